@@ -1,0 +1,20 @@
+#pragma once
+
+#include "measure.h"
+#include "volumes.h"
+
+namespace karst::bench {
+
+struct Input {
+    const Terrain& terrain;
+    bool avx2_only;
+};
+
+Row rays_bounce(const Input& input);
+Row rays_primary(const Input& input);
+Row rays_single(const Input& input);
+Row rays_build(const Input& input);
+Row store_memory(const Input& input);
+Row store_get(const Input& input);
+
+}  // namespace karst::bench

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+namespace karst::bench {
+
+/// One result. A ratio above 1 means that Karst is ahead.
+struct Row {
+    double value;
+    std::string unit, baseline;
+    double baseline_value, ratio;
+};
+
+/// The median seconds of each contender. They take turns, so that a drifting machine treats them alike.
+std::vector<double> race(const std::vector<std::function<void()>>& contenders);
+
+/// Throws unless `holds`: a wrong answer has no speed.
+void require(bool holds, const std::string& otherwise);
+
+}  // namespace karst::bench

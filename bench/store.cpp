@@ -1,0 +1,42 @@
+#include <algorithm>
+#include <random>
+
+#include "benchmarks.h"
+#include "vdb_tree.h"
+
+namespace karst::bench {
+
+Row store_memory(const Input& input) {
+    const Terrain& terrain = input.terrain;
+    std::vector<MaterialId> stored(terrain.ids.size());
+    require(terrain.volume.read(Terrain::box, stored) && stored == terrain.ids, "the volume lost voxels");
+    const auto solid = static_cast<double>(std::ssize(stored) - std::ranges::count(stored, air));
+    const double karst = static_cast<double>(terrain.volume.memory_bytes()) / solid;
+    const double vdb = static_cast<double>(VdbTree(terrain).memory_bytes()) / solid;
+    return {karst, "B/solid voxel", "OpenVDB, pruned uint8 tree", vdb, vdb / karst};
+}
+
+Row store_get(const Input& input) {
+    std::mt19937 random(1);
+    const auto coordinate = [&] { return static_cast<int>(random() % Terrain::side); };
+    std::vector<VoxelPos> positions(std::size_t{1} << 22);
+    for (VoxelPos& p : positions) p = {coordinate(), coordinate(), coordinate()};
+
+    const VdbTree tree(input.terrain);
+    std::array<std::uint64_t, 3> sums{};
+    const auto read_karst = [&] {
+        std::uint64_t total = 0;
+        for (const VoxelPos p : positions) total += input.terrain.volume.get(p);
+        sums[0] = total;
+    };
+    const std::vector<double> seconds = race({read_karst, [&] { sums[1] = tree.sum(positions); },
+                                              [&] { sums[2] = tree.sum_with_accessor(positions); }});
+    require(sums[0] == sums[1] && sums[0] == sums[2], "Karst and OpenVDB read different voxels");
+    const double vdb = std::min(seconds[1], seconds[2]);
+    const double to_nanoseconds = 1e9 / static_cast<double>(positions.size());
+    return {seconds[0] * to_nanoseconds, "ns",
+            seconds[1] < seconds[2] ? "OpenVDB, tree" : "OpenVDB, accessor", vdb * to_nanoseconds,
+            vdb / seconds[0]};
+}
+
+}  // namespace karst::bench

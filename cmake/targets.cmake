@@ -1,0 +1,29 @@
+# Compiler settings for every target of the project.
+function(karst_configure target)
+    target_compile_features(${target} PUBLIC cxx_std_20)
+    if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
+        target_compile_options(${target} PRIVATE
+            -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -fno-math-errno
+            $<$<BOOL:${KARST_STRICT}>:-Werror>)
+    endif()
+    if(KARST_SANITIZE)
+        target_compile_options(${target} PRIVATE
+            -fsanitize=${KARST_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+        target_link_options(${target} PUBLIC -fsanitize=${KARST_SANITIZE})
+    endif()
+endfunction()
+
+# Declares karst::NAME. tools/check_modules.py reads STANDS_ON to check what the module includes.
+function(karst_module name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "STANDS_ON;SOURCES;PUBLIC;PRIVATE")
+    list(TRANSFORM arg_STANDS_ON PREPEND karst::)
+    add_library(karst_${name} STATIC ${arg_SOURCES})
+    add_library(karst::${name} ALIAS karst_${name})
+    set_target_properties(karst_${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+    target_include_directories(karst_${name}
+        PUBLIC ${PROJECT_SOURCE_DIR}/include
+        PRIVATE ${PROJECT_SOURCE_DIR}/src)
+    target_link_libraries(karst_${name} PUBLIC ${arg_STANDS_ON} ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+    target_link_libraries(karst_all INTERFACE karst_${name})
+    karst_configure(karst_${name})
+endfunction()

@@ -1,0 +1,10 @@
+#pragma once
+
+#include <string_view>
+
+namespace karst {
+
+/// The library's version, as "major.minor.patch".
+[[nodiscard]] std::string_view version();
+
+}  // namespace karst

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <glm/vec3.hpp>
+#include <limits>
+
+#include "karst/core/coords.h"
+#include "karst/voxel/material_id.h"
+
+namespace karst {
+
+/// A ray stops at the first voxel whose material is not its `medium`. Every ray has an answer:
+/// - One that starts in such a voxel hits it at distance 0, with `Face::none`.
+/// - One that starts exactly on a face starts in the voxel it points into. If it runs along the face, it
+///   is in the voxel on the positive side.
+/// - One that passes exactly through an edge or a corner visits a voxel beside it, so it cannot slip
+///   between voxels that touch only there.
+/// - It misses if its origin or direction is NaN or infinite, if its direction is shorter than 1e-15 or
+///   longer than 1e15, or if `max_distance` is NaN or not above 0.
+struct Ray {
+    glm::dvec3 origin{0};
+    glm::vec3 direction{0};                                       ///< Need not be of unit length.
+    float max_distance = std::numeric_limits<float>::infinity();  ///< In voxels. Hits are nearer than this.
+    MaterialId medium = air;                                      ///< The glass or water the ray is in.
+};
+
+struct Hit {
+    /// In voxels; infinite for a miss. Its error is about 1e-7 of itself, wherever in the world the ray is.
+    float distance = std::numeric_limits<float>::infinity();
+    VoxelPos voxel;
+    MaterialId material = air;  ///< Of `voxel`: air where a ray leaves its medium.
+    Face face = Face::none;     ///< The side of `voxel` by which the ray entered.
+
+    explicit operator bool() const { return distance != std::numeric_limits<float>::infinity(); }
+};
+
+}  // namespace karst

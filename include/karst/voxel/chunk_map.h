@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "karst/voxel/chunk.h"
+
+namespace karst::detail {
+
+/// Non-empty chunks by position, with open addressing: a random read through `std::unordered_map` takes
+/// about three times as long.
+class ChunkMap {
+public:
+    struct Slot {
+        ChunkPos position;
+        bool used = false;
+        Chunk chunk;
+    };
+
+    /// An empty chunk where there is none.
+    [[nodiscard]] const Chunk& get(ChunkPos position) const {
+        return slots_.empty() ? nothing : slots_[find(position)].chunk;
+    }
+    /// Storing an empty chunk erases. It does not throw if room was reserved.
+    void set(ChunkPos position, Chunk chunk);
+    void reserve_more(std::size_t count);
+
+    [[nodiscard]] const std::vector<Slot>& slots() const { return slots_; }
+
+private:
+    static const Chunk nothing;
+
+    [[nodiscard]] std::size_t home(ChunkPos p) const {
+        // The steps are 2^32 over the powers of the root of x^4 = x + 1, which spread a block of
+        // neighbours evenly (Roberts, "The unreasonable effectiveness of quasirandom sequences").
+        const std::uint32_t hash = static_cast<std::uint32_t>(p.x) * 0xD1B54A33u +
+                                   static_cast<std::uint32_t>(p.y) * 0xABC98389u +
+                                   static_cast<std::uint32_t>(p.z) * 0x8CB92BA7u;
+        return hash >> hash_shift_;
+    }
+
+    /// The slot that holds `position`, or the free one where it would go.
+    [[nodiscard]] std::size_t find(ChunkPos position) const {
+        std::size_t i = home(position);
+        while (slots_[i].position != position && slots_[i].used) i = next(i);
+        return i;
+    }
+
+    [[nodiscard]] std::size_t next(std::size_t i) const { return (i + 1) & (0xFFFFFFFFu >> hash_shift_); }
+    void erase(std::size_t hole);
+
+    std::vector<Slot> slots_;  // A power of two of them, at most half used.
+    std::size_t used_ = 0;
+    int hash_shift_ = 0;
+};
+
+}  // namespace karst::detail

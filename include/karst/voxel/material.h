@@ -1,0 +1,77 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <functional>
+#include <glm/vec3.hpp>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "karst/core/result.h"
+#include "karst/voxel/material_id.h"
+
+namespace karst {
+
+enum class Opacity : std::uint8_t { opaque, cut_out, translucent };
+enum class MatterState : std::uint8_t { solid, liquid, passable };
+enum class BlockShape : std::uint8_t { cube, cross, boxes };
+
+/// Part of a voxel, in coordinates from 0 to 1.
+struct ShapeBox {
+    glm::vec3 min{0}, max{1};
+};
+
+/// What a voxel is made of. With only a name and a colour it is a solid Lambertian cube.
+struct Material {
+    std::string name{};     ///< Unique in its table, and stable: files know a material by it.
+    glm::vec3 color{0.5f};  ///< Linear reflectance, 0 to 1.
+    glm::vec3 emission{0};  ///< Radiance.
+    float metallic = 0;     ///< 0 to 1: the share of the surface that reflects as metal of `color`.
+    float roughness = 0;    ///< 0 to 1, of metal and of translucent surfaces.
+
+    Opacity opacity = Opacity::opaque;
+    // These four apply to translucent materials.
+    float transmission = 1;  ///< 0 to 1: the share of the surface that is clear.
+    float ior = 1.5f;        ///< Index of refraction, 1 to 4.
+    float tint_depth = 4;    ///< White light has become `color` after this many voxels.
+    float cloudiness = 0;    ///< Scattering events per voxel. Above 0, `color` is their albedo, not a tint.
+
+    std::array<std::string, 6> textures{};  ///< A name for each `Face`; empty means plain `color`.
+    bool hides_own_faces = true;            ///< No face shows between two such voxels. False for leaves.
+    MatterState state = MatterState::solid;
+    BlockShape shape = BlockShape::cube;
+    std::vector<ShapeBox> boxes{};  ///< The parts of `BlockShape::boxes`.
+    float weight = 1000;            ///< Kilograms per cubic metre.
+    float friction = 0.6f;
+    std::uint64_t tag = 0;  ///< For the host. Karst does not look at it.
+};
+
+/// Materials by id. It starts with air alone, and an id never changes its meaning.
+/// Any number of threads may read it while none writes.
+class MaterialTable {
+public:
+    MaterialTable();
+
+    /// Fails on an empty or taken name, a value out of range, or a full table.
+    [[nodiscard]] Result<MaterialId> add(Material material);
+
+    /// Changes a material for every voxel that has it. Fails as `add` does, and for air or an unknown id.
+    [[nodiscard]] Result<> replace(MaterialId id, Material material);
+
+    [[nodiscard]] std::optional<MaterialId> find(std::string_view name) const;
+
+    /// `id` must be below `size()`. The reference lasts until the next `add`.
+    [[nodiscard]] const Material& operator[](MaterialId id) const { return materials_[id]; }
+
+    /// The number of materials, counting air.
+    [[nodiscard]] std::size_t size() const { return materials_.size(); }
+
+private:
+    std::vector<Material> materials_;
+    std::map<std::string, MaterialId, std::less<>> ids_;
+};
+
+}  // namespace karst

@@ -1,0 +1,118 @@
+// The unit of storage. A chunk is 4x4x4 sections, a section 4x4x4 bricks, a brick 4x4x4 voxels.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <utility>
+
+#include "karst/core/coords.h"
+
+namespace karst {
+
+/// Which of its parent's 64 children holds (x, y, z), when a child is 2^shift voxels wide.
+constexpr int child_index(int x, int y, int z, int shift) {
+    return (x >> shift & 3) | (z >> shift & 3) << 2 | (y >> shift & 3) << 4;
+}
+
+/// The inverse of `child_index`, in children.
+constexpr glm::ivec3 child_offset(int index) {
+    return {index & 3, index >> 4 & 3, index >> 2 & 3};
+}
+
+/// 16^3 values of 16 bits: either one value, or a shared, immutable, palette-packed allocation.
+/// Copies are cheap, and may be used and destroyed on different threads.
+class Section {
+public:
+    static constexpr int voxel_count = 4096;
+    /// Unpacked values, brick after brick: see `index_of`.
+    using Values = std::array<std::uint16_t, voxel_count>;
+
+    /// The place of a voxel in `Values`. Only the low four bits of each coordinate count.
+    static constexpr int index_of(int x, int y, int z) {
+        return child_index(x, y, z, 2) << 6 | child_index(x, y, z, 0);
+    }
+    static constexpr glm::ivec3 offset_of(int index) {
+        return child_offset(index >> 6) * brick_side + child_offset(index & 63);
+    }
+
+    Section() = default;
+    explicit Section(std::uint16_t value) : handle_(std::uintptr_t{value} << 1 | 1) {}
+    explicit Section(const Values& values);
+    Section(const Section& other) noexcept : handle_(other.handle_) {
+        if (!uniform()) header()->references.fetch_add(1, std::memory_order_relaxed);
+    }
+    Section(Section&& other) noexcept : handle_(std::exchange(other.handle_, 1)) {}
+    Section& operator=(Section other) noexcept {
+        std::swap(handle_, other.handle_);
+        return *this;
+    }
+    ~Section() {
+        if (!uniform()) release();
+    }
+
+    [[nodiscard]] bool uniform() const { return (handle_ & 1) != 0; }
+    /// Whether every value is `value`.
+    [[nodiscard]] bool is(std::uint16_t value) const { return handle_ == (std::uintptr_t{value} << 1 | 1); }
+
+    [[nodiscard]] std::uint16_t get(int index) const {
+        if (uniform()) return static_cast<std::uint16_t>(handle_ >> 1);
+        return packed().get(index);
+    }
+    void unpack(Values& values) const;
+    /// A copy with one value changed.
+    [[nodiscard]] Section with(int index, std::uint16_t value) const;
+    /// Heap bytes, not counting the allocator's own.
+    [[nodiscard]] std::size_t memory_bytes() const;
+
+    /// The stored form, for code that works on whole bricks.
+    struct Packed {
+        /// A slot below this is a brick's number in `bricks`; from it up, a uniform brick's palette index.
+        static constexpr unsigned uniform_slot = 128;
+
+        std::span<const std::uint8_t, 64> slots;
+        std::span<const std::uint64_t> bricks;   ///< 64 palette indices each, from the low bits up.
+        std::span<const std::uint16_t> palette;  ///< Distinct values; some may be unused.
+        unsigned width_log2;                     ///< An index has 1, 2, 4, 8 or 16 bits.
+
+        [[nodiscard]] std::uint16_t get(int index) const {
+            // Masks in place of a branch, which random reads would mispredict.
+            const unsigned slot = slots[index >> 6];
+            const unsigned mixed = slot / uniform_slot - 1;
+            const unsigned bit = (slot << 6 | (index & 63)) << width_log2 & mixed;
+            const auto field = static_cast<unsigned>(*(bricks.data() + bit / 64) >> bit % 64);
+            return palette[(field & ((1u << (1u << width_log2)) - 1) & mixed) |
+                           (slot % uniform_slot & ~mixed)];
+        }
+    };
+
+    /// Only for a section that is not uniform. Valid while any copy of it lives.
+    [[nodiscard]] Packed packed() const {
+        const Header* const h = header();
+        const auto* const bricks = reinterpret_cast<const std::uint64_t*>(h + 1);
+        const std::size_t words = std::size_t{h->brick_count} << h->width_log2;
+        const auto* const palette = reinterpret_cast<const std::uint16_t*>(bricks + words);
+        return {h->slots, {bricks, words}, {palette, h->palette_size}, h->width_log2};
+    }
+
+private:
+    /// Starts the allocation. The bricks follow it, and then the palette, padded to 8 bytes.
+    struct alignas(std::uint64_t) Header {
+        std::atomic<std::uint32_t> references;
+        std::uint16_t palette_size;
+        std::uint8_t width_log2, brick_count;
+        std::array<std::uint8_t, 64> slots;
+    };
+
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): the handle is a tagged pointer.
+    [[nodiscard]] Header* header() const { return reinterpret_cast<Header*>(handle_); }
+    std::span<std::uint64_t> allocate(std::span<const std::uint8_t, 64> slots,
+                                      std::span<const std::uint16_t> palette, int brick_count);
+    void release() const noexcept;
+
+    std::uintptr_t handle_ = 1;  // Odd: a value, shifted left. Even: a Header.
+};
+
+}  // namespace karst

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstdint>
+
+#include "karst/voxel/material.h"
+#include "karst/voxel/volume.h"
+
+namespace karst {
+
+/// Figures about the voxels that are not air. All are zero if there are none.
+struct VolumeSummary {
+    std::uint64_t voxels = 0;
+    Box bounds;              ///< The tight box.
+    glm::dvec3 centroid{0};  ///< The mean voxel index, from `bounds.min`.
+    int colors = 0;          ///< Distinct 8-bit sRGB colours.
+    glm::dvec3 mean_rgb{0};  ///< The mean of those bytes over the voxels, with no gamma conversion.
+};
+
+/// Ids that `materials` lacks count as voxels, and as black.
+[[nodiscard]] VolumeSummary summarize(const Volume& volume, const MaterialTable& materials,
+                                      const Box& region = Box::world());
+
+}  // namespace karst

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "karst/core/box.h"
+#include "karst/core/result.h"
+#include "karst/voxel/chunk.h"
+#include "karst/voxel/chunk_map.h"
+#include "karst/voxel/material_id.h"
+
+namespace karst {
+
+class EditView;
+class MaterialTable;
+
+/// Sparse voxels anywhere in the world; what was never set is air. A copy shares the voxels' memory and
+/// is independent from then on. Any number of threads may read a volume while none writes to it.
+class Volume {
+public:
+    [[nodiscard]] MaterialId get(VoxelPos p) const { return chunks_.get(chunk_of(p)).ids.get(local_of(p)); }
+
+    /// Returns false, and does nothing, outside `Box::world()`. For many voxels an `EditView` is faster.
+    bool set(VoxelPos p, MaterialId id);
+
+    /// Voxels from the centre of `p` to the smooth surface, negative inside solid materials. It is
+    /// +-`max_surface_distance` far from the surface, and wherever no distance was written.
+    [[nodiscard]] float distance(VoxelPos p, const MaterialTable& materials) const;
+
+    /// Copies a box out to a dense array: x fastest, then y, then z. Fails if the sizes differ or the box
+    /// leaves the world.
+    [[nodiscard]] Result<> read(const Box& box, std::span<MaterialId> ids) const;
+    /// The reverse of `read`. Air overwrites too.
+    [[nodiscard]] Result<> write(const Box& box, std::span<const MaterialId> ids);
+
+    /// Begins an edit of `box`; include "karst/voxel/edit_view.h". Nothing changes until `commit`.
+    [[nodiscard]] EditView edit(const Box& box) const;
+    /// Applies all that the view wrote, at once. Voxels that it did not write keep their present value.
+    void commit(const EditView& view);
+
+    /// Calls `visit(VoxelPos, MaterialId)` for each voxel that is not air, in an order that depends only
+    /// on the contents. `visit` must not change the volume.
+    template <class Visit>
+    void for_each_solid(Visit visit) const;
+
+    /// The tight box of all that is not air. It looks at every chunk.
+    [[nodiscard]] Box bounds() const;
+
+    /// The chunks that are not empty, in ascending order.
+    [[nodiscard]] std::vector<ChunkPos> chunk_positions() const;
+    /// Valid until the volume changes.
+    [[nodiscard]] const Chunk& chunk(ChunkPos position) const { return chunks_.get(position); }
+    /// `position` must lie in the world.
+    void set_chunk(ChunkPos position, Chunk chunk) { chunks_.set(position, std::move(chunk)); }
+
+    /// Heap bytes, those shared with copies included.
+    [[nodiscard]] std::size_t memory_bytes() const;
+
+private:
+    detail::ChunkMap chunks_;
+};
+
+template <class Visit>
+void Volume::for_each_solid(Visit visit) const {
+    Section::Values ids;
+    for (const ChunkPos position : chunk_positions()) {
+        const Channel& channel = chunk(position).ids;
+        for (int s = 0; s < 64; ++s) {
+            if (channel.section(s).is(air)) continue;
+            channel.section(s).unpack(ids);
+            const VoxelPos corner = voxel_at(position) + child_offset(s) * section_side;
+            for (int i = 0; i < Section::voxel_count; ++i) {
+                if (ids[i] != air) visit(corner + Section::offset_of(i), ids[i]);
+            }
+        }
+    }
+}
+
+}  // namespace karst

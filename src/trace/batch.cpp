@@ -1,0 +1,137 @@
+// Keeps a wave of rays in flight: fills it, steps it, and squeezes out the rays that have ended.
+#include "trace/batch.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "trace/walk.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "trace/batch.cpp"
+#include <hwy/foreach_target.h>
+// After foreach_target.h, which compiles this file once for each target.
+#include <hwy/cache_control.h>
+#include <hwy/highway.h>
+
+#include "trace/wave-inl.h"
+#include "trace/wave_start-inl.h"
+#include "trace/wave_step-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace karst::HWY_NAMESPACE {
+namespace {
+
+#ifndef STEPS
+#define STEPS 2
+#endif
+// Squeezing costs about half a step, and an ended ray wastes its lane until then.
+constexpr int steps_between_squeezes = STEPS;
+
+/// Rays that have hit, waiting for their materials.
+struct HitQueue {
+    static constexpr int capacity = 2 * wave_capacity;
+    std::array<Column<capacity>, 3> voxel;
+    Column<capacity> face, distance, ray;
+    int size = 0;
+};
+
+void queue_hits(const Grid& grid, const Wave& wave, int lane, IntMask hit, HitQueue& queue) {
+    const auto push = [&](auto& column, Ints value) { column.store(queue.size, hn::Compress(value, hit)); };
+    const Ints axis = wave.axis.ints(lane);
+    Ints face = axis + axis;
+    for (int a = 0; a < 3; ++a) {
+        const Ints backward = wave.backward(a, lane);
+        push(queue.voxel[a], wave.cell[a].ints(lane) ^ (backward & grid.last_voxel));
+        face = face - hn::IfThenElseZero(axis == all(a), backward);
+    }
+    push(queue.face, face);
+    push(queue.distance, wave.distance.ints(lane));
+    push(queue.ray, wave.ray.ints(lane));
+    queue.size += static_cast<int>(hn::CountTrue(IntTag(), hit));
+}
+
+/// Moves the hits to `queue`, drops the misses, and packs the rest at the front of the wave.
+void squeeze(const Grid& grid, Wave& wave, HitQueue& queue) {
+    int kept = 0;
+    for (int lane = 0; lane < wave.size; lane += lanes) {
+        const IntMask present = hn::FirstN(IntTag(), static_cast<std::size_t>(wave.size - lane));
+        queue_hits(grid, wave, lane, hn::And(present, wave.blocked.ints(lane) < all(0)), queue);
+        const IntMask going = hn::And(present, wave.going.ints(lane) < all(0));
+        wave.move(lane, going, kept);
+        kept += static_cast<int>(hn::CountTrue(IntTag(), going));
+    }
+    wave.size = kept;
+}
+
+void report(const Forest& forest, const Grid& grid, HitQueue& queue, Hit* hits) {
+    Column<HitQueue::capacity> material;
+    for (auto& column : queue.voxel) column.store(queue.size, all(0));
+    for (int i = 0; i < queue.size; i += lanes) {
+        material.store(
+            i, material_at(grid, queue.voxel[0].ints(i), queue.voxel[1].ints(i), queue.voxel[2].ints(i)));
+    }
+    const VoxelPos origin = forest.origin;
+    for (int i = 0, count = queue.size; i < count; ++i) {
+        Hit& hit = hits[queue.ray[i]];
+        hit.distance = std::bit_cast<float>(queue.distance[i]);
+        hit.voxel = origin + glm::ivec3(queue.voxel[0][i], queue.voxel[1][i], queue.voxel[2][i]);
+        hit.material = static_cast<MaterialId>(material[i]);
+        hit.face = static_cast<Face>(queue.face[i]);
+    }
+}
+
+void report(const Forest& /*forest*/, const Grid& /*grid*/, HitQueue& queue, std::uint8_t* blocked) {
+    for (int i = 0, count = queue.size; i < count; ++i) blocked[queue.ray[i]] = 1;
+}
+
+template <class Answer>
+void run(const Forest& forest, std::span<const Ray> rays, Answer* answers) {
+    const Grid grid(forest);
+    Wave wave;
+    HitQueue queue;
+    std::size_t next = 0;
+    while (next < rays.size() || wave.size > 0) {
+        while (next < rays.size() && wave.size + group_size <= wave_capacity) {
+            const auto group = rays.subspan(next, std::min<std::size_t>(group_size, rays.size() - next));
+            start_group(forest, grid, group, static_cast<int>(next), answers + next, wave);
+            next += group.size();
+        }
+        wave.pad(wave.size);
+        for (int i = 0; i < steps_between_squeezes; ++i) step(grid, wave);
+        squeeze(grid, wave, queue);
+        if (queue.size >= wave_capacity || wave.size == 0) {
+            report(forest, grid, queue, answers);
+            queue.size = 0;
+        }
+    }
+}
+
+}  // namespace
+
+void find_hits(const Forest& forest, std::span<const Ray> rays, Hit* hits) {
+    run(forest, rays, hits);
+}
+
+void find_blocked(const Forest& forest, std::span<const Ray> rays, std::uint8_t* blocked) {
+    run(forest, rays, blocked);
+}
+
+}  // namespace karst::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace karst {
+
+HWY_EXPORT(find_hits);
+HWY_EXPORT(find_blocked);
+
+void trace_batch(const Forest& forest, std::span<const Ray> rays, Hit* hits) {
+    HWY_DYNAMIC_DISPATCH(find_hits)(forest, rays, hits);
+}
+
+void trace_batch(const Forest& forest, std::span<const Ray> rays, std::uint8_t* blocked) {
+    HWY_DYNAMIC_DISPATCH(find_blocked)(forest, rays, blocked);
+}
+
+}  // namespace karst
+#endif

@@ -1,0 +1,37 @@
+// The words of the 64-trees. This header compiles as C++ and as GLSL.
+//
+// A node is 64 signed words, one for each child, in the order x, z, y. A word is one of:
+//   below zero      a branch: the child starts -word words after this node;
+//   solid_word | m  a cell that is all of material m;
+//   otherwise       an empty cell, with 3 bits of reach for each octant: the cube that starts with the
+//                   cell and extends that many more cells into the octant is empty, as far as it lies in
+//                   the cell's chunk (or, for a cell of the grid, in the grid).
+// The grid is one larger node, at word 0. A brick's leaf is two words of occupancy bits, one for each half
+// in y. A section's node is followed by two words that locate its materials, and then by its leaves.
+#ifndef KARST_TRACE_TREE_WORDS_H
+#define KARST_TRACE_TREE_WORDS_H
+#ifdef __cplusplus
+namespace karst {
+#endif
+
+const int solid_word = 1 << 30;
+const int material_bits = 0xFFFF;
+const int reach_bits = 3;
+const int max_reach = 7;
+
+// Words of a section's node. Offsets count from the node.
+const int section_indices = 64;  // (Offset of the leaves' packed palette indices) * 8 + log2 of their width.
+const int section_palette = 65;  // Offset of the palette, a word for each material.
+const int section_leaves = 66;
+
+// The lowest bit of each run along x in a leaf word, and of each run along z.
+const int leaf_first_x = 0x11111111;
+const int leaf_first_z = 0x00010001;
+
+// The axis by which a ray entered its voxel, for a ray that started there.
+const int no_axis = 3;
+
+#ifdef __cplusplus
+}  // namespace karst
+#endif
+#endif

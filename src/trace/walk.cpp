@@ -1,0 +1,210 @@
+#include "trace/walk.h"
+
+#include <algorithm>
+#include <cmath>
+#include <glm/common.hpp>
+#include <glm/geometric.hpp>
+
+namespace karst {
+namespace {
+
+/// Vectors are taken apart by hand here, which keeps them in registers.
+struct Axis {
+    int mirror;  // XOR turns a mirrored coordinate into a true one.
+    int start;
+    float fraction, speed, inverse;
+
+    Axis(const Forest& forest, const Walk& walk, int axis)
+        : mirror(-(walk.octant >> axis & 1) & (forest.side() - 1)),
+          start(walk.start[axis]),
+          fraction(walk.fraction[axis]),
+          speed(walk.speed[axis]),
+          inverse(1 / speed) {}
+
+    [[nodiscard]] float leave(int last) const {
+        return (static_cast<float>(last + 1 - start) - fraction) * inverse;
+    }
+
+    [[nodiscard]] int advance(int cell, int last, float distance, bool exits) const {
+        const int within =
+            std::min(std::max(start + static_cast<int>(fraction + distance * speed), cell), last);
+        return std::max(within, (last + 1) & -static_cast<int>(exits));
+    }
+
+    /// The bits of a leaf word whose place along this axis is `place` or further on.
+    [[nodiscard]] std::uint32_t ahead(std::uint64_t first, int stride, int place) const {
+        const int backward = mirror & 1;
+        return static_cast<std::uint32_t>(((first << stride * (place + backward)) - first) ^ (backward - 1));
+    }
+};
+
+/// Either the material that stops the ray, or the last voxel of a box that does not.
+struct Lookup {
+    int stopped_by;  // -1 for none.
+    glm::ivec3 last;
+};
+
+class Walker {
+public:
+    Walker(const Forest& forest, const Walk& walk)
+        : forest_(forest), walk_(walk), x_(forest, walk, 0), y_(forest, walk, 1), z_(forest, walk, 2) {}
+
+    template <bool InMedium>
+    [[nodiscard]] Hit run(MaterialId medium) const {
+        glm::ivec3 cell = walk_.start;
+        int axis = walk_.axis;
+        float distance = 0;
+        for (;;) {
+            const Lookup found = InMedium ? look_up_in(medium, cell) : look_up_in_air(cell);
+            if (found.stopped_by >= 0) {
+                return walk_hit(forest_, walk_, cell, axis, distance,
+                                static_cast<MaterialId>(found.stopped_by));
+            }
+            const float tx = x_.leave(found.last.x);
+            const float ty = y_.leave(found.last.y);
+            const float tz = z_.leave(found.last.z);
+            distance = std::min(std::min(tx, ty), tz);
+            if (distance >= walk_.limit) return {};
+            axis = static_cast<int>(tx > distance) << static_cast<int>(ty > distance);
+            cell = {x_.advance(cell.x, found.last.x, distance, axis == 0),
+                    y_.advance(cell.y, found.last.y, distance, axis == 1),
+                    z_.advance(cell.z, found.last.z, distance, axis == 2)};
+        }
+    }
+
+private:
+    [[nodiscard]] glm::ivec3 unmirror(glm::ivec3 cell) const {
+        return {cell.x ^ x_.mirror, cell.y ^ y_.mirror, cell.z ^ z_.mirror};
+    }
+
+    [[nodiscard]] Lookup look_up_in_air(glm::ivec3 cell) const {
+        const glm::ivec3 p = unmirror(cell);
+        const Forest::Cell found = forest_.find(p);
+        if (found.word >= solid_word) return {found.word & material_bits, cell};
+        if (found.word >= 0) {
+            const int inner = (1 << found.shift) - 1;
+            const int reach = (found.word >> reach_bits * walk_.octant & max_reach) << found.shift;
+            const int clip = found.shift < chunk_shift ? chunk_side - 1 : forest_.side() - 1;
+            const auto last = [&](int c) { return std::min((c | inner) + reach, c | clip); };
+            return {-1, {last(cell.x), last(cell.y), last(cell.z)}};
+        }
+        const int leaf = found.node - found.word;
+        const int index = child_index(p.x, p.y, p.z, 0);
+        const auto half = static_cast<std::uint32_t>(forest_.words[leaf + (index >> 5)]);
+        if ((half >> (index & 31) & 1) != 0) return {forest_.leaf_material(found.node, leaf, index), cell};
+        const std::uint32_t ahead = half & x_.ahead(leaf_first_x, 1, p.x & 3) &
+                                    z_.ahead(leaf_first_z, 4, p.z & 3) & y_.ahead(1, 16, p.y & 1);
+        const int inner = ahead == 0 ? 3 : 0;
+        return {-1, {cell.x | inner, cell.y | (inner & 1), cell.z | inner}};
+    }
+
+    [[nodiscard]] Lookup look_up_in(MaterialId medium, glm::ivec3 cell) const {
+        if ((cell.x | cell.y | cell.z) >= forest_.side()) return {air, cell};
+        const glm::ivec3 p = unmirror(cell);
+        const Forest::Cell found = forest_.find(p);
+        const MaterialId material = forest_.material(found, p);
+        if (material != medium) return {material, cell};
+        return {-1, found.word < 0 ? cell : cell | ((1 << found.shift) - 1)};
+    }
+
+    const Forest& forest_;
+    const Walk& walk_;
+    Axis x_, y_, z_;
+};
+
+bool valid(const Ray& ray) {
+    const float squared = glm::dot(ray.direction, ray.direction);
+    return squared >= min_direction_squared && squared <= max_direction_squared && ray.max_distance > 0;
+}
+
+/// A ray in a medium that starts outside the tight box is in air, and so stops at once.
+Hit stop_outside(const Ray& ray) {
+    if (!valid(ray) || !std::isfinite(ray.origin.x + ray.origin.y + ray.origin.z)) return {};
+    glm::dvec3 voxel = glm::floor(ray.origin);
+    for (int a = 0; a < 3; ++a) {
+        if (ray.direction[a] < 0) voxel[a] = std::ceil(ray.origin[a]) - 1;
+    }
+    return {0, VoxelPos::from(glm::clamp(voxel, -1.0 - world_limit, 0.0 + world_limit)), air, Face::none};
+}
+
+}  // namespace
+
+std::optional<Entry> enter_grid(const Forest& forest, const Ray& ray) {
+    const glm::dvec3 origin = ray.origin - glm::dvec3(forest.origin.vec());
+    if (!valid(ray) || !std::isfinite(origin.x + origin.y + origin.z)) return std::nullopt;
+    const glm::dvec3 direction(ray.direction);
+    double enter = 0;
+    double leave = std::numeric_limits<double>::infinity();
+    int axis = no_axis;
+    for (int a = 0; a < 3; ++a) {
+        const double low = forest.low[a] - origin[a];
+        const double high = forest.high[a] - origin[a];
+        if (direction[a] == 0) {
+            if (low > 0 || high <= 0) return std::nullopt;
+            continue;
+        }
+        const double inverse = 1 / direction[a];
+        const double near = std::min(low * inverse, high * inverse);
+        if (near > enter) axis = a;
+        enter = std::max(enter, near);
+        leave = std::min(leave, std::max(low * inverse, high * inverse));
+    }
+    const double distance = enter * glm::length(direction);
+    if (enter >= leave || distance >= std::min(ray.max_distance, std::numeric_limits<float>::max()))
+        return std::nullopt;
+
+    Entry entry{origin + enter * direction, static_cast<float>(distance), axis};
+    for (int a = 0; a < 3; ++a) {
+        // Rounding must not leave the ray on a far face of the box, pointing out.
+        constexpr double inset = 1.0 / (1 << 24);
+        const bool backward = direction[a] < 0;
+        const double low = forest.low[a] + (backward ? inset : 0);
+        const double high = forest.high[a] - (backward ? 0 : inset);
+        entry.position[a] = std::clamp(entry.position[a], low, high);
+        if (a == axis) entry.position[a] = backward ? high : low;
+    }
+    return entry;
+}
+
+std::optional<Walk> begin_walk(const Forest& forest, const Ray& ray) {
+    const int side = forest.side();
+    Entry entry{ray.origin - glm::dvec3(forest.origin.vec()), 0, no_axis};
+    if (!in_grid(entry.position, side) || !valid(ray)) {
+        const std::optional<Entry> moved = enter_grid(forest, ray);
+        if (!moved) return std::nullopt;
+        entry = *moved;
+    }
+    Walk walk{{}, {}, {}, 0, ray.max_distance - entry.distance, entry.distance, entry.axis};
+    const float inverse_length = 1 / glm::length(ray.direction);
+    const auto set_up = [&](int a) {
+        // Arithmetic in place of branches, since the signs of rays are often random.
+        const int backward = ray.direction[a] < 0 ? 1 : 0;
+        const double mirrored = std::abs(backward * side - entry.position[a]);
+        walk.octant |= backward << a;
+        walk.start[a] = std::min(static_cast<int>(mirrored), side - 1);
+        walk.fraction[a] = std::min(static_cast<float>(mirrored - walk.start[a]), max_fraction);
+        walk.speed[a] = std::max(std::abs(ray.direction[a]) * inverse_length, min_speed);
+        const int last = forest.high[a] - 1 + backward * (side - forest.low[a] - forest.high[a]);
+        if (ray.medium == air) walk.limit = std::min(walk.limit, Axis(forest, walk, a).leave(last));
+    };
+    set_up(0);
+    set_up(1);
+    set_up(2);
+    return walk;
+}
+
+Hit walk_hit(const Forest& forest, const Walk& walk, glm::ivec3 cell, int axis, float distance,
+             MaterialId material) {
+    const glm::ivec3 backward = glm::ivec3(walk.octant) >> glm::ivec3(0, 1, 2) & 1;
+    const glm::ivec3 voxel = cell + backward * (forest.side() - 1 - 2 * cell);
+    const auto face = static_cast<Face>(2 * axis + (walk.octant >> axis & 1));
+    return {walk.skipped + distance, forest.origin + voxel, material, face};
+}
+
+Hit trace_one(const Forest& forest, const Ray& ray) {
+    const std::optional<Walk> walk = begin_walk(forest, ray);
+    if (ray.medium == air) return walk ? Walker(forest, *walk).run<false>(air) : Hit{};
+    return walk && walk->axis == no_axis ? Walker(forest, *walk).run<true>(ray.medium) : stop_outside(ray);
+}
+
+}  // namespace karst

@@ -1,0 +1,167 @@
+// One step of every ray in a wave, without branches. "walk.h" explains the step.
+// Included once for each SIMD target.
+#if defined(KARST_TRACE_WAVE_STEP_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef KARST_TRACE_WAVE_STEP_INL_H
+#undef KARST_TRACE_WAVE_STEP_INL_H
+#else
+#define KARST_TRACE_WAVE_STEP_INL_H
+#endif
+
+#include "trace/wave-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace karst::HWY_NAMESPACE {
+
+/// As `Forest::Cell`, with the address that the word came from.
+struct Cells {
+    Ints word, node, shift, address;
+};
+
+HWY_INLINE Ints child_indices(Ints x, Ints y, Ints z) {
+    return hn::OrAnd(hn::OrAnd(x & all(3), z, all(12)), y, all(48));
+}
+
+/// Lanes that have reached a uniform cell read its word again, which needs no masked load.
+HWY_INLINE void descend(const Grid& grid, Cells& cells, Ints child, int shift) {
+    const IntMask branch = cells.word < all(0);
+    cells.node = hn::IfThenElse(branch, cells.node - cells.word, cells.node);
+    cells.address = hn::IfThenElse(branch, cells.node + child, cells.address);
+    cells.shift = hn::IfThenElse(branch, all(shift), cells.shift);
+    cells.word = grid.load(cells.address);
+}
+
+HWY_INLINE Cells find_chunks(const Grid& grid, Ints x, Ints y, Ints z) {
+    const auto cell = [&](Ints v) { return hn::ShiftRightSame(v, grid.cell_shift); };
+    const Ints address =
+        cell(x) | hn::ShiftLeftSame(cell(z) | hn::ShiftLeftSame(cell(y), grid.grid_shift), grid.grid_shift);
+    Cells cells{grid.load(address), all(0), all(grid.cell_shift), address};
+    for (int shift = grid.cell_shift - 2; shift >= chunk_shift; shift -= 2) {
+        const Ints child = child_indices(hn::ShiftRightSame(x, shift), hn::ShiftRightSame(y, shift - 4),
+                                         hn::ShiftRightSame(z, shift - 2));
+        descend(grid, cells, child, shift);
+    }
+    return cells;
+}
+
+HWY_INLINE Cells find_cells(const Grid& grid, Ints x, Ints y, Ints z) {
+    Cells cells = find_chunks(grid, x, y, z);
+    descend(grid, cells, child_indices(hn::ShiftRight<4>(x), y, hn::ShiftRight<2>(z)), 4);
+    descend(grid, cells, child_indices(hn::ShiftRight<2>(x), hn::ShiftLeft<2>(y), z), 2);
+    return cells;
+}
+
+HWY_INLINE Ints index_in_brick(Ints x, Ints y, Ints z) {
+    return child_indices(x, hn::ShiftLeft<4>(y), hn::ShiftLeft<2>(z));
+}
+
+/// As `Forest::material`, for voxels that are not air.
+HWY_INLINE Ints material_at(const Grid& grid, Ints x, Ints y, Ints z) {
+    const Cells cells = find_cells(grid, x, y, z);
+    const IntMask leaf = cells.word < all(0);
+    const auto load = [&](Ints offset) { return grid.load(hn::IfThenElseZero(leaf, cells.node + offset)); };
+    const Ints indices = hn::IfThenElseZero(leaf, load(all(section_indices)));
+    const Ints width_log2 = indices & all(7);
+    const Ints first_voxel = hn::IfThenElseZero(leaf, hn::ShiftLeft<5>(all(-section_leaves) - cells.word));
+    const Ints bit = (first_voxel + index_in_brick(x, y, z)) << width_log2;
+    const Ints fields = load(hn::ShiftRight<3>(indices) + hn::ShiftRight<5>(bit)) >> (bit & all(31));
+    const Ints entry = fields & ((all(1) << (all(1) << width_log2)) - all(1));
+    return hn::IfThenElse(leaf, load(load(all(section_palette)) + entry), cells.word & all(material_bits));
+}
+
+/// The bits of a leaf word that lie at `shift` or further on, along an axis with the given stride.
+template <int First, int Stride>
+HWY_INLINE Ints not_ahead(Ints shift, Ints backward) {
+    const Ints first = hn::IfVecThenElse(
+        backward, all(static_cast<int>(static_cast<unsigned>(First) << Stride)), all(First));
+    return ((first << shift) - all(First)) ^ backward;
+}
+
+/// What the lookups hand to the moves.
+struct Found {
+    Wave::Field word, shift, half;
+};
+
+HWY_INLINE void look_up(const Grid& grid, const Wave& wave, int lane, Found& found) {
+    const auto unmirrored = [&](int a) {
+        return wave.cell[a].ints(lane) ^ (wave.backward(a, lane) & grid.last_voxel);
+    };
+    const Ints y = unmirrored(1);
+    const Cells cells = find_cells(grid, unmirrored(0), y, unmirrored(2));
+    const Ints leaf = cells.node - cells.word + (hn::ShiftRight<1>(y) & all(1));
+    found.half.store(lane, grid.load(hn::IfThenElseZero(cells.word < all(0), leaf)));
+    found.word.store(lane, cells.word);
+    found.shift.store(lane, cells.shift);
+}
+
+/// Sets `blocked`, and finds the last voxel of an empty box ahead of each ray.
+HWY_INLINE std::array<Ints, 3> find_boxes(const Grid& grid, Wave& wave, int lane, const Found& found) {
+    const Ints word = found.word.ints(lane);
+    const Ints shift = found.shift.ints(lane);
+    const Ints half = found.half.ints(lane);
+    const IntMask leaf = word < all(0);
+    const std::array cell{wave.cell[0].ints(lane), wave.cell[1].ints(lane), wave.cell[2].ints(lane)};
+    const std::array backward{wave.backward(0, lane), wave.backward(1, lane), wave.backward(2, lane)};
+
+    const Ints x = (cell[0] ^ backward[0]) & all(3);
+    const Ints y = hn::ShiftLeft<4>((cell[1] ^ backward[1]) & all(1));
+    const Ints z = hn::ShiftLeft<2>((cell[2] ^ backward[2]) & all(3));
+    const Ints solid = hn::IfThenElse(leaf, half << (hn::Or3(x, y, z) ^ all(31)), word + word);
+    wave.blocked.store(lane, hn::BroadcastSignBit(solid));
+    const Ints behind = hn::Or3(not_ahead<leaf_first_x, 1>(x, backward[0]), not_ahead<1, 16>(y, backward[1]),
+                                not_ahead<leaf_first_z, 4>(z, backward[2]));
+    const Ints leaf_inner = hn::IfThenElseZero(hn::AndNot(behind, half) == all(0), all(3));
+
+    const Ints octant_shift = (backward[0] & all(reach_bits)) + (backward[1] & all(2 * reach_bits)) +
+                              (backward[2] & all(4 * reach_bits));
+    const Ints reach = hn::IfThenZeroElse(leaf, (word >> octant_shift & all(max_reach)) << shift);
+    const Ints inner = hn::IfThenElse(leaf, leaf_inner, (all(1) << shift) - all(1));
+    const Ints inner_y = hn::IfThenElse(leaf, leaf_inner & all(1), inner);
+    const Ints clip = hn::IfThenElse(shift < all(chunk_shift), all(chunk_side - 1), grid.last_voxel);
+    const auto last = [&](Ints c, Ints low_bits) { return hn::Min((c | low_bits) + reach, c | clip); };
+    return {last(cell[0], inner), last(cell[1], inner_y), last(cell[2], inner)};
+}
+
+/// The distance at which a ray passes `plane`.
+HWY_INLINE Floats distance_to(const Wave& wave, int a, int lane, Ints plane) {
+    const Floats whole = hn::ConvertTo(FloatTag(), plane - wave.start[a].ints(lane));
+    return (whole - wave.fraction[a].floats(lane)) * wave.inverse[a].floats(lane);
+}
+
+/// Sets `going`, and moves those rays out of their boxes.
+HWY_INLINE void leave_boxes(Wave& wave, int lane, const std::array<Ints, 3>& last) {
+    const std::array plane{last[0] + all(1), last[1] + all(1), last[2] + all(1)};
+    const Floats tx = distance_to(wave, 0, lane, plane[0]);
+    const Floats ty = distance_to(wave, 1, lane, plane[1]);
+    const Floats t = hn::Min(hn::Min(tx, ty), distance_to(wave, 2, lane, plane[2]));
+    const IntMask in_range = hn::RebindMask(IntTag(), t < wave.limit.floats(lane));
+    const IntMask going = hn::And(in_range, wave.blocked.ints(lane) == all(0));
+    const Ints axis = hn::IfThenZeroElse(hn::RebindMask(IntTag(), tx == t),
+                                         hn::IfThenElse(hn::RebindMask(IntTag(), ty == t), all(1), all(2)));
+    const auto update = [&](Wave::Field& field, Ints value) {
+        field.store(lane, hn::IfThenElse(going, value, field.ints(lane)));
+    };
+    for (int a = 0; a < 3; ++a) {
+        const Floats moved =
+            hn::MulAdd(t, hn::Abs(wave.direction[a].floats(lane)), wave.fraction[a].floats(lane));
+        const Ints reached = wave.start[a].ints(lane) + truncate(moved);
+        const Ints within = hn::Min(hn::Max(reached, wave.cell[a].ints(lane)), last[a]);
+        update(wave.cell[a], hn::IfThenElse(axis == all(a), plane[a], within));
+    }
+    update(wave.distance, hn::BitCast(IntTag(), t + wave.skipped.floats(lane)));
+    update(wave.axis, axis);
+    wave.going.store(lane, hn::VecFromMask(IntTag(), going));
+}
+
+/// Two short loops in place of one long one, so that the processor overlaps many lookups.
+HWY_INLINE void step(const Grid& forest_grid, Wave& wave) {
+    const Grid grid = forest_grid;  // Copies that stores to the wave cannot alias.
+    const int size = wave.size;
+    Found found;
+    for (int lane = 0; lane < size; lane += lanes) look_up(grid, wave, lane, found);
+    for (int lane = 0; lane < size; lane += lanes)
+        leave_boxes(wave, lane, find_boxes(grid, wave, lane, found));
+}
+
+}  // namespace karst::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+#endif

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "karst/core/box.h"
+
+namespace karst {
+
+/// Calls `visit(VoxelPos corner)` for each aligned cube that meets `box`. `side` is a power of two.
+template <class Visit>
+void for_each_cell(const Box& box, int side, Visit visit) {
+    if (box.empty()) return;
+    for (int z = box.min.z & -side; z < box.max.z; z += side) {
+        for (int y = box.min.y & -side; y < box.max.y; y += side) {
+            for (int x = box.min.x & -side; x < box.max.x; x += side) visit(VoxelPos{x, y, z});
+        }
+    }
+}
+
+/// The number of voxels in a box, as a double because the world has 2^93.
+inline double voxel_count(const Box& box) {
+    const glm::dvec3 size(box.size());
+    return size.x * size.y * size.z;
+}
+
+}  // namespace karst

@@ -1,0 +1,179 @@
+#include "karst/voxel/section.h"
+
+#include <algorithm>
+#include <bit>
+#include <new>
+
+namespace karst {
+namespace {
+
+constexpr unsigned uniform_slot = Section::Packed::uniform_slot;
+
+unsigned width_log2_for(std::size_t palette_size) {
+    return std::countr_zero(std::bit_ceil(static_cast<unsigned>(std::bit_width(palette_size - 1))));
+}
+
+std::size_t palette_words(std::size_t palette_size) {
+    return (palette_size + 3) / 4;
+}
+
+/// Numbers distinct values in the order they are met.
+class PaletteBuilder {
+public:
+    unsigned index_of(std::uint16_t value) {
+        for (unsigned i = value;; ++i) {
+            std::uint16_t& entry = table_[i % table_.size()];
+            if (entry == 0) {
+                values_[size_++] = value;
+                entry = size_;
+            }
+            if (values_[entry - 1] == value) return entry - 1u;
+        }
+    }
+
+    [[nodiscard]] std::span<const std::uint16_t> values() const { return {values_.data(), size_}; }
+
+private:
+    std::array<std::uint16_t, std::size_t{2} * Section::voxel_count> table_{};  // Index + 1; 0 is free.
+    Section::Values values_;
+    std::uint16_t size_ = 0;
+};
+
+std::span<const std::uint16_t, 64> brick_of(const Section::Values& values, std::size_t brick) {
+    return std::span(values).subspan(brick * 64).first<64>();
+}
+
+bool all_equal(std::span<const std::uint16_t, 64> brick) {
+    unsigned difference = 0;
+    for (const std::uint16_t value : brick) difference |= value ^ brick[0];
+    return difference == 0;
+}
+
+/// A word with `index` in every field.
+std::uint64_t repeated(unsigned index, unsigned width) {
+    return ~std::uint64_t{0} / ((std::uint64_t{1} << width) - 1) * index;
+}
+
+}  // namespace
+
+Section::Section(const Values& values) {
+    // Uniform bricks enter the palette first, so that their indices fit in a slot.
+    PaletteBuilder palette;
+    std::array<std::uint8_t, 64> slots{};
+    int mixed = 0;
+    for (std::size_t b = 0; b < 64; ++b) {
+        const auto brick = brick_of(values, b);
+        slots[b] =
+            static_cast<std::uint8_t>(all_equal(brick) ? uniform_slot + palette.index_of(brick[0]) : mixed++);
+    }
+    if (mixed == 0 && palette.values().size() == 1) {
+        *this = Section(values[0]);
+        return;
+    }
+
+    Values indices;
+    std::size_t count = 0;
+    for (std::size_t b = 0; b < 64; ++b) {
+        if (slots[b] >= uniform_slot) continue;
+        for (const std::uint16_t value : brick_of(values, b)) {
+            indices[count++] = static_cast<std::uint16_t>(palette.index_of(value));
+        }
+    }
+
+    const std::span<std::uint64_t> words = allocate(slots, palette.values(), mixed);
+    const unsigned width = 1u << header()->width_log2;
+    std::size_t next = 0;
+    for (std::uint64_t& word : words) {
+        std::uint64_t fields = 0;
+        for (unsigned bit = 0; bit < 64; bit += width) fields |= std::uint64_t{indices[next++]} << bit;
+        word = fields;
+    }
+}
+
+void Section::unpack(Values& values) const {
+    if (uniform()) {
+        values.fill(get(0));
+        return;
+    }
+    const Packed source = packed();
+    const unsigned width = 1u << source.width_log2;
+    const unsigned field_mask = (1u << width) - 1;
+    std::uint16_t* out = values.data();
+    for (const std::size_t slot : source.slots) {
+        if (slot >= uniform_slot) {
+            out = std::fill_n(out, 64, source.palette[slot - uniform_slot]);
+            continue;
+        }
+        for (const std::uint64_t word : source.bricks.subspan(slot * width, width)) {
+            for (unsigned bit = 0; bit < 64; bit += width) *out++ = source.palette[word >> bit & field_mask];
+        }
+    }
+}
+
+Section Section::with(int index, std::uint16_t value) const {
+    const auto repacked = [&] {
+        Values values;
+        unpack(values);
+        values[index] = value;
+        return Section(values);
+    };
+    if (get(index) == value) return *this;
+    if (uniform()) return repacked();
+    const Packed old = packed();
+    const auto entry = static_cast<unsigned>(std::ranges::find(old.palette, value) - old.palette.begin());
+    if (entry == old.palette.size()) return repacked();
+
+    // The common case: copy the packed words, and change one field of one brick.
+    const unsigned width = 1u << old.width_log2;
+    const unsigned old_slot = old.slots[index >> 6];
+    const bool splits = old_slot >= uniform_slot;
+    const std::size_t slot = splits ? header()->brick_count : old_slot;
+    Section result;
+    const auto words = result.allocate(old.slots, old.palette, header()->brick_count + (splits ? 1 : 0));
+    result.header()->slots[index >> 6] = static_cast<std::uint8_t>(slot);
+    std::ranges::copy(old.bricks, words.begin());
+    const auto brick = words.subspan(slot * width, width);
+    if (splits) std::ranges::fill(brick, repeated(old_slot - uniform_slot, width));
+
+    const unsigned bit = (index & 63) * width;
+    const std::uint64_t field = ((std::uint64_t{1} << width) - 1) << bit % 64;
+    const std::uint64_t filled = repeated(entry, width);
+    brick[bit / 64] = (brick[bit / 64] & ~field) | (filled & field);
+    const bool became_uniform =
+        std::ranges::all_of(brick, [&](std::uint64_t word) { return word == filled; });
+    if (became_uniform) return repacked();
+    return result;
+}
+
+std::size_t Section::memory_bytes() const {
+    if (uniform()) return 0;
+    const Packed source = packed();
+    return sizeof(Header) +
+           (source.bricks.size() + palette_words(source.palette.size())) * sizeof(std::uint64_t);
+}
+
+/// Gives a uniform section an allocation, and returns its brick words for the caller to fill.
+std::span<std::uint64_t> Section::allocate(std::span<const std::uint8_t, 64> slots,
+                                           std::span<const std::uint16_t> palette, int brick_count) {
+    const unsigned width_log2 = width_log2_for(palette.size());
+    const std::size_t words = static_cast<std::size_t>(brick_count) << width_log2;
+    const std::size_t tail = palette_words(palette.size());
+    void* const memory = ::operator new(sizeof(Header) + (words + tail) * sizeof(std::uint64_t));
+    auto* const h = new (memory) Header{1,
+                                        static_cast<std::uint16_t>(palette.size()),
+                                        static_cast<std::uint8_t>(width_log2),
+                                        static_cast<std::uint8_t>(brick_count),
+                                        {}};
+    std::ranges::copy(slots, h->slots.begin());
+    auto* const bricks = reinterpret_cast<std::uint64_t*>(h + 1);
+    auto* const entries = reinterpret_cast<std::uint16_t*>(bricks + words);
+    std::fill(std::ranges::copy(palette, entries).out, entries + tail * 4, std::uint16_t{0});
+    handle_ = reinterpret_cast<std::uintptr_t>(h);
+    return {bricks, words};
+}
+
+void Section::release() const noexcept {
+    if (header()->references.fetch_sub(1, std::memory_order_acq_rel) == 1) ::operator delete(header());
+}
+
+}  // namespace karst

@@ -1,0 +1,109 @@
+#include "karst/voxel/volume.h"
+
+#include <algorithm>
+
+#include "core/fail.h"
+#include "voxel/cells.h"
+#include "voxel/nearness.h"
+#include "voxel/occupancy.h"
+
+namespace karst {
+namespace {
+
+Result<> check_dense(const Box& box, std::size_t count) {
+    if (!box.empty() && intersection(box, Box::world()) != box) {
+        return fail("the box leaves the world, which ends at +-{}", world_limit);
+    }
+    if (voxel_count(box) != static_cast<double>(count)) {
+        return fail("the box has {} voxels, but the array has {}", voxel_count(box), count);
+    }
+    return {};
+}
+
+/// Calls `visit(index in the section, index in the dense array of box)` for the voxels of `part`.
+template <class Visit>
+void for_each_dense(const Box& box, const Box& part, Visit visit) {
+    const auto size = box.size();
+    for_each_voxel(part, [&](VoxelPos p) {
+        const glm::ivec3 offset = p - box.min;
+        visit(Section::index_of(p.x, p.y, p.z), offset.x + size.x * (offset.y + size.y * offset.z));
+    });
+}
+
+}  // namespace
+
+bool Volume::set(VoxelPos p, MaterialId id) {
+    if (!Box::world().contains(p)) return false;
+    Chunk changed = chunk(chunk_of(p));
+    changed.ids.set(local_of(p), id);
+    set_chunk(chunk_of(p), std::move(changed));
+    return true;
+}
+
+float Volume::distance(VoxelPos p, const MaterialTable& materials) const {
+    const Chunk& found = chunk(chunk_of(p));
+    return signed_distance(found.nearness.get(local_of(p)), found.ids.get(local_of(p)), materials);
+}
+
+Result<> Volume::read(const Box& box, std::span<MaterialId> ids) const {
+    if (auto checked = check_dense(box, ids.size()); !checked) return checked;
+    Section::Values values;
+    for_each_cell(box, section_side, [&](VoxelPos corner) {
+        chunk(chunk_of(corner)).ids.section(child_index(corner.x, corner.y, corner.z, 4)).unpack(values);
+        for_each_dense(box, intersection(box, Box::cube(corner, section_side)),
+                       [&](int index, std::int64_t dense) { ids[dense] = values[index]; });
+    });
+    return {};
+}
+
+Result<> Volume::write(const Box& box, std::span<const MaterialId> ids) {
+    if (auto checked = check_dense(box, ids.size()); !checked) return checked;
+    Section::Values values;
+    for_each_cell(box, chunk_side, [&](VoxelPos chunk_corner) {
+        const Chunk& old = chunk(chunk_of(chunk_corner));
+        Channel::Sections sections = old.ids.sections();
+        const Box in_chunk = intersection(box, Box::cube(chunk_corner, chunk_side));
+        for_each_cell(in_chunk, section_side, [&](VoxelPos corner) {
+            Section& section = sections[child_index(corner.x, corner.y, corner.z, 4)];
+            section.unpack(values);
+            for_each_dense(box, intersection(box, Box::cube(corner, section_side)),
+                           [&](int index, std::int64_t dense) { values[index] = ids[dense]; });
+            section = Section(values);
+        });
+        set_chunk(chunk_of(chunk_corner), {Channel(std::move(sections)), old.nearness});
+    });
+    return {};
+}
+
+Box Volume::bounds() const {
+    Box tight;
+    const auto covered = [&](const Box& box) { return intersection(tight, box) == box; };
+    for (const auto& slot : chunks_.slots()) {
+        if (!slot.used || covered(Box::cube(voxel_at(slot.position), chunk_side))) continue;
+        for (int s = 0; s < 64; ++s) {
+            const VoxelPos corner = voxel_at(slot.position) + child_offset(s) * section_side;
+            if (covered(Box::cube(corner, section_side))) continue;
+            tight = enclosing(tight, solid_bounds(slot.chunk.ids.section(s), corner));
+        }
+    }
+    return tight;
+}
+
+std::vector<ChunkPos> Volume::chunk_positions() const {
+    std::vector<ChunkPos> positions;
+    for (const auto& slot : chunks_.slots()) {
+        if (slot.used) positions.push_back(slot.position);
+    }
+    std::ranges::sort(positions);
+    return positions;
+}
+
+std::size_t Volume::memory_bytes() const {
+    std::size_t bytes = 0;
+    for (const auto& slot : chunks_.slots()) {
+        bytes += sizeof(slot) + slot.chunk.ids.memory_bytes() + slot.chunk.nearness.memory_bytes();
+    }
+    return bytes;
+}
+
+}  // namespace karst
