@@ -10,10 +10,10 @@
 #define HWY_TARGET_INCLUDE "trace/batch.cpp"
 #include <hwy/foreach_target.h>
 // After foreach_target.h, which compiles this file once for each target.
-#include <hwy/cache_control.h>
 #include <hwy/highway.h>
 
 #include "trace/wave-inl.h"
+#include "trace/wave_beam-inl.h"
 #include "trace/wave_start-inl.h"
 #include "trace/wave_step-inl.h"
 
@@ -21,22 +21,21 @@ HWY_BEFORE_NAMESPACE();
 namespace karst::HWY_NAMESPACE {
 namespace {
 
-#ifndef STEPS
-#define STEPS 2
-#endif
 // Squeezing costs about half a step, and an ended ray wastes its lane until then.
-constexpr int steps_between_squeezes = STEPS;
+constexpr int steps_between_squeezes = 2;
 
 /// Rays that have hit, waiting for their materials.
 struct HitQueue {
     static constexpr int capacity = 2 * wave_capacity;
     std::array<Column<capacity>, 3> voxel;
-    Column<capacity> face, distance, ray;
+    Column<capacity> word, node, face, distance, ray;
     int size = 0;
 };
 
-void queue_hits(const Grid& grid, const Wave& wave, int lane, IntMask hit, HitQueue& queue) {
-    const auto push = [&](auto& column, Ints value) { column.store(queue.size, hn::Compress(value, hit)); };
+void queue_hits(const Grid& grid, const Wave& wave, const Scratch& scratch, int lane, IntMask hit, HitQueue& queue) {
+    const Packer pack(hit);
+    const int end = queue.size;
+    const auto push = [&](auto& column, Ints value) { column.store(end, pack(value)); };
     const Ints axis = wave.axis.ints(lane);
     Ints face = axis + axis;
     for (int a = 0; a < 3; ++a) {
@@ -44,31 +43,31 @@ void queue_hits(const Grid& grid, const Wave& wave, int lane, IntMask hit, HitQu
         push(queue.voxel[a], wave.cell[a].ints(lane) ^ (backward & grid.last_voxel));
         face = face - hn::IfThenElseZero(axis == all(a), backward);
     }
+    push(queue.word, scratch.word.ints(lane));
+    push(queue.node, scratch.node.ints(lane));
     push(queue.face, face);
     push(queue.distance, wave.distance.ints(lane));
     push(queue.ray, wave.ray.ints(lane));
-    queue.size += static_cast<int>(hn::CountTrue(IntTag(), hit));
+    queue.size += pack.count();
 }
 
 /// Moves the hits to `queue`, drops the misses, and packs the rest at the front of the wave.
-void squeeze(const Grid& grid, Wave& wave, HitQueue& queue) {
+void squeeze(const Grid& grid, Wave& wave, const Scratch& scratch, HitQueue& queue) {
     int kept = 0;
     for (int lane = 0; lane < wave.size; lane += lanes) {
         const IntMask present = hn::FirstN(IntTag(), static_cast<std::size_t>(wave.size - lane));
-        queue_hits(grid, wave, lane, hn::And(present, wave.blocked.ints(lane) < all(0)), queue);
-        const IntMask going = hn::And(present, wave.going.ints(lane) < all(0));
-        wave.move(lane, going, kept);
-        kept += static_cast<int>(hn::CountTrue(IntTag(), going));
+        queue_hits(grid, wave, scratch, lane, hn::And(present, wave.blocked.ints(lane) < all(0)), queue);
+        kept = wave.keep(lane, hn::And(present, wave.going.ints(lane) < all(0)), kept);
     }
     wave.size = kept;
 }
 
 void report(const Forest& forest, const Grid& grid, HitQueue& queue, Hit* hits) {
     Column<HitQueue::capacity> material;
-    for (auto& column : queue.voxel) column.store(queue.size, all(0));
+    queue.word.store(queue.size, all(0));
     for (int i = 0; i < queue.size; i += lanes) {
-        material.store(
-            i, material_at(grid, queue.voxel[0].ints(i), queue.voxel[1].ints(i), queue.voxel[2].ints(i)));
+        const Ints index = index_in_brick(queue.voxel[0].ints(i), queue.voxel[1].ints(i), queue.voxel[2].ints(i));
+        material.store(i, material_at(grid, queue.word.ints(i), queue.node.ints(i), index));
     }
     const VoxelPos origin = forest.origin;
     for (int i = 0, count = queue.size; i < count; ++i) {
@@ -88,6 +87,7 @@ template <class Answer>
 void run(const Forest& forest, std::span<const Ray> rays, Answer* answers) {
     const Grid grid(forest);
     Wave wave;
+    Scratch scratch;
     HitQueue queue;
     std::size_t next = 0;
     while (next < rays.size() || wave.size > 0) {
@@ -97,8 +97,8 @@ void run(const Forest& forest, std::span<const Ray> rays, Answer* answers) {
             next += group.size();
         }
         wave.pad(wave.size);
-        for (int i = 0; i < steps_between_squeezes; ++i) step(grid, wave);
-        squeeze(grid, wave, queue);
+        for (int i = 0; i < steps_between_squeezes; ++i) step(grid, wave, scratch);
+        squeeze(grid, wave, scratch, queue);
         if (queue.size >= wave_capacity || wave.size == 0) {
             report(forest, grid, queue, answers);
             queue.size = 0;

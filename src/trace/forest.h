@@ -55,6 +55,16 @@ struct Forest {
         return cell;
     }
 
+    /// The last voxel of the empty box ahead of a mirrored voxel, which lies in the empty `cell`.
+    /// `octant_shift` is where a word keeps the reach for the direction of travel.
+    [[nodiscard]] glm::ivec3 last_empty(const Cell& cell, glm::ivec3 mirrored, int octant_shift) const {
+        const int inner = (1 << cell.shift) - 1;
+        const int reach = (cell.word >> octant_shift & max_reach) << cell.shift;
+        const int clip = cell.shift < chunk_shift ? chunk_side - 1 : side() - 1;
+        const auto last = [&](int c) { return std::min((c | inner) + reach, c | clip); };
+        return {last(mirrored.x), last(mirrored.y), last(mirrored.z)};
+    }
+
     /// `cell` is `find(p)`.
     [[nodiscard]] MaterialId material(const Cell& cell, glm::ivec3 p) const {
         if (cell.word < 0)

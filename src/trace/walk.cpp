@@ -81,13 +81,7 @@ private:
         const glm::ivec3 p = unmirror(cell);
         const Forest::Cell found = forest_.find(p);
         if (found.word >= solid_word) return {found.word & material_bits, cell};
-        if (found.word >= 0) {
-            const int inner = (1 << found.shift) - 1;
-            const int reach = (found.word >> reach_bits * walk_.octant & max_reach) << found.shift;
-            const int clip = found.shift < chunk_shift ? chunk_side - 1 : forest_.side() - 1;
-            const auto last = [&](int c) { return std::min((c | inner) + reach, c | clip); };
-            return {-1, {last(cell.x), last(cell.y), last(cell.z)}};
-        }
+        if (found.word >= 0) return {-1, forest_.last_empty(found, cell, reach_bits * walk_.octant)};
         const int leaf = found.node - found.word;
         const int index = child_index(p.x, p.y, p.z, 0);
         const auto half = static_cast<std::uint32_t>(forest_.words[leaf + (index >> 5)]);

@@ -27,11 +27,19 @@ using IntMask = hn::Mask<IntTag>;
 inline constexpr int lanes = static_cast<int>(hn::MaxLanes(IntTag()));
 /// Rays join the wave this many at a time: one 8x8 tile of camera rays.
 inline constexpr int group_size = 64;
-#ifndef WAVE
-#define WAVE 192
-#endif
 /// Enough rays to hide the latency of the lookups, and few enough to stay in the first-level cache.
-inline constexpr int wave_capacity = WAVE;
+inline constexpr int wave_capacity = 128;
+
+/// For each byte, the places of its set bits.
+inline constexpr auto set_bits = [] {
+    std::array<std::array<std::uint8_t, 8>, 256> places{};
+    for (int byte = 0; byte < 256; ++byte) {
+        for (int bit = 0, count = 0; bit < 8; ++bit) {
+            if ((byte >> bit & 1) != 0) places[byte][count++] = static_cast<std::uint8_t>(bit);
+        }
+    }
+    return places;
+}();
 
 HWY_INLINE Ints all(int value) {
     return hn::Set(IntTag(), value);
@@ -39,6 +47,10 @@ HWY_INLINE Ints all(int value) {
 
 HWY_INLINE Floats all(float value) {
     return hn::Set(FloatTag(), value);
+}
+
+HWY_INLINE Ints ones_where(hn::Mask<FloatTag> mask) {
+    return hn::VecFromMask(IntTag(), hn::RebindMask(IntTag(), mask));
 }
 
 /// For values from 0 to 2^31. Highway's own conversion spends three more operations on saturating.
@@ -51,6 +63,29 @@ HWY_INLINE Ints truncate(Floats v) {
     return hn::ConvertTo(IntTag(), v);
 #endif
 }
+
+/// Moves the chosen lanes of vectors to their front. It stands in for Highway's `Compress`, for which
+/// GCC copies a table to the stack at every call.
+class Packer {
+public:
+    HWY_INLINE explicit Packer(IntMask chosen)
+        : order_(hn::IndicesFromVec(IntTag(), order_of(chosen))),
+          count_(static_cast<int>(hn::CountTrue(IntTag(), chosen))) {}
+
+    [[nodiscard]] HWY_INLINE Ints operator()(Ints v) const { return hn::TableLookupLanes(v, order_); }
+    [[nodiscard]] HWY_INLINE int count() const { return count_; }
+
+private:
+    static HWY_INLINE Ints order_of(IntMask chosen) {
+        if constexpr (lanes > 8) return hn::Compress(hn::Iota(IntTag(), 0), chosen);
+        std::array<std::uint8_t, 8> bits{};
+        hn::StoreMaskBits(IntTag(), chosen, bits.data());
+        return hn::PromoteTo(IntTag(), hn::LoadU(hn::Rebind<std::uint8_t, IntTag>(), set_bits[bits[0]].data()));
+    }
+
+    decltype(hn::IndicesFromVec(IntTag(), Ints())) order_;
+    int count_;
+};
 
 /// Integers or floats, with room to store a whole vector at the last one.
 template <int Capacity>
@@ -100,8 +135,12 @@ struct Wave {
     }
 
     /// Packs the chosen rays of the vector at `from` together at `to`, which is not after it.
-    HWY_INLINE void move(int from, IntMask chosen, int to) {
-        for_each_column([&](Field& field) { field.store(to, hn::Compress(field.ints(from), chosen)); });
+    /// Returns where they end.
+    HWY_INLINE int keep(int from, IntMask chosen, int to) {
+        const Packer pack(chosen);
+        if (pack.count() == 0 || (pack.count() == lanes && from == to)) return to + pack.count();
+        for_each_column([&](Field& field) { field.store(to, pack(field.ints(from))); });
+        return to + pack.count();
     }
 
     /// Fills a vector with rays that look at voxel 0 and never move.
@@ -122,7 +161,8 @@ struct Grid {
           cell_shift(forest.cell_shift),
           last_voxel(all(forest.side() - 1)) {}
 
-    [[nodiscard]] HWY_INLINE Ints load(Ints index) const { return hn::GatherIndex(IntTag(), words, index); }
+    [[nodiscard]] HWY_INLINE Ints load(Ints index) const { 
+return hn::GatherIndex(IntTag(), words, index); }
 };
 
 }  // namespace karst::HWY_NAMESPACE

@@ -6,12 +6,12 @@
 #define KARST_TRACE_WAVE_START_INL_H
 #endif
 
-#include <hwy/cache_control.h>
-
 #include <bit>
+#include <utility>
 
 #include "trace/walk.h"
 #include "trace/wave-inl.h"
+#include "trace/wave_beam-inl.h"
 #include "trace/wave_step-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -127,10 +127,10 @@ void start_group(const Forest& forest, const Grid& grid, std::span<const Ray> ra
     for (int lane = wave.size; lane < end; lane += lanes) {
         const IntMask present = hn::FirstN(IntTag(), static_cast<std::size_t>(end - lane));
         const IntMask valid = hn::And(present, mirror_rays(forest, grid, wave, lane));
-        if (kept != lane || !hn::AllTrue(IntTag(), valid)) wave.move(lane, valid, kept);
-        kept += static_cast<int>(hn::CountTrue(IntTag(), valid));
+        kept = wave.keep(lane, valid, kept);
     }
-    wave.size = kept;
+    const int first = std::exchange(wave.size, kept);
+    skip_as_beam(forest, wave, first);
 }
 
 }  // namespace karst::HWY_NAMESPACE

@@ -43,11 +43,12 @@ HWY_INLINE Cells find_chunks(const Grid& grid, Ints x, Ints y, Ints z) {
     return cells;
 }
 
-HWY_INLINE Cells find_cells(const Grid& grid, Ints x, Ints y, Ints z) {
-    Cells cells = find_chunks(grid, x, y, z);
-    descend(grid, cells, child_indices(hn::ShiftRight<4>(x), y, hn::ShiftRight<2>(z)), 4);
-    descend(grid, cells, child_indices(hn::ShiftRight<2>(x), hn::ShiftLeft<2>(y), z), 2);
-    return cells;
+HWY_INLINE Ints section_in_chunk(Ints x, Ints y, Ints z) {
+    return child_indices(hn::ShiftRight<4>(x), y, hn::ShiftRight<2>(z));
+}
+
+HWY_INLINE Ints brick_in_section(Ints x, Ints y, Ints z) {
+    return child_indices(hn::ShiftRight<2>(x), hn::ShiftLeft<2>(y), z);
 }
 
 HWY_INLINE Ints index_in_brick(Ints x, Ints y, Ints z) {
@@ -55,17 +56,16 @@ HWY_INLINE Ints index_in_brick(Ints x, Ints y, Ints z) {
 }
 
 /// As `Forest::material`, for voxels that are not air.
-HWY_INLINE Ints material_at(const Grid& grid, Ints x, Ints y, Ints z) {
-    const Cells cells = find_cells(grid, x, y, z);
-    const IntMask leaf = cells.word < all(0);
-    const auto load = [&](Ints offset) { return grid.load(hn::IfThenElseZero(leaf, cells.node + offset)); };
+HWY_INLINE Ints material_at(const Grid& grid, Ints word, Ints node, Ints index) {
+    const IntMask leaf = word < all(0);
+    const auto load = [&](Ints offset) { return grid.load(hn::IfThenElseZero(leaf, node + offset)); };
     const Ints indices = hn::IfThenElseZero(leaf, load(all(section_indices)));
     const Ints width_log2 = indices & all(7);
-    const Ints first_voxel = hn::IfThenElseZero(leaf, hn::ShiftLeft<5>(all(-section_leaves) - cells.word));
-    const Ints bit = (first_voxel + index_in_brick(x, y, z)) << width_log2;
+    const Ints first_voxel = hn::IfThenElseZero(leaf, hn::ShiftLeft<5>(all(-section_leaves) - word));
+    const Ints bit = (first_voxel + index) << width_log2;
     const Ints fields = load(hn::ShiftRight<3>(indices) + hn::ShiftRight<5>(bit)) >> (bit & all(31));
     const Ints entry = fields & ((all(1) << (all(1) << width_log2)) - all(1));
-    return hn::IfThenElse(leaf, load(load(all(section_palette)) + entry), cells.word & all(material_bits));
+    return hn::IfThenElse(leaf, load(load(all(section_palette)) + entry), word & all(material_bits));
 }
 
 /// The bits of a leaf word that lie at `shift` or further on, along an axis with the given stride.
@@ -76,28 +76,54 @@ HWY_INLINE Ints not_ahead(Ints shift, Ints backward) {
     return ((first << shift) - all(First)) ^ backward;
 }
 
-/// What the lookups hand to the moves.
-struct Found {
-    Wave::Field word, shift, half;
+/// What each part of a step hands to the next.
+struct Scratch {
+    Wave::Field word, node, shift, address;  // `Cells`.
+    Wave::Field in_chunk, in_section, half;  // Child indices, and the ray's half of a leaf.
+    std::array<Wave::Field, 3> last;
+    Wave::Field exit_distance, exit_axis;
+
+    [[nodiscard]] HWY_INLINE Cells cells(int lane) const {
+        return {word.ints(lane), node.ints(lane), shift.ints(lane), address.ints(lane)};
+    }
+    HWY_INLINE void store(int lane, const Cells& cells) {
+        word.store(lane, cells.word);
+        node.store(lane, cells.node);
+        shift.store(lane, cells.shift);
+        address.store(lane, cells.address);
+    }
 };
 
-HWY_INLINE void look_up(const Grid& grid, const Wave& wave, int lane, Found& found) {
+HWY_INLINE void look_up_chunks(const Grid& grid, const Wave& wave, int lane, Scratch& scratch) {
     const auto unmirrored = [&](int a) {
         return wave.cell[a].ints(lane) ^ (wave.backward(a, lane) & grid.last_voxel);
     };
+    const Ints x = unmirrored(0);
     const Ints y = unmirrored(1);
-    const Cells cells = find_cells(grid, unmirrored(0), y, unmirrored(2));
-    const Ints leaf = cells.node - cells.word + (hn::ShiftRight<1>(y) & all(1));
-    found.half.store(lane, grid.load(hn::IfThenElseZero(cells.word < all(0), leaf)));
-    found.word.store(lane, cells.word);
-    found.shift.store(lane, cells.shift);
+    const Ints z = unmirrored(2);
+    scratch.in_chunk.store(lane, section_in_chunk(x, y, z));
+    scratch.in_section.store(lane, brick_in_section(x, y, z));
+    scratch.half.store(lane, hn::ShiftRight<1>(y) & all(1));
+    scratch.store(lane, find_chunks(grid, x, y, z));
+}
+
+HWY_INLINE void look_up_child(const Grid& grid, const Wave::Field& child, int shift, int lane, Scratch& scratch) {
+    Cells cells = scratch.cells(lane);
+    descend(grid, cells, child.ints(lane), shift);
+    scratch.store(lane, cells);
+}
+
+HWY_INLINE void look_up_leaves(const Grid& grid, int lane, Scratch& scratch) {
+    const Ints word = scratch.word.ints(lane);
+    const Ints address = scratch.node.ints(lane) - word + scratch.half.ints(lane);
+    scratch.half.store(lane, grid.load(hn::IfThenElseZero(word < all(0), address)));
 }
 
 /// Sets `blocked`, and finds the last voxel of an empty box ahead of each ray.
-HWY_INLINE std::array<Ints, 3> find_boxes(const Grid& grid, Wave& wave, int lane, const Found& found) {
-    const Ints word = found.word.ints(lane);
-    const Ints shift = found.shift.ints(lane);
-    const Ints half = found.half.ints(lane);
+HWY_INLINE void find_boxes(const Grid& grid, Wave& wave, int lane, Scratch& scratch) {
+    const Ints word = scratch.word.ints(lane);
+    const Ints shift = scratch.shift.ints(lane);
+    const Ints half = scratch.half.ints(lane);
     const IntMask leaf = word < all(0);
     const std::array cell{wave.cell[0].ints(lane), wave.cell[1].ints(lane), wave.cell[2].ints(lane)};
     const std::array backward{wave.backward(0, lane), wave.backward(1, lane), wave.backward(2, lane)};
@@ -118,7 +144,7 @@ HWY_INLINE std::array<Ints, 3> find_boxes(const Grid& grid, Wave& wave, int lane
     const Ints inner_y = hn::IfThenElse(leaf, leaf_inner & all(1), inner);
     const Ints clip = hn::IfThenElse(shift < all(chunk_shift), all(chunk_side - 1), grid.last_voxel);
     const auto last = [&](Ints c, Ints low_bits) { return hn::Min((c | low_bits) + reach, c | clip); };
-    return {last(cell[0], inner), last(cell[1], inner_y), last(cell[2], inner)};
+    for (int a = 0; a < 3; ++a) scratch.last[a].store(lane, last(cell[a], a == 1 ? inner_y : inner));
 }
 
 /// The distance at which a ray passes `plane`.
@@ -127,39 +153,51 @@ HWY_INLINE Floats distance_to(const Wave& wave, int a, int lane, Ints plane) {
     return (whole - wave.fraction[a].floats(lane)) * wave.inverse[a].floats(lane);
 }
 
-/// Sets `going`, and moves those rays out of their boxes.
-HWY_INLINE void leave_boxes(Wave& wave, int lane, const std::array<Ints, 3>& last) {
-    const std::array plane{last[0] + all(1), last[1] + all(1), last[2] + all(1)};
-    const Floats tx = distance_to(wave, 0, lane, plane[0]);
-    const Floats ty = distance_to(wave, 1, lane, plane[1]);
-    const Floats t = hn::Min(hn::Min(tx, ty), distance_to(wave, 2, lane, plane[2]));
-    const IntMask in_range = hn::RebindMask(IntTag(), t < wave.limit.floats(lane));
-    const IntMask going = hn::And(in_range, wave.blocked.ints(lane) == all(0));
-    const Ints axis = hn::IfThenZeroElse(hn::RebindMask(IntTag(), tx == t),
-                                         hn::IfThenElse(hn::RebindMask(IntTag(), ty == t), all(1), all(2)));
+/// Finds where each ray leaves its box, and sets `going`.
+HWY_INLINE void find_exits(Wave& wave, int lane, Scratch& scratch) {
+    const auto leave = [&](int a) { return distance_to(wave, a, lane, scratch.last[a].ints(lane) + all(1)); };
+    const Floats tx = leave(0);
+    const Floats ty = leave(1);
+    const Floats t = hn::Min(hn::Min(tx, ty), leave(2));
+    const Ints in_range = ones_where(t < wave.limit.floats(lane));
+    wave.going.store(lane, hn::AndNot(wave.blocked.ints(lane), in_range));
+    scratch.exit_distance.store(lane, t);
+    scratch.exit_axis.store(lane, hn::AndNot(ones_where(tx == t), all(2) + ones_where(ty == t)));
+}
+
+/// The voxel coordinate that a ray has reached after `distance`.
+HWY_INLINE Ints cell_after(const Wave& wave, int a, int lane, Floats distance) {
+    const Floats speed = hn::Abs(wave.direction[a].floats(lane));
+    return wave.start[a].ints(lane) + truncate(hn::MulAdd(distance, speed, wave.fraction[a].floats(lane)));
+}
+
+HWY_INLINE void leave_boxes(Wave& wave, int lane, const Scratch& scratch) {
+    const Floats t = scratch.exit_distance.floats(lane);
+    const Ints axis = scratch.exit_axis.ints(lane);
+    const IntMask going = hn::MaskFromVec(wave.going.ints(lane));
     const auto update = [&](Wave::Field& field, Ints value) {
         field.store(lane, hn::IfThenElse(going, value, field.ints(lane)));
     };
     for (int a = 0; a < 3; ++a) {
-        const Floats moved =
-            hn::MulAdd(t, hn::Abs(wave.direction[a].floats(lane)), wave.fraction[a].floats(lane));
-        const Ints reached = wave.start[a].ints(lane) + truncate(moved);
-        const Ints within = hn::Min(hn::Max(reached, wave.cell[a].ints(lane)), last[a]);
-        update(wave.cell[a], hn::IfThenElse(axis == all(a), plane[a], within));
+        const Ints last = scratch.last[a].ints(lane);
+        const Ints within = hn::Min(hn::Max(cell_after(wave, a, lane, t), wave.cell[a].ints(lane)), last);
+        update(wave.cell[a], hn::IfThenElse(axis == all(a), last + all(1), within));
     }
     update(wave.distance, hn::BitCast(IntTag(), t + wave.skipped.floats(lane)));
     update(wave.axis, axis);
-    wave.going.store(lane, hn::VecFromMask(IntTag(), going));
 }
 
-/// Two short loops in place of one long one, so that the processor overlaps many lookups.
-HWY_INLINE void step(const Grid& forest_grid, Wave& wave) {
+/// Many short loops in place of one long one, so that the processor overlaps the work of many vectors.
+HWY_INLINE void step(const Grid& forest_grid, Wave& wave, Scratch& scratch) {
     const Grid grid = forest_grid;  // Copies that stores to the wave cannot alias.
     const int size = wave.size;
-    Found found;
-    for (int lane = 0; lane < size; lane += lanes) look_up(grid, wave, lane, found);
-    for (int lane = 0; lane < size; lane += lanes)
-        leave_boxes(wave, lane, find_boxes(grid, wave, lane, found));
+    for (int lane = 0; lane < size; lane += lanes) look_up_chunks(grid, wave, lane, scratch);
+    for (int lane = 0; lane < size; lane += lanes) look_up_child(grid, scratch.in_chunk, 4, lane, scratch);
+    for (int lane = 0; lane < size; lane += lanes) look_up_child(grid, scratch.in_section, 2, lane, scratch);
+    for (int lane = 0; lane < size; lane += lanes) look_up_leaves(grid, lane, scratch);
+    for (int lane = 0; lane < size; lane += lanes) find_boxes(grid, wave, lane, scratch);
+    for (int lane = 0; lane < size; lane += lanes) find_exits(wave, lane, scratch);
+    for (int lane = 0; lane < size; lane += lanes) leave_boxes(wave, lane, scratch);
 }
 
 }  // namespace karst::HWY_NAMESPACE

@@ -21,12 +21,17 @@ public:
     /// Whether every value is `value`.
     [[nodiscard]] bool is(std::uint16_t value) const { return uniform() && fill_.is(value); }
 
-    [[nodiscard]] const Section& section(int index) const { return uniform() ? fill_ : (*sections_)[index]; }
+    [[nodiscard]] const Section& section(int index) const {
+        // A table and a mask in place of a branch, which random reads would mispredict.
+        const std::array<const void*, 2> first{sections_.get(), &fill_};
+        const int is_uniform = uniform() ? 1 : 0;
+        return static_cast<const Section*>(first[is_uniform])[index & (is_uniform - 1)];
+    }
     [[nodiscard]] Sections sections() const;
 
     [[nodiscard]] std::uint16_t get(LocalPos p) const {
-        const Section& part = section(child_index(p.x, p.y, p.z, 4));
-        return part.uniform() ? part.get(0) : part.get(Section::index_of(p.x, p.y, p.z));
+        const int path = digits[p.x] | digits[p.z] << 2 | digits[p.y] << 4;
+        return section(path >> 12).get(path & (Section::voxel_count - 1));
     }
     void set(LocalPos p, std::uint16_t value);
 
@@ -34,6 +39,13 @@ public:
     [[nodiscard]] std::size_t memory_bytes() const;
 
 private:
+    /// A coordinate's part in `child_index` at all three levels, six bits apart.
+    static constexpr auto digits = [] {
+        std::array<std::uint16_t, chunk_side> table{};
+        for (int c = 0; c < chunk_side; ++c) table[c] = static_cast<std::uint16_t>((c | c << 4 | c << 8) & 0x30C3);
+        return table;
+    }();
+
     std::shared_ptr<const Sections> sections_;
     Section fill_;
 };

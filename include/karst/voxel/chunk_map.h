@@ -43,8 +43,14 @@ private:
     /// The slot that holds `position`, or the free one where it would go.
     [[nodiscard]] std::size_t find(ChunkPos position) const {
         std::size_t i = home(position);
-        while (slots_[i].position != position && slots_[i].used) i = next(i);
+        while (holds_another(slots_[i], position)) i = next(i);
         return i;
+    }
+
+    /// One test and not two, since whether a chunk exists is hard to predict.
+    static bool holds_another(const Slot& slot, ChunkPos p) {
+        const ChunkPos q = slot.position;
+        return (((p.x ^ q.x) | (p.y ^ q.y) | (p.z ^ q.z)) & -static_cast<int>(slot.used)) != 0;
     }
 
     [[nodiscard]] std::size_t next(std::size_t i) const { return (i + 1) & (0xFFFFFFFFu >> hash_shift_); }
