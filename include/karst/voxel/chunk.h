@@ -22,10 +22,9 @@ public:
     [[nodiscard]] bool is(std::uint16_t value) const { return uniform() && fill_.is(value); }
 
     [[nodiscard]] const Section& section(int index) const {
-        // A table and a mask in place of a branch, which random reads would mispredict.
-        const std::array<const void*, 2> first{sections_.get(), &fill_};
-        const int is_uniform = uniform() ? 1 : 0;
-        return static_cast<const Section*>(first[is_uniform])[index & (is_uniform - 1)];
+        // A mask in place of a branch, which random reads would mispredict.
+        const Section* const first = uniform() ? &fill_ : sections_->data();
+        return first[index & -static_cast<int>(!uniform())];
     }
     [[nodiscard]] Sections sections() const;
 

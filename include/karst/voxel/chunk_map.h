@@ -32,11 +32,10 @@ private:
     static const Chunk nothing;
 
     [[nodiscard]] std::size_t home(ChunkPos p) const {
-        // The steps are 2^32 over the powers of the root of x^4 = x + 1, which spread a block of
-        // neighbours evenly (Roberts, "The unreasonable effectiveness of quasirandom sequences").
-        const std::uint32_t hash = static_cast<std::uint32_t>(p.x) * 0xD1B54A33u +
-                                   static_cast<std::uint32_t>(p.y) * 0xABC98389u +
-                                   static_cast<std::uint32_t>(p.z) * 0x8CB92BA7u;
+        // The steps won a random search for the fewest collisions in boxes of 2 to 32 chunks a side.
+        const std::uint32_t hash = static_cast<std::uint32_t>(p.x) * 0x4D58F50Du +
+                                   static_cast<std::uint32_t>(p.y) * 0x56198E25u +
+                                   static_cast<std::uint32_t>(p.z) * 0x8A7C0021u;
         return hash >> hash_shift_;
     }
 
