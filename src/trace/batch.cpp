@@ -32,7 +32,8 @@ struct HitQueue {
     int size = 0;
 };
 
-void queue_hits(const Grid& grid, const Wave& wave, const Scratch& scratch, int lane, IntMask hit, HitQueue& queue) {
+void queue_hits(const Grid& grid, const Wave& wave, const Scratch& scratch, int lane, IntMask hit,
+                HitQueue& queue) {
     const Packer pack(hit);
     const int end = queue.size;
     const auto push = [&](auto& column, Ints value) { column.store(end, pack(value)); };
@@ -66,7 +67,8 @@ void report(const Forest& forest, const Grid& grid, HitQueue& queue, Hit* hits) 
     Column<HitQueue::capacity> material;
     queue.word.store(queue.size, all(0));
     for (int i = 0; i < queue.size; i += lanes) {
-        const Ints index = index_in_brick(queue.voxel[0].ints(i), queue.voxel[1].ints(i), queue.voxel[2].ints(i));
+        const Ints index =
+            index_in_brick(queue.voxel[0].ints(i), queue.voxel[1].ints(i), queue.voxel[2].ints(i));
         material.store(i, material_at(grid, queue.word.ints(i), queue.node.ints(i), index));
     }
     const VoxelPos origin = forest.origin;

@@ -62,7 +62,8 @@ public:
             }
             clear = next;
             high = glm::max(high, high_corner(next));
-            for (int a = 0; a < 3; ++a) high[a] = std::max(high[a], exits[a] <= next ? std::min(last_[a] + 1, last_voxel_) : 0);
+            for (int a = 0; a < 3; ++a)
+                high[a] = std::max(high[a], exits[a] <= next ? std::min(last_[a] + 1, last_voxel_) : 0);
         }
         return clear;
     }
@@ -85,14 +86,17 @@ private:
         if (cell.word >= solid_word) return glm::ivec3(-1);
         if (cell.word >= 0) return forest_.last_empty(cell, corner, octant_shift_);
         const std::int32_t* const halves = &forest_.words[cell.node - cell.word];
-        leaves_[leaf_count_++] = {corner, static_cast<std::uint32_t>(halves[0]) | static_cast<std::uint64_t>(halves[1]) << 32};
+        leaves_[leaf_count_++] = {
+            corner, static_cast<std::uint32_t>(halves[0]) | static_cast<std::uint64_t>(halves[1]) << 32};
         return corner | (brick_side - 1);
     }
 
     /// Sets `leaves_`, and `last_`, which the leading corner may reach. False if the beam ends here.
     bool look_up_front(glm::ivec3 low, glm::ivec3 high) {
         const glm::ivec3 first = low & -brick_side;
-        const auto covers = [&](glm::ivec3 last) { return last.x >= high.x && last.y >= high.y && last.z >= high.z; };
+        const auto covers = [&](glm::ivec3 last) {
+            return last.x >= high.x && last.y >= high.y && last.z >= high.z;
+        };
         leaf_count_ = 0;
         last_ = look_up(first);
         if (covers(last_)) return true;
@@ -103,7 +107,8 @@ private:
         last_ = glm::ivec3(last_voxel_);
         const auto narrow = [&](glm::ivec3 last) {
             // A box that ends inside the front hands its rays on to the next brick's box.
-            for (int a = 0; a < 3; ++a) last_[a] = std::min(last_[a], last[a] >= high[a] ? last[a] : last_voxel_);
+            for (int a = 0; a < 3; ++a)
+                last_[a] = std::min(last_[a], last[a] >= high[a] ? last[a] : last_voxel_);
         };
         narrow(first_last);
         for (int y = first.y; y <= high.y; y += brick_side) {
@@ -126,7 +131,8 @@ private:
                 const int from = std::max(low[a] - leaf.corner[a], 0);
                 const int to = std::min(high[a] - leaf.corner[a], 3);
                 if (from > to) return 0;
-                return mirror_[a] != 0 ? slab(first, stride, 3 - to, 3 - from) : slab(first, stride, from, to);
+                return mirror_[a] != 0 ? slab(first, stride, 3 - to, 3 - from)
+                                       : slab(first, stride, from, to);
             };
             constexpr std::uint64_t both_halves = 0x100000001;
             if ((leaf.solid & along(0, leaf_first_x * both_halves, 1) & along(1, 1, 16) &

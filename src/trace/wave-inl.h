@@ -80,7 +80,8 @@ private:
         if constexpr (lanes > 8) return hn::Compress(hn::Iota(IntTag(), 0), chosen);
         std::array<std::uint8_t, 8> bits{};
         hn::StoreMaskBits(IntTag(), chosen, bits.data());
-        return hn::PromoteTo(IntTag(), hn::LoadU(hn::Rebind<std::uint8_t, IntTag>(), set_bits[bits[0]].data()));
+        return hn::PromoteTo(IntTag(),
+                             hn::LoadU(hn::Rebind<std::uint8_t, IntTag>(), set_bits[bits[0]].data()));
     }
 
     decltype(hn::IndicesFromVec(IntTag(), Ints())) order_;
@@ -161,8 +162,7 @@ struct Grid {
           cell_shift(forest.cell_shift),
           last_voxel(all(forest.side() - 1)) {}
 
-    [[nodiscard]] HWY_INLINE Ints load(Ints index) const { 
-return hn::GatherIndex(IntTag(), words, index); }
+    [[nodiscard]] HWY_INLINE Ints load(Ints index) const { return hn::GatherIndex(IntTag(), words, index); }
 };
 
 }  // namespace karst::HWY_NAMESPACE

@@ -47,14 +47,20 @@ HWY_INLINE Range range_of(const Wave& wave, int first, Value value) {
 /// False if the rays are not all in one octant.
 HWY_INLINE bool bound_rays(Wave& wave, int first, Beam& beam) {
     for (int a = 0; a < 3; ++a) {
-        const Range direction = range_of(wave, first, [&](int lane) { return wave.direction[a].floats(lane); });
+        const Range direction =
+            range_of(wave, first, [&](int lane) { return wave.direction[a].floats(lane); });
         if (direction.low < 0 && direction.high > 0) return false;
         const int base = wave.start[a][first];
         const Range origin = range_of(wave, first, [&](int lane) {
-            return hn::ConvertTo(FloatTag(), wave.start[a].ints(lane) - all(base)) + wave.fraction[a].floats(lane);
+            return hn::ConvertTo(FloatTag(), wave.start[a].ints(lane) - all(base)) +
+                   wave.fraction[a].floats(lane);
         });
         const bool backward = direction.low < 0;
-        beam.axes[a] = {backward, base, origin.low, origin.high, backward ? -direction.high : direction.low,
+        beam.axes[a] = {backward,
+                        base,
+                        origin.low,
+                        origin.high,
+                        backward ? -direction.high : direction.low,
                         backward ? -direction.low : direction.high};
     }
     beam.limit = range_of(wave, first, [&](int lane) { return wave.limit.floats(lane); }).high;
@@ -73,7 +79,8 @@ inline void skip_as_beam(const Forest& forest, Wave& wave, int first) {
             wave.cell[a].store(lane, hn::Min(cell_after(wave, a, lane, distance), all(forest.side() - 1)));
         }
         const IntMask present = hn::FirstN(IntTag(), static_cast<std::size_t>(end - lane));
-        kept = wave.keep(lane, hn::And(present, hn::RebindMask(IntTag(), distance < wave.limit.floats(lane))), kept);
+        kept = wave.keep(lane, hn::And(present, hn::RebindMask(IntTag(), distance < wave.limit.floats(lane))),
+                         kept);
     }
     wave.size = kept;
 }

@@ -107,7 +107,8 @@ HWY_INLINE void look_up_chunks(const Grid& grid, const Wave& wave, int lane, Scr
     scratch.store(lane, find_chunks(grid, x, y, z));
 }
 
-HWY_INLINE void look_up_child(const Grid& grid, const Wave::Field& child, int shift, int lane, Scratch& scratch) {
+HWY_INLINE void look_up_child(const Grid& grid, const Wave::Field& child, int shift, int lane,
+                              Scratch& scratch) {
     Cells cells = scratch.cells(lane);
     descend(grid, cells, child.ints(lane), shift);
     scratch.store(lane, cells);

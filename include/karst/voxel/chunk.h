@@ -41,7 +41,8 @@ private:
     /// A coordinate's part in `child_index` at all three levels, six bits apart.
     static constexpr auto digits = [] {
         std::array<std::uint16_t, chunk_side> table{};
-        for (int c = 0; c < chunk_side; ++c) table[c] = static_cast<std::uint16_t>((c | c << 4 | c << 8) & 0x30C3);
+        for (int c = 0; c < chunk_side; ++c)
+            table[c] = static_cast<std::uint16_t>((c | c << 4 | c << 8) & 0x30C3);
         return table;
     }();
 

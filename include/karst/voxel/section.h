@@ -78,13 +78,10 @@ public:
         unsigned width_log2;                     ///< An index has 1, 2, 4, 8 or 16 bits.
 
         [[nodiscard]] std::uint16_t get(int index) const {
-            // Masks in place of a branch, which random reads would mispredict.
             const unsigned slot = slots[index >> 6];
-            const unsigned mixed = slot / uniform_slot - 1;
-            const unsigned bit = (slot << 6 | (index & 63)) << width_log2 & mixed;
-            const auto field = static_cast<unsigned>(*(bricks.data() + bit / 64) >> bit % 64);
-            return palette[(field & ((1u << (1u << width_log2)) - 1) & mixed) |
-                           (slot % uniform_slot & ~mixed)];
+            if (slot >= uniform_slot) return palette[slot - uniform_slot];
+            const unsigned bit = (slot << 6 | (index & 63)) << width_log2;
+            return palette[bricks[bit / 64] >> bit % 64 & ((1u << (1u << width_log2)) - 1)];
         }
     };
 
