@@ -22,7 +22,7 @@ include(cmake/dependencies.cmake)
 
 add_library(karst_all INTERFACE)
 add_library(karst::karst ALIAS karst_all)
-foreach(module core voxel trace)
+foreach(module core voxel scene trace formats)
     add_subdirectory(src/${module})
 endforeach()
 if(KARST_BENCH)

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <filesystem>
+
+#include "karst/core/image.h"
+#include "karst/core/result.h"
+
+namespace karst {
+
+enum class ImageFormat : std::uint8_t {
+    png,  ///< 8-bit sRGB, clamped. Has alpha if any pixel needs it.
+    exr,  ///< 32-bit floats. Has premultiplied alpha if any pixel needs it.
+    pfm,  ///< 32-bit floats, with no alpha.
+};
+
+/// By the extension, in either case.
+[[nodiscard]] Result<ImageFormat> image_format_of(const std::filesystem::path& path);
+
+/// Writes in the format that the extension names. The file appears whole or not at all.
+/// An error starts with the file's name.
+[[nodiscard]] Result<> write_image(const std::filesystem::path& path, const Image& image);
+
+/// Fails if `path` could not be written now. Call it before long work.
+[[nodiscard]] Result<> check_image_path(const std::filesystem::path& path);
+
+/// Reads a Radiance `.hdr` picture. An error starts with the file's name.
+[[nodiscard]] Result<Image> read_hdr(const std::filesystem::path& path);
+
+}  // namespace karst

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+#include <glm/vec3.hpp>
+
+#include "karst/core/result.h"
+#include "karst/voxel/volume.h"
+
+namespace karst {
+
+enum class Projection : std::uint8_t { perspective, orthographic };
+
+/// +Y is up in the picture; looking straight down, -Z is. Lengths are in voxels.
+struct Camera {
+    glm::dvec3 eye{0, 0, 10}, target{0};
+    /// Vertical. An orthographic camera shows as much as this angle would at the target.
+    double fov_deg = 30;
+    Projection projection = Projection::perspective;
+    double aperture = 0;        ///< The width of the lens. Above 0, what is out of focus blurs.
+    double focus_distance = 0;  ///< Along the view. 0 focuses on the target.
+
+    /// Unit vectors of the picture.
+    struct Axes {
+        glm::dvec3 right, up, forward;
+    };
+    [[nodiscard]] Axes axes() const;
+
+    /// Fails if no picture can be taken, as when the eye is at the target.
+    [[nodiscard]] Result<> check() const;
+};
+
+/// A direction as seen from a model. Yaw 0 is +Z, the model's front, and 90 is +X. Pitch 90 is overhead.
+struct Orbit {
+    double yaw_deg = 35, pitch_deg = 25;
+
+    /// The three axes look equally long from here.
+    static constexpr Orbit isometric() { return {45, 35.264389682754654}; }
+    /// `direction` need not be of unit length.
+    [[nodiscard]] static Orbit towards(glm::dvec3 direction);
+    [[nodiscard]] glm::dvec3 direction() const;
+};
+
+/// Moves `camera` to look from `orbit`, with the volume centred and filling a picture of the given width
+/// over height, but for a margin. The target ends up at the volume's middle depth.
+[[nodiscard]] Camera frame_volume(Camera camera, const Volume& volume, double aspect, Orbit orbit = {});
+
+}  // namespace karst

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <glm/vec3.hpp>
+#include <memory>
+#include <variant>
+
+#include "karst/core/image.h"
+#include "karst/core/result.h"
+
+namespace karst {
+
+struct Sun {
+    glm::vec3 direction{-0.3f, 0.75f, 0.6f};  ///< Towards the sun, at any length.
+    glm::vec3 irradiance{3};                  ///< On a surface that faces it. Zero switches it off.
+    float radius_deg = 1.5f;                  ///< From 0.05 to 45. A larger sun casts softer shadows.
+
+    /// The sun of a clear day: nearly white when high, red and dim when low, off once it has set.
+    [[nodiscard]] static Sun daylight(glm::vec3 direction);
+};
+
+/// A clear sky whose colours follow the direction of the sun, over a plain grey land.
+struct DaylightSky {
+    float strength = 1;
+};
+
+struct UniformSky {
+    glm::vec3 radiance{1};
+};
+
+/// A panorama by latitude and longitude. Its top row is +Y and its middle is -Z.
+struct EnvironmentSky {
+    std::shared_ptr<const Image> radiance;
+    float strength = 1;
+    float rotation_deg = 0;  ///< Added to the yaw of all that it shows.
+};
+
+/// The light from outside the voxels.
+struct Lighting {
+    Sun sun = Sun::daylight(Sun{}.direction);
+    std::variant<DaylightSky, UniformSky, EnvironmentSky> sky{};
+
+    /// Fails on a value that is out of range or not a number.
+    [[nodiscard]] Result<> check() const;
+};
+
+}  // namespace karst

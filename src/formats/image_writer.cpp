@@ -1,0 +1,123 @@
+#include <stb_image_write.h>
+#include <tinyexr.h>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <cstdlib>
+#include <memory>
+
+#include "core/fail.h"
+#include "core/file.h"
+#include "karst/core/color.h"
+#include "karst/formats/image_file.h"
+
+namespace karst {
+namespace {
+
+using Bytes = std::vector<std::uint8_t>;
+
+// The encoders count bytes in an int.
+constexpr std::size_t max_pixels = std::size_t{1} << 26;
+
+int channels_of(const Image& image) {
+    return std::ranges::all_of(image.pixels(), [](const glm::vec4& pixel) { return pixel.a >= 1; }) ? 3 : 4;
+}
+
+/// Empty on failure, as are the other encoders.
+Bytes encode_png(const Image& image) {
+    const int channels = channels_of(image);
+    Bytes samples;
+    samples.reserve(image.pixels().size() * channels);
+    for (const glm::vec4& pixel : image.pixels()) {
+        const float alpha = pixel.a > 0 ? std::min(pixel.a, 1.0f) : 0;
+        const Srgb8 color = alpha > 0 ? to_srgb8(glm::vec3(pixel) / alpha) : Srgb8{};
+        for (const std::uint8_t value : {color.r, color.g, color.b}) samples.push_back(value);
+        if (channels == 4) samples.push_back(static_cast<std::uint8_t>(std::lround(alpha * 255)));
+    }
+    Bytes file;
+    const auto append = [](void* out, void* data, int size) {
+        std::copy_n(static_cast<const std::uint8_t*>(data), size,
+                    std::back_inserter(*static_cast<Bytes*>(out)));
+    };
+    stbi_write_png_to_func(append, &file, image.width(), image.height(), channels, samples.data(), 0);
+    return file;
+}
+
+Bytes encode_exr(const Image& image) {
+    // EXR keeps each channel in a plane, in the order of their names.
+    const int count = channels_of(image);
+    std::vector<std::vector<float>> planes(count);
+    std::vector<unsigned char*> plane_bytes;
+    std::vector<EXRChannelInfo> channels(count);
+    std::vector<int> types(count, TINYEXR_PIXELTYPE_FLOAT);
+    for (int i = 0; i < count; ++i) {
+        const int component = count - 1 - i;
+        channels[i].name[0] = std::string_view("RGBA")[component];
+        for (const glm::vec4& pixel : image.pixels()) planes[i].push_back(pixel[component]);
+        plane_bytes.push_back(reinterpret_cast<unsigned char*>(planes[i].data()));
+    }
+    EXRHeader header;
+    InitEXRHeader(&header);
+    header.num_channels = count;
+    header.channels = channels.data();
+    header.pixel_types = header.requested_pixel_types = types.data();
+    header.compression_type = TINYEXR_COMPRESSIONTYPE_ZIP;
+    EXRImage exr;
+    InitEXRImage(&exr);
+    exr.num_channels = count;
+    exr.images = plane_bytes.data();
+    exr.width = image.width();
+    exr.height = image.height();
+    unsigned char* memory = nullptr;
+    const std::size_t size = SaveEXRImageToMemory(&exr, &header, &memory, nullptr);
+    const std::unique_ptr<unsigned char, void (*)(void*)> owner(memory, std::free);
+    return {memory, memory + size};
+}
+
+Bytes encode_pfm(const Image& image) {
+    const std::string header = fmt::format("PF\n{} {}\n-1.0\n", image.width(), image.height());
+    Bytes file(header.begin(), header.end());
+    for (int y = image.height() - 1; y >= 0; --y) {
+        for (int i = 0; i < 3 * image.width(); ++i) {
+            const auto bits = std::bit_cast<std::uint32_t>(image.at(i / 3, y)[i % 3]);
+            for (int shift = 0; shift < 32; shift += 8)
+                file.push_back(static_cast<std::uint8_t>(bits >> shift));
+        }
+    }
+    return file;
+}
+
+Bytes encode(const Image& image, ImageFormat format) {
+    if (format == ImageFormat::png) return encode_png(image);
+    return format == ImageFormat::exr ? encode_exr(image) : encode_pfm(image);
+}
+
+}  // namespace
+
+Result<ImageFormat> image_format_of(const std::filesystem::path& path) {
+    std::string extension = path.extension().string();
+    for (char& c : extension) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+    if (extension == ".png") return ImageFormat::png;
+    if (extension == ".exr") return ImageFormat::exr;
+    if (extension == ".pfm") return ImageFormat::pfm;
+    return fail("{}: a picture's name must end in .png, .exr or .pfm", path.string());
+}
+
+Result<> check_image_path(const std::filesystem::path& path) {
+    if (const auto format = image_format_of(path); !format) return pass_on(format);
+    return check_writable(path);
+}
+
+Result<> write_image(const std::filesystem::path& path, const Image& image) {
+    const Result<ImageFormat> format = image_format_of(path);
+    if (!format) return pass_on(format);
+    if (image.pixels().empty() || image.pixels().size() > max_pixels) {
+        return fail("{}: a picture must have from 1 to {} pixels", path.string(), max_pixels);
+    }
+    const Bytes file = encode(image, *format);
+    if (file.empty()) return fail("{}: the picture could not be encoded", path.string());
+    return write_file(path, file);
+}
+
+}  // namespace karst

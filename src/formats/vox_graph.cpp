@@ -1,0 +1,111 @@
+#include "formats/vox_graph.h"
+
+#include "core/fail.h"
+#include "formats/numbers.h"
+#include "formats/vox_dictionary.h"
+
+namespace karst {
+namespace {
+
+constexpr GridTransform karst_from_file{{0, 2, 1}, {false, false, true}};
+constexpr GridTransform file_from_karst{{0, 2, 1}, {false, true, false}};
+
+/// Bits 0-1 and 2-3 give the source axes of x and y; bits 4 to 6 negate x, y and z.
+std::optional<GridTransform> decode_rotation(std::optional<int> code) {
+    if (!code || *code < 0 || *code > 255) return std::nullopt;
+    const int x = *code & 3;
+    const int y = *code >> 2 & 3;
+    if (x == 3 || y == 3 || x == y) return std::nullopt;
+    const auto axis = [](int a) { return static_cast<std::uint8_t>(a); };
+    return GridTransform{{axis(x), axis(y), axis(3 - x - y)},
+                         {(*code & 16) != 0, (*code & 32) != 0, (*code & 64) != 0}};
+}
+
+Result<int> frame_of(const VoxDictionary& key, std::uint32_t node) {
+    const auto frame = parse_number<int>(key.get("_f", "0"));
+    if (!frame) return fail("node {} has a frame that is not a whole number", node);
+    return *frame;
+}
+
+Result<Keyframe<GridTransform>> read_keyframe(ByteReader& chunk, std::uint32_t node) {
+    const VoxDictionary key(chunk);
+    auto transform = decode_rotation(parse_number<int>(key.get("_r", "4")));
+    if (!transform) return fail("node {} has a rotation that is not one of the 48", node);
+    const auto shift = parse_numbers<int, 3>(key.get("_t", "0 0 0"));
+    if (!shift) return fail("node {} has a position that is not three whole numbers", node);
+    const Result<int> frame = frame_of(key, node);
+    if (!frame) return pass_on(frame);
+    transform->shift = {(*shift)[0], (*shift)[1], (*shift)[2]};
+    return Keyframe<GridTransform>{*frame, karst_from_file * *transform * file_from_karst};
+}
+
+ModelNode read_attributes(ByteReader& chunk) {
+    const VoxDictionary attributes(chunk);
+    return {.name = std::string(attributes.get("_name")), .hidden = attributes.get("_hidden") == "1"};
+}
+
+}  // namespace
+
+Result<> VoxGraph::read_transform(ByteReader& chunk) {
+    const std::uint32_t id = chunk.u32();
+    ModelNode node = read_attributes(chunk);
+    node.children = {chunk.u32()};
+    chunk.u32();  // Reserved.
+    const int layer = chunk.i32();
+    for (std::uint32_t left = chunk.count(4); left > 0; --left) {
+        const auto key = read_keyframe(chunk, id);
+        if (!key) return pass_on(key);
+        node.transforms.push_back(*key);
+    }
+    return add(id, {std::move(node), layer});
+}
+
+Result<> VoxGraph::read_group(ByteReader& chunk) {
+    const std::uint32_t id = chunk.u32();
+    ModelNode node = read_attributes(chunk);
+    for (std::uint32_t left = chunk.count(4); left > 0; --left) node.children.push_back(chunk.u32());
+    return add(id, {std::move(node)});
+}
+
+Result<> VoxGraph::read_shape(ByteReader& chunk) {
+    const std::uint32_t id = chunk.u32();
+    ModelNode node = read_attributes(chunk);
+    for (std::uint32_t left = chunk.count(8); left > 0; --left) {
+        const std::uint32_t model = chunk.u32();
+        const Result<int> frame = frame_of(VoxDictionary(chunk), id);
+        if (!frame) return pass_on(frame);
+        node.models.push_back({*frame, model});
+    }
+    return add(id, {std::move(node)});
+}
+
+void VoxGraph::read_layer(ByteReader& chunk) {
+    const int id = chunk.i32();
+    if (read_attributes(chunk).hidden && id >= 0) hidden_layers_.insert(id);
+}
+
+Result<> VoxGraph::add(std::uint32_t id, Node node) {
+    if (!nodes_.emplace(id, std::move(node)).second)
+        return fail("the scene graph has two nodes numbered {}", id);
+    return {};
+}
+
+Result<std::vector<ModelNode>> VoxGraph::nodes(bool earlier_wins) const {
+    if (!nodes_.contains(0)) return fail("the scene graph has no root, node 0");
+    std::vector<std::uint32_t> ids;
+    ids.reserve(nodes_.size());
+    for (const auto& entry : nodes_) ids.push_back(entry.first);
+    std::vector<ModelNode> nodes;
+    for (const auto& [id, source] : nodes_) {
+        ModelNode& node = nodes.emplace_back(source.node);
+        node.hidden = node.hidden || hidden_layers_.contains(source.layer);
+        for (std::uint32_t& child : node.children) {
+            if (!nodes_.contains(child)) return fail("node {} leads to node {}, which is missing", id, child);
+            child = static_cast<std::uint32_t>(std::ranges::lower_bound(ids, child) - ids.begin());
+        }
+        if (earlier_wins) std::ranges::reverse(node.children);
+    }
+    return nodes;
+}
+
+}  // namespace karst

@@ -1,0 +1,149 @@
+#include "formats/vox_reader.h"
+
+#include "core/fail.h"
+#include "formats/byte_reader.h"
+#include "formats/vox_graph.h"
+#include "formats/vox_materials.h"
+#include "karst/voxel/edit_view.h"
+
+namespace karst {
+namespace {
+
+constexpr int max_model_side = 256;  // A coordinate is one byte.
+constexpr int first_reversed_version = 200;
+
+/// A chunk's id, safe to put in a message.
+std::string printable(std::string_view id) {
+    std::string shown(id);
+    std::ranges::replace_if(shown, [](char c) { return c < ' ' || c > '~'; }, '?');
+    return shown;
+}
+
+class VoxReader {
+public:
+    Result<> read_chunk(std::string_view id, ByteReader& content) {
+        if (id == "SIZE") return read_size(content);
+        if (id == "XYZI") return read_voxels(content);
+        if (id == "nTRN") return graph_.read_transform(content);
+        if (id == "nGRP") return graph_.read_group(content);
+        if (id == "nSHP") return graph_.read_shape(content);
+        if (id == "TDCZ")
+            return fail("this is Teardown's compressed variant of .vox, which Karst cannot read");
+        if (id == "LAYR") graph_.read_layer(content);
+        if (id == "RGBA") materials_.read_palette(content);
+        if (id == "MATL") materials_.read_material(content);
+        if (id == "MATT") materials_.read_old_material(content);
+        return {};
+    }
+
+    Result<VoxelFile> finish(int version) {
+        if (size_) return fail("model {} has a size but no voxel list", models_.size());
+        auto nodes = graph_.empty() ? frames_as_nodes() : graph_.nodes(version >= first_reversed_version);
+        if (!nodes) return pass_on(nodes);
+        auto materials = materials_.table();
+        if (!materials) return pass_on(materials);
+        VoxelFile file{fmt::format("MagicaVoxel {}", version),
+                       {std::move(*materials), std::move(models_), std::move(*nodes)},
+                       {}};
+        if (const auto placed = file.content.instances(); !placed) return pass_on(placed);
+        if (strays_ > 0) {
+            file.warnings.push_back(
+                fmt::format("{} voxels lie outside their model's size, and were kept", strays_));
+        }
+        return file;
+    }
+
+private:
+    Result<> read_size(ByteReader& content) {
+        if (size_) return fail("model {} has a size but no voxel list", models_.size());
+        const glm::ivec3 size{content.i32(), content.i32(), content.i32()};
+        if (std::min({size.x, size.y, size.z}) < 0 || std::max({size.x, size.y, size.z}) > max_model_side) {
+            return fail("model {} claims a size of {}x{}x{}, but a side is from 0 to {}", models_.size(),
+                        size.x, size.y, size.z, max_model_side);
+        }
+        size_ = size;
+        return {};
+    }
+
+    /// A model is kept with its pivot, the middle of its declared size, at the origin.
+    Result<> read_voxels(ByteReader& content) {
+        if (!size_) return fail("model {} has voxels but no size", models_.size());
+        const glm::ivec3 size = *size_;
+        const glm::ivec3 pivot = size / 2;
+        size_.reset();
+        const std::uint32_t count = content.u32();
+        if (count > content.remaining() / 4) {
+            return fail("model {} claims {} voxels, but its data holds {}", models_.size(), count,
+                        content.remaining() / 4);
+        }
+        pivots_.push_back(pivot);
+        Volume& model = models_.emplace_back();
+        EditView view = model.edit(Box::world());
+        for (std::uint32_t i = 0; i < count; ++i) {
+            const auto v = content.bytes(4);
+            if (v[3] == air) continue;
+            strays_ += v[0] >= size.x || v[1] >= size.y || v[2] >= size.z ? 1 : 0;
+            view.set({v[0] - pivot.x, v[2] - pivot.z, pivot.y - 1 - v[1]}, v[3]);
+        }
+        model.commit(view);
+        return {};
+    }
+
+    /// With no scene graph, the models are the frames of an animation, each with its corner at the origin.
+    [[nodiscard]] Result<std::vector<ModelNode>> frames_as_nodes() const {
+        ModelNode root;
+        for (std::uint32_t i = 0; i < pivots_.size(); ++i) {
+            root.models.push_back({static_cast<int>(i), i});
+            root.transforms.push_back(
+                {static_cast<int>(i), {.shift = {pivots_[i].x, pivots_[i].z, -pivots_[i].y}}});
+        }
+        return std::vector{root};
+    }
+
+    std::optional<glm::ivec3> size_;  // Of the model whose voxels come next.
+    std::vector<Volume> models_;
+    std::vector<glm::ivec3> pivots_;
+    std::size_t strays_ = 0;
+    VoxGraph graph_;
+    VoxMaterials materials_;
+};
+
+}  // namespace
+
+Result<VoxelFile> decode_vox(std::span<const std::uint8_t> bytes) {
+    ByteReader header(bytes.subspan(vox_magic.size()));
+    const int version = header.i32();
+    const std::string_view first_id = header.text(4);
+    const std::uint32_t content_size = header.u32();
+    const std::uint32_t children_size = header.u32();
+    if (header.overrun()) return fail("the file is cut short inside its header");
+    if (first_id != "MAIN") return fail("the first chunk is '{}', not 'MAIN'", printable(first_id));
+    if (const auto wanted = std::uint64_t{content_size} + children_size; wanted > header.remaining()) {
+        return fail("the file is cut short: it has {} of its {} bytes", bytes.size(),
+                    bytes.size() - header.remaining() + wanted);
+    }
+    header.bytes(content_size);
+
+    // A writer that never went back to fill in the size left it at zero.
+    ByteReader chunks(header.bytes(children_size != 0 ? children_size : header.remaining()));
+    VoxReader reader;
+    while (chunks.remaining() > 0) {
+        const std::string id = printable(chunks.text(4));
+        const std::uint32_t size = chunks.u32();
+        const std::uint32_t nested_size = chunks.u32();
+        ByteReader content(chunks.bytes(size));
+        chunks.bytes(nested_size);
+        if (chunks.overrun()) return fail("a chunk named '{}' runs past the end of the file", id);
+        const Result<> read = reader.read_chunk(id, content);
+        if (content.overrun()) return fail("a chunk named '{}' is too short for what it claims to hold", id);
+        if (!read) return pass_on(read);
+    }
+    Result<VoxelFile> file = reader.finish(version);
+    if (file && header.remaining() > 0) {
+        file->warnings.push_back(
+            fmt::format("{} bytes after the last chunk were ignored", header.remaining()));
+    }
+    return file;
+}
+
+}  // namespace karst

@@ -1,0 +1,14 @@
+// MagicaVoxel files, after the specification at github.com/ephtracy/voxel-model.
+// The file's frame has Z up: Karst's (x, y, z) is its (x, z, -y).
+#pragma once
+
+#include "karst/formats/voxel_file.h"
+
+namespace karst {
+
+inline constexpr std::string_view vox_magic = "VOX ";
+
+/// `bytes` start with `vox_magic`.
+[[nodiscard]] Result<VoxelFile> decode_vox(std::span<const std::uint8_t> bytes);
+
+}  // namespace karst

@@ -1,0 +1,104 @@
+// Slides each side of the view's pyramid in until it touches the voxels.
+#include <cmath>
+#include <glm/common.hpp>
+#include <glm/geometric.hpp>
+#include <glm/trigonometric.hpp>
+#include <limits>
+
+#include "karst/scene/camera.h"
+#include "voxel/occupancy.h"
+
+namespace karst {
+namespace {
+
+constexpr double filled_share = 0.88;
+
+/// The furthest that any voxel reaches along a direction.
+class Extent {
+public:
+    explicit Extent(const Volume& volume) {
+        for (const ChunkPos position : volume.chunk_positions()) {
+            for (int s = 0; s < 64; ++s) {
+                const Section& section = volume.chunk(position).ids.section(s);
+                const VoxelPos corner = voxel_at(position) + child_offset(s) * section_side;
+                if (!section.is(air)) parts_.push_back({&section, corner, solid_bounds(section, corner)});
+            }
+        }
+    }
+
+    /// An empty volume counts as one voxel at the origin.
+    [[nodiscard]] double along(glm::dvec3 direction) const {
+        const auto reach = [&](const Box& box) {
+            const glm::dvec3 far =
+                glm::max(direction * glm::dvec3(box.min.vec()), direction * glm::dvec3(box.max.vec()));
+            return far.x + far.y + far.z;
+        };
+        if (parts_.empty()) return reach(Box::cube({}, 1));
+        double furthest = -std::numeric_limits<double>::infinity();
+        const auto search = [&](const Part& part) {
+            if (reach(part.bounds) <= furthest) return;
+            for_each_voxel(part.bounds, [&](VoxelPos p) {
+                const glm::ivec3 local = p - part.corner;
+                if (part.section->get(Section::index_of(local.x, local.y, local.z)) == air) return;
+                furthest = std::max(furthest, reach(Box::cube(p, 1)));
+            });
+        };
+        // The most promising section goes first, which rules out nearly all the others.
+        search(*std::ranges::max_element(parts_, {}, [&](const Part& part) { return reach(part.bounds); }));
+        for (const Part& part : parts_) search(part);
+        return furthest;
+    }
+
+private:
+    struct Part {
+        const Section* section;
+        VoxelPos corner;
+        Box bounds;
+    };
+    std::vector<Part> parts_;
+};
+
+}  // namespace
+
+Camera frame_volume(Camera camera, const Volume& volume, double aspect, Orbit orbit) {
+    const Camera::Axes axes = Camera{.eye = orbit.direction()}.axes();
+    const Extent extent(volume);
+    const double near = -extent.along(-axes.forward);
+    const double middle = (near + extent.along(axes.forward)) / 2;
+    const double slope_up = std::tan(glm::radians(camera.fov_deg) / 2) * filled_share;
+    const bool parallel = camera.projection == Projection::orthographic;
+
+    // The depth at which an eye just sees both ends of the volume along `side`.
+    const auto eye_depth_for = [&](glm::dvec3 side, double slope) {
+        const glm::dvec3 lean = parallel ? glm::dvec3(0) : slope * axes.forward;
+        return (parallel ? middle : 0) -
+               (extent.along(side - lean) + extent.along(-side - lean)) / (2 * slope);
+    };
+    const double fitted =
+        std::min(eye_depth_for(axes.right, slope_up * aspect), eye_depth_for(axes.up, slope_up));
+    const double depth = std::min(fitted, near - 1);
+    // An orthographic eye that had to step back keeps its scale by narrowing.
+    if (parallel && depth != fitted) {
+        camera.fov_deg =
+            2 * glm::degrees(std::atan(slope_up / filled_share * (middle - fitted) / (middle - depth)));
+    }
+
+    // Where the eye must be along `side` for equal margins. The looser axis takes a few rounds, in which
+    // the pyramid narrows until it touches both ends.
+    const auto centred = [&](glm::dvec3 side, double slope) {
+        double offset = 0;
+        for (int round = 0; round < 6; ++round) {
+            const glm::dvec3 lean = parallel ? glm::dvec3(0) : slope * axes.forward;
+            const double high = extent.along(side - lean);
+            const double low = extent.along(-side - lean);
+            offset = (high - low) / 2;
+            slope += ((high + low) / 2 + slope * depth) / (2 * middle - near - depth);
+        }
+        return offset * side;
+    };
+    camera.eye = centred(axes.right, slope_up * aspect) + centred(axes.up, slope_up) + depth * axes.forward;
+    camera.target = camera.eye + (middle - depth) * axes.forward;
+    return camera;
+}
+
+}  // namespace karst
