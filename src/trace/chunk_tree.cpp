@@ -41,6 +41,7 @@ void append_section_node(Words& words, const Section::Packed& section) {
 void append_materials(Words& words, int node, const Section::Packed& section) {
     words[node + section_indices] = (size_of(words) - node) << 3 | static_cast<int>(section.width_log2);
     append(words, section.bricks);
+    words.push_back(static_cast<std::int32_t>(section.palette.size()));
     words[node + section_palette] = size_of(words) - node;
     words.insert(words.end(), section.palette.begin(), section.palette.end());
 }

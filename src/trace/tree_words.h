@@ -21,7 +21,7 @@ const int max_reach = 7;
 
 // Words of a section's node. Offsets count from the node.
 const int section_indices = 64;  // (Offset of the leaves' packed palette indices) * 8 + log2 of their width.
-const int section_palette = 65;  // Offset of the palette, a word for each material.
+const int section_palette = 65;  // Offset of the palette, a word for each material. Its size is before it.
 const int section_leaves = 66;
 
 // The lowest bit of each run along x in a leaf word, and of each run along z.

@@ -111,17 +111,18 @@ bool valid(const Ray& ray) {
     return squared >= min_direction_squared && squared <= max_direction_squared && ray.max_distance > 0;
 }
 
-/// A ray in a medium that starts outside the tight box is in air, and so stops at once.
-Hit stop_outside(const Ray& ray) {
-    if (!valid(ray) || !std::isfinite(ray.origin.x + ray.origin.y + ray.origin.z)) return {};
+}  // namespace
+
+Hit answer_without_walk(const Ray& ray) {
+    // A ray in a medium that starts outside the grid is in air, and so stops at once.
+    if (ray.medium == air || !valid(ray) || !std::isfinite(ray.origin.x + ray.origin.y + ray.origin.z))
+        return {};
     glm::dvec3 voxel = glm::floor(ray.origin);
     for (int a = 0; a < 3; ++a) {
         if (ray.direction[a] < 0) voxel[a] = std::ceil(ray.origin[a]) - 1;
     }
     return {0, VoxelPos::from(glm::clamp(voxel, -1.0 - world_limit, 0.0 + world_limit)), air, Face::none};
 }
-
-}  // namespace
 
 std::optional<Entry> enter_grid(const Forest& forest, const Ray& ray) {
     const glm::dvec3 origin = ray.origin - glm::dvec3(forest.origin.vec());
@@ -165,7 +166,7 @@ std::optional<Walk> begin_walk(const Forest& forest, const Ray& ray) {
     Entry entry{ray.origin - glm::dvec3(forest.origin.vec()), 0, no_axis};
     if (!in_grid(entry.position, side) || !valid(ray)) {
         const std::optional<Entry> moved = enter_grid(forest, ray);
-        if (!moved) return std::nullopt;
+        if (!moved || (ray.medium != air && moved->axis != no_axis)) return std::nullopt;
         entry = *moved;
     }
     Walk walk{{}, {}, {}, 0, ray.max_distance - entry.distance, entry.distance, entry.axis};
@@ -197,8 +198,9 @@ Hit walk_hit(const Forest& forest, const Walk& walk, glm::ivec3 cell, int axis, 
 
 Hit trace_one(const Forest& forest, const Ray& ray) {
     const std::optional<Walk> walk = begin_walk(forest, ray);
-    if (ray.medium == air) return walk ? Walker(forest, *walk).run<false>(air) : Hit{};
-    return walk && walk->axis == no_axis ? Walker(forest, *walk).run<true>(ray.medium) : stop_outside(ray);
+    if (!walk) return answer_without_walk(ray);
+    const Walker walker(forest, *walk);
+    return ray.medium == air ? walker.run<false>(air) : walker.run<true>(ray.medium);
 }
 
 }  // namespace karst

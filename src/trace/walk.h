@@ -47,8 +47,11 @@ struct Walk {
     int axis;            ///< As `Entry::axis`.
 };
 
-/// Nothing if the ray is invalid or never reaches the grid.
+/// Nothing if the ray is invalid, never reaches the grid, or is in a medium outside it.
 [[nodiscard]] std::optional<Walk> begin_walk(const Forest& forest, const Ray& ray);
+
+/// For a ray that `begin_walk` turned away.
+[[nodiscard]] Hit answer_without_walk(const Ray& ray);
 
 /// The hit of a walk that entered the mirrored voxel `cell` along `axis`, `distance` after its start.
 [[nodiscard]] Hit walk_hit(const Forest& forest, const Walk& walk, glm::ivec3 cell, int axis, float distance,

@@ -27,6 +27,7 @@ VolumeSummary summarize(const Volume& volume, const MaterialTable& materials, co
     std::set<std::array<int, 3>> colors;
     for (std::size_t id = 0; id < counts.size(); ++id) {
         if (counts[id] == 0) continue;
+        summary.voxels_by_id[static_cast<MaterialId>(id)] = counts[id];
         const Srgb8 c =
             id < materials.size() ? to_srgb8(materials[static_cast<MaterialId>(id)].color) : Srgb8{};
         colors.insert({c.r, c.g, c.b});

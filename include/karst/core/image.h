@@ -2,6 +2,7 @@
 
 #include <cassert>
 #include <cstddef>
+#include <glm/vec3.hpp>
 #include <glm/vec4.hpp>
 #include <span>
 #include <vector>

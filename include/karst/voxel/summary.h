@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 
 #include "karst/voxel/material.h"
 #include "karst/voxel/volume.h"
@@ -14,6 +15,7 @@ struct VolumeSummary {
     glm::dvec3 centroid{0};  ///< The mean voxel index, from `bounds.min`.
     int colors = 0;          ///< Distinct 8-bit sRGB colours.
     glm::dvec3 mean_rgb{0};  ///< The mean of those bytes over the voxels, with no gamma conversion.
+    std::map<MaterialId, std::uint64_t> voxels_by_id;
 };
 
 /// Ids that `materials` lacks count as voxels, and as black.

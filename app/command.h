@@ -1,0 +1,50 @@
+// Commands describe their options as data, so that only command_line.cpp compiles the parser.
+#pragma once
+
+#include <functional>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "karst/core/result.h"
+
+namespace karst::app {
+
+/// Wrong usage: exit status 2. Any other exception is bad input or a failed read or write: status 1.
+struct UsageError : std::runtime_error {
+    using std::runtime_error::runtime_error;
+};
+
+/// The value, or an exception with the error's message after `prefix`.
+template <class Exception = std::runtime_error, class T>
+T must(Result<T> result, const std::string& prefix = "") {
+    if (!result) throw Exception(prefix + result.error().message);
+    if constexpr (!std::is_void_v<T>) return std::move(*result);
+}
+
+struct Option {
+    std::string names;  ///< Such as "-o,--output". Without dashes it is positional, and required.
+    std::string value;  ///< How help shows the value. Empty for a flag.
+    std::string help;
+    /// Called for each use of the option, in order. Throws `UsageError`.
+    std::function<void(const std::string&)> set;
+};
+
+struct OptionGroup {
+    std::string title;
+    std::vector<Option> options;
+};
+
+struct Command {
+    std::string name, summary, examples;
+    std::vector<OptionGroup> groups;
+    std::function<void()> run;
+};
+
+[[nodiscard]] Command render_command();
+[[nodiscard]] Command info_command();
+
+/// Runs the command that the arguments name, or prints help.
+void run_command_line(const std::vector<Command>& commands, int argc, const char* const* argv);
+
+}  // namespace karst::app

@@ -1,0 +1,116 @@
+#include <fmt/format.h>
+
+#include <cmath>
+#include <memory>
+
+#include "input.h"
+#include "karst/core/color.h"
+#include "karst/voxel/summary.h"
+#include "terminal.h"
+#include "values.h"
+
+namespace karst::app {
+namespace {
+
+struct InfoOptions {
+    InputOptions input;
+    Box region = Box::world();
+    bool json = false, materials = false;
+};
+
+struct Field {
+    const char* key;
+    std::string value;
+    enum class Kind : std::uint8_t { number, list, text } kind = Kind::number;
+};
+
+template <class Vector>
+Field list_field(const char* key, const Vector& v) {
+    const auto rounded = [](auto value) { return std::round(static_cast<double>(value) * 1e4) / 1e4; };
+    return {key, fmt::format("{}, {}, {}", rounded(v.x), rounded(v.y), rounded(v.z)), Field::Kind::list};
+}
+
+/// Every text here is Karst's own, and needs no escapes.
+std::string as_json(const std::vector<Field>& fields) {
+    std::vector<std::string> members;
+    for (const Field& field : fields) {
+        std::string value = field.value;
+        if (field.kind == Field::Kind::list) value = fmt::format("[{}]", value);
+        if (field.kind == Field::Kind::text) value = fmt::format("\"{}\"", value);
+        members.push_back(fmt::format("\"{}\": {}", field.key, value));
+    }
+    return fmt::format("{}", fmt::join(members, ", "));
+}
+
+std::string kind_of(const Material& material) {
+    if (material.emission != glm::vec3(0)) return "emitter";
+    if (material.opacity == Opacity::translucent) return material.cloudiness > 0 ? "cloud" : "glass";
+    return material.metallic > 0 ? "metal" : "diffuse";
+}
+
+std::vector<std::vector<Field>> material_rows(const MaterialTable& materials, const VolumeSummary& summary) {
+    std::vector<std::vector<Field>> rows;
+    for (const auto& [id, voxels] : summary.voxels_by_id) {
+        const Material& material = materials[id];
+        const Srgb8 color = to_srgb8(material.color);
+        rows.push_back(
+            {{"name", material.name, Field::Kind::text},
+             {"color", fmt::format("#{:02x}{:02x}{:02x}", color.r, color.g, color.b), Field::Kind::text},
+             {"kind", kind_of(material), Field::Kind::text},
+             {"voxels", fmt::to_string(voxels)}});
+    }
+    return rows;
+}
+
+void run_info(const InfoOptions& options) {
+    const Input input = load_input(options.input);
+    const ModelSet& content = input.file.content;
+    const VolumeSummary summary = summarize(input.volume, content.materials, options.region);
+    const std::vector<Field> fields{
+        {"format", input.file.format, Field::Kind::text},
+        {"voxels", fmt::to_string(summary.voxels)},
+        list_field("min", summary.bounds.min),
+        list_field("size", summary.bounds.size()),
+        list_field("centroid", summary.centroid),
+        {"colours", fmt::to_string(summary.colors)},
+        list_field("mean_rgb", summary.mean_rgb),
+        {"models", fmt::to_string(content.models.size())},
+        {"instances", fmt::to_string(must(content.instances(options.input.frame)).size())},
+        {"frames", fmt::to_string(content.frame_count())},
+    };
+    std::vector<std::vector<Field>> rows;
+    if (options.materials) rows = material_rows(content.materials, summary);
+    if (options.json) {
+        std::vector<std::string> objects;
+        objects.reserve(rows.size());
+        for (const auto& row : rows) objects.push_back(fmt::format("{{{}}}", as_json(row)));
+        const std::string list = fmt::format(", \"materials\": [{}]", fmt::join(objects, ", "));
+        fmt::print("{{{}{}}}\n", as_json(fields), options.materials ? list : "");
+        return;
+    }
+    for (const Field& field : fields) fmt::print("{:<10} {}\n", field.key, field.value);
+    for (const auto& row : rows) {
+        fmt::print("material   {:<12} {} {:<8} {:>9} voxels\n", printable(row[0].value), row[1].value,
+                   row[2].value, row[3].value);
+    }
+}
+
+}  // namespace
+
+Command info_command() {
+    const auto options = std::make_shared<InfoOptions>();
+    using Text = const std::string&;
+    const OptionGroup own{
+        "Options",
+        {{"--json", "", "Print one JSON object", [=](Text) { options->json = true; }},
+         {"--materials", "", "Also list the materials in use", [=](Text) { options->materials = true; }},
+         {"--region", "x0,y0,z0,x1,y1,z1", "Count only these voxels; the maximum is excluded",
+          [=](Text text) { options->region = parse_region(text); }}}};
+    return {"info",
+            "Say what is in a voxel file",
+            "Example:\n  karst info castle.vox --materials",
+            {own, input_options(options->input)},
+            [=] { run_info(*options); }};
+}
+
+}  // namespace karst::app

@@ -1,0 +1,22 @@
+#include <cstdio>
+#include <new>
+
+#include "command.h"
+#include "terminal.h"
+
+int main(int argc, char** argv) {
+    using namespace karst::app;
+    try {
+        run_command_line({render_command(), info_command()}, argc, argv);
+        if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return 0;
+        report("cannot write to standard output");
+    } catch (const UsageError& error) {
+        report(error.what());
+        return 2;
+    } catch (const std::bad_alloc&) {
+        report("out of memory");
+    } catch (const std::exception& error) {
+        report(error.what());
+    }
+    return 1;
+}

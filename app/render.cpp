@@ -1,0 +1,77 @@
+#include <memory>
+
+#include "karst/formats/image_file.h"
+#include "karst/render/display.h"
+#include "render_options.h"
+#include "staging.h"
+#include "terminal.h"
+#include "tracers.h"
+
+namespace karst::app {
+namespace {
+
+/// What every kind of picture is made from.
+struct Subject {
+    Snapshot voxels;
+    MaterialTable materials;
+    Camera camera;
+    JobSystem* jobs;
+};
+
+Image color_picture(const RenderOptions& options, const Subject& subject, bool for_screen) {
+    ProgressLine progress;
+    PathOptions path = options.path;
+    path.seed = options.input.seed;
+    path.denoise = options.denoise.value_or(for_screen);
+    path.transparent = path.transparent || options.background.has_value();
+    path.jobs = subject.jobs;
+    path.progress = [&](float done) {
+        progress.show(done);
+        return true;
+    };
+    const Lighting lighting = make_lighting(options.light, subject.camera);
+    Image image = must(path_trace(subject.voxels, subject.materials, lighting, subject.camera, path));
+    return for_screen ? tone_map(std::move(image), options.exposure) : std::move(image);
+}
+
+Image pass_picture(SurfacePass pass, const RenderOptions& options, const Subject& subject, bool for_screen) {
+    const TraceRays tracer = make_tracer(options.device, subject.voxels, subject.jobs);
+    Image image = must(render_pass(pass, tracer, subject.materials, subject.camera, options.path.size));
+    return for_screen ? display_pass(pass, std::move(image)) : std::move(image);
+}
+
+void run_render(const RenderOptions& options) {
+    check_together(options);
+    const ImageFormat format = must<UsageError>(image_format_of(options.output));
+    if (format == ImageFormat::pfm && options.path.transparent)
+        throw UsageError("--transparent needs .png or .exr, since .pfm has no alpha");
+    must(check_image_path(options.output));
+    const Input input = load_input(options.input);
+    const std::unique_ptr<JobSystem> jobs = make_thread_pool(options.input.threads);
+    const Subject subject{must(Snapshot::build(input.volume, jobs.get()), options.input.path + ": "),
+                          changed_materials(input.file.content.materials, options.material_changes),
+                          make_camera(options.view, input.volume, options.path.size), jobs.get()};
+    const bool for_screen = format == ImageFormat::png;
+    Image image = options.pass ? pass_picture(*options.pass, options, subject, for_screen)
+                               : color_picture(options, subject, for_screen);
+    if (!options.path.transparent)
+        image = over_background(std::move(image), options.background.value_or(glm::vec3(0)));
+    must(write_image(options.output, image));
+    if (subject.voxels.bounds().empty())
+        report("warning: " + options.input.path + ": there are no visible voxels");
+}
+
+}  // namespace
+
+Command render_command() {
+    const auto options = std::make_shared<RenderOptions>();
+    return {"render", "Path trace a picture of a voxel file",
+            "Examples:\n"
+            "  karst render castle.vox -o castle.png\n"
+            "  karst render castle.vox -o icon.png --size 512x512 --isometric --ground --transparent\n"
+            "  karst render castle.vox -o dusk.png --orbit 200,15 --sun 120,4 --exposure 1\n"
+            "  karst render castle.vox -o gold.png --material 'all:color=#ffc35a,metal=1,rough=0.3'",
+            render_options(*options), [=] { run_render(*options); }};
+}
+
+}  // namespace karst::app

@@ -1,0 +1,148 @@
+#include "render_options.h"
+
+#include <fmt/core.h>
+
+#include "values.h"
+
+namespace karst::app {
+namespace {
+
+using Text = const std::string&;
+
+template <class T>
+auto set_number(T& field, double low, double high) {
+    return [&field, low, high](Text text) { field = static_cast<T>(parse_number(text, low, high)); };
+}
+
+template <class T, class Value>
+auto set_to(T& field, Value value) {
+    return [&field, value](Text) { field = value; };
+}
+
+ImageSize parse_size(Text text) {
+    const auto sides = split(text, 'x');
+    if (sides.size() != 2) throw UsageError(fmt::format("expected WxH, such as 1920x1080, not '{}'", text));
+    const auto side = [&](int i) { return static_cast<int>(parse_integer(sides[i], 1, 1 << 15)); };
+    const ImageSize size{side(0), side(1)};
+    must<UsageError>(size.check());
+    return size;
+}
+
+Orbit parse_orbit(Text text) {
+    const auto angles = split(text, ',');
+    if (angles.size() > 2) throw UsageError(fmt::format("expected YAW or YAW,PITCH, not '{}'", text));
+    return {parse_number(angles[0], -3600, 3600),
+            angles.size() == 2 ? parse_number(angles[1], -90, 90) : Orbit().pitch_deg};
+}
+
+glm::dvec3 parse_sun(Text text) {
+    return split(text, ',').size() == 3 ? parse_point(text) : parse_orbit(text).direction();
+}
+
+std::optional<SurfacePass> parse_pass(Text text) {
+    const int choice = parse_choice(text, "color|depth|normal|albedo");
+    return choice == 0 ? std::nullopt : std::optional(static_cast<SurfacePass>(choice - 1));
+}
+
+OptionGroup picture_options(RenderOptions& o) {
+    return {"Picture",
+            {
+                {"-o,--output", "FILE", "Required. .png is tone mapped; .exr and .pfm hold linear radiance",
+                 [&](Text text) { o.output = text; }},
+                {"--size", "WxH", "Default: 1280x720", [&](Text text) { o.path.size = parse_size(text); }},
+                {"--samples", "N", "Paths for each pixel. Default: 64",
+                 [&](Text text) { o.path.samples = static_cast<int>(parse_integer(text, 1, 1 << 20)); }},
+                {"--exposure", "STOPS", "Each stop doubles the brightness of a PNG",
+                 set_number(o.exposure, -30, 30)},
+                {"--denoise", "", "Smooth the noise. The default for PNG", set_to(o.denoise, true)},
+                {"--no-denoise", "", "Keep the picture unbiased. The default for .exr and .pfm",
+                 set_to(o.denoise, false)},
+                {"--transparent", "", "Leave the background clear", set_to(o.path.transparent, true)},
+                {"--background", "COLOR", "Show this colour, such as '#ffffff', in place of the sky",
+                 [&](Text text) { o.background = parse_color(text); }},
+                {"--ground", "", "Stand the model on an unseen floor that catches its shadow",
+                 set_to(o.path.ground, true)},
+                {"--pass", "NAME", "color (default), depth, normal or albedo",
+                 [&](Text text) { o.pass = parse_pass(text); }},
+                {"--device", "NAME", "auto (default), cpu or gpu. The GPU draws depth, normal and albedo",
+                 [&](Text text) { o.device = static_cast<Device>(parse_choice(text, "auto|cpu|gpu")); }},
+                {"--renderer", "NAME", "path (default)",
+                 [](Text text) { static_cast<void>(parse_choice(text, "path")); }},
+            }};
+}
+
+OptionGroup camera_options(ViewOptions& o) {
+    return {"Camera (Y is up, lengths are in voxels, angles in degrees)",
+            {
+                {"--orbit", "YAW[,PITCH]", "Frame the model from here. 0,0 is its front. Default: 35,25",
+                 [&](Text text) { o.orbit = parse_orbit(text); }},
+                {"--zoom", "FACTOR", "Above 1 magnifies", set_number(o.zoom, 0.05, 1000)},
+                {"--eye", "x,y,z", "Place the camera here, in place of framing the model",
+                 [&](Text text) { o.eye = parse_point(text); }},
+                {"--target", "x,y,z", "Look at this point. Default: the model's middle",
+                 [&](Text text) { o.target = parse_point(text); }},
+                {"--fov", "ANGLE", "The vertical field of view. Default: 30",
+                 set_number(o.camera.fov_deg, 0.001, 179)},
+                {"--ortho,--orthographic", "", "Parallel rays",
+                 set_to(o.camera.projection, Projection::orthographic)},
+                {"--isometric", "", "Orthographic, from 45,35.26; --orbit YAW picks another corner",
+                 set_to(o.isometric, true)},
+                {"--aperture", "WIDTH", "The width of the lens, for depth of field",
+                 set_number(o.camera.aperture, 0, 1e9)},
+                {"--focus", "DISTANCE", "What is sharp. Default: the target",
+                 set_number(o.camera.focus_distance, 0.001, 1e9)},
+            }};
+}
+
+OptionGroup light_options(LightOptions& o) {
+    return {"Light (a LIGHT is a number, linear r,g,b or '#rrggbb')",
+            {
+                {"--sun", "YAW,PITCH|x,y,z", "Where the sun is. Default: high, to the left of the camera",
+                 [&](Text text) { o.sun_direction = parse_sun(text); }},
+                {"--sun-light", "LIGHT", "Its irradiance. Default: about 3, and redder when low",
+                 [&](Text text) { o.sun_irradiance = parse_light(text); }},
+                {"--sun-radius", "ANGLE", "Larger gives softer shadows. Default: 1.5",
+                 set_number(o.sun_radius_deg, 0.05, 45)},
+                {"--no-sun", "", "Switch the sun off", set_to(o.no_sun, true)},
+                {"--sky", "LIGHT", "A sky of one radiance, in place of daylight",
+                 [&](Text text) { o.sky_radiance = parse_light(text); }},
+                {"--sky-strength", "FACTOR", "Scales any sky", set_number(o.sky_strength, 0, 1e6)},
+                {"--environment", "FILE", "An .hdr panorama as the sky, with no sun unless one is asked for",
+                 [&](Text text) { o.environment = text; }},
+                {"--environment-yaw", "ANGLE", "Turns the panorama",
+                 set_number(o.environment_rotation_deg, -3600, 3600)},
+            }};
+}
+
+OptionGroup material_options(std::vector<MaterialChange>& changes) {
+    return {"Materials (repeatable; FROM and WHICH are '#rrggbb', a name, a palette number or all)",
+            {
+                {"--recolor", "FROM=TO", "Replace a colour",
+                 [&](Text text) { changes.push_back(parse_recolor(text)); }},
+                {"--material", "WHICH:KEY=V,...",
+                 "Set color, metal, rough, emit, glass, ior, tint-depth or cloud",
+                 [&](Text text) { changes.push_back(parse_material_change(text)); }},
+            }};
+}
+
+}  // namespace
+
+std::vector<OptionGroup> render_options(RenderOptions& options) {
+    return {input_options(options.input), picture_options(options), camera_options(options.view),
+            light_options(options.light), material_options(options.material_changes)};
+}
+
+void check_together(const RenderOptions& o) {
+    const auto refuse = [](bool clash, const char* message) {
+        if (clash) throw UsageError(message);
+    };
+    refuse(o.output.empty(), "name the picture to write, with -o FILE");
+    refuse(o.view.eye && (o.view.orbit || o.view.isometric), "--eye cannot go with --orbit or --isometric");
+    refuse(o.background && o.path.transparent, "--background cannot go with --transparent");
+    refuse(o.light.sky_radiance && !o.light.environment.empty(), "--sky cannot go with --environment");
+    refuse(o.light.no_sun && o.light.sun_irradiance, "--no-sun cannot go with --sun-light");
+    refuse(o.device == Device::gpu && !o.pass,
+           "the path tracer runs on the CPU; --device gpu needs --pass depth, normal or albedo");
+}
+
+}  // namespace karst::app

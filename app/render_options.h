@@ -1,0 +1,51 @@
+#pragma once
+
+#include <optional>
+
+#include "input.h"
+#include "karst/render/passes.h"
+#include "karst/render/path_tracer.h"
+#include "material_changes.h"
+
+namespace karst::app {
+
+enum class Device : std::uint8_t { automatic, cpu, gpu };
+
+struct ViewOptions {
+    Camera camera;  ///< Its eye and target are not used.
+    std::optional<glm::dvec3> eye, target;
+    std::optional<Orbit> orbit;
+    bool isometric = false;
+    double zoom = 1;
+};
+
+struct LightOptions {
+    std::optional<glm::dvec3> sun_direction;
+    std::optional<glm::vec3> sun_irradiance, sky_radiance;
+    float sun_radius_deg = Sun().radius_deg;
+    bool no_sun = false;
+    std::string environment;
+    float environment_rotation_deg = 0, sky_strength = 1;
+};
+
+struct RenderOptions {
+    InputOptions input;
+    std::string output;
+    ViewOptions view;
+    LightOptions light;
+    std::vector<MaterialChange> material_changes;
+    PathOptions path;
+    std::optional<SurfacePass> pass;  ///< Nothing for colour.
+    Device device = Device::automatic;
+    std::optional<bool> denoise;
+    std::optional<glm::vec3> background;
+    float exposure = 0;
+};
+
+/// Options that fill `options`, which must outlive them.
+[[nodiscard]] std::vector<OptionGroup> render_options(RenderOptions& options);
+
+/// Throws `UsageError` for options that contradict each other.
+void check_together(const RenderOptions& options);
+
+}  // namespace karst::app

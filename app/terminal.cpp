@@ -1,0 +1,40 @@
+#include "terminal.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cstdio>
+
+namespace karst::app {
+
+std::string printable(std::string_view text) {
+    std::string shown;
+    for (const char c : text) {
+        const auto code = static_cast<unsigned char>(c);
+        shown += code < ' ' || code == 127 ? fmt::format("\\x{:02x}", code) : std::string(1, c);
+    }
+    return shown;
+}
+
+void report(std::string_view message) {
+    std::fprintf(stderr, "karst: %s\n", printable(message).c_str());
+}
+
+ProgressLine::ProgressLine() : on_terminal_(isatty(STDERR_FILENO) != 0) {}
+
+ProgressLine::~ProgressLine() {
+    if (shown_ != start_) std::fputs("\r\033[K", stderr);
+}
+
+void ProgressLine::show(float done) {
+    if (!on_terminal_) return;
+    const Clock::time_point now = Clock::now();
+    if (now - shown_ < std::chrono::milliseconds(200) && done < 1) return;
+    shown_ = now;
+    const double left = std::chrono::duration<double>(now - start_).count() * (1 - done) / done;
+    const std::string line =
+        done < 1 ? fmt::format("Rendering: {:.0f}%, {:.0f} s left", 100 * done, left) : "Finishing";
+    std::fprintf(stderr, "\r%s\033[K", line.c_str());
+}
+
+}  // namespace karst::app

@@ -1,0 +1,32 @@
+// What the program says on standard error.
+#pragma once
+
+#include <chrono>
+#include <string>
+#include <string_view>
+
+namespace karst::app {
+
+/// Control characters, which a file's name may hold, become visible escapes.
+[[nodiscard]] std::string printable(std::string_view text);
+
+/// Prints one line.
+void report(std::string_view message);
+
+/// Shows the share done and the time left, on a terminal only. It erases itself.
+class ProgressLine {
+public:
+    ProgressLine();
+    ProgressLine(const ProgressLine&) = delete;
+    ProgressLine& operator=(const ProgressLine&) = delete;
+    ~ProgressLine();
+
+    void show(float done);
+
+private:
+    using Clock = std::chrono::steady_clock;
+    bool on_terminal_;
+    Clock::time_point start_ = Clock::now(), shown_ = start_;
+};
+
+}  // namespace karst::app

@@ -1,0 +1,16 @@
+#include "karst/gpu/device.h"
+
+#include "gpu/context.h"
+
+namespace karst {
+
+Result<GpuDevice> GpuDevice::open(GpuOptions options) {
+    return gpu::guarded(
+        [&]() -> Result<GpuDevice> { return GpuDevice(std::make_shared<gpu::Context>(std::move(options))); });
+}
+
+const std::string& GpuDevice::name() const {
+    return context_->name();
+}
+
+}  // namespace karst

@@ -1,0 +1,23 @@
+#include "gpu/vulkan_calls.h"
+
+namespace karst::gpu {
+namespace {
+
+std::string cause_of(VkResult result) {
+    switch (result) {
+        case VK_ERROR_OUT_OF_HOST_MEMORY: return "out of memory";
+        case VK_ERROR_OUT_OF_DEVICE_MEMORY: return "out of GPU memory";
+        case VK_ERROR_DEVICE_LOST: return "the GPU stopped responding";
+        case VK_ERROR_LAYER_NOT_PRESENT: return "the validation layer is not installed";
+        case VK_ERROR_INCOMPATIBLE_DRIVER: return "no driver is installed";
+        default: return fmt::format("error {}", static_cast<int>(result));
+    }
+}
+
+}  // namespace
+
+void check(VkResult result, const char* action) {
+    if (result < VK_SUCCESS) throw Failure(fmt::format("Vulkan could not {}: {}", action, cause_of(result)));
+}
+
+}  // namespace karst::gpu

@@ -1,0 +1,82 @@
+// Inside this module a failed Vulkan call throws, which keeps set-up code straight. `guarded` turns that
+// into a `Result` at each public function.
+#pragma once
+
+#include <vulkan/vulkan.h>
+
+#include <functional>
+#include <stdexcept>
+#include <utility>
+#include <vector>
+
+#include "core/fail.h"
+
+namespace karst::gpu {
+
+struct Failure : std::runtime_error {
+    using std::runtime_error::runtime_error;
+};
+
+/// `action` completes "Vulkan could not ...".
+void check(VkResult result, const char* action);
+
+template <class Work>
+auto guarded(Work work) -> decltype(work()) {
+    try {
+        return work();
+    } catch (const Failure& failure) {
+        return fail("{}", failure.what());
+    }
+}
+
+/// A handle, and how to destroy it.
+template <class Handle>
+class Owned {
+public:
+    Owned() = default;
+    Owned(Handle handle, std::function<void(Handle)> destroy)
+        : handle_(handle), destroy_(std::move(destroy)) {}
+    Owned(Owned&& other) noexcept { swap(other); }
+    Owned& operator=(Owned&& other) noexcept {
+        swap(other);
+        return *this;
+    }
+    ~Owned() {
+        if (handle_ != VK_NULL_HANDLE) destroy_(handle_);
+    }
+
+    [[nodiscard]] const Handle& get() const { return handle_; }
+
+private:
+    void swap(Owned& other) noexcept {
+        std::swap(handle_, other.handle_);
+        destroy_.swap(other.destroy_);
+    }
+
+    Handle handle_ = VK_NULL_HANDLE;
+    std::function<void(Handle)> destroy_;
+};
+
+/// Calls one of the vkCreate functions that share a signature. The parent must outlive the result.
+template <class Parent, class Info, class Handle>
+Owned<Handle> create(Parent parent,
+                     VkResult (*make)(Parent, const Info*, const VkAllocationCallbacks*, Handle*),
+                     void (*destroy)(Parent, Handle, const VkAllocationCallbacks*),
+                     const std::type_identity_t<Info>& info, const char* action) {
+    Handle handle = VK_NULL_HANDLE;
+    check(make(parent, &info, nullptr, &handle), action);
+    return {handle, [=](Handle made) { destroy(parent, made, nullptr); }};
+}
+
+/// Calls a function that lists things twice: for their count, and for them.
+template <class Item, class List, class Parent>
+std::vector<Item> list_of(List list, Parent parent) {
+    std::uint32_t count = 0;
+    list(parent, &count, nullptr);
+    std::vector<Item> items(count);
+    if (count > 0) list(parent, &count, items.data());
+    items.resize(count);
+    return items;
+}
+
+}  // namespace karst::gpu

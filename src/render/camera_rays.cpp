@@ -1,0 +1,54 @@
+#include "render/camera_rays.h"
+
+#include <algorithm>
+#include <cmath>
+#include <glm/geometric.hpp>
+#include <glm/trigonometric.hpp>
+
+namespace karst {
+namespace {
+
+int tiles_along(int pixels) {
+    return (pixels + Tile::side - 1) / Tile::side;
+}
+
+}  // namespace
+
+Tile Tile::number(int index, ImageSize size) {
+    const int x = index % tiles_along(size.width) * side;
+    const int y = index / tiles_along(size.width) * side;
+    return {x, y, std::min(side, size.width - x), std::min(side, size.height - y)};
+}
+
+int Tile::count(ImageSize size) {
+    return tiles_along(size.width) * tiles_along(size.height);
+}
+
+CameraRays::CameraRays(const Camera& camera, ImageSize size)
+    : eye_(camera.eye),
+      axes_(camera.axes()),
+      centre_(size.width / 2.0, size.height / 2.0),
+      pixel_slope_(std::tan(glm::radians(camera.fov_deg) / 2) / centre_.y),
+      target_distance_(glm::distance(camera.eye, camera.target)),
+      focus_distance_(camera.focus_distance > 0 ? camera.focus_distance : target_distance_),
+      lens_radius_(camera.aperture / 2),
+      parallel_(camera.projection == Projection::orthographic) {}
+
+Ray CameraRays::through(glm::dvec2 point, glm::vec2 lens) const {
+    const glm::dvec2 slope = (point - centre_) * pixel_slope_;
+    const glm::dvec3 across = slope.x * axes_.right - slope.y * axes_.up;
+    glm::dvec3 origin = parallel_ ? eye_ + across * target_distance_ : eye_;
+    glm::dvec3 direction = parallel_ ? axes_.forward : axes_.forward + across;
+    if (has_lens()) {
+        const glm::dvec3 offset = lens_radius_ * (double{lens.x} * axes_.right + double{lens.y} * axes_.up);
+        origin += offset;
+        direction -= offset / focus_distance_;
+    }
+    return {origin, glm::normalize(direction)};
+}
+
+float CameraRays::footprint(float distance) const {
+    return static_cast<float>(pixel_slope_ * (parallel_ ? target_distance_ : distance));
+}
+
+}  // namespace karst

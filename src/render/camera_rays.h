@@ -1,0 +1,44 @@
+#pragma once
+
+#include <glm/vec2.hpp>
+
+#include "karst/render/image_size.h"
+#include "karst/scene/camera.h"
+#include "karst/trace/ray.h"
+
+namespace karst {
+
+/// The pixels whose rays travel together.
+struct Tile {
+    static constexpr int side = 8;
+    int x, y, width, height;
+
+    /// Tiles are numbered along rows.
+    static Tile number(int index, ImageSize size);
+    static int count(ImageSize size);
+
+    [[nodiscard]] int pixels() const { return width * height; }
+    [[nodiscard]] glm::ivec2 pixel(int index) const { return {x + index % width, y + index / width}; }
+};
+
+class CameraRays {
+public:
+    CameraRays(const Camera& camera, ImageSize size);
+
+    /// The ray, of unit length, through a point in pixels from the top left and a point of the unit disc
+    /// on the lens.
+    [[nodiscard]] Ray through(glm::dvec2 point, glm::vec2 lens = glm::vec2(0)) const;
+
+    [[nodiscard]] bool has_lens() const { return lens_radius_ > 0; }
+    /// The width of a pixel at a distance.
+    [[nodiscard]] float footprint(float distance) const;
+
+private:
+    glm::dvec3 eye_;
+    Camera::Axes axes_;
+    glm::dvec2 centre_;
+    double pixel_slope_, target_distance_, focus_distance_, lens_radius_;
+    bool parallel_;
+};
+
+}  // namespace karst

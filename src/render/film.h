@@ -1,0 +1,70 @@
+// What paths add up in a pixel, and how that becomes its colour.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <glm/vec3.hpp>
+#include <glm/vec4.hpp>
+
+namespace karst {
+
+/// Light is kept apart by how it came, since each kind has its own amount of noise.
+enum class Layer : std::uint8_t {
+    seen,    ///< Emitters and sky, in plain view or through clear glass and mirrors.
+    sun,     ///< Sunlight on the first matt surface.
+    rest,    ///< All other light on it.
+    ground,  ///< Light on the ground, which is shown only as a share of `PixelSums::open_ground`.
+};
+
+/// Sums over some of a pixel's samples.
+struct PixelSums {
+    std::array<glm::vec3, 4> light{};  ///< By `Layer`.
+    glm::vec3 open_ground{0};          ///< What the ground would get with no voxels.
+    glm::vec3 backdrop{0};             ///< The sky behind the `clear` share.
+    float clear = 0;                   ///< How much of the view passed all voxels.
+    // Of the first matt surface:
+    glm::vec3 albedo{0}, normal{0};
+    float distance = 0, surfaces = 0;
+
+    glm::vec3& operator[](Layer layer) { return light[static_cast<int>(layer)]; }
+    const glm::vec3& operator[](Layer layer) const { return light[static_cast<int>(layer)]; }
+};
+
+/// Where a path's light goes.
+struct Account {
+    std::uint16_t sums;  ///< An index into the tile's `PixelSums`.
+    Layer layer;
+    bool limited;  ///< By `Stage::firefly_limit`.
+};
+
+/// Adds light to the sums, dimmed to `limit` if the account asks for that.
+inline void credit(PixelSums* sums, Account account, glm::vec3 light, float limit) {
+    const float peak = std::max({light.r, light.g, light.b});
+    sums[account.sums][account.layer] += account.limited && peak > limit ? light * (limit / peak) : light;
+}
+
+struct NoisyValue {
+    glm::vec3 mean{0};
+    float variance = 0;  ///< Of the mean's luminance.
+};
+
+/// A pixel's means.
+struct FilmPixel {
+    glm::vec3 seen{0}, backdrop{0};
+    NoisyValue sun, rest;
+    NoisyValue shadow;  ///< The share of the ground's light that is missing, in each channel.
+    float clear = 0;
+    glm::vec3 albedo{0}, normal{0};
+    float distance = 0;
+
+    [[nodiscard]] glm::vec4 color(bool transparent) const;
+};
+
+/// Adds `part` to `total`.
+void accumulate(PixelSums& total, const PixelSums& part);
+
+/// From two independent halves of the samples. The second may have none.
+[[nodiscard]] FilmPixel develop(const std::array<PixelSums, 2>& halves, std::array<int, 2> samples);
+
+}  // namespace karst

@@ -1,0 +1,262 @@
+// Unidirectional path tracing, with light samples and multiple importance sampling (Veach's thesis, 1997).
+#include "render/path_vertex.h"
+
+#include "render/face_frame.h"
+#include "render/shading/surface.h"
+
+namespace karst {
+namespace {
+
+using shading::pi;
+using shading::Response;
+using shading::Scatter;
+
+constexpr glm::vec3 ground_color(0.3f);
+// Surfaces smoother than this show a sharp picture of others, which then guide the denoiser.
+constexpr float sharp_roughness = 0.12f;
+// From this vertex on, even a path that loses no light may end.
+constexpr std::uint32_t long_path = 64;
+
+/// One way of scattering, chosen at random from those of a material.
+struct Lobe {
+    enum class Kind : std::uint8_t { diffuse, metal, cloud };
+    Kind kind;
+    glm::vec3 color;
+    float slope = 0;
+    glm::vec3 view{0};
+
+    [[nodiscard]] Response respond(glm::vec3 light) const {
+        if (kind == Kind::cloud) return {color / (4 * pi), 1 / (4 * pi)};
+        if (light.z <= 0) return {glm::vec3(0), 0};
+        if (kind == Kind::metal) return shading::metal_response(color, slope, view, light);
+        return {color * (light.z / pi), light.z / pi};
+    }
+
+    [[nodiscard]] Scatter scatter(glm::vec2 u) const {
+        if (kind == Kind::cloud) return {shading::cap_direction(u, 2), color, 1 / (4 * pi)};
+        if (kind == Kind::metal) return shading::scatter_metal(color, slope, view, u);
+        const glm::vec3 direction = shading::cosine_direction(u);
+        return {direction, color, direction.z / pi};
+    }
+};
+
+class Vertex {
+public:
+    Vertex(const Stage& stage, Path& path, Ray& ray, PixelSums* sums, ShadowQueues& shadows)
+        : stage_(stage), path_(path), ray_(ray), sums_(sums), pixel_(sums[path.sums]), shadows_(shadows) {}
+
+    bool advance(const Hit& hit) {
+        ++path_.vertices;
+        if (!hit) return leave_voxels();
+        if (hit.face == Face::none) return start_inside(hit.material);
+        if (ray_.medium != air) {
+            const Optics& medium = stage_.optics[ray_.medium];
+            if (medium.cloudiness > 0) {
+                const glm::vec2 u = path_.draw(Use::travel);
+                const float free_path = -std::log(1 - u.x) / medium.cloudiness;
+                if (free_path < hit.distance) return scatter_in_cloud(medium, free_path, u.y);
+            }
+            path_.throughput *= glm::exp(-medium.absorption * hit.distance);
+        }
+        return meet_face(hit);
+    }
+
+private:
+    /// The camera is in this material, or the ground is under it.
+    bool start_inside(MaterialId material) {
+        ray_.medium = material;
+        return stage_.optics[material].translucent && survives(path_.draw(Use::lobe).y);
+    }
+
+    bool scatter_in_cloud(const Optics& cloud, float distance, float roulette) {
+        // Kept off the boundary, which rounding could otherwise carry it across.
+        ray_.origin += glm::dvec3(ray_.direction) * (distance * (1 - 1e-5));
+        path_.distance += distance;
+        return bounce({Lobe::Kind::cloud, cloud.color}, Face::none, false) && survives(roulette);
+    }
+
+    bool meet_face(const Hit& hit) {
+        const Optics& surface = stage_.optics[hit.material];
+        ray_.origin = hit_point(ray_, hit);
+        path_.distance += hit.distance;
+        if (surface.emits()) {
+            const bool weighed = path_.density > 0 && !path_.crossed_glass;
+            const float density = weighed ? stage_.emitters.density(path_.receiver, hit, ray_.origin) : 0;
+            find_light(surface.emission * share_of_found(density, true), Layer::rest);
+        }
+        glm::vec3 view = FaceFrame(hit.face).to_local(-ray_.direction);
+        view.z = std::max(view.z, 1e-6f);
+        const bool plain = !surface.translucent && surface.metallic == 0;
+        const glm::vec2 u = plain && path_.bounces == 0 ? glm::vec2(0) : path_.draw(Use::lobe);
+        if (u.x < surface.transmission)
+            return meet_glass(hit, view, u.x / surface.transmission) && survives(u.y);
+        const bool metal = u.x - surface.transmission < surface.metallic * (1 - surface.transmission);
+        const Lobe lobe{metal ? Lobe::Kind::metal : Lobe::Kind::diffuse, surface.color,
+                        shading::facet_slope(surface.roughness), view};
+        return bounce(lobe, hit.face, surface.metallic == 1 && surface.roughness < sharp_roughness) &&
+               survives(u.y);
+    }
+
+    bool meet_glass(const Hit& hit, glm::vec3 view, float choice) {
+        const Optics& from = stage_.optics[ray_.medium];
+        const Optics& into = stage_.optics[hit.material];
+        const float eta = into.ior / from.ior;
+        bool crosses = true;
+        if (eta != 1) {
+            const float roughness = std::max(from.roughness, into.roughness);
+            if (roughness >= sharp_roughness && path_.bounces == 0) mark_surface(glm::vec3(1), hit.face);
+            const Scatter scatter =
+                shading::scatter_glass(eta, roughness, view, path_.draw(Use::direction), choice);
+            crosses = scatter.direction.z < 0;
+            const float gain = crosses ? 1 / (eta * eta) : 1;
+            path_.throughput *= scatter.weight * gain;
+            path_.refraction_gain *= gain;
+            ray_.direction = FaceFrame(hit.face).to_world(scatter.direction);
+        }
+        path_.crossed_glass = crosses;
+        if (crosses) {
+            ray_.medium = hit.material;
+        } else {
+            path_.density = 0;
+            path_.transmitted_only = false;
+        }
+        return true;
+    }
+
+    bool leave_voxels() {
+        const std::optional<double> floor = stage_.ground_height;
+        const bool grounded = floor && ray_.direction.y < 0 && ray_.origin.y >= *floor;
+        if (path_.transmitted_only) {
+            // The grey part of the throughput shows what is behind; the tint on top of it is our own.
+            const glm::vec3 sky = stage_.sky_towards(ray_.direction).radiance;
+            const float clear = std::min({path_.throughput.r, path_.throughput.g, path_.throughput.b, 1.0f});
+            const glm::vec3 behind = grounded ? sky : sky + stage_.sun.towards(ray_.direction).radiance;
+            pixel_.clear += clear;
+            pixel_.backdrop += clear * behind;
+            pixel_[Layer::seen] += (path_.throughput - clear) * behind;
+            if (!grounded) return false;
+            path_.throughput = glm::vec3(clear);
+            path_.from_ground = true;
+            path_.bounces = 0;
+        }
+        if (grounded) return meet_ground(*floor);
+        const LightSample sun = stage_.sun.towards(ray_.direction);
+        if (sun.density > 0) find_light(sun.radiance * share_of_found(sun.density, true), Layer::sun);
+        find_light(sky_share(), Layer::rest);
+        return false;
+    }
+
+    bool meet_ground(double height) {
+        const double distance = (height - ray_.origin.y) / ray_.direction.y;
+        ray_.origin += glm::dvec3(ray_.direction) * distance;
+        ray_.origin.y = height;
+        path_.distance += static_cast<float>(std::min(distance, 1e15));
+        const bool catching = catches_shadows();
+        if (!bounce({Lobe::Kind::diffuse, ground_color}, Face::pos_y, false)) return false;
+        if (!catching) return survives(path_.draw(Use::lobe).y);
+        const LightSample sun = stage_.sun.towards(ray_.direction);
+        pixel_.open_ground +=
+            path_.throughput * (sky_share() + sun.radiance * share_of_found(sun.density, true));
+        return true;
+    }
+
+    /// Whether this is the vertex at which the camera sees the ground.
+    [[nodiscard]] bool catches_shadows() const { return path_.from_ground && path_.bounces == 0; }
+
+    [[nodiscard]] glm::vec3 sky_share() const {
+        const LightSample sky = stage_.sky_towards(ray_.direction);
+        return sky.radiance * share_of_found(sky.density, stage_.environment.has_value());
+    }
+
+    /// The part of a light that the path counts on finding it. Shadow rays count the rest.
+    [[nodiscard]] float share_of_found(float light_density, bool sampled) const {
+        if (path_.density == 0 || !sampled) return 1;
+        return path_.crossed_glass ? 0 : shading::mis_weight(path_.density, light_density);
+    }
+
+    /// For light that has met `bounces` matt surfaces. `direct` is the layer for exactly one.
+    [[nodiscard]] Account account(int bounces, Layer direct, bool sampled) const {
+        const bool limited = bounces > 1 || (bounces == 1 && !sampled);
+        if (path_.from_ground) return {path_.sums, Layer::ground, limited};
+        if (bounces == 0) return {path_.sums, Layer::seen, false};
+        return {path_.sums, limited ? Layer::rest : direct, limited};
+    }
+
+    void find_light(glm::vec3 radiance, Layer direct) {
+        credit(sums_, account(path_.bounces, direct, path_.density > 0), path_.throughput * radiance,
+               stage_.firefly_limit);
+    }
+
+    /// Notes the first matt surface for the denoiser.
+    void mark_surface(glm::vec3 color, Face face) {
+        if (path_.bounces == 0 && !path_.from_ground) {
+            pixel_.albedo += color * path_.throughput / path_.refraction_gain;
+            pixel_.normal += normal_of(face);
+            pixel_.distance += path_.distance;
+            pixel_.surfaces += 1;
+        }
+        if (path_.bounces < 2) ++path_.bounces;
+    }
+
+    /// Samples the lights and a new direction at `ray_.origin`.
+    bool bounce(const Lobe& lobe, Face face, bool sharp) {
+        const FaceFrame frame(face);
+        path_.receiver = {ray_.origin, face};
+        sample_lights(lobe, frame, path_.bounces + (sharp ? 0 : 1));
+        const Scatter scatter = lobe.scatter(path_.draw(Use::direction));
+        if (!sharp) mark_surface(lobe.color, face);
+        path_.throughput *= scatter.weight;
+        path_.density = scatter.density;
+        path_.crossed_glass = path_.transmitted_only = false;
+        ray_.direction = frame.to_world(scatter.direction);
+        return scatter.weight != glm::vec3(0);
+    }
+
+    void sample_lights(const Lobe& lobe, const FaceFrame& frame, int bounces) {
+        const auto queue = [&](const LightSample& light, Layer direct, std::optional<VoxelPos> emitter) {
+            if (light.density == 0 || (!emitter && stage_.ground_height && light.direction.y < 0)) return;
+            const Response response = lobe.respond(frame.to_local(light.direction));
+            const Shadow shadow{path_.throughput * response.value * light.radiance / light.density,
+                                shading::mis_weight(light.density, response.density), emitter,
+                                account(bounces, direct, true)};
+            if (shadow.light == glm::vec3(0)) return;
+            if (catches_shadows() && !emitter) pixel_.open_ground += shadow.light * shadow.mis_weight;
+            ShadowRays& rays = direct == Layer::sun ? shadows_.sun : shadows_.other;
+            rays.add({.origin = ray_.origin, .direction = light.direction, .medium = ray_.medium}, shadow);
+        };
+        if (stage_.sun.shines()) queue(stage_.sun.sample(path_.draw(Use::sun)), Layer::sun, {});
+        if (stage_.environment) queue(stage_.environment->sample(path_.draw(Use::sky)), Layer::rest, {});
+        if (stage_.emitters.empty()) return;
+        // One float has too few digits to choose among millions of faces.
+        const glm::dvec2 digits(path_.draw(Use::emitter));
+        const double choice = digits.x + digits.y / (1 << 24);
+        const auto chosen = stage_.emitters.sample(path_.receiver, choice, path_.draw(Use::emitter_point));
+        queue(chosen.light, Layer::rest, chosen.voxel);
+    }
+
+    /// Russian roulette. Light straight from the sky is never left to it.
+    bool survives(float u) {
+        const float strength = shading::largest(path_.throughput) / path_.refraction_gain;
+        if (path_.bounces < 2 && path_.vertices < long_path) return strength > 0;
+        const float chance = std::min(2 * strength, path_.vertices < long_path ? 1.0f : 0.97f);
+        if (u >= chance) return false;
+        path_.throughput /= chance;
+        return true;
+    }
+
+    const Stage& stage_;
+    Path& path_;
+    Ray& ray_;
+    PixelSums* sums_;
+    PixelSums& pixel_;
+    ShadowQueues& shadows_;
+};
+
+}  // namespace
+
+bool advance(const Stage& stage, Path& path, Ray& ray, const Hit& hit, PixelSums* sums,
+             ShadowQueues& shadows) {
+    return Vertex(stage, path, ray, sums, shadows).advance(hit);
+}
+
+}  // namespace karst

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "render/path_vertex.h"
+
+namespace karst {
+
+/// Follows many paths a vertex at a time, so that their rays go to the SIMD tracer in batches.
+class PathWave {
+public:
+    explicit PathWave(const Stage& stage) : stage_(stage) {}
+
+    /// Adds `count` samples, from number `first` on, to each pixel of the tile.
+    void run(const Tile& tile, int first, int count, std::span<PixelSums> sums);
+
+private:
+    void start(const Tile& tile, int first, int count);
+
+    const Stage& stage_;
+    std::vector<Path> paths_;
+    std::vector<Ray> rays_;
+    std::vector<Hit> hits_;
+    ShadowQueues shadows_;
+};
+
+}  // namespace karst

@@ -1,0 +1,49 @@
+#include "render/shadow_rays.h"
+
+#include "render/face_frame.h"
+#include "render/shading/surface.h"
+
+namespace karst {
+namespace {
+
+/// The share of light that passes the boundary between two materials. An unbent ray is taken to meet it
+/// at the angle that it has in the thinner one, and so is never reflected whole.
+float crossing(const Optics& from, const Optics& into, const Ray& ray, Face face) {
+    if (face == Face::none || into.ior == from.ior) return into.transmission;
+    const float cosine = -glm::dot(ray.direction, glm::vec3(normal_of(face)));
+    const float eta = std::max(into.ior / from.ior, from.ior / into.ior);
+    return into.transmission * (1 - shading::glass_fresnel(cosine, eta));
+}
+
+}  // namespace
+
+void ShadowRays::resolve(const Stage& stage, PixelSums* sums) {
+    while (!rays_.empty()) {
+        hits_.resize(rays_.size());
+        stage.voxels.trace(rays_, hits_);
+        std::size_t kept = 0;
+        for (std::size_t i = 0; i < rays_.size(); ++i) {
+            const Hit& hit = hits_[i];
+            const Ray& ray = rays_[i];
+            Shadow& shadow = shadows_[i];
+            const Optics& medium = stage.optics[ray.medium];
+            if (ray.medium != air && hit)
+                shadow.light *= glm::exp(-(medium.absorption + medium.cloudiness) * hit.distance);
+            if (shadow.emitter ? hit && hit.voxel == *shadow.emitter : !hit) {
+                credit(sums, shadow.account, shadow.light * shadow.mis_weight, stage.firefly_limit);
+            } else if (hit && stage.optics[hit.material].translucent) {
+                shadow.light *= crossing(medium, stage.optics[hit.material], ray, hit.face);
+                shadow.mis_weight = 1;
+                if (hit.face == Face::none) ++shadow.restarts;
+                if (shadow.light == glm::vec3(0) || shadow.restarts > 2) continue;
+                shadows_[kept] = shadow;
+                rays_[kept++] = {
+                    .origin = hit_point(ray, hit), .direction = ray.direction, .medium = hit.material};
+            }
+        }
+        rays_.resize(kept);
+        shadows_.resize(kept);
+    }
+}
+
+}  // namespace karst

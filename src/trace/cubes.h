@@ -1,0 +1,14 @@
+#pragma once
+
+#include <functional>
+
+#include "trace/forest.h"
+
+namespace karst {
+
+/// Visits cubes, each of one material, that together hold every voxel of a `wanted` material but air.
+/// Sections with no wanted material cost next to nothing.
+void for_each_cube(const Forest& forest, const std::function<bool(MaterialId)>& wanted,
+                   const std::function<void(const Box&, MaterialId)>& visit);
+
+}  // namespace karst
