@@ -48,9 +48,9 @@ void run_render(const RenderOptions& options) {
     must(check_image_path(options.output));
     const Input input = load_input(options.input);
     const std::unique_ptr<JobSystem> jobs = make_thread_pool(options.input.threads);
-    const Subject subject{must(Snapshot::build(input.volume, jobs.get()), options.input.path + ": "),
-                          changed_materials(input.file.content.materials, options.material_changes),
-                          make_camera(options.view, input.volume, options.path.size), jobs.get()};
+    const Snapshot voxels = must(Snapshot::build(input.volume, jobs.get()), options.input.path + ": ");
+    const Subject subject{voxels, changed_materials(input.file.content.materials, options.material_changes),
+                          make_camera(options.view, input.volume, voxels, options.path.size), jobs.get()};
     const bool for_screen = format == ImageFormat::png;
     Image image = options.pass ? pass_picture(*options.pass, options, subject, for_screen)
                                : color_picture(options, subject, for_screen);

@@ -74,7 +74,8 @@ OptionGroup picture_options(RenderOptions& o) {
 OptionGroup camera_options(ViewOptions& o) {
     return {"Camera (Y is up, lengths are in voxels, angles in degrees)",
             {
-                {"--orbit", "YAW[,PITCH]", "Frame the model from here. 0,0 is its front. Default: 35,25",
+                {"--orbit", "YAW[,PITCH]",
+                 "Frame the model from here. 0,0 is its front. Default: 35,25, or a far more detailed side",
                  [&](Text text) { o.orbit = parse_orbit(text); }},
                 {"--zoom", "FACTOR", "Above 1 magnifies", set_number(o.zoom, 0.05, 1000)},
                 {"--eye", "x,y,z", "Place the camera here, in place of framing the model",
@@ -99,7 +100,7 @@ OptionGroup light_options(LightOptions& o) {
             {
                 {"--sun", "YAW,PITCH|x,y,z", "Where the sun is. Default: high, to the left of the camera",
                  [&](Text text) { o.sun_direction = parse_sun(text); }},
-                {"--sun-light", "LIGHT", "Its irradiance. Default: about 3, and redder when low",
+                {"--sun-light", "LIGHT", "Its irradiance. Default: about 3.5, and redder when low",
                  [&](Text text) { o.sun_irradiance = parse_light(text); }},
                 {"--sun-radius", "ANGLE", "Larger gives softer shadows. Default: 1.5",
                  set_number(o.sun_radius_deg, 0.05, 45)},

@@ -5,18 +5,21 @@
 #include <glm/trigonometric.hpp>
 
 #include "karst/formats/image_file.h"
+#include "karst/render/best_view.h"
 
 namespace karst::app {
 
-Camera make_camera(const ViewOptions& options, const Volume& volume, ImageSize size) {
+Camera make_camera(const ViewOptions& options, const Volume& volume, const Snapshot& voxels, ImageSize size) {
     Camera camera = options.camera;
-    Orbit orbit = options.orbit.value_or(options.isometric ? Orbit::isometric() : Orbit());
+    Orbit orbit = options.isometric ? Orbit::isometric() : Orbit();
+    if (options.orbit) orbit = *options.orbit;
+    if (!options.orbit && !options.eye) orbit = best_orbit(voxels, orbit);
     if (options.isometric) {
         camera.projection = Projection::orthographic;
         orbit.pitch_deg = Orbit::isometric().pitch_deg;
     }
     if (options.eye) {
-        const Box bounds = volume.bounds();
+        const Box bounds = voxels.bounds();
         camera.eye = *options.eye;
         camera.target =
             options.target.value_or((glm::dvec3(bounds.min.vec()) + glm::dvec3(bounds.max.vec())) / 2.0);

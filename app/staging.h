@@ -5,7 +5,8 @@
 
 namespace karst::app {
 
-[[nodiscard]] Camera make_camera(const ViewOptions& options, const Volume& volume, ImageSize size);
+[[nodiscard]] Camera make_camera(const ViewOptions& options, const Volume& volume, const Snapshot& voxels,
+                                 ImageSize size);
 [[nodiscard]] Lighting make_lighting(const LightOptions& options, const Camera& camera);
 
 }  // namespace karst::app

@@ -45,7 +45,7 @@ Sun Sun::daylight(glm::vec3 direction) {
     const float height = glm::normalize(direction).y;
     const float air_mass = 1.06f / (std::max(height, 0.0f) + 0.06f);
     const float risen = std::clamp(height * 30 + 1, 0.0f, 1.0f);
-    return {direction, 3.3f * risen * glm::exp(-optical_depth * air_mass)};
+    return {direction, 3.9f * risen * glm::exp(-optical_depth * air_mass)};
 }
 
 Result<> Lighting::check() const {

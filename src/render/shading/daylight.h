@@ -18,11 +18,11 @@ inline Daylight make_daylight(vec3 sun, float strength) {
     Daylight sky;
     sky.sun = sun;
     sky.zenith =
-        strength * mix(night, mix(vec3(0.07f, 0.10f, 0.22f), vec3(0.22f, 0.33f, 0.58f), day), twilight);
+        strength * mix(night, mix(vec3(0.07f, 0.10f, 0.22f), vec3(0.30f, 0.42f, 0.68f), day), twilight);
     sky.horizon = strength *
-                  mix(2.0f * night, mix(vec3(0.34f, 0.25f, 0.24f), vec3(0.62f, 0.68f, 0.78f), day), twilight);
+                  mix(2.0f * night, mix(vec3(0.34f, 0.25f, 0.24f), vec3(0.72f, 0.79f, 0.90f), day), twilight);
     sky.land = strength *
-               mix(0.5f * night, mix(vec3(0.06f, 0.055f, 0.07f), vec3(0.27f, 0.27f, 0.28f), day), twilight);
+               mix(0.5f * night, mix(vec3(0.06f, 0.055f, 0.07f), vec3(0.33f, 0.34f, 0.36f), day), twilight);
     sky.glow = strength * twilight * mix(vec3(1.3f, 0.5f, 0.12f), vec3(0.45f, 0.38f, 0.25f), day);
     return sky;
 }

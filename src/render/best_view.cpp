@@ -1,0 +1,54 @@
+#include "karst/render/best_view.h"
+
+#include <cmath>
+#include <glm/geometric.hpp>
+#include <vector>
+
+#include "render/camera_rays.h"
+
+namespace karst {
+namespace {
+
+constexpr int side = 160;
+// Most models have a front, and the back of a figure can be as busy as its face.
+constexpr int required_gain = 2;
+
+/// In a small picture, the number of neighbouring pixels that differ in material or in face.
+int detail_from(const Snapshot& voxels, Orbit orbit) {
+    const Box bounds = voxels.bounds();
+    const glm::dvec3 half = glm::dvec3(bounds.size()) / 2.0;
+    const glm::dvec3 centre = glm::dvec3(bounds.min.vec()) + half;
+    const Camera camera{centre + orbit.direction() * (glm::length(half) + 1), centre, 90,
+                        Projection::orthographic};
+    const CameraRays lens(camera, {side, side});
+    std::vector<Ray> rays;
+    for (int y = 0; y < side; ++y) {
+        for (int x = 0; x < side; ++x) rays.push_back(lens.through({x + 0.5, y + 0.5}));
+    }
+    std::vector<Hit> hits(rays.size());
+    voxels.trace(rays, hits);
+    const auto differ = [](const Hit& a, const Hit& b) {
+        return a && b && (a.material != b.material || a.face != b.face) ? 1 : 0;
+    };
+    int detail = 0;
+    for (int i = side; i < side * side; ++i)
+        detail += differ(hits[i], hits[i - 1]) + differ(hits[i], hits[i - side]);
+    return detail;
+}
+
+}  // namespace
+
+Orbit best_orbit(const Snapshot& voxels, Orbit preferred) {
+    Orbit best = preferred;
+    int to_beat = required_gain * detail_from(voxels, preferred);
+    for (const double turn : {-90, 90, 180}) {
+        const Orbit orbit{preferred.yaw_deg + turn, preferred.pitch_deg};
+        const int detail = detail_from(voxels, orbit);
+        if (detail <= to_beat) continue;
+        best = orbit;
+        to_beat = detail;
+    }
+    return best;
+}
+
+}  // namespace karst
