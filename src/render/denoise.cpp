@@ -12,16 +12,15 @@ namespace {
 
 using shading::luminance;
 
-constexpr int passes = 4;
 constexpr float darkest_albedo = 0.01f;
 // How many standard deviations of difference still count as noise.
 constexpr float noise_tolerance = 4;
 constexpr float normal_sharpness = 12;
 
 struct Guide {
-    glm::vec3 normal, position;  // The position is from the first pixel's ray origin.
-    float inverse_thickness;     // Of the slab around its plane in which neighbours count.
-    float trust;                 // Zero where the pixel holds none of the layer.
+    glm::vec3 normal{0}, position{0};  // The position is from the first pixel's ray origin.
+    float inverse_thickness = 0;       // Of the slab around its plane in which neighbours count.
+    float trust = 0;                   // Zero where the pixel holds none of the layer.
 };
 
 /// Close to exp(-x), and zero from 8 on.
@@ -32,12 +31,16 @@ float falloff(float x) {
     return y * y;
 }
 
+float size_of(glm::vec4 value) {
+    return luminance(glm::abs(value)) + std::abs(value.a);
+}
+
 class Filter {
 public:
     Filter(ImageSize size, const std::vector<Guide>& guides, JobSystem* jobs)
         : size_(size), guides_(guides), jobs_(jobs) {}
 
-    void smooth(std::vector<NoisyValue>& values) const {
+    void smooth(std::vector<NoisyValue>& values, int passes) const {
         std::vector<NoisyValue> next(values.size());
         // Two halves give a very rough variance, so it is pooled before it is trusted.
         for_each_pixel(
@@ -93,15 +96,14 @@ private:
 
     [[nodiscard]] NoisyValue blend(const std::vector<NoisyValue>& values, int x, int y, int step) const {
         const NoisyValue& centre = values[y * size_.width + x];
-        const float brightness = luminance(centre.mean);
         constexpr float invisible = 1e-3f;
         const float deviation = std::sqrt(centre.variance);
-        if (deviation <= invisible * std::abs(brightness)) return centre;
+        if (deviation <= invisible * size_of(centre.mean)) return centre;
         NoisyValue sum;
         float total = 0;
         const float inverse_tolerance = 1 / (noise_tolerance * deviation);
         for_each_tap(x, y, step, [&](int i, float bell, float unlike) {
-            const float difference = std::abs(luminance(values[i].mean) - brightness) * inverse_tolerance;
+            const float difference = size_of(values[i].mean - centre.mean) * inverse_tolerance;
             const float weight = bell * falloff(unlike + difference);
             sum.mean += weight * values[i].mean;
             sum.variance += weight * weight * values[i].variance;
@@ -132,27 +134,39 @@ std::vector<Guide> surface_guides(std::span<const FilmPixel> film, ImageSize siz
 
 }  // namespace
 
-void denoise(std::span<FilmPixel> film, ImageSize size, const CameraRays& camera, JobSystem* jobs) {
-    std::vector<Guide> guides = surface_guides(film, size, camera);
-    const Filter filter(size, guides, jobs);
+Image denoise(std::span<FilmPixel> film, const PathOptions& options, const CameraRays& camera) {
+    std::vector<Guide> guides = surface_guides(film, options.size, camera);
+    const Filter filter(options.size, guides, options.jobs);
     std::vector<NoisyValue> values(film.size());
     for (NoisyValue FilmPixel::* const layer : {&FilmPixel::sun, &FilmPixel::rest}) {
-        const auto albedo = [&](std::size_t i) { return glm::max(film[i].albedo, darkest_albedo); };
+        const auto albedo = [&](std::size_t i) {
+            return glm::vec4(glm::max(film[i].albedo, darkest_albedo), 1);
+        };
         for (std::size_t i = 0; i < film.size(); ++i) {
             const NoisyValue& light = film[i].*layer;
             const float scale = luminance(albedo(i));
             values[i] = {light.mean / albedo(i), light.variance / (scale * scale)};
         }
-        filter.smooth(values);
+        filter.smooth(values, 4);
         for (std::size_t i = 0; i < film.size(); ++i) (film[i].*layer).mean = values[i].mean * albedo(i);
     }
 
     for (std::size_t i = 0; i < film.size(); ++i) {
-        guides[i] = {glm::vec3(0), glm::vec3(0), 0, film[i].clear > 0.01f ? film[i].clear : 0};
+        guides[i] = {.trust = film[i].clear > 0.01f ? film[i].clear : 0};
         values[i] = film[i].shadow;
     }
-    filter.smooth(values);
-    for (std::size_t i = 0; i < film.size(); ++i) film[i].shadow = values[i];
+    filter.smooth(values, 4);
+
+    for (std::size_t i = 0; i < film.size(); ++i) {
+        film[i].shadow = values[i];
+        guides[i] = {.trust = film[i].veiled > 0.9f ? 1.0f : 0.0f};
+        values[i] = {film[i].color(options.transparent), film[i].veil_variance};
+    }
+    filter.smooth(values, 2);
+
+    Image image(options.size.width, options.size.height);
+    std::ranges::transform(values, image.pixels().begin(), &NoisyValue::mean);
+    return image;
 }
 
 }  // namespace karst

@@ -2,13 +2,14 @@
 
 #include <span>
 
-#include "karst/core/jobs.h"
+#include "karst/render/path_tracer.h"
 #include "render/camera_rays.h"
 #include "render/film.h"
 
 namespace karst {
 
-/// Smooths the noisy layers of a film, whose pixels are in rows, and keeps edges and colours sharp.
-void denoise(std::span<FilmPixel> film, ImageSize size, const CameraRays& camera, JobSystem* jobs);
+/// The picture on a film, whose pixels are in rows, with its noise smoothed and its edges and colours
+/// sharp. The film is used up.
+[[nodiscard]] Image denoise(std::span<FilmPixel> film, const PathOptions& options, const CameraRays& camera);
 
 }  // namespace karst

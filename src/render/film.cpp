@@ -19,13 +19,14 @@ void accumulate(PixelSums& total, const PixelSums& part) {
     total.open_ground += part.open_ground;
     total.backdrop += part.backdrop;
     total.clear += part.clear;
+    total.veiled += part.veiled;
     total.albedo += part.albedo;
     total.normal += part.normal;
     total.distance += part.distance;
     total.surfaces += part.surfaces;
 }
 
-FilmPixel develop(const std::array<PixelSums, 2>& halves, std::array<int, 2> samples) {
+FilmPixel develop(const std::array<PixelSums, 2>& halves, std::array<int, 2> samples, bool transparent) {
     PixelSums sums = halves[0];
     accumulate(sums, halves[1]);
     const glm::vec2 counts(samples[0], samples[1]);
@@ -36,15 +37,24 @@ FilmPixel develop(const std::array<PixelSums, 2>& halves, std::array<int, 2> sam
         return error * error;
     };
     const auto noisy = [&](Layer layer) {
-        return NoisyValue{sums[layer] / count,
+        return NoisyValue{{sums[layer] / count, 0},
                           variance(luminance(halves[0][layer]) / counts.x,
                                    luminance(halves[1][layer]) / std::max(counts.y, 1.0f))};
+    };
+    const glm::vec3 irradiance = (sums[Layer::sun] + sums[Layer::rest]) / glm::max(sums.albedo, 1e-3f);
+    const auto chosen = [&](int half) {
+        const PixelSums& part = halves[half];
+        const float behind = transparent ? part.clear : luminance(part.backdrop);
+        return (luminance(part[Layer::seen] + part.albedo * irradiance) + behind) /
+               std::max(counts[half], 1.0f);
     };
     return {.seen = sums[Layer::seen] / count,
             .backdrop = sums.backdrop / count,
             .sun = noisy(Layer::sun),
             .rest = noisy(Layer::rest),
-            .shadow = {glm::vec3(shadow_of(sums)), variance(shadow_of(halves[0]), shadow_of(halves[1]))},
+            .shadow = {{0, 0, 0, shadow_of(sums)}, variance(shadow_of(halves[0]), shadow_of(halves[1]))},
+            .veiled = sums.veiled / count,
+            .veil_variance = variance(chosen(0), chosen(1)),
             .clear = sums.clear / count,
             .albedo = sums.albedo / count,
             .normal = sums.normal / count,
@@ -52,8 +62,8 @@ FilmPixel develop(const std::array<PixelSums, 2>& halves, std::array<int, 2> sam
 }
 
 glm::vec4 FilmPixel::color(bool transparent) const {
-    const glm::vec3 light = seen + sun.mean + rest.mean;
-    const float unshadowed = std::clamp(1 - shadow.mean.x, 0.0f, 1.0f);
+    const glm::vec3 light = seen + glm::vec3(sun.mean + rest.mean);
+    const float unshadowed = std::clamp(1 - shadow.mean.a, 0.0f, 1.0f);
     if (transparent) return {light, std::clamp(1 - clear * unshadowed, 0.0f, 1.0f)};
     return {light + backdrop * unshadowed, 1};
 }

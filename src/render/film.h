@@ -23,6 +23,7 @@ struct PixelSums {
     glm::vec3 open_ground{0};          ///< What the ground would get with no voxels.
     glm::vec3 backdrop{0};             ///< The sky behind the `clear` share.
     float clear = 0;                   ///< How much of the view passed all voxels.
+    float veiled = 0;                  ///< How many paths met glass or cloud first.
     // Of the first matt surface:
     glm::vec3 albedo{0}, normal{0};
     float distance = 0, surfaces = 0;
@@ -45,15 +46,17 @@ inline void credit(PixelSums* sums, Account account, glm::vec3 light, float limi
 }
 
 struct NoisyValue {
-    glm::vec3 mean{0};
-    float variance = 0;  ///< Of the mean's luminance.
+    glm::vec4 mean{0};
+    float variance = 0;  ///< Of the mean's luminance and alpha.
 };
 
 /// A pixel's means.
 struct FilmPixel {
     glm::vec3 seen{0}, backdrop{0};
     NoisyValue sun, rest;
-    NoisyValue shadow;  ///< The share of the ground's light that is missing, in each channel.
+    NoisyValue shadow;  ///< Its alpha is the share of the ground's light that is missing.
+    /// Glass and cloud choose at random what is seen, so behind them even the guides are noisy.
+    float veiled = 0, veil_variance = 0;
     float clear = 0;
     glm::vec3 albedo{0}, normal{0};
     float distance = 0;
@@ -65,6 +68,7 @@ struct FilmPixel {
 void accumulate(PixelSums& total, const PixelSums& part);
 
 /// From two independent halves of the samples. The second may have none.
-[[nodiscard]] FilmPixel develop(const std::array<PixelSums, 2>& halves, std::array<int, 2> samples);
+[[nodiscard]] FilmPixel develop(const std::array<PixelSums, 2>& halves, std::array<int, 2> samples,
+                                bool transparent);
 
 }  // namespace karst

@@ -37,8 +37,9 @@ private:
     std::atomic<bool> cancelled_ = false;
 };
 
-std::vector<FilmPixel> expose_tile(PathWave& wave, const Tile& tile, int samples, Progress& progress) {
-    const std::array counts{samples - samples / 2, samples / 2};
+std::vector<FilmPixel> expose_tile(PathWave& wave, const Tile& tile, const PathOptions& options,
+                                   Progress& progress) {
+    const std::array counts{options.samples - options.samples / 2, options.samples / 2};
     std::vector<std::array<PixelSums, 2>> halves(tile.pixels());
     std::vector<PixelSums> sums;
     for (int half = 0; half < 2; ++half) {
@@ -53,7 +54,7 @@ std::vector<FilmPixel> expose_tile(PathWave& wave, const Tile& tile, int samples
     }
     std::vector<FilmPixel> pixels;
     pixels.reserve(halves.size());
-    for (const auto& pixel : halves) pixels.push_back(develop(pixel, counts));
+    for (const auto& pixel : halves) pixels.push_back(develop(pixel, counts, options.transparent));
     return pixels;
 }
 
@@ -82,7 +83,7 @@ Result<Image> path_trace(const Snapshot& voxels, const MaterialTable& materials,
         PathWave wave(stage);
         for (int t = static_cast<int>(job); t < tiles && !progress.cancelled(); t += jobs) {
             const Tile tile = Tile::number(t, size);
-            const std::vector<FilmPixel> pixels = expose_tile(wave, tile, options.samples, progress);
+            const std::vector<FilmPixel> pixels = expose_tile(wave, tile, options, progress);
             for (int i = 0; i < tile.pixels(); ++i) {
                 const glm::ivec2 p = tile.pixel(i);
                 image.at(p.x, p.y) = pixels[i].color(options.transparent);
@@ -91,10 +92,7 @@ Result<Image> path_trace(const Snapshot& voxels, const MaterialTable& materials,
         }
     });
     if (progress.cancelled()) return fail("the picture was cancelled");
-    if (options.denoise) {
-        denoise(film, size, stage.camera, options.jobs);
-        for (std::size_t i = 0; i < film.size(); ++i) image.pixels()[i] = film[i].color(options.transparent);
-    }
+    if (options.denoise) return denoise(film, options, stage.camera);
     return image;
 }
 

@@ -79,6 +79,7 @@ private:
         const Optics& surface = stage_.optics[hit.material];
         ray_.origin = hit_point(ray_, hit);
         path_.distance += hit.distance;
+        if (path_.vertices == 1 && surface.translucent) pixel_.veiled += 1;
         if (surface.emits()) {
             const bool weighed = path_.density > 0 && !path_.crossed_glass;
             const float density = weighed ? stage_.emitters.density(path_.receiver, hit, ray_.origin) : 0;
