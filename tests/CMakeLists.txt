@@ -1,0 +1,39 @@
+include(GoogleTest)
+
+add_library(test_support STATIC support/ray_checks.cpp support/scratch_folder.cpp support/vox_builder.cpp)
+target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(test_support PUBLIC karst::trace GTest::gtest_main fmt::fmt)
+karst_configure(test_support)
+
+function(karst_test name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+    add_executable(${name}_tests ${arg_SOURCES})
+    target_link_libraries(${name}_tests PRIVATE test_support ${arg_LIBRARIES})
+    set_target_properties(${name}_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+    karst_configure(${name}_tests)
+    gtest_discover_tests(${name}_tests TEST_PREFIX ${name}/ NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 300)
+endfunction()
+
+karst_test(core SOURCES core/core_test.cpp)
+karst_test(voxel SOURCES voxel/model_test.cpp voxel/volume_test.cpp)
+karst_test(scene SOURCES scene/scene_test.cpp LIBRARIES karst::scene)
+karst_test(trace SOURCES trace/snapshot_test.cpp LIBRARIES hwy::hwy)
+karst_test(formats SOURCES formats/image_file_test.cpp formats/vox_test.cpp
+           LIBRARIES karst::formats PkgConfig::stb tinyexr::tinyexr)
+karst_test(render SOURCES render/light_test.cpp render/picture_test.cpp render/sampling_test.cpp
+           LIBRARIES karst::render)
+# All that uses more than one thread, for ThreadSanitizer.
+karst_test(threads SOURCES threads/threads_test.cpp LIBRARIES karst::render)
+
+if(KARST_GPU)
+    karst_test(gpu SOURCES gpu/tracer_test.cpp LIBRARIES karst::gpu)
+    add_test(NAME gpu/ShadingCompilesAsGlsl
+             COMMAND Vulkan::glslc -Werror -I ${PROJECT_SOURCE_DIR}/src -o shading.spv
+                     ${CMAKE_CURRENT_SOURCE_DIR}/gpu/shading.comp)
+endif()
+if(KARST_APP)
+    karst_test(app SOURCES app/program_test.cpp LIBRARIES nlohmann_json::nlohmann_json PkgConfig::stb)
+    target_compile_definitions(app_tests PRIVATE KARST_PROGRAM="$<TARGET_FILE:karst>"
+                               KARST_CORPUS="${PROJECT_SOURCE_DIR}/../shared/corpus")
+    add_dependencies(app_tests karst)
+endif()

@@ -1,0 +1,169 @@
+// Runs the karst program as a script would, with no Vulkan driver in sight.
+#include <fmt/core.h>
+#include <gtest/gtest.h>
+#include <stb_image.h>
+#include <sys/wait.h>
+
+#include <cstring>
+#include <fstream>
+#include <nlohmann/json.hpp>
+
+#include "support/scratch_folder.h"
+#include "support/vox_builder.h"
+
+namespace karst::test {
+namespace {
+
+using nlohmann::json;
+using Rgba = std::vector<int>;
+
+class Program : public testing::Test {
+protected:
+    Program() {
+        folder.write("in put.vox", VoxBuilder().model({2, 1, 1}, {{0, 0, 0, 36}, {1, 0, 0, 211}}).bytes());
+    }
+
+    int run(const std::string& arguments) {
+        const std::string command = fmt::format("cd '{}' && VK_ICD_FILENAMES=none.json '{}' {} >out 2>err",
+                                                (folder / "").string(), KARST_PROGRAM, arguments);
+        const int status = std::system(command.c_str());
+        return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
+    }
+
+    /// The red voxel is on the left and the blue one on the right, each 4 pixels wide.
+    void render(const std::string& arguments) {
+        ASSERT_EQ(run("render 'in put.vox' --size 16x8 --samples 4 --ortho --fov 90 --eye 1,0.5,0.5 --target "
+                      "1,0.5,-0.5 " +
+                      arguments),
+                  0)
+            << folder.read("err");
+        EXPECT_EQ(folder.read("err") + folder.read("out"), "");
+    }
+
+    [[nodiscard]] Rgba png_pixel(int x, int y) const {
+        int width = 0;
+        int height = 0;
+        const std::unique_ptr<stbi_uc, void (*)(void*)> pixels(
+            stbi_load((folder / "a.png").c_str(), &width, &height, nullptr, 4), stbi_image_free);
+        if (!pixels) return {};
+        const stbi_uc* const pixel = pixels.get() + std::ptrdiff_t{4} * (y * width + x);
+        return {pixel, pixel + 4};
+    }
+
+    [[nodiscard]] float pfm_red(int x, int y) const {
+        const std::string file = folder.read("a.pfm");
+        float value = 0;
+        std::memcpy(&value, &file.at(file.size() - std::size_t{12} * (16 * (y + 1) - x)), sizeof value);
+        return value;
+    }
+
+    void expect_error(const std::string& arguments, int status, const std::string& words) {
+        EXPECT_EQ(run(arguments), status) << arguments;
+        const std::string error = folder.read("err");
+        EXPECT_NE(error.find(words), std::string::npos) << error;
+        EXPECT_EQ(std::ranges::count(error, '\n'), 1) << error;
+        EXPECT_FALSE(std::filesystem::exists(folder / "a.png"));
+    }
+
+    ScratchFolder folder;
+};
+
+TEST_F(Program, InfoPrintsJson) {
+    ASSERT_EQ(run("info 'in put.vox' --json --materials --threads 1"), 0);
+    const json info = json::parse(folder.read("out"));
+    EXPECT_EQ(info["voxels"], 2);
+    EXPECT_EQ(info["min"], json({0, 0, -1}));
+    EXPECT_EQ(info["centroid"], json({0.5, 0, 0}));
+    EXPECT_EQ(info["mean_rgb"], json({127.5, 0, 127.5}));
+    EXPECT_EQ(info["materials"][1]["color"], "#0000ff");
+    ASSERT_EQ(run("info 'in put.vox' --json --region -5,-5,-5,1,5,5"), 0);
+    EXPECT_EQ(json::parse(folder.read("out"))["voxels"], 1);
+}
+
+TEST_F(Program, RecolorsAndOverridesMaterials) {
+    render("-o a.png --pass albedo --recolor '#ff0000=#0000ff' --recolor 0000FF=#123456");
+    EXPECT_EQ(png_pixel(5, 4), (Rgba{0, 0, 255, 255}));
+    EXPECT_EQ(png_pixel(10, 4), (Rgba{0x12, 0x34, 0x56, 255}));
+    render("-o a.pfm --no-sun --sky 0 --material palette-36:emit=7 --exposure 3");
+    EXPECT_EQ(pfm_red(5, 4), 7);
+    EXPECT_EQ(pfm_red(10, 4), 0);
+}
+
+TEST_F(Program, WritesDepthAndBackgrounds) {
+    render("-o a.pfm --pass depth");
+    EXPECT_EQ(pfm_red(5, 4), 0.5f);
+    EXPECT_EQ(pfm_red(0, 0), 0);
+    render("-o a.png --background '#fe8001'");
+    EXPECT_EQ(png_pixel(0, 0), (Rgba{0xfe, 0x80, 1, 255}));
+    render("-o a.png --transparent");
+    EXPECT_EQ(png_pixel(0, 0), (Rgba{0, 0, 0, 0}));
+    EXPECT_EQ(png_pixel(5, 4).at(3), 255);
+    EXPECT_GT(png_pixel(5, 4).at(0), 128);
+}
+
+TEST_F(Program, AFileWithNoVoxelsIsValid) {
+    folder.write("none.vox", VoxBuilder().bytes());
+    EXPECT_EQ(run("info none.vox"), 0);
+    EXPECT_EQ(run("render none.vox -o a.png --size 4x4 --ground"), 0);
+    EXPECT_EQ(png_pixel(3, 3).size(), 4);
+}
+
+TEST_F(Program, BadInputIsOneLineAndStatus1) {
+    folder.write("empty.vox", "");
+    folder.write("cut.vox", folder.read("in put.vox").substr(0, 40));
+    expect_error("render missing.vox -o a.png", 1, "missing.vox: cannot read");
+    expect_error("info 'two\nlines'", 1, "two\\x0alines");
+    expect_error("info empty.vox", 1, "empty.vox: the file is empty");
+    expect_error("render cut.vox -o a.png", 1, "cut.vox: the file is cut short");
+    expect_error("render 'in put.vox' -o nowhere/a.png", 1, "nowhere/a.png: cannot write");
+    expect_error("render 'in put.vox' -o a.png --environment cut.vox", 1, "cut.vox: not a Radiance");
+    expect_error("render 'in put.vox' -o a.png --device gpu --pass depth", 1, "Vulkan");
+}
+
+TEST_F(Program, WrongUsageIsOneLineAndStatus2) {
+    expect_error("", 2, "--help");
+    expect_error("paint", 2, "paint");
+    expect_error("render 'in put.vox'", 2, "-o FILE");
+    expect_error("render 'in put.vox' -o a.gif", 2, ".png");
+    for (const char* option : {"--size 0x4", "--samples 1.5", "--eye 1,2", "--fov nan", "--pass x",
+                               "--sparkle", "--recolor 1=red", "--material 1:shine=1"}) {
+        const std::string text = option;
+        expect_error("render 'in put.vox' -o a.png " + text, 2, text.substr(0, text.find(' ')));
+    }
+    expect_error("render 'in put.vox' -o a.png --eye 1,1,1 --target 1,1,1", 2, "same point");
+    expect_error("render 'in put.vox' -o a.png --recolor gold=#ffffff", 2, "no material is 'gold'");
+}
+
+TEST_F(Program, PrintsHelpAndVersion) {
+    EXPECT_EQ(run("render --help"), 0);
+    EXPECT_NE(folder.read("out").find("--orbit"), std::string::npos);
+    EXPECT_EQ(run("--version"), 0);
+    EXPECT_TRUE(folder.read("out").starts_with("karst "));
+}
+
+void expect_answer(const json& found, const json& expected) {
+    for (const char* key : {"voxels", "size", "colours", "models", "instances"})
+        EXPECT_EQ(found[key], expected[key]) << key;
+    for (int i = 0; i < 3; ++i) {
+        EXPECT_NEAR(found["centroid"][i].get<double>(), expected["centroid"][i].get<double>(), 0.002);
+        EXPECT_NEAR(found["mean_rgb"][i].get<double>(), expected["mean_rgb"][i].get<double>(), 0.06);
+    }
+}
+
+TEST_F(Program, ReadsTheCorpus) {
+    std::ifstream file(KARST_CORPUS "/expected.json");
+    if (!file) GTEST_SKIP() << "there is no corpus at " KARST_CORPUS;
+    const json answers = json::parse(file);
+    int checked = 0;
+    for (const auto& [name, expected] : answers.items()) {
+        if (!name.starts_with("vox/")) continue;
+        SCOPED_TRACE(name);
+        ASSERT_EQ(run(fmt::format("info '{}/{}' --json", KARST_CORPUS, name)), 0);
+        expect_answer(json::parse(folder.read("out")), expected);
+        ++checked;
+    }
+    EXPECT_GT(checked, 0);
+}
+
+}  // namespace
+}  // namespace karst::test

@@ -1,0 +1,130 @@
+// Each sampler against its own density, by integrating both ways.
+#include <cmath>
+#include <set>
+
+#include "render/emitter_tree.h"
+#include "render/environment.h"
+#include "render/shading/random.h"
+#include "render/shading/surface.h"
+#include "render/studio.h"
+
+namespace karst::test {
+namespace {
+
+using shading::mix_bits;
+using shading::pi;
+using shading::sobol_pair;
+
+constexpr unsigned points = 1 << 16;
+
+template <class Function>
+double integrate_over_sphere(Function function) {
+    double sum = 0;
+    for (unsigned i = 0; i < points; ++i)
+        sum += function(shading::cap_direction(sobol_pair(i, mix_bits(9)), 2));
+    return sum * 4 * pi / points;
+}
+
+TEST(Sampling, SobolPairsFillEveryGrid) {
+    for (unsigned seed = 1; seed < 20; ++seed) {
+        for (int columns = 1; columns <= 256; columns *= 2) {
+            std::set<std::pair<int, int>> cells;
+            for (unsigned i = 0; i < 256; ++i) {
+                const glm::ivec2 cell(sobol_pair(i, mix_bits(seed)) * glm::vec2(columns, 256 / columns));
+                cells.emplace(cell.x, cell.y);
+            }
+            ASSERT_EQ(cells.size(), 256) << seed << " " << columns;
+        }
+    }
+}
+
+TEST(Sampling, OneSobolPointIsUniformOverSeeds) {
+    for (const unsigned index : {0, 5}) {
+        std::array<double, 64> counts{};
+        for (unsigned seed = 0; seed < 64'000; ++seed) {
+            const glm::ivec2 cell(sobol_pair(index, mix_bits(seed)) * 8.0f);
+            ++counts[cell.x * 8 + cell.y];
+        }
+        double chi_squared = 0;
+        for (const double count : counts) chi_squared += (count - 1000) * (count - 1000) / 1000;
+        EXPECT_LT(chi_squared, 110);  // The 99.98th percentile, with 63 degrees of freedom.
+    }
+}
+
+TEST(Sampling, TheCircleIsRound) {
+    for (int i = 0; i < 1000; ++i) {
+        const float u = static_cast<float>(i) / 1000;
+        EXPECT_LT(
+            glm::distance(shading::on_circle(u), -glm::vec2(std::cos(2 * pi * u), std::sin(2 * pi * u))),
+            5e-6);
+    }
+}
+
+TEST(Sampling, MetalScattersAsItResponds) {
+    const glm::vec3 color(0.7f);
+    for (const float slope : {0.15f, 0.5f, 1.0f}) {
+        const glm::vec3 view = glm::normalize(glm::vec3(0.8f, 0.3f, slope));
+        const auto probe = [](glm::vec3 light) { return 2 + light.x + light.z * light.y; };
+        double sampled = 0;
+        for (unsigned i = 0; i < points; ++i) {
+            const shading::Scatter scatter =
+                shading::scatter_metal(color, slope, view, sobol_pair(i, mix_bits(1)));
+            sampled += scatter.weight.r * probe(scatter.direction) / points;
+        }
+        const double integrated = integrate_over_sphere([&](glm::vec3 light) {
+            return light.z > 0 ? shading::metal_response(color, slope, view, light).value.r * probe(light)
+                               : 0;
+        });
+        EXPECT_NEAR(sampled, integrated, integrated / 200);
+    }
+}
+
+TEST(Sampling, EnvironmentSamplesMatchLookups) {
+    Random random(1);
+    const auto panorama = std::make_shared<Image>(12, 7);
+    for (glm::vec4& pixel : panorama->pixels())
+        pixel = glm::vec4(static_cast<float>(std::pow(random.real(), 6)));
+    const Environment environment({panorama, 1, -130});
+    const auto probe = [](const LightSample& light) { return light.radiance.r * (1.1 + light.direction.x); };
+    double sampled = 0;
+    for (unsigned i = 0; i < points; ++i) {
+        const LightSample light = environment.sample(sobol_pair(i, mix_bits(1)));
+        sampled += probe(light) / light.density / points;
+    }
+    EXPECT_NEAR(integrate_over_sphere([&](glm::vec3 v) { return environment.towards(v).density; }), 1, 0.005);
+    EXPECT_NEAR(integrate_over_sphere([&](glm::vec3 v) { return probe(environment.towards(v)); }), sampled,
+                sampled / 200);
+}
+
+TEST(Sampling, EmitterSamplesFindAllThatRaysSee) {
+    Studio studio;
+    Random random(1);
+    for (int i = 0; i < 60; ++i) {
+        studio.add(Box::cube(random.voxel({{-9, 1, -9}, {9, 9, 9}}), 1 + i % 2),
+                   {.emission = glm::vec3(static_cast<float>(i % 7))});
+    }
+    studio.add(Box::cube({16, 0, 0}, 16), {.emission = glm::vec3(3)});
+    const Snapshot snapshot = Snapshot::build(studio.volume).value();
+    const OpticsTable optics(studio.materials);
+    const EmitterTree tree(snapshot, optics);
+    const Receiver receiver{{0.3, -1, 0.6}, Face::pos_y};
+    double sampled = 0;
+    unsigned mismatched = 0;
+    for (unsigned i = 0; i < points; ++i) {
+        const auto [light, voxel] = tree.sample(receiver, (i + 0.5) / points, sobol_pair(i, mix_bits(1)));
+        const Hit hit = snapshot.trace({receiver.position, light.direction});
+        if (!hit || hit.voxel != voxel) continue;
+        sampled += light.radiance.r * light.direction.y / light.density / points;
+        const float density =
+            tree.density(receiver, hit, receiver.position + glm::dvec3(light.direction * hit.distance));
+        mismatched += std::abs(density / light.density - 1) > 1e-3f ? 1 : 0;
+    }
+    const double seen = integrate_over_sphere([&](glm::vec3 v) {
+        return optics[snapshot.trace({receiver.position, v}).material].emission.r * v.y;
+    });
+    EXPECT_NEAR(sampled, seen, seen / 100);
+    EXPECT_LT(mismatched, 5);
+}
+
+}  // namespace
+}  // namespace karst::test

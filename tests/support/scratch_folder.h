@@ -1,0 +1,25 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+namespace karst::test {
+
+/// An empty folder that is removed with this object.
+class ScratchFolder {
+public:
+    ScratchFolder();
+    ScratchFolder(const ScratchFolder&) = delete;
+    ScratchFolder& operator=(const ScratchFolder&) = delete;
+    ~ScratchFolder();
+
+    [[nodiscard]] std::filesystem::path operator/(const std::string& name) const { return path_ / name; }
+    void write(const std::string& name, const std::string& bytes) const;
+    [[nodiscard]] std::string read(const std::string& name) const;
+    [[nodiscard]] long file_count() const;
+
+private:
+    std::filesystem::path path_;
+};
+
+}  // namespace karst::test
