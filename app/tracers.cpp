@@ -13,13 +13,11 @@ namespace {
 Result<TraceRays> gpu_tracer(const Snapshot& snapshot, bool allow_software) {
     // Mesa's device-selection layer looks for a desktop, and complains on standard error if there is none.
     if (std::getenv("XDG_RUNTIME_DIR") == nullptr) setenv("NODEVICE_SELECT", "1", 0);
-    return GpuDevice::open({.allow_software = allow_software})
-        .and_then([&](const GpuDevice& device) { return GpuTracer::create(device, snapshot); })
-        .map([](GpuTracer tracer) -> TraceRays {
-            return [tracer = std::move(tracer)](std::span<const Ray> rays, std::span<Hit> hits) mutable {
-                return tracer.trace(rays, hits);
-            };
-        });
+    const Result<GpuDevice> device = GpuDevice::open({.allow_software = allow_software});
+    if (!device) return tl::unexpected(device.error());
+    Result<GpuTracer> tracer = GpuTracer::create(*device, snapshot);
+    if (!tracer) return tl::unexpected(tracer.error());
+    return std::bind_front(&GpuTracer::trace, std::move(*tracer));
 }
 #else
 Result<TraceRays> gpu_tracer(const Snapshot& /*snapshot*/, bool /*allow_software*/) {

@@ -72,7 +72,8 @@ void VoxMaterials::read_old_material(ByteReader& chunk) {
     Settings settings{
         .metal = type == 1 ? weight : 0, .clear = type == 2 ? weight : 0, .emit = type == 3 ? weight : 0};
     // A float follows for each bit of `present`. Its range for the index of refraction is not documented.
-    constexpr int roughness_bit = 1, power_bit = 5;
+    constexpr int roughness_bit = 1;
+    constexpr int power_bit = 5;
     for (int bit = 0; bit <= power_bit; ++bit) {
         if ((present >> bit & 1) == 0) continue;
         const float value = chunk.f32();

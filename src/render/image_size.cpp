@@ -7,7 +7,8 @@
 namespace karst {
 
 Result<> ImageSize::check() const {
-    constexpr int max_side = 1 << 15, max_pixels = 1 << 26;
+    constexpr int max_side = 1 << 15;
+    constexpr int max_pixels = 1 << 26;
     if (std::min(width, height) >= 1 && std::max(width, height) <= max_side && width * height <= max_pixels)
         return {};
     return fail("the size is {}x{}, but a side must be from 1 to {}, with at most {} pixels in all", width,

@@ -108,8 +108,6 @@ void run(const Forest& forest, std::span<const Ray> rays, Answer* answers) {
     }
 }
 
-}  // namespace
-
 void find_hits(const Forest& forest, std::span<const Ray> rays, Hit* hits) {
     run(forest, rays, hits);
 }
@@ -118,6 +116,7 @@ void find_blocked(const Forest& forest, std::span<const Ray> rays, std::uint8_t*
     run(forest, rays, blocked);
 }
 
+}  // namespace
 }  // namespace karst::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

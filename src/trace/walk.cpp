@@ -63,7 +63,7 @@ public:
             const float tx = x_.leave(found.last.x);
             const float ty = y_.leave(found.last.y);
             const float tz = z_.leave(found.last.z);
-            distance = std::min(std::min(tx, ty), tz);
+            distance = std::min({tx, ty, tz});
             if (distance >= walk_.limit) return {};
             axis = static_cast<int>(tx > distance) << static_cast<int>(ty > distance);
             cell = {x_.advance(cell.x, found.last.x, distance, axis == 0),

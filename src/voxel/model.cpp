@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <ranges>
 
 #include "core/fail.h"
 #include "karst/voxel/edit_view.h"
@@ -132,8 +133,8 @@ Result<std::vector<ModelInstance>> ModelSet::instances(int frame) const {
         if (unfolded > max_unfolded_nodes) {
             return fail("the scene graph unfolds to more than {} nodes", max_unfolded_nodes);
         }
-        for (auto child = node.children.rbegin(); child != node.children.rend(); ++child) {
-            ModelInstance& placed = pending.emplace_back(posed[*child]);
+        for (const std::uint32_t child : std::views::reverse(node.children)) {
+            ModelInstance& placed = pending.emplace_back(posed[child]);
             placed.world_from_model = current.world_from_model * placed.world_from_model;
         }
     }

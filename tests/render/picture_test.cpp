@@ -56,6 +56,7 @@ TEST(Picture, AlphaIsCoverage) {
 TEST(Picture, TheLensBlursOnlyWhatIsOutOfFocus) {
     Studio studio;
     studio.add({{0, -99, -1}, {99, 99, 0}}, {.color = glm::vec3(0), .emission = glm::vec3(1)});
+    studio.add({{-99, -99, -1}, {0, 99, 0}}, {.color = glm::vec3(0)});
     studio.camera = {.eye = {-1, 0, 10}, .target = {-1, 0, 0}, .fov_deg = 0.01, .aperture = 4};
     EXPECT_EQ(studio.mean().r, 0);
     // Now the blur is a disc of radius 2, whose segment beyond half that radius is lit.

@@ -117,9 +117,9 @@ void expect_wide_scenes_work(const TraceAll& trace) {
         Volume volume;
         fill(volume, Box::cube({-gap / 2, 0, 0}, 3), 1);
         fill(volume, Box::cube({gap / 2, 0, 0}, 3), 7);
-        volume.set({0, gap / 3, -gap / 2}, 3);
-        std::vector<Ray> rays(64, {{-gap / 2 + 4.5, 1.5, 1.5}, {1, 0, 0}});
-        rays.push_back({{0.5, gap / 3 + 0.5, 100}, {0, 0, -1}});
+        volume.set({0, gap / 4, -gap / 2}, 3);
+        std::vector<Ray> rays(64, {{4.5 - gap / 2.0, 1.5, 1.5}, {1, 0, 0}});
+        rays.push_back({{0.5, gap / 4.0 + 0.5, 100}, {0, 0, -1}});
         rays.push_back({{0.5, 1.5, 1.5}, {1, 1, -1}});
         const std::vector<Hit> hits = trace(Snapshot::build(volume).value(), rays);
         EXPECT_EQ(hits[9].voxel, (VoxelPos{gap / 2, 1, 1}));
