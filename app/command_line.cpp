@@ -33,6 +33,21 @@ void add_option(CLI::App& app, const std::string& group, const Option& option) {
     }
 }
 
+/// Words the commonest mistakes better than CLI11 does.
+std::string describe(const CLI::ParseError& error, const CLI::App& app) {
+    const std::string message = error.what();
+    if (message.ends_with("missing")) {
+        return message.substr(0, message.find(':')) +
+               " needs a value; in a script, put quotes around one that starts with #";
+    }
+    const std::vector<std::string> extra = app.remaining(true);
+    if (extra.empty()) return message;
+    if (extra[0].starts_with('-')) return fmt::format("there is no option {}", extra[0]);
+    if (app.get_subcommands().empty()) return fmt::format("there is no command '{}'", extra[0]);
+    return fmt::format("'{}' is one argument too many{}", extra[0],
+                       app.got_subcommand("render") ? "; the output goes after -o" : "");
+}
+
 }  // namespace
 
 void run_command_line(const std::vector<Command>& commands, int argc, const char* const* argv) {
@@ -53,7 +68,7 @@ void run_command_line(const std::vector<Command>& commands, int argc, const char
     } catch (const CLI::ParseError& error) {
         const auto chosen = app.get_subcommands();
         if (error.get_exit_code() != 0) {
-            throw UsageError(fmt::format("{} (see 'karst {}--help')", error.what(),
+            throw UsageError(fmt::format("{} (see 'karst {}--help')", describe(error, app),
                                          chosen.empty() ? "" : chosen[0]->get_name() + " "));
         }
         app.exit(error);

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <glm/geometric.hpp>
 #include <memory>
 
 #include "input.h"
@@ -48,6 +49,23 @@ std::string kind_of(const Material& material) {
     return material.metallic > 0 ? "metal" : "diffuse";
 }
 
+/// The keys of `karst render --material` that have an effect on this material.
+std::vector<Field> settings_of(const Material& m) {
+    std::vector<Field> fields;
+    const auto add = [&](bool applies, const char* key, float value) {
+        if (applies) fields.push_back({key, fmt::format("{:.4g}", value)});
+    };
+    const bool clear = m.opacity == Opacity::translucent;
+    const float brightness = glm::length(m.color);
+    add(m.emission != glm::vec3(0) && brightness > 0, "emit", glm::length(m.emission) / brightness);
+    add(m.metallic > 0, "metal", m.metallic);
+    add(clear, "glass", m.transmission);
+    add(clear, "ior", m.ior);
+    add(clear || m.metallic > 0, "rough", m.roughness);
+    add(clear && m.cloudiness > 0, "cloud", m.cloudiness);
+    return fields;
+}
+
 std::vector<std::vector<Field>> material_rows(const MaterialTable& materials, const VolumeSummary& summary) {
     std::vector<std::vector<Field>> rows;
     for (const auto& [id, voxels] : summary.voxels_by_id) {
@@ -58,6 +76,7 @@ std::vector<std::vector<Field>> material_rows(const MaterialTable& materials, co
              {"color", fmt::format("#{:02x}{:02x}{:02x}", color.r, color.g, color.b), Field::Kind::text},
              {"kind", kind_of(material), Field::Kind::text},
              {"voxels", fmt::to_string(voxels)}});
+        std::ranges::copy(settings_of(material), std::back_inserter(rows.back()));
     }
     return rows;
 }
@@ -90,8 +109,11 @@ void run_info(const InfoOptions& options) {
     }
     for (const Field& field : fields) fmt::print("{:<10} {}\n", field.key, field.value);
     for (const auto& row : rows) {
-        fmt::print("material   {:<12} {} {:<8} {:>9} voxels\n", printable(row[0].value), row[1].value,
+        fmt::print("material   {:<12} {} {:<8} {:>9} voxels", printable(row[0].value), row[1].value,
                    row[2].value, row[3].value);
+        for (const Field& setting : std::span(row).subspan(4))
+            fmt::print(" {}={}", setting.key, setting.value);
+        fmt::print("\n");
     }
 }
 

@@ -17,9 +17,9 @@ OptionGroup input_options(InputOptions& options) {
               [&](Text text) {
                   options.frame = static_cast<int>(parse_integer(text, 0, std::numeric_limits<int>::max()));
               }},
-             {"--threads", "N", "Default: one for each core. The result does not depend on it",
+             {"--threads", "N", "Default, or 0: one for each core. The result does not depend on it",
               [&](Text text) { options.threads = static_cast<int>(parse_integer(text, 0, 1024)); }},
-             {"--seed", "N", "Varies whatever is random, such as a picture's noise", [&](Text text) {
+             {"--seed", "N", "Varies whatever is random", [&](Text text) {
                   options.seed = static_cast<std::uint32_t>(parse_integer(text, 0, 0xFFFFFFFF));
               }}}};
 }
@@ -31,8 +31,7 @@ Input load_input(const InputOptions& options) {
         file.warnings.push_back(
             fmt::format("the last frame is {}, which stands in for {}", last, options.frame));
     }
-    for (const std::string& warning : file.warnings)
-        report(fmt::format("warning: {}: {}", options.path, warning));
+    for (const std::string& warning : file.warnings) warn(fmt::format("{}: {}", options.path, warning));
     return {std::move(file), std::move(volume)};
 }
 

@@ -1,3 +1,4 @@
+#include <csignal>
 #include <cstdio>
 #include <new>
 
@@ -6,6 +7,7 @@
 
 int main(int argc, char** argv) {
     using namespace karst::app;
+    std::signal(SIGXFSZ, SIG_IGN);  // A limit on file size becomes a failed write, which cleans up.
     try {
         run_command_line({render_command(), info_command()}, argc, argv);
         if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return 0;

@@ -6,6 +6,8 @@
 
 #include "command.h"
 #include "karst/core/color.h"
+#include "karst/voxel/summary.h"
+#include "terminal.h"
 #include "values.h"
 
 namespace karst::app {
@@ -33,12 +35,19 @@ Edit parse_setting(std::string_view setting) {
     const auto number = [&](double low, double high) {
         return static_cast<float>(parse_number(value, low, high));
     };
-    if (key == "color") return recolor(parse_color(value));
+    if (key == "color") return recolor(to_linear(must<UsageError>(parse_srgb8(value))));
     if (key == "metal") return [v = number(0, 1)](Material& m) { m.metallic = v; };
     if (key == "rough") return [v = number(0, 1)](Material& m) { m.roughness = v; };
     if (key == "ior") return [v = number(1, 4)](Material& m) { m.ior = v; };
     if (key == "tint-depth") return [v = number(0.01, 1e6)](Material& m) { m.tint_depth = v; };
-    if (key == "cloud") return [v = number(0, 100)](Material& m) { m.cloudiness = v; };
+    if (key == "cloud") {
+        return [v = number(0, 100)](Material& m) {
+            m.cloudiness = v;
+            if (v == 0 || m.opacity == Opacity::translucent) return;
+            m.opacity = Opacity::translucent;
+            m.transmission = m.ior = 1;
+        };
+    }
     if (key == "emit") return [v = number(0, 1e6)](Material& m) { m.emission = m.color * v; };
     if (key == "glass") {
         return [v = number(0, 1)](Material& m) {
@@ -74,10 +83,14 @@ MaterialChange parse_material_change(const std::string& text) {
     return change;
 }
 
-MaterialTable changed_materials(const MaterialTable& materials, const std::vector<MaterialChange>& changes) {
+MaterialTable changed_materials(const MaterialTable& materials, const Volume& volume,
+                                const std::vector<MaterialChange>& changes) {
+    if (changes.empty()) return materials;
+    const auto used = summarize(volume, materials).voxels_by_id;
     MaterialTable changed = materials;
     for (const MaterialChange& change : changes) {
         bool matched = false;
+        bool seen = false;
         for (std::size_t index = 1; index < materials.size(); ++index) {
             const auto id = static_cast<MaterialId>(index);
             if (!matches(change.target, materials[id], id)) continue;
@@ -85,10 +98,12 @@ MaterialTable changed_materials(const MaterialTable& materials, const std::vecto
             for (const Edit& edit : change.edits) edit(material);
             must<UsageError>(changed.replace(id, std::move(material)));
             matched = true;
+            seen = seen || used.contains(id);
         }
         if (!matched)
             throw UsageError(
                 fmt::format("no material is '{}' ('karst info --materials' lists them)", change.target));
+        if (!seen) warn(fmt::format("no visible voxel is '{}'", change.target));
     }
     return changed;
 }

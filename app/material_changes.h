@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "karst/voxel/material.h"
+#include "karst/voxel/volume.h"
 
 namespace karst::app {
 
@@ -19,8 +20,9 @@ struct MaterialChange {
 /// "TARGET:KEY=VALUE,...".
 [[nodiscard]] MaterialChange parse_material_change(const std::string& text);
 
-/// Targets are matched in `materials` as given, so that two colours can be swapped.
-[[nodiscard]] MaterialTable changed_materials(const MaterialTable& materials,
+/// Targets are matched in `materials` as given, so that two colours can be swapped. Warns of a
+/// change that touches no voxel of `volume`.
+[[nodiscard]] MaterialTable changed_materials(const MaterialTable& materials, const Volume& volume,
                                               const std::vector<MaterialChange>& changes);
 
 }  // namespace karst::app

@@ -1,3 +1,6 @@
+#include <fmt/core.h>
+
+#include <glm/geometric.hpp>
 #include <memory>
 
 #include "karst/formats/image_file.h"
@@ -40,6 +43,21 @@ Image pass_picture(SurfacePass pass, const RenderOptions& options, const Subject
     return for_screen ? display_pass(pass, std::move(image)) : std::move(image);
 }
 
+/// Explains a picture that shows nothing, and prints the camera if asked.
+void remark_on(const RenderOptions& options, const Subject& subject) {
+    const Camera& camera = subject.camera;
+    const Hit at_eye = subject.voxels.trace({camera.eye, camera.axes().forward});
+    if (subject.voxels.bounds().empty()) warn(options.input.path + ": there are no visible voxels");
+    if (at_eye.distance == 0 && subject.materials[at_eye.material].opacity != Opacity::translucent) {
+        warn("the eye is inside a solid voxel");
+    }
+    if (!options.view.print) return;
+    fmt::print("--eye {},{},{} --target {},{},{} --fov {} --focus {}{}\n", camera.eye.x, camera.eye.y,
+               camera.eye.z, camera.target.x, camera.target.y, camera.target.z, camera.fov_deg,
+               camera.focus_distance > 0 ? camera.focus_distance : glm::distance(camera.eye, camera.target),
+               camera.projection == Projection::orthographic ? " --ortho" : "");
+}
+
 void run_render(const RenderOptions& options) {
     check_together(options);
     const ImageFormat format = must<UsageError>(image_format_of(options.output));
@@ -49,16 +67,16 @@ void run_render(const RenderOptions& options) {
     const Input input = load_input(options.input);
     const std::unique_ptr<JobSystem> jobs = make_thread_pool(options.input.threads);
     const Snapshot voxels = must(Snapshot::build(input.volume, jobs.get()), options.input.path + ": ");
-    const Subject subject{voxels, changed_materials(input.file.content.materials, options.material_changes),
-                          make_camera(options.view, input.volume, voxels, options.path.size), jobs.get()};
+    const Subject subject{
+        voxels, changed_materials(input.file.content.materials, input.volume, options.material_changes),
+        make_camera(options, input.volume, voxels), jobs.get()};
     const bool for_screen = format == ImageFormat::png;
     Image image = options.pass ? pass_picture(*options.pass, options, subject, for_screen)
                                : color_picture(options, subject, for_screen);
     if (!options.path.transparent)
         image = over_background(std::move(image), options.background.value_or(glm::vec3(0)));
     must(write_image(options.output, image));
-    if (subject.voxels.bounds().empty())
-        report("warning: " + options.input.path + ": there are no visible voxels");
+    remark_on(options, subject);
 }
 
 }  // namespace

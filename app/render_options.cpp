@@ -36,6 +36,8 @@ Orbit parse_orbit(Text text) {
 }
 
 glm::dvec3 parse_sun(Text text) {
+    if (split(text, ',').size() == 1)
+        throw UsageError(fmt::format("expected YAW,PITCH or x,y,z, not '{}'", text));
     return split(text, ',').size() == 3 ? parse_point(text) : parse_orbit(text).direction();
 }
 
@@ -75,7 +77,7 @@ OptionGroup camera_options(ViewOptions& o) {
     return {"Camera (Y is up, lengths are in voxels, angles in degrees)",
             {
                 {"--orbit", "YAW[,PITCH]",
-                 "Frame the model from here. 0,0 is its front. Default: 35,25, or a far more detailed side",
+                 "Frame the model from here. 0,0 is +Z. Default: 35,25, or a far more detailed side",
                  [&](Text text) { o.orbit = parse_orbit(text); }},
                 {"--zoom", "FACTOR", "Above 1 magnifies", set_number(o.zoom, 0.05, 1000)},
                 {"--eye", "x,y,z", "Place the camera here, in place of framing the model",
@@ -90,8 +92,10 @@ OptionGroup camera_options(ViewOptions& o) {
                  set_to(o.isometric, true)},
                 {"--aperture", "WIDTH", "The width of the lens, for depth of field",
                  set_number(o.camera.aperture, 0, 1e9)},
-                {"--focus", "DISTANCE", "What is sharp. Default: the target",
+                {"--focus", "DISTANCE", "What is sharp, with --aperture. Default: the target",
                  set_number(o.camera.focus_distance, 0.001, 1e9)},
+                {"--print-camera", "", "Print the options that repeat this view, as for other frames",
+                 set_to(o.print, true)},
             }};
 }
 
@@ -110,7 +114,7 @@ OptionGroup light_options(LightOptions& o) {
                 {"--sky-strength", "FACTOR", "Scales any sky", set_number(o.sky_strength, 0, 1e6)},
                 {"--environment", "FILE", "An .hdr panorama as the sky, with no sun unless one is asked for",
                  [&](Text text) { o.environment = text; }},
-                {"--environment-yaw", "ANGLE", "Turns the panorama",
+                {"--environment-yaw", "ANGLE", "Turns the panorama; above 0, to the left",
                  set_number(o.environment_rotation_deg, -3600, 3600)},
             }};
 }
@@ -121,7 +125,7 @@ OptionGroup material_options(std::vector<MaterialChange>& changes) {
                 {"--recolor", "FROM=TO", "Replace a colour",
                  [&](Text text) { changes.push_back(parse_recolor(text)); }},
                 {"--material", "WHICH:KEY=V,...",
-                 "Set color, metal, rough, emit, glass, ior, tint-depth or cloud",
+                 "Set, in order, color, metal, rough, emit, glass, ior, tint-depth or cloud",
                  [&](Text text) { changes.push_back(parse_material_change(text)); }},
             }};
 }
@@ -140,6 +144,10 @@ void check_together(const RenderOptions& o) {
     refuse(o.output.empty(), "name the picture to write, with -o FILE");
     refuse(o.view.eye && (o.view.orbit || o.view.isometric), "--eye cannot go with --orbit or --isometric");
     refuse(o.background && o.path.transparent, "--background cannot go with --transparent");
+    refuse(o.background && o.pass && o.pass != SurfacePass::albedo,
+           "--background cannot go with a depth or normal pass");
+    refuse(o.light.environment_rotation_deg != 0 && o.light.environment.empty(),
+           "--environment-yaw needs --environment");
     refuse(o.light.sky_radiance && !o.light.environment.empty(), "--sky cannot go with --environment");
     refuse(o.light.no_sun && o.light.sun_irradiance, "--no-sun cannot go with --sun-light");
     refuse(o.device == Device::gpu && !o.pass,

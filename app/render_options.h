@@ -15,7 +15,7 @@ struct ViewOptions {
     Camera camera;  ///< Its eye and target are not used.
     std::optional<glm::dvec3> eye, target;
     std::optional<Orbit> orbit;
-    bool isometric = false;
+    bool isometric = false, print = false;
     double zoom = 1;
 };
 

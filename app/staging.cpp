@@ -9,7 +9,22 @@
 
 namespace karst::app {
 
-Camera make_camera(const ViewOptions& options, const Volume& volume, const Snapshot& voxels, ImageSize size) {
+namespace {
+
+glm::dvec3 sun_direction(const LightOptions& options, Orbit view) {
+    // From here the sun lights the top and one side that the camera sees, and leaves the other in shade.
+    return options.sun_direction.value_or(Orbit{view.yaw_deg - 62, 46}.direction());
+}
+
+bool sun_shines(const LightOptions& options) {
+    return !options.no_sun &&
+           (options.environment.empty() || options.sun_direction || options.sun_irradiance);
+}
+
+}  // namespace
+
+Camera make_camera(const RenderOptions& render, const Volume& volume, const Snapshot& voxels) {
+    const ViewOptions& options = render.view;
     Camera camera = options.camera;
     Orbit orbit = options.isometric ? Orbit::isometric() : Orbit();
     if (options.orbit) orbit = *options.orbit;
@@ -24,7 +39,10 @@ Camera make_camera(const ViewOptions& options, const Volume& volume, const Snaps
         camera.target =
             options.target.value_or((glm::dvec3(bounds.min.vec()) + glm::dvec3(bounds.max.vec())) / 2.0);
     } else {
-        camera = frame_volume(camera, volume, 1.0 * size.width / size.height, orbit);
+        Framing framing{1.0 * render.path.size.width / render.path.size.height, orbit};
+        if (render.path.ground && sun_shines(render.light) && orbit.pitch_deg > 0)
+            framing.shadow_from = Orbit::towards(sun_direction(render.light, orbit));
+        camera = frame_volume(camera, volume, framing);
         if (options.target) {
             camera.eye += *options.target - camera.target;
             camera.target = *options.target;
@@ -37,13 +55,10 @@ Camera make_camera(const ViewOptions& options, const Volume& volume, const Snaps
 }
 
 Lighting make_lighting(const LightOptions& options, const Camera& camera) {
-    // From here the sun lights the top and one side that the camera sees, and leaves the other in shade.
-    const Orbit beside_camera{Orbit::towards(camera.eye - camera.target).yaw_deg - 62, 46};
-    Lighting lighting{Sun::daylight(options.sun_direction.value_or(beside_camera.direction())),
-                      DaylightSky{options.sky_strength}};
+    const glm::dvec3 sun = sun_direction(options, Orbit::towards(camera.eye - camera.target));
+    Lighting lighting{Sun::daylight(sun), DaylightSky{options.sky_strength}};
     lighting.sun.radius_deg = options.sun_radius_deg;
-    if (options.no_sun || (!options.environment.empty() && !options.sun_direction))
-        lighting.sun.irradiance = glm::vec3(0);
+    if (!sun_shines(options)) lighting.sun.irradiance = glm::vec3(0);
     lighting.sun.irradiance = options.sun_irradiance.value_or(lighting.sun.irradiance);
     if (options.sky_radiance) lighting.sky = UniformSky{*options.sky_radiance * options.sky_strength};
     must<UsageError>(lighting.check());

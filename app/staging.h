@@ -5,8 +5,7 @@
 
 namespace karst::app {
 
-[[nodiscard]] Camera make_camera(const ViewOptions& options, const Volume& volume, const Snapshot& voxels,
-                                 ImageSize size);
+[[nodiscard]] Camera make_camera(const RenderOptions& render, const Volume& volume, const Snapshot& voxels);
 [[nodiscard]] Lighting make_lighting(const LightOptions& options, const Camera& camera);
 
 }  // namespace karst::app

@@ -20,6 +20,10 @@ void report(std::string_view message) {
     std::fprintf(stderr, "karst: %s\n", printable(message).c_str());
 }
 
+void warn(std::string_view message) {
+    report(fmt::format("warning: {}", message));
+}
+
 ProgressLine::ProgressLine() : on_terminal_(isatty(STDERR_FILENO) != 0) {}
 
 ProgressLine::~ProgressLine() {

@@ -12,6 +12,7 @@ namespace karst::app {
 
 /// Prints one line.
 void report(std::string_view message);
+void warn(std::string_view message);
 
 /// Shows the share done and the time left, on a terminal only. It erases itself.
 class ProgressLine {

@@ -10,7 +10,7 @@ namespace karst {
 namespace {
 
 constexpr int max_model_side = 256;  // A coordinate is one byte.
-constexpr int first_reversed_version = 200;
+constexpr int first_reversed_version = 200, newest_version = 200;
 
 /// A chunk's id, safe to put in a message.
 std::string printable(std::string_view id) {
@@ -46,9 +46,12 @@ public:
                        {std::move(*materials), std::move(models_), std::move(*nodes)},
                        {}};
         if (const auto placed = file.content.instances(); !placed) return pass_on(placed);
+        if (version > newest_version) {
+            file.warnings.push_back(fmt::format("version {} is read as version {}", version, newest_version));
+        }
         if (strays_ > 0) {
             file.warnings.push_back(
-                fmt::format("{} voxels lie outside their model's size, and were kept", strays_));
+                fmt::format("kept voxels that lie outside their model's size: {}", strays_));
         }
         return file;
     }
@@ -140,8 +143,7 @@ Result<VoxelFile> decode_vox(std::span<const std::uint8_t> bytes) {
     }
     Result<VoxelFile> file = reader.finish(version);
     if (file && header.remaining() > 0) {
-        file->warnings.push_back(
-            fmt::format("{} bytes after the last chunk were ignored", header.remaining()));
+        file->warnings.push_back(fmt::format("ignored bytes after the last chunk: {}", header.remaining()));
     }
     return file;
 }

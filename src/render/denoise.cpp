@@ -158,7 +158,8 @@ Image denoise(std::span<FilmPixel> film, const PathOptions& options, const Camer
     filter.smooth(values, 4);
 
     for (std::size_t i = 0; i < film.size(); ++i) {
-        film[i].shadow = values[i];
+        // The faintest shadow reaches the picture's edges, where it would show as a box on a plain page.
+        film[i].shadow.mean.a = values[i].mean.a * glm::smoothstep(0.02f, 0.15f, values[i].mean.a);
         guides[i] = {.trust = film[i].veiled > 0.9f ? 1.0f : 0.0f};
         values[i] = {film[i].color(options.transparent), film[i].veil_variance};
     }

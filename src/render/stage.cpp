@@ -44,7 +44,7 @@ Stage::Stage(const Snapshot& snapshot, const MaterialTable& materials, const Lig
     if (const auto* sky = std::get_if<DaylightSky>(&lighting.sky)) {
         daylight = shading::make_daylight(glm::normalize(lighting.sun.direction), sky->strength);
     }
-    if (options.ground) ground_height = voxels.bounds().min.y;
+    if (options.ground && view.eye.y >= voxels.bounds().min.y) ground_height = voxels.bounds().min.y;
 }
 
 LightSample Stage::sky_towards(glm::vec3 direction) const {

@@ -12,11 +12,12 @@ namespace karst {
 namespace {
 
 constexpr double filled_share = 0.88;
+constexpr double lowest_sun_deg = 26.6;
 
 /// The furthest that any voxel reaches along a direction.
 class Extent {
 public:
-    explicit Extent(const Volume& volume) {
+    Extent(const Volume& volume, std::optional<Orbit> sun) {
         for (const ChunkPos position : volume.chunk_positions()) {
             for (int s = 0; s < 64; ++s) {
                 const Section& section = volume.chunk(position).ids.section(s);
@@ -24,10 +25,22 @@ public:
                 if (!section.is(air)) parts_.push_back({&section, corner, solid_bounds(section, corner)});
             }
         }
+        if (!sun || sun->pitch_deg <= 0) return;
+        const glm::dvec3 light = Orbit{sun->yaw_deg, std::max(sun->pitch_deg, lowest_sun_deg)}.direction();
+        slant_ = light / light.y;
+        floor_ = volume.bounds().min.y;
     }
 
-    /// An empty volume counts as one voxel at the origin.
     [[nodiscard]] double along(glm::dvec3 direction) const {
+        if (!slant_) return voxels_along(direction);
+        // The shadow of p is p - (p.y - floor) * slant, so its reach is that of p along another direction.
+        const double drift = glm::dot(direction, *slant_);
+        return std::max(voxels_along(direction),
+                        voxels_along(direction - glm::dvec3(0, drift, 0)) + floor_ * drift);
+    }
+
+    /// Without the shadow. An empty volume counts as one voxel at the origin.
+    [[nodiscard]] double voxels_along(glm::dvec3 direction) const {
         const auto reach = [&](const Box& box) {
             const glm::dvec3 far =
                 glm::max(direction * glm::dvec3(box.min.vec()), direction * glm::dvec3(box.max.vec()));
@@ -56,15 +69,18 @@ private:
         Box bounds;
     };
     std::vector<Part> parts_;
+    std::optional<glm::dvec3> slant_;  // Towards the sun, one voxel up.
+    double floor_ = 0;
 };
 
 }  // namespace
 
-Camera frame_volume(Camera camera, const Volume& volume, double aspect, Orbit orbit) {
-    const Camera::Axes axes = Camera{.eye = orbit.direction()}.axes();
-    const Extent extent(volume);
+Camera frame_volume(Camera camera, const Volume& volume, const Framing& framing) {
+    const double aspect = framing.aspect;
+    const Camera::Axes axes = Camera{.eye = framing.orbit.direction()}.axes();
+    const Extent extent(volume, framing.shadow_from);
     const double near = -extent.along(-axes.forward);
-    const double middle = (near + extent.along(axes.forward)) / 2;
+    const double middle = (extent.voxels_along(axes.forward) - extent.voxels_along(-axes.forward)) / 2;
     const double slope_up = std::tan(glm::radians(camera.fov_deg) / 2) * filled_share;
     const bool parallel = camera.projection == Projection::orthographic;
 

@@ -101,6 +101,23 @@ TEST_F(Program, WritesDepthAndBackgrounds) {
     EXPECT_GT(png_pixel(5, 4).at(0), 128);
 }
 
+TEST_F(Program, APrintedCameraRepeatsTheView) {
+    const std::string common = "render 'in put.vox' -o a.pfm --size 16x8 --pass depth ";
+    ASSERT_EQ(run(common + "--orbit 70,10 --zoom 1.2 --print-camera"), 0);
+    const std::string first = folder.read("a.pfm");
+    std::string camera = folder.read("out");
+    camera.pop_back();
+    ASSERT_EQ(run(common + camera), 0);
+    EXPECT_GT(pfm_red(8, 4), 0);
+    EXPECT_EQ(folder.read("a.pfm"), first);
+}
+
+TEST_F(Program, WarnsOfWhatCannotShow) {
+    ASSERT_EQ(run("render 'in put.vox' -o a.png --size 2x2 --eye 0.5,0.5,-0.5 --recolor 7=#ffffff"), 0);
+    EXPECT_EQ(folder.read("err"),
+              "karst: warning: no visible voxel is '7'\nkarst: warning: the eye is inside a solid voxel\n");
+}
+
 TEST_F(Program, AFileWithNoVoxelsIsValid) {
     folder.write("none.vox", VoxBuilder().bytes());
     EXPECT_EQ(run("info none.vox"), 0);
@@ -125,8 +142,9 @@ TEST_F(Program, WrongUsageIsOneLineAndStatus2) {
     expect_error("paint", 2, "paint");
     expect_error("render 'in put.vox'", 2, "-o FILE");
     expect_error("render 'in put.vox' -o a.gif", 2, ".png");
-    for (const char* option : {"--size 0x4", "--samples 1.5", "--eye 1,2", "--fov nan", "--pass x",
-                               "--sparkle", "--recolor 1=red", "--material 1:shine=1"}) {
+    for (const char* option :
+         {"--size 0x4", "--samples 1.5", "--eye 1,2", "--fov nan", "--pass x", "--sparkle", "--background",
+          "--background ffffff --pass depth", "--recolor 1=red", "--material 1:shine=1"}) {
         const std::string text = option;
         expect_error("render 'in put.vox' -o a.png " + text, 2, text.substr(0, text.find(' ')));
     }

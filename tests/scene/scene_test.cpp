@@ -43,7 +43,7 @@ TEST(Framing, CentresTheVoxelsAndFillsThePicture) {
         const Orbit orbit{random.real(0, 360), round % 7 == 0 ? 90 : random.real(-80, 80)};
         const Camera lens{.fov_deg = random.real(5, 60),
                           .projection = round % 2 == 0 ? Projection::orthographic : Projection::perspective};
-        const Camera camera = frame_volume(lens, volume, aspect, orbit);
+        const Camera camera = frame_volume(lens, volume, {aspect, orbit});
         const auto [low, high] = extent_in_picture(volume, camera, aspect);
         EXPECT_LT(glm::length(low + high), 0.03);
         EXPECT_NEAR(std::max(high.x, high.y), 0.88, 0.02);
@@ -51,8 +51,16 @@ TEST(Framing, CentresTheVoxelsAndFillsThePicture) {
     }
 }
 
+TEST(Framing, LeavesRoomForAShadow) {
+    Volume volume;
+    fill(volume, {{0, 5, 0}, {1, 45, 1}}, 1);
+    const Camera camera = frame_volume({}, volume, {.aspect = 0.5, .shadow_from = Orbit{-90, 45}});
+    volume.set({40, 5, 0}, 1);  // Where the shadow ends.
+    EXPECT_NEAR(extent_in_picture(volume, camera, 0.5).second.x, 0.88, 0.02);
+}
+
 TEST(Framing, AnEmptyVolumeGivesAUsableCamera) {
-    EXPECT_TRUE(frame_volume({}, Volume(), 1.5).check());
+    EXPECT_TRUE(frame_volume({}, Volume()).check());
 }
 
 TEST(Camera, IsRightHandedWithYUp) {

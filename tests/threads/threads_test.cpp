@@ -52,7 +52,7 @@ TEST(Threads, RaysAndPicturesDoNotDependOnThem) {
                    i % 3 == 0 ? clear_glass() : Material{.emission = glm::vec3(static_cast<float>(i % 2))});
     }
     studio.lighting = {};
-    studio.camera = frame_volume({}, studio.volume, 1);
+    studio.camera = frame_volume({}, studio.volume);
     studio.options = {.size = {61, 45}, .samples = 5, .denoise = true, .ground = true, .progress = [](float) {
                           return true;
                       }};

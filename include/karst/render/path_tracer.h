@@ -24,6 +24,7 @@ struct PathOptions {
     /// The sky still gives light, but where it would be seen the picture is clear.
     bool transparent = false;
     /// An endless floor under the lowest voxel. It bounces light, and is unseen but for its shadows.
+    /// It is left out if the eye is below it.
     bool ground = false;
     JobSystem* jobs = nullptr;  ///< The picture does not depend on it.
     /// Told the share that is done, by one thread at a time. Returning false cancels the picture.

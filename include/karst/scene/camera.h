@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <glm/vec3.hpp>
+#include <optional>
 
 #include "karst/core/result.h"
 #include "karst/voxel/volume.h"
@@ -29,7 +30,7 @@ struct Camera {
     [[nodiscard]] Result<> check() const;
 };
 
-/// A direction as seen from a model. Yaw 0 is +Z, the model's front, and 90 is +X. Pitch 90 is overhead.
+/// A direction as seen from a model. Yaw 0 is +Z and 90 is +X. Pitch 90 is overhead.
 struct Orbit {
     double yaw_deg = 35, pitch_deg = 25;
 
@@ -40,8 +41,16 @@ struct Orbit {
     [[nodiscard]] glm::dvec3 direction() const;
 };
 
-/// Moves `camera` to look from `orbit`, with the volume centred and filling a picture of the given width
-/// over height, but for a margin. The target ends up at the volume's middle depth.
-[[nodiscard]] Camera frame_volume(Camera camera, const Volume& volume, double aspect, Orbit orbit = {});
+struct Framing {
+    double aspect = 16.0 / 9;  ///< The picture's width over its height.
+    Orbit orbit{};
+    /// Also leaves room for the shadow that a sun from here casts on a floor under the volume. A shadow
+    /// more than twice as long as the volume is high runs out of the picture.
+    std::optional<Orbit> shadow_from{};
+};
+
+/// Moves `camera` so that the volume is centred and fills the picture, but for a margin. The target ends
+/// up at the volume's middle depth.
+[[nodiscard]] Camera frame_volume(Camera camera, const Volume& volume, const Framing& framing = {});
 
 }  // namespace karst
