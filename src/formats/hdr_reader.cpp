@@ -12,7 +12,7 @@ namespace karst {
 namespace {
 
 constexpr std::string_view magic = "#?";
-constexpr int max_side = 1 << 15;
+constexpr int max_side = 1 << 15, max_pixels = 1 << 27;
 
 struct Layout {
     int width, height;
@@ -39,6 +39,8 @@ Result<Layout> read_header(ByteReader& reader) {
     if (std::min(width, height) < 1 || std::max(width, height) > max_side) {
         return fail("a side of the picture is not from 1 to {}", max_side);
     }
+    if (width * height > max_pixels)
+        return fail("the picture is {}x{}, and the limit is {} pixels", width, height, max_pixels);
     return Layout{width, height, size[0] == '+'};
 }
 

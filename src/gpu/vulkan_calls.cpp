@@ -9,7 +9,8 @@ std::string cause_of(VkResult result) {
         case VK_ERROR_OUT_OF_DEVICE_MEMORY: return "out of GPU memory";
         case VK_ERROR_DEVICE_LOST: return "the GPU stopped responding";
         case VK_ERROR_LAYER_NOT_PRESENT: return "the validation layer is not installed";
-        case VK_ERROR_INCOMPATIBLE_DRIVER: return "no driver is installed";
+        case VK_ERROR_INCOMPATIBLE_DRIVER:
+            return "no driver is installed (on Debian, try mesa-vulkan-drivers)";
         default: return fmt::format("error {}", static_cast<int>(result));
     }
 }

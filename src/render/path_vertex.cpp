@@ -81,14 +81,15 @@ private:
         path_.distance += hit.distance;
         if (path_.vertices == 1 && surface.translucent) pixel_.veiled += 1;
         if (surface.emits()) {
-            const bool weighed = path_.density > 0 && !path_.crossed_glass;
-            const float density = weighed ? stage_.emitters.density(path_.receiver, hit, ray_.origin) : 0;
-            find_light(surface.emission * share_of_found(density, true), Layer::rest);
+            const float density =
+                path_.density > 0 ? stage_.emitters.density(path_.receiver, hit, ray_.origin) : 0;
+            find_light(surface.emission * share_of_found(density), Layer::rest);
         }
         glm::vec3 view = FaceFrame(hit.face).to_local(-ray_.direction);
         view.z = std::max(view.z, 1e-6f);
         const bool plain = !surface.translucent && surface.metallic == 0;
-        const glm::vec2 u = plain && path_.bounces == 0 ? glm::vec2(0) : path_.draw(Use::lobe);
+        const glm::vec2 u =
+            plain && path_.bounces == 0 && path_.vertices < long_path ? glm::vec2(0) : path_.draw(Use::lobe);
         if (u.x < surface.transmission)
             return meet_glass(hit, view, u.x / surface.transmission) && survives(u.y);
         const bool metal = u.x - surface.transmission < surface.metallic * (1 - surface.transmission);
@@ -114,13 +115,14 @@ private:
             path_.refraction_gain *= gain;
             ray_.direction = FaceFrame(hit.face).to_world(scatter.direction);
         }
-        path_.crossed_glass = crosses;
         if (crosses) {
             ray_.medium = hit.material;
-        } else {
-            path_.density = 0;
-            path_.transmitted_only = false;
+            return true;
         }
+        // A shadow ray from the air is never reflected whole, so it stands for paths that are. It cannot
+        // stand for any other reflection.
+        if (!path_.receiver_in_air || shading::glass_fresnel(view.z, eta) < 1) path_.density = 0;
+        path_.transmitted_only = false;
         return true;
     }
 
@@ -142,7 +144,7 @@ private:
         }
         if (grounded) return meet_ground(*floor);
         const LightSample sun = stage_.sun.towards(ray_.direction);
-        if (sun.density > 0) find_light(sun.radiance * share_of_found(sun.density, true), Layer::sun);
+        if (sun.density > 0) find_light(sun.radiance * share_of_found(sun.density), Layer::sun);
         find_light(sky_share(), Layer::rest);
         return false;
     }
@@ -156,8 +158,7 @@ private:
         if (!bounce({Lobe::Kind::diffuse, ground_color}, Face::pos_y, false)) return false;
         if (!catching) return survives(path_.draw(Use::lobe).y);
         const LightSample sun = stage_.sun.towards(ray_.direction);
-        pixel_.open_ground +=
-            path_.throughput * (sky_share() + sun.radiance * share_of_found(sun.density, true));
+        pixel_.open_ground += path_.throughput * (sky_share() + sun.radiance * share_of_found(sun.density));
         return true;
     }
 
@@ -166,13 +167,12 @@ private:
 
     [[nodiscard]] glm::vec3 sky_share() const {
         const LightSample sky = stage_.sky_towards(ray_.direction);
-        return sky.radiance * share_of_found(sky.density, stage_.environment.has_value());
+        return sky.radiance * share_of_found(sky.density);
     }
 
     /// The part of a light that the path counts on finding it. Shadow rays count the rest.
-    [[nodiscard]] float share_of_found(float light_density, bool sampled) const {
-        if (path_.density == 0 || !sampled) return 1;
-        return path_.crossed_glass ? 0 : shading::mis_weight(path_.density, light_density);
+    [[nodiscard]] float share_of_found(float light_density) const {
+        return path_.density == 0 ? 1 : shading::mis_weight(path_.density, light_density);
     }
 
     /// For light that has met `bounces` matt surfaces. `direct` is the layer for exactly one.
@@ -208,7 +208,8 @@ private:
         if (!sharp) mark_surface(lobe.color, face);
         path_.throughput *= scatter.weight;
         path_.density = scatter.density;
-        path_.crossed_glass = path_.transmitted_only = false;
+        path_.transmitted_only = false;
+        path_.receiver_in_air = stage_.optics[ray_.medium].ior == 1;
         ray_.direction = frame.to_world(scatter.direction);
         return scatter.weight != glm::vec3(0);
     }
@@ -217,11 +218,11 @@ private:
         const auto queue = [&](const LightSample& light, Layer direct, std::optional<VoxelPos> emitter) {
             if (light.density == 0 || (!emitter && stage_.ground_height && light.direction.y < 0)) return;
             const Response response = lobe.respond(frame.to_local(light.direction));
-            const Shadow shadow{path_.throughput * response.value * light.radiance / light.density,
-                                shading::mis_weight(light.density, response.density), emitter,
+            const float weight = shading::mis_weight(light.density, response.density) / light.density;
+            const Shadow shadow{path_.throughput * response.value * light.radiance * weight, emitter,
                                 account(bounces, direct, true)};
             if (shadow.light == glm::vec3(0)) return;
-            if (catches_shadows() && !emitter) pixel_.open_ground += shadow.light * shadow.mis_weight;
+            if (catches_shadows() && !emitter) pixel_.open_ground += shadow.light;
             ShadowRays& rays = direct == Layer::sun ? shadows_.sun : shadows_.other;
             rays.add({.origin = ray_.origin, .direction = light.direction, .medium = ray_.medium}, shadow);
         };
@@ -239,7 +240,10 @@ private:
     bool survives(float u) {
         const float strength = shading::largest(path_.throughput) / path_.refraction_gain;
         if (path_.bounces < 2 && path_.vertices < long_path) return strength > 0;
-        const float chance = std::min(2 * strength, path_.vertices < long_path ? 1.0f : 0.97f);
+        // The cap nears 1, so that weights grow more slowly than long paths in a white cloud become rare.
+        const float cap =
+            path_.vertices < long_path ? 1 : 1 - 2 / static_cast<float>(std::min(path_.vertices, 1u << 16));
+        const float chance = std::min(2 * strength, cap);
         if (u >= chance) return false;
         path_.throughput /= chance;
         return true;

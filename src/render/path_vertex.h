@@ -32,9 +32,9 @@ struct Path {
     float density = 0;
     std::uint32_t seed = 0, sample = 0;
     std::uint32_t vertices = 0;
-    std::uint16_t sums = 0;        ///< As `Account::sums`.
-    std::uint8_t bounces = 0;      ///< Off matt surfaces; it stops counting at 2.
-    bool crossed_glass = false;    ///< Since `receiver`.
+    std::uint16_t sums = 0;    ///< As `Account::sums`.
+    std::uint8_t bounces = 0;  ///< Off matt surfaces; it stops counting at 2.
+    bool receiver_in_air = true;
     bool transmitted_only = true;  ///< It still sees what is behind the voxels.
     bool from_ground = false;      ///< It lights the ground.
 

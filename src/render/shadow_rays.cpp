@@ -30,10 +30,9 @@ void ShadowRays::resolve(const Stage& stage, PixelSums* sums) {
             if (ray.medium != air && hit)
                 shadow.light *= glm::exp(-(medium.absorption + medium.cloudiness) * hit.distance);
             if (shadow.emitter ? hit && hit.voxel == *shadow.emitter : !hit) {
-                credit(sums, shadow.account, shadow.light * shadow.mis_weight, stage.firefly_limit);
+                credit(sums, shadow.account, shadow.light, stage.firefly_limit);
             } else if (hit && stage.optics[hit.material].translucent) {
                 shadow.light *= crossing(medium, stage.optics[hit.material], ray, hit.face);
-                shadow.mis_weight = 1;
                 if (hit.face == Face::none) ++shadow.restarts;
                 if (shadow.light == glm::vec3(0) || shadow.restarts > 2) continue;
                 shadows_[kept] = shadow;

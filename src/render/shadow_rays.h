@@ -11,8 +11,6 @@ namespace karst {
 /// Light that a pixel gets if nothing is in its way.
 struct Shadow {
     glm::vec3 light;
-    /// Applies if the way is clear. Through glass the ray counts in full, and paths do not count at all.
-    float mis_weight;
     std::optional<VoxelPos> emitter;  ///< Nothing for the sun and sky.
     Account account;
     std::uint8_t restarts = 0;  ///< Times it began in another medium than it thought.

@@ -25,18 +25,11 @@ WidePoint map_point(const GridTransform& transform, WidePoint point) {
     return mapped;
 }
 
-/// Nothing if the result leaves the world.
-std::optional<Box> map_box(const GridTransform& transform, const Box& box) {
-    const WidePoint a = map_point(transform, WidePoint(box.min.vec()));
-    const WidePoint b = map_point(transform, WidePoint(box.max.vec()));
-    glm::ivec3 low(0);
-    glm::ivec3 high(0);
-    for (int axis = 0; axis < 3; ++axis) {
-        if (std::max(std::abs(a[axis]), std::abs(b[axis])) > world_limit) return std::nullopt;
-        low[axis] = static_cast<int>(std::min(a[axis], b[axis]));
-        high[axis] = static_cast<int>(std::max(a[axis], b[axis]));
-    }
-    return Box{VoxelPos::from(low), VoxelPos::from(high)};
+bool in_world(const GridTransform& transform, const Box& box) {
+    return std::ranges::all_of(std::array{box.min, box.max}, [&](VoxelPos corner) {
+        const WidePoint p = map_point(transform, WidePoint(corner.vec()));
+        return std::max({std::abs(p.x), std::abs(p.y), std::abs(p.z)}) <= world_limit;
+    });
 }
 
 /// `keys` is not empty, and may be in any order.
@@ -151,7 +144,12 @@ Result<Volume> ModelSet::flatten(int frame) const {
         sections.push_back(count_sections(model));
     }
     std::size_t total = 0;
-    for (const ModelInstance& instance : *placed) total += sections[instance.model];
+    for (const ModelInstance& instance : *placed) {
+        total += sections[instance.model];
+        if (bounds[instance.model].empty() || in_world(instance.world_from_model, bounds[instance.model]))
+            continue;
+        return fail("model {} lies outside the world, which ends at +-{}", instance.model, world_limit);
+    }
     if (total > max_placed_sections) {
         return fail(
             "the scene is too large: its instances fill {} cubes of 16 voxels a side, and the limit is {}",
@@ -161,10 +159,7 @@ Result<Volume> ModelSet::flatten(int frame) const {
     Volume flat;
     for (const ModelInstance& instance : *placed) {
         if (bounds[instance.model].empty()) continue;
-        const std::optional<Box> box = map_box(instance.world_from_model, bounds[instance.model]);
-        if (!box)
-            return fail("model {} lies outside the world, which ends at +-{}", instance.model, world_limit);
-        EditView view = flat.edit(*box);
+        EditView view = flat.edit(Box::world());
         models[instance.model].for_each_solid(
             [&](VoxelPos p, MaterialId id) { view.set(instance.world_from_model(p), id); });
         flat.commit(view);

@@ -1,4 +1,4 @@
-// Runs the karst program as a script would, with no Vulkan driver in sight.
+// Runs the karst program as a script would, by default with no Vulkan driver in sight.
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 #include <stb_image.h>
@@ -24,8 +24,8 @@ protected:
     }
 
     int run(const std::string& arguments) {
-        const std::string command = fmt::format("cd '{}' && VK_ICD_FILENAMES=none.json '{}' {} >out 2>err",
-                                                (folder / "").string(), KARST_PROGRAM, arguments);
+        const std::string command = fmt::format("cd '{}' && {} '{}' {} >out 2>err", (folder / "").string(),
+                                                environment, KARST_PROGRAM, arguments);
         const int status = std::system(command.c_str());
         return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
     }
@@ -66,6 +66,7 @@ protected:
     }
 
     ScratchFolder folder;
+    std::string environment = "VK_ICD_FILENAMES=none.json";
 };
 
 TEST_F(Program, InfoPrintsJson) {
@@ -99,6 +100,19 @@ TEST_F(Program, WritesDepthAndBackgrounds) {
     EXPECT_EQ(png_pixel(0, 0), (Rgba{0, 0, 0, 0}));
     EXPECT_EQ(png_pixel(5, 4).at(3), 255);
     EXPECT_GT(png_pixel(5, 4).at(0), 128);
+}
+
+TEST_F(Program, DrawsPassesOnTheGpu) {
+    environment = "";
+    const std::string common = "render 'in put.vox' -o a.pfm --size 16x8 --pass albedo --device ";
+    const int status = run(common + "gpu");
+    if (status == 1 && std::getenv("CI") == nullptr) GTEST_SKIP() << folder.read("err");
+    ASSERT_EQ(status, 0);
+    EXPECT_EQ(folder.read("err"), "");
+    const std::string from_gpu = folder.read("a.pfm");
+    ASSERT_EQ(run(common + "cpu"), 0);
+    EXPECT_EQ(folder.read("a.pfm"), from_gpu);
+    EXPECT_NE(from_gpu.find("\x80\x3f"), std::string::npos);  // Some channel is 1.
 }
 
 TEST_F(Program, APrintedCameraRepeatsTheView) {

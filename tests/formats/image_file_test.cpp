@@ -84,7 +84,7 @@ TEST(Hdr, ReadsCrlfAndRefusesAnUnbackedSize) {
     folder.write("a.hdr",
                  "#?RGBE\r\nFORMAT=32-bit_rle_rgbe\r\n\r\n+Y 2 +X 1\r\n\x80\x40\x20\x81\x80\x80\x80\x82");
     EXPECT_EQ(read_hdr(folder / "a.hdr").value().at(0, 1), glm::vec4(1, 0.5, 0.25, 1));
-    folder.write("b.hdr", "#?RADIANCE\n\n-Y 32000 +X 32000\nabcd");
+    folder.write("b.hdr", "#?RADIANCE\n\n-Y 8000 +X 16000\nabcd");
     EXPECT_TRUE(fails_with(read_hdr(folder / "b.hdr"), "cut short"));
 }
 

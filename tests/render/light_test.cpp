@@ -58,6 +58,54 @@ TEST(Light, AConcaveWhiteBodyVanishesUnderAUniformSky) {
     }
 }
 
+TEST(Light, ADenseWhiteCloudVanishes) {
+    Studio studio;
+    Material cloud = clear_glass(1);
+    cloud.cloudiness = 5;
+    studio.add(Box::cube({-8, -8, -8}, 16), cloud);
+    studio.camera.eye.z = 20;
+    studio.options.samples = 512;
+    studio.lighting.sky = UniformSky{};
+    expect_within_a_percent(studio.mean().r, 1);
+}
+
+/// Unbent shadow rays are an approximation, so these are held less tightly.
+TEST(Light, GlassAddsNoEnergyUnderSampledLights) {
+    for (const int gap : {0, 1}) {
+        for (const bool room : {false, true}) {
+            Studio studio;
+            if (room)
+                studio.add_room(Box::cube({-12, -1, -12}, 24),
+                                {.color = glm::vec3(0), .emission = glm::vec3(1)});
+            studio.look_at_floor(1);
+            studio.add({{-3, gap, -3}, {3, gap + 8, 3}}, clear_glass());
+            studio.lighting.sky = EnvironmentSky{std::make_shared<Image>(8, 4, glm::vec4(1))};
+            // Radiance in glass is ior^2 times that outside.
+
+            EXPECT_NEAR(studio.mean().r / (gap == 0 ? 2.25 : 1), 1, 0.05) << gap << " " << room;
+        }
+    }
+}
+
+TEST(Light, AMirrorBehindAPaneShowsThePanorama) {
+    Studio studio;
+    studio.add({{-99, -99, -1}, {99, 99, 0}}, {.color = glm::vec3(1), .metallic = 1});
+    studio.add({{-99, -99, 2}, {99, 99, 3}}, clear_glass());
+    studio.lighting.sky = EnvironmentSky{std::make_shared<Image>(8, 4, glm::vec4(1))};
+    const Image picture = studio.picture();
+    for (const glm::vec4& pixel : picture.pixels()) EXPECT_NEAR(pixel.r, 1, 0.1);
+}
+
+TEST(Light, ManyInvisibleLayersChangeNothing) {
+    Studio studio;
+    studio.look_at_floor(0.1f);
+    for (int y = 1; y < 70; ++y) studio.add({{-1, y, -1}, {1, y + 1, 1}}, clear_glass(1));
+    studio.camera.eye.y = 80;
+    studio.lighting.sky = UniformSky{};
+    studio.options.samples = 256;
+    EXPECT_NEAR(studio.mean().r, 0.1, 0.003);
+}
+
 TEST(Light, AClosedEmittingRoom) {
     for (const float albedo : {0.0f, 0.5f, 0.8f}) {
         Studio studio;

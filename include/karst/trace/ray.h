@@ -19,7 +19,7 @@ namespace karst {
 struct Ray {
     glm::dvec3 origin{0};
     glm::vec3 direction{0};                                       ///< Need not be of unit length.
-    float max_distance = std::numeric_limits<float>::infinity();  ///< In voxels. Hits are nearer than this.
+    float max_distance = std::numeric_limits<float>::infinity();  ///< In voxels, with the error of a hit.
     MaterialId medium = air;                                      ///< The glass or water the ray is in.
 };
 
