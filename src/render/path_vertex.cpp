@@ -15,7 +15,7 @@ constexpr glm::vec3 ground_color(0.3f);
 // Surfaces smoother than this show a sharp picture of others, which then guide the denoiser.
 constexpr float sharp_roughness = 0.12f;
 // From this vertex on, even a path that loses no light may end.
-constexpr std::uint32_t long_path = 64;
+constexpr std::uint32_t long_path = 64, long_cloud_path = 4096;
 
 /// One way of scattering, chosen at random from those of a material.
 struct Lobe {
@@ -72,7 +72,8 @@ private:
         // Kept off the boundary, which rounding could otherwise carry it across.
         ray_.origin += glm::dvec3(ray_.direction) * (distance * (1 - 1e-5));
         path_.distance += distance;
-        return bounce({Lobe::Kind::cloud, cloud.color}, Face::none, false) && survives(roulette);
+        return bounce({Lobe::Kind::cloud, cloud.color}, Face::none, false) &&
+               survives(roulette, long_cloud_path);
     }
 
     bool meet_face(const Hit& hit) {
@@ -237,12 +238,12 @@ private:
     }
 
     /// Russian roulette. Light straight from the sky is never left to it.
-    bool survives(float u) {
+    bool survives(float u, std::uint32_t patience = long_path) {
         const float strength = shading::largest(path_.throughput) / path_.refraction_gain;
-        if (path_.bounces < 2 && path_.vertices < long_path) return strength > 0;
-        // The cap nears 1, so that weights grow more slowly than long paths in a white cloud become rare.
+        if (path_.bounces < 2 && path_.vertices < patience) return strength > 0;
+        // The cap nears 1, so that weights grow more slowly than long paths become rare.
         const float cap =
-            path_.vertices < long_path ? 1 : 1 - 2 / static_cast<float>(std::min(path_.vertices, 1u << 16));
+            path_.vertices < patience ? 1 : 1 - 2 / static_cast<float>(std::min(path_.vertices, 1u << 16));
         const float chance = std::min(2 * strength, cap);
         if (u >= chance) return false;
         path_.throughput /= chance;

@@ -64,7 +64,6 @@ TEST(Light, ADenseWhiteCloudVanishes) {
     cloud.cloudiness = 5;
     studio.add(Box::cube({-8, -8, -8}, 16), cloud);
     studio.camera.eye.z = 20;
-    studio.options.samples = 512;
     studio.lighting.sky = UniformSky{};
     expect_within_a_percent(studio.mean().r, 1);
 }
