@@ -32,9 +32,9 @@ public:
     }
 
     [[nodiscard]] double along(glm::dvec3 direction) const {
-        if (!slant_) return voxels_along(direction);
+        if (slant_.y == 0) return voxels_along(direction);
         // The shadow of p is p - (p.y - floor) * slant, so its reach is that of p along another direction.
-        const double drift = glm::dot(direction, *slant_);
+        const double drift = glm::dot(direction, slant_);
         return std::max(voxels_along(direction),
                         voxels_along(direction - glm::dvec3(0, drift, 0)) + floor_ * drift);
     }
@@ -69,7 +69,7 @@ private:
         Box bounds;
     };
     std::vector<Part> parts_;
-    std::optional<glm::dvec3> slant_;  // Towards the sun, one voxel up.
+    glm::dvec3 slant_{0};  // Towards the sun, one voxel up. Zero for no shadow.
     double floor_ = 0;
 };
 
