@@ -1,6 +1,7 @@
 add_executable(karst
     command_line.cpp info.cpp input.cpp main.cpp material_changes.cpp render.cpp render_options.cpp
-    staging.cpp terminal.cpp tracers.cpp values.cpp)
+    staging.cpp subject.cpp terminal.cpp tracers.cpp values.cpp)
 target_link_libraries(karst PRIVATE karst::karst CLI11::CLI11 fmt::fmt)
-target_compile_definitions(karst PRIVATE KARST_HAS_GPU=$<BOOL:${KARST_GPU}>)
+target_compile_definitions(karst PRIVATE 
+    KARST_HAS_GPU=$<BOOL:${KARST_GPU}> KARST_HAS_SCRIPT=$<BOOL:${KARST_SCRIPT}>)
 karst_configure(karst)

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <bit>
 #include <cmath>
 #include <glm/geometric.hpp>
 #include <memory>
@@ -15,7 +16,6 @@ namespace {
 
 struct InfoOptions {
     InputOptions input;
-    Box region = Box::world();
     bool json = false, materials = false;
 };
 
@@ -31,13 +31,34 @@ Field list_field(const char* key, const Vector& v) {
     return {key, fmt::format("{}, {}, {}", rounded(v.x), rounded(v.y), rounded(v.z)), Field::Kind::list};
 }
 
-/// Every text here is Karst's own, and needs no escapes.
+bool is_utf8(std::string_view text) {
+    int owed = 0;
+    for (const char c : text) {
+        const int ones = std::countl_one(static_cast<unsigned char>(c));
+        if ((ones == 1) != (owed > 0) || ones > 4) return false;
+        owed = ones == 1 ? owed - 1 : std::max(ones - 1, 0);
+    }
+    return owed == 0;
+}
+
+/// Bytes that are not UTF-8 are taken as Latin-1.
+std::string as_json_text(std::string_view text) {
+    const bool utf8 = is_utf8(text);
+    std::string json = "\"";
+    for (const char c : text) {
+        const auto code = static_cast<unsigned char>(c);
+        const bool plain = code >= ' ' && c != '"' && c != '\\' && (code < 128 || utf8);
+        json += plain ? std::string(1, c) : fmt::format("\\u{:04x}", code);
+    }
+    return json + '"';
+}
+
 std::string as_json(const std::vector<Field>& fields) {
     std::vector<std::string> members;
     for (const Field& field : fields) {
         std::string value = field.value;
         if (field.kind == Field::Kind::list) value = fmt::format("[{}]", value);
-        if (field.kind == Field::Kind::text) value = fmt::format("\"{}\"", value);
+        if (field.kind == Field::Kind::text) value = as_json_text(value);
         members.push_back(fmt::format("\"{}\": {}", field.key, value));
     }
     return fmt::format("{}", fmt::join(members, ", "));
@@ -83,22 +104,25 @@ std::vector<std::vector<Field>> material_rows(const MaterialTable& materials, co
 
 void run_info(const InfoOptions& options) {
     const Input input = load_input(options.input);
-    const ModelSet& content = input.file.content;
-    const VolumeSummary summary = summarize(input.volume, content.materials, options.region);
-    const std::vector<Field> fields{
-        {"format", input.file.format, Field::Kind::text},
+    const Volume volume = input.volume(options.input, make_thread_pool(options.input.threads).get());
+    const VolumeSummary summary = summarize(volume, input.scene.materials);
+    std::vector<Field> fields{
+        {"format", input.file ? input.file->format : "Karst scene", Field::Kind::text},
         {"voxels", fmt::to_string(summary.voxels)},
         list_field("min", summary.bounds.min),
         list_field("size", summary.bounds.size()),
         list_field("centroid", summary.centroid),
         {"colours", fmt::to_string(summary.colors)},
         list_field("mean_rgb", summary.mean_rgb),
-        {"models", fmt::to_string(content.models.size())},
-        {"instances", fmt::to_string(must(content.instances(options.input.frame)).size())},
-        {"frames", fmt::to_string(content.frame_count())},
     };
+    if (input.file) {
+        const ModelSet& content = input.file->content;
+        fields.push_back({"models", fmt::to_string(content.models.size())});
+        fields.push_back({"instances", fmt::to_string(must(content.instances(options.input.frame)).size())});
+        fields.push_back({"frames", fmt::to_string(content.frame_count())});
+    }
     std::vector<std::vector<Field>> rows;
-    if (options.materials) rows = material_rows(content.materials, summary);
+    if (options.materials) rows = material_rows(input.scene.materials, summary);
     if (options.json) {
         std::vector<std::string> objects;
         objects.reserve(rows.size());
@@ -125,11 +149,9 @@ Command info_command() {
     const OptionGroup own{
         "Options",
         {{"--json", "", "Print one JSON object", [=](Text) { options->json = true; }},
-         {"--materials", "", "Also list the materials in use", [=](Text) { options->materials = true; }},
-         {"--region", "x0,y0,z0,x1,y1,z1", "Count only these voxels; the maximum is excluded",
-          [=](Text text) { options->region = parse_region(text); }}}};
+         {"--materials", "", "Also list the materials in use", [=](Text) { options->materials = true; }}}};
     return {"info",
-            "Say what is in a voxel file",
+            "Say what is in a voxel file or a scene",
             "Example:\n  karst info castle.vox --materials",
             {own, input_options(options->input)},
             [=] { run_info(*options); }};

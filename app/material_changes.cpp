@@ -83,14 +83,14 @@ MaterialChange parse_material_change(const std::string& text) {
     return change;
 }
 
-MaterialTable changed_materials(const MaterialTable& materials, const Volume& volume,
+MaterialTable changed_materials(const MaterialTable& materials, const Volume* volume,
                                 const std::vector<MaterialChange>& changes) {
     if (changes.empty()) return materials;
-    const auto used = summarize(volume, materials).voxels_by_id;
+    const auto used = summarize(volume != nullptr ? *volume : Volume(), materials).voxels_by_id;
     MaterialTable changed = materials;
     for (const MaterialChange& change : changes) {
         bool matched = false;
-        bool seen = false;
+        bool seen = volume == nullptr;
         for (std::size_t index = 1; index < materials.size(); ++index) {
             const auto id = static_cast<MaterialId>(index);
             if (!matches(change.target, materials[id], id)) continue;

@@ -21,8 +21,8 @@ struct MaterialChange {
 [[nodiscard]] MaterialChange parse_material_change(const std::string& text);
 
 /// Targets are matched in `materials` as given, so that two colours can be swapped. Warns of a
-/// change that touches no voxel of `volume`.
-[[nodiscard]] MaterialTable changed_materials(const MaterialTable& materials, const Volume& volume,
+/// change that touches no voxel of `volume`, if that is given.
+[[nodiscard]] MaterialTable changed_materials(const MaterialTable& materials, const Volume* volume,
                                               const std::vector<MaterialChange>& changes);
 
 }  // namespace karst::app

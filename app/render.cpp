@@ -5,24 +5,15 @@
 
 #include "karst/formats/image_file.h"
 #include "karst/render/display.h"
-#include "render_options.h"
-#include "staging.h"
+#include "subject.h"
 #include "terminal.h"
 #include "tracers.h"
 
 namespace karst::app {
 namespace {
 
-/// What every kind of picture is made from.
-struct Subject {
-    Snapshot voxels;
-    MaterialTable materials;
-    Camera camera;
-    JobSystem* jobs;
-};
-
 Image color_picture(const RenderOptions& options, const Subject& subject, bool for_screen) {
-    ProgressLine progress;
+    ProgressLine progress("Rendering");
     PathOptions path = options.path;
     path.seed = options.input.seed;
     path.denoise = options.denoise.value_or(for_screen);
@@ -32,9 +23,8 @@ Image color_picture(const RenderOptions& options, const Subject& subject, bool f
         progress.show(done);
         return true;
     };
-    const Lighting lighting = make_lighting(options.light, subject.camera);
-    Image image = must(path_trace(subject.voxels, subject.materials, lighting, subject.camera, path));
-    return for_screen ? tone_map(std::move(image), options.exposure) : std::move(image);
+    Image image = must(path_trace(subject.voxels, subject.materials, subject.lighting, subject.camera, path));
+    return for_screen ? tone_map(std::move(image), subject.exposure) : std::move(image);
 }
 
 Image pass_picture(SurfacePass pass, const RenderOptions& options, const Subject& subject, bool for_screen) {
@@ -64,12 +54,8 @@ void run_render(const RenderOptions& options) {
     if (format == ImageFormat::pfm && options.path.transparent)
         throw UsageError("--transparent needs .png or .exr, since .pfm has no alpha");
     must(check_image_path(options.output));
-    const Input input = load_input(options.input);
     const std::unique_ptr<JobSystem> jobs = make_thread_pool(options.input.threads);
-    const Snapshot voxels = must(Snapshot::build(input.volume, jobs.get()), options.input.path + ": ");
-    const Subject subject{
-        voxels, changed_materials(input.file.content.materials, input.volume, options.material_changes),
-        make_camera(options, input.volume, voxels), jobs.get()};
+    const Subject subject = load_subject(options, jobs.get());
     const bool for_screen = format == ImageFormat::png;
     Image image = options.pass ? pass_picture(*options.pass, options, subject, for_screen)
                                : color_picture(options, subject, for_screen);
@@ -83,8 +69,9 @@ void run_render(const RenderOptions& options) {
 
 Command render_command() {
     const auto options = std::make_shared<RenderOptions>();
-    return {"render", "Path trace a picture of a voxel file",
+    return {"render", "Path trace a picture of a voxel file or a scene",
             "Examples:\n"
+            "  karst render demo -o demo.png\n"
             "  karst render castle.vox -o castle.png\n"
             "  karst render castle.vox -o icon.png --size 512x512 --isometric --ground --transparent\n"
             "  karst render castle.vox -o dusk.png --orbit 200,15 --sun 120,4 --exposure 1\n"

@@ -14,6 +14,11 @@ auto set_number(T& field, double low, double high) {
     return [&field, low, high](Text text) { field = static_cast<T>(parse_number(text, low, high)); };
 }
 
+template <class T>
+auto set_number(std::optional<T>& field, double low, double high) {
+    return [&field, low, high](Text text) { set_number(field.emplace(), low, high)(text); };
+}
+
 template <class T, class Value>
 auto set_to(T& field, Value value) {
     return [&field, value](Text) { field = value; };
@@ -84,16 +89,17 @@ OptionGroup camera_options(ViewOptions& o) {
                  [&](Text text) { o.eye = parse_point(text); }},
                 {"--target", "x,y,z", "Look at this point. Default: the model's middle",
                  [&](Text text) { o.target = parse_point(text); }},
-                {"--fov", "ANGLE", "The vertical field of view. Default: 30",
-                 set_number(o.camera.fov_deg, 0.001, 179)},
-                {"--ortho,--orthographic", "", "Parallel rays",
-                 set_to(o.camera.projection, Projection::orthographic)},
+                {"--fov", "ANGLE", "The vertical field of view. Default: 30, or the scene's",
+                 set_number(o.fov_deg, 0.001, 179)},
+                {"--ortho,--orthographic", "", "Parallel rays", set_to(o.orthographic, true)},
                 {"--isometric", "", "Orthographic, from 45,35.26; --orbit YAW picks another corner",
                  set_to(o.isometric, true)},
                 {"--aperture", "WIDTH", "The width of the lens, for depth of field",
-                 set_number(o.camera.aperture, 0, 1e9)},
+                 set_number(o.aperture, 0, 1e9)},
                 {"--focus", "DISTANCE", "What is sharp, with --aperture. Default: the target",
-                 set_number(o.camera.focus_distance, 0.001, 1e9)},
+                 set_number(o.focus_distance, 0.001, 1e9)},
+                {"--view-distance", "N", "How far an endless scene is loaded. Default: 65536",
+                 [&](Text text) { o.view_distance = static_cast<int>(parse_integer(text, 1, 1 << 22)); }},
                 {"--print-camera", "", "Print the options that repeat this view, as for other frames",
                  set_to(o.print, true)},
             }};

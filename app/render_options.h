@@ -12,7 +12,9 @@ namespace karst::app {
 enum class Device : std::uint8_t { automatic, cpu, gpu };
 
 struct ViewOptions {
-    Camera camera;  ///< Its eye and target are not used.
+    std::optional<double> fov_deg, aperture, focus_distance;
+    bool orthographic = false;
+    int view_distance = 65536;
     std::optional<glm::dvec3> eye, target;
     std::optional<Orbit> orbit;
     bool isometric = false, print = false;
@@ -22,7 +24,7 @@ struct ViewOptions {
 struct LightOptions {
     std::optional<glm::dvec3> sun_direction;
     std::optional<glm::vec3> sun_irradiance, sky_radiance;
-    float sun_radius_deg = Sun().radius_deg;
+    std::optional<float> sun_radius_deg;
     bool no_sun = false;
     std::string environment;
     float environment_rotation_deg = 0, sky_strength = 1;

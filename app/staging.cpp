@@ -11,9 +11,11 @@ namespace karst::app {
 
 namespace {
 
-glm::dvec3 sun_direction(const LightOptions& options, Orbit view) {
+glm::dvec3 sun_direction(const LightOptions& options, const Input& input, Orbit view) {
     // From here the sun lights the top and one side that the camera sees, and leaves the other in shade.
-    return options.sun_direction.value_or(Orbit{view.yaw_deg - 62, 46}.direction());
+    const glm::dvec3 beside_camera = Orbit{view.yaw_deg - 62, 46}.direction();
+    return options.sun_direction.value_or(input.file ? beside_camera
+                                                     : glm::dvec3(input.scene.lighting.sun.direction));
 }
 
 bool sun_shines(const LightOptions& options) {
@@ -21,46 +23,63 @@ bool sun_shines(const LightOptions& options) {
            (options.environment.empty() || options.sun_direction || options.sun_irradiance);
 }
 
+Camera framed(Camera camera, const RenderOptions& render, const Input& input, const Volume& volume,
+              const Snapshot& voxels) {
+    const ViewOptions& options = render.view;
+    Orbit orbit =
+        options.orbit ? *options.orbit : best_orbit(voxels, options.isometric ? Orbit::isometric() : Orbit());
+    if (options.isometric) orbit.pitch_deg = Orbit::isometric().pitch_deg;
+    Framing framing{1.0 * render.path.size.width / render.path.size.height, orbit};
+    if (render.path.ground && sun_shines(render.light) && orbit.pitch_deg > 0) {
+        framing.shadow_from = Orbit::towards(sun_direction(render.light, input, orbit));
+    }
+    camera = frame_volume(camera, volume, framing);
+    camera.eye += options.target.value_or(camera.target) - camera.target;
+    return camera;
+}
+
 }  // namespace
 
-Camera make_camera(const RenderOptions& render, const Volume& volume, const Snapshot& voxels) {
+bool needs_framing(const ViewOptions& options, const Scene& scene) {
+    return !options.eye && (!scene.camera || options.orbit || options.isometric);
+}
+
+Camera make_camera(const RenderOptions& render, const Input& input, const Volume& volume,
+                   const Snapshot& voxels) {
     const ViewOptions& options = render.view;
-    Camera camera = options.camera;
-    Orbit orbit = options.isometric ? Orbit::isometric() : Orbit();
-    if (options.orbit) orbit = *options.orbit;
-    if (!options.orbit && !options.eye) orbit = best_orbit(voxels, orbit);
-    if (options.isometric) {
-        camera.projection = Projection::orthographic;
-        orbit.pitch_deg = Orbit::isometric().pitch_deg;
+    Camera camera = input.scene.camera.value_or(Camera());
+    camera.fov_deg = options.fov_deg.value_or(camera.fov_deg);
+    camera.aperture = options.aperture.value_or(camera.aperture);
+    camera.focus_distance = options.focus_distance.value_or(camera.focus_distance);
+    if (options.orthographic || options.isometric) camera.projection = Projection::orthographic;
+    if (needs_framing(options, input.scene)) {
+        camera = framed(camera, render, input, volume, voxels);
+    } else if (!input.scene.camera) {
+        camera.target = (glm::dvec3(voxels.bounds().min.vec()) + glm::dvec3(voxels.bounds().max.vec())) / 2.0;
     }
-    if (options.eye) {
-        const Box bounds = voxels.bounds();
-        camera.eye = *options.eye;
-        camera.target =
-            options.target.value_or((glm::dvec3(bounds.min.vec()) + glm::dvec3(bounds.max.vec())) / 2.0);
-    } else {
-        Framing framing{1.0 * render.path.size.width / render.path.size.height, orbit};
-        if (render.path.ground && sun_shines(render.light) && orbit.pitch_deg > 0)
-            framing.shadow_from = Orbit::towards(sun_direction(render.light, orbit));
-        camera = frame_volume(camera, volume, framing);
-        if (options.target) {
-            camera.eye += *options.target - camera.target;
-            camera.target = *options.target;
-        }
+    camera.eye = options.eye.value_or(camera.eye);
+    camera.target = options.target.value_or(camera.target);
+    if (options.zoom != 1) {
+        camera.fov_deg = std::min(
+            2 * glm::degrees(std::atan(std::tan(glm::radians(camera.fov_deg) / 2) / options.zoom)), 179.0);
     }
-    camera.fov_deg = 2 * glm::degrees(std::atan(std::tan(glm::radians(camera.fov_deg) / 2) / options.zoom));
-    camera.fov_deg = std::min(camera.fov_deg, 179.0);
     must<UsageError>(camera.check());
     return camera;
 }
 
-Lighting make_lighting(const LightOptions& options, const Camera& camera) {
-    const glm::dvec3 sun = sun_direction(options, Orbit::towards(camera.eye - camera.target));
-    Lighting lighting{Sun::daylight(sun), DaylightSky{options.sky_strength}};
-    lighting.sun.radius_deg = options.sun_radius_deg;
+Lighting make_lighting(const LightOptions& options, const Input& input, const Camera& camera) {
+    Lighting lighting = input.scene.lighting;
+    const float radius = options.sun_radius_deg.value_or(lighting.sun.radius_deg);
+    if (input.file || options.sun_direction) {
+        lighting.sun =
+            Sun::daylight(sun_direction(options, input, Orbit::towards(camera.eye - camera.target)));
+    }
+    lighting.sun.radius_deg = radius;
     if (!sun_shines(options)) lighting.sun.irradiance = glm::vec3(0);
     lighting.sun.irradiance = options.sun_irradiance.value_or(lighting.sun.irradiance);
-    if (options.sky_radiance) lighting.sky = UniformSky{*options.sky_radiance * options.sky_strength};
+    if (options.sky_radiance) lighting.sky = UniformSky{*options.sky_radiance};
+    if (auto* const sky = std::get_if<UniformSky>(&lighting.sky)) sky->radiance *= options.sky_strength;
+    if (auto* const sky = std::get_if<DaylightSky>(&lighting.sky)) sky->strength *= options.sky_strength;
     must<UsageError>(lighting.check());
     if (!options.environment.empty()) {
         lighting.sky = EnvironmentSky{std::make_shared<Image>(must(read_hdr(options.environment))),

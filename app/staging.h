@@ -1,11 +1,15 @@
-// Turns options into a camera and lights.
+// Turns options into a camera and lights. What they leave open comes from the scene, if there is one.
 #pragma once
 
 #include "render_options.h"
 
 namespace karst::app {
 
-[[nodiscard]] Camera make_camera(const RenderOptions& render, const Volume& volume, const Snapshot& voxels);
-[[nodiscard]] Lighting make_lighting(const LightOptions& options, const Camera& camera);
+/// Whether `make_camera` will look at the voxels.
+[[nodiscard]] bool needs_framing(const ViewOptions& options, const Scene& scene);
+
+[[nodiscard]] Camera make_camera(const RenderOptions& render, const Input& input, const Volume& volume,
+                                 const Snapshot& voxels);
+[[nodiscard]] Lighting make_lighting(const LightOptions& options, const Input& input, const Camera& camera);
 
 }  // namespace karst::app

@@ -24,7 +24,7 @@ void warn(std::string_view message) {
     report(fmt::format("warning: {}", message));
 }
 
-ProgressLine::ProgressLine() : on_terminal_(isatty(STDERR_FILENO) != 0) {}
+ProgressLine::ProgressLine(const char* work) : work_(work), on_terminal_(isatty(STDERR_FILENO) != 0) {}
 
 ProgressLine::~ProgressLine() {
     if (shown_ != start_) std::fputs("\r\033[K", stderr);
@@ -37,7 +37,7 @@ void ProgressLine::show(float done) {
     shown_ = now;
     const double left = std::chrono::duration<double>(now - start_).count() * (1 - done) / done;
     const std::string line =
-        done < 1 ? fmt::format("Rendering: {:.0f}%, {:.0f} s left", 100 * done, left) : "Finishing";
+        done < 1 ? fmt::format("{}: {:.0f}%, {:.0f} s left", work_, 100 * done, left) : "Finishing";
     std::fprintf(stderr, "\r%s\033[K", line.c_str());
 }
 

@@ -17,7 +17,7 @@ void warn(std::string_view message);
 /// Shows the share done and the time left, on a terminal only. It erases itself.
 class ProgressLine {
 public:
-    ProgressLine();
+    explicit ProgressLine(const char* work);
     ProgressLine(const ProgressLine&) = delete;
     ProgressLine& operator=(const ProgressLine&) = delete;
     ~ProgressLine();
@@ -26,6 +26,7 @@ public:
 
 private:
     using Clock = std::chrono::steady_clock;
+    const char* work_;
     bool on_terminal_;
     Clock::time_point start_ = Clock::now(), shown_ = start_;
 };

@@ -47,7 +47,7 @@ struct GpuTracer::State {
     State(std::shared_ptr<gpu::Context> device, Snapshot voxels)
         : context(std::move(device)),
           snapshot(std::move(voxels)),
-          trees(gpu::upload(*context, std::as_bytes(std::span(snapshot.forest().words)),
+          trees(gpu::upload(*context, std::as_bytes(snapshot.forest().words),
                             VK_BUFFER_USAGE_UNIFORM_TEXEL_BUFFER_BIT)),
           texels(gpu::create(context->device(), vkCreateBufferView, vkDestroyBufferView,
                              {.sType = VK_STRUCTURE_TYPE_BUFFER_VIEW_CREATE_INFO,
@@ -62,7 +62,8 @@ struct GpuTracer::State {
 
     /// Runs the shader once on the first `count` walks of `staging`.
     void advance(int count) const {
-        const gpu::WalkConstants constants{snapshot.forest().grid_shift, snapshot.forest().cell_shift, count};
+        const gpu::WalkConstants constants{snapshot.forest().grid, snapshot.forest().grid_shift,
+                                           snapshot.forest().cell_shift, count};
         context->run([&](VkCommandBuffer commands) {
             gpu::copy(commands, staging, walks, count * sizeof(WalkState));
             gpu::full_barrier(commands);

@@ -58,10 +58,21 @@ public:
             }
             path_.throughput *= glm::exp(-medium.absorption * hit.distance);
         }
+        if (stage_.fog.distance > 0 && path_.bounces == 0 && ray_.medium == air) cross_fog(hit.distance);
         return meet_face(hit);
     }
 
 private:
+    void cross_fog(float distance) {
+        const float depth = std::min(distance, path_.distance + distance - stage_.fog.start);
+        if (depth <= 0) return;
+        const float kept = std::exp(-depth / stage_.fog.distance);
+        const glm::vec3 level =
+            glm::normalize(glm::vec3(ray_.direction.x, std::max(ray_.direction.y, 0.06f), ray_.direction.z));
+        pixel_[Layer::seen] += path_.throughput * (1 - kept) * stage_.sky_towards(level).radiance;
+        path_.throughput *= kept;
+    }
+
     /// The camera is in this material, or the ground is under it.
     bool start_inside(MaterialId material) {
         ray_.medium = material;

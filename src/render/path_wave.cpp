@@ -24,9 +24,9 @@ void PathWave::start(const Tile& tile, int first, int count) {
 
 void PathWave::run(const Tile& tile, int first, int count, std::span<PixelSums> sums) {
     start(tile, first, count);
-    while (!paths_.empty()) {
+    for (const Snapshot* voxels = &stage_.voxels; !paths_.empty(); voxels = &stage_.voxels_for_light) {
         hits_.resize(rays_.size());
-        stage_.voxels.trace(rays_, hits_);
+        voxels->trace(rays_, hits_);
         std::size_t kept = 0;
         for (std::size_t i = 0; i < paths_.size(); ++i) {
             if (!advance(stage_, paths_[i], rays_[i], hits_[i], sums.data(), shadows_)) continue;

@@ -20,7 +20,7 @@ float crossing(const Optics& from, const Optics& into, const Ray& ray, Face face
 void ShadowRays::resolve(const Stage& stage, PixelSums* sums) {
     while (!rays_.empty()) {
         hits_.resize(rays_.size());
-        stage.voxels.trace(rays_, hits_);
+        stage.voxels_for_light.trace(rays_, hits_);
         std::size_t kept = 0;
         for (std::size_t i = 0; i < rays_.size(); ++i) {
             const Hit& hit = hits_[i];

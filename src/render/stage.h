@@ -36,6 +36,8 @@ struct Stage {
     [[nodiscard]] LightSample sky_towards(glm::vec3 direction) const;
 
     const Snapshot& voxels;
+    Snapshot voxels_for_light;
+    Fog fog;
     const PathOptions& options;
     CameraRays camera;
     OpticsTable optics;

@@ -1,4 +1,5 @@
 karst_module(trace
     STANDS_ON voxel
-    SOURCES batch.cpp beam.cpp chunk_tree.cpp cubes.cpp forest.cpp snapshot.cpp walk.cpp
+    SOURCES batch.cpp beam.cpp chunk_tree.cpp cubes.cpp forest.cpp snapshot.cpp tree_pool.cpp
+            upper_tree.cpp walk.cpp
     PRIVATE fmt::fmt hwy::hwy)

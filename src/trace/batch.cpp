@@ -28,7 +28,7 @@ constexpr int steps_between_squeezes = 2;
 struct HitQueue {
     static constexpr int capacity = 2 * wave_capacity;
     std::array<Column<capacity>, 3> voxel;
-    Column<capacity> word, node, face, distance, ray;
+    Column<capacity> word, node, in_brick, face, distance, ray;
     int size = 0;
 };
 
@@ -46,6 +46,7 @@ void queue_hits(const Grid& grid, const Wave& wave, const Scratch& scratch, int 
     }
     push(queue.word, scratch.word.ints(lane));
     push(queue.node, scratch.node.ints(lane));
+    push(queue.in_brick, scratch.in_brick.ints(lane));
     push(queue.face, face);
     push(queue.distance, wave.distance.ints(lane));
     push(queue.ray, wave.ray.ints(lane));
@@ -66,10 +67,9 @@ void squeeze(const Grid& grid, Wave& wave, const Scratch& scratch, HitQueue& que
 void report(const Forest& forest, const Grid& grid, HitQueue& queue, Hit* hits) {
     Column<HitQueue::capacity> material;
     queue.word.store(queue.size, all(0));
+    queue.in_brick.store(queue.size, all(0));
     for (int i = 0; i < queue.size; i += lanes) {
-        const Ints index =
-            index_in_brick(queue.voxel[0].ints(i), queue.voxel[1].ints(i), queue.voxel[2].ints(i));
-        material.store(i, material_at(grid, queue.word.ints(i), queue.node.ints(i), index));
+        material.store(i, material_at(grid, queue.word.ints(i), queue.node.ints(i), queue.in_brick.ints(i)));
     }
     const VoxelPos origin = forest.origin;
     for (int i = 0, count = queue.size; i < count; ++i) {
@@ -99,7 +99,13 @@ void run(const Forest& forest, std::span<const Ray> rays, Answer* answers) {
             next += group.size();
         }
         wave.pad(wave.size);
-        for (int i = 0; i < steps_between_squeezes; ++i) step(grid, wave, scratch);
+        for (int i = 0; i < steps_between_squeezes; ++i) {
+            if (grid.has_levels) {
+                step<true>(grid, wave, scratch);
+            } else {
+                step<false>(grid, wave, scratch);
+            }
+        }
         squeeze(grid, wave, scratch, queue);
         if (queue.size >= wave_capacity || wave.size == 0) {
             report(forest, grid, queue, answers);

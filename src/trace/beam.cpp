@@ -80,11 +80,13 @@ private:
     [[nodiscard]] glm::ivec3 low_corner(float t) const { return voxel_at(low_origin_ + t * low_speed_); }
     [[nodiscard]] glm::ivec3 high_corner(float t) const { return voxel_at(high_origin_ + t * high_speed_); }
 
-    /// The last voxel of the empty box, or of the leaf, ahead of a brick. Below zero if the brick is solid.
+    /// The last voxel of the empty box, or of the leaf, ahead of a brick. Below zero if it is solid or
+    /// coarse.
     glm::ivec3 look_up(glm::ivec3 corner) {
         const Forest::Cell cell = forest_.find(corner ^ mirror_);
         if (cell.word >= solid_word) return glm::ivec3(-1);
-        if (cell.word >= 0) return forest_.last_empty(cell, corner, octant_shift_);
+        if (cell.word >= 0) return Forest::last_empty(cell, corner, octant_shift_);
+        if (cell.level > 0) return glm::ivec3(-1);
         const std::int32_t* const halves = &forest_.words[cell.node - cell.word];
         leaves_[leaf_count_++] = {
             corner, static_cast<std::uint32_t>(halves[0]) | static_cast<std::uint64_t>(halves[1]) << 32};

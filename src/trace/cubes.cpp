@@ -22,6 +22,9 @@ struct CubeSearch {
 
     /// `word` is in `node`, and stands for a cell 2^shift wide.
     void search(std::int32_t word, int node, glm::ivec3 offset, int shift) const {
+        if (word >= 0 && shift > chunk_shift) return;
+        if (word >= chunk_word && word < solid_word && Forest::level_of(word) == 0)
+            search(-1, Forest::root_of(word) - 1, offset, shift);
         if (word >= solid_word)
             offer(forest.origin + offset, 1 << shift, static_cast<MaterialId>(word & material_bits));
         if (word >= 0) return;
@@ -44,7 +47,7 @@ void for_each_cube(const Forest& forest, const std::function<bool(MaterialId)>& 
     const CubeSearch cubes{forest, wanted, visit};
     for_each_voxel(Box::cube({}, 1 << forest.grid_shift), [&](VoxelPos cell) {
         const glm::ivec3 offset = cell.vec() << forest.cell_shift;
-        cubes.search(forest.words[forest.grid_index(offset)], 0, offset, forest.cell_shift);
+        cubes.search(forest.words[forest.grid_index(offset)], forest.grid, offset, forest.cell_shift);
     });
 }
 

@@ -7,7 +7,7 @@
 namespace karst {
 
 /// Visits cubes, each of one material, that together hold every voxel of a `wanted` material but air.
-/// Sections with no wanted material cost next to nothing.
+/// Coarse levels are left out. Sections with no wanted material cost next to nothing.
 void for_each_cube(const Forest& forest, const std::function<bool(MaterialId)>& wanted,
                    const std::function<void(const Box&, MaterialId)>& visit);
 

@@ -1,7 +1,8 @@
 #pragma once
 
 #include <cstdint>
-#include <vector>
+#include <memory>
+#include <span>
 
 #include "karst/core/jobs.h"
 #include "karst/core/result.h"
@@ -12,18 +13,31 @@ namespace karst {
 
 /// The chunks' trees in one array, under a cubic grid. A cell of the grid is a chunk, unless the voxels
 /// are spread too widely for that: then more levels of the tree lie between the two.
-/// Positions are in voxels from `origin`.
+/// Positions are in voxels from `origin`, whatever the level of detail.
 struct Forest {
-    std::vector<std::int32_t> words = std::vector<std::int32_t>(64);
+    static constexpr std::array<std::int32_t, 64> empty_grid{};
+
+    std::span<const std::int32_t> words = empty_grid;
+    std::shared_ptr<const void> storage;  ///< Keeps `words` alive.
     VoxelPos origin;
-    int grid_shift = 2;            ///< The grid is 2^grid_shift cells across...
+    int grid = 0;                  ///< The grid starts at this word...
+    int grid_shift = 2;            ///< ...is 2^grid_shift cells across...
     int cell_shift = chunk_shift;  ///< ...and each is 2^cell_shift voxels across.
-    glm::ivec3 low{0}, high{0};    ///< The tight box.
+    glm::ivec3 low{0}, high{0};    ///< A box that holds every voxel.
+    bool has_levels = false;       ///< Chunks hang from a `chunk_word`, and not from a branch.
+    /// For light, if it differs.
+    std::shared_ptr<const Forest> with_gaps_blocked;
 
     [[nodiscard]] int side() const { return 1 << (grid_shift + cell_shift); }
 
     [[nodiscard]] int grid_index(glm::ivec3 p) const {
-        return p.x >> cell_shift | (p.z >> cell_shift | (p.y >> cell_shift) << grid_shift) << grid_shift;
+        return grid +
+               (p.x >> cell_shift | (p.z >> cell_shift | (p.y >> cell_shift) << grid_shift) << grid_shift);
+    }
+
+    static int level_of(std::int32_t word) { return word >> chunk_level_shift & 15; }
+    static int root_of(std::int32_t word) {
+        return (word & ((1 << chunk_level_shift) - 1)) * chunk_alignment;
     }
 
     /// The material of voxel `index` of a leaf.
@@ -40,35 +54,46 @@ struct Forest {
     struct Cell {
         std::int32_t word;
         int node, shift;
+        int clip;  ///< What the word says holds only in the aligned cube of clip + 1 voxels.
+        int level;
     };
 
-    /// `p` must lie in the grid.
+    /// `p` must lie in the grid. `Levels` may be false unless `has_levels`, which is faster.
+    template <bool Levels = true>
     [[nodiscard]] Cell find(glm::ivec3 p) const {
-        Cell cell{words[grid_index(p)], 0, cell_shift};
-        const auto descend = [&](int shift) {
-            const int node = cell.node - cell.word;
-            cell = {words[node + child_index(p.x, p.y, p.z, shift)], node, shift};
+        Cell cell{words[grid_index(p)], grid, cell_shift, side() - 1, 0};
+        const auto descend = [&](int node, int shift) {
+            cell = {words[node + child_index(p.x, p.y, p.z, shift)], node, shift, cell.clip, cell.level};
         };
-        while (cell.shift > chunk_shift && cell.word < 0) descend(cell.shift - 2);
-        if (cell.word < 0) descend(4);
-        if (cell.word < 0) descend(2);
+        while (cell.shift > chunk_shift && cell.word < 0) {
+            cell.clip = (1 << cell.shift) - 1;
+            descend(cell.node - cell.word, cell.shift - 2);
+        }
+        if (cell.word < 0) {
+            cell.clip = chunk_side - 1;
+            descend(cell.node - cell.word, 4);
+        } else if (Levels && (cell.word & chunk_word) != 0) {
+            cell.clip = (1 << cell.shift) - 1;
+            cell.level = level_of(cell.word);
+            descend(root_of(cell.word), 4 + cell.level);
+        }
+        if (cell.word < 0) descend(cell.node - cell.word, 2 + cell.level);
         return cell;
     }
 
     /// The last voxel of the empty box ahead of a mirrored voxel, which lies in the empty `cell`.
     /// `octant_shift` is where a word keeps the reach for the direction of travel.
-    [[nodiscard]] glm::ivec3 last_empty(const Cell& cell, glm::ivec3 mirrored, int octant_shift) const {
+    [[nodiscard]] static glm::ivec3 last_empty(const Cell& cell, glm::ivec3 mirrored, int octant_shift) {
         const int inner = (1 << cell.shift) - 1;
         const int reach = (cell.word >> octant_shift & max_reach) << cell.shift;
-        const int clip = cell.shift < chunk_shift ? chunk_side - 1 : side() - 1;
-        const auto last = [&](int c) { return std::min((c | inner) + reach, c | clip); };
+        const auto last = [&](int c) { return std::min((c | inner) + reach, c | cell.clip); };
         return {last(mirrored.x), last(mirrored.y), last(mirrored.z)};
     }
 
     /// `cell` is `find(p)`.
     [[nodiscard]] MaterialId material(const Cell& cell, glm::ivec3 p) const {
         if (cell.word < 0)
-            return leaf_material(cell.node, cell.node - cell.word, child_index(p.x, p.y, p.z, 0));
+            return leaf_material(cell.node, cell.node - cell.word, child_index(p.x, p.y, p.z, cell.level));
         return cell.word >= solid_word ? static_cast<MaterialId>(cell.word & material_bits) : air;
     }
 };

@@ -29,9 +29,11 @@ Snapshot::Snapshot() : forest_(std::make_shared<const Forest>()) {}
 Result<Snapshot> Snapshot::build(const Volume& volume, JobSystem* jobs) {
     Result<Forest> forest = build_forest(volume, jobs);
     if (!forest) return pass_on(forest);
-    Snapshot snapshot;
-    snapshot.forest_ = std::make_shared<const Forest>(std::move(*forest));
-    return snapshot;
+    return Snapshot(std::make_shared<const Forest>(std::move(*forest)));
+}
+
+Snapshot Snapshot::for_light() const {
+    return forest_->with_gaps_blocked ? Snapshot(forest_->with_gaps_blocked) : *this;
 }
 
 Hit Snapshot::trace(const Ray& ray) const {
@@ -61,7 +63,7 @@ Box Snapshot::bounds() const {
 }
 
 std::size_t Snapshot::memory_bytes() const {
-    return forest_->words.capacity() * sizeof(std::int32_t);
+    return forest_->words.size_bytes();
 }
 
 }  // namespace karst

@@ -3,10 +3,12 @@
 // A node is 64 signed words, one for each child, in the order x, z, y. A word is one of:
 //   below zero      a branch: the child starts -word words after this node;
 //   solid_word | m  a cell that is all of material m;
+//   chunk_word | l << chunk_level_shift | a
+//                   part or all of a chunk of level l, whose root is at word a * chunk_alignment;
 //   otherwise       an empty cell, with 3 bits of reach for each octant: the cube that starts with the
 //                   cell and extends that many more cells into the octant is empty, as far as it lies in
-//                   the cell's chunk (or, for a cell of the grid, in the grid).
-// The grid is one larger node, at word 0. A brick's leaf is two words of occupancy bits, one for each half
+//                   the cell's chunk (or, above the chunks, in its node).
+// The grid is one larger node. A brick's leaf is two words of occupancy bits, one for each half
 // in y. A section's node is followed by two words that locate its materials, and then by its leaves.
 #ifndef KARST_TRACE_TREE_WORDS_H
 #define KARST_TRACE_TREE_WORDS_H
@@ -15,6 +17,9 @@ namespace karst {
 #endif
 
 const int solid_word = 1 << 30;
+const int chunk_word = 1 << 29;
+const int chunk_level_shift = 25;
+const int chunk_alignment = 16;
 const int material_bits = 0xFFFF;
 const int reach_bits = 3;
 const int max_reach = 7;

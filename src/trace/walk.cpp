@@ -44,6 +44,7 @@ struct Lookup {
     glm::ivec3 last;
 };
 
+template <bool Levels>
 class Walker {
 public:
     Walker(const Forest& forest, const Walk& walk)
@@ -79,26 +80,29 @@ private:
 
     [[nodiscard]] Lookup look_up_in_air(glm::ivec3 cell) const {
         const glm::ivec3 p = unmirror(cell);
-        const Forest::Cell found = forest_.find(p);
+        const Forest::Cell found = forest_.find<Levels>(p);
         if (found.word >= solid_word) return {found.word & material_bits, cell};
-        if (found.word >= 0) return {-1, forest_.last_empty(found, cell, reach_bits * walk_.octant)};
+        if (found.word >= 0) return {-1, Forest::last_empty(found, cell, reach_bits * walk_.octant)};
         const int leaf = found.node - found.word;
-        const int index = child_index(p.x, p.y, p.z, 0);
+        const int index = child_index(p.x, p.y, p.z, found.level);
         const auto half = static_cast<std::uint32_t>(forest_.words[leaf + (index >> 5)]);
         if ((half >> (index & 31) & 1) != 0) return {forest_.leaf_material(found.node, leaf, index), cell};
-        const std::uint32_t ahead = half & x_.ahead(leaf_first_x, 1, p.x & 3) &
-                                    z_.ahead(leaf_first_z, 4, p.z & 3) & y_.ahead(1, 16, p.y & 1);
-        const int inner = ahead == 0 ? 3 : 0;
-        return {-1, {cell.x | inner, cell.y | (inner & 1), cell.z | inner}};
+        const std::uint32_t ahead = half & x_.ahead(leaf_first_x, 1, index & 3) &
+                                    z_.ahead(leaf_first_z, 4, index >> 2 & 3) &
+                                    y_.ahead(1, 16, index >> 4 & 1);
+        const int inner = ((ahead == 0 ? 4 : 1) << found.level) - 1;
+        const int inner_y = ((ahead == 0 ? 2 : 1) << found.level) - 1;
+        const int clip = Levels ? found.clip : -1;
+        return {-1, {cell.x | (inner & clip), cell.y | (inner_y & clip), cell.z | (inner & clip)}};
     }
 
     [[nodiscard]] Lookup look_up_in(MaterialId medium, glm::ivec3 cell) const {
         if ((cell.x | cell.y | cell.z) >= forest_.side()) return {air, cell};
         const glm::ivec3 p = unmirror(cell);
-        const Forest::Cell found = forest_.find(p);
+        const Forest::Cell found = forest_.find<Levels>(p);
         const MaterialId material = forest_.material(found, p);
         if (material != medium) return {material, cell};
-        return {-1, found.word < 0 ? cell : cell | ((1 << found.shift) - 1)};
+        return {-1, cell | (((1 << (found.word < 0 ? found.level : found.shift)) - 1) & found.clip)};
     }
 
     const Forest& forest_;
@@ -199,8 +203,9 @@ Hit walk_hit(const Forest& forest, const Walk& walk, glm::ivec3 cell, int axis, 
 Hit trace_one(const Forest& forest, const Ray& ray) {
     const std::optional<Walk> walk = begin_walk(forest, ray);
     if (!walk) return answer_without_walk(ray);
-    const Walker walker(forest, *walk);
-    return ray.medium == air ? walker.run<false>(air) : walker.run<true>(ray.medium);
+    if (ray.medium != air) return Walker<true>(forest, *walk).run<true>(ray.medium);
+    return forest.has_levels ? Walker<true>(forest, *walk).run<false>(air)
+                             : Walker<false>(forest, *walk).run<false>(air);
 }
 
 }  // namespace karst

@@ -153,13 +153,16 @@ struct Wave {
 /// A forest's constants, as the lanes need them.
 struct Grid {
     const std::int32_t* words;
-    int grid_shift, cell_shift;
+    int grid, grid_shift, cell_shift;
+    bool has_levels;
     Ints last_voxel;
 
     explicit Grid(const Forest& forest)
         : words(forest.words.data()),
+          grid(forest.grid),
           grid_shift(forest.grid_shift),
           cell_shift(forest.cell_shift),
+          has_levels(forest.has_levels),
           last_voxel(all(forest.side() - 1)) {}
 
     [[nodiscard]] HWY_INLINE Ints load(Ints index) const { return hn::GatherIndex(IntTag(), words, index); }

@@ -22,25 +22,12 @@ HWY_INLINE Ints child_indices(Ints x, Ints y, Ints z) {
 }
 
 /// Lanes that have reached a uniform cell read its word again, which needs no masked load.
-HWY_INLINE void descend(const Grid& grid, Cells& cells, Ints child, int shift) {
+HWY_INLINE void descend(const Grid& grid, Cells& cells, Ints child, Ints shift) {
     const IntMask branch = cells.word < all(0);
     cells.node = hn::IfThenElse(branch, cells.node - cells.word, cells.node);
     cells.address = hn::IfThenElse(branch, cells.node + child, cells.address);
-    cells.shift = hn::IfThenElse(branch, all(shift), cells.shift);
+    cells.shift = hn::IfThenElse(branch, shift, cells.shift);
     cells.word = grid.load(cells.address);
-}
-
-HWY_INLINE Cells find_chunks(const Grid& grid, Ints x, Ints y, Ints z) {
-    const auto cell = [&](Ints v) { return hn::ShiftRightSame(v, grid.cell_shift); };
-    const Ints address =
-        cell(x) | hn::ShiftLeftSame(cell(z) | hn::ShiftLeftSame(cell(y), grid.grid_shift), grid.grid_shift);
-    Cells cells{grid.load(address), all(0), all(grid.cell_shift), address};
-    for (int shift = grid.cell_shift - 2; shift >= chunk_shift; shift -= 2) {
-        const Ints child = child_indices(hn::ShiftRightSame(x, shift), hn::ShiftRightSame(y, shift - 4),
-                                         hn::ShiftRightSame(z, shift - 2));
-        descend(grid, cells, child, shift);
-    }
-    return cells;
 }
 
 HWY_INLINE Ints section_in_chunk(Ints x, Ints y, Ints z) {
@@ -79,7 +66,9 @@ HWY_INLINE Ints not_ahead(Ints shift, Ints backward) {
 /// What each part of a step hands to the next.
 struct Scratch {
     Wave::Field word, node, shift, address;  // `Cells`.
-    Wave::Field in_chunk, in_section, half;  // Child indices, and the ray's half of a leaf.
+    Wave::Field clip, level;  // As in `Forest::Cell`. The level is set only if the grid has levels.
+    Wave::Field in_chunk, in_section, in_brick;  // Child indices.
+    Wave::Field half;                            // Of a leaf: the one that the ray is in.
     std::array<Wave::Field, 3> last;
     Wave::Field exit_distance, exit_axis;
 
@@ -94,34 +83,73 @@ struct Scratch {
     }
 };
 
-HWY_INLINE void look_up_chunks(const Grid& grid, const Wave& wave, int lane, Scratch& scratch) {
-    const auto unmirrored = [&](int a) {
-        return wave.cell[a].ints(lane) ^ (wave.backward(a, lane) & grid.last_voxel);
-    };
-    const Ints x = unmirrored(0);
-    const Ints y = unmirrored(1);
-    const Ints z = unmirrored(2);
-    scratch.in_chunk.store(lane, section_in_chunk(x, y, z));
-    scratch.in_section.store(lane, brick_in_section(x, y, z));
-    scratch.half.store(lane, hn::ShiftRight<1>(y) & all(1));
-    scratch.store(lane, find_chunks(grid, x, y, z));
+/// The true voxel of each ray, along an axis.
+HWY_INLINE Ints unmirrored(const Grid& grid, const Wave& wave, int a, int lane) {
+    return wave.cell[a].ints(lane) ^ (wave.backward(a, lane) & grid.last_voxel);
 }
 
+HWY_INLINE void look_up_grid(const Grid& grid, const Wave& wave, int lane, Scratch& scratch) {
+    const auto cell = [&](int a) {
+        return hn::ShiftRightSame(unmirrored(grid, wave, a, lane), grid.cell_shift);
+    };
+    const Ints layer = cell(2) | hn::ShiftLeftSame(cell(1), grid.grid_shift);
+    const Ints address = all(grid.grid) + (cell(0) | hn::ShiftLeftSame(layer, grid.grid_shift));
+    scratch.store(lane, {grid.load(address), all(grid.grid), all(grid.cell_shift), address});
+}
+
+/// One of the levels between the grid and the chunks.
+HWY_INLINE void look_up_upper(const Grid& grid, const Wave& wave, int shift, int lane, Scratch& scratch) {
+    Cells cells = scratch.cells(lane);
+    if (hn::AllFalse(IntTag(), cells.word < all(0))) return;
+    const auto digit = [&](int a, int place) {
+        return hn::ShiftRightSame(unmirrored(grid, wave, a, lane), shift - place);
+    };
+    descend(grid, cells, child_indices(digit(0, 0), digit(1, 4), digit(2, 2)), all(shift));
+    scratch.store(lane, cells);
+}
+
+/// Sets `clip`, `level` and the child indices, and turns each `chunk_word` into a branch.
+template <bool Levels>
+HWY_INLINE void enter_chunks(const Grid& grid, const Wave& wave, int lane, Scratch& scratch) {
+    const Ints word = scratch.word.ints(lane);
+    const Ints shift = scratch.shift.ints(lane);
+    const IntMask chunk = Levels ? hn::TestBit(word, all(chunk_word)) : word < all(0);
+    const Ints width = all(1) << shift;
+    const Ints node_last =
+        hn::IfThenElse(shift == all(grid.cell_shift), grid.last_voxel, hn::ShiftLeft<2>(width) - all(1));
+    scratch.clip.store(lane, hn::IfThenElse(chunk, width - all(1), node_last));
+    std::array p{unmirrored(grid, wave, 0, lane), unmirrored(grid, wave, 1, lane),
+                 unmirrored(grid, wave, 2, lane)};
+    if constexpr (Levels) {
+        const Ints level = hn::IfThenElseZero(chunk, hn::ShiftRight<chunk_level_shift>(word) & all(15));
+        const Ints root = (word & all((1 << chunk_level_shift) - 1)) * all(chunk_alignment);
+        scratch.level.store(lane, level);
+        scratch.word.store(lane, hn::IfThenElse(chunk, all(-1), word));
+        scratch.node.store(lane, root - all(1));
+        for (Ints& coordinate : p) coordinate = coordinate >> level;
+    }
+    scratch.in_chunk.store(lane, section_in_chunk(p[0], p[1], p[2]));
+    scratch.in_section.store(lane, brick_in_section(p[0], p[1], p[2]));
+    scratch.in_brick.store(lane, index_in_brick(p[0], p[1], p[2]));
+}
+
+template <bool Levels>
 HWY_INLINE void look_up_child(const Grid& grid, const Wave::Field& child, int shift, int lane,
                               Scratch& scratch) {
     Cells cells = scratch.cells(lane);
-    descend(grid, cells, child.ints(lane), shift);
+    descend(grid, cells, child.ints(lane), Levels ? all(shift) + scratch.level.ints(lane) : all(shift));
     scratch.store(lane, cells);
 }
 
 HWY_INLINE void look_up_leaves(const Grid& grid, int lane, Scratch& scratch) {
     const Ints word = scratch.word.ints(lane);
-    const Ints address = scratch.node.ints(lane) - word + scratch.half.ints(lane);
+    const Ints address = scratch.node.ints(lane) - word + hn::ShiftRight<5>(scratch.in_brick.ints(lane));
     scratch.half.store(lane, grid.load(hn::IfThenElseZero(word < all(0), address)));
 }
 
 /// Sets `blocked`, and finds the last voxel of an empty box ahead of each ray.
-HWY_INLINE void find_boxes(const Grid& grid, Wave& wave, int lane, Scratch& scratch) {
+template <bool Levels>
+HWY_INLINE void find_boxes(Wave& wave, int lane, Scratch& scratch) {
     const Ints word = scratch.word.ints(lane);
     const Ints shift = scratch.shift.ints(lane);
     const Ints half = scratch.half.ints(lane);
@@ -129,10 +157,11 @@ HWY_INLINE void find_boxes(const Grid& grid, Wave& wave, int lane, Scratch& scra
     const std::array cell{wave.cell[0].ints(lane), wave.cell[1].ints(lane), wave.cell[2].ints(lane)};
     const std::array backward{wave.backward(0, lane), wave.backward(1, lane), wave.backward(2, lane)};
 
-    const Ints x = (cell[0] ^ backward[0]) & all(3);
-    const Ints y = hn::ShiftLeft<4>((cell[1] ^ backward[1]) & all(1));
-    const Ints z = hn::ShiftLeft<2>((cell[2] ^ backward[2]) & all(3));
-    const Ints solid = hn::IfThenElse(leaf, half << (hn::Or3(x, y, z) ^ all(31)), word + word);
+    const Ints index = scratch.in_brick.ints(lane);
+    const Ints x = index & all(3);
+    const Ints y = index & all(16);
+    const Ints z = index & all(12);
+    const Ints solid = hn::IfThenElse(leaf, half << hn::AndNot(index, all(31)), word + word);
     wave.blocked.store(lane, hn::BroadcastSignBit(solid));
     const Ints behind = hn::Or3(not_ahead<leaf_first_x, 1>(x, backward[0]), not_ahead<1, 16>(y, backward[1]),
                                 not_ahead<leaf_first_z, 4>(z, backward[2]));
@@ -141,9 +170,12 @@ HWY_INLINE void find_boxes(const Grid& grid, Wave& wave, int lane, Scratch& scra
     const Ints octant_shift = (backward[0] & all(reach_bits)) + (backward[1] & all(2 * reach_bits)) +
                               (backward[2] & all(4 * reach_bits));
     const Ints reach = hn::IfThenZeroElse(leaf, (word >> octant_shift & all(max_reach)) << shift);
-    const Ints inner = hn::IfThenElse(leaf, leaf_inner, (all(1) << shift) - all(1));
-    const Ints inner_y = hn::IfThenElse(leaf, leaf_inner & all(1), inner);
-    const Ints clip = hn::IfThenElse(shift < all(chunk_shift), all(chunk_side - 1), grid.last_voxel);
+    const auto in_voxels = [&](Ints cells) {
+        return Levels ? ((cells + all(1)) << scratch.level.ints(lane)) - all(1) : cells;
+    };
+    const Ints inner = hn::IfThenElse(leaf, in_voxels(leaf_inner), (all(1) << shift) - all(1));
+    const Ints inner_y = hn::IfThenElse(leaf, in_voxels(leaf_inner & all(1)), inner);
+    const Ints clip = scratch.clip.ints(lane);
     const auto last = [&](Ints c, Ints low_bits) { return hn::Min((c | low_bits) + reach, c | clip); };
     for (int a = 0; a < 3; ++a) scratch.last[a].store(lane, last(cell[a], a == 1 ? inner_y : inner));
 }
@@ -189,14 +221,21 @@ HWY_INLINE void leave_boxes(Wave& wave, int lane, const Scratch& scratch) {
 }
 
 /// Many short loops in place of one long one, so that the processor overlaps the work of many vectors.
+template <bool Levels>
 HWY_INLINE void step(const Grid& forest_grid, Wave& wave, Scratch& scratch) {
     const Grid grid = forest_grid;  // Copies that stores to the wave cannot alias.
     const int size = wave.size;
-    for (int lane = 0; lane < size; lane += lanes) look_up_chunks(grid, wave, lane, scratch);
-    for (int lane = 0; lane < size; lane += lanes) look_up_child(grid, scratch.in_chunk, 4, lane, scratch);
-    for (int lane = 0; lane < size; lane += lanes) look_up_child(grid, scratch.in_section, 2, lane, scratch);
+    for (int lane = 0; lane < size; lane += lanes) look_up_grid(grid, wave, lane, scratch);
+    for (int shift = grid.cell_shift - 2; shift >= chunk_shift; shift -= 2) {
+        for (int lane = 0; lane < size; lane += lanes) look_up_upper(grid, wave, shift, lane, scratch);
+    }
+    for (int lane = 0; lane < size; lane += lanes) enter_chunks<Levels>(grid, wave, lane, scratch);
+    for (int lane = 0; lane < size; lane += lanes)
+        look_up_child<Levels>(grid, scratch.in_chunk, 4, lane, scratch);
+    for (int lane = 0; lane < size; lane += lanes)
+        look_up_child<Levels>(grid, scratch.in_section, 2, lane, scratch);
     for (int lane = 0; lane < size; lane += lanes) look_up_leaves(grid, lane, scratch);
-    for (int lane = 0; lane < size; lane += lanes) find_boxes(grid, wave, lane, scratch);
+    for (int lane = 0; lane < size; lane += lanes) find_boxes<Levels>(wave, lane, scratch);
     for (int lane = 0; lane < size; lane += lanes) find_exits(wave, lane, scratch);
     for (int lane = 0; lane < size; lane += lanes) leave_boxes(wave, lane, scratch);
 }

@@ -30,6 +30,23 @@ void for_each_dense(const Box& box, const Box& part, Visit visit) {
     });
 }
 
+/// Zero outside `region`.
+Channel crop(const Channel& channel, ChunkPos position, const Box& region) {
+    Channel::Sections sections = channel.sections();
+    for (int s = 0; s < 64; ++s) {
+        const Box box = Box::cube(voxel_at(position) + child_offset(s) * section_side, section_side);
+        const Box kept = intersection(box, region);
+        if (kept == box || sections[s].is(0)) continue;
+        Section::Values values{};
+        for_each_voxel(kept, [&](VoxelPos p) {
+            const int index = Section::index_of(p.x, p.y, p.z);
+            values[index] = sections[s].get(index);
+        });
+        sections[s] = kept.empty() ? Section() : Section(values);
+    }
+    return Channel(std::move(sections));
+}
+
 }  // namespace
 
 bool Volume::set(VoxelPos p, MaterialId id) {
@@ -73,6 +90,15 @@ Result<> Volume::write(const Box& box, std::span<const MaterialId> ids) {
         set_chunk(chunk_of(chunk_corner), {Channel(std::move(sections)), old.nearness});
     });
     return {};
+}
+
+Volume Volume::cropped(const Box& region) const {
+    Volume part;
+    for (const ChunkPos position : chunk_positions()) {
+        part.set_chunk(position, {crop(chunk(position).ids, position, region),
+                                  crop(chunk(position).nearness, position, region)});
+    }
+    return part;
 }
 
 Box Volume::bounds() const {

@@ -34,10 +34,17 @@ struct EnvironmentSky {
     float rotation_deg = 0;  ///< Added to the yaw of all that it shows.
 };
 
+/// Far things fade into the colour of the horizon. It veils the view, and neither dims nor scatters light.
+struct Fog {
+    float distance = 0;  ///< Over this many voxels, 63% of a thing is lost. 0 is no fog.
+    float start = 256;   ///< Nothing nearer fades, so that caves stay black.
+};
+
 /// The light from outside the voxels.
 struct Lighting {
     Sun sun = Sun::daylight(Sun{}.direction);
     std::variant<DaylightSky, UniformSky, EnvironmentSky> sky{};
+    Fog fog{};
 
     /// Fails on a value that is out of range or not a number.
     [[nodiscard]] Result<> check() const;

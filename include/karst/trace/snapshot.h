@@ -13,6 +13,9 @@ namespace karst {
 
 struct Forest;
 
+/// What `Snapshot::for_light` holds where a chunk is still awaited.
+inline constexpr MaterialId not_loaded = 65535;
+
 /// Voxels as they were at one moment, arranged for rays. It holds material ids only, so a new colour
 /// needs no new snapshot. It never changes: copies are cheap and any number of threads may use it.
 class Snapshot {
@@ -35,11 +38,16 @@ public:
                   JobSystem* jobs = nullptr) const;
 
     [[nodiscard]] MaterialId get(VoxelPos p) const;
-    /// The tight box of all that is not air.
+    /// A box that holds all that is not air. It is tight for a volume.
     [[nodiscard]] Box bounds() const;
     [[nodiscard]] std::size_t memory_bytes() const;
 
-    /// For Karst's own renderers.
+    /// The same, but solid where a world has yet to load what could keep light out. Coarse levels lose thin
+    /// walls, so shadow and bounce rays should use this.
+    [[nodiscard]] Snapshot for_light() const;
+
+    /// For Karst's own use.
+    explicit Snapshot(std::shared_ptr<const Forest> forest) : forest_(std::move(forest)) {}
     [[nodiscard]] const Forest& forest() const { return *forest_; }
 
 private:

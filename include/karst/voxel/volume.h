@@ -43,6 +43,9 @@ public:
     template <class Visit>
     void for_each_solid(Visit visit) const;
 
+    /// A copy that is air outside `region`.
+    [[nodiscard]] Volume cropped(const Box& region) const;
+
     /// The tight box of all that is not air. It looks at every chunk.
     [[nodiscard]] Box bounds() const;
 

@@ -12,6 +12,8 @@ struct Cell {
     int word;
     int node;
     int shift;
+    int clip;
+    int level;
 };
 
 int child_index(ivec3 p, int shift) {
@@ -19,19 +21,30 @@ int child_index(ivec3 p, int shift) {
     return child.x | child.z << 2 | child.y << 4;
 }
 
-void descend(inout Cell cell, ivec3 p) {
-    cell.node -= cell.word;
-    cell.shift -= 2;
-    cell.word = tree_word(cell.node + child_index(p, cell.shift));
+void descend(inout Cell cell, ivec3 p, int node, int shift) {
+    cell.node = node;
+    cell.shift = shift;
+    cell.word = tree_word(node + child_index(p, shift));
 }
 
+/// As `Forest::find`.
 Cell find_cell(WalkConstants grid, ivec3 p) {
     const ivec3 top = p >> grid.cell_shift;
-    Cell cell =
-        Cell(tree_word(top.x | (top.z | top.y << grid.grid_shift) << grid.grid_shift), 0, grid.cell_shift);
-    while (cell.shift > chunk_shift && cell.word < 0) descend(cell, p);
-    if (cell.word < 0) descend(cell, p);
-    if (cell.word < 0) descend(cell, p);
+    const int index = top.x | (top.z | top.y << grid.grid_shift) << grid.grid_shift;
+    Cell cell = Cell(tree_word(grid.first_word + index), grid.first_word, grid.cell_shift,
+                     (1 << (grid.grid_shift + grid.cell_shift)) - 1, 0);
+    while (cell.shift > chunk_shift && cell.word < 0) {
+        cell.clip = (1 << cell.shift) - 1;
+        descend(cell, p, cell.node - cell.word, cell.shift - 2);
+    }
+    const bool branch = cell.word < 0;
+    if (branch || (cell.word & chunk_word) != 0) {
+        const int pooled_root = (cell.word & ((1 << chunk_level_shift) - 1)) * chunk_alignment;
+        cell.clip = (1 << cell.shift) - 1;
+        cell.level = branch ? 0 : cell.word >> chunk_level_shift & 15;
+        descend(cell, p, branch ? cell.node - cell.word : pooled_root, 4 + cell.level);
+    }
+    if (cell.word < 0) descend(cell, p, cell.node - cell.word, 2 + cell.level);
     return cell;
 }
 
@@ -39,7 +52,7 @@ int material_at(Cell cell, ivec3 p) {
     if (cell.word >= 0) return cell.word >= solid_word ? cell.word & material_bits : 0;
     const int indices = tree_word(cell.node + section_indices);
     const int width_log2 = indices & 7;
-    const int bit = ((-cell.word - section_leaves) * 32 + child_index(p, 0)) << width_log2;
+    const int bit = ((-cell.word - section_leaves) * 32 + child_index(p, cell.level)) << width_log2;
     const int field = tree_word(cell.node + (indices >> 3) + (bit >> 5)) >> (bit & 31);
     return tree_word(cell.node + tree_word(cell.node + section_palette) +
                      (field & ((1 << (1 << width_log2)) - 1)));
@@ -51,19 +64,18 @@ int ahead_bits(int first, int stride, int place, int backward) {
 }
 
 /// Whether the ray's voxel is air. If so, `last` ends an empty box ahead of it.
-bool find_empty_box(WalkState walk, Cell cell, ivec3 p, ivec3 backward, int last_voxel, out ivec3 last) {
+bool find_empty_box(WalkState walk, Cell cell, ivec3 p, ivec3 backward, out ivec3 last) {
     if (cell.word >= 0) {
         const int reach = (cell.word >> reach_bits * walk.octant & max_reach) << cell.shift;
-        const int clip = cell.shift < chunk_shift ? (1 << chunk_shift) - 1 : last_voxel;
-        last = min((walk.cell | ((1 << cell.shift) - 1)) + reach, walk.cell | clip);
+        last = min((walk.cell | ((1 << cell.shift) - 1)) + reach, walk.cell | cell.clip);
         return cell.word < solid_word;
     }
-    const int index = child_index(p, 0);
+    const int index = child_index(p, cell.level);
     const int solid = tree_word(cell.node - cell.word + (index >> 5));
-    const int ahead = solid & ahead_bits(leaf_first_x, 1, p.x & 3, backward.x) &
-                      ahead_bits(1, 16, p.y & 1, backward.y) &
-                      ahead_bits(leaf_first_z, 4, p.z & 3, backward.z);
-    last = ahead == 0 ? walk.cell | ivec3(3, 1, 3) : walk.cell;
+    const int ahead = solid & ahead_bits(leaf_first_x, 1, index & 3, backward.x) &
+                      ahead_bits(1, 16, index >> 4 & 1, backward.y) &
+                      ahead_bits(leaf_first_z, 4, index >> 2 & 3, backward.z);
+    last = walk.cell | (((ahead == 0 ? ivec3(4, 2, 4) : ivec3(1)) << cell.level) - 1 & cell.clip);
     return (solid >> (index & 31) & 1) == 0;
 }
 
@@ -80,8 +92,8 @@ void advance(WalkConstants grid, inout WalkState walk) {
         }
         const ivec3 p = walk.cell ^ (backward * last_voxel);
         const Cell cell = find_cell(grid, p);
-        ivec3 last = cell.word < 0 ? walk.cell : walk.cell | ((1 << cell.shift) - 1);
-        const bool passable = walk.medium == 0 ? find_empty_box(walk, cell, p, backward, last_voxel, last)
+        ivec3 last = walk.cell | ((1 << (cell.word < 0 ? cell.level : cell.shift)) - 1 & cell.clip);
+        const bool passable = walk.medium == 0 ? find_empty_box(walk, cell, p, backward, last)
                                                : material_at(cell, p) == walk.medium;
         if (!passable) {
             walk.found = material_at(cell, p);

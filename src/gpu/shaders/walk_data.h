@@ -31,6 +31,7 @@ struct WalkState {
 };
 
 struct WalkConstants {
+    int first_word;
     int grid_shift;
     int cell_shift;
     int walk_count;

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "render_options.h"
+
+namespace karst::app {
+
+/// What every kind of picture is made from.
+struct Subject {
+    Snapshot voxels;
+    MaterialTable materials;
+    Camera camera;
+    Lighting lighting;
+    float exposure;
+    JobSystem* jobs;
+};
+
+/// Loads the input: whole if it is of a modest size, and otherwise in levels around the camera.
+[[nodiscard]] Subject load_subject(const RenderOptions& options, JobSystem* jobs);
+
+}  // namespace karst::app

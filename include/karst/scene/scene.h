@@ -1,0 +1,23 @@
+#pragma once
+
+#include <optional>
+
+#include "karst/field/shape.h"
+#include "karst/scene/camera.h"
+#include "karst/scene/lighting.h"
+#include "karst/voxel/material.h"
+
+namespace karst {
+
+/// A world and how to show it. `Generator` turns its shape into voxels.
+struct Scene {
+    field::Shape shape;
+    MaterialTable materials;
+    Lighting lighting;
+    std::optional<Camera> camera;
+    float exposure = 0;     ///< In stops, for `tone_map`.
+    bool smooth = false;    ///< Whether to keep distances, for smooth terrain.
+    double voxel_size = 1;  ///< Metres. It does not affect voxels or light.
+};
+
+}  // namespace karst

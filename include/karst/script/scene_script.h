@@ -1,0 +1,35 @@
+// Scenes written in Lua. docs/scenes.md gives the language and its limits.
+#pragma once
+
+#include <chrono>
+#include <filesystem>
+#include <functional>
+#include <string_view>
+#include <vector>
+
+#include "karst/scene/scene.h"
+
+namespace karst {
+
+struct ScriptOptions {
+    std::uint32_t seed = 0;  ///< For `math.random`. Give `GeneratorOptions` the same.
+    std::chrono::milliseconds time_limit{5000};
+    std::size_t memory_limit = std::size_t{128} << 20;  ///< Bytes, for Lua's own values.
+    std::function<void(std::string_view)> print{};      ///< Gets each line that the script prints.
+};
+
+/// The script can read only voxel files in its own folder and below. An error gives file, line and cause.
+[[nodiscard]] Result<Scene> read_scene(const std::filesystem::path& path, const ScriptOptions& options = {});
+
+/// The same for text, which can read no files. `name` stands for it in errors.
+[[nodiscard]] Result<Scene> run_scene(std::string_view text, std::string_view name,
+                                      const ScriptOptions& options = {});
+
+struct BuiltInScene {
+    std::string_view name, text;
+};
+
+/// Texts for `run_scene`, "demo" among them.
+[[nodiscard]] std::vector<BuiltInScene> built_in_scenes();
+
+}  // namespace karst

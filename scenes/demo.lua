@@ -1,0 +1,71 @@
+-- A lake in a forested valley, under cliffs and snowy mountains, with caves beneath. Water is at y = 0.
+local function plain(name, color) return material{ name = name, color = color } end
+local grass, meadow, woods = plain("grass", "#62923a"), plain("meadow", "#8aa544"), plain("forest floor", "#35592e")
+local sand, soil, snow = plain("sand", "#d2c08e"), plain("soil", "#6e5237"), plain("snow", "#f0f3f8")
+local rock, ochre, slate = plain("rock", "#857f78"), plain("ochre", "#a39177"), plain("slate", "#66646a")
+local bark = plain("bark", "#54402e")
+local needles, leaves, autumn = plain("needles", "#2c5a36"), plain("leaves", "#5b8f32"), plain("autumn", "#d9962b")
+local water = material{ name = "water", color = "#4fb4c8", opacity = "translucent", ior = 1.33, tint_depth = 40,
+                        state = "liquid" }
+local crystal = material{ name = "crystal", color = "#50c0ff", emission = {1.5, 6, 12} }
+
+local function away_from(cx, cz) return sqrt((x - cx)^2 + (z - cz)^2) end
+
+-- The land. Ranges rise away from the valley; a step in the hills makes the cliffs.
+local wobble = noise2{ size = 420, octaves = 4, seed = 1 }
+local from_lake = sqrt((x + 60)^2 + ((z + 620) * 0.62)^2) + 190 * wobble
+local ranges = smoothstep(500, 3600, away_from(0, -300)) * smoothstep(-0.6, 0.3, noise2{ size = 11000, seed = 2 })
+local peaks = noise2{ size = 3800, octaves = 9, gain = 0.47, ridged = true, seed = 3 }
+local hills = 46 + 70 * noise2{ size = 700, octaves = 6, gain = 0.45, seed = 4 }
+local crags = noise2{ size = 60, octaves = 3, seed = 5 }
+local cliffs = 110 * smoothstep(0, 60, min(x - 230, 330 - z) + 170 * wobble + 34 * crags)
+    * smoothstep(2200, 900, away_from(0, 0))
+local height = mix(-30, hills + cliffs, smoothstep(190, 480, from_lake)) + 2700 * ranges * peaks^3 * 0.85
+local terrain = heightfield(height)
+
+local patches = noise2{ size = 260, octaves = 4, seed = 6 }
+local tree_line = 520 + 300 * patches
+local clearing = smoothstep(90, 230, away_from(30, 60))
+local forest = (patches + 0.12) * 6 * clearing
+local land = terrain:as(rock)
+    :paint(ochre, { depth = 8, where = sin(y * 0.21 + 9 * wobble) - 0.35, below = 400 })
+    :paint(slate, { depth = 8, where = crags - 0.12 })
+    :paint(soil, { depth = 4, flatter_than = 42, below = tree_line })
+    :paint(grass, { depth = 2, flatter_than = 42, below = tree_line + 120 })
+    :paint(meadow, { depth = 2, flatter_than = 42, below = tree_line + 120, where = crags * 0.5 - patches - 0.1 })
+    :paint(woods, { depth = 2, flatter_than = 42, below = tree_line, where = forest - 0.6 })
+    :paint(sand, { depth = 4, below = 4 + 5 * crags })
+    :paint(snow, { depth = 4, flatter_than = 62, above = tree_line + 330 })
+
+-- Caves: a layer of halls under the land, and a tunnel down to them from the slope near the start.
+local halls = noise2{ size = 130, octaves = 2, seed = 7 } + 0.05 + 0.5 * smoothstep(140, 20, away_from(330, 0))
+local cave_floor = -70 + 14 * crags - 14 * halls
+local caverns = intersect(heightfield(-72 + 70 * halls + 16 * crags), implicit(cave_floor - y))
+local tunnel = capsule(17, 300):rotate(0, 0, 62):translate(210, 0, 0)
+local caves = union(caverns, tunnel):displace(5 * noise3{ size = 24, seed = 8 }):detail(2)
+local shard = capsule(1.5, 14)
+local crystals = scatter(union(shard, shard:scale(0.8):rotate(20, 0, 40)):as(crystal),
+    { ground = heightfield(cave_floor), spacing = 56, chance = halls * 4, min_scale = 0.8, max_scale = 1.5, seed = 9 })
+
+-- Trees stand above the shore, below the tree line, and off the cliffs.
+local level = smoothstep(3.2, 2, abs(height:at(x + 3, 0, z) - height))
+local fertile = smoothstep(5, 12, y) * smoothstep(0, 120, tree_line - y) * level
+local boughs = {}
+for tier = 0, 3 do boughs[tier + 1] = cone(10 - 2 * tier, 16):translate(0, 15 + 7 * tier, 0) end
+local pine = union(cylinder(1.3, 24):translate(0, 6, 0):as(bark), union(boughs):as(needles))
+local crown = union(sphere(8):translate(0, 21, 0), sphere(6):translate(5, 16, 1), sphere(5.5):translate(-5, 17, -2))
+local oak = union(cylinder(1.4, 24):translate(0, 6, 0):as(bark), crown:as(leaves))
+local pines = scatter(pine, { ground = terrain, spacing = 28, chance = fertile * forest, turn = false,
+                              min_scale = 0.7, max_scale = 1.3, seed = 10 })
+local oaks = scatter(oak, { ground = terrain, spacing = 52, chance = fertile * 0.5 * smoothstep(50, 90, away_from(30, 60)),
+                            min_scale = 0.8, max_scale = 1.3, seed = 11 }):paint(autumn, { where = wobble - 0.08, inside = implicit(height + 11 - y) })
+
+local lake = intersect(plane(0), implicit(height - 2 - y)):as(water)
+
+return scene{
+    shape = union(lake, crystals:detail(1), oaks, pines, subtract(land, caves)),
+    sun = { direction = {-1, 0.5, 0.25} },
+    fog = { distance = 16000 },
+    camera = { eye = {20, 110, 90}, target = {-20, 130, -700}, fov = 55 },
+    voxel_size = 0.25,
+}

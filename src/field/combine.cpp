@@ -1,0 +1,93 @@
+#include <glm/common.hpp>
+#include <span>
+
+#include "field/shape_data.h"
+
+namespace karst::field {
+namespace {
+
+Extent hull(const Extent& a, const Extent& b) {
+    if (a.empty()) return b;
+    if (b.empty()) return a;
+    return {glm::min(a.low, b.low), glm::max(a.high, b.high), std::max(a.growth, b.growth)};
+}
+
+Extent overlap(const Extent& a, const Extent& b) {
+    return {glm::max(a.low, b.low), glm::min(a.high, b.high), std::max(a.growth, b.growth)};
+}
+
+ShapeData join(const ShapeData& a, const ShapeData& b) {
+    return {min(a.distance, b.distance),
+            if_negative(b.distance, b.material, a.material),
+            if_negative(b.distance - max(a.distance, 0), b.nearest_material, a.nearest_material),
+            min(max(a.solid_distance, -b.fluid_distance), b.solid_distance),
+            min(max(a.fluid_distance, -b.solid_distance), b.fluid_distance),
+            hull(a.extent, b.extent)};
+}
+
+/// By halves, which keeps the expression shallow.
+ShapeData join_all(std::span<const Shape> shapes) {
+    if (shapes.size() == 1) return shapes[0].data();
+    return join(join_all(shapes.first(shapes.size() / 2)), join_all(shapes.subspan(shapes.size() / 2)));
+}
+
+/// Quilez's quadratic smooth minimum: up to `width` / 4 less than the minimum.
+Field smooth_min(const Field& a, const Field& b, double width) {
+    return min(a, b) - square(max(width - abs(a - b), 0)) * (0.25 / width);
+}
+
+/// The part of `a` where `limit` is below zero.
+Shape cut(const Shape& a, const Field& limit, double width, const Extent& extent) {
+    ShapeData data = a.data().map(
+        [&](const Field& d) { return width > 0 ? -smooth_min(-d, -limit, width) : max(d, limit); });
+    data.extent = extent;
+    return Shape(std::move(data));
+}
+
+}  // namespace
+
+Shape union_of(const std::vector<Shape>& shapes) {
+    return shapes.empty() ? Shape() : Shape(join_all(shapes));
+}
+
+Shape intersect(const Shape& a, const Shape& b) {
+    return smooth_intersect(a, b, 0);
+}
+
+Shape subtract(const Shape& a, const Shape& b) {
+    return smooth_subtract(a, b, 0);
+}
+
+Shape smooth_union(const Shape& a, const Shape& b, double width) {
+    if (Checks checks("smooth_union"); checks.size("the width", width).failed())
+        return failed_shape(checks.error());
+    ShapeData data = join(a.data(), b.data());
+    if (width == 0) return Shape(std::move(data));
+    data.distance = smooth_min(a.distance(), b.distance(), width);
+    data.material = data.nearest_material;
+    data.solid_distance =
+        smooth_min(max(a.data().solid_distance, -b.data().fluid_distance), b.data().solid_distance, width);
+    data.extent = data.extent.grown(width / 4);
+    return Shape(std::move(data));
+}
+
+Shape smooth_intersect(const Shape& a, const Shape& b, double width) {
+    if (Checks checks("smooth_intersect"); checks.size("the width", width).failed())
+        return failed_shape(checks.error());
+    return cut(a, b.distance(), width, overlap(a.data().extent, b.data().extent));
+}
+
+Shape smooth_subtract(const Shape& a, const Shape& b, double width) {
+    if (Checks checks("smooth_subtract"); checks.size("the width", width).failed())
+        return failed_shape(checks.error());
+    return cut(a, -b.distance(), width, a.data().extent);
+}
+
+Shape Shape::shell(double thickness) const {
+    if (Checks checks("shell"); checks.size("the thickness", thickness).failed())
+        return failed_shape(checks.error());
+    // A wall thinner than a cell would be full of holes.
+    return cut(*this, -distance() - max(thickness, blur()), 0, data_->extent);
+}
+
+}  // namespace karst::field

@@ -1,0 +1,91 @@
+#include "karst/field/generator.h"
+
+#include <mutex>
+
+#include "core/fail.h"
+#include "field/chunk_builder.h"
+#include "field/shape_data.h"
+#include "voxel/cells.h"
+
+namespace karst {
+
+using field::ChunkBuilder;
+using field::Field;
+
+namespace {
+
+constexpr double max_region_chunks = 1 << 18;
+
+/// Height fields and noise are not distances, but near the surface they become so when divided by their
+/// slope. Limiting the slope lets bounds rule out all that is far from the surface.
+Field surface_distance(const Field& value, double cell) {
+    constexpr double steepest = 4;
+    const double step = cell / 32;
+    const Field slope = clamp(field::length(field::differences(value, step)) / step, 1 / steepest, steepest);
+    const Field cells = abs(value) / cell;
+    const double limit = max_surface_distance;
+    return if_negative(cells - steepest * limit, min(cells / slope, limit), limit);
+}
+
+}  // namespace
+
+struct Generator::State {
+    field::Shape shape;              // Owns the volumes that the tapes point to.
+    std::vector<field::Tape> tapes;  // By level.
+    bool prune = true;
+    std::mutex mutex;
+    std::vector<std::unique_ptr<ChunkBuilder>> idle_builders;
+
+    std::unique_ptr<ChunkBuilder> borrow() {
+        const std::scoped_lock lock(mutex);
+        if (idle_builders.empty()) return std::make_unique<ChunkBuilder>(prune);
+        std::unique_ptr<ChunkBuilder> builder = std::move(idle_builders.back());
+        idle_builders.pop_back();
+        return builder;
+    }
+};
+
+Result<Generator> Generator::create(const field::Shape& shape, const MaterialTable& materials,
+                                    const GeneratorOptions& options) {
+    auto state = std::make_shared<State>();
+    state->shape = shape;
+    state->prune = options.prune;
+    const Field material = if_negative(shape.distance(), shape.data().material, air);
+    for (int level = 0; level <= max_level; ++level) {
+        const Field distance =
+            options.smooth ? surface_distance(shape.data().solid_distance, 1 << level) : max_surface_distance;
+        const Result<field::Tape> tape = field::lower(material, distance, {level, options.seed, &materials});
+        if (!tape) return pass_on(tape);
+        field::Simplifier().simplify(*tape, state->tapes.emplace_back());
+    }
+    return Generator(std::move(state));
+}
+
+Chunk Generator::operator()(ChunkKey key) const {
+    std::unique_ptr<ChunkBuilder> builder = state_->borrow();
+    Chunk chunk = builder->build(state_->tapes[key.level], key);
+    const std::scoped_lock lock(state_->mutex);
+    state_->idle_builders.push_back(std::move(builder));
+    return chunk;
+}
+
+Result<Volume> Generator::volume(const Box& region, JobSystem* jobs) const {
+    const Box box = intersection(region, Box::world());
+    if (box.empty()) return Volume();
+    const Box whole{voxel_at(chunk_of(box.min)),
+                    voxel_at(chunk_of(box.max - glm::ivec3(1))) + glm::ivec3(chunk_side)};
+    if (const double count = voxel_count(whole) / (chunk_side * chunk_side * chunk_side);
+        count > max_region_chunks) {
+        return fail("the region is too large: it touches {:.0f} chunks of 64^3 voxels, and the limit is {}",
+                    count, max_region_chunks);
+    }
+    std::vector<ChunkPos> positions;
+    for_each_cell(box, chunk_side, [&](VoxelPos corner) { positions.push_back(chunk_of(corner)); });
+    std::vector<Chunk> chunks(positions.size());
+    parallel_for(jobs, chunks.size(), [&](std::size_t i) { chunks[i] = (*this)({positions[i]}); });
+    Volume volume;
+    for (std::size_t i = 0; i < chunks.size(); ++i) volume.set_chunk(positions[i], std::move(chunks[i]));
+    return volume.cropped(box);
+}
+
+}  // namespace karst

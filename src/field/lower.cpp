@@ -1,0 +1,147 @@
+// Unfolds a graph into a tape: substitutes coordinates, folds constants, and shares what repeats.
+#include <map>
+#include <optional>
+#include <tuple>
+
+#include "core/fail.h"
+#include "field/node.h"
+#include "field/tape.h"
+
+namespace karst::field {
+namespace {
+
+constexpr std::size_t max_instructions = std::size_t{1} << 17;
+// Folded nodes make no instruction, but still take time.
+constexpr std::size_t max_visits = 8 * max_instructions;
+constexpr double largest_value = 1e150;
+
+/// The instructions that stand for x, y, z and blur.
+using Frame = std::array<std::uint32_t, 4>;
+
+class Lowerer {
+public:
+    explicit Lowerer(const Lowering& lowering) : lowering_(lowering) {
+        constant(0);
+        world_ = {add({.op = Op::x, .varies = across}), add({.op = Op::y, .varies = upwards}),
+                  add({.op = Op::z, .varies = across}),
+                  constant(lowering.level == 0 ? 0 : 1 << lowering.level)};
+    }
+
+    Result<Tape> run(const Field& material, const Field& distance) {
+        for (const Field* field : {&material, &distance}) {
+            if (!field->error().empty()) return fail("{}", field->error());
+        }
+        tape_.material = visit(material, world_);
+        tape_.distance = visit(distance, world_);
+        if (too_long()) return fail("the shape unfolds to more than {} operations", max_instructions);
+        if (overflowed_) return fail("the shape could overflow: a value in it may pass {}", largest_value);
+        return std::move(tape_);
+    }
+
+private:
+    [[nodiscard]] bool too_long() const {
+        return tape_.instructions.size() > max_instructions || visited_.size() > max_visits;
+    }
+
+    std::uint32_t visit(const Field& field, const Frame& frame) {
+        const Node& node = *field.node();
+        if (node.op == Op::constant) return constant(node.value);
+        if (node.op == Op::blur) return frame[3];
+        if (node.op >= Op::x && node.op <= Op::z)
+            return frame[static_cast<int>(node.op) - static_cast<int>(Op::x)];
+        if (too_long() || overflowed_) return 0;
+        if (const auto found = visited_.find({&node, frame}); found != visited_.end()) return found->second;
+        const std::uint32_t result = unfold(node, frame);
+        visited_.emplace(std::pair(&node, frame), result);
+        return result;
+    }
+
+    std::uint32_t unfold(const Node& node, const Frame& frame) {
+        if (node.op == Op::solid) return constant(is_solid(static_cast<MaterialId>(node.value)) ? -1 : 1);
+        if (node.op == Op::remap) {
+            Frame inner{};
+            for (int i = 0; i < 4; ++i) inner[i] = visit(node.arguments[i + 1], frame);
+            return visit(node.arguments[0], inner);
+        }
+        std::array<std::uint32_t, 3> arguments{};
+        for (int i = 0; i < arity(node.op); ++i) {
+            arguments[i] = visit(node.arguments[i], frame);
+            const Range test = tape_.instructions[arguments[0]].range;
+            if (node.op == Op::if_negative && (test.high < 0 || test.low >= 0))
+                return visit(node.arguments[test.high < 0 ? 1 : 2], frame);
+        }
+        return compute(node, arguments);
+    }
+
+    [[nodiscard]] bool is_solid(MaterialId id) const {
+        return lowering_.materials == nullptr || id >= lowering_.materials->size() ||
+               (*lowering_.materials)[id].state == MatterState::solid;
+    }
+
+    std::uint32_t compute(const Node& node, std::array<std::uint32_t, 3> arguments) {
+        Instruction made{.op = node.op, .arguments = arguments, .volume = node.volume.get()};
+        if (is_seeded(node.op)) made.seed = noise::mix_seed(node.seed, lowering_.seed);
+        if (node.op == Op::multiply && arguments[0] == arguments[1])
+            made = {.op = Op::square, .arguments = {arguments[0]}};
+        Ranges3 ranges;
+        for (int i = 0; i < 3; ++i) {
+            made.varies |= tape_.instructions[made.arguments[i]].varies;
+            ranges[i] = tape_.instructions[made.arguments[i]].range;
+        }
+        if (const auto same = shortcut(made, ranges)) return *same;
+        made.range = bound(made, ranges);
+        overflowed_ = overflowed_ || std::max(-made.range.low, made.range.high) > largest_value;
+        return made.range.settled() ? constant(made.range.low) : add(made);
+    }
+
+    /// An argument that equals the result.
+    static std::optional<std::uint32_t> shortcut(const Instruction& made, const Ranges3& ranges) {
+        const auto is = [&](int i, double value) { return ranges[i].settled() && ranges[i].low == value; };
+        for (int i = 0; i < 2; ++i) {
+            const bool neutral = (made.op == Op::add && is(i, 0)) || (made.op == Op::multiply && is(i, 1)) ||
+                                 (made.op == Op::min && ranges[i].low >= ranges[1 - i].high) ||
+                                 (made.op == Op::max && ranges[i].high <= ranges[1 - i].low);
+            if (neutral) return made.arguments[1 - i];
+        }
+        if ((made.op == Op::subtract && is(1, 0)) || (made.op == Op::divide && is(1, 1)))
+            return made.arguments[0];
+        if (made.op == Op::if_negative && made.arguments[1] == made.arguments[2]) return made.arguments[1];
+        return std::nullopt;
+    }
+
+    std::uint32_t constant(double value) {
+        overflowed_ = overflowed_ || std::abs(value) > largest_value;
+        return add({.range = {value, value}});
+    }
+
+    std::uint32_t add(Instruction made) {
+        if (made.op >= Op::x && made.op <= Op::z) made.range = {-world_limit, world_limit};
+        const auto [entry, is_new] =
+            made_.try_emplace({made.op, made.arguments, made.seed, made.range.low, made.volume},
+                              static_cast<std::uint32_t>(tape_.instructions.size()));
+        if (is_new) tape_.instructions.push_back(made);
+        return entry->second;
+    }
+
+    const Lowering& lowering_;
+    Tape tape_;
+    Frame world_{};
+    std::map<std::pair<const Node*, Frame>, std::uint32_t> visited_;
+    std::map<std::tuple<Op, std::array<std::uint32_t, 3>, std::uint32_t, double, const Volume*>,
+             std::uint32_t>
+        made_;
+    bool overflowed_ = false;
+};
+
+}  // namespace
+
+Result<Tape> lower(const Field& material, const Field& distance, const Lowering& lowering) {
+    return Lowerer(lowering).run(material, distance);
+}
+
+Range range_anywhere(const Field& field) {
+    const Result<Tape> tape = lower(field, 0, {});
+    return tape ? tape->instructions[tape->material].range : Range{-far, far};
+}
+
+}  // namespace karst::field

@@ -1,0 +1,94 @@
+// A place belongs to a square of a grid, and all about it is a function of that square, so no chunk needs
+// to know of another. Neighbouring squares go into different layers, which leaves room to overlap.
+#include <algorithm>
+#include <glm/common.hpp>
+
+#include "field/shape_data.h"
+
+namespace karst::field {
+namespace {
+
+constexpr int max_layers_across = 4;
+constexpr int search_steps = 6;
+
+struct Footing {
+    Field height;
+    Field miss;  // Below zero if there is ground at that height.
+};
+
+Footing find_ground(const Scatter& options, const Field& site_x, const Field& site_z) {
+    const auto distance_at = [&](const Field& height) {
+        return options.ground.distance().at(site_x, height, site_z);
+    };
+    if (options.ground.data().is_height) return {-distance_at(0), -1};
+    Field height = options.search_from;
+    for (int step = 0; step < search_steps; ++step) height = height - distance_at(height);
+    return {height, abs(distance_at(height)) - max(blur(), 1)};
+}
+
+/// The copies in every `stride`th square, from square (i, k) on.
+Shape layer(const ShapeData& item, const Scatter& options, int stride, int i, int k) {
+    const auto square_along = [&](const Field& axis, int first) {
+        return floor(axis * (1 / (stride * options.spacing)) + (0.5 - (first + 0.5) / stride)) * stride +
+               first;
+    };
+    const Field square_x = square_along(x(), i);
+    const Field square_z = square_along(z(), k);
+    const auto random = [&](std::uint32_t salt) {
+        return make(Op::random, {square_x, square_z}, noise::mix_seed(options.seed, salt));
+    };
+    // Whole voxels, so that all copies of a thin trunk look alike.
+    const Field site_x = floor((square_x + random(0)) * options.spacing);
+    const Field site_z = floor((square_z + random(1)) * options.spacing);
+    const Footing footing = find_ground(options, site_x, site_z);
+    const Field site_y = floor(footing.height + 0.5);
+    const Field unused = max(footing.miss, random(2) - options.chance.at(site_x, site_y, site_z));
+
+    const Field scale = options.min_scale + random(3) * (options.max_scale - options.min_scale);
+    const Field zoom = 1 / scale;
+    const Field angle = random(4) * two_pi;
+    const Field dx = (x() - site_x) * zoom;
+    const Field dz = (z() - site_z) * zoom;
+    const Field u = options.turn ? dx * cos(angle) + dz * sin(angle) : dx;
+    const Field w = options.turn ? dz * cos(angle) - dx * sin(angle) : dz;
+    const Field v = (y() - site_y) * zoom;
+    const auto read = [&](const Field& field) {
+        return remap(field, u, v, w, 2 / (options.min_scale + options.max_scale));
+    };
+    ShapeData data =
+        item.map([&](const Field& d) { return if_negative(unused, read(d) * scale, far); }, read);
+    data.extent = {};
+    return Shape(std::move(data));
+}
+
+}  // namespace
+
+Shape scatter(const Shape& item, const Scatter& options) {
+    Checks checks("scatter");
+    checks.within("spacing", options.spacing, 1, 1e9).offset("search_from", options.search_from);
+    checks.within("min_scale", options.min_scale, 1e-3, 1e3)
+        .within("max_scale", options.max_scale, options.min_scale, 1e3);
+    if (checks.failed()) return failed_shape(checks.error());
+    const Extent& box = item.data().extent;
+    if (!item.error().empty() || box.empty()) return item;
+    if (!box.ends()) return failed_shape(invalid("scatter: the item has no end; intersect it with a box"));
+
+    const glm::dvec3 half = glm::max(-box.low, box.high) * options.max_scale;
+    const double reach =
+        1 + (options.turn ? std::sqrt(half.x * half.x + half.z * half.z) : std::max(half.x, half.z));
+    const double across = 1 + std::ceil(2 * reach / options.spacing);
+    if (across > max_layers_across) {
+        return failed_shape(invalid(fmt::format(
+            "scatter: the item reaches {:.0f} voxels from its origin, so spacing must be at least {}", reach,
+            std::ceil(2 * reach / (max_layers_across - 1)))));
+    }
+    const int stride = static_cast<int>(across);
+    std::vector<Shape> layers;
+    layers.reserve(static_cast<std::size_t>(stride) * stride);
+    for (int n = 0; n < stride * stride; ++n)
+        layers.push_back(layer(item.data(), options, stride, n % stride, n / stride));
+    const glm::dvec3 size = (box.high - box.low) * options.max_scale;
+    return union_of(layers).detail(std::max({size.x, size.y, size.z}) / 2);
+}
+
+}  // namespace karst::field

@@ -1,0 +1,91 @@
+// Besides dropping the losing side of a choice, this tracks how much of each value matters. A union needs
+// only the sign of its parts, so one that is positive throughout goes, even if it is the nearest.
+#include <limits>
+
+#include "field/tape.h"
+
+namespace karst::field {
+namespace {
+
+constexpr Range every_value{-std::numeric_limits<double>::infinity(),
+                            std::numeric_limits<double>::infinity()};
+constexpr Range sign_only{-std::numeric_limits<double>::min(), 0};
+
+}  // namespace
+
+void Simplifier::demand(std::uint32_t index, Range window) {
+    Range& known = notes_[index].window;
+    known = known.low > known.high ? window
+                                   : Range{lesser(known.low, window.low), greater(known.high, window.high)};
+}
+
+void Simplifier::look_back(const Tape& tape, std::uint32_t index) {
+    const Instruction& instruction = tape.instructions[index];
+    Note& note = notes_[index];
+    const Range window = note.window;
+    note.same_as = index;
+    note.constant = instruction.range.settled() || instruction.range.low >= window.high ||
+                    instruction.range.high <= window.low;
+    if (note.constant) return;
+
+    const auto& [a, b, c] = instruction.arguments;
+    const Range first = tape.instructions[a].range;
+    const Range second = tape.instructions[b].range;
+    if (instruction.op == Op::min) {
+        if (first.low >= lesser(second.high, window.high)) note.same_as = b;
+        if (second.low >= lesser(first.high, window.high)) note.same_as = a;
+    } else if (instruction.op == Op::max) {
+        if (first.high <= greater(second.low, window.low)) note.same_as = b;
+        if (second.high <= greater(first.low, window.low)) note.same_as = a;
+    } else if (instruction.op == Op::if_negative) {
+        if (first.high < 0) note.same_as = b;
+        if (first.low >= 0) note.same_as = c;
+    }
+
+    if (note.same_as != index) {
+        demand(note.same_as, window);
+    } else if (instruction.op == Op::negate) {
+        demand(a, {-window.high, -window.low});
+    } else if (instruction.op == Op::if_negative) {
+        demand(a, sign_only);
+        demand(b, window);
+        demand(c, window);
+    } else {
+        const bool chooses = instruction.op == Op::min || instruction.op == Op::max;
+        for (int i = 0; i < arity(instruction.op); ++i)
+            demand(instruction.arguments[i], chooses ? window : every_value);
+    }
+}
+
+void Simplifier::simplify(const Tape& tape, Tape& shorter) {
+    const auto count = static_cast<std::uint32_t>(tape.instructions.size());
+    const auto used = [&](std::uint32_t i) { return notes_[i].window.low <= notes_[i].window.high; };
+    notes_.assign(count, {});
+    for (const std::uint32_t kept : {0u, tape.material, tape.distance}) demand(kept, every_value);
+    for (std::uint32_t i = count; i-- > 0;) {
+        if (used(i)) look_back(tape, i);
+    }
+
+    shorter.instructions.clear();
+    for (std::uint32_t i = 0; i < count; ++i) {
+        if (!used(i)) continue;
+        Note& note = notes_[i];
+        if (note.same_as != i) {
+            note.moved_to = notes_[note.same_as].moved_to;
+            continue;
+        }
+        Instruction kept = tape.instructions[i];
+        if (note.constant) kept = {.range = {kept.range.low, kept.range.low}};
+        if (arity(kept.op) > 0) kept.varies = 0;
+        for (std::uint32_t& argument : std::span(kept.arguments).first(arity(kept.op))) {
+            argument = notes_[argument].moved_to;
+            kept.varies |= shorter.instructions[argument].varies;
+        }
+        note.moved_to = static_cast<std::uint32_t>(shorter.instructions.size());
+        shorter.instructions.push_back(kept);
+    }
+    shorter.material = notes_[tape.material].moved_to;
+    shorter.distance = notes_[tape.distance].moved_to;
+}
+
+}  // namespace karst::field

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+
+#include "karst/voxel/volume.h"
+
+namespace karst::field {
+
+/// The voxel that holds a coordinate; just outside the world if the coordinate is.
+inline int voxel_coordinate(double coordinate) {
+    return static_cast<int>(std::clamp(std::floor(coordinate), -1.0 - world_limit, 1.0 * world_limit));
+}
+
+inline double stamp_at(const Volume& volume, double x, double y, double z) {
+    return volume.get({voxel_coordinate(x), voxel_coordinate(y), voxel_coordinate(z)});
+}
+
+}  // namespace karst::field

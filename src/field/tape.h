@@ -1,0 +1,92 @@
+// An expression as a list of instructions, which can be bounded over a box and shortened for it.
+// After Keeter, "Massively parallel rendering of complex closed-form implicit surfaces" (2020).
+#pragma once
+
+#include <array>
+#include <span>
+#include <vector>
+
+#include "field/ops.h"
+#include "karst/core/result.h"
+#include "karst/field/field.h"
+#include "karst/voxel/material.h"
+#include "karst/voxel/volume.h"
+
+namespace karst::field {
+
+struct Range {
+    double low = 0, high = 0;
+
+    [[nodiscard]] bool settled() const { return low == high; }
+};
+
+using Ranges3 = std::array<Range, 3>;
+
+/// Bits of `Instruction::varies`.
+inline constexpr std::uint8_t across = 1, upwards = 2;
+
+struct Instruction {
+    Op op = Op::constant;
+    std::uint8_t varies = 0;
+    std::array<std::uint32_t, 3> arguments{};  ///< Earlier instructions; 0 beyond its arity.
+    std::uint32_t seed = 0;                    ///< For `Op::column`, which column.
+    Range range{};                             ///< Over the box last bounded. A constant's is its value.
+    const Volume* volume = nullptr;
+};
+
+struct Tape {
+    std::vector<Instruction> instructions;
+    std::uint32_t material = 0;  ///< The result: an id...
+    std::uint32_t distance = 0;  ///< ...and an unsigned distance, in cells.
+
+    [[nodiscard]] bool settled() const {
+        return instructions[material].range.settled() && instructions[distance].range.settled();
+    }
+};
+
+struct Lowering {
+    int level = 0;
+    std::uint32_t seed = 0;
+    const MaterialTable* materials = nullptr;
+};
+
+/// The tape points into the fields' volumes. Fails if it is too long, or if a value could overflow.
+[[nodiscard]] Result<Tape> lower(const Field& material, const Field& distance, const Lowering& lowering);
+
+/// Bounds on a field over the whole world.
+[[nodiscard]] Range range_anywhere(const Field& field);
+
+/// Holds every value that an instruction which is not a leaf can take, with its arguments in these ranges.
+[[nodiscard]] Range bound(const Instruction& instruction, const Ranges3& arguments);
+
+/// Sets the range of each instruction for a box. Those of constants and columns are left as they are.
+void bound(Tape& tape, const Ranges3& box);
+
+/// Ranges for the 64 bricks of a section.
+struct BrickRanges {
+    std::array<double, 64> low, high;
+};
+
+/// As `bound`, for each brick. Noise keeps the section's range, since bounding it costs as much as it saves.
+void bound(const Instruction& instruction, const std::array<const BrickRanges*, 3>& arguments,
+           BrickRanges& result);
+
+/// Drops what cannot affect the results in the box that a tape was last bounded over.
+class Simplifier {
+public:
+    void simplify(const Tape& tape, Tape& shorter);
+
+private:
+    void look_back(const Tape& tape, std::uint32_t index);
+    void demand(std::uint32_t index, Range window);
+
+    struct Note {
+        Range window{1, -1};        // Values beyond it all have the effect of its ends. Empty if unused.
+        std::uint32_t same_as = 0;  // Itself, or an argument that can stand in for it.
+        bool constant = false;
+        std::uint32_t moved_to = 0;
+    };
+    std::vector<Note> notes_;
+};
+
+}  // namespace karst::field

@@ -1,0 +1,15 @@
+# Each scene becomes a name and a raw string in built_in_scenes.inc.
+set(entries "")
+foreach(name caves demo empty room spheres)
+    set(scene ${PROJECT_SOURCE_DIR}/scenes/${name}.lua)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${scene})
+    file(READ ${scene} text)
+    string(APPEND entries "{\"${name}\", R\"lua(${text})lua\"},\n")
+endforeach()
+file(CONFIGURE OUTPUT built_in_scenes.inc CONTENT "@entries@" @ONLY)
+
+karst_module(script
+    STANDS_ON formats scene
+    SOURCES arguments.cpp bind_fields.cpp bind_scene.cpp bind_shapes.cpp sandbox.cpp scene_script.cpp
+    PRIVATE fmt::fmt PkgConfig::lua)
+target_include_directories(karst_script PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -1,0 +1,148 @@
+#include <glm/common.hpp>
+
+#include "karst/formats/voxel_file.h"
+#include "karst/voxel/edit_view.h"
+#include "script/arguments.h"
+
+namespace karst::script {
+namespace {
+
+namespace fs = std::filesystem;
+
+template <class T>
+T must(lua_State* lua, Result<T> result) {
+    if (!result) raise(lua, result.error().message);
+    if constexpr (!std::is_void_v<T>) return std::move(*result);
+}
+
+template <class Enum>
+Value::Reader choice_into(Enum& target, std::vector<std::string> names) {
+    return [&target, names = std::move(names)](const Value& value) {
+        target = static_cast<Enum>(value.choice(names));
+    };
+}
+
+int material(lua_State* lua) {
+    MaterialTable& table = run_of(lua).materials;
+    Material m{.name = fmt::format("material-{}", table.size())};
+    argument(lua, 1).read_keys({{"name", [&](const Value& value) { m.name = value.text().substr(0, 200); }},
+                                {"color", into(m.color)},
+                                {"emission", into(m.emission)},
+                                {"metallic", into(m.metallic)},
+                                {"roughness", into(m.roughness)},
+                                {"opacity", choice_into(m.opacity, {"opaque", "cut_out", "translucent"})},
+                                {"transmission", into(m.transmission)},
+                                {"ior", into(m.ior)},
+                                {"tint_depth", into(m.tint_depth)},
+                                {"cloudiness", into(m.cloudiness)},
+                                {"state", choice_into(m.state, {"solid", "liquid", "passable"})},
+                                {"weight", into(m.weight)},
+                                {"friction", into(m.friction)}});
+    return push_object(lua, MaterialHandle{must(lua, table.add(std::move(m)))});
+}
+
+/// Follows links first, so that none leads out of the folder.
+fs::path allowed_file(lua_State* lua, const std::string& name) {
+    const std::optional<fs::path>& folder = run_of(lua).folder;
+    if (!folder) raise(lua, "a scene that is not a file cannot read files");
+    std::error_code error;
+    fs::path path = fs::weakly_canonical(*folder / name, error);
+    const fs::path relative = path.lexically_relative(*folder);
+    if (error || relative.empty() || *relative.begin() == "..") {
+        raise(lua, fmt::format("'{}' is not in the scene's folder or below it", name));
+    }
+    return path;
+}
+
+/// The file's materials join the scene's, named "FILE/palette-N".
+field::Shape load_stamp(lua_State* lua, const fs::path& path, const std::string& name) {
+    const VoxelFile file = must(lua, read_voxel_file(path));
+    const Volume original = must(lua, file.content.flatten());
+    std::vector<MaterialId> ids(file.content.materials.size(), air);
+    Volume volume;
+    EditView view = volume.edit(Box::world());
+    original.for_each_solid([&](VoxelPos p, MaterialId id) {
+        if (ids[id] == air) {
+            Material copy = file.content.materials[id];
+            copy.name = fmt::format("{}/{}", name, copy.name);
+            ids[id] = must(lua, run_of(lua).materials.add(std::move(copy)));
+        }
+        view.set(p, ids[id]);
+    });
+    volume.commit(view);
+    return field::stamp(std::move(volume));
+}
+
+int stamp(lua_State* lua) {
+    const std::string name = argument(lua, 1).text();
+    const fs::path path = allowed_file(lua, name);
+    auto& stamps = run_of(lua).stamps;
+    if (!stamps.contains(path)) stamps.emplace(path, load_stamp(lua, path, name));
+    return push(lua, stamps.at(path));
+}
+
+void read_sun(const Value& value, Sun& sun) {
+    if (value.is_false()) {
+        sun.irradiance = glm::vec3(0);
+        return;
+    }
+    value.read_keys(
+        {{"direction",
+          [&](const Value& direction) { sun = Sun::daylight(glm::clamp(direction.vector(), -1e15, 1e15)); }},
+         {"irradiance", into(sun.irradiance)},
+         {"radius", into(sun.radius_deg)}});
+}
+
+void read_sky(const Value& value, Lighting& lighting) {
+    std::optional<glm::vec3> color;
+    float strength = value.is_false() ? 0 : 1;
+    if (!value.is_false()) value.read_keys({{"color", into(color)}, {"strength", into(strength)}});
+    lighting.sky = DaylightSky{strength};
+    if (color) lighting.sky = UniformSky{*color * strength};
+}
+
+void read_camera(const Value& value, Camera& camera) {
+    camera.fov_deg = 60;
+    value.read_keys({{"eye", into(camera.eye)},
+                     {"target", into(camera.target)},
+                     {"fov", into(camera.fov_deg)},
+                     {"projection", choice_into(camera.projection, {"perspective", "orthographic"})},
+                     {"aperture", into(camera.aperture)},
+                     {"focus", into(camera.focus_distance)}});
+}
+
+int scene(lua_State* lua) {
+    Scene scene;
+    Fog& fog = scene.lighting.fog;
+    argument(lua, 1).read_keys(
+        {{"shape", into(scene.shape)},
+         {"sun", [&](const Value& value) { read_sun(value, scene.lighting.sun); }},
+         {"sky", [&](const Value& value) { read_sky(value, scene.lighting); }},
+         {"fog",
+          [&](const Value& value) {
+              value.read_keys({{"distance", into(fog.distance)}, {"start", into(fog.start)}});
+          }},
+         {"camera", [&](const Value& value) { read_camera(value, scene.camera.emplace()); }},
+         {"exposure", into(scene.exposure)},
+         {"smooth", into(scene.smooth)},
+         {"voxel_size", into(scene.voxel_size)}});
+    must(lua, scene.lighting.check());
+    if (scene.camera) must(lua, scene.camera->check());
+    if (scene.voxel_size <= 0) raise(lua, "scene.voxel_size must be above 0");
+    if (std::abs(scene.exposure) > 30) raise(lua, "scene.exposure must be from -30 to 30");
+    charge(lua, 40);
+    return push_object(lua, std::move(scene));
+}
+
+}  // namespace
+
+void bind_scene(lua_State* lua) {
+    declare_type<MaterialHandle>(lua);
+    declare_type<Scene>(lua);
+    lua_pop(lua, 2);
+    add_functions(lua, {{"material", material}, {"stamp", stamp}, {"scene", scene}});
+    lua_pushinteger(lua, run_of(lua).options.seed);
+    lua_setfield(lua, -2, "seed");
+}
+
+}  // namespace karst::script

@@ -1,0 +1,44 @@
+// A Lua state for a stranger's code. Lua is its C++ build, so its errors are exceptions and run destructors.
+#pragma once
+
+#include <lua.hpp>
+
+#include <map>
+#include <string>
+
+#include "karst/script/scene_script.h"
+
+namespace karst::script {
+
+/// What one run of a script keeps.
+struct Run {
+    const ScriptOptions& options;
+    std::optional<std::filesystem::path> folder;  ///< Whose files it may read.
+    std::chrono::steady_clock::time_point deadline;
+    std::size_t memory = 0, expression_size = 0;
+    MaterialTable materials{};
+    std::map<std::filesystem::path, field::Shape> stamps{};
+};
+
+using LuaState = std::unique_ptr<lua_State, void (*)(lua_State*)>;
+
+/// Null if there is no memory. `run` must outlive it.
+[[nodiscard]] LuaState make_state(Run& run);
+/// Opens the harmless parts of Lua's libraries. May raise.
+void open_libraries(lua_State* lua);
+
+[[nodiscard]] Run& run_of(lua_State* lua);
+
+/// Ends the script with its file, its line and this message.
+[[noreturn]] void raise(lua_State* lua, const std::string& message);
+
+/// Counts expression nodes, which live outside Lua's memory, and checks the time.
+void charge(lua_State* lua, std::size_t nodes);
+
+/// "; did you mean 'NAME'?", for the nearest of `known`.
+[[nodiscard]] std::string suggestion(std::string_view unknown, const std::vector<std::string>& known);
+
+/// Makes reading a missing key of the table on top of the stack an error about that `kind` of name.
+void refuse_unknown_names(lua_State* lua, const char* kind);
+
+}  // namespace karst::script

@@ -1,0 +1,112 @@
+#include "trace/tree_pool.h"
+
+#include <bit>
+
+#include "core/fail.h"
+#include "trace/chunk_tree.h"
+#include "trace/upper_tree.h"
+#include "voxel/occupancy.h"
+
+namespace karst {
+namespace {
+
+constexpr std::size_t first_capacity = 1 << 20;
+constexpr std::size_t max_capacity = std::size_t{chunk_alignment} << chunk_level_shift;
+
+/// Eight sizes to a doubling, so that freed blocks fit later trees.
+std::size_t block_size(std::size_t words) {
+    const std::size_t step = std::max<std::size_t>(std::bit_floor(words) / 8, chunk_alignment);
+    return (words + step - 1) / step * step;
+}
+
+Box solid_box(ChunkKey key, const Channel& ids) {
+    if (ids.uniform()) return ids.is(air) ? Box{} : key.box();
+    Box cells;
+    for (int s = 0; s < 64; ++s) {
+        if (!ids.section(s).is(air))
+            cells = enclosing(cells,
+                              solid_bounds(ids.section(s), VoxelPos::from(child_offset(s) * section_side)));
+    }
+    return {key.box().min + (cells.min.vec() << key.level), key.box().min + (cells.max.vec() << key.level)};
+}
+
+}  // namespace
+
+TreePool::Lease TreePool::store(std::span<const std::int32_t> words) {
+    std::size_t size = block_size(words.size());
+    std::unique_lock lock(mutex_);
+    int address = static_cast<int>(used_);
+    if (const auto fit = free_.lower_bound(size); fit != free_.end() && fit->first <= size + size / 2) {
+        std::tie(size, address) = *fit;
+        free_.erase(fit);
+    } else {
+        if (used_ + size > max_capacity) throw std::bad_alloc();
+        if (used_ + size > capacity_) {
+            const std::size_t capacity = std::max(first_capacity, std::bit_ceil(used_ + size));
+            const Words larger(new std::int32_t[capacity]);
+            std::copy_n(words_.get(), used_, larger.get());
+            words_ = larger;
+            capacity_ = capacity;
+        }
+        used_ += size;
+    }
+    std::ranges::copy(words, words_.get() + address);
+    lock.unlock();
+    const auto release = [pool = shared_from_this(), size, address](const void* /*unused*/) {
+        const std::scoped_lock releasing(pool->mutex_);
+        pool->free_.emplace(size, address);
+    };
+    return {address, std::shared_ptr<const void>(this, release)};
+}
+
+PooledTree TreePool::add(ChunkKey key, const Channel& ids) {
+    if (ids.uniform()) return {key, uniform_word(ids.get({})), solid_box(key, ids), 0, {}};
+    const std::vector<std::int32_t> words = build_chunk_tree(ids);
+    Lease lease = store(words);
+    return {key, chunk_word | key.level << chunk_level_shift | lease.address / chunk_alignment,
+            solid_box(key, ids), block_size(words.size()) * sizeof(std::int32_t), std::move(lease.holder)};
+}
+
+Result<Forest> TreePool::make_forest(std::vector<const PooledTree*>& trees) {
+    std::ranges::sort(trees, std::greater(), [](const PooledTree* tree) { return tree->key.level; });
+    Box bounds;
+    for (const PooledTree* tree : trees) bounds = enclosing(bounds, tree->bounds);
+    Forest forest;
+    if (bounds.empty()) return forest;
+    Result<UpperTree> upper = UpperTree::lay_out(forest, bounds, trees.front()->key.level);
+    if (!upper) return pass_on(upper);
+    const auto kept = std::make_shared<std::vector<std::shared_ptr<const void>>>();
+    for (const PooledTree* tree : trees) {
+        upper->cover(tree->key, tree->word);
+        if (tree->lease) kept->push_back(tree->lease);
+    }
+    upper->add_reach();
+    const Lease lease = store(upper->words);
+    kept->push_back(lease.holder);
+    forest.grid = lease.address;
+    forest.has_levels = true;
+    forest.storage = kept;
+    const std::scoped_lock lock(mutex_);
+    kept->emplace_back(words_, words_.get());
+    forest.words = {words_.get(), used_};
+    return forest;
+}
+
+Result<Snapshot> TreePool::snapshot(std::vector<const PooledTree*> trees, std::span<const ChunkKey> awaited) {
+    Result<Forest> forest = make_forest(trees);
+    if (!forest) return pass_on(forest);
+    if (!awaited.empty()) {
+        std::vector<PooledTree> blocks;
+        blocks.reserve(awaited.size());
+        for (const ChunkKey key : awaited) {
+            trees.push_back(
+                &blocks.emplace_back(PooledTree{key, uniform_word(not_loaded), key.box(), 0, {}}));
+        }
+        Result<Forest> blocked = make_forest(trees);
+        if (!blocked) return pass_on(blocked);
+        forest->with_gaps_blocked = std::make_shared<Forest>(std::move(*blocked));
+    }
+    return Snapshot(std::make_shared<Forest>(std::move(*forest)));
+}
+
+}  // namespace karst

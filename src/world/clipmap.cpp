@@ -1,0 +1,55 @@
+#include "world/clipmap.h"
+
+#include <cmath>
+#include <glm/common.hpp>
+#include <glm/geometric.hpp>
+
+#include "core/fail.h"
+
+namespace karst {
+
+Box chunks_meeting(const Box& region, int level) {
+    const Box box = intersection(region, Box::world());
+    if (box.empty()) return {};
+    const int shift = chunk_shift + level;
+    return {VoxelPos::from(box.min.vec() >> shift), VoxelPos::from(((box.max.vec() - 1) >> shift) + 1)};
+}
+
+Result<Clipmap> Clipmap::around(const Loader& loader) {
+    constexpr int max_view = 1 << 22;
+    const glm::dvec3 p = loader.position;
+    if (std::isnan(p.x + p.y + p.z) ||
+        std::max({std::abs(p.x), std::abs(p.y), std::abs(p.z)}) > world_limit) {
+        return fail("a loader must be within {} of the origin on each axis", world_limit);
+    }
+    if (loader.chunks_across < 2 || loader.chunks_across > 64 || loader.chunks_across % 2 != 0) {
+        return fail("chunks_across is {}, but must be an even number from 2 to 64", loader.chunks_across);
+    }
+    const int half = loader.chunks_across / 2;
+    const auto sure_reach = [&](int level) { return (half - 0.5) * (chunk_side << level); };
+    const double furthest = std::min<double>(max_view, sure_reach(max_level));
+    if (loader.view_distance < 1 || loader.view_distance > furthest) {
+        return fail("the view distance is {}, but must be from 1 to {}", loader.view_distance, furthest);
+    }
+
+    Clipmap clipmap;
+    clipmap.position_ = p;
+    while (sure_reach(clipmap.top_level_) < loader.view_distance) ++clipmap.top_level_;
+    const Box view = Box::cube(VoxelPos::from(glm::floor(p)) - glm::ivec3(loader.view_distance),
+                               2 * loader.view_distance + 1);
+    for (int level = 0; level <= clipmap.top_level_; ++level) {
+        const VoxelPos centre = VoxelPos::from(glm::floor(p / (1.0 * (chunk_side << level)) + 0.5));
+        clipmap.levels_[level] =
+            intersection(Box::cube(centre - glm::ivec3(half), 2 * half), chunks_meeting(view, level));
+    }
+    return clipmap;
+}
+
+float Clipmap::rank(ChunkKey key) const {
+    constexpr double head_start = 1000;
+    const glm::dvec3 low = glm::dvec3(key.position.vec()) - position_ / (1.0 * (chunk_side << key.level));
+    const double distance = glm::length(glm::max(glm::max(low, -1.0 - low), 0.0));
+    return static_cast<float>(distance - key.level / 64.0 - (key.level == top_level_ ? head_start : 0));
+}
+
+}  // namespace karst

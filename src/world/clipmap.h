@@ -1,0 +1,45 @@
+// Which chunks a loader wants, and how urgently.
+#pragma once
+
+#include "karst/world/world.h"
+
+namespace karst {
+
+/// The chunks of a level that meet a region, as a box of their positions.
+[[nodiscard]] Box chunks_meeting(const Box& region, int level);
+
+class Clipmap {
+public:
+    /// One that wants nothing.
+    Clipmap() = default;
+    [[nodiscard]] static Result<Clipmap> around(const Loader& loader);
+
+    [[nodiscard]] int top_level() const { return top_level_; }
+    [[nodiscard]] bool wants(ChunkKey key) const {
+        return levels_[key.level].contains(VoxelPos::from(key.position.vec()));
+    }
+    [[nodiscard]] bool wants_the_same_as(const Clipmap& other) const { return levels_ == other.levels_; }
+
+    /// Lower goes first: the top level, so that there is always something to see, and then the nearest,
+    /// counting each chunk's distance in its own widths. That puts every chunk after the coarser one around
+    /// it.
+    [[nodiscard]] float rank(ChunkKey key) const;
+
+    /// Calls `visit(ChunkKey)` for each chunk that this wants and `other` does not.
+    template <class Visit>
+    void for_each_beyond(const Clipmap& other, Visit visit) const {
+        for (int level = top_level_; level >= 0; --level) {
+            if (levels_[level] == other.levels_[level]) continue;
+            for_each_voxel(levels_[level], [&](VoxelPos p) {
+                if (!other.levels_[level].contains(p)) visit(ChunkKey{ChunkPos::from(p.vec()), level});
+            });
+        }
+    }
+
+private:
+    glm::dvec3 position_{0};
+    int top_level_ = 0;
+    std::array<Box, max_level + 1> levels_{};  // Of chunk positions.
+};
+
+}  // namespace karst

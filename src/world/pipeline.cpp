@@ -1,0 +1,167 @@
+#include "world/pipeline.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace karst {
+namespace {
+
+// A job then makes way for the host's other work.
+constexpr int stages_per_job = 16;
+// The nodes that hold a chunk in the world's map, or in the cache's map and list.
+constexpr std::size_t bookkeeping_bytes = 112;
+
+bool less_urgent(const WorkPointer& a, const WorkPointer& b) {
+    return a->rank > b->rank;
+}
+
+}  // namespace
+
+Pipeline::Pipeline(WorldOptions options)
+    : jobs_(options.jobs),
+      max_jobs_(jobs_ != nullptr ? jobs_->worker_count() : 0),
+      trees_(options.trees ? std::make_shared<TreePool>() : nullptr),
+      host_stages_(std::move(options.stages)) {
+    for (int stage = 0; stage < first_host_stage + std::ssize(host_stages_); ++stage)
+        queues_.push_back({stage, {}});
+}
+
+void Pipeline::enqueue(WorkPointer work) {
+    if (work->stage == tree_stage && !trees_) ++work->stage;
+    if (work->stage == stage_count()) {
+        finished_.push_back(std::move(work));
+        return;
+    }
+    std::vector<WorkPointer>& heap = queues_[work->stage].heap;
+    heap.push_back(std::move(work));
+    std::ranges::push_heap(heap, less_urgent);
+}
+
+void Pipeline::reschedule(std::vector<WorkPointer> added, const std::function<float(ChunkKey)>& rank) {
+    {
+        const std::scoped_lock lock(mutex_);
+        const auto cancelled = [](const WorkPointer& work) { return work->cancelled.load(); };
+        std::erase_if(finished_, cancelled);
+        for (WorkPointer& work : added) enqueue(std::move(work));
+        for (Queue& queue : queues_) {
+            std::erase_if(queue.heap, cancelled);
+            for (const WorkPointer& work : queue.heap) work->rank = rank(work->key);
+            std::ranges::make_heap(queue.heap, less_urgent);
+        }
+    }
+    start_jobs();
+}
+
+void Pipeline::set_priority(int stage, int priority) {
+    const std::scoped_lock lock(mutex_);
+    queues_[stage].priority = priority;
+}
+
+Pipeline::Queue* Pipeline::most_urgent() {
+    Queue* best = nullptr;
+    for (Queue& queue : queues_) {
+        if (!queue.heap.empty() && (best == nullptr || queue.priority >= best->priority)) best = &queue;
+    }
+    return stopped_ ? nullptr : best;
+}
+
+void Pipeline::run_stage(ChunkWork& work) {
+    if (work.stage == voxel_stage) {
+        work.bytes = sizeof work + bookkeeping_bytes;
+        work.chunk = (*work.source)(work.key);
+        work.bytes += work.chunk.ids.memory_bytes() + work.chunk.nearness.memory_bytes();
+    } else if (work.stage == tree_stage) {
+        work.tree = trees_->add(work.key, work.chunk.ids);
+        work.bytes += work.tree.bytes;
+    } else {
+        work.results.push_back(host_stages_[work.stage - first_host_stage](work.key, work.chunk));
+    }
+    ++work.stage;
+}
+
+bool Pipeline::run_one() {
+    std::unique_lock lock(mutex_);
+    Queue* const queue = most_urgent();
+    if (queue == nullptr) return false;
+    std::ranges::pop_heap(queue->heap, less_urgent);
+    WorkPointer work = std::move(queue->heap.back());
+    queue->heap.pop_back();
+    ++stages_running_;
+    lock.unlock();
+    try {
+        run_stage(*work);
+        lock.lock();
+    } catch (...) {
+        work->chunk = {};
+        work->tree = {.key = work->key};
+        work->stage = stage_count();
+        lock.lock();
+        thrown_ = std::current_exception();
+    }
+    if (!work->cancelled) enqueue(work);
+    work.reset();  // It may hold the host's objects, which must be gone when `stop` returns.
+    --stages_running_;
+    ++stages_run_;
+    stage_ended_.notify_all();
+    return true;
+}
+
+void Pipeline::start_jobs() {
+    std::unique_lock lock(mutex_);
+    const int count = most_urgent() != nullptr ? max_jobs_ - jobs_started_ : 0;
+    jobs_started_ += count;
+    // Counted as running, so that the job system is not touched after `stop`.
+    ++stages_running_;
+    lock.unlock();
+    for (int i = 0; i < count; ++i) jobs_->submit([self = shared_from_this()] { self->serve(); });
+    lock.lock();
+    --stages_running_;
+    stage_ended_.notify_all();
+}
+
+void Pipeline::serve() {
+    for (int i = 0; i < stages_per_job && run_one();) ++i;
+    {
+        const std::scoped_lock lock(mutex_);
+        --jobs_started_;
+    }
+    start_jobs();
+}
+
+void Pipeline::wait_for_finished() {
+    std::unique_lock lock(mutex_);
+    for (;;) {
+        stage_ended_.wait(lock, [&] { return !finished_.empty() || most_urgent() != nullptr; });
+        if (!finished_.empty()) return;
+        lock.unlock();
+        run_one();
+        start_jobs();
+        lock.lock();
+    }
+}
+
+WorkPointer Pipeline::take_finished() {
+    const std::scoped_lock lock(mutex_);
+    if (thrown_) std::rethrow_exception(std::exchange(thrown_, nullptr));
+    if (finished_.empty()) return nullptr;
+    WorkPointer work = std::move(finished_.front());
+    finished_.pop_front();
+    return work;
+}
+
+void Pipeline::stop() {
+    std::unique_lock lock(mutex_);
+    stopped_ = true;
+    stage_ended_.wait(lock, [&] { return stages_running_ == 0; });
+    for (Queue& queue : queues_) queue.heap.clear();
+    finished_.clear();
+    host_stages_.clear();
+}
+
+void Pipeline::report(WorldStats& stats) const {
+    const std::scoped_lock lock(mutex_);
+    for (const Queue& queue : queues_) stats.queued.push_back(queue.heap.size());
+    stats.stages_run = stages_run_;
+}
+
+}  // namespace karst

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <utility>
+
+#include "world/chunk_cache.h"
+
+namespace karst {
+
+/// The chunks that some loader wants: what is on show for each, what is being made, and what changed.
+class Residents {
+public:
+    Residents(ChunkSource source, std::size_t cache_bytes)
+        : source_(std::make_shared<ChunkSource>(std::move(source))), cache_(cache_bytes) {}
+
+    /// Counts one more loader, or one fewer.
+    void want(ChunkKey key);
+    void release(ChunkKey key);
+    void set_source(ChunkSource source);
+
+    /// The work that the calls above asked for.
+    [[nodiscard]] std::vector<WorkPointer> take_new_work() { return std::exchange(new_work_, {}); }
+    /// Puts finished work on show. It was not cancelled.
+    void show(WorkPointer work);
+    [[nodiscard]] std::vector<ChunkChange> take_changes() { return std::exchange(changes_, {}); }
+
+    [[nodiscard]] bool wanted(ChunkKey key) const { return records_.contains(key); }
+    /// Null if nothing is on show.
+    [[nodiscard]] const ChunkWork* shown(ChunkKey key) const;
+    [[nodiscard]] std::size_t size() const { return records_.size(); }
+    [[nodiscard]] std::size_t awaited() const { return awaited_; }
+    /// Grows whenever a chunk is shown.
+    [[nodiscard]] std::uint64_t version() const { return version_; }
+    void report(WorldStats& stats) const;
+
+private:
+    struct Record {
+        WorkPointer shown, pending;
+        std::uint32_t id = 0;
+        int loaders = 0;
+    };
+
+    void begin_work(ChunkKey key, Record& record);
+    void cancel_work(Record& record);
+
+    std::shared_ptr<const ChunkSource> source_;
+    std::unordered_map<ChunkKey, Record, HashChunkKey> records_;
+    ChunkCache cache_;
+    std::vector<WorkPointer> new_work_;
+    std::vector<ChunkChange> changes_;
+    std::vector<std::uint32_t> free_ids_;
+    std::uint32_t id_count_ = 0;
+    std::size_t awaited_ = 0, shown_bytes_ = 0;
+    std::uint64_t version_ = 1;
+};
+
+}  // namespace karst
