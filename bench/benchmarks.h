@@ -17,4 +17,11 @@ Row rays_build(const Input& input);
 Row store_memory(const Input& input);
 Row store_get(const Input& input);
 
+Row noise_grid();
+Row noise_points();
+Row field_prune();
+Row world_threads();
+Row world_distance();
+Row world_flight();
+
 }  // namespace karst::bench

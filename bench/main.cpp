@@ -2,7 +2,6 @@
 #include <hwy/targets.h>
 
 #include <CLI/CLI.hpp>
-#include <array>
 #include <cstdio>
 
 #include "benchmarks.h"
@@ -10,42 +9,61 @@
 namespace karst::bench {
 namespace {
 
-struct Benchmark {
-    const char* name;
-    Row (*run)(const Input&);
-};
-
-constexpr std::array benchmarks{
-    Benchmark{"rays/bounce", rays_bounce},   Benchmark{"rays/primary", rays_primary},
-    Benchmark{"rays/single", rays_single},   Benchmark{"rays/build", rays_build},
-    Benchmark{"store/memory", store_memory}, Benchmark{"store/get", store_get},
-};
-
 struct Options {
     std::string filter;
     bool json = false;
     bool avx2_only = false;
 };
 
+using Benchmarks = std::vector<std::pair<std::string, std::function<Row()>>>;
+
+Benchmarks list_benchmarks(const std::vector<Terrain>& terrains, bool avx2_only) {
+    Benchmarks all;
+    for (const auto& [name, run] :
+         {std::pair("rays/bounce", &rays_bounce), std::pair("rays/primary", &rays_primary),
+          std::pair("rays/single", &rays_single), std::pair("rays/build", &rays_build),
+          std::pair("store/memory", &store_memory), std::pair("store/get", &store_get)}) {
+        for (const Terrain& terrain : terrains)
+            all.emplace_back(fmt::format("{}/{}", name, terrain.name),
+                             std::bind_front(run, Input{terrain, avx2_only}));
+    }
+    all.insert(all.end(), {{"noise/grid", noise_grid},
+                           {"noise/points", noise_points},
+                           {"field/prune", field_prune},
+                           {"world/threads", world_threads},
+                           {"world/distance", world_distance},
+                           {"world/flight", world_flight}});
+    return all;
+}
+
+std::string as_json(const std::string& name, const Row& row) {
+    const std::string peer =
+        row.baseline.empty() ? R"("baseline": null, "baseline_value": null, "ratio": null)"
+                             : fmt::format(R"("baseline": "{}", "baseline_value": {:.4g}, "ratio": {:.4g})",
+                                           row.baseline, row.baseline_value, row.ratio);
+    return fmt::format(R"(  {{"name": "{}", "value": {:.4g}, "unit": "{}", {}}})", name, row.value, row.unit,
+                       peer);
+}
+
+void print_row(const std::string& name, const Row& row) {
+    const bool alone = row.baseline.empty();
+    fmt::print("{:<20} {:>7} {:8.4g} {:<14} {}\n", name, alone ? "" : fmt::format("{:.2f}x", row.ratio),
+               row.value, row.unit,
+               alone ? "" : fmt::format("against {:8.4g}  {}", row.baseline_value, row.baseline));
+    std::fflush(stdout);
+}
+
 void run(const Options& options) {
     if (options.avx2_only) hwy::DisableTargets(HWY_AVX3 | HWY_AVX3_DL);
     const std::vector<Terrain> terrains = make_terrains();
     std::string json;
     bool matched = false;
-    for (const Benchmark& benchmark : benchmarks) {
-        for (const Terrain& terrain : terrains) {
-            const std::string name = fmt::format("{}/{}", benchmark.name, terrain.name);
-            if (!name.starts_with(options.filter)) continue;
-            const Row row = benchmark.run({terrain, options.avx2_only});
-            json += fmt::format(
-                R"({}  {{"name": "{}", "value": {:.4g}, "unit": "{}", "baseline": "{}", "baseline_value": {:.4g}, "ratio": {:.4g}}})",
-                matched ? ",\n" : "", name, row.value, row.unit, row.baseline, row.baseline_value, row.ratio);
-            matched = true;
-            if (options.json) continue;
-            fmt::print("{:<20} {:6.2f}x {:8.3g} {:<14} against {:8.3g}  {}\n", name, row.ratio, row.value,
-                       row.unit, row.baseline_value, row.baseline);
-            std::fflush(stdout);
-        }
+    for (const auto& [name, measure] : list_benchmarks(terrains, options.avx2_only)) {
+        if (!name.starts_with(options.filter)) continue;
+        const Row row = measure();
+        json += (matched ? ",\n" : "") + as_json(name, row);
+        matched = true;
+        if (!options.json) print_row(name, row);
     }
     require(matched, fmt::format("no benchmark's name starts with '{}'", options.filter));
     if (options.json) fmt::print("[\n{}\n]\n", json);
@@ -56,7 +74,7 @@ void run(const Options& options) {
 
 int main(int argc, char** argv) try {
     karst::bench::Options options;
-    CLI::App app("Times Karst against its peers, on one thread. A ratio above 1 means that Karst is ahead.");
+    CLI::App app("Times Karst against its peers. A ratio above 1 means that Karst is ahead.");
     app.add_option("--filter", options.filter, "Run the benchmarks whose names start with this");
     app.add_flag("--json", options.json, "Print a JSON list");
     app.add_flag("--avx2", options.avx2_only, "Keep Karst and Embree from using AVX-512");

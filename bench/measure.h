@@ -6,7 +6,7 @@
 
 namespace karst::bench {
 
-/// One result. A ratio above 1 means that Karst is ahead.
+/// One result. A ratio above 1 means that Karst is ahead. With no baseline, there is no ratio.
 struct Row {
     double value;
     std::string unit, baseline;

@@ -16,6 +16,8 @@ endfunction()
 
 karst_test(core SOURCES core/core_test.cpp)
 karst_test(voxel SOURCES voxel/model_test.cpp voxel/volume_test.cpp)
+karst_test(field SOURCES field/generator_test.cpp field/shape_test.cpp LIBRARIES karst::field hwy::hwy)
+karst_test(world SOURCES world/world_test.cpp LIBRARIES karst::world)
 karst_test(scene SOURCES scene/scene_test.cpp LIBRARIES karst::scene)
 karst_test(trace SOURCES trace/snapshot_test.cpp LIBRARIES hwy::hwy)
 karst_test(formats SOURCES formats/image_file_test.cpp formats/vox_test.cpp
@@ -23,15 +25,18 @@ karst_test(formats SOURCES formats/image_file_test.cpp formats/vox_test.cpp
 karst_test(render SOURCES render/light_test.cpp render/picture_test.cpp render/sampling_test.cpp
            LIBRARIES karst::render)
 # All that uses more than one thread, for ThreadSanitizer.
-karst_test(threads SOURCES threads/threads_test.cpp LIBRARIES karst::render)
+karst_test(threads SOURCES threads/threads_test.cpp threads/world_test.cpp LIBRARIES karst::render karst::world)
 
+if(KARST_SCRIPT)
+    karst_test(script SOURCES script/scene_script_test.cpp LIBRARIES karst::script)
+endif()
 if(KARST_GPU)
     karst_test(gpu SOURCES gpu/tracer_test.cpp LIBRARIES karst::gpu)
     add_test(NAME gpu/ShadingCompilesAsGlsl
              COMMAND Vulkan::glslc -Werror -I ${PROJECT_SOURCE_DIR}/src -o shading.spv
                      ${CMAKE_CURRENT_SOURCE_DIR}/gpu/shading.comp)
 endif()
-if(KARST_APP)
+if(KARST_APP AND KARST_SCRIPT)
     karst_test(app SOURCES app/program_test.cpp LIBRARIES nlohmann_json::nlohmann_json PkgConfig::stb)
     target_compile_definitions(app_tests PRIVATE KARST_PROGRAM="$<TARGET_FILE:karst>"
                                KARST_CORPUS="${PROJECT_SOURCE_DIR}/../shared/corpus")

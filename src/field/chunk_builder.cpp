@@ -44,7 +44,7 @@ void ChunkBuilder::fill_section(const Tape& settled, int section) {
 Chunk ChunkBuilder::build(const Tape& tape, ChunkKey key) {
     const double step = 1 << key.level;
     const Cells cells{glm::dvec3(key.box().min.vec()) + step / 2, step};
-    whole_ = tape;
+    whole_ = {tape.instructions, tape.material, tape.distance};
     if (narrow(whole_, cells, glm::ivec3(chunk_side), chunk_)) {
         for (int section = 0; section < 64; ++section) fill_section(chunk_, section);
     } else {
@@ -56,7 +56,11 @@ Chunk ChunkBuilder::build(const Tape& tape, ChunkKey key) {
 void ChunkBuilder::build_pillar(const Cells& chunk, int pillar) {
     const Cells cells = chunk.moved(child_offset(pillar) * section_side);
     const bool settled = narrow(chunk_, cells, {section_side, chunk_side, section_side}, pillar_);
-    if (!settled) machine_.store_columns(pillar_, cells);
+    if (!settled) {
+        machine_.store_columns(pillar_, cells);
+        simplifier_.simplify(pillar_, section_);
+        std::swap(pillar_, section_);
+    }
     for (int section = pillar; section < 64; section += 16) {
         const Cells inner = chunk.moved(child_offset(section) * section_side);
         if (settled || narrow(pillar_, inner, glm::ivec3(section_side), section_)) {

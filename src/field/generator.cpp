@@ -56,7 +56,7 @@ Result<Generator> Generator::create(const field::Shape& shape, const MaterialTab
             options.smooth ? surface_distance(shape.data().solid_distance, 1 << level) : max_surface_distance;
         const Result<field::Tape> tape = field::lower(material, distance, {level, options.seed, &materials});
         if (!tape) return pass_on(tape);
-        field::Simplifier().simplify(*tape, state->tapes.emplace_back());
+        state->tapes.push_back(*tape);
     }
     return Generator(std::move(state));
 }

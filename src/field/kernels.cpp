@@ -3,6 +3,7 @@
 #include "field/kernels.h"
 
 #include "field/stamps.h"
+#include "field/table.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "field/kernels.cpp"
@@ -120,15 +121,21 @@ HWY_EXPORT(gradient_columns);
 
 void compute_rows(const Instruction& instruction, const std::array<Operand, 3>& operands, int count,
                   Row* result) {
-    if (instruction.op != Op::stamp) {
-        HWY_DYNAMIC_DISPATCH(rows)(instruction, operands, count, result);
-        return;
-    }
-    for (int row = 0; row < count; ++row) {
-        for (int i = 0; i < row_size; ++i) {
-            result[row][i] =
-                stamp_at(*instruction.volume, operands[0][row][i], operands[1][row][i], operands[2][row][i]);
+    const auto for_each_point = [&](auto value_at) {
+        for (int row = 0; row < count; ++row) {
+            for (int i = 0; i < row_size; ++i)
+                result[row][i] = value_at(operands[0][row][i], operands[1][row][i], operands[2][row][i]);
         }
+    };
+    if (instruction.op == Op::stamp) {
+        for_each_point([&](double x, double y, double z) {
+            return stamp_at(*static_cast<const Volume*>(instruction.source), x, y, z);
+        });
+    } else if (instruction.op == Op::lookup) {
+        Table::Reader reader(*static_cast<const Table*>(instruction.source), instruction.seed);
+        for_each_point([&](double x, double z, double /*unused*/) { return reader.at(x, z); });
+    } else {
+        HWY_DYNAMIC_DISPATCH(rows)(instruction, operands, count, result);
     }
 }
 

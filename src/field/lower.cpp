@@ -5,7 +5,7 @@
 
 #include "core/fail.h"
 #include "field/node.h"
-#include "field/tape.h"
+#include "field/table.h"
 
 namespace karst::field {
 namespace {
@@ -20,11 +20,11 @@ using Frame = std::array<std::uint32_t, 4>;
 
 class Lowerer {
 public:
-    explicit Lowerer(const Lowering& lowering) : lowering_(lowering) {
+    /// `work` counts the nodes visited, by the lowerers of its tables too.
+    Lowerer(const Lowering& lowering, double blur, std::size_t& work) : lowering_(lowering), work_(work) {
         constant(0);
         world_ = {add({.op = Op::x, .varies = across}), add({.op = Op::y, .varies = upwards}),
-                  add({.op = Op::z, .varies = across}),
-                  constant(lowering.level == 0 ? 0 : 1 << lowering.level)};
+                  add({.op = Op::z, .varies = across}), constant(blur)};
     }
 
     Result<Tape> run(const Field& material, const Field& distance) {
@@ -33,14 +33,17 @@ public:
         }
         tape_.material = visit(material, world_);
         tape_.distance = visit(distance, world_);
+        if (table_error_) return tl::unexpected(*table_error_);
         if (too_long()) return fail("the shape unfolds to more than {} operations", max_instructions);
         if (overflowed_) return fail("the shape could overflow: a value in it may pass {}", largest_value);
-        return std::move(tape_);
+        Tape shortest{.instructions = {}, .tables = tape_.tables};
+        Simplifier().simplify(tape_, shortest);
+        return shortest;
     }
 
 private:
     [[nodiscard]] bool too_long() const {
-        return tape_.instructions.size() > max_instructions || visited_.size() > max_visits;
+        return tape_.instructions.size() > max_instructions || work_ > max_visits;
     }
 
     std::uint32_t visit(const Field& field, const Frame& frame) {
@@ -51,6 +54,7 @@ private:
             return frame[static_cast<int>(node.op) - static_cast<int>(Op::x)];
         if (too_long() || overflowed_) return 0;
         if (const auto found = visited_.find({&node, frame}); found != visited_.end()) return found->second;
+        ++work_;
         const std::uint32_t result = unfold(node, frame);
         visited_.emplace(std::pair(&node, frame), result);
         return result;
@@ -70,7 +74,20 @@ private:
             if (node.op == Op::if_negative && (test.high < 0 || test.low >= 0))
                 return visit(node.arguments[test.high < 0 ? 1 : 2], frame);
         }
-        return compute(node, arguments);
+        return compute(node, frame, arguments);
+    }
+
+    /// Null if it cannot be made.
+    const Table* table_for(const Node& node, const Frame& frame) {
+        const double blur = tape_.instructions[frame[3]].range.low;
+        const Table*& known = tables_[{node.arguments[2].node().get(), blur}];
+        if (known != nullptr) return known;
+        const Result<Tape> tape =
+            Lowerer(lowering_, blur, work_)
+                .run(node.arguments[2].at(x(), 0, z()), node.arguments[3].at(x(), 0, z()));
+        if (tape) known = tape_.tables.emplace_back(std::make_shared<Table>(*tape)).get();
+        if (!tape) table_error_ = tape.error();
+        return known;
     }
 
     [[nodiscard]] bool is_solid(MaterialId id) const {
@@ -78,8 +95,14 @@ private:
                (*lowering_.materials)[id].state == MatterState::solid;
     }
 
-    std::uint32_t compute(const Node& node, std::array<std::uint32_t, 3> arguments) {
-        Instruction made{.op = node.op, .arguments = arguments, .volume = node.volume.get()};
+    std::uint32_t compute(const Node& node, const Frame& frame, std::array<std::uint32_t, 3> arguments) {
+        Instruction made{.op = node.op, .arguments = arguments, .source = node.volume.get()};
+        if (node.op == Op::lookup)
+            made = {.op = node.op,
+                    .arguments = arguments,
+                    .seed = static_cast<std::uint32_t>(node.value),
+                    .source = table_for(node, frame)};
+        if (node.op == Op::lookup && made.source == nullptr) return 0;
         if (is_seeded(node.op)) made.seed = noise::mix_seed(node.seed, lowering_.seed);
         if (node.op == Op::multiply && arguments[0] == arguments[1])
             made = {.op = Op::square, .arguments = {arguments[0]}};
@@ -117,18 +140,20 @@ private:
     std::uint32_t add(Instruction made) {
         if (made.op >= Op::x && made.op <= Op::z) made.range = {-world_limit, world_limit};
         const auto [entry, is_new] =
-            made_.try_emplace({made.op, made.arguments, made.seed, made.range.low, made.volume},
+            made_.try_emplace({made.op, made.arguments, made.seed, made.range.low, made.source},
                               static_cast<std::uint32_t>(tape_.instructions.size()));
         if (is_new) tape_.instructions.push_back(made);
         return entry->second;
     }
 
     const Lowering& lowering_;
+    std::size_t& work_;
     Tape tape_;
+    std::map<std::pair<const Node*, double>, const Table*> tables_;
+    std::optional<Error> table_error_;
     Frame world_{};
     std::map<std::pair<const Node*, Frame>, std::uint32_t> visited_;
-    std::map<std::tuple<Op, std::array<std::uint32_t, 3>, std::uint32_t, double, const Volume*>,
-             std::uint32_t>
+    std::map<std::tuple<Op, std::array<std::uint32_t, 3>, std::uint32_t, double, const void*>, std::uint32_t>
         made_;
     bool overflowed_ = false;
 };
@@ -136,7 +161,8 @@ private:
 }  // namespace
 
 Result<Tape> lower(const Field& material, const Field& distance, const Lowering& lowering) {
-    return Lowerer(lowering).run(material, distance);
+    std::size_t work = 0;
+    return Lowerer(lowering, lowering.level == 0 ? 0 : 1 << lowering.level, work).run(material, distance);
 }
 
 Range range_anywhere(const Field& field) {

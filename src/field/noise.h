@@ -11,9 +11,9 @@
 namespace karst::field::noise {
 
 /// Beyond this many cells from the origin, the lattice stops.
-inline constexpr double last_cell = 2147483000;
+inline constexpr double last_cell = 2147482000;
 /// Brings gradient noise to about -1 to 1. The very rare rest is clamped.
-inline constexpr float gradient_scale = 1.2f;
+inline constexpr float gradient_scale = 1.5f;
 /// Bounds on the second derivative of gradient noise along an axis, in two and three dimensions. With the
 /// fade s, it is at most 2 s'' + 4 s' and 3 s'' + 4 s', before scaling.
 inline constexpr double max_bend_2d = 16 * gradient_scale, max_bend_3d = 21.5 * gradient_scale;

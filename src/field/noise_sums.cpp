@@ -5,7 +5,7 @@ namespace {
 
 /// What stands in for an octave that is too fine for its level, so that levels agree on average.
 double mean_of(const Noise& noise, bool solid) {
-    if (!noise.cellular) return noise.ridged ? 0.61 : 0;
+    if (!noise.cellular) return noise.ridged ? 0.63 : 0;
     if (noise.ridged) return solid ? 0.26 : 0.36;
     return solid ? 0.52 : 0.43;
 }

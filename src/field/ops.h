@@ -24,6 +24,8 @@ enum class Op : std::uint8_t {
     z,
     column,  ///< A value that was computed for each x and z, and stored.
     stamp,   ///< The material in a volume at a point.
+    /// In a node, fields 2 and 3 at the whole x and z that arguments 0 and 1 give; its value says which.
+    lookup,
     // Computed by `apply`.
     negate,
     abs,
@@ -111,7 +113,7 @@ KARST_ALWAYS_INLINE auto dispatch(Op op, Visit visit) {
 
 constexpr int arity(Op op) {
     if (op == Op::stamp || op >= Op::gradient3) return 3;
-    if (op >= Op::add) return 2;
+    if (op == Op::lookup || op >= Op::add) return 2;
     return op >= Op::negate ? 1 : 0;
 }
 

@@ -5,7 +5,7 @@
 
 #include "field/kernels.h"
 #include "field/stamps.h"
-#include "field/tape.h"
+#include "field/table.h"
 #include "voxel/cells.h"
 
 namespace karst::field {
@@ -81,7 +81,7 @@ Range bound_noise(const Instruction& noise, const Ranges3& box) {
     double margin = cellular ? std::sqrt(diagonal_squared) / 2 : bend * diagonal_squared / 8;
     if (margin >= 1) return whole;
     if (margin > 0) margin += slack;
-    Row values;
+    Row values{};
     compute_row(noise, corners, values);
     const auto [low, high] = std::ranges::minmax(std::span(values).first(8));
     return {greater(low - margin, whole.low), lesser(high + margin, whole.high)};
@@ -114,7 +114,11 @@ Range bound_stamp(const Volume& volume, const Ranges3& ranges) {
 }  // namespace
 
 Range bound(const Instruction& instruction, const Ranges3& arguments) {
-    if (instruction.op == Op::stamp) return bound_stamp(*instruction.volume, arguments);
+    if (instruction.op == Op::stamp)
+        return bound_stamp(*static_cast<const Volume*>(instruction.source), arguments);
+    if (instruction.op == Op::lookup)
+        return static_cast<const Table*>(instruction.source)
+            ->bound(instruction.seed, arguments[0], arguments[1]);
     if (instruction.op == Op::random) return bound_random(instruction, arguments[0], arguments[1]);
     if (is_seeded(instruction.op)) return bound_noise(instruction, arguments);
     return dispatch(instruction.op,

@@ -26,14 +26,17 @@ Footing find_ground(const Scatter& options, const Field& site_x, const Field& si
     return {height, abs(distance_at(height)) - max(blur(), 1)};
 }
 
-/// The copies in every `stride`th square, from square (i, k) on.
-Shape layer(const ShapeData& item, const Scatter& options, int stride, int i, int k) {
-    const auto square_along = [&](const Field& axis, int first) {
-        return floor(axis * (1 / (stride * options.spacing)) + (0.5 - (first + 0.5) / stride)) * stride +
-               first;
-    };
-    const Field square_x = square_along(x(), i);
-    const Field square_z = square_along(z(), k);
+/// One of the places of a layer, as fields of its numbers along x and z.
+struct Place {
+    Field x, z;
+    Field height, unused;  // The place is used if `unused` is below zero.
+    Field scale, angle;
+};
+
+/// The layer has every `stride`th square, from square (i, k) on.
+Place place_of(const Scatter& options, int stride, int i, int k) {
+    const Field square_x = x() * stride + i;
+    const Field square_z = z() * stride + k;
     const auto random = [&](std::uint32_t salt) {
         return make(Op::random, {square_x, square_z}, noise::mix_seed(options.seed, salt));
     };
@@ -42,15 +45,34 @@ Shape layer(const ShapeData& item, const Scatter& options, int stride, int i, in
     const Field site_z = floor((square_z + random(1)) * options.spacing);
     const Footing footing = find_ground(options, site_x, site_z);
     const Field site_y = floor(footing.height + 0.5);
-    const Field unused = max(footing.miss, random(2) - options.chance.at(site_x, site_y, site_z));
+    return {site_x,
+            site_z,
+            site_y,
+            max(footing.miss, random(2) - options.chance.at(site_x, site_y, site_z)),
+            options.min_scale + random(3) * (options.max_scale - options.min_scale),
+            random(4) * two_pi};
+}
 
-    const Field scale = options.min_scale + random(3) * (options.max_scale - options.min_scale);
-    const Field zoom = 1 / scale;
-    const Field angle = random(4) * two_pi;
+Shape layer(const ShapeData& item, const Scatter& options, int stride, int i, int k) {
+    const auto number_along = [&](const Field& axis, int first) {
+        return floor(axis * (1 / (stride * options.spacing)) + (0.5 - (first + 0.5) / stride));
+    };
+    const Field number_x = number_along(x(), i);
+    const Field number_z = number_along(z(), k);
+    const auto look_up = [&](const Field& first, const Field& second) {
+        const std::vector arguments{number_x, number_z, first, second};
+        return std::pair(make({.op = Op::lookup, .value = 0, .arguments = arguments}),
+                         make({.op = Op::lookup, .value = 1, .arguments = arguments}));
+    };
+    const Place place = place_of(options, stride, i, k);
+    const auto [site_y, unused] = look_up(place.height, place.unused);
+    const auto [site_x, site_z] = look_up(place.x, place.z);
+    const auto [sine, cosine] = look_up(sin(place.angle), cos(place.angle));
+    const auto [scale, zoom] = look_up(place.scale, 1 / place.scale);
     const Field dx = (x() - site_x) * zoom;
     const Field dz = (z() - site_z) * zoom;
-    const Field u = options.turn ? dx * cos(angle) + dz * sin(angle) : dx;
-    const Field w = options.turn ? dz * cos(angle) - dx * sin(angle) : dz;
+    const Field u = options.turn ? dx * cosine + dz * sine : dx;
+    const Field w = options.turn ? dz * cosine - dx * sine : dz;
     const Field v = (y() - site_y) * zoom;
     const auto read = [&](const Field& field) {
         return remap(field, u, v, w, 2 / (options.min_scale + options.max_scale));
@@ -88,7 +110,7 @@ Shape scatter(const Shape& item, const Scatter& options) {
     for (int n = 0; n < stride * stride; ++n)
         layers.push_back(layer(item.data(), options, stride, n % stride, n / stride));
     const glm::dvec3 size = (box.high - box.low) * options.max_scale;
-    return union_of(layers).detail(std::max({size.x, size.y, size.z}) / 2);
+    return union_of(layers).detail(std::max({size.x, size.y, size.z}) / 5);
 }
 
 }  // namespace karst::field

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <array>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -13,6 +14,8 @@
 #include "karst/voxel/volume.h"
 
 namespace karst::field {
+
+class Table;
 
 struct Range {
     double low = 0, high = 0;
@@ -29,15 +32,17 @@ struct Instruction {
     Op op = Op::constant;
     std::uint8_t varies = 0;
     std::array<std::uint32_t, 3> arguments{};  ///< Earlier instructions; 0 beyond its arity.
-    std::uint32_t seed = 0;                    ///< For `Op::column`, which column.
-    Range range{};                             ///< Over the box last bounded. A constant's is its value.
-    const Volume* volume = nullptr;
+    std::uint32_t seed = 0;        ///< For `Op::column`, which column; for `Op::lookup`, which result.
+    Range range{};                 ///< Over the box last bounded. A constant's is its value.
+    const void* source = nullptr;  ///< The `Volume` of a stamp, or the `Table` of a lookup.
 };
 
 struct Tape {
     std::vector<Instruction> instructions;
     std::uint32_t material = 0;  ///< The result: an id...
     std::uint32_t distance = 0;  ///< ...and an unsigned distance, in cells.
+
+    std::vector<std::shared_ptr<const Table>> tables{};  ///< Only a tape from `lower` owns them.
 
     [[nodiscard]] bool settled() const {
         return instructions[material].range.settled() && instructions[distance].range.settled();

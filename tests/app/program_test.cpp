@@ -4,6 +4,7 @@
 #include <stb_image.h>
 #include <sys/wait.h>
 
+#include <cmath>
 #include <cstring>
 #include <fstream>
 #include <nlohmann/json.hpp>
@@ -113,6 +114,24 @@ TEST_F(Program, DrawsPassesOnTheGpu) {
     ASSERT_EQ(run(common + "cpu"), 0);
     EXPECT_EQ(folder.read("a.pfm"), from_gpu);
     EXPECT_NE(from_gpu.find("\x80\x3f"), std::string::npos);  // Some channel is 1.
+}
+
+TEST_F(Program, ReadsScenes) {
+    folder.write("flat.lua",
+                 "return scene{shape = plane(4):as(material{name = 'a\"\\n', color = {0.5, 0.5, 0.5}}), sky "
+                 "= {color = 2}, sun = false,"
+                 "camera = {eye = {0, 14, 0}, target = {0, 14, -1}, fov = 1}}");
+    ASSERT_EQ(run("info flat.lua --json --materials --region -3,0,0,70,99,2"), 0);
+    const json info = json::parse(folder.read("out"));
+    EXPECT_EQ(info["voxels"], 73 * 4 * 2);
+    EXPECT_EQ(info["materials"][0]["name"], "a\"\n");
+    expect_error("info flat.lua", 2, "--region");
+    expect_error("info flat.lua --region 0,0,0,999999,999999,999999", 1, "too large");
+    ASSERT_EQ(run("render flat.lua -o a.pfm --size 16x8 --pass depth"), 0);
+    EXPECT_NEAR(pfm_red(8, 4), 10 / (std::tan(0.5 / 180 * std::acos(-1)) / 8), 1);
+    ASSERT_EQ(run("render flat.lua -o a.pfm --size 16x8 --view-distance 2000"), 0);
+    EXPECT_FLOAT_EQ(pfm_red(8, 7), 1);
+    EXPECT_EQ(run("info room"), 0);
 }
 
 TEST_F(Program, APrintedCameraRepeatsTheView) {

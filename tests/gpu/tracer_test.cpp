@@ -38,6 +38,10 @@ TEST_F(GpuRays, CrossWideScenes) {
     expect_wide_scenes_work(trace);
 }
 
+TEST_F(GpuRays, TakeTheFinestLevel) {
+    expect_finest_level_is_traced(trace);
+}
+
 TEST_F(GpuRays, NeverLeak) {
     expect_no_leaks(trace);
 }

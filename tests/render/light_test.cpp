@@ -200,6 +200,15 @@ TEST(Light, AnEnvironmentWithABrightCap) {
     expect_within_a_percent(studio.mean().r, 0.5 * 2 * (0.1 + 50 * std::pow(std::sin(pi / 8), 2)));
 }
 
+TEST(Light, FogBeginsAtItsStart) {
+    Studio studio;
+    studio.add(Box::cube({-2, -2, -4}, 4), {.color = glm::vec3(0)});
+    studio.lighting.sky = UniformSky{};
+    studio.lighting.fog = {.distance = 3, .start = 4};
+    studio.camera.fov_deg = 0.1;
+    expect_within_a_percent(studio.mean().r, 1 - std::exp(-2));
+}
+
 TEST(Light, CloudsFollowBeersLaw) {
     Studio studio;
     Material smoke = clear_glass(1);

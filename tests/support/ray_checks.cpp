@@ -2,8 +2,10 @@
 
 #include <cmath>
 #include <glm/common.hpp>
+#include <set>
 
 #include "support/helpers.h"
+#include "trace/tree_pool.h"
 
 namespace karst::test {
 namespace {
@@ -12,7 +14,8 @@ constexpr float infinity = std::numeric_limits<float>::infinity();
 constexpr MaterialId glass = 2;
 
 /// Amanatides and Woo's walk, a voxel at a time, until the ray has left `bounds` for good.
-Hit dda(const Volume& volume, const Box& bounds, const Ray& ray) {
+template <class Voxels>
+Hit dda(const Voxels& volume, const Box& bounds, const Ray& ray) {
     const glm::dvec3 direction = glm::normalize(glm::dvec3(ray.direction));
     const glm::ivec3 step(glm::sign(direction));
     glm::ivec3 voxel(glm::floor(ray.origin));
@@ -36,8 +39,8 @@ Hit dda(const Volume& volume, const Box& bounds, const Ray& ray) {
     return {};
 }
 
-void expect_agreement(const TraceAll& trace, const Volume& volume, const std::vector<Ray>& rays) {
-    const std::vector<Hit> hits = trace(Snapshot::build(volume).value(), rays);
+template <class Voxels>
+void expect_agreement(const std::vector<Hit>& hits, const Voxels& volume, const std::vector<Ray>& rays) {
     const Box bounds = volume.bounds();
     std::size_t wrong = 0;
     std::size_t found = 0;
@@ -87,7 +90,63 @@ void add_tile(glm::dvec3 eye, glm::dvec3 target, Random& random, std::vector<Ray
     }
 }
 
+/// Unrelated voxels at each of four levels, of which a random half of the chunks have arrived.
+class Levels {
+public:
+    explicit Levels(Random& random) {
+        for (int level = 0; level < 4; ++level) {
+            cells_[level] = clutter(Box::cube({-64, -64, -64}, 128), random);
+            if (level == 1) fill(cells_[level], Box::cube({}, 64), glass);
+            for_each_voxel(Box::cube({-1, -1, -1}, 2), [&](VoxelPos p) {
+                if (random.integer(0, 2) == 0) arrived_.insert({ChunkPos::from(p.vec()), level});
+            });
+        }
+    }
+
+    [[nodiscard]] static Box bounds() { return Box::cube({-512, -512, -512}, 1024); }
+
+    [[nodiscard]] MaterialId get(VoxelPos p) const {
+        for (int level = 0; level < 4; ++level) {
+            if (arrived_.contains(ChunkKey::holding(p, level)))
+                return cells_[level].get(VoxelPos::from(p.vec() >> level));
+        }
+        return air;
+    }
+
+    [[nodiscard]] Snapshot snapshot() const {
+        const auto pool = std::make_shared<TreePool>();
+        std::vector<PooledTree> trees;
+        std::vector<const PooledTree*> pointers;
+        trees.reserve(arrived_.size());
+        pointers.reserve(arrived_.size());
+        for (const ChunkKey key : arrived_)
+            pointers.push_back(
+                &trees.emplace_back(pool->add(key, cells_[key.level].chunk(key.position).ids)));
+        return pool->snapshot(pointers, {}).value();
+    }
+
+private:
+    std::array<Volume, 4> cells_;
+    std::set<ChunkKey> arrived_;
+};
+
 }  // namespace
+
+void expect_finest_level_is_traced(const TraceAll& trace) {
+    for (unsigned seed = 0; seed < 3; ++seed) {
+        Random random(seed);
+        const Levels levels(random);
+        const Box box = Box::cube({-150, -150, -150}, 300);
+        std::vector<Ray> rays;
+        for (int tile = 0; tile < 50; ++tile) add_tile(random.point(box), random.point(box), random, rays);
+        for (int i = 0; i < 4000; ++i) {
+            const glm::dvec3 origin = random.point(box);
+            rays.push_back(
+                {origin, random.direction(), infinity, levels.get(VoxelPos::from(glm::floor(origin)))});
+        }
+        expect_agreement(trace(levels.snapshot(), rays), levels, rays);
+    }
+}
 
 void expect_agreement_with_dda(const TraceAll& trace) {
     // The second box needs a larger grid than the first.
@@ -108,7 +167,7 @@ void expect_agreement_with_dda(const TraceAll& trace) {
             if (i % 5 != 0) ray.medium = volume.get(VoxelPos::from(glm::floor(ray.origin)));
             rays.push_back(ray);
         }
-        expect_agreement(trace, volume, rays);
+        expect_agreement(trace(Snapshot::build(volume).value(), rays), volume, rays);
     }
 }
 

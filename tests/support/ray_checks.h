@@ -12,6 +12,8 @@ using TraceAll = std::function<std::vector<Hit>(const Snapshot&, const std::vect
 
 /// Scattered rays, rays in a medium and tiles of camera rays, near the origin and at the world's edge.
 void expect_agreement_with_dda(const TraceAll& trace);
+/// Random chunks of several levels of detail.
+void expect_finest_level_is_traced(const TraceAll& trace);
 /// Voxels so far apart that levels lie between the grid and the chunks, and a ray of very many steps.
 void expect_wide_scenes_work(const TraceAll& trace);
 /// Rays aimed at the edges and corners of a shell whose voxels touch only there.

@@ -57,6 +57,10 @@ TEST_P(Rays, CrossWideScenes) {
     expect_wide_scenes_work(trace);
 }
 
+TEST_P(Rays, TakeTheFinestLevel) {
+    expect_finest_level_is_traced(trace);
+}
+
 TEST_P(Rays, NeverLeak) {
     expect_no_leaks(trace);
 }

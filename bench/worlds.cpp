@@ -1,0 +1,96 @@
+#include <malloc.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <chrono>
+#include <fstream>
+
+#include "benchmarks.h"
+#include "karst/field/generator.h"
+#include "karst/script/scene_script.h"
+#include "karst/world/world.h"
+
+namespace karst::bench {
+namespace {
+
+/// All that the process has allocated, but for pages that were never touched.
+double resident_megabytes() {
+    malloc_trim(0);
+    double total = 0;
+    double resident = 0;
+    std::ifstream("/proc/self/statm") >> total >> resident;
+    return resident * static_cast<double>(sysconf(_SC_PAGESIZE)) / 1e6;
+}
+
+struct Cost {
+    double seconds, megabytes;
+};
+
+/// Loads the demo, and then flies along x in steps of a chunk, waiting for each to load.
+Cost visit_demo(int threads, Loader loader, int steps = 0) {
+    const double memory_before = resident_megabytes();
+    const auto start = std::chrono::steady_clock::now();
+    const std::vector<BuiltInScene> scenes = built_in_scenes();
+    const Scene scene =
+        run_scene(std::ranges::find(scenes, "demo", &BuiltInScene::name)->text, "demo").value();
+    const auto jobs = make_thread_pool(threads);
+    World world(Generator::create(scene.shape, scene.materials).value(),
+                {.jobs = jobs.get(), .cache_bytes = std::size_t{8} << 20});
+    loader.position = scene.camera.value_or(Camera()).eye;
+    const LoaderId id = world.add_loader(loader).value();
+    double peak = 0;
+    for (int step = 0; step <= steps; ++step, loader.position.x -= chunk_side) {
+        require(world.set_loader(id, loader).has_value(), "the loader left the world");
+        world.wait();
+        world.update();
+        require(world.snapshot(id).value().occluded({loader.position + glm::dvec3(0, 3000, 0), {0, -1, 0}}),
+                "the demo has no ground");
+        peak = std::max(peak, resident_megabytes());
+    }
+    return {std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count(),
+            peak - memory_before};
+}
+
+}  // namespace
+
+Row field_prune() {
+    using namespace field;
+    const Field height = 256 + 90 * noise2({.size = 256, .octaves = 5});
+    const Shape ground = heightfield(height).displace(12 * noise3({.size = 32, .seed = 1}));
+    const Shape caves =
+        intersect(implicit(0.2 - noise3({.size = 64, .octaves = 3, .seed = 2})), implicit(height - 96 - y()));
+    const Box region = Box::cube({}, 512);
+    std::array<Volume, 2> volumes;
+    const auto generate = [&](bool prune) {
+        volumes[prune ? 0 : 1] =
+            Generator::create(subtract(ground, caves), {}, {.prune = prune}).value().volume(region).value();
+    };
+    const std::vector<double> seconds = race({[&] { generate(true); }, [&] { generate(false); }});
+    bool same = true;
+    for_each_voxel(region, [&](VoxelPos p) { same = same && volumes[0].get(p) == volumes[1].get(p); });
+    require(same, "pruning changed the voxels");
+    return {seconds[0] * 1e3, "ms", "every voxel", seconds[1] * 1e3, seconds[1] / seconds[0]};
+}
+
+Row world_threads() {
+    const double one = visit_demo(1, {}).seconds;
+    const double two = visit_demo(2, {}).seconds;
+    return {two, "s", "one thread", one, one / two};
+}
+
+Row world_distance() {
+    const Cost near = visit_demo(2, {.view_distance = 4096});
+    const Cost far = visit_demo(2, {.view_distance = 65536});
+    const Row time{far.seconds, "s", "a view of 4,096", near.seconds, near.seconds / far.seconds};
+    const Row memory{far.megabytes, "MB", "a view of 4,096", near.megabytes, near.megabytes / far.megabytes};
+    return time.ratio < memory.ratio ? time : memory;
+}
+
+Row world_flight() {
+    const Loader loader{.chunks_across = 8};
+    const double brief = visit_demo(2, loader, 30).megabytes;
+    const double lengthy = visit_demo(2, loader, 300).megabytes;
+    return {lengthy, "MB", "a tenth of the flight", brief, brief / lengthy};
+}
+
+}  // namespace karst::bench

@@ -1,0 +1,139 @@
+#include "karst/script/scene_script.h"
+
+#include "karst/field/generator.h"
+#include "support/chunk_hash.h"
+#include "support/helpers.h"
+#include "support/scratch_folder.h"
+#include "support/vox_builder.h"
+
+namespace karst::test {
+namespace {
+
+using namespace field;
+
+std::uint64_t hash_at(const Shape& shape, ChunkKey key = {}) {
+    return hash_of(Generator::create(shape, {}).value()(key));
+}
+
+TEST(Script, BuildsWhatCppBuilds) {
+    const Field waves =
+        noise3({.size = 20, .octaves = 2, .gain = 0.4, .lacunarity = 3, .ridged = true, .seed = 4});
+    const std::vector<std::pair<const char*, Shape>> cases{
+        {"union(sphere(30), {box(9, 70, 20):as(m)}):rotate(5, 10, 15)",
+         union_of({sphere(30), box(9, 70, 20).as(2)}).rotate(5, 10, 15)},
+        {"subtract(cylinder(40, 50), capsule(9, 40), torus(30, 5)):shell(3)",
+         subtract(subtract(cylinder(40, 50), capsule(9, 40)), torus(30, 5)).shell(3)},
+        {"smooth_union(cone(20, 50), plane(3), 9):scale(2):displace(w * 4)",
+         smooth_union(cone(20, 50), plane(3), 9).scale(2).displace(waves * 4)},
+        {"sphere(4):translate(-9, 5, 0):mirror('x'):tile(40, 0, 11):warp(0, w, 1)",
+         sphere(4).translate(-9, 5, 0).mirror(true, false, false).tile(40, 0, 11).warp(0, waves, 1)},
+        {"heightfield(max(x^2 / 50, 3, z % 7)):paint(m, {depth = 2, steeper_than = 30})",
+         heightfield(max(max(x() * x() / 50, 3), z() - floor(z() / 7) * 7))
+             .paint(2, {.depth = 2, .steeper_than = 30})},
+        {"scatter(box(2, 9, 4), {ground = plane(9), spacing = 11, chance = w, max_scale = 2})",
+         scatter(box(2, 9, 4), {.ground = plane(9), .spacing = 11, .chance = waves, .max_scale = 2})},
+    };
+    for (const auto& [text, shape] : cases) {
+        const auto scene = run_scene(
+            std::string(
+                "local m = material{} local w = noise3{size = 20, octaves = 2, gain = 0.4, lacunarity = 3, "
+                "ridged = true, seed = 4} return scene{shape = ") +
+                text + "}",
+            "test");
+        ASSERT_TRUE(scene) << scene.error().message;
+        EXPECT_EQ(hash_at(scene->shape), hash_at(shape)) << text;
+        EXPECT_NE(hash_at(shape), hash_at({})) << text;
+    }
+}
+
+TEST(Script, ReadsASceneHoweverItWasSaved) {
+    for (const auto& [start, end] : {std::pair("", "\n"), std::pair("\xEF\xBB\xBF", "\r\n")}) {
+        std::string text = start;
+        for (const char* line :
+             {"-- A comment", "material{name = 'lamp', color = '#ff0000', emission = {8, 6, 3}}",
+              "return scene{sun = false, sky = {color = {1, 2, 3}}, smooth = true, voxel_size = 0.25,",
+              "  camera = {eye = {1, 2, 3}, target = {0, 8, 0}, fov = 50}}"}) {
+            text.append(line).append(end);
+        }
+        const Scene scene = run_scene(text, "test").value();
+        EXPECT_EQ(scene.materials[scene.materials.find("lamp").value_or(air)].emission, glm::vec3(8, 6, 3));
+        EXPECT_EQ(scene.lighting.sun.irradiance, glm::vec3(0));
+        EXPECT_EQ(std::get<UniformSky>(scene.lighting.sky).radiance, glm::vec3(1, 2, 3));
+        EXPECT_EQ(scene.camera.value_or(Camera()).fov_deg, 50);
+        EXPECT_TRUE(scene.smooth);
+        EXPECT_TRUE(fails_with(run_scene(text + ")", "test"), "test:5:"));
+    }
+}
+
+TEST(Script, AMistakeGivesFileLineAndCause) {
+    const std::vector<std::pair<const char*, const char*>> cases{
+        {"sphere(-1)", "sphere: the radius is -1"},
+        {"sphere(0/0)", "argument 1 of sphere must be a finite number, but is NaN"},
+        {"sphere(1, 2)", "argument 2 of sphere must be left out"},
+        {"sphre(1)", "unknown name 'sphre'; did you mean 'sphere'?"},
+        {"sphere(1):tranlsate(1, 2, 3)", "unknown method of a shape 'tranlsate'; did you mean 'translate'?"},
+        {"sphere(1):as('red')", "argument 1 of as must be a material, but is 'red'"},
+        {"material{colour = '#ffffff'}", "unknown key 'colour' in material; did you mean 'color'?"},
+        {"material{color = 'red'}", "material.color must be a colour"},
+        {"scene{camera = {fvo = 3}}", "unknown key 'fvo' in scene.camera; did you mean 'fov'?"},
+        {"scene{sun = {direction = {0, 0, 0}}}", "the sun has no direction"},
+        {"if x < 3 then end", "a field has a different value"},
+        {"io.open('a')", "'io' is not available"},
+        {"os.exit()", "'os' is not available"},
+        {"debug.sethook()", "'debug' is not available"},
+        {"stamp('a.vox')", "a scene that is not a file"},
+        {"local t = {} for i = 1, 1e9 do t[1] = sphere(1):tile(4, 0, 0) end", "the scene makes too many"},
+    };
+    for (const auto& [text, words] : cases) {
+        EXPECT_TRUE(fails_with(
+            run_scene(std::string("\n") + text, "a b.lua", {.time_limit = std::chrono::minutes(1)}),
+            std::string("a b.lua:2: ") + words));
+    }
+    EXPECT_TRUE(fails_with(run_scene("", "test"), "must end with"));
+    EXPECT_TRUE(fails_with(run_scene("\x1bLuaT", "test"), "binary chunk"));
+}
+
+TEST(Script, IsLimitedInTimeAndMemory) {
+    EXPECT_TRUE(
+        fails_with(run_scene("while true do end", "test", {.time_limit = std::chrono::milliseconds(50)}),
+                   "test:1: the scene ran for more"));
+    EXPECT_TRUE(
+        fails_with(run_scene("local s = 'a' while true do s = s .. s end", "test", {.memory_limit = 4 << 20}),
+                   "more than 4 MiB"));
+    EXPECT_TRUE(run_scene("string.rep('', 1 << 62) return scene{}", "test"));
+    EXPECT_TRUE(fails_with(run_scene("local function f() return 1 + f() end f()", "test"), "test"));
+}
+
+TEST(Script, StampsFilesFromItsOwnFolderOnly) {
+    const ScratchFolder folder;
+    std::filesystem::create_directories(folder / "scene/parts");
+    const std::string dot = VoxBuilder().model({1, 1, 1}, {{0, 0, 0, 36}}).bytes();
+    folder.write("outside.vox", dot);
+    folder.write("scene/parts/dot.vox", dot);
+    std::filesystem::create_symlink(folder / "outside.vox", folder / "scene/link.vox");
+    const auto stamping = [&](const std::string& name) {
+        folder.write("scene/a.lua", "return scene{shape = stamp('" + name + "'):translate(5, 0, 1)}");
+        return read_scene(folder / "scene/a.lua");
+    };
+    const Scene scene = stamping("parts/dot.vox").value();
+    const MaterialId id = Generator::create(scene.shape, scene.materials).value()({}).ids.get({5, 0, 0});
+    EXPECT_EQ(scene.materials[id].color, glm::vec3(1, 0, 0));
+    for (const std::string& name :
+         {std::string("../outside.vox"), std::string("link.vox"), (folder / "outside.vox").string()}) {
+        EXPECT_TRUE(fails_with(stamping(name), "not in the scene's folder"));
+    }
+}
+
+TEST(Script, EveryBuiltInSceneStartsInOpenAir) {
+    for (const BuiltInScene& built_in : built_in_scenes()) {
+        const Scene scene = run_scene(built_in.text, built_in.name).value();
+        const VoxelPos eye = VoxelPos::from(scene.camera.value_or(Camera()).eye);
+        EXPECT_EQ(
+            Generator::create(scene.shape, scene.materials).value()({chunk_of(eye)}).ids.get(local_of(eye)),
+            air)
+            << built_in.name;
+    }
+}
+
+}  // namespace
+}  // namespace karst::test

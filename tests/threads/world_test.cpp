@@ -1,0 +1,64 @@
+#include "karst/world/world.h"
+
+#include <thread>
+
+#include "karst/field/generator.h"
+#include "support/chunk_hash.h"
+#include "support/helpers.h"
+
+namespace karst::test {
+namespace {
+
+Generator forest() {
+    const field::Shape ground = field::heightfield(20 * field::noise2({.size = 200}));
+    return Generator::create(field::union_of({ground, scatter(field::box(3, 20, 3).as(2),
+                                                              {.ground = ground, .spacing = 40})}),
+                             {})
+        .value();
+}
+
+TEST(Threads, AWorldDoesNotDependOnThemOrOnTheOrderOfLoading) {
+    const auto load = [](int threads, double detour) {
+        const auto jobs = make_thread_pool(threads);
+        World world(forest(), {.jobs = jobs.get()});
+        const LoaderId loader = world.add_loader({{detour, 0, 0}, 120, 2}).value();
+        world.wait();
+        EXPECT_TRUE(world.set_loader(loader, {{0, 0, 0}, 120, 2}));
+        world.wait();
+        std::uint64_t sum = 0;
+        for (int level = 0; level < 3; ++level) {
+            for_each_voxel(Box::cube({-1, -1, -1}, 2), [&](VoxelPos p) {
+                sum = sum * 31 + hash_of(*world.chunk({ChunkPos::from(p.vec()), level}));
+            });
+        }
+        return sum;
+    };
+    EXPECT_EQ(load(1, 0), load(4, 70));
+}
+
+TEST(Threads, AWorldCanBeMovedAndDestroyedWithJobsInFlight) {
+    const auto jobs = make_thread_pool(4);
+    Random random(1);
+    for (int life = 0; life < 6; ++life) {
+        World world(forest(),
+                    {.jobs = jobs.get(), .cache_bytes = 100'000, .stages = {[](ChunkKey, const Chunk& chunk) {
+                                                                     return chunk.ids.memory_bytes();
+                                                                 }}});
+        const LoaderId loader = world.add_loader({.view_distance = 100, .chunks_across = 4}).value();
+        std::vector<std::jthread> readers;
+        for (int step = 0; step < 8; ++step) {
+            const glm::dvec3 eye(random.real(-1, 1) * (step % 2 == 0 ? 1e8 : 100), 40, 0);
+            ASSERT_TRUE(world.set_loader(loader, {eye, random.integer(50, 2000), 2 * random.integer(1, 3)}));
+            ASSERT_TRUE(world.set_priority(tree_stage, random.integer(-1, 4)));
+            world.wait([left = 6](float) mutable { return --left > 0; });
+            world.update();
+            readers.emplace_back([eye, snapshot = world.snapshot(loader).value()] {
+                const float first = snapshot.trace({eye, {0.1f, -1, 0}}).distance;
+                for (int i = 0; i < 200; ++i) EXPECT_EQ(snapshot.trace({eye, {0.1f, -1, 0}}).distance, first);
+            });
+        }
+    }
+}
+
+}  // namespace
+}  // namespace karst::test
