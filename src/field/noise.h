@@ -3,6 +3,8 @@
 // tables and no branches, so loops over these functions vectorise.
 #pragma once
 
+#include <algorithm>
+#include <bit>
 #include <cmath>
 #include <cstdint>
 
@@ -10,8 +12,8 @@
 
 namespace karst::field::noise {
 
-/// Beyond this many cells from the origin, the lattice stops.
-inline constexpr double last_cell = 2147482000;
+/// The lattice repeats every 2^32 cells, and beyond this many from the origin it breaks up.
+inline constexpr double last_cell = 0x1p50;
 /// Brings gradient noise to about -1 to 1. The very rare rest is clamped.
 inline constexpr float gradient_scale = 1.5f;
 /// Bounds on the second derivative of gradient noise along an axis, in two and three dimensions. With the
@@ -28,9 +30,9 @@ struct Split {
 
 KARST_ALWAYS_INLINE Split split(double coordinate) {
     const double whole = std::floor(coordinate);
-    const double below_last = whole < last_cell ? whole : last_cell;
-    const auto cell = static_cast<std::int32_t>(below_last > -last_cell ? below_last : -last_cell);
-    return {static_cast<std::uint32_t>(cell), static_cast<float>(coordinate - whole)};
+    // Adding this leaves a whole number's low bits at the bottom of the double.
+    const auto cell = static_cast<std::uint32_t>(std::bit_cast<std::uint64_t>(whole + 0x1.8p52));
+    return {cell, static_cast<float>(coordinate - whole)};
 }
 
 /// An axis's part in the hash of a lattice point.
@@ -58,9 +60,11 @@ KARST_ALWAYS_INLINE float blend(float a, float b, float share) {
 }
 
 KARST_ALWAYS_INLINE double finish(float sum) {
-    const float scaled = sum * (gradient_scale * bits_unit);
-    const float capped = scaled < 1 ? scaled : 1;
-    return capped > -1 ? capped : -1;
+    // Clamped as bits, which compilers vectorise better than comparisons of floats.
+    constexpr std::int32_t one = 0x3F800000;
+    constexpr std::int32_t magnitude = 0x7FFFFFFF;
+    const auto bits = std::bit_cast<std::int32_t>(sum * (gradient_scale * bits_unit));
+    return std::bit_cast<float>(std::min(bits & magnitude, one) | (bits & ~magnitude));
 }
 
 /// Gradient noise is blended along x and z first. What that leaves of a lattice plane, a value and its

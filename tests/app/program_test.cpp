@@ -128,7 +128,8 @@ TEST_F(Program, ReadsScenes) {
     expect_error("info flat.lua", 2, "--region");
     expect_error("info flat.lua --region 0,0,0,999999,999999,999999", 1, "too large");
     ASSERT_EQ(run("render flat.lua -o a.pfm --size 16x8 --pass depth"), 0);
-    EXPECT_NEAR(pfm_red(8, 4), 10 / (std::tan(0.5 / 180 * std::acos(-1)) / 8), 1);
+    // That far away, cells are too coarse for the top four voxels.
+    EXPECT_NEAR(pfm_red(8, 4), 14 / (std::tan(0.5 / 180 * std::acos(-1)) / 8), 1);
     ASSERT_EQ(run("render flat.lua -o a.pfm --size 16x8 --view-distance 2000"), 0);
     EXPECT_FLOAT_EQ(pfm_red(8, 7), 1);
     EXPECT_EQ(run("info room"), 0);
