@@ -4,8 +4,8 @@ local band  = material{ name = "banded rock", color = "#a8937a" }
 local moss  = material{ name = "moss", color = "#5d7f55" }
 local water = material{ name = "water", color = "#6fc4c9", opacity = "translucent", ior = 1.33, tint_depth = 10,
                         state = "liquid" }
-local blue  = material{ name = "blue crystal", color = "#40b0ff", emission = {0.5, 3.5, 12} }
-local amber = material{ name = "amber crystal", color = "#ffa040", emission = {14, 4, 0.5} }
+local blue  = material{ name = "blue crystal", color = "#40b0ff", emission = {0.15, 2, 10} }
+local amber = material{ name = "amber crystal", color = "#ffa040", emission = {10, 2, 0.1} }
 
 -- Floor and roof meet wherever `room` is below zero. The start is always in a hall.
 local room = noise2{ size = 170, octaves = 3, seed = 1 } + 0.15 + 0.6 * smoothstep(210, 30, sqrt(x^2 + z^2))

@@ -3,11 +3,11 @@ local function plain(name, color) return material{ name = name, color = color } 
 local grass, meadow, woods = plain("grass", "#62923a"), plain("meadow", "#8aa544"), plain("forest floor", "#35592e")
 local sand, soil, snow = plain("sand", "#d2c08e"), plain("soil", "#6e5237"), plain("snow", "#f0f3f8")
 local rock, ochre, slate = plain("rock", "#857f78"), plain("ochre", "#a39177"), plain("slate", "#66646a")
-local bark = plain("bark", "#54402e")
+local bark, tufts = plain("bark", "#54402e"), plain("tufts", "#6f9839")
 local needles, leaves, autumn = plain("needles", "#2c5a36"), plain("leaves", "#5b8f32"), plain("autumn", "#d9962b")
 local water = material{ name = "water", color = "#4fb4c8", opacity = "translucent", ior = 1.33, tint_depth = 40,
                         state = "liquid" }
-local crystal = material{ name = "crystal", color = "#50c0ff", emission = {1.5, 6, 12} }
+local crystal = material{ name = "crystal", color = "#50c0ff", emission = {0.25, 2.2, 10} }
 
 local function away_from(cx, cz) return sqrt((x - cx)^2 + (z - cz)^2) end
 
@@ -34,6 +34,7 @@ local land = terrain:as(rock)
     :paint(grass, { depth = 2, flatter_than = 42, below = tree_line + 120 })
     :paint(meadow, { depth = 2, flatter_than = 42, below = tree_line + 120, where = crags * 0.5 - patches - 0.1 })
     :paint(woods, { depth = 2, flatter_than = 42, below = tree_line, where = forest - 0.6 })
+    :paint(tufts, { depth = 1, flatter_than = 42, below = tree_line, where = noise2{ size = 7, seed = 12 } - 0.25 })
     :paint(sand, { depth = 4, below = 4 + 5 * crags })
     :paint(snow, { depth = 4, flatter_than = 62, above = tree_line + 330 })
 
@@ -41,7 +42,7 @@ local land = terrain:as(rock)
 local halls = noise2{ size = 130, octaves = 2, seed = 7 } + 0.05 + 0.5 * smoothstep(140, 20, away_from(330, 0))
 local cave_floor = -70 + 14 * crags - 14 * halls
 local caverns = intersect(heightfield(-72 + 70 * halls + 16 * crags), implicit(cave_floor - y))
-local tunnel = capsule(17, 300):rotate(0, 0, 62):translate(210, 0, 0)
+local tunnel = capsule(21, 320):rotate(0, 0, 62):translate(210, 0, 0)
 local caves = union(caverns, tunnel):displace(5 * noise3{ size = 24, seed = 8 }):detail(2)
 local shard = capsule(1.5, 14)
 local crystals = scatter(union(shard, shard:scale(0.8):rotate(20, 0, 40)):as(crystal),
@@ -57,7 +58,7 @@ local crown = union(sphere(8):translate(0, 21, 0), sphere(6):translate(5, 16, 1)
 local oak = union(cylinder(1.4, 24):translate(0, 6, 0):as(bark), crown:as(leaves))
 local pines = scatter(pine, { ground = terrain, spacing = 28, chance = fertile * forest, turn = false,
                               min_scale = 0.7, max_scale = 1.3, seed = 10 })
-local oaks = scatter(oak, { ground = terrain, spacing = 52, chance = fertile * 0.5 * smoothstep(50, 90, away_from(30, 60)),
+local oaks = scatter(oak, { ground = terrain, spacing = 52, chance = fertile * 0.5 * smoothstep(90, 130, away_from(60, 30)),
                             min_scale = 0.8, max_scale = 1.3, seed = 11 }):paint(autumn, { where = wobble - 0.08, inside = implicit(height + 11 - y) })
 
 local lake = intersect(plane(0), implicit(height - 2 - y)):as(water)

@@ -138,7 +138,8 @@ private:
     }
 
     std::uint32_t add(Instruction made) {
-        if (made.op >= Op::x && made.op <= Op::z) made.range = {-0x1p31, 0x1p31};  // A table's run that far.
+        if (made.op >= Op::x && made.op <= Op::z)
+            made.range = {-0x1p31, 0x1p31};  // As far as a table's numbers run.
         const auto [entry, is_new] =
             made_.try_emplace({made.op, made.arguments, made.seed, made.range.low, made.source},
                               static_cast<std::uint32_t>(tape_.instructions.size()));

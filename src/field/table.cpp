@@ -7,7 +7,9 @@
 namespace karst::field {
 namespace {
 
-constexpr std::size_t max_blocks = 128;
+// A block is forgotten after this many reads of others, so that memory follows the loaders.
+constexpr std::uint64_t reads_remembered = 10'000;
+constexpr std::size_t max_blocks = 512;
 // Over more entries than this, scanning costs more than the tighter bound saves.
 constexpr double max_scanned = 1024;
 
@@ -16,7 +18,10 @@ constexpr double max_scanned = 1024;
 std::shared_ptr<const Table::Block> Table::block(std::pair<int, int> corner) const {
     {
         const std::scoped_lock lock(mutex_);
-        if (const auto found = blocks_.find(corner); found != blocks_.end()) return found->second;
+        if (const auto found = blocks_.find(corner); found != blocks_.end()) {
+            found->second.last_read = ++reads_;
+            return found->second.block;
+        }
     }
     const Cells cells{{corner.first, 0, corner.second}, 1};
     Tape tape = tape_;
@@ -35,8 +40,11 @@ std::shared_ptr<const Table::Block> Table::block(std::pair<int, int> corner) con
         }
     }
     const std::scoped_lock lock(mutex_);
+    std::erase_if(blocks_,
+                  [&](const auto& entry) { return reads_ - entry.second.last_read > reads_remembered; });
     if (blocks_.size() >= max_blocks) blocks_.clear();
-    return blocks_[corner] = made;
+    blocks_[corner] = {made, ++reads_};
+    return made;
 }
 
 Range Table::bound(std::uint32_t result, Range x, Range z) const {

@@ -46,7 +46,12 @@ private:
 
     Tape tape_;
     mutable std::mutex mutex_;
-    mutable std::map<std::pair<int, int>, std::shared_ptr<const Block>> blocks_;
+    struct Entry {
+        std::shared_ptr<const Block> block;
+        std::uint64_t last_read;
+    };
+    mutable std::map<std::pair<int, int>, Entry> blocks_;
+    mutable std::uint64_t reads_ = 0;
 };
 
 }  // namespace karst::field

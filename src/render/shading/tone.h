@@ -10,7 +10,7 @@ KARST_SHADING_BEGIN
 inline vec3 filmic(vec3 radiance) {
     const float toe = 0.012f;
     const float shoulder = 0.5f;
-    const vec3 bled = radiance + 0.03f * max(largest(radiance) - 1.5f, 0.0f);
+    const vec3 bled = radiance + 0.01f * max(largest(radiance) - 1.5f, 0.0f);
     const vec3 straight = bled * (bled / (bled + toe));
     const vec3 excess = max(straight - shoulder, 0.0f) / (1.0f - shoulder);
     return min(straight, shoulder) + (1.0f - shoulder) * (1.0f - exp(-excess));
