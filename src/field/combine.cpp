@@ -9,11 +9,18 @@ namespace {
 Extent hull(const Extent& a, const Extent& b) {
     if (a.empty()) return b;
     if (b.empty()) return a;
-    return {glm::min(a.low, b.low), glm::max(a.high, b.high), std::max(a.growth, b.growth)};
+    return {glm::min(a.low, b.low), glm::max(a.high, b.high), std::max(a.growth, b.growth),
+            a.stamped || b.stamped};
 }
 
 Extent overlap(const Extent& a, const Extent& b) {
-    return {glm::max(a.low, b.low), glm::min(a.high, b.high), std::max(a.growth, b.growth)};
+    if (a.empty() || b.empty()) return Extent::none();
+    const glm::dvec3 low = glm::max(a.low, b.low);
+    const glm::dvec3 high = glm::min(a.high, b.high);
+    // Boxes that do not meet leave a flat one between them, which can still be grown.
+    const glm::dvec3 middle = (low + high) / 2.0;
+    return {glm::min(low, middle), glm::max(high, middle), std::max(a.growth, b.growth),
+            a.stamped || b.stamped};
 }
 
 ShapeData join(const ShapeData& a, const ShapeData& b) {
@@ -63,6 +70,7 @@ Shape smooth_union(const Shape& a, const Shape& b, double width) {
         return failed_shape(checks.error());
     ShapeData data = join(a.data(), b.data());
     if (width == 0) return Shape(std::move(data));
+    if (data.extent.stamped) return refuse_stamp("smooth_union");
     data.distance = smooth_min(a.distance(), b.distance(), width);
     data.material = data.nearest_material;
     data.solid_distance =
@@ -74,18 +82,23 @@ Shape smooth_union(const Shape& a, const Shape& b, double width) {
 Shape smooth_intersect(const Shape& a, const Shape& b, double width) {
     if (Checks checks("smooth_intersect"); checks.size("the width", width).failed())
         return failed_shape(checks.error());
+    if (width > 0 && hull(a.data().extent, b.data().extent).stamped) return refuse_stamp("smooth_intersect");
     return cut(a, b.distance(), width, overlap(a.data().extent, b.data().extent));
 }
 
 Shape smooth_subtract(const Shape& a, const Shape& b, double width) {
     if (Checks checks("smooth_subtract"); checks.size("the width", width).failed())
         return failed_shape(checks.error());
-    return cut(a, -b.distance(), width, a.data().extent);
+    Extent extent = a.data().extent;
+    extent.stamped = extent.stamped || b.data().extent.stamped;
+    return width > 0 && extent.stamped ? refuse_stamp("smooth_subtract")
+                                       : cut(a, -b.distance(), width, extent);
 }
 
 Shape Shape::shell(double thickness) const {
     if (Checks checks("shell"); checks.size("the thickness", thickness).failed())
         return failed_shape(checks.error());
+    if (data_->extent.stamped) return refuse_stamp("shell");
     // A wall thinner than a cell would be full of holes.
     return cut(*this, -distance() - max(thickness, blur()), 0, data_->extent);
 }

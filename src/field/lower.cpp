@@ -34,7 +34,10 @@ public:
         tape_.material = visit(material, world_);
         tape_.distance = visit(distance, world_);
         if (table_error_) return tl::unexpected(*table_error_);
-        if (too_long()) return fail("the shape unfolds to more than {} operations", max_instructions);
+        if (too_long())
+            return fail(
+                "the shape unfolds to more than {} operations; repeat parts with scatter, tile or stamp",
+                max_instructions);
         if (overflowed_) return fail("the shape could overflow: a value in it may pass {}", largest_value);
         Tape shortest{.instructions = {}, .tables = tape_.tables};
         Simplifier().simplify(tape_, shortest);
@@ -164,11 +167,6 @@ private:
 Result<Tape> lower(const Field& material, const Field& distance, const Lowering& lowering) {
     std::size_t work = 0;
     return Lowerer(lowering, lowering.level == 0 ? 0 : 1 << lowering.level, work).run(material, distance);
-}
-
-Range range_anywhere(const Field& field) {
-    const Result<Tape> tape = lower(field, 0, {});
-    return tape ? tape->instructions[tape->material].range : Range{-far, far};
 }
 
 }  // namespace karst::field

@@ -95,7 +95,7 @@ Shape stamp(Volume volume) {
     const Field to_box = box_distance(
         {abs(x() - middle.x) - half.x, abs(y() - middle.y) - half.y, abs(z() - middle.z) - half.z});
     const Field distance = if_negative(id - 0.5, max(to_box, 0.5), -0.5);
-    return Shape({distance, id, id, distance, far, {low, high}});
+    return Shape({distance, id, id, distance, far, {low, high, 1, true}});
 }
 
 }  // namespace karst::field

@@ -9,7 +9,6 @@ namespace karst::field {
 namespace {
 
 constexpr int max_layers_across = 4;
-constexpr int search_steps = 6;
 
 struct Footing {
     Field height;
@@ -21,9 +20,16 @@ Footing find_ground(const Scatter& options, const Field& site_x, const Field& si
         return options.ground.distance().at(site_x, height, site_z);
     };
     if (options.ground.data().is_height) return {-distance_at(0), -1};
-    Field height = options.search_from;
-    for (int step = 0; step < search_steps; ++step) height = height - distance_at(height);
-    return {height, abs(distance_at(height)) - max(blur(), 1)};
+    // Bisection keeps a solid voxel below and air above, so it ends on a surface that faces up.
+    const auto voxel_at = [&](const Field& height) { return distance_at(height + 0.5); };
+    Field solid = std::floor(options.lowest);
+    double step = 1;
+    while (2 * step < options.highest - options.lowest) step *= 2;
+    for (auto rise = static_cast<std::int64_t>(step); rise > 0; rise /= 2) {
+        const Field higher = min(solid + static_cast<double>(rise), std::floor(options.highest));
+        solid = if_negative(voxel_at(higher), higher, solid);
+    }
+    return {solid + 1, if_negative(voxel_at(solid + 1), 1, voxel_at(solid))};
 }
 
 /// One of the places of a layer, as fields of its numbers along x and z.
@@ -79,7 +85,7 @@ Shape layer(const ShapeData& item, const Scatter& options, int stride, int i, in
     };
     ShapeData data =
         item.map([&](const Field& d) { return if_negative(unused, read(d) * scale, far); }, read);
-    data.extent = {};
+    data.extent = {.stamped = item.extent.stamped};
     return Shape(std::move(data));
 }
 
@@ -87,7 +93,9 @@ Shape layer(const ShapeData& item, const Scatter& options, int stride, int i, in
 
 Shape scatter(const Shape& item, const Scatter& options) {
     Checks checks("scatter");
-    checks.within("spacing", options.spacing, 1, 1e9).offset("search_from", options.search_from);
+    checks.within("spacing", options.spacing, 1, 1e9)
+        .offset("lowest", options.lowest)
+        .within("highest", options.highest, options.lowest, largest_size);
     checks.within("min_scale", options.min_scale, 1e-3, 1e3)
         .within("max_scale", options.max_scale, options.min_scale, 1e3);
     if (checks.failed()) return failed_shape(checks.error());
@@ -100,9 +108,10 @@ Shape scatter(const Shape& item, const Scatter& options) {
         1 + (options.turn ? std::sqrt(half.x * half.x + half.z * half.z) : std::max(half.x, half.z));
     const double across = 1 + std::ceil(2 * reach / options.spacing);
     if (across > max_layers_across) {
-        return failed_shape(invalid(fmt::format(
-            "scatter: the item reaches {:.0f} voxels from its origin, so spacing must be at least {}", reach,
-            std::ceil(2 * reach / (max_layers_across - 1)))));
+        return failed_shape(
+            invalid(fmt::format("scatter: the item reaches {:.0f} voxels from its origin, so spacing must be "
+                                "at least {}, or the item cut to a box",
+                                reach, std::ceil(2 * reach / (max_layers_across - 1)))));
     }
     const int stride = static_cast<int>(across);
     std::vector<Shape> layers;

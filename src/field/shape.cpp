@@ -13,6 +13,11 @@ Shape failed_shape(const Field& error) {
     return Shape({.distance = error});
 }
 
+Shape refuse_stamp(const char* function) {
+    return failed_shape(invalid(
+        fmt::format("{}: a stamp has no distance to work with; add it afterwards, with union", function)));
+}
+
 std::array<Field, 3> differences(const Field& field, const Field& step) {
     return {field.at(x() + step, y(), z()) - field, field.at(x(), y() + step, z()) - field,
             field.at(x(), y(), z() + step) - field};

@@ -13,6 +13,7 @@ struct Extent {
     glm::dvec3 low{-far}, high{far};
     /// Moving the surface out by a distance of 1 widens the box by at most this.
     double growth = 1;
+    bool stamped = false;  ///< It holds a stamp, which has a sign but no true distance.
 
     static Extent none() { return {glm::dvec3(far), glm::dvec3(-far)}; }
     static Extent around(glm::dvec3 half) { return {-half, half}; }
@@ -21,7 +22,7 @@ struct Extent {
     [[nodiscard]] bool ends(int axis) const { return low[axis] > -far / 2 && high[axis] < far / 2; }
     [[nodiscard]] bool ends() const { return ends(0) && ends(1) && ends(2); }
     [[nodiscard]] Extent grown(double distance) const {
-        return {low - distance * growth, high + distance * growth, growth};
+        return {low - distance * growth, high + distance * growth, growth, stamped};
     }
 };
 
@@ -51,6 +52,8 @@ struct ShapeData {
 };
 
 [[nodiscard]] Shape failed_shape(const Field& error);
+/// For a function that needs distances and was given a stamp.
+[[nodiscard]] Shape refuse_stamp(const char* function);
 
 /// The differences of a field over `step` along each axis.
 [[nodiscard]] std::array<Field, 3> differences(const Field& field, const Field& step);

@@ -58,9 +58,6 @@ struct Lowering {
 /// The tape points into the fields' volumes. Fails if it is too long, or if a value could overflow.
 [[nodiscard]] Result<Tape> lower(const Field& material, const Field& distance, const Lowering& lowering);
 
-/// Bounds on a field over the whole world.
-[[nodiscard]] Range range_anywhere(const Field& field);
-
 /// Holds every value that an instruction which is not a leaf can take, with its arguments in these ranges.
 [[nodiscard]] Range bound(const Instruction& instruction, const Ranges3& arguments);
 

@@ -1,5 +1,7 @@
 #include <algorithm>
 #include <glm/common.hpp>
+#include <glm/geometric.hpp>
+#include <utility>
 
 #include "field/shape_data.h"
 #include "field/tape.h"
@@ -59,6 +61,31 @@ Shape turned(const Shape& shape, int axis, double degrees) {
     box.high[v] = along_v.high;
     box.growth *= std::abs(sine) + std::abs(cosine);
     return Shape(std::move(data));
+}
+
+/// The extent of a shape that `fields` have moved. `widen(ranges)` gives it for their ranges. Those matter
+/// only inside it, so starting from the whole world it can be narrowed again and again.
+template <class Widen>
+Extent moved_extent(const Point& fields, Widen widen) {
+    constexpr int rounds = 100;
+    std::array tapes{lower(fields[0], 0, {}), lower(fields[1], 0, {}), lower(fields[2], 0, {})};
+    Extent extent;
+    for (int round = 0; round < rounds && !extent.empty(); ++round) {
+        Ranges3 ranges;
+        for (int a = 0; a < 3; ++a) {
+            if (!tapes[a]) return widen({{{-far, far}, {-far, far}, {-far, far}}});
+            Tape& tape = *tapes[a];
+            if (round > 0)
+                bound(tape, {{{extent.low.x, extent.high.x},
+                              {extent.low.y, extent.high.y},
+                              {extent.low.z, extent.high.z}}});
+            const Range range = tape.instructions[tape.material].range;
+            ranges[a] = {std::clamp(range.low, -far, 0.0), std::clamp(range.high, 0.0, far)};
+        }
+        const Extent last = std::exchange(extent, widen(ranges));
+        if (!extent.ends() || glm::distance(last.high - last.low, extent.high - extent.low) < 0.1) break;
+    }
+    return extent;
 }
 
 Shape tiled(const Shape& shape, int axis, double period) {
@@ -134,20 +161,24 @@ Shape Shape::tile(double x, double y, double z) const {
 }
 
 Shape Shape::displace(const Field& amount) const {
+    if (data_->extent.stamped) return refuse_stamp("displace");
     ShapeData data = data_->map([&](const Field& d) { return d - amount; });
     data.material = data.nearest_material;
-    data.extent = data.extent.grown(std::clamp(range_anywhere(amount).high, 0.0, far));
+    data.extent = moved_extent({amount, 0, 0},
+                               [&](const Ranges3& ranges) { return data_->extent.grown(ranges[0].high); });
     return Shape(std::move(data));
 }
 
 Shape Shape::warp(const Field& x, const Field& y, const Field& z) const {
     ShapeData data = read_at(*data_, {field::x() - x, field::y() - y, field::z() - z});
-    const Point offsets{x, y, z};
-    for (int a = 0; a < 3; ++a) {
-        const Range range = range_anywhere(offsets[a]);
-        data.extent.low[a] += std::clamp(range.low, -far, 0.0);
-        data.extent.high[a] += std::clamp(range.high, 0.0, far);
-    }
+    data.extent = moved_extent({x, y, z}, [&](const Ranges3& ranges) {
+        Extent extent = data_->extent;
+        for (int a = 0; a < 3; ++a) {
+            extent.low[a] += ranges[a].low;
+            extent.high[a] += ranges[a].high;
+        }
+        return extent;
+    });
     return Shape(std::move(data));
 }
 

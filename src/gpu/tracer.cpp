@@ -35,6 +35,12 @@ WalkState state_of(const Walk& walk, MaterialId medium, std::size_t ray) {
             .ray = static_cast<int>(ray)};
 }
 
+Buffer upload_trees(gpu::Context& context, const Forest& forest) {
+    std::unique_lock<std::mutex> lock;
+    if (forest.pool_mutex != nullptr) lock = std::unique_lock(*forest.pool_mutex);
+    return gpu::upload(context, std::as_bytes(forest.words), VK_BUFFER_USAGE_UNIFORM_TEXEL_BUFFER_BIT);
+}
+
 Hit hit_of(const Forest& forest, const WalkState& state) {
     if (state.found == gpu::walk_missed) return {};
     return walk_hit(forest, {.octant = state.octant, .skipped = state.skipped}, state.cell, state.axis,
@@ -47,8 +53,7 @@ struct GpuTracer::State {
     State(std::shared_ptr<gpu::Context> device, Snapshot voxels)
         : context(std::move(device)),
           snapshot(std::move(voxels)),
-          trees(gpu::upload(*context, std::as_bytes(snapshot.forest().words),
-                            VK_BUFFER_USAGE_UNIFORM_TEXEL_BUFFER_BIT)),
+          trees(upload_trees(*context, snapshot.forest())),
           texels(gpu::create(context->device(), vkCreateBufferView, vkDestroyBufferView,
                              {.sType = VK_STRUCTURE_TYPE_BUFFER_VIEW_CREATE_INFO,
                               .buffer = trees.handle(),

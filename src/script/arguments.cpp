@@ -34,7 +34,7 @@ Value argument(lua_State* lua, int index) {
     const char* const function = call.name != nullptr ? call.name : "the function";
     return {
         lua, index,
-        lua_istable(lua, index) && shown == 1 ? function : fmt::format("argument {} of {}", shown, function)};
+        lua_istable(lua, index) && index == 1 ? function : fmt::format("argument {} of {}", shown, function)};
 }
 
 void add_functions(lua_State* lua, Functions functions) {

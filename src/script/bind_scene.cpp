@@ -128,6 +128,9 @@ int scene(lua_State* lua) {
          {"voxel_size", into(scene.voxel_size)}});
     must(lua, scene.lighting.check());
     if (scene.camera) must(lua, scene.camera->check());
+    const glm::dvec3 reach = glm::abs(scene.camera.value_or(Camera()).eye);
+    if (std::max({reach.x, reach.y, reach.z}) > world_limit)
+        raise(lua, "scene.camera.eye is outside the world, which ends at +-2^30");
     if (scene.voxel_size <= 0) raise(lua, "scene.voxel_size must be above 0");
     if (std::abs(scene.exposure) > 30) raise(lua, "scene.exposure must be from -30 to 30");
     charge(lua, 40);

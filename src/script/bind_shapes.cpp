@@ -36,13 +36,15 @@ int primitive(lua_State* lua) {
 
 template <Shape (Shape::*method)(double, double, double) const, std::size_t nodes = 40>
 int with_vector(lua_State* lua) {
+    const Shape shape = self(lua);
     expect_at_most(lua, 4);
     const glm::dvec3 v{number(lua, 2), number(lua, 3), number(lua, 4)};
-    return push(lua, (self(lua).*method)(v.x, v.y, v.z), nodes);
+    return push(lua, (shape.*method)(v.x, v.y, v.z), nodes);
 }
 
 template <Shape (Shape::*method)(double) const>
 int with_number(lua_State* lua) {
+    expect_at_most(lua, 2);
     return push(lua, (self(lua).*method)(number(lua, 2)));
 }
 
@@ -67,11 +69,14 @@ int union_of(lua_State* lua) {
     return push(lua, field::union_of(shapes_from(lua, 1)));
 }
 
-template <Shape (*function)(const Shape&, const Shape&)>
-int cut(lua_State* lua) {
+int intersect(lua_State* lua) {
     Shape result = self(lua);
-    for (const Shape& other : shapes_from(lua, 2)) result = function(result, other);
+    for (const Shape& other : shapes_from(lua, 2)) result = field::intersect(result, other);
     return push(lua, result);
+}
+
+int subtract(lua_State* lua) {
+    return push(lua, field::subtract(self(lua), field::union_of(shapes_from(lua, 2))));
 }
 
 template <Shape (*function)(const Shape&, const Shape&, double)>
@@ -112,7 +117,8 @@ int paint(lua_State* lua) {
 int scatter(lua_State* lua) {
     field::Scatter options;
     argument(lua, 2).read_keys({{"ground", into(options.ground)},
-                                {"search_from", into(options.search_from)},
+                                {"lowest", into(options.lowest)},
+                                {"highest", into(options.highest)},
                                 {"spacing", into(options.spacing)},
                                 {"chance", into(options.chance)},
                                 {"min_scale", into(options.min_scale)},
@@ -157,8 +163,8 @@ void bind_shapes(lua_State* lua) {
          {"plane", primitive<field::plane>},
          {"union", union_of},
          {"union_of", union_of},
-         {"intersect", cut<field::intersect>},
-         {"subtract", cut<field::subtract>},
+         {"intersect", intersect},
+         {"subtract", subtract},
          {"smooth_union", smooth<field::smooth_union>},
          {"smooth_intersect", smooth<field::smooth_intersect>},
          {"smooth_subtract", smooth<field::smooth_subtract>},

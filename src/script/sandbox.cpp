@@ -11,6 +11,7 @@ namespace karst::script {
 namespace {
 
 constexpr std::size_t max_expression_size = 2'000'000;
+constexpr std::size_t max_line = 2000;
 constexpr int instructions_between_checks = 100;
 
 // Left out are all that can catch the error of a limit, run code in a finalizer, or loop for long in C.
@@ -23,6 +24,10 @@ constexpr std::string_view prelude = R"(
     function string.rep(text, count, separator)
         if text == "" and (separator or "") == "" then return "" end
         return rep(text, count, separator)
+    end
+    local sort = table.sort
+    function table.sort(list, before)
+        return sort(list, function(a, b) if before then return before(a, b) end return a < b end)
     end
     for _, name in ipairs{"insert", "remove", "sort"} do
         local original = table[name]
@@ -49,9 +54,9 @@ void* allocate(void* context, void* block, std::size_t old_size, std::size_t siz
 
 int print(lua_State* lua) {
     std::string line;
-    for (int i = 1, count = lua_gettop(lua); i <= count; ++i) {
+    for (int i = 1, count = lua_gettop(lua); i <= count && line.size() < max_line; ++i) {
         line += i > 1 ? " " : "";
-        line += luaL_tolstring(lua, i, nullptr);
+        line += std::string_view(luaL_tolstring(lua, i, nullptr)).substr(0, max_line);
         lua_pop(lua, 1);
     }
     if (run_of(lua).options.print) run_of(lua).options.print(line);

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <mutex>
 #include <span>
 
 #include "karst/core/jobs.h"
@@ -19,6 +20,8 @@ struct Forest {
 
     std::span<const std::int32_t> words = empty_grid;
     std::shared_ptr<const void> storage;  ///< Keeps `words` alive.
+    /// Hold it to read all of `words`, since a pool goes on writing to the parts that no tree here uses.
+    std::mutex* pool_mutex = nullptr;
     VoxelPos origin;
     int grid = 0;                  ///< The grid starts at this word...
     int grid_shift = 2;            ///< ...is 2^grid_shift cells across...

@@ -86,6 +86,7 @@ Result<Forest> TreePool::make_forest(std::vector<const PooledTree*>& trees) {
     forest.grid = lease.address;
     forest.has_levels = true;
     forest.storage = kept;
+    forest.pool_mutex = &mutex_;
     const std::scoped_lock lock(mutex_);
     kept->emplace_back(words_, words_.get());
     forest.words = {words_.get(), used_};

@@ -10,7 +10,7 @@ namespace karst {
 /// One making of one chunk. The pipeline owns its contents until it is finished; then they never change.
 struct ChunkWork {
     ChunkKey key;
-    std::shared_ptr<const ChunkSource> source;
+    std::shared_ptr<const ChunkSource> source;  ///< Null once a stage has thrown.
     float rank = 0;
     int stage = voxel_stage;  ///< The next to run.
     std::atomic<bool> cancelled = false;

@@ -93,10 +93,10 @@ bool Pipeline::run_one() {
         lock.lock();
     } catch (...) {
         work->chunk = {};
-        work->tree = {.key = work->key};
+        work->source.reset();
         work->stage = stage_count();
         lock.lock();
-        thrown_ = std::current_exception();
+        if (!thrown_ && !work->cancelled) thrown_ = std::current_exception();
     }
     if (!work->cancelled) enqueue(work);
     work.reset();  // It may hold the host's objects, which must be gone when `stop` returns.
@@ -113,8 +113,16 @@ void Pipeline::start_jobs() {
     // Counted as running, so that the job system is not touched after `stop`.
     ++stages_running_;
     lock.unlock();
-    for (int i = 0; i < count; ++i) jobs_->submit([self = shared_from_this()] { self->serve(); });
+    int submitted = 0;
+    std::exception_ptr refused;
+    try {
+        for (; submitted < count; ++submitted) jobs_->submit([self = shared_from_this()] { self->serve(); });
+    } catch (...) {
+        refused = std::current_exception();
+    }
     lock.lock();
+    if (refused) thrown_ = refused;
+    jobs_started_ -= count - submitted;
     --stages_running_;
     stage_ended_.notify_all();
 }

@@ -26,6 +26,8 @@ public:
     [[nodiscard]] bool wanted(ChunkKey key) const { return records_.contains(key); }
     /// Null if nothing is on show.
     [[nodiscard]] const ChunkWork* shown(ChunkKey key) const;
+    /// Whether it is on show, and no newer one is being made.
+    [[nodiscard]] bool current(ChunkKey key) const { return wanted(key) && !records_.at(key).pending; }
     [[nodiscard]] std::size_t size() const { return records_.size(); }
     [[nodiscard]] std::size_t awaited() const { return awaited_; }
     /// Grows whenever a chunk is shown.

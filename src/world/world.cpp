@@ -136,8 +136,7 @@ std::span<const ChunkChange> World::update(const UpdateBudget& budget) {
 }
 
 bool World::ready(const Box& region, int level) const {
-    return state_->all_chunks(region, level,
-                              [&](ChunkKey key) { return state_->residents.shown(key) != nullptr; });
+    return state_->all_chunks(region, level, [&](ChunkKey key) { return state_->residents.current(key); });
 }
 
 Result<> World::wait(const Box& region, int level) {
@@ -145,7 +144,7 @@ Result<> World::wait(const Box& region, int level) {
         return fail("the loaders do not cover all of the region at level {}", level);
     }
     for_each_voxel(chunks_meeting(region, level), [&](VoxelPos p) {
-        while (state_->residents.shown({ChunkPos::from(p.vec()), level}) == nullptr) {
+        while (!state_->residents.current({ChunkPos::from(p.vec()), level})) {
             state_->pipeline->wait_for_finished();
             state_->show_finished();
         }
@@ -189,7 +188,7 @@ Result<Snapshot> World::snapshot(LoaderId id) {
     std::vector<const PooledTree*> trees;
     std::vector<ChunkKey> awaited;
     view.clipmap.for_each_beyond({}, [&](ChunkKey key) {
-        if (const ChunkWork* const work = state_->residents.shown(key)) {
+        if (const ChunkWork* const work = state_->residents.shown(key); work != nullptr && work->source) {
             trees.push_back(&work->tree);
         } else if (key.level == 0 || key.level == view.clipmap.top_level()) {
             awaited.push_back(key);

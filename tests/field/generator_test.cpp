@@ -29,8 +29,14 @@ public:
         }
     }
 
-    // NOLINTNEXTLINE(readability-function-cognitive-complexity): one case for each kind of shape.
     Shape shape(int depth) {
+        for (;;) {
+            // Some functions refuse a stamp.
+            if (Shape made = any_shape(depth); made.error().empty()) return made;
+        }
+    }
+
+    Shape any_shape(int depth) {
         const auto id = static_cast<MaterialId>(random_.integer(1, 6));
         const std::array n{size(3, 30), size(3, 30), size(3, 30)};
         if (depth == 0) {

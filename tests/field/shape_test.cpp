@@ -89,6 +89,15 @@ TEST(Shape, Transforms) {
                   [](dvec3 p) { return glm::distance(p, {4 * std::sin(p.y), 0, 3}) < 7; });
 }
 
+TEST(Shape, BoundsFollowBendsAndGrowth) {
+    const Shape leaning = box(4, 20, 4).warp(y() * 0.5, 0, 0);
+    expect_voxels(leaning, [](dvec3 p) { return in_box({p.x - p.y / 2, p.y, p.z}, {4, 20, 4}); });
+    EXPECT_LT(leaning.bounds().value_or(Box::world()).size().x, 20);
+    const Shape gap = intersect(box(4, 4, 4).translate(-3, 0, 0), box(4, 4, 4).translate(3, 0, 0));
+    const Shape grown = union_of({gap, sphere(1).translate(0, 12, 0)}).displace(3);
+    EXPECT_EQ(voxels_of(grown, grown.bounds().value_or(Box())).bounds(), voxels_of(grown).bounds());
+}
+
 TEST(Shape, TilesAreWholeWhenOffCentreOrOverlapping) {
     for (const double radius : {3.0, 6.2}) {
         expect_voxels(sphere(radius).translate(5, 2, 104).tile(10, 0, 8), [&](dvec3 p) {
@@ -127,7 +136,7 @@ TEST(Shape, ScatteredItemsAreWholeAndOnTheGround) {
     const Shape slope = heightfield(x() / 4 + z() / 8);
     const Shape flag =
         union_of({box(1, 6, 1).translate(0.5, 3, 0.5), box(11, 1, 11).translate(0.5, 6.5, 0.5).as(2)});
-    for (const Shape& ground : {slope, union_of({slope})}) {
+    for (const Shape& ground : {slope, heightfield((x() / 4 + z() / 8 + 0.01) / 8).scale(1, 8, 1)}) {
         const Volume volume = voxels_of(
             scatter(flag, {.ground = ground, .spacing = 10, .chance = if_negative(x(), 1, 0), .turn = false}),
             Box::cube({-128, -128, -128}, 256));
@@ -172,6 +181,9 @@ TEST(Shape, BadArgumentsAreNamed) {
     EXPECT_TRUE(fails_with(create(heightfield(x() * std::nan(""))), "NaN"));
     EXPECT_TRUE(fails_with(create(scatter(plane(0), {})), "no end"));
     EXPECT_TRUE(fails_with(create(scatter(sphere(50), {})), "spacing must be at least"));
+    Volume dot;
+    dot.set({}, 1);
+    EXPECT_TRUE(fails_with(create(union_of({plane(0), stamp(dot)}).displace(1)), "a stamp has no distance"));
     Field huge = x();
     for (int i = 0; i < 8; ++i) huge = huge * huge;
     EXPECT_TRUE(fails_with(create(implicit(huge)), "overflow"));

@@ -100,6 +100,10 @@ TEST(Script, IsLimitedInTimeAndMemory) {
     EXPECT_TRUE(
         fails_with(run_scene("local s = 'a' while true do s = s .. s end", "test", {.memory_limit = 4 << 20}),
                    "more than 4 MiB"));
+    EXPECT_TRUE(
+        fails_with(run_scene("local s, t = ('a'):rep(1e6), {} for i = 1, 1e5 do t[i] = s end table.sort(t)",
+                             "test", {.time_limit = std::chrono::milliseconds(200)}),
+                   "ran for more"));
     EXPECT_TRUE(run_scene("string.rep('', 1 << 62) return scene{}", "test"));
     EXPECT_TRUE(fails_with(run_scene("local function f() return 1 + f() end f()", "test"), "test"));
 }

@@ -143,6 +143,10 @@ TEST(World, RunsHostStagesByPriority) {
     ASSERT_TRUE(world.wait(region));
     EXPECT_TRUE(world.ready(region));
     EXPECT_EQ(std::any_cast<int>(*world.result({}, first_host_stage)), 40);
+    world.set_source(flat(5));
+    EXPECT_FALSE(world.ready(region));
+    ASSERT_TRUE(world.wait(region));
+    EXPECT_EQ(world.get({0, -1, 0}), 5);
     EXPECT_TRUE(fails_with(world.wait(Box::world()), "do not cover"));
     EXPECT_TRUE(fails_with(world.snapshot(loader), "no trees"));
     EXPECT_TRUE(fails_with(world.add_loader({.chunks_across = 3}), "even"));

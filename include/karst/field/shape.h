@@ -85,7 +85,7 @@ struct Paint {
 [[nodiscard]] Shape heightfield(const Field& height);
 /// Solid where `distance` is below zero.
 [[nodiscard]] Shape implicit(const Field& distance);
-/// The voxels of a volume, with its ids.
+/// The voxels of a volume, with its ids. It has no distance, so it cannot be shelled, displaced or smoothed.
 [[nodiscard]] Shape stamp(Volume volume);
 
 /// The last shape that holds a voxel gives its material.
@@ -100,10 +100,10 @@ struct Paint {
 [[nodiscard]] Shape smooth_subtract(const Shape& a, const Shape& b, double width);
 
 struct Scatter {
-    /// A plane or height field is met exactly. Any other shape is searched from `search_from`, and a
-    /// place where no surface is found stays empty.
+    /// On a shape other than a plane or a height field, the surface is sought between two heights. The
+    /// lower should be in solid ground; where there are caves, it may find their floors.
     Shape ground = plane(0);
-    double search_from = 0;
+    double lowest = -2048, highest = 2048;
     double spacing = 16;  ///< There is one place in each square this wide.
     Field chance = 1;     ///< That a place is used, read at its point on the ground.
     double min_scale = 1, max_scale = 1;

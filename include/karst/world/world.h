@@ -36,8 +36,9 @@ inline constexpr int voxel_stage = 0, tree_stage = 1, first_host_stage = 2;
 struct WorldOptions {
     /// Borrowed, and must outlive the world. With no workers, `update` and `wait` do the work.
     JobSystem* jobs = nullptr;
-    std::size_t cache_bytes = std::size_t{64} << 20;  ///< For chunks that no loader wants any more.
-    bool trees = true;                                ///< False saves time and memory, but allows no rays.
+    std::size_t cache_bytes = std::size_t{64}
+                              << 20;  ///< For chunks that no loader wants. Host results are not counted.
+    bool trees = true;                ///< False saves time and memory, but allows no rays.
     std::vector<ChunkStage> stages{};
 };
 
@@ -63,7 +64,7 @@ struct WorldStats {
 };
 
 /// One thread at a time may use a world; its snapshots go anywhere. What the source or a stage throws comes
-/// out of `update` or `wait`, and that chunk is then air.
+/// out of `update` or `wait`, and that chunk is then air, but not in snapshots, until it is made again.
 class World {
 public:
     explicit World(ChunkSource source, WorldOptions options = {});
@@ -85,7 +86,7 @@ public:
     /// Takes in finished chunks. Returns all changes since the last call, in order, valid until the next.
     std::span<const ChunkChange> update(const UpdateBudget& budget = {});
 
-    /// Whether every chunk of `level` that meets the region is loaded.
+    /// Whether every chunk of `level` that meets the region is loaded, from the present source.
     [[nodiscard]] bool ready(const Box& region, int level = 0) const;
     /// Works until `ready`. Fails if the loaders do not cover the region.
     [[nodiscard]] Result<> wait(const Box& region, int level = 0);
