@@ -35,7 +35,7 @@ void add_option(CLI::App& app, const std::string& group, const Option& option) {
 
 /// Words the commonest mistakes better than CLI11 does.
 std::string describe(const CLI::ParseError& error, const CLI::App& app) {
-    const std::string message = error.what();
+    std::string message = error.what();
     if (message.ends_with("missing")) {
         return message.substr(0, message.find(':')) +
                " needs a value; in a script, put quotes around one that starts with #";

@@ -38,7 +38,7 @@ Subject load_subject(const RenderOptions& options, JobSystem* jobs) {
     } else if (needs_framing(options.view, input.scene)) {
         volume = must(input.generator->volume(around_origin, jobs));
     }
-    Snapshot voxels = must(Snapshot::build(volume, jobs), options.input.path + ": ");
+    const Snapshot voxels = must(Snapshot::build(volume, jobs), options.input.path + ": ");
     const Camera camera = make_camera(options, input, volume, voxels);
     Subject subject{
         voxels,

@@ -83,8 +83,9 @@ Shape layer(const ShapeData& item, const Scatter& options, int stride, int i, in
     const auto read = [&](const Field& field) {
         return remap(field, u, v, w, 2 / (options.min_scale + options.max_scale));
     };
-    ShapeData data =
-        item.map([&](const Field& d) { return if_negative(unused, read(d) * scale, far); }, read);
+    ShapeData data = item.map([&read, test = unused, size = scale](
+                                  const Field& d) { return if_negative(test, read(d) * size, far); },
+                              read);
     data.extent = {.stamped = item.extent.stamped};
     return Shape(std::move(data));
 }

@@ -41,12 +41,12 @@ struct ShapeData {
 
     /// Passes the distances through one function, and the materials through another.
     template <class OnDistance, class OnMaterial>
-    [[nodiscard]] ShapeData map(OnDistance on_distance, OnMaterial on_material) const {
+    [[nodiscard]] ShapeData map(const OnDistance& on_distance, const OnMaterial& on_material) const {
         return {on_distance(distance),       on_material(material),       on_material(nearest_material),
                 on_distance(solid_distance), on_distance(fluid_distance), extent};
     }
     template <class OnDistance>
-    [[nodiscard]] ShapeData map(OnDistance on_distance) const {
+    [[nodiscard]] ShapeData map(const OnDistance& on_distance) const {
         return map(on_distance, [](const Field& same) { return same; });
     }
 };

@@ -1,6 +1,7 @@
 // Besides dropping the losing side of a choice, this tracks how much of each value matters. A union needs
 // only the sign of its parts, so one that is positive throughout goes, even if it is the nearest.
 #include <limits>
+#include <optional>
 
 #include "field/tape.h"
 
@@ -10,6 +11,25 @@ namespace {
 constexpr Range every_value{-std::numeric_limits<double>::infinity(),
                             std::numeric_limits<double>::infinity()};
 constexpr Range sign_only{-std::numeric_limits<double>::min(), 0};
+
+/// The argument that a choice comes down to, if there is one.
+std::optional<std::uint32_t> deciding_argument(const Tape& tape, const Instruction& instruction,
+                                               Range window) {
+    const auto& [a, b, c] = instruction.arguments;
+    const Range first = tape.instructions[a].range;
+    const Range second = tape.instructions[b].range;
+    if (instruction.op == Op::min) {
+        if (second.low >= lesser(first.high, window.high)) return a;
+        if (first.low >= lesser(second.high, window.high)) return b;
+    } else if (instruction.op == Op::max) {
+        if (second.high <= greater(first.low, window.low)) return a;
+        if (first.high <= greater(second.low, window.low)) return b;
+    } else if (instruction.op == Op::if_negative) {
+        if (first.high < 0) return b;
+        if (first.low >= 0) return c;
+    }
+    return std::nullopt;
+}
 
 }  // namespace
 
@@ -29,19 +49,7 @@ void Simplifier::look_back(const Tape& tape, std::uint32_t index) {
     if (note.constant) return;
 
     const auto& [a, b, c] = instruction.arguments;
-    const Range first = tape.instructions[a].range;
-    const Range second = tape.instructions[b].range;
-    if (instruction.op == Op::min) {
-        if (first.low >= lesser(second.high, window.high)) note.same_as = b;
-        if (second.low >= lesser(first.high, window.high)) note.same_as = a;
-    } else if (instruction.op == Op::max) {
-        if (first.high <= greater(second.low, window.low)) note.same_as = b;
-        if (second.high <= greater(first.low, window.low)) note.same_as = a;
-    } else if (instruction.op == Op::if_negative) {
-        if (first.high < 0) note.same_as = b;
-        if (first.low >= 0) note.same_as = c;
-    }
-
+    note.same_as = deciding_argument(tape, instruction, window).value_or(index);
     if (note.same_as != index) {
         demand(note.same_as, window);
     } else if (instruction.op == Op::negate) {

@@ -31,7 +31,7 @@ struct CubeSearch {
         const int child = node - word;
         if (shift == 4 && !wants_any_of(child)) return;
         for (int i = 0; i < 64; ++i) {
-            if (shift == 2) {
+            if (shift <= 2) {
                 offer(forest.origin + (offset + child_offset(i)), 1, forest.leaf_material(node, child, i));
             } else {
                 search(forest.words[child + i], child, offset + (child_offset(i) << (shift - 2)), shift - 2);
