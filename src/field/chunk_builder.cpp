@@ -1,7 +1,6 @@
 #include "field/chunk_builder.h"
 
 #include <algorithm>
-#include <optional>
 
 #include "voxel/nearness.h"
 
@@ -74,17 +73,16 @@ void ChunkBuilder::build_pillar(const Cells& chunk, int pillar) {
 void ChunkBuilder::build_section(const Cells& cells, int section) {
     machine_.load(section_, cells);
     const bool has_distance = section_.instructions[section_.distance].op != Op::constant;
-    const std::optional<Machine::Bounds> bounds =
-        prune_ ? std::optional(machine_.bound_bricks()) : std::nullopt;
+    const Machine::Bounds bounds = prune_ ? machine_.bound_bricks() : Machine::Bounds{};
     std::array<std::uint8_t, 64> open{};
     std::size_t open_count = 0;
     for (int i = 0; i < 64; ++i) {
         const std::size_t brick = i / 4 + i % 4 * 16;  // Up each column in turn.
-        if (bounds && bounds->material.low[brick] == bounds->material.high[brick] &&
-            bounds->distance.low[brick] == bounds->distance.high[brick]) {
-            std::fill_n(&id_values_[brick * 64], 64, to_id(bounds->material.low[brick]));
+        if (bounds.material != nullptr && bounds.material->low[brick] == bounds.material->high[brick] &&
+            bounds.distance->low[brick] == bounds.distance->high[brick]) {
+            std::fill_n(&id_values_[brick * 64], 64, to_id(bounds.material->low[brick]));
             if (has_distance)
-                std::fill_n(&nearness_values_[brick * 64], 64, to_nearness(bounds->distance.low[brick]));
+                std::fill_n(&nearness_values_[brick * 64], 64, to_nearness(bounds.distance->low[brick]));
         } else {
             open[open_count++] = static_cast<std::uint8_t>(brick);
         }

@@ -150,7 +150,7 @@ Machine::Bounds Machine::bound_bricks() {
             result.high[brick] = range.high;
         }
     }
-    return {*ranges_of(tape_->material), *ranges_of(tape_->distance)};
+    return {ranges_of(tape_->material), ranges_of(tape_->distance)};
 }
 
 Machine::Values Machine::compute_bricks(std::span<const std::uint8_t> bricks) {

@@ -33,7 +33,8 @@ public:
     void load(const Tape& tape, const Cells& cells);
 
     struct Bounds {
-        const BrickRanges &material, &distance;
+        const BrickRanges* material = nullptr;
+        const BrickRanges* distance = nullptr;
     };
     /// The tape has been bounded over the section.
     [[nodiscard]] Bounds bound_bricks();
