@@ -20,6 +20,7 @@ Row store_get(const Input& input);
 Row noise_grid();
 Row noise_points();
 Row field_prune();
+Row world_first();
 Row world_threads();
 Row world_distance();
 Row world_flight();

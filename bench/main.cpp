@@ -30,6 +30,7 @@ Benchmarks list_benchmarks(const std::vector<Terrain>& terrains, bool avx2_only)
     all.insert(all.end(), {{"noise/grid", noise_grid},
                            {"noise/points", noise_points},
                            {"field/prune", field_prune},
+                           {"world/first", world_first},
                            {"world/threads", world_threads},
                            {"world/distance", world_distance},
                            {"world/flight", world_flight}});

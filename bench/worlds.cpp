@@ -22,6 +22,11 @@ double resident_megabytes() {
     return resident * static_cast<double>(sysconf(_SC_PAGESIZE)) / 1e6;
 }
 
+Scene demo() {
+    const std::vector<BuiltInScene> scenes = built_in_scenes();
+    return run_scene(std::ranges::find(scenes, "demo", &BuiltInScene::name)->text, "demo").value();
+}
+
 struct Cost {
     double seconds, megabytes;
 };
@@ -30,9 +35,7 @@ struct Cost {
 Cost visit_demo(int threads, Loader loader, int steps = 0) {
     const double memory_before = resident_megabytes();
     const auto start = std::chrono::steady_clock::now();
-    const std::vector<BuiltInScene> scenes = built_in_scenes();
-    const Scene scene =
-        run_scene(std::ranges::find(scenes, "demo", &BuiltInScene::name)->text, "demo").value();
+    const Scene scene = demo();
     const auto jobs = make_thread_pool(threads);
     World world(Generator::create(scene.shape, scene.materials).value(),
                 {.jobs = jobs.get(), .cache_bytes = std::size_t{8} << 20});
@@ -73,9 +76,30 @@ Row field_prune() {
 }
 
 Row world_threads() {
-    const double one = visit_demo(1, {}).seconds;
-    const double two = visit_demo(2, {}).seconds;
+    // The best of as many turns as fit in a minute: other work on the machine only ever adds time.
+    constexpr double seconds_for_more = 28;
+    double one = std::numeric_limits<double>::max();
+    double two = one;
+    for (double spent = 0; spent < seconds_for_more; spent += one + two) {
+        two = std::min(two, visit_demo(2, {}).seconds);
+        one = std::min(one, visit_demo(1, {}).seconds);
+    }
     return {two, "s", "one thread", one, one / two};
+}
+
+Row world_first() {
+    const Scene scene = demo();
+    const auto jobs = make_thread_pool(2);
+    const glm::dvec3 eye = scene.camera.value_or(Camera()).eye;
+    const auto load_coarsest = [&] {
+        World world(Generator::create(scene.shape, scene.materials).value(), {.jobs = jobs.get()});
+        const LoaderId id = world.add_loader({eye}).value();
+        constexpr int top_level = 8;
+        require(world.wait(Box::cube(VoxelPos::from(eye - 65536.0), 2 * 65536), top_level).has_value() &&
+                    world.snapshot(id).value().occluded({eye, {0, -1, 0}}),
+                "the demo has no ground");
+    };
+    return {race({load_coarsest})[0], "s", "", 0, 0};
 }
 
 Row world_distance() {

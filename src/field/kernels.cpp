@@ -2,6 +2,8 @@
 // lane does the same IEEE operations as one call would, so every target gives the same bits.
 #include "field/kernels.h"
 
+#include <limits>
+
 #include "field/stamps.h"
 #include "field/table.h"
 
@@ -133,7 +135,14 @@ void compute_rows(const Instruction& instruction, const std::array<Operand, 3>& 
         });
     } else if (instruction.op == Op::lookup) {
         Table::Reader reader(*static_cast<const Table*>(instruction.source), instruction.seed);
-        for_each_point([&](double x, double z, double /*unused*/) { return reader.at(x, z); });
+        // Many columns in a run ask for the same place.
+        double last_x = std::numeric_limits<double>::infinity();
+        double last_z = 0;
+        double value = 0;
+        for_each_point([&](double x, double z, double /*unused*/) {
+            if (x != last_x || z != last_z) value = reader.at(last_x = x, last_z = z);
+            return value;
+        });
     } else {
         HWY_DYNAMIC_DISPATCH(rows)(instruction, operands, count, result);
     }

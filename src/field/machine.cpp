@@ -16,10 +16,6 @@ constexpr auto rows_in_order = [] {
     return order;
 }();
 
-std::span<const std::uint32_t> arguments_of(const Instruction& instruction) {
-    return std::span(instruction.arguments).first(arity(instruction.op));
-}
-
 template <class T>
 void grow(std::vector<T>& items, std::size_t size) {
     if (items.size() < size) items.resize(size);
@@ -31,20 +27,23 @@ void Machine::allocate_registers() {
     const std::vector<Instruction>& all = tape_->instructions;
     last_reader_.assign(all.size(), 0);
     for (std::uint32_t i = 0; i < all.size(); ++i) {
-        for (const std::uint32_t argument : arguments_of(all[i])) last_reader_[argument] = i;
+        for (const std::uint32_t argument : all[i].arguments) last_reader_[argument] = i;
     }
     last_reader_[0] = last_reader_[tape_->material] = last_reader_[tape_->distance] = until_the_end;
     register_of_.resize(all.size());
-    free_registers_.clear();
+    // A stack, kept without branches: which registers come free is hard to predict.
+    grow(free_registers_, all.size() + 3);
+    std::size_t free_count = 0;
     register_count_ = 0;
     for (std::uint32_t i = 0; i < all.size(); ++i) {
-        if (free_registers_.empty()) free_registers_.push_back(register_count_++);
-        register_of_[i] = free_registers_.back();
-        if (last_reader_[i] != 0) free_registers_.pop_back();
-        for (const std::uint32_t argument : arguments_of(all[i])) {
-            if (last_reader_[argument] != i) continue;
-            free_registers_.push_back(register_of_[argument]);
-            last_reader_[argument] = 0;
+        if (free_count == 0) free_registers_[free_count++] = register_count_++;
+        register_of_[i] = free_registers_[free_count - 1];
+        free_count -= last_reader_[i] != 0 ? 1 : 0;
+        for (const std::uint32_t argument : all[i].arguments) {
+            const bool ends = last_reader_[argument] == i;
+            free_registers_[free_count] = register_of_[argument];
+            free_count += ends ? 1 : 0;
+            last_reader_[argument] = ends ? 0 : last_reader_[argument];
         }
     }
 }
@@ -115,17 +114,17 @@ void Machine::store_columns(Tape& tape, const Cells& cells) {
     const auto flat = [&](std::uint32_t i) {
         return (all[i].varies & upwards) == 0 && all[i].op != Op::constant;
     };
-    std::vector<bool> wanted(all.size());
-    wanted[tape.material] = wanted[tape.distance] = true;
-    for (std::uint32_t i = 0; i < all.size(); ++i) {
-        for (const std::uint32_t argument : arguments_of(all[i]))
-            wanted[argument] = wanted[argument] || !flat(i);
+    std::vector<std::uint8_t> wanted(all.size());
+    wanted[tape.material] = wanted[tape.distance] = 1;
+    for (const Instruction& reader : all) {
+        for (const std::uint32_t argument : reader.arguments) wanted[argument] |= reader.varies & upwards;
     }
     std::vector<std::pair<std::uint32_t, Instruction>> replacements;
+    replacements.reserve(all.size());
     for (std::uint32_t i = 0; i < all.size(); ++i) {
         if (!flat(i)) continue;
         compute(i, 16);
-        replacements.emplace_back(i, wanted[i] ? store_column(i) : Instruction{});
+        replacements.emplace_back(i, wanted[i] != 0 ? store_column(i) : Instruction{});
     }
     for (const auto& [index, replacement] : replacements) all[index] = replacement;
 }

@@ -131,8 +131,13 @@ void bound(Tape& tape, const Ranges3& box) {
         if (instruction.op >= Op::x && instruction.op <= Op::z) {
             instruction.range = box[static_cast<int>(instruction.op) - static_cast<int>(Op::x)];
         } else if (arity(instruction.op) > 0) {
-            const auto& [a, b, c] = instruction.arguments;
-            instruction.range = bound(instruction, {all[a].range, all[b].range, all[c].range});
+            const Range a = all[instruction.arguments[0]].range;
+            const Range b = all[instruction.arguments[1]].range;
+            const Range c = all[instruction.arguments[2]].range;
+            instruction.range =
+                instruction.op >= Op::negate && !is_seeded(instruction.op)
+                    ? dispatch(instruction.op, [&]<Op op>() { return bound_arithmetic<op>(a, b, c); })
+                    : bound(instruction, {a, b, c});
         }
     }
 }

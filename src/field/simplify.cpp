@@ -33,13 +33,13 @@ std::optional<std::uint32_t> deciding_argument(const Tape& tape, const Instructi
 
 }  // namespace
 
-void Simplifier::demand(std::uint32_t index, Range window) {
+KARST_ALWAYS_INLINE void Simplifier::demand(std::uint32_t index, Range window) {
     Range& known = notes_[index].window;
     known = known.low > known.high ? window
                                    : Range{lesser(known.low, window.low), greater(known.high, window.high)};
 }
 
-void Simplifier::look_back(const Tape& tape, std::uint32_t index) {
+KARST_ALWAYS_INLINE void Simplifier::look_back(const Tape& tape, std::uint32_t index) {
     const Instruction& instruction = tape.instructions[index];
     Note& note = notes_[index];
     const Range window = note.window;
@@ -82,15 +82,17 @@ void Simplifier::simplify(const Tape& tape, Tape& shorter) {
             note.moved_to = notes_[note.same_as].moved_to;
             continue;
         }
-        Instruction kept = tape.instructions[i];
-        if (note.constant) kept = {.range = {kept.range.low, kept.range.low}};
-        if (arity(kept.op) > 0) kept.varies = 0;
-        for (std::uint32_t& argument : std::span(kept.arguments).first(arity(kept.op))) {
-            argument = notes_[argument].moved_to;
-            kept.varies |= shorter.instructions[argument].varies;
-        }
         note.moved_to = static_cast<std::uint32_t>(shorter.instructions.size());
-        shorter.instructions.push_back(kept);
+        Instruction& kept = shorter.instructions.emplace_back(tape.instructions[i]);
+        if (note.constant) kept = {.range = {kept.range.low, kept.range.low}};
+        if (kept.op < Op::stamp) continue;
+        // Unused arguments are 0, a constant that never moves, so no branch on the arity is needed.
+        std::uint8_t varies = 0;
+        for (std::uint32_t& argument : kept.arguments) {
+            argument = notes_[argument].moved_to;
+            varies |= shorter.instructions[argument].varies;
+        }
+        kept.varies = varies;
     }
     shorter.material = notes_[tape.material].moved_to;
     shorter.distance = notes_[tape.distance].moved_to;

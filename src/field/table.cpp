@@ -1,6 +1,7 @@
 #include "field/table.h"
 
 #include <glm/vec2.hpp>
+#include <limits>
 
 #include "field/machine.h"
 
@@ -16,9 +17,11 @@ constexpr double max_scanned = 1024;
 }  // namespace
 
 std::shared_ptr<const Table::Block> Table::block(std::pair<int, int> corner) const {
+    const std::uint64_t key = std::uint64_t{static_cast<std::uint32_t>(corner.first)} << 32 |
+                              static_cast<std::uint32_t>(corner.second);
     {
         const std::scoped_lock lock(mutex_);
-        if (const auto found = blocks_.find(corner); found != blocks_.end()) {
+        if (const auto found = blocks_.find(key); found != blocks_.end()) {
             found->second.last_read = ++reads_;
             return found->second.block;
         }
@@ -43,7 +46,7 @@ std::shared_ptr<const Table::Block> Table::block(std::pair<int, int> corner) con
     std::erase_if(blocks_,
                   [&](const auto& entry) { return reads_ - entry.second.last_read > reads_remembered; });
     if (blocks_.size() >= max_blocks) blocks_.clear();
-    blocks_[corner] = {made, ++reads_};
+    blocks_[key] = {made, ++reads_};
     return made;
 }
 
@@ -53,7 +56,7 @@ Range Table::bound(std::uint32_t result, Range x, Range z) const {
     if (count.x * count.y > max_scanned)
         return tape_.instructions[result == 0 ? tape_.material : tape_.distance].range;
     Reader reader(*this, result);
-    Range range{reader.at(low.x, low.y), reader.at(low.x, low.y)};
+    Range range{std::numeric_limits<double>::max(), std::numeric_limits<double>::lowest()};
     for (int k = 0; k < count.y; ++k) {
         for (int i = 0; i < count.x; ++i) {
             const double value = reader.at(low.x + i, low.y + k);

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <map>
 #include <memory>
 #include <mutex>
+#include <unordered_map>
 
 #include "field/tape.h"
 
@@ -50,7 +50,7 @@ private:
         std::shared_ptr<const Block> block;
         std::uint64_t last_read;
     };
-    mutable std::map<std::pair<int, int>, Entry> blocks_;
+    mutable std::unordered_map<std::uint64_t, Entry> blocks_;
     mutable std::uint64_t reads_ = 0;
 };
 

@@ -14,6 +14,7 @@ struct ChunkWork {
     float rank = 0;
     int stage = voxel_stage;  ///< The next to run.
     std::atomic<bool> cancelled = false;
+    std::atomic<bool> urgent = false;  ///< Goes before all that is not, from the next `reschedule` on.
 
     Chunk chunk;
     PooledTree tree;

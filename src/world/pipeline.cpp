@@ -11,6 +11,8 @@ constexpr int stages_per_job = 16;
 // The nodes that hold a chunk in the world's map, or in the cache's map and list.
 constexpr std::size_t bookkeeping_bytes = 112;
 
+constexpr float urgent_head_start = 10'000;
+
 bool less_urgent(const WorkPointer& a, const WorkPointer& b) {
     return a->rank > b->rank;
 }
@@ -45,7 +47,8 @@ void Pipeline::reschedule(std::vector<WorkPointer> added, const std::function<fl
         for (WorkPointer& work : added) enqueue(std::move(work));
         for (Queue& queue : queues_) {
             std::erase_if(queue.heap, cancelled);
-            for (const WorkPointer& work : queue.heap) work->rank = rank(work->key);
+            for (const WorkPointer& work : queue.heap)
+                work->rank = rank(work->key) - (work->urgent ? urgent_head_start : 0);
             std::ranges::make_heap(queue.heap, less_urgent);
         }
     }

@@ -16,6 +16,10 @@ public:
     void want(ChunkKey key);
     void release(ChunkKey key);
     void set_source(ChunkSource source);
+    /// Makes the work for a wanted chunk urgent, if there is any.
+    void hurry(ChunkKey key) {
+        if (const WorkPointer& work = records_.at(key).pending) work->urgent = true;
+    }
 
     /// The work that the calls above asked for.
     [[nodiscard]] std::vector<WorkPointer> take_new_work() { return std::exchange(new_work_, {}); }

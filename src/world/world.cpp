@@ -143,6 +143,10 @@ Result<> World::wait(const Box& region, int level) {
     if (!state_->all_chunks(region, level, [&](ChunkKey key) { return state_->residents.wanted(key); })) {
         return fail("the loaders do not cover all of the region at level {}", level);
     }
+    if (ready(region, level)) return {};
+    for_each_voxel(chunks_meeting(region, level),
+                   [&](VoxelPos p) { state_->residents.hurry({ChunkPos::from(p.vec()), level}); });
+    state_->reschedule();
     for_each_voxel(chunks_meeting(region, level), [&](VoxelPos p) {
         while (!state_->residents.current({ChunkPos::from(p.vec()), level})) {
             state_->pipeline->wait_for_finished();

@@ -186,6 +186,29 @@ TEST_F(Program, WrongUsageIsOneLineAndStatus2) {
     expect_error("render 'in put.vox' -o a.png --recolor gold=#ffffff", 2, "no material is 'gold'");
 }
 
+TEST_F(Program, AMovedSceneGivesTheSamePicture) {
+    std::vector<std::string> pictures;
+    for (const char* away : {"0", "1e9 + 37"}) {
+        folder.write("moved.lua", fmt::format(R"(
+            local d = {}
+            local lamp = sphere(2):translate(5, 14, 0):as(material{{ emission = 9 }})
+            local shape = union(heightfield(9 * noise2{{ size = 20, octaves = 3 }}), lamp)
+            return scene{{ shape = intersect(shape, box(90, 90, 90)):translate(d, -d, d), sun = {{ direction = {{1, 2, 1}} }},
+                          camera = {{ eye = {{d + 30, 25 - d, d + 30}}, target = {{d, -d, d}} }} }})",
+                                              away));
+        ASSERT_EQ(run("render moved.lua -o a.pfm --size 48x32 --samples 8"), 0) << folder.read("err");
+        pictures.push_back(folder.read("a.pfm"));
+    }
+    ASSERT_EQ(pictures[0].size(), pictures[1].size());
+    int unlike = 0;
+    for (std::size_t i = 1; i <= std::size_t{48} * 32 * 3; ++i) {
+        std::array<float, 2> values{};
+        for (const int p : {0, 1}) std::memcpy(&values[p], &pictures[p][pictures[p].size() - 4 * i], 4);
+        unlike += std::abs(values[0] - values[1]) > 1e-3f * values[0] ? 1 : 0;
+    }
+    EXPECT_LE(unlike, 15);  // A double is coarser out there, which may turn a few paths.
+}
+
 TEST_F(Program, PrintsHelpAndVersion) {
     EXPECT_EQ(run("render --help"), 0);
     EXPECT_NE(folder.read("out").find("--orbit"), std::string::npos);

@@ -152,6 +152,13 @@ TEST(World, RunsHostStagesByPriority) {
     EXPECT_TRUE(fails_with(world.add_loader({.chunks_across = 3}), "even"));
 }
 
+TEST(World, WaitsOnlyForTheRegionAskedFor) {
+    World world(flat());
+    ASSERT_TRUE(world.add_loader(small));
+    ASSERT_TRUE(world.wait(Box::cube({127, 127, 127}, 1)));
+    EXPECT_EQ(world.stats().loaded, 1);
+}
+
 TEST(World, PassesOnWhatItsSourceThrows) {
     World world([](ChunkKey key) { return key == ChunkKey{} ? throw std::range_error("") : Chunk{}; });
     ASSERT_TRUE(world.add_loader(small));

@@ -88,7 +88,7 @@ public:
 
     /// Whether every chunk of `level` that meets the region is loaded, from the present source.
     [[nodiscard]] bool ready(const Box& region, int level = 0) const;
-    /// Works until `ready`. Fails if the loaders do not cover the region.
+    /// Works until `ready`, on those chunks first. Fails if the loaders do not cover the region.
     [[nodiscard]] Result<> wait(const Box& region, int level = 0);
     /// Works until all is loaded, or until `progress`, told the share that is done, returns false.
     void wait(const std::function<bool(float)>& progress = {});
