@@ -1,4 +1,5 @@
 #include <malloc.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -32,7 +33,7 @@ struct Cost {
 };
 
 /// Loads the demo, and then flies along x in steps of a chunk, waiting for each to load.
-Cost visit_demo(int threads, Loader loader, int steps = 0) {
+Cost visit_demo_here(int threads, Loader loader, int steps) {
     const double memory_before = resident_megabytes();
     const auto start = std::chrono::steady_clock::now();
     const Scene scene = demo();
@@ -52,6 +53,23 @@ Cost visit_demo(int threads, Loader loader, int steps = 0) {
     }
     return {std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count(),
             peak - memory_before};
+}
+
+/// In a process of its own, since what an earlier visit left in the heap would count for or against it.
+Cost visit_demo(int threads, const Loader& loader, int steps = 0) {
+    std::array<int, 2> ends{};
+    require(pipe(ends.data()) == 0, "cannot make a pipe");
+    Cost cost{};
+    const pid_t child = fork();
+    if (child == 0) {
+        cost = visit_demo_here(threads, loader, steps);
+        _exit(write(ends[1], &cost, sizeof cost) == sizeof cost ? 0 : 1);
+    }
+    close(ends[1]);
+    const bool answered = read(ends[0], &cost, sizeof cost) == sizeof cost;
+    close(ends[0]);
+    require(answered && waitpid(child, nullptr, 0) == child, "the visit to the demo failed");
+    return cost;
 }
 
 }  // namespace

@@ -10,7 +10,8 @@
 namespace karst {
 namespace {
 
-constexpr std::size_t first_capacity = 1 << 20;
+// Pages cost nothing until they are used, while an outgrown smaller array may stay in the allocator's heap.
+constexpr std::size_t first_capacity = 1 << 24;
 constexpr std::size_t max_capacity = std::size_t{chunk_alignment} << chunk_level_shift;
 
 /// Eight sizes to a doubling, so that freed blocks fit later trees.
