@@ -29,7 +29,8 @@ Image color_picture(const RenderOptions& options, const Subject& subject, bool f
 
 Image pass_picture(SurfacePass pass, const RenderOptions& options, const Subject& subject, bool for_screen) {
     const TraceRays tracer = make_tracer(options.device, subject.voxels, subject.jobs);
-    Image image = must(render_pass(pass, tracer, subject.materials, subject.camera, options.path.size));
+    Image image =
+        must(render_pass(pass, subject.voxels, tracer, subject.materials, subject.camera, options.path.size));
     return for_screen ? display_pass(pass, std::move(image)) : std::move(image);
 }
 
@@ -38,7 +39,8 @@ void remark_on(const RenderOptions& options, const Subject& subject) {
     const Camera& camera = subject.camera;
     const Hit at_eye = subject.voxels.trace({camera.eye, camera.axes().forward});
     if (subject.voxels.bounds().empty()) warn(options.input.path + ": there are no visible voxels");
-    if (at_eye.distance == 0 && subject.materials[at_eye.material].opacity != Opacity::translucent) {
+    if (at_eye.distance == 0 && at_eye.model == 0 && at_eye.material < subject.materials.size() &&
+        subject.materials[at_eye.material].opacity != Opacity::translucent) {
         warn("the eye is inside a solid voxel");
     }
     if (!options.view.print) return;

@@ -19,10 +19,10 @@ karst_test(voxel SOURCES voxel/model_test.cpp voxel/volume_test.cpp)
 karst_test(field SOURCES field/generator_test.cpp field/shape_test.cpp LIBRARIES karst::field hwy::hwy)
 karst_test(world SOURCES world/world_test.cpp LIBRARIES karst::world)
 karst_test(scene SOURCES scene/scene_test.cpp LIBRARIES karst::scene)
-karst_test(trace SOURCES trace/snapshot_test.cpp LIBRARIES hwy::hwy)
+karst_test(trace SOURCES trace/models_test.cpp trace/snapshot_test.cpp LIBRARIES hwy::hwy)
 karst_test(formats SOURCES formats/image_file_test.cpp formats/vox_test.cpp
            LIBRARIES karst::formats PkgConfig::stb tinyexr::tinyexr)
-karst_test(render SOURCES render/light_test.cpp render/picture_test.cpp render/sampling_test.cpp
+karst_test(render SOURCES render/light_test.cpp render/model_light_test.cpp render/picture_test.cpp render/sampling_test.cpp
            LIBRARIES karst::render)
 # All that uses more than one thread, for ThreadSanitizer.
 karst_test(threads SOURCES threads/threads_test.cpp threads/world_test.cpp LIBRARIES karst::render karst::world)

@@ -4,6 +4,7 @@
 #include "gpu/buffer.h"
 #include "gpu/compute_pass.h"
 #include "gpu/shaders/walk_data.h"
+#include "trace/model_layer.h"
 #include "trace/walk.h"
 
 namespace karst {
@@ -100,6 +101,9 @@ struct GpuTracer::State {
                 }
             }
         }
+        if (snapshot.model_layer() == nullptr) return;
+        for (std::size_t i = 0; i < rays.size(); ++i)
+            hits[i] = snapshot.model_layer()->trace(rays[i], hits[i], forest);
     }
 
     std::shared_ptr<gpu::Context> context;

@@ -1,5 +1,5 @@
 karst_module(render
     STANDS_ON scene trace
     SOURCES best_view.cpp camera_rays.cpp denoise.cpp display.cpp emitter_faces.cpp emitter_tree.cpp environment.cpp
-            film.cpp image_size.cpp optics.cpp passes.cpp path_tracer.cpp path_vertex.cpp path_wave.cpp shadow_rays.cpp stage.cpp
+            face_frame.cpp film.cpp image_size.cpp optics.cpp passes.cpp path_tracer.cpp path_vertex.cpp path_wave.cpp shadow_rays.cpp stage.cpp
     PRIVATE fmt::fmt)

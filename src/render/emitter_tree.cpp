@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "render/shading/prelude.h"
+#include "trace/forest.h"
 
 namespace karst {
 namespace {
@@ -30,7 +31,7 @@ float per_steradian(float chance, glm::vec3 offset, Face face) {
 }  // namespace
 
 EmitterTree::EmitterTree(const Snapshot& voxels, const OpticsTable& optics)
-    : optics_(optics), origin_(voxels.bounds().min), faces_(find_emitter_faces(voxels, optics)) {
+    : optics_(optics), origin_(voxels.forest().bounds().min), faces_(find_emitter_faces(voxels, optics)) {
     if (empty()) return;
     nodes_.resize(2 * faces_.size() - 1);
     build(0, 0, faces_.size());

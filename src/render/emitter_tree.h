@@ -15,7 +15,7 @@ namespace karst {
 /// A point that light is gathered at.
 struct Receiver {
     glm::dvec3 position;
-    Face face;  ///< The way its surface faces; `Face::none` inside a cloud.
+    Face face;  ///< The way its surface faces; `Face::none` inside a cloud or on a model.
 };
 
 class EmitterTree {

@@ -1,20 +1,25 @@
-// Geometry at the face of a voxel. It is exact, so rays need no offset and cannot leak.
+// Geometry at the face of a voxel. On the terrain it is exact, so rays need no offset and cannot leak.
 #pragma once
 
 #include <algorithm>
 #include <glm/geometric.hpp>
 
-#include "karst/trace/ray.h"
+#include "karst/trace/snapshot.h"
 
 namespace karst {
 
-/// Swaps axes so that a face's normal is +Z. Inside a cloud, `Face::none`, it changes nothing.
+/// Turns space so that a face's normal is +Z. Inside a cloud, where the normal is zero, it changes nothing.
 class FaceFrame {
 public:
-    explicit FaceFrame(Face face)
-        : normal_(face == Face::none ? glm::ivec3(0, 0, 1) : normal_of(face)),
+    explicit FaceFrame(glm::vec3 normal)
+        : normal_(normal == glm::vec3(0) ? glm::vec3(0, 0, 1) : normal),
           tangent_(normal_.z, normal_.x, normal_.y),
-          bitangent_(normal_.y, normal_.z, normal_.x) {}
+          bitangent_(normal_.y, normal_.z, normal_.x) {
+        if (glm::dot(normal_, tangent_) == 0) return;  // As for all that lie along an axis.
+        tangent_ = glm::normalize(
+            glm::cross(normal_, std::abs(normal_.y) < 0.9f ? glm::vec3(0, 1, 0) : glm::vec3(1, 0, 0)));
+        bitangent_ = glm::cross(normal_, tangent_);
+    }
 
     [[nodiscard]] glm::vec3 to_local(glm::vec3 v) const {
         return {glm::dot(v, tangent_), glm::dot(v, bitangent_), glm::dot(v, normal_)};
@@ -27,9 +32,16 @@ private:
     glm::vec3 normal_, tangent_, bitangent_;
 };
 
-/// Where a ray of unit direction hit: exactly in the face's plane, and strictly within its edges.
-inline glm::dvec3 hit_point(const Ray& ray, const Hit& hit) {
+enum class Side : std::uint8_t { before, beyond };
+
+/// As `hit_point`. A model's face is not exact, so the point is a little to one side of it.
+[[nodiscard]] glm::dvec3 hit_point_on_model(const Snapshot& voxels, const Ray& ray, const Hit& hit,
+                                            Side side);
+
+/// Where a ray of unit direction hit: in the face's plane, and strictly within its edges.
+inline glm::dvec3 hit_point(const Snapshot& voxels, const Ray& ray, const Hit& hit, Side side) {
     if (hit.face == Face::none) return ray.origin;
+    if (hit.model != 0) return hit_point_on_model(voxels, ray, hit, side);
     constexpr double inset = 1.0 / (1 << 16);
     const glm::ivec3 normal = normal_of(hit.face);
     const auto along = [&](double origin, float direction, int voxel, int outwards) {
@@ -39,6 +51,12 @@ inline glm::dvec3 hit_point(const Ray& ray, const Hit& hit) {
     return {along(ray.origin.x, ray.direction.x, hit.voxel.x, normal.x),
             along(ray.origin.y, ray.direction.y, hit.voxel.y, normal.y),
             along(ray.origin.z, ray.direction.z, hit.voxel.z, normal.z)};
+}
+
+/// Puts a ray in what it hit.
+inline void enter(Ray& ray, const Hit& hit) {
+    ray.medium = hit.material;
+    ray.model = hit.material == air ? 0 : hit.model;
 }
 
 }  // namespace karst

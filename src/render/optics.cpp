@@ -23,11 +23,23 @@ Optics optics_of(const Material& m) {
 
 }  // namespace
 
-OpticsTable::OpticsTable(const MaterialTable& materials) {
+OpticsTable::Table OpticsTable::add(const MaterialTable& materials) {
+    const Table table{optics_.size(), materials.size()};
     for (std::size_t id = 0; id < materials.size(); ++id) {
         optics_.push_back(optics_of(materials[static_cast<MaterialId>(id)]));
     }
     optics_.push_back(optics_of({}));
+    return table;
+}
+
+OpticsTable::OpticsTable(const MaterialTable& materials, const Snapshot& voxels) {
+    tables_.push_back(add(materials));
+    std::map<const MaterialTable*, Table> known{{nullptr, tables_[0]}};
+    for (std::uint32_t model = 1; model <= voxels.model_count(); ++model) {
+        const MaterialTable* const own = voxels.model(model).materials.get();
+        if (!known.contains(own)) known.emplace(own, add(*own));
+        tables_.push_back(known.at(own));
+    }
 }
 
 }  // namespace karst

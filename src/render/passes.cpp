@@ -7,6 +7,7 @@
 
 #include "core/fail.h"
 #include "render/camera_rays.h"
+#include "render/optics.h"
 
 namespace karst {
 namespace {
@@ -14,19 +15,20 @@ namespace {
 // Bounds the memory for rays, and still fills a GPU.
 constexpr int tiles_per_batch = 4096;
 
-glm::vec3 value_of(SurfacePass pass, const Hit& hit, const MaterialTable& materials) {
+glm::vec3 value_of(SurfacePass pass, const Hit& hit, const Snapshot& voxels, const OpticsTable& optics) {
     if (pass == SurfacePass::depth) return glm::vec3(hit.distance);
-    if (pass == SurfacePass::normal) return normal_of(hit.face);
-    return hit.material < materials.size() ? materials[hit.material].color : Material().color;
+    if (pass == SurfacePass::normal) return voxels.normal(hit);
+    return optics[hit].color;
 }
 
 }  // namespace
 
-Result<Image> render_pass(SurfacePass pass, const TraceRays& trace, const MaterialTable& materials,
-                          const Camera& camera, ImageSize size) {
+Result<Image> render_pass(SurfacePass pass, const Snapshot& voxels, const TraceRays& trace,
+                          const MaterialTable& materials, const Camera& camera, ImageSize size) {
     if (const Result<> checked = size.check(); !checked) return pass_on(checked);
     if (const Result<> checked = camera.check(); !checked) return pass_on(checked);
     const CameraRays lens(camera, size);
+    const OpticsTable optics(materials, voxels);
     Image image(size.width, size.height);
     std::vector<glm::ivec2> pixels;
     std::vector<Ray> rays;
@@ -44,7 +46,7 @@ Result<Image> render_pass(SurfacePass pass, const TraceRays& trace, const Materi
         hits.resize(rays.size());
         if (const Result<> traced = trace(rays, hits); !traced) return pass_on(traced);
         for (std::size_t i = 0; i < hits.size(); ++i) {
-            if (hits[i]) image.at(pixels[i].x, pixels[i].y) = {value_of(pass, hits[i], materials), 1};
+            if (hits[i]) image.at(pixels[i].x, pixels[i].y) = {value_of(pass, hits[i], voxels, optics), 1};
         }
     }
     return image;

@@ -48,9 +48,9 @@ public:
     bool advance(const Hit& hit) {
         ++path_.vertices;
         if (!hit) return leave_voxels();
-        if (hit.face == Face::none) return start_inside(hit.material);
+        if (hit.face == Face::none) return start_inside(hit);
         if (ray_.medium != air) {
-            const Optics& medium = stage_.optics[ray_.medium];
+            const Optics& medium = stage_.optics[ray_];
             if (medium.cloudiness > 0) {
                 const glm::vec2 u = path_.draw(Use::travel);
                 const float free_path = -std::log(1 - u.x) / medium.cloudiness;
@@ -74,61 +74,67 @@ private:
     }
 
     /// The camera is in this material, or the ground is under it.
-    bool start_inside(MaterialId material) {
-        ray_.medium = material;
-        return stage_.optics[material].translucent && survives(path_.draw(Use::lobe).y);
+    bool start_inside(const Hit& hit) {
+        enter(ray_, hit);
+        return stage_.optics[hit].translucent && survives(path_.draw(Use::lobe).y);
     }
 
     bool scatter_in_cloud(const Optics& cloud, float distance, float roulette) {
         // Kept off the boundary, which rounding could otherwise carry it across.
         ray_.origin += glm::dvec3(ray_.direction) * (distance * (1 - 1e-5));
         path_.distance += distance;
-        return bounce({Lobe::Kind::cloud, cloud.color}, Face::none, false) &&
+        return bounce({Lobe::Kind::cloud, cloud.color}, Face::none, glm::vec3(0), false) &&
                survives(roulette, long_cloud_path);
     }
 
     bool meet_face(const Hit& hit) {
-        const Optics& surface = stage_.optics[hit.material];
-        ray_.origin = hit_point(ray_, hit);
+        const Optics& surface = stage_.optics[hit];
+        const Ray arrived = ray_;
+        const glm::vec3 normal = stage_.voxels.normal(hit);
+        ray_.origin = hit_point(stage_.voxels, ray_, hit, Side::before);
         path_.distance += hit.distance;
         if (path_.vertices == 1 && surface.translucent) pixel_.veiled += 1;
         if (surface.emits()) {
-            const float density =
-                path_.density > 0 ? stage_.emitters.density(path_.receiver, hit, ray_.origin) : 0;
+            const float density = path_.density > 0 && hit.model == 0
+                                      ? stage_.emitters.density(path_.receiver, hit, ray_.origin)
+                                      : 0;
             find_light(surface.emission * share_of_found(density), Layer::rest);
         }
-        glm::vec3 view = FaceFrame(hit.face).to_local(-ray_.direction);
+        glm::vec3 view = FaceFrame(normal).to_local(-ray_.direction);
         view.z = std::max(view.z, 1e-6f);
         const bool plain = !surface.translucent && surface.metallic == 0;
         const glm::vec2 u =
             plain && path_.bounces == 0 && path_.vertices < long_path ? glm::vec2(0) : path_.draw(Use::lobe);
         if (u.x < surface.transmission)
-            return meet_glass(hit, view, u.x / surface.transmission) && survives(u.y);
+            return meet_glass(arrived, hit, view, u.x / surface.transmission) && survives(u.y);
         const bool metal = u.x - surface.transmission < surface.metallic * (1 - surface.transmission);
         const Lobe lobe{metal ? Lobe::Kind::metal : Lobe::Kind::diffuse, surface.color,
                         shading::facet_slope(surface.roughness), view};
-        return bounce(lobe, hit.face, surface.metallic == 1 && surface.roughness < sharp_roughness) &&
+        return bounce(lobe, hit.model == 0 ? hit.face : Face::none, normal,
+                      surface.metallic == 1 && surface.roughness < sharp_roughness) &&
                survives(u.y);
     }
 
-    bool meet_glass(const Hit& hit, glm::vec3 view, float choice) {
-        const Optics& from = stage_.optics[ray_.medium];
-        const Optics& into = stage_.optics[hit.material];
+    bool meet_glass(const Ray& arrived, const Hit& hit, glm::vec3 view, float choice) {
+        const glm::vec3 normal = stage_.voxels.normal(hit);
+        const Optics& from = stage_.optics[ray_];
+        const Optics& into = stage_.optics[hit];
         const float eta = into.ior / from.ior;
         bool crosses = true;
         if (eta != 1) {
             const float roughness = std::max(from.roughness, into.roughness);
-            if (roughness >= sharp_roughness && path_.bounces == 0) mark_surface(glm::vec3(1), hit.face);
+            if (roughness >= sharp_roughness && path_.bounces == 0) mark_surface(glm::vec3(1), normal);
             const Scatter scatter =
                 shading::scatter_glass(eta, roughness, view, path_.draw(Use::direction), choice);
             crosses = scatter.direction.z < 0;
             const float gain = crosses ? 1 / (eta * eta) : 1;
             path_.throughput *= scatter.weight * gain;
             path_.refraction_gain *= gain;
-            ray_.direction = FaceFrame(hit.face).to_world(scatter.direction);
+            ray_.direction = FaceFrame(normal).to_world(scatter.direction);
         }
         if (crosses) {
-            ray_.medium = hit.material;
+            if (hit.model != 0) ray_.origin = hit_point(stage_.voxels, arrived, hit, Side::beyond);
+            enter(ray_, hit);
             return true;
         }
         // A shadow ray from the air is never reflected whole, so it stands for paths that are. It cannot
@@ -167,7 +173,7 @@ private:
         ray_.origin.y = height;
         path_.distance += static_cast<float>(std::min(distance, 1e15));
         const bool catching = catches_shadows();
-        if (!bounce({Lobe::Kind::diffuse, ground_color}, Face::pos_y, false)) return false;
+        if (!bounce({Lobe::Kind::diffuse, ground_color}, Face::pos_y, {0, 1, 0}, false)) return false;
         if (!catching) return survives(path_.draw(Use::lobe).y);
         const LightSample sun = stage_.sun.towards(ray_.direction);
         pixel_.open_ground += path_.throughput * (sky_share() + sun.radiance * share_of_found(sun.density));
@@ -201,27 +207,27 @@ private:
     }
 
     /// Notes the first matt surface for the denoiser.
-    void mark_surface(glm::vec3 color, Face face) {
+    void mark_surface(glm::vec3 color, glm::vec3 normal) {
         if (path_.bounces == 0 && !path_.from_ground) {
             pixel_.albedo += color * path_.throughput / path_.refraction_gain;
-            pixel_.normal += normal_of(face);
+            pixel_.normal += normal;
             pixel_.distance += path_.distance;
             pixel_.surfaces += 1;
         }
         if (path_.bounces < 2) ++path_.bounces;
     }
 
-    /// Samples the lights and a new direction at `ray_.origin`.
-    bool bounce(const Lobe& lobe, Face face, bool sharp) {
-        const FaceFrame frame(face);
+    /// Samples the lights and a new direction at `ray_.origin`. `face` is as `Receiver::face`.
+    bool bounce(const Lobe& lobe, Face face, glm::vec3 normal, bool sharp) {
+        const FaceFrame frame(normal);
         path_.receiver = {ray_.origin, face};
         sample_lights(lobe, frame, path_.bounces + (sharp ? 0 : 1));
         const Scatter scatter = lobe.scatter(path_.draw(Use::direction));
-        if (!sharp) mark_surface(lobe.color, face);
+        if (!sharp) mark_surface(lobe.color, normal);
         path_.throughput *= scatter.weight;
         path_.density = scatter.density;
         path_.transmitted_only = false;
-        path_.receiver_in_air = stage_.optics[ray_.medium].ior == 1;
+        path_.receiver_in_air = stage_.optics[ray_].ior == 1;
         ray_.direction = frame.to_world(scatter.direction);
         return scatter.weight != glm::vec3(0);
     }
@@ -236,7 +242,11 @@ private:
             if (shadow.light == glm::vec3(0)) return;
             if (catches_shadows() && !emitter) pixel_.open_ground += shadow.light;
             ShadowRays& rays = direct == Layer::sun ? shadows_.sun : shadows_.other;
-            rays.add({.origin = ray_.origin, .direction = light.direction, .medium = ray_.medium}, shadow);
+            rays.add({.origin = ray_.origin,
+                      .direction = light.direction,
+                      .medium = ray_.medium,
+                      .model = ray_.model},
+                     shadow);
         };
         if (stage_.sun.shines()) queue(stage_.sun.sample(path_.draw(Use::sun)), Layer::sun, {});
         if (stage_.environment) queue(stage_.environment->sample(path_.draw(Use::sky)), Layer::rest, {});

@@ -8,9 +8,9 @@ namespace {
 
 /// The share of light that passes the boundary between two materials. An unbent ray is taken to meet it
 /// at the angle that it has in the thinner one, and so is never reflected whole.
-float crossing(const Optics& from, const Optics& into, const Ray& ray, Face face) {
-    if (face == Face::none || into.ior == from.ior) return into.transmission;
-    const float cosine = -glm::dot(ray.direction, glm::vec3(normal_of(face)));
+float crossing(const Optics& from, const Optics& into, const Ray& ray, glm::vec3 normal) {
+    if (normal == glm::vec3(0) || into.ior == from.ior) return into.transmission;
+    const float cosine = -glm::dot(ray.direction, normal);
     const float eta = std::max(into.ior / from.ior, from.ior / into.ior);
     return into.transmission * (1 - shading::glass_fresnel(cosine, eta));
 }
@@ -26,18 +26,18 @@ void ShadowRays::resolve(const Stage& stage, PixelSums* sums) {
             const Hit& hit = hits_[i];
             const Ray& ray = rays_[i];
             Shadow& shadow = shadows_[i];
-            const Optics& medium = stage.optics[ray.medium];
+            const Optics& medium = stage.optics[ray];
             if (ray.medium != air && hit)
                 shadow.light *= glm::exp(-(medium.absorption + medium.cloudiness) * hit.distance);
-            if (shadow.emitter ? hit && hit.voxel == *shadow.emitter : !hit) {
+            if (shadow.emitter ? hit && hit.model == 0 && hit.voxel == *shadow.emitter : !hit) {
                 credit(sums, shadow.account, shadow.light, stage.firefly_limit);
-            } else if (hit && stage.optics[hit.material].translucent) {
-                shadow.light *= crossing(medium, stage.optics[hit.material], ray, hit.face);
+            } else if (hit && stage.optics[hit].translucent) {
+                shadow.light *= crossing(medium, stage.optics[hit], ray, stage.voxels.normal(hit));
                 if (hit.face == Face::none) ++shadow.restarts;
                 if (shadow.light == glm::vec3(0) || shadow.restarts > 2) continue;
                 shadows_[kept] = shadow;
-                rays_[kept++] = {
-                    .origin = hit_point(ray, hit), .direction = ray.direction, .medium = hit.material};
+                rays_[kept] = {hit_point(stage.voxels, ray, hit, Side::beyond), ray.direction};
+                enter(rays_[kept++], hit);
             }
         }
         rays_.resize(kept);

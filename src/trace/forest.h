@@ -31,6 +31,7 @@ struct Forest {
     /// For light, if it differs.
     std::shared_ptr<const Forest> with_gaps_blocked;
 
+    [[nodiscard]] Box bounds() const { return {origin + low, origin + high}; }
     [[nodiscard]] int side() const { return 1 << (grid_shift + cell_shift); }
 
     [[nodiscard]] int grid_index(glm::ivec3 p) const {

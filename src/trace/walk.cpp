@@ -110,11 +110,6 @@ private:
     Axis x_, y_, z_;
 };
 
-bool valid(const Ray& ray) {
-    const float squared = glm::dot(ray.direction, ray.direction);
-    return squared >= min_direction_squared && squared <= max_direction_squared && ray.max_distance > 0;
-}
-
 }  // namespace
 
 Hit answer_without_walk(const Ray& ray) {

@@ -6,6 +6,7 @@
 // rounding can neither stall a ray nor leak it through a wall.
 #pragma once
 
+#include <glm/geometric.hpp>
 #include <optional>
 
 #include "karst/trace/ray.h"
@@ -19,6 +20,12 @@ inline constexpr float min_direction_squared = 1e-30f, max_direction_squared = 1
 inline constexpr float min_speed = 1e-25f;
 /// The last float below 1.
 inline constexpr float max_fraction = 0x1.fffffep-1f;
+
+/// Whether its direction and its length are ones that can be traced.
+inline bool valid(const Ray& ray) {
+    const float squared = glm::dot(ray.direction, ray.direction);
+    return squared >= min_direction_squared && squared <= max_direction_squared && ray.max_distance > 0;
+}
 
 /// Where a ray is first inside the grid.
 struct Entry {

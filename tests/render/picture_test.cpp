@@ -15,7 +15,7 @@ Image pass_of(const Studio& studio, SurfacePass pass) {
         snapshot.trace(rays, hits);
         return Result<>();
     };
-    return render_pass(pass, trace, studio.materials, studio.camera, studio.options.size).value();
+    return render_pass(pass, snapshot, trace, studio.materials, studio.camera, studio.options.size).value();
 }
 
 double rms_difference(const Image& a, const Image& b) {

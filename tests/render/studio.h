@@ -10,6 +10,7 @@ namespace karst::test {
 /// A scene that starts out empty and black.
 struct Studio {
     Volume volume;
+    Models models;
     MaterialTable materials;
     Lighting lighting{{.irradiance = glm::vec3(0)}, UniformSky{glm::vec3(0)}};
     Camera camera;
@@ -33,7 +34,9 @@ struct Studio {
     }
 
     [[nodiscard]] Image picture() const {
-        return path_trace(Snapshot::build(volume).value(), materials, lighting, camera, options).value();
+        return path_trace(Snapshot::build(volume).value().with_models(models).value(), materials, lighting,
+                          camera, options)
+            .value();
     }
 
     [[nodiscard]] glm::dvec4 mean() const {

@@ -148,6 +148,10 @@ void expect_finest_level_is_traced(const TraceAll& trace) {
     }
 }
 
+Hit trace_by_dda(const Volume& volume, const Box& bounds, const Ray& ray) {
+    return dda(volume, bounds, ray);
+}
+
 void expect_agreement_with_dda(const TraceAll& trace) {
     // The second box needs a larger grid than the first.
     for (const Box box :

@@ -10,6 +10,9 @@ namespace karst::test {
 
 using TraceAll = std::function<std::vector<Hit>(const Snapshot&, const std::vector<Ray>&)>;
 
+/// The judge.
+Hit trace_by_dda(const Volume& volume, const Box& bounds, const Ray& ray);
+
 /// Scattered rays, rays in a medium and tiles of camera rays, near the origin and at the world's edge.
 void expect_agreement_with_dda(const TraceAll& trace);
 /// Random chunks of several levels of detail.

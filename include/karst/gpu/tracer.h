@@ -8,7 +8,8 @@
 
 namespace karst {
 
-/// A snapshot's trees on a GPU. It keeps the device and the snapshot alive; copies share it.
+/// A snapshot's terrain on a GPU; its models are traced on the host.
+/// It keeps the device and the snapshot alive; copies share it.
 class GpuTracer {
 public:
     /// Fails if the trees do not fit on the device.

@@ -8,7 +8,7 @@
 #include "karst/core/image.h"
 #include "karst/render/image_size.h"
 #include "karst/scene/camera.h"
-#include "karst/trace/ray.h"
+#include "karst/trace/snapshot.h"
 #include "karst/voxel/material.h"
 
 namespace karst {
@@ -23,7 +23,8 @@ enum class SurfacePass : std::uint8_t {
 using TraceRays = std::function<Result<>(std::span<const Ray>, std::span<Hit>)>;
 
 /// Alpha is 1 for a hit; a miss is 0 in all four channels. The camera's aperture is ignored.
-[[nodiscard]] Result<Image> render_pass(SurfacePass pass, const TraceRays& trace,
+/// `trace` answers for `voxels`.
+[[nodiscard]] Result<Image> render_pass(SurfacePass pass, const Snapshot& voxels, const TraceRays& trace,
                                         const MaterialTable& materials, const Camera& camera, ImageSize size);
 
 /// Readies a pass for an 8-bit sRGB file. Depth runs from white at the nearest hit to dark grey at the

@@ -20,7 +20,10 @@ struct Ray {
     glm::dvec3 origin{0};
     glm::vec3 direction{0};                                       ///< Need not be of unit length.
     float max_distance = std::numeric_limits<float>::infinity();  ///< In voxels, with the error of a hit.
-    MaterialId medium = air;                                      ///< The glass or water the ray is in.
+    MaterialId medium = air;                                      ///< The glass or water the ray is in...
+    /// ...and the `Hit::model` that it belongs to. A model's medium displaces all else that the ray starts
+    /// in.
+    std::uint32_t model = 0;
 };
 
 struct Hit {
@@ -29,6 +32,8 @@ struct Hit {
     VoxelPos voxel;
     MaterialId material = air;  ///< Of `voxel`: air where a ray leaves its medium.
     Face face = Face::none;     ///< The side of `voxel` by which the ray entered.
+    /// 0 for the terrain. Otherwise it names a volume of `Snapshot::model`, to which the three above refer.
+    std::uint32_t model = 0;
 
     explicit operator bool() const { return distance != std::numeric_limits<float>::infinity(); }
 };

@@ -7,11 +7,12 @@
 #include "karst/core/jobs.h"
 #include "karst/core/result.h"
 #include "karst/trace/ray.h"
-#include "karst/voxel/volume.h"
+#include "karst/voxel/models.h"
 
 namespace karst {
 
 struct Forest;
+class ModelLayer;
 
 /// What `Snapshot::for_light` holds where a chunk is still awaited.
 inline constexpr MaterialId not_loaded = 65535;
@@ -26,6 +27,12 @@ public:
     /// Fails if the voxels span more than 2^24 on an axis.
     [[nodiscard]] static Result<Snapshot> build(const Volume& volume, JobSystem* jobs = nullptr);
 
+    /// This terrain, with these models in place of any that it has. Pass the last result as `previous`:
+    /// its trees are then used again, and its hierarchy is refitted. Fails as `Models::at_frame` does.
+    [[nodiscard]] Result<Snapshot> with_models(const Models& models, int frame = 0,
+                                               const Snapshot& previous = {},
+                                               JobSystem* jobs = nullptr) const;
+
     /// The closest hit.
     [[nodiscard]] Hit trace(const Ray& ray) const;
     /// Whether there is any hit.
@@ -37,8 +44,17 @@ public:
     void occluded(std::span<const Ray> rays, std::span<std::uint8_t> blocked,
                   JobSystem* jobs = nullptr) const;
 
+    /// For a `Hit::model`, from 1 to `model_count`.
+    [[nodiscard]] const PlacedVolume& model(std::uint32_t number) const;
+    [[nodiscard]] std::uint32_t model_count() const;
+    /// The unit normal of a hit's face, in the world. Zero for `Face::none`.
+    [[nodiscard]] glm::vec3 normal(const Hit& hit) const {
+        return hit.model == 0 ? glm::vec3(normal_of(hit.face)) : normal_on_model(hit);
+    }
+
+    /// Of the terrain.
     [[nodiscard]] MaterialId get(VoxelPos p) const;
-    /// A box that holds all that is not air. It is tight for a volume.
+    /// A box that holds all that is not air. It is tight for a volume with no models.
     [[nodiscard]] Box bounds() const;
     [[nodiscard]] std::size_t memory_bytes() const;
 
@@ -47,11 +63,16 @@ public:
     [[nodiscard]] Snapshot for_light() const;
 
     /// For Karst's own use.
-    explicit Snapshot(std::shared_ptr<const Forest> forest) : forest_(std::move(forest)) {}
+    explicit Snapshot(std::shared_ptr<const Forest> forest, std::shared_ptr<const ModelLayer> models = {})
+        : forest_(std::move(forest)), models_(std::move(models)) {}
     [[nodiscard]] const Forest& forest() const { return *forest_; }
+    [[nodiscard]] const ModelLayer* model_layer() const { return models_.get(); }
 
 private:
+    [[nodiscard]] glm::vec3 normal_on_model(const Hit& hit) const;
+
     std::shared_ptr<const Forest> forest_;
+    std::shared_ptr<const ModelLayer> models_;  // Null if there are none.
 };
 
 }  // namespace karst
