@@ -43,6 +43,9 @@ struct Command {
 
 [[nodiscard]] Command render_command();
 [[nodiscard]] Command info_command();
+[[nodiscard]] Command convert_command();
+[[nodiscard]] Command edit_command();
+[[nodiscard]] Command check_command();
 
 /// Runs the command that the arguments name, or prints help.
 void run_command_line(const std::vector<Command>& commands, int argc, const char* const* argv);

@@ -90,7 +90,8 @@ std::vector<Field> settings_of(const Material& m) {
 std::vector<std::vector<Field>> material_rows(const MaterialTable& materials, const VolumeSummary& summary) {
     std::vector<std::vector<Field>> rows;
     for (const auto& [id, voxels] : summary.voxels_by_id) {
-        const Material& material = materials[id];
+        const Material material =
+            id < materials.size() ? materials[id] : Material{.name = fmt::to_string(id)};
         const Srgb8 color = to_srgb8(material.color);
         rows.push_back(
             {{"name", material.name, Field::Kind::text},
@@ -103,11 +104,13 @@ std::vector<std::vector<Field>> material_rows(const MaterialTable& materials, co
 }
 
 void run_info(const InfoOptions& options) {
-    const Input input = load_input(options.input);
-    const Volume volume = input.volume(options.input, make_thread_pool(options.input.threads).get());
+    const std::unique_ptr<JobSystem> jobs = make_thread_pool(options.input.threads);
+    Input input = load_input(options.input, jobs.get());
+    const Volume volume = input.volume(options.input);
+    const char* const kind_of_world = input.saved ? "Karst world" : "Karst scene";
     const VolumeSummary summary = summarize(volume, input.scene.materials);
     std::vector<Field> fields{
-        {"format", input.file ? input.file->format : "Karst scene", Field::Kind::text},
+        {"format", input.file ? input.file->format : kind_of_world, Field::Kind::text},
         {"voxels", fmt::to_string(summary.voxels)},
         list_field("min", summary.bounds.min),
         list_field("size", summary.bounds.size()),
@@ -120,6 +123,13 @@ void run_info(const InfoOptions& options) {
         fields.push_back({"models", fmt::to_string(content.models.size())});
         fields.push_back({"instances", fmt::to_string(must(content.instances(options.input.frame)).size())});
         fields.push_back({"frames", fmt::to_string(content.frame_count())});
+    }
+    if (const Models& models = input.scene.models; !models.models().empty()) {
+        fields.push_back({"models", fmt::to_string(models.models().size())});
+        fields.push_back(
+            {"instances", fmt::to_string(std::ranges::count_if(models.instances(), [](const auto& entry) {
+                 return entry.second.model != ModelId();
+             }))});
     }
     std::vector<std::vector<Field>> rows;
     if (options.materials) rows = material_rows(input.scene.materials, summary);
@@ -151,7 +161,7 @@ Command info_command() {
         {{"--json", "", "Print one JSON object", [=](Text) { options->json = true; }},
          {"--materials", "", "Also list the materials in use", [=](Text) { options->materials = true; }}}};
     return {"info",
-            "Say what is in a voxel file or a scene",
+            "Say what is in a voxel file, a scene or a world",
             "Example:\n  karst info castle.vox --materials",
             {own, input_options(options->input)},
             [=] { run_info(*options); }};

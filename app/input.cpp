@@ -2,8 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <limits>
 
+#include "karst/save/check.h"
 #include "terminal.h"
 #include "values.h"
 
@@ -34,38 +36,60 @@ std::optional<Scene> load_scene(const InputOptions& options) {
 
 }  // namespace
 
-OptionGroup input_options(InputOptions& options) {
+OptionGroup common_options(InputOptions& options) {
     using Text = const std::string&;
     return {"Options",
-            {{"INPUT", "FILE", "A .vox file, a .lua scene, or demo, caves, spheres, room or empty",
-              [&](Text text) { options.path = text; }},
-             {"--region", "x0,y0,z0,x1,y1,z1", "Only these voxels; the maximum is excluded",
-              [&](Text text) { options.region = parse_region(text); }},
-             {"--frame", "N", "The frame of an animation, from 0",
-              [&](Text text) {
-                  options.frame = static_cast<int>(parse_integer(text, 0, std::numeric_limits<int>::max()));
-              }},
-             {"--threads", "N", "Default, or 0: one for each core. The result does not depend on it",
+            {{"--threads", "N", "Default, or 0: one for each core. The result does not depend on it",
               [&](Text text) { options.threads = static_cast<int>(parse_integer(text, 0, 1024)); }},
              {"--seed", "N", "Varies whatever is random", [&](Text text) {
                   options.seed = static_cast<std::uint32_t>(parse_integer(text, 0, 0xFFFFFFFF));
               }}}};
 }
 
-Volume Input::volume(const InputOptions& options, JobSystem* jobs) const {
-    if (!generator) return options.region ? flattened.cropped(*options.region) : flattened;
-    const std::optional<Box> region = options.region ? options.region : scene.shape.bounds();
-    if (!region)
-        throw UsageError(options.path + ": the scene has no end, so it needs --region x0,y0,z0,x1,y1,z1");
-    return must(generator->volume(*region, jobs), options.path + ": ");
+OptionGroup input_options(InputOptions& options) {
+    using Text = const std::string&;
+    OptionGroup group{"Options",
+                      {{"INPUT", "FILE",
+                        "A .vox file, a .karst world, a .lua scene, or demo, caves, spheres, room or empty",
+                        [&](Text text) { options.path = text; }},
+                       {"--region", "x0,y0,z0,x1,y1,z1", "Only these voxels; the maximum is excluded",
+                        [&](Text text) { options.region = parse_region(text); }},
+                       {"--frame", "N", "The frame of an animation, from 0", [&](Text text) {
+                            options.frame =
+                                static_cast<int>(parse_integer(text, 0, std::numeric_limits<int>::max()));
+                        }}}};
+    std::ranges::copy(common_options(options).options, std::back_inserter(group.options));
+    return group;
 }
 
-Input load_input(const InputOptions& options) {
-    if (std::optional<Scene> scene = load_scene(options)) {
-        auto generator = Generator::create(scene->shape, scene->materials,
-                                           {.smooth = scene->smooth, .seed = options.seed});
-        return {std::nullopt, must(std::move(generator), options.path + ": "), std::move(*scene), {}};
+void warn_of_problems(World& world) {
+    constexpr std::size_t most_shown = 10;
+    std::vector<Error> problems = world.take_problems();
+    std::ranges::sort(problems, {}, &Error::message);
+    for (const Error& problem : std::span(problems).first(std::min(problems.size(), most_shown)))
+        warn(problem.message);
+    if (problems.size() > most_shown) warn("there are more such problems; 'karst check' lists them");
+}
+
+Volume Input::volume(const InputOptions& options, bool skip_damaged) {
+    if (!world) return options.region ? flattened.cropped(*options.region) : flattened;
+    if (!options.region && !must(world->bounds()))
+        throw UsageError(options.path + ": the world has no end, so it needs --region x0,y0,z0,x1,y1,z1");
+    Result<Volume> volume = world->volume(options.region.value_or(Box::world()), skip_damaged);
+    warn_of_problems(*world);
+    const bool named = volume || volume.error().message.starts_with(options.path);
+    return must(std::move(volume), named ? "" : options.path + ": ");
+}
+
+Input load_input(const InputOptions& options, JobSystem* jobs) {
+    if (std::filesystem::path(options.path).extension() == ".karst" || is_saved_world(options.path)) {
+        World world = must(World::open(options.path, {.read_only = true}, {.jobs = jobs}));
+        Scene scene = world.scene();
+        return {.world = std::move(world), .saved = true, .scene = std::move(scene)};
     }
+    if (std::optional<Scene> scene = load_scene(options))
+        return {.world = must(World::create(*scene, {.jobs = jobs}), options.path + ": "),
+                .scene = std::move(*scene)};
     VoxelFile file = must(read_voxel_file(options.path));
     Volume volume = must(file.content.flatten(options.frame), options.path + ": ");
     if (const int last = file.content.frame_count() - 1; options.frame > last) {
@@ -75,7 +99,7 @@ Input load_input(const InputOptions& options) {
     for (const std::string& warning : file.warnings) warn(fmt::format("{}: {}", options.path, warning));
     Scene scene;
     scene.materials = file.content.materials;
-    return {std::move(file), std::nullopt, std::move(scene), std::move(volume)};
+    return {.file = std::move(file), .flattened = std::move(volume), .scene = std::move(scene)};
 }
 
 }  // namespace karst::app

@@ -5,9 +5,8 @@
 #include <string>
 
 #include "command.h"
-#include "karst/field/generator.h"
 #include "karst/formats/voxel_file.h"
-#include "karst/scene/scene.h"
+#include "karst/world/world.h"
 
 namespace karst::app {
 
@@ -19,22 +18,26 @@ struct InputOptions {
     std::uint32_t seed = 0;
 };
 
-/// Options that fill `options`, which must outlive them.
+/// Options that fill `options`, which must outlive them: --threads and --seed...
+[[nodiscard]] OptionGroup common_options(InputOptions& options);
+/// ...and those with the input and the part of it to take.
 [[nodiscard]] OptionGroup input_options(InputOptions& options);
 
-/// A voxel file, or a scene.
+/// A voxel file, or the world of a scene or a save.
 struct Input {
-    std::optional<VoxelFile> file;
-    std::optional<Generator> generator;
-    Scene scene;  ///< For a file, only its materials.
+    std::optional<VoxelFile> file{};
+    Volume flattened{};  ///< A file's chosen frame.
+    std::optional<World> world{};
+    bool saved = false;  ///< Whether the world is a save's.
+    Scene scene{};       ///< For a file, only its materials.
 
-    /// The voxels of a region. With none, all of them, which a scene with no end refuses.
-    [[nodiscard]] Volume volume(const InputOptions& options, JobSystem* jobs) const;
-
-    Volume flattened;  ///< A file's chosen frame.
+    /// The voxels of a region. With none, all of them, which a world with no end refuses.
+    [[nodiscard]] Volume volume(const InputOptions& options, bool skip_damaged = true);
 };
 
-/// Prints the file's warnings, and what the scene prints.
-[[nodiscard]] Input load_input(const InputOptions& options);
+/// Prints the file's warnings, and what the scene prints. `jobs` must outlive the input.
+[[nodiscard]] Input load_input(const InputOptions& options, JobSystem* jobs);
+
+void warn_of_problems(World& world);
 
 }  // namespace karst::app

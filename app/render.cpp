@@ -71,7 +71,7 @@ void run_render(const RenderOptions& options) {
 
 Command render_command() {
     const auto options = std::make_shared<RenderOptions>();
-    return {"render", "Path trace a picture of a voxel file or a scene",
+    return {"render", "Path trace a picture of a voxel file, a scene or a world",
             "Examples:\n"
             "  karst render demo -o demo.png\n"
             "  karst render castle.vox -o castle.png\n"

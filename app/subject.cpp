@@ -1,6 +1,7 @@
 #include "subject.h"
 
-#include "karst/world/world.h"
+#include <glm/common.hpp>
+
 #include "staging.h"
 #include "terminal.h"
 
@@ -11,44 +12,67 @@ constexpr std::int64_t largest_whole_side = 2048;
 // What an endless scene is framed by, if it has no camera.
 constexpr Box around_origin = Box::cube({-64, -64, -64}, 128);
 
-bool fits_whole(const Scene& scene) {
-    const std::optional<Box> bounds = scene.shape.bounds();
+bool fits_whole(World& world) {
+    const std::optional<Box> bounds = must(world.bounds());
     return bounds && std::max({bounds->size().x, bounds->size().y, bounds->size().z}) <= largest_whole_side;
 }
 
-Snapshot load_around(const Generator& generator, const Loader& loader, JobSystem* jobs) {
-    World world(generator, {.jobs = jobs});
+Snapshot load_around(World& world, const Loader& loader, int frame) {
     const LoaderId id = must<UsageError>(world.add_loader(loader));
-    ProgressLine progress("Loading");
-    world.wait([&](float done) {
-        progress.show(done);
-        return true;
-    });
-    return must(world.snapshot(id));
+    {
+        ProgressLine progress("Loading");
+        world.wait([&](float done) {
+            progress.show(done);
+            return true;
+        });
+    }
+    warn_of_problems(world);
+    return must(world.snapshot(id, frame));
+}
+
+/// The volume with a voxel at each corner of each model, so that framing it frames them too.
+Volume with_model_corners(Volume volume, const Snapshot& snapshot) {
+    std::map<const Volume*, Box> bounds;
+    for (std::uint32_t number = 1; number <= snapshot.model_count(); ++number) {
+        const PlacedVolume& model = snapshot.model(number);
+        if (!bounds.contains(model.volume.get())) bounds[model.volume.get()] = model.volume->bounds();
+        const Box& box = bounds[model.volume.get()];
+        for_each_voxel(Box::cube({}, 2), [&](VoxelPos side) {
+            const glm::dvec3 corner =
+                glm::dvec3(box.min.vec()) + glm::dvec3(side.vec()) * glm::dvec3(box.size());
+            volume.set(VoxelPos::from(glm::clamp(glm::floor(model.axes * corner + model.origin), -2e9, 2e9)),
+                       1);
+        });
+    }
+    return volume;
 }
 
 }  // namespace
 
 Subject load_subject(const RenderOptions& options, JobSystem* jobs) {
-    const Input input = load_input(options.input);
-    const bool streamed = input.generator && !options.input.region && !fits_whole(input.scene);
+    Input input = load_input(options.input, jobs);
+    const std::string prefix = options.input.path + ": ";
+    const bool streamed = input.world && !options.input.region && !fits_whole(*input.world);
+    const bool framed = needs_framing(options.view, input.scene);
     Volume volume;
-    if (!streamed) {
-        volume = input.volume(options.input, jobs);
-    } else if (needs_framing(options.view, input.scene)) {
-        volume = must(input.generator->volume(around_origin, jobs));
-    }
-    const Snapshot voxels = must(Snapshot::build(volume, jobs), options.input.path + ": ");
-    const Camera camera = make_camera(options, input, volume, voxels);
+    if (!streamed) volume = input.volume(options.input);
+    if (streamed && framed && input.world) volume = must(input.world->volume(around_origin, true));
+    const Snapshot terrain = must(Snapshot::build(volume, jobs), prefix);
+    const Snapshot voxels =
+        must(terrain.with_models(input.scene.models, options.input.frame, {}, jobs), prefix);
+    const Camera camera =
+        make_camera(options, input, framed ? with_model_corners(volume, voxels) : volume, voxels);
+    const bool all_at_hand = !streamed && voxels.model_count() == 0;
     Subject subject{
         voxels,
-        changed_materials(input.scene.materials, streamed ? nullptr : &volume, options.material_changes),
+        changed_materials(input.scene.materials, all_at_hand ? &volume : nullptr, options.material_changes),
         camera,
         make_lighting(options.light, input, camera),
         input.scene.exposure + options.exposure,
         jobs};
-    if (streamed)
-        subject.voxels = load_around(*input.generator, {camera.eye, options.view.view_distance}, jobs);
+    if (streamed && input.world)
+        subject.voxels =
+            load_around(*input.world, {camera.eye, options.view.view_distance}, options.input.frame);
     return subject;
 }
 

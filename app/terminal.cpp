@@ -7,17 +7,19 @@
 
 namespace karst::app {
 
-std::string printable(std::string_view text) {
+std::string printable(std::string_view text, std::string_view kept) {
     std::string shown;
     for (const char c : text) {
         const auto code = static_cast<unsigned char>(c);
-        shown += code < ' ' || code == 127 ? fmt::format("\\x{:02x}", code) : std::string(1, c);
+        shown += (code < ' ' || code == 127) && kept.find(c) == std::string_view::npos
+                     ? fmt::format("\\x{:02x}", code)
+                     : std::string(1, c);
     }
     return shown;
 }
 
 void report(std::string_view message) {
-    std::fprintf(stderr, "karst: %s\n", printable(message).c_str());
+    std::fprintf(stderr, "karst: %s\n", printable(message, "\t").c_str());
 }
 
 void warn(std::string_view message) {

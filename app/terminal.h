@@ -7,8 +7,8 @@
 
 namespace karst::app {
 
-/// Control characters, which a file's name may hold, become visible escapes.
-[[nodiscard]] std::string printable(std::string_view text);
+/// Control characters, which a file's name may hold, become visible escapes, but for those in `kept`.
+[[nodiscard]] std::string printable(std::string_view text, std::string_view kept = "");
 
 /// Prints one line.
 void report(std::string_view message);

@@ -16,6 +16,9 @@ Row rays_single(const Input& input);
 Row rays_build(const Input& input);
 Row store_memory(const Input& input);
 Row store_get(const Input& input);
+Row store_carve(const Input& input);
+Row store_file(const Input& input);
+Row save_open();
 
 Row noise_grid();
 Row noise_points();

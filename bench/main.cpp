@@ -22,12 +22,14 @@ Benchmarks list_benchmarks(const std::vector<Terrain>& terrains, bool avx2_only)
     for (const auto& [name, run] :
          {std::pair("rays/bounce", &rays_bounce), std::pair("rays/primary", &rays_primary),
           std::pair("rays/single", &rays_single), std::pair("rays/build", &rays_build),
-          std::pair("store/memory", &store_memory), std::pair("store/get", &store_get)}) {
+          std::pair("store/memory", &store_memory), std::pair("store/get", &store_get),
+          std::pair("store/carve", &store_carve), std::pair("store/file", &store_file)}) {
         for (const Terrain& terrain : terrains)
             all.emplace_back(fmt::format("{}/{}", name, terrain.name),
                              std::bind_front(run, Input{terrain, avx2_only}));
     }
-    all.insert(all.end(), {{"noise/grid", noise_grid},
+    all.insert(all.end(), {{"save/open", save_open},
+                           {"noise/grid", noise_grid},
                            {"noise/points", noise_points},
                            {"field/prune", field_prune},
                            {"world/first", world_first},

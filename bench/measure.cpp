@@ -6,12 +6,14 @@
 
 namespace karst::bench {
 
-std::vector<double> race(const std::vector<std::function<void()>>& contenders) {
+std::vector<double> race(const std::vector<std::function<void()>>& contenders,
+                         const std::function<void(std::size_t)>& reset) {
     constexpr int rounds = 11;
     std::vector<std::vector<double>> seconds(contenders.size());
     for (const auto& warm_up : contenders) warm_up();
     for (int round = 0; round < rounds; ++round) {
         for (std::size_t i = 0; i < contenders.size(); ++i) {
+            reset(i);
             const auto start = std::chrono::steady_clock::now();
             contenders[i]();
             seconds[i].push_back(

@@ -33,6 +33,25 @@ std::size_t VdbTree::memory_bytes() const {
     return tree_->bytes.memUsage();
 }
 
+std::int64_t VdbTree::carve(VoxelPos centre, int radius) {
+    openvdb::tree::ValueAccessor<ByteTree, false> accessor(tree_->bytes);
+    std::int64_t removed = 0;
+    // With z innermost, as OpenVDB lays out its leaves, and only over the run that is in the ball.
+    for (int x = -radius; x < radius; ++x) {
+        for (int y = -radius; y < radius; ++y) {
+            const double rest = radius * radius - (x + 0.5) * (x + 0.5) - (y + 0.5) * (y + 0.5);
+            const int half = rest > 0 ? static_cast<int>(std::ceil(std::sqrt(rest) - 0.5)) : 0;
+            for (int z = -half; z < half; ++z) {
+                const openvdb::Coord p(centre.x + x, centre.y + y, centre.z + z);
+                if (accessor.getValue(p) == 0) continue;
+                accessor.setValueOff(p, 0);
+                ++removed;
+            }
+        }
+    }
+    return removed;
+}
+
 std::uint64_t VdbTree::sum(std::span<const VoxelPos> positions) const {
     return sum_values(tree_->bytes, positions);
 }

@@ -18,6 +18,8 @@ public:
     /// The sum of the ids at `positions`, read straight from the tree or through a caching accessor.
     [[nodiscard]] std::uint64_t sum(std::span<const VoxelPos> positions) const;
     [[nodiscard]] std::uint64_t sum_with_accessor(std::span<const VoxelPos> positions) const;
+    /// Empties the voxels whose centres are in a ball, through an accessor. Returns how many were not empty.
+    std::int64_t carve(VoxelPos centre, int radius);
 
 private:
     struct Tree;

@@ -5,6 +5,9 @@ find_package(fmt REQUIRED)
 find_package(tl-expected REQUIRED)
 find_package(hwy REQUIRED)
 find_package(tinyexr REQUIRED)
+find_package(SQLite3 3.31 REQUIRED)
+find_package(ZLIB REQUIRED)
+pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 pkg_check_modules(stb REQUIRED IMPORTED_TARGET stb)
 
 # Switches the option `part` off for this run when the variable `found` is false.

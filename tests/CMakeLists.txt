@@ -17,7 +17,11 @@ endfunction()
 karst_test(core SOURCES core/core_test.cpp)
 karst_test(voxel SOURCES voxel/model_test.cpp voxel/volume_test.cpp)
 karst_test(field SOURCES field/generator_test.cpp field/shape_test.cpp LIBRARIES karst::field hwy::hwy)
-karst_test(world SOURCES world/world_test.cpp LIBRARIES karst::world)
+karst_test(world SOURCES world/edit_test.cpp world/reference_test.cpp world/smooth_test.cpp world/world_test.cpp
+           LIBRARIES karst::world)
+karst_test(save SOURCES save/codec_test.cpp save/fault_test.cpp save/faulty_disk.cpp save/sample_world.cpp
+           save/save_test.cpp LIBRARIES karst::world SQLite::SQLite3)
+target_compile_definitions(save_tests PRIVATE KARST_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/save/fixtures")
 karst_test(scene SOURCES scene/scene_test.cpp LIBRARIES karst::scene)
 karst_test(trace SOURCES trace/models_test.cpp trace/snapshot_test.cpp LIBRARIES hwy::hwy)
 karst_test(formats SOURCES formats/image_file_test.cpp formats/vox_test.cpp
@@ -28,7 +32,7 @@ karst_test(render SOURCES render/light_test.cpp render/model_light_test.cpp rend
 karst_test(threads SOURCES threads/threads_test.cpp threads/world_test.cpp LIBRARIES karst::render karst::world)
 
 if(KARST_SCRIPT)
-    karst_test(script SOURCES script/scene_script_test.cpp LIBRARIES karst::script)
+    karst_test(script SOURCES script/edit_script_test.cpp script/scene_script_test.cpp LIBRARIES karst::script)
 endif()
 if(KARST_GPU)
     karst_test(gpu SOURCES gpu/tracer_test.cpp LIBRARIES karst::gpu)

@@ -131,7 +131,7 @@ void compute_rows(const Instruction& instruction, const std::array<Operand, 3>& 
     };
     if (instruction.op == Op::stamp) {
         for_each_point([&](double x, double y, double z) {
-            return stamp_at(*static_cast<const Volume*>(instruction.source), x, y, z);
+            return stamp_at(*static_cast<const Stamp*>(instruction.source), x, y, z);
         });
     } else if (instruction.op == Op::lookup) {
         Table::Reader reader(*static_cast<const Table*>(instruction.source), instruction.seed);

@@ -6,6 +6,7 @@
 #include "core/fail.h"
 #include "field/node.h"
 #include "field/table.h"
+#include "voxel/nearness.h"
 
 namespace karst::field {
 namespace {
@@ -94,12 +95,11 @@ private:
     }
 
     [[nodiscard]] bool is_solid(MaterialId id) const {
-        return lowering_.materials == nullptr || id >= lowering_.materials->size() ||
-               (*lowering_.materials)[id].state == MatterState::solid;
+        return lowering_.materials == nullptr || karst::is_solid(id, *lowering_.materials);
     }
 
     std::uint32_t compute(const Node& node, const Frame& frame, std::array<std::uint32_t, 3> arguments) {
-        Instruction made{.op = node.op, .arguments = arguments, .source = node.volume.get()};
+        Instruction made{.op = node.op, .arguments = arguments, .source = node.stamp.get()};
         if (node.op == Op::lookup)
             made = {.op = node.op,
                     .arguments = arguments,

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "field/ops.h"
+#include "field/stamps.h"
 #include "karst/field/field.h"
-#include "karst/voxel/volume.h"
 
 namespace karst::field {
 
@@ -23,7 +23,7 @@ struct Node {
     std::uint32_t seed = 0;
     double value = 0;
     std::vector<Field> arguments{};
-    std::shared_ptr<const Volume> volume{};      ///< For `Op::stamp`.
+    std::shared_ptr<const Stamp> stamp{};        ///< For `Op::stamp`.
     std::shared_ptr<const std::string> error{};  ///< For `Op::invalid`.
 };
 

@@ -5,6 +5,7 @@ namespace karst::field {
 Shape Shape::as(MaterialId material) const {
     ShapeData data = ShapeData::of(data_->distance, data_->extent, material);
     data.is_height = data_->is_height;
+    if (const auto& ball = data_->ball) data.ball = {ball->centre, ball->radius, material};
     return Shape(std::move(data));
 }
 
@@ -31,6 +32,7 @@ Shape Shape::paint(MaterialId material, const Paint& where) const {
         if (where.flatter_than) need(height_at(*where.flatter_than) - normal[1]);
     }
     ShapeData data = *data_;
+    data.ball.reset();
     data.material = if_negative(outside, material, data.material);
     data.nearest_material = if_negative(outside, material, data.nearest_material);
     return Shape(std::move(data));

@@ -27,8 +27,11 @@ Shape below(const Field& height, double top) {
 }  // namespace
 
 Shape sphere(double radius) {
-    return primitive(Checks("sphere").size("the radius", radius), length({x(), y(), z()}) - radius,
-                     Extent::around(glm::dvec3(radius)));
+    if (Checks checks("sphere"); checks.size("the radius", radius).failed())
+        return failed_shape(checks.error());
+    ShapeData data = ShapeData::of(length({x(), y(), z()}) - radius, Extent::around(glm::dvec3(radius)));
+    data.ball = {glm::dvec3(0), radius, 1};
+    return Shape(std::move(data));
 }
 
 Shape box(double x, double y, double z) {
@@ -83,15 +86,14 @@ Shape implicit(const Field& distance) {
 }
 
 Shape stamp(Volume volume) {
-    const Box bounds = volume.bounds();
+    const auto voxels = std::make_shared<Stamp>(std::move(volume));
+    const Box bounds = voxels->bounds;
     if (bounds.empty()) return {};
     const glm::dvec3 low(bounds.min.vec());
     const glm::dvec3 high(bounds.max.vec());
     const glm::dvec3 middle = (low + high) / 2.0;
     const glm::dvec3 half = high - middle;
-    const Field id = make({.op = Op::stamp,
-                           .arguments = {x(), y(), z()},
-                           .volume = std::make_shared<Volume>(std::move(volume))});
+    const Field id = make({.op = Op::stamp, .arguments = {x(), y(), z()}, .stamp = voxels});
     const Field to_box = box_distance(
         {abs(x() - middle.x) - half.x, abs(y() - middle.y) - half.y, abs(z() - middle.z) - half.z});
     const Field distance = if_negative(id - 0.5, max(to_box, 0.5), -0.5);

@@ -94,13 +94,15 @@ Range bound_random(const Instruction& random, Range a, Range b) {
     return {value, value};
 }
 
-Range bound_stamp(const Volume& volume, const Ranges3& ranges) {
+Range bound_stamp(const Stamp& stamp, const Ranges3& ranges) {
+    const Volume& volume = stamp.volume;
     constexpr Range any_id{0, std::numeric_limits<MaterialId>::max()};
     const auto corner = [&](double Range::* end) {
         return VoxelPos{voxel_coordinate(ranges[0].*end), voxel_coordinate(ranges[1].*end),
                         voxel_coordinate(ranges[2].*end)};
     };
     const Box box{corner(&Range::low), corner(&Range::high) + glm::ivec3(1)};
+    if (intersection(box, stamp.bounds).empty()) return {};
     const MaterialId first = volume.get(box.min);
     const auto size = box.size();
     if (std::max({size.x, size.y, size.z}) > std::int64_t{2} * chunk_side) return any_id;
@@ -115,7 +117,7 @@ Range bound_stamp(const Volume& volume, const Ranges3& ranges) {
 
 Range bound(const Instruction& instruction, const Ranges3& arguments) {
     if (instruction.op == Op::stamp)
-        return bound_stamp(*static_cast<const Volume*>(instruction.source), arguments);
+        return bound_stamp(*static_cast<const Stamp*>(instruction.source), arguments);
     if (instruction.op == Op::lookup)
         return static_cast<const Table*>(instruction.source)
             ->bound(instruction.seed, arguments[0], arguments[1]);

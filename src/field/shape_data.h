@@ -26,6 +26,12 @@ struct Extent {
     }
 };
 
+struct Ball {
+    glm::dvec3 centre;
+    double radius;
+    MaterialId material;
+};
+
 /// A shape is nothing but fields, so an evaluated scene is one graph of nodes.
 struct ShapeData {
     Field distance = far;
@@ -34,7 +40,8 @@ struct ShapeData {
     Field solid_distance = far;  ///< To the parts whose material is solid...
     Field fluid_distance = far;  ///< ...and to the rest, such as water and plants.
     Extent extent = Extent::none();
-    bool is_height = false;  ///< Whether `distance` is y less a height.
+    bool is_height = false;      ///< Whether `distance` is y less a height.
+    std::optional<Ball> ball{};  ///< If it is just that: the commonest brush has a faster path.
 
     /// All of one material.
     static ShapeData of(const Field& distance, const Extent& extent, MaterialId id = 1);

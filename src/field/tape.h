@@ -34,7 +34,7 @@ struct Instruction {
     std::array<std::uint32_t, 3> arguments{};  ///< Earlier instructions; 0 beyond its arity.
     std::uint32_t seed = 0;        ///< For `Op::column`, which column; for `Op::lookup`, which result.
     Range range{};                 ///< Over the box last bounded. A constant's is its value.
-    const void* source = nullptr;  ///< The `Volume` of a stamp, or the `Table` of a lookup.
+    const void* source = nullptr;  ///< The `Stamp` of a stamp, or the `Table` of a lookup.
 };
 
 struct Tape {

@@ -2,9 +2,9 @@
 // file that is cut short for a whole one, and refuses a header with CRLF.
 #include <cmath>
 
+#include "core/byte_reader.h"
 #include "core/fail.h"
 #include "core/file.h"
-#include "formats/byte_reader.h"
 #include "formats/numbers.h"
 #include "karst/formats/image_file.h"
 

@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include "formats/byte_reader.h"
+#include "core/byte_reader.h"
 
 namespace karst {
 

@@ -3,7 +3,7 @@
 #include <map>
 #include <set>
 
-#include "formats/byte_reader.h"
+#include "core/byte_reader.h"
 #include "karst/core/result.h"
 #include "karst/voxel/model.h"
 

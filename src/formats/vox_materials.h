@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "formats/byte_reader.h"
+#include "core/byte_reader.h"
 #include "karst/core/color.h"
 #include "karst/voxel/material.h"
 

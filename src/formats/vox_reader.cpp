@@ -1,7 +1,7 @@
 #include "formats/vox_reader.h"
 
+#include "core/byte_reader.h"
 #include "core/fail.h"
-#include "formats/byte_reader.h"
 #include "formats/vox_graph.h"
 #include "formats/vox_materials.h"
 #include "karst/voxel/edit_view.h"

@@ -75,7 +75,7 @@ bool Value::boolean() const {
 
 std::string Value::text() const {
     if (lua_type(lua_, index_) != LUA_TSTRING) expected("a string");
-    return lua_tostring(lua_, index_);
+    return {lua_tostring(lua_, index_), lua_rawlen(lua_, index_)};
 }
 
 int Value::choice(const std::vector<std::string>& names) const {
@@ -90,6 +90,14 @@ glm::dvec3 Value::vector() const {
     int axis = 0;
     read_items([&](const Value& item) { vector[axis++] = item.number(); });
     return vector;
+}
+
+std::array<bool, 3> Value::axes() const {
+    const std::string letters = text();
+    if (letters.empty() || letters.find_first_not_of("xyz") != std::string::npos)
+        expected("axes, such as 'x' or 'xz'");
+    const auto has = [&](char axis) { return letters.find(axis) != std::string::npos; };
+    return {has('x'), has('y'), has('z')};
 }
 
 glm::vec3 Value::color() const {
@@ -128,7 +136,12 @@ void Value::read_keys(const std::vector<std::pair<std::string, Reader>>& readers
 }
 
 void Value::read_items(const Reader& reader) const {
+    if (!is_table()) expected("a list, in braces");
     const auto count = static_cast<lua_Integer>(lua_rawlen(lua_, index_));
+    if (lua_pushnil(lua_); lua_next(lua_, index_) != 0) {
+        if (count == 0) expected("a list, such as { {...}, {...} }, with no names at its top");
+        lua_pop(lua_, 2);
+    }
     for (lua_Integer i = 1; i <= count; ++i) {
         lua_rawgeti(lua_, index_, i);
         reader({lua_, -1, fmt::format("item {} of {}", i, name_)});

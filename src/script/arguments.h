@@ -13,6 +13,10 @@ struct MaterialHandle {
     MaterialId id;
 };
 
+struct ModelHandle {
+    std::shared_ptr<const ModelSet> set;
+};
+
 template <class T>
 inline constexpr const char* type_name = nullptr;
 template <>
@@ -21,6 +25,8 @@ template <>
 inline constexpr const char* type_name<field::Shape> = "shape";
 template <>
 inline constexpr const char* type_name<MaterialHandle> = "material";
+template <>
+inline constexpr const char* type_name<ModelHandle> = "model";
 template <>
 inline constexpr const char* type_name<Scene> = "scene";
 
@@ -58,6 +64,8 @@ public:
     }
     [[nodiscard]] bool is_table() const { return lua_istable(lua_, index_); }
 
+    [[nodiscard]] bool is_text() const { return lua_type(lua_, index_) == LUA_TSTRING; }
+
     [[nodiscard]] double number() const;
     [[nodiscard]] int integer() const;
     [[nodiscard]] bool boolean() const;
@@ -65,6 +73,8 @@ public:
     /// The index of the text among `names`.
     [[nodiscard]] int choice(const std::vector<std::string>& names) const;
     [[nodiscard]] glm::dvec3 vector() const;
+    /// From text such as "xz".
+    [[nodiscard]] std::array<bool, 3> axes() const;
     /// sRGB text, a linear {r, g, b}, or one number for all three.
     [[nodiscard]] glm::vec3 color() const;
     /// Takes a number too.
@@ -128,5 +138,18 @@ void add_functions(lua_State* lua, Functions functions);
 void bind_fields(lua_State* lua);
 void bind_shapes(lua_State* lua);
 void bind_scene(lua_State* lua);
+void bind_models(lua_State* lua);
+void bind_world(lua_State* lua);
+
+using ModelIds = std::map<std::shared_ptr<const ModelSet>, ModelId>;
+
+/// Where instances go, and the models that are there already.
+struct Placer {
+    Models& models;
+    ModelIds& ids;
+};
+
+/// Places the instance that a table describes, with its children.
+void place_model(lua_State* lua, const Value& value, Placer& placer);
 
 }  // namespace karst::script

@@ -9,12 +9,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-template <class T>
-T must(lua_State* lua, Result<T> result) {
-    if (!result) raise(lua, result.error().message);
-    if constexpr (!std::is_void_v<T>) return std::move(*result);
-}
-
 template <class Enum>
 Value::Reader choice_into(Enum& target, std::vector<std::string> names) {
     return [&target, names = std::move(names)](const Value& value) {
@@ -22,9 +16,18 @@ Value::Reader choice_into(Enum& target, std::vector<std::string> names) {
     };
 }
 
+/// In an edit script, a material whose name the world has is that material.
+MaterialId declare(lua_State* lua, Material material) {
+    Run& run = run_of(lua);
+    const std::optional<MaterialId> known = run.materials.find(material.name);
+    return known && run.editor != nullptr ? *known : must(lua, run.materials.add(std::move(material)));
+}
+
 int material(lua_State* lua) {
-    MaterialTable& table = run_of(lua).materials;
-    Material m{.name = fmt::format("material-{}", table.size())};
+    const MaterialTable& table = run_of(lua).materials;
+    Material m;
+    for (std::size_t n = table.size(); m.name.empty() || table.find(m.name); ++n)
+        m.name = fmt::format("material-{}", n);
     argument(lua, 1).read_keys({{"name", [&](const Value& value) { m.name = value.text().substr(0, 200); }},
                                 {"color", into(m.color)},
                                 {"emission", into(m.emission)},
@@ -38,20 +41,7 @@ int material(lua_State* lua) {
                                 {"state", choice_into(m.state, {"solid", "liquid", "passable"})},
                                 {"weight", into(m.weight)},
                                 {"friction", into(m.friction)}});
-    return push_object(lua, MaterialHandle{must(lua, table.add(std::move(m)))});
-}
-
-/// Follows links first, so that none leads out of the folder.
-fs::path allowed_file(lua_State* lua, const std::string& name) {
-    const std::optional<fs::path>& folder = run_of(lua).folder;
-    if (!folder) raise(lua, "a scene that is not a file cannot read files");
-    std::error_code error;
-    fs::path path = fs::weakly_canonical(*folder / name, error);
-    const fs::path relative = path.lexically_relative(*folder);
-    if (error || relative.empty() || *relative.begin() == "..") {
-        raise(lua, fmt::format("'{}' is not in the scene's folder or below it", name));
-    }
-    return path;
+    return push_object(lua, MaterialHandle{declare(lua, std::move(m))});
 }
 
 /// The file's materials join the scene's, named "FILE/palette-N".
@@ -65,7 +55,7 @@ field::Shape load_stamp(lua_State* lua, const fs::path& path, const std::string&
         if (ids[id] == air) {
             Material copy = file.content.materials[id];
             copy.name = fmt::format("{}/{}", name, copy.name);
-            ids[id] = must(lua, run_of(lua).materials.add(std::move(copy)));
+            ids[id] = declare(lua, std::move(copy));
         }
         view.set(p, ids[id]);
     });
@@ -79,6 +69,16 @@ int stamp(lua_State* lua) {
     auto& stamps = run_of(lua).stamps;
     if (!stamps.contains(path)) stamps.emplace(path, load_stamp(lua, path, name));
     return push(lua, stamps.at(path));
+}
+
+int same_material(lua_State* lua) {
+    lua_pushboolean(lua, argument(lua, 1).material() == argument(lua, 2).material() ? 1 : 0);
+    return 1;
+}
+
+int material_name(lua_State* lua) {
+    lua_pushstring(lua, run_of(lua).materials[argument(lua, 1).material()].name.c_str());
+    return 1;
 }
 
 void read_sun(const Value& value, Sun& sun) {
@@ -113,9 +113,15 @@ void read_camera(const Value& value, Camera& camera) {
 
 int scene(lua_State* lua) {
     Scene scene;
+    ModelIds model_ids;
+    Placer placer{scene.models, model_ids};
     Fog& fog = scene.lighting.fog;
     argument(lua, 1).read_keys(
         {{"shape", into(scene.shape)},
+         {"models",
+          [&](const Value& list) {
+              list.read_items([&](const Value& item) { place_model(lua, item, placer); });
+          }},
          {"sun", [&](const Value& value) { read_sun(value, scene.lighting.sun); }},
          {"sky", [&](const Value& value) { read_sky(value, scene.lighting); }},
          {"fog",
@@ -141,6 +147,7 @@ int scene(lua_State* lua) {
 
 void bind_scene(lua_State* lua) {
     declare_type<MaterialHandle>(lua);
+    add_functions(lua, {{"__eq", same_material}, {"__tostring", material_name}});
     declare_type<Scene>(lua);
     lua_pop(lua, 2);
     add_functions(lua, {{"material", material}, {"stamp", stamp}, {"scene", scene}});

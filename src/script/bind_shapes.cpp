@@ -89,11 +89,8 @@ int scale(lua_State* lua) {
 }
 
 int mirror(lua_State* lua) {
-    const std::string axes = argument(lua, 2).text();
-    if (axes.empty() || axes.find_first_not_of("xyz") != std::string::npos)
-        argument(lua, 2).expected("axes, such as 'x' or 'xz'");
-    const auto has = [&](char axis) { return axes.find(axis) != std::string::npos; };
-    return push(lua, self(lua).mirror(has('x'), has('y'), has('z')), 150);
+    const auto [x, y, z] = argument(lua, 2).axes();
+    return push(lua, self(lua).mirror(x, y, z), 150);
 }
 
 int warp(lua_State* lua) {

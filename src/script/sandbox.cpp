@@ -55,7 +55,7 @@ void* allocate(void* context, void* block, std::size_t old_size, std::size_t siz
 int print(lua_State* lua) {
     std::string line;
     for (int i = 1, count = lua_gettop(lua); i <= count && line.size() < max_line; ++i) {
-        line += i > 1 ? " " : "";
+        line += i > 1 ? "\t" : "";
         line += std::string_view(luaL_tolstring(lua, i, nullptr)).substr(0, max_line);
         lua_pop(lua, 1);
     }
@@ -86,7 +86,7 @@ int refuse_name(lua_State* lua) {
     std::ranges::sort(known);
     for (const char* const withheld :
          {"io", "os", "debug", "require", "package", "load", "dofile", "pcall", "setmetatable"}) {
-        if (name == withheld) raise(lua, fmt::format("'{}' is not available to scenes", name));
+        if (name == withheld) raise(lua, fmt::format("'{}' is not available to scripts", name));
     }
     raise(lua, fmt::format("unknown {} '{:.60}'{}", lua_tostring(lua, lua_upvalueindex(1)), name,
                            suggestion(name, known)));
@@ -134,12 +134,25 @@ void raise(lua_State* lua, const std::string& message) {
     std::abort();  // Not reached, but lua_error is not declared so.
 }
 
+std::filesystem::path allowed_file(lua_State* lua, const std::string& name) {
+    const std::optional<std::filesystem::path>& folder = run_of(lua).folder;
+    if (!folder) raise(lua, "a scene that is not a file cannot read files");
+    // Links are followed first, so that none leads out of the folder.
+    std::error_code error;
+    std::filesystem::path path = weakly_canonical(*folder / name, error);
+    const std::filesystem::path relative = path.lexically_relative(*folder);
+    if (error || relative.empty() || *relative.begin() == "..")
+        raise(lua, fmt::format("'{}' is not in the script's folder or below it", name));
+    return path;
+}
+
 void charge(lua_State* lua, std::size_t nodes) {
     Run& run = run_of(lua);
     run.expression_size += nodes;
-    if (run.expression_size > max_expression_size) raise(lua, "the scene makes too many shapes and fields");
+    if (run.expression_size > max_expression_size)
+        raise(lua, "the script makes too many shapes, fields and models");
     if (std::chrono::steady_clock::now() > run.deadline) {
-        raise(lua, fmt::format("the scene ran for more than {} s; is this loop endless?",
+        raise(lua, fmt::format("the script ran for more than {} s; is this loop endless?",
                                std::chrono::duration<double>(run.options.time_limit).count()));
     }
 }

@@ -10,14 +10,18 @@
 
 namespace karst::script {
 
+struct Editor;
+
 /// What one run of a script keeps.
 struct Run {
     const ScriptOptions& options;
     std::optional<std::filesystem::path> folder;  ///< Whose files it may read.
-    std::chrono::steady_clock::time_point deadline;
+    std::chrono::steady_clock::time_point deadline = std::chrono::steady_clock::now() + options.time_limit;
     std::size_t memory = 0, expression_size = 0;
     MaterialTable materials{};
     std::map<std::filesystem::path, field::Shape> stamps{};
+    std::map<std::filesystem::path, std::shared_ptr<const ModelSet>> model_files{};
+    Editor* editor = nullptr;  ///< Null for a scene.
 };
 
 using LuaState = std::unique_ptr<lua_State, void (*)(lua_State*)>;
@@ -31,6 +35,16 @@ void open_libraries(lua_State* lua);
 
 /// Ends the script with its file, its line and this message.
 [[noreturn]] void raise(lua_State* lua, const std::string& message);
+
+/// The value, or else it raises the error.
+template <class T>
+T must(lua_State* lua, Result<T> result) {
+    if (!result) raise(lua, result.error().message);
+    if constexpr (!std::is_void_v<T>) return std::move(*result);
+}
+
+/// The file that a script names, if it may read it.
+[[nodiscard]] std::filesystem::path allowed_file(lua_State* lua, const std::string& name);
 
 /// Counts expression nodes, which live outside Lua's memory, and checks the time.
 void charge(lua_State* lua, std::size_t nodes);

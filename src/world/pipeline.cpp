@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "save/error.h"
+
 namespace karst {
 namespace {
 
@@ -68,18 +70,52 @@ Pipeline::Queue* Pipeline::most_urgent() {
     return stopped_ ? nullptr : best;
 }
 
-void Pipeline::run_stage(ChunkWork& work) {
+void Pipeline::compute_stage(ChunkWork& work) {
     if (work.stage == voxel_stage) {
-        work.bytes = sizeof work + bookkeeping_bytes;
         work.chunk = (*work.source)(work.key);
-        work.bytes += work.chunk.ids.memory_bytes() + work.chunk.nearness.memory_bytes();
     } else if (work.stage == tree_stage) {
-        work.tree = trees_->add(work.key, work.chunk.ids);
-        work.bytes += work.tree.bytes;
+        if (trees_) work.tree = trees_->add(work.key, work.chunk.ids);
     } else {
         work.results.push_back(host_stages_[work.stage - first_host_stage](work.key, work.chunk));
     }
-    ++work.stage;
+}
+
+void Pipeline::run_stage(ChunkWork& work) {
+    const auto give_up = [&] {
+        work.chunk = {};
+        work.source.reset();
+        work.stage = stage_count();
+    };
+    try {
+        compute_stage(work);
+        ++work.stage;
+    } catch (const save::Failure&) {
+        give_up();  // The world has it among its problems.
+    } catch (...) {
+        give_up();
+        const std::scoped_lock lock(mutex_);
+        if (!thrown_ && !work.cancelled) thrown_ = std::current_exception();
+    }
+    work.bytes = sizeof work + bookkeeping_bytes + work.chunk.ids.memory_bytes() +
+                 work.chunk.nearness.memory_bytes() + work.tree.bytes;
+}
+
+void Pipeline::add_urgent(std::vector<WorkPointer> added) {
+    if (added.empty()) return;
+    {
+        const std::scoped_lock lock(mutex_);
+        for (WorkPointer& work : added) {
+            work->rank = -urgent_head_start;
+            enqueue(std::move(work));
+        }
+    }
+    start_jobs();
+}
+
+void Pipeline::finish_now(std::span<const WorkPointer> works) {
+    parallel_for(jobs_, works.size(), [&](std::size_t i) {
+        while (works[i]->stage < stage_count()) run_stage(*works[i]);
+    });
 }
 
 bool Pipeline::run_one() {
@@ -91,16 +127,8 @@ bool Pipeline::run_one() {
     queue->heap.pop_back();
     ++stages_running_;
     lock.unlock();
-    try {
-        run_stage(*work);
-        lock.lock();
-    } catch (...) {
-        work->chunk = {};
-        work->source.reset();
-        work->stage = stage_count();
-        lock.lock();
-        if (!thrown_ && !work->cancelled) thrown_ = std::current_exception();
-    }
+    if (!work->cancelled) run_stage(*work);
+    lock.lock();
     if (!work->cancelled) enqueue(work);
     work.reset();  // It may hold the host's objects, which must be gone when `stop` returns.
     --stages_running_;
@@ -154,6 +182,7 @@ void Pipeline::wait_for_finished() {
 WorkPointer Pipeline::take_finished() {
     const std::scoped_lock lock(mutex_);
     if (thrown_) std::rethrow_exception(std::exchange(thrown_, nullptr));
+    while (!finished_.empty() && finished_.front()->cancelled) finished_.pop_front();
     if (finished_.empty()) return nullptr;
     WorkPointer work = std::move(finished_.front());
     finished_.pop_front();

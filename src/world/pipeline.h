@@ -23,13 +23,17 @@ public:
     /// Queues new work, drops what was cancelled, and ranks it all afresh. Work that has passed every stage
     /// goes straight to the finished.
     void reschedule(std::vector<WorkPointer> added, const std::function<float(ChunkKey)>& rank);
+    /// Queues work ahead of all that is not urgent, and ranks nothing else.
+    void add_urgent(std::vector<WorkPointer> added);
+    /// Runs the remaining stages of work that is not queued, here and on free workers, and waits for them.
+    void finish_now(std::span<const WorkPointer> works);
     void set_priority(int stage, int priority);
 
     /// Runs one stage of one chunk here. False if none is queued.
     bool run_one();
     /// Helps until something has finished. There must be work that is not cancelled.
     void wait_for_finished();
-    /// The oldest finished work, or null. First throws what a stage threw, if one did.
+    /// The oldest finished work that was not cancelled, or null. First throws what a stage threw, if one did.
     [[nodiscard]] WorkPointer take_finished();
 
     /// Drops all work and the host's stages, once the running ones have ended.
@@ -44,7 +48,9 @@ private:
 
     void enqueue(WorkPointer work);
     [[nodiscard]] Queue* most_urgent();
+    /// Needs no lock. A stage that throws ends the work.
     void run_stage(ChunkWork& work);
+    void compute_stage(ChunkWork& work);
     void start_jobs();
     void serve();
 

@@ -17,6 +17,7 @@ void Residents::cancel_work(Record& record) {
     if (!record.pending) return;
     record.pending->cancelled = true;
     record.pending.reset();
+    record.edited = record.outdated = false;
     --awaited_;
 }
 
@@ -28,23 +29,70 @@ void Residents::want(ChunkKey key) {
 void Residents::release(ChunkKey key) {
     Record& record = records_.at(key);
     if (--record.loaders > 0) return;
+    const bool up_to_date = !record.pending;
     cancel_work(record);
     if (record.shown) {
         changes_.push_back({ChunkChange::Kind::removed, key, record.id});
         free_ids_.push_back(record.id);
         shown_bytes_ -= record.shown->bytes;
-        if (record.shown->source == source_) cache_.put(std::move(record.shown));
+        if (up_to_date && record.shown->source) cache_.put(std::move(record.shown));
     }
     records_.erase(key);
 }
 
-void Residents::set_source(ChunkSource source) {
-    source_ = std::make_shared<ChunkSource>(std::move(source));
+void Residents::remake_all() {
     cache_.clear();
     for (auto& [key, record] : records_) {
         cancel_work(record);
         begin_work(key, record);
     }
+}
+
+void Residents::replace(ChunkPos position, Chunk chunk) {
+    static_cast<void>(cache_.take({position}));
+    const auto found = records_.find({position});
+    if (found == records_.end()) return;
+    Record& record = found->second;
+    if (!record.edited) {
+        cancel_work(record);
+        record.pending = std::make_shared<ChunkWork>();
+        record.pending->key = {position};
+        record.pending->source = source_;
+        record.pending->stage = tree_stage;
+        record.edited = true;
+        edited_.push_back(position);
+        ++awaited_;
+    }
+    record.pending->chunk = std::move(chunk);
+}
+
+std::vector<WorkPointer> Residents::take_edited(std::size_t limit) {
+    std::vector<WorkPointer> taken;
+    for (; !edited_.empty() && taken.size() < limit; edited_.pop_front()) {
+        const auto found = records_.find({edited_.front()});
+        if (found != records_.end() && std::exchange(found->second.edited, false))
+            taken.push_back(found->second.pending);
+    }
+    return taken;
+}
+
+bool Residents::refresh(ChunkKey key) {
+    static_cast<void>(cache_.take(key));
+    const auto found = records_.find(key);
+    if (found == records_.end()) return false;
+    Record& record = found->second;
+    record.outdated = record.pending != nullptr;
+    if (!record.pending) begin_work(key, record);
+    hurry(key);
+    return true;
+}
+
+const Chunk* Residents::latest(ChunkPos position) const {
+    const auto found = records_.find({position});
+    if (found == records_.end()) return nullptr;
+    const Record& record = found->second;
+    if (record.edited) return &record.pending->chunk;
+    return !record.pending && record.shown->source ? &record.shown->chunk : nullptr;
 }
 
 void Residents::show(WorkPointer work) {
@@ -63,6 +111,7 @@ void Residents::show(WorkPointer work) {
     record.pending.reset();
     --awaited_;
     ++version_;
+    if (std::exchange(record.outdated, false)) refresh(record.shown->key);
 }
 
 const ChunkWork* Residents::shown(ChunkKey key) const {

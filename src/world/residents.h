@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <utility>
 
 #include "world/chunk_cache.h"
@@ -15,7 +16,12 @@ public:
     /// Counts one more loader, or one fewer.
     void want(ChunkKey key);
     void release(ChunkKey key);
-    void set_source(ChunkSource source);
+    void remake_all();
+    /// An edit has changed a chunk of the finest level. It goes to `take_edited`, past the pipeline.
+    void replace(ChunkPos position, Chunk chunk);
+    /// The source now gives another chunk for this key. Work under way is not cancelled, so that constant
+    /// edits starve nothing, but is followed by more. Returns whether the chunk is wanted.
+    bool refresh(ChunkKey key);
     /// Makes the work for a wanted chunk urgent, if there is any.
     void hurry(ChunkKey key) {
         if (const WorkPointer& work = records_.at(key).pending) work->urgent = true;
@@ -23,13 +29,17 @@ public:
 
     /// The work that the calls above asked for.
     [[nodiscard]] std::vector<WorkPointer> take_new_work() { return std::exchange(new_work_, {}); }
-    /// Puts finished work on show. It was not cancelled.
+    /// Those that were edited first. They have their voxels.
+    [[nodiscard]] std::vector<WorkPointer> take_edited(std::size_t limit);
+    /// Puts finished work on show, which may ask for new work. It was not cancelled.
     void show(WorkPointer work);
     [[nodiscard]] std::vector<ChunkChange> take_changes() { return std::exchange(changes_, {}); }
 
     [[nodiscard]] bool wanted(ChunkKey key) const { return records_.contains(key); }
     /// Null if nothing is on show.
     [[nodiscard]] const ChunkWork* shown(ChunkKey key) const;
+    /// The chunk with all its edits, shown yet or not. Null if that is not at hand.
+    [[nodiscard]] const Chunk* latest(ChunkPos position) const;
     /// Whether it is on show, and no newer one is being made.
     [[nodiscard]] bool current(ChunkKey key) const { return wanted(key) && !records_.at(key).pending; }
     [[nodiscard]] std::size_t size() const { return records_.size(); }
@@ -43,6 +53,8 @@ private:
         WorkPointer shown, pending;
         std::uint32_t id = 0;
         int loaders = 0;
+        bool edited = false;    // `pending` came from `replace`.
+        bool outdated = false;  // `pending` may have read the source too early.
     };
 
     void begin_work(ChunkKey key, Record& record);
@@ -52,6 +64,7 @@ private:
     std::unordered_map<ChunkKey, Record, HashChunkKey> records_;
     ChunkCache cache_;
     std::vector<WorkPointer> new_work_;
+    std::deque<ChunkPos> edited_;
     std::vector<ChunkChange> changes_;
     std::vector<std::uint32_t> free_ids_;
     std::uint32_t id_count_ = 0;

@@ -1,89 +1,122 @@
 #include "karst/world/world.h"
 
-#include <map>
-
 #include "core/fail.h"
 #include "voxel/cells.h"
-#include "world/clipmap.h"
-#include "world/pipeline.h"
-#include "world/residents.h"
+#include "world/world_state.h"
 
 namespace karst {
+namespace {
 
-class World::State {
-public:
-    struct View {
-        Clipmap clipmap;
-        Snapshot snapshot;
-        std::uint64_t snapshot_version = 0;  // Of `residents`; 0 if it is out of date.
-    };
+using Clock = std::chrono::steady_clock;
 
-    State(ChunkSource source, WorldOptions options)
-        : residents(std::move(source), options.cache_bytes),
-          pipeline(std::make_shared<Pipeline>(std::move(options))) {}
-    State(const State&) = delete;
-    State& operator=(const State&) = delete;
-    ~State() { pipeline->stop(); }
+// Models may move in every frame, and the journal need not follow so closely.
+constexpr std::chrono::seconds between_stored_models{1};
 
-    Result<View*> view(LoaderId id) {
-        const auto found = views.find(id.number);
-        if (found == views.end()) return fail("there is no loader number {}", id.number);
-        return &found->second;
-    }
-
-    void move(View& view, const Clipmap& next) {
-        if (view.clipmap.wants_the_same_as(next)) return;
-        next.for_each_beyond(view.clipmap, [&](ChunkKey key) { residents.want(key); });
-        view.clipmap.for_each_beyond(next, [&](ChunkKey key) { residents.release(key); });
-        view = {next, {}, 0};
-        reschedule();
-    }
-
-    void reschedule() {
-        pipeline->reschedule(residents.take_new_work(), [&](ChunkKey key) {
-            float rank = std::numeric_limits<float>::max();
-            for (const auto& [number, view] : views) {
-                if (view.clipmap.wants(key)) rank = std::min(rank, view.clipmap.rank(key));
-            }
-            return rank;
-        });
-    }
-
-    /// Returns how many it showed.
-    std::size_t show_finished(std::size_t limit = std::numeric_limits<std::size_t>::max()) {
-        std::size_t count = 0;
-        for (; count < limit; ++count) {
-            WorkPointer work = pipeline->take_finished();
-            if (!work) break;
-            residents.show(std::move(work));
+ChunkSource reader_of(Terrain* terrain) {
+    return [terrain](ChunkKey key) {
+        try {
+            return terrain->read(key);
+        } catch (const save::Failure& failure) {
+            terrain->report(failure.what());
+            throw;
         }
-        return count;
+    };
+}
+
+/// Whether `holds(ChunkKey)` for each chunk that meets a region, or false if they cannot all be wanted.
+template <class Holds>
+bool all_chunks(const Residents& residents, const Box& region, int level, Holds holds) {
+    if (level < 0 || level > max_level) return false;
+    const Box chunks = chunks_meeting(region, level);
+    if (voxel_count(chunks) > static_cast<double>(residents.size())) return false;
+    bool all = true;
+    for_each_voxel(chunks,
+                   [&](VoxelPos p) { all = all && (residents.*holds)({ChunkPos::from(p.vec()), level}); });
+    return all;
+}
+
+Result<Snapshot> snapshot_of(const Clipmap& clipmap, const Residents& residents, TreePool& pool) {
+    std::vector<const PooledTree*> trees;
+    std::vector<ChunkKey> awaited;
+    clipmap.for_each_beyond({}, [&](ChunkKey key) {
+        if (const ChunkWork* const work = residents.shown(key); work != nullptr && work->source) {
+            trees.push_back(&work->tree);
+        } else if (key.level == 0 || key.level == clipmap.top_level()) {
+            awaited.push_back(key);
+        }
+    });
+    return pool.snapshot(std::move(trees), awaited);
+}
+
+}  // namespace
+
+World::State::State(save::SaveFile file, WorldOptions options)
+    : jobs(options.jobs),
+      terrain(std::make_shared<Terrain>(std::move(file), options.edit_bytes)),
+      residents(reader_of(terrain.get()), options.cache_bytes),
+      history(options.undo_bytes),
+      pipeline(std::make_shared<Pipeline>(std::move(options))) {}
+
+World::State::~State() {
+    pipeline->stop();
+    terrain->close(false);
+}
+
+Result<World::State::View*> World::State::view(LoaderId id) {
+    const auto found = views.find(id.number);
+    if (found == views.end()) return fail("there is no loader number {}", id.number);
+    return &found->second;
+}
+
+void World::State::move(View& view, const Clipmap& next) {
+    if (view.clipmap.wants_the_same_as(next)) return;
+    next.for_each_beyond(view.clipmap, [&](ChunkKey key) { residents.want(key); });
+    view.clipmap.for_each_beyond(next, [&](ChunkKey key) { residents.release(key); });
+    view = {next};
+    reschedule();
+}
+
+void World::State::reschedule() {
+    pipeline->reschedule(residents.take_new_work(), [&](ChunkKey key) {
+        float rank = std::numeric_limits<float>::max();
+        for (const auto& [number, view] : views) {
+            if (view.clipmap.wants(key)) rank = std::min(rank, view.clipmap.rank(key));
+        }
+        return rank;
+    });
+}
+
+std::size_t World::State::show_edits(std::size_t limit) {
+    const std::set<ChunkKey> reduced = terrain->take_reduced();
+    bool any_wanted = false;
+    for (const ChunkKey key : reduced) any_wanted = residents.refresh(key) || any_wanted;
+    if (any_wanted) reschedule();
+    const std::vector<WorkPointer> edited = residents.take_edited(limit);
+    pipeline->finish_now(edited);
+    for (const WorkPointer& work : edited) residents.show(work);
+    return edited.size();
+}
+
+std::size_t World::State::show_finished(std::size_t limit) {
+    std::size_t count = 0;
+    for (; count < limit; ++count) {
+        WorkPointer work = pipeline->take_finished();
+        if (!work) break;
+        residents.show(std::move(work));
+        pipeline->add_urgent(residents.take_new_work());
     }
+    return count;
+}
 
-    /// Whether `holds(ChunkKey)` for each chunk that meets a region, or false if they cannot all be wanted.
-    template <class Holds>
-    [[nodiscard]] bool all_chunks(const Box& region, int level, Holds holds) const {
-        if (level < 0 || level > max_level) return false;
-        const Box chunks = chunks_meeting(region, level);
-        if (voxel_count(chunks) > static_cast<double>(residents.size())) return false;
-        bool all = true;
-        for_each_voxel(chunks,
-                       [&](VoxelPos p) { all = all && holds(ChunkKey{ChunkPos::from(p.vec()), level}); });
-        return all;
-    }
-
-    Residents residents;
-    std::shared_ptr<Pipeline> pipeline;
-    std::map<std::uint32_t, View> views;
-    std::uint32_t last_loader = 0;
-    std::vector<ChunkChange> changes;
-};
-
-World::World(ChunkSource source, WorldOptions options)
-    : state_(std::make_unique<State>(std::move(source), std::move(options))) {}
 World::World(World&&) noexcept = default;
-World& World::operator=(World&&) noexcept = default;
-World::~World() = default;
+
+const Scene& World::scene() const {
+    return state_->scene;
+}
+
+Models& World::models() {
+    return state_->scene.models;
+}
 
 Result<LoaderId> World::add_loader(const Loader& loader) {
     const Result<Clipmap> clipmap = Clipmap::around(loader);
@@ -109,9 +142,21 @@ Result<> World::remove_loader(LoaderId id) {
     return {};
 }
 
-void World::set_source(ChunkSource source) {
-    state_->residents.set_source(std::move(source));
-    state_->reschedule();
+Result<> World::set_source(ChunkSource source) {
+    return save::guarded([&]() -> Result<> {
+        if (!state_->generator || !state_->generator->name.empty())
+            return fail("the source of a world that can be saved is fixed");
+        save::ChunkList edited;
+        for (int level = 0; level < max_level; ++level) {
+            for (const save::Key& key : state_->terrain->records().keys(save::Key::edited + level))
+                edited.emplace_back(level, key.position);
+        }
+        state_->terrain->set_source(std::move(source), false);
+        state_->terrain->outdate(edited);
+        state_->residents.remake_all();
+        state_->reschedule();
+        return {};
+    });
 }
 
 Result<> World::set_priority(int stage, int priority) {
@@ -121,28 +166,39 @@ Result<> World::set_priority(int stage, int priority) {
 }
 
 std::span<const ChunkChange> World::update(const UpdateBudget& budget) {
-    const auto start = std::chrono::steady_clock::now();
-    const auto elapsed = [&] {
-        return std::chrono::duration_cast<std::chrono::microseconds>(std::chrono::steady_clock::now() -
-                                                                     start);
+    const Clock::time_point start = Clock::now();
+    const auto has_time = [&] {
+        return std::chrono::duration_cast<std::chrono::microseconds>(Clock::now() - start) < budget.time;
     };
-    std::size_t room = budget.chunks - state_->show_finished(budget.chunks);
+    if (start - state_->stored_at >= between_stored_models) state_->store();
+    if (state_->pipeline->has_workers()) {
+        state_->terrain->keep_up_on(*state_->jobs);
+    } else {
+        while (state_->terrain->keep_up() && has_time()) {
+        }
+    }
+    std::size_t room = budget.chunks - state_->show_edits(budget.chunks);
+    room -= state_->show_finished(room);
     while (room > 0 && !state_->pipeline->has_workers() && state_->pipeline->run_one()) {
         room -= state_->show_finished(room);
-        if (elapsed() >= budget.time) break;
+        if (!has_time()) break;
     }
     state_->changes = state_->residents.take_changes();
     return state_->changes;
 }
 
 bool World::ready(const Box& region, int level) const {
-    return state_->all_chunks(region, level, [&](ChunkKey key) { return state_->residents.current(key); });
+    return (level == 0 || !state_->terrain->reducing()) &&
+           all_chunks(state_->residents, region, level, &Residents::current);
 }
 
 Result<> World::wait(const Box& region, int level) {
-    if (!state_->all_chunks(region, level, [&](ChunkKey key) { return state_->residents.wanted(key); })) {
+    if (!all_chunks(state_->residents, region, level, &Residents::wanted)) {
         return fail("the loaders do not cover all of the region at level {}", level);
     }
+    if (level > 0) state_->terrain->reduce_all();
+    state_->show_edits();
+    state_->show_finished();
     if (ready(region, level)) return {};
     for_each_voxel(chunks_meeting(region, level),
                    [&](VoxelPos p) { state_->residents.hurry({ChunkPos::from(p.vec()), level}); });
@@ -157,6 +213,9 @@ Result<> World::wait(const Box& region, int level) {
 }
 
 void World::wait(const std::function<bool(float)>& progress) {
+    state_->terrain->reduce_all();
+    state_->show_edits();
+    state_->show_finished();
     const auto total = static_cast<float>(state_->residents.awaited());
     while (state_->residents.awaited() > 0) {
         state_->pipeline->wait_for_finished();
@@ -178,35 +237,40 @@ const std::any* World::result(ChunkKey key, int stage) const {
 }
 
 std::optional<MaterialId> World::get(VoxelPos p) const {
-    const Chunk* const found = chunk({chunk_of(p)});
+    const Chunk* const found = state_->residents.latest(chunk_of(p));
     return found != nullptr ? std::optional(found->ids.get(local_of(p))) : std::nullopt;
 }
 
-Result<Snapshot> World::snapshot(LoaderId id) {
+Result<Snapshot> World::snapshot(LoaderId id, int frame) {
     const auto found = state_->view(id);
     if (!found) return pass_on(found);
     if (state_->pipeline->trees() == nullptr)
         return fail("the world was made with no trees, so it has no snapshot");
     State::View& view = **found;
-    if (view.snapshot_version == state_->residents.version()) return view.snapshot;
-    std::vector<const PooledTree*> trees;
-    std::vector<ChunkKey> awaited;
-    view.clipmap.for_each_beyond({}, [&](ChunkKey key) {
-        if (const ChunkWork* const work = state_->residents.shown(key); work != nullptr && work->source) {
-            trees.push_back(&work->tree);
-        } else if (key.level == 0 || key.level == view.clipmap.top_level()) {
-            awaited.push_back(key);
-        }
-    });
-    Result<Snapshot> snapshot = state_->pipeline->trees()->snapshot(std::move(trees), awaited);
-    if (snapshot) view = {view.clipmap, *snapshot, state_->residents.version()};
-    return snapshot;
+    if (view.snapshot_version != state_->residents.version()) {
+        const Result<Snapshot> terrain =
+            snapshot_of(view.clipmap, state_->residents, *state_->pipeline->trees());
+        if (!terrain) return pass_on(terrain);
+        view = {view.clipmap, *terrain, state_->residents.version()};
+    }
+    if (const std::pair wanted(models().version(), frame); wanted != state_->posed_for) {
+        const Result<Snapshot> posed =
+            Snapshot().with_models(models(), frame, state_->posed_models, state_->jobs);
+        if (!posed) return pass_on(posed);
+        state_->posed_models = *posed;
+        state_->posed_for = wanted;
+    }
+    return view.snapshot.with_models_of(state_->posed_models);
 }
 
 WorldStats World::stats() const {
     WorldStats stats;
     state_->residents.report(stats);
     state_->pipeline->report(stats);
+    stats.undo_steps = state_->history.undo_count();
+    stats.redo_steps = state_->history.redo_count();
+    stats.undo_bytes = state_->history.bytes();
+    stats.edit_bytes = state_->terrain->records().memory_bytes();
     return stats;
 }
 

@@ -209,6 +209,37 @@ TEST_F(Program, AMovedSceneGivesTheSamePicture) {
     EXPECT_LE(unlike, 15);  // A double is coarser out there, which may turn a few paths.
 }
 
+TEST_F(Program, ConvertsEditsAndChecksAWorld) {
+    const auto voxels = [&] {
+        EXPECT_EQ(run("info w.karst --json"), 0);
+        return json::parse(folder.read("out"))["voxels"].get<int>();
+    };
+    ASSERT_EQ(run("convert 'in put.vox' w.karst"), 0);
+    expect_error("convert room w.karst", 1, "w.karst: it already exists; --force");
+    expect_error("convert room w.txt", 2, ".karst");
+    EXPECT_EQ(voxels(), 2);
+    folder.write("e.lua",
+                 "world:add(box(2, 2, 2):translate(1e6, 0, 0)) world:commit() print('one', 2)\n"
+                 "world:carve(box(9, 9, 9)) world:crave()");
+    expect_error("edit w.karst e.lua", 1,
+                 "e.lua:2: unknown method of the world 'crave'; did you mean 'carve'?");
+    EXPECT_EQ(folder.read("out"), "one\t2\n");
+    EXPECT_EQ(voxels(), 10);
+    EXPECT_FALSE(std::filesystem::exists(folder / "w.karst-work"));
+    EXPECT_EQ(run("check w.karst"), 0);
+
+    std::string bytes = folder.read("w.karst");
+    const std::string zstd_magic = "\x28\xB5\x2F\xFD";
+    bytes[bytes.rfind(zstd_magic) + 9] ^= 1;
+    folder.write("w.karst", bytes);
+    expect_error("check w.karst", 1, "is damaged");
+    ASSERT_EQ(run("check w.karst --repair"), 0);
+    EXPECT_EQ(folder.read("w.karst.damaged"), bytes);
+    EXPECT_EQ(run("check w.karst"), 0);
+    ASSERT_EQ(run("convert spheres w.karst --force --region 0,-2,0,3,-1,3"), 0);
+    EXPECT_EQ(voxels(), 9);
+}
+
 TEST_F(Program, PrintsHelpAndVersion) {
     EXPECT_EQ(run("render --help"), 0);
     EXPECT_NE(folder.read("out").find("--orbit"), std::string::npos);

@@ -33,6 +33,9 @@ TEST(ModelLight, ATurnedSceneIsLitAsTheTerrainIs) {
     terrain.camera = {{0, 9, 14}, {}, 40};
     terrain.options.samples = 256;
     Studio turned = terrain;
+    Material glass = turned.materials[3];
+    glass.tint_depth *= 2;  // It is in the voxels of the world.
+    ASSERT_TRUE(turned.materials.replace(3, glass));
     make_model(turned, {.rotation = rotation_from_degrees(0, 30, 0), .scale = glm::dvec3(2)});
     turned.lighting.sun.direction = {std::sqrt(0.75f), 3, -0.5f};
     turned.camera.eye = {14, 18, 28 * std::sqrt(0.75)};

@@ -82,7 +82,7 @@ TEST(Script, AMistakeGivesFileLineAndCause) {
         {"os.exit()", "'os' is not available"},
         {"debug.sethook()", "'debug' is not available"},
         {"stamp('a.vox')", "a scene that is not a file"},
-        {"local t = {} for i = 1, 1e9 do t[1] = sphere(1):tile(4, 0, 0) end", "the scene makes too many"},
+        {"local t = {} for i = 1, 1e9 do t[1] = sphere(1):tile(4, 0, 0) end", "the script makes too many"},
     };
     for (const auto& [text, words] : cases) {
         EXPECT_TRUE(fails_with(
@@ -96,7 +96,7 @@ TEST(Script, AMistakeGivesFileLineAndCause) {
 TEST(Script, IsLimitedInTimeAndMemory) {
     EXPECT_TRUE(
         fails_with(run_scene("while true do end", "test", {.time_limit = std::chrono::milliseconds(50)}),
-                   "test:1: the scene ran for more"));
+                   "test:1: the script ran for more"));
     EXPECT_TRUE(
         fails_with(run_scene("local s = 'a' while true do s = s .. s end", "test", {.memory_limit = 4 << 20}),
                    "more than 4 MiB"));
@@ -124,7 +124,7 @@ TEST(Script, StampsFilesFromItsOwnFolderOnly) {
     EXPECT_EQ(scene.materials[id].color, glm::vec3(1, 0, 0));
     for (const std::string& name :
          {std::string("../outside.vox"), std::string("link.vox"), (folder / "outside.vox").string()}) {
-        EXPECT_TRUE(fails_with(stamping(name), "not in the scene's folder"));
+        EXPECT_TRUE(fails_with(stamping(name), "not in the script's folder"));
     }
 }
 

@@ -1,10 +1,12 @@
 #include "karst/world/world.h"
 
+#include <latch>
 #include <thread>
 
 #include "karst/field/generator.h"
 #include "support/chunk_hash.h"
-#include "support/helpers.h"
+#include "support/scratch_folder.h"
+#include "support/worlds.h"
 
 namespace karst::test {
 namespace {
@@ -58,6 +60,63 @@ TEST(Threads, AWorldCanBeMovedAndDestroyedWithJobsInFlight) {
             });
         }
     }
+}
+
+TEST(Threads, AnOutdatedJobNeverOverwritesAnEdit) {
+    const auto jobs = make_thread_pool(2);
+    std::latch started(1);
+    std::latch edited(1);
+    std::atomic<bool> first = true;
+    const auto hold_first = [&](ChunkKey key, const Chunk&) {
+        if (key == ChunkKey{} && first.exchange(false)) {
+            started.count_down();
+            edited.wait();
+        }
+        return 0;
+    };
+    World world = World::create(scene_of({}), {.jobs = jobs.get(), .stages = {hold_first}}).value();
+    ASSERT_TRUE(world.add_loader({{32, 32, 32}, 1, 2}));
+    started.wait();
+    add(world, ball({9, 9, 9}, 3, gold));
+    EXPECT_EQ(world.update().size(), 1);
+    const std::uint64_t stages = world.stats().stages_run;
+    edited.count_down();
+    while (world.stats().stages_run == stages) std::this_thread::yield();
+    EXPECT_TRUE(world.update().empty());
+    EXPECT_EQ(world.chunk({})->ids.get({9, 9, 9}), gold);
+}
+
+TEST(Threads, EditsAndSavesBesideStreamingGiveTheWorldOfOneThread) {
+    const auto work = [](int threads) {
+        const ScratchFolder folder;
+        const auto jobs = make_thread_pool(threads);
+        const Loader home{.view_distance = 120, .chunks_across = 2};
+        World world =
+            World::create(scene_of(field::plane(0)), {.jobs = jobs.get(), .edit_bytes = 20'000}).value();
+        const LoaderId loader = world.add_loader(home).value();
+        Random random(1);
+        for (int round = 0; round < 60; ++round) {
+            add(world,
+                ball(random.point(Box::cube({-20, -20, -20}, 40)), 6, static_cast<MaterialId>(round % 5)));
+            EXPECT_TRUE(round % 7 != 0 || world.undo());
+            EXPECT_TRUE(round % 20 != 9 || world.save_as(folder / "w"));
+            EXPECT_TRUE(world.set_loader(loader, round % 11 == 3 ? Loader{{900, 0, 0}, 120, 2} : home));
+            EXPECT_TRUE(world.models().place({}));
+            world.update();
+        }
+        world.wait();
+        std::uint64_t sum = 0;
+        for (int level = 0; level < 3; ++level) {
+            for_each_voxel(Box::cube({-1, -1, -1}, 2), [&](VoxelPos p) {
+                sum = sum * 31 + hash_of(*world.chunk({ChunkPos::from(p.vec()), level}));
+            });
+        }
+        add(world, ball({}, 9, clay));
+        world.update();
+        EXPECT_TRUE(world.take_problems().empty());
+        return sum;
+    };
+    EXPECT_EQ(work(4), work(1));
 }
 
 }  // namespace

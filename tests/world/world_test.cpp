@@ -98,7 +98,7 @@ TEST(World, ChangesKeepAHostInStep) {
     int first_id = 1;
     for (int round = 0; round < 200; ++round) {
         ASSERT_TRUE(world.set_loader(loaders[round % 2], small_at(random.real(-400, 400))));
-        if (round % 50 == 7) world.set_source(flat(first_id += 10));
+        ASSERT_TRUE(round % 50 != 7 || world.set_source(flat(first_id += 10)));
         mirror.follow(world.update({.chunks = static_cast<std::size_t>(random.integer(0, 150))}));
         ASSERT_EQ(mirror.keys.size(), world.stats().loaded);
         ASSERT_LE(world.stats().cached_bytes, 20'000);
@@ -143,7 +143,7 @@ TEST(World, RunsHostStagesByPriority) {
     ASSERT_TRUE(world.wait(region));
     EXPECT_TRUE(world.ready(region));
     EXPECT_EQ(std::any_cast<int>(*world.result({}, first_host_stage)), 40);
-    world.set_source(flat(5));
+    ASSERT_TRUE(world.set_source(flat(5)));
     EXPECT_FALSE(world.ready(region));
     ASSERT_TRUE(world.wait(region));
     EXPECT_EQ(world.get({0, -1, 0}), 5);
@@ -164,7 +164,8 @@ TEST(World, PassesOnWhatItsSourceThrows) {
     ASSERT_TRUE(world.add_loader(small));
     EXPECT_THROW(world.wait(), std::range_error);
     world.wait();
-    EXPECT_EQ(world.get({}), air);
+    EXPECT_EQ(world.get({}), std::nullopt);
+    EXPECT_TRUE(world.chunk({})->empty());
 }
 
 TEST(World, NoLightCrossesARoofThatOnlyTheFinestLevelHas) {

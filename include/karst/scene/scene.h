@@ -5,19 +5,22 @@
 #include "karst/field/shape.h"
 #include "karst/scene/camera.h"
 #include "karst/scene/lighting.h"
-#include "karst/voxel/material.h"
+#include "karst/voxel/models.h"
 
 namespace karst {
 
 /// A world and how to show it. `Generator` turns its shape into voxels.
 struct Scene {
     field::Shape shape;
+    Models models;
     MaterialTable materials;
+    std::map<std::string, std::shared_ptr<const Image>> textures;  ///< By the names in `Material::textures`.
     Lighting lighting;
     std::optional<Camera> camera;
-    float exposure = 0;     ///< In stops, for `tone_map`.
-    bool smooth = false;    ///< Whether to keep distances, for smooth terrain.
-    double voxel_size = 1;  ///< Metres. It does not affect voxels or light.
+    std::uint32_t seed = 0;  ///< For `GeneratorOptions`.
+    float exposure = 0;      ///< In stops, for `tone_map`.
+    bool smooth = false;     ///< Whether to keep distances, for smooth terrain.
+    double voxel_size = 1;   ///< Metres. It does not affect voxels or light.
 };
 
 }  // namespace karst

@@ -12,7 +12,7 @@
 namespace karst {
 
 struct ScriptOptions {
-    std::uint32_t seed = 0;  ///< For `math.random`. Give `GeneratorOptions` the same.
+    std::uint32_t seed = 0;  ///< For `math.random`, and `Scene::seed`.
     std::chrono::milliseconds time_limit{5000};
     std::size_t memory_limit = std::size_t{128} << 20;  ///< Bytes, for Lua's own values.
     std::function<void(std::string_view)> print{};      ///< Gets each line that the script prints.

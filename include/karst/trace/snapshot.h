@@ -65,6 +65,9 @@ public:
     /// For Karst's own use.
     explicit Snapshot(std::shared_ptr<const Forest> forest, std::shared_ptr<const ModelLayer> models = {})
         : forest_(std::move(forest)), models_(std::move(models)) {}
+    [[nodiscard]] Snapshot with_models_of(const Snapshot& other) const {
+        return Snapshot(forest_, other.models_);
+    }
     [[nodiscard]] const Forest& forest() const { return *forest_; }
     [[nodiscard]] const ModelLayer* model_layer() const { return models_.get(); }
 

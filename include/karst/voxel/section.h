@@ -64,6 +64,10 @@ public:
     void unpack(Values& values) const;
     /// A copy with one value changed.
     [[nodiscard]] Section with(int index, std::uint16_t value) const;
+    /// A copy with `value` wherever a bit is set. There is a word for each brick, in the order of `Values`.
+    [[nodiscard]] Section with(std::span<const std::uint64_t, 64> where, std::uint16_t value) const;
+    /// Whether both are the same single value, or copies of one allocation.
+    [[nodiscard]] bool shares(const Section& other) const { return handle_ == other.handle_; }
     /// Heap bytes, not counting the allocator's own.
     [[nodiscard]] std::size_t memory_bytes() const;
 

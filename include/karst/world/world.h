@@ -1,8 +1,10 @@
-// An endless world, loaded around the places that matter. docs/worlds.md explains the pipeline.
+// An endless world, loaded around the places that matter, edited and saved.
+// The guides are docs/worlds.md, docs/editing.md and docs/saves.md.
 #pragma once
 
 #include <any>
 #include <chrono>
+#include <filesystem>
 #include <limits>
 #include <memory>
 #include <optional>
@@ -10,8 +12,10 @@
 #include <vector>
 
 #include "karst/core/jobs.h"
+#include "karst/scene/scene.h"
 #include "karst/trace/snapshot.h"
 #include "karst/voxel/chunk_source.h"
+#include "karst/world/edit.h"
 
 namespace karst {
 
@@ -36,10 +40,52 @@ inline constexpr int voxel_stage = 0, tree_stage = 1, first_host_stage = 2;
 struct WorldOptions {
     /// Borrowed, and must outlive the world. With no workers, `update` and `wait` do the work.
     JobSystem* jobs = nullptr;
-    std::size_t cache_bytes = std::size_t{64}
-                              << 20;  ///< For chunks that no loader wants. Host results are not counted.
-    bool trees = true;                ///< False saves time and memory, but allows no rays.
+    /// For chunks that no loader wants. Host results are not counted.
+    std::size_t cache_bytes = 64 << 20;
+    bool trees = true;  ///< False saves time and memory, but allows no rays.
     std::vector<ChunkStage> stages{};
+    std::size_t undo_bytes = 128 << 20;  ///< The oldest steps are forgotten first. 0 switches undo off.
+    std::size_t edit_bytes = 64 << 20;   ///< Beyond this, `update` moves edited chunks out to the journal.
+};
+
+/// A source of the host's own, for a world that is saved.
+struct CustomGenerator {
+    std::string name;
+    int version = 0;  ///< Change it whenever the chunks change: a save of another version is refused.
+    ChunkSource source;
+    /// Those that the source's ids refer to. Their order may differ from when the world was saved.
+    MaterialTable materials{};
+    /// Saves each chunk as it is first made, so that it is never made again. Fixed when the world is created.
+    bool store_every_chunk = false;
+};
+
+struct OpenOptions {
+    /// Takes no lock and ignores unsaved work. The world can still be edited, and saved elsewhere.
+    bool read_only = false;
+    /// Drops the unsaved work that an earlier run left. Otherwise it is recovered, and `unsaved` says so.
+    bool discard_unsaved = false;
+    std::optional<CustomGenerator> generator{};  ///< For a world that was made with one.
+};
+
+struct SaveOptions {
+    bool replace = false;  ///< Whether a file that exists may be replaced.
+};
+
+struct CommitOptions {
+    bool join_last = false;  ///< Makes it one step of undo with the last commit, as for the rest of a stroke.
+};
+
+struct SurfaceSample {
+    float distance = 0;         ///< Negative inside, and at most `max_surface_distance` either way.
+    glm::vec3 gradient{0};      ///< Points outwards. Near the surface it is about 1 long, and far from it 0.
+    MaterialId material = air;  ///< Of the nearest solid voxel among the eight around the point.
+};
+
+struct SurfaceHit {
+    float distance;
+    glm::dvec3 position;
+    glm::vec3 normal;
+    MaterialId material;
 };
 
 struct UpdateBudget {
@@ -61,32 +107,55 @@ struct WorldStats {
     std::size_t loaded = 0, awaited = 0, cached = 0;
     std::size_t loaded_bytes = 0, cached_bytes = 0;  ///< Without what the host's stages made.
     std::uint64_t stages_run = 0;                    ///< Ever.
+    std::size_t undo_steps = 0, redo_steps = 0;
+    std::size_t undo_bytes = 0, edit_bytes = 0;
 };
 
 /// One thread at a time may use a world; its snapshots go anywhere. What the source or a stage throws comes
 /// out of `update` or `wait`, and that chunk is then air, but not in snapshots, until it is made again.
 class World {
 public:
+    /// Fails as `Generator::create` does.
+    [[nodiscard]] static Result<World> create(Scene scene, WorldOptions options = {});
+    /// The generator's source and materials take the place of the scene's shape and materials.
+    [[nodiscard]] static Result<World> create(CustomGenerator generator, Scene scene,
+                                              WorldOptions options = {});
+    /// Reads no chunk yet. Fails, and leaves the file alone, if it is no save, is of a newer version or of
+    /// another generator, or is open for writing already.
+    [[nodiscard]] static Result<World> open(const std::filesystem::path& path, const OpenOptions& open = {},
+                                            WorldOptions options = {});
+    /// A world that cannot be saved.
     explicit World(ChunkSource source, WorldOptions options = {});
     World(World&&) noexcept;
-    World& operator=(World&&) noexcept;
-    /// Waits for the stages that are running, and drops the rest.
+    World& operator=(World&& other) noexcept;
+    /// Waits for the stages that are running, drops the rest, and leaves unsaved work in the journal.
     ~World();
+
+    /// With the present materials and models.
+    [[nodiscard]] const Scene& scene() const;
+    /// Fail as `MaterialTable`'s calls do. Like changes to the models, these are saved but never undone.
+    [[nodiscard]] Result<MaterialId> add_material(Material material);
+    [[nodiscard]] Result<> set_material(MaterialId id, Material material);
+    [[nodiscard]] Models& models();
+
+    // Streaming.
 
     // Work starts, and is cancelled, at once. These fail on a value out of range or an unknown id.
     [[nodiscard]] Result<LoaderId> add_loader(const Loader& loader);
     [[nodiscard]] Result<> set_loader(LoaderId id, const Loader& loader);
     [[nodiscard]] Result<> remove_loader(LoaderId id);
 
-    /// Makes every chunk again. The old ones stay until they are replaced.
-    void set_source(ChunkSource source);
+    /// Makes every chunk again. The old ones stay until they are replaced, and edited ones stay for good.
+    /// Fails unless the world was constructed from a source.
+    [[nodiscard]] Result<> set_source(ChunkSource source);
     /// Workers serve the stage of the highest priority that has work. Each starts at its stage's number.
     [[nodiscard]] Result<> set_priority(int stage, int priority);
 
-    /// Takes in finished chunks. Returns all changes since the last call, in order, valid until the next.
+    /// Takes in edited and finished chunks, and keeps the journal and the coarse levels of edits going.
+    /// Returns all changes since the last call, in order, valid until the next.
     std::span<const ChunkChange> update(const UpdateBudget& budget = {});
 
-    /// Whether every chunk of `level` that meets the region is loaded, from the present source.
+    /// Whether every chunk of `level` that meets the region is loaded, with all its edits.
     [[nodiscard]] bool ready(const Box& region, int level = 0) const;
     /// Works until `ready`, on those chunks first. Fails if the loaders do not cover the region.
     [[nodiscard]] Result<> wait(const Box& region, int level = 0);
@@ -97,16 +166,67 @@ public:
     [[nodiscard]] const Chunk* chunk(ChunkKey key) const;
     /// What one of the host's stages made.
     [[nodiscard]] const std::any* result(ChunkKey key, int stage) const;
-    /// Nothing unless the finest level is loaded there.
+    /// As of the last commit. Nothing unless the finest level is loaded there.
     [[nodiscard]] std::optional<MaterialId> get(VoxelPos p) const;
 
-    /// The finest chunks that have arrived, within a loader's range. It is rebuilt only after a change.
-    [[nodiscard]] Result<Snapshot> snapshot(LoaderId id);
+    /// For a smooth world, where its finest level is loaded. They do not see models.
+    [[nodiscard]] std::optional<SurfaceSample> sample_surface(glm::dvec3 point) const;
+    [[nodiscard]] std::optional<SurfaceHit> trace_surface(const Ray& ray) const;
+
+    /// The finest chunks that have arrived within a loader's range, and the models at a frame of their
+    /// animations. Each is rebuilt only after a change.
+    [[nodiscard]] Result<Snapshot> snapshot(LoaderId id, int frame = 0);
+
+    /// A box that holds all the terrain, not tightly. Nothing if it may have no end.
+    [[nodiscard]] Result<std::optional<Box>> bounds();
+    /// The terrain in a region, loaded or not. Fails if that takes more than 2^18 chunks. With
+    /// `skip_damaged`, a damaged chunk is air, and a problem in place of an error.
+    [[nodiscard]] Result<Volume> volume(const Box& region, bool skip_damaged = false);
 
     [[nodiscard]] WorldStats stats() const;
+    /// What went wrong in the background since the last call: damaged chunks, or a journal on a full disk.
+    [[nodiscard]] std::vector<Error> take_problems();
+
+    // Editing.
+
+    [[nodiscard]] Edit edit();
+    /// Applies all of the edit or none, as one step of undo, and empties it for further use. Voxels that it
+    /// did not change keep their present value. Loaded chunks show it after the next `update`.
+    [[nodiscard]] Result<> commit(Edit& edit, const CommitOptions& options = {});
+    /// False if there is no step.
+    [[nodiscard]] Result<bool> undo();
+    [[nodiscard]] Result<bool> redo();
+
+    /// The voxels and data that the last commit, undo or redo changed. The bytes are the same on any machine.
+    [[nodiscard]] Result<std::vector<std::uint8_t>> export_commit() const;
+    /// Commits those changes here. Materials are matched by name, and added if they are missing.
+    [[nodiscard]] Result<> import_commit(std::span<const std::uint8_t> bytes);
+
+    /// What `Edit::set_data` stored; empty if nothing.
+    [[nodiscard]] Result<std::string> data(const std::string& key);
+    [[nodiscard]] Result<std::vector<std::string>> data_keys();
+    /// What `Edit::set_data_at` stored. Fails if the region meets more than 32,768 chunks.
+    [[nodiscard]] Result<std::map<VoxelPos, std::string>> data_in(const Box& region);
+
+    // Files. When one of these fails nothing is lost, and it can be called again.
+
+    /// Puts all that was committed on the disk, whole or not at all.
+    [[nodiscard]] Result<> save();
+    /// The same to another file, which becomes the world's. The old one stays as it was last saved.
+    [[nodiscard]] Result<> save_as(const std::filesystem::path& path, const SaveOptions& options = {});
+    /// Writes the journal now, and not in the background.
+    [[nodiscard]] Result<> flush();
+    /// Drops the unsaved work. The world may then only be destroyed or assigned to.
+    void discard_and_close();
+
+    [[nodiscard]] bool unsaved() const;
+    /// Empty until it has a file.
+    [[nodiscard]] std::filesystem::path path() const;
 
 private:
     class State;
+    explicit World(std::unique_ptr<State> state);
+
     std::unique_ptr<State> state_;
 };
 

@@ -1,0 +1,74 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "input.h"
+#include "terminal.h"
+
+namespace karst::app {
+namespace {
+
+struct ConvertOptions {
+    InputOptions input;
+    std::string output;
+    bool force = false;
+};
+
+field::Shape shape_of(const Box& box) {
+    const glm::dvec3 size(box.size());
+    const glm::dvec3 middle = glm::dvec3(box.min.vec()) + size / 2.0;
+    return field::box(size.x, size.y, size.z).translate(middle.x, middle.y, middle.z);
+}
+
+/// What is to be saved, where that is not the input's own world.
+Scene scene_to_save(Input& input, const InputOptions& options) {
+    Scene scene = input.scene;
+    if (input.world && !input.saved && options.region) {
+        scene.shape = intersect(scene.shape, shape_of(*options.region));
+        return scene;
+    }
+    scene.shape = field::stamp(input.volume(options, false));
+    scene.smooth = false;
+    if (input.saved)
+        warn("a region keeps the voxels and the models, but no smooth surface and no data of a host");
+    if (input.file && input.file->content.frame_count() > 1)
+        warn(fmt::format("only frame {} is kept; a scene can place the animation as a model", options.frame));
+    return scene;
+}
+
+void run_convert(const ConvertOptions& options) {
+    std::string extension = std::filesystem::path(options.output).extension().string();
+    std::ranges::transform(extension, extension.begin(), [](unsigned char c) { return std::tolower(c); });
+    if (extension != ".karst") throw UsageError(options.output + ": the output's name must end in .karst");
+    std::error_code ignored;
+    if (std::filesystem::equivalent(options.input.path, options.output, ignored))
+        throw std::runtime_error(options.output + ": it is the input too");
+    if (!options.force && std::filesystem::exists(options.output, ignored))
+        throw std::runtime_error(options.output + ": it already exists; --force replaces it");
+
+    const std::unique_ptr<JobSystem> jobs = make_thread_pool(options.input.threads);
+    Input input = load_input(options.input, jobs.get());
+    World world = input.world && !options.input.region
+                      ? std::move(*input.world)
+                      : must(World::create(scene_to_save(input, options.input)), options.input.path + ": ");
+    must(world.save_as(options.output, {.replace = options.force}));
+    warn_of_problems(world);
+}
+
+}  // namespace
+
+Command convert_command() {
+    const auto options = std::make_shared<ConvertOptions>();
+    using Text = const std::string&;
+    const OptionGroup own{
+        "Options",
+        {{"OUTPUT", "FILE", "A .karst world", [=](Text text) { options->output = text; }},
+         {"--force", "", "Replace the output if it exists", [=](Text) { options->force = true; }}}};
+    return {"convert",
+            "Save a scene or a voxel file as a world that can be edited",
+            "Example:\n  karst convert demo home.karst",
+            {input_options(options->input), own},
+            [=] { run_convert(*options); }};
+}
+
+}  // namespace karst::app

@@ -1,0 +1,75 @@
+#include <fmt/core.h>
+
+#include <cstdio>
+
+#include "input.h"
+#include "terminal.h"
+#include "values.h"
+
+#if KARST_HAS_SCRIPT
+#include "karst/script/edit_script.h"
+#endif
+
+namespace karst::app {
+namespace {
+
+struct EditOptions {
+    InputOptions input;
+    std::string script;
+    bool recover = false, discard = false;
+    double seconds = 5;
+};
+
+#if KARST_HAS_SCRIPT
+void print_at_once(std::string_view line) {
+    std::fputs((printable(line, "\t\n") + '\n').c_str(), stdout);
+    std::fflush(stdout);
+}
+
+void run_edit(const EditOptions& options) {
+    if (options.recover && options.discard) throw UsageError("--recover cannot go with --discard");
+    const std::unique_ptr<JobSystem> jobs = make_thread_pool(options.input.threads);
+    World world =
+        must(World::open(options.input.path, {.discard_unsaved = options.discard}, {.jobs = jobs.get()}));
+    if (world.unsaved() && !options.recover) {
+        throw std::runtime_error(
+            options.input.path +
+            ": it has unsaved work from an earlier run; --recover saves that first, and --discard drops it");
+    }
+    if (world.unsaved()) must(world.save());
+    const std::chrono::milliseconds limit(static_cast<std::int64_t>(options.seconds * 1000));
+    const Result<> done = run_edit_script(
+        world, options.script, {.seed = options.input.seed, .time_limit = limit, .print = print_at_once});
+    if (done) warn_of_problems(world);
+    world.discard_and_close();
+    must(done);
+}
+#else
+void run_edit(const EditOptions& options) {
+    throw std::runtime_error(options.script + ": this karst was built without Lua");
+}
+#endif
+
+}  // namespace
+
+Command edit_command() {
+    const auto options = std::make_shared<EditOptions>();
+    using Text = const std::string&;
+    const OptionGroup own{
+        "Options",
+        {{"WORLD", "FILE", "A .karst world", [=](Text text) { options->input.path = text; }},
+         {"SCRIPT", "FILE", "A .lua edit script", [=](Text text) { options->script = text; }},
+         {"--recover", "", "First save the unsaved work that an earlier run left",
+          [=](Text) { options->recover = true; }},
+         {"--discard", "", "Drop that work", [=](Text) { options->discard = true; }},
+         {"--time-limit", "SECONDS", "For the script's own Lua, not counting the edits. Default: 5",
+          [=](Text text) { options->seconds = parse_number(text, 0.001, 1e6); }}}};
+    return {"edit",
+            "Run a Lua script that edits a saved world",
+            "Example:\n  echo 'world:carve(sphere(20):translate(0, 40, 0))' > dig.lua\n  karst edit "
+            "home.karst dig.lua",
+            {own, common_options(options->input)},
+            [=] { run_edit(*options); }};
+}
+
+}  // namespace karst::app

@@ -1,0 +1,94 @@
+#include <fmt/core.h>
+#include <unistd.h>
+#include <zstd.h>
+
+#include "benchmarks.h"
+#include "karst/world/world.h"
+#include "save/record.h"
+#include "vdb_tree.h"
+
+namespace karst::bench {
+
+Row store_carve(const Input& input) {
+    const Terrain& terrain = input.terrain;
+    World world([&](ChunkKey key) { return key.level == 0 ? terrain.volume.chunk(key.position) : Chunk(); });
+    require(world.add_loader({{128, 128, 128}, 128}).has_value(), "the loader is refused");
+    world.wait();
+    VdbTree tree(terrain);
+    std::array<std::int64_t, 2> removed{};
+    const auto carve = [&] {
+        Edit edit = world.edit();
+        const Tally tally = edit.carve(field::sphere(32).translate(128, 100, 128)).value();
+        require(world.commit(edit).has_value(), "the commit failed");
+        removed[0] = 0;
+        for (const auto& [id, count] : tally.removed) removed[0] += count;
+    };
+    const auto reset = [&](std::size_t contender) {
+        if (contender == 1) tree = VdbTree(terrain);
+        if (contender == 0) require(world.undo().value(), "there is nothing to undo");
+        if (contender == 0) world.wait();
+    };
+    const std::vector<double> seconds =
+        race({carve, [&] { removed[1] = tree.carve({128, 100, 128}, 32); }}, reset);
+    bool same = removed[0] == removed[1];
+    for_each_voxel(Box::cube({90, 60, 90}, 80),
+                   [&](VoxelPos p) { same = same && world.get(p) == tree.sum({&p, 1}); });
+    require(same, "Karst and OpenVDB carved different voxels");
+    return {seconds[0] * 1e3, "ms", "OpenVDB, accessor", seconds[1] * 1e3, seconds[1] / seconds[0]};
+}
+
+Row store_file(const Input& input) {
+    const Terrain& terrain = input.terrain;
+    std::size_t karst = 0;
+    Volume decoded;
+    for (const ChunkPos position : terrain.volume.chunk_positions()) {
+        const save::Record record =
+            save::seal(save::Key::of({position}), save::encode_chunk(terrain.volume.chunk(position)));
+        karst += record.data.size() + sizeof record.checksum + 1;
+        decoded.set_chunk(position, save::decode_chunk(unseal(record)));
+    }
+    std::vector<MaterialId> ids(terrain.ids.size());
+    require(decoded.read(Terrain::box, ids) && ids == terrain.ids,
+            "the chunks did not decode to their voxels");
+
+    constexpr int side = 32;
+    std::size_t plain = 0;
+    for_each_voxel(Box::cube({}, Terrain::side / side), [&](VoxelPos block) {
+        std::vector<std::uint8_t> raw;
+        for_each_voxel(Box::cube(VoxelPos::from(block.vec() * side), side),
+                       [&](VoxelPos p) { raw.push_back(static_cast<std::uint8_t>(terrain.at(p))); });
+        std::vector<std::uint8_t> packed(ZSTD_compressBound(raw.size()));
+        plain += ZSTD_compress(packed.data(), packed.size(), raw.data(), raw.size(), 3);
+    });
+    const auto kilobytes = [](std::size_t bytes) { return static_cast<double>(bytes) / 1e3; };
+    return {kilobytes(karst), "kB", "zstd -3 of raw 32^3 blocks", kilobytes(plain),
+            kilobytes(plain) / kilobytes(karst)};
+}
+
+Row save_open() {
+    const auto path_of = [](int digs) {
+        return std::filesystem::temp_directory_path() /
+               fmt::format("karst-bench-{}-{}.karst", getpid(), digs);
+    };
+    Scene scene;
+    scene.shape = field::plane(32);
+    World world = World::create(scene).value();
+    std::vector<std::function<void()>> openers;
+    for (int digs = 1; digs <= 5000; ++digs) {
+        Edit edit = world.edit();
+        const glm::dvec3 centre(glm::ivec3(digs % 64, 0, digs / 64) * chunk_side + 32);
+        require(edit.carve(field::sphere(9).translate(centre.x, centre.y, centre.z)) && world.commit(edit),
+                "a dig failed");
+        if (digs != 500 && digs != 5000) continue;
+        require(world.save_as(path_of(digs)).has_value(), "the save failed");
+        openers.emplace_back([path = path_of(digs)] {
+            require(World::open(path).value().edit().get({96, 31, 32}).value() == air, "the dig is lost");
+        });
+    }
+    world.discard_and_close();
+    const std::vector<double> seconds = race(openers);
+    for (const int digs : {500, 5000}) remove(path_of(digs));
+    return {seconds[1] * 1e3, "ms", "a tenth of the edits", seconds[0] * 1e3, seconds[0] / seconds[1]};
+}
+
+}  // namespace karst::bench

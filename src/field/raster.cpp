@@ -1,0 +1,83 @@
+#include "field/raster.h"
+
+#include <glm/common.hpp>
+
+#include "core/fail.h"
+
+namespace karst::field {
+namespace {
+
+/// The least number whose root is not below `radius`, so that squares can be compared in place of roots.
+double squared_limit(double radius) {
+    double limit = radius * radius;
+    while (limit > 0 && std::sqrt(std::nextafter(limit, 0.0)) >= radius) limit = std::nextafter(limit, 0.0);
+    while (std::sqrt(limit) < radius) limit = std::nextafter(limit, far * far);
+    return limit;
+}
+
+}  // namespace
+
+Result<Raster> Raster::create(const Field& value, const Lowering& lowering) {
+    Result<Tape> tape = lower(value, max_surface_distance, lowering);
+    if (!tape) return pass_on(tape);
+    return Raster(std::move(*tape));
+}
+
+BallMasks::BallMasks(const Ball& ball, ChunkPos position) {
+    const glm::dvec3 corner(voxel_at(position).vec());
+    const auto local = [&](glm::dvec3 p) {
+        return VoxelPos::from(glm::clamp(p - corner, 0.0, 1.0 * chunk_side));
+    };
+    box_ = {local(glm::floor(ball.centre - ball.radius)), local(glm::ceil(ball.centre + ball.radius))};
+    if (box_.empty()) return;
+    // The same operations, in the same order, as `sphere` and `translate` make.
+    std::array<std::array<double, chunk_side>, 3> squares;
+    for (int a = 0; a < 3; ++a) {
+        for (int i = 0; i < chunk_side; ++i)
+            squares[a][i] = apply<Op::square>(corner[a] + (i + 0.5) - ball.centre[a], 0, 0, 0);
+    }
+    const double limit = squared_limit(ball.radius);
+    const auto nearest = static_cast<int>(std::ranges::min_element(squares[1]) - squares[1].begin());
+    const double middle = ball.centre.y - corner.y;
+    for (int z = box_.min.z; z < box_.max.z; ++z) {
+        for (int x = box_.min.x; x < box_.max.x; ++x) {
+            const double level = squares[0][x] + squares[2][z];
+            const auto inside = [&](int y) { return level + squares[1][y] < limit; };
+            if (!inside(nearest)) continue;
+            // The root gives the ends but for rounding, which the exact test then mends.
+            const double half = std::sqrt(limit - level);
+            auto low = static_cast<int>(std::clamp(middle - half + 0.5, 0.0, 1.0 * nearest));
+            auto high = static_cast<int>(std::clamp(middle + half + 0.5, nearest + 1.0, 1.0 * chunk_side));
+            while (low > 0 && inside(low - 1)) --low;
+            while (!inside(low)) ++low;
+            while (high < chunk_side && inside(high)) ++high;
+            while (!inside(high - 1)) --high;
+            auto& layers = layers_[x / 4 + z / 4 * 16];
+            const auto bit = static_cast<std::uint16_t>(1 << (x % 4 + z % 4 * 4));
+            layers[low] ^= bit;
+            layers[high] ^= bit;
+        }
+    }
+    for (int z = box_.min.z / 4; 4 * z < box_.max.z; ++z) {
+        for (int x = box_.min.x / 4; 4 * x < box_.max.x; ++x) {
+            auto& layers = layers_[x + z * 16];
+            std::uint16_t inside = 0;
+            for (int y = box_.min.y; y <= box_.max.y; ++y) layers[y] = inside ^= layers[y];
+        }
+    }
+}
+
+bool BallMasks::section(int index, VoxelMask& mask) const {
+    const glm::ivec3 corner = child_offset(index) * section_side;
+    if (intersection(box_, Box::cube(VoxelPos::from(corner), section_side)).empty()) return false;
+    std::uint64_t any = 0;
+    for (int brick = 0; brick < 64; ++brick) {
+        const glm::ivec3 p = corner + child_offset(brick) * brick_side;
+        const std::uint16_t* const layers = &layers_[p.x / 4 + p.z / 4 * 16][p.y];
+        any |= mask[brick] = layers[0] | std::uint64_t{layers[1]} << 16 | std::uint64_t{layers[2]} << 32 |
+                             std::uint64_t{layers[3]} << 48;
+    }
+    return any != 0;
+}
+
+}  // namespace karst::field

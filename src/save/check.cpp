@@ -1,0 +1,178 @@
+#include "karst/save/check.h"
+
+#include <set>
+
+#include "save/material_codec.h"
+#include "save/model_codec.h"
+#include "save/save_file.h"
+#include "save/scene_codec.h"
+
+namespace karst::save {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Runs `body`, and returns the cause if it met damage.
+template <class Body>
+std::optional<std::string> damage_in(Body body) {
+    try {
+        body();
+    } catch (const Failure& failure) {
+        if (failure.kind != Failure::Kind::damaged) throw;
+        return failure.what();
+    }
+    return std::nullopt;
+}
+
+/// All that can still be read of a save.
+class Survey {
+public:
+    explicit Survey(const fs::path& path) : table_(RecordTable::open_save(path)) {
+        // This also lets SQLite read a file that is cut short.
+        table_.run("PRAGMA writable_schema = ON; BEGIN");
+        if (damage_in([&] { check_structure(); }))
+            report.damage.emplace_back("the file's structure is damaged");
+        for (const auto& [number, key] : list_rows()) visit(number, key);
+        for (int copy = 0; copy < vital_copies; ++copy) {
+            for (const int kind : {Key::origin, Key::materials}) expect({kind, {copy, 0, 0}});
+        }
+        for (const ModelId model : models_in_use_)
+            expect({Key::model, {static_cast<int>(model.number), 0, 0}});
+        report.records = sound_.size();
+    }
+
+    /// Puts the sound records in `repaired`, with what else it needs to be whole.
+    void copy_to(RecordTable& repaired) {
+        ChunkList outdated;
+        for (const auto& [key, number] : sound_) {
+            if (key.kind == Key::edited) outdated.emplace_back(0, key.position);
+            // Coarse levels may show edits that are lost, so they are worked out afresh.
+            if (key.kind == Key::edited || key.kind >= Key::generated)
+                repaired.put(table_.row(number).value_or(Record{key}));
+        }
+        repaired.put(seal(outdated_by_repair, encode(outdated)));
+        for (const int kind : {Key::origin, Key::materials}) {
+            for (int copy = 0; copy < vital_copies; ++copy)
+                repaired.put(seal({kind, {copy, 0, 0}}, vital(kind)));
+        }
+        for (const ModelId model : models_in_use_) {
+            const Key key{Key::model, {static_cast<int>(model.number), 0, 0}};
+            if (!sound_.contains(key)) repaired.put(seal(key, ModelsCodec::encode_model({}, {})));
+        }
+    }
+
+    [[nodiscard]] Bytes vital(int kind) {
+        const auto found = sound_.lower_bound({kind});
+        if (found != sound_.end() && found->first.kind == kind)
+            return unseal(table_.row(found->second).value_or(Record()));
+        throw Failure(
+            fmt::format("both copies of its {} are lost", kind == Key::origin ? "scene" : "materials"));
+    }
+
+    SaveReport report;
+    Head head{random_number(), 0};
+
+private:
+    void check_structure() {
+        head = table_.head();
+        Query verdict = table_.query("PRAGMA integrity_check(1)");
+        if (!verdict.step() || !std::ranges::equal(verdict.blob(0), std::string_view("ok"))) damaged("");
+    }
+
+    /// By row number. Each way through the table stops at damage, so all are tried.
+    std::map<std::int64_t, Key> list_rows() {
+        std::map<std::int64_t, Key> rows;
+        for (const char* const way :
+             {"INDEXED BY by_kind ORDER BY kind", "INDEXED BY by_kind ORDER BY kind DESC",
+              "INDEXED BY by_place ORDER BY z", "INDEXED BY by_place ORDER BY z DESC",
+              "NOT INDEXED ORDER BY rowid", "NOT INDEXED ORDER BY rowid DESC"}) {
+            static_cast<void>(damage_in([&] {
+                Query query = table_.query(
+                    fmt::format("SELECT {}, rowid FROM records {}", RecordTable::key_columns, way));
+                while (query.step()) rows.emplace(query.integer(5), RecordTable::key_in(query));
+            }));
+        }
+        return rows;
+    }
+
+    void visit(std::int64_t number, const Key& listed) {
+        const auto cause = damage_in([&] {
+            std::optional<Record> record;
+            if (damage_in([&] { record = table_.row(number); }) || !record) damaged("it cannot be read");
+            decode_contents(record->key, unseal(*record));
+            sound_.emplace(record->key, number);
+            report.edited_chunks += record->key.kind == Key::edited ? 1 : 0;
+        });
+        if (!cause) return;
+        report.damage.push_back(fmt::format("{} is damaged: {}", listed.label(), *cause));
+        lost_.insert(listed);
+    }
+
+    void decode_contents(const Key& key, const Bytes& contents) {
+        if (key.kind < 0 || key.kind > Key::placed_data) damaged("its kind is unknown");
+        if (key.is_chunk() && !in_world(key.chunk())) damaged("it lies outside the world");
+        if (key.is_chunk()) static_cast<void>(decode_chunk(contents));
+        if (key.kind == Key::origin) static_cast<void>(decode_origin(contents));
+        if (key.kind == Key::materials) decode<MaterialTable>(contents);
+        if (key.kind == Key::model) static_cast<void>(ModelsCodec::decode_model(contents, {}));
+        if (key.kind == Key::unreduced) decode<ChunkList>(contents);
+        if (key.kind == Key::placed_data) decode<PlacedData>(contents);
+        if (key.kind != Key::instances) return;
+        static_cast<void>(ModelsCodec::decode_instances(contents, [&](ModelId model) {
+            models_in_use_.push_back(model);
+            return ModelSet();
+        }));
+    }
+
+    void expect(const Key& key) {
+        if (!sound_.contains(key) && !lost_.contains(key))
+            report.damage.push_back(key.label() + " is missing");
+    }
+
+    RecordTable table_;
+    std::map<Key, std::int64_t> sound_;  // Row numbers.
+    std::set<Key> lost_;
+    std::vector<ModelId> models_in_use_;
+};
+
+}  // namespace
+}  // namespace karst::save
+
+namespace karst {
+
+bool is_saved_world(const std::filesystem::path& path) {
+    const auto marked = save::guarded([&]() -> Result<bool> {
+        const auto header = save::read_header(path);
+        return std::ranges::equal(std::span(header).subspan(68, 4), std::string_view("KRST"));
+    });
+    return marked.value_or(false);
+}
+
+Result<SaveReport> check_save(const std::filesystem::path& path) {
+    return save::guarded([&]() -> Result<SaveReport> { return save::Survey(path).report; });
+}
+
+Result<SaveReport> repair_save(const std::filesystem::path& path) {
+    return save::guarded([&]() -> Result<SaveReport> {
+        static_cast<void>(save::RecordTable::open_save(path));
+        const save::Journal lock(save::real_path(path));
+        save::Survey survey(path);
+        SaveReport& report = survey.report;
+        if (report.damage.empty()) return report;
+        for (const int kind : {save::Key::origin, save::Key::materials}) {
+            const auto vital = save::guarded([&]() -> Result<save::Bytes> { return survey.vital(kind); });
+            if (!vital) return fail("{}: cannot repair: {}", path.string(), vital.error().message);
+        }
+        report.original = save::free_name(path, ".damaged");
+        if (std::error_code error; !copy_file(path, report.original, error)) {
+            const std::string cause = error.message();
+            remove(report.original, error);
+            return fail("{}: cannot write: {}", report.original.string(), cause);
+        }
+        save::write_new_save(save::real_path(path), survey.head,
+                             [&](save::RecordTable& table) { survey.copy_to(table); });
+        return report;
+    });
+}
+
+}  // namespace karst

@@ -1,0 +1,179 @@
+#include "save/record_table.h"
+
+#include <random>
+
+namespace karst::save {
+namespace {
+
+namespace fs = std::filesystem;
+
+Query& bind_key(Query& query, const Key& key) {
+    return query.bind(key.kind)
+        .bind(key.position.x)
+        .bind(key.position.y)
+        .bind(key.position.z)
+        .bind({reinterpret_cast<const std::uint8_t*>(key.name.data()), key.name.size()});
+}
+
+constexpr const char* is_key = "kind = ?1 AND x = ?2 AND y = ?3 AND z = ?4 AND name = ?5";
+
+std::string find_sql(std::string_view first, std::string_view second) {
+    return fmt::format(
+        "SELECT revision, version, checksum, data, records.rowid FROM head LEFT JOIN records ON "
+        "records.rowid = "
+        "coalesce((SELECT rowid FROM records INDEXED BY {1} WHERE {0}), "
+        "(SELECT rowid FROM records INDEXED BY {2} WHERE {0}))",
+        is_key, first, second);
+}
+
+/// From the version, checksum and data that start at `column`.
+Record record_in(const Query& row, Key key, int column) {
+    const auto data = row.blob(column + 2);
+    return {std::move(key),
+            static_cast<int>(row.integer(column)),
+            static_cast<std::uint32_t>(row.integer(column + 1)),
+            {data.begin(), data.end()}};
+}
+
+}  // namespace
+
+std::int64_t random_number() {
+    std::random_device random;
+    return std::uniform_int_distribution<std::int64_t>(1)(random);
+}
+
+RecordTable RecordTable::open_save(const fs::path& path) {
+    const auto check = [&](std::int64_t application, std::int64_t version) {
+        if (application != save_application_id) throw Failure(path.string() + ": it is not a Karst world");
+        if (version > format_version) {
+            throw Failure(
+                fmt::format("{}: it was saved by a newer Karst, in format {}; this one reads up to {}",
+                            path.string(), version, format_version));
+        }
+    };
+    const auto header = read_header(path);
+    const auto word = [&](int at) {
+        return std::int64_t{header[at]} << 24 | header[at + 1] << 16 | header[at + 2] << 8 | header[at + 3];
+    };
+    // A power cut can garble the header, which SQLite then restores from the file beside it.
+    std::error_code ignored;
+    const bool maybe_torn = !std::ranges::equal(std::span(header).first(6), std::string_view("SQLite")) &&
+                            exists(with_suffix(fs::canonical(path, ignored), "-journal"), ignored);
+    if (!maybe_torn) check(word(68), word(60));
+
+    RecordTable table(path, false, path.string());
+    table.run("PRAGMA busy_timeout = 5000");
+    const auto pragma = [&](const char* sql) {
+        Query query = table.query(sql);
+        return query.step() ? query.integer(0) : 0;
+    };
+    if (maybe_torn) check(pragma("PRAGMA application_id"), pragma("PRAGMA user_version"));
+    return table;
+}
+
+void RecordTable::create(std::uint32_t application_id, Head head) {
+    run(fmt::format(
+        "PRAGMA application_id = {}; PRAGMA user_version = {};"
+        "CREATE TABLE head(revision INTEGER, journal INTEGER); INSERT INTO head VALUES({}, {});"
+        "CREATE TABLE records(kind INTEGER, x INTEGER, y INTEGER, z INTEGER, name BLOB, version INTEGER, "
+        "checksum INTEGER, data BLOB);"
+        "CREATE UNIQUE INDEX by_kind ON records(kind, x, y, z, name);"
+        "CREATE UNIQUE INDEX by_place ON records(z, y, x, name, kind);",
+        application_id, format_version, head.revision, head.journal));
+}
+
+Head RecordTable::head() {
+    Query row = query("SELECT revision, journal FROM head");
+    if (!row.step()) damaged("its head is missing");
+    return {row.integer(0), row.integer(1)};
+}
+
+void RecordTable::set_head(Head head) {
+    query("UPDATE head SET revision = ?, journal = ?").bind(head.revision).bind(head.journal).step();
+}
+
+void RecordTable::put(const Record& record) {
+    Query insert = query("INSERT OR REPLACE INTO records VALUES(?, ?, ?, ?, ?, ?, ?, ?)");
+    bind_key(insert, record.key).bind(record.version).bind(record.checksum).bind(record.data).step();
+}
+
+void RecordTable::apply(const Record& record) {
+    // A row that lost its data by damage is no removal, and stays to be reported.
+    if (!record.data.empty() || record.checksum != seal(record.key, {}).checksum) return put(record);
+    Query removal = query(fmt::format("DELETE FROM records WHERE {}", is_key));
+    bind_key(removal, record.key).step();
+}
+
+RecordTable::Found RecordTable::find(const Key& key) {
+    // Damage to one index would pass for "never edited", so a miss is checked in the other.
+    static const std::array ways{find_sql("by_kind", "by_place"), find_sql("by_place", "by_place"),
+                                 find_sql("by_kind", "by_kind")};
+    for (std::size_t way = 0;; ++way) {
+        try {
+            Query row = query(ways[way]);
+            if (!bind_key(row, key).step()) damaged("the file's head is missing");
+            return {row.is_null(4) ? std::nullopt : std::optional(record_in(row, key, 1)), row.integer(0)};
+        } catch (const Failure& failure) {
+            if (failure.kind != Failure::Kind::damaged || way + 1 == ways.size()) throw;
+        }
+    }
+}
+
+Key RecordTable::key_in(const Query& row) {
+    const auto at = [&](int column) { return static_cast<int>(row.integer(column)); };
+    const auto name = row.blob(4);
+    return {at(0), {at(1), at(2), at(3)}, {name.begin(), name.end()}};
+}
+
+std::map<Key, bool> RecordTable::keys(int kind) {
+    std::map<Key, bool> found;
+    for (const char* const index : {"by_kind", "by_place"}) {
+        Query rows = query(fmt::format("SELECT {}, length(data) FROM records INDEXED BY {} WHERE kind = ?",
+                                       key_columns, index));
+        for (rows.bind(kind); rows.step();) found.emplace(key_in(rows), rows.integer(5) > 0);
+    }
+    return found;
+}
+
+void RecordTable::for_each(const std::function<void(const Record&)>& visit) {
+    for (Query rows = query("SELECT * FROM records"); rows.step();) visit(record_in(rows, key_in(rows), 5));
+}
+
+std::optional<Record> RecordTable::row(std::int64_t number) {
+    Query found = query("SELECT * FROM records WHERE rowid = ?");
+    if (!found.bind(number).step()) return std::nullopt;
+    return record_in(found, key_in(found), 5);
+}
+
+void write_new_save(const fs::path& path, Head head, const std::function<void(RecordTable&)>& fill) {
+    const fs::path temporary =
+        fs::path(path).replace_filename(fmt::format(".karst-{:016x}", random_number()));
+    std::error_code error;
+    try {
+        {
+            RecordTable table(temporary, true, path.string());
+            table.run("PRAGMA journal_mode = MEMORY; PRAGMA synchronous = FULL");
+            table.transaction([&] {
+                table.create(save_application_id, head);
+                fill(table);
+            });
+        }
+        // What a crash left of the old file's last transaction must never be played into the new one.
+        if (exists(with_suffix(path, "-journal"), error)) {
+            if (exists(path, error)) Database(path, false, path.string()).run("PRAGMA user_version");
+            fs::remove(with_suffix(path, "-journal"), error);
+        }
+        if (const fs::file_status old = fs::status(path, error); exists(old))
+            fs::permissions(temporary, old.permissions(), error);
+        fs::rename(temporary, path, error);
+        if (error) throw Failure(fmt::format("{}: cannot write: {}", path.string(), error.message()));
+    } catch (...) {
+        remove_database(temporary);
+        throw;
+    }
+    // Any commit makes SQLite sync the folder, and with it the new name.
+    Database(path, false, path.string())
+        .run(fmt::format("PRAGMA synchronous = EXTRA; PRAGMA user_version = {}", format_version));
+}
+
+}  // namespace karst::save

@@ -1,0 +1,58 @@
+// The tables that a save and its journal both have.
+#pragma once
+
+#include <functional>
+
+#include "save/database.h"
+#include "save/record.h"
+
+namespace karst::save {
+
+inline constexpr std::uint32_t save_application_id = 0x4B525354;     // "KRST"
+inline constexpr std::uint32_t journal_application_id = 0x4B52534A;  // "KRSJ"
+
+/// Random numbers. A save gets a new revision each time it is written, and notes the journal that went into
+/// it. A journal notes the revision that it lies over, and gets a new number whenever it is emptied.
+struct Head {
+    std::int64_t revision = 0, journal = 0;
+};
+
+[[nodiscard]] std::int64_t random_number();
+
+class RecordTable : public Database {
+public:
+    using Database::Database;
+
+    /// Opens a save, once its header shows that it is one, and of a version that is known.
+    [[nodiscard]] static RecordTable open_save(const std::filesystem::path& path);
+
+    /// Within a transaction, as are the other calls that write.
+    void create(std::uint32_t application_id, Head head);
+    [[nodiscard]] Head head();
+    void set_head(Head head);
+
+    void put(const Record& record);
+    /// As `put`, but a removal leaves no row.
+    void apply(const Record& record);
+
+    struct Found {
+        std::optional<Record> record;
+        std::int64_t revision;
+    };
+    [[nodiscard]] Found find(const Key& key);
+    /// Each with whether it is there, and not a removal.
+    [[nodiscard]] std::map<Key, bool> keys(int kind);
+    void for_each(const std::function<void(const Record&)>& visit);
+
+    static constexpr const char* key_columns = "kind, x, y, z, name";
+    /// From a row that starts with `key_columns`.
+    [[nodiscard]] static Key key_in(const Query& row);
+    /// Nothing if there is no such row.
+    [[nodiscard]] std::optional<Record> row(std::int64_t number);
+};
+
+/// Has `fill` put records in a new save, which then takes the place of `path`, whole or not at all.
+void write_new_save(const std::filesystem::path& path, Head head,
+                    const std::function<void(RecordTable&)>& fill);
+
+}  // namespace karst::save

@@ -1,0 +1,71 @@
+#include "save/scene_codec.h"
+
+#include "save/material_codec.h"
+#include "save/shape_codec.h"
+
+namespace karst::save {
+
+// The archive finds these by their namespace, so they cannot be in an unnamed one.
+// NOLINTBEGIN(misc-use-internal-linkage)
+
+constexpr Projection last_of(const auto& /*archive*/, Projection /*unused*/) {
+    return Projection::orthographic;
+}
+
+void describe(auto& archive, Camera& c) {
+    archive(c.eye, c.target, c.fov_deg, c.projection, c.aperture, c.focus_distance);
+}
+
+void describe(Writer& out, std::shared_ptr<const Image>& image) {
+    const Image none;
+    const Image& shown = image ? *image : none;
+    out(shown.width(), std::vector(shown.pixels().begin(), shown.pixels().end()));
+}
+
+void describe(Reader& in, std::shared_ptr<const Image>& image) {
+    const int width = in.read<int>();
+    const auto pixels = in.read<std::vector<glm::vec4>>();
+    if (pixels.empty()) return;
+    if (width <= 0 || pixels.size() % width != 0) damaged("a picture in it has no whole number of rows");
+    const auto made = std::make_shared<Image>(width, static_cast<int>(pixels.size() / width));
+    std::ranges::copy(pixels, made->pixels().begin());
+    image = made;
+}
+
+void describe(auto& archive, Lighting& lighting) {
+    std::size_t kind = lighting.sky.index();
+    archive(lighting.sun.direction, lighting.sun.irradiance, lighting.sun.radius_deg, lighting.fog.distance,
+            lighting.fog.start, kind);
+    if (kind > 2) damaged("its sky is of an unknown kind");
+    if (archive.reading && kind == 1) lighting.sky = UniformSky();
+    if (archive.reading && kind == 2) lighting.sky = EnvironmentSky();
+    if (auto* const sky = std::get_if<DaylightSky>(&lighting.sky)) archive(sky->strength);
+    if (auto* const sky = std::get_if<UniformSky>(&lighting.sky)) archive(sky->radiance);
+    if (auto* const sky = std::get_if<EnvironmentSky>(&lighting.sky))
+        archive(sky->radiance, sky->strength, sky->rotation_deg);
+}
+
+void describe(auto& archive, GeneratorLabel& label) {
+    archive(label.name, label.version, label.stores_every_chunk);
+}
+
+void describe(auto& archive, Origin& origin) {
+    Scene& s = origin.scene;
+    std::vector<std::pair<std::string, std::shared_ptr<const Image>>> textures(s.textures.begin(),
+                                                                               s.textures.end());
+    archive(origin.generator, s.seed, s.smooth, s.voxel_size, s.exposure, s.camera, s.lighting, textures,
+            s.materials, s.shape);
+    if (archive.reading) s.textures = {textures.begin(), textures.end()};
+}
+
+// NOLINTEND(misc-use-internal-linkage)
+
+Bytes encode_origin(const Origin& origin) {
+    return encode(origin);
+}
+
+Origin decode_origin(std::span<const std::uint8_t> bytes) {
+    return decode<Origin>(bytes);
+}
+
+}  // namespace karst::save

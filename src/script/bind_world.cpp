@@ -1,0 +1,216 @@
+#include "script/arguments.h"
+#include "script/editor.h"
+
+namespace karst::script {
+
+template <>
+inline constexpr const char* type_name<Editor*> = "world";
+template <>
+inline constexpr const char* type_name<Clip> = "clip";
+
+namespace {
+
+using Keys = std::vector<std::pair<std::string, Value::Reader>>;
+
+/// Runs `function` off the script's clock, with the world knowing all its materials.
+template <int (*function)(lua_State*, Editor&)>
+int method(lua_State* lua) {
+    if (luaL_testudata(lua, 1, type_name<Editor*>) == nullptr)
+        raise(lua, "call the world with a colon, as in world:add(shape)");
+    Run& run = run_of(lua);
+    const auto start = std::chrono::steady_clock::now();
+    must(lua, run.editor->share(run.materials));
+    const int results = function(lua, *run.editor);
+    run.deadline += std::chrono::steady_clock::now() - start;
+    run.expression_size = 0;
+    return results;
+}
+
+VoxelPos voxel(lua_State* lua, int first) {
+    return {argument(lua, first).integer(), argument(lua, first + 1).integer(),
+            argument(lua, first + 2).integer()};
+}
+
+/// Reads the options at `index`, if there are any: a brush's, and `more`.
+Brush brush_at(lua_State* lua, int index, Keys more = {}) {
+    Brush brush;
+    const auto list_into = [](std::vector<MaterialId>& ids) {
+        return [&ids](const Value& value) {
+            const auto add = [&](const Value& item) { ids.push_back(item.material()); };
+            value.is_table() ? value.read_items(add) : add(value);
+        };
+    };
+    more.insert(more.end(), {{"strength", into(brush.strength)},
+                             {"softness", into(brush.softness)},
+                             {"seed", into(brush.seed)},
+                             {"only", list_into(brush.only)},
+                             {"except", list_into(brush.except)}});
+    if (lua_gettop(lua) > index) argument(lua, index + 1).expected("left out");
+    if (argument(lua, index).given()) argument(lua, index).read_keys(more);
+    return brush;
+}
+
+/// As { added = { NAME = count }, removed = { ... } }.
+int push_tally(lua_State* lua, const Result<Tally>& result) {
+    const Tally tally = must(lua, result);
+    const MaterialTable& materials = run_of(lua).materials;
+    lua_newtable(lua);
+    for (const auto& [key, counts] :
+         {std::pair("added", &tally.added), std::pair("removed", &tally.removed)}) {
+        lua_newtable(lua);
+        for (const auto& [id, count] : *counts) {
+            lua_pushinteger(lua, count);
+            lua_setfield(lua, -2, (id < materials.size() ? materials[id].name : std::to_string(id)).c_str());
+        }
+        lua_setfield(lua, -2, key);
+    }
+    return 1;
+}
+
+template <Result<Tally> (Edit::*brush)(const field::Shape&, const Brush&)>
+int with_shape(lua_State* lua, Editor& editor) {
+    const field::Shape shape = argument(lua, 2).shape();
+    return push_tally(lua, (editor.edit.*brush)(shape, brush_at(lua, 3)));
+}
+
+template <Result<Tally> (Edit::*brush)(const field::Shape&, double, const Brush&)>
+int with_height(lua_State* lua, Editor& editor) {
+    const field::Shape shape = argument(lua, 2).shape();
+    return push_tally(lua, (editor.edit.*brush)(shape, argument(lua, 3).number(), brush_at(lua, 4)));
+}
+
+int paint(lua_State* lua, Editor& editor) {
+    const field::Shape shape = argument(lua, 2).shape();
+    return push_tally(lua, editor.edit.paint(shape, argument(lua, 3).material(), brush_at(lua, 4)));
+}
+
+int replace(lua_State* lua, Editor& editor) {
+    const field::Shape shape = argument(lua, 2).shape();
+    const MaterialId from = argument(lua, 3).material();
+    return push_tally(lua, editor.edit.replace(shape, from, argument(lua, 4).material(), brush_at(lua, 5)));
+}
+
+int flatten(lua_State* lua, Editor& editor) {
+    const field::Shape shape = argument(lua, 2).shape();
+    const Value level = argument(lua, 3);
+    const glm::dvec3 point = level.is_table() ? level.vector() : glm::dvec3(0, level.number(), 0);
+    glm::dvec3 normal(0, 1, 0);
+    const Brush brush = brush_at(lua, 4, {{"normal", into(normal)}});
+    return push_tally(lua, editor.edit.flatten(shape, point, normal, brush));
+}
+
+int flood(lua_State* lua, Editor& editor) {
+    const VoxelPos start = voxel(lua, 2);
+    const MaterialId material = argument(lua, 5).material();
+    FloodOptions options;
+    if (argument(lua, 6).given()) options.within = {voxel(lua, 6), voxel(lua, 9)};
+    return push_tally(lua, editor.edit.flood(start, material, options));
+}
+
+int copy(lua_State* lua, Editor& editor) {
+    const Box box{voxel(lua, 2), voxel(lua, 5)};
+    if (box.empty()) raise(lua, "copy: each maximum must be above its minimum");
+    return push_object(lua, must(lua, editor.edit.copy(box)));
+}
+
+int paste(lua_State* lua, Editor& editor) {
+    const Clip& clip = argument(lua, 2).object<Clip>();
+    const VoxelPos corner = voxel(lua, 3);
+    PasteOptions options;
+    options.brush = brush_at(lua, 6,
+                             {{"turns", into(options.quarter_turns)},
+                              {"mirror", [&](const Value& value) { options.mirror = value.axes(); }},
+                              {"with_air", into(options.with_air)}});
+    return push_tally(lua, editor.edit.paste(clip, corner, options));
+}
+
+int get(lua_State* lua, Editor& editor) {
+    const MaterialId id = must(lua, editor.edit.get(voxel(lua, 2)));
+    if (id >= run_of(lua).materials.size())
+        raise(lua, fmt::format("the world has no material for id {}", id));
+    return push_object(lua, MaterialHandle{id});
+}
+
+int set(lua_State* lua, Editor& editor) {
+    const VoxelPos p = voxel(lua, 2);
+    must(lua, editor.edit.set(p, argument(lua, 5).material()));
+    return 0;
+}
+
+int place(lua_State* lua, Editor& editor) {
+    Placer placer{editor.world.models(), editor.model_ids};
+    place_model(lua, argument(lua, 2), placer);
+    return 0;
+}
+
+int set_data(lua_State* lua, Editor& editor) {
+    const int last = lua_type(lua, 2) == LUA_TNUMBER ? 5 : 3;
+    std::string bytes = argument(lua, last).given() ? argument(lua, last).text() : "";
+    if (last == 5) {
+        editor.edit.set_data_at(voxel(lua, 2), std::move(bytes));
+    } else {
+        editor.edit.set_data(argument(lua, 2).text(), std::move(bytes));
+    }
+    return 0;
+}
+
+int data(lua_State* lua, Editor& editor) {
+    std::string bytes;
+    if (lua_type(lua, 2) != LUA_TNUMBER) {
+        bytes = must(lua, editor.world.data(argument(lua, 2).text()));
+    } else if (const VoxelPos p = voxel(lua, 2); Box::world().contains(p)) {
+        bytes = must(lua, editor.world.data_in(Box::cube(p, 1)))[p];
+    }
+    if (bytes.empty()) lua_pushnil(lua);
+    if (!bytes.empty()) lua_pushlstring(lua, bytes.data(), bytes.size());
+    return 1;
+}
+
+int commit(lua_State* lua, Editor& editor) {
+    must(lua, editor.commit());
+    return 0;
+}
+
+template <Result<bool> (World::*step)()>
+int travel(lua_State* lua, Editor& editor) {
+    must(lua, editor.commit());
+    lua_pushboolean(lua, must(lua, (editor.world.*step)()) ? 1 : 0);
+    must(lua, editor.commit());
+    return 1;
+}
+
+}  // namespace
+
+void bind_world(lua_State* lua) {
+    declare_type<Clip>(lua);
+    declare_type<Editor*>(lua);
+    lua_newtable(lua);
+    add_functions(lua, {{"add", method<with_shape<&Edit::add>>},
+                        {"carve", method<with_shape<&Edit::carve>>},
+                        {"smooth", method<with_shape<&Edit::smooth>>},
+                        {"raise", method<with_height<&Edit::raise>>},
+                        {"lower", method<with_height<&Edit::lower>>},
+                        {"paint", method<paint>},
+                        {"replace", method<replace>},
+                        {"flatten", method<flatten>},
+                        {"flood", method<flood>},
+                        {"copy", method<copy>},
+                        {"paste", method<paste>},
+                        {"get", method<get>},
+                        {"set", method<set>},
+                        {"place", method<place>},
+                        {"data", method<data>},
+                        {"set_data", method<set_data>},
+                        {"commit", method<commit>},
+                        {"undo", method<travel<&World::undo>>},
+                        {"redo", method<travel<&World::redo>>}});
+    refuse_unknown_names(lua, "method of the world");
+    lua_setfield(lua, -2, "__index");
+    lua_pop(lua, 2);
+    push_object(lua, run_of(lua).editor);
+    lua_setfield(lua, -2, "world");
+    push_object(lua, MaterialHandle{air});
+    lua_setfield(lua, -2, "air");
+}
+
+}  // namespace karst::script

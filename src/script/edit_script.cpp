@@ -1,0 +1,39 @@
+#include "karst/script/edit_script.h"
+
+#include "core/fail.h"
+#include "script/editor.h"
+#include "script/runner.h"
+
+namespace karst {
+
+Result<> script::Editor::share(const MaterialTable& materials) const {
+    for (std::size_t id = world.scene().materials.size(); id < materials.size(); ++id) {
+        if (const auto added = world.add_material(materials[static_cast<MaterialId>(id)]); !added)
+            return pass_on(added);
+    }
+    return {};
+}
+
+Result<> script::Editor::commit() {
+    if (Result<> done = world.commit(edit); !done) return done;
+    committed_models = world.models();
+    return world.unsaved() && !world.path().empty() ? world.save() : Result<>();
+}
+
+Result<> run_edit_script(World& world, const std::filesystem::path& path, const ScriptOptions& options) {
+    const auto file = script::read_script(path);
+    if (!file) return pass_on(file);
+    script::Editor editor{world};
+    script::Run run{
+        .options = options, .folder = file->folder, .materials = world.scene().materials, .editor = &editor};
+    Result<> done = run_script(run, file->text, path.string(), [&](lua_State* lua) -> Result<> {
+        if (lua_isuserdata(lua, -1) != 0)
+            return fail("{}: an edit script returns nothing; it calls such as world:add(shape)",
+                        path.string());
+        return editor.commit();
+    });
+    if (!done) world.models() = editor.committed_models;
+    return done;
+}
+
+}  // namespace karst

@@ -1,0 +1,69 @@
+#include "script/runner.h"
+
+#include "core/fail.h"
+#include "core/file.h"
+#include "script/arguments.h"
+
+namespace karst::script {
+namespace {
+
+constexpr std::size_t max_text_bytes = std::size_t{16} << 20;
+// Lua shortens long names in its messages, so it is given this one, and the real one is put in later.
+constexpr std::string_view stand_in = "scene:";
+
+int set_up(lua_State* lua) {
+    open_libraries(lua);
+    lua_pushglobaltable(lua);
+    bind_fields(lua);
+    bind_shapes(lua);
+    bind_scene(lua);
+    bind_models(lua);
+    if (run_of(lua).editor != nullptr) bind_world(lua);
+    refuse_unknown_names(lua, "name");
+    return 0;
+}
+
+std::string describe_failure(lua_State* lua, int status, std::string_view name) {
+    if (status == LUA_ERRMEM)
+        return fmt::format("{}: the script needs more than {} MiB", name,
+                           run_of(lua).options.memory_limit >> 20);
+    const std::string_view message =
+        lua_type(lua, -1) == LUA_TSTRING ? lua_tostring(lua, -1) : "the script ended with an error";
+    if (message.starts_with(stand_in))
+        return fmt::format("{}:{:.500}", name, message.substr(stand_in.size()));
+    return fmt::format("{}: {:.500}", name, message);
+}
+
+}  // namespace
+
+Result<ScriptFile> read_script(const std::filesystem::path& path) {
+    const auto bytes = read_file(path, max_text_bytes + 1);
+    if (!bytes) return pass_on(bytes);
+    std::error_code error;
+    const std::filesystem::path folder =
+        std::filesystem::canonical(std::filesystem::absolute(path, error).parent_path(), error);
+    if (error) return fail("{}: cannot find its folder: {}", path.string(), error.message());
+    return ScriptFile{{bytes->begin(), bytes->end()}, folder};
+}
+
+Result<> run_script(Run& run, std::string_view text, std::string_view name,
+                    const std::function<Result<>(lua_State*)>& finish) {
+    if (text.size() > max_text_bytes)
+        return fail("{}: a script may be at most {} MiB long", name, max_text_bytes >> 20);
+    if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
+        return fail("{}: the file is UTF-16; save it as UTF-8", name);
+    if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+    if (text.starts_with("#!")) text.remove_prefix(std::min(text.find('\n'), text.size()));
+
+    const LuaState state = make_state(run);
+    lua_State* const lua = state.get();
+    if (lua == nullptr) return fail("{}: there is no memory to run the script", name);
+    lua_pushcfunction(lua, set_up);
+    int status = lua_pcall(lua, 0, 0, 0);
+    if (status == LUA_OK) status = luaL_loadbufferx(lua, text.data(), text.size(), "=scene", "t");
+    if (status == LUA_OK) status = lua_pcall(lua, 0, 1, 0);
+    if (status != LUA_OK) return fail("{}", describe_failure(lua, status, name));
+    return finish(lua);
+}
+
+}  // namespace karst::script

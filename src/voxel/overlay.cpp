@@ -1,0 +1,53 @@
+#include "voxel/overlay.h"
+
+namespace karst {
+
+bool share_sections(const Chunk& a, const Chunk& b) {
+    for (int s = 0; s < 64; ++s) {
+        if (!share_section(a, b, s)) return false;
+    }
+    return true;
+}
+
+bool same_cells(const Chunk& a, const Chunk& b) {
+    for (int s = 0; s < 64; ++s) {
+        if (!share_section(a, b, s) && SectionCells(a, s) != SectionCells(b, s)) return false;
+    }
+    return true;
+}
+
+Chunk difference(const Chunk& before, const Chunk& after) {
+    ChunkSections overlay({});
+    for (int s = 0; s < 64; ++s) {
+        if (share_section(before, after, s)) continue;
+        const SectionCells old(before, s);
+        SectionCells cells(after, s);
+        if (cells == old) continue;
+        for (int i = 0; i < Section::voxel_count; ++i) {
+            const bool differs = cells.ids[i] != old.ids[i] || cells.nearness[i] != old.nearness[i];
+            cells.ids[i] = differs ? cells.ids[i] : 0;
+            cells.nearness[i] = static_cast<std::uint16_t>(differs ? cells.nearness[i] + 1 : 0);
+        }
+        overlay.set(s, cells);
+    }
+    return overlay.finish();
+}
+
+Chunk overlaid(const Chunk& chunk, const Chunk& overlay) {
+    if (overlay.nearness.is(0)) return chunk;
+    ChunkSections result(chunk);
+    for (int s = 0; s < 64; ++s) {
+        if (overlay.nearness.section(s).is(0)) continue;
+        const SectionCells top(overlay, s);
+        SectionCells cells(chunk, s);
+        for (int i = 0; i < Section::voxel_count; ++i) {
+            if (top.nearness[i] == 0) continue;
+            cells.ids[i] = top.ids[i];
+            cells.nearness[i] = static_cast<std::uint16_t>(top.nearness[i] - 1);
+        }
+        result.set(s, cells);
+    }
+    return result.finish();
+}
+
+}  // namespace karst

@@ -1,0 +1,120 @@
+#include <bit>
+
+#include "world/brushes.h"
+
+namespace karst {
+namespace {
+
+template <class Visit>
+void for_each_value(const Section& section, Visit visit) {
+    if (section.uniform()) return visit(section.get(0));
+    for (const std::uint16_t value : section.packed().palette) visit(value);
+}
+
+/// Writes masks into the sections of one chunk, which it reads only if a mask is not empty.
+class ChunkFiller {
+public:
+    ChunkFiller(Canvas& canvas, ChunkPos position, const Brush& brush,
+                const std::function<bool(MaterialId)>& may_change, Tally& tally)
+        : canvas_(canvas), position_(position), brush_(brush), may_change_(may_change), tally_(tally) {}
+
+    void fill(int s, VoxelMask mask, MaterialId id) {
+        if (!sections_) sections_ = canvas_.get(position_).ids.sections();
+        Section& section = (*sections_)[s];
+        if (section.is(id)) return;
+        for_each_value(section, [&](MaterialId old) {
+            if (may_change_(old)) return;
+            const VoxelMask spared = mask_of(section, old);
+            for (int b = 0; b < 64; ++b) mask[b] &= ~spared[b];
+        });
+        if (brush_.strength < 1) thin_out(mask, voxel_at(position_) + child_offset(s) * section_side);
+        int changed = 0;
+        count_under(section, mask, [&](MaterialId old, int count) {
+            if (old == id) return;
+            changed += count;
+            if (old != air) tally_.removed[old] += count;
+        });
+        if (changed == 0) return;
+        if (id != air) tally_.added[id] += changed;
+        section = section.with(mask, id);
+        changed_ = true;
+    }
+
+    void finish() {
+        if (changed_ && sections_)
+            canvas_.set(position_, {Channel(std::move(*sections_)), canvas_.get(position_).nearness});
+    }
+
+private:
+    void thin_out(VoxelMask& mask, VoxelPos corner) const {
+        for (int i = 0; i < Section::voxel_count; ++i) {
+            if (mask[i / 64] != 0 && !picks(brush_, corner + Section::offset_of(i)))
+                mask[i / 64] &= ~(std::uint64_t{1} << i % 64);
+        }
+    }
+
+    Canvas& canvas_;
+    ChunkPos position_;
+    const Brush& brush_;
+    const std::function<bool(MaterialId)>& may_change_;
+    Tally& tally_;
+    std::optional<Channel::Sections> sections_;
+    bool changed_ = false;
+};
+
+}  // namespace
+
+bool picks(const Brush& brush, VoxelPos p) {
+    std::uint32_t hash = brush.seed;
+    for (const int part : {p.x, p.y, p.z}) hash = field::noise::mix_seed(hash, part);
+    return hash * 0x1p-32 < brush.strength;
+}
+
+Box bounds_of(const field::Shape& shape) {
+    if (!shape.error().empty()) throw save::Failure(std::string(shape.error()));
+    const std::optional<Box> bounds = shape.bounds();
+    if (!bounds) throw save::Failure("the brush's shape has no end; intersect it with a box");
+    return *bounds;
+}
+
+field::Raster make_raster(const field::Field& value, const Scene& scene) {
+    return save::sound(field::Raster::create(value, {0, scene.seed, &scene.materials}));
+}
+
+field::Field material_code(const field::Shape& shape) {
+    return if_negative(shape.distance(), shape.data().material + 1, 0);
+}
+
+Tally fill_blocks(Canvas& canvas, const field::Shape& shape, const Brush& brush,
+                  const std::function<bool(MaterialId)>& may_change) {
+    const std::vector<ChunkPos> positions = chunks_in(bounds_of(shape));
+    Tally tally;
+    if (const std::optional<field::Ball>& ball = shape.data().ball) {
+        for (const ChunkPos position : positions) {
+            ChunkFiller filler(canvas, position, brush, may_change, tally);
+            const field::BallMasks masks(*ball, position);
+            VoxelMask mask;
+            for (int s = 0; s < 64; ++s) {
+                if (masks.section(s, mask)) filler.fill(s, mask, ball->material);
+            }
+            filler.finish();
+        }
+        return tally;
+    }
+    const field::Field code = material_code(shape);
+    field::Raster raster = make_raster(code, canvas.scene());
+    for (const ChunkPos position : positions) {
+        ChunkFiller filler(canvas, position, brush, may_change, tally);
+        const Channel codes = raster(position);
+        for (int s = 0; s < 64; ++s) {
+            for_each_value(codes.section(s), [&](std::uint16_t value) {
+                if (value != 0)
+                    filler.fill(s, mask_of(codes.section(s), value), static_cast<MaterialId>(value - 1));
+            });
+        }
+        filler.finish();
+    }
+    return tally;
+}
+
+}  // namespace karst

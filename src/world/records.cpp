@@ -1,0 +1,135 @@
+#include "world/records.h"
+
+namespace karst {
+
+using save::Bytes;
+
+void Records::map_ids(std::vector<MaterialId> from_file) {
+    to_file_.resize(from_file.size());
+    for (std::size_t id = 0; id < from_file.size(); ++id)
+        to_file_[from_file[id]] = static_cast<MaterialId>(id);
+    from_file_ = std::move(from_file);
+}
+
+save::Failure Records::about(const Key& key, const save::Failure& failure) {
+    const std::string file = with_file([](save::SaveFile& f) { return f.path().string() + ": "; });
+    std::string_view cause = failure.what();
+    if (cause.starts_with(file)) cause.remove_prefix(file.size());
+    const bool damaged = failure.kind == save::Failure::Kind::damaged;
+    return save::Failure(fmt::format("{}{} {}: {}", file.size() > 2 ? file : "", key.label(),
+                                     damaged ? "is damaged" : "cannot be read", cause),
+                         failure.kind);
+}
+
+Bytes Records::contents(const Key& key) {
+    {
+        const std::scoped_lock lock(mutex_);
+        const auto found = entries_.find(key);
+        if (found != entries_.end() && std::holds_alternative<Bytes>(found->second.value))
+            return std::get<Bytes>(found->second.value);
+    }
+    const auto record = with_file([&](save::SaveFile& file) { return file.find(key); });
+    return record ? unseal(*record) : Bytes();
+}
+
+std::optional<Chunk> Records::chunk(const Key& key) {
+    {
+        const std::scoped_lock lock(mutex_);
+        if (const auto found = entries_.find(key); found != entries_.end())
+            return std::get<Chunk>(found->second.value);
+    }
+    return read(key, [&](const Bytes& bytes) { return save::decode_chunk(bytes, from_file_); });
+}
+
+std::vector<save::Key> Records::keys(int kind) {
+    // Memory first: a record may move from there to the file meanwhile, but never back.
+    std::map<Key, bool> present;
+    {
+        const std::scoped_lock lock(mutex_);
+        for (const auto& [key, entry] : entries_) {
+            const auto* const bytes = std::get_if<Bytes>(&entry.value);
+            if (key.kind == kind) present.emplace(key, bytes == nullptr || !bytes->empty());
+        }
+    }
+    for (const Key& key : with_file([&](save::SaveFile& file) { return file.keys(kind); }))
+        present.emplace(key, true);
+    std::vector<Key> found;
+    for (const auto& [key, there] : present) {
+        if (there) found.push_back(key);
+    }
+    return found;
+}
+
+void Records::put(Changes changes) {
+    // All allocation comes first, so that running out of memory leaves no half of a commit.
+    std::map<Key, Entry> added;
+    for (auto& [key, value] : changes) {
+        std::size_t bytes = sizeof key + sizeof(Entry);
+        if (const auto* const chunk = std::get_if<Chunk>(&value))
+            bytes += chunk->ids.memory_bytes() + chunk->nearness.memory_bytes();
+        if (const auto* const data = std::get_if<Bytes>(&value)) bytes += data->size();
+        added[std::move(key)] = {std::move(value), 0, bytes};
+    }
+    const std::scoped_lock lock(mutex_);
+    for (auto& [key, entry] : added) {
+        entry.version = ++version_;
+        bytes_ += entry.bytes;
+        if (const auto old = entries_.extract(key)) bytes_ -= old.mapped().bytes;
+    }
+    entries_.merge(added);
+}
+
+Records::Batch Records::unwritten() const {
+    const std::scoped_lock lock(mutex_);
+    Batch batch{{}, version_};
+    for (const auto& [key, entry] : entries_) {
+        if (entry.version > written_version_) batch.changes.emplace_back(key, entry.value);
+    }
+    return batch;
+}
+
+void Records::write(const Batch& batch, const Write& how) {
+    std::vector<save::Record> records;
+    for (const auto& [key, value] : batch.changes) {
+        if (const auto* const chunk = std::get_if<Chunk>(&value)) {
+            records.push_back(seal(key, save::encode_chunk(*chunk, to_file_)));
+        } else if (const auto* const bytes = std::get_if<Bytes>(&value)) {
+            records.push_back(seal(key, *bytes));
+        } else {
+            records.push_back(seal(key, std::get<std::function<Bytes()>>(value)()));
+        }
+    }
+    const bool lasts = with_file([&](save::SaveFile& file) {
+        how(file, records);
+        return file.journal_lasts();
+    });
+    const std::scoped_lock lock(mutex_);
+    written_version_ = batch.version;
+    journal_lasts_ = lasts;
+    if (bytes_ > budget_) evict();
+}
+
+/// Down to half the budget, so that it is seldom needed. Those changed longest ago go first.
+void Records::evict() {
+    std::map<std::uint64_t, std::map<Key, Entry>::iterator> written;
+    for (auto entry = entries_.begin(); entry != entries_.end(); ++entry) {
+        if (entry->second.version <= written_version_) written.emplace(entry->second.version, entry);
+    }
+    for (const auto& [version, entry] : written) {
+        if (bytes_ <= budget_ / 2) break;
+        bytes_ -= entry->second.bytes;
+        entries_.erase(entry);
+    }
+}
+
+bool Records::wants_journal() const {
+    const std::scoped_lock lock(mutex_);
+    return version_ > written_version_ && (journal_lasts_ || bytes_ > budget_);
+}
+
+std::size_t Records::memory_bytes() const {
+    const std::scoped_lock lock(mutex_);
+    return bytes_;
+}
+
+}  // namespace karst

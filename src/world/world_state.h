@@ -1,0 +1,75 @@
+// Its streaming is in world.cpp, its edits in world_edits.cpp, and its files in world_files.cpp.
+#pragma once
+
+#include <map>
+
+#include "save/scene_codec.h"
+#include "world/clipmap.h"
+#include "world/history.h"
+#include "world/pipeline.h"
+#include "world/residents.h"
+#include "world/terrain.h"
+
+namespace karst {
+
+class World::State {
+public:
+    struct View {
+        Clipmap clipmap;
+        Snapshot snapshot{};
+        std::uint64_t snapshot_version = 0;  // Of `residents`; 0 if it is out of date.
+    };
+
+    State(save::SaveFile file, WorldOptions options);
+    State(const State&) = delete;
+    State& operator=(const State&) = delete;
+    ~State();
+
+    Result<View*> view(LoaderId id);
+    void move(View& view, const Clipmap& next);
+    void reschedule();
+    /// Shows the chunks that commits changed, and asks for the coarse ones that upkeep changed.
+    /// Returns how many it showed, as does the next.
+    std::size_t show_edits(std::size_t limit = std::numeric_limits<std::size_t>::max());
+    std::size_t show_finished(std::size_t limit = std::numeric_limits<std::size_t>::max());
+
+    /// The present chunks of the finest level, loaded or not. Throws if one cannot be read, as do the next.
+    std::vector<Chunk> read(std::span<const ChunkPos> positions);
+    std::map<LocalPos, std::string> placed_data(ChunkPos position);
+    /// Makes the canvas's changes the world's, and notes them in `last_step`.
+    void install(const Canvas& canvas);
+    /// Goes to one side of a step.
+    void replay(const Step& step, int side);
+
+    /// Sets up a world that has no file yet.
+    void begin(save::Origin origin, ChunkSource source);
+    /// Sets up a world from its file.
+    void load(const OpenOptions& options);
+    /// Commits these, with the materials and the models if they have changed.
+    void store(Records::Changes changes = {});
+    Result<> write(const Records::Write& how, bool saves);
+
+    JobSystem* jobs;
+    Scene scene;  // With the present materials and models.
+    std::optional<save::GeneratorLabel> generator;
+    std::shared_ptr<Terrain> terrain;
+    Residents residents;
+    History history;
+    std::shared_ptr<Pipeline> pipeline;
+
+    std::map<std::uint32_t, View> views;
+    std::uint32_t last_loader = 0;
+    std::vector<ChunkChange> changes;
+
+    Snapshot posed_models;
+    std::pair<std::shared_ptr<const void>, int> posed_for;  // The models' version, and the frame.
+
+    Step last_step;
+    std::map<std::string, std::string> last_named_data;
+
+    std::shared_ptr<const Models> stored_models = std::make_shared<Models>();
+    std::chrono::steady_clock::time_point stored_at{};
+    bool materials_changed = false, unsaved = false;
+};
+
+}  // namespace karst

@@ -1,0 +1,58 @@
+#include "save/chunk_codec.h"
+#include "save/model_codec.h"
+#include "save/sample_world.h"
+#include "save/scene_codec.h"
+#include "support/chunk_hash.h"
+#include "support/helpers.h"
+
+namespace karst::test {
+namespace {
+
+TEST(Codecs, AnyChunkComesBackTheSame) {
+    Random random(1);
+    const Box box = Box::cube({}, chunk_side);
+    for (const int dust : {0, 50, 400'000}) {
+        Volume volume;
+        EditView view = volume.edit(box);
+        for (int i = 0; i < 20; ++i)
+            view.fill(Box::cube(random.voxel(box), 20), static_cast<MaterialId>(i * 3000));
+        for (int i = 0; i < dust; ++i)
+            view.set(random.voxel(box), static_cast<MaterialId>(random.integer(0, 65536)),
+                     static_cast<float>(random.real(0, 5)));
+        volume.commit(view);
+        EXPECT_EQ(hash_of(save::decode_chunk(save::encode_chunk(volume.chunk({})))),
+                  hash_of(volume.chunk({})));
+    }
+}
+
+/// For bytes whose checksum a stranger has made right. The sanitizers judge the rest.
+template <class Decode>
+void expect_survives_damage(const save::Bytes& sound, int rounds, Decode decode) {
+    Random random(2);
+    for (int round = 0; round < rounds; ++round) {
+        save::Bytes bytes = sound;
+        const int at = random.integer(0, static_cast<int>(bytes.size()));
+        if (round % 4 == 0) bytes.resize(at);
+        if (round % 4 != 0) bytes[at] = static_cast<std::uint8_t>(random.integer(0, 256));
+        const bool decoded =
+            save::guarded([&]() -> Result<> { return decode(bytes), Result<>(); }).has_value();
+        ASSERT_FALSE(round % 4 == 0 && decoded) << "cut at " << at;
+    }
+}
+
+TEST(Codecs, RefuseWhatIsCutAndSurviveWhatIsChanged) {
+    World world = make_sample_world();
+    Scene scene = world.scene();
+    expect_survives_damage(save::encode_chunk(world.volume(Box::cube({}, 64)).value().chunk({})), 60,
+                           [](const save::Bytes& bytes) { static_cast<void>(save::decode_chunk(bytes)); });
+    expect_survives_damage(ModelsCodec::encode_instances(scene.models), 500, [](const save::Bytes& bytes) {
+        static_cast<void>(
+            ModelsCodec::decode_instances(bytes, [](ModelId) { return ModelSet(); }).at_frame(0));
+    });
+    scene.shape = scatter(field::sphere(2), {.ground = field::heightfield(field::noise2({}))}).tile(99, 0, 0);
+    expect_survives_damage(save::encode_origin({scene, {}}), 500,
+                           [](const save::Bytes& bytes) { static_cast<void>(save::decode_origin(bytes)); });
+}
+
+}  // namespace
+}  // namespace karst::test

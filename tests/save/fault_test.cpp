@@ -1,0 +1,191 @@
+// Each commit of these tests writes its number to two chunks and to the host's data. So a world that has half
+// of one shows it.
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <thread>
+
+#include "karst/save/check.h"
+#include "save/faulty_disk.h"
+#include "support/scratch_folder.h"
+#include "support/worlds.h"
+
+namespace karst::test {
+namespace {
+
+constexpr std::array<VoxelPos, 2> marks{{{1, 1, 1}, {70, 1, 1}}};
+
+Result<> mark(World& world, int number) {
+    Edit edit = world.edit();
+    for (const VoxelPos p : marks) {
+        if (Result<> set = edit.set(p, static_cast<MaterialId>(number)); !set) return set;
+    }
+    // Long enough for several pages, and not to be compressed.
+    std::string filler;
+    for (Random random(number); filler.size() < 5000;) filler += static_cast<char>(random.integer(0, 256));
+    edit.set_data("number", std::to_string(number) + " " + filler);
+    return world.commit(edit);
+}
+
+/// The number of the last commit that the file has.
+int reopen(const std::filesystem::path& path, bool read_only) {
+    Result<World> world = World::open(path, {.read_only = read_only});
+    EXPECT_TRUE(ok(world));
+    if (!world) return -1;
+    const int number = std::stoi(world->data("number").value());
+    for (const VoxelPos p : marks) EXPECT_EQ(read(*world, p), number);
+    EXPECT_TRUE(world->take_problems().empty());
+    return number;
+}
+
+class Faults : public testing::Test {
+protected:
+    Faults() {
+        World world = World::create(scene_of({})).value();
+        EXPECT_TRUE(mark(world, 1) && world.save_as(path));
+        original = folder.read("w.karst");
+    }
+
+    void restore() {
+        for (const auto& entry : std::filesystem::directory_iterator(folder / "")) remove(entry);
+        folder.write("w.karst", original);
+    }
+
+    /// Commits, journals and saves, whatever fails.
+    void work(World& world) {
+        for (int number = 2; number <= 5; ++number) {
+            if (mark(world, number)) committed = number;
+            if (number != 3) static_cast<void>(world.flush());
+            if (number % 2 == 1 && number < 5 && world.save()) acknowledged = committed;
+        }
+    }
+
+    void expect_sound() {
+        const int saved = reopen(path, true);
+        EXPECT_GE(saved, acknowledged);
+        const int recovered = reopen(path, false);
+        EXPECT_GE(recovered, saved);
+        EXPECT_LE(recovered, committed);
+        EXPECT_EQ(check_save(path).value().damage, std::vector<std::string>());
+    }
+
+    ScratchFolder folder;
+    std::filesystem::path path = folder / "w.karst";
+    std::string original;
+    int acknowledged = 1, committed = 1;
+};
+
+TEST_F(Faults, APowerCutAtEachCallLosesNoSaveAndHalvesNoCommit) {
+    int call = 1;
+    for (bool fired = true; fired && !HasFailure(); ++call) {
+        SCOPED_TRACE(call);
+        restore();
+        acknowledged = committed = 1;
+        FaultyDisk disk;
+        disk.fail_at(call, true);
+        if (Result<World> world = World::open(path)) work(*world);
+        fired = disk.fired();
+        Random random(call);
+        disk.cut_power(random);
+        disk.mend();
+        expect_sound();
+    }
+    EXPECT_GT(call, 100);
+    EXPECT_EQ(acknowledged, 3);
+}
+
+TEST_F(Faults, AfterAFailureAtEachCallALaterSaveHasAll) {
+    int call = 1;
+    for (bool fired = true; fired && !HasFailure(); ++call) {
+        SCOPED_TRACE(call);
+        restore();
+        acknowledged = committed = 1;
+        FaultyDisk disk;
+        disk.fail_at(call, call % 2 == 0);
+        if (Result<World> world = World::open(path)) {
+            work(*world);
+            disk.mend();
+            ASSERT_TRUE(ok(world->save()));
+            acknowledged = committed;
+        }
+        fired = disk.fired();
+        disk.mend();
+        expect_sound();
+    }
+    EXPECT_GT(call, 100);
+}
+
+TEST_F(Faults, SavingOverAnotherWorldLeavesTheOneOrTheOther) {
+    for (int call = 1; !HasFailure(); ++call) {
+        SCOPED_TRACE(call);
+        restore();
+        FaultyDisk disk;
+        World world = World::create(scene_of({})).value();
+        ASSERT_TRUE(mark(world, 2));
+        disk.fail_at(call, false);
+        const bool saved = world.save_as(path, {.replace = true}).has_value();
+        disk.mend();
+        EXPECT_GE(reopen(path, true), saved ? 2 : 1);
+        ASSERT_TRUE(ok(world.save_as(path, {.replace = true})));
+        EXPECT_EQ(reopen(path, true), 2);
+        if (!disk.fired()) break;
+    }
+}
+
+TEST_F(Faults, AFullDiskOrAReadOnlyFileIsReportedAndLosesNothing) {
+    for (const bool full : {true, false}) {
+        restore();
+        FaultyDisk disk;
+        disk.read_only = !full;
+        World world = World::open(path, {}, {.edit_bytes = 0}).value();
+        disk.full = full;
+        ASSERT_TRUE(mark(world, 2));
+        world.update({.time = std::chrono::hours(1)});
+        EXPECT_EQ(world.take_problems().size(), full ? 1 : 0);
+        EXPECT_TRUE(fails_with(world.save(), full ? "w.karst: cannot write: the disk is full" : "read-only"));
+        EXPECT_TRUE(world.unsaved());
+        EXPECT_EQ(folder.read("w.karst"), original);
+        disk.full = disk.read_only = false;
+        ASSERT_TRUE(ok(world.save()));
+        EXPECT_EQ(reopen(path, true), 2);
+    }
+}
+
+/// Tells `pipe` the number of each commit that it has saved, until it is killed.
+[[noreturn]] void edit_without_end(const std::filesystem::path& path, int first, int pipe) {
+    World world = World::open(path).value();
+    for (int number = first; mark(world, number); ++number) {
+        if (number % 3 == 0) world.update();
+        if (number % 2 == 0 && (!world.save() || write(pipe, &number, sizeof number) < 0)) break;
+    }
+    _exit(1);
+}
+
+TEST_F(Faults, KillsAtRandomMomentsLoseNoSave) {
+    Random random(1);
+    for (int life = 0; life < 25 && !HasFailure(); ++life) {
+        const int first = reopen(path, false) + 1;
+        std::array<int, 2> ends{};
+        ASSERT_EQ(pipe(ends.data()), 0);
+        const pid_t child = fork();
+        ASSERT_GE(child, 0);
+        if (child == 0) edit_without_end(path, first, ends[1]);
+        close(ends[1]);
+        const auto hear = [&] { return ::read(ends[0], &acknowledged, sizeof acknowledged) > 0; };
+        ASSERT_TRUE(life % 2 == 0 || hear());
+        std::this_thread::sleep_for(std::chrono::microseconds(random.integer(0, 40'000)));
+        kill(child, SIGKILL);
+        int status = 0;
+        waitpid(child, &status, 0);
+        EXPECT_TRUE(WIFSIGNALED(status));
+        while (hear()) {
+        }
+        close(ends[0]);
+        committed = std::max(acknowledged, first) + 2;
+        expect_sound();
+    }
+}
+
+}  // namespace
+}  // namespace karst::test

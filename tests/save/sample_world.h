@@ -1,0 +1,13 @@
+#pragma once
+
+#include "karst/world/world.h"
+
+namespace karst::test {
+
+/// A smooth world with some of all that a save can hold. The fixture of format 1 is this world.
+[[nodiscard]] World make_sample_world();
+
+/// Of its voxels at several levels, its models, its materials, its lighting and its data.
+[[nodiscard]] std::uint64_t hash_of_sample(World& world);
+
+}  // namespace karst::test
