@@ -29,27 +29,27 @@ VdbTree::VdbTree(const Terrain& terrain) : tree_(std::make_shared<Tree>()) {
     tree_->bytes.prune();
 }
 
+VdbTree VdbTree::deep_copy() const {
+    VdbTree copy = *this;
+    copy.tree_ = std::make_shared<Tree>(*tree_);
+    return copy;
+}
+
 std::size_t VdbTree::memory_bytes() const {
     return tree_->bytes.memUsage();
 }
 
-std::int64_t VdbTree::carve(VoxelPos centre, int radius) {
+void VdbTree::carve(VoxelPos centre, int radius) {
     openvdb::tree::ValueAccessor<ByteTree, false> accessor(tree_->bytes);
-    std::int64_t removed = 0;
     // With z innermost, as OpenVDB lays out its leaves, and only over the run that is in the ball.
     for (int x = -radius; x < radius; ++x) {
         for (int y = -radius; y < radius; ++y) {
             const double rest = radius * radius - (x + 0.5) * (x + 0.5) - (y + 0.5) * (y + 0.5);
             const int half = rest > 0 ? static_cast<int>(std::ceil(std::sqrt(rest) - 0.5)) : 0;
-            for (int z = -half; z < half; ++z) {
-                const openvdb::Coord p(centre.x + x, centre.y + y, centre.z + z);
-                if (accessor.getValue(p) == 0) continue;
-                accessor.setValueOff(p, 0);
-                ++removed;
-            }
+            for (int z = -half; z < half; ++z)
+                accessor.setValueOnly({centre.x + x, centre.y + y, centre.z + z}, 0);
         }
     }
-    return removed;
 }
 
 std::uint64_t VdbTree::sum(std::span<const VoxelPos> positions) const {

@@ -14,12 +14,13 @@ class VdbTree {
 public:
     explicit VdbTree(const Terrain& terrain);
 
+    [[nodiscard]] VdbTree deep_copy() const;
     [[nodiscard]] std::size_t memory_bytes() const;
     /// The sum of the ids at `positions`, read straight from the tree or through a caching accessor.
     [[nodiscard]] std::uint64_t sum(std::span<const VoxelPos> positions) const;
     [[nodiscard]] std::uint64_t sum_with_accessor(std::span<const VoxelPos> positions) const;
-    /// Empties the voxels whose centres are in a ball, through an accessor. Returns how many were not empty.
-    std::int64_t carve(VoxelPos centre, int radius);
+    /// Empties the voxels whose centres are in a ball, through an accessor.
+    void carve(VoxelPos centre, int radius);
 
 private:
     struct Tree;

@@ -38,32 +38,27 @@ BallMasks::BallMasks(const Ball& ball, ChunkPos position) {
     }
     const double limit = squared_limit(ball.radius);
     const auto nearest = static_cast<int>(std::ranges::min_element(squares[1]) - squares[1].begin());
-    const double middle = ball.centre.y - corner.y;
+    std::fill(layers_.begin() + (box_.min.y & -section_side),
+              layers_.begin() + (((box_.max.y - 1) | (section_side - 1)) + 2), Layer());
     for (int z = box_.min.z; z < box_.max.z; ++z) {
+        // A column's ends are sought from those of the last, which are seldom more than a step away.
+        int low = nearest;
+        int high = nearest + 1;
         for (int x = box_.min.x; x < box_.max.x; ++x) {
             const double level = squares[0][x] + squares[2][z];
             const auto inside = [&](int y) { return level + squares[1][y] < limit; };
             if (!inside(nearest)) continue;
-            // The root gives the ends but for rounding, which the exact test then mends.
-            const double half = std::sqrt(limit - level);
-            auto low = static_cast<int>(std::clamp(middle - half + 0.5, 0.0, 1.0 * nearest));
-            auto high = static_cast<int>(std::clamp(middle + half + 0.5, nearest + 1.0, 1.0 * chunk_side));
             while (low > 0 && inside(low - 1)) --low;
             while (!inside(low)) ++low;
             while (high < chunk_side && inside(high)) ++high;
             while (!inside(high - 1)) --high;
-            auto& layers = layers_[x / 4 + z / 4 * 16];
-            const auto bit = static_cast<std::uint16_t>(1 << (x % 4 + z % 4 * 4));
-            layers[low] ^= bit;
-            layers[high] ^= bit;
+            const auto bit = static_cast<std::uint16_t>(1 << ((x & 3) + (z & 3) * 4));
+            layers_[low][(x >> 2) + (z >> 2) * 16] ^= bit;
+            layers_[high][(x >> 2) + (z >> 2) * 16] ^= bit;
         }
     }
-    for (int z = box_.min.z / 4; 4 * z < box_.max.z; ++z) {
-        for (int x = box_.min.x / 4; 4 * x < box_.max.x; ++x) {
-            auto& layers = layers_[x + z * 16];
-            std::uint16_t inside = 0;
-            for (int y = box_.min.y; y <= box_.max.y; ++y) layers[y] = inside ^= layers[y];
-        }
+    for (int y = box_.min.y; y < box_.max.y; ++y) {
+        for (std::size_t i = 0; i < Layer().size(); ++i) layers_[y + 1][i] ^= layers_[y][i];
     }
 }
 
@@ -71,11 +66,16 @@ bool BallMasks::section(int index, VoxelMask& mask) const {
     const glm::ivec3 corner = child_offset(index) * section_side;
     if (intersection(box_, Box::cube(VoxelPos::from(corner), section_side)).empty()) return false;
     std::uint64_t any = 0;
-    for (int brick = 0; brick < 64; ++brick) {
-        const glm::ivec3 p = corner + child_offset(brick) * brick_side;
-        const std::uint16_t* const layers = &layers_[p.x / 4 + p.z / 4 * 16][p.y];
-        any |= mask[brick] = layers[0] | std::uint64_t{layers[1]} << 16 | std::uint64_t{layers[2]} << 32 |
-                             std::uint64_t{layers[3]} << 48;
+    for (int y = 0; y < 4; ++y) {
+        const Layer* const layers = &layers_[corner.y + 4 * y];
+        for (int z = 0; z < 4; ++z) {
+            for (int x = 0; x < 4; ++x) {
+                const int i = corner.x / 4 + x + (corner.z / 4 + z) * 16;
+                any |= mask[child_index(x, y, z, 0)] = layers[0][i] | std::uint64_t{layers[1][i]} << 16 |
+                                                       std::uint64_t{layers[2][i]} << 32 |
+                                                       std::uint64_t{layers[3][i]} << 48;
+            }
+        }
     }
     return any != 0;
 }

@@ -21,7 +21,7 @@ private:
     std::unique_ptr<ChunkBuilder> builder_ = std::make_unique<ChunkBuilder>(true);
 };
 
-/// The voxels of a ball in a chunk, exactly those of its shape. Each column takes one square root.
+/// The voxels of a ball in a chunk, exactly those of its shape. Only the ends of each column are sought.
 class BallMasks {
 public:
     BallMasks(const Ball& ball, ChunkPos position);
@@ -30,9 +30,11 @@ public:
     bool section(int index, VoxelMask& mask) const;
 
 private:
-    // For each column of bricks and each height: a bit for each of its 4x4 columns that is inside.
-    std::array<std::array<std::uint16_t, chunk_side + 1>, std::size_t{16} * 16> layers_{};
-    Box box_;  // Of local positions that may be inside.
+    // For each column of bricks at one height: a bit for each of its 4x4 columns that is inside.
+    using Layer = std::array<std::uint16_t, std::size_t{16} * 16>;
+
+    std::array<Layer, chunk_side + 1> layers_;  // Set only in the sections that meet `box_`.
+    Box box_;                                   // Of local positions that may be inside.
 };
 
 }  // namespace karst::field

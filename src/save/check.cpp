@@ -28,10 +28,10 @@ std::optional<std::string> damage_in(Body body) {
 class Survey {
 public:
     explicit Survey(const fs::path& path) : table_(RecordTable::open_save(path)) {
-        // This also lets SQLite read a file that is cut short.
-        table_.run("PRAGMA writable_schema = ON; BEGIN");
         if (damage_in([&] { check_structure(); }))
             report.damage.emplace_back("the file's structure is damaged");
+        // This makes SQLite read what it can of a file that is cut short, or whose schema is damaged.
+        table_.run("PRAGMA writable_schema = ON; BEGIN");
         for (const auto& [number, key] : list_rows()) visit(number, key);
         for (int copy = 0; copy < vital_copies; ++copy) {
             for (const int kind : {Key::origin, Key::materials}) expect({kind, {copy, 0, 0}});
@@ -75,6 +75,7 @@ public:
 private:
     void check_structure() {
         head = table_.head();
+        static_cast<void>(table_.find({Key::origin}));  // It names every column.
         Query verdict = table_.query("PRAGMA integrity_check(1)");
         if (!verdict.step() || !std::ranges::equal(verdict.blob(0), std::string_view("ok"))) damaged("");
     }

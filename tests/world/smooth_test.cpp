@@ -91,16 +91,16 @@ TEST(SmoothWorld, StaysADistanceWhenOneSpotIsSculptedAThousandTimes) {
                                                        volume.distance(p + normal_of(face), materials)));
         });
         EXPECT_LE(steepest, 1.25) << stroke;
-        double worst = 0;
         double sum = 0;
         for (int i = 0; i < 400; ++i) {
             const VoxelPos p = random.voxel(Box::cube({24, 24, 24}, 16));
-            const double error = std::abs(std::abs(volume.distance(p, materials)) -
-                                          distance_to_crossings(volume, materials, p));
-            worst = std::max(worst, error);
-            sum += error;
+            const double error =
+                std::abs(volume.distance(p, materials)) - distance_to_crossings(volume, materials, p);
+            // The surface lies between the crossings too, and they miss what is thinner than a voxel.
+            ASSERT_GT(error, -1) << stroke;
+            ASSERT_LT(error, 0.7) << stroke;
+            sum += std::abs(error);
         }
-        EXPECT_LT(worst, 0.7) << stroke;
         EXPECT_LT(sum / 400, 0.15) << stroke;
     }
 }
