@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "input.h"
+#include "karst/save/check.h"
 #include "terminal.h"
 
 namespace karst::app {
@@ -53,6 +54,8 @@ void run_convert(const ConvertOptions& options) {
                       : must(World::create(scene_to_save(input, options.input)), options.input.path + ": ");
     must(world.save_as(options.output, {.replace = options.force}));
     warn_of_problems(world);
+    if (input.saved && !must(check_save(options.output)).damage.empty())
+        warn(options.output + ": it has the damaged records of the input; 'karst check' lists them");
 }
 
 }  // namespace

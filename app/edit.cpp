@@ -31,6 +31,7 @@ void run_edit(const EditOptions& options) {
     const std::unique_ptr<JobSystem> jobs = make_thread_pool(options.input.threads);
     World world =
         must(World::open(options.input.path, {.discard_unsaved = options.discard}, {.jobs = jobs.get()}));
+    warn_of_problems(world);
     if (world.unsaved() && !options.recover) {
         throw std::runtime_error(
             options.input.path +

@@ -4,6 +4,7 @@
 
 #include "save/material_codec.h"
 #include "save/model_codec.h"
+#include "save/salvage.h"
 #include "save/save_file.h"
 #include "save/scene_codec.h"
 
@@ -11,18 +12,6 @@ namespace karst::save {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// Runs `body`, and returns the cause if it met damage.
-template <class Body>
-std::optional<std::string> damage_in(Body body) {
-    try {
-        body();
-    } catch (const Failure& failure) {
-        if (failure.kind != Failure::Kind::damaged) throw;
-        return failure.what();
-    }
-    return std::nullopt;
-}
 
 /// All that can still be read of a save.
 class Survey {
@@ -32,10 +21,10 @@ public:
             report.damage.emplace_back("the file's structure is damaged");
         // This makes SQLite read what it can of a file that is cut short, or whose schema is damaged.
         table_.run("PRAGMA writable_schema = ON; BEGIN");
-        for (const auto& [number, key] : list_rows()) visit(number, key);
-        for (int copy = 0; copy < vital_copies; ++copy) {
-            for (const int kind : {Key::origin, Key::materials}) expect({kind, {copy, 0, 0}});
-        }
+        static_cast<void>(damage_in([&] { head = table_.head(); }));
+        visit_rows();
+        for (const int kind : {Key::origin, Key::materials}) visit({kind, {1, 0, 0}}, 0);
+        for (const int kind : {Key::origin, Key::materials}) expect({kind});
         for (const ModelId model : models_in_use_)
             expect({Key::model, {static_cast<int>(model.number), 0, 0}});
         report.records = sound_.size();
@@ -47,8 +36,7 @@ public:
         for (const auto& [key, number] : sound_) {
             if (key.kind == Key::edited) outdated.emplace_back(0, key.position);
             // Coarse levels may show edits that are lost, so they are worked out afresh.
-            if (key.kind == Key::edited || key.kind >= Key::generated)
-                repaired.put(table_.row(number).value_or(Record{key}));
+            if (key.kind == Key::edited || key.kind >= Key::generated) repaired.put(fetch(key, number));
         }
         repaired.put(seal(outdated_by_repair, encode(outdated)));
         for (const int kind : {Key::origin, Key::materials}) {
@@ -64,7 +52,7 @@ public:
     [[nodiscard]] Bytes vital(int kind) {
         const auto found = sound_.lower_bound({kind});
         if (found != sound_.end() && found->first.kind == kind)
-            return unseal(table_.row(found->second).value_or(Record()));
+            return unseal(fetch(found->first, found->second));
         throw Failure(
             fmt::format("both copies of its {} are lost", kind == Key::origin ? "scene" : "materials"));
     }
@@ -74,7 +62,7 @@ public:
 
 private:
     void check_structure() {
-        head = table_.head();
+        static_cast<void>(table_.head());
         static_cast<void>(table_.find({Key::origin}));  // It names every column.
         Query verdict = table_.query("PRAGMA integrity_check(1)");
         if (!verdict.step() || !std::ranges::equal(verdict.blob(0), std::string_view("ok"))) damaged("");
@@ -96,13 +84,34 @@ private:
         return rows;
     }
 
-    void visit(std::int64_t number, const Key& listed) {
+    void visit_rows() {
+        const std::map<std::int64_t, Key> rows = list_rows();
+        std::set<std::int64_t> unreachable;
+        for (const auto& [number, key] : rows) {
+            if (damage_in([&] { static_cast<void>(fetch(key, number)); })) unreachable.insert(number);
+        }
+        salvaged_ = salvage_rows(table_, unreachable);
+        if (!salvaged_.empty())
+            report.damage.push_back(
+                fmt::format("{} records are out of reach, but a repair restores them", salvaged_.size()));
+        for (const auto& [number, key] : rows) visit(key, number);
+    }
+
+    /// `number` is that of its row, unless it is a spare.
+    Record fetch(const Key& key, std::int64_t number) {
+        if (const auto found = salvaged_.find(number); found != salvaged_.end()) return found->second;
+        std::optional<Record> record;
+        if (damage_in([&] { record = key.is_spare() ? table_.spare(key) : table_.row(number); }) || !record)
+            damaged("it cannot be read");
+        return std::move(*record);
+    }
+
+    void visit(const Key& listed, std::int64_t number) {
         const auto cause = damage_in([&] {
-            std::optional<Record> record;
-            if (damage_in([&] { record = table_.row(number); }) || !record) damaged("it cannot be read");
-            decode_contents(record->key, unseal(*record));
-            sound_.emplace(record->key, number);
-            report.edited_chunks += record->key.kind == Key::edited ? 1 : 0;
+            const Record record = fetch(listed, number);
+            decode_contents(record.key, unseal(record));
+            sound_.emplace(record.key, number);
+            report.edited_chunks += record.key.kind == Key::edited ? 1 : 0;
         });
         if (!cause) return;
         report.damage.push_back(fmt::format("{} is damaged: {}", listed.label(), *cause));
@@ -132,9 +141,20 @@ private:
 
     RecordTable table_;
     std::map<Key, std::int64_t> sound_;  // Row numbers.
+    std::map<std::int64_t, Record> salvaged_;
     std::set<Key> lost_;
     std::vector<ModelId> models_in_use_;
 };
+
+/// By a second name if it can, which is on the disk as soon as the file is replaced, and needs no room.
+void keep_as(const fs::path& file, const fs::path& name) {
+    std::error_code error;
+    fs::create_hard_link(file, name, error);
+    if (!error || fs::copy_file(file, name, error)) return;
+    const std::string cause = error.message();
+    fs::remove(name, error);
+    throw Failure(fmt::format("{}: cannot write: {}", name.string(), cause));
+}
 
 }  // namespace
 }  // namespace karst::save
@@ -164,14 +184,17 @@ Result<SaveReport> repair_save(const std::filesystem::path& path) {
             const auto vital = save::guarded([&]() -> Result<save::Bytes> { return survey.vital(kind); });
             if (!vital) return fail("{}: cannot repair: {}", path.string(), vital.error().message);
         }
+        const std::filesystem::path real = save::real_path(path);
+        save::refuse_read_only(real);
         report.original = save::free_name(path, ".damaged");
-        if (std::error_code error; !copy_file(path, report.original, error)) {
-            const std::string cause = error.message();
-            remove(report.original, error);
-            return fail("{}: cannot write: {}", report.original.string(), cause);
+        save::keep_as(real, report.original);
+        try {
+            save::write_new_save(real, survey.head, [&](save::RecordTable& table) { survey.copy_to(table); });
+        } catch (...) {
+            if (std::error_code ignored; equivalent(real, report.original, ignored))
+                remove(report.original, ignored);
+            throw;
         }
-        save::write_new_save(save::real_path(path), survey.head,
-                             [&](save::RecordTable& table) { survey.copy_to(table); });
         return report;
     });
 }

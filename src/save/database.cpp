@@ -72,12 +72,14 @@ void Database::check(int code) const {
     if (code == SQLITE_BUSY) throw Failure(say("another program is using it"), Failure::Kind::busy);
     if (code == SQLITE_FULL) throw Failure(say("cannot write: the disk is full"));
     if (extended == SQLITE_READONLY_DBMOVED) throw Failure(say("cannot write: it has been moved or deleted"));
-    if (code == SQLITE_READONLY) throw Failure(say("cannot write: it, or its folder, is read-only"));
+    if (code == SQLITE_READONLY)
+        throw Failure(say("cannot write: it, or its folder, is read-only"), Failure::Kind::denied);
     if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB || code == SQLITE_ERROR || code == SQLITE_CONSTRAINT)
         damaged(say(sqlite3_errmsg(handle_.get())));
     const bool from_system = (code == SQLITE_IOERR || code == SQLITE_CANTOPEN) && system != 0;
     throw Failure(
-        say(sqlite3_errstr(code) + (from_system ? ": " + std::generic_category().message(system) : "")));
+        say(sqlite3_errstr(code) + (from_system ? ": " + std::generic_category().message(system) : "")),
+        code == SQLITE_CANTOPEN ? Failure::Kind::denied : Failure::Kind::other);
 }
 
 void Database::run(const std::string& sql) {
@@ -96,6 +98,25 @@ Query Database::query(const std::string& sql) {
 
 bool Database::read_only() const {
     return sqlite3_db_readonly(handle_.get(), "main") == 1;
+}
+
+bool Database::moved() const {
+    int answer = 0;
+    sqlite3_file_control(handle_.get(), "main", SQLITE_FCNTL_HAS_MOVED, &answer);
+    return answer != 0;
+}
+
+bool Database::read_raw(std::int64_t offset, std::span<std::uint8_t> into) const {
+    sqlite3_file* file = nullptr;
+    check(sqlite3_file_control(handle_.get(), "main", SQLITE_FCNTL_FILE_POINTER, static_cast<void*>(&file)));
+    const int code = file->pMethods->xRead(file, into.data(), static_cast<int>(into.size()), offset);
+    if (code != SQLITE_IOERR_SHORT_READ) check(code);
+    return code == SQLITE_OK;
+}
+
+std::int64_t Database::first_value(const std::string& sql) {
+    Query row = query(sql);
+    return row.step() ? row.integer(0) : 0;
 }
 
 void Database::roll_back() noexcept {

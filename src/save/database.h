@@ -44,7 +44,13 @@ public:
     void run(const std::string& sql);
     /// One query at a time may use each `sql`.
     [[nodiscard]] Query query(const std::string& sql);
+    /// Zero if there is no row.
+    [[nodiscard]] std::int64_t first_value(const std::string& sql);
     [[nodiscard]] bool read_only() const;
+    /// Whether its name now stands for another file, or for none.
+    [[nodiscard]] bool moved() const;
+    /// The file's own bytes. False past its end.
+    [[nodiscard]] bool read_raw(std::int64_t offset, std::span<std::uint8_t> into) const;
 
     /// Runs `body` in one transaction. If that fails, the last step of the commit may still have happened.
     template <class Body>

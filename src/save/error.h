@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <stdexcept>
 
 #include "core/fail.h"
@@ -9,7 +10,7 @@
 namespace karst::save {
 
 struct Failure : std::runtime_error {
-    enum class Kind : std::uint8_t { other, damaged, busy };
+    enum class Kind : std::uint8_t { other, damaged, busy, denied };
 
     explicit Failure(const std::string& message, Kind what = Kind::other)
         : runtime_error(message), kind(what) {}
@@ -26,6 +27,18 @@ template <class T>
 T sound(Result<T> result) {
     if (!result) damaged(result.error().message);
     if constexpr (!std::is_void_v<T>) return std::move(*result);
+}
+
+/// Runs `body`, and returns the cause if it met damage.
+template <class Body>
+std::optional<std::string> damage_in(Body body) {
+    try {
+        body();
+    } catch (const Failure& failure) {
+        if (failure.kind != Failure::Kind::damaged) throw;
+        return failure.what();
+    }
+    return std::nullopt;
 }
 
 /// Runs `body`, which returns a `Result`.

@@ -19,8 +19,8 @@ public:
 
     /// Takes up what an earlier run left, if that lies over this save. Other work is set aside.
     void resume(Head save);
-    /// Moves the file to a free name, and starts anew.
-    void set_aside();
+    /// So that a damaged record never takes the place of a sound one in the save.
+    void drop_damaged();
 
     [[nodiscard]] bool lasts() const { return !path_.empty(); }
     /// Null if it is empty.
@@ -31,10 +31,17 @@ public:
     /// The rows go with the next write, or with the file.
     void clear() { live_ = false; }
 
+    /// The rows go now, so that a crash cannot bring them back.
+    void discard();
+
+    std::vector<std::string> notices;  ///< For the user.
+
 private:
     void open();
+    /// Moves the file to a free name, and starts anew.
+    void set_aside(std::string_view reason);
 
-    std::filesystem::path path_;
+    std::filesystem::path save_, path_;
     std::optional<RecordTable> table_;
     std::int64_t number_ = 0;
     bool live_ = false;

@@ -53,8 +53,12 @@ Record seal(Key key, std::span<const std::uint8_t> contents) {
     return record;
 }
 
+bool intact(const Record& record) {
+    return record.checksum == checksum_of(record);
+}
+
 Bytes unseal(const Record& record) {
-    if (record.checksum != checksum_of(record)) damaged("its checksum is wrong");
+    if (!intact(record)) damaged("its checksum is wrong");
     if (record.version != format_version) damaged(fmt::format("it is of version {}", record.version));
     if (record.data.empty()) return {};
     const unsigned long long size = ZSTD_getFrameContentSize(record.data.data(), record.data.size());

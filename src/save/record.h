@@ -20,6 +20,7 @@ struct Key {
 
     static Key of(ChunkKey chunk, int kind = edited) { return {kind + chunk.level, chunk.position}; }
     [[nodiscard]] bool is_chunk() const { return kind < origin; }
+    [[nodiscard]] bool is_spare() const { return (kind == origin || kind == materials) && position.x == 1; }
     [[nodiscard]] ChunkKey chunk() const { return {position, kind % generated}; }
     /// Such as "the chunk at 64,0,-128".
     [[nodiscard]] std::string label() const;
@@ -42,6 +43,7 @@ struct Record {
 
 /// Empty contents make a removal.
 [[nodiscard]] Record seal(Key key, std::span<const std::uint8_t> contents);
+[[nodiscard]] bool intact(const Record& record);
 [[nodiscard]] Bytes unseal(const Record& record);
 
 /// What a `placed_data` record holds: the host's values in one chunk.

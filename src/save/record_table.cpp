@@ -17,12 +17,16 @@ Query& bind_key(Query& query, const Key& key) {
 
 constexpr const char* is_key = "kind = ?1 AND x = ?2 AND y = ?3 AND z = ?4 AND name = ?5";
 
+const char* table_of(const Key& key) {
+    return key.is_spare() ? "spares" : "records";
+}
+
 std::string find_sql(std::string_view first, std::string_view second) {
     return fmt::format(
-        "SELECT revision, version, checksum, data, records.rowid FROM head LEFT JOIN records ON "
-        "records.rowid = "
-        "coalesce((SELECT rowid FROM records INDEXED BY {1} WHERE {0}), "
-        "(SELECT rowid FROM records INDEXED BY {2} WHERE {0}))",
+        "WITH listed(number) AS (SELECT coalesce((SELECT rowid FROM records INDEXED BY {1} WHERE {0}), "
+        "(SELECT rowid FROM records INDEXED BY {2} WHERE {0}))) "
+        "SELECT revision, version, checksum, data, number "
+        "FROM head, listed LEFT JOIN records ON records.rowid = number",
         is_key, first, second);
 }
 
@@ -63,23 +67,20 @@ RecordTable RecordTable::open_save(const fs::path& path) {
 
     RecordTable table(path, false, path.string());
     table.run("PRAGMA busy_timeout = 5000");
-    const auto pragma = [&](const char* sql) {
-        Query query = table.query(sql);
-        return query.step() ? query.integer(0) : 0;
-    };
-    if (maybe_torn) check(pragma("PRAGMA application_id"), pragma("PRAGMA user_version"));
+    if (maybe_torn)
+        check(table.first_value("PRAGMA application_id"), table.first_value("PRAGMA user_version"));
     return table;
 }
 
 void RecordTable::create(std::uint32_t application_id, Head head) {
     run(fmt::format(
-        "PRAGMA application_id = {}; PRAGMA user_version = {};"
-        "CREATE TABLE head(revision INTEGER, journal INTEGER); INSERT INTO head VALUES({}, {});"
-        "CREATE TABLE records(kind INTEGER, x INTEGER, y INTEGER, z INTEGER, name BLOB, version INTEGER, "
-        "checksum INTEGER, data BLOB);"
+        "PRAGMA application_id = {0}; PRAGMA user_version = {1};"
+        "CREATE TABLE head(revision INTEGER, journal INTEGER); INSERT INTO head VALUES({2}, {3});"
+        "CREATE TABLE records(kind INTEGER, {4}); CREATE TABLE spares(kind INTEGER PRIMARY KEY, {4});"
         "CREATE UNIQUE INDEX by_kind ON records(kind, x, y, z, name);"
         "CREATE UNIQUE INDEX by_place ON records(z, y, x, name, kind);",
-        application_id, format_version, head.revision, head.journal));
+        application_id, format_version, head.revision, head.journal,
+        "x INTEGER, y INTEGER, z INTEGER, name BLOB, version INTEGER, checksum INTEGER, data BLOB"));
 }
 
 Head RecordTable::head() {
@@ -93,18 +94,28 @@ void RecordTable::set_head(Head head) {
 }
 
 void RecordTable::put(const Record& record) {
-    Query insert = query("INSERT OR REPLACE INTO records VALUES(?, ?, ?, ?, ?, ?, ?, ?)");
+    Query insert =
+        query(fmt::format("INSERT OR REPLACE INTO {} VALUES(?, ?, ?, ?, ?, ?, ?, ?)", table_of(record.key)));
     bind_key(insert, record.key).bind(record.version).bind(record.checksum).bind(record.data).step();
 }
 
 void RecordTable::apply(const Record& record) {
     // A row that lost its data by damage is no removal, and stays to be reported.
-    if (!record.data.empty() || record.checksum != seal(record.key, {}).checksum) return put(record);
-    Query removal = query(fmt::format("DELETE FROM records WHERE {}", is_key));
-    bind_key(removal, record.key).step();
+    if (!record.data.empty() || !intact(record)) return put(record);
+    remove(record.key);
+}
+
+void RecordTable::remove(const Key& key) {
+    Query removal = query(fmt::format("DELETE FROM {} WHERE {}", table_of(key), is_key));
+    bind_key(removal, key).step();
+}
+
+void RecordTable::remove_all() {
+    run("DELETE FROM records; DELETE FROM spares");
 }
 
 RecordTable::Found RecordTable::find(const Key& key) {
+    if (key.is_spare()) return {spare(key), head().revision};
     // Damage to one index would pass for "never edited", so a miss is checked in the other.
     static const std::array ways{find_sql("by_kind", "by_place"), find_sql("by_place", "by_place"),
                                  find_sql("by_kind", "by_kind")};
@@ -112,6 +123,7 @@ RecordTable::Found RecordTable::find(const Key& key) {
         try {
             Query row = query(ways[way]);
             if (!bind_key(row, key).step()) damaged("the file's head is missing");
+            // A row that is listed but gone reads as zeros, and so fails its checksum.
             return {row.is_null(4) ? std::nullopt : std::optional(record_in(row, key, 1)), row.integer(0)};
         } catch (const Failure& failure) {
             if (failure.kind != Failure::Kind::damaged || way + 1 == ways.size()) throw;
@@ -136,7 +148,14 @@ std::map<Key, bool> RecordTable::keys(int kind) {
 }
 
 void RecordTable::for_each(const std::function<void(const Record&)>& visit) {
-    for (Query rows = query("SELECT * FROM records"); rows.step();) visit(record_in(rows, key_in(rows), 5));
+    for (Query rows = query("SELECT * FROM records UNION ALL SELECT * FROM spares"); rows.step();)
+        visit(record_in(rows, key_in(rows), 5));
+}
+
+std::optional<Record> RecordTable::spare(const Key& key) {
+    Query found = query("SELECT version, checksum, data FROM spares WHERE kind = ?");
+    if (!found.bind(key.kind).step()) return std::nullopt;
+    return record_in(found, key, 0);
 }
 
 std::optional<Record> RecordTable::row(std::int64_t number) {
@@ -145,7 +164,14 @@ std::optional<Record> RecordTable::row(std::int64_t number) {
     return record_in(found, key_in(found), 5);
 }
 
+void refuse_read_only(const fs::path& path) {
+    std::error_code ignored;
+    if (exists(path, ignored) && Database(path, false, path.string()).read_only())
+        throw Failure(path.string() + ": cannot write: it is read-only", Failure::Kind::denied);
+}
+
 void write_new_save(const fs::path& path, Head head, const std::function<void(RecordTable&)>& fill) {
+    refuse_read_only(path);
     const fs::path temporary =
         fs::path(path).replace_filename(fmt::format(".karst-{:016x}", random_number()));
     std::error_code error;

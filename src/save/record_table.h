@@ -34,6 +34,8 @@ public:
     void put(const Record& record);
     /// As `put`, but a removal leaves no row.
     void apply(const Record& record);
+    void remove(const Key& key);
+    void remove_all();
 
     struct Found {
         std::optional<Record> record;
@@ -49,7 +51,12 @@ public:
     [[nodiscard]] static Key key_in(const Query& row);
     /// Nothing if there is no such row.
     [[nodiscard]] std::optional<Record> row(std::int64_t number);
+    /// Second copies have a table of their own, so that they share no page with the first.
+    [[nodiscard]] std::optional<Record> spare(const Key& key);
 };
+
+/// For a file that is to be replaced, which its folder alone would allow.
+void refuse_read_only(const std::filesystem::path& path);
 
 /// Has `fill` put records in a new save, which then takes the place of `path`, whole or not at all.
 void write_new_save(const std::filesystem::path& path, Head head,

@@ -11,8 +11,8 @@ fs::path real_path(const fs::path& path) {
 }
 
 SaveFile::SaveFile(const fs::path& path, bool read_only)
-    : path_(path), read_only_(read_only), saved_(RecordTable::open_save(path)) {
-    if (!read_only) journal_ = std::make_unique<Journal>(real_path(path));
+    : path_(path), real_path_(real_path(path)), read_only_(read_only), saved_(RecordTable::open_save(path)) {
+    if (!read_only) journal_ = std::make_unique<Journal>(real_path_);
     const Head head = saved_->head();
     revision_ = head.revision;
     journal_->resume(head);
@@ -55,7 +55,9 @@ void SaveFile::write_journal(std::span<const Record> records) {
 void SaveFile::save(std::span<const Record> records) {
     if (!saved_) throw Failure("the world has no file yet; use save_as");
     if (read_only_) throw Failure(path_.string() + ": it was opened read-only");
-    if (saved_->read_only()) saved_ = RecordTable::open_save(path_);  // It may be writable by now.
+    // It may be writable by now.
+    if (saved_->read_only() && !saved_->moved()) saved_ = RecordTable::open_save(real_path_);
+    journal_->drop_damaged();
     RecordTable& saved = *saved_;
     saved.run("PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON");
     saved.transaction([&] {
@@ -71,29 +73,38 @@ void SaveFile::save(std::span<const Record> records) {
 
 void SaveFile::save_as(const fs::path& path, bool replace, std::span<const Record> records) {
     std::error_code ignored;
-    if (saved_ && !read_only_ && equivalent(path, path_, ignored)) return save(records);
+    const fs::path real = real_path(path);
+    const bool writer = saved_ && !read_only_;
+    if (writer && !saved_->moved() && equivalent(real, real_path_, ignored)) return save(records);
     const auto refuse_existing = [&] {
         if (!replace && exists(path, ignored)) throw Failure(path.string() + ": it already exists");
         if (exists(path, ignored) && !is_regular_file(path, ignored))
             throw Failure(path.string() + ": cannot write: it is not a regular file");
     };
     refuse_existing();
-    auto next_journal = std::make_unique<Journal>(real_path(path));
+    // The world's own file may have been deleted. Then this holds the lock on its name already.
+    auto next_journal = writer && real == real_path_ ? nullptr : std::make_unique<Journal>(real);
     refuse_existing();  // Now that no other writer can come between.
 
-    const Head head{random_number(), 0};
-    write_new_save(real_path(path), head, [&](RecordTable& table) {
+    journal_->drop_damaged();
+    const Head head{random_number(), next_journal ? 0 : journal_->number()};
+    write_new_save(real, head, [&](RecordTable& table) {
         const auto copy = [&](const Record& record) { table.apply(record); };
         if (saved_) saved_->for_each(copy);
-        if (saved_) expect_revision(saved_->head().revision);
+        // A writer goes on whatever has become of its file, since this is the only way out for its work.
+        if (saved_ && read_only_) expect_revision(saved_->head().revision);
         if (RecordTable* const work = journal_->work()) work->for_each(copy);
         std::ranges::for_each(records, copy);
     });
-    next_journal->resume(head);
+    if (next_journal) next_journal->resume(head);
     saved_ = RecordTable::open_save(path);
     journal_->clear();
-    journal_ = std::move(next_journal);
+    if (next_journal) {
+        std::ranges::move(journal_->notices, std::back_inserter(next_journal->notices));
+        journal_ = std::move(next_journal);
+    }
     path_ = path;
+    real_path_ = real;
     read_only_ = false;
     revision_ = head.revision;
     attempted_ = 0;

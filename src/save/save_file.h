@@ -25,13 +25,18 @@ public:
     void save(std::span<const Record> records);
     void save_as(const std::filesystem::path& path, bool replace, std::span<const Record> records);
 
-    void discard_journal() { journal_->clear(); }
+    void discard_journal() { journal_->discard(); }
+    /// For a file that is about to be closed. It cannot fail.
+    void abandon_journal() { journal_->clear(); }
+
+    /// What the user should hear of, although no call has failed.
+    [[nodiscard]] std::vector<std::string> take_notices() { return std::exchange(journal_->notices, {}); }
 
 private:
     /// Fails unless the file is as this object left it.
     void expect_revision(std::int64_t found);
 
-    std::filesystem::path path_;
+    std::filesystem::path path_, real_path_;
     bool read_only_ = false;
     std::optional<RecordTable> saved_;
     std::unique_ptr<Journal> journal_ = std::make_unique<Journal>();

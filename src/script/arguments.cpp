@@ -116,6 +116,15 @@ field::Field Value::field() const {
     return lua_type(lua_, index_) == LUA_TNUMBER ? field::Field(number()) : object<field::Field>();
 }
 
+MaterialId Value::material() const {
+    if (!is_text()) return object<MaterialHandle>().id;
+    const MaterialTable& materials = run_of(lua_).materials;
+    if (const std::optional<MaterialId> id = materials.find(text())) return *id;
+    std::vector<std::string> known(materials.size());
+    for (std::size_t id = 0; id < known.size(); ++id) known[id] = materials[static_cast<MaterialId>(id)].name;
+    raise(lua_, fmt::format("unknown material '{:.60}'{}", text(), suggestion(text(), known)));
+}
+
 void Value::read_keys(const std::vector<std::pair<std::string, Reader>>& readers) const {
     if (!is_table()) expected("a table, in braces");
     std::vector<std::string> known;

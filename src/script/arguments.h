@@ -80,7 +80,8 @@ public:
     /// Takes a number too.
     [[nodiscard]] field::Field field() const;
     [[nodiscard]] field::Shape shape() const { return object<field::Shape>(); }
-    [[nodiscard]] MaterialId material() const { return object<MaterialHandle>().id; }
+    /// Takes a name too.
+    [[nodiscard]] MaterialId material() const;
 
     template <class T>
     [[nodiscard]] const T& object() const {
@@ -150,6 +151,8 @@ struct Placer {
 };
 
 /// Places the instance that a table describes, with its children.
-void place_model(lua_State* lua, const Value& value, Placer& placer);
+InstanceId place_model(lua_State* lua, const Value& value, Placer& placer);
+/// Readers for `position`, `rotation` and `scale`.
+[[nodiscard]] std::vector<std::pair<std::string, Value::Reader>> pose_keys(Pose& pose);
 
 }  // namespace karst::script

@@ -7,6 +7,7 @@ namespace karst::script {
 namespace {
 
 constexpr int max_nesting = 64;
+constexpr std::size_t max_instances = 1 << 20;
 constexpr double max_model_voxels = 1 << 27;
 // What each counts as towards the limit on a script's size.
 constexpr std::size_t model_cost = 1000, instance_cost = 10, material_cost = 4;
@@ -57,8 +58,10 @@ std::shared_ptr<const MaterialTable> swap_materials(lua_State* lua, const Value&
     return table;
 }
 
-void place(lua_State* lua, const Value& value, Placer& placer, InstanceId parent, int depth) {
+InstanceId place(lua_State* lua, const Value& value, Placer& placer, InstanceId parent, int depth) {
     if (depth > max_nesting) raise(lua, fmt::format("models are nested more than {} deep", max_nesting));
+    if (placer.models.instances().size() >= max_instances)
+        raise(lua, fmt::format("there are more than {} instances", max_instances));
     luaL_checkstack(lua, 16, nullptr);
     charge(lua, instance_cost);
     Instance instance{.parent = parent};
@@ -70,10 +73,6 @@ void place(lua_State* lua, const Value& value, Placer& placer, InstanceId parent
         if (!placer.ids.contains(set)) placer.ids[set] = must(lua, placer.models.add(*set));
         instance.model = placer.ids[set];
     };
-    const auto read_rotation = [&](const Value& v) {
-        const glm::dvec3 degrees = v.vector();
-        instance.pose.rotation = rotation_from_degrees(degrees.x, degrees.y, degrees.z);
-    };
     const auto read_materials = [&](const Value& v) {
         if (!set) v.expected("left out where there is no model");
         instance.materials = swap_materials(lua, v, *set);
@@ -82,24 +81,33 @@ void place(lua_State* lua, const Value& value, Placer& placer, InstanceId parent
         finish();
         v.read_items([&](const Value& child) { place(lua, child, placer, id, depth + 1); });
     };
-    value.read_keys(
-        {{"model", read_model},
-         {"position", into(instance.pose.position)},
-         {"rotation", read_rotation},
-         {"scale",
-          [&](const Value& v) { instance.pose.scale = v.is_table() ? v.vector() : glm::dvec3(v.number()); }},
-         {"frame", into(instance.frame)},
-         {"playing", into(instance.playing)},
-         {"name", [&](const Value& v) { instance.name = v.text().substr(0, 200); }},
-         {"materials", read_materials},
-         {"children", read_children}});
+    auto keys = pose_keys(instance.pose);
+    keys.insert(keys.end(), {{"model", read_model},
+                             {"frame", into(instance.frame)},
+                             {"playing", into(instance.playing)},
+                             {"name", [&](const Value& v) { instance.name = v.text().substr(0, 200); }},
+                             {"materials", read_materials},
+                             {"children", read_children}});
+    value.read_keys(keys);
     finish();
+    return id;
 }
 
 }  // namespace
 
-void place_model(lua_State* lua, const Value& value, Placer& placer) {
-    place(lua, value, placer, {}, 1);
+std::vector<std::pair<std::string, Value::Reader>> pose_keys(Pose& pose) {
+    const auto read_rotation = [&pose](const Value& v) {
+        const glm::dvec3 degrees = v.vector();
+        pose.rotation = rotation_from_degrees(degrees.x, degrees.y, degrees.z);
+    };
+    const auto read_scale = [&pose](const Value& v) {
+        pose.scale = v.is_table() ? v.vector() : glm::dvec3(v.number());
+    };
+    return {{"position", into(pose.position)}, {"rotation", read_rotation}, {"scale", read_scale}};
+}
+
+InstanceId place_model(lua_State* lua, const Value& value, Placer& placer) {
+    return place(lua, value, placer, {}, 1);
 }
 
 void bind_models(lua_State* lua) {

@@ -40,13 +40,19 @@ Brush brush_at(lua_State* lua, int index, Keys more = {}) {
             value.is_table() ? value.read_items(add) : add(value);
         };
     };
+    bool none = false;
+    const auto read_only = [&](const Value& value) {
+        list_into(brush.only)(value);
+        none = brush.only.empty();
+    };
     more.insert(more.end(), {{"strength", into(brush.strength)},
                              {"softness", into(brush.softness)},
                              {"seed", into(brush.seed)},
-                             {"only", list_into(brush.only)},
+                             {"only", read_only},
                              {"except", list_into(brush.except)}});
     if (lua_gettop(lua) > index) argument(lua, index + 1).expected("left out");
     if (argument(lua, index).given()) argument(lua, index).read_keys(more);
+    if (none) brush.only = brush.except = {air};  // To a `Brush`, an empty list would mean all.
     return brush;
 }
 
@@ -139,7 +145,46 @@ int set(lua_State* lua, Editor& editor) {
 
 int place(lua_State* lua, Editor& editor) {
     Placer placer{editor.world.models(), editor.model_ids};
-    place_model(lua, argument(lua, 2), placer);
+    lua_pushinteger(lua, place_model(lua, argument(lua, 2), placer).number);
+    return 1;
+}
+
+/// As { { id = NUMBER, name = TEXT, position = {x, y, z} }, ... }.
+int instances(lua_State* lua, Editor& editor) {
+    lua_newtable(lua);
+    lua_Integer count = 0;
+    for (const auto& [id, instance] : editor.world.models().instances()) {
+        lua_newtable(lua);
+        lua_pushinteger(lua, id.number);
+        lua_setfield(lua, -2, "id");
+        lua_pushlstring(lua, instance.name.data(), instance.name.size());
+        lua_setfield(lua, -2, "name");
+        lua_newtable(lua);
+        for (int axis = 0; axis < 3; ++axis) {
+            lua_pushnumber(lua, instance.pose.position[axis]);
+            lua_rawseti(lua, -2, axis + 1);
+        }
+        lua_setfield(lua, -2, "position");
+        lua_rawseti(lua, -2, ++count);
+    }
+    return 1;
+}
+
+InstanceId instance_at(lua_State* lua, int index) {
+    return {static_cast<std::uint32_t>(argument(lua, index).integer())};
+}
+
+int move(lua_State* lua, Editor& editor) {
+    Models& models = editor.world.models();
+    const InstanceId id = instance_at(lua, 2);
+    Pose pose = models.instances().contains(id) ? models.instances().at(id).pose : Pose();
+    argument(lua, 3).read_keys(pose_keys(pose));
+    must(lua, models.move(id, pose));
+    return 0;
+}
+
+int remove(lua_State* lua, Editor& editor) {
+    must(lua, editor.world.models().remove(instance_at(lua, 2)));
     return 0;
 }
 
@@ -147,7 +192,7 @@ int set_data(lua_State* lua, Editor& editor) {
     const int last = lua_type(lua, 2) == LUA_TNUMBER ? 5 : 3;
     std::string bytes = argument(lua, last).given() ? argument(lua, last).text() : "";
     if (last == 5) {
-        editor.edit.set_data_at(voxel(lua, 2), std::move(bytes));
+        must(lua, editor.edit.set_data_at(voxel(lua, 2), std::move(bytes)));
     } else {
         editor.edit.set_data(argument(lua, 2).text(), std::move(bytes));
     }
@@ -199,6 +244,9 @@ void bind_world(lua_State* lua) {
                         {"get", method<get>},
                         {"set", method<set>},
                         {"place", method<place>},
+                        {"instances", method<instances>},
+                        {"move", method<move>},
+                        {"remove", method<remove>},
                         {"data", method<data>},
                         {"set_data", method<set_data>},
                         {"commit", method<commit>},

@@ -15,6 +15,10 @@ Result<> script::Editor::share(const MaterialTable& materials) const {
 }
 
 Result<> script::Editor::commit() {
+    if (world.models().version() != committed_models.version()) {
+        // A world whose models cannot be drawn must not be saved.
+        if (const auto posed = Snapshot().with_models(world.models()); !posed) return pass_on(posed);
+    }
     if (Result<> done = world.commit(edit); !done) return done;
     committed_models = world.models();
     return world.unsaved() && !world.path().empty() ? world.save() : Result<>();
@@ -28,8 +32,9 @@ Result<> run_edit_script(World& world, const std::filesystem::path& path, const 
         .options = options, .folder = file->folder, .materials = world.scene().materials, .editor = &editor};
     Result<> done = run_script(run, file->text, path.string(), [&](lua_State* lua) -> Result<> {
         if (lua_isuserdata(lua, -1) != 0)
-            return fail("{}: an edit script returns nothing; it calls such as world:add(shape)",
-                        path.string());
+            return fail(
+                "{}: an edit script returns nothing; to change the world, call world:add(shape) and the like",
+                path.string());
         return editor.commit();
     });
     if (!done) world.models() = editor.committed_models;

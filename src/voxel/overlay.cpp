@@ -24,9 +24,12 @@ Chunk difference(const Chunk& before, const Chunk& after) {
         SectionCells cells(after, s);
         if (cells == old) continue;
         for (int i = 0; i < Section::voxel_count; ++i) {
-            const bool differs = cells.ids[i] != old.ids[i] || cells.nearness[i] != old.nearness[i];
-            cells.ids[i] = differs ? cells.ids[i] : 0;
-            cells.nearness[i] = static_cast<std::uint16_t>(differs ? cells.nearness[i] + 1 : 0);
+            const bool same_id = cells.ids[i] == old.ids[i];
+            const int nearness =
+                cells.nearness[i] == old.nearness[i] ? keeps_nearness : cells.nearness[i] + 1;
+            const int unless_same = nearness == keeps_nearness ? 0 : nearness | keeps_id;
+            cells.ids[i] = same_id ? 0 : cells.ids[i];
+            cells.nearness[i] = static_cast<std::uint16_t>(same_id ? unless_same : nearness);
         }
         overlay.set(s, cells);
     }
@@ -42,8 +45,8 @@ Chunk overlaid(const Chunk& chunk, const Chunk& overlay) {
         SectionCells cells(chunk, s);
         for (int i = 0; i < Section::voxel_count; ++i) {
             if (top.nearness[i] == 0) continue;
-            cells.ids[i] = top.ids[i];
-            cells.nearness[i] = static_cast<std::uint16_t>(top.nearness[i] - 1);
+            if ((top.nearness[i] & keeps_id) == 0) cells.ids[i] = top.ids[i];
+            if ((top.nearness[i] & keeps_nearness) == 0) cells.nearness[i] = (top.nearness[i] - 1) & 255;
         }
         result.set(s, cells);
     }

@@ -1,10 +1,12 @@
-// An overlay is a chunk that holds only some cells. Those have their nearness plus one, and the rest are
-// zero.
+// An overlay is a chunk that holds only some cells. Those have their nearness plus one, or a flag for a
+// channel that they leave alone, and the rest are zero.
 #pragma once
 
 #include "karst/voxel/chunk.h"
 
 namespace karst {
+
+inline constexpr std::uint16_t keeps_id = 0x8000, keeps_nearness = 0x4000;
 
 /// Whether section `s` of both is the same allocation or value. If not, it may still hold the same.
 [[nodiscard]] inline bool share_section(const Chunk& a, const Chunk& b, int s) {

@@ -1,5 +1,7 @@
 #include <bit>
 
+#include <glm/geometric.hpp>
+
 #include "world/brushes.h"
 
 namespace karst {
@@ -74,6 +76,9 @@ Box bounds_of(const field::Shape& shape) {
     if (!shape.error().empty()) throw save::Failure(std::string(shape.error()));
     const std::optional<Box> bounds = shape.bounds();
     if (!bounds) throw save::Failure("the brush's shape has no end; intersect it with a box");
+    if (bounds->empty() && !shape.data().extent.empty() &&
+        glm::length(shape.data().extent.low) > world_limit / 2.0)
+        throw save::Failure("the brush's shape is outside the world, which ends at +-2^30");
     return *bounds;
 }
 

@@ -17,16 +17,28 @@ std::vector<ChunkPos> chunks_in(const Box& box, int limit) {
     return positions;
 }
 
+Chunk Canvas::Versions::over(const Chunk& present) const {
+    return share_sections(present, read) ? kept : overlaid(present, difference(read, kept));
+}
+
+bool Canvas::is_current(ChunkPos position) const {
+    const auto found = chunks_.find(position);
+    return found != chunks_.end() && found->second.read_after == *commits_;
+}
+
 void Canvas::load(std::vector<ChunkPos> positions) {
-    std::erase_if(positions, [&](ChunkPos position) { return chunks_.contains(position); });
+    std::erase_if(positions, [&](ChunkPos position) { return is_current(position); });
     if (positions.empty()) return;
     const std::vector<Chunk> loaded = load_(positions);
-    for (std::size_t i = 0; i < positions.size(); ++i) chunks_[positions[i]] = {loaded[i], loaded[i]};
+    for (std::size_t i = 0; i < positions.size(); ++i) {
+        const auto [entry, is_new] = chunks_.try_emplace(positions[i]);
+        entry->second = {loaded[i], is_new ? loaded[i] : entry->second.over(loaded[i]), *commits_};
+    }
 }
 
 const Chunk& Canvas::get(ChunkPos position) {
     if (const auto found = stroke_.find(position); found != stroke_.end()) return found->second;
-    if (!chunks_.contains(position)) load({position});
+    if (!is_current(position)) load({position});
     return chunks_.at(position).kept;
 }
 

@@ -18,9 +18,15 @@ public:
 
     struct Versions {
         Chunk read, kept;
+        std::uint64_t read_after = 0;  ///< So many commits.
+
+        /// The voxels that were changed here, over the chunk as it is now.
+        [[nodiscard]] Chunk over(const Chunk& present) const;
     };
 
-    Canvas(const Scene& scene, Load load) : scene_(&scene), load_(std::move(load)) {}
+    /// `commits` counts the world's. Each chunk catches up with them when it is next used.
+    Canvas(const Scene& scene, const std::uint64_t& commits, Load load)
+        : scene_(&scene), commits_(&commits), load_(std::move(load)) {}
 
     [[nodiscard]] const Scene& scene() const { return *scene_; }
 
@@ -53,7 +59,10 @@ private:
     template <class Visit>
     void for_each_change(Visit visit) const;
 
+    [[nodiscard]] bool is_current(ChunkPos position) const;
+
     const Scene* scene_;
+    const std::uint64_t* commits_;
     Load load_;
     std::map<ChunkPos, Versions> chunks_;
     std::map<ChunkPos, Chunk> stroke_;

@@ -19,7 +19,8 @@ Clip copy_clip(Canvas& canvas, const Box& box) {
     const Box inside = intersection(box, Box::world());
     static_cast<void>(chunks_in(inside, max_sculpt_chunks));
     const Volume source = canvas.gather(inside);
-    Canvas blank(canvas.scene(),
+    constexpr std::uint64_t no_commits = 0;
+    Canvas blank(canvas.scene(), no_commits,
                  [](std::span<const ChunkPos> positions) { return std::vector<Chunk>(positions.size()); });
     const Box moved{{}, VoxelPos::from(inside.size())};
     blank.rewrite(moved, [&](VoxelPos p, std::uint16_t& id, std::uint16_t& nearness) {

@@ -26,6 +26,12 @@ void check(VoxelPos p) {
     require(Box::world().contains(p), "the voxel is outside the world, which ends at +-2^30");
 }
 
+/// A host that keeps no table uses ids as it likes.
+void check(MaterialId id, const MaterialTable& materials) {
+    if (materials.size() > 1 && id >= materials.size())
+        throw save::Failure(fmt::format("the world has no material with id {}", id));
+}
+
 /// Keeps the stroke that `body` makes, unless it throws. `body` may return its own tally.
 template <class Body>
 Result<Tally> stroke(Canvas& canvas, const Brush& brush, Body body) {
@@ -39,6 +45,7 @@ Result<Tally> stroke(Canvas& canvas, const Brush& brush, Body body) {
             } else {
                 tally = body();
             }
+            for (const auto& [id, count] : tally.added) check(id, canvas.scene().materials);
             if (canvas.scene().smooth) mend_distances(canvas);
             canvas.keep();
             return tally;
@@ -73,6 +80,7 @@ Result<MaterialId> Edit::get(VoxelPos p) {
 Result<> Edit::set(VoxelPos p, MaterialId id) {
     const auto done = stroke(*canvas_, {}, [&] {
         check(p);
+        check(id, canvas_->scene().materials);
         Chunk chunk = canvas_->get(chunk_of(p));
         chunk.ids.set(local_of(p), id);
         canvas_->set(chunk_of(p), std::move(chunk));
@@ -108,7 +116,7 @@ Result<Tally> Edit::carve(const Shape& shape, const Brush& brush) {
 Result<Tally> Edit::paint(const Shape& shape, MaterialId material, const Brush& brush) {
     const MaterialTable& materials = canvas_->scene().materials;
     return stroke(*canvas_, brush, [&] {
-        require(material != air, "air is no paint; carve in its place");
+        require(material != air, "air cannot be painted on; use carve to remove voxels");
         return fill_blocks(*canvas_, shape.as(material), brush, [&](MaterialId id) {
             return id != air && is_solid(id, materials) == is_solid(material, materials) && admits(brush, id);
         });
@@ -158,8 +166,12 @@ void Edit::set_data(std::string key, std::string bytes) {
     canvas_->named_data[std::move(key)] = std::move(bytes);
 }
 
-void Edit::set_data_at(VoxelPos p, std::string bytes) {
-    canvas_->placed_data[p] = std::move(bytes);
+Result<> Edit::set_data_at(VoxelPos p, std::string bytes) {
+    return save::guarded([&]() -> Result<> {
+        check(p);
+        canvas_->placed_data[p] = std::move(bytes);
+        return {};
+    });
 }
 
 }  // namespace karst

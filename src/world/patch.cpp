@@ -31,7 +31,8 @@ std::map<ChunkPos, Chunk> overlays_of(const Step& step) {
 }  // namespace
 
 save::Bytes encode_patch(const Step& step, const std::map<std::string, std::string>& named_data,
-                         const MaterialTable& materials) {
+                         const Scene& scene) {
+    const MaterialTable& materials = scene.materials;
     save::EncodedVolume chunks;
     std::set<MaterialId> ids;
     for (const auto& [position, overlay] : overlays_of(step)) {
@@ -47,10 +48,11 @@ save::Bytes encode_patch(const Step& step, const std::map<std::string, std::stri
     for (const MaterialId id : ids) {
         if (id != air && id < materials.size()) used.emplace_back(id, materials[id]);
     }
-    Patch data{{}, {}, {named_data.begin(), named_data.end()}};
+    Patch data{scene.smooth, {}, {}, {named_data.begin(), named_data.end()}};
     for (const Step::DataChange& change : step.data)
         data.placed_data.emplace_back(change.position, change.bytes[1]);
-    const save::Record record = save::seal({}, save::encode(used, chunks, data.placed_data, data.named_data));
+    const save::Record record =
+        save::seal({}, save::encode(used, chunks, data.placed_data, data.named_data, data.smooth));
     return save::encode(magic, record.version, record.checksum, record.data);
 }
 
@@ -76,7 +78,7 @@ Patch decode_patch(std::span<const std::uint8_t> bytes, MaterialTable& materials
     Patch patch;
     for (const ChunkPos position : overlays.chunk_positions())
         patch.overlays.emplace_back(position, overlays.chunk(position));
-    in(patch.placed_data, patch.named_data);
+    in(patch.placed_data, patch.named_data, patch.smooth);
     in.expect_end();
     return patch;
 }

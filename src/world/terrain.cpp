@@ -36,6 +36,7 @@ Chunk Terrain::generated(ChunkKey key) {
     if (!*source) return {};
     Chunk made = (*source)(key);
     records_.put({{Key::of(key, Key::generated), made}});
+    generated_unsaved = true;
     return made;
 }
 
@@ -123,7 +124,7 @@ std::set<ChunkKey> Terrain::take_reduced() {
     return std::exchange(reduced_, {});
 }
 
-void Terrain::write_now(const Records::Write& how) {
+void Terrain::write_now(const Records::Write& how, bool saves) {
     std::unique_lock lock(mutex_);
     Records::Batch batch = records_.unwritten();
     save::ChunkList outdated(unreduced_.begin(), unreduced_.end());
@@ -131,13 +132,19 @@ void Terrain::write_now(const Records::Write& how) {
     lock.unlock();
     batch.changes.emplace_back(Key{Key::unreduced},
                                outdated.empty() ? save::Bytes() : save::encode(outdated));
-    batch.changes.emplace_back(save::outdated_by_repair, save::Bytes());
+    if (saves) batch.changes.emplace_back(save::outdated_by_repair, save::Bytes());
     records_.write(batch, how);
 }
 
-void Terrain::write(const Records::Write& how) {
+void Terrain::write(const Records::Write& how, bool saves) {
     const std::scoped_lock upkeep(upkeep_mutex_);
-    write_now(how);
+    write_now(how, saves);
+    report_notices();
+}
+
+void Terrain::report_notices() {
+    for (const std::string& notice : records_.with_file(std::mem_fn(&save::SaveFile::take_notices)))
+        report(notice);
 }
 
 /// Needs `mutex_`.
@@ -157,7 +164,7 @@ bool Terrain::keep_up() {
     }
     lock.unlock();
     try {
-        write_now(&save::SaveFile::write_journal);
+        write_now(&save::SaveFile::write_journal, false);
     } catch (const std::exception& error) {
         report(error.what());
         lock.lock();
@@ -190,7 +197,7 @@ void Terrain::close(bool discard_journal) {
     closed_ = true;
     source_.reset();
     records_.with_file([&](save::SaveFile& file) {
-        if (discard_journal) file.discard_journal();
+        if (discard_journal) file.abandon_journal();
         file = {};
     });
 }

@@ -42,12 +42,16 @@ public:
     [[nodiscard]] std::set<ChunkKey> take_reduced();
 
     /// Writes all that is only in memory, at the end of a commit.
-    void write(const Records::Write& how);
+    void write(const Records::Write& how, bool saves);
     /// Waits for upkeep, ends it, and lets go of the source and the file.
     void close(bool discard_journal);
 
     void report(const std::string& problem);
+    /// Those of the file.
+    void report_notices();
     [[nodiscard]] std::vector<Error> take_problems();
+
+    std::atomic<bool> generated_unsaved = false;  ///< Set whenever a generated chunk is stored.
 
 private:
     using Clock = std::chrono::steady_clock;
@@ -58,7 +62,7 @@ private:
     // These need `upkeep_mutex_`.
     bool reduce_next();
     void reduce(ChunkKey key);
-    void write_now(const Records::Write& how);
+    void write_now(const Records::Write& how, bool saves);
 
     Records records_;
     std::mutex upkeep_mutex_;  // Taken before `mutex_`.

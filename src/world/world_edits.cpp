@@ -36,11 +36,8 @@ void World::State::install(const Canvas& canvas) {
     std::vector<std::pair<ChunkPos, Chunk>> edited;
     for (const auto& [position, versions] : canvas.chunks()) {
         if (share_sections(versions.read, versions.kept)) continue;
-        // Another commit may have come between; then only the voxels that this one changed are taken.
         const Chunk before = read({&position, 1})[0];
-        const Chunk after = share_sections(before, versions.read)
-                                ? versions.kept
-                                : overlaid(before, difference(versions.read, versions.kept));
+        const Chunk after = versions.over(before);
         if (!step.add(position, before, after)) continue;
         edited.emplace_back(position, after);
         records.emplace_back(Key::of({position}), after);
@@ -64,12 +61,13 @@ void World::State::install(const Canvas& canvas) {
 
     store(std::move(records));
     for (auto& [position, chunk] : edited) residents.replace(position, std::move(chunk));
+    ++commits;
     last_step = std::move(step);
     last_named_data = canvas.named_data;
 }
 
 void World::State::replay(const Step& step, int side) {
-    Canvas canvas(scene, std::bind_front(&State::read, this));
+    Canvas canvas(scene, commits, std::bind_front(&State::read, this));
     std::map<ChunkPos, ChunkSections> chunks;
     // Where a stroke changed something twice, the first change has its past and the last its present.
     const auto in_order = [&](const auto& list, auto visit) {
@@ -89,7 +87,8 @@ void World::State::replay(const Step& step, int side) {
 }
 
 Edit World::edit() {
-    return Edit(std::make_unique<Canvas>(state_->scene, std::bind_front(&State::read, state_.get())));
+    return Edit(std::make_unique<Canvas>(state_->scene, state_->commits,
+                                         std::bind_front(&State::read, state_.get())));
 }
 
 Result<> World::commit(Edit& edit, const CommitOptions& options) {
@@ -125,7 +124,7 @@ Result<bool> World::redo() {
 
 Result<std::vector<std::uint8_t>> World::export_commit() const {
     return guarded([&]() -> Result<save::Bytes> {
-        return encode_patch(state_->last_step, state_->last_named_data, state_->scene.materials);
+        return encode_patch(state_->last_step, state_->last_named_data, state_->scene);
     });
 }
 
@@ -133,6 +132,9 @@ Result<> World::import_commit(std::span<const std::uint8_t> bytes) {
     MaterialTable materials = state_->scene.materials;
     const auto patch = guarded([&]() -> Result<Patch> { return decode_patch(bytes, materials); });
     if (!patch) return fail("the bytes are not a sound commit: {}", patch.error().message);
+    if (patch->smooth != state_->scene.smooth)
+        return fail("the commit is from a world that is {}smooth, unlike this one",
+                    patch->smooth ? "" : "not ");
     return guarded([&]() -> Result<> {
         Edit imported = edit();
         Canvas& canvas = *imported.canvas_;

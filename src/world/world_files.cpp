@@ -126,6 +126,7 @@ void World::State::load(const OpenOptions& options) {
                       source.error().message);
     if (options.discard_unsaved) records.with_file([](SaveFile& file) { file.discard_journal(); });
     unsaved = records.with_file([](SaveFile& file) { return file.has_unsaved_work(); });
+    terrain->report_notices();
     scene = origin.scene;
     generator = origin.generator;
     terrain->set_source(*source, generator && generator->stores_every_chunk);
@@ -188,7 +189,8 @@ Result<> World::State::write(const Records::Write& how, bool saves) {
                 "a world with a source of its own can be saved only if it is made with a CustomGenerator");
         store();
         if (saves) terrain->reduce_all();
-        if (saves || terrain->records().wants_journal()) terrain->write(how);
+        unsaved = terrain->generated_unsaved.exchange(false) || unsaved;
+        if (saves || terrain->records().wants_journal()) terrain->write(how, saves);
         unsaved = unsaved && !saves;
         return {};
     });
@@ -270,7 +272,7 @@ World::~World() {
 }
 
 bool World::unsaved() const {
-    return state_->unsaved || state_->materials_changed ||
+    return state_->unsaved || state_->terrain->generated_unsaved || state_->materials_changed ||
            state_->scene.models.version() != state_->stored_models->version();
 }
 

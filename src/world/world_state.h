@@ -64,6 +64,7 @@ public:
     Snapshot posed_models;
     std::pair<std::shared_ptr<const void>, int> posed_for;  // The models' version, and the frame.
 
+    std::uint64_t commits = 0;
     Step last_step;
     std::map<std::string, std::string> last_named_data;
 

@@ -42,7 +42,7 @@ int reopen(const std::filesystem::path& path, bool read_only) {
 class Faults : public testing::Test {
 protected:
     Faults() {
-        World world = World::create(scene_of({})).value();
+        World world = World::create(Scene()).value();
         EXPECT_TRUE(mark(world, 1) && world.save_as(path));
         original = folder.read("w.karst");
     }
@@ -121,7 +121,7 @@ TEST_F(Faults, SavingOverAnotherWorldLeavesTheOneOrTheOther) {
         SCOPED_TRACE(call);
         restore();
         FaultyDisk disk;
-        World world = World::create(scene_of({})).value();
+        World world = World::create(Scene()).value();
         ASSERT_TRUE(mark(world, 2));
         disk.fail_at(call, false);
         const bool saved = world.save_as(path, {.replace = true}).has_value();
@@ -142,7 +142,7 @@ TEST_F(Faults, AFullDiskOrAReadOnlyFileIsReportedAndLosesNothing) {
         disk.full = full;
         ASSERT_TRUE(mark(world, 2));
         world.update({.time = std::chrono::hours(1)});
-        EXPECT_EQ(world.take_problems().size(), full ? 1 : 0);
+        EXPECT_NE(world.take_problems().at(0).message.find(full ? "full" : "not survive"), std::string::npos);
         EXPECT_TRUE(fails_with(world.save(), full ? "w.karst: cannot write: the disk is full" : "read-only"));
         EXPECT_TRUE(world.unsaved());
         EXPECT_EQ(folder.read("w.karst"), original);
@@ -150,6 +150,13 @@ TEST_F(Faults, AFullDiskOrAReadOnlyFileIsReportedAndLosesNothing) {
         ASSERT_TRUE(ok(world.save()));
         EXPECT_EQ(reopen(path, true), 2);
     }
+}
+
+TEST_F(Faults, AReadOnlyFileIsNotReplaced) {
+    FaultyDisk disk;
+    disk.read_only = true;
+    EXPECT_TRUE(fails_with(World::create(Scene())->save_as(path, {.replace = true}), "read-only"));
+    EXPECT_EQ(folder.read("w.karst"), original);
 }
 
 /// Tells `pipe` the number of each commit that it has saved, until it is killed.
@@ -184,6 +191,30 @@ TEST_F(Faults, KillsAtRandomMomentsLoseNoSave) {
         close(ends[0]);
         committed = std::max(acknowledged, first) + 2;
         expect_sound();
+    }
+}
+
+TEST_F(Faults, WritersThatComeAndGoNeverOverlap) {
+    const auto take_turns = [&] {
+        for (int turns = 0; turns < 100;) {
+            const Result<World> world = World::open(path);
+            if (!world) continue;
+            ++turns;
+            if (!create_directory(folder / "held") || !exists(folder / "w.karst-work")) _exit(1);
+            std::this_thread::yield();
+            remove(folder / "held");
+        }
+        _exit(0);
+    };
+    std::array<pid_t, 4> children{};
+    for (pid_t& child : children) {
+        child = fork();
+        if (child == 0) take_turns();
+    }
+    for (const pid_t child : children) {
+        int status = -1;
+        waitpid(child, &status, 0);
+        EXPECT_EQ(status, 0);
     }
 }
 

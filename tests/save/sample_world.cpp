@@ -58,7 +58,7 @@ World make_sample_world() {
     Edit edit = world.edit();
     EXPECT_TRUE(edit.add(block({{20, 0, 20}, {23, 100, 23}}, lamp)) && edit.carve(ball({-30, 0, 30}, 9)));
     edit.set_data("player", std::string("a\0b", 3));
-    edit.set_data_at({-1, 2, -3}, "chest");
+    EXPECT_TRUE(edit.set_data_at({-1, 2, -3}, "chest"));
     EXPECT_TRUE(world.commit(edit));
 
     Models& models = world.models();

@@ -83,6 +83,61 @@ TEST_F(Saves, UnsavedWorkIsRecoveredDiscardedOrSavedElsewhere) {
     EXPECT_TRUE(exists(folder / (name + "-work.old")));
 }
 
+TEST_F(Saves, ADamagedJournalIsReportedAndSpoilsNothing) {
+    save_two_marks();
+    const auto leave_work = [&] {
+        World world = World::open(path).value();
+        for (const int x : {5, 133}) add(world, block(Box::cube({x, 5, 5}, 1), clay));
+    };
+    leave_work();
+    save::Database(save::with_suffix(path, "-work"), false, "")
+        .run("UPDATE records SET data = zeroblob(9) WHERE kind = 0 AND x = 2");
+    {
+        World world = World::open(path).value();
+        EXPECT_NE(world.take_problems().at(0).message.find("the chunk at 128,0,0"), std::string::npos);
+        EXPECT_EQ((std::array{read(world, {5, 5, 5}), read(world, {133, 5, 5})}), (std::array{clay, gold}));
+        ASSERT_TRUE(ok(world.save()));
+    }
+    EXPECT_TRUE(check_save(path).value().damage.empty());
+    folder.write(name + "-work", std::string(5000, 'x'));
+    EXPECT_NE(World::open(path)->take_problems().at(0).message.find("-work.old"), std::string::npos);
+}
+
+TEST_F(Saves, AWorldWhoseFileWasDeletedIsSavedUnderItsNameAgain) {
+    save_two_marks();
+    World world = World::open(path).value();
+    add(world, block(Box::cube({5, 5, 5}, 1), clay));
+    ASSERT_TRUE(ok(world.flush()));
+    remove(path);
+    EXPECT_TRUE(fails_with(world.save(), "moved or deleted"));
+    ASSERT_TRUE(ok(world.save_as(path)));
+    World again = World::open(path, {.read_only = true}).value();
+    EXPECT_EQ((std::array{read(again, {5, 5, 5}), read(again, {133, 5, 5})}), (std::array{clay, gold}));
+}
+
+TEST_F(Saves, ALostPageCostsOnlyTheRecordsOnIt) {
+    constexpr int count = 12;
+    constexpr std::size_t page = 4096;
+    {
+        World world = World::create(scene_of(field::plane(0))).value();
+        Edit edit = world.edit();
+        Random random(1);
+        for (int i = 0; i < count; ++i) {
+            std::string bytes(3000 + 500 * i, ' ');
+            for (char& c : bytes) c = static_cast<char>(random.integer(0, 256));
+            edit.set_data(std::to_string(i), bytes);
+        }
+        ASSERT_TRUE(world.commit(edit) && world.save_as(path));
+    }
+    const std::string sound = folder.read(name);
+    for (std::size_t start = page; start < sound.size(); start += page) {
+        SCOPED_TRACE(start / page);
+        folder.write(name, std::string(sound).replace(start, page, page, '\0'));
+        ASSERT_TRUE(ok(repair_save(path)));
+        EXPECT_GE(World::open(path, {.read_only = true}).value().data_keys().value().size(), count - 4);
+    }
+}
+
 TEST_F(Saves, RefuseASecondWriter) {
     save_two_marks();
     World first = World::open(path).value();
@@ -226,8 +281,10 @@ TEST_F(Saves, CanStoreEveryChunk) {
     };
     {
         World world = World::create(generator, {}).value();
-        visit(world);
         ASSERT_TRUE(ok(world.save_as(path)));
+        visit(world);
+        EXPECT_TRUE(world.unsaved());
+        ASSERT_TRUE(ok(world.save()));
     }
     made = 0;
     for (const OpenOptions& options : {OpenOptions{.generator = generator}, OpenOptions{.read_only = true}}) {

@@ -56,6 +56,22 @@ TEST_F(EditScript, AnErrorDropsOnlyWhatWasNotCommitted) {
     EXPECT_TRUE(fails_with(run("return scene{}"), "an edit script returns nothing"));
 }
 
+TEST_F(EditScript, TakesMaterialsByNameAndMovesModels) {
+    ASSERT_TRUE(ok(run(R"(
+        assert(world:paint(box(2, 2, 2), "gold").added.gold == 4)
+        assert(not next(world:carve(box(2, 2, 2), { only = {} }).removed))
+        local pebble = model(sphere(2))
+        local kept = world:place{ model = pebble, name = "kept", scale = 2 }
+        world:remove(world:place{ model = pebble })
+        world:move(kept, { position = {1, 2, 3} })
+        local all = world:instances()
+        assert(#all == 1 and all[1].id == kept and all[1].name == "kept" and all[1].position[3] == 3)
+    )")));
+    EXPECT_EQ(world.models().instances().begin()->second.pose.scale.x, 2);
+    EXPECT_TRUE(fails_with(run("world:set(0, 0, 0, 'glod')"), "did you mean 'gold'"));
+    EXPECT_TRUE(fails_with(run("world:move(99, {})"), "no instance number 99"));
+}
+
 TEST_F(EditScript, ScenesPlaceModels) {
     folder.write("a.vox", VoxBuilder().model({2, 2, 2}, {{0, 0, 0, 7}}).bytes());
     folder.write("s.lua", R"(

@@ -72,7 +72,7 @@ TEST(Script, AMistakeGivesFileLineAndCause) {
         {"sphere(1, 2)", "argument 2 of sphere must be left out"},
         {"sphre(1)", "unknown name 'sphre'; did you mean 'sphere'?"},
         {"sphere(1):tranlsate(1, 2, 3)", "unknown method of a shape 'tranlsate'; did you mean 'translate'?"},
-        {"sphere(1):as('red')", "argument 1 of as must be a material, but is 'red'"},
+        {"sphere(1):as('red')", "unknown material 'red'"},
         {"material{colour = '#ffffff'}", "unknown key 'colour' in material; did you mean 'color'?"},
         {"material{color = 'red'}", "material.color must be a colour"},
         {"scene{camera = {fvo = 3}}", "unknown key 'fvo' in scene.camera; did you mean 'fov'?"},

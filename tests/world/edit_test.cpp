@@ -60,6 +60,27 @@ TEST(Edits, OverlappingOnesMergeOnlyWhatTheyChanged) {
     EXPECT_TRUE(fails_with(ground().commit(first), "not of this world"));
 }
 
+TEST(Edits, AnOpenEditSeesLaterCommits) {
+    World world = ground();
+    Edit edit = world.edit();
+    ASSERT_TRUE(edit.set({1, 0, 0}, gold));
+    add(world, block(Box::cube({}, 1), clay));
+    EXPECT_EQ(edit.carve(block(Box::cube({}, 1))).value().removed.at(clay), 1);
+    ASSERT_TRUE(world.commit(edit));
+    EXPECT_EQ((std::array{read(world, {0, 0, 0}), read(world, {1, 0, 0})}), (std::array{air, gold}));
+    EXPECT_TRUE(fails_with(edit.add(ball({2e9, 0, 0}, 5)), "outside the world"));
+}
+
+TEST(Edits, ANewDistanceDoesNotTakeBackAnothersPaint) {
+    World world = World::create(scene_of(field::plane(0), true)).value();
+    Edit painting = world.edit();
+    Edit digging = world.edit();
+    ASSERT_TRUE(painting.paint(block(Box::cube({3, -3, 0}, 1)), gold) && digging.carve(ball({0, -2, 0}, 3)));
+    ASSERT_TRUE(world.commit(painting) && world.commit(digging));
+    EXPECT_EQ(read(world, {3, -3, 0}), gold);
+    EXPECT_TRUE(fails_with(ground().import_commit(world.export_commit().value()), "smooth"));
+}
+
 TEST(Edits, ABallIsExactlyItsShape) {
     Random random(1);
     for (int round = 0; round < 40; ++round) {
@@ -80,7 +101,8 @@ TEST(Edits, ABallIsExactlyItsShape) {
 }
 
 TEST(Edits, ManyMaterialsShareASection) {
-    World world = ground();
+    EXPECT_TRUE(fails_with(ground().edit().add(ball({}, 2, 99)), "no material with id 99"));
+    World world = World::create(Scene()).value();
     Edit edit = world.edit();
     Random random(1);
     Volume expected;
@@ -182,7 +204,7 @@ TEST(Edits, DataByPositionIsUndoneAndDataByKeyIsNot) {
     World world = ground();
     Edit edit = world.edit();
     edit.set_data("player", "here");
-    edit.set_data_at({-1, 0, 0}, "chest");
+    ASSERT_TRUE(edit.set_data_at({-1, 0, 0}, "chest"));
     ASSERT_TRUE(world.commit(edit));
     EXPECT_EQ(world.data_in(Box::cube({-1, 0, 0}, 1)).value().at({-1, 0, 0}), "chest");
     ASSERT_TRUE(world.undo().value());
@@ -201,7 +223,7 @@ TEST(Edits, AnotherWorldAppliesAnExportedCommit) {
     add(receiver, block(Box::cube({15, 15, 15}, 1), gold));
     Edit edit = sender.edit();
     ASSERT_TRUE(edit.add(ball({}, 5, sender.add_material({.name = "brick"}).value())));
-    edit.set_data_at({1, 2, 3}, "sign");
+    ASSERT_TRUE(edit.set_data_at({1, 2, 3}, "sign"));
     ASSERT_TRUE(sender.commit(edit));
     std::vector<std::uint8_t> bytes = sender.export_commit().value();
     ASSERT_TRUE(ok(receiver.import_commit(bytes)));

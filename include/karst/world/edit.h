@@ -51,9 +51,9 @@ struct FloodOptions {
 /// A buffer of changes, from `World::edit`, which nothing else sees until `World::commit`. It reaches
 /// anywhere, loaded or not. It belongs to its world's thread, and must not be used once the world is closed.
 ///
-/// A call that fails changes nothing. It fails on a value out of range, on a chunk that cannot be read, and
-/// on a shape or box with no end or that meets more than 32,768 chunks (4,096 where distances are worked
-/// out).
+/// A call that fails changes nothing. It fails on a value out of range, on an unknown material, on a chunk
+/// that cannot be read, and on a shape or box with no end or that meets more than 32,768 chunks (4,096 where
+/// distances are worked out).
 class Edit {
 public:
     Edit(Edit&&) noexcept;
@@ -94,7 +94,7 @@ public:
     /// The host's own bytes, saved with the voxels. Empty ones remove the entry. Undo leaves these alone...
     void set_data(std::string key, std::string bytes);
     /// ...but takes these back. They stay when their voxel changes.
-    void set_data_at(VoxelPos p, std::string bytes);
+    [[nodiscard]] Result<> set_data_at(VoxelPos p, std::string bytes);
 
 private:
     friend class World;
