@@ -58,7 +58,10 @@ OptionGroup picture_options(RenderOptions& o) {
                  [&](Text text) { o.output = text; }},
                 {"--size", "WxH", "Default: 1280x720", [&](Text text) { o.path.size = parse_size(text); }},
                 {"--samples", "N", "Paths for each pixel. Default: 64",
-                 [&](Text text) { o.path.samples = static_cast<int>(parse_integer(text, 1, 1 << 20)); }},
+                 [&](Text text) {
+                     o.path.samples = static_cast<int>(parse_integer(text, 1, 1 << 20));
+                     o.samples_given = true;
+                 }},
                 {"--exposure", "STOPS", "Each stop doubles the brightness of a PNG",
                  set_number(o.exposure, -30, 30)},
                 {"--denoise", "", "Smooth the noise. The default for PNG", set_to(o.denoise, true)},
@@ -71,10 +74,33 @@ OptionGroup picture_options(RenderOptions& o) {
                  set_to(o.path.ground, true)},
                 {"--pass", "NAME", "color (default), depth, normal or albedo",
                  [&](Text text) { o.pass = parse_pass(text); }},
-                {"--device", "NAME", "auto (default), cpu or gpu. The GPU draws depth, normal and albedo",
+                {"--device", "NAME", "auto (default), cpu or gpu, which may be a software Vulkan driver",
                  [&](Text text) { o.device = static_cast<Device>(parse_choice(text, "auto|cpu|gpu")); }},
-                {"--renderer", "NAME", "path (default)",
-                 [](Text text) { static_cast<void>(parse_choice(text, "path")); }},
+                {"--renderer", "NAME", "path (default), or traced for real-time lighting on the GPU",
+                 [&](Text text) { o.traced = parse_choice(text, "path|traced") == 1; }},
+            }};
+}
+
+OptionGroup real_time_options(RealTimeOptions& o) {
+    constexpr const char* views =
+        "none|levels|steps|normals|albedo|occlusion|history|sun|emitters|bounces|reflections";
+    return {"With --renderer traced",
+            {
+                {"--frames", "N", "Frames to draw before the picture is taken. Default: 32",
+                 [&](Text text) { o.frames = static_cast<int>(parse_integer(text, 1, 1 << 20)); }},
+                {"--quality", "NAME", "low, medium or high (default)",
+                 [&](Text text) { o.quality = parse_choice(text, "low|medium|high"); }},
+                {"--render-scale", "SHARE", "Trace at this share of the size, from 0.125 to 1, and upscale",
+                 set_number(o.scale, 0.125, 1)},
+                {"--bloom", "SHARE", "The share of light that spreads as glare in a PNG. Default: 0.03",
+                 set_number(o.bloom, 0, 1)},
+                {"--auto-exposure", "", "Let the eye adapt a PNG, by 2 stops down to 3 up",
+                 set_to(o.auto_exposure, true)},
+                {"--no-foliage", "", "Leave out grass and flowers", set_to(o.no_foliage, true)},
+                {"--debug-view", "NAME",
+                 "levels, steps, normals, albedo, occlusion, history, sun, emitters, bounces or reflections",
+                 [&](Text text) { o.view = parse_choice(text, views); }},
+                {"--timings", "", "Print the time of each pass of the last frame", set_to(o.timings, true)},
             }};
 }
 
@@ -139,8 +165,9 @@ OptionGroup material_options(std::vector<MaterialChange>& changes) {
 }  // namespace
 
 std::vector<OptionGroup> render_options(RenderOptions& options) {
-    return {input_options(options.input), picture_options(options), camera_options(options.view),
-            light_options(options.light), material_options(options.material_changes)};
+    return {input_options(options.input),         picture_options(options),
+            real_time_options(options.real_time), camera_options(options.view),
+            light_options(options.light),         material_options(options.material_changes)};
 }
 
 void check_together(const RenderOptions& o) {
@@ -156,8 +183,18 @@ void check_together(const RenderOptions& o) {
            "--environment-yaw needs --environment");
     refuse(o.light.sky_radiance && !o.light.environment.empty(), "--sky cannot go with --environment");
     refuse(o.light.no_sun && o.light.sun_irradiance, "--no-sun cannot go with --sun-light");
-    refuse(o.device == Device::gpu && !o.pass,
-           "the path tracer runs on the CPU; --device gpu needs --pass depth, normal or albedo");
+    const RealTimeOptions& r = o.real_time;
+    refuse(!o.traced && (r.quality || r.view || r.scale || r.bloom || r.auto_exposure || r.timings),
+           "--quality, --render-scale, --bloom, --auto-exposure, --debug-view and --timings need --renderer "
+           "traced");
+    refuse(r.view && o.pass, "--debug-view cannot go with --pass");
+    if (o.pass) return;
+    const bool on_gpu = o.traced || o.device == Device::gpu;
+    refuse(o.traced && o.device == Device::cpu,
+           "--renderer traced needs a Vulkan device; --renderer path runs on the CPU");
+    refuse(on_gpu && o.path.ground, "--ground needs the path tracer on the CPU");
+    refuse(!o.traced && on_gpu && o.denoise == true, "--denoise needs the path tracer on the CPU");
+    refuse(o.traced && o.view.aperture > 0.0, "--aperture needs --renderer path");
 }
 
 }  // namespace karst::app

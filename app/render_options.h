@@ -11,6 +11,13 @@ namespace karst::app {
 
 enum class Device : std::uint8_t { automatic, cpu, gpu };
 
+/// These mirror `RenderSettings`, which a build without Vulkan lacks.
+struct RealTimeOptions {
+    std::optional<int> frames, quality, view;
+    std::optional<float> scale, bloom;
+    bool no_foliage = false, auto_exposure = false, timings = false;
+};
+
 struct ViewOptions {
     std::optional<double> fov_deg, aperture, focus_distance;
     bool orthographic = false;
@@ -36,7 +43,10 @@ struct RenderOptions {
     ViewOptions view;
     LightOptions light;
     std::vector<MaterialChange> material_changes;
+    bool traced = false;
     PathOptions path;
+    bool samples_given = false;
+    RealTimeOptions real_time;
     std::optional<SurfacePass> pass;  ///< Nothing for colour.
     Device device = Device::automatic;
     std::optional<bool> denoise;

@@ -63,13 +63,11 @@ Subject load_subject(const RenderOptions& options, JobSystem* jobs) {
     const Camera camera =
         make_camera(options, input, framed ? with_model_corners(volume, voxels) : volume, voxels);
     const bool all_at_hand = !streamed && voxels.model_count() == 0;
-    Subject subject{
-        voxels,
-        changed_materials(input.scene.materials, all_at_hand ? &volume : nullptr, options.material_changes),
-        camera,
-        make_lighting(options.light, input, camera),
-        input.scene.exposure + options.exposure,
-        jobs};
+    Subject subject{voxels, input.scene, camera, jobs};
+    subject.scene.materials =
+        changed_materials(input.scene.materials, all_at_hand ? &volume : nullptr, options.material_changes);
+    subject.scene.lighting = make_lighting(options.light, input, camera);
+    subject.scene.exposure += options.exposure;
     if (streamed && input.world)
         subject.voxels =
             load_around(*input.world, {camera.eye, options.view.view_distance}, options.input.frame);

@@ -7,10 +7,8 @@ namespace karst::app {
 /// What every kind of picture is made from.
 struct Subject {
     Snapshot voxels;
-    MaterialTable materials;
+    Scene scene;  ///< With the materials, light and exposure that the options ask for.
     Camera camera;
-    Lighting lighting;
-    float exposure;
     JobSystem* jobs;
 };
 

@@ -27,3 +27,24 @@ function(karst_module name)
     target_link_libraries(karst_all INTERFACE karst_${name})
     karst_configure(karst_${name})
 endfunction()
+
+# karst_shaders(TARGET FOLDER FILE...) compiles each shader, such as sun.comp, into a header "gpu/spirv/sun.comp.h"
+# that defines an array of words, karst::gpu::sun_comp.
+function(karst_shaders target folder)
+    set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
+    target_include_directories(${target} PRIVATE ${generated})
+    foreach(shader ${ARGN})
+        set(words ${generated}/gpu/spirv/${shader}.inc)
+        string(REPLACE "." "_" name ${shader})
+        file(CONFIGURE OUTPUT ${generated}/gpu/spirv/${shader}.h CONTENT
+             "// NOLINTBEGIN\nnamespace karst::gpu {\nconstexpr unsigned ${name}[] = {\n#include \"${shader}.inc\"\n};\n}\n// NOLINTEND\n")
+        add_custom_command(OUTPUT ${words}
+            COMMAND Vulkan::glslc --target-env=vulkan1.3 -O $<$<BOOL:${KARST_STRICT}>:-Werror> -mfmt=num
+                    -I ${PROJECT_SOURCE_DIR}/src -MD -MF ${words}.d
+                    -o ${words} ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/${shader}
+            DEPENDS ${folder}/${shader}
+            DEPFILE ${words}.d
+            COMMAND_EXPAND_LISTS VERBATIM)
+        target_sources(${target} PRIVATE ${words})
+    endforeach()
+endfunction()

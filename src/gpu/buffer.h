@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <span>
 
 #include "gpu/context.h"
@@ -10,13 +11,23 @@ namespace karst::gpu {
 /// A buffer with memory of its own, which can be copied to and from. The context must outlive it.
 class Buffer {
 public:
-    enum class Place : std::uint8_t { device, host };
+    enum class Kind : std::uint8_t {
+        staging,  ///< On the host. The others are on the device.
+        uniform,
+        storage,  ///< Also for indirect commands.
+        bytes,    ///< A texel buffer, as are the rest.
+        words,
+        quads,  ///< Of words.
+    };
 
-    Buffer(const Context& context, VkDeviceSize size, Place place, VkBufferUsageFlags usage = 0);
+    Buffer(const Context& context, VkDeviceSize size, Kind kind);
 
     [[nodiscard]] VkBuffer handle() const { return buffer_.get(); }
+    [[nodiscard]] const VkBufferView& texels() const { return texels_.get(); }
+    [[nodiscard]] VkDeviceSize size() const { return size_; }
+    [[nodiscard]] VkDescriptorType descriptor_type() const;
 
-    /// The contents of a buffer on the host.
+    /// The contents of a staging buffer.
     template <class T>
     [[nodiscard]] std::span<T> mapped() const {
         return {static_cast<T*>(mapped_), size_ / sizeof(T)};
@@ -25,15 +36,16 @@ public:
 private:
     Owned<VkDeviceMemory> memory_;
     Owned<VkBuffer> buffer_;
+    Owned<VkBufferView> texels_;
     VkDeviceSize size_;
+    Kind kind_;
     void* mapped_ = nullptr;
 };
 
-/// Records a copy from the start of `from`.
-void copy(VkCommandBuffer commands, const Buffer& from, const Buffer& to, VkDeviceSize size,
-          VkDeviceSize to_offset = 0);
+using SharedBuffer = std::shared_ptr<const Buffer>;
 
-/// A buffer on the device that holds `bytes`, which are not empty.
-[[nodiscard]] Buffer upload(Context& context, std::span<const std::byte> bytes, VkBufferUsageFlags usage);
+[[nodiscard]] inline SharedBuffer make_buffer(const Context& context, VkDeviceSize size, Buffer::Kind kind) {
+    return std::make_shared<Buffer>(context, size, kind);
+}
 
 }  // namespace karst::gpu

@@ -12,15 +12,15 @@ public:
     explicit Context(GpuOptions options);
 
     [[nodiscard]] VkDevice device() const { return device_.get(); }
+    [[nodiscard]] VkQueue queue() const { return queue_; }
+    [[nodiscard]] const Instance::Choice& chosen() const { return chosen_; }
     [[nodiscard]] const std::string& name() const { return name_; }
     [[nodiscard]] const VkPhysicalDeviceLimits& limits() const { return chosen_.properties.limits; }
 
-    /// One of the `allowed` memory types that has the `needed` properties and, if it can, the `liked` ones.
-    [[nodiscard]] std::uint32_t memory_type(std::uint32_t allowed, VkMemoryPropertyFlags needed,
-                                            VkMemoryPropertyFlags liked) const;
-
-    /// Records commands, runs them and waits. The host and later commands see all that they wrote.
-    void run(const std::function<void(VkCommandBuffer)>& record);
+    /// Memory that has the `needed` properties and, if it can, the `liked` ones.
+    [[nodiscard]] Owned<VkDeviceMemory> allocate(const VkMemoryRequirements& needs,
+                                                 VkMemoryPropertyFlags needed,
+                                                 VkMemoryPropertyFlags liked) const;
 
 private:
     Instance instance_;
@@ -28,11 +28,6 @@ private:
     std::string name_;
     Owned<VkDevice> device_;
     VkQueue queue_ = VK_NULL_HANDLE;
-    Owned<VkCommandPool> pool_;
-    VkCommandBuffer commands_ = VK_NULL_HANDLE;
 };
-
-/// Makes all earlier writes visible to all later commands, and to the host.
-void full_barrier(VkCommandBuffer commands);
 
 }  // namespace karst::gpu

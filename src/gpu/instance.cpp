@@ -78,10 +78,12 @@ Instance::Choice Instance::best_device() const {
         if (best && rank <= rank_of(best->properties.deviceType)) continue;
         const auto families =
             list_of<VkQueueFamilyProperties>(vkGetPhysicalDeviceQueueFamilyProperties, device);
-        const auto family = std::ranges::find_if(
-            families, [](const auto& f) { return (f.queueFlags & VK_QUEUE_COMPUTE_BIT) != 0; });
+        constexpr VkQueueFlags needed = VK_QUEUE_COMPUTE_BIT | VK_QUEUE_GRAPHICS_BIT;
+        const auto family =
+            std::ranges::find_if(families, [](const auto& f) { return (f.queueFlags & needed) == needed; });
         if (family != families.end())
-            best = {device, static_cast<std::uint32_t>(family - families.begin()), properties};
+            best = {device, static_cast<std::uint32_t>(family - families.begin()), properties,
+                    family->timestampValidBits};
     }
     if (!best) throw Failure("no device has a driver for Vulkan 1.3");
     return *best;

@@ -16,6 +16,7 @@ public:
         VkPhysicalDevice device;
         std::uint32_t queue_family;
         VkPhysicalDeviceProperties properties;
+        std::uint32_t timestamp_bits;  ///< 0 if the queue has no clock.
     };
     [[nodiscard]] Choice best_device() const;
 

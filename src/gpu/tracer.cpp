@@ -1,9 +1,10 @@
 // The host starts each ray, which takes doubles, and the shader walks it.
 #include "karst/gpu/tracer.h"
 
-#include "gpu/buffer.h"
-#include "gpu/compute_pass.h"
+#include "gpu/pass_runner.h"
+#include "gpu/shaders/frame_data.h"
 #include "gpu/shaders/walk_data.h"
+#include "gpu/spirv/trace_rays.comp.h"
 #include "trace/model_layer.h"
 #include "trace/walk.h"
 
@@ -13,11 +14,6 @@ using gpu::Buffer;
 using gpu::WalkState;
 
 namespace {
-
-// NOLINTNEXTLINE(modernize-avoid-c-arrays): the included words give its length.
-constexpr std::uint32_t trace_rays_spirv[] = {
-#include "trace_rays.spv.inc"
-};
 
 constexpr std::size_t walks_per_batch = std::size_t{1} << 18;
 
@@ -36,10 +32,15 @@ WalkState state_of(const Walk& walk, MaterialId medium, std::size_t ray) {
             .ray = static_cast<int>(ray)};
 }
 
-Buffer upload_trees(gpu::Context& context, const Forest& forest) {
+gpu::SharedBuffer upload_trees(gpu::Commands& commands, const Forest& forest) {
     std::unique_lock<std::mutex> lock;
     if (forest.pool_mutex != nullptr) lock = std::unique_lock(*forest.pool_mutex);
-    return gpu::upload(context, std::as_bytes(forest.words), VK_BUFFER_USAGE_UNIFORM_TEXEL_BUFFER_BIT);
+    gpu::SharedBuffer trees =
+        gpu::make_buffer(commands.context(), forest.words.size_bytes(), Buffer::Kind::words);
+    commands.begin();
+    commands.upload(trees, 0, std::as_bytes(forest.words));
+    commands.submit();
+    return trees;
 }
 
 Hit hit_of(const Forest& forest, const WalkState& state) {
@@ -54,34 +55,31 @@ struct GpuTracer::State {
     State(std::shared_ptr<gpu::Context> device, Snapshot voxels)
         : context(std::move(device)),
           snapshot(std::move(voxels)),
-          trees(upload_trees(*context, snapshot.forest())),
-          texels(gpu::create(context->device(), vkCreateBufferView, vkDestroyBufferView,
-                             {.sType = VK_STRUCTURE_TYPE_BUFFER_VIEW_CREATE_INFO,
-                              .buffer = trees.handle(),
-                              .format = VK_FORMAT_R32_SINT,
-                              .range = VK_WHOLE_SIZE},
-                             "view the trees")),
-          walks(*context, walks_per_batch * sizeof(WalkState), Buffer::Place::device,
-                VK_BUFFER_USAGE_STORAGE_BUFFER_BIT),
-          staging(*context, walks_per_batch * sizeof(WalkState), Buffer::Place::host),
-          pass(*context, trace_rays_spirv, {texels.get(), walks.handle()}, sizeof(gpu::WalkConstants)) {}
-
-    /// Runs the shader once on the first `count` walks of `staging`.
-    void advance(int count) const {
-        const gpu::WalkConstants constants{snapshot.forest().grid, snapshot.forest().grid_shift,
-                                           snapshot.forest().cell_shift, count};
-        context->run([&](VkCommandBuffer commands) {
-            gpu::copy(commands, staging, walks, count * sizeof(WalkState));
-            gpu::full_barrier(commands);
-            pass.dispatch(commands, (count + gpu::walks_per_group - 1) / gpu::walks_per_group, &constants);
-            gpu::full_barrier(commands);
-            gpu::copy(commands, walks, staging, count * sizeof(WalkState));
-        });
+          walks(gpu::make_buffer(*context, walks_per_batch * sizeof(WalkState), Buffer::Kind::storage)),
+          staging(gpu::make_buffer(*context, walks->size(), Buffer::Kind::staging)),
+          commands(*context) {
+        runner.bind(0, upload_trees(commands, snapshot.forest()));
+        runner.bind(1, walks);
     }
 
-    void trace_batch(std::span<const Ray> rays, std::span<Hit> hits) const {
+    /// Runs the shader once on the first `count` walks of `staging`.
+    void advance(int count) {
         const Forest& forest = snapshot.forest();
-        const std::span<WalkState> states = staging.mapped<WalkState>();
+        const int groups = (count + gpu::walks_per_group - 1) / gpu::walks_per_group;
+        commands.begin();
+        commands.copy(staging, walks, count * sizeof(WalkState));
+        runner.begin(commands);
+        runner.run(pass, {groups * gpu::group_side, 1},
+                   {forest.grid, forest.grid_shift, forest.cell_shift, count});
+        commands.barrier();
+        commands.copy(walks, staging, count * sizeof(WalkState));
+        commands.submit();
+        commands.wait();
+    }
+
+    void trace_batch(std::span<const Ray> rays, std::span<Hit> hits) {
+        const Forest& forest = snapshot.forest();
+        const std::span<WalkState> states = staging->mapped<WalkState>();
         int going = 0;
         for (std::size_t i = 0; i < rays.size(); ++i) {
             const std::optional<Walk> walk = begin_walk(forest, rays[i]);
@@ -108,10 +106,10 @@ struct GpuTracer::State {
 
     std::shared_ptr<gpu::Context> context;
     Snapshot snapshot;
-    Buffer trees;
-    gpu::Owned<VkBufferView> texels;
-    Buffer walks, staging;
-    gpu::ComputePass pass;
+    gpu::SharedBuffer walks, staging;
+    gpu::Pass pass{"rays", gpu::trace_rays_comp, {0}, {1}};
+    gpu::PassRunner runner;
+    gpu::Commands commands;
 };
 
 Result<GpuTracer> GpuTracer::create(const GpuDevice& device, const Snapshot& snapshot) {

@@ -7,7 +7,7 @@ std::string cause_of(VkResult result) {
     switch (result) {
         case VK_ERROR_OUT_OF_HOST_MEMORY: return "out of memory";
         case VK_ERROR_OUT_OF_DEVICE_MEMORY: return "out of GPU memory";
-        case VK_ERROR_DEVICE_LOST: return "the GPU stopped responding";
+        case VK_ERROR_DEVICE_LOST: return "the GPU stopped responding, and must be opened again";
         case VK_ERROR_LAYER_NOT_PRESENT: return "the validation layer is not installed";
         case VK_ERROR_INCOMPATIBLE_DRIVER:
             return "no driver is installed (on Debian, try mesa-vulkan-drivers)";
@@ -18,7 +18,11 @@ std::string cause_of(VkResult result) {
 }  // namespace
 
 void check(VkResult result, const char* action) {
-    if (result < VK_SUCCESS) throw Failure(fmt::format("Vulkan could not {}: {}", action, cause_of(result)));
+    if (result >= VK_SUCCESS) return;
+    const std::string message = fmt::format("Vulkan could not {}: {}", action, cause_of(result));
+    if (result == VK_ERROR_OUT_OF_DEVICE_MEMORY || result == VK_ERROR_OUT_OF_HOST_MEMORY)
+        throw OutOfMemory(message);
+    throw Failure(message);
 }
 
 }  // namespace karst::gpu

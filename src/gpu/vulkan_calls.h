@@ -17,6 +17,10 @@ struct Failure : std::runtime_error {
     using std::runtime_error::runtime_error;
 };
 
+struct OutOfMemory : Failure {
+    using Failure::Failure;
+};
+
 /// `action` completes "Vulkan could not ...".
 void check(VkResult result, const char* action);
 
@@ -25,7 +29,7 @@ auto guarded(Work work) -> decltype(work()) {
     try {
         return work();
     } catch (const Failure& failure) {
-        return fail("{}", failure.what());
+        return fail("{}; the CPU path tracer still works", failure.what());
     }
 }
 

@@ -3,10 +3,19 @@
 #include <glm/common.hpp>
 #include <glm/exponential.hpp>
 
+#include "render/shading/pattern.h"
+#include "trace/model_layer.h"
+
 namespace karst {
 namespace {
 
-Optics optics_of(const Material& m) {
+Optics optics_of(const Material& m, const Textures& textures) {
+    std::array<const Image*, 6> pictures{};
+    for (int face = 0; face < 6; ++face) {
+        const auto found = m.textures[face].empty() ? textures.end() : textures.find(m.textures[face]);
+        if (found != textures.end() && found->second && !found->second->pixels().empty())
+            pictures[face] = found->second.get();
+    }
     constexpr float darkest_tint = 1e-3f;
     const bool translucent = m.opacity == Opacity::translucent;
     const glm::vec3 absorption = -glm::log(glm::max(m.color, darkest_tint)) / m.tint_depth;
@@ -18,28 +27,52 @@ Optics optics_of(const Material& m) {
             .transmission = translucent ? m.transmission : 0,
             .ior = m.ior,
             .cloudiness = m.cloudiness,
-            .translucent = translucent};
+            .translucent = translucent,
+            .textures = pictures,
+            .texture_size = m.texture_size,
+            .variation = m.variation,
+            .foliage = m.foliage,
+            .patterned = m.variation > 0 || pictures != std::array<const Image*, 6>{}};
 }
 
 }  // namespace
 
-OpticsTable::Table OpticsTable::add(const MaterialTable& materials) {
+OpticsTable::Table OpticsTable::add(const MaterialTable& materials, const Textures& textures) {
     const Table table{optics_.size(), materials.size()};
     for (std::size_t id = 0; id < materials.size(); ++id) {
-        optics_.push_back(optics_of(materials[static_cast<MaterialId>(id)]));
+        optics_.push_back(optics_of(materials[static_cast<MaterialId>(id)], textures));
     }
-    optics_.push_back(optics_of({}));
+    optics_.push_back(optics_of({}, textures));
     return table;
 }
 
-OpticsTable::OpticsTable(const MaterialTable& materials, const Snapshot& voxels) {
-    tables_.push_back(add(materials));
+OpticsTable::OpticsTable(const MaterialTable& materials, const Textures& textures, const Snapshot& voxels) {
+    tables_.push_back(add(materials, textures));
     std::map<const MaterialTable*, Table> known{{nullptr, tables_[0]}};
     for (std::uint32_t model = 1; model <= voxels.model_count(); ++model) {
         const MaterialTable* const own = voxels.model(model).materials.get();
-        if (!known.contains(own)) known.emplace(own, add(*own));
+        if (!known.contains(own)) known.emplace(own, add(*own, textures));
         tables_.push_back(known.at(own));
     }
+}
+
+glm::vec3 color_at(const Optics& optics, const Snapshot& voxels, const Ray& ray, const Hit& hit) {
+    if (!optics.patterned || hit.face == Face::none) return optics.color;
+    glm::vec3 color = optics.color * shading::voxel_shade(hit.voxel.vec(), optics.variation);
+    if (const Image* const texture = optics.textures[static_cast<int>(hit.face)]) {
+        glm::dvec3 point = ray.origin + glm::dvec3(ray.direction) * double{hit.distance};
+        if (hit.model != 0) {
+            const ModelLayer::Part& part = voxels.model_layer()->parts()[hit.model - 1];
+            point = part.inverse_axes * (point - part.placed.origin);
+        }
+        const glm::vec3 within = glm::clamp(point - glm::dvec3(hit.voxel.vec()), 0.0, 1.0);
+        const glm::vec2 uv =
+            shading::texture_point(hit.voxel.vec(), within, static_cast<int>(hit.face), optics.texture_size);
+        const glm::ivec2 size(texture->width(), texture->height());
+        const glm::ivec2 pixel = glm::min(glm::ivec2(uv * glm::vec2(size)), size - 1);
+        color *= tint_of(texture->at(pixel.x, pixel.y));
+    }
+    return glm::clamp(color, 0.0f, 1.0f);
 }
 
 }  // namespace karst

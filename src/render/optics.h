@@ -15,6 +15,11 @@ struct Optics {
     float transmission;  ///< Zero unless `translucent`.
     float ior, cloudiness;
     bool translucent;
+    std::array<const Image*, 6> textures;  ///< Null where there is none.
+    int texture_size;
+    float variation;
+    Foliage foliage;
+    bool patterned;  ///< Whether it has a texture or variation.
 
     [[nodiscard]] bool emits() const { return emission != glm::vec3(0); }
 };
@@ -22,7 +27,8 @@ struct Optics {
 class OpticsTable {
 public:
     /// Of the terrain's materials, and of those that models have of their own.
-    OpticsTable(const MaterialTable& materials, const Snapshot& voxels);
+    /// The textures' pictures must outlive it.
+    OpticsTable(const MaterialTable& materials, const Textures& textures, const Snapshot& voxels);
 
     /// The default material for an unknown id. `model` is as `Hit::model`.
     [[nodiscard]] const Optics& of(MaterialId id, std::uint32_t model) const {
@@ -33,14 +39,27 @@ public:
     [[nodiscard]] const Optics& operator[](const Hit& hit) const { return of(hit.material, hit.model); }
     [[nodiscard]] const Optics& operator[](const Ray& ray) const { return of(ray.medium, ray.model); }
 
-private:
+    /// A range of `all`. The default material follows it.
     struct Table {
-        std::size_t first, size;  // The default material follows them.
+        std::size_t first, size;
     };
-    Table add(const MaterialTable& materials);
+    [[nodiscard]] Table table(std::uint32_t model) const { return tables_[model]; }
+    [[nodiscard]] const std::vector<Optics>& all() const { return optics_; }
+
+private:
+    Table add(const MaterialTable& materials, const Textures& textures);
 
     std::vector<Optics> optics_;
     std::vector<Table> tables_;
 };
+
+/// The colour where a ray of unit direction hit a surface.
+[[nodiscard]] glm::vec3 color_at(const Optics& optics, const Snapshot& voxels, const Ray& ray,
+                                 const Hit& hit);
+
+/// A texture's pixel as a factor for the colour. Clear parts are white, since rays see whole cubes.
+[[nodiscard]] inline glm::vec3 tint_of(glm::vec4 pixel) {
+    return glm::vec3(pixel) + (1 - pixel.a);
+}
 
 }  // namespace karst

@@ -15,20 +15,22 @@ namespace {
 // Bounds the memory for rays, and still fills a GPU.
 constexpr int tiles_per_batch = 4096;
 
-glm::vec3 value_of(SurfacePass pass, const Hit& hit, const Snapshot& voxels, const OpticsTable& optics) {
+glm::vec3 value_of(SurfacePass pass, const Ray& ray, const Hit& hit, const Snapshot& voxels,
+                   const OpticsTable& optics) {
     if (pass == SurfacePass::depth) return glm::vec3(hit.distance);
     if (pass == SurfacePass::normal) return voxels.normal(hit);
-    return optics[hit].color;
+    return color_at(optics[hit], voxels, ray, hit);
 }
 
 }  // namespace
 
 Result<Image> render_pass(SurfacePass pass, const Snapshot& voxels, const TraceRays& trace,
-                          const MaterialTable& materials, const Camera& camera, ImageSize size) {
+                          const MaterialTable& materials, const Camera& camera, ImageSize size,
+                          const Textures& textures) {
     if (const Result<> checked = size.check(); !checked) return pass_on(checked);
     if (const Result<> checked = camera.check(); !checked) return pass_on(checked);
     const CameraRays lens(camera, size);
-    const OpticsTable optics(materials, voxels);
+    const OpticsTable optics(materials, textures, voxels);
     Image image(size.width, size.height);
     std::vector<glm::ivec2> pixels;
     std::vector<Ray> rays;
@@ -46,7 +48,8 @@ Result<Image> render_pass(SurfacePass pass, const Snapshot& voxels, const TraceR
         hits.resize(rays.size());
         if (const Result<> traced = trace(rays, hits); !traced) return pass_on(traced);
         for (std::size_t i = 0; i < hits.size(); ++i) {
-            if (hits[i]) image.at(pixels[i].x, pixels[i].y) = {value_of(pass, hits[i], voxels, optics), 1};
+            if (hits[i])
+                image.at(pixels[i].x, pixels[i].y) = {value_of(pass, rays[i], hits[i], voxels, optics), 1};
         }
     }
     return image;

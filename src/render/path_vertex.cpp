@@ -2,6 +2,7 @@
 #include "render/path_vertex.h"
 
 #include "render/face_frame.h"
+#include "render/shading/fog.h"
 #include "render/shading/surface.h"
 
 namespace karst {
@@ -10,10 +11,9 @@ namespace {
 using shading::pi;
 using shading::Response;
 using shading::Scatter;
+using shading::sharp_roughness;
 
 constexpr glm::vec3 ground_color(0.3f);
-// Surfaces smoother than this show a sharp picture of others, which then guide the denoiser.
-constexpr float sharp_roughness = 0.12f;
 // From this vertex on, even a path that loses no light may end.
 constexpr std::uint32_t long_path = 64, long_cloud_path = 4096;
 
@@ -63,14 +63,35 @@ public:
     }
 
 private:
+    /// Where the fog begins along the ray, and its optical depth from there to `distance`.
+    [[nodiscard]] std::pair<float, float> fog_before(float distance) const {
+        const Fog& fog = stage_.fog;
+        const float near = std::max(fog.start - path_.distance, 0.0f);
+        const auto above = static_cast<float>(ray_.origin.y - fog.height);
+        return {near, shading::fog_depth(fog.distance, fog.falloff, above, ray_.direction.y, near, distance)};
+    }
+
+    [[nodiscard]] glm::vec3 fog_color() const {
+        return stage_.sky_towards(shading::fog_lookup(ray_.direction)).radiance;
+    }
+
+    /// The fog shines only if a shadow ray straight up from a point in it finds the sky.
     void cross_fog(float distance) {
-        const float depth = std::min(distance, path_.distance + distance - stage_.fog.start);
+        const auto [near, depth] = fog_before(distance);
         if (depth <= 0) return;
-        const float kept = std::exp(-depth / stage_.fog.distance);
-        const glm::vec3 level =
-            glm::normalize(glm::vec3(ray_.direction.x, std::max(ray_.direction.y, 0.06f), ray_.direction.z));
-        pixel_[Layer::seen] += path_.throughput * (1 - kept) * stage_.sky_towards(level).radiance;
+        const float kept = std::exp(-depth);
+        const float probe =
+            glm::mix(near, distance, 0.999f * shading::fog_probe(depth, path_.draw(Use::travel).x));
+        shadows_.other.add(
+            {ray_.origin + glm::dvec3(ray_.direction) * double{probe}, {0, 1, 0}},
+            {path_.throughput * (1 - kept) * fog_color(), {}, {path_.sums, Layer::seen, false}});
         path_.throughput *= kept;
+    }
+
+    /// For the camera: what is beyond the voxels, through fog that thins with height.
+    [[nodiscard]] glm::vec3 veiled(glm::vec3 beyond) const {
+        if (stage_.fog.distance == 0 || stage_.fog.falloff == 0) return beyond;
+        return glm::mix(fog_color(), beyond, std::exp(-fog_before(shading::fog_to_sky).second));
     }
 
     /// The camera is in this material, or the ground is under it.
@@ -108,7 +129,8 @@ private:
         if (u.x < surface.transmission)
             return meet_glass(arrived, hit, view, u.x / surface.transmission) && survives(u.y);
         const bool metal = u.x - surface.transmission < surface.metallic * (1 - surface.transmission);
-        const Lobe lobe{metal ? Lobe::Kind::metal : Lobe::Kind::diffuse, surface.color,
+        const Lobe lobe{metal ? Lobe::Kind::metal : Lobe::Kind::diffuse,
+                        color_at(surface, stage_.voxels, arrived, hit),
                         shading::facet_slope(surface.roughness), view};
         return bounce(lobe, hit.model == 0 ? hit.face : Face::none, normal,
                       surface.metallic == 1 && surface.roughness < sharp_roughness) &&
@@ -151,7 +173,8 @@ private:
             // The grey part of the throughput shows what is behind; the tint on top of it is our own.
             const glm::vec3 sky = stage_.sky_towards(ray_.direction).radiance;
             const float clear = std::min({path_.throughput.r, path_.throughput.g, path_.throughput.b, 1.0f});
-            const glm::vec3 behind = grounded ? sky : sky + stage_.sun.towards(ray_.direction).radiance;
+            const glm::vec3 behind =
+                veiled(grounded ? sky : sky + stage_.sun.towards(ray_.direction).radiance);
             pixel_.clear += clear;
             pixel_.backdrop += clear * behind;
             pixel_[Layer::seen] += (path_.throughput - clear) * behind;
@@ -162,6 +185,10 @@ private:
         }
         if (grounded) return meet_ground(*floor);
         const LightSample sun = stage_.sun.towards(ray_.direction);
+        if (path_.bounces == 0) {
+            find_light(veiled(sun.radiance * share_of_found(sun.density) + sky_share()), Layer::seen);
+            return false;
+        }
         if (sun.density > 0) find_light(sun.radiance * share_of_found(sun.density), Layer::sun);
         find_light(sky_share(), Layer::rest);
         return false;

@@ -6,13 +6,11 @@
 namespace karst {
 namespace {
 
-/// The share of light that passes the boundary between two materials. An unbent ray is taken to meet it
-/// at the angle that it has in the thinner one, and so is never reflected whole.
+/// The share of light that passes the boundary between two materials.
 float crossing(const Optics& from, const Optics& into, const Ray& ray, glm::vec3 normal) {
-    if (normal == glm::vec3(0) || into.ior == from.ior) return into.transmission;
-    const float cosine = -glm::dot(ray.direction, normal);
-    const float eta = std::max(into.ior / from.ior, from.ior / into.ior);
-    return into.transmission * (1 - shading::glass_fresnel(cosine, eta));
+    if (normal == glm::vec3(0)) return into.transmission;
+    return into.transmission *
+           shading::unbent_crossing(-glm::dot(ray.direction, normal), into.ior / from.ior);
 }
 
 }  // namespace

@@ -36,7 +36,7 @@ Stage::Stage(const Snapshot& snapshot, const MaterialTable& materials, const Lig
       fog(lighting.fog),
       options(path_options),
       camera(view, options.size),
-      optics(materials, snapshot),
+      optics(materials, options.textures, snapshot),
       emitters(voxels, optics),
       sun(lighting.sun),
       firefly_limit(options.denoise ? 2 + std::sqrt(static_cast<float>(options.samples))

@@ -35,7 +35,7 @@ void describe(Reader& in, std::shared_ptr<const Image>& image) {
 void describe(auto& archive, Lighting& lighting) {
     std::size_t kind = lighting.sky.index();
     archive(lighting.sun.direction, lighting.sun.irradiance, lighting.sun.radius_deg, lighting.fog.distance,
-            lighting.fog.start, kind);
+            lighting.fog.start, lighting.fog.height, lighting.fog.falloff, kind);
     if (kind > 2) damaged("its sky is of an unknown kind");
     if (archive.reading && kind == 1) lighting.sky = UniformSky();
     if (archive.reading && kind == 2) lighting.sky = EnvironmentSky();

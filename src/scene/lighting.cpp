@@ -54,8 +54,9 @@ Result<> Lighting::check() const {
         return fail("the sun's radius is {} degrees, but must be from 0.05 to 45", sun.radius_deg);
     }
     if (auto checked = check_light("the sun's irradiance", sun.irradiance); !checked) return checked;
-    if (auto checked = check_light("a distance of the fog", {fog.distance, fog.start, 0}); !checked)
+    if (auto checked = check_light("a distance of the fog", {fog.distance, fog.start, fog.falloff}); !checked)
         return checked;
+    if (!std::isfinite(fog.height)) return fail("the fog's height is not a number");
     return std::visit([](const auto& kind) { return check_sky(kind); }, sky);
 }
 

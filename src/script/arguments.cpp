@@ -44,6 +44,15 @@ void add_functions(lua_State* lua, Functions functions) {
     }
 }
 
+void Value::call(std::initializer_list<int> arguments, const Reader& reader) const {
+    if (!lua_isfunction(lua_, index_)) expected("a function");
+    lua_pushvalue(lua_, index_);
+    for (const int number : arguments) lua_pushinteger(lua_, number);
+    lua_call(lua_, static_cast<int>(arguments.size()), 1);
+    reader(Value(lua_, -1, "the result of " + name_));
+    lua_pop(lua_, 1);
+}
+
 void Value::expected(const std::string& what) const {
     std::string found = given() ? fmt::format("a {}", luaL_typename(lua_, index_)) : "missing";
     if (lua_isuserdata(lua_, index_) != 0 && luaL_getmetafield(lua_, index_, "__name") == LUA_TSTRING)

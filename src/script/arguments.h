@@ -96,6 +96,9 @@ public:
     /// Gives each item of a list to `reader`.
     void read_items(const Reader& reader) const;
 
+    /// Calls a function with whole numbers, and gives its result to `reader`.
+    void call(std::initializer_list<int> arguments, const Reader& reader) const;
+
     [[noreturn]] void expected(const std::string& what) const;
 
 private:
@@ -139,8 +142,12 @@ void add_functions(lua_State* lua, Functions functions);
 void bind_fields(lua_State* lua);
 void bind_shapes(lua_State* lua);
 void bind_scene(lua_State* lua);
+void bind_textures(lua_State* lua);
 void bind_models(lua_State* lua);
 void bind_world(lua_State* lua);
+
+/// Reads one texture's name, or {top, side, bottom}, into a name for each face. Loads the files named.
+void read_face_textures(lua_State* lua, const Value& value, std::array<std::string, 6>& names);
 
 using ModelIds = std::map<std::shared_ptr<const ModelSet>, ModelId>;
 

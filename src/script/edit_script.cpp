@@ -28,8 +28,11 @@ Result<> run_edit_script(World& world, const std::filesystem::path& path, const 
     const auto file = script::read_script(path);
     if (!file) return pass_on(file);
     script::Editor editor{world};
-    script::Run run{
-        .options = options, .folder = file->folder, .materials = world.scene().materials, .editor = &editor};
+    script::Run run{.options = options,
+                    .folder = file->folder,
+                    .materials = world.scene().materials,
+                    .editor = &editor,
+                    .textures = world.scene().textures};
     Result<> done = run_script(run, file->text, path.string(), [&](lua_State* lua) -> Result<> {
         if (lua_isuserdata(lua, -1) != 0)
             return fail(

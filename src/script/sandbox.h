@@ -22,6 +22,7 @@ struct Run {
     std::map<std::filesystem::path, field::Shape> stamps{};
     std::map<std::filesystem::path, std::shared_ptr<const ModelSet>> model_files{};
     Editor* editor = nullptr;  ///< Null for a scene.
+    Textures textures{};
 };
 
 using LuaState = std::unique_ptr<lua_State, void (*)(lua_State*)>;

@@ -21,6 +21,7 @@ Result<Scene> run_text(std::string_view text, std::string_view name,
     });
     if (!done) return pass_on(done);
     scene.materials = std::move(run.materials);
+    scene.textures = std::move(run.textures);
     scene.seed = options.seed;
     return scene;
 }

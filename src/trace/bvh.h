@@ -58,7 +58,6 @@ public:
         }
     }
 
-private:
     static constexpr int leaf = -1;
 
     struct Node {
@@ -67,6 +66,9 @@ private:
         int axis;            // Along which the children are in order, or `leaf`.
     };
 
+    [[nodiscard]] const std::vector<Node>& nodes() const { return nodes_; }
+
+private:
     void split(std::span<const Bounds> items, std::span<std::uint32_t> order);
     /// Returns the nodes' area over the leaves', to which the cost of a ray is roughly in proportion.
     double refit(std::span<const Bounds> items);

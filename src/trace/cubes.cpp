@@ -51,4 +51,11 @@ void for_each_cube(const Forest& forest, const std::function<bool(MaterialId)>& 
     });
 }
 
+void for_each_cube(const Forest& forest, const ChunkTree& chunk,
+                   const std::function<bool(MaterialId)>& wanted,
+                   const std::function<void(const Box&, MaterialId)>& visit) {
+    CubeSearch{forest, wanted, visit}.search(-1, chunk.root - 1, chunk.key.box().min - forest.origin,
+                                             chunk_shift);
+}
+
 }  // namespace karst

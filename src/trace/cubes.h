@@ -11,4 +11,9 @@ namespace karst {
 void for_each_cube(const Forest& forest, const std::function<bool(MaterialId)>& wanted,
                    const std::function<void(const Box&, MaterialId)>& visit);
 
+/// The same for one chunk of the finest level.
+void for_each_cube(const Forest& forest, const ChunkTree& chunk,
+                   const std::function<bool(MaterialId)>& wanted,
+                   const std::function<void(const Box&, MaterialId)>& visit);
+
 }  // namespace karst

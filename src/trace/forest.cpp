@@ -1,12 +1,18 @@
 #include "trace/forest.h"
 
 #include <limits>
+#include <string_view>
 
 #include "core/fail.h"
 #include "trace/chunk_tree.h"
 #include "trace/upper_tree.h"
 
 namespace karst {
+
+std::uint64_t fingerprint_of(std::span<const std::int32_t> words) {
+    const std::string_view bytes(reinterpret_cast<const char*>(words.data()), words.size_bytes());
+    return std::hash<std::string_view>()(bytes) | 1;
+}
 
 Result<Forest> build_forest(const Volume& volume, JobSystem* jobs) {
     Forest forest;
@@ -36,9 +42,13 @@ Result<Forest> build_forest(const Volume& volume, JobSystem* jobs) {
     for (const auto& tree : trees) total += tree.size();
     if (total > std::numeric_limits<std::int32_t>::max())
         return fail("the voxels need more than 8 GiB of trees");
+    forest.upper_size = static_cast<int>(words->size());
     words->reserve(total);
     for (std::size_t i = 0; i < trees.size(); ++i) {
-        if (!trees[i].empty()) (*words)[places[i].word] = places[i].node - static_cast<int>(words->size());
+        if (trees[i].empty()) continue;
+        const int root = static_cast<int>(words->size());
+        (*words)[places[i].word] = places[i].node - root;
+        forest.chunks.push_back({{positions[i]}, root, static_cast<int>(trees[i].size())});
         words->insert(words->end(), trees[i].begin(), trees[i].end());
         trees[i] = std::vector<std::int32_t>();
     }

@@ -4,13 +4,25 @@
 #include <memory>
 #include <mutex>
 #include <span>
+#include <vector>
 
 #include "karst/core/jobs.h"
 #include "karst/core/result.h"
+#include "karst/voxel/chunk_source.h"
 #include "karst/voxel/volume.h"
 #include "trace/tree_words.h"
 
 namespace karst {
+
+/// Where the tree of a chunk is among a forest's words. A chunk of one material has none.
+struct ChunkTree {
+    ChunkKey key;
+    int root = 0, size = 0;
+    std::uint64_t fingerprint = 0;  ///< `fingerprint_of` its words, or 0 if that is not known.
+};
+
+/// Never 0.
+[[nodiscard]] std::uint64_t fingerprint_of(std::span<const std::int32_t> words);
 
 /// The chunks' trees in one array, under a cubic grid. A cell of the grid is a chunk, unless the voxels
 /// are spread too widely for that: then more levels of the tree lie between the two.
@@ -28,10 +40,18 @@ struct Forest {
     int cell_shift = chunk_shift;  ///< ...and each is 2^cell_shift voxels across.
     glm::ivec3 low{0}, high{0};    ///< A box that holds every voxel.
     bool has_levels = false;       ///< Chunks hang from a `chunk_word`, and not from a branch.
+    int upper_size = 64;  ///< The words of the grid, and of the nodes above the chunks that follow it.
+    std::vector<ChunkTree> chunks;
     /// For light, if it differs.
     std::shared_ptr<const Forest> with_gaps_blocked;
 
     [[nodiscard]] Box bounds() const { return {origin + low, origin + high}; }
+    [[nodiscard]] std::span<const std::int32_t> words_of(const ChunkTree& chunk) const {
+        return words.subspan(chunk.root, chunk.size);
+    }
+    [[nodiscard]] std::uint64_t fingerprint(const ChunkTree& chunk) const {
+        return chunk.fingerprint != 0 ? chunk.fingerprint : fingerprint_of(words_of(chunk));
+    }
     [[nodiscard]] int side() const { return 1 << (grid_shift + cell_shift); }
 
     [[nodiscard]] int grid_index(glm::ivec3 p) const {

@@ -25,6 +25,7 @@ public:
     [[nodiscard]] Hit trace(const Ray& ray, Hit found, const Forest& terrain) const;
 
     [[nodiscard]] const std::vector<Part>& parts() const { return parts_; }
+    [[nodiscard]] const Bvh& hierarchy() const { return bvh_; }
     [[nodiscard]] Box bounds() const;
     [[nodiscard]] std::size_t memory_bytes() const;
 

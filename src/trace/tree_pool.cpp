@@ -64,8 +64,13 @@ PooledTree TreePool::add(ChunkKey key, const Channel& ids) {
     if (ids.uniform()) return {key, uniform_word(ids.get({})), solid_box(key, ids), 0, {}};
     const std::vector<std::int32_t> words = build_chunk_tree(ids);
     Lease lease = store(words);
-    return {key, chunk_word | key.level << chunk_level_shift | lease.address / chunk_alignment,
-            solid_box(key, ids), block_size(words.size()) * sizeof(std::int32_t), std::move(lease.holder)};
+    return {key,
+            chunk_word | key.level << chunk_level_shift | lease.address / chunk_alignment,
+            solid_box(key, ids),
+            block_size(words.size()) * sizeof(std::int32_t),
+            std::move(lease.holder),
+            static_cast<int>(words.size()),
+            fingerprint_of(words)};
 }
 
 Result<Forest> TreePool::make_forest(std::vector<const PooledTree*>& trees) {
@@ -79,12 +84,15 @@ Result<Forest> TreePool::make_forest(std::vector<const PooledTree*>& trees) {
     const auto kept = std::make_shared<std::vector<std::shared_ptr<const void>>>();
     for (const PooledTree* tree : trees) {
         upper->cover(tree->key, tree->word);
-        if (tree->lease) kept->push_back(tree->lease);
+        if (!tree->lease) continue;
+        kept->push_back(tree->lease);
+        forest.chunks.push_back({tree->key, Forest::root_of(tree->word), tree->size, tree->fingerprint});
     }
     upper->add_reach();
     const Lease lease = store(upper->words);
     kept->push_back(lease.holder);
     forest.grid = lease.address;
+    forest.upper_size = static_cast<int>(upper->words.size());
     forest.has_levels = true;
     forest.storage = kept;
     forest.pool_mutex = &mutex_;

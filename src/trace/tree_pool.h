@@ -17,6 +17,8 @@ struct PooledTree {
     Box bounds{};           ///< Of what is not air.
     std::size_t bytes = 0;
     std::shared_ptr<const void> lease{};  ///< Its words are reused when the last copy goes.
+    int size = 0;
+    std::uint64_t fingerprint = 0;
 };
 
 /// Any thread may call it. It must be owned by a `shared_ptr`.

@@ -24,6 +24,9 @@ Result<> check_values(const Material& m) {
         {"ior", glm::vec3(m.ior), 1, 4},
         {"tint_depth", glm::vec3(m.tint_depth), 0.001f, large},
         {"cloudiness", glm::vec3(m.cloudiness), 0, 100},
+        {"texture_size", glm::vec3(static_cast<float>(m.texture_size)), 1, 4096},
+        {"variation", glm::vec3(m.variation), 0, 1},
+        {"foliage", {m.foliage.grass, m.foliage.flowers, 0}, 0, 1},
         {"weight", glm::vec3(m.weight), 0, large},
         {"friction", glm::vec3(m.friction), 0, large},
     };

@@ -2,7 +2,8 @@
 #version 460
 
 #include "render/shading/daylight.h"
-#include "render/shading/random.h"
+#include "render/shading/fog.h"
+#include "render/shading/pattern.h"
 #include "render/shading/surface.h"
 #include "render/shading/tone.h"
 

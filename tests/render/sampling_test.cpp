@@ -105,7 +105,7 @@ TEST(Sampling, EmitterSamplesFindAllThatRaysSee) {
     }
     studio.add(Box::cube({16, 0, 0}, 16), {.emission = glm::vec3(3)});
     const Snapshot snapshot = Snapshot::build(studio.volume).value();
-    const OpticsTable optics(studio.materials, Snapshot());
+    const OpticsTable optics(studio.materials, {}, Snapshot());
     const EmitterTree tree(snapshot, optics);
     const Receiver receiver{{0.3, -1, 0.6}, Face::pos_y};
     double sampled = 0;

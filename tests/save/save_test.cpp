@@ -44,7 +44,7 @@ TEST_F(Saves, OfFormat1StillOpen) {
     copy_file(std::filesystem::path(KARST_FIXTURES) / "format-1.karst", path);
     EXPECT_TRUE(check_save(path).value().damage.empty());
     World world = World::open(path).value();
-    EXPECT_EQ(hash_of_sample(world), 0x5346E08DE8BE75A9);
+    EXPECT_EQ(hash_of_sample(world), 0x456438CCF0B24E);
 }
 
 TEST_F(Saves, UnsavedWorkIsRecoveredDiscardedOrSavedElsewhere) {

@@ -30,6 +30,7 @@ public:
 
 private:
     friend class GpuTracer;
+    friend class Renderer;
     explicit GpuDevice(std::shared_ptr<gpu::Context> context) : context_(std::move(context)) {}
 
     std::shared_ptr<gpu::Context> context_;

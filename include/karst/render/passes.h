@@ -16,7 +16,7 @@ namespace karst {
 enum class SurfacePass : std::uint8_t {
     depth,   ///< The distance along the ray, in all three channels.
     normal,  ///< The face's outward unit normal, in world space.
-    albedo,  ///< The material's linear colour.
+    albedo,  ///< The linear colour, with its texture and variation.
 };
 
 /// Answers a batch of rays, as `Snapshot::trace` and `GpuTracer::trace` do.
@@ -25,7 +25,8 @@ using TraceRays = std::function<Result<>(std::span<const Ray>, std::span<Hit>)>;
 /// Alpha is 1 for a hit; a miss is 0 in all four channels. The camera's aperture is ignored.
 /// `trace` answers for `voxels`.
 [[nodiscard]] Result<Image> render_pass(SurfacePass pass, const Snapshot& voxels, const TraceRays& trace,
-                                        const MaterialTable& materials, const Camera& camera, ImageSize size);
+                                        const MaterialTable& materials, const Camera& camera, ImageSize size,
+                                        const Textures& textures = {});
 
 /// Readies a pass for an 8-bit sRGB file. Depth runs from white at the nearest hit to dark grey at the
 /// furthest; a normal n is stored as (n + 1) / 2.

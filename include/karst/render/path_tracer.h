@@ -29,6 +29,7 @@ struct PathOptions {
     JobSystem* jobs = nullptr;  ///< The picture does not depend on it.
     /// Told the share that is done, by one thread at a time. Returning false cancels the picture.
     std::function<bool(float)> progress{};
+    Textures textures{};
 };
 
 /// A picture of linear radiance; `tone_map` readies it for a screen. Ids that `materials` lacks are grey.

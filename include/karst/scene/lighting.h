@@ -34,10 +34,13 @@ struct EnvironmentSky {
     float rotation_deg = 0;  ///< Added to the yaw of all that it shows.
 };
 
-/// Far things fade into the colour of the horizon. It veils the view, and neither dims nor scatters light.
+/// Far things fade into the colour of the horizon, or into black where the sky is not overhead. It veils the
+/// view, and casts no shadow.
 struct Fog {
     float distance = 0;  ///< Over this many voxels, 63% of a thing is lost. 0 is no fog.
-    float start = 256;   ///< Nothing nearer fades, so that caves stay black.
+    float start = 0;     ///< Nothing nearer fades.
+    float height = 0;    ///< Above this y it thins...
+    float falloff = 0;   ///< ...by 63% over this many voxels, and veils the sky too. 0: it never thins.
 };
 
 /// The light from outside the voxels.

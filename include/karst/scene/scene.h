@@ -14,7 +14,7 @@ struct Scene {
     field::Shape shape;
     Models models;
     MaterialTable materials;
-    std::map<std::string, std::shared_ptr<const Image>> textures;  ///< By the names in `Material::textures`.
+    Textures textures;
     Lighting lighting;
     std::optional<Camera> camera;
     std::uint32_t seed = 0;  ///< For `GeneratorOptions`.

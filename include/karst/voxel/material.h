@@ -5,11 +5,13 @@
 #include <functional>
 #include <glm/vec3.hpp>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "karst/core/image.h"
 #include "karst/core/result.h"
 #include "karst/voxel/material_id.h"
 
@@ -22,6 +24,14 @@ enum class BlockShape : std::uint8_t { cube, cross, boxes };
 /// Part of a voxel, in coordinates from 0 to 1.
 struct ShapeBox {
     glm::vec3 min{0}, max{1};
+};
+
+/// Pictures by the names in `Material::textures`. To change one, put a new picture in its place.
+using Textures = std::map<std::string, std::shared_ptr<const Image>>;
+
+/// Plants on a material's open top faces, in real-time pictures. Each is from 0 to 1.
+struct Foliage {
+    float grass = 0, flowers = 0;
 };
 
 /// What a voxel is made of. With only a name and a colour it is a solid Lambertian cube.
@@ -39,8 +49,13 @@ struct Material {
     float tint_depth = 4;    ///< White light has become `color` after this many voxels.
     float cloudiness = 0;    ///< Scattering events per voxel. Above 0, `color` is their albedo, not a tint.
 
-    std::array<std::string, 6> textures{};  ///< A name for each `Face`; empty means plain `color`.
-    bool hides_own_faces = true;            ///< No face shows between two such voxels. False for leaves.
+    /// A name for each `Face`, of a picture that multiplies `color`. An empty or unknown one is white.
+    std::array<std::string, 6> textures{};
+    int texture_size = 1;  ///< The voxels that a texture spans before it repeats, up to 4096.
+    float variation = 0;   ///< 0 to 1: each voxel is brighter or darker by up to this share.
+    Foliage foliage{};
+
+    bool hides_own_faces = true;  ///< No face shows between two such voxels. False for leaves.
     MatterState state = MatterState::solid;
     BlockShape shape = BlockShape::cube;
     std::vector<ShapeBox> boxes{};  ///< The parts of `BlockShape::boxes`.

@@ -1,12 +1,24 @@
-// The steps of "trace/walk.h". Define `int tree_word(int index)` before including this.
-#include "gpu/shaders/walk_data.h"
+// The steps of "trace/walk.h". Declare the texel buffer `trees` before including this.
 #include "trace/tree_words.h"
 
 const int chunk_shift = 6;
 
-// A run stops after this many loop passes, and the host runs it again. That keeps a dispatch short, and
-// inside the cap that lavapipe silently puts on loops.
-const int passes_per_run = 2048;
+struct Grid {
+    int first_word;
+    int grid_shift;
+    int cell_shift;
+};
+
+/// A `Walk`, and how far it has come.
+struct Walker {
+    ivec3 start;
+    vec3 fraction;
+    vec3 speed;
+    int octant;
+    ivec3 cell;
+    int axis;
+    float travelled;
+};
 
 struct Cell {
     int word;
@@ -15,6 +27,10 @@ struct Cell {
     int clip;
     int level;
 };
+
+int tree_word(int index) {
+    return texelFetch(trees, index).x;
+}
 
 int child_index(ivec3 p, int shift) {
     const ivec3 child = p >> shift & 3;
@@ -27,13 +43,13 @@ void descend(inout Cell cell, ivec3 p, int node, int shift) {
     cell.word = tree_word(node + child_index(p, shift));
 }
 
-/// As `Forest::find`.
-Cell find_cell(WalkConstants grid, ivec3 p) {
+/// As `Forest::find`. `deep` may be false if the cells of the grid are chunks.
+Cell find_cell(Grid grid, ivec3 p, const bool deep) {
     const ivec3 top = p >> grid.cell_shift;
     const int index = top.x | (top.z | top.y << grid.grid_shift) << grid.grid_shift;
     Cell cell = Cell(tree_word(grid.first_word + index), grid.first_word, grid.cell_shift,
                      (1 << (grid.grid_shift + grid.cell_shift)) - 1, 0);
-    while (cell.shift > chunk_shift && cell.word < 0) {
+    while (deep && cell.shift > chunk_shift && cell.word < 0) {
         cell.clip = (1 << cell.shift) - 1;
         descend(cell, p, cell.node - cell.word, cell.shift - 2);
     }
@@ -64,7 +80,7 @@ int ahead_bits(int first, int stride, int place, int backward) {
 }
 
 /// Whether the ray's voxel is air. If so, `last` ends an empty box ahead of it.
-bool find_empty_box(WalkState walk, Cell cell, ivec3 p, ivec3 backward, out ivec3 last) {
+bool find_empty_box(Walker walk, Cell cell, ivec3 p, ivec3 backward, out ivec3 last) {
     if (cell.word >= 0) {
         const int reach = (cell.word >> reach_bits * walk.octant & max_reach) << cell.shift;
         last = min((walk.cell | ((1 << cell.shift) - 1)) + reach, walk.cell | cell.clip);
@@ -79,35 +95,17 @@ bool find_empty_box(WalkState walk, Cell cell, ivec3 p, ivec3 backward, out ivec
     return (solid >> (index & 31) & 1) == 0;
 }
 
-/// Moves a walk on until it ends or has used up this run.
-void advance(WalkConstants grid, inout WalkState walk) {
-    const int last_voxel = (1 << (grid.grid_shift + grid.cell_shift)) - 1;
-    const ivec3 backward = ivec3(walk.octant) >> ivec3(0, 1, 2) & 1;
-    const vec3 inverse_speed = 1.0 / walk.speed;
-    const int passes_per_step = 2 + (grid.cell_shift - chunk_shift) / 2;
-    for (int passes = 0; passes < passes_per_run; passes += passes_per_step) {
-        if ((walk.cell.x | walk.cell.y | walk.cell.z) > last_voxel) {
-            walk.found = walk.medium == 0 ? walk_missed : 0;
-            return;
-        }
-        const ivec3 p = walk.cell ^ (backward * last_voxel);
-        const Cell cell = find_cell(grid, p);
-        ivec3 last = walk.cell | ((1 << (cell.word < 0 ? cell.level : cell.shift)) - 1 & cell.clip);
-        const bool passable = walk.medium == 0 ? find_empty_box(walk, cell, p, backward, last)
-                                               : material_at(cell, p) == walk.medium;
-        if (!passable) {
-            walk.found = material_at(cell, p);
-            return;
-        }
-        const vec3 exits = (vec3(last + 1 - walk.start) - walk.fraction) * inverse_speed;
-        walk.travelled = min(exits.x, min(exits.y, exits.z));
-        if (walk.travelled >= walk.limit) {
-            walk.found = walk_missed;
-            return;
-        }
-        walk.axis = exits.x > walk.travelled ? (exits.y > walk.travelled ? 2 : 1) : 0;
-        const ivec3 within =
-            clamp(walk.start + ivec3(walk.fraction + walk.travelled * walk.speed), walk.cell, last);
-        walk.cell = mix(within, last + 1, equal(ivec3(walk.axis), ivec3(0, 1, 2)));
-    }
+/// The last voxel of the box of one material that the ray is in.
+ivec3 last_alike(Walker walk, Cell cell) {
+    return walk.cell | ((1 << (cell.word < 0 ? cell.level : cell.shift)) - 1 & cell.clip);
+}
+
+/// Leaves the box that ends with `last`, through exactly one face.
+void leave_box(inout Walker walk, ivec3 last, vec3 inverse_speed) {
+    const vec3 exits = (vec3(last + 1 - walk.start) - walk.fraction) * inverse_speed;
+    walk.travelled = min(exits.x, min(exits.y, exits.z));
+    walk.axis = exits.x > walk.travelled ? (exits.y > walk.travelled ? 2 : 1) : 0;
+    const ivec3 within =
+        clamp(walk.start + ivec3(walk.fraction + walk.travelled * walk.speed), walk.cell, last);
+    walk.cell = mix(within, last + 1, equal(ivec3(walk.axis), ivec3(0, 1, 2)));
 }

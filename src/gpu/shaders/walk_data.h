@@ -30,13 +30,6 @@ struct WalkState {
     int ray;  ///< For the host.
 };
 
-struct WalkConstants {
-    int first_word;
-    int grid_shift;
-    int cell_shift;
-    int walk_count;
-};
-
 #ifdef __cplusplus
 static_assert(sizeof(WalkState) == 80);
 }  // namespace karst::gpu

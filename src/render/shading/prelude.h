@@ -17,9 +17,9 @@
 namespace karst::shading {
 
 using uint = std::uint32_t;
-using glm::clamp, glm::max, glm::min, glm::mix, glm::smoothstep, glm::vec2,
-    glm::vec3;              // NOLINT(misc-unused-using-decls)
-using std::abs, std::sqrt;  // NOLINT(misc-unused-using-decls)
+using glm::clamp, glm::ivec3, glm::max, glm::min, glm::mix, glm::smoothstep, glm::vec2,
+    glm::vec3;                                  // NOLINT(misc-unused-using-decls)
+using std::abs, std::exp, std::log, std::sqrt;  // NOLINT(misc-unused-using-decls)
 
 inline uint reverse_bits(uint x) {
     x = (x >> 1 & 0x55555555u) | (x & 0x55555555u) << 1;

@@ -7,6 +7,9 @@
 
 KARST_SHADING_BEGIN
 
+/// Surfaces smoother than this show a sharp picture of others.
+const float sharp_roughness = 0.12f;
+
 /// How a path goes on.
 struct Scatter {
     vec3 direction;
@@ -80,6 +83,12 @@ inline float glass_fresnel(float cosine, float eta) {
     const float across = (cosine - eta * far_cosine) / (cosine + eta * far_cosine);
     const float along = (eta * cosine - far_cosine) / (eta * cosine + far_cosine);
     return 0.5f * (across * across + along * along);
+}
+
+/// The share of a ray to a light that enters glass. It goes on unbent, is taken to meet the boundary at the
+/// angle that it has in the thinner material, and so is never reflected whole.
+inline float unbent_crossing(float cosine, float eta) {
+    return eta == 1.0f ? 1.0f : 1.0f - glass_fresnel(cosine, max(eta, 1.0f / eta));
 }
 
 /// Reflects or refracts, as `choice` falls. The weight leaves out the change of radiance by 1 / eta^2.

@@ -1,0 +1,121 @@
+#include "devices.h"
+
+#if KARST_HAS_GPU
+#include <fmt/core.h>
+
+#include <cstdlib>
+
+#include "karst/gpu/renderer.h"
+#include "karst/gpu/tracer.h"
+#include "terminal.h"
+#endif
+
+namespace karst::app {
+namespace {
+
+#if KARST_HAS_GPU
+Result<GpuDevice> open_device(bool allow_software) {
+    // Mesa's device-selection layer looks for a desktop, and complains on standard error if there is none.
+    if (std::getenv("XDG_RUNTIME_DIR") == nullptr) setenv("NODEVICE_SELECT", "1", 0);
+    return GpuDevice::open({.allow_software = allow_software});
+}
+
+Result<TraceRays> gpu_tracer(const Snapshot& snapshot, bool allow_software) {
+    return open_device(allow_software)
+        .and_then([&](const GpuDevice& device) { return GpuTracer::create(device, snapshot); })
+        .map([](GpuTracer tracer) -> TraceRays {
+            return std::bind_front(&GpuTracer::trace, std::move(tracer));
+        });
+}
+
+RenderSettings settings_for(const RenderOptions& options) {
+    const RealTimeOptions& real_time = options.real_time;
+    RenderSettings settings{.size = options.path.size,
+                            .method = options.traced ? RenderMethod::traced : RenderMethod::path,
+                            .scale = real_time.scale.value_or(1),
+                            .view = static_cast<DebugView>(real_time.view.value_or(0)),
+                            .foliage = !real_time.no_foliage,
+                            .transparent = options.path.transparent || options.background,
+                            .seed = options.input.seed,
+                            .upload_bytes = 256 << 20};
+    if (real_time.quality) settings.quality = static_cast<Quality>(*real_time.quality);
+    settings.bloom = options.traced ? real_time.bloom.value_or(settings.bloom) : 0;
+    if (!real_time.auto_exposure) settings.darken_stops = settings.brighten_stops = 0;
+    return settings;
+}
+
+void report(const RenderStats& stats, const GpuDevice& device, bool timings) {
+    if (stats.dropped_chunks > 0)
+        warn(fmt::format("{} chunks did not fit on {}, so some detail is missing", stats.dropped_chunks,
+                         device.name()));
+    if (!timings) return;
+    fmt::print("{}x{} on {}\n", stats.traced_size.width, stats.traced_size.height, device.name());
+    double total = 0;
+    for (const PassTime& pass : stats.passes) {
+        fmt::print("{:<12} {:9.3f} ms\n", pass.name, pass.milliseconds);
+        total += pass.milliseconds;
+    }
+    fmt::print("{:<12} {:9.3f} ms\n", "frame", total);
+}
+
+Result<Image> draw_on_gpu(const RenderOptions& options, const Subject& subject, bool for_screen,
+                          bool allow_software) {
+    const Result<GpuDevice> device = open_device(allow_software);
+    if (!device) return tl::unexpected(device.error());
+    Result<Renderer> renderer = Renderer::create(*device, settings_for(options));
+    if (!renderer) return tl::unexpected(renderer.error());
+    const int frames = options.traced ? options.real_time.frames.value_or(32) : options.path.samples;
+    {
+        ProgressLine progress("Rendering");
+        // No time passes, so that foliage stands still.
+        const Frame frame{subject.voxels, subject.scene, subject.camera, 0};
+        while (renderer->stats().frames < frames || renderer->stats().awaited_chunks > 0) {
+            if (renderer->stats().awaited_chunks > 0) renderer->cut();
+            if (const Result<> drawn = renderer->draw(frame); !drawn) return tl::unexpected(drawn.error());
+            progress.show(static_cast<float>(renderer->stats().frames) / static_cast<float>(frames));
+        }
+    }
+    Result<Image> picture = for_screen ? renderer->picture() : renderer->radiance();
+    if (picture) report(renderer->stats(), *device, options.real_time.timings);
+    return picture;
+}
+#else
+constexpr const char* no_vulkan = "this karst was built without Vulkan; the CPU path tracer still works";
+
+Result<TraceRays> gpu_tracer(const Snapshot& /*snapshot*/, bool /*allow_software*/) {
+    return tl::unexpected(Error{no_vulkan});
+}
+
+Result<Image> draw_on_gpu(const RenderOptions& /*options*/, const Subject& /*subject*/, bool /*for_screen*/,
+                          bool /*allow_software*/) {
+    return tl::unexpected(Error{no_vulkan});
+}
+#endif
+
+}  // namespace
+
+TraceRays make_tracer(Device device, const Snapshot& snapshot, JobSystem* jobs) {
+    if (device != Device::cpu) {
+        Result<TraceRays> tracer = gpu_tracer(snapshot, device == Device::gpu);
+        if (tracer || device == Device::gpu) return must(std::move(tracer), "--device gpu: ");
+    }
+    return [=](std::span<const Ray> rays, std::span<Hit> hits) {
+        snapshot.trace(rays, hits, jobs);
+        return Result<>();
+    };
+}
+
+std::optional<Image> gpu_picture(const RenderOptions& options, const Subject& subject, bool for_screen) {
+    if (options.traced || options.device == Device::gpu) {
+        Result<Image> picture = draw_on_gpu(options, subject, for_screen, true);
+        if (!picture) picture.error().message += " (--renderer path --device cpu)";
+        return must(std::move(picture), options.traced ? "--renderer traced: " : "--device gpu: ");
+    }
+    // Only the CPU has the ground and the denoiser.
+    if (options.device == Device::cpu || options.path.ground || options.denoise.value_or(for_screen))
+        return std::nullopt;
+    Result<Image> picture = draw_on_gpu(options, subject, for_screen, false);
+    return picture ? std::optional(std::move(*picture)) : std::nullopt;
+}
+
+}  // namespace karst::app

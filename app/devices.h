@@ -1,0 +1,15 @@
+// Chooses between the GPU and the CPU. `Device::automatic` prefers hardware, then the CPU, then software
+// Vulkan.
+#pragma once
+
+#include "subject.h"
+
+namespace karst::app {
+
+[[nodiscard]] TraceRays make_tracer(Device device, const Snapshot& snapshot, JobSystem* jobs);
+
+/// A colour picture, or nothing if the CPU is to make it.
+[[nodiscard]] std::optional<Image> gpu_picture(const RenderOptions& options, const Subject& subject,
+                                               bool for_screen);
+
+}  // namespace karst::app

@@ -1,0 +1,119 @@
+// Pictures on a GPU, frame after frame. docs/realtime.md is the guide.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "karst/gpu/device.h"
+#include "karst/render/image_size.h"
+#include "karst/scene/scene.h"
+#include "karst/trace/snapshot.h"
+
+namespace karst {
+
+enum class RenderMethod : std::uint8_t {
+    traced,  ///< Real-time global illumination. It ignores the camera's aperture.
+    path,    ///< The reference: each frame adds a path to each pixel, until anything changes. It has no
+             ///< foliage.
+};
+
+enum class Quality : std::uint8_t { low, medium, high };
+
+/// What `RenderMethod::traced` shows.
+enum class DebugView : std::uint8_t {
+    none,
+    levels,  ///< A colour for each level of detail.
+    steps,   ///< Of the camera's rays: from blue to red, which is 256.
+    normals,
+    albedo,
+    occlusion,
+    history,  ///< Frames of light that a pixel averages; white is the most.
+    // The terms of the light. With the sky, the fog and emitters in plain view, they add up to the picture.
+    sun,
+    emitters,
+    bounces,  ///< With the light of the sky.
+    reflections,
+};
+
+struct RenderSettings {
+    ImageSize size{};
+    RenderMethod method = RenderMethod::traced;
+    Quality quality = Quality::high;
+    float scale = 1;  ///< From 0.125 to 1: rays are traced at this share of `size`, and upscaled over frames.
+    DebugView view = DebugView::none;
+    bool foliage = true;
+    bool transparent =
+        false;            ///< The sky still gives light, but where it would be seen the picture is clear.
+    float bloom = 0.03f;  ///< From 0 to 1: the share of light that spreads as glare.
+    /// The stops by which the eye may adapt to bright and to dark places. With both 0, the exposure is fixed.
+    float darken_stops = 2, brighten_stops = 3;
+    std::uint32_t seed = 0;
+    std::size_t upload_bytes = 8 << 20;  ///< Of new chunks, in a frame. At least one goes, however large.
+    std::size_t tree_bytes =
+        1 << 30;  ///< The most memory for voxels, from 256 KiB up. Beyond it, detail drops.
+};
+
+struct Frame {
+    const Snapshot& voxels;
+    const Scene& scene;  ///< For its materials, textures, lighting, exposure and voxel size.
+    Camera camera;
+    double seconds = 1.0 / 60;           ///< Since the last frame, for the wind and the eye's adaptation.
+    std::optional<Lighting> lighting{};  ///< In place of the scene's.
+};
+
+struct PassTime {
+    std::string name;
+    double milliseconds = 0;
+};
+
+struct RenderStats {
+    /// Time on the device, for the latest frame that is known to be finished.
+    std::vector<PassTime> passes;
+    ImageSize traced_size{};  ///< Less than was asked for, if the device had no room.
+    int frames = 0;           ///< Since a cut; for the path tracer, its samples.
+    int lamps = 0;            ///< Boxes of emitters.
+    std::size_t tree_bytes = 0;
+    std::size_t uploaded_bytes = 0;  ///< Of chunks, in the last frame.
+    std::size_t awaited_chunks = 0;  ///< For later frames to upload.
+    std::size_t dropped_chunks = 0;  ///< For lack of room.
+};
+
+/// It keeps its device and the last snapshot alive. The same calls give the same pictures on one device.
+/// Once the device has failed, every call fails in the same way: make another device and renderer.
+class Renderer {
+public:
+    [[nodiscard]] static Result<Renderer> create(const GpuDevice& device,
+                                                 const RenderSettings& settings = {});
+    Renderer(Renderer&&) noexcept;
+    Renderer& operator=(Renderer&&) noexcept;
+    ~Renderer();
+
+    [[nodiscard]] const RenderSettings& settings() const;
+    /// Fails, and changes nothing, on a value out of range.
+    [[nodiscard]] Result<> configure(const RenderSettings& settings);
+
+    /// Starts a frame and returns. It waits only if the two before it are both unfinished. Changes to the
+    /// voxels, models, materials and light are noticed.
+    [[nodiscard]] Result<> draw(const Frame& frame);
+    /// Makes the next frame forget those before it, as after a jump to another place.
+    void cut();
+
+    /// Waits for the last frame, and reads it back with bloom, exposure and the filmic curve, as from
+    /// `tone_map`.
+    [[nodiscard]] Result<Image> picture();
+    /// The same before all of those.
+    [[nodiscard]] Result<Image> radiance();
+
+    [[nodiscard]] RenderStats stats() const;
+
+private:
+    class State;
+    explicit Renderer(std::unique_ptr<State> state);
+
+    std::unique_ptr<State> state_;
+};
+
+}  // namespace karst

@@ -1,0 +1,61 @@
+#include "gpu/material_store.h"
+
+#include "gpu/atlas.h"
+#include "gpu/shaders/frame_data.h"
+
+namespace karst::gpu {
+namespace {
+
+int features_of(const Optics& optics) {
+    return (optics.translucent ? glass_feature : 0) | (optics.metallic > 0 ? metal_feature : 0) |
+           (optics.patterned ? patterns_feature : 0) |
+           (optics.foliage.grass + optics.foliage.flowers > 0 ? foliage_feature : 0);
+}
+
+}  // namespace
+
+bool MaterialStore::update(Commands& commands, const OpticsTable& optics, std::uint32_t model_count,
+                           const Textures& textures) {
+    static_assert(sizeof(Record) == material_texels * sizeof(glm::vec4));
+    std::vector<Record> records;
+    std::vector<const Image*> pictures;
+    std::map<const Image*, std::size_t> layers{{nullptr, 0}};
+    for (const Optics& o : optics.all()) {
+        Record& record = records.emplace_back(Record{o.color,
+                                                     o.metallic,
+                                                     o.emission,
+                                                     o.roughness,
+                                                     o.absorption,
+                                                     o.transmission,
+                                                     o.ior,
+                                                     o.cloudiness,
+                                                     o.variation,
+                                                     static_cast<float>(o.texture_size),
+                                                     {},
+                                                     o.translucent ? 1 : 0,
+                                                     o.foliage.grass,
+                                                     o.foliage.flowers});
+        for (int face = 0; face < 6; ++face) {
+            const auto [layer, is_new] = layers.try_emplace(o.textures[face], layers.size());
+            if (is_new) pictures.push_back(o.textures[face]);
+            record.layers[face] = static_cast<std::uint16_t>(layer->second);
+        }
+    }
+    for (std::uint32_t model = 0; model <= model_count; ++model)
+        records[optics.table(model).first].table_size = static_cast<int>(optics.table(model).size);
+    if (records == records_ && pictures == pictures_) return false;
+
+    features_ = 0;
+    for (std::size_t i = 0; i < records.size(); ++i) {
+        const bool is_air = records[i].table_size > 0;
+        if (!is_air) features_ |= features_of(optics.all()[i]);
+    }
+    if (!atlas_ || pictures != pictures_) atlas_ = make_atlas(commands, pictures);
+    commands.upload_table(buffer_, {std::as_bytes(std::span(records))}, "materials");
+    records_ = std::move(records);
+    pictures_ = std::move(pictures);
+    kept_ = textures;
+    return true;
+}
+
+}  // namespace karst::gpu

@@ -1,0 +1,136 @@
+// What the host tells the renderer's shaders. This header compiles as C++ and as GLSL.
+// Positions are floats from `FrameData::anchor`, a voxel near the eye.
+#ifndef KARST_GPU_SHADERS_FRAME_DATA_H
+#define KARST_GPU_SHADERS_FRAME_DATA_H
+#ifdef __cplusplus
+#include <cstdint>
+#include <glm/vec2.hpp>
+#include <glm/vec3.hpp>
+#include <glm/vec4.hpp>
+
+namespace karst::gpu {
+using glm::ivec2, glm::ivec3, glm::vec2, glm::vec3, glm::vec4;
+using uint = std::uint32_t;
+#endif
+
+const int group_side = 8;
+
+// Shaders are compiled for the features in use.
+const int models_feature = 1;
+const int glass_feature = 2;
+const int metal_feature = 4;
+const int patterns_feature = 8;
+const int lamps_feature = 16;
+const int panorama_feature = 32;
+const int deep_trees_feature = 64;
+const int foliage_feature = 128;
+const int fog_feature = 256;
+
+// Values of `DebugView` that shaders act on.
+const int levels_view = 1;
+const int steps_view = 2;
+const int normals_view = 3;
+const int albedo_view = 4;
+const int occlusion_view = 5;
+const int history_view = 6;
+
+// The lengths of records, in texels of four words. The files that write them give their layouts.
+const int material_texels = 6;
+const int part_texels = 12;
+const int node_texels = 4;
+
+/// A camera ray that takes more is blocked.
+const int view_steps = 2048;
+const int sky_sample_count = 256;
+const int max_tufts = 1 << 18;
+/// A cache entry that has not been refreshed for this many frames is void.
+const int cache_lifetime = 64;
+
+/// A `Forest` on the device.
+struct Tree {
+    ivec3 origin;
+    int first_word;
+    ivec3 low;
+    int grid_shift;
+    ivec3 high;
+    int cell_shift;
+};
+
+struct Lens {
+    vec3 eye;
+    float parallel_distance;  ///< Of the target, for an orthographic camera. Otherwise 0.
+    vec3 right;
+    float half_width;  ///< Of the picture, at distance 1.
+    vec3 up;
+    float half_height;
+    vec3 forward;
+    float pixel_slope;  ///< The width of a rendered pixel, at distance 1.
+};
+
+/// Laid out by the rules of std140, with no gaps.
+struct FrameData {
+    Tree view_tree, light_tree;
+    Lens lens, old_lens;
+
+    ivec3 anchor;
+    int index;         ///< Counts frames, for the cache.
+    vec3 anchor_step;  ///< From the last frame's anchor to this one.
+    int sample_index;  ///< Counts frames since a cut, or samples of the path tracer.
+    ivec2 size, output_size;
+    vec2 jitter;
+    ivec2 light_offset;  ///< The pixel of each block that casts its bounce ray.
+
+    int light_step;   ///< The side of such a block.
+    int mirror_row;   ///< The row of the hit images at which reflections begin.
+    int cache_shift;  ///< The cache is a square of 2^this entries on a side.
+    int light_steps;  ///< A ray of light that takes more is blocked.
+
+    vec3 sun_direction;
+    float sun_depth;  ///< 1 - cos(radius).
+    vec3 sun_radiance;
+    float panorama_turn;
+    vec3 zenith;
+    float fog_distance;
+    vec3 horizon;
+    float fog_start;
+    vec3 land;
+    float fog_height;
+    vec3 glow;
+    float fog_falloff;
+
+    vec3 changed_low;   ///< A box around the last edits...
+    int changed_index;  ///< ...and the frame of the latest.
+    vec3 changed_high;
+    float history_limit;
+
+    float picture_limit;  ///< The most frames that a still pixel of the picture averages.
+    int clamps_history;
+    float occlusion_strength;
+    float far_distance;  ///< Light beyond it is cheaper.
+
+    float sun_gain, lamp_gain, bounce_gain, mirror_gain;  ///< 1, unless a debug view hides that term.
+
+    int view;
+    int transparent;
+    uint seed;
+    int first_part;  ///< The texel of the first model, after their hierarchy.
+
+    float lens_radius, focus_distance;
+    int terrain_materials;  ///< Their number.
+    int lamp_count;
+
+    ivec3 meadow_centre;  ///< In the world.
+    int meadow_radius;
+    float voxel_size, wind_phase;
+    float exposure, adaptation_rate;
+    float least_adaptation, most_adaptation, bloom;
+    int unused;
+
+    /// Directions, and their densities, drawn afresh for each frame by the brightness of the panorama.
+    vec4 sky_samples[sky_sample_count];  // NOLINT(modernize-avoid-c-arrays)
+};
+
+#ifdef __cplusplus
+}  // namespace karst::gpu
+#endif
+#endif

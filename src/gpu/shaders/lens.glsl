@@ -1,0 +1,26 @@
+// Between points and the picture, whose coordinates run from 0 to 1.
+
+void ray_through(Lens lens, vec2 point, out vec3 origin, out vec3 direction) {
+    const vec2 slope = (2.0 * point - 1.0) * vec2(lens.half_width, lens.half_height);
+    const vec3 across = slope.x * lens.right - slope.y * lens.up;
+    origin = lens.eye + across * lens.parallel_distance;
+    direction = lens.parallel_distance > 0.0 ? lens.forward : lens.forward + across;
+}
+
+/// From -w to w across the picture, the depth, and w.
+vec4 project(Lens lens, vec3 from_eye) {
+    const float depth = dot(from_eye, lens.forward);
+    return vec4(dot(from_eye, lens.right) / lens.half_width, -dot(from_eye, lens.up) / lens.half_height,
+                depth, lens.parallel_distance > 0.0 ? lens.parallel_distance : depth);
+}
+
+/// The width of a rendered pixel.
+float footprint(float distance) {
+    return frame.lens.pixel_slope *
+           (frame.lens.parallel_distance > 0.0 ? frame.lens.parallel_distance : distance);
+}
+
+/// Where this frame samples a pixel.
+vec2 sample_point(ivec2 pixel) {
+    return (vec2(pixel) + 0.5 + frame.jitter) / vec2(frame.size);
+}

@@ -1,0 +1,24 @@
+// For passes with an invocation for each pixel.
+layout(local_size_x = group_side, local_size_y = group_side) in;
+
+ivec2 this_pixel() {
+    return ivec2(gl_GlobalInvocationID.xy);
+}
+
+bool inside(ivec2 pixel, ivec2 size) {
+    return all(lessThan(uvec2(pixel), uvec2(size)));
+}
+
+ivec2 on_screen(ivec2 pixel) {
+    return clamp(pixel, ivec2(0), frame.size - 1);
+}
+
+/// The size of the grid of bounce rays...
+ivec2 light_size() {
+    return (frame.size + frame.light_step - 1) / frame.light_step;
+}
+
+/// ...and the pixel that casts one of them.
+ivec2 caster_of(ivec2 block) {
+    return on_screen(block * frame.light_step + frame.light_offset);
+}

@@ -1,0 +1,58 @@
+// The bindings of "resources.glsl", which says what each holds. This header compiles as C++ and as GLSL.
+#ifndef KARST_GPU_SHADERS_SLOTS_H
+#define KARST_GPU_SHADERS_SLOTS_H
+#ifdef __cplusplus
+namespace karst::gpu {
+#endif
+
+const int frame_slot = 0;
+const int trees_slot = 1;
+const int materials_slot = 2;
+const int parts_slot = 3;
+const int lamps_slot = 4;
+const int atlas_slot = 5;
+const int panorama_slot = 6;
+const int places_slot = 7;
+const int old_places_slot = 8;
+const int ways_slot = 9;
+const int albedo_slot = 10;
+const int seen_slot = 11;
+const int motion_slot = 12;
+const int sunlight_slot = 13;
+const int hit_places_slot = 14;
+const int hit_weights_slot = 15;
+const int hit_light_slot = 16;
+const int cache_tags_slot = 17;
+const int cache_light_slot = 18;
+const int claims_slot = 19;
+const int queue_slot = 20;
+const int queue_head_slot = 21;
+const int fresh_light_slot = 22;
+const int fresh_sun_slot = 23;
+const int light_slot = 24;
+const int old_light_slot = 25;
+const int moments_slot = 26;
+const int old_moments_slot = 27;
+const int occlusion_slot = 28;
+const int fog_light_slot = 29;
+const int old_fog_light_slot = 30;
+const int filter_in_slot = 31;
+const int filter_out_slot = 32;
+const int color_slot = 33;
+const int picture_slot = 34;
+const int old_picture_slot = 35;
+const int ages_slot = 36;
+const int old_ages_slot = 37;
+const int exposure_slot = 38;
+const int source_slot = 39;
+const int display_slot = 40;
+const int tufts_slot = 41;
+const int tuft_draw_slot = 42;
+const int blades_slot = 43;
+const int blade_colors_slot = 44;
+const int blade_depth_slot = 45;
+
+#ifdef __cplusplus
+}  // namespace karst::gpu
+#endif
+#endif

@@ -1,0 +1,91 @@
+#include "gpu/targets.h"
+
+#include <algorithm>
+#include <bit>
+#include <glm/common.hpp>
+
+#include "gpu/shaders/slots.h"
+
+namespace karst::gpu {
+namespace {
+
+constexpr VkFormat halves = VK_FORMAT_R16G16B16A16_SFLOAT, floats = VK_FORMAT_R32G32B32A32_SFLOAT,
+                   words = VK_FORMAT_R32G32B32A32_UINT;
+constexpr VkImageUsageFlags stored = VK_IMAGE_USAGE_STORAGE_BIT,
+                            sampled = stored | VK_IMAGE_USAGE_SAMPLED_BIT,
+                            drawn = stored | VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT;
+constexpr std::size_t most_bloom_levels = 6;
+
+/// About an entry for each pixel, within limits.
+int cache_shift_for(glm::ivec2 size) {
+    return std::clamp(static_cast<int>(std::bit_width(static_cast<unsigned>(size.x * size.y)) + 1) / 2, 9,
+                      11);
+}
+
+}  // namespace
+
+Targets::Targets(const Context& context, const Layout& layout)
+    : layout_(layout), cache_shift_(cache_shift_for(layout.size)) {
+    const auto make = [&](VkFormat format, glm::ivec2 size, VkImageUsageFlags usage = stored) {
+        return std::make_shared<const Texture>(context, Texture::Shape{format, size, usage});
+    };
+    const auto add = [&](std::initializer_list<int> slots, VkFormat format, glm::ivec2 size,
+                         VkImageUsageFlags usage = stored) {
+        for (const int slot : slots) images_[slot] = make(format, size, usage);
+    };
+    const glm::ivec2 size = layout.size;
+    add({places_slot, old_places_slot, ways_slot}, words, size);
+    add({albedo_slot, seen_slot, moments_slot, old_moments_slot, color_slot}, halves, size);
+    // Halves would round a long average away.
+    add({motion_slot, light_slot, old_light_slot}, floats, size);
+    add({occlusion_slot}, VK_FORMAT_R32_SFLOAT, size);
+    add({fog_light_slot, old_fog_light_slot}, halves, (size + 1) / 2, sampled);
+    sunlight = {make(halves, size), make(halves, size)};
+    blurred = {make(halves, size), make(halves, size)};
+
+    const glm::ivec2 rays = layout.mirrors ? size + glm::ivec2(0, light_size().y) : light_size();
+    add({hit_places_slot, hit_weights_slot}, words, rays);
+    add({hit_light_slot}, halves, rays);
+    const glm::ivec2 entries(1 << cache_shift_);
+    add({cache_tags_slot}, words, entries);
+    add({cache_light_slot, fresh_light_slot, fresh_sun_slot}, halves, entries);
+    add({claims_slot, queue_slot}, VK_FORMAT_R32_UINT, entries);
+
+    const glm::ivec2 meadow = layout.foliage ? size : glm::ivec2(1);
+    add({blades_slot}, floats, meadow, drawn);
+    add({blade_colors_slot}, halves, meadow, drawn);
+    add({blade_depth_slot}, VK_FORMAT_D32_SFLOAT, meadow, VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT);
+
+    add({picture_slot, old_picture_slot}, floats, layout.output_size, sampled);
+    add({ages_slot, old_ages_slot}, VK_FORMAT_R32_SFLOAT, layout.output_size);
+    add({display_slot}, halves, layout.output_size);
+    for (glm::ivec2 level = layout.output_size;
+         bloom.empty() || (level.y > 8 && bloom.size() < most_bloom_levels);) {
+        level = (level + 1) / 2;
+        bloom.push_back(make(halves, level, sampled));
+    }
+}
+
+void Targets::clear(Commands& commands) const {
+    for (const auto& [slot, image] : images_) commands.clear(image);
+    for (const SharedTexture& image : {sunlight[0], sunlight[1], blurred[0], blurred[1]})
+        commands.clear(image);
+    for (const SharedTexture& image : bloom) commands.clear(image);
+}
+
+void Targets::swap_history() {
+    for (const auto& [now, old] : {std::pair(places_slot, old_places_slot),
+                                   {light_slot, old_light_slot},
+                                   {moments_slot, old_moments_slot},
+                                   {fog_light_slot, old_fog_light_slot},
+                                   {picture_slot, old_picture_slot},
+                                   {ages_slot, old_ages_slot}})
+        images_[now].swap(images_[old]);
+}
+
+void Targets::bind(PassRunner& runner, VkSampler sampler) const {
+    for (const auto& [slot, image] : images_)
+        runner.bind(slot, image, slot == old_picture_slot ? sampler : VK_NULL_HANDLE);
+}
+
+}  // namespace karst::gpu
