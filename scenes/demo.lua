@@ -1,10 +1,29 @@
 -- A lake in a forested valley, under cliffs and snowy mountains, with caves beneath. Water is at y = 0.
-local function plain(name, color) return material{ name = name, color = color } end
-local grass, meadow, woods = plain("grass", "#62923a"), plain("meadow", "#8aa544"), plain("forest floor", "#35592e")
-local sand, soil, snow = plain("sand", "#d2c08e"), plain("soil", "#6e5237"), plain("snow", "#f0f3f8")
-local rock, ochre, slate = plain("rock", "#857f78"), plain("ochre", "#a39177"), plain("slate", "#66646a")
-local bark, tufts = plain("bark", "#54402e"), plain("tufts", "#6f9839")
-local needles, leaves, autumn = plain("needles", "#2c5a36"), plain("leaves", "#5b8f32"), plain("autumn", "#d9962b")
+
+-- Textures are shades of grey, which the materials' colours tint.
+local function speckle(u, v, salt)
+    local bits = (u * 374761393 + v * 668265263 + salt * 2246822519) & 0xFFFFFFFF
+    return ((bits ~ bits >> 13) * 1274126177 >> 16 & 255) / 255
+end
+local function shades(name, shade) return texture{ name = name, size = 16, pixel = shade } end
+local grains = shades("grains", function(u, v) return 0.8 + 0.2 * speckle(u, v, 1) end)
+local strata = shades("strata", function(u, v)
+    return 0.72 + 0.2 * speckle((u + 3 * v) % 16 // 8, v, 2) + 0.08 * speckle(u, v, 3)
+end)
+local furrows = shades("furrows", function(u, v) return 0.6 + 0.4 * speckle(u, (v + 5 * u) % 16 // 8, 4) end)
+local sprigs = shades("sprigs", function(u, v) return 0.65 + 0.35 * speckle(u, v, 5)^0.5 end)
+
+local function stuff(name, color, picture, foliage)
+    return material{ name = name, color = color, texture = picture, texture_size = 4, variation = 0.1, foliage = foliage }
+end
+local grass = stuff("grass", "#67993d", grains, { grass = 0.7, flowers = 0.01 })
+local meadow = stuff("meadow", "#91ad48", grains, { grass = 0.8, flowers = 0.08 })
+local tufts = stuff("tufts", "#75a03c", grains, { grass = 1 })
+local woods = stuff("forest floor", "#385e30", grains, { grass = 0.15 })
+local sand, soil, snow = stuff("sand", "#dcca95", grains), stuff("soil", "#74563a", grains), stuff("snow", "#f0f3f8")
+local rock, ochre, slate = stuff("rock", "#8e8880", strata), stuff("ochre", "#ae9b7f", strata), stuff("slate", "#6d6b71", strata)
+local bark, needles = stuff("bark", "#5e4733", furrows), stuff("needles", "#2f603a", sprigs)
+local leaves, autumn = stuff("leaves", "#619835", sprigs), stuff("autumn", "#e6a02e", sprigs)
 local water = material{ name = "water", color = "#4fb4c8", opacity = "translucent", ior = 1.33, tint_depth = 40,
                         state = "liquid" }
 local crystal = material{ name = "crystal", color = "#50c0ff", emission = {0.25, 2.2, 10} }
@@ -66,7 +85,7 @@ local lake = intersect(plane(0), implicit(height - 2 - y)):as(water)
 return scene{
     shape = union(lake, crystals:detail(1), oaks, pines, subtract(land, caves)),
     sun = { direction = {-1, 0.5, 0.25} },
-    fog = { distance = 16000 },
+    fog = { distance = 10000, falloff = 1200 },
     camera = { eye = {20, 110, 90}, target = {-20, 130, -700}, fov = 55 },
     voxel_size = 0.25,
 }

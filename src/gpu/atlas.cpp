@@ -56,7 +56,6 @@ SharedTexture make_atlas(Commands& commands, std::span<const Image* const> pictu
         context, Texture::Shape{VK_FORMAT_R8G8B8A8_SRGB, glm::ivec2(side), VK_IMAGE_USAGE_SAMPLED_BIT,
                                 std::max(static_cast<int>(pictures.size()), 1), levels});
     commands.clear(atlas);
-    commands.barrier();
     std::vector<std::vector<std::uint8_t>> bytes(levels);
     for (const Image* picture : pictures) {
         Image shrunk;

@@ -35,6 +35,20 @@ VkBufferImageCopy region_of(const Texture& texture, int level, VkDeviceSize offs
             .imageExtent = {size.x, size.y, 1}};
 }
 
+void change_layout(VkCommandBuffer commands, const Texture& texture, VkImageLayout from, VkImageLayout to) {
+    const VkImageMemoryBarrier change{.sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
+                                      .srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
+                                      .dstAccessMask = VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT,
+                                      .oldLayout = from,
+                                      .newLayout = to,
+                                      .srcQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
+                                      .dstQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
+                                      .image = texture.handle(),
+                                      .subresourceRange = texture.whole()};
+    vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0,
+                         0, nullptr, 0, nullptr, 1, &change);
+}
+
 }  // namespace
 
 Commands::Commands(const Context& context)
@@ -134,7 +148,10 @@ void Commands::upload(const SharedBuffer& to, VkDeviceSize offset, std::span<con
 
 void Commands::upload(const SharedTexture& to, int level, std::span<const std::byte> bytes) {
     const VkBufferImageCopy region = region_of(*to, level, stage(bytes));
-    vkCmdCopyBufferToImage(handle_, staging_->handle(), to->handle(), VK_IMAGE_LAYOUT_GENERAL, 1, &region);
+    constexpr VkImageLayout layout = VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL;
+    change_layout(handle_, *to, VK_IMAGE_LAYOUT_GENERAL, layout);
+    vkCmdCopyBufferToImage(handle_, staging_->handle(), to->handle(), layout, 1, &region);
+    change_layout(handle_, *to, layout, VK_IMAGE_LAYOUT_GENERAL);
     keep(to);
 }
 
@@ -163,25 +180,20 @@ void Commands::copy(const SharedBuffer& from, const SharedBuffer& to, VkDeviceSi
 
 void Commands::copy(const SharedTexture& from, const SharedBuffer& to) {
     const VkBufferImageCopy region = region_of(*from, 0, 0);
-    vkCmdCopyImageToBuffer(handle_, from->handle(), VK_IMAGE_LAYOUT_GENERAL, to->handle(), 1, &region);
+    constexpr VkImageLayout layout = VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL;
+    change_layout(handle_, *from, VK_IMAGE_LAYOUT_GENERAL, layout);
+    vkCmdCopyImageToBuffer(handle_, from->handle(), layout, to->handle(), 1, &region);
+    change_layout(handle_, *from, layout, VK_IMAGE_LAYOUT_GENERAL);
     keep(from);
     keep(to);
 }
 
 void Commands::clear(const SharedTexture& texture) {
-    const VkImageMemoryBarrier layout{.sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
-                                      .dstAccessMask = VK_ACCESS_TRANSFER_WRITE_BIT,
-                                      .newLayout = VK_IMAGE_LAYOUT_GENERAL,
-                                      .srcQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
-                                      .dstQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
-                                      .image = texture->handle(),
-                                      .subresourceRange = texture->whole()};
-    vkCmdPipelineBarrier(handle_, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_PIPELINE_STAGE_TRANSFER_BIT, 0, 0,
-                         nullptr, 0, nullptr, 1, &layout);
+    change_layout(handle_, *texture, VK_IMAGE_LAYOUT_UNDEFINED, VK_IMAGE_LAYOUT_GENERAL);
+    const VkImageSubresourceRange whole = texture->whole();
     const VkClearColorValue zero{};
     if (!texture->is_depth())
-        vkCmdClearColorImage(handle_, texture->handle(), VK_IMAGE_LAYOUT_GENERAL, &zero, 1,
-                             &layout.subresourceRange);
+        vkCmdClearColorImage(handle_, texture->handle(), VK_IMAGE_LAYOUT_GENERAL, &zero, 1, &whole);
     keep(texture);
 }
 

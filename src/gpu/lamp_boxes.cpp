@@ -11,7 +11,7 @@ namespace {
 constexpr int most_boxes = 128;
 // A shadow ray aimed at an emptier box often misses, and one aimed at a longer box has an uneven worth.
 constexpr double least_fill = 0.5;
-constexpr int longest_side = 16;
+constexpr int longest_side = 6;
 
 double volume_of(const Box& box) {
     return static_cast<double>(box.size().x * box.size().y * box.size().z);

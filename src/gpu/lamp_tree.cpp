@@ -40,8 +40,8 @@ void append_joined(std::span<Nodes> trees, Nodes& all) {
     const std::size_t index = all.size();
     all.push_back(root);
     append_joined(trees.first(trees.size() - second), all);
-    all[index].link = static_cast<int>(all.size() - index);
     append_joined(trees.last(second), all);
+    all[index].below = static_cast<int>(all.size() - index - 1);
 }
 
 Nodes joined(std::vector<Nodes> trees) {
@@ -91,7 +91,7 @@ Nodes LampTree::nodes_of(const Forest& forest, std::span<const Optics> optics, V
             node = {node.low + shift,
                     node.power,
                     node.high + shift,
-                    node.link,
+                    node.below,
                     node.first + corner,
                     0,
                     node.end + glm::ivec4(corner, 0)};
@@ -115,7 +115,7 @@ Nodes LampTree::nodes_of_models(const Snapshot& voxels, const OpticsTable& optic
         for (Node& node : trees.emplace_back(own->second)) {
             const glm::vec3 middle = axes * ((node.low + node.high) / 2.0f) + shift;
             const glm::vec3 reach = spread * ((node.high - node.low) / 2.0f);
-            node = {middle - reach, node.power * area,       middle + reach, node.link,
+            node = {middle - reach, node.power * area,       middle + reach, node.below,
                     node.first,     static_cast<int>(model), node.end};
         }
     }

@@ -17,7 +17,7 @@ public:
         glm::vec3 low;  ///< From the anchor.
         float power;
         glm::vec3 high;
-        int link;  ///< How much later the second child is, or 0 for a leaf. The first is the next node.
+        int below;  ///< The number of nodes under it, which follow it.
         // A leaf's voxels:
         glm::ivec3 first;
         int model;

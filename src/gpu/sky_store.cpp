@@ -52,7 +52,6 @@ void SkyStore::load_panorama(Commands& commands, const EnvironmentSky& sky) {
                                                                      {texels.width(), texels.height()},
                                                                      VK_IMAGE_USAGE_SAMPLED_BIT});
     commands.clear(panorama_);
-    commands.barrier();
     commands.upload(panorama_, 0, std::as_bytes(texels.pixels()));
 }
 

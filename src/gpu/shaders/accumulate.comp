@@ -72,16 +72,14 @@ void main() {
     // Later frames count for more, so that a stale start soon fades.
     const float share = fresh.a * min(2.0 / (frames + 1.0), 1.0);
     const vec3 mean = mix(history.light.rgb, fresh.rgb, share);
-    const float square =
-        mix(history.moments.x * history.moments.x, luminance(fresh.rgb) * luminance(fresh.rgb), share);
+    const float square = mix(history.moments.x * history.moments.x, dot(fresh.rgb, fresh.rgb), share);
     const float open = mix(history.moments.z, imageLoad(occlusion, pixel).x,
                            history.moments.z > 0.0 ? max(share, 0.05) : 1.0);
     imageStore(light, pixel, vec4(mean, frames));
     imageStore(moments, pixel, vec4(sqrt(square), unrest, open, 0));
 
     // A few samples say little about their own spread.
-    const float variance =
-        max(square - luminance(mean) * luminance(mean), 0.0) + 4.0 * square / (frames * frames + 1.0);
+    const float variance = max(square - dot(mean, mean), 0.0) + 2.0 * square / (frames * frames + 1.0);
     const float error = sqrt(variance / max(0.75 * frames, 0.5)) * float(frame.light_step);
     const bool known = frames > 0.0 && place.facing != 0;
     imageStore(filter_out, pixel, known ? min(vec4(mean, error) / open, 6e4) : vec4(0, 0, 0, -1));

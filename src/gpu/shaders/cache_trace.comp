@@ -33,7 +33,7 @@ void main() {
         moved = moved || (bounce == 0 && shadow.moved);
         if (with_lamps) {
             const vec2 choice = draw();
-            const Shadow lamp = lamps_on(surface, choice, draw());
+            const Shadow lamp = lamps_on(surface, choice, draw(), for_light);
             rest += carried * lamp.light;
             moved = moved || (bounce == 0 && lamp.moved);
         }

@@ -71,7 +71,7 @@ vec3 panorama_on(Surface surface) {
 struct LampNode {
     int index;
     vec3 low, high;  ///< From the surface.
-    int link;        ///< To the second child, or 0 for a leaf.
+    int below;
     float importance;
 };
 
@@ -119,22 +119,42 @@ vec4 point_beyond(vec3 low, vec3 high, float choice, vec2 u) {
     return vec4(point, dot(axis, faces) > 0.0 ? solid_angle * total / dot(axis, faces) : 0.0);
 }
 
-/// What a surface sends back of the emitters, from one shadow ray to a box that is chosen by its likely
-/// light.
-Shadow lamps_on(Surface surface, vec2 choice, vec2 u) {
-    LampNode node = lamp_node(0, surface);
-    float chance = frame.lamp_count > 0 ? 1.0 : 0.0;
-    while (node.link != 0 && node.importance > 0.0 && chance > 0.0) {
+/// A leaf, by its likely light. Nodes around the surface say little about that, so they are all opened, and
+/// the choice is among the rest (Conty Estevez and Kulla's adaptive splitting, with a reservoir).
+LampNode choose_lamp(Surface surface, float u, out float chance) {
+    const int most_opened = 192;
+    LampNode node = LampNode(0, vec3(0), vec3(1), 0, 0.0);
+    float total = 0.0;
+    for (int index = 0, seen = 0; index < 2 * frame.lamp_count - 1; ++seen) {
+        const LampNode next = lamp_node(index, surface);
+        const bool near = largest(max(next.low, -next.high)) < 0.2 * largest(next.high - next.low);
+        const bool opens = near && next.below > 0 && next.importance > 0.0 && seen < most_opened;
+        const float weight = opens ? 0.0 : next.importance;
+        total += weight;
+        if (choose(u, weight / max(total, 1e-30))) node = next;
+        index += opens ? 1 : next.below + 1;
+    }
+    chance = node.importance / max(total, 1e-30);
+    while (node.below > 0 && chance > 0.0) {
         const LampNode first = lamp_node(node.index + 1, surface);
-        const LampNode second = lamp_node(node.index + node.link, surface);
+        const LampNode second = lamp_node(first.index + first.below + 1, surface);
         const float share = first.importance / max(first.importance + second.importance, 1e-30);
-        const bool takes_first = choose(choice.x, share);
+        const bool takes_first = choose(u, share);
         chance *= takes_first ? share : 1.0 - share;
         node = takes_first ? first : second;
     }
+    return node;
+}
+
+/// What a surface sends back of the emitters, from one shadow ray.
+Shadow lamps_on(Surface surface, vec2 choice, vec2 u, const int user) {
+    float chance;
+    const LampNode node = choose_lamp(surface, choice.x, chance);
     const vec4 target = point_beyond(node.low, node.high, choice.y, u);
     const vec3 direction = normalize(target.xyz);
-    const vec3 weight = respond(surface, direction).value * (target.w / chance);
+    vec3 weight = respond(surface, direction).value * (target.w / chance);
+    // A surface that saw nothing but this lamp would have 1. Far more is rare, and would show as a spark.
+    if (user != for_reference) weight = min(weight, 4.0);
     if (!(chance > 0.0 && node.importance > 0.0 && largest(weight) > 0.0)) return Shadow(vec3(0), 0.0, false);
     const ivec4 low = texelFetch(lamps, node.index * node_texels + 2);
     const Lamp lamp = Lamp(low.xyz, texelFetch(lamps, node.index * node_texels + 3).xyz, low.w);

@@ -16,7 +16,7 @@ void main() {
     vec4 found = imageLoad(hit_light, block);
     if (with_lamps) {
         const vec2 choice = draw_evenly();
-        const Shadow shadow = lamps_on(surface, choice, draw_evenly());
+        const Shadow shadow = lamps_on(surface, choice, draw_evenly(), for_light);
         found = vec4(found.rgb + frame.lamp_gain * shadow.light, max(found.a, float(shadow.moved)));
     }
     if (with_panorama) found.rgb += frame.bounce_gain * panorama_on(surface);

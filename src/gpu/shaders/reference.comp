@@ -30,7 +30,7 @@ vec3 direct_light(Surface surface) {
     vec3 sum = sun_on(surface, draw_evenly()).light * full_sunlight();
     if (with_lamps) {
         const vec2 choice = draw_evenly();
-        sum += lamps_on(surface, choice, draw_evenly()).light;
+        sum += lamps_on(surface, choice, draw_evenly(), for_reference).light;
     }
     return with_panorama ? sum + panorama_on(surface) : sum;
 }

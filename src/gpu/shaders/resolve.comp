@@ -4,7 +4,7 @@
 #include "gpu/shaders/resources.glsl"
 #include "gpu/shaders/screen.glsl"
 
-const float moving_limit = 8.0;
+const float moving_limit = 12.0;
 
 /// Catmull-Rom from five bilinear taps, which keeps a moving picture sharp.
 vec4 history_at(vec2 point) {
@@ -66,6 +66,8 @@ void main() {
     const float limit = max((still ? frame.picture_limit : moving_limit) * scale.x * scale.y, 1.5);
     const float old_age = imageLoad(old_ages, clamp(ivec2(before), ivec2(0), frame.output_size - 1)).x;
     const float age = min((known ? old_age : upscales ? 0.2 : 0.0) + weight, limit);
-    imageStore(picture, pixel, mix(known ? old : smooth_sum, own, min(weight / age, 1.0)));
+    // Later frames have better light, and count for more.
+    imageStore(picture, pixel,
+               mix(known ? old : smooth_sum, own, min(1.5 * weight / (age + 0.5 * weight), 1.0)));
     imageStore(ages, pixel, vec4(age));
 }

@@ -57,10 +57,10 @@ layout(binding = fresh_sun_slot,
        rgba16f) uniform image2D fresh_sun;  // Alpha: whether it takes its first slot.
 
 // Light on the G-buffer's surfaces, as if they were white.
-layout(binding = sunlight_slot, rgba16f) uniform image2D sunlight;  // Light; width of the penumbra in pixels.
+layout(binding = sunlight_slot, rgba16f) uniform image2D sunlight;  // Light; width of the penumbra.
 layout(binding = light_slot, rgba32f) uniform image2D light;        // All but the sun's; frames of history.
 layout(binding = old_light_slot, rgba32f) uniform image2D old_light;
-// Root mean square of the luminance; share of rays that met moving models; occlusion.
+// Root mean square of the light; share of rays that met moving models; occlusion.
 layout(binding = moments_slot, rgba16f) uniform image2D moments;
 layout(binding = old_moments_slot, rgba16f) uniform image2D old_moments;
 layout(binding = occlusion_slot, r32f) uniform image2D occlusion;

@@ -17,18 +17,17 @@ void main() {
     const vec3 normal = unpack_direction(place.facing);
     const float slack = 0.3 + footprint(imageLoad(motion, pixel).z) * float(stride);
     const vec4 own = imageLoad(filter_in, pixel);
-    vec4 sum = vec4(own.rgb, 1);
-    vec2 penumbra = vec2(own.a, own.a > 0.0);
+    vec4 sum = own;
     [[unroll]] for (int i = 0; i < 4; ++i) {
         const ivec2 across = stride == 1 ? ivec2(1, 0) : ivec2(stride, 1);
-        const ivec2 other =
+        const ivec2 texel =
             on_screen(pixel + (i < 2 ? across : ivec2(-across.y, across.x)) * (1 - 2 * (i & 1)));
-        const vec4 tap = imageLoad(filter_in, other);
-        const float weight = float(shares_plane(place, normal, place_in(imageLoad(places, other)), slack));
-        sum += weight * vec4(tap.rgb, 1);
-        penumbra += weight * vec2(tap.a, tap.a > 0.0);
+        const vec4 tap = imageLoad(filter_in, texel);
+        const Place other = place_in(imageLoad(places, texel));
+        const float penumbra = max(own.a, tap.a);
+        const float near = 1.0 - smoothstep(0.2, 0.5, distance(place.point, other.point) / (penumbra + 1e-9));
+        const float weight = shares_plane(place, normal, other, slack) ? 0.2 * near : 0.0;
+        sum = vec4(sum.rgb + weight * (tap.rgb - own.rgb), weight > 0.0 ? max(sum.a, penumbra) : sum.a);
     }
-    const float width = penumbra.x / max(penumbra.y, 1.0);
-    const float amount = smoothstep(1.0, 4.0, width / float(stride));
-    imageStore(filter_out, pixel, vec4(mix(own.rgb, sum.rgb / sum.a, amount), width));
+    imageStore(filter_out, pixel, sum);
 }

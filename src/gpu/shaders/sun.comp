@@ -15,6 +15,5 @@ void main() {
         shadow = sun_on(surface_of(place, imageLoad(ways, pixel)), draw_evenly());
     }
     const float penumbra = 2.0 * shadow.blocker * sqrt(2.0 * frame.sun_depth);
-    const float pixels = min(penumbra / max(footprint(imageLoad(motion, pixel).z), 1e-9), 64.0);
-    imageStore(filter_out, pixel, vec4(storable(shadow.light), pixels));
+    imageStore(filter_out, pixel, vec4(storable(shadow.light), min(penumbra, 6e4)));
 }
