@@ -36,6 +36,7 @@ RenderSettings settings_for(const RenderOptions& options) {
                             .view = static_cast<DebugView>(real_time.view.value_or(0)),
                             .foliage = !real_time.no_foliage,
                             .transparent = options.path.transparent || options.background,
+                            .exact_times = real_time.timings,
                             .seed = options.input.seed,
                             .upload_bytes = 256 << 20};
     if (real_time.quality) settings.quality = static_cast<Quality>(*real_time.quality);

@@ -1,7 +1,8 @@
 add_executable(karst-bench
-    edits.cpp embree_scene.cpp main.cpp measure.cpp noise.cpp ray_sets.cpp rays.cpp store.cpp vdb_tree.cpp volumes.cpp
-    worlds.cpp)
+    edits.cpp embree_scene.cpp gpu.cpp light.cpp main.cpp measure.cpp noise.cpp ray_sets.cpp rays.cpp store.cpp
+    vdb_tree.cpp volumes.cpp worlds.cpp)
 target_include_directories(karst-bench PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(karst-bench PRIVATE
-    karst::script PkgConfig::zstd karst::world CLI11::CLI11 fmt::fmt hwy::hwy embree ${KARST_OPENVDB} TBB::tbb)
+    light_lab PkgConfig::zstd karst::world CLI11::CLI11 fmt::fmt hwy::hwy embree ${KARST_OPENVDB} TBB::tbb Vulkan::Vulkan)
 karst_configure(karst-bench)
+karst_shaders(karst-bench shaders dda.comp)

@@ -10,6 +10,8 @@ struct Input {
     bool avx2_only;
 };
 
+using Benchmarks = std::vector<std::pair<std::string, std::function<Row()>>>;
+
 Row rays_bounce(const Input& input);
 Row rays_primary(const Input& input);
 Row rays_single(const Input& input);
@@ -27,5 +29,10 @@ Row world_first();
 Row world_threads();
 Row world_distance();
 Row world_flight();
+
+Row gpu_primary(const Input& input);
+Row gpu_frame(const Input& input);
+Row gpu_models();
+Benchmarks light_benchmarks();
 
 }  // namespace karst::bench

@@ -15,15 +15,14 @@ struct Options {
     bool avx2_only = false;
 };
 
-using Benchmarks = std::vector<std::pair<std::string, std::function<Row()>>>;
-
 Benchmarks list_benchmarks(const std::vector<Terrain>& terrains, bool avx2_only) {
     Benchmarks all;
     for (const auto& [name, run] :
          {std::pair("rays/bounce", &rays_bounce), std::pair("rays/primary", &rays_primary),
           std::pair("rays/single", &rays_single), std::pair("rays/build", &rays_build),
           std::pair("store/memory", &store_memory), std::pair("store/get", &store_get),
-          std::pair("store/carve", &store_carve), std::pair("store/file", &store_file)}) {
+          std::pair("store/carve", &store_carve), std::pair("store/file", &store_file),
+          std::pair("gpu/primary", &gpu_primary), std::pair("gpu/frame", &gpu_frame)}) {
         for (const Terrain& terrain : terrains)
             all.emplace_back(fmt::format("{}/{}", name, terrain.name),
                              std::bind_front(run, Input{terrain, avx2_only}));
@@ -35,7 +34,9 @@ Benchmarks list_benchmarks(const std::vector<Terrain>& terrains, bool avx2_only)
                            {"world/first", world_first},
                            {"world/threads", world_threads},
                            {"world/distance", world_distance},
-                           {"world/flight", world_flight}});
+                           {"world/flight", world_flight},
+                           {"gpu/models", gpu_models}});
+    std::ranges::move(light_benchmarks(), std::back_inserter(all));
     return all;
 }
 
@@ -50,7 +51,7 @@ std::string as_json(const std::string& name, const Row& row) {
 
 void print_row(const std::string& name, const Row& row) {
     const bool alone = row.baseline.empty();
-    fmt::print("{:<20} {:>7} {:8.4g} {:<14} {}\n", name, alone ? "" : fmt::format("{:.2f}x", row.ratio),
+    fmt::print("{:<27} {:>7} {:8.4g} {:<14} {}\n", name, alone ? "" : fmt::format("{:.2f}x", row.ratio),
                row.value, row.unit,
                alone ? "" : fmt::format("against {:8.4g}  {}", row.baseline_value, row.baseline));
     std::fflush(stdout);

@@ -175,7 +175,7 @@ void FrameRecorder::record(Commands& commands, const SceneStore& scene, const Re
     runner_.bind(tufts_slot, tufts_);
     runner_.bind(tuft_draw_slot, tuft_draw_);
     runner_.bind(exposure_slot, exposure_);
-    runner_.begin(commands, features_);
+    runner_.begin(commands, features_, settings.exact_times);
     if (traced) {
         draw_traced(preset_of(settings.quality), data);
     } else {

@@ -20,7 +20,8 @@ VkDescriptorType PassRunner::Slot::type() const {
                                      : VK_DESCRIPTOR_TYPE_STORAGE_IMAGE;
 }
 
-void PassRunner::begin(Commands& commands, int features) {
+void PassRunner::begin(Commands& commands, int features, bool in_single_file) {
+    in_single_file_ = in_single_file;
     commands_ = &commands;
     features_ = features;
     read_.clear();
@@ -51,8 +52,8 @@ void PassRunner::wait_for_others(const Pass& pass) {
         return std::ranges::any_of(
             slots, [&](int slot) { return std::ranges::count(touched, slots_.at(slot).identity()) > 0; });
     };
-    if (any_in(pass.reads, written_) || any_in(writes, written_) || any_in(writes, read_))
-        begin(*commands_, features_);
+    if (in_single_file_ || any_in(pass.reads, written_) || any_in(writes, written_) || any_in(writes, read_))
+        begin(*commands_, features_, in_single_file_);
     for (const int slot : pass.reads) read_.push_back(slots_.at(slot).identity());
     for (const int slot : writes) written_.push_back(slots_.at(slot).identity());
 }

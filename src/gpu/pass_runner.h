@@ -32,7 +32,8 @@ public:
     void unbind_all() { slots_.clear(); }
 
     /// Passes come after all that `commands` holds so far.
-    void begin(Commands& commands, int features = 0);
+    /// If `in_single_file`, none overlap.
+    void begin(Commands& commands, int features = 0, bool in_single_file = false);
 
     /// With an invocation for each pixel of `size`.
     void run(const Pass& pass, glm::ivec2 size, glm::ivec4 constants = glm::ivec4(0));
@@ -61,6 +62,7 @@ private:
     std::map<std::pair<const Pass*, int>, Pipeline> pipelines_;
     Commands* commands_ = nullptr;
     int features_ = 0;
+    bool in_single_file_ = false;
     std::vector<const void*> read_, written_;  // Since the last barrier.
 };
 

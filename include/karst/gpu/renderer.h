@@ -50,6 +50,7 @@ struct RenderSettings {
     float bloom = 0.03f;  ///< From 0 to 1: the share of light that spreads as glare.
     /// The stops by which the eye may adapt to bright and to dark places. With both 0, the exposure is fixed.
     float darken_stops = 2, brighten_stops = 3;
+    bool exact_times = false;  ///< Keeps passes from overlapping, which costs a little.
     std::uint32_t seed = 0;
     std::size_t upload_bytes = 8 << 20;  ///< Of new chunks, in a frame. At least one goes, however large.
     std::size_t tree_bytes =

@@ -15,7 +15,7 @@ T must(Result<T> result) {
     if constexpr (!std::is_void_v<T>) return std::move(*result);
 }
 
-/// The names of the files in "bench/scenes".
+/// The names of the files in "bench/lab/scenes".
 inline constexpr std::array light_scenes{"outdoors", "cave-mouth", "lamp-cave", "window", "red-wall"};
 
 struct Shot {
@@ -36,7 +36,8 @@ struct Shot {
 /// Radiance from the CPU path tracer, unbiased.
 [[nodiscard]] Image truth_of(const Shot& shot, int samples, ImageSize size = lab_settings().size);
 /// Radiance after more frames. In each the eye moves by `step`, so as to arrive where the shot has it.
-[[nodiscard]] Image radiance_after(Renderer& renderer, const Shot& shot, int frames, glm::dvec3 step = glm::dvec3(0));
+[[nodiscard]] Image radiance_after(Renderer& renderer, const Shot& shot, int frames,
+                                   glm::dvec3 step = glm::dvec3(0));
 /// A quarter of a voxel, forwards and sideways: a run, at 60 frames a second and four voxels a metre.
 [[nodiscard]] glm::dvec3 walking_step(const Camera& camera);
 

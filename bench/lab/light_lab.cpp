@@ -12,7 +12,8 @@ namespace karst::bench {
 
 Shot shot_of(Scene scene) {
     World world = must(World::create(scene));
-    const Volume volume = must(world.volume(must(world.bounds()).value_or(Box::cube({-256, -256, -256}, 512))));
+    const Volume volume =
+        must(world.volume(must(world.bounds()).value_or(Box::cube({-256, -256, -256}, 512))));
     const Snapshot voxels = must(must(Snapshot::build(volume)).with_models(scene.models));
     const Camera camera = scene.camera.value_or(Camera());
     return {std::move(scene), voxels, camera};
@@ -23,13 +24,19 @@ Shot load_shot(const std::string& name) {
 }
 
 RenderSettings lab_settings(RenderMethod method) {
-    return {.size = {160, 90}, .method = method, .foliage = false, .bloom = 0, .darken_stops = 0, .brighten_stops = 0};
+    return {.size = {160, 90},
+            .method = method,
+            .foliage = false,
+            .bloom = 0,
+            .darken_stops = 0,
+            .brighten_stops = 0};
 }
 
 Image truth_of(const Shot& shot, int samples, ImageSize size) {
     const auto jobs = make_thread_pool();
-    return must(path_trace(shot.voxels, shot.scene.materials, shot.scene.lighting, shot.camera,
-                           {.size = size, .samples = samples, .jobs = jobs.get(), .textures = shot.scene.textures}));
+    return must(
+        path_trace(shot.voxels, shot.scene.materials, shot.scene.lighting, shot.camera,
+                   {.size = size, .samples = samples, .jobs = jobs.get(), .textures = shot.scene.textures}));
 }
 
 Image radiance_after(Renderer& renderer, const Shot& shot, int frames, glm::dvec3 step) {
