@@ -36,9 +36,10 @@ if(KARST_SCRIPT)
 endif()
 if(KARST_GPU)
     karst_test(gpu SOURCES gpu/tracer_test.cpp LIBRARIES karst::gpu)
-    add_test(NAME gpu/ShadingCompilesAsGlsl
-             COMMAND Vulkan::glslc -Werror -I ${PROJECT_SOURCE_DIR}/src -o shading.spv
-                     ${CMAKE_CURRENT_SOURCE_DIR}/gpu/shading.comp)
+    if(KARST_SCRIPT)
+        target_sources(gpu_tests PRIVATE gpu/light_test.cpp gpu/picture_test.cpp gpu/streaming_test.cpp)
+        target_link_libraries(gpu_tests PRIVATE light_lab Vulkan::Vulkan ${CMAKE_DL_LIBS})
+    endif()
 endif()
 if(KARST_APP AND KARST_SCRIPT)
     karst_test(app SOURCES app/program_test.cpp LIBRARIES nlohmann_json::nlohmann_json PkgConfig::stb)

@@ -14,7 +14,7 @@ Result<> check_range(const char* name, double value, double low, double high) {
     return fail("{} is {}, but must be from {} to {}", name, value, low, high);
 }
 
-Result<> check(const RenderSettings& s) {
+Result<> check(const RenderSettings& s, const gpu::Context& context) {
     for (const Result<>& checked :
          {s.size.check(), check_range("the render scale", s.scale, 0.125, 1),
           check_range("the bloom", s.bloom, 0, 1), check_range("darken_stops", s.darken_stops, 0, 30),
@@ -25,6 +25,11 @@ Result<> check(const RenderSettings& s) {
                       static_cast<int>(DebugView::reflections))}) {
         if (!checked) return checked;
     }
+    // Bounce rays and reflections share images of twice the height.
+    const int widest = static_cast<int>(std::min(context.limits().maxImageDimension2D, 1u << 15));
+    if (s.size.width > widest || s.size.height > widest / 2)
+        return fail("the size is {}x{}, but on {} it may be at most {}x{}", s.size.width, s.size.height,
+                    context.name(), widest, widest / 2);
     if (s.tree_bytes < 256 << 10) return fail("tree_bytes is {}, but must be at least 256 KiB", s.tree_bytes);
     return {};
 }
@@ -93,6 +98,8 @@ public:
         return stats;
     }
 
+    [[nodiscard]] const gpu::Context& context() const { return *context_; }
+
     RenderSettings settings;
     gpu::Timeline timeline;
 
@@ -142,7 +149,7 @@ Renderer& Renderer::operator=(Renderer&&) noexcept = default;
 Renderer::~Renderer() = default;
 
 Result<Renderer> Renderer::create(const GpuDevice& device, const RenderSettings& settings) {
-    if (const Result<> checked = check(settings); !checked) return pass_on(checked);
+    if (const Result<> checked = check(settings, *device.context_); !checked) return pass_on(checked);
     return gpu::guarded(
         [&]() -> Result<Renderer> { return Renderer(std::make_unique<State>(device.context_, settings)); });
 }
@@ -152,7 +159,7 @@ const RenderSettings& Renderer::settings() const {
 }
 
 Result<> Renderer::configure(const RenderSettings& settings) {
-    if (Result<> checked = check(settings); !checked) return checked;
+    if (Result<> checked = check(settings, state_->context()); !checked) return checked;
     if (looks_of(settings) != looks_of(state_->settings)) cut();
     state_->settings = settings;
     return {};

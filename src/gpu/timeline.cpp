@@ -29,6 +29,15 @@ Lens lens_of(const Camera& camera, const FrameData& data) {
             2 * half_height / static_cast<float>(data.size.y)};
 }
 
+/// What was seen on one side of a wall says nothing about the other.
+bool passes_a_wall(const Snapshot& voxels, glm::dvec3 from, glm::dvec3 to) {
+    const VoxelPos start =
+        VoxelPos::from(glm::floor(glm::clamp(from, -1.0 * world_limit, 1.0 * world_limit)));
+    const Hit hit =
+        voxels.trace({from, to - from, static_cast<float>(glm::distance(from, to)), voxels.get(start)});
+    return hit && hit.face != Face::none;
+}
+
 auto tied(const Camera& c) {
     return std::tie(c.eye, c.target, c.fov_deg, c.projection, c.aperture, c.focus_distance);
 }
@@ -60,7 +69,9 @@ void Timeline::follow(const Frame& frame, const RenderSettings& settings, const 
     const Camera& camera = frame.camera;
     const bool disturbed = tied(camera) != tied(camera_) || changes.light > 0 || !changes.edited.empty();
     const bool stirred = disturbed || changes.trees || changes.models;
-    if (settings.method == RenderMethod::path && stirred) data.sample_index = 0;
+    if (settings.method == RenderMethod::path ? stirred
+                                              : passes_a_wall(frame.voxels, camera_.eye, camera.eye))
+        data.sample_index = 0;
     calm_frames_ = disturbed ? 0 : calm_frames_ + 1;
     still_frames_ = stirred ? 0 : still_frames_ + 1;
     if (cut_) calm_frames_ = still_frames_ = longest_picture;

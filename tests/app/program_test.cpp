@@ -103,6 +103,21 @@ TEST_F(Program, WritesDepthAndBackgrounds) {
     EXPECT_GT(png_pixel(5, 4).at(0), 128);
 }
 
+TEST_F(Program, LightsPicturesOnTheGpu) {
+    environment = "";
+    const std::string common =
+        "render 'in put.vox' -o a.pfm --size 16x8 --no-sun --sky 1 --material all:color=#bcbcbc ";
+    const int status = run(common + "--renderer traced --frames 3 --timings");
+    if (status == 1 && std::getenv("CI") == nullptr) GTEST_SKIP() << folder.read("err");
+    ASSERT_EQ(status, 0);
+    EXPECT_EQ(folder.read("err"), "");
+    EXPECT_NE(folder.read("out").find("bounce"), std::string::npos);
+    EXPECT_NEAR(pfm_red(8, 4), 0.5, 0.02);
+    ASSERT_EQ(run(common + "--device gpu --samples 3"), 0);
+    EXPECT_NEAR(pfm_red(8, 4), 0.5, 0.02);
+    EXPECT_NEAR(pfm_red(0, 0), 1, 0.01);
+}
+
 TEST_F(Program, DrawsPassesOnTheGpu) {
     environment = "";
     const std::string common = "render 'in put.vox' -o a.pfm --size 16x8 --pass albedo --device ";
@@ -169,6 +184,9 @@ TEST_F(Program, BadInputIsOneLineAndStatus1) {
     expect_error("render 'in put.vox' -o nowhere/a.png", 1, "nowhere/a.png: cannot write");
     expect_error("render 'in put.vox' -o a.png --environment cut.vox", 1, "cut.vox: not a Radiance");
     expect_error("render 'in put.vox' -o a.png --device gpu --pass depth", 1, "Vulkan");
+    expect_error("render 'in put.vox' -o a.png --renderer traced", 1, "the CPU path tracer still works");
+    expect_error("render 'in put.vox' -o a.png --renderer traced --device cpu", 2, "needs a Vulkan device");
+    expect_error("render 'in put.vox' -o a.png --quality low", 2, "need --renderer traced");
 }
 
 TEST_F(Program, WrongUsageIsOneLineAndStatus2) {

@@ -21,6 +21,27 @@ Image sample_image() {
     return image;
 }
 
+TEST(ImageFile, ReadsPngsOfEachColourTypeAndRefusesBrokenOnes) {
+    const ScratchFolder folder;
+    const std::vector<std::pair<std::vector<std::uint8_t>, glm::vec4>> cases{
+        {{128}, {0.21586f, 0.21586f, 0.21586f, 1}},
+        {{255, 51}, glm::vec4(0.2f)},
+        {{255, 128, 0}, {1, 0.21586f, 0, 1}},
+        {{0, 0, 255, 51}, {0, 0, 0.2f, 0.2f}}};
+    for (const auto& [bytes, color] : cases) {
+        ASSERT_NE(
+            stbi_write_png((folder / "a.png").c_str(), 1, 1, static_cast<int>(bytes.size()), bytes.data(), 0),
+            0);
+        EXPECT_LT(glm::distance(read_png(folder / "a.png").value().at(0, 0), color), 1e-4);
+    }
+    folder.write("cut.png", folder.read("a.png").substr(0, 45));
+    EXPECT_TRUE(fails_with(read_png(folder / "cut.png"), "cut.png: the picture is damaged"));
+    folder.write("text.png", "P5 1 1 255 x");
+    EXPECT_TRUE(fails_with(read_png(folder / "text.png"), "not a PNG"));
+    ASSERT_TRUE(write_image(folder / "wide.png", Image(5000, 1)));
+    EXPECT_TRUE(fails_with(read_png(folder / "wide.png"), "5000x1"));
+}
+
 TEST(ImageFile, PngIsSrgbWithStraightAlpha) {
     const ScratchFolder folder;
     ASSERT_TRUE(write_image(folder / "a.PNG", sample_image()));

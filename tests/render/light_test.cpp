@@ -209,6 +209,55 @@ TEST(Light, FogBeginsAtItsStart) {
     expect_within_a_percent(studio.mean().r, 1 - std::exp(-2));
 }
 
+TEST(Light, FogThinsWithHeightAndVeilsTheSky) {
+    Studio studio;
+    studio.add({{-50, 30, -50}, {50, 31, 50}}, {.color = glm::vec3(0), .emission = glm::vec3(1)});
+    studio.lighting.fog = {.distance = 20, .height = 5, .falloff = 10};
+    studio.camera = {{0, 0, 0}, {0, 3, 4}, 0.1};
+    expect_within_a_percent(studio.mean().r, std::exp(-(5 + 10 * (1 - std::exp(-2.5))) / 0.6 / 20));
+
+    studio.volume = {};
+    studio.lighting.sky = UniformSky{};
+    studio.lighting.sun = {{0, 3, 4}, glm::vec3(1), 30};
+    expect_within_a_percent(studio.mean().r, 1 + std::exp(-15 / 0.6 / 20) / (std::numbers::pi / 4));
+}
+
+TEST(Light, FogIsBlackUnderARoof) {
+    Studio studio;
+    studio.lighting.sky = UniformSky{};
+    studio.lighting.fog = {.distance = 100};
+    studio.add(Box::cube({-2, -2, -94}, 4), {.color = glm::vec3(0)});
+    studio.add({{-2, 9, -40}, {2, 10, 11}}, {});
+    studio.camera.fov_deg = 0.1;
+    expect_within_a_percent(studio.mean().r, std::exp(-0.5) - std::exp(-1));
+}
+
+TEST(Light, TexturesStandUprightAndVariationKeepsTheMean) {
+    Studio studio;
+    Image quarters(2, 2, {0, 0, 0, 1});
+    quarters.at(0, 0) = {1, 0.5f, 0, 1};
+    studio.options.textures["top left"] = std::make_shared<Image>(quarters);
+    Material painted{.color = glm::vec3(0.8f), .texture_size = 4};
+    painted.textures.fill("top left");
+    studio.add(Box::cube({-4, -4, -4}, 4), painted);
+    studio.lighting.sky = UniformSky{};
+    for (const glm::dvec3 side : {glm::dvec3(1, 0, 0), {-1, 0, 0}, {0, 0, 1}, {0, 0, -1}, {0, 1, 0}}) {
+        studio.camera = {10.0 * side - 2.0, glm::dvec3(-2), 20};
+        const Image picture = studio.picture();
+        EXPECT_NEAR(picture.at(3, 3).g, 0.4, 0.01);
+        EXPECT_EQ(picture.at(12, 3).g + picture.at(3, 12).g + picture.at(12, 12).g, 0);
+    }
+
+    studio.add({{-100, 0, -100}, {100, 1, 100}}, {.variation = 0.4f});
+    studio.camera = {{0.5, 100, 0.5}, {0.5, 0, 0.5}, 60};
+    expect_within_a_percent(studio.mean().r, 0.5);
+    studio.camera.fov_deg = 5;
+    const Image near = studio.picture();
+    const auto [darkest, lightest] = std::ranges::minmax(near.pixels(), {}, [](glm::vec4 p) { return p.r; });
+    EXPECT_NEAR(darkest.r, 0.3, 0.03);
+    EXPECT_NEAR(lightest.r, 0.7, 0.03);
+}
+
 TEST(Light, CloudsFollowBeersLaw) {
     Studio studio;
     Material smoke = clear_glass(1);

@@ -1,6 +1,7 @@
 #include "karst/script/scene_script.h"
 
 #include "karst/field/generator.h"
+#include "karst/formats/image_file.h"
 #include "support/chunk_hash.h"
 #include "support/helpers.h"
 #include "support/scratch_folder.h"
@@ -13,6 +14,32 @@ using namespace field;
 
 std::uint64_t hash_at(const Shape& shape, ChunkKey key = {}) {
     return hash_of(Generator::create(shape, {}).value()(key));
+}
+
+TEST(Script, NamesAndDrawsTextures) {
+    const ScratchFolder folder;
+    ASSERT_TRUE(write_image(folder / "moss.png", Image(3, 2, {0, 1, 0, 1})));
+    folder.write("a.lua", R"(
+        local ramp = texture{ name = "ramp", size = 4, pixel = function(u, v) return {u / 4, v / 4, 0} end }
+        material{ name = "log", texture = { top = "moss.png", side = ramp }, texture_size = 2, foliage = { flowers = 0.5 } }
+        return scene{ shape = box(1, 1, 1), fog = { distance = 9, height = -3, falloff = 4 } })");
+    const Scene scene = read_scene(folder / "a.lua").value();
+    const Material& log = scene.materials[2];
+    EXPECT_EQ(log.textures, (std::array<std::string, 6>{"ramp", "ramp", "", "moss.png", "ramp", "ramp"}));
+    EXPECT_EQ(log.color, glm::vec3(1));
+    EXPECT_EQ(log.foliage.flowers, 0.5);
+    EXPECT_EQ(scene.textures.at("ramp")->at(1, 2), glm::vec4(0.25, 0.5, 0, 1));
+    EXPECT_EQ(scene.textures.at("moss.png")->width(), 3);
+    EXPECT_EQ(scene.lighting.fog.height, -3);
+    for (const auto& [text, words] : {std::pair("material{ texture = 'none.png' }", "none.png"),
+                                      {"material{ texture = '../moss.png' }", "folder"},
+                                      {"material{ variation = 2 }", "variation is 2"},
+                                      {"texture{ name = 'a' }", "needs a name and a function"},
+                                      {"texture{ name = 'a', size = 0 }", "from 1 to 512"},
+                                      {"texture{ name = 'a', pixel = function() end }", "the result of"}}) {
+        folder.write("a.lua", text);
+        EXPECT_TRUE(fails_with(read_scene(folder / "a.lua"), words));
+    }
 }
 
 TEST(Script, BuildsWhatCppBuilds) {

@@ -67,7 +67,7 @@ void main() {
     if (!shares_plane(place, normal, place_in(imageLoad(places, caster_of(block))), slack)) fresh.a = 0.0;
     const float unrest = with_models ? max(unrest_at(block), 0.85 * history.moments.y) : 0.0;
     const float limit = min(frame.history_limit,
-                            min(3.0 + float(frames_unchanged(place.point)), 1.0 + 1.0 / (unrest + 1e-4)));
+                            min(3.0 + float(frames_unchanged(place.point)), 1.0 + 0.5 / (unrest + 1e-4)));
     const float frames = min(history.light.a + fresh.a, limit);
     // Later frames count for more, so that a stale start soon fades.
     const float share = fresh.a * min(2.0 / (frames + 1.0), 1.0);

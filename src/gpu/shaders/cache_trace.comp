@@ -26,11 +26,12 @@ void main() {
     vec3 rest = vec3(0);
     vec3 carried = vec3(1);
     bool moved = false;
+    bool fleeting = false;
     for (int bounce = 0; bounce < bounces; ++bounce) {
         const Shadow shadow = sun_on(surface, draw());
         if (bounce == 0) sun = shadow.light;
         if (bounce > 0) rest += carried * shadow.light * full_sunlight();
-        moved = moved || (bounce == 0 && shadow.moved);
+        fleeting = fleeting || (bounce == 0 && shadow.moved);
         if (with_lamps) {
             const vec2 choice = draw();
             const Shadow lamp = lamps_on(surface, choice, draw(), for_light);
@@ -43,6 +44,7 @@ void main() {
         Hit hit;
         const bool lands = follow(path, hit, surface);
         rest += carried * path.light;
+        moved = moved || (bounce == 0 && path.moved);
         if (!lands) break;
         carried *= path.throughput * surface.color;
         const Entry entry = find_entry(cache_key(hit, surface), surface.point);
@@ -57,9 +59,12 @@ void main() {
         surface.metallic = 0.0;
     }
     const ivec2 result = cache_texel(position);
-    const int samples = min(own.samples + 1, moved ? 4 : min(most_samples, int(frame.history_limit) / 2 + 1));
+    const int samples = min(own.samples + 1, fleeting ? 1
+                                             : moved  ? settled_samples
+                                                      : min(most_samples, int(frame.history_limit) / 2 + 1));
     const float share = min(1.5 / (float(samples) + 0.5), 1.0);
-    imageStore(fresh_light, result, vec4(mix(own.rest, storable(rest), share), samples));
+    imageStore(fresh_light, result,
+               vec4(mix(own.rest, storable(rest), share), fleeting ? fleeting_mark : samples));
     imageStore(fresh_sun, result,
                vec4(mix(own.sun, storable(sun), share), own.slot == first_slot(landing.key)));
 }

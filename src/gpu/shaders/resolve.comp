@@ -39,6 +39,7 @@ void main() {
     vec4 high = own;
     vec4 smooth_sum = vec4(0);
     vec3 moved = vec3(0, 0, 1e30);
+    ivec2 nearest_thing = nearest;
     [[unroll]] for (int i = 0; i < 9; ++i) {
         const ivec2 tap = nearest + ivec2(i % 3 - 1, i / 3 - 1);
         const vec4 value = imageLoad(color, on_screen(tap));
@@ -49,25 +50,33 @@ void main() {
         if (i % 2 != 0) continue;
         // An edge moves with the nearer thing.
         const vec3 other = imageLoad(motion, on_screen(tap)).xyz;
-        if (other.z < moved.z) moved = other;
+        if (other.z >= moved.z) continue;
+        moved = other;
+        nearest_thing = on_screen(tap);
     }
 
     vec2 shift = moved.xy * vec2(frame.output_size);
     const bool still = dot(shift, shift) < 1e-4;
     if (still) shift = vec2(0);
     const vec2 before = vec2(pixel) + 0.5 + shift;
-    const bool known = frame.sample_index > 0 && inside(ivec2(floor(before)), frame.output_size);
+    const float old_age = imageLoad(old_ages, clamp(ivec2(before), ivec2(0), frame.output_size - 1)).x;
+    const bool on_model = with_models && imageLoad(ways, nearest_thing).x >> 31 != 0;
+    const bool uncovered = old_age < 0.0 && !on_model;
+    const bool known =
+        frame.sample_index > 0 && inside(ivec2(floor(before)), frame.output_size) && !uncovered;
     vec4 old = history_at(before);
     if (frame.clamps_history != 0) old = clamp(old, low, high);
 
     // At the output size a pixel is a box, as it is for the path tracer.
     const vec2 miss = (vec2(nearest) + 0.5 - at) / scale;
     const float weight = upscales ? exp(-3.0 * dot(miss, miss)) : 1.0;
-    const float limit = max((still ? frame.picture_limit : moving_limit) * scale.x * scale.y, 1.5);
-    const float old_age = imageLoad(old_ages, clamp(ivec2(before), ivec2(0), frame.output_size - 1)).x;
-    const float age = min((known ? old_age : upscales ? 0.2 : 0.0) + weight, limit);
+    // The light near a moving model keeps changing.
+    const float unrest = with_models && !on_model ? imageLoad(moments, nearest).y : 0.0;
+    const float frames = min(still ? frame.picture_limit : moving_limit, 1.0 + 0.3 / (unrest + 1e-4));
+    const float limit = max(frames * scale.x * scale.y, 1.5);
+    const float age = min((known ? abs(old_age) : upscales ? 0.2 : 0.0) + weight, limit);
     // Later frames have better light, and count for more.
     imageStore(picture, pixel,
                mix(known ? old : smooth_sum, own, min(1.5 * weight / (age + 0.5 * weight), 1.0)));
-    imageStore(ages, pixel, vec4(age));
+    imageStore(ages, pixel, vec4(on_model ? -age : age));
 }

@@ -32,7 +32,8 @@ layout(binding = panorama_slot) uniform sampler2D panorama;  // Radiance; densit
 // The G-buffer holds the first matt surface, which may be behind glass or in a mirror.
 layout(binding = places_slot, rgba32ui) uniform uimage2D places;  // See `Place`.
 layout(binding = old_places_slot, rgba32ui) uniform uimage2D old_places;
-// Direction to the eye; medium, metal and roughness; the medium's model; length of the ray in fog.
+// Direction to the eye, with the top bit set on a moving model; medium, metal and roughness; the medium's
+// model; length of the ray in fog.
 layout(binding = ways_slot, rgba32ui) uniform uimage2D ways;
 layout(binding = albedo_slot, rgba16f) uniform image2D albedo;  // With all that dims it; alpha.
 layout(binding = seen_slot, rgba16f) uniform image2D seen;      // Emitters and sky; share of fog.
@@ -76,7 +77,7 @@ layout(binding = source_slot) uniform sampler2D source;
 layout(binding = color_slot, rgba16f) uniform image2D color;      // This frame's radiance.
 layout(binding = picture_slot, rgba32f) uniform image2D picture;  // Radiance over frames, at the output size.
 layout(binding = old_picture_slot) uniform sampler2D old_picture;
-layout(binding = ages_slot, r32f) uniform image2D ages;  // The weight of the samples in `picture`.
+layout(binding = ages_slot, r32f) uniform image2D ages;  // Weight of the samples; negative on a moving model.
 layout(binding = old_ages_slot, r32f) uniform image2D old_ages;
 layout(binding = exposure_slot, r32f) uniform image2D exposure;  // The eye's adaptation, in stops.
 layout(binding = display_slot, rgba16f) uniform image2D display;

@@ -82,7 +82,8 @@ void main() {
     const uint finish = packUnorm4x8(vec4(0, 0, surface.metallic, surface.roughness)) | surface.medium;
     imageStore(places, pixel, texel_of(Place(surface.point, lands ? pack_direction(surface.normal) : 0)));
     imageStore(ways, pixel,
-               uvec4(pack_direction(surface.view), finish, surface.model, floatBitsToUint(fog_length)));
+               uvec4(pack_direction(surface.view) | uint(lands && has_moved(hit)) << 31, finish,
+                     surface.model, floatBitsToUint(fog_length)));
     imageStore(albedo, pixel, vec4(lands ? path.throughput * surface.color : vec3(0), alpha));
     imageStore(seen, pixel, vec4(storable(debugs ? debug_color(first, surface, lands) : path.light), veil));
     imageStore(
