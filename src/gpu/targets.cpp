@@ -18,8 +18,7 @@ constexpr std::size_t most_bloom_levels = 6;
 
 /// About an entry for each pixel, within limits.
 int cache_shift_for(glm::ivec2 size) {
-    return std::clamp(static_cast<int>(std::bit_width(static_cast<unsigned>(size.x * size.y)) + 1) / 2, 9,
-                      11);
+    return std::clamp(static_cast<int>(std::bit_width(static_cast<unsigned>(size.x * size.y))) / 2, 9, 11);
 }
 
 }  // namespace

@@ -6,10 +6,6 @@ namespace karst::gpu {
 
 Texture::Texture(const Context& context, const Shape& shape) : shape_(shape) {
     const glm::uvec2 size(shape.size);
-    if (std::max(size.x, size.y) > context.limits().maxImageDimension2D) {
-        throw Failure(fmt::format("{} cannot hold an image of {}x{}, since its limit is {} on a side",
-                                  context.name(), size.x, size.y, context.limits().maxImageDimension2D));
-    }
     image_ =
         create(context.device(), vkCreateImage, vkDestroyImage,
                {.sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,

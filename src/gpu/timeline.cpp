@@ -72,12 +72,17 @@ void Timeline::follow(const Frame& frame, const RenderSettings& settings, const 
     if (settings.method == RenderMethod::path ? stirred
                                               : passes_a_wall(frame.voxels, camera_.eye, camera.eye))
         data.sample_index = 0;
+    if (changes.light > tolerated_lag) {
+        data.index += 2 * cache_lifetime;
+        data.sample_index = 0;
+    }
     calm_frames_ = disturbed ? 0 : calm_frames_ + 1;
     still_frames_ = stirred ? 0 : still_frames_ + 1;
     if (cut_) calm_frames_ = still_frames_ = longest_picture;
-    history_limit_ = cut_ ? longest_history
-                          : std::min({history_limit_ + 1, longest_history,
-                                      1 + tolerated_lag / std::max(changes.light, 1e-9f)});
+    history_limit_ = cut_ || changes.light > tolerated_lag
+                         ? longest_history
+                         : std::min({history_limit_ + 1, longest_history,
+                                     1 + tolerated_lag / std::max(changes.light, 1e-9f)});
     follow_edits(changes.edited, data);
 
     data.lens = lens_of(camera, data);

@@ -24,8 +24,8 @@ protected:
         GTEST_SKIP() << opened.error().message;
     }
 
-    [[nodiscard]] Renderer make_renderer(const RenderSettings& settings = small()) const {
-        return must(Renderer::create(devices_.at(0), settings));
+    [[nodiscard]] Renderer make_renderer(const std::optional<RenderSettings>& settings = {}) const {
+        return must(Renderer::create(devices_.at(0), settings.value_or(small())));
     }
 
     static RenderSettings small(RenderMethod method = RenderMethod::traced,

@@ -10,7 +10,7 @@ using GpuPicture = GpuTest;
 TEST_F(GpuPicture, FarTexturesAndVariationDoNotShimmer) {
     Studio studio = yard();
     Image chequer(8, 8, glm::vec4(1));
-    for (int i = 0; i < 64; ++i) chequer.pixels()[i] = {glm::vec3((i + i / 8) % 2), 1};
+    for (int i = 0; i < 64; ++i) chequer.pixels()[i] = {glm::vec3((i + i / 8) % 2 == 0 ? 0.0f : 1.0f), 1};
     studio.options.textures["chequer"] = std::make_shared<Image>(chequer);
     studio.add({{-2000, 0, -2000}, {2000, 1, 2000}},
                {.color = glm::vec3(0.6f), .textures = {"", "", "", "chequer"}, .variation = 0.5f});

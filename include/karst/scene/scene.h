@@ -20,7 +20,7 @@ struct Scene {
     std::uint32_t seed = 0;  ///< For `GeneratorOptions`.
     float exposure = 0;      ///< In stops, for `tone_map`.
     bool smooth = false;     ///< Whether to keep distances, for smooth terrain.
-    double voxel_size = 1;   ///< Metres. It does not affect voxels or light.
+    double voxel_size = 1;   ///< Metres. It sizes foliage, and does not affect voxels or light.
 };
 
 }  // namespace karst

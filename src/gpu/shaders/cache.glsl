@@ -43,6 +43,11 @@ Landing landing_in(uvec4 texel) {
                    int(texel.w >> 1), (texel.w & 1) != 0);
 }
 
+/// Lower while the light changes.
+int sample_limit() {
+    return min(most_samples, int(frame.history_limit) / 2 + 1);
+}
+
 ivec2 cache_texel(uint index) {
     return ivec2(index, index >> frame.cache_shift) & (1 << frame.cache_shift) - 1;
 }

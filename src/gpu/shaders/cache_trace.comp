@@ -59,9 +59,7 @@ void main() {
         surface.metallic = 0.0;
     }
     const ivec2 result = cache_texel(position);
-    const int samples = min(own.samples + 1, fleeting ? 1
-                                             : moved  ? settled_samples
-                                                      : min(most_samples, int(frame.history_limit) / 2 + 1));
+    const int samples = min(own.samples + 1, fleeting ? 1 : moved ? settled_samples : sample_limit());
     const float share = min(1.5 / (float(samples) + 0.5), 1.0);
     imageStore(fresh_light, result,
                vec4(mix(own.rest, storable(rest), share), fleeting ? fleeting_mark : samples));

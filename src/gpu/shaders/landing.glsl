@@ -44,7 +44,8 @@ void note_landing(ivec2 texel, bool lands, Hit hit, Surface surface, vec3 weight
         landing.key = cache_key(hit, surface);
         const Entry entry = find_entry(landing.key, surface.point);
         const bool far = is_far(surface.point);
-        landing.claims = entry.samples < (far ? 2 : young_samples) || entry.age >= (far ? 24 : 6);
+        landing.claims = entry.samples < (far ? 2 : young_samples) || entry.age >= (far ? 24 : 6) ||
+                         entry.samples > sample_limit();
         if (landing.claims) imageAtomicMax(claims, entry.slot, claim_of(texel));
     }
     imageStore(hit_places, texel, texel_of(Place(surface.point, pack_direction(surface.normal))));
