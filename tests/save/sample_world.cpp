@@ -31,7 +31,8 @@ std::string describe(const MaterialTable& materials) {
     std::string text;
     for (std::size_t id = 0; id < materials.size(); ++id) {
         const Material& m = materials[static_cast<MaterialId>(id)];
-        text += fmt::format("{} {} {} {} {} {} {} {} {} {} {}", m.texture_size, m.variation, m.foliage.flowers, m.name, m.color.g, m.emission.b, m.ior,
+        text += fmt::format("{} {} {} {} {} {} {} {} {} {} {}", m.texture_size, m.variation,
+                            m.foliage.flowers, m.name, m.color.g, m.emission.b, m.ior,
                             static_cast<int>(m.state), m.textures[3], m.boxes.size(), m.tag);
     }
     return text;
@@ -44,8 +45,9 @@ World make_sample_world() {
     scene.seed = 5;
     scene.camera = Camera{.eye = {30, 40, 50}, .fov_deg = 45};
     scene.textures["bricks"] = std::make_shared<Image>(2, 3, glm::vec4(0.25f));
-    scene.lighting = {
-        {{1, 2, 3}, {4, 5, 6}}, EnvironmentSky{std::make_shared<Image>(4, 2, glm::vec4(2)), 3}, {900, 1, 2, 3}};
+    scene.lighting = {{{1, 2, 3}, {4, 5, 6}},
+                      EnvironmentSky{std::make_shared<Image>(4, 2, glm::vec4(2)), 3},
+                      {900, 1, 2, 3}};
     World world = World::create(scene).value();
     const MaterialId lamp = world
                                 .add_material({.name = "l\xC3\xA4mp",
@@ -88,8 +90,9 @@ std::uint64_t hash_of_sample(World& world) {
     const auto& sky = std::get<EnvironmentSky>(scene.lighting.sky);
     std::string text = fmt::format("{} {} {} {} {} {} {} {}", describe(scene.materials),
                                    scene.camera.value_or(Camera()).eye.z, scene.lighting.sun.irradiance.y,
-                                   scene.lighting.fog.distance + scene.lighting.fog.falloff, sky.strength, sky.radiance->at(3, 1).r,
-                                   scene.textures.at("bricks")->at(1, 2).a, world.data("player").value());
+                                   scene.lighting.fog.distance + scene.lighting.fog.falloff, sky.strength,
+                                   sky.radiance->at(3, 1).r, scene.textures.at("bricks")->at(1, 2).a,
+                                   world.data("player").value());
     const auto data = world.data_in(Box::cube({-9, -9, -9}, 18)).value();
     for (const auto& [p, bytes] : data) text += fmt::format("{} {} {} {}", p.x, p.y, p.z, bytes);
     for (const auto& [id, instance] : scene.models.instances())
