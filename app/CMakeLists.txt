@@ -1,7 +1,20 @@
 add_executable(karst
     check.cpp command_line.cpp convert.cpp devices.cpp edit.cpp info.cpp input.cpp main.cpp material_changes.cpp
-    render.cpp render_options.cpp staging.cpp subject.cpp terminal.cpp values.cpp)
+    output.cpp render.cpp render_options.cpp staging.cpp subject.cpp terminal.cpp values.cpp view.cpp)
+target_include_directories(karst PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(karst PRIVATE karst::karst CLI11::CLI11 fmt::fmt)
-target_compile_definitions(karst PRIVATE 
-    KARST_HAS_GPU=$<BOOL:${KARST_GPU}> KARST_HAS_SCRIPT=$<BOOL:${KARST_SCRIPT}>)
+target_compile_definitions(karst PRIVATE KARST_HAS_GPU=$<BOOL:${KARST_GPU}> KARST_HAS_SCRIPT=$<BOOL:${KARST_SCRIPT}>
+                           KARST_HAS_SANDBOX=$<BOOL:${KARST_SANDBOX}>)
 karst_configure(karst)
+
+if(KARST_SANDBOX)
+    set(sandbox
+        commands.cpp controls.cpp dialogs.cpp document.cpp files.cpp geometry.cpp look.cpp menus.cpp model_tool.cpp navigator.cpp
+        opening.cpp overlay.cpp pacer.cpp palette.cpp sandbox.cpp settings.cpp status.cpp swapchain.cpp tool_panel.cpp tools.cpp
+        view_panel.cpp window.cpp)
+    list(TRANSFORM sandbox PREPEND sandbox/)
+    target_sources(karst PRIVATE ${sandbox})
+    target_link_libraries(karst PRIVATE PkgConfig::imgui SDL2::SDL2 Vulkan::Vulkan)
+    # Vulkan's structs are filled by naming the fields that are not zero.
+    target_compile_options(karst PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-Wno-missing-field-initializers>)
+endif()

@@ -23,7 +23,8 @@ T must(Result<T> result, const std::string& prefix = "") {
 }
 
 struct Option {
-    std::string names;  ///< Such as "-o,--output". Without dashes it is positional, and required.
+    std::string names;  ///< Such as "-o,--output". Without dashes it is positional, and required unless in
+                        ///< [brackets].
     std::string value;  ///< How help shows the value. Empty for a flag.
     std::string help;
     /// Called for each use of the option, in order. Throws `UsageError`.
@@ -41,6 +42,7 @@ struct Command {
     std::function<void()> run;
 };
 
+[[nodiscard]] Command view_command();
 [[nodiscard]] Command render_command();
 [[nodiscard]] Command info_command();
 [[nodiscard]] Command convert_command();

@@ -25,11 +25,13 @@ void add_option(CLI::App& app, const std::string& group, const Option& option) {
         }
         return true;
     };
-    CLI::Option* const added = app.add_option(option.names, set_each, option.help)->option_text(option.value);
+    const bool optional = option.names.starts_with('[');
+    const std::string names = optional ? option.names.substr(1, option.names.size() - 2) : option.names;
+    CLI::Option* const added = app.add_option(names, set_each, option.help)->option_text(option.value);
     if (option.names.starts_with('-')) {
         added->group(group)->take_all();
     } else {
-        added->required()->option_text(" ");
+        added->required(!optional)->option_text(" ");
     }
 }
 
@@ -77,7 +79,7 @@ void run_command_line(const std::vector<Command>& commands, int argc, const char
     const auto command =
         std::ranges::find_if(commands, [&](const Command& c) { return app.got_subcommand(c.name); });
     if (command == commands.end())
-        throw UsageError("name a command, such as render or info (see 'karst --help')");
+        throw UsageError("name a command, such as view or render (see 'karst --help')");
     command->run();
 }
 

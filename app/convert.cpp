@@ -1,9 +1,8 @@
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "input.h"
 #include "karst/save/check.h"
+#include "output.h"
 #include "terminal.h"
 
 namespace karst::app {
@@ -21,26 +20,17 @@ field::Shape shape_of(const Box& box) {
     return field::box(size.x, size.y, size.z).translate(middle.x, middle.y, middle.z);
 }
 
-/// What is to be saved, where that is not the input's own world.
-Scene scene_to_save(Input& input, const InputOptions& options) {
-    Scene scene = input.scene;
-    if (input.world && !input.saved && options.region) {
-        scene.shape = intersect(scene.shape, shape_of(*options.region));
-        return scene;
-    }
-    scene.shape = field::stamp(input.volume(options, false));
-    scene.smooth = false;
+void convert_voxels(Input& input, const ConvertOptions& options) {
+    write_voxels(options.output, input.volume(options.input, false), input.scene, options.force);
     if (input.saved)
         warn("a region keeps the voxels and the models, but no smooth surface and no data of a host");
     if (input.file && input.file->content.frame_count() > 1)
-        warn(fmt::format("only frame {} is kept; a scene can place the animation as a model", options.frame));
-    return scene;
+        warn(fmt::format("only frame {} is kept; a scene can place the animation as a model",
+                         options.input.frame));
 }
 
 void run_convert(const ConvertOptions& options) {
-    std::string extension = std::filesystem::path(options.output).extension().string();
-    std::ranges::transform(extension, extension.begin(), [](unsigned char c) { return std::tolower(c); });
-    if (extension != ".karst") throw UsageError(options.output + ": the output's name must end in .karst");
+    check_output_name(options.output);
     std::error_code ignored;
     if (std::filesystem::equivalent(options.input.path, options.output, ignored))
         throw std::runtime_error(options.output + ": it is the input too");
@@ -49,9 +39,14 @@ void run_convert(const ConvertOptions& options) {
 
     const std::unique_ptr<JobSystem> jobs = make_thread_pool(options.input.threads);
     Input input = load_input(options.input, jobs.get());
-    World world = input.world && !options.input.region
-                      ? std::move(*input.world)
-                      : must(World::create(scene_to_save(input, options.input)), options.input.path + ": ");
+    const std::optional<Box> region = options.input.region;
+    if (!input.world || (input.saved && region)) {
+        convert_voxels(input, options);
+        return;
+    }
+    if (region) input.scene.shape = intersect(input.scene.shape, shape_of(*region));
+    World world =
+        region ? must(World::create(input.scene), options.input.path + ": ") : std::move(*input.world);
     must(world.save_as(options.output, {.replace = options.force}));
     warn_of_problems(world);
     if (input.saved && !must(check_save(options.output)).damage.empty())

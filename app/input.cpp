@@ -14,9 +14,7 @@
 #endif
 
 namespace karst::app {
-namespace {
 
-/// Nothing if the input is not a scene. A file goes before a built-in scene of the same name.
 std::optional<Scene> load_scene(const InputOptions& options) {
     const std::filesystem::path path = options.path;
     const bool is_script = path.extension() == ".lua" || path.extension() == ".LUA";
@@ -34,7 +32,9 @@ std::optional<Scene> load_scene(const InputOptions& options) {
     return std::nullopt;
 }
 
-}  // namespace
+bool names_a_save(const std::filesystem::path& path) {
+    return path.extension() == ".karst" || is_saved_world(path);
+}
 
 OptionGroup common_options(InputOptions& options) {
     using Text = const std::string&;
@@ -82,7 +82,7 @@ Volume Input::volume(const InputOptions& options, bool skip_damaged) {
 }
 
 Input load_input(const InputOptions& options, JobSystem* jobs) {
-    if (std::filesystem::path(options.path).extension() == ".karst" || is_saved_world(options.path)) {
+    if (names_a_save(options.path)) {
         World world = must(World::open(options.path, {.read_only = true}, {.jobs = jobs}));
         Scene scene = world.scene();
         return {.world = std::move(world), .saved = true, .scene = std::move(scene)};

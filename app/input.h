@@ -35,6 +35,10 @@ struct Input {
     [[nodiscard]] Volume volume(const InputOptions& options, bool skip_damaged = true);
 };
 
+/// Nothing if the input is not a scene. A file goes before a built-in scene of the same name.
+[[nodiscard]] std::optional<Scene> load_scene(const InputOptions& options);
+[[nodiscard]] bool names_a_save(const std::filesystem::path& path);
+
 /// Prints the file's warnings, and what the scene prints. `jobs` must outlive the input.
 [[nodiscard]] Input load_input(const InputOptions& options, JobSystem* jobs);
 

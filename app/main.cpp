@@ -9,9 +9,9 @@ int main(int argc, char** argv) {
     using namespace karst::app;
     std::signal(SIGXFSZ, SIG_IGN);  // A limit on file size becomes a failed write, which cleans up.
     try {
-        run_command_line(
-            {render_command(), info_command(), convert_command(), edit_command(), check_command()}, argc,
-            argv);
+        run_command_line({view_command(), render_command(), info_command(), convert_command(), edit_command(),
+                          check_command()},
+                         argc, argv);
         if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return 0;
         report("cannot write to standard output");
     } catch (const UsageError& error) {

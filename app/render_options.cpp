@@ -24,15 +24,6 @@ auto set_to(T& field, Value value) {
     return [&field, value](Text) { field = value; };
 }
 
-ImageSize parse_size(Text text) {
-    const auto sides = split(text, 'x');
-    if (sides.size() != 2) throw UsageError(fmt::format("expected WxH, such as 1920x1080, not '{}'", text));
-    const auto side = [&](int i) { return static_cast<int>(parse_integer(sides[i], 1, 1 << 15)); };
-    const ImageSize size{side(0), side(1)};
-    must<UsageError>(size.check());
-    return size;
-}
-
 Orbit parse_orbit(Text text) {
     const auto angles = split(text, ',');
     if (angles.size() > 2) throw UsageError(fmt::format("expected YAW or YAW,PITCH, not '{}'", text));
@@ -144,6 +135,8 @@ OptionGroup light_options(LightOptions& o) {
                 {"--sky", "LIGHT", "A sky of one radiance, in place of daylight",
                  [&](Text text) { o.sky_radiance = parse_light(text); }},
                 {"--sky-strength", "FACTOR", "Scales any sky", set_number(o.sky_strength, 0, 1e6)},
+                {"--fog", "DISTANCE", "63% of a thing fades over this distance; 0 is no fog",
+                 set_number(o.fog_distance, 0, 1e9)},
                 {"--environment", "FILE", "An .hdr panorama as the sky, with no sun unless one is asked for",
                  [&](Text text) { o.environment = text; }},
                 {"--environment-yaw", "ANGLE", "Turns the panorama; above 0, to the left",

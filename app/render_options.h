@@ -33,6 +33,7 @@ struct LightOptions {
     std::optional<glm::vec3> sun_irradiance, sky_radiance;
     std::optional<float> sun_radius_deg;
     bool no_sun = false;
+    std::optional<float> fog_distance;
     std::string environment;
     float environment_rotation_deg = 0, sky_strength = 1;
 };

@@ -80,6 +80,7 @@ Lighting make_lighting(const LightOptions& options, const Input& input, const Ca
     if (options.sky_radiance) lighting.sky = UniformSky{*options.sky_radiance};
     if (auto* const sky = std::get_if<UniformSky>(&lighting.sky)) sky->radiance *= options.sky_strength;
     if (auto* const sky = std::get_if<DaylightSky>(&lighting.sky)) sky->strength *= options.sky_strength;
+    lighting.fog.distance = options.fog_distance.value_or(lighting.fog.distance);
     must<UsageError>(lighting.check());
     if (!options.environment.empty()) {
         lighting.sky = EnvironmentSky{std::make_shared<Image>(must(read_hdr(options.environment))),

@@ -18,6 +18,15 @@ std::string printable(std::string_view text, std::string_view kept) {
     return shown;
 }
 
+std::string shell_word(std::string_view text) {
+    constexpr std::string_view plain =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./,:";
+    if (!text.empty() && text.find_first_not_of(plain) == std::string_view::npos) return std::string(text);
+    std::string quoted = "'";
+    for (const char c : text) quoted += c == '\'' ? std::string("'\\''") : std::string(1, c);
+    return quoted + "'";
+}
+
 void report(std::string_view message) {
     std::fprintf(stderr, "karst: %s\n", printable(message, "\t").c_str());
 }

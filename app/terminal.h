@@ -10,6 +10,9 @@ namespace karst::app {
 /// Control characters, which a file's name may hold, become visible escapes, but for those in `kept`.
 [[nodiscard]] std::string printable(std::string_view text, std::string_view kept = "");
 
+/// As one word of a POSIX shell, quoted if it has to be.
+[[nodiscard]] std::string shell_word(std::string_view text);
+
 /// Prints one line.
 void report(std::string_view message);
 void warn(std::string_view message);

@@ -102,4 +102,13 @@ int parse_choice(std::string_view text, std::string_view choices) {
     return static_cast<int>(found - names.begin());
 }
 
+ImageSize parse_size(std::string_view text) {
+    const auto sides = split(text, 'x');
+    if (sides.size() != 2) throw UsageError(fmt::format("expected WxH, such as 1920x1080, not '{}'", text));
+    const auto side = [&](int i) { return static_cast<int>(parse_integer(sides[i], 1, 1 << 15)); };
+    const ImageSize size{side(0), side(1)};
+    must<UsageError>(size.check());
+    return size;
+}
+
 }  // namespace karst::app

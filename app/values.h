@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "karst/core/box.h"
+#include "karst/render/image_size.h"
 
 namespace karst::app {
 
@@ -19,6 +20,7 @@ namespace karst::app {
 [[nodiscard]] std::vector<double> parse_list(std::string_view text, std::string_view form);
 [[nodiscard]] glm::dvec3 parse_point(std::string_view text);
 [[nodiscard]] Box parse_region(std::string_view text);
+[[nodiscard]] ImageSize parse_size(std::string_view text);
 
 /// sRGB as "#rrggbb" or "rrggbb", or linear as "r,g,b".
 [[nodiscard]] glm::vec3 parse_color(std::string_view text);

@@ -35,7 +35,8 @@ VkBufferImageCopy region_of(const Texture& texture, int level, VkDeviceSize offs
             .imageExtent = {size.x, size.y, 1}};
 }
 
-void change_layout(VkCommandBuffer commands, const Texture& texture, VkImageLayout from, VkImageLayout to) {
+void change_layout(VkCommandBuffer commands, VkImage image, VkImageSubresourceRange range, VkImageLayout from,
+                   VkImageLayout to) {
     const VkImageMemoryBarrier change{.sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
                                       .srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
                                       .dstAccessMask = VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT,
@@ -43,10 +44,14 @@ void change_layout(VkCommandBuffer commands, const Texture& texture, VkImageLayo
                                       .newLayout = to,
                                       .srcQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
                                       .dstQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
-                                      .image = texture.handle(),
-                                      .subresourceRange = texture.whole()};
+                                      .image = image,
+                                      .subresourceRange = range};
     vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0,
                          0, nullptr, 0, nullptr, 1, &change);
+}
+
+void change_layout(VkCommandBuffer commands, const Texture& texture, VkImageLayout from, VkImageLayout to) {
+    change_layout(commands, texture.handle(), texture.whole(), from, to);
 }
 
 }  // namespace
@@ -90,12 +95,17 @@ void Commands::begin() {
     lap("");
 }
 
-void Commands::submit() {
+void Commands::submit(VkSemaphore awaited) {
     barrier();
     check(vkEndCommandBuffer(handle_), "record commands");
     check(vkResetFences(context_.device(), 1, &done_.get()), "reset a fence");
-    const VkSubmitInfo info{
-        .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &handle_};
+    const VkPipelineStageFlags waiting = VK_PIPELINE_STAGE_TRANSFER_BIT;
+    const VkSubmitInfo info{.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
+                            .waitSemaphoreCount = awaited != VK_NULL_HANDLE ? 1u : 0u,
+                            .pWaitSemaphores = &awaited,
+                            .pWaitDstStageMask = &waiting,
+                            .commandBufferCount = 1,
+                            .pCommandBuffers = &handle_};
     check(vkQueueSubmit(context_.queue(), 1, &info, done_.get()), "submit work");
     in_flight_ = true;
 }
@@ -186,6 +196,22 @@ void Commands::copy(const SharedTexture& from, const SharedBuffer& to) {
     change_layout(handle_, *from, layout, VK_IMAGE_LAYOUT_GENERAL);
     keep(from);
     keep(to);
+}
+
+void Commands::blit(const SharedTexture& from, VkImage to, VkExtent2D extent, VkImageLayout layout) {
+    constexpr VkImageLayout source = VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL;
+    constexpr VkImageLayout destination = VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL;
+    const VkImageSubresourceLayers colors{VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1};
+    const VkImageBlit region{colors,
+                             {{}, {from->shape().size.x, from->shape().size.y, 1}},
+                             colors,
+                             {{}, {static_cast<int>(extent.width), static_cast<int>(extent.height), 1}}};
+    change_layout(handle_, *from, VK_IMAGE_LAYOUT_GENERAL, source);
+    change_layout(handle_, to, from->whole(), VK_IMAGE_LAYOUT_UNDEFINED, destination);
+    vkCmdBlitImage(handle_, from->handle(), source, to, destination, 1, &region, VK_FILTER_LINEAR);
+    change_layout(handle_, to, from->whole(), destination, layout);
+    change_layout(handle_, *from, source, VK_IMAGE_LAYOUT_GENERAL);
+    keep(from);
 }
 
 void Commands::clear(const SharedTexture& texture) {

@@ -21,7 +21,8 @@ public:
 
     /// Waits for its last submission. The new commands come after all earlier ones.
     void begin();
-    void submit();
+    /// Transfers wait for the semaphore, unless it is null.
+    void submit(VkSemaphore awaited = VK_NULL_HANDLE);
     /// Afterwards the host sees all that was written. False if there was nothing to wait for.
     bool wait();
 
@@ -44,6 +45,8 @@ public:
                       const char* what);
     void copy(const SharedBuffer& from, const SharedBuffer& to, VkDeviceSize size);
     void copy(const SharedTexture& from, const SharedBuffer& to);
+    /// Stretches a texture over an image of the host's, and leaves that in `layout`.
+    void blit(const SharedTexture& from, VkImage to, VkExtent2D extent, VkImageLayout layout);
     /// To zero. A new texture needs this first.
     void clear(const SharedTexture& texture);
 

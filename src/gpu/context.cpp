@@ -14,10 +14,13 @@ Context::Context(GpuOptions options)
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES,
         .dynamicRendering = VK_TRUE,
         .maintenance4 = VK_TRUE};
+    const std::vector<const char*> extensions = pointers_to(instance_.options().device_extensions);
     const VkDeviceCreateInfo info{.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
                                   .pNext = &features,
                                   .queueCreateInfoCount = 1,
-                                  .pQueueCreateInfos = &queue};
+                                  .pQueueCreateInfos = &queue,
+                                  .enabledExtensionCount = static_cast<std::uint32_t>(extensions.size()),
+                                  .ppEnabledExtensionNames = extensions.data()};
     VkDevice opened = VK_NULL_HANDLE;
     check(vkCreateDevice(chosen_.device, &info, nullptr, &opened), "open the device");
     device_ = {opened, [](VkDevice made) { vkDestroyDevice(made, nullptr); }};

@@ -10,7 +10,14 @@ namespace karst::gpu {
 class Context {
 public:
     explicit Context(GpuOptions options);
+    Context(VkInstance instance, const Instance::Choice& chosen, VkDevice borrowed, VkQueue queue)
+        : instance_(instance),
+          chosen_(chosen),
+          name_(chosen.properties.deviceName),
+          device_(borrowed, [](VkDevice) {}),
+          queue_(queue) {}
 
+    [[nodiscard]] VkInstance instance() const { return instance_.handle(); }
     [[nodiscard]] VkDevice device() const { return device_.get(); }
     [[nodiscard]] VkQueue queue() const { return queue_; }
     [[nodiscard]] const Instance::Choice& chosen() const { return chosen_; }

@@ -9,6 +9,10 @@ Result<GpuDevice> GpuDevice::open(GpuOptions options) {
         [&]() -> Result<GpuDevice> { return GpuDevice(std::make_shared<gpu::Context>(std::move(options))); });
 }
 
+bool GpuDevice::is_software() const {
+    return context_->chosen().properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
+}
+
 const std::string& GpuDevice::name() const {
     return context_->name();
 }

@@ -96,7 +96,7 @@ bool FrameRecorder::prepare(Commands& commands, const Frame& frame, const Render
     data.occlusion_strength = preset.occlusion_strength;
     data.far_distance = preset.far_distance;
     data.transparent = settings.transparent ? 1 : 0;
-    data.exposure = frame.scene.exposure;
+    data.exposure = frame.scene.exposure + frame.exposure;
     data.bloom = traced && settings.view != DebugView::none ? 0 : settings.bloom;
     show_terms(traced ? settings.view : DebugView::none, data);
     return renews;

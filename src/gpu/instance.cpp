@@ -1,9 +1,5 @@
 #include "gpu/instance.h"
 
-#include <algorithm>
-#include <array>
-#include <optional>
-
 namespace karst::gpu {
 namespace {
 
@@ -40,16 +36,18 @@ Instance::Instance(GpuOptions options) : options_(std::move(options)) {
                                            .enabledValidationFeatureCount = 1,
                                            .pEnabledValidationFeatures = &hazards};
     const char* const layer = "VK_LAYER_KHRONOS_validation";
-    const std::array extensions{VK_EXT_DEBUG_UTILS_EXTENSION_NAME, VK_EXT_VALIDATION_FEATURES_EXTENSION_NAME};
+    std::vector<const char*> extensions = pointers_to(options_.instance_extensions);
     VkInstanceCreateInfo info{.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
                               .pApplicationInfo = &application};
     if (options_.on_validation_message) {
         info.pNext = &features;
         info.enabledLayerCount = 1;
         info.ppEnabledLayerNames = &layer;
-        info.enabledExtensionCount = extensions.size();
-        info.ppEnabledExtensionNames = extensions.data();
+        extensions.insert(extensions.end(),
+                          {VK_EXT_DEBUG_UTILS_EXTENSION_NAME, VK_EXT_VALIDATION_FEATURES_EXTENSION_NAME});
     }
+    info.enabledExtensionCount = static_cast<std::uint32_t>(extensions.size());
+    info.ppEnabledExtensionNames = extensions.data();
     VkInstance instance = VK_NULL_HANDLE;
     check(vkCreateInstance(&info, nullptr, &instance), "start");
     instance_ = {instance, [](VkInstance made) { vkDestroyInstance(made, nullptr); }};
@@ -68,22 +66,29 @@ Instance::Instance(GpuOptions options) : options_(std::move(options)) {
         "listen to the validation layer");
 }
 
+std::optional<Instance::Choice> Instance::usable(VkPhysicalDevice device, std::uint32_t queue_family) {
+    constexpr VkQueueFlags needed = VK_QUEUE_COMPUTE_BIT | VK_QUEUE_GRAPHICS_BIT;
+    VkPhysicalDeviceProperties properties;
+    vkGetPhysicalDeviceProperties(device, &properties);
+    const auto families = list_of<VkQueueFamilyProperties>(vkGetPhysicalDeviceQueueFamilyProperties, device);
+    if (properties.apiVersion < VK_API_VERSION_1_3 || queue_family >= families.size() ||
+        (families[queue_family].queueFlags & needed) != needed)
+        return std::nullopt;
+    return Choice{device, queue_family, properties, families[queue_family].timestampValidBits};
+}
+
 Instance::Choice Instance::best_device() const {
     std::optional<Choice> best;
+    int best_rank = options_.allow_software ? -1 : 0;
     for (VkPhysicalDevice device : list_of<VkPhysicalDevice>(vkEnumeratePhysicalDevices, instance_.get())) {
-        VkPhysicalDeviceProperties properties;
-        vkGetPhysicalDeviceProperties(device, &properties);
-        const int rank = rank_of(properties.deviceType);
-        if (properties.apiVersion < VK_API_VERSION_1_3 || (rank == 0 && !options_.allow_software)) continue;
-        if (best && rank <= rank_of(best->properties.deviceType)) continue;
         const auto families =
             list_of<VkQueueFamilyProperties>(vkGetPhysicalDeviceQueueFamilyProperties, device);
-        constexpr VkQueueFlags needed = VK_QUEUE_COMPUTE_BIT | VK_QUEUE_GRAPHICS_BIT;
-        const auto family =
-            std::ranges::find_if(families, [](const auto& f) { return (f.queueFlags & needed) == needed; });
-        if (family != families.end())
-            best = {device, static_cast<std::uint32_t>(family - families.begin()), properties,
-                    family->timestampValidBits};
+        for (std::uint32_t family = 0; family < families.size(); ++family) {
+            const std::optional<Choice> choice = usable(device, family);
+            if (!choice || rank_of(choice->properties.deviceType) <= best_rank) continue;
+            best = choice;
+            best_rank = rank_of(choice->properties.deviceType);
+        }
     }
     if (!best) throw Failure("no device has a driver for Vulkan 1.3");
     return *best;

@@ -1,10 +1,12 @@
 #include "karst/gpu/renderer.h"
 
+#include <glm/gtc/color_space.hpp>
 #include <glm/gtc/packing.hpp>
 
 #include "gpu/frame_recorder.h"
 #include "gpu/shaders/slots.h"
 #include "gpu/timeline.h"
+#include "karst/gpu/vulkan.h"
 
 namespace karst {
 namespace {
@@ -38,7 +40,7 @@ Result<> check(const Frame& frame) {
     for (const Result<>& checked :
          {frame.camera.check(), (frame.lighting ? *frame.lighting : frame.scene.lighting).check(),
           check_range("the time since the last frame", frame.seconds, 0, 1e9),
-          check_range("the exposure", frame.scene.exposure, -60, 60),
+          check_range("the exposure", frame.scene.exposure + frame.exposure, -60, 60),
           check_range("the voxel size", frame.scene.voxel_size, 1e-9, 1e9)}) {
         if (!checked) return checked;
     }
@@ -70,18 +72,12 @@ public:
         return result;
     }
 
-    void draw(const Frame& frame) {
-        gpu::Commands& commands = next_commands();
-        timeline.begin_frame(settings, data_);
-        const gpu::SceneChanges changes = scene_.update(commands, frame, settings, data_);
-        if (recorder_.prepare(commands, frame, settings, scene_.features(),
-                              changes.trees || changes.materials, data_)) {
-            timeline.cut();
-            timeline.begin_frame(settings, data_);
-        }
-        timeline.follow(frame, settings, changes, data_);
-        recorder_.record(commands, scene_, settings, data_);
-        commands.submit();
+    Result<> draw(const Frame& frame, const VulkanTarget& target) {
+        if (Result<> checked = check(frame); !checked) return checked;
+        return guarded([&]() -> Result<> {
+            submit(frame, target);
+            return {};
+        });
     }
 
     Result<Image> read(int slot) {
@@ -104,6 +100,26 @@ public:
     gpu::Timeline timeline;
 
 private:
+    void submit(const Frame& frame, const VulkanTarget& target) {
+        gpu::Commands& commands = next_commands();
+        timeline.begin_frame(settings, data_);
+        const gpu::SceneChanges changes = scene_.update(commands, frame, settings, data_);
+        if (recorder_.prepare(commands, frame, settings, scene_.features(),
+                              changes.trees || changes.materials, data_)) {
+            timeline.cut();
+            timeline.begin_frame(settings, data_);
+        }
+        timeline.follow(frame, settings, changes, data_);
+        data_.encodes_srgb = target.image != VK_NULL_HANDLE && !target.encodes_srgb ? 1 : 0;
+        recorder_.record(commands, scene_, settings, data_);
+        if (target.image != VK_NULL_HANDLE) {
+            commands.blit((*recorder_.targets())[gpu::display_slot], target.image, target.extent,
+                          target.final_layout);
+            commands.lap("stretch");
+        }
+        commands.submit(target.ready);
+    }
+
     void finish(gpu::Commands& commands) {
         if (commands.wait() && !commands.laps().empty()) laps_ = commands.laps();
     }
@@ -128,7 +144,11 @@ private:
             std::ranges::copy(copied->mapped<glm::vec4>(), image.pixels().begin());
         } else {
             std::ranges::transform(copied->mapped<glm::uint64>().first(image.pixels().size()),
-                                   image.pixels().begin(), glm::unpackHalf4x16);
+                                   image.pixels().begin(), [&](glm::uint64 halves) {
+                                       const glm::vec4 pixel = glm::unpackHalf4x16(halves);
+                                       return data_.encodes_srgb != 0 ? glm::convertSRGBToLinear(pixel)
+                                                                      : pixel;
+                                   });
         }
         return image;
     }
@@ -166,11 +186,7 @@ Result<> Renderer::configure(const RenderSettings& settings) {
 }
 
 Result<> Renderer::draw(const Frame& frame) {
-    if (Result<> checked = check(frame); !checked) return checked;
-    return state_->guarded([&]() -> Result<> {
-        state_->draw(frame);
-        return {};
-    });
+    return state_->draw(frame, {});
 }
 
 void Renderer::cut() {
@@ -187,6 +203,39 @@ Result<Image> Renderer::radiance() {
 
 RenderStats Renderer::stats() const {
     return state_->stats();
+}
+
+struct VulkanAccess {
+    static const gpu::Context& context_of(const GpuDevice& device) { return *device.context_; }
+    static GpuDevice device_of(std::shared_ptr<gpu::Context> context) {
+        return GpuDevice(std::move(context));
+    }
+    static Result<> draw(Renderer& renderer, const Frame& frame, const VulkanTarget& target) {
+        return renderer.state_->draw(frame, target);
+    }
+};
+
+VulkanHandles handles_of(const GpuDevice& device) {
+    const gpu::Context& context = VulkanAccess::context_of(device);
+    return {context.instance(), context.chosen().device, context.device(), context.chosen().queue_family,
+            context.queue()};
+}
+
+Result<GpuDevice> borrow_device(const VulkanHandles& handles) {
+    if (handles.instance == VK_NULL_HANDLE || handles.physical_device == VK_NULL_HANDLE ||
+        handles.device == VK_NULL_HANDLE || handles.queue == VK_NULL_HANDLE)
+        return fail("a handle of the borrowed device is null");
+    const auto chosen = gpu::Instance::usable(handles.physical_device, handles.queue_family);
+    if (!chosen)
+        return fail("the borrowed device needs Vulkan 1.3, and a queue for both graphics and compute");
+    return VulkanAccess::device_of(
+        std::make_shared<gpu::Context>(handles.instance, *chosen, handles.device, handles.queue));
+}
+
+Result<> draw_to(Renderer& renderer, const Frame& frame, const VulkanTarget& target) {
+    if (target.image == VK_NULL_HANDLE || target.extent.width == 0 || target.extent.height == 0)
+        return fail("the target has no pixels");
+    return VulkanAccess::draw(renderer, frame, target);
 }
 
 }  // namespace karst

@@ -8,6 +8,7 @@ std::string cause_of(VkResult result) {
         case VK_ERROR_OUT_OF_HOST_MEMORY: return "out of memory";
         case VK_ERROR_OUT_OF_DEVICE_MEMORY: return "out of GPU memory";
         case VK_ERROR_DEVICE_LOST: return "the GPU stopped responding, and must be opened again";
+        case VK_ERROR_EXTENSION_NOT_PRESENT: return "no driver is installed that has the extensions needed";
         case VK_ERROR_LAYER_NOT_PRESENT: return "the validation layer is not installed";
         case VK_ERROR_INCOMPATIBLE_DRIVER:
             return "no driver is installed (on Debian, try mesa-vulkan-drivers)";

@@ -72,6 +72,13 @@ Owned<Handle> create(Parent parent,
     return {handle, [=](Handle made) { destroy(parent, made, nullptr); }};
 }
 
+inline std::vector<const char*> pointers_to(const std::vector<std::string>& names) {
+    std::vector<const char*> pointers;
+    pointers.reserve(names.size());
+    for (const std::string& name : names) pointers.push_back(name.c_str());
+    return pointers;
+}
+
 /// Calls a function that lists things twice: for their count, and for them.
 template <class Item, class List, class Parent>
 std::vector<Item> list_of(List list, Parent parent) {

@@ -17,6 +17,7 @@ Box chunks_meeting(const Box& region, int level) {
 
 Result<Clipmap> Clipmap::around(const Loader& loader) {
     constexpr int max_view = 1 << 22;
+    constexpr int nearby_chunks = 4;
     const glm::dvec3 p = loader.position;
     if (std::isnan(p.x + p.y + p.z) ||
         std::max({std::abs(p.x), std::abs(p.y), std::abs(p.z)}) > world_limit) {
@@ -34,6 +35,9 @@ Result<Clipmap> Clipmap::around(const Loader& loader) {
 
     Clipmap clipmap;
     clipmap.position_ = p;
+    clipmap.nearby_ =
+        Box::cube(VoxelPos::from(glm::floor(p / (1.0 * chunk_side) + 0.5)) - glm::ivec3(nearby_chunks),
+                  2 * nearby_chunks);
     while (sure_reach(clipmap.top_level_) < loader.view_distance) ++clipmap.top_level_;
     const Box view = Box::cube(VoxelPos::from(glm::floor(p)) - glm::ivec3(loader.view_distance),
                                2 * loader.view_distance + 1);
@@ -49,7 +53,8 @@ float Clipmap::rank(ChunkKey key) const {
     constexpr double head_start = 1000;
     const glm::dvec3 low = glm::dvec3(key.position.vec()) - position_ / (1.0 * (chunk_side << key.level));
     const double distance = glm::length(glm::max(glm::max(low, -1.0 - low), 0.0));
-    return static_cast<float>(distance - key.level / 64.0 - (key.level == top_level_ ? head_start : 0));
+    return static_cast<float>(distance - key.level / 64.0 - (key.level == top_level_ ? head_start : 0) -
+                              (blocks_light(key) ? head_start : 0));
 }
 
 }  // namespace karst

@@ -20,9 +20,14 @@ public:
     }
     [[nodiscard]] bool wants_the_same_as(const Clipmap& other) const { return levels_ == other.levels_; }
 
-    /// Lower goes first: the top level, so that there is always something to see, and then the nearest,
-    /// counting each chunk's distance in its own widths. That puts every chunk after the coarser one around
-    /// it.
+    /// Whether light must count it as solid until it arrives: the top level, and the finest nearby.
+    [[nodiscard]] bool blocks_light(ChunkKey key) const {
+        return key.level == top_level_ ||
+               (key.level == 0 && nearby_.contains(VoxelPos::from(key.position.vec())));
+    }
+
+    /// Lower goes first: the top level, so that there is always something to see; the rest of what blocks
+    /// light; and then the nearest, counting each chunk's distance in its own widths.
     [[nodiscard]] float rank(ChunkKey key) const;
 
     /// Calls `visit(ChunkKey)` for each chunk that this wants and `other` does not.
@@ -39,6 +44,7 @@ public:
 private:
     glm::dvec3 position_{0};
     int top_level_ = 0;
+    Box nearby_;                               // Of chunk positions.
     std::array<Box, max_level + 1> levels_{};  // Of chunk positions.
 };
 

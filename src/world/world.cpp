@@ -41,7 +41,7 @@ Result<Snapshot> snapshot_of(const Clipmap& clipmap, const Residents& residents,
     clipmap.for_each_beyond({}, [&](ChunkKey key) {
         if (const ChunkWork* const work = residents.shown(key); work != nullptr && work->source) {
             trees.push_back(&work->tree);
-        } else if (key.level == 0 || key.level == clipmap.top_level()) {
+        } else if (clipmap.blocks_light(key)) {
             awaited.push_back(key);
         }
     });

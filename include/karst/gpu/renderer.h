@@ -63,6 +63,7 @@ struct Frame {
     Camera camera;
     double seconds = 1.0 / 60;           ///< Since the last frame, for the wind and the eye's adaptation.
     std::optional<Lighting> lighting{};  ///< In place of the scene's.
+    float exposure = 0;                  ///< Stops, added to the scene's.
 };
 
 struct PassTime {
@@ -111,6 +112,7 @@ public:
     [[nodiscard]] RenderStats stats() const;
 
 private:
+    friend struct VulkanAccess;
     class State;
     explicit Renderer(std::unique_ptr<State> state);
 

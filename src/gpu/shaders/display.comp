@@ -5,6 +5,14 @@
 #include "gpu/shaders/screen.glsl"
 #include "render/shading/tone.h"
 
+/// With a dither of one 8-bit step, which hides bands in the sky.
+vec3 to_srgb(vec3 linear, ivec2 pixel) {
+    const float dither = fract(dot(vec2(pixel), vec2(0.7548777, 0.5698403))) - 0.5;
+    return mix(1.055 * pow(linear, vec3(1.0 / 2.4)) - 0.055, 12.92 * linear,
+               lessThan(linear, vec3(0.0031308))) +
+           0.99 * dither / 255.0;
+}
+
 void main() {
     const ivec2 pixel = this_pixel();
     if (!inside(pixel, frame.output_size)) return;
@@ -14,5 +22,6 @@ void main() {
     const float stops = frame.exposure + imageLoad(exposure, ivec2(0)).x;
     const bool false_colors = frame.view >= levels_view && frame.view <= history_view;
     const vec3 shown = false_colors ? radiance : filmic(min(radiance * exp2(stops), 1e9));
-    imageStore(display, pixel, vec4(shown * value.a, value.a));
+    imageStore(display, pixel,
+               vec4(frame.encodes_srgb != 0 ? to_srgb(shown * value.a, pixel) : shown * value.a, value.a));
 }

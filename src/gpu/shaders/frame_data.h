@@ -124,7 +124,7 @@ struct FrameData {
     float voxel_size, wind_phase;
     float exposure, adaptation_rate;
     float least_adaptation, most_adaptation, bloom;
-    int unused;
+    int encodes_srgb;
 
     /// Directions, and their densities, drawn afresh for each frame by the brightness of the panorama.
     vec4 sky_samples[sky_sample_count];  // NOLINT(modernize-avoid-c-arrays)

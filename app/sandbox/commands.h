@@ -1,0 +1,21 @@
+#pragma once
+
+#include <span>
+
+#include "sandbox/workbench.h"
+
+namespace karst::app::sandbox {
+
+/// Something that a key or a menu does.
+struct MenuCommand {
+    const char* menu;
+    const char* label;
+    const char* keys;  ///< Such as "Ctrl+Shift+S"; the last part is SDL's name. May be empty.
+    void (*run)(Workbench&);
+    bool (*is_on)(const Workbench&) = nullptr;
+};
+
+/// In the order of the menus.
+[[nodiscard]] std::span<const MenuCommand> menu_commands();
+
+}  // namespace karst::app::sandbox

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <set>
+
+#include "sandbox/workbench.h"
+
+union SDL_Event;
+struct SDL_KeyboardEvent;
+struct SDL_MouseButtonEvent;
+struct SDL_MouseMotionEvent;
+
+namespace karst::app::sandbox {
+
+/// Turns the mouse and the keys into work. It takes events in order, so a slow frame loses no part of a
+/// stroke.
+class Controls {
+public:
+    explicit Controls(Workbench& bench) : bench_(bench) {}
+
+    /// Returns whether the panels must see a frame before the next event.
+    bool take(const SDL_Event& event, glm::dvec2 window);
+    /// Once a frame, after the events.
+    void tick(double seconds);
+
+    /// Whether a drag that began in the world is under way.
+    [[nodiscard]] bool has_mouse() const { return button_ != 0; }
+    /// Nothing while the pointer is on a panel, or steers the camera.
+    [[nodiscard]] std::optional<Ray> pointer() const;
+
+private:
+    [[nodiscard]] Ray ray() const { return Viewport{bench_.navigator.camera(), window_}.ray_through(mouse_); }
+    [[nodiscard]] bool on_panel() const;
+    bool take_key(const SDL_KeyboardEvent& event);
+    void answer(int key);
+    void escape();
+    bool press(const SDL_MouseButtonEvent& event);
+    void move(const SDL_MouseMotionEvent& event);
+    void release();
+    void roll(int notches);
+
+    Workbench& bench_;
+    glm::dvec2 window_{1}, mouse_{-1};
+    int button_ = 0, modifiers_ = 0;
+    std::set<int> held_, tapped_;  // Scancodes; the second are those pressed since the last frame.
+};
+
+}  // namespace karst::app::sandbox

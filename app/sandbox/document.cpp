@@ -1,0 +1,167 @@
+#include "sandbox/document.h"
+
+#include <fmt/core.h>
+
+#include <random>
+
+#include "command.h"
+#include "sandbox/settings.h"
+
+namespace karst::app::sandbox {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t most_steps = 1000;
+
+/// The first part is the name to show, and the rest makes it unique.
+fs::path new_autosave(const std::string& name) {
+    fs::create_directories(autosave_folder());
+    return autosave_folder() / fmt::format("{}.{:08x}.karst", fs::path(name).stem().string().substr(0, 100),
+                                           std::random_device()());
+}
+
+}  // namespace
+
+fs::path autosave_folder() {
+    return config_folder() / "autosave";
+}
+
+Document::Document(World world, Source source)
+    : world_(std::move(world)),
+      source_(std::move(source)),
+      has_file_(!world_.path().empty() && !source_.is_autosave),
+      unsaved_(source_.is_autosave || (has_file_ && world_.unsaved())) {}
+
+std::string Document::name() const {
+    const fs::path path = source_.input;
+    return (source_.is_autosave ? path.stem().stem() : path.filename()).string();
+}
+
+Document::Shown Document::advance(int frame) {
+    world_.update();
+    const Result<Snapshot> voxels = world_.snapshot(loader_.value_or(LoaderId()), frame);
+    Shown shown{voxels.value_or(shown_.voxels), world_.stats(), world_.take_problems()};
+    if (!voxels) shown.problems.push_back(voxels.error());
+    return shown;
+}
+
+void Document::take(Shown shown) {
+    problems_.insert(problems_.end(), shown.problems.begin(), shown.problems.end());
+    shown_ = std::move(shown);
+    streamed_ = true;
+}
+
+World& Document::world() {
+    if (streaming_.valid()) take(streaming_.get());
+    return world_;
+}
+
+void Document::stream(const Loader& loader, int frame) {
+    if (streaming_.valid() && streaming_.wait_for(std::chrono::seconds(0)) != std::future_status::ready)
+        return;
+    static_cast<void>(world());
+    if (!loader_) loader_ = must(world_.add_loader(loader));
+    frame_ = frame;
+    streaming_ = std::async(std::launch::async, [this, loader, frame, id = *loader_] {
+        must(world_.set_loader(id, loader));
+        return advance(frame);
+    });
+}
+
+/// Shows the change at once.
+void Document::changed() {
+    unsaved_ = true;
+    if (world_.path().empty() && !autosave_failed_) {
+        try {
+            must(world_.save_as(new_autosave(name())));
+        } catch (const std::exception& error) {
+            autosave_failed_ = true;
+            problems_.push_back({fmt::format("There is no autosave, so save soon: {}", error.what())});
+        }
+    }
+    if (loader_) take(advance(frame_));
+}
+
+void Document::note(Step step) {
+    const bool joins = std::exchange(joins_, true) && !done_.empty() && done_.back().index() == step.index();
+    if (!joins) done_.push_back(std::move(step));
+    if (done_.size() > most_steps) done_.erase(done_.begin());
+    undone_.clear();
+    changed();
+}
+
+void Document::commit(Edit& edit) {
+    const auto mark = [&] {
+        const WorldStats stats = world().stats();
+        return std::tuple(stats.undo_steps, stats.redo_steps, stats.undo_bytes);
+    };
+    const auto before = mark();
+    const bool joins = joins_ && !done_.empty() && std::holds_alternative<Voxels>(done_.back());
+    must(world_.commit(edit, {.join_last = joins}));
+    if (mark() != before) note(Voxels());
+}
+
+void Document::change_models(const std::function<void(Models&)>& change) {
+    Models changed = world().models();
+    change(changed);
+    must(Snapshot().with_models(changed, frame_, shown_.voxels));
+    note(std::exchange(world_.models(), std::move(changed)));
+}
+
+void Document::change_material(MaterialId id, Material material) {
+    Material before = scene().materials[id];
+    must(world().set_material(id, std::move(material)));
+    note(std::pair(id, std::move(before)));
+}
+
+MaterialId Document::add_material(Material material) {
+    const MaterialId id = must(world().add_material(std::move(material)));
+    changed();
+    return id;
+}
+
+bool Document::replay(std::vector<Step>& from, std::vector<Step>& to, bool backwards) {
+    if (from.empty()) return false;
+    Step& step = from.back();
+    if (auto* const models = std::get_if<Models>(&step)) {
+        std::swap(*models, world().models());
+    } else if (auto* const swatch = std::get_if<std::pair<MaterialId, Material>>(&step)) {
+        Material other = scene().materials[swatch->first];
+        must(world().set_material(swatch->first, swatch->second));
+        swatch->second = std::move(other);
+    } else if (!must(backwards ? world().undo() : world().redo())) {
+        // The world has forgotten it, for lack of room.
+        from.clear();
+        return false;
+    }
+    to.push_back(std::move(step));
+    from.pop_back();
+    joins_ = false;
+    changed();
+    return true;
+}
+
+void Document::save() {
+    must(world().save());
+    unsaved_ = false;
+}
+
+void Document::save_as(const fs::path& path, bool replace) {
+    const fs::path autosave = has_file_ ? fs::path() : world().path();
+    must(world().save_as(path, {.replace = replace}));
+    std::error_code ignored;
+    if (!autosave.empty() && !fs::equivalent(autosave, path, ignored)) fs::remove(autosave, ignored);
+    source_ = {path.string()};
+    has_file_ = true;
+    unsaved_ = false;
+}
+
+void Document::discard() {
+    const fs::path autosave = has_file_ ? fs::path() : world().path();
+    world().discard_and_close();
+    std::error_code ignored;
+    if (!autosave.empty()) fs::remove(autosave, ignored);
+}
+
+}  // namespace karst::app::sandbox

@@ -1,0 +1,91 @@
+#pragma once
+
+#include <future>
+#include <utility>
+#include <variant>
+
+#include "karst/world/world.h"
+
+namespace karst::app::sandbox {
+
+/// A world that is being worked on: where it came from, its undo, and its safety. Failures throw.
+///
+/// A world with a file has its journal. One without gets an autosave when it first changes, which is a save
+/// like any other, in the config folder.
+class Document {
+public:
+    struct Source {
+        std::string input;  ///< As `karst render` would take it.
+        bool is_autosave = false;
+        bool is_voxel_file = false;
+        std::uint32_t seed = 0;
+    };
+
+    Document(World world, Source source);
+    Document(const Document&) = delete;
+    Document& operator=(const Document&) = delete;
+
+    [[nodiscard]] const Source& source() const { return source_; }
+    [[nodiscard]] std::string name() const;
+    [[nodiscard]] bool has_file() const { return has_file_; }
+    [[nodiscard]] bool unsaved() const { return unsaved_; }
+
+    // These never wait for streaming, which has a thread of its own.
+
+    /// Takes in what the last call started, if that is done, and starts on the next.
+    void stream(const Loader& loader, int frame);
+    [[nodiscard]] const Scene& scene() const { return world_.scene(); }
+    [[nodiscard]] const Snapshot& voxels() const { return shown_.voxels; }
+    [[nodiscard]] const WorldStats& stats() const { return shown_.stats; }
+    [[nodiscard]] bool loading() const { return !loader_ || shown_.stats.awaited > 0 || !streamed_; }
+    [[nodiscard]] std::vector<Error> take_problems() { return std::exchange(problems_, {}); }
+
+    /// Waits for the step of streaming that is under way. Change it through the calls below.
+    [[nodiscard]] World& world();
+
+    /// Changes from now until the next call are one step of undo.
+    void begin_step() { joins_ = false; }
+    void commit(Edit& edit);
+    void change_models(const std::function<void(Models&)>& change);
+    void change_material(MaterialId id, Material material);
+    MaterialId add_material(Material material);
+    /// False if there is no step.
+    bool undo() { return replay(done_, undone_, true); }
+    bool redo() { return replay(undone_, done_, false); }
+
+    void save();
+    void save_as(const std::filesystem::path& path, bool replace);
+    /// Drops the unsaved work. The document may then only be destroyed.
+    void discard();
+
+private:
+    struct Shown {
+        Snapshot voxels;
+        WorldStats stats;
+        std::vector<Error> problems;
+    };
+    /// The other side of a change. The world keeps those of voxels.
+    struct Voxels {};
+    using Step = std::variant<Voxels, Models, std::pair<MaterialId, Material>>;
+
+    Shown advance(int frame);
+    void take(Shown shown);
+    void note(Step step);
+    void changed();
+    bool replay(std::vector<Step>& from, std::vector<Step>& to, bool backwards);
+
+    World world_;
+    Source source_;
+    bool has_file_, unsaved_;
+    std::optional<LoaderId> loader_;
+    bool streamed_ = false, joins_ = false, autosave_failed_ = false;
+    int frame_ = 0;
+    Shown shown_;
+    std::vector<Error> problems_;
+    std::vector<Step> done_, undone_;
+    std::future<Shown> streaming_;  // Last, so that it ends before the rest goes.
+};
+
+[[nodiscard]] std::filesystem::path autosave_folder();
+
+}  // namespace karst::app::sandbox

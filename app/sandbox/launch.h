@@ -1,0 +1,24 @@
+#pragma once
+
+#include "input.h"
+#include "karst/render/image_size.h"
+#include "terminal.h"
+
+namespace karst::app::sandbox {
+
+struct Launch {
+    InputOptions input{.path = "demo"};
+    std::optional<ImageSize> size;
+    std::optional<glm::dvec3> eye, target;
+    bool validate = false;
+
+    /// An error that names the way to a picture.
+    [[nodiscard]] std::string without_a_window(const std::string& cause) const {
+        return cause + "; this needs no window: karst render " + shell_word(input.path) + " -o picture.png";
+    }
+};
+
+/// Runs the window until it is closed.
+void launch(const Launch& launch);
+
+}  // namespace karst::app::sandbox

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "karst/gpu/renderer.h"
+#include "sandbox/document.h"
+
+namespace karst::app::sandbox {
+
+/// How the user has changed the look of a scene. It is not part of the world, and is not saved.
+struct Look {
+    RenderMethod method = RenderMethod::traced;
+    DebugView view = DebugView::none;
+    std::optional<float> hour, fog_distance;
+    float exposure = 0;
+
+    [[nodiscard]] Lighting lighting(const Scene& scene) const;
+};
+
+/// The time at which the sun stands where the scene has it. It rises at 6 and sets at 18.
+[[nodiscard]] float hour_of(const Scene& scene);
+
+inline constexpr std::array quality_names{"low", "medium", "high"};
+inline constexpr std::array view_names{"none",    "levels", "steps",    "normals", "albedo",     "occlusion",
+                                       "history", "sun",    "emitters", "bounces", "reflections"};
+
+/// A line for a POSIX shell that makes this picture.
+[[nodiscard]] std::string render_command_for(const Document& document, const Look& look, const Camera& camera,
+                                             const RenderSettings& render, int view_distance, int frame);
+
+}  // namespace karst::app::sandbox

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "sandbox/window.h"
+
+union SDL_Event;
+
+namespace karst::app::sandbox {
+
+/// Dear ImGui, of any version from 1.86, in a window that must outlive it.
+class Overlay {
+public:
+    explicit Overlay(Window& window);
+    Overlay(const Overlay&) = delete;
+    Overlay& operator=(const Overlay&) = delete;
+    ~Overlay();
+
+    void take(const SDL_Event& event);
+    /// Panels are described between these two.
+    void begin_frame(bool sees_mouse);
+    static void draw(VkCommandBuffer commands);
+
+private:
+    VulkanHandles vulkan_;
+    VkDescriptorPool descriptors_ = VK_NULL_HANDLE;
+    glm::vec2 mouse_{-1};
+};
+
+}  // namespace karst::app::sandbox

@@ -1,0 +1,65 @@
+// All that is drawn over the picture.
+#pragma once
+
+#include <imgui.h>
+
+#include "sandbox/workbench.h"
+
+namespace karst::app::sandbox {
+
+void draw_menus(Workbench& bench);
+void draw_help(Workbench& bench);
+void draw_tool_panel(Workbench& bench);
+/// Inside the present window.
+void draw_palette(Workbench& bench);
+void draw_view_panel(Workbench& bench);
+void draw_status(Workbench& bench);
+void draw_dialogs(Workbench& bench);
+void draw_outline(const Outline& outline, const Viewport& view);
+
+/// A length in heights of the font.
+inline float em(float count) {
+    return count * ImGui::GetFontSize();
+}
+
+/// Keeps the mouse, while it is on the present window, from the tools.
+inline void note_area(Workbench& bench) {
+    const ImVec2 corner = ImGui::GetWindowPos();
+    const ImVec2 size = ImGui::GetWindowSize();
+    bench.panel_areas.emplace_back(corner.x, corner.y, corner.x + size.x, corner.y + size.y);
+}
+
+/// A window that is as high as its contents. `anchor` runs from 0 to 1 over the screen below the menus; a
+/// width of 0 fits the contents too. End it with `ImGui::End`.
+inline void begin_panel(const char* id, ImVec2 anchor, float width, ImGuiWindowFlags flags = 0) {
+    const ImGuiViewport& screen = *ImGui::GetMainViewport();
+    const float margin = em(0.4f);
+    const ImVec2 room(screen.WorkSize.x - 2 * margin, screen.WorkSize.y - 2 * margin);
+    ImGui::SetNextWindowPos(
+        {screen.WorkPos.x + margin + anchor.x * room.x, screen.WorkPos.y + margin + anchor.y * room.y},
+        ImGuiCond_Always, anchor);
+    ImGui::SetNextWindowSizeConstraints({std::min(width, room.x), 0},
+                                        {width > 0 ? std::min(width, room.x) : room.x, room.y});
+    ImGui::Begin(id, nullptr,
+                 flags | ImGuiWindowFlags_NoTitleBar | ImGuiWindowFlags_NoMove |
+                     ImGuiWindowFlags_AlwaysAutoResize | ImGuiWindowFlags_NoFocusOnAppearing |
+                     ImGuiWindowFlags_NoNav);
+}
+
+/// Makes one drag of the last widget one step of undo.
+inline bool edited(Workbench& bench, bool changed) {
+    if (ImGui::IsItemActivated()) bench.document->begin_step();
+    return changed;
+}
+
+/// Wrapped, and never taken as a format or a label.
+inline void paragraph(const std::string& text, bool dim = false, float width = 0) {
+    ImGui::PushStyleColor(ImGuiCol_Text,
+                          ImGui::GetStyleColorVec4(dim ? ImGuiCol_TextDisabled : ImGuiCol_Text));
+    ImGui::PushTextWrapPos(width);
+    ImGui::TextUnformatted(text.c_str());
+    ImGui::PopTextWrapPos();
+    ImGui::PopStyleColor();
+}
+
+}  // namespace karst::app::sandbox

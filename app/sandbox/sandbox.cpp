@@ -1,0 +1,231 @@
+#include "sandbox/launch.h"
+
+#include <SDL.h>
+#include <fmt/chrono.h>
+
+#include <cstdlib>
+
+#include "karst/formats/image_file.h"
+#include "sandbox/controls.h"
+#include "sandbox/files.h"
+#include "sandbox/overlay.h"
+#include "sandbox/pacer.h"
+#include "sandbox/panels.h"
+
+namespace karst::app::sandbox {
+namespace {
+
+/// After a longer frame, as when a shader was compiled, the camera must not leap.
+constexpr double longest_step = 0.25;
+constexpr double animation_frames_a_second = 10;
+constexpr auto between_looks_at_scene = std::chrono::milliseconds(250);
+
+/// The frame loop.
+class Sandbox {
+public:
+    Sandbox(Workbench& bench, GpuOptions options)
+        : bench_(bench),
+          window_(bench.settings, std::move(options)),
+          overlay_(window_),
+          renderer_(must(Renderer::create(window_.device()))),
+          pacer_(window_.device().is_software()),
+          controls_(bench) {
+        bench.status = {window_.device().name(), window_.device().is_software()};
+    }
+
+    void run() {
+        for (Clock::time_point last = Clock::now(); !bench_.wants_to_quit;) {
+            const Clock::time_point now = Clock::now();
+            const double seconds = std::chrono::duration<double>(now - std::exchange(last, now)).count();
+            const bool hidden = window_.hidden();
+            if (hidden) SDL_WaitEventTimeout(nullptr, 200);
+            take_events();
+            update(std::min(seconds, longest_step));
+            if (!hidden) draw(seconds);
+        }
+    }
+
+private:
+    void take_events() {
+        SDL_Event event;
+        for (bool full = false; !full && SDL_PollEvent(&event) != 0;) {
+            overlay_.take(event);
+            full = controls_.take(event, window_.size());
+        }
+    }
+
+    void update(double seconds) {
+        const Settings& settings = bench_.settings;
+        Workbench::Status& status = bench_.status;
+        const Quality suited = status.software ? Quality::low : Quality::high;
+        status.quality = settings.quality < 0 ? suited : static_cast<Quality>(settings.quality);
+        const int suited_distance = status.software ? 16384 : 65536;
+        status.view_distance = settings.view_distance > 0 ? settings.view_distance : suited_distance;
+        controls_.tick(seconds);
+        if (Clock::now() - looked_at_scene_ > between_looks_at_scene) {
+            reload_if_changed(bench_);
+            looked_at_scene_ = Clock::now();
+        }
+        if (bench_.look.method != RenderMethod::path) played_seconds_ += seconds;
+        Document& document = *bench_.document;
+        // Fewer chunks across load four times as fast, and look the same at a software driver's size.
+        const Loader loader{bench_.navigator.focus(), status.view_distance,
+                            status.software && !bench_.navigator.orbits ? 8 : 16};
+        bench_.attempt([&] { document.stream(loader, animation_frame()); });
+        for (const Error& problem : document.take_problems()) bench_.say(problem.message, true);
+        window_.follow(bench_.settings);
+        window_.set_title(fmt::format("{}{}{} - Karst", printable(document.name()),
+                                      document.unsaved() ? "*" : "", document.loading() ? " (loading)" : ""));
+    }
+
+    [[nodiscard]] int animation_frame() const {
+        const bool has_models = !bench_.document->scene().models.instances().empty();
+        return has_models ? static_cast<int>(played_seconds_ * animation_frames_a_second) : 0;
+    }
+
+    void describe_overlay() {
+        overlay_.begin_frame(!controls_.has_mouse());
+        bench_.panel_areas.clear();
+        ImGui::BeginDisabled(bench_.asks());
+        if (bench_.shows_panels) {
+            draw_menus(bench_);
+            draw_tool_panel(bench_);
+            draw_view_panel(bench_);
+        }
+        ImGui::EndDisabled();
+        Outline outline;
+        bench_.tools.preview(bench_.document->voxels(), controls_.pointer(), outline);
+        bench_.models.preview(*bench_.document, controls_.pointer(), outline);
+        draw_outline(outline, {bench_.navigator.camera(), window_.size()});
+        draw_status(bench_);
+        draw_help(bench_);
+        draw_dialogs(bench_);
+        ImGui::Render();
+    }
+
+    void configure() {
+        const Settings& settings = bench_.settings;
+        RenderSettings render{.method = bench_.look.method,
+                              .quality = bench_.status.quality,
+                              .view = bench_.look.view,
+                              .foliage = settings.foliage};
+        if (!settings.bloom) render.bloom = 0;
+        if (!settings.adapts_eye) render.darken_stops = render.brighten_stops = 0;
+        pacer_.fit(render, window_.pixels(), settings);
+        must(renderer_.configure(render));
+        if (std::exchange(bench_.wants_cut, false)) renderer_.cut();
+    }
+
+    void draw(double seconds) {
+        describe_overlay();
+        configure();
+        const glm::uvec2 pixels = window_.pixels();
+        const std::optional<VulkanTarget> target =
+            window_.swapchain().acquire({pixels.x, pixels.y}, bench_.settings.vsync);
+        if (!target) return;
+        const Scene& scene = bench_.document->scene();
+        must(draw_to(renderer_,
+                     {bench_.document->voxels(), scene, bench_.navigator.camera(),
+                      std::min(seconds, longest_step), bench_.look.lighting(scene), bench_.look.exposure},
+                     *target));
+        window_.swapchain().present(Overlay::draw);
+        note_times(seconds);
+        if (std::exchange(bench_.wants_screenshot, false)) bench_.attempt([&] { take_screenshot(); });
+        if (std::exchange(bench_.wants_command, false)) bench_.attempt([&] { copy_command(); });
+    }
+
+    void note_times(double seconds) {
+        Workbench::Status& status = bench_.status;
+        status.render = renderer_.stats();
+        status.frame_seconds += (seconds - status.frame_seconds) * std::min(2 * seconds, 1.0);
+        double on_device = 0;
+        for (const PassTime& pass : status.render.passes) on_device += pass.milliseconds / 1e3;
+        // A software driver shares its cores with loading, which soon ends.
+        if (bench_.look.method == RenderMethod::path || (status.software && bench_.document->loading()))
+            return;
+        pacer_.note(status.software ? seconds : on_device);
+    }
+
+    void take_screenshot() {
+        const std::string stem = fmt::format("karst-{:%Y%m%d-%H%M%S}", fmt::localtime(std::time(nullptr)));
+        std::filesystem::path path = std::filesystem::absolute(stem + ".png");
+        for (int copy = 2; std::filesystem::exists(path); ++copy)
+            path.replace_filename(fmt::format("{}-{}.png", stem, copy));
+        must(write_image(path, must(renderer_.picture())));
+        bench_.say("Saved " + path.string());
+    }
+
+    void copy_command() {
+        RenderSettings render = renderer_.settings();
+        render.size = {window_.pixels().x, window_.pixels().y};
+        const std::string line = render_command_for(*bench_.document, bench_.look, bench_.navigator.camera(),
+                                                    render, bench_.status.view_distance, animation_frame());
+        SDL_SetClipboardText(line.c_str());
+        fmt::print("{}\n", printable(line));
+        std::fflush(stdout);
+        bench_.say(bench_.document->unsaved() ? "Copied. Save first, or the picture will lack your changes."
+                                              : "Copied the command.");
+    }
+
+    Workbench& bench_;
+    Window window_;
+    Overlay overlay_;
+    Renderer renderer_;
+    Pacer pacer_;
+    Controls controls_;
+    Clock::time_point looked_at_scene_;
+    double played_seconds_ = 0;
+};
+
+void start(Workbench& bench, const Launch& launch) {
+    std::vector<std::string> problems;
+    bench.settings = read_settings(problems);
+    for (const std::string& problem : problems) bench.say(problem, true);
+    if (launch.size) {
+        bench.settings.width = launch.size->width;
+        bench.settings.height = launch.size->height;
+        bench.settings.full_screen = false;
+    }
+    Opened opened = open_input(launch.input, bench.jobs);
+    opened.camera.eye = launch.eye.value_or(opened.camera.eye);
+    opened.camera.target = launch.target.value_or(opened.camera.target);
+    must<UsageError>(opened.camera.check());
+    show(bench, std::move(opened));
+    bench.attempt([&] { offer_recovery(bench); });
+}
+
+}  // namespace
+
+void launch(const Launch& launch) {
+    // Mesa's device-selection layer looks for a desktop, and complains on standard error if there is none.
+    if (std::getenv("XDG_RUNTIME_DIR") == nullptr) setenv("NODEVICE_SELECT", "1", 0);
+    const std::unique_ptr<JobSystem> jobs = make_thread_pool(launch.input.threads);
+    Workbench bench{.input = launch.input, .jobs = jobs.get()};
+    start(bench, launch);
+    int messages = 0;
+    GpuOptions options;
+    if (launch.validate) {
+        options.on_validation_message = [&](std::string_view message) {
+            ++messages;
+            report(message);
+        };
+    }
+    try {
+        Sandbox(bench, std::move(options)).run();
+    } catch (const std::runtime_error& error) {
+        throw std::runtime_error(bench.document->unsaved()
+                                     ? std::string(error.what()) +
+                                           "; your unsaved work will be recovered when you start again"
+                                     : launch.without_a_window(error.what()));
+    }
+    if (bench.document->unsaved()) bench.document->discard();
+    try {
+        write_settings(bench.settings);
+    } catch (const std::exception& error) {
+        warn(error.what());
+    }
+    if (messages > 0)
+        throw std::runtime_error(fmt::format("the validation layer gave {} messages", messages));
+}
+
+}  // namespace karst::app::sandbox

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <array>
+#include <functional>
+
+#include "karst/gpu/vulkan.h"
+
+namespace karst::app::sandbox {
+
+/// Throws unless Vulkan has succeeded.
+void check(VkResult result, const char* action);
+
+/// The images of a window. The device must outlive it.
+class Swapchain {
+public:
+    /// It takes the surface over.
+    Swapchain(const VulkanHandles& vulkan, VkSurfaceKHR surface);
+    Swapchain(const Swapchain&) = delete;
+    Swapchain& operator=(const Swapchain&) = delete;
+    ~Swapchain();
+
+    /// Nothing if the window cannot be drawn just now. Otherwise call `draw_to` with it, and then `present`.
+    [[nodiscard]] std::optional<VulkanTarget> acquire(VkExtent2D size, bool vsync);
+    /// `draw` records commands inside `render_pass`, over the picture.
+    void present(const std::function<void(VkCommandBuffer)>& draw);
+
+    [[nodiscard]] VkRenderPass render_pass() const { return pass_; }
+
+private:
+    struct Picture {
+        VkImage image;
+        VkImageView view;
+        VkFramebuffer framebuffer;
+        VkSemaphore drawn;
+    };
+    struct Turn {
+        VkCommandBuffer commands;
+        VkSemaphore acquired;
+        VkFence done;
+    };
+
+    void choose_format();
+    void make_pass();
+    void make_turns();
+    [[nodiscard]] VkPresentModeKHR present_mode() const;
+    void rebuild();
+    void add_picture(VkImage image);
+    void drop_pictures();
+    void release();
+
+    VulkanHandles vulkan_;
+    VkSurfaceKHR surface_;
+    VkSurfaceFormatKHR format_{};
+    VkRenderPass pass_ = VK_NULL_HANDLE;
+    VkCommandPool pool_ = VK_NULL_HANDLE;
+    VkSwapchainKHR chain_ = VK_NULL_HANDLE;
+    VkExtent2D asked_{}, extent_{};
+    bool vsync_ = true, outdated_ = true;
+    std::vector<Picture> pictures_;
+    std::array<Turn, 2> turns_{};
+    std::uint32_t picture_ = 0, turn_ = 0;
+};
+
+}  // namespace karst::app::sandbox

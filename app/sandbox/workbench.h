@@ -1,0 +1,103 @@
+#pragma once
+
+#include <chrono>
+#include <deque>
+#include <glm/vec4.hpp>
+
+#include "input.h"
+#include "sandbox/look.h"
+#include "sandbox/model_tool.h"
+#include "sandbox/navigator.h"
+#include "sandbox/settings.h"
+
+namespace karst::app::sandbox {
+
+using Clock = std::chrono::steady_clock;
+using Action = std::function<void()>;
+
+struct Notice {
+    std::string text;
+    bool is_error;
+    Clock::time_point since = Clock::now();
+};
+
+/// Enter gives the first answer, and Escape none.
+struct Question {
+    struct Answer {
+        std::string label;  ///< Its first letter is its key.
+        Action act;
+    };
+    std::string text;
+    std::vector<Answer> answers;
+};
+
+struct FilePrompt {
+    std::string verb, note;
+    std::filesystem::path folder;
+    std::string name;
+    std::function<void(const std::filesystem::path&)> accept;
+    bool focused = false;
+};
+
+/// All that the user is working with. Controls and panels change it, and the frame shows it.
+struct Workbench {
+    Settings settings;
+    InputOptions input;
+    JobSystem* jobs = nullptr;
+    std::unique_ptr<Document> document;
+    Navigator navigator;
+    Tools tools;
+    ModelTool models;
+    Look look;
+
+    std::deque<Notice> notices;
+    std::optional<Question> question;
+    std::optional<FilePrompt> prompt;
+    std::string scene_error;                                    ///< Stays until the scene is mended.
+    std::optional<std::filesystem::file_time_type> scene_time;  ///< Of a scene file that is watched.
+    bool shows_help = false, shows_panels = true;
+    /// The screen's corners of each panel in the last frame, least and most.
+    std::vector<glm::vec4> panel_areas;
+
+    // Wishes, which the frame carries out.
+    bool wants_cut = false, wants_screenshot = false, wants_command = false, wants_to_quit = false;
+
+    /// What the frame knows, for the panels.
+    struct Status {
+        std::string device;
+        bool software = false;
+        double frame_seconds = 0;
+        int view_distance = 0;
+        Quality quality{};
+        RenderStats render;
+    } status;
+
+    void say(std::string text, bool is_error = false) {
+        constexpr std::size_t most_shown = 4;
+        std::erase_if(notices, [&](const Notice& notice) { return notice.text == text; });
+        if (notices.size() == most_shown) notices.pop_front();
+        notices.push_back({std::move(text), is_error});
+    }
+
+    /// A failure ends the stroke and becomes a notice.
+    bool attempt(const Action& act) {
+        try {
+            act();
+            return true;
+        } catch (const std::exception& error) {
+            tools.cancel();
+            say(error.what(), true);
+            return false;
+        }
+    }
+
+    [[nodiscard]] bool asks() const { return question || prompt; }
+
+    void choose(Tool tool) {
+        tools.cancel();
+        if (tool != Tool::model) models.cancel();
+        tools.options.tool = tool;
+    }
+};
+
+}  // namespace karst::app::sandbox

@@ -1,0 +1,34 @@
+#include "sandbox/launch.h"
+#include "values.h"
+
+namespace karst::app {
+
+#if !KARST_HAS_SANDBOX
+void sandbox::launch(const Launch& launch) {
+    throw std::runtime_error(launch.without_a_window("this karst was built without the sandbox"));
+}
+#endif
+
+Command view_command() {
+    using Text = const std::string&;
+    const auto o = std::make_shared<sandbox::Launch>();
+    const OptionGroup own{
+        "Options",
+        {{"[INPUT]", "FILE",
+          "A .vox file, a .karst world, a .lua scene, or demo (default), caves, spheres, room or empty",
+          [=](Text text) { o->input.path = text; }},
+         {"--size", "WxH", "Of the window. Default: as it was last time",
+          [=](Text text) { o->size = parse_size(text); }},
+         {"--eye", "x,y,z", "Start here", [=](Text text) { o->eye = parse_point(text); }},
+         {"--target", "x,y,z", "Start by looking at this point",
+          [=](Text text) { o->target = parse_point(text); }},
+         {"--validate", "", "Print the messages of Vulkan's validation layer, and fail if there are any",
+          [=](Text) { o->validate = true; }}}};
+    return {"view",
+            "Explore, sculpt and draw in a window; F1 lists the keys",
+            "Examples:\n  karst view\n  karst view empty\n  karst view castle.vox",
+            {own, common_options(o->input)},
+            [=] { sandbox::launch(*o); }};
+}
+
+}  // namespace karst::app
