@@ -177,9 +177,11 @@ void check_together(const RenderOptions& o) {
     refuse(o.light.sky_radiance && !o.light.environment.empty(), "--sky cannot go with --environment");
     refuse(o.light.no_sun && o.light.sun_irradiance, "--no-sun cannot go with --sun-light");
     const RealTimeOptions& r = o.real_time;
-    refuse(!o.traced && (r.quality || r.view || r.scale || r.bloom || r.auto_exposure || r.timings),
-           "--quality, --render-scale, --bloom, --auto-exposure, --debug-view and --timings need --renderer "
+    refuse(!o.traced && (r.quality || r.view || r.scale || r.bloom || r.auto_exposure),
+           "--quality, --render-scale, --bloom, --auto-exposure and --debug-view need --renderer "
            "traced");
+    refuse(r.timings && !o.traced && o.device != Device::gpu,
+           "--timings needs --renderer traced or --device gpu");
     refuse(r.view && o.pass, "--debug-view cannot go with --pass");
     if (o.pass) return;
     const bool on_gpu = o.traced || o.device == Device::gpu;

@@ -10,5 +10,5 @@ target_compile_options(karst_gpu PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-Wno-mis
 karst_shaders(karst_gpu shaders
     accumulate.comp bloom.comp blur.comp bounce.comp cache_queue.comp cache_store.comp
     cache_trace.comp compose.comp display.comp fog.comp foliage.frag foliage.vert
-    lamps.comp meter.comp occlusion.comp plant.comp reference.comp reflect.comp
+    judge.comp lamps.comp meter.comp occlusion.comp plant.comp probe.comp reference.comp reflect.comp
     resolve.comp soften.comp sun.comp surfaces.comp trace_rays.comp)

@@ -118,6 +118,13 @@ bool Commands::wait() {
     return true;
 }
 
+void Commands::release() {
+    wait();
+    check(vkResetCommandPool(context_.device(), pool_.get(), 0), "reset commands");
+    kept_.clear();
+    staging_.reset();
+}
+
 VkDescriptorSet Commands::allocate_set(VkDescriptorSetLayout layout) {
     const VkDescriptorSetAllocateInfo info{.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
                                            .descriptorPool = descriptors_.get(),
@@ -181,8 +188,9 @@ void Commands::upload_table(SharedBuffer& table, std::initializer_list<std::span
     }
 }
 
-void Commands::copy(const SharedBuffer& from, const SharedBuffer& to, VkDeviceSize size) {
-    const VkBufferCopy region{0, 0, size};
+void Commands::copy(const SharedBuffer& from, const SharedBuffer& to, VkDeviceSize size,
+                    VkDeviceSize to_offset) {
+    const VkBufferCopy region{0, to_offset, size};
     vkCmdCopyBuffer(handle_, from->handle(), to->handle(), 1, &region);
     keep(from);
     keep(to);

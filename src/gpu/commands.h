@@ -26,6 +26,9 @@ public:
     /// Afterwards the host sees all that was written. False if there was nothing to wait for.
     bool wait();
 
+    /// Waits, and lets go of all that it holds.
+    void release();
+
     [[nodiscard]] const Context& context() const { return context_; }
     [[nodiscard]] VkCommandBuffer handle() const { return handle_; }
     void keep(std::shared_ptr<const void> resource) { kept_.push_back(std::move(resource)); }
@@ -43,7 +46,8 @@ public:
     /// error.
     void upload_table(SharedBuffer& table, std::initializer_list<std::span<const std::byte>> pieces,
                       const char* what);
-    void copy(const SharedBuffer& from, const SharedBuffer& to, VkDeviceSize size);
+    void copy(const SharedBuffer& from, const SharedBuffer& to, VkDeviceSize size,
+              VkDeviceSize to_offset = 0);
     void copy(const SharedTexture& from, const SharedBuffer& to);
     /// Stretches a texture over an image of the host's, and leaves that in `layout`.
     void blit(const SharedTexture& from, VkImage to, VkExtent2D extent, VkImageLayout layout);

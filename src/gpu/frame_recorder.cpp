@@ -31,22 +31,8 @@ FrameRecorder::FrameRecorder(const Context& context)
     : sampler_(make_sampler(context, Sampling::screen)),
       constants_(make_buffer(context, sizeof(FrameData), Buffer::Kind::uniform)),
       queue_head_(make_buffer(context, sizeof(glm::ivec4), Buffer::Kind::storage)),
+      verdict_(make_buffer(context, sizeof(glm::ivec4), Buffer::Kind::storage)),
       tuft_draw_(make_buffer(context, sizeof(glm::ivec4), Buffer::Kind::storage)) {}
-
-/// With too little memory, fewer rays are traced.
-void FrameRecorder::make_targets(Commands& commands, Targets::Layout layout) {
-    asked_ = layout;
-    runner_.unbind_all();
-    targets_.reset();
-    for (; !targets_; layout.size = (layout.size + 1) / 2) {
-        try {
-            targets_ = std::make_unique<Targets>(commands.context(), layout);
-        } catch (const OutOfMemory&) {
-            if (layout.size.x * 8 <= layout.output_size.x + 8) throw;
-        }
-    }
-    targets_->clear(commands);
-}
 
 void FrameRecorder::prepare_meadow(Commands& commands, const Frame& frame, const Preset& preset,
                                    bool new_trees, FrameData& data) {
@@ -78,20 +64,21 @@ bool FrameRecorder::prepare(Commands& commands, const Frame& frame, const Render
     const Targets::Layout layout{output, size, preset.light_step,
                                  (features & (glass_feature | metal_feature)) != 0,
                                  (features_ & foliage_feature) != 0};
-    const bool renews = !targets_ || layout != asked_;
-    if (renews) make_targets(commands, layout);
+    const bool renews = output != targets_.layout().output_size;
+    if (layout != targets_.layout()) targets_.lay_out(commands, layout);
     if (!exposure_) {
         exposure_ =
             std::make_shared<Texture>(commands.context(), Texture::Shape{VK_FORMAT_R32_SFLOAT, {1, 1}});
         commands.clear(exposure_);
+        upload_value(commands, verdict_, glm::ivec4(0));
     }
     prepare_meadow(commands, frame, preset, new_trees, data);
 
     data.output_size = output;
-    data.size = traced ? targets_->layout().size : output;
+    data.size = traced ? targets_.layout().size : output;
     data.light_step = preset.light_step;
-    data.mirror_row = targets_->light_size().y;
-    data.cache_shift = targets_->cache_shift();
+    data.mirror_row = targets_.light_size().y;
+    data.cache_shift = targets_.cache_shift();
     data.light_steps = traced ? preset.light_steps : view_steps;
     data.occlusion_strength = preset.occlusion_strength;
     data.far_distance = preset.far_distance;
@@ -102,23 +89,22 @@ bool FrameRecorder::prepare(Commands& commands, const Frame& frame, const Render
     return renews;
 }
 
-SharedTexture FrameRecorder::filter(const Pass& pass, std::array<SharedTexture, 2> images, int first_stride,
-                                    int levels) {
+SharedTexture FrameRecorder::filter(const Pass& pass, std::array<SharedTexture, 2> images, int levels) {
     for (int level = 0; level < levels; ++level) {
         runner_.bind(filter_in_slot, images[0]);
         runner_.bind(filter_out_slot, images[1]);
-        runner_.run(pass, targets_->layout().size, glm::ivec4(first_stride << level));
+        runner_.run(pass, targets_.layout().size, glm::ivec4(1 << level));
         images[0].swap(images[1]);
     }
     return images[0];
 }
 
 void FrameRecorder::find_light(const Preset& preset) {
-    const Targets& targets = *targets_;
+    const Targets& targets = targets_;
     const glm::ivec2 size = targets.layout().size;
     runner_.bind(filter_out_slot, targets.sunlight[0]);
     runner_.run(passes_.sun, size);
-    runner_.bind(sunlight_slot, filter(passes_.soften, targets.sunlight, 1, preset.softening_levels));
+    runner_.bind(sunlight_slot, filter(passes_.soften, targets.sunlight, preset.softening_levels));
     runner_.run(passes_.bounce, targets.light_size());
     if ((features_ & (lamps_feature | panorama_feature)) != 0)
         runner_.run(passes_.lamps, targets.light_size());
@@ -129,7 +115,7 @@ void FrameRecorder::find_light(const Preset& preset) {
 }
 
 void FrameRecorder::draw_traced(const Preset& preset, const FrameData& data) {
-    const Targets& targets = *targets_;
+    const Targets& targets = targets_;
     if (replants_) runner_.run(passes_.plant, glm::ivec2(2 * data.meadow_radius + 1));
     if (targets.layout().foliage) runner_.run_indirect(passes_.foliage, tuft_draw_slot);
     runner_.run(passes_.surfaces, data.size);
@@ -137,8 +123,11 @@ void FrameRecorder::draw_traced(const Preset& preset, const FrameData& data) {
     runner_.run(passes_.occlusion, data.size);
     runner_.bind(filter_out_slot, targets.blurred[0]);
     runner_.run(passes_.accumulate, data.size);
-    runner_.bind(filter_in_slot,
-                 filter(passes_.blur, targets.blurred, preset.first_blur_stride, preset.blur_levels));
+    if (data.is_watched != 0) {
+        runner_.run(passes_.probe, glm::ivec2(probes_across));
+        runner_.run(passes_.judge, glm::ivec2(group_side));
+    }
+    runner_.bind(filter_in_slot, filter(passes_.blur, targets.blurred, preset.blur_levels));
     if ((features_ & fog_feature) != 0) runner_.run(passes_.fog, targets[fog_light_slot]->shape().size);
     runner_.bind(source_slot, targets[fog_light_slot], sampler_.get());
     runner_.run(passes_.compose, data.size);
@@ -146,7 +135,7 @@ void FrameRecorder::draw_traced(const Preset& preset, const FrameData& data) {
 }
 
 void FrameRecorder::finish(const RenderSettings& settings) {
-    const Targets& targets = *targets_;
+    const Targets& targets = targets_;
     runner_.run(passes_.meter, glm::ivec2(group_side));
     const auto spread = [&](const SharedTexture& from, const SharedTexture& to, bool upwards) {
         runner_.bind(source_slot, from, sampler_.get());
@@ -166,12 +155,15 @@ void FrameRecorder::record(Commands& commands, const SceneStore& scene, const Re
     const bool traced = settings.method == RenderMethod::traced;
     upload_value(commands, constants_, data);
     upload_value(commands, queue_head_, glm::ivec4(0, 1, 1, 0));
+    commands.barrier();
+    commands.copy(verdict_, constants_, sizeof(int), offsetof(FrameData, stale_index));
     commands.lap("upload");
-    if (traced) targets_->swap_history();
-    targets_->bind(runner_, sampler_.get());
+    if (traced) targets_.swap_history();
+    targets_.bind(runner_, sampler_.get());
     scene.bind(runner_);
     runner_.bind(frame_slot, constants_);
     runner_.bind(queue_head_slot, queue_head_);
+    runner_.bind(verdict_slot, verdict_);
     runner_.bind(tufts_slot, tufts_);
     runner_.bind(tuft_draw_slot, tuft_draw_);
     runner_.bind(exposure_slot, exposure_);

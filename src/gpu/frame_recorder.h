@@ -12,22 +12,20 @@ class FrameRecorder {
 public:
     explicit FrameRecorder(const Context& context);
 
-    /// Readies the images and the foliage, and fills in their part of `data`. Returns whether the images are
+    /// Readies the images and the foliage, and fills in their part of `data`. Returns whether the picture is
     /// new.
     bool prepare(Commands& commands, const Frame& frame, const RenderSettings& settings, int features,
                  bool new_trees, FrameData& data);
     void record(Commands& commands, const SceneStore& scene, const RenderSettings& settings,
                 const FrameData& data);
 
-    /// Null before the first frame.
-    [[nodiscard]] const Targets* targets() const { return targets_.get(); }
+    [[nodiscard]] const Targets& targets() const { return targets_; }
 
 private:
-    void make_targets(Commands& commands, Targets::Layout layout);
     void prepare_meadow(Commands& commands, const Frame& frame, const Preset& preset, bool new_trees,
                         FrameData& data);
     /// Runs `pass` with doubling strides, from the first image to the second and back. Returns the result.
-    SharedTexture filter(const Pass& pass, std::array<SharedTexture, 2> images, int first_stride, int levels);
+    SharedTexture filter(const Pass& pass, std::array<SharedTexture, 2> images, int levels);
     void find_light(const Preset& preset);
     void draw_traced(const Preset& preset, const FrameData& data);
     void finish(const RenderSettings& settings);
@@ -35,10 +33,9 @@ private:
     Passes passes_ = make_passes();
     PassRunner runner_;
     Owned<VkSampler> sampler_;
-    SharedBuffer constants_, queue_head_, tufts_, tuft_draw_;
+    SharedBuffer constants_, queue_head_, verdict_, tufts_, tuft_draw_;
     SharedTexture exposure_;
-    Targets::Layout asked_{};
-    std::unique_ptr<Targets> targets_;
+    Targets targets_;
     int features_ = 0;
     bool replants_ = false;
 };

@@ -64,13 +64,13 @@ std::span<const Optics> materials_of(const OpticsTable& optics, std::uint32_t mo
     return std::span(optics.all()).subspan(optics.table(model).first, optics.table(model).size + 1);
 }
 
-/// Of what the boxes depend on. 0 if nothing emits.
+/// Of what the boxes depend on, so roughly that a flicker does not change it. 0 if nothing emits.
 std::uint64_t signature_of(std::span<const Optics> optics) {
     if (std::ranges::none_of(optics, &Optics::emits)) return 0;
     std::vector<std::int32_t> words;
     for (const Optics& one : optics)
         words.insert(words.end(),
-                     {glm::floatBitsToInt(shading::luminance(one.emission)), one.translucent ? 1 : 0});
+                     {std::ilogb(shading::luminance(one.emission)) / 2, one.translucent ? 1 : 0});
     return fingerprint_of(words);
 }
 

@@ -79,17 +79,6 @@ PartRecord part_record(const Part& part, const Part* old, const Tree& tree, int 
             rows_of(back, before.origin - anchor - back * origin)};
 }
 
-glm::dvec3 middle_of(const Part& part) {
-    const glm::dvec3 middle =
-        glm::dvec3(part.forest->origin.vec()) + glm::dvec3(part.forest->low + part.forest->high) / 2.0;
-    return part.placed.axes * middle + part.placed.origin;
-}
-
-bool has_jumped(const Part& part, const Part& old) {
-    const double size = glm::length(old.placed.axes * glm::dvec3(old.forest->high - old.forest->low));
-    return glm::distance(middle_of(part), middle_of(old)) > 2 * size;
-}
-
 std::span<const Part> parts_of(const Snapshot& voxels) {
     return voxels.model_layer() != nullptr ? std::span(voxels.model_layer()->parts())
                                            : std::span<const Part>();
@@ -99,12 +88,7 @@ std::span<const Part> parts_of(const Snapshot& voxels) {
 
 void PartTable::update(Commands& commands, const Snapshot& voxels, const Snapshot& before,
                        const TreeStore& trees, const OpticsTable& optics, VoxelPos anchor, bool stale) {
-    vacated_ = {};
     if (buffer_ && !stale && !changed_ && voxels.model_layer() == before.model_layer()) return;
-    const auto vacate = [&](const Part& old) {
-        const glm::dvec3 middle = glm::clamp(middle_of(old), -1.0 * world_limit, 1.0 * world_limit);
-        vacated_ = enclosing(vacated_, Box::cube(VoxelPos::from(middle), 1));
-    };
     const glm::dvec3 from(anchor.vec());
     const std::span<const Part> parts = parts_of(voxels);
     const std::span<const Part> old_parts = parts_of(before);
@@ -114,16 +98,15 @@ void PartTable::update(Commands& commands, const Snapshot& voxels, const Snapsho
     changed_ = parts.size() != old_parts.size();
     for (const Part& part : parts) {
         // Both lists are in the order of their instances.
-        while (old != old_parts.end() && old->placed.instance < part.placed.instance) vacate(*old++);
+        while (old != old_parts.end() && old->placed.instance < part.placed.instance) ++old;
         const Part* const match =
             old != old_parts.end() && old->placed.instance == part.placed.instance ? &*old++ : nullptr;
-        if (match != nullptr && has_jumped(part, *match)) vacate(*match);
+
         changed_ = changed_ || differs(part, match);
         const auto first_material =
             static_cast<int>(optics.table(static_cast<std::uint32_t>(records.size() + 1)).first);
         records.push_back(part_record(part, match, trees.tree_of(*part.forest), first_material, from));
     }
-    while (old != old_parts.end()) vacate(*old++);
 
     const std::vector<NodeRecord> nodes =
         parts.empty() ? std::vector<NodeRecord>() : node_records(voxels.model_layer()->hierarchy(), from);

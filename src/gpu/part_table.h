@@ -18,14 +18,11 @@ public:
     [[nodiscard]] int first_part() const { return first_part_; }
     /// Whether any differs from the last frame.
     [[nodiscard]] bool changed() const { return changed_; }
-    /// Holds the places that models have left all at once, where no ray can notice that they did.
-    [[nodiscard]] const Box& vacated() const { return vacated_; }
 
 private:
     SharedBuffer buffer_;
     int first_part_ = 0;
     bool changed_ = false;
-    Box vacated_;
 };
 
 }  // namespace karst::gpu

@@ -29,8 +29,6 @@ public:
         slots_[slot] = {{}, std::move(texture), sampler};
     }
 
-    void unbind_all() { slots_.clear(); }
-
     /// Passes come after all that `commands` holds so far.
     /// If `in_single_file`, none overlap.
     void begin(Commands& commands, int features = 0, bool in_single_file = false);

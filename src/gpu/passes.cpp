@@ -14,10 +14,12 @@
 #include "gpu/spirv/fog.comp.h"
 #include "gpu/spirv/foliage.frag.h"
 #include "gpu/spirv/foliage.vert.h"
+#include "gpu/spirv/judge.comp.h"
 #include "gpu/spirv/lamps.comp.h"
 #include "gpu/spirv/meter.comp.h"
 #include "gpu/spirv/occlusion.comp.h"
 #include "gpu/spirv/plant.comp.h"
+#include "gpu/spirv/probe.comp.h"
 #include "gpu/spirv/reference.comp.h"
 #include "gpu/spirv/reflect.comp.h"
 #include "gpu/spirv/resolve.comp.h"
@@ -93,6 +95,8 @@ Passes make_passes() {
                         old_light_slot, old_moments_slot},
                        {light_slot, moments_slot, filter_out_slot},
                        models_feature},
+        .probe = {"probe", probe_comp, and_scene({places_slot, ways_slot, light_slot}), {probes_slot}},
+        .judge = {"judge", judge_comp, {frame_slot, probes_slot}, {verdict_slot}, 0},
         .blur = {"blur",
                  blur_comp,
                  {frame_slot, places_slot, motion_slot, filter_in_slot},

@@ -10,7 +10,7 @@ namespace karst::gpu {
 struct Preset {
     int light_step;  ///< One bounce ray serves a square of this many pixels on a side.
     int light_steps;
-    int first_blur_stride, blur_levels;
+    int blur_levels;
     int softening_levels;
     float occlusion_strength;
     float far_distance;
@@ -18,9 +18,8 @@ struct Preset {
 };
 
 [[nodiscard]] inline const Preset& preset_of(Quality quality) {
-    static constexpr std::array<Preset, 3> presets{{{3, 256, 2, 3, 0, 2.0f, 128, 12},
-                                                    {2, 384, 2, 4, 1, 1.6f, 256, 20},
-                                                    {1, 512, 1, 5, 2, 1.3f, 512, 32}}};
+    static constexpr std::array<Preset, 3> presets{
+        {{3, 256, 4, 0, 2.0f, 128, 12}, {2, 384, 5, 1, 1.6f, 256, 20}, {1, 512, 5, 2, 1.3f, 512, 32}}};
     return presets[static_cast<int>(quality)];
 }
 

@@ -11,6 +11,9 @@
 namespace karst {
 namespace {
 
+constexpr float least_scale = 0.125f;
+constexpr std::size_t least_tree_bytes = 256 << 10;
+
 Result<> check_range(const char* name, double value, double low, double high) {
     if (value >= low && value <= high) return {};
     return fail("{} is {}, but must be from {} to {}", name, value, low, high);
@@ -18,7 +21,7 @@ Result<> check_range(const char* name, double value, double low, double high) {
 
 Result<> check(const RenderSettings& s, const gpu::Context& context) {
     for (const Result<>& checked :
-         {s.size.check(), check_range("the render scale", s.scale, 0.125, 1),
+         {s.size.check(), check_range("the render scale", s.scale, least_scale, 1),
           check_range("the bloom", s.bloom, 0, 1), check_range("darken_stops", s.darken_stops, 0, 30),
           check_range("brighten_stops", s.brighten_stops, 0, 30),
           check_range("the method", static_cast<int>(s.method), 0, static_cast<int>(RenderMethod::path)),
@@ -32,7 +35,8 @@ Result<> check(const RenderSettings& s, const gpu::Context& context) {
     if (s.size.width > widest || s.size.height > widest / 2)
         return fail("the size is {}x{}, but on {} it may be at most {}x{}", s.size.width, s.size.height,
                     context.name(), widest, widest / 2);
-    if (s.tree_bytes < 256 << 10) return fail("tree_bytes is {}, but must be at least 256 KiB", s.tree_bytes);
+    if (s.tree_bytes < least_tree_bytes)
+        return fail("tree_bytes is {}, but must be at least 256 KiB", s.tree_bytes);
     return {};
 }
 
@@ -52,6 +56,21 @@ auto looks_of(const RenderSettings& s) {
     return std::tuple(s.method, s.view, s.transparent, s.seed);
 }
 
+auto sizes_of(const RenderSettings& s) {
+    return std::tuple(s.size.width, s.size.height, s.scale, s.tree_bytes);
+}
+
+/// What Vulkan 1.3 leaves open, though desktop GPUs all have it.
+Result<> check_abilities(const gpu::Context& context) {
+    VkFormatProperties floats;
+    vkGetPhysicalDeviceFormatProperties(context.chosen().device, VK_FORMAT_R32G32B32A32_SFLOAT, &floats);
+    const bool filters =
+        (floats.optimalTilingFeatures & VK_FORMAT_FEATURE_SAMPLED_IMAGE_FILTER_LINEAR_BIT) != 0;
+    if (filters && context.limits().maxPerStageDescriptorStorageImages >= 16) return {};
+    return fail("{} cannot {}; the CPU path tracer still works", context.name(),
+                filters ? "give a shader 16 storage images" : "filter images of 32-bit floats");
+}
+
 }  // namespace
 
 class Renderer::State {
@@ -59,8 +78,6 @@ public:
     State(std::shared_ptr<gpu::Context> context, const RenderSettings& first)
         : settings(first),
           context_(std::move(context)),
-          scene_(*context_),
-          recorder_(*context_),
           in_flight_{gpu::Commands(*context_), gpu::Commands(*context_)} {}
 
     /// A failure leaves the stores and the device out of step, so it is final.
@@ -75,45 +92,109 @@ public:
     Result<> draw(const Frame& frame, const VulkanTarget& target) {
         if (Result<> checked = check(frame); !checked) return checked;
         return guarded([&]() -> Result<> {
-            submit(frame, target);
+            for (int attempt = 0;; ++attempt) {
+                try {
+                    submit(frame, target);
+                    break;
+                } catch (const gpu::OutOfMemory&) {
+                    if (!make_room(attempt > 0)) throw;
+                }
+            }
             return {};
         });
     }
 
     Result<Image> read(int slot) {
-        if (recorder_.targets() == nullptr) return fail("no frame has been drawn yet");
-        return guarded([&]() -> Result<Image> { return download((*recorder_.targets())[slot]); });
+        if (!stores_ && !failure_) return fail("no frame has been drawn yet");
+        if (failure_) return tl::unexpected(*failure_);
+        const gpu::SharedTexture& texture = stores_->recorder.targets()[slot];
+        // With no room for the copy, nothing has happened yet, and it can be tried again.
+        const auto copied = gpu::guarded([&]() -> Result<gpu::SharedBuffer> {
+            const glm::ivec2 size = texture->shape().size;
+            return gpu::make_buffer(*context_, sizeof(glm::vec4) * size.x * size.y,
+                                    gpu::Buffer::Kind::staging);
+        });
+        if (!copied) return pass_on(copied);
+        return guarded([&]() -> Result<Image> { return download(texture, *copied); });
     }
 
     [[nodiscard]] RenderStats stats() const {
         RenderStats stats{.traced_size = {data_.size.x, data_.size.y},
-                          .frames = recorder_.targets() != nullptr ? data_.sample_index + 1 : 0};
+                          .frames = stores_ ? data_.sample_index + 1 : 0};
         for (const auto& [name, milliseconds] : laps_)
             stats.passes.push_back({std::string(name), milliseconds});
-        scene_.report(stats);
+        if (stores_) stores_->scene.report(stats);
         return stats;
     }
 
     [[nodiscard]] const gpu::Context& context() const { return *context_; }
 
     RenderSettings settings;
+    /// The most that the device has room for, as far as is known.
+    struct Means {
+        float scale;
+        std::size_t tree_bytes, upload_bytes;
+    };
+    static constexpr Means unlimited{1, SIZE_MAX, SIZE_MAX};
+    Means means = unlimited;
     gpu::Timeline timeline;
 
 private:
-    void submit(const Frame& frame, const VulkanTarget& target) {
-        gpu::Commands& commands = next_commands();
-        timeline.begin_frame(settings, data_);
-        const gpu::SceneChanges changes = scene_.update(commands, frame, settings, data_);
-        if (recorder_.prepare(commands, frame, settings, scene_.features(),
-                              changes.trees || changes.materials, data_)) {
-            timeline.cut();
-            timeline.begin_frame(settings, data_);
+    /// All that is on the device.
+    struct Stores {
+        explicit Stores(const gpu::Context& context) : scene(context), recorder(context) {}
+
+        gpu::SceneStore scene;
+        gpu::FrameRecorder recorder;
+    };
+
+    /// Starts again with nothing on the device and, if `asks_less`, with half of whatever takes the most.
+    /// False if there is nothing left to halve.
+    bool make_room(bool asks_less) {
+        constexpr double bytes_a_pixel = 300;
+        const RenderSettings now = within_means();
+        const std::size_t trees = std::min(stats().tree_bytes, now.tree_bytes);
+        const double images = bytes_a_pixel * now.size.width * now.size.height * now.scale * now.scale;
+        for (gpu::Commands& commands : in_flight_) commands.release();
+        stores_.reset();
+        data_ = {};
+        timeline.cut();
+        if (!asks_less) return true;
+        means.upload_bytes = 1 << 20;
+        if (trees >= 2 * least_tree_bytes &&
+            (static_cast<double>(trees) > images || now.scale <= least_scale)) {
+            means.tree_bytes = trees / 2;
+            return true;
         }
-        timeline.follow(frame, settings, changes, data_);
+        means.scale = std::max(now.scale * 0.7f, least_scale);
+        return now.scale > least_scale;
+    }
+
+    [[nodiscard]] RenderSettings within_means() const {
+        RenderSettings modest = settings;
+        modest.scale = std::min(modest.scale, means.scale);
+        modest.tree_bytes = std::min(modest.tree_bytes, means.tree_bytes);
+        modest.upload_bytes = std::min(modest.upload_bytes, means.upload_bytes);
+        return modest;
+    }
+
+    void submit(const Frame& frame, const VulkanTarget& target) {
+        // Long before the count of frames could overflow.
+        if (data_.index > 1 << 30) make_room(false);
+        if (!stores_) stores_ = std::make_unique<Stores>(*context_);
+        auto& [scene, recorder] = *stores_;
+        const RenderSettings now = within_means();
+        gpu::Commands& commands = next_commands();
+        timeline.begin_frame(now, data_);
+        const gpu::SceneChanges changes = scene.update(commands, frame, now, data_);
+        if (recorder.prepare(commands, frame, now, scene.features(), changes.trees || changes.materials,
+                             data_))
+            data_.sample_index = 0;
+        timeline.follow(frame, now, changes, data_);
         data_.encodes_srgb = target.image != VK_NULL_HANDLE && !target.encodes_srgb ? 1 : 0;
-        recorder_.record(commands, scene_, settings, data_);
+        recorder.record(commands, scene, now, data_);
         if (target.image != VK_NULL_HANDLE) {
-            commands.blit((*recorder_.targets())[gpu::display_slot], target.image, target.extent,
+            commands.blit(recorder.targets()[gpu::display_slot], target.image, target.extent,
                           target.final_layout);
             commands.lap("stretch");
         }
@@ -131,10 +212,9 @@ private:
         return in_flight_[turn_];
     }
 
-    Image download(const gpu::SharedTexture& texture) {
+    Image download(const gpu::SharedTexture& texture, const gpu::SharedBuffer& copied) {
         Image image(texture->shape().size.x, texture->shape().size.y);
-        const auto copied =
-            gpu::make_buffer(*context_, image.pixels().size_bytes(), gpu::Buffer::Kind::staging);
+
         gpu::Commands& commands = next_commands();
         commands.copy(texture, copied);
         commands.submit();
@@ -154,8 +234,7 @@ private:
     }
 
     std::shared_ptr<gpu::Context> context_;
-    gpu::SceneStore scene_;
-    gpu::FrameRecorder recorder_;
+    std::unique_ptr<Stores> stores_;
     gpu::FrameData data_{};
     std::vector<gpu::Commands::Lap> laps_;
     std::optional<Error> failure_;
@@ -170,6 +249,7 @@ Renderer::~Renderer() = default;
 
 Result<Renderer> Renderer::create(const GpuDevice& device, const RenderSettings& settings) {
     if (const Result<> checked = check(settings, *device.context_); !checked) return pass_on(checked);
+    if (const Result<> able = check_abilities(*device.context_); !able) return pass_on(able);
     return gpu::guarded(
         [&]() -> Result<Renderer> { return Renderer(std::make_unique<State>(device.context_, settings)); });
 }
@@ -181,6 +261,7 @@ const RenderSettings& Renderer::settings() const {
 Result<> Renderer::configure(const RenderSettings& settings) {
     if (Result<> checked = check(settings, state_->context()); !checked) return checked;
     if (looks_of(settings) != looks_of(state_->settings)) cut();
+    if (sizes_of(settings) != sizes_of(state_->settings)) state_->means = State::unlimited;
     state_->settings = settings;
     return {};
 }

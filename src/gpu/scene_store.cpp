@@ -9,7 +9,7 @@ namespace {
 /// The anchor stays until the eye is this far from it, since the tables of models and lamps count from it.
 constexpr double anchor_slack = 256;
 /// As `SceneChanges::light`.
-constexpr float change_by_materials = 0.1f, change_by_streaming = 0.02f;
+constexpr float change_by_streaming = 0.02f;
 
 /// Near the eye, or as near as the voxels come to it.
 ivec3 anchor_for(const Frame& frame, ivec3 last) {
@@ -59,8 +59,7 @@ SceneChanges SceneStore::update(Commands& commands, const Frame& frame, const Re
     parts_.update(commands, voxels, last_, trees_, optics, anchor, stale || new_trees);
     lamps_.update(commands, voxels, last_, optics, anchor, stale);
     const float light =
-        std::max({sky_.update(commands, lighting, data), new_materials ? change_by_materials : 0,
-                  new_trees && had_gaps ? change_by_streaming : 0});
+        std::max({sky_.update(commands, lighting, data), new_trees && had_gaps ? change_by_streaming : 0});
     last_ = voxels;
 
     data.light_tree = anchored(trees_.tree_for_light(), data.anchor);
@@ -76,7 +75,7 @@ SceneChanges SceneStore::update(Commands& commands, const Frame& frame, const Re
                 (trees_.has_deep_trees() ? deep_trees_feature : 0) |
                 (lighting.fog.distance > 0 ? fog_feature : 0) |
                 (std::holds_alternative<EnvironmentSky>(lighting.sky) ? panorama_feature : 0);
-    return {new_trees, parts_.changed(), new_materials, enclosing(trees_.changes(), parts_.vacated()), light};
+    return {new_trees, parts_.changed(), new_materials, trees_.changes(), light};
 }
 
 void SceneStore::bind(PassRunner& runner) const {

@@ -4,6 +4,7 @@
 #include <bit>
 #include <glm/common.hpp>
 
+#include "gpu/shaders/frame_data.h"
 #include "gpu/shaders/slots.h"
 
 namespace karst::gpu {
@@ -23,14 +24,18 @@ int cache_shift_for(glm::ivec2 size) {
 
 }  // namespace
 
-Targets::Targets(const Context& context, const Layout& layout)
-    : layout_(layout), cache_shift_(cache_shift_for(layout.size)) {
-    const auto make = [&](VkFormat format, glm::ivec2 size, VkImageUsageFlags usage = stored) {
-        return std::make_shared<const Texture>(context, Texture::Shape{format, size, usage});
+void Targets::lay_out(Commands& commands, const Layout& layout) {
+    layout_ = layout;
+    cache_shift_ = cache_shift_for(layout.size);
+    const auto fit = [&](SharedTexture& image, VkFormat format, glm::ivec2 size,
+                         VkImageUsageFlags usage = stored) {
+        if (image && image->shape().size == size) return;
+        image = std::make_shared<const Texture>(commands.context(), Texture::Shape{format, size, usage});
+        commands.clear(image);
     };
     const auto add = [&](std::initializer_list<int> slots, VkFormat format, glm::ivec2 size,
                          VkImageUsageFlags usage = stored) {
-        for (const int slot : slots) images_[slot] = make(format, size, usage);
+        for (const int slot : slots) fit(images_[slot], format, size, usage);
     };
     const glm::ivec2 size = layout.size;
     add({places_slot, old_places_slot, ways_slot}, words, size);
@@ -39,8 +44,9 @@ Targets::Targets(const Context& context, const Layout& layout)
     add({motion_slot, light_slot, old_light_slot}, floats, size);
     add({occlusion_slot}, VK_FORMAT_R32_SFLOAT, size);
     add({fog_light_slot, old_fog_light_slot}, halves, (size + 1) / 2, sampled);
-    sunlight = {make(halves, size), make(halves, size)};
-    blurred = {make(halves, size), make(halves, size)};
+    for (SharedTexture& image : sunlight) fit(image, halves, size);
+    for (SharedTexture& image : blurred) fit(image, halves, size);
+    add({probes_slot}, floats, glm::ivec2(probes_across));
 
     const glm::ivec2 rays = layout.mirrors ? size + glm::ivec2(0, light_size().y) : light_size();
     add({hit_places_slot, hit_weights_slot}, words, rays);
@@ -58,18 +64,14 @@ Targets::Targets(const Context& context, const Layout& layout)
     add({picture_slot, old_picture_slot}, floats, layout.output_size, sampled);
     add({ages_slot, old_ages_slot}, VK_FORMAT_R32_SFLOAT, layout.output_size);
     add({display_slot}, halves, layout.output_size);
-    for (glm::ivec2 level = layout.output_size;
-         bloom.empty() || (level.y > 8 && bloom.size() < most_bloom_levels);) {
+    std::size_t levels = 0;
+    bloom.resize(most_bloom_levels);
+    for (glm::ivec2 level = layout.output_size; levels == 0 || (level.y > 8 && levels < most_bloom_levels);
+         ++levels) {
         level = (level + 1) / 2;
-        bloom.push_back(make(halves, level, sampled));
+        fit(bloom[levels], halves, level, sampled);
     }
-}
-
-void Targets::clear(Commands& commands) const {
-    for (const auto& [slot, image] : images_) commands.clear(image);
-    for (const SharedTexture& image : {sunlight[0], sunlight[1], blurred[0], blurred[1]})
-        commands.clear(image);
-    for (const SharedTexture& image : bloom) commands.clear(image);
+    bloom.resize(levels);
 }
 
 void Targets::swap_history() {

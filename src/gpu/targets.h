@@ -15,10 +15,8 @@ public:
         bool operator==(const Layout&) const = default;
     };
 
-    /// Records nothing, so that it can fail for lack of memory and be tried again.
-    Targets(const Context& context, const Layout& layout);
-    /// Before their first use.
-    void clear(Commands& commands) const;
+    /// Makes the images that a layout needs. Those whose size it leaves alone keep what they hold.
+    void lay_out(Commands& commands, const Layout& layout);
 
     /// Turns this frame's images into the last frame's.
     void swap_history();
@@ -28,6 +26,7 @@ public:
     [[nodiscard]] glm::ivec2 light_size() const {
         return (layout_.size + layout_.light_step - 1) / layout_.light_step;
     }
+    [[nodiscard]] bool empty() const { return images_.empty(); }
     [[nodiscard]] int cache_shift() const { return cache_shift_; }
     [[nodiscard]] const SharedTexture& operator[](int slot) const { return images_.at(slot); }
 
@@ -35,8 +34,8 @@ public:
     std::vector<SharedTexture> bloom;                ///< Each half the size of the last.
 
 private:
-    Layout layout_;
-    int cache_shift_;
+    Layout layout_{};
+    int cache_shift_ = 0;
     std::map<int, SharedTexture> images_;
 };
 

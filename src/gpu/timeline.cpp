@@ -13,6 +13,7 @@ constexpr float longest_history = 96, longest_picture = 64, shortest_picture = 8
 constexpr float tolerated_lag = 0.3f;
 /// An edit is taken to change the light within this many voxels.
 constexpr double edit_influence = 192;
+constexpr int frames_to_watch = 120;
 constexpr double adaptation_seconds = 0.6, wind_seconds = 3;
 
 Lens lens_of(const Camera& camera, const FrameData& data) {
@@ -46,15 +47,13 @@ auto tied(const Camera& c) {
 
 void Timeline::begin_frame(const RenderSettings& settings, FrameData& data) const {
     // A jump in the count voids the whole cache.
-    data.index = (data.index + (cut_ ? 2 * cache_lifetime : 1)) & 0x3FFFFFFF;
-    data.sample_index = cut_ ? 0 : std::max((data.sample_index + 1) & 0x3FFFFFFF, 1);
+    data.index += cut_ ? 2 * cache_lifetime : 1;
+    data.sample_index = cut_ ? 0 : data.sample_index + 1;
     data.seed = shading::mix_bits(settings.seed + 1);
 }
 
 void Timeline::follow_edits(const Box& edited, FrameData& data) {
-    if (cut_ || data.index - data.changed_index > static_cast<int>(longest_history) ||
-        data.index < data.changed_index)
-        edited_ = {};
+    if (cut_ || data.index - data.changed_index > static_cast<int>(longest_history)) edited_ = {};
     if (!edited.empty() && !cut_) {
         edited_ = enclosing(edited_, edited);
         data.changed_index = data.index;
@@ -68,7 +67,7 @@ void Timeline::follow(const Frame& frame, const RenderSettings& settings, const 
                       FrameData& data) {
     const Camera& camera = frame.camera;
     const bool disturbed = tied(camera) != tied(camera_) || changes.light > 0 || !changes.edited.empty();
-    const bool stirred = disturbed || changes.trees || changes.models;
+    const bool stirred = disturbed || changes.trees || changes.models || changes.materials;
     if (settings.method == RenderMethod::path ? stirred
                                               : passes_a_wall(frame.voxels, camera_.eye, camera.eye))
         data.sample_index = 0;
@@ -78,6 +77,9 @@ void Timeline::follow(const Frame& frame, const RenderSettings& settings, const 
     }
     calm_frames_ = disturbed ? 0 : calm_frames_ + 1;
     still_frames_ = stirred ? 0 : still_frames_ + 1;
+    const bool scene_changed = changes.trees || changes.models || changes.materials || changes.light > 0;
+    watched_frames_ = scene_changed ? frames_to_watch : std::max(watched_frames_ - 1, 0);
+    if (cut_) watched_frames_ = 0;
     if (cut_) calm_frames_ = still_frames_ = longest_picture;
     history_limit_ = cut_ || changes.light > tolerated_lag
                          ? longest_history
@@ -94,6 +96,7 @@ void Timeline::follow(const Frame& frame, const RenderSettings& settings, const 
     const int turn = data.sample_index % (data.light_step * data.light_step);
     data.light_offset = {turn % data.light_step, (turn + turn / data.light_step) % data.light_step};
     data.history_limit = history_limit_;
+    data.is_watched = watched_frames_ > 0 && settings.view < DebugView::sun ? 1 : 0;
     data.picture_limit = std::clamp(calm_frames_, shortest_picture, longest_picture);
     data.clamps_history = still_frames_ < 2 * shortest_picture || data.meadow_radius > 0 ? 1 : 0;
 

@@ -80,14 +80,15 @@ bool TreeStore::take_forests(const Snapshot& voxels) {
     return gone > 0 || uppers_.size() > kept;
 }
 
-/// Distances count in each chunk's own widths, which puts it after the coarser one around it.
+/// As a world loads them: the top level, the finest nearby, and the rest by distance in their own widths.
 void TreeStore::rank(glm::dvec3 eye) {
     const Forest& terrain = voxels_.forest();
     const int top_level = terrain.chunks.empty() ? 0 : terrain.chunks.front().key.level;
     for (Want& want : wants_) {
         const ChunkKey key = want.chunk->key;
         const double widths = distance_to(key.box(), eye) / (chunk_side << key.level);
-        const double head_start = key.level / 64.0 + (key.level == top_level ? 1000 : 0);
+        const double head_start = key.level / 64.0 + (key.level == top_level ? 2000 : 0) +
+                                  (key.level == 0 && widths * chunk_side < edit_reach ? 1000 : 0);
         want.rank = want.forest == &terrain ? static_cast<float>(widths - head_start) : -1e9f;
     }
     std::ranges::sort(wants_, {}, [](const Want& want) { return std::pair(want.rank, want.chunk->key); });

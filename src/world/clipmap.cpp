@@ -53,8 +53,10 @@ float Clipmap::rank(ChunkKey key) const {
     constexpr double head_start = 1000;
     const glm::dvec3 low = glm::dvec3(key.position.vec()) - position_ / (1.0 * (chunk_side << key.level));
     const double distance = glm::length(glm::max(glm::max(low, -1.0 - low), 0.0));
-    return static_cast<float>(distance - key.level / 64.0 - (key.level == top_level_ ? head_start : 0) -
-                              (blocks_light(key) ? head_start : 0));
+    const glm::ivec3 first = key.position.vec() << key.level;
+    const bool nearby = !intersection(Box::cube(VoxelPos::from(first), 1 << key.level), nearby_).empty();
+    return static_cast<float>(distance - key.level / 64.0 -
+                              head_start * ((key.level == top_level_ ? 2 : 0) + (nearby ? 1 : 0)));
 }
 
 }  // namespace karst

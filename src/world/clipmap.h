@@ -26,8 +26,9 @@ public:
                (key.level == 0 && nearby_.contains(VoxelPos::from(key.position.vec())));
     }
 
-    /// Lower goes first: the top level, so that there is always something to see; the rest of what blocks
-    /// light; and then the nearest, counting each chunk's distance in its own widths.
+    /// Lower goes first: the top level, so that there is always something to see; then what is nearby, so
+    /// that there is light; and otherwise the nearest, counting each chunk's distance in its own widths. That
+    /// puts every chunk after the coarser one around it.
     [[nodiscard]] float rank(ChunkKey key) const;
 
     /// Calls `visit(ChunkKey)` for each chunk that this wants and `other` does not.

@@ -28,6 +28,8 @@ protected:
         return must(Renderer::create(devices_.at(0), settings.value_or(small())));
     }
 
+    [[nodiscard]] const GpuDevice& device() const { return devices_.at(0); }
+
     static RenderSettings small(RenderMethod method = RenderMethod::traced,
                                 DebugView view = DebugView::none) {
         RenderSettings settings = lab_settings(method);

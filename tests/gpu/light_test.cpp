@@ -111,6 +111,72 @@ TEST_F(GpuLight, FollowsARoof) {
     EXPECT_NEAR(bench::roof_response(renderer, false), 1, 0.1);
 }
 
+TEST_F(GpuLight, FollowsAHatchOutOfSightAndATorchThatLeaves) {
+    Studio studio = yard();
+    studio.add_room({{-20, 0, -20}, {20, 16, 20}}, {.color = glm::vec3(0.7f)});
+    fill(studio.volume, {{-5, 16, 8}, {5, 17, 18}}, air);
+    studio.camera = {{0, 8, 2}, {0, 6, -20}, 60};
+    const MaterialId glow = must(studio.materials.add({.name = "glow", .emission = glm::vec3(20)}));
+    const InstanceId hatch = must(studio.models.place({studio.models.add(cube_of(12, 1)), {{16, 23, 13}}}));
+    const InstanceId torch = must(studio.models.place({studio.models.add(cube_of(2, glow)), {{0, 8, 30}}}));
+    Shot shot = shot_of(studio);
+    Renderer renderer = make_renderer();
+    static_cast<void>(radiance_after(renderer, shot, 100));
+    const auto slide = [&](InstanceId id, glm::dvec3 to) {
+        const glm::dvec3 from = studio.models.instances().at(id).pose.position;
+        for (int i = 1; i <= 8; ++i) {
+            must(studio.models.move(id, {glm::mix(from, to, i / 8.0)}));
+            shot.voxels = must(shot.voxels.with_models(studio.models, 0, shot.voxels));
+            must(renderer.draw(shot.frame()));
+        }
+        const double soon = mean_luminance(radiance_after(renderer, shot, 24));
+        static_cast<void>(radiance_after(renderer, shot, 60));
+        return soon;
+    };
+    const double daylit = mean_luminance(truth_of(shot, 128, small().size));
+    EXPECT_LT(slide(hatch, {0, 23, 13}), 0.1 * daylit);
+    const double soon = slide(torch, {0, 8, 12});
+    const double torchlit = mean_luminance(truth_of(shot, 512, small().size));
+    EXPECT_NEAR(soon / torchlit, 1, 0.1);
+    EXPECT_LT(slide(torch, {0, 8, 30}), 0.1 * torchlit);
+    EXPECT_NEAR(slide(hatch, {16, 23, 13}) / daylit, 1, 0.1);
+}
+
+TEST_F(GpuLight, ARoomThatIsAModelIsBlackToo) {
+    Studio studio = yard();
+    Volume walls;
+    fill(walls, {{-15, 0, -15}, {14, 10, 14}}, 1);
+    fill(walls, {{-14, 0, -14}, {13, 9, 13}}, air);
+    must(studio.models.place({studio.models.add(walls)}));
+    studio.camera = {{34, 14, 36}, {0, 0, 0}, 50};
+    Shot shot = shot_of(studio);
+    Renderer renderer = make_renderer();
+    EXPECT_GT(mean_luminance(radiance_after(renderer, shot, 12)), 0.2);
+    shot.camera = {{0, 4, 0}, {9, 0, 9}, 90};
+    EXPECT_EQ(mean_luminance(radiance_after(renderer, shot, 4)), 0);
+}
+
+TEST_F(GpuLight, ChangesThatLightNothingMakeNoNoise) {
+    Shot shot = bench::load_shot("red-wall");
+    const MaterialId unused = must(shot.scene.materials.add({.name = "unused"}));
+    Models models;
+    const ModelId speck = models.add(cube_of(2, 1));
+    Renderer renderer = make_renderer(lab_settings());
+    Image last;
+    for (int frame = 0; frame < 48; ++frame) {
+        const InstanceId id = must(models.place({speck, {{0, 100, 0}}}));
+        shot.voxels = must(shot.voxels.with_models(models, 0, shot.voxels));
+        must(models.remove(id));
+        must(shot.scene.materials.replace(
+            unused, {.name = "unused", .emission = glm::vec3(static_cast<float>(frame))}));
+        const Image now = radiance_after(renderer, shot, 1);
+        if (frame > 32) {
+            EXPECT_LT(difference(last, now, 0).mean, 0.5 / 255) << frame;
+        }
+        last = now;
+    }
+}
+
 TEST_F(GpuLight, APassingModelLeavesNoTrail) {
     Renderer renderer = make_renderer(lab_settings());
     EXPECT_LT(bench::uncovered_error(renderer), 0.1);
@@ -151,6 +217,7 @@ TEST_F(GpuLight, EveryPresetAndUpscalingKeepTheLight) {
         settings.quality = quality;
         settings.scale = scale;
         must(renderer.configure(settings));
+        renderer.cut();
         const Image traced = radiance_after(renderer, shot, 48);
         EXPECT_NEAR(mean_luminance(traced) / mean_luminance(truth), 1, 0.1);
         EXPECT_LT(difference(traced, truth, shot.scene.exposure).rms, 0.06) << static_cast<int>(quality);

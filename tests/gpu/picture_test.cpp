@@ -1,5 +1,6 @@
 // What the real-time renderer shows, apart from its light.
 #include "gpu/gpu_test.h"
+#include "karst/gpu/vulkan.h"
 #include "karst/render/display.h"
 
 namespace karst::test {
@@ -103,6 +104,30 @@ TEST_F(GpuPicture, BloomSpreadsLightInThePictureAlone) {
     const Image picture = must(renderer.picture());
     EXPECT_GT(picture.at(40, 18).g, 0.01);
     EXPECT_GT(picture.at(40, 18).g, 2 * picture.at(55, 18).g);
+}
+
+TEST_F(GpuPicture, SeesThroughManyPanesAndKeepsItsHistory) {
+    Studio studio;
+    studio.lighting.sky = UniformSky{};
+    studio.camera.fov_deg = 5;
+    Renderer renderer = make_renderer();
+    static_cast<void>(radiance_after(renderer, shot_of(studio), 3));
+    for (int z = 0; z < 9; ++z) studio.add({{-9, -9, -2 * z}, {9, 9, 1 - 2 * z}}, clear_glass());
+    RenderSettings settings = small();
+    settings.scale = 0.5f;
+    must(renderer.configure(settings));
+    EXPECT_NEAR(mean_luminance(radiance_after(renderer, shot_of(studio), 4)), 1, 0.02);
+    EXPECT_EQ(renderer.stats().frames, 7);
+}
+
+TEST_F(GpuPicture, RunsOnABorrowedDevice) {
+    const GpuDevice borrowed = must(borrow_device(handles_of(device())));
+    Renderer renderer = must(Renderer::create(borrowed, small()));
+    Renderer own = make_renderer();
+    const Shot shot = shot_of(yard());
+    EXPECT_EQ(difference(radiance_after(renderer, shot, 2), radiance_after(own, shot, 2), 0).mean, 0);
+    EXPECT_TRUE(fails_with(borrow_device({}), "null"));
+    EXPECT_TRUE(fails_with(draw_to(renderer, shot.frame(), {}), "no pixels"));
 }
 
 TEST_F(GpuPicture, TheSkyCanBeClear) {

@@ -8,7 +8,9 @@
 
 namespace {
 
-VkDeviceSize largest_allocation = ~VkDeviceSize{0};
+constexpr VkDeviceSize plenty = VkDeviceSize{1} << 40;
+VkDeviceSize memory_size = plenty;
+std::map<VkDeviceMemory, VkDeviceSize> allocated;
 bool device_lost = false;
 
 }  // namespace
@@ -17,9 +19,18 @@ bool device_lost = false;
 // NOLINTBEGIN(readability-identifier-naming, readability-inconsistent-declaration-parameter-name)
 VkResult vkAllocateMemory(VkDevice device, const VkMemoryAllocateInfo* info,
                           const VkAllocationCallbacks* callbacks, VkDeviceMemory* memory) {
-    if (info->allocationSize > largest_allocation) return VK_ERROR_OUT_OF_DEVICE_MEMORY;
-    return reinterpret_cast<PFN_vkAllocateMemory>(dlsym(RTLD_NEXT, "vkAllocateMemory"))(device, info,
-                                                                                        callbacks, memory);
+    VkDeviceSize total = info->allocationSize;
+    for (const auto& [handle, size] : allocated) total += size;
+    if (total > memory_size) return VK_ERROR_OUT_OF_DEVICE_MEMORY;
+    const VkResult result = reinterpret_cast<PFN_vkAllocateMemory>(dlsym(RTLD_NEXT, "vkAllocateMemory"))(
+        device, info, callbacks, memory);
+    if (result == VK_SUCCESS) allocated[*memory] = info->allocationSize;
+    return result;
+}
+
+void vkFreeMemory(VkDevice device, VkDeviceMemory memory, const VkAllocationCallbacks* callbacks) {
+    allocated.erase(memory);
+    reinterpret_cast<PFN_vkFreeMemory>(dlsym(RTLD_NEXT, "vkFreeMemory"))(device, memory, callbacks);
 }
 
 VkResult vkQueueSubmit(VkQueue queue, std::uint32_t count, const VkSubmitInfo* submits, VkFence fence) {
@@ -40,7 +51,7 @@ protected:
     }
 
     void TearDown() override {
-        largest_allocation = ~VkDeviceSize{0};
+        memory_size = plenty;
         device_lost = false;
     }
 
@@ -133,18 +144,28 @@ TEST_F(GpuStreaming, SurvivesADeviceThatRefusesMemory) {
     must(world.set_loader(loader, {shot.camera.eye, 4000, 16}));
     world.wait();
     shot.voxels = must(world.snapshot(loader));
-    settings.size = {640, 400};
-    settings.upload_bytes = 2 << 20;
-    largest_allocation = 4 << 20;
-    Material mirror = shot.scene.materials[gold];
-    mirror.metallic = 1;
-    must(shot.scene.materials.replace(gold, mirror));
-    Renderer renderer = make_renderer(settings);
-    EXPECT_GT(covered(radiance_after(renderer, shot, 4)), 0.5);
-    EXPECT_GT(renderer.stats().dropped_chunks, 0);
-    EXPECT_EQ(renderer.stats().traced_size.width, 320);
+    settings.size = {320, 180};
+    for (const VkDeviceSize megabytes : {64, 48, 40, 32, 24}) {
+        memory_size = megabytes << 20;
+        Renderer renderer = make_renderer(settings);
+        for (int i = 0; i < 4; ++i) ASSERT_TRUE(ok(renderer.draw(shot.frame()))) << megabytes;
+        memory_size = plenty;
+        EXPECT_GT(covered(must(renderer.radiance())), 0.4) << megabytes;
+        const RenderStats stats = renderer.stats();
+        EXPECT_TRUE(megabytes > 40 || stats.dropped_chunks > 0 || stats.traced_size.width < 320) << megabytes;
+    }
 
-    largest_allocation = 100;
+    // There is room for one set of images, but not for the old ones beside the new.
+    shot.voxels = {};
+    memory_size = 40 << 20;
+    Renderer renderer = make_renderer(settings);
+    for (const int height : {180, 178}) {
+        settings.size.height = height;
+        must(renderer.configure(settings));
+        must(renderer.draw(shot.frame()));
+        EXPECT_EQ(renderer.stats().traced_size.height, height);
+    }
+    memory_size = 100;
     settings.size = {64, 64};
     must(renderer.configure(settings));
     EXPECT_TRUE(fails_with(renderer.draw(shot.frame()), "out of GPU memory"));

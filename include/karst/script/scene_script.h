@@ -18,7 +18,8 @@ struct ScriptOptions {
     std::function<void(std::string_view)> print{};      ///< Gets each line that the script prints.
 };
 
-/// The script can read only voxel files in its own folder and below. An error gives file, line and cause.
+/// The script can read only voxel files and PNGs, in its own folder and below. An error gives file, line and
+/// cause.
 [[nodiscard]] Result<Scene> read_scene(const std::filesystem::path& path, const ScriptOptions& options = {});
 
 /// The same for text, which can read no files. `name` stands for it in errors.

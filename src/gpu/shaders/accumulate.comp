@@ -76,7 +76,7 @@ void main() {
     const float open = mix(history.moments.z, imageLoad(occlusion, pixel).x,
                            history.moments.z > 0.0 ? max(share, 0.05) : 1.0);
     imageStore(light, pixel, vec4(mean, frames));
-    imageStore(moments, pixel, vec4(sqrt(square), unrest, open, 0));
+    imageStore(moments, pixel, vec4(min(sqrt(square), 6e4), unrest, open, 0));
 
     // A few samples say little about their own spread.
     const float variance = max(square - dot(mean, mean), 0.0) + 2.0 * square / (frames * frames + 1.0);

@@ -42,6 +42,7 @@ const int node_texels = 4;
 /// A camera ray that takes more is blocked.
 const int view_steps = 2048;
 const int sky_sample_count = 256;
+const int probes_across = 48;
 const int max_tufts = 1 << 18;
 /// A cache entry that has not been refreshed for this many frames is void.
 const int cache_lifetime = 64;
@@ -125,6 +126,10 @@ struct FrameData {
     float exposure, adaptation_rate;
     float least_adaptation, most_adaptation, bloom;
     int encodes_srgb;
+
+    int stale_index;  ///< The last frame in which all light was found to be stale. The device sets it.
+    int is_watched;   ///< Whether the scene has changed lately, so that probes look for that.
+    ivec2 unused;
 
     /// Directions, and their densities, drawn afresh for each frame by the brightness of the panorama.
     vec4 sky_samples[sky_sample_count];  // NOLINT(modernize-avoid-c-arrays)

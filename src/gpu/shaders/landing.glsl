@@ -12,6 +12,16 @@ int air_pocket(uvec2 air, int index) {
     return reached.x != 0 ? findLSB(reached.x) : 32 + findLSB(reached.y);
 }
 
+/// Whether a point is in the box of a model other than `own`.
+bool among_models(vec3 point, int own) {
+    const Ray nowhere = Ray(point, vec3(0, 1, 0), 0, 0);
+    int node = frame.first_part > 0 ? 0 : -1;
+    int model;
+    do model = next_model(node, nowhere, 0.0);
+    while (model != 0 && model == own);
+    return model != 0;
+}
+
 /// Never 0.
 uint cache_key(Hit hit, Surface surface) {
     const bool on_model = with_models && hit.model != 0;
@@ -31,6 +41,11 @@ uint cache_key(Hit hit, Surface surface) {
         shift = hit.level + 1;
         pocket = 64;
     }
+    if (with_models && among_models(surface.point, hit.model)) {
+        // Nor do they know that model's walls.
+        shift = hit.level;
+        pocket = 65;
+    }
     ivec3 voxel = front + (on_model ? ivec3(0) : tree.origin + frame.anchor);
     if (with_glass && hit.face == no_face) voxel = ivec3(floor(surface.point)) + frame.anchor;
     const uint kind = uint(pocket | hit.face << 7 | shift << 10 | (on_model ? hit.model << 15 : 0));
@@ -44,7 +59,10 @@ void note_landing(ivec2 texel, bool lands, Hit hit, Surface surface, vec3 weight
         landing.key = cache_key(hit, surface);
         const Entry entry = find_entry(landing.key, surface.point);
         const bool far = is_far(surface.point);
-        landing.claims = entry.samples < (far ? 2 : young_samples) || entry.age >= (far ? 24 : 6) ||
+        landing.claims = entry.samples < (far ? 2 : young_samples) ||
+                         entry.age >= (far                     ? 24
+                                       : frame.is_watched != 0 ? 4
+                                                               : 6) ||
                          entry.samples > sample_limit();
         if (landing.claims) imageAtomicMax(claims, entry.slot, claim_of(texel));
     }

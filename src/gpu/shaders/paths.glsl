@@ -7,7 +7,8 @@
 #include "gpu/shaders/sky.glsl"
 #include "render/shading/surface.h"
 
-const int max_crossings = 12;
+/// Surfaces of glass and mirrors that a ray may meet before it counts as blocked.
+const int max_crossings = 32, max_bounce_crossings = 16;
 
 /// A point that scatters light widely.
 struct Surface {
@@ -24,17 +25,18 @@ struct Surface {
 struct Path {
     Ray ray;
     vec3 throughput;
-    vec3 light;     ///< Found on the way.
-    float density;  ///< Of its direction; 0 unless shadow rays from its last surface count what it finds.
-    bool from_air;  ///< Whether that surface was in air.
-    bool moved;     ///< It has met a moving model.
+    vec3 light;      ///< Found on the way.
+    float density;   ///< Of its direction; 0 unless shadow rays from its last surface count what it finds.
+    bool from_air;   ///< Whether that surface was in air.
+    bool moved;      ///< It has met a moving model.
+    bool scattered;  ///< It has met rough glass.
     float travelled;
     Ray mirrored;  ///< For the camera: the first reflection that it parted from.
     vec3 mirrored_weight;
 };
 
 Path path_along(Ray ray) {
-    return Path(ray, vec3(1), vec3(0), 0.0, true, false, 0.0, ray, vec3(0));
+    return Path(ray, vec3(1), vec3(0), 0.0, true, false, false, 0.0, ray, vec3(0));
 }
 
 /// Turns +Z into a normal. Its transpose turns back.
@@ -86,6 +88,13 @@ vec3 sky_found(Path path) {
     return with_panorama && path.density > 0.0 ? sky.rgb * mis_weight(path.density, sky.a) : sky.rgb;
 }
 
+/// The sky at the end of a path from the camera. Few that rough glass has scattered find the sun, and those
+/// would show as sparks.
+vec3 sky_at_end(Path path) {
+    const vec3 sky = sky_in_view(path.ray.origin, path.ray.direction, path.travelled);
+    return path.scattered ? min(sky, sky_towards(path.ray.direction).rgb + 4.0 * full_sunlight()) : sky;
+}
+
 /// Whether the voxel, if it emits, is one that shadow rays are aimed at.
 bool among_lamps(Hit hit) {
     return with_lamps && hit.level == 0 && hit.in_chunk;
@@ -103,7 +112,8 @@ void meet_glass(inout Path path, Hit hit, Contact contact, Optics from, Optics i
     const vec3 view = view_in(axes, -path.ray.direction);
     const float roughness = max(from.roughness, into.roughness);
     const float reflected = glass_fresnel(view.z, eta);
-    const vec2 u = draw();
+    const vec2 u = user == for_camera ? draw_evenly() : draw();
+    path.scattered = path.scattered || roughness > 0.0;
     if (user == for_camera) {
         choice = 0.9999;
         if (path.ray.medium == 0 && path.mirrored_weight == vec3(0) && eta != 1.0) {
@@ -183,7 +193,7 @@ int meet(inout Path path, Tree terrain, inout Hit hit, const int user, inout Sur
     }
     const Contact contact = contact_of(terrain, path.ray, hit);
     if (path.density == 0.0 || !among_lamps(hit)) path.light += path.throughput * into.emission;
-    const vec2 choice = draw();
+    const vec2 choice = user == for_camera ? draw_evenly() : draw();
     if (with_glass && choice.x < into.transmission) {
         meet_glass(path, hit, contact, from, into, choice.y, user);
         return path.throughput == vec3(0) ? ended : goes_on;
@@ -205,7 +215,7 @@ bool follow(inout Path path, out Hit hit, inout Surface surface) {
         hit = trace(frame.light_tree, path.ray, no_limit, frame.light_steps);
         if (hit.material == missed) path.light += path.throughput * sky_found(path);
         state = hit.material == missed ? ended : meet(path, frame.light_tree, hit, for_light, surface);
-    } while (with_mirrors && state == goes_on && ++crossings < max_crossings);
+    } while (with_mirrors && state == goes_on && ++crossings < max_bounce_crossings);
     return state == landed;
 }
 

@@ -31,8 +31,8 @@ bool shares_plane(Place place, vec3 normal, Place other, float slack) {
     return parallel && abs(dot(normal, other.point - place.point)) < slack;
 }
 
-/// The frames since the voxels near a point last changed.
+/// The frames since the light at a point was last known to change.
 int frames_unchanged(vec3 point) {
     const bool near = all(greaterThan(point, frame.changed_low)) && all(lessThan(point, frame.changed_high));
-    return near ? frame.index - frame.changed_index : 1 << 20;
+    return frame.index - (near ? max(frame.changed_index, frame.stale_index) : frame.stale_index);
 }

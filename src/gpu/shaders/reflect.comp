@@ -16,6 +16,7 @@ void main() {
     seed_chance(pixel, 5);
     Path path = path_along(ray);
     path.travelled = start.w;
+    path.scattered = imageLoad(hit_weights, texel).w != 0;
     Surface surface = Surface(vec3(0), vec3(0), vec3(0), vec3(0), 0.0, 0.0, 0, 0);
     Hit hit;
     bool lands = false;
@@ -23,7 +24,7 @@ void main() {
     if (weight != vec3(0)) {
         lands = follow(path, hit, surface);
         if (hit.material == missed && path.ray.direction == ray.direction) {
-            path.light = path.throughput * sky_in_view(ray.origin, ray.direction, start.w);
+            path.light = path.throughput * sky_at_end(path);
         } else {
             kept = exp(-fog_before(ray.origin, ray.direction, start.w, path.travelled - start.w));
         }

@@ -69,6 +69,8 @@ layout(binding = fog_light_slot,
        rgba16f) uniform image2D fog_light;  // Share of fog under the sky; of all fog.
 layout(binding = old_fog_light_slot, rgba16f) uniform image2D old_fog_light;
 
+layout(binding = probes_slot, rgba32f) uniform image2D probes;  // Luminance: by a whole path, and as shown.
+
 // For passes that run more than once.
 layout(binding = filter_in_slot, rgba16f) uniform image2D filter_in;
 layout(binding = filter_out_slot, rgba16f) uniform image2D filter_out;

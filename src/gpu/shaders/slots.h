@@ -51,6 +51,8 @@ const int tuft_draw_slot = 42;
 const int blades_slot = 43;
 const int blade_colors_slot = 44;
 const int blade_depth_slot = 45;
+const int probes_slot = 46;
+const int verdict_slot = 47;
 
 #ifdef __cplusplus
 }  // namespace karst::gpu

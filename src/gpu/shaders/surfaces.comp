@@ -49,8 +49,7 @@ void main() {
         if (hit.material == missed && !to_blade) {
             const float clear =
                 frame.transparent != 0 && straight ? min(-largest(-path.throughput), 1.0) : 0.0;
-            path.light +=
-                (path.throughput - clear) * sky_in_view(path.ray.origin, path.ray.direction, path.travelled);
+            path.light += (path.throughput - clear) * sky_at_end(path);
             alpha -= clear;
             if (crossings == 0) path.travelled = 1e7;
             state = ended;
@@ -94,7 +93,7 @@ void main() {
         const ivec2 texel = pixel + ivec2(0, frame.mirror_row);
         imageStore(hit_places, texel,
                    uvec4(floatBitsToUint(path.mirrored.origin), floatBitsToUint(first.distance)));
-        imageStore(hit_weights, texel, uvec4(floatBitsToUint(path.mirrored.direction), 0));
+        imageStore(hit_weights, texel, uvec4(floatBitsToUint(path.mirrored.direction), path.scattered));
         imageStore(hit_light, texel, vec4(path.mirrored_weight, 0));
     }
 }
