@@ -34,5 +34,6 @@ Row gpu_primary(const Input& input);
 Row gpu_frame(const Input& input);
 Row gpu_models();
 Benchmarks light_benchmarks();
+Row sandbox_flight();
 
 }  // namespace karst::bench

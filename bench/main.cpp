@@ -15,7 +15,7 @@ struct Options {
     bool avx2_only = false;
 };
 
-Benchmarks list_benchmarks(const std::vector<Terrain>& terrains, bool avx2_only) {
+Benchmarks list_benchmarks(const std::vector<Terrain>& terrains, const Options& options) {
     Benchmarks all;
     for (const auto& [name, run] :
          {std::pair("rays/bounce", &rays_bounce), std::pair("rays/primary", &rays_primary),
@@ -25,7 +25,7 @@ Benchmarks list_benchmarks(const std::vector<Terrain>& terrains, bool avx2_only)
           std::pair("gpu/primary", &gpu_primary), std::pair("gpu/frame", &gpu_frame)}) {
         for (const Terrain& terrain : terrains)
             all.emplace_back(fmt::format("{}/{}", name, terrain.name),
-                             std::bind_front(run, Input{terrain, avx2_only}));
+                             std::bind_front(run, Input{terrain, options.avx2_only}));
     }
     all.insert(all.end(), {{"save/open", save_open},
                            {"noise/grid", noise_grid},
@@ -37,6 +37,8 @@ Benchmarks list_benchmarks(const std::vector<Terrain>& terrains, bool avx2_only)
                            {"world/flight", world_flight},
                            {"gpu/models", gpu_models}});
     std::ranges::move(light_benchmarks(), std::back_inserter(all));
+    // It takes ten minutes, so it runs only when asked for.
+    if (options.filter.starts_with("sandbox")) all.emplace_back("sandbox/flight", sandbox_flight);
     return all;
 }
 
@@ -62,7 +64,7 @@ void run(const Options& options) {
     const std::vector<Terrain> terrains = make_terrains();
     std::string json;
     bool matched = false;
-    for (const auto& [name, measure] : list_benchmarks(terrains, options.avx2_only)) {
+    for (const auto& [name, measure] : list_benchmarks(terrains, options)) {
         if (!name.starts_with(options.filter)) continue;
         const Row row = measure();
         json += (matched ? ",\n" : "") + as_json(name, row);

@@ -46,4 +46,8 @@ if(KARST_APP AND KARST_SCRIPT)
     target_compile_definitions(app_tests PRIVATE KARST_PROGRAM="$<TARGET_FILE:karst>"
                                KARST_CORPUS="${PROJECT_SOURCE_DIR}/../shared/corpus")
     add_dependencies(app_tests karst)
+    if(KARST_SANDBOX)
+        target_sources(app_tests PRIVATE app/window_test.cpp)
+        target_link_libraries(app_tests PRIVATE light_lab)
+    endif()
 endif()

@@ -74,8 +74,14 @@ private:
         bench_.attempt([&] { document.stream(loader, animation_frame()); });
         for (const Error& problem : document.take_problems()) bench_.say(problem.message, true);
         window_.follow(bench_.settings);
+    }
+
+    void set_title(bool compiles) {
+        const Document& document = *bench_.document;
+        const char* const loading = document.loading() ? " (loading)" : "";
         window_.set_title(fmt::format("{}{}{} - Karst", printable(document.name()),
-                                      document.unsaved() ? "*" : "", document.loading() ? " (loading)" : ""));
+                                      document.unsaved() ? "*" : "",
+                                      compiles ? " (preparing shaders)" : loading));
     }
 
     [[nodiscard]] int animation_frame() const {
@@ -128,6 +134,8 @@ private:
                      {bench_.document->voxels(), scene, bench_.navigator.camera(),
                       std::min(seconds, longest_step), bench_.look.lighting(scene), bench_.look.exposure},
                      *target));
+        // The frame itself cannot say so, since it shows only when they are ready.
+        set_title(renderer_.stats().shaders != bench_.status.render.shaders);
         window_.swapchain().present(Overlay::draw);
         note_times(seconds);
         if (std::exchange(bench_.wants_screenshot, false)) bench_.attempt([&] { take_screenshot(); });

@@ -113,12 +113,14 @@ void model_options(Workbench& bench) {
 }  // namespace
 
 void draw_tool_panel(Workbench& bench) {
-    begin_panel("tools", {0, 0}, em(17.5f));
+    begin_panel("tools", {0, 0}, em(18.5f));
     note_area(bench);
     ImGui::PushItemWidth(-em(4.6f));
     tool_buttons(bench, Tool::add, Tool::lower);
     ImGui::Separator();
     tool_buttons(bench, Tool::pencil, Tool::model);
+    ImGui::Separator();
+    draw_palette(bench);
     ImGui::Separator();
     ToolOptions& options = bench.tools.options;
     paragraph(info_of(options.tool).help, true);
@@ -134,8 +136,6 @@ void draw_tool_panel(Workbench& bench) {
         axis_checks("Mirror", options.paste.mirror);
         ImGui::Checkbox("Paste its air too", &options.paste.with_air);
     }
-    ImGui::Separator();
-    draw_palette(bench);
     ImGui::PopItemWidth();
     ImGui::End();
 }

@@ -72,7 +72,7 @@ Desktop::Desktop(std::filesystem::path folder)
                           "tcp -noreset 3>display 2>server.log",
                           folder_.string(), size.x, size.y)) {
     wait_until("the display", [&] { return contents_of(folder_ / "display").ends_with('\n'); });
-    display_ = ":" + first_line(contents_of(folder_ / "display"));
+    display_ = fmt::format(":{}", first_line(contents_of(folder_ / "display")));
 }
 
 std::string Desktop::run(const std::string& command) const {
@@ -89,7 +89,7 @@ void Desktop::start(const std::string& program, const std::string& arguments) {
     wait_until("the window", [&] { return !(window_ = run("xdotool search --name ' - Karst$'")).empty(); });
     // With no window manager, the keys go where the pointer is.
     send(fmt::format("mousemove {} {} windowfocus $W", size.x / 2, size.y - 4));
-    wait_until("the world", [&] { return title().find("(loading)") == std::string::npos; });
+    wait_until("the world", [&] { return title().find('(') == std::string::npos; });
 }
 
 int Desktop::finish() {

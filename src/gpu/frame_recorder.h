@@ -19,6 +19,7 @@ public:
     void record(Commands& commands, const SceneStore& scene, const RenderSettings& settings,
                 const FrameData& data);
 
+    [[nodiscard]] int compiled() const { return runner_.compiled(); }
     [[nodiscard]] const Targets& targets() const { return targets_; }
 
 private:

@@ -38,6 +38,8 @@ public:
     /// Dispatches or draws as much as the buffer in a slot says. The pass must list that slot.
     void run_indirect(const Pass& pass, int slot);
 
+    [[nodiscard]] int compiled() const { return static_cast<int>(pipelines_.size()); }
+
 private:
     struct Slot {
         SharedBuffer buffer;

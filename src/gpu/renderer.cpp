@@ -123,7 +123,9 @@ public:
                           .frames = stores_ ? data_.sample_index + 1 : 0};
         for (const auto& [name, milliseconds] : laps_)
             stats.passes.push_back({std::string(name), milliseconds});
-        if (stores_) stores_->scene.report(stats);
+        if (!stores_) return stats;
+        stats.shaders = stores_->recorder.compiled();
+        stores_->scene.report(stats);
         return stats;
     }
 

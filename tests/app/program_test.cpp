@@ -103,6 +103,12 @@ TEST_F(Program, WritesDepthAndBackgrounds) {
     EXPECT_GT(png_pixel(5, 4).at(0), 128);
 }
 
+TEST_F(Program, ViewWithNoDisplayNamesTheCommandToUse) {
+    environment = "env -u DISPLAY -u WAYLAND_DISPLAY -u SDL_VIDEODRIVER XDG_CONFIG_HOME=\"$PWD\"";
+    expect_error("view 'in put.vox'", 1, "karst render 'in put.vox' -o picture.png");
+    expect_error("view", 1, "karst render demo");
+}
+
 TEST_F(Program, LightsPicturesOnTheGpu) {
     environment = "";
     const std::string common =

@@ -77,6 +77,7 @@ struct RenderStats {
     ImageSize traced_size{};  ///< Less than was asked for, if the device had no room.
     int frames = 0;           ///< Since a cut; for the path tracer, its samples.
     int lamps = 0;            ///< Boxes of emitters.
+    int shaders = 0;          ///< Compiled so far. A frame that adds some takes far longer.
     std::size_t tree_bytes = 0;
     std::size_t uploaded_bytes = 0;  ///< Of chunks, in the last frame.
     std::size_t awaited_chunks = 0;  ///< For later frames to upload.

@@ -1,0 +1,230 @@
+// Drives the sandbox's real window with real key and mouse events, with validation on.
+#include <fmt/core.h>
+
+#include <numbers>
+
+#include "desktop.h"
+#include "karst/formats/image_file.h"
+#include "karst/world/world.h"
+#include "support/helpers.h"
+#include "support/scratch_folder.h"
+#include "support/vox_builder.h"
+
+namespace karst::test {
+namespace {
+
+constexpr glm::ivec2 middle = bench::Desktop::size / 2, beside = middle + glm::ivec2(110, 0);
+
+/// Green over a layer of blue, seen from straight above. The first material is the one that tools start with.
+constexpr const char* lawn = R"(
+    local red = material{ name = "red", color = {0.7, 0.02, 0.02} }
+    local green, blue = material{ name = "green", color = {0.02, 0.5, 0.02} }, material{ name = "blue", color = {0.02, 0.02, 0.6} }
+    return scene{ shape = union(plane(0):as(green), plane(-2):as(blue)), sun = { direction = {0, 1, 0} },
+                  camera = { eye = {0, 40, 0.01}, target = {0, 0, 0} } })";
+
+enum class Hue : std::uint8_t { red, green, blue, none };
+
+class WindowOnTheGpu : public testing::Test {
+protected:
+    void SetUp() override {
+        if (!bench::Desktop::available()) {
+            ASSERT_EQ(std::getenv("CI"), nullptr) << "Xvfb or xdotool is missing";
+            GTEST_SKIP() << "Xvfb or xdotool is missing";
+        }
+        folder.write("lawn.lua", lawn);
+        std::filesystem::create_directory(folder / "karst");
+        folder.write("karst/sandbox.conf",
+                     "view_distance = 256\nquality = 0\nadapts_size = 0\nscale = 0.2\nseen_hint = 1\n");
+        desktop = std::make_unique<bench::Desktop>(folder / "");
+    }
+
+    void start(const std::string& arguments) const { desktop->start(KARST_PROGRAM, arguments); }
+    void send(const std::string& arguments) const { desktop->send(arguments); }
+    void click(glm::ivec2 point) const { desktop->drag(point, point); }
+
+    void expect_hue(glm::ivec2 point, Hue hue) const {
+        desktop->wait_until(fmt::format("hue {} at {},{}", static_cast<int>(hue), point.x, point.y), [&] {
+            const glm::vec3 color = desktop->color_at(point);
+            int strongest = 0;
+            while (strongest < 3 &&
+                   color[strongest] < 40 + std::max(color[(strongest + 1) % 3], color[(strongest + 2) % 3]))
+                ++strongest;
+            return static_cast<Hue>(strongest) == hue;
+        });
+    }
+
+    /// Types into the dialog that the keys open, once that has dimmed the picture.
+    void answer_prompt(const std::string& keys, const std::string& name) const {
+        constexpr glm::ivec2 in_dialog = middle - glm::ivec2(0, 30);
+        send("key " + keys);
+        desktop->wait_until("a dialog", [&] {
+            return glm::distance(desktop->color_at(in_dialog, 0), glm::vec3(26, 28, 31)) < 12;
+        });
+        send(fmt::format("type '{}'", name));
+        send("key Return");
+    }
+
+    void quit(const std::string& keys = "ctrl+q") const {
+        send("key " + keys);
+        EXPECT_EQ(desktop->finish(), 0);
+        EXPECT_EQ(folder.read("err"), "");
+    }
+
+    [[nodiscard]] World saved(const std::string& name) const {
+        return World::open(folder / name, {.read_only = true}).value();
+    }
+
+    static std::string name_at(World& world, VoxelPos p) {
+        return world.scene().materials[world.edit().get(p).value()].name;
+    }
+
+    ScratchFolder folder;
+    std::unique_ptr<bench::Desktop> desktop;
+};
+
+TEST_F(WindowOnTheGpu, MovesDigsPaintsUndoesSavesAndReopens) {
+    start("lawn.lua");
+    expect_hue(middle, Hue::green);
+    send("key 2");
+    click(middle);
+    expect_hue(middle + 12, Hue::blue);
+
+    // One stroke is one step, however many frames it takes.
+    send(
+        fmt::format("key 3 mousemove {} {} mousedown 1 sleep 0.4 mousemove_relative 0 90 sleep 0.4 "
+                    "mousemove_relative 0 90 mouseup 1",
+                    beside.x, beside.y));
+    expect_hue(beside + glm::ivec2(0, 90), Hue::red);
+    send("key ctrl+z");
+    expect_hue(beside, Hue::green);
+    expect_hue(beside + glm::ivec2(0, 90), Hue::green);
+    expect_hue(middle + 12, Hue::blue);
+    send("key ctrl+y");
+    expect_hue(beside, Hue::red);
+    click(middle - glm::ivec2(110, 0));
+    expect_hue(middle - glm::ivec2(120, 10), Hue::red);
+    send("key ctrl+z");
+
+    send("keydown d");
+    expect_hue(beside, Hue::green);
+    send("keyup d key ctrl+shift+c");
+    desktop->wait_until("the command", [&] { return folder.read("out").ends_with('\n'); });
+    const std::string command = folder.read("out");
+    EXPECT_GT(std::stod(command.substr(command.find("--eye") + 6)), 3);
+
+    answer_prompt("ctrl+s", "my lawn");
+    desktop->wait_for_title("my lawn.karst");
+    quit();
+    EXPECT_EQ(folder.read("lawn.lua"), lawn);
+    EXPECT_TRUE(std::filesystem::is_empty(folder / "karst/autosave"));
+    {
+        World world = saved("my lawn.karst");
+        EXPECT_EQ(name_at(world, {0, -3, 0}), "air");
+        EXPECT_EQ(name_at(world, {0, -5, 0}), "blue");
+        EXPECT_EQ(name_at(world, {8, -1, 7}), "red");
+        EXPECT_EQ(name_at(world, {-9, -1, 0}), "green");
+    }
+    const std::string rerun = fmt::format("cd '{}' && '{}'{} --size 32x20 --frames 2", (folder / "").string(),
+                                          KARST_PROGRAM, command.substr(5, command.size() - 6));
+    ASSERT_EQ(std::system(rerun.c_str()), 0);
+    EXPECT_GT(read_png(folder / "picture.png").value().at(16, 10).g, 0.2);
+
+    start("'my lawn.karst'");
+    expect_hue(middle + 12, Hue::blue);
+    expect_hue(beside, Hue::red);
+    send("key F12 key p key o");
+    desktop->drag(middle, middle + 20, 3);
+    send("windowsize $W 700 500 sleep 0.5 windowunmap $W sleep 0.3 windowmap $W sleep 0.5 windowfocus $W");
+    quit();
+    EXPECT_NE(folder.read("karst/sandbox.conf").find("width = 700"), std::string::npos);
+    EXPECT_EQ(std::ranges::count_if(std::filesystem::directory_iterator(folder / ""),
+                                    [](const auto& entry) {
+                                        return entry.path().filename().string().starts_with("karst-") &&
+                                               read_png(entry.path());
+                                    }),
+              1);
+}
+
+TEST_F(WindowOnTheGpu, RecoversFromACrashAndAsksBeforeDroppingWork) {
+    start("lawn.lua");
+    send("key 2");
+    click(middle);
+    desktop->wait_for_title("lawn.lua*");
+    send("key 3");
+    click(beside);
+    expect_hue(beside + 12, Hue::red);
+    send("key ctrl+q key Escape sleep 2");
+    desktop->sandbox().stop(true);
+
+    start("empty");
+    send("key Return");
+    desktop->wait_for_title("lawn*");
+    expect_hue(middle + 12, Hue::blue);
+    expect_hue(beside + 12, Hue::red);
+    folder.write("taken.karst", "not to be lost");
+    answer_prompt("ctrl+s", "taken.karst");
+    send("key Escape");
+    quit("ctrl+q key d");
+    EXPECT_EQ(folder.read("taken.karst"), "not to be lost");
+    EXPECT_TRUE(std::filesystem::is_empty(folder / "karst/autosave"));
+}
+
+TEST_F(WindowOnTheGpu, ReloadsASceneAndOutlivesAnErrorInIt) {
+    start("lawn.lua");
+    expect_hue(middle, Hue::green);
+    const glm::ivec2 in_notice(middle.x, 32);
+    folder.write("lawn.lua", "return scene{ shape = ");
+    expect_hue(in_notice, Hue::none);
+    expect_hue(middle, Hue::green);
+    std::string bare = lawn;
+    folder.write("lawn.lua", bare.replace(bare.find("plane(-2)"), 9, "plane(1)"));
+    expect_hue(middle, Hue::blue);
+    expect_hue(in_notice, Hue::blue);
+    quit();
+}
+
+TEST_F(WindowOnTheGpu, DrawsWithAMirrorCopiesPlacesAModelAndExports) {
+    folder.write("pin.vox", VoxBuilder().model({2, 2, 2}, {{0, 0, 0, 36}, {1, 1, 1, 36}}).bytes());
+    start("empty --eye 0,40,0.01 --target 0,0,0");
+    // A voxel is 13 pixels wide.
+    const auto at = [](int x, int z) { return middle + glm::ivec2(x, z) * 13 + 6; };
+    click({24, 394});  // Mirror X.
+    send("key l");
+    desktop->drag(at(0, -8), at(6, -8));
+    desktop->drag(at(6, -7), at(6, -3));
+    desktop->drag(at(6, -2), at(0, -2));
+    send("key g");
+    click(at(0, -5));
+    send("key x");
+    click(at(3, -5));
+    send("key k");
+    desktop->drag(at(2, 2), at(4, 3));
+    send("key c");
+    desktop->drag(at(1, 1), at(5, 4));
+    send("key ctrl+c key ctrl+v key r");
+    click(at(8, 10));
+    answer_prompt("ctrl+m", "pin.vox");
+    send("sleep 1");
+    click(at(-8, 10));
+    send("key r key bracketright key bracketright key ctrl+z");
+    answer_prompt("ctrl+e", "copy.karst");
+    desktop->wait_until("the export", [&] { return std::filesystem::exists(folder / "copy.karst"); });
+    quit("ctrl+q key d");
+
+    World world = saved("copy.karst");
+    int voxels = 0;
+    world.volume(Box::world()).value().for_each_solid([&](VoxelPos, MaterialId) { ++voxels; });
+    EXPECT_EQ(voxels, 14 * 7 - 2 + 3 * 6);
+    EXPECT_EQ(name_at(world, {-7, 0, -8}), "orange");
+    EXPECT_EQ(name_at(world, {-4, 0, -5}), "air");
+    EXPECT_EQ(name_at(world, {8, 0, 11}), "orange");
+    EXPECT_EQ(name_at(world, {9, 0, 10}), "air");
+    ASSERT_EQ(world.scene().models.instances().size(), 1);
+    const Pose& pose = world.scene().models.instances().begin()->second.pose;
+    EXPECT_NEAR(pose.position.x, -7.5, 0.6);
+    EXPECT_NEAR(pose.rotation.y, std::sin(7.5 * std::numbers::pi / 180), 1e-9);
+    EXPECT_EQ(pose.scale.x, 1.25);
+}
+
+}  // namespace
+}  // namespace karst::test
