@@ -34,7 +34,8 @@ karst_test(threads SOURCES threads/threads_test.cpp threads/world_test.cpp LIBRA
 if(KARST_SCRIPT)
     karst_test(script SOURCES script/edit_script_test.cpp script/scene_script_test.cpp LIBRARIES karst::script)
 endif()
-if(KARST_GPU)
+# Sanitized builds run the CPU's tests alone.
+if(KARST_GPU AND NOT KARST_SANITIZE)
     karst_test(gpu SOURCES gpu/tracer_test.cpp LIBRARIES karst::gpu)
     if(KARST_SCRIPT)
         target_sources(gpu_tests PRIVATE gpu/light_test.cpp gpu/picture_test.cpp gpu/streaming_test.cpp)

@@ -23,6 +23,18 @@ Result<Raster> Raster::create(const Field& value, const Lowering& lowering) {
     return Raster(std::move(*tape));
 }
 
+namespace {
+
+/// Moves the ends of a range to those of the one run that is `inside`, which it overlaps.
+void seek_ends(int& low, int& high, auto inside) {
+    while (low > 0 && inside(low - 1)) --low;
+    while (!inside(low)) ++low;
+    while (high < chunk_side && inside(high)) ++high;
+    while (!inside(high - 1)) --high;
+}
+
+}  // namespace
+
 BallMasks::BallMasks(const Ball& ball, ChunkPos position) {
     const glm::dvec3 corner(voxel_at(position).vec());
     const auto local = [&](glm::dvec3 p) {
@@ -48,10 +60,7 @@ BallMasks::BallMasks(const Ball& ball, ChunkPos position) {
             const double level = squares[0][x] + squares[2][z];
             const auto inside = [&](int y) { return level + squares[1][y] < limit; };
             if (!inside(nearest)) continue;
-            while (low > 0 && inside(low - 1)) --low;
-            while (!inside(low)) ++low;
-            while (high < chunk_side && inside(high)) ++high;
-            while (!inside(high - 1)) --high;
+            seek_ends(low, high, inside);
             const auto bit = static_cast<std::uint16_t>(1 << ((x & 3) + (z & 3) * 4));
             layers_[low][(x >> 2) + (z >> 2) * 16] ^= bit;
             layers_[high][(x >> 2) + (z >> 2) * 16] ^= bit;

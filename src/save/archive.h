@@ -78,12 +78,15 @@ private:
     template <std::floating_point T>
     void transfer(T& value) {
         using Bits = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
-        Bits bits = Reading ? 0 : std::bit_cast<Bits>(value);
-        for (std::size_t shift = 0; shift < 8 * sizeof bits; shift += 8) {
-            if constexpr (Reading) bits |= Bits{next_byte()} << shift;
-            if constexpr (!Reading) out_.push_back(static_cast<std::uint8_t>(bits >> shift));
+        if constexpr (Reading) {
+            Bits bits = 0;
+            for (std::size_t shift = 0; shift < 8 * sizeof bits; shift += 8)
+                bits |= Bits{next_byte()} << shift;
+            value = std::bit_cast<T>(bits);
+        } else {
+            for (std::size_t shift = 0; shift < 8 * sizeof value; shift += 8)
+                out_.push_back(static_cast<std::uint8_t>(std::bit_cast<Bits>(value) >> shift));
         }
-        if constexpr (Reading) value = std::bit_cast<T>(bits);
     }
 
     template <class T>

@@ -50,7 +50,10 @@ std::uint16_t mapped(std::uint16_t id, IdMap ids) {
 
 void write_channel(Writer& out, const Channel& channel, IdMap ids) {
     out(channel.uniform());
-    if (channel.uniform()) return out(mapped(channel.get({}), ids));
+    if (channel.uniform()) {
+        out(mapped(channel.get({}), ids));
+        return;
+    }
     std::vector<std::uint16_t> dense(std::size_t{column_count} * chunk_side);
     Section::Values values;
     for (int s = 0; s < 64; ++s) {

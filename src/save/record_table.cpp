@@ -101,8 +101,11 @@ void RecordTable::put(const Record& record) {
 
 void RecordTable::apply(const Record& record) {
     // A row that lost its data by damage is no removal, and stays to be reported.
-    if (!record.data.empty() || !intact(record)) return put(record);
-    remove(record.key);
+    if (!record.data.empty() || !intact(record)) {
+        put(record);
+    } else {
+        remove(record.key);
+    }
 }
 
 void RecordTable::remove(const Key& key) {

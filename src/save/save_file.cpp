@@ -75,7 +75,10 @@ void SaveFile::save_as(const fs::path& path, bool replace, std::span<const Recor
     std::error_code ignored;
     const fs::path real = real_path(path);
     const bool writer = saved_ && !read_only_;
-    if (writer && !saved_->moved() && equivalent(real, real_path_, ignored)) return save(records);
+    if (writer && !saved_->moved() && equivalent(real, real_path_, ignored)) {
+        save(records);
+        return;
+    }
     const auto refuse_existing = [&] {
         if (!replace && exists(path, ignored)) throw Failure(path.string() + ": it already exists");
         if (exists(path, ignored) && !is_regular_file(path, ignored))

@@ -97,8 +97,10 @@ void count_under(const Section& section, const VoxelMask& mask,
         return;
     }
     const Section::Packed packed = section.packed();
-    if (packed.palette.size() > short_palette)
-        return for_each_bit(mask, [&](int i) { visit(packed.get(i), 1); });
+    if (packed.palette.size() > short_palette) {
+        for_each_bit(mask, [&](int i) { visit(packed.get(i), 1); });
+        return;
+    }
     with_width(packed.width_log2, [&]<unsigned Width>() {
         for (int b = 0; b < 64; ++b) {
             const std::size_t slot = packed.slots[b];

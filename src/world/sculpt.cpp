@@ -73,6 +73,18 @@ struct Sculpted {
     MaterialId id = air;  ///< If it is solid. Air asks for the usual one.
 };
 
+/// For voxel `i` of the tile, which was `old`. Nothing if it turns solid with no material to take.
+/// `nearest` is filled when it is first needed.
+std::optional<MaterialId> material_for(Sculpted result, MaterialId old, const Tile& tile, int i,
+                                       std::vector<MaterialId>& nearest) {
+    const bool was_solid = tile.distances[i] < 0;
+    if (result.distance >= 0) return was_solid ? air : old;
+    if (result.id != air) return result.id;
+    if (was_solid) return old;
+    if (nearest.empty()) nearest = nearest_materials(tile);
+    return nearest[i] != air ? std::optional(nearest[i]) : std::nullopt;
+}
+
 /// Replaces each voxel in the shape by `sculpt(tile, position, weight)`, which may read `reach` around it.
 template <class Sculpt>
 void sculpt_within(Canvas& canvas, const field::Shape& shape, const Brush& brush, glm::ivec3 reach,
@@ -94,16 +106,10 @@ void sculpt_within(Canvas& canvas, const field::Shape& shape, const Brush& brush
         canvas.rewrite(part, [&](VoxelPos p, std::uint16_t& id, std::uint16_t& nearness) {
             const float depth = std::min(-inside.at(p) / fade, 1.0f);
             if (depth <= 0 || !admits(brush, id)) return;
-            const int i = tile.index(p);
-            Sculpted result = sculpt(tile, p, brush.strength * depth * depth * (3 - 2 * depth));
-            const bool was_solid = tile.distances[i] < 0;
-            if (result.distance >= 0) result.id = was_solid ? air : id;
-            if (result.distance < 0 && result.id == air) {
-                if (!was_solid && nearest.empty()) nearest = nearest_materials(tile);
-                result.id = was_solid ? id : nearest[i];
-                if (result.id == air) return;
-            }
-            id = result.id;
+            const Sculpted result = sculpt(tile, p, brush.strength * depth * depth * (3 - 2 * depth));
+            const std::optional<MaterialId> chosen = material_for(result, id, tile, tile.index(p), nearest);
+            if (!chosen) return;
+            id = *chosen;
             if (scene.smooth) nearness = nearness_of(result.distance);
         });
     });
@@ -123,23 +129,22 @@ void fill_smoothly(Canvas& canvas, const field::Shape& shape, const Brush& brush
     const bool may_grow = admits(brush, air) || !std::ranges::all_of(brush.only, solid);
     const bool may_shrink = brush.only.empty() || std::ranges::any_of(brush.only, solid);
 
+    const auto fill = [&](VoxelPos p, std::uint16_t& id, std::uint16_t& nearness) {
+        if (!admits(brush, id)) return;
+        const float old = signed_distance(nearness, id, scene.materials);
+        float target = may_shrink ? std::max(old, -to_other.at(p)) : old;
+        if (may_grow) target = std::min(target, to_solid.at(p));
+        const float distance = old + (std::clamp(target, -band, band) - old) * brush.strength;
+        nearness = nearness_of(distance);
+        const std::uint16_t code = codes.get(p);
+        if (code == 0) return;
+        const auto wanted = static_cast<MaterialId>(code - 1);
+        const bool arrives = solid(wanted) == solid(id) ? picks(brush, p) : solid(wanted) == (distance < 0);
+        if (arrives || brush.strength == 1) id = wanted;
+    };
     for (const ChunkPos position : chunks_in(box)) {
         const Box part = intersection(box, Box::cube(voxel_at(position), chunk_side));
-        if (to_solid.is_far_from(part) && to_other.is_far_from(part)) continue;
-        canvas.rewrite(part, [&](VoxelPos p, std::uint16_t& id, std::uint16_t& nearness) {
-            if (!admits(brush, id)) return;
-            const float old = signed_distance(nearness, id, scene.materials);
-            float target = may_shrink ? std::max(old, -to_other.at(p)) : old;
-            if (may_grow) target = std::min(target, to_solid.at(p));
-            const float distance = old + (std::clamp(target, -band, band) - old) * brush.strength;
-            nearness = nearness_of(distance);
-            const std::uint16_t code = codes.get(p);
-            if (code == 0) return;
-            const auto wanted = static_cast<MaterialId>(code - 1);
-            const bool arrives =
-                solid(wanted) == solid(id) ? picks(brush, p) : solid(wanted) == (distance < 0);
-            if (arrives || brush.strength == 1) id = wanted;
-        });
+        if (!to_solid.is_far_from(part) || !to_other.is_far_from(part)) canvas.rewrite(part, fill);
     }
 }
 

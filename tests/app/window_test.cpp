@@ -188,7 +188,7 @@ TEST_F(WindowOnTheGpu, DrawsWithAMirrorCopiesPlacesAModelAndExports) {
     start("empty --eye 0,40,0.01 --target 0,0,0");
     // A voxel is 13 pixels wide.
     const auto at = [](int x, int z) { return middle + glm::ivec2(x, z) * 13 + 6; };
-    click({24, 394});  // Mirror X.
+    click({24, 412});  // Mirror X.
     send("key l");
     desktop->drag(at(0, -8), at(6, -8));
     desktop->drag(at(6, -7), at(6, -3));
