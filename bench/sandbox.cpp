@@ -48,7 +48,7 @@ Row sandbox_flight() {
             peaks[third] = std::max(peaks[third], desktop.sandbox().resident_megabytes());
         }
         require(desktop.title().starts_with("demo*"), "the flight edited nothing");
-        desktop.send("key ctrl+q key d");
+        desktop.send("key ctrl+q key ctrl+d");
         require(desktop.finish() == 0, "the validation layer was not silent; see " + folder + "/err");
     }
     std::filesystem::remove_all(folder);

@@ -18,13 +18,8 @@ void redo(Workbench& b) {
 }
 
 void copy(Workbench& b) {
-    if (b.models.chosen(*b.document) != nullptr) {
-        b.models.hold_copy(*b.document);
-        b.say("Click where the copy should stand.");
-    } else {
-        b.tools.copy(*b.document);
-        b.say("Copied. Ctrl+V pastes.");
-    }
+    if (!b.models.copy(*b.document)) b.tools.copy(*b.document);
+    b.say("Copied. Ctrl+V pastes.");
 }
 
 void erase(Workbench& b) {
@@ -41,7 +36,10 @@ void cut(Workbench& b) {
 }
 
 void paste(Workbench& b) {
-    if (b.models.holds()) return;
+    if (b.models.hold_copy()) {
+        b.choose(Tool::model);
+        return;
+    }
     b.choose(Tool::paste);
     b.tools.selection.reset();
 }
@@ -103,6 +101,7 @@ std::span<const MenuCommand> menu_commands() {
         MenuCommand{"File", "New", "Ctrl+N", [](B b) { open(b, "empty"); }},
         MenuCommand{"File", "Open...", "Ctrl+O", ask_to_open},
         MenuCommand{"File", "Open the demo", "", [](B b) { open(b, "demo"); }},
+        MenuCommand{"File", "Reload the scene", "F5", reload},
         MenuCommand{"File", "Place a model...", "Ctrl+M", ask_for_model},
         MenuCommand{"File", "Save", "Ctrl+S", [](B b) { save(b); }},
         MenuCommand{"File", "Save as...", "Ctrl+Shift+S", [](B b) { save_as(b); }},
@@ -118,7 +117,7 @@ std::span<const MenuCommand> menu_commands() {
         MenuCommand{"Edit", "Select all", "Ctrl+A", select_all},
         MenuCommand{"Edit", "Fill the selection", "Ctrl+F",
                     [](B b) { b.tools.fill_selection(*b.document, b.tools.options.material); }},
-        MenuCommand{"Edit", "Selection to model", "Ctrl+G", make_model},
+        MenuCommand{"Edit", "Copy as a model", "Ctrl+G", make_model},
         MenuCommand{"Edit", "Turn", "R", turn},
         MenuCommand{"Edit", "Smaller", "[", resize<-1>},
         MenuCommand{"Edit", "Larger", "]", resize<1>},

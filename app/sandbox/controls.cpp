@@ -4,7 +4,6 @@
 #include <imgui.h>
 
 #include <algorithm>
-#include <cctype>
 
 #include "sandbox/commands.h"
 #include "sandbox/files.h"
@@ -18,11 +17,19 @@ bool menu_is_open() {
     return ImGui::IsPopupOpen("", ImGuiPopupFlags_AnyPopupId | ImGuiPopupFlags_AnyPopupLevel);
 }
 
+/// By their place, on any layout.
+bool moves(SDL_Scancode key) {
+    constexpr std::array keys{SDL_SCANCODE_W, SDL_SCANCODE_A, SDL_SCANCODE_S,    SDL_SCANCODE_D,
+                              SDL_SCANCODE_Q, SDL_SCANCODE_E, SDL_SCANCODE_SPACE};
+    return std::ranges::count(keys, key) > 0;
+}
+
 /// As `MenuCommand::keys`.
 std::string name_of(const SDL_Keysym& key) {
     const bool control = (key.mod & (KMOD_CTRL | KMOD_GUI)) != 0;
     // The number row and the brackets go by their place, since some layouts need Shift or AltGr for them.
-    const bool by_place = (key.scancode >= SDL_SCANCODE_1 && key.scancode <= SDL_SCANCODE_0) ||
+    const bool is_latin = key.sym < 128 || (key.sym & SDLK_SCANCODE_MASK) != 0;
+    const bool by_place = !is_latin || (key.scancode >= SDL_SCANCODE_1 && key.scancode <= SDL_SCANCODE_0) ||
                           key.scancode == SDL_SCANCODE_LEFTBRACKET ||
                           key.scancode == SDL_SCANCODE_RIGHTBRACKET;
     return std::string(control ? "Ctrl+" : "") + (control && (key.mod & KMOD_SHIFT) != 0 ? "Shift+" : "") +
@@ -43,18 +50,22 @@ std::optional<Ray> Controls::pointer() const {
     return aims ? std::optional(ray()) : std::nullopt;
 }
 
-void Controls::answer(int key) {
+void Controls::answer(const std::string& keys) {
     if (!bench_.question) return;
     const std::vector<Question::Answer> answers = bench_.question->answers;
     for (const Question::Answer& answer : answers) {
-        const bool by_enter = (key == SDLK_RETURN || key == SDLK_KP_ENTER) && &answer == answers.data();
-        if (!by_enter && key != std::tolower(answer.label[0])) continue;
+        const bool by_enter = (keys == "Return" || keys == "Keypad Enter") && &answer == answers.data();
+        if (answer.destroys ? keys != std::string("Ctrl+") + answer.label[0] : !by_enter) continue;
         bench_.question.reset();
         answer.act();
     }
 }
 
 void Controls::escape() {
+    if (menu_is_open()) {
+        bench_.closes_popup = true;
+        return;
+    }
     if (bench_.asks() || bench_.shows_help) {
         bench_.question.reset();
         bench_.prompt.reset();
@@ -63,42 +74,53 @@ void Controls::escape() {
     }
     if (!bench_.tools.active()) bench_.tools.selection.reset();
     bench_.tools.cancel();
-    bench_.models.cancel();
+    bench_.models.let_go();
+}
+
+bool Controls::run_command(const std::string& keys) {
+    const auto commands = menu_commands();
+    const auto command = std::ranges::find(commands, keys, &MenuCommand::keys);
+    if (keys.empty() || command == commands.end()) return false;
+    if (button_ == SDL_BUTTON_LEFT && (keys.starts_with("Ctrl+") || bench_.tools.options.tool == Tool::model))
+        release();
+    command->run(bench_);
+    return true;
+}
+
+void Controls::take_plain_key(const std::string& key) {
+    for (int tool = 0; tool <= static_cast<int>(Tool::model) && button_ != SDL_BUTTON_LEFT; ++tool) {
+        if (key == info_of(static_cast<Tool>(tool)).key) bench_.choose(static_cast<Tool>(tool));
+    }
+    if (const Hit hit = key == "F" ? bench_.document->voxels().trace(ray()) : Hit()) {
+        bench_.navigator.look_at(ray().origin + glm::dvec3(ray().direction) * double{hit.distance});
+        bench_.navigator.orbits = true;
+    }
 }
 
 bool Controls::take_key(const SDL_KeyboardEvent& event) {
     const SDL_Keysym& key = event.keysym;
+    const std::string name = name_of(key);
+    const bool pressed = event.state == SDL_PRESSED;
+    const bool typing =
+        bench_.prompt || (ImGui::GetIO().WantTextInput && name != "Ctrl+S" && name != "Ctrl+Q");
     modifiers_ = key.mod;
-    const bool typing = bench_.prompt || ImGui::GetIO().WantTextInput;
-    if (event.state == SDL_RELEASED) held_.erase(key.scancode);
-    if (event.state == SDL_PRESSED && key.sym == SDLK_ESCAPE && (bench_.asks() || !typing)) escape();
+    if (!pressed) held_.erase(key.scancode);
+    if (pressed && key.sym == SDLK_ESCAPE && (bench_.asks() || !typing)) escape();
     // Letters reach the panels as text, which is queued. Other keys are seen only if a frame finds them down.
     if (typing) return key.sym < ' ' || key.sym > '~' || (key.mod & KMOD_CTRL) != 0;
-    if (event.state == SDL_RELEASED) return false;
+    const bool repeats = name == "[" || name == "]" || name == "Ctrl+Z" || name == "Ctrl+Y" || name == "R";
+    if (!pressed || (event.repeat != 0 && !repeats)) return false;
     if (bench_.question) {
-        if (event.repeat == 0) answer(key.sym);
+        answer(name);
         return true;
     }
-    const std::string name = name_of(key);
-    const bool repeats = name == "[" || name == "]" || name == "Ctrl+Z" || name == "Ctrl+Y" || name == "R";
-    if (event.repeat != 0 && !repeats) return false;
-    for (const MenuCommand& command : menu_commands()) {
-        if (name != command.keys || name.empty()) continue;
-        if (bench_.tools.active() && name.starts_with("Ctrl+")) release();
-        command.run(bench_);
-        return bench_.asks();
+    if (moves(key.scancode) && !name.starts_with("Ctrl+")) {
+        held_.insert(key.scancode);
+        tapped_.insert(key.scancode);
+    } else if (!run_command(name)) {
+        take_plain_key(name);
     }
-    if (name.starts_with("Ctrl+")) return false;
-    held_.insert(key.scancode);
-    tapped_.insert(key.scancode);
-    for (int tool = 0; tool <= static_cast<int>(Tool::model) && button_ != SDL_BUTTON_LEFT; ++tool) {
-        if (name == info_of(static_cast<Tool>(tool)).key) bench_.choose(static_cast<Tool>(tool));
-    }
-    if (const Hit hit = name == "F" ? bench_.document->voxels().trace(ray()) : Hit()) {
-        bench_.navigator.look_at(ray().origin + glm::dvec3(ray().direction) * double{hit.distance});
-        bench_.navigator.orbits = true;
-    }
-    return false;
+    return bench_.asks();
 }
 
 bool Controls::press(const SDL_MouseButtonEvent& event) {

@@ -31,7 +31,10 @@ private:
     [[nodiscard]] Ray ray() const { return Viewport{bench_.navigator.camera(), window_}.ray_through(mouse_); }
     [[nodiscard]] bool on_panel() const;
     bool take_key(const SDL_KeyboardEvent& event);
-    void answer(int key);
+    void answer(const std::string& keys);
+    /// Returns whether the keys are those of a command.
+    bool run_command(const std::string& keys);
+    void take_plain_key(const std::string& key);
     void escape();
     bool press(const SDL_MouseButtonEvent& event);
     void move(const SDL_MouseMotionEvent& event);

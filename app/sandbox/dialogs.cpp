@@ -1,3 +1,4 @@
+#include "output.h"
 #include "sandbox/panels.h"
 
 #include <algorithm>
@@ -8,6 +9,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::size_t most_entries = 2000;
+constexpr std::array known_extensions{".karst", ".lua", ".vox"};
 
 void begin_dialog(const char* id, float width) {
     ImGui::GetBackgroundDrawList()->AddRectFilled({0, 0}, ImGui::GetIO().DisplaySize, IM_COL32(0, 0, 0, 110));
@@ -17,15 +19,16 @@ void begin_dialog(const char* id, float width) {
 }
 
 void draw_question(Workbench& bench, const Question& question) {
-    begin_dialog("question", em(28));
+    begin_dialog("question", em(31));
     paragraph(question.text);
     ImGui::Spacing();
     Action chosen;
     for (const Question::Answer& answer : question.answers) {
-        const bool first = &answer == question.answers.data();
+        const bool first = &answer == question.answers.data() && !answer.destroys;
+        const std::string keys = answer.destroys ? std::string(" (Ctrl+") + answer.label[0] + ")" : "";
         ImGui::PushStyleColor(ImGuiCol_Button,
                               ImGui::GetStyleColorVec4(first ? ImGuiCol_ButtonActive : ImGuiCol_Button));
-        if (ImGui::Button((answer.label + " (" + answer.label[0] + ")").c_str())) chosen = answer.act;
+        if (ImGui::Button((answer.label + (first ? " (Enter)" : keys)).c_str())) chosen = answer.act;
         ImGui::PopStyleColor();
         ImGui::SameLine();
     }
@@ -44,9 +47,10 @@ std::vector<std::string> entries_of(const fs::path& folder) {
          !error && entry != fs::directory_iterator() && names.size() < most_entries; entry.increment(error)) {
         std::error_code ignored;
         const std::string name = entry->path().filename().string();
-        const bool is_journal = name.find(".karst-") != std::string::npos;
-        if (!name.starts_with('.') && !is_journal)
-            names.push_back(name + (entry->is_directory(ignored) ? "/" : ""));
+        if (name.starts_with('.')) continue;
+        if (entry->is_directory(ignored)) names.push_back(name + "/");
+        if (entry->is_regular_file(ignored) && std::ranges::count(known_extensions, extension_of(name)) > 0)
+            names.push_back(name);
     }
     std::ranges::sort(names, {}, [](const std::string& name) {
         return std::pair(!name.ends_with('/'), std::string_view(name));
@@ -78,6 +82,13 @@ bool draw_folder(FilePrompt& prompt) {
     return chosen;
 }
 
+fs::path path_in(const FilePrompt& prompt) {
+    const char* const home = std::getenv("HOME");
+    const bool from_home = prompt.name.starts_with("~/") && home != nullptr;
+    return (from_home ? fs::path(home) / prompt.name.substr(2) : prompt.folder / prompt.name)
+        .lexically_normal();
+}
+
 void draw_prompt(Workbench& bench, FilePrompt& prompt) {
     begin_dialog("file", em(34));
     paragraph(prompt.verb + ": " + prompt.note);
@@ -97,7 +108,7 @@ void draw_prompt(Workbench& bench, FilePrompt& prompt) {
     ImGui::End();
 
     std::error_code ignored;
-    const fs::path path = (prompt.folder / prompt.name).lexically_normal();
+    const fs::path path = path_in(prompt);
     if (accepted && fs::is_directory(path, ignored)) {
         prompt = {prompt.verb, prompt.note, path, "", prompt.accept};
     } else if (accepted) {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <random>
+#include <sstream>
 
 #include "command.h"
 #include "sandbox/settings.h"
@@ -13,6 +14,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::size_t most_steps = 1000;
+constexpr const char* view_key = "karst.view";
 
 /// The first part is the name to show, and the rest makes it unique.
 fs::path new_autosave(const std::string& name) {
@@ -32,6 +34,23 @@ Document::Document(World world, Source source)
       source_(std::move(source)),
       has_file_(!world_.path().empty() && !source_.is_autosave),
       unsaved_(source_.is_autosave || (has_file_ && world_.unsaved())) {}
+
+std::optional<Document::View> Document::stored_view(World& world) {
+    std::istringstream numbers(world.data(view_key).value_or(""));
+    View view;
+    Camera& c = view.camera;
+    numbers >> c.eye.x >> c.eye.y >> c.eye.z >> c.target.x >> c.target.y >> c.target.z >> c.fov_deg >>
+        view.orbits;
+    return numbers && c.check() ? std::optional(view) : std::nullopt;
+}
+
+void Document::store_view() {
+    const Camera& c = view_.camera;
+    Edit edit = world().edit();
+    edit.set_data(view_key, fmt::format("{} {} {} {} {} {} {} {:d}", c.eye.x, c.eye.y, c.eye.z, c.target.x,
+                                        c.target.y, c.target.z, c.fov_deg, view_.orbits));
+    must(world_.commit(edit));
+}
 
 std::string Document::name() const {
     const fs::path path = source_.input;
@@ -72,6 +91,7 @@ void Document::stream(const Loader& loader, int frame) {
 /// Shows the change at once.
 void Document::changed() {
     unsaved_ = true;
+    store_view();
     if (world_.path().empty() && !autosave_failed_) {
         try {
             must(world_.save_as(new_autosave(name())));
@@ -99,7 +119,8 @@ void Document::commit(Edit& edit) {
     const auto before = mark();
     const bool joins = joins_ && !done_.empty() && std::holds_alternative<Voxels>(done_.back());
     must(world_.commit(edit, {.join_last = joins}));
-    if (mark() != before) note(Voxels());
+    // A step that pushes an older one of its size out of the undo memory shows only in the second.
+    if (mark() != before || (has_file_ && !unsaved_ && world_.unsaved())) note(Voxels());
 }
 
 void Document::change_models(const std::function<void(Models&)>& change) {
@@ -143,12 +164,14 @@ bool Document::replay(std::vector<Step>& from, std::vector<Step>& to, bool backw
 }
 
 void Document::save() {
+    store_view();
     must(world().save());
     unsaved_ = false;
 }
 
 void Document::save_as(const fs::path& path, bool replace) {
     const fs::path autosave = has_file_ ? fs::path() : world().path();
+    store_view();
     must(world().save_as(path, {.replace = replace}));
     std::error_code ignored;
     if (!autosave.empty() && !fs::equivalent(autosave, path, ignored)) fs::remove(autosave, ignored);

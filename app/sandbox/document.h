@@ -21,6 +21,14 @@ public:
         std::uint32_t seed = 0;
     };
 
+    /// Where the user is. It is stored with each change and each save.
+    struct View {
+        Camera camera;
+        bool orbits = false;
+    };
+    [[nodiscard]] static std::optional<View> stored_view(World& world);
+    void set_view(const View& view) { view_ = view; }
+
     Document(World world, Source source);
     Document(const Document&) = delete;
     Document& operator=(const Document&) = delete;
@@ -72,10 +80,12 @@ private:
     void take(Shown shown);
     void note(Step step);
     void changed();
+    void store_view();
     bool replay(std::vector<Step>& from, std::vector<Step>& to, bool backwards);
 
     World world_;
     Source source_;
+    View view_;
     bool has_file_, unsaved_;
     std::optional<LoaderId> loader_;
     bool streamed_ = false, joins_ = false, autosave_failed_ = false;

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <glm/common.hpp>
+
 #include "output.h"
 
 namespace karst::app::sandbox {
@@ -35,18 +37,20 @@ void before_leaving(Workbench& bench, const Action& act) {
         return;
     }
     bench.question = {fmt::format("{} has changes that are not saved.", bench.document->name()),
-                      {{"Save", [&bench, act] { save(bench, act); }}, {"Discard", act}}};
+                      {{"Save", [&bench, act] { save(bench, act); }}, {"Discard", act, true}}};
 }
 
 /// Calls `write(replace)`, after a question if the file exists.
 void before_writing(Workbench& bench, const fs::path& path, const std::function<void(bool)>& write) {
     std::error_code ignored;
+    if (!fs::is_directory(path.parent_path(), ignored))
+        throw std::runtime_error("There is no folder " + path.parent_path().string());
     if (!fs::exists(path, ignored)) {
         write(false);
         return;
     }
     bench.question = {fmt::format("{} already exists.", path.string()),
-                      {{"Replace", [write] { write(true); }}}};
+                      {{"Replace", [write] { write(true); }, true}}};
 }
 
 Opened open_named(const Workbench& bench, const std::string& input) {
@@ -61,11 +65,23 @@ void replace_document(Workbench& bench, std::unique_ptr<Document> document) {
     // Their ids and materials are those of the old world.
     bench.tools.cancel();
     bench.tools.clip.reset();
-    bench.models.cancel();
+    bench.models = {};
     if (bench.tools.options.material >= bench.document->scene().materials.size())
         bench.tools.options.material = 1;
     bench.scene_error.clear();
     bench.scene_time = time_of_scene(*bench.document);
+}
+
+/// Drops the camera, and the models that stand elsewhere.
+void keep_only(const Box& region, Scene& scene) {
+    scene.camera.reset();
+    const Models all = scene.models;
+    for (const auto& [id, instance] : all.instances()) {
+        const VoxelPos place = VoxelPos::from(glm::floor(glm::clamp(instance.pose.position, -2e9, 2e9)));
+        if (instance.parent == InstanceId() && !region.contains(place)) must(scene.models.remove(id));
+    }
+    // One that is still in use is refused.
+    for (const auto& [id, model] : all.models()) static_cast<void>(scene.models.remove(id));
 }
 
 void hold_model(Workbench& bench, const fs::path& path) {
@@ -102,7 +118,7 @@ void offer_recovery(Workbench& bench) {
     };
     bench.question = {
         fmt::format("Work on {} was not saved when Karst last ended.", path.stem().stem().string()),
-        {{"Recover", [&bench, path] { open(bench, path.string()); }}, {"Delete", remove}}};
+        {{"Recover", [&bench, path] { open(bench, path.string()); }}, {"Delete", remove, true}}};
 }
 
 void open(Workbench& bench, const std::string& input) {
@@ -138,22 +154,28 @@ void take_dropped(Workbench& bench, const std::string& path) {
          {"Open", [&bench, path] { open(bench, path); }}}};
 }
 
+void reload(Workbench& bench) {
+    if (!time_of_scene(*bench.document))
+        throw std::runtime_error("This world is not that of a scene file, so there is nothing to reload.");
+    bench.scene_time.reset();
+}
+
 void reload_if_changed(Workbench& bench) {
     const auto time = time_of_scene(*bench.document);
     if (!time || time == bench.scene_time || bench.asks() || bench.tools.active()) return;
     bench.scene_time = time;
     try {
         const auto opened = std::make_shared<Opened>(open_named(bench, bench.document->source().input));
-        const Action reload = [&bench, opened] { replace_document(bench, std::move(opened->document)); };
+        const Action take = [&bench, opened] { replace_document(bench, std::move(opened->document)); };
         bench.scene_error.clear();
         if (!bench.document->unsaved()) {
-            reload();
+            take();
             return;
         }
         bench.question = {
             fmt::format("{} has changed. Reloading it drops the edits that you made here.",
                         bench.document->name()),
-            {{"Save them first", [&bench, reload] { save_as(bench, reload); }}, {"Discard them", reload}}};
+            {{"Save them first", [&bench, take] { save_as(bench, take); }}, {"Discard them", take, true}}};
     } catch (const std::exception& error) {
         bench.scene_error = error.what();
     }
@@ -191,7 +213,7 @@ void ask_to_export(Workbench& bench) {
         check_output_name(path);
         before_writing(bench, path, [&bench, selection, path](bool replace) {
             Scene scene = bench.document->scene();
-            if (selection) scene.camera.reset();
+            if (selection) keep_only(*selection, scene);
             write_voxels(path, must(bench.document->world().volume(selection.value_or(Box::world()))),
                          std::move(scene), replace);
             bench.say("Exported " + path.string());

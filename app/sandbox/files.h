@@ -14,6 +14,7 @@ void open(Workbench& bench, const std::string& input);
 void ask_to_open(Workbench& bench);
 void ask_for_model(Workbench& bench);
 void take_dropped(Workbench& bench, const std::string& path);
+void reload(Workbench& bench);
 /// Call it now and then.
 void reload_if_changed(Workbench& bench);
 

@@ -43,17 +43,18 @@ void draw_menus(Workbench& bench) {
                                 command.is_on != nullptr && command.is_on(bench)))
                 bench.attempt([&] { command.run(bench); });
         }
+        if (bench.closes_popup) ImGui::CloseCurrentPopup();
         ImGui::EndMenu();
     }
     ImGui::EndMainMenuBar();
 }
 
 void draw_help(Workbench& bench) {
-    if (!bench.shows_help) return;
+    if (!bench.shows_help || bench.asks()) return;
     bench.settings.seen_hint = true;
-    ImGui::SetNextWindowFocus();
     ImGui::SetNextWindowBgAlpha(1);
     begin_panel("keys", {0.5f, 0.5f}, 0, ImGuiWindowFlags_HorizontalScrollbar);
+    if (ImGui::IsWindowAppearing()) ImGui::SetWindowFocus();
     note_area(bench);
     ImGui::BeginGroup();
     key_table("Moving", [] {

@@ -39,11 +39,26 @@ void ModelTool::hold(ModelSet model, std::string name) {
     held_ = {std::move(standing), {.name = std::move(name)}, bounds};
 }
 
-void ModelTool::hold_copy(const Document& document) {
+bool ModelTool::copy(const Document& document) {
     const Instance* const instance = chosen(document);
-    if (instance == nullptr || instance->model == ModelId()) return;
-    held_ = {std::nullopt, *instance,
-             must(document.scene().models.models().at(instance->model)->flatten()).bounds()};
+    copied_.reset();
+    if (instance == nullptr) return false;
+    if (instance->model == ModelId()) throw std::runtime_error("A group of models cannot be copied.");
+    // With the model itself, which an undo may take out of the world.
+    const ModelSet& model = *document.scene().models.models().at(instance->model);
+    copied_ = {model, *instance, must(model.flatten()).bounds()};
+    return true;
+}
+
+bool ModelTool::hold_copy() {
+    held_ = copied_;
+    return held_.has_value();
+}
+
+void ModelTool::let_go() {
+    held_.reset();
+    chosen_ = {};
+    grip_.reset();
 }
 
 const Instance* ModelTool::chosen(const Document& document) const {
@@ -59,7 +74,7 @@ void ModelTool::press(Document& document, const Ray& ray) {
         if (!ground) return;
         document.change_models([&](Models& models) {
             Instance instance = held_->instance;
-            if (held_->model) instance.model = must(models.add(*held_->model));
+            if (!models.models().contains(instance.model)) instance.model = must(models.add(held_->model));
             instance.pose.position = *ground;
             chosen_ = must(models.place(std::move(instance)));
         });

@@ -9,11 +9,12 @@ class ModelTool {
 public:
     /// The next click places it.
     void hold(ModelSet model, std::string name);
-    /// Holds another of the chosen one.
-    void hold_copy(const Document& document);
-    [[nodiscard]] bool holds() const { return held_.has_value(); }
-    /// Lets go of what it holds, and of its choice.
-    void cancel() { *this = {}; }
+    /// Remembers the chosen model. With none it forgets the last, and returns false.
+    bool copy(const Document& document);
+    /// False if none is remembered.
+    bool hold_copy();
+    /// Of what it holds, and of its choice.
+    void let_go();
 
     void press(Document& document, const Ray& ray);
     /// It slides at the height at which it was grasped.
@@ -30,7 +31,7 @@ public:
 
 private:
     struct Held {
-        std::optional<ModelSet> model;  ///< If the world does not have it yet.
+        ModelSet model;  ///< For a world that does not have that of the instance.
         Instance instance;
         Box bounds;
     };
@@ -39,7 +40,7 @@ private:
         Pose pose;
     };
 
-    std::optional<Held> held_;
+    std::optional<Held> held_, copied_;
     InstanceId chosen_;
     std::optional<Grip> grip_;
 };

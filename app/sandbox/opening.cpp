@@ -48,6 +48,8 @@ Camera framing(const Volume& volume) {
 }
 
 Opened opened(World world, Document::Source source) {
+    if (const std::optional<Document::View> view = Document::stored_view(world))
+        return {std::make_unique<Document>(std::move(world), std::move(source)), view->camera, view->orbits};
     const std::optional<Box> bounds = must(world.bounds());
     const bool small =
         bounds && std::max({bounds->size().x, bounds->size().y, bounds->size().z}) <= largest_model;

@@ -35,6 +35,8 @@ void swatches(const MaterialTable& materials, MaterialId& chosen) {
         ImGui::PopID();
         if (ImGui::IsItemHovered()) ImGui::SetTooltip("%s", materials[id].name.c_str());
         if (id != chosen) continue;
+        int& shown = *ImGui::GetStateStorage()->GetIntRef(ImGui::GetID("shown"));
+        if (std::exchange(shown, id) != id && !ImGui::IsItemVisible()) ImGui::SetScrollHereY();
         const ImVec2 corner = ImGui::GetItemRectMin();
         const ImVec2 middle(corner.x + side / 2, corner.y + side / 2);
         ImGui::GetWindowDrawList()->AddCircleFilled(middle, side / 4, IM_COL32_BLACK);
@@ -113,10 +115,11 @@ void draw_palette(Workbench& bench) {
         bench.document->begin_step();
         ImGui::OpenPopup("material");
         ImGui::SetNextWindowPos(
-            {ImGui::GetWindowPos().x + ImGui::GetWindowWidth() + em(0.3f), ImGui::GetWindowPos().y});
+            {ImGui::GetWindowPos().x + ImGui::GetWindowWidth() + em(0.3f), ImGui::GetWindowPos().y + em(5)});
     }
     if (!ImGui::BeginPopup("material")) return;
     edit_material(bench, chosen);
+    if (bench.closes_popup) ImGui::CloseCurrentPopup();
     ImGui::EndPopup();
 }
 

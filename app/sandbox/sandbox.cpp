@@ -62,6 +62,7 @@ private:
         const int suited_distance = status.software ? 16384 : 65536;
         status.view_distance = settings.view_distance > 0 ? settings.view_distance : suited_distance;
         controls_.tick(seconds);
+        bench_.document->set_view({bench_.navigator.camera(), bench_.navigator.orbits});
         if (Clock::now() - looked_at_scene_ > between_looks_at_scene) {
             reload_if_changed(bench_);
             looked_at_scene_ = Clock::now();
@@ -106,6 +107,7 @@ private:
         draw_status(bench_);
         draw_help(bench_);
         draw_dialogs(bench_);
+        bench_.closes_popup = false;
         ImGui::Render();
     }
 
@@ -128,7 +130,10 @@ private:
         const glm::uvec2 pixels = window_.pixels();
         const std::optional<VulkanTarget> target =
             window_.swapchain().acquire({pixels.x, pixels.y}, bench_.settings.vsync);
-        if (!target) return;
+        if (!target) {
+            SDL_WaitEventTimeout(nullptr, 20);
+            return;
+        }
         const Scene& scene = bench_.document->scene();
         must(draw_to(renderer_,
                      {bench_.document->voxels(), scene, bench_.navigator.camera(),

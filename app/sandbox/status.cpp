@@ -30,13 +30,14 @@ void message(const std::string& text, bool is_error) {
 
 void draw_status(Workbench& bench) {
     if (bench.shows_panels) {
-        begin_panel("status", {1, 1}, 0, ImGuiWindowFlags_NoInputs);
+        begin_panel("status", {0.5f, 1}, 0, ImGuiWindowFlags_NoInputs);
         ImGui::TextDisabled("%s", status_line(bench).c_str());
         ImGui::End();
     }
-    std::erase_if(bench.notices, [](const Notice& notice) {
-        return Clock::now() - notice.since > std::chrono::seconds(notice.is_error ? 10 : 4);
-    });
+    // A frame that took seconds was not read for seconds.
+    for (Notice& notice : bench.notices) notice.seconds_shown += std::min(ImGui::GetIO().DeltaTime, 0.2f);
+    std::erase_if(bench.notices,
+                  [](const Notice& notice) { return notice.seconds_shown > (notice.is_error ? 10 : 5); });
     if (!bench.notices.empty() || !bench.scene_error.empty()) {
         begin_panel("notices", {0.5f, 0}, 0, ImGuiWindowFlags_NoInputs);
         if (!bench.scene_error.empty())
@@ -45,7 +46,7 @@ void draw_status(Workbench& bench) {
         ImGui::End();
     }
     if (bench.settings.seen_hint) return;
-    begin_panel("hint", {0.5f, 0.92f}, 0);
+    begin_panel("hint", {0.5f, 0.88f}, 0);
     note_area(bench);
     ImGui::TextUnformatted(
         "W A S D moves, and the right button looks around.\nThe left button uses the tool. F1 lists all the "

@@ -11,6 +11,8 @@ namespace karst::app::sandbox {
 namespace {
 
 constexpr std::uint64_t forever = std::numeric_limits<std::uint64_t>::max();
+/// A hidden window may never give an image back.
+constexpr std::uint64_t patience_ns = 250'000'000;
 
 template <class Item, class List, class... Owners>
 std::vector<Item> list_of(List list, Owners... owners) {
@@ -198,9 +200,9 @@ std::optional<VulkanTarget> Swapchain::acquire(VkExtent2D size, bool vsync) {
     const Turn& turn = turns_[turn_];
     check(vkWaitForFences(vulkan_.device, 1, &turn.done, VK_TRUE, forever), "finish a frame");
     const VkResult result =
-        vkAcquireNextImageKHR(vulkan_.device, chain_, forever, turn.acquired, VK_NULL_HANDLE, &picture_);
-    outdated_ = result != VK_SUCCESS;
-    if (result == VK_ERROR_OUT_OF_DATE_KHR) return std::nullopt;
+        vkAcquireNextImageKHR(vulkan_.device, chain_, patience_ns, turn.acquired, VK_NULL_HANDLE, &picture_);
+    outdated_ = result == VK_ERROR_OUT_OF_DATE_KHR;
+    if (outdated_ || result == VK_TIMEOUT || result == VK_NOT_READY) return std::nullopt;
     check(result, "get an image of the window");
     return VulkanTarget{.image = pictures_[picture_].image, .extent = extent_, .ready = turn.acquired};
 }
@@ -233,8 +235,8 @@ void Swapchain::present(const std::function<void(VkCommandBuffer)>& draw) {
                                 .pSwapchains = &chain_,
                                 .pImageIndices = &picture_};
     const VkResult result = vkQueuePresentKHR(vulkan_.queue, &show);
-    outdated_ = outdated_ || result != VK_SUCCESS;
-    if (result != VK_ERROR_OUT_OF_DATE_KHR) check(result, "show a frame");
+    outdated_ = result == VK_ERROR_OUT_OF_DATE_KHR;
+    if (!outdated_) check(result, "show a frame");
 }
 
 }  // namespace karst::app::sandbox

@@ -193,7 +193,13 @@ void Tools::flood(Edit& edit, const Aim& aim) const {
 }
 
 void Tools::pick(const Snapshot& voxels, const Ray& ray) {
-    Tools on_voxels;
+    if (const Hit hit = voxels.trace(ray); hit && hit.model != 0 && hit.material != air) {
+        if (voxels.model(hit.model).materials)
+            throw std::runtime_error("That model has a palette of its own.");
+        options.material = hit.material;
+        return;
+    }
+    const Tools on_voxels;
     const std::optional<Aim> found = on_voxels.aim(voxels, ray);
     if (found && found->material != air) options.material = found->material;
 }
@@ -303,7 +309,22 @@ void Tools::preview_brush(glm::dvec3 spot, Outline& outline) const {
     }
 }
 
+/// The plane of an empty world, and where the mirrors cut the plane.
+void Tools::preview_guides(const Snapshot& voxels, Outline& outline) const {
+    constexpr int reach = 32;
+    glm::dvec3 middle(options.mirror_at);
+    middle[options.plane_axis] = options.plane_level;
+    if (voxels.bounds().empty()) outline.add_grid(middle, options.plane_axis, reach / 2);
+    for (int axis = 0; axis < 3 && (options.draws() || options.sculpts()); ++axis) {
+        if (!options.mirror[axis] || axis == options.plane_axis) continue;
+        glm::dvec3 along(0);
+        along[3 - axis - options.plane_axis] = reach;
+        outline.lines.push_back({middle - along, middle + along, Pen::selection});
+    }
+}
+
 void Tools::preview(const Snapshot& voxels, const std::optional<Ray>& ray, Outline& outline) const {
+    preview_guides(voxels, outline);
     if (selection && !stroke_) outline.add_box(*selection, Pen::selection);
     std::optional<Aim> found = ray ? aim(voxels, *ray) : std::nullopt;
     if (stroke_) found = stroke_->last;

@@ -97,6 +97,7 @@ private:
         std::uint32_t count = 0;
     };
 
+    void preview_guides(const Snapshot& voxels, Outline& outline) const;
     [[nodiscard]] int size() const { return options.sculpts() ? options.brush_size : options.pen_size; }
     /// The middle of the brush or the pen.
     [[nodiscard]] glm::dvec3 spot(const Aim& aim) const;

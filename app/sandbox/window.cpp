@@ -31,7 +31,7 @@ SDL_Window* open_window(const Settings& settings) {
         SDL_Quit();
         throw std::runtime_error("there is no Vulkan driver for this display (" + cause + ")");
     }
-    SDL_SetWindowMinimumSize(window, 320, 200);
+    SDL_SetWindowMinimumSize(window, 640, 400);
     return window;
 }
 
@@ -62,7 +62,14 @@ VkSurfaceKHR make_surface(SDL_Window* window, const GpuDevice& device) {
 Window::Window(const Settings& settings, GpuOptions options)
     : window_(open_window(settings), close_window),
       device_(open_device(handle(), std::move(options))),
-      swapchain_(handles_of(device_), make_surface(handle(), device_)) {}
+      swapchain_(handles_of(device_), make_surface(handle(), device_)) {
+    if (zoom() == 1 || settings.width != Settings().width || settings.height != Settings().height) return;
+    SDL_Rect screen{0, 0, settings.width, settings.height};
+    SDL_GetDisplayUsableBounds(SDL_GetWindowDisplayIndex(handle()), &screen);
+    const glm::ivec2 enlarged(glm::vec2(settings.width, settings.height) * zoom());
+    SDL_SetWindowSize(handle(), std::min(enlarged.x, screen.w), std::min(enlarged.y, screen.h));
+    SDL_SetWindowPosition(handle(), SDL_WINDOWPOS_CENTERED, SDL_WINDOWPOS_CENTERED);
+}
 
 glm::ivec2 Window::size() const {
     glm::ivec2 size;

@@ -18,14 +18,17 @@ using Action = std::function<void()>;
 struct Notice {
     std::string text;
     bool is_error;
-    Clock::time_point since = Clock::now();
+    double seconds_shown = 0;
 };
 
-/// Enter gives the first answer, and Escape none.
+/// Escape gives no answer.
 struct Question {
     struct Answer {
-        std::string label;  ///< Its first letter is its key.
+        std::string label;
         Action act;
+        /// Then its key is Ctrl and its first letter, which no one presses in passing. Otherwise it is Enter,
+        /// for the first.
+        bool destroys = false;
     };
     std::string text;
     std::vector<Answer> answers;
@@ -55,7 +58,7 @@ struct Workbench {
     std::optional<FilePrompt> prompt;
     std::string scene_error;                                    ///< Stays until the scene is mended.
     std::optional<std::filesystem::file_time_type> scene_time;  ///< Of a scene file that is watched.
-    bool shows_help = false, shows_panels = true;
+    bool shows_help = false, shows_panels = true, closes_popup = false;
     /// The screen's corners of each panel in the last frame, least and most.
     std::vector<glm::vec4> panel_areas;
 
@@ -95,7 +98,7 @@ struct Workbench {
 
     void choose(Tool tool) {
         tools.cancel();
-        if (tool != Tool::model) models.cancel();
+        if (tool != Tool::model) models.let_go();
         tools.options.tool = tool;
     }
 };

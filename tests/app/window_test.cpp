@@ -130,6 +130,9 @@ TEST_F(WindowOnTheGpu, MovesDigsPaintsUndoesSavesAndReopens) {
     EXPECT_GT(read_png(folder / "picture.png").value().at(16, 10).g, 0.2);
 
     start("'my lawn.karst'");
+    expect_hue(beside, Hue::green);  // It opens where it was left.
+    quit();
+    start("'my lawn.karst' --eye 0,40,0.01 --target 0,0,0");
     expect_hue(middle + 12, Hue::blue);
     expect_hue(beside, Hue::red);
     send("key F12 key p key o");
@@ -157,14 +160,14 @@ TEST_F(WindowOnTheGpu, RecoversFromACrashAndAsksBeforeDroppingWork) {
     desktop->sandbox().stop(true);
 
     start("empty");
-    send("key Return");
+    send("key d key Return");  // The key that moves right must not be the one that deletes.
     desktop->wait_for_title("lawn*");
     expect_hue(middle + 12, Hue::blue);
     expect_hue(beside + 12, Hue::red);
     folder.write("taken.karst", "not to be lost");
     answer_prompt("ctrl+s", "taken.karst");
-    send("key Escape");
-    quit("ctrl+q key d");
+    send("key Return key Escape");
+    quit("ctrl+q key ctrl+d");
     EXPECT_EQ(folder.read("taken.karst"), "not to be lost");
     EXPECT_TRUE(std::filesystem::is_empty(folder / "karst/autosave"));
 }
@@ -209,7 +212,7 @@ TEST_F(WindowOnTheGpu, DrawsWithAMirrorCopiesPlacesAModelAndExports) {
     send("key r key bracketright key bracketright key ctrl+z");
     answer_prompt("ctrl+e", "copy.karst");
     desktop->wait_until("the export", [&] { return std::filesystem::exists(folder / "copy.karst"); });
-    quit("ctrl+q key d");
+    quit("ctrl+q key ctrl+d");
 
     World world = saved("copy.karst");
     int voxels = 0;

@@ -131,7 +131,7 @@ public:
     /// Waits for the stages that are running, drops the rest, and leaves unsaved work in the journal.
     ~World();
 
-    /// With the present materials and models.
+    /// With the present materials and models. Another thread may read it during the calls for streaming.
     [[nodiscard]] const Scene& scene() const;
     /// Fail as `MaterialTable`'s calls do. Like changes to the models, these are saved but never undone.
     [[nodiscard]] Result<MaterialId> add_material(Material material);
