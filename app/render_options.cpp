@@ -73,7 +73,7 @@ OptionGroup picture_options(RenderOptions& o) {
 }
 
 OptionGroup real_time_options(RealTimeOptions& o) {
-    constexpr const char* views =
+    static constexpr const char* views =
         "none|levels|steps|normals|albedo|occlusion|history|sun|emitters|bounces|reflections";
     return {"With --renderer traced",
             {

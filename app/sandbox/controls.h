@@ -1,13 +1,10 @@
 #pragma once
 
+#include <SDL_events.h>
+
 #include <set>
 
 #include "sandbox/workbench.h"
-
-union SDL_Event;
-struct SDL_KeyboardEvent;
-struct SDL_MouseButtonEvent;
-struct SDL_MouseMotionEvent;
 
 namespace karst::app::sandbox {
 

@@ -139,7 +139,9 @@ Overlay::~Overlay() {
 void Overlay::take(const SDL_Event& event) {
     ImGui_ImplSDL2_ProcessEvent(&event);
     if (event.type == SDL_MOUSEMOTION) mouse_ = {event.motion.x, event.motion.y};
-    if (event.type == SDL_MOUSEBUTTONDOWN) mouse_ = {event.button.x, event.button.y};
+    if (event.type != SDL_MOUSEBUTTONDOWN && event.type != SDL_MOUSEBUTTONUP) return;
+    mouse_ = {event.button.x, event.button.y};
+    if (event.button.button == SDL_BUTTON_LEFT) pressed_ = event.type == SDL_MOUSEBUTTONDOWN;
 }
 
 void Overlay::begin_frame(bool sees_mouse) {
@@ -149,8 +151,9 @@ void Overlay::begin_frame(bool sees_mouse) {
     ImGui_ImplVulkan_NewFrame();
     ImGui_ImplSDL2_NewFrame();
 #if IMGUI_VERSION_NUM < 18700
-    // This backend asks where the mouse is now, which in a slow frame is no longer where it clicked.
+    // This backend asks what the mouse is doing now, which after a slow frame is already something else.
     io.MousePos = {mouse_.x, mouse_.y};
+    io.MouseDown[0] = pressed_;
 #endif
     ImGui::NewFrame();
 }

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "sandbox/window.h"
+#include <SDL_events.h>
 
-union SDL_Event;
+#include "sandbox/window.h"
 
 namespace karst::app::sandbox {
 
@@ -23,6 +23,7 @@ private:
     VulkanHandles vulkan_;
     VkDescriptorPool descriptors_ = VK_NULL_HANDLE;
     glm::vec2 mouse_{-1};
+    bool pressed_ = false;
 };
 
 }  // namespace karst::app::sandbox

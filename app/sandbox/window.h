@@ -1,11 +1,11 @@
 #pragma once
 
+#include <SDL_video.h>
+
 #include <glm/vec2.hpp>
 
 #include "sandbox/settings.h"
 #include "sandbox/swapchain.h"
-
-struct SDL_Window;
 
 namespace karst::app::sandbox {
 

@@ -43,6 +43,7 @@ void declare_type(lua_State* lua) {
 
 template <class T>
 int push_object(lua_State* lua, T value) {
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): the value may be a pointer.
     new (lua_newuserdatauv(lua, sizeof(T), 0)) T(std::move(value));
     luaL_setmetatable(lua, type_name<T>);
     return 1;

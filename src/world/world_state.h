@@ -46,7 +46,7 @@ public:
     /// Sets up a world from its file.
     void load(const OpenOptions& options);
     /// Commits these, with the materials and the models if they have changed.
-    void store(Records::Changes changes = {});
+    void store(Records::Changes records = {});
     Result<> write(const Records::Write& how, bool saves);
 
     JobSystem* jobs;
