@@ -28,6 +28,8 @@ function(karst_module name)
     karst_configure(karst_${name})
 endfunction()
 
+add_custom_target(karst_shaders)
+
 # karst_shaders(TARGET FOLDER FILE...) compiles each shader, such as sun.comp, into a header "gpu/spirv/sun.comp.h"
 # that defines an array of words, karst::gpu::sun_comp.
 function(karst_shaders target folder)
@@ -45,6 +47,9 @@ function(karst_shaders target folder)
             DEPENDS ${folder}/${shader}
             DEPFILE ${words}.d
             COMMAND_EXPAND_LISTS VERBATIM)
-        target_sources(${target} PRIVATE ${words})
+        list(APPEND all_words ${words})
     endforeach()
+    add_custom_target(${target}_shaders DEPENDS ${all_words})
+    add_dependencies(${target} ${target}_shaders)
+    add_dependencies(karst_shaders ${target}_shaders)
 endfunction()

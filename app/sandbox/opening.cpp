@@ -47,6 +47,8 @@ Camera framing(const Volume& volume) {
     return camera;
 }
 
+// The analyzer loses track of a unique_ptr that is returned in an aggregate.
+// NOLINTBEGIN(clang-analyzer-cplusplus.NewDeleteLeaks)
 Opened opened(World world, Document::Source source) {
     if (const std::optional<Document::View> view = Document::stored_view(world))
         return {std::make_unique<Document>(std::move(world), std::move(source)), view->camera, view->orbits};
@@ -93,6 +95,8 @@ Opened open_input(const InputOptions& input, JobSystem* jobs) {
                                        Document::Source{.input = input.path, .is_voxel_file = true}),
             camera, true, std::move(file.warnings)};
 }
+
+// NOLINTEND(clang-analyzer-cplusplus.NewDeleteLeaks)
 
 std::vector<fs::path> abandoned_autosaves() {
     std::vector<fs::path> found;

@@ -144,7 +144,7 @@ void Overlay::take(const SDL_Event& event) {
     if (event.button.button == SDL_BUTTON_LEFT) pressed_ = event.type == SDL_MOUSEBUTTONDOWN;
 }
 
-void Overlay::begin_frame(bool sees_mouse) {
+void Overlay::begin_frame(bool sees_mouse) const {
     ImGuiIO& io = ImGui::GetIO();
     io.ConfigFlags =
         sees_mouse ? io.ConfigFlags & ~ImGuiConfigFlags_NoMouse : io.ConfigFlags | ImGuiConfigFlags_NoMouse;

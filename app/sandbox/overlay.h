@@ -16,7 +16,7 @@ public:
 
     void take(const SDL_Event& event);
     /// Panels are described between these two.
-    void begin_frame(bool sees_mouse);
+    void begin_frame(bool sees_mouse) const;
     static void draw(VkCommandBuffer commands);
 
 private:

@@ -17,7 +17,8 @@ glm::vec3 swatch_of(const Material& m) {
 }
 
 void swatches(const MaterialTable& materials, MaterialId& chosen) {
-    constexpr int across = 10, most_rows = 5;
+    constexpr int across = 10;
+    constexpr int most_rows = 5;
     const float gap = em(0.15f);
     const int rows = (static_cast<int>(materials.size()) + across - 2) / across;
     const float scrollbar = rows > most_rows ? ImGui::GetStyle().ScrollbarSize : 0;

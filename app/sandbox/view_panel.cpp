@@ -26,7 +26,8 @@ void light_section(Workbench& bench) {
                            clamped | ImGuiSliderFlags_NoInput))
         look.hour = hour;
     // From 0, which is none, to fog that hides all beyond 50 voxels.
-    constexpr float thickest = 50, thinnest = 100'000;
+    constexpr float thickest = 50;
+    constexpr float thinnest = 100'000;
     const float distance = look.fog_distance.value_or(scene.lighting.fog.distance);
     float fog = distance > 0 ? std::log(thinnest / distance) / std::log(thinnest / thickest) : 0;
     const std::string label = distance > 0 ? fmt::format("{:.0f} voxels", distance) : "none";

@@ -112,7 +112,10 @@ std::string Desktop::title() const {
 }
 
 glm::vec3 Desktop::color_at(glm::ivec2 point, int reach) const {
-    constexpr std::size_t header_size = 0, row_bytes = 12, color_count = 19, bytes_a_color = 12;
+    constexpr std::size_t header_size = 0;
+    constexpr std::size_t row_bytes = 12;
+    constexpr std::size_t color_count = 19;
+    constexpr std::size_t bytes_a_color = 12;
     const std::string dump = contents_of(folder_ / "Xvfb_screen0");
     const std::size_t first = header_word(dump, header_size) + header_word(dump, color_count) * bytes_a_color;
     glm::vec3 sum(0);

@@ -15,7 +15,7 @@ constexpr std::uint64_t forever = std::numeric_limits<std::uint64_t>::max();
 Owned<VkDescriptorPool> make_descriptor_pool(VkDevice device) {
     constexpr std::array<VkDescriptorPoolSize, 5> sizes{
         {{VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, max_passes},
-         {VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, max_passes},
+         {VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 2 * max_passes},
          {VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER, 4 * max_passes},
          {VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, 4 * max_passes},
          {VK_DESCRIPTOR_TYPE_STORAGE_IMAGE, 16 * max_passes}}};

@@ -29,7 +29,7 @@ void show_terms(DebugView view, FrameData& data) {
 
 FrameRecorder::FrameRecorder(const Context& context)
     : sampler_(make_sampler(context, Sampling::screen)),
-      constants_(make_buffer(context, sizeof(FrameData), Buffer::Kind::uniform)),
+      constants_(make_buffer(context, sizeof(FrameData), Buffer::Kind::storage)),
       queue_head_(make_buffer(context, sizeof(glm::ivec4), Buffer::Kind::storage)),
       verdict_(make_buffer(context, sizeof(glm::ivec4), Buffer::Kind::storage)),
       tuft_draw_(make_buffer(context, sizeof(glm::ivec4), Buffer::Kind::storage)) {}

@@ -19,9 +19,8 @@ inline bool is_solid(MaterialId id, const MaterialTable& materials) {
 /// NaN counts as far. The centre is never exactly on the surface, so that its side can be told.
 inline std::uint16_t nearness_of(float distance) {
     const float gap = max_surface_distance - std::max(std::abs(distance), 1 / nearness_steps_per_voxel);
-    return gap > 0
-               ? static_cast<std::uint16_t>((static_cast<int>(gap * 2 * nearness_steps_per_voxel) + 1) / 2)
-               : 0;
+    return static_cast<std::uint16_t>(gap > 0 ? (static_cast<int>(gap * 2 * nearness_steps_per_voxel) + 1) / 2
+                                              : 0);
 }
 
 inline float signed_distance(std::uint16_t nearness, MaterialId id, const MaterialTable& materials) {

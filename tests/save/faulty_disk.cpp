@@ -113,7 +113,8 @@ void FaultyDisk::fail_at(int call, bool lasting) {
 }
 
 bool FaultyDisk::fails() {
-    if (countdown_ == 0 || --countdown_ > 0) return failing_;
+    if (countdown_ == 0) return failing_;
+    if (--countdown_ > 0) return failing_;
     fired_ = true;
     failing_ = lasting_;
     return true;

@@ -123,6 +123,7 @@ TEST(ModelRays, MoveAndEditWithoutTouchingOlderSnapshots) {
     Models models;
     const ModelId model = models.add(block(1));
     std::vector<InstanceId> row;
+    row.reserve(8);
     for (int i = 0; i < 8; ++i) row.push_back(models.place({model, {.position = {4 * i, 0, 0}}}).value());
     const Snapshot ground = Snapshot::build(block(5)).value();
     const Snapshot before = ground.with_models(models).value();

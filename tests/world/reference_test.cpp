@@ -126,9 +126,10 @@ protected:
     }
 
     void act(int choice) {
-        if (choice < 7) return commit();
-        if (choice < 11) return travel(choice < 10);
-        if (choice < 13) world.update({.time = std::chrono::microseconds(choice == 11 ? 0 : 1'000'000'000)});
+        if (choice < 7) commit();
+        if (choice >= 7 && choice < 11) travel(choice < 10);
+        if (choice == 11 || choice == 12)
+            world.update({.time = std::chrono::microseconds(choice == 11 ? 0 : 1'000'000'000)});
         if (choice == 13) {
             EXPECT_TRUE(world.set_loader(loader, {{1e6, 9000, 0}, 250, 2}));
         }

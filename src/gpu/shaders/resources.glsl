@@ -17,7 +17,9 @@ const bool with_deep_trees = (features & deep_trees_feature) != 0;
 const bool with_foliage = (features & foliage_feature) != 0;
 const bool with_fog = (features & fog_feature) != 0;
 
-layout(binding = frame_slot, std140) uniform Frame {
+// Not a uniform buffer: lavapipe 22.3 copies a shader, and keeps the copy, in each dispatch whose loops
+// depend on one.
+layout(binding = frame_slot, std140) readonly restrict buffer Frame {
     FrameData frame;
 };
 
