@@ -14,12 +14,6 @@ struct ConvertOptions {
     bool force = false;
 };
 
-field::Shape shape_of(const Box& box) {
-    const glm::dvec3 size(box.size());
-    const glm::dvec3 middle = glm::dvec3(box.min.vec()) + size / 2.0;
-    return field::box(size.x, size.y, size.z).translate(middle.x, middle.y, middle.z);
-}
-
 void convert_voxels(Input& input, const ConvertOptions& options) {
     write_voxels(options.output, input.volume(options.input, false), input.scene, options.force);
     if (input.saved)

@@ -3,8 +3,6 @@
 #if KARST_HAS_GPU
 #include <fmt/core.h>
 
-#include <cstdlib>
-
 #include "karst/gpu/renderer.h"
 #include "karst/gpu/tracer.h"
 #include "terminal.h"
@@ -15,8 +13,6 @@ namespace {
 
 #if KARST_HAS_GPU
 Result<GpuDevice> open_device(bool allow_software) {
-    // Mesa's device-selection layer looks for a desktop, and complains on standard error if there is none.
-    if (std::getenv("XDG_RUNTIME_DIR") == nullptr) setenv("NODEVICE_SELECT", "1", 0);
     return GpuDevice::open({.allow_software = allow_software});
 }
 

@@ -71,6 +71,12 @@ void warn_of_problems(World& world) {
     if (problems.size() > most_shown) warn("there are more such problems; 'karst check' lists them");
 }
 
+field::Shape shape_of(const Box& box) {
+    const glm::dvec3 size(box.size());
+    const glm::dvec3 middle = glm::dvec3(box.min.vec()) + size / 2.0;
+    return field::box(size.x, size.y, size.z).translate(middle.x, middle.y, middle.z);
+}
+
 Volume Input::volume(const InputOptions& options, bool skip_damaged) {
     if (!world) return options.region ? flattened.cropped(*options.region) : flattened;
     if (!options.region && !must(world->bounds()))

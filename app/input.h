@@ -12,7 +12,7 @@ namespace karst::app {
 
 struct InputOptions {
     std::string path;
-    std::optional<Box> region;
+    std::optional<Box> region{};
     int frame = 0;
     int threads = 0;
     std::uint32_t seed = 0;
@@ -43,5 +43,7 @@ struct Input {
 [[nodiscard]] Input load_input(const InputOptions& options, JobSystem* jobs);
 
 void warn_of_problems(World& world);
+
+[[nodiscard]] field::Shape shape_of(const Box& box);
 
 }  // namespace karst::app

@@ -3,8 +3,6 @@
 #include <SDL.h>
 #include <fmt/chrono.h>
 
-#include <cstdlib>
-
 #include "karst/formats/image_file.h"
 #include "sandbox/controls.h"
 #include "sandbox/files.h"
@@ -210,8 +208,6 @@ void start(Workbench& bench, const Launch& launch) {
 }  // namespace
 
 void launch(const Launch& launch) {
-    // Mesa's device-selection layer looks for a desktop, and complains on standard error if there is none.
-    if (std::getenv("XDG_RUNTIME_DIR") == nullptr) setenv("NODEVICE_SELECT", "1", 0);
     const std::unique_ptr<JobSystem> jobs = make_thread_pool(launch.input.threads);
     Workbench bench{.input = launch.input, .jobs = jobs.get()};
     start(bench, launch);

@@ -4,7 +4,7 @@
 #include <glm/common.hpp>
 #include <glm/geometric.hpp>
 
-#include "command.h"
+#include "input.h"
 
 namespace karst::app::sandbox {
 namespace {
@@ -23,12 +23,6 @@ bool works_while_held(Tool tool) {
 
 bool is_freehand(Tool tool) {
     return tool <= Tool::pencil || tool == Tool::eraser;
-}
-
-field::Shape shape_of(const Box& box) {
-    const glm::dvec3 size(box.size());
-    const glm::dvec3 middle = glm::dvec3(box.min.vec()) + size / 2.0;
-    return field::box(size.x, size.y, size.z).translate(middle.x, middle.y, middle.z);
 }
 
 field::Shape brush_shape(BrushShape shape, double width) {
