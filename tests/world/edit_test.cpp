@@ -37,7 +37,8 @@ TEST(Edits, ATowerBuiltFarFromAnyLoaderIsSeenFromAfar) {
     world.wait();
     const Ray ray{{1e9, 100, 0.5}, {1, 0, 0}};
     add(world, block({{1'000'050'000, 0, 0}, {1'000'050'001, 200, 1}}, gold));
-    while (!world.ready(Box::cube({1'000'050'000, 0, 0}, 1), 10)) world.update();
+    // Level 9 is the finest there, and so the one that rays see.
+    while (!world.ready(Box::cube({1'000'050'000, 0, 0}, 1), 9)) world.update();
     const Hit hit = world.snapshot(loader).value().trace(ray);
     EXPECT_EQ(hit.material, gold);
     EXPECT_NEAR(hit.distance, 50'000, 1024);
