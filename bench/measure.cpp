@@ -13,7 +13,7 @@ std::vector<double> race(const std::vector<std::function<void()>>& contenders,
     for (const auto& warm_up : contenders) warm_up();
     for (int round = 0; round < rounds; ++round) {
         for (std::size_t i = 0; i < contenders.size(); ++i) {
-            reset(i);
+            if (reset) reset(i);
             const auto start = std::chrono::steady_clock::now();
             contenders[i]();
             seconds[i].push_back(

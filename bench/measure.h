@@ -15,9 +15,8 @@ struct Row {
 
 /// The median seconds of each contender. They take turns, so that a drifting machine treats them alike.
 /// `reset(contender)` runs before each turn, and is not timed.
-std::vector<double> race(
-    const std::vector<std::function<void()>>& contenders,
-    const std::function<void(std::size_t)>& reset = [](std::size_t) {});
+std::vector<double> race(const std::vector<std::function<void()>>& contenders,
+                         const std::function<void(std::size_t)>& reset = {});
 
 /// Throws unless `holds`: a wrong answer has no speed.
 void require(bool holds, const std::string& otherwise);

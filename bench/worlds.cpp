@@ -98,9 +98,11 @@ Row world_threads() {
     constexpr double seconds_for_more = 28;
     double one = std::numeric_limits<double>::max();
     double two = one;
-    for (double spent = 0; spent < seconds_for_more; spent += one + two) {
+    double spent = 0;
+    while (spent < seconds_for_more) {
         two = std::min(two, visit_demo(2, {}).seconds);
         one = std::min(one, visit_demo(1, {}).seconds);
+        spent += one + two;
     }
     return {two, "s", "one thread", one, one / two};
 }
