@@ -1,5 +1,5 @@
 karst_module(trace
     STANDS_ON voxel
-    SOURCES batch.cpp beam.cpp block_form.cpp bvh.cpp chunk_tree.cpp cubes.cpp forest.cpp forms.cpp
+    SOURCES batch.cpp block_form.cpp bvh.cpp chunk_tree.cpp cubes.cpp forest.cpp forms.cpp
             model_layer.cpp snapshot.cpp tree_pool.cpp upper_tree.cpp walk.cpp
     PRIVATE fmt::fmt hwy::hwy)

@@ -37,17 +37,11 @@ void queue_hits(const Grid& grid, const Wave& wave, const Scratch& scratch, int 
     const Packer pack(hit);
     const int end = queue.size;
     const auto push = [&](auto& column, Ints value) { column.store(end, pack(value)); };
-    const Ints axis = wave.axis.ints(lane);
-    Ints face = axis + axis;
-    for (int a = 0; a < 3; ++a) {
-        const Ints backward = wave.backward(a, lane);
-        push(queue.voxel[a], wave.cell[a].ints(lane) ^ (backward & grid.last_voxel));
-        face = face - hn::IfThenElseZero(axis == all(a), backward);
-    }
+    for (int a = 0; a < 3; ++a) push(queue.voxel[a], unmirrored(grid, wave, a, lane));
     push(queue.word, scratch.word.ints(lane));
     push(queue.node, scratch.node.ints(lane));
     push(queue.in_brick, scratch.in_brick.ints(lane));
-    push(queue.face, face);
+    push(queue.face, wave.face(lane, wave.axis.ints(lane)));
     push(queue.distance, wave.distance.ints(lane));
     push(queue.ray, wave.ray.ints(lane));
     queue.size += pack.count();

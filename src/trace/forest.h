@@ -114,6 +114,12 @@ struct Forest {
         return {last(mirrored.x), last(mirrored.y), last(mirrored.z)};
     }
 
+    /// Which voxels are solid, for a `cell` that is a branch to a leaf.
+    [[nodiscard]] std::uint64_t leaf_bits(const Cell& cell) const {
+        const std::int32_t* const halves = &words[cell.node - cell.word];
+        return static_cast<std::uint32_t>(halves[0]) | static_cast<std::uint64_t>(halves[1]) << 32;
+    }
+
     /// `cell` is `find(p)`.
     [[nodiscard]] MaterialId material(const Cell& cell, glm::ivec3 p) const {
         if (cell.word < 0)

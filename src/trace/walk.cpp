@@ -5,6 +5,8 @@
 #include <glm/common.hpp>
 #include <glm/geometric.hpp>
 
+#include "trace/leaf_bits.h"
+
 namespace karst {
 namespace {
 
@@ -30,18 +32,13 @@ struct Axis {
             std::min(std::max(start + static_cast<int>(fraction + distance * speed), cell), last);
         return std::max(within, (last + 1) & -static_cast<int>(exits));
     }
-
-    /// The bits of a leaf word whose place along this axis is `place` or further on.
-    [[nodiscard]] std::uint32_t ahead(std::uint64_t first, int stride, int place) const {
-        const int backward = mirror & 1;
-        return static_cast<std::uint32_t>(((first << stride * (place + backward)) - first) ^ (backward - 1));
-    }
 };
 
-/// Either the material that stops the ray, or the last voxel of a box that does not.
-struct Lookup {
-    int stopped_by;  // -1 for none.
-    glm::ivec3 last;
+/// How far a walk has come.
+struct Place {
+    glm::ivec3 cell;
+    int axis;  // By which it entered the cell.
+    float distance;
 };
 
 template <bool Levels>
@@ -50,77 +47,95 @@ public:
     Walker(const Forest& forest, const Walk& walk)
         : forest_(forest), walk_(walk), x_(forest, walk, 0), y_(forest, walk, 1), z_(forest, walk, 2) {}
 
-    template <bool InMedium>
-    [[nodiscard]] Hit run(MaterialId medium) const {
-        return run_from(walk_.start, [&](glm::ivec3 cell) {
-            return InMedium ? look_up_in(medium, cell) : look_up_in_air(cell);
-        });
-    }
+    [[nodiscard]] Hit run_in_air() const { return run_in_air({walk_.start, walk_.axis, 0}); }
 
-    [[nodiscard]] Hit run_beyond(glm::ivec3 voxel, int shift, bool stops_at_once) const {
-        const glm::ivec3 first = unmirror(voxel);
-        return run_from(first, [&](glm::ivec3 cell) {
-            if (cell == first) return Lookup{-1, cell | ((1 << shift) - 1)};
-            return stops_at_once ? Lookup{forest_.get(voxel_of(cell)), cell} : look_up_in_air(cell);
-        });
-    }
-
-private:
-    template <class LookUp>
-    [[nodiscard]] Hit run_from(glm::ivec3 cell, LookUp look_up) const {
-        int axis = walk_.axis;
-        float distance = 0;
-        for (;;) {
-            const Lookup found = look_up(cell);
-            if (found.stopped_by >= 0) {
-                return walk_hit(forest_, walk_, cell, axis, distance,
-                                static_cast<MaterialId>(found.stopped_by));
-            }
-            const float tx = x_.leave(found.last.x);
-            const float ty = y_.leave(found.last.y);
-            const float tz = z_.leave(found.last.z);
-            distance = std::min({tx, ty, tz});
-            if (distance >= walk_.limit) return {};
-            axis = static_cast<int>(tx > distance) << static_cast<int>(ty > distance);
-            cell = {x_.advance(cell.x, found.last.x, distance, axis == 0),
-                    y_.advance(cell.y, found.last.y, distance, axis == 1),
-                    z_.advance(cell.z, found.last.z, distance, axis == 2)};
+    [[nodiscard]] Hit run_in(MaterialId medium) const {
+        for (Place place{walk_.start, walk_.axis, 0};;) {
+            if ((place.cell.x | place.cell.y | place.cell.z) >= forest_.side()) return hit(place, air);
+            const glm::ivec3 p = unmirror(place.cell);
+            const Forest::Cell found = forest_.find<Levels>(p);
+            const MaterialId material = forest_.material(found, p);
+            if (material != medium) return hit(place, material);
+            const int inner = (1 << (found.word < 0 ? found.level : found.shift)) - 1;
+            if (!leave_box(place, place.cell | (inner & found.clip))) return {};
         }
     }
 
-    [[nodiscard]] VoxelPos voxel_of(glm::ivec3 cell) const {
-        return walk_hit(forest_, walk_, cell, 0, 0, air).voxel;
+    [[nodiscard]] Hit run_beyond(glm::ivec3 voxel, int shift, bool stops_at_once) const {
+        Place place{unmirror(voxel), no_axis, 0};
+        if (!leave_box(place, place.cell | ((1 << shift) - 1))) return {};
+        return stops_at_once ? hit(place, forest_.get(hit(place, air).voxel)) : run_in_air(place);
+    }
+
+private:
+    [[nodiscard, gnu::always_inline]] Hit run_in_air(Place place) const {
+        for (;;) {
+            const glm::ivec3 p = unmirror(place.cell);
+            const Forest::Cell found = forest_.find<Levels>(p);
+            if (found.word >= solid_word) return hit(place, forest_.material(found, p));
+            glm::ivec3 last;
+            if (found.word >= 0) {
+                last = Forest::last_empty(found, place.cell, reach_bits * walk_.octant);
+            } else {
+                const std::uint64_t solid = forest_.leaf_bits(found);
+                const int index = child_index(p.x, p.y, p.z, found.level);
+                const bool clear_ahead = (solid & leaf_bits::ahead[walk_.octant][index]) == 0;
+                if (!clear_ahead && found.level == 0) {
+                    const bool stopped = cross_leaf(place, solid, index);
+                    if (place.distance >= walk_.limit && place.distance > 0) return {};
+                    if (stopped) return hit(place, forest_.material(found, unmirror(place.cell)));
+                    continue;
+                }
+                if ((solid >> index & 1) != 0) return hit(place, forest_.material(found, p));
+                last = place.cell | ((((clear_ahead ? brick_side : 1) << found.level) - 1) & found.clip);
+            }
+            if (!leave_box(place, last)) return {};
+        }
+    }
+
+    /// Leaves the box that ends with voxel `last`. False if the walk ends first.
+    [[gnu::always_inline]] bool leave_box(Place& place, glm::ivec3 last) const {
+        const float tx = x_.leave(last.x);
+        const float ty = y_.leave(last.y);
+        const float t = std::min({tx, ty, z_.leave(last.z)});
+        if (t >= walk_.limit) return false;
+        const int axis = static_cast<int>(tx > t) << static_cast<int>(ty > t);
+        place = {
+            {x_.advance(place.cell.x, last.x, t, axis == 0), y_.advance(place.cell.y, last.y, t, axis == 1),
+             z_.advance(place.cell.z, last.z, t, axis == 2)},
+            axis,
+            t};
+        return true;
+    }
+
+    /// Goes a voxel at a time, with no lookups, to a solid one or else out of the leaf. True for the former.
+    [[gnu::always_inline]] bool cross_leaf(Place& place, std::uint64_t solid, int index) const {
+        const auto cross = [&](int axis, const Axis& along, int& cell, float& exit) {
+            place.axis = axis;
+            place.distance = exit;
+            exit = along.leave(++cell);
+            index += (along.mirror != 0 ? -1 : 1) * leaf_bits::strides[axis];
+            return cell % brick_side != 0;
+        };
+        glm::vec3 exits(x_.leave(place.cell.x), y_.leave(place.cell.y), z_.leave(place.cell.z));
+        while ((solid >> index & 1) == 0) {
+            if (exits.x <= exits.y && exits.x <= exits.z) {
+                if (!cross(0, x_, place.cell.x, exits.x)) return false;
+            } else if (exits.y <= exits.z) {
+                if (!cross(1, y_, place.cell.y, exits.y)) return false;
+            } else if (!cross(2, z_, place.cell.z, exits.z)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    [[nodiscard]] Hit hit(const Place& place, MaterialId material) const {
+        return walk_hit(forest_, walk_, place.cell, place.axis, place.distance, material);
     }
 
     [[nodiscard]] glm::ivec3 unmirror(glm::ivec3 cell) const {
         return {cell.x ^ x_.mirror, cell.y ^ y_.mirror, cell.z ^ z_.mirror};
-    }
-
-    [[nodiscard, gnu::always_inline]] Lookup look_up_in_air(glm::ivec3 cell) const {
-        const glm::ivec3 p = unmirror(cell);
-        const Forest::Cell found = forest_.find<Levels>(p);
-        if (found.word >= solid_word) return {found.word & material_bits, cell};
-        if (found.word >= 0) return {-1, Forest::last_empty(found, cell, reach_bits * walk_.octant)};
-        const int leaf = found.node - found.word;
-        const int index = child_index(p.x, p.y, p.z, found.level);
-        const auto half = static_cast<std::uint32_t>(forest_.words[leaf + (index >> 5)]);
-        if ((half >> (index & 31) & 1) != 0) return {forest_.leaf_material(found.node, leaf, index), cell};
-        const std::uint32_t ahead = half & x_.ahead(leaf_first_x, 1, index & 3) &
-                                    z_.ahead(leaf_first_z, 4, index >> 2 & 3) &
-                                    y_.ahead(1, 16, index >> 4 & 1);
-        const int inner = ((ahead == 0 ? 4 : 1) << found.level) - 1;
-        const int inner_y = ((ahead == 0 ? 2 : 1) << found.level) - 1;
-        const int clip = Levels ? found.clip : -1;
-        return {-1, {cell.x | (inner & clip), cell.y | (inner_y & clip), cell.z | (inner & clip)}};
-    }
-
-    [[nodiscard]] Lookup look_up_in(MaterialId medium, glm::ivec3 cell) const {
-        if ((cell.x | cell.y | cell.z) >= forest_.side()) return {air, cell};
-        const glm::ivec3 p = unmirror(cell);
-        const Forest::Cell found = forest_.find<Levels>(p);
-        const MaterialId material = forest_.material(found, p);
-        if (material != medium) return {material, cell};
-        return {-1, cell | (((1 << (found.word < 0 ? found.level : found.shift)) - 1) & found.clip)};
     }
 
     const Forest& forest_;
@@ -216,9 +231,9 @@ Hit walk_hit(const Forest& forest, const Walk& walk, glm::ivec3 cell, int axis, 
 Hit trace_one(const Forest& forest, const Ray& ray) {
     const std::optional<Walk> walk = begin_walk(forest, ray);
     if (!walk) return answer_without_walk(ray);
-    if (ray.medium != air) return Walker<true>(forest, *walk).run<true>(ray.medium);
-    return forest.has_levels ? Walker<true>(forest, *walk).run<false>(air)
-                             : Walker<false>(forest, *walk).run<false>(air);
+    if (ray.medium != air) return Walker<true>(forest, *walk).run_in(ray.medium);
+    return forest.has_levels ? Walker<true>(forest, *walk).run_in_air()
+                             : Walker<false>(forest, *walk).run_in_air();
 }
 
 Hit walk_beyond(const Forest& forest, const Walk& walk, VoxelPos voxel, int shift, bool stops_at_once) {

@@ -1,4 +1,4 @@
-// One ray at a time. The SIMD kernel and the shader take the same steps.
+// One ray at a time. The SIMD kernel and the shader take the same steps, but for shortcuts within a leaf.
 //
 // The grid is mirrored so that the ray points up every axis (an idea from dubiousconst282's guide to
 // sparse 64-trees). Each step looks the ray's voxel up from the grid, finds an empty box ahead of it, and

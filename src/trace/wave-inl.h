@@ -97,6 +97,7 @@ public:
     HWY_INLINE void store(int i, Ints v) { hn::StoreU(v, IntTag(), &words_[i]); }
     HWY_INLINE void store(int i, Floats v) { store(i, hn::BitCast(IntTag(), v)); }
     HWY_INLINE std::int32_t& operator[](int i) { return words_[i]; }
+    HWY_INLINE std::int32_t operator[](int i) const { return words_[i]; }
 
 private:
     alignas(64) std::array<std::int32_t, Capacity + 16> words_;
@@ -116,6 +117,13 @@ struct Wave {
     /// All ones where axis `a` is mirrored.
     [[nodiscard]] HWY_INLINE Ints backward(int a, int lane) const {
         return hn::BroadcastSignBit(direction[a].ints(lane));
+    }
+
+    /// The `Face` by which rays enter voxels along `entry_axis`.
+    [[nodiscard]] HWY_INLINE Ints face(int lane, Ints entry_axis) const {
+        Ints face = entry_axis + entry_axis;
+        for (int a = 0; a < 3; ++a) face = face - hn::IfThenElseZero(entry_axis == all(a), backward(a, lane));
+        return face;
     }
 
     /// Visits the fields that last from one step to the next.

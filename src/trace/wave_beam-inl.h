@@ -1,4 +1,4 @@
-// Moves a group of nearly parallel rays ahead together. Included once for each SIMD target.
+// Traces a group of nearly parallel rays together. Included once for each SIMD target.
 #if defined(KARST_TRACE_WAVE_BEAM_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef KARST_TRACE_WAVE_BEAM_INL_H
 #undef KARST_TRACE_WAVE_BEAM_INL_H
@@ -8,13 +8,15 @@
 
 #include <cmath>
 
-#include "trace/beam.h"
+#include "trace/beam-inl.h"
 #include "trace/wave-inl.h"
+#include "trace/wave_contacts-inl.h"
 #include "trace/wave_step-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace karst::HWY_NAMESPACE {
 
+#if HWY_TARGET != HWY_SCALAR
 /// A quick test of three rays, which nearly all groups of scattered rays fail.
 HWY_INLINE bool looks_like_beam(Wave& wave, int first) {
     constexpr int fewest_rays = 16;
@@ -45,7 +47,7 @@ HWY_INLINE Range range_of(const Wave& wave, int first, Value value) {
 }
 
 /// False if the rays are not all in one octant.
-HWY_INLINE bool bound_rays(Wave& wave, int first, Beam& beam) {
+HWY_INLINE bool bound_rays(const Forest& forest, const Wave& wave, int first, Beam& beam) {
     for (int a = 0; a < 3; ++a) {
         const Range direction =
             range_of(wave, first, [&](int lane) { return wave.direction[a].floats(lane); });
@@ -56,34 +58,42 @@ HWY_INLINE bool bound_rays(Wave& wave, int first, Beam& beam) {
                    wave.fraction[a].floats(lane);
         });
         const bool backward = direction.low < 0;
-        beam.axes[a] = {backward,
-                        base,
-                        origin.low,
-                        origin.high,
-                        backward ? -direction.high : direction.low,
-                        backward ? -direction.low : direction.high};
+        beam.mirror[a] = backward ? forest.side() - 1 : 0;
+        beam.base[a] = base;
+        beam.low_origin[a] = origin.low;
+        beam.high_origin[a] = origin.high;
+        beam.low_speed[a] = backward ? -direction.high : direction.low;
+        beam.high_speed[a] = backward ? -direction.low : direction.high;
     }
     beam.limit = range_of(wave, first, [&](int lane) { return wave.limit.floats(lane); }).high;
     return true;
 }
 
-/// Moves the rays from `first` on past the empty space that they share, and drops those that end in it.
-inline void skip_as_beam(const Forest& forest, Wave& wave, int first) {
+/// Takes the rays from `first` on as far as they go together. Those that end on the way leave the wave.
+template <class Answer>
+void trace_as_beam(const Forest& forest, Wave& wave, int first, Answer* answers) {
     Beam beam{};
-    if (!looks_like_beam(wave, first) || !bound_rays(wave, first, beam)) return;
-    const Floats distance = all(clear_distance(forest, beam));
-    if (hn::GetLane(distance) == 0) return;
+    if (!looks_like_beam(wave, first) || !bound_rays(forest, wave, first, beam)) return;
+    Contacts contacts(forest, wave, first, beam.mirror);
+    const Floats distance = all(BeamWalker(forest, beam, contacts).run());
+    contacts.report(answers);
     int kept = first;
     for (int lane = first, end = wave.size; lane < end; lane += lanes) {
+        const auto in_range = hn::Or(distance < wave.limit.floats(lane), distance == all(0.0f));
+        const IntMask going = hn::And(contacts.still_going(lane), hn::RebindMask(IntTag(), in_range));
+        if (hn::AllFalse(IntTag(), going)) continue;
         for (int a = 0; a < 3; ++a) {
             wave.cell[a].store(lane, hn::Min(cell_after(wave, a, lane, distance), all(forest.side() - 1)));
         }
-        const IntMask present = hn::FirstN(IntTag(), static_cast<std::size_t>(end - lane));
-        kept = wave.keep(lane, hn::And(present, hn::RebindMask(IntTag(), distance < wave.limit.floats(lane))),
-                         kept);
+        kept = wave.keep(lane, going, kept);
     }
     wave.size = kept;
 }
+
+#else
+template <class Answer>
+void trace_as_beam(const Forest& /*forest*/, Wave& /*wave*/, int /*first*/, Answer* /*answers*/) {}
+#endif
 
 }  // namespace karst::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

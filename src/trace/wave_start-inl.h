@@ -19,8 +19,13 @@
 HWY_BEFORE_NAMESPACE();
 namespace karst::HWY_NAMESPACE {
 
-/// Origins relative to the grid.
-using GroupOrigins = std::array<std::array<double, group_size + 16>, 3>;
+/// A group of rays on its way into the columns, with room to load a whole vector at the last one.
+struct Arrivals {
+    static constexpr int room = group_size + 16;
+
+    std::array<std::array<double, room>, 3> origin;  ///< From the grid's.
+    std::array<std::array<float, 4>, room> direction_and_limit;
+};
 
 inline void answer(Hit& slot, const Hit& hit) {
     slot = hit;
@@ -30,58 +35,85 @@ inline void answer(std::uint8_t& slot, const Hit& hit) {
     slot = hit ? 1 : 0;
 }
 
-/// Copies rays into the columns, and answers each as a miss for now. Rays in a medium are rare, and are
-/// traced here one by one, so that the lanes need no materials. Returns the wave's new size.
-/// A long batch is in main memory, so what lies `ahead` places on is fetched into the cache meanwhile.
+/// Returns whether any of the rays is in a medium. A long batch is in main memory, so what lies `ahead`
+/// places on is fetched into the cache meanwhile.
 template <class Answer>
-HWY_INLINE int copy_rays(const Forest& forest, std::span<const Ray> rays, int first_ray, int ahead,
-                         Answer* answers, Wave& wave, GroupOrigins& origins) {
+HWY_INLINE bool copy_rays(const Forest& forest, std::span<const Ray> rays, int ahead, const Answer* answers,
+                          Arrivals& arrivals) {
     const glm::dvec3 grid_origin(forest.origin.vec());
-    const double side = forest.side();
-    const int first_lane = wave.size;
-    int lane = first_lane;
-    for (int i = 0; i < static_cast<int>(rays.size()); ++i) {
+    unsigned media = air;
+    for (std::size_t i = 0; i < rays.size(); ++i) {
         const Ray& ray = rays[i];
         hwy::Prefetch(&ray + ahead);
         hwy::Prefetch(answers + i + ahead);
-        if (HWY_UNLIKELY(ray.medium != air)) {
-            answer(answers[i], trace_one(forest, ray));
-            continue;
-        }
-        answers[i] = {};
-        Entry entry{ray.origin - grid_origin, 0, no_axis};
-        if (HWY_UNLIKELY(!in_grid(entry.position, side))) {
-            const std::optional<Entry> moved = enter_grid(forest, ray);
-            if (!moved) continue;
-            entry = *moved;
-        }
-        for (int a = 0; a < 3; ++a) {
-            origins[a][lane - first_lane] = entry.position[a];
-            wave.direction[a][lane] = std::bit_cast<int>(ray.direction[a]);
-        }
-        wave.limit[lane] = std::bit_cast<int>(ray.max_distance);
-        wave.skipped[lane] = std::bit_cast<int>(entry.distance);
-        wave.axis[lane] = entry.axis;
-        wave.ray[lane++] = first_ray + i;
+        for (int a = 0; a < 3; ++a) arrivals.origin[a][i] = ray.origin[a] - grid_origin[a];
+        arrivals.direction_and_limit[i] = {ray.direction.x, ray.direction.y, ray.direction.z,
+                                           ray.max_distance};
+        media |= ray.medium;
     }
-    return lane;
+    for (std::size_t i = rays.size(); i % lanes != 0; ++i) {
+        for (auto& origin : arrivals.origin) origin[i] = 1;
+        arrivals.direction_and_limit[i] = {};
+    }
+    return media != air;
 }
 
-/// Splits the origins into a voxel and a fraction, not yet mirrored.
-HWY_INLINE void split_origins(GroupOrigins& origins, int count, Wave& wave) {
+HWY_INLINE bool all_in_grid(const Forest& forest, const Arrivals& arrivals, int count) {
+    const hn::CappedTag<double, 8> wide;
+    auto inside = hn::FirstN(wide, hn::Lanes(wide));
+    for (const auto& column : arrivals.origin) {
+        for (int i = 0; i < count; i += static_cast<int>(hn::Lanes(wide))) {
+            const auto origin = hn::LoadU(wide, &column[i]);
+            inside = hn::And(inside, hn::And(origin > hn::Zero(wide), origin < hn::Set(wide, forest.side())));
+        }
+    }
+    return hn::AllTrue(wide, inside);
+}
+
+/// Moves the rays that start outside the grid up to it. Rays in a medium are rare, and are traced here one by
+/// one, so that the lanes need no materials. Those that need no lane are made invalid.
+template <class Answer>
+void admit_unusual_rays(const Forest& forest, std::span<const Ray> rays, Answer* answers, Arrivals& arrivals,
+                        Wave& wave) {
+    for (int i = 0; i < std::ssize(rays); ++i) {
+        std::optional<Entry> entry;
+        if (rays[i].medium != air) {
+            answer(answers[i], trace_one(forest, rays[i]));
+        } else if (in_grid({arrivals.origin[0][i], arrivals.origin[1][i], arrivals.origin[2][i]},
+                           forest.side())) {
+            continue;
+        } else {
+            entry = enter_grid(forest, rays[i]);
+        }
+        for (int a = 0; a < 3; ++a) arrivals.origin[a][i] = entry ? entry->position[a] : 1;
+        if (entry) {
+            wave.skipped[wave.size + i] = std::bit_cast<int>(entry->distance);
+            wave.axis[wave.size + i] = entry->axis;
+        } else {
+            arrivals.direction_and_limit[i] = {};
+        }
+    }
+}
+
+/// Fills the columns of one vector of rays, with each origin as a voxel and a fraction, not yet mirrored.
+HWY_INLINE void split_rays(const Arrivals& arrivals, int first, Wave& wave, int lane) {
     const hn::CappedTag<double, 8> wide;
     const hn::Rebind<std::int32_t, decltype(wide)> narrow_int;
     const hn::Rebind<float, decltype(wide)> narrow_float;
     for (int a = 0; a < 3; ++a) {
-        std::fill_n(&origins[a][count], lanes, 0.0);
-        for (int i = 0; i < (count + lanes - 1) / lanes * lanes; i += static_cast<int>(hn::Lanes(wide))) {
-            const auto origin = hn::LoadU(wide, &origins[a][i]);
+        for (int i = 0; i < lanes; i += static_cast<int>(hn::Lanes(wide))) {
+            const auto origin = hn::LoadU(wide, &arrivals.origin[a][first + i]);
             const auto whole = hn::Floor(origin);
             const auto fraction = hn::BitCast(narrow_int, hn::DemoteTo(narrow_float, origin - whole));
-            hn::StoreU(hn::DemoteTo(narrow_int, whole), narrow_int, &wave.start[a][wave.size + i]);
-            hn::StoreU(fraction, narrow_int, &wave.fraction[a][wave.size + i]);
+            hn::StoreU(hn::DemoteTo(narrow_int, whole), narrow_int, &wave.start[a][lane + i]);
+            hn::StoreU(fraction, narrow_int, &wave.fraction[a][lane + i]);
         }
     }
+    std::array<Floats, 4> parts;
+    hn::LoadInterleaved4(FloatTag(), arrivals.direction_and_limit[first].data(), parts[0], parts[1], parts[2],
+                         parts[3]);
+    for (int a = 0; a < 3; ++a) wave.direction[a].store(lane, parts[a]);
+    wave.limit.store(lane, parts[3]);
 }
 
 /// Mirrors and normalises one vector of rays, and limits them to the tight box. Returns the valid ones.
@@ -124,18 +156,24 @@ HWY_INLINE IntMask mirror_rays(const Forest& forest, const Grid& grid, Wave& wav
 template <class Answer>
 void start_group(const Forest& forest, const Grid& grid, std::span<const Ray> rays, int first_ray, int ahead,
                  Answer* answers, Wave& wave) {
-    GroupOrigins origins;
-    const int end = copy_rays(forest, rays, first_ray, ahead, answers, wave, origins);
-    wave.pad(end);
-    split_origins(origins, end - wave.size, wave);
-    int kept = wave.size;
-    for (int lane = wave.size; lane < end; lane += lanes) {
-        const IntMask present = hn::FirstN(IntTag(), static_cast<std::size_t>(end - lane));
-        const IntMask valid = hn::And(present, mirror_rays(forest, grid, wave, lane));
-        kept = wave.keep(lane, valid, kept);
+    static constexpr std::array<Answer, group_size> misses{};
+    const int count = static_cast<int>(rays.size());
+    Arrivals arrivals;
+    const bool any_medium = copy_rays(forest, rays, ahead, answers, arrivals);
+    std::copy_n(misses.begin(), count, answers);
+    for (int i = 0; i < count; i += lanes) {
+        wave.skipped.store(wave.size + i, all(0));
+        wave.axis.store(wave.size + i, all(no_axis));
+        wave.ray.store(wave.size + i, hn::Iota(IntTag(), 0) + all(first_ray + i));
     }
+    if (any_medium || !all_in_grid(forest, arrivals, count))
+        admit_unusual_rays(forest, rays, answers, arrivals, wave);
+    for (int i = 0; i < count; i += lanes) split_rays(arrivals, i, wave, wave.size + i);
+    int kept = wave.size;
+    for (int lane = wave.size; lane < wave.size + count; lane += lanes)
+        kept = wave.keep(lane, mirror_rays(forest, grid, wave, lane), kept);
     const int first = std::exchange(wave.size, kept);
-    skip_as_beam(forest, wave, first);
+    trace_as_beam(forest, wave, first, answers - first_ray);
 }
 
 }  // namespace karst::HWY_NAMESPACE

@@ -163,6 +163,12 @@ void expect_agreement_with_dda(const TraceAll& trace) {
         std::vector<Ray> rays;
         for (int tile = 0; tile < 1000; ++tile)
             add_tile(random.point(around), random.point(box), random, rays);
+        // Rays that start among the voxels that their neighbours hit.
+        for (int tile = 0; tile < 500; ++tile) {
+            const glm::dvec3 eye = random.point(Box::cube(box.max - glm::ivec3(26), 26));
+            const glm::vec3 direction = random.direction();
+            for (int i = 0; i < 64; ++i) rays.push_back({eye + glm::dvec3(random.direction()), direction});
+        }
         for (int i = 0; i < 100'003; ++i) {
             Ray ray{random.point(i % 4 == 0 ? around : box),
                     random.direction() * static_cast<float>(random.real(0.1, 9))};
@@ -222,9 +228,11 @@ void expect_no_leaks(const TraceAll& trace) {
         }
     }
     const std::vector<Hit> hits = trace(Snapshot::build(volume).value(), rays);
-    EXPECT_EQ(std::ranges::count_if(
-                  hits, [&](const Hit& hit) { return !hit || steps_from_centre(hit.voxel) != radius; }),
-              0);
+    const auto from_inside = [&](const Hit& hit) {
+        return hit && steps_from_centre(hit.voxel) == radius &&
+               steps_from_centre(hit.voxel + normal_of(hit.face)) == radius - 1;
+    };
+    EXPECT_EQ(std::ranges::count_if(hits, from_inside), std::ssize(hits));
 }
 
 void expect_documented_edge_cases(const TraceAll& trace) {
@@ -259,15 +267,17 @@ void expect_documented_edge_cases(const TraceAll& trace) {
         {{{0.5, 0.5, 0.5}, {nan, 0, 0}, infinity, glass}, miss},
     };
     std::vector<Ray> rays;
-    rays.reserve(cases.size());
-    for (const auto& pair : cases) rays.push_back(pair.first);
-    const std::vector<Hit> hits = trace(Snapshot::build(volume).value(), rays);
-    for (std::size_t i = 0; i < cases.size(); ++i) {
-        const Hit& expected = cases[i].second;
-        EXPECT_FLOAT_EQ(hits[i].distance, expected.distance) << "case " << i;
-        EXPECT_EQ(std::tuple(hits[i].voxel, hits[i].material, hits[i].face),
-                  std::tuple(expected.voxel, expected.material, expected.face))
-            << "case " << i;
+    for (const std::size_t copies : {1, 64}) {  // Copies of a ray go as a beam.
+        rays.clear();
+        for (const auto& pair : cases) rays.insert(rays.end(), copies, pair.first);
+        const std::vector<Hit> hits = trace(Snapshot::build(volume).value(), rays);
+        for (std::size_t i = 0; i < hits.size(); ++i) {
+            const Hit& expected = cases[i / copies].second;
+            ASSERT_FLOAT_EQ(hits[i].distance, expected.distance) << "case " << i / copies;
+            ASSERT_EQ(std::tuple(hits[i].voxel, hits[i].material, hits[i].face),
+                      std::tuple(expected.voxel, expected.material, expected.face))
+                << "case " << i / copies;
+        }
     }
     EXPECT_FALSE(trace(Snapshot(), rays)[0]);
     EXPECT_TRUE(trace(Snapshot(), {}).empty());
