@@ -10,7 +10,7 @@ namespace karst::field {
 namespace {
 
 // A block is forgotten after this many reads of others, so that memory follows the loaders.
-constexpr std::uint64_t reads_remembered = 10'000;
+constexpr std::uint64_t reads_remembered = 3000;
 constexpr std::size_t max_blocks = 512;
 // Over more entries than this, scanning costs more than the tighter bound saves.
 constexpr double max_scanned = 1024;

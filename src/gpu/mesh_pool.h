@@ -2,7 +2,7 @@
 
 #include <unordered_map>
 
-#include "gpu/block_allocator.h"
+#include "core/block_allocator.h"
 #include "gpu/smooth_mesher.h"
 #include "karst/mesh/meshes.h"
 

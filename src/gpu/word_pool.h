@@ -2,7 +2,7 @@
 
 #include <limits>
 
-#include "gpu/block_allocator.h"
+#include "core/block_allocator.h"
 #include "gpu/commands.h"
 #include "trace/tree_words.h"
 

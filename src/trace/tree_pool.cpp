@@ -1,7 +1,5 @@
 #include "trace/tree_pool.h"
 
-#include <bit>
-
 #include "core/fail.h"
 #include "trace/chunk_tree.h"
 #include "trace/upper_tree.h"
@@ -14,10 +12,8 @@ namespace {
 constexpr std::size_t first_capacity = 1 << 24;
 constexpr std::size_t max_capacity = std::size_t{chunk_alignment} << chunk_level_shift;
 
-/// Eight sizes to a doubling, so that freed blocks fit later trees.
 std::size_t block_size(std::size_t words) {
-    const std::size_t step = std::max<std::size_t>(std::bit_floor(words) / 8, chunk_alignment);
-    return (words + step - 1) / step * step;
+    return (words + chunk_alignment - 1) / chunk_alignment * chunk_alignment;
 }
 
 Box solid_box(ChunkKey key, const Channel& ids) {
@@ -33,29 +29,28 @@ Box solid_box(ChunkKey key, const Channel& ids) {
 
 }  // namespace
 
+void TreePool::grow() {
+    const std::size_t capacity = std::max(first_capacity, 2 * capacity_);
+    if (capacity > max_capacity) throw std::bad_alloc();
+    const Words larger(new std::int32_t[capacity]);
+    std::copy_n(words_.get(), used_, larger.get());
+    free_.give_back(static_cast<int>(capacity_), static_cast<int>(capacity - capacity_));
+    words_ = larger;
+    capacity_ = capacity;
+}
+
 TreePool::Lease TreePool::store(std::span<const std::int32_t> words) {
-    std::size_t size = block_size(words.size());
+    const auto size = static_cast<int>(block_size(words.size()));
     std::unique_lock lock(mutex_);
-    int address = static_cast<int>(used_);
-    if (const auto fit = free_.lower_bound(size); fit != free_.end() && fit->first <= size + size / 2) {
-        std::tie(size, address) = *fit;
-        free_.erase(fit);
-    } else {
-        if (used_ + size > max_capacity) throw std::bad_alloc();
-        if (used_ + size > capacity_) {
-            const std::size_t capacity = std::max(first_capacity, std::bit_ceil(used_ + size));
-            const Words larger(new std::int32_t[capacity]);
-            std::copy_n(words_.get(), used_, larger.get());
-            words_ = larger;
-            capacity_ = capacity;
-        }
-        used_ += size;
-    }
+    std::optional<int> found;
+    while (!(found = free_.take(size))) grow();
+    const int address = *found;
+    used_ = std::max<std::size_t>(used_, address + size);
     std::ranges::copy(words, words_.get() + address);
     lock.unlock();
     const auto release = [pool = shared_from_this(), size, address](const void* /*unused*/) {
         const std::scoped_lock releasing(pool->mutex_);
-        pool->free_.emplace(size, address);
+        pool->free_.give_back(address, size);
     };
     return {address, std::shared_ptr<const void>(this, release)};
 }

@@ -1,10 +1,10 @@
 // Trees of streamed chunks, kept in one array so that a new snapshot copies none of them.
 #pragma once
 
-#include <map>
 #include <mutex>
 #include <vector>
 
+#include "core/block_allocator.h"
 #include "karst/trace/snapshot.h"
 #include "karst/voxel/chunk_source.h"
 
@@ -40,13 +40,15 @@ private:
         int address;
         std::shared_ptr<const void> holder;
     };
+    void grow();
     Lease store(std::span<const std::int32_t> words);
     Result<Forest> make_forest(std::vector<const PooledTree*>& trees);
 
     std::mutex mutex_;
     Words words_;  // Replaced when it fills up; older snapshots keep the old one.
-    std::size_t capacity_ = 0, used_ = 0;
-    std::multimap<std::size_t, int> free_;  // Addresses by size.
+    std::size_t capacity_ = 0;
+    std::size_t used_ = 0;  // No word from here on has ever been handed out.
+    BlockAllocator free_;
 };
 
 }  // namespace karst

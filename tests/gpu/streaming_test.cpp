@@ -2,7 +2,7 @@
 #include <dlfcn.h>
 #include <vulkan/vulkan.h>
 
-#include "gpu/block_allocator.h"
+#include "core/block_allocator.h"
 #include "gpu/gpu_test.h"
 #include "support/worlds.h"
 
@@ -193,7 +193,7 @@ TEST_F(GpuStreaming, BadArgumentsChangeNothing) {
 
 TEST(GpuBlocks, NeverOverlapAndJoinAgain) {
     constexpr int room = 4000;
-    gpu::BlockAllocator allocator;
+    BlockAllocator allocator;
     allocator.give_back(0, room);
     std::vector<bool> taken(room);
     std::vector<std::pair<int, int>> blocks;

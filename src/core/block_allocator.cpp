@@ -1,6 +1,6 @@
-#include "gpu/block_allocator.h"
+#include "core/block_allocator.h"
 
-namespace karst::gpu {
+namespace karst {
 
 void BlockAllocator::remove(std::map<int, int>::iterator range) {
     by_size_.erase({range->second, range->first});
@@ -33,4 +33,4 @@ void BlockAllocator::give_back(int address, int size) {
     by_size_.emplace(size, address);
 }
 
-}  // namespace karst::gpu
+}  // namespace karst

@@ -4,7 +4,7 @@
 #include <optional>
 #include <set>
 
-namespace karst::gpu {
+namespace karst {
 
 /// Hands out ranges of an array, by best fit, and joins those that come back.
 class BlockAllocator {
@@ -20,4 +20,4 @@ private:
     std::set<std::pair<int, int>> by_size_;  // Sizes and addresses.
 };
 
-}  // namespace karst::gpu
+}  // namespace karst
