@@ -1,6 +1,6 @@
 karst_module(field
     STANDS_ON voxel
-    SOURCES chunk_builder.cpp combine.cpp field.cpp generator.cpp kernels.cpp lower.cpp machine.cpp noise_sums.cpp
+    SOURCES ball_masks.cpp chunk_builder.cpp combine.cpp field.cpp generator.cpp kernels.cpp lower.cpp machine.cpp noise_sums.cpp
             paint.cpp primitives.cpp ranges.cpp raster.cpp scatter.cpp shape.cpp simplify.cpp table.cpp
             transforms.cpp
     PRIVATE fmt::fmt hwy::hwy)

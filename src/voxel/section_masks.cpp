@@ -96,6 +96,7 @@ void count_under(const Section& section, const VoxelMask& mask,
     }
     with_width(packed.width_log2, [&]<unsigned Width>() {
         for (int b = 0; b < 64; ++b) {
+            if (mask[b] == 0) continue;
             const std::size_t slot = packed.slots[b];
             if (slot >= uniform_slot) counts[slot - uniform_slot] += count_bits(mask[b]);
             std::uint64_t left = slot >= uniform_slot ? 0 : mask[b];

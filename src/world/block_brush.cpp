@@ -2,6 +2,7 @@
 
 #include <glm/geometric.hpp>
 
+#include "field/ball_masks.h"
 #include "world/brushes.h"
 
 namespace karst {
@@ -20,9 +21,14 @@ public:
                 const std::function<bool(MaterialId)>& may_change, Tally& tally)
         : canvas_(canvas), position_(position), brush_(brush), may_change_(may_change), tally_(tally) {}
 
+    [[nodiscard]] const Section& section(int s) {
+        if (sections_) return (*sections_)[s];
+        if (before_ == nullptr) before_ = &canvas_.get(position_);
+        return before_->ids.section(s);
+    }
+
     void fill(int s, VoxelMask mask, MaterialId id) {
-        if (!sections_) sections_ = canvas_.get(position_).ids.sections();
-        Section& section = (*sections_)[s];
+        const Section& section = this->section(s);
         if (section.is(id)) return;
         for_each_value(section, [&](MaterialId old) {
             if (may_change_(old)) return;
@@ -38,13 +44,12 @@ public:
         });
         if (changed == 0) return;
         if (id != air) tally_.added[id] += changed;
-        section = section.with(mask, id);
-        changed_ = true;
+        if (!sections_) sections_ = before_->ids.sections();
+        (*sections_)[s] = section.with(mask, id);
     }
 
     void finish() {
-        if (changed_ && sections_)
-            canvas_.set(position_, {Channel(std::move(*sections_)), canvas_.get(position_).nearness});
+        if (sections_) canvas_.set(position_, {Channel(std::move(*sections_)), before_->nearness});
     }
 
 private:
@@ -60,8 +65,8 @@ private:
     const Brush& brush_;
     const std::function<bool(MaterialId)>& may_change_;
     Tally& tally_;
-    std::optional<Channel::Sections> sections_;
-    bool changed_ = false;
+    const Chunk* before_ = nullptr;
+    std::optional<Channel::Sections> sections_;  // From the first change on.
 };
 
 }  // namespace
@@ -98,9 +103,9 @@ Tally fill_blocks(Canvas& canvas, const field::Shape& shape, const Brush& brush,
         for (const ChunkPos position : positions) {
             ChunkFiller filler(canvas, position, brush, may_change, tally);
             const field::BallMasks masks(*ball, position);
-            VoxelMask mask;
-            for (int s = 0; s < 64; ++s) {
-                if (masks.section(s, mask)) filler.fill(s, mask, ball->material);
+            for (std::uint64_t left = masks.sections(); left != 0; left &= left - 1) {
+                const int s = std::countr_zero(left);
+                if (!filler.section(s).is(ball->material)) filler.fill(s, masks.mask(s), ball->material);
             }
             filler.finish();
         }

@@ -1,6 +1,7 @@
 #include <deque>
 #include <set>
 
+#include "voxel/section_masks.h"
 #include "world/brushes.h"
 
 namespace karst {
