@@ -1,6 +1,7 @@
 // Box against box by separating axes (Gottschalk et al., 1996), with the touching faces clipped against each
 // other. Only axes that leave both boxes through open faces may push.
 #include <array>
+#include <utility>
 
 #include "physics/convex.h"
 
@@ -10,11 +11,9 @@ namespace {
 /// Faces that share no more than this merely graze, as when a box slides onto a ledge that is flush.
 constexpr double graze = 0.02;
 
-/// The first three are B's faces, the next three A's, and the rest pairs of edges.
-constexpr int axis_count = 15;
-
 struct Axis {
-    int index = -1;
+    int index =
+        -1;  ///< The first three are B's faces, the next three A's, and the other nine pairs of edges.
     Vec normal{0};
     double separation = -infinity;
 };
@@ -28,16 +27,46 @@ struct Boxes {
     Boxes(const Piece& first, const Frame& space, const Piece& second)
         : a(first), b(second), frame{space.axes, space(first.centre) - second.centre} {}
 
-    /// Zero for edges that are parallel.
-    [[nodiscard]] Vec direction(int index) const {
-        if (index < 3) return glm::dmat3(1)[index];
-        if (index < 6) return frame.axes[index - 3];
-        const Vec across = glm::cross(glm::dmat3(1)[index / 3 - 2], frame.axes[index % 3]);
-        const double square = glm::dot(across, across);
-        return square > 1e-4 ? across / std::sqrt(square) : Vec(0);
-    }
-    [[nodiscard]] double reach(Vec normal) const {
-        return glm::dot(glm::abs(normal), b.half) + glm::dot(glm::abs(normal * frame.axes), a.half);
+    /// The two boxes along one axis.
+    struct Shadows {
+        Vec normal;
+        double along;  ///< From B's centre to A's.
+        double reach;  ///< The sum of their half widths.
+    };
+
+    /// Calls `visit(index, Shadows)` until it returns false. Parallel edges have no axis. The closed forms
+    /// rest on both frames being turns, and save projecting the boxes.
+    template <class Visit>
+    void for_each_axis(Visit visit) const {
+        const glm::dmat3& turn = frame.axes;
+        const glm::dmat3 extent(glm::abs(turn[0]), glm::abs(turn[1]), glm::abs(turn[2]));
+        const Vec face_reach = b.half + extent * a.half;
+        for (int i = 0; i < 3; ++i) {
+            Vec normal(0);
+            normal[i] = 1;
+            if (!visit(i, Shadows{normal, frame.origin[i], face_reach[i]})) return;
+        }
+        for (int j = 0; j < 3; ++j) {
+            const double reach = glm::dot(extent[j], b.half) + a.half[j];
+            if (!visit(3 + j, Shadows{turn[j], glm::dot(turn[j], frame.origin), reach})) return;
+        }
+        const auto across_edges = [&](int i, int j) {
+            const auto [i1, i2, j1, j2] = std::array{(i + 1) % 3, (i + 2) % 3, (j + 1) % 3, (j + 2) % 3};
+            const double square = turn[j][i1] * turn[j][i1] + turn[j][i2] * turn[j][i2];
+            if (square <= 1e-4) return true;
+            const double scale = 1 / std::sqrt(square);
+            Vec normal(0);
+            normal[i1] = -turn[j][i2] * scale;
+            normal[i2] = turn[j][i1] * scale;
+            const double reach = b.half[i1] * extent[j][i2] + b.half[i2] * extent[j][i1] +
+                                 a.half[j1] * extent[j2][i] + a.half[j2] * extent[j1][i];
+            return visit(6 + 3 * i + j,
+                         Shadows{normal, normal[i1] * frame.origin[i1] + normal[i2] * frame.origin[i2],
+                                 reach * scale});
+        };
+        [&]<int... Pair>(std::integer_sequence<int, Pair...>) {
+            static_cast<void>((across_edges(Pair / 3, Pair % 3) && ...));
+        }(std::make_integer_sequence<int, 9>());
     }
     [[nodiscard]] std::optional<Vec> exposed(Vec normal) const {
         return a.exposes(-normal * frame.axes) ? b.exposes(normal) : std::nullopt;
@@ -59,7 +88,7 @@ struct Separation {
 };
 
 /// It stops as soon as they are known to be further apart than `margin`.
-Separation separate(const Boxes& boxes, double margin) {
+[[gnu::flatten]] Separation separate(const Boxes& boxes, double margin) {
     Separation found;
     const auto offer = [&](int index, Vec normal, double separation) {
         if (separation > found.widest.separation) found.widest = {index, normal, separation};
@@ -69,14 +98,11 @@ Separation separate(const Boxes& boxes, double margin) {
         if (const std::optional<Vec> exposed = boxes.exposed(normal))
             found.exposed = {index, *exposed, separation};
     };
-    for (int index = 0; index < axis_count && found.widest.separation <= margin; ++index) {
-        const Vec normal = boxes.direction(index);
-        if (normal == Vec(0)) continue;
-        const double along = glm::dot(normal, boxes.frame.origin);
-        const double reach = boxes.reach(normal);
-        offer(index, normal, along - reach);
-        offer(index, -normal, -along - reach);
-    }
+    boxes.for_each_axis([&](int index, const Boxes::Shadows& shadows) {
+        offer(index, shadows.normal, shadows.along - shadows.reach);
+        offer(index, -shadows.normal, -shadows.along - shadows.reach);
+        return found.widest.separation <= margin;
+    });
     return found;
 }
 
@@ -204,25 +230,24 @@ Impact box_impact(const Piece& a, const Frame& frame, const Piece& b, const Swee
     // The shares of the way between which they overlap by `depth` on every axis.
     double sunk = 0;
     double left = 1;
-    for (int index = 0; index < axis_count; ++index) {
-        Vec normal = boxes.direction(index);
-        if (normal == Vec(0)) continue;
-        if (glm::dot(normal, sweep.way) > 0) normal = -normal;
+    boxes.for_each_axis([&](int index, Boxes::Shadows shadows) {
+        if (glm::dot(shadows.normal, sweep.way) > 0)
+            shadows = {-shadows.normal, -shadows.along, shadows.reach};
+        const auto [normal, along, reach] = shadows;
         const double closing = -glm::dot(normal, sweep.way);
-        const double along = glm::dot(normal, boxes.frame.origin);
-        const double reach = boxes.reach(normal);
         if (closing < 1e-12) {
-            if (std::abs(along) >= reach - depth) return {};
-            continue;
+            if (std::abs(along) >= reach - depth) left = 0;
+            return sunk < left;
         }
         sunk = std::max(sunk, (along - reach + depth) / closing);
         left = std::min(left, (along + reach - depth) / closing);
-        if (sunk >= left) return {};
         if (const double share = (along - reach) / closing; share > touch + 1e-12) {
             touch = share;
             entry = {index, normal, 0};
         }
-    }
+        return sunk < left;
+    });
+    if (sunk >= left) return {};
     if (touch < 0) {
         const Separation found = separate(boxes, infinity);
         return found.can_push() ? sweep.impact(0, nearest_along(boxes, found.exposed)) : Impact();
