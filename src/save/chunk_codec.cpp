@@ -5,24 +5,70 @@ namespace {
 
 constexpr int column_count = chunk_side * chunk_side;
 
+// In place of a column's number of runs: its values are those of a neighbour.
+constexpr unsigned like_last = 0, like_across = chunk_side + 1;
+
 struct Column {
-    int count = 0;  // Of runs.
-    std::array<std::uint16_t, chunk_side> values;
-    std::array<std::uint8_t, chunk_side> ends;
+    int count = 1;  // Of runs.
+    std::array<std::uint16_t, chunk_side> values{};
+    std::array<std::uint8_t, chunk_side> ends{};
+
+    [[nodiscard]] bool has_values_of(const Column& other) const {
+        return std::ranges::equal(std::span(values).first(count), std::span(other.values).first(other.count));
+    }
+    [[nodiscard]] int start(int run) const { return run == 0 ? 0 : ends[run - 1]; }
+    [[nodiscard]] int value_near(int run) const { return values[std::min(run, count - 1)]; }
 };
 
-/// Guesses a column's runs from those of the last, which is always beside it: rows go to and fro.
-struct Guess {
+/// The earlier columns that touch one. Rows go to and fro, so the last is always beside it, and stands in for
+/// any that is missing.
+struct Neighbours {
     const Column& last;
+    const Column& across;  // In the row before.
+    const Column& corner;  // Beside both.
 
-    [[nodiscard]] int value(int run) const { return last.values[std::min(run, last.count - 1)]; }
-    /// Layers tend to rise and fall together, so a run is guessed to be as long as its neighbour.
-    [[nodiscard]] int end(const Column& column, int run) const {
-        const int start = run == 0 ? 0 : column.ends[run - 1];
-        if (run >= last.count - 1) return start;
-        const int length = last.ends[run] - (run == 0 ? 0 : last.ends[run - 1]);
-        return length <= 4 ? start + length : last.ends[run];
+    /// `columns` is a ring of at least two rows, and a power of two.
+    static Neighbours of(std::span<const Column> columns, int index) {
+        static constexpr Column empty;
+        if (index == 0) return {empty, empty, empty};
+        const auto back = [&](int by) -> const Column& {
+            return columns[(index - by) & (columns.size() - 1)];
+        };
+        const int along = index < chunk_side ? 0 : index % chunk_side;
+        return {back(1), back(2 * along + 1), back(std::max(2 * along, 1))};
     }
+};
+
+/// Guesses where the runs of a column end, once its values are known.
+class EndGuess {
+public:
+    EndGuess(const Column& column, const Neighbours& around) : column_(column), around_(around) {
+        if (column.count == 1 || !column.has_values_of(around.across)) return;
+        if (column.has_values_of(around.last)) {
+            on_slope_ = column.has_values_of(around.corner);
+        } else {
+            model_ = &around.across;
+        }
+    }
+
+    [[nodiscard]] int operator()(int run) const {
+        if (run >= model_->count - 1) return column_.start(run);
+        // Thin layers rise and fall with what is under them.
+        const int length = model_->ends[run] - model_->start(run);
+        if (length <= 4) return column_.start(run) + length;
+        if (!on_slope_) return model_->ends[run];
+        // The median predictor of LOCO-I (Weinberger, Seroussi and Sapiro, 1996).
+        const int last = around_.last.ends[run];
+        const int across = around_.across.ends[run];
+        return std::clamp(last + across - around_.corner.ends[run], std::min(last, across),
+                          std::max(last, across));
+    }
+
+private:
+    const Column& column_;
+    Neighbours around_;
+    const Column* model_ = &around_.last;
+    bool on_slope_ = false;
 };
 
 /// Dense values go column after column, each upwards.
@@ -66,6 +112,30 @@ std::vector<std::uint16_t> dense_values(const Channel& channel) {
     return dense;
 }
 
+void write_values(Writer& out, const Column& column, const Neighbours& around) {
+    if (column.has_values_of(around.last)) {
+        out(like_last);
+    } else if (column.has_values_of(around.across)) {
+        out(like_across);
+    } else {
+        out(static_cast<unsigned>(column.count));
+        for (int run = 0; run < column.count; ++run) out(column.values[run] - around.last.value_near(run));
+    }
+}
+
+void read_values(Reader& in, Column& column, const Neighbours& around) {
+    const auto count = in.read<std::uint8_t>();
+    if (count == like_last || count == like_across) {
+        column = count == like_last ? around.last : around.across;
+        return;
+    }
+    if (count > chunk_side) damaged("a column has too many runs");
+    column.count = count;
+    for (int run = 0; run < count; ++run)
+        column.values[run] =
+            static_cast<std::uint16_t>(std::int64_t{in.read<int>()} + around.last.value_near(run));
+}
+
 void write_channel(Writer& out, const Channel& channel, IdMap ids) {
     out(channel.uniform());
     if (channel.uniform()) {
@@ -74,10 +144,10 @@ void write_channel(Writer& out, const Channel& channel, IdMap ids) {
     }
     const std::vector<std::uint16_t> dense = dense_values(channel);
     Writer symbols;
-    Column last{1, {}, {}};
-    Column column = last;
-    for (std::size_t c = 0; c < column_count; ++c, last = column) {
-        const auto cells = std::span(dense).subspan(c * chunk_side, chunk_side);
+    std::vector<Column> columns(std::size_t{2} * chunk_side);
+    for (int c = 0; c < column_count; ++c) {
+        const auto cells = std::span(dense).subspan(static_cast<std::size_t>(c) * chunk_side, chunk_side);
+        Column& column = columns[c % columns.size()];
         column.count = 0;
         const bool is_one_run = std::equal(cells.begin() + 1, cells.end(), cells.begin());
         for (int y = is_one_run ? chunk_side : 1; y <= chunk_side; ++y) {
@@ -85,14 +155,10 @@ void write_channel(Writer& out, const Channel& channel, IdMap ids) {
             column.values[column.count] = mapped(cells[y - 1], ids);
             column.ends[column.count++] = static_cast<std::uint8_t>(y);
         }
-        const Guess guess{last};
-        const bool alike = std::ranges::equal(std::span(column.values).first(column.count),
-                                              std::span(last.values).first(last.count));
-        out(alike ? 0u : static_cast<unsigned>(column.count));
-        for (int run = 0; run < column.count; ++run) {
-            if (!alike) out(column.values[run] - guess.value(run));
-            if (run < column.count - 1) symbols(column.ends[run] - guess.end(column, run));
-        }
+        const Neighbours around = Neighbours::of(columns, c);
+        write_values(out, column, around);
+        const EndGuess guess(column, around);
+        for (int run = 0; run < column.count - 1; ++run) symbols(column.ends[run] - guess(run));
     }
     out(symbols.take());
 }
@@ -103,26 +169,17 @@ Channel read_channel(Reader& in, IdMap ids) {
         sections.fill(Section(mapped(in.read<std::uint16_t>(), ids)));
         return Channel(std::move(sections));
     }
-    std::vector<Column> columns(column_count + 1, Column{1, {}, {}});
-    for (int c = 1; c <= column_count; ++c) {
-        Column& column = columns[c] = columns[c - 1];
-        const auto count = in.read<std::uint8_t>();
-        if (count > chunk_side) damaged("a column has too many runs");
-        if (count > 0) column.count = count;
-        for (int run = 0; run < count; ++run)
-            column.values[run] =
-                static_cast<std::uint16_t>(std::int64_t{in.read<int>()} + Guess{columns[c - 1]}.value(run));
-    }
+    std::vector<Column> columns(column_count);
+    for (int c = 0; c < column_count; ++c) read_values(in, columns[c], Neighbours::of(columns, c));
     const auto bytes = in.read<Bytes>();
     Reader ends(bytes);
     std::vector<std::uint16_t> dense(std::size_t{column_count} * chunk_side);
     auto next = dense.begin();
-    for (int c = 1; c <= column_count; ++c) {
+    for (int c = 0; c < column_count; ++c) {
         Column& column = columns[c];
+        const EndGuess guess(column, Neighbours::of(columns, c));
         for (int run = 0, start = 0; run < column.count; start = column.ends[run++]) {
-            const int end = run == column.count - 1
-                                ? chunk_side
-                                : ends.read<std::int16_t>() + Guess{columns[c - 1]}.end(column, run);
+            const int end = run == column.count - 1 ? chunk_side : ends.read<std::int16_t>() + guess(run);
             if (end <= start || end > chunk_side) damaged("a run leaves its column");
             column.ends[run] = static_cast<std::uint8_t>(end);
             next = std::fill_n(next, end - start, mapped(column.values[run], ids));
