@@ -9,9 +9,10 @@
 namespace karst::field {
 namespace {
 
-// A block is forgotten after this many reads of others, so that memory follows the loaders.
-constexpr std::uint64_t reads_remembered = 3000;
-constexpr std::size_t max_blocks = 512;
+// A block is forgotten after this many reads of others, so that memory follows the loaders. A wide view goes
+// round many blocks before it returns to one, so each block that is held lengthens the wait.
+constexpr std::uint64_t reads_remembered = 2000, reads_for_each_block = 24;
+constexpr std::size_t max_blocks = 4096;
 // Over more entries than this, scanning costs more than the tighter bound saves.
 constexpr double max_scanned = 1024;
 
@@ -69,8 +70,11 @@ std::shared_ptr<const Table::Block> Table::shared_block(std::uint64_t corner, st
         }
     }
     const std::scoped_lock lock(mutex_);
-    std::erase_if(blocks_,
-                  [&](const auto& entry) { return reads_ - entry.second.last_read > reads_remembered; });
+    if (reads_ - swept_at_ > reads_remembered / 4) {
+        const std::uint64_t wait = reads_remembered + reads_for_each_block * blocks_.size();
+        std::erase_if(blocks_, [&](const auto& entry) { return reads_ - entry.second.last_read > wait; });
+        swept_at_ = reads_;
+    }
     if (blocks_.size() >= max_blocks) blocks_.clear();
     blocks_[corner] = {made, ++reads_};
     return made;

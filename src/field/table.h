@@ -59,7 +59,7 @@ private:
         std::uint64_t last_read;
     };
     mutable std::unordered_map<std::uint64_t, Entry> blocks_;
-    mutable std::uint64_t reads_ = 0;
+    mutable std::uint64_t reads_ = 0, swept_at_ = 0;
 };
 
 }  // namespace karst::field
