@@ -249,7 +249,7 @@ private:
     /// Samples the lights and a new direction at `ray_.origin`. `face` is as `Receiver::face`.
     [[gnu::always_inline]] bool bounce(const Lobe& lobe, Face face, glm::vec3 normal, bool sharp) {
         const FaceFrame frame(normal);
-        path_.receiver = {ray_.origin, face};
+        if (!stage_.emitters.empty()) path_.receiver = {ray_.origin, face};
         sample_lights(lobe, frame, path_.bounces + (sharp ? 0 : 1));
         const Scatter scatter = lobe.scatter(dice_);
         if (!sharp) mark_surface(lobe.color, normal);

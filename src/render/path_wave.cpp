@@ -9,20 +9,23 @@ void PathWave::start(const Tile& tile, int first, int count) {
     std::vector<glm::vec2> in_pixel(count);
     std::vector<glm::vec2> on_lens(count);
     rays_.resize(std::size_t{1} * tile.pixels() * count);
+    paths_.resize(rays_.size());
     for (int i = 0; i < tile.pixels(); ++i) {
         const glm::ivec2 pixel = tile.pixel(i);
         const std::uint32_t seed =
             shading::mix_bits(picture_seed ^ static_cast<std::uint32_t>(pixel.y << 16 | pixel.x));
         draw_sobol_pairs(sequence_for(seed, 0, Use::pixel), first, in_pixel);
         if (stage_.camera.has_lens()) draw_sobol_pairs(sequence_for(seed, 0, Use::lens), first, on_lens);
-        paths_.resize(paths_.size() + count, {.seed = seed, .sums = static_cast<std::uint16_t>(i)});
         for (int n = 0; n < count; ++n) {
             const glm::vec2 lens = stage_.camera.has_lens() ? shading::in_disc(on_lens[n]) : glm::vec2(0);
             // Field by field, since a copy of the whole would wait for the stores that made it.
             const Ray ray = stage_.camera.through(glm::dvec2(pixel) + glm::dvec2(in_pixel[n]), lens);
             rays_[i * count + n].origin = ray.origin;
             rays_[i * count + n].direction = ray.direction;
-            paths_[i * count + n].sample = first + n;
+            Path& path = paths_[i * count + n];
+            path.seed = seed;
+            path.sample = first + n;
+            path.sums = static_cast<std::uint16_t>(i);
         }
     }
 }
