@@ -51,26 +51,18 @@ void ChunkBuilder::fill_section(const Tape& settled, int section) {
     nearness_[section] = Section(to_nearness(settled.instructions[settled.distance].range.low));
 }
 
-bool ChunkBuilder::narrow_whole(const Tape& tape, const Cells& cells, int count) {
+std::optional<Chunk> ChunkBuilder::build_if_uniform(const Tape& tape, ChunkKey first, int chunks) {
     whole_.instructions = tape.instructions;
     whole_.material = tape.material;
     whole_.distance = tape.distance;
-    return narrow(whole_, cells, glm::ivec3(count), chunk_);
-}
-
-std::optional<Chunk> ChunkBuilder::build_if_uniform(const Tape& tape, ChunkKey first, int chunks) {
-    if (!narrow_whole(tape, cells_of(first), chunks * chunk_side)) return std::nullopt;
+    if (!narrow(whole_, cells_of(first), glm::ivec3(chunks * chunk_side), chunk_)) return std::nullopt;
     for (int section = 0; section < 64; ++section) fill_section(chunk_, section);
     return Chunk{Channel(std::move(ids_)), Channel(std::move(nearness_))};
 }
 
 Chunk ChunkBuilder::build(const Tape& tape, ChunkKey key) {
-    const Cells cells = cells_of(key);
-    if (narrow_whole(tape, cells, chunk_side)) {
-        for (int section = 0; section < 64; ++section) fill_section(chunk_, section);
-    } else {
-        for (int pillar = 0; pillar < 16; ++pillar) build_pillar(cells, pillar);
-    }
+    if (std::optional<Chunk> uniform = build_if_uniform(tape, key, 1)) return std::move(*uniform);
+    for (int pillar = 0; pillar < 16; ++pillar) build_pillar(cells_of(key), pillar);
     return {Channel(std::move(ids_)), Channel(std::move(nearness_))};
 }
 

@@ -19,7 +19,6 @@ private:
     /// Shortens `from` for `count` cells. Returns whether that settles them; `to` then has only the results'
     /// ranges.
     bool narrow(Tape& from, const Cells& cells, glm::ivec3 count, Tape& to);
-    bool narrow_whole(const Tape& tape, const Cells& cells, int count);
     void build_pillar(const Cells& chunk, int pillar);
     void build_section(const Cells& cells, int section);
     void fill_section(const Tape& settled, int section);

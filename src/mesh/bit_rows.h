@@ -13,14 +13,6 @@ namespace karst {
 /// Bit x of row y + 16z is a cell.
 using Rows = std::array<std::uint16_t, std::size_t{section_side} * section_side>;
 
-/// Swaps the bits of `a` under `mask << Shift` with those of `b` under `mask`.
-template <int Shift, class Word>
-void swap_bits(Word& a, Word& b, Word mask) {
-    const auto differ = static_cast<Word>((a >> Shift ^ b) & mask);
-    a ^= static_cast<Word>(differ << Shift);
-    b ^= differ;
-}
-
 inline void to_rows(const VoxelMask& bricks, Rows& rows) {
     static_assert(std::endian::native == std::endian::little);
     // Four bricks along x, with their x and z swapped at the scale of four bits, are four rows each.

@@ -63,8 +63,8 @@ void store_reach(const ReachGrid<Side>& grid, glm::ivec3 corner, std::int32_t* n
         std::int32_t* const row = node + first;
         if (row[0] != 0 && row[1] != 0 && row[2] != 0 && row[3] != 0) continue;
         const glm::ivec3 cell = corner + child_offset(first);
-        const auto reach = grid.empty_words(cell.x, cell.y, cell.z);
-        for (int x = 0; x < 4; ++x) row[x] = row[x] != 0 ? row[x] : reach[x];
+        for (int x = 0; x < 4; ++x)
+            row[x] |= grid.empty_word(cell.x + x, cell.y, cell.z) & -static_cast<int>(row[x] == 0);
     }
 }
 

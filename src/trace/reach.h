@@ -9,6 +9,7 @@
 #include <type_traits>
 
 #include "trace/tree_words.h"
+#include "voxel/packed_fields.h"
 
 namespace karst {
 
@@ -18,73 +19,84 @@ template <int Side>
 class ReachGrid {
 public:
     /// `row` has a bit for each x.
-    void occupy_row(std::uint32_t row, int y, int z) { occupied_[y][z] |= static_cast<Row>(row); }
+    void occupy_row(std::uint32_t row, int y, int z) {
+        occupied_[Side + Side * y + z] |= static_cast<Row>(row);
+    }
 
     /// Grows the occupied cells one step against each octant at a time, a row of cells to an operation.
     /// A cell's reach is the number of steps that it survives.
     void measure() {
         for (int octant = 0; octant < 8; ++octant) {
-            Rows blocked = occupied_;
-            Rows* const count = &planes_[octant * reach_bits];
+            Padded blocked = occupied_;
             for (int step = 1; step <= std::min(max_reach, Side - 1); ++step) {
                 grow(blocked, octant);
                 // Survivors had a count of step - 1, so the same bits flip for them all.
                 for (int bit = 0; bit < reach_bits; ++bit) {
-                    if (((step ^ (step - 1)) >> bit & 1) != 0) flip_survivors(count[bit], blocked);
+                    if (((step ^ (step - 1)) >> bit & 1) != 0)
+                        flip_survivors(octant * reach_bits + bit, blocked);
                 }
             }
         }
+        transpose_planes<1>();
+        transpose_planes<2>();
+        transpose_planes<4>();
     }
 
-    /// The words of the four cells from (x, y, z) on.
-    [[nodiscard]] std::array<std::int32_t, 4> empty_words(int x, int y, int z) const {
-        // Multiplying puts each of a nibble's bits in a field of its own.
-        constexpr std::uint64_t spread = 0x0000200040008001;
-        constexpr std::uint64_t fields = 0x0001000100010001;
-        constexpr int half = 4 * reach_bits;
-        std::array<std::uint64_t, 2> gathered{};
-        for (int plane = 0; plane < 2 * half; ++plane) {
-            gathered[plane / half] |= ((planes_[plane][y][z] >> x & 15) * spread & fields) << plane % half;
-        }
-        std::array<std::int32_t, 4> words{};
-        for (int i = 0; i < 4; ++i) {
-            words[i] = static_cast<std::int32_t>((gathered[0] >> 16 * i & 0xFFFF) |
-                                                 (gathered[1] >> 16 * i & 0xFFFF) << half);
-        }
-        return words;
+    [[nodiscard]] std::int32_t empty_word(int x, int y, int z) const {
+        const auto byte = [&](int i) {
+            return static_cast<std::int32_t>(planes_[(8 * i + x % 8) * rows + Side * y + z] >> (x & -8) & 255)
+                   << 8 * i;
+        };
+        return byte(0) | byte(1) | byte(2);
     }
 
 private:
+    // Rows go by y, then z, in flat arrays, since compilers vectorise single loops best.
+    static constexpr int rows = Side * Side;
+    static constexpr int plane_count = 8 * reach_bits;
     using Row = std::conditional_t<(Side > 16), std::uint32_t, std::uint16_t>;
-    using Rows = std::array<std::array<Row, Side>, Side>;  // By y, then z.
+    using Padded = std::array<Row, rows + 2 * Side>;  // With an empty layer below and above.
 
-    static void grow(Rows& rows, int octant) {
-        const int ahead_z = (octant & 4) != 0 ? 0 : 2;
-        std::array<std::array<Row, Side + 2>, Side> padded{};
-        for (int y = 0; y < Side; ++y) {
-            for (int z = 0; z < Side; ++z) {
-                const Row row = rows[y][z];
-                padded[y][z + 1] = static_cast<Row>(row | ((octant & 1) != 0 ? row << 1 : row >> 1));
-            }
+    /// All ones for the rows that have another after them along z. Its first entry is before the first row.
+    static constexpr auto has_next = [] {
+        std::array<Row, rows + 1> masks{};
+        for (int i = 0; i <= rows; ++i) masks[i] = i % Side == 0 ? 0 : static_cast<Row>(~0u);
+        return masks;
+    }();
+
+    static void grow(Padded& blocked, int octant) {
+        const auto back_x = static_cast<Row>(-(octant & 1));
+        const int ahead_y = (octant & 2) != 0 ? -Side : Side;
+        const int ahead_z = (octant & 4) != 0 ? -1 : 1;
+        const Row* const in_layer = &has_next[ahead_z > 0 ? 1 : 0];
+        Padded wider;
+        std::fill_n(wider.begin(), Side, 0);
+        std::fill_n(wider.end() - Side, Side, 0);
+        for (int i = 0; i < rows; ++i) {
+            const auto row =
+                static_cast<Row>(blocked[Side + i] | (blocked[Side + i + ahead_z] & in_layer[i]));
+            wider[Side + i] = static_cast<Row>(row | (row << 1 & back_x) | (row >> 1 & ~back_x));
         }
-        std::array<std::array<Row, Side>, Side + 2> layers{};
-        for (int y = 0; y < Side; ++y) {
-            for (int z = 0; z < Side; ++z) layers[y + 1][z] = padded[y][z + 1] | padded[y][z + ahead_z];
-        }
-        const int ahead_y = (octant & 2) != 0 ? 0 : 2;
-        for (int y = 0; y < Side; ++y) {
-            for (int z = 0; z < Side; ++z) rows[y][z] = layers[y + 1][z] | layers[y + ahead_y][z];
+        for (int i = Side; i < Side + rows; ++i) blocked[i] = wider[i] | wider[i + ahead_y];
+    }
+
+    void flip_survivors(int plane, const Padded& blocked) {
+        for (int i = 0; i < rows; ++i) planes_[plane * rows + i] ^= static_cast<Row>(~blocked[Side + i]);
+    }
+
+    /// The three rounds turn each 8x8 bits of eight planes, so that a cell's bits from them are one byte.
+    template <int Step>
+    void transpose_planes() {
+        for (int plane = 0; plane < plane_count; plane += 2 * Step) {
+            Row* const first = &planes_[plane * rows];
+            for (int i = 0; i < Step * rows; ++i)
+                swap_bits<Step>(first[i], first[i + Step * rows], static_cast<Row>(runs(Step, 2 * Step)));
         }
     }
 
-    static void flip_survivors(Rows& plane, const Rows& blocked) {
-        for (int y = 0; y < Side; ++y) {
-            for (int z = 0; z < Side; ++z) plane[y][z] ^= static_cast<Row>(~blocked[y][z]);
-        }
-    }
-
-    Rows occupied_{};
-    std::array<Rows, std::size_t{8} * reach_bits> planes_{};  // One for each bit of a word.
+    Padded occupied_{};
+    std::array<Row, std::size_t{plane_count} * rows>
+        planes_{};  // One for each bit of a word, until transposed.
 };
 
 }  // namespace karst

@@ -17,11 +17,8 @@ void add_node_reach(std::int32_t* words) {
         if (words[i] != 0) grid->occupy_row(1u << i % Side, i / Side / Side, i / Side % Side);
     }
     grid->measure();
-    for (int i = 0; i < Side * Side * Side; i += 4) {
-        const auto reach = grid->empty_words(i % Side, i / Side / Side, i / Side % Side);
-        for (int x = 0; x < 4; ++x) {
-            if (words[i + x] == 0) words[i + x] = reach[x];
-        }
+    for (int i = 0; i < Side * Side * Side; ++i) {
+        if (words[i] == 0) words[i] = grid->empty_word(i % Side, i / Side / Side, i / Side % Side);
     }
 }
 

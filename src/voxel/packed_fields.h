@@ -20,6 +20,14 @@ constexpr int count_bits(std::uint64_t bits) {
     return static_cast<int>(((bits + (bits >> 4)) & runs(4, 8)) * runs(1, 8) >> 56);
 }
 
+/// Swaps the bits of `a` under `mask << Shift` with those of `b` under `mask`.
+template <int Shift, class Word>
+void swap_bits(Word& a, Word& b, Word mask) {
+    const auto differ = static_cast<Word>((a >> Shift ^ b) & mask);
+    a ^= static_cast<Word>(differ << Shift);
+    b ^= differ;
+}
+
 /// One bit for each field of `word`, set if the field is not zero.
 template <unsigned Width, unsigned Run = 1>
 constexpr std::uint64_t nonzero_fields(std::uint64_t word) {
