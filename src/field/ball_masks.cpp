@@ -67,6 +67,7 @@ namespace karst::field {
 namespace {
 
 /// The least number whose root is not below `radius`, so that squares can be compared in place of roots.
+/// The radius must not be negative.
 double squared_limit(double radius) {
     double limit = radius * radius;
     while (limit > 0 && std::sqrt(std::nextafter(limit, 0.0)) >= radius) limit = std::nextafter(limit, 0.0);

@@ -12,8 +12,8 @@ namespace {
 constexpr double graze = 0.02;
 
 struct Axis {
-    int index =
-        -1;  ///< The first three are B's faces, the next three A's, and the other nine pairs of edges.
+    /// The first three are B's faces, the next three A's, and the other nine pairs of edges.
+    int index = -1;
     Vec normal{0};
     double separation = -infinity;
 };
@@ -35,7 +35,7 @@ struct Boxes {
     };
 
     /// Calls `visit(index, Shadows)` until it returns false. Parallel edges have no axis. The closed forms
-    /// rest on both frames being turns, and save projecting the boxes.
+    /// rest on both frames being rotations, and save projecting the boxes.
     template <class Visit>
     void for_each_axis(Visit visit) const {
         const glm::dmat3& turn = frame.axes;
@@ -64,6 +64,7 @@ struct Boxes {
                          Shadows{normal, normal[i1] * frame.origin[i1] + normal[i2] * frame.origin[i2],
                                  reach * scale});
         };
+        // Unrolled, so that every index above is a constant.
         [&]<int... Pair>(std::integer_sequence<int, Pair...>) {
             static_cast<void>((across_edges(Pair / 3, Pair % 3) && ...));
         }(std::make_integer_sequence<int, 9>());
@@ -236,7 +237,7 @@ Impact box_impact(const Piece& a, const Frame& frame, const Piece& b, const Swee
         const auto [normal, along, reach] = shadows;
         const double closing = -glm::dot(normal, sweep.way);
         if (closing < 1e-12) {
-            if (std::abs(along) >= reach - depth) left = 0;
+            if (std::abs(along) >= reach - depth) left = 0;  // Apart for the whole way.
             return sunk < left;
         }
         sunk = std::max(sunk, (along - reach + depth) / closing);

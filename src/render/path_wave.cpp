@@ -9,6 +9,7 @@ void PathWave::start(const Tile& tile, int first, int count) {
     std::vector<glm::vec2> in_pixel(count);
     std::vector<glm::vec2> on_lens(count);
     rays_.resize(std::size_t{1} * tile.pixels() * count);
+    paths_.clear();
     paths_.resize(rays_.size());
     for (int i = 0; i < tile.pixels(); ++i) {
         const glm::ivec2 pixel = tile.pixel(i);

@@ -5,6 +5,9 @@ namespace {
 
 constexpr int column_count = chunk_side * chunk_side;
 
+/// How a channel is stored. `by_last` is only read.
+enum Coding : std::uint8_t { by_last, one_value, by_neighbours };
+
 // In place of a column's number of runs: its values are those of a neighbour.
 constexpr unsigned like_last = 0, like_across = chunk_side + 1;
 
@@ -28,13 +31,13 @@ struct Neighbours {
     const Column& corner;  // Beside both.
 
     /// `columns` is a ring of at least two rows, and a power of two.
-    static Neighbours of(std::span<const Column> columns, int index) {
+    static Neighbours of(std::span<const Column> columns, int index, bool only_last = false) {
         static constexpr Column empty;
         if (index == 0) return {empty, empty, empty};
         const auto back = [&](int by) -> const Column& {
             return columns[(index - by) & (columns.size() - 1)];
         };
-        const int along = index < chunk_side ? 0 : index % chunk_side;
+        const int along = only_last || index < chunk_side ? 0 : index % chunk_side;
         return {back(1), back(2 * along + 1), back(std::max(2 * along, 1))};
     }
 };
@@ -137,7 +140,7 @@ void read_values(Reader& in, Column& column, const Neighbours& around) {
 }
 
 void write_channel(Writer& out, const Channel& channel, IdMap ids) {
-    out(channel.uniform());
+    out(static_cast<std::uint8_t>(channel.uniform() ? one_value : by_neighbours));
     if (channel.uniform()) {
         out(mapped(channel.get({}), ids));
         return;
@@ -165,19 +168,22 @@ void write_channel(Writer& out, const Channel& channel, IdMap ids) {
 
 Channel read_channel(Reader& in, IdMap ids) {
     Channel::Sections sections;
-    if (in.read<bool>()) {
+    const auto coding = in.read<std::uint8_t>();
+    if (coding > by_neighbours) damaged("its coding is unknown");
+    if (coding == one_value) {
         sections.fill(Section(mapped(in.read<std::uint16_t>(), ids)));
         return Channel(std::move(sections));
     }
     std::vector<Column> columns(column_count);
-    for (int c = 0; c < column_count; ++c) read_values(in, columns[c], Neighbours::of(columns, c));
+    for (int c = 0; c < column_count; ++c)
+        read_values(in, columns[c], Neighbours::of(columns, c, coding == by_last));
     const auto bytes = in.read<Bytes>();
     Reader ends(bytes);
     std::vector<std::uint16_t> dense(std::size_t{column_count} * chunk_side);
     auto next = dense.begin();
     for (int c = 0; c < column_count; ++c) {
         Column& column = columns[c];
-        const EndGuess guess(column, Neighbours::of(columns, c));
+        const EndGuess guess(column, Neighbours::of(columns, c, coding == by_last));
         for (int run = 0, start = 0; run < column.count; start = column.ends[run++]) {
             const int end = run == column.count - 1 ? chunk_side : ends.read<std::int16_t>() + guess(run);
             if (end <= start || end > chunk_side) damaged("a run leaves its column");
@@ -185,6 +191,7 @@ Channel read_channel(Reader& in, IdMap ids) {
             next = std::fill_n(next, end - start, mapped(column.values[run], ids));
         }
     }
+    ends.expect_end();
     Section::Values values;
     for (int s = 0; s < 64; ++s) {
         for_each_dense(s, [&](int to, int from) { values[to] = dense[from]; });

@@ -76,6 +76,8 @@ public:
                 return clear_;
             }
             reached = next;
+            // Rounding may leave the leading corner short of the face it reached, and the beam standing
+            // still.
             const auto leaves_box = hn::RebindMask(CornerTag(), exits <= each(next));
             high = hn::Max(high, hn::IfThenElseZero(leaves_box, hn::Min(last_ + each(1), last_voxel_)));
         }
@@ -86,7 +88,7 @@ private:
     struct Leaf {
         Corner corner;        // Mirrored...
         std::uint64_t solid;  // ...as is this.
-        std::int32_t word, node;
+        Forest::Cell cell;
     };
 
     // The bounds are widened by far more than the rays' rounding errors.
@@ -95,6 +97,7 @@ private:
     static constexpr int widest_front = 3;
     // Rays are better off alone than tested against all that a sweep of more voxels across would touch.
     static constexpr int widest_contact = 4;
+    // In voxels. Shorter pieces touch fewer voxels, but each has a cost of its own.
     static constexpr float piece_length = 1.5f;
 
     [[nodiscard]] HWY_INLINE Corner voxel_at(Point offset) const {
@@ -107,7 +110,8 @@ private:
         return voxel_at(hn::MulAdd(each(t), high_speed_, high_origin_));
     }
 
-    /// The last voxel of the empty box, or of the leaf, ahead of a brick. Below zero if it is coarse.
+    /// The last voxel of the empty box ahead of a brick, or of its leaf, which joins `leaves_`. Below zero if
+    /// it is coarse.
     HWY_INLINE Corner look_up(glm::ivec3 brick, Corner corner) {
         const Forest::Cell cell = forest_.find(brick ^ mirror_);
         if (cell.word >= 0 && cell.word < solid_word) {  // As `Forest::last_empty`.
@@ -122,7 +126,7 @@ private:
             if (mirror_.y != 0) solid = leaf_bits::flipped(solid, 1);
             if (mirror_.z != 0) solid = leaf_bits::flipped(solid, 2);
         }
-        leaves_[leaf_count_++] = {corner, solid, cell.word, cell.node};
+        leaves_[leaf_count_++] = {corner, solid, cell};
         return corner | each(brick_side - 1);
     }
 
@@ -145,8 +149,8 @@ private:
             for (int z = from.z; z <= to.z; z += brick_side) {
                 for (int x = y <= covered.y && z <= covered.z ? covered.x + 1 : from.x; x <= to.x;) {
                     const Corner last = look_up({x, y, z}, in_lanes(glm::ivec3(x, y, z)));
+                    if (hn::GetLane(last) < 0) return false;
                     x = hn::GetLane(last) + 1;
-                    if (x == 0) return false;
                     last_ = hn::Min(last_, leading(last));
                 }
             }
@@ -195,8 +199,7 @@ private:
                 leaf.solid & bits_in(leaf, low, high) & ~(hidden | bits_in(leaf, low, shown_));
             for (const glm::ivec3 corner = apart(leaf.corner); left != 0; left &= left - 1) {
                 const glm::ivec3 voxel = corner + child_offset(std::countr_zero(left));
-                if (!rays_.add(voxel, forest_.material({leaf.word, leaf.node, 0, 0, 0}, voxel ^ mirror_)))
-                    return false;
+                if (!rays_.add(voxel, forest_.material(leaf.cell, voxel ^ mirror_))) return false;
             }
         }
         shown_ = high;

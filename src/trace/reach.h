@@ -95,8 +95,8 @@ private:
     }
 
     Padded occupied_{};
-    std::array<Row, std::size_t{plane_count} * rows>
-        planes_{};  // One for each bit of a word, until transposed.
+    // One for each bit of a word, until they are transposed.
+    std::array<Row, std::size_t{plane_count} * rows> planes_{};
 };
 
 }  // namespace karst

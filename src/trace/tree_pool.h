@@ -40,7 +40,7 @@ private:
         int address;
         std::shared_ptr<const void> holder;
     };
-    void grow();
+    void grow();  // With `mutex_` held.
     Lease store(std::span<const std::int32_t> words);
     Result<Forest> make_forest(std::vector<const PooledTree*>& trees);
 

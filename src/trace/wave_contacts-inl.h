@@ -93,8 +93,9 @@ private:
         Column<group_size> voxel, distance, face;
     };
 
-    /// A ray visits a voxel if it enters each slab before it leaves any other. These are the distances of
-    /// `distance_to`, and ties go to x, then y, so it visits the voxels that its steps would.
+    /// A ray visits a voxel if it enters each slab before it leaves any other, and leaves after its origin.
+    /// At equal distances it crosses x, then y, then z, hence the mix of `<` and `<=`: the voxels that it
+    /// visits then always share faces.
     [[nodiscard]] HWY_INLINE Ints nearest_visited(int lane, Ints nearest) const {
         std::array<Floats, 3> start;
         for (int a = 0; a < 3; ++a)
@@ -108,10 +109,12 @@ private:
                 leave[a] =
                     (whole + all(1.0f) - wave_.fraction[a].floats(lane)) * wave_.inverse[a].floats(lane);
             }
-            const auto before_z = hn::And(hn::Max(enter[0], enter[1]) <= leave[2], leave[2] > all(0.0f));
-            const auto across_xy = hn::And(enter[0] <= leave[1], enter[1] < leave[0]);
-            const auto after_z = hn::Max(enter[2], all(0.0f)) < hn::Min(leave[0], leave[1]);
-            const IntMask visited = hn::RebindMask(IntTag(), hn::And(hn::And(before_z, across_xy), after_z));
+            const auto in_before_leaving_z =
+                hn::And(hn::Max(enter[0], enter[1]) <= leave[2], leave[2] > all(0.0f));
+            const auto in_x_and_y = hn::And(enter[0] <= leave[1], enter[1] < leave[0]);
+            const auto in_z_in_time = hn::Max(enter[2], all(0.0f)) < hn::Min(leave[0], leave[1]);
+            const IntMask visited =
+                hn::RebindMask(IntTag(), hn::And(hn::And(in_before_leaving_z, in_x_and_y), in_z_in_time));
             nearest = hn::IfThenElse(visited, hn::Min(nearest, all(voxels_[i].key)), nearest);
         }
         return nearest;

@@ -45,7 +45,7 @@ HWY_INLINE bool any_above(Corner a, Corner b) {
     return !hn::AllFalse(CornerTag(), a > b);
 }
 
-/// For values from 0 to 2^31. Highway's own conversion spends three more operations on saturating.
+/// As `truncate` in "wave-inl.h", whose vectors may have these types or wider ones.
 HWY_INLINE Corner whole_part(Point p) {
 #if HWY_ARCH_X86 && HWY_TARGET <= HWY_SSSE3
     return Corner{_mm_cvttps_epi32(p.raw)};

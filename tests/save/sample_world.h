@@ -4,7 +4,7 @@
 
 namespace karst::test {
 
-/// A smooth world with some of all that a save can hold. The fixture of format 1 is this world.
+/// A smooth world with some of all that a save can hold. The fixtures of format 1 are this world.
 [[nodiscard]] World make_sample_world();
 
 /// Of its voxels at several levels, its models, its materials, its lighting and its data.

@@ -41,10 +41,13 @@ TEST_F(Saves, OpenWholeWithNothingBesideThem) {
 }
 
 TEST_F(Saves, OfFormat1StillOpen) {
-    copy_file(std::filesystem::path(KARST_FIXTURES) / "format-1.karst", path);
-    EXPECT_TRUE(check_save(path).value().damage.empty());
-    World world = World::open(path).value();
-    EXPECT_EQ(hash_of_sample(world), 0x456438CCF0B24E);
+    // One for each coding of columns.
+    for (const char* const fixture : {"format-1.karst", "format-1-neighbours.karst"}) {
+        copy_file(std::filesystem::path(KARST_FIXTURES) / fixture, folder / fixture);
+        EXPECT_TRUE(check_save(folder / fixture).value().damage.empty());
+        World world = World::open(folder / fixture).value();
+        EXPECT_EQ(hash_of_sample(world), 0x456438CCF0B24E) << fixture;
+    }
 }
 
 TEST_F(Saves, UnsavedWorkIsRecoveredDiscardedOrSavedElsewhere) {

@@ -13,7 +13,7 @@ namespace karst {
 /// - One that starts exactly on a face starts in the voxel it points into. If it runs along the face, it
 ///   is in the voxel on the positive side.
 /// - One that passes exactly through an edge or a corner visits a voxel beside it, so it cannot slip
-///   between voxels that touch only there.
+///   between voxels that touch only there. Which one may depend on the other rays of its batch.
 /// - It misses if its origin or direction is NaN or infinite, if its direction is shorter than 1e-15 or
 ///   longer than 1e15, or if `max_distance` is NaN or not above 0.
 struct Ray {
