@@ -87,10 +87,15 @@ private:
                     continue;
                 }
                 if ((solid >> index & 1) != 0) return hit(place, forest_.material(found, p));
-                last = place.cell | ((((clear_ahead ? brick_side : 1) << found.level) - 1) & found.clip);
+                last = last_in_leaf(place.cell, found, clear_ahead);
             }
             if (!leave_box(place, last)) return {};
         }
+    }
+
+    /// Of the whole leaf if it is `clear_ahead`, and otherwise of one of its cells.
+    static glm::ivec3 last_in_leaf(glm::ivec3 cell, const Forest::Cell& found, bool clear_ahead) {
+        return cell | ((((clear_ahead ? brick_side : 1) << found.level) - 1) & found.clip);
     }
 
     /// Leaves the box that ends with voxel `last`. False if the walk ends first.
