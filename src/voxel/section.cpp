@@ -103,6 +103,17 @@ void pack_brick(const Brick& indices, std::uint64_t* words) {
     }
 }
 
+/// The number of the first packed brick that equals brick `last`, which may be itself.
+template <unsigned Width>
+std::size_t first_equal(const std::uint64_t* words, std::size_t last) {
+    const std::uint64_t* const wanted = words + last * Width;
+    for (std::size_t brick = 0;; ++brick, words += Width) {
+        std::uint64_t difference = 0;
+        for (unsigned i = 0; i < Width; ++i) difference |= words[i] ^ wanted[i];
+        if (difference == 0) return brick;
+    }
+}
+
 std::span<const std::uint16_t, 64> brick_of(const Section::Values& values, std::size_t brick) {
     return std::span(values).subspan(brick * 64).first<64>();
 }
@@ -134,15 +145,21 @@ Section Section::pack(const Values& values) {
         if (slots[b] < uniform_slot) palette.add_all(brick_of(values, b));
     }
 
-    Section result;
-    std::uint64_t* words = result.allocate(slots, palette.values(), mixed).data();
-    with_width(result.header()->width_log2, [&]<unsigned Width>() {
+    std::array<std::uint64_t, std::size_t{64} * 16> words;
+    const int distinct = with_width(width_log2_for(palette.values().size()), [&]<unsigned Width>() {
+        std::size_t count = 0;
         for (std::size_t b = 0; b < 64; ++b) {
             if (slots[b] >= uniform_slot) continue;
-            pack_brick<Width>(palette.indices_of(brick_of(values, b)), words);
-            words += Width;
+            pack_brick<Width>(palette.indices_of(brick_of(values, b)), &words[count * Width]);
+            const std::size_t slot = first_equal<Width>(words.data(), count);
+            slots[b] = static_cast<std::uint8_t>(slot);
+            if (slot == count) ++count;
         }
+        return static_cast<int>(count);
     });
+    Section result;
+    const auto stored = result.allocate(slots, palette.values(), distinct);
+    std::copy_n(words.begin(), stored.size(), stored.begin());
     return result;
 }
 
@@ -187,14 +204,19 @@ Section Section::with(int index, std::uint16_t value) const {
     // The common case: copy the packed words, and change one field of one brick.
     const unsigned width = 1u << old.width_log2;
     const unsigned old_slot = old.slots[index >> 6];
-    const bool splits = old_slot >= uniform_slot;
+    const bool was_uniform = old_slot >= uniform_slot;
+    const bool splits = was_uniform || std::ranges::count(old.slots, old_slot) > 1;
     const std::size_t slot = splits ? header()->brick_count : old_slot;
     Section result;
     const auto words = result.allocate(old.slots, old.palette, header()->brick_count + (splits ? 1 : 0));
     result.header()->slots[index >> 6] = static_cast<std::uint8_t>(slot);
     std::ranges::copy(old.bricks, words.begin());
     const auto brick = words.subspan(slot * width, width);
-    if (splits) std::ranges::fill(brick, repeated(old_slot - uniform_slot, width));
+    if (was_uniform) {
+        std::ranges::fill(brick, repeated(old_slot - uniform_slot, width));
+    } else {
+        std::ranges::copy(old.bricks.subspan(std::size_t{old_slot} * width, width), brick.begin());
+    }
 
     const unsigned bit = (index & 63) * width;
     const std::uint64_t field = ((std::uint64_t{1} << width) - 1) << bit % 64;

@@ -139,6 +139,23 @@ TEST(Volume, UniformSpaceIsNearlyFree) {
     EXPECT_EQ(volume.memory_bytes(), uniform);
 }
 
+TEST(Section, EqualBricksAreStoredOnceAndEditedApart) {
+    Section::Values plain;
+    for (int i = 0; i < Section::voxel_count; ++i) plain[i] = static_cast<std::uint16_t>(1 + i % 64 % 3);
+    Section section(plain);
+    const std::size_t shared_bytes = section.memory_bytes();
+    for (int brick = 0; brick < 64; ++brick) {
+        const int index = brick * 64 + brick;
+        plain[index] = static_cast<std::uint16_t>(1 + plain[index] % 3);
+        section = section.with(index, plain[index]);
+        Section::Values read;
+        section.unpack(read);
+        ASSERT_EQ(read, plain) << "brick " << brick;
+    }
+    constexpr std::size_t brick_bytes = 64 * 2 / 8;
+    EXPECT_EQ(section.memory_bytes(), shared_bytes + 63 * brick_bytes);
+}
+
 TEST(Section, ScatteredValuesReadTheSameEveryWay) {
     Random random(7);
     for (const int count : {20, 60, 200, 255, 256, 300}) {

@@ -93,6 +93,7 @@ public:
     /// The stored form, for code that works on whole bricks.
     struct Packed {
         /// A slot below this is a brick's number in `bricks`; from it up, a uniform brick's palette index.
+        /// Equal bricks may have the same number.
         static constexpr unsigned uniform_slot = 128;
 
         std::span<const std::uint8_t, 64> slots;
