@@ -5,7 +5,7 @@
 #include <bit>
 
 #include "mesh/smooth_field.h"
-#include "voxel/packed_fields.h"
+#include "voxel/brick_bits.h"
 
 namespace karst::smooth {
 
@@ -30,13 +30,6 @@ private:
     std::vector<std::uint64_t> words_ = std::vector<std::uint64_t>(std::size_t{side} * side * side);
 };
 
-inline constexpr std::array<int, 3> bit_strides = {1, 16, 4};
-inline constexpr std::array<std::uint64_t, 3> first_layers = {runs(1, 4), runs(16, 64), runs(4, 16)};
-
-constexpr std::uint64_t layer_mask(int axis, int layer) {
-    return first_layers[axis] << layer * bit_strides[axis];
-}
-
 /// For each cell of a brick, the bit of the cell before it.
 constexpr std::uint64_t bits_before(std::uint64_t brick, std::uint64_t previous, int axis) {
     return (brick << bit_strides[axis] & ~layer_mask(axis, 0)) |
@@ -46,13 +39,6 @@ constexpr std::uint64_t bits_before(std::uint64_t brick, std::uint64_t previous,
 constexpr std::uint64_t bits_after(std::uint64_t brick, std::uint64_t next, int axis) {
     return (brick >> bit_strides[axis] & ~layer_mask(axis, 3)) |
            (next << 3 * bit_strides[axis] & layer_mask(axis, 3));
-}
-
-/// `std::popcount` is a call on processors that may lack the instruction.
-constexpr std::uint32_t count_bits(std::uint64_t bits) {
-    bits -= bits >> 1 & runs(1, 2);
-    bits = (bits & runs(2, 4)) + (bits >> 2 & runs(2, 4));
-    return static_cast<std::uint32_t>(((bits + (bits >> 4)) & runs(4, 8)) * runs(1, 8) >> 56);
 }
 
 template <class Visit>

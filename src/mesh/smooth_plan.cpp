@@ -1,5 +1,7 @@
 #include "mesh/smooth_plan.h"
 
+#include <glm/common.hpp>
+
 #include "mesh/smooth_cases.h"
 
 namespace karst::smooth {
@@ -36,30 +38,27 @@ std::uint64_t in_all(const Octants& words) {
     return words[0] & words[1] & words[2] & words[3] & words[4] & words[5] & words[6] & words[7];
 }
 
+template <int Step>
+void swap_quarters(Octants& words) {
+    for (int i = 0; i < 8; ++i) {
+        if ((i & Step) == 0) swap_bits<Step>(words[i], words[i + Step], runs(Step, 2 * Step));
+    }
+}
+
 /// Transposes eight words of 64 bits into 64 bytes.
 std::array<std::uint8_t, 64> cases_of(Octants words) {
-    for (unsigned step = 1; step < 8; step *= 2) {
-        for (unsigned i = 0; i < 8; ++i) {
-            if ((i & step) != 0) continue;
-            const std::uint64_t swapped = (words[i] >> step ^ words[i + step]) & runs(step, 2 * step);
-            words[i] ^= swapped << step;
-            words[i + step] ^= swapped;
-        }
-    }
+    swap_quarters<1>(words);
+    swap_quarters<2>(words);
+    swap_quarters<4>(words);
     std::array<std::uint8_t, 64> cases;
     for (int i = 0; i < 64; ++i) cases[i] = static_cast<std::uint8_t>(words[i & 7] >> (i & 56));
     return cases;
 }
 
 std::uint64_t bits_within(const Box& box, glm::ivec3 brick) {
-    const glm::ivec3 low = box.min.vec() - brick * brick_side;
-    const glm::ivec3 high = box.max.vec() - brick * brick_side;
-    std::uint64_t bits = all_bits;
-    for (int axis = 0; axis < 3; ++axis) {
-        for (int layer = 0; layer < brick_side; ++layer)
-            bits &= layer >= low[axis] && layer < high[axis] ? all_bits : ~layer_mask(axis, layer);
-    }
-    return bits;
+    const glm::ivec3 low = glm::clamp(box.min.vec() - brick * brick_side, 0, brick_side);
+    const glm::ivec3 high = glm::clamp(box.max.vec() - brick * brick_side, 0, brick_side);
+    return slab_mask(0, low.x, high.x) & slab_mask(1, low.y, high.y) & slab_mask(2, low.z, high.z);
 }
 
 /// Clears the corners that a source touches, and calls `taken(brick, bits)` with those that were set.
@@ -121,7 +120,7 @@ void plan_brick(const Masks& cubes, glm::ivec3 brick, Plan& plan) {
     if ((cubes[index] | edges[0] | edges[1] | edges[2]) == 0) return;
     PlannedBrick& planned = plan.bricks.emplace_back(
         PlannedBrick{brick, cubes[index], edges, {}, plan.vertex_count, plan.index_count});
-    for (const std::uint64_t bits : edges) plan.vertex_count += count_bits(bits);
+    for (const std::uint64_t bits : edges) plan.vertex_count += static_cast<std::uint32_t>(count_bits(bits));
     if (planned.cubes == 0) return;
     planned.cases = cases_of(round_corners(bricks_up_to(plan.solid, index)));
     for_each_bit(planned.cubes,

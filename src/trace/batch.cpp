@@ -90,7 +90,7 @@ void run(const Forest& forest, std::span<const Ray> rays, Answer* answers) {
         while (next < rays.size() && wave.size + group_size <= wave_capacity) {
             const auto group = rays.subspan(next, std::min<std::size_t>(group_size, rays.size() - next));
             const int ahead = next + std::size_t{2} * group_size <= rays.size() ? group_size : 0;
-            start_group(forest, grid, group, static_cast<int>(next), ahead, answers + next, wave);
+            start_group(forest, grid, group, static_cast<int>(next), ahead, answers, wave);
             next += group.size();
         }
         wave.pad(wave.size);

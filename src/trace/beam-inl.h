@@ -33,7 +33,8 @@ struct Beam {
 
 /// Shows `Rays` the solid voxels that they may hit, through `bool add(glm::ivec3 mirrored, MaterialId)`,
 /// and after each few calls `bool test()`. Either returns false to end the walk. A voxel comes after all that
-/// a ray could visit before it, and those that others hide may be left out.
+/// a ray could visit before it, and those that others hide may be left out. Materials are looked up only if
+/// `need_materials()`.
 template <class Rays>
 class BeamWalker {
 public:
@@ -164,7 +165,7 @@ private:
             return hn::Min(hn::Max(at - leaf.corner, each(0)), each(brick_side));
         };
         const glm::ivec3 slab = apart(hn::ShiftLeft<3>(place(low)) + place(high + each(1)));
-        return leaf_bits::slabs[0][slab.x] & leaf_bits::slabs[1][slab.y] & leaf_bits::slabs[2][slab.z];
+        return slab_masks[0][slab.x] & slab_masks[1][slab.y] & slab_masks[2][slab.z];
     }
 
     [[nodiscard]] HWY_INLINE bool touches_leaves(Corner low, Corner high) const {
@@ -199,7 +200,9 @@ private:
                 leaf.solid & bits_in(leaf, low, high) & ~(hidden | bits_in(leaf, low, shown_));
             for (const glm::ivec3 corner = apart(leaf.corner); left != 0; left &= left - 1) {
                 const glm::ivec3 voxel = corner + child_offset(std::countr_zero(left));
-                if (!rays_.add(voxel, forest_.material(leaf.cell, voxel ^ mirror_))) return false;
+                const MaterialId material =
+                    rays_.need_materials() ? forest_.material(leaf.cell, voxel ^ mirror_) : air;
+                if (!rays_.add(voxel, material)) return false;
             }
         }
         shown_ = high;

@@ -119,7 +119,7 @@ private:
             place.axis = axis;
             place.distance = exit;
             exit = along.leave(++cell);
-            index += (along.mirror != 0 ? -1 : 1) * leaf_bits::strides[axis];
+            index += (along.mirror != 0 ? -1 : 1) * bit_strides[axis];
             return cell % brick_side != 0;
         };
         glm::vec3 exits(x_.leave(place.cell.x), y_.leave(place.cell.y), z_.leave(place.cell.z));

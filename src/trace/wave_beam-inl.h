@@ -74,7 +74,7 @@ template <class Answer>
 void trace_as_beam(const Forest& forest, Wave& wave, int first, Answer* answers) {
     Beam beam{};
     if (!looks_like_beam(wave, first) || !bound_rays(forest, wave, first, beam)) return;
-    Contacts contacts(forest, wave, first, beam.mirror);
+    Contacts contacts(forest, wave, first, beam.mirror, std::is_same_v<Answer, Hit>);
     const Floats distance = all(BeamWalker(forest, beam, contacts).run());
     contacts.report(answers);
     int kept = first;

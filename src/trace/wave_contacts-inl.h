@@ -19,13 +19,20 @@ namespace karst::HWY_NAMESPACE {
 /// The `Rays` of a `BeamWalker`: those of the wave from `first` on.
 class Contacts {
 public:
-    Contacts(const Forest& forest, const Wave& wave, int first, glm::ivec3 mirror)
-        : wave_(wave), origin_(forest.origin), mirror_(mirror), first_(first), size_(wave.size - first) {
+    Contacts(const Forest& forest, const Wave& wave, int first, glm::ivec3 mirror, bool need_materials)
+        : wave_(wave),
+          origin_(forest.origin),
+          mirror_(mirror),
+          first_(first),
+          size_(wave.size - first),
+          need_materials_(need_materials) {
         for (int i = 0; i < size_; i += lanes) {
             const IntMask present = hn::FirstN(IntTag(), static_cast<std::size_t>(size_ - i));
             nearest_.store(i, hn::IfThenElseZero(present, all(none)));
         }
     }
+
+    [[nodiscard]] bool need_materials() const { return need_materials_; }
 
     HWY_INLINE bool add(glm::ivec3 cell, MaterialId material) {
         if (added_ == 0) anchor_ = cell - margin;
@@ -150,6 +157,7 @@ private:
     VoxelPos origin_;
     glm::ivec3 mirror_, anchor_{};
     int first_, size_, added_ = 0, tested_ = 0;
+    bool need_materials_;
     std::array<Voxel, capacity + 1> voxels_;  // The last stands for a miss.
     Column<group_size> nearest_;              // The least key among the voxels that each ray visits.
 };

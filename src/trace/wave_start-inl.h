@@ -155,8 +155,9 @@ HWY_INLINE IntMask mirror_rays(const Forest& forest, const Grid& grid, Wave& wav
 
 template <class Answer>
 void start_group(const Forest& forest, const Grid& grid, std::span<const Ray> rays, int first_ray, int ahead,
-                 Answer* answers, Wave& wave) {
+                 Answer* all_answers, Wave& wave) {
     static constexpr std::array<Answer, group_size> misses{};
+    Answer* const answers = all_answers + first_ray;
     const int count = static_cast<int>(rays.size());
     Arrivals arrivals;
     const bool any_medium = copy_rays(forest, rays, ahead, answers, arrivals);
@@ -173,7 +174,7 @@ void start_group(const Forest& forest, const Grid& grid, std::span<const Ray> ra
     for (int lane = wave.size; lane < wave.size + count; lane += lanes)
         kept = wave.keep(lane, mirror_rays(forest, grid, wave, lane), kept);
     const int first = std::exchange(wave.size, kept);
-    trace_as_beam(forest, wave, first, answers - first_ray);
+    trace_as_beam(forest, wave, first, all_answers);
 }
 
 }  // namespace karst::HWY_NAMESPACE

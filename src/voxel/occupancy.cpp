@@ -4,15 +4,15 @@
 #include <bit>
 
 #include "karst/voxel/material_id.h"
-#include "voxel/packed_fields.h"
+#include "voxel/brick_bits.h"
 
 namespace karst {
 namespace {
 
 /// A bit for each of a brick's four layers across one axis, set if the layer has a voxel.
-unsigned occupied_layers(std::uint64_t mask, std::uint64_t first_layer, int stride) {
+unsigned occupied_layers(std::uint64_t mask, int axis) {
     unsigned layers = 0;
-    for (int i = 0; i < 4; ++i) layers |= ((mask >> i * stride & first_layer) != 0 ? 1u : 0u) << i;
+    for (int i = 0; i < 4; ++i) layers |= ((mask & layer_mask(axis, i)) != 0 ? 1u : 0u) << i;
     return layers;
 }
 
@@ -62,9 +62,8 @@ Box solid_bounds(const Section& section, VoxelPos corner) {
     for (int b = 0; b < 64; ++b) {
         const std::uint64_t mask = masks[b];
         if (mask == 0) continue;
-        const glm::uvec3 in_brick(occupied_layers(mask, runs(1, 4), 1),
-                                  occupied_layers(mask, runs(16, 64), 16),
-                                  occupied_layers(mask, runs(4, 16), 4));
+        const glm::uvec3 in_brick(occupied_layers(mask, 0), occupied_layers(mask, 1),
+                                  occupied_layers(mask, 2));
         layers |= in_brick << glm::uvec3(child_offset(b) * brick_side);
     }
     return {
