@@ -10,6 +10,7 @@ option(KARST_SANDBOX "Give the karst program its window" ${KARST_APP})
 option(KARST_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(KARST_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(KARST_BENCH "Build karst-bench" ${PROJECT_IS_TOP_LEVEL})
+option(KARST_UNITY "Compile sources in batches, which is faster from cold" ON)
 option(KARST_STRICT "Make warnings and missing optional libraries errors" OFF)
 set(KARST_SANITIZE "" CACHE STRING "Value for -fsanitize=, such as address,undefined")
 

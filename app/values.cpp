@@ -13,7 +13,7 @@
 namespace karst::app {
 namespace {
 
-constexpr double brightest = 1e9;
+constexpr double max_radiance = 1e9;
 
 [[noreturn]] void expected(std::string_view what, std::string_view text) {
     throw UsageError(fmt::format("expected {}, not '{}'", what, text));
@@ -86,13 +86,13 @@ glm::vec3 parse_color(std::string_view text) {
     if (const auto srgb = parse_srgb8(text)) return to_linear(*srgb);
     const auto parts = split(text, ',');
     if (parts.size() != 3) expected("a colour, as #rrggbb or r,g,b", text);
-    return {parse_number(parts[0], 0, brightest), parse_number(parts[1], 0, brightest),
-            parse_number(parts[2], 0, brightest)};
+    return {parse_number(parts[0], 0, max_radiance), parse_number(parts[1], 0, max_radiance),
+            parse_number(parts[2], 0, max_radiance)};
 }
 
 glm::vec3 parse_light(std::string_view text) {
     if (parse_srgb8(text) || !to_number<double>(text)) return parse_color(text);
-    return glm::dvec3(parse_number(text, 0, brightest));
+    return glm::dvec3(parse_number(text, 0, max_radiance));
 }
 
 int parse_choice(std::string_view text, std::string_view choices) {

@@ -18,7 +18,7 @@
 namespace karst::bench {
 namespace {
 
-constexpr ImageSize size{320, 180};
+constexpr ImageSize picture_size{320, 180};
 constexpr int cycles_samples = 64;
 constexpr glm::vec3 sky(0.3f, 0.45f, 0.7f);
 
@@ -53,7 +53,7 @@ Pair render_in_karst(const Shot& shot, int samples) {
         seconds[seed] = seconds_for([&] {
             pair.pictures[seed] =
                 must(path_trace(shot.voxels, shot.scene.materials, shot.scene.lighting, shot.camera,
-                                {.size = size, .samples = samples, .seed = seed}));
+                                {.size = picture_size, .samples = samples, .seed = seed}));
         });
     }
     pair.time = Timing::of(seconds);
@@ -66,9 +66,9 @@ std::string job_for_blender(const Shot& shot) {
     return fmt::format(
         R"({{"width": {}, "height": {}, "samples": {}, "eye": {}, "target": {}, "fov": {}, "sky": {},
                             "sun_direction": {}, "sun_irradiance": {}, "sun_radius": {}}})",
-        size.width, size.height, cycles_samples, list(shot.camera.eye), list(shot.camera.target),
-        glm::radians(shot.camera.fov_deg), list(sky), list(sun.direction), list(sun.irradiance),
-        glm::radians(sun.radius_deg));
+        picture_size.width, picture_size.height, cycles_samples, list(shot.camera.eye),
+        list(shot.camera.target), glm::radians(shot.camera.fov_deg), list(sky), list(sun.direction),
+        list(sun.irradiance), glm::radians(sun.radius_deg));
 }
 
 Pair render_in_cycles(const Shot& shot) {
@@ -92,9 +92,9 @@ Pair render_in_cycles(const Shot& shot) {
     pair.time = Timing::of(seconds);
     std::ifstream pixels(folder / "pixels", std::ios::binary);
     for (Image& picture : pair.pictures) {
-        picture = Image(size.width, size.height);
-        for (int y = size.height - 1; y >= 0; --y)
-            pixels.read(reinterpret_cast<char*>(&picture.at(0, y)), size.width * sizeof(glm::vec4));
+        picture = Image(picture_size.width, picture_size.height);
+        for (int y = picture_size.height - 1; y >= 0; --y)
+            pixels.read(reinterpret_cast<char*>(&picture.at(0, y)), picture_size.width * sizeof(glm::vec4));
     }
     require(pixels.good(), "Blender's pictures are cut short");
     return pair;

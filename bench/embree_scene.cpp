@@ -7,21 +7,21 @@
 namespace karst::bench {
 namespace {
 
-constexpr int side = Terrain::side;
+constexpr int terrain_side = Terrain::side;
 
 /// Merges one layer of faces, widest first and then tallest. `place(u, v)` gives a corner.
 template <class Place>
 void merge_layer(std::vector<MaterialId>& faces, Place place, std::vector<Quad>& quads) {
-    for (int i = 0; i < side * side; ++i) {
+    for (int i = 0; i < terrain_side * terrain_side; ++i) {
         const MaterialId id = faces[i];
         if (id == air) continue;
-        const int u = i % side;
-        const int v = i / side;
+        const int u = i % terrain_side;
+        const int v = i / terrain_side;
         int width = 1;
-        while (u + width < side && faces[i + width] == id) ++width;
+        while (u + width < terrain_side && faces[i + width] == id) ++width;
         int height = 0;
-        for (; v + height < side; ++height) {
-            const auto row = std::span(faces).subspan(i + height * side, width);
+        for (; v + height < terrain_side; ++height) {
+            const auto row = std::span(faces).subspan(i + height * terrain_side, width);
             if (std::ranges::count(row, id) != width) break;
             std::ranges::fill(row, air);
         }
@@ -74,10 +74,10 @@ void trace_packets(RTCScene scene, const std::vector<Packet>& packets, Intersect
 
 std::vector<Quad> greedy_quads(const Terrain& terrain) {
     std::vector<Quad> quads;
-    std::vector<MaterialId> faces(std::size_t{side} * side);
+    std::vector<MaterialId> faces(std::size_t{terrain_side} * terrain_side);
     for (int face = 0; face < 6; ++face) {
         const int axis = face / 2;
-        for (int layer = 0; layer < side; ++layer) {
+        for (int layer = 0; layer < terrain_side; ++layer) {
             const auto cell = [&](int u, int v, int depth) {
                 glm::ivec3 p(0);
                 p[axis] = depth;
@@ -85,8 +85,8 @@ std::vector<Quad> greedy_quads(const Terrain& terrain) {
                 p[axis == 2 ? 1 : 2] = v;
                 return p;
             };
-            for (int i = 0; i < side * side; ++i) {
-                const VoxelPos p = VoxelPos::from(cell(i % side, i / side, layer));
+            for (int i = 0; i < terrain_side * terrain_side; ++i) {
+                const VoxelPos p = VoxelPos::from(cell(i % terrain_side, i / terrain_side, layer));
                 faces[i] = terrain.at(p + normal_of(static_cast<Face>(face))) == air ? terrain.at(p) : air;
             }
             merge_layer(faces, [&](int u, int v) { return glm::vec3(cell(u, v, layer + face % 2)); }, quads);

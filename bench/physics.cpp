@@ -14,7 +14,7 @@
 namespace karst::bench {
 namespace {
 
-constexpr int box_count = 500, steps = 120;
+constexpr int box_count = 500, step_count = 120;
 constexpr double box_side = 2, step_seconds = 1.0 / 60, friction = 0.6;
 
 struct Throw {
@@ -76,7 +76,7 @@ public:
     }
 
     void run() {
-        for (int i = 0; i < steps; ++i) world_.stepSimulation(step_seconds, 0);
+        for (int i = 0; i < step_count; ++i) world_.stepSimulation(step_seconds, 0);
     }
 
     [[nodiscard]] double height_of(std::size_t box) const {
@@ -134,7 +134,7 @@ Row physics_step(const Input& input) {
         }
     };
     const auto run = [&] {
-        for (int i = 0; i < steps; ++i) physics.update(step_seconds).value();
+        for (int i = 0; i < step_count; ++i) physics.update(step_seconds).value();
     };
     const std::vector<Timing> times = race({run, [&] { peer.run(); }}, reset);
 
@@ -149,7 +149,7 @@ Row physics_step(const Input& input) {
         fall += throws[i].from.y - glm::dvec2(state.centre_of_mass.y, peer.height_of(i));
     }
     require(std::abs(fall.x / fall.y - 1) < 0.1, "the boxes fell further in one than in the other");
-    return time_row({"ms", 1e3 / steps}, times[0], "Bullet on a triangle mesh", times[1]);
+    return time_row({"ms", 1e3 / step_count}, times[0], "Bullet on a triangle mesh", times[1]);
 }
 
 }  // namespace karst::bench

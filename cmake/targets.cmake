@@ -3,6 +3,7 @@ function(karst_set_flags target)
     if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
         target_compile_options(${target} PRIVATE
             -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -fno-math-errno
+            -fno-semantic-interposition
             $<$<BOOL:${KARST_STRICT}>:-Werror>)
     endif()
     if(KARST_SANITIZE)
@@ -28,6 +29,7 @@ endfunction()
 # karst_configure(TARGET [PRECOMPILED]) gives the settings of every target of the project.
 function(karst_configure target)
     karst_set_flags(${target})
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ${KARST_UNITY} UNITY_BUILD_BATCH_SIZE 8)
     set(precompiled ${ARGN} karst_headers)
     list(GET precompiled 0 precompiled)
     if(TARGET ${precompiled})
@@ -38,8 +40,9 @@ function(karst_configure target)
 endfunction()
 
 # Declares karst::NAME. tools/check_modules.py reads STANDS_ON to check what the module includes.
+# A TUNED module's sources are compiled one by one, since in a batch the compiler inlines less.
 function(karst_module name)
-    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "STANDS_ON;SOURCES;PUBLIC;PRIVATE")
+    cmake_parse_arguments(PARSE_ARGV 1 arg TUNED "" "STANDS_ON;SOURCES;PUBLIC;PRIVATE")
     list(TRANSFORM arg_STANDS_ON PREPEND karst::)
     add_library(karst_${name} STATIC ${arg_SOURCES})
     add_library(karst::${name} ALIAS karst_${name})
@@ -50,6 +53,9 @@ function(karst_module name)
     target_link_libraries(karst_${name} PUBLIC ${arg_STANDS_ON} ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
     target_link_libraries(karst_all INTERFACE karst_${name})
     karst_configure(karst_${name})
+    if(arg_TUNED AND NOT KARST_SANITIZE)
+        set_target_properties(karst_${name} PROPERTIES UNITY_BUILD OFF)
+    endif()
 endfunction()
 
 add_custom_target(karst_shaders)
@@ -77,4 +83,9 @@ function(karst_shaders target folder)
     add_custom_target(${group} DEPENDS ${all_words})
     add_dependencies(${target} ${group})
     add_dependencies(karst_shaders ${group})
+endfunction()
+
+# For sources that Highway includes once for each instruction set.
+function(karst_dispatched)
+    set_source_files_properties(${ARGN} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 endfunction()

@@ -54,14 +54,14 @@ tl::unexpected<Error> no_such(SoundId id) {
     return fail("there is no sound {}", id.number);
 }
 
-struct Takes {
-    std::array<SoundId, takes_of_a_sound> ids{};
-    int last = 0;
-};
-
 }  // namespace
 
 struct Audio::State {
+    struct Takes {
+        std::array<SoundId, takes_of_a_sound> ids{};
+        int last = 0;
+    };
+
     explicit State(const AudioOptions& given) : options(given), voices(given.voice_limit, given.voxel_size) {}
 
     void fall_silent(const std::string& cause) {

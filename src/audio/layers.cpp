@@ -9,7 +9,7 @@ namespace karst::audio {
 namespace {
 
 constexpr double tick = 1.0 / synthesis_rate;
-constexpr double turn = 2 * std::numbers::pi;
+constexpr double full_turn = 2 * std::numbers::pi;
 constexpr double highest_hertz = 18000;
 constexpr double decays_to_silence = 8;  // 70 dB.
 
@@ -22,7 +22,7 @@ void add_damped_sine(Layer& layer, double start, double hertz, double decay, dou
     const std::size_t first = frames_in(start);
     const std::size_t end = first + frames_in(decay * decays_to_silence);
     layer.resize(std::max(layer.size(), end));
-    const std::complex<double> step = std::polar(std::exp(-tick / decay), turn * hertz * tick);
+    const std::complex<double> step = std::polar(std::exp(-tick / decay), full_turn * hertz * tick);
     // The recurrence of a resonator, which needs no trigonometry for each sample.
     const double pull = 2 * step.real();
     const double drag = std::norm(step);
@@ -106,7 +106,7 @@ Layer bubble(double hertz, double rise) {
     for (std::size_t i = 0; i < layer.size(); ++i) {
         const double time = static_cast<double>(i) * tick;
         const double cycles = hertz * time * (1 + rise * damping * time / 2);
-        layer[i] = static_cast<float>(std::sin(turn * cycles) * fading * std::min(cycles / 2, 1.0));
+        layer[i] = static_cast<float>(std::sin(full_turn * cycles) * fading * std::min(cycles / 2, 1.0));
         fading *= fall;
     }
     return layer;

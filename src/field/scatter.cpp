@@ -107,14 +107,14 @@ Shape scatter(const Shape& item, const Scatter& options) {
     const glm::dvec3 half = glm::max(-box.low, box.high) * options.max_scale;
     const double reach =
         1 + (options.turn ? std::sqrt(half.x * half.x + half.z * half.z) : std::max(half.x, half.z));
-    const double across = 1 + std::ceil(2 * reach / options.spacing);
-    if (across > max_layers_across) {
+    const double needed = 1 + std::ceil(2 * reach / options.spacing);
+    if (needed > max_layers_across) {
         return failed_shape(
             invalid(fmt::format("scatter: the item reaches {:.0f} voxels from its origin, so spacing must be "
                                 "at least {}, or the item cut to a box",
                                 reach, std::ceil(2 * reach / (max_layers_across - 1)))));
     }
-    const int stride = static_cast<int>(across);
+    const int stride = static_cast<int>(needed);
     std::vector<Shape> layers;
     layers.reserve(static_cast<std::size_t>(stride) * stride);
     for (int n = 0; n < stride * stride; ++n)

@@ -23,7 +23,7 @@ file(CONFIGURE OUTPUT block_table.inc CONTENT "R\"table(@table@)table\"\n" @ONLY
 karst_module(formats
     STANDS_ON mesh
     SOURCES animation_file.cpp color_reducer.cpp color_table.cpp gif_encoder.cpp hdr_reader.cpp image_writer.cpp
-            limits.cpp palette_file.cpp png_reader.cpp qb_reader.cpp sniffer.cpp text.cpp voxel_file.cpp
+            limits.cpp palette_file.cpp png_encoder.cpp png_reader.cpp qb_reader.cpp sniffer.cpp text.cpp voxel_file.cpp
             ${meshes} ${minecraft} ${pictures} ${triangles} ${vox}
     PRIVATE fmt::fmt meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json PkgConfig::spng PkgConfig::stb
             tinyexr::tinyexr GIF::GIF ZLIB::ZLIB)

@@ -14,8 +14,6 @@
 namespace karst {
 namespace {
 
-using Bytes = std::vector<std::uint8_t>;
-
 constexpr int clear_index = 255;
 
 bool is_clear(glm::u8vec4 pixel) {
@@ -65,8 +63,8 @@ public:
         return table;
     }
 
-    Bytes indices_of(const BytePicture& frame) {
-        Bytes indices;
+    FileBytes indices_of(const BytePicture& frame) {
+        FileBytes indices;
         indices.reserve(frame.pixels.size());
         for (int y = 0; y < frame.height; ++y) {
             for (int x = 0; x < frame.width; ++x) {
@@ -105,7 +103,7 @@ bool put_frame(GifFileType* gif, const BytePicture& frame, SharedPalette& palett
                                        hundredths, palette.has_clear() ? clear_index : NO_TRANSPARENT_COLOR};
     std::array<GifByteType, 4> block{};
     EGifGCBToExtension(&control, block.data());
-    Bytes indices = palette.indices_of(frame);
+    FileBytes indices = palette.indices_of(frame);
     return EGifPutExtension(gif, GRAPHICS_EXT_FUNC_CODE, block.size(), block.data()) == GIF_OK &&
            EGifPutImageDesc(gif, 0, 0, frame.width, frame.height, false, nullptr) == GIF_OK &&
            EGifPutLine(gif, indices.data(), static_cast<int>(indices.size())) == GIF_OK;
@@ -113,13 +111,13 @@ bool put_frame(GifFileType* gif, const BytePicture& frame, SharedPalette& palett
 
 }  // namespace
 
-Bytes encode_gif(std::span<const BytePicture> frames, double fps, bool dither) {
+FileBytes encode_gif(std::span<const BytePicture> frames, double fps, bool dither) {
     SharedPalette palette(frames, dither);
     std::array<GifColorType, 256> table = palette.table();
     const ColorMapObject colors{table.size(), 8, false, table.data()};
-    Bytes file;
+    FileBytes file;
     const auto append = [](GifFileType* gif, const GifByteType* data, int size) {
-        std::copy_n(data, size, std::back_inserter(*static_cast<Bytes*>(gif->UserData)));
+        std::copy_n(data, size, std::back_inserter(*static_cast<FileBytes*>(gif->UserData)));
         return size;
     };
     GifFileType* const gif = EGifOpen(&file, append, nullptr);
@@ -133,7 +131,7 @@ Bytes encode_gif(std::span<const BytePicture> frames, double fps, bool dither) {
     for (std::size_t i = 0; good && i < frames.size(); ++i)
         good = put_frame(gif, frames[i], palette, static_cast<int>(start_of(i + 1) - start_of(i)));
     good = EGifCloseFile(gif, nullptr) == GIF_OK && good;
-    return good ? file : Bytes();
+    return good ? file : FileBytes();
 }
 
 }  // namespace karst

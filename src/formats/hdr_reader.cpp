@@ -11,8 +11,8 @@
 namespace karst {
 namespace {
 
-constexpr std::string_view magic = "#?";
-constexpr int max_side = 1 << 15, max_pixels = 1 << 27;
+constexpr std::string_view hdr_magic = "#?";
+constexpr int max_hdr_side = 1 << 15, max_hdr_pixels = 1 << 27;
 
 struct Layout {
     int width, height;
@@ -20,7 +20,7 @@ struct Layout {
 };
 
 Result<Layout> read_header(ByteReader& reader) {
-    if (reader.text(magic.size()) != magic)
+    if (reader.text(hdr_magic.size()) != hdr_magic)
         return fail("not a Radiance .hdr picture: it does not start with '#?'");
     reader.line();
     for (std::string_view line = reader.line(); !line.empty(); line = reader.line()) {
@@ -36,11 +36,11 @@ Result<Layout> read_header(ByteReader& reader) {
     }
     const int height = parse_number<int>(size.substr(2, x - 2)).value_or(0);
     const int width = parse_number<int>(size.substr(x + 2)).value_or(0);
-    if (std::min(width, height) < 1 || std::max(width, height) > max_side) {
-        return fail("a side of the picture is not from 1 to {}", max_side);
+    if (std::min(width, height) < 1 || std::max(width, height) > max_hdr_side) {
+        return fail("a side of the picture is not from 1 to {}", max_hdr_side);
     }
-    if (width * height > max_pixels)
-        return fail("the picture is {}x{}, and the limit is {} pixels", width, height, max_pixels);
+    if (width * height > max_hdr_pixels)
+        return fail("the picture is {}x{}, and the limit is {} pixels", width, height, max_hdr_pixels);
     return Layout{width, height, size[0] == '+'};
 }
 
@@ -96,8 +96,8 @@ Result<Image> decode_hdr(std::span<const std::uint8_t> bytes) {
 }  // namespace
 
 Result<Image> read_hdr(const std::filesystem::path& path) {
-    auto bytes = read_file(path, magic.size());
-    if (bytes && std::ranges::equal(*bytes, magic)) bytes = read_file(path);
+    auto bytes = read_file(path, hdr_magic.size());
+    if (bytes && std::ranges::equal(*bytes, hdr_magic)) bytes = read_file(path);
     if (!bytes) return pass_on(bytes);
     Result<Image> image = decode_hdr(*bytes);
     if (!image) return fail("{}: {}", path.string(), image.error().message);

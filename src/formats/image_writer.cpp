@@ -1,9 +1,7 @@
-#include <stb_image_write.h>
 #include <tinyexr.h>
 
 #include <algorithm>
 #include <bit>
-#include <cmath>
 #include <cstdlib>
 #include <memory>
 
@@ -11,23 +9,20 @@
 #include "core/file.h"
 #include "formats/png_encoder.h"
 #include "formats/text.h"
-#include "karst/core/color.h"
 #include "karst/formats/image_file.h"
 
 namespace karst {
 namespace {
 
-using Bytes = std::vector<std::uint8_t>;
-
 // The encoders count bytes in an int.
-constexpr std::size_t max_pixels = std::size_t{1} << 26;
+constexpr std::size_t max_encoded_pixels = std::size_t{1} << 26;
 
 int channels_of(const Image& image) {
     return std::ranges::all_of(image.pixels(), [](const glm::vec4& pixel) { return pixel.a >= 1; }) ? 3 : 4;
 }
 
 /// Empty on failure, as are the other encoders.
-Bytes encode_exr(const Image& image) {
+FileBytes encode_exr(const Image& image) {
     // EXR keeps each channel in a plane, in the order of their names.
     const int count = channels_of(image);
     std::vector<std::vector<float>> planes(count);
@@ -58,9 +53,9 @@ Bytes encode_exr(const Image& image) {
     return {memory, memory + size};
 }
 
-Bytes encode_pfm(const Image& image) {
+FileBytes encode_pfm(const Image& image) {
     const std::string header = fmt::format("PF\n{} {}\n-1.0\n", image.width(), image.height());
-    Bytes file(header.begin(), header.end());
+    FileBytes file(header.begin(), header.end());
     for (int y = image.height() - 1; y >= 0; --y) {
         for (int i = 0; i < 3 * image.width(); ++i) {
             const auto bits = std::bit_cast<std::uint32_t>(image.at(i / 3, y)[i % 3]);
@@ -71,44 +66,12 @@ Bytes encode_pfm(const Image& image) {
     return file;
 }
 
-Bytes encode(const Image& image, ImageFormat format) {
+FileBytes encode(const Image& image, ImageFormat format) {
     if (format == ImageFormat::png) return encode_png(image);
     return format == ImageFormat::exr ? encode_exr(image) : encode_pfm(image);
 }
 
 }  // namespace
-
-BytePicture to_bytes(const Image& image) {
-    BytePicture picture{image.width(), image.height(), {}};
-    picture.pixels.reserve(image.pixels().size());
-    for (const glm::vec4& pixel : image.pixels()) {
-        const float alpha = pixel.a > 0 ? std::min(pixel.a, 1.0f) : 0;
-        const Srgb8 color = alpha > 0 ? to_srgb8(glm::vec3(pixel) / alpha) : Srgb8{};
-        picture.pixels.emplace_back(color.r, color.g, color.b, std::lround(alpha * 255));
-    }
-    return picture;
-}
-
-Bytes encode_png(const Image& image) {
-    return encode_png(to_bytes(image));
-}
-
-Bytes encode_png(const BytePicture& picture) {
-    const int channels =
-        std::ranges::all_of(picture.pixels, [](glm::u8vec4 pixel) { return pixel.a == 255; }) ? 3 : 4;
-    Bytes samples;
-    samples.reserve(picture.pixels.size() * channels);
-    for (const glm::u8vec4 pixel : picture.pixels) {
-        for (int channel = 0; channel < channels; ++channel) samples.push_back(pixel[channel]);
-    }
-    Bytes file;
-    const auto append = [](void* out, void* data, int size) {
-        std::copy_n(static_cast<const std::uint8_t*>(data), size,
-                    std::back_inserter(*static_cast<Bytes*>(out)));
-    };
-    stbi_write_png_to_func(append, &file, picture.width, picture.height, channels, samples.data(), 0);
-    return file;
-}
 
 Result<ImageFormat> image_format_of(const std::filesystem::path& path) {
     const std::string extension = lower_case(path.extension().string());
@@ -126,10 +89,10 @@ Result<> check_image_path(const std::filesystem::path& path) {
 Result<> write_image(const std::filesystem::path& path, const Image& image) {
     const Result<ImageFormat> format = image_format_of(path);
     if (!format) return pass_on(format);
-    if (image.pixels().empty() || image.pixels().size() > max_pixels) {
-        return fail("{}: a picture must have from 1 to {} pixels", path.string(), max_pixels);
+    if (image.pixels().empty() || image.pixels().size() > max_encoded_pixels) {
+        return fail("{}: a picture must have from 1 to {} pixels", path.string(), max_encoded_pixels);
     }
-    const Bytes file = encode(image, *format);
+    const FileBytes file = encode(image, *format);
     if (file.empty()) return fail("{}: the picture could not be encoded", path.string());
     return write_file(path, file);
 }

@@ -8,6 +8,8 @@
 
 namespace karst {
 
+using FileBytes = std::vector<std::uint8_t>;
+
 /// sRGB with straight alpha, the top row first.
 struct BytePicture {
     int width = 0, height = 0;
@@ -17,7 +19,7 @@ struct BytePicture {
 [[nodiscard]] BytePicture to_bytes(const Image& image);
 
 /// The bytes of an `ImageFormat::png` file. Empty on failure.
-[[nodiscard]] std::vector<std::uint8_t> encode_png(const BytePicture& picture);
-[[nodiscard]] std::vector<std::uint8_t> encode_png(const Image& image);
+[[nodiscard]] FileBytes encode_png(const BytePicture& picture);
+[[nodiscard]] FileBytes encode_png(const Image& image);
 
 }  // namespace karst

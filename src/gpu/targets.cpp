@@ -11,7 +11,7 @@ namespace karst::gpu {
 namespace {
 
 constexpr VkFormat halves = VK_FORMAT_R16G16B16A16_SFLOAT, floats = VK_FORMAT_R32G32B32A32_SFLOAT,
-                   words = VK_FORMAT_R32G32B32A32_UINT;
+                   four_words = VK_FORMAT_R32G32B32A32_UINT;
 constexpr VkImageUsageFlags stored = VK_IMAGE_USAGE_STORAGE_BIT,
                             sampled = stored | VK_IMAGE_USAGE_SAMPLED_BIT,
                             drawn = stored | VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT;
@@ -39,7 +39,7 @@ void Targets::lay_out(Commands& commands, const Layout& layout) {
     };
     const glm::ivec2 size = layout.size;
     const bool meshes = layout.cascade_side > 0;
-    add({places_slot, old_places_slot, ways_slot}, words, size);
+    add({places_slot, old_places_slot, ways_slot}, four_words, size);
     add({albedo_slot, seen_slot, moments_slot, old_moments_slot, color_slot}, halves, size);
     // Halves would round a long average away.
     const glm::ivec2 traced = meshes ? glm::ivec2(1) : size;
@@ -52,10 +52,10 @@ void Targets::lay_out(Commands& commands, const Layout& layout) {
     add({probes_slot}, floats, glm::ivec2(probes_across));
 
     const glm::ivec2 rays = layout.mirrors ? size + glm::ivec2(0, light_size().y) : light_size();
-    add({hit_places_slot, hit_weights_slot}, words, meshes ? traced : rays);
+    add({hit_places_slot, hit_weights_slot}, four_words, meshes ? traced : rays);
     add({hit_light_slot}, halves, rays);
     const glm::ivec2 entries(meshes ? 1 : 1 << cache_shift_);
-    add({cache_tags_slot}, words, entries);
+    add({cache_tags_slot}, four_words, entries);
     add({cache_light_slot, fresh_light_slot, fresh_sun_slot}, halves, entries);
     add({claims_slot, queue_slot}, VK_FORMAT_R32_UINT, entries);
 
@@ -66,7 +66,8 @@ void Targets::lay_out(Commands& commands, const Layout& layout) {
 
     const glm::ivec2 painted = meshes ? size : glm::ivec2(1);
     constexpr VkImageUsageFlags depths = VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT;
-    add({solid_looks_slot, solid_places_slot, layer_looks_slot, layer_places_slot}, words, painted, drawn);
+    add({solid_looks_slot, solid_places_slot, layer_looks_slot, layer_places_slot}, four_words, painted,
+        drawn);
     add({mesh_depth_slot}, VK_FORMAT_D32_SFLOAT, painted, depths);
     add({through_slot}, halves, painted);
     add({medium_slot}, floats, painted, sampled);

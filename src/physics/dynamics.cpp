@@ -18,6 +18,15 @@ btMatrix3x3 matrix_of(const glm::dmat3& m) {
     return {m[0].x, m[1].x, m[2].x, m[0].y, m[1].y, m[2].y, m[0].z, m[1].z, m[2].z};
 }
 
+btDefaultCollisionConstructionInfo pool_sizes() {
+    btDefaultCollisionConstructionInfo info;
+    info.m_defaultMaxPersistentManifoldPoolSize = 1024;
+    info.m_customCollisionAlgorithmMaxElementSize = VoxelAlgorithms::algorithm_bytes();
+    return info;
+}
+
+}  // namespace
+
 /// A body in Bullet, which wants it turned to the principal axes of its inertia.
 struct Proxy {
     Proxy(RigidBody& of, Vec gravity, double voxel_size) : body(of), shape(&of), rigid(0, nullptr, &shape) {
@@ -76,15 +85,6 @@ struct BulletWorld : btDiscreteDynamicsWorld {
     using btDiscreteDynamicsWorld::btDiscreteDynamicsWorld;
     void saveKinematicState(btScalar /*seconds*/) override {}
 };
-
-btDefaultCollisionConstructionInfo pool_sizes() {
-    btDefaultCollisionConstructionInfo info;
-    info.m_defaultMaxPersistentManifoldPoolSize = 1024;
-    info.m_customCollisionAlgorithmMaxElementSize = VoxelAlgorithms::algorithm_bytes();
-    return info;
-}
-
-}  // namespace
 
 struct Dynamics::Engine {
     double voxel_size = 1;

@@ -1,4 +1,4 @@
-karst_module(render
+karst_module(render TUNED
     STANDS_ON scene trace
     SOURCES best_view.cpp camera_rays.cpp denoise.cpp display.cpp emitter_faces.cpp emitter_tree.cpp environment.cpp
             face_frame.cpp film.cpp image_size.cpp optics.cpp passes.cpp path_dice.cpp path_tracer.cpp path_vertex.cpp

@@ -9,7 +9,7 @@
 namespace karst {
 namespace {
 
-constexpr int side = 160;
+constexpr int probe_side = 160;
 // Most models have a front, and the back of a figure can be as busy as its face.
 constexpr int required_gain = 2;
 
@@ -20,10 +20,10 @@ int detail_from(const Snapshot& voxels, Orbit orbit) {
     const glm::dvec3 centre = glm::dvec3(bounds.min.vec()) + half;
     const Camera camera{centre + orbit.direction() * (glm::length(half) + 1), centre, 90,
                         Projection::orthographic};
-    const CameraRays lens(camera, {side, side});
+    const CameraRays lens(camera, {probe_side, probe_side});
     std::vector<Ray> rays;
-    for (int y = 0; y < side; ++y) {
-        for (int x = 0; x < side; ++x) rays.push_back(lens.through({x + 0.5, y + 0.5}));
+    for (int y = 0; y < probe_side; ++y) {
+        for (int x = 0; x < probe_side; ++x) rays.push_back(lens.through({x + 0.5, y + 0.5}));
     }
     std::vector<Hit> hits(rays.size());
     voxels.trace(rays, hits);
@@ -31,8 +31,8 @@ int detail_from(const Snapshot& voxels, Orbit orbit) {
         return a && b && (a.material != b.material || a.face != b.face) ? 1 : 0;
     };
     int detail = 0;
-    for (int i = side; i < side * side; ++i)
-        detail += differ(hits[i], hits[i - 1]) + differ(hits[i], hits[i - side]);
+    for (int i = probe_side; i < probe_side * probe_side; ++i)
+        detail += differ(hits[i], hits[i - 1]) + differ(hits[i], hits[i - probe_side]);
     return detail;
 }
 

@@ -13,7 +13,6 @@ namespace {
 static_assert(std::endian::native == std::endian::little, "64-bit words are copied as pairs of 32-bit ones");
 
 using Words = std::vector<std::int32_t>;
-constexpr unsigned uniform_slot = Section::Packed::uniform_slot;
 
 int size_of(const Words& words) {
     return static_cast<int>(words.size());

@@ -3,9 +3,12 @@
 
 #include <cstdint>
 
+#include "karst/voxel/section.h"
+
 namespace karst {
 
 inline constexpr std::uint64_t all_bits = ~std::uint64_t{0};
+inline constexpr unsigned uniform_slot = Section::Packed::uniform_slot;
 
 /// `run` ones at the bottom of every `period` bits.
 constexpr std::uint64_t runs(unsigned run, unsigned period) {

@@ -11,8 +11,6 @@
 namespace karst {
 namespace {
 
-constexpr unsigned uniform_slot = Section::Packed::uniform_slot;
-
 unsigned width_log2_for(std::size_t palette_size) {
     return std::countr_zero(std::bit_ceil(static_cast<unsigned>(std::bit_width(palette_size - 1))));
 }

@@ -8,7 +8,6 @@
 namespace karst {
 namespace {
 
-constexpr unsigned uniform_slot = Section::Packed::uniform_slot;
 // Going through a palette for each brick pays only while it is short.
 constexpr std::size_t short_palette = 16;
 

@@ -18,7 +18,7 @@ namespace {
 using nlohmann::json;
 using Colors = std::set<std::string>;
 
-constexpr int red = 36, blue = 211;
+constexpr int red_entry = 36, blue_entry = 211;
 
 class Frames : public testing::Test {
 protected:
@@ -30,12 +30,12 @@ protected:
         // A red post in the middle, which a blue arm points away from. In the second frame the arm is raised.
         VoxBuilder flag;
         for (const int height : {0, 2})
-            flag.model({4, 3, 3}, {{1, 1, 0, red},
-                                   {1, 1, 1, red},
-                                   {1, 1, 2, red},
-                                   {2, 1, height, blue},
-                                   {3, 1, height, blue},
-                                   {3, 2, height, blue}});
+            flag.model({4, 3, 3}, {{1, 1, 0, red_entry},
+                                   {1, 1, 1, red_entry},
+                                   {1, 1, 2, red_entry},
+                                   {2, 1, height, blue_entry},
+                                   {3, 1, height, blue_entry},
+                                   {3, 2, height, blue_entry}});
         folder.write("flag.vox", flag.bytes());
     }
 
@@ -139,10 +139,12 @@ TEST_F(Frames, AGifAndASheetHoldTheNumberedFrames) {
 
 TEST_F(Frames, ThePivotStaysPutInEveryRenderer) {
     // The axis goes through the red voxel, which is flat on the floor and seen from above.
-    folder.write("flag.vox",
-                 VoxBuilder()
-                     .model({9, 9, 1}, {{4, 4, 0, red}, {0, 0, 0, blue}, {8, 8, 0, blue}, {8, 7, 0, blue}})
-                     .bytes());
+    folder.write("flag.vox", VoxBuilder()
+                                 .model({9, 9, 1}, {{4, 4, 0, red_entry},
+                                                    {0, 0, 0, blue_entry},
+                                                    {8, 8, 0, blue_entry},
+                                                    {8, 7, 0, blue_entry}})
+                                 .bytes());
     for (const std::string renderer : {"sprites", "path --samples 8 --transparent --size 64x64 --ortho"}) {
         const std::string options = "--turntable 5 --orbit 10,90 --renderer " + renderer;
         render("-o turn.png " + options);
@@ -253,7 +255,7 @@ TEST_F(Frames, OptionsThatDoNotGoTogetherAreRefused) {
 
 #ifdef KARST_LOOK_MAP
 TEST_F(Frames, TheExampleDrawsWithItsOwnLookMap) {
-    folder.write("dot.vox", VoxBuilder().model({1, 1, 1}, {{0, 0, 0, red}}).bytes());
+    folder.write("dot.vox", VoxBuilder().model({1, 1, 1}, {{0, 0, 0, red_entry}}).bytes());
     ASSERT_EQ(shell(fmt::format("'{}' dot.vox a.png", KARST_LOOK_MAP)), 0);
     // A diamond is half of its box of 8 by 8.
     const Image image = read_png(folder / "a.png").value();

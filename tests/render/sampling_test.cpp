@@ -14,7 +14,6 @@ namespace karst::test {
 namespace {
 
 using shading::mix_bits;
-using shading::pi;
 using shading::sobol_pair;
 
 constexpr unsigned points = 1 << 16;
@@ -24,7 +23,7 @@ double integrate_over_sphere(Function function) {
     double sum = 0;
     for (unsigned i = 0; i < points; ++i)
         sum += function(shading::cap_direction(sobol_pair(i, mix_bits(9)), 2));
-    return sum * 4 * pi / points;
+    return sum * 4 * shading::pi / points;
 }
 
 TEST(Sampling, SobolPairsFillEveryGrid) {
@@ -90,9 +89,9 @@ TEST(Sampling, BatchesEqualSingleDrawsOnEveryTarget) {
 TEST(Sampling, TheCircleIsRound) {
     for (int i = 0; i < 1000; ++i) {
         const float u = static_cast<float>(i) / 1000;
-        EXPECT_LT(
-            glm::distance(shading::on_circle(u), -glm::vec2(std::cos(2 * pi * u), std::sin(2 * pi * u))),
-            5e-6);
+        EXPECT_LT(glm::distance(shading::on_circle(u),
+                                -glm::vec2(std::cos(2 * shading::pi * u), std::sin(2 * shading::pi * u))),
+                  5e-6);
     }
 }
 

@@ -2,6 +2,7 @@
 
 #include "core/fail.h"
 #include "formats/meshes/writers.h"
+#include "formats/text.h"
 #include "voxel/cells.h"
 
 namespace karst {
@@ -40,8 +41,7 @@ Result<> check(const meshes::Outputs& outputs, MeshFormat format, const MeshFile
 }  // namespace
 
 Result<MeshFormat> mesh_format_of(const std::filesystem::path& path) {
-    std::string extension = path.extension().string();
-    for (char& c : extension) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+    const std::string extension = lower_case(path.extension().string());
     const auto* const found = std::ranges::find(formats, extension, &Format::extension);
     if (found == formats.end())
         return fail("{}: a mesh's name must end in .glb, .obj, .ply or .stl", path.string());

@@ -12,7 +12,7 @@
 namespace karst::minecraft {
 namespace {
 
-constexpr int side = 16;
+constexpr int texture_side = 16;
 
 struct Texel {
     float shade = 1;
@@ -35,7 +35,7 @@ float grain(int x, int y, float depth) {
 }
 /// Pixels to the nearest edge.
 int inset(int x, int y) {
-    return std::min({x, y, side - 1 - x, side - 1 - y});
+    return std::min({x, y, texture_side - 1 - x, texture_side - 1 - y});
 }
 
 // Row 0 is the top.
@@ -74,12 +74,12 @@ Texel ladder(int x, int y) {
 }
 
 Texel planks(int x, int y) {
-    const bool gap = y % 4 == 3 || x == (y / 4 * 7 + 3) % side;
+    const bool gap = y % 4 == 3 || x == (y / 4 * 7 + 3) % texture_side;
     return {gap ? 0.55f : grain(0, y / 4, 0.14f) * grain((x + y * 3) / 5, y + 9, 0.16f)};
 }
 
 Texel courses(int x, int y, int height) {
-    const int along = (x + y / height % 2 * height) % side;
+    const int along = (x + y / height % 2 * height) % texture_side;
     if (y % height == height - 1 || along % (2 * height) == 0) return {0.55f, true};
     return {grain(along / (2 * height), y / height, 0.2f) * grain(x, y, 0.14f)};
 }
@@ -92,15 +92,16 @@ Texel masonry(int x, int y) {
 
 /// Stones are the cells around scattered points, which repeat with the picture.
 Texel cobble(int x, int y) {
-    float nearest = side;
-    float second = side;
+    float nearest = texture_side;
+    float second = texture_side;
     float shade = 1;
     for (int stone = 0; stone < 9; ++stone) {
         const glm::ivec2 cell(stone % 3, stone / 3);
         const glm::vec2 centre =
-            (glm::vec2(cell) + glm::vec2(noise(stone, 1), noise(stone, 2)) * 0.8f) * (side / 3.0f);
-        const float distance = std::hypot(std::remainder(static_cast<float>(x) - centre.x, float{side}),
-                                          std::remainder(static_cast<float>(y) - centre.y, float{side}));
+            (glm::vec2(cell) + glm::vec2(noise(stone, 1), noise(stone, 2)) * 0.8f) * (texture_side / 3.0f);
+        const float distance =
+            std::hypot(std::remainder(static_cast<float>(x) - centre.x, float{texture_side}),
+                       std::remainder(static_cast<float>(y) - centre.y, float{texture_side}));
         second = std::min(second, std::max(distance, nearest));
         if (distance < nearest) shade = grain(stone, 3, 0.3f);
         nearest = std::min(nearest, distance);
@@ -126,7 +127,7 @@ Texel books(int x, int y) {
 }
 
 Texel blades(int x, int y) {
-    const int stalk = x + (x - 8) * (y - side) / 40;
+    const int stalk = x + (x - 8) * (y - texture_side) / 40;
     const bool drawn = stalk % 2 == 1 && static_cast<float>(y) > 2 + 9 * noise(stalk, 5);
     return drawn ? Texel{grain(stalk, y / 3, 0.35f)} : hole;
 }
@@ -191,9 +192,9 @@ const BlockTexture* find_texture(std::string_view name) {
 }
 
 Image draw(const Drawing& drawing, glm::vec3 accent_factor, bool transposed) {
-    Image image(side, side);
-    for (int y = 0; y < side; ++y) {
-        for (int x = 0; x < side; ++x) {
+    Image image(texture_side, texture_side);
+    for (int y = 0; y < texture_side; ++y) {
+        for (int x = 0; x < texture_side; ++x) {
             const Texel texel = transposed ? drawing.draw(y, x) : drawing.draw(x, y);
             if (!texel.hole)
                 image.at(x, y) = {texel.shade * (texel.accent ? accent_factor : glm::vec3(1)), 1};
