@@ -60,7 +60,7 @@ Shadow sun_on(Surface surface, vec2 u) {
 
 /// What a surface sends back of the part of a panorama that paths do not count.
 vec3 panorama_on(Surface surface) {
-    const vec4 chosen = frame.sky_samples[int(draw().x * float(sky_sample_count))];
+    const vec4 chosen = sky_samples[int(draw().x * float(sky_sample_count))];
     const Response response = respond(surface, chosen.xyz);
     if (chosen.w <= 0.0 || response.density == 0.0) return vec3(0);
     const vec4 sky = sky_towards(chosen.xyz);

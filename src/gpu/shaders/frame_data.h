@@ -3,6 +3,8 @@
 #ifndef KARST_GPU_SHADERS_FRAME_DATA_H
 #define KARST_GPU_SHADERS_FRAME_DATA_H
 #ifdef __cplusplus
+#include <array>
+#include <cstddef>
 #include <cstdint>
 #include <glm/vec2.hpp>
 #include <glm/vec3.hpp>
@@ -146,14 +148,17 @@ struct FrameData {
     float mesh_reach;  ///< From the eye to the furthest mesh.
     vec3 sun_up;
     int unused;
+#ifdef __cplusplus  // Shaders declare these after the struct, since they copy it.
     /// The centre of each, and its radius, which is 0 if it is not in use.
-    vec4 cascades[cascade_count];  // NOLINT(modernize-avoid-c-arrays)
-
+    std::array<vec4, cascade_count> cascades;
     /// Directions, and their densities, drawn afresh for each frame by the brightness of the panorama.
-    vec4 sky_samples[sky_sample_count];  // NOLINT(modernize-avoid-c-arrays)
+    std::array<vec4, sky_sample_count> sky_samples;
+#endif
 };
 
 #ifdef __cplusplus
+static_assert(sizeof(Tree) == 48 && sizeof(Lens) == 64);
+static_assert(offsetof(FrameData, stale_index) == 544 && offsetof(FrameData, cascades) == 592);
 }  // namespace karst::gpu
 #endif
 #endif

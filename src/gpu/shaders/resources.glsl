@@ -21,8 +21,12 @@ const bool with_shapes = (features & shapes_feature) != 0;
 // Not a uniform buffer: lavapipe 22.3 copies a shader, and keeps the copy, in each dispatch whose loops
 // depend on one.
 layout(binding = frame_slot, std140) readonly restrict buffer Frame {
-    FrameData frame;
+    FrameData stored_frame;
+    vec4 cascades[cascade_count];
+    vec4 sky_samples[sky_sample_count];
 };
+// Within any branch or loop, lavapipe would read the buffer again, and once for each lane.
+FrameData frame = stored_frame;
 
 // The scene. Lavapipe reads texel buffers and images several times as fast as storage buffers.
 layout(binding = trees_slot) uniform isamplerBuffer trees;

@@ -5,7 +5,7 @@ const bool blends = (features & blend_variant) != 0;
 
 /// From -1 to 1 across a cascade of the shadow map, and from 0 to 1 towards the sun.
 vec3 in_cascade(int index, vec3 point) {
-    const vec4 cascade = frame.cascades[index];
+    const vec4 cascade = cascades[index];
     const vec3 offset = (point - cascade.xyz) / cascade.w;
     return vec3(dot(offset, frame.sun_right), dot(offset, frame.sun_up),
                 0.5 + dot(offset, frame.sun_direction) / cascade_depth);

@@ -51,12 +51,12 @@ float sunlit(vec3 point, Fragment f) {
     [[unroll]] for (int i = cascade_count - 1; i >= 0; --i) {
         const vec3 here = in_cascade(i, point);
         const bool holds =
-            frame.cascades[i].w > 0.0 && max(abs(here.x), abs(here.y)) < 0.96 && abs(here.z - 0.5) < 0.48;
+            cascades[i].w > 0.0 && max(abs(here.x), abs(here.y)) < 0.96 && abs(here.z - 0.5) < 0.48;
         index = holds ? i + 1 : index;
     }
     if (index-- == 0) return smoothstep(0.8, 1.0, f.light.x);
     const float side = float(textureSize(shadows, 0).x / cascades_across);
-    const float texel = 2.0 * frame.cascades[index].w / side;
+    const float texel = 2.0 * cascades[index].w / side;
     // A smooth surface's normal is not that of its triangles, which would shade each other at dusk.
     const float bend = largest(abs(f.normal)) < 0.999 && f.model == 0 ? 0.3 * float(1 << f.level) : 0.0;
     p = in_cascade(index, point + f.normal * (2.0 * texel + bend) + frame.sun_direction * (0.5 * texel));
