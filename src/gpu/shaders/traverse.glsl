@@ -37,10 +37,12 @@ int child_index(ivec3 p, int shift) {
     return child.x | child.z << 2 | child.y << 4;
 }
 
-void descend(inout Cell cell, ivec3 p, int node, int shift) {
-    cell.node = node;
-    cell.shift = shift;
-    cell.word = tree_word(node + child_index(p, shift));
+/// With no branch, which would cost lavapipe more than the load does.
+void descend_if(bool wanted, inout Cell cell, ivec3 p, int node, int shift) {
+    const int word = tree_word(wanted ? node + child_index(p, shift) : 0);
+    cell.node = wanted ? node : cell.node;
+    cell.shift = wanted ? shift : cell.shift;
+    cell.word = wanted ? word : cell.word;
 }
 
 /// As `Forest::find`. `deep` may be false if the cells of the grid are chunks.
@@ -51,16 +53,15 @@ Cell find_cell(Grid grid, ivec3 p, const bool deep) {
                      (1 << (grid.grid_shift + grid.cell_shift)) - 1, 0);
     while (deep && cell.shift > chunk_shift && cell.word < 0) {
         cell.clip = (1 << cell.shift) - 1;
-        descend(cell, p, cell.node - cell.word, cell.shift - 2);
+        descend_if(true, cell, p, cell.node - cell.word, cell.shift - 2);
     }
     const bool branch = cell.word < 0;
-    if (branch || (cell.word & chunk_word) != 0) {
-        const int pooled_root = (cell.word & ((1 << chunk_level_shift) - 1)) * chunk_alignment;
-        cell.clip = (1 << cell.shift) - 1;
-        cell.level = branch ? 0 : cell.word >> chunk_level_shift & 15;
-        descend(cell, p, branch ? cell.node - cell.word : pooled_root, 4 + cell.level);
-    }
-    if (cell.word < 0) descend(cell, p, cell.node - cell.word, 2 + cell.level);
+    const bool in_chunk = branch || (cell.word & chunk_word) != 0;
+    const int pooled_root = (cell.word & ((1 << chunk_level_shift) - 1)) * chunk_alignment;
+    cell.clip = in_chunk ? (1 << cell.shift) - 1 : cell.clip;
+    cell.level = in_chunk && !branch ? cell.word >> chunk_level_shift & 15 : 0;
+    descend_if(in_chunk, cell, p, branch ? cell.node - cell.word : pooled_root, 4 + cell.level);
+    descend_if(cell.word < 0, cell, p, cell.node - cell.word, 2 + cell.level);
     return cell;
 }
 
@@ -81,18 +82,17 @@ int ahead_bits(int first, int stride, int place, int backward) {
 
 /// Whether the ray's voxel is air. If so, `last` ends an empty box ahead of it.
 bool find_empty_box(Walker walk, Cell cell, ivec3 p, ivec3 backward, out ivec3 last) {
-    if (cell.word >= 0) {
-        const int reach = (cell.word >> reach_bits * walk.octant & max_reach) << cell.shift;
-        last = min((walk.cell | ((1 << cell.shift) - 1)) + reach, walk.cell | cell.clip);
-        return cell.word < solid_word;
-    }
+    const bool in_leaf = cell.word < 0;
+    const int reach = (cell.word >> reach_bits * walk.octant & max_reach) << cell.shift;
+    const ivec3 reached = min((walk.cell | ((1 << cell.shift) - 1)) + reach, walk.cell | cell.clip);
     const int index = child_index(p, cell.level);
-    const int solid = tree_word(cell.node - cell.word + (index >> 5));
+    const int solid = tree_word(in_leaf ? cell.node - cell.word + (index >> 5) : 0);
     const int ahead = solid & ahead_bits(leaf_first_x, 1, index & 3, backward.x) &
                       ahead_bits(1, 16, index >> 4 & 1, backward.y) &
                       ahead_bits(leaf_first_z, 4, index >> 2 & 3, backward.z);
     last = walk.cell | (((ahead == 0 ? ivec3(4, 2, 4) : ivec3(1)) << cell.level) - 1 & cell.clip);
-    return (solid >> (index & 31) & 1) == 0;
+    last = mix(reached, last, bvec3(in_leaf));
+    return in_leaf ? (solid >> (index & 31) & 1) == 0 : cell.word < solid_word;
 }
 
 /// The last voxel of the box of one material that the ray is in.
