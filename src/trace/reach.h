@@ -27,15 +27,10 @@ public:
     /// A cell's reach is the number of steps that it survives.
     void measure() {
         for (int octant = 0; octant < 8; ++octant) {
-            Padded blocked = occupied_;
-            for (int step = 1; step <= std::min(max_reach, Side - 1); ++step) {
-                grow(blocked, octant);
-                // Survivors had a count of step - 1, so the same bits flip for them all.
-                for (int bit = 0; bit < reach_bits; ++bit) {
-                    if (((step ^ (step - 1)) >> bit & 1) != 0)
-                        flip_survivors(octant * reach_bits + bit, blocked);
-                }
-            }
+            Stages blocked;
+            for (int step = 0; step < steps; ++step)
+                grow(step == 0 ? occupied_ : blocked[step - 1], blocked[step], octant);
+            count_survived(blocked, octant);
         }
         transpose_planes<1>();
         transpose_planes<2>();
@@ -56,6 +51,8 @@ private:
     static constexpr int plane_count = 8 * reach_bits;
     using Row = std::conditional_t<(Side > 16), std::uint32_t, std::uint16_t>;
     using Padded = std::array<Row, rows + 2 * Side>;  // With an empty layer below and above.
+    static constexpr int steps = std::min(max_reach, Side - 1);
+    using Stages = std::array<Padded, steps>;  // What is blocked after each step.
 
     /// All ones for the rows that have another after them along z. Its first entry is before the first row.
     static constexpr auto has_next = [] {
@@ -64,7 +61,7 @@ private:
         return masks;
     }();
 
-    static void grow(Padded& blocked, int octant) {
+    static void grow(const Padded& blocked, Padded& grown, int octant) {
         const auto back_x = static_cast<Row>(-(octant & 1));
         const int ahead_y = (octant & 2) != 0 ? -Side : Side;
         const int ahead_z = (octant & 4) != 0 ? -1 : 1;
@@ -77,11 +74,25 @@ private:
                 static_cast<Row>(blocked[Side + i] | (blocked[Side + i + ahead_z] & in_layer[i]));
             wider[Side + i] = static_cast<Row>(row | (row << 1 & back_x) | (row >> 1 & ~back_x));
         }
-        for (int i = Side; i < Side + rows; ++i) blocked[i] = wider[i] | wider[i + ahead_y];
+        for (int i = Side; i < Side + rows; ++i) grown[i] = wider[i] | wider[i + ahead_y];
+        grown[Side - 1] = grown[Side + rows] = 0;  // Read by the next step, and masked.
     }
 
-    void flip_survivors(int plane, const Padded& blocked) {
-        for (int i = 0; i < rows; ++i) planes_[plane * rows + i] ^= static_cast<Row>(~blocked[Side + i]);
+    /// A cell that survives a step has survived those before it, so bit b of its count is the parity of every
+    /// 2^b-th step that it survives.
+    void count_survived(const Stages& blocked, int octant) {
+        static_assert(reach_bits == 3);
+        Row* const first = &planes_[octant * reach_bits * rows];
+        for (int i = 0; i < rows; ++i) {
+            const auto survives = [&](int step) {
+                return step <= steps ? static_cast<Row>(~blocked[step - 1][Side + i]) : Row{0};
+            };
+            const Row fours = survives(4);
+            const Row twos = survives(2) ^ fours ^ survives(6);
+            first[i] = twos ^ survives(1) ^ survives(3) ^ survives(5) ^ survives(7);
+            first[rows + i] = twos;
+            first[2 * rows + i] = fours;
+        }
     }
 
     /// The three rounds turn each 8x8 bits of eight planes, so that a cell's bits from them are one byte.
@@ -96,7 +107,7 @@ private:
 
     Padded occupied_{};
     // One for each bit of a word, until they are transposed.
-    std::array<Row, std::size_t{plane_count} * rows> planes_{};
+    std::array<Row, std::size_t{plane_count} * rows> planes_;
 };
 
 }  // namespace karst
