@@ -113,6 +113,10 @@ Dynamics::Dynamics(double voxel_size) : engine_(std::make_unique<Engine>()) {
     solver.m_splitImpulsePenetrationThreshold = 0;
     solver.m_linearSlop = 0.001;
     solver.m_warmstartingFactor = 1;
+    // Each island is solved alone, and only until no speed changes by more than this.
+    constexpr double settled_speed = 0.01;
+    solver.m_minimumSolverBatchSize = 1;
+    solver.m_leastSquaresResidualThreshold = settled_speed * settled_speed;
 }
 
 Dynamics::~Dynamics() = default;
