@@ -15,11 +15,18 @@ struct UsageError : std::runtime_error {
     using std::runtime_error::runtime_error;
 };
 
-/// The value, or an exception with the error's message after `prefix`.
-template <class Exception = std::runtime_error, class T>
-T must(Result<T> result, const std::string& prefix = "") {
-    if (!result) throw Exception(prefix + result.error().message);
-    if constexpr (!std::is_void_v<T>) return std::move(*result);
+/// As `karst::must`, with the error's message after `prefix`.
+template <class T>
+T must(Result<T> result, const std::string& prefix) {
+    if (!result) result.error().message.insert(0, prefix);
+    return karst::must(std::move(result));
+}
+
+/// The value, or else a `UsageError`.
+template <class T>
+T must_suit(Result<T> result) {
+    if (!result) throw UsageError(result.error().message);
+    return karst::must(std::move(result));
 }
 
 struct Option {

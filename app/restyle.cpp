@@ -31,7 +31,7 @@ struct Table {
     void change(MaterialId id, const std::function<void(Material&)>& edit) const {
         Material material = (*changed)[id];
         edit(material);
-        must<UsageError>(changed->replace(id, std::move(material)));
+        must_suit(changed->replace(id, std::move(material)));
     }
 };
 

@@ -63,7 +63,7 @@ Camera make_camera(const RenderOptions& render, const Input& input, const Volume
         camera.fov_deg = std::min(
             2 * glm::degrees(std::atan(std::tan(glm::radians(camera.fov_deg) / 2) / options.zoom)), 179.0);
     }
-    must<UsageError>(camera.check());
+    must_suit(camera.check());
     return camera;
 }
 
@@ -82,7 +82,7 @@ Lighting make_lighting(const LightOptions& options, const Input& input, const Ca
     if (auto* const sky = std::get_if<UniformSky>(&lighting.sky)) sky->radiance *= options.sky_strength;
     if (auto* const sky = std::get_if<DaylightSky>(&lighting.sky)) sky->strength *= options.sky_strength;
     lighting.fog.distance = options.fog_distance.value_or(lighting.fog.distance);
-    must<UsageError>(lighting.check());
+    must_suit(lighting.check());
     if (panorama) {
         lighting.sky = EnvironmentSky{panorama, options.sky_strength, options.environment_rotation_deg};
         must(lighting.check(), options.environment + ": ");

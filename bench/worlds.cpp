@@ -8,6 +8,7 @@
 
 #include "benchmarks.h"
 #include "demo.h"
+#include "field/unpruned.h"
 #include "karst/field/generator.h"
 
 namespace karst::bench {
@@ -77,8 +78,8 @@ Row field_prune() {
     const Box region = Box::cube({}, 512);
     std::array<Volume, 2> volumes;
     const auto generate = [&](bool prune) {
-        volumes[prune ? 0 : 1] =
-            Generator::create(subtract(ground, caves), {}, {.prune = prune}).value().volume(region).value();
+        const Generator generator = must(Generator::create(subtract(ground, caves), {}));
+        volumes[prune ? 0 : 1] = must((prune ? generator : unpruned(generator)).volume(region));
     };
     const std::vector<Timing> times = race({[&] { generate(true); }, [&] { generate(false); }});
     bool same = true;

@@ -218,7 +218,7 @@ void start(Workbench& bench, const Launch& launch) {
     Opened opened = open_input(launch.input, bench.jobs);
     opened.camera.eye = launch.eye.value_or(opened.camera.eye);
     opened.camera.target = launch.target.value_or(opened.camera.target);
-    must<UsageError>(opened.camera.check());
+    must_suit(opened.camera.check());
     bench.look.mesher = launch.mesher;
     show(bench, std::move(opened));
     bench.attempt([&] { offer_recovery(bench); });

@@ -9,12 +9,6 @@
 
 namespace karst::bench {
 
-template <class T>
-T must(Result<T> result) {
-    if (!result) throw std::runtime_error(result.error().message);
-    if constexpr (!std::is_void_v<T>) return std::move(*result);
-}
-
 /// The names of the files in "bench/lab/scenes".
 inline constexpr std::array light_scenes{"outdoors", "cave-mouth", "lamp-cave", "window", "red-wall"};
 

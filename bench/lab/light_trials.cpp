@@ -36,7 +36,7 @@ Shot room_shot(bool roofed) {
 }
 
 Image coverage_of(const Shot& shot) {
-    const Snapshot models = Snapshot().with_models_of(shot.voxels);
+    const Snapshot models = with_models_of(Snapshot(), shot.voxels);
     const auto trace = [&](std::span<const Ray> rays, std::span<Hit> hits) {
         models.trace(rays, hits);
         return Result<>();

@@ -6,7 +6,6 @@
 #include <iostream>
 
 #include "level.h"
-#include "need.h"
 
 using namespace karst;
 
@@ -24,10 +23,10 @@ Loader around(glm::dvec3 position) {
 
 Game::Game(AudioOutput output)
     : jobs_(make_thread_pool()),
-      world_(need(World::create(level::scene(), {.jobs = jobs_.get(), .undo_bytes = 0}))),
-      loader_(need(world_.add_loader(around(level::camp)))),
-      physics_(need(Physics::create(world_))),
-      audio_(need(Audio::open({output, scene().voxel_size}))),
+      world_(must(World::create(level::scene(), {.jobs = jobs_.get(), .undo_bytes = 0}))),
+      loader_(must(world_.add_loader(around(level::camp)))),
+      physics_(must(Physics::create(world_))),
+      audio_(must(Audio::open({output, scene().voxel_size}))),
       miner_(world_.models(), scene().voxel_size),
       character_{level::camp} {
     world_.wait();
@@ -38,7 +37,7 @@ Game::Game(AudioOutput output)
 
 void Game::place_crystals() {
     const MaterialId glass =
-        need(world_.add_material({.name = "crystal", .color = {0.6f, 0.2f, 1}, .emission = {9, 1.5f, 16}}));
+        must(world_.add_material({.name = "crystal", .color = {0.6f, 0.2f, 1}, .emission = {9, 1.5f, 16}}));
     Volume gem;
     for_each_voxel(Box::cube({-6, -6, -6}, 12), [&](VoxelPos p) {
         if (std::abs(p.x + 0.5) + 0.6 * std::abs(p.y + 0.5) + std::abs(p.z + 0.5) < 4.4) gem.set(p, glass);
@@ -46,9 +45,9 @@ void Game::place_crystals() {
     const ModelId model = world_.models().add(std::move(gem));
     for (const glm::dvec3 position : level::crystals) {
         crystals_.push_back(
-            need(world_.models().place({model, {.position = position, .scale = glm::dvec3(0.25)}})));
+            must(world_.models().place({model, {.position = position, .scale = glm::dvec3(0.25)}})));
         // The pick spares a body that has a shape.
-        need(physics_.add(crystals_.back(), {.shape = Solid::box(2, 3, 2), .mass = 10}));
+        must(physics_.add(crystals_.back(), {.shape = Solid::box(2, 3, 2), .mass = 10}));
     }
 }
 
@@ -66,7 +65,7 @@ void Game::walk(const Input& input, double seconds) {
     const glm::dvec2 way =
         input.walk.x * glm::dvec2(back.z, -back.x) - input.walk.y * glm::dvec2(back.x, back.z);
     const bool swam = character_.swimming;
-    need(physics_.move(character_, {way, input.run, input.jump}, seconds));
+    must(physics_.move(character_, {way, input.run, input.jump}, seconds));
     if (way != glm::dvec2(0) || input.dig) {
         const double wanted = input.dig ? input.view.yaw_deg + 180 : glm::degrees(std::atan2(way.x, way.y));
         heading_deg_ += std::remainder(wanted - heading_deg_, 360) * std::min(12 * seconds, 1.0);
@@ -85,7 +84,7 @@ void Game::swing_pick(bool wanted, double seconds) {
     swing_ = 0;
     const glm::dvec3 point =
         character_.position + glm::dvec3(0, pick_radius - 0.5, 0) + 4.0 * Orbit{heading_deg_, 0}.direction();
-    const Damage damage = need(physics_.carve(Solid::sphere(pick_radius), {point}));
+    const Damage damage = must(physics_.carve(Solid::sphere(pick_radius), {point}));
     if (!damage.carved.empty()) sound(SoundKind::dig, damage.carved.begin()->first, point);
 }
 
@@ -93,7 +92,7 @@ void Game::collect() {
     for (std::size_t i = 0; i < crystals_.size(); ++i) {
         const std::optional<glm::dvec3> position = crystal(i);
         if (!position || glm::distance(*position, chest()) > pickup_distance) continue;
-        need(world_.models().remove(std::exchange(crystals_[i], {})));
+        must(world_.models().remove(std::exchange(crystals_[i], {})));
         audio_.play({SoundKind::impact, Substance::glass}, {.pitch = 1.5f});
     }
 }
@@ -102,7 +101,7 @@ void Game::collect() {
 void Game::follow_with_camera(Orbit view) {
     camera_.target = character_.position + glm::dvec3(0, 6, 0);
     const auto rock =
-        need(physics_.sweep(Solid::sphere(1), {camera_.target}, view.direction() * camera_distance));
+        must(physics_.sweep(Solid::sphere(1), {camera_.target}, view.direction() * camera_distance));
     camera_.eye = camera_.target + view.direction() * std::max(rock ? rock->distance : camera_distance, 0.1);
 }
 
@@ -110,7 +109,7 @@ void Game::tick(const Input& input, double seconds) {
     const bool acts = state_ == State::playing;
     walk(acts ? input : Input{.view = input.view, .jump = state_ == State::won}, seconds);
     swing_pick(acts && input.dig, seconds);
-    for (const ContactEvent& event : need(physics_.update(seconds))) {
+    for (const ContactEvent& event : must(physics_.update(seconds))) {
         if (event.kind == ContactEvent::Kind::began && event.speed > 6)
             sound(SoundKind::impact, event.touch.material, event.touch.point);
     }
@@ -123,12 +122,12 @@ void Game::tick(const Input& input, double seconds) {
 
     miner_.pose(character_, heading_deg_, swing_, seconds);
     follow_with_camera(input.view);
-    need(world_.set_loader(loader_, around(character_.position)));
+    must(world_.set_loader(loader_, around(character_.position)));
     world_.update();
     // So that a run does not depend on how fast the machine is.
-    need(world_.wait(Box::cube(VoxelPos::from(character_.position - 64.0), 128)));
-    voxels_ = need(world_.snapshot(loader_));
-    need(audio_.update(voxels_, scene().materials, {camera_.eye, camera_.axes().forward}, seconds));
+    must(world_.wait(Box::cube(VoxelPos::from(character_.position - 64.0), 128)));
+    voxels_ = must(world_.snapshot(loader_));
+    must(audio_.update(voxels_, scene().materials, {camera_.eye, camera_.axes().forward}, seconds));
     if (const auto notice = audio_.take_notice()) std::cerr << *notice << '\n';
 }
 

@@ -3,8 +3,6 @@
 #include <glm/geometric.hpp>
 #include <glm/trigonometric.hpp>
 
-#include "need.h"
-
 namespace level {
 namespace {
 
@@ -41,7 +39,7 @@ karst::Scene scene() {
     karst::Scene scene;
     scene.voxel_size = 0.25;
     const auto plain = [&](const char* name, glm::vec3 color, float grass = 0) {
-        return need(scene.materials.add(
+        return must(scene.materials.add(
             {.name = name, .color = color, .variation = 0.15f, .foliage = {grass, 0.05f * grass}}));
     };
     const karst::MaterialId rock = plain("rock", {0.3f, 0.27f, 0.24f});
@@ -51,8 +49,8 @@ karst::Scene scene() {
     const karst::MaterialId wood = plain("wood", {0.13f, 0.07f, 0.03f});
     const karst::MaterialId leaves = plain("leaves", {0.04f, 0.15f, 0.05f});
     const karst::MaterialId canvas = plain("canvas", {0.8f, 0.25f, 0.05f});
-    const karst::MaterialId glow = need(scene.materials.add({.name = "glow cap", .emission = {3, 6, 5}}));
-    const karst::MaterialId water = need(scene.materials.add({.name = "water",
+    const karst::MaterialId glow = must(scene.materials.add({.name = "glow cap", .emission = {3, 6, 5}}));
+    const karst::MaterialId water = must(scene.materials.add({.name = "water",
                                                               .color = {0.2f, 0.6f, 0.65f},
                                                               .opacity = karst::Opacity::translucent,
                                                               .ior = 1.33f,

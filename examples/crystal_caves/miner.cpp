@@ -3,8 +3,6 @@
 #include <glm/geometric.hpp>
 #include <numbers>
 
-#include "need.h"
-
 namespace {
 
 using namespace karst;
@@ -25,7 +23,7 @@ ModelSet part(std::initializer_list<Block> blocks) {
     ModelSet set{.materials = {}, .models = {Volume()}, .nodes = {{.models = {{0, 0}}}}};
     for (const Block& block : blocks) {
         const MaterialId id =
-            need(set.materials.add({std::to_string(set.materials.size()), block.color, block.emission}));
+            must(set.materials.add({std::to_string(set.materials.size()), block.color, block.emission}));
         for_each_voxel(block.box, [&](VoxelPos p) { set.models[0].set(p, id); });
     }
     return set;
@@ -34,9 +32,9 @@ ModelSet part(std::initializer_list<Block> blocks) {
 }  // namespace
 
 Miner::Miner(Models& models, double voxel_size)
-    : models_(models), scale_(voxel_metres / voxel_size), root_(need(models.place({}))) {
+    : models_(models), scale_(voxel_metres / voxel_size), root_(must(models.place({}))) {
     const auto attach = [&](InstanceId parent, glm::dvec3 joint, const ModelSet& set) {
-        return need(models.place({need(models.add(set)), {joint}, parent}));
+        return must(models.place({must(models.add(set)), {joint}, parent}));
     };
     body_ = attach(root_, {0, 11, 0},
                    part({{{{-4, 0, -2}, {4, 9, 2}}, shirt},
@@ -63,7 +61,7 @@ Miner::Miner(Models& models, double voxel_size)
 }
 
 void Miner::bend(InstanceId joint, double degrees) {
-    need(models_.move(joint,
+    must(models_.move(joint,
                       {models_.instances().at(joint).pose.position, rotation_from_degrees(degrees, 0, 0)}));
 }
 
@@ -72,7 +70,7 @@ void Miner::pose(const Character& character, double heading, double swing, doubl
     stride_ += 2.2 * pace * seconds;
     const double step = std::min(10 * pace, 45.0) * std::sin(stride_);
     const double raised = std::sin(std::numbers::pi * swing * swing);
-    need(models_.move(root_, {character.position, rotation_from_degrees(0, heading, 0), glm::dvec3(scale_)}));
+    must(models_.move(root_, {character.position, rotation_from_degrees(0, heading, 0), glm::dvec3(scale_)}));
     bend(body_, (character.swimming ? 25 : 1.5 * pace) - 10 * raised);
     bend(legs_[0], step);
     bend(legs_[1], -step);

@@ -5,8 +5,6 @@
 
 #include <algorithm>
 
-#include "need.h"
-
 using namespace karst;
 
 namespace {
@@ -22,8 +20,8 @@ SDL_Window* open_window() {
 }
 
 Renderer open_renderer() {
-    const GpuDevice device = need(GpuDevice::open());
-    return need(Renderer::create(device, device.is_software()
+    const GpuDevice device = must(GpuDevice::open());
+    return must(Renderer::create(device, device.is_software()
                                              ? RenderSettings{.size = {320, 180}, .quality = Quality::low}
                                              : RenderSettings{.size = {960, 540}}));
 }
@@ -52,8 +50,8 @@ std::optional<Input> Window::input() {
 }
 
 void Window::show(const Game& game, double seconds) {
-    need(renderer_.draw({game.voxels(), game.scene(), game.camera(), seconds}));
-    const Image picture = need(renderer_.picture());
+    must(renderer_.draw({game.voxels(), game.scene(), game.camera(), seconds}));
+    const Image picture = must(renderer_.picture());
     std::vector<Srgb8> pixels(picture.pixels().size());
     std::ranges::transform(picture.pixels(), pixels.begin(), [](glm::vec4 pixel) { return to_srgb8(pixel); });
     const std::unique_ptr<SDL_Surface, void (*)(SDL_Surface*)> surface(

@@ -34,7 +34,7 @@ ShapeData join(const ShapeData& a, const ShapeData& b) {
 
 /// By halves, which keeps the expression shallow.
 ShapeData join_all(std::span<const Shape> shapes) {
-    if (shapes.size() == 1) return shapes[0].data();
+    if (shapes.size() == 1) return data_of(shapes[0]);
     return join(join_all(shapes.first(shapes.size() / 2)), join_all(shapes.subspan(shapes.size() / 2)));
 }
 
@@ -45,16 +45,16 @@ Field smooth_min(const Field& a, const Field& b, double width) {
 
 /// The part of `a` where `limit` is below zero.
 Shape cut(const Shape& a, const Field& limit, double width, const Extent& extent) {
-    ShapeData data = a.data().map(
+    ShapeData data = data_of(a).map(
         [&](const Field& d) { return width > 0 ? -smooth_min(-d, -limit, width) : max(d, limit); });
     data.extent = extent;
-    return Shape(std::move(data));
+    return shape_from(std::move(data));
 }
 
 }  // namespace
 
 Shape union_of(const std::vector<Shape>& shapes) {
-    return shapes.empty() ? Shape() : Shape(join_all(shapes));
+    return shapes.empty() ? Shape() : shape_from(join_all(shapes));
 }
 
 Shape intersect(const Shape& a, const Shape& b) {
@@ -68,29 +68,30 @@ Shape subtract(const Shape& a, const Shape& b) {
 Shape smooth_union(const Shape& a, const Shape& b, double width) {
     if (Checks checks("smooth_union"); checks.size("the width", width).failed())
         return failed_shape(checks.error());
-    ShapeData data = join(a.data(), b.data());
-    if (width == 0) return Shape(std::move(data));
+    ShapeData data = join(data_of(a), data_of(b));
+    if (width == 0) return shape_from(std::move(data));
     if (data.extent.stamped) return refuse_stamp("smooth_union");
     data.distance = smooth_min(a.distance(), b.distance(), width);
     data.material = data.nearest_material;
-    data.solid_distance =
-        smooth_min(max(a.data().solid_distance, -b.data().fluid_distance), b.data().solid_distance, width);
+    data.solid_distance = smooth_min(max(data_of(a).solid_distance, -data_of(b).fluid_distance),
+                                     data_of(b).solid_distance, width);
     data.extent = data.extent.grown(width / 4);
-    return Shape(std::move(data));
+    return shape_from(std::move(data));
 }
 
 Shape smooth_intersect(const Shape& a, const Shape& b, double width) {
     if (Checks checks("smooth_intersect"); checks.size("the width", width).failed())
         return failed_shape(checks.error());
-    if (width > 0 && hull(a.data().extent, b.data().extent).stamped) return refuse_stamp("smooth_intersect");
-    return cut(a, b.distance(), width, overlap(a.data().extent, b.data().extent));
+    if (width > 0 && hull(data_of(a).extent, data_of(b).extent).stamped)
+        return refuse_stamp("smooth_intersect");
+    return cut(a, b.distance(), width, overlap(data_of(a).extent, data_of(b).extent));
 }
 
 Shape smooth_subtract(const Shape& a, const Shape& b, double width) {
     if (Checks checks("smooth_subtract"); checks.size("the width", width).failed())
         return failed_shape(checks.error());
-    Extent extent = a.data().extent;
-    extent.stamped = extent.stamped || b.data().extent.stamped;
+    Extent extent = data_of(a).extent;
+    extent.stamped = extent.stamped || data_of(b).extent.stamped;
     return width > 0 && extent.stamped ? refuse_stamp("smooth_subtract")
                                        : cut(a, -b.distance(), width, extent);
 }

@@ -3,6 +3,11 @@
 #include "field/node.h"
 
 namespace karst::field {
+
+Field field_from(Node node) {
+    return Field(std::make_shared<Node>(std::move(node)));
+}
+
 namespace {
 
 // Expressions are walked and destroyed recursively.
@@ -11,21 +16,20 @@ constexpr int max_depth = 2000;
 }  // namespace
 
 Field invalid(std::string message) {
-    return Field(std::make_shared<Node>(
-        Node{.op = Op::invalid, .error = std::make_shared<std::string>(std::move(message))}));
+    return field_from(Node{.op = Op::invalid, .error = std::make_shared<std::string>(std::move(message))});
 }
 
 Field make(Node node) {
     for (const Field& argument : node.arguments) {
         if (!argument.error().empty()) return argument;
-        node.depth = std::max(node.depth, argument.node()->depth + 1);
+        node.depth = std::max(node.depth, node_of(argument)->depth + 1);
     }
     if (node.depth > max_depth) {
         return invalid(
             fmt::format("the expression is nested more than {} deep; join many shapes in one union of a list",
                         max_depth));
     }
-    return Field(std::make_shared<Node>(std::move(node)));
+    return field_from(std::move(node));
 }
 
 Field make(Op op, std::initializer_list<Field> arguments, std::uint32_t seed) {

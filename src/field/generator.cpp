@@ -6,6 +6,7 @@
 #include "core/fail.h"
 #include "field/chunk_builder.h"
 #include "field/shape_data.h"
+#include "field/unpruned.h"
 #include "voxel/cells.h"
 #include "voxel/chunk_keys.h"
 
@@ -68,15 +69,22 @@ Result<Generator> Generator::create(const field::Shape& shape, const MaterialTab
                                     const GeneratorOptions& options) {
     auto state = std::make_shared<State>();
     state->shape = shape;
-    state->prune = options.prune;
-    const Field material = if_negative(shape.distance(), shape.data().material, air);
+    const Field material = if_negative(shape.distance(), data_of(shape).material, air);
     for (int level = 0; level <= max_level; ++level) {
-        const Field distance =
-            options.smooth ? surface_distance(shape.data().solid_distance, 1 << level) : max_surface_distance;
+        const Field distance = options.smooth ? surface_distance(data_of(shape).solid_distance, 1 << level)
+                                              : max_surface_distance;
         const Result<field::Tape> tape = field::lower(material, distance, {level, options.seed, &materials});
         if (!tape) return pass_on(tape);
         state->tapes.push_back(*tape);
     }
+    return Generator(std::move(state));
+}
+
+Generator unpruned(const Generator& generator) {
+    auto state = std::make_shared<Generator::State>();
+    state->shape = generator.state_->shape;
+    state->tapes = generator.state_->tapes;
+    state->prune = false;
     return Generator(std::move(state));
 }
 

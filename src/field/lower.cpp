@@ -51,7 +51,7 @@ private:
     }
 
     std::uint32_t visit(const Field& field, const Frame& frame) {
-        const Node& node = *field.node();
+        const Node& node = *node_of(field);
         if (node.op == Op::constant) return constant(node.value);
         if (node.op == Op::blur) return frame[3];
         if (node.op >= Op::x && node.op <= Op::z)
@@ -84,7 +84,7 @@ private:
     /// Null if it cannot be made.
     const Table* table_for(const Node& node, const Frame& frame) {
         const double blur = tape_.instructions[frame[3]].range.low;
-        const Table*& known = tables_[{node.arguments[2].node().get(), blur}];
+        const Table*& known = tables_[{node_of(node.arguments[2]).get(), blur}];
         if (known != nullptr) return known;
         const Result<Tape> tape =
             Lowerer(lowering_, blur, work_)

@@ -6,7 +6,7 @@ Shape Shape::as(MaterialId material) const {
     ShapeData data = ShapeData::of(data_->distance, data_->extent, material);
     data.is_height = data_->is_height;
     if (const auto& ball = data_->ball) data.ball = {ball->centre, ball->radius, material};
-    return Shape(std::move(data));
+    return shape_from(std::move(data));
 }
 
 Shape Shape::paint(MaterialId material, const Paint& where) const {
@@ -35,7 +35,7 @@ Shape Shape::paint(MaterialId material, const Paint& where) const {
     data.ball.reset();
     data.material = if_negative(outside, material, data.material);
     data.nearest_material = if_negative(outside, material, data.nearest_material);
-    return Shape(std::move(data));
+    return shape_from(std::move(data));
 }
 
 }  // namespace karst::field

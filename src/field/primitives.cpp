@@ -5,7 +5,7 @@ namespace karst::field {
 namespace {
 
 Shape primitive(const Checks& checks, const Field& distance, const Extent& extent) {
-    return checks.failed() ? failed_shape(checks.error()) : Shape(ShapeData::of(distance, extent));
+    return checks.failed() ? failed_shape(checks.error()) : shape_from(ShapeData::of(distance, extent));
 }
 
 Field from_axis() {
@@ -21,7 +21,7 @@ Field box_distance(const std::array<Field, 3>& beyond) {
 Shape below(const Field& height, double top) {
     ShapeData data = ShapeData::of(y() - height, {.high = {far, top, far}});
     data.is_height = true;
-    return Shape(std::move(data));
+    return shape_from(std::move(data));
 }
 
 }  // namespace
@@ -31,7 +31,7 @@ Shape sphere(double radius) {
         return failed_shape(checks.error());
     ShapeData data = ShapeData::of(length({x(), y(), z()}) - radius, Extent::around(glm::dvec3(radius)));
     data.ball = {glm::dvec3(0), radius, 1};
-    return Shape(std::move(data));
+    return shape_from(std::move(data));
 }
 
 Shape box(double x, double y, double z) {
@@ -82,7 +82,7 @@ Shape heightfield(const Field& height) {
 }
 
 Shape implicit(const Field& distance) {
-    return Shape(ShapeData::of(distance, {}));
+    return shape_from(ShapeData::of(distance, {}));
 }
 
 Shape stamp(Volume volume) {
@@ -97,7 +97,7 @@ Shape stamp(Volume volume) {
     const Field to_box = box_distance(
         {abs(x() - middle.x) - half.x, abs(y() - middle.y) - half.y, abs(z() - middle.z) - half.z});
     const Field distance = if_negative(id - 0.5, max(to_box, 0.5), -0.5);
-    return Shape({distance, id, id, distance, far, {low, high, 1, true}});
+    return shape_from({distance, id, id, distance, far, {low, high, 1, true}});
 }
 
 }  // namespace karst::field

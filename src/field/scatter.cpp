@@ -19,7 +19,7 @@ Footing find_ground(const Scatter& options, const Field& site_x, const Field& si
     const auto distance_at = [&](const Field& height) {
         return options.ground.distance().at(site_x, height, site_z);
     };
-    if (options.ground.data().is_height) return {-distance_at(0), -1};
+    if (data_of(options.ground).is_height) return {-distance_at(0), -1};
     // Bisection keeps a solid voxel below and air above, so it ends on a surface that faces up.
     const auto voxel_at = [&](const Field& height) { return distance_at(height + 0.5); };
     Field solid = std::floor(options.lowest);
@@ -87,7 +87,7 @@ Shape layer(const ShapeData& item, const Scatter& options, int stride, int i, in
                                   const Field& d) { return if_negative(test, read(d) * size, far); },
                               read);
     data.extent = {.stamped = item.extent.stamped};
-    return Shape(std::move(data));
+    return shape_from(std::move(data));
 }
 
 }  // namespace
@@ -100,7 +100,7 @@ Shape scatter(const Shape& item, const Scatter& options) {
     checks.within("min_scale", options.min_scale, 1e-3, 1e3)
         .within("max_scale", options.max_scale, options.min_scale, 1e3);
     if (checks.failed()) return failed_shape(checks.error());
-    const Extent& box = item.data().extent;
+    const Extent& box = data_of(item).extent;
     if (!item.error().empty() || box.empty()) return item;
     if (!box.ends()) return failed_shape(invalid("scatter: the item has no end; intersect it with a box"));
 
@@ -118,7 +118,7 @@ Shape scatter(const Shape& item, const Scatter& options) {
     std::vector<Shape> layers;
     layers.reserve(static_cast<std::size_t>(stride) * stride);
     for (int n = 0; n < stride * stride; ++n)
-        layers.push_back(layer(item.data(), options, stride, n % stride, n / stride));
+        layers.push_back(layer(data_of(item), options, stride, n % stride, n / stride));
     const glm::dvec3 size = (box.high - box.low) * options.max_scale;
     return union_of(layers).detail(std::max({size.x, size.y, size.z}) / 5);
 }

@@ -10,7 +10,7 @@ ShapeData ShapeData::of(const Field& distance, const Extent& extent, MaterialId 
 }
 
 Shape failed_shape(const Field& error) {
-    return Shape({.distance = error});
+    return shape_from({.distance = error});
 }
 
 Shape refuse_stamp(const char* function) {
@@ -26,6 +26,10 @@ std::array<Field, 3> differences(const Field& field, const Field& step) {
 Field length(const std::array<Field, 3>& v) {
     // x and z are added first, so that their sum is computed once for a column.
     return sqrt(square(v[0]) + square(v[2]) + square(v[1]));
+}
+
+Shape shape_from(ShapeData data) {
+    return Shape(std::move(data));
 }
 
 Shape::Shape() : Shape(ShapeData()) {}

@@ -58,6 +58,7 @@ struct ShapeData {
     }
 };
 
+[[nodiscard]] Shape shape_from(ShapeData data);
 [[nodiscard]] Shape failed_shape(const Field& error);
 /// For a function that needs distances and was given a stamp.
 [[nodiscard]] Shape refuse_stamp(const char* function);

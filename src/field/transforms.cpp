@@ -50,9 +50,9 @@ Shape turned(const Shape& shape, int axis, double degrees) {
     Point p = from;
     p[u] = from[u] * cosine + from[v] * sine;
     p[v] = from[v] * cosine - from[u] * sine;
-    ShapeData data = read_at(shape.data(), p);
+    ShapeData data = read_at(data_of(shape), p);
     Extent& box = data.extent;
-    if (box.empty()) return Shape(std::move(data));
+    if (box.empty()) return shape_from(std::move(data));
     const Range along_u = mixed_range(cosine, {box.low[u], box.high[u]}, -sine, {box.low[v], box.high[v]});
     const Range along_v = mixed_range(sine, {box.low[u], box.high[u]}, cosine, {box.low[v], box.high[v]});
     box.low[u] = along_u.low;
@@ -60,7 +60,7 @@ Shape turned(const Shape& shape, int axis, double degrees) {
     box.low[v] = along_v.low;
     box.high[v] = along_v.high;
     box.growth *= std::abs(sine) + std::abs(cosine);
-    return Shape(std::move(data));
+    return shape_from(std::move(data));
 }
 
 /// The extent of a shape that `fields` have moved. `widen(ranges)` gives it for their ranges. Those matter
@@ -89,7 +89,7 @@ Extent moved_extent(const Point& fields, Widen widen) {
 }
 
 Shape tiled(const Shape& shape, int axis, double period) {
-    const Extent& box = shape.data().extent;
+    const Extent& box = data_of(shape).extent;
     if (period == 0 || box.empty()) return shape;
     const double middle = box.ends(axis) ? (box.low[axis] + box.high[axis]) / 2 : 0;
     const double count =
@@ -102,10 +102,10 @@ Shape tiled(const Shape& shape, int axis, double period) {
     for (int layer = 0; layer < static_cast<int>(count); ++layer) {
         Point p = here();
         p[axis] = make(Op::wrap, {p[axis] - (middle + layer * period), count * period}) + middle;
-        ShapeData data = read_at(shape.data(), p);
+        ShapeData data = read_at(data_of(shape), p);
         data.extent.low[axis] = -far;
         data.extent.high[axis] = far;
-        layers.emplace_back(std::move(data));
+        layers.push_back(shape_from(std::move(data)));
     }
     return union_of(layers);
 }
@@ -122,7 +122,7 @@ Shape Shape::translate(double x, double y, double z) const {
     // A second move would round differently.
     if (const auto& ball = data_->ball; ball && ball->centre == glm::dvec3(0))
         data.ball = {{x, y, z}, ball->radius, ball->material};
-    return Shape(std::move(data));
+    return shape_from(std::move(data));
 }
 
 Shape Shape::rotate(double x_deg, double y_deg, double z_deg) const {
@@ -145,7 +145,7 @@ Shape Shape::scale(double x, double y, double z) const {
         box.high[a] = scaled.high;
     }
     box.growth *= std::max({std::abs(x), std::abs(y), std::abs(z)}) / least;
-    return Shape(std::move(data));
+    return shape_from(std::move(data));
 }
 
 Shape Shape::mirror(bool x, bool y, bool z) const {
@@ -169,7 +169,7 @@ Shape Shape::displace(const Field& amount) const {
     data.material = data.nearest_material;
     data.extent = moved_extent({amount, 0, 0},
                                [&](const Ranges3& ranges) { return data_->extent.grown(ranges[0].high); });
-    return Shape(std::move(data));
+    return shape_from(std::move(data));
 }
 
 Shape Shape::warp(const Field& x, const Field& y, const Field& z) const {
@@ -182,14 +182,14 @@ Shape Shape::warp(const Field& x, const Field& y, const Field& z) const {
         }
         return extent;
     });
-    return Shape(std::move(data));
+    return shape_from(std::move(data));
 }
 
 Shape Shape::detail(double size) const {
     if (Checks checks("detail"); checks.size("the size", size).failed()) return failed_shape(checks.error());
     const Field too_coarse = size - blur();
-    return Shape(data_->map([&](const Field& d) { return if_negative(too_coarse, far, d); },
-                            [&](const Field& id) { return if_negative(too_coarse, 1, id); }));
+    return shape_from(data_->map([&](const Field& d) { return if_negative(too_coarse, far, d); },
+                                 [&](const Field& id) { return if_negative(too_coarse, 1, id); }));
 }
 
 }  // namespace karst::field

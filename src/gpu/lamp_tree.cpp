@@ -107,7 +107,7 @@ Nodes LampTree::nodes_of_models(const Snapshot& voxels, const OpticsTable& optic
     std::map<std::pair<const Forest*, std::size_t>, Nodes> unplaced;
     std::vector<Nodes> trees;
     for (std::uint32_t model = 1; model <= voxels.model_count(); ++model) {
-        const ModelLayer::Part& part = voxels.model_layer()->parts()[model - 1];
+        const ModelLayer::Part& part = model_layer_of(voxels)->parts()[model - 1];
         const auto [own, is_new] = unplaced.try_emplace({part.forest, optics.table(model).first});
         if (is_new) own->second = nodes_of(*part.forest, materials_of(optics, model), part.forest->origin);
         if (own->second.empty()) continue;
@@ -128,12 +128,12 @@ Nodes LampTree::nodes_of_models(const Snapshot& voxels, const OpticsTable& optic
 
 void LampTree::update(Commands& commands, const Snapshot& voxels, const Snapshot& before,
                       const OpticsTable& optics, VoxelPos anchor, bool stale) {
-    const bool new_terrain = stale || !buffer_ || &voxels.forest() != &before.forest();
-    if (!new_terrain && voxels.model_layer() == before.model_layer()) return;
+    const bool new_terrain = stale || !buffer_ || &forest_of(voxels) != &forest_of(before);
+    if (!new_terrain && model_layer_of(voxels) == model_layer_of(before)) return;
     if (new_terrain) {
         std::erase_if(chunks_, [](const auto& chunk) { return !chunk.second.used; });
         for (auto& [key, known] : chunks_) known.used = false;
-        terrain_ = nodes_of(voxels.forest(), materials_of(optics, 0), anchor);
+        terrain_ = nodes_of(forest_of(voxels), materials_of(optics, 0), anchor);
     }
     Nodes models = nodes_of_models(voxels, optics, anchor);
     if (!std::exchange(models_shine_, !models.empty()) && !models_shine_ && !new_terrain) return;

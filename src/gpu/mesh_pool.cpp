@@ -1,6 +1,7 @@
 #include "gpu/mesh_pool.h"
 
 #include <glm/common.hpp>
+#include "mesh/gpu_samples.h"
 
 namespace karst::gpu {
 namespace {
@@ -12,7 +13,7 @@ void find_bounds(MeshPool::Resident& resident) {
     const ChunkMesh& mesh = *resident.mesh;
     glm::vec3 low(chunk_side + smooth_margin);
     glm::vec3 high(-smooth_margin);
-    if (mesh.samples.index_count > 0) std::swap(low, high);
+    if (samples_of(mesh).index_count > 0) std::swap(low, high);
     for (int run = 0; run < 3 * 64; ++run) {
         if (mesh.blocks.starts[run] == mesh.blocks.starts[run + 1]) continue;
         low = glm::min(low, glm::vec3(child_offset(run % 64) * section_side));
@@ -37,9 +38,10 @@ const MeshPool::Resident* MeshPool::find(const ChunkMesh* mesh) const {
 }
 
 std::size_t MeshPool::bytes_of(const ChunkMesh& mesh) {
-    const std::size_t bytes = std::span(mesh.blocks.quads).size_bytes() +
-                              (mesh.samples.vertex_count + mesh.smooth.vertices.size()) * texel_bytes +
-                              (mesh.samples.index_count + mesh.smooth.indices.size()) * sizeof(std::uint32_t);
+    const std::size_t bytes =
+        std::span(mesh.blocks.quads).size_bytes() +
+        (samples_of(mesh).vertex_count + mesh.smooth.vertices.size()) * texel_bytes +
+        (samples_of(mesh).index_count + mesh.smooth.indices.size()) * sizeof(std::uint32_t);
     return (bytes + sizeof(BlockQuad) - 1) / sizeof(BlockQuad) * sizeof(BlockQuad);
 }
 
@@ -66,11 +68,12 @@ bool MeshPool::reserve(Commands& commands, std::size_t bytes, std::size_t limit)
 
 std::size_t MeshPool::add(Commands& commands, const std::shared_ptr<const ChunkMesh>& mesh,
                           std::size_t limit) {
-    const bool sampled = mesh->samples.index_count > 0;
+    const bool sampled = samples_of(*mesh).index_count > 0;
     const auto quads = static_cast<int>(mesh->blocks.quads.size());
     const auto vertices =
-        static_cast<int>(sampled ? mesh->samples.vertex_count : mesh->smooth.vertices.size());
-    const auto indices = static_cast<int>(sampled ? mesh->samples.index_count : mesh->smooth.indices.size());
+        static_cast<int>(sampled ? samples_of(*mesh).vertex_count : mesh->smooth.vertices.size());
+    const auto indices =
+        static_cast<int>(sampled ? samples_of(*mesh).index_count : mesh->smooth.indices.size());
     const auto size = static_cast<int>(bytes_of(*mesh) / sizeof(BlockQuad));
     std::optional<int> address = free_.take(size);
     while (!address && reserve(commands, (buffer_ ? buffer_->size() : 0) + 1, limit))
@@ -84,7 +87,7 @@ std::size_t MeshPool::add(Commands& commands, const std::shared_ptr<const ChunkM
                       first_vertex,
                       first_vertex + vertices,
                       static_cast<std::uint32_t>(indices),
-                      sampled ? mesh->samples.first_liquid : mesh->smooth.first_liquid};
+                      sampled ? samples_of(*mesh).first_liquid : mesh->smooth.first_liquid};
     find_bounds(resident);
     const auto upload = [&](int texel, const auto& items) {
         if (!items.empty()) commands.upload(buffer_, texel * texel_bytes, std::as_bytes(std::span(items)));
@@ -102,7 +105,7 @@ void MeshPool::flush(Commands& commands) {
     std::vector<SmoothMesher::Job> jobs;
     jobs.reserve(unmeshed_.size());
     for (const Resident& resident : unmeshed_)
-        jobs.push_back({&resident.mesh->samples, buffer_, resident.first_vertex * texel_bytes});
+        jobs.push_back({&samples_of(*resident.mesh), buffer_, resident.first_vertex * texel_bytes});
     if (!jobs.empty()) mesher_.mesh(commands, jobs);
     unmeshed_.clear();
 }

@@ -80,15 +80,15 @@ PartRecord part_record(const Part& part, const Part* old, const Tree& tree, int 
 }
 
 std::span<const Part> parts_of(const Snapshot& voxels) {
-    return voxels.model_layer() != nullptr ? std::span(voxels.model_layer()->parts())
-                                           : std::span<const Part>();
+    return model_layer_of(voxels) != nullptr ? std::span(model_layer_of(voxels)->parts())
+                                             : std::span<const Part>();
 }
 
 }  // namespace
 
 void PartTable::update(Commands& commands, const Snapshot& voxels, const Snapshot& before,
                        const TreeStore& trees, const OpticsTable& optics, VoxelPos anchor, bool stale) {
-    if (buffer_ && !stale && !changed_ && voxels.model_layer() == before.model_layer()) return;
+    if (buffer_ && !stale && !changed_ && model_layer_of(voxels) == model_layer_of(before)) return;
     const glm::dvec3 from(anchor.vec());
     const std::span<const Part> parts = parts_of(voxels);
     const std::span<const Part> old_parts = parts_of(before);
@@ -109,7 +109,7 @@ void PartTable::update(Commands& commands, const Snapshot& voxels, const Snapsho
     }
 
     const std::vector<NodeRecord> nodes =
-        parts.empty() ? std::vector<NodeRecord>() : node_records(voxels.model_layer()->hierarchy(), from);
+        parts.empty() ? std::vector<NodeRecord>() : node_records(model_layer_of(voxels)->hierarchy(), from);
     first_part_ = static_cast<int>(nodes.size()) * node_texels;
     commands.upload_table(buffer_, {std::as_bytes(std::span(nodes)), std::as_bytes(std::span(records))},
                           "models");

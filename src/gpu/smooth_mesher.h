@@ -2,6 +2,7 @@
 
 #include "gpu/pass_runner.h"
 #include "karst/mesh/smooth.h"
+#include "mesh/gpu_samples.h"
 
 namespace karst::gpu {
 

@@ -59,13 +59,13 @@ struct GpuTracer::State {
           walks(gpu::make_buffer(*context, walks_per_batch * sizeof(WalkState), Buffer::Kind::storage)),
           staging(gpu::make_buffer(*context, walks->size(), Buffer::Kind::staging)),
           commands(*context) {
-        runner.bind(0, upload_trees(commands, snapshot.forest()));
+        runner.bind(0, upload_trees(commands, forest_of(snapshot)));
         runner.bind(1, walks);
     }
 
     /// Runs the shader once on the first `count` walks of `staging`.
     void advance(int count) {
-        const Forest& forest = snapshot.forest();
+        const Forest& forest = forest_of(snapshot);
         const int groups = (count + gpu::walks_per_group - 1) / gpu::walks_per_group;
         commands.begin();
         commands.copy(staging, walks, count * sizeof(WalkState));
@@ -79,7 +79,7 @@ struct GpuTracer::State {
     }
 
     void trace_batch(std::span<const Ray> rays, std::span<Hit> hits) {
-        const Forest& forest = snapshot.forest();
+        const Forest& forest = forest_of(snapshot);
         const std::span<WalkState> states = staging->mapped<WalkState>();
         int going = 0;
         for (std::size_t i = 0; i < rays.size(); ++i) {
@@ -112,7 +112,7 @@ struct GpuTracer::State {
 };
 
 Result<GpuTracer> GpuTracer::create(const GpuDevice& device, const Snapshot& snapshot) {
-    const std::size_t words = snapshot.forest().words.size();
+    const std::size_t words = forest_of(snapshot).words.size();
     const std::size_t limit = device.context_->limits().maxTexelBufferElements;
     if (words > limit) {
         return fail("the voxels need {} MiB of trees, and {} can read only {}", words >> 18, device.name(),

@@ -32,7 +32,7 @@ std::size_t TreeStore::KeyHash::operator()(ChunkKey key) const {
 }
 
 const Forest& TreeStore::light_forest() const {
-    return voxels_.forest().with_gaps_blocked ? *voxels_.forest().with_gaps_blocked : voxels_.forest();
+    return forest_of(voxels_).with_gaps_blocked ? *forest_of(voxels_).with_gaps_blocked : forest_of(voxels_);
 }
 
 bool TreeStore::update(Commands& commands, const Snapshot& voxels, glm::dvec3 eye,
@@ -60,10 +60,11 @@ bool TreeStore::update(Commands& commands, const Snapshot& voxels, glm::dvec3 ey
 
 /// Returns whether they differ from the last.
 bool TreeStore::take_forests(const Snapshot& voxels) {
-    if (&voxels.forest() == &voxels_.forest() && voxels.model_layer() == voxels_.model_layer()) return false;
-    std::set<const Forest*> forests{&voxels.forest()};
-    if (voxels.model_layer() != nullptr) {
-        for (const ModelLayer::Part& part : voxels.model_layer()->parts()) forests.insert(part.forest);
+    if (&forest_of(voxels) == &forest_of(voxels_) && model_layer_of(voxels) == model_layer_of(voxels_))
+        return false;
+    std::set<const Forest*> forests{&forest_of(voxels)};
+    if (model_layer_of(voxels) != nullptr) {
+        for (const ModelLayer::Part& part : model_layer_of(voxels)->parts()) forests.insert(part.forest);
     }
     const std::size_t gone = std::erase_if(uppers_, [&](const auto& upper) {
         if (!forests.contains(upper.first) && upper.second.block) pool_.release(*upper.second.block);
@@ -82,7 +83,7 @@ bool TreeStore::take_forests(const Snapshot& voxels) {
 
 /// As a world loads them: the top level, the finest nearby, and the rest by distance in their own widths.
 void TreeStore::rank(glm::dvec3 eye) {
-    const Forest& terrain = voxels_.forest();
+    const Forest& terrain = forest_of(voxels_);
     const int top_level = terrain.chunks.empty() ? 0 : terrain.chunks.front().key.level;
     for (Want& want : wants_) {
         const ChunkKey key = want.chunk->key;
@@ -112,7 +113,7 @@ void TreeStore::make_room(Commands& commands, std::size_t limit) {
     for (Want& want : wants_) {
         used += WordPool::rounded(want.chunk->size);
         want.dropped = static_cast<double>(used) > usable_share * static_cast<double>(pool_.capacity());
-        if (want.dropped || keep(want.fingerprint) || want.forest != &voxels_.forest()) continue;
+        if (want.dropped || keep(want.fingerprint) || want.forest != &forest_of(voxels_)) continue;
         if (const auto older = shown_.find(want.chunk->key); older != shown_.end()) keep(older->second);
     }
     std::erase_if(residents_, [&](const auto& resident) {
@@ -163,7 +164,7 @@ void TreeStore::upload_chunks(Commands& commands, std::size_t budget) {
 void TreeStore::note_shown(glm::dvec3 eye) {
     decltype(shown_) shown(shown_.size());
     for (const Want& want : wants_) {
-        if (want.forest != &voxels_.forest()) continue;
+        if (want.forest != &forest_of(voxels_)) continue;
         const auto older = shown_.find(want.chunk->key);
         if (residents_.contains(want.fingerprint)) {
             shown.emplace(want.chunk->key, want.fingerprint);
@@ -203,7 +204,7 @@ std::int32_t TreeStore::finest_shown(ChunkKey key) const {
 }
 
 void TreeStore::link(Commands& commands) {
-    const Forest& terrain = voxels_.forest();
+    const Forest& terrain = forest_of(voxels_);
     std::map<const Forest*, Words> words;
     std::vector<int> gaps;
     for (const Want& want : wants_) {
@@ -247,7 +248,7 @@ Tree TreeStore::tree_of(const Forest& forest) const {
 
 Tree TreeStore::tree_for_light() const {
     return for_light_ && for_light_->block ? tree_at(light_forest(), for_light_->block)
-                                           : tree_of(voxels_.forest());
+                                           : tree_of(forest_of(voxels_));
 }
 
 bool TreeStore::has_deep_trees() const {

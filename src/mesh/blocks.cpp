@@ -35,7 +35,7 @@ public:
         const Section& section = vicinity_.section(place_);
         const MaterialId only = section.get(0);
         const std::span<const MaterialId> palette =
-            section.uniform() ? std::span(&only, 1) : section.packed().palette;
+            section.uniform() ? std::span(&only, 1) : packed_of(section).palette;
         const auto wanted = [&](MaterialId id) {
             const bool is_small = !types_[id].cube && types_[id].state == MatterState::passable;
             return id != air && (is_small ? !coarse_ : options_.cubes);
@@ -68,7 +68,7 @@ private:
         const Section& section = vicinity_.section(place);
         const auto occludes = [&](MaterialId id) { return types_[id].occludes; };
         if (section.uniform()) return *(known_[index] = occludes(section.get(0)) ? &all_cells : &no_cells);
-        if (std::ranges::all_of(section.packed().palette, occludes)) return *(known_[index] = &all_cells);
+        if (std::ranges::all_of(packed_of(section).palette, occludes)) return *(known_[index] = &all_cells);
         to_rows(mask_where(section, occludes), rows_[index]);
         return *(known_[index] = &rows_[index]);
     }
@@ -88,11 +88,11 @@ private:
         if (shaded() && options_.merge) find_slopes(shade_, slopes_);
     }
 
-    void find_unlike(const Section::Packed& packed) {
+    void find_unlike(const PackedSection& packed) {
         constexpr std::size_t count = std::tuple_size_v<Rows>;
         unlike_ = {};
         Rows plane;
-        for (unsigned bit = 0; bit < std::bit_width(packed.palette.size() - 1); ++bit) {
+        for (unsigned bit = 0; (packed.palette.size() - 1) >> bit != 0; ++bit) {
             to_rows(index_plane(packed, bit), plane);
             const auto note = [&](int axis, std::size_t i, int next) {
                 unlike_[axis][i] |= static_cast<std::uint16_t>(plane[i] ^ next);
@@ -108,7 +108,7 @@ private:
         const auto occludes = [&](MaterialId id) { return types_[id].occludes; };
         const auto count = std::ranges::count_if(palette, occludes);
         if (count == 0) return;
-        if (count > 1) find_unlike(section.packed());
+        if (count > 1) find_unlike(packed_of(section));
         add(section,
             {occluders({}), &shade_.occluders, count > 1 ? &unlike_ : nullptr,
              *std::ranges::find_if(palette, occludes)},

@@ -11,20 +11,20 @@ namespace karst {
 /// Spreads masks over a section. `of_words` gives that of a packed brick, and `of_index` whether a uniform
 /// brick's is full.
 template <unsigned Width, class OfWords, class OfIndex>
-VoxelMask mask_by_brick(const Section::Packed& packed, OfWords of_words, OfIndex of_index) {
+VoxelMask mask_by_brick(const PackedSection& packed, OfWords of_words, OfIndex of_index) {
     // By slot, since a branch on the kind of each brick is hard to predict.
-    std::array<std::uint64_t, Section::Packed::uniform_slot + 64> by_slot;
+    std::array<std::uint64_t, uniform_slot + 64> by_slot;
     for (std::size_t brick = 0; brick < packed.bricks.size() / Width; ++brick)
         by_slot[brick] = of_words(&packed.bricks[brick * Width]);
     for (std::size_t i = 0; i < std::min<std::size_t>(packed.palette.size(), 64); ++i)
-        by_slot[Section::Packed::uniform_slot + i] = of_index(i) ? all_bits : 0;
+        by_slot[uniform_slot + i] = of_index(i) ? all_bits : 0;
     VoxelMask mask;
     for (int brick = 0; brick < 64; ++brick) mask[brick] = by_slot[packed.slots[brick]];
     return mask;
 }
 
 /// The voxels whose palette index has a bit set.
-inline VoxelMask index_plane(const Section::Packed& packed, unsigned bit) {
+inline VoxelMask index_plane(const PackedSection& packed, unsigned bit) {
     return with_width(packed.width_log2, [&]<unsigned Width>() {
         const auto of_words = [&](const std::uint64_t* words) {
             std::uint64_t mask = 0;
@@ -44,7 +44,7 @@ VoxelMask mask_where(const Section& section, Holds holds) {
         mask.fill(holds(section.get(0)) ? all_bits : 0);
         return mask;
     }
-    const Section::Packed packed = section.packed();
+    const PackedSection packed = packed_of(section);
     const auto count = static_cast<std::size_t>(std::ranges::count_if(packed.palette, holds));
     const std::size_t others = packed.palette.size() - count;
     if (count == 0 || others == 0) {

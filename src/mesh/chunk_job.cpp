@@ -3,16 +3,14 @@
 #include <bit>
 #include <optional>
 
+#include "mesh/gpu_samples.h"
 #include "mesh/light_bricks.h"
 #include "mesh/vicinity.h"
+#include "voxel/packed_fields.h"
+#include "voxel/section_masks.h"
 
 namespace karst {
 namespace {
-
-template <class Visit>
-void for_each_section(SectionMask sections, Visit visit) {
-    for (; sections != 0; sections &= sections - 1) visit(std::countr_zero(sections));
-}
 
 /// Which sections light matters in.
 struct Survey {
@@ -35,8 +33,7 @@ struct Survey {
                 near_matter |= around;
                 matter |= own;
             }
-            if (section.uniform() ? is_gap(section.get(0))
-                                  : std::ranges::any_of(section.packed().palette, is_gap)) {
+            if (any_value(section, is_gap)) {
                 near_gaps |= around;
                 open |= own;
             }
@@ -71,12 +68,12 @@ SectionMask with_quads(const ChunkMesh* mesh) {
 }
 
 bool is_empty(const ChunkMesh& mesh) {
-    return mesh.blocks.quads.empty() && mesh.smooth.indices.empty() && mesh.samples.index_count == 0;
+    return mesh.blocks.quads.empty() && mesh.smooth.indices.empty() && samples_of(mesh).index_count == 0;
 }
 
 bool same(const ChunkMesh& a, const ChunkMesh& b) {
     return a.blocks.quads == b.blocks.quads && a.smooth.vertices == b.smooth.vertices &&
-           a.smooth.indices == b.smooth.indices && a.samples.words == b.samples.words;
+           a.smooth.indices == b.smooth.indices && samples_of(a).words == samples_of(b).words;
 }
 
 /// Those of the sections whose light is not what their meshes have.
@@ -84,7 +81,7 @@ SectionMask relit_among(SectionMask sections, const ChunkLight& light, std::vect
     SectionMask relit = 0;
     SectionLight cells;
     if (sections != 0) prints.resize(64);
-    for_each_section(sections, [&](int section) {
+    for_each_bit(sections, [&](int section) {
         LightBricks::read(light, section, cells);
         const std::uint64_t print = cells.fingerprint();
         if (std::exchange(prints[section], print) != print) relit |= SectionMask{1} << section;
@@ -94,7 +91,7 @@ SectionMask relit_among(SectionMask sections, const ChunkLight& light, std::vect
 
 Channel with_sections(const Channel& old, SectionMask sections, SectionMask open, const ChunkLight* light) {
     Channel::Sections parts = old.sections();
-    for_each_section(sections, [&](int section) {
+    for_each_bit(sections, [&](int section) {
         const bool is_open = (open >> section & 1) != 0;
         parts[section] = Section();
         if (is_open)
@@ -134,7 +131,8 @@ void ChunkJob::run(const Leaves& leaves, const BlockTypes& types, const MeshOpti
     ChunkMesh made{key, mesh ? mesh->blocks : BlockMesh()};
     mesh_blocks(level, types, made.blocks, {.light = flood, .sections = changed, .cubes = !smooth});
     if (options.mesher == Mesher::smooth) made.smooth = mesh_smooth(around, types, {flood});
-    if (options.mesher == Mesher::smooth_on_gpu) made.samples = sample_smooth(around, types, {flood});
+    if (options.mesher == Mesher::smooth_on_gpu)
+        made.samples = std::make_shared<SmoothSamples>(sample_smooth(around, types, {flood}));
     if (mesh && same(*mesh, made)) return;
     made.blocks.quads.shrink_to_fit();
     mesh = is_empty(made) ? nullptr : std::make_shared<const ChunkMesh>(std::move(made));

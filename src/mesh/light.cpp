@@ -7,6 +7,7 @@
 #include "mesh/brick_masks.h"
 #include "mesh/light_bricks.h"
 #include "mesh/vicinity.h"
+#include "voxel/section_masks.h"
 
 namespace karst {
 namespace {
@@ -136,10 +137,9 @@ private:
             std::copy_n(&open[row], 4, &open_[first]);
             std::copy_n(&dims[row], 4, &dims_[first]);
         }
-        const MaterialId only = section.get(0);
-        for (const MaterialId id : section.uniform() ? std::span(&only, 1) : section.packed().palette) {
+        for_each_value(section, [&](MaterialId id) {
             if (types[id].glow != LightLevels()) add_lamps(mask_of(section, id), types[id].glow, place);
-        }
+        });
     }
 
     void add_lamps(const VoxelMask& cells, LightLevels glow, glm::ivec3 place) {

@@ -4,6 +4,7 @@
 
 #include "mesh/vicinity.h"
 #include "voxel/cells.h"
+#include "voxel/section_masks.h"
 
 namespace karst {
 namespace {
@@ -94,8 +95,7 @@ void Remesher::set_types(BlockTypes types) {
         Box cells;
         for (int i = 0; i < 64; ++i) {
             const Section& section = leaf.chunk.ids.section(i);
-            if (section.uniform() ? differs(section.get(0))
-                                  : std::ranges::any_of(section.packed().palette, differs))
+            if (any_value(section, differs))
                 cells =
                     enclosing(cells, Box::cube(VoxelPos::from(child_offset(i) * section_side), section_side));
         }

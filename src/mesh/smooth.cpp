@@ -3,6 +3,7 @@
 #include <glm/geometric.hpp>
 #include <optional>
 
+#include "mesh/gpu_samples.h"
 #include "mesh/shading/flood.h"
 #include "mesh/smooth_liquids.h"
 #include "mesh/smooth_march.h"

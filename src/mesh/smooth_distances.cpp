@@ -1,4 +1,5 @@
 #include "mesh/smooth_distances.h"
+#include "voxel/packed_fields.h"
 
 namespace karst::smooth {
 namespace {
@@ -6,11 +7,11 @@ namespace {
 using BrickValues = std::array<std::uint16_t, 64>;
 
 void unpack_brick(const Section& section, int brick, BrickValues& values) {
-    if (section.uniform() || section.packed().slots[brick] >= Section::Packed::uniform_slot) {
+    if (section.uniform() || packed_of(section).slots[brick] >= uniform_slot) {
         values.fill(section.get(64 * brick));
         return;
     }
-    const Section::Packed packed = section.packed();
+    const PackedSection packed = packed_of(section);
     with_width(packed.width_log2, [&]<unsigned Width>() {
         constexpr unsigned per_word = 64 / Width;
         for (unsigned w = 0; w < Width; ++w) {

@@ -1,6 +1,7 @@
 #include "mesh/smooth_masks.h"
 
 #include "mesh/smooth_cases.h"
+#include "voxel/section_masks.h"
 
 namespace karst::smooth {
 namespace {
@@ -22,9 +23,8 @@ void for_each_section(const Field::Source& source, Visit visit) {
 }
 
 unsigned states_in(const Field& field, const Section& section) {
-    if (section.uniform()) return bit_of(field.state_of(section.get(0)));
     unsigned states = 0;
-    for (const MaterialId id : section.packed().palette) states |= bit_of(field.state_of(id));
+    for_each_value(section, [&](MaterialId id) { states |= bit_of(field.state_of(id)); });
     return states;
 }
 
@@ -32,7 +32,7 @@ unsigned states_in(const Field& field, const Section& section) {
 class StateReader {
 public:
     StateReader(const Field& field, const Section& section, MatterState state)
-        : field_(field), packed_(section.packed()), state_(state) {
+        : field_(field), packed_(packed_of(section)), state_(state) {
         if (packed_.palette.size() > short_palette) return;
         for (std::size_t i = 0; i < packed_.palette.size(); ++i)
             entries_ |= (matches(packed_.palette[i]) ? 1u : 0u) << i;
@@ -42,8 +42,7 @@ public:
 
     [[nodiscard]] std::uint64_t mask(int brick) const {
         const std::size_t slot = packed_.slots[brick];
-        if (slot >= Section::Packed::uniform_slot)
-            return matches(packed_.palette[slot - Section::Packed::uniform_slot]) ? all_bits : 0;
+        if (slot >= uniform_slot) return matches(packed_.palette[slot - uniform_slot]) ? all_bits : 0;
         std::uint64_t bits = 0;
         if (packed_.palette.size() > short_palette) {
             for (int i = 0; i < 64; ++i)
@@ -64,7 +63,7 @@ private:
     [[nodiscard]] bool matches(MaterialId id) const { return field_.state_of(id) == state_; }
 
     const Field& field_;
-    Section::Packed packed_;
+    PackedSection packed_;
     MatterState state_;
     unsigned entries_ = 0;  // Of a short palette: those that match, or the others if they are fewer.
     bool inverted_ = false;

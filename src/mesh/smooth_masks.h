@@ -41,11 +41,6 @@ constexpr std::uint64_t bits_after(std::uint64_t brick, std::uint64_t next, int 
            (next << 3 * bit_strides[axis] & layer_mask(axis, 3));
 }
 
-template <class Visit>
-void for_each_bit(std::uint64_t bits, Visit visit) {
-    for (; bits != 0; bits &= bits - 1) visit(std::countr_zero(bits));
-}
-
 constexpr unsigned bit_of(MatterState state) {
     return 1u << static_cast<int>(state);
 }

@@ -11,11 +11,7 @@
 namespace karst::physics {
 namespace {
 
-template <class T>
-T need(Result<T> result) {
-    if (!result) throw save::Failure(result.error().message);
-    if constexpr (!std::is_void_v<T>) return std::move(*result);
-}
+using save::sound;
 
 /// About X, then Y, then Z. The first is found last, so it makes up for the third where Y's leaves that open.
 Vec degrees_of(const glm::dmat3& axes) {
@@ -57,8 +53,8 @@ public:
             if (matter_.liquid(static_cast<MaterialId>(id)))
                 brush.except.push_back(static_cast<MaterialId>(id));
         }
-        damage_.carved = need(edit_.carve(field_of(shape, frame), brush)).removed;
-        if (!damage_.carved.empty()) loosen(need(collider_of(shape)).bounds().placed(frame).voxels());
+        damage_.carved = sound(edit_.carve(field_of(shape, frame), brush)).removed;
+        if (!damage_.carved.empty()) loosen(sound(collider_of(shape)).bounds().placed(frame).voxels());
     }
 
     void loosen(const Box& region) {
@@ -71,7 +67,7 @@ public:
 
     /// But not those that this act has made.
     void carve_bodies(const Solid& shape, const Frame& frame, const CarveOptions& options) {
-        const Bounds reach = need(collider_of(shape)).bounds().placed(frame);
+        const Bounds reach = sound(collider_of(shape)).bounds().placed(frame);
         std::vector<InstanceId> near;
         for (const auto& [id, body] : simulation_.bodies) {
             if (!body.options.shape && body.placed().bounds().meets(reach) &&
@@ -83,13 +79,13 @@ public:
 
     Damage commit(bool join_last) {
         if (simulation_.roster_changed) write_bodies(simulation_, false, edit_);
-        need(world_.commit(edit_, {.join_last = join_last}));
+        sound(world_.commit(edit_, {.join_last = join_last}));
         simulation_.roster_changed = false;
         return std::move(damage_);
     }
 
 private:
-    MaterialId get(VoxelPos p) { return Box::world().contains(p) ? need(edit_.get(p)) : air; }
+    MaterialId get(VoxelPos p) { return Box::world().contains(p) ? sound(edit_.get(p)) : air; }
 
     /// Plants go with what they grow on.
     void lift_out(Island island) {
@@ -102,11 +98,11 @@ private:
         }
         const ModelId model =
             world_.models().add(volume_of(island, box.min, [&](VoxelPos p) { return get(p); }));
-        EditView view = need(edit_.view(box));
+        EditView view = sound(edit_.view(box));
         for (const VoxelPos p : island) view.set(p, air, max_surface_distance);
-        need(edit_.apply(view));
-        const InstanceId id = need(world_.models().place({.model = model, .pose = {box.min.vec()}}));
-        need(simulation_.add(id, {}, {}))->owns_model = true;
+        sound(edit_.apply(view));
+        const InstanceId id = sound(world_.models().place({.model = model, .pose = {box.min.vec()}}));
+        sound(simulation_.add(id, {}, {}))->owns_model = true;
         damage_.pieces.push_back(id);
     }
 
@@ -114,7 +110,7 @@ private:
         const RigidBody& body = simulation_.bodies.at(id);
         const bool of_world = !body.likeness.materials;
         const Frame in_shape = body.frame.seen_from(frame);
-        Volume volume = need(simulation_.voxels_of(id));
+        Volume volume = sound(simulation_.voxels_of(id));
         EditView view = volume.edit(Box::world());
         bool changed = false;
         volume.for_each_solid([&](VoxelPos p, MaterialId material) {
@@ -155,7 +151,7 @@ private:
                 .map(&Figure::mass);
         };
         const double weighting =
-            whole.figure.mass / need(natural_mass(need(simulation_.voxels_of(whole.id))));
+            whole.figure.mass / sound(natural_mass(sound(simulation_.voxels_of(whole.id))));
         InstanceId id = whole.id;
         for (Volume& part : parts_of(left)) {
             const Result<double> mass = natural_mass(part);
@@ -163,24 +159,24 @@ private:
             if (!mass && !whole.likeness.materials)
                 part.for_each_solid([&](VoxelPos /*p*/, MaterialId material) { ++damage_.carved[material]; });
             if (!mass) continue;
-            instance.model = need(models.add({whole.likeness.materials ? materials : MaterialTable(),
-                                              {std::move(part)},
-                                              {{.models = {{}}}}}));
+            instance.model = sound(models.add({whole.likeness.materials ? materials : MaterialTable(),
+                                               {std::move(part)},
+                                               {{.models = {{}}}}}));
             BodyOptions options = whole.options;
             if (options.mass) options.mass = std::max(*mass * weighting, 1e-6);
             if (id == whole.id) {
-                need(models.set(id, instance));
+                sound(models.set(id, instance));
             } else {
                 options.fixed = false;
-                damage_.pieces.push_back(id = need(models.place(instance)));
+                damage_.pieces.push_back(id = sound(models.place(instance)));
             }
-            RigidBody& body = *need(simulation_.add(std::exchange(id, {}), options, whole.motion));
+            RigidBody& body = *sound(simulation_.add(std::exchange(id, {}), options, whole.motion));
             body.motion.velocity = whole.velocity_at(body.frame.origin);
             body.owns_model = true;
         }
         if (id == whole.id) {
             simulation_.remove(id);
-            need(models.remove(id));
+            sound(models.remove(id));
         }
         if (whole.owns_model) static_cast<void>(models.remove(whole.likeness.id));
     }

@@ -35,7 +35,7 @@ FacePatch EmitterFace::patch(const OpticsTable& optics) const {
 std::vector<EmitterFace> find_emitter_faces(const Snapshot& voxels, const OpticsTable& optics) {
     std::vector<EmitterFace> faces;
     const auto emits = [&](MaterialId id) { return optics[id].emits(); };
-    for_each_cube(voxels.forest(), emits, [&](const Box& cube, MaterialId id) {
+    for_each_cube(forest_of(voxels), emits, [&](const Box& cube, MaterialId id) {
         if (optics[id].form) {
             for_each_voxel(cube, [&](VoxelPos p) { add_form(voxels, optics, p, id, faces); });
             return;

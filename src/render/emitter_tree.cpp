@@ -28,7 +28,7 @@ float per_steradian(float chance, glm::vec3 offset, const FacePatch& patch) {
 }  // namespace
 
 EmitterTree::EmitterTree(const Snapshot& voxels, const OpticsTable& optics)
-    : optics_(optics), origin_(voxels.forest().bounds().min), faces_(find_emitter_faces(voxels, optics)) {
+    : optics_(optics), origin_(forest_of(voxels).bounds().min), faces_(find_emitter_faces(voxels, optics)) {
     if (empty()) return;
     build(0, faces_.size());
     by_voxel_.resize(faces_.size());

@@ -16,7 +16,7 @@ glm::dvec3 hit_point_on_patch(const Snapshot& voxels, const Ray& ray, const Hit&
     }
     // In the model's voxels: more than the rounding of a position at the world's edge, at the least scale.
     constexpr double gap = 1.0 / (1 << 10);
-    const ModelLayer::Part& part = voxels.model_layer()->parts()[hit.model - 1];
+    const ModelLayer::Part& part = model_layer_of(voxels)->parts()[hit.model - 1];
     const glm::dvec3 within = part.inverse_axes * (ray.origin - part.placed.origin + travelled) - corner;
     return part.placed.axes * (corner + patch.nearest(within, gap) + gap * aside) + part.placed.origin;
 }

@@ -73,7 +73,7 @@ glm::vec3 color_at(const Optics& optics, const Snapshot& voxels, const Ray& ray,
     if (const Image* const texture = optics.textures[face]) {
         glm::dvec3 point = ray.origin + glm::dvec3(ray.direction) * double{hit.distance};
         if (hit.model != 0) {
-            const ModelLayer::Part& part = voxels.model_layer()->parts()[hit.model - 1];
+            const ModelLayer::Part& part = model_layer_of(voxels)->parts()[hit.model - 1];
             point = part.inverse_axes * (point - part.placed.origin);
         }
         const glm::vec3 within = glm::clamp(point - glm::dvec3(hit.voxel.vec()), 0.0, 1.0);

@@ -43,10 +43,10 @@ public:
     /// The node's number, once it has been written.
     std::size_t write(const Node& node) {
         if (const auto found = numbers_.find(&node); found != numbers_.end()) return found->second;
-        for (const Field& argument : node.arguments) write(*argument.node());
+        for (const Field& argument : node.arguments) write(*node_of(argument));
         const std::size_t number = numbers_.size();
         out_(static_cast<std::size_t>(std::ranges::find(stored_ops, node.op) - stored_ops.begin()));
-        for (const Field& argument : node.arguments) out_(number - numbers_.at(argument.node().get()));
+        for (const Field& argument : node.arguments) out_(number - numbers_.at(node_of(argument).get()));
         if (has_value(node.op)) out_(node.value);
         if (field::is_seeded(node.op)) out_(node.seed);
         if (node.op == Op::stamp) out_(encode_volume(node.stamp->volume));
@@ -66,7 +66,7 @@ bool makes_sense(const Node& node) {
     if (node.op == Op::solid) return node.value >= 0 && node.value <= 65535;
     if (node.op == Op::lookup) return node.value == 0 || node.value == 1;
     if (node.op != Op::wrap) return std::isfinite(node.value);
-    const Node& period = *node.arguments[1].node();
+    const Node& period = *node_of(node.arguments[1]);
     return period.op == Op::constant && period.value >= 1e-3;
 }
 
@@ -91,9 +91,9 @@ Field read_node(Reader& in, const std::vector<Field>& earlier) {
 
 void describe(Writer& out, field::Shape& shape) {
     NodeWriter nodes;
-    for (const Field* root : fields_of(shape.data())) out(nodes.write(*root->node()));
+    for (const Field* root : fields_of(data_of(shape))) out(nodes.write(*node_of(*root)));
     out(nodes.count(), nodes.take());
-    transfer_rest(out, shape.data());
+    transfer_rest(out, data_of(shape));
 }
 
 void describe(Reader& in, field::Shape& shape) {
@@ -111,7 +111,7 @@ void describe(Reader& in, field::Shape& shape) {
     transfer_rest(in, data);
     const glm::dvec3 sum = data.extent.low + data.extent.high;
     if (std::isnan(sum.x + sum.y + sum.z)) damaged("its shape has a number out of range");
-    shape = field::Shape(std::move(data));
+    shape = field::shape_from(std::move(data));
     if (!shape.error().empty()) damaged(std::string(shape.error()));
 }
 

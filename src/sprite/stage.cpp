@@ -3,6 +3,7 @@
 
 #include "core/fail.h"
 #include "karst/sprite/look_map.h"
+#include "voxel/section_masks.h"
 
 namespace karst {
 namespace {
@@ -15,10 +16,7 @@ std::vector<MaterialId> indices_in(const Volume& volume) {
     std::set<MaterialId> indices;
     for (const ChunkPos position : volume.chunk_positions()) {
         for (const Section& section : volume.chunk(position).ids.sections()) {
-            indices.insert(section.get(0));
-            if (section.uniform()) continue;
-            const auto palette = section.packed().palette;
-            indices.insert(palette.begin(), palette.end());
+            for_each_value(section, [&](MaterialId id) { indices.insert(id); });
         }
     }
     indices.erase(air);

@@ -25,7 +25,7 @@ void append(Words& words, std::span<const std::uint64_t> wide) {
     std::memcpy(&words[at], wide.data(), wide.size_bytes());
 }
 
-void append_section_node(Words& words, const Section::Packed& section) {
+void append_section_node(Words& words, const PackedSection& section) {
     const std::size_t node = words.size();
     words.resize(node + section_leaves);
     for (int b = 0; b < 64; ++b) {
@@ -37,7 +37,7 @@ void append_section_node(Words& words, const Section::Packed& section) {
     append(words, std::span(masks).first(section.bricks.size() >> section.width_log2));
 }
 
-void append_materials(Words& words, int node, const Section::Packed& section) {
+void append_materials(Words& words, int node, const PackedSection& section) {
     words[node + section_indices] = (size_of(words) - node) << 3 | static_cast<int>(section.width_log2);
     append(words, section.bricks);
     words.push_back(static_cast<std::int32_t>(section.palette.size()));
@@ -97,10 +97,10 @@ std::vector<std::int32_t> build_chunk_tree(const Channel& ids) {
     for (int s = 0; s < 64; ++s) {
         const Section& section = ids.section(s);
         words[s] = section.uniform() ? uniform_word(section.get(0)) : -size_of(words);
-        if (!section.uniform()) append_section_node(words, section.packed());
+        if (!section.uniform()) append_section_node(words, packed_of(section));
     }
     for (int s = 0; s < 64; ++s) {
-        if (words[s] < 0) append_materials(words, -words[s], ids.section(s).packed());
+        if (words[s] < 0) append_materials(words, -words[s], packed_of(ids.section(s)));
     }
     add_reach(words);
     return words;

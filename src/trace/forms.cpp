@@ -108,15 +108,16 @@ Hit meet_forms(const Forest& forest, FormTable forms, const Ray& ray, Hit hit) {
 }
 
 Hit complete_hit(const Snapshot& voxels, const Ray& ray, Hit hit) {
-    if (voxels.forms() != nullptr) hit = meet_forms(voxels.forest(), Forms::table(voxels.forms()), ray, hit);
-    const ModelLayer* const models = voxels.model_layer();
-    return models != nullptr ? models->trace(ray, hit, voxels.forest(), voxels.forms()) : hit;
+    if (forms_of(voxels) != nullptr)
+        hit = meet_forms(forest_of(voxels), Forms::table(forms_of(voxels)), ray, hit);
+    const ModelLayer* const models = model_layer_of(voxels);
+    return models != nullptr ? models->trace(ray, hit, forest_of(voxels), forms_of(voxels)) : hit;
 }
 
 FacePatch patch_of(const Snapshot& voxels, const Ray& ray, const Hit& hit) {
     if (hit.part == 0) return FacePatch::of_box({}, hit.face);
     const FormTable forms =
-        Forms::table(voxels.forms(), hit.model != 0 ? voxels.model(hit.model).materials : nullptr);
+        Forms::table(forms_of(voxels), hit.model != 0 ? voxels.model(hit.model).materials : nullptr);
     if (hit.material != air) return forms[hit.material]->patch(hit.face, hit.part);
     FacePatch inside = forms[ray.medium]->patch(static_cast<Face>(static_cast<int>(hit.face) ^ 1), hit.part);
     inside.normal = -inside.normal;

@@ -15,20 +15,20 @@ namespace {
 constexpr std::size_t rays_per_job = 8192;
 
 void answer(const Snapshot& snapshot, std::span<const Ray> rays, Hit* hits) {
-    trace_batch(snapshot.forest(), rays, hits);
-    if (snapshot.model_layer() == nullptr && snapshot.forms() == nullptr) return;
+    trace_batch(forest_of(snapshot), rays, hits);
+    if (model_layer_of(snapshot) == nullptr && forms_of(snapshot) == nullptr) return;
     for (std::size_t i = 0; i < rays.size(); ++i) hits[i] = complete_hit(snapshot, rays[i], hits[i]);
 }
 
 void answer(const Snapshot& snapshot, std::span<const Ray> rays, std::uint8_t* blocked) {
-    if (snapshot.forms() != nullptr) {
+    if (forms_of(snapshot) != nullptr) {
         std::vector<Hit> hits(rays.size());
         answer(snapshot, rays, hits.data());
         for (std::size_t i = 0; i < rays.size(); ++i) blocked[i] = hits[i] ? 1 : 0;
         return;
     }
-    trace_batch(snapshot.forest(), rays, blocked);
-    if (snapshot.model_layer() == nullptr) return;
+    trace_batch(forest_of(snapshot), rays, blocked);
+    if (model_layer_of(snapshot) == nullptr) return;
     for (std::size_t i = 0; i < rays.size(); ++i) {
         if (blocked[i] == 0 || rays[i].model != 0) blocked[i] = complete_hit(snapshot, rays[i], {}) ? 1 : 0;
     }
@@ -59,7 +59,7 @@ Result<Snapshot> Snapshot::build(const Volume& volume, JobSystem* jobs) {
 Result<Snapshot> Snapshot::with_models(const Models& models, int frame, const Snapshot& previous,
                                        JobSystem* jobs) const {
     if (models.instances().empty()) return Snapshot(forest_, {}, forms_);
-    Result<ModelLayer> layer = ModelLayer::build(models, frame, previous.model_layer(), jobs);
+    Result<ModelLayer> layer = ModelLayer::build(models, frame, model_layer_of(previous), jobs);
     if (!layer) return pass_on(layer);
     return Snapshot(forest_, std::make_shared<ModelLayer>(std::move(*layer)), forms_);
 }

@@ -29,6 +29,10 @@ Box solid_box(ChunkKey key, const Channel& ids) {
 
 }  // namespace
 
+Snapshot snapshot_from(std::shared_ptr<const Forest> forest) {
+    return Snapshot(std::move(forest));
+}
+
 void TreePool::grow() {
     const std::size_t capacity = std::max(first_capacity, 2 * capacity_);
     if (capacity > max_capacity) throw std::bad_alloc();
@@ -111,7 +115,7 @@ Result<Snapshot> TreePool::snapshot(std::vector<const PooledTree*> trees, std::s
         if (!blocked) return pass_on(blocked);
         forest->with_gaps_blocked = std::make_shared<Forest>(std::move(*blocked));
     }
-    return Snapshot(std::make_shared<Forest>(std::move(*forest)));
+    return snapshot_from(std::make_shared<Forest>(std::move(*forest)));
 }
 
 }  // namespace karst

@@ -1,4 +1,4 @@
-#include "karst/voxel/chunk_map.h"
+#include "karst/voxel/detail/chunk_map.h"
 
 #include <bit>
 #include <utility>

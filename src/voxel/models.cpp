@@ -5,7 +5,6 @@
 #include <ranges>
 
 #include "core/fail.h"
-#include "karst/voxel/pivot.h"
 
 namespace karst {
 namespace {

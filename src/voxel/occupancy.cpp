@@ -18,7 +18,7 @@ unsigned occupied_layers(std::uint64_t mask, int axis) {
 
 }  // namespace
 
-std::array<std::uint64_t, 64> stored_brick_masks(const Section::Packed& section) {
+std::array<std::uint64_t, 64> stored_brick_masks(const PackedSection& section) {
     std::array<std::uint64_t, 64> masks;
     masks.fill(all_bits);
     const std::size_t air_index = std::ranges::find(section.palette, air) - section.palette.begin();
@@ -35,13 +35,13 @@ std::array<std::uint64_t, 64> Section::nonzero_masks() const {
     masks.fill(is(0) ? 0 : all_bits);
     if (uniform()) return masks;
     if (scattered()) return scattered_masks();
-    const Packed source = packed();
+    const PackedSection source = packed_of(*this);
     const auto stored = stored_brick_masks(source);
     for (int b = 0; b < 64; ++b) {
         const unsigned slot = source.slots[b];
-        if (slot < Packed::uniform_slot) {
+        if (slot < uniform_slot) {
             masks[b] = stored[slot];
-        } else if (source.palette[slot - Packed::uniform_slot] == 0) {
+        } else if (source.palette[slot - uniform_slot] == 0) {
             masks[b] = 0;
         }
     }

@@ -3,12 +3,15 @@
 
 #include <cstdint>
 
+#include <bit>
 #include "karst/voxel/section.h"
 
 namespace karst {
 
+using detail::PackedSection;
+
 inline constexpr std::uint64_t all_bits = ~std::uint64_t{0};
-inline constexpr unsigned uniform_slot = Section::Packed::uniform_slot;
+inline constexpr unsigned uniform_slot = PackedSection::uniform_slot;
 
 /// `run` ones at the bottom of every `period` bits.
 constexpr std::uint64_t runs(unsigned run, unsigned period) {
@@ -21,6 +24,12 @@ constexpr int count_bits(std::uint64_t bits) {
     bits -= bits >> 1 & runs(1, 2);
     bits = (bits & runs(2, 4)) + (bits >> 2 & runs(2, 4));
     return static_cast<int>(((bits + (bits >> 4)) & runs(4, 8)) * runs(1, 8) >> 56);
+}
+
+/// Calls `visit(int place)` for each set bit, from the lowest.
+template <class Visit>
+void for_each_bit(std::uint64_t bits, Visit visit) {
+    for (; bits != 0; bits &= bits - 1) visit(std::countr_zero(bits));
 }
 
 /// Swaps the bits of `a` under `mask << Shift` with those of `b` under `mask`.

@@ -171,7 +171,7 @@ void Section::unpack(Values& values) const {
         for_each_nonzero([&](int index, std::uint16_t value) { values[index] = value; });
         return;
     }
-    const Packed source = packed();
+    const PackedSection source = packed_of(*this);
     const unsigned width = 1u << source.width_log2;
     const unsigned field_mask = (1u << width) - 1;
     std::uint16_t* out = values.data();
@@ -195,7 +195,7 @@ Section Section::with(int index, std::uint16_t value) const {
     };
     if (get(index) == value) return *this;
     if (uniform() || scattered()) return repacked();
-    const Packed old = packed();
+    const PackedSection old = packed_of(*this);
     const auto entry = static_cast<unsigned>(std::ranges::find(old.palette, value) - old.palette.begin());
     if (entry == old.palette.size()) return repacked();
 
@@ -229,7 +229,7 @@ Section Section::with(int index, std::uint16_t value) const {
 std::size_t Section::memory_bytes() const {
     if (uniform()) return 0;
     if (scattered()) return scattered_bytes();
-    const Packed source = packed();
+    const PackedSection source = packed_of(*this);
     return sizeof(Header) +
            (source.bricks.size() + palette_words(source.palette.size())) * sizeof(std::uint64_t);
 }

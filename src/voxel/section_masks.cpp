@@ -12,11 +12,9 @@ namespace {
 constexpr std::size_t short_palette = 16;
 
 template <class Visit>
-void for_each_bit(const VoxelMask& mask, Visit visit) {
-    for (int brick = 0; brick < 64; ++brick) {
-        for (std::uint64_t bits = mask[brick]; bits != 0; bits &= bits - 1)
-            visit(brick * 64 + std::countr_zero(bits));
-    }
+void for_each_index(const VoxelMask& mask, Visit visit) {
+    for (int brick = 0; brick < 64; ++brick)
+        for_each_bit(mask[brick], [&](int bit) { visit(brick * 64 + bit); });
 }
 
 /// A section's parts before they are allocated. It has a short palette.
@@ -42,7 +40,7 @@ std::uint64_t widened(const std::uint64_t* brick, unsigned i) {
 }
 
 template <unsigned From, unsigned To>
-void assign_bricks(const Section::Packed& old, const VoxelMask& mask, unsigned index, Parts& parts) {
+void assign_bricks(const PackedSection& old, const VoxelMask& mask, unsigned index, Parts& parts) {
     for (int b = 0; b < 64; ++b) {
         const unsigned slot = mask[b] == all_bits ? uniform_slot + index : old.slots[b];
         parts.slots[b] = static_cast<std::uint8_t>(slot);
@@ -67,7 +65,7 @@ VoxelMask mask_of(const Section& section, std::uint16_t value) {
     VoxelMask mask{};
     if (section.is(value)) mask.fill(all_bits);
     if (section.uniform()) return mask;
-    const Section::Packed packed = section.packed();
+    const PackedSection packed = packed_of(section);
     const std::size_t index = std::ranges::find(packed.palette, value) - packed.palette.begin();
     if (index == packed.palette.size()) return mask;
     with_width(packed.width_log2, [&]<unsigned Width>() {
@@ -88,9 +86,9 @@ void count_under(const Section& section, const VoxelMask& mask,
         if (counts[0] > 0) visit(section.get(0), counts[0]);
         return;
     }
-    const Section::Packed packed = section.packed();
+    const PackedSection packed = packed_of(section);
     if (packed.palette.size() > short_palette) {
-        for_each_bit(mask, [&](int i) { visit(packed.get(i), 1); });
+        for_each_index(mask, [&](int i) { visit(packed.get(i), 1); });
         return;
     }
     with_width(packed.width_log2, [&]<unsigned Width>() {
@@ -118,13 +116,14 @@ Section Section::with(std::span<const std::uint64_t, 64> where, std::uint16_t va
     std::array<std::uint16_t, short_palette> palette{get(0)};
     std::array<std::uint8_t, 64> plain_slots;
     plain_slots.fill(uniform_slot);
-    const Packed old = uniform() ? Packed{plain_slots, {}, std::span(palette).first(1), 0} : packed();
+    const PackedSection old =
+        uniform() ? PackedSection{plain_slots, {}, std::span(palette).first(1), 0} : packed_of(*this);
     const auto index = static_cast<unsigned>(std::ranges::find(old.palette, value) - old.palette.begin());
     const std::size_t palette_size = std::max<std::size_t>(old.palette.size(), index + 1);
     if (palette_size > short_palette) {
         Values values;
         unpack(values);
-        for_each_bit(mask, [&](int i) { values[i] = value; });
+        for_each_index(mask, [&](int i) { values[i] = value; });
         return Section(values);
     }
     if (!uniform()) std::ranges::copy(old.palette, palette.begin());

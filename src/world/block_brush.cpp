@@ -8,12 +8,6 @@
 namespace karst {
 namespace {
 
-template <class Visit>
-void for_each_value(const Section& section, Visit visit) {
-    if (section.uniform()) return visit(section.get(0));
-    for (const std::uint16_t value : section.packed().palette) visit(value);
-}
-
 /// Writes masks into the sections of one chunk, which it reads only if a mask is not empty.
 class ChunkFiller {
 public:
@@ -81,8 +75,8 @@ Box bounds_of(const field::Shape& shape) {
     if (!shape.error().empty()) throw save::Failure(std::string(shape.error()));
     const std::optional<Box> bounds = shape.bounds();
     if (!bounds) throw save::Failure("the brush's shape has no end; intersect it with a box");
-    if (bounds->empty() && !shape.data().extent.empty() &&
-        glm::length(shape.data().extent.low) > world_limit / 2.0)
+    if (bounds->empty() && !data_of(shape).extent.empty() &&
+        glm::length(data_of(shape).extent.low) > world_limit / 2.0)
         throw save::Failure("the brush's shape is outside the world, which ends at +-2^30");
     return *bounds;
 }
@@ -92,14 +86,14 @@ field::Raster make_raster(const field::Field& value, const Scene& scene) {
 }
 
 field::Field material_code(const field::Shape& shape) {
-    return if_negative(shape.distance(), shape.data().material + 1, 0);
+    return if_negative(shape.distance(), data_of(shape).material + 1, 0);
 }
 
 Tally fill_blocks(Canvas& canvas, const field::Shape& shape, const Brush& brush,
                   const std::function<bool(MaterialId)>& may_change) {
     const std::vector<ChunkPos> positions = chunks_in(bounds_of(shape));
     Tally tally;
-    if (const std::optional<field::Ball>& ball = shape.data().ball) {
+    if (const std::optional<field::Ball>& ball = data_of(shape).ball) {
         for (const ChunkPos position : positions) {
             ChunkFiller filler(canvas, position, brush, may_change, tally);
             const field::BallMasks masks(*ball, position);

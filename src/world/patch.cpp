@@ -5,6 +5,7 @@
 #include "save/material_codec.h"
 #include "save/record.h"
 #include "voxel/overlay.h"
+#include "voxel/section_masks.h"
 
 namespace karst {
 namespace {
@@ -38,10 +39,7 @@ save::Bytes encode_patch(const Step& step, const std::map<std::string, std::stri
     for (const auto& [position, overlay] : overlays_of(step)) {
         chunks.emplace_back(position, save::encode_chunk(overlay));
         for (int s = 0; s < 64; ++s) {
-            const Section& section = overlay.ids.section(s);
-            ids.insert(section.get(0));
-            if (!section.uniform())
-                ids.insert(section.packed().palette.begin(), section.packed().palette.end());
+            for_each_value(overlay.ids.section(s), [&](MaterialId id) { ids.insert(id); });
         }
     }
     std::vector<std::pair<MaterialId, Material>> used;

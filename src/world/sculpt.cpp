@@ -121,8 +121,8 @@ void fill_smoothly(Canvas& canvas, const field::Shape& shape, const Brush& brush
     const Scene& scene = canvas.scene();
     if (bounds_of(shape).empty()) return;
     const Box box = intersection(grown(bounds_of(shape), glm::ivec3(band_voxels)), Box::world());
-    const SampledDistance to_solid(shape.data().solid_distance, box, band_voxels, scene);
-    const SampledDistance to_other(shape.data().fluid_distance, box, band_voxels, scene);
+    const SampledDistance to_solid(data_of(shape).solid_distance, box, band_voxels, scene);
+    const SampledDistance to_other(data_of(shape).fluid_distance, box, band_voxels, scene);
     const Volume codes = rasterize(material_code(shape), box, scene);
     const auto solid = [&](MaterialId id) { return is_solid(id, scene.materials); };
     // The surface cannot move into what the filter protects.

@@ -275,7 +275,7 @@ Result<Snapshot> World::snapshot(LoaderId id, int frame) {
         state_->posed_models = *posed;
         state_->posed_for = wanted;
     }
-    return view.snapshot.with_models_of(state_->posed_models)
+    return with_models_of(view.snapshot, state_->posed_models)
         .with_shapes(scene().materials, scene().textures);
 }
 

@@ -2,6 +2,7 @@
 
 #include "field/noise.h"
 #include "field/tape.h"
+#include "field/unpruned.h"
 #include "support/chunk_hash.h"
 #include "support/helpers.h"
 #include "support/simd_targets.h"
@@ -87,11 +88,10 @@ TEST(Generator, PruningChangesNothing) {
     for (unsigned seed = 0; seed < 60; ++seed) {
         const Shape shape = ShapeMaker(seed).shape(3);
         const ChunkKey key{{0, 0, seed % 7 == 0 ? -1 : 0}, seed % 4 == 0 ? 2 : 0};
-        GeneratorOptions options{.smooth = seed % 5 == 0, .seed = seed};
-        const Chunk pruned = Generator::create(shape, some_materials(), options).value()(key);
-        options.prune = false;
-        ASSERT_EQ(hash_of(pruned), hash_of(Generator::create(shape, some_materials(), options).value()(key)))
-            << "seed " << seed;
+        const Generator generator =
+            must(Generator::create(shape, some_materials(), {.smooth = seed % 5 == 0, .seed = seed}));
+        const Chunk pruned = generator(key);
+        ASSERT_EQ(hash_of(pruned), hash_of(unpruned(generator)(key))) << "seed " << seed;
         mixed += pruned.ids.uniform() ? 0 : 1;
     }
     EXPECT_GT(mixed, 40);
@@ -159,7 +159,7 @@ TEST(Generator, SharedLatticeWorkEqualsSingleSamples) {
     // A y that only seems to vary with x takes the other kernel.
     const Field noise = noise3({.size = 7.3, .octaves = 2});
     const auto hash = [](const Field& field) {
-        return hash_of(Generator::create(implicit(field), {}, {.prune = false}).value()({{-1, 2, 0}}));
+        return hash_of(unpruned(must(Generator::create(implicit(field), {})))({{-1, 2, 0}}));
     };
     EXPECT_EQ(hash(noise), hash(noise.at(x(), y() + (x() - x()), z())));
 }

@@ -7,8 +7,8 @@
 
 namespace karst::test {
 
-using bench::difference, bench::lab_settings, bench::mean_luminance, bench::must, bench::radiance_after,
-    bench::Shot, bench::truth_of;
+using bench::difference, bench::lab_settings, bench::mean_luminance, bench::radiance_after, bench::Shot,
+    bench::truth_of;
 
 /// Any message from the validation layer, which also checks synchronisation, fails the test.
 class GpuTest : public testing::Test {

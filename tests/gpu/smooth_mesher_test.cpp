@@ -6,6 +6,7 @@
 
 #include "karst/gpu/device.h"
 #include "karst/mesh/light.h"
+#include "mesh/gpu_samples.h"
 #include "support/smooth_fields.h"
 
 namespace karst::test {

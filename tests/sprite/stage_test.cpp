@@ -1,4 +1,4 @@
-#include "karst/voxel/pivot.h"
+#include "karst/voxel/models.h"
 #include "sprite/sprites.h"
 
 namespace karst::test {

@@ -14,8 +14,8 @@ TEST(Section, IsPackedOnceWhenTwoThreadsAskTogether) {
     for (int round = 0; round < 100; ++round) {
         const Section section(values);
         const std::uint64_t* theirs = nullptr;
-        std::thread other([&] { theirs = section.packed().bricks.data(); });
-        const Section::Packed ours = section.packed();
+        std::thread other([&] { theirs = packed_of(section).bricks.data(); });
+        const auto ours = packed_of(section);
         other.join();
         ASSERT_EQ(ours.bricks.data(), theirs);
         ASSERT_EQ(ours.get(63 * 64), 64);

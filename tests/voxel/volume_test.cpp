@@ -169,7 +169,7 @@ TEST(Section, ScatteredValuesReadTheSameEveryWay) {
         section.unpack(read);
         EXPECT_EQ(read, plain);
         for (int i = 0; i < Section::voxel_count; ++i) ASSERT_EQ(section.get(i), plain[i]);
-        for (int i = 0; i < Section::voxel_count; ++i) ASSERT_EQ(section.packed().get(i), plain[i]);
+        for (int i = 0; i < Section::voxel_count; ++i) ASSERT_EQ(packed_of(section).get(i), plain[i]);
 
         std::array<std::uint64_t, 64> where{};
         where[1] = 2;
@@ -190,7 +190,7 @@ TEST(Section, ScatteredValuesTakeLittleMemoryUntilTheyArePacked) {
     const std::size_t listed = mallinfo2().uordblks - before;
     if (listed == 0) GTEST_SKIP() << "the allocator is not glibc's";
     const std::size_t promised = sections[0].memory_bytes();
-    for (const Section& section : sections) ASSERT_EQ(section.packed().get(64), 2);
+    for (const Section& section : sections) ASSERT_EQ(packed_of(section).get(64), 2);
     EXPECT_LT(listed, 400 * sections.size());
     EXPECT_NEAR(static_cast<double>(mallinfo2().uordblks - before) / 1000, static_cast<double>(promised), 64);
 }

@@ -14,17 +14,18 @@ struct Node;
 class Field {
 public:
     Field(double constant = 0);
-    explicit Field(std::shared_ptr<const Node> node) : node_(std::move(node)) {}
 
     /// This field, read at another point.
     [[nodiscard]] Field at(const Field& x, const Field& y, const Field& z) const;
 
     /// Empty if the field is sound.
     [[nodiscard]] std::string_view error() const;
-    /// For Karst's own use.
-    [[nodiscard]] const std::shared_ptr<const Node>& node() const { return node_; }
 
 private:
+    explicit Field(std::shared_ptr<const Node> node) : node_(std::move(node)) {}
+    friend Field field_from(Node node);
+    friend const std::shared_ptr<const Node>& node_of(const Field& field) { return field.node_; }
+
     std::shared_ptr<const Node> node_;
 };
 

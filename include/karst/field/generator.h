@@ -13,7 +13,6 @@ namespace karst {
 struct GeneratorOptions {
     bool smooth = false;     ///< Also keep the distance to the surface of solid materials.
     std::uint32_t seed = 0;  ///< Varies all noise and scattering.
-    bool prune = true;       ///< False evaluates every voxel, to the same result. For tests and benchmarks.
 };
 
 /// Turns a shape into chunks: the same bits on every processor. It is a `ChunkSource`. Copies are cheap,
@@ -31,6 +30,7 @@ public:
     [[nodiscard]] Result<Volume> volume(const Box& region, JobSystem* jobs = nullptr) const;
 
 private:
+    friend Generator unpruned(const Generator& generator);
     struct State;
     explicit Generator(std::shared_ptr<State> state) : state_(std::move(state)) {}
 

@@ -20,7 +20,6 @@ class Shape {
 public:
     /// Nothing at all.
     Shape();
-    explicit Shape(ShapeData data);
 
     /// All of one material.
     [[nodiscard]] Shape as(MaterialId material) const;
@@ -53,10 +52,12 @@ public:
     [[nodiscard]] std::optional<Box> bounds() const;
     /// Empty if the shape is sound.
     [[nodiscard]] std::string_view error() const;
-    /// For Karst's own use.
-    [[nodiscard]] const ShapeData& data() const { return *data_; }
 
 private:
+    explicit Shape(ShapeData data);
+    friend Shape shape_from(ShapeData data);
+    friend const ShapeData& data_of(const Shape& shape) { return *shape.data_; }
+
     std::shared_ptr<const ShapeData> data_;
 };
 

@@ -9,6 +9,8 @@
 
 namespace karst {
 
+struct SmoothSamples;
+
 enum class Mesher : std::uint8_t {
     none,
     blocks,
@@ -21,7 +23,7 @@ struct ChunkMesh {
     ChunkKey key;
     BlockMesh blocks{};  ///< Beside a smooth surface, only the passable plants and boxes.
     SmoothMesh smooth{};
-    SmoothSamples samples{};
+    std::shared_ptr<const SmoothSamples> samples{};  ///< Only `Renderer` can read them.
 };
 
 struct MeshOptions {

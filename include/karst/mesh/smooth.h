@@ -36,15 +36,6 @@ struct SmoothOptions {
 [[nodiscard]] SmoothMesh mesh_smooth(const Surroundings& surroundings, const BlockTypes& types,
                                      const SmoothOptions& options = {});
 
-/// What the GPU's mesher needs to make the same mesh.
-struct SmoothSamples {
-    std::vector<std::uint32_t> words;
-    std::uint32_t vertex_count = 0, index_count = 0, first_liquid = 0;  ///< Of that mesh.
-};
-
-[[nodiscard]] SmoothSamples sample_smooth(const Surroundings& surroundings, const BlockTypes& types,
-                                          const SmoothOptions& options = {});
-
 /// Appends the solid surface to one and that of liquids to the other, which may be the same.
 void unpack(const SmoothMesh& mesh, Triangles& solid, Triangles& liquid);
 

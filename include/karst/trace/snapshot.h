@@ -68,18 +68,19 @@ public:
     /// walls, so shadow and bounce rays should use this.
     [[nodiscard]] Snapshot for_light() const;
 
-    /// For Karst's own use.
+private:
     explicit Snapshot(std::shared_ptr<const Forest> forest, std::shared_ptr<const ModelLayer> models = {},
                       std::shared_ptr<const Forms> forms = {})
         : forest_(std::move(forest)), models_(std::move(models)), forms_(std::move(forms)) {}
-    [[nodiscard]] Snapshot with_models_of(const Snapshot& other) const {
-        return Snapshot(forest_, other.models_, forms_);
-    }
-    [[nodiscard]] const Forest& forest() const { return *forest_; }
-    [[nodiscard]] const ModelLayer* model_layer() const { return models_.get(); }
-    [[nodiscard]] const Forms* forms() const { return forms_.get(); }
 
-private:
+    friend Snapshot snapshot_from(std::shared_ptr<const Forest> forest);
+    friend Snapshot with_models_of(const Snapshot& terrain, const Snapshot& posed) {
+        return Snapshot(terrain.forest_, posed.models_, terrain.forms_);
+    }
+    friend const Forest& forest_of(const Snapshot& voxels) { return *voxels.forest_; }
+    friend const ModelLayer* model_layer_of(const Snapshot& voxels) { return voxels.models_.get(); }
+    friend const Forms* forms_of(const Snapshot& voxels) { return voxels.forms_.get(); }
+
     [[nodiscard]] glm::vec3 turned_normal(const Hit& hit) const;
 
     std::shared_ptr<const Forest> forest_;

@@ -20,6 +20,8 @@ struct Pose {
 
 /// A `Pose::rotation`: degrees, anticlockwise about X, then Y, then Z.
 [[nodiscard]] glm::dvec4 rotation_from_degrees(double x, double y, double z);
+/// The pose that scales and turns a model about its point `pivot`, and puts that point at `pose.position`.
+[[nodiscard]] Pose about_pivot(Pose pose, glm::dvec3 pivot);
 
 // A default id is null. The number of one that was removed is never used again.
 struct ModelId {

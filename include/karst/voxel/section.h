@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "karst/core/coords.h"
+#include "karst/voxel/detail/section_layout.h"
 
 namespace karst {
 
@@ -87,51 +88,18 @@ public:
     [[nodiscard]] Section with(std::span<const std::uint64_t, 64> where, std::uint16_t value) const;
     /// Whether both are the same single value, or copies of one allocation.
     [[nodiscard]] bool shares(const Section& other) const { return handle_ == other.handle_; }
-    /// Heap bytes, not counting the allocator's own. What `packed` may yet allocate is counted.
+    /// Heap bytes, not counting the allocator's own. It counts what rays, meshes or edits may yet add.
     [[nodiscard]] std::size_t memory_bytes() const;
 
-    /// The stored form, for code that works on whole bricks.
-    struct Packed {
-        /// A slot below this is a brick's number in `bricks`; from it up, a uniform brick's palette index.
-        /// Equal bricks may have the same number.
-        static constexpr unsigned uniform_slot = 128;
-
-        std::span<const std::uint8_t, 64> slots;
-        std::span<const std::uint64_t> bricks;   ///< 64 palette indices each, from the low bits up.
-        std::span<const std::uint16_t> palette;  ///< Distinct values; some may be unused.
-        unsigned width_log2;                     ///< An index has 1, 2, 4, 8 or 16 bits.
-
-        [[nodiscard]] std::uint16_t get(int index) const {
-            const unsigned slot = slots[index >> 6];
-            if (slot >= uniform_slot) return palette[slot - uniform_slot];
-            const unsigned bit = (slot << 6 | (index & 63)) << width_log2;
-            return palette[bricks[bit / 64] >> bit % 64 & ((1u << (1u << width_log2)) - 1)];
-        }
-    };
-
-    /// Only for a section that is not uniform. Valid while any copy of it lives. For a few scattered values,
-    /// which are stored as a list, the first call allocates.
-    [[nodiscard]] Packed packed() const { return (scattered() ? scattered_as_packed() : header())->view(); }
-
 private:
-    /// Starts the allocation. The bricks follow it, and then the palette, padded to 8 bytes.
-    struct alignas(std::uint64_t) Header {
-        /// In place of a width: the allocation is a `Scatter`.
-        static constexpr std::uint8_t scattered_mark = 0xFF;
-
-        std::atomic<std::uint32_t> references;
-        std::uint16_t palette_size;
-        std::uint8_t width_log2, brick_count;
-        std::array<std::uint8_t, 64> slots;
-
-        [[nodiscard]] Packed view() const {
-            const auto* const bricks = reinterpret_cast<const std::uint64_t*>(this + 1);
-            const std::size_t words = std::size_t{brick_count} << width_log2;
-            const auto* const palette = reinterpret_cast<const std::uint16_t*>(bricks + words);
-            return {slots, {bricks, words}, {palette, palette_size}, width_log2};
-        }
-    };
+    using Header = detail::SectionHeader;
     struct Scatter;
+
+    // Only for a section that is not uniform. Valid while any copy of it lives. For a few scattered values,
+    // which are stored as a list, the first call allocates.
+    friend detail::PackedSection packed_of(const Section& section) {
+        return (section.scattered() ? section.scattered_as_packed() : section.header())->view();
+    }
 
     // NOLINTNEXTLINE(performance-no-int-to-ptr): the handle is a tagged pointer.
     [[nodiscard]] Header* header() const { return reinterpret_cast<Header*>(handle_); }

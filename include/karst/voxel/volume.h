@@ -6,7 +6,7 @@
 #include "karst/core/box.h"
 #include "karst/core/result.h"
 #include "karst/voxel/chunk.h"
-#include "karst/voxel/chunk_map.h"
+#include "karst/voxel/detail/chunk_map.h"
 #include "karst/voxel/material_id.h"
 
 namespace karst {

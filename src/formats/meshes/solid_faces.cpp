@@ -7,6 +7,7 @@
 #include "karst/mesh/blocks.h"
 #include "karst/voxel/volume.h"
 #include "mesh/quad_axes.h"
+#include "voxel/section_masks.h"
 
 namespace karst::meshes {
 namespace {
@@ -126,9 +127,7 @@ Quads SolidFaces::find(const Volume& volume, ChunkPos position, SectionMask sect
     for (int s = 0; s < 64; ++s) {
         const Section& section = volume.chunk(position).ids.section(s);
         if ((sections >> s & 1) == 0) continue;
-        if (section.uniform() ? !boxes(section.get(0))
-                              : std::ranges::none_of(section.packed().palette, boxes))
-            continue;
+        if (!any_value(section, boxes)) continue;
         const VoxelPos corner = voxel_at(position) + child_offset(s) * section_side;
         for (int i = 0; i < Section::voxel_count; ++i) {
             if (boxes(section.get(i))) add_boxes(volume, corner + Section::offset_of(i), quads);

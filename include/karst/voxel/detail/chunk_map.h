@@ -1,3 +1,4 @@
+// Not part of the API. It is here so that `Volume::get` can be inlined.
 #pragma once
 
 #include <cstddef>
