@@ -27,8 +27,6 @@ public:
     virtual void draw_hud() const = 0;
     /// Puts the bodies' speeds in the document, for a save.
     virtual void store() = 0;
-    /// Leaves the document fit to be edited.
-    virtual void finish() = 0;
 };
 
 /// Only in a build with physics and sound. Throws if there is nowhere to stand.

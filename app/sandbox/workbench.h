@@ -111,7 +111,7 @@ struct Workbench {
     }
 
     void stop_playing() {
-        if (const std::unique_ptr<Play> ended = std::move(play)) attempt([&] { ended->finish(); });
+        if (const std::unique_ptr<Play> ended = std::move(play)) attempt([&] { ended->store(); });
     }
 
     void choose(Tool tool) {

@@ -7,6 +7,7 @@
 #include "audio/dice.h"
 #include "audio/sound_check.h"
 #include "audio/voices.h"
+#include "core/ranges.h"
 
 namespace karst {
 namespace {
@@ -14,11 +15,6 @@ namespace {
 constexpr int takes_of_a_sound = 6;
 // A buffer is rendered in blocks, so that changes glide as on a card.
 constexpr int blocks_in_a_second = 100;
-
-Result<> check_range(const char* name, double value, double low, double high) {
-    if (value >= low && value <= high) return {};
-    return fail("{} is {:g}, not from {:g} to {:g}", name, value, low, high);
-}
 
 Result<> check_volume(float volume) {
     return check_range("the volume", volume, 0, 16);
@@ -31,13 +27,6 @@ Result<> check_pitch(float pitch) {
 Result<> check_position(const char* whose, glm::dvec3 p) {
     if (glm::all(glm::lessThanEqual(glm::abs(p), glm::dvec3(world_limit)))) return {};
     return fail("{} position ({}, {}, {}) is not in the world", whose, p.x, p.y, p.z);
-}
-
-Result<> first_failure(std::initializer_list<Result<>> checks) {
-    for (const Result<>& check : checks) {
-        if (!check) return check;
-    }
-    return {};
 }
 
 Result<> check(const PlayOptions& options) {
@@ -159,7 +148,7 @@ Result<VoiceId> Audio::play(SoundId id, const PlayOptions& options) {
 
 Result<VoiceId> Audio::play(BuiltInSound sound, const PlayOptions& options) {
     if (const Result<> valid = check(options); !valid) return pass_on(valid);
-    Takes& takes =
+    State::Takes& takes =
         state_->built_in[{sound.kind, sound.kind <= SoundKind::impact ? sound.substance : Substance{}}];
     // Wind is long enough to need no second take.
     if (sound.kind != SoundKind::wind)

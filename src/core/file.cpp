@@ -1,10 +1,5 @@
 #include "core/file.h"
 
-#ifdef __linux__
-#include <fcntl.h>
-#include <unistd.h>
-#endif
-
 #include <algorithm>
 #include <cerrno>
 #include <cstdio>
@@ -18,11 +13,6 @@ namespace karst {
 namespace {
 
 namespace fs = std::filesystem;
-
-struct CloseFile {
-    void operator()(std::FILE* file) const { std::fclose(file); }
-};
-using File = std::unique_ptr<std::FILE, CloseFile>;
 
 std::error_code last_error() {
     return {errno, std::generic_category()};
@@ -39,32 +29,6 @@ fs::path resolved(const fs::path& path) {
     return error ? path : target;
 }
 
-#ifdef __linux__
-fs::path handle_of(std::FILE* file) {
-    return fmt::format("/proc/self/fd/{}", fileno(file));
-}
-
-/// A file that dies with the process until it is given a name. Null where the file system has none.
-File open_nameless(const fs::path& folder) {
-    const int descriptor = open(folder.empty() ? "." : folder.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0666);
-    if (descriptor < 0) return nullptr;
-    File file(fdopen(descriptor, "w+b"));
-    if (!file) close(descriptor);
-    return file && access(handle_of(file.get()).c_str(), F_OK) == 0 ? std::move(file) : nullptr;
-}
-
-bool give_name(std::FILE* file, const fs::path& name) {
-    return linkat(AT_FDCWD, handle_of(file).c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) == 0;
-}
-#else
-File open_nameless(const fs::path&) {
-    return nullptr;
-}
-bool give_name(std::FILE*, const fs::path&) {
-    return false;
-}
-#endif
-
 }  // namespace
 
 Result<std::vector<std::uint8_t>> read_file(const fs::path& path, std::size_t limit) {
@@ -74,16 +38,12 @@ Result<std::vector<std::uint8_t>> read_file(const fs::path& path, std::size_t li
         return fail("{}: cannot read: it is not a regular file", path.string());
     }
     if (error) return cannot("read", path, error);
-    const File file(std::fopen(path.string().c_str(), "rb"));
+    const OpenFile file(std::fopen(path.string().c_str(), "rb"));
     if (!file) return cannot("read", path, last_error());
     std::vector<std::uint8_t> bytes(std::min<std::uintmax_t>(size, limit));
     if (!bytes.empty()) bytes.resize(std::fread(bytes.data(), 1, bytes.size(), file.get()));
     if (std::ferror(file.get()) != 0) return cannot("read", path, last_error());
     return bytes;
-}
-
-void StagedFile::Close::operator()(std::FILE* file) const {
-    std::fclose(file);
 }
 
 void StagedFile::Remove::operator()(fs::path* path) const {
@@ -102,7 +62,7 @@ Result<StagedFile> StagedFile::create(const fs::path& path) {
         resolved(path).replace_filename(fmt::format(".karst-{:08x}", std::random_device()()));
     StagedFile staged;
     staged.path_ = path;
-    staged.file_.reset(open_nameless(temporary.parent_path()).release());
+    staged.file_ = open_nameless(temporary.parent_path());
     staged.nameless_ = staged.file_ != nullptr;
     if (!staged.nameless_) staged.file_.reset(std::fopen(temporary.string().c_str(), "w+bx"));
     if (!staged.file_) return cannot("write", path, last_error());
@@ -131,6 +91,7 @@ void StagedFile::read_bytes(std::span<std::byte> bytes) {
 }
 
 void StagedFile::seek(std::uint64_t offset) {
+    if (!std::in_range<long>(offset)) error_ = std::make_error_code(std::errc::file_too_large);
     if (!error_ && std::fseek(file_.get(), static_cast<long>(offset), SEEK_SET) != 0) error_ = last_error();
 }
 

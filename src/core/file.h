@@ -9,6 +9,7 @@
 #include <span>
 #include <vector>
 
+#include "core/nameless_file.h"
 #include "karst/core/result.h"
 
 namespace karst {
@@ -44,9 +45,6 @@ public:
     [[nodiscard]] Result<> commit();
 
 private:
-    struct Close {
-        void operator()(std::FILE* file) const;
-    };
     struct Remove {
         void operator()(std::filesystem::path* path) const;
     };
@@ -56,7 +54,7 @@ private:
 
     std::filesystem::path path_;
     std::unique_ptr<std::filesystem::path, Remove> temporary_;
-    std::unique_ptr<std::FILE, Close> file_;
+    OpenFile file_;
     std::error_code error_;
     bool nameless_ = false;
 };

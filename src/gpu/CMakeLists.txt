@@ -1,6 +1,6 @@
 karst_module(gpu
     STANDS_ON mesh render
-    SOURCES atlas.cpp buffer.cpp commands.cpp context.cpp device.cpp frame_recorder.cpp
+    SOURCES atlas.cpp buffer.cpp checks.cpp commands.cpp context.cpp device.cpp frame_recorder.cpp
             instance.cpp lamp_boxes.cpp lamp_tree.cpp material_store.cpp part_table.cpp pass_runner.cpp passes.cpp
             pipeline.cpp renderer.cpp scene_store.cpp sky_store.cpp targets.cpp texture.cpp timeline.cpp tracer.cpp
             cascades.cpp draw_list.cpp mesh_painter.cpp mesh_passes.cpp mesh_pool.cpp mesh_store.cpp

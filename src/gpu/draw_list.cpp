@@ -3,6 +3,7 @@
 #include <glm/common.hpp>
 #include <glm/geometric.hpp>
 #include <glm/mat3x4.hpp>
+#include "gpu/places.h"
 
 namespace karst::gpu {
 namespace {
@@ -36,8 +37,7 @@ void DrawList::add(const MeshPool::Resident& resident, const glm::dmat3& axes, g
     const ChunkKey key = resident.mesh->key;
     const glm::dmat3 scaled = axes * static_cast<double>(1 << key.level);
     const glm::dvec3 shift = axes * glm::dvec3(key.box().min.vec()) + origin;
-    glm::mat3x4 rows;
-    for (int i = 0; i < 3; ++i) rows[i] = glm::vec4(scaled[0][i], scaled[1][i], scaled[2][i], shift[i]);
+    const glm::mat3x4 rows = rows_of(scaled, shift);
     const Item item{&resident, scaled * glm::dvec3(resident.low + resident.high) / 2.0 + shift,
                     glm::dmat3(glm::abs(scaled[0]), glm::abs(scaled[1]), glm::abs(scaled[2])) *
                         glm::dvec3(resident.high - resident.low) / 2.0,

@@ -3,6 +3,7 @@
 #include <glm/common.hpp>
 #include <glm/geometric.hpp>
 #include <unordered_set>
+#include "gpu/places.h"
 
 namespace karst::gpu {
 namespace {
@@ -49,10 +50,8 @@ void MeshStore::await(const Meshes& meshes, glm::dvec3 eye) {
     dropped_ = 0;
     std::ranges::copy_if(meshes.chunks(), std::back_inserter(awaited_),
                          [&](const auto& mesh) { return pool_.find(mesh.get()) == nullptr; });
-    std::ranges::stable_sort(awaited_, std::greater(), [&](const auto& mesh) {
-        const Box box = mesh->key.box();
-        return glm::distance(eye, glm::clamp(eye, glm::dvec3(box.min.vec()), glm::dvec3(box.max.vec())));
-    });
+    std::ranges::stable_sort(awaited_, std::greater(),
+                             [&](const auto& mesh) { return distance_to(mesh->key.box(), eye); });
 }
 
 void MeshStore::release_unused() {

@@ -3,6 +3,7 @@
 #include <glm/geometric.hpp>
 #include <glm/mat3x4.hpp>
 
+#include "gpu/places.h"
 #include "trace/model_layer.h"
 
 namespace karst::gpu {
@@ -30,12 +31,6 @@ struct PartRecord {
     glm::mat3x4 out_of, motion;
 };
 static_assert(sizeof(PartRecord) == part_texels * sizeof(glm::vec4));
-
-glm::mat3x4 rows_of(const glm::dmat3& axes, glm::dvec3 shift) {
-    glm::mat3x4 rows;
-    for (int i = 0; i < 3; ++i) rows[i] = glm::vec4(axes[0][i], axes[1][i], axes[2][i], shift[i]);
-    return rows;
-}
 
 std::vector<NodeRecord> node_records(const Bvh& hierarchy, glm::dvec3 anchor) {
     std::vector<NodeRecord> records(hierarchy.nodes().size());

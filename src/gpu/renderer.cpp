@@ -3,6 +3,7 @@
 #include <glm/gtc/color_space.hpp>
 #include <glm/gtc/packing.hpp>
 
+#include "gpu/checks.h"
 #include "gpu/frame_recorder.h"
 #include "gpu/shaders/slots.h"
 #include "gpu/timeline.h"
@@ -11,45 +12,7 @@
 namespace karst {
 namespace {
 
-constexpr float least_scale = 0.125f;
-constexpr std::size_t least_tree_bytes = 256 << 10;
-
-Result<> check_range(const char* name, double value, double low, double high) {
-    if (value >= low && value <= high) return {};
-    return fail("{} is {}, but must be from {} to {}", name, value, low, high);
-}
-
-Result<> check(const RenderSettings& s, const gpu::Context& context) {
-    for (const Result<>& checked :
-         {s.size.check(), check_range("the render scale", s.scale, least_scale, 1),
-          check_range("the bloom", s.bloom, 0, 1), check_range("darken_stops", s.darken_stops, 0, 30),
-          check_range("brighten_stops", s.brighten_stops, 0, 30),
-          check_range("the method", static_cast<int>(s.method), 0, static_cast<int>(RenderMethod::meshes)),
-          check_range("the quality", static_cast<int>(s.quality), 0, static_cast<int>(Quality::high)),
-          check_range("the debug view", static_cast<int>(s.view), 0,
-                      static_cast<int>(DebugView::reflections))}) {
-        if (!checked) return checked;
-    }
-    // Bounce rays and reflections share images of twice the height.
-    const int widest = static_cast<int>(std::min(context.limits().maxImageDimension2D, 1u << 15));
-    if (s.size.width > widest || s.size.height > widest / 2)
-        return fail("the size is {}x{}, but on {} it may be at most {}x{}", s.size.width, s.size.height,
-                    context.name(), widest, widest / 2);
-    if (s.tree_bytes < least_tree_bytes)
-        return fail("tree_bytes is {}, but must be at least 256 KiB", s.tree_bytes);
-    return {};
-}
-
-Result<> check(const Frame& frame) {
-    for (const Result<>& checked :
-         {frame.camera.check(), (frame.lighting ? *frame.lighting : frame.scene.lighting).check(),
-          check_range("the time since the last frame", frame.seconds, 0, 1e9),
-          check_range("the exposure", frame.scene.exposure + frame.exposure, -60, 60),
-          check_range("the voxel size", frame.scene.voxel_size, 1e-9, 1e9)}) {
-        if (!checked) return checked;
-    }
-    return {};
-}
+using gpu::least_scale, gpu::least_tree_bytes;
 
 /// The settings that history depends on, apart from its size.
 auto looks_of(const RenderSettings& s) {
@@ -58,17 +21,6 @@ auto looks_of(const RenderSettings& s) {
 
 auto sizes_of(const RenderSettings& s) {
     return std::tuple(s.size.width, s.size.height, s.scale, s.tree_bytes);
-}
-
-/// What Vulkan 1.3 leaves open, though desktop GPUs all have it.
-Result<> check_abilities(const gpu::Context& context) {
-    VkFormatProperties floats;
-    vkGetPhysicalDeviceFormatProperties(context.chosen().device, VK_FORMAT_R32G32B32A32_SFLOAT, &floats);
-    const bool filters =
-        (floats.optimalTilingFeatures & VK_FORMAT_FEATURE_SAMPLED_IMAGE_FILTER_LINEAR_BIT) != 0;
-    if (filters && context.limits().maxPerStageDescriptorStorageImages >= 16) return {};
-    return fail("{} cannot {}; the CPU path tracer still works", context.name(),
-                filters ? "give a shader 16 storage images" : "filter images of 32-bit floats");
 }
 
 }  // namespace
@@ -90,7 +42,7 @@ public:
     }
 
     Result<> draw(const Frame& frame, const VulkanTarget& target) {
-        if (Result<> checked = check(frame); !checked) return checked;
+        if (Result<> checked = gpu::check_frame(frame); !checked) return checked;
         if (settings.method == RenderMethod::meshes && frame.meshes == nullptr)
             return fail("the frame has no meshes to draw");
         return guarded([&]() -> Result<> {
@@ -259,7 +211,8 @@ Renderer& Renderer::operator=(Renderer&&) noexcept = default;
 Renderer::~Renderer() = default;
 
 Result<Renderer> Renderer::create(const GpuDevice& device, const RenderSettings& settings) {
-    if (const Result<> checked = check(settings, *device.context_); !checked) return pass_on(checked);
+    if (const Result<> checked = gpu::check_settings(settings, *device.context_); !checked)
+        return pass_on(checked);
     if (const Result<> able = check_abilities(*device.context_); !able) return pass_on(able);
     return gpu::guarded(
         [&]() -> Result<Renderer> { return Renderer(std::make_unique<State>(device.context_, settings)); });
@@ -270,7 +223,7 @@ const RenderSettings& Renderer::settings() const {
 }
 
 Result<> Renderer::configure(const RenderSettings& settings) {
-    if (Result<> checked = check(settings, state_->context()); !checked) return checked;
+    if (Result<> checked = gpu::check_settings(settings, state_->context()); !checked) return checked;
     if (looks_of(settings) != looks_of(state_->settings)) cut();
     if (sizes_of(settings) != sizes_of(state_->settings)) state_->means = State::unlimited;
     state_->settings = settings;
@@ -297,37 +250,10 @@ RenderStats Renderer::stats() const {
     return state_->stats();
 }
 
-struct VulkanAccess {
-    static const gpu::Context& context_of(const GpuDevice& device) { return *device.context_; }
-    static GpuDevice device_of(std::shared_ptr<gpu::Context> context) {
-        return GpuDevice(std::move(context));
-    }
-    static Result<> draw(Renderer& renderer, const Frame& frame, const VulkanTarget& target) {
-        return renderer.state_->draw(frame, target);
-    }
-};
-
-VulkanHandles handles_of(const GpuDevice& device) {
-    const gpu::Context& context = VulkanAccess::context_of(device);
-    return {context.instance(), context.chosen().device, context.device(), context.chosen().queue_family,
-            context.queue()};
-}
-
-Result<GpuDevice> borrow_device(const VulkanHandles& handles) {
-    if (handles.instance == VK_NULL_HANDLE || handles.physical_device == VK_NULL_HANDLE ||
-        handles.device == VK_NULL_HANDLE || handles.queue == VK_NULL_HANDLE)
-        return fail("a handle of the borrowed device is null");
-    const auto chosen = gpu::Instance::usable(handles.physical_device, handles.queue_family);
-    if (!chosen)
-        return fail("the borrowed device needs Vulkan 1.3, and a queue for both graphics and compute");
-    return VulkanAccess::device_of(
-        std::make_shared<gpu::Context>(handles.instance, *chosen, handles.device, handles.queue));
-}
-
 Result<> draw_to(Renderer& renderer, const Frame& frame, const VulkanTarget& target) {
     if (target.image == VK_NULL_HANDLE || target.extent.width == 0 || target.extent.height == 0)
         return fail("the target has no pixels");
-    return VulkanAccess::draw(renderer, frame, target);
+    return renderer.state_->draw(frame, target);
 }
 
 }  // namespace karst

@@ -4,7 +4,7 @@
 #include <glm/common.hpp>
 #include <glm/geometric.hpp>
 
-#include "render/shading/pattern.h"
+#include "gpu/places.h"
 #include "trace/model_layer.h"
 
 namespace karst::gpu {
@@ -15,10 +15,6 @@ constexpr double usable_share = 0.85;
 /// Further from the eye than this, a chunk that comes or goes is the doing of a loader, and not of an edit.
 constexpr double edit_reach = 256;
 
-double distance_to(const Box& box, glm::dvec3 point) {
-    return glm::distance(point, glm::clamp(point, glm::dvec3(box.min.vec()), glm::dvec3(box.max.vec())));
-}
-
 Tree tree_at(const Forest& forest, const std::optional<WordPool::Block>& block) {
     if (!block) return {ivec3(0), 0, ivec3(0), 2, ivec3(0), chunk_shift};
     return {forest.origin.vec(), block->address, forest.low,
@@ -26,10 +22,6 @@ Tree tree_at(const Forest& forest, const std::optional<WordPool::Block>& block) 
 }
 
 }  // namespace
-
-std::size_t TreeStore::KeyHash::operator()(ChunkKey key) const {
-    return shading::hash_voxel(key.position.vec()) + key.level;
-}
 
 const Forest& TreeStore::light_forest() const {
     return forest_of(voxels_).with_gaps_blocked ? *forest_of(voxels_).with_gaps_blocked : forest_of(voxels_);

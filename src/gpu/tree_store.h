@@ -6,6 +6,7 @@
 #include "gpu/word_pool.h"
 #include "karst/gpu/renderer.h"
 #include "trace/forest.h"
+#include "voxel/chunk_keys.h"
 
 namespace karst::gpu {
 
@@ -48,9 +49,6 @@ private:
         WordPool::Block block;
         bool wanted = true;
     };
-    struct KeyHash {
-        std::size_t operator()(ChunkKey key) const;
-    };
 
     bool take_forests(const Snapshot& voxels);
     [[nodiscard]] const Forest& light_forest() const;
@@ -70,8 +68,8 @@ private:
     std::map<const Forest*, Upper> uppers_;
     std::optional<Upper> for_light_;
     std::vector<Want> wants_;
-    std::unordered_map<std::uint64_t, Resident> residents_;       // By fingerprint.
-    std::unordered_map<ChunkKey, std::uint64_t, KeyHash> shown_;  // The terrain's fingerprints.
+    std::unordered_map<std::uint64_t, Resident> residents_;            // By fingerprint.
+    std::unordered_map<ChunkKey, std::uint64_t, HashChunkKey> shown_;  // The terrain's fingerprints.
     Box changes_;
     std::size_t limit_ = 0, uploaded_ = 0, awaited_ = 0, dropped_ = 0;
     glm::dvec3 ranked_from_{0};

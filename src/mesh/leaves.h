@@ -43,7 +43,6 @@ public:
 
     explicit Leaves(int top_level) : top_level_(top_level) {}
 
-    [[nodiscard]] int top_level() const { return top_level_; }
     [[nodiscard]] const Map& all() const { return leaves_; }
     [[nodiscard]] Leaf& at(ChunkKey key) { return leaves_.at(key); }
     [[nodiscard]] const Leaf& at(ChunkKey key) const { return leaves_.at(key); }

@@ -10,23 +10,14 @@ constexpr double strongest_gravity = 1e4;
 
 }  // namespace
 
-Ranges& Ranges::operator()(const char* name, double value, double low, double high) {
-    const bool sound = value >= low && value <= high;
-    if (result_ && !sound) result_ = fail("{} is {}, but must be from {} to {}", name, value, low, high);
-    return *this;
-}
-
-Ranges& Ranges::operator()(const char* name, glm::dvec3 value, double limit) {
-    for (int axis = 0; axis < 3; ++axis) (*this)(name, value[axis], -limit, limit);
-    return *this;
-}
-
 Result<> check(const PhysicsOptions& o, double voxel_size) {
-    return Ranges()("gravity", o.gravity, strongest_gravity)("the step", o.step, 1e-3, 1.0 / 20)(
-               "most_steps", o.most_steps, 1, 1e6)("largest_piece", o.largest_piece, 0, 256)(
-               "most_piece_voxels", o.most_piece_voxels, 0, 1 << 24)("the world's voxel_size", voxel_size,
-                                                                     1e-3, 1e3)
-        .result();
+    Ranges ranges;
+    ranges("gravity", o.gravity, strongest_gravity);
+    ranges("the step", o.step, 1e-3, 1.0 / 20);
+    ranges("most_steps", o.most_steps, 1, 1e6);
+    ranges("largest_piece", o.largest_piece, 0, 256);
+    ranges("most_piece_voxels", o.most_piece_voxels, 0, 1 << 24);
+    return ranges("the world's voxel_size", voxel_size, 1e-3, 1e3).result();
 }
 
 Result<> check(const BodyOptions& o) {

@@ -1,4 +1,5 @@
 #include "physics/chunk_watch.h"
+#include "voxel/overlay.h"
 
 namespace karst::physics {
 
@@ -16,9 +17,7 @@ std::vector<Box> ChunkWatch::changes(Voxels& voxels) {
         if (was.has_value() != (now != nullptr)) changed.push_back(Box::cube(voxel_at(position), chunk_side));
         if (!was || now == nullptr) continue;
         for (int i = 0; i < 64; ++i) {
-            if (!was->ids.section(i).shares(now->ids.section(i)) ||
-                !was->nearness.section(i).shares(now->nearness.section(i)))
-                changed.push_back(section_box(position, i));
+            if (!share_section(*was, *now, i)) changed.push_back(section_box(position, i));
         }
     }
     seen_.clear();

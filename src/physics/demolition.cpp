@@ -1,25 +1,17 @@
 #include "physics/demolition.h"
 
 #include <algorithm>
-#include <glm/trigonometric.hpp>
 
 #include "karst/world/world.h"
 #include "physics/body_records.h"
 #include "physics/islands.h"
 #include "save/error.h"
+#include "voxel/posing.h"
 
 namespace karst::physics {
 namespace {
 
 using save::sound;
-
-/// About X, then Y, then Z. The first is found last, so it makes up for the third where Y's leaves that open.
-Vec degrees_of(const glm::dmat3& axes) {
-    const double z = std::atan2(axes[0].y, axes[0].x);
-    const double y = std::atan2(-axes[0].z, std::hypot(axes[0].x, axes[0].y));
-    const Vec row = Vec(-std::sin(z), std::cos(z), 0) * axes;
-    return glm::degrees(Vec(std::atan2(-row.z, row.y), y, z));
-}
 
 field::Shape field_of(const Solid& shape, const Frame& frame) {
     const Vec size = shape.size;
@@ -159,9 +151,8 @@ private:
             if (!mass && !whole.likeness.materials)
                 part.for_each_solid([&](VoxelPos /*p*/, MaterialId material) { ++damage_.carved[material]; });
             if (!mass) continue;
-            instance.model = sound(models.add({whole.likeness.materials ? materials : MaterialTable(),
-                                               {std::move(part)},
-                                               {{.models = {{}}}}}));
+            instance.model = sound(models.add(
+                ModelSet::of(std::move(part), whole.likeness.materials ? materials : MaterialTable())));
             BodyOptions options = whole.options;
             if (options.mass) options.mass = std::max(*mass * weighting, 1e-6);
             if (id == whole.id) {

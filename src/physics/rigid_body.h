@@ -41,7 +41,6 @@ struct RigidBody {
     bool owns_model = false;  ///< Destruction made the model, which goes when the instance does.
 
     [[nodiscard]] Placed placed() const { return {&figure.collider, frame}; }
-    [[nodiscard]] bool moves() const { return !options.fixed && !held && (!asleep || stirred); }
     /// It is fixed, and the host has given it a motion.
     [[nodiscard]] bool driven() const {
         return options.fixed && (motion.velocity != Vec(0) || motion.spin != Vec(0));

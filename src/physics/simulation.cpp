@@ -7,6 +7,7 @@
 #include "core/fail.h"
 #include "karst/world/world.h"
 #include "physics/stepping.h"
+#include "voxel/posing.h"
 
 namespace karst::physics {
 namespace {
@@ -40,8 +41,7 @@ std::uint64_t matter_of(const MaterialTable& materials, std::size_t count) {
 }  // namespace
 
 Frame frame_of(const Pose& pose) {
-    const glm::dvec4 q = glm::normalize(pose.rotation);
-    return {glm::mat3_cast(glm::dquat(q.w, q.x, q.y, q.z)), pose.position};
+    return {rotation_axes(pose.rotation), pose.position};
 }
 
 Pose pose_of(const RigidBody& body, double share) {
@@ -64,19 +64,15 @@ double Simulation::voxel_size() const {
 
 Likeness Simulation::likeness_of(const Instance& instance) const {
     if (instance.model == ModelId()) return {};
-    Likeness found{instance.model, world.models().models().at(instance.model), instance.materials,
-                   instance.pose.scale, instance.frame};
-    if (!found.materials && found.model->materials.size() > 1)
-        found.materials = {found.model, &found.model->materials};
-    return found;
+    const std::shared_ptr<const ModelSet>& model = world.models().models().at(instance.model);
+    return {instance.model, model, materials_of(model, instance), instance.pose.scale, instance.frame};
 }
 
 Result<Volume> Simulation::voxels_of(InstanceId id) const {
     const Instance& instance = world.models().instances().at(id);
     const std::shared_ptr<const ModelSet> set = likeness_of(instance).model;
     if (!set) return Volume();
-    const std::int64_t frames = set->frame_count();
-    return set->flatten(static_cast<int>((instance.frame % frames + frames) % frames));
+    return set->flatten(shown_frame(*set, instance, 0));
 }
 
 Result<Figure> Simulation::figure_for(InstanceId id, const BodyOptions& body_options) const {

@@ -5,6 +5,7 @@
 #include "karst/voxel/chunk.h"
 #include "karst/voxel/material.h"
 #include "physics/geometry.h"
+#include "voxel/cells.h"
 
 namespace karst {
 class Volume;
@@ -73,15 +74,6 @@ void for_each_chunk(const Box& region, Visit visit) {
     for_each_voxel({VoxelPos::from(chunk_of(region.min).vec()),
                     VoxelPos::from(chunk_of(region.max - glm::ivec3(1)).vec() + 1)},
                    [&](VoxelPos p) { visit(ChunkPos::from(p.vec())); });
-}
-
-/// The voxels of a section, by its `child_index`.
-constexpr Box section_box(ChunkPos chunk, int section) {
-    return Box::cube(voxel_at(chunk) + child_offset(section) * section_side, section_side);
-}
-
-constexpr Box grown(const Box& box, int margin) {
-    return {box.min - glm::ivec3(margin), box.max + glm::ivec3(margin)};
 }
 
 }  // namespace karst::physics

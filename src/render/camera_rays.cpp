@@ -9,18 +9,18 @@ namespace karst {
 namespace {
 
 int tiles_along(int pixels) {
-    return (pixels + Tile::side - 1) / Tile::side;
+    return (pixels + PixelTile::side - 1) / PixelTile::side;
 }
 
 }  // namespace
 
-Tile Tile::number(int index, ImageSize size) {
+PixelTile PixelTile::number(int index, ImageSize size) {
     const int x = index % tiles_along(size.width) * side;
     const int y = index / tiles_along(size.width) * side;
     return {x, y, std::min(side, size.width - x), std::min(side, size.height - y)};
 }
 
-int Tile::count(ImageSize size) {
+int PixelTile::count(ImageSize size) {
     return tiles_along(size.width) * tiles_along(size.height);
 }
 

@@ -10,12 +10,12 @@
 namespace karst {
 
 /// The pixels whose rays travel together.
-struct Tile {
+struct PixelTile {
     static constexpr int side = 8;
     int x, y, width, height;
 
     /// Tiles are numbered along rows.
-    static Tile number(int index, ImageSize size);
+    static PixelTile number(int index, ImageSize size);
     static int count(ImageSize size);
 
     [[nodiscard]] int pixels() const { return width * height; }

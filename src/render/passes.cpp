@@ -35,11 +35,11 @@ Result<Image> render_pass(SurfacePass pass, const Snapshot& voxels, const TraceR
     std::vector<glm::ivec2> pixels;
     std::vector<Ray> rays;
     std::vector<Hit> hits;
-    for (int first = 0; first < Tile::count(size); first += tiles_per_batch) {
+    for (int first = 0; first < PixelTile::count(size); first += tiles_per_batch) {
         pixels.clear();
         rays.clear();
-        for (int t = first; t < std::min(first + tiles_per_batch, Tile::count(size)); ++t) {
-            const Tile tile = Tile::number(t, size);
+        for (int t = first; t < std::min(first + tiles_per_batch, PixelTile::count(size)); ++t) {
+            const PixelTile tile = PixelTile::number(t, size);
             for (int i = 0; i < tile.pixels(); ++i) {
                 pixels.push_back(tile.pixel(i));
                 rays.push_back(lens.through(glm::dvec2(pixels.back()) + 0.5));

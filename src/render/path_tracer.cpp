@@ -37,7 +37,7 @@ private:
     std::atomic<bool> cancelled_ = false;
 };
 
-std::vector<FilmPixel> expose_tile(PathWave& wave, const Tile& tile, const PathOptions& options,
+std::vector<FilmPixel> expose_tile(PathWave& wave, const PixelTile& tile, const PathOptions& options,
                                    Progress& progress) {
     const std::array counts{options.samples - options.samples / 2, options.samples / 2};
     std::vector<std::array<PixelSums, 2>> halves(tile.pixels());
@@ -77,12 +77,12 @@ Result<Image> path_trace(const Snapshot& voxels, const MaterialTable& materials,
     Image image(size.width, size.height);
     std::vector<FilmPixel> film(options.denoise ? image.pixels().size() : 0);
     Progress progress(options);
-    const int tiles = Tile::count(size);
+    const int tiles = PixelTile::count(size);
     const int jobs = (tiles + tiles_per_job - 1) / tiles_per_job;
     parallel_for(options.jobs, jobs, [&](std::size_t job) {
         PathWave wave(stage);
         for (int t = static_cast<int>(job); t < tiles && !progress.cancelled(); t += jobs) {
-            const Tile tile = Tile::number(t, size);
+            const PixelTile tile = PixelTile::number(t, size);
             const std::vector<FilmPixel> pixels = expose_tile(wave, tile, options, progress);
             for (int i = 0; i < tile.pixels(); ++i) {
                 const glm::ivec2 p = tile.pixel(i);

@@ -4,7 +4,7 @@
 
 namespace karst {
 
-void PathWave::start(const Tile& tile, int first, int count) {
+void PathWave::start(const PixelTile& tile, int first, int count) {
     const std::uint32_t picture_seed = shading::mix_bits(stage_.options.seed + 1);
     std::vector<glm::vec2> in_pixel(count);
     std::vector<glm::vec2> on_lens(count);
@@ -31,7 +31,7 @@ void PathWave::start(const Tile& tile, int first, int count) {
     }
 }
 
-void PathWave::run(const Tile& tile, int first, int count, std::span<PixelSums> sums) {
+void PathWave::run(const PixelTile& tile, int first, int count, std::span<PixelSums> sums) {
     start(tile, first, count);
     for (const Snapshot* voxels = &stage_.voxels; !paths_.empty(); voxels = &stage_.voxels_for_light) {
         hits_.resize(rays_.size());

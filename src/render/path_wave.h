@@ -13,10 +13,10 @@ public:
     explicit PathWave(const Stage& stage) : stage_(stage) {}
 
     /// Adds `count` samples, from number `first` on, to each pixel of the tile.
-    void run(const Tile& tile, int first, int count, std::span<PixelSums> sums);
+    void run(const PixelTile& tile, int first, int count, std::span<PixelSums> sums);
 
 private:
-    void start(const Tile& tile, int first, int count);
+    void start(const PixelTile& tile, int first, int count);
 
     const Stage& stage_;
     std::vector<Path> paths_;

@@ -18,8 +18,7 @@ std::shared_ptr<const ModelSet> voxelize(lua_State* lua, const field::Shape& sha
     const Run& run = run_of(lua);
     const Generator generator =
         must(lua, Generator::create(shape, run.materials, {.seed = run.options.seed}));
-    return std::make_shared<ModelSet>(
-        ModelSet{{}, {must(lua, generator.volume(*bounds))}, {{.models = {{}}}}});
+    return std::make_shared<ModelSet>(ModelSet::of(must(lua, generator.volume(*bounds))));
 }
 
 int model(lua_State* lua) {

@@ -3,45 +3,34 @@
 #include <limits>
 
 #include "core/fail.h"
+#include "core/ranges.h"
 
 namespace karst {
 namespace {
 
-struct Limit {
-    const char* property;
-    glm::vec3 value;
-    float low, high;
-};
-
 Result<> check_values(const Material& m) {
-    constexpr float large = 1e9f;
-    std::vector<Limit> limits = {
-        {"color", m.color, 0, 1},
-        {"emission", m.emission, 0, large},
-        {"metallic", glm::vec3(m.metallic), 0, 1},
-        {"roughness", glm::vec3(m.roughness), 0, 1},
-        {"transmission", glm::vec3(m.transmission), 0, 1},
-        {"ior", glm::vec3(m.ior), 1, 4},
-        {"tint_depth", glm::vec3(m.tint_depth), 0.001f, large},
-        {"cloudiness", glm::vec3(m.cloudiness), 0, 100},
-        {"texture_size", glm::vec3(static_cast<float>(m.texture_size)), 1, 4096},
-        {"variation", glm::vec3(m.variation), 0, 1},
-        {"foliage", {m.foliage.grass, m.foliage.flowers, 0}, 0, 1},
-        {"weight", glm::vec3(m.weight), 0, large},
-        {"friction", glm::vec3(m.friction), 0, large},
-    };
-    for (const ShapeBox& box : m.boxes) {
-        limits.push_back({"a box's corner", box.min, 0, 1});
-        limits.push_back({"a box's corner", box.max, 0, 1});
-        limits.push_back({"a box's size", box.max - box.min, 0, 1});
-    }
-    for (const Limit& limit : limits) {
-        for (const float value : {limit.value.x, limit.value.y, limit.value.z}) {
-            if (value >= limit.low && value <= limit.high) continue;
-            return fail("material '{}': {} is {}, but must be from {} to {}", m.name, limit.property, value,
-                        limit.low, limit.high);
+    constexpr double large = 1e9;
+    Ranges ranges;
+    for (int i = 0; i < 3; ++i) {
+        ranges("color", m.color[i], 0, 1)("emission", m.emission[i], 0, large);
+        for (const ShapeBox& box : m.boxes) {
+            ranges("a box's corner", box.min[i], 0, 1)("a box's corner", box.max[i], 0, 1);
+            ranges("a box's size", box.max[i] - box.min[i], 0, 1);
         }
     }
+    ranges("metallic", m.metallic, 0, 1);
+    ranges("roughness", m.roughness, 0, 1);
+    ranges("transmission", m.transmission, 0, 1);
+    ranges("ior", m.ior, 1, 4);
+    ranges("tint_depth", m.tint_depth, 0.001, large);
+    ranges("cloudiness", m.cloudiness, 0, 100);
+    ranges("texture_size", m.texture_size, 1, 4096);
+    ranges("variation", m.variation, 0, 1);
+    ranges("foliage", m.foliage.grass, 0, 1)("foliage", m.foliage.flowers, 0, 1);
+    ranges("weight", m.weight, 0, large);
+    ranges("friction", m.friction, 0, large);
+    if (const Result<> sound = ranges.result(); !sound)
+        return fail("material '{}': {}", m.name, sound.error().message);
     if (m.name.empty()) return fail("a material needs a name");
     if (m.shape == BlockShape::boxes && m.boxes.empty()) return fail("material '{}' has no boxes", m.name);
     return {};

@@ -6,6 +6,7 @@
 #include <ranges>
 
 #include "core/fail.h"
+#include "voxel/posing.h"
 #include "voxel/volume_builder.h"
 
 namespace karst {
@@ -32,16 +33,6 @@ bool in_world(const GridTransform& transform, const Box& box) {
         const WidePoint p = map_point(transform, WidePoint(corner.vec()));
         return std::max({std::abs(p.x), std::abs(p.y), std::abs(p.z)}) <= world_limit;
     });
-}
-
-/// `keys` is not empty, and may be in any order.
-template <class T>
-const T& value_at(const std::vector<Keyframe<T>>& keys, int frame) {
-    const Keyframe<T>* best = &*std::ranges::min_element(keys, {}, &Keyframe<T>::frame);
-    for (const Keyframe<T>& key : keys) {
-        if (key.frame <= frame && key.frame > best->frame) best = &key;
-    }
-    return best->value;
 }
 
 /// Checks every node, hidden ones too, without unfolding shared ones.
@@ -132,6 +123,10 @@ GridTransform operator*(const GridTransform& outer, const GridTransform& inner) 
         product.negated[axis] = outer.negated[axis] != inner.negated[outer.source_axis[axis]];
     }
     return product;
+}
+
+ModelSet ModelSet::of(Volume model, MaterialTable materials) {
+    return {std::move(materials), {std::move(model)}, {{.models = {{}}}}};
 }
 
 int ModelSet::frame_count() const {

@@ -5,6 +5,7 @@
 #include <ranges>
 
 #include "core/fail.h"
+#include "voxel/posing.h"
 
 namespace karst {
 namespace {
@@ -36,16 +37,7 @@ struct Placement {
 };
 
 Placement placement_of(const Instance& instance) {
-    const glm::dvec4 q = glm::normalize(instance.pose.rotation);
-    glm::dmat3 axes = glm::mat3_cast(glm::dquat(q.w, q.x, q.y, q.z));
-    for (int a = 0; a < 3; ++a) axes[a] *= instance.pose.scale[a];
-    return {axes, instance.pose.position, instance.hidden};
-}
-
-Placement placement_of(const GridTransform& transform) {
-    Placement placement{glm::dmat3(0), transform.shift};
-    for (int a = 0; a < 3; ++a) placement.axes[transform.source_axis[a]][a] = transform.negated[a] ? -1 : 1;
-    return placement;
+    return {axes_of(instance.pose), instance.pose.position, instance.hidden};
 }
 
 /// Places instances in the world, each ancestor once.
@@ -76,7 +68,7 @@ glm::dvec4 rotation_from_degrees(double x, double y, double z) {
 }
 
 Pose about_pivot(Pose pose, glm::dvec3 pivot) {
-    pose.position -= placement_of(Instance{.pose = pose}).axes * pivot;
+    pose.position -= axes_of(pose) * pivot;
     return pose;
 }
 
@@ -85,7 +77,7 @@ void Models::touch() {
 }
 
 ModelId Models::add(Volume volume) {
-    return *add(ModelSet{{}, {std::move(volume)}, {{.models = {{}}}}});
+    return *add(ModelSet::of(std::move(volume)));
 }
 
 Result<ModelId> Models::add(ModelSet set) {
@@ -172,9 +164,7 @@ Result<std::vector<PlacedVolume>> Models::at_frame(int frame) const {
         const Placement outer = ancestry.in_world(instance);
         if (outer.hidden || instance.model == ModelId()) continue;
         const std::shared_ptr<const ModelSet>& set = models_.at(instance.model);
-        const std::int64_t count = set->frame_count();
-        const std::int64_t asked = std::int64_t{instance.frame} + (instance.playing ? frame : 0);
-        const auto shown = static_cast<int>((asked % count + count) % count);
+        const int shown = shown_frame(*set, instance, frame);
         const auto [parts, is_new] = unfolded.try_emplace({instance.model, shown});
         if (is_new) {
             auto made = set->instances(shown);
@@ -183,10 +173,10 @@ Result<std::vector<PlacedVolume>> Models::at_frame(int frame) const {
         }
         if (placed.size() + parts->second.size() > max_placed)
             return fail("the models unfold to more than {} volumes", max_placed);
-        std::shared_ptr<const MaterialTable> materials = instance.materials;
-        if (!materials && set->materials.size() > 1) materials = {set, &set->materials};
+        const std::shared_ptr<const MaterialTable> materials = materials_of(set, instance);
         for (const ModelInstance& part : parts->second) {
-            const Placement whole = outer * placement_of(part.world_from_model);
+            const Placement whole =
+                outer * Placement{axes_of(part.world_from_model), part.world_from_model.shift};
             placed.push_back({id, {set, &set->models[part.model]}, materials, whole.axes, whole.origin});
         }
     }

@@ -73,8 +73,6 @@ inline constexpr int max_edit_chunks = 1 << 15, max_sculpt_chunks = 1 << 12;
 /// The chunks of the world that meet a box. Throws if there are more than `limit`.
 [[nodiscard]] std::vector<ChunkPos> chunks_in(const Box& box, int limit = max_edit_chunks);
 
-/// `box` lies in the world.
-
 template <class Change>
 void Canvas::rewrite(const Box& box, Change change) {
     for (const ChunkPos position : chunks_in(box)) {

@@ -8,13 +8,6 @@
 
 namespace karst {
 
-Box chunks_meeting(const Box& region, int level) {
-    const Box box = intersection(region, Box::world());
-    if (box.empty()) return {};
-    const int shift = chunk_shift + level;
-    return {VoxelPos::from(box.min.vec() >> shift), VoxelPos::from(((box.max.vec() - 1) >> shift) + 1)};
-}
-
 Result<Clipmap> Clipmap::around(const Loader& loader) {
     constexpr int max_view = 1 << 22;
     constexpr int nearby_chunks = 4;

@@ -2,11 +2,9 @@
 #pragma once
 
 #include "karst/world/world.h"
+#include "voxel/cells.h"
 
 namespace karst {
-
-/// The chunks of a level that meet a region, as a box of their positions.
-[[nodiscard]] Box chunks_meeting(const Box& region, int level);
 
 class Clipmap {
 public:

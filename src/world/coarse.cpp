@@ -6,8 +6,9 @@
 namespace karst {
 namespace {
 
-glm::ivec3 corner_offset(int corner) {
-    return {corner & 1, corner >> 2, corner >> 1 & 1};
+/// In the order of `child_of`.
+glm::ivec3 eighth_offset(int eighth) {
+    return {eighth & 1, eighth >> 2, eighth >> 1 & 1};
 }
 
 /// Reduces section `s` to the 8^3 cells of `parent` from `first`. It looks only at cells that were edited.
@@ -48,15 +49,15 @@ Chunk reduce_into(const Chunk& parent, ChunkPos position, const Chunk& cells, co
                   const MaterialTable& materials) {
     ChunkSections result(parent);
     for (int part = 0; part < 8; ++part) {
-        const glm::ivec3 target = (position.vec() & 1) * 2 + corner_offset(part);
+        const glm::ivec3 target = (position.vec() & 1) * 2 + eighth_offset(part);
         const int target_index = child_index(target.x, target.y, target.z, 0);
         std::optional<SectionCells> reduced;
         for (int corner = 0; corner < 8; ++corner) {
-            const glm::ivec3 source = 2 * corner_offset(part) + corner_offset(corner);
+            const glm::ivec3 source = 2 * eighth_offset(part) + eighth_offset(corner);
             const int s = child_index(source.x, source.y, source.z, 0);
             if (edits.nearness.section(s).is(0)) continue;
             if (!reduced) reduced.emplace();
-            reduce_section(cells, s, edits.nearness.section(s), materials, corner_offset(corner) * 8,
+            reduce_section(cells, s, edits.nearness.section(s), materials, eighth_offset(corner) * 8,
                            *reduced);
         }
         result.ids[target_index] = result.nearness[target_index] = Section();

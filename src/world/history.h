@@ -40,7 +40,6 @@ public:
     /// Forgets what could be redone. With `join` it extends the last step, if that is still the latest
     /// change.
     void push(const Step& step, bool join);
-    void clear() { *this = History(budget_); }
 
     // Null if there is none.
     [[nodiscard]] const Step* to_undo() const { return done_ > 0 ? &steps_[done_ - 1] : nullptr; }

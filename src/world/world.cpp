@@ -35,19 +35,6 @@ bool all_chunks(const Residents& residents, const Box& region, int level, Holds 
     return all;
 }
 
-Result<Snapshot> snapshot_of(const Clipmap& clipmap, const Residents& residents, TreePool& pool) {
-    std::vector<const PooledTree*> trees;
-    std::vector<ChunkKey> awaited;
-    clipmap.for_each_beyond({}, [&](ChunkKey key) {
-        if (const ChunkWork* const work = residents.shown(key); work != nullptr && work->source) {
-            trees.push_back(&work->tree);
-        } else if (clipmap.blocks_light(key)) {
-            awaited.push_back(key);
-        }
-    });
-    return pool.snapshot(std::move(trees), awaited);
-}
-
 }  // namespace
 
 World::State::State(save::SaveFile file, WorldOptions options)
@@ -233,65 +220,6 @@ void World::wait(const std::function<bool(float)>& progress) {
         if (progress && !progress(1 - static_cast<float>(state_->residents.awaited()) / total)) return;
     }
     state_->settle_meshes();
-}
-
-const Chunk* World::chunk(ChunkKey key) const {
-    const ChunkWork* const work = state_->residents.shown(key);
-    return work != nullptr ? &work->chunk : nullptr;
-}
-
-const std::any* World::result(ChunkKey key, int stage) const {
-    const ChunkWork* const work = state_->residents.shown(key);
-    if (work == nullptr || stage < first_host_stage || stage - first_host_stage >= std::ssize(work->results))
-        return nullptr;
-    return &work->results[stage - first_host_stage];
-}
-
-const Chunk* World::current_chunk(ChunkPos position) const {
-    return state_->residents.latest(position);
-}
-
-std::optional<MaterialId> World::get(VoxelPos p) const {
-    const Chunk* const found = current_chunk(chunk_of(p));
-    return found != nullptr ? std::optional(found->ids.get(local_of(p))) : std::nullopt;
-}
-
-Result<Snapshot> World::snapshot(LoaderId id, int frame) {
-    const auto found = state_->view(id);
-    if (!found) return pass_on(found);
-    if (state_->pipeline->trees() == nullptr)
-        return fail("the world was made with no trees, so it has no snapshot");
-    State::View& view = **found;
-    if (view.snapshot_version != state_->residents.version()) {
-        const Result<Snapshot> terrain =
-            snapshot_of(view.clipmap, state_->residents, *state_->pipeline->trees());
-        if (!terrain) return pass_on(terrain);
-        view = {view.clipmap, *terrain, state_->residents.version()};
-    }
-    if (const std::pair wanted(models().version(), frame); wanted != state_->posed_for) {
-        const Result<Snapshot> posed =
-            Snapshot().with_models(models(), frame, state_->posed_models, state_->jobs);
-        if (!posed) return pass_on(posed);
-        state_->posed_models = *posed;
-        state_->posed_for = wanted;
-    }
-    return with_models_of(view.snapshot, state_->posed_models)
-        .with_shapes(scene().materials, scene().textures);
-}
-
-WorldStats World::stats() const {
-    WorldStats stats;
-    state_->residents.report(stats);
-    state_->pipeline->report(stats);
-    for (const auto& [number, stage] : state_->mesh_stages) stage.report(stats);
-    const bool unbriefed =
-        state_->changes_briefed < state_->residents.changes().size() || !state_->block_types;
-    stats.meshing = stats.meshing || (unbriefed && !state_->mesh_stages.empty());
-    stats.undo_steps = state_->history.undo_count();
-    stats.redo_steps = state_->history.redo_count();
-    stats.undo_bytes = state_->history.bytes();
-    stats.edit_bytes = state_->terrain->records().memory_bytes();
-    return stats;
 }
 
 }  // namespace karst

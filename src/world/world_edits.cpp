@@ -1,6 +1,5 @@
 #include "world/canvas.h"
 #include "world/patch.h"
-#include "world/smooth_surface.h"
 #include "world/world_state.h"
 
 namespace karst {
@@ -191,18 +190,6 @@ Result<> World::set_material(MaterialId id, Material material) {
     if (done) state_->materials_changed = true;
     state_->block_types.reset();
     return done;
-}
-
-std::optional<SurfaceSample> World::sample_surface(glm::dvec3 point) const {
-    if (!state_->scene.smooth) return std::nullopt;
-    return SmoothSurface(std::bind_front(&Residents::latest, &state_->residents), state_->scene.materials)
-        .sample(point);
-}
-
-std::optional<SurfaceHit> World::trace_surface(const Ray& ray) const {
-    if (!state_->scene.smooth) return std::nullopt;
-    return SmoothSurface(std::bind_front(&Residents::latest, &state_->residents), state_->scene.materials)
-        .trace(ray);
 }
 
 }  // namespace karst

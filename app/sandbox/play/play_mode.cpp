@@ -69,7 +69,6 @@ public:
     }
 
     void store() override { player_.store(); }
-    void finish() override { player_.store(); }
 
 private:
     [[nodiscard]] glm::dvec3 aim() const { return bench_.navigator.camera().axes().forward; }

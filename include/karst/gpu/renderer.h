@@ -15,6 +15,7 @@
 namespace karst {
 
 class Meshes;
+struct VulkanTarget;
 
 enum class RenderMethod : std::uint8_t {
     traced,  ///< Real-time global illumination. It ignores the camera's aperture.
@@ -119,7 +120,7 @@ public:
     [[nodiscard]] RenderStats stats() const;
 
 private:
-    friend struct VulkanAccess;
+    friend Result<> draw_to(Renderer& renderer, const Frame& frame, const VulkanTarget& target);
     class State;
     explicit Renderer(std::unique_ptr<State> state);
 

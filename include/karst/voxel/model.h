@@ -54,6 +54,9 @@ struct ModelSet {
     std::vector<Volume> models;
     std::vector<ModelNode> nodes;  ///< Node 0 is the root.
 
+    /// One model, where it is.
+    [[nodiscard]] static ModelSet of(Volume model, MaterialTable materials = {});
+
     /// One more than the last keyframe.
     [[nodiscard]] int frame_count() const;
 

@@ -1,6 +1,7 @@
 #include "karst/formats/mesh_file.h"
 
 #include "core/fail.h"
+#include "core/ranges.h"
 #include "formats/meshes/writers.h"
 #include "formats/text.h"
 #include "voxel/cells.h"
@@ -22,12 +23,9 @@ constexpr std::array<Format, 4> formats{{{".glb", meshes::write_glb},
 /// What can be told before the long work.
 Result<> check(const meshes::Outputs& outputs, MeshFormat format, const MeshFileOptions& options) {
     const std::filesystem::path& path = outputs.path();
-    const auto within = [](double value, double low, double high) { return value >= low && value <= high; };
-    if (!within(options.scale, 1e-6, 1e6))
-        return fail("{}: the scale is {}, but must be from 1e-6 to 1e6", path.string(), options.scale);
-    if (!within(options.simplify, 0, chunk_side))
-        return fail("{}: simplify is {}, but must be from 0 to {}", path.string(), options.simplify,
-                    chunk_side);
+    const Result<> in_range = first_failure({check_range("the scale", options.scale, 1e-6, 1e6),
+                                             check_range("simplify", options.simplify, 0, chunk_side)});
+    if (!in_range) return fail("{}: {}", path.string(), in_range.error().message);
     for (const Mesher mesher : {options.mesher, options.model_mesher}) {
         if (mesher != Mesher::blocks && mesher != Mesher::smooth)
             return fail("{}: the mesher must be blocks or smooth", path.string());

@@ -1,41 +1,20 @@
 #include "formats/meshes/nodes.h"
 
 #include <algorithm>
-#include <glm/gtc/quaternion.hpp>
 #include <ranges>
 
 #include "core/fail.h"
+#include "voxel/posing.h"
 
 namespace karst::meshes {
 namespace {
 
 constexpr std::size_t max_nodes = std::size_t{1} << 21;
 
-glm::dmat4 matrix_of(const Pose& pose) {
-    const glm::dvec4 q = glm::normalize(pose.rotation);
-    glm::dmat4 matrix = glm::mat4_cast(glm::dquat(q.w, q.x, q.y, q.z));
-    for (int axis = 0; axis < 3; ++axis) matrix[axis] *= pose.scale[axis];
-    matrix[3] = {pose.position, 1};
+glm::dmat4 matrix_of(const glm::dmat3& axes, glm::dvec3 shift) {
+    glm::dmat4 matrix(axes);
+    matrix[3] = {shift, 1};
     return matrix;
-}
-
-glm::dmat4 matrix_of(const GridTransform& transform) {
-    glm::dmat4 matrix(0);
-    for (int axis = 0; axis < 3; ++axis)
-        matrix[transform.source_axis[axis]][axis] = transform.negated[axis] ? -1 : 1;
-    matrix[3] = {glm::dvec3(transform.shift), 1};
-    return matrix;
-}
-
-/// The latest key that has begun, or else the earliest.
-template <class T>
-const T& value_at(const std::vector<Keyframe<T>>& keys, int frame) {
-    return std::ranges::min_element(keys, {},
-                                    [&](const Keyframe<T>& key) {
-                                        return std::pair(key.frame > frame,
-                                                         std::abs(std::int64_t{key.frame} - frame));
-                                    })
-        ->value;
 }
 
 std::size_t add(std::vector<Node>& nodes, std::string name, std::optional<std::size_t> parent,
@@ -47,12 +26,11 @@ std::size_t add(std::vector<Node>& nodes, std::string name, std::optional<std::s
 }
 
 /// Puts a model's nodes under the last one.
-void add_model(const ModelSet& set, const Instance& instance, int frame, std::vector<Node>& nodes) {
-    const std::int64_t count = set.frame_count();
-    const std::int64_t asked = std::int64_t{instance.frame} + (instance.playing ? frame : 0);
-    const auto shown = static_cast<int>((asked % count + count) % count);
-    const MaterialTable* materials = instance.materials.get();
-    if (materials == nullptr && set.materials.size() > 1) materials = &set.materials;
+void add_model(const std::shared_ptr<const ModelSet>& model, const Instance& instance, int frame,
+               std::vector<Node>& nodes) {
+    const ModelSet& set = *model;
+    const int shown = shown_frame(set, instance, frame);
+    const MaterialTable* const materials = materials_of(model, instance).get();
 
     struct Pending {
         std::uint32_t node;
@@ -71,7 +49,8 @@ void add_model(const ModelSet& set, const Instance& instance, int frame, std::ve
         const bool merges = next.only_child && node.name.empty() && transform == GridTransform() &&
                             nodes[next.parent].volume == nullptr;
         const std::size_t index =
-            merges ? next.parent : add(nodes, node.name, next.parent, matrix_of(transform));
+            merges ? next.parent
+                   : add(nodes, node.name, next.parent, matrix_of(axes_of(transform), transform.shift));
         if (!node.models.empty()) {
             nodes[index].volume = &set.models[value_at(node.models, shown)];
             nodes[index].materials = materials;
@@ -95,9 +74,10 @@ Result<std::vector<Node>> nodes_of(const Models& models, int frame) {
         pending.pop_back();
         const Instance& instance = models.instances().at(id);
         if (instance.hidden) continue;
-        const std::size_t index = add(nodes, instance.name, parent, matrix_of(instance.pose));
+        const std::size_t index =
+            add(nodes, instance.name, parent, matrix_of(axes_of(instance.pose), instance.pose.position));
         if (instance.model != ModelId())
-            add_model(*models.models().at(instance.model), instance, frame, nodes);
+            add_model(models.models().at(instance.model), instance, frame, nodes);
         if (nodes.size() > max_nodes) return fail("the models unfold to more than {} nodes", max_nodes);
         for (const InstanceId child : std::views::reverse(children[id])) pending.emplace_back(child, index);
     }

@@ -15,15 +15,6 @@ constexpr int max_chunks = 1 << 24;
 /// Voxels from the surface, within which there are distances.
 constexpr int distance_reach = static_cast<int>(max_surface_distance) + 1;
 
-Box grown(const Box& box, int margin) {
-    return box.empty() ? box : Box{box.min - glm::ivec3(margin), box.max + glm::ivec3(margin)};
-}
-
-Box chunks_meeting(const Box& box) {
-    return {VoxelPos::from(box.min.vec() >> chunk_shift),
-            VoxelPos::from((box.max.vec() + (chunk_side - 1)) >> chunk_shift)};
-}
-
 Box layer_of(Box box, int z) {
     box.min.z = z;
     box.max.z = z + 1;
