@@ -152,8 +152,12 @@ Layer drip(Dice& dice) {
     Layer track;
     const double hertz = dice.around(1050, 1.5);
     mix(track, burst({4500, 3000, 0.8, 0.0002, 0.0012}, dice), 0, 0.12);
-    mix(track, bubble(hertz, dice.between(0.14, 0.3)), dice.between(0.006, 0.014), 1);
-    mix(track, bubble(dice.around(1.7 * hertz, 1.2), 0.15), dice.between(0.09, 0.16), dice.between(0, 0.2));
+    // One throw a statement, since compilers evaluate arguments in different orders.
+    const double delay = dice.between(0.006, 0.014);
+    mix(track, bubble(hertz, dice.between(0.14, 0.3)), delay, 1);
+    const double echo_level = dice.between(0, 0.2);
+    const double echo_delay = dice.between(0.09, 0.16);
+    mix(track, bubble(dice.around(1.7 * hertz, 1.2), 0.15), echo_delay, echo_level);
     return track;
 }
 

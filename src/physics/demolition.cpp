@@ -76,6 +76,15 @@ public:
         return std::move(damage_);
     }
 
+    /// Takes back what it has done to the bodies and their instances.
+    void abandon() {
+        world_.models() = models_before_;
+        for (const InstanceId id : damage_.pieces) {
+            if (simulation_.bodies.contains(id)) simulation_.remove(id);
+        }
+        for (RigidBody& body : bodies_before_) simulation_.put(std::move(body));
+    }
+
 private:
     MaterialId get(VoxelPos p) { return Box::world().contains(p) ? sound(edit_.get(p)) : air; }
 
@@ -115,7 +124,7 @@ private:
         });
         if (!changed) return;
         volume.commit(view);
-        split(body, volume);
+        split(bodies_before_.emplace_back(body), volume);
     }
 
     /// What is left in one part each, the largest first. Any voxel holds on to any other, so none is lost.
@@ -130,8 +139,8 @@ private:
         return parts;
     }
 
-    /// The body is a copy, since the first part takes its place.
-    void split(const RigidBody whole, const Volume& left) {  // NOLINT(performance-unnecessary-value-param)
+    /// The body must be a copy, since the first part takes its place.
+    void split(const RigidBody& whole, const Volume& left) {
         Models& models = world_.models();
         Instance instance = models.instances().at(whole.id);
         instance.pose = pose_of(whole);
@@ -177,18 +186,19 @@ private:
     const Voxels matter_;
     Edit edit_;
     Damage damage_;
+    const Models models_before_ = world_.models();
+    std::vector<RigidBody> bodies_before_;  // Those that it has cut.
 };
 
 /// All of an act, or none.
 template <class Act>
 Result<Damage> demolish(Simulation& simulation, bool join_last, Act act) {
-    Models before = simulation.world.models();
+    Demolition demolition(simulation);
     Result<Damage> done = save::guarded([&]() -> Result<Damage> {
-        Demolition demolition(simulation);
         act(demolition);
         return demolition.commit(join_last);
     });
-    if (!done) simulation.world.models() = std::move(before);
+    if (!done) demolition.abandon();
     return done;
 }
 

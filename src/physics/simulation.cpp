@@ -106,12 +106,18 @@ Result<RigidBody*> Simulation::add(InstanceId id, const BodyOptions& body_option
     made.motion = motion;
     made.likeness = likeness_of(instance);
     made.shown = instance.pose;
+    return &put(std::move(made));
+}
+
+RigidBody& Simulation::put(RigidBody made) {
+    const InstanceId id = made.id;
     if (bodies.contains(id)) remove(id);
     RigidBody& body = bodies[id] = std::move(made);
+    body.stirred = true;
     dynamics_.add(body, gravity_on(body.options));
     if (body.options.fixed) wake(body.placed().bounds());
     roster_changed = true;
-    return &body;
+    return body;
 }
 
 void Simulation::remove(InstanceId id) {

@@ -14,6 +14,8 @@ public:
     /// The values must have been checked.
     [[nodiscard]] Result<RigidBody*> add(InstanceId id, const BodyOptions& body_options,
                                          const Motion& motion);
+    /// In place of any with its id.
+    RigidBody& put(RigidBody made);
     void remove(InstanceId id);
 
     /// Takes in what the host has done to the instances.
