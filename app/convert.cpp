@@ -40,7 +40,7 @@ MeshContent content_of_file(Input& input, ModelSet& set, const ConvertOptions& o
 /// Adds the option that answers a message of the library's.
 std::string with_option(const std::string& message) {
     if (message.ends_with("already exists")) return message + "; --force replaces it";
-    return message.ends_with("centre the origin") ? message + " with --origin centre" : message;
+    return message.ends_with("centre the origin") ? message + " with --origin center" : message;
 }
 
 void convert_to_mesh(Input& input, const ConvertOptions& options, JobSystem* jobs) {
@@ -178,11 +178,10 @@ OptionGroup mesh_options(ConvertOptions& options) {
               options.mesher = parse_choice(text, "blocks|smooth") == 0 ? Mesher::blocks : Mesher::smooth;
               options.input.smooth = options.mesher == Mesher::smooth;
           }},
-         {"--origin", "keep|bottom|centre",
+         {"--origin", "keep|bottom|center",
           "Default: keep the world's. Or the middle of the mesh's underside, or of its box",
           [&](Text text) {
-              mesh.origin = static_cast<MeshOrigin>(
-                  parse_choice(text == "center" ? "centre" : text, "keep|bottom|centre"));
+              mesh.origin = static_cast<MeshOrigin>(parse_choice(text, "keep|bottom|center"));
           }},
          {"--scale", "X", "The side of a voxel in the file; 1 by default",
           [&](Text text) { mesh.scale = parse_number(text, 1e-6, 1e6); }},

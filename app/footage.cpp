@@ -54,7 +54,7 @@ Volume part_for_sprites(World& world, const RenderOptions& options) {
     warn(fmt::format("{}: sprites show only a part of so large a world, --region {},{},{},{},{},{}",
                      options.input.path, region.min.x, region.min.y, region.min.z, region.max.x, region.max.y,
                      region.max.z));
-    Volume part = must(world.volume(region, true));
+    Volume part = must(world.volume(region, {.skip_damaged = true}));
     warn_of_problems(world);
     return part;
 }
@@ -82,7 +82,7 @@ Footage load_footage(const RenderOptions& options, JobSystem* jobs) {
         if (options.draws_sprites()) {
             footage.terrain[0] = part_for_sprites(*input.world, options);
         } else if (needs_framing(options.view, input.scene)) {
-            footage.terrain[0] = must(input.world->volume(around_origin, true));
+            footage.terrain[0] = must(input.world->volume(around_origin, {.skip_damaged = true}));
         }
     } else if (input.file && footage.frames.size() > 1) {
         footage.terrain = file_frames(input.file->content, footage.frames, options.input);

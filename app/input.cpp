@@ -136,7 +136,7 @@ void warn_of_problems(World& world) {
 field::Shape shape_of(const Box& box) {
     const glm::dvec3 size(box.size());
     const glm::dvec3 middle = glm::dvec3(box.min.vec()) + size / 2.0;
-    return field::box(size.x, size.y, size.z).translate(middle.x, middle.y, middle.z);
+    return field::box(size.x, size.y, size.z).translate(middle);
 }
 
 void Input::check_that_it_ends(const InputOptions& options) {
@@ -147,7 +147,8 @@ void Input::check_that_it_ends(const InputOptions& options) {
 Volume Input::volume(const InputOptions& options, bool skip_damaged) {
     if (!world) return options.region ? flattened.cropped(*options.region) : flattened;
     check_that_it_ends(options);
-    Result<Volume> volume = world->volume(options.region.value_or(Box::world()), skip_damaged);
+    Result<Volume> volume =
+        world->volume(options.region.value_or(Box::world()), {.skip_damaged = skip_damaged});
     warn_of_problems(*world);
     const bool named = volume || volume.error().message.starts_with(options.path);
     return must(std::move(volume), named ? "" : options.path + ": ");

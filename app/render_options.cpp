@@ -155,7 +155,7 @@ OptionGroup camera_options(ViewOptions& o) {
                  [&](Text text) { o.target = parse_point(text); }},
                 {"--fov", "ANGLE", "The vertical field of view. Default: 30, or the scene's",
                  set_number(o.fov_deg, 0.001, 179)},
-                {"--ortho,--orthographic", "", "Parallel rays", set_to(o.orthographic, true)},
+                {"--ortho", "", "Parallel rays", set_to(o.orthographic, true)},
                 {"--perspective", "", "The default, but for sprites and some scenes",
                  set_to(o.perspective, true)},
                 {"--isometric", "", "Orthographic, from 45,35.26; --orbit YAW picks another corner",
@@ -176,7 +176,7 @@ OptionGroup light_options(LightOptions& o) {
             {
                 {"--sun", "YAW,PITCH|x,y,z", "Where the sun is. Default: high, to the left of the camera",
                  [&](Text text) { o.sun_direction = parse_sun(text); }},
-                {"--sun-light", "LIGHT", "Its irradiance. Default: about 3.5, and redder when low",
+                {"--sun-irradiance", "LIGHT", "Its irradiance. Default: about 3.5, and redder when low",
                  [&](Text text) { o.sun_irradiance = parse_light(text); }},
                 {"--sun-radius", "ANGLE", "Larger gives softer shadows. Default: 1.5",
                  set_number(o.sun_radius_deg, 0.05, 45)},
@@ -270,7 +270,7 @@ void check_together(const RenderOptions& o) {
     refuse(o.light.environment_rotation_deg != 0 && o.light.environment.empty(),
            "--environment-yaw needs --environment");
     refuse(o.light.sky_radiance && !o.light.environment.empty(), "--sky cannot go with --environment");
-    refuse(o.light.no_sun && o.light.sun_irradiance, "--no-sun cannot go with --sun-light");
+    refuse(o.light.no_sun && o.light.sun_irradiance, "--no-sun cannot go with --sun-irradiance");
     const RealTimeOptions& r = o.real_time;
     refuse(!o.in_real_time() && (r.quality || r.view || r.scale || r.bloom || r.auto_exposure),
            "--quality, --render-scale, --bloom, --auto-exposure and --debug-view need --renderer "

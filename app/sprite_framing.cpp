@@ -32,8 +32,8 @@ CastBounds bounds_of(SpriteCast& cast) {
         const glm::dvec3 half =
             (glm::abs(model.axes[0]) + glm::abs(model.axes[1]) + glm::abs(model.axes[2])) / 2.0;
         for (const SpriteVoxel& voxel : *model.voxels) {
-            const glm::dvec3 centre = model.axes * voxel.position + model.origin;
-            bounds = {glm::min(bounds.low, centre - half), glm::max(bounds.high, centre + half)};
+            const glm::dvec3 center = model.axes * voxel.position + model.origin;
+            bounds = {glm::min(bounds.low, center - half), glm::max(bounds.high, center + half)};
         }
     });
     return bounds.low.x < infinity ? bounds : CastBounds();
@@ -48,8 +48,8 @@ double fitting_scale(SpriteCast& cast, std::span<const SpriteView> views, glm::i
             for (const SpriteVoxel& voxel : *model.voxels) {
                 if (!projector.depth(voxel)) continue;
                 const Splat splat(projector, voxel);
-                low = glm::min(low, splat.centre() - splat.size() / 2.0f);
-                high = glm::max(high, splat.centre() + splat.size() / 2.0f);
+                low = glm::min(low, splat.center() - splat.size() / 2.0f);
+                high = glm::max(high, splat.center() + splat.size() / 2.0f);
             }
         }
     });

@@ -74,9 +74,8 @@ Row save_open() {
     std::vector<std::function<void()>> openers;
     for (int digs = 1; digs <= 5000; ++digs) {
         Edit edit = world.edit();
-        const glm::dvec3 centre(glm::ivec3(digs % 64, 0, digs / 64) * chunk_side + 32);
-        require(edit.carve(field::sphere(9).translate(centre.x, centre.y, centre.z)) && world.commit(edit),
-                "a dig failed");
+        const glm::dvec3 center(glm::ivec3(digs % 64, 0, digs / 64) * chunk_side + 32);
+        require(edit.carve(field::sphere(9).translate(center)) && world.commit(edit), "a dig failed");
         if (digs != 500 && digs != 5000) continue;
         require(world.save_as(path_of(digs)).has_value(), "the save failed");
         openers.emplace_back([path = path_of(digs)] {

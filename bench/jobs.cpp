@@ -69,8 +69,8 @@ Job dig(Mesher mesher, int size) {
         Loader{.view_distance = 1024, .chunks_across = 8, .mesher = mesher}, scene);
     const Ray down{demo->camera.eye, {0, -1, 0}};
     const float depth = demo->snapshot().trace(down).distance;
-    const glm::dvec3 centre = down.origin - glm::dvec3(0, depth, 0);
-    const field::Shape ball = field::sphere(8 * std::cbrt(size)).translate(centre.x, centre.y, centre.z);
+    const glm::dvec3 center = down.origin - glm::dvec3(0, depth, 0);
+    const field::Shape ball = field::sphere(8 * std::cbrt(size)).translate(center);
     const auto carve = [=] {
         const std::uint64_t meshed = demo->world.stats().sections_meshed;
         Edit edit = demo->world.edit();

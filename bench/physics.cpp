@@ -144,9 +144,9 @@ Row physics_step(const Input& input) {
     for (std::size_t i = 0; i < throws.size(); ++i) {
         const BodyState state = physics.state(ids[i]).value();
         require(!state.asleep && !state.held, "a box has stopped");
-        require(input.terrain.at(VoxelPos::from(glm::floor(state.centre_of_mass))) == air,
+        require(input.terrain.at(VoxelPos::from(glm::floor(state.center_of_mass))) == air,
                 "a box is in the ground");
-        fall += throws[i].from.y - glm::dvec2(state.centre_of_mass.y, peer.height_of(i));
+        fall += throws[i].from.y - glm::dvec2(state.center_of_mass.y, peer.height_of(i));
     }
     require(std::abs(fall.x / fall.y - 1) < 0.1, "the boxes fell further in one than in the other");
     return time_row({"ms", 1e3 / step_count}, times[0], "Bullet on a triangle mesh", times[1]);

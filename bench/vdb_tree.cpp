@@ -39,7 +39,7 @@ std::size_t VdbTree::memory_bytes() const {
     return tree_->bytes.memUsage();
 }
 
-void VdbTree::carve(VoxelPos centre, int radius) {
+void VdbTree::carve(VoxelPos center, int radius) {
     openvdb::tree::ValueAccessor<ByteTree, false> accessor(tree_->bytes);
     // With z innermost, as OpenVDB lays out its leaves, and only over the run that is in the ball.
     for (int x = -radius; x < radius; ++x) {
@@ -47,7 +47,7 @@ void VdbTree::carve(VoxelPos centre, int radius) {
             const double rest = radius * radius - (x + 0.5) * (x + 0.5) - (y + 0.5) * (y + 0.5);
             const int half = rest > 0 ? static_cast<int>(std::ceil(std::sqrt(rest) - 0.5)) : 0;
             for (int z = -half; z < half; ++z)
-                accessor.setValueOnly({centre.x + x, centre.y + y, centre.z + z}, 0);
+                accessor.setValueOnly({center.x + x, center.y + y, center.z + z}, 0);
         }
     }
 }

@@ -21,7 +21,7 @@ public:
     [[nodiscard]] std::uint64_t sum(std::span<const VoxelPos> positions) const;
     [[nodiscard]] std::uint64_t sum_with_accessor(std::span<const VoxelPos> positions) const;
     /// Empties the voxels whose centres are in a ball, through an accessor.
-    void carve(VoxelPos centre, int radius);
+    void carve(VoxelPos center, int radius);
 
 private:
     struct Tree;

@@ -7,7 +7,7 @@ struct Diamonds : karst::LookMap {
     karst::MaterialTable materials;
 
     void draw(const karst::Splat& splat, karst::SpriteCanvas& canvas) const override {
-        const glm::vec2 at = splat.centre();
+        const glm::vec2 at = splat.center();
         const glm::vec2 across(splat.size().x / 2, 0);
         const glm::vec2 down(0, splat.size().y / 2);
         const glm::vec4 color(materials[splat.voxel().index].color * splat.light(), 1);

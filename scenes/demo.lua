@@ -14,7 +14,7 @@ local furrows = shades("furrows", function(u, v) return 0.6 + 0.4 * speckle(u, (
 local sprigs = shades("sprigs", function(u, v) return 0.65 + 0.35 * speckle(u, v, 5)^0.5 end)
 
 local function stuff(name, color, picture, foliage)
-    return material{ name = name, color = color, texture = picture, texture_size = 4, variation = 0.1, foliage = foliage }
+    return material{ name = name, color = color, texture = picture, texture_span = 4, variation = 0.1, foliage = foliage }
 end
 local grass = stuff("grass", "#67993d", grains, { grass = 0.7, flowers = 0.01 })
 local meadow = stuff("meadow", "#91ad48", grains, { grass = 0.8, flowers = 0.08 })
@@ -75,7 +75,7 @@ for tier = 0, 3 do boughs[tier + 1] = cone(10 - 2 * tier, 16):translate(0, 15 + 
 local pine = union(cylinder(1.3, 24):translate(0, 6, 0):as(bark), union(boughs):as(needles))
 local crown = union(sphere(8):translate(0, 21, 0), sphere(6):translate(5, 16, 1), sphere(5.5):translate(-5, 17, -2))
 local oak = union(cylinder(1.4, 24):translate(0, 6, 0):as(bark), crown:as(leaves))
-local pines = scatter(pine, { ground = terrain, spacing = 28, chance = fertile * forest, turn = false,
+local pines = scatter(pine, { ground = terrain, spacing = 28, chance = fertile * forest, random_turn = false,
                               min_scale = 0.7, max_scale = 1.3, seed = 10 })
 local oaks = scatter(oak, { ground = terrain, spacing = 52, chance = fertile * 0.5 * smoothstep(90, 130, away_from(60, 30)),
                             min_scale = 0.8, max_scale = 1.3, seed = 11 }):paint(autumn, { where = wobble - 0.08, inside = implicit(height + 11 - y) })

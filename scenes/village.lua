@@ -290,7 +290,7 @@ local meadow = intersect(heightfield(height + 1), implicit(-wild)):as(tall_grass
 local function wood(grow, seed, chance)
     local list = {}
     grow(site(0, 0, 0, list))
-    return scatter(blocks(list), { ground = terrain, spacing = 13, turn = false, seed = seed,
+    return scatter(blocks(list), { ground = terrain, spacing = 13, random_turn = false, seed = seed,
                                    chance = smoothstep(33, 38, from_well) * chance })
 end
 local stands = noise2{ size = 90, seed = 5 }

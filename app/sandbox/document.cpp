@@ -112,11 +112,11 @@ std::optional<Volume> Document::gather_drawing() {
         const ChunkPos position = ChunkPos::from(p.vec());
         // One that is loaded costs no time, and shares its memory.
         const Chunk* const loaded = world_.current_chunk(position);
-        volume.set_chunk(
-            position,
-            loaded != nullptr
-                ? *loaded
-                : must(world_.volume(Box::cube(voxel_at(position), chunk_side), true)).chunk(position));
+        volume.set_chunk(position, loaded != nullptr
+                                       ? *loaded
+                                       : must(world_.volume(Box::cube(voxel_at(position), chunk_side),
+                                                            {.skip_damaged = true}))
+                                             .chunk(position));
     });
     return volume;
 }

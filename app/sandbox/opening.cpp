@@ -56,8 +56,9 @@ Opened opened(World world, Document::Source source) {
     const bool small =
         bounds && std::max({bounds->size().x, bounds->size().y, bounds->size().z}) <= largest_model;
     const std::optional<Camera> own = world.scene().camera;
-    const Camera camera =
-        own ? *own : framing(must(world.volume(small ? *bounds : Box::cube({-64, -64, -64}, 128), true)));
+    const Camera camera = own ? *own
+                              : framing(must(world.volume(small ? *bounds : Box::cube({-64, -64, -64}, 128),
+                                                          {.skip_damaged = true})));
     // A camera inside a room flies.
     const bool inside = bounds && bounds->contains(VoxelPos::from(glm::clamp(camera.eye, -1e9, 1e9)));
     return {std::make_unique<Document>(std::move(world), std::move(source)), camera, small && !inside};

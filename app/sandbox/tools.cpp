@@ -155,7 +155,7 @@ std::vector<glm::dvec3> Tools::spots_between(const Aim& from, const Aim& to) con
 }
 
 void Tools::dab(Edit& edit, glm::dvec3 spot, Stroke& stroke) const {
-    const field::Shape shape = brush_shape(options.shape, size()).translate(spot.x, spot.y, spot.z);
+    const field::Shape shape = brush_shape(options.shape, size()).translate(spot);
     const Brush brush{.strength = options.strength, .softness = options.softness, .seed = stroke.count++};
     const double rise = std::clamp(size() / 8.0, 1.0, 8.0);
     switch (options.tool) {

@@ -53,7 +53,7 @@ void Game::place_crystals() {
 
 std::optional<glm::dvec3> Game::crystal(std::size_t index) const {
     const Result<BodyState> body = physics_.state(crystals_[index]);
-    return body ? std::optional(body->centre_of_mass) : std::nullopt;
+    return body ? std::optional(body->center_of_mass) : std::nullopt;
 }
 
 void Game::sound(SoundKind kind, MaterialId material, glm::dvec3 where) {

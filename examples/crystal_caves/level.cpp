@@ -9,7 +9,7 @@ namespace {
 using namespace karst::field;
 
 Shape at(glm::dvec3 point, const Shape& shape) {
-    return shape.translate(point.x, point.y, point.z);
+    return shape.translate(point);
 }
 
 Shape tunnel(glm::dvec3 from, glm::dvec3 to) {

@@ -84,7 +84,7 @@ BallMasks::BallMasks(const Ball& ball, ChunkPos position) : limit_(squared_limit
     const glm::dvec3 corner(voxel_at(position).vec());
     for (int a = 0; a < 3; ++a) {
         for (int i = 0; i < chunk_side; ++i)
-            squares_[a][i] = apply<Op::square>(corner[a] + (i + 0.5) - ball.centre[a], 0, 0, 0);
+            squares_[a][i] = apply<Op::square>(corner[a] + (i + 0.5) - ball.center[a], 0, 0, 0);
     }
 }
 

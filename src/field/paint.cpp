@@ -5,7 +5,7 @@ namespace karst::field {
 Shape Shape::as(MaterialId material) const {
     ShapeData data = ShapeData::of(data_->distance, data_->extent, material);
     data.is_height = data_->is_height;
-    if (const auto& ball = data_->ball) data.ball = {ball->centre, ball->radius, material};
+    if (const auto& ball = data_->ball) data.ball = {ball->center, ball->radius, material};
     return shape_from(std::move(data));
 }
 

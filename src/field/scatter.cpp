@@ -77,8 +77,8 @@ Shape layer(const ShapeData& item, const Scatter& options, int stride, int i, in
     const auto [scale, zoom] = look_up(place.scale, 1 / place.scale);
     const Field dx = (x() - site_x) * zoom;
     const Field dz = (z() - site_z) * zoom;
-    const Field u = options.turn ? dx * cosine + dz * sine : dx;
-    const Field w = options.turn ? dz * cosine - dx * sine : dz;
+    const Field u = options.random_turn ? dx * cosine + dz * sine : dx;
+    const Field w = options.random_turn ? dz * cosine - dx * sine : dz;
     const Field v = (y() - site_y) * zoom;
     const auto read = [&](const Field& field) {
         return remap(field, u, v, w, 2 / (options.min_scale + options.max_scale));
@@ -106,7 +106,7 @@ Shape scatter(const Shape& item, const Scatter& options) {
 
     const glm::dvec3 half = glm::max(-box.low, box.high) * options.max_scale;
     const double reach =
-        1 + (options.turn ? std::sqrt(half.x * half.x + half.z * half.z) : std::max(half.x, half.z));
+        1 + (options.random_turn ? std::sqrt(half.x * half.x + half.z * half.z) : std::max(half.x, half.z));
     const double needed = 1 + std::ceil(2 * reach / options.spacing);
     if (needed > max_layers_across) {
         return failed_shape(

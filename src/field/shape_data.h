@@ -27,7 +27,7 @@ struct Extent {
 };
 
 struct Ball {
-    glm::dvec3 centre;
+    glm::dvec3 center;
     double radius;
     MaterialId material;
 };

@@ -120,7 +120,7 @@ Shape Shape::translate(double x, double y, double z) const {
     data.extent.high += glm::dvec3(x, y, z);
     data.is_height = data_->is_height;
     // A second move would round differently.
-    if (const auto& ball = data_->ball; ball && ball->centre == glm::dvec3(0))
+    if (const auto& ball = data_->ball; ball && ball->center == glm::dvec3(0))
         data.ball = {{x, y, z}, ball->radius, ball->material};
     return shape_from(std::move(data));
 }

@@ -25,7 +25,7 @@ std::vector<int> Cascades::follow(const DrawList& draws, int side, bool changed,
     data.sun_up = glm::cross(towards, data.sun_right);
 
     const glm::dvec3 anchor(data.anchor);
-    const glm::dvec3 centre = anchor + glm::dvec3(glm::clamp(data.lens.eye, draws.low(), draws.high()));
+    const glm::dvec3 center = anchor + glm::dvec3(glm::clamp(data.lens.eye, draws.low(), draws.high()));
     const double across = 1.3 * glm::distance(draws.low(), draws.high());
     const double widest = std::exp2(std::ceil(std::log2(std::clamp(across, least_radius, most_radius))));
     std::vector<int> due;
@@ -37,20 +37,20 @@ std::vector<int> Cascades::follow(const DrawList& draws, int side, bool changed,
             used ? least_radius * std::pow(widest / least_radius, i / (cascade_count - 1.0)) : 0;
         cascade.stale = cascade.stale || changed;
         ++cascade.age;
-        if (renews || radius != cascade.radius || glm::distance(centre, cascade.centre) > slack * radius ||
+        if (renews || radius != cascade.radius || glm::distance(center, cascade.center) > slack * radius ||
             (cascade.stale && i < prompt_cascades)) {
             const bool stays =
-                radius == cascade.radius && glm::distance(centre, cascade.centre) <= slack * radius;
-            cascade = {stays ? cascade.centre : centre, radius};
+                radius == cascade.radius && glm::distance(center, cascade.center) <= slack * radius;
+            cascade = {stays ? cascade.center : center, radius};
             if (used) due.push_back(i);
         } else if (used && cascade.stale && (oldest < 0 || cascade.age > cascades_[oldest].age)) {
             oldest = i;
         }
-        data.cascades[i] = glm::vec4(cascade.centre - anchor, radius);
+        data.cascades[i] = glm::vec4(cascade.center - anchor, radius);
     }
     const auto rested = [](const Cascade& cascade) { return cascade.age >= frames_between; };
     if (oldest >= 0 && std::ranges::all_of(std::span(cascades_).subspan(prompt_cascades), rested)) {
-        cascades_[oldest] = {cascades_[oldest].centre, cascades_[oldest].radius};
+        cascades_[oldest] = {cascades_[oldest].center, cascades_[oldest].radius};
         due.push_back(oldest);
     }
     return due;

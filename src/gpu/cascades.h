@@ -16,7 +16,7 @@ public:
 
 private:
     struct Cascade {
-        glm::dvec3 centre{0};  // In the world.
+        glm::dvec3 center{0};  // In the world.
         double radius = 0;
         bool stale = false;
         int age = 0;  // In frames.

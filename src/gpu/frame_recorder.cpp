@@ -44,11 +44,11 @@ void FrameRecorder::prepare_meadow(Commands& commands, const Frame& frame, const
     const glm::dvec3 eye = glm::clamp(frame.camera.eye, -1.0 * world_limit, 1.0 * world_limit);
     replants_ = radius > 0 && (new_trees || static_cast<int>(radius) != data.meadow_radius ||
                                static_cast<float>(voxel_size) != data.voxel_size ||
-                               glm::distance(eye, glm::dvec3(data.meadow_centre)) > meadow_slack * radius);
+                               glm::distance(eye, glm::dvec3(data.meadow_center)) > meadow_slack * radius);
     data.meadow_radius = static_cast<int>(radius);
     data.voxel_size = static_cast<float>(voxel_size);
     if (!replants_) return;
-    data.meadow_centre = eye;
+    data.meadow_center = eye;
     if (!tufts_)
         tufts_ = make_buffer(commands.context(), max_tufts * sizeof(glm::ivec4), Buffer::Kind::storage);
     upload_value(commands, tuft_draw_, VkDrawIndirectCommand{.vertexCount = 4});

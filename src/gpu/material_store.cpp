@@ -44,7 +44,7 @@ bool MaterialStore::update(Commands& commands, const OpticsTable& optics, std::u
                                                      o.ior,
                                                      o.cloudiness,
                                                      o.variation,
-                                                     static_cast<float>(o.texture_size),
+                                                     static_cast<float>(o.texture_span),
                                                      {},
                                                      (o.translucent ? 1 : 0) | (o.cut_out ? 2 : 0),
                                                      o.foliage.grass,

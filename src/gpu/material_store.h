@@ -25,7 +25,7 @@ private:
         float roughness;
         glm::vec3 absorption;
         float transmission;
-        float ior, cloudiness, variation, texture_size;
+        float ior, cloudiness, variation, texture_span;
         std::array<std::uint16_t, 6> layers;
         int opacity;
         float grass, flowers;

@@ -73,7 +73,7 @@ public:
             const glm::ivec3 high = first + child_offset(bit);
             const Crossing crossing = crossing_of(GridEdge<Axis>{&scratch_->distances[index]});
             const Paint paint = paint_of(field_, light_, high, Axis, scratch_->distances[index] < 0);
-            glm::ivec3 position = centre_of({high});
+            glm::ivec3 position = center_of({high});
             position[Axis] += (crossing.steps - edge_steps) * (mesh_steps / edge_steps);
             scratch_->vertex(3 * index + Axis) = vertex_count_;
             mesh_.vertices[vertex_count_++] = {pack_position(position), paint.material,

@@ -55,12 +55,12 @@ private:
         return entry->second;
     }
 
-    std::uint32_t add_centre(std::span<const LoopPoint> points, std::uint32_t like) {
+    std::uint32_t add_center(std::span<const LoopPoint> points, std::uint32_t like) {
         glm::ivec3 sum(0);
         for (const LoopPoint& point : points) sum += point.position;
-        SmoothVertex centre = mesh_.vertices[like];
-        centre.position = pack_position(sum / static_cast<int>(points.size()));
-        mesh_.vertices.push_back(centre);
+        SmoothVertex center = mesh_.vertices[like];
+        center.position = pack_position(sum / static_cast<int>(points.size()));
+        mesh_.vertices.push_back(center);
         return static_cast<std::uint32_t>(mesh_.vertices.size() - 1);
     }
 
@@ -78,7 +78,7 @@ private:
         if (size < 3) return;
         const int apex = fan_apex(std::span(points).first(size));
         const std::uint32_t hub =
-            apex >= 0 ? vertices[apex] : add_centre(std::span(points).first(size), vertices[0]);
+            apex >= 0 ? vertices[apex] : add_center(std::span(points).first(size), vertices[0]);
         for (int i = 0; i < size; ++i) {
             const int next = i + 1 < size ? i + 1 : 0;
             if (i != apex && next != apex)
@@ -100,7 +100,7 @@ private:
 }  // namespace
 
 glm::ivec3 CellPair::point_at(int steps) const {
-    return centre_of(low) + (centre_of(high) - centre_of(low)) / edge_steps * steps;
+    return center_of(low) + (center_of(high) - center_of(low)) / edge_steps * steps;
 }
 
 void add_patch(const Field& field, std::span<const glm::ivec3> corners, const PatchRules& rules,

@@ -10,7 +10,7 @@
 namespace karst::smooth {
 
 /// As a vertex's position.
-inline glm::ivec3 centre_of(Cell cell) {
+inline glm::ivec3 center_of(Cell cell) {
     return (cell.first() + smooth_margin) * mesh_steps + (mesh_steps / 2 << cell.scale);
 }
 

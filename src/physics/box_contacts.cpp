@@ -25,7 +25,7 @@ struct Boxes {
     Frame frame;  ///< Of A's centre.
 
     Boxes(const Piece& first, const Frame& space, const Piece& second)
-        : a(first), b(second), frame{space.axes, space(first.centre) - second.centre} {}
+        : a(first), b(second), frame{space.axes, space(first.center) - second.center} {}
 
     /// The two boxes along one axis.
     struct Shadows {
@@ -78,7 +78,7 @@ struct Boxes {
         for (int i = 0; i < 3; ++i) {
             if (std::abs(normal[i]) > graze) point[i] = std::copysign(b.half[i], normal[i]);
         }
-        return {point + b.centre, normal, distance, just_inside(b, point + b.centre)};
+        return {point + b.center, normal, distance, just_inside(b, point + b.center)};
     }
 };
 
@@ -185,7 +185,7 @@ Vec edge_point(const Boxes& boxes, const Axis& axis) {
 template <class Visit>
 void points_along(const Boxes& boxes, const Axis& axis, Visit visit) {
     const auto as_contact = [&](Vec point, double distance) {
-        point += boxes.b.centre;
+        point += boxes.b.center;
         visit(Contact{point, axis.normal, distance, just_inside(boxes.b, point)});
     };
     if (axis.index < 6) {

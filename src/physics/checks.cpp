@@ -62,7 +62,7 @@ Result<> check(const Character& character, const Intent& intent, double voxel_si
 
 Result<> check(const Explosion& explosion) {
     Ranges ranges;
-    ranges("an explosion's centre", explosion.centre, world_limit);
+    ranges("an explosion's centre", explosion.center, world_limit);
     ranges("an explosion's radius", explosion.radius, 0.01, widest_demolition / 2.0);
     return ranges("an explosion's speed", explosion.speed, 0, 1e3).result();
 }

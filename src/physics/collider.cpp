@@ -37,20 +37,20 @@ Collider::Collider(std::vector<Piece> pieces) : pieces_(std::move(pieces)) {
 void Collider::build(std::size_t first, std::size_t end) {
     const std::span mine = std::span(pieces_).subspan(first, end - first);
     Bounds all;
-    Bounds centres;
+    Bounds centers;
     for (const Piece& piece : mine) {
         all = all.with(piece.bounds());
-        centres = centres.with({piece.centre, piece.centre});
+        centers = centers.with({piece.center, piece.center});
     }
     const std::size_t index = nodes_.size();
     nodes_.push_back({all, static_cast<std::uint32_t>(first), 0});
     if (mine.size() > 1) {
-        const Vec spread = centres.max - centres.min;
+        const Vec spread = centers.max - centers.min;
         int axis = 0;
         while (spread[axis] < most(spread)) ++axis;
         // Unlike a median, this gives the same order with any standard library.
         const auto upper = std::ranges::stable_partition(
-            mine, [&](const Piece& piece) { return piece.centre[axis] < centres.centre()[axis]; });
+            mine, [&](const Piece& piece) { return piece.center[axis] < centers.center()[axis]; });
         const std::size_t middle = first + std::max<std::size_t>(mine.size() - upper.size(), 1);
         build(first, middle);
         build(middle, end);

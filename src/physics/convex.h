@@ -19,7 +19,7 @@ void round_contacts(const Piece& a, const Frame& frame, const Piece& b, double m
 
 /// A point just inside a box, near `point`.
 inline Vec just_inside(const Piece& b, Vec point) {
-    return glm::clamp(point, b.centre - 0.999 * b.half, b.centre + 0.999 * b.half);
+    return glm::clamp(point, b.center - 0.999 * b.half, b.center + 0.999 * b.half);
 }
 
 /// How much deeper than the shortest way out one through open faces may be. Beyond that, the overlap is

@@ -20,7 +20,7 @@ field::Shape field_of(const Solid& shape, const Frame& frame) {
     if (shape.kind == Solid::Kind::box) made = field::box(size.x, size.y, size.z);
     if (shape.kind == Solid::Kind::capsule) made = field::capsule(size.x / 2, size.y);
     if (angles != Vec(0)) made = made.rotate(angles.x, angles.y, angles.z);
-    return made.translate(frame.origin.x, frame.origin.y, frame.origin.z);
+    return made.translate(frame.origin);
 }
 
 /// The voxels at some positions, moved by `-origin`.
@@ -115,7 +115,7 @@ private:
         EditView view = volume.edit(Box::world());
         bool changed = false;
         volume.for_each_solid([&](VoxelPos p, MaterialId material) {
-            if (!holds(shape, in_shape((Vec(p.vec()) + 0.5) * body.likeness.scale - body.figure.centre)))
+            if (!holds(shape, in_shape((Vec(p.vec()) + 0.5) * body.likeness.scale - body.figure.center)))
                 return;
             if (of_world && (matter_.liquid(material) || std::ranges::count(options.except, material) > 0))
                 return;
@@ -221,13 +221,13 @@ void blast(Simulation& simulation, const Explosion& explosion) {
     for (auto& [id, body] : simulation.bodies) {
         const Bounds bounds = body.figure.collider.bounds();
         const Vec nearest =
-            body.frame(glm::clamp(body.frame.local(explosion.centre), bounds.min, bounds.max));
-        const double nearness = 1 - glm::distance(nearest, explosion.centre) / reach;
+            body.frame(glm::clamp(body.frame.local(explosion.center), bounds.min, bounds.max));
+        const double nearness = 1 - glm::distance(nearest, explosion.center) / reach;
         if (nearness <= 0) continue;
         // A large body has less surface for its mass.
         const double speed = explosion.speed / simulation.voxel_size() * nearness *
                              std::min(0.5 * explosion.radius / body.figure.radius(), 1.0);
-        const Vec away = body.frame.origin - explosion.centre;
+        const Vec away = body.frame.origin - explosion.center;
         const Vec direction = glm::length(away) > 1e-6 ? glm::normalize(away) : up;
         body.push(direction * (speed * body.figure.mass), glm::mix(body.frame.origin, nearest, 0.5));
     }

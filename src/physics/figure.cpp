@@ -10,7 +10,7 @@ namespace karst::physics {
 namespace {
 
 /// Kilograms a cubic metre: about air's, so that everything has a mass.
-constexpr double least_weight = 1;
+constexpr double least_density = 1;
 
 double volume_of(Vec size) {
     return size.x * size.y * size.z;
@@ -35,8 +35,8 @@ public:
         const Vec size = box.max - box.min;
         const double mass = density * volume_of(size);
         mass_ += mass;
-        moment_ += mass * box.centre();
-        spread_ += mass * (glm::outerProduct(box.centre(), box.centre()) + diagonal(size * size / 12.0));
+        moment_ += mass * box.center();
+        spread_ += mass * (glm::outerProduct(box.center(), box.center()) + diagonal(size * size / 12.0));
         volume_ += volume_of(size);
         friction_ += friction * volume_of(size);
         const Box cells = Bounds{(box.min - corner_) / cell_, (box.max - corner_) / cell_}.voxels();
@@ -45,7 +45,7 @@ public:
             const Bounds part{glm::max(box.min, low), glm::min(box.max, low + cell_)};
             const double volume = volume_of(glm::max(part.max - part.min, 0.0));
             Float& sum = floats_[p.x + side * (p.y + side * p.z)];
-            sum = {sum.centre + volume * part.centre(), sum.volume + volume};
+            sum = {sum.center + volume * part.center(), sum.volume + volume};
         });
     }
 
@@ -54,11 +54,11 @@ public:
     /// With no collider.
     [[nodiscard]] Figure figure() const {
         Figure made{
-            .collider = {}, .centre = moment_ / mass_, .mass = mass_, .floats = {}, .float_size = cell_};
-        made.inertia = inertia_from(spread_ - mass_ * glm::outerProduct(made.centre, made.centre));
+            .collider = {}, .center = moment_ / mass_, .mass = mass_, .floats = {}, .float_size = cell_};
+        made.inertia = inertia_from(spread_ - mass_ * glm::outerProduct(made.center, made.center));
         made.friction = friction_ / volume_;
         for (const Float& sum : floats_) {
-            if (sum.volume > 0) made.floats.push_back({sum.centre / sum.volume - made.centre, sum.volume});
+            if (sum.volume > 0) made.floats.push_back({sum.center / sum.volume - made.center, sum.volume});
         }
         return made;
     }
@@ -96,7 +96,7 @@ Figure round_figure(const Solid& shape, double density, double friction) {
     const double along = tube * h * h / 3 + ends * (h * h + 0.75 * h * r + r * r / 5);
     Figure figure = scales.figure();
     for (Float& part : figure.floats) part.volume *= (tube + ends) / scales.volume();
-    figure.centre = Vec(0);
+    figure.center = Vec(0);
     figure.mass = density * (tube + ends);
     figure.inertia = density * inertia_from(diagonal({across, along, across}));
     return figure;
@@ -127,7 +127,7 @@ Result<Figure> figure_of(const Solid& shape, double voxel_size) {
     Result<Collider> collider = collider_of(shape);
     if (!collider) return pass_on(collider);
     const Material plain;
-    const double density = plain.weight * volume_of(Vec(voxel_size));
+    const double density = plain.density * volume_of(Vec(voxel_size));
     Scales scales(collider->bounds());
     scales.add(collider->bounds(), density, plain.friction);
     Figure figure = collider->round() ? round_figure(shape, density, plain.friction) : scales.figure();
@@ -149,7 +149,7 @@ Result<Figure> figure_of(const Volume& volume, const MaterialTable& materials, V
     double thinnest = 1;
     volume.for_each_solid([&](VoxelPos p, MaterialId id) {
         const Material& material = voxels.material(id);
-        const double density = std::max<double>(material.weight, least_weight) * volume_of(Vec(voxel_size));
+        const double density = std::max<double>(material.density, least_density) * volume_of(Vec(voxel_size));
         const Vec corner = p - box.min;
         for (const ShapeBox& part : voxels.boxes(id)) {
             scales.add({(corner + Vec(part.min)) * scale, (corner + Vec(part.max)) * scale}, density,
@@ -159,10 +159,10 @@ Result<Figure> figure_of(const Volume& volume, const MaterialTable& materials, V
     });
     Figure figure = scales.figure();
     for (Piece& piece : pieces)
-        piece = {piece.centre * scale - figure.centre, piece.half * scale, 0, piece.open};
+        piece = {piece.center * scale - figure.center, piece.half * scale, 0, piece.open};
     figure.core = pieces.size() == 1 ? least(pieces[0].half) : 0.5 * thinnest * least(scale);
     figure.collider = Collider(std::move(pieces));
-    figure.centre += Vec(box.min.vec()) * scale;
+    figure.center += Vec(box.min.vec()) * scale;
     return figure;
 }
 

@@ -10,14 +10,14 @@ inline constexpr int largest_figure = 1024;
 
 /// A share of the volume, which a liquid lifts.
 struct Float {
-    Vec centre{0};
+    Vec center{0};
     double volume = 0;
 };
 
 /// All is measured from the centre of mass, along the instance's axes, in the world's voxels.
 struct Figure {
     Collider collider;
-    Vec centre{0};  ///< From the instance's origin.
+    Vec center{0};  ///< From the instance's origin.
     double mass = 0;
     glm::dmat3 inertia{0};
     double friction = 0;

@@ -50,7 +50,7 @@ struct Bounds {
 
     static Bounds of(const Box& box) { return {box.min.vec(), box.max.vec()}; }
     [[nodiscard]] bool empty() const { return min.x > max.x; }
-    [[nodiscard]] Vec centre() const { return 0.5 * (min + max); }
+    [[nodiscard]] Vec center() const { return 0.5 * (min + max); }
     [[nodiscard]] Bounds grown(double margin) const { return {min - margin, max + margin}; }
     [[nodiscard]] Bounds swept(Vec way) const { return {glm::min(min, min + way), glm::max(max, max + way)}; }
     [[nodiscard]] Bounds with(const Bounds& b) const { return {glm::min(min, b.min), glm::max(max, b.max)}; }
@@ -58,7 +58,7 @@ struct Bounds {
         const Vec half = 0.5 * (max - min);
         const Vec reach = glm::abs(frame.axes[0]) * half.x + glm::abs(frame.axes[1]) * half.y +
                           glm::abs(frame.axes[2]) * half.z;
-        const Vec middle = frame(centre());
+        const Vec middle = frame(center());
         return {middle - reach, middle + reach};
     }
     [[nodiscard]] bool meets(const Bounds& b) const { return least(glm::min(max - b.min, b.max - min)) >= 0; }
@@ -81,11 +81,11 @@ constexpr Faces face_bit(int axis, bool positive) {
 
 /// A box of a solid, along the solid's axes. With a radius, it is a point or a line along Y, grown by that.
 struct Piece {
-    Vec centre{0}, half{0};
+    Vec center{0}, half{0};
     double radius = 0;
     Faces open = all_faces;  ///< The others lie against more of the solid.
 
-    [[nodiscard]] Bounds bounds() const { return {centre - half - radius, centre + half + radius}; }
+    [[nodiscard]] Bounds bounds() const { return {center - half - radius, center + half + radius}; }
 
     /// Nothing if the normal points out through a closed face. Such a face is only a seam between pieces,
     /// and to push on it would make things snag.

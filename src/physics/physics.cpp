@@ -185,7 +185,7 @@ Result<Damage> Physics::carve(const Solid& shape, const Pose& pose, const CarveO
 
 Result<Damage> Physics::explode(const Explosion& explosion) {
     Result<Damage> damage = check(explosion).and_then(
-        [&] { return carve(Solid::sphere(explosion.radius), {explosion.centre}, explosion.carve); });
+        [&] { return carve(Solid::sphere(explosion.radius), {explosion.center}, explosion.carve); });
     if (damage) blast(*state_, explosion);
     return damage;
 }

@@ -9,7 +9,7 @@ struct Line {
     Vec start, way;
 
     Line(const Piece& a, const Frame& frame, const Piece& b)
-        : start(frame(a.centre - a.half) - b.centre), way(frame.axes * (2.0 * a.half)) {}
+        : start(frame(a.center - a.half) - b.center), way(frame.axes * (2.0 * a.half)) {}
     Vec operator()(double share) const { return start + share * way; }
 };
 
@@ -51,8 +51,8 @@ Contact way_out(Vec point, double radius, const Piece& b) {
         const double score = -depth + (open ? longest_detour + radius : 0);
         if (score <= best_score) continue;
         best_score = score;
-        best = {b.centre + point + depth * normal, normal, -depth - radius - b.radius,
-                just_inside(b, b.centre + point), !open};
+        best = {b.center + point + depth * normal, normal, -depth - radius - b.radius,
+                just_inside(b, b.center + point), !open};
     }
     best.point += b.radius * best.normal;
     return best;
@@ -65,8 +65,8 @@ Contact ball_contact(Vec point, double radius, const Piece& b) {
     if (length < 1e-9) return way_out(point, radius, b);
     const Vec away = (point - nearest) / length;
     const std::optional<Vec> normal = b.exposes(away);
-    return {b.centre + nearest + b.radius * away, normal.value_or(away), length - radius - b.radius,
-            just_inside(b, b.centre + nearest), !normal};
+    return {b.center + nearest + b.radius * away, normal.value_or(away), length - radius - b.radius,
+            just_inside(b, b.center + nearest), !normal};
 }
 
 }  // namespace

@@ -16,9 +16,9 @@ bool same_place(const Pose& a, const Pose& b) {
     return a.position == b.position && a.rotation == b.rotation;
 }
 
-Frame centre_frame(const Pose& pose, const Figure& figure) {
+Frame center_frame(const Pose& pose, const Figure& figure) {
     const Frame frame = frame_of(pose);
-    return {frame.axes, frame(figure.centre)};
+    return {frame.axes, frame(figure.center)};
 }
 
 /// A hash of all that physics reads of the first materials.
@@ -31,7 +31,7 @@ std::uint64_t matter_of(const MaterialTable& materials, std::size_t count) {
     };
     for (std::size_t id = 0; id < count; ++id) {
         const Material& m = materials[static_cast<MaterialId>(id)];
-        mix(static_cast<int>(m.state), static_cast<int>(m.shape), m.weight, m.friction);
+        mix(static_cast<int>(m.state), static_cast<int>(m.shape), m.density, m.friction);
         for (const ShapeBox& box : m.boxes)
             mix(box.min.x, box.min.y, box.min.z, box.max.x, box.max.y, box.max.z);
     }
@@ -46,9 +46,9 @@ Frame frame_of(const Pose& pose) {
 
 Pose pose_of(const RigidBody& body, double share) {
     const glm::dquat q = glm::slerp(glm::quat_cast(body.before.axes), glm::quat_cast(body.frame.axes), share);
-    const Vec centre = body.frame.origin - (1 - share) * (body.frame.origin - body.before.origin);
+    const Vec center = body.frame.origin - (1 - share) * (body.frame.origin - body.before.origin);
     const double edge = world_limit;
-    return {glm::clamp(centre - q * body.figure.centre, -edge, edge), {q.x, q.y, q.z, q.w}, body.shown.scale};
+    return {glm::clamp(center - q * body.figure.center, -edge, edge), {q.x, q.y, q.z, q.w}, body.shown.scale};
 }
 
 Simulation::Simulation(World& of, const PhysicsOptions& with)
@@ -102,7 +102,7 @@ Result<RigidBody*> Simulation::add(InstanceId id, const BodyOptions& body_option
         made.owns_model = old->second.owns_model && old->second.likeness.id == instance.model;
         made.wet = old->second.wet;
     }
-    made.frame = made.before = centre_frame(pose, made.figure);
+    made.frame = made.before = center_frame(pose, made.figure);
     made.motion = motion;
     made.likeness = likeness_of(instance);
     made.shown = instance.pose;
@@ -142,7 +142,7 @@ bool Simulation::follow(RigidBody& body) {
         return add(body.id, body.options, body.motion).has_value();
     if (!same_place(instance.pose, body.shown)) {
         wake(body.placed().bounds());
-        body.frame = body.before = centre_frame(instance.pose, body.figure);
+        body.frame = body.before = center_frame(instance.pose, body.figure);
         body.stirred = true;
         wake(body.placed().bounds());
     }

@@ -108,7 +108,7 @@ public:
 
 private:
     static Vec on_line(const Piece& round, Vec point) {
-        return glm::clamp(point, round.centre - round.half, round.centre + round.half);
+        return glm::clamp(point, round.center - round.half, round.center + round.half);
     }
 
     /// A lattice on the open faces of the piece's box. For a round piece it is drawn in to the surface.

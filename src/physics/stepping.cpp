@@ -25,10 +25,10 @@ void float_in_liquid(RigidBody& body, Voxels& voxels, Vec gravity, const Step& s
     Vec moment(0);
     Touch wettest;
     for (const Float& part : figure.floats) {
-        const Vec arm = body.frame.axes * part.centre;
+        const Vec arm = body.frame.axes * part.center;
         const Voxels::Wetness wet = voxels.wetness(body.frame.origin + arm - 0.5 * height * up, height);
         if (wet.share <= 0) continue;
-        const double mass = wet.share * part.volume * cubic_metres * voxels.material(wet.liquid).weight;
+        const double mass = wet.share * part.volume * cubic_metres * voxels.material(wet.liquid).density;
         displaced += mass;
         moment += mass * arm;
         wettest = {{}, wet.liquid, body.frame.origin + arm, up};

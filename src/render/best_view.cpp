@@ -17,8 +17,8 @@ constexpr int required_gain = 2;
 int detail_from(const Snapshot& voxels, Orbit orbit) {
     const Box bounds = voxels.bounds();
     const glm::dvec3 half = glm::dvec3(bounds.size()) / 2.0;
-    const glm::dvec3 centre = glm::dvec3(bounds.min.vec()) + half;
-    const Camera camera{centre + orbit.direction() * (glm::length(half) + 1), centre, 90,
+    const glm::dvec3 center = glm::dvec3(bounds.min.vec()) + half;
+    const Camera camera{center + orbit.direction() * (glm::length(half) + 1), center, 90,
                         Projection::orthographic};
     const CameraRays lens(camera, {probe_side, probe_side});
     std::vector<Ray> rays;

@@ -27,8 +27,8 @@ int PixelTile::count(ImageSize size) {
 CameraRays::CameraRays(const Camera& camera, ImageSize size)
     : eye_(camera.eye),
       axes_(camera.axes()),
-      centre_(size.width / 2.0, size.height / 2.0),
-      pixel_slope_(std::tan(glm::radians(camera.fov_deg) / 2) / centre_.y),
+      center_(size.width / 2.0, size.height / 2.0),
+      pixel_slope_(std::tan(glm::radians(camera.fov_deg) / 2) / center_.y),
       target_distance_(glm::distance(camera.eye, camera.target)),
       focus_distance_(camera.focus_distance > 0 ? camera.focus_distance : target_distance_),
       lens_radius_(camera.aperture / 2),

@@ -37,13 +37,13 @@ public:
 private:
     glm::dvec3 eye_;
     Camera::Axes axes_;
-    glm::dvec2 centre_;
+    glm::dvec2 center_;
     double pixel_slope_, target_distance_, focus_distance_, lens_radius_;
     bool parallel_;
 };
 
 inline Ray CameraRays::through(glm::dvec2 point, glm::vec2 lens) const {
-    const glm::dvec2 slope = (point - centre_) * pixel_slope_;
+    const glm::dvec2 slope = (point - center_) * pixel_slope_;
     const glm::dvec3 across = slope.x * axes_.right - slope.y * axes_.up;
     glm::dvec3 origin = parallel_ ? eye_ + across * target_distance_ : eye_;
     glm::dvec3 direction = parallel_ ? axes_.forward : axes_.forward + across;

@@ -65,7 +65,7 @@ private:
     template <class Visit>
     void for_each_tap(int x, int y, int step, Visit visit) const {
         constexpr std::array bell{1.0f, 4.0f, 6.0f, 4.0f, 1.0f};
-        const Guide& centre = guides_[y * size_.width + x];
+        const Guide& center = guides_[y * size_.width + x];
         for (int row = 0; row < 5; ++row) {
             const int tap_y = y + (row - 2) * step;
             if (tap_y < 0 || tap_y >= size_.height) continue;
@@ -73,9 +73,9 @@ private:
                 const int tap_x = x + (column - 2) * step;
                 if (tap_x < 0 || tap_x >= size_.width) continue;
                 const int i = tap_y * size_.width + tap_x;
-                const glm::vec3 turn = guides_[i].normal - centre.normal;
+                const glm::vec3 turn = guides_[i].normal - center.normal;
                 const float rise =
-                    glm::dot(guides_[i].position - centre.position, centre.normal) * centre.inverse_thickness;
+                    glm::dot(guides_[i].position - center.position, center.normal) * center.inverse_thickness;
                 visit(i, bell[row] * bell[column] * guides_[i].trust,
                       normal_sharpness * glm::dot(turn, turn) + rise * rise);
             }
@@ -95,15 +95,15 @@ private:
     }
 
     [[nodiscard]] NoisyValue blend(const std::vector<NoisyValue>& values, int x, int y, int step) const {
-        const NoisyValue& centre = values[y * size_.width + x];
+        const NoisyValue& center = values[y * size_.width + x];
         constexpr float invisible = 1e-3f;
-        const float deviation = std::sqrt(centre.variance);
-        if (deviation <= invisible * size_of(centre.mean)) return centre;
+        const float deviation = std::sqrt(center.variance);
+        if (deviation <= invisible * size_of(center.mean)) return center;
         NoisyValue sum;
         float total = 0;
         const float inverse_tolerance = 1 / (noise_tolerance * deviation);
         for_each_tap(x, y, step, [&](int i, float bell, float unlike) {
-            const float difference = size_of(values[i].mean - centre.mean) * inverse_tolerance;
+            const float difference = size_of(values[i].mean - center.mean) * inverse_tolerance;
             const float weight = bell * falloff(unlike + difference);
             sum.mean += weight * values[i].mean;
             sum.variance += weight * weight * values[i].variance;

@@ -27,7 +27,7 @@ Optics optics_of(const Material& m, const Textures& textures) {
             .translucent = translucent,
             .cut_out = m.opacity == Opacity::cut_out,
             .textures = pictures,
-            .texture_size = m.texture_size,
+            .texture_span = m.texture_span,
             .variation = m.variation,
             .foliage = m.foliage,
             .patterned = m.variation > 0 || pictures != std::array<const Image*, 6>{},
@@ -77,7 +77,7 @@ glm::vec3 color_at(const Optics& optics, const Snapshot& voxels, const Ray& ray,
             point = part.inverse_axes * (point - part.placed.origin);
         }
         const glm::vec3 within = glm::clamp(point - glm::dvec3(hit.voxel.vec()), 0.0, 1.0);
-        const glm::vec2 uv = shading::texture_point(hit.voxel.vec(), within, face, optics.texture_size);
+        const glm::vec2 uv = shading::texture_point(hit.voxel.vec(), within, face, optics.texture_span);
         const glm::ivec2 size(texture->width(), texture->height());
         const glm::ivec2 pixel = glm::min(glm::ivec2(uv * glm::vec2(size)), size - 1);
         color *= tint_of(optics.cut_out ? pixel_beside_hole(*texture, pixel) : texture->at(pixel.x, pixel.y),

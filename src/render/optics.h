@@ -17,7 +17,7 @@ struct Optics {
     float ior, cloudiness;
     bool translucent, cut_out;
     std::array<const Image*, 6> textures;  ///< Null where there is none.
-    int texture_size;
+    int texture_span;
     float variation;
     Foliage foliage;
     bool patterned;                         ///< Whether it has a texture or variation.

@@ -97,7 +97,7 @@ Camera frame_volume(Camera camera, const Volume& volume, const Framing& framing)
 
     // Where the eye must be along `side` for equal margins. The looser axis takes a few rounds, in which
     // the pyramid narrows until it touches both ends.
-    const auto centred = [&](glm::dvec3 side, double slope) {
+    const auto centered = [&](glm::dvec3 side, double slope) {
         double offset = 0;
         for (int round = 0; round < 6; ++round) {
             const glm::dvec3 lean = parallel ? glm::dvec3(0) : slope * axes.forward;
@@ -108,7 +108,7 @@ Camera frame_volume(Camera camera, const Volume& volume, const Framing& framing)
         }
         return offset * side;
     };
-    camera.eye = centred(axes.right, slope_up * aspect) + centred(axes.up, slope_up) + depth * axes.forward;
+    camera.eye = centered(axes.right, slope_up * aspect) + centered(axes.up, slope_up) + depth * axes.forward;
     camera.target = camera.eye + (middle - depth) * axes.forward;
     return camera;
 }

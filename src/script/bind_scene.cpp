@@ -33,7 +33,7 @@ int material(lua_State* lua) {
              read_face_textures(lua, value, m.textures);
              m.color = glm::vec3(1);
          }},
-        {"texture_size", into(m.texture_size)},
+        {"texture_span", into(m.texture_span)},
         {"color", into(m.color)},
         {"variation", into(m.variation)},
         {"foliage",
@@ -49,7 +49,7 @@ int material(lua_State* lua) {
         {"tint_depth", into(m.tint_depth)},
         {"cloudiness", into(m.cloudiness)},
         {"state", choice_into(m.state, {"solid", "liquid", "passable"})},
-        {"weight", into(m.weight)},
+        {"density", into(m.density)},
         {"friction", into(m.friction)},
         {"hides_own_faces", into(hides_own_faces)}};
     std::ranges::move(block_shape_keys(m), std::back_inserter(keys));

@@ -120,7 +120,7 @@ int scatter(lua_State* lua) {
                                 {"chance", into(options.chance)},
                                 {"min_scale", into(options.min_scale)},
                                 {"max_scale", into(options.max_scale)},
-                                {"turn", into(options.turn)},
+                                {"random_turn", into(options.random_turn)},
                                 {"seed", into(options.seed)}});
     return push(lua, field::scatter(self(lua), options), layered_nodes);
 }

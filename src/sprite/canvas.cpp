@@ -39,8 +39,8 @@ void SpriteCanvas::pixel(glm::vec2 point, glm::vec4 color) {
     rectangle(point, glm::vec2(1), color);
 }
 
-void SpriteCanvas::rectangle(glm::vec2 centre, glm::vec2 size, glm::vec4 color) {
-    const PixelBox box = covered(centre - size / 2.0f, centre + size / 2.0f);
+void SpriteCanvas::rectangle(glm::vec2 center, glm::vec2 size, glm::vec4 color) {
+    const PixelBox box = covered(center - size / 2.0f, center + size / 2.0f);
     if (box.empty() || color.a <= 0) return;
     for (int y = box.min.y; y < box.max.y; ++y) fill_row(y, box.min.x, box.max.x, color);
 }
@@ -75,9 +75,9 @@ void SpriteCanvas::polygon(std::span<const glm::vec2> corners, glm::vec4 color) 
     }
 }
 
-void SpriteCanvas::stamp(const Image& bitmap, glm::vec2 centre, float zoom, glm::vec4 tint) {
+void SpriteCanvas::stamp(const Image& bitmap, glm::vec2 center, float zoom, glm::vec4 tint) {
     const glm::vec2 size = glm::vec2(bitmap.width(), bitmap.height()) * zoom;
-    const glm::vec2 low = centre - size / 2.0f;
+    const glm::vec2 low = center - size / 2.0f;
     const PixelBox box = covered(low, low + size);
     if (box.empty()) return;
     const auto texel = [&](int pixel, float edge, int count) {

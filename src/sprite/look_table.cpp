@@ -83,15 +83,15 @@ void LookTable::draw(const Splat& splat, SpriteCanvas& canvas) const {
     const VoxelLook& look = entries_[splat.voxel().index].look;
     const auto color = [&] { return look.shaded ? lit(look.color, splat.light()) : look.color; };
     switch (look.kind) {
-        case LookKind::pixel: canvas.pixel(splat.centre(), color()); break;
+        case LookKind::pixel: canvas.pixel(splat.center(), color()); break;
         case LookKind::rect:
             // The full width closes the gaps between steps. At full height too, they would hide too much.
-            canvas.rectangle(splat.centre(), {splat.size().x, (splat.size().y + splat.spacing().y) / 2},
+            canvas.rectangle(splat.center(), {splat.size().x, (splat.size().y + splat.spacing().y) / 2},
                              color());
             break;
         case LookKind::cube: draw_cube(look, splat, canvas); break;
         case LookKind::bitmap:
-            canvas.stamp(*look.bitmap, splat.centre(), splat.zoom() * look.bitmap_scale, color());
+            canvas.stamp(*look.bitmap, splat.center(), splat.zoom() * look.bitmap_scale, color());
             break;
     }
 }

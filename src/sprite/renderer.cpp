@@ -172,9 +172,9 @@ Result<PixelBox> measure_sprites(std::span<const SpriteModel> models, const Spri
     MeasuringCanvas canvas;
     float farthest = 0;
     const Result<> listed = for_each_key(models, *projectors, [&](const DepthKey& key, Cover) {
-        const glm::vec2 centre =
-            Splat((*projectors)[key.model], (*models[key.model].voxels)[key.voxel]).centre();
-        farthest = std::max({farthest, std::abs(centre.x), std::abs(centre.y)});
+        const glm::vec2 center =
+            Splat((*projectors)[key.model], (*models[key.model].voxels)[key.voxel]).center();
+        farthest = std::max({farthest, std::abs(center.x), std::abs(center.y)});
         if (farthest < longest_side) draw_voxel(key, models, *projectors, canvas);
     });
     if (!listed) return pass_on(listed);

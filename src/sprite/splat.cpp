@@ -77,7 +77,7 @@ double Splat::zoom_by_distance() const {
     return projector_->zoom_at((projector_->axes_ * voxel_->position).z + projector_->origin_.z);
 }
 
-glm::vec2 Splat::centre() const {
+glm::vec2 Splat::center() const {
     return projector_->project(voxel_->position);
 }
 

@@ -46,7 +46,7 @@ bool is_hole(const BlockForm& form, const Passage& passage, double distance, Fac
     const auto side = static_cast<int>(face);
     const Image* const picture = form.cut_by[side].get();
     if (picture == nullptr) return false;
-    const int period = form.texture_size;
+    const int period = form.texture_span;
     const glm::dvec3 in_tile((passage.voxel.vec() % period + period) % period);
     const glm::dvec3 p =
         (in_tile + passage.point + distance * passage.direction) / static_cast<double>(period);
@@ -116,7 +116,7 @@ std::shared_ptr<const Image> find_picture(const Textures& textures, const std::s
 std::shared_ptr<const BlockForm> BlockForm::of(const Material& material, const Textures& textures) {
     const bool cube = material.shape == BlockShape::cube;
     if (cube && material.opacity != Opacity::cut_out) return nullptr;
-    BlockForm form{{}, {}, material.texture_size, false, cube && material.hides_own_faces, false};
+    BlockForm form{{}, {}, material.texture_span, false, cube && material.hides_own_faces, false};
     for (int face = 0; face < 6 && material.opacity == Opacity::cut_out; ++face) {
         form.cut_by[face] = find_picture(textures, material.textures[face]);
         form.cut_out = form.cut_out || form.cut_by[face] != nullptr;

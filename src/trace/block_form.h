@@ -47,7 +47,7 @@ struct Meeting {
 struct BlockForm {
     std::vector<ShapeBox> boxes;  ///< On the grid of a mesh. A cross has none, and a cut-out cube has one.
     std::array<std::shared_ptr<const Image>, 6> cut_by;  ///< Their clear pixels are holes.
-    int texture_size;
+    int texture_span;
     bool cut_out;
     bool hides_own_faces;  ///< Only ever for a cut-out cube.
     bool bulky;            ///< A coarse cell of it is a cube. Otherwise that is air.

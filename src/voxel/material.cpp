@@ -24,10 +24,10 @@ Result<> check_values(const Material& m) {
     ranges("ior", m.ior, 1, 4);
     ranges("tint_depth", m.tint_depth, 0.001, large);
     ranges("cloudiness", m.cloudiness, 0, 100);
-    ranges("texture_size", m.texture_size, 1, 4096);
+    ranges("texture_span", m.texture_span, 1, 4096);
     ranges("variation", m.variation, 0, 1);
     ranges("foliage", m.foliage.grass, 0, 1)("foliage", m.foliage.flowers, 0, 1);
-    ranges("weight", m.weight, 0, large);
+    ranges("density", m.density, 0, large);
     ranges("friction", m.friction, 0, large);
     if (const Result<> sound = ranges.result(); !sound)
         return fail("material '{}': {}", m.name, sound.error().message);
@@ -44,7 +44,7 @@ MaterialTable::MaterialTable() : ids_{{"air", air}} {
                           .opacity = Opacity::translucent,
                           .ior = 1,
                           .state = MatterState::passable,
-                          .weight = 0,
+                          .density = 0,
                           .friction = 0});
 }
 

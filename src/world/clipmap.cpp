@@ -40,9 +40,9 @@ Result<Clipmap> Clipmap::around(const Loader& loader) {
     const Box view = Box::cube(VoxelPos::from(glm::floor(p)) - glm::ivec3(loader.view_distance),
                                2 * loader.view_distance + 1);
     for (int level = 0; level <= clipmap.top_level_; ++level) {
-        const VoxelPos centre = VoxelPos::from(glm::floor(p / (1.0 * (chunk_side << level)) + 0.5));
+        const VoxelPos center = VoxelPos::from(glm::floor(p / (1.0 * (chunk_side << level)) + 0.5));
         clipmap.levels_[level] =
-            intersection(Box::cube(centre - glm::ivec3(half), 2 * half), chunks_meeting(view, level));
+            intersection(Box::cube(center - glm::ivec3(half), 2 * half), chunks_meeting(view, level));
     }
     return clipmap;
 }

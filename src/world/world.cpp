@@ -59,7 +59,7 @@ void World::State::move(View& view, const Clipmap& next) {
     if (view.clipmap.wants_the_same_as(next)) return;
     next.for_each_beyond(view.clipmap, [&](ChunkKey key) { residents.want(key); });
     view.clipmap.for_each_beyond(next, [&](ChunkKey key) { residents.release(key); });
-    view = {next};
+    view = {view.loader, next};
     reschedule();
 }
 
@@ -110,6 +110,7 @@ Result<LoaderId> World::add_loader(const Loader& loader) {
     if (!clipmap) return pass_on(clipmap);
     const LoaderId id{++state_->last_loader};
     state_->follow_with_meshes(id, loader.mesher, *clipmap);
+    state_->views[id.number].loader = loader;
     state_->move(state_->views[id.number], *clipmap);
     return id;
 }
@@ -120,8 +121,17 @@ Result<> World::set_loader(LoaderId id, const Loader& loader) {
     const Result<Clipmap> clipmap = Clipmap::around(loader);
     if (!clipmap) return pass_on(clipmap);
     state_->follow_with_meshes(id, loader.mesher, *clipmap);
+    (*view)->loader = loader;
     state_->move(**view, *clipmap);
     return {};
+}
+
+Result<> World::move_loader(LoaderId id, glm::dvec3 position) {
+    const auto view = state_->view(id);
+    if (!view) return pass_on(view);
+    Loader loader = (*view)->loader;
+    loader.position = position;
+    return set_loader(id, loader);
 }
 
 Result<> World::remove_loader(LoaderId id) {

@@ -307,7 +307,7 @@ Result<std::optional<Box>> World::bounds() {
     });
 }
 
-Result<Volume> World::volume(const Box& region, bool skip_damaged) {
+Result<Volume> World::volume(const Box& region, const VolumeOptions& options) {
     return guarded([&]() -> Result<Volume> {
         const Box generated =
             state_->generator ? Box::world() : state_->scene.shape.bounds().value_or(Box::world());
@@ -325,7 +325,7 @@ Result<Volume> World::volume(const Box& region, bool skip_damaged) {
             try {
                 chunks[i] = state_->terrain->read({positions[i]});
             } catch (const Failure& failure) {
-                if (!skip_damaged || failure.kind != Failure::Kind::damaged) throw;
+                if (!options.skip_damaged || failure.kind != Failure::Kind::damaged) throw;
                 state_->terrain->report(failure.what());
             }
         });

@@ -52,7 +52,7 @@ Result<Snapshot> World::snapshot(LoaderId id, int frame) {
         const Result<Snapshot> terrain =
             snapshot_of(view.clipmap, state_->residents, *state_->pipeline->trees());
         if (!terrain) return pass_on(terrain);
-        view = {view.clipmap, *terrain, state_->residents.version()};
+        view = {view.loader, view.clipmap, *terrain, state_->residents.version()};
     }
     if (const std::pair wanted(models().version(), frame); wanted != state_->posed_for) {
         const Result<Snapshot> posed =

@@ -17,6 +17,7 @@ namespace karst {
 class World::State {
 public:
     struct View {
+        Loader loader;
         Clipmap clipmap;
         Snapshot snapshot{};
         std::uint64_t snapshot_version = 0;  // Of `residents`; 0 if it is out of date.

@@ -138,7 +138,9 @@ TEST(Shape, ScatteredItemsAreWholeAndOnTheGround) {
         union_of({box(1, 6, 1).translate(0.5, 3, 0.5), box(11, 1, 11).translate(0.5, 6.5, 0.5).as(2)});
     for (const Shape& ground : {slope, heightfield((x() / 4 + z() / 8 + 0.01) / 8).scale(1, 8, 1)}) {
         const Volume volume = voxels_of(
-            scatter(flag, {.ground = ground, .spacing = 10, .chance = if_negative(x(), 1, 0), .turn = false}),
+            scatter(
+                flag,
+                {.ground = ground, .spacing = 10, .chance = if_negative(x(), 1, 0), .random_turn = false}),
             Box::cube({-128, -128, -128}, 256));
         int posts = 0;
         for_each_voxel({{-100, 0, -100}, {100, 1, 100}}, [&](VoxelPos column) {

@@ -79,7 +79,7 @@ TEST_F(ExportFile, TexturesStandUprightAndRepeatOverJoinedFaces) {
     const MaterialId wall = add({.name = "wall",
                                  .color = {1, 1, 0.5},
                                  .textures = {"ramp", "ramp", "", "ramp", "ramp", "ramp"},
-                                 .texture_size = 3});
+                                 .texture_span = 3});
     Random random(2);
     for (int i = 0; i < 30; ++i)
         fill(voxels, Box::cube(random.voxel(Box::cube({-80, -80, -80}, 160)), 7), wall);
@@ -166,9 +166,9 @@ TEST_F(ExportFile, PlacedModelsStandWhereTheWorldHasThem) {
                       air)
                 << name;
         }
-        options.origin = MeshOrigin::centre;
-        const ReadMesh centred = exported(name);
-        EXPECT_TRUE(near(centred.low(), -centred.high())) << name;
+        options.origin = MeshOrigin::center;
+        const ReadMesh centered = exported(name);
+        EXPECT_TRUE(near(centered.low(), -centered.high())) << name;
     }
 }
 

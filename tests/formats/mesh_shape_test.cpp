@@ -240,7 +240,7 @@ TEST_F(ExportShape, MovesTheOriginAndScales) {
     for (const char* name : all_formats) {
         for (const auto& [origin, low] : {std::pair{MeshOrigin::keep, glm::dvec3(5, 10, 15)},
                                           {MeshOrigin::bottom, {-1, 0, -0.25}},
-                                          {MeshOrigin::centre, {-1, -1.5, -0.25}}}) {
+                                          {MeshOrigin::center, {-1, -1.5, -0.25}}}) {
             options.origin = origin;
             const ReadMesh mesh = exported(name);
             EXPECT_TRUE(near(mesh.low(), low)) << name;
@@ -258,7 +258,7 @@ TEST_F(ExportShape, KeepsItsPrecisionAtTheEndOfTheWorld) {
         EXPECT_TRUE(near(mesh.high() - mesh.low(), {1, 0.125, 1}, 0)) << name;
     }
     EXPECT_TRUE(fails_with(write("a.stl"), "too far for STL"));
-    options.origin = MeshOrigin::centre;
+    options.origin = MeshOrigin::center;
     EXPECT_DOUBLE_EQ(exported("a.stl").volume(), 0.125);
 }
 

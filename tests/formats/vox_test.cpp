@@ -50,8 +50,8 @@ TEST(Vox, PlacesAll48OrientationsUnderATurnedParent) {
             .transform(0, 5, {{{"_r", "17"}, {"_t", "100 0 -7"}}})
             .group(5, {2});
         file.transform(2, 9, {{{"_r", std::to_string(code)}, {"_t", "-5 6 20"}}}).shape(9, {{0, 0}});
-        const glm::dvec3 centre = glm::dvec3(0, 3, 1) + 0.5 - glm::dvec3(1, 2, 3);
-        const glm::ivec3 p(glm::floor(rotation_of(17) * (rotation_of(code) * centre + glm::dvec3(-5, 6, 20)) +
+        const glm::dvec3 center = glm::dvec3(0, 3, 1) + 0.5 - glm::dvec3(1, 2, 3);
+        const glm::ivec3 p(glm::floor(rotation_of(17) * (rotation_of(code) * center + glm::dvec3(-5, 6, 20)) +
                                       glm::dvec3(100, 0, -7)));
         EXPECT_EQ(solids(file.bytes()), (Solids{{{p.x, p.z, -1 - p.y}, 9}})) << code;
         ++tried;

@@ -47,7 +47,7 @@ TEST_F(GpuLight, GlassMetalTexturesAndFog) {
     Image stripes(2, 4, {1, 0.2f, 0.1f, 1});
     stripes.at(0, 0) = stripes.at(1, 3) = {0.1f, 0.2f, 1, 1};
     studio.options.textures["stripes"] = std::make_shared<Image>(stripes);
-    Material wall{.color = glm::vec3(0.8f), .texture_size = 6, .variation = 0.3f};
+    Material wall{.color = glm::vec3(0.8f), .texture_span = 6, .variation = 0.3f};
     wall.textures.fill("stripes");
     studio.add({{-20, 0, -12}, {20, 12, -10}}, wall);
     studio.add(Box::cube({-12, 0, -2}, 6), {.color = {0.9f, 0.7f, 0.3f}, .metallic = 1, .roughness = 0.4f});

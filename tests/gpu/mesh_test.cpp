@@ -48,7 +48,7 @@ TEST_F(MeshesOnTheGpu, BlocksAndModelsLookAsTheyDoToRays) {
     checks.at(1, 1) = glm::vec4(0);
     studio.options.textures["checks"] = std::make_shared<Image>(checks);
     const std::array<std::string, 6> all_faces{"checks", "checks", "checks", "checks", "checks", "checks"};
-    studio.add({{-8, 0, 2}, {-2, 3, 8}}, {.textures = all_faces, .texture_size = 4});
+    studio.add({{-8, 0, 2}, {-2, 3, 8}}, {.textures = all_faces, .texture_span = 4});
     studio.add({{2, 0, 6}, {5, 3, 9}},
                {.opacity = Opacity::cut_out, .textures = all_faces, .hides_own_faces = false});
     studio.add(

@@ -145,11 +145,11 @@ class SmoothBall : public testing::TestWithParam<Ball> {};
 
 TEST_P(SmoothBall, HasItsVolumeAndItsNormals) {
     constexpr double radius = 20;
-    constexpr glm::dvec3 centre(1.3, -2.1, 0.6);
+    constexpr glm::dvec3 center(1.3, -2.1, 0.6);
     const Ball ball = GetParam();
     const SmoothMeshes meshes =
         mesh_all(make_chunks(keys_round_origin(ball.coarse), round_origin(32), [&](glm::dvec3 p, int width) {
-            const CellValues values = from_distance(glm::distance(p, centre) - radius, width);
+            const CellValues values = from_distance(glm::distance(p, center) - radius, width);
             return ball.has_distances ? values : CellValues{values.id};
         }));
     EXPECT_TRUE(closed_and_manifold(meshes));
@@ -159,8 +159,8 @@ TEST_P(SmoothBall, HasItsVolumeAndItsNormals) {
     double worst_radius = 0;
     std::map<std::array<double, 3>, std::array<std::int8_t, 4>> normals;
     for_each_corner(meshes, MatterState::solid, [&](glm::dvec3 p, const SmoothVertex& vertex) {
-        worst_degrees = std::max(worst_degrees, degrees_between(normal_of(vertex), p - centre));
-        worst_radius = std::max(worst_radius, std::abs(glm::distance(p, centre) - radius));
+        worst_degrees = std::max(worst_degrees, degrees_between(normal_of(vertex), p - center));
+        worst_radius = std::max(worst_radius, std::abs(glm::distance(p, center) - radius));
         ASSERT_EQ(normals.try_emplace({p.x, p.y, p.z}, vertex.normal).first->second, vertex.normal);
     });
     EXPECT_LT(worst_degrees, ball.worst_degrees);

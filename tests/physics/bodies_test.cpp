@@ -17,9 +17,9 @@ TEST(Bodies, FallAsTheClosedFormSays) {
         const InstanceId plain = stage.drop(cube, {0, 50, 0});
         const InstanceId sideways = stage.drop(cube, {9, 50, 0}, {.gravity = glm::dvec3(2, 0, 0)});
         stage.run(3);
-        EXPECT_NEAR((50 - stage.centre(plain).y) * voxel_size / (0.5 * gravity * 9), 1, 0.01);
-        EXPECT_NEAR((stage.centre(sideways).x - 9) * voxel_size / 9, 1, 0.01);
-        EXPECT_EQ(stage.centre(sideways).y, 50);
+        EXPECT_NEAR((50 - stage.center(plain).y) * voxel_size / (0.5 * gravity * 9), 1, 0.01);
+        EXPECT_NEAR((stage.center(sideways).x - 9) * voxel_size / 9, 1, 0.01);
+        EXPECT_EQ(stage.center(sideways).y, 50);
     }
 }
 
@@ -29,9 +29,9 @@ TEST(Bodies, AFrictionlessBoxSlidesOverChunkBorders) {
         const InstanceId box =
             stage.drop(Solid::box(2, 2, 2), {-40.3, 1, -30.1}, {.friction = 0}, {{8, 0, 6}});
         stage.run(10.1);
-        EXPECT_GT(glm::distance(stage.centre(box), {-40.3, 1, -30.1}), 100);
+        EXPECT_GT(glm::distance(stage.center(box), {-40.3, 1, -30.1}), 100);
         EXPECT_NEAR(glm::dot(stage.state(box).motion.velocity, {0.8, 0, 0.6}), 10, 0.1);
-        EXPECT_NEAR(stage.centre(box).y, 1, 0.05);
+        EXPECT_NEAR(stage.center(box).y, 1, 0.05);
     }
 }
 
@@ -39,7 +39,7 @@ TEST(Bodies, FrictionStopsABoxWhereCoulombSays) {
     Stage stage(flat());
     const InstanceId box = stage.drop(Solid::box(2, 1, 2), {0, 0.5, 0}, {}, {{10, 0, 0}});
     stage.run(3);
-    EXPECT_NEAR(stage.centre(box).x / (100 / (2 * 0.6 * gravity)), 1, 0.03);
+    EXPECT_NEAR(stage.center(box).x / (100 / (2 * 0.6 * gravity)), 1, 0.03);
 }
 
 TEST(Bodies, TenCubesStandForAMinuteAndSleep) {
@@ -67,8 +67,8 @@ TEST(Bodies, ARingDropsOverAPost) {
     const InstanceId hollow = stage.drop(ring, {0.4, 14, -0.3});
     const InstanceId full = stage.drop(filled({4, 1, 4}), {2, 18, 2});
     stage.run(6);
-    EXPECT_NEAR(stage.centre(hollow).y, 0.5, 0.02);
-    EXPECT_NEAR(stage.centre(full).y, 10.5, 0.02);
+    EXPECT_NEAR(stage.center(hollow).y, 0.5, 0.02);
+    EXPECT_NEAR(stage.center(full).y, 10.5, 0.02);
 }
 
 TEST(Bodies, NoneTunnelsAtTwoHundredVoxelsASecond) {
@@ -88,7 +88,7 @@ TEST(Bodies, NoneTunnelsAtTwoHundredVoxelsASecond) {
             }
             stage.run(0.5);
             for (const InstanceId id : shots)
-                EXPECT_LT(stage.centre(id).x - far, 20) << smooth << " " << id.number;
+                EXPECT_LT(stage.center(id).x - far, 20) << smooth << " " << id.number;
         }
     }
 }
@@ -103,7 +103,7 @@ TEST(Bodies, ALongOneDoesNotSwingThroughAWall) {
                                      {{i < 20 ? 200 : 100, 0, 0}}));
     }
     stage.run(1);
-    for (const InstanceId id : rods) EXPECT_LT(stage.centre(id).x, 30) << id.number;
+    for (const InstanceId id : rods) EXPECT_LT(stage.center(id).x, 30) << id.number;
 }
 
 TEST(Bodies, AHeavyOneDoesNotReboundFromALightOne) {
@@ -116,7 +116,7 @@ TEST(Bodies, AHeavyOneDoesNotReboundFromALightOne) {
         fastest_rise = std::max(fastest_rise, stage.state(heavy).motion.velocity.y);
     }
     EXPECT_LT(fastest_rise, 1);
-    EXPECT_LT(stage.centre(heavy).y, 2.6);
+    EXPECT_LT(stage.center(heavy).y, 2.6);
 }
 
 TEST(Bodies, APlatformCarriesWhatStandsOnIt) {
@@ -128,9 +128,9 @@ TEST(Bodies, APlatformCarriesWhatStandsOnIt) {
     ASSERT_TRUE(stage.state(crate).asleep);
     ASSERT_TRUE(stage.physics.set_motion(platform, {{2, 0.5, 0}}));
     stage.walk(hero, {}, 5);
-    EXPECT_LT(glm::distance(stage.centre(platform), {10, 7.5, 0}), 1e-6);
+    EXPECT_LT(glm::distance(stage.center(platform), {10, 7.5, 0}), 1e-6);
     EXPECT_LT(glm::distance(hero.position, {10, 8, -2}), 0.1);
-    EXPECT_LT(glm::distance(stage.centre(crate), {10, 8.5, 2}), 0.5);
+    EXPECT_LT(glm::distance(stage.center(crate), {10, 8.5, 2}), 0.5);
     ASSERT_TRUE(stage.physics.set_motion(platform, {}));
     stage.run(4);
     EXPECT_TRUE(stage.state(crate).asleep);
@@ -158,18 +158,18 @@ TEST(Bodies, NoneTunnelsThroughAnother) {
     stage.drop(filled({1, 20, 20}), {20, -10, -10}, {.fixed = true});
     const InstanceId shot = stage.drop(Solid::sphere(0.2), {0.7, 0, 0}, {}, {{200, 0, 0}});
     stage.run(0.5);
-    EXPECT_LT(stage.centre(shot).x, 20);
+    EXPECT_LT(stage.center(shot).x, 20);
 }
 
 TEST(Bodies, MassAndInertiaComeFromTheVoxels) {
     Scene scene = scene_of({});
-    ASSERT_TRUE(scene.materials.replace(gold, {.name = "gold", .weight = 3000}));
+    ASSERT_TRUE(scene.materials.replace(gold, {.name = "gold", .density = 3000}));
     Stage stage(scene, glm::dvec3(0), {.gravity = glm::dvec3(0)});
     Volume bar = filled({2, 1, 1});
     bar.set({1, 0, 0}, gold);
     const InstanceId id = stage.drop(bar, glm::dvec3(0));
     EXPECT_DOUBLE_EQ(stage.state(id).mass, 4000);
-    EXPECT_DOUBLE_EQ(stage.centre(id).x, 1.25);
+    EXPECT_DOUBLE_EQ(stage.center(id).x, 1.25);
     ASSERT_TRUE(stage.physics.push(id, {0, 400, 0}, glm::dvec3(2, 0.5, 0.5)));
     stage.run(tick);
     const double inertia = 4000.0 / 6 + 1000 * 0.75 * 0.75 + 3000 * 0.25 * 0.25;
@@ -186,7 +186,7 @@ TEST(Bodies, BounceAndTellOfIt) {
     double highest = 0;
     for (int i = 0; i < 80; ++i) {
         stage.run(tick);
-        highest = std::max(highest, stage.centre(id).y - 0.5);
+        highest = std::max(highest, stage.center(id).y - 0.5);
     }
     EXPECT_NEAR(highest, 4.9, 0.3);
     ASSERT_EQ(stage.events.size(), 2u);
@@ -201,8 +201,8 @@ TEST(Bodies, FloatAsDeepAsArchimedesSays) {
     const InstanceId raft = stage.drop(Solid::box(6, 2, 6), {0, 3, 0}, {.mass = 72 * 300});
     const InstanceId rock = stage.drop(cube, {10, 3, 0}, {.mass = 2500});
     stage.run(20);
-    EXPECT_NEAR(stage.centre(raft).y, 1 - 2 * 0.3, 0.05);
-    EXPECT_NEAR(stage.centre(rock).y, -9.5, 0.02);
+    EXPECT_NEAR(stage.center(raft).y, 1 - 2 * 0.3, 0.05);
+    EXPECT_NEAR(stage.center(rock).y, -9.5, 0.02);
     EXPECT_EQ(std::ranges::count(stage.events, ContactEvent::Kind::splashed, &ContactEvent::kind), 2);
 }
 
@@ -217,11 +217,11 @@ TEST(Bodies, DiggingWakesWhatSleepsAbove) {
     stage.run(tick);
     EXPECT_TRUE(stage.state(apart).asleep);
     stage.run(5);
-    EXPECT_NEAR(stage.centre(lower).y, -2.5, 0.02);
-    EXPECT_NEAR(stage.centre(upper).y, -1.5, 0.02);
+    EXPECT_NEAR(stage.center(lower).y, -2.5, 0.02);
+    EXPECT_NEAR(stage.center(upper).y, -1.5, 0.02);
     ASSERT_TRUE(stage.world.models().remove(lower));
     stage.run(2);
-    EXPECT_NEAR(stage.centre(upper).y, -2.5, 0.02);
+    EXPECT_NEAR(stage.center(upper).y, -2.5, 0.02);
 }
 
 TEST(Bodies, WaitForGroundThatHasNotLoaded) {
@@ -229,11 +229,11 @@ TEST(Bodies, WaitForGroundThatHasNotLoaded) {
     const InstanceId id = stage.drop(cube, {5000, 5, 0});
     stage.run(1);
     EXPECT_TRUE(stage.state(id).held);
-    EXPECT_EQ(stage.centre(id).y, 5);
+    EXPECT_EQ(stage.center(id).y, 5);
     ASSERT_TRUE(stage.world.set_loader(stage.loader, {{5000, 0, 0}, 128, 4}));
     stage.world.wait();
     stage.run(3);
-    EXPECT_NEAR(stage.centre(id).y, 0.5, 0.02);
+    EXPECT_NEAR(stage.center(id).y, 0.5, 0.02);
 }
 
 TEST(Bodies, AreShownBetweenSteps) {
@@ -257,11 +257,11 @@ std::vector<glm::dvec3> heap_after(double seconds, bool smooth) {
         ids.push_back(i % 3 == 0 ? stage.drop(Solid::capsule(0.6, 2.5), at) : stage.drop(corner, at));
     }
     stage.run(seconds / 2);
-    EXPECT_TRUE(stage.physics.explode({.centre = {2, -6, 0}, .radius = 2, .speed = 5}));
+    EXPECT_TRUE(stage.physics.explode({.center = {2, -6, 0}, .radius = 2, .speed = 5}));
     stage.run(seconds / 2);
     std::vector<glm::dvec3> places;
     for (const InstanceId id : stage.physics.bodies()) {
-        places.push_back(stage.centre(id));
+        places.push_back(stage.center(id));
         EXPECT_LT(glm::distance(places.back(), {0, 6, 0}), 17);
     }
     return places;
@@ -283,7 +283,7 @@ TEST(Bodies, AreSavedWithTheWorld) {
     Stage second(World::open(folder / "a.karst", {.read_only = true}).value());
     for (Stage* stage : {&first, &second}) stage->run(3);
     for (const InstanceId id : {ball, crate})
-        EXPECT_LT(glm::distance(first.centre(id), second.centre(id)), 1e-6);
+        EXPECT_LT(glm::distance(first.center(id), second.center(id)), 1e-6);
     EXPECT_EQ(second.state(ball).mass, 7);
 
     Edit edit = second.world.edit();

@@ -148,8 +148,8 @@ TEST(Character, PushesBodiesAndRidesThem) {
     const InstanceId crate = stage.drop(Solid::box(1, 1, 1), {2, 0.5, 0}, {.mass = 30});
     Character hero{.position = {0, 0.01, 0}};
     stage.walk(hero, east, 3);
-    EXPECT_GT(stage.centre(crate).x, 6);
-    EXPECT_LT(hero.position.x, stage.centre(crate).x);
+    EXPECT_GT(stage.center(crate).x, 6);
+    EXPECT_LT(hero.position.x, stage.center(crate).x);
 
     const InstanceId sledge = stage.drop(Solid::box(4, 1, 4), {0, 0.5, 20}, {.friction = 0}, {{2, 0, 0}});
     hero = {.position = {0, 1.01, 20}};
@@ -223,19 +223,19 @@ INSTANTIATE_TEST_SUITE_P(, Wandering,
 
 TEST_P(Wandering, TenThousandRandomStepsNeverEndInRock) {
     const auto [voxel_size, smooth, far] = GetParam();
-    const glm::dvec3 centre(far, 0, -far);
+    const glm::dvec3 center(far, 0, -far);
     Random random(7);
     const int reach = std::min(static_cast<int>(12 / voxel_size), 50);
-    std::vector<field::Shape> hollows{ball(centre, 3 / voxel_size)};
+    std::vector<field::Shape> hollows{ball(center, 3 / voxel_size)};
     for (int i = 0; i < 60; ++i) {
         const glm::dvec3 at =
             random.point(Box::cube({-reach, -reach, -reach}, 2 * reach)) * glm::dvec3(1, 0.2, 1);
-        hollows.push_back(ball(centre + at, random.real(0.1, 0.35) * reach));
+        hollows.push_back(ball(center + at, random.real(0.1, 0.35) * reach));
     }
     Scene scene = scene_of(field::subtract(field::plane(1000), field::union_of(hollows)).as(stone), smooth);
     scene.voxel_size = voxel_size;
-    Stage stage(scene, centre);
-    Character hero{.position = centre};
+    Stage stage(scene, center);
+    Character hero{.position = center};
     Intent intent;
     double travelled = 0;
     for (int step = 0; step < 10'000; ++step) {

@@ -60,7 +60,7 @@ TEST(Destruction, WhatIsCutLooseFalls) {
         EXPECT_EQ(stage.world.get({1, 1, 1}), clay);
         ASSERT_TRUE(stage.physics.set_motion(damage.pieces[0], {.spin = {0, 0, 0.3}}));
         stage.run(15);
-        EXPECT_NEAR(stage.centre(damage.pieces[0]).y, 5, 0.7);
+        EXPECT_NEAR(stage.center(damage.pieces[0]).y, 5, 0.7);
         ASSERT_TRUE(stage.world.undo().value());
         EXPECT_EQ(stage.world.get({1, 16, 1}), gold);
         EXPECT_EQ(stage.world.get({1, 3, 1}), clay);
@@ -98,19 +98,19 @@ TEST(Destruction, ABodyCutInTwoBecomesTwoAndIsSavedSo) {
     ASSERT_TRUE(stage.world.save_as(folder / "a.karst"));
     const Stage opened(World::open(folder / "a.karst", {.read_only = true}).value());
     EXPECT_EQ(opened.physics.bodies(), stage.physics.bodies());
-    EXPECT_EQ(opened.centre(damage.pieces[0]), stage.centre(damage.pieces[0]));
+    EXPECT_EQ(opened.center(damage.pieces[0]), stage.center(damage.pieces[0]));
 }
 
 TEST(Destruction, CarvesATurnedShapeWhereItStands) {
     const glm::dvec3 half(1.6, 7.1, 3.6);
-    const glm::dvec3 centre(0.13, -20.21, 0.17);
+    const glm::dvec3 center(0.13, -20.21, 0.17);
     for (const glm::dvec3 degrees : {glm::dvec3(0, 90, 90), {30, -90, 10}, {45, 90, 0}, {20, 30, 40}}) {
         Stage stage(flat());
         const glm::dvec4 q = rotation_from_degrees(degrees.x, degrees.y, degrees.z);
-        ASSERT_TRUE(stage.physics.carve(Solid::box(2 * half.x, 2 * half.y, 2 * half.z), {centre, q}));
+        ASSERT_TRUE(stage.physics.carve(Solid::box(2 * half.x, 2 * half.y, 2 * half.z), {center, q}));
         int wrong = 0;
         for_each_voxel(Box::cube({-10, -30, -10}, 20), [&](VoxelPos p) {
-            const glm::dvec3 local = glm::dquat(q.w, -q.x, -q.y, -q.z) * (glm::dvec3(p.vec()) + 0.5 - centre);
+            const glm::dvec3 local = glm::dquat(q.w, -q.x, -q.y, -q.z) * (glm::dvec3(p.vec()) + 0.5 - center);
             wrong += glm::all(glm::lessThan(glm::abs(local), half)) != (stage.world.get(p) == air) ? 1 : 0;
         });
         EXPECT_EQ(wrong, 0) << degrees.x;

@@ -24,12 +24,12 @@ inline Scene flat(bool smooth = false) {
 
 /// A world that is loaded for 128 voxels around a point, with its physics.
 struct Stage {
-    explicit Stage(Scene scene, glm::dvec3 centre = glm::dvec3(0), const PhysicsOptions& options = {})
-        : Stage(World::create(std::move(scene), {.trees = false}).value(), centre, options) {}
+    explicit Stage(Scene scene, glm::dvec3 center = glm::dvec3(0), const PhysicsOptions& options = {})
+        : Stage(World::create(std::move(scene), {.trees = false}).value(), center, options) {}
 
-    explicit Stage(World made, glm::dvec3 centre = glm::dvec3(0), const PhysicsOptions& options = {})
+    explicit Stage(World made, glm::dvec3 center = glm::dvec3(0), const PhysicsOptions& options = {})
         : world(std::move(made)),
-          loader(world.add_loader({centre, 128, 4}).value()),
+          loader(world.add_loader({center, 128, 4}).value()),
           physics(Physics::create(world, options).value()) {
         world.wait();
     }
@@ -73,7 +73,7 @@ struct Stage {
     }
 
     [[nodiscard]] BodyState state(InstanceId id) const { return physics.state(id).value(); }
-    [[nodiscard]] glm::dvec3 centre(InstanceId id) const { return state(id).centre_of_mass; }
+    [[nodiscard]] glm::dvec3 center(InstanceId id) const { return state(id).center_of_mass; }
 
     World world;
     LoaderId loader;

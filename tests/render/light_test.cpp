@@ -237,7 +237,7 @@ TEST(Light, TexturesStandUprightAndVariationKeepsTheMean) {
     Image quarters(2, 2, {0, 0, 0, 1});
     quarters.at(0, 0) = {1, 0.5f, 0, 1};
     studio.options.textures["top left"] = std::make_shared<Image>(quarters);
-    Material painted{.color = glm::vec3(0.8f), .texture_size = 4};
+    Material painted{.color = glm::vec3(0.8f), .texture_span = 4};
     painted.textures.fill("top left");
     studio.add(Box::cube({-4, -4, -4}, 4), painted);
     studio.lighting.sky = UniformSky{};

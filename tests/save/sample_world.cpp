@@ -31,7 +31,7 @@ std::string describe(const MaterialTable& materials) {
     std::string text;
     for (std::size_t id = 0; id < materials.size(); ++id) {
         const Material& m = materials[static_cast<MaterialId>(id)];
-        text += fmt::format("{} {} {} {} {} {} {} {} {} {} {}", m.texture_size, m.variation,
+        text += fmt::format("{} {} {} {} {} {} {} {} {} {} {}", m.texture_span, m.variation,
                             m.foliage.flowers, m.name, m.color.g, m.emission.b, m.ior,
                             static_cast<int>(m.state), m.textures[3], m.boxes.size(), m.tag);
     }
@@ -53,7 +53,7 @@ World make_sample_world() {
                                 .add_material({.name = "l\xC3\xA4mp",
                                                .emission = {1, 2, 3},
                                                .textures = {"", "", "", "bricks"},
-                                               .texture_size = 3,
+                                               .texture_span = 3,
                                                .variation = 0.25f,
                                                .foliage = {0.5f, 0.125f},
                                                .shape = BlockShape::boxes,

@@ -21,7 +21,7 @@ TEST(Script, NamesAndDrawsTextures) {
     ASSERT_TRUE(write_image(folder / "moss.png", Image(3, 2, {0, 1, 0, 1})));
     folder.write("a.lua", R"(
         local ramp = texture{ name = "ramp", size = 4, pixel = function(u, v) return {u / 4, v / 4, 0} end }
-        material{ name = "log", texture = { top = "moss.png", side = ramp }, texture_size = 2, foliage = { flowers = 0.5 } }
+        material{ name = "log", texture = { top = "moss.png", side = ramp }, texture_span = 2, foliage = { flowers = 0.5 } }
         return scene{ shape = box(1, 1, 1), fog = { distance = 9, height = -3, falloff = 4 } })");
     const Scene scene = read_scene(folder / "a.lua").value();
     const Material& log = scene.materials[2];

@@ -206,11 +206,11 @@ void expect_wide_scenes_work(const TraceAll& trace) {
 
 void expect_no_leaks(const TraceAll& trace) {
     constexpr int radius = 37;
-    const auto steps_from_centre = [](VoxelPos p) { return std::abs(p.x) + std::abs(p.y) + std::abs(p.z); };
+    const auto steps_from_center = [](VoxelPos p) { return std::abs(p.x) + std::abs(p.y) + std::abs(p.z); };
     Volume volume;
     EditView view = volume.edit(Box::world());
     for_each_voxel(Box::cube({-radius, -radius, -radius}, 2 * radius + 1), [&](VoxelPos p) {
-        if (steps_from_centre(p) == radius) view.set(p, 1);
+        if (steps_from_center(p) == radius) view.set(p, 1);
     });
     volume.commit(view);
     Random random(3);
@@ -229,8 +229,8 @@ void expect_no_leaks(const TraceAll& trace) {
     }
     const std::vector<Hit> hits = trace(Snapshot::build(volume).value(), rays);
     const auto from_inside = [&](const Hit& hit) {
-        return hit && steps_from_centre(hit.voxel) == radius &&
-               steps_from_centre(hit.voxel + normal_of(hit.face)) == radius - 1;
+        return hit && steps_from_center(hit.voxel) == radius &&
+               steps_from_center(hit.voxel + normal_of(hit.face)) == radius - 1;
     };
     EXPECT_EQ(std::ranges::count_if(hits, from_inside), std::ssize(hits));
 }

@@ -32,7 +32,7 @@ struct ShapedBlocks {
 
     ShapedBlocks() {
         Material leaves =
-            cut_by("fine", {.color = {0.2f, 0.7f, 0.1f}, .texture_size = 3, .hides_own_faces = false});
+            cut_by("fine", {.color = {0.2f, 0.7f, 0.1f}, .texture_span = 3, .hides_own_faces = false});
         leaves.textures[static_cast<int>(Face::pos_x)] = "coarse";
         for (Material material :
              {Material(), leaves, cut_by("coarse"), Material{.shape = BlockShape::cross},

@@ -19,8 +19,8 @@ inline Scene scene_of(field::Shape shape, bool smooth = false) {
     return scene;
 }
 
-inline field::Shape ball(glm::dvec3 centre, double radius, MaterialId id = stone) {
-    return field::sphere(radius).translate(centre.x, centre.y, centre.z).as(id);
+inline field::Shape ball(glm::dvec3 center, double radius, MaterialId id = stone) {
+    return field::sphere(radius).translate(center.x, center.y, center.z).as(id);
 }
 
 inline field::Shape block(const Box& box, MaterialId id = stone) {

@@ -28,13 +28,13 @@ public:
         }
     }
 
-    void scatter(glm::dvec3 centre, double spread) {
+    void scatter(glm::dvec3 center, double spread) {
         for (Member& member : members_) {
             const auto any = [&](double size) {
                 return glm::dvec3{random.real(-size, size), random.real(-size, size),
                                   random.real(-size, size)};
             };
-            const glm::dvec3 position = member.parent < 0 ? centre + any(spread) : any(9);
+            const glm::dvec3 position = member.parent < 0 ? center + any(spread) : any(9);
             const glm::dvec3 angles = any(180);
             const glm::dvec3 scale = (any(0.6) + 1.0) * glm::sign(any(1));
             ASSERT_TRUE(models.move(member.id,

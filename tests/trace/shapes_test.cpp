@@ -62,7 +62,7 @@ private:
         while (face < 5 && glm::vec3(normal_of(static_cast<Face>(face))) != normal) ++face;
         const std::array<glm::dvec2, 6> corners{
             {{p.z, -p.y}, {-p.z, -p.y}, {p.x, -p.z}, {p.x, p.z}, {-p.x, -p.y}, {p.x, -p.y}}};
-        const double size = material.texture_size;
+        const double size = material.texture_span;
         const glm::dvec2 place = glm::fract((glm::mod(corners[face], size) + uv) / size);
         const Image& picture = *blocks_.textures.at(material.textures[face]);
         return picture

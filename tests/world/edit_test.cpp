@@ -86,10 +86,10 @@ TEST(Edits, ABallIsExactlyItsShape) {
     Random random(1);
     for (int round = 0; round < 40; ++round) {
         // Whole numbers and halves put many voxels' centres right on the surface.
-        const glm::dvec3 centre = glm::floor(random.point(Box::cube({-70, -70, -70}, 140)) * 2.0) / 2.0 +
+        const glm::dvec3 center = glm::floor(random.point(Box::cube({-70, -70, -70}, 140)) * 2.0) / 2.0 +
                                   (round % 3 == 0 ? 1e9 + 0.1 : 0);
         const field::Shape shape =
-            ball(centre, round % 2 == 0 ? random.integer(0, 30) : std::sqrt(random.integer(1, 900)));
+            ball(center, round % 2 == 0 ? random.integer(0, 30) : std::sqrt(random.integer(1, 900)));
         World world = World::create({}).value();
         add(world, shape);
         const Volume expected =

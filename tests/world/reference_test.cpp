@@ -66,7 +66,7 @@ protected:
     }
 
     void brush(Edit& edit) {
-        const glm::dvec3 centre = random.point(Box::cube({-12, -12, -12}, 24));
+        const glm::dvec3 center = random.point(Box::cube({-12, -12, -12}, 24));
         const double radius = random.real(1, 11);
         const bool round = random.integer(0, 2) == 0;
         const auto id = static_cast<MaterialId>(random.integer(0, 5));
@@ -75,7 +75,7 @@ protected:
         if (random.integer(0, 3) == 0) filter.except = {static_cast<MaterialId>(random.integer(0, 5))};
         Tally expected;
         for_each_voxel(area, [&](VoxelPos p) {
-            const glm::dvec3 d = glm::abs(glm::dvec3(p.vec()) + 0.5 - centre);
+            const glm::dvec3 d = glm::abs(glm::dvec3(p.vec()) + 0.5 - center);
             MaterialId& old = reference.at(p);
             if ((round ? glm::length(d) : std::max({d.x, d.y, d.z})) >= radius || old == id) return;
             if ((!filter.only.empty() && filter.only[0] != old) || filter.except == std::vector{old}) return;
@@ -84,8 +84,8 @@ protected:
             old = id;
         });
         const field::Shape cube =
-            field::box(2 * radius, 2 * radius, 2 * radius).translate(centre.x, centre.y, centre.z);
-        const Tally tally = edit.add(round ? ball(centre, radius, id) : cube.as(id), filter).value();
+            field::box(2 * radius, 2 * radius, 2 * radius).translate(center.x, center.y, center.z);
+        const Tally tally = edit.add(round ? ball(center, radius, id) : cube.as(id), filter).value();
         EXPECT_EQ(tally.added, expected.added);
         EXPECT_EQ(tally.removed, expected.removed);
     }

@@ -12,18 +12,18 @@ World loaded(const field::Shape& shape) {
 
 TEST(SmoothWorld, AnswersAsTheClosedFormsOfABallDo) {
     World world = loaded({});
-    const glm::dvec3 centre(0.3, -1.2, 2.6);
-    add(world, ball(centre, 12, clay));
+    const glm::dvec3 center(0.3, -1.2, 2.6);
+    add(world, ball(center, 12, clay));
     Random random(1);
     for (int i = 0; i < 300; ++i) {
         const glm::vec3 out = random.direction();
         const double height = random.real(-2, 2);
         const SurfaceSample sample =
-            world.sample_surface(centre + glm::dvec3(out) * (12 + height)).value_or(SurfaceSample());
+            world.sample_surface(center + glm::dvec3(out) * (12 + height)).value_or(SurfaceSample());
         ASSERT_NEAR(sample.distance, height, 0.1);
         ASSERT_LT(glm::distance(sample.gradient, out), 0.2);
         const SurfaceHit hit =
-            world.trace_surface({centre + glm::dvec3(out) * 40.0, -3.0f * out}).value_or(SurfaceHit());
+            world.trace_surface({center + glm::dvec3(out) * 40.0, -3.0f * out}).value_or(SurfaceHit());
         ASSERT_NEAR(hit.distance, 28, 0.04);
         ASSERT_GT(glm::dot(hit.normal, out), 0.995);
         ASSERT_EQ(hit.material, clay);

@@ -102,19 +102,19 @@ void Player::dig(glm::dvec3 aim) {
 void Player::topple(InstanceId piece, glm::dvec3 cut, glm::dvec3 aim) {
     constexpr double radians_a_second = 0.6;
     const BodyState state = must(physics_.state(piece));
-    const glm::dvec3 arm = state.centre_of_mass - cut;
+    const glm::dvec3 arm = state.center_of_mass - cut;
     const glm::dvec3 axis = glm::cross(up, aim);
     if (arm.y < voxels(1.5) || glm::length(axis) < 0.01) return;
     const glm::dvec3 spin = radians_a_second * glm::normalize(axis);
     must(physics_.set_motion(piece, {glm::cross(spin, arm), spin}));
 }
 
-bool Player::is_in_the_way(glm::dvec3 centre, double side) const {
+bool Player::is_in_the_way(glm::dvec3 center, double side) const {
     const CharacterOptions& o = character_.options;
     const glm::dvec3 size(voxels(o.width), voxels(character_.crouching ? o.crouched_height : o.height),
                           voxels(o.width));
     return glm::all(
-        glm::lessThan(glm::abs(character_.position + 0.5 * size.y * up - centre), 0.5 * (size + side)));
+        glm::lessThan(glm::abs(character_.position + 0.5 * size.y * up - center), 0.5 * (size + side)));
 }
 
 const char* Player::place(glm::dvec3 aim) {
@@ -131,10 +131,10 @@ const char* Player::place(glm::dvec3 aim) {
     // The largest block that there is room and stock for. Blocks keep to a grid, so that they line up.
     for (int size = block_side(); size > 0; --size) {
         const double side = size;
-        const glm::dvec3 centre = (glm::floor((hit->point + 0.5 * hit->normal) / side) + 0.5) * side;
-        if (is_in_the_way(centre, side)) continue;
+        const glm::dvec3 center = (glm::floor((hit->point + 0.5 * hit->normal) / side) + 0.5) * side;
+        if (is_in_the_way(center, side)) continue;
         Edit edit = document_.world().edit();
-        const field::Shape shape = field::box(side, side, side).translate(centre.x, centre.y, centre.z);
+        const field::Shape shape = field::box(side, side, side).translate(center);
         const std::int64_t cost = must(edit.add(shape.as(stack.material), brush)).added[stack.material];
         if (cost == 0 || cost > stack.count) continue;
         document_.play([&](bool joins) { must(document_.world().commit(edit, {joins})); });
@@ -169,14 +169,14 @@ void Player::toss(Prop prop, glm::dvec3 aim) {
 }
 
 void Player::set_off(InstanceId charge) {
-    const glm::dvec3 centre = must(physics_.state(charge)).centre_of_mass;
+    const glm::dvec3 center = must(physics_.state(charge)).center_of_mass;
     const double radius = std::clamp(voxels(blast_radius), 1.0, 48.0);
     document_.play([&](bool joins) {
         take_back(charge);
-        must(physics_.explode({centre, radius, blast_speed, {.join_last = joins}}));
+        must(physics_.explode({center, radius, blast_speed, {.join_last = joins}}));
     });
-    sounds_.play(SoundKind::blast, air, centre);
-    const glm::dvec3 away = eye() - centre;
+    sounds_.play(SoundKind::blast, air, center);
+    const glm::dvec3 away = eye() - center;
     const double distance = std::max(glm::length(away), 1e-6);
     character_.velocity += away / distance * voxels(blast_speed) * std::max(1 - distance / (2 * radius), 0.0);
 }

@@ -43,7 +43,7 @@ private:
     /// In voxels, of what is dug or placed at a time.
     [[nodiscard]] int block_side() const;
     [[nodiscard]] std::optional<Target> target(glm::dvec3 aim) const;
-    [[nodiscard]] bool is_in_the_way(glm::dvec3 centre, double side) const;
+    [[nodiscard]] bool is_in_the_way(glm::dvec3 center, double side) const;
     void topple(InstanceId piece, glm::dvec3 cut, glm::dvec3 aim);
     void set_off(InstanceId charge);
     void take_back(InstanceId id);

@@ -27,6 +27,7 @@ public:
     [[nodiscard]] Shape paint(MaterialId material, const Paint& where) const;
 
     [[nodiscard]] Shape translate(double x, double y, double z) const;
+    [[nodiscard]] Shape translate(glm::dvec3 offset) const { return translate(offset.x, offset.y, offset.z); }
     /// Degrees, anticlockwise about X, then Y, then Z. Quarter turns are exact.
     [[nodiscard]] Shape rotate(double x_deg, double y_deg, double z_deg) const;
     [[nodiscard]] Shape scale(double factor) const { return scale(factor, factor, factor); }
@@ -108,7 +109,7 @@ struct Scatter {
     double spacing = 16;  ///< There is one place in each square this wide.
     Field chance = 1;     ///< That a place is used, read at its point on the ground.
     double min_scale = 1, max_scale = 1;
-    bool turn = true;  ///< By a random angle about Y.
+    bool random_turn = true;  ///< Turns each copy by a random angle about Y.
     std::uint32_t seed = 0;
 };
 

@@ -41,7 +41,7 @@ struct MeshContent {
 };
 
 /// The point that becomes 0, 0, 0: the world's origin, or the middle of the mesh's box or of its underside.
-enum class MeshOrigin : std::uint8_t { keep, bottom, centre };
+enum class MeshOrigin : std::uint8_t { keep, bottom, center };
 
 struct MeshFileOptions {
     /// For the terrain and for the models. Each is `blocks` or `smooth`.

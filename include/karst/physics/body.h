@@ -40,7 +40,7 @@ struct Motion {
 struct BodyState {
     Pose pose;
     Motion motion;
-    glm::dvec3 centre_of_mass;
+    glm::dvec3 center_of_mass;
     double mass;
     bool asleep;
     bool held;  ///< The ground around it has not loaded, so it waits.

@@ -34,7 +34,7 @@ struct CarveOptions {
 };
 
 struct Explosion {
-    glm::dvec3 centre{0};
+    glm::dvec3 center{0};
     double radius = 4;  ///< Of the hole, in voxels. It pushes three times as far.
     double speed = 12;  ///< Metres a second, that it gives to a small body at its centre.
     CarveOptions carve{};

@@ -25,11 +25,11 @@ public:
     virtual ~SpriteCanvas() = default;
 
     void pixel(glm::vec2 point, glm::vec4 color);
-    void rectangle(glm::vec2 centre, glm::vec2 size, glm::vec4 color);
+    void rectangle(glm::vec2 center, glm::vec2 size, glm::vec4 color);
     /// It must be convex.
     void polygon(std::span<const glm::vec2> corners, glm::vec4 color);
     /// Each of the bitmap's pixels is `zoom` wide, and multiplied by `tint`.
-    void stamp(const Image& bitmap, glm::vec2 centre, float zoom = 1, glm::vec4 tint = glm::vec4(1));
+    void stamp(const Image& bitmap, glm::vec2 center, float zoom = 1, glm::vec4 tint = glm::vec4(1));
 
 private:
     /// Lays a colour that is not clear over one or more pixels of a row, all inside the clip.

@@ -40,7 +40,7 @@ public:
     Splat(const Projector& projector, const SpriteVoxel& voxel) : projector_(&projector), voxel_(&voxel) {}
 
     [[nodiscard]] const SpriteVoxel& voxel() const { return *voxel_; }
-    [[nodiscard]] glm::vec2 centre() const;
+    [[nodiscard]] glm::vec2 center() const;
     /// Of the rectangle around it.
     [[nodiscard]] glm::vec2 size() const;
     /// The longest step to a neighbour, across and down.

@@ -3,6 +3,7 @@
 #include <glm/vec3.hpp>
 #include <limits>
 
+#include <glm/geometric.hpp>
 #include "karst/core/coords.h"
 #include "karst/voxel/material_id.h"
 
@@ -24,6 +25,11 @@ struct Ray {
     /// ...and the `Hit::model` that it belongs to. A model's medium displaces all else that the ray starts
     /// in.
     std::uint32_t model = 0;
+
+    /// The point this many voxels along it, such as that of a `Hit::distance`.
+    [[nodiscard]] glm::dvec3 at(double distance) const {
+        return origin + distance * glm::normalize(glm::dvec3(direction));
+    }
 };
 
 struct Hit {

@@ -15,7 +15,23 @@ public:
     using Sections = std::array<Section, 64>;  ///< In the order of `child_index`.
 
     Channel() = default;
+    /// With one value throughout.
+    explicit Channel(std::uint16_t value) : fill_(value) {}
     explicit Channel(Sections sections);
+
+    /// With `value_at(LocalPos)` in each cell. It is far faster than `set` for each.
+    template <class ValueAt>
+    [[nodiscard]] static Channel from(ValueAt value_at) {
+        Sections sections;
+        Section::Values values;
+        for (int s = 0; s < 64; ++s) {
+            const LocalPos corner = LocalPos::from(child_offset(s) * section_side);
+            for (int i = 0; i < Section::voxel_count; ++i)
+                values[i] = value_at(corner + Section::offset_of(i));
+            sections[s] = Section(values);
+        }
+        return Channel(std::move(sections));
+    }
 
     [[nodiscard]] bool uniform() const { return sections_ == nullptr; }
     /// Whether every value is `value`.

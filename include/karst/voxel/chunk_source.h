@@ -24,6 +24,14 @@ struct ChunkKey {
         return Box::cube({position.x * side, position.y * side, position.z * side}, side);
     }
 
+    /// The middle of one of its cells, in voxels.
+    [[nodiscard]] constexpr glm::dvec3 center_of(LocalPos cell) const {
+        const double side = 1 << level;
+        const VoxelPos corner = box().min;
+        return {corner.x + (cell.x + 0.5) * side, corner.y + (cell.y + 0.5) * side,
+                corner.z + (cell.z + 0.5) * side};
+    }
+
     friend constexpr auto operator<=>(const ChunkKey&, const ChunkKey&) = default;
 };
 

@@ -51,7 +51,7 @@ struct Material {
 
     /// A name for each `Face`, of a picture that multiplies `color`. An empty or unknown one is white.
     std::array<std::string, 6> textures{};
-    int texture_size = 1;  ///< The voxels that a texture spans before it repeats, up to 4096.
+    int texture_span = 1;  ///< The voxels that a texture spans before it repeats, up to 4096.
     float variation = 0;   ///< 0 to 1: each voxel is brighter or darker by up to this share.
     Foliage foliage{};
 
@@ -59,7 +59,7 @@ struct Material {
     MatterState state = MatterState::solid;
     BlockShape shape = BlockShape::cube;
     std::vector<ShapeBox> boxes{};  ///< The parts of `BlockShape::boxes`.
-    float weight = 1000;            ///< Kilograms per cubic metre.
+    float density = 1000;           ///< Kilograms per cubic metre.
     float friction = 0.6f;
     std::uint64_t tag = 0;  ///< For the host. Karst does not look at it.
 };

@@ -31,6 +31,7 @@ struct Loader {
 /// A default one is null. One whose loader was removed is refused.
 struct LoaderId {
     std::uint32_t number = 0;
+    friend auto operator<=>(LoaderId, LoaderId) = default;
 };
 
 /// Work of the host's own for each chunk. Workers call it, many at once.
@@ -71,6 +72,10 @@ struct OpenOptions {
 
 struct SaveOptions {
     bool replace = false;  ///< Whether a file that exists may be replaced.
+};
+
+struct VolumeOptions {
+    bool skip_damaged = false;  ///< Makes a damaged chunk air, and a problem in place of an error.
 };
 
 struct CommitOptions {
@@ -154,6 +159,8 @@ public:
     // Work starts, and is cancelled, at once. These fail on a value out of range or an unknown id.
     [[nodiscard]] Result<LoaderId> add_loader(const Loader& loader);
     [[nodiscard]] Result<> set_loader(LoaderId id, const Loader& loader);
+    /// Keeps its other settings. It is cheap enough for every frame.
+    [[nodiscard]] Result<> move_loader(LoaderId id, glm::dvec3 position);
     [[nodiscard]] Result<> remove_loader(LoaderId id);
 
     /// Makes every chunk again. The old ones stay until they are replaced, and edited ones stay for good.
@@ -195,9 +202,8 @@ public:
 
     /// A box that holds all the terrain, not tightly. Nothing if it may have no end.
     [[nodiscard]] Result<std::optional<Box>> bounds();
-    /// The terrain in a region, loaded or not. Fails if that takes more than 2^18 chunks. With
-    /// `skip_damaged`, a damaged chunk is air, and a problem in place of an error.
-    [[nodiscard]] Result<Volume> volume(const Box& region, bool skip_damaged = false);
+    /// The terrain in a region, loaded or not. Fails if that takes more than 2^18 chunks.
+    [[nodiscard]] Result<Volume> volume(const Box& region, const VolumeOptions& options = {});
 
     [[nodiscard]] WorldStats stats() const;
     /// What went wrong in the background since the last call: damaged chunks, or a journal on a full disk.

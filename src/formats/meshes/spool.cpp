@@ -72,7 +72,7 @@ void Spool::read(std::size_t mesh, const glm::dmat4& placement,
             placed.vertices.push_back(
                 {axes * position_of(vertex, header[0].corner) + glm::dvec3(placement[3]) + 0.0,
                  glm::normalize(normal_axes * glm::dvec3(vertex.normal)) + 0.0,
-                 surface.texture != nullptr ? uv_of(vertex, header[0].corner, surface.material->texture_size)
+                 surface.texture != nullptr ? uv_of(vertex, header[0].corner, surface.material->texture_span)
                                             : glm::vec2(0),
                  vertex.material});
         }

@@ -17,7 +17,7 @@ glm::vec3 mean_of(const Image& picture) {
 auto look_of(const Surface& surface) {
     const Material& m = *surface.material;
     return std::tuple(surface.texture, surface.opacity, m.color, m.emission, m.metallic, surface.roughness(),
-                      surface.alpha(), m.ior, m.texture_size);
+                      surface.alpha(), m.ior, m.texture_span);
 }
 
 }  // namespace

@@ -23,9 +23,9 @@ Box layer_of(Box box, int z) {
 
 /// From the voxel's centre to the nearest side, negative inside.
 float distance_to(const Box& box, VoxelPos p) {
-    const glm::dvec3 centre = glm::dvec3(p.vec()) + 0.5;
+    const glm::dvec3 center = glm::dvec3(p.vec()) + 0.5;
     const glm::dvec3 beyond =
-        glm::max(glm::dvec3(box.min.vec()) - centre, centre - glm::dvec3(box.max.vec()));
+        glm::max(glm::dvec3(box.min.vec()) - center, center - glm::dvec3(box.max.vec()));
     return static_cast<float>(std::max({beyond.x, beyond.y, beyond.z}));
 }
 

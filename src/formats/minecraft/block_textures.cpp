@@ -97,11 +97,11 @@ Texel cobble(int x, int y) {
     float shade = 1;
     for (int stone = 0; stone < 9; ++stone) {
         const glm::ivec2 cell(stone % 3, stone / 3);
-        const glm::vec2 centre =
+        const glm::vec2 center =
             (glm::vec2(cell) + glm::vec2(noise(stone, 1), noise(stone, 2)) * 0.8f) * (texture_side / 3.0f);
         const float distance =
-            std::hypot(std::remainder(static_cast<float>(x) - centre.x, float{texture_side}),
-                       std::remainder(static_cast<float>(y) - centre.y, float{texture_side}));
+            std::hypot(std::remainder(static_cast<float>(x) - center.x, float{texture_side}),
+                       std::remainder(static_cast<float>(y) - center.y, float{texture_side}));
         second = std::min(second, std::max(distance, nearest));
         if (distance < nearest) shade = grain(stone, 3, 0.3f);
         nearest = std::min(nearest, distance);

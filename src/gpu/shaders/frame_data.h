@@ -132,7 +132,7 @@ struct FrameData {
     int terrain_materials;  ///< Their number.
     int lamp_count;
 
-    ivec3 meadow_centre;  ///< In the world.
+    ivec3 meadow_center;  ///< In the world.
     int meadow_radius;
     float voxel_size, wind_phase;
     float exposure, adaptation_rate;

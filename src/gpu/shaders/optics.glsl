@@ -15,7 +15,7 @@ struct Optics {
     float ior;
     float cloudiness;
     float variation;
-    int texture_size;
+    int texture_span;
     ivec3 layers;  ///< For each pair of faces, 16 bits each: 1 + the layer of the atlas, or 0.
     bool translucent;
     bool cut_out;
@@ -55,7 +55,7 @@ int layer_of(Optics optics, int face) {
 bool is_hole(Optics optics, ivec3 voxel, vec3 within, int face) {
     const int layer = layer_of(optics, face);
     if (!with_patterns || !optics.cut_out || layer == 0) return false;
-    const vec2 point = clamp(texture_point(voxel, within, face, optics.texture_size), 0.0, 0.99999);
+    const vec2 point = clamp(texture_point(voxel, within, face, optics.texture_span), 0.0, 0.99999);
     return texelFetch(atlas, ivec3(point * float(textureSize(atlas, 0).x), layer - 1), 0).a < 0.5;
 }
 
@@ -65,8 +65,8 @@ vec3 color_at(Optics optics, ivec3 voxel, vec3 within, int face, float width) {
     vec3 color = optics.color * voxel_shade(voxel, optics.variation / max(width, 1.0));
     const int layer = layer_of(optics, face);
     if (layer != 0) {
-        const float texels = width * float(textureSize(atlas, 0).x) / float(optics.texture_size);
-        const vec2 point = min(texture_point(voxel, within, face, optics.texture_size), 0.99999);
+        const float texels = width * float(textureSize(atlas, 0).x) / float(optics.texture_span);
+        const vec2 point = min(texture_point(voxel, within, face, optics.texture_span), 0.99999);
         color *= textureLod(atlas, vec3(point, layer - 1), log2(max(texels, 0.5))).rgb;
     }
     return min(color, 1.0);

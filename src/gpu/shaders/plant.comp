@@ -37,7 +37,7 @@ void main() {
     if (length(vec2(column)) > float(frame.meadow_radius)) return;
     const Tree tree = frame.view_tree;
     const ivec3 origin = frame.anchor + tree.origin;
-    ivec3 p = frame.meadow_centre - origin + ivec3(column.x, frame.meadow_radius, column.y);
+    ivec3 p = frame.meadow_center - origin + ivec3(column.x, frame.meadow_radius, column.y);
     const int lowest = max(p.y - 2 * frame.meadow_radius, tree.low.y);
     bool open = p.y >= tree.high.y;
     p.y = min(p.y, tree.high.y - 1);

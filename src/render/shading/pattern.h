@@ -13,10 +13,10 @@ inline int wrapped(int value, int period) {
 
 /// From 0 to 1 across and down the picture, which stands upright and unmirrored on a side and has -Z at the
 /// top when seen from above. `within` is the point's place in its voxel, and `face` a `Face`.
-inline vec2 texture_point(ivec3 voxel, vec3 within, int face, int texture_size) {
+inline vec2 texture_point(ivec3 voxel, vec3 within, int face, int texture_span) {
     const ivec3 in_tile =
-        ivec3(wrapped(voxel.x, texture_size), wrapped(voxel.y, texture_size), wrapped(voxel.z, texture_size));
-    const vec3 p = (vec3(in_tile) + within) / float(texture_size);
+        ivec3(wrapped(voxel.x, texture_span), wrapped(voxel.y, texture_span), wrapped(voxel.z, texture_span));
+    const vec3 p = (vec3(in_tile) + within) / float(texture_span);
     if (face < 2) return vec2(face == 0 ? p.z : 1.0f - p.z, 1.0f - p.y);
     if (face < 4) return vec2(p.x, face == 3 ? p.z : 1.0f - p.z);
     return vec2(face == 5 ? p.x : 1.0f - p.x, 1.0f - p.y);
