@@ -89,3 +89,10 @@ endfunction()
 function(karst_dispatched)
     set_source_files_properties(${ARGN} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 endfunction()
+
+# karst_embed(FILE OUTPUT) writes a text file as a C++ string literal, into the current build folder.
+function(karst_embed file output)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+    file(READ ${file} text)
+    file(CONFIGURE OUTPUT ${output} CONTENT "R\"text(@text@)text\"\n" @ONLY)
+endfunction()

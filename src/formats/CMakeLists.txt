@@ -16,9 +16,7 @@ list(TRANSFORM triangles PREPEND triangles/)
 set(vox vox_graph.cpp vox_layout.cpp vox_materials.cpp vox_palette.cpp vox_reader.cpp vox_writer.cpp)
 list(TRANSFORM vox PREPEND vox/)
 
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS minecraft/block_table.txt)
-file(READ minecraft/block_table.txt table)
-file(CONFIGURE OUTPUT block_table.inc CONTENT "R\"table(@table@)table\"\n" @ONLY)
+karst_embed(minecraft/block_table.txt block_table.inc)
 
 karst_module(formats
     STANDS_ON mesh

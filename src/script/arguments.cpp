@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "karst/core/color.h"
+#include "script/suggestion.h"
 
 namespace karst::script {
 namespace {
@@ -109,6 +110,11 @@ std::array<bool, 3> Value::axes() const {
     return {has('x'), has('y'), has('z')};
 }
 
+int Value::quarter_turns() const {
+    if (integer() % 90 != 0) expected("a multiple of 90");
+    return integer() / 90 & 3;
+}
+
 glm::vec3 Value::color() const {
     const auto narrow = [](double value) { return static_cast<float>(std::clamp(value, -1e30, 1e30)); };
     if (lua_type(lua_, index_) == LUA_TNUMBER) return glm::vec3(narrow(number()));
@@ -134,7 +140,7 @@ MaterialId Value::material() const {
     raise(lua_, fmt::format("unknown material '{:.60}'{}", text(), suggestion(text(), known)));
 }
 
-void Value::read_keys(const std::vector<std::pair<std::string, Reader>>& readers) const {
+void Value::read_keys(const Keys& readers) const {
     if (!is_table()) expected("a table, in braces");
     std::vector<std::string> known;
     known.reserve(readers.size());

@@ -5,7 +5,6 @@
 
 #include <new>
 
-#include "karst/formats/voxel_file.h"
 #include "script/sandbox.h"
 
 namespace karst::script {
@@ -77,6 +76,8 @@ public:
     [[nodiscard]] glm::dvec3 vector() const;
     /// From text such as "xz".
     [[nodiscard]] std::array<bool, 3> axes() const;
+    /// From degrees, which must be a multiple of 90. The result is from 0 to 3.
+    [[nodiscard]] int quarter_turns() const;
     /// sRGB text, a linear {r, g, b}, or one number for all three.
     [[nodiscard]] glm::vec3 color() const;
     /// Takes a number too.
@@ -93,8 +94,9 @@ public:
     }
 
     using Reader = std::function<void(const Value&)>;
+    using Keys = std::vector<std::pair<std::string, Reader>>;
     /// Gives each key of a table to its reader, in the readers' order. An unknown key is an error.
-    void read_keys(const std::vector<std::pair<std::string, Reader>>& readers) const;
+    void read_keys(const Keys& readers) const;
     /// Gives each item of a list to `reader`.
     void read_items(const Reader& reader) const;
 
@@ -136,61 +138,16 @@ Value::Reader into(T& target) {
     };
 }
 
+/// A reader that stores the place of a text among `names`.
+template <class Enum>
+Value::Reader choice_into(Enum& target, std::vector<std::string> names) {
+    return [&target, names = std::move(names)](const Value& value) {
+        target = static_cast<Enum>(value.choice(names));
+    };
+}
+
 using Functions = std::initializer_list<std::pair<const char*, lua_CFunction>>;
 /// Adds functions to the table on top of the stack.
 void add_functions(lua_State* lua, Functions functions);
-
-// Each adds its names to the table on top of the stack.
-void bind_fields(lua_State* lua);
-void bind_shapes(lua_State* lua);
-void bind_scene(lua_State* lua);
-void bind_textures(lua_State* lua);
-void bind_blocks(lua_State* lua);
-void bind_models(lua_State* lua);
-void bind_world(lua_State* lua);
-
-/// Readers for `shape`, `boxes`, `turn` and `upside_down`. They must follow the one for textures.
-[[nodiscard]] std::vector<std::pair<std::string, Value::Reader>> block_shape_keys(Material& material);
-
-/// Reads one texture's name, or a table of them, into a name for each face. Loads the files named.
-void read_face_textures(lua_State* lua, const Value& value, std::array<std::string, 6>& names);
-
-/// The running function's first two arguments: the name of a voxel file, and perhaps a table of options.
-struct FileRequest {
-    std::string name;
-    std::filesystem::path path{};
-    ReadOptions options{};
-    std::string key{};  ///< The same for requests that give the same voxels.
-};
-[[nodiscard]] FileRequest file_request(lua_State* lua);
-/// Its textures join the script's, and its warnings are printed.
-[[nodiscard]] ModelSet read_requested(lua_State* lua, const FileRequest& request);
-
-/// While it lives the script's time limit stands still, since a large file is no endless loop. Only so for
-/// the first files, since a loop that reads ever new ones is.
-class ReadingPause {
-public:
-    explicit ReadingPause(lua_State* lua) : run_(run_of(lua)) {}
-    ReadingPause(const ReadingPause&) = delete;
-    ReadingPause& operator=(const ReadingPause&) = delete;
-    ~ReadingPause();
-
-private:
-    Run& run_;
-    std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
-};
-
-using ModelIds = std::map<std::shared_ptr<const ModelSet>, ModelId>;
-
-/// Where instances go, and the models that are there already.
-struct Placer {
-    Models& models;
-    ModelIds& ids;
-};
-
-/// Places the instance that a table describes, with its children.
-InstanceId place_model(lua_State* lua, const Value& value, Placer& placer);
-/// Readers for `position`, `rotation` and `scale`.
-[[nodiscard]] std::vector<std::pair<std::string, Value::Reader>> pose_keys(Pose& pose);
 
 }  // namespace karst::script

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "karst/voxel/edit_view.h"
-#include "script/arguments.h"
+#include "script/bindings.h"
 
 namespace karst::script {
 namespace {
@@ -40,10 +40,8 @@ void read_boxes(const Value& list, Material& m) {
 
 /// Anticlockwise from above, as `Shape::rotate`.
 void turn(const Value& value, Material& m) {
-    const int degrees = value.integer();
-    if (degrees % 90 != 0) value.expected("a multiple of 90");
     const auto on = [&](Face face) -> std::string& { return m.textures[static_cast<int>(face)]; };
-    for (int left = degrees / 90 & 3; left > 0; --left) {
+    for (int left = value.quarter_turns(); left > 0; --left) {
         for (ShapeBox& box : m.boxes)
             box = {{box.min.z, box.min.y, 1 - box.max.x}, {box.max.z, box.max.y, 1 - box.min.x}};
         for (const Face next : {Face::pos_x, Face::neg_z, Face::neg_x}) std::swap(on(Face::pos_z), on(next));
@@ -95,7 +93,7 @@ int blocks(lua_State* lua) {
 
 }  // namespace
 
-std::vector<std::pair<std::string, Value::Reader>> block_shape_keys(Material& material) {
+Value::Keys block_shape_keys(Material& material) {
     const auto with = [&material](void (*read)(const Value&, Material&)) {
         return [&material, read](const Value& value) { read(value, material); };
     };

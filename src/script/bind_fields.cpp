@@ -1,4 +1,5 @@
-#include "script/arguments.h"
+#include "field/tape.h"
+#include "script/bindings.h"
 
 namespace karst::script {
 namespace {
@@ -9,9 +10,25 @@ Field field_at(lua_State* lua, int index) {
     return argument(lua, index).field();
 }
 
+/// A number if all the arguments are, so that it can go wherever a number can.
+int push_result(lua_State* lua, const Field& result, std::size_t nodes = 4) {
+    for (int i = 1; i <= lua_gettop(lua); ++i) {
+        if (lua_type(lua, i) != LUA_TNUMBER) return push(lua, result, nodes);
+    }
+    if (!result.error().empty()) raise(lua, std::string(result.error()));
+    const field::Tape tape = must(lua, field::lower(result, 0, {0, 0, &run_of(lua).materials}));
+    const double value = tape.instructions[tape.material].range.low;
+    if (value == std::floor(value) && std::abs(value) < 0x1p31) {
+        lua_pushinteger(lua, static_cast<lua_Integer>(value));
+    } else {
+        lua_pushnumber(lua, value);
+    }
+    return 1;
+}
+
 template <Field (*function)(const Field&)>
 int unary(lua_State* lua) {
-    return push(lua, function(field_at(lua, 1)));
+    return push_result(lua, function(field_at(lua, 1)));
 }
 
 /// Takes two or more arguments, from the left.
@@ -20,12 +37,12 @@ int binary(lua_State* lua) {
     Field result = field_at(lua, 1);
     const int count = std::max(lua_gettop(lua), 2);
     for (int i = 2; i <= count; ++i) result = function(result, field_at(lua, i));
-    return push(lua, result, count);
+    return push_result(lua, result, count);
 }
 
 template <Field (*function)(const Field&, const Field&, const Field&)>
 int ternary(lua_State* lua) {
-    return push(lua, function(field_at(lua, 1), field_at(lua, 2), field_at(lua, 3)), 12);
+    return push_result(lua, function(field_at(lua, 1), field_at(lua, 2), field_at(lua, 3)), 12);
 }
 
 int power(lua_State* lua) {

@@ -1,5 +1,5 @@
 #include "karst/field/generator.h"
-#include "script/arguments.h"
+#include "script/bindings.h"
 #include "voxel/cells.h"
 
 namespace karst::script {
@@ -96,7 +96,7 @@ InstanceId place(lua_State* lua, const Value& value, Placer& placer, InstanceId 
 
 }  // namespace
 
-std::vector<std::pair<std::string, Value::Reader>> pose_keys(Pose& pose) {
+Value::Keys pose_keys(Pose& pose) {
     const auto read_rotation = [&pose](const Value& v) {
         const glm::dvec3 degrees = v.vector();
         pose.rotation = rotation_from_degrees(degrees.x, degrees.y, degrees.z);

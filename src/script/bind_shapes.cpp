@@ -1,4 +1,4 @@
-#include "script/arguments.h"
+#include "script/bindings.h"
 
 namespace karst::script {
 namespace {
@@ -159,7 +159,6 @@ void bind_shapes(lua_State* lua) {
          {"torus", primitive<field::torus>},
          {"plane", primitive<field::plane>},
          {"union", union_of},
-         {"union_of", union_of},
          {"intersect", intersect},
          {"subtract", subtract},
          {"smooth_union", smooth<field::smooth_union>},

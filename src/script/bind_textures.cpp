@@ -1,7 +1,7 @@
 #include <glm/common.hpp>
 
 #include "karst/formats/image_file.h"
-#include "script/arguments.h"
+#include "script/bindings.h"
 
 namespace karst::script {
 namespace {

@@ -1,5 +1,6 @@
-#include "script/arguments.h"
+#include "script/bindings.h"
 #include "script/editor.h"
+#include "voxel/posing.h"
 
 namespace karst::script {
 
@@ -9,8 +10,6 @@ template <>
 inline constexpr const char* type_name<Clip> = "clip";
 
 namespace {
-
-using Keys = std::vector<std::pair<std::string, Value::Reader>>;
 
 /// Runs `function` off the script's clock, with the world knowing all its materials.
 template <int (*function)(lua_State*, Editor&)>
@@ -32,7 +31,7 @@ VoxelPos voxel(lua_State* lua, int first) {
 }
 
 /// Reads the options at `index`, if there are any: a brush's, and `more`.
-Brush brush_at(lua_State* lua, int index, Keys more = {}) {
+Brush brush_at(lua_State* lua, int index, Value::Keys more = {}) {
     Brush brush;
     const auto list_into = [](std::vector<MaterialId>& ids) {
         return [&ids](const Value& value) {
@@ -109,7 +108,13 @@ int flood(lua_State* lua, Editor& editor) {
     const VoxelPos start = voxel(lua, 2);
     const MaterialId material = argument(lua, 5).material();
     FloodOptions options;
-    if (argument(lua, 6).given()) options.within = {voxel(lua, 6), voxel(lua, 9)};
+    const auto read_region = [&](const Value& list) {
+        std::vector<int> n;
+        list.read_items([&](const Value& item) { n.push_back(item.integer()); });
+        if (n.size() != 6) list.expected("a region: {x0, y0, z0, x1, y1, z1}");
+        options.within = {{n[0], n[1], n[2]}, {n[3], n[4], n[5]}};
+    };
+    if (argument(lua, 6).given()) argument(lua, 6).read_keys({{"within", read_region}});
     return push_tally(lua, editor.edit.flood(start, material, options));
 }
 
@@ -120,13 +125,15 @@ int copy(lua_State* lua, Editor& editor) {
 }
 
 int paste(lua_State* lua, Editor& editor) {
-    const Clip& clip = argument(lua, 2).object<Clip>();
+    const Value given = argument(lua, 2);
+    const Clip& clip = given.object<Clip>();
     const VoxelPos corner = voxel(lua, 3);
     PasteOptions options;
-    options.brush = brush_at(lua, 6,
-                             {{"turns", into(options.quarter_turns)},
-                              {"mirror", [&](const Value& value) { options.mirror = value.axes(); }},
-                              {"with_air", into(options.with_air)}});
+    options.brush =
+        brush_at(lua, 6,
+                 {{"turn", [&](const Value& value) { options.quarter_turns = value.quarter_turns(); }},
+                  {"mirror", [&](const Value& value) { options.mirror = value.axes(); }},
+                  {"with_air", into(options.with_air)}});
     return push_tally(lua, editor.edit.paste(clip, corner, options));
 }
 
@@ -134,7 +141,7 @@ int get(lua_State* lua, Editor& editor) {
     const MaterialId id = must(lua, editor.edit.get(voxel(lua, 2)));
     if (id >= run_of(lua).materials.size())
         raise(lua, fmt::format("the world has no material for id {}", id));
-    return push_object(lua, MaterialHandle{id});
+    return push_material(lua, id);
 }
 
 int set(lua_State* lua, Editor& editor) {
@@ -149,7 +156,16 @@ int place(lua_State* lua, Editor& editor) {
     return 1;
 }
 
-/// As { { id = NUMBER, name = TEXT, position = {x, y, z} }, ... }.
+void set_vector(lua_State* lua, const char* key, glm::dvec3 vector) {
+    lua_newtable(lua);
+    for (int axis = 0; axis < 3; ++axis) {
+        lua_pushnumber(lua, vector[axis]);
+        lua_rawseti(lua, -2, axis + 1);
+    }
+    lua_setfield(lua, -2, key);
+}
+
+/// As { { id = NUMBER, name = TEXT, position = {x, y, z}, rotation = ..., scale = ... }, ... }.
 int instances(lua_State* lua, Editor& editor) {
     lua_newtable(lua);
     lua_Integer count = 0;
@@ -159,12 +175,9 @@ int instances(lua_State* lua, Editor& editor) {
         lua_setfield(lua, -2, "id");
         lua_pushlstring(lua, instance.name.data(), instance.name.size());
         lua_setfield(lua, -2, "name");
-        lua_newtable(lua);
-        for (int axis = 0; axis < 3; ++axis) {
-            lua_pushnumber(lua, instance.pose.position[axis]);
-            lua_rawseti(lua, -2, axis + 1);
-        }
-        lua_setfield(lua, -2, "position");
+        set_vector(lua, "position", instance.pose.position);
+        set_vector(lua, "rotation", degrees_of(rotation_axes(instance.pose.rotation)));
+        set_vector(lua, "scale", instance.pose.scale);
         lua_rawseti(lua, -2, ++count);
     }
     return 1;
@@ -243,11 +256,11 @@ void bind_world(lua_State* lua) {
                         {"paste", method<paste>},
                         {"get", method<get>},
                         {"set", method<set>},
-                        {"place", method<place>},
-                        {"instances", method<instances>},
-                        {"move", method<move>},
-                        {"remove", method<remove>},
-                        {"data", method<data>},
+                        {"place_model", method<place>},
+                        {"placed_models", method<instances>},
+                        {"move_model", method<move>},
+                        {"remove_model", method<remove>},
+                        {"get_data", method<data>},
                         {"set_data", method<set_data>},
                         {"commit", method<commit>},
                         {"undo", method<travel<&World::undo>>},
@@ -257,8 +270,6 @@ void bind_world(lua_State* lua) {
     lua_pop(lua, 2);
     push_object(lua, run_of(lua).editor);
     lua_setfield(lua, -2, "world");
-    push_object(lua, MaterialHandle{air});
-    lua_setfield(lua, -2, "air");
 }
 
 }  // namespace karst::script

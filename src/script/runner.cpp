@@ -3,7 +3,7 @@
 #include "core/fail.h"
 #include "core/file.h"
 #include "formats/text.h"
-#include "script/arguments.h"
+#include "script/bindings.h"
 
 namespace karst::script {
 namespace {
@@ -17,6 +17,7 @@ int set_up(lua_State* lua) {
     lua_pushglobaltable(lua);
     bind_fields(lua);
     bind_shapes(lua);
+    bind_materials(lua);
     bind_scene(lua);
     bind_textures(lua);
     bind_blocks(lua);
@@ -24,6 +25,22 @@ int set_up(lua_State* lua) {
     if (run_of(lua).editor != nullptr) bind_world(lua);
     refuse_unknown_names(lua, "name");
     return 0;
+}
+
+/// Handles an error. One from inside the prelude gets the line of the script that called it.
+int blame_the_script(lua_State* lua) {
+    const std::string_view message = lua_type(lua, 1) == LUA_TSTRING ? lua_tostring(lua, 1) : "";
+    const std::size_t cause = message.find(": ");
+    if (!message.starts_with("karst:") || cause == std::string_view::npos) return 1;
+    lua_Debug frame{};
+    for (int level = 0; lua_getstack(lua, level, &frame) != 0; ++level) {
+        lua_getinfo(lua, "Sl", &frame);
+        if (std::string_view(frame.source) != "=scene") continue;
+        lua_pushstring(lua,
+                       fmt::format("{}{}{}", stand_in, frame.currentline, message.substr(cause)).c_str());
+        break;
+    }
+    return 1;
 }
 
 std::string describe_failure(lua_State* lua, int status, std::string_view name) {
@@ -60,10 +77,11 @@ Result<> run_script(Run& run, std::string_view text, std::string_view name,
     const LuaState state = make_state(run);
     lua_State* const lua = state.get();
     if (lua == nullptr) return fail("{}: there is no memory to run the script", name);
+    lua_pushcfunction(lua, blame_the_script);
     lua_pushcfunction(lua, set_up);
     int status = lua_pcall(lua, 0, 0, 0);
     if (status == LUA_OK) status = luaL_loadbufferx(lua, text.data(), text.size(), "=scene", "t");
-    if (status == LUA_OK) status = lua_pcall(lua, 0, 1, 0);
+    if (status == LUA_OK) status = lua_pcall(lua, 0, 1, 1);
     if (status != LUA_OK) return fail("{}", describe_failure(lua, status, name));
     return finish(lua);
 }

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <numeric>
-#include <utility>
+#include "script/key_order.h"
+#include "script/suggestion.h"
 
 namespace karst::script {
 namespace {
@@ -14,30 +14,9 @@ constexpr std::size_t max_expression_size = 2'000'000;
 constexpr std::size_t max_line = 2000;
 constexpr int instructions_between_checks = 100;
 
-// Left out are all that can catch the error of a limit, run code in a finalizer, or loop for long in C.
-constexpr std::string_view prelude = R"(
-    for _, name in ipairs{"collectgarbage", "dofile", "getmetatable", "load", "loadfile", "pcall", "rawset",
-                          "setmetatable", "warn", "xpcall"} do _G[name] = nil end
-    for _, name in ipairs{"dump", "find", "gmatch", "gsub", "match"} do string[name] = nil end
-    table.move = nil
-    local rep, error, type = string.rep, error, type
-    function string.rep(text, count, separator)
-        if text == "" and (separator or "") == "" then return "" end
-        return rep(text, count, separator)
-    end
-    local sort = table.sort
-    function table.sort(list, before)
-        return sort(list, function(a, b) if before then return before(a, b) end return a < b end)
-    end
-    for _, name in ipairs{"insert", "remove", "sort"} do
-        local original = table[name]
-        table[name] = function(list, ...)
-            if type(list) ~= "table" then error("table." .. name .. " needs a table", 2) end
-            if #list > 1e7 then error("the list is too long", 2) end
-            return original(list, ...)
-        end
-    end
-)";
+constexpr std::string_view prelude =
+#include "prelude.inc"
+    ;
 
 void* allocate(void* context, void* block, std::size_t old_size, std::size_t size) {
     Run& run = *static_cast<Run*>(context);
@@ -61,20 +40,6 @@ int print(lua_State* lua) {
     }
     if (run_of(lua).options.print) run_of(lua).options.print(line);
     return 0;
-}
-
-/// The edits that turn one into the other. The same letters in another order count as one.
-std::size_t unlikeness(std::string_view a, std::string_view b) {
-    std::vector<std::size_t> row(b.size() + 1);
-    std::iota(row.begin(), row.end(), 0);
-    for (const char letter : a) {
-        std::size_t diagonal = row[0]++;
-        for (std::size_t j = 1; j < row.size(); ++j) {
-            diagonal = std::exchange(
-                row[j], std::min({row[j] + 1, row[j - 1] + 1, diagonal + (letter == b[j - 1] ? 0 : 1)}));
-        }
-    }
-    return std::ranges::is_permutation(a, b) ? 1 : row.back();
 }
 
 int refuse_name(lua_State* lua) {
@@ -109,7 +74,8 @@ void open_libraries(lua_State* lua) {
     lua_pop(lua, 4);
     lua_register(lua, "print", print);
     if (luaL_loadbufferx(lua, prelude.data(), prelude.size(), "=karst", "t") != LUA_OK) lua_error(lua);
-    lua_call(lua, 0, 0);
+    lua_pushcfunction(lua, ordered_keys);
+    lua_call(lua, 1, 0);
     lua_sethook(
         lua, [](lua_State* state, lua_Debug* /*event*/) { charge(state, 0); }, LUA_MASKCOUNT,
         instructions_between_checks);
@@ -143,6 +109,7 @@ std::filesystem::path allowed_file(lua_State* lua, const std::string& name) {
     const std::filesystem::path relative = path.lexically_relative(*folder);
     if (error || relative.empty() || *relative.begin() == "..")
         raise(lua, fmt::format("'{}' is not in the script's folder or below it", name));
+    if (run_of(lua).options.on_read) run_of(lua).options.on_read(path);
     return path;
 }
 
@@ -155,14 +122,6 @@ void charge(lua_State* lua, std::size_t nodes) {
         raise(lua, fmt::format("the script ran for more than {} s; is this loop endless?",
                                std::chrono::duration<double>(run.options.time_limit).count()));
     }
-}
-
-std::string suggestion(std::string_view unknown, const std::vector<std::string>& known) {
-    constexpr std::size_t longest = 40;
-    const auto nearest = std::ranges::min_element(known, {}, [&](std::string_view name) {
-        return unlikeness(unknown.substr(0, longest), name.substr(0, longest));
-    });
-    return nearest == known.end() ? "" : fmt::format("; did you mean '{}'?", *nearest);
 }
 
 void refuse_unknown_names(lua_State* lua, const char* kind) {

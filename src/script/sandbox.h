@@ -1,7 +1,10 @@
 // A Lua state for a stranger's code. Lua is its C++ build, so its errors are exceptions and run destructors.
 #pragma once
 
-#include <lua.hpp>
+// Not <lua.hpp>, which asks for C linkage. On Debian 13 the C++ build does not have that.
+#include <lauxlib.h>
+#include <lua.h>
+#include <lualib.h>
 
 #include <map>
 #include <string>
@@ -50,9 +53,6 @@ T must(lua_State* lua, Result<T> result) {
 
 /// Counts expression nodes, which live outside Lua's memory, and checks the time.
 void charge(lua_State* lua, std::size_t nodes);
-
-/// "; did you mean 'NAME'?", for the nearest of `known`.
-[[nodiscard]] std::string suggestion(std::string_view unknown, const std::vector<std::string>& known);
 
 /// Makes reading a missing key of the table on top of the stack an error about that `kind` of name.
 void refuse_unknown_names(lua_State* lua, const char* kind);

@@ -1,5 +1,6 @@
 // The voxel files that `stamp` and `model` read.
-#include "script/arguments.h"
+#include "script/bindings.h"
+#include "script/editor.h"
 
 namespace karst::script {
 
@@ -37,6 +38,10 @@ ReadingPause::~ReadingPause() {
 ModelSet read_requested(lua_State* lua, const FileRequest& request) {
     VoxelFile file = must(lua, read_voxel_file(request.path, request.options));
     Run& run = run_of(lua);
+    if (run.editor != nullptr && std::ranges::any_of(file.textures, [&](const auto& texture) {
+            return !run.editor->world.scene().textures.contains(texture.first);
+        }))
+        file.warnings.emplace_back("it has plain colours here, since an edit script cannot add textures");
     run.textures.merge(file.textures);
     for (const std::string& warning : file.warnings) {
         if (run.options.print) run.options.print(fmt::format("warning: {}: {}", request.name, warning));

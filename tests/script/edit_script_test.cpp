@@ -26,8 +26,8 @@ TEST_F(EditScript, HasEveryBrush) {
         assert(world:carve(box(2, 2, 2), { only = brick }).removed.brick == 8)
         assert(world:paint(box(2, 2, 4), gold).added.gold == 8)
         assert(world:replace(box(9, 9, 9), gold, clay).added.clay == 8)
-        assert(world:flood(0, -1, 0, gold, -9, -9, -9, 9, 0, 9).added.gold == 4)
-        assert(world:paste(world:copy(-1, 0, -2, 1, 1, 2), 50, 9, 0, { turns = 1, mirror = "x" }).added.clay == 4)
+        assert(world:flood(0, -1, 0, gold, { within = {-9, -9, -9, 9, 0, 9} }).added.gold == 4)
+        assert(world:paste(world:copy(-1, 0, -2, 1, 1, 2), 50, 9, 0, { turn = 90, mirror = "x" }).added.clay == 4)
         assert(world:get(53, 9, 1) == clay and world:get(51, 9, 0) == air)
         local spot = sphere(12):translate(-99, 0, 0)
         world:raise(spot, 3) assert(tostring(world:get(-99, 2, 0)) == "stone")
@@ -35,7 +35,7 @@ TEST_F(EditScript, HasEveryBrush) {
         world:flatten(spot, -2) assert(world:get(-99, -2, 0) == air)
         world:set(200, 0, 0, brick) assert(world:smooth(spot:translate(299, 0, 0)).removed.brick == 1)
         world:set_data("key", "a\0b") world:set_data(1, 2, 3, "chest") world:commit()
-        assert(world:data("key") == "a\0b" and world:data(1, 2, 3) == "chest" and not world:data("none"))
+        assert(world:get_data("key") == "a\0b" and world:get_data(1, 2, 3) == "chest" and not world:get_data("none"))
         world:set(0, 9, 0, brick)
         assert(world:undo() and world:get(0, 9, 0) == air and world:redo() and not world:redo())
     )")));
@@ -45,7 +45,7 @@ TEST_F(EditScript, HasEveryBrush) {
 
 TEST_F(EditScript, AnErrorDropsOnlyWhatWasNotCommitted) {
     EXPECT_TRUE(fails_with(run(R"(world:carve(box(2, 2, 2)) world:commit()
-                                  world:carve(box(9, 9, 9)) world:place{ model = model(sphere(2)) }
+                                  world:carve(box(9, 9, 9)) world:place_model{ model = model(sphere(2)) }
                                   world:add(plane(9)))"),
                            "e.lua:3: the brush's shape has no end"));
     EXPECT_EQ(read(world, {0, -1, 0}), air);
@@ -61,15 +61,18 @@ TEST_F(EditScript, TakesMaterialsByNameAndMovesModels) {
         assert(world:paint(box(2, 2, 2), "gold").added.gold == 4)
         assert(not next(world:carve(box(2, 2, 2), { only = {} }).removed))
         local pebble = model(sphere(2))
-        local kept = world:place{ model = pebble, name = "kept", scale = 2 }
-        world:remove(world:place{ model = pebble })
-        world:move(kept, { position = {1, 2, 3} })
-        local all = world:instances()
+        local kept = world:place_model{ model = pebble, name = "kept", scale = 2 }
+        world:remove_model(world:place_model{ model = pebble })
+        world:move_model(kept, { position = {1, 2, 3}, rotation = {10, 120, 30} })
+        local all = world:placed_models()
         assert(#all == 1 and all[1].id == kept and all[1].name == "kept" and all[1].position[3] == 3)
+        assert(all[1].scale[2] == 2 and math.abs(all[1].rotation[1] - 10) + math.abs(all[1].rotation[3] - 30) < 1e-9)
+        local worth = { [material{ name = "gold" }] = 9 }
+        assert(worth[world:get(0, -1, 0)] == 9)
     )")));
     EXPECT_EQ(world.models().instances().begin()->second.pose.scale.x, 2);
     EXPECT_TRUE(fails_with(run("world:set(0, 0, 0, 'glod')"), "did you mean 'gold'"));
-    EXPECT_TRUE(fails_with(run("world:move(99, {})"), "no instance number 99"));
+    EXPECT_TRUE(fails_with(run("world:move_model(99, {})"), "no instance number 99"));
 }
 
 TEST_F(EditScript, ScenesPlaceModels) {

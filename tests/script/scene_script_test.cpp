@@ -166,6 +166,39 @@ TEST(Script, AMistakeGivesFileLineAndCause) {
     EXPECT_TRUE(fails_with(run_scene("\x1bLuaT", "test"), "binary chunk"));
 }
 
+TEST(Script, GoesThroughTablesInOneOrder) {
+    must(run_scene(R"(
+        local map = { b = 1, a = 1, [true] = 1, [10] = 1, [9] = 1, [air] = 1, gone = 1 }
+        local by_pairs, by_next = "", ""
+        for key in pairs(map) do by_pairs, map.gone = by_pairs .. tostring(key) .. " ", nil end
+        for key in next, map do by_next = by_next .. tostring(key) .. " " end
+        assert(by_pairs == "9 10 a b true air " and by_next == by_pairs and next({}) == nil)
+
+        local large, sum = {}, 0
+        for i = 1, 20000 do large["key" .. i] = i end
+        for key, i in next, large do sum, large[key] = sum + i, nil end
+        assert(sum == 20000 * 20001 // 2)
+        for _ in pairs(_G) do end
+
+        local list = {}
+        for i = 1, 777 do list[i] = { rank = math.random(9), place = i } end
+        table.sort(list, function(a, b) return a.rank < b.rank end)
+        for i = 2, 777 do assert(list[i - 1].rank * 1000 + list[i - 1].place < list[i].rank * 1000 + list[i].place) end
+        return scene{})",
+                   "s"));
+    EXPECT_TRUE(fails_with(run_scene("\npairs{ [{}] = 1 }", "s"), "s:2: only numbers"));
+    EXPECT_TRUE(fails_with(run_scene("\ntable.sort{ 3, 'a' }", "s"), "s:2: attempt to compare"));
+    EXPECT_TRUE(fails_with(run_scene("math.randomseed()", "s"), "s:1: math.randomseed needs a number"));
+}
+
+TEST(Script, FunctionsOfNumbersGiveNumbers) {
+    must(run_scene(R"(
+        assert(max(1, 7, 3) == 7 and clamp(9, 0, 2) == 2 and mix(2, 4, 0.25) == 2.5 and floor(-0.5) .. "" == "-1")
+        assert(smoothstep(0, 2, 1) == 0.5 and sqrt(9) == 3 and math.abs(sin(1) - math.sin(1)) < 1e-6)
+        return scene{ shape = sphere(min(3, 4)):displace(max(x, 0)) })",
+                   "s"));
+}
+
 TEST(Script, IsLimitedInTimeAndMemory) {
     EXPECT_TRUE(
         fails_with(run_scene("while true do end", "test", {.time_limit = std::chrono::milliseconds(50)}),
