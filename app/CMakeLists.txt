@@ -1,16 +1,18 @@
 add_executable(karst
-    batch.cpp check.cpp command_line.cpp convert.cpp devices.cpp edit.cpp footage.cpp info.cpp input.cpp main.cpp material_changes.cpp
-    output.cpp render.cpp render_options.cpp restyle.cpp rig.cpp sprite_cast.cpp sprite_framing.cpp sprite_pictures.cpp
+    batch.cpp check.cpp command_line.cpp convert.cpp devices.cpp edit.cpp footage.cpp info.cpp input.cpp
+    input_options.cpp main.cpp material_changes.cpp output.cpp platform.cpp
+    render.cpp render_checks.cpp render_options.cpp restyle.cpp rig.cpp sprite_cast.cpp sprite_framing.cpp sprite_pictures.cpp
     staging.cpp subject.cpp terminal.cpp values.cpp view.cpp vox_export.cpp)
 target_include_directories(karst PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(karst PRIVATE karst::karst CLI11::CLI11 fmt::fmt)
+target_link_libraries(karst PRIVATE karst::karst CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 target_compile_definitions(karst PRIVATE KARST_HAS_GPU=$<BOOL:${KARST_GPU}> KARST_HAS_SCRIPT=$<BOOL:${KARST_SCRIPT}>
                            KARST_HAS_SANDBOX=$<BOOL:${KARST_SANDBOX}>)
 karst_configure(karst)
 
 if(KARST_SANDBOX)
     set(sandbox
-        commands.cpp controls.cpp dialogs.cpp document.cpp files.cpp geometry.cpp look.cpp menus.cpp model_tool.cpp navigator.cpp
+        commands.cpp controls.cpp dialogs.cpp document.cpp exports.cpp files.cpp geometry.cpp look.cpp
+        menus.cpp model_tool.cpp navigator.cpp
         opening.cpp overlay.cpp pacer.cpp palette.cpp sandbox.cpp settings.cpp sprite_panel.cpp sprite_preview.cpp status.cpp
         swapchain.cpp tool_panel.cpp tools.cpp view_panel.cpp window.cpp)
     if(KARST_PHYSICS AND KARST_AUDIO)

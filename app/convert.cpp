@@ -63,7 +63,7 @@ void convert_to_mesh(Input& input, const ConvertOptions& options, JobSystem* job
     const WrittenMesh written = [&] {
         ProgressLine line("Meshing");
         mesh.progress = [&](float done) {
-            if (done > 0) line.show(done);
+            line.show(done);
             return true;
         };
         Result<WrittenMesh> result = write_mesh(options.output, content, mesh);
@@ -123,7 +123,7 @@ void check_output(const ConvertOptions& options, const std::string& output) {
 
 void convert(const ConvertOptions& options) {
     std::error_code ignored;
-    options.input.check_not_read(options.output);
+    options.input.check_not_output();
     if (!options.force && std::filesystem::exists(options.output, ignored))
         throw std::runtime_error(options.output + ": it already exists; --force replaces it");
 
@@ -163,7 +163,7 @@ void run_convert(Batch batch, ConvertOptions options) {
     batch.run(".karst", std::bind_front(check_output, std::cref(options)),
               [&](const std::string& input, const std::string& output) {
                   options.input.path = input;
-                  options.output = output;
+                  options.input.output = options.output = output;
                   convert(options);
               });
 }

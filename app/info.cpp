@@ -1,13 +1,14 @@
 #include <fmt/format.h>
 
-#include <bit>
 #include <cmath>
 #include <glm/geometric.hpp>
 #include <memory>
+#include <nlohmann/json.hpp>
 
 #include "input.h"
 #include "karst/core/color.h"
 #include "karst/voxel/summary.h"
+#include "material_changes.h"
 #include "terminal.h"
 #include "values.h"
 
@@ -31,26 +32,8 @@ Field list_field(const char* key, const Vector& v) {
     return {key, fmt::format("{}, {}, {}", rounded(v.x), rounded(v.y), rounded(v.z)), Field::Kind::list};
 }
 
-bool is_utf8(std::string_view text) {
-    int owed = 0;
-    for (const char c : text) {
-        const int ones = std::countl_one(static_cast<unsigned char>(c));
-        if ((ones == 1) != (owed > 0) || ones > 4) return false;
-        owed = ones == 1 ? owed - 1 : std::max(ones - 1, 0);
-    }
-    return owed == 0;
-}
-
-/// Bytes that are not UTF-8 are taken as Latin-1.
-std::string as_json_text(std::string_view text) {
-    const bool utf8 = is_utf8(text);
-    std::string json = "\"";
-    for (const char c : text) {
-        const auto code = static_cast<unsigned char>(c);
-        const bool plain = code >= ' ' && c != '"' && c != '\\' && (code < 128 || utf8);
-        json += plain ? std::string(1, c) : fmt::format("\\u{:04x}", code);
-    }
-    return json + '"';
+std::string as_json_text(const std::string& text) {
+    return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
 std::string as_json(const std::vector<Field>& fields) {
@@ -77,7 +60,7 @@ std::vector<Field> settings_of(const Material& m) {
         if (applies) fields.push_back({key, fmt::format("{:.4g}", value)});
     };
     const bool clear = m.opacity == Opacity::translucent;
-    const float brightness = glm::length(m.color);
+    const float brightness = glm::length(shown_color(m));
     add(m.emission != glm::vec3(0) && brightness > 0, "emit", glm::length(m.emission) / brightness);
     add(m.metallic > 0, "metal", m.metallic);
     add(clear, "glass", m.transmission);
@@ -92,7 +75,7 @@ std::vector<std::vector<Field>> material_rows(const MaterialTable& materials, co
     for (const auto& [id, voxels] : summary.voxels_by_id) {
         const Material material =
             id < materials.size() ? materials[id] : Material{.name = fmt::to_string(id)};
-        const Srgb8 color = to_srgb8(material.color);
+        const Srgb8 color = to_srgb8(shown_color(material));
         rows.push_back(
             {{"name", material.name, Field::Kind::text},
              {"color", fmt::format("#{:02x}{:02x}{:02x}", color.r, color.g, color.b), Field::Kind::text},

@@ -3,12 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <limits>
+#include <set>
 
 #include "karst/save/check.h"
 #include "output.h"
 #include "terminal.h"
-#include "values.h"
 
 #if KARST_HAS_SCRIPT
 #include "karst/script/scene_script.h"
@@ -21,8 +20,15 @@ std::optional<Scene> run_script(const InputOptions& options) {
     const std::filesystem::path path = options.path;
     const bool is_script = extension_of(path) == ".lua";
 #if KARST_HAS_SCRIPT
-    const ScriptOptions script{.seed = options.seed, .print = report};
-    if (is_script) return must(read_scene(path, script));
+    std::set<std::filesystem::path> read;
+    const ScriptOptions script{.seed = options.seed,
+                               .print = report,
+                               .on_read = [&](const std::filesystem::path& file) { read.insert(file); }};
+    if (is_script) {
+        Scene scene = must(read_scene(path, script));
+        for (const std::filesystem::path& file : read) options.check_not_output(file);
+        return scene;
+    }
     std::error_code ignored;
     for (const BuiltInScene& scene : built_in_scenes()) {
         if (scene.name == options.path && !is_regular_file(path, ignored))
@@ -36,11 +42,11 @@ std::optional<Scene> run_script(const InputOptions& options) {
 
 }  // namespace
 
-void InputOptions::check_not_read(const std::string& output) const {
+void InputOptions::check_not_output(const std::filesystem::path& read) const {
     std::error_code ignored;
-    for (const std::filesystem::path& read :
-         {std::filesystem::path(path), reading.color_map, reading.blocks}) {
-        if (equivalent(read, output, ignored)) throw std::runtime_error(output + ": it is the input too");
+    for (const std::filesystem::path& each :
+         {read, std::filesystem::path(path), reading.color_map, reading.blocks}) {
+        if (equivalent(each, output, ignored)) throw std::runtime_error(output + ": it is the input too");
     }
 }
 
@@ -52,61 +58,6 @@ std::optional<Scene> load_scene(const InputOptions& options) {
 
 bool names_a_save(const std::filesystem::path& path) {
     return extension_of(path) == ".karst" || is_saved_world(path);
-}
-
-OptionGroup common_options(InputOptions& options) {
-    using Text = const std::string&;
-    return {"Options",
-            {{"--threads", "N", "Default, or 0: one for each core. The result does not depend on it",
-              [&](Text text) { options.threads = static_cast<int>(parse_integer(text, 0, 1024)); }},
-             {"--seed", "N", "Varies whatever is random", [&](Text text) {
-                  options.seed = static_cast<std::uint32_t>(parse_integer(text, 0, 0xFFFFFFFF));
-              }}}};
-}
-
-OptionGroup input_options(InputOptions& options) {
-    using Text = const std::string&;
-    OptionGroup group{"Options",
-                      {{"--region", "x0,y0,z0,x1,y1,z1", "Only these voxels; the maximum is excluded",
-                        [&](Text text) { options.region = parse_region(text); }},
-                       {"--frame", "N", "The frame of an animation, from 0", [&](Text text) {
-                            options.frame =
-                                static_cast<int>(parse_integer(text, 0, std::numeric_limits<int>::max()));
-                            options.frame_given = true;
-                        }}}};
-    std::ranges::copy(common_options(options).options, std::back_inserter(group.options));
-    return group;
-}
-
-OptionGroup reading_options(InputOptions& options) {
-    using Text = const std::string&;
-    ReadOptions& o = options.reading;
-    OptionGroup group{
-        "Reading meshes, pictures and Minecraft builds",
-        {{"--resolution", "N", "Voxels along a mesh's longest side; 128 by default",
-          [&](Text text) {
-              o.resolution = static_cast<int>(parse_integer(text, 1, ReadOptions::max_resolution));
-          }},
-         {"--fill", "", "Make what a mesh encloses solid, and not only its shell",
-          [&](Text) { o.fill = true; }},
-         {"--up", "y|z", "The axis that points up in a mesh; y by default",
-          [&](Text text) { o.z_up = parse_choice(text, "y|z") == 1; }},
-         {"--as", "heights|flat", "What a PNG is. Default: heights if it is grey and opaque",
-          [&](Text text) { o.picture = static_cast<PictureUse>(1 + parse_choice(text, "heights|flat")); }},
-         {"--height", "N",
-          "Voxels for a height map's white. Default: a quarter of its longer side, from 8 to 256",
-          [&](Text text) { o.height = static_cast<int>(parse_integer(text, 1, ReadOptions::max_height)); }},
-         {"--color-map", "FILE", "A PNG or JPEG that colours a height map",
-          [&](Text text) { o.color_map = text; }},
-         {"--blocks", "FILE", "A table that overrides how Minecraft blocks look",
-          [&](Text text) { o.blocks = text; }}}};
-    return group.noting([&](const Option& option, Text text) {
-        std::error_code ignored;
-        const std::string value =
-            option.value == "FILE" ? std::filesystem::absolute(text, ignored).string() : text;
-        options.reading_words += fmt::format(" {}", option.names);
-        if (!option.value.empty()) options.reading_words += fmt::format(" {}", shell_word(value));
-    });
 }
 
 VoxelFile read_file(const InputOptions& options, JobSystem* jobs) {

@@ -21,14 +21,15 @@ struct InputOptions {
     ReadOptions reading{};
     std::string reading_words{};  ///< The options that set `reading`, as a shell would take them.
 
-    /// Throws if `output` is one of the files that these options name.
-    void check_not_read(const std::string& output) const;
+    std::string output{};  ///< What the command will write, if anything.
+
+    /// Throws if that is `read`, or one of the files that these options name.
+    void check_not_output(const std::filesystem::path& read = {}) const;
 };
 
 inline constexpr const char* input_kinds =
     "A .vox, .qb, .schem, .schematic, .litematic, .nbt, .png, .glb, .gltf, .obj or .stl file, a .karst "
-    "world, a .lua "
-    "scene, or demo, caves, village, spheres, room or empty";
+    "world, a .lua scene, or demo, caves, village, spheres, room or empty";
 
 /// Options that fill `options`, which must outlive them: --threads and --seed...
 [[nodiscard]] OptionGroup common_options(InputOptions& options);

@@ -1,16 +1,13 @@
-#include <csignal>
 #include <cstdio>
-#include <cstdlib>
 #include <new>
 
 #include "command.h"
+#include "platform.h"
 #include "terminal.h"
 
 int main(int argc, char** argv) {
     using namespace karst::app;
-    std::signal(SIGXFSZ, SIG_IGN);  // A limit on file size becomes a failed write, which cleans up.
-    // Mesa's device-selection layer looks for a desktop, and complains on standard error if there is none.
-    if (std::getenv("XDG_RUNTIME_DIR") == nullptr) setenv("NODEVICE_SELECT", "1", 0);
+    prepare_process();
     try {
         run_command_line({view_command(), render_command(), info_command(), convert_command(), edit_command(),
                           check_command()},

@@ -48,7 +48,7 @@ void remark_on(const RenderOptions& options, const Subject& subject) {
         subject.scene.materials[at_eye.material].opacity != Opacity::translucent) {
         warn("the eye is inside a solid voxel");
     }
-    if (options.view.print) print_camera(camera);
+    if (options.view.print) print_camera(camera, options.method);
 }
 
 bool is_for_screen(const RenderOptions& options) {
@@ -65,7 +65,8 @@ void check_usage(const RenderOptions& options) {
 
 /// Before any long work.
 void check_output(const RenderOptions& options) {
-    options.input.check_not_read(options.output);
+    options.input.check_not_output(options.restyling.palette);
+    options.input.check_not_output(options.light.environment);
     if (options.writes_series()) {
         must(AnimationWriter::create(options.output, {1, 1}, 1, {.sheet = options.motion.sheet}));
     } else {
@@ -81,8 +82,9 @@ void warn_of_idle_options(const RenderOptions& options) {
             "--frames is for the real-time renderers; the path tracer takes --samples, and --animate plays a "
             "model");
     const LightOptions& light = options.light;
-    if (options.draws_sprites() && (light.sun_direction || light.sky_radiance || light.fog_distance ||
-                                    !light.environment.empty() || options.exposure != 0))
+    const bool sets_sun = light.sun_direction || light.sun_irradiance || light.sun_radius_deg || light.no_sun;
+    const bool sets_sky = light.sky_radiance || light.sky_strength != 1 || !light.environment.empty();
+    if (options.draws_sprites() && (sets_sun || sets_sky || light.fog_distance || options.exposure != 0))
         warn("sprites have no sun, sky, fog or exposure");
 }
 
@@ -161,7 +163,7 @@ void run_render(const Batch& batch, RenderOptions options) {
     };
     batch.run(".png", check, [&](const std::string& input, const std::string& output) {
         options.input.path = input;
-        options.output = output;
+        options.input.output = options.output = output;
         render(options);
     });
 }

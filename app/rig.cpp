@@ -85,11 +85,12 @@ Rig make_rig(const RenderOptions& options, const Footage& footage, JobSystem* jo
             options.view.target.value_or(foot)};
 }
 
-void print_camera(const Camera& camera) {
-    fmt::print("--eye {},{},{} --target {},{},{} --fov {} --focus {}{}\n", camera.eye.x, camera.eye.y,
-               camera.eye.z, camera.target.x, camera.target.y, camera.target.z, camera.fov_deg,
+void print_camera(const Camera& camera, Method method) {
+    fmt::print("--eye {},{},{} --target {},{},{} --fov {} --aperture {} --focus {} {}\n", camera.eye.x,
+               camera.eye.y, camera.eye.z, camera.target.x, camera.target.y, camera.target.z, camera.fov_deg,
+               method == Method::path ? camera.aperture : 0,
                camera.focus_distance > 0 ? camera.focus_distance : glm::distance(camera.eye, camera.target),
-               camera.projection == Projection::orthographic ? " --ortho" : "");
+               camera.projection == Projection::orthographic ? "--ortho" : "--perspective");
 }
 
 }  // namespace karst::app

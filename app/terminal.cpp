@@ -1,9 +1,10 @@
 #include "terminal.h"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <cstdio>
+
+#include "platform.h"
 
 namespace karst::app {
 namespace {
@@ -45,7 +46,7 @@ void warn(std::string_view message) {
 }
 
 ProgressLine::ProgressLine(const char* work)
-    : work_(work), on_terminal_(progress_lines++ == 0 && isatty(STDERR_FILENO) != 0) {}
+    : work_(work), on_terminal_(progress_lines++ == 0 && errors_go_to_a_terminal()) {}
 
 ProgressLine::~ProgressLine() {
     --progress_lines;
@@ -53,7 +54,7 @@ ProgressLine::~ProgressLine() {
 }
 
 void ProgressLine::show(float done) {
-    if (!on_terminal_) return;
+    if (!on_terminal_ || done <= 0) return;
     const Clock::time_point now = Clock::now();
     if (now - shown_ < std::chrono::milliseconds(200) && done < 1) return;
     shown_ = now;

@@ -91,7 +91,7 @@ glm::vec3 parse_color(std::string_view text) {
 }
 
 glm::vec3 parse_light(std::string_view text) {
-    if (parse_srgb8(text) || !to_number<double>(text)) return parse_color(text);
+    if (!to_number<double>(text)) return parse_color(text);
     return glm::dvec3(parse_number(text, 0, max_radiance));
 }
 

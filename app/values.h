@@ -24,7 +24,7 @@ namespace karst::app {
 
 /// sRGB as "#rrggbb" or "rrggbb", or linear as "r,g,b".
 [[nodiscard]] glm::vec3 parse_color(std::string_view text);
-/// A colour, or one number for all three channels.
+/// A colour, or one number for all three channels. Six digits are a number.
 [[nodiscard]] glm::vec3 parse_light(std::string_view text);
 
 /// The index of `text` among choices such as "auto|cpu|gpu".

@@ -69,11 +69,13 @@ void print_row(const std::string& name, const Row& row) {
     std::fflush(stdout);
 }
 
-void run(const Options& options) {
+/// Returns whether all gave the right answers.
+bool run(const Options& options) {
     if (options.avx2_only) hwy::DisableTargets(HWY_AVX3 | HWY_AVX3_DL);
     const std::vector<Terrain> terrains = make_terrains();
     std::string json;
     bool matched = false;
+    bool sound = true;
     for (const auto& [name, measure] : list_benchmarks(terrains, options)) {
         if (!name.starts_with(options.filter)) continue;
         matched = true;
@@ -83,10 +85,14 @@ void run(const Options& options) {
             if (!options.json) print_row(name, row);
         } catch (const Skipped& reason) {
             fmt::print(stderr, "{} is skipped: {}\n", name, reason.what());
+        } catch (const std::exception& error) {
+            fmt::print(stderr, "{} failed: {}\n", name, error.what());
+            sound = false;
         }
     }
     require(matched, fmt::format("no benchmark's name starts with '{}'", options.filter));
     if (options.json) fmt::print("[\n{}\n]\n", json);
+    return sound;
 }
 
 }  // namespace
@@ -103,8 +109,7 @@ int main(int argc, char** argv) try {
     } catch (const CLI::ParseError& error) {
         return app.exit(error) == 0 ? 0 : 2;
     }
-    karst::bench::run(options);
-    return 0;
+    return karst::bench::run(options) ? 0 : 1;
 } catch (const std::exception& error) {
     std::fprintf(stderr, "karst-bench: %s\n", error.what());
     return 1;

@@ -57,7 +57,11 @@ Cost visit_demo(int threads, const Loader& loader, int steps = 0) {
     Cost cost{};
     const pid_t child = fork();
     if (child == 0) {
-        cost = visit_demo_here(threads, loader, steps);
+        try {
+            cost = visit_demo_here(threads, loader, steps);
+        } catch (const std::exception&) {
+            _exit(1);  // The parent reports it.
+        }
         _exit(write(ends[1], &cost, sizeof cost) == sizeof cost ? 0 : 1);
     }
     close(ends[1]);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "sandbox/exports.h"
 #include "sandbox/files.h"
 
 namespace karst::app::sandbox {

@@ -2,12 +2,10 @@
 
 #include <fmt/core.h>
 
-#include <glm/common.hpp>
 #include <utility>
 
 #include "karst/formats/image_file.h"
 #include "output.h"
-#include "vox_export.h"
 
 namespace karst::app::sandbox {
 namespace {
@@ -20,19 +18,6 @@ std::optional<fs::file_time_type> time_of_scene(const Document& document) {
     return !error && extension_of(document.source().input) == ".lua" ? std::optional(time) : std::nullopt;
 }
 
-/// Beside the document's source, or else in the working folder.
-fs::path folder_of(const Document& document) {
-    std::error_code ignored;
-    const bool beside =
-        !document.source().is_autosave && fs::is_regular_file(document.source().input, ignored);
-    return beside ? fs::absolute(document.source().input).parent_path() : fs::current_path();
-}
-
-std::string suggested_name(const Document& document, const char* ending) {
-    const std::string stem = fs::path(document.name()).stem().string();
-    return (stem == "empty" ? "untitled" : stem) + ending;
-}
-
 /// `act` must replace the document or end the program, unless it throws.
 void before_leaving(Workbench& bench, const Action& act) {
     bench.stop_playing();
@@ -42,19 +27,6 @@ void before_leaving(Workbench& bench, const Action& act) {
     }
     bench.question = {fmt::format("{} has changes that are not saved.", bench.document->name()),
                       {{"Save", [&bench, act] { save(bench, act); }}, {"Discard", act, true}}};
-}
-
-/// Calls `write(replace)`, after a question if the file exists.
-void before_writing(Workbench& bench, const fs::path& path, const std::function<void(bool)>& write) {
-    std::error_code ignored;
-    if (!fs::is_directory(path.parent_path(), ignored))
-        throw std::runtime_error("There is no folder " + path.parent_path().string());
-    if (!fs::exists(path, ignored)) {
-        write(false);
-        return;
-    }
-    bench.question = {fmt::format("{} already exists.", path.string()),
-                      {{"Replace", [write] { write(true); }, true}}};
 }
 
 Opened open_named(const Workbench& bench, const std::string& input) {
@@ -78,37 +50,6 @@ void replace_document(Workbench& bench, std::unique_ptr<Document> document) {
     bench.scene_time = time_of_scene(*bench.document);
 }
 
-/// Drops the camera, and the models that stand elsewhere.
-void keep_only(const Box& region, Scene& scene) {
-    scene.camera.reset();
-    const Models all = scene.models;
-    for (const auto& [id, instance] : all.instances()) {
-        const VoxelPos place = VoxelPos::from(glm::floor(glm::clamp(instance.pose.position, -2e9, 2e9)));
-        if (instance.parent == InstanceId() && !region.contains(place)) must(scene.models.remove(id));
-    }
-    // One that is still in use is refused.
-    for (const auto& [id, model] : all.models()) static_cast<void>(scene.models.remove(id));
-}
-
-void export_to(Workbench& bench, const fs::path& path, const std::optional<Box>& selection, bool replace) {
-    World& world = bench.document->world();
-    const Box region = selection.value_or(Box::world());
-    std::vector<std::string> warnings;
-    if (mesh_format_of(path)) {
-        const MeshFileOptions options{
-            .mesher = mesher_for(world.scene()), .replace = replace, .jobs = bench.jobs};
-        warnings = must(write_mesh(path, mesh_content(world, region), options)).warnings;
-    } else if (extension_of(path) == ".vox") {
-        warnings = export_vox(path, must(world.volume(region)), world.scene(), region, 0, replace);
-    } else {
-        Scene scene = world.scene();
-        if (selection) keep_only(region, scene);
-        write_voxels(path, must(world.volume(region)), std::move(scene), replace);
-    }
-    bench.say("Exported " + path.string());
-    for (const std::string& warning : warnings) bench.say(warning);
-}
-
 void hold_model(Workbench& bench, const fs::path& path) {
     VoxelFile file = read_file({.path = path.string(), .reading = bench.input.reading}, bench.jobs);
     for (const std::string& warning : file.warnings) bench.say(warning);
@@ -119,6 +60,30 @@ void hold_model(Workbench& bench, const fs::path& path) {
 }
 
 }  // namespace
+
+fs::path folder_of(const Document& document) {
+    std::error_code ignored;
+    const bool beside =
+        !document.source().is_autosave && fs::is_regular_file(document.source().input, ignored);
+    return beside ? fs::absolute(document.source().input).parent_path() : fs::current_path();
+}
+
+std::string suggested_name(const Document& document, const char* ending) {
+    const std::string stem = fs::path(document.name()).stem().string();
+    return (stem == "empty" ? "untitled" : stem) + ending;
+}
+
+void before_writing(Workbench& bench, const fs::path& path, const std::function<void(bool)>& write) {
+    std::error_code ignored;
+    if (!fs::is_directory(path.parent_path(), ignored))
+        throw std::runtime_error("There is no folder " + path.parent_path().string());
+    if (!fs::exists(path, ignored)) {
+        write(false);
+        return;
+    }
+    bench.question = {fmt::format("{} already exists.", path.string()),
+                      {{"Replace", [write] { write(true); }, true}}};
+}
 
 void show(Workbench& bench, Opened opened) {
     replace_document(bench, std::move(opened.document));
@@ -233,24 +198,6 @@ void save_as(Workbench& bench, const Action& then) {
                     suggested_name(*bench.document, ".karst"), accept};
 }
 
-void ask_to_export(Workbench& bench) {
-    const std::optional<Box> selection = bench.tools.selection;
-    if (!selection && !must(bench.document->world().bounds()))
-        throw std::runtime_error("This world has no end. Select the part to export: press C, and drag.");
-    const auto accept = [&bench, selection](const fs::path& path) {
-        check_output_name(path);
-        before_writing(bench, path, [&bench, selection, path](bool replace) {
-            export_to(bench, path, selection, replace);
-        });
-    };
-    bench.prompt = {"Export",
-                    fmt::format("{}, as {}", selection ? "The selection" : "All the voxels", output_formats),
-                    folder_of(*bench.document),
-                    suggested_name(*bench.document, "-export.karst"),
-                    accept,
-                    {".karst", ".vox", ".glb", ".obj", ".ply", ".stl"}};
-}
-
 void ask_for_bitmap(Workbench& bench, MaterialId id) {
     const auto accept = [&bench, id](const fs::path& path) {
         const int width = must(read_png(path)).width();
@@ -259,47 +206,6 @@ void ask_for_bitmap(Workbench& bench, MaterialId id) {
         bench.sprite.style.scale = std::clamp(width / 2, 1, 16);
     };
     bench.prompt = {"Use", "A PNG to stamp for each voxel", folder_of(*bench.document), "", accept, {".png"}};
-}
-
-void ask_to_export_sprite(Workbench& bench) {
-    const auto accept = [&bench](const fs::path& path) {
-        if (extension_of(path) != ".png") throw std::runtime_error("The sprite's name must end in .png.");
-        before_writing(bench, path, [&bench, path](bool) {
-            write_sprite(*bench.document, bench.sprite.style, path);
-            bench.say("Exported " + path.string());
-        });
-    };
-    bench.prompt = {"Export",
-                    "The sprite, as .png",
-                    folder_of(*bench.document),
-                    suggested_name(*bench.document, "-sprite.png"),
-                    accept,
-                    {".png"}};
-}
-
-void ask_to_export_replay(Workbench& bench) {
-    const auto accept = [&bench](const fs::path& path) {
-        const bool is_sheet = extension_of(path) == ".png";
-        if (!is_sheet && extension_of(path) != ".gif")
-            throw std::runtime_error("The replay's name must end in .gif or .png.");
-        const auto write = [&bench, path](bool) {
-            write_replay(*bench.document, bench.sprite.style, path);
-            bench.say("Exported " + path.string());
-        };
-        before_writing(bench, path, [&bench, path, is_sheet, write](bool replace) {
-            if (is_sheet) {
-                before_writing(bench, fs::path(path).replace_extension(".json"), write);
-            } else {
-                write(replace);
-            }
-        });
-    };
-    bench.prompt = {"Export",
-                    "The drawing stroke by stroke, as .gif or a .png sheet",
-                    folder_of(*bench.document),
-                    suggested_name(*bench.document, "-replay.gif"),
-                    accept,
-                    {".gif", ".png"}};
 }
 
 void quit(Workbench& bench) {

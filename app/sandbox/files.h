@@ -21,10 +21,14 @@ void reload_if_changed(Workbench& bench);
 /// `then` runs if it has been saved.
 void save(Workbench& bench, const Action& then = [] {});
 void save_as(Workbench& bench, const Action& then = [] {});
-void ask_to_export(Workbench& bench);
 void ask_for_bitmap(Workbench& bench, MaterialId id);
-void ask_to_export_sprite(Workbench& bench);
-void ask_to_export_replay(Workbench& bench);
 void quit(Workbench& bench);
+
+/// Beside the document's source, or else in the working folder.
+[[nodiscard]] std::filesystem::path folder_of(const Document& document);
+[[nodiscard]] std::string suggested_name(const Document& document, const char* ending);
+/// Calls `write(replace)`, after a question if the file exists.
+void before_writing(Workbench& bench, const std::filesystem::path& path,
+                    const std::function<void(bool)>& write);
 
 }  // namespace karst::app::sandbox

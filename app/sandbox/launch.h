@@ -10,6 +10,7 @@ struct Launch {
     InputOptions input{.path = "demo"};
     std::optional<ImageSize> size;
     std::optional<glm::dvec3> eye, target;
+    std::optional<double> fov_deg;
     Mesher mesher = Mesher::none;
     bool validate = false;
 

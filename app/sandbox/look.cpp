@@ -48,7 +48,8 @@ std::string render_command_for(const Document& document, const Look& look, const
                                   ? std::filesystem::absolute(source.input).string()
                                   : source.input;
     std::string line = fmt::format(
-        "karst render {} -o picture.png --size {}x{} --eye {} --target {} --fov {:g} --view-distance {}",
+        "karst render {} -o picture.png --size {}x{} --eye {} --target {} --fov {:g} --view-distance {} "
+        "--perspective --aperture 0",
         shell_word(input), render.size.width, render.size.height, listed(camera.eye), listed(camera.target),
         camera.fov_deg, view_distance);
     line += source.reading_words;

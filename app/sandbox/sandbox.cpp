@@ -218,6 +218,7 @@ void start(Workbench& bench, const Launch& launch) {
     Opened opened = open_input(launch.input, bench.jobs);
     opened.camera.eye = launch.eye.value_or(opened.camera.eye);
     opened.camera.target = launch.target.value_or(opened.camera.target);
+    opened.camera.fov_deg = launch.fov_deg.value_or(opened.camera.fov_deg);
     must_suit(opened.camera.check());
     bench.look.mesher = launch.mesher;
     show(bench, std::move(opened));

@@ -15,16 +15,12 @@ namespace {
 constexpr double pick_radius = 5.5, pickup_distance = 5, camp_radius = 14, camera_distance = 15, stride = 7;
 constexpr double seconds_a_blow = 0.45;
 
-Loader around(glm::dvec3 position) {
-    return {.position = position, .view_distance = 1024, .chunks_across = 8};
-}
-
 }  // namespace
 
 Game::Game(AudioOutput output)
     : jobs_(make_thread_pool()),
       world_(must(World::create(level::scene(), {.jobs = jobs_.get(), .undo_bytes = 0}))),
-      loader_(must(world_.add_loader(around(level::camp)))),
+      loader_(must(world_.add_loader({.position = level::camp, .view_distance = 1024, .chunks_across = 8}))),
       physics_(must(Physics::create(world_))),
       audio_(must(Audio::open({output, scene().voxel_size}))),
       miner_(world_.models(), scene().voxel_size),
@@ -122,7 +118,7 @@ void Game::tick(const Input& input, double seconds) {
 
     miner_.pose(character_, heading_deg_, swing_, seconds);
     follow_with_camera(input.view);
-    must(world_.set_loader(loader_, around(character_.position)));
+    must(world_.move_loader(loader_, character_.position));
     world_.update();
     // So that a run does not depend on how fast the machine is.
     must(world_.wait(Box::cube(VoxelPos::from(character_.position - 64.0), 128)));

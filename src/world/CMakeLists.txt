@@ -6,3 +6,4 @@ karst_module(world
     PRIVATE fmt::fmt)
 # An edit must give the same bits on processors that fuse a multiply and an add.
 target_compile_options(karst_world PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-ffp-contract=off>)
+set_target_properties(karst_world PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)  # They lack that flag.

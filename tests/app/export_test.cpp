@@ -1,29 +1,21 @@
 // Runs `karst convert` to meshes.
 #include <fmt/core.h>
 #include <gtest/gtest.h>
-#include <sys/wait.h>
 
 #include <fstream>
 #include <glm/geometric.hpp>
 #include <nlohmann/json.hpp>
 #include <sstream>
 
+#include "app/program.h"
 #include "support/mesh_reader.h"
-#include "support/scratch_folder.h"
 #include "support/vox_builder.h"
 
 namespace karst::test {
 namespace {
 
-class Convert : public testing::Test {
+class Convert : public ProgramTest {
 protected:
-    int run(const std::string& arguments, const std::string& before = "") {
-        const std::string command = fmt::format("cd '{}' && ({} '{}' {}) 2>err", (folder / "").string(),
-                                                before, KARST_PROGRAM, arguments);
-        const int status = std::system(command.c_str());
-        return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
-    }
-
     ReadMesh converted(const std::string& input, const std::string& output, const std::string& options = "") {
         EXPECT_EQ(run(fmt::format("convert {} {} --force {}", input, output, options)), 0);
         std::istringstream said(folder.read("err"));
@@ -32,15 +24,12 @@ protected:
         return read_mesh(folder / output);
     }
 
-    void expect_error(const std::string& arguments, int status, const std::string& words,
-                      const std::string& before = "") {
-        EXPECT_EQ(run("convert " + arguments, before), status) << arguments;
+    void expect_error(const std::string& arguments, int status, const std::string& words) {
+        EXPECT_EQ(run("convert " + arguments), status) << arguments;
         const std::string error = folder.read("err");
         EXPECT_NE(error.find(words), std::string::npos) << error;
         EXPECT_EQ(std::ranges::count(error, '\n'), 1) << error;
     }
-
-    ScratchFolder folder;
 };
 
 TEST_F(Convert, AVoxelFileKeepsItsHierarchyInGltfAndIsOneSolidElsewhere) {
@@ -106,9 +95,10 @@ TEST_F(Convert, RefusesWhatItCannotDo) {
     expect_error("empty a.glb", 1, "a.glb: there is no surface");
     expect_error("demo a.glb --region -9999999,0,-9999999,9999999,9,9999999", 1, "the region is too large");
     // As on a full disk.
-    expect_error("village a.obj --region -20,-4,-20,20,20,20", 1, "a.obj: cannot write",
-                 "trap '' XFSZ; ulimit -f 8;");
-    EXPECT_EQ(folder.file_count(), 1);
+    environment = "ulimit -f 8;";
+    expect_error("village a.obj --region -20,-4,-20,20,20,20", 1, "a.obj: cannot write");
+    environment = "";
+    EXPECT_EQ(folder.file_count(), 2);  // What it printed.
     folder.write("a.mtl", "mine");
     expect_error("room a.obj", 1, "a.mtl: it already exists");
 }

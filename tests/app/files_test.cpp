@@ -1,12 +1,11 @@
 // Runs `karst` on other programs' files, one and many at a time.
 #include <fmt/core.h>
-#include <sys/wait.h>
 
 #include <fstream>
 #include <nlohmann/json.hpp>
 
+#include "app/program.h"
 #include "support/file_builders.h"
-#include "support/scratch_folder.h"
 #include "support/voxel_files.h"
 
 namespace karst::test {
@@ -14,23 +13,11 @@ namespace {
 
 using nlohmann::json;
 
-class Files : public testing::Test {
+class Files : public ProgramTest {
 protected:
-    int run(const std::string& arguments) {
-        const std::string command =
-            fmt::format("cd '{}' && '{}' {} >out 2>err", (folder / "").string(), KARST_PROGRAM, arguments);
-        const int status = std::system(command.c_str());
-        return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
-    }
-
     json info(const std::string& arguments) {
         EXPECT_EQ(run("info --json " + arguments), 0) << folder.read("err");
         return json::parse(folder.read("out"));
-    }
-
-    testing::AssertionResult said(const std::string& words) {
-        return testing::AssertionResult(folder.read("err").find(words) != std::string::npos)
-               << folder.read("err");
     }
 
     bool has(const std::string& name) { return exists(folder / name); }
@@ -49,7 +36,6 @@ protected:
         }
     }
 
-    ScratchFolder folder;
     const std::string dot = qubicle({}, {{"dot", {1, 1, 1}, {}, {0xFF0000FF}}});
 };
 
@@ -57,6 +43,7 @@ TEST_F(Files, TheSmallerCorpusFilesSurviveATrip) {
     std::ifstream file(KARST_CORPUS "/expected.json");
     if (!file) GTEST_SKIP() << "there is no corpus at " KARST_CORPUS;
     const json answers = json::parse(file);
+    ASSERT_FALSE(answers.empty());
     for (const auto& [name, expected] : answers.items()) {
         SCOPED_TRACE(name);
         // The few largest would take minutes under the sanitizers.
@@ -97,6 +84,10 @@ TEST_F(Files, AnInputIsNeverReplaced) {
     EXPECT_EQ(run("render a.png -o ."), 1);
     EXPECT_EQ(run("render a.png -o a.png"), 1);
     EXPECT_EQ(run("render a.qb --color-map a.png -o ."), 1);
+    EXPECT_EQ(run("render a.qb --palette a.png -o a.png"), 1);
+    EXPECT_TRUE(said("it is the input too"));
+    folder.write("s.lua", "return scene{ shape = stamp('b.vox') }");
+    EXPECT_EQ(run("convert s.lua b.vox --force"), 1);
     EXPECT_EQ(run("convert a.png a.qb b.vox --force"), 2);
     EXPECT_EQ(folder.read("a.png"), picture);
     EXPECT_EQ(folder.read("b.vox"), dot);

@@ -2,14 +2,15 @@
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 #include <stb_image.h>
-#include <sys/wait.h>
 
 #include <cmath>
 #include <cstring>
 #include <fstream>
 #include <nlohmann/json.hpp>
+#include <set>
+#include <sstream>
 
-#include "support/scratch_folder.h"
+#include "app/program.h"
 #include "support/vox_builder.h"
 
 namespace karst::test {
@@ -18,17 +19,11 @@ namespace {
 using nlohmann::json;
 using Rgba = std::vector<int>;
 
-class Program : public testing::Test {
+class Program : public ProgramTest {
 protected:
     Program() {
+        environment = "VK_ICD_FILENAMES=none.json";
         folder.write("in put.vox", VoxBuilder().model({2, 1, 1}, {{0, 0, 0, 36}, {1, 0, 0, 211}}).bytes());
-    }
-
-    int run(const std::string& arguments) {
-        const std::string command = fmt::format("cd '{}' && {} '{}' {} >out 2>err", (folder / "").string(),
-                                                environment, KARST_PROGRAM, arguments);
-        const int status = std::system(command.c_str());
-        return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
     }
 
     /// The red voxel is on the left and the blue one on the right, each 4 pixels wide.
@@ -65,9 +60,6 @@ protected:
         EXPECT_EQ(std::ranges::count(error, '\n'), 1) << error;
         EXPECT_FALSE(std::filesystem::exists(folder / "a.png"));
     }
-
-    ScratchFolder folder;
-    std::string environment = "VK_ICD_FILENAMES=none.json";
 };
 
 TEST_F(Program, InfoPrintsJson) {
@@ -114,7 +106,7 @@ TEST_F(Program, LightsPicturesOnTheGpu) {
     const std::string common =
         "render 'in put.vox' -o a.pfm --size 16x8 --no-sun --sky 1 --material all:color=#bcbcbc ";
     const int status = run(common + "--renderer traced --frames 3 --timings");
-    if (status == 1 && std::getenv("CI") == nullptr) GTEST_SKIP() << folder.read("err");
+    if (status == 1 && lacked_a_driver()) GTEST_SKIP() << folder.read("err");
     ASSERT_EQ(status, 0);
     EXPECT_EQ(folder.read("err"), "");
     EXPECT_NE(folder.read("out").find("bounce"), std::string::npos);
@@ -128,7 +120,7 @@ TEST_F(Program, DrawsPassesOnTheGpu) {
     environment = "";
     const std::string common = "render 'in put.vox' -o a.pfm --size 16x8 --pass albedo --device ";
     const int status = run(common + "gpu");
-    if (status == 1 && std::getenv("CI") == nullptr) GTEST_SKIP() << folder.read("err");
+    if (status == 1 && lacked_a_driver()) GTEST_SKIP() << folder.read("err");
     ASSERT_EQ(status, 0);
     EXPECT_EQ(folder.read("err"), "");
     const std::string from_gpu = folder.read("a.pfm");
@@ -165,6 +157,50 @@ TEST_F(Program, APrintedCameraRepeatsTheView) {
     ASSERT_EQ(run(common + camera), 0);
     EXPECT_GT(pfm_red(8, 4), 0);
     EXPECT_EQ(folder.read("a.pfm"), first);
+}
+
+TEST_F(Program, EachOptionChangesThePicture) {
+    folder.write("s.lua", R"(
+        local lamp = material{ name = "lamp", color = 0, emission = {4, 2, 1} }
+        return scene{ shape = union(sphere(9):displace(3 * noise3{ size = 6 }), sphere(4):translate(6, 9, 6):as(lamp)) })");
+    const auto picture = [&](const std::string& options) {
+        EXPECT_EQ(run("render s.lua -o a.png --size 32x16 --samples 4 " + options), 0) << folder.read("err");
+        return folder.read("a.png");
+    };
+    std::set<std::string> seen{picture("")};
+    EXPECT_TRUE(seen.contains(picture("--threads 3 --perspective --denoise")));
+    for (const char* const options : {"--seed 1",
+                                      "--no-denoise",
+                                      "--exposure 1",
+                                      "--ground",
+                                      "--pass normal",
+                                      "--orbit 90",
+                                      "--zoom 2",
+                                      "--target 4,0,0",
+                                      "--fov 80",
+                                      "--ortho",
+                                      "--isometric",
+                                      "--aperture 20",
+                                      "--aperture 20 --focus 9",
+                                      "--sun 200,20",
+                                      "--sun-irradiance 9",
+                                      "--sun-radius 40",
+                                      "--no-sun",
+                                      "--sky 0.1",
+                                      "--sky-strength 2",
+                                      "--fog 50",
+                                      "--region 0,0,0,9,9,9",
+                                      "--recolor lamp=#0000ff",
+                                      "--material lamp:emit=0.1",
+                                      "--material all:metal",
+                                      "--material all:glass"}) {
+        EXPECT_TRUE(seen.insert(picture(options)).second) << options;
+    }
+}
+
+TEST_F(Program, SixDigitsAreANumberOfLight) {
+    render("-o a.pfm --sky 100000");
+    EXPECT_FLOAT_EQ(pfm_red(0, 0), 100000);
 }
 
 TEST_F(Program, WarnsOfWhatCannotShow) {
@@ -262,6 +298,18 @@ TEST_F(Program, ConvertsEditsAndChecksAWorld) {
     EXPECT_EQ(run("check w.karst"), 0);
     ASSERT_EQ(run("convert spheres w.karst --force --region 0,-2,0,3,-1,3"), 0);
     EXPECT_EQ(voxels(), 9);
+}
+
+TEST_F(Program, KeepsEveryOptionThatWasReleased) {
+    std::ifstream released(KARST_SOURCE "/tests/compatibility/options.txt");
+    int checked = 0;
+    for (std::string command, options; released >> command && std::getline(released, options);) {
+        ASSERT_EQ(run(command + " --help"), 0);
+        std::istringstream names(options);
+        for (std::string name; names >> name; ++checked)
+            EXPECT_NE(folder.read("out").find(name + ' '), std::string::npos) << command << ' ' << name;
+    }
+    EXPECT_GT(checked, 100);
 }
 
 TEST_F(Program, PrintsHelpAndVersion) {

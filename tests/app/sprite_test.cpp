@@ -1,15 +1,14 @@
 // Runs `karst render` for sprites and series of frames, and reads the results with ImageMagick.
 #include <fmt/core.h>
 #include <gtest/gtest.h>
-#include <sys/wait.h>
 
 #include <glm/geometric.hpp>
 #include <glm/vec2.hpp>
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "app/program.h"
 #include "karst/formats/image_file.h"
-#include "support/scratch_folder.h"
 #include "support/vox_builder.h"
 
 namespace karst::test {
@@ -20,7 +19,7 @@ using Colors = std::set<std::string>;
 
 constexpr int red_entry = 36, blue_entry = 211;
 
-class Frames : public testing::Test {
+class Frames : public ProgramTest {
 protected:
     void SetUp() override {
         if (shell("convert -version") != 0) {
@@ -37,16 +36,10 @@ protected:
                                    {3, 1, height, blue_entry},
                                    {3, 2, height, blue_entry}});
         folder.write("flag.vox", flag.bytes());
+        environment = "VK_ICD_FILENAMES=none.json";
     }
 
-    int shell(const std::string& command) {
-        const int status =
-            std::system(fmt::format("cd '{}' && ({}) >out 2>err", (folder / "").string(), command).c_str());
-        return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
-    }
-    int run(const std::string& arguments) {
-        return shell(fmt::format("{} '{}' render {}", environment, KARST_PROGRAM, arguments));
-    }
+    int run(const std::string& arguments) { return ProgramTest::run("render " + arguments); }
 
     void render(const std::string& arguments) {
         ASSERT_EQ(run("flag.vox " + arguments), 0) << folder.read("err");
@@ -91,8 +84,6 @@ protected:
         EXPECT_NE(folder.read("err").find(words), std::string::npos) << folder.read("err");
     }
 
-    ScratchFolder folder;
-    std::string environment = "VK_ICD_FILENAMES=none.json";
 };
 
 TEST_F(Frames, SpritesFaceAsThePathTracerDoes) {

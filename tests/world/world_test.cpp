@@ -4,6 +4,7 @@
 #include <set>
 #include <stdexcept>
 
+#include "karst/field/generator.h"
 #include "support/helpers.h"
 
 namespace karst::test {
@@ -178,6 +179,29 @@ TEST(World, NoLightCrossesARoofThatOnlyTheFinestLevelHas) {
         ASSERT_TRUE(world.snapshot(loader).value().for_light().occluded(up));
     } while (!world.update({.chunks = 3}).empty());
     EXPECT_EQ(world.snapshot(loader).value().for_light().trace(up).distance, 63);
+}
+
+TEST(World, AMovedLoaderKeepsItsSettings) {
+    World world(Generator::create(field::plane(0), {}).value());
+    const LoaderId id = must(world.add_loader({.view_distance = 64, .chunks_across = 2}));
+    world.wait();
+    const std::size_t loaded = world.stats().loaded;
+    must(world.move_loader(id, {6400, 0, 0}));
+    world.wait();
+    EXPECT_EQ(world.stats().loaded, loaded);
+    EXPECT_EQ(world.get({6400, -1, 0}), 1);
+    EXPECT_EQ(world.get({0, -1, 0}), std::nullopt);
+    EXPECT_FALSE(world.move_loader({}, {}));
+}
+
+TEST(World, AChunkFromAFunctionMatchesTheGenerator) {
+    const ChunkKey key{{-1, 0, 0}, 2};
+    const Channel ids = Channel::from(
+        [&](LocalPos cell) { return static_cast<MaterialId>(glm::length(key.center_of(cell)) < 200); });
+    const Chunk expected = Generator::create(field::sphere(200), {}).value()(key);
+    ASSERT_FALSE(ids.uniform());
+    for_each_voxel(Box::cube({}, chunk_side),
+                   [&](VoxelPos p) { ASSERT_EQ(ids.get(local_of(p)), expected.ids.get(local_of(p))); });
 }
 
 }  // namespace
