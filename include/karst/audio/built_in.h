@@ -1,4 +1,5 @@
 // The sounds that Karst synthesises.
+// Any number of threads may call these at once. Nothing keeps a reference to an argument.
 #pragma once
 
 #include <cstdint>
@@ -31,7 +32,7 @@ enum class Substance : std::uint8_t {
 enum class SoundKind : std::uint8_t { step, dig, place, impact, splash, blast, wind, drip };
 
 struct BuiltInSound {
-    SoundKind kind = SoundKind::step;
+    SoundKind kind = SoundKind::step;        ///< What happens.
     Substance substance = Substance::stone;  ///< Of a step, dig, place or impact. The others ignore it.
 };
 

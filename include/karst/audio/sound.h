@@ -1,3 +1,4 @@
+// Any thread may call these, each on files of its own. They return when they are done, and keep nothing.
 #pragma once
 
 #include <cstddef>

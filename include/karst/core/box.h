@@ -1,3 +1,4 @@
+// Plain values, for any thread.
 #pragma once
 
 #include <algorithm>
@@ -31,6 +32,7 @@ struct Box {
     friend constexpr bool operator==(const Box&, const Box&) = default;
 };
 
+/// Empty if they do not meet.
 constexpr Box intersection(const Box& a, const Box& b) {
     return {{std::max(a.min.x, b.min.x), std::max(a.min.y, b.min.y), std::max(a.min.z, b.min.z)},
             {std::min(a.max.x, b.max.x), std::min(a.max.y, b.max.y), std::min(a.max.z, b.max.z)}};

@@ -1,4 +1,5 @@
 // Typed integer coordinates. Space is right-handed with Y up, and its unit is one voxel.
+// Plain values, for any thread.
 #pragma once
 
 #include <compare>
@@ -7,6 +8,7 @@
 
 namespace karst {
 
+// In voxels. A chunk is 2^`chunk_shift` wide.
 inline constexpr int brick_side = 4;
 inline constexpr int section_side = 16;
 inline constexpr int chunk_side = 64;

@@ -10,9 +10,11 @@
 namespace karst {
 
 /// Rows of float RGBA pixels, the top row first. Colours are linear and premultiplied by alpha.
+/// It owns them. Any number of threads may read it while none writes.
 class Image {
 public:
     Image() = default;
+    /// Neither side may be negative.
     Image(int width, int height, glm::vec4 fill = glm::vec4(0))
         : width_(width), height_(height), pixels_(static_cast<std::size_t>(width) * height, fill) {}
 
@@ -20,6 +22,7 @@ public:
     [[nodiscard]] int height() const { return height_; }
     [[nodiscard]] std::span<glm::vec4> pixels() { return pixels_; }
     [[nodiscard]] std::span<const glm::vec4> pixels() const { return pixels_; }
+    /// The pixel must be in the picture.
     [[nodiscard]] glm::vec4& at(int x, int y) { return pixels_[index(x, y)]; }
     [[nodiscard]] const glm::vec4& at(int x, int y) const { return pixels_[index(x, y)]; }
 

@@ -1,3 +1,4 @@
+// Plain values, for any thread.
 #pragma once
 
 #include <stdexcept>
@@ -13,7 +14,8 @@ struct Error {
     std::string message;
 };
 
-/// A value or an `Error`. Bad input comes back this way; the library throws only when memory runs out.
+/// A value or an `Error`. Bad input comes back this way; the library throws only when memory runs out,
+/// or passes on what a function of the host's threw.
 template <class T = void>
 using Result = tl::expected<T, Error>;
 

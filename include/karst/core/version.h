@@ -1,3 +1,4 @@
+// Any thread may ask. The text lasts as long as the program.
 #pragma once
 
 #include <string_view>

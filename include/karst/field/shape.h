@@ -1,4 +1,5 @@
 // Solids as signed distances. A voxel is solid where the distance at its centre is below zero.
+// Lengths are in voxels. Any thread may make and use shapes. None of these fails: see `Shape::error`.
 #pragma once
 
 #include <glm/vec3.hpp>

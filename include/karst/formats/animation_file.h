@@ -24,6 +24,7 @@ struct AnimationOptions {
 
 /// A `.gif` name makes a GIF. Without `sheet`, `walk.png` makes `walk-0000.png` and so on, as do the other
 /// formats of `write_image`. Each file appears whole or not at all, and an error starts with its name.
+/// One thread at a time may use it. Destroyed before its last frame, it leaves no GIF or sheet.
 class AnimationWriter {
 public:
     /// Fails now if the files could not be written, or would be too large: a sheet holds 2^26 pixels, and

@@ -1,3 +1,4 @@
+// Any thread may call these, each on files of its own. They return when they are done, and keep nothing.
 #pragma once
 
 #include <filesystem>
@@ -13,7 +14,7 @@ enum class ImageFormat : std::uint8_t {
     pfm,  ///< 32-bit floats, with no alpha.
 };
 
-/// By the extension, in either case.
+/// By the extension, in either case. Fails on any other.
 [[nodiscard]] Result<ImageFormat> image_format_of(const std::filesystem::path& path);
 
 /// Writes in the format that the extension names. The file appears whole or not at all.

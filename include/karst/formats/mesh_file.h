@@ -1,4 +1,5 @@
 // Voxels as triangles for other programs. docs/export.md is the guide.
+// Any thread may call these, each on files of its own. They return when they are done, and keep nothing.
 #pragma once
 
 #include <filesystem>
@@ -14,7 +15,7 @@ namespace karst {
 
 enum class MeshFormat : std::uint8_t { glb, obj, ply, stl };
 
-/// By the extension, in either case.
+/// By the extension, in either case. Fails on any other.
 [[nodiscard]] Result<MeshFormat> mesh_format_of(const std::filesystem::path& path);
 
 /// Voxels that are read a part at a time, and so need not fit in memory.
@@ -24,11 +25,12 @@ struct VoxelSource {
     std::function<Result<Volume>(const Box&)> read{};
     /// Together they hold all that is not air. They may overlap. The space between them is skipped.
     std::vector<Box> extent{Box::world()};
-    bool has_distances = false;
+    bool has_distances = false;  ///< Whether the chunks have `Chunk::nearness`.
 
     [[nodiscard]] static VoxelSource of(Volume volume);
 };
 
+/// What to write. Lengths are in voxels.
 struct MeshContent {
     VoxelSource terrain{};  ///< With no `read`, there is none.
     std::string terrain_name = "terrain";
@@ -49,10 +51,10 @@ struct MeshFileOptions {
     MeshOrigin origin = MeshOrigin::keep;
     /// One closed skin around the terrain and each model, with two triangles on every edge. Always for STL.
     bool watertight = false;
-    float simplify = 0;    ///< Roughly how many voxels the surface may move to save triangles, up to 64.
-    double scale = 1;      ///< The side of a voxel in the file, from 1e-6 to 1e6.
-    bool replace = false;  ///< Whether files that exist may be replaced.
-    JobSystem* jobs = nullptr;
+    float simplify = 0;         ///< Roughly how many voxels the surface may move to save triangles, up to 64.
+    double scale = 1;           ///< The side of a voxel in the file, from 1e-6 to 1e6.
+    bool replace = false;       ///< Whether files that exist may be replaced.
+    JobSystem* jobs = nullptr;  ///< Borrowed. The file does not depend on it.
     /// Is told the share of the meshing that is done. Returning false cancels, with an error.
     std::function<bool(float)> progress{};
 };

@@ -1,4 +1,5 @@
 // Other programs' voxels, pictures and meshes. docs/formats.md is the guide.
+// Any thread may call these, each on files of its own. They return when they are done, and keep nothing.
 #pragma once
 
 #include <cstdint>
@@ -21,8 +22,8 @@ struct VoxelFile {
     ModelSet content{};                   ///< In Karst's frame, with Y up. `flatten` gives one volume.
     std::vector<std::string> warnings{};  ///< What was odd, and what was done about it.
     Textures textures{};                  ///< Those that the materials name.
-    std::vector<std::string>
-        left_out{};               ///< What the file has that voxels cannot hold, such as "entities (3)".
+    /// What the file has that voxels cannot hold, such as "entities (3)".
+    std::vector<std::string> left_out{};
     int block_types = 0;          ///< Of a Minecraft build: its different blocks, whatever their state.
     std::vector<Box> canvases{};  ///< For each model the box that its editor shows, if the format has one.
     FileKind kind = FileKind::voxels;
@@ -61,8 +62,8 @@ struct ReadOptions {
 struct VoxFileOptions {
     bool replace = false;  ///< Whether a file that exists may be replaced.
     Textures textures{};   ///< A white material takes the mean colour of its own.
-    std::vector<Box>
-        canvases{};  ///< As in `VoxelFile`. The middle of each is the pivot. Default: tight boxes.
+    /// As in `VoxelFile`. The middle of each is the pivot. Default: tight boxes.
+    std::vector<Box> canvases{};
 };
 
 /// Writes a MagicaVoxel file, whole or not at all, with the models, hierarchy, names and frames. Returns a

@@ -44,24 +44,25 @@ enum class DebugView : std::uint8_t {
 };
 
 struct RenderSettings {
-    ImageSize size{};
+    ImageSize size{};  ///< In pixels.
     RenderMethod method = RenderMethod::traced;
     Quality quality = Quality::high;
     float scale = 1;  ///< From 0.125 to 1: rays are traced at this share of `size`, and upscaled over frames.
     DebugView view = DebugView::none;
     bool foliage = true;
-    bool transparent =
-        false;            ///< The sky still gives light, but where it would be seen the picture is clear.
+    /// The sky still gives light, but where it would be seen the picture is clear.
+    bool transparent = false;
     float bloom = 0.03f;  ///< From 0 to 1: the share of light that spreads as glare.
     /// The stops by which the eye may adapt to bright and to dark places. With both 0, the exposure is fixed.
     float darken_stops = 2, brighten_stops = 3;
     bool exact_times = false;  ///< Keeps passes from overlapping, which costs a little.
     std::uint32_t seed = 0;
     std::size_t upload_bytes = 8 << 20;  ///< Of new chunks, in a frame. At least one goes, however large.
-    std::size_t tree_bytes =
-        1 << 30;  ///< The most memory for voxels or meshes, from 256 KiB up. Beyond it, detail drops.
+    /// The most memory for voxels or meshes, from 256 KiB up. Beyond it, detail drops.
+    std::size_t tree_bytes = 1 << 30;
 };
 
+/// What to draw. It borrows its parts for the call alone.
 struct Frame {
     const Snapshot& voxels;
     const Scene& scene;  ///< For its materials, textures, lighting, exposure and voxel size.
@@ -91,10 +92,12 @@ struct RenderStats {
     std::size_t dropped_chunks = 0;  ///< For lack of room.
 };
 
-/// It keeps its device and the last snapshot alive. The same calls give the same pictures on one device.
+/// It keeps its device and the last snapshot alive, and shares the device's rule for threads.
+/// The same calls give the same pictures on one device.
 /// Once the device has failed, every call fails in the same way: make another device and renderer.
 class Renderer {
 public:
+    /// Fails on a setting out of range, or a device that lacks what it needs.
     [[nodiscard]] static Result<Renderer> create(const GpuDevice& device,
                                                  const RenderSettings& settings = {});
     Renderer(Renderer&&) noexcept;
@@ -106,13 +109,13 @@ public:
     [[nodiscard]] Result<> configure(const RenderSettings& settings);
 
     /// Starts a frame and returns. It waits only if the two before it are both unfinished. Changes to the
-    /// voxels, models, materials and light are noticed.
+    /// voxels, models, materials and light are noticed. Fails on a value out of range or a lost device.
     [[nodiscard]] Result<> draw(const Frame& frame);
     /// Makes the next frame forget those before it, as after a jump to another place.
     void cut();
 
     /// Waits for the last frame, and reads it back with bloom, exposure and the filmic curve, as from
-    /// `tone_map`.
+    /// `tone_map`. Fails before the first frame.
     [[nodiscard]] Result<Image> picture();
     /// The same before all of those.
     [[nodiscard]] Result<Image> radiance();

@@ -9,7 +9,8 @@
 namespace karst {
 
 /// A snapshot's terrain on a GPU; its models are traced on the host.
-/// It keeps the device and the snapshot alive; copies share it.
+/// It keeps the device and the snapshot alive; copies share it. It counts as a use of the device, so
+/// one thread at a time may call it.
 class GpuTracer {
 public:
     /// Fails if the trees do not fit on the device.

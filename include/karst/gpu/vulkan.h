@@ -1,5 +1,5 @@
-// For hosts that use Vulkan themselves, to show the renderer's pictures. No other header of Karst includes
-// it.
+// For hosts that use Vulkan themselves, and link it, to show the renderer's pictures.
+// These count as uses of the `GpuDevice`, so one thread at a time may call them.
 #pragma once
 
 #include <vulkan/vulkan.h>
@@ -20,7 +20,7 @@ struct VulkanHandles {
 [[nodiscard]] VulkanHandles handles_of(const GpuDevice& device);
 
 /// The host's own device, which must outlive all that is made with the result. It needs Vulkan 1.3, with
-/// `dynamicRendering` and `maintenance4` enabled.
+/// `dynamicRendering` and `maintenance4` enabled. Fails on a null handle, an older device or an unfit queue.
 [[nodiscard]] Result<GpuDevice> borrow_device(const VulkanHandles& handles);
 
 /// A colour image that can be the destination of a blit, such as one of a swapchain.

@@ -24,6 +24,7 @@ struct BlockType {
 };
 
 /// A table of materials, prepared for the meshers. While two are equal, so are their meshes.
+/// It copies what it needs and never changes, so any number of threads may use it.
 class BlockTypes {
 public:
     explicit BlockTypes(const MaterialTable& materials);

@@ -1,4 +1,5 @@
 // Voxels as quads. docs/meshes.md is the guide.
+// Any number of threads may call these at once. Nothing keeps a reference to an argument.
 #pragma once
 
 #include <span>

@@ -21,6 +21,7 @@ using Columns = std::array<std::uint64_t, chunk_side>;
 using SkyAbove = std::array<Columns, 9>;
 
 /// The light in a chunk, and in a layer of cells around it.
+/// It owns its levels and never changes, so any number of threads may read it.
 class ChunkLight {
 public:
     /// Finds it for some sections and the cells that touch them. Elsewhere it is unspecified.

@@ -1,3 +1,4 @@
+// Plain values, for any thread.
 #pragma once
 
 #include <cstdint>

@@ -28,8 +28,8 @@ struct ChunkMesh {
 
 struct MeshOptions {
     Mesher mesher = Mesher::blocks;
-    bool light = true;  ///< False is faster, and puts everything under `open_sky`.
-    JobSystem* jobs = nullptr;
+    bool light = true;          ///< False is faster, and puts everything under `open_sky`.
+    JobSystem* jobs = nullptr;  ///< Borrowed for the call.
 };
 
 /// Meshes that fit together with no crack and no overlap. It never changes: copies are cheap and any number

@@ -1,4 +1,5 @@
 // Voxels as a smooth surface. docs/meshes.md is the guide.
+// Any number of threads may call these at once. Nothing keeps a reference to an argument.
 #pragma once
 
 #include "karst/mesh/block_types.h"

@@ -14,7 +14,8 @@ class Volume;
 using SectionMask = std::uint64_t;
 inline constexpr SectionMask all_sections = ~SectionMask{0};
 
-/// A chunk to mesh, and those that touch it by a face, an edge or a corner. Copies share their voxels.
+/// A chunk to mesh, and those that touch it by a face, an edge or a corner. Copies share their voxels,
+/// and may go to any thread.
 struct Surroundings {
     struct Entry {
         ChunkKey key;

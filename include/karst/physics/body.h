@@ -1,4 +1,5 @@
 // The values that `Physics` takes and gives. Lengths are in voxels, times in seconds and masses in kilograms.
+// Plain values, for any thread.
 #pragma once
 
 #include <optional>

@@ -1,4 +1,4 @@
-// Someone who walks. It is plain data, which `Physics::move` advances.
+// Someone who walks. It is plain data for any thread, which `Physics::move` advances.
 #pragma once
 
 #include <glm/vec2.hpp>

@@ -1,4 +1,5 @@
 // From radiance to what a screen shows.
+// Any number of threads may call these at once. Nothing keeps a reference to an argument.
 #pragma once
 
 #include "karst/core/image.h"

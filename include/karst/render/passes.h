@@ -1,4 +1,5 @@
 // Pictures of the first surface along the ray through each pixel's centre. Glass counts as a surface.
+// Any number of threads may call these at once. Nothing keeps a reference to an argument.
 #pragma once
 
 #include <cstdint>
@@ -23,7 +24,7 @@ enum class SurfacePass : std::uint8_t {
 using TraceRays = std::function<Result<>(std::span<const Ray>, std::span<Hit>)>;
 
 /// Alpha is 1 for a hit; a miss is 0 in all four channels. The camera's aperture is ignored.
-/// `trace` answers for `voxels`.
+/// `trace` answers for `voxels`. Fails on a bad camera or size, or as `trace` does.
 [[nodiscard]] Result<Image> render_pass(SurfacePass pass, const Snapshot& voxels, const TraceRays& trace,
                                         const MaterialTable& materials, const Camera& camera, ImageSize size,
                                         const Textures& textures = {});

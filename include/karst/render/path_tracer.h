@@ -1,4 +1,5 @@
 // The CPU path tracer: the reference for all of Karst's pictures. docs/rendering.md states its model.
+// Any number of threads may call these at once. Nothing keeps a reference to an argument.
 #pragma once
 
 #include <cstdint>
@@ -26,7 +27,7 @@ struct PathOptions {
     /// An endless floor under the lowest voxel. It bounces light, and is unseen but for its shadows.
     /// It is left out if the eye is below it.
     bool ground = false;
-    JobSystem* jobs = nullptr;  ///< The picture does not depend on it.
+    JobSystem* jobs = nullptr;  ///< Borrowed. The picture does not depend on it.
     /// Told the share that is done, by one thread at a time. Returning false cancels the picture.
     std::function<bool(float)> progress{};
     Textures textures{};

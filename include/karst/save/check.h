@@ -1,4 +1,5 @@
 // Looking after .karst files. `World` opens and saves them, and docs/save-format.md gives the format.
+// Any thread may call these, each on files of its own. They return when they are done, and keep nothing.
 #pragma once
 
 #include <filesystem>

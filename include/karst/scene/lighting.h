@@ -1,3 +1,4 @@
+// Plain values, for any thread.
 #pragma once
 
 #include <glm/vec3.hpp>
@@ -20,7 +21,7 @@ struct Sun {
 
 /// A clear sky whose colours follow the direction of the sun, over a plain grey land.
 struct DaylightSky {
-    float strength = 1;
+    float strength = 1;  ///< A factor of its radiance.
 };
 
 struct UniformSky {

@@ -1,3 +1,4 @@
+// A plain value, for any thread. Copies share the shape, the voxels and the textures, which never change.
 #pragma once
 
 #include <optional>
@@ -16,11 +17,11 @@ struct Scene {
     MaterialTable materials;
     Textures textures;
     Lighting lighting;
-    std::optional<Camera> camera;
-    std::uint32_t seed = 0;  ///< For `GeneratorOptions`.
-    float exposure = 0;      ///< In stops, for `tone_map`.
-    bool smooth = false;     ///< Whether to keep distances, for smooth terrain.
-    double voxel_size = 1;   ///< Metres. It sizes foliage, and does not affect voxels or light.
+    std::optional<Camera> camera;  ///< Where pictures are taken from, unless the host says otherwise.
+    std::uint32_t seed = 0;        ///< For `GeneratorOptions`.
+    float exposure = 0;            ///< In stops, for `tone_map`.
+    bool smooth = false;           ///< Whether to keep distances, for smooth terrain.
+    double voxel_size = 1;         ///< Metres. For physics and foliage. It does not affect voxels or light.
 };
 
 }  // namespace karst

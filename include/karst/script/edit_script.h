@@ -1,4 +1,5 @@
 // Edits written in Lua. docs/editing.md gives the language.
+// Call it on the world's thread.
 #pragma once
 
 #include "karst/script/scene_script.h"

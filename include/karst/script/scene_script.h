@@ -1,4 +1,5 @@
 // Scenes written in Lua. docs/scenes.md gives the language and its limits.
+// Any thread may call these, each on files of its own. They return when they are done, and keep nothing.
 #pragma once
 
 #include <chrono>
@@ -16,6 +17,8 @@ struct ScriptOptions {
     std::chrono::milliseconds time_limit{5000};
     std::size_t memory_limit = std::size_t{128} << 20;  ///< Bytes, for Lua's own values.
     std::function<void(std::string_view)> print{};      ///< Gets each line that the script prints.
+    /// Gets each file that the script names, before it is read. Those that a mesh names in turn are left out.
+    std::function<void(const std::filesystem::path&)> on_read{};
 };
 
 /// The script can read only voxel files and PNGs, in its own folder and below. An error gives file, line and

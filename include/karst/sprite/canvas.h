@@ -19,6 +19,7 @@ struct PixelBox {
 
 /// What look maps draw on. Colours are linear and premultiplied, as an `Image`'s are. A shape covers the
 /// pixels whose centres are in it, so two that share an edge neither overlap nor leave a gap.
+/// Lengths are in pixels. One thread at a time may use it.
 class SpriteCanvas {
 public:
     explicit SpriteCanvas(PixelBox clip) : clip_(clip) {}

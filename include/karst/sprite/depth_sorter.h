@@ -1,3 +1,4 @@
+// A plain value. The built-in sorters may run on many threads at once.
 #pragma once
 
 #include <cstdint>

@@ -15,7 +15,8 @@ enum class Cover : std::uint8_t {
     part,         ///< It hides no face, as a slab does not.
 };
 
-/// Derive from it to draw voxels in a way of your own. It must not change while it is drawn from.
+/// Derive from it to draw voxels in a way of your own. It must not change while it is drawn from,
+/// and its calls come on the thread of each `draw_sprites` that uses it.
 class LookMap {
 public:
     virtual ~LookMap() = default;

@@ -9,6 +9,7 @@
 namespace karst {
 
 /// One model in one view. Only a renderer of your own needs to make one.
+/// It copies what it needs and never changes, so any number of threads may use it.
 class Projector {
 public:
     Projector(const SpriteModel& model, const SpriteView& view, bool shading);

@@ -1,3 +1,4 @@
+// Any number of threads may read a chunk while none writes. Each copy may go to a thread of its own.
 #pragma once
 
 #include <array>

@@ -60,8 +60,8 @@ struct Material {
     BlockShape shape = BlockShape::cube;
     std::vector<ShapeBox> boxes{};  ///< The parts of `BlockShape::boxes`.
     float density = 1000;           ///< Kilograms per cubic metre.
-    float friction = 0.6f;
-    std::uint64_t tag = 0;  ///< For the host. Karst does not look at it.
+    float friction = 0.6f;          ///< Coulomb's coefficient.
+    std::uint64_t tag = 0;          ///< For the host. Karst does not look at it.
 };
 
 /// Materials by id. It starts with air alone, and an id never changes its meaning.

@@ -1,4 +1,5 @@
 // Voxel models in a hierarchy, as editors such as MagicaVoxel keep them.
+// Plain values. Any number of threads may read one while none writes.
 #pragma once
 
 #include <array>

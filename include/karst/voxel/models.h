@@ -12,7 +12,7 @@ namespace karst {
 
 /// Scales, then rotates, then moves.
 struct Pose {
-    glm::dvec3 position{0};
+    glm::dvec3 position{0};  ///< In voxels.
     /// About the model's origin: a unit quaternion x, y, z, w. Any other length is made unit.
     glm::dvec4 rotation{0, 0, 0, 1};
     glm::dvec3 scale{1};  ///< Each from 0.001 to 1000 in size. A negative one mirrors.
@@ -56,6 +56,7 @@ struct PlacedVolume {
 
 /// Models and their instances. A copy shares the voxels, and is independent from then on.
 /// A call that fails, on an unknown id or a value out of range, changes nothing.
+/// Any number of threads may read it while none writes.
 class Models {
 public:
     /// Its ids are those of the world's materials.
@@ -74,6 +75,7 @@ public:
     /// With all that is under it.
     [[nodiscard]] Result<> remove(InstanceId id);
 
+    /// Entries last until they are removed, or the whole is assigned to.
     [[nodiscard]] const std::map<ModelId, std::shared_ptr<const ModelSet>>& models() const { return models_; }
     [[nodiscard]] const std::map<InstanceId, Instance>& instances() const { return instances_; }
 

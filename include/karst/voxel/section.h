@@ -25,7 +25,7 @@ constexpr glm::ivec3 child_offset(int index) {
 }
 
 /// 16^3 values of 16 bits: either one value, or a shared, immutable allocation.
-/// Copies are cheap, and may be used and destroyed on different threads.
+/// An `index` is a place in `Values`. Copies are cheap, and any thread may use them.
 class Section {
 public:
     static constexpr int voxel_count = 4096;

@@ -1,3 +1,4 @@
+// Any number of threads may call these at once. Nothing keeps a reference to an argument.
 #pragma once
 
 #include <cstdint>

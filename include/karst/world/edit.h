@@ -49,7 +49,8 @@ struct FloodOptions {
 };
 
 /// A buffer of changes, from `World::edit`, which nothing else sees until `World::commit`. It reaches
-/// anywhere, loaded or not. It belongs to its world's thread, and must not be used once the world is closed.
+/// anywhere, loaded or not. Lengths are in voxels.
+/// It belongs to its world's thread, and must not be used once the world is closed.
 ///
 /// A call that fails changes nothing. It fails on a value out of range, on an unknown material, on a chunk
 /// that cannot be read, and on a shape or box with no end or that meets more than 32,768 chunks (4,096 where
@@ -60,6 +61,7 @@ public:
     Edit& operator=(Edit&&) noexcept;
     ~Edit();
 
+    /// With this edit's own changes.
     [[nodiscard]] Result<MaterialId> get(VoxelPos p);
     [[nodiscard]] Result<> set(VoxelPos p, MaterialId id);
     /// For many voxels one by one: write to the view, and then `apply` it.

@@ -22,7 +22,7 @@ namespace karst {
 
 /// A place to keep the world loaded around, in nested grids of ever coarser chunks.
 struct Loader {
-    glm::dvec3 position{0};
+    glm::dvec3 position{0};        ///< In voxels.
     int view_distance = 65536;     ///< Voxels along each axis, up to 2^22. Each doubling adds a level.
     int chunks_across = 16;        ///< Of each level: an even number from 2 to 64. Costs grow as its square.
     Mesher mesher = Mesher::none;  ///< For `World::meshes`. Any other needs at least 6 chunks across.
@@ -82,6 +82,7 @@ struct CommitOptions {
     bool join_last = false;  ///< Makes it one step of undo with the last commit, as for the rest of a stroke.
 };
 
+/// Lengths here and in `SurfaceHit` are in voxels.
 struct SurfaceSample {
     float distance = 0;         ///< Negative inside, and at most `max_surface_distance` either way.
     glm::vec3 gradient{0};      ///< Points outwards. Near the surface it is about 1 long, and far from it 0.
@@ -152,6 +153,7 @@ public:
     /// Fail as `MaterialTable`'s calls do. Like changes to the models, these are saved but never undone.
     [[nodiscard]] Result<MaterialId> add_material(Material material);
     [[nodiscard]] Result<> set_material(MaterialId id, Material material);
+    /// To change at will. The reference lasts as long as the world.
     [[nodiscard]] Models& models();
 
     // Streaming.
@@ -194,7 +196,7 @@ public:
     [[nodiscard]] std::optional<SurfaceHit> trace_surface(const Ray& ray) const;
 
     /// The finest chunks that have arrived within a loader's range, and the models at a frame of their
-    /// animations. Each is rebuilt only after a change.
+    /// animations. Each is rebuilt only after a change. Fails on an unknown id, or without `trees`.
     [[nodiscard]] Result<Snapshot> snapshot(LoaderId id, int frame = 0);
 
     /// The terrain within a loader's range, as of the last `update` or `wait`. Fails if it has no mesher.
@@ -211,6 +213,7 @@ public:
 
     // Editing.
 
+    /// An empty one. Several may be open at once.
     [[nodiscard]] Edit edit();
     /// Applies all of the edit or none, as one step of undo, and empties it for further use. Voxels that it
     /// did not change keep their present value. Loaded chunks show it after the next `update`.
@@ -241,6 +244,7 @@ public:
     /// Drops the unsaved work. The world may then only be destroyed or assigned to.
     void discard_and_close();
 
+    /// Whether anything has changed since the last save.
     [[nodiscard]] bool unsaved() const;
     /// Empty until it has a file.
     [[nodiscard]] std::filesystem::path path() const;
