@@ -3,6 +3,8 @@
 #include <karst/formats/voxel_file.h>
 #include <karst/sprite/renderer.h>
 
+#include <iostream>
+
 struct Diamonds : karst::LookMap {
     karst::MaterialTable materials;
 
@@ -15,15 +17,17 @@ struct Diamonds : karst::LookMap {
     }
 };
 
-int main(int argc, char** argv) {
-    const auto file = karst::read_voxel_file(argc == 3 ? argv[1] : "");
-    if (!file) return 1;
+int main(int argc, char** argv) try {
+    if (argc != 3) throw std::runtime_error("usage: look-map IN.vox OUT.png");
+    const karst::VoxelFile file = must(karst::read_voxel_file(argv[1]));
     const auto looks = std::make_shared<Diamonds>();
-    looks->materials = file->content.materials;
-    const auto voxels = karst::visible_voxels(file->content.flatten().value_or(karst::Volume()), *looks);
+    looks->materials = file.content.materials;
+    const auto voxels = karst::visible_voxels(must(file.content.flatten()), *looks);
     const std::array models{karst::SpriteModel{std::make_shared<karst::SpriteVoxels>(voxels), looks}};
     karst::SpriteView view = karst::SpriteView::isometric(45, 4);
     view.pivot = {200, 250};
-    const auto image = karst::draw_sprites(models, view, {400, 400});
-    return image && karst::write_image(argv[2], *image) ? 0 : 1;
+    must(karst::write_image(argv[2], must(karst::draw_sprites(models, view, {400, 400}))));
+} catch (const std::exception& error) {
+    std::cerr << error.what() << '\n';
+    return 1;
 }

@@ -15,7 +15,7 @@ target_link_libraries(smooth_support PUBLIC karst::mesh test_support)
 karst_configure(smooth_support)
 
 add_library(mesh_reader STATIC support/mesh_reader.cpp)
-target_link_libraries(mesh_reader PRIVATE test_support TinyGLTF::TinyGLTF PkgConfig::stb)
+target_link_libraries(mesh_reader PRIVATE test_support TinyGLTF::TinyGLTF PkgConfig::karst_stb)
 karst_configure(mesh_reader)
 
 add_library(file_builders STATIC support/file_builders.cpp)
@@ -58,7 +58,7 @@ karst_test(trace SOURCES trace/models_test.cpp trace/shapes_test.cpp trace/snaps
 karst_test(sprite SOURCES sprite/drawing_test.cpp sprite/stage_test.cpp LIBRARIES karst::render karst::sprite)
 karst_test(formats SOURCES formats/image_file_test.cpp formats/mesh_file_test.cpp formats/mesh_shape_test.cpp
            formats/palette_test.cpp formats/vox_test.cpp
-           LIBRARIES karst::field karst::formats mesh_reader nlohmann_json::nlohmann_json PkgConfig::stb tinyexr::tinyexr)
+           LIBRARIES karst::field karst::formats mesh_reader nlohmann_json::nlohmann_json PkgConfig::karst_stb tinyexr::tinyexr)
 karst_test(import SOURCES formats/import_test.cpp formats/minecraft_test.cpp formats/vox_writer_test.cpp
            formats/voxelize_test.cpp LIBRARIES karst::formats file_builders nlohmann_json::nlohmann_json)
 karst_test(damage SOURCES fuzz/damage_test.cpp LIBRARIES parsers)
@@ -73,7 +73,7 @@ if(KARST_PHYSICS)
 endif()
 if(KARST_AUDIO)
     karst_test(audio SOURCES audio/audio_test.cpp audio/sound_test.cpp audio/voxels_test.cpp
-               LIBRARIES karst::audio PkgConfig::openal PkgConfig::sndfile)
+               LIBRARIES karst::audio PkgConfig::karst_openal PkgConfig::karst_sndfile)
 endif()
 if(KARST_SCRIPT)
     karst_test(script SOURCES script/edit_script_test.cpp script/scene_script_test.cpp LIBRARIES karst::script)
@@ -89,13 +89,13 @@ if(KARST_GPU AND NOT KARST_SANITIZE)
 endif()
 if(KARST_APP AND KARST_SCRIPT)
     karst_test(app SOURCES app/export_test.cpp app/files_test.cpp app/program_test.cpp app/sprite_test.cpp
-               LIBRARIES karst::formats file_builders mesh_reader nlohmann_json::nlohmann_json PkgConfig::stb)
+               LIBRARIES karst::formats file_builders mesh_reader nlohmann_json::nlohmann_json PkgConfig::karst_stb)
     target_compile_definitions(app_tests PRIVATE KARST_PROGRAM="$<TARGET_FILE:karst>"
-                               KARST_CORPUS="${PROJECT_SOURCE_DIR}/../shared/corpus")
+                               KARST_SOURCE="${PROJECT_SOURCE_DIR}" KARST_CORPUS="${PROJECT_SOURCE_DIR}/../shared/corpus")
     add_dependencies(app_tests karst)
     if(KARST_EXAMPLES)
         target_compile_definitions(app_tests PRIVATE KARST_LOOK_MAP="$<TARGET_FILE:look-map>")
-        add_dependencies(app_tests look-map)
+        target_sources(app_tests PRIVATE app/examples_test.cpp)
     endif()
     if(KARST_SANDBOX)
         target_sources(app_tests PRIVATE app/window_test.cpp)
@@ -103,6 +103,23 @@ if(KARST_APP AND KARST_SCRIPT)
         target_compile_definitions(app_tests PRIVATE KARST_HAS_PLAY=$<AND:$<BOOL:${KARST_PHYSICS}>,$<BOOL:${KARST_AUDIO}>>)
     endif()
 endif()
-if(KARST_GAME)
+if(TARGET crystal-caves)
     add_test(NAME examples/TheAutopilotWinsCrystalCaves COMMAND crystal-caves --check)
 endif()
+add_test(NAME examples/ThoseThatWereReleasedAreUnedited WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+         COMMAND sha256sum --quiet --check tests/compatibility/examples.sha256)
+
+# The manual and the installed package need every part, and gain nothing from the sanitizers.
+if(NOT (KARST_SANDBOX AND KARST_PHYSICS AND KARST_AUDIO AND KARST_INSTALL) OR KARST_SANITIZE)
+    return()
+endif()
+set(doc_examples Python3::Interpreter ${PROJECT_SOURCE_DIR}/tools/doc_examples.py)
+file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
+add_custom_command(OUTPUT doc_examples.cxx COMMAND ${doc_examples} cpp doc_examples.cxx
+                   DEPENDS ${pages} ${PROJECT_SOURCE_DIR}/tools/doc_examples.py VERBATIM)
+set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/doc_examples.cxx PROPERTIES
+                            COMPILE_OPTIONS "-Wno-shadow;-Wno-unused-variable;-Wno-unused-but-set-variable")
+karst_test(docs SOURCES docs/reader.cpp ${CMAKE_CURRENT_BINARY_DIR}/doc_examples.cxx LIBRARIES karst::karst)
+add_test(NAME docs/TheCommandsAndScriptsRun COMMAND ${doc_examples} run $<TARGET_FILE:karst>)
+add_test(NAME docs/TheLinksLeadSomewhere COMMAND ${doc_examples} links)
+add_test(NAME package/InstallsAndIsFound COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/install_test.sh ${PROJECT_BINARY_DIR})

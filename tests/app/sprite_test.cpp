@@ -83,7 +83,6 @@ protected:
         EXPECT_EQ(run("flag.vox " + arguments), status) << arguments;
         EXPECT_NE(folder.read("err").find(words), std::string::npos) << folder.read("err");
     }
-
 };
 
 TEST_F(Frames, SpritesFaceAsThePathTracerDoes) {
