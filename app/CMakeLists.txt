@@ -21,7 +21,7 @@ if(KARST_SANDBOX)
     target_compile_definitions(karst PRIVATE KARST_HAS_PLAY=$<AND:$<BOOL:${KARST_PHYSICS}>,$<BOOL:${KARST_AUDIO}>>)
     list(TRANSFORM sandbox PREPEND sandbox/)
     target_sources(karst PRIVATE ${sandbox})
-    target_link_libraries(karst PRIVATE PkgConfig::imgui SDL2::SDL2 Vulkan::Vulkan)
+    target_link_libraries(karst PRIVATE PkgConfig::karst_imgui SDL2::SDL2 Vulkan::Vulkan)
     # Vulkan's structs are filled by naming the fields that are not zero.
     target_compile_options(karst PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-Wno-missing-field-initializers>)
 endif()

@@ -22,7 +22,7 @@ Command view_command() {
          {"--target", "x,y,z", "Start by looking at this point",
           [=](Text text) { o->target = parse_point(text); }},
          {"--fov", "ANGLE", "The vertical field of view, in degrees",
-          [=](Text text) { o->fov_deg = parse_number(text, 1, 179); }},
+          [=](Text text) { o->fov_deg = parse_number(text, 5, 120); }},
          {"--renderer", "NAME", "traced (default), blocks or smooth",
           [=](Text text) {
               o->mesher = static_cast<Mesher>(parse_choice(text, "traced|blocks|smooth"));

@@ -4,7 +4,7 @@ add_executable(karst-bench
     ../tests/support/scratch_folder.cpp)
 target_include_directories(karst-bench PRIVATE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(karst-bench PRIVATE
-    light_lab PkgConfig::bullet PkgConfig::zstd karst::physics karst::sprite CLI11::CLI11 fmt::fmt hwy::hwy nlohmann_json::nlohmann_json embree ${KARST_OPENVDB} TBB::tbb Vulkan::Vulkan)
+    light_lab PkgConfig::karst_bullet PkgConfig::karst_zstd karst::physics karst::sprite CLI11::CLI11 fmt::fmt hwy::hwy nlohmann_json::nlohmann_json embree ${KARST_OPENVDB} TBB::tbb Vulkan::Vulkan)
 # OpenVDB has grids of half floats, which would otherwise need Imath to be linked.
 set_source_files_properties(vdb_tree.cpp PROPERTIES COMPILE_DEFINITIONS IMATH_HALF_NO_LOOKUP_TABLE)
 karst_configure(karst-bench)

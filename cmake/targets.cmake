@@ -1,6 +1,10 @@
 function(karst_set_flags target)
     target_compile_features(${target} PUBLIC cxx_std_20)
     if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
+        if(NOT PROJECT_IS_TOP_LEVEL)
+            # A host's -ffast-math would undo the checks for NaN, and change a world's bits.
+            target_compile_options(${target} PRIVATE -fno-fast-math)
+        endif()
         target_compile_options(${target} PRIVATE
             -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -fno-math-errno
             -fno-semantic-interposition
@@ -43,15 +47,17 @@ endfunction()
 # A TUNED module's sources are compiled one by one, since in a batch the compiler inlines less.
 function(karst_module name)
     cmake_parse_arguments(PARSE_ARGV 1 arg TUNED "" "STANDS_ON;SOURCES;PUBLIC;PRIVATE")
-    list(TRANSFORM arg_STANDS_ON PREPEND karst::)
     add_library(karst_${name} STATIC ${arg_SOURCES})
     add_library(karst::${name} ALIAS karst_${name})
-    set_target_properties(karst_${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+    set_target_properties(karst_${name} PROPERTIES
+        POSITION_INDEPENDENT_CODE ON EXPORT_NAME ${name} KARST_STANDS_ON "${arg_STANDS_ON}")
+    list(TRANSFORM arg_STANDS_ON PREPEND karst::)
     target_include_directories(karst_${name}
-        PUBLIC ${PROJECT_SOURCE_DIR}/include
+        PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
         PRIVATE ${PROJECT_SOURCE_DIR}/src)
     target_link_libraries(karst_${name} PUBLIC ${arg_STANDS_ON} ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
     target_link_libraries(karst_all INTERFACE karst_${name})
+    set_property(GLOBAL APPEND PROPERTY KARST_MODULES ${name})
     karst_configure(karst_${name})
     if(arg_TUNED AND NOT KARST_SANITIZE)
         set_target_properties(karst_${name} PROPERTIES UNITY_BUILD OFF)

@@ -5,7 +5,8 @@ build_packages=(g++ cmake ninja-build pkg-config libglm-dev libfmt-dev libexpect
     libtinyexr-dev zlib1g-dev libzstd-dev libsqlite3-dev libcli11-dev liblua5.4-dev libvulkan-dev glslc
     libmeshoptimizer-dev nlohmann-json3-dev libsdl2-dev libimgui-dev fonts-dejavu-core libbullet-dev libopenal-dev
     libsndfile1-dev libgif-dev libspng-dev)
-test_packages=(libgtest-dev libtinygltf-dev mesa-vulkan-drivers vulkan-validationlayers xvfb xdotool imagemagick)
+test_packages=(libgtest-dev libtinygltf-dev mesa-vulkan-drivers vulkan-validationlayers xvfb xdotool imagemagick
+    libgles-dev libegl-mesa0 libgl1-mesa-dri python3)
 bench_packages=(libembree-dev libopenvdb-dev libboost-dev libtbb-dev)
 lint_packages=(clang-format-19 clang-tidy-19 libclang-19-dev llvm-19-dev shellcheck python3-flake8 python3-mypy)
 fuzz_packages=(clang-19 libclang-rt-19-dev)

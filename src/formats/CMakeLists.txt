@@ -23,6 +23,6 @@ karst_module(formats
     SOURCES animation_file.cpp color_reducer.cpp color_table.cpp gif_encoder.cpp hdr_reader.cpp image_writer.cpp
             limits.cpp palette_file.cpp png_encoder.cpp png_reader.cpp qb_reader.cpp sniffer.cpp text.cpp voxel_file.cpp
             ${meshes} ${minecraft} ${pictures} ${triangles} ${vox}
-    PRIVATE fmt::fmt meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json PkgConfig::spng PkgConfig::stb
+    PRIVATE fmt::fmt meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json PkgConfig::karst_spng PkgConfig::karst_stb
             tinyexr::tinyexr GIF::GIF ZLIB::ZLIB)
 target_include_directories(karst_formats PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
