@@ -16,6 +16,6 @@ struct Rig {
 [[nodiscard]] Rig make_rig(const RenderOptions& options, const Footage& footage, JobSystem* jobs);
 
 /// Prints the options that repeat a view.
-void print_camera(const Camera& camera);
+void print_camera(const Camera& camera, Method method);
 
 }  // namespace karst::app

@@ -218,7 +218,7 @@ SpritePictures::SpritePictures(const RenderOptions& options, const Footage& foot
     for (int turn = 0; turn < options.turns(); ++turn)
         shot_.views[turn] = view_of(rig.turned(360.0 * turn / options.turns()), options.path.size);
     fit_bitmaps_to(voxel_width(shot_.views));
-    if (options.view.print) print_camera(rig.camera);
+    if (options.view.print) print_camera(rig.camera, options.method);
 }
 
 Image SpritePictures::draw(int turn, std::size_t step) {

@@ -125,8 +125,8 @@ Result<Tally> Edit::paint(const Shape& shape, MaterialId material, const Brush& 
 
 Result<Tally> Edit::replace(const Shape& shape, MaterialId from, MaterialId to, const Brush& brush) {
     Brush narrowed = brush;
-    narrowed.only = {from};
-    if (!admits(brush, from)) narrowed.except = {from};
+    narrowed.only.assign(1, from);
+    if (!admits(brush, from)) narrowed.except = narrowed.only;
     return add(shape.as(to), narrowed);
 }
 
