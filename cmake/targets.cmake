@@ -8,7 +8,8 @@ function(karst_set_flags target)
         target_compile_options(${target} PRIVATE
             -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -fno-math-errno
             -fno-semantic-interposition
-            $<$<BOOL:${KARST_STRICT}>:-Werror>)
+            # Sanitizers cause false warnings, and the plain build has shown the true ones.
+            $<$<AND:$<BOOL:${KARST_STRICT}>,$<NOT:$<BOOL:${KARST_SANITIZE}>>>:-Werror>)
     endif()
     if(KARST_SANITIZE)
         target_compile_options(${target} PRIVATE
@@ -18,7 +19,7 @@ function(karst_set_flags target)
 endfunction()
 
 # karst_precompile(NAME HEADER...) declares a target that holds the headers which most sources include, and these.
-# That takes a third off the build. The static checks run without it, so they find an include that is missing.
+# That takes a third off the build. `./dev matrix` builds without it.
 function(karst_precompile name)
     file(CONFIGURE OUTPUT ${CMAKE_CURRENT_BINARY_DIR}/${name}.cxx CONTENT "")
     add_library(${name} OBJECT EXCLUDE_FROM_ALL ${CMAKE_CURRENT_BINARY_DIR}/${name}.cxx)

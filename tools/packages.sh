@@ -8,7 +8,7 @@ build_packages=(g++ cmake ninja-build pkg-config libglm-dev libfmt-dev libexpect
 test_packages=(libgtest-dev libtinygltf-dev mesa-vulkan-drivers vulkan-validationlayers xvfb xdotool imagemagick
     libgles-dev libegl-mesa0 libgl1-mesa-dri python3)
 bench_packages=(libembree-dev libopenvdb-dev libboost-dev libtbb-dev)
-lint_packages=(clang-format-19 clang-tidy-19 libclang-19-dev llvm-19-dev shellcheck python3-flake8 python3-mypy)
+lint_packages=(clang-19 clang-format-19 clang-tidy-19 libclang-19-dev llvm-19-dev shellcheck python3-flake8 python3-mypy)
 fuzz_packages=(clang-19 libclang-rt-19-dev)
 
 # need PACKAGE...: installs those that are missing. Where there is no apt, it lists them and goes on.

@@ -9,7 +9,7 @@ namespace {
 class OwnCodeOnly : public clang::ASTConsumer {
     void HandleTranslationUnit(clang::ASTContext& context) override {
         std::vector<clang::Decl*> own;
-        for (clang::Decl* const each : context.getTranslationUnitDecl()->decls()) {
+        for (clang::Decl* const each : context.getTranslationUnitDecl()->noload_decls()) {
             if (!context.getSourceManager().isInSystemHeader(each->getLocation())) own.push_back(each);
         }
         context.setTraversalScope(own);
