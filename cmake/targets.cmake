@@ -7,9 +7,11 @@ function(karst_set_flags target)
         endif()
         target_compile_options(${target} PRIVATE
             -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -fno-math-errno
-            -fno-semantic-interposition
-            # Sanitizers cause false warnings, and the plain build has shown the true ones.
-            $<$<AND:$<BOOL:${KARST_STRICT}>,$<NOT:$<BOOL:${KARST_SANITIZE}>>>:-Werror>)
+            -fno-semantic-interposition)
+        # Sanitizers cause false warnings, and the plain build has shown the true ones.
+        if(KARST_STRICT AND NOT KARST_SANITIZE)
+            target_compile_options(${target} PRIVATE -Werror)
+        endif()
     endif()
     if(KARST_SANITIZE)
         target_compile_options(${target} PRIVATE
