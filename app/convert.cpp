@@ -123,7 +123,7 @@ void check_output(const ConvertOptions& options, const std::string& output) {
 
 void convert(const ConvertOptions& options) {
     std::error_code ignored;
-    options.input.check_not_output();
+    options.input.check_output();
     if (!options.force && std::filesystem::exists(options.output, ignored))
         throw std::runtime_error(options.output + ": it already exists; --force replaces it");
 

@@ -7,8 +7,8 @@
 
 #include "input.h"
 #include "karst/core/color.h"
+#include "karst/sprite/look_map.h"
 #include "karst/voxel/summary.h"
-#include "material_changes.h"
 #include "terminal.h"
 #include "values.h"
 
@@ -60,7 +60,7 @@ std::vector<Field> settings_of(const Material& m) {
         if (applies) fields.push_back({key, fmt::format("{:.4g}", value)});
     };
     const bool clear = m.opacity == Opacity::translucent;
-    const float brightness = glm::length(shown_color(m));
+    const float brightness = glm::length(plain_color(m, {}));
     add(m.emission != glm::vec3(0) && brightness > 0, "emit", glm::length(m.emission) / brightness);
     add(m.metallic > 0, "metal", m.metallic);
     add(clear, "glass", m.transmission);
@@ -75,7 +75,7 @@ std::vector<std::vector<Field>> material_rows(const MaterialTable& materials, co
     for (const auto& [id, voxels] : summary.voxels_by_id) {
         const Material material =
             id < materials.size() ? materials[id] : Material{.name = fmt::to_string(id)};
-        const Srgb8 color = to_srgb8(shown_color(material));
+        const Srgb8 color = to_srgb8(plain_color(material, {}));
         rows.push_back(
             {{"name", material.name, Field::Kind::text},
              {"color", fmt::format("#{:02x}{:02x}{:02x}", color.r, color.g, color.b), Field::Kind::text},

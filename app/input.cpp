@@ -26,7 +26,7 @@ std::optional<Scene> run_script(const InputOptions& options) {
                                .on_read = [&](const std::filesystem::path& file) { read.insert(file); }};
     if (is_script) {
         Scene scene = must(read_scene(path, script));
-        for (const std::filesystem::path& file : read) options.check_not_output(file);
+        for (const std::filesystem::path& file : read) options.check_not_output({file});
         return scene;
     }
     std::error_code ignored;
@@ -42,10 +42,9 @@ std::optional<Scene> run_script(const InputOptions& options) {
 
 }  // namespace
 
-void InputOptions::check_not_output(const std::filesystem::path& read) const {
+void InputOptions::check_not_output(std::initializer_list<std::filesystem::path> read) const {
     std::error_code ignored;
-    for (const std::filesystem::path& each :
-         {read, std::filesystem::path(path), reading.color_map, reading.blocks}) {
+    for (const std::filesystem::path& each : read) {
         if (equivalent(each, output, ignored)) throw std::runtime_error(output + ": it is the input too");
     }
 }

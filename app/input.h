@@ -23,8 +23,10 @@ struct InputOptions {
 
     std::string output{};  ///< What the command will write, if anything.
 
-    /// Throws if that is `read`, or one of the files that these options name.
-    void check_not_output(const std::filesystem::path& read = {}) const;
+    /// Throws if that is one of these files.
+    void check_not_output(std::initializer_list<std::filesystem::path> read) const;
+    /// The same for the files that these options name.
+    void check_output() const { check_not_output({path, reading.color_map, reading.blocks}); }
 };
 
 inline constexpr const char* input_kinds =

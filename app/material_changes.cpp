@@ -6,6 +6,7 @@
 
 #include "command.h"
 #include "karst/core/color.h"
+#include "karst/sprite/look_map.h"
 #include "values.h"
 
 namespace karst::app {
@@ -42,7 +43,7 @@ Edit parse_setting(std::string_view setting) {
             m.transmission = m.ior = 1;
         };
     }
-    if (key == "emit") return [v = number(0, 1e6)](Material& m) { m.emission = shown_color(m) * v; };
+    if (key == "emit") return [v = number(0, 1e6)](Material& m) { m.emission = plain_color(m, {}) * v; };
     if (key == "glass") {
         return [v = number(0, 1)](Material& m) {
             m.opacity = v > 0 ? Opacity::translucent : Opacity::opaque;
@@ -55,15 +56,10 @@ Edit parse_setting(std::string_view setting) {
 
 }  // namespace
 
-glm::vec3 shown_color(const Material& material) {
-    const bool only_glows = brightest(material.color) == 0 && brightest(material.emission) > 0;
-    return only_glows ? material.emission / brightest(material.emission) : material.color;
-}
-
 void recolor(Material& material, glm::vec3 color) {
     const float glow = brightest(material.emission);
     const bool only_glows = glow > 0 && brightest(material.color) == 0;
-    if (glow > 0) material.emission = color * (glow / brightest(shown_color(material)));
+    if (glow > 0) material.emission = color * (glow / brightest(plain_color(material, {})));
     if (!only_glows) material.color = color;
 }
 
@@ -75,7 +71,7 @@ bool MaterialChange::matches(const Material& material, MaterialId id) const {
     block.remove_prefix(block.rfind('/') + 1);
     if (block == target || fmt::format("minecraft:{}", block) == target) return true;
     const auto color = parse_srgb8(target);
-    return color && *color == to_srgb8(shown_color(material));
+    return color && *color == to_srgb8(plain_color(material, {}));
 }
 
 MaterialChange parse_recolor(const std::string& text) {

@@ -16,8 +16,6 @@ struct MaterialChange {
     [[nodiscard]] bool matches(const Material& material, MaterialId id) const;
 };
 
-/// Its colour, or for a black emitter that of its light.
-[[nodiscard]] glm::vec3 shown_color(const Material& material);
 /// An emitter glows in its new colour, as strongly as before.
 void recolor(Material& material, glm::vec3 color);
 

@@ -65,8 +65,8 @@ void check_usage(const RenderOptions& options) {
 
 /// Before any long work.
 void check_output(const RenderOptions& options) {
-    options.input.check_not_output(options.restyling.palette);
-    options.input.check_not_output(options.light.environment);
+    options.input.check_output();
+    options.input.check_not_output({options.restyling.palette, options.light.environment});
     if (options.writes_series()) {
         must(AnimationWriter::create(options.output, {1, 1}, 1, {.sheet = options.motion.sheet}));
     } else {

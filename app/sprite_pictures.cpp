@@ -35,17 +35,17 @@ std::set<MaterialId> indices_in(const Footage& footage) {
 /// The looks that the options ask for.
 class Wardrobe {
 public:
-    Wardrobe(const SpriteChoices& choices, const Footage& footage)
-        : choices_(choices), textures_(footage.input.scene.textures) {
-        if (choices.look != LookKind::bitmap) return;
+    Wardrobe(const RenderOptions& options, const Footage& footage)
+        : input_(options.input), choices_(options.sprites), textures_(footage.input.scene.textures) {
+        if (choices_.look != LookKind::bitmap) return;
         stamped_ = indices_in(footage);
         std::error_code error;
-        for (const fs::path& path : fs::directory_iterator(choices.bitmap_folder, error)) {
+        for (const fs::path& path : fs::directory_iterator(choices_.bitmap_folder, error)) {
             if (extension_of(path) == ".png") files_[path.stem().string()] = path;
         }
         if (error)
             throw std::runtime_error(
-                fmt::format("{}: cannot list the bitmaps: {}", choices.bitmap_folder, error.message()));
+                fmt::format("{}: cannot list the bitmaps: {}", choices_.bitmap_folder, error.message()));
     }
 
     /// Bitmaps are scaled to `width` pixels.
@@ -92,8 +92,10 @@ private:
         if (!stamped_.contains(index)) return look;
         for (const std::string& name : {std::to_string(index), material.name, std::string("default")}) {
             if (!files_.contains(name)) continue;
-            if (!bitmaps_.contains(name))
+            if (!bitmaps_.contains(name)) {
+                input_.check_not_output({files_[name]});
                 bitmaps_[name] = std::make_shared<Image>(must(read_png(files_[name])));
+            }
             look.bitmap = bitmaps_[name];
             if (name != "default") look.color = glm::vec4(1);
             break;
@@ -101,6 +103,7 @@ private:
         return look;
     }
 
+    const InputOptions& input_;
     const SpriteChoices& choices_;
     const Textures& textures_;
     std::set<MaterialId> stamped_;  // A folder may serve many models, so only these are read.
@@ -190,7 +193,7 @@ SpriteView view_of(const Camera& camera, ImageSize size) {
 
 SpritePictures::SpritePictures(const RenderOptions& options, const Footage& footage, JobSystem* jobs)
     : cast_(footage.input.scene, footage.terrain, footage.frames) {
-    Wardrobe wardrobe(options.sprites, footage);
+    Wardrobe wardrobe(options, footage);
     wardrobe.dress(cast_);
     wardrobe.check_that_none_is_missing(cast_);
     drawing_ = drawing_options(options.sprites, cast_);

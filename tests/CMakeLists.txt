@@ -89,7 +89,7 @@ if(KARST_GPU AND NOT KARST_SANITIZE)
 endif()
 if(KARST_APP AND KARST_SCRIPT)
     karst_test(app SOURCES app/export_test.cpp app/files_test.cpp app/program_test.cpp app/sprite_test.cpp
-               LIBRARIES karst::formats file_builders mesh_reader nlohmann_json::nlohmann_json PkgConfig::karst_stb)
+               LIBRARIES karst::formats karst::world file_builders mesh_reader nlohmann_json::nlohmann_json PkgConfig::karst_stb)
     target_compile_definitions(app_tests PRIVATE KARST_PROGRAM="$<TARGET_FILE:karst>"
                                KARST_SOURCE="${PROJECT_SOURCE_DIR}" KARST_CORPUS="${PROJECT_SOURCE_DIR}/../shared/corpus")
     add_dependencies(app_tests karst)

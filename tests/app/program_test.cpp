@@ -11,6 +11,7 @@
 #include <sstream>
 
 #include "app/program.h"
+#include "karst/world/world.h"
 #include "support/vox_builder.h"
 
 namespace karst::test {
@@ -298,6 +299,37 @@ TEST_F(Program, ConvertsEditsAndChecksAWorld) {
     EXPECT_EQ(run("check w.karst"), 0);
     ASSERT_EQ(run("convert spheres w.karst --force --region 0,-2,0,3,-1,3"), 0);
     EXPECT_EQ(voxels(), 9);
+}
+
+TEST_F(Program, EditAsksWhatToDoWithUnsavedWork) {
+    folder.write("e.lua", "print(#world:get_data('note'))");
+    const auto leave_unsaved = [&](const std::string& note) {
+        World world = World::open(folder / "w.karst").value();
+        Edit edit = world.edit();
+        edit.set_data("note", note);
+        ASSERT_TRUE(world.commit(edit));
+    };
+    const auto length_after = [&](const std::string& option) {
+        EXPECT_EQ(run("edit w.karst e.lua " + option), 0) << folder.read("err");
+        return folder.read("out");
+    };
+    ASSERT_EQ(run("convert 'in put.vox' w.karst"), 0);
+    leave_unsaved("kept");
+    expect_error("edit w.karst e.lua", 1, "it has unsaved work");
+    expect_error("edit w.karst e.lua --recover --discard", 2, "cannot go with");
+    EXPECT_EQ(length_after("--recover"), "4\n");
+    leave_unsaved("dropped");
+    EXPECT_EQ(length_after("--discard"), "4\n");
+    EXPECT_EQ(length_after(""), "4\n");
+}
+
+TEST_F(Program, WritesNothingOverTheBitmapsThatItReads) {
+    std::filesystem::create_directory(folder / "looks");
+    ASSERT_EQ(run("render 'in put.vox' --renderer sprites -o looks/default.png"), 0);
+    const std::string bitmap = folder.read("looks/default.png");
+    expect_error("render 'in put.vox' --renderer sprites --look bitmap:looks -o looks/default.png", 1,
+                 "it is the input too");
+    EXPECT_EQ(folder.read("looks/default.png"), bitmap);
 }
 
 TEST_F(Program, KeepsEveryOptionThatWasReleased) {

@@ -88,7 +88,7 @@ protected:
 TEST_F(WindowOnTheGpu, BrushesDeformMeshesLive) {
     std::string smooth = lawn;
     folder.write("smooth.lua", smooth.replace(smooth.find("sun ="), 0, "smooth = true, "));
-    start("smooth.lua --renderer smooth");
+    start("smooth.lua --renderer smooth --fov 33");
     expect_hue(middle, Hue::green);
     send("key 2");
     click(middle);
@@ -96,6 +96,7 @@ TEST_F(WindowOnTheGpu, BrushesDeformMeshesLive) {
     send("key n key n key ctrl+shift+c key 3");
     desktop->wait_until("the command", [&] { return folder.read("out").ends_with('\n'); });
     EXPECT_NE(folder.read("out").find("--renderer blocks"), std::string::npos);
+    EXPECT_NE(folder.read("out").find("--fov 33 "), std::string::npos);
     click(beside);
     expect_hue(beside + 12, Hue::red);
     expect_hue(middle + 12, Hue::blue);

@@ -101,6 +101,28 @@ TEST(Destruction, ABodyCutInTwoBecomesTwoAndIsSavedSo) {
     EXPECT_EQ(opened.center(damage.pieces[0]), stage.center(damage.pieces[0]));
 }
 
+TEST(Destruction, ACarveThatFailsLeavesAllAsItWas) {
+    Stage stage(tree(), glm::dvec3(0), {.gravity = glm::dvec3(0)});
+    const InstanceId bar = stage.drop(filled({12, 2, 2}), {-4, 2, 4}, {}, {{1, 0, 0}, {0, 0, 1}});
+    stage.drop(filled({12, 2, 2}, gold), {-4, 2, 8});
+    // The tree and the first bar are cut before it turns out that the second has no mass to share out.
+    Material vapor = stage.world.scene().materials[gold];
+    vapor.state = MatterState::passable;
+    ASSERT_TRUE(ok(stage.world.set_material(gold, vapor)));
+    const auto voxels = census(stage.world);
+    const std::vector<InstanceId> bodies = stage.physics.bodies();
+    const BodyState before = stage.state(bar);
+
+    ASSERT_FALSE(stage.physics.carve(Solid::box(4, 4, 24), {{1, 3, 1}}));
+    EXPECT_EQ(census(stage.world), voxels);
+    EXPECT_EQ(stage.world.get({1, 3, 1}), clay);
+    EXPECT_EQ(stage.world.models().models().size(), 2u);
+    EXPECT_EQ(stage.physics.bodies(), bodies);
+    EXPECT_EQ(stage.state(bar).mass, before.mass);
+    EXPECT_EQ(stage.center(bar), before.center_of_mass);
+    EXPECT_EQ(stage.state(bar).motion.velocity, before.motion.velocity);
+}
+
 TEST(Destruction, CarvesATurnedShapeWhereItStands) {
     const glm::dvec3 half(1.6, 7.1, 3.6);
     const glm::dvec3 center(0.13, -20.21, 0.17);
