@@ -8,6 +8,8 @@ target_link_libraries(karst PRIVATE karst::karst CLI11::CLI11 fmt::fmt nlohmann_
 target_compile_definitions(karst PRIVATE KARST_HAS_GPU=$<BOOL:${KARST_GPU}> KARST_HAS_SCRIPT=$<BOOL:${KARST_SCRIPT}>
                            KARST_HAS_SANDBOX=$<BOOL:${KARST_SANDBOX}>)
 karst_configure(karst)
+# The library does the heavy work, and a first build is shorter if the rest is optimised less.
+target_compile_options(karst PRIVATE $<$<AND:$<CXX_COMPILER_ID:GNU,Clang>,$<CONFIG:Release>>:-O1>)
 
 if(KARST_SANDBOX)
     set(sandbox

@@ -94,9 +94,15 @@ function(karst_shaders target folder)
     add_dependencies(karst_shaders ${group})
 endfunction()
 
-# For sources that Highway includes once for each instruction set.
+# For sources that Highway includes once for each instruction set. Each set costs as much to compile as the next, so
+# processors without SSE4 share the plain code. Sanitized builds leave out SSE4 too.
 function(karst_dispatched)
-    set_source_files_properties(${ARGN} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+    set(left_out HWY_SSSE3)
+    if(KARST_SANITIZE)
+        string(APPEND left_out |HWY_SSE4)
+    endif()
+    set_source_files_properties(${ARGN} PROPERTIES
+        SKIP_UNITY_BUILD_INCLUSION ON COMPILE_DEFINITIONS "HWY_DISABLED_TARGETS=(${left_out})")
 endfunction()
 
 # karst_embed(FILE OUTPUT) writes a text file as a C++ string literal, into the current build folder.
