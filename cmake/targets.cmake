@@ -8,6 +8,8 @@ function(karst_set_flags target)
         target_compile_options(${target} PRIVATE
             -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -fno-math-errno
             -fno-semantic-interposition)
+        # Clang warns of what libstdc++ 12 itself calls in stable_sort.
+        target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
         # Sanitizers cause false warnings, and the plain build has shown the true ones.
         if(KARST_STRICT AND NOT KARST_SANITIZE)
             target_compile_options(${target} PRIVATE -Werror)
