@@ -76,7 +76,7 @@ inline double sine_of_turns(double turns) {
     const double q = angle * angle;
     double sum = 1;
     for (int n = 16; n > 0; n -= 2) sum = 1 - sum * q * (1.0 / (n * (n + 1)));
-    return angle * sum;
+    return greater(-1, lesser(1, angle * sum));  // The series ends a little too high.
 }
 
 /// The numbers that are part of an instruction. As constants they would be instructions of their own.

@@ -44,16 +44,18 @@ local function sort(list, before)
     end
     for i = 1, count do list[i] = from[i] end
 end
-table.sort = sort
 
-for _, name in ipairs{"insert", "remove", "sort"} do
-    local original = table[name]
-    table[name] = function(list, ...)
-        if type(list) ~= "table" then error("table." .. name .. " needs a table", 2) end
-        if #list > 1e7 then error("the list is too long", 2) end
-        return original(list, ...)
-    end
+local function check_list(list, name)
+    if type(list) ~= "table" then error("table." .. name .. " needs a table", 3) end
+    if #list > 1e7 then error("the list is too long", 3) end
+    return list
 end
+
+-- Lua's errors call a function by the name of its variable.
+local insert, remove = table.insert, table.remove
+function table.insert(list, ...) insert(check_list(list, "insert"), ...) end
+function table.remove(list, ...) return (remove(check_list(list, "remove"), ...)) end
+function table.sort(list, before) sort(check_list(list, "sort"), before) end
 
 function pairs(map)
     local keys, i = ordered_keys(map), 0
@@ -76,6 +78,6 @@ function next(map, last)
     end
     local keys, i = walk.keys, walk.places[last] or 0
     repeat i = i + 1 until keys[i] == nil or rawget(map, keys[i]) ~= nil
-    if keys[i] ~= nil then walk.places[keys[i]] = i end
+    if keys[i] == nil then walks[map] = nil else walk.places[keys[i]] = i end
     return keys[i], rawget(map, keys[i])
 end

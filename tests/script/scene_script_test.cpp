@@ -180,6 +180,12 @@ TEST(Script, GoesThroughTablesInOneOrder) {
         assert(sum == 20000 * 20001 // 2)
         for _ in pairs(_G) do end
 
+        local grown = { a = 1, c = 3 }
+        for _ in next, grown do end
+        grown.b = 2
+        assert(next(grown, "a") == "b")
+        assert(cos(0) == 1 and floor(10 * cos(math.pi)) == -10 and sin(math.pi / 2) == 1)
+
         local list = {}
         for i = 1, 777 do list[i] = { rank = math.random(9), place = i } end
         table.sort(list, function(a, b) return a.rank < b.rank end)
