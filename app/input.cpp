@@ -40,12 +40,25 @@ std::optional<Scene> run_script(const InputOptions& options) {
     return std::nullopt;
 }
 
+/// As walk-0001.png is of walk.png.
+bool is_frame_of(const std::filesystem::path& file, std::filesystem::path series) {
+    const std::string stem = file.stem().string();
+    const std::string number = stem.substr(stem.find_last_not_of("0123456789") + 1);
+    series.replace_filename(
+        fmt::format("{}-{}{}", series.stem().string(), number, series.extension().string()));
+    std::error_code ignored;
+    return number.size() >= 4 && equivalent(file, series, ignored);
+}
+
 }  // namespace
 
 void InputOptions::check_not_output(std::initializer_list<std::filesystem::path> read) const {
     std::error_code ignored;
     for (const std::filesystem::path& each : read) {
         if (equivalent(each, output, ignored)) throw std::runtime_error(output + ": it is the input too");
+        if (numbers_output && is_frame_of(each, output))
+            throw std::runtime_error(
+                fmt::format("{}: its frames could replace the input {}", output, each.string()));
     }
 }
 
@@ -63,6 +76,7 @@ VoxelFile read_file(const InputOptions& options, JobSystem* jobs) {
     ReadOptions reading = options.reading;
     reading.jobs = jobs;
     VoxelFile file = must(read_voxel_file(options.path, reading));
+    for (const std::filesystem::path& side_file : file.side_files) options.check_not_output({side_file});
     const auto check_use = [&](bool given, bool used, const char* remark) {
         if (given && !used) file.warnings.emplace_back(remark);
     };

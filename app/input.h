@@ -21,7 +21,8 @@ struct InputOptions {
     ReadOptions reading{};
     std::string reading_words{};  ///< The options that set `reading`, as a shell would take them.
 
-    std::string output{};  ///< What the command will write, if anything.
+    std::string output{};         ///< What the command will write, if anything.
+    bool numbers_output = false;  ///< Whether that stands for a file for each frame.
 
     /// Throws if that is one of these files.
     void check_not_output(std::initializer_list<std::filesystem::path> read) const;

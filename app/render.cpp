@@ -164,6 +164,8 @@ void run_render(const Batch& batch, RenderOptions options) {
     batch.run(".png", check, [&](const std::string& input, const std::string& output) {
         options.input.path = input;
         options.input.output = options.output = output;
+        options.input.numbers_output =
+            options.writes_series() && !options.writes_gif() && !options.motion.sheet;
         render(options);
     });
 }

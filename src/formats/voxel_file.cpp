@@ -33,6 +33,7 @@ VoxelFile decode_mesh(MeshReader read, Bytes bytes, const ReadOptions& options, 
     triangles::SideFiles side_files(folder);
     triangles::voxelize(read(bytes, side_files, file), options, file);
     side_files.add_warnings(file.warnings);
+    file.side_files = side_files.paths();
     return file;
 }
 

@@ -38,6 +38,7 @@ ReadingPause::~ReadingPause() {
 ModelSet read_requested(lua_State* lua, const FileRequest& request) {
     VoxelFile file = must(lua, read_voxel_file(request.path, request.options));
     Run& run = run_of(lua);
+    if (run.options.on_read) std::ranges::for_each(file.side_files, run.options.on_read);
     if (run.editor != nullptr && std::ranges::any_of(file.textures, [&](const auto& texture) {
             return !run.editor->world.scene().textures.contains(texture.first);
         }))

@@ -93,6 +93,25 @@ TEST_F(Files, AnInputIsNeverReplaced) {
     EXPECT_EQ(folder.read("b.vox"), dot);
 }
 
+TEST_F(Files, NeitherATextureNorAFrameIsReplaced) {
+    const std::string picture = png(1, 1, 8, {9});
+    folder.write("crate.png", picture);
+    folder.write("walk-0001.png", picture);
+    folder.write("crate.mtl", "newmtl wood\nmap_Kd crate.png");
+    folder.write("crate.obj",
+                 "mtllib crate.mtl\nusemtl wood\nv 0 0 0\nv 2 0 0\nv 0 1 0\nvt 0 0\nf 1/1 2/1 3/1");
+    folder.write("s.lua", "return scene{ shape = stamp('crate.obj') }");
+    for (const std::string input : {"crate.obj", "s.lua"}) {
+        EXPECT_EQ(run("render " + input + " -o crate.png"), 1);
+        EXPECT_TRUE(said("it is the input too"));
+    }
+    EXPECT_EQ(run("render walk-0001.png -o walk.png --renderer sprites --turntable 2"), 1);
+    EXPECT_TRUE(said("could replace the input"));
+    EXPECT_EQ(run("render walk-0001.png -o walk.png --renderer sprites --turntable 2 --sheet"), 0);
+    EXPECT_EQ(folder.read("crate.png"), picture);
+    EXPECT_EQ(folder.read("walk-0001.png"), picture);
+}
+
 TEST_F(Files, OptionsReachTheReadersFromTheCommandLineAndFromLua) {
     folder.write("a.obj", "v 0 0 0\nv 2 0 0\nv 0 1 0\nf 1 2 3");
     folder.write("a.png", png(2, 1, 8, {0, 255}));

@@ -27,6 +27,7 @@ struct VoxelFile {
     int block_types = 0;          ///< Of a Minecraft build: its different blocks, whatever their state.
     std::vector<Box> canvases{};  ///< For each model the box that its editor shows, if the format has one.
     FileKind kind = FileKind::voxels;
+    std::vector<std::filesystem::path> side_files{};  ///< Those that a mesh named, and that were read.
 };
 
 /// `by_content` takes an opaque grey picture for a height map, as it does any that is given a height or

@@ -65,6 +65,13 @@ std::span<const std::uint8_t> SideFiles::read(std::string_view name) {
     return files_[*path];
 }
 
+std::vector<std::filesystem::path> SideFiles::paths() const {
+    std::vector<std::filesystem::path> paths;
+    paths.reserve(files_.size());
+    for (const auto& [path, bytes] : files_) paths.push_back(path);
+    return paths;
+}
+
 std::shared_ptr<const BytePicture> SideFiles::picture(std::span<const std::uint8_t> bytes) {
     const auto [known, is_new] = pictures_.try_emplace(bytes.data());
     if (is_new) {

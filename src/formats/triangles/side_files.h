@@ -25,6 +25,8 @@ public:
     /// Notes why a texture or a material library has to be left out.
     void skip(std::string reason) { skipped_.insert(std::move(reason)); }
     void add_warnings(std::vector<std::string>& warnings) const;
+    /// Of those that were read.
+    [[nodiscard]] std::vector<std::filesystem::path> paths() const;
 
 private:
     [[nodiscard]] std::optional<std::filesystem::path> locate(const std::filesystem::path& relative);
