@@ -13,6 +13,9 @@ namespace {
 
 // In metres and radians a second.
 constexpr double sleep_speed = 0.08, sleep_spin = 0.15, least_bounce = 0.5;
+// An island is solved once a round changes no body's acceleration by more than this. It is in metres a second
+// squared, or in voxels where those are smaller.
+constexpr double settled_acceleration = 0.6;
 
 btMatrix3x3 matrix_of(const glm::dmat3& m) {
     return {m[0].x, m[1].x, m[2].x, m[0].y, m[1].y, m[2].y, m[0].z, m[1].z, m[2].z};
@@ -113,10 +116,7 @@ Dynamics::Dynamics(double voxel_size) : engine_(std::make_unique<Engine>()) {
     solver.m_splitImpulsePenetrationThreshold = 0;
     solver.m_linearSlop = 0.001;
     solver.m_warmstartingFactor = 1;
-    // Each island is solved alone, and only until no speed changes by more than this.
-    constexpr double settled_speed = 0.01;
-    solver.m_minimumSolverBatchSize = 1;
-    solver.m_leastSquaresResidualThreshold = settled_speed * settled_speed;
+    solver.m_minimumSolverBatchSize = 1;  // Each island is solved alone, so that it can stop early.
 }
 
 Dynamics::~Dynamics() = default;
@@ -134,6 +134,8 @@ void Dynamics::remove(const RigidBody& body) {
 void Dynamics::step(Voxels& voxels, double seconds) {
     Engine& e = *engine_;
     e.algorithms.voxels = &voxels;
+    const double settled_speed = settled_acceleration * seconds / std::max(e.voxel_size, 1.0);
+    e.world.getSolverInfo().m_leastSquaresResidualThreshold = settled_speed * settled_speed;
     for (auto& [id, proxy] : e.proxies) proxy.before_step(e.world);
     e.world.stepSimulation(seconds, 0);
     for (auto& [id, proxy] : e.proxies) proxy.after_step(seconds);

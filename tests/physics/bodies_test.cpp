@@ -42,6 +42,19 @@ TEST(Bodies, FrictionStopsABoxWhereCoulombSays) {
     EXPECT_NEAR(stage.center(box).x / (100 / (2 * 0.6 * gravity)), 1, 0.03);
 }
 
+TEST(Bodies, AStackStandsWithShortStepsAndWithLargeVoxels) {
+    for (const auto& [step, voxel_size] : {std::pair(0.001, 1.0), std::pair(tick, 32.0)}) {
+        Scene scene = flat();
+        scene.voxel_size = voxel_size;
+        Stage stage(std::move(scene), glm::dvec3(0), {.step = step, .most_steps = 20});
+        InstanceId top;
+        for (int i = 0; i < 10; ++i) top = stage.drop(filled(glm::ivec3(1)), {0.3 + 0.02 * (i % 3), i, 0.3});
+        stage.run(20);
+        EXPECT_TRUE(stage.state(top).asleep) << voxel_size;
+        EXPECT_LT(glm::distance(stage.state(top).pose.position, {0.3, 9, 0.3}), 0.15) << voxel_size;
+    }
+}
+
 TEST(Bodies, TenCubesStandForAMinuteAndSleep) {
     for (const int side : {1, 4}) {
         Stage stage(flat());

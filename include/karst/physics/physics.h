@@ -103,7 +103,7 @@ public:
     /// Carves a sphere, and pushes the bodies around it.
     [[nodiscard]] Result<Damage> explode(const Explosion& explosion);
     /// After an edit of the host's own: what touches the region and has come loose becomes a body. It joins
-    /// that edit's step of undo. The region is at most 256 across.
+    /// that edit's step of undo. The region is at most 256 across, and an empty one touches nothing.
     [[nodiscard]] Result<Damage> loosen(const Box& region);
 
 private:
