@@ -2,6 +2,7 @@
 
 #include <array>
 #include <bit>
+#include <mutex>
 #include <utility>
 
 #include "audio/containers.h"
@@ -40,9 +41,13 @@ Result<Sound> decode(Bytes bytes) {
     MemoryFile memory{bytes};
     SF_VIRTUAL_IO calls{MemoryFile::length, MemoryFile::seek, MemoryFile::read, nullptr, MemoryFile::tell};
     SF_INFO info{};
+    // Each open writes to a global of libsndfile's, which holds the cause of a failure.
+    static std::mutex opening;
+    std::unique_lock lock(opening);
     const std::unique_ptr<SNDFILE, int (*)(SNDFILE*)> file(sf_open_virtual(&calls, SFM_READ, &info, &memory),
                                                            sf_close);
     if (!file) return fail("it is damaged, or its encoding is unknown: {}", sf_strerror(nullptr));
+    lock.unlock();
 
     // The length in the header is not trusted with an allocation.
     Sound sound{.rate = info.samplerate, .channels = info.channels};
