@@ -98,7 +98,8 @@ void draw_prompt(Workbench& bench, FilePrompt& prompt) {
     bool accepted = draw_folder(prompt);
     std::array<char, 4096> typed{};
     prompt.name.copy(typed.data(), typed.size() - 1);
-    if (!std::exchange(prompt.focused, true)) ImGui::SetKeyboardFocusHere();
+    // The name takes the keys back after any click.
+    if (!ImGui::IsAnyItemActive() && !ImGui::IsAnyMouseDown()) ImGui::SetKeyboardFocusHere();
     ImGui::SetNextItemWidth(-1);
     accepted |=
         ImGui::InputTextWithHint("##name", "A name, or a whole path", typed.data(), typed.size(),
@@ -116,7 +117,6 @@ void draw_prompt(Workbench& bench, FilePrompt& prompt) {
     } else if (accepted) {
         // It comes back if the name will not do.
         FilePrompt again = std::move(prompt);
-        again.focused = false;
         bench.prompt.reset();
         if (!bench.attempt([&] { again.accept(path); })) bench.prompt = std::move(again);
     } else if (cancelled) {

@@ -112,6 +112,10 @@ Overlay::Overlay(Window& window) : vulkan_(handles_of(window.device())) {
     check(vkCreateDescriptorPool(vulkan_.device, &pool, nullptr, &descriptors_), "make a descriptor pool");
     ImGui::CreateContext();
     ImGui::GetIO().IniFilename = nullptr;
+#if IMGUI_VERSION_NUM >= 18700
+    // The controls pace the events. If ImGui did too, clicks on the world would land in a later dialog.
+    ImGui::GetIO().ConfigInputTrickleEventQueue = false;
+#endif
     set_style(window.zoom());
     load_font(window.zoom(), static_cast<float>(window.pixels().x) / static_cast<float>(window.size().x));
     ImGui_ImplSDL2_InitForVulkan(window.handle());
@@ -150,10 +154,12 @@ void Overlay::begin_frame(bool sees_mouse) const {
         sees_mouse ? io.ConfigFlags & ~ImGuiConfigFlags_NoMouse : io.ConfigFlags | ImGuiConfigFlags_NoMouse;
     ImGui_ImplVulkan_NewFrame();
     ImGui_ImplSDL2_NewFrame();
+    // The backend asks what the mouse is doing now, which after a slow frame is already something else.
 #if IMGUI_VERSION_NUM < 18700
-    // This backend asks what the mouse is doing now, which after a slow frame is already something else.
     io.MousePos = {mouse_.x, mouse_.y};
     io.MouseDown[0] = pressed_;
+#else
+    io.AddMousePosEvent(mouse_.x, mouse_.y);
 #endif
     ImGui::NewFrame();
 }

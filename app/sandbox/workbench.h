@@ -45,7 +45,6 @@ struct FilePrompt {
     std::vector<std::string> extensions{".karst",     ".lua",       ".vox", ".qb",  ".schem",
                                         ".schematic", ".litematic", ".nbt", ".png", ".glb",
                                         ".gltf",      ".obj",       ".stl"};
-    bool focused = false;
 };
 
 /// All that the user is working with. Controls and panels change it, and the frame shows it.

@@ -323,7 +323,8 @@ TEST_F(WindowOnTheGpu, OpensAMinecraftBuildPlacesAQubicleModelAndExportsAVox) {
     folder.write("floor.schem", sponge_schematic(2, {20, 1, 20}, floor));
     folder.write("pin.qb", qubicle({0, 0, 0}, {{"pin", {2, 2, 2}, {}, std::vector(8, 0xFF0000FFu)}}));
     start("floor.schem --eye 10,40,10.01 --target 10,0,10");
-    answer_prompt("ctrl+m", "pin.qb");
+    // A click in the dialog's list must not keep the keys from its name.
+    answer_prompt("ctrl+m sleep 1 mousemove 480 340 click 1 sleep 1", "pin.qb");
     send("sleep 1");
     click(middle);
     answer_prompt("ctrl+e", "both.vox");
