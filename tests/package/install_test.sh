@@ -18,5 +18,7 @@ test -s room.png
 # With all of them, the game links.
 cmake -S prefix/share/doc/libkarst-dev/examples -B examples -G Ninja "${found[@]}" -DCMAKE_UNITY_BUILD=ON
 cmake --build examples --target crystal-caves
-if cmake -S "$root/examples" -B lacking "${found[@]}" -DCMAKE_DISABLE_FIND_PACKAGE_Vulkan=ON 2>error; then exit 1; fi
+if cmake -S "$root/examples" -B lacking -G Ninja "${found[@]}" -DCMAKE_DISABLE_FIND_PACKAGE_Vulkan=ON 2>error; then
+    exit 1
+fi
 grep 'karst::gpu: it needs libvulkan-dev' error
