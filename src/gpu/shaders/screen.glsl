@@ -1,11 +1,9 @@
 // For passes with an invocation for each pixel.
 layout(local_size_x = group_side, local_size_y = group_side) in;
 
-/// Eight invocations in a row take 2x4 pixels, whose rays stay together longer than those of a row or of 4x2.
+/// Successive invocations go down a column. On lavapipe that makes a frame faster than rows or blocks do.
 ivec2 this_pixel() {
-    const ivec2 own = ivec2(gl_LocalInvocationID.xy);
-    return ivec2(gl_WorkGroupID.xy) * group_side +
-           ivec2(own.x >> 2 | own.y & 6, own.x & 3 | (own.y & 1) << 2);
+    return ivec2(gl_WorkGroupID.xy) * group_side + ivec2(gl_LocalInvocationID.yx);
 }
 
 bool inside(ivec2 pixel, ivec2 size) {
