@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <filesystem>
+#include <iterator>
 #include <map>
 #include <set>
 
@@ -43,6 +45,24 @@ std::vector<std::string> output_names(const std::vector<std::string>& inputs, co
 void Batch::choose_format(const std::string& text, const char* choices) {
     extension = extension_of(text.starts_with('.') ? "name" + text : "name." + text);
     static_cast<void>(parse_choice(extension.empty() ? text : extension.substr(1), choices));
+}
+
+std::vector<fs::path> Batch::files_at_risk(InputOptions options, const std::string& an_output) const {
+    const auto is_same_kind = [&](const fs::path& file) {
+        return extension_of(file) == extension_of(an_output);
+    };
+    // Meshes and scenes are read an extra time, so only if there is something to replace.
+    std::error_code missing;
+    if (inputs.size() < 2 || std::ranges::none_of(fs::directory_iterator(output, missing), is_same_kind))
+        return {};
+    std::set<fs::path> read(inputs.begin(), inputs.end());
+    for (const std::string& input : inputs) {
+        options.path = input;
+        for (const fs::path& file : side_files_of(options)) read.insert(file);
+    }
+    std::vector<fs::path> files;
+    std::ranges::copy_if(read, std::back_inserter(files), is_same_kind);
+    return files;
 }
 
 void Batch::run(const char* default_extension, const std::function<void(const std::string&)>& check,

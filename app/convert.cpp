@@ -160,12 +160,15 @@ void run_convert(Batch batch, ConvertOptions options) {
         batch.output = batch.inputs.back();
         batch.inputs.pop_back();
     }
-    batch.run(".karst", std::bind_front(check_output, std::cref(options)),
-              [&](const std::string& input, const std::string& output) {
-                  options.input.path = input;
-                  options.input.output = options.output = output;
-                  convert(options);
-              });
+    const auto check = [&](const std::string& output) {
+        check_output(options, output);
+        if (options.force) options.input.read_by_batch = batch.files_at_risk(options.input, output);
+    };
+    batch.run(".karst", check, [&](const std::string& input, const std::string& output) {
+        options.input.path = input;
+        options.input.output = options.output = output;
+        convert(options);
+    });
 }
 
 OptionGroup mesh_options(ConvertOptions& options) {

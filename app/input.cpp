@@ -62,6 +62,26 @@ void InputOptions::check_not_output(std::initializer_list<std::filesystem::path>
     }
 }
 
+void InputOptions::check_output() const {
+    check_not_output({path, reading.color_map, reading.blocks});
+    for (const std::filesystem::path& file : read_by_batch) check_not_output({file});
+}
+
+std::vector<std::filesystem::path> side_files_of(const InputOptions& options) {
+    const std::string extension = extension_of(options.path);
+    std::vector<std::filesystem::path> read;
+    if (extension == ".obj" || extension == ".gltf" || extension == ".glb") {
+        if (Result<VoxelFile> file = read_voxel_file(options.path, {.resolution = 1}))
+            read = std::move(file->side_files);
+    }
+#if KARST_HAS_SCRIPT
+    const auto note_file = [&](const std::filesystem::path& file) { read.push_back(file); };
+    if (extension == ".lua")
+        static_cast<void>(read_scene(options.path, {.seed = options.seed, .on_read = note_file}));
+#endif
+    return read;
+}
+
 std::optional<Scene> load_scene(const InputOptions& options) {
     std::optional<Scene> scene = run_script(options);
     if (scene && options.smooth) scene->smooth = true;

@@ -21,13 +21,14 @@ struct InputOptions {
     ReadOptions reading{};
     std::string reading_words{};  ///< The options that set `reading`, as a shell would take them.
 
-    std::string output{};         ///< What the command will write, if anything.
-    bool numbers_output = false;  ///< Whether that stands for a file for each frame.
+    std::string output{};                                ///< What the command will write, if anything.
+    bool numbers_output = false;                         ///< Whether that stands for a file for each frame.
+    std::vector<std::filesystem::path> read_by_batch{};  ///< No output may replace these either.
 
     /// Throws if that is one of these files.
     void check_not_output(std::initializer_list<std::filesystem::path> read) const;
-    /// The same for the files that these options name.
-    void check_output() const { check_not_output({path, reading.color_map, reading.blocks}); }
+    /// The same for the files that these options name, and those of the batch.
+    void check_output() const;
 };
 
 inline constexpr const char* input_kinds =
@@ -43,6 +44,9 @@ inline constexpr const char* input_kinds =
 
 /// With the options' `reading`.
 [[nodiscard]] VoxelFile read_file(const InputOptions& options, JobSystem* jobs);
+
+/// The other files that the input reads, found by reading it. It prints nothing, and a bad input is no error.
+[[nodiscard]] std::vector<std::filesystem::path> side_files_of(const InputOptions& options);
 
 /// A voxel file, or the world of a scene or a save.
 struct Input {

@@ -160,6 +160,7 @@ void run_render(const Batch& batch, RenderOptions options) {
         options.output = output;
         check_usage(options);
         warn_of_idle_options(options);
+        options.input.read_by_batch = batch.files_at_risk(options.input, output);
     };
     batch.run(".png", check, [&](const std::string& input, const std::string& output) {
         options.input.path = input;

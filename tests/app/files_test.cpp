@@ -112,6 +112,33 @@ TEST_F(Files, NeitherATextureNorAFrameIsReplaced) {
     EXPECT_EQ(folder.read("walk-0001.png"), picture);
 }
 
+TEST_F(Files, ABatchSparesWhatItsOtherInputsRead) {
+    const std::string picture = png(1, 1, 8, {9});
+    folder.write("wood.png", picture);
+    folder.write("wood-0001.png", picture);
+    folder.write("wood.obj", "v 0 0 0\nv 2 0 0\nv 0 1 0\nf 1 2 3");
+    folder.write("crate.mtl", "newmtl wood\nmap_Kd wood.png");
+    folder.write("crate.obj",
+                 "mtllib crate.mtl\nusemtl wood\nv 0 0 0\nv 2 0 0\nv 0 1 0\nvt 0 0\nf 1/1 2/1 3/1");
+    folder.write("broken.lua", "stamp('crate.obj') error('unfinished')");
+    const std::string options = " -o . --renderer sprites --resolution 4";
+    for (const char* const inputs : {"wood.obj crate.obj", "crate.obj wood.obj", "wood.obj broken.lua"}) {
+        EXPECT_EQ(run(std::string("render ") + inputs + options), 1);
+        EXPECT_TRUE(said("wood.png: it is the input too")) << inputs;
+    }
+    EXPECT_FALSE(folder.read("crate.png").empty());
+    EXPECT_EQ(run("render wood.obj wood-0001.png --turntable 2" + options), 1);
+    EXPECT_TRUE(said("could replace the input"));
+    EXPECT_EQ(folder.read("wood.png"), picture);
+    EXPECT_EQ(folder.read("wood-0001.png"), picture);
+
+    ASSERT_EQ(run("convert wood.obj wood.vox --resolution 4"), 0);
+    const std::string model = folder.read("wood.vox");
+    folder.write("s.lua", "return scene{ shape = stamp('wood.vox') }");
+    EXPECT_EQ(run("convert wood.obj s.lua . --to vox --force --resolution 8"), 1);
+    EXPECT_EQ(folder.read("wood.vox"), model);
+}
+
 TEST_F(Files, OptionsReachTheReadersFromTheCommandLineAndFromLua) {
     folder.write("a.obj", "v 0 0 0\nv 2 0 0\nv 0 1 0\nf 1 2 3");
     folder.write("a.png", png(2, 1, 8, {0, 255}));
