@@ -2,9 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <filesystem>
-#include <iterator>
 #include <map>
 #include <set>
 
@@ -40,6 +38,37 @@ std::vector<std::string> output_names(const std::vector<std::string>& inputs, co
     return names;
 }
 
+/// For each file, by its resolved path, an input that is or reads it.
+using Readers = std::map<fs::path, std::string>;
+
+Readers find_readers(const Batch& batch, InputOptions options) {
+    Readers readers;
+    for (const std::string& input : batch.inputs) readers.emplace(resolved(input), input);
+    // Finding side files costs an extra reading. A lone input's are checked as it is read.
+    std::error_code ignored;
+    if (batch.inputs.size() == 1 || fs::is_empty(batch.output, ignored)) return readers;
+    for (const std::string& input : batch.inputs) {
+        options.path = input;
+        for (const fs::path& file : side_files_of(options)) readers.emplace(resolved(file), input);
+    }
+    return readers;
+}
+
+void check_not_read(const InputOptions& options, const Readers& readers) {
+    const fs::path output = options.output;
+    if (const auto found = readers.find(resolved(output)); found != readers.end()) {
+        const std::string& reader = found->second;
+        const bool is_input = resolved(reader) == found->first;
+        throw std::runtime_error(
+            fmt::format("{}: {}", options.output, is_input ? "it is an input too" : reader + " reads it"));
+    }
+    // The names of frames and side files start with the output's.
+    const std::string start = (resolved(output.parent_path()) / output.stem()).string();
+    for (auto file = readers.lower_bound(start);
+         file != readers.end() && file->first.string().starts_with(start); ++file)
+        options.check_not_output({file->first});
+}
+
 }  // namespace
 
 void Batch::choose_format(const std::string& text, const char* choices) {
@@ -47,31 +76,16 @@ void Batch::choose_format(const std::string& text, const char* choices) {
     static_cast<void>(parse_choice(extension.empty() ? text : extension.substr(1), choices));
 }
 
-std::vector<fs::path> Batch::files_at_risk(InputOptions options, const std::string& an_output) const {
-    const auto is_same_kind = [&](const fs::path& file) {
-        return extension_of(file) == extension_of(an_output);
-    };
-    // Meshes and scenes are read an extra time, so only if there is something to replace.
-    std::error_code missing;
-    if (inputs.size() < 2 || std::ranges::none_of(fs::directory_iterator(output, missing), is_same_kind))
-        return {};
-    std::set<fs::path> read(inputs.begin(), inputs.end());
-    for (const std::string& input : inputs) {
-        options.path = input;
-        for (const fs::path& file : side_files_of(options)) read.insert(file);
-    }
-    std::vector<fs::path> files;
-    std::ranges::copy_if(read, std::back_inserter(files), is_same_kind);
-    return files;
-}
-
-void Batch::run(const char* default_extension, const std::function<void(const std::string&)>& check,
-                const std::function<void(const std::string&, const std::string&)>& work) const {
+void Batch::run(InputOptions& options, const char* default_extension,
+                const std::function<void(const std::string&)>& check,
+                const std::function<void()>& work) const {
     std::error_code error;
     const bool is_folder = output.ends_with('/') || fs::is_directory(output, error);
     if (!is_folder && inputs.size() == 1 && extension.empty()) {
         check(output);
-        work(inputs[0], output);
+        options.path = inputs[0];
+        options.output = output;
+        work();
         return;
     }
     if (!is_folder && (fs::exists(output, error) || fs::path(output).has_extension()))
@@ -84,15 +98,14 @@ void Batch::run(const char* default_extension, const std::function<void(const st
     if (error)
         throw std::runtime_error(fmt::format("{}: cannot make the folder: {}", output, error.message()));
 
-    std::set<fs::path> protected_paths;
-    for (const std::string& input : inputs) protected_paths.insert(resolved(input));
+    const Readers readers = find_readers(*this, options);
     std::size_t failures = 0;
     for (std::size_t i = 0; i < inputs.size(); ++i) {
-        const std::string path = (fs::path(output) / names[i]).string();
+        options.path = inputs[i];
+        options.output = (fs::path(output) / names[i]).string();
         try {
-            if (protected_paths.contains(resolved(path)))
-                throw std::runtime_error(path + ": it is an input too");
-            work(inputs[i], path);
+            check_not_read(options, readers);
+            work();
         } catch (const std::exception& failure) {
             const std::string cause =
                 dynamic_cast<const std::bad_alloc*>(&failure) != nullptr ? "out of memory" : failure.what();

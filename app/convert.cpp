@@ -162,11 +162,10 @@ void run_convert(Batch batch, ConvertOptions options) {
     }
     const auto check = [&](const std::string& output) {
         check_output(options, output);
-        if (options.force) options.input.read_by_batch = batch.files_at_risk(options.input, output);
+        options.input.replaces_obj = options.force && extension_of(output) == ".obj";
     };
-    batch.run(".karst", check, [&](const std::string& input, const std::string& output) {
-        options.input.path = input;
-        options.input.output = options.output = output;
+    batch.run(options.input, ".karst", check, [&] {
+        options.output = options.input.output;
         convert(options);
     });
 }

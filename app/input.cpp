@@ -41,13 +41,21 @@ std::optional<Scene> run_script(const InputOptions& options) {
 }
 
 /// As walk-0001.png is of walk.png.
-bool is_frame_of(const std::filesystem::path& file, std::filesystem::path series) {
+bool is_numbered_after(const std::filesystem::path& file, std::filesystem::path series,
+                       std::size_t least_digits) {
     const std::string stem = file.stem().string();
     const std::string number = stem.substr(stem.find_last_not_of("0123456789") + 1);
     series.replace_filename(
         fmt::format("{}-{}{}", series.stem().string(), number, series.extension().string()));
     std::error_code ignored;
-    return number.size() >= 4 && equivalent(file, series, ignored);
+    return number.size() >= least_digits && equivalent(file, series, ignored);
+}
+
+/// As a.mtl and a-1.png are of a.obj.
+bool is_side_file_of(const std::filesystem::path& file, std::filesystem::path obj) {
+    std::error_code ignored;
+    return equivalent(file, obj.replace_extension(".mtl"), ignored) ||
+           is_numbered_after(file, obj.replace_extension(".png"), 1);
 }
 
 }  // namespace
@@ -56,15 +64,13 @@ void InputOptions::check_not_output(std::initializer_list<std::filesystem::path>
     std::error_code ignored;
     for (const std::filesystem::path& each : read) {
         if (equivalent(each, output, ignored)) throw std::runtime_error(output + ": it is the input too");
-        if (numbers_output && is_frame_of(each, output))
+        if (numbers_output && is_numbered_after(each, output, 4))
             throw std::runtime_error(
                 fmt::format("{}: its frames could replace the input {}", output, each.string()));
+        if (replaces_obj && is_side_file_of(each, output))
+            throw std::runtime_error(
+                fmt::format("{}: its side files could replace the input {}", output, each.string()));
     }
-}
-
-void InputOptions::check_output() const {
-    check_not_output({path, reading.color_map, reading.blocks});
-    for (const std::filesystem::path& file : read_by_batch) check_not_output({file});
 }
 
 std::vector<std::filesystem::path> side_files_of(const InputOptions& options) {

@@ -21,14 +21,14 @@ struct InputOptions {
     ReadOptions reading{};
     std::string reading_words{};  ///< The options that set `reading`, as a shell would take them.
 
-    std::string output{};                                ///< What the command will write, if anything.
-    bool numbers_output = false;                         ///< Whether that stands for a file for each frame.
-    std::vector<std::filesystem::path> read_by_batch{};  ///< No output may replace these either.
+    std::string output{};         ///< What the command will write, if anything.
+    bool numbers_output = false;  ///< Whether that stands for a file for each frame.
+    bool replaces_obj = false;    ///< Whether it is an OBJ whose side files may replace others.
 
-    /// Throws if that is one of these files.
+    /// Throws if writing that could replace one of these files.
     void check_not_output(std::initializer_list<std::filesystem::path> read) const;
-    /// The same for the files that these options name, and those of the batch.
-    void check_output() const;
+    /// The same for the files that these options name.
+    void check_output() const { check_not_output({path, reading.color_map, reading.blocks}); }
 };
 
 inline constexpr const char* input_kinds =

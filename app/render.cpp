@@ -160,13 +160,11 @@ void run_render(const Batch& batch, RenderOptions options) {
         options.output = output;
         check_usage(options);
         warn_of_idle_options(options);
-        options.input.read_by_batch = batch.files_at_risk(options.input, output);
-    };
-    batch.run(".png", check, [&](const std::string& input, const std::string& output) {
-        options.input.path = input;
-        options.input.output = options.output = output;
         options.input.numbers_output =
             options.writes_series() && !options.writes_gif() && !options.motion.sheet;
+    };
+    batch.run(options.input, ".png", check, [&] {
+        options.output = options.input.output;
         render(options);
     });
 }

@@ -124,7 +124,7 @@ TEST_F(Files, ABatchSparesWhatItsOtherInputsRead) {
     const std::string options = " -o . --renderer sprites --resolution 4";
     for (const char* const inputs : {"wood.obj crate.obj", "crate.obj wood.obj", "wood.obj broken.lua"}) {
         EXPECT_EQ(run(std::string("render ") + inputs + options), 1);
-        EXPECT_TRUE(said("wood.png: it is the input too")) << inputs;
+        EXPECT_TRUE(said(" reads it")) << inputs;
     }
     EXPECT_FALSE(folder.read("crate.png").empty());
     EXPECT_EQ(run("render wood.obj wood-0001.png --turntable 2" + options), 1);
@@ -137,6 +137,23 @@ TEST_F(Files, ABatchSparesWhatItsOtherInputsRead) {
     folder.write("s.lua", "return scene{ shape = stamp('wood.vox') }");
     EXPECT_EQ(run("convert wood.obj s.lua . --to vox --force --resolution 8"), 1);
     EXPECT_EQ(folder.read("wood.vox"), model);
+}
+
+TEST_F(Files, AnObjsSideFilesSpareWhatIsRead) {
+    const std::string picture = png(1, 1, 8, {9});
+    const std::string library = "newmtl wood\nmap_Kd a-1.png";
+    folder.write("a-1.png", picture);
+    folder.write("b.mtl", library);
+    folder.write("crate.obj", "mtllib b.mtl\nusemtl wood\nv 0 0 0\nv 2 0 0\nv 0 1 0\nvt 0 0\nf 1/1 2/1 3/1");
+    folder.write("b.lua", "return scene{ shape = box(2, 2, 2) }");
+    for (const std::string files : {"crate.obj a.obj", "crate.obj b.obj", "b.lua crate.obj . --to obj"}) {
+        EXPECT_EQ(run("convert " + files + " --force --resolution 4"), 1);
+        EXPECT_TRUE(said("its side files could replace the input")) << files;
+    }
+    EXPECT_EQ(folder.read("a-1.png"), picture);
+    EXPECT_EQ(folder.read("b.mtl"), library);
+    for (int again = 0; again < 2; ++again)
+        EXPECT_EQ(run("convert b.lua crate.obj new/ --to obj --force --resolution 4"), 0);
 }
 
 TEST_F(Files, OptionsReachTheReadersFromTheCommandLineAndFromLua) {
