@@ -76,15 +76,14 @@ void Batch::choose_format(const std::string& text, const char* choices) {
     static_cast<void>(parse_choice(extension.empty() ? text : extension.substr(1), choices));
 }
 
-void Batch::run(InputOptions& options, const char* default_extension,
-                const std::function<void(const std::string&)>& check,
+void Batch::run(InputOptions& options, const char* default_extension, const std::function<void()>& check,
                 const std::function<void()>& work) const {
     std::error_code error;
     const bool is_folder = output.ends_with('/') || fs::is_directory(output, error);
     if (!is_folder && inputs.size() == 1 && extension.empty()) {
-        check(output);
-        options.path = inputs[0];
         options.output = output;
+        check();
+        options.path = inputs[0];
         work();
         return;
     }
@@ -93,7 +92,8 @@ void Batch::run(InputOptions& options, const char* default_extension,
             output + ": with many inputs, or with --to, the output is a folder; end a new one's name with /");
     const std::vector<std::string> names =
         output_names(inputs, extension.empty() ? default_extension : extension);
-    check((fs::path(output) / names[0]).string());
+    options.output = (fs::path(output) / names[0]).string();
+    check();
     fs::create_directories(output, error);
     if (error)
         throw std::runtime_error(fmt::format("{}: cannot make the folder: {}", output, error.message()));

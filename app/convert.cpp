@@ -13,7 +13,6 @@ namespace {
 
 struct ConvertOptions {
     InputOptions input;
-    std::string output;
     bool force = false;
     std::optional<Mesher> mesher;
     MeshFileOptions mesh;
@@ -23,7 +22,7 @@ struct ConvertOptions {
 /// Only glTF has a hierarchy. Elsewhere, and for one skin or a region, a file's models become one volume.
 MeshContent content_of_file(Input& input, ModelSet& set, const ConvertOptions& options) {
     const std::string name = std::filesystem::path(options.input.path).stem().string();
-    if (mesh_format_of(options.output) != MeshFormat::glb || options.mesh.watertight ||
+    if (mesh_format_of(options.input.output) != MeshFormat::glb || options.mesh.watertight ||
         options.input.region) {
         return {.terrain = VoxelSource::of(input.flattened),
                 .terrain_name = name,
@@ -66,7 +65,7 @@ void convert_to_mesh(Input& input, const ConvertOptions& options, JobSystem* job
             line.show(done);
             return true;
         };
-        Result<WrittenMesh> result = write_mesh(options.output, content, mesh);
+        Result<WrittenMesh> result = write_mesh(options.input.output, content, mesh);
         if (!result) result.error().message = with_option(result.error().message);
         return must(std::move(result));
     }();
@@ -88,34 +87,36 @@ void warn_of_flattening(const Input& input, const ConvertOptions& options) {
 
 /// Whether a file's models, names and frames go into the output as they are.
 bool keeps_hierarchy(const ConvertOptions& options) {
-    return extension_of(options.output) == ".vox" && !options.input.region && !options.input.frame_given;
+    return extension_of(options.input.output) == ".vox" && !options.input.region &&
+           !options.input.frame_given;
 }
 
 void convert_to_vox(Input& input, const ConvertOptions& options) {
     std::vector<std::string> warnings;
     if (input.file && keeps_hierarchy(options)) {
         warnings = must(write_vox(
-            options.output, input.file->content,
+            options.input.output, input.file->content,
             {.replace = options.force, .textures = input.scene.textures, .canvases = input.file->canvases}));
     } else {
         warnings =
-            export_vox(options.output, input.volume(options.input, false), input.scene,
+            export_vox(options.input.output, input.volume(options.input, false), input.scene,
                        options.input.region.value_or(Box::world()), options.input.frame, options.force);
         warn_of_flattening(input, options);
     }
     if (input.world) warnings.emplace_back("a .vox keeps no light, camera or generator");
-    for (const std::string& warning : warnings) warn(fmt::format("{}: {}", options.output, warning));
+    for (const std::string& warning : warnings) warn(fmt::format("{}: {}", options.input.output, warning));
 }
 
 void convert_voxels(Input& input, const ConvertOptions& options) {
     warn_of_flattening(input, options);
     input.file.reset();  // For its memory.
-    write_voxels(options.output, input.volume(options.input, false), input.scene, options.force);
+    write_voxels(options.input.output, input.volume(options.input, false), input.scene, options.force);
     if (input.saved)
         warn("a region keeps the voxels and the models, but no smooth surface and no data of a host");
 }
 
-void check_output(const ConvertOptions& options, const std::string& output) {
+void check_output(const ConvertOptions& options) {
+    const std::string& output = options.input.output;
     check_output_name(output);
     if (!mesh_format_of(output) && !options.mesh_option.empty())
         throw UsageError(fmt::format("{} is for meshes, and {} is voxels", options.mesh_option, output));
@@ -124,18 +125,18 @@ void check_output(const ConvertOptions& options, const std::string& output) {
 void convert(const ConvertOptions& options) {
     std::error_code ignored;
     options.input.check_output();
-    if (!options.force && std::filesystem::exists(options.output, ignored))
-        throw std::runtime_error(options.output + ": it already exists; --force replaces it");
+    if (!options.force && std::filesystem::exists(options.input.output, ignored))
+        throw std::runtime_error(options.input.output + ": it already exists; --force replaces it");
 
     const std::unique_ptr<JobSystem> jobs = make_thread_pool(options.input.threads);
     Input input = load_input(options.input, jobs.get(), !keeps_hierarchy(options));
     if (input.file && !input.file->left_out.empty())
         note(fmt::format("{}: left out {}", options.input.path, fmt::join(input.file->left_out, "; ")));
-    if (mesh_format_of(options.output)) {
+    if (mesh_format_of(options.input.output)) {
         convert_to_mesh(input, options, jobs.get());
         return;
     }
-    if (extension_of(options.output) == ".vox") {
+    if (extension_of(options.input.output) == ".vox") {
         convert_to_vox(input, options);
         return;
     }
@@ -147,10 +148,10 @@ void convert(const ConvertOptions& options) {
     if (region) input.scene.shape = intersect(input.scene.shape, shape_of(*region));
     World world =
         region ? must(World::create(input.scene), options.input.path + ": ") : std::move(*input.world);
-    must(world.save_as(options.output, {.replace = options.force}));
+    must(world.save_as(options.input.output, {.replace = options.force}));
     warn_of_problems(world);
-    if (input.saved && !must(check_save(options.output)).damage.empty())
-        warn(options.output + ": it has the damaged records of the input; 'karst check' lists them");
+    if (input.saved && !must(check_save(options.input.output)).damage.empty())
+        warn(options.input.output + ": it has the damaged records of the input; 'karst check' lists them");
 }
 
 void run_convert(Batch batch, ConvertOptions options) {
@@ -160,14 +161,11 @@ void run_convert(Batch batch, ConvertOptions options) {
         batch.output = batch.inputs.back();
         batch.inputs.pop_back();
     }
-    const auto check = [&](const std::string& output) {
-        check_output(options, output);
-        options.input.replaces_obj = options.force && extension_of(output) == ".obj";
+    const auto check = [&] {
+        check_output(options);
+        options.input.replaces_obj = options.force && extension_of(options.input.output) == ".obj";
     };
-    batch.run(options.input, ".karst", check, [&] {
-        options.output = options.input.output;
-        convert(options);
-    });
+    batch.run(options.input, ".karst", check, [&] { convert(options); });
 }
 
 OptionGroup mesh_options(ConvertOptions& options) {

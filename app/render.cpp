@@ -52,14 +52,14 @@ void remark_on(const RenderOptions& options, const Subject& subject) {
 }
 
 bool is_for_screen(const RenderOptions& options) {
-    return options.writes_gif() || image_format_of(options.output) == ImageFormat::png;
+    return options.writes_gif() || image_format_of(options.input.output) == ImageFormat::png;
 }
 
 void check_usage(const RenderOptions& options) {
     check_together(options);
-    if (!options.writes_gif() && !image_format_of(options.output))
-        throw UsageError(options.output + ": a picture's name must end in .png, .gif, .exr or .pfm");
-    if (image_format_of(options.output) == ImageFormat::pfm && options.path.transparent)
+    if (!options.writes_gif() && !image_format_of(options.input.output))
+        throw UsageError(options.input.output + ": a picture's name must end in .png, .gif, .exr or .pfm");
+    if (image_format_of(options.input.output) == ImageFormat::pfm && options.path.transparent)
         throw UsageError("--transparent needs .png or .exr, since .pfm has no alpha");
 }
 
@@ -68,9 +68,9 @@ void check_output(const RenderOptions& options) {
     options.input.check_output();
     options.input.check_not_output({options.restyling.palette, options.light.environment});
     if (options.writes_series()) {
-        must(AnimationWriter::create(options.output, {1, 1}, 1, {.sheet = options.motion.sheet}));
+        must(AnimationWriter::create(options.input.output, {1, 1}, 1, {.sheet = options.motion.sheet}));
     } else {
-        must(check_image_path(options.output));
+        must(check_image_path(options.input.output));
     }
 }
 
@@ -106,12 +106,12 @@ void write_pictures(const RenderOptions& options, std::size_t steps, glm::ivec2 
                         : over_background(draw(turn, step), options.background.value_or(glm::vec3(0)));
     };
     if (!options.writes_series()) {
-        must(write_image(options.output, picture(0, 0)));
+        must(write_image(options.input.output, picture(0, 0)));
         return;
     }
     const int count = options.turns() * static_cast<int>(steps);
     AnimationWriter writer =
-        must(AnimationWriter::create(options.output, size, count,
+        must(AnimationWriter::create(options.input.output, size, count,
                                      {.fps = options.motion.fps.value_or(AnimationOptions().fps),
                                       .sheet = options.motion.sheet,
                                       .tags = tags_for(options),
@@ -156,17 +156,13 @@ void render(const RenderOptions& options) {
 
 void run_render(const Batch& batch, RenderOptions options) {
     if (batch.output.empty()) throw UsageError("name the picture to write, with -o FILE");
-    const auto check = [&](const std::string& output) {
-        options.output = output;
+    const auto check = [&] {
         check_usage(options);
         warn_of_idle_options(options);
         options.input.numbers_output =
             options.writes_series() && !options.writes_gif() && !options.motion.sheet;
     };
-    batch.run(options.input, ".png", check, [&] {
-        options.output = options.input.output;
-        render(options);
-    });
+    batch.run(options.input, ".png", check, [&] { render(options); });
 }
 
 }  // namespace

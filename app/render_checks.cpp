@@ -11,7 +11,8 @@ void refuse(bool clash, const char* message) {
 
 void check_motion(const RenderOptions& o) {
     refuse(o.motion.animate && o.input.frame_given, "--frame cannot go with --animate");
-    refuse(o.motion.sheet && extension_of(o.output) != ".png", "--sheet needs an output that ends in .png");
+    refuse(o.motion.sheet && extension_of(o.input.output) != ".png",
+           "--sheet needs an output that ends in .png");
     refuse(o.motion.fps && !o.motion.sheet && !o.writes_gif(),
            "--fps needs --sheet or an output that ends in .gif");
 }

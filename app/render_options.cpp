@@ -222,7 +222,7 @@ std::vector<OptionGroup> render_options(RenderOptions& options) {
 }
 
 bool RenderOptions::writes_gif() const {
-    return extension_of(output) == ".gif";
+    return extension_of(input.output) == ".gif";
 }
 
 Mesher RenderOptions::mesher() const {

@@ -59,7 +59,6 @@ struct LightOptions {
 
 struct RenderOptions {
     InputOptions input;
-    std::string output;
     ViewOptions view;
     LightOptions light;
     Restyling restyling;
