@@ -22,6 +22,13 @@ protected:
 
     bool has(const std::string& name) { return exists(folder / name); }
 
+    /// Writes crate.obj, with a library of materials that names a texture.
+    void write_crate(const std::string& library, const std::string& texture) {
+        folder.write(library, "newmtl wood\nmap_Kd " + texture);
+        folder.write("crate.obj",
+                     "mtllib " + library + "\nusemtl wood\nv 0 0 0\nv 2 0 0\nv 0 1 0\nvt 0 0\nf 1/1 2/1 3/1");
+    }
+
     /// Through `.vox` and `.karst`.
     void expect_safe_trips(const std::string& input) {
         const json before = info(input);
@@ -97,9 +104,7 @@ TEST_F(Files, NeitherATextureNorAFrameIsReplaced) {
     const std::string picture = png(1, 1, 8, {9});
     folder.write("crate.png", picture);
     folder.write("walk-0001.png", picture);
-    folder.write("crate.mtl", "newmtl wood\nmap_Kd crate.png");
-    folder.write("crate.obj",
-                 "mtllib crate.mtl\nusemtl wood\nv 0 0 0\nv 2 0 0\nv 0 1 0\nvt 0 0\nf 1/1 2/1 3/1");
+    write_crate("crate.mtl", "crate.png");
     folder.write("s.lua", "return scene{ shape = stamp('crate.obj') }");
     for (const std::string input : {"crate.obj", "s.lua"}) {
         EXPECT_EQ(run("render " + input + " -o crate.png"), 1);
@@ -117,9 +122,7 @@ TEST_F(Files, ABatchSparesWhatItsOtherInputsRead) {
     folder.write("wood.png", picture);
     folder.write("wood-0001.png", picture);
     folder.write("wood.obj", "v 0 0 0\nv 2 0 0\nv 0 1 0\nf 1 2 3");
-    folder.write("crate.mtl", "newmtl wood\nmap_Kd wood.png");
-    folder.write("crate.obj",
-                 "mtllib crate.mtl\nusemtl wood\nv 0 0 0\nv 2 0 0\nv 0 1 0\nvt 0 0\nf 1/1 2/1 3/1");
+    write_crate("crate.mtl", "wood.png");
     folder.write("broken.lua", "stamp('crate.obj') error('unfinished')");
     const std::string options = " -o . --renderer sprites --resolution 4";
     for (const char* const inputs : {"wood.obj crate.obj", "crate.obj wood.obj", "wood.obj broken.lua"}) {
@@ -141,17 +144,15 @@ TEST_F(Files, ABatchSparesWhatItsOtherInputsRead) {
 
 TEST_F(Files, AnObjsSideFilesSpareWhatIsRead) {
     const std::string picture = png(1, 1, 8, {9});
-    const std::string library = "newmtl wood\nmap_Kd a-1.png";
     folder.write("a-1.png", picture);
-    folder.write("b.mtl", library);
-    folder.write("crate.obj", "mtllib b.mtl\nusemtl wood\nv 0 0 0\nv 2 0 0\nv 0 1 0\nvt 0 0\nf 1/1 2/1 3/1");
+    write_crate("b.mtl", "a-1.png");
     folder.write("b.lua", "return scene{ shape = box(2, 2, 2) }");
     for (const std::string files : {"crate.obj a.obj", "crate.obj b.obj", "b.lua crate.obj . --to obj"}) {
         EXPECT_EQ(run("convert " + files + " --force --resolution 4"), 1);
         EXPECT_TRUE(said("its side files could replace the input")) << files;
     }
     EXPECT_EQ(folder.read("a-1.png"), picture);
-    EXPECT_EQ(folder.read("b.mtl"), library);
+    EXPECT_EQ(folder.read("b.mtl"), "newmtl wood\nmap_Kd a-1.png");
     for (int again = 0; again < 2; ++again)
         EXPECT_EQ(run("convert b.lua crate.obj new/ --to obj --force --resolution 4"), 0);
 }
