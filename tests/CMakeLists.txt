@@ -108,6 +108,7 @@ if(TARGET crystal-caves)
 endif()
 add_test(NAME examples/ThoseThatWereReleasedAreUnedited WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
          COMMAND sha256sum --quiet --check tests/compatibility/examples.sha256)
+add_test(NAME dev/WaitsForAnotherApt COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/apt_test.sh)
 
 # The manual and the installed package need every part, and gain nothing from the sanitizers.
 if(NOT (KARST_SANDBOX AND KARST_PHYSICS AND KARST_AUDIO AND KARST_INSTALL) OR KARST_SANITIZE)
