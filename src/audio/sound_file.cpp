@@ -9,6 +9,7 @@
 #include "audio/sound_check.h"
 #include "core/byte_reader.h"
 #include "core/file.h"
+#include "core/files/file_set.h"
 
 namespace karst {
 namespace {

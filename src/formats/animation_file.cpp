@@ -5,11 +5,11 @@
 #include <nlohmann/json.hpp>
 
 #include "core/fail.h"
-#include "core/file.h"
+#include "core/files/file_set.h"
 #include "formats/gif_encoder.h"
+#include "formats/image_writer.h"
 #include "formats/text.h"
 #include "karst/core/version.h"
-#include "karst/formats/image_file.h"
 
 namespace karst {
 namespace {
@@ -35,6 +35,8 @@ struct AnimationWriter::State {
     AnimationOptions options;
     int added = 0;
     std::vector<BytePicture> frames{};
+    FileSet files{};
+    bool replaces_frames = false;  // Then they wait in `files` for the last one.
 
     [[nodiscard]] bool is_gif() const { return lower_case(path.extension().string()) == ".gif"; }
     [[nodiscard]] fs::path atlas_path() const { return fs::path(path).replace_extension(".json"); }
@@ -54,25 +56,51 @@ struct AnimationWriter::State {
     }
     [[nodiscard]] glm::ivec2 grid() const { return {columns(), cell_of(count - 1).y + 1}; }
 
-    [[nodiscard]] Result<> check() const;
+    [[nodiscard]] Mark mark(Mark kind = Mark::picture) const {
+        return options.rule != nullptr ? kind : Mark::none;
+    }
+    [[nodiscard]] Result<> check_file(const fs::path& file) const {
+        return options.rule != nullptr ? options.rule->check(file) : check_writable(file);
+    }
+    /// Whether it is left from a longer series, and may go.
+    [[nodiscard]] bool is_stale_frame(const fs::path& file) const {
+        return options.rule != nullptr && read_mark(file) == Mark::frame && options.rule->check(file);
+    }
+    [[nodiscard]] Result<> commit() { return files.commit(std::bind_front(&State::check_file, this)); }
+
+    [[nodiscard]] Result<> check();
+    [[nodiscard]] Result<> check_frames();
     [[nodiscard]] Result<> check_sheet() const;
     [[nodiscard]] std::string atlas() const;
-    [[nodiscard]] Result<> write_sheet() const;
-    [[nodiscard]] Result<> write_gif() const;
+    [[nodiscard]] Result<> write_frame(int number, const Image& frame);
+    [[nodiscard]] Result<> write_sheet();
+    [[nodiscard]] Result<> write_gif();
 };
 
-Result<> AnimationWriter::State::check() const {
+Result<> AnimationWriter::State::check() {
     const std::string name = path.string();
     if (count < 1 || std::min(size.x, size.y) < 1 || std::max(size.x, size.y) > longest_side)
         return fail("{}: an animation needs a frame, of 1 to {} pixels on a side", name, longest_side);
     if (std::isnan(options.fps) || options.fps < 0.01 || options.fps > 50)
         return fail("{}: {} frames a second is not from 0.01 to 50", name, options.fps);
     if (options.sheet) return check_sheet();
-    if (!is_gif()) return check_image_path(numbered(0));
+    if (!is_gif()) return check_frames();
     if (1.0 * size.x * size.y * count > most_gif_pixels)
         return fail("{}: {} frames of {}x{} are too much for a GIF; make them fewer or smaller", name, count,
                     size.x, size.y);
-    return check_writable(path);
+    return check_file(path);
+}
+
+Result<> AnimationWriter::State::check_frames() {
+    if (const auto format = image_format_of(path); !format) return pass_on(format);
+    for (int frame = 0; frame < count; ++frame) {
+        // Once one name has been tried, a free one beside it needs no trial.
+        if (frame > 0 && !file_id(numbered(frame))) continue;
+        if (Result<> allowed = check_file(numbered(frame)); !allowed) return allowed;
+        replaces_frames = replaces_frames || file_id(numbered(frame));
+    }
+    replaces_frames = replaces_frames || is_stale_frame(numbered(count));
+    return {};
 }
 
 Result<> AnimationWriter::State::check_sheet() const {
@@ -84,7 +112,7 @@ Result<> AnimationWriter::State::check_sheet() const {
     if (1.0 * size.x * size.y * grid().x * grid().y > most_sheet_pixels)
         return fail("{}: {} frames of {}x{} are too much for a sheet; make them fewer or smaller", name,
                     count, size.x, size.y);
-    return check_writable(path).and_then([&] { return check_writable(atlas_path()); });
+    return check_file(path).and_then([&] { return check_file(atlas_path()); });
 }
 
 std::string AnimationWriter::State::atlas() const {
@@ -108,19 +136,32 @@ std::string AnimationWriter::State::atlas() const {
                    {"bounds", rectangle({0, 0}, size)},
                    {"pivot", {{"x", options.pivot.x}, {"y", options.pivot.y}}}};
     const Json slice{{"name", "pivot"}, {"color", "#0000ffff"}, {"keys", Json::array({key})}};
-    const Json meta{{"app", "Karst"},
-                    {"version", version()},
-                    {"image", path.filename().string()},
-                    {"format", "RGBA8888"},
-                    {"size", {{"w", grid().x * size.x}, {"h", grid().y * size.y}}},
-                    {"scale", "1"},
-                    {"frameTags", tags},
-                    {"layers", Json::array()},
-                    {"slices", Json::array({slice})}};
+    Json meta{{"app", "Karst"},
+              {"version", version()},
+              {"image", path.filename().string()},
+              {"format", "RGBA8888"},
+              {"size", {{"w", grid().x * size.x}, {"h", grid().y * size.y}}},
+              {"scale", "1"},
+              {"frameTags", tags},
+              {"layers", Json::array()},
+              {"slices", Json::array({slice})}};
+    if (mark() != Mark::none) meta["mark"] = blank_mark;
     return Json{{"frames", cells}, {"meta", meta}}.dump(1, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
-Result<> AnimationWriter::State::write_sheet() const {
+Result<> AnimationWriter::State::write_frame(int number, const Image& frame) {
+    Result<> done =
+        encode_image(numbered(number), frame, mark(Mark::frame)).and_then([&](const FileBytes& file) {
+            return files.add(numbered(number), std::as_bytes(std::span(file)));
+        });
+    if (!done) added = count;  // A series with a gap must never be committed.
+    if (!done || (replaces_frames && number + 1 < count)) return done;
+    for (int stale = count; done && replaces_frames && is_stale_frame(numbered(stale)); ++stale)
+        done = files.remove(numbered(stale));
+    return done.and_then([&] { return commit(); });
+}
+
+Result<> AnimationWriter::State::write_sheet() {
     const glm::ivec2 whole = grid() * size;
     BytePicture sheet{whole.x, whole.y,
                       std::vector(static_cast<std::size_t>(whole.x) * whole.y, glm::u8vec4(0))};
@@ -130,22 +171,22 @@ Result<> AnimationWriter::State::write_sheet() const {
             std::copy_n(frames[i].pixels.begin() + y * size.x, size.x,
                         sheet.pixels.begin() + (corner.y + y) * whole.x + corner.x);
     }
-    const std::vector<std::uint8_t> png = encode_png(sheet);
+    FileBytes png = encode_png(sheet);
     if (png.empty()) return fail("{}: the picture could not be encoded", path.string());
-    // Staged first, so that a full disk does not leave a new sheet with an old atlas.
-    Result<StagedFile> json = StagedFile::create(atlas_path());
-    if (!json) return pass_on(json);
+    if (mark() != Mark::none) add_blank_mark_to_png(png);
+    fill_mark(png, mark());
     const std::string text = atlas();
-    json->write(text);
-    return json->close().and_then([&] { return write_file(path, png); }).and_then([&] {
-        return json->commit();
-    });
+    FileBytes json(text.begin(), text.end());
+    fill_mark(json, mark());
+    return files.add(path, std::as_bytes(std::span(png)))
+        .and_then([&] { return files.add(atlas_path(), std::as_bytes(std::span(json))); })
+        .and_then([&] { return commit(); });
 }
 
-Result<> AnimationWriter::State::write_gif() const {
-    const std::vector<std::uint8_t> gif = encode_gif(frames, options.fps, options.dither);
+Result<> AnimationWriter::State::write_gif() {
+    const FileBytes gif = encode_gif(frames, options.fps, options.dither, mark());
     if (gif.empty()) return fail("{}: the animation could not be encoded", path.string());
-    return write_file(path, gif);
+    return files.add(path, std::as_bytes(std::span(gif))).and_then([&] { return commit(); });
 }
 
 AnimationWriter::AnimationWriter(std::unique_ptr<State> state) : state_(std::move(state)) {}
@@ -165,7 +206,7 @@ Result<> AnimationWriter::add(const Image& frame) {
     if (s.added == s.count || glm::ivec2(frame.width(), frame.height()) != s.size)
         return fail("{}: it takes {} frames of {}x{}", s.path.string(), s.count, s.size.x, s.size.y);
     const int number = s.added++;
-    if (!s.options.sheet && !s.is_gif()) return write_image(s.numbered(number), frame);
+    if (!s.options.sheet && !s.is_gif()) return s.write_frame(number, frame);
     s.frames.push_back(to_bytes(frame));
     if (s.added < s.count) return {};
     return s.options.sheet ? s.write_sheet() : s.write_gif();

@@ -111,7 +111,7 @@ bool put_frame(GifFileType* gif, const BytePicture& frame, SharedPalette& palett
 
 }  // namespace
 
-FileBytes encode_gif(std::span<const BytePicture> frames, double fps, bool dither) {
+FileBytes encode_gif(std::span<const BytePicture> frames, double fps, bool dither, Mark mark) {
     SharedPalette palette(frames, dither);
     std::array<GifColorType, 256> table = palette.table();
     const ColorMapObject colors{table.size(), 8, false, table.data()};
@@ -125,13 +125,16 @@ FileBytes encode_gif(std::span<const BytePicture> frames, double fps, bool dithe
     EGifSetGifVersion(gif, true);
     bool good =
         EGifPutScreenDesc(gif, frames[0].width, frames[0].height, 8, clear_index, &colors) == GIF_OK &&
-        put_endless_loop(gif);
+        put_endless_loop(gif) &&
+        (mark == Mark::none || EGifPutComment(gif, std::string(blank_mark).c_str()) == GIF_OK);
     // Rounding the start of each frame, and not its length, keeps the speed right.
     const auto start_of = [&](std::size_t i) { return std::llround(static_cast<double>(i) * 100 / fps); };
     for (std::size_t i = 0; good && i < frames.size(); ++i)
         good = put_frame(gif, frames[i], palette, static_cast<int>(start_of(i + 1) - start_of(i)));
     good = EGifCloseFile(gif, nullptr) == GIF_OK && good;
-    return good ? file : FileBytes();
+    if (!good) return {};
+    fill_mark(file, mark);
+    return file;
 }
 
 }  // namespace karst

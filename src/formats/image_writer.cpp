@@ -1,3 +1,5 @@
+#include "formats/image_writer.h"
+
 #include <tinyexr.h>
 
 #include <algorithm>
@@ -6,10 +8,9 @@
 #include <memory>
 
 #include "core/fail.h"
-#include "core/file.h"
+#include "core/files/file_set.h"
 #include "formats/png_encoder.h"
 #include "formats/text.h"
-#include "karst/formats/image_file.h"
 
 namespace karst {
 namespace {
@@ -22,7 +23,7 @@ int channels_of(const Image& image) {
 }
 
 /// Empty on failure, as are the other encoders.
-FileBytes encode_exr(const Image& image) {
+FileBytes encode_exr(const Image& image, bool marked) {
     // EXR keeps each channel in a plane, in the order of their names.
     const int count = channels_of(image);
     std::vector<std::vector<float>> planes(count);
@@ -41,6 +42,10 @@ FileBytes encode_exr(const Image& image) {
     header.channels = channels.data();
     header.pixel_types = header.requested_pixel_types = types.data();
     header.compression_type = TINYEXR_COMPRESSIONTYPE_ZIP;
+    FileBytes text(blank_mark.begin(), blank_mark.end());
+    EXRAttribute software{"software", "string", text.data(), static_cast<int>(text.size()), 0};
+    header.num_custom_attributes = marked ? 1 : 0;
+    header.custom_attributes = &software;
     EXRImage exr;
     InitEXRImage(&exr);
     exr.num_channels = count;
@@ -53,8 +58,9 @@ FileBytes encode_exr(const Image& image) {
     return {memory, memory + size};
 }
 
-FileBytes encode_pfm(const Image& image) {
-    const std::string header = fmt::format("PF\n{} {}\n-1.0\n", image.width(), image.height());
+FileBytes encode_pfm(const Image& image, bool marked) {
+    const std::string header =
+        fmt::format("PF\n{} {}\n{}\n", image.width(), image.height(), marked ? blank_pfm_mark : "-1.0");
     FileBytes file(header.begin(), header.end());
     for (int y = image.height() - 1; y >= 0; --y) {
         for (int i = 0; i < 3 * image.width(); ++i) {
@@ -66,9 +72,12 @@ FileBytes encode_pfm(const Image& image) {
     return file;
 }
 
-FileBytes encode(const Image& image, ImageFormat format) {
-    if (format == ImageFormat::png) return encode_png(image);
-    return format == ImageFormat::exr ? encode_exr(image) : encode_pfm(image);
+FileBytes encode(const Image& image, ImageFormat format, bool marked) {
+    if (format == ImageFormat::exr) return encode_exr(image, marked);
+    if (format == ImageFormat::pfm) return encode_pfm(image, marked);
+    FileBytes png = encode_png(image);
+    if (marked && !png.empty()) add_blank_mark_to_png(png);
+    return png;
 }
 
 }  // namespace
@@ -86,15 +95,28 @@ Result<> check_image_path(const std::filesystem::path& path) {
     return check_writable(path);
 }
 
-Result<> write_image(const std::filesystem::path& path, const Image& image) {
+Result<FileBytes> encode_image(const std::filesystem::path& path, const Image& image, Mark mark) {
     const Result<ImageFormat> format = image_format_of(path);
     if (!format) return pass_on(format);
     if (image.pixels().empty() || image.pixels().size() > max_encoded_pixels) {
         return fail("{}: a picture must have from 1 to {} pixels", path.string(), max_encoded_pixels);
     }
-    const FileBytes file = encode(image, *format);
+    FileBytes file = encode(image, *format, mark != Mark::none);
     if (file.empty()) return fail("{}: the picture could not be encoded", path.string());
-    return write_file(path, file);
+    fill_mark(file, mark);
+    return file;
+}
+
+Result<> write_image(const std::filesystem::path& path, const Image& image) {
+    return encode_image(path, image, Mark::none).and_then([&](const FileBytes& file) {
+        return write_file(path, file);
+    });
+}
+
+Result<> write_image(const std::filesystem::path& path, const Image& image, const OutputRule& rule) {
+    const Result<FileBytes> file = encode_image(path, image, rule.marks(path) ? Mark::picture : Mark::none);
+    if (!file) return pass_on(file);
+    return write_file(path, *file, std::bind_front(&OutputRule::check, &rule));
 }
 
 }  // namespace karst

@@ -4,11 +4,10 @@
 #include <glm/ext/vector_uint4_sized.hpp>
 #include <vector>
 
+#include "formats/render_mark.h"
 #include "karst/core/image.h"
 
 namespace karst {
-
-using FileBytes = std::vector<std::uint8_t>;
 
 /// sRGB with straight alpha, the top row first.
 struct BytePicture {

@@ -16,9 +16,9 @@ namespace fs = std::filesystem;
 /// All that can still be read of a save.
 class Survey {
 public:
-    explicit Survey(const fs::path& path) : table_(RecordTable::open_save(path)) {
-        if (damage_in([&] { check_structure(); }))
-            report.damage.emplace_back("the file's structure is damaged");
+    explicit Survey(RecordTable table) : table_(std::move(table)) {
+        valid_structure = table_.has_valid_structure();
+        if (!valid_structure) report.damage.emplace_back("the file's structure is damaged");
         // This makes SQLite read what it can of a file that is cut short, or whose schema is damaged.
         table_.run("PRAGMA writable_schema = ON; BEGIN");
         static_cast<void>(damage_in([&] { head = table_.head(); }));
@@ -58,16 +58,10 @@ public:
     }
 
     SaveReport report;
+    bool valid_structure = false;
     Head head{random_number(), 0};
 
 private:
-    void check_structure() {
-        static_cast<void>(table_.head());
-        static_cast<void>(table_.find({Key::origin}));  // It names every column.
-        Query verdict = table_.query("PRAGMA integrity_check(1)");
-        if (!verdict.step() || !std::ranges::equal(verdict.blob(0), std::string_view("ok"))) damaged("");
-    }
-
     /// By row number. Each way through the table stops at damage, so all are tried.
     std::map<std::int64_t, Key> list_rows() {
         std::map<std::int64_t, Key> rows;
@@ -146,14 +140,56 @@ private:
     std::vector<ModelId> models_in_use_;
 };
 
+/// The first page holds only the header and the list of tables, which are the same in every save.
+PageSet fresh_first_page(std::int64_t file_size) {
+    RecordTable blank({}, Database::Mode::plain, "a blank save");
+    blank.run("PRAGMA page_size = 4096");
+    blank.create(save_application_id, {});
+    Bytes page = blank.image();
+    page.resize(4096);
+    // With no count of pages, SQLite goes by the file's size.
+    std::fill_n(page.begin() + Header::page_count_at, 4, 0);
+    return {{{0, std::move(page)}}, file_size};
+}
+
+/// Reads it as it is, or with a fresh first page if that finds more.
+Survey survey_of(LockedSave& save) {
+    const std::optional<Failure> fault = save.header_fault();
+    const bool foreign = fault && fault->kind == Failure::Kind::foreign;
+    if (fault && fault->kind != Failure::Kind::damaged && !foreign) throw Failure(*fault);
+    if (foreign && save.table().header().field(Header::application_id_at) == journal_application_id)
+        throw Failure(*fault);
+    std::optional<Survey> as_it_is;
+    if (!fault) {
+        const std::vector<std::string> notices = save.tidy_up();
+        as_it_is.emplace(save.connect()).report.notices = notices;
+        if (as_it_is->valid_structure) return std::move(*as_it_is);
+    }
+    RecordTable table = save.connect();
+    table.overlay(fresh_first_page(table.file_size()));
+    Survey mended(std::move(table));
+    if (as_it_is && as_it_is->report.records >= mended.report.records) return std::move(*as_it_is);
+    if (foreign && mended.report.records == 0) throw Failure(*fault);
+    // The list of free pages went with the first page, so the structure seems damaged even if nothing else
+    // is.
+    std::vector<std::string>& damage = mended.report.damage;
+    damage.erase(damage.begin(), damage.begin() + (mended.valid_structure ? 0 : 1));
+    damage.insert(damage.begin(), "the file's first page is damaged");
+    return mended;
+}
+
+void note_unsaved_work(const LockedSave& save, Survey& survey, const fs::path& path) {
+    if (const auto notice = unsaved_work_notice(save, survey.head, path))
+        survey.report.notices.push_back(*notice);
+}
+
 /// By a second name if it can, which is on the disk as soon as the file is replaced, and needs no room.
-void keep_as(const fs::path& file, const fs::path& name) {
+Result<> keep_as(const fs::path& file, const fs::path& name) {
     std::error_code error;
     fs::create_hard_link(file, name, error);
-    if (!error || fs::copy_file(file, name, error)) return;
-    const std::string cause = error.message();
-    fs::remove(name, error);
-    throw Failure(fmt::format("{}: cannot write: {}", name.string(), cause));
+    if (error && fs::copy_file(file, name, error)) error = sync_to_disk(name);
+    if (error) return fail("{}: cannot write: {}", name.string(), error.message());
+    return {};
 }
 
 }  // namespace
@@ -163,39 +199,55 @@ namespace karst {
 
 bool is_saved_world(const std::filesystem::path& path) {
     const auto marked = save::guarded([&]() -> Result<bool> {
-        const auto header = save::read_header(path);
-        return std::ranges::equal(std::span(header).subspan(68, 4), std::string_view("KRST"));
+        if (std::error_code ignored; !is_regular_file(path, ignored)) return false;
+        // Through SQLite, since closing the file in any other way would drop this process's locks on it.
+        const save::Database file(path, save::Database::Mode::atomic_read, "");
+        return file.header().field(save::Header::application_id_at) == save::save_application_id;
     });
     return marked.value_or(false);
 }
 
+Result<bool> has_unsaved_work(const std::filesystem::path& path) {
+    return save::guarded([&]() -> Result<bool> {
+        save::LockedSave file(path, save::LockedSave::Role::reader);
+        if (const auto fault = file.header_fault()) return fail("{}", fault->what());
+        return unsaved_work_notice(file, file.table().head(), path).has_value();
+    });
+}
+
 Result<SaveReport> check_save(const std::filesystem::path& path) {
-    return save::guarded([&]() -> Result<SaveReport> { return save::Survey(path).report; });
+    return save::guarded([&]() -> Result<SaveReport> {
+        save::LockedSave file(path, save::LockedSave::Role::reader);
+        save::Survey survey = save::survey_of(file);
+        save::note_unsaved_work(file, survey, path);
+        return survey.report;
+    });
 }
 
 Result<SaveReport> repair_save(const std::filesystem::path& path) {
     return save::guarded([&]() -> Result<SaveReport> {
-        static_cast<void>(save::RecordTable::open_save(path));
-        const save::Journal lock(save::real_path(path));
-        save::Survey survey(path);
+        save::LockedSave file(path, save::LockedSave::Role::writer);
+        save::Survey survey = save::survey_of(file);
+        save::note_unsaved_work(file, survey, path);
         SaveReport& report = survey.report;
         if (report.damage.empty()) return report;
         for (const int kind : {save::Key::origin, save::Key::materials}) {
             const auto vital = save::guarded([&]() -> Result<save::Bytes> { return survey.vital(kind); });
             if (!vital) return fail("{}: cannot repair: {}", path.string(), vital.error().message);
         }
-        const std::filesystem::path real = save::real_path(path);
-        save::refuse_read_only(real);
-        report.original = save::free_name(path, ".damaged");
-        save::keep_as(real, report.original);
-        try {
-            save::write_new_save(real, survey.head, [&](save::RecordTable& table) { survey.copy_to(table); });
-        } catch (...) {
-            if (std::error_code ignored; equivalent(real, report.original, ignored))
-                remove(report.original, ignored);
-            throw;
-        }
-        return report;
+        const auto keep_original = [&](const std::filesystem::path& /*target*/) {
+            report.original = save::free_name(path, ".damaged");
+            return save::keep_as(file.real_path(), report.original);
+        };
+        const auto failure = save::failure_of([&] {
+            static_cast<void>(save::LockedSave::create(path, path.string(), survey.head,
+                                                       std::bind_front(&save::Survey::copy_to, &survey),
+                                                       keep_original));
+        });
+        if (!failure) return report;
+        if (std::error_code ignored; !file.moved() && !report.original.empty())
+            remove(report.original, ignored);
+        return fail("{}", failure->what());
     });
 }
 

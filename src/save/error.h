@@ -10,7 +10,7 @@
 namespace karst::save {
 
 struct Failure : std::runtime_error {
-    enum class Kind : std::uint8_t { other, damaged, busy, denied };
+    enum class Kind : std::uint8_t { other, damaged, busy, denied, foreign };
 
     explicit Failure(const std::string& message, Kind what = Kind::other)
         : runtime_error(message), kind(what) {}
@@ -27,6 +27,24 @@ template <class T>
 T sound(Result<T> result) {
     if (!result) damaged(result.error().message);
     if constexpr (!std::is_void_v<T>) return std::move(*result);
+}
+
+/// The value, or else it throws the error.
+template <class T>
+T or_throw(Result<T> result) {
+    if (!result) throw Failure(result.error().message);
+    if constexpr (!std::is_void_v<T>) return std::move(*result);
+}
+
+/// Runs `body`, and returns its failure if it has one.
+template <class Body>
+std::optional<Failure> failure_of(Body body) {
+    try {
+        body();
+    } catch (const Failure& failure) {
+        return failure;
+    }
+    return std::nullopt;
 }
 
 /// Runs `body`, and returns the cause if it met damage.

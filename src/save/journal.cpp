@@ -1,61 +1,30 @@
 #include "save/journal.h"
 
+#include <zlib.h>
+
+#include "karst/core/files.h"
+#include "save/locked_save.h"
+
 namespace karst::save {
+namespace {
 
 namespace fs = std::filesystem;
 
-namespace {
-
-/// A journal's lock is let go before its file is removed, and a writer that came between would lose its work.
-/// So both its opening and its removal hold the save's write lock. Null if that cannot be had.
-std::optional<Database> hold_gate(const fs::path& save) noexcept {
-    try {
-        Database gate(save, false, "");
-        gate.run("PRAGMA busy_timeout = 5000; BEGIN IMMEDIATE");
-        return gate;
-    } catch (const std::exception&) {
-        return std::nullopt;
-    }
+fs::path journal_beside(const fs::path& save) {
+    return with_suffix(save, "-work");
 }
 
-}  // namespace
-
-fs::path free_name(const fs::path& path, std::string_view suffix) {
-    std::error_code ignored;
-    fs::path name = with_suffix(path, suffix);
-    for (int n = 2; exists(name, ignored); ++n) name = with_suffix(path, fmt::format("{}-{}", suffix, n));
-    return name;
+fs::path journal_in_user_folder(const fs::path& save) {
+    const std::u8string path = save.u8string();
+    const auto* const bytes = reinterpret_cast<const Bytef*>(path.data());
+    return user_folder() / "unsaved" /
+           fmt::format("{:08x}{:08x}-work", crc32_z(0, bytes, path.size()), adler32_z(1, bytes, path.size()));
 }
 
-Journal::Journal(const fs::path& save) : save_(save), path_(with_suffix(save, "-work")) {
-    const std::optional<Database> gate = hold_gate(save);
-    std::error_code ignored;
-    const bool existed = exists(path_, ignored);
-    try {
-        open();
-    } catch (const Failure& failure) {
-        if (failure.kind == Failure::Kind::busy)
-            throw Failure(save.string() + ": it is already open for writing", failure.kind);
-        if (failure.kind == Failure::Kind::damaged) {
-            set_aside("it cannot be read");
-            return;
-        }
-        if (!existed) remove_database(path_);
-        if (existed || failure.kind != Failure::Kind::denied) throw;
-        notices.push_back(fmt::format("{}; unsaved work will not survive a crash", failure.what()));
-        path_.clear();
-    }
-}
-
-Journal::~Journal() {
-    if (!lasts() || live_ || keep_file_) return;
-    const std::optional<Database> gate = hold_gate(save_);
-    table_.reset();
-    remove_database(path_);
-}
-
-void Journal::open() {
-    RecordTable table(path_, true, lasts() ? path_.string() : "the temporary file for edits");
+/// Locks it, and makes it if it is missing.
+RecordTable open_journal(const fs::path& path) {
+    RecordTable table(path, Database::Mode::plain,
+                      path.empty() ? "the temporary file for edits" : path.string());
     // With a write-ahead log, a commit is whole or absent after a power cut, and yet waits for no disk.
     table.run("PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL");
     table.transaction([&] {
@@ -64,39 +33,111 @@ void Journal::open() {
     });
     if (table.first_value("PRAGMA application_id") != journal_application_id) damaged("it is not a journal");
     if (table.first_value("PRAGMA user_version") > format_version)
-        throw Failure(path_.string() + ": it holds unsaved work of a newer Karst");
-    keep_file_ = table.first_value("SELECT 1 FROM records LIMIT 1") != 0;
-    table_.emplace(std::move(table));
+        throw Failure(path.string() + ": it holds unsaved work of a newer Karst");
+    return table;
 }
 
-void Journal::set_aside(std::string_view reason) {
-    table_.reset();
-    const fs::path aside = free_name(path_, ".old");
+bool has_rows(RecordTable& journal) {
+    return journal.first_value("SELECT 1 FROM records LIMIT 1") != 0;
+}
+
+/// With its write-ahead log, which goes first so that the copy is never without it.
+void copy_journal(const fs::path& from, const fs::path& to) {
     std::error_code error;
-    fs::rename(with_suffix(path_, "-wal"), with_suffix(aside, "-wal"), error);
-    fs::rename(path_, aside, error);
-    if (error) throw Failure(fmt::format("{}: cannot move it aside: {}", path_.string(), error.message()));
+    create_directories(to.parent_path(), error);
+    for (const char* const suffix : {"-wal", ""}) {
+        if (!exists(with_suffix(from, suffix), error)) continue;
+        if (copy_file(with_suffix(from, suffix), with_suffix(to, suffix),
+                      fs::copy_options::overwrite_existing, error))
+            permissions(with_suffix(to, suffix), fs::perms::owner_read | fs::perms::owner_write, error);
+        if (!error) continue;
+        remove_database(to);
+        throw Failure(
+            fmt::format("{}: cannot copy it to {}: {}", from.string(), to.string(), error.message()));
+    }
+}
+
+}  // namespace
+
+Journal::~Journal() {
+    if (!live_) remove_file();
+}
+
+void Journal::remove_file() {
+    if (!table_) return;
+    table_.reset();
+    if (!path_.empty()) remove_database(path_);
+}
+
+void Journal::set_aside(const fs::path& path, std::string_view reason) {
+    const fs::path aside = free_name(path, ".old");
+    std::error_code error;
+    fs::rename(with_suffix(path, "-wal"), with_suffix(aside, "-wal"), error);
+    fs::rename(path, aside, error);
+    if (error) throw Failure(fmt::format("{}: cannot move it aside: {}", path.string(), error.message()));
     notices.push_back(
         fmt::format("unsaved work was not recovered, since {}; it is kept as {}", reason, aside.string()));
-    open();
+}
+
+void Journal::take_up(const fs::path& path, Head save) {
+    const char* reason = nullptr;
+    const auto damage = damage_in([&] {
+        RecordTable table = open_journal(path);
+        if (!has_rows(table)) return;
+        const Head own = table.head();
+        if (own.revision != save.revision || live_) {
+            if (own.journal != save.journal) reason = "it belongs to another file of this name";
+            return;
+        }
+        // A write-ahead log that was made for another journal of this name leaves a mixture.
+        if (!table.has_valid_structure()) damaged("");
+        table_.emplace(std::move(table));
+        path_ = path;
+        number_ = own.journal;
+        live_ = true;
+    });
+    if (damage || reason != nullptr) {
+        set_aside(path, damage ? "it cannot be read" : reason);
+    } else if (!live_ || path_ != path) {
+        remove_database(path);
+    }
 }
 
 void Journal::resume(Head save) {
-    if (!keep_file_ || !table_) return;
-    const char* reason = nullptr;
-    const auto damage = damage_in([&] {
-        const Head own = table_->head();
-        live_ = own.revision == save.revision;
-        number_ = own.journal;
-        if (!live_ && own.journal != save.journal) reason = "it belongs to another file of this name";
-        drop_damaged();
-    });
-    if (damage || reason != nullptr) {
-        live_ = false;
-        const std::optional<Database> gate = hold_gate(save_);
-        set_aside(damage ? "it cannot be read" : reason);
+    std::error_code ignored;
+    // Work moves to the user's folder and never back, so that is the newer.
+    const fs::path elsewhere = journal_in_user_folder(save_);
+    if (exists(elsewhere, ignored)) take_up(elsewhere, save);
+    if (const fs::path beside = journal_beside(save_); exists(beside, ignored)) {
+        const std::optional<Failure> failure = failure_of([&] { take_up(beside, save); });
+        if (failure && failure->kind == Failure::Kind::busy)
+            throw Failure(save_.string() + ": it is already open for writing", failure->kind);
+        if (failure && failure->kind != Failure::Kind::denied) throw Failure(*failure);
+        if (failure && !live_) {
+            copy_journal(beside, elsewhere);
+            take_up(elsewhere, save);
+        }
     }
-    keep_file_ = false;
+    drop_damaged();
+}
+
+bool Journal::was_left_for(const fs::path& save, Head head) {
+    bool found = false;
+    for (const fs::path& path : {journal_in_user_folder(save), journal_beside(save)}) {
+        std::error_code ignored;
+        if (found || !exists(path, ignored)) continue;
+        // SQLite writes to a database with a write-ahead log even to read it, so this reads a copy.
+        const std::optional<Failure> failure = failure_of([&] {
+            FileSet scratch;
+            const fs::path copy =
+                or_throw(scratch.reserve(fs::temp_directory_path(ignored) / std::to_string(random_number())));
+            copy_journal(path, copy);
+            RecordTable table = open_journal(copy);
+            found = has_rows(table) && table.head().revision == head.revision;
+        });
+        found = found || (failure && failure->kind != Failure::Kind::damaged);
+    }
+    return found;
 }
 
 void Journal::drop_damaged() {
@@ -113,22 +154,63 @@ void Journal::drop_damaged() {
     }
 }
 
-void Journal::discard() {
-    if (RecordTable* const table = work()) table->transaction([&] { table->remove_all(); });
-    clear();
+std::int64_t Journal::bytes() {
+    RecordTable* const table = work();
+    return table != nullptr ? table->first_value("SELECT sum(length(data)) FROM records") : 0;
+}
+
+void Journal::clear() noexcept {
+    RecordTable* const table = work();
+    live_ = false;
+    if (table == nullptr) return;
+    try {
+        table->transaction([&] { table->remove_all(); });
+    } catch (
+        const std::exception&) {  // NOLINT(bugprone-empty-catch): they go with the next write, or the file.
+    }
+}
+
+void Journal::move_to(const fs::path& path, std::span<const Record> records, std::int64_t revision) {
+    std::error_code ignored;
+    if (exists(path, ignored)) throw Failure(path.string() + ": it holds other work");
+    if (lasts() && path != journal_beside(save_)) create_directories(path.parent_path(), ignored);
+    std::optional<RecordTable> next;
+    try {
+        next = open_journal(path);
+        next->transaction([&] {
+            next->set_head({revision, number_});
+            if (RecordTable* const table = work())
+                table->for_each([&](const Record& record) { next->put(record); });
+            for (const Record& record : records) next->put(record);
+        });
+    } catch (...) {
+        next.reset();
+        if (!path.empty()) remove_database(path);
+        throw;
+    }
+    remove_file();
+    table_ = std::move(next);
+    path_ = path;
 }
 
 void Journal::write(std::span<const Record> records, std::int64_t revision) {
-    if (!table_) open();
-    if (!table_) return;
     if (!live_) number_ = random_number();
-    table_->transaction([&] {
-        if (!live_) {
-            table_->remove_all();
-            table_->set_head({revision, number_});
+    std::optional<Failure> failure = failure_of([&] {
+        if (!table_) {
+            move_to(lasts() ? journal_beside(save_) : fs::path(), records, revision);
+            return;
         }
-        for (const Record& record : records) table_->put(record);
+        table_->transaction([&] {
+            if (!live_) table_->remove_all();
+            // Each time, so that a write-ahead log always says which save it is for.
+            table_->set_head({revision, number_});
+            for (const Record& record : records) table_->put(record);
+        });
     });
+    // The save's folder may be read-only, or on a disk that is full.
+    if (failure && lasts() && !failure_of([&] { move_to(journal_in_user_folder(save_), records, revision); }))
+        failure.reset();
+    if (failure) throw Failure(*failure);
     live_ = true;
 }
 

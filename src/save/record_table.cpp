@@ -5,8 +5,6 @@
 namespace karst::save {
 namespace {
 
-namespace fs = std::filesystem;
-
 Query& bind_key(Query& query, const Key& key) {
     return query.bind(key.kind)
         .bind(key.position.x)
@@ -46,32 +44,6 @@ std::int64_t random_number() {
     return std::uniform_int_distribution<std::int64_t>(1)(random);
 }
 
-RecordTable RecordTable::open_save(const fs::path& path) {
-    const auto check = [&](std::int64_t application, std::int64_t version) {
-        if (application != save_application_id) throw Failure(path.string() + ": it is not a Karst world");
-        if (version > format_version) {
-            throw Failure(
-                fmt::format("{}: it was saved by a newer Karst, in format {}; this one reads up to {}",
-                            path.string(), version, format_version));
-        }
-    };
-    const auto header = read_header(path);
-    const auto word = [&](int at) {
-        return std::int64_t{header[at]} << 24 | header[at + 1] << 16 | header[at + 2] << 8 | header[at + 3];
-    };
-    // A power cut can garble the header, which SQLite then restores from the file beside it.
-    std::error_code ignored;
-    const bool maybe_torn = !std::ranges::equal(std::span(header).first(6), std::string_view("SQLite")) &&
-                            exists(with_suffix(fs::canonical(path, ignored), "-journal"), ignored);
-    if (!maybe_torn) check(word(68), word(60));
-
-    RecordTable table(path, false, path.string());
-    table.run("PRAGMA busy_timeout = 5000");
-    if (maybe_torn)
-        check(table.first_value("PRAGMA application_id"), table.first_value("PRAGMA user_version"));
-    return table;
-}
-
 void RecordTable::create(std::uint32_t application_id, Head head) {
     run(fmt::format(
         "PRAGMA application_id = {0}; PRAGMA user_version = {1};"
@@ -90,7 +62,9 @@ Head RecordTable::head() {
 }
 
 void RecordTable::set_head(Head head) {
-    query("UPDATE head SET revision = ?, journal = ?").bind(head.revision).bind(head.journal).step();
+    // Not an update, which writes no page if nothing changes.
+    run("DELETE FROM head");
+    query("INSERT INTO head VALUES(?, ?)").bind(head.revision).bind(head.journal).step();
 }
 
 void RecordTable::put(const Record& record) {
@@ -167,42 +141,13 @@ std::optional<Record> RecordTable::row(std::int64_t number) {
     return record_in(found, key_in(found), 5);
 }
 
-void refuse_read_only(const fs::path& path) {
-    std::error_code ignored;
-    if (exists(path, ignored) && Database(path, false, path.string()).read_only())
-        throw Failure(path.string() + ": cannot write: it is read-only", Failure::Kind::denied);
-}
-
-void write_new_save(const fs::path& path, Head head, const std::function<void(RecordTable&)>& fill) {
-    refuse_read_only(path);
-    const fs::path temporary =
-        fs::path(path).replace_filename(fmt::format(".karst-{:016x}", random_number()));
-    std::error_code error;
-    try {
-        {
-            RecordTable table(temporary, true, path.string());
-            table.run("PRAGMA journal_mode = MEMORY; PRAGMA synchronous = FULL");
-            table.transaction([&] {
-                table.create(save_application_id, head);
-                fill(table);
-            });
-        }
-        // What a crash left of the old file's last transaction must never be played into the new one.
-        if (exists(with_suffix(path, "-journal"), error)) {
-            if (exists(path, error)) Database(path, false, path.string()).run("PRAGMA user_version");
-            fs::remove(with_suffix(path, "-journal"), error);
-        }
-        if (const fs::file_status old = fs::status(path, error); exists(old))
-            fs::permissions(temporary, old.permissions(), error);
-        fs::rename(temporary, path, error);
-        if (error) throw Failure(fmt::format("{}: cannot write: {}", path.string(), error.message()));
-    } catch (...) {
-        remove_database(temporary);
-        throw;
-    }
-    // Any commit makes SQLite sync the folder, and with it the new name.
-    Database(path, false, path.string())
-        .run(fmt::format("PRAGMA synchronous = EXTRA; PRAGMA user_version = {}", format_version));
+bool RecordTable::has_valid_structure() {
+    return !damage_in([&] {
+        static_cast<void>(head());
+        static_cast<void>(find({Key::origin}));  // It names every column.
+        Query verdict = query("PRAGMA integrity_check(1)");
+        if (!verdict.step() || !std::ranges::equal(verdict.blob(0), std::string_view("ok"))) damaged("");
+    });
 }
 
 }  // namespace karst::save

@@ -3,8 +3,8 @@
 
 #include <functional>
 
-#include "save/database.h"
 #include "save/record.h"
+#include "save/sqlite/database.h"
 
 namespace karst::save {
 
@@ -22,9 +22,6 @@ struct Head {
 class RecordTable : public Database {
 public:
     using Database::Database;
-
-    /// Opens a save, once its header shows that it is one, and of a version that is known.
-    [[nodiscard]] static RecordTable open_save(const std::filesystem::path& path);
 
     /// Within a transaction, as are the other calls that write.
     void create(std::uint32_t application_id, Head head);
@@ -46,6 +43,9 @@ public:
     [[nodiscard]] std::map<Key, bool> keys(int kind);
     void for_each(const std::function<void(const Record&)>& visit);
 
+    /// Whether SQLite finds its tables and indices in order. It reads every page, but checks no record.
+    [[nodiscard]] bool has_valid_structure();
+
     static constexpr const char* key_columns = "kind, x, y, z, name";
     /// From a row that starts with `key_columns`.
     [[nodiscard]] static Key key_in(const Query& row);
@@ -54,12 +54,5 @@ public:
     /// Second copies have a table of their own, so that they share no page with the first.
     [[nodiscard]] std::optional<Record> spare(const Key& key);
 };
-
-/// For a file that is to be replaced, which its folder alone would allow.
-void refuse_read_only(const std::filesystem::path& path);
-
-/// Has `fill` put records in a new save, which then takes the place of `path`, whole or not at all.
-void write_new_save(const std::filesystem::path& path, Head head,
-                    const std::function<void(RecordTable&)>& fill);
 
 }  // namespace karst::save

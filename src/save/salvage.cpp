@@ -10,12 +10,6 @@ constexpr std::uint8_t table_leaf = 13;
 constexpr std::size_t leaf_header_bytes = 8;
 constexpr std::uint64_t max_row_bytes = 1'000'000'000;
 
-std::uint64_t big_endian(std::span<const std::uint8_t> bytes) {
-    std::uint64_t value = 0;
-    for (const std::uint8_t byte : bytes) value = value << 8 | byte;
-    return value;
-}
-
 std::uint64_t varint(ByteReader& in) {
     std::uint64_t value = 0;
     for (int i = 0; i < 8; ++i) {

@@ -4,18 +4,49 @@ namespace karst::save {
 
 namespace fs = std::filesystem;
 
-fs::path real_path(const fs::path& path) {
-    std::error_code error;
-    const fs::path real = fs::weakly_canonical(fs::absolute(path, error), error);
-    return error ? path : real;
+std::optional<std::string> unsaved_work_notice(const LockedSave& save, Head head, const fs::path& name) {
+    const std::optional<bool> in_writer = save.writer_has_unsaved_work();
+    if (!(in_writer ? *in_writer : Journal::was_left_for(save.real_path(), head))) return std::nullopt;
+    return fmt::format("{}: it has unsaved work, which is left out here; {}", name.string(),
+                       in_writer ? "save it in the program that has it open"
+                                 : "'karst edit --recover' saves that work, and 'karst view' shows it");
 }
 
-SaveFile::SaveFile(const fs::path& path, bool read_only)
-    : path_(path), real_path_(real_path(path)), read_only_(read_only), saved_(RecordTable::open_save(path)) {
-    if (!read_only) journal_ = std::make_unique<Journal>(real_path_);
-    const Head head = saved_->head();
+SaveFile::SaveFile(const fs::path& path, Access access) : path_(path), read_only_(access == Access::read) {
+    LockedSave save(path, read_only_ ? LockedSave::Role::reader : LockedSave::Role::writer);
+    if (const std::optional<Failure> fault = save.header_fault()) throw Failure(*fault);
+    notices_ = save.tidy_up();
+    const Head head = save.table().head();
     revision_ = head.revision;
-    journal_->resume(head);
+    if (read_only_) {
+        if (const auto notice = unsaved_work_notice(save, head, path)) notices_.push_back(*notice);
+    } else {
+        auto journal = std::make_unique<Journal>(save.real_path());
+        journal->resume(head);
+        (access == Access::ignore && journal->work() != nullptr ? ignored_ : journal_) = std::move(journal);
+    }
+    saved_ = std::move(save);
+    announce();
+}
+
+SaveFile::~SaveFile() {
+    journal_.reset();
+    ignored_.reset();
+}
+
+void SaveFile::announce() const {
+    if (saved_ && !read_only_) saved_->announce_unsaved_work(ignored_ || has_unsaved_work());
+}
+
+std::vector<std::string> SaveFile::take_notices() {
+    std::ranges::move(std::exchange(journal_->notices, {}), std::back_inserter(notices_));
+    return std::exchange(notices_, {});
+}
+
+void SaveFile::discard_journal() {
+    if (ignored_) journal_ = std::move(ignored_);
+    journal_->clear();
+    announce();
 }
 
 void SaveFile::expect_revision(std::int64_t found) {
@@ -24,6 +55,7 @@ void SaveFile::expect_revision(std::int64_t found) {
         throw Failure(path_.string() + ": another program has saved it since it was opened");
     revision_ = found;
     journal_->clear();
+    announce();
 }
 
 std::optional<Record> SaveFile::find(const Key& key) {
@@ -31,7 +63,7 @@ std::optional<Record> SaveFile::find(const Key& key) {
         if (std::optional<Record> record = work->find(key).record) return record;
     }
     if (!saved_) return std::nullopt;
-    RecordTable::Found found = saved_->find(key);
+    RecordTable::Found found = saved_->table().find(key);
     expect_revision(found.revision);
     return std::move(found.record);
 }
@@ -39,7 +71,7 @@ std::optional<Record> SaveFile::find(const Key& key) {
 std::vector<Key> SaveFile::keys(int kind) {
     std::map<Key, bool> all;
     if (RecordTable* const work = journal_->work()) all = work->keys(kind);
-    if (saved_) all.merge(saved_->keys(kind));
+    if (saved_) all.merge(saved_->table().keys(kind));
     std::vector<Key> present;
     for (const auto& [key, there] : all) {
         if (there) present.push_back(key);
@@ -48,69 +80,102 @@ std::vector<Key> SaveFile::keys(int kind) {
 }
 
 void SaveFile::write_journal(std::span<const Record> records) {
-    if (saved_ && attempted_ != revision_ && attempted_ != 0) expect_revision(saved_->head().revision);
+    if (saved_ && attempted_ != revision_ && attempted_ != 0) {
+        // Whatever else has become of the file, the work must still reach the journal.
+        static_cast<void>(failure_of([&] { expect_revision(saved_->table().head().revision); }));
+    }
     journal_->write(records, revision_);
+    announce();
+}
+
+void SaveFile::apply_work(RecordTable& table, std::span<const Record> records) {
+    if (RecordTable* const work = journal_->work())
+        work->for_each([&](const Record& record) { table.apply(record); });
+    for (const Record& record : records) table.apply(record);
+}
+
+void SaveFile::keep_work_if_it_fails(std::span<const Record> records, const std::function<void()>& write) {
+    const std::optional<Failure> failure = failure_of(write);
+    if (!failure) return;
+    // The first failure is the one to report.
+    if (journal_->lasts()) static_cast<void>(failure_of([&] { write_journal(records); }));
+    throw Failure(*failure);
 }
 
 void SaveFile::save(std::span<const Record> records) {
     if (!saved_) throw Failure("the world has no file yet; use save_as");
     if (read_only_) throw Failure(path_.string() + ": it was opened read-only");
-    // It may be writable by now.
-    if (saved_->read_only() && !saved_->moved()) saved_ = RecordTable::open_save(real_path_);
-    journal_->drop_damaged();
-    RecordTable& saved = *saved_;
-    saved.run("PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON");
-    saved.transaction([&] {
-        expect_revision(saved.head().revision);
-        if (RecordTable* const work = journal_->work())
-            work->for_each([&](const Record& r) { saved.apply(r); });
-        for (const Record& record : records) saved.apply(record);
-        attempted_ = random_number();
-        saved.set_head({attempted_, journal_->number()});
+    keep_work_if_it_fails(records, [&] {
+        journal_->drop_damaged();
+        std::int64_t bytes = journal_->bytes();
+        for (const Record& record : records) bytes += std::ssize(record.data);
+        const Head head{random_number(), journal_->number()};
+        const auto change = [&](RecordTable& table) {
+            expect_revision(table.head().revision);
+            apply_work(table, records);
+            attempted_ = head.revision;
+        };
+        saved_->update(head, change, bytes);
+        expect_revision(head.revision);
     });
-    expect_revision(attempted_);
+}
+
+LockedSave SaveFile::write_new(const fs::path& path, bool replace, Head head,
+                               std::span<const Record> records) {
+    std::error_code ignored;
+    or_throw(check_writable(path));
+    const bool existed = exists(path, ignored);
+    if (existed && !replace) or_throw(refuse_replacing(path));
+    const std::unique_ptr<FileFlags> old_file = existed ? keep_writers_out(path) : nullptr;
+    if (read_only_ && saved_ && saved_->moved() && real_path(path) == saved_->real_path() && existed)
+        throw Failure(path.string() + ": another program has saved it since it was opened");
+
+    journal_->drop_damaged();
+    const auto fill = [&](RecordTable& table) {
+        if (saved_) saved_->table().for_each([&](const Record& record) { table.apply(record); });
+        // A writer goes on whatever has become of its file, since this is the only way out for its work.
+        if (saved_ && read_only_) expect_revision(saved_->table().head().revision);
+        apply_work(table, records);
+    };
+    const auto is_the_locked_one = [&](const fs::path& found) {
+        return old_file && old_file->is_at(found) ? Result<>() : refuse_replacing(found);
+    };
+    return LockedSave::create(path, path.string(), head, fill, is_the_locked_one);
+}
+
+std::unique_ptr<Journal> SaveFile::start_journal(const LockedSave& save, Head head) {
+    auto journal = std::make_unique<Journal>(save.real_path());
+    // The save has succeeded, so this must not fail.
+    if (const std::optional<Failure> failure = failure_of([&] { journal->resume(head); }))
+        notices_.emplace_back(failure->what());
+    std::ranges::move(std::exchange(journal->notices, {}), std::back_inserter(notices_));
+    return journal;
 }
 
 void SaveFile::save_as(const fs::path& path, bool replace, std::span<const Record> records) {
-    std::error_code ignored;
-    const fs::path real = real_path(path);
-    const bool writer = saved_ && !read_only_;
-    if (writer && !saved_->moved() && equivalent(real, real_path_, ignored)) {
+    if (saved_ && !read_only_ && !saved_->moved() && file_id(path) == file_id(saved_->real_path())) {
         save(records);
         return;
     }
-    const auto refuse_existing = [&] {
-        if (!replace && exists(path, ignored)) throw Failure(path.string() + ": it already exists");
-        if (exists(path, ignored) && !is_regular_file(path, ignored))
-            throw Failure(path.string() + ": cannot write: it is not a regular file");
-    };
-    refuse_existing();
-    // The world's own file may have been deleted. Then this holds the lock on its name already.
-    auto next_journal = writer && real == real_path_ ? nullptr : std::make_unique<Journal>(real);
-    refuse_existing();  // Now that no other writer can come between.
-
-    journal_->drop_damaged();
-    const Head head{random_number(), next_journal ? 0 : journal_->number()};
-    write_new_save(real, head, [&](RecordTable& table) {
-        const auto copy = [&](const Record& record) { table.apply(record); };
-        if (saved_) saved_->for_each(copy);
-        // A writer goes on whatever has become of its file, since this is the only way out for its work.
-        if (saved_ && read_only_) expect_revision(saved_->head().revision);
-        if (RecordTable* const work = journal_->work()) work->for_each(copy);
-        std::ranges::for_each(records, copy);
+    keep_work_if_it_fails(records, [&] {
+        const Head head{random_number(), journal_->number()};
+        LockedSave next = write_new(path, replace, head, records);
+        notices_ = take_notices();
+        journal_->clear();
+        journal_ = std::make_unique<Journal>();  // Its file may have the name that the next one needs.
+        ignored_.reset();
+        journal_ = start_journal(next, head);
+        saved_ = std::move(next);
+        path_ = path;
+        read_only_ = false;
+        revision_ = head.revision;
+        attempted_ = 0;
     });
-    if (next_journal) next_journal->resume(head);
-    saved_ = RecordTable::open_save(path);
-    journal_->clear();
-    if (next_journal) {
-        std::ranges::move(journal_->notices, std::back_inserter(next_journal->notices));
-        journal_ = std::move(next_journal);
-    }
-    path_ = path;
-    real_path_ = real;
-    read_only_ = false;
-    revision_ = head.revision;
-    attempted_ = 0;
+}
+
+void SaveFile::save_copy(const fs::path& path, bool replace, std::span<const Record> records) {
+    const Head head{random_number(), 0};
+    static_cast<void>(start_journal(write_new(path, replace, head, records), head));
 }
 
 }  // namespace karst::save

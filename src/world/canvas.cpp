@@ -105,6 +105,7 @@ std::vector<Box> Canvas::changed_boxes() const {
 void Canvas::keep() {
     for (auto& [position, chunk] : stroke_) chunks_.at(position).kept = std::move(chunk);
     stroke_.clear();
+    stroked = true;
 }
 
 }  // namespace karst

@@ -51,6 +51,8 @@ public:
 
     [[nodiscard]] const std::map<ChunkPos, Versions>& chunks() const { return chunks_; }
 
+    /// Whether a stroke was kept, even one that changed nothing.
+    bool stroked = false;
     std::map<std::string, std::string> named_data;
     std::map<VoxelPos, std::string> placed_data;
 

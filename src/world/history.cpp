@@ -26,16 +26,20 @@ void Step::add(VoxelPos position, std::string before, std::string after) {
 }
 
 void History::push(const Step& step, bool join) {
-    if (step.empty()) return;
-    if (redo_count() > 0 || done_ == 0) join = false;
-    for (; redo_count() > 0; steps_.pop_back()) bytes_ -= steps_.back().bytes;
-    if (!join) steps_.emplace_back();
+    if (join && last_ == Last::forgotten) return;
+    for (; redo_count() > 0; steps_.pop_back()) bytes_ -= sizeof(Step) + steps_.back().bytes;
+    if (!join || last_ == Last::closed) {
+        steps_.emplace_back();
+        bytes_ += sizeof(Step);
+    }
     Step& last = steps_.back();
     last.sections.insert(last.sections.end(), step.sections.begin(), step.sections.end());
     last.data.insert(last.data.end(), step.data.begin(), step.data.end());
     last.bytes += step.bytes;
-    for (bytes_ += step.bytes; bytes_ > budget_; steps_.pop_front()) bytes_ -= steps_.front().bytes;
+    for (bytes_ += step.bytes; bytes_ > budget_; steps_.pop_front())
+        bytes_ -= sizeof(Step) + steps_.front().bytes;
     done_ = steps_.size();
+    last_ = steps_.empty() ? Last::forgotten : Last::open;
 }
 
 }  // namespace karst

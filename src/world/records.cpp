@@ -88,7 +88,7 @@ Records::Batch Records::unwritten() const {
     return batch;
 }
 
-void Records::write(const Batch& batch, const Write& how) {
+std::vector<save::Record> Records::sealed(const Batch& batch) const {
     std::vector<save::Record> records;
     for (const auto& [key, value] : batch.changes) {
         if (const auto* const chunk = std::get_if<Chunk>(&value)) {
@@ -99,6 +99,11 @@ void Records::write(const Batch& batch, const Write& how) {
             records.push_back(seal(key, std::get<std::function<Bytes()>>(value)()));
         }
     }
+    return records;
+}
+
+void Records::write(const Batch& batch, const Write& how) {
+    const std::vector<save::Record> records = sealed(batch);
     const bool lasts = with_file([&](save::SaveFile& file) {
         how(file, records);
         return file.journal_lasts();

@@ -46,6 +46,7 @@ public:
         std::uint64_t version;
     };
     [[nodiscard]] Batch unwritten() const;
+    [[nodiscard]] std::vector<save::Record> sealed(const Batch& batch) const;
     using Write = std::function<void(save::SaveFile&, std::span<const save::Record>)>;
     /// If `how` does not throw, the batch may then leave memory.
     void write(const Batch& batch, const Write& how);

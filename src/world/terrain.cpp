@@ -124,7 +124,7 @@ std::set<ChunkKey> Terrain::take_reduced() {
     return std::exchange(reduced_, {});
 }
 
-void Terrain::write_now(const Records::Write& how, bool saves) {
+Records::Batch Terrain::batch_to_write(bool saves) {
     std::unique_lock lock(mutex_);
     Records::Batch batch = records_.unwritten();
     save::ChunkList outdated(unreduced_.begin(), unreduced_.end());
@@ -133,12 +133,19 @@ void Terrain::write_now(const Records::Write& how, bool saves) {
     batch.changes.emplace_back(Key{Key::unreduced},
                                outdated.empty() ? save::Bytes() : save::encode(outdated));
     if (saves) batch.changes.emplace_back(save::outdated_by_repair, save::Bytes());
-    records_.write(batch, how);
+    return batch;
 }
 
 void Terrain::write(const Records::Write& how, bool saves) {
     const std::scoped_lock upkeep(upkeep_mutex_);
-    write_now(how, saves);
+    records_.write(batch_to_write(saves), how);
+    report_notices();
+}
+
+void Terrain::write_copy(const Records::Write& how) {
+    const std::scoped_lock upkeep(upkeep_mutex_);
+    const std::vector<save::Record> records = records_.sealed(batch_to_write(true));
+    records_.with_file([&](save::SaveFile& file) { how(file, records); });
     report_notices();
 }
 
@@ -164,7 +171,7 @@ bool Terrain::keep_up() {
     }
     lock.unlock();
     try {
-        write_now(&save::SaveFile::write_journal, false);
+        records_.write(batch_to_write(false), &save::SaveFile::write_journal);
     } catch (const std::exception& error) {
         report(error.what());
         lock.lock();
@@ -197,7 +204,7 @@ void Terrain::close(bool discard_journal) {
     closed_ = true;
     source_.reset();
     records_.with_file([&](save::SaveFile& file) {
-        if (discard_journal) file.abandon_journal();
+        if (discard_journal) file.discard_journal();
         file = {};
     });
 }

@@ -43,6 +43,8 @@ public:
 
     /// Writes all that is only in memory, at the end of a commit.
     void write(const Records::Write& how, bool saves);
+    /// The same to a file that is not its own, so the records stay in memory.
+    void write_copy(const Records::Write& how);
     /// Waits for upkeep, ends it, and lets go of the source and the file.
     void close(bool discard_journal);
 
@@ -62,7 +64,7 @@ private:
     // These need `upkeep_mutex_`.
     bool reduce_next();
     void reduce(ChunkKey key);
-    void write_now(const Records::Write& how, bool saves);
+    [[nodiscard]] Records::Batch batch_to_write(bool saves);
 
     Records records_;
     std::mutex upkeep_mutex_;  // Taken before `mutex_`.

@@ -7,6 +7,22 @@ namespace karst {
 using save::guarded;
 using save::Key;
 
+namespace {
+
+/// Those that may have some. For a large region it is cheaper to list the records than to look for each.
+std::vector<ChunkPos> chunks_with_data(Records& records, const Box& region) {
+    if (voxel_count(chunks_meeting(region, 0)) <= max_edit_chunks) return chunks_in(region);
+    std::vector<ChunkPos> positions;
+    for (const Key& key : records.keys(Key::placed_data)) {
+        const ChunkKey chunk{key.position};
+        if (save::in_world(chunk) && !intersection(chunk.box(), region).empty())
+            positions.push_back(key.position);
+    }
+    return positions;
+}
+
+}  // namespace
+
 std::vector<Chunk> World::State::read(std::span<const ChunkPos> positions) {
     std::vector<Chunk> chunks(positions.size());
     std::vector<std::size_t> absent;
@@ -94,8 +110,13 @@ Result<> World::commit(Edit& edit, const CommitOptions& options) {
     return guarded([&]() -> Result<> {
         if (!edit.canvas_ || &edit.canvas_->scene() != &state_->scene)
             return fail("the edit is not of this world");
-        state_->install(*edit.canvas_);
-        state_->history.push(state_->last_step, options.join_last);
+        const Canvas& canvas = *edit.canvas_;
+        state_->install(canvas);
+        if (canvas.stroked || !canvas.placed_data.empty()) {
+            state_->history.push(state_->last_step, options.join_last);
+        } else if (!options.join_last && canvas.named_data.empty()) {
+            state_->history.close_step();  // It begins a stroke that has met nothing yet.
+        }
         edit = this->edit();
         return {};
     });
@@ -139,7 +160,7 @@ Result<> World::import_commit(std::span<const std::uint8_t> bytes) {
         Canvas& canvas = *imported.canvas_;
         for (const auto& [position, overlay] : patch->overlays)
             canvas.set(position, overlaid(canvas.get(position), overlay));
-        canvas.keep();
+        if (!patch->overlays.empty()) canvas.keep();
         canvas.placed_data = {patch->placed_data.begin(), patch->placed_data.end()};
         canvas.named_data = {patch->named_data.begin(), patch->named_data.end()};
         state_->materials_changed =
@@ -168,7 +189,7 @@ Result<std::vector<std::string>> World::data_keys() {
 Result<std::map<VoxelPos, std::string>> World::data_in(const Box& region) {
     return guarded([&]() -> Result<std::map<VoxelPos, std::string>> {
         std::map<VoxelPos, std::string> found;
-        for (const ChunkPos position : chunks_in(region)) {
+        for (const ChunkPos position : chunks_with_data(state_->terrain->records(), region)) {
             for (auto& [local, bytes] : state_->placed_data(position)) {
                 const VoxelPos p = voxel_at(position, local_of(VoxelPos::from(local.vec())));
                 if (region.contains(p)) found[p] = std::move(bytes);

@@ -46,6 +46,18 @@ auto read_vital(Terrain& terrain, int kind, Decode decode) {
     return read_required(terrain.records(), {kind, {1, 0, 0}}, decode);
 }
 
+SaveFile::Access access_for(const OpenOptions& options) {
+    if (options.read_only) return SaveFile::Access::read;
+    return options.discard_unsaved || options.ignore_unsaved ? SaveFile::Access::ignore
+                                                             : SaveFile::Access::resume;
+}
+
+void require_named_source(const std::optional<save::GeneratorLabel>& generator) {
+    if (generator && generator->name.empty())
+        throw Failure(
+            "a world with a source of its own can be saved only if it is made with a CustomGenerator");
+}
+
 Key key_of(ModelId model) {
     return {Key::model, {static_cast<int>(model.number), 0, 0}};
 }
@@ -124,7 +136,6 @@ void World::State::load(const OpenOptions& options) {
     if (!source)
         throw Failure(records.with_file([](SaveFile& file) { return file.path().string(); }) + ": " +
                       source.error().message);
-    if (options.discard_unsaved) records.with_file([](SaveFile& file) { file.discard_journal(); });
     unsaved = records.with_file([](SaveFile& file) { return file.has_unsaved_work(); });
     terrain->report_notices();
     scene = origin.scene;
@@ -184,9 +195,7 @@ void World::State::store(Records::Changes records) {
 
 Result<> World::State::write(const Records::Write& how, bool saves) {
     return guarded([&]() -> Result<> {
-        if (saves && generator && generator->name.empty())
-            return fail(
-                "a world with a source of its own can be saved only if it is made with a CustomGenerator");
+        if (saves) require_named_source(generator);
         store();
         if (saves) terrain->reduce_all();
         unsaved = terrain->generated_unsaved.exchange(false) || unsaved;
@@ -235,8 +244,10 @@ Result<World> World::create(CustomGenerator generator, Scene scene, WorldOptions
 
 Result<World> World::open(const std::filesystem::path& path, const OpenOptions& open, WorldOptions options) {
     try {
-        auto state = std::make_unique<State>(SaveFile(path, open.read_only), std::move(options));
+        auto state = std::make_unique<State>(SaveFile(path, access_for(open)), std::move(options));
         state->load(open);
+        if (open.discard_unsaved)
+            state->terrain->records().with_file(std::mem_fn(&SaveFile::discard_journal));
         return World(std::move(state));
     } catch (const Failure& failure) {
         const bool named = std::string_view(failure.what()).starts_with(path.string()) ||
@@ -254,6 +265,17 @@ Result<> World::save() {
 Result<> World::save_as(const std::filesystem::path& path, const SaveOptions& options) {
     return state_->write([&](SaveFile& file, auto records) { file.save_as(path, options.replace, records); },
                          true);
+}
+
+Result<> World::save_copy(const std::filesystem::path& path, const SaveOptions& options) {
+    return guarded([&]() -> Result<> {
+        require_named_source(state_->generator);
+        state_->store();
+        state_->terrain->reduce_all();
+        state_->terrain->write_copy(
+            [&](SaveFile& file, auto records) { file.save_copy(path, options.replace, records); });
+        return {};
+    });
 }
 
 Result<> World::flush() {

@@ -2,6 +2,7 @@
 #include <type_traits>
 
 #include "core/file.h"
+#include "core/files/file_set.h"
 #include "karst/core/color.h"
 #include "support/helpers.h"
 #include "support/scratch_folder.h"
@@ -53,6 +54,32 @@ TEST(File, IsReplacedWholeAndThroughLinks) {
     EXPECT_EQ(folder.file_count(), 2);
     EXPECT_TRUE(fails_with(write_file(folder / "missing/file", bytes), "missing/file: cannot write"));
     EXPECT_TRUE(fails_with(read_file(folder / ""), "cannot read"));
+}
+
+TEST(FileSet, ReplacesNothingIfOneOfItsFilesIsRefused) {
+    const ScratchFolder folder;
+    folder.write("main", "old");
+    FileSet files;
+    for (const char* const name : {"main", "side"})
+        ASSERT_TRUE(files.add(folder / name, std::as_bytes(std::span(std::string_view("new")))));
+    // It appears while the job runs.
+    folder.write("side", "mine");
+    const auto all_but_the_side = [](const std::filesystem::path& path) {
+        return path.filename() == "side" ? refuse_replacing(path) : Result<>();
+    };
+    EXPECT_TRUE(fails_with(files.commit(all_but_the_side), "side: it already exists"));
+    EXPECT_EQ(folder.read("main") + folder.read("side"), "oldmine");
+    EXPECT_EQ(folder.file_count(), 2);
+}
+
+TEST(FileSet, LeavesTheFilesOfAnotherThatIsAtWorkAlone) {
+    const ScratchFolder folder;
+    FileSet slow;
+    ASSERT_TRUE(slow.add(folder / "slow", std::as_bytes(std::span(std::string_view("kept")))));
+    ASSERT_TRUE(write_file(folder / "quick", {}));
+    ASSERT_TRUE(slow.commit());
+    EXPECT_EQ(folder.read("slow"), "kept");
+    EXPECT_EQ(folder.file_count(), 2);
 }
 
 }  // namespace

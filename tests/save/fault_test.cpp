@@ -8,6 +8,7 @@
 
 #include "karst/save/check.h"
 #include "save/faulty_disk.h"
+#include "save/record_table.h"
 #include "support/scratch_folder.h"
 #include "support/worlds.h"
 
@@ -35,7 +36,9 @@ int reopen(const std::filesystem::path& path, bool read_only) {
     if (!world) return -1;
     const int number = std::stoi(world->data("number").value());
     for (const VoxelPos p : marks) EXPECT_EQ(read(*world, p), number);
-    EXPECT_TRUE(world->take_problems().empty());
+    for (const Error& problem : world->take_problems())
+        EXPECT_TRUE(read_only && problem.message.find("it has unsaved work") != std::string::npos)
+            << problem.message;
     return number;
 }
 
@@ -49,6 +52,7 @@ protected:
 
     void restore() {
         for (const auto& entry : std::filesystem::directory_iterator(folder / "")) remove(entry);
+        remove_all(user_folder / "karst");
         folder.write("w.karst", original);
     }
 
@@ -71,6 +75,7 @@ protected:
     }
 
     ScratchFolder folder;
+    ScratchUserFolder user_folder;
     std::filesystem::path path = folder / "w.karst";
     std::string original;
     int acknowledged = 1, committed = 1;
@@ -126,7 +131,7 @@ TEST_F(Faults, SavingOverAnotherWorldLeavesTheOneOrTheOther) {
         disk.fail_at(call, false);
         const bool saved = world.save_as(path, {.replace = true}).has_value();
         disk.mend();
-        EXPECT_GE(reopen(path, true), saved ? 2 : 1);
+        EXPECT_EQ(reopen(path, true), saved ? 2 : 1);
         ASSERT_TRUE(ok(world.save_as(path, {.replace = true})));
         EXPECT_EQ(reopen(path, true), 2);
         if (!disk.fired()) break;
@@ -142,7 +147,7 @@ TEST_F(Faults, AFullDiskOrAReadOnlyFileIsReportedAndLosesNothing) {
         disk.full = full;
         ASSERT_TRUE(mark(world, 2));
         world.update({.time = std::chrono::hours(1)});
-        EXPECT_NE(world.take_problems().at(0).message.find(full ? "full" : "not survive"), std::string::npos);
+        EXPECT_NE(world.take_problems().at(0).message.find(full ? "full" : "cannot open"), std::string::npos);
         EXPECT_TRUE(fails_with(world.save(), full ? "w.karst: cannot write: the disk is full" : "read-only"));
         EXPECT_TRUE(world.unsaved());
         EXPECT_EQ(folder.read("w.karst"), original);
@@ -152,11 +157,118 @@ TEST_F(Faults, AFullDiskOrAReadOnlyFileIsReportedAndLosesNothing) {
     }
 }
 
-TEST_F(Faults, AReadOnlyFileIsNotReplaced) {
-    FaultyDisk disk;
-    disk.read_only = true;
+TEST_F(Faults, AReadOnlyFileIsNeitherReplacedNorChanged) {
+    permissions(path, std::filesystem::perms::owner_read);
     EXPECT_TRUE(fails_with(World::create(Scene())->save_as(path, {.replace = true}), "read-only"));
+    {
+        World world = World::open(path).value();
+        ASSERT_TRUE(mark(world, 2));
+        EXPECT_TRUE(fails_with(world.save(), "read-only"));
+    }
     EXPECT_EQ(folder.read("w.karst"), original);
+    EXPECT_EQ(reopen(path, false), 2);
+}
+
+TEST_F(Faults, WorkOnAWorldInAReadOnlyFolderSurvivesACrash) {
+    using std::filesystem::perms;
+    permissions(user_folder / "", perms::all);
+    for (const auto& each : {path, folder / ""})
+        permissions(each, perms::all & ~(perms::owner_write | perms::group_write | perms::others_write));
+    const pid_t child = fork();
+    if (child == 0) {
+        // Root may write anywhere.
+        constexpr uid_t nobody = 65534;
+        if (geteuid() == 0 && setuid(nobody) != 0) _exit(1);
+        Result<World> world = World::open(path);
+        _exit(world && mark(*world, 2) && world->flush() ? 0 : 1);
+    }
+    int status = -1;
+    waitpid(child, &status, 0);
+    EXPECT_EQ(status, 0);
+    EXPECT_EQ(folder.file_count(), 1);
+    EXPECT_EQ(reopen(path, false), 2);
+    permissions(folder / "", perms::owner_all);
+}
+
+TEST_F(Faults, AWorldThatIsMovedAfterACrashInASaveIsWhole) {
+    int call = 1;
+    for (bool fired = true; fired && !HasFailure(); ++call) {
+        SCOPED_TRACE(call);
+        restore();
+        FaultyDisk disk;
+        bool saved = false;
+        {
+            World world = World::open(path).value();
+            ASSERT_TRUE(mark(world, 2));
+            disk.fail_at(call, true);
+            saved = world.save().has_value();
+        }
+        fired = disk.fired();
+        disk.mend();
+        const ScratchFolder elsewhere;
+        elsewhere.write("alone", folder.read("w.karst"));
+        EXPECT_GE(reopen(elsewhere / "alone", true), saved ? 2 : 1);
+        EXPECT_TRUE(check_save(elsewhere / "alone").value().damage.empty());
+        // A writer leaves a plain database, which SQLite itself accepts.
+        EXPECT_GE(reopen(elsewhere / "alone", false), saved ? 2 : 1);
+        EXPECT_TRUE(
+            save::RecordTable(elsewhere / "alone", save::Database::Mode::plain, "").has_valid_structure());
+    }
+    EXPECT_GT(call, 15);
+}
+
+/// SQLite's own `-journal`, as the first release left it, at each moment of a save.
+TEST_F(Faults, ARollbackJournalAppliesOnlyToTheFileThatItWasMadeFor) {
+    std::vector<std::string> backups;
+    for (const int number : {2, 3}) {
+        restore();
+        {
+            World world = World::open(path).value();
+            ASSERT_TRUE(mark(world, number) && world.save());
+        }
+        backups.push_back(folder.read("w.karst"));
+    }
+    const ScratchFolder elsewhere;
+    elsewhere.write("newer", backups[0]);
+    backups = {backups[1], original, backups[1].substr(0, backups[1].size() / 2)};
+    int hot = 0;
+    for (int call = 1; !HasFailure(); ++call) {
+        SCOPED_TRACE(call);
+        restore();
+        FaultyDisk disk;
+        {
+            save::RecordTable newer(elsewhere / "newer", save::Database::Mode::plain, "");
+            save::RecordTable table(path, save::Database::Mode::plain, "");
+            table.run("PRAGMA cache_size = 1");
+            disk.fail_at(call, true);
+            const auto failure = save::failure_of([&] {
+                table.transaction([&] {
+                    newer.for_each([&](const save::Record& record) { table.put(record); });
+                    table.set_head(newer.head());
+                });
+            });
+            if (!failure) break;
+        }
+        disk.mend();
+        const std::string crashed = folder.read("w.karst");
+        const std::string journal = folder.read("w.karst-journal");
+        hot += crashed != original ? 1 : 0;
+        for (const std::string& backup : backups) {
+            folder.write("w.karst", backup);
+            folder.write("w.karst-journal", journal);
+            static_cast<void>(World::open(path));
+            EXPECT_TRUE(folder.read("w.karst") == backup);
+        }
+        folder.write("w.karst", crashed);
+        folder.write("w.karst-journal", journal);
+        for (const bool read_only : {true, false}) {
+            World world = World::open(path, {.read_only = read_only}).value();
+            for (const VoxelPos p : marks) EXPECT_EQ(read(world, p), std::stoi(world.data("number").value()));
+        }
+        EXPECT_FALSE(exists(folder / "w.karst-journal"));
+        EXPECT_TRUE(check_save(path).value().damage.empty());
+    }
+    EXPECT_GT(hot, 5);
 }
 
 /// Tells `pipe` the number of each commit that it has saved, until it is killed.
@@ -200,7 +312,7 @@ TEST_F(Faults, WritersThatComeAndGoNeverOverlap) {
             const Result<World> world = World::open(path);
             if (!world) continue;
             ++turns;
-            if (!create_directory(folder / "held") || !exists(folder / "w.karst-work")) _exit(1);
+            if (!create_directory(folder / "held")) _exit(1);
             std::this_thread::yield();
             remove(folder / "held");
         }

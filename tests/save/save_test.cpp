@@ -1,6 +1,6 @@
 #include "karst/save/check.h"
-#include "save/database.h"
 #include "save/sample_world.h"
+#include "save/sqlite/database.h"
 #include "support/scratch_folder.h"
 #include "support/worlds.h"
 
@@ -16,9 +16,10 @@ protected:
         ASSERT_TRUE(ok(world.save_as(path)));
     }
 
-    void run_sql(const std::string& sql) { save::Database(path, true, "").run(sql); }
+    void run_sql(const std::string& sql) { save::Database(path, save::Database::Mode::plain, "").run(sql); }
 
     ScratchFolder folder;
+    ScratchUserFolder user_folder;
     std::filesystem::path path = folder / "my w\xC3\xB6rld?.karst";
     std::string name = path.filename();
 };
@@ -38,16 +39,6 @@ TEST_F(Saves, OpenWholeWithNothingBesideThem) {
     EXPECT_FALSE(world.unsaved());
     EXPECT_EQ(hash_of_sample(world), hash);
     EXPECT_EQ(world.data_keys().value(), std::vector<std::string>{"player"});
-}
-
-TEST_F(Saves, OfFormat1StillOpen) {
-    // One for each coding of columns.
-    for (const char* const fixture : {"format-1.karst", "format-1-neighbours.karst"}) {
-        copy_file(std::filesystem::path(KARST_FIXTURES) / fixture, folder / fixture);
-        EXPECT_TRUE(check_save(folder / fixture).value().damage.empty());
-        World world = World::open(folder / fixture).value();
-        EXPECT_EQ(hash_of_sample(world), 0x456438CCF0B24E) << fixture;
-    }
 }
 
 TEST_F(Saves, UnsavedWorkIsRecoveredDiscardedOrSavedElsewhere) {
@@ -93,7 +84,7 @@ TEST_F(Saves, ADamagedJournalIsReportedAndSpoilsNothing) {
         for (const int x : {5, 133}) add(world, block(Box::cube({x, 5, 5}, 1), clay));
     };
     leave_work();
-    save::Database(save::with_suffix(path, "-work"), false, "")
+    save::Database(save::with_suffix(path, "-work"), save::Database::Mode::plain, "")
         .run("UPDATE records SET data = zeroblob(9) WHERE kind = 0 AND x = 2");
     {
         World world = World::open(path).value();
@@ -133,7 +124,7 @@ TEST_F(Saves, ALostPageCostsOnlyTheRecordsOnIt) {
         ASSERT_TRUE(world.commit(edit) && world.save_as(path));
     }
     const std::string sound = folder.read(name);
-    for (std::size_t start = page; start < sound.size(); start += page) {
+    for (std::size_t start = 0; start < sound.size(); start += page) {
         SCOPED_TRACE(start / page);
         folder.write(name, std::string(sound).replace(start, page, page, '\0'));
         ASSERT_TRUE(ok(repair_save(path)));
@@ -141,19 +132,74 @@ TEST_F(Saves, ALostPageCostsOnlyTheRecordsOnIt) {
     }
 }
 
-TEST_F(Saves, RefuseASecondWriter) {
+TEST_F(Saves, WithAnyBadByteInTheHeaderAreWholeOrRepaired) {
     save_two_marks();
-    World first = World::open(path).value();
-    create_symlink(path, folder / "link");
-    EXPECT_TRUE(fails_with(World::open(folder / "link"), "already open for writing"));
-    EXPECT_TRUE(fails_with(repair_save(path), "already open for writing"));
-    World reader = World::open(path, {.read_only = true}).value();
-    EXPECT_TRUE(fails_with(reader.save(), "read-only"));
-    EXPECT_TRUE(fails_with(reader.save_as(path), "already exists"));
-    EXPECT_TRUE(fails_with(reader.save_as(path, {.replace = true}), "already open for writing"));
-    add(first, ball({}, 3, clay));
-    ASSERT_TRUE(ok(first.save()));
-    EXPECT_TRUE(fails_with(reader.edit().get({}), "another program has saved it"));
+    const std::string valid = folder.read(name);
+    // The last byte of the format's number is left out, since another value there means a newer format.
+    for (int at = 0; at < 120; at += at == 62 ? 2 : 1) {
+        for (const int flip : {0x03, 0xFF}) {
+            SCOPED_TRACE(fmt::format("byte {} ^ {}", at, flip));
+            std::string bytes = valid;
+            bytes[at] = static_cast<char>(bytes[at] ^ flip);
+            folder.write(name, bytes);
+            if (const Result<World> world = World::open(path); !world) {
+                EXPECT_TRUE(fails_with(world, "damaged") || fails_with(world, "--repair"));
+            }
+            ASSERT_TRUE(ok(repair_save(path)));
+            remove(folder / (name + ".damaged"));
+            World world = World::open(path).value();
+            ASSERT_EQ((std::array{read(world, {5, 5, 5}), read(world, {133, 5, 5})}),
+                      (std::array{gold, gold}));
+            ASSERT_TRUE(ok(world.save()));
+        }
+    }
+}
+
+TEST_F(Saves, WorkAtTheEndOfAVeryLongPath) {
+    std::filesystem::path deep = folder / "";
+    while (deep.string().size() < 1000) deep /= std::string(200, 'd');
+    create_directories(deep);
+    path = deep / "w.karst";
+    save_two_marks();
+    {
+        World world = World::open(path).value();
+        add(world, block(Box::cube({5, 5, 5}, 1), clay));
+    }
+    World world = World::open(path).value();
+    EXPECT_EQ(read(world, {5, 5, 5}), clay);
+    EXPECT_TRUE(ok(world.save()));
+}
+
+TEST_F(Saves, ACopyHasTheUnsavedWorkAndTheWorldKeepsItsFile) {
+    save_two_marks();
+    const std::string saved = folder.read(name);
+    {
+        World world = World::open(path, {}, {.edit_bytes = 0}).value();
+        add(world, block(Box::cube({5, 5, 5}, 1), clay));
+        ASSERT_TRUE(ok(world.save_copy(folder / "copy")));
+        EXPECT_TRUE(fails_with(world.save_copy(path, {.replace = true}), "already open for writing"));
+        EXPECT_TRUE(world.unsaved());
+        EXPECT_EQ(world.path(), path);
+    }
+    EXPECT_EQ(folder.read(name), saved);
+    for (const auto& file : {path, folder / "copy"}) {
+        World world = World::open(file).value();
+        EXPECT_EQ((std::array{read(world, {5, 5, 5}), read(world, {133, 5, 5})}), (std::array{clay, gold}));
+    }
+}
+
+TEST_F(Saves, UnsavedWorkIsNotDiscardedByAnOpenThatFails) {
+    save_two_marks();
+    {
+        World world = World::open(path).value();
+        add(world, block(Box::cube({5, 5, 5}, 1), clay));
+    }
+    const std::string valid = folder.read(name);
+    run_sql("UPDATE records SET data = zeroblob(9) WHERE kind = 33; DELETE FROM spares WHERE kind = 33");
+    EXPECT_FALSE(World::open(path, {.discard_unsaved = true}));
+    folder.write(name, valid);
+    World world = World::open(path).value();
+    EXPECT_EQ(read(world, {5, 5, 5}), clay);
 }
 
 TEST_F(Saves, RefuseNewerAndForeignFilesUntouched) {

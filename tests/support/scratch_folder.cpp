@@ -1,5 +1,6 @@
 #include "support/scratch_folder.h"
 
+#include <cstdlib>
 #include <fstream>
 #include <random>
 #include <sstream>
@@ -30,6 +31,10 @@ std::string ScratchFolder::read(const std::string& name) const {
 
 long ScratchFolder::file_count() const {
     return std::distance(fs::directory_iterator(path_), fs::directory_iterator());
+}
+
+ScratchUserFolder::ScratchUserFolder() {
+    setenv("XDG_CONFIG_HOME", (*this / "").c_str(), 1);
 }
 
 }  // namespace karst::test

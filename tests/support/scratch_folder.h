@@ -22,4 +22,10 @@ private:
     std::filesystem::path path_;
 };
 
+/// Holds Karst's user folder while it lives, so that no test touches the real one.
+class ScratchUserFolder : public ScratchFolder {
+public:
+    ScratchUserFolder();
+};
+
 }  // namespace karst::test

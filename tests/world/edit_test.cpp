@@ -242,5 +242,43 @@ TEST(Edits, AnotherWorldAppliesAnExportedCommit) {
     EXPECT_TRUE(fails_with(receiver.import_commit({}), "not a sound commit"));
 }
 
+TEST(Undo, TakesOneStrokeEvenIfThatMetNothing) {
+    World world = ground();
+    const auto set = [&](int x, bool joins) {
+        Edit edit = world.edit();
+        ASSERT_TRUE(edit.set({x, 50, 0}, gold) && world.commit(edit, {.join_last = joins}));
+    };
+    const auto undo_leaves = [&] {
+        EXPECT_TRUE(world.undo().value());
+        std::string left;
+        for (int x = 0; x < 3; ++x) left += read(world, {x, 50, 0}) == gold ? '#' : '.';
+        return left;
+    };
+    Edit edit = world.edit();
+    set(0, false);
+    ASSERT_TRUE(edit.carve(ball({0, 900, 0}, 3)) && world.commit(edit));
+    EXPECT_EQ(undo_leaves(), "#..");
+
+    // Each stroke begins with a commit that changes nothing: one with a brush, and one without.
+    for (const bool brushed : {true, false}) {
+        ASSERT_TRUE((!brushed || edit.carve(ball({0, 900, 0}, 3))) && world.commit(edit));
+        set(1, true);
+        edit.set_data("score", "1");
+        ASSERT_TRUE(world.commit(edit));
+        set(2, true);
+        EXPECT_EQ(undo_leaves(), "#..");
+    }
+    EXPECT_EQ(undo_leaves(), "...");
+}
+
+TEST(Undo, NeverTakesHalfOfAStrokeThatOutgrewItsBudget) {
+    World world = ground({.undo_bytes = 4000});
+    add(world, ball({0, 90, 0}, 30));
+    ASSERT_EQ(world.stats().undo_steps, 0);
+    Edit edit = world.edit();
+    ASSERT_TRUE(edit.set({0, 200, 0}, gold) && world.commit(edit, {.join_last = true}));
+    EXPECT_FALSE(world.undo().value());
+}
+
 }  // namespace
 }  // namespace karst::test

@@ -9,6 +9,7 @@
 
 #include "karst/core/image.h"
 #include "karst/core/result.h"
+#include "karst/formats/output_rule.h"
 
 namespace karst {
 
@@ -20,15 +21,22 @@ struct AnimationOptions {
     std::vector<std::string> tags{};
     glm::ivec2 pivot{0};  ///< For the atlas, in the pixels of a frame.
     bool dither = false;  ///< For a GIF that has too many colours. It suits gradients, and not pixel art.
+    /// Borrowed. It says what may be replaced, and has the files marked. With none, all but read-only files
+    /// may.
+    const OutputRule* rule = nullptr;
 };
 
 /// A `.gif` name makes a GIF. Without `sheet`, `walk.png` makes `walk-0000.png` and so on, as do the other
-/// formats of `write_image`. Each file appears whole or not at all, and an error starts with its name.
-/// One thread at a time may use it. Destroyed before its last frame, it leaves no GIF or sheet.
+/// formats of `write_image`. An error starts with the name of a file. One thread at a time may use it.
+///
+/// Files of two animations are never left side by side. Numbered frames that replace others therefore appear
+/// together after the last one, and otherwise each as it is added. Under a rule, the remaining frames of a
+/// longer series are deleted then, if they are marked and unchanged. A writer that ends early replaces
+/// nothing.
 class AnimationWriter {
 public:
-    /// Fails now if the files could not be written, or would be too large: a sheet holds 2^26 pixels, and
-    /// a GIF 2^29.
+    /// Fails now if any of the files could not be written, or would be too large: a sheet holds 2^26 pixels,
+    /// and a GIF 2^29.
     [[nodiscard]] static Result<AnimationWriter> create(const std::filesystem::path& path, glm::ivec2 size,
                                                         int frame_count, AnimationOptions options = {});
     AnimationWriter(AnimationWriter&&) noexcept;

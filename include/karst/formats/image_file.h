@@ -5,6 +5,7 @@
 
 #include "karst/core/image.h"
 #include "karst/core/result.h"
+#include "karst/formats/output_rule.h"
 
 namespace karst {
 
@@ -17,9 +18,12 @@ enum class ImageFormat : std::uint8_t {
 /// By the extension, in either case. Fails on any other.
 [[nodiscard]] Result<ImageFormat> image_format_of(const std::filesystem::path& path);
 
-/// Writes in the format that the extension names. The file appears whole or not at all.
-/// An error starts with the file's name.
+/// Writes in the format that the extension names. The file appears whole or not at all, and
+/// replaces any but a read-only one. An error starts with the file's name.
 [[nodiscard]] Result<> write_image(const std::filesystem::path& path, const Image& image);
+/// The same, but it replaces only what the rule allows, and marks the picture as a render.
+[[nodiscard]] Result<> write_image(const std::filesystem::path& path, const Image& image,
+                                   const OutputRule& rule);
 
 /// Fails if `path` could not be written now. Call it before long work.
 [[nodiscard]] Result<> check_image_path(const std::filesystem::path& path);

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "karst/core/jobs.h"
+#include "karst/formats/output_rule.h"
 #include "karst/mesh/meshes.h"
 #include "karst/voxel/models.h"
 
@@ -17,6 +18,10 @@ enum class MeshFormat : std::uint8_t { glb, obj, ply, stl };
 
 /// By the extension, in either case. Fails on any other.
 [[nodiscard]] Result<MeshFormat> mesh_format_of(const std::filesystem::path& path);
+
+/// Fails if the rule would not let a mesh, and an OBJ's `.mtl` file, be written there now. Call it before
+/// long work.
+[[nodiscard]] Result<> check_mesh_path(const std::filesystem::path& path, const OutputRule& rule);
 
 /// Voxels that are read a part at a time, and so need not fit in memory.
 struct VoxelSource {
@@ -57,6 +62,7 @@ struct MeshFileOptions {
     JobSystem* jobs = nullptr;  ///< Borrowed. The file does not depend on it.
     /// Is told the share of the meshing that is done. Returning false cancels, with an error.
     std::function<bool(float)> progress{};
+    const OutputRule* rule = nullptr;  ///< Borrowed. It decides in place of `replace`.
 };
 
 struct WrittenMesh {
@@ -64,7 +70,7 @@ struct WrittenMesh {
     std::vector<std::string> warnings;
 };
 
-/// Writes in the format that the extension names; the files appear whole or not at all. Meanwhile the
+/// Writes in the format that the extension names; the files appear together or not at all. Meanwhile the
 /// triangles wait on the same disk, not in memory. Fails if there are none. An error starts with the name of
 /// a file, unless it is one of `VoxelSource::read`.
 [[nodiscard]] Result<WrittenMesh> write_mesh(const std::filesystem::path& path, const MeshContent& content,

@@ -13,11 +13,17 @@ namespace karst {
 /// Whether the file starts as a saved world of any version does.
 [[nodiscard]] bool is_saved_world(const std::filesystem::path& path);
 
+/// Whether its journal holds work that is not in the file: that of a run which ended without saving, or of
+/// the program that has it open. Fails on a file that is no save.
+[[nodiscard]] Result<bool> has_unsaved_work(const std::filesystem::path& path);
+
 struct SaveReport {
     std::size_t records = 0;          ///< That are sound.
     std::size_t edited_chunks = 0;    ///< Among them.
     std::vector<std::string> damage;  ///< One line for each fault.
     std::filesystem::path original;   ///< Where a repair left the file as it was.
+    std::vector<std::string>
+        notices;  ///< What else the user should know, such as that there is unsaved work.
 };
 
 /// Reads and decodes all of a save. Fails on a file that is no save, or is of a newer version.

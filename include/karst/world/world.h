@@ -63,11 +63,18 @@ struct CustomGenerator {
 };
 
 struct OpenOptions {
-    /// Takes no lock and ignores unsaved work. The world can still be edited, and saved elsewhere.
+    /// Shows the world as it was last saved, even if its writer saves again, and never makes that writer
+    /// fail. Unsaved work is left out, and `take_problems` says so. The world can still be edited, and saved
+    /// elsewhere.
     bool read_only = false;
-    /// Drops the unsaved work that an earlier run left. Otherwise it is recovered, and `unsaved` says so.
+    /// Drops the unsaved work that an earlier run left, if the world opens. By default that work is
+    /// recovered, and `unsaved` says so.
     bool discard_unsaved = false;
     std::optional<CustomGenerator> generator{};  ///< For a world that was made with one.
+    /// Opens without an earlier run's unsaved work, but leaves it on the disk until `discard_and_close`, and
+    /// meanwhile keeps no journal of its own. Once the world has been saved, the work no longer applies to
+    /// it.
+    bool ignore_unsaved = false;
 };
 
 struct SaveOptions {
@@ -79,7 +86,9 @@ struct VolumeOptions {
 };
 
 struct CommitOptions {
-    bool join_last = false;  ///< Makes it one step of undo with the last commit, as for the rest of a stroke.
+    /// Makes it one step of undo with the last commit, as for the rest of a stroke. Commits that hold only
+    /// data by key are passed over.
+    bool join_last = false;
 };
 
 /// Lengths here and in `SurfaceHit` are in voxels.
@@ -216,7 +225,8 @@ public:
     /// An empty one. Several may be open at once.
     [[nodiscard]] Edit edit();
     /// Applies all of the edit or none, as one step of undo, and empties it for further use. Voxels that it
-    /// did not change keep their present value. Loaded chunks show it after the next `update`.
+    /// did not change keep their present value. Loaded chunks show it after the next `update`. A brush that
+    /// met nothing is a step too; an edit in which no brush was used, and no data was placed, is none.
     [[nodiscard]] Result<> commit(Edit& edit, const CommitOptions& options = {});
     /// False if there is no step.
     [[nodiscard]] Result<bool> undo();
@@ -230,15 +240,19 @@ public:
     /// What `Edit::set_data` stored; empty if nothing.
     [[nodiscard]] Result<std::string> data(const std::string& key);
     [[nodiscard]] Result<std::vector<std::string>> data_keys();
-    /// What `Edit::set_data_at` stored. Fails if the region meets more than 32,768 chunks.
+    /// What `Edit::set_data_at` stored in a region of any size.
     [[nodiscard]] Result<std::map<VoxelPos, std::string>> data_in(const Box& region);
 
-    // Files. When one of these fails nothing is lost, and it can be called again.
+    // Files. When one of these fails nothing is lost: the work goes to the journal, and it can be called
+    // again.
 
     /// Puts all that was committed on the disk, whole or not at all.
     [[nodiscard]] Result<> save();
     /// The same to another file, which becomes the world's. The old one stays as it was last saved.
     [[nodiscard]] Result<> save_as(const std::filesystem::path& path, const SaveOptions& options = {});
+    /// Writes a save with all that was committed. The world keeps its own file, and stays as unsaved as it
+    /// was.
+    [[nodiscard]] Result<> save_copy(const std::filesystem::path& path, const SaveOptions& options = {});
     /// Writes the journal now, and not in the background.
     [[nodiscard]] Result<> flush();
     /// Drops the unsaved work. The world may then only be destroyed or assigned to.

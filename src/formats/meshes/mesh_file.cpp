@@ -21,8 +21,7 @@ constexpr std::array<Format, 4> formats{{{".glb", meshes::write_glb},
                                          {".stl", meshes::write_stl}}};
 
 /// What can be told before the long work.
-Result<> check(const meshes::Outputs& outputs, MeshFormat format, const MeshFileOptions& options) {
-    const std::filesystem::path& path = outputs.path();
+Result<> check(const std::filesystem::path& path, const MeshFileOptions& options, const OutputRule& rule) {
     const Result<> in_range = first_failure({check_range("the scale", options.scale, 1e-6, 1e6),
                                              check_range("simplify", options.simplify, 0, chunk_side)});
     if (!in_range) return fail("{}: {}", path.string(), in_range.error().message);
@@ -30,10 +29,7 @@ Result<> check(const meshes::Outputs& outputs, MeshFormat format, const MeshFile
         if (mesher != Mesher::blocks && mesher != Mesher::smooth)
             return fail("{}: the mesher must be blocks or smooth", path.string());
     }
-    Result<> free = outputs.check(path);
-    if (free && format == MeshFormat::obj)
-        free = outputs.check(path.parent_path() / meshes::mtl_name_of(path));
-    return free;
+    return check_mesh_path(path, rule);
 }
 
 }  // namespace
@@ -44,6 +40,15 @@ Result<MeshFormat> mesh_format_of(const std::filesystem::path& path) {
     if (found == formats.end())
         return fail("{}: a mesh's name must end in .glb, .obj, .ply or .stl", path.string());
     return static_cast<MeshFormat>(found - formats.begin());
+}
+
+Result<> check_mesh_path(const std::filesystem::path& path, const OutputRule& rule) {
+    const Result<MeshFormat> format = mesh_format_of(path);
+    if (!format) return pass_on(format);
+    Result<> allowed = rule.check(path);
+    if (allowed && format == MeshFormat::obj)
+        allowed = rule.check(path.parent_path() / meshes::mtl_name_of(path));
+    return allowed;
 }
 
 VoxelSource VoxelSource::of(Volume volume) {
@@ -65,20 +70,23 @@ Result<WrittenMesh> write_mesh(const std::filesystem::path& path, const MeshCont
                                const MeshFileOptions& options) {
     const Result<MeshFormat> format = mesh_format_of(path);
     if (!format) return pass_on(format);
-    meshes::Outputs outputs(path, options.replace);
-    if (const Result<> checked = check(outputs, *format, options); !checked) return pass_on(checked);
+    const OutputRule plain(options.replace ? OutputRule::Replace::anything : OutputRule::Replace::nothing);
+    const OutputRule& rule = options.rule != nullptr ? *options.rule : plain;
+    if (const Result<> checked = check(path, options, rule); !checked) return pass_on(checked);
 
     MeshFileOptions settled = options;
     settled.watertight = options.watertight || *format == MeshFormat::stl;
     Result<meshes::Assembly> assembly = meshes::assemble(path, content, settled);
     if (!assembly) return pass_on(assembly);
 
-    Result<StagedFile> file = StagedFile::create(path);
+    meshes::Outputs outputs(path, rule);
+    Result<StagedFile> file = outputs.create_main();
     if (!file) return pass_on(file);
     Result<> written = formats[static_cast<int>(*format)].write(*assembly, *file, outputs);
     if (written) written = assembly->spool.status();
+    if (written) written = file->close();
     if (!written) return pass_on(written);
-    return outputs.commit(*file);
+    return outputs.commit();
 }
 
 }  // namespace karst

@@ -5,7 +5,7 @@
 #include <glm/mat4x4.hpp>
 #include <glm/vec2.hpp>
 
-#include "core/file.h"
+#include "core/files/file_set.h"
 #include "formats/meshes/piece.h"
 #include "formats/meshes/surfaces.h"
 

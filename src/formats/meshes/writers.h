@@ -10,22 +10,22 @@ namespace karst::meshes {
 /// The files of one export, which appear together.
 class Outputs {
 public:
-    Outputs(std::filesystem::path path, bool replace) : path_(std::move(path)), replace_(replace) {}
+    /// The rule must outlive it.
+    Outputs(std::filesystem::path path, const OutputRule& rule) : path_(std::move(path)), rule_(rule) {}
 
     [[nodiscard]] const std::filesystem::path& path() const { return path_; }
-    /// Fails if it exists and may not be replaced.
-    [[nodiscard]] Result<> check(const std::filesystem::path& path) const;
+    /// Opens the main file. It must be closed before the commit.
+    [[nodiscard]] Result<StagedFile> create_main() { return files_.create(path_); }
     /// Writes a side file, in the same folder.
     [[nodiscard]] Result<> add(const std::string& name, std::span<const std::byte> bytes);
     void warn(std::string message) { written_.warnings.push_back(std::move(message)); }
 
-    /// The main file goes last, so that whoever sees it finds the others.
-    [[nodiscard]] Result<WrittenMesh> commit(StagedFile& main);
+    [[nodiscard]] Result<WrittenMesh> commit();
 
 private:
     std::filesystem::path path_;
-    bool replace_;
-    std::vector<StagedFile> side_files_;
+    const OutputRule& rule_;
+    FileSet files_;
     WrittenMesh written_;
 };
 

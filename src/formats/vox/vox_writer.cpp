@@ -1,4 +1,4 @@
-#include "core/file.h"
+#include "core/files/file_set.h"
 #include "formats/bad_file.h"
 #include "formats/vox/vox_chunk.h"
 #include "formats/vox/vox_layout.h"
@@ -75,13 +75,15 @@ std::vector<std::string> write(StagedFile& file, const ModelSet& set, const VoxF
 
 Result<std::vector<std::string>> write_vox(const std::filesystem::path& path, const ModelSet& content,
                                            const VoxFileOptions& options) {
-    std::error_code ignored;
-    if (!options.replace && exists(path, ignored)) return fail("{}: it already exists", path.string());
-    Result<StagedFile> file = StagedFile::create(path);
+    FileSet files;
+    Result<StagedFile> file = files.create(path);
     if (!file) return pass_on(file);
+    const FileSet::Check check = options.replace ? FileSet::Check() : refuse_replacing;
+    if (check && file_id(path)) return pass_on(check(path));
     auto warnings = guarded([&] { return write(*file, content, options); });
     if (!warnings) return fail("{}: {}", path.string(), warnings.error().message);
-    if (const Result<> committed = file->commit(); !committed) return pass_on(committed);
+    if (const Result<> done = file->close().and_then([&] { return files.commit(check); }); !done)
+        return pass_on(done);
     return warnings;
 }
 

@@ -1,14 +1,16 @@
 // SQLite, with its errors as `Failure`s that start with the file's name.
 #pragma once
 
+#include <chrono>
 #include <filesystem>
 #include <map>
 #include <memory>
 #include <string_view>
 
-#include "save/archive.h"
+#include "save/sqlite/layout.h"
 
 struct sqlite3;
+struct sqlite3_file;
 struct sqlite3_stmt;
 
 namespace karst::save {
@@ -38,8 +40,14 @@ private:
 
 class Database {
 public:
-    /// An empty path makes a temporary database. Errors call it `name`.
-    Database(const std::filesystem::path& path, bool create, std::string name);
+    enum class Mode : std::uint8_t {
+        plain,  ///< As SQLite has it. It is made if it is missing, and an empty path makes a temporary one.
+        atomic_read,   ///< Through an `AtomicFile`. It must exist.
+        atomic_write,  ///< The same, and writable if the file is.
+    };
+
+    /// Errors call it `name`.
+    Database(const std::filesystem::path& path, Mode mode, std::string name);
 
     void run(const std::string& sql);
     /// One query at a time may use each `sql`.
@@ -47,16 +55,32 @@ public:
     /// Zero if there is no row.
     [[nodiscard]] std::int64_t first_value(const std::string& sql);
     [[nodiscard]] bool read_only() const;
-    /// Whether its name now stands for another file, or for none.
-    [[nodiscard]] bool moved() const;
-    /// The file's own bytes. False past its end.
-    [[nodiscard]] bool read_raw(std::int64_t offset, std::span<std::uint8_t> into) const;
+    /// How long a statement waits for another program's lock, before it fails as busy.
+    void set_patience(std::chrono::milliseconds time);
+    /// Whether another program is in the middle of a transaction that writes.
+    [[nodiscard]] bool being_written() const;
+    /// Makes the next transaction read the file, even if that seems unchanged.
+    void drop_cache();
 
-    /// Runs `body` in one transaction. If that fails, the last step of the commit may still have happened.
+    // These read without a lock.
+    /// The file's bytes. False past its end.
+    [[nodiscard]] bool read_raw(std::int64_t offset, std::span<std::uint8_t> into) const;
+    /// Padded with zeros.
+    [[nodiscard]] Header header() const;
+    [[nodiscard]] std::int64_t file_size() const;
+    /// All of it, as a file would hold it.
+    [[nodiscard]] Bytes image() const;
+
+    // As `AtomicFile` has them. An overlay must come before the first statement.
+    void overlay(PageSet pages);
+    void write_back();
+
+    /// Runs `body` in one transaction, during which nobody reads. If that fails, the last step of the commit
+    /// may still have happened.
     template <class Body>
     void transaction(Body body) {
         try {
-            run("BEGIN IMMEDIATE");
+            run("BEGIN EXCLUSIVE");
             body();
             run("COMMIT");
         } catch (...) {
@@ -68,15 +92,14 @@ public:
 private:
     friend class Query;
     void check(int code) const;
+    [[nodiscard]] int system_error() const;
+    [[nodiscard]] sqlite3_file& file() const;
     void roll_back() noexcept;
 
     std::string name_;
     std::unique_ptr<sqlite3, int (*)(sqlite3*)> handle_;
     std::map<std::string, std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)>> statements_;
 };
-
-/// The first 100 bytes of a file, padded with zeros, read without locking or changing it.
-[[nodiscard]] std::array<std::uint8_t, 100> read_header(const std::filesystem::path& path);
 
 /// Removes a database that is closed, and the files that SQLite keeps beside it, as far as it can.
 void remove_database(const std::filesystem::path& path);

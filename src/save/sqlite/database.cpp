@@ -1,16 +1,16 @@
-#include "save/database.h"
-
-#include <sqlite3.h>
+#include "save/sqlite/database.h"
 
 #include <system_error>
+
+#include "core/files/file_set.h"
+#include "save/sqlite/atomic_file.h"
 
 namespace karst::save {
 namespace {
 
 /// Absolute, so that no name can be taken for a URI or for ":memory:".
 std::string sqlite_name(const std::filesystem::path& path) {
-    std::error_code ignored;
-    const std::u8string name = std::filesystem::absolute(path, ignored).u8string();
+    const std::u8string name = real_path(path).u8string();
     return {name.begin(), name.end()};
 }
 
@@ -50,36 +50,53 @@ std::span<const std::uint8_t> Query::blob(int column) const {
     return {data, static_cast<std::size_t>(sqlite3_column_bytes(statement_.get(), column))};
 }
 
-Database::Database(const std::filesystem::path& path, bool create, std::string name)
+Database::Database(const std::filesystem::path& path, Mode mode, std::string name)
     : name_(std::move(name)), handle_(nullptr, sqlite3_close_v2) {
     sqlite3* handle = nullptr;
+    const int access = mode == Mode::atomic_read ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE;
     const int code = sqlite3_open_v2(path.empty() ? "" : sqlite_name(path).c_str(), &handle,
-                                     SQLITE_OPEN_READWRITE | (create ? SQLITE_OPEN_CREATE : 0), nullptr);
+                                     access | (mode == Mode::plain ? SQLITE_OPEN_CREATE : 0),
+                                     mode == Mode::plain ? nullptr : atomic_vfs());
     handle_.reset(handle);
     check(code);
     // The file may be a stranger's, so nothing in it gets to run.
     for (const int feature :
          {SQLITE_DBCONFIG_ENABLE_TRIGGER, SQLITE_DBCONFIG_ENABLE_VIEW, SQLITE_DBCONFIG_TRUSTED_SCHEMA})
         sqlite3_db_config(handle, feature, 0, nullptr);
+    if (mode != Mode::plain) run("PRAGMA temp_store = MEMORY");
+}
+
+/// SQLite does not note the system's error for a commit, but each file remembers its last.
+int Database::system_error() const {
+    int error = sqlite3_system_errno(handle_.get());
+    for (const int which : {SQLITE_FCNTL_FILE_POINTER, SQLITE_FCNTL_JOURNAL_POINTER}) {
+        sqlite3_file* opened = nullptr;
+        if (error == 0) sqlite3_file_control(handle_.get(), "main", which, static_cast<void*>(&opened));
+        if (opened != nullptr && opened->pMethods != nullptr)
+            opened->pMethods->xFileControl(opened, SQLITE_FCNTL_LAST_ERRNO, &error);
+    }
+    return error;
 }
 
 void Database::check(int code) const {
+    using Kind = Failure::Kind;
     if (code == SQLITE_OK || code == SQLITE_ROW || code == SQLITE_DONE) return;
-    if (code == SQLITE_NOMEM) throw std::bad_alloc();
+    const int extended = code > 255 ? code : sqlite3_extended_errcode(handle_.get());
+    code &= 255;
+    if (code == SQLITE_NOMEM || extended == SQLITE_IOERR_NOMEM) throw std::bad_alloc();
     const auto say = [&](std::string_view cause) { return fmt::format("{}: {}", name_, cause); };
-    const int extended = sqlite3_extended_errcode(handle_.get());
-    const int system = sqlite3_system_errno(handle_.get());
-    if (code == SQLITE_BUSY) throw Failure(say("another program is using it"), Failure::Kind::busy);
+    if (code == SQLITE_BUSY) throw Failure(say("another program is using it"), Kind::busy);
     if (code == SQLITE_FULL) throw Failure(say("cannot write: the disk is full"));
-    if (extended == SQLITE_READONLY_DBMOVED) throw Failure(say("cannot write: it has been moved or deleted"));
-    if (code == SQLITE_READONLY)
-        throw Failure(say("cannot write: it, or its folder, is read-only"), Failure::Kind::denied);
+    if (code == SQLITE_READONLY) throw Failure(say("cannot write: it is read-only"), Kind::denied);
     if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB || code == SQLITE_ERROR || code == SQLITE_CONSTRAINT)
         damaged(say(sqlite3_errmsg(handle_.get())));
-    const bool from_system = (code == SQLITE_IOERR || code == SQLITE_CANTOPEN) && system != 0;
-    throw Failure(
-        say(sqlite3_errstr(code) + (from_system ? ": " + std::generic_category().message(system) : "")),
-        code == SQLITE_CANTOPEN ? Failure::Kind::denied : Failure::Kind::other);
+    if (code != SQLITE_IOERR && code != SQLITE_CANTOPEN) throw Failure(say(sqlite3_errstr(code)));
+    const int system = system_error();
+    const std::string cause = system != 0 ? std::generic_category().message(system) : sqlite3_errstr(code);
+    if (code == SQLITE_CANTOPEN) throw Failure(say("cannot open: " + cause), Kind::denied);
+    const bool wrote =
+        extended == SQLITE_IOERR_WRITE || extended == SQLITE_IOERR_FSYNC || extended == SQLITE_IOERR_TRUNCATE;
+    throw Failure(say((wrote ? "cannot write: " : "cannot read: ") + cause));
 }
 
 void Database::run(const std::string& sql) {
@@ -100,18 +117,59 @@ bool Database::read_only() const {
     return sqlite3_db_readonly(handle_.get(), "main") == 1;
 }
 
-bool Database::moved() const {
-    int answer = 0;
-    sqlite3_file_control(handle_.get(), "main", SQLITE_FCNTL_HAS_MOVED, &answer);
-    return answer != 0;
+void Database::set_patience(std::chrono::milliseconds time) {
+    sqlite3_busy_timeout(handle_.get(), static_cast<int>(time.count()));
+}
+
+sqlite3_file& Database::file() const {
+    sqlite3_file* opened = nullptr;
+    check(
+        sqlite3_file_control(handle_.get(), "main", SQLITE_FCNTL_FILE_POINTER, static_cast<void*>(&opened)));
+    return *opened;
+}
+
+bool Database::being_written() const {
+    int reserved = 0;
+    check(file().pMethods->xCheckReservedLock(&file(), &reserved));
+    return reserved != 0;
+}
+
+void Database::drop_cache() {
+    sqlite3_db_release_memory(handle_.get());
 }
 
 bool Database::read_raw(std::int64_t offset, std::span<std::uint8_t> into) const {
-    sqlite3_file* file = nullptr;
-    check(sqlite3_file_control(handle_.get(), "main", SQLITE_FCNTL_FILE_POINTER, static_cast<void*>(&file)));
-    const int code = file->pMethods->xRead(file, into.data(), static_cast<int>(into.size()), offset);
+    const int code = file().pMethods->xRead(&file(), into.data(), static_cast<int>(into.size()), offset);
     if (code != SQLITE_IOERR_SHORT_READ) check(code);
     return code == SQLITE_OK;
+}
+
+Header Database::header() const {
+    Header header;
+    static_cast<void>(read_raw(0, header.bytes));
+    return header;
+}
+
+std::int64_t Database::file_size() const {
+    sqlite3_int64 size = 0;
+    check(file().pMethods->xFileSize(&file(), &size));
+    return size;
+}
+
+Bytes Database::image() const {
+    sqlite3_int64 size = 0;
+    const std::unique_ptr<std::uint8_t, void (*)(void*)> bytes(
+        sqlite3_serialize(handle_.get(), "main", &size, 0), sqlite3_free);
+    if (!bytes) throw std::bad_alloc();
+    return {bytes.get(), bytes.get() + size};
+}
+
+void Database::overlay(PageSet pages) {
+    AtomicFile::of(file()).overlay(std::move(pages));
+}
+
+void Database::write_back() {
+    check(AtomicFile::of(file()).write_back());
 }
 
 std::int64_t Database::first_value(const std::string& sql) {
@@ -122,30 +180,6 @@ std::int64_t Database::first_value(const std::string& sql) {
 void Database::roll_back() noexcept {
     if (sqlite3_get_autocommit(handle_.get()) == 0)
         sqlite3_exec(handle_.get(), "ROLLBACK", nullptr, nullptr, nullptr);
-}
-
-std::array<std::uint8_t, 100> read_header(const std::filesystem::path& path) {
-    std::error_code error;
-    if (!is_regular_file(path, error)) {
-        throw Failure(fmt::format("{}: cannot read: {}", path.string(),
-                                  error ? error.message() : "it is not a regular file"));
-    }
-    // Through SQLite, since closing the file in any other way would drop this process's locks on it.
-    sqlite3* handle = nullptr;
-    int code = sqlite3_open_v2(sqlite_name(path).c_str(), &handle, SQLITE_OPEN_READONLY, nullptr);
-    const std::unique_ptr<sqlite3, int (*)(sqlite3*)> closer(handle, sqlite3_close_v2);
-    sqlite3_file* file = nullptr;
-    std::array<std::uint8_t, 100> header{};
-    if (code == SQLITE_OK)
-        code = sqlite3_file_control(handle, "main", SQLITE_FCNTL_FILE_POINTER, static_cast<void*>(&file));
-    if (code == SQLITE_OK) code = file->pMethods->xRead(file, header.data(), header.size(), 0);
-    if (code != SQLITE_OK && code != SQLITE_IOERR_SHORT_READ) {
-        const int system = sqlite3_system_errno(handle);
-        throw Failure(
-            fmt::format("{}: cannot read: {}", path.string(),
-                        system != 0 ? std::generic_category().message(system) : sqlite3_errstr(code)));
-    }
-    return header;
 }
 
 void remove_database(const std::filesystem::path& path) {

@@ -1,0 +1,121 @@
+#include "core/files/system.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <cstdlib>
+
+#include "karst/core/files.h"
+
+namespace karst {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// A flag is a shared lock on one byte. SQLite locks the 512 bytes from 2^30, so these lie past them.
+constexpr off_t first_flag_byte = (1 << 30) + 4096;
+
+struct flock lock_on(int flag, short type, off_t count = 1) {
+    struct flock lock{};
+    lock.l_type = type;
+    lock.l_whence = SEEK_SET;
+    lock.l_start = first_flag_byte + flag;
+    lock.l_len = count;
+    return lock;
+}
+
+}  // namespace
+
+fs::path user_folder() {
+    const char* const config = std::getenv("XDG_CONFIG_HOME");
+    if (config != nullptr && *config == '/') return fs::path(config) / "karst";
+    const char* const home = std::getenv("HOME");
+    std::error_code ignored;
+    return fs::absolute(home != nullptr ? home : ".", ignored) / ".config" / "karst";
+}
+
+std::error_code last_error() {
+    return {errno, std::generic_category()};
+}
+
+std::optional<FileId> file_id(const fs::path& path) {
+    struct stat status{};
+    if (stat(path.c_str(), &status) != 0) return std::nullopt;
+    return FileId{status.st_dev, status.st_ino};
+}
+
+std::error_code sync_to_disk(const fs::path& path) {
+    const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+    // A folder that may be written but not listed cannot be synced, and nor can those of some file systems.
+    if (descriptor < 0) return errno == EACCES ? std::error_code() : last_error();
+    const std::error_code error =
+        fsync(descriptor) == 0 || errno == EINVAL ? std::error_code() : last_error();
+    close(descriptor);
+    return error;
+}
+
+std::error_code rename_to_free_name(const fs::path& from, const fs::path& to) {
+#ifdef RENAME_NOREPLACE
+    if (renameat2(AT_FDCWD, from.c_str(), AT_FDCWD, to.c_str(), RENAME_NOREPLACE) == 0) return {};
+    if (errno != EINVAL && errno != ENOSYS) return last_error();
+#endif
+    std::error_code error;
+    if (exists(symlink_status(to, error))) return std::make_error_code(std::errc::file_exists);
+    rename(from, to, error);
+    return error;
+}
+
+bool is_read_only(const fs::path& path) {
+    struct stat status{};
+    if (stat(path.c_str(), &status) != 0) return false;
+    return (status.st_mode & (S_IWUSR | S_IWGRP | S_IWOTH)) == 0 ||
+           faccessat(AT_FDCWD, path.c_str(), W_OK, AT_EACCESS) != 0;
+}
+
+bool is_own_folder(const fs::path& path) {
+    struct stat status{};
+    return lstat(path.c_str(), &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == geteuid();
+}
+
+void copy_permissions(const fs::path& from, const fs::path& to) {
+    struct stat status{};
+    if (stat(from.c_str(), &status) != 0) return;
+    // Only root may give a file away, but any member of its group may keep that.
+    for (const uid_t owner : {status.st_uid, static_cast<uid_t>(-1)}) {
+        if (chown(to.c_str(), owner, status.st_gid) == 0) break;
+    }
+    chmod(to.c_str(), status.st_mode & (S_IRWXU | S_IRWXG | S_IRWXO));
+}
+
+FileFlags::FileFlags(const fs::path& path, bool create, std::error_code& error)
+    : descriptor_(open(path.c_str(), O_RDONLY | O_CLOEXEC | (create ? O_CREAT : 0), S_IRUSR | S_IWUSR)) {
+    error = descriptor_ < 0 ? last_error() : std::error_code();
+}
+
+FileFlags::~FileFlags() {
+    if (descriptor_ < 0) return;
+    // Closing alone would leave them raised while a forked child has the descriptor.
+    struct flock all = lock_on(0, F_UNLCK, 0);
+    fcntl(descriptor_, F_OFD_SETLK, &all);
+    close(descriptor_);
+}
+
+bool FileFlags::set(int flag, bool raised) const {
+    struct flock lock = lock_on(flag, raised ? F_RDLCK : F_UNLCK);
+    return fcntl(descriptor_, F_OFD_SETLK, &lock) == 0;
+}
+
+bool FileFlags::raised_by_others(int flag) const {
+    struct flock lock = lock_on(flag, F_WRLCK);
+    return fcntl(descriptor_, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
+}
+
+bool FileFlags::is_at(const fs::path& path) const {
+    struct stat status{};
+    return fstat(descriptor_, &status) == 0 && file_id(path) == FileId{status.st_dev, status.st_ino};
+}
+
+}  // namespace karst

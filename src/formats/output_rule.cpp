@@ -1,0 +1,37 @@
+#include "karst/formats/output_rule.h"
+
+#include "core/fail.h"
+#include "core/files/file_set.h"
+#include "formats/render_mark.h"
+#include "formats/text.h"
+
+namespace karst {
+
+namespace fs = std::filesystem;
+
+void OutputRule::add_input(const fs::path& path) {
+    if (const std::optional<FileId> id = file_id(path)) inputs_.emplace(id->device, id->number);
+}
+
+bool OutputRule::is_input(const fs::path& path) const {
+    const std::optional<FileId> id = file_id(path);
+    return id && inputs_.contains({id->device, id->number});
+}
+
+bool OutputRule::marks(const fs::path& path) const {
+    return path != named_ || lower_case(path.extension().string()) != ".pfm";
+}
+
+Result<> OutputRule::check(const fs::path& path) const {
+    if (is_input(path)) return fail("{}: it is an input too, so it cannot be replaced", path.string());
+    // This comes before looking at the file, since it may put back one that a killed run had moved aside.
+    if (Result<> writable = check_writable(path); !writable) return writable;
+    std::error_code ignored;
+    if (replace_ == Replace::anything || !exists(path, ignored)) return {};
+    if (replace_ == Replace::nothing) return fail("{}: it already exists{}", path.string(), advice_);
+    if (is_empty(path, ignored) || !marks(path) || read_mark(path) != Mark::none) return {};
+    return fail("{}: it already exists, and is not a render of Karst's or has been changed since{}",
+                path.string(), advice_);
+}
+
+}  // namespace karst

@@ -1,0 +1,70 @@
+#pragma once
+
+#include "core/files/file_set.h"
+#include "save/record_table.h"
+
+namespace karst::save {
+
+/// A save's file, opened by its one writer or by one of its readers. The locks are on the file itself, so
+/// they hold by any of its names.
+///
+/// A reader sees the save as it was when it was opened. The writer does not wait for it: while there are
+/// readers, a new file takes the name, and they keep the old one.
+class LockedSave {
+public:
+    enum class Role : std::uint8_t { reader, writer };
+    using Write = std::function<void(RecordTable&)>;
+
+    /// Changes nothing, and reads no record. A writer fails if there is one already.
+    LockedSave(const std::filesystem::path& path, Role role);
+
+    /// Makes a save with the records of `fill`, which then takes the place of `path` if `check` allows that.
+    /// It is on the disk, and open for writing, when this returns; after a failure nothing has changed. The
+    /// caller must be the writer of any save that is there. Errors call it `name`.
+    [[nodiscard]] static LockedSave create(const std::filesystem::path& path, const std::string& name,
+                                           Head head, const Write& fill, const FileSet::Check& check = {});
+
+    /// Why its header is not that of a save in a known format, if it is not.
+    [[nodiscard]] std::optional<Failure> header_fault() const;
+    /// Deals with what a crash has left. Call it once the file is known to be a save. Returns what to tell
+    /// the user.
+    [[nodiscard]] std::vector<std::string> tidy_up();
+
+    [[nodiscard]] RecordTable& table() { return table_; }
+    /// Another connection, for reading.
+    [[nodiscard]] RecordTable connect() const;
+    /// With all links followed.
+    [[nodiscard]] const std::filesystem::path& real_path() const { return real_path_; }
+    /// Whether its name now stands for another file, or for none.
+    [[nodiscard]] bool moved() const { return !flags_->is_at(real_path_); }
+
+    /// Runs `change` in one transaction, and gives the file a new head. `bytes` is roughly how much it
+    /// writes.
+    void update(Head head, const Write& change, std::int64_t bytes);
+
+    /// The writer tells the readers whether it has unsaved work, since they cannot open its journal.
+    void announce_unsaved_work(bool has_some) const;
+    /// Nothing if there is no other writer.
+    [[nodiscard]] std::optional<bool> writer_has_unsaved_work() const;
+
+private:
+    LockedSave(const std::filesystem::path& path, std::string name, Role role);
+
+    /// False, with nothing changed, if `yields` and there are readers.
+    bool update_in_place(Head head, const Write& change, bool yields);
+
+    std::string name_;
+    std::filesystem::path real_path_;
+    Role role_;
+    std::unique_ptr<FileFlags> flags_;
+    std::optional<PageSet> rollback_;  // From a "-journal" that was made for this file.
+    RecordTable table_;
+};
+
+/// Raises the writer's flag on a file of any kind that is about to be replaced. Fails if it has a writer.
+[[nodiscard]] std::unique_ptr<FileFlags> keep_writers_out(const std::filesystem::path& path);
+
+/// `path` with `suffix`, and with a number too if that name is taken.
+[[nodiscard]] std::filesystem::path free_name(const std::filesystem::path& path, std::string_view suffix);
+
+}  // namespace karst::save
