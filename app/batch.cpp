@@ -7,7 +7,8 @@
 #include <set>
 
 #include "command.h"
-#include "output.h"
+#include "export.h"
+#include "platform.h"
 #include "terminal.h"
 #include "values.h"
 
@@ -15,11 +16,6 @@ namespace karst::app {
 namespace {
 
 namespace fs = std::filesystem;
-
-fs::path resolved(const fs::path& path) {
-    std::error_code ignored;
-    return fs::weakly_canonical(fs::absolute(path, ignored), ignored);
-}
 
 /// Inputs that differ only in their extension keep it, and those of the same name are numbered.
 std::vector<std::string> output_names(const std::vector<std::string>& inputs, const std::string& extension) {
@@ -38,35 +34,53 @@ std::vector<std::string> output_names(const std::vector<std::string>& inputs, co
     return names;
 }
 
-/// For each file, by its resolved path, an input that is or reads it.
-using Readers = std::map<fs::path, std::string>;
-
-Readers find_readers(const Batch& batch, InputOptions options) {
-    Readers readers;
-    for (const std::string& input : batch.inputs) readers.emplace(resolved(input), input);
-    // Finding side files costs an extra reading. A lone input's are checked as it is read.
-    std::error_code ignored;
-    if (batch.inputs.size() == 1 || fs::is_empty(batch.output, ignored)) return readers;
-    for (const std::string& input : batch.inputs) {
-        options.path = input;
-        for (const fs::path& file : side_files_of(options)) readers.emplace(resolved(file), input);
+/// Reports the failure, if `act` has one, as that of this input.
+bool succeeds(const std::string& input, const std::function<void()>& act) {
+    try {
+        act();
+        return true;
+    } catch (const std::exception& failure) {
+        const std::string cause =
+            dynamic_cast<const std::bad_alloc*>(&failure) != nullptr ? "out of memory" : failure.what();
+        report(cause.starts_with(input) ? cause : fmt::format("{}: {}", input, cause));
+        return false;
     }
-    return readers;
 }
 
-void check_not_read(const InputOptions& options, const Readers& readers) {
-    const fs::path output = options.output;
-    if (const auto found = readers.find(resolved(output)); found != readers.end()) {
-        const std::string& reader = found->second;
-        const bool is_input = resolved(reader) == found->first;
+void run_into_folder(const Batch& batch, InputOptions& options, const Task& task, const OutputRule& rule) {
+    std::error_code error;
+    const std::vector<std::string> names =
+        output_names(batch.inputs, batch.extension.empty() ? task.default_extension : batch.extension);
+    const auto choose = [&](std::size_t i) {
+        options.path = batch.inputs[i];
+        options.output = (fs::path(batch.output) / names[i]).string();
+    };
+    choose(0);
+    task.check_usage();
+    fs::create_directories(batch.output, error);
+    if (error)
         throw std::runtime_error(
-            fmt::format("{}: {}", options.output, is_input ? "it is an input too" : reader + " reads it"));
+            fmt::format("{}: cannot make the folder: {}", batch.output, error.message()));
+
+    // A later input may read a file that an earlier one would replace, so then all are read once beforehand.
+    const bool may_replace =
+        (batch.force || task.replaces != OutputRule::Replace::nothing) && !fs::is_empty(batch.output, error);
+    for (std::size_t i = 1; may_replace && i < names.size(); ++i) {
+        choose(i);
+        find_files_read(options);
     }
-    // The names of frames and side files start with the output's.
-    const std::string start = (resolved(output.parent_path()) / output.stem()).string();
-    for (auto file = readers.lower_bound(start);
-         file != readers.end() && file->first.string().starts_with(start); ++file)
-        options.check_not_output({file->first});
+    std::vector<std::size_t> allowed;
+    for (std::size_t i = 0; i < names.size(); ++i) {
+        choose(i);
+        if (succeeds(options.path, [&] { task.check_outputs(rule); })) allowed.push_back(i);
+    }
+    const auto done = std::ranges::count_if(allowed, [&](std::size_t i) {
+        choose(i);
+        return succeeds(options.path, [&] { task.work(rule); });
+    });
+    if (done < std::ssize(names))
+        throw std::runtime_error(
+            fmt::format("{} of {} inputs failed", std::ssize(names) - done, names.size()));
 }
 
 }  // namespace
@@ -76,45 +90,30 @@ void Batch::choose_format(const std::string& text, const char* choices) {
     static_cast<void>(parse_choice(extension.empty() ? text : extension.substr(1), choices));
 }
 
-void Batch::run(InputOptions& options, const char* default_extension, const std::function<void()>& check,
-                const std::function<void()>& work) const {
-    std::error_code error;
-    const bool is_folder = output.ends_with('/') || fs::is_directory(output, error);
+void Batch::run(InputOptions& options, const Task& task) const {
+    clean_up_on_interrupt();
+    OutputRule rule(force ? OutputRule::Replace::anything : task.replaces, "; --force replaces it");
+    options.on_read = [&rule](const fs::path& file) { rule.add_input(file); };
+    std::ranges::for_each(inputs, options.on_read);
+    std::ranges::for_each(task.also_reads, options.on_read);
+    options.on_read(options.reading.color_map);
+    options.on_read(options.reading.blocks);
+
+    std::error_code ignored;
+    const bool is_folder = output.ends_with('/') || fs::is_directory(output, ignored);
     if (!is_folder && inputs.size() == 1 && extension.empty()) {
-        options.output = output;
-        check();
         options.path = inputs[0];
-        work();
+        options.output = output;
+        rule.set_named_output(output);
+        task.check_usage();
+        task.check_outputs(rule);
+        task.work(rule);
         return;
     }
-    if (!is_folder && (fs::exists(output, error) || fs::path(output).has_extension()))
+    if (!is_folder && (fs::exists(output, ignored) || fs::path(output).has_extension()))
         throw UsageError(
             output + ": with many inputs, or with --to, the output is a folder; end a new one's name with /");
-    const std::vector<std::string> names =
-        output_names(inputs, extension.empty() ? default_extension : extension);
-    options.output = (fs::path(output) / names[0]).string();
-    check();
-    fs::create_directories(output, error);
-    if (error)
-        throw std::runtime_error(fmt::format("{}: cannot make the folder: {}", output, error.message()));
-
-    const Readers readers = find_readers(*this, options);
-    std::size_t failures = 0;
-    for (std::size_t i = 0; i < inputs.size(); ++i) {
-        options.path = inputs[i];
-        options.output = (fs::path(output) / names[i]).string();
-        try {
-            check_not_read(options, readers);
-            work();
-        } catch (const std::exception& failure) {
-            const std::string cause =
-                dynamic_cast<const std::bad_alloc*>(&failure) != nullptr ? "out of memory" : failure.what();
-            report(cause.starts_with(inputs[i]) ? cause : fmt::format("{}: {}", inputs[i], cause));
-            ++failures;
-        }
-    }
-    if (failures > 0)
-        throw std::runtime_error(fmt::format("{} of {} inputs failed", failures, inputs.size()));
+    run_into_folder(*this, options, task, rule);
 }
 
 }  // namespace karst::app

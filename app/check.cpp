@@ -3,35 +3,45 @@
 #include <fmt/core.h>
 
 #include "input.h"
+#include "platform.h"
 #include "terminal.h"
 
 namespace karst::app {
 namespace {
 
 struct CheckOptions {
-    InputOptions input;
+    std::string path;
     bool repair = false;
 };
 
 /// Spares each later run the work. A world that needs its host's generator is left to that host.
 void save_coarse_levels(const std::string& path) {
     Result<World> world = World::open(path);
-    if (!world || world->unsaved()) return;
-    if (const Result<> saved = world->save(); !saved) warn(saved.error().message);
+    if (!world) return;
+    const Result<> saved = world->unsaved() ? Result<>() : world->save();
+    if (!saved) warn(saved.error().message);
+    warn_of_problems(*world);
+    if (!saved) world->discard_and_close();  // The coarse levels are not the user's work.
 }
 
 void run_check(const CheckOptions& options) {
-    const std::string& path = options.input.path;
+    clean_up_on_interrupt();
+    const std::string& path = options.path;
     const SaveReport report = must(options.repair ? repair_save(path) : check_save(path));
-    for (const std::string& line : report.damage) fmt::print("{}\n", printable(line));
+    std::ranges::for_each(report.notices, warn);
+    for (const std::string& line : report.damage) std::puts(printable(line).c_str());
     if (report.damage.empty()) {
         fmt::print("{}: sound, with {} edited chunks\n", printable(path), report.edited_chunks);
     } else if (options.repair) {
         save_coarse_levels(path);
-        fmt::print(
+        const std::string summary = fmt::format(
             "{}: repaired, with {} edited chunks. Damaged chunks are as they were generated. The original is "
-            "{}\n",
-            printable(path), report.edited_chunks, printable(report.original.string()));
+            "{}",
+            path, report.edited_chunks, report.original.string());
+        std::puts(printable(summary).c_str());
+        // The repair has happened, so the exit status must not say that it failed.
+        if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) note(summary);
+        std::clearerr(stdout);
     } else {
         std::fflush(stdout);
         const std::size_t more = report.damage.size() - 1;
@@ -48,14 +58,12 @@ Command check_command() {
     using Text = const std::string&;
     const OptionGroup own{
         "Options",
-        {{"WORLD", "FILE", "A .karst world", [=](Text text) { options->input.path = text; }},
+        {{"WORLD", "FILE", "A .karst world", [=](Text text) { options->path = text; }},
          {"--repair", "", "Rewrite it with all that is sound, and keep the original as WORLD.damaged",
           [=](Text) { options->repair = true; }}}};
-    return {"check",
-            "Verify a saved world",
-            "Example:\n  karst check home.karst",
-            {own, common_options(options->input)},
-            [=] { run_check(*options); }};
+    return {"check", "Verify a saved world", "Example:\n  karst check home.karst", {own}, [=] {
+                run_check(*options);
+            }};
 }
 
 }  // namespace karst::app

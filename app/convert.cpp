@@ -1,9 +1,8 @@
 #include <fmt/format.h>
 
 #include "batch.h"
+#include "export.h"
 #include "input.h"
-#include "karst/save/check.h"
-#include "output.h"
 #include "terminal.h"
 #include "values.h"
 #include "vox_export.h"
@@ -38,44 +37,19 @@ MeshContent content_of_file(Input& input, ModelSet& set, const ConvertOptions& o
 
 /// Adds the option that answers a message of the library's.
 std::string with_option(const std::string& message) {
-    if (message.ends_with("already exists")) return message + "; --force replaces it";
     return message.ends_with("centre the origin") ? message + " with --origin center" : message;
 }
 
-void convert_to_mesh(Input& input, const ConvertOptions& options, JobSystem* jobs) {
-    input.check_that_it_ends(options.input);
-    MeshFileOptions mesh = options.mesh;
-    mesh.mesher = options.mesher.value_or(mesher_for(input.scene));
-    mesh.replace = options.force;
-    mesh.jobs = jobs;
-    MeshContent content;
-    if (input.file) {
-        if (const int frames = input.file->content.frame_count(); frames > 1 && !options.input.frame_given)
-            note(fmt::format("{}: a mesh has only the first of its {} frames; --frame picks another",
-                             options.input.path, frames));
-        content = content_of_file(input, input.file->content, options);
-        mesh.model_mesher = mesh.mesher;
-    } else if (input.world) {
-        content = mesh_content(*input.world, options.input.region.value_or(Box::world()));
-        content.frame = options.input.frame;
-    }
-    const WrittenMesh written = [&] {
-        ProgressLine line("Meshing");
-        mesh.progress = [&](float done) {
-            line.show(done);
-            return true;
-        };
-        Result<WrittenMesh> result = write_mesh(options.input.output, content, mesh);
-        if (!result) result.error().message = with_option(result.error().message);
-        return must(std::move(result));
-    }();
-    for (const std::string& warning : written.warnings) warn(with_option(warning));
-    if (input.world) warn_of_problems(*input.world);
+std::vector<std::string> convert_file_to_mesh(Input& input, VoxelFile& file, const ConvertOptions& options,
+                                              ExportOptions target) {
+    if (const int frames = file.content.frame_count(); frames > 1 && !options.input.frame_given)
+        note(fmt::format("{}: a mesh has only the first of its {} frames; --frame picks another",
+                         options.input.path, frames));
+    target.mesh.model_mesher = options.mesher.value_or(Mesher::blocks);
+    return export_mesh(content_of_file(input, file.content, options), target);
 }
 
-void warn_of_flattening(const Input& input, const ConvertOptions& options) {
-    if (!input.file) return;
-    const ModelSet& set = input.file->content;
+void warn_of_flattening(const ModelSet& set, const ConvertOptions& options) {
     if (set.frame_count() > 1)
         warn(fmt::format("only frame {} is kept; a scene can place the animation as a model",
                          options.input.frame));
@@ -91,67 +65,82 @@ bool keeps_hierarchy(const ConvertOptions& options) {
            !options.input.frame_given;
 }
 
-void convert_to_vox(Input& input, const ConvertOptions& options) {
+std::vector<std::string> convert_file_to_vox(Input& input, const VoxelFile& file,
+                                             const ConvertOptions& options) {
+    const std::string& output = options.input.output;
     std::vector<std::string> warnings;
-    if (input.file && keeps_hierarchy(options)) {
-        warnings = must(write_vox(
-            options.input.output, input.file->content,
-            {.replace = options.force, .textures = input.scene.textures, .canvases = input.file->canvases}));
-    } else {
+    if (keeps_hierarchy(options)) {
         warnings =
-            export_vox(options.input.output, input.volume(options.input, false), input.scene,
+            must(write_vox(output, file.content,
+                           {.replace = options.force, .textures = file.textures, .canvases = file.canvases}));
+    } else {
+        warn_of_flattening(file.content, options);
+        warnings =
+            export_vox(output, input.volume(options.input), input.scene,
                        options.input.region.value_or(Box::world()), options.input.frame, options.force);
-        warn_of_flattening(input, options);
     }
-    if (input.world) warnings.emplace_back("a .vox keeps no light, camera or generator");
-    for (const std::string& warning : warnings) warn(fmt::format("{}: {}", options.input.output, warning));
+    for (std::string& warning : warnings) warning.insert(0, output + ": ");
+    return warnings;
 }
 
-void convert_voxels(Input& input, const ConvertOptions& options) {
-    warn_of_flattening(input, options);
-    input.file.reset();  // For its memory.
-    write_voxels(options.input.output, input.volume(options.input, false), input.scene, options.force);
-    if (input.saved)
-        warn("a region keeps the voxels and the models, but no smooth surface and no data of a host");
+std::vector<std::string> convert_file(Input& input, VoxelFile file, const ConvertOptions& options,
+                                      ExportOptions target) {
+    if (!file.left_out.empty())
+        note(fmt::format("{}: left out {}", options.input.path, fmt::join(file.left_out, "; ")));
+    if (mesh_format_of(target.path)) return convert_file_to_mesh(input, file, options, target);
+    if (extension_of(target.path) == ".vox") return convert_file_to_vox(input, file, options);
+    warn_of_flattening(file.content, options);
+    file = {};  // For its memory.
+    World world = must(World::create(input.volume(options.input), input.scene), options.input.path + ": ");
+    target.region.reset();
+    return export_world(world, target);
 }
 
-void check_output(const ConvertOptions& options) {
+std::vector<std::string> convert_world(Input& input, World& world, const ConvertOptions& options,
+                                       ExportOptions target) {
+    if (extension_of(target.path) != ".karst") {
+        input.check_that_it_ends(options.input);
+    } else if (target.region && !input.saved) {
+        // A scene has no edits, so its shape can be cut, at no cost whatever the region's size.
+        for (const std::string& line : drop_models_outside(*target.region, input.scene.models)) warn(line);
+        input.scene.shape = intersect(input.scene.shape, shape_of(*target.region));
+        world = must(World::create(input.scene), options.input.path + ": ");
+        target.region.reset();
+    }
+    std::vector<std::string> warnings = export_world(world, target);
+    warn_of_problems(world);
+    return warnings;
+}
+
+void check_usage(const ConvertOptions& options) {
     const std::string& output = options.input.output;
     check_output_name(output);
     if (!mesh_format_of(output) && !options.mesh_option.empty())
         throw UsageError(fmt::format("{} is for meshes, and {} is voxels", options.mesh_option, output));
 }
 
-void convert(const ConvertOptions& options) {
-    std::error_code ignored;
-    options.input.check_output();
-    if (!options.force && std::filesystem::exists(options.input.output, ignored))
-        throw std::runtime_error(options.input.output + ": it already exists; --force replaces it");
-
+void convert(const ConvertOptions& options, const OutputRule& rule) {
     const std::unique_ptr<JobSystem> jobs = make_thread_pool(options.input.threads);
     Input input = load_input(options.input, jobs.get(), !keeps_hierarchy(options));
-    if (input.file && !input.file->left_out.empty())
-        note(fmt::format("{}: left out {}", options.input.path, fmt::join(input.file->left_out, "; ")));
-    if (mesh_format_of(options.input.output)) {
-        convert_to_mesh(input, options, jobs.get());
-        return;
+    must(check_export(options.input.output, rule));  // The files that the input reads are known by now.
+    std::vector<std::string> warnings;
+    try {
+        ProgressLine line("Meshing");
+        ExportOptions target{options.input.output, rule,           options.force, options.input.region,
+                             options.input.frame,  options.mesher, options.mesh};
+        target.mesh.jobs = jobs.get();
+        target.mesh.progress = [&](float done) {
+            line.show(done);
+            return true;
+        };
+        if (input.file) warnings = convert_file(input, std::move(*input.file), options, target);
+        if (input.world) warnings = convert_world(input, *input.world, options, target);
+    } catch (const UsageError&) {
+        throw;
+    } catch (const std::runtime_error& error) {
+        throw std::runtime_error(with_option(error.what()));
     }
-    if (extension_of(options.input.output) == ".vox") {
-        convert_to_vox(input, options);
-        return;
-    }
-    const std::optional<Box> region = options.input.region;
-    if (!input.world || (input.saved && region)) {
-        convert_voxels(input, options);
-        return;
-    }
-    if (region) input.scene.shape = intersect(input.scene.shape, shape_of(*region));
-    World world =
-        region ? must(World::create(input.scene), options.input.path + ": ") : std::move(*input.world);
-    must(world.save_as(options.input.output, {.replace = options.force}));
-    warn_of_problems(world);
-    if (input.saved && !must(check_save(options.input.output)).damage.empty())
-        warn(options.input.output + ": it has the damaged records of the input; 'karst check' lists them");
+    for (const std::string& warning : warnings) warn(with_option(warning));
 }
 
 void run_convert(Batch batch, ConvertOptions options) {
@@ -161,11 +150,15 @@ void run_convert(Batch batch, ConvertOptions options) {
         batch.output = batch.inputs.back();
         batch.inputs.pop_back();
     }
-    const auto check = [&] {
-        check_output(options);
-        options.input.replaces_obj = options.force && extension_of(options.input.output) == ".obj";
-    };
-    batch.run(options.input, ".karst", check, [&] { convert(options); });
+    options.force = batch.force;
+    batch.run(
+        options.input,
+        {.default_extension = ".karst",
+         .replaces = OutputRule::Replace::nothing,
+         .also_reads = {},
+         .check_usage = [&] { check_usage(options); },
+         .check_outputs = [&](const OutputRule& rule) { must(check_export(options.input.output, rule)); },
+         .work = std::bind_front(convert, std::cref(options))});
 }
 
 OptionGroup mesh_options(ConvertOptions& options) {
@@ -209,7 +202,7 @@ Command convert_command() {
           [=](Text text) { batch->output = text; }},
          {"--to", "FORMAT", "For a folder: karst (default), vox, glb, obj, ply or stl",
           [=](Text text) { batch->choose_format(text, "karst|vox|glb|obj|ply|stl"); }},
-         {"--force", "", "Replace the output if it exists", [=](Text) { options->force = true; }}}};
+         {"--force", "", "Replace the output if it exists", [=](Text) { batch->force = true; }}}};
     return {"convert",
             "Save any input as a world that can be edited, a MagicaVoxel file or a mesh",
             "Examples:\n  karst convert demo home.karst\n  karst convert castle.vox castle.glb --origin "

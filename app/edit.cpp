@@ -3,6 +3,8 @@
 #include <cstdio>
 
 #include "input.h"
+#include "karst/save/check.h"
+#include "platform.h"
 #include "terminal.h"
 #include "values.h"
 
@@ -28,9 +30,12 @@ void print_at_once(std::string_view line) {
 
 void run_edit(const EditOptions& options) {
     if (options.recover && options.discard) throw UsageError("--recover cannot go with --discard");
+    if (options.script.empty() && !options.recover && !options.discard)
+        throw UsageError("name a script, or give --recover or --discard (see 'karst edit --help')");
+    clean_up_on_interrupt();
     const std::unique_ptr<JobSystem> jobs = make_thread_pool(options.input.threads);
     World world =
-        must(World::open(options.input.path, {.discard_unsaved = options.discard}, {.jobs = jobs.get()}));
+        must(World::open(options.input.path, {.ignore_unsaved = options.discard}, {.jobs = jobs.get()}));
     warn_of_problems(world);
     if (world.unsaved() && !options.recover) {
         throw std::runtime_error(
@@ -38,10 +43,19 @@ void run_edit(const EditOptions& options) {
             ": it has unsaved work from an earlier run; --recover saves that first, and --discard drops it");
     }
     if (world.unsaved()) must(world.save());
+    const bool ignores_work = has_unsaved_work(options.input.path).value_or(false);
     const std::chrono::milliseconds limit(static_cast<std::int64_t>(options.seconds * 1000));
-    const Result<> done = run_edit_script(
-        world, options.script, {.seed = options.input.seed, .time_limit = limit, .print = print_at_once});
-    if (done) warn_of_problems(world);
+    const ScriptOptions script{.seed = options.input.seed, .time_limit = limit, .print = print_at_once};
+    const Result<> done =
+        options.script.empty() ? Result<>() : run_edit_script(world, options.script, script);
+    if (done) {
+        warn_of_problems(world);
+    } else if (has_unsaved_work(options.input.path).value_or(true)) {
+        // A script's own error leaves nothing in the journal, but a save that fails does.
+        throw std::runtime_error(done.error().message +
+                                 (ignores_work ? "; the earlier unsaved work has not been dropped"
+                                               : "; the work is kept, and --recover saves it"));
+    }
     world.discard_and_close();
     must(done);
 }
@@ -59,10 +73,11 @@ Command edit_command() {
     const OptionGroup own{
         "Options",
         {{"WORLD", "FILE", "A .karst world", [=](Text text) { options->input.path = text; }},
-         {"SCRIPT", "FILE", "A .lua edit script", [=](Text text) { options->script = text; }},
+         {"[SCRIPT]", "FILE", "A .lua edit script. With --recover or --discard it may be left out",
+          [=](Text text) { options->script = text; }},
          {"--recover", "", "First save the unsaved work that an earlier run left",
           [=](Text) { options->recover = true; }},
-         {"--discard", "", "Drop that work", [=](Text) { options->discard = true; }},
+         {"--discard", "", "Drop that work, once the script has run", [=](Text) { options->discard = true; }},
          {"--time-limit", "SECONDS", "For the script's own Lua, not counting the edits. Default: 5",
           [=](Text text) { options->seconds = parse_number(text, 0.001, 1e6); }}}};
     return {"edit",

@@ -33,7 +33,9 @@ Field list_field(const char* key, const Vector& v) {
 }
 
 std::string as_json_text(const std::string& text) {
-    return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+    // Control characters beyond ASCII are escaped only if all such characters are.
+    const bool only_ascii = printable(text) != text;
+    return nlohmann::json(text).dump(-1, ' ', only_ascii, nlohmann::json::error_handler_t::replace);
 }
 
 std::string as_json(const std::vector<Field>& fields) {
@@ -126,7 +128,7 @@ void run_info(const InfoOptions& options) {
         fmt::print("{{{}{}}}\n", as_json(fields), options.materials ? list : "");
         return;
     }
-    for (const Field& field : fields) fmt::print("{:<11} {}\n", field.key, field.value);
+    for (const Field& field : fields) fmt::print("{:<11} {}\n", field.key, printable(field.value));
     for (const auto& row : rows) {
         fmt::print("material    {:<12} {} {:<8} {:>9} voxels", printable(row[0].value), row[1].value,
                    row[2].value, row[3].value);

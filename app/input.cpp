@@ -3,10 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <set>
 
+#include "export.h"
 #include "karst/save/check.h"
-#include "output.h"
 #include "terminal.h"
 
 #if KARST_HAS_SCRIPT
@@ -20,15 +19,8 @@ std::optional<Scene> run_script(const InputOptions& options) {
     const std::filesystem::path path = options.path;
     const bool is_script = extension_of(path) == ".lua";
 #if KARST_HAS_SCRIPT
-    std::set<std::filesystem::path> read;
-    const ScriptOptions script{.seed = options.seed,
-                               .print = report,
-                               .on_read = [&](const std::filesystem::path& file) { read.insert(file); }};
-    if (is_script) {
-        Scene scene = must(read_scene(path, script));
-        for (const std::filesystem::path& file : read) options.check_not_output({file});
-        return scene;
-    }
+    const ScriptOptions script{.seed = options.seed, .print = report, .on_read = options.on_read};
+    if (is_script) return must(read_scene(path, script));
     std::error_code ignored;
     for (const BuiltInScene& scene : built_in_scenes()) {
         if (scene.name == options.path && !is_regular_file(path, ignored))
@@ -40,52 +32,43 @@ std::optional<Scene> run_script(const InputOptions& options) {
     return std::nullopt;
 }
 
-/// As walk-0001.png is of walk.png.
-bool is_numbered_after(const std::filesystem::path& file, std::filesystem::path series,
-                       std::size_t least_digits) {
-    const std::string stem = file.stem().string();
-    const std::string number = stem.substr(stem.find_last_not_of("0123456789") + 1);
-    series.replace_filename(
-        fmt::format("{}-{}{}", series.stem().string(), number, series.extension().string()));
-    std::error_code ignored;
-    return number.size() >= least_digits && equivalent(file, series, ignored);
-}
-
-/// As a.mtl and a-1.png are of a.obj.
-bool is_side_file_of(const std::filesystem::path& file, std::filesystem::path obj) {
-    std::error_code ignored;
-    return equivalent(file, obj.replace_extension(".mtl"), ignored) ||
-           is_numbered_after(file, obj.replace_extension(".png"), 1);
+Input input_of(World world, const InputOptions& options) {
+    const bool saved = !world.path().empty();
+    Scene scene = world.scene();
+    std::vector<std::string> idle = idle_options_for_world(options, saved);
+    if (options.frame > 0 && scene.models.models().empty())
+        idle.emplace_back("--frame is for models, and it has none");
+    for (const std::string& line : idle) warn(fmt::format("{}: {}", options.path, line));
+    warn_of_problems(world);
+    return {.world = std::move(world), .saved = saved, .scene = std::move(scene)};
 }
 
 }  // namespace
 
-void InputOptions::check_not_output(std::initializer_list<std::filesystem::path> read) const {
-    std::error_code ignored;
-    for (const std::filesystem::path& each : read) {
-        if (equivalent(each, output, ignored)) throw std::runtime_error(output + ": it is the input too");
-        if (numbers_output && is_numbered_after(each, output, 4))
-            throw std::runtime_error(
-                fmt::format("{}: its frames could replace the input {}", output, each.string()));
-        if (replaces_obj && is_side_file_of(each, output))
-            throw std::runtime_error(
-                fmt::format("{}: its side files could replace the input {}", output, each.string()));
+void find_files_read(const InputOptions& options) {
+    if (names_a_save(options.path)) return;
+    if (extension_of(options.path) == ".lua") {
+#if KARST_HAS_SCRIPT
+        static_cast<void>(read_scene(options.path, {.seed = options.seed, .on_read = options.on_read}));
+#endif
+        return;
     }
+    // The files are the same at any resolution.
+    if (const Result<VoxelFile> file = read_voxel_file(options.path, {.resolution = 1}))
+        std::ranges::for_each(file->side_files, options.on_read);
 }
 
-std::vector<std::filesystem::path> side_files_of(const InputOptions& options) {
-    const std::string extension = extension_of(options.path);
-    std::vector<std::filesystem::path> read;
-    if (extension == ".obj" || extension == ".gltf" || extension == ".glb") {
-        if (Result<VoxelFile> file = read_voxel_file(options.path, {.resolution = 1}))
-            read = std::move(file->side_files);
+std::vector<std::string> idle_options_for_world(const InputOptions& options, bool saved) {
+    std::vector<std::string> lines;
+    if (saved && options.seed != 0)
+        lines.emplace_back(
+            "--seed does not change a saved world, which keeps the seed that it was made with");
+    if (!options.reading_words.empty()) {
+        lines.push_back(
+            fmt::format("{} is for meshes, pictures and Minecraft builds, and does not apply to a {}",
+                        options.reading_words.substr(1), saved ? "saved world" : "scene"));
     }
-#if KARST_HAS_SCRIPT
-    const auto note_file = [&](const std::filesystem::path& file) { read.push_back(file); };
-    if (extension == ".lua")
-        static_cast<void>(read_scene(options.path, {.seed = options.seed, .on_read = note_file}));
-#endif
-    return read;
+    return lines;
 }
 
 std::optional<Scene> load_scene(const InputOptions& options) {
@@ -102,7 +85,7 @@ VoxelFile read_file(const InputOptions& options, JobSystem* jobs) {
     ReadOptions reading = options.reading;
     reading.jobs = jobs;
     VoxelFile file = must(read_voxel_file(options.path, reading));
-    for (const std::filesystem::path& side_file : file.side_files) options.check_not_output({side_file});
+    std::ranges::for_each(file.side_files, options.on_read);
     const auto check_use = [&](bool given, bool used, const char* remark) {
         if (given && !used) file.warnings.emplace_back(remark);
     };
@@ -111,6 +94,10 @@ VoxelFile read_file(const InputOptions& options, JobSystem* jobs) {
     check_use(reading.height > 0 || !reading.color_map.empty(), file.kind == FileKind::height_map,
               "--height and --color-map are for height maps");
     check_use(!reading.blocks.empty(), file.kind == FileKind::minecraft, "--blocks is for Minecraft builds");
+    check_use(reading.picture != PictureUse::by_content,
+              file.kind == FileKind::height_map || file.kind == FileKind::flat_picture,
+              "--as is for pictures");
+    check_use(options.seed != 0, options.seeds_noise, "--seed is for scenes");
     return file;
 }
 
@@ -145,14 +132,11 @@ Volume Input::volume(const InputOptions& options, bool skip_damaged) {
 }
 
 Input load_input(const InputOptions& options, JobSystem* jobs, bool flatten) {
-    if (names_a_save(options.path)) {
-        World world = must(World::open(options.path, {.read_only = true}, {.jobs = jobs}));
-        Scene scene = world.scene();
-        return {.world = std::move(world), .saved = true, .scene = std::move(scene)};
-    }
+    const WorldOptions limits{.jobs = jobs};
+    if (names_a_save(options.path))
+        return input_of(must(World::open(options.path, {.read_only = true}, limits)), options);
     if (std::optional<Scene> scene = load_scene(options))
-        return {.world = must(World::create(*scene, {.jobs = jobs}), options.path + ": "),
-                .scene = std::move(*scene)};
+        return input_of(must(World::create(std::move(*scene), limits), options.path + ": "), options);
     VoxelFile file = read_file(options, jobs);
     Volume volume = flatten ? must(file.content.flatten(options.frame), options.path + ": ") : Volume();
     if (const int last = file.content.frame_count() - 1; options.frame > last) {

@@ -20,15 +20,11 @@ struct InputOptions {
     bool smooth = false;  ///< Makes a scene keep distances, whatever it says.
     ReadOptions reading{};
     std::string reading_words{};  ///< The options that set `reading`, as a shell would take them.
+    bool seeds_noise = false;     ///< Whether the seed has a use beyond the input, as in path tracing.
 
-    std::string output{};         ///< What the command will write, if anything.
-    bool numbers_output = false;  ///< Whether that stands for a file for each frame.
-    bool replaces_obj = false;    ///< Whether it is an OBJ whose side files may replace others.
-
-    /// Throws if writing that could replace one of these files.
-    void check_not_output(std::initializer_list<std::filesystem::path> read) const;
-    /// The same for the files that these options name.
-    void check_output() const { check_not_output({path, reading.color_map, reading.blocks}); }
+    std::string output{};  ///< What the command will write, if anything.
+    /// Is told of each file just before it is read, so that no output replaces it.
+    std::function<void(const std::filesystem::path&)> on_read = [](const std::filesystem::path&) {};
 };
 
 inline constexpr const char* input_kinds =
@@ -45,8 +41,11 @@ inline constexpr const char* input_kinds =
 /// With the options' `reading`.
 [[nodiscard]] VoxelFile read_file(const InputOptions& options, JobSystem* jobs);
 
-/// The other files that the input reads, found by reading it. It prints nothing, and a bad input is no error.
-[[nodiscard]] std::vector<std::filesystem::path> side_files_of(const InputOptions& options);
+/// Reads the input only to tell `on_read` of its files. It prints nothing, and a bad input is no error.
+void find_files_read(const InputOptions& options);
+
+/// A line for each option that was given, but does not apply to a scene or, if `saved`, to a saved world.
+[[nodiscard]] std::vector<std::string> idle_options_for_world(const InputOptions& options, bool saved);
 
 /// A voxel file, or the world of a scene or a save.
 struct Input {

@@ -1,30 +1,55 @@
 #include "platform.h"
 
+#include <semaphore.h>
+#include <unistd.h>
+
+#include <atomic>
 #include <csignal>
 #include <cstdlib>
+#include <thread>
 
-#if __has_include(<unistd.h>)
-#include <unistd.h>
-#endif
+#include "karst/core/files.h"
 
 namespace karst::app {
+namespace {
 
-#if __has_include(<unistd.h>)
+// A signal handler may do next to nothing, so it wakes a thread.
+sem_t interrupted;
+std::atomic<int> interrupting_signal = 0;
+
+void on_interrupt(int signal) {
+    interrupting_signal = signal;
+    sem_post(&interrupted);
+}
+
+void end_when_interrupted() {
+    while (sem_wait(&interrupted) != 0) {
+    }
+    abandon_unfinished_files();
+    // Dying of the signal itself tells a shell to stop its loop too.
+    std::signal(interrupting_signal, SIG_DFL);
+    std::raise(interrupting_signal);
+}
+
+}  // namespace
+
 void prepare_process() {
     std::signal(SIGXFSZ, SIG_IGN);  // A limit on file size becomes a failed write, which cleans up.
     // Mesa's device-selection layer looks for a desktop, and complains on standard error if there is none.
     if (std::getenv("XDG_RUNTIME_DIR") == nullptr) setenv("NODEVICE_SELECT", "1", 0);
 }
 
+void clean_up_on_interrupt() {
+    sem_init(&interrupted, 0, 0);
+    std::thread(end_when_interrupted).detach();
+    for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+        // One that is ignored, as under nohup, stays so.
+        if (std::signal(signal, on_interrupt) == SIG_IGN) std::signal(signal, SIG_IGN);
+    }
+}
+
 bool errors_go_to_a_terminal() {
     return isatty(STDERR_FILENO) != 0;
 }
-#else
-void prepare_process() {}
-
-bool errors_go_to_a_terminal() {
-    return false;
-}
-#endif
 
 }  // namespace karst::app

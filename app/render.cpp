@@ -63,15 +63,25 @@ void check_usage(const RenderOptions& options) {
         throw UsageError("--transparent needs .png or .exr, since .pfm has no alpha");
 }
 
-/// Before any long work.
-void check_output(const RenderOptions& options) {
-    options.input.check_output();
-    options.input.check_not_output({options.restyling.palette, options.light.environment});
+/// A series may turn out to have more frames, which `write_pictures` checks before it draws the first.
+void check_outputs(const RenderOptions& options, const OutputRule& rule) {
     if (options.writes_series()) {
-        must(AnimationWriter::create(options.input.output, {1, 1}, 1, {.sheet = options.motion.sheet}));
+        must(AnimationWriter::create(options.input.output, {1, 1}, options.turns(),
+                                     {.sheet = options.motion.sheet, .rule = &rule}));
     } else {
-        must(check_image_path(options.input.output));
+        must(rule.check(options.input.output));
     }
+}
+
+/// Which of a folder's bitmaps are read depends on the input. With several inputs, all count as read.
+std::vector<std::filesystem::path> files_named_by(const RenderOptions& options, const Batch& batch) {
+    std::vector<std::filesystem::path> files{options.restyling.palette, options.light.environment};
+    std::error_code ignored;
+    if (batch.inputs.size() > 1 && options.sprites.look == LookKind::bitmap) {
+        for (const auto& entry : std::filesystem::directory_iterator(options.sprites.bitmap_folder, ignored))
+            files.push_back(entry.path());
+    }
+    return files;
 }
 
 void warn_of_idle_options(const RenderOptions& options) {
@@ -98,15 +108,16 @@ std::vector<std::string> tags_for(const RenderOptions& options) {
 }
 
 /// Writes `draw(turn, step)` for each step of the footage, from each view.
-void write_pictures(const RenderOptions& options, std::size_t steps, glm::ivec2 size, glm::ivec2 pivot,
-                    const std::function<Image(int, std::size_t)>& draw) {
+void write_pictures(const RenderOptions& options, const OutputRule& rule, std::size_t steps, glm::ivec2 size,
+                    glm::ivec2 pivot, const std::function<Image(int, std::size_t)>& draw) {
     const auto picture = [&](int turn, std::size_t step) {
         const bool is_clear = options.path.transparent || (options.draws_sprites() && !options.background);
         return is_clear ? draw(turn, step)
                         : over_background(draw(turn, step), options.background.value_or(glm::vec3(0)));
     };
     if (!options.writes_series()) {
-        must(write_image(options.input.output, picture(0, 0)));
+        check_outputs(options, rule);  // The files that the input reads are known by now.
+        must(write_image(options.input.output, picture(0, 0), rule));
         return;
     }
     const int count = options.turns() * static_cast<int>(steps);
@@ -116,7 +127,8 @@ void write_pictures(const RenderOptions& options, std::size_t steps, glm::ivec2 
                                       .sheet = options.motion.sheet,
                                       .tags = tags_for(options),
                                       .pivot = pivot,
-                                      .dither = !options.draws_sprites()}));
+                                      .dither = !options.draws_sprites(),
+                                      .rule = &rule}));
     ProgressLine progress("Frames");
     for (int i = 0; i < count; ++i) {
         must(writer.add(picture(i / static_cast<int>(steps), i % steps)));
@@ -124,14 +136,14 @@ void write_pictures(const RenderOptions& options, std::size_t steps, glm::ivec2 
     }
 }
 
-void render_lit(const RenderOptions& options, Footage& footage, JobSystem* jobs) {
+void render_lit(const RenderOptions& options, const OutputRule& rule, Footage& footage, JobSystem* jobs) {
     const Rig rig = make_rig(options, footage, jobs);
     Subjects subjects(options, footage, jobs);
     std::shared_ptr<OpenGpu> gpu;
     const bool for_screen = is_for_screen(options);
     const ImageSize size = options.path.size;
     const glm::ivec2 pivot(glm::round(glm::clamp(view_of(rig.camera, size).project(rig.pivot), -1e9, 1e9)));
-    write_pictures(options, footage.frames.size(), {size.width, size.height}, pivot,
+    write_pictures(options, rule, footage.frames.size(), {size.width, size.height}, pivot,
                    [&](int turn, std::size_t step) {
                        const Subject& subject = subjects.at(step, rig.turned(360.0 * turn / options.turns()));
                        if (turn == 0 && step == 0) remark_on(options, subject);
@@ -141,28 +153,31 @@ void render_lit(const RenderOptions& options, Footage& footage, JobSystem* jobs)
                    });
 }
 
-void render(const RenderOptions& options) {
-    check_output(options);
+void render(const RenderOptions& options, const OutputRule& rule) {
     const std::unique_ptr<JobSystem> jobs = make_thread_pool(options.input.threads);
     Footage footage = load_footage(options, jobs.get());
     if (!options.draws_sprites()) {
-        render_lit(options, footage, jobs.get());
+        render_lit(options, rule, footage, jobs.get());
         return;
     }
     SpritePictures sprites(options, footage, jobs.get());
-    write_pictures(options, footage.frames.size(), sprites.shot().size, sprites.shot().pivot,
+    write_pictures(options, rule, footage.frames.size(), sprites.shot().size, sprites.shot().pivot,
                    std::bind_front(&SpritePictures::draw, &sprites));
 }
 
 void run_render(const Batch& batch, RenderOptions options) {
     if (batch.output.empty()) throw UsageError("name the picture to write, with -o FILE");
+    options.input.seeds_noise = options.method != Method::sprites && !options.pass;
     const auto check = [&] {
         check_usage(options);
         warn_of_idle_options(options);
-        options.input.numbers_output =
-            options.writes_series() && !options.writes_gif() && !options.motion.sheet;
     };
-    batch.run(options.input, ".png", check, [&] { render(options); });
+    batch.run(options.input, {.default_extension = ".png",
+                              .replaces = OutputRule::Replace::renders,
+                              .also_reads = files_named_by(options, batch),
+                              .check_usage = check,
+                              .check_outputs = std::bind_front(check_outputs, std::cref(options)),
+                              .work = std::bind_front(render, std::cref(options))});
 }
 
 }  // namespace
@@ -172,15 +187,18 @@ Command render_command() {
     const auto batch = std::make_shared<Batch>();
     using Text = const std::string&;
     std::vector<OptionGroup> groups = render_options(*options);
-    groups.insert(groups.begin(),
-                  {"Options",
-                   {{"INPUT...", "FILE", input_kinds, [=](Text text) { batch->inputs.push_back(text); }},
-                    {"-o,--output", "FILE",
-                     "Required: a picture, or a folder. .png and .gif are tone mapped; .exr and .pfm hold "
-                     "linear radiance",
-                     [=](Text text) { batch->output = text; }},
-                    {"--to", "FORMAT", "For a folder: png (default), gif, exr or pfm",
-                     [=](Text text) { batch->choose_format(text, "png|gif|exr|pfm"); }}}});
+    groups.insert(
+        groups.begin(),
+        {"Options",
+         {{"INPUT...", "FILE", input_kinds, [=](Text text) { batch->inputs.push_back(text); }},
+          {"-o,--output", "FILE",
+           "Required: a picture, or a folder. .png and .gif are tone mapped; .exr and .pfm hold "
+           "linear radiance",
+           [=](Text text) { batch->output = text; }},
+          {"--to", "FORMAT", "For a folder: png (default), gif, exr or pfm",
+           [=](Text text) { batch->choose_format(text, "png|gif|exr|pfm"); }},
+          {"--force", "", "Also replace a file that Karst did not render, or that has been changed since",
+           [=](Text) { batch->force = true; }}}});
     return {"render", "Make a picture of a voxel file, a scene or a world",
             "Examples:\n"
             "  karst render demo -o demo.png\n"

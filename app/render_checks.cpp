@@ -1,5 +1,5 @@
 // The options of `karst render` that cannot go together.
-#include "output.h"
+#include "export.h"
 #include "render_options.h"
 
 namespace karst::app {

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "output.h"
+#include "export.h"
 #include "values.h"
 
 namespace karst::app {

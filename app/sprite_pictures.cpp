@@ -7,9 +7,9 @@
 #include <set>
 #include <utility>
 
+#include "export.h"
 #include "karst/formats/image_file.h"
 #include "karst/voxel/summary.h"
-#include "output.h"
 #include "rig.h"
 #include "staging.h"
 #include "terminal.h"
@@ -93,7 +93,7 @@ private:
         for (const std::string& name : {std::to_string(index), material.name, std::string("default")}) {
             if (!files_.contains(name)) continue;
             if (!bitmaps_.contains(name)) {
-                input_.check_not_output({files_[name]});
+                input_.on_read(files_[name]);
                 bitmaps_[name] = std::make_shared<Image>(must(read_png(files_[name])));
             }
             look.bitmap = bitmaps_[name];

@@ -7,10 +7,11 @@
 
 namespace karst::app {
 
-/// Control characters, which a file's name may hold, become visible escapes, but for those in `kept`.
+/// Control characters and invalid UTF-8, which a file's name may hold, become visible escapes, but for the
+/// characters in `kept`.
 [[nodiscard]] std::string printable(std::string_view text, std::string_view kept = "");
 
-/// As one word of a POSIX shell, quoted if it has to be.
+/// As one word of a POSIX shell, quoted if it has to be. It is printable, whatever the text holds.
 [[nodiscard]] std::string shell_word(std::string_view text);
 
 /// Prints one line.

@@ -31,20 +31,6 @@ std::optional<GridTransform> on_the_grid(const PlacedVolume& placed) {
     return is_whole(placed.origin) ? std::optional(transform) : std::nullopt;
 }
 
-Box box_in_world(const PlacedVolume& placed) {
-    const Box own = placed.volume->bounds();
-    if (own.empty()) return {};
-    const glm::dvec3 half = glm::dvec3(own.size()) / 2.0;
-    const glm::dvec3 middle = placed.axes * (glm::dvec3(own.min.vec()) + half) + placed.origin;
-    const glm::dvec3 reach =
-        glm::dmat3(glm::abs(placed.axes[0]), glm::abs(placed.axes[1]), glm::abs(placed.axes[2])) * half -
-        1e-6;
-    const auto within_world = [](glm::dvec3 p) {
-        return VoxelPos::from(glm::clamp(p, -double{world_limit}, double{world_limit}));
-    };
-    return {within_world(glm::floor(middle - reach)), within_world(glm::ceil(middle + reach))};
-}
-
 class Gatherer {
 public:
     explicit Gatherer(const Scene& scene)
@@ -128,6 +114,20 @@ private:
 };
 
 }  // namespace
+
+Box box_in_world(const PlacedVolume& placed) {
+    const Box own = placed.volume->bounds();
+    if (own.empty()) return {};
+    const glm::dvec3 half = glm::dvec3(own.size()) / 2.0;
+    const glm::dvec3 middle = placed.axes * (glm::dvec3(own.min.vec()) + half) + placed.origin;
+    const glm::dvec3 reach =
+        glm::dmat3(glm::abs(placed.axes[0]), glm::abs(placed.axes[1]), glm::abs(placed.axes[2])) * half -
+        1e-6;
+    const auto within_world = [](glm::dvec3 p) {
+        return VoxelPos::from(glm::clamp(p, -double{world_limit}, double{world_limit}));
+    };
+    return {within_world(glm::floor(middle - reach)), within_world(glm::ceil(middle + reach))};
+}
 
 std::vector<std::string> export_vox(const std::filesystem::path& path, Volume terrain, const Scene& scene,
                                     const Box& region, int frame, bool replace) {

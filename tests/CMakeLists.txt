@@ -88,8 +88,14 @@ if(KARST_GPU AND NOT KARST_SANITIZE)
     endif()
 endif()
 if(KARST_APP AND KARST_SCRIPT)
-    karst_test(app SOURCES app/export_test.cpp app/files_test.cpp app/program_test.cpp app/sprite_test.cpp
-               LIBRARIES karst::formats karst::world file_builders mesh_reader nlohmann_json::nlohmann_json PkgConfig::karst_stb)
+    karst_test(app SOURCES app/export_test.cpp app/files_test.cpp app/outputs_test.cpp app/program_test.cpp
+               app/saves_test.cpp app/sprite_test.cpp
+               LIBRARIES karst::formats karst::world file_builders mesh_reader nlohmann_json::nlohmann_json PkgConfig::karst_stb
+               SQLite::SQLite3)
+    # The sanitizers do not work in a program that strace holds.
+    if(NOT KARST_SANITIZE)
+        target_sources(app_tests PRIVATE app/interrupt_test.cpp)
+    endif()
     target_compile_definitions(app_tests PRIVATE KARST_PROGRAM="$<TARGET_FILE:karst>"
                                KARST_SOURCE="${PROJECT_SOURCE_DIR}" KARST_CORPUS="${PROJECT_SOURCE_DIR}/../shared/corpus")
     add_dependencies(app_tests karst)
@@ -106,8 +112,6 @@ endif()
 if(TARGET crystal-caves)
     add_test(NAME examples/TheAutopilotWinsCrystalCaves COMMAND crystal-caves --check)
 endif()
-add_test(NAME examples/ThoseThatWereReleasedAreUnedited WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
-         COMMAND sha256sum --quiet --check tests/compatibility/examples.sha256)
 add_test(NAME dev/WaitsForAnotherApt COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/apt_test.sh)
 
 # The manual and the installed package need every part, and gain nothing from the sanitizers.

@@ -18,6 +18,7 @@ import typing
 ROOT = pathlib.Path(__file__).resolve().parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("examples/**/README.md"))]
 # Added to each `karst render`, where the last of an option wins.
+VULKAN_DRIVERS = "/usr/share/vulkan/icd.d/*.json"
 QUICK = ["--size", "32x18", "--samples", "1", "--frames", "1", "--view-distance", "64"]
 # Copies of one voxel file. Karst tells formats apart by their content.
 MODELS = ["castle.vox", "deer.vox", "knight.vox", "builds/house.schem", "builds/tower.schem"]
@@ -54,7 +55,7 @@ def run_karst(words: list[str], where: str) -> None:
     environment = {key: value for key, value in os.environ.items() if "DISPLAY" not in key}
     environment.update(XDG_CONFIG_HOME=os.getcwd(), SDL_VIDEODRIVER="")
     done = subprocess.run([sys.argv[2], *words], env=environment, capture_output=True, text=True)
-    lacks_driver = "Vulkan" in done.stderr and "CI" not in os.environ
+    lacks_driver = "Vulkan" in done.stderr and "CI" not in os.environ and not glob.glob(VULKAN_DRIVERS)
     if done.returncode != 0 and "there is no display" not in done.stderr and not lacks_driver:
         sys.exit(f"{where}: karst {shlex.join(words)}\n{done.stderr}")
     print(f"{where}: {'skipped, for want of Vulkan' if lacks_driver else 'ran'}")

@@ -1,4 +1,4 @@
-#include "output.h"
+#include "export.h"
 #include "sandbox/panels.h"
 
 #include <algorithm>

@@ -7,7 +7,7 @@
 #include <sstream>
 
 #include "command.h"
-#include "sandbox/settings.h"
+#include "karst/core/files.h"
 
 namespace karst::app::sandbox {
 namespace {
@@ -30,7 +30,7 @@ fs::path new_autosave(const std::string& name) {
 }  // namespace
 
 fs::path autosave_folder() {
-    return config_folder() / "autosave";
+    return user_folder() / "autosave";
 }
 
 Document::Document(World world, Source source)
@@ -276,7 +276,8 @@ void Document::save_as(const fs::path& path, bool replace) {
     must(world().save_as(path, {.replace = replace}));
     std::error_code ignored;
     if (!autosave.empty() && !fs::equivalent(autosave, path, ignored)) fs::remove(autosave, ignored);
-    source_ = {path.string()};
+    source_.files.push_back(path);
+    source_ = {.input = path.string(), .files = std::move(source_.files)};
     has_file_ = true;
     unsaved_ = false;
 }

@@ -20,6 +20,8 @@ public:
         bool is_voxel_file = false;
         std::uint32_t seed = 0;
         std::string reading_words{};  ///< As in `InputOptions`.
+        /// Those that it was made from, or has been saved as. No export may replace one.
+        std::vector<std::filesystem::path> files{};
     };
 
     /// Where the user is. It is stored with each change and each save.

@@ -1,58 +1,82 @@
 #include "sandbox/exports.h"
 
-#include <fmt/core.h>
-#include <glm/common.hpp>
-#include "output.h"
+#include <fmt/format.h>
+
+#include "export.h"
+#include "karst/formats/animation_file.h"
 #include "sandbox/files.h"
-#include "vox_export.h"
 
 namespace karst::app::sandbox {
 namespace {
 
 namespace fs = std::filesystem;
+using Replace = OutputRule::Replace;
 
-/// Drops the camera, and the models that stand elsewhere.
-void keep_only(const Box& region, Scene& scene) {
-    scene.camera.reset();
-    const Models all = scene.models;
-    for (const auto& [id, instance] : all.instances()) {
-        const VoxelPos place = VoxelPos::from(glm::floor(glm::clamp(instance.pose.position, -2e9, 2e9)));
-        if (instance.parent == InstanceId() && !region.contains(place)) must(scene.models.remove(id));
-    }
-    // One that is still in use is refused.
-    for (const auto& [id, model] : all.models()) static_cast<void>(scene.models.remove(id));
+/// A kind of export. `check` asks the rule about its files. `write` is told whether the rule lets it replace
+/// them, and returns its warnings.
+struct Exporter {
+    std::function<Result<>(const fs::path&, const OutputRule&)> check;
+    std::function<std::vector<std::string>(const fs::path&, const OutputRule&, bool)> write;
+};
+
+OutputRule rule_for(Document& document, Replace replace) {
+    OutputRule rule(replace);
+    for (const fs::path& file : document.source().files) rule.add_input(file);
+    for (const auto& [material, file] : bitmaps_of(document)) rule.add_input(file);
+    return rule;
 }
 
-void export_to(Workbench& bench, const fs::path& path, const std::optional<Box>& selection, bool replace) {
-    World& world = bench.document->world();
-    const Box region = selection.value_or(Box::world());
-    std::vector<std::string> warnings;
-    if (mesh_format_of(path)) {
-        const MeshFileOptions options{
-            .mesher = mesher_for(world.scene()), .replace = replace, .jobs = bench.jobs};
-        warnings = must(write_mesh(path, mesh_content(world, region), options)).warnings;
-    } else if (extension_of(path) == ".vox") {
-        warnings = export_vox(path, must(world.volume(region)), world.scene(), region, 0, replace);
-    } else {
-        Scene scene = world.scene();
-        if (selection) keep_only(region, scene);
-        write_voxels(path, must(world.volume(region)), std::move(scene), replace);
+fs::path unused_name(const fs::path& taken) {
+    const std::string stem = taken.stem().string() + "-export";
+    fs::path path = fs::path(taken).replace_filename(stem + taken.extension().string());
+    for (int copy = 2; fs::exists(path); ++copy)
+        path.replace_filename(fmt::format("{}-{}{}", stem, copy, taken.extension().string()));
+    return path;
+}
+
+/// Asks before it replaces a file. An export holds less than what was opened, so that is never replaced.
+void export_to(Workbench& bench, const fs::path& path, const Exporter& exporter) {
+    const OutputRule careful = rule_for(*bench.document, Replace::nothing);
+    if (careful.is_input(path)) {
+        const fs::path other = unused_name(path);
+        bench.question = {
+            fmt::format("This work comes from {}, and an export would lose some of what that holds. "
+                        "Export it as {}?",
+                        path.filename().string(), other.filename().string()),
+            {{"Export", [&bench, other, exporter] { export_to(bench, other, exporter); }}}};
+        return;
     }
-    bench.say("Exported " + path.string());
-    for (const std::string& warning : warnings) bench.say(warning);
+    const auto write = [&bench, path, exporter](bool replace) {
+        const OutputRule rule = rule_for(*bench.document, replace ? Replace::anything : Replace::nothing);
+        const std::vector<std::string> warnings = exporter.write(path, rule, replace);
+        bench.say("Exported " + path.string());
+        // As one notice, since only the last few show.
+        if (!warnings.empty()) bench.say(fmt::to_string(fmt::join(warnings, "\n")));
+    };
+    must(exporter.check(path, rule_for(*bench.document, Replace::anything)));
+    if (const Result<> free = exporter.check(path, careful); !free) {
+        bench.question = {free.error().message + ".", {{"Replace", [write] { write(true); }, true}}};
+        return;
+    }
+    write(false);
 }
 
 }  // namespace
 
 void ask_to_export(Workbench& bench) {
     const std::optional<Box> selection = bench.tools.selection;
-    if (!selection && !must(bench.document->world().bounds()))
-        throw std::runtime_error("This world has no end. Select the part to export: press C, and drag.");
-    const auto accept = [&bench, selection](const fs::path& path) {
+    const auto write = [&bench, selection](const fs::path& path, const OutputRule& rule, bool replace) {
+        return export_world(bench.document->world(), {.path = path,
+                                                      .rule = rule,
+                                                      .replace = replace,
+                                                      .region = selection,
+                                                      .mesh = {.jobs = bench.jobs}});
+    };
+    const auto accept = [&bench, selection, write](const fs::path& path) {
         check_output_name(path);
-        before_writing(bench, path, [&bench, selection, path](bool replace) {
-            export_to(bench, path, selection, replace);
-        });
+        if (!selection && extension_of(path) != ".karst" && !must(bench.document->world().bounds()))
+            throw std::runtime_error("This world has no end. Select the part to export: press C, and drag.");
+        export_to(bench, path, {check_export, write});
     };
     bench.prompt = {"Export",
                     fmt::format("{}, as {}", selection ? "The selection" : "All the voxels", output_formats),
@@ -63,12 +87,14 @@ void ask_to_export(Workbench& bench) {
 }
 
 void ask_to_export_sprite(Workbench& bench) {
-    const auto accept = [&bench](const fs::path& path) {
+    const auto check = [](const fs::path& path, const OutputRule& rule) { return rule.check(path); };
+    const auto write = [&bench](const fs::path& path, const OutputRule& rule, bool /*replace*/) {
+        write_sprite(*bench.document, bench.sprite.style, path, rule);
+        return std::vector<std::string>();
+    };
+    const auto accept = [&bench, check, write](const fs::path& path) {
         if (extension_of(path) != ".png") throw std::runtime_error("The sprite's name must end in .png.");
-        before_writing(bench, path, [&bench, path](bool) {
-            write_sprite(*bench.document, bench.sprite.style, path);
-            bench.say("Exported " + path.string());
-        });
+        export_to(bench, path, {check, write});
     };
     bench.prompt = {"Export",
                     "The sprite, as .png",
@@ -79,21 +105,19 @@ void ask_to_export_sprite(Workbench& bench) {
 }
 
 void ask_to_export_replay(Workbench& bench) {
-    const auto accept = [&bench](const fs::path& path) {
-        const bool is_sheet = extension_of(path) == ".png";
-        if (!is_sheet && extension_of(path) != ".gif")
+    const auto check = [](const fs::path& path, const OutputRule& rule) {
+        return AnimationWriter::create(path, {1, 1}, 1,
+                                       {.sheet = extension_of(path) == ".png", .rule = &rule})
+            .map([](const AnimationWriter& /*unused*/) {});
+    };
+    const auto write = [&bench](const fs::path& path, const OutputRule& rule, bool /*replace*/) {
+        write_replay(*bench.document, bench.sprite.style, path, rule);
+        return std::vector<std::string>();
+    };
+    const auto accept = [&bench, check, write](const fs::path& path) {
+        if (extension_of(path) != ".png" && extension_of(path) != ".gif")
             throw std::runtime_error("The replay's name must end in .gif or .png.");
-        const auto write = [&bench, path](bool) {
-            write_replay(*bench.document, bench.sprite.style, path);
-            bench.say("Exported " + path.string());
-        };
-        before_writing(bench, path, [&bench, path, is_sheet, write](bool replace) {
-            if (is_sheet) {
-                before_writing(bench, fs::path(path).replace_extension(".json"), write);
-            } else {
-                write(replace);
-            }
-        });
+        export_to(bench, path, {check, write});
     };
     bench.prompt = {"Export",
                     "The drawing stroke by stroke, as .gif or a .png sheet",

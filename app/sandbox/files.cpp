@@ -4,8 +4,8 @@
 
 #include <utility>
 
+#include "export.h"
 #include "karst/formats/image_file.h"
-#include "output.h"
 
 namespace karst::app::sandbox {
 namespace {
@@ -59,6 +59,19 @@ void hold_model(Workbench& bench, const fs::path& path) {
     bench.say("Click where it should stand.");
 }
 
+/// Calls `write(replace)`, after a question if the file exists.
+void before_writing(Workbench& bench, const fs::path& path, const std::function<void(bool)>& write) {
+    std::error_code ignored;
+    if (!fs::is_directory(path.parent_path(), ignored))
+        throw std::runtime_error("There is no folder " + path.parent_path().string());
+    if (!fs::exists(path, ignored)) {
+        write(false);
+        return;
+    }
+    bench.question = {fmt::format("{} already exists.", path.string()),
+                      {{"Replace", [write] { write(true); }, true}}};
+}
+
 }  // namespace
 
 fs::path folder_of(const Document& document) {
@@ -71,18 +84,6 @@ fs::path folder_of(const Document& document) {
 std::string suggested_name(const Document& document, const char* ending) {
     const std::string stem = fs::path(document.name()).stem().string();
     return (stem == "empty" ? "untitled" : stem) + ending;
-}
-
-void before_writing(Workbench& bench, const fs::path& path, const std::function<void(bool)>& write) {
-    std::error_code ignored;
-    if (!fs::is_directory(path.parent_path(), ignored))
-        throw std::runtime_error("There is no folder " + path.parent_path().string());
-    if (!fs::exists(path, ignored)) {
-        write(false);
-        return;
-    }
-    bench.question = {fmt::format("{} already exists.", path.string()),
-                      {{"Replace", [write] { write(true); }, true}}};
 }
 
 void show(Workbench& bench, Opened opened) {

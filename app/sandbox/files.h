@@ -27,8 +27,5 @@ void quit(Workbench& bench);
 /// Beside the document's source, or else in the working folder.
 [[nodiscard]] std::filesystem::path folder_of(const Document& document);
 [[nodiscard]] std::string suggested_name(const Document& document, const char* ending);
-/// Calls `write(replace)`, after a question if the file exists.
-void before_writing(Workbench& bench, const std::filesystem::path& path,
-                    const std::function<void(bool)>& write);
 
 }  // namespace karst::app::sandbox

@@ -64,23 +64,33 @@ Opened opened(World world, Document::Source source) {
     return {std::make_unique<Document>(std::move(world), std::move(source)), camera, small && !inside};
 }
 
+Opened with_remarks(Opened opened, const std::vector<std::string>& remarks) {
+    opened.remarks.insert(opened.remarks.end(), remarks.begin(), remarks.end());
+    return opened;
+}
+
 Opened open_save(const fs::path& path, JobSystem* jobs) {
     std::error_code ignored;
     const bool is_autosave = fs::equivalent(fs::absolute(path).parent_path(), autosave_folder(), ignored);
-    Opened result = opened(must(World::open(path, {}, {.jobs = jobs})), {path.string(), is_autosave});
+    Opened result = opened(must(World::open(path, {}, {.jobs = jobs})),
+                           {.input = path.string(), .is_autosave = is_autosave, .files = {path}});
     if (result.document->unsaved()) result.remarks.emplace_back("Your unsaved work was recovered.");
     return result;
 }
 
 }  // namespace
 
-Opened open_input(const InputOptions& input, JobSystem* jobs) {
-    if (names_a_save(input.path)) return open_save(input.path, jobs);
+Opened open_input(InputOptions input, JobSystem* jobs) {
+    if (names_a_save(input.path))
+        return with_remarks(open_save(input.path, jobs), idle_options_for_world(input, true));
+    std::vector<fs::path> files{input.path, input.reading.color_map, input.reading.blocks};
+    input.on_read = [&](const fs::path& file) { files.push_back(file); };
     const std::string prefix = input.path + ": ";
     if (std::optional<Scene> scene = load_scene(input)) {
         if (scene->materials.size() <= 2) add_starter_colors(scene->materials);
-        return opened(must(World::create(std::move(*scene), {.jobs = jobs}), prefix),
-                      {.input = input.path, .seed = input.seed});
+        return with_remarks(opened(must(World::create(std::move(*scene), {.jobs = jobs}), prefix),
+                                   {.input = input.path, .seed = input.seed, .files = files}),
+                            idle_options_for_world(input, false));
     }
     VoxelFile file = read_file(input, jobs);
     const Volume volume = must(file.content.flatten(), prefix);
@@ -96,7 +106,8 @@ Opened open_input(const InputOptions& input, JobSystem* jobs) {
     return {
         std::make_unique<Document>(std::move(world), Document::Source{.input = input.path,
                                                                       .is_voxel_file = true,
-                                                                      .reading_words = input.reading_words}),
+                                                                      .reading_words = input.reading_words,
+                                                                      .files = files}),
         camera, true, std::move(file.warnings)};
 }
 

@@ -14,7 +14,7 @@ struct Opened {
 };
 
 /// `jobs` must outlive the document.
-[[nodiscard]] Opened open_input(const InputOptions& input, JobSystem* jobs);
+[[nodiscard]] Opened open_input(InputOptions input, JobSystem* jobs);
 
 /// Those that no running sandbox has open, the newest first.
 [[nodiscard]] std::vector<std::filesystem::path> abandoned_autosaves();

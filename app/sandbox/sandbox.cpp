@@ -180,7 +180,7 @@ private:
         std::filesystem::path path = std::filesystem::absolute(stem + ".png");
         for (int copy = 2; std::filesystem::exists(path); ++copy)
             path.replace_filename(fmt::format("{}-{}.png", stem, copy));
-        must(write_image(path, must(renderer_.picture())));
+        must(write_image(path, must(renderer_.picture()), OutputRule(OutputRule::Replace::nothing)));
         bench_.say("Saved " + path.string());
     }
 
@@ -190,7 +190,7 @@ private:
         const std::string line = render_command_for(*bench_.document, bench_.look, bench_.navigator.camera(),
                                                     render, bench_.status.view_distance, animation_frame());
         SDL_SetClipboardText(line.c_str());
-        fmt::print("{}\n", printable(line));
+        fmt::print("{}\n", line);
         std::fflush(stdout);
         bench_.say(bench_.document->unsaved() ? "Copied. Save first, or the picture will lack your changes."
                                               : "Copied the command.");

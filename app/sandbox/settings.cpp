@@ -1,13 +1,11 @@
 #include "sandbox/settings.h"
 
-#include <SDL.h>
 #include <fmt/core.h>
 
-#include <cstdlib>
 #include <fstream>
-#include <memory>
 
 #include "command.h"
+#include "karst/core/files.h"
 #include "values.h"
 
 namespace karst::app::sandbox {
@@ -16,7 +14,7 @@ namespace {
 namespace fs = std::filesystem;
 
 fs::path settings_file() {
-    return config_folder() / "sandbox.conf";
+    return user_folder() / "sandbox.conf";
 }
 
 /// Calls `visit(name, field, least, most)`.
@@ -68,18 +66,6 @@ std::string plain_text(std::ifstream& file) {
 
 }  // namespace
 
-fs::path config_folder() {
-#if defined(_WIN32) || defined(__APPLE__)
-    const std::unique_ptr<char, void (*)(void*)> folder(SDL_GetPrefPath("", "karst"), SDL_free);
-    return folder ? fs::path(folder.get()) : fs::temp_directory_path() / "karst";
-#else
-    const char* const config = std::getenv("XDG_CONFIG_HOME");
-    if (config != nullptr && *config == '/') return fs::path(config) / "karst";
-    const char* const home = std::getenv("HOME");
-    return fs::absolute(home != nullptr ? home : ".") / ".config" / "karst";
-#endif
-}
-
 Settings read_settings(std::vector<std::string>& problems) {
     Settings settings;
     std::ifstream file(settings_file(), std::ios::binary);
@@ -97,7 +83,7 @@ Settings read_settings(std::vector<std::string>& problems) {
 }
 
 void write_settings(const Settings& settings) {
-    fs::create_directories(config_folder());
+    fs::create_directories(user_folder());
     const fs::path partial = settings_file().concat(".new");
     std::ofstream file(partial);
     for_each_field(settings, [&](std::string_view name, auto field, double, double) {

@@ -19,9 +19,6 @@ struct Settings {
     bool seen_hint = false;
 };
 
-/// For the settings, and for work that has no file yet.
-[[nodiscard]] std::filesystem::path config_folder();
-
 /// A line that is not understood is left out, and described in `problems`.
 [[nodiscard]] Settings read_settings(std::vector<std::string>& problems);
 /// Throws if it cannot. The file appears whole or not at all.

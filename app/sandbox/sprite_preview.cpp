@@ -5,10 +5,10 @@
 #include <sstream>
 
 #include "command.h"
+#include "export.h"
 #include "karst/core/color.h"
 #include "karst/formats/animation_file.h"
 #include "karst/formats/image_file.h"
-#include "output.h"
 #include "sprite_framing.h"
 
 namespace karst::app::sandbox {
@@ -131,12 +131,15 @@ void set_bitmap(Document& document, MaterialId id, const std::string& path) {
     document.change_data(bitmaps_key, lines.str());
 }
 
-void write_sprite(Document& document, const SpriteStyle& style, const std::filesystem::path& path) {
+void write_sprite(Document& document, const SpriteStyle& style, const std::filesystem::path& path,
+                  const OutputRule& rule) {
     must(write_image(
-        path, Take(document.scene(), {history_of(document).back()}, style, bitmaps_of(document)).draw(0)));
+        path, Take(document.scene(), {history_of(document).back()}, style, bitmaps_of(document)).draw(0),
+        rule));
 }
 
-void write_replay(Document& document, const SpriteStyle& style, const std::filesystem::path& path) {
+void write_replay(Document& document, const SpriteStyle& style, const std::filesystem::path& path,
+                  const OutputRule& rule) {
     std::vector<Volume> stages = history_of(document);
     if (stages.size() > 1 && stages[0].bounds().empty()) stages.erase(stages.begin());
     const int count = static_cast<int>(stages.size());
@@ -144,9 +147,12 @@ void write_replay(Document& document, const SpriteStyle& style, const std::files
     const bool sheet = extension_of(path) != ".gif";
     // A GIF rests on the finished drawing before it starts again.
     const int frames = count + (sheet ? 0 : strokes_a_second);
-    AnimationWriter writer = must(AnimationWriter::create(
-        path, take.shot().size, frames,
-        {.fps = strokes_a_second, .sheet = sheet, .tags = {"replay"}, .pivot = take.shot().pivot}));
+    AnimationWriter writer = must(AnimationWriter::create(path, take.shot().size, frames,
+                                                          {.fps = strokes_a_second,
+                                                           .sheet = sheet,
+                                                           .tags = {"replay"},
+                                                           .pivot = take.shot().pivot,
+                                                           .rule = &rule}));
     for (int frame = 0; frame < frames; ++frame) must(writer.add(take.draw(std::min(frame, count - 1))));
 }
 

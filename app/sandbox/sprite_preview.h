@@ -2,6 +2,7 @@
 
 #include <glm/ext/vector_uint4_sized.hpp>
 
+#include "karst/formats/output_rule.h"
 #include "karst/sprite/look_map.h"
 #include "sandbox/document.h"
 
@@ -21,9 +22,11 @@ struct SpriteStyle {
 void set_bitmap(Document& document, MaterialId id, const std::string& path);
 
 /// The drawing as a `.png`. Like the next, it throws on failure.
-void write_sprite(Document& document, const SpriteStyle& style, const std::filesystem::path& path);
+void write_sprite(Document& document, const SpriteStyle& style, const std::filesystem::path& path,
+                  const OutputRule& rule);
 /// Its `Document::history` as a `.gif`, or a `.png` sheet.
-void write_replay(Document& document, const SpriteStyle& style, const std::filesystem::path& path);
+void write_replay(Document& document, const SpriteStyle& style, const std::filesystem::path& path,
+                  const OutputRule& rule);
 
 /// The drawing as a sprite, redrawn on a thread of its own after each change.
 class SpritePreview {

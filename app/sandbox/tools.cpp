@@ -38,6 +38,25 @@ VoxelPos voxel_at(glm::dvec3 point) {
     return VoxelPos::from(glm::floor(point));
 }
 
+/// It passes the water that the eye may be in.
+Hit first_surface(const Snapshot& voxels, const Ray& ray) {
+    Ray from_eye = ray;
+    from_eye.medium = voxels.get(voxel_at(ray.origin));
+    Hit hit = voxels.trace(from_eye);
+    if (hit && hit.material == air) {
+        const double left_at = hit.distance + 1e-3;
+        hit = voxels.trace({ray.at(left_at), ray.direction});
+        hit.distance += static_cast<float>(left_at);
+    }
+    return hit;
+}
+
+/// One that the eye is inside does not count, or no tool would work there.
+bool hidden_by_model(const Snapshot& voxels, const Ray& ray, const Aim& aim) {
+    const Hit hit = first_surface(voxels, ray);
+    return hit && hit.model != 0 && hit.distance > 0 && hit.distance <= glm::distance(ray.origin, aim.point);
+}
+
 }  // namespace
 
 const ToolInfo& info_of(Tool tool) {
@@ -65,16 +84,12 @@ const ToolInfo& info_of(Tool tool) {
 }
 
 std::optional<Aim> Tools::aim(const Snapshot& voxels, const Ray& ray) const {
-    // It passes models, and the water that the eye may be in.
-    const Snapshot terrain = must(voxels.with_models({}));
-    Ray from_eye = ray;
-    from_eye.medium = terrain.get(voxel_at(ray.origin));
-    Hit hit = terrain.trace(from_eye);
-    if (hit && hit.material == air) {
-        const double left_at = hit.distance + 1e-3;
-        hit = terrain.trace({ray.origin + glm::dvec3(ray.direction) * left_at, ray.direction});
-        hit.distance += static_cast<float>(left_at);
-    }
+    const std::optional<Aim> behind = aim_past_models(voxels, ray);
+    return behind && !hidden_by_model(voxels, ray, *behind) ? behind : std::nullopt;
+}
+
+std::optional<Aim> Tools::aim_past_models(const Snapshot& voxels, const Ray& ray) const {
+    const Hit hit = first_surface(must(voxels.with_models({})), ray);
     if (hit && hit.face != Face::none && !(options.draws() && options.only_on_plane)) {
         return Aim{ray.origin + glm::dvec3(ray.direction) * double{hit.distance}, hit.voxel,
                    hit.voxel + normal_of(hit.face), normal_of(hit.face), hit.material};
@@ -201,7 +216,10 @@ void Tools::pick(const Snapshot& voxels, const Ray& ray) {
 void Tools::press(Document& document, const Ray& ray) {
     if (options.tool == Tool::pick) pick(document.voxels(), ray);
     const std::optional<Aim> found = aim(document.voxels(), ray);
-    if (!found || options.tool == Tool::pick) return;
+    if (options.tool == Tool::pick) return;
+    if (!found && aim_past_models(document.voxels(), ray))
+        throw std::runtime_error("That is a placed model. This tool works on the terrain; M moves models.");
+    if (!found) return;
     document.begin_step();
     if (options.tool != Tool::fill && options.tool != Tool::paste) {
         stroke_ = {document.voxels(), *found, *found};
@@ -223,12 +241,14 @@ void Tools::drag(Document& document, const Ray& ray) {
     if (!stroke_) return;
     const std::optional<Aim> found =
         aim(works_while_held(options.tool) ? document.voxels() : stroke_->voxels, ray);
+    const bool was_lifted = std::exchange(stroke_->lifted, !found);
     if (!found) return;
     if (is_freehand(options.tool) && !works_while_held(options.tool)) {
         const double jump = glm::distance(spot(*found), spot(stroke_->last));
         if (jump < (options.sculpts() ? size() / 4.0 : 0.5)) return;
-        const std::vector<glm::dvec3> spots =
-            jump > longest_jump ? std::vector{spot(*found)} : spots_between(stroke_->last, *found);
+        const std::vector<glm::dvec3> spots = was_lifted || jump > longest_jump
+                                                  ? std::vector{spot(*found)}
+                                                  : spots_between(stroke_->last, *found);
         stroke_->dabs.insert(stroke_->dabs.end(), spots.begin(), spots.end());
     }
     stroke_->last = *found;
@@ -238,7 +258,8 @@ void Tools::tick(Document& document, const Ray& ray, double seconds) {
     drag(document, ray);
     if (!stroke_) return;
     stroke_->held += seconds;
-    if (works_while_held(options.tool) && stroke_->held >= seconds_per_dab && stroke_->dabs.empty())
+    if (works_while_held(options.tool) && stroke_->held >= seconds_per_dab && stroke_->dabs.empty() &&
+        !stroke_->lifted)
         stroke_->dabs.push_back(spot(stroke_->last));
     if (stroke_->dabs.empty()) return;
     stroke_->held = 0;

@@ -75,7 +75,9 @@ public:
     void cancel() { stroke_.reset(); }
     [[nodiscard]] bool active() const { return stroke_.has_value(); }
 
+    /// Nothing where a placed model is in the way, since these tools cannot change one.
     [[nodiscard]] std::optional<Aim> aim(const Snapshot& voxels, const Ray& ray) const;
+    [[nodiscard]] std::optional<Aim> aim_past_models(const Snapshot& voxels, const Ray& ray) const;
     void pick(const Snapshot& voxels, const Ray& ray);
     void preview(const Snapshot& voxels, const std::optional<Ray>& ray, Outline& outline) const;
 
@@ -95,6 +97,8 @@ private:
         std::vector<glm::dvec3> dabs{};  ///< Not yet committed.
         double held = 0;
         std::uint32_t count = 0;
+        bool lifted =
+            false;  ///< Whether the pointer is on a model or the sky, where the stroke leaves a gap.
     };
 
     void preview_guides(const Snapshot& voxels, Outline& outline) const;

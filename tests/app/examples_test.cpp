@@ -8,14 +8,13 @@ namespace {
 
 class Examples : public ProgramTest {
 protected:
-    /// Skips the test if the example was left out of the build.
-    void example(const std::string& name, const std::string& arguments) {
+    /// Skips the test if the example was left out of the build, or needs a driver that is not installed.
+    void example(const std::string& name, const std::string& arguments, std::optional<Driver> driver = {}) {
         const std::filesystem::path program = std::filesystem::path(KARST_PROGRAM).replace_filename(name);
         if (!exists(program)) GTEST_SKIP() << name << " is not built";
-        const int status = shell(fmt::format("{} '{}' {}", environment, program.string(), arguments));
-        if (status != 0 && std::getenv("CI") == nullptr && (said("Vulkan") || said("OpenGL")))
-            GTEST_SKIP() << folder.read("err");
-        ASSERT_EQ(status, 0) << folder.read("err");
+        if (driver && may_skip_for_want_of(*driver)) GTEST_SKIP() << "there is no driver for " << name;
+        ASSERT_EQ(shell(fmt::format("{} '{}' {}", environment, program.string(), arguments)), 0)
+            << folder.read("err");
     }
 
     /// At shares of the width and height of "a.png".
@@ -57,7 +56,7 @@ TEST_F(Examples, ACustomGeneratorsWorldOpensAgain) {
 
 TEST_F(Examples, OpenGlDrawsGrassUnderTheSkyOnTheGpu) {
     environment = "SDL_VIDEODRIVER=offscreen";
-    example("opengl-host", "a.png");
+    example("opengl-host", "a.png", Driver::opengl);
     if (IsSkipped()) return;
     EXPECT_EQ(color_at(0.5, 0.02).b, 1);
     for (const double x : {0.02, 0.5, 0.98}) {
@@ -67,12 +66,22 @@ TEST_F(Examples, OpenGlDrawsGrassUnderTheSkyOnTheGpu) {
 
 TEST_F(Examples, TheHostsDeviceDrawsARedBallOnTheGpu) {
     environment = "VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation";
-    example("vulkan-host", "a.png");
+    example("vulkan-host", "a.png", Driver::vulkan);
     if (IsSkipped()) return;
     EXPECT_EQ(folder.read("out"), "");  // Where the validation layer complains.
     EXPECT_GT(color_at(0.5, 0.5).r, 3 * color_at(0.5, 0.5).g);
     EXPECT_NEAR(color_at(0.05, 0.9).r, color_at(0.05, 0.9).g, 0.1);
     EXPECT_GT(color_at(0.05, 0.9).g, 0.2);
+}
+
+TEST_F(Examples, OnlyAMissingDriverExcusesAFailure) {
+    const std::filesystem::path system = folder / "usr/share";
+    EXPECT_FALSE(has_driver(Driver::vulkan, {system}));
+    create_directories(system / "vulkan/icd.d");
+    EXPECT_FALSE(has_driver(Driver::vulkan, {system}));
+    folder.write("usr/share/vulkan/icd.d/any.json", "{}");
+    EXPECT_TRUE(has_driver(Driver::vulkan, {system}));
+    EXPECT_FALSE(has_driver(Driver::opengl, {system}));
 }
 
 TEST_F(Examples, TheScriptsRun) {

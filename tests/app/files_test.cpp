@@ -92,7 +92,7 @@ TEST_F(Files, AnInputIsNeverReplaced) {
     EXPECT_EQ(run("render a.png -o a.png"), 1);
     EXPECT_EQ(run("render a.qb --color-map a.png -o ."), 1);
     EXPECT_EQ(run("render a.qb --palette a.png -o a.png"), 1);
-    EXPECT_TRUE(said("it is the input too"));
+    EXPECT_TRUE(said("it is an input too"));
     folder.write("s.lua", "return scene{ shape = stamp('b.vox') }");
     EXPECT_EQ(run("convert s.lua b.vox --force"), 1);
     EXPECT_EQ(run("convert a.png a.qb b.vox --force"), 2);
@@ -107,11 +107,11 @@ TEST_F(Files, NeitherATextureNorAFrameIsReplaced) {
     write_crate("crate.mtl", "crate.png");
     folder.write("s.lua", "return scene{ shape = stamp('crate.obj') }");
     for (const std::string input : {"crate.obj", "s.lua"}) {
-        EXPECT_EQ(run("render " + input + " -o crate.png"), 1);
-        EXPECT_TRUE(said("it is the input too"));
+        EXPECT_EQ(run("render " + input + " -o crate.png --force"), 1);
+        EXPECT_TRUE(said("it is an input too"));
     }
     EXPECT_EQ(run("render walk-0001.png -o walk.png --renderer sprites --turntable 2"), 1);
-    EXPECT_TRUE(said("could replace the input"));
+    EXPECT_TRUE(said("walk-0001.png: it is an input too"));
     EXPECT_EQ(run("render walk-0001.png -o walk.png --renderer sprites --turntable 2 --sheet"), 0);
     EXPECT_EQ(folder.read("crate.png"), picture);
     EXPECT_EQ(folder.read("walk-0001.png"), picture);
@@ -124,14 +124,14 @@ TEST_F(Files, ABatchSparesWhatItsOtherInputsRead) {
     folder.write("wood.obj", "v 0 0 0\nv 2 0 0\nv 0 1 0\nf 1 2 3");
     write_crate("crate.mtl", "wood.png");
     folder.write("broken.lua", "stamp('crate.obj') error('unfinished')");
-    const std::string options = " -o . --renderer sprites --resolution 4";
+    const std::string options = " -o . --renderer sprites --resolution 4 --force";
     for (const char* const inputs : {"wood.obj crate.obj", "crate.obj wood.obj", "wood.obj broken.lua"}) {
         EXPECT_EQ(run(std::string("render ") + inputs + options), 1);
-        EXPECT_TRUE(said(" reads it")) << inputs;
+        EXPECT_TRUE(said("wood.png: it is an input too")) << inputs;
     }
     EXPECT_FALSE(folder.read("crate.png").empty());
     EXPECT_EQ(run("render wood.obj wood-0001.png --turntable 2" + options), 1);
-    EXPECT_TRUE(said("could replace the input"));
+    EXPECT_TRUE(said("wood-0001.png: it is an input too"));
     EXPECT_EQ(folder.read("wood.png"), picture);
     EXPECT_EQ(folder.read("wood-0001.png"), picture);
 
@@ -147,9 +147,10 @@ TEST_F(Files, AnObjsSideFilesSpareWhatIsRead) {
     folder.write("a-1.png", picture);
     write_crate("b.mtl", "a-1.png");
     folder.write("b.lua", "return scene{ shape = box(2, 2, 2) }");
-    for (const std::string files : {"crate.obj a.obj", "crate.obj b.obj", "b.lua crate.obj . --to obj"}) {
+    folder.write("a.lua", "return scene{ shape = box(2, 2, 2):as(material{ texture = 'a-1.png' }) }");
+    for (const std::string files : {"a.lua a.obj", "crate.obj b.obj", "b.lua crate.obj . --to obj"}) {
         EXPECT_EQ(run("convert " + files + " --force --resolution 4"), 1);
-        EXPECT_TRUE(said("its side files could replace the input")) << files;
+        EXPECT_TRUE(said("it is an input too")) << files;
     }
     EXPECT_EQ(folder.read("a-1.png"), picture);
     EXPECT_EQ(folder.read("b.mtl"), "newmtl wood\nmap_Kd a-1.png");

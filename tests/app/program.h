@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 #include <sys/wait.h>
+
+#include "support/drivers.h"
 #include "support/scratch_folder.h"
 
 namespace karst::test {
@@ -13,7 +15,9 @@ protected:
     /// The exit status, or -1 after a signal.
     int shell(const std::string& command) {
         const int status =
-            std::system(fmt::format("cd '{}' && ({}) >out 2>err", (folder / "").string(), command).c_str());
+            std::system(fmt::format("cd '{}' && export XDG_CONFIG_HOME='{}' && ({}) >out 2>err",
+                                    (folder / "").string(), (config / "").string(), command)
+                            .c_str());
         return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
     }
 
@@ -26,10 +30,7 @@ protected:
                << folder.read("err");
     }
 
-    /// Whether the last command failed for want of a Vulkan driver. CI must have one.
-    bool lacked_a_driver() { return said("Vulkan") && std::getenv("CI") == nullptr; }
-
-    ScratchFolder folder;
+    ScratchFolder folder, config;
     std::string environment;  ///< Words for the shell, before the program's name.
 };
 

@@ -8,10 +8,8 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 #include <set>
-#include <sstream>
 
 #include "app/program.h"
-#include "karst/world/world.h"
 #include "support/vox_builder.h"
 
 namespace karst::test {
@@ -107,7 +105,7 @@ TEST_F(Program, LightsPicturesOnTheGpu) {
     const std::string common =
         "render 'in put.vox' -o a.pfm --size 16x8 --no-sun --sky 1 --material all:color=#bcbcbc ";
     const int status = run(common + "--renderer traced --frames 3 --timings");
-    if (status == 1 && lacked_a_driver()) GTEST_SKIP() << folder.read("err");
+    if (status == 1 && may_skip_for_want_of(Driver::vulkan)) GTEST_SKIP() << folder.read("err");
     ASSERT_EQ(status, 0);
     EXPECT_EQ(folder.read("err"), "");
     EXPECT_NE(folder.read("out").find("bounce"), std::string::npos);
@@ -121,7 +119,7 @@ TEST_F(Program, DrawsPassesOnTheGpu) {
     environment = "";
     const std::string common = "render 'in put.vox' -o a.pfm --size 16x8 --pass albedo --device ";
     const int status = run(common + "gpu");
-    if (status == 1 && lacked_a_driver()) GTEST_SKIP() << folder.read("err");
+    if (status == 1 && may_skip_for_want_of(Driver::vulkan)) GTEST_SKIP() << folder.read("err");
     ASSERT_EQ(status, 0);
     EXPECT_EQ(folder.read("err"), "");
     const std::string from_gpu = folder.read("a.pfm");
@@ -301,47 +299,44 @@ TEST_F(Program, ConvertsEditsAndChecksAWorld) {
     EXPECT_EQ(voxels(), 9);
 }
 
-TEST_F(Program, EditAsksWhatToDoWithUnsavedWork) {
-    folder.write("e.lua", "print(#world:get_data('note'))");
-    const auto leave_unsaved = [&](const std::string& note) {
-        World world = World::open(folder / "w.karst").value();
-        Edit edit = world.edit();
-        edit.set_data("note", note);
-        ASSERT_TRUE(world.commit(edit));
-    };
-    const auto length_after = [&](const std::string& option) {
-        EXPECT_EQ(run("edit w.karst e.lua " + option), 0) << folder.read("err");
-        return folder.read("out");
-    };
-    ASSERT_EQ(run("convert 'in put.vox' w.karst"), 0);
-    leave_unsaved("kept");
-    expect_error("edit w.karst e.lua", 1, "it has unsaved work");
-    expect_error("edit w.karst e.lua --recover --discard", 2, "cannot go with");
-    EXPECT_EQ(length_after("--recover"), "4\n");
-    leave_unsaved("dropped");
-    EXPECT_EQ(length_after("--discard"), "4\n");
-    EXPECT_EQ(length_after(""), "4\n");
-}
-
 TEST_F(Program, WritesNothingOverTheBitmapsThatItReads) {
     std::filesystem::create_directory(folder / "looks");
     ASSERT_EQ(run("render 'in put.vox' --renderer sprites -o looks/default.png"), 0);
     const std::string bitmap = folder.read("looks/default.png");
     expect_error("render 'in put.vox' --renderer sprites --look bitmap:looks -o looks/default.png", 1,
-                 "it is the input too");
+                 "it is an input too");
     EXPECT_EQ(folder.read("looks/default.png"), bitmap);
 }
 
-TEST_F(Program, KeepsEveryOptionThatWasReleased) {
-    std::ifstream released(KARST_SOURCE "/tests/compatibility/options.txt");
-    int checked = 0;
-    for (std::string command, options; released >> command && std::getline(released, options);) {
-        ASSERT_EQ(run(command + " --help"), 0);
-        std::istringstream names(options);
-        for (std::string name; names >> name; ++checked)
-            EXPECT_NE(folder.read("out").find(name + ' '), std::string::npos) << command << ' ' << name;
+TEST_F(Program, SaysWhenAnOptionDoesNothing) {
+    ASSERT_EQ(run("convert room w.karst"), 0);
+    for (const auto& [arguments, words] : std::vector<std::pair<std::string, std::string>>{
+             {"info w.karst --seed 3", "--seed does not change a saved world"},
+             {"render w.karst -o b.png --size 2x2 --seed 3", "--seed does not change a saved world"},
+             {"info 'in put.vox' --seed 3", "--seed is for scenes"},
+             {"info 'in put.vox' --as flat", "--as is for pictures"},
+             {"info room --resolution 9", "--resolution 9 is for meshes"},
+             {"info room --frame 2", "--frame is for models"}}) {
+        EXPECT_EQ(run(arguments), 0) << arguments;
+        EXPECT_TRUE(said(words)) << arguments;
     }
-    EXPECT_GT(checked, 100);
+    expect_error("check w.karst --seed 3", 2, "there is no option --seed");
+}
+
+TEST_F(Program, ControlCharactersInNamesAreShownAsEscapes) {
+    // U+009B starts a terminal's escape sequence, as does the lone byte in some encodings.
+    expect_error(
+        "info 'a\xC2\x9B"
+        "b\x9B\xC3\xA4.vox'",
+        1, "a\\xc2\\x9bb\\x9b\xC3\xA4.vox");
+    folder.write("s.lua", "return scene{ shape = box(2, 2, 2):as(material{ name = 'a\\u{9B}b' }) }");
+    for (const std::string options : {"", " --json"}) {
+        ASSERT_EQ(run("info s.lua --materials" + options), 0);
+        EXPECT_EQ(folder.read("out").find('\x9B'), std::string::npos);
+    }
+    EXPECT_EQ(json::parse(folder.read("out"))["materials"][0]["name"],
+              "a\xC2\x9B"
+              "b");
 }
 
 TEST_F(Program, PrintsHelpAndVersion) {

@@ -337,5 +337,64 @@ TEST_F(WindowOnTheGpu, OpensAMinecraftBuildPlacesAQubicleModelAndExportsAVox) {
     EXPECT_NE(cells.at({0, 0, 0}), cells.at({1, 0, 0}));
 }
 
+TEST_F(WindowOnTheGpu, AnExportOverTheOpenedFileGetsAnotherName) {
+    const std::string frames =
+        VoxBuilder().model({2, 2, 2}, {{0, 0, 0, 36}}).model({2, 2, 2}, {{1, 1, 1, 36}}).bytes();
+    folder.write("walk.vox", frames);
+    start("walk.vox");
+    answer_prompt("ctrl+e", "walk.vox");
+    // The first key would agree to replace it.
+    send("sleep 1 key ctrl+r sleep 1 key Return");
+    desktop->wait_until("the export", [&] {
+        return std::filesystem::exists(folder / "walk-export.vox") || folder.read("walk.vox") != frames;
+    });
+    EXPECT_EQ(folder.read("walk.vox"), frames);
+    EXPECT_EQ(colors_of(good(read_voxel_file(folder / "walk-export.vox")).content).size(), 1);
+    quit();
+}
+
+TEST_F(WindowOnTheGpu, ToolsStopAtAModelAndAnExportKeepsSmoothnessAndData) {
+    // A quote, a backslash and a line feed try the command that is copied.
+    const std::string name = "it's\\\na.karst";
+    {
+        Scene scene;
+        scene.shape = field::box(60, 8, 60).translate(0, -4, 0).as(2);
+        scene.smooth = true;
+        scene.camera = Camera{.eye = {0, 40, 0.01}, .target = {0, 0, 0}};
+        for (const glm::vec3 color : {glm::vec3(0.7, 0.02, 0.02), {0.02, 0.5, 0.02}, {0.02, 0.02, 0.6}})
+            ASSERT_TRUE(
+                scene.materials.add({.name = std::to_string(scene.materials.size()), .color = color}));
+        Volume slab;
+        fill(slab, {{-3, 2, -3}, {3, 3, 3}}, 3);
+        ASSERT_TRUE(scene.models.place({.model = scene.models.add(slab)}));
+        World world = World::create(scene).value();
+        Edit edit = world.edit();
+        edit.set_data("quest", "begun");
+        ASSERT_TRUE(edit.set_data_at({1, 2, 3}, "chest") && world.commit(edit) &&
+                    world.save_as(folder / name));
+    }
+    start("it*.karst");
+    expect_hue(middle, Hue::blue);
+    send("key 3");
+    click(middle);
+    click(middle + glm::ivec2(0, 200));
+    expect_hue(middle + glm::ivec2(12, 200), Hue::red);
+    send("key ctrl+shift+c");
+    desktop->wait_until("the command", [&] { return folder.read("out").ends_with('\n'); });
+    answer_prompt("ctrl+e", "copy.karst");
+    desktop->wait_until("the export", [&] { return std::filesystem::exists(folder / "copy.karst"); });
+    quit("ctrl+q key ctrl+d");
+
+    World copy = saved("copy.karst");
+    EXPECT_EQ(name_at(copy, {0, -1, 0}), "2");
+    EXPECT_TRUE(copy.scene().smooth);
+    EXPECT_EQ(copy.data("quest").value(), "begun");
+    EXPECT_EQ(copy.data_in(Box::cube({}, 9)).value().size(), 1);
+    const std::string command = folder.read("out");
+    const std::string rerun = fmt::format("cd '{}' && '{}'{} --size 8x8 --frames 1", (folder / "").string(),
+                                          KARST_PROGRAM, command.substr(5, command.size() - 6));
+    EXPECT_EQ(std::system(rerun.c_str()), 0) << command;
+}
+
 }  // namespace
 }  // namespace karst::test

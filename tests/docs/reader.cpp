@@ -1,5 +1,7 @@
 #include "docs/reader.h"
 
+#include "support/drivers.h"
+
 namespace {
 
 karst::World world_of(karst::Scene& scene) {
@@ -29,7 +31,7 @@ Reader::Reader()
 void Reader::SetUp() {
     const bool needs_gpu = std::string_view(testing::UnitTest::GetInstance()->current_test_info()->name())
                                .starts_with("Realtime");
-    if (needs_gpu && std::getenv("CI") == nullptr && !karst::GpuDevice::open())
+    if (needs_gpu && karst::test::may_skip_for_want_of(karst::test::Driver::vulkan))
         GTEST_SKIP() << "there is no Vulkan driver";
 }
 

@@ -1,9 +1,8 @@
 #pragma once
 
-#include <cstdlib>
-
 #include "light_lab.h"
 #include "render/studio.h"
+#include "support/drivers.h"
 
 namespace karst::test {
 
@@ -20,7 +19,7 @@ protected:
             devices_.push_back(*opened);
             return;
         }
-        ASSERT_EQ(std::getenv("CI"), nullptr) << opened.error().message;
+        ASSERT_TRUE(may_skip_for_want_of(Driver::vulkan)) << opened.error().message;
         GTEST_SKIP() << opened.error().message;
     }
 

@@ -7,6 +7,7 @@
 #include "karst/gpu/device.h"
 #include "karst/mesh/light.h"
 #include "mesh/gpu_samples.h"
+#include "support/drivers.h"
 #include "support/smooth_fields.h"
 
 namespace karst::test {
@@ -62,7 +63,7 @@ protected:
         const GpuOptions options{
             .on_validation_message = [](std::string_view message) { ADD_FAILURE() << message; }};
         if (const auto opened = GpuDevice::open(options); !opened) {
-            ASSERT_EQ(std::getenv("CI"), nullptr) << opened.error().message;
+            ASSERT_TRUE(may_skip_for_want_of(Driver::vulkan)) << opened.error().message;
             GTEST_SKIP() << opened.error().message;
         }
         context_ = std::make_unique<gpu::Context>(options);

@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 
+#include "support/drivers.h"
 #include "support/helpers.h"
 #include "support/ray_checks.h"
 
@@ -23,7 +24,7 @@ protected:
             };
             return;
         }
-        ASSERT_EQ(std::getenv("CI"), nullptr) << opened.error().message;
+        ASSERT_TRUE(may_skip_for_want_of(Driver::vulkan)) << opened.error().message;
         GTEST_SKIP() << opened.error().message;
     }
 
