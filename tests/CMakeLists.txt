@@ -45,10 +45,10 @@ endfunction()
 karst_test(core SOURCES core/core_test.cpp)
 karst_test(voxel SOURCES voxel/model_test.cpp voxel/volume_test.cpp)
 karst_test(field SOURCES field/generator_test.cpp field/shape_test.cpp LIBRARIES karst::field hwy::hwy)
-karst_test(world SOURCES world/edit_test.cpp world/reference_test.cpp world/smooth_test.cpp world/world_test.cpp
-           LIBRARIES karst::world)
-karst_test(save SOURCES save/codec_test.cpp save/fault_test.cpp save/faulty_disk.cpp save/sample_world.cpp
-           save/save_test.cpp LIBRARIES karst::world SQLite::SQLite3)
+karst_test(world SOURCES world/coarse_test.cpp world/edit_test.cpp world/reference_test.cpp
+           world/smooth_test.cpp world/world_test.cpp LIBRARIES karst::world)
+karst_test(save SOURCES save/coarse_upgrade_test.cpp save/codec_test.cpp save/fault_test.cpp save/faulty_disk.cpp
+           save/sample_world.cpp save/save_test.cpp LIBRARIES karst::world SQLite::SQLite3)
 target_compile_definitions(save_tests PRIVATE KARST_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/save/fixtures")
 karst_test(smooth SOURCES mesh/smooth_test.cpp LIBRARIES smooth_support)
 karst_test(scene SOURCES scene/scene_test.cpp LIBRARIES karst::scene)

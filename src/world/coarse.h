@@ -1,3 +1,13 @@
+// Edits at the coarse levels of detail.
+//
+// A generated coarse cell is the shape at its centre, so it need not agree with its eight children. Working
+// an edited cell out from them alone would move the ground wherever anything was touched. An overlay
+// therefore records what the edits did within each cell, and only that is applied to the generated cell:
+//   - Matter that was added always shows, so that a thin tower is seen from afar.
+//   - Matter that was removed clears the cell once most of the children that held it are clear.
+//   - A new material recolours the cell, unless untouched matter covers it.
+// Matter ranks as air, then fluid (liquids and plants), then solid. To add is to raise a voxel's rank, and to
+// remove is to lower it.
 #pragma once
 
 #include "karst/voxel/material.h"
@@ -5,10 +15,33 @@
 
 namespace karst {
 
-/// The overlay of a chunk's parent, with that chunk's eighth of it worked out afresh. `cells` is the chunk as
-/// it shows, and `edits` the overlay of its cells that hold edits. A parent cell with such a child is solid
-/// if any of its eight is, and else not air if any is not. The highest such child gives its material.
-[[nodiscard]] Chunk reduce_into(const Chunk& parent, ChunkPos position, const Chunk& cells,
-                                const Chunk& edits, const MaterialTable& materials);
+/// Top comes last, so that a colour from above prevails over one from the side.
+inline constexpr std::array<glm::ivec3, 6> face_normals{
+    {{-1, 0, 0}, {1, 0, 0}, {0, 0, -1}, {0, 0, 1}, {0, -1, 0}, {0, 1, 0}}};
+
+[[nodiscard]] constexpr int opposite_face(int face) {
+    return face ^ 1;
+}
+
+struct CoarseChunk {
+    Chunk generated{}, overlay{};
+};
+
+/// The overlay of a chunk's parent, with that chunk's eighth of it worked out afresh. `stored` is the chunk's
+/// record: all its voxels at the finest level, and its overlay at any other.
+[[nodiscard]] Chunk reduce_into(const Chunk& parent, ChunkKey key, const Chunk& generated,
+                                const Chunk& stored, const MaterialTable& materials);
+
+/// The chunk as it shows. Colours and distances reach one cell beyond the edits, so it needs its neighbours,
+/// in the order of `face_normals`. One with no edits at the shared face may be left empty.
+[[nodiscard]] Chunk with_edits(const CoarseChunk& chunk, const std::array<CoarseChunk, 6>& neighbors,
+                               const MaterialTable& materials);
+
+/// False for blocks that were built in empty space, as all of an imported model is: they take nothing from
+/// their neighbours, which saves reading those.
+[[nodiscard]] bool depends_on_neighbors(const CoarseChunk& chunk);
+
+/// Whether two overlays differ in the layer of cells at a face, which the neighbour there depends on.
+[[nodiscard]] bool differ_at_face(const Chunk& a, const Chunk& b, int face);
 
 }  // namespace karst

@@ -13,6 +13,10 @@ constexpr std::chrono::seconds wait_after_failure{2};
 // A job then makes way for streaming.
 constexpr int steps_per_job = 64;
 
+/// This entry in the list of outdated chunks says that the coarse overlays are those of "world/coarse.h". It
+/// names no chunk, so a program that reduces by the earlier rule ignores it, and drops it when it writes.
+constexpr save::ChunkList::value_type present_rule{max_level + 1, {}};
+
 }  // namespace
 
 void Terrain::set_source(ChunkSource source, bool store_generated) {
@@ -37,13 +41,32 @@ Chunk Terrain::generated(ChunkKey key) {
     Chunk made = (*source)(key);
     records_.put({{Key::of(key, Key::generated), made}});
     generated_unsaved = true;
+    has_work_ = true;
     return made;
 }
 
 Chunk Terrain::read(ChunkKey key) {
     std::optional<Chunk> edited = records_.chunk(Key::of(key));
     if (!edited) return generated(key);
-    return key.level == 0 ? std::move(*edited) : overlaid(generated(key), *edited);
+    if (key.level == 0) return std::move(*edited);
+    const CoarseChunk own{generated(key), std::move(*edited)};
+    const bool reads_neighbors = depends_on_neighbors(own);
+    std::array<CoarseChunk, 6> neighbors;
+    for (int face = 0; face < 6 && reads_neighbors; ++face) {
+        const ChunkKey beside{key.position + face_normals[face], key.level};
+        // A neighbour's damage is reported when it is read itself.
+        static_cast<void>(save::damage_in([&] {
+            const std::optional<Chunk> overlay = records_.chunk(Key::of(beside));
+            if (overlay && differ_at_face(*overlay, {}, opposite_face(face)))
+                neighbors[face] = {generated(beside), *overlay};
+        }));
+    }
+    return with_edits(own, neighbors, *materials());
+}
+
+std::shared_ptr<const MaterialTable> Terrain::materials() const {
+    const std::scoped_lock lock(mutex_);
+    return materials_;
 }
 
 void Terrain::commit(Records::Changes changes) {
@@ -52,6 +75,7 @@ void Terrain::commit(Records::Changes changes) {
         if (key.kind == Key::edited) unreduced_.emplace(0, key.position);
     }
     records_.put(std::move(changes));
+    has_work_ = true;
 }
 
 void Terrain::outdate(const save::ChunkList& chunks) {
@@ -61,23 +85,48 @@ void Terrain::outdate(const save::ChunkList& chunks) {
     }
 }
 
+void Terrain::outdate_all() {
+    save::ChunkList edited;
+    for (int level = 0; level < max_level; ++level) {
+        for (const Key& key : records_.keys(Key::edited + level)) edited.emplace_back(level, key.position);
+    }
+    outdate(edited);
+}
+
+void Terrain::resume_upkeep(bool recovered_work) {
+    has_work_ = recovered_work;
+    bool by_present_rule = false;
+    for (const Key& key : {Key{Key::unreduced}, save::outdated_by_repair}) {
+        const auto chunks = records_.read(key, save::decode<save::ChunkList>).value_or(save::ChunkList());
+        by_present_rule = by_present_rule || std::ranges::count(chunks, present_rule) > 0;
+        outdate(chunks);
+    }
+    if (!by_present_rule) outdate_all();
+}
+
 void Terrain::reduce(ChunkKey key) {
     const std::optional<Chunk> stored = records_.chunk(Key::of(key));
     if (!stored) return;
     const ChunkKey parent = parent_of(key);
     const Chunk before = records_.chunk(Key::of(parent)).value_or(Chunk());
-    const Chunk base = generated(key);
-    std::unique_lock lock(mutex_);
-    const std::shared_ptr<const MaterialTable> materials = materials_;
-    lock.unlock();
-    const Chunk after =
-        key.level == 0 ? reduce_into(before, key.position, *stored, difference(base, *stored), *materials)
-                       : reduce_into(before, key.position, overlaid(base, *stored), *stored, *materials);
+    const Chunk base = key.level > 0 && stored->empty() ? Chunk() : generated(key);
+    const Chunk after = reduce_into(before, key, base, *stored, *materials());
     if (same_cells(before, after)) return;
-    lock.lock();
+    Records::Changes changes{{Key::of(parent), after}};
+    std::vector changed{parent};
+    for (int face = 0; face < 6; ++face) {
+        const ChunkKey beside{parent.position + face_normals[face], parent.level};
+        if (!save::in_world(beside) || !differ_at_face(before, after, face)) continue;
+        changed.push_back(beside);
+        // Only a chunk that has an overlay looks at those of its neighbours, so this one gets an empty one.
+        static_cast<void>(save::damage_in([&] {
+            if (!records_.chunk(Key::of(beside))) changes.emplace_back(Key::of(beside), Chunk());
+        }));
+    }
+    const std::scoped_lock lock(mutex_);
     if (parent.level < max_level) unreduced_.emplace(parent.level, parent.position);
-    reduced_.insert(parent);
-    records_.put({{Key::of(parent), after}});
+    reduced_.insert(changed.begin(), changed.end());
+    records_.put(std::move(changes));
 }
 
 /// False at the end of a pass.
@@ -130,15 +179,15 @@ void Terrain::write_now(const Records::Write& how, bool saves) {
     save::ChunkList outdated(unreduced_.begin(), unreduced_.end());
     outdated.insert(outdated.end(), postponed_.begin(), postponed_.end());
     lock.unlock();
-    batch.changes.emplace_back(Key{Key::unreduced},
-                               outdated.empty() ? save::Bytes() : save::encode(outdated));
+    outdated.push_back(present_rule);
+    batch.changes.emplace_back(Key{Key::unreduced}, save::encode(outdated));
     if (saves) batch.changes.emplace_back(save::outdated_by_repair, save::Bytes());
     records_.write(batch, how);
 }
 
 void Terrain::write(const Records::Write& how, bool saves) {
     const std::scoped_lock upkeep(upkeep_mutex_);
-    write_now(how, saves);
+    if (saves || has_work_) write_now(how, saves);
     report_notices();
 }
 
@@ -149,7 +198,7 @@ void Terrain::report_notices() {
 
 /// Needs `mutex_`.
 bool Terrain::journal_due() const {
-    return records_.wants_journal() && Clock::now() >= next_journal_;
+    return has_work_ && records_.wants_journal() && Clock::now() >= next_journal_;
 }
 
 bool Terrain::keep_up() {

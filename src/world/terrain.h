@@ -28,8 +28,11 @@ public:
     [[nodiscard]] Chunk read(ChunkKey key);
     /// A write takes all of the changes or none.
     void commit(Records::Changes changes);
-    /// Has the levels above these chunks worked out again.
-    void outdate(const save::ChunkList& chunks);
+    /// Has every coarse overlay worked out again.
+    void outdate_all();
+    /// Queues the coarse overlays that an opened file lacks, or holds by an earlier rule. They are no unsaved
+    /// work, so they stay out of the journal until there is some.
+    void resume_upkeep(bool recovered_work);
 
     /// Does a little of the upkeep. False if there was none. Failures become problems.
     bool keep_up();
@@ -58,6 +61,9 @@ private:
     using Queue = std::set<std::pair<int, ChunkPos>>;  // By level.
 
     [[nodiscard]] Chunk generated(ChunkKey key);
+    [[nodiscard]] std::shared_ptr<const MaterialTable> materials() const;
+    /// Has the levels above these chunks worked out again.
+    void outdate(const save::ChunkList& chunks);
     [[nodiscard]] bool journal_due() const;
     // These need `upkeep_mutex_`.
     bool reduce_next();
@@ -67,6 +73,7 @@ private:
     Records records_;
     std::mutex upkeep_mutex_;  // Taken before `mutex_`.
     std::atomic<bool> job_started_ = false;
+    std::atomic<bool> has_work_ = false;  // Whether anything but coarse overlays has changed since opening.
 
     mutable std::mutex mutex_;
     std::shared_ptr<const ChunkSource> source_;

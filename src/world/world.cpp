@@ -147,13 +147,8 @@ Result<> World::set_source(ChunkSource source) {
     return save::guarded([&]() -> Result<> {
         if (!state_->generator || !state_->generator->name.empty())
             return fail("the source of a world that can be saved is fixed");
-        save::ChunkList edited;
-        for (int level = 0; level < max_level; ++level) {
-            for (const save::Key& key : state_->terrain->records().keys(save::Key::edited + level))
-                edited.emplace_back(level, key.position);
-        }
         state_->terrain->set_source(std::move(source), false);
-        state_->terrain->outdate(edited);
+        state_->terrain->outdate_all();
         state_->residents.remake_all();
         state_->reschedule();
         return {};

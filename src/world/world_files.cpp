@@ -146,8 +146,7 @@ void World::State::load(const OpenOptions& options) {
     if (const auto bytes = records.read({Key::instances}, [](const Bytes& same) { return same; }))
         scene.models = ModelsCodec::decode_instances(*bytes, model);
     stored_models = std::make_shared<Models>(scene.models);
-    for (const Key& key : {Key{Key::unreduced}, save::outdated_by_repair})
-        terrain->outdate(records.read(key, save::decode<save::ChunkList>).value_or(save::ChunkList()));
+    terrain->resume_upkeep(unsaved);
 }
 
 void World::State::store(Records::Changes records) {

@@ -85,7 +85,7 @@ World make_sample_world() {
     return world;
 }
 
-std::uint64_t hash_of_sample(World& world) {
+std::uint64_t hash_of_sample(World& world, int levels) {
     const Scene& scene = world.scene();
     const auto& sky = std::get<EnvironmentSky>(scene.lighting.sky);
     std::string text = fmt::format("{} {} {} {} {} {} {} {}", describe(scene.materials),
@@ -105,7 +105,7 @@ std::uint64_t hash_of_sample(World& world) {
     }
     EXPECT_TRUE(world.add_loader({.view_distance = 100, .chunks_across = 2}));
     world.wait();
-    for (int level = 0; level < 3; ++level) {
+    for (int level = 0; level < levels; ++level) {
         for_each_voxel(Box::cube({-1, -1, -1}, 2), [&](VoxelPos p) {
             text += fmt::to_string(hash_of(*world.chunk({ChunkPos::from(p.vec()), level})));
         });

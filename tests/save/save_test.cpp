@@ -46,7 +46,8 @@ TEST_F(Saves, OfFormat1StillOpen) {
         copy_file(std::filesystem::path(KARST_FIXTURES) / fixture, folder / fixture);
         EXPECT_TRUE(check_save(folder / fixture).value().damage.empty());
         World world = World::open(folder / fixture).value();
-        EXPECT_EQ(hash_of_sample(world), 0x456438CCF0B24E) << fixture;
+        // Coarse levels are worked out from the rest, and have tests of their own.
+        EXPECT_EQ(hash_of_sample(world, 1), 0xA8D23B6FB05C8D56) << fixture;
     }
 }
 

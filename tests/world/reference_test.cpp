@@ -25,20 +25,41 @@ public:
 
     MaterialId& at(VoxelPos p) { return now[p.x + 24 + 48 * (p.y + 24 + 48 * (p.z + 24))]; }
 
-    /// The cell's material, and whether it holds edits.
-    std::pair<MaterialId, bool> cell(VoxelPos p, int level) {
-        const MaterialId generated = generated_[level].get(p);
-        if (level == 0) return {at(p), at(p) != generated};
-        std::array<MaterialId, 2> highest{};  // Of water, and of solids.
-        bool edited = false;
-        for (int i = 0; i < 8; ++i) {
-            const auto [id, holds_edits] =
-                cell({2 * p.x + i % 2, 2 * p.y + i / 4, 2 * p.z + i / 2 % 2}, level - 1);
-            edited = edited || holds_edits;
-            if (id != air) highest[id == water ? 0 : 1] = id;
+    /// Air is 0, water 1, and any solid 2.
+    static int rank(MaterialId id) { return id == water ? 1 : 2 * static_cast<int>(id != air); }
+
+    struct Cell {
+        int generated, now;
+        int added = 0;               // The highest rank that a voxel under it rose to.
+        std::array<bool, 3> lost{};  // By rank: whether a voxel under it fell below that.
+    };
+
+    /// The ranks of a cell, by the rule in docs/editing.md.
+    Cell cell(VoxelPos p, int level) {
+        const int generated = rank(generated_[level].get(p));
+        if (level == 0) {
+            const int is = rank(at(p));
+            return {generated,
+                    is,
+                    is > generated ? is : 0,
+                    {false, is < 1 && generated >= 1, is < 2 && generated == 2}};
         }
-        if (!edited) return {generated, false};
-        return {highest[highest[1] != air ? 1 : 0], true};
+        Cell parent{generated, generated};
+        std::array<Cell, 8> children;
+        for (int i = 0; i < 8; ++i) {
+            children[i] = cell({2 * p.x + i % 2, 2 * p.y + i / 4, 2 * p.z + i / 2 % 2}, level - 1);
+            parent.added = std::max(parent.added, children[i].added);
+            for (const int r : {1, 2}) parent.lost[r] = parent.lost[r] || children[i].lost[r];
+        }
+        const auto cleared = [&](int r) {
+            const auto had = std::ranges::count_if(children, [&](const Cell& c) { return c.generated >= r; });
+            const auto left = std::ranges::count_if(children, [&](const Cell& c) { return c.now >= r; });
+            return parent.lost[r] && (left == 0 || 2 * left < had);
+        };
+        const bool wet = std::ranges::count(children, 1, &Cell::now) > 0;
+        if (generated > 0 && cleared(generated)) parent.now = wet && !cleared(1) ? 1 : 0;
+        parent.now = std::max(parent.now, parent.added);
+        return parent;
     }
 
     std::vector<MaterialId> now;
@@ -115,10 +136,10 @@ protected:
         for (int level = 0; level < levels; ++level) {
             int wrong = 0;
             for_each_voxel(Box::cube(VoxelPos::from(area.min.vec() >> level), 48 >> level), [&](VoxelPos p) {
-                wrong +=
-                    world.chunk({chunk_of(p), level})->ids.get(local_of(p)) != reference.cell(p, level).first
-                        ? 1
-                        : 0;
+                const MaterialId id = world.chunk({chunk_of(p), level})->ids.get(local_of(p));
+                const bool right =
+                    level == 0 ? id == reference.at(p) : Reference::rank(id) == reference.cell(p, level).now;
+                wrong += right ? 0 : 1;
             });
             ASSERT_EQ(wrong, 0) << "at level " << level;
         }
