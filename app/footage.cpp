@@ -17,9 +17,29 @@ constexpr int most_frames = 10000;
 // What an endless scene is framed by, if it has no camera.
 constexpr Box around_origin = Box::cube({-64, -64, -64}, 128);
 // Sprites have no levels of detail.
-constexpr int farthest_sprites = 256;
+constexpr int farthest_sprites = 256, nearest_sprites = 32;
 
-bool fits_whole(World& world) {
+/// Nothing if the voxels, with what it takes to draw them, do not fit the world's memory budget.
+std::optional<Volume> volume_to_draw(World& world, const Box& region, Mesher mesher) {
+    Result<Volume> volume = world.volume(region, {.skip_damaged = true, .drawn_with = mesher});
+    if (exceeds_budget(volume)) return std::nullopt;
+    return must(std::move(volume));
+}
+
+Volume corners_of(const Box& box) {
+    Volume corners;
+    for_each_voxel(Box::cube({}, 2), [&](VoxelPos side) {
+        corners.set(VoxelPos::from(glm::mix(box.min.vec(), box.max.vec() - 1, glm::bvec3(side.vec()))), 1);
+    });
+    return corners;
+}
+
+/// Sprites keep about as much for each face as a mesh of blocks does.
+Mesher costs_like(const RenderOptions& options) {
+    return options.draws_sprites() ? Mesher::blocks : options.mesher();
+}
+
+bool is_small(World& world) {
     // With nothing generated it costs what its voxels do, however far apart they are.
     if (const std::optional<Box> generated = world.scene().shape.bounds();
         generated && generated->empty() && must(world.bounds()))
@@ -41,22 +61,36 @@ std::vector<int> frames_of(const Input& input, const RenderOptions& options) {
     return frames;
 }
 
-Volume part_for_sprites(World& world, const RenderOptions& options) {
-    Box region = around_origin;
-    if (!needs_framing(options.view, world.scene())) {
-        if (options.turns() > 1)
-            throw UsageError("a turntable of sprites of so large a world needs --region");
-        const glm::dvec3 eye = options.view.eye.value_or(world.scene().camera.value_or(Camera()).eye);
-        const int reach = std::min(options.view.view_distance, farthest_sprites);
-        const double limit = world_limit - reach;
-        region = Box::cube(VoxelPos::from(glm::clamp(eye, -limit, limit)) - glm::ivec3(reach), 2 * reach);
+/// The cube around the eye, or else around the origin, that sprites show of a world that is too large.
+Box box_for_sprites(const Scene& scene, const RenderOptions& options, int reach) {
+    if (needs_framing(options.view, scene)) return Box::cube({-reach, -reach, -reach}, 2 * reach);
+    if (options.turns() > 1) throw UsageError("a turntable of sprites of so large a world needs --region");
+    const glm::dvec3 eye = options.view.eye.value_or(scene.camera.value_or(Camera()).eye);
+    const double limit = world_limit - reach;
+    return Box::cube(VoxelPos::from(glm::clamp(eye, -limit, limit)) - glm::ivec3(reach), 2 * reach);
+}
+
+/// It halves the cube until that fits the memory budget.
+Volume part_for_sprites(World& world, Input& input, const RenderOptions& options) {
+    std::optional<Volume> voxels;
+    Box box;
+    int reach = std::min(options.view.view_distance, farthest_sprites);
+    if (needs_framing(options.view, world.scene())) reach = around_origin.max.x;
+    do {
+        box = box_for_sprites(world.scene(), options, reach);
+        voxels = volume_to_draw(world, box, costs_like(options));
+        reach /= 2;
+    } while (!voxels && reach >= nearest_sprites);
+    if (!voxels) {
+        // Asking once more gives the refusal that any other region would get.
+        InputOptions part = options.input;
+        part.region = box;
+        return input.volume(part, true, costs_like(options));
     }
     warn(fmt::format("{}: sprites show only a part of so large a world, --region {},{},{},{},{},{}",
-                     options.input.path, region.min.x, region.min.y, region.min.z, region.max.x, region.max.y,
-                     region.max.z));
-    Volume part = must(world.volume(region, {.skip_damaged = true}));
+                     options.input.path, box.min.x, box.min.y, box.min.z, box.max.x, box.max.y, box.max.z));
     warn_of_problems(world);
-    return part;
+    return std::move(*voxels);
 }
 
 std::vector<Volume> file_frames(const ModelSet& content, std::span<const int> frames,
@@ -70,20 +104,45 @@ std::vector<Volume> file_frames(const ModelSet& content, std::span<const int> fr
     return volumes;
 }
 
+/// Loads the world whole if it is small and fits its memory budget. Otherwise it is streamed.
+void load_world(World& world, const RenderOptions& options, Footage& footage) {
+    Volume& terrain = footage.terrain.emplace_back();
+    if (options.input.region) {
+        terrain = footage.input.volume(options.input, true, costs_like(options));
+        return;
+    }
+    const bool small = is_small(world);
+    if (small) {
+        if (std::optional<Volume> whole = volume_to_draw(world, Box::world(), costs_like(options))) {
+            warn_of_problems(world);
+            terrain = std::move(*whole);
+            return;
+        }
+    }
+    footage.streamed = !options.draws_sprites();
+    if (options.draws_sprites()) {
+        terrain = part_for_sprites(world, footage.input, options);
+    } else if (small) {
+        warn(options.input.path + ": it does not fit the memory budget whole, so it is coarser further away");
+        terrain = corners_of(must(world.bounds()).value_or(around_origin));
+    } else if (needs_framing(options.view, world.scene())) {
+        terrain = voxels_to_frame(world, around_origin);
+    }
+}
+
 }  // namespace
+
+Volume voxels_to_frame(World& world, const Box& region) {
+    std::optional<Volume> voxels = volume_to_draw(world, region, Mesher::none);
+    return voxels ? std::move(*voxels) : corners_of(region);
+}
 
 Footage load_footage(const RenderOptions& options, JobSystem* jobs) {
     Footage footage{load_input(options.input, jobs), {}};
     Input& input = footage.input;
     footage.frames = frames_of(input, options);
-    if (input.world && !options.input.region && !fits_whole(*input.world)) {
-        footage.streamed = !options.draws_sprites();
-        footage.terrain.emplace_back();
-        if (options.draws_sprites()) {
-            footage.terrain[0] = part_for_sprites(*input.world, options);
-        } else if (needs_framing(options.view, input.scene)) {
-            footage.terrain[0] = must(input.world->volume(around_origin, {.skip_damaged = true}));
-        }
+    if (input.world) {
+        load_world(*input.world, options, footage);
     } else if (input.file && footage.frames.size() > 1) {
         footage.terrain = file_frames(input.file->content, footage.frames, options.input);
     } else {

@@ -15,6 +15,9 @@ struct Footage {
     [[nodiscard]] const Volume& terrain_at(std::size_t step) const { return terrain[step % terrain.size()]; }
 };
 
+/// A region's voxels, to frame a camera by. If they do not fit the world's memory budget, just its corners.
+[[nodiscard]] Volume voxels_to_frame(World& world, const Box& region);
+
 /// `jobs` must outlive it.
 [[nodiscard]] Footage load_footage(const RenderOptions& options, JobSystem* jobs);
 

@@ -123,6 +123,10 @@ void warn_of_problems(World& world) {
     if (problems.size() > most_shown) warn("there are more such problems; 'karst check' lists them");
 }
 
+bool exceeds_budget(const Result<Volume>& volume) {
+    return !volume && volume.error().message.starts_with("the voxels need more than the memory budget");
+}
+
 field::Shape shape_of(const Box& box) {
     const glm::dvec3 size(box.size());
     const glm::dvec3 middle = glm::dvec3(box.min.vec()) + size / 2.0;
@@ -134,11 +138,13 @@ void Input::check_that_it_ends(const InputOptions& options) {
         throw UsageError(options.path + ": the world has no end, so it needs --region x0,y0,z0,x1,y1,z1");
 }
 
-Volume Input::volume(const InputOptions& options, bool skip_damaged) {
+Volume Input::volume(const InputOptions& options, bool skip_damaged, std::optional<Mesher> drawn_with) {
     if (!world) return options.region ? flattened.cropped(*options.region) : flattened;
     check_that_it_ends(options);
-    Result<Volume> volume =
-        world->volume(options.region.value_or(Box::world()), {.skip_damaged = skip_damaged});
+    Result<Volume> volume = world->volume(options.region.value_or(Box::world()),
+                                          {.skip_damaged = skip_damaged, .drawn_with = drawn_with});
+    if (exceeds_budget(volume))
+        volume.error().message += "; --region takes a part, and --memory raises the budget";
     warn_of_problems(*world);
     const bool named = volume || volume.error().message.starts_with(options.path);
     return must(std::move(volume), named ? "" : options.path + ": ");
@@ -146,12 +152,14 @@ Volume Input::volume(const InputOptions& options, bool skip_damaged) {
 
 Input load_input(const InputOptions& options, JobSystem* jobs, bool flatten) {
     if (names_a_save(options.path)) {
-        World world = must(World::open(options.path, {.read_only = true}, {.jobs = jobs}));
+        World world = must(World::open(options.path, {.read_only = true},
+                                       {.jobs = jobs, .memory_bytes = options.memory_bytes}));
         Scene scene = world.scene();
         return {.world = std::move(world), .saved = true, .scene = std::move(scene)};
     }
     if (std::optional<Scene> scene = load_scene(options))
-        return {.world = must(World::create(*scene, {.jobs = jobs}), options.path + ": "),
+        return {.world = must(World::create(*scene, {.jobs = jobs, .memory_bytes = options.memory_bytes}),
+                              options.path + ": "),
                 .scene = std::move(*scene)};
     VoxelFile file = read_file(options, jobs);
     Volume volume = flatten ? must(file.content.flatten(options.frame), options.path + ": ") : Volume();

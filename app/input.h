@@ -16,6 +16,7 @@ struct InputOptions {
     int frame = 0;
     bool frame_given = false;
     int threads = 0;
+    std::size_t memory_bytes = 0;  ///< For `WorldOptions`.
     std::uint32_t seed = 0;
     bool smooth = false;  ///< Makes a scene keep distances, whatever it says.
     ReadOptions reading{};
@@ -35,7 +36,7 @@ inline constexpr const char* input_kinds =
     "A .vox, .qb, .schem, .schematic, .litematic, .nbt, .png, .glb, .gltf, .obj or .stl file, a .karst "
     "world, a .lua scene, or demo, caves, village, spheres, room or empty";
 
-/// Options that fill `options`, which must outlive them: --threads and --seed...
+/// Options that fill `options`, which must outlive them: --threads, --memory and --seed...
 [[nodiscard]] OptionGroup common_options(InputOptions& options);
 /// ...those with the part of the input to take...
 [[nodiscard]] OptionGroup input_options(InputOptions& options);
@@ -59,7 +60,8 @@ struct Input {
     /// Throws `UsageError` for a world with no end, unless there is a region.
     void check_that_it_ends(const InputOptions& options);
     /// The voxels of a region. With none, all of them, which a world with no end refuses.
-    [[nodiscard]] Volume volume(const InputOptions& options, bool skip_damaged = true);
+    [[nodiscard]] Volume volume(const InputOptions& options, bool skip_damaged = true,
+                                std::optional<Mesher> drawn_with = {});
 };
 
 /// Nothing if the input is not a scene. A file goes before a built-in scene of the same name.
@@ -71,6 +73,8 @@ struct Input {
 [[nodiscard]] Input load_input(const InputOptions& options, JobSystem* jobs, bool flatten = true);
 
 void warn_of_problems(World& world);
+/// Whether `World::volume` failed for want of memory.
+[[nodiscard]] bool exceeds_budget(const Result<Volume>& volume);
 
 [[nodiscard]] field::Shape shape_of(const Box& box);
 

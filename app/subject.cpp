@@ -25,12 +25,18 @@ void Subjects::load_around(World& world, int frame) {
                   .mesher = options_.mesher()};
     if (loader.mesher != Mesher::none) loader.chunks_across = chunks_across_for_meshes;
     if (loader_) {
+        // The last picture's trees and meshes would otherwise stay beside the new ones.
+        subject_.voxels = {};
+        subject_.meshes = {};
         must_suit(world.set_loader(*loader_, loader));
     } else {
         const MaterialTable& materials = subject_.scene.materials;
         for (std::size_t id = 1; id < materials.size(); ++id)
             must(world.set_material(static_cast<MaterialId>(id), materials[static_cast<MaterialId>(id)]));
         world.models() = subject_.scene.models;
+        // This brings an old save's coarse levels up to date, so that the budget only meets their final
+        // sizes.
+        world.wait();
         loader_ = must_suit(world.add_loader(loader));
     }
     const LoaderId id = *loader_;

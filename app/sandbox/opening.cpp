@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <glm/common.hpp>
 
+#include "footage.h"
 #include "karst/core/color.h"
 #include "karst/render/best_view.h"
 
@@ -56,18 +57,17 @@ Opened opened(World world, Document::Source source) {
     const bool small =
         bounds && std::max({bounds->size().x, bounds->size().y, bounds->size().z}) <= largest_model;
     const std::optional<Camera> own = world.scene().camera;
-    const Camera camera = own ? *own
-                              : framing(must(world.volume(small ? *bounds : Box::cube({-64, -64, -64}, 128),
-                                                          {.skip_damaged = true})));
+    const Camera camera =
+        own ? *own : framing(voxels_to_frame(world, small ? *bounds : Box::cube({-64, -64, -64}, 128)));
     // A camera inside a room flies.
     const bool inside = bounds && bounds->contains(VoxelPos::from(glm::clamp(camera.eye, -1e9, 1e9)));
     return {std::make_unique<Document>(std::move(world), std::move(source)), camera, small && !inside};
 }
 
-Opened open_save(const fs::path& path, JobSystem* jobs) {
+Opened open_save(const fs::path& path, const WorldOptions& options) {
     std::error_code ignored;
     const bool is_autosave = fs::equivalent(fs::absolute(path).parent_path(), autosave_folder(), ignored);
-    Opened result = opened(must(World::open(path, {}, {.jobs = jobs})), {path.string(), is_autosave});
+    Opened result = opened(must(World::open(path, {}, options)), {path.string(), is_autosave});
     if (result.document->unsaved()) result.remarks.emplace_back("Your unsaved work was recovered.");
     return result;
 }
@@ -75,11 +75,12 @@ Opened open_save(const fs::path& path, JobSystem* jobs) {
 }  // namespace
 
 Opened open_input(const InputOptions& input, JobSystem* jobs) {
-    if (names_a_save(input.path)) return open_save(input.path, jobs);
+    const WorldOptions options{.jobs = jobs, .memory_bytes = input.memory_bytes};
+    if (names_a_save(input.path)) return open_save(input.path, options);
     const std::string prefix = input.path + ": ";
     if (std::optional<Scene> scene = load_scene(input)) {
         if (scene->materials.size() <= 2) add_starter_colors(scene->materials);
-        return opened(must(World::create(std::move(*scene), {.jobs = jobs}), prefix),
+        return opened(must(World::create(std::move(*scene), options), prefix),
                       {.input = input.path, .seed = input.seed});
     }
     VoxelFile file = read_file(input, jobs);
@@ -92,7 +93,7 @@ Opened open_input(const InputOptions& input, JobSystem* jobs) {
         Sun::daylight(Orbit{Orbit::towards(camera.eye - camera.target).yaw_deg - 62, 46}.direction());
     if (file.content.frame_count() > 1)
         file.warnings.emplace_back("This is its first frame. Placed as a model, it plays.");
-    World world = must(World::create(std::move(scene), {.jobs = jobs}), prefix);
+    World world = must(World::create(std::move(scene), options), prefix);
     return {
         std::make_unique<Document>(std::move(world), Document::Source{.input = input.path,
                                                                       .is_voxel_file = true,

@@ -18,6 +18,7 @@ std::string status_line(const Workbench& bench) {
         line = world.awaited == 0 && world.meshing
                    ? "Meshing. " + line
                    : fmt::format("Loading {} chunks. {}", world.awaited, line);
+    if (bench.document->stats().detail_reduced) line += "\nMemory is short, so distant detail is left out";
     if (status.render.dropped_chunks > 0) line += "\nThe GPU is full, so some detail is left out";
     return status.software ? line + "\nDrawn on the CPU, by a software driver" : line;
 }

@@ -1,7 +1,7 @@
 karst_module(field TUNED
     STANDS_ON voxel
-    SOURCES ball_masks.cpp chunk_builder.cpp combine.cpp field.cpp generator.cpp kernels.cpp lower.cpp machine.cpp noise_sums.cpp
-            paint.cpp primitives.cpp ranges.cpp raster.cpp scatter.cpp shape.cpp simplify.cpp table.cpp
+    SOURCES ball_masks.cpp chunk_builder.cpp combine.cpp field.cpp gather.cpp generator.cpp kernels.cpp lower.cpp machine.cpp
+            noise_sums.cpp paint.cpp primitives.cpp ranges.cpp raster.cpp scatter.cpp shape.cpp simplify.cpp table.cpp
             transforms.cpp
     PRIVATE fmt::fmt hwy::hwy)
 # Worlds must have the same bits everywhere, so no multiply-add may be fused. No trap is ever enabled, and

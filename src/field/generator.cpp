@@ -4,7 +4,9 @@
 #include <unordered_map>
 
 #include "core/fail.h"
+#include "core/machine_memory.h"
 #include "field/chunk_builder.h"
+#include "field/gather.h"
 #include "field/shape_data.h"
 #include "field/unpruned.h"
 #include "voxel/cells.h"
@@ -109,11 +111,9 @@ Result<Volume> Generator::volume(const Box& region, JobSystem* jobs) const {
     }
     std::vector<ChunkPos> positions;
     for_each_cell(box, chunk_side, [&](VoxelPos corner) { positions.push_back(chunk_of(corner)); });
-    std::vector<Chunk> chunks(positions.size());
-    parallel_for(jobs, chunks.size(), [&](std::size_t i) { chunks[i] = (*this)({positions[i]}); });
-    Volume volume;
-    for (std::size_t i = 0; i < chunks.size(); ++i) volume.set_chunk(positions[i], std::move(chunks[i]));
-    return volume.cropped(box);
+    return gather_volume(positions, *this, default_memory_budget(), jobs).map([&](const Volume& volume) {
+        return volume.cropped(box);
+    });
 }
 
 }  // namespace karst

@@ -1,5 +1,7 @@
 #include "trace/tree_pool.h"
 
+#include <cassert>
+
 #include "core/fail.h"
 #include "trace/chunk_tree.h"
 #include "trace/upper_tree.h"
@@ -10,7 +12,9 @@ namespace {
 
 // Pages cost nothing until they are used, while an outgrown smaller array may stay in the allocator's heap.
 constexpr std::size_t first_capacity = 1 << 24;
-constexpr std::size_t max_capacity = std::size_t{chunk_alignment} << chunk_level_shift;
+static_assert(TreePool::max_bytes == sizeof(std::int32_t) * chunk_alignment << chunk_level_shift);
+// Chunks leave this share of the pool to the upper nodes, without which there is no snapshot at all.
+constexpr std::size_t upper_share = 16;
 
 std::size_t block_size(std::size_t words) {
     return (words + chunk_alignment - 1) / chunk_alignment * chunk_alignment;
@@ -33,41 +37,71 @@ Snapshot snapshot_from(std::shared_ptr<const Forest> forest) {
     return Snapshot(std::move(forest));
 }
 
-void TreePool::grow() {
-    const std::size_t capacity = std::max(first_capacity, 2 * capacity_);
-    if (capacity > max_capacity) throw std::bad_alloc();
-    const Words larger(new std::int32_t[capacity]);
+TreePool::TreePool(std::size_t expected_bytes, std::size_t limit_bytes)
+    : expected_(block_size(expected_bytes / sizeof(std::int32_t))),
+      limit_(block_size(limit_bytes / sizeof(std::int32_t))) {
+    assert(limit_bytes <= max_bytes);
+}
+
+bool TreePool::grow() {
+    const std::size_t wanted =
+        capacity_ == 0 ? first_capacity : std::max(expected_, block_size(capacity_ + capacity_ / 2));
+    std::size_t capacity = std::min(wanted, limit_);
+    if (capacity == capacity_) return false;
+    std::int32_t* array = nullptr;
+    // The system may have less address space to give than was hoped for.
+    while ((array = new (std::nothrow) std::int32_t[capacity]) == nullptr) {
+        if (capacity - capacity_ <= first_capacity) return false;
+        capacity = block_size((capacity_ + capacity) / 2);
+    }
+    const Words larger(array);
     std::copy_n(words_.get(), used_, larger.get());
     free_.give_back(static_cast<int>(capacity_), static_cast<int>(capacity - capacity_));
     words_ = larger;
     capacity_ = capacity;
+    return true;
 }
 
-TreePool::Lease TreePool::store(std::span<const std::int32_t> words) {
+std::optional<TreePool::Lease> TreePool::store(std::span<const std::int32_t> words, std::size_t spared) {
     const auto size = static_cast<int>(block_size(words.size()));
     std::unique_lock lock(mutex_);
     std::optional<int> found;
-    while (!(found = free_.take(size))) grow();
+    if (leased_ + size + spared <= limit_) {
+        found = free_.take(size);
+        while (!found && grow()) found = free_.take(size);
+    }
+    if (!found) {
+        leased_when_full_ = leased_;
+        return std::nullopt;
+    }
     const int address = *found;
+    leased_ += size;
     used_ = std::max<std::size_t>(used_, address + size);
     std::ranges::copy(words, words_.get() + address);
     lock.unlock();
     const auto release = [pool = shared_from_this(), size, address](const void* /*unused*/) {
         const std::scoped_lock releasing(pool->mutex_);
         pool->free_.give_back(address, size);
+        pool->leased_ -= size;
     };
-    return {address, std::shared_ptr<const void>(this, release)};
+    return Lease{address, std::shared_ptr<const void>(this, release)};
+}
+
+bool TreePool::has_room_again() {
+    const std::scoped_lock lock(mutex_);
+    return leased_ < leased_when_full_ / 8 * 7;
 }
 
 PooledTree TreePool::add(ChunkKey key, const Channel& ids) {
     if (ids.uniform()) return {key, uniform_word(ids.get({})), solid_box(key, ids), 0, {}};
     const std::vector<std::int32_t> words = build_chunk_tree(ids);
-    Lease lease = store(words);
+    std::optional<Lease> lease = store(words, limit_ / upper_share);
+    if (!lease) return {.key = key, .stored = false};
     return {key,
-            chunk_word | key.level << chunk_level_shift | lease.address / chunk_alignment,
+            chunk_word | key.level << chunk_level_shift | lease->address / chunk_alignment,
             solid_box(key, ids),
             block_size(words.size()) * sizeof(std::int32_t),
-            std::move(lease.holder),
+            std::move(lease->holder),
             static_cast<int>(words.size()),
             fingerprint_of(words)};
 }
@@ -82,15 +116,17 @@ Result<Forest> TreePool::make_forest(std::vector<const PooledTree*>& trees) {
     if (!upper) return pass_on(upper);
     const auto kept = std::make_shared<std::vector<std::shared_ptr<const void>>>();
     for (const PooledTree* tree : trees) {
+        assert(tree->stored);
         upper->cover(tree->key, tree->word);
         if (!tree->lease) continue;
         kept->push_back(tree->lease);
         forest.chunks.push_back({tree->key, Forest::root_of(tree->word), tree->size, tree->fingerprint});
     }
     upper->add_reach();
-    const Lease lease = store(upper->words);
-    kept->push_back(lease.holder);
-    forest.grid = lease.address;
+    const std::optional<Lease> lease = store(upper->words, 0);
+    if (!lease) return fail("there is no room for another snapshot while the older ones are held");
+    kept->push_back(lease->holder);
+    forest.grid = lease->address;
     forest.upper_size = static_cast<int>(upper->words.size());
     forest.has_levels = true;
     forest.storage = kept;

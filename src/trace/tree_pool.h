@@ -19,16 +19,25 @@ struct PooledTree {
     std::shared_ptr<const void> lease{};  ///< Its words are reused when the last copy goes.
     int size = 0;
     std::uint64_t fingerprint = 0;
+    bool stored = true;  ///< False if the pool had no room. Such a tree cannot go into a snapshot.
 };
 
 /// Any thread may call it. It must be owned by a `shared_ptr`.
 class TreePool : public std::enable_shared_from_this<TreePool> {
 public:
-    /// Throws `std::bad_alloc` beyond 2 GiB of trees.
+    /// All that a tree's words can address.
+    static constexpr std::size_t max_bytes = std::size_t{1} << 31;
+
+    /// When it outgrows its first array it goes straight to `expected_bytes`, since growing holds the trees
+    /// twice while it copies them. It never grows beyond `limit_bytes`.
+    explicit TreePool(std::size_t expected_bytes = 0, std::size_t limit_bytes = max_bytes);
+
     [[nodiscard]] PooledTree add(ChunkKey key, const Channel& ids);
+    /// Whether a good part of the pool has been freed since it last had no room.
+    [[nodiscard]] bool has_room_again();
 
     /// Each place shows the finest of `trees` that covers it. For light, each of `awaited` is solid too,
-    /// but for finer trees inside it. Fails as `Snapshot::build` does.
+    /// but for finer trees inside it. Fails as `Snapshot::build` does, or if the pool has no room.
     [[nodiscard]] Result<Snapshot> snapshot(std::vector<const PooledTree*> trees,
                                             std::span<const ChunkKey> awaited);
 
@@ -40,14 +49,18 @@ private:
         int address;
         std::shared_ptr<const void> holder;
     };
-    void grow();  // With `mutex_` held.
-    Lease store(std::span<const std::int32_t> words);
+    /// With `mutex_` held. False if it cannot.
+    bool grow();
+    /// Nothing if there is no room, or if fewer than `spared` words of the limit would stay free.
+    std::optional<Lease> store(std::span<const std::int32_t> words, std::size_t spared);
     Result<Forest> make_forest(std::vector<const PooledTree*>& trees);
 
+    std::size_t expected_, limit_;  // In words, as are the other sizes.
     std::mutex mutex_;
     Words words_;  // Replaced when it fills up; older snapshots keep the old one.
     std::size_t capacity_ = 0;
     std::size_t used_ = 0;  // No word from here on has ever been handed out.
+    std::size_t leased_ = 0, leased_when_full_ = 0;
     BlockAllocator free_;
 };
 

@@ -6,7 +6,11 @@ void ChunkCache::put(WorkPointer work) {
     bytes_ += work->bytes;
     const ChunkKey key = work->key;
     by_key_.emplace(key, by_age_.insert(by_age_.end(), std::move(work)));
-    while (bytes_ > budget_) static_cast<void>(take(by_age_.front()->key));
+    shrink_to(budget_);
+}
+
+void ChunkCache::shrink_to(std::size_t bytes) {
+    while (bytes_ > bytes) static_cast<void>(take(by_age_.front()->key));
 }
 
 WorkPointer ChunkCache::take(ChunkKey key) {

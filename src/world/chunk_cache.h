@@ -17,6 +17,8 @@ public:
     /// Null if it is not there.
     [[nodiscard]] WorkPointer take(ChunkKey key);
     void clear();
+    /// Drops chunks until at most `bytes` are left.
+    void shrink_to(std::size_t bytes);
 
     [[nodiscard]] std::size_t size() const { return by_age_.size(); }
     [[nodiscard]] std::size_t bytes() const { return bytes_; }

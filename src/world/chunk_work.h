@@ -23,6 +23,9 @@ struct ChunkWork {
     std::size_t bytes = 0;
 };
 
+/// What any chunk takes, even one with no voxels: its work, and its nodes in the world's map or in the cache.
+inline constexpr std::size_t chunk_overhead_bytes = sizeof(ChunkWork) + 112;
+
 using WorkPointer = std::shared_ptr<ChunkWork>;
 
 }  // namespace karst

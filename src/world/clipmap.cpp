@@ -8,25 +8,28 @@
 
 namespace karst {
 
+int Clipmap::furthest_view(int chunks_across) {
+    return std::min(1 << max_view_log2, (chunks_across - 1) * (chunk_side / 2 << max_level));
+}
+
 Result<Clipmap> Clipmap::around(const Loader& loader) {
-    constexpr int max_view = 1 << 22;
     constexpr int nearby_chunks = 4;
     const glm::dvec3 p = loader.position;
     if (std::isnan(p.x + p.y + p.z) ||
         std::max({std::abs(p.x), std::abs(p.y), std::abs(p.z)}) > world_limit) {
         return fail("a loader must be within {} of the origin on each axis", world_limit);
     }
-    if (loader.chunks_across < 2 || loader.chunks_across > 64 || loader.chunks_across % 2 != 0) {
+    if (loader.chunks_across < least_across || loader.chunks_across > most_across ||
+        loader.chunks_across % 2 != 0) {
         return fail("chunks_across is {}, but must be an even number from 2 to 64", loader.chunks_across);
     }
     if (loader.mesher > Mesher::smooth_on_gpu)
         return fail("there is no mesher {}", static_cast<int>(loader.mesher));
-    // With fewer, the finest level might be nowhere a whole chunk away from the next but one.
-    if (loader.mesher != Mesher::none && loader.chunks_across < 6)
+    if (loader.mesher != Mesher::none && loader.chunks_across < least_across_for_meshes)
         return fail("chunks_across is {}, but must be at least 6 for meshes", loader.chunks_across);
     const int half = loader.chunks_across / 2;
     const auto sure_reach = [&](int level) { return (half - 0.5) * (chunk_side << level); };
-    const double furthest = std::min<double>(max_view, sure_reach(max_level));
+    const int furthest = furthest_view(loader.chunks_across);
     if (loader.view_distance < 1 || loader.view_distance > furthest) {
         return fail("the view distance is {}, but must be from 1 to {}", loader.view_distance, furthest);
     }
@@ -45,6 +48,12 @@ Result<Clipmap> Clipmap::around(const Loader& loader) {
             intersection(Box::cube(center - glm::ivec3(half), 2 * half), chunks_meeting(view, level));
     }
     return clipmap;
+}
+
+Clipmap Clipmap::top_only() const {
+    Clipmap top = *this;
+    std::fill_n(top.levels_.begin(), top_level_, Box());
+    return top;
 }
 
 float Clipmap::rank(ChunkKey key) const {

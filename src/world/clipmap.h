@@ -8,9 +8,17 @@ namespace karst {
 
 class Clipmap {
 public:
+    static constexpr int least_across = 2, most_across = 64, max_view_log2 = 22;
+    /// With fewer, the finest level might be nowhere a whole chunk away from the next but one.
+    static constexpr int least_across_for_meshes = 6;
+    [[nodiscard]] static int furthest_view(int chunks_across);
+
     /// One that wants nothing.
     Clipmap() = default;
     [[nodiscard]] static Result<Clipmap> around(const Loader& loader);
+
+    /// One that wants only the coarsest level, which covers the whole view.
+    [[nodiscard]] Clipmap top_only() const;
 
     [[nodiscard]] int top_level() const { return top_level_; }
     /// The positions of those that it wants.

@@ -10,8 +10,6 @@ namespace {
 
 // A job then makes way for the host's other work.
 constexpr int stages_per_job = 16;
-// The nodes that hold a chunk in the world's map, or in the cache's map and list.
-constexpr std::size_t bookkeeping_bytes = 112;
 
 constexpr float urgent_head_start = 10'000;
 
@@ -24,13 +22,14 @@ bool less_urgent(const WorkPointer& a, const WorkPointer& b) {
 Pipeline::Pipeline(WorldOptions options)
     : jobs_(options.jobs),
       max_jobs_(jobs_ != nullptr ? jobs_->worker_count() : 0),
-      trees_(options.trees ? std::make_shared<TreePool>() : nullptr),
+      trees_(options.trees ? std::make_shared<TreePool>(options.memory_bytes) : nullptr),
       host_stages_(std::move(options.stages)) {
     for (int stage = 0; stage < first_host_stage + std::ssize(host_stages_); ++stage)
         queues_.push_back({stage, {}});
 }
 
 void Pipeline::enqueue(WorkPointer work) {
+    backlog_bytes_ += work->bytes;
     if (work->stage == tree_stage && !trees_) ++work->stage;
     if (work->stage == stage_count()) {
         finished_.push_back(std::move(work));
@@ -44,7 +43,11 @@ void Pipeline::enqueue(WorkPointer work) {
 void Pipeline::reschedule(std::vector<WorkPointer> added, const std::function<float(ChunkKey)>& rank) {
     {
         const std::scoped_lock lock(mutex_);
-        const auto cancelled = [](const WorkPointer& work) { return work->cancelled.load(); };
+        const auto cancelled = [&](const WorkPointer& work) {
+            if (!work->cancelled) return false;
+            backlog_bytes_ -= work->bytes;
+            return true;
+        };
         std::erase_if(finished_, cancelled);
         for (WorkPointer& work : added) enqueue(std::move(work));
         for (Queue& queue : queues_) {
@@ -62,9 +65,18 @@ void Pipeline::set_priority(int stage, int priority) {
     queues_[stage].priority = priority;
 }
 
+void Pipeline::limit_backlog(std::size_t bytes) {
+    {
+        const std::scoped_lock lock(mutex_);
+        backlog_limit_ = bytes;
+    }
+    start_jobs();
+}
+
 Pipeline::Queue* Pipeline::most_urgent() {
     Queue* best = nullptr;
-    for (Queue& queue : queues_) {
+    for (Queue& queue :
+         std::span(queues_).subspan(backlog_bytes_ > backlog_limit_ ? tree_stage : voxel_stage)) {
         if (!queue.heap.empty() && (best == nullptr || queue.priority >= best->priority)) best = &queue;
     }
     return stopped_ ? nullptr : best;
@@ -96,8 +108,8 @@ void Pipeline::run_stage(ChunkWork& work) {
         const std::scoped_lock lock(mutex_);
         if (!thrown_ && !work.cancelled) thrown_ = std::current_exception();
     }
-    work.bytes = sizeof work + bookkeeping_bytes + work.chunk.ids.memory_bytes() +
-                 work.chunk.nearness.memory_bytes() + work.tree.bytes;
+    work.bytes = chunk_overhead_bytes + work.chunk.ids.memory_bytes() + work.chunk.nearness.memory_bytes() +
+                 work.tree.bytes;
 }
 
 void Pipeline::add_urgent(std::vector<WorkPointer> added) {
@@ -125,6 +137,7 @@ bool Pipeline::run_one() {
     std::ranges::pop_heap(queue->heap, less_urgent);
     WorkPointer work = std::move(queue->heap.back());
     queue->heap.pop_back();
+    backlog_bytes_ -= work->bytes;
     ++stages_running_;
     lock.unlock();
     if (!work->cancelled) run_stage(*work);
@@ -182,11 +195,13 @@ void Pipeline::wait_for_finished() {
 WorkPointer Pipeline::take_finished() {
     const std::scoped_lock lock(mutex_);
     if (thrown_) std::rethrow_exception(std::exchange(thrown_, nullptr));
-    while (!finished_.empty() && finished_.front()->cancelled) finished_.pop_front();
-    if (finished_.empty()) return nullptr;
-    WorkPointer work = std::move(finished_.front());
-    finished_.pop_front();
-    return work;
+    while (!finished_.empty()) {
+        WorkPointer work = std::move(finished_.front());
+        finished_.pop_front();
+        backlog_bytes_ -= work->bytes;
+        if (!work->cancelled) return work;
+    }
+    return nullptr;
 }
 
 void Pipeline::stop() {

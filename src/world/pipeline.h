@@ -13,6 +13,7 @@ namespace karst {
 /// Jobs share its ownership, since one may start after the world is gone.
 class Pipeline : public std::enable_shared_from_this<Pipeline> {
 public:
+    /// `options.memory_bytes` is the budget itself, and not 0.
     explicit Pipeline(WorldOptions options);
 
     [[nodiscard]] int stage_count() const { return static_cast<int>(queues_.size()); }
@@ -28,6 +29,9 @@ public:
     /// Runs the remaining stages of work that is not queued, here and on free workers, and waits for them.
     void finish_now(std::span<const WorkPointer> works);
     void set_priority(int stage, int priority);
+    /// No chunk is begun while those that were begun but not yet taken hold more than this many bytes. So
+    /// workers cannot run far ahead of a host that is slow to take their work.
+    void limit_backlog(std::size_t bytes);
 
     /// Runs one stage of one chunk here. False if none is queued.
     bool run_one();
@@ -64,6 +68,7 @@ private:
     std::vector<Queue> queues_;
     std::deque<WorkPointer> finished_;
     std::exception_ptr thrown_;
+    std::size_t backlog_bytes_ = 0, backlog_limit_ = 0;  // Of the work in `queues_` and `finished_`.
     int jobs_started_ = 0, stages_running_ = 0;
     std::uint64_t stages_run_ = 0;
     bool stopped_ = false;

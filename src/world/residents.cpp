@@ -21,6 +21,16 @@ void Residents::cancel_work(Record& record) {
     --awaited_;
 }
 
+void Residents::discount(const ChunkWork& work) {
+    shown_bytes_ -= work.bytes;
+    tree_bytes_ -= work.tree.bytes;
+    treeless_.erase(work.key);
+}
+
+std::size_t Residents::bytes() const {
+    return shown_bytes_ + (records_.size() - (id_count_ - free_ids_.size())) * chunk_overhead_bytes;
+}
+
 void Residents::want(ChunkKey key) {
     Record& record = records_[key];
     if (record.loaders++ == 0) begin_work(key, record);
@@ -34,8 +44,9 @@ void Residents::release(ChunkKey key) {
     if (record.shown) {
         changes_.push_back({ChunkChange::Kind::removed, key, record.id});
         free_ids_.push_back(record.id);
-        shown_bytes_ -= record.shown->bytes;
-        if (up_to_date && record.shown->source) cache_.put(std::move(record.shown));
+        discount(*record.shown);
+        if (up_to_date && record.shown->source && record.shown->tree.stored)
+            cache_.put(std::move(record.shown));
     }
     records_.erase(key);
 }
@@ -98,7 +109,7 @@ const Chunk* Residents::latest(ChunkPos position) const {
 void Residents::show(WorkPointer work) {
     Record& record = records_.at(work->key);
     if (record.shown) {
-        shown_bytes_ -= record.shown->bytes;
+        discount(*record.shown);
     } else {
         if (free_ids_.empty()) free_ids_.push_back(id_count_++);
         record.id = free_ids_.back();
@@ -107,6 +118,8 @@ void Residents::show(WorkPointer work) {
     changes_.push_back(
         {record.shown ? ChunkChange::Kind::replaced : ChunkChange::Kind::added, work->key, record.id});
     shown_bytes_ += work->bytes;
+    tree_bytes_ += work->tree.bytes;
+    if (!work->tree.stored) treeless_.insert(work->key);
     record.shown = std::move(work);
     record.pending.reset();
     --awaited_;

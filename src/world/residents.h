@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <set>
 #include <utility>
 
 #include "world/chunk_cache.h"
@@ -45,6 +46,14 @@ public:
     [[nodiscard]] bool current(ChunkKey key) const { return wanted(key) && !records_.at(key).pending; }
     [[nodiscard]] std::size_t size() const { return records_.size(); }
     [[nodiscard]] std::size_t awaited() const { return awaited_; }
+    /// The memory of all that is wanted. A chunk that has not arrived counts as an empty one.
+    [[nodiscard]] std::size_t bytes() const;
+    /// The part of that which is in the pool of trees.
+    [[nodiscard]] std::size_t tree_bytes() const { return tree_bytes_; }
+    [[nodiscard]] std::size_t cached_bytes() const { return cache_.bytes(); }
+    void limit_cache(std::size_t bytes) { cache_.shrink_to(bytes); }
+    /// The chunks on show whose trees the pool had no room for.
+    [[nodiscard]] const std::set<ChunkKey>& treeless() const { return treeless_; }
     /// Grows whenever a chunk is shown.
     [[nodiscard]] std::uint64_t version() const { return version_; }
     void report(WorldStats& stats) const;
@@ -60,6 +69,8 @@ private:
 
     void begin_work(ChunkKey key, Record& record);
     void cancel_work(Record& record);
+    /// Takes work that was on show out of the totals.
+    void discount(const ChunkWork& work);
 
     std::shared_ptr<const ChunkSource> source_;
     std::unordered_map<ChunkKey, Record, HashChunkKey> records_;
@@ -69,7 +80,8 @@ private:
     std::vector<ChunkChange> changes_;
     std::vector<std::uint32_t> free_ids_;
     std::uint32_t id_count_ = 0;
-    std::size_t awaited_ = 0, shown_bytes_ = 0;
+    std::size_t awaited_ = 0, shown_bytes_ = 0, tree_bytes_ = 0;
+    std::set<ChunkKey> treeless_;
     std::uint64_t version_ = 1;
 };
 

@@ -1,6 +1,8 @@
 #include "karst/world/world.h"
 
 #include "core/fail.h"
+#include "core/machine_memory.h"
+#include "field/gather.h"
 #include "voxel/cells.h"
 #include "world/world_state.h"
 
@@ -11,6 +13,9 @@ using Clock = std::chrono::steady_clock;
 
 // Models may move in every frame, and the journal need not follow so closely.
 constexpr std::chrono::seconds between_stored_models{1};
+
+// A loader in flight always awaits some chunks. With fewer than one in this many, loading has caught up.
+constexpr std::size_t caught_up = 16;
 
 ChunkSource reader_of(Terrain* terrain) {
     return [terrain](ChunkKey key) {
@@ -39,10 +44,13 @@ bool all_chunks(const Residents& residents, const Box& region, int level, Holds 
 
 World::State::State(save::SaveFile file, WorldOptions options)
     : jobs(options.jobs),
+      memory_budget(options.memory_bytes != 0 ? options.memory_bytes : default_memory_budget()),
       terrain(std::make_shared<Terrain>(std::move(file), options.edit_bytes)),
       residents(reader_of(terrain.get()), options.cache_bytes),
-      history(options.undo_bytes),
-      pipeline(std::make_shared<Pipeline>(std::move(options))) {}
+      history(options.undo_bytes) {
+    options.memory_bytes = memory_budget;
+    pipeline = std::make_shared<Pipeline>(std::move(options));
+}
 
 World::State::~State() {
     pipeline->stop();
@@ -55,12 +63,52 @@ Result<World::State::View*> World::State::view(LoaderId id) {
     return &found->second;
 }
 
+void World::State::follow(LoaderId id, const Loader& loader) {
+    const Clipmap next = must(Clipmap::around(detail.applied_to(loader)));
+    follow_with_meshes(id, loader.mesher, next);
+    View& view = views[id.number];
+    view.loader = loader;
+    const bool afresh = !view.meshes.is_for(loader.mesher, next.top_level());
+    if (afresh) view.meshes = MeshEstimate(loader.mesher, next.top_level());
+    if (loader.mesher != Mesher::none) {
+        next.for_each_beyond(afresh ? Clipmap() : view.clipmap, [&](ChunkKey key) {
+            if (const ChunkWork* const work = residents.shown(key))
+                view.meshes.put(key, work->chunk.ids, present_block_types());
+        });
+    }
+    move(view, next);
+}
+
 void World::State::move(View& view, const Clipmap& next) {
     if (view.clipmap.wants_the_same_as(next)) return;
     next.for_each_beyond(view.clipmap, [&](ChunkKey key) { residents.want(key); });
-    view.clipmap.for_each_beyond(next, [&](ChunkKey key) { residents.release(key); });
-    view = {view.loader, next};
+    view.clipmap.for_each_beyond(next, [&](ChunkKey key) {
+        view.meshes.remove(key);
+        residents.release(key);
+    });
+    view.clipmap = next;
+    view.snapshot = {};
+    view.snapshot_version = 0;
     reschedule();
+}
+
+void World::State::prefetch(View& view, const Clipmap& next) {
+    if (view.prefetched.wants_the_same_as(next)) return;
+    next.for_each_beyond(view.prefetched, [&](ChunkKey key) {
+        residents.want(key);
+        residents.hurry(key);
+    });
+    view.prefetched.for_each_beyond(next, [&](ChunkKey key) { residents.release(key); });
+    view.prefetched = next;
+    reschedule();
+}
+
+void World::State::show(WorkPointer work) {
+    for (auto& [number, view] : views) {
+        if (view.loader.mesher != Mesher::none && view.clipmap.wants(work->key))
+            view.meshes.put(work->key, work->chunk.ids, present_block_types());
+    }
+    residents.show(std::move(work));
 }
 
 void World::State::reschedule() {
@@ -68,6 +116,7 @@ void World::State::reschedule() {
         float rank = std::numeric_limits<float>::max();
         for (const auto& [number, view] : views) {
             if (view.clipmap.wants(key)) rank = std::min(rank, view.clipmap.rank(key));
+            if (view.prefetched.wants(key)) rank = std::min(rank, view.prefetched.rank(key));
         }
         return rank;
     });
@@ -80,7 +129,8 @@ std::size_t World::State::show_edits(std::size_t limit) {
     if (any_wanted) reschedule();
     const std::vector<WorkPointer> edited = residents.take_edited(limit);
     pipeline->finish_now(edited);
-    for (const WorkPointer& work : edited) residents.show(work);
+    for (const WorkPointer& work : edited) show(work);
+    keep_to_budget();
     return edited.size();
 }
 
@@ -89,10 +139,42 @@ std::size_t World::State::show_finished(std::size_t limit) {
     for (; count < limit; ++count) {
         WorkPointer work = pipeline->take_finished();
         if (!work) break;
-        residents.show(std::move(work));
+        show(std::move(work));
         pipeline->add_urgent(residents.take_new_work());
+        keep_to_budget();
     }
+    share_spare_memory();
     return count;
+}
+
+void World::State::load_first(const Box& chunks, int level) {
+    for_each_voxel(chunks, [&](VoxelPos p) { residents.hurry({ChunkPos::from(p.vec()), level}); });
+    reschedule();
+    for_each_voxel(chunks, [&](VoxelPos p) {
+        const ChunkKey key{ChunkPos::from(p.vec()), level};
+        while (residents.wanted(key) && !residents.current(key)) {
+            pipeline->wait_for_finished();
+            show_finished();
+        }
+    });
+}
+
+bool World::State::load_all(const std::function<bool(float)>& progress) {
+    terrain->reduce_all();
+    retry_trees();
+    show_edits();
+    show_finished();
+    std::size_t total = 0;
+    float done = 0;
+    while (residents.awaited() > 0 || restore_detail()) {
+        if (residents.awaited() == 0) continue;
+        total = std::max(total, residents.awaited());
+        pipeline->wait_for_finished();
+        show_finished();
+        done = std::max(done, 1 - static_cast<float>(residents.awaited()) / static_cast<float>(total));
+        if (progress && !progress(done)) return false;
+    }
+    return true;
 }
 
 World::World(World&&) noexcept = default;
@@ -106,23 +188,19 @@ Models& World::models() {
 }
 
 Result<LoaderId> World::add_loader(const Loader& loader) {
-    const Result<Clipmap> clipmap = Clipmap::around(loader);
-    if (!clipmap) return pass_on(clipmap);
+    if (const Result<Clipmap> clipmap = Clipmap::around(loader); !clipmap) return pass_on(clipmap);
     const LoaderId id{++state_->last_loader};
-    state_->follow_with_meshes(id, loader.mesher, *clipmap);
-    state_->views[id.number].loader = loader;
-    state_->move(state_->views[id.number], *clipmap);
+    state_->follow(id, loader);
+    state_->share_spare_memory();
     return id;
 }
 
 Result<> World::set_loader(LoaderId id, const Loader& loader) {
     const auto view = state_->view(id);
     if (!view) return pass_on(view);
-    const Result<Clipmap> clipmap = Clipmap::around(loader);
-    if (!clipmap) return pass_on(clipmap);
-    state_->follow_with_meshes(id, loader.mesher, *clipmap);
-    (*view)->loader = loader;
-    state_->move(**view, *clipmap);
+    if (const Result<Clipmap> clipmap = Clipmap::around(loader); !clipmap) return pass_on(clipmap);
+    state_->follow(id, loader);
+    state_->share_spare_memory();
     return {};
 }
 
@@ -138,6 +216,7 @@ Result<> World::remove_loader(LoaderId id) {
     const auto view = state_->view(id);
     if (!view) return pass_on(view);
     state_->move(**view, {});
+    state_->prefetch(**view, {});
     state_->views.erase(id.number);
     state_->mesh_stages.erase(id.number);
     return {};
@@ -174,6 +253,8 @@ std::span<const ChunkChange> World::update(const UpdateBudget& budget) {
         while (state_->terrain->keep_up() && has_time()) {
         }
     }
+    if (state_->residents.awaited() <= state_->residents.size() / caught_up) state_->restore_detail();
+    state_->retry_trees();
     std::size_t room = budget.chunks - state_->show_edits(budget.chunks);
     room -= state_->show_finished(room);
     // Meshing leaves half of the time to loading, if that needs it.
@@ -195,36 +276,24 @@ bool World::ready(const Box& region, int level) const {
 }
 
 Result<> World::wait(const Box& region, int level) {
-    if (!all_chunks(state_->residents, region, level, &Residents::wanted)) {
-        return fail("the loaders do not cover all of the region at level {}", level);
+    const auto covered = [&] { return all_chunks(state_->residents, region, level, &Residents::wanted); };
+    // The budget may have room by now for what it once left out.
+    if (!covered() && state_->detail != DetailLimit()) state_->load_all({});
+    if (covered()) {
+        if (level > 0) state_->terrain->reduce_all();
+        state_->show_edits();
+        state_->show_finished();
     }
-    if (level > 0) state_->terrain->reduce_all();
-    state_->show_edits();
-    state_->show_finished();
-    if (ready(region, level)) return {};
-    for_each_voxel(chunks_meeting(region, level),
-                   [&](VoxelPos p) { state_->residents.hurry({ChunkPos::from(p.vec()), level}); });
-    state_->reschedule();
-    for_each_voxel(chunks_meeting(region, level), [&](VoxelPos p) {
-        while (!state_->residents.current({ChunkPos::from(p.vec()), level})) {
-            state_->pipeline->wait_for_finished();
-            state_->show_finished();
-        }
-    });
-    return {};
+    if (covered() && !ready(region, level)) state_->load_first(chunks_meeting(region, level), level);
+    if (covered()) return {};
+    if (state_->detail.restricts(state_->loaders()))
+        return fail("the loaders do not cover all of the region at level {} within {}", level,
+                    budget_in_words(state_->memory_budget));
+    return fail("the loaders do not cover all of the region at level {}", level);
 }
 
 void World::wait(const std::function<bool(float)>& progress) {
-    state_->terrain->reduce_all();
-    state_->show_edits();
-    state_->show_finished();
-    const auto total = static_cast<float>(state_->residents.awaited());
-    while (state_->residents.awaited() > 0) {
-        state_->pipeline->wait_for_finished();
-        state_->show_finished();
-        if (progress && !progress(1 - static_cast<float>(state_->residents.awaited()) / total)) return;
-    }
-    state_->settle_meshes();
+    if (state_->load_all(progress)) state_->settle_meshes();
 }
 
 }  // namespace karst

@@ -319,19 +319,18 @@ Result<Volume> World::volume(const Box& region, const VolumeOptions& options) {
             std::ranges::sort(positions);
             positions.erase(std::ranges::unique(positions).begin(), positions.end());
         }
-        std::vector<Chunk> chunks(positions.size());
-        parallel_for(state_->jobs, positions.size(), [&](std::size_t i) {
+        const auto read = [&](ChunkKey key) {
             try {
-                chunks[i] = state_->terrain->read({positions[i]});
+                return state_->terrain->read(key);
             } catch (const Failure& failure) {
                 if (!options.skip_damaged || failure.kind != Failure::Kind::damaged) throw;
                 state_->terrain->report(failure.what());
             }
+            return Chunk();
+        };
+        return state_->gather(positions, read, options.drawn_with).map([&](const Volume& volume) {
+            return volume.cropped(region);
         });
-        Volume volume;
-        for (std::size_t i = 0; i < positions.size(); ++i)
-            volume.set_chunk(positions[i], std::move(chunks[i]));
-        return volume.cropped(region);
     });
 }
 

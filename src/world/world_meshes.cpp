@@ -11,18 +11,26 @@ void World::State::follow_with_meshes(LoaderId id, Mesher mesher, const Clipmap&
     }
 }
 
+const BlockTypes& World::State::present_block_types() {
+    if (!block_types) {
+        block_types = std::make_shared<const BlockTypes>(scene.materials);
+        for (auto& [number, stage] : mesh_stages) stage.note_new_types();
+    }
+    return *block_types;
+}
+
 void World::State::brief_meshers() {
-    const bool new_types = !block_types && !mesh_stages.empty();
-    if (new_types) block_types = std::make_shared<const BlockTypes>(scene.materials);
+    if (!mesh_stages.empty()) present_block_types();
     for (auto& [number, stage] : mesh_stages) {
         for (const ChunkChange& change : residents.changes().subspan(changes_briefed)) stage.note(change);
-        if (new_types) stage.note_new_types();
     }
     changes_briefed = residents.changes().size();
 }
 
 void World::State::update_meshes(std::size_t sections, const std::function<bool()>& has_time) {
     brief_meshers();
+    // Chunks that are about to be dropped have no room for their meshes.
+    if (next_detail && over_budget()) return;
     for (auto& [number, stage] : mesh_stages)
         stage.update({views.at(number).clipmap, residents, *block_types, jobs}, sections, has_time);
 }

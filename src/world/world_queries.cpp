@@ -10,7 +10,8 @@ Result<Snapshot> snapshot_of(const Clipmap& clipmap, const Residents& residents,
     std::vector<const PooledTree*> trees;
     std::vector<ChunkKey> awaited;
     clipmap.for_each_beyond({}, [&](ChunkKey key) {
-        if (const ChunkWork* const work = residents.shown(key); work != nullptr && work->source) {
+        if (const ChunkWork* const work = residents.shown(key);
+            work != nullptr && work->source && work->tree.stored) {
             trees.push_back(&work->tree);
         } else if (clipmap.blocks_light(key)) {
             awaited.push_back(key);
@@ -52,7 +53,8 @@ Result<Snapshot> World::snapshot(LoaderId id, int frame) {
         const Result<Snapshot> terrain =
             snapshot_of(view.clipmap, state_->residents, *state_->pipeline->trees());
         if (!terrain) return pass_on(terrain);
-        view = {view.loader, view.clipmap, *terrain, state_->residents.version()};
+        view.snapshot = *terrain;
+        view.snapshot_version = state_->residents.version();
     }
     if (const std::pair wanted(models().version(), frame); wanted != state_->posed_for) {
         const Result<Snapshot> posed =
@@ -73,6 +75,9 @@ WorldStats World::stats() const {
     const bool unbriefed =
         state_->changes_briefed < state_->residents.changes().size() || !state_->block_types;
     stats.meshing = stats.meshing || (unbriefed && !state_->mesh_stages.empty());
+    stats.mesh_bytes = state_->mesh_bytes();
+    stats.memory_budget = state_->memory_budget;
+    stats.detail_reduced = state_->detail.restricts(state_->loaders());
     stats.undo_steps = state_->history.undo_count();
     stats.redo_steps = state_->history.redo_count();
     stats.undo_bytes = state_->history.bytes();

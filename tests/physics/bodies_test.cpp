@@ -249,6 +249,16 @@ TEST(Bodies, WaitForGroundThatHasNotLoaded) {
     EXPECT_NEAR(stage.center(id).y, 0.5, 0.02);
 }
 
+TEST(Bodies, FallNearTheLoaderAndWaitWhereTheMemoryBudgetLeavesTheGroundOut) {
+    Stage stage(must(World::create(flat(), {.trees = false, .memory_bytes = 20'000})));
+    ASSERT_TRUE(stage.world.stats().detail_reduced);
+    const InstanceId near = stage.drop(cube, {20, 5, 0});
+    const InstanceId far = stage.drop(cube, {100, 5, 0});
+    stage.run(3);
+    EXPECT_NEAR(stage.center(near).y, 0.5, 0.02);
+    EXPECT_TRUE(stage.state(far).held);
+}
+
 TEST(Bodies, AreShownBetweenSteps) {
     Stage stage(scene_of({}), glm::dvec3(0), {.gravity = glm::dvec3(0)});
     const InstanceId id = stage.drop(cube, glm::dvec3(0), {}, {{6, 0, 0}});

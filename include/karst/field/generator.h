@@ -26,7 +26,8 @@ public:
     /// Each cell is the shape at its centre. The key must lie in the world, at a level up to `max_level`.
     [[nodiscard]] Chunk operator()(ChunkKey key) const;
 
-    /// The voxels of a region. Fails if it touches more than 2^18 chunks. `jobs` is borrowed.
+    /// The voxels of a region. Fails if it touches more than 2^18 chunks, or needs more than a quarter of
+    /// the memory that the process may use or than 1.5 GiB. `jobs` is borrowed.
     [[nodiscard]] Result<Volume> volume(const Box& region, JobSystem* jobs = nullptr) const;
 
 private:

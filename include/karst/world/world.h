@@ -43,12 +43,16 @@ inline constexpr int voxel_stage = 0, tree_stage = 1, first_host_stage = 2;
 struct WorldOptions {
     /// Borrowed, and must outlive the world. With no workers, `update` and `wait` do the work.
     JobSystem* jobs = nullptr;
-    /// For chunks that no loader wants. Host results are not counted.
+    /// For chunks that no loader wants, as far as the memory budget has room. Host results are not counted.
     std::size_t cache_bytes = 64 << 20;
     bool trees = true;  ///< False saves time and memory, but allows no rays.
     std::vector<ChunkStage> stages{};
     std::size_t undo_bytes = 128 << 20;  ///< The oldest steps are forgotten first. 0 switches undo off.
     std::size_t edit_bytes = 64 << 20;   ///< Beyond this, `update` moves edited chunks out to the journal.
+    /// The memory budget, for the voxels, trees and meshes of loaded chunks and for the cache. When the
+    /// loaders ask for more, they get less detail, from far to near. 0 suits the machine: a quarter of the
+    /// memory that the process may use, and at most 1.5 GiB.
+    std::size_t memory_bytes = 0;
 };
 
 /// A source of the host's own, for a world that is saved.
@@ -76,6 +80,8 @@ struct SaveOptions {
 
 struct VolumeOptions {
     bool skip_damaged = false;  ///< Makes a damaged chunk air, and a problem in place of an error.
+    /// For voxels that will be drawn: their trees, and this mesher's meshes, must fit the memory budget too.
+    std::optional<Mesher> drawn_with{};
 };
 
 struct CommitOptions {
@@ -123,6 +129,10 @@ struct WorldStats {
     bool meshing = false;  ///< Whether some loader's meshes lag behind its chunks.
     std::size_t sections_queued = 0;
     std::uint64_t sections_meshed = 0;  ///< Ever, for the present loaders.
+    std::size_t mesh_bytes = 0;  ///< Set aside for meshes: an estimate from the faces of the loaded chunks.
+    /// In bytes, for `loaded_bytes`, `mesh_bytes` and `cached_bytes` together.
+    std::size_t memory_budget = 0;
+    bool detail_reduced = false;  ///< Whether the budget gives some loader less than it asks for.
 };
 
 /// One thread at a time may use a world; its snapshots go anywhere. What the source or a stage throws comes
@@ -177,7 +187,8 @@ public:
 
     /// Whether every chunk of `level` that meets the region is loaded, with all its edits.
     [[nodiscard]] bool ready(const Box& region, int level = 0) const;
-    /// Works until `ready`, on those chunks first. Fails if the loaders do not cover the region.
+    /// Works until `ready`, on those chunks first. Fails if the loaders do not cover the region, or the
+    /// memory budget has no room for it.
     [[nodiscard]] Result<> wait(const Box& region, int level = 0);
     /// Works until all is loaded and meshed, or until `progress`, told the share that is done, returns false.
     void wait(const std::function<bool(float)>& progress = {});
@@ -204,11 +215,13 @@ public:
 
     /// A box that holds all the terrain, not tightly. Nothing if it may have no end.
     [[nodiscard]] Result<std::optional<Box>> bounds();
-    /// The terrain in a region, loaded or not. Fails if that takes more than 2^18 chunks.
+    /// The terrain in a region, loaded or not. Fails if that takes more than 2^18 chunks, or more than
+    /// the memory budget.
     [[nodiscard]] Result<Volume> volume(const Box& region, const VolumeOptions& options = {});
 
     [[nodiscard]] WorldStats stats() const;
-    /// What went wrong in the background since the last call: damaged chunks, or a journal on a full disk.
+    /// What went wrong in the background since the last call: damaged chunks, a journal on a full disk,
+    /// or detail that the memory budget has no room for.
     [[nodiscard]] std::vector<Error> take_problems();
 
     // Editing.
