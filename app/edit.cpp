@@ -29,8 +29,8 @@ void print_at_once(std::string_view line) {
 void run_edit(const EditOptions& options) {
     if (options.recover && options.discard) throw UsageError("--recover cannot go with --discard");
     const std::unique_ptr<JobSystem> jobs = make_thread_pool(options.input.threads);
-    World world = must(World::open(options.input.path, {.discard_unsaved = options.discard},
-                                   {.jobs = jobs.get(), .memory_bytes = options.input.memory_bytes}));
+    World world =
+        must(World::open(options.input.path, {.discard_unsaved = options.discard}, {.jobs = jobs.get()}));
     warn_of_problems(world);
     if (world.unsaved() && !options.recover) {
         throw std::runtime_error(

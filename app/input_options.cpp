@@ -13,14 +13,17 @@ OptionGroup common_options(InputOptions& options) {
     return {"Options",
             {{"--threads", "N", "Default, or 0: one for each core. The result does not depend on it",
               [&](Text text) { options.threads = static_cast<int>(parse_integer(text, 0, 1024)); }},
-             {"--memory", "MIB",
-              "For a world's voxels, trees and meshes. Default, or 0: a quarter of the machine's, up to 1536",
-              [&](Text text) {
-                  options.memory_bytes = static_cast<std::size_t>(parse_integer(text, 0, 1 << 24)) << 20;
-              }},
              {"--seed", "N", "Varies whatever is random", [&](Text text) {
                   options.seed = static_cast<std::uint32_t>(parse_integer(text, 0, 0xFFFFFFFF));
               }}}};
+}
+
+Option memory_option(InputOptions& options) {
+    return {"--memory", "MIB",
+            "For a world's voxels, trees and meshes. Default, or 0: a quarter of the machine's, up to 1536",
+            [&](const std::string& text) {
+                options.memory_bytes = static_cast<std::size_t>(parse_integer(text, 0, 1 << 24)) << 20;
+            }};
 }
 
 OptionGroup input_options(InputOptions& options) {
@@ -33,6 +36,7 @@ OptionGroup input_options(InputOptions& options) {
                                 static_cast<int>(parse_integer(text, 0, std::numeric_limits<int>::max()));
                             options.frame_given = true;
                         }}}};
+    group.options.push_back(memory_option(options));
     std::ranges::copy(common_options(options).options, std::back_inserter(group.options));
     return group;
 }

@@ -28,6 +28,7 @@ Command view_command() {
               o->mesher = static_cast<Mesher>(parse_choice(text, "traced|blocks|smooth"));
               o->input.smooth = o->mesher == Mesher::smooth;
           }},
+         memory_option(o->input),
          {"--validate", "", "Print the messages of Vulkan's validation layer, and fail if there are any",
           [=](Text) { o->validate = true; }}}};
     return {"view",

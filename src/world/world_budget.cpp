@@ -69,9 +69,11 @@ bool World::State::has_horizon(const Clipmap& clipmap) const {
 
 bool World::State::end_detail_change() {
     if (!next_detail) return true;
+    const DetailLimit next = *next_detail;
     if (!std::ranges::all_of(views, [&](const auto& entry) { return has_horizon(entry.second.prefetched); }))
         return false;
-    detail = *std::exchange(next_detail, std::nullopt);
+    detail = next;
+    next_detail.reset();
     for (auto& [number, view] : views) {
         follow({number}, view.loader);
         prefetch(view, {});
