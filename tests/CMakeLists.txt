@@ -45,10 +45,11 @@ endfunction()
 karst_test(core SOURCES core/core_test.cpp)
 karst_test(voxel SOURCES voxel/model_test.cpp voxel/volume_test.cpp)
 karst_test(field SOURCES field/generator_test.cpp field/shape_test.cpp LIBRARIES karst::field hwy::hwy)
-karst_test(world SOURCES world/edit_test.cpp world/reference_test.cpp world/smooth_test.cpp world/world_test.cpp
-           LIBRARIES karst::world)
-karst_test(save SOURCES save/codec_test.cpp save/fault_test.cpp save/faulty_disk.cpp save/released_test.cpp
-           save/sample_world.cpp save/save_test.cpp save/sharing_test.cpp LIBRARIES karst::world SQLite::SQLite3)
+karst_test(world SOURCES world/budget_test.cpp world/coarse_test.cpp world/edit_test.cpp world/reference_test.cpp
+           world/smooth_test.cpp world/world_test.cpp LIBRARIES karst::world)
+karst_test(save SOURCES save/coarse_upgrade_test.cpp save/codec_test.cpp save/fault_test.cpp save/faulty_disk.cpp
+           save/released_test.cpp save/sample_world.cpp save/save_test.cpp save/sharing_test.cpp
+           LIBRARIES karst::world SQLite::SQLite3)
 target_compile_definitions(save_tests PRIVATE KARST_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/save/fixtures")
 karst_test(smooth SOURCES mesh/smooth_test.cpp LIBRARIES smooth_support)
 karst_test(scene SOURCES scene/scene_test.cpp LIBRARIES karst::scene)
@@ -88,8 +89,8 @@ if(KARST_GPU AND NOT KARST_SANITIZE)
     endif()
 endif()
 if(KARST_APP AND KARST_SCRIPT)
-    karst_test(app SOURCES app/export_test.cpp app/files_test.cpp app/outputs_test.cpp app/program_test.cpp
-               app/saves_test.cpp app/sprite_test.cpp
+    karst_test(app SOURCES app/export_test.cpp app/files_test.cpp app/memory_test.cpp app/outputs_test.cpp
+               app/program_test.cpp app/saves_test.cpp app/sprite_test.cpp
                LIBRARIES karst::formats karst::world file_builders mesh_reader nlohmann_json::nlohmann_json PkgConfig::karst_stb
                SQLite::SQLite3)
     # The sanitizers do not work in a program that strace holds.

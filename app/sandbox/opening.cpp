@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <glm/common.hpp>
 
+#include "footage.h"
 #include "karst/core/color.h"
 #include "karst/render/best_view.h"
 
@@ -56,9 +57,8 @@ Opened opened(World world, Document::Source source) {
     const bool small =
         bounds && std::max({bounds->size().x, bounds->size().y, bounds->size().z}) <= largest_model;
     const std::optional<Camera> own = world.scene().camera;
-    const Camera camera = own ? *own
-                              : framing(must(world.volume(small ? *bounds : Box::cube({-64, -64, -64}, 128),
-                                                          {.skip_damaged = true})));
+    const Camera camera =
+        own ? *own : framing(voxels_to_frame(world, small ? *bounds : Box::cube({-64, -64, -64}, 128)));
     // A camera inside a room flies.
     const bool inside = bounds && bounds->contains(VoxelPos::from(glm::clamp(camera.eye, -1e9, 1e9)));
     return {std::make_unique<Document>(std::move(world), std::move(source)), camera, small && !inside};
@@ -69,10 +69,10 @@ Opened with_remarks(Opened opened, const std::vector<std::string>& remarks) {
     return opened;
 }
 
-Opened open_save(const fs::path& path, JobSystem* jobs) {
+Opened open_save(const fs::path& path, const WorldOptions& options) {
     std::error_code ignored;
     const bool is_autosave = fs::equivalent(fs::absolute(path).parent_path(), autosave_folder(), ignored);
-    Opened result = opened(must(World::open(path, {}, {.jobs = jobs})),
+    Opened result = opened(must(World::open(path, {}, options)),
                            {.input = path.string(), .is_autosave = is_autosave, .files = {path}});
     if (result.document->unsaved()) result.remarks.emplace_back("Your unsaved work was recovered.");
     return result;
@@ -81,14 +81,15 @@ Opened open_save(const fs::path& path, JobSystem* jobs) {
 }  // namespace
 
 Opened open_input(InputOptions input, JobSystem* jobs) {
+    const WorldOptions options{.jobs = jobs, .memory_bytes = input.memory_bytes};
     if (names_a_save(input.path))
-        return with_remarks(open_save(input.path, jobs), idle_options_for_world(input, true));
+        return with_remarks(open_save(input.path, options), idle_options_for_world(input, true));
     std::vector<fs::path> files{input.path, input.reading.color_map, input.reading.blocks};
     input.on_read = [&](const fs::path& file) { files.push_back(file); };
     const std::string prefix = input.path + ": ";
     if (std::optional<Scene> scene = load_scene(input)) {
         if (scene->materials.size() <= 2) add_starter_colors(scene->materials);
-        return with_remarks(opened(must(World::create(std::move(*scene), {.jobs = jobs}), prefix),
+        return with_remarks(opened(must(World::create(std::move(*scene), options), prefix),
                                    {.input = input.path, .seed = input.seed, .files = files}),
                             idle_options_for_world(input, false));
     }
@@ -102,7 +103,7 @@ Opened open_input(InputOptions input, JobSystem* jobs) {
         Sun::daylight(Orbit{Orbit::towards(camera.eye - camera.target).yaw_deg - 62, 46}.direction());
     if (file.content.frame_count() > 1)
         file.warnings.emplace_back("This is its first frame. Placed as a model, it plays.");
-    World world = must(World::create(std::move(scene), {.jobs = jobs}), prefix);
+    World world = must(World::create(std::move(scene), options), prefix);
     return {
         std::make_unique<Document>(std::move(world), Document::Source{.input = input.path,
                                                                       .is_voxel_file = true,

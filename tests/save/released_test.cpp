@@ -9,7 +9,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::uint64_t sample_hash = 0x456438CCF0B24E;
+/// Of the finest level. The coarse ones are worked out from it, and have tests of their own.
+constexpr std::uint64_t sample_hash = 0xA8D23B6FB05C8D56;
 
 class Released : public testing::Test {
 protected:
@@ -19,7 +20,7 @@ protected:
         SCOPED_TRACE(name);
         EXPECT_TRUE(check_save(folder / name).value().damage.empty());
         World world = World::open(folder / name, options).value();
-        EXPECT_EQ(hash_of_sample(world), sample_hash);
+        EXPECT_EQ(hash_of_sample(world, 1), sample_hash);
         EXPECT_FALSE(world.unsaved());
     }
 
