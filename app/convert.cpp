@@ -35,11 +35,6 @@ MeshContent content_of_file(Input& input, ModelSet& set, const ConvertOptions& o
     return content;
 }
 
-/// Adds the option that answers a message of the library's.
-std::string with_option(const std::string& message) {
-    return message.ends_with("centre the origin") ? message + " with --origin center" : message;
-}
-
 std::vector<std::string> convert_file_to_mesh(Input& input, VoxelFile& file, const ConvertOptions& options,
                                               ExportOptions target) {
     if (const int frames = file.content.frame_count(); frames > 1 && !options.input.frame_given)

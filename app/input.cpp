@@ -15,6 +15,8 @@
 namespace karst::app {
 namespace {
 
+constexpr std::string_view over_budget = "the voxels need more than the memory budget";
+
 std::optional<Scene> run_script(const InputOptions& options) {
     const std::filesystem::path path = options.path;
     const bool is_script = extension_of(path) == ".lua";
@@ -111,7 +113,12 @@ void warn_of_problems(World& world) {
 }
 
 bool exceeds_budget(const Result<Volume>& volume) {
-    return !volume && volume.error().message.starts_with("the voxels need more than the memory budget");
+    return !volume && volume.error().message.starts_with(over_budget);
+}
+
+std::string with_option(const std::string& message) {
+    if (message.starts_with(over_budget)) return message + "; --region takes a part, and --memory raises the budget";
+    return message.ends_with("centre the origin") ? message + " with --origin center" : message;
 }
 
 field::Shape shape_of(const Box& box) {
@@ -130,8 +137,7 @@ Volume Input::volume(const InputOptions& options, bool skip_damaged, std::option
     check_that_it_ends(options);
     Result<Volume> volume = world->volume(options.region.value_or(Box::world()),
                                           {.skip_damaged = skip_damaged, .drawn_with = drawn_with});
-    if (exceeds_budget(volume))
-        volume.error().message += "; --region takes a part, and --memory raises the budget";
+    if (!volume) volume.error().message = with_option(volume.error().message);
     warn_of_problems(*world);
     const bool named = volume || volume.error().message.starts_with(options.path);
     return must(std::move(volume), named ? "" : options.path + ": ");

@@ -76,6 +76,8 @@ struct Input {
 void warn_of_problems(World& world);
 /// Whether `World::volume` failed for want of memory.
 [[nodiscard]] bool exceeds_budget(const Result<Volume>& volume);
+/// Adds the options that answer a message of the library's.
+[[nodiscard]] std::string with_option(const std::string& message);
 
 [[nodiscard]] field::Shape shape_of(const Box& box);
 

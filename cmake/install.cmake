@@ -26,7 +26,7 @@ if(KARST_APP)
     set(manual ${CMAKE_INSTALL_DATADIR}/doc/karst)
     install(TARGETS karst COMPONENT program)
     install(FILES LICENSE DESTINATION ${manual} RENAME copyright COMPONENT program)
-    install(FILES README.md DESTINATION ${manual} COMPONENT program)
+    install(FILES CHANGELOG.md README.md DESTINATION ${manual} COMPONENT program)
     install(DIRECTORY docs scenes DESTINATION ${manual} COMPONENT program)
 endif()
 
