@@ -2,8 +2,13 @@
 // directions, in an overload of `describe(archive, value)`; an enum names its last value in `last_of`.
 #pragma once
 
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <functional>
 #include <glm/vec4.hpp>
 #include <optional>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
@@ -16,12 +21,22 @@ namespace karst::save {
 
 using Bytes = std::vector<std::uint8_t>;
 
+/// The most memory that the lists, texts and pictures of one record may take. Compression lets a small record
+/// claim any amount, so a reader refuses more; and so does a writer, so that all it writes can be read.
+inline constexpr std::size_t max_record_memory = std::size_t{1280} << 20;
+
 template <bool Reading>
 class Archive {
 public:
     static constexpr bool reading = Reading;
 
+    /// Gives a reader its next bytes, which stay valid until the next call. None means the end.
+    using Source = std::function<std::span<const std::uint8_t>()>;
+    /// Takes a writer's bytes as they are made. The last of them come from `take`.
+    using Sink = std::function<void(std::span<const std::uint8_t>)>;
+
     explicit Archive(std::span<const std::uint8_t> bytes = {}) : in_(bytes) {}
+    explicit Archive(std::conditional_t<Reading, Source, Sink> stream) : stream_(std::move(stream)) {}
 
     /// A writer leaves its arguments as they are.
     template <class... T>
@@ -36,15 +51,61 @@ public:
         return value;
     }
 
+    /// Reads or writes bytes as they are, with no length before them.
+    void raw(std::span<std::uint8_t> bytes) {
+        if constexpr (Reading) {
+            while (!bytes.empty())
+                bytes = bytes.subspan(std::ranges::copy(next_bytes(bytes.size()), bytes.begin()).out -
+                                      bytes.begin());
+        } else {
+            out_.insert(out_.end(), bytes.begin(), bytes.end());
+            drain();
+        }
+    }
+
+    /// Counts `count` items of `size` bytes towards `max_record_memory`, before they are allocated.
+    void count_memory(std::uint64_t count, std::size_t size) {
+        if (count > (max_record_memory - memory_) / size) {
+            throw Failure(
+                fmt::format("its contents need more than the {} MiB of memory that a record may have",
+                            max_record_memory >> 20),
+                Reading ? Failure::Kind::damaged : Failure::Kind::other);
+        }
+        memory_ += count * size;
+    }
+
+    /// False makes a reader check pictures and leave them null, which spares their memory.
+    bool keeps_pictures = true;
+
     [[nodiscard]] Bytes take() { return std::move(out_); }
-    void expect_end() const {
-        if (in_.remaining() != 0) damaged("it is longer than its contents");
+    void expect_end() {
+        if (has_more()) damaged("it is longer than its contents");
     }
 
 private:
-    std::uint8_t next_byte() {
-        if (in_.remaining() == 0) damaged("it is cut short");
-        return in_.u8();
+    bool has_more() {
+        if constexpr (Reading) {
+            if (in_.empty() && stream_) in_ = stream_();
+        }
+        return !in_.empty();
+    }
+
+    /// At least one byte, and at most `most`.
+    std::span<const std::uint8_t> next_bytes(std::size_t most) {
+        if (!has_more()) damaged("it is cut short");
+        const auto taken = in_.first(std::min(most, in_.size()));
+        in_ = in_.subspan(taken.size());
+        return taken;
+    }
+    std::uint8_t next_byte() { return next_bytes(1)[0]; }
+
+    /// Passes what has gathered on to the sink, if there is one.
+    void drain() {
+        if constexpr (!Reading) {
+            if (!stream_ || out_.size() < std::size_t{1} << 16) return;
+            stream_(out_);
+            out_.clear();
+        }
     }
 
     void transfer_varint(std::uint64_t& value) {
@@ -102,12 +163,16 @@ private:
     void transfer_text(Text& text) {
         std::uint64_t size = text.size();
         transfer_varint(size);
+        if (Reading && !stream_ && size > in_.size()) damaged("it is cut short");
+        count_memory(size, 1);
         if constexpr (Reading) {
-            if (size > in_.remaining()) damaged("it is cut short");
-            const auto bytes = in_.bytes(size);
-            text.assign(bytes.begin(), bytes.end());
+            text.clear();
+            while (text.size() < size) {
+                const auto bytes = next_bytes(size - text.size());
+                text.insert(text.end(), bytes.begin(), bytes.end());
+            }
         } else {
-            out_.insert(out_.end(), text.begin(), text.end());
+            raw({reinterpret_cast<std::uint8_t*>(text.data()), text.size()});
         }
     }
     void transfer(std::string& text) { transfer_text(text); }
@@ -117,6 +182,7 @@ private:
     void transfer(std::vector<T>& items) {
         std::uint64_t count = items.size();
         transfer_varint(count);
+        count_memory(count, sizeof(T));
         if constexpr (Reading) items.clear();
         // It grows as it is read, so that a false count allocates nothing.
         for (std::size_t i = 0; i < count; ++i) transfer(Reading ? items.emplace_back() : items[i]);
@@ -152,8 +218,10 @@ private:
         describe(*this, value);
     }
 
-    ByteReader in_;
+    std::span<const std::uint8_t> in_;
     Bytes out_;
+    std::conditional_t<Reading, Source, Sink> stream_;  // Empty if all the bytes are in memory.
+    std::size_t memory_ = 0;
 };
 
 using Writer = Archive<false>;

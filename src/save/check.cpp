@@ -41,7 +41,7 @@ public:
         repaired.put(seal(outdated_by_repair, encode(outdated)));
         for (const int kind : {Key::origin, Key::materials}) {
             for (int copy = 0; copy < vital_copies; ++copy)
-                repaired.put(seal({kind, {copy, 0, 0}}, vital(kind)));
+                repaired.put(with_key(vital(kind), {kind, {copy, 0, 0}}));
         }
         for (const ModelId model : models_in_use_) {
             const Key key{Key::model, {static_cast<int>(model.number), 0, 0}};
@@ -49,10 +49,9 @@ public:
         }
     }
 
-    [[nodiscard]] Bytes vital(int kind) {
+    [[nodiscard]] Record vital(int kind) {
         const auto found = sound_.lower_bound({kind});
-        if (found != sound_.end() && found->first.kind == kind)
-            return unseal(fetch(found->first, found->second));
+        if (found != sound_.end() && found->first.kind == kind) return fetch(found->first, found->second);
         throw Failure(
             fmt::format("both copies of its {} are lost", kind == Key::origin ? "scene" : "materials"));
     }
@@ -109,7 +108,11 @@ private:
     void visit(const Key& listed, std::int64_t number) {
         const auto cause = damage_in([&] {
             const Record record = fetch(listed, number);
-            decode_contents(record.key, unseal(record));
+            if (record.key.kind == Key::origin) {
+                check_origin(record);
+            } else {
+                decode_contents(record.key, unseal(record));
+            }
             sound_.emplace(record.key, number);
             report.edited_chunks += record.key.kind == Key::edited ? 1 : 0;
         });
@@ -122,7 +125,6 @@ private:
         if (key.kind < 0 || key.kind > Key::placed_data) damaged("its kind is unknown");
         if (key.is_chunk() && !in_world(key.chunk())) damaged("it lies outside the world");
         if (key.is_chunk()) static_cast<void>(decode_chunk(contents));
-        if (key.kind == Key::origin) static_cast<void>(decode_origin(contents));
         if (key.kind == Key::materials) decode<MaterialTable>(contents);
         if (key.kind == Key::model) static_cast<void>(ModelsCodec::decode_model(contents, {}));
         if (key.kind == Key::unreduced) decode<ChunkList>(contents);
@@ -181,7 +183,7 @@ Result<SaveReport> repair_save(const std::filesystem::path& path) {
         SaveReport& report = survey.report;
         if (report.damage.empty()) return report;
         for (const int kind : {save::Key::origin, save::Key::materials}) {
-            const auto vital = save::guarded([&]() -> Result<save::Bytes> { return survey.vital(kind); });
+            const auto vital = save::guarded([&]() -> Result<save::Record> { return survey.vital(kind); });
             if (!vital) return fail("{}: cannot repair: {}", path.string(), vital.error().message);
         }
         const std::filesystem::path real = save::real_path(path);

@@ -3,6 +3,9 @@
 #include <zlib.h>
 #include <zstd.h>
 
+#include <cassert>
+#include <memory>
+
 namespace karst::save {
 namespace {
 
@@ -15,6 +18,72 @@ std::uint32_t checksum_of(const Record& record) {
     return static_cast<std::uint32_t>(
         record.data.empty() ? sum : crc32_z(sum, record.data.data(), record.data.size()));
 }
+
+void check_size(const Key& key, std::size_t bytes) {
+    if (bytes > max_contents)
+        throw Failure(
+            fmt::format("{} is larger than the {} MiB that can be saved", key.label(), max_contents >> 20));
+}
+
+void check_seal(const Record& record) {
+    if (!intact(record)) damaged("its checksum is wrong");
+    if (record.version != format_version) damaged(fmt::format("it is of version {}", record.version));
+}
+
+/// Appends one zstd frame to a record, a piece at a time.
+class Compressor {
+public:
+    Compressor(Record& record, std::uint64_t size) : record_(record) {
+        if (!context_) throw std::bad_alloc();
+        ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_compressionLevel, compression_level);
+        ZSTD_CCtx_setPledgedSrcSize(context_.get(), size);
+    }
+
+    /// The last piece comes with `ZSTD_e_end`.
+    void add(std::span<const std::uint8_t> piece, ZSTD_EndDirective directive) {
+        ZSTD_inBuffer in{piece.data(), piece.size(), 0};
+        for (bool done = false; !done;) {
+            ZSTD_outBuffer out{room_.data(), room_.size(), 0};
+            const std::size_t left = ZSTD_compressStream2(context_.get(), &out, &in, directive);
+            if (ZSTD_isError(left) != 0) throw std::bad_alloc();
+            check_size(record_.key, record_.data.size() + out.pos);
+            record_.data.insert(record_.data.end(), room_.data(), room_.data() + out.pos);
+            done = directive == ZSTD_e_end ? left == 0 : in.pos == in.size;
+        }
+    }
+
+private:
+    Record& record_;
+    std::unique_ptr<ZSTD_CCtx, std::size_t (*)(ZSTD_CCtx*)> context_{ZSTD_createCCtx(), ZSTD_freeCCtx};
+    Bytes room_ = Bytes(ZSTD_CStreamOutSize());
+};
+
+/// Gives the contents of one zstd frame, a piece at a time.
+class Decompressor {
+public:
+    explicit Decompressor(const Bytes& frame) : in_{frame.data(), frame.size(), 0} {
+        if (!context_) throw std::bad_alloc();
+    }
+
+    /// Empty at the end. The piece lasts until the next call.
+    std::span<const std::uint8_t> next() {
+        ZSTD_outBuffer out{room_.data(), room_.size(), 0};
+        while (out.pos == 0 && !ended_) {
+            const std::size_t left = ZSTD_decompressStream(context_.get(), &out, &in_);
+            const bool used_up = in_.pos == in_.size;
+            ended_ = left == 0;
+            if (ZSTD_isError(left) != 0 || (ended_ ? !used_up : used_up && out.pos == 0))
+                damaged("it cannot be decompressed");
+        }
+        return {room_.data(), out.pos};
+    }
+
+private:
+    ZSTD_inBuffer in_;
+    bool ended_ = false;
+    std::unique_ptr<ZSTD_DCtx, std::size_t (*)(ZSTD_DCtx*)> context_{ZSTD_createDCtx(), ZSTD_freeDCtx};
+    Bytes room_ = Bytes(ZSTD_DStreamOutSize());
+};
 
 }  // namespace
 
@@ -38,9 +107,7 @@ std::string Key::label() const {
 }
 
 Record seal(Key key, std::span<const std::uint8_t> contents) {
-    if (contents.size() > max_contents)
-        throw Failure(
-            fmt::format("{} is larger than the {} MiB that can be saved", key.label(), max_contents >> 20));
+    check_size(key, contents.size());
     Record record{std::move(key)};
     if (!contents.empty()) {
         Bytes room(ZSTD_compressBound(contents.size()));
@@ -58,8 +125,7 @@ bool intact(const Record& record) {
 }
 
 Bytes unseal(const Record& record) {
-    if (!intact(record)) damaged("its checksum is wrong");
-    if (record.version != format_version) damaged(fmt::format("it is of version {}", record.version));
+    check_seal(record);
     if (record.data.empty()) return {};
     const unsigned long long size = ZSTD_getFrameContentSize(record.data.data(), record.data.size());
     if (size > max_contents) damaged("its size is unknown or too large");
@@ -67,6 +133,40 @@ Bytes unseal(const Record& record) {
     if (ZSTD_decompress(contents.data(), size, record.data.data(), record.data.size()) != size)
         damaged("it cannot be decompressed");
     return contents;
+}
+
+Record seal_stream(Key key, const std::function<void(Writer&)>& write) {
+    Record record{std::move(key)};
+    std::uint64_t size = 0;
+    try {
+        Writer counter(Writer::Sink([&](std::span<const std::uint8_t> piece) { size += piece.size(); }));
+        write(counter);
+        size += counter.take().size();
+    } catch (const Failure& failure) {
+        throw Failure(fmt::format("{} cannot be saved: {}", record.key.label(), failure.what()));
+    }
+    Compressor compressor(record, size);
+    Writer out(
+        Writer::Sink([&](std::span<const std::uint8_t> piece) { compressor.add(piece, ZSTD_e_continue); }));
+    write(out);
+    compressor.add(out.take(), ZSTD_e_end);
+    record.checksum = checksum_of(record);
+    return record;
+}
+
+void unseal_stream(const Record& record, const std::function<void(Reader&)>& read) {
+    check_seal(record);
+    Decompressor decompressor(record.data);
+    Reader in(Reader::Source([&] { return decompressor.next(); }));
+    read(in);
+    in.expect_end();
+}
+
+Record with_key(Record record, Key key) {
+    assert(intact(record));
+    record.key = std::move(key);
+    record.checksum = checksum_of(record);
+    return record;
 }
 
 }  // namespace karst::save

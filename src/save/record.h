@@ -46,6 +46,15 @@ struct Record {
 [[nodiscard]] bool intact(const Record& record);
 [[nodiscard]] Bytes unseal(const Record& record);
 
+/// As `seal` and `unseal`, for contents that are too large to hold unpacked: they pass through in pieces.
+/// `write` is called twice, since a record states its size first, and must write the same each time.
+[[nodiscard]] Record seal_stream(Key key, const std::function<void(Writer&)>& write);
+/// `read` must read all of the contents.
+void unseal_stream(const Record& record, const std::function<void(Reader&)>& read);
+
+/// The same contents under another key. The record must be intact.
+[[nodiscard]] Record with_key(Record record, Key key);
+
 /// What a `placed_data` record holds: the host's values in one chunk.
 using PlacedData = std::vector<std::pair<LocalPos, std::string>>;
 /// What an `unreduced` record holds: levels and positions.

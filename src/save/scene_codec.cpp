@@ -1,6 +1,7 @@
 #include "save/scene_codec.h"
 
 #include "save/material_codec.h"
+#include "save/picture_codec.h"
 #include "save/shape_codec.h"
 
 namespace karst::save {
@@ -14,22 +15,6 @@ constexpr Projection last_of(const auto& /*archive*/, Projection /*unused*/) {
 
 void describe(auto& archive, Camera& c) {
     archive(c.eye, c.target, c.fov_deg, c.projection, c.aperture, c.focus_distance);
-}
-
-void describe(Writer& out, std::shared_ptr<const Image>& image) {
-    const Image none;
-    const Image& shown = image ? *image : none;
-    out(shown.width(), std::vector(shown.pixels().begin(), shown.pixels().end()));
-}
-
-void describe(Reader& in, std::shared_ptr<const Image>& image) {
-    const int width = in.read<int>();
-    const auto pixels = in.read<std::vector<glm::vec4>>();
-    if (pixels.empty()) return;
-    if (width <= 0 || pixels.size() % width != 0) damaged("a picture in it has no whole number of rows");
-    const auto made = std::make_shared<Image>(width, static_cast<int>(pixels.size() / width));
-    std::ranges::copy(pixels, made->pixels().begin());
-    image = made;
 }
 
 void describe(auto& archive, Lighting& lighting) {
@@ -66,6 +51,23 @@ Bytes encode_origin(const Origin& origin) {
 
 Origin decode_origin(std::span<const std::uint8_t> bytes) {
     return decode<Origin>(bytes);
+}
+
+Record seal_origin(Key key, const Origin& origin) {
+    return seal_stream(std::move(key), [&](Writer& out) { out(origin); });
+}
+
+Origin unseal_origin(const Record& record) {
+    Origin origin;
+    unseal_stream(record, [&](Reader& in) { in(origin); });
+    return origin;
+}
+
+void check_origin(const Record& record) {
+    unseal_stream(record, [](Reader& in) {
+        in.keeps_pictures = false;
+        in.read<Origin>();
+    });
 }
 
 }  // namespace karst::save

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "karst/scene/scene.h"
-#include "save/archive.h"
+#include "save/record.h"
 
 namespace karst::save {
 
@@ -18,6 +18,13 @@ struct Origin {
     std::optional<GeneratorLabel> generator;  ///< In place of the scene's shape.
 };
 
+/// These three stream the record, whose textures unpack to four times the memory that they take.
+[[nodiscard]] Record seal_origin(Key key, const Origin& origin);
+[[nodiscard]] Origin unseal_origin(const Record& record);
+/// Throws where `unseal_origin` would, but keeps no picture in memory.
+void check_origin(const Record& record);
+
+/// The record's contents whole, with no compression or checksum. A fuzzer reaches the codec through these.
 [[nodiscard]] Bytes encode_origin(const Origin& origin);
 [[nodiscard]] Origin decode_origin(std::span<const std::uint8_t> bytes);
 

@@ -90,11 +90,16 @@ Records::Batch Records::unwritten() const {
 
 void Records::write(const Batch& batch, const Write& how) {
     std::vector<save::Record> records;
+    // Where each origin was first sealed, so that its second copy is not compressed again.
+    std::map<SharedOrigin, std::size_t> sealed;
     for (const auto& [key, value] : batch.changes) {
         if (const auto* const chunk = std::get_if<Chunk>(&value)) {
             records.push_back(seal(key, save::encode_chunk(*chunk, to_file_)));
         } else if (const auto* const bytes = std::get_if<Bytes>(&value)) {
             records.push_back(seal(key, *bytes));
+        } else if (const auto* const origin = std::get_if<SharedOrigin>(&value)) {
+            const auto [first, is_new] = sealed.try_emplace(*origin, records.size());
+            records.push_back(is_new ? seal_origin(key, **origin) : with_key(records[first->second], key));
         } else {
             records.push_back(seal(key, std::get<std::function<Bytes()>>(value)()));
         }

@@ -4,6 +4,7 @@
 #include <variant>
 
 #include "save/save_file.h"
+#include "save/scene_codec.h"
 
 namespace karst {
 
@@ -12,8 +13,10 @@ namespace karst {
 class Records {
 public:
     using Key = save::Key;
-    /// A function is called when the record is written, on any thread. Such a record cannot be read back.
-    using Value = std::variant<Chunk, save::Bytes, std::function<save::Bytes()>>;
+    using SharedOrigin = std::shared_ptr<const save::Origin>;
+    /// A function is called, and an origin is encoded, when the record is written, on any thread. Until then
+    /// such a record cannot be read back.
+    using Value = std::variant<Chunk, save::Bytes, std::function<save::Bytes()>, SharedOrigin>;
     using Changes = std::vector<std::pair<Key, Value>>;
 
     /// Records that are on disk stay in memory up to `budget` bytes.
@@ -32,6 +35,17 @@ public:
             const save::Bytes bytes = contents(key);
             if (bytes.empty()) return std::nullopt;
             return decode(bytes);
+        } catch (const save::Failure& failure) {
+            throw about(key, failure);
+        }
+    }
+    /// The same for a record in the file that is unpacked as a stream, which `unseal` does.
+    template <class T>
+    std::optional<T> read(const Key& key, T (*unseal)(const save::Record&)) {
+        try {
+            const auto record = with_file([&](save::SaveFile& file) { return file.find(key); });
+            if (!record || (record->data.empty() && intact(*record))) return std::nullopt;
+            return unseal(*record);
         } catch (const save::Failure& failure) {
             throw about(key, failure);
         }

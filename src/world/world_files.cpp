@@ -20,9 +20,9 @@ Result<Generator> generator_of(const Scene& scene) {
     return Generator::create(scene.shape, scene.materials, {.smooth = scene.smooth, .seed = scene.seed});
 }
 
-void add_copies(Records::Changes& changes, int kind, const std::function<Bytes()>& encode) {
+void add_copies(Records::Changes& changes, int kind, const Records::Value& value) {
     for (int copy = 0; copy < save::vital_copies; ++copy)
-        changes.emplace_back(Key{kind, {copy, 0, 0}}, encode);
+        changes.emplace_back(Key{kind, {copy, 0, 0}}, value);
 }
 
 template <class Decode>
@@ -111,15 +111,14 @@ void World::State::begin(save::Origin origin, ChunkSource source) {
     terrain->set_source(std::move(source), generator && generator->stores_every_chunk);
     origin.scene.models = {};
     Records::Changes records;
-    add_copies(records, Key::origin,
-               [kept = std::make_shared<save::Origin>(std::move(origin))] { return encode_origin(*kept); });
+    add_copies(records, Key::origin, std::make_shared<const save::Origin>(std::move(origin)));
     materials_changed = true;
     store(std::move(records));
 }
 
 void World::State::load(const OpenOptions& options) {
     Records& records = terrain->records();
-    const save::Origin origin = read_vital(*terrain, Key::origin, save::decode_origin);
+    const save::Origin origin = read_vital(*terrain, Key::origin, save::unseal_origin);
     const Result<ChunkSource> source = source_for(origin, options);
     if (!source)
         throw Failure(records.with_file([](SaveFile& file) { return file.path().string(); }) + ": " +

@@ -24,8 +24,8 @@ enum class ImageFormat : std::uint8_t {
 /// Fails if `path` could not be written now. Call it before long work.
 [[nodiscard]] Result<> check_image_path(const std::filesystem::path& path);
 
-/// Reads a `.png` picture of any colour type, as sRGB. It may be up to 4096 pixels on a side. An error starts
-/// with the file's name.
+/// Reads a `.png` picture of any colour type, as 8-bit sRGB, which takes 4 bytes a pixel. It may be up to
+/// 4096 pixels on a side. An error starts with the file's name.
 [[nodiscard]] Result<Image> read_png(const std::filesystem::path& path);
 
 /// Reads a Radiance `.hdr` picture. An error starts with the file's name.

@@ -132,12 +132,12 @@ private:
                     std::fill_n(&image.at(i % across * swatch_side, i / across * swatch_side + y),
                                 swatch_side, value);
             }
-            known->second = add_image(image);
+            known->second = add_image(to_bytes(image));
         }
         return use(known->second);
     }
 
-    std::size_t add_image(const Image& image) {
+    std::size_t add_image(const BytePicture& image) {
         gltf_["textures"].push_back({{"sampler", 0}, {"source", images_.size()}});
         images_.push_back(encode_png(image));
         return images_.size() - 1;

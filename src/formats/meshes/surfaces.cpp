@@ -7,10 +7,18 @@ namespace {
 
 const Material unknown_material{.name = "unknown"};
 
-/// Of what is not cut out.
-glm::vec3 mean_of(const Image& picture) {
+/// A texture's pixel times `tint`. A clear one is white, unless it is cut out.
+glm::vec4 tinted(glm::vec4 pixel, glm::vec3 tint, bool cut_out) {
+    return (cut_out ? pixel : pixel + (1 - pixel.a)) * glm::vec4(tint, 1);
+}
+
+/// The mean colour of a material with this texture, over what is not cut out.
+glm::vec3 mean_of(const Material& material, const Image& texture) {
     glm::dvec4 sum(0);
-    for (const glm::vec4& pixel : picture.pixels()) sum += pixel;
+    for (int y = 0; y < texture.height(); ++y) {
+        for (int x = 0; x < texture.width(); ++x)
+            sum += tinted(texture.at(x, y), material.color, material.opacity == Opacity::cut_out);
+    }
     return sum.a > 0 ? glm::clamp(glm::vec3(sum / sum.a), 0.0f, 1.0f) : glm::vec3(0);
 }
 
@@ -22,13 +30,16 @@ auto look_of(const Surface& surface) {
 
 }  // namespace
 
-Image Surface::picture(glm::vec3 tint) const {
-    Image tinted = *texture;
-    for (glm::vec4& pixel : tinted.pixels()) {
-        if (!cut_out()) pixel += 1 - pixel.a;
-        pixel *= glm::vec4(tint, 1);
+BytePicture Surface::picture(glm::vec3 tint) const {
+    BytePicture picture{texture->width(), texture->height(), {}};
+    picture.pixels.reserve(static_cast<std::size_t>(picture.width) * picture.height);
+    // A row at a time, since floats take four times the memory of the result.
+    Image row(picture.width, 1);
+    for (int y = 0; y < picture.height; ++y) {
+        for (int x = 0; x < picture.width; ++x) row.at(x, 0) = tinted(texture->at(x, y), tint, cut_out());
+        std::ranges::copy(to_bytes(row).pixels, std::back_inserter(picture.pixels));
     }
-    return tinted;
+    return picture;
 }
 
 Face face_of(glm::vec3 normal) {
@@ -52,10 +63,9 @@ std::uint32_t Surfaces::number_of(const MaterialTable& materials, std::uint32_t 
     const bool skin = watertight_ || (smooth && material.state != MatterState::liquid);
     Surface surface{&material, nullptr, material.color, smooth, skin ? Opacity::opaque : material.opacity};
     const auto found = textures_->find(name);
-    if (!name.empty() && found != textures_->end() && found->second && !found->second->pixels().empty()) {
+    if (!name.empty() && found != textures_->end() && found->second && !found->second->empty()) {
         surface.texture = found->second.get();
-        surface.color = mean_of(
-            Surface{&material, surface.texture, {}, smooth, material.opacity}.picture(material.color));
+        surface.color = mean_of(material, *surface.texture);
         if (smooth) surface.texture = nullptr;
     }
     if (surface.texture != nullptr) {

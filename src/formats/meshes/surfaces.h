@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "formats/png_encoder.h"
 #include "karst/core/coords.h"
 #include "karst/voxel/material.h"
 
@@ -26,7 +27,7 @@ struct Surface {
         return glass() || material->metallic > 0 ? material->roughness : 1;
     }
     /// The texture times `tint`. Its clear parts are white, unless they are cut out.
-    [[nodiscard]] Image picture(glm::vec3 tint) const;
+    [[nodiscard]] BytePicture picture(glm::vec3 tint) const;
 };
 
 /// The side of a block whose texture a surface with this normal shows.

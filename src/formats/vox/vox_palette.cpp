@@ -31,7 +31,9 @@ glm::vec3 color_of(const Material& material, const Textures& textures) {
     const auto top = textures.find(material.textures[static_cast<std::size_t>(Face::pos_y)]);
     if (material.color != glm::vec3(1) || top == textures.end() || !top->second) return material.color;
     glm::dvec4 sum(0);
-    for (const glm::vec4& pixel : top->second->pixels()) sum += pixel;
+    for (int y = 0; y < top->second->height(); ++y) {
+        for (int x = 0; x < top->second->width(); ++x) sum += top->second->at(x, y);
+    }
     return sum.a > 0 ? glm::vec3(sum / sum.a) : material.color;
 }
 
