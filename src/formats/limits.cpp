@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/file.h"
 #include "formats/bad_file.h"
 #include "karst/core/coords.h"
 
@@ -10,6 +11,19 @@ namespace karst::limits {
 void check_size(Size size) {
     if (std::min({size.x, size.y, size.z}) < 0 || std::max({size.x, size.y, size.z}) > side)
         refuse("it claims a size of {}x{}x{}, but a side is from 0 to {}", size.x, size.y, size.z, side);
+}
+
+void request_memory(const ReadOptions& options, std::uint64_t bytes) {
+    if (options.on_allocate) or_refuse(options.on_allocate(bytes));
+}
+
+std::vector<std::uint8_t> read_input(const ReadOptions& options, const std::filesystem::path& path,
+                                     std::size_t limit) {
+    if (options.on_read) options.on_read(path);
+    std::error_code error;
+    const std::uintmax_t size = file_size(path, error);
+    if (!error) request_memory(options, std::min<std::uintmax_t>(size, limit));
+    return or_refuse(read_file(path, limit));
 }
 
 void VoxelBudget::spend(std::uint64_t solid, Size size) {

@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <glm/vec3.hpp>
 
+#include "karst/formats/voxel_file.h"
+
 namespace karst::limits {
 
 inline constexpr std::size_t file_bytes = std::size_t{1} << 31;
@@ -23,6 +25,13 @@ using Size = glm::vec<3, std::int64_t>;
 
 /// Refuses a side that is negative or too long.
 void check_size(Size size);
+
+/// Asks `ReadOptions::on_allocate` for memory, and refuses if that does.
+void request_memory(const ReadOptions& options, std::uint64_t bytes);
+
+/// Reads up to `limit` bytes of a file, after telling `ReadOptions::on_read` and requesting the memory.
+[[nodiscard]] std::vector<std::uint8_t> read_input(const ReadOptions& options,
+                                                   const std::filesystem::path& path, std::size_t limit);
 
 /// Adds up the models of a file before they are built, and refuses when they pass a limit.
 class VoxelBudget {

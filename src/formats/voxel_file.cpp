@@ -30,7 +30,7 @@ using MeshReader = triangles::TriangleMesh (*)(Bytes, triangles::SideFiles&, Vox
 
 VoxelFile decode_mesh(MeshReader read, Bytes bytes, const ReadOptions& options, const Folder& folder) {
     VoxelFile file{.kind = FileKind::mesh};
-    triangles::SideFiles side_files(folder);
+    triangles::SideFiles side_files(folder, options);
     triangles::voxelize(read(bytes, side_files, file), options, file);
     side_files.add_warnings(file.warnings);
     file.side_files = side_files.paths();
@@ -68,14 +68,18 @@ Result<VoxelFile> read_voxel_file(const std::filesystem::path& path, const ReadO
     const auto named = [&](const Error& error) {
         return Error{fmt::format("{}: {}", path.string(), error.message)};
     };
+    if (options.on_read) options.on_read(path);
     // The start alone turns away a foreign file, which may be huge.
     auto bytes = read_file(path, sniffed_bytes);
     if (!bytes) return pass_on(bytes);
     std::error_code ignored;
-    const Result<InputFormat> format =
-        guarded([&] {
-            return format_of(*bytes, file_size(path, ignored), lower_case(path.extension().string()));
-        }).map_error(named);
+    const Result<InputFormat> format = guarded([&] {
+                                           const std::uint64_t size = file_size(path, ignored);
+                                           const InputFormat found =
+                                               format_of(*bytes, size, lower_case(path.extension().string()));
+                                           limits::request_memory(options, size);
+                                           return found;
+                                       }).map_error(named);
     if (!format) return pass_on(format);
     bytes = read_file(path, limits::file_bytes);
     if (!bytes) return pass_on(bytes);

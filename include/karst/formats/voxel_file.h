@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <span>
 #include <string>
 #include <vector>
@@ -49,6 +50,13 @@ struct ReadOptions {
     std::filesystem::path blocks{};  ///< A table of Minecraft blocks, which overrides Karst's own.
 
     JobSystem* jobs = nullptr;  ///< Borrowed. The result does not depend on it.
+
+    /// Told of each file just before it is read: the one that was named, and those that it or the options
+    /// name.
+    std::function<void(const std::filesystem::path&)> on_read{};
+    /// Asked before each large step, with the least memory that the step will take, in bytes. An error ends
+    /// the reading. It lets a host refuse early what is within the formats' own limits, but too much for it.
+    std::function<Result<>(std::uint64_t)> on_allocate{};
 };
 
 /// Reads MagicaVoxel, Qubicle, Minecraft, PNG, glTF, OBJ and STL files, which it knows by content. An error

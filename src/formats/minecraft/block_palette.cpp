@@ -2,8 +2,8 @@
 
 #include <glm/common.hpp>
 
-#include "core/file.h"
 #include "formats/bad_file.h"
+#include "formats/limits.h"
 #include "formats/minecraft/block_textures.h"
 #include "formats/text.h"
 
@@ -65,9 +65,10 @@ std::vector<ShapeBox> boxes_of(const BlockLook& look, const BlockState& state) {
 
 }  // namespace
 
-BlockPalette::BlockPalette(VoxelFile& file, const std::filesystem::path& user_table) : file_(file) {
+BlockPalette::BlockPalette(VoxelFile& file, const ReadOptions& options) : file_(file) {
+    const std::filesystem::path& user_table = options.blocks;
     if (user_table.empty()) return;
-    const std::vector<std::uint8_t> bytes = or_refuse(read_file(user_table, max_table_bytes + 1));
+    const std::vector<std::uint8_t> bytes = limits::read_input(options, user_table, max_table_bytes + 1);
     if (bytes.size() > max_table_bytes)
         refuse("{}: a block table may have up to {} MiB", user_table.string(), max_table_bytes >> 20);
     auto rules = guarded([&] { return parse_block_rules(plain_text(bytes)); });

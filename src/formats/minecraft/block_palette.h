@@ -10,8 +10,8 @@ namespace karst::minecraft {
 /// Makes the materials of the blocks that a file uses. All of it throws `BadFile`.
 class BlockPalette {
 public:
-    /// The rules of `user_table`, if one is named, follow Karst's own. `file` must outlive the palette.
-    BlockPalette(VoxelFile& file, const std::filesystem::path& user_table);
+    /// The rules of `options.blocks`, if one is named, follow Karst's own. `file` must outlive the palette.
+    BlockPalette(VoxelFile& file, const ReadOptions& options);
 
     /// Air for empty space. Blocks of one `type` count as one in `VoxelFile::block_types`; by default it is
     /// the name.

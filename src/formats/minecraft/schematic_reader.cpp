@@ -100,7 +100,7 @@ limits::Size vector_of(const Tag& tag) {
 
 class SchematicReader {
 public:
-    explicit SchematicReader(const ReadOptions& options) : palette_(file_, options.blocks) {
+    explicit SchematicReader(const ReadOptions& options) : palette_(file_, options) {
         file_.content.nodes.emplace_back();
     }
 

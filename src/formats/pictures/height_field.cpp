@@ -61,7 +61,7 @@ private:
 
 }  // namespace
 
-void HeightField::check_size() const {
+std::uint64_t HeightField::check_size() const {
     // A full chunk costs about as much as a section of the surface.
     std::uint64_t sections = 0;
     for (int z = 0; z < depth; z += section_side) {
@@ -77,6 +77,7 @@ void HeightField::check_size() const {
                 limits::sections, section_side);
         }
     }
+    return sections;
 }
 
 Volume HeightField::voxels(JobSystem* jobs) const {

@@ -14,8 +14,9 @@ struct HeightField {
     std::vector<MaterialId> surface{};     ///< For all of a column that can be seen from above or beside.
     MaterialId inside = air;
 
-    /// Throws `BadFile` if the heights are too rough to keep in memory.
-    void check_size() const;
+    /// Returns about how many sections the surface passes through. Throws `BadFile` if the heights are too
+    /// rough to keep in memory.
+    [[nodiscard]] std::uint64_t check_size() const;
     [[nodiscard]] Volume voxels(JobSystem* jobs) const;
 };
 

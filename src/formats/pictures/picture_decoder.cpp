@@ -22,13 +22,14 @@ void check_sides(std::int64_t width, std::int64_t height, std::int64_t max_side)
 
 class PngDecoder {
 public:
-    PngDecoder(std::span<const std::uint8_t> bytes, std::int64_t max_side) {
+    PngDecoder(std::span<const std::uint8_t> bytes, const ReadOptions& options, std::int64_t max_side) {
         if (!context_) throw std::bad_alloc();
         spng_set_png_buffer(context_.get(), bytes.data(), bytes.size());
         spng_set_chunk_limits(context_.get(), limits::unpacked_bytes / 8, limits::unpacked_bytes / 4);
         if (spng_get_ihdr(context_.get(), &header) != 0) refuse("the picture's header is damaged");
         check_sides(header.width, header.height, max_side);
         if (count() * header.bit_depth / 8 > bytes.size() * limits::deflate_ratio) refuse_damage();
+        limits::request_memory(options, count() * sizeof(glm::u8vec4));
     }
 
     template <class Pixel>
@@ -49,12 +50,13 @@ private:
     std::unique_ptr<spng_ctx, void (*)(spng_ctx*)> context_{spng_ctx_new(0), spng_ctx_free};
 };
 
-BytePicture decode_jpeg(std::span<const std::uint8_t> bytes, int max_side) {
+BytePicture decode_jpeg(std::span<const std::uint8_t> bytes, const ReadOptions& options, int max_side) {
     const auto size = static_cast<int>(std::min(bytes.size(), limits::unpacked_bytes));
     BytePicture picture;
     if (stbi_info_from_memory(bytes.data(), size, &picture.width, &picture.height, nullptr) == 0)
         refuse("the picture's header is damaged");
     check_sides(picture.width, picture.height, max_side);
+    limits::request_memory(options, sizeof(glm::u8vec4) * picture.width * picture.height);
     const std::unique_ptr<stbi_uc, void (*)(void*)> decoded(
         stbi_load_from_memory(bytes.data(), size, &picture.width, &picture.height, nullptr, 4),
         stbi_image_free);
@@ -84,16 +86,16 @@ bool is_jpeg(std::span<const std::uint8_t> bytes) {
     return bytes.size() >= 3 && bytes[0] == 0xFF && bytes[1] == 0xD8 && bytes[2] == 0xFF;
 }
 
-BytePicture decode_picture(std::span<const std::uint8_t> bytes, int max_side) {
-    if (is_jpeg(bytes)) return decode_jpeg(bytes, max_side);
+BytePicture decode_picture(std::span<const std::uint8_t> bytes, const ReadOptions& options, int max_side) {
+    if (is_jpeg(bytes)) return decode_jpeg(bytes, options, max_side);
     if (!is_png(bytes)) refuse("it is neither a PNG nor a JPEG picture");
-    PngDecoder png(bytes, max_side);
+    PngDecoder png(bytes, options, max_side);
     return {static_cast<int>(png.header.width), static_cast<int>(png.header.height),
             png.pixels<glm::u8vec4>(SPNG_FMT_RGBA8)};
 }
 
-GreyPicture decode_grey_png(std::span<const std::uint8_t> bytes) {
-    PngDecoder png(bytes, limits::side);
+GreyPicture decode_grey_png(std::span<const std::uint8_t> bytes, const ReadOptions& options) {
+    PngDecoder png(bytes, options, limits::side);
     return {static_cast<int>(png.header.width), static_cast<int>(png.header.height),
             png.header.bit_depth == 16 ? levels_of(png.pixels<glm::u16vec4>(SPNG_FMT_RGBA16), 1)
                                        : levels_of(png.pixels<glm::u8vec4>(SPNG_FMT_RGBA8), 257)};

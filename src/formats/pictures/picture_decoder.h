@@ -4,6 +4,7 @@
 #include <span>
 
 #include "formats/png_encoder.h"
+#include "karst/formats/voxel_file.h"
 
 namespace karst {
 
@@ -16,10 +17,12 @@ struct GreyPicture {
 [[nodiscard]] bool is_png(std::span<const std::uint8_t> bytes);
 [[nodiscard]] bool is_jpeg(std::span<const std::uint8_t> bytes);
 
-/// A PNG or a JPEG, with no side longer than `max_side` and within `limits::pixels`.
-[[nodiscard]] BytePicture decode_picture(std::span<const std::uint8_t> bytes, int max_side = 1 << 20);
+/// A PNG or a JPEG, with no side longer than `max_side` and within `limits::pixels`. Here and below,
+/// `options` are asked for the memory.
+[[nodiscard]] BytePicture decode_picture(std::span<const std::uint8_t> bytes, const ReadOptions& options = {},
+                                         int max_side = 1 << 20);
 
 /// The mean of red, green and blue as they are stored, with all 16 bits if the PNG has them.
-[[nodiscard]] GreyPicture decode_grey_png(std::span<const std::uint8_t> bytes);
+[[nodiscard]] GreyPicture decode_grey_png(std::span<const std::uint8_t> bytes, const ReadOptions& options);
 
 }  // namespace karst

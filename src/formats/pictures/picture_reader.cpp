@@ -4,7 +4,6 @@
 #include <cmath>
 #include <glm/common.hpp>
 
-#include "core/file.h"
 #include "formats/bad_file.h"
 #include "formats/color_table.h"
 #include "formats/limits.h"
@@ -58,16 +57,16 @@ Paint relief_paint(int band) {
     return paint_of_pixel({glm::mix(stops[low], stops[low + 1], place - static_cast<float>(low)), 255});
 }
 
-BytePicture read_color_map(const std::filesystem::path& path) {
-    const std::vector<std::uint8_t> bytes = or_refuse(read_file(path, limits::file_bytes));
-    Result<BytePicture> picture = guarded([&] { return decode_picture(bytes); });
+BytePicture read_color_map(const ReadOptions& options) {
+    const std::filesystem::path& path = options.color_map;
+    const std::vector<std::uint8_t> bytes = limits::read_input(options, path, limits::file_bytes);
+    Result<BytePicture> picture = guarded([&] { return decode_picture(bytes, options); });
     if (!picture) refuse("{}: {}", path.string(), picture.error().message);
     return std::move(*picture);
 }
 
 VoxelFile height_map(GreyPicture grey, const ReadOptions& options) {
-    const BytePicture color_map =
-        options.color_map.empty() ? BytePicture() : read_color_map(options.color_map);
+    const BytePicture color_map = options.color_map.empty() ? BytePicture() : read_color_map(options);
     const auto paint_at = [&](std::int64_t i) {
         if (color_map.pixels.empty()) return relief_paint(grey.levels[i] * relief_bands / (top_level + 1));
         const std::int64_t x = (2 * (i % grey.width) + 1) * color_map.width / (std::int64_t{2} * grey.width);
@@ -82,7 +81,8 @@ VoxelFile height_map(GreyPicture grey, const ReadOptions& options) {
     for (const std::int64_t level : grey.levels)
         field.heights.push_back(
             static_cast<std::uint16_t>(1 + (level * (height - 1) + top_level / 2) / top_level));
-    field.check_size();
+    constexpr std::uint64_t least_section_bytes = 256;
+    limits::request_memory(options, field.check_size() * least_section_bytes);
 
     VoxelFile file{.format = "PNG height map", .kind = FileKind::height_map};
     constexpr Paint earth = paint_of({110, 92, 74});
@@ -102,12 +102,12 @@ VoxelFile height_map(GreyPicture grey, const ReadOptions& options) {
 
 VoxelFile decode_png_voxels(std::span<const std::uint8_t> bytes, const ReadOptions& options) {
     const bool asks_for_heights = options.height > 0 || !options.color_map.empty();
-    if (options.picture == PictureUse::flat) return flat_picture(decode_picture(bytes));
+    if (options.picture == PictureUse::flat) return flat_picture(decode_picture(bytes, options));
     if (options.picture == PictureUse::by_content && !asks_for_heights) {
-        if (const BytePicture picture = decode_picture(bytes); !looks_like_heights(picture))
+        if (const BytePicture picture = decode_picture(bytes, options); !looks_like_heights(picture))
             return flat_picture(picture);
     }
-    return height_map(decode_grey_png(bytes), options);
+    return height_map(decode_grey_png(bytes, options), options);
 }
 
 }  // namespace karst

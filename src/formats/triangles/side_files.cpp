@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "core/file.h"
 #include "formats/bad_file.h"
 #include "formats/limits.h"
 #include "formats/pictures/picture_decoder.h"
@@ -55,7 +54,8 @@ std::span<const std::uint8_t> SideFiles::read(std::string_view name) {
     }
     if (!path) refuse("there is no file '{}' in the mesh's folder or below it", excerpt(name));
     if (!files_.contains(*path)) {
-        std::vector<std::uint8_t> bytes = or_refuse(read_file(*path, limits::file_bytes + 1 - bytes_));
+        std::vector<std::uint8_t> bytes =
+            limits::read_input(options_, *path, limits::file_bytes + 1 - bytes_);
         if (bytes_ + bytes.size() > limits::file_bytes)
             refuse("with '{}', the files that it names have more than {} MiB", excerpt(name),
                    limits::file_bytes >> 20);
@@ -78,7 +78,7 @@ std::shared_ptr<const BytePicture> SideFiles::picture(std::span<const std::uint8
         known->second = guarded([&] {
             if (pixels_ > max_texture_pixels)
                 refuse("the textures have more than {} pixels together", max_texture_pixels);
-            auto decoded = std::make_shared<const BytePicture>(decode_picture(bytes));
+            auto decoded = std::make_shared<const BytePicture>(decode_picture(bytes, options_));
             if (decoded->pixels.empty()) refuse("the picture is empty");
             pixels_ += decoded->pixels.size();
             return decoded;

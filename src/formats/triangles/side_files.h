@@ -5,6 +5,7 @@
 #include <set>
 
 #include "formats/triangles/triangle_mesh.h"
+#include "karst/formats/voxel_file.h"
 
 namespace karst::triangles {
 
@@ -12,8 +13,9 @@ namespace karst::triangles {
 /// cannot have any other of the user's copied into a result.
 class SideFiles {
 public:
-    /// With no folder there are none.
-    explicit SideFiles(std::optional<std::filesystem::path> folder) : folder_(std::move(folder)) {}
+    /// With no folder there are none. `options` must outlive it.
+    SideFiles(std::optional<std::filesystem::path> folder, const ReadOptions& options)
+        : folder_(std::move(folder)), options_(options) {}
 
     /// A name from another machine is also tried by its last part, and in any case of letters. The bytes live
     /// as long as this object. Throws `BadFile`.
@@ -32,6 +34,7 @@ private:
     [[nodiscard]] std::optional<std::filesystem::path> locate(const std::filesystem::path& relative);
 
     std::optional<std::filesystem::path> folder_;
+    const ReadOptions& options_;
     std::map<std::filesystem::path, std::map<std::string, std::filesystem::path>>
         listings_;  ///< By lower case.
     std::map<std::filesystem::path, std::vector<std::uint8_t>> files_;

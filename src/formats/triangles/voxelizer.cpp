@@ -64,7 +64,7 @@ glm::ivec3 fit_to_grid(std::vector<Triangle>& triangles, const ReadOptions& opti
     return size;
 }
 
-void check_work(const std::vector<Triangle>& triangles, int resolution) {
+void check_work(const std::vector<Triangle>& triangles, const ReadOptions& options) {
     const auto sum = [](glm::vec3 v) { return std::abs(v.x) + std::abs(v.y) + std::abs(v.z); };
     double cells = 0;
     for (const auto& [corners, look] : triangles) {
@@ -76,8 +76,10 @@ void check_work(const std::vector<Triangle>& triangles, int resolution) {
         refuse(
             "at a resolution of {} its triangles pass through about {:.0f} voxels, and the limit is {:.0f}; "
             "choose a lower one",
-            resolution, cells, max_crossed_cells);
+            options.resolution, cells, max_crossed_cells);
     }
+    limits::request_memory(options, triangles.size() * sizeof(Triangle) +
+                                        static_cast<std::uint64_t>(cells) * sizeof(ShellChunk::Voxel));
 }
 
 /// Calls `visit(VoxelPos, Paint)`.
@@ -118,7 +120,7 @@ void fill(const std::vector<ShellChunk>& shell, ColorTable& colors, VolumeBuilde
 
 void voxelize(TriangleMesh mesh, const ReadOptions& options, VoxelFile& file) {
     const glm::ivec3 size = fit_to_grid(mesh.triangles, options);
-    check_work(mesh.triangles, options.resolution);
+    check_work(mesh.triangles, options);
     const std::vector<ShellChunk> shell = trace_shell(mesh, size, options.jobs);
     mesh = TriangleMesh();
 
