@@ -208,7 +208,7 @@ void TreeStore::link(Commands& commands) {
     }
     if (for_light_ && (terrain.with_gaps_blocked || !gaps.empty())) {
         Words blocked = words[&terrain];
-        for (const int root : gaps) blocked[root] = solid_word | not_loaded;
+        for (const int root : gaps) blocked[root] = solid_word | awaited_material;
         write(commands, light_forest(), *for_light_, std::move(blocked));
     } else {
         if (for_light_ && for_light_->block) pool_.release(*for_light_->block);
@@ -223,11 +223,14 @@ void TreeStore::write(Commands& commands, const Forest& forest, Upper& upper, Wo
     const auto original = forest.words.subspan(forest.grid, forest.upper_size);
     std::vector<std::int32_t> linked(original.begin(), original.end());
     const int grid_size = 1 << 3 * forest.grid_shift;
+    // While a world loads, a whole chunk of the last material also passes for awaited, which leaks no light.
+    const bool blocks_gaps = &forest == forest_of(voxels_).with_gaps_blocked.get();
     for (int i = 0; i < forest.upper_size; ++i) {
         const std::int32_t word = linked[i];
         const int branch = word < 0 ? (i < grid_size ? 0 : i & ~63) - word : 0;
         if (branch >= forest.upper_size) linked[i] = words.at(branch);
         if (word >= chunk_word && word < solid_word) linked[i] = words.at(Forest::root_of(word));
+        if (blocks_gaps && word == (solid_word | not_loaded)) linked[i] = solid_word | awaited_material;
     }
     pool_.write(commands, *upper.block, linked);
     upper.words = std::move(words);

@@ -13,7 +13,8 @@ void add_form(const Snapshot& voxels, const OpticsTable& optics, VoxelPos p, Mat
     for (int side = 0; side < 6; ++side) {
         const auto face = static_cast<Face>(side);
         const bool covered = !optics[voxels.get(p + normal_of(face))].lets_light_by();
-        for (std::size_t i = 0; i < form.boxes.size(); ++i) {
+        // A hit does not tell the later boxes apart, so they are not sampled. Paths still find their light.
+        for (std::size_t i = 0; i < form.boxes.size() && i + 1 < later_boxes; ++i) {
             const bool flush =
                 side % 2 == 0 ? form.boxes[i].min[side / 2] == 0 : form.boxes[i].max[side / 2] == 1;
             if (!flush || !covered) faces.push_back({p, face, static_cast<std::uint8_t>(i + 1), id});

@@ -31,11 +31,25 @@ void PathWave::start(const PixelTile& tile, int first, int count) {
     }
 }
 
+void PathWave::end_awaited(const Snapshot& voxels) {
+    std::size_t kept = 0;
+    for (std::size_t i = 0; i < hits_.size(); ++i) {
+        if (voxels.is_awaited(hits_[i])) continue;
+        paths_[kept] = paths_[i];
+        rays_[kept] = rays_[i];
+        hits_[kept++] = hits_[i];
+    }
+    paths_.resize(kept);
+    rays_.resize(kept);
+    hits_.resize(kept);
+}
+
 void PathWave::run(const PixelTile& tile, int first, int count, std::span<PixelSums> sums) {
     start(tile, first, count);
     for (const Snapshot* voxels = &stage_.voxels; !paths_.empty(); voxels = &stage_.voxels_for_light) {
         hits_.resize(rays_.size());
         voxels->trace(rays_, hits_);
+        if (&forest_of(*voxels) != &forest_of(stage_.voxels)) end_awaited(*voxels);
         const std::size_t kept = advance(stage_, paths_, rays_, hits_, sums.data(), shadows_);
         paths_.resize(kept);
         rays_.resize(kept);

@@ -17,6 +17,8 @@ public:
 
 private:
     void start(const PixelTile& tile, int first, int count);
+    /// Ends the paths that have met a chunk which is not loaded yet, and so has no material to shade.
+    void end_awaited(const Snapshot& voxels);
 
     const Stage& stage_;
     std::vector<Path> paths_;

@@ -22,6 +22,7 @@ void ShadowRays::resolve(const Stage& stage, PixelSums* sums) {
         std::size_t kept = 0;
         for (std::size_t i = 0; i < rays_.size(); ++i) {
             const Hit& hit = hits_[i];
+            if (stage.voxels_for_light.is_awaited(hit)) continue;
             const Ray& ray = rays_[i];
             Shadow& shadow = shadows_[i];
             const Optics& medium = stage.optics[ray];

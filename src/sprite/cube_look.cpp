@@ -1,6 +1,6 @@
 #include "sprite/cube_look.h"
 
-#include <bitset>
+#include <utility>
 
 namespace karst {
 namespace {
@@ -33,26 +33,36 @@ bool lies_behind(const ShapeBox& a, const ShapeBox& b, const Splat& splat) {
     return false;
 }
 
-/// Depth first, so that whatever a box may cover is drawn before it.
-void draw_after_those_behind(std::size_t index, std::bitset<most_look_boxes>& begun, const VoxelLook& look,
-                             const Splat& splat, SpriteCanvas& canvas) {
-    if (begun[index]) return;
-    begun.set(index);
-    const ShapeBox& box = look.boxes[index];
-    for (std::size_t i = 0; i < look.boxes.size(); ++i) {
-        if (lies_behind(look.boxes[i], box, splat) && !lies_behind(box, look.boxes[i], splat))
-            draw_after_those_behind(i, begun, look, splat, canvas);
-    }
-    draw_box(box, look, splat, canvas);
-}
-
 }  // namespace
 
 void draw_cube(const VoxelLook& look, const Splat& splat, SpriteCanvas& canvas) {
-    if (look.boxes.empty()) draw_box({}, look, splat, canvas);
-    std::bitset<most_look_boxes> begun;
-    for (std::size_t i = 0; i < look.boxes.size(); ++i)
-        draw_after_those_behind(i, begun, look, splat, canvas);
+    const std::vector<ShapeBox>& boxes = look.boxes;
+    if (boxes.size() <= 1) {
+        draw_box(boxes.empty() ? ShapeBox() : boxes[0], look, splat, canvas);
+        return;
+    }
+    // Depth first, so that whatever a box may cover is drawn before it.
+    struct Visit {
+        bool begun = false;
+        std::size_t next = 0;    // The next box to compare it with.
+        std::size_t parent = 0;  // The box that waits for it.
+    };
+    std::vector<Visit> visits(boxes.size());
+    for (std::size_t first = 0; first < boxes.size(); ++first) {
+        if (std::exchange(visits[first].begun, true)) continue;
+        for (std::size_t index = first;;) {
+            const std::size_t other = visits[index].next++;
+            if (other == boxes.size()) {
+                draw_box(boxes[index], look, splat, canvas);
+                if (index == first) break;
+                index = visits[index].parent;
+            } else if (!visits[other].begun && lies_behind(boxes[other], boxes[index], splat) &&
+                       !lies_behind(boxes[index], boxes[other], splat)) {
+                visits[other] = {true, 0, index};
+                index = other;
+            }
+        }
+    }
 }
 
 }  // namespace karst

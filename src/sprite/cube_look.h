@@ -4,8 +4,6 @@
 
 namespace karst {
 
-inline constexpr std::size_t most_look_boxes = 64;
-
 [[nodiscard]] inline glm::vec4 lit(glm::vec4 color, float light) {
     return {glm::vec3(color) * light, color.a};
 }

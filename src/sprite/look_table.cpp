@@ -10,12 +10,19 @@ namespace {
 constexpr float alpha_of_glass = 0.5f;
 constexpr ShapeBox tuft{{0.3f, 0, 0.3f}, {0.7f, 0.6f, 0.7f}};
 
+bool has_holes(const Image& bitmap) {
+    for (int y = 0; y < bitmap.height(); ++y) {
+        for (int x = 0; x < bitmap.width(); ++x) {
+            if (bitmap.at(x, y).a < 1) return true;
+        }
+    }
+    return false;
+}
+
 Cover cover_of(const VoxelLook& look) {
     if (look.kind == LookKind::cube && !look.boxes.empty()) return Cover::part;
-    const bool has_holes =
-        look.kind == LookKind::bitmap &&
-        std::ranges::any_of(look.bitmap->pixels(), [](glm::vec4 pixel) { return pixel.a < 1; });
-    if (has_holes || look.color.a < 1) return Cover::see_through;
+    if ((look.kind == LookKind::bitmap && has_holes(*look.bitmap)) || look.color.a < 1)
+        return Cover::see_through;
     return look.kind == LookKind::pixel || look.kind == LookKind::rect ? Cover::small : Cover::solid;
 }
 
@@ -25,7 +32,7 @@ glm::vec3 plain_color(const Material& material, const Textures& textures) {
     const float glow = std::max({material.emission.r, material.emission.g, material.emission.b});
     if (glow > 0 && material.color == glm::vec3(0)) return material.emission / glow;
     const auto top = textures.find(material.textures[static_cast<int>(Face::pos_y)]);
-    if (top == textures.end() || !top->second || top->second->pixels().empty()) return material.color;
+    if (top == textures.end() || !top->second || top->second->empty()) return material.color;
     const Image& texture = *top->second;
     constexpr int samples = 16;
     glm::vec4 sum(0);
@@ -42,7 +49,6 @@ VoxelLook VoxelLook::of(const Material& material, LookKind kind, const Textures&
         look.color *= 1 - material.transmission * (1 - alpha_of_glass);
     if (material.shape == BlockShape::cross) look.boxes = {tuft};
     if (material.shape == BlockShape::boxes) look.boxes = material.boxes;
-    look.boxes.resize(std::min(look.boxes.size(), most_look_boxes));
     return look;
 }
 
@@ -55,7 +61,7 @@ LookTable::LookTable(const MaterialTable& materials, LookKind kind, const Textur
 }
 
 Result<> LookTable::set(MaterialId index, VoxelLook look) {
-    if (look.kind == LookKind::bitmap && (!look.bitmap || look.bitmap->pixels().empty()))
+    if (look.kind == LookKind::bitmap && (!look.bitmap || look.bitmap->empty()))
         return fail("the look of index {} has no bitmap", index);
     if (std::isnan(look.bitmap_scale) || look.bitmap_scale < 1e-6f || look.bitmap_scale > 1e6f)
         return fail("the bitmap scale of index {} is {}, but must be from 0.000001 to 1000000", index,
@@ -63,8 +69,6 @@ Result<> LookTable::set(MaterialId index, VoxelLook look) {
     if (!std::isfinite(look.color.r + look.color.g + look.color.b + look.color.a) || look.color.a < 0 ||
         look.color.a > 1)
         return fail("the colour of index {} must be finite, with an alpha from 0 to 1", index);
-    if (look.boxes.size() > most_look_boxes)
-        return fail("the look of index {} has more than {} boxes", index, most_look_boxes);
     if (index >= entries_.size()) entries_.resize(index + 1);
     entries_[index].cover = cover_of(look);
     entries_[index].look = std::move(look);

@@ -109,8 +109,7 @@ glm::dvec3 FacePatch::nearest(glm::dvec3 point, double inset) const {
 
 std::shared_ptr<const Image> find_picture(const Textures& textures, const std::string& name) {
     const auto found = name.empty() ? textures.end() : textures.find(name);
-    return found != textures.end() && found->second && !found->second->pixels().empty() ? found->second
-                                                                                        : nullptr;
+    return found != textures.end() && found->second && !found->second->empty() ? found->second : nullptr;
 }
 
 std::shared_ptr<const BlockForm> BlockForm::of(const Material& material, const Textures& textures) {
@@ -123,11 +122,8 @@ std::shared_ptr<const BlockForm> BlockForm::of(const Material& material, const T
     }
     if (cube && !form.cut_out) return nullptr;
     if (cube) form.boxes.emplace_back();
-    if (material.shape == BlockShape::boxes) {
-        const std::size_t count = std::min<std::size_t>(material.boxes.size(), first_diagonal - 1);
-        std::ranges::transform(std::span(material.boxes).first(count), std::back_inserter(form.boxes),
-                               on_grid);
-    }
+    if (material.shape == BlockShape::boxes)
+        std::ranges::transform(material.boxes, std::back_inserter(form.boxes), on_grid);
     float bulk = 0;
     for (const auto& [low, high] : form.boxes) bulk += (high.x - low.x) * (high.y - low.y) * (high.z - low.z);
     form.bulky = bulk >= least_bulk;
@@ -144,6 +140,14 @@ FacePatch BlockForm::patch(Face face, int part) const {
     return is_cross() ? FacePatch::of_cross(part) : FacePatch::of_box(boxes[part - 1], face);
 }
 
+FacePatch BlockForm::later_patch(Face face, glm::dvec3 point) const {
+    assert(std::ssize(boxes) >= later_boxes);
+    const auto gap = [&](const ShapeBox& box) {
+        return glm::distance(FacePatch::of_box(box, face).nearest(point, 0), point);
+    };
+    return FacePatch::of_box(std::ranges::min(std::span(boxes).subspan(later_boxes - 1), {}, gap), face);
+}
+
 std::optional<Meeting> BlockForm::enter(const Passage& passage) const {
     if (is_cross()) return enter_cross(*this, passage);
     std::optional<Meeting> best;
@@ -153,7 +157,7 @@ std::optional<Meeting> BlockForm::enter(const Passage& passage) const {
         if (distance >= span.far || (best && best->distance <= distance)) continue;
         const Face face = distance > 0 ? facing(passage, span.near_axis) : passage.entry;
         if (cut_out && (face == Face::none || is_hole(*this, passage, distance, face))) continue;
-        best = {distance, face, i + 1};
+        best = {distance, face, std::min(i + 1, later_boxes)};
     }
     return best;
 }
@@ -166,7 +170,7 @@ std::optional<Meeting> BlockForm::leave(const Passage& passage) const {
         const int axis = span.far_axis;
         if (passage.direction[axis] < 0 ? boxes[i].min[axis] == 0 : boxes[i].max[axis] == 1)
             return std::nullopt;
-        last = {span.far, facing(passage, axis), i + 1};
+        last = {span.far, facing(passage, axis), std::min(i + 1, later_boxes)};
         i = -1;  // Any other box may go on from here.
     }
     return last;

@@ -12,6 +12,9 @@ namespace karst {
 
 /// `Hit::part` is 1 + the index of a box, or this plus a side of a cross: towards +X-Z, -X+Z, +X+Z or -X-Z.
 inline constexpr int first_diagonal = 252;
+/// `Hit::part` is one byte, so all boxes from the 251st have this number. `BlockForm::later_patch` finds
+/// theirs.
+inline constexpr int later_boxes = first_diagonal - 1;
 
 /// The side whose texture a hit shows.
 [[nodiscard]] inline Face textured_face(const Hit& hit) {
@@ -59,6 +62,8 @@ struct BlockForm {
     [[nodiscard]] bool is_cross() const { return boxes.empty(); }
     [[nodiscard]] ShapeBox bounds() const;
     [[nodiscard]] FacePatch patch(Face face, int part) const;
+    /// That side of the box, among the `later_boxes`, on which a point of the voxel lies.
+    [[nodiscard]] FacePatch later_patch(Face face, glm::dvec3 point) const;
 
     /// The first surface that faces a ray from outside.
     [[nodiscard]] std::optional<Meeting> enter(const Passage& passage) const;

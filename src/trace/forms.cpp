@@ -66,6 +66,16 @@ std::optional<Hit> stop_in_voxel(const Forest& forest, const BlockForm& form, co
     return hit.distance < ray.max_distance ? hit : Hit();
 }
 
+/// Where a ray hit, from the lowest corner of the voxel, in the space of its terrain or model.
+glm::dvec3 point_in_voxel(const Snapshot& voxels, const Ray& ray, const Hit& hit) {
+    glm::dvec3 point = ray.at(hit.distance);
+    if (hit.model != 0) {
+        const ModelLayer::Part& part = model_layer_of(voxels)->parts()[hit.model - 1];
+        point = part.inverse_axes * (point - part.placed.origin);
+    }
+    return point - glm::dvec3(hit.voxel.vec());
+}
+
 }  // namespace
 
 std::shared_ptr<const Forms> Forms::of(const Snapshot& voxels, const MaterialTable& materials,
@@ -86,7 +96,7 @@ FormTable Forms::table(const Forms* forms, const std::shared_ptr<const MaterialT
     return found != forms->tables_.end() ? FormTable(found->second) : FormTable();
 }
 
-Hit meet_forms(const Forest& forest, FormTable forms, const Ray& ray, Hit hit) {
+Hit meet_forms(const Forest& forest, FormTable forms, const Ray& ray, Hit hit, const Snapshot* terrain) {
     const bool in_form = form_in(forms, ray.medium) != nullptr;
     if (!in_form && form_in(forms, hit.material) == nullptr) return hit;
     const std::optional<Walk> walk = begin_walk(forest, ray);
@@ -97,6 +107,7 @@ Hit meet_forms(const Forest& forest, FormTable forms, const Ray& ray, Hit hit) {
     }
     const glm::dvec3 direction = glm::normalize(glm::dvec3(ray.direction));
     while (const BlockForm* const form = form_in(forms, hit.material)) {
+        if (terrain != nullptr && terrain->is_awaited(hit)) break;
         const int shift = coarseness(forest, hit.voxel);
         const std::optional<Hit> stop =
             shift > 0 ? stop_in_coarse_cell(*form, ray, hit)
@@ -109,7 +120,7 @@ Hit meet_forms(const Forest& forest, FormTable forms, const Ray& ray, Hit hit) {
 
 Hit complete_hit(const Snapshot& voxels, const Ray& ray, Hit hit) {
     if (forms_of(voxels) != nullptr)
-        hit = meet_forms(forest_of(voxels), Forms::table(forms_of(voxels)), ray, hit);
+        hit = meet_forms(forest_of(voxels), Forms::table(forms_of(voxels)), ray, hit, &voxels);
     const ModelLayer* const models = model_layer_of(voxels);
     return models != nullptr ? models->trace(ray, hit, forest_of(voxels), forms_of(voxels)) : hit;
 }
@@ -118,8 +129,12 @@ FacePatch patch_of(const Snapshot& voxels, const Ray& ray, const Hit& hit) {
     if (hit.part == 0) return FacePatch::of_box({}, hit.face);
     const FormTable forms =
         Forms::table(forms_of(voxels), hit.model != 0 ? voxels.model(hit.model).materials : nullptr);
-    if (hit.material != air) return forms[hit.material]->patch(hit.face, hit.part);
-    FacePatch inside = forms[ray.medium]->patch(static_cast<Face>(static_cast<int>(hit.face) ^ 1), hit.part);
+    const auto patch = [&](const BlockForm& form, Face face) {
+        return hit.part == later_boxes ? form.later_patch(face, point_in_voxel(voxels, ray, hit))
+                                       : form.patch(face, hit.part);
+    };
+    if (hit.material != air) return patch(*forms[hit.material], hit.face);
+    FacePatch inside = patch(*forms[ray.medium], static_cast<Face>(static_cast<int>(hit.face) ^ 1));
     inside.normal = -inside.normal;
     return inside;
 }

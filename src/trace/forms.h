@@ -33,8 +33,10 @@ private:
     std::map<std::shared_ptr<const MaterialTable>, std::vector<std::shared_ptr<const BlockForm>>> tables_;
 };
 
-/// Turns a ray's answer among cubes into its answer among forms.
-[[nodiscard]] Hit meet_forms(const Forest& forest, FormTable forms, const Ray& ray, Hit hit);
+/// Turns a ray's answer among cubes into its answer among forms. `terrain` is the snapshot that `forest` is
+/// the terrain of, or null for a model.
+[[nodiscard]] Hit meet_forms(const Forest& forest, FormTable forms, const Ray& ray, Hit hit,
+                             const Snapshot* terrain = nullptr);
 
 /// Turns a ray's answer among the terrain's cubes into that of `Snapshot::trace`.
 [[nodiscard]] Hit complete_hit(const Snapshot& voxels, const Ray& ray, Hit hit);

@@ -58,14 +58,14 @@ Result<Snapshot> Snapshot::build(const Volume& volume, JobSystem* jobs) {
 
 Result<Snapshot> Snapshot::with_models(const Models& models, int frame, const Snapshot& previous,
                                        JobSystem* jobs) const {
-    if (models.instances().empty()) return Snapshot(forest_, {}, forms_);
+    if (models.instances().empty()) return Snapshot(forest_, {}, forms_, loaded_);
     Result<ModelLayer> layer = ModelLayer::build(models, frame, model_layer_of(previous), jobs);
     if (!layer) return pass_on(layer);
-    return Snapshot(forest_, std::make_shared<ModelLayer>(std::move(*layer)), forms_);
+    return Snapshot(forest_, std::make_shared<ModelLayer>(std::move(*layer)), forms_, loaded_);
 }
 
 Snapshot Snapshot::with_shapes(const MaterialTable& materials, const Textures& textures) const {
-    return Snapshot(forest_, models_, Forms::of(*this, materials, textures));
+    return Snapshot(forest_, models_, Forms::of(*this, materials, textures), loaded_);
 }
 
 const PlacedVolume& Snapshot::model(std::uint32_t number) const {
@@ -85,7 +85,12 @@ glm::vec3 Snapshot::turned_normal(const Hit& hit) const {
 }
 
 Snapshot Snapshot::for_light() const {
-    return forest_->with_gaps_blocked ? Snapshot(forest_->with_gaps_blocked, models_, forms_) : *this;
+    return forest_->with_gaps_blocked ? Snapshot(forest_->with_gaps_blocked, models_, forms_, forest_)
+                                      : *this;
+}
+
+bool Snapshot::holds_last_id(VoxelPos p) const {
+    return loaded_->get(p) == not_loaded;
 }
 
 Hit Snapshot::trace(const Ray& ray) const {

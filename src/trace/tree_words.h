@@ -21,6 +21,8 @@ const int chunk_word = 1 << 29;
 const int chunk_level_shift = 25;
 const int chunk_alignment = 16;
 const int material_bits = 0xFFFF;
+// On the GPU, a solid cell has this in place of a material where a chunk is awaited.
+const int awaited_material = material_bits + 1;
 const int reach_bits = 3;
 const int max_reach = 7;
 

@@ -39,7 +39,7 @@ struct VoxelLook {
     bool shaded = true;
     std::shared_ptr<const Image> bitmap{};
     float bitmap_scale = 1;         ///< The width of the bitmap's pixels, times `Splat::zoom`.
-    std::vector<ShapeBox> boxes{};  ///< Up to 64, which a cube is drawn as if there are any.
+    std::vector<ShapeBox> boxes{};  ///< If there are any, a cube is drawn as these.
 
     /// In its `plain_color`. Glass is partly clear, emitters are not shaded, and shapes are kept.
     [[nodiscard]] static VoxelLook of(const Material& material, LookKind kind, const Textures& textures = {});

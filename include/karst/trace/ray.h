@@ -41,7 +41,9 @@ struct Hit {
     /// The side of `voxel` by which the ray entered it, or the side of its box that was hit. A cross has
     /// other normals, which `Snapshot::normal` gives.
     Face face = Face::none;
-    std::uint8_t part = 0;  ///< Tells the boxes and planes of a shape apart. 0 on a plain cube.
+    /// Tells the planes of a cross apart, and the first 250 boxes of a shape. Later boxes share one number.
+    /// It is 0 on a plain cube.
+    std::uint8_t part = 0;
     /// 0 for the terrain. Otherwise it names a volume of `Snapshot::model`, to which the four above refer.
     std::uint32_t model = 0;
 

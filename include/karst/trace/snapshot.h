@@ -15,7 +15,8 @@ struct Forest;
 class Forms;
 class ModelLayer;
 
-/// What `Snapshot::for_light` holds where a chunk is still awaited.
+/// What `Snapshot::for_light` holds where a chunk is still awaited. A real material may have this id too, and
+/// `Snapshot::is_awaited` tells the two apart.
 inline constexpr MaterialId not_loaded = 65535;
 
 /// Voxels as they were at one moment, arranged for rays. It holds material ids only, so a new colour
@@ -67,25 +68,34 @@ public:
     /// The same, but solid where a world has yet to load what could keep light out. Coarse levels lose thin
     /// walls, so shadow and bounce rays should use this.
     [[nodiscard]] Snapshot for_light() const;
+    /// Whether a hit in this snapshot is on such a place, and not on a real voxel.
+    [[nodiscard]] bool is_awaited(const Hit& hit) const {
+        return hit.material == not_loaded && loaded_ && hit.model == 0 && !holds_last_id(hit.voxel);
+    }
 
 private:
     explicit Snapshot(std::shared_ptr<const Forest> forest, std::shared_ptr<const ModelLayer> models = {},
-                      std::shared_ptr<const Forms> forms = {})
-        : forest_(std::move(forest)), models_(std::move(models)), forms_(std::move(forms)) {}
+                      std::shared_ptr<const Forms> forms = {}, std::shared_ptr<const Forest> loaded = {})
+        : forest_(std::move(forest)),
+          models_(std::move(models)),
+          forms_(std::move(forms)),
+          loaded_(std::move(loaded)) {}
 
     friend Snapshot snapshot_from(std::shared_ptr<const Forest> forest);
     friend Snapshot with_models_of(const Snapshot& terrain, const Snapshot& posed) {
-        return Snapshot(terrain.forest_, posed.models_, terrain.forms_);
+        return Snapshot(terrain.forest_, posed.models_, terrain.forms_, terrain.loaded_);
     }
     friend const Forest& forest_of(const Snapshot& voxels) { return *voxels.forest_; }
     friend const ModelLayer* model_layer_of(const Snapshot& voxels) { return voxels.models_.get(); }
     friend const Forms* forms_of(const Snapshot& voxels) { return voxels.forms_.get(); }
 
     [[nodiscard]] glm::vec3 turned_normal(const Hit& hit) const;
+    [[nodiscard]] bool holds_last_id(VoxelPos p) const;
 
     std::shared_ptr<const Forest> forest_;
     std::shared_ptr<const ModelLayer> models_;  // Null if there are none.
     std::shared_ptr<const Forms> forms_;        // Likewise.
+    std::shared_ptr<const Forest> loaded_;      // Set by `for_light`: the terrain without the awaited chunks.
 };
 
 }  // namespace karst

@@ -46,7 +46,7 @@ void main() {
         const Cell cell =
             find_cell(Grid(tree.first_word, tree.grid_shift, tree.cell_shift), p, with_deep_trees);
         const int material = material_at(cell, p);
-        if (open && material != 0 && material != blocked && cell.level == 0) plant_on(origin + p, material);
+        if (open && material != 0 && cell.level == 0) plant_on(origin + p, material);
         open = material == 0;
         p.y = (p.y & ~((1 << (cell.word < 0 ? cell.level : cell.shift)) - 1 & cell.clip)) - 1;
     }

@@ -4,9 +4,9 @@
 #include "gpu/shaders/optics.glsl"
 #include "gpu/shaders/forms.glsl"
 
-// Values of `Hit::material`. `blocked` is `not_loaded`, and also a ray that ran out of steps.
+// Values of `Hit::material`. `blocked` is a chunk that is awaited, or a ray that ran out of steps.
 const int missed = -1;
-const int blocked = 65535;
+const int blocked = awaited_material;
 
 /// As `karst::Ray`, with a direction of unit length.
 struct Ray {

@@ -66,7 +66,7 @@ Cell find_cell(Grid grid, ivec3 p, const bool deep) {
 }
 
 int material_at(Cell cell, ivec3 p) {
-    if (cell.word >= 0) return cell.word >= solid_word ? cell.word & material_bits : 0;
+    if (cell.word >= 0) return cell.word >= solid_word ? cell.word - solid_word : 0;
     const int indices = tree_word(cell.node + section_indices);
     const int width_log2 = indices & 7;
     const int bit = ((-cell.word - section_leaves) * 32 + child_index(p, cell.level)) << width_log2;
