@@ -54,8 +54,9 @@ struct ReadOptions {
     /// Told of each file just before it is read: the one that was named, and those that it or the options
     /// name.
     std::function<void(const std::filesystem::path&)> on_read{};
-    /// Asked before each large step, with the least memory that the step will take, in bytes. An error ends
-    /// the reading. It lets a host refuse early what is within the formats' own limits, but too much for it.
+    /// Told about how many more bytes of memory each large step takes, before or during that step. An error
+    /// ends the reading. It lets a host refuse early what is within the formats' own limits, but too much for
+    /// it.
     std::function<Result<>(std::uint64_t)> on_allocate{};
 };
 

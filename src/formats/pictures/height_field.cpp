@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <mutex>
+#include <utility>
 
 #include "formats/bad_file.h"
 #include "formats/limits.h"
@@ -61,7 +62,7 @@ private:
 
 }  // namespace
 
-std::uint64_t HeightField::check_size() const {
+void HeightField::check_size() const {
     // A full chunk costs about as much as a section of the surface.
     std::uint64_t sections = 0;
     for (int z = 0; z < depth; z += section_side) {
@@ -77,15 +78,15 @@ std::uint64_t HeightField::check_size() const {
                 limits::sections, section_side);
         }
     }
-    return sections;
 }
 
-Volume HeightField::voxels(JobSystem* jobs) const {
+Volume HeightField::voxels(const ReadOptions& options) const {
     const int across = (width + chunk_side - 1) / chunk_side;
     const int along = (depth + chunk_side - 1) / chunk_side;
     Volume volume;
     std::mutex mutex;
-    parallel_for(jobs, static_cast<std::size_t>(across) * along, [&](std::size_t stack) {
+    std::size_t new_bytes = 0;
+    const auto build_stack = [&](std::size_t stack) {
         ChunkPos position{static_cast<int>(stack % across), 0, static_cast<int>(stack / across)};
         std::vector<Tile> tiles;
         int top = 0;
@@ -99,8 +100,16 @@ Volume HeightField::voxels(JobSystem* jobs) const {
                 sections[s] = tiles[s % 16].section_at(position.y * chunk_side + s / 16 * section_side);
             const std::scoped_lock lock(mutex);
             volume.set_chunk(position, {.ids = Channel(std::move(sections))});
+            new_bytes += sizeof(Chunk) + volume.chunk(position).ids.memory_bytes();
         }
-    });
+    };
+    const std::size_t stacks = static_cast<std::size_t>(across) * along;
+    const std::size_t batch = options.on_allocate ? 16 : stacks;
+    for (std::size_t first = 0; first < stacks; first += batch) {
+        parallel_for(options.jobs, std::min(batch, stacks - first),
+                     [&](std::size_t i) { build_stack(first + i); });
+        limits::request_memory(options, std::exchange(new_bytes, 0));
+    }
     return volume;
 }
 

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "karst/core/jobs.h"
+#include "karst/formats/voxel_file.h"
 #include "karst/voxel/volume.h"
 
 namespace karst {
@@ -14,10 +14,10 @@ struct HeightField {
     std::vector<MaterialId> surface{};     ///< For all of a column that can be seen from above or beside.
     MaterialId inside = air;
 
-    /// Returns about how many sections the surface passes through. Throws `BadFile` if the heights are too
-    /// rough to keep in memory.
-    [[nodiscard]] std::uint64_t check_size() const;
-    [[nodiscard]] Volume voxels(JobSystem* jobs) const;
+    /// Throws `BadFile` if the heights are too rough to keep in memory.
+    void check_size() const;
+    /// Their memory depends on how they pack, so it is requested from `options` bit by bit as they are made.
+    [[nodiscard]] Volume voxels(const ReadOptions& options) const;
 };
 
 }  // namespace karst

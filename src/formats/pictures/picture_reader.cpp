@@ -81,8 +81,7 @@ VoxelFile height_map(GreyPicture grey, const ReadOptions& options) {
     for (const std::int64_t level : grey.levels)
         field.heights.push_back(
             static_cast<std::uint16_t>(1 + (level * (height - 1) + top_level / 2) / top_level));
-    constexpr std::uint64_t least_section_bytes = 256;
-    limits::request_memory(options, field.check_size() * least_section_bytes);
+    field.check_size();
 
     VoxelFile file{.format = "PNG height map", .kind = FileKind::height_map};
     constexpr Paint earth = paint_of({110, 92, 74});
@@ -94,7 +93,7 @@ VoxelFile height_map(GreyPicture grey, const ReadOptions& options) {
     for (std::int64_t i = 0; i < std::ssize(grey.levels); ++i)
         field.surface.push_back(colors.id(paint_at(i)));
     field.inside = colors.id(earth);
-    set_single_model(file, field.voxels(options.jobs));
+    set_single_model(file, field.voxels(options));
     return file;
 }
 
