@@ -63,7 +63,8 @@ Command edit_command() {
          {"--recover", "", "First save the unsaved work that an earlier run left",
           [=](Text) { options->recover = true; }},
          {"--discard", "", "Drop that work", [=](Text) { options->discard = true; }},
-         {"--time-limit", "SECONDS", "For the script's own Lua, not counting the edits. Default: 5",
+         {"--time-limit", "SECONDS",
+          "The script's work, as time on an ordinary machine; edits count for a 200th. Default: 5",
           [=](Text text) { options->seconds = parse_number(text, 0.001, 1e6); }}}};
     return {"edit",
             "Run a Lua script that edits a saved world",

@@ -10,11 +10,16 @@
 namespace karst::script {
 namespace {
 
+/// The work of reading one argument, key or item, most of which is making its name for errors.
+constexpr double reading_work = 150;
+
 template <class T>
 int push_sound(lua_State* lua, const T& value, std::size_t nodes) {
     if (!value.error().empty()) raise(lua, std::string(value.error()));
     charge(lua, nodes);
-    return push_object(lua, value);
+    push_object(lua, value);
+    if (run_of(lua).editor != nullptr) track_shape(lua);
+    return 1;
 }
 
 }  // namespace
@@ -28,6 +33,7 @@ int push(lua_State* lua, const field::Shape& value, std::size_t nodes) {
 }
 
 Value argument(lua_State* lua, int index) {
+    spend(lua, reading_work);
     lua_Debug call{};
     lua_getstack(lua, 0, &call);
     lua_getinfo(lua, "n", &call);
@@ -47,6 +53,7 @@ void add_functions(lua_State* lua, Functions functions) {
 
 void Value::call(std::initializer_list<int> arguments, const Reader& reader) const {
     if (!lua_isfunction(lua_, index_)) expected("a function");
+    spend(lua_, reading_work);
     lua_pushvalue(lua_, index_);
     for (const int number : arguments) lua_pushinteger(lua_, number);
     lua_call(lua_, static_cast<int>(arguments.size()), 1);
@@ -85,6 +92,7 @@ bool Value::boolean() const {
 
 std::string Value::text() const {
     if (lua_type(lua_, index_) != LUA_TSTRING) expected("a string");
+    spend(lua_, static_cast<double>(lua_rawlen(lua_, index_)) / 4);
     return {lua_tostring(lua_, index_), lua_rawlen(lua_, index_)};
 }
 
@@ -100,6 +108,19 @@ glm::dvec3 Value::vector() const {
     int axis = 0;
     read_items([&](const Value& item) { vector[axis++] = item.number(); });
     return vector;
+}
+
+Box Value::region() const {
+    if (!is_table() || lua_rawlen(lua_, index_) != 6) expected("a region: {x0, y0, z0, x1, y1, z1}");
+    std::vector<int> n;
+    read_items([&](const Value& item) { n.push_back(item.integer()); });
+    return {{n[0], n[1], n[2]}, {n[3], n[4], n[5]}};
+}
+
+bool Value::has(const char* key) const {
+    const bool found = lua_getfield(lua_, index_, key) != LUA_TNIL;
+    lua_pop(lua_, 1);
+    return found;
 }
 
 std::array<bool, 3> Value::axes() const {
@@ -142,6 +163,7 @@ MaterialId Value::material() const {
 
 void Value::read_keys(const Keys& readers) const {
     if (!is_table()) expected("a table, in braces");
+    spend(lua_, reading_work * static_cast<double>(readers.size()));
     std::vector<std::string> known;
     known.reserve(readers.size());
     for (const auto& reader : readers) known.push_back(reader.first);
@@ -167,6 +189,7 @@ void Value::read_items(const Reader& reader) const {
         lua_pop(lua_, 2);
     }
     for (lua_Integer i = 1; i <= count; ++i) {
+        spend(lua_, reading_work);
         lua_rawgeti(lua_, index_, i);
         reader({lua_, -1, fmt::format("item {} of {}", i, name_)});
         lua_pop(lua_, 1);

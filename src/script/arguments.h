@@ -13,8 +13,22 @@ struct MaterialHandle {
     MaterialId id;
 };
 
-struct ModelHandle {
+/// What `model` gives.
+struct ModelAsset {
+    /// One of the models that were placed in a saved world. Its instance has no ids yet.
+    struct Part {
+        std::shared_ptr<const ModelSet> set;  ///< Null for a group.
+        Instance instance;
+        std::optional<std::size_t> parent;  ///< An earlier part.
+        int depth = 1;
+    };
+
     std::shared_ptr<const ModelSet> set;
+    std::vector<Part> parts{};
+};
+
+struct ModelHandle {
+    std::shared_ptr<const ModelAsset> asset;
 };
 
 template <class T>
@@ -65,6 +79,9 @@ public:
     }
     [[nodiscard]] bool is_table() const { return lua_istable(lua_, index_); }
 
+    /// Whether a table has a value under this key.
+    [[nodiscard]] bool has(const char* key) const;
+
     [[nodiscard]] bool is_text() const { return lua_type(lua_, index_) == LUA_TSTRING; }
 
     [[nodiscard]] double number() const;
@@ -74,6 +91,8 @@ public:
     /// The index of the text among `names`.
     [[nodiscard]] int choice(const std::vector<std::string>& names) const;
     [[nodiscard]] glm::dvec3 vector() const;
+    /// From {x0, y0, z0, x1, y1, z1}.
+    [[nodiscard]] Box region() const;
     /// From text such as "xz".
     [[nodiscard]] std::array<bool, 3> axes() const;
     /// From degrees, which must be a multiple of 90. The result is from 0 to 3.

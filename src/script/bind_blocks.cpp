@@ -3,6 +3,7 @@
 #include <tuple>
 #include <utility>
 
+#include "field/shape_data.h"
 #include "karst/voxel/edit_view.h"
 #include "script/bindings.h"
 
@@ -88,7 +89,10 @@ int blocks(lua_State* lua) {
         view.fill(box, material);
     });
     volume.commit(view);
-    return push(lua, field::stamp(std::move(volume)));
+    const std::size_t bytes = volume.memory_bytes();
+    const field::Shape shape = field::stamp(std::move(volume));
+    if (const auto& voxels = node_of(data_of(shape).material)->stamp) hold_memory(lua, bytes, voxels);
+    return push(lua, shape);
 }
 
 }  // namespace

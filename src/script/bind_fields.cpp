@@ -16,6 +16,8 @@ int push_result(lua_State* lua, const Field& result, std::size_t nodes = 4) {
         if (lua_type(lua, i) != LUA_TNUMBER) return push(lua, result, nodes);
     }
     if (!result.error().empty()) raise(lua, std::string(result.error()));
+    constexpr double folding_work = 1000;
+    spend(lua, folding_work);
     const field::Tape tape = must(lua, field::lower(result, 0, {0, 0, &run_of(lua).materials}));
     const double value = tape.instructions[tape.material].range.low;
     if (value == std::floor(value) && std::abs(value) < 0x1p31) {

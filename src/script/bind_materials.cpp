@@ -1,22 +1,65 @@
 // Materials, and the stamps that bring their own.
+#include <fmt/format.h>
+
 #include "karst/voxel/summary.h"
 #include "script/bindings.h"
+#include "script/material_import.h"
 
 namespace karst::script {
 namespace {
 
+/// The keys that a script gave for a material, and whose values `kept` does not have.
+std::vector<std::string_view> overruled_keys(const Value& given, const Material& wanted,
+                                             const Material& kept) {
+    std::vector<std::string_view> keys;
+    const auto compare = [&](const char* key, auto... members) {
+        if (given.has(key) && ((wanted.*members != kept.*members) || ...)) keys.emplace_back(key);
+    };
+    compare("texture", &Material::textures);
+    compare("texture_span", &Material::texture_span);
+    compare("color", &Material::color);
+    compare("variation", &Material::variation);
+    compare("foliage", &Material::foliage);
+    compare("emission", &Material::emission);
+    compare("metallic", &Material::metallic);
+    compare("roughness", &Material::roughness);
+    compare("opacity", &Material::opacity);
+    compare("transmission", &Material::transmission);
+    compare("ior", &Material::ior);
+    compare("tint_depth", &Material::tint_depth);
+    compare("cloudiness", &Material::cloudiness);
+    compare("state", &Material::state);
+    compare("density", &Material::density);
+    compare("friction", &Material::friction);
+    compare("hides_own_faces", &Material::hides_own_faces);
+    compare("shape", &Material::shape, &Material::boxes);
+    compare("boxes", &Material::shape, &Material::boxes);
+    return keys;
+}
+
 /// In an edit script, a material whose name the world has is that material.
-MaterialId declare(lua_State* lua, Material material) {
+MaterialId declare(lua_State* lua, const Value& given, Material material) {
     Run& run = run_of(lua);
     const std::optional<MaterialId> known = run.materials.find(material.name);
-    return known && run.editor != nullptr ? *known : must(lua, run.materials.add(std::move(material)));
+    if (!known || run.editor == nullptr) {
+        hold_memory(lua, memory_of(material));
+        return must(lua, run.materials.add(std::move(material)));
+    }
+    const auto keys = overruled_keys(given, material, run.materials[*known]);
+    if (!keys.empty() && run.overruled_materials.insert(*known).second)
+        warn(lua, fmt::format("the world has a material '{}' already, which keeps its own {}; a new material "
+                              "needs a new name",
+                              material.name, fmt::join(keys, ", ")));
+    return *known;
 }
 
 int material(lua_State* lua) {
     const MaterialTable& table = run_of(lua).materials;
     Material m;
-    for (std::size_t n = table.size(); m.name.empty() || table.find(m.name); ++n)
+    for (std::size_t n = table.size(); m.name.empty() || table.find(m.name); ++n) {
+        spend(lua, 200);
         m.name = fmt::format("material-{}", n);
+    }
     std::optional<bool> hides_own_faces;
     Value::Keys keys{
         {"name", [&](const Value& value) { m.name = value.text().substr(0, 200); }},
@@ -45,26 +88,24 @@ int material(lua_State* lua) {
         {"friction", into(m.friction)},
         {"hides_own_faces", into(hides_own_faces)}};
     std::ranges::move(block_shape_keys(m), std::back_inserter(keys));
-    argument(lua, 1).read_keys(keys);
+    const Value given = argument(lua, 1);
+    given.read_keys(keys);
     m.hides_own_faces = hides_own_faces.value_or(m.opacity != Opacity::cut_out);
-    return push_material(lua, declare(lua, std::move(m)));
+    return push_material(lua, declare(lua, given, std::move(m)));
 }
 
-/// The file's materials join the scene's, named "FILE/NAME". Read again with other options, it is "FILE#2".
 field::Shape load_stamp(lua_State* lua, const FileRequest& request) {
-    const ReadingPause pause(lua);
-    const ModelSet content = read_requested(lua, request);
-    const Volume original = must(lua, content.flatten());
-    const auto earlier = std::ranges::count_if(run_of(lua).stamps, [&](const auto& entry) {
-        return entry.first.starts_with(request.path.string() + '\n');
-    });
-    const std::string name = earlier == 0 ? request.name : fmt::format("{}#{}", request.name, earlier + 1);
-    std::vector<MaterialId> ids(content.materials.size(), air);
-    for (const auto& [id, voxels] : summarize(original, content.materials).voxels_by_id) {
-        Material copy = content.materials[id];
-        copy.name = fmt::format("{}/{}", name, copy.name);
-        ids[id] = declare(lua, std::move(copy));
-    }
+    const WorkMeter::Discount reading(run_of(lua).work, reading_share);
+    const FileContents contents = read_requested(lua, request);
+    if (const std::size_t placed = contents.placed.instances().size(); placed > 0)
+        warn(lua, fmt::format("{}: a stamp leaves out its placed models ({}); model() keeps them",
+                              request.name, placed));
+    const Volume original = flatten_within_limits(lua, contents.voxels);
+    hold_memory(lua, original.memory_bytes() + request.key.size());
+    MaterialImport materials(lua, request, contents);
+    std::vector<MaterialId> ids(contents.voxels.materials.size(), air);
+    for (const auto& [id, voxels] : summarize(original, contents.voxels.materials).voxels_by_id)
+        ids[id] = materials.id_for(id);
     return field::stamp(original.remapped(ids));
 }
 

@@ -67,6 +67,8 @@ int scene(lua_State* lua) {
     if (scene.voxel_size <= 0) raise(lua, "scene.voxel_size must be above 0");
     if (std::abs(scene.exposure) > 30) raise(lua, "scene.exposure must be from -30 to 30");
     charge(lua, 40);
+    if (const std::size_t instances = scene.models.instances().size(); instances > 0)
+        hold_memory(lua, instances * 2 * sizeof(Instance), scene.models.version());
     return push_object(lua, std::move(scene));
 }
 

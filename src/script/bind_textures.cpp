@@ -2,28 +2,58 @@
 
 #include "karst/formats/image_file.h"
 #include "script/bindings.h"
+#include "script/material_import.h"
 
 namespace karst::script {
 namespace {
 
 constexpr int max_drawn_side = 512;
-constexpr std::size_t max_pixels = std::size_t{1} << 25;
+/// The work of decoding a PNG, for each of its pixels.
+constexpr double png_pixel_work = 10;
+
+[[noreturn]] void refuse_new_texture(lua_State* lua, const std::string& name) {
+    raise(lua, fmt::format("the world has no texture '{:.200}', and an edit script cannot add one", name));
+}
 
 void add_texture(lua_State* lua, const std::string& name, Image picture) {
-    Run& run = run_of(lua);
-    if (run.editor != nullptr)
-        raise(lua, fmt::format("the world has no texture '{}', and an edit script cannot add one", name));
-    std::size_t pixels = picture.pixels().size();
-    for (const auto& [other, image] : run.textures) pixels += image->pixels().size();
-    if (pixels > max_pixels)
-        raise(lua, fmt::format("the textures have more than {} pixels in all", max_pixels));
-    run.textures[name] = std::make_shared<Image>(std::move(picture));
+    if (run_of(lua).editor != nullptr) refuse_new_texture(lua, name);
+    constexpr std::size_t entry_bytes = 256;
+    hold_memory(lua, entry_bytes + name.size() + picture.memory_bytes());
+    run_of(lua).textures[name] = std::make_shared<Image>(std::move(picture));
+}
+
+Result<Image> read_texture(lua_State* lua, const std::string& name) {
+    const std::filesystem::path path = allowed_file(lua, name);
+    const WorkMeter::Discount reading(run_of(lua).work, reading_share);
+    Result<Image> picture = read_png(path);
+    std::error_code error;
+    const std::uintmax_t size = file_size(path, error);
+    spend(lua, (error ? 0 : static_cast<double>(size)) +
+                   (picture ? png_pixel_work * picture->width() * picture->height() : 0));
+    return picture;
+}
+
+/// In an edit script, a texture whose name the world has is that texture, whatever the script offers for it.
+void warn_if_changed(lua_State* lua, const std::string& name, const Image& offered) {
+    const std::shared_ptr<const Image>& kept = run_of(lua).textures.at(name);
+    if (!kept || !same_pixels(lua, *kept, offered))
+        warn(lua, fmt::format("the world keeps its texture '{}', which differs from this one; an edit script "
+                              "cannot change textures",
+                              name));
 }
 
 std::string known_texture(lua_State* lua, const Value& value) {
+    Run& run = run_of(lua);
     std::string name = value.text();
-    if (!run_of(lua).textures.contains(name))
-        add_texture(lua, name, must(lua, read_png(allowed_file(lua, name))));
+    if (!run.textures.contains(name)) {
+        if (run.editor != nullptr) refuse_new_texture(lua, name);
+        add_texture(lua, name, must(lua, read_texture(lua, name)));
+    } else if (run.editor != nullptr && run.checked_textures.insert(name).second) {
+        std::error_code ignored;
+        const std::optional<std::filesystem::path> path = file_in_folder(lua, name);
+        if (!path || !is_regular_file(*path, ignored)) return name;
+        if (const Result<Image> picture = read_texture(lua, name)) warn_if_changed(lua, name, *picture);
+    }
     return name;
 }
 
@@ -49,7 +79,7 @@ int texture(lua_State* lua) {
                                          value.expected(fmt::format("from 1 to {}", max_drawn_side));
                                  }},
                                 {"pixel", [&](const Value& value) { picture = draw(value, side); }}});
-    if (name.empty() || picture.pixels().empty())
+    if (name.empty() || picture.empty())
         raise(lua,
               "a texture needs a name and a function: texture{ name = 'bark', pixel = function(u, v) ... end "
               "}");
@@ -57,6 +87,8 @@ int texture(lua_State* lua) {
         add_texture(lua, name, std::move(picture));
     } else if (run_of(lua).editor == nullptr) {
         raise(lua, fmt::format("there is already a texture named '{}'", name));
+    } else {
+        warn_if_changed(lua, name, picture);
     }
     lua_pushlstring(lua, name.data(), name.size());
     return 1;

@@ -1,28 +1,76 @@
 #include "script/bindings.h"
 #include "script/editor.h"
+#include "voxel/cells.h"
 #include "voxel/posing.h"
 
 namespace karst::script {
 
 template <>
 inline constexpr const char* type_name<Editor*> = "world";
+/// Shared, so that its memory counts for as long as the script keeps it.
+using SharedClip = std::shared_ptr<const Clip>;
 template <>
-inline constexpr const char* type_name<Clip> = "clip";
+inline constexpr const char* type_name<SharedClip> = "clip";
 
 namespace {
 
-/// Runs `function` off the script's clock, with the world knowing all its materials.
+// Work, before the discount for editing.
+constexpr double world_call_work = 1000, brushed_chunk_work = 50'000, changed_voxel_work = 2,
+                 commit_work = 1e6, instance_work = 200;
+
+/// Measures the edit's memory and the script's shapes, once enough has happened to be worth the walk over
+/// them.
+void measure_memory(lua_State* lua, Editor& editor) {
+    Run& run = run_of(lua);
+    editor.unmeasured_nodes += std::exchange(run.expression_size, 0);
+    if (editor.unmeasured_nodes > max_expression_size) {
+        editor.unmeasured_nodes = 0;
+        measure_shapes(lua);
+    }
+    if (editor.unmeasured_chunks > static_cast<double>(256 + (run.assets.edit >> 17))) {
+        editor.unmeasured_chunks = 0;
+        run.assets.edit = editor.edit.memory_bytes();
+        require_memory(lua, 0);
+    }
+}
+
+/// Runs `function` at the discount for editing, with the world knowing all the script's materials.
 template <int (*function)(lua_State*, Editor&)>
 int method(lua_State* lua) {
     if (luaL_testudata(lua, 1, type_name<Editor*>) == nullptr)
         raise(lua, "call the world with a colon, as in world:add(shape)");
     Run& run = run_of(lua);
-    const auto start = std::chrono::steady_clock::now();
+    const WorkMeter::Discount editing(run.work, editing_share);
+    spend(lua, world_call_work);
     must(lua, run.editor->share(run.materials));
     const int results = function(lua, *run.editor);
-    run.deadline += std::chrono::steady_clock::now() - start;
-    run.expression_size = 0;
+    measure_memory(lua, *run.editor);
     return results;
+}
+
+/// Counts a call that reads or writes the chunks in a box. One that is too large fails by itself.
+void touch(lua_State* lua, const Box& box) {
+    const double chunks = std::min(voxel_count(chunks_meeting(box)), 32768.0);
+    run_of(lua).editor->unmeasured_chunks += chunks;
+    spend(lua, brushed_chunk_work * chunks);
+}
+
+/// Notes a call for one voxel. Most are in the chunk of the last one, which the edit holds already.
+VoxelPos touched(Editor& editor, VoxelPos p) {
+    if (std::exchange(editor.last_chunk, chunk_of(p)) != chunk_of(p)) ++editor.unmeasured_chunks;
+    return p;
+}
+
+field::Shape brush_shape(lua_State* lua) {
+    field::Shape shape = argument(lua, 2).shape();
+    touch(lua, shape.bounds().value_or(Box()));
+    return shape;
+}
+
+void commit_edit(lua_State* lua, Editor& editor) {
+    spend(lua, commit_work + instance_work * static_cast<double>(editor.world.models().instances().size()));
+    must(lua, editor.commit());
+    run_of(lua).assets.edit = 0;
 }
 
 VoxelPos voxel(lua_State* lua, int first) {
@@ -64,6 +112,7 @@ int push_tally(lua_State* lua, const Result<Tally>& result) {
          {std::pair("added", &tally.added), std::pair("removed", &tally.removed)}) {
         lua_newtable(lua);
         for (const auto& [id, count] : *counts) {
+            spend(lua, changed_voxel_work * static_cast<double>(count));
             lua_pushinteger(lua, count);
             lua_setfield(lua, -2, (id < materials.size() ? materials[id].name : std::to_string(id)).c_str());
         }
@@ -74,29 +123,29 @@ int push_tally(lua_State* lua, const Result<Tally>& result) {
 
 template <Result<Tally> (Edit::*brush)(const field::Shape&, const Brush&)>
 int with_shape(lua_State* lua, Editor& editor) {
-    const field::Shape shape = argument(lua, 2).shape();
+    const field::Shape shape = brush_shape(lua);
     return push_tally(lua, (editor.edit.*brush)(shape, brush_at(lua, 3)));
 }
 
 template <Result<Tally> (Edit::*brush)(const field::Shape&, double, const Brush&)>
 int with_height(lua_State* lua, Editor& editor) {
-    const field::Shape shape = argument(lua, 2).shape();
+    const field::Shape shape = brush_shape(lua);
     return push_tally(lua, (editor.edit.*brush)(shape, argument(lua, 3).number(), brush_at(lua, 4)));
 }
 
 int paint(lua_State* lua, Editor& editor) {
-    const field::Shape shape = argument(lua, 2).shape();
+    const field::Shape shape = brush_shape(lua);
     return push_tally(lua, editor.edit.paint(shape, argument(lua, 3).material(), brush_at(lua, 4)));
 }
 
 int replace(lua_State* lua, Editor& editor) {
-    const field::Shape shape = argument(lua, 2).shape();
+    const field::Shape shape = brush_shape(lua);
     const MaterialId from = argument(lua, 3).material();
     return push_tally(lua, editor.edit.replace(shape, from, argument(lua, 4).material(), brush_at(lua, 5)));
 }
 
 int flatten(lua_State* lua, Editor& editor) {
-    const field::Shape shape = argument(lua, 2).shape();
+    const field::Shape shape = brush_shape(lua);
     const Value level = argument(lua, 3);
     const glm::dvec3 point = level.is_table() ? level.vector() : glm::dvec3(0, level.number(), 0);
     glm::dvec3 normal(0, 1, 0);
@@ -108,25 +157,27 @@ int flood(lua_State* lua, Editor& editor) {
     const VoxelPos start = voxel(lua, 2);
     const MaterialId material = argument(lua, 5).material();
     FloodOptions options;
-    const auto read_region = [&](const Value& list) {
-        std::vector<int> n;
-        list.read_items([&](const Value& item) { n.push_back(item.integer()); });
-        if (n.size() != 6) list.expected("a region: {x0, y0, z0, x1, y1, z1}");
-        options.within = {{n[0], n[1], n[2]}, {n[3], n[4], n[5]}};
-    };
+    const auto read_region = [&](const Value& list) { options.within = list.region(); };
     if (argument(lua, 6).given()) argument(lua, 6).read_keys({{"within", read_region}});
+    // How far it will spread is not known, so it counts as a few chunks, and each flood is measured.
+    touch(lua, Box::cube({}, 2 * chunk_side));
+    editor.unmeasured_chunks += 4096;
     return push_tally(lua, editor.edit.flood(start, material, options));
 }
 
 int copy(lua_State* lua, Editor& editor) {
     const Box box{voxel(lua, 2), voxel(lua, 5)};
     if (box.empty()) raise(lua, "copy: each maximum must be above its minimum");
-    return push_object(lua, must(lua, editor.edit.copy(box)));
+    touch(lua, box);
+    const SharedClip clip = std::make_shared<Clip>(must(lua, editor.edit.copy(box)));
+    hold_memory(lua, clip->voxels.memory_bytes(), clip);
+    return push_object(lua, clip);
 }
 
 int paste(lua_State* lua, Editor& editor) {
     const Value given = argument(lua, 2);
-    const Clip& clip = given.object<Clip>();
+    const Clip& clip = *given.object<SharedClip>();
+    touch(lua, {{}, VoxelPos::from(clip.size)});
     const VoxelPos corner = voxel(lua, 3);
     PasteOptions options;
     options.brush =
@@ -138,14 +189,14 @@ int paste(lua_State* lua, Editor& editor) {
 }
 
 int get(lua_State* lua, Editor& editor) {
-    const MaterialId id = must(lua, editor.edit.get(voxel(lua, 2)));
+    const MaterialId id = must(lua, editor.edit.get(touched(editor, voxel(lua, 2))));
     if (id >= run_of(lua).materials.size())
         raise(lua, fmt::format("the world has no material for id {}", id));
     return push_material(lua, id);
 }
 
 int set(lua_State* lua, Editor& editor) {
-    const VoxelPos p = voxel(lua, 2);
+    const VoxelPos p = touched(editor, voxel(lua, 2));
     must(lua, editor.edit.set(p, argument(lua, 5).material()));
     return 0;
 }
@@ -197,6 +248,7 @@ int move(lua_State* lua, Editor& editor) {
 }
 
 int remove(lua_State* lua, Editor& editor) {
+    spend(lua, 10 * static_cast<double>(editor.world.models().instances().size()));
     must(lua, editor.world.models().remove(instance_at(lua, 2)));
     return 0;
 }
@@ -204,6 +256,8 @@ int remove(lua_State* lua, Editor& editor) {
 int set_data(lua_State* lua, Editor& editor) {
     const int last = lua_type(lua, 2) == LUA_TNUMBER ? 5 : 3;
     std::string bytes = argument(lua, last).given() ? argument(lua, last).text() : "";
+    // Data counts as a part of a chunk, by its size. A key may be as long as a value.
+    editor.unmeasured_chunks += static_cast<double>(256 + bytes.size() + lua_rawlen(lua, 2)) / 65536;
     if (last == 5) {
         must(lua, editor.edit.set_data_at(voxel(lua, 2), std::move(bytes)));
     } else {
@@ -225,22 +279,22 @@ int data(lua_State* lua, Editor& editor) {
 }
 
 int commit(lua_State* lua, Editor& editor) {
-    must(lua, editor.commit());
+    commit_edit(lua, editor);
     return 0;
 }
 
 template <Result<bool> (World::*step)()>
 int travel(lua_State* lua, Editor& editor) {
-    must(lua, editor.commit());
+    commit_edit(lua, editor);
     lua_pushboolean(lua, must(lua, (editor.world.*step)()) ? 1 : 0);
-    must(lua, editor.commit());
+    commit_edit(lua, editor);
     return 1;
 }
 
 }  // namespace
 
 void bind_world(lua_State* lua) {
-    declare_type<Clip>(lua);
+    declare_type<SharedClip>(lua);
     declare_type<Editor*>(lua);
     lua_newtable(lua);
     add_functions(lua, {{"add", method<with_shape<&Edit::add>>},

@@ -1,7 +1,6 @@
 // The names that scripts see, and what their bindings share.
 #pragma once
 
-#include "karst/formats/voxel_file.h"
 #include "script/arguments.h"
 
 namespace karst::script {
@@ -24,31 +23,6 @@ int push_material(lua_State* lua, MaterialId id);
 
 /// Reads one texture's name, or a table of them, into a name for each face. Loads the files named.
 void read_face_textures(lua_State* lua, const Value& value, std::array<std::string, 6>& names);
-
-/// The running function's first two arguments: the name of a voxel file, and perhaps a table of options.
-struct FileRequest {
-    std::string name;
-    std::filesystem::path path{};
-    ReadOptions options{};
-    std::string key{};  ///< The same for requests that give the same voxels.
-};
-[[nodiscard]] FileRequest file_request(lua_State* lua);
-/// Its textures join the script's, and its warnings are printed.
-[[nodiscard]] ModelSet read_requested(lua_State* lua, const FileRequest& request);
-
-/// While it lives the script's time limit stands still, since a large file is no endless loop. Only so for
-/// the first files, since a loop that reads ever new ones is.
-class ReadingPause {
-public:
-    explicit ReadingPause(lua_State* lua) : run_(run_of(lua)) {}
-    ReadingPause(const ReadingPause&) = delete;
-    ReadingPause& operator=(const ReadingPause&) = delete;
-    ~ReadingPause();
-
-private:
-    Run& run_;
-    std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
-};
 
 using ModelIds = std::map<std::shared_ptr<const ModelSet>, ModelId>;
 

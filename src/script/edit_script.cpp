@@ -21,6 +21,7 @@ Result<> script::Editor::commit() {
     }
     if (Result<> done = world.commit(edit); !done) return done;
     committed_models = world.models();
+    ++commits;
     return world.unsaved() && !world.path().empty() ? world.save() : Result<>();
 }
 

@@ -10,6 +10,12 @@ struct Editor {
     Edit edit = world.edit();
     Models committed_models = world.models();
     std::map<std::shared_ptr<const ModelSet>, ModelId> model_ids{};
+    std::uint64_t commits = 0;
+    /// Since the edit's memory was last measured, the most chunks that it can have gained.
+    double unmeasured_chunks = 0;
+    std::optional<ChunkPos> last_chunk{};  ///< Of the last call for one voxel.
+    /// The shapes and fields made since they were last measured, in the unit of `charge`.
+    std::size_t unmeasured_nodes = 0;
 
     /// Gives the world the materials that the script has declared since the last call.
     [[nodiscard]] Result<> share(const MaterialTable& materials) const;

@@ -1,9 +1,14 @@
 #include "script/key_order.h"
+
 #include <algorithm>
+#include <bit>
+
 #include "script/arguments.h"
 
 namespace karst::script {
 namespace {
+
+constexpr double listing_work = 50, comparing_work = 8;
 
 struct Key {
     enum class Kind : std::uint8_t { number, text, boolean, material };
@@ -47,12 +52,13 @@ int ordered_keys(lua_State* lua) {
         lua_pushvalue(lua, -1);
         lua_rawseti(lua, as_found, keys.back().found_at);
     }
-    // Lua's hook cannot stop a sort, and long strings are slow to compare.
-    std::size_t comparisons = 0;
-    std::ranges::sort(keys, [&](const Key& a, const Key& b) {
-        if (++comparisons % 256 == 0) charge(lua, 0);
-        return a < b;
-    });
+    // The comparisons that a sort makes depend on Lua's order, so their usual number is counted in advance.
+    double bytes = 0;
+    for (const Key& key : keys) bytes += static_cast<double>(key.text.size());
+    const auto count_of_keys = static_cast<double>(keys.size());
+    spend(lua, listing_work * (1 + count_of_keys) + static_cast<double>(std::bit_width(keys.size())) *
+                                                        (comparing_work * count_of_keys + bytes / 16));
+    std::ranges::sort(keys);
     lua_newtable(lua);
     lua_Integer count = 0;
     for (const Key& key : keys) {

@@ -1,5 +1,5 @@
 -- Runs before every script. It makes Lua's libraries safe for a stranger's code, and the same on every run.
-local ordered_keys = ...
+local ordered_keys, spend = ...
 local error, rawget, rawset, type = error, rawget, rawset, type
 local walks = setmetatable({}, { __mode = "k" })
 
@@ -26,7 +26,13 @@ end
 local function sort(list, before)
     before = before or function(a, b) return a < b end
     local count, from, to, width = #list, list, {}, 1
+    -- Lua's hook sees a comparison as one instruction, but each pass may compare every byte of the strings.
+    local bytes = 0
+    if type(list[1]) == "string" then
+        for i = 1, count do bytes = bytes + (type(list[i]) == "string" and #list[i] or 0) end
+    end
     while width < count do
+        spend(bytes / 16)
         for first = 1, count, 2 * width do
             local left, right, stop = first, first + width, first + 2 * width
             if right > count then right = count + 1 end

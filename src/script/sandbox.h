@@ -7,26 +7,41 @@
 #include <lualib.h>
 
 #include <map>
+#include <set>
 #include <string>
 
 #include "karst/script/scene_script.h"
+#include "script/asset_memory.h"
+#include "script/work_meter.h"
 
 namespace karst::script {
 
+/// The most that `charge` allows in a scene, and between two calls of the world in an edit script.
+inline constexpr std::size_t max_expression_size = 2'000'000;
+
 struct Editor;
+struct ModelAsset;
 
 /// What one run of a script keeps.
 struct Run {
     const ScriptOptions& options;
     std::optional<std::filesystem::path> folder;  ///< Whose files it may read.
-    std::chrono::steady_clock::time_point deadline = std::chrono::steady_clock::now() + options.time_limit;
-    std::size_t memory = 0, expression_size = 0;
+    WorkMeter work{options.time_limit};
+    AssetMemory assets{};
+    std::size_t memory = 0;           ///< Lua's own.
+    std::size_t expression_size = 0;  ///< Made since the start, or since the last call of the world.
     MaterialTable materials{};
     // By `FileRequest::key`.
     std::map<std::string, field::Shape> stamps{};
-    std::map<std::string, std::shared_ptr<const ModelSet>> model_files{};
+    std::map<std::string, std::shared_ptr<const ModelAsset>> model_files{};
     Editor* editor = nullptr;  ///< Null for a scene.
     Textures textures{};
+    std::set<std::filesystem::path> announced{};  ///< Files that `ScriptOptions::on_read` was told of.
+    std::set<MaterialId>
+        overruled_materials{};                 ///< Those that a warning has said the world keeps as they are.
+    std::set<std::string> checked_textures{};  ///< The world's, once compared with any file of their name.
+    /// Models whose copies were placed. Those share their voxels, which must therefore stay counted.
+    std::set<std::shared_ptr<const ModelSet>> placed_sets{};
 };
 
 using LuaState = std::unique_ptr<lua_State, void (*)(lua_State*)>;
@@ -48,10 +63,21 @@ T must(lua_State* lua, Result<T> result) {
     if constexpr (!std::is_void_v<T>) return std::move(*result);
 }
 
+/// Gives a line to `ScriptOptions::print`, as a warning.
+void warn(lua_State* lua, const std::string& message);
+
+/// Tells `ScriptOptions::on_read` of a file, unless it has been told.
+void announce_read(lua_State* lua, const std::filesystem::path& path);
 /// The file that a script names, if it may read it.
+[[nodiscard]] std::optional<std::filesystem::path> file_in_folder(lua_State* lua, const std::string& name);
+/// The same, but it announces the file, or else raises.
 [[nodiscard]] std::filesystem::path allowed_file(lua_State* lua, const std::string& name);
 
-/// Counts expression nodes, which live outside Lua's memory, and checks the time.
+/// Counts work, in the unit of `WorkMeter`, and raises if the script has done too much.
+void spend(lua_State* lua, double work);
+/// The work of collecting all garbage from this many bytes of Lua's memory.
+[[nodiscard]] double collection_work(std::size_t bytes);
+/// Counts expression nodes, which live outside Lua's memory, and the work of making them.
 void charge(lua_State* lua, std::size_t nodes);
 
 /// Makes reading a missing key of the table on top of the stack an error about that `kind` of name.

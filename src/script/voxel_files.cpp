@@ -1,8 +1,42 @@
-// The voxel files that `stamp` and `model` read.
-#include "script/bindings.h"
+#include "script/voxel_files.h"
+
+#include "karst/save/check.h"
+#include "script/arguments.h"
 #include "script/editor.h"
+#include "script/saved_worlds.h"
 
 namespace karst::script {
+namespace {
+
+constexpr double opening_work = 1e6;
+/// For each byte that a reader allocates, and for each byte of the voxels that it gives.
+constexpr double decoding_work = 10, building_work = 20;
+/// For each byte of a Minecraft file, which unpacks to far more without asking.
+constexpr double unpacking_work = 500;
+
+FileContents read_foreign_file(lua_State* lua, const FileRequest& request) {
+    ReadOptions options = request.options;
+    std::size_t allocated = 0;
+    options.on_read = [lua](const std::filesystem::path& file) { announce_read(lua, file); };
+    // It raises, since a reader would take an error for one bad texture and go on.
+    options.on_allocate = [&](std::uint64_t bytes) {
+        require_memory(lua, allocated += bytes);
+        spend(lua, decoding_work * static_cast<double>(bytes));
+        return Result<>();
+    };
+    VoxelFile file = must(lua, read_voxel_file(request.path, options));
+    if (file.kind == FileKind::minecraft) spend(lua, unpacking_work * static_cast<double>(allocated));
+    for (const Volume& volume : file.content.models)
+        spend(lua, building_work * static_cast<double>(volume.memory_bytes()));
+    for (const std::string& warning : file.warnings) warn(lua, fmt::format("{}: {}", request.name, warning));
+    if (request.region) {
+        Volume part = flatten_within_limits(lua, file.content).cropped(*request.region);
+        file.content = ModelSet::of(std::move(part), std::move(file.content.materials));
+    }
+    return {std::move(file.content), std::move(file.textures)};
+}
+
+}  // namespace
 
 FileRequest file_request(lua_State* lua) {
     FileRequest request{argument(lua, 1).text()};
@@ -21,33 +55,39 @@ FileRequest file_request(lua_State* lua) {
                           }},
                          {"height", into(o.height)},
                          {"color_map", file(o.color_map)},
-                         {"blocks", file(o.blocks)}});
+                         {"blocks", file(o.blocks)},
+                         {"region", [&](const Value& value) { request.region = value.region(); }}});
     }
-    request.key =
-        fmt::format("{}\n{} {} {} {} {}\n{}\n{}", request.path.string(), o.resolution, o.fill, o.z_up,
-                    static_cast<int>(o.picture), o.height, o.color_map.string(), o.blocks.string());
+    if (request.region && request.region->empty())
+        raise(lua, "region: each maximum must be above its minimum");
+    const Editor* const editor = run_of(lua).editor;
+    std::error_code ignored;
+    request.is_edited_world = editor != nullptr && equivalent(request.path, editor->world.path(), ignored);
+    const auto [low, high] = request.region.value_or(Box());
+    request.key = fmt::format("{}\n{} {} {} {} {}\n{}\n{}\n{} {} {} {} {} {} {}", request.path.string(),
+                              o.resolution, o.fill, o.z_up, static_cast<int>(o.picture), o.height,
+                              o.color_map.string(), o.blocks.string(), low.x, low.y, low.z, high.x, high.y,
+                              high.z, request.is_edited_world ? editor->commits : 0);
     return request;
 }
 
-ReadingPause::~ReadingPause() {
-    constexpr std::size_t free_files = 256;
-    if (run_.stamps.size() + run_.model_files.size() <= free_files)
-        run_.deadline += std::chrono::steady_clock::now() - start_;
+FileContents read_requested(lua_State* lua, const FileRequest& request) {
+    spend(lua, opening_work);
+    // A damaged save is still one, so that the error says what is wrong with it.
+    const bool is_world =
+        request.is_edited_world || request.path.extension() == ".karst" || is_saved_world(request.path);
+    return is_world ? read_saved_world(lua, request) : read_foreign_file(lua, request);
 }
 
-ModelSet read_requested(lua_State* lua, const FileRequest& request) {
-    VoxelFile file = must(lua, read_voxel_file(request.path, request.options));
-    Run& run = run_of(lua);
-    if (run.options.on_read) std::ranges::for_each(file.side_files, run.options.on_read);
-    if (run.editor != nullptr && std::ranges::any_of(file.textures, [&](const auto& texture) {
-            return !run.editor->world.scene().textures.contains(texture.first);
-        }))
-        file.warnings.emplace_back("it has plain colours here, since an edit script cannot add textures");
-    run.textures.merge(file.textures);
-    for (const std::string& warning : file.warnings) {
-        if (run.options.print) run.options.print(fmt::format("warning: {}: {}", request.name, warning));
-    }
-    return std::move(file.content);
+Volume flatten_within_limits(lua_State* lua, const ModelSet& set) {
+    std::vector<std::size_t> sizes(set.models.size());
+    std::ranges::transform(set.models, sizes.begin(), &Volume::memory_bytes);
+    std::size_t bytes = 0;
+    for (const ModelInstance& instance : must(lua, set.instances()))
+        bytes += sizeof instance + sizes[instance.model];
+    require_memory(lua, bytes);
+    spend(lua, building_work * static_cast<double>(bytes));
+    return must(lua, set.flatten());
 }
 
 }  // namespace karst::script

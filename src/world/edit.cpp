@@ -174,4 +174,19 @@ Result<> Edit::set_data_at(VoxelPos p, std::string bytes) {
     });
 }
 
+std::size_t Edit::memory_bytes() const {
+    const auto bytes_of = [](const Chunk& chunk) {
+        return chunk.ids.memory_bytes() + chunk.nearness.memory_bytes();
+    };
+    constexpr std::size_t entry_bytes = 96;
+    std::size_t bytes = 0;
+    for (const auto& [position, versions] : canvas_->chunks()) {
+        bytes += entry_bytes + sizeof versions + bytes_of(versions.read);
+        if (!share_sections(versions.read, versions.kept)) bytes += bytes_of(versions.kept);
+    }
+    for (const auto& [key, data] : canvas_->named_data) bytes += entry_bytes + key.size() + data.size();
+    for (const auto& [position, data] : canvas_->placed_data) bytes += entry_bytes + data.size();
+    return bytes;
+}
+
 }  // namespace karst

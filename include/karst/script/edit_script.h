@@ -8,8 +8,8 @@
 namespace karst {
 
 /// Runs a script in the sandbox of scenes. Each `world:commit()`, and the script's end, commits and saves the
-/// world, if it has a file. An error drops what was not committed. Time spent in the world's calls does not
-/// count towards the time limit.
+/// world, if it has a file. An error drops what was not committed. The world's calls count towards the time
+/// limit for only a 200th of their work.
 [[nodiscard]] Result<> run_edit_script(World& world, const std::filesystem::path& path,
                                        const ScriptOptions& options = {});
 

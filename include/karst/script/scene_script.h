@@ -14,15 +14,22 @@ namespace karst {
 
 struct ScriptOptions {
     std::uint32_t seed = 0;  ///< For `math.random`, and `Scene::seed`.
+    /// The most work that the script may do, as the time that it takes on an ordinary machine. The work is
+    /// counted and not timed, so a slow, busy or paused machine gives the same result.
     std::chrono::milliseconds time_limit{5000};
     std::size_t memory_limit = std::size_t{128} << 20;  ///< Bytes, for Lua's own values.
-    std::function<void(std::string_view)> print{};      ///< Gets each line that the script prints.
-    /// Gets each file that the script names, before it is read. Those that a mesh names in turn are left out.
+    /// Bytes, for what the script keeps outside Lua: textures, stamps, models, blocks, clips and uncommitted
+    /// edits.
+    std::size_t asset_memory_limit = std::size_t{1} << 30;
+    /// Gets each line that the script prints, and each warning, which starts with "warning: ".
+    std::function<void(std::string_view)> print{};
+    /// Gets each file that the script causes to be read, once, and before it is opened: those that it names,
+    /// and those that a mesh names in turn. The script's own file is not among them.
     std::function<void(const std::filesystem::path&)> on_read{};
 };
 
-/// The script can read only voxel files and PNGs, in its own folder and below. An error gives file, line and
-/// cause.
+/// The script can read only voxel files, saved worlds and PNGs, in its own folder and below. An error gives
+/// file, line and cause.
 [[nodiscard]] Result<Scene> read_scene(const std::filesystem::path& path, const ScriptOptions& options = {});
 
 /// The same for text, which can read no files. `name` stands for it in errors.

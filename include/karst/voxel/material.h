@@ -24,6 +24,7 @@ enum class BlockShape : std::uint8_t { cube, cross, boxes };
 /// Part of a voxel, in coordinates from 0 to 1.
 struct ShapeBox {
     glm::vec3 min{0}, max{1};
+    friend bool operator==(const ShapeBox&, const ShapeBox&) = default;
 };
 
 /// Pictures by the names in `Material::textures`. To change one, put a new picture in its place.
@@ -32,6 +33,7 @@ using Textures = std::map<std::string, std::shared_ptr<const Image>>;
 /// Plants on a material's open top faces, in real-time pictures. Each is from 0 to 1.
 struct Foliage {
     float grass = 0, flowers = 0;
+    friend bool operator==(const Foliage&, const Foliage&) = default;
 };
 
 /// What a voxel is made of. With only a name and a colour it is a solid Lambertian cube.
@@ -62,6 +64,8 @@ struct Material {
     float density = 1000;           ///< Kilograms per cubic metre.
     float friction = 0.6f;          ///< Coulomb's coefficient.
     std::uint64_t tag = 0;          ///< For the host. Karst does not look at it.
+
+    friend bool operator==(const Material&, const Material&) = default;
 };
 
 /// Materials by id. It starts with air alone, and an id never changes its meaning.

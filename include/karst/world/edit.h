@@ -98,6 +98,9 @@ public:
     /// ...but takes these back. They stay when their voxel changes.
     [[nodiscard]] Result<> set_data_at(VoxelPos p, std::string bytes);
 
+    /// Heap bytes of the chunks that it has read or changed, and of its data. It looks at all of them.
+    [[nodiscard]] std::size_t memory_bytes() const;
+
 private:
     friend class World;
     explicit Edit(std::unique_ptr<Canvas> canvas);
