@@ -64,6 +64,8 @@ karst_test(import SOURCES formats/import_test.cpp formats/minecraft_test.cpp for
 karst_test(damage SOURCES fuzz/damage_test.cpp LIBRARIES parsers)
 karst_test(render SOURCES render/light_test.cpp render/model_light_test.cpp render/picture_test.cpp render/sampling_test.cpp
            render/shape_light_test.cpp LIBRARIES karst::render hwy::hwy)
+karst_test(materials SOURCES render/material_extremes_test.cpp save/texture_test.cpp
+           LIBRARIES karst::formats karst::render karst::sprite karst::world file_builders)
 # All that uses more than one thread, for ThreadSanitizer.
 karst_test(threads SOURCES threads/threads_test.cpp threads/world_test.cpp LIBRARIES karst::render karst::world)
 
@@ -76,14 +78,16 @@ if(KARST_AUDIO)
                LIBRARIES karst::audio PkgConfig::karst_openal PkgConfig::karst_sndfile)
 endif()
 if(KARST_SCRIPT)
-    karst_test(script SOURCES script/edit_script_test.cpp script/scene_script_test.cpp LIBRARIES karst::script)
+    karst_test(script SOURCES script/edit_script_test.cpp script/scene_script_test.cpp script/script_files_test.cpp
+               script/script_limits_test.cpp LIBRARIES karst::script file_builders)
 endif()
 # Sanitized builds run the CPU's tests alone.
 if(KARST_GPU AND NOT KARST_SANITIZE)
     karst_test(gpu_smooth SOURCES gpu/smooth_mesher_test.cpp LIBRARIES karst::gpu smooth_support Vulkan::Vulkan)
     karst_test(gpu SOURCES gpu/tracer_test.cpp LIBRARIES karst::gpu)
     if(KARST_SCRIPT)
-        target_sources(gpu_tests PRIVATE gpu/light_test.cpp gpu/mesh_test.cpp gpu/picture_test.cpp gpu/shapes_test.cpp gpu/streaming_test.cpp)
+        target_sources(gpu_tests PRIVATE gpu/light_test.cpp gpu/mesh_test.cpp gpu/picture_test.cpp gpu/shapes_test.cpp gpu/streaming_test.cpp
+                       gpu/last_material_test.cpp)
         target_link_libraries(gpu_tests PRIVATE light_lab Vulkan::Vulkan ${CMAKE_DL_LIBS})
     endif()
 endif()
