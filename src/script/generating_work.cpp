@@ -1,6 +1,7 @@
 #include "script/generating_work.h"
 
 #include "field/shape_data.h"
+#include "karst/voxel/chunk_source.h"
 #include "voxel/cells.h"
 
 namespace karst::script {

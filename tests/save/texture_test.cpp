@@ -46,8 +46,8 @@ Scene reopened(const Scene& scene) {
 
 TEST(Textures, APngStaysInEightBitsWhileItIsRenderedAndSaved) {
     const ScratchFolder folder;
-    std::vector<int> samples;
-    for (int i = 0; i < 256 * 256 * 4; ++i) samples.push_back(sample_pixel(i / 4 % 256, i / 1024)[i % 4]);
+    std::vector<int> samples(std::size_t{256} * 256 * 4);
+    for (int i = 0; i < 256 * 256 * 4; ++i) samples[i] = sample_pixel(i / 4 % 256, i / 1024)[i % 4];
     folder.write("a.png", png(256, 256, 8, samples));
     Scene scene;
     const auto texture = scene.textures["a"] = std::make_shared<Image>(must(read_png(folder / "a.png")));

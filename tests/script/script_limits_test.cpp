@@ -121,7 +121,7 @@ TEST_F(ScriptMemory, CountsEditsUntilTheyAreCommitted) {
 TEST_F(ScriptMemory, RefusesTexturesAndFilesBeyondTheLimit) {
     must(write_image(folder / "a.png", Image(256, 256, glm::vec4(1))));
     Random random(1);
-    std::vector<int> heights(128 * 128);
+    std::vector<int> heights(std::size_t{128} * 128);
     for (int& height : heights) height = random.integer(0, 256);
     folder.write("rough.png", png(128, 128, 8, heights));
     folder.write("m.obj", "v 0 0 0\nv 1 0 0\nv 0 1 1\nf 1 2 3\n");
