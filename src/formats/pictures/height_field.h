@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "karst/core/jobs.h"
+#include "karst/formats/voxel_file.h"
 #include "karst/voxel/volume.h"
 
 namespace karst {
@@ -16,7 +16,8 @@ struct HeightField {
 
     /// Throws `BadFile` if the heights are too rough to keep in memory.
     void check_size() const;
-    [[nodiscard]] Volume voxels(JobSystem* jobs) const;
+    /// Their memory depends on how they pack, so it is requested from `options` bit by bit as they are made.
+    [[nodiscard]] Volume voxels(const ReadOptions& options) const;
 };
 
 }  // namespace karst
