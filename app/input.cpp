@@ -56,8 +56,7 @@ void find_files_read(const InputOptions& options) {
         return;
     }
     // The files are the same at any resolution.
-    if (const Result<VoxelFile> file = read_voxel_file(options.path, {.resolution = 1}))
-        std::ranges::for_each(file->side_files, options.on_read);
+    static_cast<void>(read_voxel_file(options.path, {.resolution = 1, .on_read = options.on_read}));
 }
 
 std::vector<std::string> idle_options_for_world(const InputOptions& options, bool saved) {
@@ -86,8 +85,8 @@ bool names_a_save(const std::filesystem::path& path) {
 VoxelFile read_file(const InputOptions& options, JobSystem* jobs) {
     ReadOptions reading = options.reading;
     reading.jobs = jobs;
+    reading.on_read = options.on_read;
     VoxelFile file = must(read_voxel_file(options.path, reading));
-    std::ranges::for_each(file.side_files, options.on_read);
     const auto check_use = [&](bool given, bool used, const char* remark) {
         if (given && !used) file.warnings.emplace_back(remark);
     };
@@ -117,7 +116,8 @@ bool exceeds_budget(const Result<Volume>& volume) {
 }
 
 std::string with_option(const std::string& message) {
-    if (message.starts_with(over_budget)) return message + "; --region takes a part, and --memory raises the budget";
+    if (message.starts_with(over_budget))
+        return message + "; --region takes a part, and --memory raises the budget";
     return message.ends_with("centre the origin") ? message + " with --origin center" : message;
 }
 

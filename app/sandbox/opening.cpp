@@ -84,7 +84,7 @@ Opened open_input(InputOptions input, JobSystem* jobs) {
     const WorldOptions options{.jobs = jobs, .memory_bytes = input.memory_bytes};
     if (names_a_save(input.path))
         return with_remarks(open_save(input.path, options), idle_options_for_world(input, true));
-    std::vector<fs::path> files{input.path, input.reading.color_map, input.reading.blocks};
+    std::vector<fs::path> files{input.path};
     input.on_read = [&](const fs::path& file) { files.push_back(file); };
     const std::string prefix = input.path + ": ";
     if (std::optional<Scene> scene = load_scene(input)) {

@@ -1,14 +1,12 @@
 #include "core/machine_memory.h"
 
+#include <sys/resource.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <fstream>
 #include <limits>
 #include <string>
-
-#if __has_include(<sys/resource.h>)
-#include <sys/resource.h>
-#include <unistd.h>
-#endif
 
 namespace karst {
 namespace {
@@ -48,7 +46,6 @@ std::size_t cgroup_memory_limit(const std::filesystem::path& root) {
 
 std::size_t usable_memory() {
     std::size_t least = cgroup_memory_limit("/");
-#if __has_include(<sys/resource.h>)
     const long pages = sysconf(_SC_PHYS_PAGES);
     const long page_bytes = sysconf(_SC_PAGESIZE);
     if (pages > 0 && page_bytes > 0)
@@ -57,7 +54,6 @@ std::size_t usable_memory() {
         if (rlimit limit{}; getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY)
             least = std::min<std::size_t>(least, limit.rlim_cur);
     }
-#endif
     return least;
 }
 

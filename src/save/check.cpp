@@ -120,7 +120,10 @@ private:
         if (key.is_chunk() && !in_world(key.chunk())) damaged("it lies outside the world");
         if (key.is_chunk()) static_cast<void>(decode_chunk(contents));
         if (key.kind == Key::materials) decode<MaterialTable>(contents);
-        if (key.kind == Key::model) static_cast<void>(ModelsCodec::decode_model(contents, {}));
+        if (key.kind == Key::model) {
+            MemoryAllowance allowance;
+            static_cast<void>(ModelsCodec::decode_model(contents, {}, allowance));
+        }
         if (key.kind == Key::unreduced) decode<ChunkList>(contents);
         if (key.kind == Key::placed_data) decode<PlacedData>(contents);
         if (key.kind != Key::instances) return;

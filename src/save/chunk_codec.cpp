@@ -1,5 +1,7 @@
 #include "save/chunk_codec.h"
 
+#include "core/machine_memory.h"
+
 namespace karst::save {
 namespace {
 
@@ -223,11 +225,22 @@ EncodedVolume encode_volume(const Volume& volume, IdMap ids) {
     return chunks;
 }
 
-Volume decode_volume(const EncodedVolume& chunks, IdMap ids) {
+MemoryAllowance::MemoryAllowance() : limit_(usable_memory() / 2) {}
+
+void MemoryAllowance::take(std::size_t bytes) {
+    taken_ += bytes;
+    if (taken_ > limit_)
+        throw Failure(
+            fmt::format("it needs more than {} MiB of memory, half of what there is", limit_ >> 20));
+}
+
+Volume decode_volume(const EncodedVolume& chunks, MemoryAllowance& allowance, IdMap ids) {
     Volume volume;
     for (const auto& [position, bytes] : chunks) {
         if (!in_world({position})) damaged("a chunk lies outside the world");
-        volume.set_chunk(position, decode_chunk(bytes, ids));
+        Chunk chunk = decode_chunk(bytes, ids);
+        allowance.take(sizeof chunk + chunk.ids.memory_bytes() + chunk.nearness.memory_bytes());
+        volume.set_chunk(position, std::move(chunk));
     }
     return volume;
 }

@@ -52,10 +52,13 @@ bool is_valid(RecordTable table) {
 bool may_follow_from(const RecordTable& file, const PageSet& before) {
     const auto first = before.pages.find(0);
     const Header header = file.header();
-    const bool can_count = first != before.pages.end() && header.field(Header::application_id_at) == save_application_id;
+    const bool can_count =
+        first != before.pages.end() && header.field(Header::application_id_at) == save_application_id;
     return file.file_size() >= before.file_size &&
-           (!can_count || header.field(Header::change_counter_at) -
-                                  big_endian(std::span(first->second).subspan(Header::change_counter_at, 4)) <= 1);
+           (!can_count ||
+            header.field(Header::change_counter_at) -
+                    big_endian(std::span(first->second).subspan(Header::change_counter_at, 4)) <=
+                1);
 }
 
 /// Whether the transaction got no further than the first two pages: SQLite's header and the save's head.

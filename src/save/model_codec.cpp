@@ -44,12 +44,15 @@ Bytes ModelsCodec::encode_model(const ModelSet& model, IdMap ids) {
     return save::encode(model.materials, model.nodes, volumes);
 }
 
-ModelSet ModelsCodec::decode_model(std::span<const std::uint8_t> bytes, IdMap ids) {
+ModelSet ModelsCodec::decode_model(std::span<const std::uint8_t> bytes, IdMap ids,
+                                   save::MemoryAllowance& allowance) {
+    allowance.take(bytes.size());
     save::Reader in(bytes);
     ModelSet model;
     in(model.materials, model.nodes);
     for (const save::EncodedVolume& volume : in.read<std::vector<save::EncodedVolume>>())
-        model.models.push_back(save::decode_volume(volume, model.materials.size() > 1 ? IdMap() : ids));
+        model.models.push_back(
+            save::decode_volume(volume, allowance, model.materials.size() > 1 ? IdMap() : ids));
     in.expect_end();
     save::sound(model.instances());
     return model;

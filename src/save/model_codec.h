@@ -10,7 +10,8 @@ namespace karst {
 struct ModelsCodec {
     /// `ids` applies to a model that has no materials of its own.
     [[nodiscard]] static save::Bytes encode_model(const ModelSet& model, save::IdMap ids);
-    [[nodiscard]] static ModelSet decode_model(std::span<const std::uint8_t> bytes, save::IdMap ids);
+    [[nodiscard]] static ModelSet decode_model(std::span<const std::uint8_t> bytes, save::IdMap ids,
+                                               save::MemoryAllowance& allowance);
 
     /// The instances, and the numbers of the models.
     [[nodiscard]] static save::Bytes encode_instances(const Models& models);

@@ -70,7 +70,8 @@ bool makes_sense(const Node& node) {
     return period.op == Op::constant && period.value >= 1e-3;
 }
 
-Field read_node(Reader& in, const std::vector<Field>& earlier) {
+Field read_node(Reader& in, const std::vector<Field>& earlier, MemoryAllowance& allowance) {
+    allowance.take(2 * sizeof(Node));  // With its arguments and what the allocator adds.
     const auto code = in.read<std::size_t>();
     if (code >= stored_ops.size()) damaged("its shape has an unknown operation");
     Node node{.op = stored_ops[code]};
@@ -82,7 +83,7 @@ Field read_node(Reader& in, const std::vector<Field>& earlier) {
     if (has_value(node.op)) in(node.value);
     if (field::is_seeded(node.op)) in(node.seed);
     if (node.op == Op::stamp)
-        node.stamp = std::make_shared<field::Stamp>(decode_volume(in.read<EncodedVolume>()));
+        node.stamp = std::make_shared<field::Stamp>(decode_volume(in.read<EncodedVolume>(), allowance));
     if (!makes_sense(node)) damaged("its shape has a number out of range");
     return field::make(std::move(node));
 }
@@ -102,7 +103,8 @@ void describe(Reader& in, field::Shape& shape) {
     const auto bytes = in.read<Bytes>();
     Reader list(bytes);
     std::vector<Field> nodes;
-    while (nodes.size() < count) nodes.push_back(read_node(list, nodes));
+    MemoryAllowance allowance;
+    while (nodes.size() < count) nodes.push_back(read_node(list, nodes, allowance));
     field::ShapeData data;
     for (std::size_t i = 0; i < roots.size(); ++i) {
         if (roots[i] >= count) damaged("its shape names a node that is missing");

@@ -72,7 +72,8 @@ Patch decode_patch(std::span<const std::uint8_t> bytes, MaterialTable& materials
         const std::optional<MaterialId> known = materials.find(material.name);
         ids[id] = known ? *known : save::sound(materials.add(std::move(material)));
     }
-    const Volume overlays = save::decode_volume(in.read<save::EncodedVolume>(), ids);
+    save::MemoryAllowance allowance;
+    const Volume overlays = save::decode_volume(in.read<save::EncodedVolume>(), allowance, ids);
     Patch patch;
     for (const ChunkPos position : overlays.chunk_positions())
         patch.overlays.emplace_back(position, overlays.chunk(position));

@@ -148,9 +148,10 @@ void World::State::load(const OpenOptions& options) {
     terrain->set_materials(std::make_shared<MaterialTable>(scene.materials));
     materials_changed = merged.has_new;
 
+    save::MemoryAllowance allowance;
     const auto model = [&](ModelId id) {
         return read_required(records, key_of(id), [&](const Bytes& bytes) {
-            return ModelsCodec::decode_model(bytes, records.from_file());
+            return ModelsCodec::decode_model(bytes, records.from_file(), allowance);
         });
     };
     if (const auto bytes = records.read({Key::instances}, [](const Bytes& same) { return same; }))

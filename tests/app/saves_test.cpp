@@ -66,9 +66,10 @@ TEST_F(SavedWorlds, NothingIsDiscardedUntilTheScriptHasRun) {
 TEST_F(SavedWorlds, EachCommandThatPassesOverUnsavedWorkSaysSo) {
     leave_unsaved("precious");
     const std::string journal = folder.read("w.karst-work");
-    for (const char* const command :
-         {"check w.karst", "check w.karst --repair", "info w.karst", "convert w.karst a.karst",
-          "convert w.karst a.glb", "render w.karst -o a.png --size 2x2 --device cpu"}) {
+    folder.write("stamp.lua", "return scene{ shape = stamp('w.karst') }");
+    for (const char* const command : {"check w.karst", "check w.karst --repair", "info w.karst",
+                                      "info stamp.lua", "convert w.karst a.karst", "convert w.karst a.glb",
+                                      "render w.karst -o a.png --size 2x2 --device cpu"}) {
         EXPECT_EQ(run(command), 0) << command;
         EXPECT_TRUE(said("w.karst: it has unsaved work") && said("--recover")) << command;
         EXPECT_EQ(std::ranges::count(folder.read("err"), '\n'), 1) << command;

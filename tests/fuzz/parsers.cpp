@@ -140,7 +140,8 @@ std::string run_record(const std::string& input) {
     return failure_of([&] {
         if (input[0] == '0') static_cast<void>(World::create(save::decode_origin(bytes).scene));
         if (input[0] == '1') static_cast<void>(save::decode<MaterialTable>(bytes));
-        if (input[0] == '2') static_cast<void>(ModelsCodec::decode_model(bytes, {}).flatten());
+        save::MemoryAllowance allowance(1 << 30);
+        if (input[0] == '2') static_cast<void>(ModelsCodec::decode_model(bytes, {}, allowance).flatten());
         if (input[0] == '3')
             static_cast<void>(ModelsCodec::decode_instances(bytes, [](ModelId) {
                                   return ModelSet{{}, {}, {ModelNode()}};

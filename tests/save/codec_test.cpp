@@ -54,5 +54,18 @@ TEST(Codecs, RefuseWhatIsCutAndSurviveWhatIsChanged) {
                            [](const save::Bytes& bytes) { static_cast<void>(save::decode_origin(bytes)); });
 }
 
+TEST(Codec, AVolumeStopsAtItsAllowanceOfMemory) {
+    Volume stripes;
+    for (int y = 0; y < 64; y += 2)
+        fill(stripes, {{0, y, 0}, {640, y + 1, 64}}, static_cast<MaterialId>(1 + y));
+    const save::EncodedVolume encoded = save::encode_volume(stripes);
+    const auto fits = [&](std::size_t bytes) {
+        save::MemoryAllowance allowance(bytes);
+        return !save::failure_of([&] { static_cast<void>(save::decode_volume(encoded, allowance)); });
+    };
+    EXPECT_TRUE(fits(4 * stripes.memory_bytes()));
+    EXPECT_FALSE(fits(stripes.memory_bytes() / 8));
+}
+
 }  // namespace
 }  // namespace karst::test
