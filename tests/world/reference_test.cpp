@@ -83,6 +83,7 @@ protected:
         world = World::open(folder / "w", options, {.cache_bytes = 30'000, .edit_bytes = 0}).value();
         loader = world.add_loader(near).value();
         past.clear();
+        stroke_is_open = false;
         future.clear();
     }
 
@@ -117,15 +118,16 @@ protected:
         brush(edit);
         const bool join = random.integer(0, 4) == 0;
         ASSERT_TRUE(ok(world.commit(edit, {.join_last = join})));
-        if (reference.now == before) return;
-        if (!join || past.empty() || !future.empty()) past.push_back(before);
+        if (!join || !stroke_is_open) past.push_back(before);
         future.clear();
+        stroke_is_open = true;
     }
 
     void travel(bool back) {
         auto& from = back ? past : future;
         ASSERT_EQ((back ? world.undo() : world.redo()).value(), !from.empty());
         if (from.empty()) return;
+        stroke_is_open = false;
         (back ? future : past).push_back(std::exchange(reference.now, from.back()));
         from.pop_back();
     }
@@ -172,6 +174,7 @@ protected:
     Reference reference{scene};
     std::vector<MaterialId> saved = reference.now;
     std::vector<std::vector<MaterialId>> past, future;
+    bool stroke_is_open = false;  // Whether the last step may still be joined.
     World world{ChunkSource()};
     LoaderId loader;
 };
