@@ -46,15 +46,20 @@ void run_edit(const EditOptions& options) {
     const bool ignores_work = has_unsaved_work(options.input.path).value_or(false);
     const std::chrono::milliseconds limit(static_cast<std::int64_t>(options.seconds * 1000));
     const ScriptOptions script{.seed = options.input.seed, .time_limit = limit, .print = print_at_once};
-    const Result<> done =
-        options.script.empty() ? Result<>() : run_edit_script(world, options.script, script);
+    // A save would make the ignored work useless, so that waits until the whole script has succeeded.
+    const OnCommit on_commit = ignores_work ? OnCommit::flush : OnCommit::save;
+    Result<> done =
+        options.script.empty() ? Result<>() : run_edit_script(world, options.script, script, on_commit);
+    if (done && world.unsaved()) done = world.save();
     if (done) {
         warn_of_problems(world);
-    } else if (has_unsaved_work(options.input.path).value_or(true)) {
+    } else if (ignores_work) {
+        throw std::runtime_error(done.error().message + "; the world and its unsaved work are as they were");
+    } else if (const Result<bool> kept = has_unsaved_work(options.input.path); kept.value_or(true)) {
         // A script's own error leaves nothing in the journal, but a save that fails does.
-        throw std::runtime_error(done.error().message +
-                                 (ignores_work ? "; the earlier unsaved work has not been dropped"
-                                               : "; the work is kept, and --recover saves it"));
+        throw std::runtime_error(fmt::format("{}; the work is kept, and --recover saves it{}",
+                                             done.error().message,
+                                             kept ? "" : " once the world is back under this name"));
     }
     world.discard_and_close();
     must(done);

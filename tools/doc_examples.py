@@ -16,7 +16,8 @@ import tempfile
 import typing
 
 ROOT = pathlib.Path(__file__).resolve().parent.parent
-PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("examples/**/README.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md")),
+         *sorted(ROOT.glob("examples/**/README.md"))]
 # Added to each `karst render`, where the last of an option wins.
 VULKAN_DRIVERS = "/usr/share/vulkan/icd.d/*.json"
 QUICK = ["--size", "32x18", "--samples", "1", "--frames", "1", "--view-distance", "64"]

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <fstream>
+#include <iterator>
 #include <random>
 #include <ranges>
 #include <sstream>
@@ -27,7 +29,28 @@ fs::path new_autosave(const std::string& name) {
                                            std::random_device()());
 }
 
+/// It lists the files that an autosave came from, so that they stay safe from exports after a recovery.
+fs::path source_list_of(fs::path autosave) {
+    return autosave += "-sources";
+}
+
+void write_source_list(const fs::path& autosave, const std::vector<fs::path>& files) {
+    std::ofstream list(source_list_of(autosave));
+    for (const fs::path& file : files) list << fs::absolute(file) << '\n';
+}
+
 }  // namespace
+
+std::vector<fs::path> sources_of_autosave(const fs::path& autosave) {
+    std::ifstream list(source_list_of(autosave));
+    return {std::istream_iterator<fs::path>(list), std::istream_iterator<fs::path>()};
+}
+
+void remove_autosave(const fs::path& autosave) {
+    std::error_code ignored;
+    fs::remove(autosave, ignored);
+    fs::remove(source_list_of(autosave), ignored);
+}
 
 fs::path autosave_folder() {
     return user_folder() / "autosave";
@@ -141,6 +164,7 @@ void Document::changed() {
     if (world_.path().empty() && !autosave_failed_) {
         try {
             must(world_.save_as(new_autosave(name())));
+            write_source_list(world_.path(), source_.files);
         } catch (const std::exception& error) {
             autosave_failed_ = true;
             problems_.push_back({fmt::format("There is no autosave, so save soon: {}", error.what())});
@@ -168,6 +192,7 @@ bool Document::changes_voxels(const std::function<void()>& act) {
 }
 
 void Document::commit(Edit& edit) {
+    if (edit.empty()) return;  // A click that changes nothing is not worth a step, nor unsaved work.
     const bool joins = joins_ && !done_.empty() && std::holds_alternative<Voxels>(done_.back());
     Voxels step{joins ? std::nullopt : drawing()};
     // A step that pushes an older one of its size out of the undo memory shows only in the second.
@@ -275,7 +300,7 @@ void Document::save_as(const fs::path& path, bool replace) {
     store_view();
     must(world().save_as(path, {.replace = replace}));
     std::error_code ignored;
-    if (!autosave.empty() && !fs::equivalent(autosave, path, ignored)) fs::remove(autosave, ignored);
+    if (!autosave.empty() && !fs::equivalent(autosave, path, ignored)) remove_autosave(autosave);
     source_.files.push_back(path);
     source_ = {.input = path.string(), .files = std::move(source_.files)};
     has_file_ = true;
@@ -285,8 +310,7 @@ void Document::save_as(const fs::path& path, bool replace) {
 void Document::discard() {
     const fs::path autosave = has_file_ ? fs::path() : world().path();
     world().discard_and_close();
-    std::error_code ignored;
-    if (!autosave.empty()) fs::remove(autosave, ignored);
+    if (!autosave.empty()) remove_autosave(autosave);
 }
 
 }  // namespace karst::app::sandbox

@@ -137,5 +137,9 @@ private:
 };
 
 [[nodiscard]] std::filesystem::path autosave_folder();
+/// The `Source::files` of the document that made it.
+[[nodiscard]] std::vector<std::filesystem::path> sources_of_autosave(const std::filesystem::path& autosave);
+/// It must be closed.
+void remove_autosave(const std::filesystem::path& autosave);
 
 }  // namespace karst::app::sandbox

@@ -106,7 +106,7 @@ void offer_recovery(Workbench& bench) {
     const fs::path& path = found[0];
     const auto remove = [&bench, path] {
         must(World::open(path)).discard_and_close();
-        fs::remove(path);
+        remove_autosave(path);
         offer_recovery(bench);
     };
     bench.question = {

@@ -72,8 +72,10 @@ Opened with_remarks(Opened opened, const std::vector<std::string>& remarks) {
 Opened open_save(const fs::path& path, const WorldOptions& options) {
     std::error_code ignored;
     const bool is_autosave = fs::equivalent(fs::absolute(path).parent_path(), autosave_folder(), ignored);
+    std::vector<fs::path> files = is_autosave ? sources_of_autosave(path) : std::vector<fs::path>();
+    files.push_back(path);
     Opened result = opened(must(World::open(path, {}, options)),
-                           {.input = path.string(), .is_autosave = is_autosave, .files = {path}});
+                           {.input = path.string(), .is_autosave = is_autosave, .files = files});
     if (result.document->unsaved()) result.remarks.emplace_back("Your unsaved work was recovered.");
     return result;
 }

@@ -25,6 +25,8 @@ fs::path journal_in_user_folder(const fs::path& save) {
 RecordTable open_journal(const fs::path& path) {
     RecordTable table(path, Database::Mode::plain,
                       path.empty() ? "the temporary file for edits" : path.string());
+    if (table.read_only())
+        throw Failure(path.string() + ": cannot write: it is read-only", Failure::Kind::denied);
     // With a write-ahead log, a commit is whole or absent after a power cut, and yet waits for no disk.
     table.run("PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL");
     table.transaction([&] {
@@ -39,6 +41,25 @@ RecordTable open_journal(const fs::path& path) {
 
 bool has_rows(RecordTable& journal) {
     return journal.first_value("SELECT 1 FROM records LIMIT 1") != 0;
+}
+
+/// A journal that cannot be written is copied to the user's folder, and cannot be emptied afterwards. An
+/// empty file of this name says that it has been taken over as it is now, so that its work does not come
+/// back.
+fs::path receipt_for(const fs::path& save) {
+    std::string stamp;
+    for (const char* const suffix : {"", "-wal"}) {
+        std::error_code ignored;
+        const fs::path file = with_suffix(journal_beside(save), suffix);
+        stamp += fmt::format(
+            "-{:x}", static_cast<std::uint64_t>(last_write_time(file, ignored).time_since_epoch().count()));
+    }
+    return with_suffix(journal_in_user_folder(save), ".copied" + stamp);
+}
+
+bool has_journal_beside(const fs::path& save) {
+    std::error_code ignored;
+    return exists(journal_beside(save), ignored) && !exists(receipt_for(save), ignored);
 }
 
 /// With its write-ahead log, which goes first so that the copy is never without it.
@@ -108,7 +129,7 @@ void Journal::resume(Head save) {
     // Work moves to the user's folder and never back, so that is the newer.
     const fs::path elsewhere = journal_in_user_folder(save_);
     if (exists(elsewhere, ignored)) take_up(elsewhere, save);
-    if (const fs::path beside = journal_beside(save_); exists(beside, ignored)) {
+    if (const fs::path beside = journal_beside(save_); has_journal_beside(save_)) {
         const std::optional<Failure> failure = failure_of([&] { take_up(beside, save); });
         if (failure && failure->kind == Failure::Kind::busy)
             throw Failure(save_.string() + ": it is already open for writing", failure->kind);
@@ -116,28 +137,34 @@ void Journal::resume(Head save) {
         if (failure && !live_) {
             copy_journal(beside, elsewhere);
             take_up(elsewhere, save);
+            for (const char* const suffix : {"", "-wal"})
+                static_cast<void>(sync_to_disk(with_suffix(elsewhere, suffix)));
+            or_throw(write_file(receipt_for(save_), {}));
         }
     }
     drop_damaged();
 }
 
 bool Journal::was_left_for(const fs::path& save, Head head) {
-    bool found = false;
-    for (const fs::path& path : {journal_in_user_folder(save), journal_beside(save)}) {
-        std::error_code ignored;
-        if (found || !exists(path, ignored)) continue;
+    const auto has_work = [&](const fs::path& path) {
         // SQLite writes to a database with a write-ahead log even to read it, so this reads a copy.
-        const std::optional<Failure> failure = failure_of([&] {
-            FileSet scratch;
-            const fs::path copy =
-                or_throw(scratch.reserve(fs::temp_directory_path(ignored) / std::to_string(random_number())));
-            copy_journal(path, copy);
+        std::error_code error;
+        const fs::path folder = fs::temp_directory_path(error);
+        if (error) throw Failure("there is no folder for temporary files: " + error.message());
+        FileSet scratch;
+        const fs::path copy = or_throw(scratch.reserve(folder / std::to_string(random_number())));
+        copy_journal(path, copy);
+        bool found = false;
+        static_cast<void>(damage_in([&] {
             RecordTable table = open_journal(copy);
             found = has_rows(table) && table.head().revision == head.revision;
-        });
-        found = found || (failure && failure->kind != Failure::Kind::damaged);
-    }
-    return found;
+        }));
+        return found;
+    };
+    std::error_code ignored;
+    const fs::path elsewhere = journal_in_user_folder(save);
+    return (exists(elsewhere, ignored) && has_work(elsewhere)) ||
+           (has_journal_beside(save) && has_work(journal_beside(save)));
 }
 
 void Journal::drop_damaged() {

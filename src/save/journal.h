@@ -36,7 +36,8 @@ public:
     /// back.
     void clear() noexcept;
 
-    /// Whether a run that has ended left work for this save. It changes and locks nothing.
+    /// Whether a run that has ended left work for this save. It changes and locks nothing. Throws if it
+    /// cannot tell.
     [[nodiscard]] static bool was_left_for(const std::filesystem::path& save, Head head);
 
     std::vector<std::string> notices;  ///< For the user.

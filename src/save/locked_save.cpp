@@ -1,6 +1,7 @@
 #include "save/locked_save.h"
 
 #include <algorithm>
+#include <limits>
 #include <thread>
 
 #include "save/sqlite/rollback_journal.h"
@@ -13,7 +14,7 @@ using namespace std::chrono_literals;
 using Mode = Database::Mode;
 
 /// The flags on a save.
-constexpr int has_writer = 0, has_reader = 1, has_unsaved = 2;
+constexpr int has_writer = 0, has_reader = 1, has_unsaved = 2, is_saving = 3;
 
 /// For another program's transaction, when there is no way around it.
 constexpr auto long_wait = 60s;
@@ -42,10 +43,14 @@ std::unique_ptr<FileFlags> open_flags(const fs::path& path, const std::string& n
     throw Failure(name + ": it is already open for writing", Failure::Kind::busy);
 }
 
-bool is_valid(RecordTable table) {
-    bool valid = table.has_valid_structure();
-    if (valid) table.for_each([&](const Record& record) { valid = valid && intact(record); });
-    return valid;
+constexpr std::size_t broken_structure = std::numeric_limits<std::size_t>::max();
+
+/// The number of its records whose checksums fail, or `broken_structure`.
+std::size_t damage_of(RecordTable table) {
+    if (!table.has_valid_structure()) return broken_structure;
+    std::size_t count = 0;
+    table.for_each([&](const Record& record) { count += intact(record) ? 0 : 1; });
+    return count;
 }
 
 /// A transaction never shortens the file, and counts as one change unless a power cut has garbled the header.
@@ -90,6 +95,14 @@ LockedSave::LockedSave(const fs::path& path, std::string name, Role role)
       flags_(open_flags(real_path_, name_, role)),
       table_(real_path_, role == Role::writer ? Mode::atomic_write : Mode::atomic_read, name_) {
     table_.set_patience(long_wait);
+    // SQLite's own lock cannot be relied on for this: a process loses it when it closes any descriptor of the
+    // file.
+    const auto give_up = std::chrono::steady_clock::now() + long_wait;
+    while (role == Role::reader && flags_->raised_by_others(is_saving)) {
+        if (std::chrono::steady_clock::now() > give_up)
+            throw Failure(name_ + ": another program is still saving it", Failure::Kind::busy);
+        std::this_thread::sleep_for(2ms);
+    }
 }
 
 LockedSave::LockedSave(const fs::path& path, Role role) : LockedSave(path, path.string(), role) {
@@ -97,14 +110,17 @@ LockedSave::LockedSave(const fs::path& path, Role role) : LockedSave(path, path.
     while (moved()) *this = LockedSave(path, name_, role);
 
     // Format 1 was first written with SQLite's rollback journal, and other tools still write one. It does not
-    // say which file it is for. So it applies only if the file is half written without it, and valid with it.
+    // say which file it is for. So it applies only if it mends the file, which it cannot do for any other.
     if (table_.being_written()) return;
     std::optional<PageSet> before = read_rollback_journal(with_suffix(real_path_, "-journal"));
     if (!before || !may_follow_from(table_, *before)) return;
-    if (is_valid(connect()) && !only_its_start_was_written(table_, *before)) return;
+
     RecordTable rolled_back = connect();
     rolled_back.overlay(*before);
-    if (!is_valid(std::move(rolled_back))) return;
+    const std::size_t with_it = damage_of(std::move(rolled_back));
+    const std::size_t without_it = damage_of(connect());
+    if (with_it == broken_structure || with_it > without_it) return;
+    if (with_it == without_it && !only_its_start_was_written(table_, *before)) return;
     table_.overlay(*before);
     rollback_ = std::move(before);
 }
@@ -183,19 +199,24 @@ LockedSave LockedSave::create(const fs::path& path, const std::string& name, Hea
 
 bool LockedSave::update_in_place(Head head, const Write& change, bool yields) {
     table_.run("PRAGMA journal_mode = MEMORY; PRAGMA synchronous = FULL");
-    // A reader raises its flag before it reads. So it is either seen here, or waits for this transaction.
-    bool done = false;
+    // Each side raises its flag before it looks at the other's. So a reader is either seen here, or waits.
+    flags_->set(is_saving);
+    const auto lower = [](const FileFlags* flags) { flags->set(is_saving, false); };
+    const std::unique_ptr<const FileFlags, decltype(lower)> lowered_at_the_end(flags_.get());
+    if (yields && flags_->raised_by_others(has_reader)) return false;
     table_.transaction([&] {
-        if (yields && flags_->raised_by_others(has_reader)) return;
         change(table_);
         table_.set_head(head);
-        done = true;
     });
-    return done;
+    return true;
 }
 
 void LockedSave::update(Head head, const Write& change, std::int64_t bytes) {
-    if (moved()) throw Failure(name_ + ": cannot write: it has been moved or deleted");
+    const auto is_still_there = [&](const fs::path& /*name*/) -> Result<> {
+        if (moved()) return fail("{}: cannot write: it has been moved or deleted", name_);
+        return {};
+    };
+    or_throw(is_still_there(real_path_));
     if (is_read_only(real_path_))
         throw Failure(name_ + ": cannot write: it is read-only", Failure::Kind::denied);
     if (table_.read_only()) {
@@ -219,9 +240,12 @@ void LockedSave::update(Head head, const Write& change, std::int64_t bytes) {
         change(next);
     };
     if (!done && !table_.being_written())
-        done = !failure_of([&] { *this = create(real_path_, name_, head, copy); });
+        done = !failure_of([&] { *this = create(real_path_, name_, head, copy, is_still_there); });
     // With no room for a new file, the readers must give way. Their next read tells them.
-    if (!done) update_in_place(head, change, false);
+    if (!done) {
+        or_throw(is_still_there(real_path_));
+        update_in_place(head, change, false);
+    }
     if (std::error_code ignored; std::exchange(rollback_, {}))
         remove(with_suffix(real_path_, "-journal"), ignored);
 }

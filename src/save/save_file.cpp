@@ -6,7 +6,14 @@ namespace fs = std::filesystem;
 
 std::optional<std::string> unsaved_work_notice(const LockedSave& save, Head head, const fs::path& name) {
     const std::optional<bool> in_writer = save.writer_has_unsaved_work();
-    if (!(in_writer ? *in_writer : Journal::was_left_for(save.real_path(), head))) return std::nullopt;
+    bool has_some = in_writer.value_or(false);
+    const std::optional<Failure> failure = failure_of([&] {
+        if (!in_writer) has_some = Journal::was_left_for(save.real_path(), head);
+    });
+    if (failure)
+        return fmt::format("{}: it may have unsaved work, but its journal cannot be examined: {}",
+                           name.string(), failure->what());
+    if (!has_some) return std::nullopt;
     return fmt::format("{}: it has unsaved work, which is left out here; {}", name.string(),
                        in_writer ? "save it in the program that has it open"
                                  : "'karst edit --recover' saves that work, and 'karst view' shows it");

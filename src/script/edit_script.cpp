@@ -22,13 +22,15 @@ Result<> script::Editor::commit() {
     if (Result<> done = world.commit(edit); !done) return done;
     committed_models = world.models();
     ++commits;
-    return world.unsaved() && !world.path().empty() ? world.save() : Result<>();
+    if (!world.unsaved() || world.path().empty()) return {};
+    return on_commit == OnCommit::save ? world.save() : world.flush();
 }
 
-Result<> run_edit_script(World& world, const std::filesystem::path& path, const ScriptOptions& options) {
+Result<> run_edit_script(World& world, const std::filesystem::path& path, const ScriptOptions& options,
+                         OnCommit on_commit) {
     const auto file = script::read_script(path);
     if (!file) return pass_on(file);
-    script::Editor editor{world};
+    script::Editor editor{world, on_commit};
     script::Run run{.options = options,
                     .folder = file->folder,
                     .materials = world.scene().materials,

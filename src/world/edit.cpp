@@ -174,6 +174,13 @@ Result<> Edit::set_data_at(VoxelPos p, std::string bytes) {
     });
 }
 
+bool Edit::empty() const {
+    return canvas_->named_data.empty() && canvas_->placed_data.empty() &&
+           std::ranges::all_of(canvas_->chunks(), [](const auto& entry) {
+               return share_sections(entry.second.read, entry.second.kept);
+           });
+}
+
 std::size_t Edit::memory_bytes() const {
     const auto bytes_of = [](const Chunk& chunk) {
         return chunk.ids.memory_bytes() + chunk.nearness.memory_bytes();

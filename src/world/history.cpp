@@ -27,19 +27,22 @@ void Step::add(VoxelPos position, std::string before, std::string after) {
 
 void History::push(const Step& step, bool join) {
     if (join && last_ == Last::forgotten) return;
-    for (; redo_count() > 0; steps_.pop_back()) bytes_ -= sizeof(Step) + steps_.back().bytes;
+    // What was undone still fits the world after a step that changed nothing.
+    for (; step.bytes > 0 && redo_count() > 0; steps_.pop_back())
+        bytes_ -= sizeof(Step) + steps_.back().bytes;
     if (!join || last_ == Last::closed) {
-        steps_.emplace_back();
+        steps_.emplace(steps_.begin() + static_cast<std::ptrdiff_t>(done_++));
         bytes_ += sizeof(Step);
     }
-    Step& last = steps_.back();
+    Step& last = steps_[done_ - 1];
     last.sections.insert(last.sections.end(), step.sections.begin(), step.sections.end());
     last.data.insert(last.data.end(), step.data.begin(), step.data.end());
     last.bytes += step.bytes;
-    for (bytes_ += step.bytes; bytes_ > budget_; steps_.pop_front())
+    for (bytes_ += step.bytes; bytes_ > budget_ && done_ > 0; --done_) {
         bytes_ -= sizeof(Step) + steps_.front().bytes;
-    done_ = steps_.size();
-    last_ = steps_.empty() ? Last::forgotten : Last::open;
+        steps_.pop_front();
+    }
+    last_ = done_ > 0 ? Last::open : Last::forgotten;
 }
 
 }  // namespace karst

@@ -36,8 +36,9 @@ class History {
 public:
     explicit History(std::size_t budget) : budget_(budget) {}
 
-    /// Forgets what could be redone. With `join` it extends the last step, if that has not been closed or
-    /// undone. A step that changed nothing counts too, so that the number of undos follows what the user did.
+    /// With `join` it extends the last step, unless that was closed, undone or redone since. A step that
+    /// changed nothing counts too, so that the number of undos follows what the user did. Any other ends
+    /// redo.
     void push(const Step& step, bool join);
     /// What is pushed next starts a step of its own.
     void close_step() { last_ = Last::closed; }
@@ -49,7 +50,10 @@ public:
         --done_;
         close_step();
     }
-    void redone() { ++done_; }
+    void redone() {
+        ++done_;
+        close_step();
+    }
 
     [[nodiscard]] std::size_t undo_count() const { return done_; }
     [[nodiscard]] std::size_t redo_count() const { return steps_.size() - done_; }

@@ -29,18 +29,20 @@ protected:
     }
 
     const std::string picture = png(1, 1, 8, {9});
+    /// A file of each kind, and the options that write it.
+    const std::vector<std::pair<std::string, std::string>> names_and_options{
+        {"a.png", "-o a.png"},
+        {"b.gif", "-o b.gif"},
+        {"c.exr", "-o c.exr"},
+        {"d.json", "-o d.png --sheet"},
+        {"e-0002.png", "-o e.png --turntable 3"},
+        {"f-0001.pfm", "-o f.pfm --turntable 2"},
+        {"knight.png", "-o ."},
+        {"knight.pfm", "-o . --to pfm"}};
 };
 
 TEST_F(Outputs, OtherFilesAreKeptUnlessForced) {
-    for (const auto& [name, arguments] :
-         std::vector<std::pair<std::string, std::string>>{{"a.png", "-o a.png"},
-                                                          {"b.gif", "-o b.gif"},
-                                                          {"c.exr", "-o c.exr"},
-                                                          {"d.json", "-o d.png --sheet"},
-                                                          {"e-0002.png", "-o e.png --turntable 3"},
-                                                          {"f-0001.pfm", "-o f.pfm --turntable 2"},
-                                                          {"knight.png", "-o ."},
-                                                          {"knight.pfm", "-o . --to pfm"}}) {
+    for (const auto& [name, arguments] : names_and_options) {
         folder.write(name, picture);
         const long count = folder.file_count();
         expect_kept(name, "knight.vox " + arguments, "it already exists");
@@ -53,14 +55,7 @@ TEST_F(Outputs, OtherFilesAreKeptUnlessForced) {
 }
 
 TEST_F(Outputs, ARenderIsReplacedUntilSomeoneChangesIt) {
-    for (const auto& [name, arguments] :
-         std::vector<std::pair<std::string, std::string>>{{"a.png", "-o a.png"},
-                                                          {"b.gif", "-o b.gif"},
-                                                          {"c.exr", "-o c.exr"},
-                                                          {"d.json", "-o d.png --sheet"},
-                                                          {"e-0002.png", "-o e.png --turntable 3"},
-                                                          {"f-0001.pfm", "-o f.pfm --turntable 2"},
-                                                          {"knight.pfm", "-o . --to pfm"}}) {
+    for (const auto& [name, arguments] : names_and_options) {
         ASSERT_EQ(render("knight.vox " + arguments), 0) << folder.read("err");
         const std::string first = folder.read(name);
         ASSERT_EQ(render("knight.vox --scale 6 " + arguments), 0) << folder.read("err");

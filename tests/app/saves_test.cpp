@@ -49,18 +49,19 @@ TEST_F(SavedWorlds, EditAsksWhatToDoWithUnsavedWork) {
 TEST_F(SavedWorlds, NothingIsDiscardedUntilTheScriptHasRun) {
     leave_unsaved("precious");
     folder.write("broken.lua", "world:add(sphere(3):as(material{ name = 'new' })) error('oops')");
-    for (const std::string script : {"missing.lua", "broken.lua"}) {
+    folder.write("late.lua", "world:set(0, 9, 0, 'stone') world:commit() error('oops')");
+    const std::string saved = folder.read("w.karst");
+    for (const std::string script : {"missing.lua", "broken.lua", "late.lua"}) {
         EXPECT_EQ(run("edit w.karst --discard " + script), 1);
-        EXPECT_TRUE(said("has not been dropped"));
+        EXPECT_TRUE(said("as they were"));
+        EXPECT_TRUE(folder.read("w.karst") == saved) << script;
     }
     EXPECT_EQ(note_after("--recover"), "precious\n");
 
-    // Once the script has saved, the work fits the world no more. It is still not deleted.
-    leave_unsaved("precious too");
-    folder.write("late.lua", "world:set(0, 9, 0, 'stone') world:commit() error('oops')");
-    EXPECT_EQ(run("edit w.karst late.lua --discard"), 1);
-    EXPECT_EQ(note_after(""), "precious\n");
-    EXPECT_TRUE(said("it is kept as"));
+    leave_unsaved("dropped");
+    EXPECT_EQ(run("edit w.karst mark.lua --discard"), 0);
+    EXPECT_EQ(note_after(""), "marked\n");
+    EXPECT_EQ(folder.read("err"), "");
 }
 
 TEST_F(SavedWorlds, EachCommandThatPassesOverUnsavedWorkSaysSo) {

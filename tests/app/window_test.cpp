@@ -341,16 +341,28 @@ TEST_F(WindowOnTheGpu, AnExportOverTheOpenedFileGetsAnotherName) {
     const std::string frames =
         VoxBuilder().model({2, 2, 2}, {{0, 0, 0, 36}}).model({2, 2, 2}, {{1, 1, 1, 36}}).bytes();
     folder.write("walk.vox", frames);
+    const auto export_over_it = [&](const std::string& offered) {
+        answer_prompt("ctrl+e", "walk.vox");
+        // The first key would agree to replace it.
+        send("sleep 1 key ctrl+r sleep 1 key Return");
+        desktop->wait_until("the export", [&] {
+            return std::filesystem::exists(folder / offered) || folder.read("walk.vox") != frames;
+        });
+        EXPECT_EQ(folder.read("walk.vox"), frames);
+    };
     start("walk.vox");
-    answer_prompt("ctrl+e", "walk.vox");
-    // The first key would agree to replace it.
-    send("sleep 1 key ctrl+r sleep 1 key Return");
-    desktop->wait_until("the export", [&] {
-        return std::filesystem::exists(folder / "walk-export.vox") || folder.read("walk.vox") != frames;
-    });
-    EXPECT_EQ(folder.read("walk.vox"), frames);
+    export_over_it("walk-export.vox");
     EXPECT_EQ(colors_of(good(read_voxel_file(folder / "walk-export.vox")).content).size(), 1);
-    quit();
+
+    // The same holds for work that is recovered after a crash.
+    click(middle);
+    desktop->wait_for_title("walk.vox*");
+    desktop->sandbox().stop(true);
+    start("empty");
+    send("key Return");
+    desktop->wait_for_title("walk*");
+    export_over_it("walk-export-2.vox");
+    quit("ctrl+q key ctrl+d");
 }
 
 TEST_F(WindowOnTheGpu, ToolsStopAtAModelAndAnExportKeepsSmoothnessAndData) {

@@ -82,5 +82,16 @@ TEST(FileSet, LeavesTheFilesOfAnotherThatIsAtWorkAlone) {
     EXPECT_EQ(folder.file_count(), 2);
 }
 
+TEST(FileSet, TidyingFollowsNoLink) {
+    const ScratchFolder folder;
+    const ScratchFolder documents;
+    documents.write("letter", "mine");
+    create_directory(folder / ".karst-tmp-0");
+    create_directory_symlink(documents / "", folder / ".karst-tmp-0/old");
+    ASSERT_TRUE(write_file(folder / "new", {}));
+    EXPECT_EQ(documents.read("letter"), "mine");
+    EXPECT_EQ(folder.file_count(), 1);
+}
+
 }  // namespace
 }  // namespace karst::test

@@ -169,25 +169,57 @@ TEST_F(Faults, AReadOnlyFileIsNeitherReplacedNorChanged) {
     EXPECT_EQ(reopen(path, false), 2);
 }
 
-TEST_F(Faults, WorkOnAWorldInAReadOnlyFolderSurvivesACrash) {
-    using std::filesystem::perms;
-    permissions(user_folder / "", perms::all);
-    for (const auto& each : {path, folder / ""})
-        permissions(each, perms::all & ~(perms::owner_write | perms::group_write | perms::others_write));
-    const pid_t child = fork();
-    if (child == 0) {
-        // Root may write anywhere.
-        constexpr uid_t nobody = 65534;
-        if (geteuid() == 0 && setuid(nobody) != 0) _exit(1);
-        Result<World> world = World::open(path);
-        _exit(world && mark(*world, 2) && world->flush() ? 0 : 1);
+class ReadOnlyFolder : public Faults {
+protected:
+    using Perms = std::filesystem::perms;
+
+    ReadOnlyFolder() { permissions(user_folder / "", Perms::all); }
+    ~ReadOnlyFolder() override { permissions(folder / "", Perms::owner_all); }
+
+    void make_read_only() {
+        constexpr Perms no_writing =
+            Perms::all & ~(Perms::owner_write | Perms::group_write | Perms::others_write);
+        for (const auto& entry : std::filesystem::directory_iterator(folder / ""))
+            permissions(entry, no_writing);
+        permissions(folder / "", no_writing);
     }
-    int status = -1;
-    waitpid(child, &status, 0);
-    EXPECT_EQ(status, 0);
+
+    /// Runs it in a process that is not root's, and which then ends with nothing closed.
+    bool holds_until_a_crash(const std::function<bool(World&)>& act, const OpenOptions& options = {}) {
+        const pid_t child = fork();
+        if (child == 0) {
+            constexpr uid_t nobody = 65534;
+            if (geteuid() == 0 && setuid(nobody) != 0) _exit(1);
+            Result<World> world = World::open(path, options);
+            _exit(world && act(*world) ? 0 : 1);
+        }
+        int status = -1;
+        waitpid(child, &status, 0);
+        return status == 0;
+    }
+};
+
+TEST_F(ReadOnlyFolder, WorkSurvivesACrash) {
+    make_read_only();
+    EXPECT_TRUE(holds_until_a_crash([](World& world) { return mark(world, 2) && world.flush(); }));
     EXPECT_EQ(folder.file_count(), 1);
-    EXPECT_EQ(reopen(path, false), 2);
-    permissions(folder / "", perms::owner_all);
+    EXPECT_TRUE(holds_until_a_crash([](World& world) { return read(world, marks[0]) == 2; }));
+}
+
+TEST_F(ReadOnlyFolder, AJournalInItIsRecoveredAndStaysDiscarded) {
+    {
+        World world = World::open(path).value();
+        ASSERT_TRUE(mark(world, 2));
+    }
+    make_read_only();
+    const auto has = [](MaterialId number) {
+        return [=](World& world) { return read(world, marks[0]) == number; };
+    };
+    EXPECT_TRUE(holds_until_a_crash(has(2)));
+    EXPECT_TRUE(holds_until_a_crash(has(1), {.discard_unsaved = true}));
+    EXPECT_TRUE(holds_until_a_crash(has(1)));
+    EXPECT_TRUE(
+        holds_until_a_crash([](World& world) { return world.take_problems().empty(); }, {.read_only = true}));
 }
 
 TEST_F(Faults, AWorldThatIsMovedAfterACrashInASaveIsWhole) {

@@ -56,5 +56,17 @@ TEST_F(Released, ASaveThatWasKilledHalfWayIsAsItWasBefore) {
     EXPECT_FALSE(exists(folder / "0.1.0/interrupted.karst-journal"));
 }
 
+TEST_F(Released, ARecordThatWasDamagedBeforeDoesNotKeepAKilledSaveFromBeingUndone) {
+    // This byte lies in a chunk, on a page that the killed save did not touch.
+    for (const char* const name : {"0.1.0/interrupted.karst", "0.1.0/unsaved.karst"}) {
+        std::string bytes = folder.read(name);
+        bytes[60'000] ^= 1;
+        folder.write(name, bytes);
+    }
+    EXPECT_EQ(check_save(folder / "0.1.0/interrupted.karst").value().damage.size(), 1);
+    EXPECT_TRUE(ok(World::open(folder / "0.1.0/interrupted.karst")));
+    EXPECT_TRUE(folder.read("0.1.0/interrupted.karst") == folder.read("0.1.0/unsaved.karst"));
+}
+
 }  // namespace
 }  // namespace karst::test

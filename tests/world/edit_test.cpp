@@ -269,6 +269,11 @@ TEST(Undo, TakesOneStrokeEvenIfThatMetNothing) {
         EXPECT_EQ(undo_leaves(), "#..");
     }
     EXPECT_EQ(undo_leaves(), "...");
+
+    ASSERT_TRUE(edit.carve(ball({0, 900, 0}, 3)));
+    EXPECT_TRUE(edit.empty());
+    ASSERT_TRUE(world.commit(edit) && world.redo().value());
+    EXPECT_EQ(read(world, {0, 50, 0}), gold);
 }
 
 TEST(Undo, NeverTakesHalfOfAStrokeThatOutgrewItsBudget) {

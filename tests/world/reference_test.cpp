@@ -119,7 +119,7 @@ protected:
         const bool join = random.integer(0, 4) == 0;
         ASSERT_TRUE(ok(world.commit(edit, {.join_last = join})));
         if (!join || !stroke_is_open) past.push_back(before);
-        future.clear();
+        if (reference.now != before) future.clear();
         stroke_is_open = true;
     }
 

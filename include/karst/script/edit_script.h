@@ -7,10 +7,16 @@
 
 namespace karst {
 
-/// Runs a script in the sandbox of scenes. Each `world:commit()`, and the script's end, commits and saves the
-/// world, if it has a file. An error drops what was not committed. The world's calls count towards the time
-/// limit for only a 200th of their work.
+/// What `world:commit()`, and the script's end, do for a world that has a file.
+enum class OnCommit : std::uint8_t {
+    save,
+    flush,  ///< Only writes the journal, so that the caller can save all of the script's work or none.
+};
+
+/// Runs a script in the sandbox of scenes. An error drops what was not committed. The world's calls count
+/// towards the time limit for only a 200th of their work.
 [[nodiscard]] Result<> run_edit_script(World& world, const std::filesystem::path& path,
-                                       const ScriptOptions& options = {});
+                                       const ScriptOptions& options = {},
+                                       OnCommit on_commit = OnCommit::save);
 
 }  // namespace karst

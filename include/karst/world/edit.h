@@ -98,6 +98,8 @@ public:
     /// ...but takes these back. They stay when their voxel changes.
     [[nodiscard]] Result<> set_data_at(VoxelPos p, std::string bytes);
 
+    /// Whether it has changed no voxel and holds no data, as when its brushes have met nothing.
+    [[nodiscard]] bool empty() const;
     /// Heap bytes of the chunks that it has read or changed, and of its data. It looks at all of them.
     [[nodiscard]] std::size_t memory_bytes() const;
 

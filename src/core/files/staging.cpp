@@ -31,6 +31,8 @@ Registry& registry() {
 
 /// Moves the files in `from` to `to`, but replaces none: the user may have made it since.
 bool move_files(const fs::path& from, const fs::path& to) {
+    // Through a link, which an unpacked archive could hold, it would move files that were never staged.
+    if (!is_own_folder(from)) return true;
     bool all = true;
     std::error_code error;
     for (fs::directory_iterator file(from, error), end; !error && file != end; file.increment(error)) {

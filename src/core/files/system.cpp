@@ -2,11 +2,14 @@
 
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
+#include <vector>
 
 #include "karst/core/files.h"
 
@@ -25,6 +28,18 @@ struct flock lock_on(int flag, short type, off_t count = 1) {
     lock.l_start = first_flag_byte + flag;
     lock.l_len = count;
     return lock;
+}
+
+/// Access control lists are among them, as are a file manager's tags.
+void copy_extended_attributes(const fs::path& from, const fs::path& to) {
+    constexpr std::size_t most_bytes = 1 << 16;  // Linux's limit, for the list of names and for each value.
+    std::vector<char> names(most_bytes);
+    std::vector<char> value(most_bytes);
+    const ssize_t end = listxattr(from.c_str(), names.data(), names.size());
+    for (ssize_t at = 0; at < end; at += static_cast<ssize_t>(std::strlen(&names[at])) + 1) {
+        const ssize_t size = getxattr(from.c_str(), &names[at], value.data(), value.size());
+        if (size >= 0) setxattr(to.c_str(), &names[at], value.data(), size, 0);
+    }
 }
 
 }  // namespace
@@ -88,10 +103,12 @@ void copy_permissions(const fs::path& from, const fs::path& to) {
         if (chown(to.c_str(), owner, status.st_gid) == 0) break;
     }
     chmod(to.c_str(), status.st_mode & (S_IRWXU | S_IRWXG | S_IRWXO));
+    copy_extended_attributes(from, to);
 }
 
 FileFlags::FileFlags(const fs::path& path, bool create, std::error_code& error)
-    : descriptor_(open(path.c_str(), O_RDONLY | O_CLOEXEC | (create ? O_CREAT : 0), S_IRUSR | S_IWUSR)) {
+    : descriptor_(open(path.c_str(), O_RDONLY | O_CLOEXEC | (create ? O_CREAT | O_NOFOLLOW | O_NONBLOCK : 0),
+                       S_IRUSR | S_IWUSR)) {
     error = descriptor_ < 0 ? last_error() : std::error_code();
 }
 

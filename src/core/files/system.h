@@ -1,4 +1,4 @@
-// The calls for files that the standard library lacks. They need POSIX.
+// The calls for files that the standard library lacks. They need Linux.
 #pragma once
 
 #include <cstdint>
@@ -32,7 +32,8 @@ struct FileId {
 /// Whether it is a folder, and not a link to one, that belongs to this process's user.
 [[nodiscard]] bool is_own_folder(const std::filesystem::path& path);
 
-/// Gives `to` the permissions of `from`, and its owner and group as far as this user may.
+/// Gives `to` the permissions of `from`, and its owner, group and extended attributes as far as this user
+/// may.
 void copy_permissions(const std::filesystem::path& from, const std::filesystem::path& to);
 
 /// Numbered flags on a file, which every process sees by any of the file's names. They need no right to write

@@ -91,7 +91,7 @@ int AtomicFile::read_log(std::int64_t end) {
     const std::int64_t start = number_from(fields, 8);
     PageSet log{.pages = {}, .file_size = number_from(fields, 8)};
     const std::int64_t checksum = number_from(fields, 4);
-    if (fields.text(log_mark.size()) != log_mark || log.file_size < 0 || start < log.file_size)
+    if (fields.text(log_mark.size()) != log_mark || log.file_size < 0 || start < log.file_size || start > end)
         return SQLITE_OK;
 
     uLong sum = 0;
