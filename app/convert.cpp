@@ -117,6 +117,8 @@ void check_usage(const ConvertOptions& options) {
 void convert(const ConvertOptions& options, const OutputRule& rule) {
     const std::unique_ptr<JobSystem> jobs = make_thread_pool(options.input.threads);
     Input input = load_input(options.input, jobs.get(), !keeps_hierarchy(options));
+    if (options.input.recover && !(input.world && input.saved && input.world->unsaved()))
+        note(options.input.path + ": it has no unsaved work to recover");
     must(check_export(options.input.output, rule));  // The files that the input reads are known by now.
     std::vector<std::string> warnings;
     try {
@@ -197,6 +199,8 @@ Command convert_command() {
           [=](Text text) { batch->output = text; }},
          {"--to", "FORMAT", "For a folder: karst (default), vox, glb, obj, ply or stl",
           [=](Text text) { batch->choose_format(text, "karst|vox|glb|obj|ply|stl"); }},
+         {"--recover", "", "Include the unsaved work of a .karst input, which also keeps it",
+          [=](Text) { options->input.recover = true; }},
          {"--force", "", "Replace the output if it exists", [=](Text) { batch->force = true; }}}};
     return {"convert",
             "Save any input as a world that can be edited, a MagicaVoxel file or a mesh",

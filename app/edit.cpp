@@ -36,13 +36,20 @@ void run_edit(const EditOptions& options) {
     const std::unique_ptr<JobSystem> jobs = make_thread_pool(options.input.threads);
     World world =
         must(World::open(options.input.path, {.ignore_unsaved = options.discard}, {.jobs = jobs.get()}));
-    warn_of_problems(world);
+    const bool had_problems = warn_of_problems(world);
     if (world.unsaved() && !options.recover) {
         throw std::runtime_error(
             options.input.path +
             ": it has unsaved work from an earlier run; --recover saves that first, and --discard drops it");
     }
-    if (world.unsaved()) must(world.save());
+    if (world.unsaved()) {
+        must(world.save());
+        note(options.input.path + ": its unsaved work is saved");
+    } else if (options.recover) {
+        const std::string none = options.input.path + ": it has no unsaved work to recover";
+        if (had_problems && options.script.empty()) throw std::runtime_error(none);
+        note(none);
+    }
     const bool ignores_work = has_unsaved_work(options.input.path).value_or(false);
     const std::chrono::milliseconds limit(static_cast<std::int64_t>(options.seconds * 1000));
     const ScriptOptions script{.seed = options.input.seed, .time_limit = limit, .print = print_at_once};
@@ -55,11 +62,13 @@ void run_edit(const EditOptions& options) {
         warn_of_problems(world);
     } else if (ignores_work) {
         throw std::runtime_error(done.error().message + "; the world and its unsaved work are as they were");
-    } else if (const Result<bool> kept = has_unsaved_work(options.input.path); kept.value_or(true)) {
+    } else if (has_unsaved_work(options.input.path).value_or(world.unsaved())) {
         // A script's own error leaves nothing in the journal, but a save that fails does.
-        throw std::runtime_error(fmt::format("{}; the work is kept, and --recover saves it{}",
-                                             done.error().message,
-                                             kept ? "" : " once the world is back under this name"));
+        throw std::runtime_error(
+            done.error().message +
+            "; the work is kept, and --recover saves it, with 'karst edit' or 'karst convert'");
+    } else if (world.unsaved()) {
+        done.error().message += "; what the script did since its last save is not kept";
     }
     world.discard_and_close();
     must(done);

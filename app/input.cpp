@@ -102,13 +102,14 @@ VoxelFile read_file(const InputOptions& options, JobSystem* jobs) {
     return file;
 }
 
-void warn_of_problems(World& world) {
+bool warn_of_problems(World& world) {
     constexpr std::size_t most_shown = 10;
     std::vector<Error> problems = world.take_problems();
     std::ranges::sort(problems, {}, &Error::message);
     for (const Error& problem : std::span(problems).first(std::min(problems.size(), most_shown)))
         warn(problem.message);
     if (problems.size() > most_shown) warn("there are more such problems; 'karst check' lists them");
+    return !problems.empty();
 }
 
 bool exceeds_budget(const Result<Volume>& volume) {
@@ -146,7 +147,7 @@ Volume Input::volume(const InputOptions& options, bool skip_damaged, std::option
 Input load_input(const InputOptions& options, JobSystem* jobs, bool flatten) {
     const WorldOptions limits{.jobs = jobs, .memory_bytes = options.memory_bytes};
     if (names_a_save(options.path))
-        return input_of(must(World::open(options.path, {.read_only = true}, limits)), options);
+        return input_of(must(World::open(options.path, {.read_only = !options.recover}, limits)), options);
     if (std::optional<Scene> scene = load_scene(options))
         return input_of(must(World::create(std::move(*scene), limits), options.path + ": "), options);
     VoxelFile file = read_file(options, jobs);

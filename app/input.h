@@ -21,6 +21,7 @@ struct InputOptions {
     bool smooth = false;  ///< Makes a scene keep distances, whatever it says.
     ReadOptions reading{};
     std::string reading_words{};  ///< The options that set `reading`, as a shell would take them.
+    bool recover = false;         ///< Whether a saved world comes with its unsaved work.
     bool seeds_noise = false;     ///< Whether the seed has a use beyond the input, as in path tracing.
 
     std::string output{};  ///< What the command will write, if anything.
@@ -73,7 +74,8 @@ struct Input {
 /// file's models are not made one volume.
 [[nodiscard]] Input load_input(const InputOptions& options, JobSystem* jobs, bool flatten = true);
 
-void warn_of_problems(World& world);
+/// Returns whether there were any.
+bool warn_of_problems(World& world);
 /// Whether `World::volume` failed for want of memory.
 [[nodiscard]] bool exceeds_budget(const Result<Volume>& volume);
 /// Adds the options that answer a message of the library's.

@@ -134,6 +134,7 @@ void write_pictures(const RenderOptions& options, const OutputRule& rule, std::s
         must(writer.add(picture(i / static_cast<int>(steps), i % steps)));
         progress.show(static_cast<float>(i + 1) / static_cast<float>(count));
     }
+    std::ranges::for_each(writer.notes(), note);
 }
 
 void render_lit(const RenderOptions& options, const OutputRule& rule, Footage& footage, JobSystem* jobs) {

@@ -36,6 +36,7 @@ struct AnimationWriter::State {
     int added = 0;
     std::vector<BytePicture> frames{};
     FileSet files{};
+    std::vector<std::string> notes{};
     bool replaces_frames = false;  // Then they wait in `files` for the last one.
 
     [[nodiscard]] bool is_gif() const { return lower_case(path.extension().string()) == ".gif"; }
@@ -65,6 +66,17 @@ struct AnimationWriter::State {
     /// Whether it is left from a longer series, and may go.
     [[nodiscard]] bool is_stale_frame(const fs::path& file) const {
         return options.rule != nullptr && read_mark(file) == Mark::frame && options.rule->check(file);
+    }
+    /// The files that continue the series' numbers, across any short gap.
+    [[nodiscard]] std::vector<fs::path> later_frames() const {
+        constexpr int longest_gap = 100;
+        std::vector<fs::path> found;
+        for (int frame = count, last = count; frame < last + longest_gap; ++frame) {
+            if (!file_id(numbered(frame))) continue;
+            found.push_back(numbered(frame));
+            last = frame;
+        }
+        return found;
     }
     [[nodiscard]] Result<> commit() { return files.commit(std::bind_front(&State::check_file, this)); }
 
@@ -99,7 +111,7 @@ Result<> AnimationWriter::State::check_frames() {
         if (Result<> allowed = check_file(numbered(frame)); !allowed) return allowed;
         replaces_frames = replaces_frames || file_id(numbered(frame));
     }
-    replaces_frames = replaces_frames || is_stale_frame(numbered(count));
+    replaces_frames = replaces_frames || !later_frames().empty();
     return {};
 }
 
@@ -156,9 +168,20 @@ Result<> AnimationWriter::State::write_frame(int number, const Image& frame) {
         });
     if (!done) added = count;  // A series with a gap must never be committed.
     if (!done || (replaces_frames && number + 1 < count)) return done;
-    for (int stale = count; done && replaces_frames && is_stale_frame(numbered(stale)); ++stale)
-        done = files.remove(numbered(stale));
-    return done.and_then([&] { return commit(); });
+    if (!replaces_frames) return commit();
+    std::vector<fs::path> deleted;
+    std::vector<fs::path> left;
+    for (const fs::path& file : later_frames()) (is_stale_frame(file) ? deleted : left).push_back(file);
+    for (const fs::path& file : deleted) done = done.and_then([&] { return files.remove(file); });
+    const auto remark = [&](const std::vector<fs::path>& which, const char* fate) {
+        if (!which.empty())
+            notes.push_back(
+                fmt::format("{} later frames, from {}, {}", which.size(), which[0].string(), fate));
+    };
+    return done.and_then([&] { return commit(); }).map([&] {
+        remark(deleted, "were those of an earlier render, and are deleted");
+        remark(left, "are not part of this render, and are left as they were");
+    });
 }
 
 Result<> AnimationWriter::State::write_sheet() {
@@ -199,6 +222,10 @@ Result<AnimationWriter> AnimationWriter::create(const fs::path& path, glm::ivec2
     auto state = std::make_unique<State>(State{path, size, frame_count, std::move(options)});
     if (const Result<> checked = state->check(); !checked) return pass_on(checked);
     return AnimationWriter(std::move(state));
+}
+
+std::span<const std::string> AnimationWriter::notes() const {
+    return state_->notes;
 }
 
 Result<> AnimationWriter::add(const Image& frame) {

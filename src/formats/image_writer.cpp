@@ -103,7 +103,7 @@ Result<FileBytes> encode_image(const std::filesystem::path& path, const Image& i
     }
     FileBytes file = encode(image, *format, mark != Mark::none);
     if (file.empty()) return fail("{}: the picture could not be encoded", path.string());
-    fill_mark(file, mark);
+    fill_mark(file, mark, path);
     return file;
 }
 
@@ -116,7 +116,14 @@ Result<> write_image(const std::filesystem::path& path, const Image& image) {
 Result<> write_image(const std::filesystem::path& path, const Image& image, const OutputRule& rule) {
     const Result<FileBytes> file = encode_image(path, image, rule.marks(path) ? Mark::picture : Mark::none);
     if (!file) return pass_on(file);
-    return write_file(path, *file, std::bind_front(&OutputRule::check, &rule));
+    FileSet files;
+    Result<> done = files.add(path, std::as_bytes(std::span(*file)));
+    // The atlas of a sheet that this picture replaces would describe frames that are gone.
+    const std::filesystem::path atlas = std::filesystem::path(path).replace_extension(".json");
+    if (done && image_format_of(path) == ImageFormat::png && file_id(path) &&
+        read_mark(atlas) != Mark::none && rule.check(atlas))
+        done = files.remove(atlas);
+    return done.and_then([&] { return files.commit(std::bind_front(&OutputRule::check, &rule)); });
 }
 
 }  // namespace karst

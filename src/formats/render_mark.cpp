@@ -46,18 +46,22 @@ void set_digits(FileBytes& file, std::size_t at, std::string_view digits) {
 }
 
 /// Of the file with a blank mark, as it leaves it.
-std::string checksum_of(FileBytes& file, std::size_t at, Mark mark) {
+std::string checksum_of(FileBytes& file, std::size_t at, Mark mark, const std::filesystem::path& name) {
+    const std::string stem = name.stem().string();
+    const std::string number = mark == Mark::frame ? stem.substr(stem.rfind('-') + 1) : "";
+    const uLong seed =
+        crc32_z(static_cast<uLong>(mark), reinterpret_cast<const Bytef*>(number.c_str()), number.size());
     set_digits(file, at, std::string(mark_digits, '0'));
-    return fmt::format("{:010}", crc32_z(static_cast<uLong>(mark), file.data(), file.size()));
+    return fmt::format("{:010}", crc32_z(seed, file.data(), file.size()));
 }
 
 }  // namespace
 
-void fill_mark(FileBytes& file, Mark mark) {
+void fill_mark(FileBytes& file, Mark mark, const std::filesystem::path& name) {
     if (mark == Mark::none) return;
     const std::size_t at = digits_at(as_text(file));
     assert(at > 0);
-    set_digits(file, at, checksum_of(file, at, mark));
+    set_digits(file, at, checksum_of(file, at, mark, name));
 }
 
 Mark read_mark(const std::filesystem::path& path) {
@@ -67,7 +71,7 @@ Mark read_mark(const std::filesystem::path& path) {
     if (at == 0) return Mark::none;
     const std::string digits(as_text(*file).substr(at, mark_digits));
     for (const Mark mark : {Mark::picture, Mark::frame}) {
-        if (checksum_of(*file, at, mark) == digits) return mark;
+        if (checksum_of(*file, at, mark, path) == digits) return mark;
     }
     return Mark::none;
 }

@@ -20,8 +20,9 @@ enum class Mark : std::uint8_t { none, picture, frame };
 inline constexpr std::string_view blank_mark = "Karst render 0000000000",
                                   blank_pfm_mark = "-1.00000000000000000000000000";
 
-/// The file has a blank mark, unless `mark` is `none`.
-void fill_mark(FileBytes& file, Mark mark);
+/// The file has a blank mark, unless `mark` is `none`. A frame's mark holds only under the number in `name`,
+/// so that a copy which the user gave another number is theirs.
+void fill_mark(FileBytes& file, Mark mark, const std::filesystem::path& name = {});
 
 /// `none` if the file has no mark, has changed since it got one, or cannot be read.
 [[nodiscard]] Mark read_mark(const std::filesystem::path& path);

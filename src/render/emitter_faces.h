@@ -27,7 +27,8 @@ struct EmitterFace {
 };
 
 /// The faces of emitting voxels that a ray may hit: of a cube, those against another material that lets light
-/// by.
-[[nodiscard]] std::vector<EmitterFace> find_emitter_faces(const Snapshot& voxels, const OpticsTable& optics);
+/// by. If there are more than `most`, it gives those that are nearest to `eye`.
+[[nodiscard]] std::vector<EmitterFace> find_emitter_faces(const Snapshot& voxels, const OpticsTable& optics,
+                                                          glm::dvec3 eye, std::size_t most);
 
 }  // namespace karst

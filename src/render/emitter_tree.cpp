@@ -6,11 +6,18 @@
 #include <span>
 #include <tuple>
 
+#include "core/machine_memory.h"
 #include "render/shading/prelude.h"
 #include "trace/forest.h"
 
 namespace karst {
 namespace {
+
+/// With its share of the nodes a face takes up to 250 bytes, so these take at most half of a world's default
+/// budget.
+std::size_t most_faces() {
+    return std::max<std::size_t>(default_memory_budget() / 512, 1);
+}
 
 /// `max(x, 0)`, in a form that vectorises although floats may trap.
 float positive(float x) {
@@ -27,8 +34,10 @@ float per_steradian(float chance, glm::vec3 offset, const FacePatch& patch) {
 
 }  // namespace
 
-EmitterTree::EmitterTree(const Snapshot& voxels, const OpticsTable& optics)
-    : optics_(optics), origin_(forest_of(voxels).bounds().min), faces_(find_emitter_faces(voxels, optics)) {
+EmitterTree::EmitterTree(const Snapshot& voxels, const OpticsTable& optics, glm::dvec3 eye)
+    : optics_(optics),
+      origin_(forest_of(voxels).bounds().min),
+      faces_(find_emitter_faces(voxels, optics, eye, most_faces())) {
     if (empty()) return;
     build(0, faces_.size());
     by_voxel_.resize(faces_.size());

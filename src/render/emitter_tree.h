@@ -20,7 +20,9 @@ struct Receiver {
 
 class EmitterTree {
 public:
-    EmitterTree(const Snapshot& voxels, const OpticsTable& optics);
+    /// It holds as many faces as a share of the machine's memory allows, the nearest to `eye` first. Paths
+    /// find the light of the others by chance, so the picture is noisier there but no darker.
+    EmitterTree(const Snapshot& voxels, const OpticsTable& optics, glm::dvec3 eye = {});
 
     [[nodiscard]] bool empty() const { return faces_.empty(); }
 

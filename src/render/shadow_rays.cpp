@@ -13,6 +13,11 @@ float crossing(const Optics& from, const Optics& into, const Ray& ray, glm::vec3
            shading::unbent_crossing(-glm::dot(ray.direction, normal), into.ior / from.ior);
 }
 
+/// By what the ray's glass, water or cloud takes on the way to the hit.
+void attenuate(glm::vec3& light, const Optics& medium, const Ray& ray, const Hit& hit) {
+    if (ray.medium != air && hit) light *= glm::exp(-(medium.absorption + medium.cloudiness) * hit.distance);
+}
+
 }  // namespace
 
 void ShadowRays::resolve(const Stage& stage, PixelSums* sums) {
@@ -26,8 +31,7 @@ void ShadowRays::resolve(const Stage& stage, PixelSums* sums) {
             const Ray& ray = rays_[i];
             Shadow& shadow = shadows_[i];
             const Optics& medium = stage.optics[ray];
-            if (ray.medium != air && hit)
-                shadow.light *= glm::exp(-(medium.absorption + medium.cloudiness) * hit.distance);
+            attenuate(shadow.light, medium, ray, hit);
             if (shadow.emitter != nullptr ? shadow.emitter->is_met_by(hit) : !hit) {
                 credit(sums, shadow.account, shadow.light, stage.firefly_limit);
             } else if (hit && stage.optics[hit].translucent) {

@@ -24,7 +24,7 @@ Stage::Stage(const Snapshot& snapshot, const MaterialTable& materials, const Lig
       options(path_options),
       camera(view, options.size),
       optics(materials, options.textures, snapshot),
-      emitters(voxels, optics),
+      emitters(voxels, optics, view.eye),
       sun(lighting.sun),
       firefly_limit(options.denoise ? 2 + std::sqrt(static_cast<float>(options.samples))
                                     : std::numeric_limits<float>::infinity()) {

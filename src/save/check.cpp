@@ -223,9 +223,13 @@ Result<bool> has_unsaved_work(const std::filesystem::path& path) {
 Result<SaveReport> check_save(const std::filesystem::path& path) {
     return save::guarded([&]() -> Result<SaveReport> {
         save::LockedSave file(path, save::LockedSave::Role::reader);
-        save::Survey survey = save::survey_of(file);
-        save::note_unsaved_work(file, survey, path);
-        return survey.report;
+        SaveReport report;
+        file.expect_unchanged([&] {
+            save::Survey survey = save::survey_of(file);
+            save::note_unsaved_work(file, survey, path);
+            report = std::move(survey.report);
+        });
+        return report;
     });
 }
 

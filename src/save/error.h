@@ -38,7 +38,7 @@ T or_throw(Result<T> result) {
 
 /// Runs `body`, and returns its failure if it has one.
 template <class Body>
-std::optional<Failure> failure_of(Body body) {
+std::optional<Failure> failure_of(const Body& body) {
     try {
         body();
     } catch (const Failure& failure) {

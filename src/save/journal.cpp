@@ -2,6 +2,8 @@
 
 #include <zlib.h>
 
+#include <tuple>
+
 #include "karst/core/files.h"
 #include "save/locked_save.h"
 
@@ -107,7 +109,8 @@ void Journal::take_up(const fs::path& path, Head save) {
         if (!has_rows(table)) return;
         const Head own = table.head();
         if (own.revision != save.revision || live_) {
-            if (own.journal != save.journal) reason = "it belongs to another file of this name";
+            if (own.journal != save.journal)
+                reason = "it was made for a version of the world that has been replaced";
             return;
         }
         // A write-ahead log that was made for another journal of this name leaves a mixture.
@@ -138,7 +141,7 @@ void Journal::resume(Head save) {
             copy_journal(beside, elsewhere);
             take_up(elsewhere, save);
             for (const char* const suffix : {"", "-wal"})
-                static_cast<void>(sync_to_disk(with_suffix(elsewhere, suffix)));
+                std::ignore = sync_to_disk(with_suffix(elsewhere, suffix));
             or_throw(write_file(receipt_for(save_), {}));
         }
     }
@@ -192,8 +195,8 @@ void Journal::clear() noexcept {
     if (table == nullptr) return;
     try {
         table->transaction([&] { table->remove_all(); });
-    } catch (
-        const std::exception&) {  // NOLINT(bugprone-empty-catch): they go with the next write, or the file.
+    } catch (const std::exception&) {
+        return;  // They go with the next write, or with the file.
     }
 }
 

@@ -25,6 +25,8 @@ public:
     void drop_damaged();
 
     [[nodiscard]] bool lasts() const { return !save_.empty(); }
+    /// The name of the save by which it is found.
+    [[nodiscard]] const std::filesystem::path& save_name() const { return save_; }
     /// Null if it is empty.
     [[nodiscard]] RecordTable* work() { return live_ && table_ ? &*table_ : nullptr; }
     [[nodiscard]] std::int64_t number() const { return number_; }

@@ -125,6 +125,15 @@ LockedSave::LockedSave(const fs::path& path, Role role) : LockedSave(path, path.
     rollback_ = std::move(before);
 }
 
+void LockedSave::expect_unchanged(const std::function<void()>& read) const {
+    // A commit writes the header before any other page.
+    const auto changes = [&] { return table_.header().field(Header::change_counter_at); };
+    const std::uint64_t before = changes();
+    const std::optional<Failure> failure = failure_of(read);
+    if (changes() != before) throw Failure(name_ + ": another program has saved it since it was opened");
+    if (failure) throw Failure(*failure);
+}
+
 RecordTable LockedSave::connect() const {
     RecordTable table(real_path_, Mode::atomic_read, name_);
     table.set_patience(long_wait);
@@ -136,7 +145,9 @@ std::optional<Failure> LockedSave::header_fault() const {
     const Header header = table_.header();
     const std::uint64_t format = header.field(Header::user_version_at);
     if (header.field(Header::application_id_at) != save_application_id)
-        return Failure(name_ + ": it is not a Karst world, or its start is damaged", Failure::Kind::foreign);
+        return Failure(
+            name_ + ": it is not a Karst world, or its start is damaged; 'karst check' tells which",
+            Failure::Kind::foreign);
     if (format > format_version && format <= last_possible_format) {
         return Failure(fmt::format("{}: it was saved by a newer Karst, in format {}; this one reads up to {}",
                                    name_, format, format_version));
@@ -155,6 +166,7 @@ std::optional<Failure> LockedSave::header_fault() const {
 std::vector<std::string> LockedSave::tidy_up() {
     const fs::path journal = with_suffix(real_path_, "-journal");
     std::error_code error;
+    if (role_ == Role::writer) Staging::tidy_abandoned(real_path_.parent_path());
     if (role_ == Role::writer && !is_read_only(real_path_)) {
         // This can wait until the next save, since readers see the pages all the same.
         table_.set_patience(0ms);
@@ -199,6 +211,7 @@ LockedSave LockedSave::create(const fs::path& path, const std::string& name, Hea
 
 bool LockedSave::update_in_place(Head head, const Write& change, bool yields) {
     table_.run("PRAGMA journal_mode = MEMORY; PRAGMA synchronous = FULL");
+    table_.overrule_readers(!yields);
     // Each side raises its flag before it looks at the other's. So a reader is either seen here, or waits.
     flags_->set(is_saving);
     const auto lower = [](const FileFlags* flags) { flags->set(is_saving, false); };
@@ -250,8 +263,16 @@ void LockedSave::update(Head head, const Write& change, std::int64_t bytes) {
         remove(with_suffix(real_path_, "-journal"), ignored);
 }
 
-void LockedSave::announce_unsaved_work(bool has_some) const {
-    flags_->set(has_unsaved, has_some);
+void LockedSave::announce_unsaved_work(const fs::path& journal_name) {
+    if (announced_ == journal_name) return;
+    announced_ = journal_name;
+    flags_->set(has_unsaved, !journal_name.empty());
+    flags_->set_note(journal_name.string());
+}
+
+fs::path LockedSave::other_journal_name() const {
+    const fs::path name = flags_->note();
+    return name == real_path_ ? fs::path() : name;
 }
 
 std::optional<bool> LockedSave::writer_has_unsaved_work() const {

@@ -42,8 +42,14 @@ public:
     /// writes.
     void update(Head head, const Write& change, std::int64_t bytes);
 
-    /// The writer tells the readers whether it has unsaved work, since they cannot open its journal.
-    void announce_unsaved_work(bool has_some) const;
+    /// Runs `read`, and fails if a writer that had no room for a new file has saved in this one meanwhile.
+    void expect_unchanged(const std::function<void()>& read) const;
+
+    /// The writer says under which of the save's names it keeps unsaved work, or with an empty path that it
+    /// has none. That stays with the file, so the work is also found after a rename or through a hard link.
+    void announce_unsaved_work(const std::filesystem::path& journal_name);
+    /// What was last announced, if it is not the present name. Otherwise empty.
+    [[nodiscard]] std::filesystem::path other_journal_name() const;
     /// Nothing if there is no other writer.
     [[nodiscard]] std::optional<bool> writer_has_unsaved_work() const;
 
@@ -58,6 +64,7 @@ private:
     Role role_;
     std::unique_ptr<FileFlags> flags_;
     std::optional<PageSet> rollback_;  // From a "-journal" that was made for this file.
+    std::optional<std::filesystem::path> announced_;
     RecordTable table_;
 };
 

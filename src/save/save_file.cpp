@@ -4,11 +4,21 @@ namespace karst::save {
 
 namespace fs = std::filesystem;
 
+namespace {
+
+bool has_work_by_other_name(const LockedSave& save, Head head) {
+    const fs::path other = save.other_journal_name();
+    return !other.empty() && Journal::was_left_for(other, head);
+}
+
+}  // namespace
+
 std::optional<std::string> unsaved_work_notice(const LockedSave& save, Head head, const fs::path& name) {
     const std::optional<bool> in_writer = save.writer_has_unsaved_work();
     bool has_some = in_writer.value_or(false);
     const std::optional<Failure> failure = failure_of([&] {
-        if (!in_writer) has_some = Journal::was_left_for(save.real_path(), head);
+        if (!in_writer)
+            has_some = Journal::was_left_for(save.real_path(), head) || has_work_by_other_name(save, head);
     });
     if (failure)
         return fmt::format("{}: it may have unsaved work, but its journal cannot be examined: {}",
@@ -30,6 +40,11 @@ SaveFile::SaveFile(const fs::path& path, Access access) : path_(path), read_only
     } else {
         auto journal = std::make_unique<Journal>(save.real_path());
         journal->resume(head);
+        if (journal->work() == nullptr && has_work_by_other_name(save, head)) {
+            std::ranges::move(journal->notices, std::back_inserter(notices_));
+            journal = std::make_unique<Journal>(save.other_journal_name());
+            journal->resume(head);
+        }
         (access == Access::ignore && journal->work() != nullptr ? ignored_ : journal_) = std::move(journal);
     }
     saved_ = std::move(save);
@@ -41,8 +56,10 @@ SaveFile::~SaveFile() {
     ignored_.reset();
 }
 
-void SaveFile::announce() const {
-    if (saved_ && !read_only_) saved_->announce_unsaved_work(ignored_ || has_unsaved_work());
+void SaveFile::announce() {
+    Journal& journal = ignored_ ? *ignored_ : *journal_;
+    if (saved_ && !read_only_)
+        saved_->announce_unsaved_work(journal.work() != nullptr ? journal.save_name() : fs::path());
 }
 
 std::vector<std::string> SaveFile::take_notices() {
@@ -70,7 +87,8 @@ std::optional<Record> SaveFile::find(const Key& key) {
         if (std::optional<Record> record = work->find(key).record) return record;
     }
     if (!saved_) return std::nullopt;
-    RecordTable::Found found = saved_->table().find(key);
+    RecordTable::Found found{};
+    saved_->expect_unchanged([&, &table = saved_->table()] { found = table.find(key); });
     expect_revision(found.revision);
     return std::move(found.record);
 }
@@ -124,6 +142,10 @@ void SaveFile::save(std::span<const Record> records) {
         };
         saved_->update(head, change, bytes);
         expect_revision(head.revision);
+        if (journal_->lasts() && journal_->save_name() != saved_->real_path()) {
+            notices_ = take_notices();
+            journal_ = start_journal(*saved_, head);
+        }
     });
 }
 

@@ -53,7 +53,7 @@ private:
     /// The journal for a save that has just been written. Work that was left for the old file is set aside.
     [[nodiscard]] std::unique_ptr<Journal> start_journal(const LockedSave& save, Head head);
     void keep_work_if_it_fails(std::span<const Record> records, const std::function<void()>& write);
-    void announce() const;
+    void announce();
 
     std::filesystem::path path_;
     bool read_only_ = false;

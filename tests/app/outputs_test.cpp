@@ -126,13 +126,26 @@ TEST_F(Outputs, AreCheckedBeforeAnyWork) {
 }
 
 TEST_F(Outputs, AShorterSeriesTakesTheRestOfTheOldOneAway) {
-    ASSERT_EQ(render("knight.vox -o a.png --turntable 5"), 0);
-    ASSERT_EQ(render("knight.vox -o a-0004.png"), 0);  // No longer one of its frames.
+    ASSERT_EQ(render("knight.vox -o a.png --turntable 7"), 0);
+    // Two are no longer its frames, and one is missing.
+    ASSERT_EQ(render("knight.vox -o a-0003.png"), 0);
+    folder.write("a-0004.png", folder.read("a-0000.png"));
+    remove(folder / "a-0005.png");
     ASSERT_EQ(render("knight.vox -o a.png --turntable 2"), 0);
+    EXPECT_TRUE(said("2 later frames, from a-0002.png") && said("2 later frames, from a-0003.png"));
     std::string there;
-    for (int frame = 0; frame < 5; ++frame)
+    for (int frame = 0; frame < 7; ++frame)
         there += exists(folder / fmt::format("a-000{}.png", frame)) ? '#' : '.';
-    EXPECT_EQ(there, "##..#");
+    EXPECT_EQ(there, "##.##..");
+}
+
+TEST_F(Outputs, APictureTakesAwayTheAtlasOfTheSheetThatItReplaces) {
+    ASSERT_EQ(render("knight.vox -o a.png --sheet"), 0);
+    ASSERT_EQ(render("knight.vox -o a.png"), 0);
+    EXPECT_FALSE(exists(folder / "a.json"));
+    folder.write("a.json", "mine");
+    ASSERT_EQ(render("knight.vox -o a.png"), 0);
+    EXPECT_EQ(folder.read("a.json"), "mine");
 }
 
 }  // namespace

@@ -82,6 +82,14 @@ TEST_F(SavedWorlds, EachCommandThatPassesOverUnsavedWorkSaysSo) {
     EXPECT_EQ(folder.read("err"), "");
 }
 
+TEST_F(SavedWorlds, ConvertGetsUnsavedWorkOutOfAWorldThatCannotBeSaved) {
+    permissions(path, std::filesystem::perms::owner_read);
+    EXPECT_EQ(run("edit w.karst mark.lua"), 1);
+    EXPECT_TRUE(said("read-only") && said("karst convert"));
+    ASSERT_EQ(run("convert w.karst mine.karst --recover"), 0) << folder.read("err");
+    EXPECT_EQ(World::open(folder / "mine.karst")->data("note").value(), "marked");
+}
+
 TEST_F(SavedWorlds, AnEditSucceedsBesideAReaderAndIsRefusedBesideAWriter) {
     {
         save::Database reader(path, save::Database::Mode::plain, "");

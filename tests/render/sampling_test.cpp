@@ -161,5 +161,27 @@ TEST(Sampling, EmitterSamplesFindAllThatRaysSee) {
     EXPECT_LT(mismatched, 5);
 }
 
+TEST(EmitterFaces, BeyondTheirLimitAreTheNearest) {
+    MaterialTable materials;
+    const MaterialId lamp = materials.add({.name = "lamp", .emission = {1, 1, 1}}).value();
+    Volume volume;
+    Random random(1);
+    for (int i = 0; i < 500; ++i) volume.set(random.voxel(Box::cube({-90, -90, -90}, 180)), lamp);
+    const Snapshot snapshot = Snapshot::build(volume).value();
+    const OpticsTable optics(materials, {}, snapshot);
+    const glm::dvec3 eye(20, -5, 7);
+    const auto distances = [&](std::size_t most) {
+        std::vector<double> all;
+        for (const EmitterFace& face : find_emitter_faces(snapshot, optics, eye, most))
+            all.push_back(glm::distance(glm::dvec3(face.voxel.vec()) + 0.5, eye));
+        std::ranges::sort(all);
+        return all;
+    };
+    std::vector<double> nearest = distances(1 << 20);
+    ASSERT_GT(nearest.size(), 2900);
+    nearest.resize(100);
+    EXPECT_EQ(distances(100), nearest);
+}
+
 }  // namespace
 }  // namespace karst::test

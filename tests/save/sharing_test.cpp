@@ -1,4 +1,6 @@
 // One writer and any number of readers, on one file.
+#include <sys/xattr.h>
+
 #include "karst/save/check.h"
 #include "save/sqlite/database.h"
 #include "support/scratch_folder.h"
@@ -29,7 +31,7 @@ protected:
 };
 
 TEST_F(Sharing, ASecondWriterIsRefusedByAnyName) {
-    World first = World::open(path).value();
+    const World first = World::open(path).value();
     create_symlink(path, folder / "soft");
     create_hard_link(path, folder / "hard");
     World reader = World::open(path, {.read_only = true}).value();
@@ -67,6 +69,40 @@ TEST_F(Sharing, AnotherProgramThatNeverStopsReadingHoldsUpNoSave) {
     mark(writer, clay);
     ASSERT_TRUE(ok(writer.save()));
     EXPECT_EQ(as_saved(), clay);
+}
+
+TEST_F(Sharing, WithNoRoomForANewFileTheReadersGiveWay) {
+    save::Database other(path, save::Database::Mode::plain, "");
+    other.run("BEGIN; SELECT count(*) FROM records");
+    World reader = World::open(path, {.read_only = true}).value();
+    World writer = World::open(path).value();
+    mark(writer, clay);
+    // With every name taken, no folder can be made to stage a new file in.
+    for (int slot = 0; slot < 4096; ++slot) folder.write(".karst-tmp-" + std::to_string(slot), "");
+    ASSERT_TRUE(ok(writer.save()));
+    EXPECT_TRUE(fails_with(reader.edit().get(spot), "another program has saved it"));
+    other.run("ROLLBACK");
+    EXPECT_EQ(as_saved(), clay);
+}
+
+TEST_F(Sharing, UnsavedWorkFollowsItsFileToAnotherNameButNotToACopy) {
+    if (setxattr(path.c_str(), "user.test", "", 0, 0) != 0)
+        GTEST_SKIP() << "this file system has no attributes";
+    {
+        World world = World::open(path).value();
+        mark(world, clay);
+    }
+    ASSERT_EQ(std::system(("cp -a '" + path.string() + "' '" + (folder / "copy").string() + "'").c_str()), 0);
+    EXPECT_FALSE(World::open(folder / "copy").value().unsaved());
+    create_hard_link(path, folder / "hard");
+    EXPECT_TRUE(has_unsaved_work(folder / "hard").value());
+    rename(path, folder / "renamed");
+    {
+        World world = World::open(folder / "renamed").value();
+        EXPECT_EQ(read(world, spot), clay);
+        ASSERT_TRUE(ok(world.save()));
+    }
+    EXPECT_EQ(folder.file_count(), 3);
 }
 
 TEST_F(Sharing, WithNoReaderASaveKeepsTheFile) {

@@ -45,6 +45,8 @@ public:
 
     /// The last frame writes the GIF or the sheet. Fails on another size, or a frame too many.
     [[nodiscard]] Result<> add(const Image& frame);
+    /// After the last frame: what became of any files that continue the series' numbers.
+    [[nodiscard]] std::span<const std::string> notes() const;
 
 private:
     struct State;

@@ -1,6 +1,7 @@
 #include "core/files/file_set.h"
 
 #include <ranges>
+#include <tuple>
 #include <utility>
 
 #include "core/fail.h"
@@ -82,7 +83,7 @@ Result<FileSet::Entry> FileSet::entry_for(const fs::path& path, bool is_new) {
 Result<fs::path> FileSet::reserve(const fs::path& path) {
     const Result<Entry> entry = entry_for(path, true);
     if (!entry) return pass_on(entry);
-    const fs::path staged = entry->staging->new_file(entry->target);
+    fs::path staged = entry->staging->new_file(entry->target);
     const auto uninterrupted = Staging::hold_off_interrupts();
     if (!OpenFile(std::fopen(staged.string().c_str(), "wbx"))) return cannot_write(path, last_error());
     copy_permissions(entry->target, staged);
@@ -160,7 +161,8 @@ Result<> FileSet::swap_all() {
     }
     if (Result<> synced = sync_folders(); !synced) return synced;
     for (const auto& [folder, staging] : stagings_) {
-        if ((error = staging->set_ready(true))) return cannot_write(entries_[0].name, error);
+        error = staging->set_ready(true);
+        if (error) return cannot_write(entries_[0].name, error);
     }
     for (Entry& entry : entries_ | std::views::reverse) {
         if (!entry.is_new) continue;
@@ -187,7 +189,8 @@ bool FileSet::take_back() {
             rename(entry.target, entry.staging->new_file(entry.target), error);
         if (error) return false;
     }
-    for (const auto& [folder, staging] : stagings_) static_cast<void>(staging->set_ready(false));
+    // If this fails, the old files still come back below.
+    for (const auto& [folder, staging] : stagings_) std::ignore = staging->set_ready(false);
     for (const Entry& entry : entries_ | std::views::reverse) {
         if (!entry.old.empty()) rename(entry.old, entry.target, error);
         if (error) return false;

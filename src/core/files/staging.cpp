@@ -67,7 +67,9 @@ fs::path slot_in(const fs::path& folder, int slot) {
     return folder / fmt::format(".karst-tmp-{}", slot);
 }
 
-void tidy_abandoned(const fs::path& folder) {
+}  // namespace
+
+void Staging::tidy_abandoned(const fs::path& folder) {
     std::error_code ignored;
     for (int slot = 0; slot < slots_always_searched || exists(slot_in(folder, slot), ignored); ++slot) {
         const fs::path path = slot_in(folder, slot);
@@ -75,8 +77,6 @@ void tidy_abandoned(const fs::path& folder) {
         if (const std::unique_ptr<FileFlags> lock = claim(path, false, ignored)) tidy(path, false);
     }
 }
-
-}  // namespace
 
 std::unique_ptr<Staging> Staging::create(const fs::path& folder, std::error_code& error) {
     std::unique_ptr<Staging> staging;  // First, since it must not be destroyed under the lock.

@@ -17,6 +17,8 @@ public:
     /// Null, with an `error`, if nothing can be written in `folder`.
     [[nodiscard]] static std::unique_ptr<Staging> create(const std::filesystem::path& folder,
                                                          std::error_code& error);
+    /// Tidies away what killed runs have left in a folder. `create` does so too.
+    static void tidy_abandoned(const std::filesystem::path& folder);
     Staging(const Staging&) = delete;
     Staging& operator=(const Staging&) = delete;
     /// Tidies it away as the next run would.

@@ -5,6 +5,7 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
@@ -30,11 +31,21 @@ struct flock lock_on(int flag, short type, off_t count = 1) {
     return lock;
 }
 
+/// Linux's limit, for a file's list of extended attributes and for each value.
+constexpr std::size_t most_attribute_bytes = 1 << 16;
+constexpr const char* note_attribute = "user.karst.note";
+
+/// Copies keep their attributes, so a note starts with the number of the file that it is for.
+std::string note_prefix(int descriptor) {
+    struct stat status{};
+    fstat(descriptor, &status);
+    return std::to_string(status.st_ino) + ' ';
+}
+
 /// Access control lists are among them, as are a file manager's tags.
 void copy_extended_attributes(const fs::path& from, const fs::path& to) {
-    constexpr std::size_t most_bytes = 1 << 16;  // Linux's limit, for the list of names and for each value.
-    std::vector<char> names(most_bytes);
-    std::vector<char> value(most_bytes);
+    std::vector<char> names(most_attribute_bytes);
+    std::vector<char> value(most_attribute_bytes);
     const ssize_t end = listxattr(from.c_str(), names.data(), names.size());
     for (ssize_t at = 0; at < end; at += static_cast<ssize_t>(std::strlen(&names[at])) + 1) {
         const ssize_t size = getxattr(from.c_str(), &names[at], value.data(), value.size());
@@ -128,6 +139,22 @@ bool FileFlags::set(int flag, bool raised) const {
 bool FileFlags::raised_by_others(int flag) const {
     struct flock lock = lock_on(flag, F_WRLCK);
     return fcntl(descriptor_, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
+}
+
+void FileFlags::set_note(const std::string& text) const {
+    const std::string value = note_prefix(descriptor_) + text;
+    if (text.empty()) {
+        fremovexattr(descriptor_, note_attribute);
+    } else {
+        fsetxattr(descriptor_, note_attribute, value.data(), value.size(), 0);
+    }
+}
+
+std::string FileFlags::note() const {
+    std::string value(most_attribute_bytes, '\0');
+    value.resize(std::max<ssize_t>(fgetxattr(descriptor_, note_attribute, value.data(), value.size()), 0));
+    const std::string prefix = note_prefix(descriptor_);
+    return value.starts_with(prefix) ? value.substr(prefix.size()) : "";
 }
 
 bool FileFlags::is_at(const fs::path& path) const {

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <optional>
+#include <string>
 #include <system_error>
 
 namespace karst {
@@ -49,6 +50,10 @@ public:
     /// False if the file system has no locks.
     bool set(int flag, bool raised = true) const;  // NOLINT(modernize-use-nodiscard): some flags are hints.
     [[nodiscard]] bool raised_by_others(int flag) const;
+    /// A text that stays with this very file, outside its contents, where the file system and the user's
+    /// rights allow. A copy does not have it. An empty text removes it.
+    void set_note(const std::string& text) const;
+    [[nodiscard]] std::string note() const;
     /// Whether the path still leads to this file.
     [[nodiscard]] bool is_at(const std::filesystem::path& path) const;
 

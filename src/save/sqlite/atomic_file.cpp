@@ -140,10 +140,10 @@ int AtomicFile::size(std::int64_t& bytes) const {
 int AtomicFile::read(std::int64_t offset, std::span<std::uint8_t> into) const {
     int code = disk_.pMethods->xRead(&disk_, into.data(), static_cast<int>(into.size()), offset);
     if (code != SQLITE_OK && code != SQLITE_IOERR_SHORT_READ) return code;
-    if (const PageSet* const top = open_ ? &open_->changed : committed_ ? &*committed_ : nullptr) {
-        if (committed_) show(*committed_, offset, into);
-        if (open_) show(open_->changed, offset, into);
-        const std::int64_t within = std::clamp(top->file_size - offset, std::int64_t{0}, std::ssize(into));
+    if (committed_) show(*committed_, offset, into);
+    if (open_) show(open_->changed, offset, into);
+    if (std::int64_t end = 0; (open_ || committed_) && size(end) == SQLITE_OK) {
+        const std::int64_t within = std::clamp(end - offset, std::int64_t{0}, std::ssize(into));
         std::ranges::fill(into.subspan(within), 0);
         code = within < std::ssize(into) ? SQLITE_IOERR_SHORT_READ : SQLITE_OK;
     }
@@ -155,7 +155,7 @@ int AtomicFile::read(std::int64_t offset, std::span<std::uint8_t> into) const {
 }
 
 int AtomicFile::abort_on(int code) {
-    if (code == SQLITE_OK) return code;
+    if (code == SQLITE_OK || !open_) return code;
     if (open_->failure == SQLITE_OK) disk_.pMethods->xTruncate(&disk_, open_->old_end);
     *open_ = {.old_end = open_->old_end, .changed = {{}, open_->old_end}, .failure = code};
     return code;
@@ -186,8 +186,7 @@ int AtomicFile::truncate(std::int64_t bytes) {
     return abort_on(disk_.pMethods->xTruncate(&disk_, open_->changed.file_size));
 }
 
-int AtomicFile::append_log() {
-    PageSet& changed = open_->changed;
+int AtomicFile::append_log(PageSet& changed) const {
     const std::int64_t start = changed.file_size + changed.file_size % 2;
     changed.file_size = database_size(changed);
     changed.pages.erase(changed.pages.lower_bound(changed.file_size), changed.pages.end());
@@ -218,7 +217,7 @@ int AtomicFile::commit() {
     // The log must not reach the disk before the new pages that it leads to.
     if (code == SQLITE_OK && open_->has_appended) code = sync();
     if (code == SQLITE_OK && !open_->changed.pages.empty()) {
-        code = append_log();
+        code = append_log(open_->changed);
         if (code == SQLITE_OK) code = sync();
     }
     if (code != SQLITE_OK) return abort_on(code);

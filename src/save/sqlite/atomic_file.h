@@ -46,12 +46,16 @@ public:
     /// Drops the writes that were not committed.
     void end_transaction();
 
+    /// Lets a commit go ahead although readers hold the database's shared lock. What they read then may be
+    /// torn.
+    bool overrules_readers = false;
+
 private:
     [[nodiscard]] int disk_size(std::int64_t& bytes) const;
     [[nodiscard]] int write_to_disk(std::int64_t offset, std::span<const std::uint8_t> bytes) const;
     [[nodiscard]] int sync() const;
     [[nodiscard]] int read_log(std::int64_t end);
-    [[nodiscard]] int append_log();
+    [[nodiscard]] int append_log(PageSet& changed) const;
     /// If `code` is a failure, the transaction is dropped, and fails in the same way until it ends.
     int abort_on(int code);
 

@@ -83,6 +83,8 @@ sqlite3_io_methods file_methods() {
     };
     io.xLock = [](sqlite3_file* file, int level) {
         const int code = on_disk<&Io::xLock>(file, level);
+        if (code == SQLITE_BUSY && level == SQLITE_LOCK_EXCLUSIVE && opened(file).atomic.overrules_readers)
+            return SQLITE_OK;
         if (code != SQLITE_OK || level != SQLITE_LOCK_SHARED) return code;
         return without_throwing([&] { return opened(file).atomic.refresh(); });
     };

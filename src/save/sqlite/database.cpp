@@ -168,6 +168,10 @@ void Database::overlay(PageSet pages) {
     AtomicFile::of(file()).overlay(std::move(pages));
 }
 
+void Database::overrule_readers(bool overrules) {
+    AtomicFile::of(file()).overrules_readers = overrules;
+}
+
 void Database::write_back() {
     check(AtomicFile::of(file()).write_back());
 }

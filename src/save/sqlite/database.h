@@ -10,7 +10,7 @@
 #include "save/sqlite/layout.h"
 
 struct sqlite3;
-struct sqlite3_file;
+struct sqlite3_file;  // NOLINT(readability-identifier-naming): the name is SQLite's.
 struct sqlite3_stmt;
 
 namespace karst::save {
@@ -74,6 +74,7 @@ public:
     // As `AtomicFile` has them. An overlay must come before the first statement.
     void overlay(PageSet pages);
     void write_back();
+    void overrule_readers(bool overrules);
 
     /// Runs `body` in one transaction, during which nobody reads. If that fails, the last step of the commit
     /// may still have happened.
