@@ -8,18 +8,18 @@
 namespace karst {
 
 Result<std::vector<std::uint8_t>> read_file(const std::filesystem::path& path, std::size_t limit) {
-    const auto cannot_read = [&](const std::string& cause) {
-        return fail("{}: cannot read: {}", path.string(), cause);
+    const auto cannot_read = [&](std::error_code cause) {
+        return fail_on(path, code_of(cause), "cannot read: {}",
+                       cause == std::errc::not_supported ? "it is not a regular file" : cause.message());
     };
     std::error_code error;
     const std::uintmax_t size = file_size(path, error);
-    if (error == std::errc::not_supported) return cannot_read("it is not a regular file");
-    if (error) return cannot_read(error.message());
+    if (error) return cannot_read(error);
     const OpenFile file(std::fopen(path.string().c_str(), "rb"));
-    if (!file) return cannot_read(last_error().message());
+    if (!file) return cannot_read(last_error());
     std::vector<std::uint8_t> bytes(std::min<std::uintmax_t>(size, limit));
     if (!bytes.empty()) bytes.resize(std::fread(bytes.data(), 1, bytes.size(), file.get()));
-    if (std::ferror(file.get()) != 0) return cannot_read(last_error().message());
+    if (std::ferror(file.get()) != 0) return cannot_read(last_error());
     return bytes;
 }
 

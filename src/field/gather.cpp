@@ -45,7 +45,9 @@ Result<Volume> gather_volume(std::span<const ChunkPos> positions, const ChunkSou
                    (extra ? extra(chunk) : 0);
         total += costs[i];
     };
-    const auto too_large = [&] { return fail("the voxels need more than {}", budget_in_words(budget)); };
+    const auto too_large = [&] {
+        return fail(ErrorCode::out_of_memory, "the voxels need more than {}", budget_in_words(budget));
+    };
 
     if (const std::size_t stride = positions.size() / sampled_chunks; stride > 1) {
         // One from each stride, at a random place so as not to fall in step with a pattern.

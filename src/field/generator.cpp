@@ -106,7 +106,8 @@ Result<Volume> Generator::volume(const Box& region, JobSystem* jobs) const {
                     voxel_at(chunk_of(box.max - glm::ivec3(1))) + glm::ivec3(chunk_side)};
     if (const double count = voxel_count(whole) / (chunk_side * chunk_side * chunk_side);
         count > max_region_chunks) {
-        return fail("the region is too large: it touches {:.3g} chunks of 64^3 voxels, and the limit is {}",
+        return fail(ErrorCode::too_large,
+                    "the region is too large: it touches {:.3g} chunks of 64^3 voxels, and the limit is {}",
                     count, max_region_chunks);
     }
     std::vector<ChunkPos> positions;

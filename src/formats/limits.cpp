@@ -14,7 +14,7 @@ void check_size(Size size) {
 }
 
 void request_memory(const ReadOptions& options, std::uint64_t bytes) {
-    if (options.on_allocate) or_refuse(options.on_allocate(bytes));
+    if (options.on_allocate) must(options.on_allocate(bytes));
 }
 
 std::vector<std::uint8_t> read_input(const ReadOptions& options, const std::filesystem::path& path,
@@ -23,7 +23,7 @@ std::vector<std::uint8_t> read_input(const ReadOptions& options, const std::file
     std::error_code error;
     const std::uintmax_t size = file_size(path, error);
     if (!error) request_memory(options, std::min<std::uintmax_t>(size, limit));
-    return or_refuse(read_file(path, limit));
+    return must(read_file(path, limit));
 }
 
 void VoxelBudget::spend(std::uint64_t solid, Size size) {

@@ -8,7 +8,7 @@ namespace karst {
 /// The format has no magic, so this goes by the header's four flags.
 [[nodiscard]] bool is_qb(std::span<const std::uint8_t> bytes);
 
-/// Throws `BadFile`.
+/// Throws.
 [[nodiscard]] VoxelFile decode_qb(std::span<const std::uint8_t> bytes);
 
 }  // namespace karst

@@ -48,8 +48,8 @@ Image resized(const Image& picture, glm::ivec2 size) {
 SharedTexture make_atlas(Commands& commands, std::span<const AtlasLayer> layers) {
     const Context& context = commands.context();
     if (layers.size() > context.limits().maxImageArrayLayers) {
-        throw Failure(fmt::format("the materials use {} textures, and {} can hold {}", layers.size(),
-                                  context.name(), context.limits().maxImageArrayLayers));
+        throw_error(ErrorCode::too_large, "the materials use {} textures, and {} can hold {}", layers.size(),
+                    context.name(), context.limits().maxImageArrayLayers);
     }
     const int side = side_for(layers);
     const auto levels = static_cast<int>(std::bit_width(static_cast<unsigned>(side)));

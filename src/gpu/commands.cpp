@@ -177,7 +177,8 @@ void Commands::upload_table(SharedBuffer& table, std::initializer_list<std::span
     const VkDeviceSize limit = VkDeviceSize{context_.limits().maxTexelBufferElements} * sizeof(glm::ivec4);
     VkDeviceSize size = 0;
     for (const auto piece : pieces) size += piece.size();
-    if (size > limit) throw Failure(fmt::format("there are too many {} for {}", what, context_.name()));
+    if (size > limit)
+        throw_error(ErrorCode::too_large, "there are too many {} for {}", what, context_.name());
     if (!table || table->size() < size)
         table = make_buffer(context_, std::clamp<VkDeviceSize>(std::bit_ceil(size), 4096, limit),
                             Buffer::Kind::quads);

@@ -43,7 +43,7 @@ Owned<VkDeviceMemory> Context::allocate(const VkMemoryRequirements& needs, VkMem
                           "allocate memory");
         }
     }
-    throw Failure("the Vulkan device has no suitable kind of memory");
+    throw Exception(ErrorCode::device, "the Vulkan device has no suitable kind of memory");
 }
 
 }  // namespace karst::gpu

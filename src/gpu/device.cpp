@@ -6,7 +6,7 @@
 namespace karst {
 
 Result<GpuDevice> GpuDevice::open(GpuOptions options) {
-    return gpu::guarded(
+    return guarded(
         [&]() -> Result<GpuDevice> { return GpuDevice(std::make_shared<gpu::Context>(std::move(options))); });
 }
 

@@ -90,7 +90,9 @@ Instance::Choice Instance::best_device() const {
             best_rank = rank_of(choice->properties.deviceType);
         }
     }
-    if (!best) throw Failure("no device has a driver for Vulkan 1.3");
+    if (!best)
+        throw Exception(ErrorCode::device,
+                        "no device has a driver for Vulkan 1.3; the CPU path tracer still works");
     return *best;
 }
 

@@ -34,9 +34,9 @@ public:
 
     /// A failure leaves the stores and the device out of step, so it is final.
     template <class Work>
-    auto guarded(Work work) -> decltype(work()) {
+    auto unless_failed(Work work) -> decltype(work()) {
         if (failure_) return tl::unexpected(*failure_);
-        auto result = gpu::guarded(work);
+        auto result = guarded(work);
         if (!result) failure_ = result.error();
         return result;
     }
@@ -45,13 +45,13 @@ public:
         if (Result<> checked = gpu::check_frame(frame); !checked) return checked;
         if (settings.method == RenderMethod::meshes && frame.meshes == nullptr)
             return fail("the frame has no meshes to draw");
-        return guarded([&]() -> Result<> {
+        return unless_failed([&]() -> Result<> {
             for (int attempt = 0;; ++attempt) {
                 try {
                     submit(frame, target);
                     break;
-                } catch (const gpu::OutOfMemory&) {
-                    if (!make_room(attempt > 0)) throw;
+                } catch (const Exception& failure) {
+                    if (failure.error.code != ErrorCode::out_of_memory || !make_room(attempt > 0)) throw;
                 }
             }
             return {};
@@ -63,13 +63,13 @@ public:
         if (failure_) return tl::unexpected(*failure_);
         const gpu::SharedTexture& texture = stores_->recorder.targets()[slot];
         // With no room for the copy, nothing has happened yet, and it can be tried again.
-        const auto copied = gpu::guarded([&]() -> Result<gpu::SharedBuffer> {
+        const auto copied = guarded([&]() -> Result<gpu::SharedBuffer> {
             const glm::ivec2 size = texture->shape().size;
             return gpu::make_buffer(*context_, sizeof(glm::vec4) * size.x * size.y,
                                     gpu::Buffer::Kind::staging);
         });
         if (!copied) return pass_on(copied);
-        return guarded([&]() -> Result<Image> { return download(texture, *copied); });
+        return unless_failed([&]() -> Result<Image> { return download(texture, *copied); });
     }
 
     [[nodiscard]] RenderStats stats() const {
@@ -214,7 +214,7 @@ Result<Renderer> Renderer::create(const GpuDevice& device, const RenderSettings&
     if (const Result<> checked = gpu::check_settings(settings, *device.context_); !checked)
         return pass_on(checked);
     if (const Result<> able = check_abilities(*device.context_); !able) return pass_on(able);
-    return gpu::guarded(
+    return guarded(
         [&]() -> Result<Renderer> { return Renderer(std::make_unique<State>(device.context_, settings)); });
 }
 

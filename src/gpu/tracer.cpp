@@ -118,14 +118,14 @@ Result<GpuTracer> GpuTracer::create(const GpuDevice& device, const Snapshot& sna
         return fail("the voxels need {} MiB of trees, and {} can read only {}", words >> 18, device.name(),
                     limit >> 18);
     }
-    return gpu::guarded(
+    return guarded(
         [&]() -> Result<GpuTracer> { return GpuTracer(std::make_shared<State>(device.context_, snapshot)); });
 }
 
 Result<> GpuTracer::trace(std::span<const Ray> rays, std::span<Hit> hits) {
     if (rays.size() != hits.size())
         return fail("there are {} rays but room for {} hits", rays.size(), hits.size());
-    return gpu::guarded([&]() -> Result<> {
+    return guarded([&]() -> Result<> {
         for (std::size_t first = 0; first < rays.size(); first += walks_per_batch) {
             const std::size_t count = std::min(walks_per_batch, rays.size() - first);
             state_->trace_batch(rays.subspan(first, count), hits.subspan(first, count));

@@ -20,10 +20,9 @@ std::string cause_of(VkResult result) {
 
 void check(VkResult result, const char* action) {
     if (result >= VK_SUCCESS) return;
-    const std::string message = fmt::format("Vulkan could not {}: {}", action, cause_of(result));
-    if (result == VK_ERROR_OUT_OF_DEVICE_MEMORY || result == VK_ERROR_OUT_OF_HOST_MEMORY)
-        throw OutOfMemory(message);
-    throw Failure(message);
+    const bool memory = result == VK_ERROR_OUT_OF_DEVICE_MEMORY || result == VK_ERROR_OUT_OF_HOST_MEMORY;
+    throw_error(memory ? ErrorCode::out_of_memory : ErrorCode::device,
+                "Vulkan could not {}: {}; the CPU path tracer still works", action, cause_of(result));
 }
 
 }  // namespace karst::gpu

@@ -13,25 +13,8 @@
 
 namespace karst::gpu {
 
-struct Failure : std::runtime_error {
-    using std::runtime_error::runtime_error;
-};
-
-struct OutOfMemory : Failure {
-    using Failure::Failure;
-};
-
 /// `action` completes "Vulkan could not ...".
 void check(VkResult result, const char* action);
-
-template <class Work>
-auto guarded(Work work) -> decltype(work()) {
-    try {
-        return work();
-    } catch (const Failure& failure) {
-        return fail("{}; the CPU path tracer still works", failure.what());
-    }
-}
 
 /// A handle, and how to destroy it.
 template <class Handle>

@@ -20,8 +20,8 @@ void WordPool::reserve(Commands& commands, std::size_t words, std::size_t limit)
         SharedBuffer larger;
         try {
             larger = make_buffer(commands.context(), size * sizeof(std::int32_t), Buffer::Kind::words);
-        } catch (const OutOfMemory&) {
-            if (!buffer_ && size <= least_words) throw;
+        } catch (const Exception& failure) {
+            if (failure.error.code != ErrorCode::out_of_memory || (!buffer_ && size <= least_words)) throw;
             refused_ = size;
             continue;
         }

@@ -47,7 +47,7 @@ Result<> read_bodies(Simulation& simulation) {
     if (!text) return pass_on(text);
     if (text->empty()) return {};
     const save::Bytes bytes(text->begin(), text->end());
-    const Result<> read = save::guarded([&]() -> Result<> {
+    const Result<> read = guarded([&]() -> Result<> {
         save::Reader reader(bytes);
         if (reader.read<unsigned>() != version) return fail("they were stored by a newer Karst");
         for (const Record& record : reader.read<std::vector<Record>>()) {

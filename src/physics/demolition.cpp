@@ -11,8 +11,6 @@
 namespace karst::physics {
 namespace {
 
-using save::sound;
-
 field::Shape field_of(const Solid& shape, const Frame& frame) {
     const Vec size = shape.size;
     const Vec angles = degrees_of(frame.axes);
@@ -45,8 +43,8 @@ public:
             if (matter_.liquid(static_cast<MaterialId>(id)))
                 brush.except.push_back(static_cast<MaterialId>(id));
         }
-        damage_.carved = sound(edit_.carve(field_of(shape, frame), brush)).removed;
-        if (!damage_.carved.empty()) loosen(sound(collider_of(shape)).bounds().placed(frame).voxels());
+        damage_.carved = must(edit_.carve(field_of(shape, frame), brush)).removed;
+        if (!damage_.carved.empty()) loosen(must(collider_of(shape)).bounds().placed(frame).voxels());
     }
 
     void loosen(const Box& region) {
@@ -59,7 +57,7 @@ public:
 
     /// But not those that this act has made.
     void carve_bodies(const Solid& shape, const Frame& frame, const CarveOptions& options) {
-        const Bounds reach = sound(collider_of(shape)).bounds().placed(frame);
+        const Bounds reach = must(collider_of(shape)).bounds().placed(frame);
         std::vector<InstanceId> near;
         for (const auto& [id, body] : simulation_.bodies) {
             if (!body.options.shape && body.placed().bounds().meets(reach) &&
@@ -71,7 +69,7 @@ public:
 
     Damage commit(bool join_last) {
         if (simulation_.roster_changed) write_bodies(simulation_, false, edit_);
-        sound(world_.commit(edit_, {.join_last = join_last}));
+        must(world_.commit(edit_, {.join_last = join_last}));
         simulation_.roster_changed = false;
         return std::move(damage_);
     }
@@ -86,7 +84,7 @@ public:
     }
 
 private:
-    MaterialId get(VoxelPos p) { return Box::world().contains(p) ? sound(edit_.get(p)) : air; }
+    MaterialId get(VoxelPos p) { return Box::world().contains(p) ? must(edit_.get(p)) : air; }
 
     /// Plants go with what they grow on.
     void lift_out(Island island) {
@@ -99,11 +97,11 @@ private:
         }
         const ModelId model =
             world_.models().add(volume_of(island, box.min, [&](VoxelPos p) { return get(p); }));
-        EditView view = sound(edit_.view(box));
+        EditView view = must(edit_.view(box));
         for (const VoxelPos p : island) view.set(p, air, max_surface_distance);
-        sound(edit_.apply(view));
-        const InstanceId id = sound(world_.models().place({.model = model, .pose = {box.min.vec()}}));
-        sound(simulation_.add(id, {}, {}))->owns_model = true;
+        must(edit_.apply(view));
+        const InstanceId id = must(world_.models().place({.model = model, .pose = {box.min.vec()}}));
+        must(simulation_.add(id, {}, {}))->owns_model = true;
         damage_.pieces.push_back(id);
     }
 
@@ -111,7 +109,7 @@ private:
         const RigidBody& body = simulation_.bodies.at(id);
         const bool of_world = !body.likeness.materials;
         const Frame in_shape = body.frame.seen_from(frame);
-        Volume volume = sound(simulation_.voxels_of(id));
+        Volume volume = must(simulation_.voxels_of(id));
         EditView view = volume.edit(Box::world());
         bool changed = false;
         volume.for_each_solid([&](VoxelPos p, MaterialId material) {
@@ -152,7 +150,7 @@ private:
                 .map(&Figure::mass);
         };
         const double weighting =
-            whole.figure.mass / sound(natural_mass(sound(simulation_.voxels_of(whole.id))));
+            whole.figure.mass / must(natural_mass(must(simulation_.voxels_of(whole.id))));
         InstanceId id = whole.id;
         for (Volume& part : parts_of(left)) {
             const Result<double> mass = natural_mass(part);
@@ -160,23 +158,23 @@ private:
             if (!mass && !whole.likeness.materials)
                 part.for_each_solid([&](VoxelPos /*p*/, MaterialId material) { ++damage_.carved[material]; });
             if (!mass) continue;
-            instance.model = sound(models.add(
+            instance.model = must(models.add(
                 ModelSet::of(std::move(part), whole.likeness.materials ? materials : MaterialTable())));
             BodyOptions options = whole.options;
             if (options.mass) options.mass = std::max(*mass * weighting, 1e-6);
             if (id == whole.id) {
-                sound(models.set(id, instance));
+                must(models.set(id, instance));
             } else {
                 options.fixed = false;
-                damage_.pieces.push_back(id = sound(models.place(instance)));
+                damage_.pieces.push_back(id = must(models.place(instance)));
             }
-            RigidBody& body = *sound(simulation_.add(std::exchange(id, {}), options, whole.motion));
+            RigidBody& body = *must(simulation_.add(std::exchange(id, {}), options, whole.motion));
             body.motion.velocity = whole.velocity_at(body.frame.origin);
             body.owns_model = true;
         }
         if (id == whole.id) {
             simulation_.remove(id);
-            sound(models.remove(id));
+            must(models.remove(id));
         }
         if (whole.owns_model) static_cast<void>(models.remove(whole.likeness.id));
     }
@@ -194,7 +192,7 @@ private:
 template <class Act>
 Result<Damage> demolish(Simulation& simulation, bool join_last, Act act) {
     Demolition demolition(simulation);
-    Result<Damage> done = save::guarded([&]() -> Result<Damage> {
+    Result<Damage> done = guarded([&]() -> Result<Damage> {
         act(demolition);
         return demolition.commit(join_last);
     });

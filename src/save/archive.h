@@ -66,10 +66,9 @@ public:
     /// Counts `count` items of `size` bytes towards `max_record_memory`, before they are allocated.
     void count_memory(std::uint64_t count, std::size_t size) {
         if (count > (max_record_memory - memory_) / size) {
-            throw Failure(
-                fmt::format("its contents need more than the {} MiB of memory that a record may have",
-                            max_record_memory >> 20),
-                Reading ? Failure::Kind::damaged : Failure::Kind::other);
+            throw_error(Reading ? ErrorCode::damaged : ErrorCode::too_large,
+                        "its contents need more than the {} MiB of memory that a record may have",
+                        max_record_memory >> 20);
         }
         memory_ += count * size;
     }

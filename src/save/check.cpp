@@ -52,8 +52,8 @@ public:
     [[nodiscard]] Record vital(int kind) {
         const auto found = sound_.lower_bound({kind});
         if (found != sound_.end() && found->first.kind == kind) return fetch(found->first, found->second);
-        throw Failure(
-            fmt::format("both copies of its {} are lost", kind == Key::origin ? "scene" : "materials"));
+        throw_error(ErrorCode::invalid_argument, "both copies of its {} are lost",
+                    kind == Key::origin ? "scene" : "materials");
     }
 
     SaveReport report;
@@ -159,11 +159,11 @@ PageSet fresh_first_page(std::int64_t file_size) {
 
 /// Reads it as it is, or with a fresh first page if that finds more.
 Survey survey_of(LockedSave& save) {
-    const std::optional<Failure> fault = save.header_fault();
-    const bool foreign = fault && fault->kind == Failure::Kind::foreign;
-    if (fault && fault->kind != Failure::Kind::damaged && !foreign) throw Failure(*fault);
+    const std::optional<Error> fault = save.header_fault();
+    const bool foreign = fault && fault->code == ErrorCode::wrong_format;
+    if (fault && fault->code != ErrorCode::damaged && !foreign) throw Exception(*fault);
     if (foreign && save.table().header().field(Header::application_id_at) == journal_application_id)
-        throw Failure(*fault);
+        throw Exception(*fault);
     std::optional<Survey> as_it_is;
     if (!fault) {
         const std::vector<std::string> notices = save.tidy_up();
@@ -174,7 +174,7 @@ Survey survey_of(LockedSave& save) {
     table.overlay(fresh_first_page(table.file_size()));
     Survey mended(std::move(table));
     if (as_it_is && as_it_is->report.records >= mended.report.records) return std::move(*as_it_is);
-    if (foreign && mended.report.records == 0) throw Failure(*fault);
+    if (foreign && mended.report.records == 0) throw Exception(*fault);
     // The list of free pages went with the first page, so the structure seems damaged even if nothing else
     // is.
     std::vector<std::string>& damage = mended.report.damage;
@@ -203,7 +203,7 @@ Result<> keep_as(const fs::path& file, const fs::path& name) {
 namespace karst {
 
 bool is_saved_world(const std::filesystem::path& path) {
-    const auto marked = save::guarded([&]() -> Result<bool> {
+    const auto marked = guarded([&]() -> Result<bool> {
         if (std::error_code ignored; !is_regular_file(path, ignored)) return false;
         // Through SQLite, since closing the file in any other way would drop this process's locks on it.
         const save::Database file(path, save::Database::Mode::atomic_read, "");
@@ -213,15 +213,15 @@ bool is_saved_world(const std::filesystem::path& path) {
 }
 
 Result<bool> has_unsaved_work(const std::filesystem::path& path) {
-    return save::guarded([&]() -> Result<bool> {
+    return guarded([&]() -> Result<bool> {
         save::LockedSave file(path, save::LockedSave::Role::reader);
-        if (const auto fault = file.header_fault()) return fail("{}", fault->what());
+        if (const auto fault = file.header_fault()) return fail("{}", fault->message);
         return unsaved_work_notice(file, file.table().head(), path).has_value();
     });
 }
 
 Result<SaveReport> check_save(const std::filesystem::path& path) {
-    return save::guarded([&]() -> Result<SaveReport> {
+    return guarded([&]() -> Result<SaveReport> {
         save::LockedSave file(path, save::LockedSave::Role::reader);
         SaveReport report;
         file.expect_unchanged([&] {
@@ -234,21 +234,21 @@ Result<SaveReport> check_save(const std::filesystem::path& path) {
 }
 
 Result<SaveReport> repair_save(const std::filesystem::path& path) {
-    return save::guarded([&]() -> Result<SaveReport> {
+    return guarded([&]() -> Result<SaveReport> {
         save::LockedSave file(path, save::LockedSave::Role::writer);
         save::Survey survey = save::survey_of(file);
         save::note_unsaved_work(file, survey, path);
         SaveReport& report = survey.report;
         if (report.damage.empty()) return report;
         for (const int kind : {save::Key::origin, save::Key::materials}) {
-            const auto vital = save::guarded([&]() -> Result<save::Record> { return survey.vital(kind); });
+            const auto vital = guarded([&]() -> Result<save::Record> { return survey.vital(kind); });
             if (!vital) return fail("{}: cannot repair: {}", path.string(), vital.error().message);
         }
         const auto keep_original = [&](const std::filesystem::path& /*target*/) {
             report.original = save::free_name(path, ".damaged");
             return save::keep_as(file.real_path(), report.original);
         };
-        const auto failure = save::failure_of([&] {
+        const auto failure = failure_of([&] {
             static_cast<void>(save::LockedSave::create(path, path.string(), survey.head,
                                                        std::bind_front(&save::Survey::copy_to, &survey),
                                                        keep_original));
@@ -256,7 +256,7 @@ Result<SaveReport> repair_save(const std::filesystem::path& path) {
         if (!failure) return report;
         if (std::error_code ignored; !file.moved() && !report.original.empty())
             remove(report.original, ignored);
-        return fail("{}", failure->what());
+        return fail("{}", failure->message);
     });
 }
 

@@ -230,8 +230,8 @@ MemoryAllowance::MemoryAllowance() : limit_(usable_memory() / 2) {}
 void MemoryAllowance::take(std::size_t bytes) {
     taken_ += bytes;
     if (taken_ > limit_)
-        throw Failure(
-            fmt::format("it needs more than {} MiB of memory, half of what there is", limit_ >> 20));
+        throw_error(ErrorCode::out_of_memory, "it needs more than {} MiB of memory, half of what there is",
+                    limit_ >> 20);
 }
 
 Volume decode_volume(const EncodedVolume& chunks, MemoryAllowance& allowance, IdMap ids) {

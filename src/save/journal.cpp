@@ -28,7 +28,7 @@ RecordTable open_journal(const fs::path& path) {
     RecordTable table(path, Database::Mode::plain,
                       path.empty() ? "the temporary file for edits" : path.string());
     if (table.read_only())
-        throw Failure(path.string() + ": cannot write: it is read-only", Failure::Kind::denied);
+        throw Exception(ErrorCode::denied, path.string() + ": cannot write: it is read-only");
     // With a write-ahead log, a commit is whole or absent after a power cut, and yet waits for no disk.
     table.run("PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL");
     table.transaction([&] {
@@ -37,7 +37,7 @@ RecordTable open_journal(const fs::path& path) {
     });
     if (table.first_value("PRAGMA application_id") != journal_application_id) damaged("it is not a journal");
     if (table.first_value("PRAGMA user_version") > format_version)
-        throw Failure(path.string() + ": it holds unsaved work of a newer Karst");
+        throw Exception(ErrorCode::unsupported, path.string() + ": it holds unsaved work of a newer Karst");
     return table;
 }
 
@@ -75,8 +75,8 @@ void copy_journal(const fs::path& from, const fs::path& to) {
             permissions(with_suffix(to, suffix), fs::perms::owner_read | fs::perms::owner_write, error);
         if (!error) continue;
         remove_database(to);
-        throw Failure(
-            fmt::format("{}: cannot copy it to {}: {}", from.string(), to.string(), error.message()));
+        throw_error(ErrorCode::io, "{}: cannot copy it to {}: {}", from.string(), to.string(),
+                    error.message());
     }
 }
 
@@ -97,7 +97,7 @@ void Journal::set_aside(const fs::path& path, std::string_view reason) {
     std::error_code error;
     fs::rename(with_suffix(path, "-wal"), with_suffix(aside, "-wal"), error);
     fs::rename(path, aside, error);
-    if (error) throw Failure(fmt::format("{}: cannot move it aside: {}", path.string(), error.message()));
+    if (error) throw_error(ErrorCode::io, "{}: cannot move it aside: {}", path.string(), error.message());
     notices.push_back(
         fmt::format("unsaved work was not recovered, since {}; it is kept as {}", reason, aside.string()));
 }
@@ -133,16 +133,16 @@ void Journal::resume(Head save) {
     const fs::path elsewhere = journal_in_user_folder(save_);
     if (exists(elsewhere, ignored)) take_up(elsewhere, save);
     if (const fs::path beside = journal_beside(save_); has_journal_beside(save_)) {
-        const std::optional<Failure> failure = failure_of([&] { take_up(beside, save); });
-        if (failure && failure->kind == Failure::Kind::busy)
-            throw Failure(save_.string() + ": it is already open for writing", failure->kind);
-        if (failure && failure->kind != Failure::Kind::denied) throw Failure(*failure);
+        const std::optional<Error> failure = failure_of([&] { take_up(beside, save); });
+        if (failure && failure->code == ErrorCode::busy)
+            throw Exception(ErrorCode::busy, save_.string() + ": it is already open for writing");
+        if (failure && failure->code != ErrorCode::denied) throw Exception(*failure);
         if (failure && !live_) {
             copy_journal(beside, elsewhere);
             take_up(elsewhere, save);
             for (const char* const suffix : {"", "-wal"})
                 std::ignore = sync_to_disk(with_suffix(elsewhere, suffix));
-            or_throw(write_file(receipt_for(save_), {}));
+            must(write_file(receipt_for(save_), {}));
         }
     }
     drop_damaged();
@@ -153,9 +153,10 @@ bool Journal::was_left_for(const fs::path& save, Head head) {
         // SQLite writes to a database with a write-ahead log even to read it, so this reads a copy.
         std::error_code error;
         const fs::path folder = fs::temp_directory_path(error);
-        if (error) throw Failure("there is no folder for temporary files: " + error.message());
+        if (error)
+            throw Exception(ErrorCode::io, "there is no folder for temporary files: " + error.message());
         FileSet scratch;
-        const fs::path copy = or_throw(scratch.reserve(folder / std::to_string(random_number())));
+        const fs::path copy = must(scratch.reserve(folder / std::to_string(random_number())));
         copy_journal(path, copy);
         bool found = false;
         static_cast<void>(damage_in([&] {
@@ -202,7 +203,7 @@ void Journal::clear() noexcept {
 
 void Journal::move_to(const fs::path& path, std::span<const Record> records, std::int64_t revision) {
     std::error_code ignored;
-    if (exists(path, ignored)) throw Failure(path.string() + ": it holds other work");
+    if (exists(path, ignored)) throw Exception(ErrorCode::conflict, path.string() + ": it holds other work");
     if (lasts() && path != journal_beside(save_)) create_directories(path.parent_path(), ignored);
     std::optional<RecordTable> next;
     try {
@@ -225,7 +226,7 @@ void Journal::move_to(const fs::path& path, std::span<const Record> records, std
 
 void Journal::write(std::span<const Record> records, std::int64_t revision) {
     if (!live_) number_ = random_number();
-    std::optional<Failure> failure = failure_of([&] {
+    std::optional<Error> failure = failure_of([&] {
         if (!table_) {
             move_to(lasts() ? journal_beside(save_) : fs::path(), records, revision);
             return;
@@ -240,7 +241,7 @@ void Journal::write(std::span<const Record> records, std::int64_t revision) {
     // The save's folder may be read-only, or on a disk that is full.
     if (failure && lasts() && !failure_of([&] { move_to(journal_in_user_folder(save_), records, revision); }))
         failure.reset();
-    if (failure) throw Failure(*failure);
+    if (failure) throw Exception(*failure);
     live_ = true;
 }
 

@@ -30,17 +30,17 @@ std::unique_ptr<FileFlags> open_flags(const fs::path& path, const std::string& n
     for (int attempt = 0; attempt < attempts; ++attempt) {
         std::error_code error;
         if (!is_regular_file(path, error) && !error)
-            throw Failure(name + ": cannot read: it is not a regular file");
+            throw Exception(ErrorCode::io, name + ": cannot read: it is not a regular file");
         auto flags = std::make_unique<FileFlags>(path, false, error);
-        if (error) throw Failure(fmt::format("{}: cannot read: {}", name, error.message()));
+        if (error) throw_error(code_of(error), "{}: cannot read: {}", name, error.message());
         const bool writes = role == LockedSave::Role::writer;
         if (!flags->set(writes ? has_writer : has_reader) && writes)
-            throw Failure(name + ": cannot lock it: its file system has no locks");
+            throw Exception(ErrorCode::io, name + ": cannot lock it: its file system has no locks");
         if (!(writes && flags->raised_by_others(has_writer)) && flags->is_at(path)) return flags;
         flags.reset();
         std::this_thread::sleep_for(std::chrono::microseconds(random_number() % 2000));
     }
-    throw Failure(name + ": it is already open for writing", Failure::Kind::busy);
+    throw Exception(ErrorCode::busy, name + ": it is already open for writing");
 }
 
 constexpr std::size_t broken_structure = std::numeric_limits<std::size_t>::max();
@@ -100,7 +100,7 @@ LockedSave::LockedSave(const fs::path& path, std::string name, Role role)
     const auto give_up = std::chrono::steady_clock::now() + long_wait;
     while (role == Role::reader && flags_->raised_by_others(is_saving)) {
         if (std::chrono::steady_clock::now() > give_up)
-            throw Failure(name_ + ": another program is still saving it", Failure::Kind::busy);
+            throw Exception(ErrorCode::busy, name_ + ": another program is still saving it");
         std::this_thread::sleep_for(2ms);
     }
 }
@@ -129,9 +129,10 @@ void LockedSave::expect_unchanged(const std::function<void()>& read) const {
     // A commit writes the header before any other page.
     const auto changes = [&] { return table_.header().field(Header::change_counter_at); };
     const std::uint64_t before = changes();
-    const std::optional<Failure> failure = failure_of(read);
-    if (changes() != before) throw Failure(name_ + ": another program has saved it since it was opened");
-    if (failure) throw Failure(*failure);
+    const std::optional<Error> failure = failure_of(read);
+    if (changes() != before)
+        throw Exception(ErrorCode::conflict, name_ + ": another program has saved it since it was opened");
+    if (failure) throw Exception(*failure);
 }
 
 RecordTable LockedSave::connect() const {
@@ -141,16 +142,16 @@ RecordTable LockedSave::connect() const {
     return table;
 }
 
-std::optional<Failure> LockedSave::header_fault() const {
+std::optional<Error> LockedSave::header_fault() const {
     const Header header = table_.header();
     const std::uint64_t format = header.field(Header::user_version_at);
     if (header.field(Header::application_id_at) != save_application_id)
-        return Failure(
-            name_ + ": it is not a Karst world, or its start is damaged; 'karst check' tells which",
-            Failure::Kind::foreign);
+        return Error{name_ + ": it is not a Karst world, or its start is damaged; 'karst check' tells which",
+                     ErrorCode::wrong_format};
     if (format > format_version && format <= last_possible_format) {
-        return Failure(fmt::format("{}: it was saved by a newer Karst, in format {}; this one reads up to {}",
-                                   name_, format, format_version));
+        return Error{fmt::format("{}: it was saved by a newer Karst, in format {}; this one reads up to {}",
+                                 name_, format, format_version),
+                     ErrorCode::unsupported};
     }
     // With any other value in these, SQLite refuses the file in misleading words or takes it for read-only.
     constexpr std::string_view magic("SQLite format 3\0", 16);
@@ -159,7 +160,7 @@ std::optional<Failure> LockedSave::header_fault() const {
     if (format != format_version || !std::ranges::equal(std::span(header.bytes).first(magic.size()), magic) ||
         !is_page_size(header.page_size()) ||
         header.field(Header::write_version_at, 6) != versions_and_fractions || header.field(encoding_at) != 1)
-        return Failure(name_ + ": its header is damaged", Failure::Kind::damaged);
+        return Error{name_ + ": its header is damaged", ErrorCode::damaged};
     return std::nullopt;
 }
 
@@ -196,13 +197,13 @@ LockedSave LockedSave::create(const fs::path& path, const std::string& name, Hea
                               const FileSet::Check& check) {
     FileSet files;
     // It is opened and locked before it has its name, so that nothing can fail or come between afterwards.
-    LockedSave save(or_throw(files.reserve(path)), name, Role::writer);
+    LockedSave save(must(files.reserve(path)), name, Role::writer);
     const Write start = [&](RecordTable& table) {
         table.create(save_application_id, head);
         fill(table);
     };
     save.update_in_place(head, start, false);
-    or_throw(files.commit(check));
+    must(files.commit(check));
     save.real_path_ = karst::real_path(path);
     std::error_code ignored;
     remove(with_suffix(save.real_path_, "-journal"), ignored);
@@ -229,9 +230,9 @@ void LockedSave::update(Head head, const Write& change, std::int64_t bytes) {
         if (moved()) return fail("{}: cannot write: it has been moved or deleted", name_);
         return {};
     };
-    or_throw(is_still_there(real_path_));
+    must(is_still_there(real_path_));
     if (is_read_only(real_path_))
-        throw Failure(name_ + ": cannot write: it is read-only", Failure::Kind::denied);
+        throw Exception(ErrorCode::denied, name_ + ": cannot write: it is read-only");
     if (table_.read_only()) {
         table_ = RecordTable(real_path_, Mode::atomic_write, name_);
         if (rollback_) table_.overlay(*rollback_);
@@ -242,11 +243,11 @@ void LockedSave::update(Head head, const Write& change, std::int64_t bytes) {
 
     bool done = false;
     table_.set_patience(100ms);
-    std::optional<Failure> failure = failure_of([&] {
+    std::optional<Error> failure = failure_of([&] {
         if (bytes <= most_bytes_in_place) done = update_in_place(head, change, true);
     });
     table_.set_patience(long_wait);
-    if (failure && failure->kind != Failure::Kind::busy) throw Failure(*failure);
+    if (failure && failure->code != ErrorCode::busy) throw Exception(*failure);
     const Write copy = [&](RecordTable& next) {
         next.set_head(table_.head());
         table_.for_each([&](const Record& record) { next.put(record); });
@@ -256,7 +257,7 @@ void LockedSave::update(Head head, const Write& change, std::int64_t bytes) {
         done = !failure_of([&] { *this = create(real_path_, name_, head, copy, is_still_there); });
     // With no room for a new file, the readers must give way. Their next read tells them.
     if (!done) {
-        or_throw(is_still_there(real_path_));
+        must(is_still_there(real_path_));
         update_in_place(head, change, false);
     }
     if (std::error_code ignored; std::exchange(rollback_, {}))

@@ -25,7 +25,7 @@ public:
                                            Head head, const Write& fill, const FileSet::Check& check = {});
 
     /// Why its header is not that of a save in a known format, if it is not.
-    [[nodiscard]] std::optional<Failure> header_fault() const;
+    [[nodiscard]] std::optional<Error> header_fault() const;
     /// Deals with what a crash has left. Call it once the file is known to be a save. Returns what to tell
     /// the user.
     [[nodiscard]] std::vector<std::string> tidy_up();

@@ -33,7 +33,7 @@ inline void describe(Writer& out, MaterialTable& table) {
 }
 
 inline void describe(Reader& in, MaterialTable& table) {
-    for (auto left = in.read<std::uint16_t>(); left > 0; --left) sound(table.add(in.read<Material>()));
+    for (auto left = in.read<std::uint16_t>(); left > 0; --left) valid(table.add(in.read<Material>()));
 }
 
 }  // namespace karst::save

@@ -54,7 +54,7 @@ ModelSet ModelsCodec::decode_model(std::span<const std::uint8_t> bytes, IdMap id
         model.models.push_back(
             save::decode_volume(volume, allowance, model.materials.size() > 1 ? IdMap() : ids));
     in.expect_end();
-    save::sound(model.instances());
+    save::valid(model.instances());
     return model;
 }
 
@@ -96,7 +96,7 @@ Models ModelsCodec::decode_instances(std::span<const std::uint8_t> bytes,
         models.instances_[{checked(id.number)}] = {};
     }
     in.expect_end();
-    for (auto& [id, instance] : instances) save::sound(models.set(id, std::move(instance)));
+    for (auto& [id, instance] : instances) save::valid(models.set(id, std::move(instance)));
     models.touch();
     return models;
 }

@@ -21,8 +21,8 @@ std::uint32_t checksum_of(const Record& record) {
 
 void check_size(const Key& key, std::size_t bytes) {
     if (bytes > max_contents)
-        throw Failure(
-            fmt::format("{} is larger than the {} MiB that can be saved", key.label(), max_contents >> 20));
+        throw_error(ErrorCode::too_large, "{} is larger than the {} MiB that can be saved", key.label(),
+                    max_contents >> 20);
 }
 
 void check_seal(const Record& record) {
@@ -142,8 +142,8 @@ Record seal_stream(Key key, const std::function<void(Writer&)>& write) {
         Writer counter(Writer::Sink([&](std::span<const std::uint8_t> piece) { size += piece.size(); }));
         write(counter);
         size += counter.take().size();
-    } catch (const Failure& failure) {
-        throw Failure(fmt::format("{} cannot be saved: {}", record.key.label(), failure.what()));
+    } catch (const Exception& failure) {
+        throw_error(ErrorCode::too_large, "{} cannot be saved: {}", record.key.label(), failure.what());
     }
     Compressor compressor(record, size);
     Writer out(

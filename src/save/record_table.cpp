@@ -102,8 +102,8 @@ RecordTable::Found RecordTable::find(const Key& key) {
             if (!bind_key(row, key).step()) damaged("the file's head is missing");
             // A row that is listed but gone reads as zeros, and so fails its checksum.
             return {row.is_null(4) ? std::nullopt : std::optional(record_in(row, key, 1)), row.integer(0)};
-        } catch (const Failure& failure) {
-            if (failure.kind != Failure::Kind::damaged || way + 1 == ways.size()) throw;
+        } catch (const Exception& failure) {
+            if (failure.error.code != ErrorCode::damaged || way + 1 == ways.size()) throw;
         }
     }
 }

@@ -16,13 +16,13 @@ bool has_work_by_other_name(const LockedSave& save, Head head) {
 std::optional<std::string> unsaved_work_notice(const LockedSave& save, Head head, const fs::path& name) {
     const std::optional<bool> in_writer = save.writer_has_unsaved_work();
     bool has_some = in_writer.value_or(false);
-    const std::optional<Failure> failure = failure_of([&] {
+    const std::optional<Error> failure = failure_of([&] {
         if (!in_writer)
             has_some = Journal::was_left_for(save.real_path(), head) || has_work_by_other_name(save, head);
     });
     if (failure)
         return fmt::format("{}: it may have unsaved work, but its journal cannot be examined: {}",
-                           name.string(), failure->what());
+                           name.string(), failure->message);
     if (!has_some) return std::nullopt;
     return fmt::format("{}: it has unsaved work, which is left out here; {}", name.string(),
                        in_writer ? "save it in the program that has it open"
@@ -31,7 +31,7 @@ std::optional<std::string> unsaved_work_notice(const LockedSave& save, Head head
 
 SaveFile::SaveFile(const fs::path& path, Access access) : path_(path), read_only_(access == Access::read) {
     LockedSave save(path, read_only_ ? LockedSave::Role::reader : LockedSave::Role::writer);
-    if (const std::optional<Failure> fault = save.header_fault()) throw Failure(*fault);
+    if (const std::optional<Error> fault = save.header_fault()) throw Exception(*fault);
     notices_ = save.tidy_up();
     const Head head = save.table().head();
     revision_ = head.revision;
@@ -76,7 +76,8 @@ void SaveFile::discard_journal() {
 void SaveFile::expect_revision(std::int64_t found) {
     if (found == revision_) return;
     if (found != attempted_)
-        throw Failure(path_.string() + ": another program has saved it since it was opened");
+        throw Exception(ErrorCode::conflict,
+                        path_.string() + ": another program has saved it since it was opened");
     revision_ = found;
     journal_->clear();
     announce();
@@ -120,16 +121,16 @@ void SaveFile::apply_work(RecordTable& table, std::span<const Record> records) {
 }
 
 void SaveFile::keep_work_if_it_fails(std::span<const Record> records, const std::function<void()>& write) {
-    const std::optional<Failure> failure = failure_of(write);
+    const std::optional<Error> failure = failure_of(write);
     if (!failure) return;
     // The first failure is the one to report.
     if (journal_->lasts()) static_cast<void>(failure_of([&] { write_journal(records); }));
-    throw Failure(*failure);
+    throw Exception(*failure);
 }
 
 void SaveFile::save(std::span<const Record> records) {
-    if (!saved_) throw Failure("the world has no file yet; use save_as");
-    if (read_only_) throw Failure(path_.string() + ": it was opened read-only");
+    if (!saved_) throw Exception(ErrorCode::invalid_argument, "the world has no file yet; use save_as");
+    if (read_only_) throw Exception(ErrorCode::denied, path_.string() + ": it was opened read-only");
     keep_work_if_it_fails(records, [&] {
         journal_->drop_damaged();
         std::int64_t bytes = journal_->bytes();
@@ -152,12 +153,13 @@ void SaveFile::save(std::span<const Record> records) {
 LockedSave SaveFile::write_new(const fs::path& path, bool replace, Head head,
                                std::span<const Record> records) {
     std::error_code ignored;
-    or_throw(check_writable(path));
+    must(check_writable(path));
     const bool existed = exists(path, ignored);
-    if (existed && !replace) or_throw(refuse_replacing(path));
+    if (existed && !replace) must(refuse_replacing(path));
     const std::unique_ptr<FileFlags> old_file = existed ? keep_writers_out(path) : nullptr;
     if (read_only_ && saved_ && saved_->moved() && real_path(path) == saved_->real_path() && existed)
-        throw Failure(path.string() + ": another program has saved it since it was opened");
+        throw Exception(ErrorCode::conflict,
+                        path.string() + ": another program has saved it since it was opened");
 
     journal_->drop_damaged();
     const auto fill = [&](RecordTable& table) {
@@ -175,8 +177,8 @@ LockedSave SaveFile::write_new(const fs::path& path, bool replace, Head head,
 std::unique_ptr<Journal> SaveFile::start_journal(const LockedSave& save, Head head) {
     auto journal = std::make_unique<Journal>(save.real_path());
     // The save has succeeded, so this must not fail.
-    if (const std::optional<Failure> failure = failure_of([&] { journal->resume(head); }))
-        notices_.emplace_back(failure->what());
+    if (const std::optional<Error> failure = failure_of([&] { journal->resume(head); }))
+        notices_.emplace_back(failure->message);
     std::ranges::move(std::exchange(journal->notices, {}), std::back_inserter(notices_));
     return journal;
 }

@@ -41,7 +41,7 @@ Result<Forest> build_forest(const Volume& volume, JobSystem* jobs) {
     std::size_t total = words->size();
     for (const auto& tree : trees) total += tree.size();
     if (total > std::numeric_limits<std::int32_t>::max())
-        return fail("the voxels need more than 8 GiB of trees");
+        return fail(ErrorCode::too_large, "the voxels need more than 8 GiB of trees");
     forest.upper_size = static_cast<int>(words->size());
     words->reserve(total);
     for (std::size_t i = 0; i < trees.size(); ++i) {

@@ -124,7 +124,9 @@ Result<Forest> TreePool::make_forest(std::vector<const PooledTree*>& trees) {
     }
     upper->add_reach();
     const std::optional<Lease> lease = store(upper->words, 0);
-    if (!lease) return fail("there is no room for another snapshot while the older ones are held");
+    if (!lease)
+        return fail(ErrorCode::out_of_memory,
+                    "there is no room for another snapshot while the older ones are held");
     kept->push_back(lease->holder);
     forest.grid = lease->address;
     forest.upper_size = static_cast<int>(upper->words.size());

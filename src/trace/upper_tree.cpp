@@ -26,7 +26,9 @@ void add_node_reach(std::int32_t* words) {
 
 Result<UpperTree> UpperTree::lay_out(Forest& forest, const Box& bounds, int top_level) {
     const std::int64_t size = std::max({bounds.size().x, bounds.size().y, bounds.size().z});
-    if (size > max_span) return fail("the voxels span {}, and rays can cross at most {}", size, max_span);
+    if (size > max_span)
+        return fail(ErrorCode::too_large, "the voxels span {}, and rays can cross at most {}", size,
+                    max_span);
     forest.origin = ChunkKey::holding(bounds.min, top_level).box().min;
     forest.low = bounds.min - forest.origin;
     forest.high = bounds.max - forest.origin;

@@ -50,9 +50,10 @@ MaterialTable::MaterialTable() : ids_{{"air", air}} {
 
 Result<MaterialId> MaterialTable::add(Material material) {
     if (auto checked = check_values(material); !checked) return pass_on(checked);
-    if (find(material.name)) return fail("there is already a material named '{}'", material.name);
+    if (find(material.name))
+        return fail(ErrorCode::already_exists, "there is already a material named '{}'", material.name);
     if (size() > std::numeric_limits<MaterialId>::max()) {
-        return fail("no room for material '{}': a table holds 65535", material.name);
+        return fail(ErrorCode::too_large, "no room for material '{}': a table holds 65535", material.name);
     }
     const auto id = static_cast<MaterialId>(size());
     materials_.push_back(std::move(material));
@@ -62,10 +63,10 @@ Result<MaterialId> MaterialTable::add(Material material) {
 
 Result<> MaterialTable::replace(MaterialId id, Material material) {
     if (id == air) return fail("air cannot be changed");
-    if (id >= size()) return fail("there is no material with id {}", id);
+    if (id >= size()) return fail(ErrorCode::not_found, "there is no material with id {}", id);
     if (auto checked = check_values(material); !checked) return checked;
     if (find(material.name).value_or(id) != id)
-        return fail("there is already a material named '{}'", material.name);
+        return fail(ErrorCode::already_exists, "there is already a material named '{}'", material.name);
     ids_.erase(materials_[id].name);
     ids_.emplace(material.name, id);
     materials_[id] = std::move(material);

@@ -82,10 +82,13 @@ struct Cost {
         voxels += more.voxels;
         bytes += more.bytes;
         constexpr const char* start = "the scene is too large: its instances";
-        if (voxels > max_placed_voxels) return fail("{} have more than {} voxels", start, max_placed_voxels);
+        if (voxels > max_placed_voxels)
+            return fail(ErrorCode::too_large, "{} have more than {} voxels", start, max_placed_voxels);
         if (sections > max_placed_sections)
-            return fail("{} spread over more than {} cubes of 16 voxels a side", start, max_placed_sections);
-        if (bytes > max_placed_bytes) return fail("{} take more than {} MiB", start, max_placed_bytes >> 20);
+            return fail(ErrorCode::too_large, "{} spread over more than {} cubes of 16 voxels a side", start,
+                        max_placed_sections);
+        if (bytes > max_placed_bytes)
+            return fail(ErrorCode::too_large, "{} take more than {} MiB", start, max_placed_bytes >> 20);
         return {};
     }
 };
@@ -158,7 +161,8 @@ Result<std::vector<ModelInstance>> ModelSet::instances(int frame) const {
         if (!node.models.empty()) visible.push_back(current);
         unfolded += node.children.size();
         if (unfolded > max_unfolded_nodes) {
-            return fail("the scene graph unfolds to more than {} nodes", max_unfolded_nodes);
+            return fail(ErrorCode::too_large, "the scene graph unfolds to more than {} nodes",
+                        max_unfolded_nodes);
         }
         for (const std::uint32_t child : std::views::reverse(node.children)) {
             ModelInstance& placed = pending.emplace_back(posed[child]);

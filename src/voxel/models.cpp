@@ -88,8 +88,9 @@ Result<ModelId> Models::add(ModelSet set) {
 
 Result<> Models::replace(ModelId id, Volume volume, std::size_t index) {
     const auto found = models_.find(id);
-    if (found == models_.end()) return fail("there is no model number {}", id.number);
-    if (index >= found->second->models.size()) return fail("model {} has no volume {}", id.number, index);
+    if (found == models_.end()) return fail(ErrorCode::not_found, "there is no model number {}", id.number);
+    if (index >= found->second->models.size())
+        return fail(ErrorCode::not_found, "model {} has no volume {}", id.number, index);
     const auto changed = std::make_shared<ModelSet>(*found->second);
     changed->models[index] = std::move(volume);
     touch();
@@ -98,7 +99,7 @@ Result<> Models::replace(ModelId id, Volume volume, std::size_t index) {
 }
 
 Result<> Models::remove(ModelId id) {
-    if (!models_.contains(id)) return fail("there is no model number {}", id.number);
+    if (!models_.contains(id)) return fail(ErrorCode::not_found, "there is no model number {}", id.number);
     if (std::ranges::any_of(instances_, [&](const auto& entry) { return entry.second.model == id; }))
         return fail("model {} still has instances", id.number);
     touch();
@@ -108,9 +109,10 @@ Result<> Models::remove(ModelId id) {
 
 Result<> Models::check(InstanceId id, const Instance& instance) const {
     if (instance.model != ModelId() && !models_.contains(instance.model))
-        return fail("there is no model number {}", instance.model.number);
+        return fail(ErrorCode::not_found, "there is no model number {}", instance.model.number);
     for (InstanceId above = instance.parent; above != InstanceId(); above = instances_.at(above).parent) {
-        if (!instances_.contains(above)) return fail("there is no instance number {}", above.number);
+        if (!instances_.contains(above))
+            return fail(ErrorCode::not_found, "there is no instance number {}", above.number);
         if (above == id) return fail("instance {} cannot be inside itself", id.number);
     }
     return check_pose(instance.pose);
@@ -123,7 +125,8 @@ Result<InstanceId> Models::place(Instance instance) {
 }
 
 Result<> Models::set(InstanceId id, Instance instance) {
-    if (!instances_.contains(id)) return fail("there is no instance number {}", id.number);
+    if (!instances_.contains(id))
+        return fail(ErrorCode::not_found, "there is no instance number {}", id.number);
     if (Result<> checked = check(id, instance); !checked) return checked;
     touch();
     instances_[id] = std::move(instance);
@@ -132,7 +135,8 @@ Result<> Models::set(InstanceId id, Instance instance) {
 
 Result<> Models::move(InstanceId id, const Pose& pose) {
     const auto found = instances_.find(id);
-    if (found == instances_.end()) return fail("there is no instance number {}", id.number);
+    if (found == instances_.end())
+        return fail(ErrorCode::not_found, "there is no instance number {}", id.number);
     if (Result<> checked = check_pose(pose); !checked) return checked;
     touch();
     found->second.pose = pose;
@@ -140,7 +144,8 @@ Result<> Models::move(InstanceId id, const Pose& pose) {
 }
 
 Result<> Models::remove(InstanceId id) {
-    if (!instances_.contains(id)) return fail("there is no instance number {}", id.number);
+    if (!instances_.contains(id))
+        return fail(ErrorCode::not_found, "there is no instance number {}", id.number);
     std::multimap<InstanceId, InstanceId> children;
     for (const auto& [child, instance] : instances_) {
         if (instance.parent != InstanceId()) children.emplace(instance.parent, child);
@@ -172,7 +177,7 @@ Result<std::vector<PlacedVolume>> Models::at_frame(int frame) const {
             parts->second = std::move(*made);
         }
         if (placed.size() + parts->second.size() > max_placed)
-            return fail("the models unfold to more than {} volumes", max_placed);
+            return fail(ErrorCode::too_large, "the models unfold to more than {} volumes", max_placed);
         const std::shared_ptr<const MaterialTable> materials = materials_of(set, instance);
         for (const ModelInstance& part : parts->second) {
             const Placement whole =

@@ -72,17 +72,19 @@ bool picks(const Brush& brush, VoxelPos p) {
 }
 
 Box bounds_of(const field::Shape& shape) {
-    if (!shape.error().empty()) throw save::Failure(std::string(shape.error()));
+    if (!shape.error().empty()) throw Exception(ErrorCode::invalid_argument, std::string(shape.error()));
     const std::optional<Box> bounds = shape.bounds();
-    if (!bounds) throw save::Failure("the brush's shape has no end; intersect it with a box");
+    if (!bounds)
+        throw Exception(ErrorCode::invalid_argument, "the brush's shape has no end; intersect it with a box");
     if (bounds->empty() && !data_of(shape).extent.empty() &&
         glm::length(data_of(shape).extent.low) > world_limit / 2.0)
-        throw save::Failure("the brush's shape is outside the world, which ends at +-2^30");
+        throw Exception(ErrorCode::invalid_argument,
+                        "the brush's shape is outside the world, which ends at +-2^30");
     return *bounds;
 }
 
 field::Raster make_raster(const field::Field& value, const Scene& scene) {
-    return save::sound(field::Raster::create(value, {0, scene.seed, &scene.materials}));
+    return save::valid(field::Raster::create(value, {0, scene.seed, &scene.materials}));
 }
 
 field::Field material_code(const field::Shape& shape) {

@@ -8,9 +8,9 @@ namespace karst {
 std::vector<ChunkPos> chunks_in(const Box& box, int limit) {
     const Box chunks = chunks_meeting(box, 0);
     if (voxel_count(chunks) > limit) {
-        throw save::Failure(
-            fmt::format("the region is too large: it meets {:.6g} chunks of 64^3 voxels, and the limit is {}",
-                        voxel_count(chunks), limit));
+        throw_error(ErrorCode::too_large,
+                    "the region is too large: it meets {:.6g} chunks of 64^3 voxels, and the limit is {}",
+                    voxel_count(chunks), limit);
     }
     std::vector<ChunkPos> positions;
     for_each_voxel(chunks, [&](VoxelPos p) { positions.push_back(ChunkPos::from(p.vec())); });

@@ -37,7 +37,7 @@ void paste_clip(Canvas& canvas, const Clip& clip, VoxelPos corner, const PasteOp
     if (!Box::world().contains(corner) || std::ranges::any_of(std::array{0, 1, 2}, [&](int a) {
             return size[a] < 0 || std::int64_t{corner.vec()[a]} + size[a] > world_limit;
         })) {
-        throw save::Failure("the clip does not lie in the world");
+        throw Exception(ErrorCode::invalid_argument, "the clip does not lie in the world");
     }
     const Box box{corner, corner + size};
     canvas.load(chunks_in(box, max_sculpt_chunks));

@@ -13,10 +13,6 @@ using field::Shape;
 
 constexpr double max_height = 32;
 
-void require(bool holds, const char* otherwise) {
-    if (!holds) throw save::Failure(otherwise);
-}
-
 void check(const Brush& brush) {
     require(brush.strength >= 0 && brush.strength <= 1, "a brush's strength must be from 0 to 1");
     require(brush.softness >= 0 && brush.softness <= 1, "a brush's softness must be from 0 to 1");
@@ -29,13 +25,13 @@ void check(VoxelPos p) {
 /// A host that keeps no table uses ids as it likes.
 void check(MaterialId id, const MaterialTable& materials) {
     if (materials.size() > 1 && id >= materials.size())
-        throw save::Failure(fmt::format("the world has no material with id {}", id));
+        throw_error(ErrorCode::invalid_argument, "the world has no material with id {}", id);
 }
 
 /// Keeps the stroke that `body` makes, unless it throws. `body` may return its own tally.
 template <class Body>
 Result<Tally> stroke(Canvas& canvas, const Brush& brush, Body body) {
-    return save::guarded([&]() -> Result<Tally> {
+    return guarded([&]() -> Result<Tally> {
         try {
             check(brush);
             Tally tally;
@@ -71,7 +67,7 @@ Edit& Edit::operator=(Edit&&) noexcept = default;
 Edit::~Edit() = default;
 
 Result<MaterialId> Edit::get(VoxelPos p) {
-    return save::guarded([&]() -> Result<MaterialId> {
+    return guarded([&]() -> Result<MaterialId> {
         check(p);
         return canvas_->get(chunk_of(p)).ids.get(local_of(p));
     });
@@ -90,7 +86,7 @@ Result<> Edit::set(VoxelPos p, MaterialId id) {
 }
 
 Result<EditView> Edit::view(const Box& box) {
-    return save::guarded([&]() -> Result<EditView> { return canvas_->gather(box).edit(box); });
+    return guarded([&]() -> Result<EditView> { return canvas_->gather(box).edit(box); });
 }
 
 Result<Tally> Edit::apply(const EditView& view) {
@@ -155,7 +151,7 @@ Result<Tally> Edit::flood(VoxelPos start, MaterialId id, const FloodOptions& opt
 }
 
 Result<Clip> Edit::copy(const Box& box) {
-    return save::guarded([&]() -> Result<Clip> { return copy_clip(*canvas_, box); });
+    return guarded([&]() -> Result<Clip> { return copy_clip(*canvas_, box); });
 }
 
 Result<Tally> Edit::paste(const Clip& clip, VoxelPos corner, const PasteOptions& options) {
@@ -167,7 +163,7 @@ void Edit::set_data(std::string key, std::string bytes) {
 }
 
 Result<> Edit::set_data_at(VoxelPos p, std::string bytes) {
-    return save::guarded([&]() -> Result<> {
+    return guarded([&]() -> Result<> {
         check(p);
         canvas_->placed_data[p] = std::move(bytes);
         return {};

@@ -45,8 +45,9 @@ private:
         if (!is_new) return *entry;
         chunks_.insert(chunk_of(corner));
         if (chunks_.size() > max_sculpt_chunks)
-            throw save::Failure(fmt::format(
-                "the flood spreads over more than {} chunks; is the space closed?", max_sculpt_chunks));
+            throw_error(ErrorCode::invalid_argument,
+                        "the flood spreads over more than {} chunks; is the space closed?",
+                        max_sculpt_chunks);
         entry->second.open =
             mask_of(canvas_.get(chunk_of(corner)).ids.section(child_index(corner.x, corner.y, corner.z, 4)),
                     material_);
@@ -64,7 +65,8 @@ private:
 
 void flood_fill(Canvas& canvas, VoxelPos start, MaterialId id, const FloodOptions& options) {
     const Box within = intersection(options.within, Box::world());
-    if (!within.contains(start)) throw save::Failure("the flood starts outside its box");
+    if (!within.contains(start))
+        throw Exception(ErrorCode::invalid_argument, "the flood starts outside its box");
     const MaterialId material = canvas.get(chunk_of(start)).ids.get(local_of(start));
     if (material == id) return;
     Reached reached(canvas, material);
@@ -72,8 +74,8 @@ void flood_fill(Canvas& canvas, VoxelPos start, MaterialId id, const FloodOption
     std::size_t count = 0;
     for (std::deque front{start}; !front.empty(); front.pop_front()) {
         if (++count > options.max_voxels)
-            throw save::Failure(fmt::format("the flood reaches more than {} voxels; is the space closed?",
-                                            options.max_voxels));
+            throw_error(ErrorCode::invalid_argument,
+                        "the flood reaches more than {} voxels; is the space closed?", options.max_voxels);
         for (int face = 0; face < 6; ++face) {
             const VoxelPos next = front.front() + normal_of(static_cast<Face>(face));
             if (within.contains(next) && reached.claim(next)) front.push_back(next);

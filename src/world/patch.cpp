@@ -70,7 +70,7 @@ Patch decode_patch(std::span<const std::uint8_t> bytes, MaterialTable& materials
     for (auto& [id, material] : in.read<std::vector<std::pair<MaterialId, Material>>>()) {
         while (ids.size() <= id) ids.push_back(static_cast<MaterialId>(ids.size()));
         const std::optional<MaterialId> known = materials.find(material.name);
-        ids[id] = known ? *known : save::sound(materials.add(std::move(material)));
+        ids[id] = known ? *known : save::valid(materials.add(std::move(material)));
     }
     save::MemoryAllowance allowance;
     const Volume overlays = save::decode_volume(in.read<save::EncodedVolume>(), allowance, ids);

@@ -101,7 +101,7 @@ void Pipeline::run_stage(ChunkWork& work) {
     try {
         compute_stage(work);
         ++work.stage;
-    } catch (const save::Failure&) {
+    } catch (const Exception&) {
         give_up();  // The world has it among its problems.
     } catch (...) {
         give_up();

@@ -11,14 +11,13 @@ void Records::map_ids(std::vector<MaterialId> from_file) {
     from_file_ = std::move(from_file);
 }
 
-save::Failure Records::about(const Key& key, const save::Failure& failure) {
+Exception Records::about(const Key& key, const Exception& failure) {
     const std::string file = with_file([](save::SaveFile& f) { return f.path().string() + ": "; });
     std::string_view cause = failure.what();
     if (cause.starts_with(file)) cause.remove_prefix(file.size());
-    const bool damaged = failure.kind == save::Failure::Kind::damaged;
-    return save::Failure(fmt::format("{}{} {}: {}", file.size() > 2 ? file : "", key.label(),
-                                     damaged ? "is damaged" : "cannot be read", cause),
-                         failure.kind);
+    const bool damaged = failure.error.code == ErrorCode::damaged;
+    return {failure.error.code, fmt::format("{}{} {}: {}", file.size() > 2 ? file : "", key.label(),
+                                            damaged ? "is damaged" : "cannot be read", cause)};
 }
 
 Bytes Records::contents(const Key& key) {

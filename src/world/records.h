@@ -35,7 +35,7 @@ public:
             const save::Bytes bytes = contents(key);
             if (bytes.empty()) return std::nullopt;
             return decode(bytes);
-        } catch (const save::Failure& failure) {
+        } catch (const Exception& failure) {
             throw about(key, failure);
         }
     }
@@ -46,7 +46,7 @@ public:
             const auto record = with_file([&](save::SaveFile& file) { return file.find(key); });
             if (!record || (record->data.empty() && intact(*record))) return std::nullopt;
             return unseal(*record);
-        } catch (const save::Failure& failure) {
+        } catch (const Exception& failure) {
             throw about(key, failure);
         }
     }
@@ -83,7 +83,7 @@ private:
     };
 
     [[nodiscard]] save::Bytes contents(const Key& key);
-    [[nodiscard]] save::Failure about(const Key& key, const save::Failure& failure);
+    [[nodiscard]] Exception about(const Key& key, const Exception& failure);
     void evict();
 
     std::mutex file_mutex_;

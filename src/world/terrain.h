@@ -24,7 +24,7 @@ public:
     /// They tell what is solid, for coarse levels.
     void set_materials(std::shared_ptr<const MaterialTable> materials);
 
-    /// Throws a `save::Failure` if it cannot be read, or whatever the source throws.
+    /// Throws a `Exception` if it cannot be read, or whatever the source throws.
     [[nodiscard]] Chunk read(ChunkKey key);
     /// A write takes all of the changes or none.
     void commit(Records::Changes changes);

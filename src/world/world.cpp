@@ -21,7 +21,7 @@ ChunkSource reader_of(Terrain* terrain) {
     return [terrain](ChunkKey key) {
         try {
             return terrain->read(key);
-        } catch (const save::Failure& failure) {
+        } catch (const Exception& failure) {
             terrain->report(failure.what());
             throw;
         }
@@ -223,7 +223,7 @@ Result<> World::remove_loader(LoaderId id) {
 }
 
 Result<> World::set_source(ChunkSource source) {
-    return save::guarded([&]() -> Result<> {
+    return guarded([&]() -> Result<> {
         if (!state_->generator || !state_->generator->name.empty())
             return fail("the source of a world that can be saved is fixed");
         state_->terrain->set_source(std::move(source), false);

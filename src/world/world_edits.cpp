@@ -4,7 +4,6 @@
 
 namespace karst {
 
-using save::guarded;
 using save::Key;
 
 namespace {
@@ -60,7 +59,8 @@ void World::State::install(const Canvas& canvas) {
 
     std::map<ChunkPos, std::map<LocalPos, std::string>> placed;
     for (const auto& [p, bytes] : canvas.placed_data) {
-        if (!Box::world().contains(p)) throw save::Failure("data was placed outside the world");
+        if (!Box::world().contains(p))
+            throw Exception(ErrorCode::invalid_argument, "data was placed outside the world");
         if (!placed.contains(chunk_of(p))) placed[chunk_of(p)] = placed_data(chunk_of(p));
         auto& entries = placed[chunk_of(p)];
         step.add(p, std::exchange(entries[local_of(p)], bytes), bytes);

@@ -7,8 +7,6 @@
 namespace karst {
 
 using save::Bytes;
-using save::Failure;
-using save::guarded;
 using save::Key;
 using save::SaveFile;
 
@@ -39,8 +37,8 @@ template <class Decode>
 auto read_vital(Terrain& terrain, int kind, Decode decode) {
     try {
         return read_required(terrain.records(), {kind}, decode);
-    } catch (const Failure& failure) {
-        if (failure.kind != Failure::Kind::damaged) throw;
+    } catch (const Exception& failure) {
+        if (failure.error.code != ErrorCode::damaged) throw;
         terrain.report(failure.what());
     }
     return read_required(terrain.records(), {kind, {1, 0, 0}}, decode);
@@ -54,7 +52,8 @@ SaveFile::Access access_for(const OpenOptions& options) {
 
 void require_named_source(const std::optional<save::GeneratorLabel>& generator) {
     if (generator && generator->name.empty())
-        throw Failure(
+        throw Exception(
+            ErrorCode::invalid_argument,
             "a world with a source of its own can be saved only if it is made with a CustomGenerator");
 }
 
@@ -96,8 +95,8 @@ Merged merge_by_name(const MaterialTable& saved, const MaterialTable& host) {
     for (std::size_t id = 1; id < saved.size(); ++id) {
         const Material& material = saved[static_cast<MaterialId>(id)];
         const std::optional<MaterialId> known = host.find(material.name);
-        if (known) save::sound(merged.materials.replace(*known, material));
-        merged.from_file.push_back(known ? *known : save::sound(merged.materials.add(material)));
+        if (known) save::valid(merged.materials.replace(*known, material));
+        merged.from_file.push_back(known ? *known : save::valid(merged.materials.add(material)));
     }
     for (std::size_t id = 1; id < host.size(); ++id) {
         if (!saved.find(host[static_cast<MaterialId>(id)].name))
@@ -133,8 +132,9 @@ void World::State::load(const OpenOptions& options) {
     const save::Origin origin = read_vital(*terrain, Key::origin, save::unseal_origin);
     const Result<ChunkSource> source = source_for(origin, options);
     if (!source)
-        throw Failure(records.with_file([](SaveFile& file) { return file.path().string(); }) + ": " +
-                      source.error().message);
+        throw Exception(ErrorCode::invalid_argument, records.with_file([](SaveFile& file) {
+            return file.path().string();
+        }) + ": " + source.error().message);
     unsaved = records.with_file([](SaveFile& file) { return file.has_unsaved_work(); });
     terrain->report_notices();
     scene = origin.scene;
@@ -248,12 +248,12 @@ Result<World> World::open(const std::filesystem::path& path, const OpenOptions& 
         if (open.discard_unsaved)
             state->terrain->records().with_file(std::mem_fn(&SaveFile::discard_journal));
         return World(std::move(state));
-    } catch (const Failure& failure) {
+    } catch (const Exception& failure) {
         const bool named = std::string_view(failure.what()).starts_with(path.string()) ||
-                           failure.kind != Failure::Kind::damaged;
+                           failure.error.code != ErrorCode::damaged;
         return fail(
             "{}{}{}", named ? "" : path.string() + ": ", failure.what(),
-            failure.kind == Failure::Kind::damaged ? " ('karst check --repair' saves what it can)" : "");
+            failure.error.code == ErrorCode::damaged ? " ('karst check --repair' saves what it can)" : "");
     }
 }
 
@@ -344,8 +344,8 @@ Result<Volume> World::volume(const Box& region, const VolumeOptions& options) {
         const auto read = [&](ChunkKey key) {
             try {
                 return state_->terrain->read(key);
-            } catch (const Failure& failure) {
-                if (!options.skip_damaged || failure.kind != Failure::Kind::damaged) throw;
+            } catch (const Exception& failure) {
+                if (!options.skip_damaged || failure.error.code != ErrorCode::damaged) throw;
                 state_->terrain->report(failure.what());
             }
             return Chunk();

@@ -83,7 +83,7 @@ template <class Decode>
 std::string failure_of(Decode decode) {
     try {
         decode();
-    } catch (const save::Failure& failure) {
+    } catch (const Exception& failure) {
         return failure.what();
     }
     return "";

@@ -34,8 +34,7 @@ void expect_survives_damage(const save::Bytes& sound, int rounds, Decode decode)
         const int at = random.integer(0, static_cast<int>(bytes.size()));
         if (round % 4 == 0) bytes.resize(at);
         if (round % 4 != 0) bytes[at] = static_cast<std::uint8_t>(random.integer(0, 256));
-        const bool decoded =
-            save::guarded([&]() -> Result<> { return decode(bytes), Result<>(); }).has_value();
+        const bool decoded = guarded([&]() -> Result<> { return decode(bytes), Result<>(); }).has_value();
         ASSERT_FALSE(round % 4 == 0 && decoded) << "cut at " << at;
     }
 }
@@ -61,7 +60,7 @@ TEST(Codec, AVolumeStopsAtItsAllowanceOfMemory) {
     const save::EncodedVolume encoded = save::encode_volume(stripes);
     const auto fits = [&](std::size_t bytes) {
         save::MemoryAllowance allowance(bytes);
-        return !save::failure_of([&] { static_cast<void>(save::decode_volume(encoded, allowance)); });
+        return !failure_of([&] { static_cast<void>(save::decode_volume(encoded, allowance)); });
     };
     EXPECT_TRUE(fits(4 * stripes.memory_bytes()));
     EXPECT_FALSE(fits(stripes.memory_bytes() / 8));

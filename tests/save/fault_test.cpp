@@ -273,7 +273,7 @@ TEST_F(Faults, ARollbackJournalAppliesOnlyToTheFileThatItWasMadeFor) {
             save::RecordTable table(path, save::Database::Mode::plain, "");
             table.run("PRAGMA cache_size = 1");
             disk.fail_at(call, true);
-            const auto failure = save::failure_of([&] {
+            const auto failure = failure_of([&] {
                 table.transaction([&] {
                     newer.for_each([&](const save::Record& record) { table.put(record); });
                     table.set_head(newer.head());

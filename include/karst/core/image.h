@@ -45,6 +45,11 @@ public:
         return is_srgb8() ? decode(index(x, y)) : floats_[index(x, y)];
     }
 
+    /// The pixels as `from_srgb8` took them. Empty for a picture that holds floats.
+    [[nodiscard]] std::span<const glm::u8vec4> srgb8() const {
+        return is_srgb8() ? std::span(srgb8_->bytes) : std::span<const glm::u8vec4>();
+    }
+
     /// Heap bytes.
     [[nodiscard]] std::size_t memory_bytes() const;
 

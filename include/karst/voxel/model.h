@@ -54,6 +54,9 @@ struct ModelSet {
     MaterialTable materials;
     std::vector<Volume> models;
     std::vector<ModelNode> nodes;  ///< Node 0 is the root.
+    Textures textures{};           ///< Those that its materials name.
+    /// `Models` removes such a model together with its last instance. Pieces that break off are like this.
+    bool disposable = false;
 
     /// One model, where it is.
     [[nodiscard]] static ModelSet of(Volume model, MaterialTable materials = {});

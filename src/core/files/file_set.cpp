@@ -12,15 +12,15 @@ namespace {
 namespace fs = std::filesystem;
 
 tl::unexpected<Error> cannot_write(const fs::path& path, std::error_code cause) {
-    return fail("{}: cannot write: {}", path.string(), cause.message());
+    return fail_on(path, code_of(cause), "cannot write: {}", cause.message());
 }
 
 Result<> check_replaceable(const fs::path& path) {
     std::error_code ignored;
     const fs::file_status status = fs::status(path, ignored);
     if (exists(status) && !is_regular_file(status))
-        return fail("{}: cannot write: it is not a regular file", path.string());
-    if (is_read_only(path)) return fail("{}: cannot write: it is read-only", path.string());
+        return fail_on(path, ErrorCode::io, "cannot write: it is not a regular file");
+    if (is_read_only(path)) return fail_on(path, ErrorCode::denied, "cannot write: it is read-only");
     return {};
 }
 
@@ -225,7 +225,7 @@ Result<> check_writable(const fs::path& path) {
 }
 
 Result<> refuse_replacing(const fs::path& path) {
-    return fail("{}: it already exists", path.string());
+    return fail_on(path, ErrorCode::already_exists, "it already exists");
 }
 
 }  // namespace karst

@@ -122,7 +122,7 @@ MaterialId BlockPalette::id_of(const BlockState& state, std::string_view type) {
     if (!look.texture.empty())
         apply_block_texture(look.texture, look.accent.value_or(color), axis_of(state), material,
                             file_.textures);
-    return or_refuse(materials.add(std::move(material)));
+    return must(materials.add(std::move(material)));
 }
 
 void BlockPalette::finish() {

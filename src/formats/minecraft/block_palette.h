@@ -7,7 +7,7 @@
 
 namespace karst::minecraft {
 
-/// Makes the materials of the blocks that a file uses. All of it throws `BadFile`.
+/// Makes the materials of the blocks that a file uses. All of it throws on bad input.
 class BlockPalette {
 public:
     /// The rules of `options.blocks`, if one is named, follow Karst's own. `file` must outlive the palette.

@@ -30,7 +30,7 @@ struct BlockRule {
     [[nodiscard]] bool matches(const BlockState& state) const;
 };
 
-/// Throws `BadFile`, whose message starts with the line's number.
+/// Throws, whose message starts with the line's number.
 [[nodiscard]] std::vector<BlockRule> parse_block_rules(std::string_view text);
 
 /// Whether `text` fits a pattern in which `*` is any text.

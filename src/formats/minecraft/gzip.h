@@ -13,7 +13,7 @@ struct Unpacked {
 
 [[nodiscard]] bool is_gzip(std::span<const std::uint8_t> bytes);
 
-/// Throws `BadFile` for damage, and past `limits::unpacked_bytes`.
+/// Throws for damage, and past `limits::unpacked_bytes`.
 [[nodiscard]] Unpacked gunzip(std::span<const std::uint8_t> packed);
 
 /// No more than the first `count` bytes.

@@ -1,4 +1,4 @@
-// Minecraft's Named Binary Tags, as views of the bytes. All of it throws `BadFile`.
+// Minecraft's Named Binary Tags, as views of the bytes. All of it throws on bad input.
 #pragma once
 
 #include <cstdint>

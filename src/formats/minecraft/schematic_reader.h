@@ -5,7 +5,7 @@
 
 namespace karst::minecraft {
 
-/// From NBT with or without gzip. Throws `BadFile`.
+/// From NBT with or without gzip. Throws.
 [[nodiscard]] VoxelFile decode_schematic(std::span<const std::uint8_t> bytes, const ReadOptions& options);
 
 }  // namespace karst::minecraft

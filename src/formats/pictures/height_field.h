@@ -14,7 +14,7 @@ struct HeightField {
     std::vector<MaterialId> surface{};     ///< For all of a column that can be seen from above or beside.
     MaterialId inside = air;
 
-    /// Throws `BadFile` if the heights are too rough to keep in memory.
+    /// Throws if the heights are too rough to keep in memory.
     void check_size() const;
     /// Their memory depends on how they pack, so it is requested from `options` bit by bit as they are made.
     [[nodiscard]] Volume voxels(const ReadOptions& options) const;

@@ -5,7 +5,7 @@
 
 namespace karst {
 
-/// Throws `BadFile`.
+/// Throws.
 [[nodiscard]] VoxelFile decode_png_voxels(std::span<const std::uint8_t> bytes, const ReadOptions& options);
 
 }  // namespace karst

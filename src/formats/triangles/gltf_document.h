@@ -1,4 +1,4 @@
-// A glTF file's JSON and buffers, with every reference checked. All of it throws `BadFile`, or
+// A glTF file's JSON and buffers, with every reference checked. All of it throws on bad input, or
 // `nlohmann::json::exception` for a value of the wrong type.
 // tinygltf is not used, since 2.7 reads past its buffer when an image's view is out of range.
 #pragma once

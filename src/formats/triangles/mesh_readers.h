@@ -1,4 +1,4 @@
-// Each names the format in `file`, adds its warnings there, and throws `BadFile`.
+// Each names the format in `file`, adds its warnings there, and throws on bad input.
 #pragma once
 
 #include "formats/triangles/side_files.h"

@@ -6,7 +6,7 @@ namespace karst::triangles {
 
 using NamedLooks = std::map<std::string, Look, std::less<>>;
 
-/// Adds the materials of an OBJ file's library. Throws `BadFile`.
+/// Adds the materials of an OBJ file's library. Throws.
 void read_mtl(std::span<const std::uint8_t> bytes, SideFiles& side_files, NamedLooks& looks);
 
 /// OBJ has no rule for colours, but people and programs mean sRGB from 0 to 1.

@@ -7,7 +7,7 @@ namespace karst::triangles {
 /// Cuts flat polygons, concave ones too, into triangles.
 class PolygonCutter {
 public:
-    /// Throws `BadFile` once all the concave polygons together have taken too much work.
+    /// Throws once all the concave polygons together have taken too much work.
     void add(std::vector<Corner>& corners, std::uint32_t look, TriangleMesh& mesh);
 
 private:

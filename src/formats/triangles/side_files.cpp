@@ -84,7 +84,7 @@ std::shared_ptr<const BytePicture> SideFiles::picture(std::span<const std::uint8
             return decoded;
         });
     }
-    return or_refuse(known->second);
+    return must(known->second);
 }
 
 void SideFiles::add_warnings(std::vector<std::string>& warnings) const {

@@ -18,10 +18,10 @@ public:
         : folder_(std::move(folder)), options_(options) {}
 
     /// A name from another machine is also tried by its last part, and in any case of letters. The bytes live
-    /// as long as this object. Throws `BadFile`.
+    /// as long as this object. Throws.
     [[nodiscard]] std::span<const std::uint8_t> read(std::string_view name);
 
-    /// Decodes bytes that outlive this object, once. Throws `BadFile`.
+    /// Decodes bytes that outlive this object, once. Throws.
     [[nodiscard]] std::shared_ptr<const BytePicture> picture(std::span<const std::uint8_t> bytes);
 
     /// Notes why a texture or a material library has to be left out.

@@ -13,7 +13,7 @@ namespace karst::triangles {
     return value && std::isfinite(*value) ? value : std::nullopt;
 }
 
-/// Takes the next word off the line. Throws `BadFile` if it is no number.
+/// Takes the next word off the line. Throws if it is no number.
 [[nodiscard]] inline double take_number(std::string_view& line) {
     const std::string_view word = take_word(line);
     if (word.empty()) refuse("a number is missing");
@@ -33,8 +33,10 @@ void for_each_statement(std::string_view text, Read read) {
             const std::string_view keyword = take_word(line);
             read(keyword, trimmed(line));
         }
-    } catch (const BadFile& refusal) {
-        refuse("line {}: {}", number, refusal.what());
+    } catch (const Exception& refusal) {
+        Error error = in_context(fmt::format("line {}", number), refusal.error);
+        error.line = number;
+        throw Exception(std::move(error));
     }
 }
 

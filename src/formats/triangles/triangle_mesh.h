@@ -46,7 +46,7 @@ struct Triangle {
     std::uint32_t look = 0;
 };
 
-/// Both calls throw `BadFile`.
+/// Both calls throw `Exception`.
 class TriangleMesh {
 public:
     /// A position relative to the first that was asked for, so that floats do for a mesh far from the origin.
@@ -63,7 +63,7 @@ private:
     std::optional<glm::dvec3> origin_;
 };
 
-/// Throws `BadFile` beyond `limits::triangles`.
+/// Throws beyond `limits::triangles`.
 void check_triangle_count(std::uint64_t count);
 
 }  // namespace karst::triangles

@@ -4,7 +4,7 @@
 
 namespace karst::triangles {
 
-/// Gives `file` one model, with its lowest corner at the origin, and its materials. Throws `BadFile`.
+/// Gives `file` one model, with its lowest corner at the origin, and its materials. Throws.
 void voxelize(TriangleMesh mesh, const ReadOptions& options, VoxelFile& file);
 
 }  // namespace karst::triangles

@@ -17,7 +17,7 @@ struct VoxLayout {
     std::string graph;        ///< The nTRN, nGRP, nSHP and LAYR chunks.
 };
 
-/// The set's hierarchy must be sound. Throws `BadFile` if it unfolds to too many nodes.
+/// The set's hierarchy must be sound. Throws if it unfolds to too many nodes.
 [[nodiscard]] VoxLayout lay_out_vox(const ModelSet& set, std::span<const Box> canvases);
 
 }  // namespace karst

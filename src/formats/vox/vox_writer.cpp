@@ -43,7 +43,7 @@ std::string header_of(std::size_t children_size) {
 }
 
 std::vector<std::string> write(StagedFile& file, const ModelSet& set, const VoxFileOptions& options) {
-    or_refuse(set.instances());
+    must(set.instances());
     std::map<MaterialId, std::uint64_t> voxels_by_id;
     std::uint64_t voxels = 0;
     for (const Volume& model : set.models) {

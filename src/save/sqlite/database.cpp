@@ -79,24 +79,24 @@ int Database::system_error() const {
 }
 
 void Database::check(int code) const {
-    using Kind = Failure::Kind;
     if (code == SQLITE_OK || code == SQLITE_ROW || code == SQLITE_DONE) return;
     const int extended = code > 255 ? code : sqlite3_extended_errcode(handle_.get());
     code &= 255;
     if (code == SQLITE_NOMEM || extended == SQLITE_IOERR_NOMEM) throw std::bad_alloc();
     const auto say = [&](std::string_view cause) { return fmt::format("{}: {}", name_, cause); };
-    if (code == SQLITE_BUSY) throw Failure(say("another program is using it"), Kind::busy);
-    if (code == SQLITE_FULL) throw Failure(say("cannot write: the disk is full"));
-    if (code == SQLITE_READONLY) throw Failure(say("cannot write: it is read-only"), Kind::denied);
+    if (code == SQLITE_BUSY) throw Exception(ErrorCode::busy, say("another program is using it"));
+    if (code == SQLITE_FULL) throw Exception(ErrorCode::io, say("cannot write: the disk is full"));
+    if (code == SQLITE_READONLY) throw Exception(ErrorCode::denied, say("cannot write: it is read-only"));
     if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB || code == SQLITE_ERROR || code == SQLITE_CONSTRAINT)
         damaged(say(sqlite3_errmsg(handle_.get())));
-    if (code != SQLITE_IOERR && code != SQLITE_CANTOPEN) throw Failure(say(sqlite3_errstr(code)));
+    if (code != SQLITE_IOERR && code != SQLITE_CANTOPEN)
+        throw Exception(ErrorCode::io, say(sqlite3_errstr(code)));
     const int system = system_error();
     const std::string cause = system != 0 ? std::generic_category().message(system) : sqlite3_errstr(code);
-    if (code == SQLITE_CANTOPEN) throw Failure(say("cannot open: " + cause), Kind::denied);
+    if (code == SQLITE_CANTOPEN) throw Exception(ErrorCode::denied, say("cannot open: " + cause));
     const bool wrote =
         extended == SQLITE_IOERR_WRITE || extended == SQLITE_IOERR_FSYNC || extended == SQLITE_IOERR_TRUNCATE;
-    throw Failure(say((wrote ? "cannot write: " : "cannot read: ") + cause));
+    throw Exception(ErrorCode::io, say((wrote ? "cannot write: " : "cannot read: ") + cause));
 }
 
 void Database::run(const std::string& sql) {

@@ -1,4 +1,4 @@
-// SQLite, with its errors as `Failure`s that start with the file's name.
+// SQLite, with its errors as `Exception`s that start with the file's name.
 #pragma once
 
 #include <chrono>

@@ -21,7 +21,7 @@ std::uint32_t page_checksum(std::span<const std::uint8_t> page, std::uint64_t no
 
 std::optional<PageSet> read_rollback_journal(const std::filesystem::path& path) {
     if (std::error_code ignored; !is_regular_file(path, ignored)) return std::nullopt;
-    const Bytes file = or_throw(read_file(path));
+    const Bytes file = must(read_file(path));
     ByteReader in(file);
     const auto number = [&](std::size_t bytes = 4) { return big_endian(in.bytes(bytes)); };
 
