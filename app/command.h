@@ -66,6 +66,7 @@ struct Command {
 [[nodiscard]] Command convert_command();
 [[nodiscard]] Command edit_command();
 [[nodiscard]] Command check_command();
+[[nodiscard]] Command upgrade_command();
 
 /// Runs the command that the arguments name, or prints help.
 void run_command_line(const std::vector<Command>& commands, int argc, const char* const* argv);

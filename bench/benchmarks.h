@@ -57,6 +57,7 @@ void add_job(Benchmarks& all, const std::string& name, const std::function<Job(i
 ImageSize size_for(int size, ImageSize small);
 void add_whole_jobs(Benchmarks& all, const Terrain& terrain);
 void add_frames(Benchmarks& all);
+void add_scaling(Benchmarks& all);
 /// For one of `light_scenes`.
 Row against_cycles(const std::string& scene);
 

@@ -43,7 +43,7 @@ Row store_file(const Input& input) {
         const save::Record record =
             save::seal(save::Key::of({position}), save::encode_chunk(terrain.volume.chunk(position)));
         karst += record.data.size() + sizeof record.checksum + 1;
-        decoded.set_chunk(position, save::decode_chunk(unseal(record)));
+        decoded.set_chunk(position, save::decode_chunk(unseal(record).bytes));
     }
     std::vector<MaterialId> ids(terrain.ids.size());
     require(decoded.read(Terrain::box, ids) && ids == terrain.ids,

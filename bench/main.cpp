@@ -3,6 +3,7 @@
 
 #include <CLI/CLI.hpp>
 #include <cstdio>
+#include <nlohmann/json.hpp>
 
 #include "benchmarks.h"
 
@@ -44,6 +45,7 @@ Benchmarks list_benchmarks(const std::vector<Terrain>& terrains, const Options& 
     all.emplace_back("mesh/smooth", [&] { return mesh_smooth_ground(terrains.back()); });
     add_whole_jobs(all, terrains.front());
     add_frames(all);
+    add_scaling(all);
     for (const std::string scene : {"outdoors", "lamp-cave"})
         all.emplace_back("job/cycles/" + scene, [=] { return against_cycles(scene); });
     std::ranges::move(light_benchmarks(), std::back_inserter(all));
@@ -52,13 +54,17 @@ Benchmarks list_benchmarks(const std::vector<Terrain>& terrains, const Options& 
     return all;
 }
 
-std::string as_json(const std::string& name, const Row& row) {
-    const std::string peer =
-        row.baseline.empty() ? R"("baseline": null, "baseline_value": null, "ratio": null)"
-                             : fmt::format(R"("baseline": "{}", "baseline_value": {:.4g}, "ratio": {:.4g})",
-                                           row.baseline, row.baseline_value, row.ratio);
-    return fmt::format(R"(  {{"name": "{}", "value": {:.4g}, "unit": "{}", {}, "spread": {}}})", name,
-                       row.value, row.unit, peer, row.spread ? fmt::format("{:.2g}", *row.spread) : "null");
+nlohmann::ordered_json as_json(const std::string& name, const Row& row) {
+    const auto with_peer = [&](const auto& value) {
+        return row.baseline.empty() ? nlohmann::ordered_json() : nlohmann::ordered_json(value);
+    };
+    return {{"name", name},
+            {"value", row.value},
+            {"unit", row.unit},
+            {"baseline", with_peer(row.baseline)},
+            {"baseline_value", with_peer(row.baseline_value)},
+            {"ratio", with_peer(row.ratio)},
+            {"spread", row.spread ? nlohmann::ordered_json(*row.spread) : nlohmann::ordered_json()}};
 }
 
 void print_row(const std::string& name, const Row& row) {
@@ -73,26 +79,26 @@ void print_row(const std::string& name, const Row& row) {
 bool run(const Options& options) {
     if (options.avx2_only) hwy::DisableTargets(HWY_AVX3 | HWY_AVX3_DL);
     const std::vector<Terrain> terrains = make_terrains();
-    std::string json;
+    nlohmann::ordered_json json = nlohmann::ordered_json::array();
     bool matched = false;
-    bool sound = true;
+    bool all_right = true;
     for (const auto& [name, measure] : list_benchmarks(terrains, options)) {
         if (!name.starts_with(options.filter)) continue;
         matched = true;
         try {
             const Row row = measure();
-            json += (json.empty() ? "" : ",\n") + as_json(name, row);
+            json.push_back(as_json(name, row));
             if (!options.json) print_row(name, row);
         } catch (const Skipped& reason) {
             fmt::print(stderr, "{} is skipped: {}\n", name, reason.what());
         } catch (const std::exception& error) {
             fmt::print(stderr, "{} failed: {}\n", name, error.what());
-            sound = false;
+            all_right = false;
         }
     }
     require(matched, fmt::format("no benchmark's name starts with '{}'", options.filter));
-    if (options.json) fmt::print("[\n{}\n]\n", json);
-    return sound;
+    if (options.json) fmt::print("{}\n", json.dump(2));
+    return all_right;
 }
 
 }  // namespace

@@ -45,10 +45,10 @@ endfunction()
 karst_test(core SOURCES core/core_test.cpp)
 karst_test(voxel SOURCES voxel/model_test.cpp voxel/volume_test.cpp)
 karst_test(field SOURCES field/generator_test.cpp field/shape_test.cpp LIBRARIES karst::field hwy::hwy)
-karst_test(world SOURCES world/budget_test.cpp world/coarse_test.cpp world/edit_test.cpp world/reference_test.cpp
-           world/smooth_test.cpp world/world_test.cpp LIBRARIES karst::world)
+karst_test(world SOURCES world/budget_test.cpp world/change_test.cpp world/coarse_test.cpp world/edit_test.cpp world/reference_test.cpp
+           world/smooth_test.cpp world/source_test.cpp world/world_test.cpp LIBRARIES karst::world)
 karst_test(save SOURCES save/coarse_upgrade_test.cpp save/codec_test.cpp save/fault_test.cpp save/faulty_disk.cpp
-           save/released_test.cpp save/sample_world.cpp save/save_test.cpp save/sharing_test.cpp
+           save/released_test.cpp save/sample_world.cpp save/save_test.cpp save/sharing_test.cpp save/upgrade_test.cpp
            LIBRARIES karst::world SQLite::SQLite3)
 target_compile_definitions(save_tests PRIVATE KARST_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/save/fixtures")
 karst_test(smooth SOURCES mesh/smooth_test.cpp LIBRARIES smooth_support)
@@ -68,11 +68,11 @@ karst_test(render SOURCES render/light_test.cpp render/model_light_test.cpp rend
 karst_test(materials SOURCES render/material_extremes_test.cpp save/texture_test.cpp
            LIBRARIES karst::formats karst::render karst::sprite karst::world file_builders)
 # All that uses more than one thread, for ThreadSanitizer.
-karst_test(threads SOURCES threads/threads_test.cpp threads/world_test.cpp LIBRARIES karst::render karst::world)
+karst_test(threads SOURCES threads/sharing_test.cpp threads/threads_test.cpp threads/world_test.cpp LIBRARIES karst::render karst::world)
 
 if(KARST_PHYSICS)
     karst_test(physics SOURCES physics/bodies_test.cpp physics/character_test.cpp physics/destruction_test.cpp
-               physics/queries_test.cpp LIBRARIES karst::physics)
+               physics/queries_test.cpp physics/sharing_test.cpp LIBRARIES karst::physics)
 endif()
 if(KARST_AUDIO)
     karst_test(audio SOURCES audio/audio_test.cpp audio/sound_test.cpp audio/voxels_test.cpp

@@ -16,11 +16,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::size_t most_steps = 1000;
 constexpr std::int64_t largest_drawing = 512;
 constexpr std::chrono::milliseconds time_to_remesh{10};
 constexpr const char* view_key = "karst.view";
-constexpr const char* bodies_key = "karst.bodies";
 
 /// The first part is the name to show, and the rest makes it unique.
 fs::path new_autosave(const std::string& name) {
@@ -58,6 +56,7 @@ fs::path autosave_folder() {
 
 Document::Document(World world, Source source)
     : world_(std::move(world)),
+      changes_(world_.follow()),
       source_(std::move(source)),
       has_file_(!world_.path().empty() && !source_.is_autosave),
       unsaved_(source_.is_autosave || (has_file_ && world_.unsaved())) {}
@@ -76,7 +75,8 @@ void Document::store_view() {
     Edit edit = world().edit();
     edit.set_data(view_key, fmt::format("{} {} {} {} {} {} {} {:d}", c.eye.x, c.eye.y, c.eye.z, c.target.x,
                                         c.target.y, c.target.z, c.fov_deg, view_.orbits));
-    must(world_.commit(edit));
+    must(world_.commit(edit, {.undoable = false}));
+    std::ignore = changes_.read();  // Where the user looks is no change of theirs.
 }
 
 std::string Document::name() const {
@@ -147,19 +147,29 @@ std::optional<Volume> Document::gather_drawing() {
 std::vector<Volume> Document::history() {
     std::optional<Volume> now = drawing();
     if (!now) return {};
-    std::vector<Volume> stages;
-    for (const Step& step : done_) {
-        const auto* const stroke = std::get_if<Voxels>(&step);
-        if (stroke != nullptr && stroke->drawing) stages.push_back(*stroke->drawing);
+    std::vector<Volume> stages{std::move(*now)};
+    for (const Change* const step : world().history() | std::views::reverse) {
+        if (step->voxels.empty()) continue;
+        Volume before = stages.back();
+        step->inverse().apply_to(before);
+        stages.push_back(std::move(before));
     }
-    stages.push_back(std::move(*now));
+    std::ranges::reverse(stages);
     return stages;
 }
 
-/// Shows the change at once.
-void Document::changed() {
-    ++revision_;
+bool Document::read_changes() {
+    const std::vector<std::shared_ptr<const Change>> changes = changes_.read();
+    if (changes.empty()) return false;
     unsaved_ = true;
+    const auto is_commit = [](const std::shared_ptr<const Change>& change) { return change->moved.empty(); };
+    if (!std::ranges::any_of(changes, is_commit)) return false;
+    revision_ = changes.back()->revision;
+    return true;
+}
+
+void Document::show_change() {
+    if (!read_changes()) return;
     store_view();
     if (world_.path().empty() && !autosave_failed_) {
         try {
@@ -173,120 +183,73 @@ void Document::changed() {
     if (loader_) take(advance(frame_));
 }
 
-void Document::note(Step step) {
-    const bool joins = std::exchange(joins_, true) && !done_.empty() && done_.back().index() == step.index();
-    if (!joins) done_.push_back(std::move(step));
-    if (done_.size() > most_steps) done_.erase(done_.begin());
-    undone_.clear();
-    changed();
-}
-
-bool Document::changes_voxels(const std::function<void()>& act) {
-    const auto mark = [&] {
-        const WorldStats stats = world().stats();
-        return std::tuple(stats.undo_steps, stats.redo_steps, stats.undo_bytes);
-    };
-    const auto before = mark();
-    act();
-    return mark() != before;
+void Document::commit_step(Edit& edit) {
+    must(world().commit(edit, {.join_last = joins_, .undoable = true}));
+    joins_ = true;
+    show_change();
 }
 
 void Document::commit(Edit& edit) {
-    if (edit.empty()) return;  // A click that changes nothing is not worth a step, nor unsaved work.
-    const bool joins = joins_ && !done_.empty() && std::holds_alternative<Voxels>(done_.back());
-    Voxels step{joins ? std::nullopt : drawing()};
-    // A step that pushes an older one of its size out of the undo memory shows only in the second.
-    if (changes_voxels([&] { must(world_.commit(edit, {.join_last = joins})); }) ||
-        (has_file_ && !unsaved_ && world_.unsaved()))
-        note(std::move(step));
-    // Drawings go when the world forgets their strokes, so that its undo budget bounds them too.
-    std::size_t strokes = 0;
-    const std::size_t remembered = world().stats().undo_steps;
-    for (Step& done : done_ | std::views::reverse) {
-        auto* const stroke = std::get_if<Voxels>(&done);
-        if (stroke != nullptr && ++strokes > remembered) stroke->drawing.reset();
-    }
+    if (!edit.empty())
+        commit_step(edit);  // A click that changes nothing is not worth a step, nor unsaved work.
 }
 
 void Document::begin_play() {
-    before_play_ = Played{world().models(), must(world().data(bodies_key))};
     begin_step();
+    Edit edit = world().edit();
+    for (const auto& [id, body] : world_.bodies()) edit.set_body(id, body);
+    if (edit.empty()) return;
+    must(world_.commit(edit));
+    joins_ = true;
+    std::ignore = changes_.read();  // It has changed nothing.
 }
 
 void Document::play(const std::function<void(bool)>& act) {
-    const std::shared_ptr<const void> models = world().models().version();
-    const bool dug = changes_voxels([&] { act(!before_play_ && std::get<Played>(done_.back()).has_voxels); });
-    if (!dug && models == world_.models().version()) return;
-    unsaved_ = true;
-    if (before_play_) {
-        before_play_->has_voxels = dug;
-        note(std::exchange(before_play_, {}).value_or(Played()));
-    } else if (dug) {
-        std::get<Played>(done_.back()).has_voxels = true;
-        changed();
-    }
-}
-
-void Document::exchange_data(const std::string& key, std::string& other) {
-    std::string bytes = must(world().data(key));
-    Edit edit = world_.edit();
-    edit.set_data(key, other);
-    must(world_.commit(edit));
-    other = std::move(bytes);
+    std::ignore = world();
+    act(joins_);
+    const std::uint64_t before = revision_;
+    show_change();
+    joins_ = joins_ || revision_ != before;
 }
 
 void Document::change_data(const std::string& key, std::string bytes) {
-    exchange_data(key, bytes);
+    Edit edit = world().edit();
+    edit.set_data(key, std::move(bytes));
     begin_step();
-    note(Data{key, std::move(bytes)});
+    commit_step(edit);
 }
 
 void Document::change_models(const std::function<void(Models&)>& change) {
-    Models changed = world().models();
-    change(changed);
-    must(Snapshot().with_models(changed, frame_, shown_.voxels));
-    note(std::exchange(world_.models(), std::move(changed)));
+    Edit edit = world().edit();
+    change(edit.models());
+    must(Snapshot().with_models(edit.models(), frame_, shown_.voxels));
+    commit(edit);
 }
 
 void Document::change_material(MaterialId id, Material material) {
-    Material before = scene().materials[id];
-    must(world().set_material(id, std::move(material)));
-    note(std::pair(id, std::move(before)));
+    Edit edit = world().edit();
+    edit.set_material(id, std::move(material));
+    commit(edit);
 }
 
 MaterialId Document::add_material(Material material) {
     const MaterialId id = must(world().add_material(std::move(material)));
-    changed();
+    show_change();
     return id;
 }
 
-bool Document::replay(std::vector<Step>& from, std::vector<Step>& to, bool backwards) {
-    if (from.empty()) return false;
-    Step& step = from.back();
-    auto* const played = std::get_if<Played>(&step);
-    if (auto* const models = std::get_if<Models>(&step)) {
-        std::swap(*models, world().models());
-    } else if (auto* const swatch = std::get_if<std::pair<MaterialId, Material>>(&step)) {
-        Material other = scene().materials[swatch->first];
-        must(world().set_material(swatch->first, swatch->second));
-        swatch->second = std::move(other);
-    } else if (auto* const data = std::get_if<Data>(&step)) {
-        exchange_data(data->key, data->bytes);
-    } else if ((played == nullptr || played->has_voxels) &&
-               !must(backwards ? world().undo() : world().redo())) {
-        // The world has forgotten it, for lack of room.
-        from.clear();
-        return false;
-    }
-    if (played != nullptr) {
-        exchange_data(bodies_key, played->bodies);
-        std::swap(played->models, world_.models());
-    }
-    to.push_back(std::move(step));
-    from.pop_back();
-    joins_ = false;
-    changed();
-    return true;
+bool Document::undo() {
+    const bool had_step = must(world().undo());
+    begin_step();
+    show_change();
+    return had_step;
+}
+
+bool Document::redo() {
+    const bool had_step = must(world().redo());
+    begin_step();
+    show_change();
+    return had_step;
 }
 
 void Document::save() {

@@ -2,13 +2,12 @@
 
 #include <future>
 #include <utility>
-#include <variant>
 
 #include "karst/world/world.h"
 
 namespace karst::app::sandbox {
 
-/// A world that is being worked on: where it came from, its undo, and its safety. Failures throw.
+/// A world that is being worked on: where it came from, its strokes, and its safety. Failures throw.
 ///
 /// A world with a file has its journal. One without gets an autosave when it first changes, which is a save
 /// like any other, in the config folder.
@@ -57,7 +56,7 @@ public:
     /// Waits for the step of streaming that is under way. Change it through the calls below.
     [[nodiscard]] World& world();
 
-    /// Goes up with each change.
+    /// The world's revision after the last change that the user made.
     [[nodiscard]] std::uint64_t revision() const { return revision_; }
     /// All the terrain, if it is small enough to be a drawing.
     [[nodiscard]] std::optional<Volume> drawing();
@@ -72,14 +71,13 @@ public:
     MaterialId add_material(Material material);
     /// Of `World::data`.
     void change_data(const std::string& key, std::string bytes);
-    /// All the calls of `play` from now on are one step of undo, with the bodies that they move.
+    /// All that happens from now on is one step of undo, which also puts the bodies back where they are now.
     void begin_play();
-    /// `act` changes the world itself. It is told whether its commit, of which it may make one, must join the
-    /// last.
+    /// `act` changes the world itself. It is told whether its commits must join the last step.
     void play(const std::function<void(bool)>& act);
     /// False if there is no step.
-    bool undo() { return replay(done_, undone_, true); }
-    bool redo() { return replay(undone_, done_, false); }
+    bool undo();
+    bool redo();
 
     void save();
     void save_as(const std::filesystem::path& path, bool replace);
@@ -93,32 +91,20 @@ private:
         WorldStats stats;
         std::vector<Error> problems;
     };
-    /// The other side of a change. The world keeps those of voxels.
-    struct Voxels {
-        std::optional<Volume> drawing;  // As it was before.
-    };
-    struct Data {
-        std::string key, bytes;
-    };
-    struct Played {
-        Models models;
-        std::string bodies;
-        bool has_voxels = false;
-    };
-    using Step = std::variant<Voxels, Models, std::pair<MaterialId, Material>, Played, Data>;
 
     [[nodiscard]] std::optional<Volume> gather_drawing();
     Shown advance(int frame);
     void take(Shown shown);
-    void note(Step step);
-    void changed();
+    /// Commits as part of the present step.
+    void commit_step(Edit& edit);
+    /// Reads the world's feed, and returns whether there has been a commit, and not only moves.
+    bool read_changes();
+    /// Makes the change safe, and shows it at once.
+    void show_change();
     void store_view();
-    /// Returns whether `act` made, or added to, a step of the world's undo.
-    bool changes_voxels(const std::function<void()>& act);
-    void exchange_data(const std::string& key, std::string& other);
-    bool replay(std::vector<Step>& from, std::vector<Step>& to, bool backwards);
 
     World world_;
+    ChangeCursor changes_;
     Source source_;
     View view_;
     bool has_file_, unsaved_;
@@ -131,9 +117,7 @@ private:
     std::optional<Volume> drawing_;
     Shown shown_;
     std::vector<Error> problems_;
-    std::vector<Step> done_, undone_;
-    std::optional<Played> before_play_;  // Until play changes something.
-    std::future<Shown> streaming_;       // Last, so that it ends before the rest goes.
+    std::future<Shown> streaming_;  // Last, so that it ends before the rest goes.
 };
 
 [[nodiscard]] std::filesystem::path autosave_folder();

@@ -4,32 +4,14 @@
 #include "physics/demolition.h"
 
 namespace karst::physics {
-namespace {
-
-constexpr double strongest_gravity = 1e4;
-
-}  // namespace
-
 Result<> check(const PhysicsOptions& o, double voxel_size) {
     Ranges ranges;
-    ranges("gravity", o.gravity, strongest_gravity);
+    ranges("gravity", o.gravity, Body::max_gravity);
     ranges("the step", o.step, 1e-3, 1.0 / 20);
     ranges("most_steps", o.most_steps, 1, 1e6);
     ranges("largest_piece", o.largest_piece, 0, 256);
     ranges("most_piece_voxels", o.most_piece_voxels, 0, 1 << 24);
     return ranges("the world's voxel_size", voxel_size, 1e-3, 1e3).result();
-}
-
-Result<> check(const BodyOptions& o) {
-    Ranges ranges;
-    ranges("a body's mass", o.mass.value_or(1), 1e-6, 1e15);
-    ranges("a body's friction", o.friction.value_or(0), 0, 100);
-    ranges("a body's bounce", o.bounce, 0, 1);
-    return ranges("a body's gravity", o.gravity.value_or(Vec(0)), strongest_gravity).result();
-}
-
-Result<> check(const Motion& motion) {
-    return Ranges()("a velocity", motion.velocity, fastest)("a spin", motion.spin, fastest).result();
 }
 
 Result<> check(const Pose& pose) {
@@ -45,13 +27,13 @@ Result<> check(const Character& character, const Intent& intent, double voxel_si
     const double largest = 256 * voxel_size;
     Ranges ranges;
     ranges("a character's position", character.position, world_limit);
-    ranges("a character's velocity", character.velocity, fastest);
+    ranges("a character's velocity", character.velocity, Body::max_speed);
     ranges("a character's width", o.width, smallest, largest);
     ranges("a character's height", o.height, smallest, largest);
     ranges("a character's crouched height", o.crouched_height, smallest, o.height);
     ranges("a character's step height", o.step_height, 0, o.height);
     for (const double speed : {o.walk_speed, o.run_speed, o.crouch_speed, o.swim_speed})
-        ranges("a character's speed", speed, 0, fastest);
+        ranges("a character's speed", speed, 0, Body::max_speed);
     for (const double acceleration : {o.acceleration, o.air_acceleration})
         ranges("a character's acceleration", acceleration, 0, 1e9);
     ranges("a character's jump height", o.jump_height, 0, 1e4);

@@ -7,8 +7,6 @@
 namespace karst::physics {
 
 [[nodiscard]] Result<> check(const PhysicsOptions& options, double voxel_size);
-[[nodiscard]] Result<> check(const BodyOptions& options);
-[[nodiscard]] Result<> check(const Motion& motion);
 [[nodiscard]] Result<> check(const Pose& pose);
 [[nodiscard]] Result<> check(const Character& character, const Intent& intent, double voxel_size);
 [[nodiscard]] Result<> check(const Explosion& explosion);

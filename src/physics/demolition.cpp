@@ -2,10 +2,9 @@
 
 #include <algorithm>
 
+#include "core/fail.h"
 #include "karst/world/world.h"
-#include "physics/body_records.h"
 #include "physics/islands.h"
-#include "save/error.h"
 #include "voxel/posing.h"
 
 namespace karst::physics {
@@ -31,7 +30,12 @@ Volume volume_of(const Island& island, VoxelPos origin, Get get) {
     return volume;
 }
 
-/// One act of destruction. Failures throw.
+std::shared_ptr<const VoxelData> shared_if_any(VoxelData data) {
+    return data.empty() ? nullptr : std::make_shared<VoxelData>(std::move(data));
+}
+
+/// One act of destruction. All that it does goes into one edit, so the terrain, the pieces and their bodies
+/// change together or not at all. Failures throw.
 class Demolition {
 public:
     explicit Demolition(Simulation& simulation)
@@ -43,7 +47,9 @@ public:
             if (matter_.liquid(static_cast<MaterialId>(id)))
                 brush.except.push_back(static_cast<MaterialId>(id));
         }
-        damage_.carved = must(edit_.carve(field_of(shape, frame), brush)).removed;
+        Tally tally = must(edit_.carve(field_of(shape, frame), brush));
+        damage_.carved = std::move(tally.removed);
+        damage_.removed_data.assign(tally.removed_data.begin(), tally.removed_data.end());
         if (!damage_.carved.empty()) loosen(must(collider_of(shape)).bounds().placed(frame).voxels());
     }
 
@@ -55,32 +61,18 @@ public:
             lift_out(std::move(island));
     }
 
-    /// But not those that this act has made.
     void carve_bodies(const Solid& shape, const Frame& frame, const CarveOptions& options) {
         const Bounds reach = must(collider_of(shape)).bounds().placed(frame);
-        std::vector<InstanceId> near;
         for (const auto& [id, body] : simulation_.bodies) {
-            if (!body.options.shape && body.placed().bounds().meets(reach) &&
-                std::ranges::count(damage_.pieces, id) == 0)
-                near.push_back(id);
+            if (!body.options.shape && body.placed().bounds().meets(reach))
+                carve_body(body, shape, frame, options);
         }
-        for (const InstanceId id : near) carve_body(id, shape, frame, options);
     }
 
-    Damage commit(bool join_last) {
-        if (simulation_.roster_changed) write_bodies(simulation_, false, edit_);
-        must(world_.commit(edit_, {.join_last = join_last}));
-        simulation_.roster_changed = false;
+    Damage commit(const CommitOptions& options) {
+        must(world_.commit(edit_, options));
+        simulation_.catch_up();
         return std::move(damage_);
-    }
-
-    /// Takes back what it has done to the bodies and their instances.
-    void abandon() {
-        world_.models() = models_before_;
-        for (const InstanceId id : damage_.pieces) {
-            if (simulation_.bodies.contains(id)) simulation_.remove(id);
-        }
-        for (RigidBody& body : bodies_before_) simulation_.put(std::move(body));
     }
 
 private:
@@ -95,25 +87,31 @@ private:
             const MaterialId id = get(above);
             if (id != air && matter_.material(id).state == MatterState::passable) island.push_back(above);
         }
-        const ModelId model =
-            world_.models().add(volume_of(island, box.min, [&](VoxelPos p) { return get(p); }));
+        ModelSet piece = ModelSet::of(volume_of(island, box.min, [&](VoxelPos p) { return get(p); }));
+        piece.disposable = true;
         EditView view = must(edit_.view(box));
         for (const VoxelPos p : island) view.set(p, air, max_surface_distance);
-        must(edit_.apply(view));
-        const InstanceId id = must(world_.models().place({.model = model, .pose = {box.min.vec()}}));
-        must(simulation_.add(id, {}, {}))->owns_model = true;
+        VoxelData data;
+        for (auto& [p, bytes] : must(edit_.apply(view)).removed_data)
+            data[p - box.min.vec()] = std::move(bytes);
+
+        Models& models = edit_.models();
+        const InstanceId id = must(models.place({.model = must(models.add(std::move(piece))),
+                                                 .pose = {box.min.vec()},
+                                                 .data = shared_if_any(std::move(data))}));
+        edit_.set_body(id, Body());
         damage_.pieces.push_back(id);
     }
 
-    void carve_body(InstanceId id, const Solid& shape, const Frame& frame, const CarveOptions& options) {
-        const RigidBody& body = simulation_.bodies.at(id);
-        const bool of_world = !body.likeness.materials;
+    void carve_body(const RigidBody& body, const Solid& shape, const Frame& frame,
+                    const CarveOptions& options) {
+        const bool of_world = !body.shape_key.materials;
         const Frame in_shape = body.frame.seen_from(frame);
-        Volume volume = must(simulation_.voxels_of(id));
+        Volume volume = must(simulation_.voxels_of(body.id));
         EditView view = volume.edit(Box::world());
         bool changed = false;
         volume.for_each_solid([&](VoxelPos p, MaterialId material) {
-            if (!holds(shape, in_shape((Vec(p.vec()) + 0.5) * body.likeness.scale - body.figure.center)))
+            if (!holds(shape, in_shape((Vec(p.vec()) + 0.5) * body.shape_key.scale - body.geometry.center)))
                 return;
             if (of_world && (matter_.liquid(material) || std::ranges::count(options.except, material) > 0))
                 return;
@@ -122,7 +120,7 @@ private:
         });
         if (!changed) return;
         volume.commit(view);
-        split(bodies_before_.emplace_back(body), volume);
+        split(body, volume);
     }
 
     /// What is left in one part each, the largest first. Any voxel holds on to any other, so none is lost.
@@ -137,46 +135,59 @@ private:
         return parts;
     }
 
-    /// The body must be a copy, since the first part takes its place.
+    /// Moves the data of a part's voxels out of `data`.
+    [[nodiscard]] static VoxelData take_data(VoxelData& data, const Volume& part) {
+        VoxelData taken;
+        if (!data.empty())
+            part.for_each_solid([&](VoxelPos p, MaterialId /*id*/) { taken.insert(data.extract(p)); });
+        return taken;
+    }
+
+    /// The first part takes the body's place, and the others become new ones.
     void split(const RigidBody& whole, const Volume& left) {
-        Models& models = world_.models();
+        Models& models = edit_.models();
+        if (!models.instances().contains(whole.id)) return;
         Instance instance = models.instances().at(whole.id);
+        VoxelData data = instance.data ? *instance.data : VoxelData();
         instance.pose = pose_of(whole);
         instance.materials = nullptr;
-        const MaterialTable& materials =
-            whole.likeness.materials ? *whole.likeness.materials : matter_.materials();
-        const auto natural_mass = [&](const Volume& volume) {
-            return figure_of(volume, materials, instance.pose.scale, simulation_.voxel_size())
-                .map(&Figure::mass);
+        const Frame frame = frame_of(instance.pose);
+        const std::shared_ptr<const MaterialTable>& own_materials = whole.shape_key.materials;
+        const auto shape_of = [&](const Volume& volume) {
+            return body_shape_of(volume, own_materials ? *own_materials : matter_.materials(),
+                                 instance.pose.scale, simulation_.voxel_size());
         };
         const double weighting =
-            whole.figure.mass / must(natural_mass(must(simulation_.voxels_of(whole.id))));
+            whole.geometry.mass / must(shape_of(must(simulation_.voxels_of(whole.id)))).mass;
         InstanceId id = whole.id;
         for (Volume& part : parts_of(left)) {
-            const Result<double> mass = natural_mass(part);
+            const Result<BodyShape> shape = shape_of(part);
             // A part with nothing solid cannot be a body, so it crumbles.
-            if (!mass && !whole.likeness.materials)
+            if (!shape && !own_materials)
                 part.for_each_solid([&](VoxelPos /*p*/, MaterialId material) { ++damage_.carved[material]; });
-            if (!mass) continue;
-            instance.model = must(models.add(
-                ModelSet::of(std::move(part), whole.likeness.materials ? materials : MaterialTable())));
-            BodyOptions options = whole.options;
-            if (options.mass) options.mass = std::max(*mass * weighting, 1e-6);
+            if (!shape) continue;
+            instance.data = shared_if_any(take_data(data, part));
+            ModelSet piece = ModelSet::of(std::move(part), own_materials ? *own_materials : MaterialTable());
+            piece.textures = whole.shape_key.model->textures;
+            piece.disposable = true;
+            instance.model = must(models.add(std::move(piece)));
+            Body body{whole.options,
+                      {glm::clamp(whole.velocity_at(frame(shape->center)), -Body::max_speed, Body::max_speed),
+                       whole.motion.spin}};
+            if (body.options.mass) body.options.mass = std::max(shape->mass * weighting, 1e-6);
             if (id == whole.id) {
                 must(models.set(id, instance));
             } else {
-                options.fixed = false;
+                body.options.fixed = false;
                 damage_.pieces.push_back(id = must(models.place(instance)));
             }
-            RigidBody& body = *must(simulation_.add(std::exchange(id, {}), options, whole.motion));
-            body.motion.velocity = whole.velocity_at(body.frame.origin);
-            body.owns_model = true;
+            edit_.set_body(std::exchange(id, {}), body);
         }
-        if (id == whole.id) {
-            simulation_.remove(id);
-            must(models.remove(id));
+        if (id == whole.id) must(models.remove(id));
+        for (auto& [p, bytes] : data) {
+            const Vec center = frame((Vec(p.vec()) + 0.5) * instance.pose.scale);
+            damage_.removed_data.emplace_back(Bounds{center, center}.voxels().min, std::move(bytes));
         }
-        if (whole.owns_model) static_cast<void>(models.remove(whole.likeness.id));
     }
 
     Simulation& simulation_;
@@ -184,50 +195,43 @@ private:
     const Voxels matter_;
     Edit edit_;
     Damage damage_;
-    const Models models_before_ = world_.models();
-    std::vector<RigidBody> bodies_before_;  // Those that it has cut.
 };
-
-/// All of an act, or none.
-template <class Act>
-Result<Damage> demolish(Simulation& simulation, bool join_last, Act act) {
-    Demolition demolition(simulation);
-    Result<Damage> done = guarded([&]() -> Result<Damage> {
-        act(demolition);
-        return demolition.commit(join_last);
-    });
-    if (!done) demolition.abandon();
-    return done;
-}
 
 }  // namespace
 
 Result<Damage> carve(Simulation& simulation, const Solid& shape, const Pose& pose,
                      const CarveOptions& options) {
-    return demolish(simulation, options.join_last, [&](Demolition& demolition) {
+    return guarded([&] {
+        Demolition demolition(simulation);
         demolition.carve_terrain(shape, frame_of(pose), options);
         demolition.carve_bodies(shape, frame_of(pose), options);
+        return demolition.commit({.join_last = options.join_last, .author = options.author});
     });
 }
 
-Result<Damage> loosen(Simulation& simulation, const Box& region) {
-    return demolish(simulation, true, [&](Demolition& demolition) { demolition.loosen(region); });
+Result<Damage> loosen(Simulation& simulation, const Box& region, AuthorId author) {
+    return guarded([&] {
+        Demolition demolition(simulation);
+        demolition.loosen(region);
+        return demolition.commit({.join_last = true, .author = author});
+    });
 }
 
 void blast(Simulation& simulation, const Explosion& explosion) {
     const double reach = 3 * explosion.radius;
     for (auto& [id, body] : simulation.bodies) {
-        const Bounds bounds = body.figure.collider.bounds();
+        const Bounds bounds = body.geometry.collider.bounds();
         const Vec nearest =
             body.frame(glm::clamp(body.frame.local(explosion.center), bounds.min, bounds.max));
         const double nearness = 1 - glm::distance(nearest, explosion.center) / reach;
         if (nearness <= 0) continue;
         // A large body has less surface for its mass.
         const double speed = explosion.speed / simulation.voxel_size() * nearness *
-                             std::min(0.5 * explosion.radius / body.figure.radius(), 1.0);
+                             std::min(0.5 * explosion.radius / body.geometry.radius(), 1.0);
         const Vec away = body.frame.origin - explosion.center;
         const Vec direction = glm::length(away) > 1e-6 ? glm::normalize(away) : up;
-        body.push(direction * (speed * body.figure.mass), glm::mix(body.frame.origin, nearest, 0.5));
+        body.push(direction * (speed * body.geometry.mass), glm::mix(body.frame.origin, nearest, 0.5));
+        simulation.show_motion(body);
     }
 }
 

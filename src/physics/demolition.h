@@ -10,7 +10,7 @@ inline constexpr int widest_demolition = 256;
 /// The values must have been checked.
 [[nodiscard]] Result<Damage> carve(Simulation& simulation, const Solid& shape, const Pose& pose,
                                    const CarveOptions& options);
-[[nodiscard]] Result<Damage> loosen(Simulation& simulation, const Box& region);
+[[nodiscard]] Result<Damage> loosen(Simulation& simulation, const Box& region, AuthorId author);
 void blast(Simulation& simulation, const Explosion& explosion);
 
 }  // namespace karst::physics

@@ -33,13 +33,14 @@ btDefaultCollisionConstructionInfo pool_sizes() {
 /// A body in Bullet, which wants it turned to the principal axes of its inertia.
 struct Proxy {
     Proxy(RigidBody& of, Vec gravity, double voxel_size) : body(of), shape(&of), rigid(0, nullptr, &shape) {
-        btMatrix3x3 inertia = matrix_of(body.figure.inertia);
+        btMatrix3x3 inertia = matrix_of(body.geometry.inertia);
         inertia.diagonalize(principal, 1e-9, 40);
         if (!body.options.fixed)
-            rigid.setMassProps(body.figure.mass, {inertia[0][0], inertia[1][1], inertia[2][2]});
+            rigid.setMassProps(body.geometry.mass, {inertia[0][0], inertia[1][1], inertia[2][2]});
         rigid.setFlags(rigid.getFlags() | BT_DISABLE_WORLD_GRAVITY);
         rigid.setGravity(to_bullet(gravity));
         rigid.setSleepingThresholds(sleep_speed / voxel_size, sleep_spin);
+        rigid.setUserPointer(&body);
         place();
     }
 
@@ -49,19 +50,19 @@ struct Proxy {
     }
 
     void before_step(btCollisionWorld& world) {
-        const bool stirred = std::exchange(body.stirred, false);
-        if (stirred && body.options.fixed) {
+        const bool needs_waking = std::exchange(body.needs_waking, false);
+        if (needs_waking && body.options.fixed) {
             rigid.setCollisionFlags(btCollisionObject::CF_STATIC_OBJECT |
                                     (body.driven() ? btCollisionObject::CF_KINEMATIC_OBJECT : 0));
             rigid.forceActivationState(body.driven() ? DISABLE_DEACTIVATION : DISABLE_SIMULATION);
-        } else if (stirred || body.held) {
+        } else if (needs_waking || body.held) {
             rigid.forceActivationState(body.held ? DISABLE_SIMULATION : ACTIVE_TAG);
             rigid.setDeactivationTime(0);
         } else if (body.asleep) {
             return;
         }
         place();
-        if (stirred) world.updateSingleAabb(&rigid);
+        if (needs_waking) world.updateSingleAabb(&rigid);
         rigid.setLinearVelocity(to_bullet(body.held ? Vec(0) : body.motion.velocity));
         rigid.setAngularVelocity(to_bullet(body.held ? Vec(0) : body.motion.spin));
     }
@@ -129,6 +130,21 @@ void Dynamics::add(RigidBody& body, Vec gravity) {
 void Dynamics::remove(const RigidBody& body) {
     engine_->world.removeRigidBody(&engine_->proxies.at(body.id).rigid);
     engine_->proxies.erase(body.id);
+}
+
+void Dynamics::for_each_near(const Bounds& bounds, const std::function<void(RigidBody&)>& visit) {
+    struct Visitor : btBroadphaseAabbCallback {
+        const std::function<void(RigidBody&)>* visit = nullptr;
+
+        bool process(const btBroadphaseProxy* proxy) override {
+            // The terrain has none.
+            if (void* const body = static_cast<btCollisionObject*>(proxy->m_clientObject)->getUserPointer())
+                (*visit)(*static_cast<RigidBody*>(body));
+            return true;
+        }
+    } visitor;
+    visitor.visit = &visit;
+    engine_->broad_phase.aabbTest(to_bullet(bounds.min), to_bullet(bounds.max), visitor);
 }
 
 void Dynamics::step(Voxels& voxels, double seconds) {

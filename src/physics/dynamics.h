@@ -14,9 +14,11 @@ public:
     Dynamics& operator=(const Dynamics&) = delete;
     ~Dynamics();
 
-    /// It must stay where it is, with the same figure and options, until it is removed.
+    /// It must stay where it is, with the same geometry and options, until it is removed.
     void add(RigidBody& body, Vec gravity);
     void remove(const RigidBody& body);
+    /// Visits at least those whose bounds met these at the last step.
+    void for_each_near(const Bounds& bounds, const std::function<void(RigidBody&)>& visit);
 
     /// Each body that is not fixed must have its ground covered.
     void step(Voxels& voxels, double seconds);

@@ -4,7 +4,6 @@
 
 #include "core/fail.h"
 #include "karst/world/world.h"
-#include "physics/body_records.h"
 #include "physics/checks.h"
 #include "physics/demolition.h"
 #include "physics/obstacles.h"
@@ -18,28 +17,10 @@ struct Physics::State : Simulation {
     using Simulation::Simulation;
 
     Result<RigidBody*> find(InstanceId id) {
-        follow_instances();
+        catch_up();
         const auto found = bodies.find(id);
-        if (found == bodies.end()) return fail("instance {} is not a body", id.number);
+        if (found == bodies.end()) return fail(ErrorCode::not_found, "instance {} is not a body", id.number);
         return &found->second;
-    }
-
-    Result<> commit_bodies(bool with_motion) {
-        Edit edit = world.edit();
-        write_bodies(*this, with_motion, edit);
-        Result<> done = world.commit(edit);
-        if (done) roster_changed = false;
-        return done;
-    }
-
-    /// For a save that comes before the next update. If it fails, that one tries again and says why.
-    void commit_roster() { static_cast<void>(commit_bodies(false)); }
-
-    /// Speeds in the world's data are true only until the next step.
-    void note_stored_motion() {
-        roster_changed = std::ranges::any_of(bodies, [](const auto& entry) {
-            return entry.second.motion.velocity != Vec(0) || entry.second.motion.spin != Vec(0);
-        });
     }
 };
 
@@ -50,43 +31,36 @@ Physics::~Physics() = default;
 
 Result<Physics> Physics::create(World& world, const PhysicsOptions& options) {
     if (const Result<> checked = check(options, world.scene().voxel_size); !checked) return pass_on(checked);
-    auto state = std::make_unique<State>(world, options);
-    if (const Result<> read = read_bodies(*state); !read) return pass_on(read);
-    state->note_stored_motion();
-    return Physics(std::move(state));
+    return Physics(std::make_unique<State>(world, options));
 }
 
 Result<std::span<const ContactEvent>> Physics::update(double seconds) {
     if (const Result<> checked = Ranges()("the time", seconds, 0, infinity).result(); !checked)
         return pass_on(checked);
-    state_->follow_instances();
-    if (const Result<> stored = state_->roster_changed ? state_->commit_bodies(false) : Result<>(); !stored)
-        return pass_on(stored);
     return state_->advance(seconds);
 }
 
 Result<> Physics::store() {
-    state_->follow_instances();
+    state_->catch_up();
     state_->show(1);
-    return state_->commit_bodies(true).map([&] { state_->note_stored_motion(); });
+    return {};
 }
 
 Result<> Physics::add(InstanceId id, const BodyOptions& options, const Motion& motion) {
-    for (const Result<>& checked : {check(options), check(motion)}) {
-        if (!checked) return checked;
-    }
-    return state_->add(id, options, motion).map([&](RigidBody* /*body*/) { state_->commit_roster(); });
+    state_->catch_up();
+    return state_->add(id, {options, motion});
 }
 
 Result<> Physics::remove(InstanceId id) {
-    return state_->find(id).map([&](RigidBody* /*body*/) {
-        state_->remove(id);
-        state_->commit_roster();
+    return state_->find(id).and_then([&](RigidBody* /*body*/) {
+        Edit edit = state_->world.edit();
+        edit.set_body(id, std::nullopt);
+        return state_->world.commit(edit, {.undoable = false});
     });
 }
 
 std::vector<InstanceId> Physics::bodies() const {
-    state_->follow_instances();
+    state_->catch_up();
     std::vector<InstanceId> ids;
     ids.reserve(state_->bodies.size());
     for (const auto& [id, body] : state_->bodies) ids.push_back(id);
@@ -98,24 +72,31 @@ Result<BodyState> Physics::state(InstanceId id) const {
         return BodyState{pose_of(*body),
                          body->motion,
                          body->frame.origin,
-                         body->figure.mass,
-                         body->asleep && !body->stirred,
+                         body->geometry.mass,
+                         body->asleep && !body->needs_waking,
                          body->held};
     });
 }
 
 Result<> Physics::set_motion(InstanceId id, const Motion& motion) {
-    return check(motion).and_then([&] { return state_->find(id); }).map([&](RigidBody* body) {
-        body->motion = motion;
-        body->stirred = true;
-    });
+    return Body{.motion = motion}
+        .check()
+        .and_then([&] { return state_->find(id); })
+        .map([&](RigidBody* body) {
+            body->motion = motion;
+            body->needs_waking = true;
+            state_->show_motion(*body);
+        });
 }
 
 Result<> Physics::push(InstanceId id, glm::dvec3 impulse, std::optional<glm::dvec3> at) {
     return Ranges()("an impulse", impulse, 1e30)("a point", at.value_or(Vec(0)), world_limit)
         .result()
         .and_then([&] { return state_->find(id); })
-        .map([&](RigidBody* body) { body->push(impulse, at.value_or(body->frame.origin)); });
+        .map([&](RigidBody* body) {
+            body->push(impulse, at.value_or(body->frame.origin));
+            state_->show_motion(*body);
+        });
 }
 
 Result<> Physics::move(Character& character, const Intent& intent, double seconds) {
@@ -123,7 +104,7 @@ Result<> Physics::move(Character& character, const Intent& intent, double second
          {check(character, intent, state_->voxel_size()), Ranges()("the time", seconds, 0, 1).result()}) {
         if (!checked) return checked;
     }
-    state_->follow_instances();
+    state_->catch_up();
     character.landing_speed = 0;
     const auto steps = static_cast<int>(std::ceil(seconds / state_->options.step - 1e-6));
     for (int i = 0; i < steps; ++i) walk(character, intent, seconds / steps, *state_);
@@ -139,7 +120,7 @@ Result<std::optional<Touch>> Physics::sweep(const Solid& shape, const Pose& star
             return collider_of(shape);
         });
     if (!collider) return pass_on(collider);
-    state_->follow_instances();
+    state_->catch_up();
     Voxels voxels(state_->world);
     const auto count = static_cast<int>(std::ceil(glm::length(way) / stretch));
     for (int i = 0; i < count; ++i) {
@@ -157,7 +138,7 @@ Result<std::vector<Touch>> Physics::overlaps(const Solid& shape, const Pose& pos
     constexpr double flush = 1e-5;
     const Result<Collider> collider = check(pose).and_then([&] { return collider_of(shape); });
     if (!collider) return pass_on(collider);
-    state_->follow_instances();
+    state_->catch_up();
     Voxels voxels(state_->world);
     const Placed placed{&*collider, frame_of(pose)};
     const Obstacles obstacles(voxels, state_->bodies, placed.bounds().grown(1), options);
@@ -174,11 +155,11 @@ Result<std::vector<Touch>> Physics::overlaps(const Solid& shape, const Pose& pos
 Result<Damage> Physics::carve(const Solid& shape, const Pose& pose, const CarveOptions& options) {
     return check(pose)
         .and_then([&] { return collider_of(shape); })
-        .and_then([&](const Collider& /*sound*/) {
+        .and_then([&](const Collider& /*valid*/) {
             return Ranges()("the size of what is carved", shape.size, widest_demolition).result();
         })
         .and_then([&] {
-            state_->follow_instances();
+            state_->catch_up();
             return physics::carve(*state_, shape, pose, options);
         });
 }
@@ -190,11 +171,11 @@ Result<Damage> Physics::explode(const Explosion& explosion) {
     return damage;
 }
 
-Result<Damage> Physics::loosen(const Box& region) {
+Result<Damage> Physics::loosen(const Box& region, AuthorId author) {
     if (intersection(region, Box::world()) != region) return fail("the region leaves the world");
     return Ranges()("the size of the region", Vec(region.size()), widest_demolition).result().and_then([&] {
-        state_->follow_instances();
-        return physics::loosen(*state_, region);
+        state_->catch_up();
+        return physics::loosen(*state_, region, author);
     });
 }
 

@@ -1,29 +1,27 @@
 #pragma once
 
 #include "karst/physics/physics.h"
-#include "physics/chunk_watch.h"
+#include "karst/world/change.h"
 #include "physics/dynamics.h"
 
 namespace karst::physics {
 
-/// A world's bodies: it steps them, and keeps them and their instances in agreement.
+/// Steps a world's bodies. The world has the truth about which bodies there are: this learns of all changes
+/// from the world's feed, and writes back only poses and motions.
 class Simulation {
 public:
     Simulation(World& of, const PhysicsOptions& with);
 
-    /// The values must have been checked.
-    [[nodiscard]] Result<RigidBody*> add(InstanceId id, const BodyOptions& body_options,
-                                         const Motion& motion);
-    /// In place of any with its id.
-    RigidBody& put(RigidBody made);
-    void remove(InstanceId id);
-
-    /// Takes in what the host has done to the instances.
-    void follow_instances();
+    /// Reads the feed.
+    void catch_up();
+    /// Commits a body to the world. Fails if the instance cannot be one.
+    [[nodiscard]] Result<> add(InstanceId id, const Body& body);
     /// Returns what happened.
     [[nodiscard]] std::span<const ContactEvent> advance(double seconds);
     /// Moves the instances to a share of the way through the last step.
     void show(double share);
+    /// Gives the world a body's motion, so that a save has it.
+    void show_motion(RigidBody& body);
 
     [[nodiscard]] double voxel_size() const;
     /// In voxels.
@@ -36,22 +34,23 @@ public:
     World& world;
     const PhysicsOptions options;
     RigidBodies bodies;
-    bool roster_changed = false;  ///< Since the bodies were stored.
 
 private:
-    [[nodiscard]] Likeness likeness_of(const Instance& instance) const;
-    [[nodiscard]] Result<Figure> figure_for(InstanceId id, const BodyOptions& body_options) const;
-    /// False if it can no longer be a body.
-    bool follow(RigidBody& body);
-    void follow_terrain(Voxels& voxels);
+    [[nodiscard]] ShapeKey shape_key_of(const Instance& instance) const;
+    [[nodiscard]] Result<BodyShape> geometry_for(InstanceId id, const BodyOptions& body_options) const;
+    [[nodiscard]] Result<RigidBody> make(InstanceId id, const Body& body) const;
+    /// In place of any with its id.
+    void put(RigidBody made);
+    void remove(InstanceId id);
+    /// Brings one body in line with the world. One whose instance cannot be a body as it is now is not
+    /// simulated.
+    void follow(InstanceId id);
+    void follow_ground(const Change& change, bool all);
     void wake(const Bounds& bounds);
     void step(Voxels& voxels);
 
     Dynamics dynamics_;
-    ChunkWatch watch_;
-    std::shared_ptr<const void> models_version_;
-    std::size_t material_count_;
-    std::uint64_t matter_;
+    ChangeCursor changes_;
     double owed_ = 0;  // Seconds.
     std::vector<ContactEvent> events_;
 };

@@ -91,7 +91,7 @@ private:
     /// The solver starts from the impulse of the nearest point of the last step, which each gives only once.
     double inherited_impulse(const btManifoldPoint& point) {
         btManifoldPoint* nearest = nullptr;
-        double least_gap = 0.25 * a_.figure.radius() * a_.figure.radius();
+        double least_gap = 0.25 * a_.geometry.radius() * a_.geometry.radius();
         for (btManifoldPoint& old : shared_.old_points) {
             const double gap = old.m_localPointA.distance2(point.m_localPointA);
             if (gap >= least_gap || old.m_normalWorldOnB.dot(point.m_normalWorldOnB) < 0.9) continue;
@@ -108,8 +108,8 @@ private:
         point.m_positionWorldOnA = to_bullet(on_a);
         point.m_positionWorldOnB = to_bullet(contact.point);
         const double friction =
-            b_ != nullptr ? b_->figure.friction : shared_.voxels->material(material_at(contact)).friction;
-        point.m_combinedFriction = std::sqrt(a_.figure.friction * friction);
+            b_ != nullptr ? b_->geometry.friction : shared_.voxels->material(material_at(contact)).friction;
+        point.m_combinedFriction = std::sqrt(a_.geometry.friction * friction);
         point.m_combinedRestitution = std::max(a_.options.bounce, b_ != nullptr ? b_->options.bounce : 0);
         // The impulse of an impact, if it were applied again, would be a bounce.
         if (!a_.was_jolted && (b_ == nullptr || !b_->was_jolted))

@@ -283,7 +283,7 @@ private:
         const Vec into = -level(hit.contact.normal);
         const double lag = glm::dot(wanted_velocity() - body.motion.velocity, into);
         if (lag <= 0) return;
-        body.push(into * std::min(lag * body.figure.mass, o_.push_force * seconds_), body.frame.origin);
+        body.push(into * std::min(lag * body.geometry.mass, o_.push_force * seconds_), body.frame.origin);
         // It keeps up with what gives way.
         c_.velocity += into * std::max(glm::dot(body.motion.velocity - c_.velocity, into), 0.0);
     }

@@ -1,5 +1,6 @@
 // Values to bytes and back, as docs/save-format.md gives them. A struct lists its fields once, for both
 // directions, in an overload of `describe(archive, value)`; an enum names its last value in `last_of`.
+// A struct that may grow lists them with `fields`, which tags each.
 #pragma once
 
 #include <algorithm>
@@ -7,6 +8,7 @@
 #include <bit>
 #include <functional>
 #include <glm/vec4.hpp>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -15,11 +17,15 @@
 
 #include "core/byte_reader.h"
 #include "karst/core/coords.h"
+#include "karst/core/image.h"
 #include "save/error.h"
 
 namespace karst::save {
 
 using Bytes = std::vector<std::uint8_t>;
+
+/// The format that is written. All earlier ones are read.
+inline constexpr int format_version = 2;
 
 /// The most memory that the lists, texts and pictures of one record may take. Compression lets a small record
 /// claim any amount, so a reader refuses more; and so does a writer, so that all it writes can be read.
@@ -42,6 +48,27 @@ public:
     template <class... T>
     void operator()(T&&... values) {
         (transfer(const_cast<std::remove_cvref_t<T>&>(values)), ...);
+    }
+
+    /// The fields of a struct that may grow. Each is tagged with its place in this list, from 1, so a new one
+    /// goes at the end and none is ever taken out. One that the bytes lack keeps its default. One that the
+    /// list lacks is from a newer Karst, and is refused, since to skip it would lose it at the next save.
+    ///
+    /// Format 1 had no tags, and held the first `in_format_1` of them.
+    template <unsigned in_format_1 = 0, class... T>
+    void fields(T&... values) {
+        unsigned place = 0;
+        if constexpr (!Reading) {
+            ((*this)(++place, values), ...);
+            (*this)(0U);
+        } else if (format == 1) {
+            ((++place <= in_format_1 ? (*this)(values) : void()), ...);
+        } else {
+            auto tag = read<unsigned>();
+            ((++place == tag ? (*this)(values, tag) : void()), ...);
+            if (tag > place) throw_error(ErrorCode::unsupported, "it has field {}, of a newer Karst", tag);
+            if (tag != 0) damaged("its fields are out of order");
+        }
     }
 
     template <class T>
@@ -73,6 +100,10 @@ public:
         memory_ += count * size;
     }
 
+    [[nodiscard]] std::size_t counted_memory() const { return memory_; }
+
+    /// For a reader, the version of the record that the bytes are from.
+    int format = format_version;
     /// False makes a reader check pictures and leave them null, which spares their memory.
     bool keeps_pictures = true;
 
@@ -207,6 +238,32 @@ private:
     void transfer(std::pair<A, B>& pair) {
         (*this)(pair.first, pair.second);
     }
+    /// As a list of pairs.
+    template <class K, class V>
+    void transfer(std::map<K, V>& entries) {
+        std::uint64_t count = entries.size();
+        transfer_varint(count);
+        count_memory(count, sizeof(K) + sizeof(V) + 4 * sizeof(void*));
+        if constexpr (Reading) {
+            for (entries.clear(); count > 0; --count) transfer(entries[read<K>()]);
+        } else {
+            for (auto& [key, value] : entries) (*this)(key, value);
+        }
+    }
+
+    /// As an optional value.
+    template <class T>
+        requires(!std::is_same_v<T, Image>)
+    void transfer(std::shared_ptr<const T>& pointer) {
+        bool present = pointer != nullptr;
+        transfer(present);
+        if constexpr (Reading) {
+            if (present) pointer = std::make_shared<T>(read<T>());
+        } else if (present) {
+            (*this)(*pointer);
+        }
+    }
+
     template <class Space>
     void transfer(GridPos<Space>& p) {
         (*this)(p.x, p.y, p.z);
@@ -233,9 +290,21 @@ Bytes encode(const T&... values) {
     return writer.take();
 }
 
+/// A record's contents, unpacked.
+struct Contents {
+    Bytes bytes;
+    int version = format_version;
+
+    [[nodiscard]] Reader reader() const {
+        Reader in(bytes);
+        in.format = version;
+        return in;
+    }
+};
+
 template <class T>
-T decode(std::span<const std::uint8_t> bytes) {
-    Reader reader(bytes);
+T decode(const Contents& contents) {
+    Reader reader = contents.reader();
     T value = reader.read<T>();
     reader.expect_end();
     return value;

@@ -2,8 +2,8 @@
 
 #include <set>
 
-#include "save/material_codec.h"
-#include "save/model_codec.h"
+#include "save/format_1.h"
+#include "save/picture_codec.h"
 #include "save/salvage.h"
 #include "save/save_file.h"
 #include "save/scene_codec.h"
@@ -25,16 +25,16 @@ public:
         visit_rows();
         for (const int kind : {Key::origin, Key::materials}) visit({kind, {1, 0, 0}}, 0);
         for (const int kind : {Key::origin, Key::materials}) expect({kind});
-        for (const ModelId model : models_in_use_)
-            expect({Key::model, {static_cast<int>(model.number), 0, 0}});
-        report.records = sound_.size();
+        for (const Key& key : referred_to_) expect(key);
+        report.records = valid_.size();
     }
 
-    /// Puts the sound records in `repaired`, with what else it needs to be whole.
+    /// Puts the valid records in `repaired`, with what else it needs to be whole.
     void copy_to(RecordTable& repaired) {
         ChunkList outdated;
-        for (const auto& [key, number] : sound_) {
+        for (const auto& [key, number] : valid_) {
             if (key.kind == Key::edited) outdated.emplace_back(0, key.position);
+            if (key.kind == Key::edit_mask && !valid_.contains(Key::of({key.position}))) continue;
             // Coarse levels may show edits that are lost, so they are worked out afresh.
             if (key.kind == Key::edited || key.kind >= Key::generated) repaired.put(fetch(key, number));
         }
@@ -43,15 +43,16 @@ public:
             for (int copy = 0; copy < vital_copies; ++copy)
                 repaired.put(with_key(vital(kind), {kind, {copy, 0, 0}}));
         }
-        for (const ModelId model : models_in_use_) {
-            const Key key{Key::model, {static_cast<int>(model.number), 0, 0}};
-            if (!sound_.contains(key)) repaired.put(seal(key, ModelsCodec::encode_model({}, {})));
+        // What is lost becomes an empty model or a group, so that whatever refers to it still loads.
+        for (const Key& key : referred_to_) {
+            if (!valid_.contains(key))
+                repaired.put(seal(key, key.kind == Key::model ? encode_model({}) : encode(InstanceRecord())));
         }
     }
 
     [[nodiscard]] Record vital(int kind) {
-        const auto found = sound_.lower_bound({kind});
-        if (found != sound_.end() && found->first.kind == kind) return fetch(found->first, found->second);
+        const auto found = valid_.lower_bound({kind});
+        if (found != valid_.end() && found->first.kind == kind) return fetch(found->first, found->second);
         throw_error(ErrorCode::invalid_argument, "both copies of its {} are lost",
                     kind == Key::origin ? "scene" : "materials");
     }
@@ -99,50 +100,69 @@ private:
         return std::move(*record);
     }
 
+    /// Throws on a record that a newer Karst wrote, since neither a check nor a repair can judge it.
     void visit(const Key& listed, std::int64_t number) {
-        const auto cause = damage_in([&] {
+        const std::optional<Error> failure = failure_of([&] {
             const Record record = fetch(listed, number);
             if (record.key.kind == Key::origin) {
                 check_origin(record);
             } else {
                 decode_contents(record.key, unseal(record));
             }
-            sound_.emplace(record.key, number);
+            valid_.emplace(record.key, number);
             report.edited_chunks += record.key.kind == Key::edited ? 1 : 0;
         });
-        if (!cause) return;
-        report.damage.push_back(fmt::format("{} is damaged: {}", listed.label(), *cause));
+        if (!failure) return;
+        if (failure->code == ErrorCode::unsupported)
+            throw Exception(in_context(table_.name() + ": " + listed.label() + " cannot be read", *failure));
+        if (failure->code != ErrorCode::damaged) throw Exception(*failure);
+        report.damage.push_back(fmt::format("{} is damaged: {}", listed.label(), failure->message));
         lost_.insert(listed);
     }
 
-    void decode_contents(const Key& key, const Bytes& contents) {
-        if (key.kind < 0 || key.kind > Key::placed_data) damaged("its kind is unknown");
-        if (key.is_chunk() && !in_world(key.chunk())) damaged("it lies outside the world");
-        if (key.is_chunk()) static_cast<void>(decode_chunk(contents));
-        if (key.kind == Key::materials) decode<MaterialTable>(contents);
-        if (key.kind == Key::model) {
-            MemoryAllowance allowance;
-            static_cast<void>(ModelsCodec::decode_model(contents, {}, allowance));
+    void note_references(const Instance& instance) {
+        if (instance.model != ModelId())
+            referred_to_.insert(Key::numbered(Key::model, instance.model.number));
+        if (instance.parent != InstanceId())
+            referred_to_.insert(Key::numbered(Key::instance, instance.parent.number));
+    }
+
+    void decode_contents(const Key& key, const Contents& contents) {
+        if (key.is_chunk() || key.kind == Key::edit_mask) {
+            if (!in_world(key.is_chunk() ? key.chunk() : ChunkKey{key.position}))
+                damaged("it lies outside the world");
+            static_cast<void>(decode_chunk(contents.bytes));
         }
-        if (key.kind == Key::unreduced) decode<ChunkList>(contents);
-        if (key.kind == Key::placed_data) decode<PlacedData>(contents);
-        if (key.kind != Key::instances) return;
-        static_cast<void>(ModelsCodec::decode_instances(contents, [&](ModelId model) {
-            models_in_use_.push_back(model);
-            return ModelSet();
-        }));
+        if (key.kind == Key::model || key.kind == Key::instance) check_number(key.number());
+        MemoryAllowance allowance;
+        switch (key.kind) {
+            case Key::materials: decode<MaterialTable>(contents); break;
+            case Key::model: static_cast<void>(decode_model(contents, {}, allowance)); break;
+            case Key::unreduced: decode<ChunkList>(contents); break;
+            case Key::counters: decode<Counters>(contents); break;
+            case Key::instance: note_references(decode<InstanceRecord>(contents).instance); break;
+            case Key::body: valid(decode<Body>(contents).check()); break;
+            case Key::texture: decode<std::shared_ptr<const Image>>(contents); break;
+            case Key::lighting: valid(decode<Lighting>(contents).check()); break;
+            case Key::data_list: static_cast<void>(format_1::decode_data(key.position, contents)); break;
+            case Key::instance_list:
+                for (const ModelId model : format_1::decode_instances(contents).models)
+                    referred_to_.insert(Key::numbered(Key::model, model.number));
+                break;
+            default: break;  // The host's bytes, which can be anything.
+        }
     }
 
     void expect(const Key& key) {
-        if (!sound_.contains(key) && !lost_.contains(key))
+        if (!valid_.contains(key) && !lost_.contains(key))
             report.damage.push_back(key.label() + " is missing");
     }
 
     RecordTable table_;
-    std::map<Key, std::int64_t> sound_;  // Row numbers.
+    std::map<Key, std::int64_t> valid_;  // Row numbers.
     std::map<std::int64_t, Record> salvaged_;
     std::set<Key> lost_;
-    std::vector<ModelId> models_in_use_;
+    std::set<Key> referred_to_;  // The models and the parents of the instances.
 };
 
 /// The first page holds only the header and the list of tables, which are the same in every save.

@@ -19,6 +19,14 @@ T valid(Result<T> result) {
     if constexpr (!std::is_void_v<T>) return std::move(*result);
 }
 
+/// The error with this file as its path. Its message gets the file's name unless it has that already.
+[[nodiscard]] inline Error about_save(const std::filesystem::path& path, Error error) {
+    if (error.message.find(path.filename().string()) == std::string::npos)
+        return in_file(path, std::move(error));
+    if (error.path.empty()) error.path = path;
+    return error;
+}
+
 /// Runs `body`, and returns the cause if it met damage. Other failures are thrown on.
 template <class Body>
 std::optional<std::string> damage_in(const Body& body) {

@@ -146,8 +146,7 @@ std::optional<Error> LockedSave::header_fault() const {
     const Header header = table_.header();
     const std::uint64_t format = header.field(Header::user_version_at);
     if (header.field(Header::application_id_at) != save_application_id)
-        return Error{name_ + ": it is not a Karst world, or its start is damaged; 'karst check' tells which",
-                     ErrorCode::wrong_format};
+        return Error{name_ + ": it is not a Karst world, or its start is damaged", ErrorCode::wrong_format};
     if (format > format_version && format <= last_possible_format) {
         return Error{fmt::format("{}: it was saved by a newer Karst, in format {}; this one reads up to {}",
                                  name_, format, format_version),
@@ -157,7 +156,8 @@ std::optional<Error> LockedSave::header_fault() const {
     constexpr std::string_view magic("SQLite format 3\0", 16);
     constexpr std::uint64_t versions_and_fractions = 0x010100402020;
     constexpr int encoding_at = 56;
-    if (format != format_version || !std::ranges::equal(std::span(header.bytes).first(magic.size()), magic) ||
+    if (format < 1 || format > format_version ||
+        !std::ranges::equal(std::span(header.bytes).first(magic.size()), magic) ||
         !is_page_size(header.page_size()) ||
         header.field(Header::write_version_at, 6) != versions_and_fractions || header.field(encoding_at) != 1)
         return Error{name_ + ": its header is damaged", ErrorCode::damaged};

@@ -21,9 +21,10 @@ void describe(auto& archive, ShapeBox& box) {
 
 void describe(auto& archive, Material& m) {
     archive.count_memory(1, sizeof m);
-    archive(m.name, m.color, m.emission, m.metallic, m.roughness, m.opacity, m.transmission, m.ior,
-            m.tint_depth, m.cloudiness, m.textures, m.hides_own_faces, m.state, m.shape, m.boxes, m.density,
-            m.friction, m.tag, m.texture_span, m.variation, m.foliage.grass, m.foliage.flowers);
+    archive.template fields<22>(m.name, m.color, m.emission, m.metallic, m.roughness, m.opacity,
+                                m.transmission, m.ior, m.tint_depth, m.cloudiness, m.textures,
+                                m.hides_own_faces, m.state, m.shape, m.boxes, m.density, m.friction, m.tag,
+                                m.texture_span, m.variation, m.foliage.grass, m.foliage.flowers);
 }
 
 /// A list, without air.

@@ -1,5 +1,7 @@
 #include "save/picture_codec.h"
 
+#include <cstring>
+
 #include "core/srgb8_pixel.h"
 
 namespace karst::save {
@@ -37,6 +39,21 @@ void skip_pixels(Reader& in, std::size_t count) {
     if (!exact) in.count_memory(count, sizeof(glm::vec4) - sizeof(glm::u8vec4));
 }
 
+/// Only the last batch is kept if the reader wants no pictures.
+std::vector<glm::u8vec4> read_srgb8(Reader& in, std::size_t count) {
+    std::vector<glm::u8vec4> pixels;
+    if (in.keeps_pictures) pixels.reserve(count);
+    for (std::size_t left = count; left > 0;) {
+        const std::size_t batch = std::min(pixel_batch, left);
+        pixels.resize((in.keeps_pictures ? pixels.size() : 0) + batch);
+        in.raw(
+            {reinterpret_cast<std::uint8_t*>(&pixels[pixels.size() - batch]), batch * sizeof(glm::u8vec4)});
+        left -= batch;
+    }
+    return pixels;
+}
+
+/// Floats. They are kept in 8 bits if that gives back every stored bit, as for the textures of format 1.
 Image read_pixels(Reader& in, int width, int height) {
     const std::size_t count = static_cast<std::size_t>(width) * height;
     std::vector<glm::u8vec4> bytes;
@@ -62,16 +79,18 @@ Image read_pixels(Reader& in, int width, int height) {
 }  // namespace
 
 void describe(Writer& out, std::shared_ptr<const Image>& image) {
-    const Image none;
-    const Image& shown = image ? *image : none;
-    const std::size_t count = static_cast<std::size_t>(shown.width()) * shown.height();
-    out(shown.width(), count);
+    const std::size_t count = image ? static_cast<std::size_t>(image->width()) * image->height() : 0;
+    out(image ? image->width() : 0, count);
     if (count == 0) return;
-    out.count_memory(1, sizeof(Image) + std::min(shown.memory_bytes(), count * sizeof(glm::vec4)));
-    std::vector<glm::vec4> row(shown.width());
-    for (int y = 0; y < shown.height(); ++y) {
-        for (int x = 0; x < shown.width(); ++x) row[x] = shown.at(x, y);
-        out.raw(bytes_of_pixels(row));
+    const std::span<const glm::u8vec4> bytes = image->srgb8();
+    const std::span<const std::byte> raw = bytes.empty() ? as_bytes(image->pixels()) : as_bytes(bytes);
+    out(!bytes.empty());
+    out.count_memory(1, sizeof(Image) + raw.size());
+    Bytes piece;
+    for (std::size_t at = 0; at < raw.size(); at += piece.size()) {
+        piece.resize(std::min(raw.size() - at, pixel_batch * sizeof(glm::vec4)));
+        std::memcpy(piece.data(), &raw[at], piece.size());
+        out.raw(piece);
     }
 }
 
@@ -82,8 +101,13 @@ void describe(Reader& in, std::shared_ptr<const Image>& image) {
     if (width <= 0 || count % width != 0) damaged("a picture in it has no whole number of rows");
     in.count_memory(1, sizeof(Image));
     in.count_memory(count, sizeof(glm::u8vec4));
-    if (in.keeps_pictures) {
-        image = std::make_shared<Image>(read_pixels(in, width, static_cast<int>(count / width)));
+    const auto height = static_cast<int>(count / width);
+    if (in.format > 1 && in.read<bool>()) {
+        std::vector<glm::u8vec4> pixels = read_srgb8(in, count);
+        if (in.keeps_pictures)
+            image = std::make_shared<Image>(Image::from_srgb8(width, height, std::move(pixels)));
+    } else if (in.keeps_pictures) {
+        image = std::make_shared<Image>(read_pixels(in, width, height));
     } else {
         skip_pixels(in, count);
     }

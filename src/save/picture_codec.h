@@ -1,4 +1,4 @@
-// A picture is stored as its width and a list of float pixels, whatever its form in memory.
+// A picture is stored in the depth that it has: 8-bit sRGB, or floats.
 #pragma once
 
 #include <memory>
@@ -10,7 +10,6 @@ namespace karst::save {
 
 /// Null is stored as a picture with no pixels.
 void describe(Writer& out, std::shared_ptr<const Image>& image);
-/// The picture is kept in 8 bits if that gives back every stored bit, and otherwise as floats.
 void describe(Reader& in, std::shared_ptr<const Image>& image);
 
 }  // namespace karst::save

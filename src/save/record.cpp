@@ -25,11 +25,6 @@ void check_size(const Key& key, std::size_t bytes) {
                     max_contents >> 20);
 }
 
-void check_seal(const Record& record) {
-    if (!intact(record)) damaged("its checksum is wrong");
-    if (record.version != format_version) damaged(fmt::format("it is of version {}", record.version));
-}
-
 /// Appends one zstd frame to a record, a piece at a time.
 class Compressor {
 public:
@@ -98,12 +93,32 @@ std::string Key::label() const {
         case origin: return fmt::format("copy {} of the scene", position.x + 1L);
         case materials: return fmt::format("copy {} of the materials", position.x + 1L);
         case model: return fmt::format("model {}", position.x);
-        case instances: return "the list of instances";
+        case instance: return fmt::format("instance {}", number());
+        case body: return fmt::format("the body of instance {}", number());
+        case instance_list: return "the list of instances";
+        case counters: return "the record of counters";
+        case voxel_data: return fmt::format("the data at {},{},{}", position.x, position.y, position.z);
+        case edit_mask: return "the mask of edits in " + place(0);
+        case texture: return fmt::format("the texture '{:.60}'", name);
+        case lighting: return "the lighting";
         case unreduced: return "the list of outdated coarse chunks";
         case named_data: return fmt::format("the data '{:.60}'", name);
-        case placed_data: return "the data in " + place(0);
+        case data_list: return "the data in " + place(0);
         default: return "a record of unknown kind";
     }
+}
+
+int version_of(int kind) {
+    if (kind < 0 || kind > Key::lighting) return 0;
+    return kind == Key::origin || kind == Key::materials || kind == Key::model || kind >= Key::counters ? 2
+                                                                                                        : 1;
+}
+
+void check_seal(const Record& record) {
+    if (!intact(record)) damaged("its checksum is wrong");
+    const int oldest = record.key.kind >= Key::counters ? 2 : 1;
+    if (record.version < oldest || record.version > version_of(record.key.kind))
+        throw_error(ErrorCode::unsupported, "it is of version {}, which needs a newer Karst", record.version);
 }
 
 Record seal(Key key, std::span<const std::uint8_t> contents) {
@@ -124,7 +139,7 @@ bool intact(const Record& record) {
     return record.checksum == checksum_of(record);
 }
 
-Bytes unseal(const Record& record) {
+Contents unseal(const Record& record) {
     check_seal(record);
     if (record.data.empty()) return {};
     const unsigned long long size = ZSTD_getFrameContentSize(record.data.data(), record.data.size());
@@ -132,7 +147,7 @@ Bytes unseal(const Record& record) {
     Bytes contents(size);
     if (ZSTD_decompress(contents.data(), size, record.data.data(), record.data.size()) != size)
         damaged("it cannot be decompressed");
-    return contents;
+    return {std::move(contents), record.version};
 }
 
 Record seal_stream(Key key, const std::function<void(Writer&)>& write) {
@@ -158,6 +173,7 @@ void unseal_stream(const Record& record, const std::function<void(Reader&)>& rea
     check_seal(record);
     Decompressor decompressor(record.data);
     Reader in(Reader::Source([&] { return decompressor.next(); }));
+    in.format = record.version;
     read(in);
     in.expect_end();
 }

@@ -62,6 +62,10 @@ Head RecordTable::head() {
 }
 
 void RecordTable::set_head(Head head) {
+    // A file of an earlier format becomes one of this format in the same transaction as its first new
+    // records.
+    if (first_value("PRAGMA user_version") != format_version)
+        run(fmt::format("PRAGMA user_version = {}", format_version));
     // Not an update, which writes no page if nothing changes.
     run("DELETE FROM head");
     query("INSERT INTO head VALUES(?, ?)").bind(head.revision).bind(head.journal).step();
@@ -116,10 +120,19 @@ Key RecordTable::key_in(const Query& row) {
 
 std::map<Key, bool> RecordTable::keys(int kind) {
     std::map<Key, bool> found;
-    for (const char* const index : {"by_kind", "by_place"}) {
-        Query rows = query(fmt::format("SELECT {}, length(data) FROM records INDEXED BY {} WHERE kind = ?",
-                                       key_columns, index));
+    const auto list = [&](const char* index) {
+        // These have y = z = 0, and saying so spares a scan of all of the second index.
+        const bool has_no_place = kind >= Key::origin && kind != Key::data_list && kind != Key::voxel_data &&
+                                  kind != Key::edit_mask;
+        Query rows = query(fmt::format("SELECT {}, length(data) FROM records INDEXED BY {} WHERE kind = ?{}",
+                                       key_columns, index, has_no_place ? " AND z = 0 AND y = 0" : ""));
         for (rows.bind(kind); rows.step();) found.emplace(key_in(rows), rows.integer(5) > 0);
+    };
+    // Either index is enough, and each makes up for what damage has silently taken from the other.
+    if (damage_in([&] { list("by_kind"); })) {
+        list("by_place");
+    } else {
+        static_cast<void>(damage_in([&] { list("by_place"); }));
     }
     return found;
 }

@@ -24,9 +24,9 @@ std::optional<std::string> unsaved_work_notice(const LockedSave& save, Head head
         return fmt::format("{}: it may have unsaved work, but its journal cannot be examined: {}",
                            name.string(), failure->message);
     if (!has_some) return std::nullopt;
-    return fmt::format("{}: it has unsaved work, which is left out here; {}", name.string(),
-                       in_writer ? "save it in the program that has it open"
-                                 : "'karst edit --recover' saves that work, and 'karst view' shows it");
+    return fmt::format(
+        "{}: it has unsaved work, which is left out here; {}", name.string(),
+        in_writer ? "save it in the program that has it open" : "opening it for writing recovers that work");
 }
 
 SaveFile::SaveFile(const fs::path& path, Access access) : path_(path), read_only_(access == Access::read) {

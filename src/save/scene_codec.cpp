@@ -14,43 +14,65 @@ constexpr Projection last_of(const auto& /*archive*/, Projection /*unused*/) {
 }
 
 void describe(auto& archive, Camera& c) {
-    archive(c.eye, c.target, c.fov_deg, c.projection, c.aperture, c.focus_distance);
+    archive.template fields<6>(c.eye, c.target, c.fov_deg, c.projection, c.aperture, c.focus_distance);
 }
 
-void describe(auto& archive, Lighting& lighting) {
-    std::size_t kind = lighting.sky.index();
-    archive(lighting.sun.direction, lighting.sun.irradiance, lighting.sun.radius_deg, lighting.fog.distance,
-            lighting.fog.start, lighting.fog.height, lighting.fog.falloff, kind);
+void describe(auto& archive, DaylightSky& sky) {
+    archive.template fields<1>(sky.strength);
+}
+
+void describe(auto& archive, UniformSky& sky) {
+    archive.template fields<1>(sky.radiance);
+}
+
+void describe(auto& archive, EnvironmentSky& sky) {
+    archive.template fields<3>(sky.radiance, sky.strength, sky.rotation_deg);
+}
+
+void describe(auto& archive, decltype(Lighting::sky)& sky) {
+    std::size_t kind = sky.index();
+    archive(kind);
     if (kind > 2) damaged("its sky is of an unknown kind");
-    if (archive.reading && kind == 1) lighting.sky = UniformSky();
-    if (archive.reading && kind == 2) lighting.sky = EnvironmentSky();
-    if (auto* const sky = std::get_if<DaylightSky>(&lighting.sky)) archive(sky->strength);
-    if (auto* const sky = std::get_if<UniformSky>(&lighting.sky)) archive(sky->radiance);
-    if (auto* const sky = std::get_if<EnvironmentSky>(&lighting.sky))
-        archive(sky->radiance, sky->strength, sky->rotation_deg);
+    if (archive.reading && kind == 1) sky = UniformSky();
+    if (archive.reading && kind == 2) sky = EnvironmentSky();
+    std::visit(archive, sky);
 }
 
 void describe(auto& archive, GeneratorLabel& label) {
-    archive(label.name, label.version, label.stores_every_chunk);
+    archive.template fields<3>(label.name, label.version, label.stores_every_chunk);
 }
 
 void describe(auto& archive, Origin& origin) {
     Scene& s = origin.scene;
-    std::vector<std::pair<std::string, std::shared_ptr<const Image>>> textures(s.textures.begin(),
-                                                                               s.textures.end());
-    archive(origin.generator, s.seed, s.smooth, s.voxel_size, s.exposure, s.camera, s.lighting, textures,
-            s.materials, s.shape);
-    if (archive.reading) s.textures = {textures.begin(), textures.end()};
+    archive.template fields<10>(origin.generator, s.seed, s.smooth, s.voxel_size, s.exposure, s.camera,
+                                s.lighting, s.textures, s.materials, s.shape);
 }
 
 // NOLINTEND(misc-use-internal-linkage)
+
+namespace {
+
+void transfer_lighting(auto& archive, Lighting& l) {
+    archive.template fields<8>(l.sun.direction, l.sun.irradiance, l.sun.radius_deg, l.fog.distance,
+                               l.fog.start, l.fog.height, l.fog.falloff, l.sky);
+}
+
+}  // namespace
+
+void describe(Writer& out, Lighting& lighting) {
+    transfer_lighting(out, lighting);
+}
+
+void describe(Reader& in, Lighting& lighting) {
+    transfer_lighting(in, lighting);
+}
 
 Bytes encode_origin(const Origin& origin) {
     return encode(origin);
 }
 
-Origin decode_origin(std::span<const std::uint8_t> bytes) {
-    return decode<Origin>(bytes);
+Origin decode_origin(const Contents& contents) {
+    return decode<Origin>(contents);
 }
 
 Record seal_origin(Key key, const Origin& origin) {

@@ -12,13 +12,16 @@ struct GeneratorLabel {
     bool stores_every_chunk = false;
 };
 
-/// What a world was made from. It never changes. The scene's models are stored apart.
+/// What a world was made from. Only an upgrade changes it. The scene's models are stored apart.
 struct Origin {
     Scene scene;
     std::optional<GeneratorLabel> generator;  ///< In place of the scene's shape.
 };
 
-/// These three stream the record, whose textures unpack to four times the memory that they take.
+void describe(Writer& out, Lighting& lighting);
+void describe(Reader& in, Lighting& lighting);
+
+/// These three stream the record, so that its textures are never held twice.
 [[nodiscard]] Record seal_origin(Key key, const Origin& origin);
 [[nodiscard]] Origin unseal_origin(const Record& record);
 /// Throws where `unseal_origin` would, but keeps no picture in memory.
@@ -26,6 +29,6 @@ void check_origin(const Record& record);
 
 /// The record's contents whole, with no compression or checksum. A fuzzer reaches the codec through these.
 [[nodiscard]] Bytes encode_origin(const Origin& origin);
-[[nodiscard]] Origin decode_origin(std::span<const std::uint8_t> bytes);
+[[nodiscard]] Origin decode_origin(const Contents& contents);
 
 }  // namespace karst::save

@@ -1,4 +1,4 @@
 karst_module(scene
     STANDS_ON field
-    SOURCES camera.cpp framing.cpp lighting.cpp
+    SOURCES body.cpp camera.cpp framing.cpp lighting.cpp
     PRIVATE fmt::fmt)

@@ -201,8 +201,14 @@ int set(lua_State* lua, Editor& editor) {
     return 0;
 }
 
+/// The first use in each commit copies the list of instances.
+Models& models_of(lua_State* lua, Editor& editor) {
+    if (!editor.has_models) spend(lua, 100 * static_cast<double>(editor.world.models().instances().size()));
+    return editor.models();
+}
+
 int place(lua_State* lua, Editor& editor) {
-    Placer placer{editor.world.models(), editor.model_ids};
+    Placer placer{models_of(lua, editor), editor.model_ids};
     lua_pushinteger(lua, place_model(lua, argument(lua, 2), placer).number);
     return 1;
 }
@@ -220,7 +226,8 @@ void set_vector(lua_State* lua, const char* key, glm::dvec3 vector) {
 int instances(lua_State* lua, Editor& editor) {
     lua_newtable(lua);
     lua_Integer count = 0;
-    for (const auto& [id, instance] : editor.world.models().instances()) {
+    for (const auto& [id, instance] :
+         (editor.has_models ? editor.models() : editor.world.models()).instances()) {
         lua_newtable(lua);
         lua_pushinteger(lua, id.number);
         lua_setfield(lua, -2, "id");
@@ -239,7 +246,7 @@ InstanceId instance_at(lua_State* lua, int index) {
 }
 
 int move(lua_State* lua, Editor& editor) {
-    Models& models = editor.world.models();
+    Models& models = models_of(lua, editor);
     const InstanceId id = instance_at(lua, 2);
     Pose pose = models.instances().contains(id) ? models.instances().at(id).pose : Pose();
     argument(lua, 3).read_keys(pose_keys(pose));
@@ -248,8 +255,7 @@ int move(lua_State* lua, Editor& editor) {
 }
 
 int remove(lua_State* lua, Editor& editor) {
-    spend(lua, 10 * static_cast<double>(editor.world.models().instances().size()));
-    must(lua, editor.world.models().remove(instance_at(lua, 2)));
+    must(lua, models_of(lua, editor).remove(instance_at(lua, 2)));
     return 0;
 }
 
@@ -283,10 +289,14 @@ int commit(lua_State* lua, Editor& editor) {
     return 0;
 }
 
-template <Result<bool> (World::*step)()>
+template <Result<bool> (World::*step)(AuthorId)>
 int travel(lua_State* lua, Editor& editor) {
     commit_edit(lua, editor);
-    lua_pushboolean(lua, must(lua, (editor.world.*step)()) ? 1 : 0);
+    lua_pushboolean(lua, must(lua, (editor.world.*step)({})) ? 1 : 0);
+    // The step may have taken away a model that the script can place again.
+    const Models& models = editor.world.models();
+    std::erase_if(editor.model_ids,
+                  [&](const auto& entry) { return !models.models().contains(entry.second); });
     commit_edit(lua, editor);
     return 1;
 }

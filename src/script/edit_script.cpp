@@ -15,12 +15,11 @@ Result<> script::Editor::share(const MaterialTable& materials) const {
 }
 
 Result<> script::Editor::commit() {
-    if (world.models().version() != committed_models.version()) {
+    if (std::exchange(has_models, false)) {
         // A world whose models cannot be drawn must not be saved.
-        if (const auto posed = Snapshot().with_models(world.models()); !posed) return pass_on(posed);
+        if (const auto posed = Snapshot().with_models(edit.models()); !posed) return pass_on(posed);
     }
     if (Result<> done = world.commit(edit); !done) return done;
-    committed_models = world.models();
     ++commits;
     if (!world.unsaved() || world.path().empty()) return {};
     return on_commit == OnCommit::save ? world.save() : world.flush();
@@ -36,15 +35,13 @@ Result<> run_edit_script(World& world, const std::filesystem::path& path, const 
                     .materials = world.scene().materials,
                     .editor = &editor,
                     .textures = world.scene().textures};
-    Result<> done = run_script(run, file->text, path.string(), [&](lua_State* lua) -> Result<> {
+    return run_script(run, file->text, path.string(), [&](lua_State* lua) -> Result<> {
         if (lua_isuserdata(lua, -1) != 0)
             return fail(
                 "{}: an edit script returns nothing; to change the world, call world:add(shape) and the like",
                 path.string());
         return editor.commit();
     });
-    if (!done) world.models() = editor.committed_models;
-    return done;
 }
 
 }  // namespace karst

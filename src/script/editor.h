@@ -9,7 +9,7 @@ struct Editor {
     World& world;
     OnCommit on_commit;
     Edit edit = world.edit();
-    Models committed_models = world.models();
+    bool has_models = false;  ///< Whether the edit may have changed them.
     std::map<std::shared_ptr<const ModelSet>, ModelId> model_ids{};
     std::uint64_t commits = 0;
     /// Since the edit's memory was last measured, the most chunks that it can have gained.
@@ -18,6 +18,10 @@ struct Editor {
     /// The shapes and fields made since they were last measured, in the unit of `charge`.
     std::size_t unmeasured_nodes = 0;
 
+    [[nodiscard]] Models& models() {
+        has_models = true;
+        return edit.models();
+    }
     /// Gives the world the materials that the script has declared since the last call.
     [[nodiscard]] Result<> share(const MaterialTable& materials) const;
     /// Saves or flushes too, if there is a file and anything to save.

@@ -5,6 +5,7 @@
 #include <ranges>
 
 #include "core/fail.h"
+#include "voxel/models_log.h"
 #include "voxel/posing.h"
 
 namespace karst {
@@ -12,18 +13,12 @@ namespace {
 
 constexpr std::size_t max_placed = std::size_t{1} << 20;
 
-Result<> check_pose(const Pose& pose) {
-    const auto within = [](double value, double low, double high) {
-        return std::abs(value) >= low && std::abs(value) <= high;
-    };
-    for (int a = 0; a < 3; ++a) {
-        if (!within(pose.position[a], 0, world_limit))
-            return fail("a position is {}, but the world ends at +-{}", pose.position[a], world_limit);
-        if (!within(pose.scale[a], 1e-3, 1e3))
-            return fail("a scale is {}, but its size must be from 0.001 to 1000", pose.scale[a]);
-    }
-    if (!within(glm::length(pose.rotation), 1e-100, 1e100)) return fail("a rotation is zero or not finite");
-    return {};
+tl::unexpected<Error> missing(ModelId id) {
+    return fail(ErrorCode::not_found, "there is no model number {}", id.number);
+}
+
+tl::unexpected<Error> missing(InstanceId id) {
+    return fail(ErrorCode::not_found, "there is no instance number {}", id.number);
 }
 
 struct Placement {
@@ -62,6 +57,20 @@ private:
 
 }  // namespace
 
+Result<> check_pose(const Pose& pose) {
+    const auto within = [](double value, double low, double high) {
+        return std::abs(value) >= low && std::abs(value) <= high;
+    };
+    for (int a = 0; a < 3; ++a) {
+        if (!within(pose.position[a], 0, world_limit))
+            return fail("a position is {}, but the world ends at +-{}", pose.position[a], world_limit);
+        if (!within(pose.scale[a], 1e-3, 1e3))
+            return fail("a scale is {}, but its size must be from 0.001 to 1000", pose.scale[a]);
+    }
+    if (!within(glm::length(pose.rotation), 1e-100, 1e100)) return fail("a rotation is zero or not finite");
+    return {};
+}
+
 glm::dvec4 rotation_from_degrees(double x, double y, double z) {
     const glm::dquat q(glm::radians(glm::dvec3(x, y, z)));
     return {q.x, q.y, q.z, q.w};
@@ -72,8 +81,73 @@ Pose about_pivot(Pose pose, glm::dvec3 pivot) {
     return pose;
 }
 
-void Models::touch() {
-    version_ = std::make_shared<char>();
+Models& Models::operator=(const Models& other) {
+    if (this == &other) return *this;
+    if (log_ == nullptr) {
+        contents_ = other.contents_;
+        return *this;
+    }
+    const Models old = *this;
+    for (const Models* side : {&old, &other}) {
+        for (const auto& [id, model] : side->models()) {
+            if (find_model(*this, id) != find_model(other, id)) put(id, find_model(other, id));
+        }
+        for (const auto& [id, instance] : side->instances()) {
+            if (find_instance(*this, id) != find_instance(other, id)) put(id, find_instance(other, id));
+        }
+    }
+    reserve_numbers(other.contents_.last_number);
+    return *this;
+}
+
+void Models::reserve_numbers(std::uint32_t last) {
+    contents_.last_number = std::max(contents_.last_number, last);
+    if (log_ != nullptr && log_->original() != nullptr) log_->original()->reserve_numbers(last);
+}
+
+std::uint32_t Models::next_number() {
+    Models& issuer = log_ != nullptr && log_->original() != nullptr ? *log_->original() : *this;
+    return contents_.last_number = ++issuer.contents_.last_number;
+}
+
+void Models::put(ModelId id, std::shared_ptr<const ModelSet> model) {
+    reserve_numbers(id.number);
+    if (log_ != nullptr) log_->models_before.try_emplace(id, find_model(*this, id));
+    if (model) {
+        contents_.models[id] = std::move(model);
+    } else {
+        contents_.models.erase(id);
+    }
+}
+
+void Models::put(InstanceId id, std::optional<Instance> instance) {
+    const std::optional<Instance> old = find_instance(*this, id);
+    reserve_numbers(id.number);
+    if (log_ != nullptr) log_->instances_before.try_emplace(id, old);
+    if (old) {
+        contents_.children.erase({old->parent, id});
+        if (--contents_.uses.at(old->model) == 0) contents_.uses.erase(old->model);
+    }
+    if (!instance) {
+        contents_.instances.erase(id);
+        return;
+    }
+    if (instance->parent != InstanceId()) contents_.children.emplace(instance->parent, id);
+    ++contents_.uses[instance->model];
+    contents_.instances[id] = std::move(*instance);
+}
+
+void Models::dispose_if_unused(ModelId id) {
+    const std::shared_ptr<const ModelSet> model = find_model(*this, id);
+    if (model && model->disposable && !contents_.uses.contains(id)) put(id, nullptr);
+}
+
+std::vector<InstanceId> Models::children_of(InstanceId id) const {
+    std::vector<InstanceId> found;
+    const auto& all = contents_.children;
+    for (auto next = all.lower_bound({id, {}}); next != all.end() && next->first == id; ++next)
+        found.push_back(next->second);
+    return found;
 }
 
 ModelId Models::add(Volume volume) {
@@ -82,93 +156,99 @@ ModelId Models::add(Volume volume) {
 
 Result<ModelId> Models::add(ModelSet set) {
     if (const auto checked = set.instances(); !checked) return pass_on(checked);
-    touch();
-    return models_.emplace(ModelId{++last_number_}, std::make_shared<ModelSet>(std::move(set))).first->first;
+    const ModelId id{next_number()};
+    put(id, std::make_shared<ModelSet>(std::move(set)));
+    return id;
 }
 
 Result<> Models::replace(ModelId id, Volume volume, std::size_t index) {
-    const auto found = models_.find(id);
-    if (found == models_.end()) return fail(ErrorCode::not_found, "there is no model number {}", id.number);
-    if (index >= found->second->models.size())
+    const std::shared_ptr<const ModelSet> model = find_model(*this, id);
+    if (!model) return missing(id);
+    if (index >= model->models.size())
         return fail(ErrorCode::not_found, "model {} has no volume {}", id.number, index);
-    const auto changed = std::make_shared<ModelSet>(*found->second);
+    const auto changed = std::make_shared<ModelSet>(*model);
     changed->models[index] = std::move(volume);
-    touch();
-    found->second = changed;
+    put(id, changed);
     return {};
 }
 
 Result<> Models::remove(ModelId id) {
-    if (!models_.contains(id)) return fail(ErrorCode::not_found, "there is no model number {}", id.number);
-    if (std::ranges::any_of(instances_, [&](const auto& entry) { return entry.second.model == id; }))
-        return fail("model {} still has instances", id.number);
-    touch();
-    models_.erase(id);
+    if (!models().contains(id)) return missing(id);
+    if (contents_.uses.contains(id)) return fail("model {} still has instances", id.number);
+    put(id, nullptr);
     return {};
 }
 
-Result<> Models::check(InstanceId id, const Instance& instance) const {
-    if (instance.model != ModelId() && !models_.contains(instance.model))
-        return fail(ErrorCode::not_found, "there is no model number {}", instance.model.number);
-    for (InstanceId above = instance.parent; above != InstanceId(); above = instances_.at(above).parent) {
-        if (!instances_.contains(above))
-            return fail(ErrorCode::not_found, "there is no instance number {}", above.number);
-        if (above == id) return fail("instance {} cannot be inside itself", id.number);
+Result<> Models::check(InstanceId id, const Instance& instance, std::set<InstanceId>* rooted) const {
+    if (instance.model != ModelId() && !models().contains(instance.model)) return missing(instance.model);
+    std::vector<InstanceId> ancestors;
+    for (InstanceId above = instance.parent; above != InstanceId(); above = instances().at(above).parent) {
+        if (!instances().contains(above)) return missing(above);
+        // The count ends the walk in a cycle among the ancestors, which a damaged file may have.
+        if (above == id || ancestors.size() > instances().size())
+            return fail("instance {} cannot be inside itself", id.number);
+        if (instances().at(above).transient && !instance.transient)
+            return fail("instance {} is transient, so its children must be too", above.number);
+        if (rooted != nullptr && rooted->contains(above)) break;
+        ancestors.push_back(above);
     }
+    if (rooted != nullptr) rooted->insert(ancestors.begin(), ancestors.end());
     return check_pose(instance.pose);
 }
 
 Result<InstanceId> Models::place(Instance instance) {
     if (const Result<> checked = check({}, instance); !checked) return pass_on(checked);
-    touch();
-    return instances_.emplace(InstanceId{++last_number_}, std::move(instance)).first->first;
+    const InstanceId id{next_number()};
+    put(id, std::move(instance));
+    return id;
 }
 
 Result<> Models::set(InstanceId id, Instance instance) {
-    if (!instances_.contains(id))
-        return fail(ErrorCode::not_found, "there is no instance number {}", id.number);
+    const std::optional<Instance> old = find_instance(*this, id);
+    if (!old) return missing(id);
+    if (old->transient != instance.transient)
+        return fail("whether instance {} is transient was fixed when it was placed", id.number);
     if (Result<> checked = check(id, instance); !checked) return checked;
-    touch();
-    instances_[id] = std::move(instance);
+    put(id, std::move(instance));
+    dispose_if_unused(old->model);
     return {};
 }
 
 Result<> Models::move(InstanceId id, const Pose& pose) {
-    const auto found = instances_.find(id);
-    if (found == instances_.end())
-        return fail(ErrorCode::not_found, "there is no instance number {}", id.number);
+    const auto found = contents_.instances.find(id);
+    if (found == instances().end()) return missing(id);
     if (Result<> checked = check_pose(pose); !checked) return checked;
-    touch();
+    if (log_ != nullptr && log_->original() != nullptr) {
+        log_->instances_before.try_emplace(id, found->second);
+    } else if (log_ != nullptr) {
+        log_->moved.insert(id);
+    }
     found->second.pose = pose;
     return {};
 }
 
 Result<> Models::remove(InstanceId id) {
-    if (!instances_.contains(id))
-        return fail(ErrorCode::not_found, "there is no instance number {}", id.number);
-    std::multimap<InstanceId, InstanceId> children;
-    for (const auto& [child, instance] : instances_) {
-        if (instance.parent != InstanceId()) children.emplace(instance.parent, child);
-    }
+    if (!instances().contains(id)) return missing(id);
     std::vector doomed{id};
     for (std::size_t i = 0; i < doomed.size(); ++i) {
-        for (auto [child, end] = children.equal_range(doomed[i]); child != end; ++child)
-            doomed.push_back(child->second);
+        const InstanceId next = doomed[i];
+        std::ranges::copy(children_of(next), std::back_inserter(doomed));
+        const ModelId model = instances().at(next).model;
+        put(next, std::nullopt);
+        dispose_if_unused(model);
     }
-    touch();
-    for (const InstanceId each : doomed) instances_.erase(each);
     return {};
 }
 
 Result<std::vector<PlacedVolume>> Models::at_frame(int frame) const {
     std::vector<PlacedVolume> placed;
-    placed.reserve(instances_.size());
-    Ancestry ancestry(instances_);
+    placed.reserve(instances().size());
+    Ancestry ancestry(instances());
     std::map<std::pair<ModelId, int>, std::vector<ModelInstance>> unfolded;
-    for (const auto& [id, instance] : instances_) {
+    for (const auto& [id, instance] : instances()) {
         const Placement outer = ancestry.in_world(instance);
         if (outer.hidden || instance.model == ModelId()) continue;
-        const std::shared_ptr<const ModelSet>& set = models_.at(instance.model);
+        const std::shared_ptr<const ModelSet>& set = models().at(instance.model);
         const int shown = shown_frame(*set, instance, frame);
         const auto [parts, is_new] = unfolded.try_emplace({instance.model, shown});
         if (is_new) {

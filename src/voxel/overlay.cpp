@@ -1,5 +1,7 @@
 #include "voxel/overlay.h"
 
+#include "voxel/section_masks.h"
+
 namespace karst {
 
 bool share_sections(const Chunk& a, const Chunk& b) {
@@ -16,47 +18,80 @@ bool same_cells(const Chunk& a, const Chunk& b) {
     return true;
 }
 
-Chunk difference(const Chunk& before, const Chunk& after) {
-    ChunkSections overlay({});
+Channel changed_cells(const Channel& a, const Channel& b) {
+    Channel::Sections changed;
+    Section::Values from;
+    Section::Values to;
     for (int s = 0; s < 64; ++s) {
-        if (share_section(before, after, s)) continue;
-        if (before.ids.section(s).is(0) && before.nearness.section(s).is(0) &&
-            after.nearness.section(s).is(0)) {
-            overlay.ids[s] = after.ids.section(s);
-            overlay.nearness[s] = Section().with(overlay.ids[s].nonzero_masks(), keeps_nearness);
+        if (a.section(s).shares(b.section(s))) continue;
+        if (a.section(s).is(0)) {
+            changed[s] = Section().with(b.section(s).nonzero_masks(), 1);
             continue;
         }
-        const SectionCells old(before, s);
-        SectionCells cells(after, s);
-        if (cells == old) continue;
-        for (int i = 0; i < Section::voxel_count; ++i) {
-            const bool same_id = cells.ids[i] == old.ids[i];
-            const int nearness =
-                cells.nearness[i] == old.nearness[i] ? keeps_nearness : cells.nearness[i] + 1;
-            const int unless_same = nearness == keeps_nearness ? 0 : nearness | keeps_id;
-            cells.ids[i] = same_id ? 0 : cells.ids[i];
-            cells.nearness[i] = static_cast<std::uint16_t>(same_id ? unless_same : nearness);
-        }
-        overlay.set(s, cells);
+        a.section(s).unpack(from);
+        b.section(s).unpack(to);
+        if (from == to) continue;
+        for (int i = 0; i < Section::voxel_count; ++i) to[i] = from[i] == to[i] ? 0 : 1;
+        changed[s] = Section(to);
     }
-    return overlay.finish();
+    return Channel(std::move(changed));
 }
 
-Chunk overlaid(const Chunk& chunk, const Chunk& overlay) {
-    if (overlay.nearness.is(0)) return chunk;
-    ChunkSections result(chunk);
-    for (int s = 0; s < 64; ++s) {
-        if (overlay.nearness.section(s).is(0)) continue;
-        const SectionCells top(overlay, s);
-        SectionCells cells(chunk, s);
-        for (int i = 0; i < Section::voxel_count; ++i) {
-            if (top.nearness[i] == 0) continue;
-            if ((top.nearness[i] & keeps_id) == 0) cells.ids[i] = top.ids[i];
-            if ((top.nearness[i] & keeps_nearness) == 0) cells.nearness[i] = (top.nearness[i] - 1) & 255;
+std::uint64_t content_hash(const Chunk& chunk) {
+    // FNV-1a over 64-bit words, with the high half folded back so that every bit of a word reaches all
+    // others.
+    std::uint64_t hash = 0xCBF29CE484222325;
+    const auto mix = [&](std::uint64_t word) {
+        hash = (hash ^ word) * 0x100000001B3;
+        hash ^= hash >> 32;
+    };
+    Section::Values values;
+    for (int s = 0; s < 128; ++s) {
+        const Section& section = (s < 64 ? chunk.ids : chunk.nearness).section(s % 64);
+        mix(section.get(0));
+        if (section.uniform()) continue;
+        section.unpack(values);
+        // A section may hold one value without being stored as one.
+        if (std::ranges::count(values, values[0]) == Section::voxel_count) continue;
+        for (std::size_t i = 0; i < values.size(); i += 4) {
+            mix(values[i] | std::uint64_t{values[i + 1]} << 16 | std::uint64_t{values[i + 2]} << 32 |
+                std::uint64_t{values[i + 3]} << 48);
         }
-        result.set(s, cells);
+    }
+    return hash;
+}
+
+Section merged(const Section& present, const Section& before, const Section& after) {
+    if (before.shares(after)) return present;
+    if (present.shares(before)) return after;
+    Section::Values now;
+    Section::Values from;
+    Section::Values to;
+    present.unpack(now);
+    before.unpack(from);
+    after.unpack(to);
+    for (int i = 0; i < Section::voxel_count; ++i) to[i] = from[i] == to[i] ? now[i] : to[i];
+    return to == now ? present : Section(to);
+}
+
+Chunk merged(const Chunk& present, const Chunk& before, const Chunk& after) {
+    if (share_sections(present, before)) return after;
+    ChunkSections result(present);
+    for (int s = 0; s < 64; ++s) {
+        result.ids[s] = merged(result.ids[s], before.ids.section(s), after.ids.section(s));
+        result.nearness[s] =
+            merged(result.nearness[s], before.nearness.section(s), after.nearness.section(s));
     }
     return result.finish();
+}
+
+Section remapped(const Section& section, std::span<const MaterialId> ids) {
+    const auto moves = [&](MaterialId id) { return id < ids.size() && ids[id] != id; };
+    if (!any_value(section, moves)) return section;
+    Section::Values values;
+    section.unpack(values);
+    for (MaterialId& id : values) id = moves(id) ? ids[id] : id;
+    return Section(values);
 }
 
 }  // namespace karst

@@ -1,12 +1,10 @@
-// An overlay is a chunk that holds only some cells. Those have their nearness plus one, or a flag for a
-// channel that they leave alone, and the rest are zero.
+// Comparing chunks, and replacing their sections.
 #pragma once
 
 #include "karst/voxel/chunk.h"
+#include "karst/voxel/material_id.h"
 
 namespace karst {
-
-inline constexpr std::uint16_t keeps_id = 0x8000, keeps_nearness = 0x4000;
 
 /// Whether section `s` of both is the same allocation or value. If not, it may still hold the same.
 [[nodiscard]] inline bool share_section(const Chunk& a, const Chunk& b, int s) {
@@ -17,9 +15,17 @@ inline constexpr std::uint16_t keeps_id = 0x8000, keeps_nearness = 0x4000;
 [[nodiscard]] bool share_sections(const Chunk& a, const Chunk& b);
 [[nodiscard]] bool same_cells(const Chunk& a, const Chunk& b);
 
-/// The cells of `after` that differ from `before`, as an overlay.
-[[nodiscard]] Chunk difference(const Chunk& before, const Chunk& after);
-[[nodiscard]] Chunk overlaid(const Chunk& chunk, const Chunk& overlay);
+/// 1 where they differ, and 0 elsewhere.
+[[nodiscard]] Channel changed_cells(const Channel& a, const Channel& b);
+/// Depends on the values alone, and is the same on every machine.
+[[nodiscard]] std::uint64_t content_hash(const Chunk& chunk);
+/// With `ids[id]` in place of each id. Those past the end of `ids` stay.
+[[nodiscard]] Section remapped(const Section& section, std::span<const MaterialId> ids);
+
+/// Takes the cells in which `after` differs from `before` over to `present`, which may have changed
+/// meanwhile.
+[[nodiscard]] Section merged(const Section& present, const Section& before, const Section& after);
+[[nodiscard]] Chunk merged(const Chunk& present, const Chunk& before, const Chunk& after);
 
 /// Both channels of a section, unpacked.
 struct SectionCells {

@@ -22,6 +22,9 @@ const T& value_at(const std::vector<Keyframe<T>>& keys, int frame) {
 [[nodiscard]] std::shared_ptr<const MaterialTable> materials_of(const std::shared_ptr<const ModelSet>& model,
                                                                 const Instance& instance);
 
+/// Fails on a value that is out of range or not a number.
+[[nodiscard]] Result<> check_pose(const Pose& pose);
+
 /// Of a `Pose::rotation`.
 [[nodiscard]] glm::dmat3 rotation_axes(glm::dvec4 rotation);
 /// The reverse of `rotation_from_degrees`, for axes that only rotate.

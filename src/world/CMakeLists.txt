@@ -1,10 +1,14 @@
 karst_module(world
-    STANDS_ON mesh save trace
-    SOURCES block_brush.cpp canvas.cpp chunk_cache.cpp clip.cpp clipmap.cpp coarse.cpp detail_limit.cpp edit.cpp flood.cpp
-            history.cpp mesh_estimate.cpp mesh_round.cpp mesh_stage.cpp patch.cpp pipeline.cpp records.cpp residents.cpp
-            sculpt.cpp smooth_surface.cpp terrain.cpp tile.cpp
-            world.cpp world_budget.cpp world_edits.cpp world_files.cpp world_meshes.cpp world_queries.cpp
+    STANDS_ON brush mesh save trace
+    SOURCES change/change.cpp change/change_codec.cpp change/feed.cpp change/history.cpp change/outbox.cpp
+            change/transitions.cpp
+            store/coarse.cpp store/content_records.cpp store/edit.cpp store/edit_mask.cpp store/material_registry.cpp
+            store/merge.cpp store/records.cpp store/sources.cpp store/store.cpp store/terrain.cpp store/translate.cpp
+            stream/chunk_cache.cpp stream/clipmap.cpp stream/detail_limit.cpp stream/pipeline.cpp stream/residents.cpp
+            stream/stage_chunk.cpp
+            view/mesh_estimate.cpp view/mesh_round.cpp view/mesh_stage.cpp view/smooth_surface.cpp view/view.cpp
+            memory_budget.cpp streamer.cpp upgrade.cpp world.cpp world_files.cpp world_queries.cpp
     PRIVATE fmt::fmt)
-# An edit must give the same bits on processors that fuse a multiply and an add.
+# Coarse levels must have the same bits on processors that fuse a multiply and an add.
 target_compile_options(karst_world PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-ffp-contract=off>)
 set_target_properties(karst_world PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)  # They lack that flag.

@@ -1,41 +1,30 @@
-// What a world tells of the chunks that it has loaded.
-#include "core/fail.h"
-#include "world/smooth_surface.h"
+// What a world tells of its voxels and their data.
+#include "brush/edit_buffer.h"
+#include "field/gather.h"
+#include "world/view/smooth_surface.h"
 #include "world/world_state.h"
 
 namespace karst {
 namespace {
 
-Result<Snapshot> snapshot_of(const Clipmap& clipmap, const Residents& residents, TreePool& pool) {
-    std::vector<const PooledTree*> trees;
-    std::vector<ChunkKey> awaited;
-    clipmap.for_each_beyond({}, [&](ChunkKey key) {
-        if (const ChunkWork* const work = residents.shown(key);
-            work != nullptr && work->source && work->tree.stored) {
-            trees.push_back(&work->tree);
-        } else if (clipmap.blocks_light(key)) {
-            awaited.push_back(key);
-        }
-    });
-    return pool.snapshot(std::move(trees), awaited);
-}
+constexpr int max_copied_chunks = 1 << 18;
 
 }  // namespace
 
 const Chunk* World::chunk(ChunkKey key) const {
-    const ChunkWork* const work = state_->residents.shown(key);
+    const ChunkWork* const work = state_->streamer.residents().shown(key);
     return work != nullptr ? &work->chunk : nullptr;
 }
 
 const std::any* World::result(ChunkKey key, int stage) const {
-    const ChunkWork* const work = state_->residents.shown(key);
+    const ChunkWork* const work = state_->streamer.residents().shown(key);
     if (work == nullptr || stage < first_host_stage || stage - first_host_stage >= std::ssize(work->results))
         return nullptr;
     return &work->results[stage - first_host_stage];
 }
 
 const Chunk* World::current_chunk(ChunkPos position) const {
-    return state_->residents.latest(position);
+    return state_->streamer.residents().latest(position);
 }
 
 std::optional<MaterialId> World::get(VoxelPos p) const {
@@ -43,58 +32,101 @@ std::optional<MaterialId> World::get(VoxelPos p) const {
     return found != nullptr ? std::optional(found->ids.get(local_of(p))) : std::nullopt;
 }
 
-Result<Snapshot> World::snapshot(LoaderId id, int frame) {
-    const auto found = state_->view(id);
-    if (!found) return pass_on(found);
-    if (state_->pipeline->trees() == nullptr)
-        return fail("the world was made with no trees, so it has no snapshot");
-    State::View& view = **found;
-    if (view.snapshot_version != state_->residents.version()) {
-        const Result<Snapshot> terrain =
-            snapshot_of(view.clipmap, state_->residents, *state_->pipeline->trees());
-        if (!terrain) return pass_on(terrain);
-        view.snapshot = *terrain;
-        view.snapshot_version = state_->residents.version();
-    }
-    if (const std::pair wanted(models().version(), frame); wanted != state_->posed_for) {
-        const Result<Snapshot> posed =
-            Snapshot().with_models(models(), frame, state_->posed_models, state_->jobs);
-        if (!posed) return pass_on(posed);
-        state_->posed_models = *posed;
-        state_->posed_for = wanted;
-    }
-    return with_models_of(view.snapshot, state_->posed_models)
-        .with_shapes(scene().materials, scene().textures);
-}
-
-WorldStats World::stats() const {
-    WorldStats stats;
-    state_->residents.report(stats);
-    state_->pipeline->report(stats);
-    for (const auto& [number, stage] : state_->mesh_stages) stage.report(stats);
-    const bool unbriefed =
-        state_->changes_briefed < state_->residents.changes().size() || !state_->block_types;
-    stats.meshing = stats.meshing || (unbriefed && !state_->mesh_stages.empty());
-    stats.mesh_bytes = state_->mesh_bytes();
-    stats.memory_budget = state_->memory_budget;
-    stats.detail_reduced = state_->detail.restricts(state_->loaders());
-    stats.undo_steps = state_->history.undo_count();
-    stats.redo_steps = state_->history.redo_count();
-    stats.undo_bytes = state_->history.bytes();
-    stats.edit_bytes = state_->terrain->records().memory_bytes();
-    return stats;
-}
-
 std::optional<SurfaceSample> World::sample_surface(glm::dvec3 point) const {
-    if (!state_->scene.smooth) return std::nullopt;
-    return SmoothSurface(std::bind_front(&Residents::latest, &state_->residents), state_->scene.materials)
+    if (!scene().smooth) return std::nullopt;
+    return SmoothSurface(std::bind_front(&Residents::latest, &state_->streamer.residents()),
+                         scene().materials)
         .sample(point);
 }
 
 std::optional<SurfaceHit> World::trace_surface(const Ray& ray) const {
-    if (!state_->scene.smooth) return std::nullopt;
-    return SmoothSurface(std::bind_front(&Residents::latest, &state_->residents), state_->scene.materials)
+    if (!scene().smooth) return std::nullopt;
+    return SmoothSurface(std::bind_front(&Residents::latest, &state_->streamer.residents()),
+                         scene().materials)
         .trace(ray);
+}
+
+Result<std::vector<ChunkPos>> World::edited_chunks() {
+    return guarded([&] {
+        std::vector<ChunkPos> positions;
+        for (const save::Key& key : state_->terrain().records().keys(save::Key::edited)) {
+            if (save::in_world(key.chunk())) positions.push_back(key.position);
+        }
+        return positions;
+    });
+}
+
+Result<std::uint64_t> World::chunk_hash(ChunkPos position) {
+    if (!save::in_world({position})) return fail("the chunk lies outside the world");
+    return guarded([&] { return content_hash(state_->store.read({&position, 1})[0]); });
+}
+
+ChunkReader World::reader() const {
+    return ChunkReader(state_->store.terrain());
+}
+
+Result<Chunk> ChunkReader::read(ChunkKey key) const {
+    if (!save::in_world(key)) return fail("the chunk lies outside the world");
+    return guarded([&] { return terrain_->read_if_open(key); });
+}
+
+Result<std::optional<Box>> World::bounds() {
+    const std::optional<Box> generated = scene().shape.bounds();
+    if (state_->generator() || !generated) return std::nullopt;
+    return edited_chunks().map([all = *generated](const std::vector<ChunkPos>& edited) mutable {
+        for (const ChunkPos position : edited) all = enclosing(all, ChunkKey{position}.box());
+        return std::optional(all);
+    });
+}
+
+Result<Volume> World::volume(const Box& region, const VolumeOptions& options) {
+    const auto read = [&](ChunkKey key) {
+        Result<Chunk> found = guarded([&] { return state_->terrain().read(key); });
+        if (found || !options.skip_damaged || found.error().code != ErrorCode::damaged)
+            return must(std::move(found));
+        state_->terrain().report(found.error());
+        return Chunk();
+    };
+    Result<Volume> voxels = guarded([&] {
+        const Box generated =
+            state_->generator() ? Box::world() : scene().shape.bounds().value_or(Box::world());
+        std::vector<ChunkPos> positions = chunks_in(intersection(region, generated), max_copied_chunks);
+        if (intersection(region, generated) != region) {
+            for (const ChunkPos position : must(edited_chunks())) {
+                if (!intersection(ChunkKey{position}.box(), region).empty()) positions.push_back(position);
+            }
+            std::ranges::sort(positions);
+            positions.erase(std::ranges::unique(positions).begin(), positions.end());
+        }
+        const std::size_t budget = state_->streamer.memory_budget();
+        if (!options.drawn_with)
+            return must(gather_volume(positions, read, budget, state_->jobs)).cropped(region);
+        const BlockTypes types(scene().materials);
+        const auto bytes_to_draw = [&, mesher = *options.drawn_with](const Chunk& made) {
+            // A tree holds the ids again, and its nodes take about as much as they do.
+            return 2 * made.ids.memory_bytes() + estimate_mesh_bytes(made.ids, 0, types, mesher);
+        };
+        return must(gather_volume(positions, read, budget, state_->jobs, bytes_to_draw)).cropped(region);
+    });
+    state_->store.take_new_materials();
+    return voxels;
+}
+
+Result<std::string> World::data(const std::string& key) {
+    return guarded([&] { return state_->terrain().records().text({save::Key::named_data, {}, key}); });
+}
+
+Result<std::vector<std::string>> World::data_keys() {
+    return guarded([&] {
+        std::vector<std::string> names;
+        for (const save::Key& key : state_->terrain().records().keys(save::Key::named_data))
+            names.push_back(key.name);
+        return names;
+    });
+}
+
+Result<VoxelData> World::data_in(const Box& region) {
+    return edit().data_in(region);
 }
 
 }  // namespace karst

@@ -6,8 +6,7 @@
 #include "karst/formats/palette_file.h"
 #include "karst/formats/voxel_file.h"
 #include "karst/world/world.h"
-#include "save/material_codec.h"
-#include "save/model_codec.h"
+#include "save/format_1.h"
 #include "save/scene_codec.h"
 #include "support/file_builders.h"
 #include "support/scratch_folder.h"
@@ -80,7 +79,7 @@ std::string run_blocks(const std::string& input) {
 }
 
 template <class Decode>
-std::string failure_of(Decode decode) {
+std::string thrown_by(Decode decode) {
     try {
         decode();
     } catch (const Exception& failure) {
@@ -104,7 +103,7 @@ Files chunk_seeds() {
 }
 
 std::string run_chunk(const std::string& input) {
-    return failure_of([&] {
+    return thrown_by([&] {
         const save::Bytes again = save::encode_chunk(save::decode_chunk(bytes_of(input)));
         if (save::encode_chunk(save::decode_chunk(again)) != again)
             throw std::logic_error("the chunk changed");
@@ -120,16 +119,16 @@ Files record_seeds() {
     scene.textures["a"] = std::make_shared<Image>(1, 2);
     const ModelSet set{
         scene.materials, {Volume()}, {{.name = "a", .transforms = {{1, {}}}, .models = {{0, 0}}}}};
-    Models models;
-    static_cast<void>(models.place({.model = models.add(set).value(), .name = "b"}));
     World world = World::create(scene).value();
     Edit edit = world.edit();
     static_cast<void>(edit.set({40, 0, 0}, id));
     edit.set_data("key", "value");
+    edit.set_body(edit.models().place({.model = edit.models().add(set).value(), .name = "b"}).value(),
+                  Body());
     static_cast<void>(world.commit(edit));
     return {"0" + text_of(save::encode_origin({scene, {}})), "1" + text_of(save::encode(scene.materials)),
-            "2" + text_of(ModelsCodec::encode_model(set, {})),
-            "3" + text_of(ModelsCodec::encode_instances(models)),
+            "2" + text_of(save::encode_model(set)),
+            "3" + text_of(save::encode(save::InstanceRecord{{.name = "b"}})),
             "4" + text_of(world.export_commit().value())};
 }
 
@@ -137,15 +136,13 @@ std::string run_record(const std::string& input) {
     if (input.empty()) return "empty";
     const save::Bytes bytes = bytes_of(input.substr(1));
     if (input[0] == '4') return error_of(World::create(Scene()).value().import_commit(bytes));
-    return failure_of([&] {
-        if (input[0] == '0') static_cast<void>(World::create(save::decode_origin(bytes).scene));
-        if (input[0] == '1') static_cast<void>(save::decode<MaterialTable>(bytes));
+    return thrown_by([&] {
+        if (input[0] == '0') static_cast<void>(World::create(save::decode_origin({bytes}).scene));
+        if (input[0] == '1') static_cast<void>(save::decode<MaterialTable>({bytes}));
         save::MemoryAllowance allowance(1 << 30);
-        if (input[0] == '2') static_cast<void>(ModelsCodec::decode_model(bytes, {}, allowance).flatten());
-        if (input[0] == '3')
-            static_cast<void>(ModelsCodec::decode_instances(bytes, [](ModelId) {
-                                  return ModelSet{{}, {}, {ModelNode()}};
-                              }).at_frame(0));
+        if (input[0] == '2') static_cast<void>(save::decode_model({bytes}, {}, allowance).model.flatten());
+        if (input[0] == '3') save::decode<save::InstanceRecord>({bytes});
+        if (input[0] == '5') static_cast<void>(save::format_1::decode_instances({bytes, 1}));
     });
 }
 

@@ -308,11 +308,6 @@ TEST(Bodies, AreSavedWithTheWorld) {
     for (const InstanceId id : {ball, crate})
         EXPECT_LT(glm::distance(first.center(id), second.center(id)), 1e-6);
     EXPECT_EQ(second.state(ball).mass, 7);
-
-    Edit edit = second.world.edit();
-    edit.set_data("karst.bodies", second.world.data("karst.bodies").value().substr(0, 9));
-    ASSERT_TRUE(second.world.commit(edit));
-    EXPECT_TRUE(fails_with(Physics::create(second.world), "bodies cannot be read"));
 }
 
 TEST(Bodies, BadInputIsAnError) {

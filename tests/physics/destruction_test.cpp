@@ -102,25 +102,22 @@ TEST(Destruction, ABodyCutInTwoBecomesTwoAndIsSavedSo) {
 }
 
 TEST(Destruction, ACarveThatFailsLeavesAllAsItWas) {
-    Stage stage(tree(), glm::dvec3(0), {.gravity = glm::dvec3(0)});
-    const InstanceId bar = stage.drop(filled({12, 2, 2}), {-4, 2, 4}, {}, {{1, 0, 0}, {0, 0, 1}});
-    stage.drop(filled({12, 2, 2}, gold), {-4, 2, 8});
-    // The tree and the first bar are cut before it turns out that the second has no mass to share out.
-    Material vapor = stage.world.scene().materials[gold];
-    vapor.state = MatterState::passable;
-    ASSERT_TRUE(ok(stage.world.set_material(gold, vapor)));
-    const auto voxels = census(stage.world);
-    const std::vector<InstanceId> bodies = stage.physics.bodies();
-    const BodyState before = stage.state(bar);
+    // A stub, and a beam that leads into a chunk which cannot be read. The stub is lifted out before that
+    // shows.
+    Volume beams;
+    fill(beams, boxed({50, 5, 0}, {1, 1, 5}), stone);
+    fill(beams, boxed({50, 5, 5}, {14, 1, 1}), stone);
+    Stage stage(World([&](ChunkKey key) {
+        if (key.position.x > 0) throw Exception(ErrorCode::io, "it cannot be read");
+        return key.level == 0 ? beams.chunk(key.position) : Chunk();
+    }));
+    const std::uint64_t before = stage.world.chunk_hash({}).value();
 
-    ASSERT_FALSE(stage.physics.carve(Solid::box(4, 4, 24), {{1, 3, 1}}));
-    EXPECT_EQ(census(stage.world), voxels);
-    EXPECT_EQ(stage.world.get({1, 3, 1}), clay);
-    EXPECT_EQ(stage.world.models().models().size(), 2u);
-    EXPECT_EQ(stage.physics.bodies(), bodies);
-    EXPECT_EQ(stage.state(bar).mass, before.mass);
-    EXPECT_EQ(stage.center(bar), before.center_of_mass);
-    EXPECT_EQ(stage.state(bar).motion.velocity, before.motion.velocity);
+    EXPECT_EQ(stage.physics.carve(Solid::box(1, 1, 1), {{50.5, 5.5, 2.5}}).error().code, ErrorCode::io);
+    EXPECT_EQ(stage.world.chunk_hash({}).value(), before);
+    EXPECT_TRUE(stage.world.models().models().empty());
+    EXPECT_TRUE(stage.physics.bodies().empty());
+    EXPECT_EQ(stage.world.revision(), 0);
 }
 
 TEST(Destruction, CarvesATurnedShapeWhereItStands) {

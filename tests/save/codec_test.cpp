@@ -44,13 +44,24 @@ TEST(Codecs, RefuseWhatIsCutAndSurviveWhatIsChanged) {
     Scene scene = world.scene();
     expect_survives_damage(save::encode_chunk(world.volume(Box::cube({}, 64)).value().chunk({})), 60,
                            [](const save::Bytes& bytes) { static_cast<void>(save::decode_chunk(bytes)); });
-    expect_survives_damage(ModelsCodec::encode_instances(scene.models), 500, [](const save::Bytes& bytes) {
-        static_cast<void>(
-            ModelsCodec::decode_instances(bytes, [](ModelId) { return ModelSet(); }).at_frame(0));
-    });
+    const save::InstanceRecord rider{scene.models.instances().rbegin()->second, {5, 6}};
+    expect_survives_damage(save::encode(rider), 500,
+                           [](const save::Bytes& bytes) { save::decode<save::InstanceRecord>({bytes}); });
     scene.shape = scatter(field::sphere(2), {.ground = field::heightfield(field::noise2({}))}).tile(99, 0, 0);
     expect_survives_damage(save::encode_origin({scene, {}}), 500,
-                           [](const save::Bytes& bytes) { static_cast<void>(save::decode_origin(bytes)); });
+                           [](const save::Bytes& bytes) { static_cast<void>(save::decode_origin({bytes})); });
+}
+
+TEST(Codecs, AMissingFieldKeepsItsDefaultAndAnUnknownOneIsRefused) {
+    // Tags 1 and 4: a material's name, and how metallic it is.
+    const auto material = save::decode<Material>({save::encode(1U, std::string("tin"), 4U, 0.75f, 0U)});
+    EXPECT_EQ(material, (Material{.name = "tin", .metallic = 0.75f}));
+    const auto code_for = [](unsigned tag) {
+        const save::Bytes bytes = save::encode(4U, 0.75f, tag, std::string("tin"), 0U);
+        return guarded([&] { save::decode<Material>({bytes}); }).error().code;
+    };
+    EXPECT_EQ(code_for(99), ErrorCode::unsupported);
+    EXPECT_EQ(code_for(1), ErrorCode::damaged);
 }
 
 TEST(Codec, AVolumeStopsAtItsAllowanceOfMemory) {

@@ -1,5 +1,6 @@
-// Files that releases of Karst wrote. They are all the sample world, and must always open whole.
+// Files that releases of Karst wrote. They must always open whole.
 #include "karst/save/check.h"
+#include "karst/world/upgrade.h"
 #include "save/sample_world.h"
 #include "support/scratch_folder.h"
 #include "support/worlds.h"
@@ -30,6 +31,50 @@ protected:
 TEST_F(Released, SavesOpenInEachCodingOfColumns) {
     expect_the_sample("format-1.karst", {});
     expect_the_sample("format-1-neighbours.karst", {});
+}
+
+TEST_F(Released, ASaveIsMigratedOnlyWhenItIsNextSaved) {
+    const std::string name = "0.1.0/unsaved.karst";
+    for (const char* const suffix : {"-work", "-work-wal"}) remove(folder / (name + suffix));
+    const std::string before = folder.read(name);
+    expect_the_sample(name, {});
+    EXPECT_TRUE(folder.read(name) == before);
+    ASSERT_TRUE(ok(World::open(folder / name).value().save()));
+    constexpr int low_byte_of_format = 63;
+    EXPECT_EQ(before[low_byte_of_format], 1);
+    EXPECT_EQ(folder.read(name)[low_byte_of_format], 2);
+    expect_the_sample(name, {});
+}
+
+// Flat stone, a ball that was stored in flight, and a post of clay whose top was cut loose. The commit is
+// that cut.
+TEST_F(Released, BodiesAndExportedCommitsAreRead) {
+    for (int pass = 0; pass < 2; ++pass) {
+        World world = World::open(folder / "0.1.0/bodies.karst").value();
+        ASSERT_EQ(world.bodies().size(), 2);
+        EXPECT_EQ(world.bodies().begin()->second,
+                  (Body{{.shape = Solid::sphere(1.5), .mass = 7, .bounce = 0.25}, {{1, 2, 3}, {0, 0.5, 0}}}));
+        EXPECT_TRUE(world.data_keys().value().empty());
+        ASSERT_TRUE(ok(world.save()));
+        // The piece's model goes with it.
+        EXPECT_EQ(world.models().models().size(), 1);
+        ASSERT_TRUE(ok(world.models().remove(world.bodies().rbegin()->first)));
+        EXPECT_TRUE(world.models().models().empty());
+        world.discard_and_close();
+    }
+    World world = World::create(scene_of(block({{0, 0, 0}, {1, 8, 1}}, clay))).value();
+    const std::string commit = folder.read("0.1.0/commit.bin");
+    ASSERT_TRUE(ok(world.import_commit(std::vector<std::uint8_t>(commit.begin(), commit.end()))));
+    EXPECT_EQ(world.volume(Box::cube({}, 9)).value().bounds(), (Box{{0, 0, 0}, {1, 3, 1}}));
+}
+
+TEST_F(Released, AnUpgradeKeepsWhatDiffersFromTheOldScene) {
+    const fs::path path = folder / "0.1.0/bodies.karst";
+    EXPECT_EQ(upgrade_world(path, scene_of(field::plane(20).as(gold))).value().edited_voxels, 5);
+    World world = World::open(path).value();
+    for (int y = 0; y < 10; ++y) EXPECT_EQ(read(world, {0, y, 0}), y >= 3 && y < 8 ? air : gold) << y;
+    EXPECT_EQ(read(world, {1, 5, 0}), gold);
+    EXPECT_EQ(world.bodies().size(), 2);
 }
 
 TEST_F(Released, WorkThatACrashLeftInTheJournalIsRecovered) {

@@ -143,7 +143,7 @@ TEST_F(Saves, WithAnyBadByteInTheHeaderAreWholeOrRepaired) {
             bytes[at] = static_cast<char>(bytes[at] ^ flip);
             folder.write(name, bytes);
             if (const Result<World> world = World::open(path); !world) {
-                EXPECT_TRUE(fails_with(world, "damaged") || fails_with(world, "--repair"));
+                EXPECT_TRUE(fails_with(world, "damaged") || world.error().code == ErrorCode::damaged);
             }
             ASSERT_TRUE(ok(repair_save(path)));
             remove(folder / (name + ".damaged"));
@@ -212,7 +212,7 @@ TEST_F(Saves, RefuseNewerAndForeignFilesUntouched) {
         remove(path);
     };
     save_two_marks();
-    run_sql("PRAGMA user_version = 2");
+    run_sql("PRAGMA user_version = 3");
     expect_refusal("a newer Karst");
     run_sql("PRAGMA journal_mode = WAL; CREATE TABLE records(a)");
     expect_refusal("not a Karst world");

@@ -92,11 +92,10 @@ TEST(Textures, AStreamedRecordIsAnOrdinaryOne) {
     save::Origin origin;
     origin.scene.textures["a"] = std::make_shared<Image>(sample_as_floats());
     const save::Bytes whole = encode_origin(origin);
-    const save::Bytes list = save::encode(256, std::vector(origin.scene.textures["a"]->pixels().begin(),
-                                                           origin.scene.textures["a"]->pixels().end()));
+    const save::Bytes list = save::encode(origin.scene.textures["a"]);
     EXPECT_FALSE(std::ranges::search(whole, list).empty());
     const save::Record streamed = seal_origin({save::Key::origin}, origin);
-    EXPECT_EQ(unseal(streamed), whole);
+    EXPECT_EQ(unseal(streamed).bytes, whole);
     EXPECT_EQ(encode_origin(unseal_origin(save::seal({save::Key::origin}, whole))), whole);
 }
 
@@ -105,7 +104,7 @@ TEST(Textures, ARecordThatIsCutOrClaimsTooMuchIsDamaged) {
     origin.scene.textures["texture"] = std::make_shared<Image>(1, 1);
     const save::Bytes whole = encode_origin(origin);
     const auto cause = [](const save::Bytes& contents) {
-        const save::Record record = save::seal({}, contents);
+        const save::Record record = save::seal({save::Key::origin}, contents);
         const auto found = save::damage_in([&] { static_cast<void>(unseal_origin(record)); });
         EXPECT_EQ(save::damage_in([&] { check_origin(record); }), found);
         return found.value_or("");

@@ -50,7 +50,7 @@ TEST(SpriteStage, RestylingTouchesNoVoxel) {
     const ModelId model = models.add(volume);
     ASSERT_TRUE(models.place({model}));
     ASSERT_TRUE(models.place({model, {{20, 0, 0}}}));
-    const auto version = models.version();
+    const auto models_before = models.models();
     const auto looks = all_in(red);
     SpriteStage stage;
     stage.set_looks({}, looks);
@@ -70,7 +70,7 @@ TEST(SpriteStage, RestylingTouchesNoVoxel) {
     ASSERT_TRUE(looks->set(1, {.color = green / 2.0f}));
     stage.set_looks({}, looks);
     EXPECT_EQ(color_at(picture_of(stage.at_frame(models).value(), front), 4, 4), (red + green) / 2.0f);
-    EXPECT_EQ(models.version(), version);
+    EXPECT_EQ(models.models(), models_before);
 }
 
 TEST(SpriteStage, ChildrenFollowThePoseLooksAndVisibilityOfTheirParent) {

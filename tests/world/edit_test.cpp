@@ -201,11 +201,12 @@ TEST(Edits, UndoKeepsToItsBudgetOrIsOff) {
     }
 }
 
-TEST(Edits, DataByPositionIsUndoneAndDataByKeyIsNot) {
+TEST(Edits, DataByKeyAloneIsNoStepOfUndo) {
     World world = ground();
     Edit edit = world.edit();
-    edit.set_data("player", "here");
     ASSERT_TRUE(edit.set_data_at({-1, 0, 0}, "chest"));
+    ASSERT_TRUE(world.commit(edit));
+    edit.set_data("player", "here");
     ASSERT_TRUE(world.commit(edit));
     EXPECT_EQ(world.data_in(Box::cube({-1, 0, 0}, 1)).value().at({-1, 0, 0}), "chest");
     ASSERT_TRUE(world.undo().value());
@@ -239,7 +240,7 @@ TEST(Edits, AnotherWorldAppliesAnExportedCommit) {
     EXPECT_EQ(read(receiver, {}), air);
     bytes[bytes.size() / 2] ^= 1;
     EXPECT_TRUE(fails_with(receiver.import_commit(bytes), "checksum"));
-    EXPECT_TRUE(fails_with(receiver.import_commit({}), "not a sound commit"));
+    EXPECT_TRUE(fails_with(receiver.import_commit({}), "not a valid commit"));
 }
 
 TEST(Undo, TakesOneStrokeEvenIfThatMetNothing) {

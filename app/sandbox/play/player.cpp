@@ -148,23 +148,27 @@ const char* Player::place(glm::dvec3 aim) {
 void Player::toss(Prop prop, glm::dvec3 aim) {
     const double scale = std::clamp(voxels(prop_voxel_metres), 0.002, 100.0);
     const double side = thrown_prop_side * scale;
-    document_.play([&](bool /*joins*/) {
-        Models& models = document_.world().models();
+    document_.play([&](bool joins) {
+        Edit edit = document_.world().edit();
+        Models& models = edit.models();
+        ModelSet model = model_of(prop);
+        model.disposable = true;
         const glm::dvec3 hand = eye() - up * side;
         const auto wall = must(physics_.sweep(Solid::sphere(side), {hand}, aim * voxels(arm_length)));
         const Pose pose{.position = hand + aim * (wall ? wall->distance : voxels(arm_length)),
                         .scale = glm::dvec3(scale)};
-        const InstanceId id = must(models.place({.model = must(models.add(model_of(prop))),
+        const InstanceId id = must(models.place({.model = must(models.add(std::move(model))),
                                                  .pose = pose,
                                                  .name = prop == Prop::light ? light_name : "charge"}));
-        must(physics_.add(
-            id, {.shape = Solid::box(side, side, side), .mass = 20, .bounce = 0.25},
-            {character_.velocity + (aim + 0.15 * up) * voxels(throwing_speed), 5.0 * glm::cross(up, aim)}));
+        edit.set_body(id, Body{{.shape = Solid::box(side, side, side), .mass = 20, .bounce = 0.25},
+                               {character_.velocity + (aim + 0.15 * up) * voxels(throwing_speed),
+                                5.0 * glm::cross(up, aim)}});
+        const bool one_too_many = prop == Prop::light && lights_.size() >= most_lights;
+        if (one_too_many) must(models.remove(lights_.front()));
+        must(document_.world().commit(edit, {.join_last = joins}));
+        if (one_too_many) lights_.pop_front();
         if (prop == Prop::charge) charges_.push_back({id, fuse});
         if (prop == Prop::light) lights_.push_back(id);
-        if (lights_.size() <= most_lights) return;
-        take_back(lights_.front());
-        lights_.pop_front();
     });
 }
 
@@ -172,7 +176,7 @@ void Player::set_off(InstanceId charge) {
     const glm::dvec3 center = must(physics_.state(charge)).center_of_mass;
     const double radius = std::clamp(voxels(blast_radius), 1.0, 48.0);
     document_.play([&](bool joins) {
-        take_back(charge);
+        must(document_.world().models().remove(charge));
         must(physics_.explode({center, radius, blast_speed, {.join_last = joins}}));
     });
     sounds_.play(SoundKind::blast, air, center);
@@ -181,17 +185,11 @@ void Player::set_off(InstanceId charge) {
     character_.velocity += away / distance * voxels(blast_speed) * std::max(1 - distance / (2 * radius), 0.0);
 }
 
-void Player::take_back(InstanceId id) {
-    Models& models = document_.world().models();
-    const ModelId model = models.instances().at(id).model;
-    must(models.remove(id));
-    static_cast<void>(models.remove(model));  // Refused if the user has made a copy.
-}
-
 void Player::store() {
     if (!document_.unsaved()) return;
     document_.play([&](bool /*joins*/) {
-        for (const Charge& charge : std::exchange(charges_, {})) take_back(charge.id);
+        for (const Charge& charge : std::exchange(charges_, {}))
+            must(document_.world().models().remove(charge.id));
         must(physics_.store());
     });
 }

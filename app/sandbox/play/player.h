@@ -46,7 +46,6 @@ private:
     [[nodiscard]] bool is_in_the_way(glm::dvec3 center, double side) const;
     void topple(InstanceId piece, glm::dvec3 cut, glm::dvec3 aim);
     void set_off(InstanceId charge);
-    void take_back(InstanceId id);
 
     Document& document_;
     Soundscape& sounds_;

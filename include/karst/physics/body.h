@@ -4,38 +4,9 @@
 
 #include <optional>
 
-#include "karst/voxel/models.h"
+#include "karst/scene/body.h"
 
 namespace karst {
-
-/// A box, a sphere or a capsule, centred on the origin. It is at most 1,024 voxels across.
-struct Solid {
-    enum class Kind : std::uint8_t { box, sphere, capsule };
-    Kind kind = Kind::box;
-    glm::dvec3 size{1};  ///< Full sizes, each at least 0.01.
-
-    static constexpr Solid box(double x, double y, double z) { return {Kind::box, {x, y, z}}; }
-    static constexpr Solid sphere(double radius) { return {Kind::sphere, glm::dvec3(2 * radius)}; }
-    /// It stands along Y, and `height` includes the round ends.
-    static constexpr Solid capsule(double radius, double height) {
-        return {Kind::capsule, {2 * radius, height, 2 * radius}};
-    }
-};
-
-struct BodyOptions {
-    /// In place of the solid voxels of the instance's model. The instance's scale does not apply to it.
-    std::optional<Solid> shape{};
-    /// Left out, these come from the voxels' materials. A shape has those of a default `Material`.
-    std::optional<double> mass{}, friction{};
-    double bounce = 0;  ///< 0 to 1: the share of its speed that it keeps when it hits something.
-    std::optional<glm::dvec3> gravity{};  ///< Metres a second squared, in place of the world's.
-    bool fixed = false;                   ///< Nothing pushes it, so it keeps the motion that it is given.
-};
-
-struct Motion {
-    glm::dvec3 velocity{0};  ///< Of the centre of mass. It is limited to 32 voxels a step.
-    glm::dvec3 spin{0};      ///< Radians a second, anticlockwise about the world's axes.
-};
 
 /// A body as of the last step. Its instance lags up to a step behind, so that it moves evenly.
 struct BodyState {

@@ -8,6 +8,7 @@
 
 #include "karst/physics/body.h"
 #include "karst/physics/character.h"
+#include "karst/world/change.h"
 
 namespace karst {
 
@@ -30,7 +31,8 @@ struct QueryOptions {
 
 struct CarveOptions {
     std::vector<MaterialId> except{};  ///< Of the world's materials. Liquids are always spared.
-    bool join_last = false;            ///< As for `World::commit`.
+    bool join_last = false;            ///< As for `World::commit`, as is the next.
+    AuthorId author{};
 };
 
 struct Explosion {
@@ -44,6 +46,8 @@ struct Damage {
     /// The voxels that are gone, from the terrain and from bodies that are made of the world's materials.
     std::map<MaterialId, std::int64_t> carved;
     std::vector<InstanceId> pieces;  ///< New bodies.
+    /// The data of the voxels that are gone, with where they were in the world.
+    std::vector<std::pair<VoxelPos, std::string>> removed_data{};
 };
 
 /// A body is an instance of the world's models, which physics then moves. So it is drawn, picked and saved
@@ -53,7 +57,7 @@ struct Damage {
 /// A call fails, and changes nothing, on a value that is NaN or out of range, and on an id that is no body.
 class Physics {
 public:
-    /// With the bodies that were stored in the world. Fails if those are damaged, or of a newer version.
+    /// With the bodies that the world has.
     [[nodiscard]] static Result<Physics> create(World& world, const PhysicsOptions& options = {});
     Physics(Physics&&) noexcept;
     Physics& operator=(Physics&&) noexcept;
@@ -62,11 +66,12 @@ public:
     /// Takes the steps that are due, and moves the instances. Returns what happened in them, in order, valid
     /// until the next call.
     [[nodiscard]] Result<std::span<const ContactEvent>> update(double seconds);
-    /// Commits the bodies' exact places and speeds to the world: call it before saving. Without it they are
-    /// saved too, where they are shown and at rest.
+    /// Moves the instances, which lag by up to a step, to exactly where their bodies are. A save has the
+    /// bodies and their speeds without it.
     [[nodiscard]] Result<> store();
 
-    // Bodies. To add or remove one is a commit to the world, but no step of its undo.
+    // Bodies. To add or remove one is a commit to the world, but no step of its undo. For that, use
+    // `Edit::set_body`.
 
     /// The instance must have no parent and a positive scale. Its model, unless there is a shape, must have
     /// solid voxels and be at most 1,024 across. For an instance that is a body, this changes its options.
@@ -93,8 +98,7 @@ public:
     [[nodiscard]] Result<std::vector<Touch>> overlaps(const Solid& shape, const Pose& pose,
                                                       const QueryOptions& options = {}) const;
 
-    // Destruction. A call that changes terrain is one step of the world's undo, which leaves the bodies
-    // alone.
+    // Destruction. A call is one commit, and one step of undo, with the pieces that it makes.
 
     /// Takes a shape out of the terrain and of the bodies that are made of voxels. Terrain that it cuts loose
     /// becomes a body. Of a body that comes apart, the largest part keeps its id.
@@ -104,7 +108,7 @@ public:
     [[nodiscard]] Result<Damage> explode(const Explosion& explosion);
     /// After an edit of the host's own: what touches the region and has come loose becomes a body. It joins
     /// that edit's step of undo. The region is at most 256 across, and an empty one touches nothing.
-    [[nodiscard]] Result<Damage> loosen(const Box& region);
+    [[nodiscard]] Result<Damage> loosen(const Box& region, AuthorId author = {});
 
 private:
     struct State;

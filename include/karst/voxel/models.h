@@ -5,8 +5,11 @@
 #include <glm/vec4.hpp>
 #include <map>
 #include <memory>
+#include <optional>
+#include <set>
 
 #include "karst/voxel/model.h"
+#include "karst/voxel/voxel_data.h"
 
 namespace karst {
 
@@ -16,6 +19,8 @@ struct Pose {
     /// About the model's origin: a unit quaternion x, y, z, w. Any other length is made unit.
     glm::dvec4 rotation{0, 0, 0, 1};
     glm::dvec3 scale{1};  ///< Each from 0.001 to 1000 in size. A negative one mirrors.
+
+    friend bool operator==(const Pose&, const Pose&) = default;
 };
 
 /// A `Pose::rotation`: degrees, anticlockwise about X, then Y, then Z.
@@ -42,6 +47,14 @@ struct Instance {
     bool hidden = false;  ///< Hides its children too.
     std::string name{};   ///< For the host.
     std::shared_ptr<const MaterialTable> materials{};  ///< In place of the model's.
+    /// The host's bytes for its voxels, by their place in the model. A piece that breaks off the terrain
+    /// brings its data here. Null if there is none.
+    std::shared_ptr<const VoxelData> data{};
+    /// It is drawn and can be a body, but is never saved, undone or sent to another world. This suits sparks
+    /// and bullets. It is fixed when the instance is placed, and its children must be transient too.
+    bool transient = false;
+
+    friend bool operator==(const Instance&, const Instance&) = default;
 };
 
 /// One volume of an instance, as it stands at some frame.
@@ -54,11 +67,18 @@ struct PlacedVolume {
     glm::dvec3 origin{0};
 };
 
+class ModelsLog;
+
 /// Models and their instances. A copy shares the voxels, and is independent from then on.
 /// A call that fails, on an unknown id or a value out of range, changes nothing.
 /// Any number of threads may read it while none writes.
 class Models {
 public:
+    Models() = default;
+    Models(const Models& other) : contents_(other.contents_) {}
+    Models& operator=(const Models& other);
+    ~Models() = default;
+
     /// Its ids are those of the world's materials.
     ModelId add(Volume volume);
     /// With its hierarchy and frames. If its table holds only air, its ids are the world's.
@@ -76,25 +96,38 @@ public:
     [[nodiscard]] Result<> remove(InstanceId id);
 
     /// Entries last until they are removed, or the whole is assigned to.
-    [[nodiscard]] const std::map<ModelId, std::shared_ptr<const ModelSet>>& models() const { return models_; }
-    [[nodiscard]] const std::map<InstanceId, Instance>& instances() const { return instances_; }
+    [[nodiscard]] const std::map<ModelId, std::shared_ptr<const ModelSet>>& models() const {
+        return contents_.models;
+    }
+    [[nodiscard]] const std::map<InstanceId, Instance>& instances() const { return contents_.instances; }
 
     /// All that is visible, in the order of the instances. Fails beyond 2^20 volumes.
     [[nodiscard]] Result<std::vector<PlacedVolume>> at_frame(int frame) const;
 
-    /// The same for a copy, until either changes.
-    [[nodiscard]] const std::shared_ptr<const void>& version() const { return version_; }
-
 private:
-    friend struct ModelsCodec;
+    friend class ModelsLog;
 
-    [[nodiscard]] Result<> check(InstanceId id, const Instance& instance) const;
-    void touch();
+    struct Contents {
+        std::map<ModelId, std::shared_ptr<const ModelSet>> models;
+        std::map<InstanceId, Instance> instances;
+        std::set<std::pair<InstanceId, InstanceId>> children;  // Each with its parent first.
+        std::map<ModelId, std::size_t> uses;                   // Of the models that have instances.
+        std::uint32_t last_number = 0;
+    };
 
-    std::map<ModelId, std::shared_ptr<const ModelSet>> models_;
-    std::map<InstanceId, Instance> instances_;
-    std::uint32_t last_number_ = 0;
-    std::shared_ptr<const void> version_;
+    /// `rooted` gathers those that are known to lead to the top, which makes checking many take linear time.
+    [[nodiscard]] Result<> check(InstanceId id, const Instance& instance,
+                                 std::set<InstanceId>* rooted = nullptr) const;
+    void reserve_numbers(std::uint32_t last);
+    [[nodiscard]] std::vector<InstanceId> children_of(InstanceId id) const;
+    [[nodiscard]] std::uint32_t next_number();
+    // All changes but moves go through these two, which keep the indices and the log. Null removes.
+    void put(ModelId id, std::shared_ptr<const ModelSet> model);
+    void put(InstanceId id, std::optional<Instance> instance);
+    void dispose_if_unused(ModelId id);
+
+    Contents contents_;
+    ModelsLog* log_ = nullptr;  // Set while these are a world's or an edit's. A copy has none.
 };
 
 }  // namespace karst

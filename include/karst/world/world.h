@@ -2,9 +2,9 @@
 // The guides are docs/worlds.md, docs/editing.md and docs/saves.md.
 #pragma once
 
-#include <any>
 #include <chrono>
 #include <filesystem>
+#include <future>
 #include <limits>
 #include <memory>
 #include <optional>
@@ -17,6 +17,7 @@
 #include "karst/trace/snapshot.h"
 #include "karst/voxel/chunk_source.h"
 #include "karst/world/edit.h"
+#include "karst/world/source.h"
 
 namespace karst {
 
@@ -34,9 +35,6 @@ struct LoaderId {
     friend auto operator<=>(LoaderId, LoaderId) = default;
 };
 
-/// Work of the host's own for each chunk. Workers call it, many at once.
-using ChunkStage = std::function<std::any(ChunkKey, const Chunk&)>;
-
 /// A chunk passes the stages in order. The host's are numbered from `first_host_stage`.
 inline constexpr int voxel_stage = 0, tree_stage = 1, first_host_stage = 2;
 
@@ -53,17 +51,6 @@ struct WorldOptions {
     /// loaders ask for more, they get less detail, from far to near. 0 suits the machine: a quarter of the
     /// memory that the process may use, and at most 1.5 GiB.
     std::size_t memory_bytes = 0;
-};
-
-/// A source of the host's own, for a world that is saved.
-struct CustomGenerator {
-    std::string name;
-    int version = 0;  ///< Change it whenever the chunks change: a save of another version is refused.
-    ChunkSource source;
-    /// Those that the source's ids refer to. Their order may differ from when the world was saved.
-    MaterialTable materials{};
-    /// Saves each chunk as it is first made, so that it is never made again. Fixed when the world is created.
-    bool store_every_chunk = false;
 };
 
 struct OpenOptions {
@@ -92,9 +79,12 @@ struct VolumeOptions {
 };
 
 struct CommitOptions {
-    /// Makes it one step of undo with the last commit, as for the rest of a stroke. Commits that hold only
-    /// data by key are passed over.
+    /// Makes it part of its author's last step of undo, as for the rest of a stroke.
     bool join_last = false;
+    AuthorId author{};
+    /// False is for simulation, which undo passes over. By default a commit is a step unless it holds only
+    /// data by key, which a game changes all the time.
+    std::optional<bool> undoable{};
 };
 
 /// Lengths here and in `SurfaceHit` are in voxels.
@@ -133,7 +123,7 @@ struct WorldStats {
     std::size_t loaded = 0, awaited = 0, cached = 0;
     std::size_t loaded_bytes = 0, cached_bytes = 0;  ///< Without what the host's stages made.
     std::uint64_t stages_run = 0;                    ///< Ever.
-    std::size_t undo_steps = 0, redo_steps = 0;
+    std::size_t undo_steps = 0, redo_steps = 0;      ///< Of all authors together.
     std::size_t undo_bytes = 0, edit_bytes = 0;
     bool meshing = false;  ///< Whether some loader's meshes lag behind its chunks.
     std::size_t sections_queued = 0;
@@ -144,8 +134,31 @@ struct WorldStats {
     bool detail_reduced = false;  ///< Whether the budget gives some loader less than it asks for.
 };
 
-/// One thread at a time may use a world; its snapshots go anywhere. What the source or a stage throws comes
-/// out of `update` or `wait`, and that chunk is then air, but not in snapshots, until it is made again.
+class Terrain;
+
+/// Reads a world's chunks on any thread, while the world goes on. Copies are cheap, and may outlive the
+/// world.
+class ChunkReader {
+public:
+    /// With every commit that had returned when the call began; a coarse level may lag. A chunk that was
+    /// never edited is generated for each call, so keep what you will need again. Fails on a key outside the
+    /// world, on a chunk that cannot be read or generated, and once the world is closed.
+    [[nodiscard]] Result<Chunk> read(ChunkKey key) const;
+
+private:
+    friend class World;
+
+    explicit ChunkReader(std::shared_ptr<Terrain> terrain) : terrain_(std::move(terrain)) {}
+
+    std::shared_ptr<Terrain> terrain_;
+};
+
+/// One thread at a time may use a world; its snapshots, meshes, changes and readers go anywhere.
+///
+/// A source fails by throwing an `Exception`, as `must` does. The call that needed the chunk then fails with
+/// that error; if it was for a loader, `take_problems` has it. Anything else that the source or a stage
+/// throws comes out of `update` or `wait`. Either way that chunk is air, but not in snapshots, until it is
+/// made again.
 class World {
 public:
     /// Fails as `Generator::create` does.
@@ -167,13 +180,22 @@ public:
     /// Waits for the stages that are running, drops the rest, and leaves unsaved work in the journal.
     ~World();
 
-    /// With the present materials and models. Another thread may read it during the calls for streaming.
+    /// With the present materials and models. Another thread may read it during the calls for streaming,
+    /// unless the source adds materials.
     [[nodiscard]] const Scene& scene() const;
-    /// Fail as `MaterialTable`'s calls do. Like changes to the models, these are saved but never undone.
+    /// The instances that are rigid bodies, as of the last commit.
+    [[nodiscard]] const std::map<InstanceId, Body>& bodies() const;
+
+    // Changes without an `Edit`. They show at once, are saved and go on the feed, but are never undone.
+
+    /// These two fail as `MaterialTable`'s calls do.
     [[nodiscard]] Result<MaterialId> add_material(Material material);
     [[nodiscard]] Result<> set_material(MaterialId id, Material material);
     /// To change at will. The reference lasts as long as the world.
     [[nodiscard]] Models& models();
+    /// Like a move of an instance, it makes no commit. Fails on an id that is no body, or a value out of
+    /// range.
+    [[nodiscard]] Result<> set_motion(InstanceId id, const Motion& motion);
 
     // Streaming.
 
@@ -228,6 +250,12 @@ public:
     /// the memory budget.
     [[nodiscard]] Result<Volume> volume(const Box& region, const VolumeOptions& options = {});
 
+    /// The chunks that hold edits, or once did, in ascending order. All others are as they were generated.
+    [[nodiscard]] Result<std::vector<ChunkPos>> edited_chunks();
+    /// Of a chunk's voxels and distances, loaded or not. It is the same on every machine, and goes by the ids
+    /// of the materials. Two worlds that should agree can compare it.
+    [[nodiscard]] Result<std::uint64_t> chunk_hash(ChunkPos position);
+    [[nodiscard]] ChunkReader reader() const;
     [[nodiscard]] WorldStats stats() const;
     /// What went wrong in the background since the last call: damaged chunks, a journal on a full disk,
     /// or detail that the memory budget has no room for.
@@ -237,31 +265,56 @@ public:
 
     /// An empty one. Several may be open at once.
     [[nodiscard]] Edit edit();
-    /// Applies all of the edit or none, as one step of undo, and empties it for further use. Voxels that it
-    /// did not change keep their present value. Loaded chunks show it after the next `update`. A brush that
-    /// met nothing is a step too; an edit in which no brush was used, and no data was placed, is none.
+    /// Applies all of the edit or none, as one step of undo, and empties it for further use. What it did not
+    /// change keeps its present value. Loaded chunks show it after the next `update`. A brush that met
+    /// nothing is a step too.
     [[nodiscard]] Result<> commit(Edit& edit, const CommitOptions& options = {});
-    /// False if there is no step.
-    [[nodiscard]] Result<bool> undo();
-    [[nodiscard]] Result<bool> redo();
+    /// Takes back the author's last step, but for what has been changed again since. False if there is no
+    /// step.
+    [[nodiscard]] Result<bool> undo(AuthorId author = {});
+    [[nodiscard]] Result<bool> redo(AuthorId author = {});
+    /// The steps that the author can undo, the oldest first. Valid until the next commit, undo or redo.
+    [[nodiscard]] std::vector<const Change*> history(AuthorId author = {}) const;
 
-    /// The voxels and data that the last commit, undo or redo changed. The bytes are the same on any machine.
+    // Sharing. docs/changes.md is the guide.
+
+    /// A cursor that gives every change from now on.
+    [[nodiscard]] ChangeCursor follow(const FollowOptions& options = {});
+    /// The number of commits in the world's life. It is saved.
+    [[nodiscard]] std::uint64_t revision() const;
+    /// Commits a change of this world or of another, all of it or none. Materials are matched by name, and
+    /// added for good if they are missing. It keeps its author unless one is given, except that another
+    /// world's default author becomes `remote_author`. Fails with `conflict` if it places an instance whose
+    /// model or parent this world lacks.
+    [[nodiscard]] Result<> apply(const Change& change, std::optional<AuthorId> author = {});
+    /// The latest step, undo, redo or applied change, with all that has joined it and all simulation since,
+    /// as `Change::encode` gives it. What an earlier call gave is left out once there is more. Call it after
+    /// each step, or else `follow` the world. Fails once more than 64 MiB have gathered.
     [[nodiscard]] Result<std::vector<std::uint8_t>> export_commit() const;
-    /// Commits those changes here. Materials are matched by name, and added if they are missing.
-    [[nodiscard]] Result<> import_commit(std::span<const std::uint8_t> bytes);
+    /// Decodes such bytes and applies them.
+    [[nodiscard]] Result<> import_commit(std::span<const std::uint8_t> bytes,
+                                         std::optional<AuthorId> author = {});
+    /// The name that an instance has in every world. Null if there is no such instance, or it is transient.
+    [[nodiscard]] GlobalId global_id(InstanceId id) const;
+    /// This world's id for it. Null if it has no such instance.
+    [[nodiscard]] InstanceId find(GlobalId id) const;
 
     /// What `Edit::set_data` stored; empty if nothing.
     [[nodiscard]] Result<std::string> data(const std::string& key);
     [[nodiscard]] Result<std::vector<std::string>> data_keys();
     /// What `Edit::set_data_at` stored in a region of any size.
-    [[nodiscard]] Result<std::map<VoxelPos, std::string>> data_in(const Box& region);
+    [[nodiscard]] Result<VoxelData> data_in(const Box& region);
 
     // Files. When one of these fails nothing is lost: the work goes to the journal, and it can be called
     // again.
 
     /// Puts all that was committed on the disk, whole or not at all.
     [[nodiscard]] Result<> save();
-    /// The same to another file, which becomes the world's. The old one stays as it was last saved.
+    /// The same on a worker, while the world goes on. It saves at least all that is committed now, and a
+    /// failure is also among the problems. With no workers it saves before it returns. Closing the world
+    /// in any way waits for it, as does a call that must read the file meanwhile.
+    std::shared_future<Result<>> save_in_background();
+    /// As `save`, to another file, which becomes the world's. The old one stays as it was last saved.
     [[nodiscard]] Result<> save_as(const std::filesystem::path& path, const SaveOptions& options = {});
     /// Writes a save with all that was committed. The world keeps its own file, and stays as unsaved as it
     /// was.
@@ -277,7 +330,7 @@ public:
     [[nodiscard]] std::filesystem::path path() const;
 
 private:
-    class State;
+    struct State;
     explicit World(std::unique_ptr<State> state);
 
     std::unique_ptr<State> state_;

@@ -48,6 +48,7 @@ public:
 
     /// Errors call it `name`.
     Database(const std::filesystem::path& path, Mode mode, std::string name);
+    [[nodiscard]] const std::string& name() const { return name_; }
 
     void run(const std::string& sql);
     /// One query at a time may use each `sql`.

@@ -1,0 +1,242 @@
+#include "karst/world/change.h"
+
+#include "voxel/cells.h"
+#include "voxel/overlay.h"
+#include "world/change/transitions.h"
+
+namespace karst {
+namespace {
+
+/// Calls `visit` with each pair of maps of transitions. A new kind of them is added here.
+template <class A, class B, class Visit>
+void for_each_map(A& a, B& b, const Visit& visit) {
+    visit(a.voxel_data, b.voxel_data);
+    visit(a.data, b.data);
+    visit(a.materials, b.materials);
+    visit(a.textures, b.textures);
+    visit(a.models, b.models);
+    visit(a.instances, b.instances);
+    visit(a.bodies, b.bodies);
+}
+
+template <class T>
+void reverse(Transition<T>& transition) {
+    std::swap(transition.before, transition.after);
+}
+
+/// Calls `visit(index, before, after)` for each cell that it changes.
+template <class Visit>
+void for_each_changed(const Transition<Section>& transition, const Visit& visit) {
+    if (transition.before.shares(transition.after)) return;
+    Section::Values before;
+    Section::Values after;
+    transition.before.unpack(before);
+    transition.after.unpack(after);
+    for (int i = 0; i < Section::voxel_count; ++i) {
+        if (before[i] != after[i]) visit(i, before[i], after[i]);
+    }
+}
+
+/// Other changes may have come between the two, so each cell takes its sides from those of them that changed
+/// it.
+Transition<Section> joined(const Transition<Section>& first, const Transition<Section>& second) {
+    if (first.after.shares(second.before)) return {first.before, second.after};
+    return {merged(second.before, first.after, first.before),
+            merged(merged(second.before, first.before, first.after), second.before, second.after)};
+}
+
+void join_sections(std::vector<SectionChange>& sections, std::span<const SectionChange> later) {
+    for (const SectionChange& next : later) {
+        const auto place = std::ranges::lower_bound(sections, next.index, {}, &SectionChange::index);
+        if (place == sections.end() || place->index != next.index) {
+            sections.insert(place, next);
+        } else {
+            *place = {next.index, joined(place->ids, next.ids), joined(place->nearness, next.nearness)};
+        }
+    }
+}
+
+/// A move that came before a commit must not outlive what that commit did.
+void supersede_moves(std::map<InstanceId, InstanceState>& moved, const Change& later) {
+    for (const auto& [id, instance] : later.instances) {
+        const auto found = moved.find(id);
+        if (found == moved.end()) continue;
+        if (instance.after) {
+            found->second.pose = instance.after->pose;
+        } else {
+            moved.erase(found);
+        }
+    }
+    for (const auto& [id, body] : later.bodies) {
+        if (const auto found = moved.find(id); found != moved.end())
+            found->second.motion = body.after.value_or(Body()).motion;
+    }
+}
+
+std::size_t heap_bytes(const std::string& text) {
+    return text.size();
+}
+
+std::size_t heap_bytes(const std::shared_ptr<const Image>& picture) {
+    return picture ? picture->memory_bytes() : 0;
+}
+
+std::size_t heap_bytes(const std::shared_ptr<const ModelSet>& model) {
+    if (!model) return 0;
+    std::size_t bytes = model->materials.size() * sizeof(Material);
+    for (const Volume& volume : model->models) bytes += volume.memory_bytes();
+    return bytes;
+}
+
+template <class T>
+std::size_t heap_bytes(const std::optional<T>& /*small*/) {
+    return 0;
+}
+
+}  // namespace
+
+bool Change::empty() const {
+    bool none = voxels.empty() && !lighting && moved.empty() && reloaded.empty();
+    for_each_map(*this, *this, [&](const auto& entries, const auto&) { none = none && entries.empty(); });
+    return none;
+}
+
+std::vector<Box> Change::boxes() const {
+    std::vector<Box> found;
+    for (const auto& [position, sections] : voxels) {
+        Box box;
+        for (const SectionChange& section : sections) {
+            const VoxelPos corner = section_box(position, section.index).min;
+            const auto grow = [&](int index, std::uint16_t, std::uint16_t) {
+                const VoxelPos p = corner + Section::offset_of(index);
+                if (!box.contains(p)) box = enclosing(box, Box::cube(p, 1));
+            };
+            for_each_changed(section.ids, grow);
+            for_each_changed(section.nearness, grow);
+        }
+        if (!box.empty()) found.push_back(box);
+    }
+    return found;
+}
+
+Tally Change::tally() const {
+    Tally tally;
+    const auto count = [&](int, MaterialId from, MaterialId to) {
+        if (from != air) ++tally.removed[from];
+        if (to != air) ++tally.added[to];
+    };
+    for (const auto& [position, sections] : voxels) {
+        for (const SectionChange& section : sections) for_each_changed(section.ids, count);
+    }
+    for (const auto& [p, bytes] : voxel_data) {
+        if (!bytes.before.empty() && bytes.after.empty()) tally.removed_data[p] = bytes.before;
+    }
+    return tally;
+}
+
+std::size_t Change::memory_bytes() const {
+    std::size_t bytes = moved.size() * sizeof(InstanceState);
+    for (const auto& [position, sections] : voxels) {
+        for (const auto& [index, ids, nearness] : sections) {
+            bytes += sizeof(SectionChange) + ids.before.memory_bytes() + ids.after.memory_bytes() +
+                     nearness.before.memory_bytes() + nearness.after.memory_bytes();
+        }
+    }
+    for_each_map(*this, *this, [&](const auto& entries, const auto&) {
+        for (const auto& entry : entries)
+            bytes += sizeof entry + heap_bytes(entry.second.before) + heap_bytes(entry.second.after);
+    });
+    for (const auto& [key, value] : data) bytes += key.size();
+    return bytes;
+}
+
+Change Change::inverse() const {
+    Change result = *this;
+    result.is_inverse = !is_inverse;
+    result.joins_last = false;
+    result.moved.clear();
+    result.reloaded.clear();
+    for (auto& [position, sections] : result.voxels) {
+        for (SectionChange& section : sections) {
+            reverse(section.ids);
+            reverse(section.nearness);
+        }
+    }
+    for_each_map(result, result, [](auto& entries, const auto&) {
+        for (auto& entry : entries) reverse(entry.second);
+    });
+    if (result.lighting) reverse(*result.lighting);
+    return result;
+}
+
+void Change::join(const Change& later) {
+    assert(this != &later);
+    revision = later.revision;
+    is_inverse = is_inverse && (later.is_inverse || later.voxels.empty());
+    for (const auto& [position, sections] : later.voxels) join_sections(voxels[position], sections);
+    for_each_map(*this, later, [](auto& entries, const auto& more) {
+        for (const auto& [key, next] : more) {
+            const auto entry = entries.try_emplace(key, next).first;
+            entry->second.after = next.after;
+            // What came and went leaves no trace.
+            const decltype(next.after) nothing{};
+            if (entry->second.before == nothing && next.after == nothing) entries.erase(entry);
+        }
+    });
+    if (later.lighting) lighting = {lighting.value_or(*later.lighting).before, later.lighting->after};
+
+    supersede_moves(moved, later);
+    for (const auto& [id, state] : later.moved) moved[id] = state;
+    reloaded.insert(reloaded.end(), later.reloaded.begin(), later.reloaded.end());
+
+    if (later.legend.table) legend.table = later.legend.table;
+    for (const auto& [id, material] : later.legend.materials) legend.materials[id] = material;
+    legend.global_ids.insert(later.legend.global_ids.begin(), later.legend.global_ids.end());
+    // Or else a long series of things that come and go would make it grow.
+    for (const auto& [id, instance] : later.instances) {
+        if (!instance.after && !instances.contains(id)) legend.global_ids.erase(id.number);
+    }
+    for (const auto& [id, model] : later.models) {
+        if (!model.after && !models.contains(id)) legend.global_ids.erase(id.number);
+    }
+}
+
+Change Change::within(const Box& region) const {
+    Change result = *this;
+    result.voxels.clear();
+    for (const auto& [position, sections] : voxels) {
+        for (const SectionChange& section : sections) {
+            const Box whole = section_box(position, section.index);
+            const Box part = intersection(whole, region);
+            if (part.empty()) continue;
+            const Box local{part.min - whole.min.vec(), part.max - whole.min.vec()};
+            result.voxels[position].push_back(part == whole ? section : masked(section, local));
+        }
+    }
+    std::erase_if(result.voxel_data, [&](const auto& entry) { return !region.contains(entry.first); });
+    // A child's position is not in the world's coordinates, so it counts as having no place.
+    const auto is_inside = [&](const std::optional<Instance>& instance) {
+        return instance && (instance->parent != InstanceId() ||
+                            region.contains(VoxelPos::from(glm::floor(instance->pose.position))));
+    };
+    std::vector<InstanceId> outside;
+    std::multimap<InstanceId, InstanceId> children;
+    for (const auto& [id, instance] : instances) {
+        if (!is_inside(instance.before) && !is_inside(instance.after)) outside.push_back(id);
+        if (instance.after) children.emplace(instance.after->parent, id);
+    }
+    for (std::size_t i = 0; i < outside.size(); ++i) {
+        const InstanceId id = outside[i];
+        result.instances.erase(id);
+        result.bodies.erase(id);
+        while (const auto child = children.extract(id)) outside.push_back(child.mapped());
+    }
+    return result;
+}
+
+void Change::apply_to(Volume& volume) const {
+    for (const auto& [position, sections] : voxels)
+        volume.set_chunk(position, overwritten(volume.chunk(position), sections));
+}
+
+}  // namespace karst

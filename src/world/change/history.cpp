@@ -1,0 +1,77 @@
+#include "world/change/history.h"
+
+namespace karst {
+
+void History::extend(Step& step, const std::shared_ptr<const Change>& change) {
+    const std::size_t more = change->memory_bytes() + (step.change.has_any() ? 0 : sizeof(Step));
+    step.change.add(change);
+    step.bytes += more;
+    bytes_ += more;
+}
+
+void History::keep_to_budget() {
+    const auto age = [](const auto& entry) {
+        const Stacks& stacks = entry.second;
+        if (!stacks.undo.empty()) return stacks.undo.front().serial;
+        return stacks.redo.empty() ? std::numeric_limits<std::uint64_t>::max() : stacks.redo.back().serial;
+    };
+    while (bytes_ > budget_) {
+        Stacks& oldest = std::ranges::min_element(authors_, {}, age)->second;
+        // Of the steps to redo the furthest goes first, since the others do not depend on it.
+        std::deque<Step>& steps = oldest.undo.empty() ? oldest.redo : oldest.undo;
+        assert(!steps.empty());
+        bytes_ -= steps.front().bytes;
+        steps.pop_front();
+        if (oldest.undo.empty() && oldest.last == Last::open) oldest.last = Last::forgotten;
+    }
+}
+
+void History::push(const std::shared_ptr<const Change>& change) {
+    Stacks& stacks = authors_[change->author];
+    if (change->joins_last && stacks.last == Last::forgotten) return;
+    // What was undone still fits the world after a step that changed nothing.
+    for (; !change->empty() && !stacks.redo.empty(); stacks.redo.pop_back())
+        bytes_ -= stacks.redo.back().bytes;
+    if (!change->joins_last || stacks.last == Last::closed) stacks.undo.push_back({++serial_});
+    extend(stacks.undo.back(), change);
+    stacks.last = Last::open;
+    keep_to_budget();
+}
+
+void History::close_step(AuthorId author) {
+    if (const auto found = authors_.find(author); found != authors_.end()) found->second.last = Last::closed;
+}
+
+const Change* History::next(AuthorId author, Direction direction) const {
+    const auto found = authors_.find(author);
+    if (found == authors_.end() || found->second.of(direction).empty()) return nullptr;
+    return &found->second.of(direction).back().change.get();
+}
+
+void History::turn(AuthorId author, Direction direction, const std::shared_ptr<const Change>& done) {
+    Stacks& stacks = authors_.at(author);
+    std::deque<Step>& from = stacks.of(direction);
+    assert(!from.empty());
+    // It keeps its age and its size, so that undoing never makes the history forget.
+    Step step{.serial = from.back().serial, .bytes = from.back().bytes};
+    step.change.add(done);
+    from.pop_back();
+    (direction == Direction::undo ? stacks.redo : stacks.undo).push_back(std::move(step));
+    stacks.last = Last::closed;
+}
+
+std::vector<const Change*> History::steps(AuthorId author) const {
+    std::vector<const Change*> changes;
+    if (const auto found = authors_.find(author); found != authors_.end()) {
+        for (const Step& step : found->second.undo) changes.push_back(&step.change.get());
+    }
+    return changes;
+}
+
+std::size_t History::count(Direction direction) const {
+    std::size_t steps = 0;
+    for (const auto& [author, stacks] : authors_) steps += stacks.of(direction).size();
+    return steps;
+}
+
+}  // namespace karst

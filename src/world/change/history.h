@@ -1,0 +1,63 @@
+#pragma once
+
+#include <deque>
+
+#include "world/change/transitions.h"
+
+namespace karst {
+
+/// Each author's steps to undo and to redo. A step holds a change that was made, and to undo or redo it is to
+/// apply its inverse. The oldest steps of all are forgotten to stay within a budget of bytes.
+class History {
+public:
+    enum class Direction : std::uint8_t { undo, redo };
+
+    explicit History(std::size_t budget) : budget_(budget) {}
+
+    /// A change that `joins_last` extends its author's last step, unless that was closed, undone or redone
+    /// since. An empty one counts too, so that the number of undos follows what the user did. Any other ends
+    /// their redo.
+    void push(const std::shared_ptr<const Change>& change);
+    /// What the author does next starts a step of its own.
+    void close_step(AuthorId author);
+
+    /// Null if there is none.
+    [[nodiscard]] const Change* next(AuthorId author, Direction direction) const;
+    /// Replaces that step by one in the other direction, which holds what taking it has really changed.
+    void turn(AuthorId author, Direction direction, const std::shared_ptr<const Change>& done);
+
+    /// Those to undo, the oldest first.
+    [[nodiscard]] std::vector<const Change*> steps(AuthorId author) const;
+    /// Of all authors together.
+    [[nodiscard]] std::size_t count(Direction direction) const;
+    [[nodiscard]] std::size_t bytes() const { return bytes_; }
+
+private:
+    struct Step {
+        std::uint64_t serial;
+        JoinedChange change{};
+        std::size_t bytes = 0;
+    };
+    /// A step that outgrew the budget is `forgotten` whole, with all that joins it later.
+    enum class Last : std::uint8_t { open, closed, forgotten };
+    struct Stacks {
+        std::deque<Step> undo, redo;  // The next of each is at the back.
+        Last last = Last::closed;
+
+        [[nodiscard]] std::deque<Step>& of(Direction direction) {
+            return direction == Direction::undo ? undo : redo;
+        }
+        [[nodiscard]] const std::deque<Step>& of(Direction direction) const {
+            return direction == Direction::undo ? undo : redo;
+        }
+    };
+
+    void extend(Step& step, const std::shared_ptr<const Change>& change);
+    void keep_to_budget();
+
+    std::map<AuthorId, Stacks> authors_;
+    std::size_t budget_, bytes_ = 0;
+    std::uint64_t serial_ = 0;
+};
+
+}  // namespace karst

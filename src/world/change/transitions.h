@@ -1,0 +1,41 @@
+// Building changes, and the pieces of work on them that the store shares with `Change` itself.
+#pragma once
+
+#include "karst/world/change.h"
+#include "voxel/models_log.h"
+
+namespace karst {
+
+/// Adds the sections that the two do not share. Returns whether there were any.
+bool note_sections(Change& change, ChunkPos position, const Chunk& before, const Chunk& after);
+/// Adds what the log has seen done to `models`.
+void note_models(Change& change, const ModelsLog& log, const Models& models);
+
+/// The chunk with the changed cells overwritten.
+[[nodiscard]] Chunk overwritten(const Chunk& chunk, std::span<const SectionChange> sections);
+/// The same, but only for cells that still hold what the change found there.
+[[nodiscard]] Chunk overwritten_where_unchanged(const Chunk& chunk, std::span<const SectionChange> sections);
+/// With zero on both sides of each cell that it does not change, or that lies outside `box`. That is relative
+/// to the section's corner.
+[[nodiscard]] SectionChange masked(const SectionChange& change, const Box& box = Box::cube({}, section_side));
+
+/// Drops the instances that have no global id, and their bodies.
+void drop_transients(Change& change);
+/// Those of its world that its voxels, its models and its changes to materials use.
+[[nodiscard]] std::map<MaterialId, Material> used_materials(const Change& change);
+
+/// Changes that have been joined. One that nothing has joined is shared, and not copied.
+class JoinedChange {
+public:
+    [[nodiscard]] const Change& get() const { return only_ ? *only_ : joined_; }
+    [[nodiscard]] std::shared_ptr<const Change> take();
+    [[nodiscard]] bool has_any() const { return only_ || is_joined_; }
+    void add(const std::shared_ptr<const Change>& change);
+
+private:
+    std::shared_ptr<const Change> only_;
+    Change joined_;
+    bool is_joined_ = false;
+};
+
+}  // namespace karst

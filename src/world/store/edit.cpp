@@ -1,0 +1,60 @@
+#include "brush/edit_buffer.h"
+#include "world/change/transitions.h"
+#include "world/store/edit_parts.h"
+
+namespace karst {
+
+Edit::Edit(std::unique_ptr<EditBuffer> buffer, Models& models)
+    : VoxelEdit(std::move(buffer)), parts_(std::make_unique<Parts>(models)) {}
+Edit::Edit(Edit&&) noexcept = default;
+Edit& Edit::operator=(Edit&&) noexcept = default;
+Edit::~Edit() = default;
+
+void Edit::set_data(std::string key, std::string bytes) {
+    parts_->staged.data[std::move(key)].after = std::move(bytes);
+}
+
+void Edit::set_material(MaterialId id, Material material) {
+    // Some side before marks it as a change, and not a new material. A commit never compares it.
+    parts_->staged.materials[id] = {Material(), std::move(material)};
+}
+
+void Edit::set_texture(std::string name, std::shared_ptr<const Image> picture) {
+    parts_->staged.textures[std::move(name)].after = std::move(picture);
+}
+
+void Edit::set_lighting(Lighting lighting) {
+    parts_->staged.lighting = {{}, std::move(lighting)};
+}
+
+void Edit::set_body(InstanceId id, std::optional<Body> body) {
+    parts_->staged.bodies[id].after = body;
+}
+
+Models& Edit::models() {
+    if (parts_->models) return *parts_->models;
+    Models& copy = parts_->models.emplace(parts_->world_models);
+    parts_->log.emplace(copy, &parts_->world_models);
+    return copy;
+}
+
+bool Edit::empty() const {
+    return parts_->staged.empty() && !(parts_->log && parts_->log->has_changes()) &&
+           buffer()->data().empty() &&
+           std::ranges::none_of(buffer()->chunks(), [](const auto& entry) { return entry.second.changed(); });
+}
+
+std::size_t Edit::memory_bytes() const {
+    return buffer()->memory_bytes() + parts_->staged.memory_bytes();
+}
+
+Change Edit::proposal() const {
+    Change change = parts_->staged;
+    for (const auto& [position, versions] : buffer()->chunks())
+        note_sections(change, position, versions.read, versions.kept);
+    for (const auto& [p, bytes] : buffer()->data()) change.voxel_data[p].after = bytes;
+    if (parts_->log && parts_->models) note_models(change, *parts_->log, *parts_->models);
+    return change;
+}
+
+}  // namespace karst

@@ -1,0 +1,66 @@
+#include "world/store/material_registry.h"
+
+#include "core/fail.h"
+#include "karst/world/source.h"
+
+namespace karst {
+
+void MaterialRegistry::reset(MaterialTable table) {
+    const std::scoped_lock lock(mutex_);
+    table_ = std::move(table);
+    size_ = table_.size();
+    snapshot_.reset();
+}
+
+Result<MaterialId> MaterialRegistry::add_locked(Material material) {
+    Result<MaterialId> id = table_.add(std::move(material));
+    size_ = table_.size();
+    snapshot_.reset();
+    return id;
+}
+
+Result<MaterialId> MaterialRegistry::add(Material material) {
+    const std::scoped_lock lock(mutex_);
+    return add_locked(std::move(material));
+}
+
+Result<MaterialId> MaterialRegistry::find_or_add(const Material& material) {
+    const std::scoped_lock lock(mutex_);
+    if (const std::optional<MaterialId> known = table_.find(material.name)) return *known;
+    return add_locked(material);
+}
+
+void MaterialRegistry::update(const MaterialTable& world) {
+    const std::scoped_lock lock(mutex_);
+    MaterialTable next = world;
+    complete_locked(next);
+    table_ = std::move(next);
+    snapshot_.reset();
+}
+
+void MaterialRegistry::complete_locked(MaterialTable& table) const {
+    while (table.size() < table_.size()) {
+        Material material = table_[static_cast<MaterialId>(table.size())];
+        // The host may have given this name to another material at the moment that the source added it.
+        while (table.find(material.name)) material.name += '+';
+        must(table.add(std::move(material)));
+    }
+}
+
+void MaterialRegistry::complete(MaterialTable& table) const {
+    const std::scoped_lock lock(mutex_);
+    complete_locked(table);
+}
+
+std::shared_ptr<const MaterialTable> MaterialRegistry::snapshot() const {
+    const std::scoped_lock lock(mutex_);
+    if (!snapshot_) snapshot_ = std::make_shared<MaterialTable>(table_);
+    return snapshot_;
+}
+
+Result<MaterialId> ChunkRequest::material(const Material& material) const {
+    if (registry_ == nullptr) return fail("the request is not a world's, so it has no materials");
+    return registry_->find_or_add(material);
+}
+
+}  // namespace karst

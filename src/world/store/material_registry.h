@@ -1,0 +1,38 @@
+#pragma once
+
+#include <atomic>
+#include <mutex>
+
+#include "karst/voxel/material.h"
+
+namespace karst {
+
+/// A copy of a world's materials that any thread may read and add to. It gives out all new ids, to the host
+/// and to the source of chunks alike, and the store takes over what has been added.
+class MaterialRegistry {
+public:
+    explicit MaterialRegistry(MaterialTable table = {}) { reset(std::move(table)); }
+
+    void reset(MaterialTable table);
+    /// Fails if the name is taken.
+    [[nodiscard]] Result<MaterialId> add(Material material);
+    [[nodiscard]] Result<MaterialId> find_or_add(const Material& material);
+    /// Follows the world's table, of which it has all ids.
+    void update(const MaterialTable& world);
+
+    [[nodiscard]] std::size_t size() const { return size_; }
+    /// Adds to a table that it once equalled the materials that have come since.
+    void complete(MaterialTable& table) const;
+    [[nodiscard]] std::shared_ptr<const MaterialTable> snapshot() const;
+
+private:
+    [[nodiscard]] Result<MaterialId> add_locked(Material material);
+    void complete_locked(MaterialTable& table) const;
+
+    mutable std::mutex mutex_;
+    MaterialTable table_;
+    mutable std::shared_ptr<const MaterialTable> snapshot_;  // Null if it is out of date.
+    std::atomic<std::size_t> size_ = 0;
+};
+
+}  // namespace karst

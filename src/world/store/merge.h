@@ -1,0 +1,28 @@
+// Fitting a change to a world that may have moved on since the change was made. Failures are thrown.
+#pragma once
+
+#include "world/store/contents.h"
+#include "world/store/material_registry.h"
+
+namespace karst {
+
+enum class Merge : std::uint8_t {
+    /// What the change sets is set, whatever is there now. This is for edits, and for changes from other
+    /// worlds.
+    overwrite,
+    /// Only what still is as the change found it is set. This is for undo, which must leave later work alone.
+    where_unchanged,
+};
+
+/// The same change in this world's ids. Materials are matched by name, and those that the world lacks are
+/// added to the registry. Models and instances are matched by their global ids, and new ones are given
+/// numbers.
+[[nodiscard]] Change translated(Change change, WorldContents& contents, MaterialRegistry& registry);
+
+/// Does all of `wanted` that `contents` holds, or throws and does none of it. Notes what that changed in
+/// `done`.
+void merge_contents(const Change& wanted, Merge merge, WorldContents& contents, Change& done);
+/// Moves what the log of the models holds to `done`, and removes the bodies of the instances that are gone.
+void take_logged_changes(WorldContents& contents, Change& done);
+
+}  // namespace karst

@@ -1,0 +1,408 @@
+#include "world/store/store.h"
+
+#include "brush/edit_buffer.h"
+#include "save/model_codec.h"
+#include "voxel/posing.h"
+#include "world/store/content_records.h"
+#include "world/store/edit_parts.h"
+
+namespace karst {
+namespace {
+
+using save::Key;
+
+// Instances may move in every frame, and the journal need not follow so closely.
+constexpr std::chrono::seconds between_stored_moves{1};
+
+/// Whether an undo would give a voxel data that belongs to a material which it has not got back.
+bool is_replaced(VoxelPos p, const Change& wanted, const std::function<MaterialId()>& present) {
+    const auto chunk = wanted.voxels.find(chunk_of(p));
+    if (chunk == wanted.voxels.end()) return false;
+    const auto section =
+        std::ranges::find(chunk->second, child_index(p.x, p.y, p.z, 4), &SectionChange::index);
+    if (section == chunk->second.end()) return false;
+    const int index = Section::index_of(p.x, p.y, p.z);
+    const MaterialId id = section->ids.after.get(index);
+    return section->ids.before.get(index) != id && present() != id;
+}
+
+}  // namespace
+
+Store::Store(save::SaveFile file, const WorldOptions& options)
+    : jobs_(options.jobs),
+      terrain_(std::make_shared<Terrain>(std::move(file), options.edit_bytes)),
+      history_(options.undo_bytes),
+      feed_([this] { settle(); }, std::bind_front(&Store::state_of, this)) {}
+
+Store::~Store() {
+    terrain_->close(false);
+}
+
+void Store::begin(save::Origin origin, RequestSource source) {
+    terrain_->set_source(std::move(source), origin.generator && origin.generator->stores_every_chunk);
+    contents_.scene = origin.scene;
+    origin.scene.models = {};
+    contents_.origin = std::make_shared<save::Origin>(std::move(origin));
+    for (const auto& [id, model] : models().models()) contents_.global_ids.adopt(id.number, {0, id.number});
+    for (const auto& [id, instance] : models().instances())
+        contents_.global_ids.adopt(id.number, {0, id.number});
+    data_positions_.emplace();
+    terrain_->start_with(scene().materials, 0);
+    shared_materials_ = terrain_->materials().snapshot();
+
+    // The scene's models are no commit, but need the records of one.
+    Change first;
+    take_logged_changes(contents_, first);
+    write_legend(first);
+    Records::Changes records;
+    for (int copy = 0; copy < save::vital_copies; ++copy)
+        records.emplace_back(Key{Key::origin, {copy, 0, 0}}, contents_.origin);
+    add_records(records, first, contents_, terrain_->records());
+    store(std::move(records));
+}
+
+void Store::load(const MaterialTable& host_materials,
+                 const std::function<RequestSource(const save::Origin&)>& source_for) {
+    contents_.origin = std::make_shared<save::Origin>(load_origin(*terrain_));
+    const std::optional<save::GeneratorLabel>& generator = contents_.origin->generator;
+    terrain_->set_source(source_for(*contents_.origin), generator && generator->stores_every_chunk);
+    const bool recovered = terrain_->records().with_file(std::mem_fn(&save::SaveFile::has_unsaved_work));
+    terrain_->report_notices();
+    load_contents(*terrain_, host_materials, contents_);
+    shared_materials_ = terrain_->materials().snapshot();
+    terrain_->resume_upkeep(recovered);
+}
+
+std::vector<Chunk> Store::read(std::span<const ChunkPos> positions) {
+    std::vector<Chunk> chunks(positions.size());
+    std::vector<std::size_t> absent;
+    for (std::size_t i = 0; i < positions.size(); ++i) {
+        if (const Chunk* const loaded = loaded_chunk(positions[i])) {
+            chunks[i] = *loaded;
+        } else {
+            absent.push_back(i);
+        }
+    }
+    parallel_for(jobs_, absent.size(),
+                 [&](std::size_t i) { chunks[absent[i]] = terrain_->read({positions[absent[i]]}); });
+    take_new_materials();
+    return chunks;
+}
+
+const VoxelSet& Store::data_positions() {
+    if (data_positions_) return *data_positions_;
+    VoxelSet positions;
+    for (const Key& key : terrain_->records().keys(Key::voxel_data)) {
+        if (Box::world().contains(key.voxel())) positions.insert(key.voxel());
+    }
+    return data_positions_.emplace(std::move(positions));
+}
+
+Result<MaterialId> Store::add_material(Material material) {
+    Result<MaterialId> id = terrain_->materials().add(std::move(material));
+    take_new_materials();
+    return id;
+}
+
+bool Store::take_new_materials() {
+    MaterialTable& table = contents_.scene.materials;
+    const std::size_t known = table.size();
+    if (terrain_->materials().size() == known) return false;
+    terrain_->materials().complete(table);
+    for (std::size_t id = known; id < table.size(); ++id)
+        materials_before_.try_emplace(static_cast<MaterialId>(id));
+    return true;
+}
+
+Result<> Store::set_material(MaterialId id, Material material) {
+    MaterialTable& table = contents_.scene.materials;
+    const std::optional<Material> before = id < table.size() ? std::optional(table[id]) : std::nullopt;
+    return table.replace(id, std::move(material)).map([&] {
+        materials_before_.try_emplace(id, before);
+        if (before && before->name != table[id].name) terrain_->materials().update(table);
+    });
+}
+
+Result<> Store::set_motion(InstanceId id, const Motion& motion) {
+    const auto found = contents_.bodies.find(id);
+    if (found == contents_.bodies.end() || !models().instances().contains(id))
+        return fail(ErrorCode::not_found, "instance {} is not a body", id.number);
+    if (Result<> checked = Body{.motion = motion}.check(); !checked) return checked;
+    found->second.motion = motion;
+    contents_.log.moved.insert(id);
+    return {};
+}
+
+void Store::settle() {
+    take_new_materials();
+    if (contents_.log.has_changes() || !materials_before_.empty()) {
+        Change change;
+        take_logged_changes(contents_, change);
+        for (auto& [id, before] : std::exchange(materials_before_, {})) {
+            if (before != scene().materials[id])
+                change.materials[id] = {std::move(before), scene().materials[id]};
+        }
+        publish(std::move(change));
+    }
+    if (contents_.log.moved.empty()) return;
+    std::set<InstanceId> moved = std::exchange(contents_.log.moved, {});
+    std::erase_if(moved, [&](InstanceId id) { return !models().instances().contains(id); });
+    feed_.note_moved(moved);
+    std::erase_if(moved, [&](InstanceId id) { return models().instances().at(id).transient; });
+    unstored_.merge(moved);
+}
+
+Change Store::state_of(const std::set<InstanceId>& ids) const {
+    Change change{.revision = contents_.revision};
+    for (const InstanceId id : ids) {
+        const auto instance = scene().models.instances().find(id);
+        if (instance == scene().models.instances().end()) continue;
+        const auto body = contents_.bodies.find(id);
+        change.moved[id] = {instance->second.pose,
+                            body == contents_.bodies.end() ? Motion() : body->second.motion};
+    }
+    write_legend(change);
+    return change;
+}
+
+Edit Store::edit() {
+    EditSource source{.materials = {std::shared_ptr<const void>(), &scene().materials},  // It owns nothing.
+                      .smooth = scene().smooth,
+                      .seed = scene().seed,
+                      .read = std::bind_front(&Store::read, this),
+                      .revision = &contents_.revision,
+                      .data_positions = [this]() -> const VoxelSet& { return data_positions(); },
+                      .data_at = [this](VoxelPos p) { return terrain_->records().text(Key::of_data(p)); }};
+    return {std::make_unique<EditBuffer>(std::move(source)), models()};
+}
+
+void Store::commit(Edit& edit, const CommitOptions& options) {
+    require(edit.parts_ && &edit.parts_->world_models == &models(), "the edit is not of this world");
+    Change wanted = edit.proposal();
+    for (const auto& [id, body] : wanted.bodies) {
+        if (!models().instances().contains(id) && !wanted.instances.contains(id))
+            throw_error(ErrorCode::not_found, "there is no instance number {}", id.number);
+    }
+    // Data by key alone is no step, since a game stores its score all the time.
+    auto data = std::exchange(wanted.data, {});
+    const bool is_step = edit.buffer()->stroked() || !wanted.empty();
+    wanted.data = std::move(data);
+    wanted.author = options.author;
+    wanted.undoable = options.undoable.value_or(is_step);
+    wanted.joins_last = options.join_last;
+
+    const bool begins_stroke = !options.join_last && options.undoable.value_or(true);
+    const std::shared_ptr<const Change> done = install(wanted, Merge::overwrite, begins_stroke);
+    if (wanted.undoable) {
+        history_.push(done);
+    } else if (begins_stroke && wanted.data.empty()) {
+        history_.close_step(options.author);  // The stroke has met nothing yet.
+    }
+    edit = this->edit();
+}
+
+void Store::apply(const Change& change, std::optional<AuthorId> author) {
+    settle();
+    Change wanted = translated(change, contents_, terrain_->materials());
+    const bool is_foreign = change.legend.world != contents_.global_ids.origin();
+    wanted.author =
+        author.value_or(is_foreign && change.author == AuthorId() ? remote_author : change.author);
+    for (const auto& [id, state] : wanted.moved) {
+        must(Body{.motion = state.motion}.check());
+        must(check_pose(state.pose));
+    }
+    const std::shared_ptr<const Change> done = install(wanted, Merge::overwrite, true);
+    if (wanted.undoable) history_.push(done);
+    // These are refused only for what has been removed meanwhile, or is no body.
+    for (const auto& [id, state] : wanted.moved) {
+        std::ignore = models().move(id, state.pose);
+        std::ignore = set_motion(id, state.motion);
+    }
+}
+
+bool Store::travel(AuthorId author, History::Direction direction) {
+    const Change* const step = history_.next(author, direction);
+    if (step == nullptr) return false;
+    Change wanted = step->inverse();
+    wanted.is_inverse = direction == History::Direction::undo;
+    drop_transients(wanted);
+    const std::shared_ptr<const Change> done = install(wanted, Merge::where_unchanged, true);
+    history_.turn(author, direction, done);
+    return true;
+}
+
+std::shared_ptr<const Change> Store::install(const Change& wanted, Merge merge, bool begins_step) {
+    settle();
+    Change done{.author = wanted.author,
+                .undoable = wanted.undoable,
+                .joins_last = wanted.joins_last,
+                .is_inverse = wanted.is_inverse};
+    ChunkEdits chunks = merge_voxels(wanted, merge, done);
+    merge_data(wanted, merge, chunks, done);
+    settle();  // Reading may have made the source add materials.
+    merge_contents(wanted, merge, contents_, done);
+    return publish(std::move(done), std::move(chunks), begins_step);
+}
+
+Store::ChunkEdits Store::merge_voxels(const Change& wanted, Merge merge, Change& done) {
+    std::vector<ChunkPos> positions;
+    for (const auto& [position, sections] : wanted.voxels) {
+        require(save::in_world({position}), "a chunk lies outside the world");
+        for (const SectionChange& section : sections)
+            require(section.index >= 0 && section.index < 64, "a chunk has 64 sections");
+        positions.push_back(position);
+    }
+    std::vector<Chunk> present = read(positions);
+    ChunkEdits chunks;
+    for (std::size_t i = 0; i < positions.size(); ++i) {
+        const std::vector<SectionChange>& sections = wanted.voxels.at(positions[i]);
+        Chunk after = merge == Merge::overwrite ? overwritten(present[i], sections)
+                                                : overwritten_where_unchanged(present[i], sections);
+        if (note_sections(done, positions[i], present[i], after))
+            chunks[positions[i]] = {std::move(present[i]), std::move(after), wanted.is_inverse};
+    }
+    return chunks;
+}
+
+void Store::merge_data(const Change& wanted, Merge merge, const ChunkEdits& chunks, Change& done) {
+    // Damaged data counts as none, so that it can be written over.
+    const auto present_of = [&](const Key& key) {
+        std::string bytes;
+        std::ignore = save::damage_in([&] { bytes = terrain_->records().text(key); });
+        return bytes;
+    };
+    for (const auto& [name, bytes] : wanted.data) {
+        std::string present = present_of({Key::named_data, {}, name});
+        if (merge == Merge::overwrite || present == bytes.before)
+            done.data[name] = {std::move(present), bytes.after};
+    }
+    for (const auto& [position, edit] : chunks) {
+        for (const VoxelPos p : data_positions().emptied(position, edit.before, edit.after))
+            done.voxel_data[p].before = present_of(Key::of_data(p));
+    }
+    for (const auto& [p, bytes] : wanted.voxel_data) {
+        require(Box::world().contains(p), "data was placed outside the world");
+        std::string present = data_positions().contains(p) ? present_of(Key::of_data(p)) : "";
+        const auto material = [&, at = p, position = chunk_of(p)] {
+            const auto edit = chunks.find(position);
+            return (edit == chunks.end() ? read({&position, 1})[0] : edit->second.after)
+                .ids.get(local_of(at));
+        };
+        if (merge == Merge::where_unchanged && (present != bytes.before || is_replaced(p, wanted, material)))
+            continue;
+        // One that stays on a voxel which becomes air is listed too, or else a world that follows would drop
+        // it.
+        if (present != bytes.after || done.voxel_data.contains(p))
+            done.voxel_data[p] = {std::move(present), bytes.after};
+    }
+}
+
+void Store::write_legend(Change& change) const {
+    Change::Legend& legend = change.legend;
+    legend.world = contents_.global_ids.origin();
+    legend.table = shared_materials_;
+    legend.smooth = scene().smooth;
+    const auto name = [&](std::uint32_t number) {
+        if (number != 0) legend.global_ids[number] = contents_.global_ids.of(number);
+    };
+    const auto name_instance = [&](InstanceId id, const std::optional<Instance>& instance) {
+        if (!instance || instance->transient) return;
+        name(id.number);
+        name(instance->model.number);
+        name(instance->parent.number);
+    };
+    for (const auto& [id, model] : change.models) name(id.number);
+    for (const auto& [id, instance] : change.instances) {
+        name_instance(id, instance.before);
+        name_instance(id, instance.after);
+    }
+    for (const auto& [id, state] : change.moved) {
+        if (!scene().models.instances().at(id).transient) name(id.number);
+    }
+}
+
+std::shared_ptr<const Change> Store::publish(Change change, ChunkEdits chunks, bool begins_step) {
+    if (!change.materials.empty()) {
+        shared_materials_ = std::make_shared<MaterialTable>(scene().materials);
+        terrain_->materials().update(scene().materials);
+    }
+    write_legend(change);
+    change.revision = change.empty() ? contents_.revision : ++contents_.revision;
+    auto shared = std::make_shared<const Change>(std::move(change));
+    if (begins_step) outbox_.begin_step();
+    if (shared->empty()) return shared;
+
+    Records::Changes records;
+    for (const auto& [position, edit] : chunks) records.emplace_back(Key::of({position}), edit.after);
+    add_records(records, *shared, contents_, terrain_->records());
+    const bool with_materials = !shared->materials.empty();
+    if (!records.empty() || with_materials) store(std::move(records), std::move(chunks), with_materials);
+    for (const auto& [p, bytes] : shared->voxel_data) {
+        if (!data_positions_) break;
+        data_positions_->erase(p);
+        if (!bytes.after.empty()) data_positions_->insert(p);
+    }
+    feed_.publish(shared);
+    outbox_.add(shared, !begins_step && !shared->undoable);
+    return shared;
+}
+
+void Store::store(Records::Changes records, ChunkEdits chunks, bool with_materials) {
+    records.emplace_back(Key{Key::counters},
+                         save::encode(save::Counters{contents_.revision, contents_.log.last_number()}));
+    terrain_->commit(std::move(records), std::move(chunks), with_materials ? shared_materials_ : nullptr);
+}
+
+void Store::store_moves() {
+    if (unstored_.empty()) return;
+    Records::Changes records;
+    for (const InstanceId id : std::exchange(unstored_, {})) add_instance_records(records, contents_, id);
+    store(std::move(records));
+    stored_at_ = Clock::now();
+}
+
+Change Store::export_latest() {
+    settle();
+    Change change = outbox_.take();
+    // The other world may not have heard of what these instances stand on, so it comes along as if it were
+    // new.
+    std::vector<InstanceId> needed;
+    for (const auto& [id, instance] : change.instances) needed.push_back(id);
+    for (std::size_t i = 0; i < needed.size(); ++i) {
+        const std::optional<Instance> instance = find_instance(models(), needed[i]);
+        if (!instance || instance->transient) continue;
+        Transition<std::optional<Instance>>& sides = change.instances[needed[i]];
+        if (sides.before == sides.after) sides = {std::nullopt, instance};
+        if (instance->parent != InstanceId() && change.instances.try_emplace(instance->parent).second)
+            needed.push_back(instance->parent);
+        const ModelId model = instance->model;
+        if (model != ModelId() && contents_.global_ids.of(model.number).origin != 0 &&
+            !change.models.contains(model))
+            change.models[model].after = find_model(models(), model);
+    }
+    write_legend(change);
+    return change;
+}
+
+void Store::keep_up(const std::function<bool()>& has_time) {
+    settle();
+    if (Clock::now() - stored_at_ >= between_stored_moves) store_moves();
+    if (jobs_ != nullptr && jobs_->worker_count() > 0) {
+        terrain_->keep_up_on(*jobs_);
+        return;
+    }
+    while (terrain_->keep_up() && has_time()) {
+    }
+}
+
+void Store::prepare_to_write() {
+    settle();
+    store_moves();
+}
+
+bool Store::unsaved() {
+    settle();
+    return terrain_->unsaved() || !unstored_.empty();
+}
+
+}  // namespace karst

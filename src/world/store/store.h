@@ -1,0 +1,100 @@
+#pragma once
+
+#include <chrono>
+
+#include "karst/world/world.h"
+#include "voxel/voxel_set.h"
+#include "world/change/feed.h"
+#include "world/change/history.h"
+#include "world/change/outbox.h"
+#include "world/store/merge.h"
+#include "world/store/terrain.h"
+
+namespace karst {
+
+/// What is true of a world: its generator, edits, scene and data, their history, and its file. It knows
+/// nothing of loaders, trees or meshes. Failures are thrown, and then nothing has changed.
+///
+/// Every change takes one way. It is merged with what is there, which gives the `Change` that was really
+/// made; and `publish` hands that to the records, the history and the feed.
+class Store {
+public:
+    /// One without contents, for `begin` or `load` to fill.
+    Store(save::SaveFile file, const WorldOptions& options);
+    Store(const Store&) = delete;
+    Store& operator=(const Store&) = delete;
+    ~Store();
+
+    /// For a world that has no file yet.
+    void begin(save::Origin origin, RequestSource source);
+    /// `source_for` is given what the file's world was made from, and throws if it has no source for that.
+    void load(const MaterialTable& host_materials,
+              const std::function<RequestSource(const save::Origin&)>& source_for);
+
+    [[nodiscard]] const WorldContents& contents() const { return contents_; }
+    [[nodiscard]] const Scene& scene() const { return contents_.scene; }
+    [[nodiscard]] const std::shared_ptr<Terrain>& terrain() const { return terrain_; }
+    [[nodiscard]] const History& history() const { return history_; }
+    [[nodiscard]] Feed& feed() { return feed_; }
+
+    /// Gives the latest state of a chunk of the finest level if someone has it at hand, which spares reading
+    /// it.
+    std::function<const Chunk*(ChunkPos)> loaded_chunk = [](ChunkPos) -> const Chunk* { return nullptr; };
+    /// The present chunks of the finest level, loaded or not.
+    [[nodiscard]] std::vector<Chunk> read(std::span<const ChunkPos> positions);
+    [[nodiscard]] const VoxelSet& data_positions();
+
+    // Changes without an edit. They show at once, and gather until `settle` makes one commit of them.
+    [[nodiscard]] Models& models() { return contents_.scene.models; }
+    [[nodiscard]] Result<MaterialId> add_material(Material material);
+    [[nodiscard]] Result<> set_material(MaterialId id, Material material);
+    [[nodiscard]] Result<> set_motion(InstanceId id, const Motion& motion);
+    void settle();
+    /// Takes over the materials that the source has added. Returns whether there were any.
+    bool take_new_materials();
+
+    [[nodiscard]] Edit edit();
+    void commit(Edit& edit, const CommitOptions& options);
+    void apply(const Change& change, std::optional<AuthorId> author);
+    /// Undoes or redoes a step. False if there is none.
+    bool travel(AuthorId author, History::Direction direction);
+    /// As `World::export_commit` describes it.
+    [[nodiscard]] Change export_latest();
+
+    /// Keeps the journal and the coarse levels going. Without workers it works here, for as long as it
+    /// `has_time`.
+    void keep_up(const std::function<bool()>& has_time);
+    /// Brings the records up to date with all that has happened, for a write of them.
+    void prepare_to_write();
+    [[nodiscard]] bool unsaved();
+
+private:
+    using Clock = std::chrono::steady_clock;
+    using ChunkEdits = std::map<ChunkPos, ChunkEdit>;
+
+    /// Makes `wanted`, which is in this world's ids, and returns what that really changed. If it
+    /// `begins_step`, an export no longer has what came before it.
+    std::shared_ptr<const Change> install(const Change& wanted, Merge merge, bool begins_step);
+    [[nodiscard]] ChunkEdits merge_voxels(const Change& wanted, Merge merge, Change& done);
+    void merge_data(const Change& wanted, Merge merge, const ChunkEdits& chunks, Change& done);
+    std::shared_ptr<const Change> publish(Change change, ChunkEdits chunks = {}, bool begins_step = false);
+    void store_moves();
+    void write_legend(Change& change) const;
+    [[nodiscard]] Change state_of(const std::set<InstanceId>& ids) const;
+    void store(Records::Changes records, ChunkEdits chunks = {}, bool with_materials = false);
+
+    JobSystem* jobs_;
+    std::shared_ptr<Terrain> terrain_;
+    WorldContents contents_;
+    std::shared_ptr<const MaterialTable>
+        shared_materials_;  // A copy for other threads, as of the last commit.
+    std::map<MaterialId, std::optional<Material>> materials_before_;  // Of those changed since then.
+    std::optional<VoxelSet> data_positions_;                          // Listed when they are first needed.
+    std::set<InstanceId> unstored_;  // They have moved since their last records.
+    Clock::time_point stored_at_{};
+    History history_;
+    Feed feed_;
+    Outbox outbox_;
+};
+
+}  // namespace karst

@@ -1,0 +1,401 @@
+#include "world/store/terrain.h"
+
+#include "save/material_codec.h"
+#include "voxel/overlay.h"
+#include "world/store/coarse.h"
+
+namespace karst {
+namespace {
+
+using save::Key;
+
+constexpr std::size_t max_problems = 1000;
+constexpr std::chrono::seconds wait_after_failure{2};
+// A job then makes way for streaming.
+constexpr int steps_per_job = 64;
+constexpr std::size_t recent_chunk_bytes = 32 << 20;
+// While upkeep lags, a chunk's further edits count as one, which bounds their memory.
+constexpr std::size_t max_unmasked_edits = 16;
+
+/// This entry in the list of outdated chunks says that the coarse overlays are those of
+/// "world/store/coarse.h". It names no chunk, so a program that reduces by the earlier rule ignores it, and
+/// drops it when it writes.
+constexpr save::ChunkList::value_type present_rule{max_level + 1, {}};
+
+}  // namespace
+
+void Terrain::set_source(RequestSource source, bool store_generated) {
+    const std::scoped_lock lock(upkeep_mutex_, mutex_);
+    source_ = std::make_shared<RequestSource>(std::move(source));
+    recent_.reset();
+    store_generated_ = store_generated;
+}
+
+void Terrain::keep_recent_chunks() {
+    const std::scoped_lock lock(mutex_);
+    if (!recent_) recent_ = std::make_shared<ChunkMemo>(recent_chunk_bytes);
+}
+
+void Terrain::start_with(const MaterialTable& materials, std::size_t recorded) {
+    materials_.reset(materials);
+    const std::scoped_lock lock(mutex_);
+    recorded_materials_ = materials_.snapshot();
+    if (recorded == materials.size()) return;
+    Records::Changes changes;
+    add_material_records(changes, recorded_materials_);
+    records_.put(std::move(changes));
+    ++work_;
+}
+
+/// In the order of the file's ids.
+void Terrain::add_material_records(Records::Changes& changes,
+                                   std::shared_ptr<const MaterialTable> table) const {
+    const Records::Value value = [table = std::move(table), from_file = records_.from_file()] {
+        save::Writer out;
+        out(table->size() - 1);
+        for (std::size_t id = 1; id < table->size(); ++id)
+            out((*table)[id < from_file.size() ? from_file[id] : static_cast<MaterialId>(id)]);
+        return out.take();
+    };
+    for (int copy = 0; copy < save::vital_copies; ++copy)
+        changes.emplace_back(Key{Key::materials, {copy, 0, 0}}, value);
+}
+
+Chunk Terrain::generated(ChunkKey key) {
+    std::unique_lock lock(mutex_);
+    const std::shared_ptr<const RequestSource> source = source_;
+    const std::shared_ptr<ChunkMemo> recent = recent_;
+    const bool stored = store_generated_;
+    lock.unlock();
+    const auto make = [&] { return (*source)({key, &materials_}); };
+    if (!stored) return recent ? recent->get(key, 1, make) : make();
+    if (std::optional<Chunk> known = records_.chunk(Key::of(key, Key::generated))) return std::move(*known);
+    if (!*source) return {};
+    Chunk made = make();
+    records_.put({{Key::of(key, Key::generated), made}});
+    ++work_;
+    return made;
+}
+
+Chunk Terrain::read(ChunkKey key) {
+    std::optional<Chunk> edited = records_.chunk(Key::of(key));
+    if (!edited) return generated(key);
+    if (key.level == 0) return std::move(*edited);
+    const CoarseChunk own{generated(key), std::move(*edited)};
+    const bool reads_neighbors = depends_on_neighbors(own);
+    std::array<CoarseChunk, 6> neighbors;
+    for (int face = 0; face < 6 && reads_neighbors; ++face) {
+        const ChunkKey beside{key.position + face_normals[face], key.level};
+        // A neighbour's damage is reported when it is read itself.
+        static_cast<void>(save::damage_in([&] {
+            const std::optional<Chunk> overlay = records_.chunk(Key::of(beside));
+            if (overlay && differ_at_face(*overlay, {}, opposite_face(face)))
+                neighbors[face] = {generated(beside), *overlay};
+        }));
+    }
+    return with_edits(own, neighbors, *materials_.snapshot());
+}
+
+Chunk Terrain::read_if_open(ChunkKey key) {
+    // The first test keeps a stream of readers from holding off the close for good.
+    require(!closing_, "the world is closed");
+    const std::shared_lock reading(readers_mutex_);
+    require(!closing_, "the world is closed");
+    return read(key);
+}
+
+void Terrain::commit(Records::Changes changes, std::map<ChunkPos, ChunkEdit> edits,
+                     std::shared_ptr<const MaterialTable> materials) {
+    const std::scoped_lock lock(mutex_);
+    if (materials) {
+        add_material_records(changes, materials);
+        recorded_materials_ = std::move(materials);
+    }
+    for (const auto& [key, value] : changes) {
+        if (key.kind == Key::edited) unreduced_.emplace(0, key.position);
+    }
+    for (auto& [position, edit] : edits) {
+        std::vector<ChunkEdit>& list = unmasked_[position];
+        if (list.size() < max_unmasked_edits) {
+            list.push_back(std::move(edit));
+        } else {
+            list.back() = {list.back().before, std::move(edit.after),
+                           list.back().is_inverse || edit.is_inverse};
+        }
+    }
+    records_.put(std::move(changes));
+    ++work_;
+}
+
+void Terrain::outdate(const save::ChunkList& chunks) {
+    const std::scoped_lock lock(mutex_);
+    for (const auto& [level, position] : chunks) {
+        if (level < max_level && save::in_world({position, level})) unreduced_.emplace(level, position);
+    }
+}
+
+void Terrain::outdate_all() {
+    save::ChunkList edited;
+    for (int level = 0; level < max_level; ++level) {
+        for (const Key& key : records_.keys(Key::edited + level)) edited.emplace_back(level, key.position);
+    }
+    outdate(edited);
+}
+
+void Terrain::resume_upkeep(bool recovered_work) {
+    if (recovered_work) ++work_;
+    bool by_present_rule = false;
+    for (const Key& key : {Key{Key::unreduced}, save::outdated_by_repair}) {
+        const auto chunks = records_.read(key, save::decode<save::ChunkList>).value_or(save::ChunkList());
+        by_present_rule = by_present_rule || std::ranges::count(chunks, present_rule) > 0;
+        outdate(chunks);
+    }
+    if (!by_present_rule) outdate_all();
+}
+
+Records::Value Terrain::mask_with(ChunkPos position, std::span<const ChunkEdit> edits,
+                                  std::optional<Chunk> base) {
+    assert(!edits.empty());
+    std::optional<Chunk> mask;
+    // Neither a damaged mask nor a source that fails may keep the edit itself from being saved.
+    try {
+        const auto damage = save::damage_in([&] { mask = records_.chunk({Key::edit_mask, position}); });
+        if (damage) report({*damage, ErrorCode::damaged});
+        if (!base && (!mask || std::ranges::any_of(edits, &ChunkEdit::is_inverse)))
+            base = generated({position});
+    } catch (...) {
+        if (!mask) return save::Bytes();
+    }
+    Chunk result = mask ? *mask : implied_mask(edits[0].before, base.value_or(Chunk()));
+    for (const ChunkEdit& edit : edits) result = mask_after(result, edit, base ? &*base : nullptr);
+    return result;
+}
+
+void Terrain::reduce(ChunkKey key) {
+    const std::optional<Chunk> stored = records_.chunk(Key::of(key));
+    if (!stored) return;
+    const ChunkKey parent = parent_of(key);
+    const Chunk before = records_.chunk(Key::of(parent)).value_or(Chunk());
+    const Chunk base = key.level > 0 && stored->empty() ? Chunk() : generated(key);
+    if (key.level == 0) {
+        std::unique_lock lock(mutex_);
+        const auto edits = unmasked_.extract(key.position);
+        lock.unlock();
+        if (edits)
+            records_.put(
+                {{Key{Key::edit_mask, key.position}, mask_with(key.position, edits.mapped(), base)}});
+    }
+    const Chunk after = reduce_into(before, key, base, *stored, *materials_.snapshot());
+    if (same_cells(before, after)) return;
+    Records::Changes changes{{Key::of(parent), after}};
+    std::vector changed{parent};
+    for (int face = 0; face < 6; ++face) {
+        const ChunkKey beside{parent.position + face_normals[face], parent.level};
+        if (!save::in_world(beside) || !differ_at_face(before, after, face)) continue;
+        changed.push_back(beside);
+        // Only a chunk that has an overlay looks at those of its neighbours, so this one gets an empty one.
+        static_cast<void>(save::damage_in([&] {
+            if (!records_.chunk(Key::of(beside))) changes.emplace_back(Key::of(beside), Chunk());
+        }));
+    }
+    const std::scoped_lock lock(mutex_);
+    if (parent.level < max_level) unreduced_.emplace(parent.level, parent.position);
+    reduced_.insert(changed.begin(), changed.end());
+    records_.put(std::move(changes));
+}
+
+/// False at the end of a pass.
+bool Terrain::reduce_next() {
+    std::unique_lock lock(mutex_);
+    const auto next = pass_ ? unreduced_.upper_bound(*pass_) : unreduced_.begin();
+    pass_.reset();
+    if (next == unreduced_.end()) return false;
+    const Queue::value_type item = *next;
+    pass_ = item;
+    unreduced_.erase(next);
+    postponed_.insert(item);
+    lock.unlock();
+    try {
+        reduce({item.second, item.first});
+        lock.lock();
+        postponed_.erase(item);
+    } catch (const Exception& failure) {
+        report(failure.error);
+    } catch (const std::exception& error) {
+        report({error.what()});
+    } catch (...) {
+        report({"the source of chunks threw an exception"});
+    }
+    return true;
+}
+
+void Terrain::reduce_all() {
+    const std::scoped_lock upkeep(upkeep_mutex_);
+    {
+        const std::scoped_lock lock(mutex_);
+        unreduced_.merge(postponed_);
+        pass_.reset();
+    }
+    while (reduce_next()) {
+    }
+}
+
+bool Terrain::reducing() const {
+    const std::scoped_lock lock(mutex_);
+    return !unreduced_.empty() || !reduced_.empty() || pass_.has_value();
+}
+
+std::set<ChunkKey> Terrain::take_reduced() {
+    const std::scoped_lock lock(mutex_);
+    return std::exchange(reduced_, {});
+}
+
+Records::Batch Terrain::batch_to_write(bool saves) {
+    std::unique_lock lock(mutex_);
+    Records::Batch batch = records_.unwritten();
+    save::ChunkList outdated(unreduced_.begin(), unreduced_.end());
+    outdated.insert(outdated.end(), postponed_.begin(), postponed_.end());
+    const std::shared_ptr<const MaterialTable> recorded = recorded_materials_;
+    const auto unmasked = std::exchange(unmasked_, {});
+    lock.unlock();
+    // Chunks in the batch may have materials that the source has added, and the store has yet to hear of.
+    if (materials_.size() > recorded->size()) {
+        const auto all = std::make_shared<MaterialTable>(*recorded);
+        materials_.complete(*all);
+        add_material_records(batch.changes, all);
+    }
+    // A chunk and its mask must reach the disk together.
+    for (const auto& [position, edits] : unmasked) {
+        batch.changes.emplace_back(Key{Key::edit_mask, position}, mask_with(position, edits, std::nullopt));
+        records_.put({batch.changes.back()});
+    }
+    outdated.push_back(present_rule);
+    batch.changes.emplace_back(Key{Key::unreduced}, save::encode(outdated));
+    if (saves) batch.changes.emplace_back(save::outdated_by_repair, save::Bytes());
+    return batch;
+}
+
+void Terrain::write_locked(const Records::Write& how, bool saves) {
+    const std::uint64_t work = work_;
+    if (saves || unsaved()) records_.write(batch_to_write(saves), how);
+    if (saves) saved_work_ = work;
+    report_notices();
+}
+
+void Terrain::write(const Records::Write& how, bool saves) {
+    const std::scoped_lock upkeep(upkeep_mutex_);
+    serve_save_request();  // It was asked for earlier, and of the file that the world had then.
+    write_locked(how, saves);
+}
+
+void Terrain::serve_save_request() {
+    std::unique_lock lock(mutex_);
+    std::vector<std::promise<Result<>>> requests = std::exchange(save_requests_, {});
+    lock.unlock();
+    if (requests.empty()) return;
+    Result<> done;
+    try {
+        done = guarded([&] { write_locked(&save::SaveFile::save, true); });
+    } catch (const std::bad_alloc&) {
+        done = fail(ErrorCode::out_of_memory, "there is not enough memory to save the world");
+    }
+    if (!done) report(done.error());
+    for (auto& request : requests) request.set_value(done);
+}
+
+std::shared_future<Result<>> Terrain::save_on(JobSystem& jobs) {
+    std::unique_lock lock(mutex_);
+    std::shared_future<Result<>> result = save_requests_.emplace_back().get_future();
+    lock.unlock();
+    jobs.submit([self = shared_from_this()] {
+        const std::scoped_lock upkeep(self->upkeep_mutex_);
+        self->serve_save_request();
+    });
+    return result;
+}
+
+void Terrain::write_copy(const Records::Write& how) {
+    const std::scoped_lock upkeep(upkeep_mutex_);
+    const std::vector<save::Record> records = records_.sealed(batch_to_write(true));
+    records_.with_file([&](save::SaveFile& file) { how(file, records); });
+    report_notices();
+}
+
+void Terrain::report_notices() {
+    for (const std::string& notice : records_.with_file(std::mem_fn(&save::SaveFile::take_notices)))
+        report({notice, ErrorCode::conflict, records_.path()});
+}
+
+/// Needs `mutex_`.
+bool Terrain::journal_due() const {
+    return unsaved() && records_.wants_journal() && Clock::now() >= next_journal_;
+}
+
+bool Terrain::keep_up() {
+    const std::scoped_lock upkeep(upkeep_mutex_);
+    std::unique_lock lock(mutex_);
+    if (closed_) return false;
+    const bool in_pass = pass_.has_value();
+    // Between passes, so that a pass of any length finds its edits safe already.
+    if (in_pass || !journal_due()) {
+        lock.unlock();
+        return reduce_next() || in_pass;
+    }
+    lock.unlock();
+    try {
+        records_.write(batch_to_write(false), &save::SaveFile::write_journal);
+    } catch (const std::exception& error) {
+        const auto* const failure = dynamic_cast<const Exception*>(&error);
+        report(failure != nullptr ? failure->error : Error{error.what(), ErrorCode::out_of_memory});
+        lock.lock();
+        next_journal_ = Clock::now() + wait_after_failure;
+        lock.unlock();
+    }
+    reduce_next();
+    return true;
+}
+
+void Terrain::keep_up_on(JobSystem& jobs) {
+    {
+        const std::scoped_lock lock(mutex_);
+        if (unreduced_.empty() && !pass_ && !journal_due()) return;
+    }
+    if (job_started_.exchange(true)) return;
+    try {
+        jobs.submit([self = shared_from_this()] {
+            for (int step = 0; step < steps_per_job && self->keep_up();) ++step;
+            self->job_started_ = false;
+        });
+    } catch (...) {
+        job_started_ = false;
+        throw;
+    }
+}
+
+void Terrain::close(bool discard_journal) {
+    closing_ = true;
+    const std::scoped_lock readers(readers_mutex_);
+    const std::scoped_lock upkeep(upkeep_mutex_);
+    serve_save_request();
+    const std::scoped_lock lock(mutex_);
+    closed_ = true;
+    source_.reset();
+    records_.with_file([&](save::SaveFile& file) {
+        if (discard_journal) file.discard_journal();
+        file = {};
+    });
+}
+
+void Terrain::report(Error problem) {
+    const std::scoped_lock lock(mutex_);
+    if (problems_.size() < max_problems &&
+        std::ranges::count(problems_, problem.message, &Error::message) == 0)
+        problems_.push_back(std::move(problem));
+}
+
+std::vector<Error> Terrain::take_problems() {
+    const std::scoped_lock lock(mutex_);
+    return std::exchange(problems_, {});
+}
+
+}  // namespace karst

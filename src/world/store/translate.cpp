@@ -1,0 +1,122 @@
+#include <ranges>
+
+#include "save/model_codec.h"
+#include "voxel/overlay.h"
+#include "world/store/merge.h"
+
+namespace karst {
+namespace {
+
+/// Returns the world's id for each of the change's.
+std::vector<MaterialId> translate_materials(Change& change, const MaterialTable& table,
+                                            MaterialRegistry& registry) {
+    std::vector<MaterialId> ids;
+    std::map<MaterialId, Transition<std::optional<Material>>> transitions;
+    for (const auto& [id, material] : used_materials(change)) {
+        if (id == air) continue;
+        while (ids.size() <= id) ids.push_back(static_cast<MaterialId>(ids.size()));
+        const auto changed = change.materials.find(id);
+        const bool is_changed = changed != change.materials.end() && changed->second.before;
+        // A material that the change renames is known here by its old name.
+        std::optional<MaterialId> known =
+            is_changed ? table.find(changed->second.before->name) : std::nullopt;
+        ids[id] = known ? *known : must(registry.find_or_add(material));
+        if (is_changed) transitions[ids[id]] = changed->second;
+    }
+    change.materials = std::move(transitions);
+    return ids;
+}
+
+void translate_voxels(Change& change, std::span<const MaterialId> ids) {
+    for (auto& [position, sections] : change.voxels) {
+        for (SectionChange& section : sections)
+            section.ids = {remapped(section.ids.before, ids), remapped(section.ids.after, ids)};
+    }
+    for (auto& [id, sides] : change.models) {
+        if (!sides.after || !save::uses_world_ids(*sides.after)) continue;
+        const auto model = std::make_shared<ModelSet>(*sides.after);
+        for (Volume& volume : model->models) volume = volume.remapped(ids);
+        sides.after = model;
+    }
+}
+
+std::set<std::uint32_t> used_numbers(const Change& change) {
+    std::set<std::uint32_t> used;
+    const auto use_links = [&](const std::optional<Instance>& instance) {
+        if (instance) used.insert({instance->model.number, instance->parent.number});
+    };
+    for (const auto& [id, model] : change.models) used.insert(id.number);
+    for (const auto& [id, body] : change.bodies) used.insert(id.number);
+    for (const auto& [id, state] : change.moved) used.insert(id.number);
+    for (const auto& [id, instance] : change.instances) {
+        used.insert(id.number);
+        use_links(instance.before);
+        use_links(instance.after);
+    }
+    return used;
+}
+
+/// Returns the world's number for each of the change's.
+std::map<std::uint32_t, std::uint32_t> translate_numbers(const Change& change, WorldContents& contents) {
+    // A number is kept if it is free, so that a world which only follows another has the same ids. Only those
+    // in the lowest quarter are, or a stranger could use them all up.
+    constexpr std::uint32_t highest_kept = 1U << 30;
+    const std::set<std::uint32_t> used = used_numbers(change);
+    std::map<std::uint32_t, std::uint32_t> numbers{{0, 0}};
+    for (const auto& [theirs, global_id] : change.legend.global_ids) {
+        if (theirs == 0 || !used.contains(theirs)) continue;
+        std::uint32_t ours = contents.global_ids.number_of(global_id);
+        if (ours == 0 || ours > contents.log.last_number()) {
+            const std::uint32_t next = contents.log.last_number() + 1;
+            ours = theirs >= next && theirs <= highest_kept ? theirs : next;
+            contents.log.reserve_numbers(ours);
+            contents.global_ids.adopt(ours, global_id);
+        }
+        numbers.emplace(theirs, ours);
+    }
+    return numbers;
+}
+
+}  // namespace
+
+Change translated(Change change, WorldContents& contents, MaterialRegistry& registry) {
+    if (change.legend.world == contents.global_ids.origin()) return change;
+    if (!change.voxels.empty() && change.legend.smooth != contents.scene.smooth) {
+        throw_error(ErrorCode::conflict, "the commit is from a world that is {}smooth, unlike this one",
+                    change.legend.smooth ? "" : "not ");
+    }
+    drop_transients(change);
+    const std::vector<MaterialId> ids = translate_materials(change, contents.scene.materials, registry);
+    if (!std::ranges::equal(ids, std::views::iota(std::size_t{0}, ids.size()))) translate_voxels(change, ids);
+
+    const std::map<std::uint32_t, std::uint32_t> numbers = translate_numbers(change, contents);
+    const auto ours = [&](std::uint32_t theirs) {
+        const auto found = numbers.find(theirs);
+        if (found == numbers.end())
+            save::damaged("the commit uses a model or an instance that it does not name");
+        return found->second;
+    };
+    const auto renumber = [&](auto& entries) {
+        for (auto& [id, value] : std::exchange(entries, {})) {
+            if (id.number == 0) save::damaged("the commit has a model or an instance with the number 0");
+            entries[{ours(id.number)}] = std::move(value);
+        }
+    };
+    const auto relink = [&](std::optional<Instance>& instance) {
+        if (!instance) return;
+        instance->model = {ours(instance->model.number)};
+        instance->parent = {ours(instance->parent.number)};
+        instance->transient = false;
+    };
+    for (auto& [id, sides] : change.instances) {
+        relink(sides.before);
+        relink(sides.after);
+    }
+    renumber(change.models);
+    renumber(change.instances);
+    renumber(change.bodies);
+    renumber(change.moved);
+    return change;
+}
+
+}  // namespace karst

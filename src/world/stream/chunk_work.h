@@ -1,0 +1,38 @@
+#pragma once
+
+#include <atomic>
+
+#include "karst/world/world.h"
+#include "trace/tree_pool.h"
+#include "voxel/chunk_keys.h"
+
+namespace karst {
+
+/// Reads or generates a chunk, on any thread. Nothing if that fails.
+using ChunkLoader = std::function<std::optional<Chunk>(ChunkKey)>;
+
+/// One making of one chunk. The pipeline owns its contents until it is finished; then they never change.
+struct ChunkWork {
+    ChunkKey key;
+    std::shared_ptr<const ChunkLoader> source;  ///< Null once a stage has failed.
+    LoaderId loader{};     ///< The one that it is ranked by. Only the world's thread uses it.
+    bool is_edit = false;  ///< Its voxels came from a commit, and not from `source`.
+    float rank = 0;
+    int stage = voxel_stage;  ///< The next to run.
+    std::atomic<bool> cancelled = false;
+    std::atomic<bool> urgent = false;  ///< Goes before all that is not, from the next `reschedule` on.
+
+    Chunk chunk;
+    PooledTree tree;
+    std::vector<std::any> results;  ///< Of the host's stages.
+    /// Holds all that those read beyond the chunk, in cells from its lowest.
+    Box neighbor_cells{};
+    std::size_t bytes = 0;
+};
+
+/// What any chunk takes, even one with no voxels: its work, and its nodes in the world's map or in the cache.
+inline constexpr std::size_t chunk_overhead_bytes = sizeof(ChunkWork) + 112;
+
+using WorkPointer = std::shared_ptr<ChunkWork>;
+
+}  // namespace karst

@@ -1,0 +1,69 @@
+#include "world/stream/clipmap.h"
+
+#include <cmath>
+#include <glm/common.hpp>
+#include <glm/geometric.hpp>
+
+#include "core/fail.h"
+
+namespace karst {
+
+int Clipmap::furthest_view(int chunks_across) {
+    return std::min(1 << max_view_log2, (chunks_across - 1) * (chunk_side / 2 << max_level));
+}
+
+Result<Clipmap> Clipmap::around(const Loader& loader) {
+    constexpr int nearby_chunks = 4;
+    const glm::dvec3 p = loader.position;
+    if (std::isnan(p.x + p.y + p.z) ||
+        std::max({std::abs(p.x), std::abs(p.y), std::abs(p.z)}) > world_limit) {
+        return fail("a loader must be within {} of the origin on each axis", world_limit);
+    }
+    if (loader.chunks_across < least_across || loader.chunks_across > most_across ||
+        loader.chunks_across % 2 != 0) {
+        return fail("chunks_across is {}, but must be an even number from 2 to 64", loader.chunks_across);
+    }
+    if (loader.mesher > Mesher::smooth_on_gpu)
+        return fail("there is no mesher {}", static_cast<int>(loader.mesher));
+    if (loader.mesher != Mesher::none && loader.chunks_across < least_across_for_meshes)
+        return fail("chunks_across is {}, but must be at least 6 for meshes", loader.chunks_across);
+    const int half = loader.chunks_across / 2;
+    const auto sure_reach = [&](int level) { return (half - 0.5) * (chunk_side << level); };
+    const int furthest = furthest_view(loader.chunks_across);
+    if (loader.view_distance < 1 || loader.view_distance > furthest) {
+        return fail("the view distance is {}, but must be from 1 to {}", loader.view_distance, furthest);
+    }
+
+    Clipmap clipmap;
+    clipmap.position_ = p;
+    clipmap.nearby_ =
+        Box::cube(VoxelPos::from(glm::floor(p / (1.0 * chunk_side) + 0.5)) - glm::ivec3(nearby_chunks),
+                  2 * nearby_chunks);
+    while (sure_reach(clipmap.top_level_) < loader.view_distance) ++clipmap.top_level_;
+    const Box view = Box::cube(VoxelPos::from(glm::floor(p)) - glm::ivec3(loader.view_distance),
+                               2 * loader.view_distance + 1);
+    for (int level = 0; level <= clipmap.top_level_; ++level) {
+        const VoxelPos center = VoxelPos::from(glm::floor(p / (1.0 * (chunk_side << level)) + 0.5));
+        clipmap.levels_[level] =
+            intersection(Box::cube(center - glm::ivec3(half), 2 * half), chunks_meeting(view, level));
+    }
+    return clipmap;
+}
+
+Clipmap Clipmap::top_only() const {
+    Clipmap top = *this;
+    std::fill_n(top.levels_.begin(), top_level_, Box());
+    return top;
+}
+
+float Clipmap::rank(ChunkKey key) const {
+    constexpr double head_start = 1000;
+    const glm::dvec3 low = glm::dvec3(key.position.vec()) - position_ / (1.0 * (chunk_side << key.level));
+    const double distance = glm::length(glm::max(glm::max(low, -1.0 - low), 0.0));
+    const glm::ivec3 first = key.position.vec() << key.level;
+    const bool nearby = !intersection(Box::cube(VoxelPos::from(first), 1 << key.level), nearby_).empty();
+    return static_cast<float>(distance - key.level / 64.0 -
+                              head_start * ((key.level == top_level_ ? 2 : 0) + (nearby ? 1 : 0)));
+}
+
+}  // namespace karst
