@@ -5,7 +5,6 @@
 #include <mutex>
 #include <utility>
 
-#include "audio/containers.h"
 #include "audio/sound_check.h"
 #include "core/byte_reader.h"
 #include "core/file.h"
@@ -15,6 +14,9 @@ namespace karst {
 namespace {
 
 using Bytes = std::span<const std::uint8_t>;
+
+constexpr std::size_t max_file_bytes = 8 * audio::max_samples;
+constexpr int mp3_encoding = 0x82;  // SF_FORMAT_MPEG_LAYER_III, which libsndfile names only from 1.1 on.
 
 /// Bytes in memory, as libsndfile reads them.
 struct MemoryFile {
@@ -37,8 +39,23 @@ struct MemoryFile {
     }
 };
 
+/// Whether a WAV file declares more bytes of samples than it can hold. libsndfile would read what is left.
+bool is_cut_short(SNDFILE* wav, std::size_t file_bytes) {
+    constexpr std::size_t least_header_bytes = 44;
+    constexpr std::uint32_t unknown_size = 0x7fff0000;  // Programs that write to a pipe leave this or more.
+    SF_CHUNK_INFO data{.id = "data", .id_size = 4, .datalen = 0, .data = nullptr};
+    const SF_CHUNK_ITERATOR* const chunk = sf_get_chunk_iterator(wav, &data);
+    return chunk != nullptr && sf_get_chunk_size(chunk, &data) == SF_ERR_NO_ERROR &&
+           data.datalen < unknown_size && least_header_bytes + data.datalen > file_bytes;
+}
+
 Result<Sound> decode(Bytes bytes) {
-    if (const Result<> whole = audio::check_container(bytes); !whole) return pass_on(whole);
+    using enum ErrorCode;
+    if (bytes.empty()) return fail(wrong_format, "it is empty");
+    if (bytes.size() > max_file_bytes) return fail(too_large, "it is larger than 1 GiB");
+    // libsndfile has readers for some 25 other formats. A stranger's file should reach none of them.
+    const std::string_view magic = ByteReader(bytes).text(4);
+    if (magic != "RIFF" && magic != "OggS") return fail(wrong_format, "it is not a WAV or Ogg file");
     MemoryFile memory{bytes};
     SF_VIRTUAL_IO calls{MemoryFile::length, MemoryFile::seek, MemoryFile::read, nullptr, MemoryFile::tell};
     SF_INFO info{};
@@ -47,8 +64,11 @@ Result<Sound> decode(Bytes bytes) {
     std::unique_lock lock(opening);
     const std::unique_ptr<SNDFILE, int (*)(SNDFILE*)> file(sf_open_virtual(&calls, SFM_READ, &info, &memory),
                                                            sf_close);
-    if (!file) return fail("it is damaged, or its encoding is unknown: {}", sf_strerror(nullptr));
+    if (!file) return fail(damaged, "it is damaged, or its encoding is unknown: {}", sf_strerror(nullptr));
     lock.unlock();
+    if ((info.format & SF_FORMAT_SUBMASK) == mp3_encoding)
+        return fail(unsupported, "it holds MP3, which is not read");
+    if (magic == "RIFF" && is_cut_short(file.get(), bytes.size())) return fail(damaged, "it is cut short");
 
     // The length in the header is not trusted with an allocation.
     Sound sound{.rate = info.samplerate, .channels = info.channels};
@@ -58,25 +78,26 @@ Result<Sound> decode(Bytes bytes) {
         if (count <= 0) break;
         sound.samples.insert(sound.samples.end(), block.begin(), block.begin() + count);
     }
-    if (const Result<> playable = audio::check_sound(sound); !playable) return pass_on(playable);
+    if (const Result<> playable = audio::check_sound(sound, damaged); !playable) return pass_on(playable);
     if (info.frames != SF_COUNT_MAX && std::cmp_less(sound.frames(), info.frames))
-        return fail("it is damaged: only {} of its {} frames can be read", sound.frames(), info.frames);
+        return fail(damaged, "it is damaged: only {} of its {} frames can be read", sound.frames(),
+                    info.frames);
     return sound;
 }
 
 }  // namespace
 
 Result<Sound> read_sound_file(const std::filesystem::path& path) {
-    const Result<std::vector<std::uint8_t>> bytes = read_file(path, audio::max_file_bytes + 1);
+    const Result<std::vector<std::uint8_t>> bytes = read_file(path, max_file_bytes + 1);
     if (!bytes) return pass_on(bytes);
     Result<Sound> sound = decode(*bytes);
-    if (!sound) return fail("{}: {}", path.string(), sound.error().message);
+    if (!sound) return tl::unexpected(in_file(path, sound.error()));
     return sound;
 }
 
 Result<> write_wav_file(const std::filesystem::path& path, const Sound& sound) {
     if (const Result<> playable = audio::check_sound(sound); !playable)
-        return fail("{}: {}", path.string(), playable.error().message);
+        return tl::unexpected(in_file(path, playable.error()));
     constexpr int float_tag = 3;
     std::vector<std::uint8_t> bytes;
     const auto text = [&](std::string_view words) {

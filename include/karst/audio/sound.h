@@ -20,7 +20,8 @@ struct Sound {
     [[nodiscard]] double seconds() const { return static_cast<double>(frames()) / rate; }
 };
 
-/// Reads WAV, or Ogg with Vorbis or Opus, by its content. Fails if it is empty, cut short or damaged.
+/// Reads WAV, or Ogg with Vorbis or Opus, by its content. Fails if it is empty or damaged, or is a WAV
+/// file that is cut short. Of an Ogg file that is cut short, it may give the part that is left.
 [[nodiscard]] Result<Sound> read_sound_file(const std::filesystem::path& path);
 
 /// Writes 32-bit floats. The file appears whole or not at all.
