@@ -1,6 +1,8 @@
 #include <fmt/format.h>
 
+#include <array>
 #include <cmath>
+#include <cstdlib>
 #include <glm/geometric.hpp>
 #include <memory>
 #include <nlohmann/json.hpp>
@@ -20,33 +22,43 @@ struct InfoOptions {
     bool json = false, materials = false;
 };
 
+using Json = nlohmann::ordered_json;
+
+/// One fact about the input, in both forms of the output.
 struct Field {
+    Field(const char* name, std::string shown, Json typed)
+        : key(name), value(std::move(shown)), json(std::move(typed)) {}
+    template <class T>
+    Field(const char* name, const T& fact) : Field(name, fmt::to_string(fact), Json(fact)) {}
+
     const char* key;
     std::string value;
-    enum class Kind : std::uint8_t { number, list, text } kind = Kind::number;
+    Json json;
 };
 
 template <class Vector>
 Field list_field(const char* key, const Vector& v) {
-    const auto rounded = [](auto value) { return std::round(static_cast<double>(value) * 1e4) / 1e4; };
-    return {key, fmt::format("{}, {}, {}", rounded(v.x), rounded(v.y), rounded(v.z)), Field::Kind::list};
+    const auto rounded = [](auto value) {
+        return static_cast<decltype(value)>(std::round(static_cast<double>(value) * 1e4) / 1e4);
+    };
+    const std::array list{rounded(v.x), rounded(v.y), rounded(v.z)};
+    return {key, fmt::format("{}", fmt::join(list, ", ")), list};
 }
 
-std::string as_json_text(const std::string& text) {
-    // Control characters beyond ASCII are escaped only if all such characters are.
-    const bool only_ascii = printable(text) != text;
-    return nlohmann::json(text).dump(-1, ' ', only_ascii, nlohmann::json::error_handler_t::replace);
+Json as_json(const std::vector<Field>& fields) {
+    Json object = Json::object();
+    for (const Field& field : fields) object[field.key] = field.json;
+    return object;
 }
 
-std::string as_json(const std::vector<Field>& fields) {
-    std::vector<std::string> members;
-    for (const Field& field : fields) {
-        std::string value = field.value;
-        if (field.kind == Field::Kind::list) value = fmt::format("[{}]", value);
-        if (field.kind == Field::Kind::text) value = as_json_text(value);
-        members.push_back(fmt::format("\"{}\": {}", field.key, value));
-    }
-    return fmt::format("{}", fmt::join(members, ", "));
+/// On one line, with nothing in it that could steer a terminal.
+std::string as_json_text(const Json& json) {
+    const auto dump = [&](bool only_ascii) {
+        return json.dump(-1, ' ', only_ascii, Json::error_handler_t::replace);
+    };
+    const std::string text = dump(false);
+    // The library escapes control characters beyond ASCII only if it escapes all characters beyond ASCII.
+    return printable(text) == text ? text : dump(true);
 }
 
 std::string kind_of(const Material& material) {
@@ -59,7 +71,9 @@ std::string kind_of(const Material& material) {
 std::vector<Field> settings_of(const Material& m) {
     std::vector<Field> fields;
     const auto add = [&](bool applies, const char* key, float value) {
-        if (applies) fields.push_back({key, fmt::format("{:.4g}", value)});
+        if (!applies) return;
+        const std::string shown = fmt::format("{:.4g}", value);
+        fields.emplace_back(key, shown, std::strtod(shown.c_str(), nullptr));
     };
     const bool clear = m.opacity == Opacity::translucent;
     const float brightness = glm::length(plain_color(m, {}));
@@ -78,11 +92,10 @@ std::vector<std::vector<Field>> material_rows(const MaterialTable& materials, co
         const Material material =
             id < materials.size() ? materials[id] : Material{.name = fmt::to_string(id)};
         const Srgb8 color = to_srgb8(plain_color(material, {}));
-        rows.push_back(
-            {{"name", material.name, Field::Kind::text},
-             {"color", fmt::format("#{:02x}{:02x}{:02x}", color.r, color.g, color.b), Field::Kind::text},
-             {"kind", kind_of(material), Field::Kind::text},
-             {"voxels", fmt::to_string(voxels)}});
+        rows.push_back({{"name", material.name},
+                        {"color", fmt::format("#{:02x}{:02x}{:02x}", color.r, color.g, color.b)},
+                        {"kind", kind_of(material)},
+                        {"voxels", voxels}});
         std::ranges::copy(settings_of(material), std::back_inserter(rows.back()));
     }
     return rows;
@@ -95,37 +108,35 @@ void run_info(const InfoOptions& options) {
     const char* const kind_of_world = input.saved ? "Karst world" : "Karst scene";
     const VolumeSummary summary = summarize(volume, input.scene.materials);
     std::vector<Field> fields{
-        {"format", input.file ? input.file->format : kind_of_world, Field::Kind::text},
-        {"voxels", fmt::to_string(summary.voxels)},
+        {"format", input.file ? input.file->format : kind_of_world},
+        {"voxels", summary.voxels},
         list_field("min", summary.bounds.min),
         list_field("size", summary.bounds.size()),
         list_field("centroid", summary.centroid),
-        {"colours", fmt::to_string(summary.colors)},
+        {"colours", summary.colors},
         list_field("mean_rgb", summary.mean_rgb),
     };
     if (input.file) {
         const ModelSet& content = input.file->content;
-        fields.push_back({"models", fmt::to_string(content.models.size())});
-        fields.push_back({"instances", fmt::to_string(must(content.instances(options.input.frame)).size())});
-        fields.push_back({"frames", fmt::to_string(content.frame_count())});
+        fields.emplace_back("models", content.models.size());
+        fields.emplace_back("instances", must(content.instances(options.input.frame)).size());
+        fields.emplace_back("frames", content.frame_count());
         if (input.file->block_types > 0 && !options.input.region)
-            fields.push_back({"block_types", fmt::to_string(input.file->block_types)});
+            fields.emplace_back("block_types", input.file->block_types);
     }
     if (const Models& models = input.scene.models; !models.models().empty()) {
-        fields.push_back({"models", fmt::to_string(models.models().size())});
-        fields.push_back(
-            {"instances", fmt::to_string(std::ranges::count_if(models.instances(), [](const auto& entry) {
-                 return entry.second.model != ModelId();
-             }))});
+        fields.emplace_back("models", models.models().size());
+        fields.emplace_back("instances", std::ranges::count_if(models.instances(), [](const auto& entry) {
+                                return entry.second.model != ModelId();
+                            }));
     }
     std::vector<std::vector<Field>> rows;
     if (options.materials) rows = material_rows(input.scene.materials, summary);
     if (options.json) {
-        std::vector<std::string> objects;
-        objects.reserve(rows.size());
-        for (const auto& row : rows) objects.push_back(fmt::format("{{{}}}", as_json(row)));
-        const std::string list = fmt::format(", \"materials\": [{}]", fmt::join(objects, ", "));
-        fmt::print("{{{}{}}}\n", as_json(fields), options.materials ? list : "");
+        Json info = as_json(fields);
+        if (options.materials) info["materials"] = Json::array();
+        for (const auto& row : rows) info["materials"].push_back(as_json(row));
+        fmt::print("{}\n", as_json_text(info));
         return;
     }
     for (const Field& field : fields) fmt::print("{:<11} {}\n", field.key, printable(field.value));
