@@ -6,6 +6,7 @@
 
 #include "command.h"
 #include "karst/core/files.h"
+#include "karst/formats/text_file.h"
 #include "values.h"
 
 namespace karst::app::sandbox {
@@ -36,7 +37,7 @@ void for_each_field(auto& s, auto visit) {
 }
 
 std::string_view trimmed(std::string_view text) {
-    constexpr std::string_view blanks = " \t\r";
+    constexpr std::string_view blanks = " \t";
     text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
     return text.substr(0, text.find_last_not_of(blanks) + 1);
 }
@@ -52,26 +53,17 @@ void read_line(std::string_view line, Settings& settings) {
     });
 }
 
-/// As ASCII, which is all that it holds, from UTF-8 or UTF-16 with any line ends.
-std::string plain_text(std::ifstream& file) {
-    std::string text;
-    char last = 0;
-    for (char c = 0; text.size() < 1 << 16 && file.get(c);) {
-        if (c == 0 || (c & 0x80) != 0) continue;
-        if (c != '\n' || last != '\r') text += c == '\r' ? '\n' : c;
-        last = c;
-    }
-    return text;
-}
-
 }  // namespace
 
 Settings read_settings(std::vector<std::string>& problems) {
     Settings settings;
-    std::ifstream file(settings_file(), std::ios::binary);
-    const std::string text = plain_text(file);
+    const Result<std::string> text = read_text_file(settings_file(), 1 << 16);
+    if (!text) {
+        if (text.error().code != ErrorCode::not_found) problems.push_back(text.error().message);
+        return settings;
+    }
     int number = 0;
-    for (const std::string_view line : split(text, '\n')) {
+    for (const std::string_view line : split(*text, '\n')) {
         try {
             ++number;
             read_line(line, settings);

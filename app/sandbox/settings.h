@@ -1,3 +1,5 @@
+// The sandbox's settings file: lines of NAME = NUMBER. Splitting them takes less code than calling an INI
+// library.
 #pragma once
 
 #include <filesystem>

@@ -25,5 +25,5 @@ karst_module(formats
             sniffer.cpp text.cpp voxel_file.cpp
             ${meshes} ${minecraft} ${pictures} ${triangles} ${vox}
     PRIVATE fmt::fmt meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json PkgConfig::karst_spng PkgConfig::karst_stb
-            tinyexr::tinyexr GIF::GIF ZLIB::ZLIB)
+            tinyexr::tinyexr GIF::GIF karst_unistring ZLIB::ZLIB)
 target_include_directories(karst_formats PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -1,3 +1,5 @@
+// Palettes from GIMP's .gpl, lists of hex colours, and PNG strips. The text formats have a colour on each
+// line and no library of their own, so they are parsed here.
 #include "karst/formats/palette_file.h"
 
 #include <algorithm>
@@ -7,6 +9,7 @@
 #include "core/fail.h"
 #include "core/file.h"
 #include "formats/numbers.h"
+#include "formats/pictures/picture_decoder.h"
 #include "formats/text.h"
 #include "karst/formats/image_file.h"
 
@@ -89,11 +92,12 @@ Result<Palette> parse_text(std::string_view text, const std::string& name) {
 Result<Palette> read_colors(const std::filesystem::path& path) {
     const auto bytes = read_file(path, most_text_bytes + 1);
     if (!bytes) return pass_on(bytes);
-    const std::string text = plain_text(*bytes);
-    if (text.starts_with("\x89PNG")) return read_png(path).map(colors_of);
-    if (bytes->size() > most_text_bytes || text.find('\0') != std::string::npos)
-        return fail("{}: it is not a PNG, .gpl or .hex palette", path.string());
-    return parse_text(text, path.string());
+    if (is_png(*bytes)) return read_png(path).map(colors_of);
+    const Result<std::string> text = guarded([&] { return plain_text(*bytes); });
+    if (!text) return tl::unexpected(in_file(path, text.error()));
+    if (bytes->size() > most_text_bytes || text->find('\0') != std::string::npos)
+        return fail_on(path, ErrorCode::wrong_format, "it is not a PNG, .gpl or .hex palette");
+    return parse_text(*text, path.string());
 }
 
 }  // namespace

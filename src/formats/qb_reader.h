@@ -1,4 +1,4 @@
-// Qubicle's binary exchange format.
+// Qubicle's binary exchange format. Parsed here because Debian packages no library that reads it.
 #pragma once
 
 #include "karst/formats/voxel_file.h"

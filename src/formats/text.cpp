@@ -1,74 +1,63 @@
+// Turns the bytes of a text file into one plain form, and splits that into lines and words. Every reader of
+// a text format starts here, so none of them knows of encodings or line endings. libunistring decodes.
 #include "formats/text.h"
 
+#include <uniconv.h>
+
 #include <algorithm>
+#include <cerrno>
+#include <cstdlib>
+#include <memory>
+#include <new>
+
+#include "core/fail.h"
+#include "core/file.h"
+#include "karst/formats/text_file.h"
 
 namespace karst {
 namespace {
 
-constexpr char32_t byte_order_mark = 0xFEFF;
-
-struct Encoding {
-    std::size_t width = 1;
-    bool big_endian = false;
-
-    [[nodiscard]] char32_t unit(std::span<const std::uint8_t> bytes, std::size_t at) const {
-        char32_t value = 0;
-        for (std::size_t i = 0; i < width; ++i)
-            value = value << 8 | bytes[at + (big_endian ? i : width - 1 - i)];
-        return value;
+std::string with_line_feeds(std::string_view text) {
+    if (text.ends_with('\x1A')) text.remove_suffix(1);  // DOS ends a file with Ctrl+Z.
+    std::string plain;
+    plain.reserve(text.size());
+    char last = 0;
+    for (const char c : text) {
+        if (c != '\n' || last != '\r') plain += c == '\r' ? '\n' : c;
+        last = c;
     }
-};
-
-Encoding encoding_of(std::span<const std::uint8_t> bytes) {
-    for (const Encoding wide : {Encoding{4, false}, {4, true}, {2, false}, {2, true}}) {
-        if (bytes.size() < wide.width) continue;
-        const char32_t first = wide.unit(bytes, 0);
-        if (first == byte_order_mark || (first > 0 && first < 0x80)) return wide;
-    }
-    return {};
-}
-
-void append_utf8(char32_t point, std::string& text) {
-    if (point < 0x80) {
-        text += static_cast<char>(point);
-        return;
-    }
-    const int tail = 1 + (point >= 0x800 ? 1 : 0) + (point >= 0x10000 ? 1 : 0);
-    text += static_cast<char>(0xFF80 >> tail | point >> 6 * tail);
-    for (int i = tail - 1; i >= 0; --i) text += static_cast<char>(0x80 | (point >> 6 * i & 0x3F));
-}
-
-std::string to_utf8(std::span<const std::uint8_t> bytes) {
-    const Encoding encoding = encoding_of(bytes);
-    if (encoding.width == 1) return {bytes.begin(), bytes.end()};
-    std::string text;
-    for (std::size_t at = 0; at + encoding.width <= bytes.size(); at += encoding.width) {
-        char32_t point = encoding.unit(bytes, at);
-        const bool starts_pair = encoding.width == 2 && point >> 10 == 0xD800 >> 10 && at + 4 <= bytes.size();
-        if (starts_pair) {
-            at += 2;
-            point = 0x10000 + ((point & 0x3FF) << 10 | (encoding.unit(bytes, at) & 0x3FF));
-        }
-        append_utf8(point, text);
-    }
-    return text;
+    return plain;
 }
 
 }  // namespace
 
 std::string plain_text(std::span<const std::uint8_t> bytes) {
-    const std::string utf8 = to_utf8(bytes);
-    std::string_view rest = utf8;
-    while (rest.starts_with("\xEF\xBB\xBF")) rest.remove_prefix(3);
-    if (rest.ends_with('\x1A')) rest.remove_suffix(1);  // DOS marks the end with it.
-    std::string text;
-    text.reserve(rest.size());
-    char last = 0;
-    for (const char c : rest) {
-        if (c != '\n' || last != '\r') text += c == '\r' ? '\n' : c;
-        last = c;
-    }
-    return text;
+    using namespace std::string_view_literals;
+    std::string_view raw(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+    if (raw.starts_with("\xFF\xFE") || raw.starts_with("\xFE\xFF") || raw.starts_with("\0\0\xFE\xFF"sv))
+        throw_error(ErrorCode::unsupported, "it is UTF-16 or UTF-32 text; save it as UTF-8");
+    while (raw.starts_with("\xEF\xBB\xBF")) raw.remove_prefix(3);
+
+    // This reads UTF-8, or else Latin-1. Latin-1 gives each byte a character of its own, so two names in any
+    // other code page stay two names, which replacement characters would not ensure.
+    std::size_t size = 0;
+    const std::unique_ptr<std::uint8_t, void (*)(void*)> utf8(
+        u8_conv_from_encoding("autodetect_utf8", iconveh_error, raw.data(), raw.size(), nullptr, nullptr,
+                              &size),
+        std::free);
+    if (!utf8 && errno == ENOMEM) throw std::bad_alloc();
+    if (!utf8) throw_error(ErrorCode::unsupported, "its encoding cannot be read; save it as UTF-8");
+    return with_line_feeds({reinterpret_cast<const char*>(utf8.get()), size});
+}
+
+Result<std::string> read_text_file(const std::filesystem::path& path, std::size_t max_bytes) {
+    const auto bytes = read_file(path, std::max(max_bytes, max_bytes + 1));  // The sum may wrap round.
+    if (!bytes) return pass_on(bytes);
+    if (bytes->size() > max_bytes)
+        return fail_on(path, ErrorCode::too_large, "it is longer than {} bytes", max_bytes);
+    return guarded([&] { return plain_text(*bytes); }).map_error([&](const Error& error) {
+        return in_file(path, error);
+    });
 }
 
 std::string_view trimmed(std::string_view text) {

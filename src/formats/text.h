@@ -9,14 +9,14 @@
 
 namespace karst {
 
-/// UTF-8 with line feeds, from UTF-8, UTF-16 or UTF-32 with any line ends and with or without a byte-order
-/// mark. Without one, wide text must start with an ASCII character. Other bytes pass unchanged.
+/// UTF-8 with line feeds and no byte order mark, from UTF-8 or Latin-1 with any line endings. It throws
+/// `unsupported` if the bytes start with the mark of UTF-16 or UTF-32.
 [[nodiscard]] std::string plain_text(std::span<const std::uint8_t> bytes);
 
 /// Without the blanks around it.
 [[nodiscard]] std::string_view trimmed(std::string_view text);
 
-/// Each `trimmed`.
+/// The lines of plain text, each without the blanks around it.
 [[nodiscard]] std::vector<std::string_view> lines_of(std::string_view text);
 
 /// Removes all up to and with the first `separator`, and returns what was before it. With none, that is all.

@@ -70,8 +70,10 @@ Result<> run_script(Run& run, std::string_view text, std::string_view name,
                     const std::function<Result<>(lua_State*)>& finish) {
     if (text.size() > max_text_bytes)
         return fail("{}: a script may be at most {} MiB long", name, max_text_bytes >> 20);
-    const std::string plain = plain_text({reinterpret_cast<const std::uint8_t*>(text.data()), text.size()});
-    text = plain;
+    const Result<std::string> plain = guarded(
+        [&] { return plain_text({reinterpret_cast<const std::uint8_t*>(text.data()), text.size()}); });
+    if (!plain) return tl::unexpected(in_context(std::string(name), plain.error()));
+    text = *plain;
     if (text.starts_with("#!")) text.remove_prefix(std::min(text.find('\n'), text.size()));
 
     const LuaState state = make_state(run);

@@ -21,13 +21,10 @@ protected:
 
 /// The text as it is, and as other editors would save it.
 std::vector<std::string> saved_forms(const std::string& text) {
-    std::vector<std::string> forms{text,       "\xEF\xBB\xBF", "",
-                                   "\xFF\xFE", "\xFE\xFF",     text.substr(0, text.size() - 1)};
+    std::vector<std::string> forms{text, "\xEF\xBB\xBF", "", text.substr(0, text.size() - 1)};
     for (const char c : text) {
         forms[1] += c == '\n' ? "  \r\n" : std::string(1, c);
         forms[2] += c == '\n' ? '\r' : static_cast<char>(std::toupper(c));
-        forms[3] += std::string{c, 0};
-        forms[4] += std::string{0, c};
     }
     return forms;
 }
@@ -39,6 +36,12 @@ TEST_F(Palette, TextReadsTheSameHoweverItWasSaved) {
           "9 9\n16\t32\t48\n"}) {
         for (const std::string& form : saved_forms(text)) EXPECT_TRUE(read(form) == colors) << form;
     }
+}
+
+TEST_F(Palette, WideTextIsNamed) {
+    const auto palette = read(std::string{'\xFF', '\xFE', 'f', 0, 'f', 0});
+    ASSERT_TRUE(fails_with(palette, "p: it is UTF-16"));
+    EXPECT_EQ(palette.error().code, ErrorCode::unsupported);
 }
 
 TEST_F(Palette, APngIsAStripOrAGridAtAnySize) {

@@ -71,7 +71,9 @@ BlockPalette::BlockPalette(VoxelFile& file, const ReadOptions& options) : file_(
     const std::vector<std::uint8_t> bytes = limits::read_input(options, user_table, max_table_bytes + 1);
     if (bytes.size() > max_table_bytes)
         refuse("{}: a block table may have up to {} MiB", user_table.string(), max_table_bytes >> 20);
-    auto rules = guarded([&] { return parse_block_rules(plain_text(bytes)); });
+    const Result<std::string> text = guarded([&] { return plain_text(bytes); });
+    if (!text) throw Exception(in_file(user_table, text.error()));
+    auto rules = guarded([&] { return parse_block_rules(*text); });
     if (!rules) refuse("{}:{}", user_table.string(), rules.error().message);
     user_rules_ = std::move(*rules);
 }

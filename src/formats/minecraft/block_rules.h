@@ -1,4 +1,4 @@
-// The text of a block table. docs/minecraft.md describes it.
+// The text of a block table. docs/minecraft.md describes it. The format is Karst's own, so its parser is too.
 #pragma once
 
 #include <functional>

@@ -1,4 +1,5 @@
 // Minecraft's Named Binary Tags, as views of the bytes. All of it throws on bad input.
+// Parsed here so that a build of millions of blocks is read in place, and never copied into a tree of tags.
 #pragma once
 
 #include <cstdint>

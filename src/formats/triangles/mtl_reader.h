@@ -1,3 +1,5 @@
+// The materials of an OBJ file. Parsed here, with the OBJ reader's statements and numbers, and for its
+// reasons.
 #pragma once
 
 #include "formats/triangles/side_files.h"

@@ -1,4 +1,6 @@
 // MagicaVoxel files, after the specification at github.com/ephtracy/voxel-model.
+// Parsed here because each count in a stranger's file must be checked against `limits` before it is
+// allocated.
 #pragma once
 
 #include "karst/formats/voxel_file.h"
