@@ -3,8 +3,8 @@
 #include <glm/trigonometric.hpp>
 
 #include "benchmarks.h"
-#include "gpu/pass_runner.h"
 #include "gpu/spirv/dda.comp.h"
+#include "gpu/vulkan/pass_runner.h"
 #include "karst/voxel/edit_view.h"
 #include "light_lab.h"
 

@@ -4,7 +4,7 @@
 #include <random>
 
 #include "benchmarks.h"
-#include "field/kernels.h"
+#include "field/eval/kernels.h"
 
 namespace karst::bench {
 namespace {

@@ -4,9 +4,9 @@
 #include <glm/geometric.hpp>
 #include <utility>
 
-#include "audio/dice.h"
+#include "audio/playback/voices.h"
+#include "audio/rng.h"
 #include "audio/sound_check.h"
-#include "audio/voices.h"
 #include "core/ranges.h"
 
 namespace karst {

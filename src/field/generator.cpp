@@ -5,7 +5,7 @@
 
 #include "core/fail.h"
 #include "core/machine_memory.h"
-#include "field/chunk_builder.h"
+#include "field/eval/chunk_builder.h"
 #include "field/gather.h"
 #include "field/shape_data.h"
 #include "field/unpruned.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "field/chunk_builder.h"
+#include "field/eval/chunk_builder.h"
 #include "field/shape_data.h"
 
 namespace karst::field {

@@ -3,7 +3,7 @@
 #include <array>
 #include <glm/vec3.hpp>
 
-#include "field/node.h"
+#include "field/graph/node.h"
 #include "karst/field/shape.h"
 
 namespace karst::field {

@@ -1,6 +1,6 @@
 #include "karst/gpu/device.h"
 
-#include "gpu/context.h"
+#include "gpu/vulkan/context.h"
 #include "karst/gpu/vulkan.h"
 
 namespace karst {

@@ -3,10 +3,10 @@
 #include <glm/gtc/color_space.hpp>
 #include <glm/gtc/packing.hpp>
 
-#include "gpu/checks.h"
-#include "gpu/frame_recorder.h"
+#include "gpu/frame/frame_recorder.h"
+#include "gpu/frame/settings.h"
+#include "gpu/frame/temporal_history.h"
 #include "gpu/shaders/slots.h"
-#include "gpu/timeline.h"
 #include "karst/gpu/vulkan.h"
 
 namespace karst {

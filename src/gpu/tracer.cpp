@@ -2,11 +2,11 @@
 // models are then met on the host.
 #include "karst/gpu/tracer.h"
 
-#include "gpu/pass_runner.h"
 #include "gpu/shaders/frame_data.h"
-#include "gpu/shaders/walk_data.h"
+#include "gpu/shaders/rays/walk_data.h"
 #include "gpu/spirv/trace_rays.comp.h"
-#include "trace/forms.h"
+#include "gpu/vulkan/pass_runner.h"
+#include "trace/shapes/block_shapes.h"
 #include "trace/walk.h"
 
 namespace karst {

@@ -1,9 +1,9 @@
 karst_module(mesh TUNED
     STANDS_ON voxel
-    SOURCES block_triangles.cpp block_types.cpp blocks.cpp chunk_job.cpp cube_faces.cpp leaves.cpp light.cpp
-            light_bricks.cpp meshes.cpp remesher.cpp shape_faces.cpp shape_quads.cpp smooth.cpp
-            smooth_cases.cpp smooth_distances.cpp smooth_field.cpp smooth_liquids.cpp smooth_march.cpp
-            smooth_masks.cpp smooth_patch.cpp smooth_plan.cpp smooth_samples.cpp smooth_seams.cpp
-            surroundings.cpp vicinity.cpp
+    SOURCES block_types.cpp chunk_job.cpp leaves.cpp meshes.cpp remesher.cpp surroundings.cpp vicinity.cpp
+            blocks/cube_faces.cpp blocks/mesher.cpp blocks/shape_faces.cpp blocks/shape_quads.cpp blocks/triangles.cpp
+            light/flood_fill.cpp light/light_bricks.cpp
+            smooth/cases.cpp smooth/distances.cpp smooth/field.cpp smooth/liquids.cpp smooth/march.cpp
+            smooth/masks.cpp smooth/mesher.cpp smooth/patch.cpp smooth/plan.cpp smooth/samples.cpp smooth/seams.cpp
     PRIVATE fmt::fmt hwy::hwy)
-karst_dispatched(cube_faces.cpp)
+karst_dispatched(blocks/cube_faces.cpp)

@@ -2,8 +2,8 @@
 
 #include <cmath>
 
+#include "mesh/blocks/shape_faces.h"
 #include "mesh/shading/flood.h"
-#include "mesh/shape_faces.h"
 
 namespace karst {
 namespace {

@@ -3,8 +3,8 @@
 #include <bit>
 #include <optional>
 
-#include "mesh/gpu_samples.h"
-#include "mesh/light_bricks.h"
+#include "mesh/light/light_bricks.h"
+#include "mesh/smooth/gpu_samples.h"
 #include "mesh/vicinity.h"
 #include "voxel/packed_fields.h"
 #include "voxel/section_masks.h"

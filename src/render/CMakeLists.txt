@@ -1,9 +1,11 @@
 karst_module(render TUNED
     STANDS_ON scene trace
-    SOURCES best_view.cpp camera_rays.cpp denoise.cpp display.cpp emitter_faces.cpp emitter_tree.cpp environment.cpp
-            face_frame.cpp film.cpp image_size.cpp optics.cpp passes.cpp path_dice.cpp path_tracer.cpp path_vertex.cpp
-            path_wave.cpp shadow_rays.cpp stage.cpp
+    SOURCES best_view.cpp camera_rays.cpp image_size.cpp optics.cpp passes.cpp
+            film/denoise.cpp film/display.cpp film/film.cpp
+            lights/emitter_faces.cpp lights/emitter_tree.cpp lights/environment.cpp
+            path/face_frame.cpp path/path_scene.cpp path/path_tracer.cpp path/path_vertex.cpp path/path_wave.cpp
+            path/sampler.cpp path/shadow_rays.cpp
     PRIVATE fmt::fmt hwy::hwy)
 # With no fused multiply-add, every target draws the same numbers. With no traps, comparisons vectorise.
-set_source_files_properties(path_dice.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON
+set_source_files_properties(path/sampler.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON
     COMPILE_OPTIONS "$<$<CXX_COMPILER_ID:GNU,Clang>:-ffp-contract=off;-fno-trapping-math>")

@@ -4,7 +4,7 @@
 #include <glm/exponential.hpp>
 
 #include "render/shading/pattern.h"
-#include "trace/model_layer.h"
+#include "trace/models/model_layer.h"
 
 namespace karst {
 namespace {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "karst/trace/snapshot.h"
-#include "trace/block_form.h"
+#include "trace/shapes/block_geometry.h"
 
 namespace karst {
 

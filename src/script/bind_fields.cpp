@@ -1,4 +1,4 @@
-#include "field/tape.h"
+#include "field/eval/tape.h"
 #include "script/bindings.h"
 
 namespace karst::script {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "field/tape.h"
+#include "field/eval/tape.h"
 #include "script/sandbox.h"
 
 namespace karst::script {

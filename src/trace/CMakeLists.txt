@@ -1,6 +1,9 @@
 karst_module(trace TUNED
     STANDS_ON voxel
-    SOURCES batch.cpp block_form.cpp bvh.cpp chunk_tree.cpp cubes.cpp forest.cpp forms.cpp
-            model_layer.cpp snapshot.cpp tree_pool.cpp upper_tree.cpp walk.cpp
+    SOURCES snapshot.cpp tree_pool.cpp walk.cpp
+            models/bvh.cpp models/model_layer.cpp
+            shapes/block_geometry.cpp shapes/block_shapes.cpp
+            simd/batch.cpp
+            tree/accel.cpp tree/chunk_tree.cpp tree/cubes.cpp tree/upper_tree.cpp
     PRIVATE fmt::fmt hwy::hwy)
-karst_dispatched(batch.cpp)
+karst_dispatched(simd/batch.cpp)

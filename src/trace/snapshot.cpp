@@ -3,9 +3,9 @@
 #include <cassert>
 
 #include "core/fail.h"
-#include "trace/batch.h"
-#include "trace/forms.h"
-#include "trace/model_layer.h"
+#include "trace/models/model_layer.h"
+#include "trace/shapes/block_shapes.h"
+#include "trace/simd/batch.h"
 #include "trace/walk.h"
 
 namespace karst {

@@ -3,8 +3,8 @@
 #include <cassert>
 
 #include "core/fail.h"
-#include "trace/chunk_tree.h"
-#include "trace/upper_tree.h"
+#include "trace/tree/chunk_tree.h"
+#include "trace/tree/upper_tree.h"
 #include "voxel/occupancy.h"
 
 namespace karst {

@@ -5,7 +5,7 @@
 #include <glm/common.hpp>
 #include <glm/geometric.hpp>
 
-#include "trace/leaf_bits.h"
+#include "trace/tree/leaf_bits.h"
 
 namespace karst {
 namespace {

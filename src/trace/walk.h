@@ -10,7 +10,7 @@
 #include <optional>
 
 #include "karst/trace/ray.h"
-#include "trace/forest.h"
+#include "trace/tree/accel.h"
 
 namespace karst {
 

@@ -1,7 +1,7 @@
 #include "karst/field/generator.h"
 
+#include "field/eval/tape.h"
 #include "field/noise.h"
-#include "field/tape.h"
 #include "field/unpruned.h"
 #include "support/chunk_hash.h"
 #include "support/helpers.h"

@@ -1,4 +1,4 @@
-#include "gpu/smooth_mesher.h"
+#include "gpu/raster/smooth_mesher.h"
 
 #include <cstdlib>
 #include <cstring>
@@ -6,7 +6,7 @@
 
 #include "karst/gpu/device.h"
 #include "karst/mesh/light.h"
-#include "mesh/gpu_samples.h"
+#include "mesh/smooth/gpu_samples.h"
 #include "support/drivers.h"
 #include "support/smooth_fields.h"
 

@@ -2,7 +2,7 @@
 #include <set>
 
 #include "karst/mesh/light.h"
-#include "mesh/gpu_samples.h"
+#include "mesh/smooth/gpu_samples.h"
 #include "support/helpers.h"
 #include "support/smooth_fields.h"
 

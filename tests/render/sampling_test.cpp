@@ -2,9 +2,9 @@
 #include <cmath>
 #include <set>
 
-#include "render/emitter_tree.h"
-#include "render/environment.h"
-#include "render/path_dice.h"
+#include "render/lights/emitter_tree.h"
+#include "render/lights/environment.h"
+#include "render/path/sampler.h"
 #include "render/shading/random.h"
 #include "render/shading/surface.h"
 #include "render/studio.h"

@@ -4,7 +4,7 @@
 #include <glm/geometric.hpp>
 
 #include "karst/core/coords.h"
-#include "mesh/quad_axes.h"
+#include "mesh/blocks/quad_axes.h"
 
 namespace karst::meshes {
 namespace {

@@ -3,7 +3,7 @@
 #include <glm/mat3x3.hpp>
 #include <glm/matrix.hpp>
 
-#include "mesh/face_uv.h"
+#include "mesh/blocks/face_axes.h"
 
 namespace karst::meshes {
 namespace {

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <vector>
+
+#include "audio/acoustics/sound_rays.h"
+
+namespace karst::audio {
+
+inline constexpr float speed_of_sound = 343;  // Metres a second.
+
+/// The space around a point, as reverb needs it.
+struct Room {
+    float decay_seconds = 0.1f;
+    float free_path = 1;  ///< The mean metres between reflections.
+    float echo = 0;       ///< The share of energy that is left after two reflections.
+    float openness = 1;
+};
+
+/// A point, and how far the air reaches from it in many directions.
+struct Outlook {
+    glm::dvec3 position;
+    std::vector<Ray> rays;
+    std::vector<Obstacle> obstacles;
+};
+
+[[nodiscard]] Outlook look_around(SoundRays& world, glm::dvec3 position, int ray_count, double metres);
+
+/// Bounces the outlook's rays. The same place always gives the same answer, so a still listener hears no
+/// flutter.
+[[nodiscard]] Room measure_room(SoundRays& world, const Outlook& outlook);
+
+}  // namespace karst::audio

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <initializer_list>
+#include <string>
+#include <vector>
+
+#include "field/graph/stamps.h"
+#include "field/ops.h"
+#include "karst/field/field.h"
+
+namespace karst::field {
+
+/// Stands for "no surface anywhere".
+inline constexpr double far = 1e12;
+/// The largest number that a size or an offset may be.
+inline constexpr double largest_size = 1e10;
+
+struct Node {
+    Op op = Op::constant;
+    int depth = 1;
+    std::uint32_t seed = 0;
+    double value = 0;
+    std::vector<Field> arguments{};
+    std::shared_ptr<const Stamp> stamp{};        ///< For `Op::stamp`.
+    std::shared_ptr<const std::string> error{};  ///< For `Op::invalid`.
+};
+
+/// If an argument has an error, that argument is the result.
+[[nodiscard]] Field make(Node node);
+[[nodiscard]] Field make(Op op, std::initializer_list<Field> arguments, std::uint32_t seed = 0);
+[[nodiscard]] Field invalid(std::string message);
+
+/// Collects the first complaint about a function's arguments.
+class Checks {
+public:
+    explicit Checks(const char* function) : function_(function) {}
+
+    Checks& within(const char* name, double value, double low, double high) {
+        if (!failed() &&
+            !(value >= low && value <= high)) {  // NOLINT(readability-simplify-boolean-expr): NaN fails.
+            message_ = fmt::format("{}: {} is {}, but must be from {:g} to {:g}", function_, name,
+                                   std::isnan(value) ? "NaN" : fmt::format("{}", value), low, high);
+        }
+        return *this;
+    }
+    Checks& size(const char* name, double value) { return within(name, value, 0, largest_size); }
+    Checks& offset(const char* name, double value) {
+        return within(name, value, -largest_size, largest_size);
+    }
+
+    [[nodiscard]] bool failed() const { return !message_.empty(); }
+    [[nodiscard]] Field error() const { return invalid(message_); }
+
+private:
+    const char* function_;
+    std::string message_;
+};
+
+[[nodiscard]] Field blur();
+[[nodiscard]] Field square(const Field& a);
+/// As `Field::at`, for a space in which lengths are `zoom` times as large.
+[[nodiscard]] Field remap(const Field& field, const Field& x, const Field& y, const Field& z,
+                          const Field& zoom);
+
+}  // namespace karst::field

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "gpu/vulkan/pass_runner.h"
+
+namespace karst::gpu {
+
+/// The renderer's passes, in the order in which they run. Each is the shader of its name.
+struct Passes {
+    Pass plant, foliage, surfaces, sun, soften, bounce, lamps, reflect, cache_queue, cache_trace, cache_store,
+        occlusion, accumulate, probe, judge, blur, fog, compose, resolve, reference, meter, bloom, display;
+};
+
+[[nodiscard]] Passes make_passes();
+
+/// Those that draw meshes in place of tracing, in order. Foliage, occlusion and all from `resolve` on are
+/// shared.
+struct MeshPasses {
+    Pass ambient, quad_shadows, smooth_shadows, cut_out_shadows, quads, blended, smooth, cut_outs, surfaces,
+        clear_quads, liquids, layer, compose;
+};
+
+[[nodiscard]] MeshPasses make_mesh_passes();
+
+}  // namespace karst::gpu

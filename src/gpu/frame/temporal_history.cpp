@@ -1,0 +1,115 @@
+#include "gpu/frame/temporal_history.h"
+
+#include <glm/trigonometric.hpp>
+
+#include "render/shading/random.h"
+
+namespace karst::gpu {
+namespace {
+
+/// Frames of light that a pixel averages, and frames of the picture.
+constexpr float longest_history = 96, longest_picture = 64, shortest_picture = 8;
+/// History is cut so that it lags behind changing light by about this share.
+constexpr float tolerated_lag = 0.3f;
+/// An edit is taken to change the light within this many voxels.
+constexpr double edit_influence = 192;
+constexpr int frames_to_watch = 120;
+constexpr double adaptation_seconds = 0.6, wind_seconds = 3;
+
+Lens lens_of(const Camera& camera, const FrameData& data) {
+    const Camera::Axes axes = camera.axes();
+    const auto half_height = static_cast<float>(std::tan(glm::radians(camera.fov_deg) / 2));
+    const bool parallel = camera.projection == Projection::orthographic;
+    return {camera.eye - glm::dvec3(data.anchor),
+            parallel ? static_cast<float>(glm::distance(camera.eye, camera.target)) : 0,
+            axes.right,
+            half_height * static_cast<float>(data.output_size.x) / static_cast<float>(data.output_size.y),
+            axes.up,
+            half_height,
+            axes.forward,
+            2 * half_height / static_cast<float>(data.size.y)};
+}
+
+/// What was seen on one side of a wall says nothing about the other.
+bool passes_a_wall(const Snapshot& voxels, glm::dvec3 from, glm::dvec3 to) {
+    const VoxelPos start =
+        VoxelPos::from(glm::floor(glm::clamp(from, -1.0 * world_limit, 1.0 * world_limit)));
+    const Hit hit =
+        voxels.trace({from, to - from, static_cast<float>(glm::distance(from, to)), voxels.get(start)});
+    return hit && hit.face != Face::none;
+}
+
+auto tied(const Camera& c) {
+    return std::tie(c.eye, c.target, c.fov_deg, c.projection, c.aperture, c.focus_distance);
+}
+
+}  // namespace
+
+void Timeline::begin_frame(const RenderSettings& settings, FrameData& data) const {
+    // A jump in the count voids the whole cache.
+    data.index += cut_ ? 2 * cache_lifetime : 1;
+    data.sample_index = cut_ ? 0 : data.sample_index + 1;
+    data.seed = shading::mix_bits(settings.seed + 1);
+}
+
+void Timeline::follow_edits(const Box& edited, FrameData& data) {
+    if (cut_ || data.index - data.changed_index > static_cast<int>(longest_history)) edited_ = {};
+    if (!edited.empty() && !cut_) {
+        edited_ = enclosing(edited_, edited);
+        data.changed_index = data.index;
+    }
+    const double reach = edited_.empty() ? -1 : edit_influence;
+    data.changed_low = glm::dvec3(edited_.min.vec()) - glm::dvec3(data.anchor) - reach;
+    data.changed_high = glm::dvec3(edited_.max.vec()) - glm::dvec3(data.anchor) + reach;
+}
+
+void Timeline::follow(const Frame& frame, const RenderSettings& settings, const SceneChanges& changes,
+                      FrameData& data) {
+    const Camera& camera = frame.camera;
+    const bool disturbed = tied(camera) != tied(camera_) || changes.light > 0 || !changes.edited.empty();
+    const bool stirred = disturbed || changes.trees || changes.models || changes.materials;
+    if (settings.method == RenderMethod::path ? stirred
+                                              : passes_a_wall(frame.voxels, camera_.eye, camera.eye))
+        data.sample_index = 0;
+    if (changes.light > tolerated_lag) {
+        data.index += 2 * cache_lifetime;
+        data.sample_index = 0;
+    }
+    calm_frames_ = disturbed ? 0 : calm_frames_ + 1;
+    still_frames_ = stirred ? 0 : still_frames_ + 1;
+    const bool scene_changed = changes.trees || changes.models || changes.materials || changes.light > 0;
+    watched_frames_ = scene_changed ? frames_to_watch : std::max(watched_frames_ - 1, 0);
+    if (cut_) watched_frames_ = 0;
+    if (cut_) calm_frames_ = still_frames_ = longest_picture;
+    history_limit_ = cut_ || changes.light > tolerated_lag
+                         ? longest_history
+                         : std::min({history_limit_ + 1, longest_history,
+                                     1 + tolerated_lag / std::max(changes.light, 1e-9f)});
+    follow_edits(changes.edited, data);
+
+    data.lens = lens_of(camera, data);
+    data.old_lens = lens_of(cut_ ? camera : camera_, data);
+    data.lens_radius = static_cast<float>(camera.aperture / 2);
+    data.focus_distance = static_cast<float>(
+        camera.focus_distance > 0 ? camera.focus_distance : glm::distance(camera.eye, camera.target));
+    data.jitter = shading::sobol_pair(data.sample_index, data.seed) - 0.5f;
+    const int turn = data.sample_index % (data.light_step * data.light_step);
+    data.light_offset = {turn % data.light_step, (turn + turn / data.light_step) % data.light_step};
+    data.history_limit = history_limit_;
+    data.is_watched = watched_frames_ > 0 && settings.view < DebugView::sun ? 1 : 0;
+    data.picture_limit = std::clamp(calm_frames_, shortest_picture, longest_picture);
+    data.clamps_history = still_frames_ < 2 * shortest_picture || data.meadow_radius > 0 ? 1 : 0;
+
+    seconds_ = std::fmod(seconds_ + frame.seconds, wind_seconds);
+    data.wind_phase = static_cast<float>(seconds_ / wind_seconds) * 2 * shading::pi;
+    data.least_adaptation = -settings.darken_stops;
+    data.most_adaptation = settings.brighten_stops;
+    // The first frames are too rough to settle it.
+    early_frames_ = cut_ ? 0 : std::min(early_frames_ + 1, 4);
+    const bool snaps = early_frames_ < 4 || settings.darken_stops + settings.brighten_stops == 0;
+    data.adaptation_rate = snaps ? 1 : static_cast<float>(1 - std::exp(-frame.seconds / adaptation_seconds));
+    camera_ = camera;
+    cut_ = false;
+}
+
+}  // namespace karst::gpu

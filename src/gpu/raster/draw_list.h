@@ -1,0 +1,45 @@
+#pragma once
+
+#include <glm/mat3x3.hpp>
+
+#include "gpu/raster/mesh_store.h"
+#include "gpu/shaders/frame_data.h"
+
+namespace karst::gpu {
+
+/// The chunks of the terrain and of every model, where they stand in this frame.
+class DrawList {
+public:
+    struct Item {
+        const MeshPool::Resident* resident;
+        glm::vec3 middle, reach;  ///< Of its bounds, from the anchor.
+        std::uint32_t number;     ///< Of its record on the device.
+    };
+    /// Each keeps the points p for which dot(xyz, p) + w is not negative.
+    using Planes = std::vector<glm::vec4>;
+
+    void update(Commands& commands, const MeshStore& store, const Snapshot& voxels, glm::dvec3 anchor);
+
+    /// Those that no plane cuts off wholly, and the furthest along `order` last. Valid until the store
+    /// changes.
+    [[nodiscard]] std::vector<Item> within(const Planes& planes, glm::vec3 order) const;
+    /// From the anchor, they hold every item. Both are zero if there are none.
+    [[nodiscard]] glm::vec3 low() const { return low_; }
+    [[nodiscard]] glm::vec3 high() const { return high_; }
+    [[nodiscard]] const SharedBuffer& buffer() const { return buffer_; }
+
+private:
+    struct Record;
+
+    void add(const MeshPool::Resident& resident, const glm::dmat3& axes, glm::dvec3 origin,
+             std::vector<Record>& records);
+
+    std::vector<Item> items_;
+    glm::vec3 low_{0}, high_{0};
+    SharedBuffer buffer_;
+};
+
+/// Those of a camera's view, a little widened for jitter.
+[[nodiscard]] DrawList::Planes planes_of(const Lens& lens);
+
+}  // namespace karst::gpu

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <map>
+
+#include "gpu/raster/mesh_pool.h"
+#include "karst/gpu/renderer.h"
+
+namespace karst::gpu {
+
+/// Keeps the terrain's meshes and the models' on the device. New terrain goes up over as many frames as it
+/// needs, and shows only when all of it is there, so that it always fits together.
+class MeshStore {
+public:
+    /// Returns whether what is on show has changed, apart from where the models are.
+    bool update(Commands& commands, const Frame& frame, const RenderSettings& settings, bool new_materials);
+
+    void clear();
+
+    [[nodiscard]] const MeshPool& pool() const { return pool_; }
+    /// Some of its chunks, and of the models', may have found no room in the pool.
+    [[nodiscard]] const Meshes& terrain() const { return shown_; }
+    [[nodiscard]] const Meshes& of_model(const PlacedVolume& placed) const {
+        return models_.at({placed.volume, placed.materials}).meshes;
+    }
+    void report(RenderStats& stats) const;
+
+private:
+    struct Model {
+        std::shared_ptr<const BlockTypes> types;
+        Meshes meshes;
+    };
+    using ModelKey = std::pair<std::shared_ptr<const Volume>, std::shared_ptr<const MaterialTable>>;
+
+    bool follow_models(const Frame& frame, bool new_materials);
+    [[nodiscard]] Model model_for(const ModelKey& key, const MaterialTable& materials) const;
+    void await(const Meshes& meshes, glm::dvec3 eye);
+    void release_unused();
+    void upload_awaited(Commands& commands, const RenderSettings& settings);
+
+    MeshPool pool_;
+    Meshes shown_, coming_;
+    std::vector<std::shared_ptr<const ChunkMesh>> awaited_;  // Of `coming_`, the nearest last.
+    std::map<ModelKey, Model> models_;
+    std::size_t uploaded_ = 0, dropped_ = 0;
+};
+
+}  // namespace karst::gpu

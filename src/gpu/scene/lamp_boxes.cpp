@@ -1,0 +1,105 @@
+#include "gpu/scene/lamp_boxes.h"
+
+#include <algorithm>
+#include <glm/common.hpp>
+
+#include "render/shading/prelude.h"
+#include "trace/tree/cubes.h"
+
+namespace karst::gpu {
+namespace {
+
+constexpr int most_boxes = 128;
+// A shadow ray aimed at an emptier box often misses, and one aimed at a longer box has an uneven worth.
+constexpr double least_fill = 0.5;
+constexpr int longest_side = 6;
+
+double volume_of(const ShapeBox& box) {
+    const glm::dvec3 size = box.max - box.min;
+    return size.x * size.y * size.z;
+}
+
+/// The area of a form, as a share of a cube's.
+float share_of_area(const BlockForm& form) {
+    float share = form.is_cross() ? 1 : 0;
+    for (const ShapeBox& box : form.boxes) {
+        const glm::vec3 size = box.max - box.min;
+        share += (size.x * size.y + size.y * size.z + size.z * size.x) / 3;
+    }
+    return share;
+}
+
+LampBox lamp_of(const Box& cube, const Optics& optics, float open_faces) {
+    const ShapeBox part = optics.form ? optics.form->bounds() : ShapeBox();
+    // A form may show even in a voxel that is walled in.
+    const float area = optics.form ? std::max(open_faces, 1.0f) * share_of_area(*optics.form) : open_faces;
+    return {cube,
+            {glm::vec3(cube.min.vec()) + part.min, glm::vec3(cube.max.vec() - 1) + part.max},
+            area * shading::luminance(optics.emission)};
+}
+
+/// Halves `region`, an aligned box around the cubes, so that no cube is ever cut.
+void split(std::span<LampBox> cubes, Box region, int allowed, std::vector<LampBox>& boxes) {
+    if (cubes.empty()) return;
+    LampBox all{{}, cubes[0].tight, 0};
+    double filled = 0;
+    for (const LampBox& cube : cubes) {
+        all = {enclosing(all.box, cube.box),
+               {glm::min(all.tight.min, cube.tight.min), glm::max(all.tight.max, cube.tight.max)},
+               all.power + cube.power};
+        filled += volume_of(cube.tight);
+    }
+    if (all.power == 0) return;
+    const auto size = all.box.size();
+    const bool good =
+        filled >= least_fill * volume_of(all.tight) && std::max({size.x, size.y, size.z}) <= longest_side;
+    if (good || allowed == 1 || cubes.size() == 1) {
+        boxes.push_back(all);
+        return;
+    }
+    int axis = region.size().y > region.size().x ? 1 : 0;
+    if (region.size().z > region.size()[axis]) axis = 2;
+    glm::ivec3 half(0);
+    half[axis] = static_cast<int>(region.size()[axis] / 2);
+    const int middle = region.min.vec()[axis] + half[axis];
+    const std::size_t upper = std::ranges::partition(cubes, [&](const LampBox& cube) {
+                                  return cube.box.min.vec()[axis] < middle;
+                              }).size();
+    const int each = upper == 0 || upper == cubes.size() ? allowed : allowed / 2;
+    split(cubes.first(cubes.size() - upper), {region.min, region.max - half}, each, boxes);
+    split(cubes.last(upper), {region.min + half, region.max}, each, boxes);
+}
+
+}  // namespace
+
+std::vector<LampBox> find_lamp_boxes(const Forest& forest, const ChunkTree& chunk,
+                                     std::span<const Optics> optics) {
+    const auto of = [&](MaterialId id) -> const Optics& {
+        return optics[std::min<std::size_t>(id, optics.size() - 1)];
+    };
+    const Box whole = chunk.key.box();
+    // What is beyond the chunk counts as air, so that the answer depends on the chunk alone.
+    const auto opens = [&](VoxelPos p, MaterialId id) {
+        if (!whole.contains(p)) return true;
+        const MaterialId other = forest.material(forest.find(p - forest.origin), p - forest.origin);
+        return of(other).form != nullptr || (other != id && of(other).translucent);
+    };
+    std::vector<LampBox> cubes;
+    for_each_cube(
+        forest, chunk, [&](MaterialId id) { return of(id).emits(); },
+        [&](const Box& cube, MaterialId id) {
+            float faces = 0;
+            for (int side = 0; side < 6; ++side) {
+                const glm::ivec3 normal = normal_of(static_cast<Face>(side));
+                const glm::ivec3 inwards = -normal * (cube.max.x - cube.min.x - 1);
+                for_each_voxel(intersection(cube, {cube.min - inwards, cube.max - inwards}),
+                               [&](VoxelPos p) { faces += opens(p + normal, id) ? 1.0f : 0.0f; });
+            }
+            cubes.push_back(lamp_of({cube.min - whole.min.vec(), cube.max - whole.min.vec()}, of(id), faces));
+        });
+    std::vector<LampBox> boxes;
+    split(cubes, Box::cube({}, chunk_side), most_boxes, boxes);
+    return boxes;
+}
+
+}  // namespace karst::gpu

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "gpu/scene/lamp_boxes.h"
+#include "gpu/vulkan/commands.h"
+
+namespace karst::gpu {
+
+/// The emitters of the terrain and the models, as a binary tree of boxes that shaders descend at random.
+///
+/// A shadow ray is aimed at a box, and counts whatever emitter it hits inside. That needs no list of faces,
+/// takes in how a crystal hides parts of itself, and works the same on a turned model.
+class LampTree {
+public:
+    struct Node {
+        glm::vec3 low;  ///< From the anchor.
+        float power;
+        glm::vec3 high;
+        int below;  ///< The number of nodes under it, which follow it.
+        // A leaf's voxels:
+        glm::ivec3 first;
+        int model;
+        glm::ivec4 end;
+    };
+
+    /// `stale` says that the materials or the anchor have changed since `before`.
+    void update(Commands& commands, const Snapshot& voxels, const Snapshot& before, const OpticsTable& optics,
+                VoxelPos anchor, bool stale);
+
+    [[nodiscard]] const SharedBuffer& buffer() const { return buffer_; }
+    [[nodiscard]] int lamp_count() const { return lamp_count_; }
+
+private:
+    using Nodes = std::vector<Node>;
+    struct Known {
+        Nodes nodes;  ///< From the corner of the chunk.
+        bool used = true;
+    };
+
+    /// In the forest's own space, less `origin`.
+    Nodes nodes_of(const Forest& forest, std::span<const Optics> optics, VoxelPos origin);
+    Nodes nodes_of_models(const Snapshot& voxels, const OpticsTable& optics, VoxelPos anchor);
+
+    std::unordered_map<std::uint64_t, Known> chunks_;  // By their content and their materials.
+    Nodes terrain_;
+    bool models_shine_ = false;
+    int lamp_count_ = 0;
+    SharedBuffer buffer_;
+};
+
+}  // namespace karst::gpu

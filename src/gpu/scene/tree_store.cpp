@@ -1,0 +1,262 @@
+#include "gpu/scene/tree_store.h"
+
+#include <algorithm>
+#include <glm/common.hpp>
+#include <glm/geometric.hpp>
+
+#include "gpu/scene/geometry.h"
+#include "trace/models/model_layer.h"
+
+namespace karst::gpu {
+namespace {
+
+/// The rest of the pool is slack, so that blocks can be found among the holes.
+constexpr double usable_share = 0.85;
+/// Further from the eye than this, a chunk that comes or goes is the doing of a loader, and not of an edit.
+constexpr double edit_reach = 256;
+
+Tree tree_at(const Forest& forest, const std::optional<WordPool::Block>& block) {
+    if (!block) return {ivec3(0), 0, ivec3(0), 2, ivec3(0), chunk_shift};
+    return {forest.origin.vec(), block->address, forest.low,
+            forest.grid_shift,   forest.high,    forest.cell_shift};
+}
+
+}  // namespace
+
+const Forest& TreeStore::light_forest() const {
+    return forest_of(voxels_).with_gaps_blocked ? *forest_of(voxels_).with_gaps_blocked : forest_of(voxels_);
+}
+
+bool TreeStore::update(Commands& commands, const Snapshot& voxels, glm::dvec3 eye,
+                       const RenderSettings& settings) {
+    changes_ = {};
+    uploaded_ = 0;
+    const std::size_t limit = settings.tree_bytes / sizeof(std::int32_t);
+    const bool new_forests = take_forests(voxels);
+    const bool walked = dropped_ > 0 && glm::distance(eye, ranked_from_) > chunk_side / 2.0;
+    if (!new_forests && !walked && awaited_ == 0 && limit == limit_) return false;
+    limit_ = limit;
+    if (pool_.capacity() > limit) forget_all(limit);
+    rank(eye);
+    make_room(commands, limit);
+    if (!place_uppers()) {
+        // The holes are too small.
+        forget_all(limit);
+        place_uppers();
+    }
+    upload_chunks(commands, settings.upload_bytes);
+    note_shown(eye);
+    link(commands);
+    return true;
+}
+
+/// Returns whether they differ from the last.
+bool TreeStore::take_forests(const Snapshot& voxels) {
+    if (&forest_of(voxels) == &forest_of(voxels_) && model_layer_of(voxels) == model_layer_of(voxels_))
+        return false;
+    std::set<const Forest*> forests{&forest_of(voxels)};
+    if (model_layer_of(voxels) != nullptr) {
+        for (const ModelLayer::Part& part : model_layer_of(voxels)->parts()) forests.insert(part.forest);
+    }
+    const std::size_t gone = std::erase_if(uppers_, [&](const auto& upper) {
+        if (!forests.contains(upper.first) && upper.second.block) pool_.release(*upper.second.block);
+        return !forests.contains(upper.first);
+    });
+    if (gone > 0) std::erase_if(wants_, [&](const Want& want) { return !forests.contains(want.forest); });
+    const std::size_t kept = uppers_.size();
+    for (const Forest* forest : forests) {
+        if (!uppers_.try_emplace(forest).second) continue;
+        for (const ChunkTree& chunk : forest->chunks)
+            wants_.push_back({forest, &chunk, forest->fingerprint(chunk)});
+    }
+    voxels_ = voxels;
+    return gone > 0 || uppers_.size() > kept;
+}
+
+/// As a world loads them: the top level, the finest nearby, and the rest by distance in their own widths.
+void TreeStore::rank(glm::dvec3 eye) {
+    const Forest& terrain = forest_of(voxels_);
+    const int top_level = terrain.chunks.empty() ? 0 : terrain.chunks.front().key.level;
+    for (Want& want : wants_) {
+        const ChunkKey key = want.chunk->key;
+        const double widths = distance_to(key.box(), eye) / (chunk_side << key.level);
+        const double head_start = key.level / 64.0 + (key.level == top_level ? 2000 : 0) +
+                                  (key.level == 0 && widths * chunk_side < edit_reach ? 1000 : 0);
+        want.rank = want.forest == &terrain ? static_cast<float>(widths - head_start) : -1e9f;
+    }
+    std::ranges::sort(wants_, {}, [](const Want& want) { return std::pair(want.rank, want.chunk->key); });
+    ranked_from_ = eye;
+}
+
+/// Grows the pool, drops the chunks that still do not fit, and releases all that will not be shown.
+void TreeStore::make_room(Commands& commands, std::size_t limit) {
+    std::size_t used = WordPool::rounded(light_forest().upper_size);
+    for (const auto& [forest, upper] : uppers_) used += WordPool::rounded(forest->upper_size);
+    std::size_t needed = used;
+    for (const Want& want : wants_) needed += WordPool::rounded(want.chunk->size);
+    pool_.reserve(commands, static_cast<std::size_t>(static_cast<double>(needed) / usable_share) + 1, limit);
+
+    for (auto& [fingerprint, resident] : residents_) resident.wanted = false;
+    const auto keep = [&](std::uint64_t fingerprint) {
+        const auto found = residents_.find(fingerprint);
+        if (found != residents_.end()) found->second.wanted = true;
+        return found != residents_.end();
+    };
+    for (Want& want : wants_) {
+        used += WordPool::rounded(want.chunk->size);
+        want.dropped = static_cast<double>(used) > usable_share * static_cast<double>(pool_.capacity());
+        if (want.dropped || keep(want.fingerprint) || want.forest != &forest_of(voxels_)) continue;
+        if (const auto older = shown_.find(want.chunk->key); older != shown_.end()) keep(older->second);
+    }
+    std::erase_if(residents_, [&](const auto& resident) {
+        if (!resident.second.wanted) pool_.release(resident.second.block);
+        return !resident.second.wanted;
+    });
+}
+
+bool TreeStore::place_uppers() {
+    if (for_light_ && for_light_->block) pool_.release(*for_light_->block);
+    for_light_ = Upper{pool_.take(light_forest().upper_size), {}};
+    bool placed = for_light_->block.has_value();
+    for (auto& [forest, upper] : uppers_) {
+        if (!upper.block) upper.block = pool_.take(forest->upper_size);
+        placed = placed && upper.block;
+    }
+    return placed;
+}
+
+void TreeStore::forget_all(std::size_t limit) {
+    pool_.clear(limit);
+    residents_.clear();
+    for_light_.reset();
+    for (auto& [forest, upper] : uppers_) upper = {};
+}
+
+void TreeStore::upload_chunks(Commands& commands, std::size_t budget) {
+    awaited_ = dropped_ = 0;
+    for (Want& want : wants_) {
+        if (residents_.contains(want.fingerprint)) continue;
+        const auto words = want.forest->words_of(*want.chunk);
+        if (!want.dropped && uploaded_ > 0 && (awaited_ > 0 || uploaded_ + words.size_bytes() > budget)) {
+            ++awaited_;
+            continue;
+        }
+        const std::optional<WordPool::Block> block = want.dropped ? std::nullopt : pool_.take(words.size());
+        want.dropped = !block;
+        if (!block) {
+            ++dropped_;
+            continue;
+        }
+        pool_.write(commands, *block, words);
+        residents_.emplace(want.fingerprint, Resident{*block});
+        uploaded_ += words.size_bytes();
+    }
+}
+
+void TreeStore::note_shown(glm::dvec3 eye) {
+    decltype(shown_) shown(shown_.size());
+    for (const Want& want : wants_) {
+        if (want.forest != &forest_of(voxels_)) continue;
+        const auto older = shown_.find(want.chunk->key);
+        if (residents_.contains(want.fingerprint)) {
+            shown.emplace(want.chunk->key, want.fingerprint);
+        } else if (older != shown_.end() && residents_.contains(older->second)) {
+            shown.insert(*older);
+        }
+    }
+    const auto note_those_not_in = [&](const auto& some, const auto& others) {
+        for (const auto& [key, fingerprint] : some) {
+            if (key.level > 0) continue;
+            const auto other = others.find(key);
+            if (other != others.end() ? other->second != fingerprint
+                                      : distance_to(key.box(), eye) < edit_reach)
+                changes_ = enclosing(changes_, key.box());
+        }
+    };
+    note_those_not_in(shown, shown_);
+    note_those_not_in(shown_, shown);
+    shown_ = std::move(shown);
+}
+
+/// Air if it is not on the device.
+std::int32_t TreeStore::word_for(std::uint64_t fingerprint, int level) const {
+    const auto found = residents_.find(fingerprint);
+    return found == residents_.end()
+               ? 0
+               : chunk_word | level << chunk_level_shift | found->second.block.address / chunk_alignment;
+}
+
+/// A coarse chunk's word is good for any cell inside it.
+std::int32_t TreeStore::finest_shown(ChunkKey key) const {
+    for (int level = key.level; level <= max_level; ++level) {
+        const auto found = shown_.find(ChunkKey::holding(key.box().min, level));
+        if (found != shown_.end()) return word_for(found->second, level);
+    }
+    return 0;
+}
+
+void TreeStore::link(Commands& commands) {
+    const Forest& terrain = forest_of(voxels_);
+    std::map<const Forest*, Words> words;
+    std::vector<int> gaps;
+    for (const Want& want : wants_) {
+        const ChunkKey key = want.chunk->key;
+        const bool in_terrain = want.forest == &terrain;
+        words[want.forest][want.chunk->root] = in_terrain ? finest_shown(key) : word_for(want.fingerprint, 0);
+        if (in_terrain && key.level == 0 && !want.dropped && !shown_.contains(key))
+            gaps.push_back(want.chunk->root);
+    }
+    if (for_light_ && (terrain.with_gaps_blocked || !gaps.empty())) {
+        Words blocked = words[&terrain];
+        for (const int root : gaps) blocked[root] = solid_word | awaited_material;
+        write(commands, light_forest(), *for_light_, std::move(blocked));
+    } else {
+        if (for_light_ && for_light_->block) pool_.release(*for_light_->block);
+        for_light_.reset();
+    }
+    for (auto& [forest, upper] : uppers_) write(commands, *forest, upper, std::move(words[forest]));
+}
+
+/// Uploads the part of a forest above its chunks, with `words` in their places.
+void TreeStore::write(Commands& commands, const Forest& forest, Upper& upper, Words words) {
+    if (!upper.block || (upper.written && words == upper.words)) return;
+    const auto original = forest.words.subspan(forest.grid, forest.upper_size);
+    std::vector<std::int32_t> linked(original.begin(), original.end());
+    const int grid_size = 1 << 3 * forest.grid_shift;
+    // While a world loads, a whole chunk of the last material also passes for awaited, which leaks no light.
+    const bool blocks_gaps = &forest == forest_of(voxels_).with_gaps_blocked.get();
+    for (int i = 0; i < forest.upper_size; ++i) {
+        const std::int32_t word = linked[i];
+        const int branch = word < 0 ? (i < grid_size ? 0 : i & ~63) - word : 0;
+        if (branch >= forest.upper_size) linked[i] = words.at(branch);
+        if (word >= chunk_word && word < solid_word) linked[i] = words.at(Forest::root_of(word));
+        if (blocks_gaps && word == (solid_word | not_loaded)) linked[i] = solid_word | awaited_material;
+    }
+    pool_.write(commands, *upper.block, linked);
+    upper.words = std::move(words);
+    upper.written = true;
+}
+
+Tree TreeStore::tree_of(const Forest& forest) const {
+    return tree_at(forest, uppers_.at(&forest).block);
+}
+
+Tree TreeStore::tree_for_light() const {
+    return for_light_ && for_light_->block ? tree_at(light_forest(), for_light_->block)
+                                           : tree_of(forest_of(voxels_));
+}
+
+bool TreeStore::has_deep_trees() const {
+    return light_forest().cell_shift > chunk_shift || std::ranges::any_of(uppers_, [](const auto& upper) {
+               return upper.first->cell_shift > chunk_shift;
+           });
+}
+
+void TreeStore::report(RenderStats& stats) const {
+    stats.tree_bytes = pool_.capacity() * sizeof(std::int32_t);
+    stats.uploaded_bytes = uploaded_;
+    stats.awaited_chunks = awaited_;
+    stats.dropped_chunks = dropped_;
+}
+
+}  // namespace karst::gpu

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "gpu/scene/word_pool.h"
+#include "gpu/shaders/frame_data.h"
+#include "karst/gpu/renderer.h"
+#include "trace/tree/accel.h"
+#include "voxel/chunk_keys.h"
+
+namespace karst::gpu {
+
+/// Keeps the trees of each new snapshot on the device. Chunks are known by their content, so only new ones
+/// are uploaded: the models' first, and then the terrain's, nearest first. Where one is awaited or has no
+/// room, its older version or a coarser chunk stands in.
+class TreeStore {
+public:
+    /// Returns whether anything has changed.
+    bool update(Commands& commands, const Snapshot& voxels, glm::dvec3 eye, const RenderSettings& settings);
+
+    [[nodiscard]] const SharedBuffer& buffer() const { return pool_.buffer(); }
+    /// A forest of the snapshot, whose `Tree::origin` is in its own space.
+    [[nodiscard]] Tree tree_of(const Forest& forest) const;
+    /// The terrain, solid wherever a chunk of the finest level is awaited.
+    [[nodiscard]] Tree tree_for_light() const;
+    [[nodiscard]] bool has_gaps() const { return for_light_.has_value(); }
+    [[nodiscard]] bool has_deep_trees() const;
+    /// Holds the chunks near the eye that the last update changed.
+    [[nodiscard]] const Box& changes() const { return changes_; }
+    void report(RenderStats& stats) const;
+
+private:
+    /// The words that stand for chunks on the device, by the roots of their trees on the host.
+    using Words = std::unordered_map<int, std::int32_t>;
+
+    struct Upper {
+        std::optional<WordPool::Block> block;
+        Words words;  ///< As last written.
+        bool written = false;
+    };
+    struct Want {
+        const Forest* forest;
+        const ChunkTree* chunk;
+        std::uint64_t fingerprint;
+        float rank = 0;
+        bool dropped = false;
+    };
+    struct Resident {
+        WordPool::Block block;
+        bool wanted = true;
+    };
+
+    bool take_forests(const Snapshot& voxels);
+    [[nodiscard]] const Forest& light_forest() const;
+    void rank(glm::dvec3 eye);
+    void make_room(Commands& commands, std::size_t limit);
+    bool place_uppers();
+    void forget_all(std::size_t limit);
+    void upload_chunks(Commands& commands, std::size_t budget);
+    void note_shown(glm::dvec3 eye);
+    [[nodiscard]] std::int32_t word_for(std::uint64_t fingerprint, int level) const;
+    [[nodiscard]] std::int32_t finest_shown(ChunkKey key) const;
+    void link(Commands& commands);
+    void write(Commands& commands, const Forest& forest, Upper& upper, Words words);
+
+    WordPool pool_;
+    Snapshot voxels_;
+    std::map<const Forest*, Upper> uppers_;
+    std::optional<Upper> for_light_;
+    std::vector<Want> wants_;
+    std::unordered_map<std::uint64_t, Resident> residents_;            // By fingerprint.
+    std::unordered_map<ChunkKey, std::uint64_t, HashChunkKey> shown_;  // The terrain's fingerprints.
+    Box changes_;
+    std::size_t limit_ = 0, uploaded_ = 0, awaited_ = 0, dropped_ = 0;
+    glm::dvec3 ranked_from_{0};
+};
+
+}  // namespace karst::gpu

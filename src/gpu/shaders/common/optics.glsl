@@ -1,0 +1,75 @@
+// The records of "gpu/scene/material_store.cpp". The compiler drops the reads of fields that go unused.
+#ifndef KARST_GPU_SHADERS_OPTICS_GLSL
+#define KARST_GPU_SHADERS_OPTICS_GLSL
+
+#include "render/shading/pattern.h"
+
+/// As `karst::Optics`.
+struct Optics {
+    vec3 color;
+    float metallic;
+    vec3 emission;
+    float roughness;
+    vec3 absorption;
+    float transmission;
+    float ior;
+    float cloudiness;
+    float variation;
+    int texture_span;
+    ivec3 layers;  ///< For each pair of faces, 16 bits each: 1 + the layer of the atlas, or 0.
+    bool translucent;
+    bool cut_out;
+    float grass;
+    float flowers;
+};
+
+/// The first texel of a material's record.
+int record_of(int material, int model) {
+    int first = 0;
+    int count = frame.terrain_materials;
+    if (with_models && model != 0) {
+        first = part_words(model, 5).w;
+        count = texelFetch(materials, first * material_texels + 5).z;
+    }
+    return (first + clamp(material, 0, count)) * material_texels;
+}
+
+Optics optics_of(int material, int model) {
+    const int texel = record_of(material, model);
+    const vec4 a = intBitsToFloat(texelFetch(materials, texel));
+    const vec4 b = intBitsToFloat(texelFetch(materials, texel + 1));
+    const vec4 c = intBitsToFloat(texelFetch(materials, texel + 2));
+    const vec4 d = intBitsToFloat(texelFetch(materials, texel + 3));
+    const ivec4 e = texelFetch(materials, texel + 4);
+    const vec2 f = intBitsToFloat(texelFetch(materials, texel + 5).xy);
+    return Optics(a.xyz, a.w, b.xyz, b.w, c.xyz, c.w, d.x, d.y, d.z, int(d.w), e.xyz, e.w == 1, e.w == 2, f.x,
+                  f.y);
+}
+
+int layer_of(Optics optics, int face) {
+    const int pair = face < 2 ? optics.layers.x : face < 4 ? optics.layers.y : optics.layers.z;
+    return pair >> 16 * (face & 1) & 0xFFFF;
+}
+
+/// Whether a cut-out material is open at a point.
+bool is_hole(Optics optics, ivec3 voxel, vec3 within, int face) {
+    const int layer = layer_of(optics, face);
+    if (!with_patterns || !optics.cut_out || layer == 0) return false;
+    const vec2 point = clamp(texture_point(voxel, within, face, optics.texture_span), 0.0, 0.99999);
+    return texelFetch(atlas, ivec3(point * float(textureSize(atlas, 0).x), layer - 1), 0).a < 0.5;
+}
+
+/// The mean colour over a patch that is `width` voxels wide.
+vec3 color_at(Optics optics, ivec3 voxel, vec3 within, int face, float width) {
+    if (!with_patterns) return optics.color;
+    vec3 color = optics.color * voxel_shade(voxel, optics.variation / max(width, 1.0));
+    const int layer = layer_of(optics, face);
+    if (layer != 0) {
+        const float texels = width * float(textureSize(atlas, 0).x) / float(optics.texture_span);
+        const vec2 point = min(texture_point(voxel, within, face, optics.texture_span), 0.99999);
+        color *= textureLod(atlas, vec3(point, layer - 1), log2(max(texels, 0.5))).rgb;
+    }
+    return min(color, 1.0);
+}
+
+#endif

@@ -1,0 +1,53 @@
+// Finds the open top faces in each column near the eye, and lists the tufts that grow on them.
+#version 460
+
+#include "gpu/shaders/common/resources.glsl"
+#include "gpu/shaders/rays/rays.glsl"
+#include "gpu/shaders/common/optics.glsl"
+#include "gpu/shaders/common/screen.glsl"
+
+layout(binding = tufts_slot, std430) writeonly buffer Tufts {
+    ivec4 tufts[];  // The voxel under it; its material, its number there << 16, and whether it is a flower
+                    // << 24.
+};
+layout(binding = tuft_draw_slot, std430) buffer Draw {
+    uint corners, tuft_count;
+};
+
+/// In metres, when a material asks for all it can have.
+const float tuft_spacing = 0.3;
+
+void plant_on(ivec3 voxel, int material) {
+    const Optics ground = optics_of(material, 0);
+    const float across = frame.voxel_size / tuft_spacing;
+    const bool has_top = !with_shapes || form_texel(material, 0) == 0;
+    const int places =
+        has_top && ground.grass + ground.flowers > 0.0 ? int(clamp(across * across, 1.0, 8.0)) : 0;
+    for (int i = 0; i < places; ++i) {
+        const vec2 u = random_pair(uint(i), hash_voxel(voxel)) / min(across * across * 1.5, 1.0);
+        const bool flower = u.y < ground.flowers;
+        if (!flower && u.x >= ground.grass) continue;
+        const uint index = atomicAdd(tuft_count, 1);
+        if (index < max_tufts) tufts[index] = ivec4(voxel, material | i << 16 | int(flower) << 24);
+    }
+}
+
+void main() {
+    const ivec2 column = this_pixel() - frame.meadow_radius;
+    if (length(vec2(column)) > float(frame.meadow_radius)) return;
+    const Tree tree = frame.view_tree;
+    const ivec3 origin = frame.anchor + tree.origin;
+    ivec3 p = frame.meadow_center - origin + ivec3(column.x, frame.meadow_radius, column.y);
+    const int lowest = max(p.y - 2 * frame.meadow_radius, tree.low.y);
+    bool open = p.y >= tree.high.y;
+    p.y = min(p.y, tree.high.y - 1);
+    if (any(lessThan(p.xz, tree.low.xz)) || any(greaterThanEqual(p.xz, tree.high.xz))) return;
+    while (p.y >= lowest) {
+        const Cell cell =
+            find_cell(Grid(tree.first_word, tree.grid_shift, tree.cell_shift), p, with_deep_trees);
+        const int material = material_at(cell, p);
+        if (open && material != 0 && cell.level == 0) plant_on(origin + p, material);
+        open = material == 0;
+        p.y = (p.y & ~((1 << (cell.word < 0 ? cell.level : cell.shift)) - 1 & cell.clip)) - 1;
+    }
+}

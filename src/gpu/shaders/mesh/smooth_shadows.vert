@@ -1,9 +1,0 @@
-// Smooth meshes, for the sun.
-#version 460
-
-#include "gpu/shaders/resources.glsl"
-#include "gpu/shaders/mesh/smooth_vertex.glsl"
-
-void main() {
-    gl_Position = seen_by_sun(vec4(cell_of(texelFetch(mesh_pool, gl_VertexIndex)), 1) * this_draw().placing);
-}

@@ -1,0 +1,27 @@
+// Blends in the bloom, which is `source`, then exposes and tone maps.
+#version 460
+
+#include "gpu/shaders/common/resources.glsl"
+#include "gpu/shaders/common/screen.glsl"
+#include "render/shading/tone.h"
+
+/// With a dither of one 8-bit step, which hides bands in the sky.
+vec3 to_srgb(vec3 linear, ivec2 pixel) {
+    const float dither = fract(dot(vec2(pixel), vec2(0.7548777, 0.5698403))) - 0.5;
+    return mix(1.055 * pow(linear, vec3(1.0 / 2.4)) - 0.055, 12.92 * linear,
+               lessThan(linear, vec3(0.0031308))) +
+           0.99 * dither / 255.0;
+}
+
+void main() {
+    const ivec2 pixel = this_pixel();
+    if (!inside(pixel, frame.output_size)) return;
+    const vec4 value = imageLoad(picture, pixel);
+    const vec3 glare = textureLod(source, (vec2(pixel) + 0.5) / vec2(frame.output_size), 0.0).rgb;
+    const vec3 radiance = mix(value.rgb / max(value.a, 1e-6), glare, frame.bloom);
+    const float stops = frame.exposure + imageLoad(exposure, ivec2(0)).x;
+    const bool false_colors = frame.view >= levels_view && frame.view <= history_view;
+    const vec3 shown = false_colors ? radiance : filmic(min(radiance * exp2(stops), 1e9));
+    imageStore(display, pixel,
+               vec4(frame.encodes_srgb != 0 ? to_srgb(shown * value.a, pixel) : shown * value.a, value.a));
+}

@@ -1,0 +1,84 @@
+// Temporal anti-aliasing and upscaling: averages jittered frames into the picture, at the output size.
+#version 460
+
+#include "gpu/shaders/common/resources.glsl"
+#include "gpu/shaders/common/screen.glsl"
+
+const float moving_limit = 12.0;
+
+/// Catmull-Rom from five bilinear taps, which keeps a moving picture sharp.
+vec4 history_at(vec2 point) {
+    const vec2 size = vec2(frame.output_size);
+    const vec2 corner = floor(point - 0.5) + 0.5;
+    const vec2 t = point - corner;
+    const vec2 before = t * (t * (1.0 - 0.5 * t) - 0.5);
+    const vec2 after = 0.5 * t * t * (t - 1.0);
+    const vec2 inner = 1.0 - before - after;
+    const vec2 middle = (corner + t * (0.5 + t * (2.0 - 1.5 * t)) / inner) / size;
+    const vec2 low = (corner - 1.0) / size;
+    const vec2 high = (corner + 2.0) / size;
+    const vec4 sides = vec4(before.x, after.x, before.y, after.y) * inner.yyxx;
+    const vec4 sum = textureLod(old_picture, middle, 0.0) * (inner.x * inner.y) +
+                     textureLod(old_picture, vec2(low.x, middle.y), 0.0) * sides.x +
+                     textureLod(old_picture, vec2(high.x, middle.y), 0.0) * sides.y +
+                     textureLod(old_picture, vec2(middle.x, low.y), 0.0) * sides.z +
+                     textureLod(old_picture, vec2(middle.x, high.y), 0.0) * sides.w;
+    return max(sum / (inner.x * inner.y + dot(sides, vec4(1))), 0.0);
+}
+
+void main() {
+    const ivec2 pixel = this_pixel();
+    if (!inside(pixel, frame.output_size)) return;
+    const vec2 scale = vec2(frame.size) / vec2(frame.output_size);
+    const vec2 at = (vec2(pixel) + 0.5) * scale - frame.jitter;
+    const bool upscales = frame.size != frame.output_size;
+    const ivec2 nearest = upscales ? on_screen(ivec2(floor(at))) : pixel;
+
+    const vec4 own = imageLoad(color, nearest);
+    vec4 low = own;
+    vec4 high = own;
+    vec4 smooth_sum = vec4(0);
+    vec3 moved = vec3(0, 0, 1e30);
+    ivec2 nearest_thing = nearest;
+    [[unroll]] for (int i = 0; i < 9; ++i) {
+        const ivec2 tap = nearest + ivec2(i % 3 - 1, i / 3 - 1);
+        const vec4 value = imageLoad(color, on_screen(tap));
+        const vec2 tent = max(1.0 - abs(vec2(tap) + 0.5 - clamp(at, vec2(nearest), vec2(nearest + 1))), 0.0);
+        low = min(low, value);
+        high = max(high, value);
+        smooth_sum += tent.x * tent.y * value;
+        if (i % 2 != 0) continue;
+        // An edge moves with the nearer thing.
+        const vec3 other = imageLoad(motion, on_screen(tap)).xyz;
+        if (other.z >= moved.z) continue;
+        moved = other;
+        nearest_thing = on_screen(tap);
+    }
+
+    vec2 shift = moved.xy * vec2(frame.output_size);
+    const bool still = dot(shift, shift) < 1e-4;
+    if (still) shift = vec2(0);
+    const vec2 before = vec2(pixel) + 0.5 + shift;
+    const float old_age = imageLoad(old_ages, clamp(ivec2(before), ivec2(0), frame.output_size - 1)).x;
+    const bool on_model = with_models && imageLoad(ways, nearest_thing).x >> 31 != 0;
+    const bool uncovered = old_age < 0.0 && !on_model;
+    const bool known =
+        frame.sample_index > 0 && inside(ivec2(floor(before)), frame.output_size) && !uncovered;
+    vec4 old = history_at(before);
+    const float fresh_frames = float(frame.index - frame.stale_index);
+    if (frame.clamps_history != 0 || fresh_frames < 16.0) old = clamp(old, low, high);
+
+    // At the output size a pixel is a box, as it is for the path tracer.
+    const vec2 miss = (vec2(nearest) + 0.5 - at) / scale;
+    const float weight = upscales ? exp(-3.0 * dot(miss, miss)) : 1.0;
+    // The light near a moving model keeps changing.
+    const float unrest = with_models && !on_model ? imageLoad(moments, nearest).y : 0.0;
+    const float frames =
+        min(still ? min(frame.picture_limit, 4.0 + fresh_frames) : moving_limit, 1.0 + 0.3 / (unrest + 1e-4));
+    const float limit = max(frames * scale.x * scale.y, 1.5);
+    const float age = min((known ? abs(old_age) : upscales ? 0.2 : 0.0) + weight, limit);
+    // Later frames have better light, and count for more.
+    imageStore(picture, pixel,
+               mix(known ? old : smooth_sum, own, min(1.5 * weight / (age + 0.5 * weight), 1.0)));
+    imageStore(ages, pixel, vec4(on_model ? -age : age));
+}

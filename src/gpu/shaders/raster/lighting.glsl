@@ -1,0 +1,133 @@
+// Light on a fragment, and its way to the eye. Between layers, `seen` holds the light so far, `through` the
+// share of what is behind that will arrive and the level of sky light where the way entered a medium, and
+// `medium` the absorption there and the layer's distance.
+#include "gpu/shaders/rays/rays.glsl"
+#include "gpu/shaders/common/sampler.glsl"
+#include "gpu/shaders/common/lens.glsl"
+#include "gpu/shaders/common/optics.glsl"
+#include "gpu/shaders/common/surface_point.glsl"
+#include "gpu/shaders/common/screen.glsl"
+#include "gpu/shaders/common/sky.glsl"
+#include "gpu/shaders/raster/common.glsl"
+#include "mesh/shading/flood.h"
+#include "render/shading/sampling.h"
+#include "render/shading/surface.h"
+
+layout(binding = solid_looks_slot, rgba32ui) uniform uimage2D solid_looks;
+layout(binding = solid_places_slot, rgba32ui) uniform uimage2D solid_places;
+layout(binding = through_slot, rgba16f) uniform image2D through;
+layout(binding = medium_slot, rgba32f) uniform image2D medium;
+layout(binding = shadows_slot) uniform sampler2D shadows;
+
+Fragment fragment_in(uvec4 looks, uvec4 place) {
+    const vec4 color = unpackUnorm4x8(looks.x);
+    return Fragment(uintBitsToFloat(place.x), color.rgb * color.rgb, normalize(unpack_direction(looks.y)),
+                    unpackUnorm4x8(looks.z), color.a, int(looks.w & 0xFFFFu), int(place.y),
+                    int(looks.w >> 16 & 255u), looks.w >> 24 != 0);
+}
+
+Ray eye_ray(ivec2 pixel) {
+    Ray eye = Ray(vec3(0), vec3(0), 0, 0);
+    ray_through(frame.lens, sample_point(pixel), eye.origin, eye.direction);
+    eye.direction = normalize(eye.direction);
+    return eye;
+}
+
+/// From 0 at level 0 to 1 at level 15.
+vec3 flood_share(vec3 levels) {
+    const float floor_share = pow(shown_decay, 15.0);
+    return max(pow(vec3(shown_decay), 15.0 - 15.0 * levels) - floor_share, 0.0) / (1.0 - floor_share) *
+           step(1e-3, levels);
+}
+
+float sky_share(float level) {
+    return flood_share(vec3(level)).x;
+}
+
+/// The share of the sun that reaches a fragment. Beyond the shadow map, the sky light tells.
+float sunlit(vec3 point, Fragment f) {
+    int index = 0;
+    vec3 p = vec3(0);
+    [[unroll]] for (int i = cascade_count - 1; i >= 0; --i) {
+        const vec3 here = in_cascade(i, point);
+        const bool holds =
+            cascades[i].w > 0.0 && max(abs(here.x), abs(here.y)) < 0.96 && abs(here.z - 0.5) < 0.48;
+        index = holds ? i + 1 : index;
+    }
+    if (index-- == 0) return smoothstep(0.8, 1.0, f.light.x);
+    const float side = float(textureSize(shadows, 0).x / cascades_across);
+    const float texel = 2.0 * cascades[index].w / side;
+    // A smooth surface's normal is not that of its triangles, which would shade each other at dusk.
+    const float bend = largest(abs(f.normal)) < 0.999 && f.model == 0 ? 0.3 * float(1 << f.level) : 0.0;
+    p = in_cascade(index, point + f.normal * (2.0 * texel + bend) + frame.sun_direction * (0.5 * texel));
+    const vec2 middle =
+        (vec2(index % cascades_across, index / cascades_across) + 0.5 + vec2(0.5, -0.5) * p.xy) * side;
+    const vec2 u = draw_evenly();
+    vec2 spoke = on_circle(u.x);
+    float lit = 0.0;
+    [[unroll]] for (int i = 0; i < 4; ++i) {
+        lit += texelFetch(shadows, ivec2(middle + spoke * (1.3 * sqrt((float(i) + u.y) / 4.0))), 0).x <= p.z
+                   ? 0.25
+                   : 0.0;
+        spoke = vec2(-spoke.y, spoke.x);
+    }
+    return lit;
+}
+
+/// What a white, matt surface gives back of all but the sun's direct light.
+vec3 flood_light(Fragment f) {
+    const float shade = direction_shade(f.normal.x, f.normal.y, f.normal.z);
+    // The ground throws some of the sun onto what does not face upwards.
+    const vec3 thrown = 0.07 * (1.3 - f.normal.y) * max(frame.sun_direction.y, 0.0) * full_sunlight();
+    const vec3 sky = (shade * imageLoad(probes, ivec2(0)).rgb + thrown) * sky_share(f.light.x);
+    // The side of a block of the brightest kind fills about a seventh of the view of a wall beside it.
+    const vec3 lamps = 0.14 * brightest_lamp * shade * flood_share(f.light.yzw);
+    return f.open * (frame.bounce_gain * sky + frame.lamp_gain * lamps);
+}
+
+/// The sun's glint on a surface that reflects all light, and is at least a little rough.
+vec3 glint(vec3 normal, vec3 view, float roughness) {
+    const vec3 x =
+        normalize(abs(normal.y) < 0.9 ? vec3(-normal.z, 0, normal.x) : vec3(0, normal.z, -normal.y));
+    const mat3 axes = mat3(x, cross(normal, x), normal);
+    if (dot(normal, frame.sun_direction) <= 0.0 || dot(normal, view) <= 0.0) return vec3(0);
+    return pi * full_sunlight() *
+           metal_response(vec3(1), facet_slope(max(roughness, 0.15)), view * axes, frame.sun_direction * axes)
+               .value;
+}
+
+/// What a fragment that is not clear sends to the eye. `open` is the occlusion from the screen.
+vec3 radiance_of(Fragment f, Optics optics, vec3 point, vec3 view, float open, float sun) {
+    const vec3 flood = open * flood_light(f);
+    vec3 light =
+        flood + frame.sun_gain * sun * max(dot(f.normal, frame.sun_direction), 0.0) * full_sunlight();
+    if (with_metal && optics.metallic > 0.0) {
+        const vec3 sky = sky_towards(reflect(-view, f.normal)).rgb * (sky_share(f.light.x) * f.open);
+        const vec3 mirrored =
+            mix(sky, flood, max(optics.roughness, 0.3)) + sun * glint(f.normal, view, optics.roughness);
+        light = mix(light, frame.mirror_gain * mirrored, optics.metallic);
+    }
+    return f.color * light;
+}
+
+/// The light that has gathered on the way to a layer, and the share of that layer's that arrives.
+struct Way {
+    vec3 light, through;
+};
+
+/// From the last layer on to a fragment, through what is between them.
+Way way_to(ivec2 pixel, Ray eye, float distance, float sky_level, float stretch) {
+    Way way = Way(imageLoad(seen, pixel).rgb, imageLoad(through, pixel).rgb);
+    const vec4 last = imageLoad(medium, pixel);
+    const float length = max(distance - last.a, 0.0);
+    if (with_glass) way.through *= exp(-last.rgb * (length * stretch));
+    if (with_fog && last.rgb == vec3(0) && frame.view == 0) {
+        const float kept =
+            exp(-fog_before(eye.origin + last.a * eye.direction, eye.direction, last.a, length));
+        // Fog shines only where the sky does, at one end of the way or the other.
+        way.light +=
+            way.through * (1.0 - kept) * sky_share(max(sky_level, frame.eye_sky)) * fog_color(eye.direction);
+        way.through *= kept;
+    }
+    return way;
+}

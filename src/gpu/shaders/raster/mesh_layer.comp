@@ -1,0 +1,79 @@
+// Takes each pixel's way through the next layer of glass or water, which has just been peeled.
+#version 460
+
+#include "gpu/shaders/common/resources.glsl"
+#include "gpu/shaders/raster/lighting.glsl"
+
+layout(binding = layer_looks_slot, rgba32ui) uniform uimage2D layer_looks;
+layout(binding = layer_places_slot, rgba32ui) uniform uimage2D layer_places;
+
+layout(push_constant) uniform Constants {
+    int mirror_steps;
+};
+
+/// Where a point is on the screen, from 0 to 1, and how far it is behind the solid there.
+vec3 behind_screen(vec3 point) {
+    const vec3 from_eye = point - frame.lens.eye;
+    const vec4 seen_at = project(frame.lens, from_eye);
+    const vec2 at = seen_at.z > 0.0 ? 0.5 * seen_at.xy / seen_at.w + 0.5 : vec2(-1);
+    const float solid = imageLoad(motion, on_screen(ivec2(at * vec2(frame.size)))).z;
+    return vec3(at, (frame.lens.parallel_distance > 0.0 ? seen_at.z : length(from_eye)) - solid);
+}
+
+/// The last picture where a reflection meets a solid on the screen, or else `missed`.
+vec3 mirrored_on_screen(vec3 point, vec3 direction, float distance, vec3 missed) {
+    const float growth = pow(2000.0, 1.0 / float(max(mirror_steps, 1)));
+    float near = 0.0;
+    float far = 0.01 * distance * pow(growth, draw_evenly().x);
+    vec3 met = vec3(-1);
+    for (int i = 0; i < mirror_steps && frame.sample_index > 0; ++i, near = far, far *= growth) {
+        met = behind_screen(point + far * direction);
+        if (met.xy != clamp(met.xy, 0.0, 1.0)) return missed;
+        if (met.z > 0.0 && met.z < 0.7 * far) break;
+        met.z = -1.0;
+    }
+    if (met.z <= 0.0) return missed;
+    // Without these halvings, a step's length would draw a small lamp out into a streak.
+    for (int i = 0; i < 4; ++i) {
+        const float middle = 0.5 * (near + far);
+        const vec3 there = behind_screen(point + middle * direction);
+        if (there.z > 0.0) met = there;
+        near = there.z > 0.0 ? near : middle;
+        far = there.z > 0.0 ? middle : far;
+    }
+    const vec2 moved = imageLoad(motion, on_screen(ivec2(met.xy * vec2(frame.size)))).xy;
+    const vec2 margin = min(met.xy, 1.0 - met.xy);
+    return mix(missed, textureLod(old_picture, met.xy + moved, 0.0).rgb,
+               min(30.0 * min(margin.x, margin.y), 1.0));
+}
+
+void main() {
+    const ivec2 pixel = this_pixel();
+    if (!inside(pixel, frame.size)) return;
+    const Fragment f = fragment_in(imageLoad(layer_looks, pixel), imageLoad(layer_places, pixel));
+    if (f.distance == 0.0 || f.distance >= imageLoad(motion, pixel).z) return;
+    seed_chance(pixel, 11);
+    const Ray eye = eye_ray(pixel);
+    const Optics optics = optics_of(f.material, f.model);
+    Way way = way_to(pixel, eye, f.distance, f.light.x, 1.0);
+    if (!f.from_behind) {
+        const vec3 point = eye.origin + f.distance * eye.direction;
+        const vec3 onwards = reflect(eye.direction, f.normal);
+        const float sun = sunlit(point, f);
+        const float reflected = glass_fresnel(max(-dot(eye.direction, f.normal), 1e-3), optics.ior);
+        const vec3 sky = sky_in_view(point, onwards, f.distance) - sun_towards(onwards);
+        const vec3 mirrored =
+            mirrored_on_screen(point, onwards, f.distance,
+                               clamp(sky, vec3(0), 4.0 * sky_towards(onwards).rgb) * sky_share(f.light.x)) +
+            sun * glint(f.normal, -eye.direction, optics.roughness);
+        // A cloud looks about as solid as two voxels of it are.
+        const float clear = optics.transmission * exp(-2.0 * optics.cloudiness);
+        way.light += way.through * (frame.mirror_gain * clear * reflected * mirrored +
+                                    (frame.view == 0 ? optics.emission : vec3(0)) +
+                                    (1.0 - clear) * radiance_of(f, optics, point, -eye.direction, 1.0, sun));
+        way.through *= clear * (1.0 - reflected);
+    }
+    imageStore(seen, pixel, vec4(storable(way.light), 0));
+    imageStore(through, pixel, vec4(way.through, f.from_behind ? 0.0 : f.light.x));
+    imageStore(medium, pixel, vec4(f.from_behind ? vec3(0) : optics.absorption, f.distance));
+}

@@ -1,0 +1,42 @@
+// Fills the G-buffer from the nearest solid triangle or blade of grass, and starts each pixel's way.
+#version 460
+
+#include "gpu/shaders/common/resources.glsl"
+#include "gpu/shaders/raster/lighting.glsl"
+
+void main() {
+    const ivec2 pixel = this_pixel();
+    if (!inside(pixel, frame.size)) return;
+    uvec4 looks = imageLoad(solid_looks, pixel);
+    uvec4 place = imageLoad(solid_places, pixel);
+    const Ray eye = eye_ray(pixel);
+    vec3 point = eye.origin + uintBitsToFloat(place.x) * eye.direction;
+    const vec4 blade = with_foliage ? imageLoad(blades, pixel) : vec4(0);
+    if (blade.w > 0.0 && (place.x == 0 || blade.w < uintBitsToFloat(place.x))) {
+        // It has the sun of the ground at its root, and the flood light of what is behind it.
+        point = blade.xyz;
+        looks = uvec4(packUnorm4x8(vec4(sqrt(imageLoad(blade_colors, pixel).rgb), 1)),
+                      pack_direction(vec3(0, 1, 0)), place.x == 0 ? 255 : looks.z, 0);
+        place = uvec4(floatBitsToUint(blade.w), 0, 0, 0);
+        imageStore(solid_looks, pixel, looks);
+        imageStore(solid_places, pixel, place);
+    }
+    const Fragment f = fragment_in(looks, place);
+    const bool moved = with_models && f.model != 0 && (part_words(f.model, 4).w & 512) != 0;
+    const vec3 shift = moved ? point - vec4(point, 1) * part_motion(f.model) : vec3(0);
+    const float distance = f.distance > 0.0 ? f.distance : 1e7;
+    const vec4 before =
+        project(frame.old_lens, eye.origin + distance * eye.direction - shift - frame.old_lens.eye);
+    imageStore(
+        motion, pixel,
+        vec4(before.w > 0.0 ? 0.5 * before.xy / before.w + 0.5 - sample_point(pixel) : vec2(4), distance, 0));
+    imageStore(places, pixel, texel_of(Place(point, f.distance > 0.0 ? looks.y : 0)));
+    imageStore(ways, pixel, uvec4(uint(moved) << 31, 0, 0, 0));
+    imageStore(moments, pixel, vec4(0));
+    imageStore(seen, pixel, vec4(0));
+    imageStore(through, pixel, vec4(1, 1, 1, 0));
+    imageStore(
+        medium, pixel,
+        vec4(with_glass && frame.eye_material != 0 ? optics_of(frame.eye_material, 0).absorption : vec3(0),
+             0));
+}

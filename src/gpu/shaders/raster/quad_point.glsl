@@ -1,0 +1,24 @@
+// Where a fragment of a quad is, for its texture.
+#include "gpu/shaders/rays/rays.glsl"
+#include "gpu/shaders/common/optics.glsl"
+
+layout(location = 0) in vec3 cell;
+layout(location = 1) flat in ivec4 chunk;  // Its first voxel, and its level.
+layout(location = 2) flat in ivec3 kind;   // Facing, material and model.
+
+struct QuadPoint {
+    ivec3 voxel;
+    vec3 within;
+    int face;
+};
+
+QuadPoint this_point() {
+    const bool diagonal = kind.x >= no_face;
+    const vec3 p = cell * float(1 << chunk.w);
+    const vec3 inner = floor(p - (diagonal ? vec3(0) : 1e-3 * vec3(normal_of(kind.x))));
+    return QuadPoint(chunk.xyz + ivec3(inner), clamp(p - inner, 0.0, 1.0), min(kind.x, 5));
+}
+
+bool is_cut_away(Optics optics, QuadPoint point) {
+    return cuts_out && chunk.w == 0 && is_hole(optics, point.voxel, point.within, point.face);
+}

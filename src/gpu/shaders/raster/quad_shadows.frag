@@ -1,0 +1,9 @@
+#version 460
+
+#include "gpu/shaders/common/resources.glsl"
+#include "gpu/shaders/raster/common.glsl"
+#include "gpu/shaders/raster/quad_point.glsl"
+
+void main() {
+    if (is_cut_away(optics_of(kind.y, kind.z), this_point())) discard;
+}

@@ -1,0 +1,48 @@
+// Smooth meshes, for the camera. To blend textures each corner must know its whole triangle, so it reads the
+// indices itself. Far away, shared vertices and their mean colours do.
+#version 460
+
+#include "gpu/shaders/common/resources.glsl"
+#include "gpu/shaders/rays/rays.glsl"
+#include "gpu/shaders/common/optics.glsl"
+#include "gpu/shaders/raster/smooth_vertex.glsl"
+
+layout(location = 0) out vec3 cell;
+layout(location = 1) flat out ivec4 chunk;
+layout(location = 2) flat out ivec3 corner_materials;
+layout(location = 3) out vec3 normal;
+layout(location = 4) out vec3 from_eye;
+layout(location = 5) out vec4 levels;
+layout(location = 6) out vec3 mixture;  // The weights of those materials, or else the colour.
+
+ivec4 vertex_of(Draw draw, int corner) {
+    const ivec4 four = texelFetch(mesh_pool, draw.first_index + (corner >> 2));
+    const ivec2 pair = (corner & 2) == 0 ? four.xy : four.zw;
+    return texelFetch(mesh_pool, draw.first_vertex + ((corner & 1) == 0 ? pair.x : pair.y));
+}
+
+void main() {
+    const Draw draw = this_draw();
+    ivec4 vertex;
+    if (blends) {
+        const int own = gl_VertexIndex % 3;
+        const ivec4 a = vertex_of(draw, gl_VertexIndex - own);
+        const ivec4 b = vertex_of(draw, gl_VertexIndex - own + 1);
+        const ivec4 c = vertex_of(draw, gl_VertexIndex - own + 2);
+        vertex = own == 0 ? a : own == 1 ? b : c;
+        corner_materials = ivec3(material_of(a), material_of(b), material_of(c));
+        mixture = vec3(equal(ivec3(own), ivec3(0, 1, 2)));
+    } else {
+        vertex = texelFetch(mesh_pool, gl_VertexIndex);
+        corner_materials = ivec3(material_of(vertex));
+        mixture = color_at(optics_of(material_of(vertex), 0), ivec3(0), vec3(0.5),
+                           vertex.z << 16 >> 24 > 64 ? 3 : 5, 1e6);
+    }
+    cell = cell_of(vertex);
+    chunk = ivec4(draw.corner, draw.level);
+    normal = unpackSnorm4x8(uint(vertex.z)).xyz;
+    levels = unpackUnorm4x8(uint(vertex.w));
+    const vec3 point = vec4(cell, 1) * draw.placing;
+    from_eye = point - frame.lens.eye;
+    gl_Position = seen_by_camera(point);
+}

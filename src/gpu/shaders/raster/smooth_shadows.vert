@@ -1,0 +1,9 @@
+// Smooth meshes, for the sun.
+#version 460
+
+#include "gpu/shaders/common/resources.glsl"
+#include "gpu/shaders/raster/smooth_vertex.glsl"
+
+void main() {
+    gl_Position = seen_by_sun(vec4(cell_of(texelFetch(mesh_pool, gl_VertexIndex)), 1) * this_draw().placing);
+}

@@ -1,0 +1,41 @@
+// Multiplies the light by the albedo, and adds reflections and fog. `filter_in` is the blurred light, and
+// `source` the fog's.
+#version 460
+
+#include "gpu/shaders/common/resources.glsl"
+#include "gpu/shaders/common/lens.glsl"
+#include "gpu/shaders/common/surface_point.glsl"
+#include "gpu/shaders/common/screen.glsl"
+#include "gpu/shaders/traced/cache.glsl"
+#include "gpu/shaders/common/sky.glsl"
+
+vec4 reflection_at(ivec2 pixel) {
+    const ivec2 texel = pixel + ivec2(0, frame.mirror_row);
+    const Landing landing = landing_in(imageLoad(hit_weights, texel));
+    const Entry entry = find_entry(landing.key, place_in(imageLoad(hit_places, texel)).point);
+    return imageLoad(hit_light, texel) + vec4(landing.key != 0 ? landing.weight * entry.rest : vec3(0), 0);
+}
+
+void main() {
+    const ivec2 pixel = this_pixel();
+    if (!inside(pixel, frame.size)) return;
+    const vec4 surface = imageLoad(albedo, pixel);
+    const vec4 in_view = imageLoad(seen, pixel);
+    const float open = imageLoad(moments, pixel).z;
+    const vec3 sun = frame.sun_gain * imageLoad(sunlight, pixel).rgb * full_sunlight();
+    const vec4 mirrored = with_mirrors ? reflection_at(pixel) : vec4(0);
+    vec3 radiance =
+        surface.rgb * (sun + open * imageLoad(filter_in, pixel).rgb) + frame.mirror_gain * mirrored.rgb;
+    if (frame.view == 0) radiance += in_view.rgb;
+    if (with_fog && frame.view == 0) {
+        vec3 origin, direction;
+        ray_through(frame.lens, sample_point(pixel), origin, direction);
+        const vec2 lit = textureLod(source, (vec2(pixel) + 0.5) / vec2(frame.size + 1 & ~1), 0.0).xy;
+        radiance +=
+            (in_view.a + mirrored.a) * min(lit.x / max(lit.y, 1e-9), 1.0) * fog_color(normalize(direction));
+    }
+    if (frame.view >= levels_view && frame.view <= albedo_view) radiance = in_view.rgb;
+    if (frame.view == occlusion_view) radiance = vec3(open * open);
+    if (frame.view == history_view) radiance = vec3(imageLoad(light, pixel).a / 96.0);
+    imageStore(color, pixel, vec4(storable(radiance), surface.a));
+}

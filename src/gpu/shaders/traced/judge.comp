@@ -1,0 +1,37 @@
+// Voids the cache and the history if the probes show that the picture's light is stale. The cache feeds on
+// itself, so without this a room would glow for seconds after its door had shut.
+#version 460
+
+#include "gpu/shaders/common/resources.glsl"
+#include "gpu/shaders/common/screen.glsl"
+
+layout(binding = verdict_slot, std430) buffer Verdict {
+    int stale_index;  // Copied into `FrameData` for the next frame.
+    float drift;      // The recent mean of (probed - shown) / (probed + shown)...
+    float variance;   // ...and the variance of that in one frame.
+};
+
+const float drift_rate = 0.3, variance_rate = 0.05;
+const float tolerated_drift = 0.05, deviations = 3.0;
+
+shared vec4 sums[group_side * group_side];
+
+void main() {
+    const int each = probes_across / group_side;
+    vec4 sum = vec4(0);
+    for (int i = 0; i < each * each; ++i) {
+        const vec2 both = imageLoad(probes, this_pixel() * each + ivec2(i % each, i / each)).xy;
+        sum += vec4(both, (both.x - both.y) * (both.x - both.y), 0);
+    }
+    sums[gl_LocalInvocationIndex] = sum;
+    barrier();
+    if (gl_LocalInvocationIndex != 0) return;
+    for (int i = 1; i < group_side * group_side; ++i) sum += sums[i];
+    const float level = sum.x + sum.y + 1e-12;
+    // History needs a few frames to take in what was found last time.
+    const bool settling = frame.index - stale_index < 3 || frame.sample_index < 3;
+    drift = settling ? 0.0 : mix(drift, (sum.x - sum.y) / level, drift_rate);
+    variance = mix(variance, sum.z / (level * level), variance_rate);
+    const float noise = sqrt(variance * drift_rate / (2.0 - drift_rate));
+    if (abs(drift) > tolerated_drift + deviations * noise) stale_index = frame.index + 1;
+}

@@ -1,0 +1,229 @@
+// A path from one matt surface to the next, through glass and mirrors. The model is the CPU path tracer's.
+#include "gpu/shaders/rays/rays.glsl"
+#include "gpu/shaders/common/sampler.glsl"
+#include "gpu/shaders/common/lens.glsl"
+#include "gpu/shaders/common/optics.glsl"
+#include "gpu/shaders/common/surface_point.glsl"
+#include "gpu/shaders/common/sky.glsl"
+#include "render/shading/surface.h"
+
+/// Surfaces of glass and mirrors that a ray may meet before it counts as blocked.
+const int max_crossings = 32, max_bounce_crossings = 16;
+
+/// A point that scatters light widely.
+struct Surface {
+    vec3 point;
+    vec3 normal;  ///< Zero in a cloud.
+    vec3 view;    ///< Back along the path.
+    vec3 color;
+    float metallic;
+    float roughness;
+    int medium;
+    int model;  ///< Of the medium.
+};
+
+struct Path {
+    Ray ray;
+    vec3 throughput;
+    vec3 light;      ///< Found on the way.
+    float density;   ///< Of its direction; 0 unless shadow rays from its last surface count what it finds.
+    bool from_air;   ///< Whether that surface was in air.
+    bool moved;      ///< It has met a moving model.
+    bool scattered;  ///< It has met rough glass.
+    float travelled;
+    Ray mirrored;  ///< For the camera: the first reflection that it parted from.
+    vec3 mirrored_weight;
+};
+
+Path path_along(Ray ray) {
+    return Path(ray, vec3(1), vec3(0), 0.0, true, false, false, 0.0, ray, vec3(0));
+}
+
+/// Turns +Z into a normal. Its transpose turns back.
+mat3 frame_of(vec3 normal) {
+    const vec3 z = normal == vec3(0) ? vec3(0, 0, 1) : normal;
+    const vec3 x = normalize(abs(z.y) < 0.9 ? vec3(-z.z, 0, z.x) : vec3(0, z.z, -z.y));
+    return mat3(x, cross(z, x), z);
+}
+
+vec3 view_in(mat3 axes, vec3 view) {
+    const vec3 local = view * axes;
+    return vec3(local.xy, max(local.z, 1e-6));
+}
+
+Response respond(Surface surface, vec3 direction) {
+    if (with_glass && surface.normal == vec3(0))
+        return Response(surface.color / (4.0 * pi), 1.0 / (4.0 * pi));
+    const float cosine = max(dot(surface.normal, direction), 0.0);
+    Response response = Response(surface.color * (cosine / pi), cosine / pi);
+    if (with_metal && surface.metallic > 0.0 && cosine > 0.0) {
+        const mat3 axes = frame_of(surface.normal);
+        const Response metal = metal_response(surface.color, facet_slope(surface.roughness),
+                                              view_in(axes, surface.view), direction * axes);
+        response = Response(mix(response.value, metal.value, surface.metallic),
+                            mix(response.density, metal.density, surface.metallic));
+    }
+    return response;
+}
+
+/// Starts the next stretch of a path, which counts on shadow rays from the surface for the lights.
+Path leave(Surface surface, vec2 u) {
+    const mat3 axes = frame_of(surface.normal);
+    Scatter scatter = Scatter(cosine_direction(u), surface.color, 1.0);
+    if (with_glass && surface.normal == vec3(0)) scatter.direction = cap_direction(u, 2.0);
+    if (with_metal && draw().x < surface.metallic)
+        scatter =
+            scatter_metal(surface.color, facet_slope(surface.roughness), view_in(axes, surface.view), u);
+    Path path =
+        path_along(Ray(surface.point, normalize(axes * scatter.direction), surface.medium, surface.model));
+    path.throughput = scatter.weight;
+    path.density = with_panorama ? max(respond(surface, path.ray.direction).density, 1e-9) : 1.0;
+    path.from_air = surface.medium == 0;
+    return path;
+}
+
+/// The part of the sky that a path counts on reaching it.
+vec3 sky_found(Path path) {
+    const vec4 sky = sky_towards(path.ray.direction);
+    return with_panorama && path.density > 0.0 ? sky.rgb * mis_weight(path.density, sky.a) : sky.rgb;
+}
+
+/// The sky at the end of a path from the camera. Few that rough glass has scattered find the sun, and those
+/// would show as sparks.
+vec3 sky_at_end(Path path) {
+    const vec3 sky = sky_in_view(path.ray.origin, path.ray.direction, path.travelled);
+    return path.scattered ? min(sky, sky_towards(path.ray.direction).rgb + 4.0 * full_sunlight()) : sky;
+}
+
+/// Whether the voxel, if it emits, is one that shadow rays are aimed at.
+bool among_lamps(Hit hit) {
+    return with_lamps && hit.level == 0 && hit.in_chunk;
+}
+
+// Who follows a path. Where it could go two ways, the camera takes both and the others choose at random.
+const int for_camera = 0, for_light = 1, for_reference = 2;
+// What became of it.
+const int ended = 0, goes_on = 1, landed = 2;
+
+void meet_glass(inout Path path, Hit hit, Contact contact, Optics from, Optics into, float choice,
+                const int user) {
+    const float eta = into.ior / from.ior;
+    const mat3 axes = frame_of(contact.normal);
+    const vec3 view = view_in(axes, -path.ray.direction);
+    const float roughness = max(from.roughness, into.roughness);
+    const float reflected = glass_fresnel(view.z, eta);
+    const vec2 u = user == for_camera ? draw_evenly() : draw();
+    path.scattered = path.scattered || roughness > 0.0;
+    if (user == for_camera) {
+        choice = 0.9999;
+        if (path.ray.medium == 0 && path.mirrored_weight == vec3(0) && eta != 1.0) {
+            const Scatter mirror = scatter_glass(eta, roughness, view, u, -1.0);
+            path.mirrored = Ray(contact.before, axes * mirror.direction, 0, 0);
+            path.mirrored_weight = path.throughput * mirror.weight * reflected;
+            path.throughput *= 1.0 - reflected;
+        }
+    }
+    bool crosses = true;
+    if (eta != 1.0) {
+        const Scatter scatter = scatter_glass(eta, roughness, view, u, choice);
+        crosses = scatter.direction.z < 0.0;
+        path.throughput *= scatter.weight * (crosses ? 1.0 / (eta * eta) : 1.0);
+        path.ray.direction = axes * scatter.direction;
+    }
+    path.ray.origin = crosses ? contact.beyond : contact.before;
+    if (crosses) enter(path.ray, hit);
+    // A shadow ray from the air stands for paths that are reflected whole, and for no other reflection.
+    if (!crosses && (!path.from_air || reflected < 1.0)) path.density = 0.0;
+}
+
+/// Returns whether the path has gone on as a reflection. Otherwise `surface` is what is left to light.
+bool meet_metal(inout Path path, inout Surface surface, float choice, const int user) {
+    if (user != for_camera) surface.metallic = choice < surface.metallic ? 1.0 : 0.0;
+    if (surface.metallic == 0.0 || surface.roughness >= sharp_roughness) return false;
+    const mat3 axes = frame_of(surface.normal);
+    const Scatter scatter =
+        scatter_metal(surface.color, facet_slope(surface.roughness), view_in(axes, surface.view), draw());
+    const Ray mirrored = Ray(surface.point, axes * scatter.direction, surface.medium, surface.model);
+    if (surface.metallic == 1.0) {
+        path.ray = mirrored;
+        path.throughput *= scatter.weight;
+        path.density = 0.0;
+        return true;
+    }
+    if (path.ray.medium == 0 && path.mirrored_weight == vec3(0)) {
+        path.mirrored = mirrored;
+        path.mirrored_weight = path.throughput * scatter.weight * surface.metallic;
+        surface.color *= 1.0 - surface.metallic;
+        surface.metallic = 0.0;
+    }
+    return false;
+}
+
+/// How wide a patch of a surface stands for the point that a path hit.
+float patch_width(Path path, Hit hit, vec3 normal, const int user) {
+    if (user == for_reference) return 0.0;
+    const float slant = inversesqrt(max(-dot(path.ray.direction, normal), 0.02));
+    const float zoom = with_models && hit.model != 0 ? length(vec4(normal, 0) * into_part(hit.model)) : 1.0;
+    // Each frame samples another part of the pixel, which does half of the averaging.
+    const float output_pixel = footprint(path.travelled) * float(frame.size.y) / float(frame.output_size.y);
+    return zoom * slant * (user == for_camera ? 0.5 * output_pixel : output_pixel);
+}
+
+/// Takes a path to what its ray hit. If it has `landed`, its throughput leaves out the surface's colour.
+int meet(inout Path path, Tree terrain, inout Hit hit, const int user, inout Surface surface) {
+    const Optics from = optics_of(path.ray.medium, path.ray.model);
+    const Optics into = optics_of(hit.material, hit.model);
+    path.moved = path.moved || has_moved(hit);
+    if (with_glass && path.ray.medium != 0) {
+        const float free_path = -log(1.0 - draw().x) / max(from.cloudiness, 1e-20);
+        if (from.cloudiness > 0.0 && free_path < hit.distance) {
+            path.travelled += free_path;
+            hit.face = no_face;
+            surface = Surface(path.ray.origin + 0.9999 * free_path * path.ray.direction, vec3(0),
+                              -path.ray.direction, from.color, 0.0, 0.0, path.ray.medium, path.ray.model);
+            return landed;
+        }
+        path.throughput *= exp(-from.absorption * hit.distance);
+    }
+    path.travelled += hit.distance;
+    if (hit.material == blocked) return ended;
+    if (hit.face == no_face) {
+        enter(path.ray, hit);
+        return with_glass && into.translucent ? goes_on : ended;
+    }
+    const Contact contact = contact_of(terrain, path.ray, hit);
+    if (path.density == 0.0 || !among_lamps(hit)) path.light += path.throughput * into.emission;
+    const vec2 choice = user == for_camera ? draw_evenly() : draw();
+    if (with_glass && choice.x < into.transmission) {
+        meet_glass(path, hit, contact, from, into, choice.y, user);
+        return path.throughput == vec3(0) ? ended : goes_on;
+    }
+    const float width = patch_width(path, hit, contact.normal, user);
+    surface = Surface(contact.before, contact.normal, -path.ray.direction,
+                      color_at(into, contact.voxel, contact.within, hit.face, width),
+                      with_metal ? into.metallic : 0.0, into.roughness, path.ray.medium, path.ray.model);
+    if (with_metal && meet_metal(path, surface, choice.y, user))
+        return path.throughput == vec3(0) ? ended : goes_on;
+    return landed;
+}
+
+/// Follows a ray of light until it lands, and returns whether it did. It never finds the sun.
+bool follow(inout Path path, out Hit hit, inout Surface surface) {
+    int state = goes_on;
+    int crossings = 0;
+    do {
+        hit = trace(frame.light_tree, path.ray, no_limit, frame.light_steps);
+        if (hit.material == missed) path.light += path.throughput * sky_found(path);
+        state = hit.material == missed ? ended : meet(path, frame.light_tree, hit, for_light, surface);
+    } while (with_mirrors && state == goes_on && ++crossings < max_bounce_crossings);
+    return state == landed;
+}
+
+/// A white surface of the G-buffer.
+Surface surface_of(Place place, uvec4 way) {
+    const vec4 finish = unpackUnorm4x8(way.y);
+    const vec3 normal = unpack_direction(place.facing);
+    return Surface(place.point, normal == vec3(0) ? normal : normalize(normal),
+                   normalize(unpack_direction(way.x)), vec3(1), finish.z, finish.w, int(way.y & 0xFFFFu),
+                   int(way.z));
+}

@@ -1,0 +1,20 @@
+// Traces whole paths from a few pixels, with no cache and no history, beside the light that those pixels
+// show.
+#version 460
+
+#include "gpu/shaders/common/resources.glsl"
+#include "gpu/shaders/traced/gather.glsl"
+
+void main() {
+    const ivec2 probe = this_pixel();
+    seed_chance(probe, 10);
+    const ivec2 pixel = on_screen(ivec2((vec2(probe) + draw()) / float(probes_across) * vec2(frame.size)));
+    const Place place = place_in(imageLoad(places, pixel));
+    const vec4 shown = imageLoad(light, pixel);
+    vec2 both = vec2(0);
+    if (place.facing != 0 && shown.a > 0.0) {
+        const Gathered fresh = gather(surface_of(place, imageLoad(ways, pixel)), most_bounces, false);
+        both = vec2(luminance(storable(fresh.rest)), luminance(shown.rgb));
+    }
+    imageStore(probes, probe, vec4(both, 0, 0));
+}

@@ -1,0 +1,33 @@
+// Smooths sunlight where a penumbra is wider than the filter, and leaves sharp shadows alone.
+#version 460
+
+#include "gpu/shaders/common/resources.glsl"
+#include "gpu/shaders/common/lens.glsl"
+#include "gpu/shaders/common/surface_point.glsl"
+#include "gpu/shaders/common/screen.glsl"
+
+layout(push_constant) uniform Constants {
+    int stride;
+};
+
+void main() {
+    const ivec2 pixel = this_pixel();
+    if (!inside(pixel, frame.size)) return;
+    const Place place = place_in(imageLoad(places, pixel));
+    const vec3 normal = unpack_direction(place.facing);
+    const float slack = 0.3 + footprint(imageLoad(motion, pixel).z) * float(stride);
+    const vec4 own = imageLoad(filter_in, pixel);
+    vec4 sum = own;
+    [[unroll]] for (int i = 0; i < 4; ++i) {
+        const ivec2 across = stride == 1 ? ivec2(1, 0) : ivec2(stride, 1);
+        const ivec2 texel =
+            on_screen(pixel + (i < 2 ? across : ivec2(-across.y, across.x)) * (1 - 2 * (i & 1)));
+        const vec4 tap = imageLoad(filter_in, texel);
+        const Place other = place_in(imageLoad(places, texel));
+        const float penumbra = max(own.a, tap.a);
+        const float near = 1.0 - smoothstep(0.2, 0.5, distance(place.point, other.point) / (penumbra + 1e-9));
+        const float weight = shares_plane(place, normal, other, slack) ? 0.2 * near : 0.0;
+        sum = vec4(sum.rgb + weight * (tap.rgb - own.rgb), weight > 0.0 ? max(sum.a, penumbra) : sum.a);
+    }
+    imageStore(filter_out, pixel, sum);
+}

@@ -1,0 +1,19 @@
+// One shadow ray to the sun for each pixel.
+#version 460
+
+#include "gpu/shaders/common/resources.glsl"
+#include "gpu/shaders/traced/direct.glsl"
+#include "gpu/shaders/common/screen.glsl"
+
+void main() {
+    const ivec2 pixel = this_pixel();
+    if (!inside(pixel, frame.size)) return;
+    const Place place = place_in(imageLoad(places, pixel));
+    Shadow shadow = Shadow(vec3(0), 0.0, false);
+    if (place.facing != 0) {
+        seed_chance(pixel, 2);
+        shadow = sun_on(surface_of(place, imageLoad(ways, pixel)), draw_evenly());
+    }
+    const float penumbra = 2.0 * shadow.blocker * sqrt(2.0 * frame.sun_depth);
+    imageStore(filter_out, pixel, vec4(storable(shadow.light), min(penumbra, 6e4)));
+}

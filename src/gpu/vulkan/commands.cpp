@@ -1,0 +1,258 @@
+#include "gpu/vulkan/commands.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <limits>
+
+namespace karst::gpu {
+namespace {
+
+constexpr std::uint32_t max_passes = 128;
+constexpr VkDeviceSize least_staging = 1 << 20, most_staging = 16 << 20;
+constexpr std::uint64_t forever = std::numeric_limits<std::uint64_t>::max();
+
+Owned<VkDescriptorPool> make_descriptor_pool(VkDevice device) {
+    constexpr std::array<VkDescriptorPoolSize, 5> sizes{
+        {{VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, max_passes},
+         {VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 2 * max_passes},
+         {VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER, 4 * max_passes},
+         {VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, 4 * max_passes},
+         {VK_DESCRIPTOR_TYPE_STORAGE_IMAGE, 16 * max_passes}}};
+    return create(device, vkCreateDescriptorPool, vkDestroyDescriptorPool,
+                  {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
+                   .maxSets = max_passes,
+                   .poolSizeCount = sizes.size(),
+                   .pPoolSizes = sizes.data()},
+                  "make a descriptor pool");
+}
+
+VkBufferImageCopy region_of(const Texture& texture, int level, VkDeviceSize offset) {
+    const glm::uvec2 size(texture.shape().size >> level);
+    return {.bufferOffset = offset,
+            .imageSubresource = {VK_IMAGE_ASPECT_COLOR_BIT, static_cast<std::uint32_t>(level), 0,
+                                 texture.whole().layerCount},
+            .imageExtent = {size.x, size.y, 1}};
+}
+
+void change_layout(VkCommandBuffer commands, VkImage image, VkImageSubresourceRange range, VkImageLayout from,
+                   VkImageLayout to) {
+    const VkImageMemoryBarrier change{.sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
+                                      .srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
+                                      .dstAccessMask = VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT,
+                                      .oldLayout = from,
+                                      .newLayout = to,
+                                      .srcQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
+                                      .dstQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
+                                      .image = image,
+                                      .subresourceRange = range};
+    vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0,
+                         0, nullptr, 0, nullptr, 1, &change);
+}
+
+void change_layout(VkCommandBuffer commands, const Texture& texture, VkImageLayout from, VkImageLayout to) {
+    change_layout(commands, texture.handle(), texture.whole(), from, to);
+}
+
+}  // namespace
+
+Commands::Commands(const Context& context)
+    : context_(context),
+      pool_(create(context.device(), vkCreateCommandPool, vkDestroyCommandPool,
+                   {.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
+                    .queueFamilyIndex = context.chosen().queue_family},
+                   "make a command pool")),
+      done_(create(context.device(), vkCreateFence, vkDestroyFence,
+                   {.sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO}, "make a fence")),
+      descriptors_(make_descriptor_pool(context.device())),
+      clock_(create(context.device(), vkCreateQueryPool, vkDestroyQueryPool,
+                    {.sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
+                     .queryType = VK_QUERY_TYPE_TIMESTAMP,
+                     .queryCount = max_passes},
+                    "make a clock")) {
+    const VkCommandBufferAllocateInfo buffer{.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
+                                             .commandPool = pool_.get(),
+                                             .commandBufferCount = 1};
+    check(vkAllocateCommandBuffers(context.device(), &buffer, &handle_), "make a command buffer");
+}
+
+Commands::~Commands() {
+    if (in_flight_) vkWaitForFences(context_.device(), 1, &done_.get(), VK_TRUE, forever);
+}
+
+void Commands::begin() {
+    wait();
+    check(vkResetCommandPool(context_.device(), pool_.get(), 0), "reset commands");
+    check(vkResetDescriptorPool(context_.device(), descriptors_.get(), 0), "reset descriptors");
+    kept_.clear();
+    lap_names_.clear();
+    staged_ = 0;
+    if (staging_ && staging_->size() > most_staging) staging_.reset();
+    const VkCommandBufferBeginInfo info{.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
+                                        .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
+    check(vkBeginCommandBuffer(handle_, &info), "record commands");
+    vkCmdResetQueryPool(handle_, clock_.get(), 0, max_passes);
+    lap("");
+}
+
+void Commands::submit(VkSemaphore awaited) {
+    barrier();
+    check(vkEndCommandBuffer(handle_), "record commands");
+    check(vkResetFences(context_.device(), 1, &done_.get()), "reset a fence");
+    const VkPipelineStageFlags waiting = VK_PIPELINE_STAGE_TRANSFER_BIT;
+    const VkSubmitInfo info{.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
+                            .waitSemaphoreCount = awaited != VK_NULL_HANDLE ? 1u : 0u,
+                            .pWaitSemaphores = &awaited,
+                            .pWaitDstStageMask = &waiting,
+                            .commandBufferCount = 1,
+                            .pCommandBuffers = &handle_};
+    check(vkQueueSubmit(context_.queue(), 1, &info, done_.get()), "submit work");
+    in_flight_ = true;
+}
+
+bool Commands::wait() {
+    if (!in_flight_) return false;
+    check(vkWaitForFences(context_.device(), 1, &done_.get(), VK_TRUE, forever), "finish work");
+    in_flight_ = false;
+    read_clock();
+    return true;
+}
+
+void Commands::release() {
+    wait();
+    check(vkResetCommandPool(context_.device(), pool_.get(), 0), "reset commands");
+    kept_.clear();
+    staging_.reset();
+}
+
+VkDescriptorSet Commands::allocate_set(VkDescriptorSetLayout layout) {
+    const VkDescriptorSetAllocateInfo info{.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
+                                           .descriptorPool = descriptors_.get(),
+                                           .descriptorSetCount = 1,
+                                           .pSetLayouts = &layout};
+    VkDescriptorSet set = VK_NULL_HANDLE;
+    check(vkAllocateDescriptorSets(context_.device(), &info, &set), "allocate descriptors");
+    return set;
+}
+
+void Commands::barrier() {
+    const VkMemoryBarrier all{
+        .sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
+        .srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
+        .dstAccessMask = VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT | VK_ACCESS_HOST_READ_BIT};
+    vkCmdPipelineBarrier(handle_, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
+                         VK_PIPELINE_STAGE_ALL_COMMANDS_BIT | VK_PIPELINE_STAGE_HOST_BIT, 0, 1, &all, 0,
+                         nullptr, 0, nullptr);
+}
+
+VkDeviceSize Commands::stage(std::span<const std::byte> bytes) {
+    if (!staging_ || staged_ + bytes.size() > staging_->size()) {
+        const VkDeviceSize doubled = staging_ ? std::min(2 * staging_->size(), most_staging) : least_staging;
+        keep(staging_);
+        staging_ =
+            make_buffer(context_, std::max<VkDeviceSize>(doubled, bytes.size()), Buffer::Kind::staging);
+        staged_ = 0;
+    }
+    std::ranges::copy(bytes, staging_->mapped<std::byte>().subspan(staged_).begin());
+    return std::exchange(staged_, (staged_ + bytes.size() + 15) / 16 * 16);
+}
+
+void Commands::upload(const SharedBuffer& to, VkDeviceSize offset, std::span<const std::byte> bytes) {
+    const VkBufferCopy region{stage(bytes), offset, bytes.size()};
+    vkCmdCopyBuffer(handle_, staging_->handle(), to->handle(), 1, &region);
+    keep(to);
+}
+
+void Commands::upload(const SharedTexture& to, int level, std::span<const std::byte> bytes) {
+    const VkBufferImageCopy region = region_of(*to, level, stage(bytes));
+    constexpr VkImageLayout layout = VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL;
+    change_layout(handle_, *to, VK_IMAGE_LAYOUT_GENERAL, layout);
+    vkCmdCopyBufferToImage(handle_, staging_->handle(), to->handle(), layout, 1, &region);
+    change_layout(handle_, *to, layout, VK_IMAGE_LAYOUT_GENERAL);
+    keep(to);
+}
+
+void Commands::upload_table(SharedBuffer& table, std::initializer_list<std::span<const std::byte>> pieces,
+                            const char* what) {
+    const VkDeviceSize limit = VkDeviceSize{context_.limits().maxTexelBufferElements} * sizeof(glm::ivec4);
+    VkDeviceSize size = 0;
+    for (const auto piece : pieces) size += piece.size();
+    if (size > limit)
+        throw_error(ErrorCode::too_large, "there are too many {} for {}", what, context_.name());
+    if (!table || table->size() < size)
+        table = make_buffer(context_, std::clamp<VkDeviceSize>(std::bit_ceil(size), 4096, limit),
+                            Buffer::Kind::quads);
+    VkDeviceSize offset = 0;
+    for (const auto piece : pieces) {
+        if (!piece.empty()) upload(table, offset, piece);
+        offset += piece.size();
+    }
+}
+
+void Commands::copy(const SharedBuffer& from, const SharedBuffer& to, VkDeviceSize size,
+                    VkDeviceSize to_offset) {
+    const VkBufferCopy region{0, to_offset, size};
+    vkCmdCopyBuffer(handle_, from->handle(), to->handle(), 1, &region);
+    keep(from);
+    keep(to);
+}
+
+void Commands::copy(const SharedTexture& from, const SharedBuffer& to) {
+    const VkBufferImageCopy region = region_of(*from, 0, 0);
+    constexpr VkImageLayout layout = VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL;
+    change_layout(handle_, *from, VK_IMAGE_LAYOUT_GENERAL, layout);
+    vkCmdCopyImageToBuffer(handle_, from->handle(), layout, to->handle(), 1, &region);
+    change_layout(handle_, *from, layout, VK_IMAGE_LAYOUT_GENERAL);
+    keep(from);
+    keep(to);
+}
+
+void Commands::blit(const SharedTexture& from, VkImage to, VkExtent2D extent, VkImageLayout layout) {
+    constexpr VkImageLayout source = VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL;
+    constexpr VkImageLayout destination = VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL;
+    const VkImageSubresourceLayers colors{VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1};
+    const VkImageBlit region{colors,
+                             {{}, {from->shape().size.x, from->shape().size.y, 1}},
+                             colors,
+                             {{}, {static_cast<int>(extent.width), static_cast<int>(extent.height), 1}}};
+    change_layout(handle_, *from, VK_IMAGE_LAYOUT_GENERAL, source);
+    change_layout(handle_, to, from->whole(), VK_IMAGE_LAYOUT_UNDEFINED, destination);
+    vkCmdBlitImage(handle_, from->handle(), source, to, destination, 1, &region, VK_FILTER_LINEAR);
+    change_layout(handle_, to, from->whole(), destination, layout);
+    change_layout(handle_, *from, source, VK_IMAGE_LAYOUT_GENERAL);
+    keep(from);
+}
+
+void Commands::clear(const SharedTexture& texture) {
+    change_layout(handle_, *texture, VK_IMAGE_LAYOUT_UNDEFINED, VK_IMAGE_LAYOUT_GENERAL);
+    const VkImageSubresourceRange whole = texture->whole();
+    const VkClearColorValue zero{};
+    if (!texture->is_depth())
+        vkCmdClearColorImage(handle_, texture->handle(), VK_IMAGE_LAYOUT_GENERAL, &zero, 1, &whole);
+    keep(texture);
+}
+
+void Commands::lap(std::string_view name) {
+    if (context_.chosen().timestamp_bits == 0 || lap_names_.size() == max_passes) return;
+    vkCmdWriteTimestamp(handle_, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, clock_.get(),
+                        static_cast<std::uint32_t>(lap_names_.size()));
+    lap_names_.push_back(name);
+}
+
+void Commands::read_clock() {
+    laps_.clear();
+    if (lap_names_.size() < 2) return;
+    std::array<std::uint64_t, max_passes> ticks{};
+    check(vkGetQueryPoolResults(context_.device(), clock_.get(), 0,
+                                static_cast<std::uint32_t>(lap_names_.size()), sizeof(ticks), ticks.data(),
+                                sizeof(ticks[0]), VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT),
+          "read the clock");
+    const std::uint64_t mask = forever >> (64 - context_.chosen().timestamp_bits);
+    for (std::size_t i = 1; i < lap_names_.size(); ++i) {
+        if (laps_.empty() || laps_.back().name != lap_names_[i]) laps_.push_back({lap_names_[i], 0});
+        laps_.back().milliseconds +=
+            static_cast<double>((ticks[i] - ticks[i - 1]) & mask) * context_.limits().timestampPeriod / 1e6;
+    }
+}
+
+}  // namespace karst::gpu

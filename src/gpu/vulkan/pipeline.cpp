@@ -1,0 +1,120 @@
+#include "gpu/vulkan/pipeline.h"
+
+#include <array>
+
+namespace karst::gpu {
+namespace {
+
+Owned<VkShaderModule> load(VkDevice device, Spirv spirv) {
+    return create(device, vkCreateShaderModule, vkDestroyShaderModule,
+                  {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
+                   .codeSize = spirv.size_bytes(),
+                   .pCode = spirv.data()},
+                  "load a shader");
+}
+
+VkPipelineShaderStageCreateInfo stage_of(VkShaderStageFlagBits stage, const Owned<VkShaderModule>& shader,
+                                         const VkSpecializationInfo& constants) {
+    return {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
+            .stage = stage,
+            .module = shader.get(),
+            .pName = "main",
+            .pSpecializationInfo = &constants};
+}
+
+VkResult compile_compute(VkDevice device, const Pipeline::Recipe& recipe,
+                         const VkSpecializationInfo& constants, VkPipelineLayout layout,
+                         VkPipeline& pipeline) {
+    const auto shader = load(device, recipe.shader);
+    const VkComputePipelineCreateInfo info{.sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+                                           .stage = stage_of(VK_SHADER_STAGE_COMPUTE_BIT, shader, constants),
+                                           .layout = layout};
+    return vkCreateComputePipelines(device, VK_NULL_HANDLE, 1, &info, nullptr, &pipeline);
+}
+
+VkResult compile_graphics(VkDevice device, const Pipeline::Recipe& recipe,
+                          const VkSpecializationInfo& constants, VkPipelineLayout layout,
+                          VkPipeline& pipeline) {
+    const auto vertex = load(device, recipe.shader);
+    const auto fragment = load(device, recipe.fragment);
+    const std::array stages{stage_of(VK_SHADER_STAGE_VERTEX_BIT, vertex, constants),
+                            stage_of(VK_SHADER_STAGE_FRAGMENT_BIT, fragment, constants)};
+    const auto colors = static_cast<std::uint32_t>(recipe.color_formats.size());
+    const VkPipelineRenderingCreateInfo targets{.sType = VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO,
+                                                .colorAttachmentCount = colors,
+                                                .pColorAttachmentFormats = recipe.color_formats.data(),
+                                                .depthAttachmentFormat = VK_FORMAT_D32_SFLOAT};
+    const VkPipelineVertexInputStateCreateInfo input{
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO};
+    const VkPipelineInputAssemblyStateCreateInfo assembly{
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO,
+        .topology = recipe.shapes == Shapes::strips ? VK_PRIMITIVE_TOPOLOGY_TRIANGLE_STRIP
+                                                    : VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST};
+    const VkPipelineViewportStateCreateInfo viewport{
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_STATE_CREATE_INFO,
+        .viewportCount = 1,
+        .scissorCount = 1};
+    const VkPipelineRasterizationStateCreateInfo raster{
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO,
+        .cullMode = recipe.shapes == Shapes::front_faces ? VK_CULL_MODE_BACK_BIT : VK_CULL_MODE_NONE,
+        .lineWidth = 1};
+    const VkPipelineMultisampleStateCreateInfo samples{
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO,
+        .rasterizationSamples = VK_SAMPLE_COUNT_1_BIT};
+    const VkPipelineDepthStencilStateCreateInfo depth{
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_DEPTH_STENCIL_STATE_CREATE_INFO,
+        .depthTestEnable = VK_TRUE,
+        .depthWriteEnable = VK_TRUE,
+        .depthCompareOp = VK_COMPARE_OP_GREATER};
+    const std::vector<VkPipelineColorBlendAttachmentState> unblended(colors, {.colorWriteMask = 0xF});
+    const VkPipelineColorBlendStateCreateInfo blend{
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_COLOR_BLEND_STATE_CREATE_INFO,
+        .attachmentCount = colors,
+        .pAttachments = unblended.data()};
+    const std::array changing{VK_DYNAMIC_STATE_VIEWPORT, VK_DYNAMIC_STATE_SCISSOR};
+    const VkPipelineDynamicStateCreateInfo dynamic{
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_DYNAMIC_STATE_CREATE_INFO,
+        .dynamicStateCount = changing.size(),
+        .pDynamicStates = changing.data()};
+    const VkGraphicsPipelineCreateInfo info{.sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
+                                            .pNext = &targets,
+                                            .stageCount = stages.size(),
+                                            .pStages = stages.data(),
+                                            .pVertexInputState = &input,
+                                            .pInputAssemblyState = &assembly,
+                                            .pViewportState = &viewport,
+                                            .pRasterizationState = &raster,
+                                            .pMultisampleState = &samples,
+                                            .pDepthStencilState = &depth,
+                                            .pColorBlendState = &blend,
+                                            .pDynamicState = &dynamic,
+                                            .layout = layout};
+    return vkCreateGraphicsPipelines(device, VK_NULL_HANDLE, 1, &info, nullptr, &pipeline);
+}
+
+}  // namespace
+
+Pipeline::Pipeline(const Context& context, const Recipe& recipe) {
+    VkDevice device = context.device();
+    set_layout_ = create(device, vkCreateDescriptorSetLayout, vkDestroyDescriptorSetLayout,
+                         {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
+                          .bindingCount = static_cast<std::uint32_t>(recipe.bindings.size()),
+                          .pBindings = recipe.bindings.data()},
+                         "lay out descriptors");
+    const VkPushConstantRange pushed{pushed_stages, 0, push_constant_bytes};
+    layout_ = create(device, vkCreatePipelineLayout, vkDestroyPipelineLayout,
+                     {.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
+                      .setLayoutCount = 1,
+                      .pSetLayouts = &set_layout_.get(),
+                      .pushConstantRangeCount = 1,
+                      .pPushConstantRanges = &pushed},
+                     "lay out a pipeline");
+    const VkSpecializationMapEntry entry{0, 0, sizeof(int)};
+    const VkSpecializationInfo constants{1, &entry, sizeof(int), &recipe.features};
+    const auto compile = recipe.fragment.empty() ? compile_compute : compile_graphics;
+    VkPipeline pipeline = VK_NULL_HANDLE;
+    check(compile(device, recipe, constants, layout(), pipeline), "compile a shader");
+    pipeline_ = {pipeline, [device](VkPipeline made) { vkDestroyPipeline(device, made, nullptr); }};
+}
+
+}  // namespace karst::gpu

@@ -1,0 +1,179 @@
+#include "karst/mesh/blocks.h"
+
+#include <memory>
+
+#include "mesh/blocks/section_faces.h"
+#include "mesh/brick_masks.h"
+#include "mesh/vicinity.h"
+
+namespace karst {
+namespace {
+
+using Layers = std::array<std::vector<BlockQuad>, 3>;  // By opacity.
+
+constexpr Rows no_cells{};
+constexpr Rows all_cells = [] {
+    Rows rows{};
+    rows.fill(0xFFFF);
+    return rows;
+}();
+
+/// Meshes the sections of one chunk, and remembers the occluders that they share.
+class BlockMesher {
+public:
+    BlockMesher(const Surroundings& surroundings, const BlockTypes& types, const BlockOptions& options)
+        : vicinity_(surroundings, types, options.sections),
+          types_(types),
+          options_(options),
+          coarse_(surroundings.key.level > 0) {
+        shade_.occlusion = options.occlusion;
+        shade_.lit = options.light != nullptr;
+    }
+
+    void mesh(int index, Layers& layers) {
+        place_ = child_offset(index);
+        const Section& section = vicinity_.section(place_);
+        const MaterialId only = section.get(0);
+        const std::span<const MaterialId> palette =
+            section.uniform() ? std::span(&only, 1) : packed_of(section).palette;
+        const auto wanted = [&](MaterialId id) {
+            const bool is_small = !types_[id].cube && types_[id].state == MatterState::passable;
+            return id != air && (is_small ? !coarse_ : options_.cubes);
+        };
+        if (std::ranges::none_of(palette, wanted) || is_buried()) return;
+        prepare_shade(index);
+        if (options_.cubes) add_occluders(section, palette, layers[0]);
+        for (const MaterialId id : palette) {
+            const BlockType& type = types_[id];
+            if (!wanted(id) || type.occludes) continue;
+            std::vector<BlockQuad>& quads = layers[static_cast<int>(type.opacity)];
+            if (type.cube) {
+                add_clear_cubes(section, id, quads);
+            } else {
+                add_shapes(mask_of(section, id), id, type, shade_, quads);
+            }
+        }
+    }
+
+private:
+    static constexpr int across = 6;
+
+    [[nodiscard]] bool shaded() const { return shade_.occlusion || shade_.lit; }
+
+    /// Of the section at an offset from the present one.
+    const Rows& occluders(glm::ivec3 offset) {
+        const glm::ivec3 place = place_ + offset;
+        const int index = place.x + 1 + across * (place.y + 1 + across * (place.z + 1));
+        if (known_[index] != nullptr) return *known_[index];
+        const Section& section = vicinity_.section(place);
+        const auto occludes = [&](MaterialId id) { return types_[id].occludes; };
+        if (section.uniform()) return *(known_[index] = occludes(section.get(0)) ? &all_cells : &no_cells);
+        if (std::ranges::all_of(packed_of(section).palette, occludes)) return *(known_[index] = &all_cells);
+        to_rows(mask_where(section, occludes), rows_[index]);
+        return *(known_[index] = &rows_[index]);
+    }
+
+    bool is_buried() {
+        for (int face = static_cast<int>(Face::none); face >= 0; --face) {
+            if (&occluders(normal_of(static_cast<Face>(face))) != &all_cells) return false;
+        }
+        return true;
+    }
+
+    void prepare_shade(int index) {
+        shade_.corner = place_ * section_side;
+        shade_.occluders.gather([&](glm::ivec3 offset) -> const Rows& { return occluders(offset); },
+                                shaded());
+        if (shade_.lit) LightBricks::read(*options_.light, index, shade_.light);
+        if (shaded() && options_.merge) find_slopes(shade_, slopes_);
+    }
+
+    void find_unlike(const PackedSection& packed) {
+        constexpr std::size_t count = std::tuple_size_v<Rows>;
+        unlike_ = {};
+        Rows plane;
+        for (unsigned bit = 0; (packed.palette.size() - 1) >> bit != 0; ++bit) {
+            to_rows(index_plane(packed, bit), plane);
+            const auto note = [&](int axis, std::size_t i, int next) {
+                unlike_[axis][i] |= static_cast<std::uint16_t>(plane[i] ^ next);
+            };
+            for (std::size_t i = 0; i < count; ++i) note(0, i, plane[i] >> 1);
+            for (std::size_t i = 0; i < count - 1; ++i) note(1, i, plane[i + 1]);
+            for (std::size_t i = 0; i < count - section_side; ++i) note(2, i, plane[i + section_side]);
+        }
+    }
+
+    void add_occluders(const Section& section, std::span<const MaterialId> palette,
+                       std::vector<BlockQuad>& quads) {
+        const auto occludes = [&](MaterialId id) { return types_[id].occludes; };
+        const auto count = std::ranges::count_if(palette, occludes);
+        if (count == 0) return;
+        if (count > 1) find_unlike(packed_of(section));
+        add(section,
+            {occluders({}), &shade_.occluders, count > 1 ? &unlike_ : nullptr,
+             *std::ranges::find_if(palette, occludes)},
+            quads);
+    }
+
+    void add_clear_cubes(const Section& section, MaterialId id, std::vector<BlockQuad>& quads) {
+        std::array<Rows, 7> same;  // By `Face`.
+        const auto find = [&](glm::ivec3 offset) -> const Rows& {
+            for (int axis = 0; axis < 3; ++axis) {
+                if (offset[axis] != 0) return same[2 * axis + (offset[axis] + 1) / 2];
+            }
+            return same[static_cast<int>(Face::none)];
+        };
+        const bool hides = types_[id].hides_own_faces;
+        for (int face = hides ? 0 : 6; face < 7; ++face)
+            to_rows(mask_of(vicinity_.section(place_ + normal_of(static_cast<Face>(face))), id), same[face]);
+        PaddedRows hiding{};
+        if (hides) hiding.gather(find, false);
+        for (std::size_t i = 0; i < hiding.rows.size(); ++i) hiding.rows[i] |= shade_.occluders.rows[i];
+        add(section, {same[6], &hiding, nullptr, id}, quads);
+    }
+
+    void add(const Section& section, const CubeSet& cubes, std::vector<BlockQuad>& quads) const {
+        add_cubes(section, cubes, shade_, shaded() ? &slopes_ : nullptr, options_.merge, quads);
+    }
+
+    Vicinity vicinity_;
+    const BlockTypes& types_;
+    const BlockOptions& options_;
+    bool coarse_;
+    glm::ivec3 place_{0};
+    std::array<const Rows*, std::size_t{across} * across * across> known_{};
+    std::array<Rows, std::size_t{across} * across * across> rows_;
+    SectionShade shade_;
+    Slopes slopes_;
+    std::array<Rows, 3> unlike_;
+};
+
+}  // namespace
+
+void mesh_blocks(const Surroundings& surroundings, const BlockTypes& types, BlockMesh& mesh,
+                 const BlockOptions& options) {
+    const BlockMesh old = options.sections == all_sections ? BlockMesh() : mesh;
+    const auto mesher = std::make_unique<BlockMesher>(surroundings, types, options);
+    Layers layers{std::move(mesh.quads), {}, {}};
+    layers[0].clear();
+    for (int section = 0; section < 64; ++section) {
+        const bool anew = (options.sections >> section & 1) != 0;
+        for (int layer = 0; layer < 3; ++layer) {
+            const int run = 64 * layer + section;
+            mesh.starts[run] = static_cast<std::uint32_t>(layers[layer].size());
+            if (!anew)
+                layers[layer].insert(layers[layer].end(), old.quads.begin() + old.starts[run],
+                                     old.quads.begin() + old.starts[run + 1]);
+        }
+        if (anew) mesher->mesh(section, layers);
+    }
+    mesh.quads = std::move(layers[0]);
+    for (int layer = 1; layer < 3; ++layer) {
+        for (int run = 64 * layer; run < 64 * (layer + 1); ++run)
+            mesh.starts[run] += static_cast<std::uint32_t>(mesh.quads.size());
+        mesh.quads.insert(mesh.quads.end(), layers[layer].begin(), layers[layer].end());
+    }
+    mesh.starts.back() = static_cast<std::uint32_t>(mesh.quads.size());
+}
+
+}  // namespace karst

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "karst/mesh/blocks.h"
+#include "mesh/blocks/bit_rows.h"
+#include "mesh/light/light_bricks.h"
+
+namespace karst {
+
+/// What the faces of one section are shaded by.
+struct SectionShade {
+    glm::ivec3 corner;  ///< In its chunk.
+    PaddedRows occluders;
+    bool occlusion, lit;
+    SectionLight light;  ///< If `lit`.
+};
+
+/// Cubes of one opacity.
+struct CubeSet {
+    Rows cells;
+    const PaddedRows* hiding;  ///< The cells against which they have no face.
+    /// By axis: where the next cell may be of another material. Null if they are all of `material`.
+    const std::array<Rows, 3>* unlike;
+    MaterialId material;
+};
+
+/// By axis: the cells whose two neighbours along it differ, in occlusion or light.
+using Slopes = std::array<PaddedRows, 3>;
+
+void find_slopes(const SectionShade& shade, Slopes& slopes);
+
+/// `slopes` is null if nothing is shaded, and unused unless faces `merge`.
+void add_cubes(const Section& section, const CubeSet& cubes, const SectionShade& shade, const Slopes* slopes,
+               bool merge, std::vector<BlockQuad>& quads);
+
+/// For the cells of a material that is no cube.
+void add_shapes(const VoxelMask& cells, MaterialId material, const BlockType& type, const SectionShade& shade,
+                std::vector<BlockQuad>& quads);
+
+}  // namespace karst

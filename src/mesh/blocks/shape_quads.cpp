@@ -1,0 +1,75 @@
+#include <glm/common.hpp>
+#include <glm/vec2.hpp>
+
+#include "mesh/blocks/face_corners.h"
+#include "mesh/blocks/section_faces.h"
+
+namespace karst {
+namespace {
+
+/// Between the values at the four corners of a cell's face, at a point in `mesh_steps`.
+template <class ValueAt>
+unsigned interpolated(ValueAt value_at, glm::uvec2 point) {
+    constexpr unsigned whole = mesh_steps;
+    unsigned sum = whole * whole / 2;
+    for (int corner = 0; corner < 4; ++corner)
+        sum += value_at(corner) * ((corner & 1) != 0 ? point.x : whole - point.x) *
+               ((corner & 2) != 0 ? point.y : whole - point.y);
+    return sum / (whole * whole);
+}
+
+/// A box's face is shaded as its part of a whole face before the same cell would be.
+template <int Axis>
+void shade_part(BlockQuad& quad, glm::ivec3 front, const SectionShade& shade) {
+    const unsigned nine = occluders_around<Axis>(shade.occluders, front);
+    const unsigned occlusion = shade.occlusion ? occlusions[nine].corners : 0;
+    const std::array<std::uint32_t, 4> light =
+        shade.lit ? corner_lights<Axis>(shade.light, front, nine) : quad.light;
+    int lean = 0;
+    for (int corner = 0; corner < 4; ++corner) {
+        const glm::uvec2 point(quad.low[u_axis_of(Axis)] + quad.size[0] * (corner & 1),
+                               quad.low[v_axis_of(Axis)] + quad.size[1] * (corner >> 1));
+        const auto own = static_cast<int>(interpolated([&](int c) { return occlusion >> 2 * c & 3; }, point));
+        quad.occlusion |= static_cast<std::uint8_t>(own << 2 * corner);
+        lean += corner % 3 == 0 ? own : -own;
+        quad.light[corner] = 0;
+        for (int shift = 0; shift < 32; shift += 8)
+            quad.light[corner] |= interpolated([&](int c) { return light[c] >> shift & 255; }, point)
+                                  << shift;
+    }
+    choose_diagonal(quad, lean);
+}
+
+void add_face(BlockQuad quad, glm::ivec3 cell, const SectionShade& shade, std::vector<BlockQuad>& quads) {
+    const LightLevels own =
+        shade.lit ? LightLevels{shade.light.cells[SectionLight::index_of(cell)]} : open_sky;
+    quad.light.fill(own.bytes());
+    if (quad.facing < BlockQuad::towards_px_nz) {
+        const int axis = quad.facing / 2;
+        const bool outermost = quad.low[axis] == quad.facing % 2 * mesh_steps;
+        const glm::ivec3 front = outermost ? cell + normal_of(static_cast<Face>(quad.facing)) : cell;
+        if (shade.occluders.at(front) != 0) return;
+        constexpr std::array by_axis{shade_part<0>, shade_part<1>, shade_part<2>};
+        by_axis[axis](quad, front, shade);
+    }
+    for (int axis = 0; axis < 3; ++axis)
+        quad.low[axis] =
+            static_cast<std::uint16_t>(quad.low[axis] + (shade.corner[axis] + cell[axis]) * mesh_steps);
+    quads.push_back(quad);
+}
+
+}  // namespace
+
+void add_shapes(const VoxelMask& cells, MaterialId material, const BlockType& type, const SectionShade& shade,
+                std::vector<BlockQuad>& quads) {
+    for (int brick = 0; brick < 64; ++brick) {
+        for (std::uint64_t left = cells[brick]; left != 0; left &= left - 1) {
+            for (BlockQuad quad : type.faces) {
+                quad.material = material;
+                add_face(quad, Section::offset_of(64 * brick + std::countr_zero(left)), shade, quads);
+            }
+        }
+    }
+}
+
+}  // namespace karst

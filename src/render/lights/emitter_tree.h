@@ -1,0 +1,72 @@
+// Chooses among any number of glowing faces by their likely light at a point. After Conty Estevez and
+// Kulla, "Importance sampling of many lights with adaptive tree splitting" (2018); since faces point six
+// ways, a node keeps its power for each way in place of a cone.
+#pragma once
+
+#include <array>
+#include <glm/vec2.hpp>
+#include <vector>
+
+#include "render/lights/emitter_faces.h"
+#include "render/lights/light_sample.h"
+
+namespace karst {
+
+/// A point that light is gathered at.
+struct Receiver {
+    glm::dvec3 position;
+    Face face;  ///< The way its surface faces; `Face::none` in a cloud, on a model or on a cross.
+};
+
+class EmitterTree {
+public:
+    /// It holds as many faces as a share of the machine's memory allows, the nearest to `eye` first. Paths
+    /// find the light of the others by chance, so the picture is noisier there but no darker.
+    EmitterTree(const Snapshot& voxels, const OpticsTable& optics, glm::dvec3 eye = {});
+
+    [[nodiscard]] bool empty() const { return faces_.empty(); }
+
+    struct Sample {
+        LightSample light;
+        const EmitterFace* face = nullptr;
+    };
+    /// `choice` picks a face and `u` a point on it.
+    [[nodiscard]] Sample sample(const Receiver& receiver, double choice, glm::vec2 u) const;
+
+    /// The density with which `sample` gives a point on the face that `hit` names.
+    [[nodiscard]] float density(const Receiver& receiver, const Hit& hit, glm::dvec3 point) const;
+
+private:
+    static constexpr int ways = 4;
+    /// A number for each child, so that all are weighed in one SIMD operation.
+    struct alignas(16) Lanes : std::array<float, ways> {};
+
+    struct Cluster {
+        glm::vec3 low{0}, high{0};                      // From `origin_`.
+        glm::vec3 backward_power{0}, forward_power{0};  // Of faces that point down and up each axis.
+    };
+
+    /// The `Cluster`s of a range of faces that was halved twice. A child may have one face, or none.
+    struct Node {
+        std::array<Lanes, 3> low, high, backward_power, forward_power;
+        std::array<std::uint32_t, ways> first;  // Face.
+        std::array<std::uint32_t, ways> below;  // The child's node, or 0 if it has no more than one face.
+    };
+
+    [[nodiscard]] Cluster cluster_of(const EmitterFace& face) const;
+    /// Sorts the faces so far that the first half is on one side of the rest, and returns where that ends.
+    std::size_t halve(std::size_t first, std::size_t end);
+    /// Adds the node for the faces, and those below it.
+    Cluster build(std::size_t first, std::size_t end);
+    /// Walks to a face, by the child that `choose(node, the children's weights, their sum)` gives.
+    template <class Choose>
+    std::pair<std::size_t, float> descend(const Receiver& receiver, Choose choose) const;
+
+    const OpticsTable& optics_;
+    VoxelPos origin_;
+    std::vector<EmitterFace> faces_;       // In the order of the leaves.
+    std::vector<std::uint32_t> by_voxel_;  // Indices of `faces_`, sorted by voxel and face.
+    std::vector<Node> nodes_;
+};
+
+}  // namespace karst

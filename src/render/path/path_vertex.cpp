@@ -1,0 +1,360 @@
+// Unidirectional path tracing, with light samples and multiple importance sampling (Veach's thesis, 1997).
+#include "render/path/path_vertex.h"
+
+#include "render/path/face_frame.h"
+#include "render/shading/fog.h"
+#include "render/shading/surface.h"
+
+namespace karst {
+namespace {
+
+using shading::pi;
+using shading::Response;
+using shading::Scatter;
+using shading::sharp_roughness;
+
+constexpr glm::vec3 ground_color(0.3f);
+// From this vertex on, even a path that loses no light may end.
+constexpr std::uint32_t long_path = 64, long_cloud_path = 4096;
+
+/// One way of scattering, chosen at random from those of a material.
+struct Lobe {
+    enum class Kind : std::uint8_t { diffuse, metal, cloud };
+    Kind kind;
+    glm::vec3 color;
+    float slope = 0;
+    glm::vec3 view{0};
+
+    [[nodiscard]] Response respond(glm::vec3 light) const {
+        if (kind == Kind::cloud) return {color / (4 * pi), 1 / (4 * pi)};
+        if (light.z <= 0) return {glm::vec3(0), 0};
+        if (kind == Kind::metal) return shading::metal_response(color, slope, view, light);
+        return {color * (light.z * (1 / pi)), light.z * (1 / pi)};
+    }
+
+    [[nodiscard]] Scatter scatter(const Throw& dice) const {
+        if (kind == Kind::cloud) return {shading::cap_direction(dice.direction(), 2), color, 1 / (4 * pi)};
+        if (kind == Kind::metal) return shading::scatter_metal(color, slope, view, dice.direction());
+        const glm::vec3 direction = dice.cosine();
+        return {direction, color, direction.z * (1 / pi)};
+    }
+};
+
+class Vertex {
+public:
+    Vertex(const Stage& stage, Path& path, Ray& ray, Throw dice, PixelSums* sums, ShadowQueues& shadows)
+        : stage_(stage),
+          path_(path),
+          ray_(ray),
+          dice_(dice),
+          sums_(sums),
+          pixel_(sums[path.sums]),
+          shadows_(shadows) {}
+
+    bool advance(const Hit& hit) {
+        if (!hit) return leave_voxels();
+        if (hit.face == Face::none) return start_inside(hit);
+        if (ray_.medium != air) {
+            const Optics& medium = stage_.optics[ray_];
+            if (medium.cloudiness > 0) {
+                const glm::vec2 u = path_.draw(Use::travel);
+                const float free_path = -std::log(1 - u.x) / medium.cloudiness;
+                if (free_path < hit.distance) return scatter_in_cloud(medium, free_path, u.y);
+            }
+            path_.throughput *= glm::exp(-medium.absorption * hit.distance);
+        }
+        if (stage_.fog.distance > 0 && path_.bounces == 0 && ray_.medium == air) cross_fog(hit.distance);
+        return meet_face(hit);
+    }
+
+private:
+    /// Where the fog begins along the ray, and its optical depth from there to `distance`.
+    [[nodiscard]] std::pair<float, float> fog_before(float distance) const {
+        const Fog& fog = stage_.fog;
+        const float near = std::max(fog.start - path_.distance, 0.0f);
+        const auto above = static_cast<float>(ray_.origin.y - fog.height);
+        return {near, shading::fog_depth(fog.distance, fog.falloff, above, ray_.direction.y, near, distance)};
+    }
+
+    [[nodiscard]] glm::vec3 fog_color() const {
+        return stage_.sky_towards(shading::fog_lookup(ray_.direction)).radiance;
+    }
+
+    /// The fog shines only if a shadow ray straight up from a point in it finds the sky.
+    void cross_fog(float distance) {
+        const auto [near, depth] = fog_before(distance);
+        if (depth <= 0) return;
+        const float kept = std::exp(-depth);
+        const float probe =
+            glm::mix(near, distance, 0.999f * shading::fog_probe(depth, path_.draw(Use::travel).x));
+        shadows_.other.add({ray_.origin + glm::dvec3(ray_.direction) * double{probe}}, {0, 1, 0},
+                           path_.throughput * (1 - kept) * fog_color(), nullptr,
+                           {path_.sums, Layer::seen, false});
+        path_.throughput *= kept;
+    }
+
+    /// For the camera: what is beyond the voxels, through fog that thins with height.
+    [[nodiscard]] glm::vec3 veiled(glm::vec3 beyond) const {
+        if (stage_.fog.distance == 0 || stage_.fog.falloff == 0) return beyond;
+        return glm::mix(fog_color(), beyond, std::exp(-fog_before(shading::fog_to_sky).second));
+    }
+
+    /// The camera is in this material, or the ground is under it.
+    bool start_inside(const Hit& hit) {
+        enter(ray_, hit);
+        return stage_.optics[hit].translucent && survives(dice_.lobe().y);
+    }
+
+    bool scatter_in_cloud(const Optics& cloud, float distance, float roulette) {
+        // Kept off the boundary, which rounding could otherwise carry it across.
+        ray_.origin += glm::dvec3(ray_.direction) * (distance * (1 - 1e-5));
+        path_.distance += distance;
+        return bounce({Lobe::Kind::cloud, cloud.color}, Face::none, glm::vec3(0), false) &&
+               survives(roulette, long_cloud_path);
+    }
+
+    bool meet_face(const Hit& hit) {
+        const Optics& surface = stage_.optics[hit];
+        const Ray arrived = ray_;
+        const glm::vec3 normal = stage_.voxels.normal(hit);
+        move_to_hit(stage_.voxels, ray_, hit, Side::before);
+        path_.distance += hit.distance;
+        if (path_.vertices == 1 && surface.translucent) pixel_.veiled += 1;
+        if (surface.emits()) {
+            const float density = path_.density > 0 && hit.model == 0
+                                      ? stage_.emitters.density(path_.receiver, hit, ray_.origin)
+                                      : 0;
+            find_light(surface.emission * share_of_found(density), Layer::rest);
+        }
+        glm::vec3 view = FaceFrame(normal).to_local(-ray_.direction);
+        view.z = std::max(view.z, 1e-6f);
+        const glm::vec2 u = dice_.lobe();
+        if (u.x < surface.transmission)
+            return meet_glass(arrived, hit, view, u.x / surface.transmission) && survives(u.y);
+        const bool metal = u.x - surface.transmission < surface.metallic * (1 - surface.transmission);
+        const Lobe lobe{metal ? Lobe::Kind::metal : Lobe::Kind::diffuse,
+                        color_at(surface, stage_.voxels, arrived, hit),
+                        shading::facet_slope(surface.roughness), view};
+        return bounce(lobe, hit.model == 0 && hit.part < first_diagonal ? hit.face : Face::none, normal,
+                      surface.metallic == 1 && surface.roughness < sharp_roughness) &&
+               survives(u.y);
+    }
+
+    bool meet_glass(const Ray& arrived, const Hit& hit, glm::vec3 view, float choice) {
+        const glm::vec3 normal = stage_.voxels.normal(hit);
+        const Optics& from = stage_.optics[ray_];
+        const Optics& into = stage_.optics[hit];
+        const float eta = into.ior / from.ior;
+        bool crosses = true;
+        if (eta != 1) {
+            const float roughness = std::max(from.roughness, into.roughness);
+            if (roughness >= sharp_roughness && path_.bounces == 0) mark_surface(glm::vec3(1), normal);
+            const Scatter scatter = shading::scatter_glass(eta, roughness, view, dice_.direction(), choice);
+            crosses = scatter.direction.z < 0;
+            const float gain = crosses ? 1 / (eta * eta) : 1;
+            path_.throughput *= scatter.weight * gain;
+            path_.refraction_gain *= gain;
+            ray_.direction = FaceFrame(normal).to_world(scatter.direction);
+        }
+        if (crosses) {
+            if (hit.model != 0) ray_.origin = hit_point(stage_.voxels, arrived, hit, Side::beyond);
+            enter(ray_, hit);
+            return true;
+        }
+        // A shadow ray from the air is never reflected whole, so it stands for paths that are. It cannot
+        // stand for any other reflection.
+        if (!path_.receiver_in_air || shading::glass_fresnel(view.z, eta) < 1) path_.density = 0;
+        path_.transmitted_only = false;
+        return true;
+    }
+
+    bool leave_voxels() {
+        const std::optional<double> floor = stage_.ground_height;
+        const bool grounded = floor && ray_.direction.y < 0 && ray_.origin.y >= *floor;
+        if (path_.transmitted_only) {
+            // The grey part of the throughput shows what is behind; the tint on top of it is our own.
+            const glm::vec3 sky = stage_.sky_towards(ray_.direction).radiance;
+            const float clear = std::min({path_.throughput.r, path_.throughput.g, path_.throughput.b, 1.0f});
+            const glm::vec3 behind =
+                veiled(grounded ? sky : sky + stage_.sun.towards(ray_.direction).radiance);
+            pixel_.clear += clear;
+            pixel_.backdrop += clear * behind;
+            pixel_[Layer::seen] += (path_.throughput - clear) * behind;
+            if (!grounded) return false;
+            path_.throughput = glm::vec3(clear);
+            path_.from_ground = true;
+            path_.bounces = 0;
+        }
+        if (grounded) return meet_ground(*floor);
+        const LightSample sun = stage_.sun.towards(ray_.direction);
+        if (path_.bounces == 0) {
+            find_light(veiled(sun.radiance * share_of_found(sun.density) + sky_share()), Layer::seen);
+            return false;
+        }
+        if (sun.density > 0) find_light(sun.radiance * share_of_found(sun.density), Layer::sun);
+        find_light(sky_share(), Layer::rest);
+        return false;
+    }
+
+    bool meet_ground(double height) {
+        const double distance = (height - ray_.origin.y) / ray_.direction.y;
+        ray_.origin += glm::dvec3(ray_.direction) * distance;
+        ray_.origin.y = height;
+        path_.distance += static_cast<float>(std::min(distance, 1e15));
+        const bool catching = catches_shadows();
+        if (!bounce({Lobe::Kind::diffuse, ground_color}, Face::pos_y, {0, 1, 0}, false)) return false;
+        if (!catching) return survives(dice_.lobe().y);
+        const LightSample sun = stage_.sun.towards(ray_.direction);
+        pixel_.open_ground += path_.throughput * (sky_share() + sun.radiance * share_of_found(sun.density));
+        return true;
+    }
+
+    /// Whether this is the vertex at which the camera sees the ground.
+    [[nodiscard]] bool catches_shadows() const { return path_.from_ground && path_.bounces == 0; }
+
+    [[nodiscard]] glm::vec3 sky_share() const {
+        const LightSample sky = stage_.sky_towards(ray_.direction);
+        return sky.radiance * share_of_found(sky.density);
+    }
+
+    /// The part of a light that the path counts on finding it. Shadow rays count the rest.
+    [[nodiscard]] float share_of_found(float light_density) const {
+        return path_.density == 0 ? 1 : shading::mis_weight(path_.density, light_density);
+    }
+
+    /// For light that has met `bounces` matt surfaces. `direct` is the layer for exactly one.
+    [[nodiscard]] Account account(int bounces, Layer direct, bool sampled) const {
+        const bool limited = bounces > 1 || (bounces == 1 && !sampled);
+        if (path_.from_ground) return {path_.sums, Layer::ground, limited};
+        if (bounces == 0) return {path_.sums, Layer::seen, false};
+        return {path_.sums, limited ? Layer::rest : direct, limited};
+    }
+
+    void find_light(glm::vec3 radiance, Layer direct) {
+        credit(sums_, account(path_.bounces, direct, path_.density > 0), path_.throughput * radiance,
+               stage_.firefly_limit);
+    }
+
+    /// Notes the first matt surface for the denoiser.
+    void mark_surface(glm::vec3 color, glm::vec3 normal) {
+        if (path_.bounces == 0 && !path_.from_ground) {
+            pixel_.albedo += color * path_.throughput / path_.refraction_gain;
+            pixel_.normal += normal;
+            pixel_.distance += path_.distance;
+            pixel_.surfaces += 1;
+        }
+        if (path_.bounces < 2) ++path_.bounces;
+    }
+
+    /// Samples the lights and a new direction at `ray_.origin`. `face` is as `Receiver::face`.
+    [[gnu::always_inline]] bool bounce(const Lobe& lobe, Face face, glm::vec3 normal, bool sharp) {
+        const FaceFrame frame(normal);
+        if (!stage_.emitters.empty()) path_.receiver = {ray_.origin, face};
+        sample_lights(lobe, frame, path_.bounces + (sharp ? 0 : 1));
+        const Scatter scatter = lobe.scatter(dice_);
+        if (!sharp) mark_surface(lobe.color, normal);
+        path_.throughput *= scatter.weight;
+        path_.density = scatter.density;
+        path_.transmitted_only = false;
+        path_.receiver_in_air = stage_.optics[ray_].ior == 1;
+        ray_.direction = frame.to_world(scatter.direction);
+        return scatter.weight != glm::vec3(0);
+    }
+
+    [[gnu::always_inline]] void queue_shadow(const Lobe& lobe, const FaceFrame& frame,
+                                             const LightSample& light, Account to, ShadowRays& rays,
+                                             const EmitterFace* emitter = nullptr) {
+        if (light.density == 0 || (emitter == nullptr && stage_.ground_height && light.direction.y < 0))
+            return;
+        const Response response = lobe.respond(frame.to_local(light.direction));
+        // `mis_weight` over the light's density, with a division less.
+        const float weight = 1 / (light.density + response.density * (response.density / light.density));
+        const glm::vec3 arriving = path_.throughput * response.value * light.radiance * weight;
+        if (arriving == glm::vec3(0)) return;
+        if (catches_shadows() && emitter == nullptr) pixel_.open_ground += arriving;
+        rays.add(ray_, light.direction, arriving, emitter, to);
+    }
+
+    [[gnu::always_inline]] void sample_lights(const Lobe& lobe, const FaceFrame& frame, int bounces) {
+        if (stage_.sun.shines())
+            queue_shadow(lobe, frame, stage_.sun.sample(dice_.sun()), account(bounces, Layer::sun, true),
+                         shadows_.sun);
+        if (stage_.environment)
+            queue_shadow(lobe, frame, stage_.environment->sample(path_.draw(Use::sky)),
+                         account(bounces, Layer::rest, true), shadows_.other);
+        if (stage_.emitters.empty()) return;
+        // One float has too few digits to choose among millions of faces.
+        const glm::dvec2 digits(path_.draw(Use::emitter));
+        const double choice = digits.x + digits.y / (1 << 24);
+        const auto chosen = stage_.emitters.sample(path_.receiver, choice, path_.draw(Use::emitter_point));
+        queue_shadow(lobe, frame, chosen.light, account(bounces, Layer::rest, true), shadows_.other,
+                     chosen.face);
+    }
+
+    /// Russian roulette. Light straight from the sky is never left to it.
+    bool survives(float u, std::uint32_t patience = long_path) {
+        const float strength = shading::largest(path_.throughput) / path_.refraction_gain;
+        if (path_.bounces < 2 && path_.vertices < patience) return strength > 0;
+        // The cap nears 1, so that weights grow more slowly than long paths become rare.
+        const float cap =
+            path_.vertices < patience ? 1 : 1 - 2 / static_cast<float>(std::min(path_.vertices, 1u << 16));
+        // More of the early vertices are kept: outdoors they are cheap to follow, and bring much of the
+        // light.
+        const float mercy = path_.vertices <= 3 ? 6.0f : 2.0f;
+        const float chance = std::min(mercy * strength, cap);
+        if (u >= chance) return false;
+        path_.throughput /= chance;
+        return true;
+    }
+
+    const Stage& stage_;
+    Path& path_;
+    Ray& ray_;
+    Throw dice_;
+    PixelSums* sums_;
+    PixelSums& pixel_;
+    ShadowQueues& shadows_;
+};
+
+}  // namespace
+
+std::size_t advance(const Stage& stage, std::span<Path> paths, std::span<Ray> rays, std::span<const Hit> hits,
+                    PixelSums* sums, ShadowQueues& shadows) {
+    Dice dice;
+    std::size_t kept = 0;
+    for (std::size_t first = 0; first < paths.size(); first += Dice::capacity) {
+        // Hits go before misses, which keeps the branches predictable. Only on the ground does a miss need
+        // dice.
+        const int count = static_cast<int>(std::min<std::size_t>(Dice::capacity, paths.size() - first));
+        std::array<std::uint8_t, Dice::capacity> order;
+        int met = 0;
+        for (int i = 0; i < count; ++i) {
+            const bool meets = hits[first + i] || (stage.ground_height && rays[first + i].direction.y < 0);
+            order[met] = order[count - 1 - (i - met)] = static_cast<std::uint8_t>(i);
+            met += meets ? 1 : 0;
+        }
+        for (int lane = 0; lane < met; ++lane) {
+            Path& path = paths[first + order[lane]];
+            dice.seed[lane] = path.seed;
+            dice.sample[lane] = path.sample;
+            dice.vertex[lane] = ++path.vertices;
+            dice.evenly[lane] = path.draws_evenly() ? 1 : 0;
+        }
+        dice.roll(met, stage.sun);
+
+        int going = 0;
+        for (int lane = 0; lane < count; ++lane) {
+            const std::size_t i = first + order[lane];
+            order[going] = order[lane];
+            going += Vertex(stage, paths[i], rays[i], {dice, lane}, sums, shadows).advance(hits[i]) ? 1 : 0;
+        }
+        // No miss goes on, so these ascend, and none is overwritten before it is moved.
+        for (const std::uint8_t i : std::span(order).first(going)) {
+            paths[kept] = paths[first + i];
+            rays[kept++] = rays[first + i];
+        }
+    }
+    return kept;
+}
+
+}  // namespace karst

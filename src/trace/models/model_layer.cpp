@@ -1,0 +1,135 @@
+#include "trace/models/model_layer.h"
+
+#include <glm/geometric.hpp>
+#include <glm/matrix.hpp>
+
+#include "core/fail.h"
+#include "trace/shapes/block_shapes.h"
+#include "trace/walk.h"
+
+namespace karst {
+namespace {
+
+Bounds bounds_in_world(const PlacedVolume& placed, const Forest& forest) {
+    const glm::dvec3 half = glm::dvec3(forest.high - forest.low) / 2.0;
+    const glm::dvec3 middle =
+        placed.axes * (glm::dvec3(forest.origin.vec() + forest.low) + half) + placed.origin;
+    // A little wider, so that rounding cannot lose a ray that grazes it.
+    const glm::dvec3 reach =
+        glm::dmat3(glm::abs(placed.axes[0]), glm::abs(placed.axes[1]), glm::abs(placed.axes[2])) * half +
+        1e-6;
+    return {middle - reach, middle + reach};
+}
+
+Hit trace_shaped(const Forest& forest, FormTable forms, const Ray& ray) {
+    const Hit hit = trace_one(forest, ray);
+    return forms.empty() ? hit : meet_forms(forest, forms, ray, hit);
+}
+
+/// For a ray inside another model's glass or water, which displaces what the ray starts in here.
+Hit trace_displaced(const Forest& forest, FormTable forms, Ray ray) {
+    ray.medium = air;
+    Hit hit = trace_shaped(forest, forms, ray);
+    if (!hit || hit.face != Face::none) return hit;
+    ray.medium = hit.material;
+    hit = trace_shaped(forest, forms, ray);
+    return hit.material == air ? Hit() : hit;
+}
+
+}  // namespace
+
+Result<const Forest*> ModelLayer::forest_of(const std::shared_ptr<const Volume>& volume, JobSystem* jobs) {
+    std::shared_ptr<const Trees>& trees = trees_[volume.get()];
+    if (!trees) {
+        Result<Forest> forest = build_forest(*volume, jobs);
+        if (!forest) return pass_on(forest);
+        trees = std::make_shared<Trees>(Trees{volume, std::move(*forest)});
+    }
+    return &trees->forest;
+}
+
+Result<ModelLayer> ModelLayer::build(const Models& models, int frame, const ModelLayer* previous,
+                                     JobSystem* jobs) {
+    Result<std::vector<PlacedVolume>> all = models.at_frame(frame);
+    if (!all) return pass_on(all);
+    ModelLayer layer;
+    if (previous != nullptr) {
+        layer.bvh_ = previous->bvh_;
+        // Frames that are not on show keep their trees too.
+        for (const auto& [id, set] : models.models()) {
+            for (const Volume& volume : set->models) {
+                if (const auto old = previous->trees_.find(&volume); old != previous->trees_.end())
+                    layer.trees_.insert(*old);
+            }
+        }
+    }
+    std::vector<Bounds> boxes;
+    for (PlacedVolume& placed : *all) {
+        const Result<const Forest*> forest = layer.forest_of(placed.volume, jobs);
+        if (!forest) return pass_on(forest);
+        if ((*forest)->low == (*forest)->high) continue;
+        const glm::dmat3 inverse = glm::inverse(placed.axes);
+        const Bounds box = bounds_in_world(placed, **forest);
+        if (!std::isfinite(glm::length(inverse * glm::dvec3(1)) + glm::distance(box.low, box.high)))
+            return fail("the scales of instance {} multiply out of range", placed.instance.number);
+        boxes.push_back(box);
+        layer.parts_.push_back({std::move(placed), inverse, *forest});
+    }
+    layer.bvh_.fit(boxes);
+    return layer;
+}
+
+Hit ModelLayer::trace_part(std::uint32_t index, const Ray& ray, glm::dvec3 direction, float limit,
+                           const Forms* forms) const {
+    const Part& part = parts_[index];
+    const glm::dvec3 turned = part.inverse_axes * direction;
+    const double zoom = glm::length(turned);
+    const bool own = ray.model == index + 1;
+    const double local_limit = limit * zoom;
+    const Ray local{part.inverse_axes * (ray.origin - part.placed.origin), turned / zoom,
+                    local_limit < 1e38 ? static_cast<float>(local_limit) : Ray().max_distance,
+                    own ? ray.medium : air};
+    const FormTable table = forms != nullptr ? Forms::table(forms, part.placed.materials) : FormTable();
+    Hit hit = ray.model == 0 || own ? trace_shaped(*part.forest, table, local)
+                                    : trace_displaced(*part.forest, table, local);
+    if (!hit) return {};
+    hit.distance = static_cast<float>(std::min(hit.distance / zoom, 1e38));
+    hit.model = index + 1;
+    return hit;
+}
+
+Hit ModelLayer::trace(const Ray& ray, Hit found, const Forest& terrain, const Forms* forms) const {
+    if (!valid(ray) || !std::isfinite(ray.origin.x + ray.origin.y + ray.origin.z)) return found;
+    const glm::dvec3 direction = glm::normalize(glm::dvec3(ray.direction));
+    const bool inside = ray.model != 0 && ray.model <= parts_.size();
+    if (inside) found = trace_displaced(terrain, Forms::table(forms), ray);
+    float limit = std::min(found.distance, ray.max_distance);
+    const auto try_part = [&](std::uint32_t index) {
+        // A little further, since the limit is rounded again in the model's space.
+        const Hit hit = trace_part(index, ray, direction, limit * 1.00001f, forms);
+        if (hit.distance >= limit) return;
+        found = hit;
+        limit = hit.distance;
+    };
+    if (inside) try_part(ray.model - 1);
+    bvh_.trace(ray.origin, direction, limit, [&](std::uint32_t index) {
+        if (index + 1 != ray.model) try_part(index);
+    });
+    return found;
+}
+
+Box ModelLayer::bounds() const {
+    if (parts_.empty()) return {};
+    const auto in_world = [](glm::dvec3 p) {
+        return VoxelPos::from(glm::clamp(p, -1.0 * world_limit, 1.0 * world_limit));
+    };
+    return {in_world(glm::floor(bvh_.bounds().low + 1e-5)), in_world(glm::ceil(bvh_.bounds().high - 1e-5))};
+}
+
+std::size_t ModelLayer::memory_bytes() const {
+    std::size_t bytes = parts_.size() * (sizeof(Part) + 2 * sizeof(Bounds));
+    for (const auto& [volume, trees] : trees_) bytes += trees->forest.words.size_bytes();
+    return bytes;
+}
+
+}  // namespace karst

@@ -1,0 +1,78 @@
+// What a ray meets inside a voxel that is not a plain cube. "gpu/shaders/rays/block_shapes.glsl" does the
+// same.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "karst/trace/ray.h"
+#include "karst/voxel/material.h"
+
+namespace karst {
+
+/// `Hit::part` is 1 + the index of a box, or this plus a side of a cross: towards +X-Z, -X+Z, +X+Z or -X-Z.
+inline constexpr int first_diagonal = 252;
+/// `Hit::part` is one byte, so all boxes from the 251st have this number. `BlockForm::later_patch` finds
+/// theirs.
+inline constexpr int later_boxes = first_diagonal - 1;
+
+/// The side whose texture a hit shows.
+[[nodiscard]] inline Face textured_face(const Hit& hit) {
+    return hit.part >= first_diagonal ? Face::pos_z : hit.face;
+}
+
+/// A rectangle of a voxel's surface, from the voxel's lowest corner.
+struct FacePatch {
+    glm::dvec3 corner, u, v, normal;
+    double area;
+
+    [[nodiscard]] static FacePatch of_box(const ShapeBox& box, Face face);
+    [[nodiscard]] static FacePatch of_cross(int part);
+
+    /// Its nearest point that is `inset` within its edges.
+    [[nodiscard]] glm::dvec3 nearest(glm::dvec3 point, double inset) const;
+};
+
+/// A ray from where it enters a voxel, or starts in it.
+struct Passage {
+    VoxelPos voxel;
+    Face entry;
+    glm::dvec3 point;  ///< From the voxel's lowest corner.
+    glm::dvec3 direction;
+};
+
+struct Meeting {
+    double distance;
+    Face face;
+    int part;
+};
+
+struct BlockForm {
+    std::vector<ShapeBox> boxes;  ///< On the grid of a mesh. A cross has none, and a cut-out cube has one.
+    std::array<std::shared_ptr<const Image>, 6> cut_by;  ///< Their clear pixels are holes.
+    int texture_span;
+    bool cut_out;
+    bool hides_own_faces;  ///< Only ever for a cut-out cube.
+    bool bulky;            ///< A coarse cell of it is a cube. Otherwise that is air.
+
+    /// Null for a plain cube.
+    [[nodiscard]] static std::shared_ptr<const BlockForm> of(const Material& material,
+                                                             const Textures& textures);
+
+    [[nodiscard]] bool is_cross() const { return boxes.empty(); }
+    [[nodiscard]] ShapeBox bounds() const;
+    [[nodiscard]] FacePatch patch(Face face, int part) const;
+    /// That side of the box, among the `later_boxes`, on which a point of the voxel lies.
+    [[nodiscard]] FacePatch later_patch(Face face, glm::dvec3 point) const;
+
+    /// The first surface that faces a ray from outside.
+    [[nodiscard]] std::optional<Meeting> enter(const Passage& passage) const;
+    /// Where a ray in the boxes comes out of them. Nothing if it stays in them to the end of the voxel.
+    [[nodiscard]] std::optional<Meeting> leave(const Passage& passage) const;
+};
+
+/// Null if there is no such picture.
+[[nodiscard]] std::shared_ptr<const Image> find_picture(const Textures& textures, const std::string& name);
+
+}  // namespace karst

@@ -1,0 +1,60 @@
+#include "trace/tree/accel.h"
+
+#include <limits>
+#include <string_view>
+
+#include "core/fail.h"
+#include "trace/tree/chunk_tree.h"
+#include "trace/tree/upper_tree.h"
+
+namespace karst {
+
+std::uint64_t fingerprint_of(std::span<const std::int32_t> words) {
+    const std::string_view bytes(reinterpret_cast<const char*>(words.data()), words.size_bytes());
+    return std::hash<std::string_view>()(bytes) | 1;
+}
+
+Result<Forest> build_forest(const Volume& volume, JobSystem* jobs) {
+    Forest forest;
+    const Box bounds = volume.bounds();
+    if (bounds.empty()) return forest;
+    Result<UpperTree> upper = UpperTree::lay_out(forest, bounds, 0);
+    if (!upper) return pass_on(upper);
+
+    std::vector<ChunkPos> positions = volume.chunk_positions();
+    std::erase_if(positions, [&](ChunkPos p) { return volume.chunk(p).ids.is(air); });
+    std::vector<std::vector<std::int32_t>> trees(positions.size());
+    parallel_for(jobs, positions.size(), [&](std::size_t i) {
+        const Channel& ids = volume.chunk(positions[i]).ids;
+        if (!ids.uniform()) trees[i] = build_chunk_tree(ids);
+    });
+
+    std::vector<UpperTree::Place> places;
+    places.reserve(positions.size());
+    for (const ChunkPos position : positions) {
+        places.push_back(upper->make_place(voxel_at(position) - forest.origin, chunk_shift));
+        upper->words[places.back().word] = uniform_word(volume.chunk(position).ids.get({})) | solid_word;
+    }
+    upper->add_reach();
+
+    const auto words = std::make_shared<std::vector<std::int32_t>>(std::move(upper->words));
+    std::size_t total = words->size();
+    for (const auto& tree : trees) total += tree.size();
+    if (total > std::numeric_limits<std::int32_t>::max())
+        return fail(ErrorCode::too_large, "the voxels need more than 8 GiB of trees");
+    forest.upper_size = static_cast<int>(words->size());
+    words->reserve(total);
+    for (std::size_t i = 0; i < trees.size(); ++i) {
+        if (trees[i].empty()) continue;
+        const int root = static_cast<int>(words->size());
+        (*words)[places[i].word] = places[i].node - root;
+        forest.chunks.push_back({{positions[i]}, root, static_cast<int>(trees[i].size())});
+        words->insert(words->end(), trees[i].begin(), trees[i].end());
+        trees[i] = std::vector<std::int32_t>();
+    }
+    forest.words = *words;
+    forest.storage = words;
+    return forest;
+}
+
+}  // namespace karst

@@ -1,0 +1,84 @@
+#include "trace/tree/upper_tree.h"
+
+#include "core/fail.h"
+#include "trace/tree/reach.h"
+#include "voxel/cells.h"
+
+namespace karst {
+namespace {
+
+// Rays measure from their origin to a cell's planes in floats, which hold whole numbers up to this.
+constexpr std::int64_t max_span = 1 << 24;
+
+template <int Side>
+void add_node_reach(std::int32_t* words) {
+    const auto grid = std::make_unique<ReachGrid<Side>>();
+    for (int i = 0; i < Side * Side * Side; ++i) {
+        if (words[i] != 0) grid->occupy_row(1u << i % Side, i / Side / Side, i / Side % Side);
+    }
+    grid->measure();
+    for (int i = 0; i < Side * Side * Side; ++i) {
+        if (words[i] == 0) words[i] = grid->empty_word(i % Side, i / Side / Side, i / Side % Side);
+    }
+}
+
+}  // namespace
+
+Result<UpperTree> UpperTree::lay_out(Forest& forest, const Box& bounds, int top_level) {
+    const std::int64_t size = std::max({bounds.size().x, bounds.size().y, bounds.size().z});
+    if (size > max_span)
+        return fail(ErrorCode::too_large, "the voxels span {}, and rays can cross at most {}", size,
+                    max_span);
+    forest.origin = ChunkKey::holding(bounds.min, top_level).box().min;
+    forest.low = bounds.min - forest.origin;
+    forest.high = bounds.max - forest.origin;
+    const int span = std::max({forest.high.x, forest.high.y, forest.high.z});
+    while (span > 32 << forest.cell_shift) forest.cell_shift += 2;
+    const int cells = ((span - 1) >> forest.cell_shift) + 1;
+    if (cells > 4) forest.grid_shift = cells > 16 ? 5 : 4;
+    return UpperTree(forest);
+}
+
+UpperTree::Place UpperTree::make_place(glm::ivec3 corner, int shift) {
+    Place place{0, layout_->grid_index(corner)};
+    for (int child_shift = layout_->cell_shift - 2; child_shift >= shift; child_shift -= 2) {
+        if (const std::int32_t whole = words[place.word]; whole >= 0) {
+            words[place.word] = place.node - static_cast<int>(words.size());
+            words.resize(words.size() + 64, whole);
+        }
+        place.node -= words[place.word];
+        place.word = place.node + child_index(corner.x, corner.y, corner.z, child_shift);
+    }
+    return place;
+}
+
+void UpperTree::cover(ChunkKey key, std::int32_t word) {
+    const Forest& forest = *layout_;
+    const Box inside = intersection(key.box(), {forest.origin + forest.low, forest.origin + forest.high});
+    if (inside.empty()) return;
+    const int shift = std::min((chunk_shift + key.level) & ~1, forest.cell_shift);
+    const Box local{VoxelPos::from(inside.min - forest.origin), VoxelPos::from(inside.max - forest.origin)};
+    for_each_cell(local, 1 << shift, [&](VoxelPos corner) {
+        // Most chunks are the same air or rock as the coarser one that they lie in.
+        Place at{0, forest.grid_index(corner.vec())};
+        for (int s = forest.cell_shift - 2; words[at.word] < 0; s -= 2) {
+            at.node -= words[at.word];
+            at.word = at.node + child_index(corner.x, corner.y, corner.z, s);
+        }
+        if (words[at.word] == word) return;
+        const Place place = make_place(corner.vec(), shift);
+        words[place.word] = word;
+    });
+}
+
+void UpperTree::add_reach() {
+    switch (layout_->grid_shift) {
+        case 2: add_node_reach<4>(words.data()); break;
+        case 4: add_node_reach<16>(words.data()); break;
+        default: add_node_reach<32>(words.data()); break;
+    }
+    for (std::size_t node = std::size_t{1} << 3 * layout_->grid_shift; node < words.size(); node += 64)
+        add_node_reach<4>(&words[node]);
+}
+
+}  // namespace karst

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <vector>
+
+#include "karst/voxel/chunk_source.h"
+#include "trace/tree/accel.h"
+
+namespace karst {
+
+/// The grid, and the nodes between it and the chunks. Its words work at any address.
+class UpperTree {
+public:
+    /// Chooses the smallest grid that holds `bounds`, which is not empty, and lines up with the chunks of
+    /// every level up to `top_level`. Sets the layout of `forest`.
+    [[nodiscard]] static Result<UpperTree> lay_out(Forest& forest, const Box& bounds, int top_level);
+
+    /// Where a word is, and the node that holds it.
+    struct Place {
+        int node, word;
+    };
+
+    /// Adds the nodes that are missing above the cell at `corner`, which is 2^shift wide.
+    Place make_place(glm::ivec3 corner, int shift);
+
+    /// Sets all the cells that a chunk covers. Coarser chunks must come first.
+    void cover(ChunkKey key, std::int32_t word);
+
+    /// Gives each empty cell its reach. Nothing may be added afterwards.
+    void add_reach();
+
+    std::vector<std::int32_t> words;
+
+private:
+    explicit UpperTree(const Forest& layout)
+        : words(std::size_t{1} << 3 * layout.grid_shift), layout_(&layout) {}
+
+    const Forest* layout_;
+};
+
+}  // namespace karst
