@@ -3,6 +3,9 @@
 #include <bit>
 #include <map>
 
+#include "karst/mesh/surroundings.h"
+#include "karst/voxel/volume.h"
+
 namespace karst {
 namespace {
 
@@ -109,6 +112,15 @@ Surroundings Vicinity::surroundings(ChunkKey key) const {
         same.chunks.push_back({{key.position + offset.vec(), key.level}, {chunks_[index_of(offset.vec())]}});
     });
     return same;
+}
+
+Surroundings Surroundings::of(const Volume& volume, ChunkPos position) {
+    Surroundings surroundings{{position}, {}};
+    for_each_voxel(Box::cube({-1, -1, -1}, 3), [&](VoxelPos offset) {
+        const Chunk& chunk = volume.chunk(position + offset.vec());
+        if (!chunk.empty()) surroundings.chunks.push_back({{position + offset.vec()}, chunk});
+    });
+    return surroundings;
 }
 
 }  // namespace karst

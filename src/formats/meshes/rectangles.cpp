@@ -4,7 +4,7 @@
 #include <glm/geometric.hpp>
 
 #include "karst/core/coords.h"
-#include "mesh/blocks/quad_axes.h"
+#include "mesh/blocks/face_axes.h"
 
 namespace karst::meshes {
 namespace {

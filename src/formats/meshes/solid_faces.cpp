@@ -6,7 +6,7 @@
 
 #include "karst/mesh/blocks.h"
 #include "karst/voxel/volume.h"
-#include "mesh/blocks/quad_axes.h"
+#include "mesh/blocks/face_axes.h"
 #include "voxel/section_masks.h"
 
 namespace karst::meshes {

@@ -1,10 +1,33 @@
-// What the renderer needs of its arguments and its device.
 #pragma once
+
+#include <array>
 
 #include "gpu/vulkan/context.h"
 #include "karst/gpu/renderer.h"
 
 namespace karst::gpu {
+
+/// What a `Quality` stands for.
+struct Preset {
+    int light_step;  ///< One bounce ray serves a square of this many pixels on a side.
+    int light_steps;
+    int blur_levels;
+    int softening_levels;
+    float occlusion_strength;
+    float far_distance;
+    double meadow_metres;
+    // For meshes.
+    int cascade_side;
+    int clear_layers;  ///< The faces of glass and water, front and back, that a pixel sees through.
+    int mirror_steps;
+};
+
+[[nodiscard]] inline const Preset& preset_of(Quality quality) {
+    static constexpr std::array<Preset, 3> presets{{{3, 256, 4, 0, 2.0f, 128, 12, 512, 2, 0},
+                                                    {2, 384, 5, 1, 1.6f, 256, 20, 1024, 4, 16},
+                                                    {1, 512, 5, 2, 1.3f, 512, 32, 2048, 8, 32}}};
+    return presets[static_cast<int>(quality)];
+}
 
 inline constexpr float least_scale = 0.125f;
 inline constexpr std::size_t least_tree_bytes = 256 << 10;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "gpu/frame/passes.h"
-#include "gpu/frame/presets.h"
+#include "gpu/frame/settings.h"
 #include "gpu/raster/cascades.h"
 #include "gpu/scene/scene_store.h"
 

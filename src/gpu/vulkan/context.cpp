@@ -1,6 +1,100 @@
 #include "gpu/vulkan/context.h"
 
 namespace karst::gpu {
+namespace {
+
+VKAPI_ATTR VkBool32 VKAPI_CALL forward_message(VkDebugUtilsMessageSeverityFlagBitsEXT /*severity*/,
+                                               VkDebugUtilsMessageTypeFlagsEXT /*type*/,
+                                               const VkDebugUtilsMessengerCallbackDataEXT* data,
+                                               void* options) {
+    static_cast<const GpuOptions*>(options)->on_validation_message(data->pMessage);
+    return VK_FALSE;
+}
+
+int rank_of(VkPhysicalDeviceType type) {
+    switch (type) {
+        case VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU: return 3;
+        case VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU: return 2;
+        case VK_PHYSICAL_DEVICE_TYPE_CPU: return 0;
+        default: return 1;
+    }
+}
+
+template <class Function>
+Function extension_function(VkInstance instance, const char* name) {
+    return reinterpret_cast<Function>(vkGetInstanceProcAddr(instance, name));
+}
+
+}  // namespace
+
+Instance::Instance(GpuOptions options) : options_(std::move(options)) {
+    const VkApplicationInfo application{.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
+                                        .pEngineName = "Karst",
+                                        .apiVersion = VK_API_VERSION_1_3};
+    const VkValidationFeatureEnableEXT hazards = VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT;
+    const VkValidationFeaturesEXT features{.sType = VK_STRUCTURE_TYPE_VALIDATION_FEATURES_EXT,
+                                           .enabledValidationFeatureCount = 1,
+                                           .pEnabledValidationFeatures = &hazards};
+    const char* const layer = "VK_LAYER_KHRONOS_validation";
+    std::vector<const char*> extensions = pointers_to(options_.instance_extensions);
+    VkInstanceCreateInfo info{.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
+                              .pApplicationInfo = &application};
+    if (options_.on_validation_message) {
+        info.pNext = &features;
+        info.enabledLayerCount = 1;
+        info.ppEnabledLayerNames = &layer;
+        extensions.insert(extensions.end(),
+                          {VK_EXT_DEBUG_UTILS_EXTENSION_NAME, VK_EXT_VALIDATION_FEATURES_EXTENSION_NAME});
+    }
+    info.enabledExtensionCount = static_cast<std::uint32_t>(extensions.size());
+    info.ppEnabledExtensionNames = extensions.data();
+    VkInstance instance = VK_NULL_HANDLE;
+    check(vkCreateInstance(&info, nullptr, &instance), "start");
+    instance_ = {instance, [](VkInstance made) { vkDestroyInstance(made, nullptr); }};
+    if (!options_.on_validation_message) return;
+    messenger_ = create(
+        instance,
+        extension_function<PFN_vkCreateDebugUtilsMessengerEXT>(instance, "vkCreateDebugUtilsMessengerEXT"),
+        extension_function<PFN_vkDestroyDebugUtilsMessengerEXT>(instance, "vkDestroyDebugUtilsMessengerEXT"),
+        {.sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_MESSENGER_CREATE_INFO_EXT,
+         .messageSeverity =
+             VK_DEBUG_UTILS_MESSAGE_SEVERITY_WARNING_BIT_EXT | VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT,
+         .messageType =
+             VK_DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT | VK_DEBUG_UTILS_MESSAGE_TYPE_PERFORMANCE_BIT_EXT,
+         .pfnUserCallback = forward_message,
+         .pUserData = &options_},
+        "listen to the validation layer");
+}
+
+std::optional<Instance::Choice> Instance::usable(VkPhysicalDevice device, std::uint32_t queue_family) {
+    constexpr VkQueueFlags needed = VK_QUEUE_COMPUTE_BIT | VK_QUEUE_GRAPHICS_BIT;
+    VkPhysicalDeviceProperties properties;
+    vkGetPhysicalDeviceProperties(device, &properties);
+    const auto families = list_of<VkQueueFamilyProperties>(vkGetPhysicalDeviceQueueFamilyProperties, device);
+    if (properties.apiVersion < VK_API_VERSION_1_3 || queue_family >= families.size() ||
+        (families[queue_family].queueFlags & needed) != needed)
+        return std::nullopt;
+    return Choice{device, queue_family, properties, families[queue_family].timestampValidBits};
+}
+
+Instance::Choice Instance::best_device() const {
+    std::optional<Choice> best;
+    int best_rank = options_.allow_software ? -1 : 0;
+    for (VkPhysicalDevice device : list_of<VkPhysicalDevice>(vkEnumeratePhysicalDevices, instance_.get())) {
+        const auto families =
+            list_of<VkQueueFamilyProperties>(vkGetPhysicalDeviceQueueFamilyProperties, device);
+        for (std::uint32_t family = 0; family < families.size(); ++family) {
+            const std::optional<Choice> choice = usable(device, family);
+            if (!choice || rank_of(choice->properties.deviceType) <= best_rank) continue;
+            best = choice;
+            best_rank = rank_of(choice->properties.deviceType);
+        }
+    }
+    if (!best)
+        throw Exception(ErrorCode::device,
+                        "no device has a driver for Vulkan 1.3; the CPU path tracer still works");
+    return *best;
+}
 
 Context::Context(GpuOptions options)
     : instance_(std::move(options)), chosen_(instance_.best_device()), name_(chosen_.properties.deviceName) {

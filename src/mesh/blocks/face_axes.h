@@ -7,6 +7,15 @@
 
 namespace karst {
 
+/// The axes of a `BlockQuad`'s sides, by the axis that it faces along.
+constexpr int u_axis_of(int axis) {
+    return axis == 0 ? 2 : 0;
+}
+
+constexpr int v_axis_of(int axis) {
+    return axis == 1 ? 2 : 1;
+}
+
 /// As textures lie for rays: upright and unmirrored on a side, and with -Z at the top when seen from above.
 [[nodiscard]] inline glm::vec2 face_uv(Face face, glm::vec3 p) {
     switch (face) {

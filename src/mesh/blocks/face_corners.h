@@ -3,7 +3,7 @@
 
 #include "karst/mesh/block_quad.h"
 #include "mesh/blocks/bit_rows.h"
-#include "mesh/blocks/quad_axes.h"
+#include "mesh/blocks/face_axes.h"
 #include "mesh/light/light_bricks.h"
 
 namespace karst {

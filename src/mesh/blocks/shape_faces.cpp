@@ -3,7 +3,7 @@
 #include <glm/common.hpp>
 #include <glm/vec2.hpp>
 
-#include "mesh/blocks/quad_axes.h"
+#include "mesh/blocks/face_axes.h"
 
 namespace karst {
 namespace {

@@ -2,7 +2,6 @@
 
 #include "karst/mesh/blocks.h"
 #include "mesh/blocks/face_axes.h"
-#include "mesh/blocks/quad_axes.h"
 #include "mesh/shading/flood.h"
 
 namespace karst {

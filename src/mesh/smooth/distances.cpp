@@ -1,4 +1,4 @@
-#include "mesh/smooth/distances.h"
+#include "mesh/smooth/steps.h"
 #include "voxel/packed_fields.h"
 
 namespace karst::smooth {

@@ -1,12 +1,11 @@
 // The surface of liquids is part of a closed one, round the liquid cells and the solid cells that they wet:
 // those beside and under them. That carries a lake's plane on into its shore. Every vertex on the part's rim
 // has a solid cell at one end, and is moved under the ground, so no gap shows.
-#include "mesh/smooth/liquids.h"
+#include "mesh/smooth/steps.h"
 
 #include <glm/geometric.hpp>
 
 #include "mesh/smooth/plan.h"
-#include "mesh/smooth/seams.h"
 #include "mesh/smooth/vertex.h"
 
 namespace karst::smooth {

@@ -1,7 +1,6 @@
-#include "mesh/smooth/march.h"
+#include "mesh/smooth/steps.h"
 
 #include "mesh/smooth/cases.h"
-#include "mesh/smooth/distances.h"
 #include "mesh/smooth/vertex.h"
 
 namespace karst::smooth {

@@ -5,10 +5,7 @@
 
 #include "mesh/shading/flood.h"
 #include "mesh/smooth/gpu_samples.h"
-#include "mesh/smooth/liquids.h"
-#include "mesh/smooth/march.h"
-#include "mesh/smooth/samples.h"
-#include "mesh/smooth/seams.h"
+#include "mesh/smooth/steps.h"
 
 namespace karst {
 namespace {

@@ -1,9 +1,8 @@
-#include "mesh/smooth/samples.h"
+#include "mesh/smooth/steps.h"
 
 #include <cstring>
 
 #include "mesh/shading/smooth_words.h"
-#include "mesh/smooth/distances.h"
 #include "mesh/smooth/vertex.h"
 
 namespace karst::smooth {

@@ -1,4 +1,4 @@
-#include "mesh/smooth/seams.h"
+#include "mesh/smooth/steps.h"
 
 #include "mesh/smooth/vertex.h"
 
