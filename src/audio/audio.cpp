@@ -84,7 +84,7 @@ struct Audio::State {
     std::map<std::string, float> group_volumes;
     audio::Voices voices;
     std::map<std::pair<SoundKind, Substance>, Takes> built_in;
-    audio::Dice dice{0};
+    audio::Rng rng{0};
     std::vector<float> rendered;
     double frames_due = 0;  // What rounding has left over.
 };
@@ -153,7 +153,7 @@ Result<VoiceId> Audio::play(BuiltInSound sound, const PlayOptions& options) {
     // Wind is long enough to need no second take.
     if (sound.kind != SoundKind::wind)
         takes.last =
-            (takes.last + static_cast<int>(state_->dice.between(1, takes_of_a_sound))) % takes_of_a_sound;
+            (takes.last + static_cast<int>(state_->rng.between(1, takes_of_a_sound))) % takes_of_a_sound;
     SoundId& take = takes.ids[takes.last];
     if (take == SoundId()) {
         const Result<SoundId> added = add(synthesize(sound, takes.last));

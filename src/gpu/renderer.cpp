@@ -88,13 +88,13 @@ public:
 
     RenderSettings settings;
     /// The most that the device has room for, as far as is known.
-    struct Means {
+    struct Budget {
         float scale;
         std::size_t tree_bytes, upload_bytes;
     };
-    static constexpr Means unlimited{1, SIZE_MAX, SIZE_MAX};
-    Means means = unlimited;
-    gpu::Timeline timeline;
+    static constexpr Budget unlimited{1, SIZE_MAX, SIZE_MAX};
+    Budget budget = unlimited;
+    gpu::TemporalHistory history;
 
 private:
     /// All that is on the device.
@@ -110,29 +110,29 @@ private:
     /// False if there is nothing left to halve.
     bool make_room(bool asks_less) {
         constexpr double bytes_a_pixel = 300;
-        const RenderSettings now = within_means();
+        const RenderSettings now = within_budget();
         const std::size_t trees = std::min(stats().tree_bytes, now.tree_bytes);
         const double images = bytes_a_pixel * now.size.width * now.size.height * now.scale * now.scale;
         for (gpu::Commands& commands : in_flight_) commands.release();
         stores_.reset();
         data_ = {};
-        timeline.cut();
+        history.cut();
         if (!asks_less) return true;
-        means.upload_bytes = 1 << 20;
+        budget.upload_bytes = 1 << 20;
         if (trees >= 2 * least_tree_bytes &&
             (static_cast<double>(trees) > images || now.scale <= least_scale)) {
-            means.tree_bytes = trees / 2;
+            budget.tree_bytes = trees / 2;
             return true;
         }
-        means.scale = std::max(now.scale * 0.7f, least_scale);
+        budget.scale = std::max(now.scale * 0.7f, least_scale);
         return now.scale > least_scale;
     }
 
-    [[nodiscard]] RenderSettings within_means() const {
+    [[nodiscard]] RenderSettings within_budget() const {
         RenderSettings modest = settings;
-        modest.scale = std::min(modest.scale, means.scale);
-        modest.tree_bytes = std::min(modest.tree_bytes, means.tree_bytes);
-        modest.upload_bytes = std::min(modest.upload_bytes, means.upload_bytes);
+        modest.scale = std::min(modest.scale, budget.scale);
+        modest.tree_bytes = std::min(modest.tree_bytes, budget.tree_bytes);
+        modest.upload_bytes = std::min(modest.upload_bytes, budget.upload_bytes);
         return modest;
     }
 
@@ -141,9 +141,9 @@ private:
         if (data_.index > 1 << 30) make_room(false);
         if (!stores_) stores_ = std::make_unique<Stores>(*context_);
         auto& [scene, recorder, painter] = *stores_;
-        const RenderSettings now = within_means();
+        const RenderSettings now = within_budget();
         gpu::Commands& commands = next_commands();
-        timeline.begin_frame(now, data_);
+        history.begin_frame(now, data_);
         gpu::SceneChanges changes = scene.update(commands, frame, now, data_);
         const bool meshed = now.method == RenderMethod::meshes;
         if (meshed && !painter) painter = std::make_unique<gpu::MeshPainter>();
@@ -152,7 +152,7 @@ private:
         if (recorder.prepare(commands, frame, now, scene.features(), changes.trees || changes.materials,
                              data_))
             data_.sample_index = 0;
-        timeline.follow(frame, now, changes, data_);
+        history.follow(frame, now, changes, data_);
         data_.encodes_srgb = target.image != VK_NULL_HANDLE && !target.encodes_srgb ? 1 : 0;
         if (meshed) painter->aim(gpu::preset_of(now.quality), data_);
         recorder.record(commands, scene, meshed ? painter.get() : nullptr, now, data_);
@@ -225,7 +225,7 @@ const RenderSettings& Renderer::settings() const {
 Result<> Renderer::configure(const RenderSettings& settings) {
     if (Result<> checked = gpu::check_settings(settings, state_->context()); !checked) return checked;
     if (looks_of(settings) != looks_of(state_->settings)) cut();
-    if (sizes_of(settings) != sizes_of(state_->settings)) state_->means = State::unlimited;
+    if (sizes_of(settings) != sizes_of(state_->settings)) state_->budget = State::unlimited;
     state_->settings = settings;
     return {};
 }
@@ -235,7 +235,7 @@ Result<> Renderer::draw(const Frame& frame) {
 }
 
 void Renderer::cut() {
-    state_->timeline.cut();
+    state_->history.cut();
 }
 
 Result<Image> Renderer::picture() {

@@ -33,20 +33,20 @@ WalkState state_of(const Walk& walk, MaterialId medium, std::size_t ray) {
             .ray = static_cast<int>(ray)};
 }
 
-gpu::SharedBuffer upload_trees(gpu::Commands& commands, const Forest& forest) {
+gpu::SharedBuffer upload_trees(gpu::Commands& commands, const Accel& accel) {
     std::unique_lock<std::mutex> lock;
-    if (forest.pool_mutex != nullptr) lock = std::unique_lock(*forest.pool_mutex);
+    if (accel.pool_mutex != nullptr) lock = std::unique_lock(*accel.pool_mutex);
     gpu::SharedBuffer trees =
-        gpu::make_buffer(commands.context(), forest.words.size_bytes(), Buffer::Kind::words);
+        gpu::make_buffer(commands.context(), accel.words.size_bytes(), Buffer::Kind::words);
     commands.begin();
-    commands.upload(trees, 0, std::as_bytes(forest.words));
+    commands.upload(trees, 0, std::as_bytes(accel.words));
     commands.submit();
     return trees;
 }
 
-Hit hit_of(const Forest& forest, const WalkState& state) {
+Hit hit_of(const Accel& accel, const WalkState& state) {
     if (state.found == gpu::walk_missed) return {};
-    return walk_hit(forest, {.octant = state.octant, .skipped = state.skipped}, state.cell, state.axis,
+    return walk_hit(accel, {.octant = state.octant, .skipped = state.skipped}, state.cell, state.axis,
                     state.travelled, static_cast<MaterialId>(state.found));
 }
 
@@ -59,19 +59,19 @@ struct GpuTracer::State {
           walks(gpu::make_buffer(*context, walks_per_batch * sizeof(WalkState), Buffer::Kind::storage)),
           staging(gpu::make_buffer(*context, walks->size(), Buffer::Kind::staging)),
           commands(*context) {
-        runner.bind(0, upload_trees(commands, forest_of(snapshot)));
+        runner.bind(0, upload_trees(commands, accel_of(snapshot)));
         runner.bind(1, walks);
     }
 
     /// Runs the shader once on the first `count` walks of `staging`.
     void advance(int count) {
-        const Forest& forest = forest_of(snapshot);
+        const Accel& accel = accel_of(snapshot);
         const int groups = (count + gpu::walks_per_group - 1) / gpu::walks_per_group;
         commands.begin();
         commands.copy(staging, walks, count * sizeof(WalkState));
         runner.begin(commands);
         runner.run(pass, {groups * gpu::group_side, 1},
-                   {forest.grid, forest.grid_shift, forest.cell_shift, count});
+                   {accel.grid, accel.grid_shift, accel.cell_shift, count});
         commands.barrier();
         commands.copy(walks, staging, count * sizeof(WalkState));
         commands.submit();
@@ -79,11 +79,11 @@ struct GpuTracer::State {
     }
 
     void trace_batch(std::span<const Ray> rays, std::span<Hit> hits) {
-        const Forest& forest = forest_of(snapshot);
+        const Accel& accel = accel_of(snapshot);
         const std::span<WalkState> states = staging->mapped<WalkState>();
         int going = 0;
         for (std::size_t i = 0; i < rays.size(); ++i) {
-            const std::optional<Walk> walk = begin_walk(forest, rays[i]);
+            const std::optional<Walk> walk = begin_walk(accel, rays[i]);
             if (walk) {
                 states[going++] = state_of(*walk, rays[i].medium, i);
             } else {
@@ -96,7 +96,7 @@ struct GpuTracer::State {
                 if (state.found == gpu::walk_going) {
                     states[going++] = state;
                 } else {
-                    hits[state.ray] = hit_of(forest, state);
+                    hits[state.ray] = hit_of(accel, state);
                 }
             }
         }
@@ -112,7 +112,7 @@ struct GpuTracer::State {
 };
 
 Result<GpuTracer> GpuTracer::create(const GpuDevice& device, const Snapshot& snapshot) {
-    const std::size_t words = forest_of(snapshot).words.size();
+    const std::size_t words = accel_of(snapshot).words.size();
     const std::size_t limit = device.context_->limits().maxTexelBufferElements;
     if (words > limit) {
         return fail("the voxels need {} MiB of trees, and {} can read only {}", words >> 18, device.name(),

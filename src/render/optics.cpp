@@ -31,7 +31,7 @@ Optics optics_of(const Material& m, const Textures& textures) {
             .variation = m.variation,
             .foliage = m.foliage,
             .patterned = m.variation > 0 || pictures != std::array<const Image*, 6>{},
-            .form = BlockForm::of(m, textures)};
+            .shape = BlockGeometry::of(m, textures)};
 }
 
 /// Rays do hit the holes of coarse cells. Those take their colour from a pixel nearby.

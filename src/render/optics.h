@@ -20,12 +20,12 @@ struct Optics {
     int texture_span;
     float variation;
     Foliage foliage;
-    bool patterned;                         ///< Whether it has a texture or variation.
-    std::shared_ptr<const BlockForm> form;  ///< Null for a plain cube.
+    bool patterned;                              ///< Whether it has a texture or variation.
+    std::shared_ptr<const BlockGeometry> shape;  ///< Null for a plain cube.
 
     [[nodiscard]] bool emits() const { return emission != glm::vec3(0); }
     /// Whether rays can come through it to the faces around it.
-    [[nodiscard]] bool lets_light_by() const { return translucent || form != nullptr; }
+    [[nodiscard]] bool lets_light_by() const { return translucent || shape != nullptr; }
 };
 
 class OpticsTable {

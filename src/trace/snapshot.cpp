@@ -15,19 +15,19 @@ namespace {
 constexpr std::size_t rays_per_job = 8192;
 
 void answer(const Snapshot& snapshot, std::span<const Ray> rays, Hit* hits) {
-    trace_batch(forest_of(snapshot), rays, hits);
-    if (model_layer_of(snapshot) == nullptr && forms_of(snapshot) == nullptr) return;
+    trace_batch(accel_of(snapshot), rays, hits);
+    if (model_layer_of(snapshot) == nullptr && shapes_of(snapshot) == nullptr) return;
     for (std::size_t i = 0; i < rays.size(); ++i) hits[i] = complete_hit(snapshot, rays[i], hits[i]);
 }
 
 void answer(const Snapshot& snapshot, std::span<const Ray> rays, std::uint8_t* blocked) {
-    if (forms_of(snapshot) != nullptr) {
+    if (shapes_of(snapshot) != nullptr) {
         std::vector<Hit> hits(rays.size());
         answer(snapshot, rays, hits.data());
         for (std::size_t i = 0; i < rays.size(); ++i) blocked[i] = hits[i] ? 1 : 0;
         return;
     }
-    trace_batch(forest_of(snapshot), rays, blocked);
+    trace_batch(accel_of(snapshot), rays, blocked);
     if (model_layer_of(snapshot) == nullptr) return;
     for (std::size_t i = 0; i < rays.size(); ++i) {
         if (blocked[i] == 0 || rays[i].model != 0) blocked[i] = complete_hit(snapshot, rays[i], {}) ? 1 : 0;
@@ -48,24 +48,24 @@ void answer_all(const Snapshot& snapshot, std::span<const Ray> rays, std::span<A
 
 }  // namespace
 
-Snapshot::Snapshot() : forest_(std::make_shared<const Forest>()) {}
+Snapshot::Snapshot() : accel_(std::make_shared<const Accel>()) {}
 
 Result<Snapshot> Snapshot::build(const Volume& volume, JobSystem* jobs) {
-    Result<Forest> forest = build_forest(volume, jobs);
-    if (!forest) return pass_on(forest);
-    return Snapshot(std::make_shared<const Forest>(std::move(*forest)));
+    Result<Accel> accel = build_accel(volume, jobs);
+    if (!accel) return pass_on(accel);
+    return Snapshot(std::make_shared<const Accel>(std::move(*accel)));
 }
 
 Result<Snapshot> Snapshot::with_models(const Models& models, int frame, const Snapshot& previous,
                                        JobSystem* jobs) const {
-    if (models.instances().empty()) return Snapshot(forest_, {}, forms_, loaded_);
+    if (models.instances().empty()) return Snapshot(accel_, {}, shapes_, loaded_);
     Result<ModelLayer> layer = ModelLayer::build(models, frame, model_layer_of(previous), jobs);
     if (!layer) return pass_on(layer);
-    return Snapshot(forest_, std::make_shared<ModelLayer>(std::move(*layer)), forms_, loaded_);
+    return Snapshot(accel_, std::make_shared<ModelLayer>(std::move(*layer)), shapes_, loaded_);
 }
 
 Snapshot Snapshot::with_shapes(const MaterialTable& materials, const Textures& textures) const {
-    return Snapshot(forest_, models_, Forms::of(*this, materials, textures), loaded_);
+    return Snapshot(accel_, models_, BlockShapes::of(*this, materials, textures), loaded_);
 }
 
 const PlacedVolume& Snapshot::model(std::uint32_t number) const {
@@ -85,8 +85,7 @@ glm::vec3 Snapshot::turned_normal(const Hit& hit) const {
 }
 
 Snapshot Snapshot::for_light() const {
-    return forest_->with_gaps_blocked ? Snapshot(forest_->with_gaps_blocked, models_, forms_, forest_)
-                                      : *this;
+    return accel_->with_gaps_blocked ? Snapshot(accel_->with_gaps_blocked, models_, shapes_, accel_) : *this;
 }
 
 bool Snapshot::holds_last_id(VoxelPos p) const {
@@ -94,7 +93,7 @@ bool Snapshot::holds_last_id(VoxelPos p) const {
 }
 
 Hit Snapshot::trace(const Ray& ray) const {
-    return models_ || forms_ ? complete_hit(*this, ray, trace_one(*forest_, ray)) : trace_one(*forest_, ray);
+    return models_ || shapes_ ? complete_hit(*this, ray, trace_one(*accel_, ray)) : trace_one(*accel_, ray);
 }
 
 bool Snapshot::occluded(const Ray& ray) const {
@@ -110,15 +109,15 @@ void Snapshot::occluded(std::span<const Ray> rays, std::span<std::uint8_t> block
 }
 
 MaterialId Snapshot::get(VoxelPos p) const {
-    return forest_->get(p);
+    return accel_->get(p);
 }
 
 Box Snapshot::bounds() const {
-    return models_ ? enclosing(forest_->bounds(), models_->bounds()) : forest_->bounds();
+    return models_ ? enclosing(accel_->bounds(), models_->bounds()) : accel_->bounds();
 }
 
 std::size_t Snapshot::memory_bytes() const {
-    return forest_->words.size_bytes() + (models_ ? models_->memory_bytes() : 0);
+    return accel_->words.size_bytes() + (models_ ? models_->memory_bytes() : 0);
 }
 
 }  // namespace karst

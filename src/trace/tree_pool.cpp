@@ -33,8 +33,8 @@ Box solid_box(ChunkKey key, const Channel& ids) {
 
 }  // namespace
 
-Snapshot snapshot_from(std::shared_ptr<const Forest> forest) {
-    return Snapshot(std::move(forest));
+Snapshot snapshot_from(std::shared_ptr<const Accel> accel) {
+    return Snapshot(std::move(accel));
 }
 
 TreePool::TreePool(std::size_t expected_bytes, std::size_t limit_bytes)
@@ -106,13 +106,13 @@ PooledTree TreePool::add(ChunkKey key, const Channel& ids) {
             fingerprint_of(words)};
 }
 
-Result<Forest> TreePool::make_forest(std::vector<const PooledTree*>& trees) {
+Result<Accel> TreePool::make_accel(std::vector<const PooledTree*>& trees) {
     std::ranges::sort(trees, std::greater(), [](const PooledTree* tree) { return tree->key.level; });
     Box bounds;
     for (const PooledTree* tree : trees) bounds = enclosing(bounds, tree->bounds);
-    Forest forest;
-    if (bounds.empty()) return forest;
-    Result<UpperTree> upper = UpperTree::lay_out(forest, bounds, trees.front()->key.level);
+    Accel accel;
+    if (bounds.empty()) return accel;
+    Result<UpperTree> upper = UpperTree::lay_out(accel, bounds, trees.front()->key.level);
     if (!upper) return pass_on(upper);
     const auto kept = std::make_shared<std::vector<std::shared_ptr<const void>>>();
     for (const PooledTree* tree : trees) {
@@ -120,7 +120,7 @@ Result<Forest> TreePool::make_forest(std::vector<const PooledTree*>& trees) {
         upper->cover(tree->key, tree->word);
         if (!tree->lease) continue;
         kept->push_back(tree->lease);
-        forest.chunks.push_back({tree->key, Forest::root_of(tree->word), tree->size, tree->fingerprint});
+        accel.chunks.push_back({tree->key, Accel::root_of(tree->word), tree->size, tree->fingerprint});
     }
     upper->add_reach();
     const std::optional<Lease> lease = store(upper->words, 0);
@@ -128,20 +128,20 @@ Result<Forest> TreePool::make_forest(std::vector<const PooledTree*>& trees) {
         return fail(ErrorCode::out_of_memory,
                     "there is no room for another snapshot while the older ones are held");
     kept->push_back(lease->holder);
-    forest.grid = lease->address;
-    forest.upper_size = static_cast<int>(upper->words.size());
-    forest.has_levels = true;
-    forest.storage = kept;
-    forest.pool_mutex = &mutex_;
+    accel.grid = lease->address;
+    accel.upper_size = static_cast<int>(upper->words.size());
+    accel.has_levels = true;
+    accel.storage = kept;
+    accel.pool_mutex = &mutex_;
     const std::scoped_lock lock(mutex_);
     kept->emplace_back(words_, words_.get());
-    forest.words = {words_.get(), used_};
-    return forest;
+    accel.words = {words_.get(), used_};
+    return accel;
 }
 
 Result<Snapshot> TreePool::snapshot(std::vector<const PooledTree*> trees, std::span<const ChunkKey> awaited) {
-    Result<Forest> forest = make_forest(trees);
-    if (!forest) return pass_on(forest);
+    Result<Accel> accel = make_accel(trees);
+    if (!accel) return pass_on(accel);
     if (!awaited.empty()) {
         std::vector<PooledTree> blocks;
         blocks.reserve(awaited.size());
@@ -149,11 +149,11 @@ Result<Snapshot> TreePool::snapshot(std::vector<const PooledTree*> trees, std::s
             trees.push_back(
                 &blocks.emplace_back(PooledTree{key, uniform_word(not_loaded), key.box(), 0, {}}));
         }
-        Result<Forest> blocked = make_forest(trees);
+        Result<Accel> blocked = make_accel(trees);
         if (!blocked) return pass_on(blocked);
-        forest->with_gaps_blocked = std::make_shared<Forest>(std::move(*blocked));
+        accel->with_gaps_blocked = std::make_shared<Accel>(std::move(*blocked));
     }
-    return snapshot_from(std::make_shared<Forest>(std::move(*forest)));
+    return snapshot_from(std::make_shared<Accel>(std::move(*accel)));
 }
 
 }  // namespace karst

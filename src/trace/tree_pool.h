@@ -53,7 +53,7 @@ private:
     bool grow();
     /// Nothing if there is no room, or if fewer than `spared` words of the limit would stay free.
     std::optional<Lease> store(std::span<const std::int32_t> words, std::size_t spared);
-    Result<Forest> make_forest(std::vector<const PooledTree*>& trees);
+    Result<Accel> make_accel(std::vector<const PooledTree*>& trees);
 
     std::size_t expected_, limit_;  // In words, as are the other sizes.
     std::mutex mutex_;

@@ -16,8 +16,8 @@ struct Axis {
     int start;
     float fraction, speed, inverse;
 
-    Axis(const Forest& forest, const Walk& walk, int axis)
-        : mirror(-(walk.octant >> axis & 1) & (forest.side() - 1)),
+    Axis(const Accel& accel, const Walk& walk, int axis)
+        : mirror(-(walk.octant >> axis & 1) & (accel.side() - 1)),
           start(walk.start[axis]),
           fraction(walk.fraction[axis]),
           speed(walk.speed[axis]),
@@ -44,17 +44,17 @@ struct Place {
 template <bool Levels>
 class Walker {
 public:
-    Walker(const Forest& forest, const Walk& walk)
-        : forest_(forest), walk_(walk), x_(forest, walk, 0), y_(forest, walk, 1), z_(forest, walk, 2) {}
+    Walker(const Accel& accel, const Walk& walk)
+        : accel_(accel), walk_(walk), x_(accel, walk, 0), y_(accel, walk, 1), z_(accel, walk, 2) {}
 
     [[nodiscard]] Hit run_in_air() const { return run_in_air({walk_.start, walk_.axis, 0}); }
 
     [[nodiscard]] Hit run_in(MaterialId medium) const {
         for (Place place{walk_.start, walk_.axis, 0};;) {
-            if ((place.cell.x | place.cell.y | place.cell.z) >= forest_.side()) return hit(place, air);
+            if ((place.cell.x | place.cell.y | place.cell.z) >= accel_.side()) return hit(place, air);
             const glm::ivec3 p = unmirror(place.cell);
-            const Forest::Cell found = forest_.find<Levels>(p);
-            const MaterialId material = forest_.material(found, p);
+            const Accel::Cell found = accel_.find<Levels>(p);
+            const MaterialId material = accel_.material(found, p);
             if (material != medium) return hit(place, material);
             const int inner = (1 << (found.word < 0 ? found.level : found.shift)) - 1;
             if (!leave_box(place, place.cell | (inner & found.clip))) return {};
@@ -64,29 +64,29 @@ public:
     [[nodiscard]] Hit run_beyond(glm::ivec3 voxel, int shift, bool stops_at_once) const {
         Place place{unmirror(voxel), no_axis, 0};
         if (!leave_box(place, place.cell | ((1 << shift) - 1))) return {};
-        return stops_at_once ? hit(place, forest_.get(hit(place, air).voxel)) : run_in_air(place);
+        return stops_at_once ? hit(place, accel_.get(hit(place, air).voxel)) : run_in_air(place);
     }
 
 private:
     [[nodiscard, gnu::always_inline]] Hit run_in_air(Place place) const {
         for (;;) {
             const glm::ivec3 p = unmirror(place.cell);
-            const Forest::Cell found = forest_.find<Levels>(p);
-            if (found.word >= solid_word) return hit(place, forest_.material(found, p));
+            const Accel::Cell found = accel_.find<Levels>(p);
+            if (found.word >= solid_word) return hit(place, accel_.material(found, p));
             glm::ivec3 last;
             if (found.word >= 0) {
-                last = Forest::last_empty(found, place.cell, reach_bits * walk_.octant);
+                last = Accel::last_empty(found, place.cell, reach_bits * walk_.octant);
             } else {
-                const std::uint64_t solid = forest_.leaf_bits(found);
+                const std::uint64_t solid = accel_.leaf_bits(found);
                 const int index = child_index(p.x, p.y, p.z, found.level);
                 const bool clear_ahead = (solid & leaf_bits::ahead[walk_.octant][index]) == 0;
                 if (!clear_ahead && found.level == 0) {
                     const bool stopped = cross_leaf(place, solid, index);
                     if (place.distance >= walk_.limit && place.distance > 0) return {};
-                    if (stopped) return hit(place, forest_.material(found, unmirror(place.cell)));
+                    if (stopped) return hit(place, accel_.material(found, unmirror(place.cell)));
                     continue;
                 }
-                if ((solid >> index & 1) != 0) return hit(place, forest_.material(found, p));
+                if ((solid >> index & 1) != 0) return hit(place, accel_.material(found, p));
                 last = last_in_leaf(place.cell, found, clear_ahead);
             }
             if (!leave_box(place, last)) return {};
@@ -94,7 +94,7 @@ private:
     }
 
     /// Of the whole leaf if it is `clear_ahead`, and otherwise of one of its cells.
-    static glm::ivec3 last_in_leaf(glm::ivec3 cell, const Forest::Cell& found, bool clear_ahead) {
+    static glm::ivec3 last_in_leaf(glm::ivec3 cell, const Accel::Cell& found, bool clear_ahead) {
         return cell | ((((clear_ahead ? brick_side : 1) << found.level) - 1) & found.clip);
     }
 
@@ -136,14 +136,14 @@ private:
     }
 
     [[nodiscard]] Hit hit(const Place& place, MaterialId material) const {
-        return walk_hit(forest_, walk_, place.cell, place.axis, place.distance, material);
+        return walk_hit(accel_, walk_, place.cell, place.axis, place.distance, material);
     }
 
     [[nodiscard]] glm::ivec3 unmirror(glm::ivec3 cell) const {
         return {cell.x ^ x_.mirror, cell.y ^ y_.mirror, cell.z ^ z_.mirror};
     }
 
-    const Forest& forest_;
+    const Accel& accel_;
     const Walk& walk_;
     Axis x_, y_, z_;
 };
@@ -161,16 +161,16 @@ Hit answer_without_walk(const Ray& ray) {
     return {0, VoxelPos::from(glm::clamp(voxel, -1.0 - world_limit, 0.0 + world_limit)), air, Face::none};
 }
 
-std::optional<Entry> enter_grid(const Forest& forest, const Ray& ray) {
-    const glm::dvec3 origin = ray.origin - glm::dvec3(forest.origin.vec());
+std::optional<Entry> enter_grid(const Accel& accel, const Ray& ray) {
+    const glm::dvec3 origin = ray.origin - glm::dvec3(accel.origin.vec());
     if (!valid(ray) || !std::isfinite(origin.x + origin.y + origin.z)) return std::nullopt;
     const glm::dvec3 direction(ray.direction);
     double enter = 0;
     double leave = std::numeric_limits<double>::infinity();
     int axis = no_axis;
     for (int a = 0; a < 3; ++a) {
-        const double low = forest.low[a] - origin[a];
-        const double high = forest.high[a] - origin[a];
+        const double low = accel.low[a] - origin[a];
+        const double high = accel.high[a] - origin[a];
         if (direction[a] == 0) {
             if (low > 0 || high <= 0) return std::nullopt;
             continue;
@@ -190,19 +190,19 @@ std::optional<Entry> enter_grid(const Forest& forest, const Ray& ray) {
         // Rounding must not leave the ray on a far face of the box, pointing out.
         constexpr double inset = 1.0 / (1 << 24);
         const bool backward = direction[a] < 0;
-        const double low = forest.low[a] + (backward ? inset : 0);
-        const double high = forest.high[a] - (backward ? 0 : inset);
+        const double low = accel.low[a] + (backward ? inset : 0);
+        const double high = accel.high[a] - (backward ? 0 : inset);
         entry.position[a] = std::clamp(entry.position[a], low, high);
         if (a == axis) entry.position[a] = backward ? high : low;
     }
     return entry;
 }
 
-std::optional<Walk> begin_walk(const Forest& forest, const Ray& ray) {
-    const int side = forest.side();
-    Entry entry{ray.origin - glm::dvec3(forest.origin.vec()), 0, no_axis};
+std::optional<Walk> begin_walk(const Accel& accel, const Ray& ray) {
+    const int side = accel.side();
+    Entry entry{ray.origin - glm::dvec3(accel.origin.vec()), 0, no_axis};
     if (!in_grid(entry.position, side) || !valid(ray)) {
-        const std::optional<Entry> moved = enter_grid(forest, ray);
+        const std::optional<Entry> moved = enter_grid(accel, ray);
         if (!moved || (ray.medium != air && moved->axis != no_axis)) return std::nullopt;
         entry = *moved;
     }
@@ -216,8 +216,8 @@ std::optional<Walk> begin_walk(const Forest& forest, const Ray& ray) {
         walk.start[a] = std::min(static_cast<int>(mirrored), side - 1);
         walk.fraction[a] = std::min(static_cast<float>(mirrored - walk.start[a]), max_fraction);
         walk.speed[a] = std::max(std::abs(ray.direction[a]) * inverse_length, min_speed);
-        const int last = forest.high[a] - 1 + backward * (side - forest.low[a] - forest.high[a]);
-        if (ray.medium == air) walk.limit = std::min(walk.limit, Axis(forest, walk, a).leave(last));
+        const int last = accel.high[a] - 1 + backward * (side - accel.low[a] - accel.high[a]);
+        if (ray.medium == air) walk.limit = std::min(walk.limit, Axis(accel, walk, a).leave(last));
     };
     set_up(0);
     set_up(1);
@@ -225,24 +225,24 @@ std::optional<Walk> begin_walk(const Forest& forest, const Ray& ray) {
     return walk;
 }
 
-Hit walk_hit(const Forest& forest, const Walk& walk, glm::ivec3 cell, int axis, float distance,
+Hit walk_hit(const Accel& accel, const Walk& walk, glm::ivec3 cell, int axis, float distance,
              MaterialId material) {
     const glm::ivec3 backward = glm::ivec3(walk.octant) >> glm::ivec3(0, 1, 2) & 1;
-    const glm::ivec3 voxel = cell + backward * (forest.side() - 1 - 2 * cell);
+    const glm::ivec3 voxel = cell + backward * (accel.side() - 1 - 2 * cell);
     const auto face = static_cast<Face>(2 * axis + (walk.octant >> axis & 1));
-    return {walk.skipped + distance, forest.origin + voxel, material, face};
+    return {walk.skipped + distance, accel.origin + voxel, material, face};
 }
 
-Hit trace_one(const Forest& forest, const Ray& ray) {
-    const std::optional<Walk> walk = begin_walk(forest, ray);
+Hit trace_one(const Accel& accel, const Ray& ray) {
+    const std::optional<Walk> walk = begin_walk(accel, ray);
     if (!walk) return answer_without_walk(ray);
-    if (ray.medium != air) return Walker<true>(forest, *walk).run_in(ray.medium);
-    return forest.has_levels ? Walker<true>(forest, *walk).run_in_air()
-                             : Walker<false>(forest, *walk).run_in_air();
+    if (ray.medium != air) return Walker<true>(accel, *walk).run_in(ray.medium);
+    return accel.has_levels ? Walker<true>(accel, *walk).run_in_air()
+                            : Walker<false>(accel, *walk).run_in_air();
 }
 
-Hit walk_beyond(const Forest& forest, const Walk& walk, VoxelPos voxel, int shift, bool stops_at_once) {
-    return Walker<true>(forest, walk).run_beyond(voxel - forest.origin, shift, stops_at_once);
+Hit walk_beyond(const Accel& accel, const Walk& walk, VoxelPos voxel, int shift, bool stops_at_once) {
+    return Walker<true>(accel, walk).run_beyond(voxel - accel.origin, shift, stops_at_once);
 }
 
 }  // namespace karst

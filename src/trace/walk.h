@@ -41,7 +41,7 @@ inline bool in_grid(glm::dvec3 p, double side) {
 
 /// Moves a ray that is not `in_grid` up to the tight box, in doubles, so that starting far away costs
 /// no precision. Nothing if it does not get there.
-[[nodiscard]] std::optional<Entry> enter_grid(const Forest& forest, const Ray& ray);
+[[nodiscard]] std::optional<Entry> enter_grid(const Accel& accel, const Ray& ray);
 
 /// A ray in the mirrored grid.
 struct Walk {
@@ -55,20 +55,20 @@ struct Walk {
 };
 
 /// Nothing if the ray is invalid, never reaches the grid, or is in a medium outside it.
-[[nodiscard]] std::optional<Walk> begin_walk(const Forest& forest, const Ray& ray);
+[[nodiscard]] std::optional<Walk> begin_walk(const Accel& accel, const Ray& ray);
 
 /// For a ray that `begin_walk` turned away.
 [[nodiscard]] Hit answer_without_walk(const Ray& ray);
 
 /// The hit of a walk that entered the mirrored voxel `cell` along `axis`, `distance` after its start.
-[[nodiscard]] Hit walk_hit(const Forest& forest, const Walk& walk, glm::ivec3 cell, int axis, float distance,
+[[nodiscard]] Hit walk_hit(const Accel& accel, const Walk& walk, glm::ivec3 cell, int axis, float distance,
                            MaterialId material);
 
-[[nodiscard]] Hit trace_one(const Forest& forest, const Ray& ray);
+[[nodiscard]] Hit trace_one(const Accel& accel, const Ray& ray);
 
 /// Takes a walk out of the aligned cube of 2^shift voxels around `voxel`, and on to the next voxel that is
 /// not air or, if it `stops_at_once`, to the very next.
-[[nodiscard]] Hit walk_beyond(const Forest& forest, const Walk& walk, VoxelPos voxel, int shift,
+[[nodiscard]] Hit walk_beyond(const Accel& accel, const Walk& walk, VoxelPos voxel, int shift,
                               bool stops_at_once);
 
 }  // namespace karst

@@ -162,7 +162,7 @@ TEST_F(MeshesOnTheGpu, ARecolourRebuildsAndUploadsNothingInAnyRenderer) {
         const glm::vec3 color = middle();
         EXPECT_GT(color.g, color.r + 0.01);
         EXPECT_EQ(renderer.stats().uploaded_bytes, 0);
-        EXPECT_EQ(&forest_of(must(world.snapshot(loader))), &forest_of(trees));
+        EXPECT_EQ(&accel_of(must(world.snapshot(loader))), &accel_of(trees));
         EXPECT_TRUE(std::ranges::equal(world.meshes(loader).value_or(Meshes()).chunks(), meshes.chunks()));
         EXPECT_TRUE(world.current_chunk({})->ids.section(0).shares(voxels.ids.section(0)));
     }

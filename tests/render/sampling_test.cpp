@@ -52,35 +52,35 @@ TEST(Sampling, OneSobolPointIsUniformOverSeeds) {
     }
 }
 
-void expect_plain_numbers(const Throw& dice, const SunDisc& sun) {
+void expect_plain_numbers(const PathSampler& sampler, const SunDisc& sun) {
     const auto plain = [&](Use use) {
-        const Dice& all = dice.dice;
-        const std::uint32_t sequence = sequence_for(all.seed[dice.lane], all.vertex[dice.lane], use);
-        return (all.evenly[dice.lane] != 0 ? sobol_pair : shading::random_pair)(all.sample[dice.lane],
-                                                                                sequence);
+        const BatchSampler& all = sampler.batch;
+        const std::uint32_t sequence = sequence_for(all.seed[sampler.lane], all.vertex[sampler.lane], use);
+        return (all.evenly[sampler.lane] != 0 ? sobol_pair : shading::random_pair)(all.sample[sampler.lane],
+                                                                                   sequence);
     };
-    EXPECT_EQ(dice.lobe(), plain(Use::lobe));
-    EXPECT_EQ(dice.direction(), plain(Use::direction));
-    EXPECT_LT(glm::distance(dice.cosine(), shading::cosine_direction(plain(Use::direction))), 1e-5f);
-    EXPECT_LT(glm::distance(dice.sun(), sun.direction(plain(Use::sun))), 1e-5f);
+    EXPECT_EQ(sampler.lobe(), plain(Use::lobe));
+    EXPECT_EQ(sampler.direction(), plain(Use::direction));
+    EXPECT_LT(glm::distance(sampler.cosine(), shading::cosine_direction(plain(Use::direction))), 1e-5f);
+    EXPECT_LT(glm::distance(sampler.sun(), sun.direction(plain(Use::sun))), 1e-5f);
 }
 
 TEST(Sampling, BatchesEqualSingleDrawsOnEveryTarget) {
     for_each_simd_target([] {
         constexpr int count = 37;
         const SunDisc sun(Sun{.radius_deg = 20});
-        Dice dice;
+        BatchSampler sampler;
         for (int i = 0; i < count; ++i) {
-            dice.seed[i] = mix_bits(i);
-            dice.sample[i] = 1000 * i;
-            dice.vertex[i] = i % 5;
-            dice.evenly[i] = i % 2;
+            sampler.seed[i] = mix_bits(i);
+            sampler.sample[i] = 1000 * i;
+            sampler.vertex[i] = i % 5;
+            sampler.evenly[i] = i % 2;
         }
-        dice.roll(count, sun);
+        sampler.generate(count, sun);
         std::array<glm::vec2, count> pairs{};
         draw_sobol_pairs(mix_bits(3), 11, pairs);
         for (int i = 0; i < count; ++i) {
-            expect_plain_numbers({dice, i}, sun);
+            expect_plain_numbers({sampler, i}, sun);
             EXPECT_EQ(pairs[i], sobol_pair(11 + i, mix_bits(3)));
         }
     });

@@ -75,7 +75,7 @@ TEST(World, AnIdleUpdateDoesNothing) {
     ASSERT_TRUE(world.set_loader(loader, small_at(3)));
     EXPECT_TRUE(world.update().empty());
     EXPECT_EQ(world.stats().stages_run, stages);
-    EXPECT_EQ(&forest_of(world.snapshot(loader).value()), &forest_of(before));
+    EXPECT_EQ(&accel_of(world.snapshot(loader).value()), &accel_of(before));
 }
 
 /// What a host that follows the changes believes.

@@ -18,7 +18,7 @@ public:
     /// This field, read at another point.
     [[nodiscard]] Field at(const Field& x, const Field& y, const Field& z) const;
 
-    /// Empty if the field is sound.
+    /// Empty if the field is valid.
     [[nodiscard]] std::string_view error() const;
 
 private:

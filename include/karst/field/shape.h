@@ -52,7 +52,7 @@ public:
     [[nodiscard]] Field distance() const;
     /// A box that holds all its voxels, not always tightly. Nothing if it may have no end.
     [[nodiscard]] std::optional<Box> bounds() const;
-    /// Empty if the shape is sound.
+    /// Empty if the shape is valid.
     [[nodiscard]] std::string_view error() const;
 
 private:

@@ -11,8 +11,8 @@
 
 namespace karst {
 
-struct Forest;
-class Forms;
+struct Accel;
+class BlockShapes;
 class ModelLayer;
 
 /// What `Snapshot::for_light` holds where a chunk is still awaited. A real material may have this id too, and
@@ -74,28 +74,29 @@ public:
     }
 
 private:
-    explicit Snapshot(std::shared_ptr<const Forest> forest, std::shared_ptr<const ModelLayer> models = {},
-                      std::shared_ptr<const Forms> forms = {}, std::shared_ptr<const Forest> loaded = {})
-        : forest_(std::move(forest)),
+    explicit Snapshot(std::shared_ptr<const Accel> accel, std::shared_ptr<const ModelLayer> models = {},
+                      std::shared_ptr<const BlockShapes> shapes = {},
+                      std::shared_ptr<const Accel> loaded = {})
+        : accel_(std::move(accel)),
           models_(std::move(models)),
-          forms_(std::move(forms)),
+          shapes_(std::move(shapes)),
           loaded_(std::move(loaded)) {}
 
-    friend Snapshot snapshot_from(std::shared_ptr<const Forest> forest);
+    friend Snapshot snapshot_from(std::shared_ptr<const Accel> accel);
     friend Snapshot with_models_of(const Snapshot& terrain, const Snapshot& posed) {
-        return Snapshot(terrain.forest_, posed.models_, terrain.forms_, terrain.loaded_);
+        return Snapshot(terrain.accel_, posed.models_, terrain.shapes_, terrain.loaded_);
     }
-    friend const Forest& forest_of(const Snapshot& voxels) { return *voxels.forest_; }
+    friend const Accel& accel_of(const Snapshot& voxels) { return *voxels.accel_; }
     friend const ModelLayer* model_layer_of(const Snapshot& voxels) { return voxels.models_.get(); }
-    friend const Forms* forms_of(const Snapshot& voxels) { return voxels.forms_.get(); }
+    friend const BlockShapes* shapes_of(const Snapshot& voxels) { return voxels.shapes_.get(); }
 
     [[nodiscard]] glm::vec3 turned_normal(const Hit& hit) const;
     [[nodiscard]] bool holds_last_id(VoxelPos p) const;
 
-    std::shared_ptr<const Forest> forest_;
-    std::shared_ptr<const ModelLayer> models_;  // Null if there are none.
-    std::shared_ptr<const Forms> forms_;        // Likewise.
-    std::shared_ptr<const Forest> loaded_;      // Set by `for_light`: the terrain without the awaited chunks.
+    std::shared_ptr<const Accel> accel_;
+    std::shared_ptr<const ModelLayer> models_;   // Null if there are none.
+    std::shared_ptr<const BlockShapes> shapes_;  // Likewise.
+    std::shared_ptr<const Accel> loaded_;  // Set by `for_light`: the terrain without the awaited chunks.
 };
 
 }  // namespace karst

@@ -63,16 +63,15 @@ struct Detour {
     Ray unproven;  ///< The leg that has yet to be traced.
 };
 
-/// Ways that turn at a point which `outlook` sees.
-void add_detours(const Outlook& outlook, glm::dvec3 other_end, double most_extra,
+/// Ways that turn at a point which `probe` sees.
+void add_detours(const RayProbe& probe, glm::dvec3 other_end, double most_extra,
                  std::vector<Detour>& detours) {
-    const double straight = glm::distance(outlook.position, other_end);
-    for (std::size_t i = 0; i < outlook.rays.size(); ++i) {
-        if (outlook.obstacles[i].distance < 0.1) continue;
-        const double reach = std::min<double>(outlook.obstacles[i].distance, 1.5 * straight);
+    const double straight = glm::distance(probe.position, other_end);
+    for (std::size_t i = 0; i < probe.rays.size(); ++i) {
+        if (probe.obstacles[i].distance < 0.1) continue;
+        const double reach = std::min<double>(probe.obstacles[i].distance, 1.5 * straight);
         for (const double share : {0.4, 0.9}) {
-            const glm::dvec3 turn =
-                outlook.position + glm::dvec3(outlook.rays[i].direction) * (share * reach);
+            const glm::dvec3 turn = probe.position + glm::dvec3(probe.rays[i].direction) * (share * reach);
             const Ray leg = ray_between(other_end, turn);
             const double extra = std::max(share * reach + leg.max_distance - straight, 0.0);
             if (extra < most_extra) detours.push_back({extra, leg});
@@ -81,11 +80,11 @@ void add_detours(const Outlook& outlook, glm::dvec3 other_end, double most_extra
 }
 
 /// The extra metres of the shortest open way that is found.
-std::optional<double> shortest_detour(SoundRays& world, const Outlook& listener, glm::dvec3 source) {
+std::optional<double> shortest_detour(SoundRays& world, const RayProbe& listener, glm::dvec3 source) {
     const double straight = world.metres(glm::distance(listener.position, source));
     std::vector<Detour> detours;
     add_detours(listener, source, world.voxels(longest_detour), detours);
-    add_detours(look_around(world, source, source_rays, 1.5 * straight), listener.position,
+    add_detours(cast_probe(world, source, source_rays, 1.5 * straight), listener.position,
                 world.voxels(longest_detour), detours);
     std::ranges::sort(detours, {}, &Detour::extra);
     for (std::size_t first = 0; first < detours.size(); first += detours_in_batch) {
@@ -100,7 +99,7 @@ std::optional<double> shortest_detour(SoundRays& world, const Outlook& listener,
 
 }  // namespace
 
-Muffling measure_muffling(SoundRays& world, const Outlook& listener, glm::dvec3 source) {
+Muffling measure_muffling(SoundRays& world, const RayProbe& listener, glm::dvec3 source) {
     source = surfaced(world, source, listener.position);
     const double rock = world.bulk_between(source, listener.position);
     if (rock == 0) return {};

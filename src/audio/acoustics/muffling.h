@@ -13,6 +13,6 @@ struct Muffling {
 
 /// What the voxels do to sound from `source`. It takes the better of two ways: straight through them, or
 /// round them with one turn.
-[[nodiscard]] Muffling measure_muffling(SoundRays& world, const Outlook& listener, glm::dvec3 source);
+[[nodiscard]] Muffling measure_muffling(SoundRays& world, const RayProbe& listener, glm::dvec3 source);
 
 }  // namespace karst::audio

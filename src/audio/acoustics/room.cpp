@@ -42,9 +42,9 @@ void end_leg(std::vector<Path>& paths, Tally& tally) {
 }
 
 /// Lambert's law: the normal, plus a point on the unit sphere.
-Ray bounce(const Ray& ray, const Obstacle& wall, Dice dice) {
-    const double y = dice.between(-1, 1);
-    const double angle = dice.between(0, 2 * std::numbers::pi);
+Ray bounce(const Ray& ray, const Obstacle& wall, Rng rng) {
+    const double y = rng.between(-1, 1);
+    const double angle = rng.between(0, 2 * std::numbers::pi);
     const double across = std::sqrt(1 - y * y);
     const glm::dvec3 normal = wall.normal;
     const glm::dvec3 onward =
@@ -55,17 +55,17 @@ Ray bounce(const Ray& ray, const Obstacle& wall, Dice dice) {
 
 }  // namespace
 
-Outlook look_around(SoundRays& world, glm::dvec3 position, int ray_count, double metres) {
-    Outlook outlook{position, fan_of_rays(position, ray_count, world.voxels(metres)), {}};
-    outlook.obstacles = world.obstacles(outlook.rays);
-    return outlook;
+RayProbe cast_probe(SoundRays& world, glm::dvec3 position, int ray_count, double metres) {
+    RayProbe probe{position, fan_of_rays(position, ray_count, world.voxels(metres)), {}};
+    probe.obstacles = world.obstacles(probe.rays);
+    return probe;
 }
 
-Room measure_room(SoundRays& world, const Outlook& outlook) {
+Room measure_room(SoundRays& world, const RayProbe& probe) {
     std::vector<Path> paths;
-    paths.reserve(outlook.rays.size());
-    for (std::size_t i = 0; i < outlook.rays.size(); ++i)
-        paths.push_back({outlook.rays[i], outlook.obstacles[i], i});
+    paths.reserve(probe.rays.size());
+    for (std::size_t i = 0; i < probe.rays.size(); ++i)
+        paths.push_back({probe.rays[i], probe.obstacles[i], i});
     Tally tally;
     end_leg(paths, tally);
     // The first leg depends on where the listener stands, so only those from wall to wall give the means.
@@ -75,7 +75,7 @@ Room measure_room(SoundRays& world, const Outlook& outlook) {
         std::vector<Ray> rays;
         rays.reserve(paths.size());
         for (Path& path : paths) {
-            path.ray = bounce(path.ray, path.wall, Dice(path.number * bounces + leg));
+            path.ray = bounce(path.ray, path.wall, Rng(path.number * bounces + leg));
             rays.push_back(path.ray);
         }
         const std::vector<Obstacle> walls = world.obstacles(std::move(rays));
@@ -85,7 +85,7 @@ Room measure_room(SoundRays& world, const Outlook& outlook) {
         for (const Path& path : paths) echo += path.energy;
     }
 
-    const auto count = static_cast<double>(outlook.rays.size());
+    const auto count = static_cast<double>(probe.rays.size());
     Room room{.echo = static_cast<float>(echo / count),
               .openness = static_cast<float>(tally.escapes / count)};
     if (tally.hits == 0) return room;

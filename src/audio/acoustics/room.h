@@ -17,16 +17,16 @@ struct Room {
 };
 
 /// A point, and how far the air reaches from it in many directions.
-struct Outlook {
+struct RayProbe {
     glm::dvec3 position;
     std::vector<Ray> rays;
     std::vector<Obstacle> obstacles;
 };
 
-[[nodiscard]] Outlook look_around(SoundRays& world, glm::dvec3 position, int ray_count, double metres);
+[[nodiscard]] RayProbe cast_probe(SoundRays& world, glm::dvec3 position, int ray_count, double metres);
 
-/// Bounces the outlook's rays. The same place always gives the same answer, so a still listener hears no
+/// Bounces the probe's rays. The same place always gives the same answer, so a still listener hears no
 /// flutter.
-[[nodiscard]] Room measure_room(SoundRays& world, const Outlook& outlook);
+[[nodiscard]] Room measure_room(SoundRays& world, const RayProbe& probe);
 
 }  // namespace karst::audio

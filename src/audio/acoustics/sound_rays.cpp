@@ -61,14 +61,14 @@ Matter SoundRays::matter_at(glm::dvec3 point) {
 }
 
 std::vector<Obstacle> SoundRays::obstacles(std::vector<Ray> rays) {
-    struct Errand {
+    struct PendingRay {
         std::size_t index;
         bool in_body;
     };
     std::vector<Obstacle> found;
-    std::vector<Errand> errands;
+    std::vector<PendingRay> pending_rays;
     for (const Ray& ray : rays) {
-        errands.push_back({found.size(), true});
+        pending_rays.push_back({found.size(), true});
         found.push_back({.distance = ray.max_distance});
     }
     std::vector<Hit> hits;
@@ -79,17 +79,18 @@ std::vector<Obstacle> SoundRays::obstacles(std::vector<Ray> rays) {
         for (std::size_t i = 0; i < rays.size(); ++i) {
             const Hit& hit = hits[i];
             if (!hit) continue;
-            const Errand errand{errands[i].index, errands[i].in_body && stays_in_body(rays[i], hit)};
+            const PendingRay pending{pending_rays[i].index,
+                                     pending_rays[i].in_body && stays_in_body(rays[i], hit)};
             const Matter matter = matter_of(hit.material, hit.model);
-            if (matter.solid() && (hit.model == 0 || !errand.in_body)) {
-                Obstacle& obstacle = found[errand.index];
+            if (matter.solid() && (hit.model == 0 || !pending.in_body)) {
+                Obstacle& obstacle = found[pending.index];
                 const float travelled = obstacle.distance - rays[i].max_distance;
                 obstacle = {travelled + hit.distance, true, voxels_.normal(hit), matter.absorption};
                 continue;
             }
             enter(rays[i], hit);
             rays[going_on] = rays[i];
-            errands[going_on++] = errand;
+            pending_rays[going_on++] = pending;
         }
         rays.resize(going_on);
     }

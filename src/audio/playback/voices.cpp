@@ -125,7 +125,7 @@ std::pair<int, float> Voices::rank_of(const Voice& voice, const Muffling& muffli
 
 /// A voice's rank with no muffling is a bound on its true one. So voices are taken best first, and rays are
 /// traced only for those that reach the top.
-void Voices::choose(SoundRays& world, const Outlook& outlook) {
+void Voices::choose(SoundRays& world, const RayProbe& probe) {
     struct Candidate {
         std::pair<int, float> rank;
         std::uint64_t number;
@@ -150,7 +150,7 @@ void Voices::choose(SoundRays& world, const Outlook& outlook) {
         // Voices that start together drift apart, and so share out the frames.
         const double stagger = 0.6 + 0.05 * static_cast<double>(best.number % 17);
         if (voice.since_measured >= stagger * (voice.audible ? heard_interval : waiting_interval)) {
-            voice.measured = measure_muffling(world, outlook, *voice.options.position);
+            voice.measured = measure_muffling(world, probe, *voice.options.position);
             voice.since_measured = 0;
         }
         if (!voice.audible) voice.heard = voice.measured;
@@ -164,15 +164,15 @@ void Voices::listen(const Snapshot& voxels, const MaterialTable& materials, cons
                     Mixer* mixer) {
     face(listener);
     SoundRays world(voxels, materials, voxel_size_);
-    const Outlook outlook = look_around(world, position_, listener_rays, listener_reach);
-    measured_room_ = measure_room(world, outlook);
+    const RayProbe probe = cast_probe(world, position_, listener_rays, listener_reach);
+    measured_room_ = measure_room(world, probe);
     submerged_ = world.matter_at(position_).state == MatterState::liquid;
     if (!has_listened_) {
         room_ = measured_room_;
         wetness_ = submerged_ ? 1 : 0;
         has_listened_ = true;
     }
-    choose(world, outlook);
+    choose(world, probe);
     for (auto next = voices_.begin(); next != voices_.end();) {
         auto& [id, voice] = *next++;
         if (voice.audible) continue;

@@ -59,7 +59,7 @@ public:
 
 private:
     void face(const Listener& listener);
-    void choose(SoundRays& world, const Outlook& outlook);
+    void choose(SoundRays& world, const RayProbe& probe);
     [[nodiscard]] ChannelMix mix_of(const Voice& voice, const Muffling& muffling) const;
     [[nodiscard]] std::pair<int, float> rank_of(const Voice& voice, const Muffling& muffling) const;
 

@@ -46,129 +46,128 @@ struct Blow {
     double weight = 1;   ///< Of the thud.
 };
 
-void strike(Layer& track, const Timbre& timbre, const Blow& blow, Dice& dice) {
-    const double pitch = dice.around(1 / blow.size, 1.1);
+void strike(Layer& track, const Timbre& timbre, const Blow& blow, Rng& rng) {
+    const double pitch = rng.around(1 / blow.size, 1.1);
     const auto add = [&](const Layer& layer, double level) {
-        mix(track, layer, blow.start, dice.around(level * blow.level, 1.2));
+        mix(track, layer, blow.start, rng.around(level * blow.level, 1.2));
     };
     const double thud_hertz = timbre.thud_hertz * pitch;
-    add(burst({1.8 * thud_hertz, 0.8 * thud_hertz, 1.6, 0.002, 0.016 * blow.size}, dice),
+    add(burst({1.8 * thud_hertz, 0.8 * thud_hertz, 1.6, 0.002, 0.016 * blow.size}, rng),
         timbre.thud_level * blow.weight);
 
     Ring body = timbre.ring;
     body.hertz *= pitch;
     body.decay *= blow.sustain;
-    add(ring(body, dice), timbre.ring_level);
+    add(ring(body, rng), timbre.ring_level);
 
     Burst scuff = timbre.scuff;
     scuff.hertz *= pitch;
     scuff.end_hertz *= pitch;
     scuff.attack *= std::min(blow.scrape / blow.weight, 1.0);
     scuff.decay *= blow.scrape;
-    add(burst(scuff, dice), timbre.scuff_level);
+    add(burst(scuff, rng), timbre.scuff_level);
 
     Grains rattle = timbre.rattle;
     rattle.hertz *= pitch;
     rattle.count *= blow.scrape;
     rattle.spread *= blow.scrape;
-    add(grains(rattle, dice), timbre.rattle_level);
+    add(grains(rattle, rng), timbre.rattle_level);
 }
 
 /// The heel, then the ball of the foot.
-Layer step(const Timbre& timbre, Dice& dice) {
+Layer step(const Timbre& timbre, Rng& rng) {
     Layer track;
-    strike(track, timbre, {.sustain = 0.6, .scrape = 0.8}, dice);
+    strike(track, timbre, {.sustain = 0.6, .scrape = 0.8}, rng);
     strike(track, timbre,
-           {.start = dice.between(0.06, 0.1), .level = 0.5, .size = 0.88, .sustain = 0.5, .weight = 0.5},
-           dice);
+           {.start = rng.between(0.06, 0.1), .level = 0.5, .size = 0.88, .sustain = 0.5, .weight = 0.5}, rng);
     return track;
 }
 
 /// A sharp blow, and the pieces that fall.
-Layer dig(const Timbre& timbre, Dice& dice) {
+Layer dig(const Timbre& timbre, Rng& rng) {
     Layer track;
-    strike(track, timbre, {.size = 0.85, .scrape = 1.4}, dice);
+    strike(track, timbre, {.size = 0.85, .scrape = 1.4}, rng);
     for (int piece = 1; piece <= 4; ++piece) {
-        const double start = 0.055 * (piece + dice.between(-0.4, 0.4));
-        strike(track, timbre, {start, 0.45 / piece, dice.around(0.62, 1.25), 0.4, 0.6, 0.3}, dice);
+        const double start = 0.055 * (piece + rng.between(-0.4, 0.4));
+        strike(track, timbre, {start, 0.45 / piece, rng.around(0.62, 1.25), 0.4, 0.6, 0.3}, rng);
     }
-    mix(track, grains({0.8 * timbre.rattle.hertz, timbre.rattle.cycles, 60, 0.11}, dice), 0.015, 0.45);
+    mix(track, grains({0.8 * timbre.rattle.hertz, timbre.rattle.cycles, 60, 0.11}, rng), 0.015, 0.45);
     return track;
 }
 
 /// A block that lands, and settles at once.
-Layer place(const Timbre& timbre, Dice& dice) {
+Layer place(const Timbre& timbre, Rng& rng) {
     Layer track;
-    strike(track, timbre, {.size = 1.2, .sustain = 0.7, .scrape = 0.5, .weight = 1.4}, dice);
-    strike(track, timbre, {.start = dice.between(0.02, 0.03), .level = 0.3, .sustain = 0.5, .scrape = 0.4},
-           dice);
+    strike(track, timbre, {.size = 1.2, .sustain = 0.7, .scrape = 0.5, .weight = 1.4}, rng);
+    strike(track, timbre, {.start = rng.between(0.02, 0.03), .level = 0.3, .sustain = 0.5, .scrape = 0.4},
+           rng);
     return track;
 }
 
 /// A heavy body, and its bounce.
-Layer impact(const Timbre& timbre, Dice& dice) {
+Layer impact(const Timbre& timbre, Rng& rng) {
     Layer track;
-    strike(track, timbre, {.size = 1.5, .sustain = 2, .scrape = 1.6, .weight = 1.8}, dice);
-    strike(track, timbre, {.start = dice.between(0.11, 0.17), .level = 0.2, .size = 1.3}, dice);
+    strike(track, timbre, {.size = 1.5, .sustain = 2, .scrape = 1.6, .weight = 1.8}, rng);
+    strike(track, timbre, {.start = rng.between(0.11, 0.17), .level = 0.2, .size = 1.3}, rng);
     return track;
 }
 
 /// A slap, the gulp of the hollow as it closes, then spray and a cloud of bubbles. A foot has a size of 0.4.
-Layer splash(double size, Dice& dice) {
+Layer splash(double size, Rng& rng) {
     Layer track;
-    mix(track, burst({1800, 700, 0.6, 0.006 / size, 0.04 * size}, dice), 0, 0.7);
-    mix(track, burst({2800, 4800, 0.6, 0.07 * size, 0.15 * size}, dice), 0.02, 0.7);
-    mix(track, grains({3500, 3, 300 * size, 0.25 * size}, dice), 0.03, 0.4);
-    mix(track, bubble(dice.around(210 / std::sqrt(size), 1.2), 0.25), 0.07 * size, 0.55 * size);
+    mix(track, burst({1800, 700, 0.6, 0.006 / size, 0.04 * size}, rng), 0, 0.7);
+    mix(track, burst({2800, 4800, 0.6, 0.07 * size, 0.15 * size}, rng), 0.02, 0.7);
+    mix(track, grains({3500, 3, 300 * size, 0.25 * size}, rng), 0.03, 0.4);
+    mix(track, bubble(rng.around(210 / std::sqrt(size), 1.2), 0.25), 0.07 * size, 0.55 * size);
     const double count = 130 * size;
     for (int i = 0; i < count; ++i) {
-        const double wait = -std::log(dice.between(0.02, 1));
-        const double hertz = dice.around(1200, 3);
-        const double level = dice.around(0.9, 2.5) * std::exp(-0.5 * wait) * std::sqrt(1000 / hertz / count);
-        mix(track, bubble(hertz, dice.between(0.05, 0.25)), 0.03 + 0.24 * size * wait, level);
+        const double wait = -std::log(rng.between(0.02, 1));
+        const double hertz = rng.around(1200, 3);
+        const double level = rng.around(0.9, 2.5) * std::exp(-0.5 * wait) * std::sqrt(1000 / hertz / count);
+        mix(track, bubble(hertz, rng.between(0.05, 0.25)), 0.03 + 0.24 * size * wait, level);
     }
     return track;
 }
 
 /// A crack, a roar that sinks in pitch, its rumble, and falling debris.
-Layer blast(Dice& dice) {
+Layer blast(Rng& rng) {
     Layer track;
-    mix(track, burst({3000, 700, 0.4, 0.0004, 0.025}, dice), 0, 0.4);
-    mix(track, burst({dice.around(900, 1.2), 130, 0.5, 0.003, 0.2}, dice), 0, 0.8);
-    mix(track, burst({dice.around(110, 1.15), 38, 1.5, 0.004, 0.17}, dice), 0, 1);
+    mix(track, burst({3000, 700, 0.4, 0.0004, 0.025}, rng), 0, 0.4);
+    mix(track, burst({rng.around(900, 1.2), 130, 0.5, 0.003, 0.2}, rng), 0, 0.8);
+    mix(track, burst({rng.around(110, 1.15), 38, 1.5, 0.004, 0.17}, rng), 0, 1);
     for (int roll = 1; roll <= 3; ++roll) {
-        const Layer rumble = burst({dice.around(150, 1.4), 50, 0.8, 0.09, 0.36}, dice);
-        mix(track, rumble, 0.2 * roll * dice.between(0.7, 1.3), 0.45 / roll);
+        const Layer rumble = burst({rng.around(150, 1.4), 50, 0.8, 0.09, 0.36}, rng);
+        mix(track, rumble, 0.2 * roll * rng.between(0.7, 1.3), 0.45 / roll);
     }
     // Overdrive gives the low end overtones that small speakers can play.
     track = mastered(std::move(track), 1);
     for (float& sample : track) sample = std::tanh(2.5f * sample);
-    mix(track, grains({1500, 2, 260, 0.6}, dice), 0.25, 4);
+    mix(track, grains({1500, 2, 260, 0.6}, rng), 0.25, 4);
     return track;
 }
 
 /// The tick of the drop, then the bubble that it traps.
-Layer drip(Dice& dice) {
+Layer drip(Rng& rng) {
     Layer track;
-    const double hertz = dice.around(1050, 1.5);
-    mix(track, burst({4500, 3000, 0.8, 0.0002, 0.0012}, dice), 0, 0.12);
+    const double hertz = rng.around(1050, 1.5);
+    mix(track, burst({4500, 3000, 0.8, 0.0002, 0.0012}, rng), 0, 0.12);
     // One throw a statement, since compilers evaluate arguments in different orders.
-    const double delay = dice.between(0.006, 0.014);
-    mix(track, bubble(hertz, dice.between(0.14, 0.3)), delay, 1);
-    const double echo_level = dice.between(0, 0.2);
-    const double echo_delay = dice.between(0.09, 0.16);
-    mix(track, bubble(dice.around(1.7 * hertz, 1.2), 0.15), echo_delay, echo_level);
+    const double delay = rng.between(0.006, 0.014);
+    mix(track, bubble(hertz, rng.between(0.14, 0.3)), delay, 1);
+    const double echo_level = rng.between(0, 0.2);
+    const double echo_delay = rng.between(0.09, 0.16);
+    mix(track, bubble(rng.around(1.7 * hertz, 1.2), 0.15), echo_delay, echo_level);
     return track;
 }
 
 /// One ear's wind. Its noise and its gusts repeat, and its filters start on the end of the loop, so the
 /// seam is like any other moment.
-Layer wind_channel(const Layer& gusts, std::size_t lag, Dice& dice) {
+Layer wind_channel(const Layer& gusts, std::size_t lag, Rng& rng) {
     constexpr std::size_t hold = 64;  // Frames for each value of `gusts`.
     const std::size_t frames = gusts.size() * hold;
     Layer noise(frames);
-    for (float& sample : noise) sample = static_cast<float>(dice.between(-1, 1));
-    const double whistle_hertz = dice.around(620, 1.2);
+    for (float& sample : noise) sample = static_cast<float>(rng.between(-1, 1));
+    const double whistle_hertz = rng.around(620, 1.2);
     TwoPole rumble(90, 0.7);
     TwoPole rush(400, 0.8);
     TwoPole whistle(whistle_hertz, 22);
@@ -189,18 +188,18 @@ Layer wind_channel(const Layer& gusts, std::size_t lag, Dice& dice) {
     return layer;
 }
 
-Sound wind(Dice& dice) {
+Sound wind(Rng& rng) {
     Layer gusts(9000, 1);  // 12 seconds.
     for (const int cycles : {1, 2, 3, 5, 8, 13, 23}) {
-        const double phase = dice.roll();
-        const double depth = dice.around(0.2, 1.3) / std::pow(cycles, 0.7);
+        const double phase = rng.uniform();
+        const double depth = rng.around(0.2, 1.3) / std::pow(cycles, 0.7);
         for (std::size_t i = 0; i < gusts.size(); ++i) {
             const double turns = phase + cycles * static_cast<double>(i) / static_cast<double>(gusts.size());
             gusts[i] *= static_cast<float>(1 + depth * std::sin(2 * std::numbers::pi * turns));
         }
     }
-    const Layer left = wind_channel(gusts, 0, dice);
-    const Layer right = wind_channel(gusts, 150, dice);
+    const Layer left = wind_channel(gusts, 0, rng);
+    const Layer right = wind_channel(gusts, 150, rng);
     // It begins where both ears are nearest to rest, so that starting it makes no click.
     const auto offset = [&](std::size_t i) { return std::abs(left[i]) + std::abs(right[i]); };
     std::size_t start = 0;
@@ -227,20 +226,20 @@ Sound synthesize(BuiltInSound sound, std::uint32_t seed) {
     if (sound.substance > Substance::liquid) return {};
     const auto substance =
         static_cast<std::uint64_t>(sound.kind <= SoundKind::impact ? sound.substance : Substance{});
-    Dice dice(std::uint64_t{seed} << 16 | static_cast<std::uint64_t>(sound.kind) << 8 | substance);
-    const auto contact = [&](Layer (*on_solid)(const Timbre&, Dice&), double splash_size, double loudness) {
+    Rng rng(std::uint64_t{seed} << 16 | static_cast<std::uint64_t>(sound.kind) << 8 | substance);
+    const auto contact = [&](Layer (*on_solid)(const Timbre&, Rng&), double splash_size, double loudness) {
         const bool wet = sound.substance == Substance::liquid;
-        return mono(wet ? splash(splash_size, dice) : on_solid(timbres[substance], dice), loudness);
+        return mono(wet ? splash(splash_size, rng) : on_solid(timbres[substance], rng), loudness);
     };
     switch (sound.kind) {
         case SoundKind::step: return contact(step, 0.4, 0.07);
         case SoundKind::dig: return contact(dig, 0.55, 0.13);
         case SoundKind::place: return contact(place, 0.3, 0.13);
         case SoundKind::impact: return contact(impact, 0.8, 0.2);
-        case SoundKind::splash: return mono(splash(1, dice), 0.18);
-        case SoundKind::blast: return mono(blast(dice), 0.6);
-        case SoundKind::wind: return wind(dice);
-        case SoundKind::drip: return mono(drip(dice), 0.08);
+        case SoundKind::splash: return mono(splash(1, rng), 0.18);
+        case SoundKind::blast: return mono(blast(rng), 0.6);
+        case SoundKind::wind: return wind(rng);
+        case SoundKind::drip: return mono(drip(rng), 0.08);
     }
     return {};
 }

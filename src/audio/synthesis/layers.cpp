@@ -52,7 +52,7 @@ void TwoPole::tune(double hertz) {
     scale_ = 1 / (1 + gain_ * (gain_ + damping_));
 }
 
-Layer burst(const Burst& shape, Dice& dice) {
+Layer burst(const Burst& shape, Rng& rng) {
     Layer layer(frames_in(shape.attack + shape.decay * decays_to_silence));
     TwoPole band(shape.hertz, shape.quality);
     // The skirt of a band alone would leave a hiss on the lowest sounds.
@@ -67,33 +67,33 @@ Layer burst(const Burst& shape, Dice& dice) {
         }
         const double swell = std::min(static_cast<double>(i) * tick / shape.attack, 1.0);
         if (swell == 1) fading *= fall;
-        const double noise = roof.step(band.step(dice.between(-1, 1)).band).low;
+        const double noise = roof.step(band.step(rng.between(-1, 1)).band).low;
         layer[i] = static_cast<float>(noise * swell * fading);
     }
     return layer;
 }
 
-Layer ring(const Ring& shape, Dice& dice) {
+Layer ring(const Ring& shape, Rng& rng) {
     Layer layer;
     for (int mode = 1; mode <= shape.modes; ++mode) {
-        const double ratio = std::pow(mode + dice.between(-0.3, 0.3) * (mode > 1 ? 1 : 0.2), shape.stretch);
-        const double decay = dice.around(shape.decay, 1.25) / std::pow(ratio, 0.6);
-        const double amplitude = dice.around(1, 1.8) / std::pow(ratio, 0.3);
-        add_damped_sine(layer, 0, shape.hertz * ratio, decay, dice.roll() < 0.5 ? amplitude : -amplitude);
+        const double ratio = std::pow(mode + rng.between(-0.3, 0.3) * (mode > 1 ? 1 : 0.2), shape.stretch);
+        const double decay = rng.around(shape.decay, 1.25) / std::pow(ratio, 0.6);
+        const double amplitude = rng.around(1, 1.8) / std::pow(ratio, 0.3);
+        add_damped_sine(layer, 0, shape.hertz * ratio, decay, rng.uniform() < 0.5 ? amplitude : -amplitude);
     }
     return layer;
 }
 
-Layer grains(const Grains& shape, Dice& dice) {
+Layer grains(const Grains& shape, Rng& rng) {
     Layer layer;
     for (int grain = 0; grain < shape.count; ++grain) {
         // A sum of two exponential waits: the rattle gathers quickly and thins out slowly.
-        const double first_wait = -0.2 * std::log(dice.between(0.01, 1));
-        const double wait = first_wait - 0.8 * std::log(dice.between(0.01, 1));
-        const double hertz = dice.around(dice.around(shape.hertz, 1.8), 1.8);
-        const double amplitude = dice.around(1, 3.5) * std::exp(-0.7 * wait);
+        const double first_wait = -0.2 * std::log(rng.between(0.01, 1));
+        const double wait = first_wait - 0.8 * std::log(rng.between(0.01, 1));
+        const double hertz = rng.around(rng.around(shape.hertz, 1.8), 1.8);
+        const double amplitude = rng.around(1, 3.5) * std::exp(-0.7 * wait);
         add_damped_sine(layer, wait * shape.spread, hertz, shape.cycles / hertz,
-                        dice.roll() < 0.5 ? amplitude : -amplitude);
+                        rng.uniform() < 0.5 ? amplitude : -amplitude);
     }
     return layer;
 }

@@ -42,21 +42,21 @@ private:
 struct Burst {
     double hertz, end_hertz, quality, attack, decay;
 };
-[[nodiscard]] Layer burst(const Burst& shape, Dice& dice);
+[[nodiscard]] Layer burst(const Burst& shape, Rng& rng);
 
 /// A struck body: damped sines, of which the higher die sooner. Mode n lies near `hertz` * n^`stretch`.
 struct Ring {
     double hertz, stretch, decay;
     int modes;
 };
-[[nodiscard]] Layer ring(const Ring& shape, Dice& dice);
+[[nodiscard]] Layer ring(const Ring& shape, Rng& rng);
 
 /// Many small collisions at random times, after Cook's "Physically Informed Sonic Modeling".
 struct Grains {
     double hertz, cycles;  ///< Of one grain: its pitch, and its decay in periods.
     double count, spread;  ///< How many, and their mean time.
 };
-[[nodiscard]] Layer grains(const Grains& shape, Dice& dice);
+[[nodiscard]] Layer grains(const Grains& shape, Rng& rng);
 
 /// One bubble, whose pitch climbs as it nears the surface. The damping is from van den Doel's "Physically
 /// Based Models for Liquid Sounds".

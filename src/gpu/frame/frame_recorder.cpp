@@ -32,7 +32,7 @@ FrameRecorder::FrameRecorder(const Context& context)
       unfiltered_(make_sampler(context, Sampling::texels)),
       constants_(make_buffer(context, sizeof(FrameData), Buffer::Kind::storage)),
       queue_head_(make_buffer(context, sizeof(glm::ivec4), Buffer::Kind::storage)),
-      verdict_(make_buffer(context, sizeof(glm::ivec4), Buffer::Kind::storage)),
+      validation_(make_buffer(context, sizeof(glm::ivec4), Buffer::Kind::storage)),
       tuft_draw_(make_buffer(context, sizeof(glm::ivec4), Buffer::Kind::storage)) {}
 
 void FrameRecorder::prepare_meadow(Commands& commands, const Frame& frame, const Preset& preset,
@@ -74,7 +74,7 @@ bool FrameRecorder::prepare(Commands& commands, const Frame& frame, const Render
         exposure_ =
             std::make_shared<Texture>(commands.context(), Texture::Shape{VK_FORMAT_R32_SFLOAT, {1, 1}});
         commands.clear(exposure_);
-        upload_value(commands, verdict_, glm::ivec4(0));
+        upload_value(commands, validation_, glm::ivec4(0));
     }
     prepare_meadow(commands, frame, preset, new_trees, data);
 
@@ -175,14 +175,14 @@ void FrameRecorder::record(Commands& commands, const SceneStore& scene, const Me
     upload_value(commands, constants_, data);
     upload_value(commands, queue_head_, glm::ivec4(0, 1, 1, 0));
     commands.barrier();
-    commands.copy(verdict_, constants_, sizeof(int), offsetof(FrameData, stale_index));
+    commands.copy(validation_, constants_, sizeof(int), offsetof(FrameData, stale_index));
     commands.lap("upload");
     if (real_time) targets_.swap_history();
     targets_.bind(runner_, sampler_.get());
     scene.bind(runner_);
     runner_.bind(frame_slot, constants_);
     runner_.bind(queue_head_slot, queue_head_);
-    runner_.bind(verdict_slot, verdict_);
+    runner_.bind(validation_slot, validation_);
     runner_.bind(tufts_slot, tufts_);
     runner_.bind(tuft_draw_slot, tuft_draw_);
     runner_.bind(exposure_slot, exposure_);

@@ -36,7 +36,7 @@ private:
     Passes passes_ = make_passes();
     PassRunner runner_;
     Owned<VkSampler> sampler_, unfiltered_;
-    SharedBuffer constants_, queue_head_, verdict_, tufts_, tuft_draw_;
+    SharedBuffer constants_, queue_head_, validation_, tufts_, tuft_draw_;
     SharedTexture exposure_;
     Targets targets_;
     int features_ = 0;

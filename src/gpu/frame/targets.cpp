@@ -39,8 +39,8 @@ void Targets::lay_out(Commands& commands, const Layout& layout) {
     };
     const glm::ivec2 size = layout.size;
     const bool meshes = layout.cascade_side > 0;
-    add({places_slot, old_places_slot, ways_slot}, four_words, size);
-    add({albedo_slot, seen_slot, moments_slot, old_moments_slot, color_slot}, halves, size);
+    add({positions_slot, old_positions_slot, view_directions_slot}, four_words, size);
+    add({albedo_slot, emission_slot, moments_slot, old_moments_slot, color_slot}, halves, size);
     // Halves would round a long average away.
     const glm::ivec2 traced = meshes ? glm::ivec2(1) : size;
     add({motion_slot}, floats, size);
@@ -52,7 +52,7 @@ void Targets::lay_out(Commands& commands, const Layout& layout) {
     add({probes_slot}, floats, glm::ivec2(probes_across));
 
     const glm::ivec2 rays = layout.mirrors ? size + glm::ivec2(0, light_size().y) : light_size();
-    add({hit_places_slot, hit_weights_slot}, four_words, meshes ? traced : rays);
+    add({hit_positions_slot, hit_weights_slot}, four_words, meshes ? traced : rays);
     add({hit_light_slot}, halves, rays);
     const glm::ivec2 entries(meshes ? 1 : 1 << cache_shift_);
     add({cache_tags_slot}, four_words, entries);
@@ -66,7 +66,7 @@ void Targets::lay_out(Commands& commands, const Layout& layout) {
 
     const glm::ivec2 painted = meshes ? size : glm::ivec2(1);
     constexpr VkImageUsageFlags depths = VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT;
-    add({solid_looks_slot, solid_places_slot, layer_looks_slot, layer_places_slot}, four_words, painted,
+    add({solid_looks_slot, solid_distances_slot, layer_looks_slot, layer_distances_slot}, four_words, painted,
         drawn);
     add({mesh_depth_slot}, VK_FORMAT_D32_SFLOAT, painted, depths);
     add({through_slot}, halves, painted);
@@ -89,7 +89,7 @@ void Targets::lay_out(Commands& commands, const Layout& layout) {
 }
 
 void Targets::swap_history() {
-    for (const auto& [now, old] : {std::pair(places_slot, old_places_slot),
+    for (const auto& [now, old] : {std::pair(positions_slot, old_positions_slot),
                                    {light_slot, old_light_slot},
                                    {moments_slot, old_moments_slot},
                                    {fog_light_slot, old_fog_light_slot},

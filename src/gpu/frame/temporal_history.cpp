@@ -45,14 +45,14 @@ auto tied(const Camera& c) {
 
 }  // namespace
 
-void Timeline::begin_frame(const RenderSettings& settings, FrameData& data) const {
+void TemporalHistory::begin_frame(const RenderSettings& settings, FrameData& data) const {
     // A jump in the count voids the whole cache.
     data.index += cut_ ? 2 * cache_lifetime : 1;
     data.sample_index = cut_ ? 0 : data.sample_index + 1;
     data.seed = shading::mix_bits(settings.seed + 1);
 }
 
-void Timeline::follow_edits(const Box& edited, FrameData& data) {
+void TemporalHistory::follow_edits(const Box& edited, FrameData& data) {
     if (cut_ || data.index - data.changed_index > static_cast<int>(longest_history)) edited_ = {};
     if (!edited.empty() && !cut_) {
         edited_ = enclosing(edited_, edited);
@@ -63,20 +63,22 @@ void Timeline::follow_edits(const Box& edited, FrameData& data) {
     data.changed_high = glm::dvec3(edited_.max.vec()) - glm::dvec3(data.anchor) + reach;
 }
 
-void Timeline::follow(const Frame& frame, const RenderSettings& settings, const SceneChanges& changes,
-                      FrameData& data) {
+void TemporalHistory::follow(const Frame& frame, const RenderSettings& settings, const SceneChanges& changes,
+                             FrameData& data) {
     const Camera& camera = frame.camera;
-    const bool disturbed = tied(camera) != tied(camera_) || changes.light > 0 || !changes.edited.empty();
-    const bool stirred = disturbed || changes.trees || changes.models || changes.materials;
-    if (settings.method == RenderMethod::path ? stirred
+    const bool view_or_light_changed =
+        tied(camera) != tied(camera_) || changes.light > 0 || !changes.edited.empty();
+    const bool anything_changed =
+        view_or_light_changed || changes.trees || changes.models || changes.materials;
+    if (settings.method == RenderMethod::path ? anything_changed
                                               : passes_a_wall(frame.voxels, camera_.eye, camera.eye))
         data.sample_index = 0;
     if (changes.light > tolerated_lag) {
         data.index += 2 * cache_lifetime;
         data.sample_index = 0;
     }
-    calm_frames_ = disturbed ? 0 : calm_frames_ + 1;
-    still_frames_ = stirred ? 0 : still_frames_ + 1;
+    calm_frames_ = view_or_light_changed ? 0 : calm_frames_ + 1;
+    still_frames_ = anything_changed ? 0 : still_frames_ + 1;
     const bool scene_changed = changes.trees || changes.models || changes.materials || changes.light > 0;
     watched_frames_ = scene_changed ? frames_to_watch : std::max(watched_frames_ - 1, 0);
     if (cut_) watched_frames_ = 0;

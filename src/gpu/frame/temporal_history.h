@@ -5,7 +5,7 @@
 namespace karst::gpu {
 
 /// Follows the camera and the scene from frame to frame, and tells shaders how much of the past still holds.
-class Timeline {
+class TemporalHistory {
 public:
     void cut() { cut_ = true; }
 

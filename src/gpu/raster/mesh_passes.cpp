@@ -42,8 +42,8 @@ std::vector<int> and_lighting(std::vector<int> slots) {
 }  // namespace
 
 MeshPasses make_mesh_passes() {
-    const std::vector solid{solid_looks_slot, solid_places_slot, mesh_depth_slot};
-    const std::vector clear{layer_looks_slot, layer_places_slot, mesh_depth_slot};
+    const std::vector solid{solid_looks_slot, solid_distances_slot, mesh_depth_slot};
+    const std::vector clear{layer_looks_slot, layer_distances_slot, mesh_depth_slot};
     return {
         .ambient = {"ambient", ambient_comp, {frame_slot, panorama_slot}, {probes_slot}, panorama_feature},
         .quad_shadows = drawing("shadows", quad_shadows_vert, quad_shadows_frag, {shadows_slot}, 0),
@@ -57,20 +57,20 @@ MeshPasses make_mesh_passes() {
         .surfaces = {"surfaces",
                      mesh_surfaces_comp,
                      {frame_slot, materials_slot, parts_slot, blades_slot, blade_colors_slot},
-                     {solid_looks_slot, solid_places_slot, motion_slot, places_slot, ways_slot, moments_slot,
-                      seen_slot, through_slot, medium_slot},
+                     {solid_looks_slot, solid_distances_slot, motion_slot, positions_slot,
+                      view_directions_slot, moments_slot, emission_slot, through_slot, medium_slot},
                      models_feature | glass_feature | foliage_feature},
         .clear_quads = drawing("glass", quads_vert, quads_frag, clear, peel_variant),
         .liquids = drawing("glass", smooth_vert, smooth_frag, clear, peel_variant),
         .layer = {"glass",
                   mesh_layer_comp,
-                  and_lighting({layer_looks_slot, layer_places_slot, motion_slot, old_picture_slot}),
-                  {seen_slot, through_slot, medium_slot},
+                  and_lighting({layer_looks_slot, layer_distances_slot, motion_slot, old_picture_slot}),
+                  {emission_slot, through_slot, medium_slot},
                   lighting_features},
         .compose = {"compose",
                     mesh_compose_comp,
-                    and_lighting({solid_looks_slot, solid_places_slot, places_slot, occlusion_slot, seen_slot,
-                                  through_slot, medium_slot}),
+                    and_lighting({solid_looks_slot, solid_distances_slot, positions_slot, occlusion_slot,
+                                  emission_slot, through_slot, medium_slot}),
                     {color_slot},
                     lighting_features},
     };

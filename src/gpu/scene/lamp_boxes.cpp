@@ -19,10 +19,10 @@ double volume_of(const ShapeBox& box) {
     return size.x * size.y * size.z;
 }
 
-/// The area of a form, as a share of a cube's.
-float share_of_area(const BlockForm& form) {
-    float share = form.is_cross() ? 1 : 0;
-    for (const ShapeBox& box : form.boxes) {
+/// The area of a shape, as a share of a cube's.
+float share_of_area(const BlockGeometry& shape) {
+    float share = shape.is_cross() ? 1 : 0;
+    for (const ShapeBox& box : shape.boxes) {
         const glm::vec3 size = box.max - box.min;
         share += (size.x * size.y + size.y * size.z + size.z * size.x) / 3;
     }
@@ -30,9 +30,9 @@ float share_of_area(const BlockForm& form) {
 }
 
 LampBox lamp_of(const Box& cube, const Optics& optics, float open_faces) {
-    const ShapeBox part = optics.form ? optics.form->bounds() : ShapeBox();
-    // A form may show even in a voxel that is walled in.
-    const float area = optics.form ? std::max(open_faces, 1.0f) * share_of_area(*optics.form) : open_faces;
+    const ShapeBox part = optics.shape ? optics.shape->bounds() : ShapeBox();
+    // A shape may show even in a voxel that is walled in.
+    const float area = optics.shape ? std::max(open_faces, 1.0f) * share_of_area(*optics.shape) : open_faces;
     return {cube,
             {glm::vec3(cube.min.vec()) + part.min, glm::vec3(cube.max.vec() - 1) + part.max},
             area * shading::luminance(optics.emission)};
@@ -72,7 +72,7 @@ void split(std::span<LampBox> cubes, Box region, int allowed, std::vector<LampBo
 
 }  // namespace
 
-std::vector<LampBox> find_lamp_boxes(const Forest& forest, const ChunkTree& chunk,
+std::vector<LampBox> find_lamp_boxes(const Accel& accel, const ChunkTree& chunk,
                                      std::span<const Optics> optics) {
     const auto of = [&](MaterialId id) -> const Optics& {
         return optics[std::min<std::size_t>(id, optics.size() - 1)];
@@ -81,12 +81,12 @@ std::vector<LampBox> find_lamp_boxes(const Forest& forest, const ChunkTree& chun
     // What is beyond the chunk counts as air, so that the answer depends on the chunk alone.
     const auto opens = [&](VoxelPos p, MaterialId id) {
         if (!whole.contains(p)) return true;
-        const MaterialId other = forest.material(forest.find(p - forest.origin), p - forest.origin);
-        return of(other).form != nullptr || (other != id && of(other).translucent);
+        const MaterialId other = accel.material(accel.find(p - accel.origin), p - accel.origin);
+        return of(other).shape != nullptr || (other != id && of(other).translucent);
     };
     std::vector<LampBox> cubes;
     for_each_cube(
-        forest, chunk, [&](MaterialId id) { return of(id).emits(); },
+        accel, chunk, [&](MaterialId id) { return of(id).emits(); },
         [&](const Box& cube, MaterialId id) {
             float faces = 0;
             for (int side = 0; side < 6; ++side) {

@@ -14,7 +14,7 @@ struct LampBox {
 
 /// Boxes that do not overlap, and hold every emitting voxel of a finest chunk that a ray could hit. They are
 /// as full as a small number of them can be. `optics` ends with the material for unknown ids.
-[[nodiscard]] std::vector<LampBox> find_lamp_boxes(const Forest& forest, const ChunkTree& chunk,
+[[nodiscard]] std::vector<LampBox> find_lamp_boxes(const Accel& accel, const ChunkTree& chunk,
                                                    std::span<const Optics> optics);
 
 }  // namespace karst::gpu

@@ -70,9 +70,9 @@ std::uint64_t signature_of(std::span<const Optics> optics) {
     std::vector<std::int32_t> words;
     for (const Optics& one : optics) {
         words.insert(words.end(), {std::ilogb(shading::luminance(one.emission)) / 2,
-                                   (one.translucent ? 1 : 0) | (one.form ? 2 : 0)});
-        if (!one.form || !one.emits()) continue;
-        const auto corners = std::bit_cast<std::array<std::int32_t, 6>>(one.form->bounds());
+                                   (one.translucent ? 1 : 0) | (one.shape ? 2 : 0)});
+        if (!one.shape || !one.emits()) continue;
+        const auto corners = std::bit_cast<std::array<std::int32_t, 6>>(one.shape->bounds());
         words.insert(words.end(), corners.begin(), corners.end());
     }
     return fingerprint_of(words);
@@ -80,14 +80,14 @@ std::uint64_t signature_of(std::span<const Optics> optics) {
 
 }  // namespace
 
-Nodes LampTree::nodes_of(const Forest& forest, std::span<const Optics> optics, VoxelPos origin) {
+Nodes LampTree::nodes_of(const Accel& accel, std::span<const Optics> optics, VoxelPos origin) {
     const std::uint64_t signature = signature_of(optics);
     if (signature == 0) return {};
     std::vector<Nodes> trees;
-    for (const ChunkTree& chunk : forest.chunks) {
+    for (const ChunkTree& chunk : accel.chunks) {
         if (chunk.key.level > 0) continue;
-        const auto [known, is_new] = chunks_.try_emplace(forest.fingerprint(chunk) ^ signature);
-        if (is_new) known->second.nodes = nodes_over(find_lamp_boxes(forest, chunk, optics));
+        const auto [known, is_new] = chunks_.try_emplace(accel.fingerprint(chunk) ^ signature);
+        if (is_new) known->second.nodes = nodes_over(find_lamp_boxes(accel, chunk, optics));
         known->second.used = true;
         const glm::ivec3 corner = chunk.key.box().min.vec();
         const glm::vec3 shift(glm::dvec3(corner) - glm::dvec3(origin.vec()));
@@ -104,16 +104,16 @@ Nodes LampTree::nodes_of(const Forest& forest, std::span<const Optics> optics, V
 }
 
 Nodes LampTree::nodes_of_models(const Snapshot& voxels, const OpticsTable& optics, VoxelPos anchor) {
-    std::map<std::pair<const Forest*, std::size_t>, Nodes> unplaced;
+    std::map<std::pair<const Accel*, std::size_t>, Nodes> unplaced;
     std::vector<Nodes> trees;
     for (std::uint32_t model = 1; model <= voxels.model_count(); ++model) {
         const ModelLayer::Part& part = model_layer_of(voxels)->parts()[model - 1];
-        const auto [own, is_new] = unplaced.try_emplace({part.forest, optics.table(model).first});
-        if (is_new) own->second = nodes_of(*part.forest, materials_of(optics, model), part.forest->origin);
+        const auto [own, is_new] = unplaced.try_emplace({part.accel, optics.table(model).first});
+        if (is_new) own->second = nodes_of(*part.accel, materials_of(optics, model), part.accel->origin);
         if (own->second.empty()) continue;
         const glm::mat3 axes(part.placed.axes);
         const glm::mat3 spread(glm::abs(axes[0]), glm::abs(axes[1]), glm::abs(axes[2]));
-        const glm::vec3 shift(part.placed.axes * glm::dvec3(part.forest->origin.vec()) + part.placed.origin -
+        const glm::vec3 shift(part.placed.axes * glm::dvec3(part.accel->origin.vec()) + part.placed.origin -
                               glm::dvec3(anchor.vec()));
         const float area = std::pow(std::abs(glm::determinant(axes)), 2.0f / 3);
         for (Node& node : trees.emplace_back(own->second)) {
@@ -128,12 +128,12 @@ Nodes LampTree::nodes_of_models(const Snapshot& voxels, const OpticsTable& optic
 
 void LampTree::update(Commands& commands, const Snapshot& voxels, const Snapshot& before,
                       const OpticsTable& optics, VoxelPos anchor, bool stale) {
-    const bool new_terrain = stale || !buffer_ || &forest_of(voxels) != &forest_of(before);
+    const bool new_terrain = stale || !buffer_ || &accel_of(voxels) != &accel_of(before);
     if (!new_terrain && model_layer_of(voxels) == model_layer_of(before)) return;
     if (new_terrain) {
         std::erase_if(chunks_, [](const auto& chunk) { return !chunk.second.used; });
         for (auto& [key, known] : chunks_) known.used = false;
-        terrain_ = nodes_of(forest_of(voxels), materials_of(optics, 0), anchor);
+        terrain_ = nodes_of(accel_of(voxels), materials_of(optics, 0), anchor);
     }
     Nodes models = nodes_of_models(voxels, optics, anchor);
     if (!std::exchange(models_shine_, !models.empty()) && !models_shine_ && !new_terrain) return;

@@ -38,8 +38,8 @@ private:
         bool used = true;
     };
 
-    /// In the forest's own space, less `origin`.
-    Nodes nodes_of(const Forest& forest, std::span<const Optics> optics, VoxelPos origin);
+    /// In the acceleration structure's own space, less `origin`.
+    Nodes nodes_of(const Accel& accel, std::span<const Optics> optics, VoxelPos origin);
     Nodes nodes_of_models(const Snapshot& voxels, const OpticsTable& optics, VoxelPos anchor);
 
     std::unordered_map<std::uint64_t, Known> chunks_;  // By their content and their materials.

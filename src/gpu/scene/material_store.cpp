@@ -8,20 +8,21 @@ namespace {
 
 int features_of(const Optics& optics) {
     return (optics.translucent ? glass_feature : 0) | (optics.metallic > 0 ? metal_feature : 0) |
-           (optics.patterned ? patterns_feature : 0) | (optics.form ? shapes_feature : 0) |
+           (optics.patterned ? patterns_feature : 0) | (optics.shape ? shapes_feature : 0) |
            (optics.foliage.grass + optics.foliage.flowers > 0 ? foliage_feature : 0);
 }
 
 int packed_corner(glm::vec3 corner) {
-    const glm::ivec3 steps(corner * static_cast<float>(form_steps));
-    return steps.x | steps.y << form_corner_bits | steps.z << 2 * form_corner_bits;
+    const glm::ivec3 steps(corner * static_cast<float>(shape_steps));
+    return steps.x | steps.y << shape_corner_bits | steps.z << 2 * shape_corner_bits;
 }
 
-void append(const BlockForm& form, std::vector<glm::ivec4>& texels) {
-    const int flags = (form.cut_out ? form_is_cut : 0) | (form.hides_own_faces ? form_hides_own_faces : 0) |
-                      (form.bulky ? form_is_bulky : 0);
-    texels.emplace_back(form.boxes.size(), flags, 0, 0);
-    for (const ShapeBox& box : form.boxes)
+void append(const BlockGeometry& shape, std::vector<glm::ivec4>& texels) {
+    const int flags = (shape.cut_out ? shape_is_cut : 0) |
+                      (shape.hides_own_faces ? shape_hides_own_faces : 0) |
+                      (shape.bulky ? shape_is_bulky : 0);
+    texels.emplace_back(shape.boxes.size(), flags, 0, 0);
+    for (const ShapeBox& box : shape.boxes)
         texels.emplace_back(packed_corner(box.min), packed_corner(box.max), 0, 0);
 }
 
@@ -31,7 +32,7 @@ bool MaterialStore::update(Commands& commands, const OpticsTable& optics, std::u
                            const Textures& textures) {
     static_assert(sizeof(Record) == material_texels * sizeof(glm::vec4));
     std::vector<Record> records;
-    std::vector<glm::ivec4> forms;
+    std::vector<glm::ivec4> shapes;
     std::vector<AtlasLayer> pictures;
     std::map<AtlasLayer, std::size_t> layers;
     for (const Optics& o : optics.all()) {
@@ -49,9 +50,9 @@ bool MaterialStore::update(Commands& commands, const OpticsTable& optics, std::u
                                                      (o.translucent ? 1 : 0) | (o.cut_out ? 2 : 0),
                                                      o.foliage.grass,
                                                      o.foliage.flowers});
-        if (o.form) {
-            record.form = static_cast<int>(optics.all().size() * material_texels + forms.size());
-            append(*o.form, forms);
+        if (o.shape) {
+            record.shape = static_cast<int>(optics.all().size() * material_texels + shapes.size());
+            append(*o.shape, shapes);
         }
         for (int face = 0; face < 6; ++face) {
             if (o.textures[face] == nullptr) continue;
@@ -62,7 +63,7 @@ bool MaterialStore::update(Commands& commands, const OpticsTable& optics, std::u
     }
     for (std::uint32_t model = 0; model <= model_count; ++model)
         records[optics.table(model).first].table_size = static_cast<int>(optics.table(model).size);
-    if (records == records_ && forms == forms_ && pictures == pictures_) return false;
+    if (records == records_ && shapes == shapes_ && pictures == pictures_) return false;
 
     features_ = 0;
     for (std::size_t i = 0; i < records.size(); ++i) {
@@ -70,10 +71,10 @@ bool MaterialStore::update(Commands& commands, const OpticsTable& optics, std::u
         if (!is_air) features_ |= features_of(optics.all()[i]);
     }
     if (!atlas_ || pictures != pictures_) atlas_ = make_atlas(commands, pictures);
-    commands.upload_table(buffer_, {std::as_bytes(std::span(records)), std::as_bytes(std::span(forms))},
+    commands.upload_table(buffer_, {std::as_bytes(std::span(records)), std::as_bytes(std::span(shapes))},
                           "materials");
     records_ = std::move(records);
-    forms_ = std::move(forms);
+    shapes_ = std::move(shapes);
     pictures_ = std::move(pictures);
     kept_ = textures;
     return true;

@@ -30,13 +30,13 @@ private:
         int opacity;
         float grass, flowers;
         int table_size;  ///< In the first record of a table.
-        int form;        ///< Its first texel, or 0.
+        int shape;       ///< Its first texel, or 0.
 
         bool operator==(const Record&) const = default;
     };
 
     std::vector<Record> records_;
-    std::vector<glm::ivec4> forms_;
+    std::vector<glm::ivec4> shapes_;
     std::vector<AtlasLayer> pictures_;
     Textures kept_;  // So that the addresses of the pictures are not used again.
     SharedBuffer buffer_;

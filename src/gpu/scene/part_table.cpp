@@ -53,7 +53,7 @@ std::vector<NodeRecord> node_records(const Bvh& hierarchy, glm::dvec3 anchor) {
 }
 
 bool differs(const Part& part, const Part* old) {
-    return old == nullptr || part.forest != old->forest || part.placed.axes != old->placed.axes ||
+    return old == nullptr || part.accel != old->accel || part.placed.axes != old->placed.axes ||
            part.placed.origin != old->placed.origin;
 }
 
@@ -100,7 +100,7 @@ void PartTable::update(Commands& commands, const Snapshot& voxels, const Snapsho
         changed_ = changed_ || differs(part, match);
         const auto first_material =
             static_cast<int>(optics.table(static_cast<std::uint32_t>(records.size() + 1)).first);
-        records.push_back(part_record(part, match, trees.tree_of(*part.forest), first_material, from));
+        records.push_back(part_record(part, match, trees.tree_of(*part.accel), first_material, from));
     }
 
     const std::vector<NodeRecord> nodes =

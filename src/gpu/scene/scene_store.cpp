@@ -73,7 +73,7 @@ SceneChanges SceneStore::update(Commands& commands, const Frame& frame, const Re
     // Indoors, the camera too must not see through a wall that has yet to arrive.
     const bool sees_past_gaps = trees_.has_gaps() && is_surely_outdoors(frame);
     data.view_tree =
-        sees_past_gaps ? anchored(trees_.tree_of(forest_of(voxels)), data.anchor) : data.light_tree;
+        sees_past_gaps ? anchored(trees_.tree_of(accel_of(voxels)), data.anchor) : data.light_tree;
     data.first_part = parts_.first_part();
     data.terrain_materials = static_cast<int>(frame.scene.materials.size());
     data.lamp_count = lamps_.lamp_count();

@@ -15,16 +15,15 @@ constexpr double usable_share = 0.85;
 /// Further from the eye than this, a chunk that comes or goes is the doing of a loader, and not of an edit.
 constexpr double edit_reach = 256;
 
-Tree tree_at(const Forest& forest, const std::optional<WordPool::Block>& block) {
+Tree tree_at(const Accel& accel, const std::optional<WordPool::Block>& block) {
     if (!block) return {ivec3(0), 0, ivec3(0), 2, ivec3(0), chunk_shift};
-    return {forest.origin.vec(), block->address, forest.low,
-            forest.grid_shift,   forest.high,    forest.cell_shift};
+    return {accel.origin.vec(), block->address, accel.low, accel.grid_shift, accel.high, accel.cell_shift};
 }
 
 }  // namespace
 
-const Forest& TreeStore::light_forest() const {
-    return forest_of(voxels_).with_gaps_blocked ? *forest_of(voxels_).with_gaps_blocked : forest_of(voxels_);
+const Accel& TreeStore::light_accel() const {
+    return accel_of(voxels_).with_gaps_blocked ? *accel_of(voxels_).with_gaps_blocked : accel_of(voxels_);
 }
 
 bool TreeStore::update(Commands& commands, const Snapshot& voxels, glm::dvec3 eye,
@@ -32,9 +31,9 @@ bool TreeStore::update(Commands& commands, const Snapshot& voxels, glm::dvec3 ey
     changes_ = {};
     uploaded_ = 0;
     const std::size_t limit = settings.tree_bytes / sizeof(std::int32_t);
-    const bool new_forests = take_forests(voxels);
+    const bool new_accels = take_accels(voxels);
     const bool walked = dropped_ > 0 && glm::distance(eye, ranked_from_) > chunk_side / 2.0;
-    if (!new_forests && !walked && awaited_ == 0 && limit == limit_) return false;
+    if (!new_accels && !walked && awaited_ == 0 && limit == limit_) return false;
     limit_ = limit;
     if (pool_.capacity() > limit) forget_all(limit);
     rank(eye);
@@ -51,23 +50,23 @@ bool TreeStore::update(Commands& commands, const Snapshot& voxels, glm::dvec3 ey
 }
 
 /// Returns whether they differ from the last.
-bool TreeStore::take_forests(const Snapshot& voxels) {
-    if (&forest_of(voxels) == &forest_of(voxels_) && model_layer_of(voxels) == model_layer_of(voxels_))
+bool TreeStore::take_accels(const Snapshot& voxels) {
+    if (&accel_of(voxels) == &accel_of(voxels_) && model_layer_of(voxels) == model_layer_of(voxels_))
         return false;
-    std::set<const Forest*> forests{&forest_of(voxels)};
+    std::set<const Accel*> accels{&accel_of(voxels)};
     if (model_layer_of(voxels) != nullptr) {
-        for (const ModelLayer::Part& part : model_layer_of(voxels)->parts()) forests.insert(part.forest);
+        for (const ModelLayer::Part& part : model_layer_of(voxels)->parts()) accels.insert(part.accel);
     }
     const std::size_t gone = std::erase_if(uppers_, [&](const auto& upper) {
-        if (!forests.contains(upper.first) && upper.second.block) pool_.release(*upper.second.block);
-        return !forests.contains(upper.first);
+        if (!accels.contains(upper.first) && upper.second.block) pool_.release(*upper.second.block);
+        return !accels.contains(upper.first);
     });
-    if (gone > 0) std::erase_if(wants_, [&](const Want& want) { return !forests.contains(want.forest); });
+    if (gone > 0) std::erase_if(wants_, [&](const Want& want) { return !accels.contains(want.accel); });
     const std::size_t kept = uppers_.size();
-    for (const Forest* forest : forests) {
-        if (!uppers_.try_emplace(forest).second) continue;
-        for (const ChunkTree& chunk : forest->chunks)
-            wants_.push_back({forest, &chunk, forest->fingerprint(chunk)});
+    for (const Accel* accel : accels) {
+        if (!uppers_.try_emplace(accel).second) continue;
+        for (const ChunkTree& chunk : accel->chunks)
+            wants_.push_back({accel, &chunk, accel->fingerprint(chunk)});
     }
     voxels_ = voxels;
     return gone > 0 || uppers_.size() > kept;
@@ -75,14 +74,14 @@ bool TreeStore::take_forests(const Snapshot& voxels) {
 
 /// As a world loads them: the top level, the finest nearby, and the rest by distance in their own widths.
 void TreeStore::rank(glm::dvec3 eye) {
-    const Forest& terrain = forest_of(voxels_);
+    const Accel& terrain = accel_of(voxels_);
     const int top_level = terrain.chunks.empty() ? 0 : terrain.chunks.front().key.level;
     for (Want& want : wants_) {
         const ChunkKey key = want.chunk->key;
         const double widths = distance_to(key.box(), eye) / (chunk_side << key.level);
         const double head_start = key.level / 64.0 + (key.level == top_level ? 2000 : 0) +
                                   (key.level == 0 && widths * chunk_side < edit_reach ? 1000 : 0);
-        want.rank = want.forest == &terrain ? static_cast<float>(widths - head_start) : -1e9f;
+        want.rank = want.accel == &terrain ? static_cast<float>(widths - head_start) : -1e9f;
     }
     std::ranges::sort(wants_, {}, [](const Want& want) { return std::pair(want.rank, want.chunk->key); });
     ranked_from_ = eye;
@@ -90,8 +89,8 @@ void TreeStore::rank(glm::dvec3 eye) {
 
 /// Grows the pool, drops the chunks that still do not fit, and releases all that will not be shown.
 void TreeStore::make_room(Commands& commands, std::size_t limit) {
-    std::size_t used = WordPool::rounded(light_forest().upper_size);
-    for (const auto& [forest, upper] : uppers_) used += WordPool::rounded(forest->upper_size);
+    std::size_t used = WordPool::rounded(light_accel().upper_size);
+    for (const auto& [accel, upper] : uppers_) used += WordPool::rounded(accel->upper_size);
     std::size_t needed = used;
     for (const Want& want : wants_) needed += WordPool::rounded(want.chunk->size);
     pool_.reserve(commands, static_cast<std::size_t>(static_cast<double>(needed) / usable_share) + 1, limit);
@@ -105,7 +104,7 @@ void TreeStore::make_room(Commands& commands, std::size_t limit) {
     for (Want& want : wants_) {
         used += WordPool::rounded(want.chunk->size);
         want.dropped = static_cast<double>(used) > usable_share * static_cast<double>(pool_.capacity());
-        if (want.dropped || keep(want.fingerprint) || want.forest != &forest_of(voxels_)) continue;
+        if (want.dropped || keep(want.fingerprint) || want.accel != &accel_of(voxels_)) continue;
         if (const auto older = shown_.find(want.chunk->key); older != shown_.end()) keep(older->second);
     }
     std::erase_if(residents_, [&](const auto& resident) {
@@ -116,10 +115,10 @@ void TreeStore::make_room(Commands& commands, std::size_t limit) {
 
 bool TreeStore::place_uppers() {
     if (for_light_ && for_light_->block) pool_.release(*for_light_->block);
-    for_light_ = Upper{pool_.take(light_forest().upper_size), {}};
+    for_light_ = Upper{pool_.take(light_accel().upper_size), {}};
     bool placed = for_light_->block.has_value();
-    for (auto& [forest, upper] : uppers_) {
-        if (!upper.block) upper.block = pool_.take(forest->upper_size);
+    for (auto& [accel, upper] : uppers_) {
+        if (!upper.block) upper.block = pool_.take(accel->upper_size);
         placed = placed && upper.block;
     }
     return placed;
@@ -129,14 +128,14 @@ void TreeStore::forget_all(std::size_t limit) {
     pool_.clear(limit);
     residents_.clear();
     for_light_.reset();
-    for (auto& [forest, upper] : uppers_) upper = {};
+    for (auto& [accel, upper] : uppers_) upper = {};
 }
 
 void TreeStore::upload_chunks(Commands& commands, std::size_t budget) {
     awaited_ = dropped_ = 0;
     for (Want& want : wants_) {
         if (residents_.contains(want.fingerprint)) continue;
-        const auto words = want.forest->words_of(*want.chunk);
+        const auto words = want.accel->words_of(*want.chunk);
         if (!want.dropped && uploaded_ > 0 && (awaited_ > 0 || uploaded_ + words.size_bytes() > budget)) {
             ++awaited_;
             continue;
@@ -156,7 +155,7 @@ void TreeStore::upload_chunks(Commands& commands, std::size_t budget) {
 void TreeStore::note_shown(glm::dvec3 eye) {
     decltype(shown_) shown(shown_.size());
     for (const Want& want : wants_) {
-        if (want.forest != &forest_of(voxels_)) continue;
+        if (want.accel != &accel_of(voxels_)) continue;
         const auto older = shown_.find(want.chunk->key);
         if (residents_.contains(want.fingerprint)) {
             shown.emplace(want.chunk->key, want.fingerprint);
@@ -196,40 +195,40 @@ std::int32_t TreeStore::finest_shown(ChunkKey key) const {
 }
 
 void TreeStore::link(Commands& commands) {
-    const Forest& terrain = forest_of(voxels_);
-    std::map<const Forest*, Words> words;
+    const Accel& terrain = accel_of(voxels_);
+    std::map<const Accel*, Words> words;
     std::vector<int> gaps;
     for (const Want& want : wants_) {
         const ChunkKey key = want.chunk->key;
-        const bool in_terrain = want.forest == &terrain;
-        words[want.forest][want.chunk->root] = in_terrain ? finest_shown(key) : word_for(want.fingerprint, 0);
+        const bool in_terrain = want.accel == &terrain;
+        words[want.accel][want.chunk->root] = in_terrain ? finest_shown(key) : word_for(want.fingerprint, 0);
         if (in_terrain && key.level == 0 && !want.dropped && !shown_.contains(key))
             gaps.push_back(want.chunk->root);
     }
     if (for_light_ && (terrain.with_gaps_blocked || !gaps.empty())) {
         Words blocked = words[&terrain];
         for (const int root : gaps) blocked[root] = solid_word | awaited_material;
-        write(commands, light_forest(), *for_light_, std::move(blocked));
+        write(commands, light_accel(), *for_light_, std::move(blocked));
     } else {
         if (for_light_ && for_light_->block) pool_.release(*for_light_->block);
         for_light_.reset();
     }
-    for (auto& [forest, upper] : uppers_) write(commands, *forest, upper, std::move(words[forest]));
+    for (auto& [accel, upper] : uppers_) write(commands, *accel, upper, std::move(words[accel]));
 }
 
-/// Uploads the part of a forest above its chunks, with `words` in their places.
-void TreeStore::write(Commands& commands, const Forest& forest, Upper& upper, Words words) {
+/// Uploads the part of an acceleration structure above its chunks, with `words` in their places.
+void TreeStore::write(Commands& commands, const Accel& accel, Upper& upper, Words words) {
     if (!upper.block || (upper.written && words == upper.words)) return;
-    const auto original = forest.words.subspan(forest.grid, forest.upper_size);
+    const auto original = accel.words.subspan(accel.grid, accel.upper_size);
     std::vector<std::int32_t> linked(original.begin(), original.end());
-    const int grid_size = 1 << 3 * forest.grid_shift;
+    const int grid_size = 1 << 3 * accel.grid_shift;
     // While a world loads, a whole chunk of the last material also passes for awaited, which leaks no light.
-    const bool blocks_gaps = &forest == forest_of(voxels_).with_gaps_blocked.get();
-    for (int i = 0; i < forest.upper_size; ++i) {
+    const bool blocks_gaps = &accel == accel_of(voxels_).with_gaps_blocked.get();
+    for (int i = 0; i < accel.upper_size; ++i) {
         const std::int32_t word = linked[i];
         const int branch = word < 0 ? (i < grid_size ? 0 : i & ~63) - word : 0;
-        if (branch >= forest.upper_size) linked[i] = words.at(branch);
-        if (word >= chunk_word && word < solid_word) linked[i] = words.at(Forest::root_of(word));
+        if (branch >= accel.upper_size) linked[i] = words.at(branch);
+        if (word >= chunk_word && word < solid_word) linked[i] = words.at(Accel::root_of(word));
         if (blocks_gaps && word == (solid_word | not_loaded)) linked[i] = solid_word | awaited_material;
     }
     pool_.write(commands, *upper.block, linked);
@@ -237,17 +236,17 @@ void TreeStore::write(Commands& commands, const Forest& forest, Upper& upper, Wo
     upper.written = true;
 }
 
-Tree TreeStore::tree_of(const Forest& forest) const {
-    return tree_at(forest, uppers_.at(&forest).block);
+Tree TreeStore::tree_of(const Accel& accel) const {
+    return tree_at(accel, uppers_.at(&accel).block);
 }
 
 Tree TreeStore::tree_for_light() const {
-    return for_light_ && for_light_->block ? tree_at(light_forest(), for_light_->block)
-                                           : tree_of(forest_of(voxels_));
+    return for_light_ && for_light_->block ? tree_at(light_accel(), for_light_->block)
+                                           : tree_of(accel_of(voxels_));
 }
 
 bool TreeStore::has_deep_trees() const {
-    return light_forest().cell_shift > chunk_shift || std::ranges::any_of(uppers_, [](const auto& upper) {
+    return light_accel().cell_shift > chunk_shift || std::ranges::any_of(uppers_, [](const auto& upper) {
                return upper.first->cell_shift > chunk_shift;
            });
 }

@@ -19,8 +19,8 @@ public:
     bool update(Commands& commands, const Snapshot& voxels, glm::dvec3 eye, const RenderSettings& settings);
 
     [[nodiscard]] const SharedBuffer& buffer() const { return pool_.buffer(); }
-    /// A forest of the snapshot, whose `Tree::origin` is in its own space.
-    [[nodiscard]] Tree tree_of(const Forest& forest) const;
+    /// An acceleration structure of the snapshot, whose `Tree::origin` is in its own space.
+    [[nodiscard]] Tree tree_of(const Accel& accel) const;
     /// The terrain, solid wherever a chunk of the finest level is awaited.
     [[nodiscard]] Tree tree_for_light() const;
     [[nodiscard]] bool has_gaps() const { return for_light_.has_value(); }
@@ -39,7 +39,7 @@ private:
         bool written = false;
     };
     struct Want {
-        const Forest* forest;
+        const Accel* accel;
         const ChunkTree* chunk;
         std::uint64_t fingerprint;
         float rank = 0;
@@ -50,8 +50,8 @@ private:
         bool wanted = true;
     };
 
-    bool take_forests(const Snapshot& voxels);
-    [[nodiscard]] const Forest& light_forest() const;
+    bool take_accels(const Snapshot& voxels);
+    [[nodiscard]] const Accel& light_accel() const;
     void rank(glm::dvec3 eye);
     void make_room(Commands& commands, std::size_t limit);
     bool place_uppers();
@@ -61,11 +61,11 @@ private:
     [[nodiscard]] std::int32_t word_for(std::uint64_t fingerprint, int level) const;
     [[nodiscard]] std::int32_t finest_shown(ChunkKey key) const;
     void link(Commands& commands);
-    void write(Commands& commands, const Forest& forest, Upper& upper, Words words);
+    void write(Commands& commands, const Accel& accel, Upper& upper, Words words);
 
     WordPool pool_;
     Snapshot voxels_;
-    std::map<const Forest*, Upper> uppers_;
+    std::map<const Accel*, Upper> uppers_;
     std::optional<Upper> for_light_;
     std::vector<Want> wants_;
     std::unordered_map<std::uint64_t, Resident> residents_;            // By fingerprint.

@@ -45,10 +45,10 @@ FilmPixel develop(const std::array<PixelSums, 2>& halves, std::array<int, 2> sam
     const auto chosen = [&](int half) {
         const PixelSums& part = halves[half];
         const float behind = transparent ? part.clear : luminance(part.backdrop);
-        return (luminance(part[Layer::seen] + part.albedo * irradiance) + behind) /
+        return (luminance(part[Layer::emission] + part.albedo * irradiance) + behind) /
                std::max(counts[half], 1.0f);
     };
-    return {.seen = sums[Layer::seen] / count,
+    return {.emission = sums[Layer::emission] / count,
             .backdrop = sums.backdrop / count,
             .sun = noisy(Layer::sun),
             .rest = noisy(Layer::rest),
@@ -62,7 +62,7 @@ FilmPixel develop(const std::array<PixelSums, 2>& halves, std::array<int, 2> sam
 }
 
 glm::vec4 FilmPixel::color(bool transparent) const {
-    const glm::vec3 light = seen + glm::vec3(sun.mean + rest.mean);
+    const glm::vec3 light = emission + glm::vec3(sun.mean + rest.mean);
     const float unshadowed = std::clamp(1 - shadow.mean.a, 0.0f, 1.0f);
     if (transparent) return {light, std::clamp(1 - clear * unshadowed, 0.0f, 1.0f)};
     return {light + backdrop * unshadowed, 1};

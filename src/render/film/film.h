@@ -11,10 +11,10 @@ namespace karst {
 
 /// Light is kept apart by how it came, since each kind has its own amount of noise.
 enum class Layer : std::uint8_t {
-    seen,    ///< Emitters and sky, in plain view or through clear glass and mirrors.
-    sun,     ///< Sunlight on the first matt surface.
-    rest,    ///< All other light on it.
-    ground,  ///< Light on the ground, which is shown only as a share of `PixelSums::open_ground`.
+    emission,  ///< Emitters and sky, in plain view or through clear glass and mirrors.
+    sun,       ///< Sunlight on the first matt surface.
+    rest,      ///< All other light on it.
+    ground,    ///< Light on the ground, which is shown only as a share of `PixelSums::open_ground`.
 };
 
 /// Sums over some of a pixel's samples.
@@ -36,7 +36,7 @@ struct PixelSums {
 struct Account {
     std::uint16_t sums;  ///< An index into the tile's `PixelSums`.
     Layer layer;
-    bool limited;  ///< By `Stage::firefly_limit`.
+    bool limited;  ///< By `PathScene::firefly_limit`.
 };
 
 /// Adds light to the sums, dimmed to `limit` if the account asks for that.
@@ -52,7 +52,7 @@ struct NoisyValue {
 
 /// A pixel's means.
 struct FilmPixel {
-    glm::vec3 seen{0}, backdrop{0};
+    glm::vec3 emission{0}, backdrop{0};
     NoisyValue sun, rest;
     NoisyValue shadow;  ///< Its alpha is the share of the ground's light that is missing.
     /// Glass and cloud choose at random what is seen, so behind them even the guides are noisy.

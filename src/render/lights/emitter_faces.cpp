@@ -53,18 +53,18 @@ private:
     std::vector<EmitterFace> faces_;
 };
 
-void add_form(const Snapshot& voxels, const OpticsTable& optics, VoxelPos p, MaterialId id,
-              NearestFaces& faces) {
-    const BlockForm& form = *optics[id].form;
-    for (int side = 0; side < 4 && form.is_cross(); ++side)
+void add_shape(const Snapshot& voxels, const OpticsTable& optics, VoxelPos p, MaterialId id,
+               NearestFaces& faces) {
+    const BlockGeometry& shape = *optics[id].shape;
+    for (int side = 0; side < 4 && shape.is_cross(); ++side)
         faces.add({p, Face::pos_z, static_cast<std::uint8_t>(first_diagonal + side), id});
     for (int side = 0; side < 6; ++side) {
         const auto face = static_cast<Face>(side);
         const bool covered = !optics[voxels.get(p + normal_of(face))].lets_light_by();
         // A hit does not tell the later boxes apart, so they are not sampled. Paths still find their light.
-        for (std::size_t i = 0; i < form.boxes.size() && i + 1 < later_boxes; ++i) {
+        for (std::size_t i = 0; i < shape.boxes.size() && i + 1 < later_boxes; ++i) {
             const bool flush =
-                side % 2 == 0 ? form.boxes[i].min[side / 2] == 0 : form.boxes[i].max[side / 2] == 1;
+                side % 2 == 0 ? shape.boxes[i].min[side / 2] == 0 : shape.boxes[i].max[side / 2] == 1;
             if (!flush || !covered) faces.add({p, face, static_cast<std::uint8_t>(i + 1), id});
         }
     }
@@ -78,17 +78,17 @@ FacePatch EmitterFace::patch(const OpticsTable& optics) const {
         for (int side = 0; side < 6; ++side) patches[side] = FacePatch::of_box({}, static_cast<Face>(side));
         return patches;
     }();
-    return part == 0 ? of_cube[static_cast<int>(face)] : optics[material].form->patch(face, part);
+    return part == 0 ? of_cube[static_cast<int>(face)] : optics[material].shape->patch(face, part);
 }
 
 std::vector<EmitterFace> find_emitter_faces(const Snapshot& voxels, const OpticsTable& optics, glm::dvec3 eye,
                                             std::size_t most) {
     NearestFaces faces(eye, most);
     const auto emits = [&](MaterialId id) { return optics[id].emits(); };
-    for_each_cube(forest_of(voxels), emits, [&](const Box& cube, MaterialId id) {
+    for_each_cube(accel_of(voxels), emits, [&](const Box& cube, MaterialId id) {
         if (!faces.reaches(cube)) return;
-        if (optics[id].form) {
-            for_each_voxel(cube, [&](VoxelPos p) { add_form(voxels, optics, p, id, faces); });
+        if (optics[id].shape) {
+            for_each_voxel(cube, [&](VoxelPos p) { add_shape(voxels, optics, p, id, faces); });
             return;
         }
         for (int side = 0; side < 6; ++side) {

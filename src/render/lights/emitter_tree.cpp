@@ -19,7 +19,7 @@ std::size_t most_faces() {
     return std::max<std::size_t>(default_memory_budget() / 512, 1);
 }
 
-/// `max(x, 0)`, in a form that vectorises although floats may trap.
+/// `max(x, 0)`, in a shape that vectorises although floats may trap.
 float positive(float x) {
     return (x + std::abs(x)) / 2;
 }
@@ -36,7 +36,7 @@ float per_steradian(float chance, glm::vec3 offset, const FacePatch& patch) {
 
 EmitterTree::EmitterTree(const Snapshot& voxels, const OpticsTable& optics, glm::dvec3 eye)
     : optics_(optics),
-      origin_(forest_of(voxels).bounds().min),
+      origin_(accel_of(voxels).bounds().min),
       faces_(find_emitter_faces(voxels, optics, eye, most_faces())) {
     if (empty()) return;
     build(0, faces_.size());
@@ -76,7 +76,7 @@ EmitterTree::Cluster EmitterTree::build(std::size_t first, std::size_t end) {
     Node node{};
     Cluster whole{glm::vec3(std::numeric_limits<float>::max()),
                   glm::vec3(std::numeric_limits<float>::lowest())};
-    for (int i = 0; i < ways; ++i) {
+    for (int i = 0; i < arity; ++i) {
         const std::size_t count = cuts[i + 1] - cuts[i];
         node.first[i] = static_cast<std::uint32_t>(cuts[i]);
         if (count == 0) continue;
@@ -122,7 +122,7 @@ std::pair<std::size_t, float> EmitterTree::descend(const Receiver& receiver, Cho
     for (const Node* node = nodes_.data();;) {
         Lanes weights;
 #pragma GCC unroll 1  // Unrolled, it would not be vectorised.
-        for (int i = 0; i < ways; ++i) weights[i] = importance(*node, i);
+        for (int i = 0; i < arity; ++i) weights[i] = importance(*node, i);
         const float total = weights[0] + weights[1] + weights[2] + weights[3];
         const int child = choose(*node, weights, total);
         if (weights[child] <= 0 || std::isnan(total)) return {0, 0};  // From very far, distances overflow.
@@ -134,8 +134,8 @@ std::pair<std::size_t, float> EmitterTree::descend(const Receiver& receiver, Cho
 
 EmitterTree::Sample EmitterTree::sample(const Receiver& receiver, double choice, glm::vec2 u) const {
     const auto [index, chance] = descend(receiver, [&](const Node&, const Lanes& weights, float total) {
-        const std::array<double, ways> starts{0, weights[0], weights[0] + weights[1],
-                                              weights[0] + weights[1] + weights[2]};
+        const std::array<double, arity> starts{0, weights[0], weights[0] + weights[1],
+                                               weights[0] + weights[1] + weights[2]};
         const double place = choice * total;
         const int child = static_cast<int>(place >= starts[1]) + static_cast<int>(place >= starts[2]) +
                           static_cast<int>(place >= starts[3]);

@@ -37,9 +37,9 @@ public:
     [[nodiscard]] float density(const Receiver& receiver, const Hit& hit, glm::dvec3 point) const;
 
 private:
-    static constexpr int ways = 4;
+    static constexpr int arity = 4;
     /// A number for each child, so that all are weighed in one SIMD operation.
-    struct alignas(16) Lanes : std::array<float, ways> {};
+    struct alignas(16) Lanes : std::array<float, arity> {};
 
     struct Cluster {
         glm::vec3 low{0}, high{0};                      // From `origin_`.
@@ -49,8 +49,8 @@ private:
     /// The `Cluster`s of a range of faces that was halved twice. A child may have one face, or none.
     struct Node {
         std::array<Lanes, 3> low, high, backward_power, forward_power;
-        std::array<std::uint32_t, ways> first;  // Face.
-        std::array<std::uint32_t, ways> below;  // The child's node, or 0 if it has no more than one face.
+        std::array<std::uint32_t, arity> first;  // Face.
+        std::array<std::uint32_t, arity> below;  // The child's node, or 0 if it has no more than one face.
     };
 
     [[nodiscard]] Cluster cluster_of(const EmitterFace& face) const;

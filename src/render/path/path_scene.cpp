@@ -16,8 +16,8 @@ SunDisc::SunDisc(const Sun& sun)
       depth_(2 * std::pow(std::sin(glm::radians(sun.radius_deg) / 2), 2.0f)),
       density_(1 / (2 * pi * depth_)) {}
 
-Stage::Stage(const Snapshot& snapshot, const MaterialTable& materials, const Lighting& lighting,
-             const Camera& view, const PathOptions& path_options)
+PathScene::PathScene(const Snapshot& snapshot, const MaterialTable& materials, const Lighting& lighting,
+                     const Camera& view, const PathOptions& path_options)
     : voxels(snapshot.with_shapes(materials, path_options.textures)),
       voxels_for_light(voxels.for_light()),
       fog(lighting.fog),
@@ -36,7 +36,7 @@ Stage::Stage(const Snapshot& snapshot, const MaterialTable& materials, const Lig
     if (options.ground && view.eye.y >= voxels.bounds().min.y) ground_height = voxels.bounds().min.y;
 }
 
-LightSample Stage::sky_towards(glm::vec3 direction) const {
+LightSample PathScene::sky_towards(glm::vec3 direction) const {
     if (environment) return environment->towards(direction);
     return {direction, daylight ? shading::daylight_radiance(*daylight, direction) : uniform_sky, 0};
 }

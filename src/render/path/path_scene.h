@@ -38,11 +38,11 @@ private:
 };
 
 /// All that stays the same during a picture, ready for paths. Its arguments have been checked.
-struct Stage {
-    Stage(const Snapshot& snapshot, const MaterialTable& materials, const Lighting& lighting,
-          const Camera& view, const PathOptions& path_options);
-    Stage(const Stage&) = delete;
-    Stage& operator=(const Stage&) = delete;
+struct PathScene {
+    PathScene(const Snapshot& snapshot, const MaterialTable& materials, const Lighting& lighting,
+              const Camera& view, const PathOptions& path_options);
+    PathScene(const PathScene&) = delete;
+    PathScene& operator=(const PathScene&) = delete;
 
     /// The sky without the sun. The density is zero if the sky is not sampled as a light.
     [[nodiscard]] LightSample sky_towards(glm::vec3 direction) const;

@@ -72,7 +72,7 @@ Result<> check(const Lighting& lighting, const Camera& camera, const PathOptions
 Result<Image> path_trace(const Snapshot& voxels, const MaterialTable& materials, const Lighting& lighting,
                          const Camera& camera, const PathOptions& options) {
     if (const Result<> checked = check(lighting, camera, options); !checked) return pass_on(checked);
-    const Stage stage(voxels, materials, lighting, camera, options);
+    const PathScene scene(voxels, materials, lighting, camera, options);
     const ImageSize size = options.size;
     Image image(size.width, size.height);
     std::vector<FilmPixel> film(options.denoise ? image.pixels().size() : 0);
@@ -80,7 +80,7 @@ Result<Image> path_trace(const Snapshot& voxels, const MaterialTable& materials,
     const int tiles = PixelTile::count(size);
     const int jobs = (tiles + tiles_per_job - 1) / tiles_per_job;
     parallel_for(options.jobs, jobs, [&](std::size_t job) {
-        PathWave wave(stage);
+        PathWave wave(scene);
         for (int t = static_cast<int>(job); t < tiles && !progress.cancelled(); t += jobs) {
             const PixelTile tile = PixelTile::number(t, size);
             const std::vector<FilmPixel> pixels = expose_tile(wave, tile, options, progress);
@@ -92,7 +92,7 @@ Result<Image> path_trace(const Snapshot& voxels, const MaterialTable& materials,
         }
     });
     if (progress.cancelled()) return fail("the picture was cancelled");
-    if (options.denoise) return denoise(film, options, stage.camera);
+    if (options.denoise) return denoise(film, options, scene.camera);
     return image;
 }
 

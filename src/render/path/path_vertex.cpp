@@ -32,21 +32,22 @@ struct Lobe {
         return {color * (light.z * (1 / pi)), light.z * (1 / pi)};
     }
 
-    [[nodiscard]] Scatter scatter(const Throw& dice) const {
-        if (kind == Kind::cloud) return {shading::cap_direction(dice.direction(), 2), color, 1 / (4 * pi)};
-        if (kind == Kind::metal) return shading::scatter_metal(color, slope, view, dice.direction());
-        const glm::vec3 direction = dice.cosine();
+    [[nodiscard]] Scatter scatter(const PathSampler& sampler) const {
+        if (kind == Kind::cloud) return {shading::cap_direction(sampler.direction(), 2), color, 1 / (4 * pi)};
+        if (kind == Kind::metal) return shading::scatter_metal(color, slope, view, sampler.direction());
+        const glm::vec3 direction = sampler.cosine();
         return {direction, color, direction.z * (1 / pi)};
     }
 };
 
 class Vertex {
 public:
-    Vertex(const Stage& stage, Path& path, Ray& ray, Throw dice, PixelSums* sums, ShadowQueues& shadows)
-        : stage_(stage),
+    Vertex(const PathScene& scene, Path& path, Ray& ray, PathSampler sampler, PixelSums* sums,
+           ShadowQueues& shadows)
+        : scene_(scene),
           path_(path),
           ray_(ray),
-          dice_(dice),
+          sampler_(sampler),
           sums_(sums),
           pixel_(sums[path.sums]),
           shadows_(shadows) {}
@@ -55,7 +56,7 @@ public:
         if (!hit) return leave_voxels();
         if (hit.face == Face::none) return start_inside(hit);
         if (ray_.medium != air) {
-            const Optics& medium = stage_.optics[ray_];
+            const Optics& medium = scene_.optics[ray_];
             if (medium.cloudiness > 0) {
                 const glm::vec2 u = path_.draw(Use::travel);
                 const float free_path = -std::log(1 - u.x) / medium.cloudiness;
@@ -63,21 +64,21 @@ public:
             }
             path_.throughput *= glm::exp(-medium.absorption * hit.distance);
         }
-        if (stage_.fog.distance > 0 && path_.bounces == 0 && ray_.medium == air) cross_fog(hit.distance);
+        if (scene_.fog.distance > 0 && path_.bounces == 0 && ray_.medium == air) cross_fog(hit.distance);
         return meet_face(hit);
     }
 
 private:
     /// Where the fog begins along the ray, and its optical depth from there to `distance`.
     [[nodiscard]] std::pair<float, float> fog_before(float distance) const {
-        const Fog& fog = stage_.fog;
+        const Fog& fog = scene_.fog;
         const float near = std::max(fog.start - path_.distance, 0.0f);
         const auto above = static_cast<float>(ray_.origin.y - fog.height);
         return {near, shading::fog_depth(fog.distance, fog.falloff, above, ray_.direction.y, near, distance)};
     }
 
     [[nodiscard]] glm::vec3 fog_color() const {
-        return stage_.sky_towards(shading::fog_lookup(ray_.direction)).radiance;
+        return scene_.sky_towards(shading::fog_lookup(ray_.direction)).radiance;
     }
 
     /// The fog shines only if a shadow ray straight up from a point in it finds the sky.
@@ -89,20 +90,20 @@ private:
             glm::mix(near, distance, 0.999f * shading::fog_probe(depth, path_.draw(Use::travel).x));
         shadows_.other.add({ray_.origin + glm::dvec3(ray_.direction) * double{probe}}, {0, 1, 0},
                            path_.throughput * (1 - kept) * fog_color(), nullptr,
-                           {path_.sums, Layer::seen, false});
+                           {path_.sums, Layer::emission, false});
         path_.throughput *= kept;
     }
 
     /// For the camera: what is beyond the voxels, through fog that thins with height.
     [[nodiscard]] glm::vec3 veiled(glm::vec3 beyond) const {
-        if (stage_.fog.distance == 0 || stage_.fog.falloff == 0) return beyond;
+        if (scene_.fog.distance == 0 || scene_.fog.falloff == 0) return beyond;
         return glm::mix(fog_color(), beyond, std::exp(-fog_before(shading::fog_to_sky).second));
     }
 
     /// The camera is in this material, or the ground is under it.
     bool start_inside(const Hit& hit) {
         enter(ray_, hit);
-        return stage_.optics[hit].translucent && survives(dice_.lobe().y);
+        return scene_.optics[hit].translucent && survives(sampler_.lobe().y);
     }
 
     bool scatter_in_cloud(const Optics& cloud, float distance, float roulette) {
@@ -114,26 +115,26 @@ private:
     }
 
     bool meet_face(const Hit& hit) {
-        const Optics& surface = stage_.optics[hit];
+        const Optics& surface = scene_.optics[hit];
         const Ray arrived = ray_;
-        const glm::vec3 normal = stage_.voxels.normal(hit);
-        move_to_hit(stage_.voxels, ray_, hit, Side::before);
+        const glm::vec3 normal = scene_.voxels.normal(hit);
+        move_to_hit(scene_.voxels, ray_, hit, Side::before);
         path_.distance += hit.distance;
         if (path_.vertices == 1 && surface.translucent) pixel_.veiled += 1;
         if (surface.emits()) {
             const float density = path_.density > 0 && hit.model == 0
-                                      ? stage_.emitters.density(path_.receiver, hit, ray_.origin)
+                                      ? scene_.emitters.density(path_.receiver, hit, ray_.origin)
                                       : 0;
             find_light(surface.emission * share_of_found(density), Layer::rest);
         }
         glm::vec3 view = FaceFrame(normal).to_local(-ray_.direction);
         view.z = std::max(view.z, 1e-6f);
-        const glm::vec2 u = dice_.lobe();
+        const glm::vec2 u = sampler_.lobe();
         if (u.x < surface.transmission)
             return meet_glass(arrived, hit, view, u.x / surface.transmission) && survives(u.y);
         const bool metal = u.x - surface.transmission < surface.metallic * (1 - surface.transmission);
         const Lobe lobe{metal ? Lobe::Kind::metal : Lobe::Kind::diffuse,
-                        color_at(surface, stage_.voxels, arrived, hit),
+                        color_at(surface, scene_.voxels, arrived, hit),
                         shading::facet_slope(surface.roughness), view};
         return bounce(lobe, hit.model == 0 && hit.part < first_diagonal ? hit.face : Face::none, normal,
                       surface.metallic == 1 && surface.roughness < sharp_roughness) &&
@@ -141,15 +142,16 @@ private:
     }
 
     bool meet_glass(const Ray& arrived, const Hit& hit, glm::vec3 view, float choice) {
-        const glm::vec3 normal = stage_.voxels.normal(hit);
-        const Optics& from = stage_.optics[ray_];
-        const Optics& into = stage_.optics[hit];
+        const glm::vec3 normal = scene_.voxels.normal(hit);
+        const Optics& from = scene_.optics[ray_];
+        const Optics& into = scene_.optics[hit];
         const float eta = into.ior / from.ior;
         bool crosses = true;
         if (eta != 1) {
             const float roughness = std::max(from.roughness, into.roughness);
             if (roughness >= sharp_roughness && path_.bounces == 0) mark_surface(glm::vec3(1), normal);
-            const Scatter scatter = shading::scatter_glass(eta, roughness, view, dice_.direction(), choice);
+            const Scatter scatter =
+                shading::scatter_glass(eta, roughness, view, sampler_.direction(), choice);
             crosses = scatter.direction.z < 0;
             const float gain = crosses ? 1 / (eta * eta) : 1;
             path_.throughput *= scatter.weight * gain;
@@ -157,7 +159,7 @@ private:
             ray_.direction = FaceFrame(normal).to_world(scatter.direction);
         }
         if (crosses) {
-            if (hit.model != 0) ray_.origin = hit_point(stage_.voxels, arrived, hit, Side::beyond);
+            if (hit.model != 0) ray_.origin = hit_point(scene_.voxels, arrived, hit, Side::beyond);
             enter(ray_, hit);
             return true;
         }
@@ -169,26 +171,26 @@ private:
     }
 
     bool leave_voxels() {
-        const std::optional<double> floor = stage_.ground_height;
+        const std::optional<double> floor = scene_.ground_height;
         const bool grounded = floor && ray_.direction.y < 0 && ray_.origin.y >= *floor;
         if (path_.transmitted_only) {
             // The grey part of the throughput shows what is behind; the tint on top of it is our own.
-            const glm::vec3 sky = stage_.sky_towards(ray_.direction).radiance;
+            const glm::vec3 sky = scene_.sky_towards(ray_.direction).radiance;
             const float clear = std::min({path_.throughput.r, path_.throughput.g, path_.throughput.b, 1.0f});
             const glm::vec3 behind =
-                veiled(grounded ? sky : sky + stage_.sun.towards(ray_.direction).radiance);
+                veiled(grounded ? sky : sky + scene_.sun.towards(ray_.direction).radiance);
             pixel_.clear += clear;
             pixel_.backdrop += clear * behind;
-            pixel_[Layer::seen] += (path_.throughput - clear) * behind;
+            pixel_[Layer::emission] += (path_.throughput - clear) * behind;
             if (!grounded) return false;
             path_.throughput = glm::vec3(clear);
             path_.from_ground = true;
             path_.bounces = 0;
         }
         if (grounded) return meet_ground(*floor);
-        const LightSample sun = stage_.sun.towards(ray_.direction);
+        const LightSample sun = scene_.sun.towards(ray_.direction);
         if (path_.bounces == 0) {
-            find_light(veiled(sun.radiance * share_of_found(sun.density) + sky_share()), Layer::seen);
+            find_light(veiled(sun.radiance * share_of_found(sun.density) + sky_share()), Layer::emission);
             return false;
         }
         if (sun.density > 0) find_light(sun.radiance * share_of_found(sun.density), Layer::sun);
@@ -203,8 +205,8 @@ private:
         path_.distance += static_cast<float>(std::min(distance, 1e15));
         const bool catching = catches_shadows();
         if (!bounce({Lobe::Kind::diffuse, ground_color}, Face::pos_y, {0, 1, 0}, false)) return false;
-        if (!catching) return survives(dice_.lobe().y);
-        const LightSample sun = stage_.sun.towards(ray_.direction);
+        if (!catching) return survives(sampler_.lobe().y);
+        const LightSample sun = scene_.sun.towards(ray_.direction);
         pixel_.open_ground += path_.throughput * (sky_share() + sun.radiance * share_of_found(sun.density));
         return true;
     }
@@ -213,7 +215,7 @@ private:
     [[nodiscard]] bool catches_shadows() const { return path_.from_ground && path_.bounces == 0; }
 
     [[nodiscard]] glm::vec3 sky_share() const {
-        const LightSample sky = stage_.sky_towards(ray_.direction);
+        const LightSample sky = scene_.sky_towards(ray_.direction);
         return sky.radiance * share_of_found(sky.density);
     }
 
@@ -226,13 +228,13 @@ private:
     [[nodiscard]] Account account(int bounces, Layer direct, bool sampled) const {
         const bool limited = bounces > 1 || (bounces == 1 && !sampled);
         if (path_.from_ground) return {path_.sums, Layer::ground, limited};
-        if (bounces == 0) return {path_.sums, Layer::seen, false};
+        if (bounces == 0) return {path_.sums, Layer::emission, false};
         return {path_.sums, limited ? Layer::rest : direct, limited};
     }
 
     void find_light(glm::vec3 radiance, Layer direct) {
         credit(sums_, account(path_.bounces, direct, path_.density > 0), path_.throughput * radiance,
-               stage_.firefly_limit);
+               scene_.firefly_limit);
     }
 
     /// Notes the first matt surface for the denoiser.
@@ -249,14 +251,14 @@ private:
     /// Samples the lights and a new direction at `ray_.origin`. `face` is as `Receiver::face`.
     [[gnu::always_inline]] bool bounce(const Lobe& lobe, Face face, glm::vec3 normal, bool sharp) {
         const FaceFrame frame(normal);
-        if (!stage_.emitters.empty()) path_.receiver = {ray_.origin, face};
+        if (!scene_.emitters.empty()) path_.receiver = {ray_.origin, face};
         sample_lights(lobe, frame, path_.bounces + (sharp ? 0 : 1));
-        const Scatter scatter = lobe.scatter(dice_);
+        const Scatter scatter = lobe.scatter(sampler_);
         if (!sharp) mark_surface(lobe.color, normal);
         path_.throughput *= scatter.weight;
         path_.density = scatter.density;
         path_.transmitted_only = false;
-        path_.receiver_in_air = stage_.optics[ray_].ior == 1;
+        path_.receiver_in_air = scene_.optics[ray_].ior == 1;
         ray_.direction = frame.to_world(scatter.direction);
         return scatter.weight != glm::vec3(0);
     }
@@ -264,7 +266,7 @@ private:
     [[gnu::always_inline]] void queue_shadow(const Lobe& lobe, const FaceFrame& frame,
                                              const LightSample& light, Account to, ShadowRays& rays,
                                              const EmitterFace* emitter = nullptr) {
-        if (light.density == 0 || (emitter == nullptr && stage_.ground_height && light.direction.y < 0))
+        if (light.density == 0 || (emitter == nullptr && scene_.ground_height && light.direction.y < 0))
             return;
         const Response response = lobe.respond(frame.to_local(light.direction));
         // `mis_weight` over the light's density, with a division less.
@@ -276,17 +278,17 @@ private:
     }
 
     [[gnu::always_inline]] void sample_lights(const Lobe& lobe, const FaceFrame& frame, int bounces) {
-        if (stage_.sun.shines())
-            queue_shadow(lobe, frame, stage_.sun.sample(dice_.sun()), account(bounces, Layer::sun, true),
+        if (scene_.sun.shines())
+            queue_shadow(lobe, frame, scene_.sun.sample(sampler_.sun()), account(bounces, Layer::sun, true),
                          shadows_.sun);
-        if (stage_.environment)
-            queue_shadow(lobe, frame, stage_.environment->sample(path_.draw(Use::sky)),
+        if (scene_.environment)
+            queue_shadow(lobe, frame, scene_.environment->sample(path_.draw(Use::sky)),
                          account(bounces, Layer::rest, true), shadows_.other);
-        if (stage_.emitters.empty()) return;
+        if (scene_.emitters.empty()) return;
         // One float has too few digits to choose among millions of faces.
         const glm::dvec2 digits(path_.draw(Use::emitter));
         const double choice = digits.x + digits.y / (1 << 24);
-        const auto chosen = stage_.emitters.sample(path_.receiver, choice, path_.draw(Use::emitter_point));
+        const auto chosen = scene_.emitters.sample(path_.receiver, choice, path_.draw(Use::emitter_point));
         queue_shadow(lobe, frame, chosen.light, account(bounces, Layer::rest, true), shadows_.other,
                      chosen.face);
     }
@@ -307,10 +309,10 @@ private:
         return true;
     }
 
-    const Stage& stage_;
+    const PathScene& scene_;
     Path& path_;
     Ray& ray_;
-    Throw dice_;
+    PathSampler sampler_;
     PixelSums* sums_;
     PixelSums& pixel_;
     ShadowQueues& shadows_;
@@ -318,35 +320,37 @@ private:
 
 }  // namespace
 
-std::size_t advance(const Stage& stage, std::span<Path> paths, std::span<Ray> rays, std::span<const Hit> hits,
-                    PixelSums* sums, ShadowQueues& shadows) {
-    Dice dice;
+std::size_t advance(const PathScene& scene, std::span<Path> paths, std::span<Ray> rays,
+                    std::span<const Hit> hits, PixelSums* sums, ShadowQueues& shadows) {
+    BatchSampler sampler;
     std::size_t kept = 0;
-    for (std::size_t first = 0; first < paths.size(); first += Dice::capacity) {
+    for (std::size_t first = 0; first < paths.size(); first += BatchSampler::capacity) {
         // Hits go before misses, which keeps the branches predictable. Only on the ground does a miss need
-        // dice.
-        const int count = static_cast<int>(std::min<std::size_t>(Dice::capacity, paths.size() - first));
-        std::array<std::uint8_t, Dice::capacity> order;
+        // random numbers.
+        const int count =
+            static_cast<int>(std::min<std::size_t>(BatchSampler::capacity, paths.size() - first));
+        std::array<std::uint8_t, BatchSampler::capacity> order;
         int met = 0;
         for (int i = 0; i < count; ++i) {
-            const bool meets = hits[first + i] || (stage.ground_height && rays[first + i].direction.y < 0);
+            const bool meets = hits[first + i] || (scene.ground_height && rays[first + i].direction.y < 0);
             order[met] = order[count - 1 - (i - met)] = static_cast<std::uint8_t>(i);
             met += meets ? 1 : 0;
         }
         for (int lane = 0; lane < met; ++lane) {
             Path& path = paths[first + order[lane]];
-            dice.seed[lane] = path.seed;
-            dice.sample[lane] = path.sample;
-            dice.vertex[lane] = ++path.vertices;
-            dice.evenly[lane] = path.draws_evenly() ? 1 : 0;
+            sampler.seed[lane] = path.seed;
+            sampler.sample[lane] = path.sample;
+            sampler.vertex[lane] = ++path.vertices;
+            sampler.evenly[lane] = path.draws_evenly() ? 1 : 0;
         }
-        dice.roll(met, stage.sun);
+        sampler.generate(met, scene.sun);
 
         int going = 0;
         for (int lane = 0; lane < count; ++lane) {
             const std::size_t i = first + order[lane];
             order[going] = order[lane];
-            going += Vertex(stage, paths[i], rays[i], {dice, lane}, sums, shadows).advance(hits[i]) ? 1 : 0;
+            going +=
+                Vertex(scene, paths[i], rays[i], {sampler, lane}, sums, shadows).advance(hits[i]) ? 1 : 0;
         }
         // No miss goes on, so these ascend, and none is overwritten before it is moved.
         for (const std::uint8_t i : std::span(order).first(going)) {

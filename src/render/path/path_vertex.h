@@ -26,7 +26,7 @@ struct Path {
 
     /// Later, an even spread no longer shows.
     [[nodiscard]] bool draws_evenly() const { return bounces < 2; }
-    /// For what `Dice` lack.
+    /// For what `BatchSampler` lack.
     [[nodiscard]] glm::vec2 draw(Use use) const {
         const std::uint32_t sequence = sequence_for(seed, vertices, use);
         return draws_evenly() ? shading::sobol_pair(sample, sequence)
@@ -41,7 +41,7 @@ struct ShadowQueues {
 
 /// Takes each path through the vertex that its ray found: credits the light there, queues shadow rays, and
 /// turns the ray into the next one. Those that go on are moved to the front, and their number is returned.
-[[nodiscard]] std::size_t advance(const Stage& stage, std::span<Path> paths, std::span<Ray> rays,
+[[nodiscard]] std::size_t advance(const PathScene& scene, std::span<Path> paths, std::span<Ray> rays,
                                   std::span<const Hit> hits, PixelSums* sums, ShadowQueues& shadows);
 
 }  // namespace karst

@@ -5,7 +5,7 @@
 namespace karst {
 
 void PathWave::start(const PixelTile& tile, int first, int count) {
-    const std::uint32_t picture_seed = shading::mix_bits(stage_.options.seed + 1);
+    const std::uint32_t picture_seed = shading::mix_bits(scene_.options.seed + 1);
     std::vector<glm::vec2> in_pixel(count);
     std::vector<glm::vec2> on_lens(count);
     rays_.resize(std::size_t{1} * tile.pixels() * count);
@@ -16,11 +16,11 @@ void PathWave::start(const PixelTile& tile, int first, int count) {
         const std::uint32_t seed =
             shading::mix_bits(picture_seed ^ static_cast<std::uint32_t>(pixel.y << 16 | pixel.x));
         draw_sobol_pairs(sequence_for(seed, 0, Use::pixel), first, in_pixel);
-        if (stage_.camera.has_lens()) draw_sobol_pairs(sequence_for(seed, 0, Use::lens), first, on_lens);
+        if (scene_.camera.has_lens()) draw_sobol_pairs(sequence_for(seed, 0, Use::lens), first, on_lens);
         for (int n = 0; n < count; ++n) {
-            const glm::vec2 lens = stage_.camera.has_lens() ? shading::in_disc(on_lens[n]) : glm::vec2(0);
+            const glm::vec2 lens = scene_.camera.has_lens() ? shading::in_disc(on_lens[n]) : glm::vec2(0);
             // Field by field, since a copy of the whole would wait for the stores that made it.
-            const Ray ray = stage_.camera.through(glm::dvec2(pixel) + glm::dvec2(in_pixel[n]), lens);
+            const Ray ray = scene_.camera.through(glm::dvec2(pixel) + glm::dvec2(in_pixel[n]), lens);
             rays_[i * count + n].origin = ray.origin;
             rays_[i * count + n].direction = ray.direction;
             Path& path = paths_[i * count + n];
@@ -46,15 +46,15 @@ void PathWave::end_awaited(const Snapshot& voxels) {
 
 void PathWave::run(const PixelTile& tile, int first, int count, std::span<PixelSums> sums) {
     start(tile, first, count);
-    for (const Snapshot* voxels = &stage_.voxels; !paths_.empty(); voxels = &stage_.voxels_for_light) {
+    for (const Snapshot* voxels = &scene_.voxels; !paths_.empty(); voxels = &scene_.voxels_for_light) {
         hits_.resize(rays_.size());
         voxels->trace(rays_, hits_);
-        if (&forest_of(*voxels) != &forest_of(stage_.voxels)) end_awaited(*voxels);
-        const std::size_t kept = advance(stage_, paths_, rays_, hits_, sums.data(), shadows_);
+        if (&accel_of(*voxels) != &accel_of(scene_.voxels)) end_awaited(*voxels);
+        const std::size_t kept = advance(scene_, paths_, rays_, hits_, sums.data(), shadows_);
         paths_.resize(kept);
         rays_.resize(kept);
-        shadows_.sun.resolve(stage_, sums.data());
-        shadows_.other.resolve(stage_, sums.data());
+        shadows_.sun.resolve(scene_, sums.data());
+        shadows_.other.resolve(scene_, sums.data());
     }
 }
 

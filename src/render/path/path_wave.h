@@ -10,7 +10,7 @@ namespace karst {
 /// Follows many paths a vertex at a time, so that their rays go to the SIMD tracer in batches.
 class PathWave {
 public:
-    explicit PathWave(const Stage& stage) : stage_(stage) {}
+    explicit PathWave(const PathScene& scene) : scene_(scene) {}
 
     /// Adds `count` samples, from number `first` on, to each pixel of the tile.
     void run(const PixelTile& tile, int first, int count, std::span<PixelSums> sums);
@@ -20,7 +20,7 @@ private:
     /// Ends the paths that have met a chunk which is not loaded yet, and so has no material to shade.
     void end_awaited(const Snapshot& voxels);
 
-    const Stage& stage_;
+    const PathScene& scene_;
     std::vector<Path> paths_;
     std::vector<Ray> rays_;
     std::vector<Hit> hits_;

@@ -30,12 +30,12 @@ enum class Use : std::uint8_t {
 }
 
 /// What nearly every vertex draws, for a run of paths.
-struct Dice {
+struct BatchSampler {
     static constexpr int capacity = 128;
     template <class T>
     struct alignas(64) Column : std::array<T, capacity> {};
 
-    // These are set before `roll`.
+    // These are set before `generate`.
     Column<std::uint32_t> seed, sample, vertex;
     Column<std::uint32_t> evenly;  ///< 1 for Sobol's points, and 0 for independent ones.
 
@@ -44,20 +44,22 @@ struct Dice {
     std::array<Column<float>, 3> sun;     ///< Towards a point of its disc, if it shines.
 
     /// For the first `count`. The results are the same on every SIMD target.
-    void roll(int count, const SunDisc& disc);
+    void generate(int count, const SunDisc& disc);
 };
 
 /// One path's share of them.
-struct Throw {
-    const Dice& dice;
+struct PathSampler {
+    const BatchSampler& batch;
     int lane;
 
-    [[nodiscard]] glm::vec2 lobe() const { return {dice.lobe[0][lane], dice.lobe[1][lane]}; }
-    [[nodiscard]] glm::vec2 direction() const { return {dice.direction[0][lane], dice.direction[1][lane]}; }
+    [[nodiscard]] glm::vec2 lobe() const { return {batch.lobe[0][lane], batch.lobe[1][lane]}; }
+    [[nodiscard]] glm::vec2 direction() const { return {batch.direction[0][lane], batch.direction[1][lane]}; }
     [[nodiscard]] glm::vec3 cosine() const {
-        return {dice.cosine[0][lane], dice.cosine[1][lane], dice.cosine[2][lane]};
+        return {batch.cosine[0][lane], batch.cosine[1][lane], batch.cosine[2][lane]};
     }
-    [[nodiscard]] glm::vec3 sun() const { return {dice.sun[0][lane], dice.sun[1][lane], dice.sun[2][lane]}; }
+    [[nodiscard]] glm::vec3 sun() const {
+        return {batch.sun[0][lane], batch.sun[1][lane], batch.sun[2][lane]};
+    }
 };
 
 /// `sobol_pair` for the points from `first` on.

@@ -20,26 +20,26 @@ void attenuate(glm::vec3& light, const Optics& medium, const Ray& ray, const Hit
 
 }  // namespace
 
-void ShadowRays::resolve(const Stage& stage, PixelSums* sums) {
+void ShadowRays::resolve(const PathScene& scene, PixelSums* sums) {
     while (!rays_.empty()) {
         hits_.resize(rays_.size());
-        stage.voxels_for_light.trace(rays_, hits_);
+        scene.voxels_for_light.trace(rays_, hits_);
         std::size_t kept = 0;
         for (std::size_t i = 0; i < rays_.size(); ++i) {
             const Hit& hit = hits_[i];
-            if (stage.voxels_for_light.is_awaited(hit)) continue;
+            if (scene.voxels_for_light.is_awaited(hit)) continue;
             const Ray& ray = rays_[i];
             Shadow& shadow = shadows_[i];
-            const Optics& medium = stage.optics[ray];
+            const Optics& medium = scene.optics[ray];
             attenuate(shadow.light, medium, ray, hit);
             if (shadow.emitter != nullptr ? shadow.emitter->is_met_by(hit) : !hit) {
-                credit(sums, shadow.account, shadow.light, stage.firefly_limit);
-            } else if (hit && stage.optics[hit].translucent) {
-                shadow.light *= crossing(medium, stage.optics[hit], ray, stage.voxels.normal(hit));
+                credit(sums, shadow.account, shadow.light, scene.firefly_limit);
+            } else if (hit && scene.optics[hit].translucent) {
+                shadow.light *= crossing(medium, scene.optics[hit], ray, scene.voxels.normal(hit));
                 if (hit.face == Face::none) ++shadow.restarts;
                 if (shadow.light == glm::vec3(0) || shadow.restarts > 2) continue;
                 shadows_[kept] = shadow;
-                rays_[kept] = {hit_point(stage.voxels, ray, hit, Side::beyond), ray.direction};
+                rays_[kept] = {hit_point(scene.voxels, ray, hit, Side::beyond), ray.direction};
                 enter(rays_[kept++], hit);
             }
         }

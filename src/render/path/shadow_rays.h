@@ -34,7 +34,7 @@ public:
     }
 
     /// Credits the light that arrives, and empties the queue.
-    void resolve(const Stage& stage, PixelSums* sums);
+    void resolve(const PathScene& scene, PixelSums* sums);
 
 private:
     std::vector<Ray> rays_;

@@ -10,10 +10,10 @@
 namespace karst {
 namespace {
 
-Bounds bounds_in_world(const PlacedVolume& placed, const Forest& forest) {
-    const glm::dvec3 half = glm::dvec3(forest.high - forest.low) / 2.0;
+Bounds bounds_in_world(const PlacedVolume& placed, const Accel& accel) {
+    const glm::dvec3 half = glm::dvec3(accel.high - accel.low) / 2.0;
     const glm::dvec3 middle =
-        placed.axes * (glm::dvec3(forest.origin.vec() + forest.low) + half) + placed.origin;
+        placed.axes * (glm::dvec3(accel.origin.vec() + accel.low) + half) + placed.origin;
     // A little wider, so that rounding cannot lose a ray that grazes it.
     const glm::dvec3 reach =
         glm::dmat3(glm::abs(placed.axes[0]), glm::abs(placed.axes[1]), glm::abs(placed.axes[2])) * half +
@@ -21,31 +21,31 @@ Bounds bounds_in_world(const PlacedVolume& placed, const Forest& forest) {
     return {middle - reach, middle + reach};
 }
 
-Hit trace_shaped(const Forest& forest, FormTable forms, const Ray& ray) {
-    const Hit hit = trace_one(forest, ray);
-    return forms.empty() ? hit : meet_forms(forest, forms, ray, hit);
+Hit trace_shaped(const Accel& accel, ShapeTable shapes, const Ray& ray) {
+    const Hit hit = trace_one(accel, ray);
+    return shapes.empty() ? hit : meet_shapes(accel, shapes, ray, hit);
 }
 
 /// For a ray inside another model's glass or water, which displaces what the ray starts in here.
-Hit trace_displaced(const Forest& forest, FormTable forms, Ray ray) {
+Hit trace_displaced(const Accel& accel, ShapeTable shapes, Ray ray) {
     ray.medium = air;
-    Hit hit = trace_shaped(forest, forms, ray);
+    Hit hit = trace_shaped(accel, shapes, ray);
     if (!hit || hit.face != Face::none) return hit;
     ray.medium = hit.material;
-    hit = trace_shaped(forest, forms, ray);
+    hit = trace_shaped(accel, shapes, ray);
     return hit.material == air ? Hit() : hit;
 }
 
 }  // namespace
 
-Result<const Forest*> ModelLayer::forest_of(const std::shared_ptr<const Volume>& volume, JobSystem* jobs) {
+Result<const Accel*> ModelLayer::accel_of(const std::shared_ptr<const Volume>& volume, JobSystem* jobs) {
     std::shared_ptr<const Trees>& trees = trees_[volume.get()];
     if (!trees) {
-        Result<Forest> forest = build_forest(*volume, jobs);
-        if (!forest) return pass_on(forest);
-        trees = std::make_shared<Trees>(Trees{volume, std::move(*forest)});
+        Result<Accel> accel = build_accel(*volume, jobs);
+        if (!accel) return pass_on(accel);
+        trees = std::make_shared<Trees>(Trees{volume, std::move(*accel)});
     }
-    return &trees->forest;
+    return &trees->accel;
 }
 
 Result<ModelLayer> ModelLayer::build(const Models& models, int frame, const ModelLayer* previous,
@@ -65,22 +65,22 @@ Result<ModelLayer> ModelLayer::build(const Models& models, int frame, const Mode
     }
     std::vector<Bounds> boxes;
     for (PlacedVolume& placed : *all) {
-        const Result<const Forest*> forest = layer.forest_of(placed.volume, jobs);
-        if (!forest) return pass_on(forest);
-        if ((*forest)->low == (*forest)->high) continue;
+        const Result<const Accel*> accel = layer.accel_of(placed.volume, jobs);
+        if (!accel) return pass_on(accel);
+        if ((*accel)->low == (*accel)->high) continue;
         const glm::dmat3 inverse = glm::inverse(placed.axes);
-        const Bounds box = bounds_in_world(placed, **forest);
+        const Bounds box = bounds_in_world(placed, **accel);
         if (!std::isfinite(glm::length(inverse * glm::dvec3(1)) + glm::distance(box.low, box.high)))
             return fail("the scales of instance {} multiply out of range", placed.instance.number);
         boxes.push_back(box);
-        layer.parts_.push_back({std::move(placed), inverse, *forest});
+        layer.parts_.push_back({std::move(placed), inverse, *accel});
     }
     layer.bvh_.fit(boxes);
     return layer;
 }
 
 Hit ModelLayer::trace_part(std::uint32_t index, const Ray& ray, glm::dvec3 direction, float limit,
-                           const Forms* forms) const {
+                           const BlockShapes* shapes) const {
     const Part& part = parts_[index];
     const glm::dvec3 turned = part.inverse_axes * direction;
     const double zoom = glm::length(turned);
@@ -89,24 +89,25 @@ Hit ModelLayer::trace_part(std::uint32_t index, const Ray& ray, glm::dvec3 direc
     const Ray local{part.inverse_axes * (ray.origin - part.placed.origin), turned / zoom,
                     local_limit < 1e38 ? static_cast<float>(local_limit) : Ray().max_distance,
                     own ? ray.medium : air};
-    const FormTable table = forms != nullptr ? Forms::table(forms, part.placed.materials) : FormTable();
-    Hit hit = ray.model == 0 || own ? trace_shaped(*part.forest, table, local)
-                                    : trace_displaced(*part.forest, table, local);
+    const ShapeTable table =
+        shapes != nullptr ? BlockShapes::table(shapes, part.placed.materials) : ShapeTable();
+    Hit hit = ray.model == 0 || own ? trace_shaped(*part.accel, table, local)
+                                    : trace_displaced(*part.accel, table, local);
     if (!hit) return {};
     hit.distance = static_cast<float>(std::min(hit.distance / zoom, 1e38));
     hit.model = index + 1;
     return hit;
 }
 
-Hit ModelLayer::trace(const Ray& ray, Hit found, const Forest& terrain, const Forms* forms) const {
+Hit ModelLayer::trace(const Ray& ray, Hit found, const Accel& terrain, const BlockShapes* shapes) const {
     if (!valid(ray) || !std::isfinite(ray.origin.x + ray.origin.y + ray.origin.z)) return found;
     const glm::dvec3 direction = glm::normalize(glm::dvec3(ray.direction));
     const bool inside = ray.model != 0 && ray.model <= parts_.size();
-    if (inside) found = trace_displaced(terrain, Forms::table(forms), ray);
+    if (inside) found = trace_displaced(terrain, BlockShapes::table(shapes), ray);
     float limit = std::min(found.distance, ray.max_distance);
     const auto try_part = [&](std::uint32_t index) {
         // A little further, since the limit is rounded again in the model's space.
-        const Hit hit = trace_part(index, ray, direction, limit * 1.00001f, forms);
+        const Hit hit = trace_part(index, ray, direction, limit * 1.00001f, shapes);
         if (hit.distance >= limit) return;
         found = hit;
         limit = hit.distance;
@@ -128,7 +129,7 @@ Box ModelLayer::bounds() const {
 
 std::size_t ModelLayer::memory_bytes() const {
     std::size_t bytes = parts_.size() * (sizeof(Part) + 2 * sizeof(Bounds));
-    for (const auto& [volume, trees] : trees_) bytes += trees->forest.words.size_bytes();
+    for (const auto& [volume, trees] : trees_) bytes += trees->accel.words.size_bytes();
     return bytes;
 }
 

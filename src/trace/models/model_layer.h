@@ -14,7 +14,7 @@ public:
     struct Part {
         PlacedVolume placed;
         glm::dmat3 inverse_axes;
-        const Forest* forest;
+        const Accel* accel;
     };
 
     /// Takes what trees it can from `previous`, and refits its hierarchy.
@@ -22,7 +22,7 @@ public:
                                                   JobSystem* jobs);
 
     /// The nearer of the models' hit and `found`, which is the answer of `terrain`.
-    [[nodiscard]] Hit trace(const Ray& ray, Hit found, const Forest& terrain, const Forms* forms) const;
+    [[nodiscard]] Hit trace(const Ray& ray, Hit found, const Accel& terrain, const BlockShapes* shapes) const;
 
     [[nodiscard]] const std::vector<Part>& parts() const { return parts_; }
     [[nodiscard]] const Bvh& hierarchy() const { return bvh_; }
@@ -32,12 +32,12 @@ public:
 private:
     struct Trees {
         std::shared_ptr<const Volume> volume;  // Keeps its address from being used again.
-        Forest forest;
+        Accel accel;
     };
 
-    Result<const Forest*> forest_of(const std::shared_ptr<const Volume>& volume, JobSystem* jobs);
+    Result<const Accel*> accel_of(const std::shared_ptr<const Volume>& volume, JobSystem* jobs);
     [[nodiscard]] Hit trace_part(std::uint32_t index, const Ray& ray, glm::dvec3 direction, float limit,
-                                 const Forms* forms) const;
+                                 const BlockShapes* shapes) const;
 
     std::unordered_map<const Volume*, std::shared_ptr<const Trees>> trees_;
     std::vector<Part> parts_;

@@ -19,8 +19,8 @@ ShapeBox on_grid(const ShapeBox& box) {
 }
 
 /// The side of a box by which a ray enters it along an axis.
-Face facing(const Passage& passage, int axis) {
-    return static_cast<Face>(2 * axis + (passage.direction[axis] < 0 ? 1 : 0));
+Face facing(const VoxelRay& voxel_ray, int axis) {
+    return static_cast<Face>(2 * axis + (voxel_ray.direction[axis] < 0 ? 1 : 0));
 }
 
 /// The stretch of a ray that is in a box.
@@ -28,11 +28,11 @@ struct Span {
     double near = -std::numeric_limits<double>::infinity(), far = std::numeric_limits<double>::infinity();
     int near_axis = 0, far_axis = 0;
 
-    Span(const ShapeBox& box, const Passage& passage) {
+    Span(const ShapeBox& box, const VoxelRay& voxel_ray) {
         for (int axis = 0; axis < 3; ++axis) {
-            const double inverse = passage.direction[axis] != 0 ? 1 / passage.direction[axis] : 1e100;
-            const double to_low = (box.min[axis] - passage.point[axis]) * inverse;
-            const double to_high = (box.max[axis] - passage.point[axis]) * inverse;
+            const double inverse = voxel_ray.direction[axis] != 0 ? 1 / voxel_ray.direction[axis] : 1e100;
+            const double to_low = (box.min[axis] - voxel_ray.point[axis]) * inverse;
+            const double to_high = (box.max[axis] - voxel_ray.point[axis]) * inverse;
             if (std::min(to_low, to_high) > near) near_axis = axis;
             if (std::max(to_low, to_high) < far) far_axis = axis;
             near = std::max(near, std::min(to_low, to_high));
@@ -42,14 +42,14 @@ struct Span {
 };
 
 /// Pictures lie as `shading::texture_point` says.
-bool is_hole(const BlockForm& form, const Passage& passage, double distance, Face face) {
+bool is_hole(const BlockGeometry& shape, const VoxelRay& voxel_ray, double distance, Face face) {
     const auto side = static_cast<int>(face);
-    const Image* const picture = form.cut_by[side].get();
+    const Image* const picture = shape.cut_by[side].get();
     if (picture == nullptr) return false;
-    const int period = form.texture_span;
-    const glm::dvec3 in_tile((passage.voxel.vec() % period + period) % period);
+    const int period = shape.texture_span;
+    const glm::dvec3 in_tile((voxel_ray.voxel.vec() % period + period) % period);
     const glm::dvec3 p =
-        (in_tile + passage.point + distance * passage.direction) / static_cast<double>(period);
+        (in_tile + voxel_ray.point + distance * voxel_ray.direction) / static_cast<double>(period);
     const std::array<glm::dvec2, 6> places{
         {{p.z, 1 - p.y}, {1 - p.z, 1 - p.y}, {p.x, 1 - p.z}, {p.x, p.z}, {1 - p.x, 1 - p.y}, {p.x, 1 - p.y}}};
     const glm::ivec2 size(picture->width(), picture->height());
@@ -57,20 +57,21 @@ bool is_hole(const BlockForm& form, const Passage& passage, double distance, Fac
     return picture->at(pixel.x, pixel.y).a < 0.5f;
 }
 
-std::optional<Meeting> enter_cross(const BlockForm& form, const Passage& passage) {
-    const glm::dvec3 d = passage.direction;
-    const Face face =
-        passage.entry != Face::none ? passage.entry : facing(passage, std::abs(d.x) > std::abs(d.z) ? 0 : 2);
-    std::optional<Meeting> best;
+std::optional<ShapeHit> enter_cross(const BlockGeometry& shape, const VoxelRay& voxel_ray) {
+    const glm::dvec3 d = voxel_ray.direction;
+    const Face face = voxel_ray.entry != Face::none
+                          ? voxel_ray.entry
+                          : facing(voxel_ray, std::abs(d.x) > std::abs(d.z) ? 0 : 2);
+    std::optional<ShapeHit> best;
     for (const int plane : {0, 1}) {
         const double slope = 2 * plane - 1;
-        const double above = passage.point.x + slope * passage.point.z - plane;
+        const double above = voxel_ray.point.x + slope * voxel_ray.point.z - plane;
         const double rise = d.x + slope * d.z;
         if (above * rise >= 0) continue;
         const double distance = -above / rise;
-        const glm::dvec3 p = passage.point + distance * d;
+        const glm::dvec3 p = voxel_ray.point + distance * d;
         if (p.x < 0 || p.x > 1 || p.y < 0 || p.y > 1 || (best && best->distance <= distance)) continue;
-        if (!is_hole(form, passage, distance, Face::pos_z))
+        if (!is_hole(shape, voxel_ray, distance, Face::pos_z))
             best = {distance, face, first_diagonal + 2 * plane + (above < 0 ? 1 : 0)};
     }
     return best;
@@ -112,35 +113,36 @@ std::shared_ptr<const Image> find_picture(const Textures& textures, const std::s
     return found != textures.end() && found->second && !found->second->empty() ? found->second : nullptr;
 }
 
-std::shared_ptr<const BlockForm> BlockForm::of(const Material& material, const Textures& textures) {
+std::shared_ptr<const BlockGeometry> BlockGeometry::of(const Material& material, const Textures& textures) {
     const bool cube = material.shape == BlockShape::cube;
     if (cube && material.opacity != Opacity::cut_out) return nullptr;
-    BlockForm form{{}, {}, material.texture_span, false, cube && material.hides_own_faces, false};
+    BlockGeometry shape{{}, {}, material.texture_span, false, cube && material.hides_own_faces, false};
     for (int face = 0; face < 6 && material.opacity == Opacity::cut_out; ++face) {
-        form.cut_by[face] = find_picture(textures, material.textures[face]);
-        form.cut_out = form.cut_out || form.cut_by[face] != nullptr;
+        shape.cut_by[face] = find_picture(textures, material.textures[face]);
+        shape.cut_out = shape.cut_out || shape.cut_by[face] != nullptr;
     }
-    if (cube && !form.cut_out) return nullptr;
-    if (cube) form.boxes.emplace_back();
+    if (cube && !shape.cut_out) return nullptr;
+    if (cube) shape.boxes.emplace_back();
     if (material.shape == BlockShape::boxes)
-        std::ranges::transform(material.boxes, std::back_inserter(form.boxes), on_grid);
+        std::ranges::transform(material.boxes, std::back_inserter(shape.boxes), on_grid);
     float bulk = 0;
-    for (const auto& [low, high] : form.boxes) bulk += (high.x - low.x) * (high.y - low.y) * (high.z - low.z);
-    form.bulky = bulk >= least_bulk;
-    return std::make_shared<BlockForm>(std::move(form));
+    for (const auto& [low, high] : shape.boxes)
+        bulk += (high.x - low.x) * (high.y - low.y) * (high.z - low.z);
+    shape.bulky = bulk >= least_bulk;
+    return std::make_shared<BlockGeometry>(std::move(shape));
 }
 
-ShapeBox BlockForm::bounds() const {
+ShapeBox BlockGeometry::bounds() const {
     ShapeBox all = is_cross() ? ShapeBox() : boxes[0];
     for (const ShapeBox& box : boxes) all = {glm::min(all.min, box.min), glm::max(all.max, box.max)};
     return all;
 }
 
-FacePatch BlockForm::patch(Face face, int part) const {
+FacePatch BlockGeometry::patch(Face face, int part) const {
     return is_cross() ? FacePatch::of_cross(part) : FacePatch::of_box(boxes[part - 1], face);
 }
 
-FacePatch BlockForm::later_patch(Face face, glm::dvec3 point) const {
+FacePatch BlockGeometry::later_patch(Face face, glm::dvec3 point) const {
     assert(std::ssize(boxes) >= later_boxes);
     const auto gap = [&](const ShapeBox& box) {
         return glm::distance(FacePatch::of_box(box, face).nearest(point, 0), point);
@@ -148,29 +150,29 @@ FacePatch BlockForm::later_patch(Face face, glm::dvec3 point) const {
     return FacePatch::of_box(std::ranges::min(std::span(boxes).subspan(later_boxes - 1), {}, gap), face);
 }
 
-std::optional<Meeting> BlockForm::enter(const Passage& passage) const {
-    if (is_cross()) return enter_cross(*this, passage);
-    std::optional<Meeting> best;
+std::optional<ShapeHit> BlockGeometry::enter(const VoxelRay& voxel_ray) const {
+    if (is_cross()) return enter_cross(*this, voxel_ray);
+    std::optional<ShapeHit> best;
     for (int i = 0; i < std::ssize(boxes); ++i) {
-        const Span span(boxes[i], passage);
+        const Span span(boxes[i], voxel_ray);
         const double distance = std::max(span.near, 0.0);
         if (distance >= span.far || (best && best->distance <= distance)) continue;
-        const Face face = distance > 0 ? facing(passage, span.near_axis) : passage.entry;
-        if (cut_out && (face == Face::none || is_hole(*this, passage, distance, face))) continue;
+        const Face face = distance > 0 ? facing(voxel_ray, span.near_axis) : voxel_ray.entry;
+        if (cut_out && (face == Face::none || is_hole(*this, voxel_ray, distance, face))) continue;
         best = {distance, face, std::min(i + 1, later_boxes)};
     }
     return best;
 }
 
-std::optional<Meeting> BlockForm::leave(const Passage& passage) const {
-    Meeting last{0, passage.entry, 0};
+std::optional<ShapeHit> BlockGeometry::leave(const VoxelRay& voxel_ray) const {
+    ShapeHit last{0, voxel_ray.entry, 0};
     for (int i = 0; i < std::ssize(boxes); ++i) {
-        const Span span(boxes[i], passage);
+        const Span span(boxes[i], voxel_ray);
         if (span.near > last.distance || span.far <= last.distance) continue;
         const int axis = span.far_axis;
-        if (passage.direction[axis] < 0 ? boxes[i].min[axis] == 0 : boxes[i].max[axis] == 1)
+        if (voxel_ray.direction[axis] < 0 ? boxes[i].min[axis] == 0 : boxes[i].max[axis] == 1)
             return std::nullopt;
-        last = {span.far, facing(passage, axis), std::min(i + 1, later_boxes)};
+        last = {span.far, facing(voxel_ray, axis), std::min(i + 1, later_boxes)};
         i = -1;  // Any other box may go on from here.
     }
     return last;

@@ -13,7 +13,7 @@ namespace karst {
 
 /// `Hit::part` is 1 + the index of a box, or this plus a side of a cross: towards +X-Z, -X+Z, +X+Z or -X-Z.
 inline constexpr int first_diagonal = 252;
-/// `Hit::part` is one byte, so all boxes from the 251st have this number. `BlockForm::later_patch` finds
+/// `Hit::part` is one byte, so all boxes from the 251st have this number. `BlockGeometry::later_patch` finds
 /// theirs.
 inline constexpr int later_boxes = first_diagonal - 1;
 
@@ -35,20 +35,20 @@ struct FacePatch {
 };
 
 /// A ray from where it enters a voxel, or starts in it.
-struct Passage {
+struct VoxelRay {
     VoxelPos voxel;
     Face entry;
     glm::dvec3 point;  ///< From the voxel's lowest corner.
     glm::dvec3 direction;
 };
 
-struct Meeting {
+struct ShapeHit {
     double distance;
     Face face;
     int part;
 };
 
-struct BlockForm {
+struct BlockGeometry {
     std::vector<ShapeBox> boxes;  ///< On the grid of a mesh. A cross has none, and a cut-out cube has one.
     std::array<std::shared_ptr<const Image>, 6> cut_by;  ///< Their clear pixels are holes.
     int texture_span;
@@ -57,8 +57,8 @@ struct BlockForm {
     bool bulky;            ///< A coarse cell of it is a cube. Otherwise that is air.
 
     /// Null for a plain cube.
-    [[nodiscard]] static std::shared_ptr<const BlockForm> of(const Material& material,
-                                                             const Textures& textures);
+    [[nodiscard]] static std::shared_ptr<const BlockGeometry> of(const Material& material,
+                                                                 const Textures& textures);
 
     [[nodiscard]] bool is_cross() const { return boxes.empty(); }
     [[nodiscard]] ShapeBox bounds() const;
@@ -67,9 +67,9 @@ struct BlockForm {
     [[nodiscard]] FacePatch later_patch(Face face, glm::dvec3 point) const;
 
     /// The first surface that faces a ray from outside.
-    [[nodiscard]] std::optional<Meeting> enter(const Passage& passage) const;
+    [[nodiscard]] std::optional<ShapeHit> enter(const VoxelRay& voxel_ray) const;
     /// Where a ray in the boxes comes out of them. Nothing if it stays in them to the end of the voxel.
-    [[nodiscard]] std::optional<Meeting> leave(const Passage& passage) const;
+    [[nodiscard]] std::optional<ShapeHit> leave(const VoxelRay& voxel_ray) const;
 };
 
 /// Null if there is no such picture.

@@ -8,20 +8,20 @@
 namespace karst {
 namespace {
 
-std::vector<std::shared_ptr<const BlockForm>> forms_of(const MaterialTable& materials,
-                                                       const Textures& textures) {
-    std::vector<std::shared_ptr<const BlockForm>> forms;
+std::vector<std::shared_ptr<const BlockGeometry>> shapes_of(const MaterialTable& materials,
+                                                            const Textures& textures) {
+    std::vector<std::shared_ptr<const BlockGeometry>> shapes;
     for (std::size_t id = 1; id < materials.size(); ++id) {
-        auto form = BlockForm::of(materials[static_cast<MaterialId>(id)], textures);
-        if (!form) continue;
-        forms.resize(id);
-        forms.push_back(std::move(form));
+        auto shape = BlockGeometry::of(materials[static_cast<MaterialId>(id)], textures);
+        if (!shape) continue;
+        shapes.resize(id);
+        shapes.push_back(std::move(shape));
     }
-    return forms;
+    return shapes;
 }
 
 /// Starts where the walk entered the voxel, so that rounding opens no gap between two voxels.
-Passage passage_of(const Ray& ray, glm::dvec3 direction, const Hit& hit) {
+VoxelRay voxel_ray_of(const Ray& ray, glm::dvec3 direction, const Hit& hit) {
     glm::dvec3 point = ray.origin - glm::dvec3(hit.voxel.vec()) + direction * double{hit.distance};
     if (hit.face != Face::none) {
         point = glm::clamp(point, 1e-12, 1 - 1e-12);
@@ -31,9 +31,9 @@ Passage passage_of(const Ray& ray, glm::dvec3 direction, const Hit& hit) {
 }
 
 /// The width of the cell around a voxel, as a power of two. It is 0 at the finest level.
-int coarseness(const Forest& forest, VoxelPos voxel) {
-    if (!forest.has_levels) return 0;
-    const Forest::Cell cell = forest.find(voxel - forest.origin);
+int coarseness(const Accel& accel, VoxelPos voxel) {
+    if (!accel.has_levels) return 0;
+    const Accel::Cell cell = accel.find(voxel - accel.origin);
     return cell.level == 0 && cell.shift > chunk_shift ? cell.shift : cell.level;
 }
 
@@ -42,21 +42,21 @@ Hit into_air(Hit hit) {
     return hit;
 }
 
-std::optional<Hit> stop_in_coarse_cell(const BlockForm& form, const Ray& ray, const Hit& hit) {
-    if (!form.bulky) return ray.medium != air ? std::optional(into_air(hit)) : std::nullopt;
+std::optional<Hit> stop_in_coarse_cell(const BlockGeometry& shape, const Ray& ray, const Hit& hit) {
+    if (!shape.bulky) return ray.medium != air ? std::optional(into_air(hit)) : std::nullopt;
     return hit.material != ray.medium ? std::optional(hit) : std::nullopt;
 }
 
-std::optional<Hit> stop_in_voxel(const Forest& forest, const BlockForm& form, const Ray& ray,
-                                 const Passage& passage, Hit hit) {
-    std::optional<Meeting> met;
+std::optional<Hit> stop_in_voxel(const Accel& accel, const BlockGeometry& shape, const Ray& ray,
+                                 const VoxelRay& voxel_ray, Hit hit) {
+    std::optional<ShapeHit> met;
     if (hit.material == ray.medium) {
-        met = form.leave(passage);
+        met = shape.leave(voxel_ray);
         hit.material = air;
     } else {
-        if (!form.hides_own_faces || forest.get(hit.voxel + normal_of(hit.face)) != hit.material)
-            met = form.enter(passage);
-        // What a form leaves of its voxel is air.
+        if (!shape.hides_own_faces || accel.get(hit.voxel + normal_of(hit.face)) != hit.material)
+            met = shape.enter(voxel_ray);
+        // What a shape leaves of its voxel is air.
         if (ray.medium != air && (!met || met->distance > 0)) return into_air(hit);
     }
     if (!met) return std::nullopt;
@@ -78,63 +78,63 @@ glm::dvec3 point_in_voxel(const Snapshot& voxels, const Ray& ray, const Hit& hit
 
 }  // namespace
 
-std::shared_ptr<const Forms> Forms::of(const Snapshot& voxels, const MaterialTable& materials,
-                                       const Textures& textures) {
-    Forms forms;
-    forms.tables_[nullptr] = forms_of(materials, textures);
+std::shared_ptr<const BlockShapes> BlockShapes::of(const Snapshot& voxels, const MaterialTable& materials,
+                                                   const Textures& textures) {
+    BlockShapes shapes;
+    shapes.tables_[nullptr] = shapes_of(materials, textures);
     for (std::uint32_t model = 1; model <= voxels.model_count(); ++model) {
         const std::shared_ptr<const MaterialTable>& own = voxels.model(model).materials;
-        if (!forms.tables_.contains(own)) forms.tables_[own] = forms_of(*own, textures);
+        if (!shapes.tables_.contains(own)) shapes.tables_[own] = shapes_of(*own, textures);
     }
-    std::erase_if(forms.tables_, [](const auto& entry) { return entry.second.empty(); });
-    return forms.tables_.empty() ? nullptr : std::make_shared<Forms>(std::move(forms));
+    std::erase_if(shapes.tables_, [](const auto& entry) { return entry.second.empty(); });
+    return shapes.tables_.empty() ? nullptr : std::make_shared<BlockShapes>(std::move(shapes));
 }
 
-FormTable Forms::table(const Forms* forms, const std::shared_ptr<const MaterialTable>& own) {
-    if (forms == nullptr) return {};
-    const auto found = forms->tables_.find(own);
-    return found != forms->tables_.end() ? FormTable(found->second) : FormTable();
+ShapeTable BlockShapes::table(const BlockShapes* shapes, const std::shared_ptr<const MaterialTable>& own) {
+    if (shapes == nullptr) return {};
+    const auto found = shapes->tables_.find(own);
+    return found != shapes->tables_.end() ? ShapeTable(found->second) : ShapeTable();
 }
 
-Hit meet_forms(const Forest& forest, FormTable forms, const Ray& ray, Hit hit, const Snapshot* terrain) {
-    const bool in_form = form_in(forms, ray.medium) != nullptr;
-    if (!in_form && form_in(forms, hit.material) == nullptr) return hit;
-    const std::optional<Walk> walk = begin_walk(forest, ray);
+Hit meet_shapes(const Accel& accel, ShapeTable shapes, const Ray& ray, Hit hit, const Snapshot* terrain) {
+    const bool in_shape = shape_in(shapes, ray.medium) != nullptr;
+    if (!in_shape && shape_in(shapes, hit.material) == nullptr) return hit;
+    const std::optional<Walk> walk = begin_walk(accel, ray);
     if (!walk) return hit;
-    if (in_form) {
-        hit = walk_hit(forest, *walk, walk->start, walk->axis, 0, air);
-        hit.material = forest.get(hit.voxel);
+    if (in_shape) {
+        hit = walk_hit(accel, *walk, walk->start, walk->axis, 0, air);
+        hit.material = accel.get(hit.voxel);
     }
     const glm::dvec3 direction = glm::normalize(glm::dvec3(ray.direction));
-    while (const BlockForm* const form = form_in(forms, hit.material)) {
+    while (const BlockGeometry* const shape = shape_in(shapes, hit.material)) {
         if (terrain != nullptr && terrain->is_awaited(hit)) break;
-        const int shift = coarseness(forest, hit.voxel);
+        const int shift = coarseness(accel, hit.voxel);
         const std::optional<Hit> stop =
-            shift > 0 ? stop_in_coarse_cell(*form, ray, hit)
-                      : stop_in_voxel(forest, *form, ray, passage_of(ray, direction, hit), hit);
+            shift > 0 ? stop_in_coarse_cell(*shape, ray, hit)
+                      : stop_in_voxel(accel, *shape, ray, voxel_ray_of(ray, direction, hit), hit);
         if (stop) return *stop;
-        hit = walk_beyond(forest, *walk, hit.voxel, shift, ray.medium != air);
+        hit = walk_beyond(accel, *walk, hit.voxel, shift, ray.medium != air);
     }
     return hit;
 }
 
 Hit complete_hit(const Snapshot& voxels, const Ray& ray, Hit hit) {
-    if (forms_of(voxels) != nullptr)
-        hit = meet_forms(forest_of(voxels), Forms::table(forms_of(voxels)), ray, hit, &voxels);
+    if (shapes_of(voxels) != nullptr)
+        hit = meet_shapes(accel_of(voxels), BlockShapes::table(shapes_of(voxels)), ray, hit, &voxels);
     const ModelLayer* const models = model_layer_of(voxels);
-    return models != nullptr ? models->trace(ray, hit, forest_of(voxels), forms_of(voxels)) : hit;
+    return models != nullptr ? models->trace(ray, hit, accel_of(voxels), shapes_of(voxels)) : hit;
 }
 
 FacePatch patch_of(const Snapshot& voxels, const Ray& ray, const Hit& hit) {
     if (hit.part == 0) return FacePatch::of_box({}, hit.face);
-    const FormTable forms =
-        Forms::table(forms_of(voxels), hit.model != 0 ? voxels.model(hit.model).materials : nullptr);
-    const auto patch = [&](const BlockForm& form, Face face) {
-        return hit.part == later_boxes ? form.later_patch(face, point_in_voxel(voxels, ray, hit))
-                                       : form.patch(face, hit.part);
+    const ShapeTable shapes =
+        BlockShapes::table(shapes_of(voxels), hit.model != 0 ? voxels.model(hit.model).materials : nullptr);
+    const auto patch = [&](const BlockGeometry& shape, Face face) {
+        return hit.part == later_boxes ? shape.later_patch(face, point_in_voxel(voxels, ray, hit))
+                                       : shape.patch(face, hit.part);
     };
-    if (hit.material != air) return patch(*forms[hit.material], hit.face);
-    FacePatch inside = patch(*forms[ray.medium], static_cast<Face>(static_cast<int>(hit.face) ^ 1));
+    if (hit.material != air) return patch(*shapes[hit.material], hit.face);
+    FacePatch inside = patch(*shapes[ray.medium], static_cast<Face>(static_cast<int>(hit.face) ^ 1));
     inside.normal = -inside.normal;
     return inside;
 }

@@ -1,5 +1,5 @@
-// Trees know only cubes. A ray that stops at a voxel with a form is tested against that, and walks on if it
-// misses, so the loops for cubes pay nothing for forms.
+// Trees know only cubes. A ray that stops at a voxel with a shape is tested against that, and walks on if it
+// misses, so the loops for cubes pay nothing for shapes.
 #pragma once
 
 #include <map>
@@ -10,33 +10,33 @@
 
 namespace karst {
 
-/// By material id, as far as the last that has a form.
-using FormTable = std::span<const std::shared_ptr<const BlockForm>>;
+/// By material id, as far as the last that has a shape.
+using ShapeTable = std::span<const std::shared_ptr<const BlockGeometry>>;
 
-[[nodiscard]] inline const BlockForm* form_in(FormTable table, MaterialId id) {
+[[nodiscard]] inline const BlockGeometry* shape_in(ShapeTable table, MaterialId id) {
     return id < table.size() ? table[id].get() : nullptr;
 }
 
-/// The forms of a snapshot's materials.
-class Forms {
+/// The shapes of a snapshot's materials.
+class BlockShapes {
 public:
     /// Null if all are plain cubes.
-    [[nodiscard]] static std::shared_ptr<const Forms> of(const Snapshot& voxels,
-                                                         const MaterialTable& materials,
-                                                         const Textures& textures);
+    [[nodiscard]] static std::shared_ptr<const BlockShapes> of(const Snapshot& voxels,
+                                                               const MaterialTable& materials,
+                                                               const Textures& textures);
 
-    /// `own` is as `PlacedVolume::materials`. Empty for a table that it has not seen, or if `forms` is null.
-    [[nodiscard]] static FormTable table(const Forms* forms,
-                                         const std::shared_ptr<const MaterialTable>& own = {});
+    /// `own` is as `PlacedVolume::materials`. Empty for a table that it has not seen, or if `shapes` is null.
+    [[nodiscard]] static ShapeTable table(const BlockShapes* shapes,
+                                          const std::shared_ptr<const MaterialTable>& own = {});
 
 private:
-    std::map<std::shared_ptr<const MaterialTable>, std::vector<std::shared_ptr<const BlockForm>>> tables_;
+    std::map<std::shared_ptr<const MaterialTable>, std::vector<std::shared_ptr<const BlockGeometry>>> tables_;
 };
 
-/// Turns a ray's answer among cubes into its answer among forms. `terrain` is the snapshot that `forest` is
+/// Turns a ray's answer among cubes into its answer among shapes. `terrain` is the snapshot that `accel` is
 /// the terrain of, or null for a model.
-[[nodiscard]] Hit meet_forms(const Forest& forest, FormTable forms, const Ray& ray, Hit hit,
-                             const Snapshot* terrain = nullptr);
+[[nodiscard]] Hit meet_shapes(const Accel& accel, ShapeTable shapes, const Ray& ray, Hit hit,
+                              const Snapshot* terrain = nullptr);
 
 /// Turns a ray's answer among the terrain's cubes into that of `Snapshot::trace`.
 [[nodiscard]] Hit complete_hit(const Snapshot& voxels, const Ray& ray, Hit hit);

@@ -58,14 +58,14 @@ void squeeze(const Grid& grid, Wave& wave, const Scratch& scratch, HitQueue& que
     wave.size = kept;
 }
 
-void report(const Forest& forest, const Grid& grid, HitQueue& queue, Hit* hits) {
+void report(const Accel& accel, const Grid& grid, HitQueue& queue, Hit* hits) {
     Column<HitQueue::capacity> material;
     queue.word.store(queue.size, all(0));
     queue.in_brick.store(queue.size, all(0));
     for (int i = 0; i < queue.size; i += lanes) {
         material.store(i, material_at(grid, queue.word.ints(i), queue.node.ints(i), queue.in_brick.ints(i)));
     }
-    const VoxelPos origin = forest.origin;
+    const VoxelPos origin = accel.origin;
     for (int i = 0, count = queue.size; i < count; ++i) {
         Hit& hit = hits[queue.ray[i]];
         hit.distance = std::bit_cast<float>(queue.distance[i]);
@@ -75,13 +75,13 @@ void report(const Forest& forest, const Grid& grid, HitQueue& queue, Hit* hits) 
     }
 }
 
-void report(const Forest& /*forest*/, const Grid& /*grid*/, HitQueue& queue, std::uint8_t* blocked) {
+void report(const Accel& /*accel*/, const Grid& /*grid*/, HitQueue& queue, std::uint8_t* blocked) {
     for (int i = 0, count = queue.size; i < count; ++i) blocked[queue.ray[i]] = 1;
 }
 
 template <class Answer>
-void run(const Forest& forest, std::span<const Ray> rays, Answer* answers) {
-    const Grid grid(forest);
+void run(const Accel& accel, std::span<const Ray> rays, Answer* answers) {
+    const Grid grid(accel);
     Wave wave;
     Scratch scratch;
     HitQueue queue;
@@ -90,7 +90,7 @@ void run(const Forest& forest, std::span<const Ray> rays, Answer* answers) {
         while (next < rays.size() && wave.size + group_size <= wave_capacity) {
             const auto group = rays.subspan(next, std::min<std::size_t>(group_size, rays.size() - next));
             const int ahead = next + std::size_t{2} * group_size <= rays.size() ? group_size : 0;
-            start_group(forest, grid, group, static_cast<int>(next), ahead, answers, wave);
+            start_group(accel, grid, group, static_cast<int>(next), ahead, answers, wave);
             next += group.size();
         }
         wave.pad(wave.size);
@@ -103,18 +103,18 @@ void run(const Forest& forest, std::span<const Ray> rays, Answer* answers) {
         }
         squeeze(grid, wave, scratch, queue);
         if (queue.size >= wave_capacity || wave.size == 0) {
-            report(forest, grid, queue, answers);
+            report(accel, grid, queue, answers);
             queue.size = 0;
         }
     }
 }
 
-void find_hits(const Forest& forest, std::span<const Ray> rays, Hit* hits) {
-    run(forest, rays, hits);
+void find_hits(const Accel& accel, std::span<const Ray> rays, Hit* hits) {
+    run(accel, rays, hits);
 }
 
-void find_blocked(const Forest& forest, std::span<const Ray> rays, std::uint8_t* blocked) {
-    run(forest, rays, blocked);
+void find_blocked(const Accel& accel, std::span<const Ray> rays, std::uint8_t* blocked) {
+    run(accel, rays, blocked);
 }
 
 }  // namespace
@@ -127,12 +127,12 @@ namespace karst {
 HWY_EXPORT(find_hits);
 HWY_EXPORT(find_blocked);
 
-void trace_batch(const Forest& forest, std::span<const Ray> rays, Hit* hits) {
-    HWY_DYNAMIC_DISPATCH(find_hits)(forest, rays, hits);
+void trace_batch(const Accel& accel, std::span<const Ray> rays, Hit* hits) {
+    HWY_DYNAMIC_DISPATCH(find_hits)(accel, rays, hits);
 }
 
-void trace_batch(const Forest& forest, std::span<const Ray> rays, std::uint8_t* blocked) {
-    HWY_DYNAMIC_DISPATCH(find_blocked)(forest, rays, blocked);
+void trace_batch(const Accel& accel, std::span<const Ray> rays, std::uint8_t* blocked) {
+    HWY_DYNAMIC_DISPATCH(find_blocked)(accel, rays, blocked);
 }
 
 }  // namespace karst

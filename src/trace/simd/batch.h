@@ -9,7 +9,7 @@
 namespace karst {
 
 /// Answers rays on the calling thread, with the widest SIMD that the processor has.
-void trace_batch(const Forest& forest, std::span<const Ray> rays, Hit* hits);
-void trace_batch(const Forest& forest, std::span<const Ray> rays, std::uint8_t* blocked);
+void trace_batch(const Accel& accel, std::span<const Ray> rays, Hit* hits);
+void trace_batch(const Accel& accel, std::span<const Ray> rays, std::uint8_t* blocked);
 
 }  // namespace karst

@@ -38,12 +38,12 @@ struct Beam {
 template <class Rays>
 class BeamWalker {
 public:
-    BeamWalker(const Forest& forest, const Beam& beam, Rays& rays)
-        : forest_(forest),
+    BeamWalker(const Accel& accel, const Beam& beam, Rays& rays)
+        : accel_(accel),
           rays_(rays),
           limit_(beam.limit),
           mirror_(beam.mirror),
-          last_voxel_(each(forest.side() - 1)) {
+          last_voxel_(each(accel.side() - 1)) {
         const glm::vec3 slack = slack_voxels + (beam.high_origin - beam.low_origin) * slack_ratio;
         // Measuring from below the origins keeps offsets positive, so that truncating them rounds down.
         const glm::ivec3 below = glm::ivec3(slack - beam.low_origin + 1.0f) + 1;
@@ -89,7 +89,7 @@ private:
     struct Leaf {
         Corner corner;        // Mirrored...
         std::uint64_t solid;  // ...as is this.
-        Forest::Cell cell;
+        Accel::Cell cell;
     };
 
     // The bounds are widened by far more than the rays' rounding errors.
@@ -114,15 +114,15 @@ private:
     /// The last voxel of the empty box ahead of a brick, or of its leaf, which joins `leaves_`. Below zero if
     /// it is coarse.
     HWY_INLINE Corner look_up(glm::ivec3 brick, Corner corner) {
-        const Forest::Cell cell = forest_.find(brick ^ mirror_);
-        if (cell.word >= 0 && cell.word < solid_word) {  // As `Forest::last_empty`.
+        const Accel::Cell cell = accel_.find(brick ^ mirror_);
+        if (cell.word >= 0 && cell.word < solid_word) {  // As `Accel::last_empty`.
             const Corner reach = each((cell.word >> octant_shift_ & max_reach) << cell.shift);
             return hn::Min((corner | each((1 << cell.shift) - 1)) + reach, corner | each(cell.clip));
         }
         if (cell.level > 0) return each(-1);
         std::uint64_t solid = ~std::uint64_t{0};
         if (cell.word < 0) {
-            solid = forest_.leaf_bits(cell);
+            solid = accel_.leaf_bits(cell);
             if (mirror_.x != 0) solid = leaf_bits::flipped(solid, 0);
             if (mirror_.y != 0) solid = leaf_bits::flipped(solid, 1);
             if (mirror_.z != 0) solid = leaf_bits::flipped(solid, 2);
@@ -201,7 +201,7 @@ private:
             for (const glm::ivec3 corner = apart(leaf.corner); left != 0; left &= left - 1) {
                 const glm::ivec3 voxel = corner + child_offset(std::countr_zero(left));
                 const MaterialId material =
-                    rays_.need_materials() ? forest_.material(leaf.cell, voxel ^ mirror_) : air;
+                    rays_.need_materials() ? accel_.material(leaf.cell, voxel ^ mirror_) : air;
                 if (!rays_.add(voxel, material)) return false;
             }
         }
@@ -209,7 +209,7 @@ private:
         return rays_.test();
     }
 
-    const Forest& forest_;
+    const Accel& accel_;
     Rays& rays_;
     float limit_;
     float clear_ = 0;  // Where the front last touched nothing.

@@ -158,20 +158,20 @@ struct Wave {
     }
 };
 
-/// A forest's constants, as the lanes need them.
+/// An acceleration structure's constants, as the lanes need them.
 struct Grid {
     const std::int32_t* words;
     int grid, grid_shift, cell_shift;
     bool has_levels;
     Ints last_voxel;
 
-    explicit Grid(const Forest& forest)
-        : words(forest.words.data()),
-          grid(forest.grid),
-          grid_shift(forest.grid_shift),
-          cell_shift(forest.cell_shift),
-          has_levels(forest.has_levels),
-          last_voxel(all(forest.side() - 1)) {}
+    explicit Grid(const Accel& accel)
+        : words(accel.words.data()),
+          grid(accel.grid),
+          grid_shift(accel.grid_shift),
+          cell_shift(accel.cell_shift),
+          has_levels(accel.has_levels),
+          last_voxel(all(accel.side() - 1)) {}
 
     [[nodiscard]] HWY_INLINE Ints load(Ints index) const { return hn::GatherIndex(IntTag(), words, index); }
 };

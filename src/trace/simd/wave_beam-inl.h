@@ -47,7 +47,7 @@ HWY_INLINE Range range_of(const Wave& wave, int first, Value value) {
 }
 
 /// False if the rays are not all in one octant.
-HWY_INLINE bool bound_rays(const Forest& forest, const Wave& wave, int first, Beam& beam) {
+HWY_INLINE bool bound_rays(const Accel& accel, const Wave& wave, int first, Beam& beam) {
     for (int a = 0; a < 3; ++a) {
         const Range direction =
             range_of(wave, first, [&](int lane) { return wave.direction[a].floats(lane); });
@@ -58,7 +58,7 @@ HWY_INLINE bool bound_rays(const Forest& forest, const Wave& wave, int first, Be
                    wave.fraction[a].floats(lane);
         });
         const bool backward = direction.low < 0;
-        beam.mirror[a] = backward ? forest.side() - 1 : 0;
+        beam.mirror[a] = backward ? accel.side() - 1 : 0;
         beam.base[a] = base;
         beam.low_origin[a] = origin.low;
         beam.high_origin[a] = origin.high;
@@ -71,11 +71,11 @@ HWY_INLINE bool bound_rays(const Forest& forest, const Wave& wave, int first, Be
 
 /// Takes the rays from `first` on as far as they go together. Those that end on the way leave the wave.
 template <class Answer>
-void trace_as_beam(const Forest& forest, Wave& wave, int first, Answer* answers) {
+void trace_as_beam(const Accel& accel, Wave& wave, int first, Answer* answers) {
     Beam beam{};
-    if (!looks_like_beam(wave, first) || !bound_rays(forest, wave, first, beam)) return;
-    Contacts contacts(forest, wave, first, beam.mirror, std::is_same_v<Answer, Hit>);
-    const Floats distance = all(BeamWalker(forest, beam, contacts).run());
+    if (!looks_like_beam(wave, first) || !bound_rays(accel, wave, first, beam)) return;
+    Contacts contacts(accel, wave, first, beam.mirror, std::is_same_v<Answer, Hit>);
+    const Floats distance = all(BeamWalker(accel, beam, contacts).run());
     contacts.report(answers);
     int kept = first;
     for (int lane = first, end = wave.size; lane < end; lane += lanes) {
@@ -83,7 +83,7 @@ void trace_as_beam(const Forest& forest, Wave& wave, int first, Answer* answers)
         const IntMask going = hn::And(contacts.still_going(lane), hn::RebindMask(IntTag(), in_range));
         if (hn::AllFalse(IntTag(), going)) continue;
         for (int a = 0; a < 3; ++a) {
-            wave.cell[a].store(lane, hn::Min(cell_after(wave, a, lane, distance), all(forest.side() - 1)));
+            wave.cell[a].store(lane, hn::Min(cell_after(wave, a, lane, distance), all(accel.side() - 1)));
         }
         kept = wave.keep(lane, going, kept);
     }
@@ -92,7 +92,7 @@ void trace_as_beam(const Forest& forest, Wave& wave, int first, Answer* answers)
 
 #else
 template <class Answer>
-void trace_as_beam(const Forest& /*forest*/, Wave& /*wave*/, int /*first*/, Answer* /*answers*/) {}
+void trace_as_beam(const Accel& /*accel*/, Wave& /*wave*/, int /*first*/, Answer* /*answers*/) {}
 #endif
 
 }  // namespace karst::HWY_NAMESPACE

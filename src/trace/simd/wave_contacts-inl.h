@@ -19,9 +19,9 @@ namespace karst::HWY_NAMESPACE {
 /// The `Rays` of a `BeamWalker`: those of the wave from `first` on.
 class Contacts {
 public:
-    Contacts(const Forest& forest, const Wave& wave, int first, glm::ivec3 mirror, bool need_materials)
+    Contacts(const Accel& accel, const Wave& wave, int first, glm::ivec3 mirror, bool need_materials)
         : wave_(wave),
-          origin_(forest.origin),
+          origin_(accel.origin),
           mirror_(mirror),
           first_(first),
           size_(wave.size - first),

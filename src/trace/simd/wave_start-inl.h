@@ -38,9 +38,9 @@ inline void answer(std::uint8_t& slot, const Hit& hit) {
 /// Returns whether any of the rays is in a medium. A long batch is in main memory, so what lies `ahead`
 /// places on is fetched into the cache meanwhile.
 template <class Answer>
-HWY_INLINE bool copy_rays(const Forest& forest, std::span<const Ray> rays, int ahead, const Answer* answers,
+HWY_INLINE bool copy_rays(const Accel& accel, std::span<const Ray> rays, int ahead, const Answer* answers,
                           Arrivals& arrivals) {
-    const glm::dvec3 grid_origin(forest.origin.vec());
+    const glm::dvec3 grid_origin(accel.origin.vec());
     unsigned media = air;
     for (std::size_t i = 0; i < rays.size(); ++i) {
         const Ray& ray = rays[i];
@@ -58,13 +58,13 @@ HWY_INLINE bool copy_rays(const Forest& forest, std::span<const Ray> rays, int a
     return media != air;
 }
 
-HWY_INLINE bool all_in_grid(const Forest& forest, const Arrivals& arrivals, int count) {
+HWY_INLINE bool all_in_grid(const Accel& accel, const Arrivals& arrivals, int count) {
     const hn::CappedTag<double, 8> wide;
     auto inside = hn::FirstN(wide, hn::Lanes(wide));
     for (const auto& column : arrivals.origin) {
         for (int i = 0; i < count; i += static_cast<int>(hn::Lanes(wide))) {
             const auto origin = hn::LoadU(wide, &column[i]);
-            inside = hn::And(inside, hn::And(origin > hn::Zero(wide), origin < hn::Set(wide, forest.side())));
+            inside = hn::And(inside, hn::And(origin > hn::Zero(wide), origin < hn::Set(wide, accel.side())));
         }
     }
     return hn::AllTrue(wide, inside);
@@ -73,17 +73,17 @@ HWY_INLINE bool all_in_grid(const Forest& forest, const Arrivals& arrivals, int 
 /// Moves the rays that start outside the grid up to it. Rays in a medium are rare, and are traced here one by
 /// one, so that the lanes need no materials. Those that need no lane are made invalid.
 template <class Answer>
-void admit_unusual_rays(const Forest& forest, std::span<const Ray> rays, Answer* answers, Arrivals& arrivals,
+void admit_unusual_rays(const Accel& accel, std::span<const Ray> rays, Answer* answers, Arrivals& arrivals,
                         Wave& wave) {
     for (int i = 0; i < std::ssize(rays); ++i) {
         std::optional<Entry> entry;
         if (rays[i].medium != air) {
-            answer(answers[i], trace_one(forest, rays[i]));
+            answer(answers[i], trace_one(accel, rays[i]));
         } else if (in_grid({arrivals.origin[0][i], arrivals.origin[1][i], arrivals.origin[2][i]},
-                           forest.side())) {
+                           accel.side())) {
             continue;
         } else {
-            entry = enter_grid(forest, rays[i]);
+            entry = enter_grid(accel, rays[i]);
         }
         for (int a = 0; a < 3; ++a) arrivals.origin[a][i] = entry ? entry->position[a] : 1;
         if (entry) {
@@ -117,7 +117,7 @@ HWY_INLINE void split_rays(const Arrivals& arrivals, int first, Wave& wave, int 
 }
 
 /// Mirrors and normalises one vector of rays, and limits them to the tight box. Returns the valid ones.
-HWY_INLINE IntMask mirror_rays(const Forest& forest, const Grid& grid, Wave& wave, int lane) {
+HWY_INLINE IntMask mirror_rays(const Accel& accel, const Grid& grid, Wave& wave, int lane) {
     const std::array direction{wave.direction[0].floats(lane), wave.direction[1].floats(lane),
                                wave.direction[2].floats(lane)};
     const Floats squared =
@@ -145,7 +145,7 @@ HWY_INLINE IntMask mirror_rays(const Forest& forest, const Grid& grid, Wave& wav
         wave.fraction[a].store(lane, hn::Min(within, all(max_fraction)));
         wave.direction[a].store(lane, hn::IfThenElse(backward, hn::Neg(speed), speed));
         wave.inverse[a].store(lane, all(1.0f) / speed);
-        const Ints far = hn::IfThenElse(mirrored, all(forest.side() - forest.low[a]), all(forest.high[a]));
+        const Ints far = hn::IfThenElse(mirrored, all(accel.side() - accel.low[a]), all(accel.high[a]));
         limit = hn::Min(limit, distance_to(wave, a, lane, far));
     }
     wave.limit.store(lane, limit);
@@ -154,27 +154,27 @@ HWY_INLINE IntMask mirror_rays(const Forest& forest, const Grid& grid, Wave& wav
 }
 
 template <class Answer>
-void start_group(const Forest& forest, const Grid& grid, std::span<const Ray> rays, int first_ray, int ahead,
+void start_group(const Accel& accel, const Grid& grid, std::span<const Ray> rays, int first_ray, int ahead,
                  Answer* all_answers, Wave& wave) {
     static constexpr std::array<Answer, group_size> misses{};
     Answer* const answers = all_answers + first_ray;
     const int count = static_cast<int>(rays.size());
     Arrivals arrivals;
-    const bool any_medium = copy_rays(forest, rays, ahead, answers, arrivals);
+    const bool any_medium = copy_rays(accel, rays, ahead, answers, arrivals);
     std::copy_n(misses.begin(), count, answers);
     for (int i = 0; i < count; i += lanes) {
         wave.skipped.store(wave.size + i, all(0));
         wave.axis.store(wave.size + i, all(no_axis));
         wave.ray.store(wave.size + i, hn::Iota(IntTag(), 0) + all(first_ray + i));
     }
-    if (any_medium || !all_in_grid(forest, arrivals, count))
-        admit_unusual_rays(forest, rays, answers, arrivals, wave);
+    if (any_medium || !all_in_grid(accel, arrivals, count))
+        admit_unusual_rays(accel, rays, answers, arrivals, wave);
     for (int i = 0; i < count; i += lanes) split_rays(arrivals, i, wave, wave.size + i);
     int kept = wave.size;
     for (int lane = wave.size; lane < wave.size + count; lane += lanes)
-        kept = wave.keep(lane, mirror_rays(forest, grid, wave, lane), kept);
+        kept = wave.keep(lane, mirror_rays(accel, grid, wave, lane), kept);
     const int first = std::exchange(wave.size, kept);
-    trace_as_beam(forest, wave, first, all_answers);
+    trace_as_beam(accel, wave, first, all_answers);
 }
 
 }  // namespace karst::HWY_NAMESPACE

@@ -12,7 +12,7 @@
 HWY_BEFORE_NAMESPACE();
 namespace karst::HWY_NAMESPACE {
 
-/// As `Forest::Cell`, with the address that the word came from.
+/// As `Accel::Cell`, with the address that the word came from.
 struct Cells {
     Ints word, node, shift, address;
 };
@@ -42,7 +42,7 @@ HWY_INLINE Ints index_in_brick(Ints x, Ints y, Ints z) {
     return child_indices(x, hn::ShiftLeft<4>(y), hn::ShiftLeft<2>(z));
 }
 
-/// As `Forest::material`, for voxels that are not air.
+/// As `Accel::material`, for voxels that are not air.
 HWY_INLINE Ints material_at(const Grid& grid, Ints word, Ints node, Ints index) {
     const IntMask leaf = word < all(0);
     const auto load = [&](Ints offset) { return grid.load(hn::IfThenElseZero(leaf, node + offset)); };
@@ -66,7 +66,7 @@ HWY_INLINE Ints not_ahead(Ints shift, Ints backward) {
 /// What each part of a step hands to the next.
 struct Scratch {
     Wave::Field word, node, shift, address;  // `Cells`.
-    Wave::Field clip, level;  // As in `Forest::Cell`. The level is set only if the grid has levels.
+    Wave::Field clip, level;  // As in `Accel::Cell`. The level is set only if the grid has levels.
     Wave::Field in_chunk, in_section, in_brick;  // Child indices.
     Wave::Field half;                            // Of a leaf: the one that the ray is in.
     std::array<Wave::Field, 3> last;
@@ -222,8 +222,8 @@ HWY_INLINE void leave_boxes(Wave& wave, int lane, const Scratch& scratch) {
 
 /// Many short loops in place of one long one, so that the processor overlaps the work of many vectors.
 template <bool Levels>
-HWY_INLINE void step(const Grid& forest_grid, Wave& wave, Scratch& scratch) {
-    const Grid grid = forest_grid;  // Copies that stores to the wave cannot alias.
+HWY_INLINE void step(const Grid& accel_grid, Wave& wave, Scratch& scratch) {
+    const Grid grid = accel_grid;  // Copies that stores to the wave cannot alias.
     const int size = wave.size;
     for (int lane = 0; lane < size; lane += lanes) look_up_grid(grid, wave, lane, scratch);
     for (int shift = grid.cell_shift - 2; shift >= chunk_shift; shift -= 2) {

@@ -14,11 +14,11 @@ std::uint64_t fingerprint_of(std::span<const std::int32_t> words) {
     return std::hash<std::string_view>()(bytes) | 1;
 }
 
-Result<Forest> build_forest(const Volume& volume, JobSystem* jobs) {
-    Forest forest;
+Result<Accel> build_accel(const Volume& volume, JobSystem* jobs) {
+    Accel accel;
     const Box bounds = volume.bounds();
-    if (bounds.empty()) return forest;
-    Result<UpperTree> upper = UpperTree::lay_out(forest, bounds, 0);
+    if (bounds.empty()) return accel;
+    Result<UpperTree> upper = UpperTree::lay_out(accel, bounds, 0);
     if (!upper) return pass_on(upper);
 
     std::vector<ChunkPos> positions = volume.chunk_positions();
@@ -32,7 +32,7 @@ Result<Forest> build_forest(const Volume& volume, JobSystem* jobs) {
     std::vector<UpperTree::Place> places;
     places.reserve(positions.size());
     for (const ChunkPos position : positions) {
-        places.push_back(upper->make_place(voxel_at(position) - forest.origin, chunk_shift));
+        places.push_back(upper->make_place(voxel_at(position) - accel.origin, chunk_shift));
         upper->words[places.back().word] = uniform_word(volume.chunk(position).ids.get({})) | solid_word;
     }
     upper->add_reach();
@@ -42,19 +42,19 @@ Result<Forest> build_forest(const Volume& volume, JobSystem* jobs) {
     for (const auto& tree : trees) total += tree.size();
     if (total > std::numeric_limits<std::int32_t>::max())
         return fail(ErrorCode::too_large, "the voxels need more than 8 GiB of trees");
-    forest.upper_size = static_cast<int>(words->size());
+    accel.upper_size = static_cast<int>(words->size());
     words->reserve(total);
     for (std::size_t i = 0; i < trees.size(); ++i) {
         if (trees[i].empty()) continue;
         const int root = static_cast<int>(words->size());
         (*words)[places[i].word] = places[i].node - root;
-        forest.chunks.push_back({{positions[i]}, root, static_cast<int>(trees[i].size())});
+        accel.chunks.push_back({{positions[i]}, root, static_cast<int>(trees[i].size())});
         words->insert(words->end(), trees[i].begin(), trees[i].end());
         trees[i] = std::vector<std::int32_t>();
     }
-    forest.words = *words;
-    forest.storage = words;
-    return forest;
+    accel.words = *words;
+    accel.storage = words;
+    return accel;
 }
 
 }  // namespace karst

@@ -14,7 +14,7 @@
 
 namespace karst {
 
-/// Where the tree of a chunk is among a forest's words. A chunk of one material has none.
+/// Where the tree of a chunk is among an acceleration structure's words. A chunk of one material has none.
 struct ChunkTree {
     ChunkKey key;
     int root = 0, size = 0;
@@ -27,7 +27,7 @@ struct ChunkTree {
 /// The chunks' trees in one array, under a cubic grid. A cell of the grid is a chunk, unless the voxels
 /// are spread too widely for that: then more levels of the tree lie between the two.
 /// Positions are in voxels from `origin`, whatever the level of detail.
-struct Forest {
+struct Accel {
     static constexpr std::array<std::int32_t, 64> empty_grid{};
 
     std::span<const std::int32_t> words = empty_grid;
@@ -43,7 +43,7 @@ struct Forest {
     int upper_size = 64;  ///< The words of the grid, and of the nodes above the chunks that follow it.
     std::vector<ChunkTree> chunks;
     /// For light, if it differs.
-    std::shared_ptr<const Forest> with_gaps_blocked;
+    std::shared_ptr<const Accel> with_gaps_blocked;
 
     [[nodiscard]] Box bounds() const { return {origin + low, origin + high}; }
     [[nodiscard]] std::span<const std::int32_t> words_of(const ChunkTree& chunk) const {
@@ -132,6 +132,6 @@ struct Forest {
     }
 };
 
-[[nodiscard]] Result<Forest> build_forest(const Volume& volume, JobSystem* jobs);
+[[nodiscard]] Result<Accel> build_accel(const Volume& volume, JobSystem* jobs);
 
 }  // namespace karst

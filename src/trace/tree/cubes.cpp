@@ -6,7 +6,7 @@ namespace karst {
 namespace {
 
 struct CubeSearch {
-    const Forest& forest;
+    const Accel& accel;
     const std::function<bool(MaterialId)>& wanted;
     const std::function<void(const Box&, MaterialId)>& visit;
 
@@ -15,7 +15,7 @@ struct CubeSearch {
     }
 
     [[nodiscard]] bool wants_any_of(int section) const {
-        const std::int32_t* const palette = &forest.words[section + forest.words[section + section_palette]];
+        const std::int32_t* const palette = &accel.words[section + accel.words[section + section_palette]];
         return std::any_of(palette, palette + palette[-1],
                            [&](std::int32_t id) { return id != air && wanted(static_cast<MaterialId>(id)); });
     }
@@ -23,18 +23,18 @@ struct CubeSearch {
     /// `word` is in `node`, and stands for a cell 2^shift wide.
     void search(std::int32_t word, int node, glm::ivec3 offset, int shift) const {
         if (word >= 0 && shift > chunk_shift) return;
-        if (word >= chunk_word && word < solid_word && Forest::level_of(word) == 0)
-            search(-1, Forest::root_of(word) - 1, offset, shift);
+        if (word >= chunk_word && word < solid_word && Accel::level_of(word) == 0)
+            search(-1, Accel::root_of(word) - 1, offset, shift);
         if (word >= solid_word)
-            offer(forest.origin + offset, 1 << shift, static_cast<MaterialId>(word & material_bits));
+            offer(accel.origin + offset, 1 << shift, static_cast<MaterialId>(word & material_bits));
         if (word >= 0) return;
         const int child = node - word;
         if (shift == 4 && !wants_any_of(child)) return;
         for (int i = 0; i < 64; ++i) {
             if (shift <= 2) {
-                offer(forest.origin + (offset + child_offset(i)), 1, forest.leaf_material(node, child, i));
+                offer(accel.origin + (offset + child_offset(i)), 1, accel.leaf_material(node, child, i));
             } else {
-                search(forest.words[child + i], child, offset + (child_offset(i) << (shift - 2)), shift - 2);
+                search(accel.words[child + i], child, offset + (child_offset(i) << (shift - 2)), shift - 2);
             }
         }
     }
@@ -42,20 +42,19 @@ struct CubeSearch {
 
 }  // namespace
 
-void for_each_cube(const Forest& forest, const std::function<bool(MaterialId)>& wanted,
+void for_each_cube(const Accel& accel, const std::function<bool(MaterialId)>& wanted,
                    const std::function<void(const Box&, MaterialId)>& visit) {
-    const CubeSearch cubes{forest, wanted, visit};
-    for_each_voxel(Box::cube({}, 1 << forest.grid_shift), [&](VoxelPos cell) {
-        const glm::ivec3 offset = cell.vec() << forest.cell_shift;
-        cubes.search(forest.words[forest.grid_index(offset)], forest.grid, offset, forest.cell_shift);
+    const CubeSearch cubes{accel, wanted, visit};
+    for_each_voxel(Box::cube({}, 1 << accel.grid_shift), [&](VoxelPos cell) {
+        const glm::ivec3 offset = cell.vec() << accel.cell_shift;
+        cubes.search(accel.words[accel.grid_index(offset)], accel.grid, offset, accel.cell_shift);
     });
 }
 
-void for_each_cube(const Forest& forest, const ChunkTree& chunk,
-                   const std::function<bool(MaterialId)>& wanted,
+void for_each_cube(const Accel& accel, const ChunkTree& chunk, const std::function<bool(MaterialId)>& wanted,
                    const std::function<void(const Box&, MaterialId)>& visit) {
-    CubeSearch{forest, wanted, visit}.search(-1, chunk.root - 1, chunk.key.box().min - forest.origin,
-                                             chunk_shift);
+    CubeSearch{accel, wanted, visit}.search(-1, chunk.root - 1, chunk.key.box().min - accel.origin,
+                                            chunk_shift);
 }
 
 }  // namespace karst

@@ -24,19 +24,19 @@ void add_node_reach(std::int32_t* words) {
 
 }  // namespace
 
-Result<UpperTree> UpperTree::lay_out(Forest& forest, const Box& bounds, int top_level) {
+Result<UpperTree> UpperTree::lay_out(Accel& accel, const Box& bounds, int top_level) {
     const std::int64_t size = std::max({bounds.size().x, bounds.size().y, bounds.size().z});
     if (size > max_span)
         return fail(ErrorCode::too_large, "the voxels span {}, and rays can cross at most {}", size,
                     max_span);
-    forest.origin = ChunkKey::holding(bounds.min, top_level).box().min;
-    forest.low = bounds.min - forest.origin;
-    forest.high = bounds.max - forest.origin;
-    const int span = std::max({forest.high.x, forest.high.y, forest.high.z});
-    while (span > 32 << forest.cell_shift) forest.cell_shift += 2;
-    const int cells = ((span - 1) >> forest.cell_shift) + 1;
-    if (cells > 4) forest.grid_shift = cells > 16 ? 5 : 4;
-    return UpperTree(forest);
+    accel.origin = ChunkKey::holding(bounds.min, top_level).box().min;
+    accel.low = bounds.min - accel.origin;
+    accel.high = bounds.max - accel.origin;
+    const int span = std::max({accel.high.x, accel.high.y, accel.high.z});
+    while (span > 32 << accel.cell_shift) accel.cell_shift += 2;
+    const int cells = ((span - 1) >> accel.cell_shift) + 1;
+    if (cells > 4) accel.grid_shift = cells > 16 ? 5 : 4;
+    return UpperTree(accel);
 }
 
 UpperTree::Place UpperTree::make_place(glm::ivec3 corner, int shift) {
@@ -53,15 +53,15 @@ UpperTree::Place UpperTree::make_place(glm::ivec3 corner, int shift) {
 }
 
 void UpperTree::cover(ChunkKey key, std::int32_t word) {
-    const Forest& forest = *layout_;
-    const Box inside = intersection(key.box(), {forest.origin + forest.low, forest.origin + forest.high});
+    const Accel& accel = *layout_;
+    const Box inside = intersection(key.box(), {accel.origin + accel.low, accel.origin + accel.high});
     if (inside.empty()) return;
-    const int shift = std::min((chunk_shift + key.level) & ~1, forest.cell_shift);
-    const Box local{VoxelPos::from(inside.min - forest.origin), VoxelPos::from(inside.max - forest.origin)};
+    const int shift = std::min((chunk_shift + key.level) & ~1, accel.cell_shift);
+    const Box local{VoxelPos::from(inside.min - accel.origin), VoxelPos::from(inside.max - accel.origin)};
     for_each_cell(local, 1 << shift, [&](VoxelPos corner) {
         // Most chunks are the same air or rock as the coarser one that they lie in.
-        Place at{0, forest.grid_index(corner.vec())};
-        for (int s = forest.cell_shift - 2; words[at.word] < 0; s -= 2) {
+        Place at{0, accel.grid_index(corner.vec())};
+        for (int s = accel.cell_shift - 2; words[at.word] < 0; s -= 2) {
             at.node -= words[at.word];
             at.word = at.node + child_index(corner.x, corner.y, corner.z, s);
         }

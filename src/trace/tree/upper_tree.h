@@ -11,8 +11,8 @@ namespace karst {
 class UpperTree {
 public:
     /// Chooses the smallest grid that holds `bounds`, which is not empty, and lines up with the chunks of
-    /// every level up to `top_level`. Sets the layout of `forest`.
-    [[nodiscard]] static Result<UpperTree> lay_out(Forest& forest, const Box& bounds, int top_level);
+    /// every level up to `top_level`. Sets the layout of `accel`.
+    [[nodiscard]] static Result<UpperTree> lay_out(Accel& accel, const Box& bounds, int top_level);
 
     /// Where a word is, and the node that holds it.
     struct Place {
@@ -31,10 +31,10 @@ public:
     std::vector<std::int32_t> words;
 
 private:
-    explicit UpperTree(const Forest& layout)
+    explicit UpperTree(const Accel& layout)
         : words(std::size_t{1} << 3 * layout.grid_shift), layout_(&layout) {}
 
-    const Forest* layout_;
+    const Accel* layout_;
 };
 
 }  // namespace karst

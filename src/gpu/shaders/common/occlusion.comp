@@ -14,18 +14,19 @@ const int taps = 4;
 void main() {
     const ivec2 pixel = this_pixel();
     if (!inside(pixel, frame.size)) return;
-    const Place place = place_in(imageLoad(places, pixel));
-    const vec3 normal = unpack_direction(place.facing);
+    const SurfacePoint position = unpack_point(imageLoad(positions, pixel));
+    const vec3 normal = unpack_direction(position.facing);
     const float width = max(footprint(imageLoad(motion, pixel).z), 1e-9);
     const float radius = clamp(2.0 / width, 3.0, 24.0);
-    seed_chance(pixel, 7);
+    seed_sampler(pixel, 7);
     const vec2 u = draw_evenly();
     vec2 spoke = on_circle(u.x);
     float hidden = 0.0;
     [[unroll]] for (int i = 0; i < taps; ++i) {
         const float reach = mix(1.0, radius, (float(i) + u.y) / float(taps));
-        const Place other = place_in(imageLoad(places, on_screen(pixel + ivec2(round(spoke * reach)))));
-        const vec3 offset = (other.point - place.point) / (radius * width);
+        const SurfacePoint other =
+            unpack_point(imageLoad(positions, on_screen(pixel + ivec2(round(spoke * reach)))));
+        const vec3 offset = (other.point - position.point) / (radius * width);
         const float squared = dot(offset, offset) + 1e-4;
         const float rise = max(dot(normal, offset) * inversesqrt(squared) - 0.1, 0.0);
         hidden += other.facing != 0 ? rise * max(1.0 - 0.25 * squared, 0.0) : 0.0;

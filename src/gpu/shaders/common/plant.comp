@@ -20,10 +20,10 @@ const float tuft_spacing = 0.3;
 void plant_on(ivec3 voxel, int material) {
     const Optics ground = optics_of(material, 0);
     const float across = frame.voxel_size / tuft_spacing;
-    const bool has_top = !with_shapes || form_texel(material, 0) == 0;
-    const int places =
+    const bool has_top = !with_shapes || shape_texel(material, 0) == 0;
+    const int spots =
         has_top && ground.grass + ground.flowers > 0.0 ? int(clamp(across * across, 1.0, 8.0)) : 0;
-    for (int i = 0; i < places; ++i) {
+    for (int i = 0; i < spots; ++i) {
         const vec2 u = random_pair(uint(i), hash_voxel(voxel)) / min(across * across * 1.5, 1.0);
         const bool flower = u.y < ground.flowers;
         if (!flower && u.x >= ground.grass) continue;

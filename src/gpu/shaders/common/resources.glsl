@@ -37,20 +37,20 @@ layout(binding = atlas_slot) uniform sampler2DArray atlas;
 layout(binding = panorama_slot) uniform sampler2D panorama;  // Radiance; density of its samples.
 
 // The G-buffer holds the first matt surface, which may be behind glass or in a mirror.
-layout(binding = places_slot, rgba32ui) uniform uimage2D places;  // See `Place`.
-layout(binding = old_places_slot, rgba32ui) uniform uimage2D old_places;
+layout(binding = positions_slot, rgba32ui) uniform uimage2D positions;  // See `SurfacePoint`.
+layout(binding = old_positions_slot, rgba32ui) uniform uimage2D old_positions;
 // Direction to the eye, with the top bit set on a moving model; medium, metal and roughness; the medium's
 // model; length of the ray in fog.
-layout(binding = ways_slot, rgba32ui) uniform uimage2D ways;
-layout(binding = albedo_slot, rgba16f) uniform image2D albedo;  // With all that dims it; alpha.
-layout(binding = seen_slot, rgba16f) uniform image2D seen;      // Emitters and sky; share of fog.
+layout(binding = view_directions_slot, rgba32ui) uniform uimage2D view_directions;
+layout(binding = albedo_slot, rgba16f) uniform image2D albedo;      // With all that dims it; alpha.
+layout(binding = emission_slot, rgba16f) uniform image2D emission;  // Emitters and sky; share of fog.
 // To the last frame, in picture widths and heights; distance; how far it has moved along its normal.
 layout(binding = motion_slot, rgba32f) uniform image2D motion;
 layout(binding = blades_slot, rgba32f) uniform image2D blades;  // Foliage: its root; distance, or 0.
 layout(binding = blade_colors_slot, rgba16f) uniform image2D blade_colors;
 
 // Where bounce rays and, from `mirror_row` on, reflections landed.
-layout(binding = hit_places_slot, rgba32ui) uniform uimage2D hit_places;
+layout(binding = hit_positions_slot, rgba32ui) uniform uimage2D hit_positions;
 layout(binding = hit_weights_slot, rgba32ui) uniform uimage2D hit_weights;  // See `Landing`.
 // Light found on the way; for a bounce whether it met a moving model, and for a reflection its share of fog.
 layout(binding = hit_light_slot, rgba16f) uniform image2D hit_light;

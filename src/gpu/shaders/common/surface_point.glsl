@@ -1,6 +1,6 @@
 // A point on a surface, as one texel.
 
-struct Place {
+struct SurfacePoint {
     vec3 point;   ///< Just off the surface.
     uint facing;  ///< The packed normal, or 0 if there is no surface.
 };
@@ -15,20 +15,20 @@ vec3 unpack_direction(uint bits) {
     return (vec3(ivec3(bits) >> ivec3(0, 10, 20) & 1023) - 512.0) * (1.0 / 511.0);
 }
 
-Place place_in(uvec4 texel) {
-    return Place(uintBitsToFloat(texel.xyz), texel.w);
+SurfacePoint unpack_point(uvec4 texel) {
+    return SurfacePoint(uintBitsToFloat(texel.xyz), texel.w);
 }
 
-uvec4 texel_of(Place place) {
-    return uvec4(floatBitsToUint(place.point), place.facing);
+uvec4 texel_of(SurfacePoint position) {
+    return uvec4(floatBitsToUint(position.point), position.facing);
 }
 
-/// Whether `other` faces the same way as `place`, and is within `slack` of its plane.
-bool shares_plane(Place place, vec3 normal, Place other, float slack) {
+/// Whether `other` faces the same way as `position`, and is within `slack` of its plane.
+bool shares_plane(SurfacePoint position, vec3 normal, SurfacePoint other, float slack) {
     const bool parallel =
-        other.facing == place.facing ||
+        other.facing == position.facing ||
         (with_models && dot(normal, unpack_direction(other.facing)) > 0.95 && other.facing != 0);
-    return parallel && abs(dot(normal, other.point - place.point)) < slack;
+    return parallel && abs(dot(normal, other.point - position.point)) < slack;
 }
 
 /// The frames since the light at a point was last known to change.

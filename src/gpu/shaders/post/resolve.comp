@@ -60,7 +60,7 @@ void main() {
     if (still) shift = vec2(0);
     const vec2 before = vec2(pixel) + 0.5 + shift;
     const float old_age = imageLoad(old_ages, clamp(ivec2(before), ivec2(0), frame.output_size - 1)).x;
-    const bool on_model = with_models && imageLoad(ways, nearest_thing).x >> 31 != 0;
+    const bool on_model = with_models && imageLoad(view_directions, nearest_thing).x >> 31 != 0;
     const bool uncovered = old_age < 0.0 && !on_model;
     const bool known =
         frame.sample_index > 0 && inside(ivec2(floor(before)), frame.output_size) && !uncovered;

@@ -31,7 +31,7 @@ vec3 placed_normal(Draw draw, vec3 normal) {
     return normalize(inverse(mat3(draw.placing)) * normal);
 }
 
-vec4 seen_by_camera(vec3 point) {
+vec4 camera_clip_position(vec3 point) {
     const vec4 seen_at = project(frame.lens, point - frame.lens.eye);
     const float nearness =
         frame.lens.parallel_distance > 0.0 ? seen_at.w * (1.0 - seen_at.z / frame.mesh_reach) : 0.02;
@@ -43,7 +43,7 @@ layout(push_constant) uniform Constants {
 };
 
 /// What is nearer to the sun than the cascade reaches still casts its shadow.
-vec4 seen_by_sun(vec3 point) {
+vec4 sun_clip_position(vec3 point) {
     const vec3 p = in_cascade(cascade, point);
     return vec4(p.x, -p.y, min(p.z, 1.0), 1);
 }

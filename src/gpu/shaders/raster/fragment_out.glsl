@@ -2,7 +2,7 @@
 #include "gpu/shaders/common/surface_point.glsl"
 
 layout(location = 0) out uvec4 looks_out;
-layout(location = 1) out uvec4 place_out;
+layout(location = 1) out uvec4 distance_out;
 
 float distance_of(vec3 from_eye) {
     return frame.lens.parallel_distance > 0.0 ? dot(from_eye, frame.lens.forward) : length(from_eye);
@@ -23,5 +23,5 @@ void write(Fragment f) {
     }
     looks_out = uvec4(packUnorm4x8(vec4(sqrt(f.color), f.open)), pack_direction(f.normal),
                       packUnorm4x8(f.light), f.material | f.level << 16 | int(f.from_behind) << 24);
-    place_out = uvec4(floatBitsToUint(max(f.distance, 1e-6)), f.model, 0, 0);
+    distance_out = uvec4(floatBitsToUint(max(f.distance, 1e-6)), f.model, 0, 0);
 }

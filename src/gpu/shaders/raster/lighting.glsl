@@ -1,5 +1,5 @@
-// Light on a fragment, and its way to the eye. Between layers, `seen` holds the light so far, `through` the
-// share of what is behind that will arrive and the level of sky light where the way entered a medium, and
+// Light on a fragment, and its way to the eye. Between layers, `emission` holds the light so far, `through`
+// the share of what is behind that will arrive and the level of sky light where the way entered a medium, and
 // `medium` the absorption there and the layer's distance.
 #include "gpu/shaders/rays/rays.glsl"
 #include "gpu/shaders/common/sampler.glsl"
@@ -14,15 +14,15 @@
 #include "render/shading/surface.h"
 
 layout(binding = solid_looks_slot, rgba32ui) uniform uimage2D solid_looks;
-layout(binding = solid_places_slot, rgba32ui) uniform uimage2D solid_places;
+layout(binding = solid_distances_slot, rgba32ui) uniform uimage2D solid_distances;
 layout(binding = through_slot, rgba16f) uniform image2D through;
 layout(binding = medium_slot, rgba32f) uniform image2D medium;
 layout(binding = shadows_slot) uniform sampler2D shadows;
 
-Fragment fragment_in(uvec4 looks, uvec4 place) {
+Fragment fragment_in(uvec4 looks, uvec4 position) {
     const vec4 color = unpackUnorm4x8(looks.x);
-    return Fragment(uintBitsToFloat(place.x), color.rgb * color.rgb, normalize(unpack_direction(looks.y)),
-                    unpackUnorm4x8(looks.z), color.a, int(looks.w & 0xFFFFu), int(place.y),
+    return Fragment(uintBitsToFloat(position.x), color.rgb * color.rgb, normalize(unpack_direction(looks.y)),
+                    unpackUnorm4x8(looks.z), color.a, int(looks.w & 0xFFFFu), int(position.y),
                     int(looks.w >> 16 & 255u), looks.w >> 24 != 0);
 }
 
@@ -111,23 +111,23 @@ vec3 radiance_of(Fragment f, Optics optics, vec3 point, vec3 view, float open, f
 }
 
 /// The light that has gathered on the way to a layer, and the share of that layer's that arrives.
-struct Way {
+struct Transport {
     vec3 light, through;
 };
 
 /// From the last layer on to a fragment, through what is between them.
-Way way_to(ivec2 pixel, Ray eye, float distance, float sky_level, float stretch) {
-    Way way = Way(imageLoad(seen, pixel).rgb, imageLoad(through, pixel).rgb);
+Transport transport_to(ivec2 pixel, Ray eye, float distance, float sky_level, float stretch) {
+    Transport transport = Transport(imageLoad(emission, pixel).rgb, imageLoad(through, pixel).rgb);
     const vec4 last = imageLoad(medium, pixel);
     const float length = max(distance - last.a, 0.0);
-    if (with_glass) way.through *= exp(-last.rgb * (length * stretch));
+    if (with_glass) transport.through *= exp(-last.rgb * (length * stretch));
     if (with_fog && last.rgb == vec3(0) && frame.view == 0) {
         const float kept =
             exp(-fog_before(eye.origin + last.a * eye.direction, eye.direction, last.a, length));
         // Fog shines only where the sky does, at one end of the way or the other.
-        way.light +=
-            way.through * (1.0 - kept) * sky_share(max(sky_level, frame.eye_sky)) * fog_color(eye.direction);
-        way.through *= kept;
+        transport.light += transport.through * (1.0 - kept) * sky_share(max(sky_level, frame.eye_sky)) *
+                           fog_color(eye.direction);
+        transport.through *= kept;
     }
-    return way;
+    return transport;
 }

@@ -8,16 +8,17 @@
 void main() {
     const ivec2 pixel = this_pixel();
     if (!inside(pixel, frame.size)) return;
-    seed_chance(pixel, 12);
-    Fragment f = fragment_in(imageLoad(solid_looks, pixel), imageLoad(solid_places, pixel));
+    seed_sampler(pixel, 12);
+    Fragment f = fragment_in(imageLoad(solid_looks, pixel), imageLoad(solid_distances, pixel));
     // Flood light dies within a few voxels of water, however clear. Seen from above, the tint dims it
     // instead.
     if (with_glass) f.light.x = mix(f.light.x, max(f.light.x, imageLoad(through, pixel).a), 0.85);
     const Ray eye = eye_ray(pixel);
     const bool lands = f.distance > 0.0;
     // The light on a lake's bed has come down through the water too.
-    const Way way = way_to(pixel, eye, f.distance, f.light.x, 1.0 + max(-eye.direction.y, 0.0));
-    const vec3 point = place_in(imageLoad(places, pixel)).point;
+    const Transport transport =
+        transport_to(pixel, eye, f.distance, f.light.x, 1.0 + max(-eye.direction.y, 0.0));
+    const vec3 point = unpack_point(imageLoad(positions, pixel)).point;
     const Optics optics = optics_of(f.material, f.model);
     const float open = imageLoad(occlusion, pixel).x;
     vec3 behind = radiance_of(f, optics, point, -eye.direction, open, sunlit(point, f));
@@ -25,9 +26,9 @@ void main() {
     float clear = 0.0;
     if (!lands) {
         behind = frame.view == 0 ? sky_in_view(eye.origin, eye.direction, 0.0) : vec3(0);
-        if (frame.transparent != 0) clear = min(-largest(-way.through), 1.0);
+        if (frame.transparent != 0) clear = min(-largest(-transport.through), 1.0);
     }
-    vec3 radiance = way.light + (way.through - clear) * behind;
+    vec3 radiance = transport.light + (transport.through - clear) * behind;
     if (frame.view >= levels_view && frame.view <= history_view)
         radiance = lands ? surface_debug_color(f.color, f.normal, f.level) : vec3(0);
     if (frame.view == occlusion_view) radiance = vec3(lands ? open * open * f.open * f.open : 1.0);

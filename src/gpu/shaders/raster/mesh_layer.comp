@@ -5,7 +5,7 @@
 #include "gpu/shaders/raster/lighting.glsl"
 
 layout(binding = layer_looks_slot, rgba32ui) uniform uimage2D layer_looks;
-layout(binding = layer_places_slot, rgba32ui) uniform uimage2D layer_places;
+layout(binding = layer_distances_slot, rgba32ui) uniform uimage2D layer_distances;
 
 layout(push_constant) uniform Constants {
     int mirror_steps;
@@ -50,12 +50,12 @@ vec3 mirrored_on_screen(vec3 point, vec3 direction, float distance, vec3 missed)
 void main() {
     const ivec2 pixel = this_pixel();
     if (!inside(pixel, frame.size)) return;
-    const Fragment f = fragment_in(imageLoad(layer_looks, pixel), imageLoad(layer_places, pixel));
+    const Fragment f = fragment_in(imageLoad(layer_looks, pixel), imageLoad(layer_distances, pixel));
     if (f.distance == 0.0 || f.distance >= imageLoad(motion, pixel).z) return;
-    seed_chance(pixel, 11);
+    seed_sampler(pixel, 11);
     const Ray eye = eye_ray(pixel);
     const Optics optics = optics_of(f.material, f.model);
-    Way way = way_to(pixel, eye, f.distance, f.light.x, 1.0);
+    Transport transport = transport_to(pixel, eye, f.distance, f.light.x, 1.0);
     if (!f.from_behind) {
         const vec3 point = eye.origin + f.distance * eye.direction;
         const vec3 onwards = reflect(eye.direction, f.normal);
@@ -68,12 +68,13 @@ void main() {
             sun * glint(f.normal, -eye.direction, optics.roughness);
         // A cloud looks about as solid as two voxels of it are.
         const float clear = optics.transmission * exp(-2.0 * optics.cloudiness);
-        way.light += way.through * (frame.mirror_gain * clear * reflected * mirrored +
-                                    (frame.view == 0 ? optics.emission : vec3(0)) +
-                                    (1.0 - clear) * radiance_of(f, optics, point, -eye.direction, 1.0, sun));
-        way.through *= clear * (1.0 - reflected);
+        transport.light +=
+            transport.through * (frame.mirror_gain * clear * reflected * mirrored +
+                                 (frame.view == 0 ? optics.emission : vec3(0)) +
+                                 (1.0 - clear) * radiance_of(f, optics, point, -eye.direction, 1.0, sun));
+        transport.through *= clear * (1.0 - reflected);
     }
-    imageStore(seen, pixel, vec4(storable(way.light), 0));
-    imageStore(through, pixel, vec4(way.through, f.from_behind ? 0.0 : f.light.x));
+    imageStore(emission, pixel, vec4(storable(transport.light), 0));
+    imageStore(through, pixel, vec4(transport.through, f.from_behind ? 0.0 : f.light.x));
     imageStore(medium, pixel, vec4(f.from_behind ? vec3(0) : optics.absorption, f.distance));
 }

@@ -8,20 +8,20 @@ void main() {
     const ivec2 pixel = this_pixel();
     if (!inside(pixel, frame.size)) return;
     uvec4 looks = imageLoad(solid_looks, pixel);
-    uvec4 place = imageLoad(solid_places, pixel);
+    uvec4 position = imageLoad(solid_distances, pixel);
     const Ray eye = eye_ray(pixel);
-    vec3 point = eye.origin + uintBitsToFloat(place.x) * eye.direction;
+    vec3 point = eye.origin + uintBitsToFloat(position.x) * eye.direction;
     const vec4 blade = with_foliage ? imageLoad(blades, pixel) : vec4(0);
-    if (blade.w > 0.0 && (place.x == 0 || blade.w < uintBitsToFloat(place.x))) {
+    if (blade.w > 0.0 && (position.x == 0 || blade.w < uintBitsToFloat(position.x))) {
         // It has the sun of the ground at its root, and the flood light of what is behind it.
         point = blade.xyz;
         looks = uvec4(packUnorm4x8(vec4(sqrt(imageLoad(blade_colors, pixel).rgb), 1)),
-                      pack_direction(vec3(0, 1, 0)), place.x == 0 ? 255 : looks.z, 0);
-        place = uvec4(floatBitsToUint(blade.w), 0, 0, 0);
+                      pack_direction(vec3(0, 1, 0)), position.x == 0 ? 255 : looks.z, 0);
+        position = uvec4(floatBitsToUint(blade.w), 0, 0, 0);
         imageStore(solid_looks, pixel, looks);
-        imageStore(solid_places, pixel, place);
+        imageStore(solid_distances, pixel, position);
     }
-    const Fragment f = fragment_in(looks, place);
+    const Fragment f = fragment_in(looks, position);
     const bool moved = with_models && f.model != 0 && (part_words(f.model, 4).w & 512) != 0;
     const vec3 shift = moved ? point - vec4(point, 1) * part_motion(f.model) : vec3(0);
     const float distance = f.distance > 0.0 ? f.distance : 1e7;
@@ -30,10 +30,10 @@ void main() {
     imageStore(
         motion, pixel,
         vec4(before.w > 0.0 ? 0.5 * before.xy / before.w + 0.5 - sample_point(pixel) : vec2(4), distance, 0));
-    imageStore(places, pixel, texel_of(Place(point, f.distance > 0.0 ? looks.y : 0)));
-    imageStore(ways, pixel, uvec4(uint(moved) << 31, 0, 0, 0));
+    imageStore(positions, pixel, texel_of(SurfacePoint(point, f.distance > 0.0 ? looks.y : 0)));
+    imageStore(view_directions, pixel, uvec4(uint(moved) << 31, 0, 0, 0));
     imageStore(moments, pixel, vec4(0));
-    imageStore(seen, pixel, vec4(0));
+    imageStore(emission, pixel, vec4(0));
     imageStore(through, pixel, vec4(1, 1, 1, 0));
     imageStore(
         medium, pixel,

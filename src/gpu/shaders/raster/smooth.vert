@@ -44,5 +44,5 @@ void main() {
     levels = unpackUnorm4x8(uint(vertex.w));
     const vec3 point = vec4(cell, 1) * draw.placing;
     from_eye = point - frame.lens.eye;
-    gl_Position = seen_by_camera(point);
+    gl_Position = camera_clip_position(point);
 }

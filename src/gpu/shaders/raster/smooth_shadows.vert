@@ -5,5 +5,6 @@
 #include "gpu/shaders/raster/smooth_vertex.glsl"
 
 void main() {
-    gl_Position = seen_by_sun(vec4(cell_of(texelFetch(mesh_pool, gl_VertexIndex)), 1) * this_draw().placing);
+    gl_Position =
+        sun_clip_position(vec4(cell_of(texelFetch(mesh_pool, gl_VertexIndex)), 1) * this_draw().placing);
 }

@@ -3,24 +3,24 @@
 
 const float no_limit = 1e30;
 const int no_face = 6;
-// Values of `Meeting::part`. The sides of a cross are in the order of `karst::first_diagonal`.
+// Values of `ShapeHit::part`. The sides of a cross are in the order of `karst::first_diagonal`.
 const int whole_cube = 0, box_part = 1, first_diagonal = 2;
 
-struct Form {
+struct Shape {
     int first_box;  ///< A texel of `materials`.
     int box_count;  ///< 0 for a cross.
     int flags;
 };
 
 /// A ray from where it enters a voxel, or starts in it.
-struct Passage {
+struct VoxelRay {
     ivec3 voxel;  ///< In the world, or in its model.
     int entry;    ///< A face, or `no_face`.
     vec3 point;
     vec3 direction;
 };
 
-struct Meeting {
+struct ShapeHit {
     float distance;  ///< `no_limit` if there is none.
     int face;        ///< On a cross, the one whose texture it has.
     int part;
@@ -28,13 +28,13 @@ struct Meeting {
 };
 
 /// 0 for a plain cube.
-int form_texel(int material, int model) {
+int shape_texel(int material, int model) {
     return texelFetch(materials, record_of(material, model) + 5).w;
 }
 
-Form form_at(int texel) {
+Shape shape_at(int texel) {
     const ivec4 header = texelFetch(materials, texel);
-    return Form(texel + 1, header.x, header.y);
+    return Shape(texel + 1, header.x, header.y);
 }
 
 vec3 diagonal_normal(int part) {
@@ -47,79 +47,80 @@ struct Span {
     vec3 near, far;
 };
 
-Span span_in(int texel, Passage passage) {
+Span span_in(int texel, VoxelRay voxel_ray) {
     const ivec2 corners = texelFetch(materials, texel).xy;
-    const ivec3 shifts = ivec3(0, 1, 2) * form_corner_bits;
-    const int mask = (1 << form_corner_bits) - 1;
-    const vec3 low = vec3(ivec3(corners.x) >> shifts & mask) / float(form_steps);
-    const vec3 high = vec3(ivec3(corners.y) >> shifts & mask) / float(form_steps);
+    const ivec3 shifts = ivec3(0, 1, 2) * shape_corner_bits;
+    const int mask = (1 << shape_corner_bits) - 1;
+    const vec3 low = vec3(ivec3(corners.x) >> shifts & mask) / float(shape_steps);
+    const vec3 high = vec3(ivec3(corners.y) >> shifts & mask) / float(shape_steps);
     const vec3 inverse =
-        mix(vec3(1), vec3(-1), lessThan(passage.direction, vec3(0))) / max(abs(passage.direction), 1e-20);
-    const vec3 to_low = (low - passage.point) * inverse;
-    const vec3 to_high = (high - passage.point) * inverse;
+        mix(vec3(1), vec3(-1), lessThan(voxel_ray.direction, vec3(0))) / max(abs(voxel_ray.direction), 1e-20);
+    const vec3 to_low = (low - voxel_ray.point) * inverse;
+    const vec3 to_high = (high - voxel_ray.point) * inverse;
     return Span(low, high, min(to_low, to_high), max(to_low, to_high));
 }
 
 /// The side that faces the ray, along the axis on which `distances` has `distance`.
-int face_at(vec3 distances, float distance, Passage passage) {
+int face_at(vec3 distances, float distance, VoxelRay voxel_ray) {
     const int axis = distances.x == distance ? 0 : distances.y == distance ? 1 : 2;
-    const ivec3 backward = ivec3(lessThan(passage.direction, vec3(0)));
+    const ivec3 backward = ivec3(lessThan(voxel_ray.direction, vec3(0)));
     return 2 * axis + (axis == 0 ? backward.x : axis == 1 ? backward.y : backward.z);
 }
 
 /// The point is in the plane of the box's side `side`, and within its edges.
-Meeting on_box(Span span, Passage passage, float distance, int face, int side) {
+ShapeHit on_box(Span span, VoxelRay voxel_ray, float distance, int face, int side) {
     const vec3 inset = min(0.5 * (span.high - span.low), 1e-3);
     const vec3 point =
-        clamp(passage.point + distance * passage.direction, span.low + inset, span.high - inset);
+        clamp(voxel_ray.point + distance * voxel_ray.direction, span.low + inset, span.high - inset);
     const vec3 plane = (side & 1) == 0 ? span.low : span.high;
-    return Meeting(distance, face, box_part, mix(point, plane, equal(ivec3(side >> 1), ivec3(0, 1, 2))));
+    return ShapeHit(distance, face, box_part, mix(point, plane, equal(ivec3(side >> 1), ivec3(0, 1, 2))));
 }
 
-Meeting enter_box(int texel, Passage passage) {
-    const Span span = span_in(texel, passage);
+ShapeHit enter_box(int texel, VoxelRay voxel_ray) {
+    const Span span = span_in(texel, voxel_ray);
     const float distance = max(largest(span.near), 0.0);
-    const int face = distance > 0.0 ? face_at(span.near, distance, passage) : passage.entry;
-    Meeting met = on_box(span, passage, distance, face, face);
+    const int face = distance > 0.0 ? face_at(span.near, distance, voxel_ray) : voxel_ray.entry;
+    ShapeHit met = on_box(span, voxel_ray, distance, face, face);
     if (distance >= -largest(-span.far)) met.distance = no_limit;
     return met;
 }
 
-Meeting enter_diagonal(int plane, Passage passage) {
+ShapeHit enter_diagonal(int plane, VoxelRay voxel_ray) {
     const float slope = float(2 * plane - 1);
-    const float above = passage.point.x + slope * passage.point.z - float(plane);
-    const float rise = passage.direction.x + slope * passage.direction.z;
+    const float above = voxel_ray.point.x + slope * voxel_ray.point.z - float(plane);
+    const float rise = voxel_ray.direction.x + slope * voxel_ray.direction.z;
     const float distance = -above / rise;
-    const vec2 point = passage.point.xy + distance * passage.direction.xy;
+    const vec2 point = voxel_ray.point.xy + distance * voxel_ray.direction.xy;
     const bool meets = above * rise < 0.0 && point == clamp(point, 0.0, 1.0);
     const vec2 inner = clamp(point, 2e-3, 1.0 - 2e-3);
-    return Meeting(meets ? distance : no_limit, 5, first_diagonal + 2 * plane + int(above < 0.0),
-                   vec3(inner, plane == 0 ? inner.x : 1.0 - inner.x));
+    return ShapeHit(meets ? distance : no_limit, 5, first_diagonal + 2 * plane + int(above < 0.0),
+                    vec3(inner, plane == 0 ? inner.x : 1.0 - inner.x));
 }
 
 /// The first surface that faces a ray from outside.
-Meeting enter_form(Form form, Optics optics, Passage passage) {
-    Meeting best = Meeting(no_limit, no_face, whole_cube, vec3(0));
-    const bool is_cross = form.box_count == 0;
-    for (int i = 0; i < (is_cross ? 2 : form.box_count); ++i) {
-        const Meeting met = is_cross ? enter_diagonal(i, passage) : enter_box(form.first_box + i, passage);
+ShapeHit enter_shape(Shape shape, Optics optics, VoxelRay voxel_ray) {
+    ShapeHit best = ShapeHit(no_limit, no_face, whole_cube, vec3(0));
+    const bool is_cross = shape.box_count == 0;
+    for (int i = 0; i < (is_cross ? 2 : shape.box_count); ++i) {
+        const ShapeHit met =
+            is_cross ? enter_diagonal(i, voxel_ray) : enter_box(shape.first_box + i, voxel_ray);
         if (met.distance >= best.distance) continue;
-        const bool open = (form.flags & form_is_cut) != 0 &&
-                          (met.face == no_face || is_hole(optics, passage.voxel, met.within, met.face));
+        const bool open = (shape.flags & shape_is_cut) != 0 &&
+                          (met.face == no_face || is_hole(optics, voxel_ray.voxel, met.within, met.face));
         if (!open) best = met;
     }
     return best;
 }
 
 /// Where a ray in the boxes comes out of them, unless it stays in them to the end of the voxel.
-Meeting leave_form(Form form, Passage passage) {
-    Meeting last = Meeting(0.0, passage.entry, whole_cube, vec3(0));
-    for (int i = 0; i < form.box_count; ++i) {
-        const Span span = span_in(form.first_box + i, passage);
+ShapeHit leave_shape(Shape shape, VoxelRay voxel_ray) {
+    ShapeHit last = ShapeHit(0.0, voxel_ray.entry, whole_cube, vec3(0));
+    for (int i = 0; i < shape.box_count; ++i) {
+        const Span span = span_in(shape.first_box + i, voxel_ray);
         const float far = -largest(-span.far);
         if (largest(span.near) > last.distance || far <= last.distance) continue;
-        const int face = face_at(span.far, far, passage);
-        last = on_box(span, passage, far, face, face ^ 1);
+        const int face = face_at(span.far, far, voxel_ray);
+        last = on_box(span, voxel_ray, far, face, face ^ 1);
         if (largest(abs(last.within - 0.5)) == 0.5) last.distance = no_limit;
         i = -1;  // Any other box may go on from here.
     }

@@ -25,7 +25,7 @@ struct Hit {
     int level;
     bool in_chunk;  ///< False in a cell of one material that is a whole chunk or more.
     int steps;
-    int part;     ///< As `Meeting::part`.
+    int part;     ///< As `ShapeHit::part`.
     vec3 within;  ///< The voxel, unless it is a `whole_cube`.
 };
 
@@ -33,35 +33,35 @@ bool has_moved(Hit hit) {
     return with_models && hit.model != 0 && (part_words(hit.model, 4).w & 512) != 0;
 }
 
-/// Where a ray stops in a voxel whose material has a form, if it does. What a form leaves of its voxel is
+/// Where a ray stops in a voxel whose material has a shape, if it does. What a shape leaves of its voxel is
 /// air, which `material` then becomes. It `follows_same` if it comes from a voxel of that material.
-Meeting stop_in_form(Form form, Ray ray, Passage passage, bool coarse, bool follows_same,
-                     inout int material) {
-    const Meeting at_entry = Meeting(0.0, passage.entry, whole_cube, vec3(0));
+ShapeHit stop_in_shape(Shape shape, Ray ray, VoxelRay voxel_ray, bool coarse, bool follows_same,
+                       inout int material) {
+    const ShapeHit at_entry = ShapeHit(0.0, voxel_ray.entry, whole_cube, vec3(0));
     const bool in_medium = with_glass && ray.medium != 0;
-    const bool bulky = (form.flags & form_is_bulky) != 0;
-    Meeting met = Meeting(no_limit, no_face, whole_cube, vec3(0));
+    const bool bulky = (shape.flags & shape_is_bulky) != 0;
+    ShapeHit met = ShapeHit(no_limit, no_face, whole_cube, vec3(0));
     if (in_medium && material == ray.medium) {
         material = 0;
-        return !coarse ? leave_form(form, passage) : bulky ? met : at_entry;
+        return !coarse ? leave_shape(shape, voxel_ray) : bulky ? met : at_entry;
     }
     if (coarse && bulky) return at_entry;
-    if (!coarse && !(follows_same && (form.flags & form_hides_own_faces) != 0))
-        met = enter_form(form, optics_of(material, ray.model), passage);
+    if (!coarse && !(follows_same && (shape.flags & shape_hides_own_faces) != 0))
+        met = enter_shape(shape, optics_of(material, ray.model), voxel_ray);
     if (!in_medium || met.distance == 0.0) return met;
     material = 0;
     return at_entry;
 }
 
 /// `voxel` is the walk's, from the origin of its tree.
-Passage passage_of(Tree tree, Ray ray, Walker walk, ivec3 voxel) {
+VoxelRay voxel_ray_of(Tree tree, Ray ray, Walker walk, ivec3 voxel) {
     vec3 mirrored = vec3(walk.start - walk.cell) + walk.fraction + walk.travelled * walk.speed;
     if (walk.axis != no_axis)
         mirrored = mix(clamp(mirrored, 1e-6, 1.0 - 1e-6), vec3(0), equal(ivec3(walk.axis), ivec3(0, 1, 2)));
     const ivec3 origin =
         with_models && ray.model != 0 ? origin_of_part(ray.model) : tree.origin + frame.anchor;
-    return Passage(origin + voxel, entry_face(walk),
-                   mix(mirrored, 1.0 - mirrored, lessThan(ray.direction, vec3(0))), ray.direction);
+    return VoxelRay(origin + voxel, entry_face(walk),
+                    mix(mirrored, 1.0 - mirrored, lessThan(ray.direction, vec3(0))), ray.direction);
 }
 
 /// Replaces `best` if the tree has a nearer hit. The ray is in the tree's space, at any speed.
@@ -100,10 +100,10 @@ void trace_tree(Tree tree, Ray ray, bool displaced, int max_steps, inout Hit bes
     const Grid grid = Grid(tree.first_word, tree.grid_shift, tree.cell_shift);
     Cell cell = Cell(0, 0, 0, 0, 0);
     int steps = 0;
-    const bool in_form = with_shapes && in_medium && form_texel(ray.medium, ray.model) != 0;
-    Meeting met;
+    const bool in_shape = with_shapes && in_medium && shape_texel(ray.medium, ray.model) != 0;
+    ShapeHit met;
     int material;
-    ivec4 passed = ivec4(0);  // The cell that followed the last form, and that form's material.
+    ivec4 passed = ivec4(0);  // The cell that followed the last shape, and that shape's material.
     do {
         for (; !in_medium && walk.travelled < limit && steps < max_steps; ++steps) {
             const ivec3 p = walk.cell ^ mirror;
@@ -117,19 +117,19 @@ void trace_tree(Tree tree, Ray ray, bool displaced, int max_steps, inout Hit bes
                 const ivec3 p = walk.cell ^ mirror;
                 cell = find_cell(grid, p & last_voxel, with_deep_trees);
                 if ((walk.cell.x | walk.cell.y | walk.cell.z) > last_voxel) cell.word = 0;
-                if (in_form || material_at(cell, p) != ray.medium) break;
+                if (in_shape || material_at(cell, p) != ray.medium) break;
                 leave_box(walk, last_alike(walk, cell), inverse_speed);
             }
         }
-        met = Meeting(0.0, entry_face(walk), whole_cube, vec3(0));
+        met = ShapeHit(0.0, entry_face(walk), whole_cube, vec3(0));
         material =
             walk.travelled < limit && steps < max_steps ? material_at(cell, walk.cell ^ mirror) : blocked;
-        const int form = with_shapes && material != blocked ? form_texel(material, ray.model) : 0;
-        if (form == 0) break;
+        const int shape = with_shapes && material != blocked ? shape_texel(material, ray.model) : 0;
+        if (shape == 0) break;
         const int shaped = material;
         const bool coarse = cell.level > 0 || cell.shift > chunk_shift;
-        met = stop_in_form(form_at(form), ray, passage_of(tree, ray, walk, walk.cell ^ mirror), coarse,
-                           passed == ivec4(walk.cell, shaped), material);
+        met = stop_in_shape(shape_at(shape), ray, voxel_ray_of(tree, ray, walk, walk.cell ^ mirror), coarse,
+                            passed == ivec4(walk.cell, shaped), material);
         if (met.distance < no_limit) break;
         leave_box(walk, coarse ? last_alike(walk, cell) : walk.cell, inverse_speed);
         passed = ivec4(walk.cell, shaped);

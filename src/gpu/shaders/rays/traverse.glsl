@@ -45,7 +45,7 @@ void descend_if(bool wanted, inout Cell cell, ivec3 p, int node, int shift) {
     cell.word = wanted ? word : cell.word;
 }
 
-/// As `Forest::find`. `deep` may be false if the cells of the grid are chunks.
+/// As `Accel::find`. `deep` may be false if the cells of the grid are chunks.
 Cell find_cell(Grid grid, ivec3 p, const bool deep) {
     const ivec3 top = p >> grid.cell_shift;
     const int index = top.x | (top.z | top.y << grid.grid_shift) << grid.grid_shift;

@@ -13,17 +13,18 @@ struct History {
     vec4 light, moments;
 };
 
-History history_of(ivec2 pixel, Place place, vec3 normal, vec4 moved, float slack) {
+History history_of(ivec2 pixel, SurfacePoint position, vec3 normal, vec4 moved, float slack) {
     const vec2 at = vec2(pixel) + moved.xy * vec2(frame.size);
     const ivec2 nearest = ivec2(round(at));
-    place.point += frame.anchor_step - moved.w * normal;
+    position.point += frame.anchor_step - moved.w * normal;
     History sum = History(vec4(0), vec4(0));
     float total = 0.0;
     [[unroll]] for (int i = 0; i < 9; ++i) {
         const ivec2 tap = nearest + ivec2(i % 3 - 1, i / 3 - 1);
         const vec2 tent = max(1.0 - abs(vec2(tap) - at), 0.0);
         const ivec2 texel = on_screen(tap);
-        const bool fits = shares_plane(place, normal, place_in(imageLoad(old_places, texel)), slack);
+        const bool fits =
+            shares_plane(position, normal, unpack_point(imageLoad(old_positions, texel)), slack);
         // The outer taps count where jitter has put another face in the inner ones.
         const float weight = fits && tap == texel ? tent.x * tent.y + 1e-3 : 0.0;
         sum.light += weight * imageLoad(old_light, texel);
@@ -37,7 +38,7 @@ History history_of(ivec2 pixel, Place place, vec3 normal, vec4 moved, float slac
 /// Alpha is 0 if the ray's entry lost its slot to another.
 vec4 light_of_ray(ivec2 block) {
     const Landing landing = landing_in(imageLoad(hit_weights, block));
-    const Entry entry = find_entry(landing.key, place_in(imageLoad(hit_places, block)).point);
+    const Entry entry = find_entry(landing.key, unpack_point(imageLoad(hit_positions, block)).point);
     const vec3 bounced =
         landing.key != 0 ? landing.weight * (entry.rest + entry.sun * full_sunlight()) : vec3(0);
     return vec4(storable(imageLoad(hit_light, block).rgb + bounced), landing.key == 0 || entry.samples > 0);
@@ -56,18 +57,19 @@ float unrest_at(ivec2 block) {
 void main() {
     const ivec2 pixel = this_pixel();
     if (!inside(pixel, frame.size)) return;
-    const Place place = place_in(imageLoad(places, pixel));
-    const vec3 normal = unpack_direction(place.facing);
+    const SurfacePoint position = unpack_point(imageLoad(positions, pixel));
+    const vec3 normal = unpack_direction(position.facing);
     const vec4 moved = imageLoad(motion, pixel);
     const float slack = 0.3 + 1.5 * footprint(moved.z);
-    History history = history_of(pixel, place, normal, moved, slack);
+    History history = history_of(pixel, position, normal, moved, slack);
 
     const ivec2 block = pixel / frame.light_step;
     vec4 fresh = light_of_ray(block);
-    if (!shares_plane(place, normal, place_in(imageLoad(places, caster_of(block))), slack)) fresh.a = 0.0;
+    if (!shares_plane(position, normal, unpack_point(imageLoad(positions, caster_of(block))), slack))
+        fresh.a = 0.0;
     const float unrest = with_models ? max(unrest_at(block), 0.85 * history.moments.y) : 0.0;
     const float limit = min(frame.history_limit,
-                            min(3.0 + float(frames_unchanged(place.point)), 1.0 + 0.5 / (unrest + 1e-4)));
+                            min(3.0 + float(frames_unchanged(position.point)), 1.0 + 0.5 / (unrest + 1e-4)));
     const float frames = min(history.light.a + fresh.a, limit);
     // Later frames count for more, so that a stale start soon fades.
     const float share = fresh.a * min(2.0 / (frames + 1.0), 1.0);
@@ -81,6 +83,6 @@ void main() {
     // A few samples say little about their own spread.
     const float variance = max(square - dot(mean, mean), 0.0) + 2.0 * square / (frames * frames + 1.0);
     const float error = sqrt(variance / max(0.75 * frames, 0.5)) * float(frame.light_step);
-    const bool known = frames > 0.0 && place.facing != 0;
+    const bool known = frames > 0.0 && position.facing != 0;
     imageStore(filter_out, pixel, known ? min(vec4(mean, error) / open, 6e4) : vec4(0, 0, 0, -1));
 }

@@ -18,8 +18,8 @@ const float leniency = 5.0;
 void main() {
     const ivec2 pixel = this_pixel();
     if (!inside(pixel, frame.size)) return;
-    const Place place = place_in(imageLoad(places, pixel));
-    const vec3 normal = unpack_direction(place.facing);
+    const SurfacePoint position = unpack_point(imageLoad(positions, pixel));
+    const vec3 normal = unpack_direction(position.facing);
     const float slack = 0.3 + footprint(imageLoad(motion, pixel).z) * 0.4 * float(stride);
     const vec4 own = imageLoad(filter_in, pixel);
     const bool known = own.a >= 0.0;
@@ -34,7 +34,7 @@ void main() {
         const ivec2 other = pixel + stride * ivec2(i % 3 - 1, i / 3 - 1);
         const ivec2 texel = on_screen(other);
         const vec4 tap = imageLoad(filter_in, texel);
-        const bool fits = shares_plane(place, normal, place_in(imageLoad(places, texel)), slack);
+        const bool fits = shares_plane(position, normal, unpack_point(imageLoad(positions, texel)), slack);
         const float kernel = fits && other == texel && tap.a >= 0.0 ? (i % 2 == 0 ? 0.36 : 0.6) : 0.0;
         const vec3 apart = tap.rgb - own.rgb;
         const float noise =

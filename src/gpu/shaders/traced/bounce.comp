@@ -10,13 +10,13 @@ void main() {
     const ivec2 block = this_pixel();
     if (!inside(block, light_size())) return;
     const ivec2 pixel = caster_of(block);
-    const Place place = place_in(imageLoad(places, pixel));
-    seed_chance_in_blocks(block, 3);
-    Surface surface = surface_of(place, imageLoad(ways, pixel));
+    const SurfacePoint position = unpack_point(imageLoad(positions, pixel));
+    seed_sampler_in_blocks(block, 3);
+    Surface surface = surface_of(position, imageLoad(view_directions, pixel));
     Path path = leave(surface, draw_evenly());
     path.travelled = imageLoad(motion, pixel).z;
     Hit hit;
-    const bool lands = place.facing != 0 && follow(path, hit, surface);
+    const bool lands = position.facing != 0 && follow(path, hit, surface);
     note_landing(block, lands, hit, surface, frame.bounce_gain * path.throughput * surface.color);
     imageStore(hit_light, block, vec4(storable(frame.bounce_gain * path.light), path.moved));
 }

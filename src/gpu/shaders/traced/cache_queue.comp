@@ -13,7 +13,7 @@ void main() {
     const bool is_reflection = with_mirrors && inside(texel - ivec2(0, frame.mirror_row), frame.size);
     if (!inside(texel, light_size()) && !is_reflection) return;
     const Landing landing = landing_in(imageLoad(hit_weights, texel));
-    const Entry entry = find_entry(landing.key, place_in(imageLoad(hit_places, texel)).point);
+    const Entry entry = find_entry(landing.key, unpack_point(imageLoad(hit_positions, texel)).point);
     if (!landing.claims || imageLoad(claims, entry.slot).x != claim_of(texel)) return;
     const uint position = atomicAdd(queue_length, 1);
     imageStore(queue, cache_texel(position), uvec4(texel.y << 16 | texel.x));

@@ -15,9 +15,9 @@ void main() {
     const ivec2 texel = queued_texel(position);
     const Landing landing = landing_in(imageLoad(hit_weights, texel));
     const Surface surface =
-        surface_of(place_in(imageLoad(hit_places, texel)), uvec4(0, landing.medium, landing.model, 0));
+        surface_of(unpack_point(imageLoad(hit_positions, texel)), uvec4(0, landing.medium, landing.model, 0));
     const Entry own = find_entry(landing.key, surface.point);
-    seed_chance(texel, 6);
+    seed_sampler(texel, 6);
     const Gathered fresh = gather(surface, is_far(surface.point) ? far_bounces : most_bounces, true);
     const int samples = min(own.samples + 1, fresh.fleeting ? 1
                                              : fresh.moved  ? settled_samples

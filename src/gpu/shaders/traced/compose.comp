@@ -12,7 +12,7 @@
 vec4 reflection_at(ivec2 pixel) {
     const ivec2 texel = pixel + ivec2(0, frame.mirror_row);
     const Landing landing = landing_in(imageLoad(hit_weights, texel));
-    const Entry entry = find_entry(landing.key, place_in(imageLoad(hit_places, texel)).point);
+    const Entry entry = find_entry(landing.key, unpack_point(imageLoad(hit_positions, texel)).point);
     return imageLoad(hit_light, texel) + vec4(landing.key != 0 ? landing.weight * entry.rest : vec3(0), 0);
 }
 
@@ -20,7 +20,7 @@ void main() {
     const ivec2 pixel = this_pixel();
     if (!inside(pixel, frame.size)) return;
     const vec4 surface = imageLoad(albedo, pixel);
-    const vec4 in_view = imageLoad(seen, pixel);
+    const vec4 in_view = imageLoad(emission, pixel);
     const float open = imageLoad(moments, pixel).z;
     const vec3 sun = frame.sun_gain * imageLoad(sunlight, pixel).rgb * full_sunlight();
     const vec4 mirrored = with_mirrors ? reflection_at(pixel) : vec4(0);

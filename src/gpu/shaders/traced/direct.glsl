@@ -125,10 +125,10 @@ LampNode choose_lamp(Surface surface, float u, out float chance) {
     const int most_opened = 192;
     LampNode node = LampNode(0, vec3(0), vec3(1), 0, 0.0);
     float total = 0.0;
-    for (int index = 0, seen = 0; index < 2 * frame.lamp_count - 1; ++seen) {
+    for (int index = 0, visited = 0; index < 2 * frame.lamp_count - 1; ++visited) {
         const LampNode next = lamp_node(index, surface);
         const bool near = largest(max(next.low, -next.high)) < 0.2 * largest(next.high - next.low);
-        const bool opens = near && next.below > 0 && next.importance > 0.0 && seen < most_opened;
+        const bool opens = near && next.below > 0 && next.importance > 0.0 && visited < most_opened;
         const float weight = opens ? 0.0 : next.importance;
         total += weight;
         if (choose(u, weight / max(total, 1e-30))) node = next;

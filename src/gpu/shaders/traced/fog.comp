@@ -10,14 +10,14 @@ void main() {
     const ivec2 size = (frame.size + 1) / 2;
     if (!inside(block, size)) return;
     const ivec2 pixel = on_screen(2 * block + (ivec2(frame.sample_index) >> ivec2(0, 1) & 1));
-    const float reach = uintBitsToFloat(imageLoad(ways, pixel).w);
+    const float reach = uintBitsToFloat(imageLoad(view_directions, pixel).w);
     Ray eye = Ray(vec3(0), vec3(0), 0, 0);
     ray_through(frame.lens, sample_point(pixel), eye.origin, eye.direction);
     eye.direction = normalize(eye.direction);
     const float depth = fog_before(eye.origin, eye.direction, 0.0, reach);
     vec2 fresh = vec2(0);
     if (reach > 0.0) {
-        seed_chance(block, 8);
+        seed_sampler(block, 8);
         const vec3 point =
             eye.origin + eye.direction * fog_probe_distance(depth, 0.0, reach, draw_evenly().x);
         const Shadow shadow = cast_shadow(Ray(point, vec3(0, 1, 0), 0, 0), no_limit, false, no_lamp);

@@ -5,7 +5,7 @@
 #include "gpu/shaders/common/resources.glsl"
 #include "gpu/shaders/common/screen.glsl"
 
-layout(binding = verdict_slot, std430) buffer Verdict {
+layout(binding = validation_slot, std430) buffer HistoryValidation {
     int stale_index;  // Copied into `FrameData` for the next frame.
     float drift;      // The recent mean of (probed - shown) / (probed + shown)...
     float variance;   // ...and the variance of that in one frame.

@@ -9,10 +9,10 @@ void main() {
     const ivec2 block = this_pixel();
     if (!inside(block, light_size())) return;
     const ivec2 pixel = caster_of(block);
-    const Place place = place_in(imageLoad(places, pixel));
-    if (place.facing == 0) return;
-    seed_chance_in_blocks(block, 4);
-    const Surface surface = surface_of(place, imageLoad(ways, pixel));
+    const SurfacePoint position = unpack_point(imageLoad(positions, pixel));
+    if (position.facing == 0) return;
+    seed_sampler_in_blocks(block, 4);
+    const Surface surface = surface_of(position, imageLoad(view_directions, pixel));
     vec4 found = imageLoad(hit_light, block);
     if (with_lamps) {
         const vec2 choice = draw_evenly();

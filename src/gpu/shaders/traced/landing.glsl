@@ -23,10 +23,10 @@ bool among_models(vec3 point, int own) {
 }
 
 /// The same for two points of a voxel if no plane of a box lies between them.
-uint nook_of(Form form, vec3 point) {
+uint nook_of(Shape shape, vec3 point) {
     uint nook = 0;
-    for (int i = 0; i < form.box_count; ++i) {
-        const Span span = span_in(form.first_box + i, Passage(ivec3(0), no_face, point, vec3(1)));
+    for (int i = 0; i < shape.box_count; ++i) {
+        const Span span = span_in(shape.first_box + i, VoxelRay(ivec3(0), no_face, point, vec3(1)));
         nook = mix_bits(nook + uint(dot(step(span.low, point) + step(span.high, point), vec3(1, 3, 9))));
     }
     return nook;
@@ -48,11 +48,11 @@ uint cache_key(Hit hit, Surface surface) {
     int shift = cell.word < 0 ? cell.level + 2 : min(hit.level + 2, cell.shift);
     int pocket = cell.word < 0 ? air_pocket(air, child_index(front, cell.level)) : 0;
     uint nook = 0;
-    const int form = with_shapes ? form_texel(material_at(cell, front), hit.model) : 0;
-    if (form != 0) {
-        // The face looks into a form, whose boxes may be walls.
-        const Form ahead = form_at(form);
-        const bool airy = ahead.box_count == 0 || (ahead.flags & form_is_cut) != 0 || hit.level > 0;
+    const int shape = with_shapes ? shape_texel(material_at(cell, front), hit.model) : 0;
+    if (shape != 0) {
+        // The face looks into a shape, whose boxes may be walls.
+        const Shape ahead = shape_at(shape);
+        const bool airy = ahead.box_count == 0 || (ahead.flags & shape_is_cut) != 0 || hit.level > 0;
         const vec3 point =
             on_model ? vec4(surface.point, 1) * into_part(hit.model) : surface.point - vec3(tree.origin);
         if (!airy) nook = nook_of(ahead, point - vec3(front));
@@ -89,6 +89,6 @@ void note_landing(ivec2 texel, bool lands, Hit hit, Surface surface, vec3 weight
                          entry.samples > sample_limit();
         if (landing.claims) imageAtomicMax(claims, entry.slot, claim_of(texel));
     }
-    imageStore(hit_places, texel, texel_of(Place(surface.point, pack_direction(surface.normal))));
+    imageStore(hit_positions, texel, texel_of(SurfacePoint(surface.point, pack_direction(surface.normal))));
     imageStore(hit_weights, texel, texel_of(landing));
 }

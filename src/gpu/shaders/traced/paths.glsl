@@ -220,10 +220,10 @@ bool follow(inout Path path, out Hit hit, inout Surface surface) {
 }
 
 /// A white surface of the G-buffer.
-Surface surface_of(Place place, uvec4 way) {
-    const vec4 finish = unpackUnorm4x8(way.y);
-    const vec3 normal = unpack_direction(place.facing);
-    return Surface(place.point, normal == vec3(0) ? normal : normalize(normal),
-                   normalize(unpack_direction(way.x)), vec3(1), finish.z, finish.w, int(way.y & 0xFFFFu),
-                   int(way.z));
+Surface surface_of(SurfacePoint position, uvec4 view_texel) {
+    const vec4 finish = unpackUnorm4x8(view_texel.y);
+    const vec3 normal = unpack_direction(position.facing);
+    return Surface(position.point, normal == vec3(0) ? normal : normalize(normal),
+                   normalize(unpack_direction(view_texel.x)), vec3(1), finish.z, finish.w,
+                   int(view_texel.y & 0xFFFFu), int(view_texel.z));
 }

@@ -7,13 +7,14 @@
 
 void main() {
     const ivec2 probe = this_pixel();
-    seed_chance(probe, 10);
+    seed_sampler(probe, 10);
     const ivec2 pixel = on_screen(ivec2((vec2(probe) + draw()) / float(probes_across) * vec2(frame.size)));
-    const Place place = place_in(imageLoad(places, pixel));
+    const SurfacePoint position = unpack_point(imageLoad(positions, pixel));
     const vec4 shown = imageLoad(light, pixel);
     vec2 both = vec2(0);
-    if (place.facing != 0 && shown.a > 0.0) {
-        const Gathered fresh = gather(surface_of(place, imageLoad(ways, pixel)), most_bounces, false);
+    if (position.facing != 0 && shown.a > 0.0) {
+        const Gathered fresh =
+            gather(surface_of(position, imageLoad(view_directions, pixel)), most_bounces, false);
         both = vec2(luminance(storable(fresh.rest)), luminance(shown.rgb));
     }
     imageStore(probes, probe, vec4(both, 0, 0));

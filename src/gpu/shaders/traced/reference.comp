@@ -38,7 +38,7 @@ vec3 direct_light(Surface surface) {
 void main() {
     const ivec2 pixel = this_pixel();
     if (!inside(pixel, frame.output_size)) return;
-    seed_chance(pixel, 9);
+    seed_sampler(pixel, 9);
     Path path = path_along(camera_ray(pixel));
     Surface surface = Surface(vec3(0), vec3(0), vec3(0), vec3(0), 0.0, 0.0, 0, 0);
     int bounces = 0;

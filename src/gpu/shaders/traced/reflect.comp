@@ -10,10 +10,10 @@ void main() {
     const ivec2 pixel = this_pixel();
     if (!inside(pixel, frame.size)) return;
     const ivec2 texel = pixel + ivec2(0, frame.mirror_row);
-    const vec4 start = uintBitsToFloat(imageLoad(hit_places, texel));
+    const vec4 start = uintBitsToFloat(imageLoad(hit_positions, texel));
     const Ray ray = Ray(start.xyz, uintBitsToFloat(imageLoad(hit_weights, texel).xyz), 0, 0);
     const vec3 weight = imageLoad(hit_light, texel).rgb;
-    seed_chance(pixel, 5);
+    seed_sampler(pixel, 5);
     Path path = path_along(ray);
     path.travelled = start.w;
     path.scattered = imageLoad(hit_weights, texel).w != 0;

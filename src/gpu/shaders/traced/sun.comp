@@ -8,11 +8,11 @@
 void main() {
     const ivec2 pixel = this_pixel();
     if (!inside(pixel, frame.size)) return;
-    const Place place = place_in(imageLoad(places, pixel));
+    const SurfacePoint position = unpack_point(imageLoad(positions, pixel));
     Shadow shadow = Shadow(vec3(0), 0.0, false);
-    if (place.facing != 0) {
-        seed_chance(pixel, 2);
-        shadow = sun_on(surface_of(place, imageLoad(ways, pixel)), draw_evenly());
+    if (position.facing != 0) {
+        seed_sampler(pixel, 2);
+        shadow = sun_on(surface_of(position, imageLoad(view_directions, pixel)), draw_evenly());
     }
     const float penumbra = 2.0 * shadow.blocker * sqrt(2.0 * frame.sun_depth);
     imageStore(filter_out, pixel, vec4(storable(shadow.light), min(penumbra, 6e4)));

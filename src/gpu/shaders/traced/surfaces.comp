@@ -20,7 +20,7 @@ vec2 motion_of(vec2 point, vec3 seen_at, vec3 shift) {
 void main() {
     const ivec2 pixel = this_pixel();
     if (!inside(pixel, frame.size)) return;
-    seed_chance(pixel, 1);
+    seed_sampler(pixel, 1);
     Ray eye = Ray(vec3(0), vec3(0), 0, 0);
     ray_through(frame.lens, sample_point(pixel), eye.origin, eye.direction);
     eye.direction = normalize(eye.direction);
@@ -72,19 +72,21 @@ void main() {
         lands && has_moved(hit) ? surface.point - vec4(surface.point, 1) * part_motion(hit.model) : vec3(0);
     const vec3 seen_at = eye.origin + max(path.travelled, 1e-3) * eye.direction;
     const uint finish = packUnorm4x8(vec4(0, 0, surface.metallic, surface.roughness)) | surface.medium;
-    imageStore(places, pixel, texel_of(Place(surface.point, lands ? pack_direction(surface.normal) : 0)));
-    imageStore(ways, pixel,
+    imageStore(positions, pixel,
+               texel_of(SurfacePoint(surface.point, lands ? pack_direction(surface.normal) : 0)));
+    imageStore(view_directions, pixel,
                uvec4(pack_direction(surface.view) | uint(lands && has_moved(hit)) << 31, finish,
                      surface.model, floatBitsToUint(fog_length)));
     imageStore(albedo, pixel, vec4(lands ? path.throughput * surface.color : vec3(0), alpha));
-    imageStore(seen, pixel, vec4(storable(debugs ? debug_color(first, surface, lands) : path.light), veil));
+    imageStore(emission, pixel,
+               vec4(storable(debugs ? debug_color(first, surface, lands) : path.light), veil));
     imageStore(
         motion, pixel,
         vec4(motion_of(sample_point(pixel), seen_at, shift), path.travelled, dot(shift, surface.normal)));
     if (with_mirrors) {
         // The reflection waits where it will later land.
         const ivec2 texel = pixel + ivec2(0, frame.mirror_row);
-        imageStore(hit_places, texel,
+        imageStore(hit_positions, texel,
                    uvec4(floatBitsToUint(path.mirrored.origin), floatBitsToUint(first.distance)));
         imageStore(hit_weights, texel, uvec4(floatBitsToUint(path.mirrored.direction), path.scattered));
         imageStore(hit_light, texel, vec4(path.mirrored_weight, 0));
