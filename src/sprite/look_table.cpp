@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "core/fail.h"
+#include "karst/sprite/look_map.h"
 
 namespace karst {
 namespace {
