@@ -36,11 +36,11 @@ Result<> check(const PlayOptions& options) {
 }
 
 tl::unexpected<Error> no_such(VoiceId id) {
-    return fail("voice {} is not playing", id.number);
+    return fail(ErrorCode::not_found, "voice {} is not playing", id.number);
 }
 
 tl::unexpected<Error> no_such(SoundId id) {
-    return fail("there is no sound {}", id.number);
+    return fail(ErrorCode::not_found, "there is no sound {}", id.number);
 }
 
 }  // namespace
@@ -213,7 +213,7 @@ Result<> Audio::update(const Snapshot& voxels, const MaterialTable& materials, c
     const double samples =
         static_cast<double>(state.rendered.size()) + 2 * seconds * state.options.buffer_rate;
     if (to_buffer && samples > audio::max_samples)
-        return fail("the rendered sound would have more than 2^27 samples");
+        return fail(ErrorCode::too_large, "the rendered sound would have more than 2^27 samples");
     if (state.mixer && !state.mixer->connected()) state.fall_silent("the sound card was unplugged");
 
     state.voices.listen(voxels, materials, listener, state.mixer.get());

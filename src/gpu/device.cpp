@@ -37,7 +37,8 @@ Result<GpuDevice> borrow_device(const VulkanHandles& handles) {
         return fail("a handle of the borrowed device is null");
     const auto chosen = gpu::Instance::usable(handles.physical_device, handles.queue_family);
     if (!chosen)
-        return fail("the borrowed device needs Vulkan 1.3, and a queue for both graphics and compute");
+        return fail(ErrorCode::device,
+                    "the borrowed device needs Vulkan 1.3, and a queue for both graphics and compute");
     return VulkanAccess::device_of(
         std::make_shared<gpu::Context>(handles.instance, *chosen, handles.device, handles.queue));
 }

@@ -115,8 +115,8 @@ Result<GpuTracer> GpuTracer::create(const GpuDevice& device, const Snapshot& sna
     const std::size_t words = accel_of(snapshot).words.size();
     const std::size_t limit = device.context_->limits().maxTexelBufferElements;
     if (words > limit) {
-        return fail("the voxels need {} MiB of trees, and {} can read only {}", words >> 18, device.name(),
-                    limit >> 18);
+        return fail(ErrorCode::too_large, "the voxels need {} MiB of trees, and {} can read only {}",
+                    words >> 18, device.name(), limit >> 18);
     }
     return guarded(
         [&]() -> Result<GpuTracer> { return GpuTracer(std::make_shared<State>(device.context_, snapshot)); });

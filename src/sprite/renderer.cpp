@@ -116,7 +116,7 @@ Result<> for_each_key(std::span<const SpriteModel> models, std::span<const Proje
         for (std::uint32_t v = 0; v < voxels.size(); ++v) {
             const Cover cover = models[m].looks->cover(voxels[v].index);
             if (cover == Cover::no_entry)
-                return fail("index {} has no entry in the look map", voxels[v].index);
+                return fail(ErrorCode::not_found, "index {} has no entry in the look map", voxels[v].index);
             if (!is_sane(voxels[v].position))
                 return fail("voxel {} of model {} is not at a finite place", v, m);
             if (const std::optional<float> depth = projectors[m].depth(voxels[v]))
@@ -138,8 +138,10 @@ Result<Image> draw_sprites(std::span<const SpriteModel> models, const SpriteView
                            const SpriteOptions& options) {
     if (std::min(size.x, size.y) < 1 || std::max(size.x, size.y) > longest_side ||
         std::int64_t{size.x} * size.y > most_pixels) {
+        const ErrorCode code =
+            std::min(size.x, size.y) < 1 ? ErrorCode::invalid_argument : ErrorCode::too_large;
         return fail(
-            "the sprite would be {}x{}, but a side must be from 1 to {}, with at most {} pixels in all",
+            code, "the sprite would be {}x{}, but a side must be from 1 to {}, with at most {} pixels in all",
             size.x, size.y, longest_side, most_pixels);
     }
     const auto projectors = project(models, view, options.shading);
@@ -179,7 +181,8 @@ Result<PixelBox> measure_sprites(std::span<const SpriteModel> models, const Spri
     });
     if (!listed) return pass_on(listed);
     if (farthest >= longest_side)
-        return fail("the sprite would be more than {} pixels from its pivot", longest_side);
+        return fail(ErrorCode::too_large, "the sprite would be more than {} pixels from its pivot",
+                    longest_side);
     const int margin = options.outline && !canvas.touched.empty() ? 1 : 0;
     return PixelBox{canvas.touched.min - margin, canvas.touched.max + margin};
 }

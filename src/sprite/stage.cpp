@@ -56,7 +56,8 @@ Result<std::vector<SpriteModel>> SpriteStage::at_frame(const Models& models, int
         InstanceId owner = part.instance;
         while (owner != InstanceId() && !looks_.contains(owner)) owner = models.instances().at(owner).parent;
         const auto looks = looks_.find(owner);
-        if (looks == looks_.end()) return fail("instance {} has no look map", part.instance.number);
+        if (looks == looks_.end())
+            return fail(ErrorCode::not_found, "instance {} has no look map", part.instance.number);
         shown.push_back(
             {voxels_of(part.volume, *looks->second), looks->second, part.axes, part.origin, part.instance});
     }

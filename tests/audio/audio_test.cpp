@@ -238,6 +238,7 @@ TEST(Audio, DetectsStaleIds) {
     for (const SoundId id : {sound, SoundId()}) {
         EXPECT_TRUE(fails_with(audio.play(id), "no sound"));
         EXPECT_TRUE(fails_with(audio.remove(id), "no sound"));
+        EXPECT_EQ(audio.remove(id).error().code, ErrorCode::not_found);
     }
     for (const VoiceId id : {voice, VoiceId()}) {
         for (const Result<>& result :

@@ -185,6 +185,7 @@ TEST_F(GpuStreaming, BadArgumentsChangeNothing) {
     EXPECT_TRUE(fails_with(renderer.picture(), "no frame"));
     EXPECT_TRUE(fails_with(renderer.configure({.scale = 2}), "render scale is 2"));
     EXPECT_TRUE(fails_with(renderer.configure({.size = {30000, 2}}), "at most"));
+    EXPECT_EQ(renderer.configure({.size = {30000, 2}}).error().code, ErrorCode::too_large);
     EXPECT_TRUE(fails_with(renderer.configure({.tree_bytes = 5}), "tree_bytes"));
     EXPECT_TRUE(fails_with(renderer.draw({shot.voxels, shot.scene, {.eye = {0, 0, 0}}}), "eye"));
     shot.voxels = {};

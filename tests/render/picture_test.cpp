@@ -103,6 +103,10 @@ TEST(Picture, ReportsProgressAndCanBeCancelled) {
         fails_with(path_trace({}, {}, {}, {}, {.progress = [](float) { return false; }}), "cancelled"));
     EXPECT_TRUE(fails_with(path_trace({}, {}, {}, {}, {.samples = 0}), "samples"));
     EXPECT_TRUE(fails_with(path_trace({}, {}, {}, {}, {.size = {99999, 99999}}), "size"));
+    EXPECT_EQ(path_trace({}, {}, {}, {}, {.progress = [](float) { return false; }}).error().code,
+              ErrorCode::cancelled);
+    EXPECT_EQ(path_trace({}, {}, {}, {}, {.size = {99999, 99999}}).error().code, ErrorCode::too_large);
+    EXPECT_EQ(path_trace({}, {}, {}, {}, {.size = {0, 8}}).error().code, ErrorCode::invalid_argument);
 }
 
 TEST(Display, TheToneCurveRisesFromBlackToWhite) {

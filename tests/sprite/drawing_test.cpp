@@ -203,6 +203,8 @@ TEST(Sprites, BadInputIsNamed) {
     std::vector models{model_of(volume, looks)};
     EXPECT_TRUE(fails_with(draw_sprites(models, {}, {8, 8}), "index 77 has no entry"));
     EXPECT_TRUE(fails_with(measure_sprites(models, {}), "index 77 has no entry"));
+    EXPECT_EQ(measure_sprites(models, {}).error().code, ErrorCode::not_found);
+    EXPECT_EQ(draw_sprites(models, {}, {99999, 8}).error().code, ErrorCode::too_large);
     ASSERT_TRUE(looks.set(77, {}));
     models = {model_of(volume, looks)};
     EXPECT_TRUE(fails_with(draw_sprites(models, {}, {0, 8}), "0x8"));

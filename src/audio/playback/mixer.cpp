@@ -79,11 +79,12 @@ Mixer::~Mixer() {
 }
 
 Result<std::unique_ptr<Mixer>> Mixer::for_device(const std::string& name, int channels) {
-    if (name.empty() && !lists_a_card()) return fail("no sound card was found");
+    if (name.empty() && !lists_a_card()) return fail(ErrorCode::device, "no sound card was found");
     auto mixer = std::make_unique<Mixer>();
     mixer->al_->device = alcOpenDevice(name.empty() ? nullptr : name.c_str());
     if (mixer->al_->device == nullptr)
-        return fail("the sound card \"{}\" cannot be opened", name.empty() ? "default" : name);
+        return fail(ErrorCode::device, "the sound card \"{}\" cannot be opened",
+                    name.empty() ? "default" : name);
     if (const Result<> ready = mixer->prepare({}, channels); !ready) return pass_on(ready);
     return mixer;
 }
@@ -91,7 +92,7 @@ Result<std::unique_ptr<Mixer>> Mixer::for_device(const std::string& name, int ch
 Result<std::unique_ptr<Mixer>> Mixer::for_buffer(int rate, int channels) {
     auto mixer = std::make_unique<Mixer>();
     mixer->al_->device = alcLoopbackOpenDeviceSOFT(nullptr);
-    if (mixer->al_->device == nullptr) return fail("OpenAL cannot render to a buffer");
+    if (mixer->al_->device == nullptr) return fail(ErrorCode::device, "OpenAL cannot render to a buffer");
     const Result<> ready = mixer->prepare({ALC_FREQUENCY, rate, ALC_FORMAT_CHANNELS_SOFT, ALC_STEREO_SOFT,
                                            ALC_FORMAT_TYPE_SOFT, ALC_FLOAT_SOFT, ALC_HRTF_SOFT, ALC_FALSE},
                                           channels);
@@ -104,7 +105,8 @@ Result<> Mixer::prepare(std::vector<int> attributes, int channels) {
     for (const int value : {ALC_MONO_SOURCES, sources, ALC_OUTPUT_LIMITER_SOFT, ALC_TRUE, 0})
         attributes.push_back(value);
     al_->context = alcCreateContext(al_->device, attributes.data());
-    if (al_->context == nullptr) return fail("OpenAL cannot start: error {:#x}", alcGetError(al_->device));
+    if (al_->context == nullptr)
+        return fail(ErrorCode::device, "OpenAL cannot start: error {:#x}", alcGetError(al_->device));
     const UseContext use(al_->context);
     alDistanceModel(AL_NONE);  // The voice limit needs the fall-off too, so the caller works it out.
     alGenFilters(1, &al_->filter);
@@ -120,7 +122,7 @@ Result<> Mixer::prepare(std::vector<int> attributes, int channels) {
         alSourcei(channel.source, AL_SOURCE_RESAMPLER_SOFT, best_resampler);
     }
     if (const ALenum error = alGetError(); error != AL_NO_ERROR)
-        return fail("OpenAL cannot start: {}", alGetString(error));
+        return fail(ErrorCode::device, "OpenAL cannot start: {}", alGetString(error));
     return {};
 }
 
@@ -141,7 +143,8 @@ Result<unsigned> Mixer::upload(const Sound& sound) {
                  samples.data(), static_cast<ALsizei>(samples.size_bytes()), sound.rate);
     if (const ALenum error = alGetError(); error != AL_NO_ERROR) {
         alDeleteBuffers(1, &buffer);
-        return fail("OpenAL cannot hold the sound: {}", alGetString(error));
+        return fail(error == AL_OUT_OF_MEMORY ? ErrorCode::out_of_memory : ErrorCode::device,
+                    "OpenAL cannot hold the sound: {}", alGetString(error));
     }
     buffers_.push_back(buffer);
     return buffer;

@@ -8,8 +8,8 @@ Result<> check_settings(const RenderSettings& settings, const Context& context) 
     // Bounce rays and reflections share images of twice the height.
     const int widest = static_cast<int>(std::min(context.limits().maxImageDimension2D, 1u << 15));
     if (const auto [width, height] = settings.size; width > widest || height > widest / 2)
-        return fail("the size is {}x{}, but on {} it may be at most {}x{}", width, height, context.name(),
-                    widest, widest / 2);
+        return fail(ErrorCode::too_large, "the size is {}x{}, but on {} it may be at most {}x{}", width,
+                    height, context.name(), widest, widest / 2);
     if (settings.tree_bytes < least_tree_bytes)
         return fail("tree_bytes is {}, but must be at least 256 KiB", settings.tree_bytes);
     Ranges ranges;
@@ -37,7 +37,7 @@ Result<> check_abilities(const Context& context) {
     const bool filters =
         (format.optimalTilingFeatures & VK_FORMAT_FEATURE_SAMPLED_IMAGE_FILTER_LINEAR_BIT) != 0;
     if (filters && context.limits().maxPerStageDescriptorStorageImages >= 16) return {};
-    return fail("{} cannot {}; the CPU path tracer still works", context.name(),
+    return fail(ErrorCode::device, "{} cannot {}; the CPU path tracer still works", context.name(),
                 filters ? "give a shader 16 storage images" : "filter images of 32-bit floats");
 }
 

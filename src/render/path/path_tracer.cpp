@@ -91,7 +91,7 @@ Result<Image> path_trace(const Snapshot& voxels, const MaterialTable& materials,
             }
         }
     });
-    if (progress.cancelled()) return fail("the picture was cancelled");
+    if (progress.cancelled()) return fail(ErrorCode::cancelled, "the picture was cancelled");
     if (options.denoise) return denoise(film, options, scene.camera);
     return image;
 }
