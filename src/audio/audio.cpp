@@ -1,3 +1,6 @@
+// The public face of sound. `Audio` checks every argument, owns the sounds, and hands playback to `Voices`.
+// Each `update` traces rays from the listener, moves the mix towards what they found, and lets the time pass.
+// With no sound card it goes on silently, so a game needs no second code path.
 #include "karst/audio/audio.h"
 
 #include <array>
@@ -12,8 +15,9 @@
 namespace karst {
 namespace {
 
+/// The number of variations of each built-in sound.
 constexpr int takes_of_a_sound = 6;
-// A buffer is rendered in blocks, so that changes glide as on a card.
+// Sound for a buffer is rendered in short blocks, so that volumes change as gradually as on a sound card.
 constexpr int blocks_in_a_second = 100;
 
 Result<> check_volume(float volume) {
@@ -150,7 +154,7 @@ Result<VoiceId> Audio::play(BuiltInSound sound, const PlayOptions& options) {
     if (const Result<> valid = check(options); !valid) return pass_on(valid);
     State::Takes& takes =
         state_->built_in[{sound.kind, sound.kind <= SoundKind::impact ? sound.substance : Substance{}}];
-    // Wind is long enough to need no second take.
+    // Repeats of a sound choose another of its variations each time. Wind is a long loop, and has only one.
     if (sound.kind != SoundKind::wind)
         takes.last =
             (takes.last + static_cast<int>(state_->rng.between(1, takes_of_a_sound))) % takes_of_a_sound;

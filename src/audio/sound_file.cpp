@@ -1,3 +1,5 @@
+// Reads WAV and Ogg files through libsndfile, from bytes in memory, and writes WAV. The writer is our own
+// because its file is a fixed header and the samples, which must be in memory to be written atomically.
 #include <sndfile.h>
 
 #include <array>

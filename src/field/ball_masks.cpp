@@ -1,3 +1,7 @@
+// A fast path for the ball brush. The squared distance to the centre is a sum of one term for each axis, so
+// three small tables give it for any voxel. Bricks that are wholly inside or outside are settled by their
+// nearest and furthest voxels, and the rest are compared with SIMD. The result equals that of `sphere`, bit
+// for bit.
 #include "field/ball_masks.h"
 
 #include <algorithm>
@@ -33,8 +37,8 @@ HWY_INLINE std::uint64_t bits_below(const double* levels, const double* heights,
     return bits;
 }
 
-/// Takes the 16 squares of a section along each axis. Rounding keeps sums in order, so the nearest and
-/// the furthest voxel of a brick speak for all of it.
+/// Fills a section's mask, from the squared distances of its 16 layers along each axis. Rounding never
+/// reverses the order of two sums, so a brick's nearest and furthest voxels bound all its others.
 void mask_ball(const double* xs, const double* ys, const double* zs, double limit, VoxelMask& mask) {
     const auto least = [](const double* four) { return std::min({four[0], four[1], four[2], four[3]}); };
     const auto most = [](const double* four) { return std::max(four[0], four[3]); };

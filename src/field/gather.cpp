@@ -1,3 +1,5 @@
+// Generates many chunks into one volume without passing a memory budget. For a large region, a random sample
+// of chunks is made first to estimate the total, so that a hopeless request fails quickly.
 #include "field/gather.h"
 
 #include <algorithm>
@@ -12,8 +14,8 @@ namespace {
 
 constexpr std::size_t sampled_chunks = 512;
 
-/// A figure that the sum of all the costs is all but sure to exceed, given that of one chunk in each
-/// `stride`. The others' costs are 0. It is five standard errors below the estimate.
+/// A lower bound on the total cost, from a sample of one chunk in each `stride`; the others' costs are 0. It
+/// is five standard errors below the estimate, so it is almost never too high.
 double least_total(std::span<const std::size_t> costs, std::size_t stride) {
     double sum = 0;
     double squares = 0;

@@ -1,3 +1,6 @@
+// Turns a shape into chunks. The shape is compiled once for each level of detail, into a tape that gives a
+// material and, for smooth worlds, a distance to the surface. `ChunkBuilder` runs that tape. Builders hold
+// scratch memory, so each call borrows one from a pool.
 #include "karst/field/generator.h"
 
 #include <mutex>
@@ -43,7 +46,8 @@ struct Generator::State {
     std::vector<std::unique_ptr<ChunkBuilder>> idle_builders;
     std::unordered_map<ChunkKey, std::optional<Chunk>, HashChunkKey> uniform_groups;
 
-    /// Most chunks are all air or all rock, and so are the seven beside them: one bound does for all eight.
+    /// Bounds the shape over the 2x2x2 block of chunks that holds `key`, and remembers the answer. If the
+    /// block is all air or all one material, as most are, this returns the chunk that all eight share.
     std::optional<Chunk> from_uniform_group(ChunkBuilder& builder, ChunkKey key) {
         const ChunkKey first = child_of(parent_of(key), 0);
         {

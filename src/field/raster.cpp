@@ -1,3 +1,4 @@
+// Compiles one field into a single tape, for brushes, which need only the finest level.
 #include "field/raster.h"
 
 #include "core/fail.h"

@@ -4,7 +4,8 @@
 
 namespace karst {
 
-/// One that evaluates every voxel, to the same result: the plain version, for tests and benchmarks.
+/// A generator that gives the same chunks, but evaluates every voxel and skips nothing. Tests and benchmarks
+/// compare against it.
 [[nodiscard]] Generator unpruned(const Generator& generator);
 
 }  // namespace karst

@@ -1,3 +1,4 @@
+// `GpuDevice`, the public handle of a Vulkan device, which Karst either opens or borrows from the host.
 #include "karst/gpu/device.h"
 
 #include "gpu/vulkan/context.h"

@@ -1,3 +1,7 @@
+// The public face of the real-time renderer. A frame uploads what has changed in the scene ("scene/"),
+// decides how much of the earlier frames still holds, and records the passes ("frame/"). Two command buffers
+// take turns, so the host records one frame while the device draws the last. If the device runs out of
+// memory, the renderer frees everything and tries again, and then with fewer trees or pixels.
 #include "karst/gpu/renderer.h"
 
 #include <glm/gtc/color_space.hpp>
@@ -87,7 +91,7 @@ public:
     [[nodiscard]] const gpu::Context& context() const { return *context_; }
 
     RenderSettings settings;
-    /// The most that the device has room for, as far as is known.
+    /// Caps on the settings, which are lowered each time that the device runs out of memory.
     struct Budget {
         float scale;
         std::size_t tree_bytes, upload_bytes;
@@ -106,8 +110,8 @@ private:
         std::unique_ptr<gpu::MeshPainter> painter;  // From the first frame that needs it.
     };
 
-    /// Starts again with nothing on the device and, if `asks_less`, with half of whatever takes the most.
-    /// False if there is nothing left to halve.
+    /// Frees everything on the device. If `asks_less`, it also lowers the budget for the trees or for the
+    /// images, whichever take more. Returns false if nothing can be lowered any further.
     bool make_room(bool asks_less) {
         constexpr double bytes_a_pixel = 300;
         const RenderSettings now = within_budget();
@@ -137,7 +141,7 @@ private:
     }
 
     void submit(const Frame& frame, const VulkanTarget& target) {
-        // Long before the count of frames could overflow.
+        // Starts afresh long before the count of frames could overflow.
         if (data_.index > 1 << 30) make_room(false);
         if (!stores_) stores_ = std::make_unique<Stores>(*context_);
         auto& [scene, recorder, painter] = *stores_;

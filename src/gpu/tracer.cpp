@@ -1,5 +1,6 @@
-// The host starts each ray, which takes doubles, and the shader walks it to the first voxel. Shapes and
-// models are then met on the host.
+// Answers batches of ray queries on the GPU. The host starts each ray, because that takes doubles, and a
+// shader walks it to the first voxel. A dispatch has a bounded number of steps, so unfinished rays go round
+// again. Block shapes and models are then tested on the host.
 #include "karst/gpu/tracer.h"
 
 #include "gpu/shaders/frame_data.h"

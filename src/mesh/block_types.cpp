@@ -1,3 +1,5 @@
+// Works out, once for each material, what meshing and light need: whether it hides faces, whether it dims
+// light, how brightly it glows, and the quads of its shape.
 #include "karst/mesh/block_types.h"
 
 #include <cmath>

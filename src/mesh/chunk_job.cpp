@@ -1,3 +1,7 @@
+// Updates the light and the mesh of one chunk. It floods light through the sections that were marked, and
+// compares a hash of each one's light with the hash that its mesh was made from. A block mesh is made again
+// only in the sections whose voxels or light differ. If the result equals the old mesh, the old one is kept
+// and needs no upload.
 #include "mesh/chunk_job.h"
 
 #include <bit>
@@ -76,7 +80,7 @@ bool same(const ChunkMesh& a, const ChunkMesh& b) {
            a.smooth.indices == b.smooth.indices && samples_of(a).words == samples_of(b).words;
 }
 
-/// Those of the sections whose light is not what their meshes have.
+/// The sections whose light differs from that of their meshes. It updates `prints`, their hashes of light.
 SectionMask relit_among(SectionMask sections, const ChunkLight& light, std::vector<std::uint64_t>& prints) {
     SectionMask relit = 0;
     SectionLight cells;
@@ -113,7 +117,7 @@ void ChunkJob::run(const Leaves& leaves, const BlockTypes& types, const MeshOpti
     const Survey survey(vicinity, types, smooth);
 
     const SectionMask kept = key.level == 0 && options.light ? stale : 0;
-    // Light makes no faces.
+    // A change of light alone cannot give quads to a section that has none, so such sections are skipped.
     const SectionMask shaded =
         stale & survey.faced & (smooth ? all_sections : leaf.to_remesh | with_quads(leaf.mesh.get()));
     const SectionMask lit = options.light ? shaded | (kept & survey.open) : 0;

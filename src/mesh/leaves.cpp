@@ -1,3 +1,6 @@
+// The set of chunks on show, as the leaves of octrees with one level of detail at each depth. It finds a
+// chunk's neighbours across levels, and says which columns of any chunk the sky reaches, resampled from the
+// leaves that exist.
 #include "mesh/leaves.h"
 
 #include "voxel/cells.h"

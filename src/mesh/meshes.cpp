@@ -1,3 +1,5 @@
+// `Meshes`, an immutable set of chunk meshes with their light. Meshing a whole volume is one round of a
+// `Remesher`.
 #include "karst/mesh/meshes.h"
 
 #include "karst/voxel/volume.h"

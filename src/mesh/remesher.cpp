@@ -1,3 +1,7 @@
+// Works out what must be meshed again after chunks change. `put` finds the boxes of voxels that differ.
+// `plan` marks the sections near enough for their faces or light to be affected, and follows changes in the
+// sky's shadow down through the chunks below. Each marked chunk becomes one job, and `finish` publishes all
+// results together.
 #include "mesh/remesher.h"
 
 #include <bit>
@@ -120,7 +124,8 @@ void Remesher::mark(ChunkKey key, const Box& voxels, bool reshaped) {
     }
 }
 
-/// The queue says of each chunk whether its own voxels have changed.
+/// Updates the columns that the sky reaches, from the highest chunk down, until they stop changing. A chunk's
+/// flag in the queue says whether its own voxels have changed.
 void Remesher::follow_sky(SkyQueue queue) {
     while (!queue.empty()) {
         const auto next = queue.extract(queue.begin());
@@ -148,7 +153,8 @@ std::vector<ChunkJob> Remesher::plan() {
         const bool sunlit = leaves_.has(key) && !leaves_.at(key).sky[Leaf::top].none();
         for (Box voxels : boxes) {
             mark(key, voxels, true);
-            // Their shadow. Further down, it shows as a change of the sky.
+            // The voxels also shade the rest of their chunk below them. `follow_sky` deals with the chunks
+            // under that.
             if (sunlit && std::exchange(voxels.min.y, key.box().min.y) != key.box().min.y)
                 mark(key, voxels, false);
         }

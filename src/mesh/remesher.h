@@ -27,7 +27,7 @@ public:
 
     /// Leaves that touch must now be at most a level apart, and only roots may lack a neighbour.
     [[nodiscard]] std::vector<ChunkJob> plan();
-    /// Any threads may call this, between the other two.
+    /// Any threads may run different jobs at once, after `plan` and before `finish`.
     void run(ChunkJob& job) const { job.run(leaves_, types_, options_); }
     [[nodiscard]] Meshes finish(std::span<ChunkJob> jobs);
 

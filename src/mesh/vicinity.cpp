@@ -1,3 +1,5 @@
+// Collects the neighbours of a chunk for meshing and light. Those one level finer or coarser are resampled to
+// the chunk's own level, so that the code which follows sees one uniform grid.
 #include "mesh/vicinity.h"
 
 #include <bit>

@@ -8,7 +8,7 @@ namespace karst {
 /// The box of the sections in a mask, which must not be empty.
 [[nodiscard]] Box bounds_of(SectionMask sections);
 
-/// The reverse. What is outside the chunk is left out.
+/// The mask of the sections in a box. Those outside the chunk are left out.
 [[nodiscard]] SectionMask sections_in(const Box& sections);
 
 /// The ids of the 27 chunks around one, as its own level has them.
@@ -19,7 +19,7 @@ public:
     /// ones, and for all above those.
     Vicinity(const Surroundings& surroundings, const BlockTypes& types, SectionMask sections);
 
-    /// Each coordinate is from -4 to 7.
+    /// A section, counted from the middle chunk's first. Each coordinate is from -4 to 7.
     [[nodiscard]] const Section& section(glm::ivec3 place) const {
         return chunks_[index_of(place >> 2)].section(child_index(place.x, place.y, place.z, 0));
     }

@@ -1,3 +1,5 @@
+// Chooses the side from which to show a model. It traces a small picture from each of four sides, and counts
+// the edges in it. Another side wins only if it shows over twice the detail of the preferred one.
 #include "karst/render/best_view.h"
 
 #include <cmath>

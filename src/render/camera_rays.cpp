@@ -1,3 +1,5 @@
+// The geometry of a picture: the limits on its size, its division into tiles, and the camera that turns a
+// pixel into a ray.
 #include "render/camera_rays.h"
 
 #include <algorithm>

@@ -1,3 +1,6 @@
+// Converts materials into the form that shading reads, with textures resolved and the tint of glass as an
+// absorption coefficient, and looks up the colour at a hit. The CPU and GPU renderers both start from this
+// table.
 #include "render/optics.h"
 
 #include <glm/common.hpp>

@@ -1,3 +1,5 @@
+// Renders depth, normals or albedo with one ray through the centre of each pixel, and maps them to colours
+// for viewing. The caller supplies the tracer, which may be the GPU's.
 #include "karst/render/passes.h"
 
 #include <algorithm>

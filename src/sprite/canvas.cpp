@@ -1,3 +1,6 @@
+// Turns rectangles, convex polygons and bitmaps into rows of pixels, for a subclass to fill. A pixel is
+// covered if its centre is. There is no anti-aliasing, so shapes that share an edge neither overlap nor leave
+// a gap.
 #include "karst/sprite/canvas.h"
 
 #include <algorithm>

@@ -1,3 +1,5 @@
+// Sorts voxels from far to near, for the painter's algorithm. The bits of each depth become an integer with
+// the same order, which a radix sort handles in linear time.
 #include "karst/sprite/depth_sorter.h"
 
 #include <algorithm>
@@ -9,7 +11,7 @@
 namespace karst {
 namespace {
 
-/// Rises as the depth falls. Adding 0 makes the two zeros one.
+/// An integer that rises as the depth falls. Adding 0 turns -0 into +0, so that both sort alike.
 std::uint32_t nearness_of(float depth) {
     const auto bits = std::bit_cast<std::uint32_t>(depth + 0.0f);
     return bits >> 31 != 0 ? bits : bits ^ 0x7FFFFFFF;

@@ -1,3 +1,6 @@
+// The standard look map: a table that says whether each material is drawn as a pixel, a rectangle, a cube or
+// a bitmap, and the drawing of each. A cube shows the faces that point at the viewer. One made of several
+// boxes draws them from back to front.
 #include <algorithm>
 #include <cmath>
 #include <utility>

@@ -1,3 +1,6 @@
+// Draws voxel models as a 2D sprite. Each voxel is projected and given a depth, and its look map draws it on
+// a canvas. With a depth buffer, opaque voxels are drawn at once and only the others are sorted; without one,
+// all are. Measuring a sprite does the same drawing on a canvas that only records the pixels touched.
 #include "karst/sprite/renderer.h"
 
 #include <cmath>

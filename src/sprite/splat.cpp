@@ -1,3 +1,6 @@
+// Projects one voxel for a look map to draw: its place and size in the picture, the faces that show, and
+// their shade. `Projector` holds what all voxels of a model share, and a `Splat` is one voxel seen through
+// it.
 #include "karst/sprite/splat.h"
 
 #include <algorithm>

@@ -1,3 +1,6 @@
+// Turns placed models into the lists that `draw_sprites` takes. Finding a volume's visible voxels is slow,
+// and depends only on which materials hide others. So the lists are cached by that, and recolouring reuses
+// them.
 #include <algorithm>
 #include <set>
 
@@ -8,10 +11,10 @@
 namespace karst {
 namespace {
 
-/// Of one volume, for look maps that differ in what they hide.
+/// The most lists that are cached for one volume. Look maps that hide different voxels each need their own.
 constexpr std::size_t most_surfaces = 8;
 
-/// It may list some that no voxel has any longer.
+/// The materials in the volume's palettes, which may include some that no voxel has any longer.
 std::vector<MaterialId> indices_in(const Volume& volume) {
     std::set<MaterialId> indices;
     for (const ChunkPos position : volume.chunk_positions()) {

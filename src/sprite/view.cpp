@@ -1,3 +1,4 @@
+// The three cameras for sprites: orthographic, the 2:1 isometric view of pixel art, and perspective.
 #include "karst/sprite/view.h"
 
 #include <cmath>

@@ -1,3 +1,6 @@
+// Lists the voxels of a volume that can show in a sprite, each with its open faces. A face is open if it
+// touches air, a partial block, or another material that can be seen through. Buried sections are skipped
+// whole.
 #include "karst/sprite/look_map.h"
 
 namespace karst {

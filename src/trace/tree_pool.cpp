@@ -1,3 +1,5 @@
+// Stores the trees of a world's chunks in one growing array. Each block of it is reference counted, and is
+// freed when the last snapshot that uses it goes. A new snapshot builds only the few nodes above the chunks.
 #include "trace/tree_pool.h"
 
 #include <cassert>

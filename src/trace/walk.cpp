@@ -1,3 +1,6 @@
+// Traces one ray through the 64-trees, by the steps that "walk.h" explains. In air it jumps from one empty
+// box to the next, and crosses an occupied brick voxel by voxel on its 64 bits. In glass or water it goes
+// from cell to cell until the material changes.
 #include "trace/walk.h"
 
 #include <algorithm>

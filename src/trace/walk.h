@@ -57,7 +57,7 @@ struct Walk {
 /// Nothing if the ray is invalid, never reaches the grid, or is in a medium outside it.
 [[nodiscard]] std::optional<Walk> begin_walk(const Accel& accel, const Ray& ray);
 
-/// For a ray that `begin_walk` turned away.
+/// The answer for a ray for which `begin_walk` gave nothing: a miss or, for a ray in a medium, air at once.
 [[nodiscard]] Hit answer_without_walk(const Ray& ray);
 
 /// The hit of a walk that entered the mirrored voxel `cell` along `axis`, `distance` after its start.

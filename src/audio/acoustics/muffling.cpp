@@ -1,3 +1,7 @@
+// Sound occlusion: how much the voxels dim and dull a source. One ray measures the matter on the straight
+// line to the listener. If there is any, we also look for a path round it with one turn. The candidates for
+// the turn are points in plain view of either end, and are tried from the shortest detour up. The louder
+// result wins.
 #include "audio/acoustics/muffling.h"
 
 #include <algorithm>
@@ -14,7 +18,8 @@ constexpr double longest_detour = 40;  // Metres more than the straight line.
 constexpr int source_rays = 64;
 constexpr std::size_t detours_in_batch = 64;
 
-/// Far milder than real rock, through which a player would hear nothing.
+/// The muffling by matter on the straight line. It is far milder than that of real rock, through which a
+/// player would hear nothing.
 Muffling through(double metres_of_rock) {
     const auto gain = static_cast<float>(1 / (1 + 4 * std::sqrt(metres_of_rock) + metres_of_rock));
     return {gain, gain, std::max(gain * gain, 0.002f)};
@@ -63,7 +68,8 @@ struct Detour {
     Ray unproven;  ///< The leg that has yet to be traced.
 };
 
-/// Ways that turn at a point which `probe` sees.
+/// Adds paths to `other_end` that turn at a point on one of the probe's rays. Only their first leg is known
+/// to be free.
 void add_detours(const RayProbe& probe, glm::dvec3 other_end, double most_extra,
                  std::vector<Detour>& detours) {
     const double straight = glm::distance(probe.position, other_end);

@@ -1,5 +1,6 @@
-// Eyring's reverberation time, from a mean free path and a loss for each reflection that diffuse rays
-// measure. An opening is a wall that absorbs everything.
+// Estimates the reverb at the listener. Rays go out in all directions and bounce diffusely a few times. That
+// measures the mean free path and the energy lost at each reflection, from which Eyring's formula gives the
+// reverberation time. A ray that escapes counts as having met a wall that absorbs everything.
 #include "audio/acoustics/room.h"
 
 #include <algorithm>

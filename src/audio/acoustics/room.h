@@ -16,7 +16,7 @@ struct Room {
     float openness = 1;
 };
 
-/// A point, and how far the air reaches from it in many directions.
+/// Rays from one point in all directions, and the first obstacle on each.
 struct RayProbe {
     glm::dvec3 position;
     std::vector<Ray> rays;

@@ -1,3 +1,5 @@
+// Ray queries for sound. A snapshot's ray stops at every change of material, but sound passes water and
+// plants, so these rays start again just inside each such material until they meet a solid.
 #include "audio/acoustics/sound_rays.h"
 
 #include <glm/common.hpp>

@@ -33,9 +33,9 @@ public:
 
     /// The first solid on each ray. Directions are of unit length.
     [[nodiscard]] std::vector<Obstacle> obstacles(std::vector<Ray> rays);
-    /// In metres of rock.
+    /// How much matter lies between two points, as the metres of rock that would muffle as much.
     [[nodiscard]] double bulk_between(glm::dvec3 from, glm::dvec3 to);
-    /// Of the terrain.
+    /// The terrain's matter at a point. Models do not count.
     [[nodiscard]] Matter matter_at(glm::dvec3 point);
 
     [[nodiscard]] double metres(double voxels) const { return voxels * voxel_size_; }

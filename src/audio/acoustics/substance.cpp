@@ -1,3 +1,5 @@
+// Guesses what a material sounds like. Its name is split into words, and the last word that is known decides:
+// "oak leaves" are leaves. With no such word, its metalness, opacity and state decide.
 #include <array>
 #include <optional>
 #include <span>

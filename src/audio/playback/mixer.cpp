@@ -1,3 +1,5 @@
+// The only file that calls OpenAL. It keeps a fixed pool of sources, each with a low-pass filter and a send
+// to one shared reverb. A source that is released fades out before it is used again, which avoids clicks.
 #include "audio/playback/mixer.h"
 
 #define AL_ALEXT_PROTOTYPES

@@ -38,20 +38,23 @@ public:
 
     [[nodiscard]] bool connected() const;
 
-    /// Of a checked sound.
+    /// Copies a sound, which must have passed `check_sound`, into an OpenAL buffer, and returns the buffer's
+    /// name.
     [[nodiscard]] Result<unsigned> upload(const Sound& sound);
     /// Frees a buffer as soon as no channel has it.
     void discard(unsigned buffer) { discarded_.push_back(buffer); }
 
-    /// No more may be held at once than the mixer was made for.
+    /// Starts a buffer on a free channel, and returns the channel. The caller may hold no more channels at
+    /// once than the mixer was made for.
     [[nodiscard]] int start(const ChannelStart& start, const ChannelMix& mix);
     void set(int channel, const ChannelMix& mix);
     [[nodiscard]] bool finished(int channel) const;
-    /// Gives it back, to fade out.
+    /// Fades the channel out, after which it is free.
     void release(int channel);
 
     void set_room(const Room& room);
-    /// Frees what has faded out.
+    /// Lets the time pass, and frees the channels that have faded out and the discarded buffers that none
+    /// plays.
     void pass(double seconds);
     /// Stereo frames, from a mixer for a buffer. Gains glide to their new values over each call.
     void render(std::span<float> samples);

@@ -1,3 +1,6 @@
+// Decides which voices are heard, and how. Each update ranks them by priority and then by loudness, and gives
+// mixer channels to the best. Of the rest, loops go on silently and other sounds stop. Occlusion and reverb
+// are measured with rays, and the mix moves smoothly towards each new measurement.
 #include "audio/playback/voices.h"
 
 #include <algorithm>
@@ -28,7 +31,8 @@ float share_of_change(double seconds, double lag) {
     return static_cast<float>(-std::expm1(-seconds / lag));
 }
 
-/// Evenly in decibels. It arrives in the end, so that OpenAL can skip an open filter.
+/// Moves a gain towards its goal by a share of the difference in decibels. It snaps to the goal when close,
+/// since OpenAL skips a filter only if its gain is exactly 1.
 void approach(float& gain, float goal, float share) {
     gain *= std::pow(goal / gain, share);
     if (std::abs(gain - goal) < 1e-3f * goal) gain = goal;
@@ -79,7 +83,8 @@ void Voices::forget_channels() {
 void Voices::face(const Listener& listener) {
     position_ = listener.position;
     const glm::dvec3 back = -glm::normalize(listener.forward);
-    // One who looks straight up or down keeps the right hand where it was, if that can be.
+    // Looking straight up or down leaves the right-hand direction undefined, so the last one is kept if
+    // possible.
     const glm::dvec3 old_right = world_from_head_[0];
     for (const glm::dvec3 right :
          {glm::cross(glm::normalize(listener.up), back), old_right - back * glm::dot(back, old_right),
@@ -123,8 +128,8 @@ std::pair<int, float> Voices::rank_of(const Voice& voice, const Muffling& muffli
             loudness * mix.volume * mix.direct * (voice.audible ? incumbent_favour : 1)};
 }
 
-/// A voice's rank with no muffling is a bound on its true one. So voices are taken best first, and rays are
-/// traced only for those that reach the top.
+/// Picks the voices to be heard. Muffling can only lower a voice's rank, so its rank without is an upper
+/// bound. Voices are taken from a heap by that bound, and rays are traced only for those that reach the top.
 void Voices::choose(SoundRays& world, const RayProbe& probe) {
     struct Candidate {
         std::pair<int, float> rank;
@@ -147,7 +152,8 @@ void Voices::choose(SoundRays& world, const RayProbe& probe) {
             chosen.push_back(&voice);
             continue;
         }
-        // Voices that start together drift apart, and so share out the frames.
+        // Each voice has a slightly different interval, so that those which start together trace in different
+        // frames.
         const double stagger = 0.6 + 0.05 * static_cast<double>(best.number % 17);
         if (voice.since_measured >= stagger * (voice.audible ? heard_interval : waiting_interval)) {
             voice.measured = measure_muffling(world, probe, *voice.options.position);

@@ -11,7 +11,7 @@
 
 namespace karst::audio {
 
-/// What is kept of a sound.
+/// A sound that is loaded: its buffer in the mixer, and enough of its loudness to rank its voices.
 struct Clip {
     Clip(const Sound& sound, unsigned mixer_buffer);
 
@@ -43,7 +43,7 @@ public:
     [[nodiscard]] Voice* find(VoiceId id);
     void stop(VoiceId id, Mixer* mixer);
     void stop_all_of(const Clip& clip, Mixer* mixer);
-    /// For when the mixer has gone.
+    /// Call this after the mixer is destroyed. The voices go on without channels.
     void forget_channels();
     void set_master_volume(float volume) { master_volume_ = volume; }
 
@@ -71,9 +71,9 @@ private:
     glm::dvec3 position_{0};
     glm::dmat3 world_from_head_{1};
     bool has_listened_ = false;
-    Room measured_room_, room_;  // The second follows the first smoothly...
+    Room measured_room_, room_;  // `room_` follows `measured_room_` smoothly.
     bool submerged_ = false;
-    float wetness_ = 0;  // ...and this follows that.
+    float wetness_ = 0;  // From 0 to 1; it follows `submerged_` smoothly.
 };
 
 }  // namespace karst::audio

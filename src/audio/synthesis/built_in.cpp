@@ -1,3 +1,6 @@
+// Synthesises the built-in sounds, so that Karst ships no recordings. A table gives each solid substance a
+// timbre. A step, a dig, a placing and an impact are each a few blows on that timbre, with other timing and
+// weight. Splashes, blasts, drips and wind have recipes of their own. The seed varies every part a little.
 #include "karst/audio/built_in.h"
 
 #include <algorithm>
@@ -151,7 +154,7 @@ Layer drip(Rng& rng) {
     Layer track;
     const double hertz = rng.around(1050, 1.5);
     mix(track, burst({4500, 3000, 0.8, 0.0002, 0.0012}, rng), 0, 0.12);
-    // One throw a statement, since compilers evaluate arguments in different orders.
+    // Each statement draws one random number, since compilers evaluate arguments in different orders.
     const double delay = rng.between(0.006, 0.014);
     mix(track, bubble(hertz, rng.between(0.14, 0.3)), delay, 1);
     const double echo_level = rng.between(0, 0.2);
@@ -160,8 +163,8 @@ Layer drip(Rng& rng) {
     return track;
 }
 
-/// One ear's wind. Its noise and its gusts repeat, and its filters start on the end of the loop, so the
-/// seam is like any other moment.
+/// One channel of wind, which loops with no click. Its noise and its gusts are periodic, and its filters are
+/// warmed up on the end of the loop before they make its start.
 Layer wind_channel(const Layer& gusts, std::size_t lag, Rng& rng) {
     constexpr std::size_t hold = 64;  // Frames for each value of `gusts`.
     const std::size_t frames = gusts.size() * hold;

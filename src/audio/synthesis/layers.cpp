@@ -1,3 +1,6 @@
+// The building blocks of synthesised sounds: filtered noise, damped sines (modal synthesis), random grains
+// and bubbles. Each returns a mono layer. `mix` adds layers at a given energy, and `mastered` sets the final
+// level.
 #include "audio/synthesis/layers.h"
 
 #include <algorithm>
@@ -55,7 +58,7 @@ void TwoPole::tune(double hertz) {
 Layer burst(const Burst& shape, Rng& rng) {
     Layer layer(frames_in(shape.attack + shape.decay * decays_to_silence));
     TwoPole band(shape.hertz, shape.quality);
-    // The skirt of a band alone would leave a hiss on the lowest sounds.
+    // A band-pass filter alone would leave a hiss on the lowest sounds, so a low-pass filter follows it.
     TwoPole roof(3 * shape.hertz, 0.6);
     const double fall = std::exp(-tick / shape.decay);
     double fading = 1;

@@ -1,3 +1,7 @@
+// Evaluates a tape over a chunk, and skips most of the work. Interval arithmetic bounds the tape over a box.
+// If the results are constant there, the box is filled. If not, the branches that cannot matter are dropped,
+// and the shorter tape goes on to smaller boxes: from the chunk to its pillars (stacks of four sections),
+// their sections, and their bricks. Only the bricks that are still undecided are computed voxel by voxel.
 #include "field/eval/chunk_builder.h"
 
 #include <algorithm>

@@ -1,5 +1,6 @@
-// Plain loops over the functions of "ops.h", which Highway has compiled once for each SIMD target. Each
-// lane does the same IEEE operations as one call would, so every target gives the same bits.
+// The inner loops of evaluation: one instruction over rows of 16 points, or over the ranges of 64 bricks.
+// They are plain loops over the functions of "field/ops.h", which Highway compiles once for each SIMD target.
+// Each lane does the same IEEE operations as one call would, so every target gives the same bits.
 #include "field/eval/kernels.h"
 
 #include "field/eval/intervals.h"

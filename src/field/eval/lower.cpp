@@ -1,4 +1,7 @@
-// Unfolds a graph into a tape: substitutes coordinates, folds constants, and shares what repeats.
+// Compiles an expression graph into a tape, which is a flat list of instructions. On the way it substitutes
+// transformed coordinates, folds constants, fuses multiplications with additions, and shares equal
+// subexpressions. It tracks the range of each value, and refuses a shape that could overflow or that grows
+// too long.
 #include <map>
 #include <optional>
 #include <tuple>
@@ -81,7 +84,8 @@ private:
         return compute(node, frame, arguments);
     }
 
-    /// Null if it cannot be made.
+    /// The table that a lookup reads, compiled on first use. If that fails, it sets `table_error_` and
+    /// returns null.
     const Table* table_for(const Node& node, const Frame& frame) {
         const double blur = tape_.instructions[frame[3]].range.low;
         const Table*& known = tables_[{node_of(node.arguments[2]).get(), blur}];
@@ -151,7 +155,7 @@ private:
         return {index, 1};
     }
 
-    /// An argument that equals the result.
+    /// If the instruction would only pass one argument on, as x + 0 does, this is that argument.
     static std::optional<std::uint32_t> shortcut(const Instruction& made, const Ranges3& ranges) {
         const auto is = [&](int i, double value) { return ranges[i].settled() && ranges[i].low == value; };
         for (int i = 0; i < 2; ++i) {

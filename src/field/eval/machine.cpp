@@ -1,3 +1,6 @@
+// The interpreter of tapes. It runs one instruction at a time over several bricks, which spreads the cost of
+// dispatch. What does not depend on height, such as a height map, is computed once for each column and
+// stored. Registers are reused after their last reader, so that the working set stays in the cache.
 #include "field/eval/machine.h"
 
 #include <algorithm>

@@ -36,7 +36,7 @@ public:
         const BrickRanges* material = nullptr;
         const BrickRanges* distance = nullptr;
     };
-    /// The tape has been bounded over the section.
+    /// The ranges of the results in each of the 64 bricks. The tape must have been bounded over the section.
     [[nodiscard]] Bounds bound_bricks();
 
     /// Four rows for each brick, valid until the next call.

@@ -1,4 +1,5 @@
-// Bounds on noise, stamps and whole tapes.
+// Interval arithmetic for a whole tape, and for the operations that "intervals.h" has no simple rule for:
+// noise, random numbers and stamps. A range may be too wide, which costs time, but must never be too narrow.
 #include <algorithm>
 #include <limits>
 

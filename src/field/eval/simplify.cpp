@@ -1,5 +1,7 @@
-// Besides dropping the losing side of a choice, this tracks how much of each value matters. A union needs
-// only the sign of its parts, so one that is positive throughout goes, even if it is the nearest.
+// Shortens a tape for the box that it was last bounded over. A backward pass finds each min, max or choice
+// whose outcome the ranges decide, and a forward pass copies the instructions that are still used. The
+// backward pass also tracks which part of each value's range matters. A union needs only the sign of its
+// parts, so a part that is positive throughout is dropped, even if it is the nearest.
 #include <limits>
 #include <optional>
 
@@ -12,7 +14,8 @@ constexpr Range every_value{-std::numeric_limits<double>::infinity(),
                             std::numeric_limits<double>::infinity()};
 constexpr Range sign_only{-std::numeric_limits<double>::min(), 0};
 
-/// The argument that a choice comes down to, if there is one.
+/// For a min, max or `if_negative`, the one argument that gives its result everywhere in the box, if there is
+/// one. Values outside `window` need not be told apart.
 std::optional<std::uint32_t> deciding_argument(const Tape& tape, const Instruction& instruction,
                                                Range window) {
     const auto& [a, b, c] = instruction.arguments;

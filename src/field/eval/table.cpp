@@ -1,3 +1,5 @@
+// A cache of the values that `scatter` needs for each site, in blocks of 16x16 sites. There are two levels:
+// each thread has a small array of recent blocks that needs no lock, over a map that all threads share.
 #include "field/eval/table.h"
 
 #include <atomic>

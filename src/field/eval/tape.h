@@ -59,7 +59,8 @@ struct Lowering {
 /// The tape points into the fields' volumes. Fails if it is too long, or if a value could overflow.
 [[nodiscard]] Result<Tape> lower(const Field& material, const Field& distance, const Lowering& lowering);
 
-/// Holds every value that an instruction which is not a leaf can take, with its arguments in these ranges.
+/// A range that holds every value of an instruction whose arguments are in these ranges. It must not be a
+/// leaf.
 [[nodiscard]] Range bound(const Instruction& instruction, const Ranges3& arguments);
 
 /// Sets the range of each instruction for a box. Those of constants and columns are left as they are.

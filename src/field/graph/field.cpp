@@ -1,3 +1,6 @@
+// The arithmetic of fields. An operator computes nothing: it adds a node to an immutable expression graph,
+// which "eval/lower.cpp" later compiles. An error is a node too, and replaces any expression that uses it, so
+// callers check only the final result.
 #include <algorithm>
 
 #include "field/graph/node.h"

@@ -1,3 +1,5 @@
+// Fractal noise, as a weighted sum of octaves in the expression graph. At a coarse level of detail, an octave
+// that is smaller than four cells would alias, so its mean value takes its place.
 #include "field/graph/node.h"
 
 namespace karst::field {

@@ -1,3 +1,6 @@
+// Union, intersection and subtraction of shapes, sharp or smooth. On signed distances these are minimum and
+// maximum. Each also works out the result's materials and its bounding box. In a union, the later shape's
+// material wins.
 #include <glm/common.hpp>
 #include <span>
 
@@ -32,7 +35,7 @@ ShapeData join(const ShapeData& a, const ShapeData& b) {
             hull(a.extent, b.extent)};
 }
 
-/// By halves, which keeps the expression shallow.
+/// The union of many shapes, as a balanced tree, which keeps the expression shallow.
 ShapeData join_all(std::span<const Shape> shapes) {
     if (shapes.size() == 1) return data_of(shapes[0]);
     return join(join_all(shapes.first(shapes.size() / 2)), join_all(shapes.subspan(shapes.size() / 2)));

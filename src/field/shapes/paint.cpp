@@ -1,3 +1,5 @@
+// Gives shapes their materials. Each condition of a `Paint` becomes a field that is negative where it holds,
+// so their maximum is negative where all do. Slopes come from finite differences of the shape's distance.
 #include "field/shape_data.h"
 
 namespace karst::field {

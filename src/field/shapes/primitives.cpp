@@ -1,4 +1,6 @@
-// Exact distances, but for the cone's, which is too small beyond its rim and tip.
+// The basic shapes, each as a signed distance and a bounding box. The distances of the solids are exact, but
+// for the cone's, which is too small beyond its rim and tip. A height field gives only the vertical distance,
+// and a stamp of voxels gives little more than a sign.
 #include "field/shape_data.h"
 
 namespace karst::field {

@@ -1,5 +1,7 @@
-// A place belongs to a square of a grid, and all about it is a function of that square, so no chunk needs
-// to know of another. Neighbouring squares go into different layers, which leaves room to overlap.
+// Scatters copies of a shape over the ground, on a jittered grid. Each square of the grid has one site, whose
+// position, height, scale and turn are functions of the square alone, so no chunk needs to know of another. A
+// point evaluates only one copy in each layer. Neighbouring squares go into different layers, whose union
+// lets the copies overlap.
 #include <algorithm>
 #include <glm/common.hpp>
 

@@ -1,3 +1,5 @@
+// What all shapes share: construction, the passing on of errors, and bounds. A shape is a few fields and a
+// box, as "field/shape_data.h" describes.
 #include <glm/common.hpp>
 
 #include "field/shape_data.h"

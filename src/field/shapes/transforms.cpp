@@ -1,3 +1,6 @@
+// Moves, turns, scales, repeats and warps shapes. A shape is transformed by reading its fields at the
+// inversely transformed point. Its bounding box is transformed forwards, with interval arithmetic where the
+// transform is itself a field.
 #include <algorithm>
 #include <glm/common.hpp>
 #include <glm/geometric.hpp>

@@ -1,3 +1,6 @@
+// The order of a frame's passes. `record` binds the resources, draws by one of three methods (traced, meshes,
+// or the reference path tracer), and ends with exposure, bloom and tone mapping. A new pass is run from here,
+// once "passes.cpp" declares it.
 #include "gpu/frame/frame_recorder.h"
 
 #include "gpu/shaders/slots.h"

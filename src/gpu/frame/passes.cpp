@@ -1,3 +1,6 @@
+// The table of passes: each one's shader, and the slots that it reads and writes. `PassRunner` derives
+// descriptors and barriers from these lists, so they must name all that the shader touches.
+// "gpu/shaders/common/resources.glsl" says what each slot holds.
 #include "gpu/frame/passes.h"
 
 #include "gpu/shaders/frame_data.h"

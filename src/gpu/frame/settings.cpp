@@ -1,3 +1,5 @@
+// Checks settings, frames and the device before anything is recorded, so that bad input leaves the renderer
+// usable.
 #include "gpu/frame/settings.h"
 #include "core/ranges.h"
 

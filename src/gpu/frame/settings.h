@@ -1,3 +1,4 @@
+// What each quality stands for, and what the renderer needs of its arguments and its device.
 #pragma once
 
 #include <array>

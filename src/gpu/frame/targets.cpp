@@ -1,3 +1,6 @@
+// Allocates the images that passes work on, with the format and size of each slot. Most images that the
+// present method does not use shrink to one pixel, so that their slots can still be bound. Those that hold
+// history come in pairs, which swap each frame.
 #include "gpu/frame/targets.h"
 
 #include <algorithm>
@@ -41,7 +44,8 @@ void Targets::lay_out(Commands& commands, const Layout& layout) {
     const bool meshes = layout.cascade_side > 0;
     add({positions_slot, old_positions_slot, view_directions_slot}, four_words, size);
     add({albedo_slot, emission_slot, moments_slot, old_moments_slot, color_slot}, halves, size);
-    // Halves would round a long average away.
+    // The accumulated light needs 32-bit floats: in 16 bits, a new frame's share of a long average would
+    // round away.
     const glm::ivec2 traced = meshes ? glm::ivec2(1) : size;
     add({motion_slot}, floats, size);
     add({light_slot, old_light_slot}, floats, traced);

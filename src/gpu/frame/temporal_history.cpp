@@ -1,3 +1,6 @@
+// Decides how many earlier frames the temporal filters may average. A camera that passes through a wall, or a
+// large change of light, resets the history. A small change of light shortens it, and an edit shortens it
+// nearby. It also sets what else moves from frame to frame: the jitter, the wind and the eye's adaptation.
 #include "gpu/frame/temporal_history.h"
 
 #include <glm/trigonometric.hpp>
@@ -46,7 +49,7 @@ auto tied(const Camera& c) {
 }  // namespace
 
 void TemporalHistory::begin_frame(const RenderSettings& settings, FrameData& data) const {
-    // A jump in the count voids the whole cache.
+    // Advancing the frame number past the lifetime of all entries empties the radiance cache.
     data.index += cut_ ? 2 * cache_lifetime : 1;
     data.sample_index = cut_ ? 0 : data.sample_index + 1;
     data.seed = shading::mix_bits(settings.seed + 1);
@@ -106,7 +109,7 @@ void TemporalHistory::follow(const Frame& frame, const RenderSettings& settings,
     data.wind_phase = static_cast<float>(seconds_ / wind_seconds) * 2 * shading::pi;
     data.least_adaptation = -settings.darken_stops;
     data.most_adaptation = settings.brighten_stops;
-    // The first frames are too rough to settle it.
+    // The first frames are noisy, so the exposure follows them at once, and adapts slowly only afterwards.
     early_frames_ = cut_ ? 0 : std::min(early_frames_ + 1, 4);
     const bool snaps = early_frames_ < 4 || settings.darken_stops + settings.brighten_stops == 0;
     data.adaptation_rate = snaps ? 1 : static_cast<float>(1 - std::exp(-frame.seconds / adaptation_seconds));

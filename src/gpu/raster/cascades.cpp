@@ -1,3 +1,6 @@
+// Cascaded shadow maps for the mesh method. The cascades are squares that face the sun, centred near the eye,
+// with radii in a geometric series. One is drawn again when the sun or the eye has moved too far. After a
+// change of meshes, the nearest are drawn at once and the others take turns.
 #include "gpu/raster/cascades.h"
 
 #include <glm/common.hpp>
@@ -9,7 +12,8 @@ namespace {
 constexpr double least_radius = 32, most_radius = 32768;
 /// The share of its radius by which the eye may leave a cascade's centre.
 constexpr double slack = 0.2;
-/// The others are costly and far away, so they follow changes only in turns, and this many frames apart.
+/// The first two cascades follow a change at once. The others are costly and far away, so they take turns, at
+/// least this many frames apart.
 constexpr int prompt_cascades = 2, frames_between = 8;
 
 }  // namespace

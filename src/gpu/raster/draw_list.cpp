@@ -1,3 +1,5 @@
+// Lists the chunk meshes to draw, and uploads a transform for each. It culls their boxes against the planes
+// of the camera or of a shadow cascade, and sorts them from near to far.
 #include "gpu/raster/draw_list.h"
 
 #include <glm/common.hpp>

@@ -20,10 +20,10 @@ public:
 
     void update(Commands& commands, const MeshStore& store, const Snapshot& voxels, glm::dvec3 anchor);
 
-    /// Those that no plane cuts off wholly, and the furthest along `order` last. Valid until the store
+    /// The items that are not wholly outside any plane, sorted along `order`. They are valid until the store
     /// changes.
     [[nodiscard]] std::vector<Item> within(const Planes& planes, glm::vec3 order) const;
-    /// From the anchor, they hold every item. Both are zero if there are none.
+    /// The corners of a box around all items, measured from the anchor. Both are zero if there are none.
     [[nodiscard]] glm::vec3 low() const { return low_; }
     [[nodiscard]] glm::vec3 high() const { return high_; }
     [[nodiscard]] const SharedBuffer& buffer() const { return buffer_; }
@@ -39,7 +39,7 @@ private:
     SharedBuffer buffer_;
 };
 
-/// Those of a camera's view, a little widened for jitter.
+/// The planes of a camera's frustum, a little widened for jitter.
 [[nodiscard]] DrawList::Planes planes_of(const Lens& lens);
 
 }  // namespace karst::gpu

@@ -1,3 +1,6 @@
+// Records the draws of the mesh method, which is a deferred renderer. It draws the shadow maps that are due,
+// and the solid surfaces into a G-buffer. Glass and water follow a layer at a time, by depth peeling, and a
+// last compute pass lights each pixel.
 #include "gpu/raster/mesh_painter.h"
 
 #include <glm/common.hpp>

@@ -22,7 +22,7 @@ public:
     void draw_the_rest(Commands& commands, PassRunner& runner, const Preset& preset,
                        const FrameData& data) const;
 
-    /// Lets go of the meshes, for a frame of another method.
+    /// Frees the meshes on the device. It is called for each frame that another method draws.
     void rest();
     void report(RenderStats& stats) const;
 

@@ -1,3 +1,5 @@
+// Allocates room for meshes in one growing device buffer, and uploads them. A smooth mesh that arrives as
+// samples gets its room at once, and `flush` has the GPU march it into there.
 #include "gpu/raster/mesh_pool.h"
 
 #include <glm/common.hpp>

@@ -34,7 +34,7 @@ public:
     /// Releases all for which `unused(const ChunkMesh*)`.
     void release_if(const std::function<bool(const ChunkMesh*)>& unused);
 
-    /// And the buffer.
+    /// Releases all meshes, and the buffer too.
     void clear();
 
     /// Not null once `flush` has been called.

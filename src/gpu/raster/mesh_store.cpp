@@ -1,3 +1,6 @@
+// Chooses which meshes are on the device. The terrain has two sets: the one on show, and the next, which is
+// uploaded nearest first within each frame's budget and then replaces it. Models are meshed here when they
+// first appear.
 #include "gpu/raster/mesh_store.h"
 
 #include <glm/common.hpp>
@@ -76,7 +79,8 @@ void MeshStore::upload_awaited(Commands& commands, const RenderSettings& setting
          awaited_.pop_back()) {
         std::size_t bytes = pool_.add(commands, awaited_.back(), settings.tree_bytes);
         if (bytes == 0 && !same(shown_, coming_)) {
-            // With no room for both, gaps for a few frames are better than gaps for good.
+            // There is no room for both sets. Freeing the old one early shows gaps for a few frames, but
+            // keeping it would leave gaps in the new one for good.
             shown_ = coming_;
             release_unused();
             bytes = pool_.add(commands, awaited_.back(), settings.tree_bytes);
@@ -98,7 +102,7 @@ bool MeshStore::update(Commands& commands, const Frame& frame, const RenderSetti
         }
     }
     if (awaited_.empty()) await(*frame.meshes, frame.camera.eye);
-    // Before there is anything to fit, each chunk may show as it arrives.
+    // While nothing is on show, there is no old set to keep whole, so each chunk shows as it arrives.
     if (shown_.chunks().empty()) shown_ = coming_;
     upload_awaited(commands, settings);
     if (awaited_.empty()) shown_ = coming_;

@@ -1,3 +1,6 @@
+// Runs marching cubes on the GPU. The samples of many chunks go into one buffer, "march.comp" fills a second
+// with vertices and indices, and those are copied to each chunk's place. Seams and liquids were meshed on the
+// host, and are uploaded beside them.
 #include "gpu/raster/smooth_mesher.h"
 
 #include <algorithm>

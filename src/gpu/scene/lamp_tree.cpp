@@ -1,3 +1,6 @@
+// Builds the GPU's light tree. Each chunk's subtree is cached by a hash of its voxels and materials, so an
+// edit builds only that one again. The subtrees of chunks and of placed models are then joined by spatial
+// splits. Nodes are stored depth first, so that a shader can skip a subtree without a stack.
 #include "gpu/scene/lamp_tree.h"
 
 #include <algorithm>
@@ -64,7 +67,8 @@ std::span<const Optics> materials_of(const OpticsTable& optics, std::uint32_t mo
     return std::span(optics.all()).subspan(optics.table(model).first, optics.table(model).size + 1);
 }
 
-/// Of what the boxes depend on, so roughly that a flicker does not change it. 0 if nothing emits.
+/// A hash of what the lamp boxes depend on in the materials, or 0 if none emits. Brightness is rounded
+/// coarsely, so that a flicker seldom builds the boxes again.
 std::uint64_t signature_of(std::span<const Optics> optics) {
     if (std::ranges::none_of(optics, &Optics::emits)) return 0;
     std::vector<std::int32_t> words;

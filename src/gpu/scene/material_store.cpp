@@ -1,3 +1,5 @@
+// Packs the materials into one buffer: a record for each, and then the boxes of their shapes. It uploads only
+// if something differs from the last frame, and notes which features the shaders need for these materials.
 #include "gpu/scene/material_store.h"
 
 #include "gpu/shaders/frame_data.h"

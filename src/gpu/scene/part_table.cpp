@@ -1,3 +1,5 @@
+// Uploads the placed models: their bounding volume hierarchy, and then a record for each with its transforms,
+// its tree and its materials. Each is matched with the last frame's, which gives its motion vectors.
 #include "gpu/scene/part_table.h"
 
 #include <glm/geometric.hpp>

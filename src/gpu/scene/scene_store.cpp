@@ -1,3 +1,6 @@
+// Brings the device's copy of the scene up to date for a frame, through one store each for trees, materials,
+// models, lamps and sky. Shaders work in floats, so positions count from an anchor, which is a voxel near the
+// eye.
 #include "gpu/scene/scene_store.h"
 
 #include "gpu/shaders/slots.h"
@@ -8,13 +11,14 @@ namespace {
 
 /// The anchor stays until the eye is this far from it, since the tables of models and lamps count from it.
 constexpr double anchor_slack = 256;
-/// As `SceneChanges::light`.
+/// How much the light is taken to change when awaited chunks arrive, on the scale of `SceneChanges::light`.
 constexpr float change_by_streaming = 0.02f;
 
-/// Then only foliage needs them, and that grows near the eye.
+/// The budget for ray trees in the mesh method. Only foliage needs them there, and it grows near the eye.
 constexpr std::size_t trees_beside_meshes = 8 << 20;
 
-/// Near the eye, or as near as the voxels come to it.
+/// The voxel from which this frame's positions count: one near the eye, or the nearest within the scene's
+/// bounds.
 ivec3 anchor_for(const Frame& frame, ivec3 last) {
     const Box bounds = frame.voxels.bounds();
     const glm::dvec3 wanted =

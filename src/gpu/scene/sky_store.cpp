@@ -1,3 +1,6 @@
+// Gives shaders the sun, the sky and the fog. For a panorama, the host draws a small set of directions by
+// brightness in each frame, and shaders pick among those. It also measures how much the light has changed,
+// which limits history.
 #include "gpu/scene/sky_store.h"
 
 #include <glm/trigonometric.hpp>

@@ -1,3 +1,7 @@
+// Streams the chunks' ray trees to the device, within budgets for memory and for uploads. An update ranks the
+// chunks, frees those that are no longer shown, and uploads the missing ones in order of rank. It then links
+// them: the nodes above the chunks are rewritten to point at the device's copies. Rays of light get a second
+// set of those nodes, in which missing chunks are solid so that no light leaks in.
 #include "gpu/scene/tree_store.h"
 
 #include <algorithm>
@@ -39,7 +43,7 @@ bool TreeStore::update(Commands& commands, const Snapshot& voxels, glm::dvec3 ey
     rank(eye);
     make_room(commands, limit);
     if (!place_uppers()) {
-        // The holes are too small.
+        // The pool is too fragmented, so it is emptied and filled again.
         forget_all(limit);
         place_uppers();
     }
@@ -49,7 +53,8 @@ bool TreeStore::update(Commands& commands, const Snapshot& voxels, glm::dvec3 ey
     return true;
 }
 
-/// Returns whether they differ from the last.
+/// Takes the snapshot's terrain and models, and drops those that have gone. Returns whether the set has
+/// changed.
 bool TreeStore::take_accels(const Snapshot& voxels) {
     if (&accel_of(voxels) == &accel_of(voxels_) && model_layer_of(voxels) == model_layer_of(voxels_))
         return false;
@@ -72,7 +77,8 @@ bool TreeStore::take_accels(const Snapshot& voxels) {
     return gone > 0 || uppers_.size() > kept;
 }
 
-/// As a world loads them: the top level, the finest nearby, and the rest by distance in their own widths.
+/// Sorts the chunks for upload. Models come first, then the coarsest level, then the finest chunks near the
+/// eye, and then the rest by their distance in their own widths.
 void TreeStore::rank(glm::dvec3 eye) {
     const Accel& terrain = accel_of(voxels_);
     const int top_level = terrain.chunks.empty() ? 0 : terrain.chunks.front().key.level;
@@ -177,7 +183,7 @@ void TreeStore::note_shown(glm::dvec3 eye) {
     shown_ = std::move(shown);
 }
 
-/// Air if it is not on the device.
+/// The tree word that points at a chunk on the device, or that of air if the chunk is not there.
 std::int32_t TreeStore::word_for(std::uint64_t fingerprint, int level) const {
     const auto found = residents_.find(fingerprint);
     return found == residents_.end()
@@ -185,7 +191,8 @@ std::int32_t TreeStore::word_for(std::uint64_t fingerprint, int level) const {
                : chunk_word | level << chunk_level_shift | found->second.block.address / chunk_alignment;
 }
 
-/// A coarse chunk's word is good for any cell inside it.
+/// The word of the finest chunk on the device that covers `key`. A coarse chunk's word is valid for any cell
+/// inside it.
 std::int32_t TreeStore::finest_shown(ChunkKey key) const {
     for (int level = key.level; level <= max_level; ++level) {
         const auto found = shown_.find(ChunkKey::holding(key.box().min, level));

@@ -1,3 +1,5 @@
+// Allocates blocks for ray trees in one device buffer. To grow, it copies itself into a larger buffer; if the
+// device refuses that size, it tries smaller ones.
 #include "gpu/scene/word_pool.h"
 
 #include <algorithm>

@@ -1,3 +1,5 @@
+// Creates a Vulkan buffer with its own allocation. Its kind decides its usage flags, whether the host can map
+// it, and the format in which shaders read it.
 #include "gpu/vulkan/buffer.h"
 
 namespace karst::gpu {

@@ -1,3 +1,5 @@
+// Turns a failed Vulkan call into an `Exception`. Lack of memory has its own code, because the renderer can
+// recover from that.
 #include "gpu/vulkan/calls.h"
 
 namespace karst::gpu {

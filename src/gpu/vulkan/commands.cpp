@@ -1,3 +1,6 @@
+// Records and submits one command buffer. Uploads are copied into a staging buffer that is reused once the
+// fence has signalled. Barriers are global, and images stay in the general layout but for the length of a
+// copy, so no state needs tracking. Timestamps between passes give their times.
 #include "gpu/vulkan/commands.h"
 
 #include <algorithm>

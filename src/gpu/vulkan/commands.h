@@ -51,16 +51,17 @@ public:
     void copy(const SharedTexture& from, const SharedBuffer& to);
     /// Stretches a texture over an image of the host's, and leaves that in `layout`.
     void blit(const SharedTexture& from, VkImage to, VkExtent2D extent, VkImageLayout layout);
-    /// To zero. A new texture needs this first.
+    /// Puts a texture in the general layout and, unless it holds depth, clears it to zero. A new texture
+    /// needs this first.
     void clear(const SharedTexture& texture);
 
     struct Lap {
         std::string_view name;
         double milliseconds;
     };
-    /// Gives a name, which must be a literal, to the commands since the last lap.
+    /// Times the commands since the last call, under a name that must be a string literal.
     void lap(std::string_view name);
-    /// Of the last submission that `wait` saw end.
+    /// The times of the last submission that `wait` saw finish.
     [[nodiscard]] const std::vector<Lap>& laps() const { return laps_; }
 
 private:

@@ -1,3 +1,5 @@
+// Starts Vulkan and opens a device. It needs version 1.3 and one queue for both graphics and compute, and
+// prefers a discrete GPU to an integrated one, and either to a software driver.
 #include "gpu/vulkan/context.h"
 
 namespace karst::gpu {

@@ -26,7 +26,7 @@ public:
         std::uint32_t timestamp_bits;  ///< 0 if the queue has no clock.
     };
     [[nodiscard]] Choice best_device() const;
-    /// Nothing if it is too old, or if that family of queues will not do.
+    /// Describes a device, unless it lacks Vulkan 1.3 or that family of queues lacks graphics or compute.
     [[nodiscard]] static std::optional<Choice> usable(VkPhysicalDevice device, std::uint32_t queue_family);
 
 private:

@@ -1,3 +1,7 @@
+// A small render graph. Resources are bound to numbered slots, and each pass lists the slots that it reads
+// and writes. From those lists come its descriptor set and its barrier: one is needed if the pass touches
+// what was written since the last barrier, or writes what was read. A pipeline is compiled for each set of
+// features in use.
 #include "gpu/vulkan/pass_runner.h"
 
 #include <algorithm>

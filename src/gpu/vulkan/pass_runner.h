@@ -26,7 +26,7 @@ struct Pass {
 class PassRunner {
 public:
     void bind(int slot, SharedBuffer buffer) { slots_[slot] = {std::move(buffer), {}, VK_NULL_HANDLE}; }
-    /// With no sampler, as a storage image.
+    /// Binds a texture for sampling or, if there is no sampler, as a storage image.
     void bind(int slot, SharedTexture texture, VkSampler sampler = VK_NULL_HANDLE) {
         slots_[slot] = {{}, std::move(texture), sampler};
     }
@@ -35,7 +35,7 @@ public:
     /// If `in_single_file`, none overlap.
     void begin(Commands& commands, int features = 0, bool in_single_file = false);
 
-    /// With an invocation for each pixel of `size`.
+    /// Dispatches a compute pass, with an invocation for each pixel of `size`.
     void run(const Pass& pass, glm::ivec2 size, glm::ivec4 constants = glm::ivec4(0));
     /// Dispatches or draws as much as the buffer in a slot says. The pass must list that slot.
     void run_indirect(const Pass& pass, int slot);

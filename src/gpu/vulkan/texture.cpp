@@ -1,3 +1,5 @@
+// Creates Vulkan images, each with its own allocation and one view, and the few samplers that the renderer
+// uses.
 #include "gpu/vulkan/texture.h"
 
 #include <algorithm>

@@ -1,5 +1,7 @@
-// Greedy meshing (Lysenko, "Meshing in a Minecraft game") on rows of bits. Whether two faces may join is
-// found for a whole section at once, so that the greedy pass compares nothing but masks.
+// Greedy meshing (Lysenko, "Meshing in a Minecraft game") on rows of bits. For each of the six directions, a
+// shift and a mask give the visible faces of 16 cells at once. Two more masks say which faces may merge with
+// the next, because they have the same material and even shading. The greedy pass then grows each rectangle
+// along its row and across the following rows, and compares nothing but masks.
 #include "mesh/blocks/face_corners.h"
 #include "mesh/blocks/section_faces.h"
 

@@ -1,3 +1,4 @@
+// How the two axes of a face lie in space, for quads and for textures.
 #pragma once
 
 #include <glm/vec2.hpp>

@@ -47,7 +47,7 @@ struct Occlusion {
     std::int8_t lean;
 };
 
-/// By `occluders_around`.
+/// The ambient occlusion of a face's corners, for each of the 512 results of `occluders_around`.
 inline constexpr auto occlusions = [] {
     std::array<Occlusion, 512> table{};
     for (unsigned nine = 0; nine < table.size(); ++nine) {

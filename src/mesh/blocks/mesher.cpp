@@ -1,3 +1,7 @@
+// Makes the block mesh of a chunk, a section at a time. The section's opaque cubes and those around it become
+// rows of bits, from which "cube_faces.cpp" finds and merges the visible faces. Each see-through material is
+// then meshed alone, and other shapes go to "shape_quads.cpp". Quads are stored by opacity and then by
+// section, so that one section can be replaced.
 #include "karst/mesh/blocks.h"
 
 #include <memory>

@@ -1,3 +1,4 @@
+// What the block mesher hands to the code that makes one section's quads.
 #pragma once
 
 #include "karst/mesh/blocks.h"

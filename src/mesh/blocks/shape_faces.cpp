@@ -1,3 +1,5 @@
+// Finds the outer faces of a block that is no cube, once for each material. Each face of each box is a
+// rectangle, from which the parts that other boxes cover are cut away.
 #include "mesh/blocks/shape_faces.h"
 
 #include <glm/common.hpp>

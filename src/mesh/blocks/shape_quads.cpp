@@ -1,3 +1,6 @@
+// Adds the quads of slabs, fences, plants and the like to a mesh. Each voxel gets a copy of its material's
+// faces, but for those pressed against an opaque cube. Their light and ambient occlusion are interpolated
+// from the corners of a whole face.
 #include <glm/common.hpp>
 #include <glm/vec2.hpp>
 

@@ -1,3 +1,4 @@
+// Unpacks compact quads into plain vertices and indices, for hosts that draw or export triangles.
 #include <glm/geometric.hpp>
 
 #include "karst/mesh/blocks.h"

@@ -1,5 +1,8 @@
-// Light floods a brick at a time, as 64 bits. Within 15 cells it has died out, so the light of a section
-// follows from the 26 around it and from where the sky shines in; it needs no history, and no order.
+// Flood-fill light, in four channels: sky, red, green and blue. Sky light falls straight down at level 15,
+// lamps start at their own level, and each step to a neighbouring cell loses one level, or two in water and
+// leaves. The fill is a breadth-first search from the brightest level down, which moves the 64 cells of a
+// brick at once as the bits of a word. Light dies within 15 cells, so that of a section follows from the 26
+// around it and from where the sky shines in. It never depends on earlier light, or on the order of edits.
 #include "karst/mesh/light.h"
 
 #include <cstring>
@@ -63,7 +66,7 @@ public:
         for_each_voxel(sections, [&](VoxelPos p) { take(vicinity.section(p.vec()), types, p.vec()); });
     }
 
-    /// From the chunk's first brick.
+    /// The index of a brick in this box's arrays. `brick` counts from the chunk's first.
     [[nodiscard]] int index_of(glm::ivec3 brick) const {
         const glm::ivec3 p = brick - 4 * sections_.min.vec() + 1;
         return p.x + size_.x * (p.z + size_.z * p.y);
@@ -85,7 +88,8 @@ public:
         }
     }
 
-    /// By `index_of`. Empty if the channel is dark.
+    /// Floods one channel, and returns the levels of each brick in the order of `index_of`. It returns none
+    /// if the channel has no source.
     [[nodiscard]] std::vector<Planes> spread(int channel) {
         if (sources_[channel].empty()) return {};
         std::vector<Planes> levels(open_.size());

@@ -1,3 +1,5 @@
+// Copies flooded light out of its bricks: into a dense array with a border of one cell, for the block mesher,
+// or into a packed `Section`, for keeping.
 #include "mesh/light/light_bricks.h"
 
 #include <cstring>

@@ -1,3 +1,6 @@
+// Derives the 256 cases of marching cubes at compile time, in place of the usual typed table. On each face of
+// the cube, a segment cuts off each run of outside corners. The segments link up into loops, and each loop
+// becomes a fan of triangles.
 #include "mesh/smooth/cases.h"
 
 #include <utility>

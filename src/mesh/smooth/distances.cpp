@@ -1,3 +1,5 @@
+// Unpacks signed distances for marching, only in the bricks near the surface. Each magnitude comes from the
+// chunk's distance channel, and each sign from whether the cell is solid.
 #include "mesh/smooth/steps.h"
 #include "voxel/packed_fields.h"
 

@@ -1,3 +1,5 @@
+// Reads signed distances and materials across the borders of chunks and levels. A cell over finer ones takes
+// their mean, and a cell inside a coarser one is extrapolated along that one's slopes.
 #include "mesh/smooth/field.h"
 
 #include "mesh/smooth/cases.h"

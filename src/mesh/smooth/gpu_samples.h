@@ -13,7 +13,7 @@ struct SmoothSamples {
 [[nodiscard]] SmoothSamples sample_smooth(const Surroundings& surroundings, const BlockTypes& types,
                                           const SmoothOptions& options = {});
 
-/// Empty ones for a mesh that has none.
+/// The mesh's samples, which are empty unless it was made for the GPU's mesher.
 [[nodiscard]] inline const SmoothSamples& samples_of(const ChunkMesh& mesh) {
     static const SmoothSamples none;
     return mesh.samples ? *mesh.samples : none;

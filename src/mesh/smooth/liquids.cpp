@@ -1,3 +1,5 @@
+// Meshes the surface of water and other liquids in a smooth world.
+//
 // The surface of liquids is part of a closed one, round the liquid cells and the solid cells that they wet:
 // those beside and under them. That carries a lake's plane on into its shore. Every vertex on the part's rim
 // has a solid cell at one end, and is moved under the ground, so no gap shows.
@@ -44,13 +46,13 @@ private:
 
     [[nodiscard]] bool is_solid(const Cell& cell) const { return has(solid_, cell); }
 
-    /// Or air.
+    /// The liquid that is beside a cell or in the layer above it, or air if there is none.
     [[nodiscard]] MaterialId liquid_wetting(const Cell& cell) const {
         const MaterialId beside = liquid_round(cell);
         return beside != air ? beside : liquid_round(cell.moved({0, 1, 0}));
     }
 
-    /// In the cell or the eight round it at its height.
+    /// A liquid in the cell or in the eight around it at its height, or air if there is none.
     [[nodiscard]] MaterialId liquid_round(Cell cell) const {
         for (int i = 0; i < 9; ++i) {
             const MaterialId id = field_.liquid_in(cell.moved({i % 3 - 1, 0, i / 3 - 1}));
@@ -59,7 +61,8 @@ private:
         return air;
     }
 
-    /// In cells of its size. A finer chunk may have the same vertex, and has half the margin for it.
+    /// How far a vertex may slide up a beach, in cells of this size. It is halved next to a finer chunk,
+    /// which may share the vertex and can store positions only half as far beyond its border.
     [[nodiscard]] float longest_slide(Cell cell) const {
         constexpr float longest = smooth_margin - 1;
         for (int i = 0; i < 27; ++i) {

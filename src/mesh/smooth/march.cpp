@@ -1,3 +1,6 @@
+// Marching cubes on the CPU, over the bricks of a plan. Distances are unpacked into a dense grid. Each
+// crossed edge gets one vertex, whose index is noted by the edge, and each cube then looks its triangles'
+// vertices up there. The plan has counted both, so nothing is resized.
 #include "mesh/smooth/steps.h"
 
 #include "mesh/smooth/cases.h"
@@ -31,7 +34,7 @@ constexpr auto edge_slots = [] {
     return slots;
 }();
 
-/// Only what is written is read, so none of it is cleared.
+/// Working memory for one chunk. It is never cleared, since only what was written is read.
 struct Scratch {
     /// A layer of bricks needs five layers of cells, so the slots wrap round.
     static constexpr int slot_count = 1 << 17;

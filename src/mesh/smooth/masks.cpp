@@ -1,3 +1,5 @@
+// Finds which cells in and around a chunk are solid, or liquid, as 64 bits for each brick. It works on the
+// packed words of sections, without unpacking them.
 #include "mesh/smooth/masks.h"
 
 #include "mesh/smooth/cases.h"

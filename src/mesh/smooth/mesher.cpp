@@ -1,3 +1,6 @@
+// Makes the smooth mesh of a chunk by marching cubes. "plan.cpp" finds and counts the cubes that the surface
+// crosses. Seams to coarser chunks and the surfaces of liquids are then meshed as patches. The regular cubes,
+// which are most of the work, are marched on the CPU by "march.cpp" or packed for the GPU by "samples.cpp".
 #include "karst/mesh/smooth.h"
 
 #include <glm/geometric.hpp>

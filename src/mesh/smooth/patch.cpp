@@ -1,3 +1,6 @@
+// The general and slow form of marching cubes, for seams and liquids. The caller says which cells are inside
+// and where each vertex lies. Vertices are shared through a hash map, and edges that a coarse cell makes
+// equal collapse into one vertex, so that levels join with no cracks.
 #include "mesh/smooth/patch.h"
 
 #include <memory_resource>

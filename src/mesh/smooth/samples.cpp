@@ -1,3 +1,5 @@
+// Packs a plan, with the distances, materials and light that it needs, into one array of words for the GPU's
+// marching cubes.
 #include "mesh/smooth/steps.h"
 
 #include <cstring>

@@ -1,3 +1,5 @@
+// Meshes the seam between a chunk and its coarser neighbours. Its cubes have cells of two sizes, so a vertex
+// is placed by distances that are scaled to the same unit.
 #include "mesh/smooth/steps.h"
 
 #include "mesh/smooth/vertex.h"

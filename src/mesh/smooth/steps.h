@@ -1,3 +1,4 @@
+// The steps that follow the plan, in making a smooth mesh. "mesher.cpp" runs them.
 #pragma once
 
 #include "karst/mesh/smooth.h"

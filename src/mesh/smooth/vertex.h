@@ -9,7 +9,7 @@
 
 namespace karst::smooth {
 
-/// As a vertex's position.
+/// The centre of a cell, in the fixed-point units of `SmoothVertex::position`.
 inline glm::ivec3 center_of(Cell cell) {
     return (cell.first() + smooth_margin) * mesh_steps + (mesh_steps / 2 << cell.scale);
 }

@@ -1,6 +1,8 @@
-// Wavelet passes that stop at edges (Dammertz et al., "Edge-avoiding a-trous wavelet transform", 2010),
-// and at differences larger than the measured noise (Schied et al., "Spatiotemporal variance-guided
-// filtering", 2017). Light is divided by albedo first, so that a voxel's colour never blurs.
+// The path tracer's denoiser. It blurs in several passes with taps ever further apart (Dammertz et al.,
+// "Edge-avoiding a-trous wavelet transform", 2010). A tap counts less if its normal or its plane differs, or
+// if its value differs by more than the measured noise (Schied et al., "Spatiotemporal variance-guided
+// filtering", 2017). Light is divided by albedo first, so that a voxel's colour never blurs. Sunlight, other
+// light and the shadow on the ground are filtered apart.
 #include "render/film/denoise.h"
 
 #include <vector>

@@ -1,3 +1,5 @@
+// The last steps from radiance to a picture: exposure with a filmic tone curve, and compositing over a
+// background. Colours are premultiplied by alpha.
 #include "karst/render/display.h"
 
 #include "render/shading/tone.h"

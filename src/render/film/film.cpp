@@ -1,3 +1,5 @@
+// Turns the sums of a pixel's samples into means and variances. The samples are summed in two independent
+// halves, and the difference between those estimates the noise for the denoiser.
 #include "render/film/film.h"
 
 #include "render/shading/prelude.h"

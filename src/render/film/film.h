@@ -32,7 +32,7 @@ struct PixelSums {
     const glm::vec3& operator[](Layer layer) const { return light[static_cast<int>(layer)]; }
 };
 
-/// Where a path's light goes.
+/// Which pixel's sums, and which layer of them, a path's light is added to.
 struct Account {
     std::uint16_t sums;  ///< An index into the tile's `PixelSums`.
     Layer layer;

@@ -1,3 +1,5 @@
+// Lists the faces of glowing voxels that can shine on anything, for the light tree. If they would take too
+// much memory, those nearest to the camera are kept.
 #include "render/lights/emitter_faces.h"
 
 #include <algorithm>

@@ -1,3 +1,7 @@
+// Builds and samples the light tree. Faces are split at medians into nodes of four children, each with a box
+// and the power that it sends along each axis. To sample, we walk down from the root and choose each child in
+// proportion to an estimate of its light at the receiver. The product of those choices is the face's
+// probability, which `density` finds again by the same walk.
 #include "render/lights/emitter_tree.h"
 
 #include <algorithm>

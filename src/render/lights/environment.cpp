@@ -1,3 +1,5 @@
+// Importance sampling of an equirectangular panorama. One cumulative distribution chooses a row and another a
+// pixel in it, both by luminance. Rows are weighted by their solid angle.
 #include "render/lights/environment.h"
 
 #include <algorithm>

@@ -1,3 +1,4 @@
+// Prepares all that paths read and never change: materials, the light tree, the sun and the sky.
 #include "render/path/path_scene.h"
 
 #include <glm/trigonometric.hpp>

@@ -1,3 +1,7 @@
+// The entry to the CPU path tracer. It divides the picture into 8x8 tiles among the jobs. A `PathWave`
+// follows each tile's paths, up to 32 samples a pixel at a time, and the sums are then developed and
+// denoised. Random numbers depend only on the pixel, the sample and the seed, so the picture is the same with
+// any number of threads.
 #include "karst/render/path_tracer.h"
 
 #include <atomic>

@@ -1,4 +1,8 @@
-// Unidirectional path tracing, with light samples and multiple importance sampling (Veach's thesis, 1997).
+// What happens to a path where its ray ends: the core of the path tracer. The ray is dimmed by the fog or
+// glass that it crossed, and collects any light that it found. At a surface the path picks one lobe (diffuse,
+// metal or glass), queues shadow rays to the lights unless that is glass, and scatters. Light that both a
+// shadow ray and the path itself can find is weighted by multiple importance sampling (Veach's thesis, 1997).
+// Russian roulette ends weak paths.
 #include "render/path/path_vertex.h"
 
 #include "render/path/face_frame.h"
@@ -100,7 +104,8 @@ private:
         return glm::mix(fog_color(), beyond, std::exp(-fog_before(shading::fog_to_sky).second));
     }
 
-    /// The camera is in this material, or the ground is under it.
+    /// The ray began inside a voxel, because the camera is in it or the ground is under it. It goes on only
+    /// if that is translucent.
     bool start_inside(const Hit& hit) {
         enter(ray_, hit);
         return scene_.optics[hit].translucent && survives(sampler_.lobe().y);
@@ -163,8 +168,9 @@ private:
             enter(ray_, hit);
             return true;
         }
-        // A shadow ray from the air is never reflected whole, so it stands for paths that are. It cannot
-        // stand for any other reflection.
+        // Shadow rays cross glass unbent, and ignore total internal reflection. So one from the air has
+        // already counted the light of a path that is totally reflected. After any other reflection, the path
+        // counts lights in full.
         if (!path_.receiver_in_air || shading::glass_fresnel(view.z, eta) < 1) path_.density = 0;
         path_.transmitted_only = false;
         return true;
@@ -219,7 +225,8 @@ private:
         return sky.radiance * share_of_found(sky.density);
     }
 
-    /// The part of a light that the path counts on finding it. Shadow rays count the rest.
+    /// The weight, by multiple importance sampling, of a light that the path hits. Shadow rays count the
+    /// rest.
     [[nodiscard]] float share_of_found(float light_density) const {
         return path_.density == 0 ? 1 : shading::mis_weight(path_.density, light_density);
     }
@@ -293,7 +300,8 @@ private:
                      chosen.face);
     }
 
-    /// Russian roulette. Light straight from the sky is never left to it.
+    /// Russian roulette: ends weak paths at random, and strengthens the survivors to make up for them. It
+    /// spares a path until its second bounce, unless the path has `patience` vertices already.
     bool survives(float u, std::uint32_t patience = long_path) {
         const float strength = shading::largest(path_.throughput) / path_.refraction_gain;
         if (path_.bounces < 2 && path_.vertices < patience) return strength > 0;

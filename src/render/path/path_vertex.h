@@ -24,9 +24,10 @@ struct Path {
     bool transmitted_only = true;  ///< It still sees what is behind the voxels.
     bool from_ground = false;      ///< It lights the ground.
 
-    /// Later, an even spread no longer shows.
+    /// Whether it takes Sobol points. After two bounces their even spread no longer shows, and independent
+    /// ones do.
     [[nodiscard]] bool draws_evenly() const { return bounces < 2; }
-    /// For what `BatchSampler` lack.
+    /// Draws a pair for one of the rarer uses, which `BatchSampler` does not prepare.
     [[nodiscard]] glm::vec2 draw(Use use) const {
         const std::uint32_t sequence = sequence_for(seed, vertices, use);
         return draws_evenly() ? shading::sobol_pair(sample, sequence)

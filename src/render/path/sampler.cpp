@@ -1,4 +1,5 @@
-// Plain loops over the shared shading functions, which Highway has compiled once for each SIMD target.
+// Draws the random numbers of many paths at once. These are plain loops over the shared shading functions,
+// which Highway compiles once for each SIMD target.
 #include "render/path/sampler.h"
 
 #include "render/shading/sampling.h"

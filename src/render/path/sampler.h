@@ -1,4 +1,5 @@
-// The random numbers of paths. They do not depend on what a ray hits, so many are drawn at once.
+// The random numbers of paths. They do not depend on what a ray hits, so they are drawn for many paths at
+// once.
 #pragma once
 
 #include <array>
@@ -29,7 +30,7 @@ enum class Use : std::uint8_t {
                              (vertex * static_cast<int>(Use::count) + static_cast<int>(use)) * 0x9E3779B9u);
 }
 
-/// What nearly every vertex draws, for a run of paths.
+/// The random numbers that nearly every vertex needs, for up to 128 paths, with one array for each kind.
 struct BatchSampler {
     static constexpr int capacity = 128;
     template <class T>
@@ -43,11 +44,11 @@ struct BatchSampler {
     std::array<Column<float>, 3> cosine;  ///< `cosine_direction` of `direction`.
     std::array<Column<float>, 3> sun;     ///< Towards a point of its disc, if it shines.
 
-    /// For the first `count`. The results are the same on every SIMD target.
+    /// Fills the results of the first `count` paths. They are the same on every SIMD target.
     void generate(int count, const SunDisc& disc);
 };
 
-/// One path's share of them.
+/// One path's numbers in a `BatchSampler`.
 struct PathSampler {
     const BatchSampler& batch;
     int lane;

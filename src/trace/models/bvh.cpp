@@ -1,3 +1,6 @@
+// Builds the bounding volume hierarchy over placed models, by splitting them at the median of the longest
+// axis. When models only move, the boxes are refitted. The tree is built again once its surface area cost has
+// doubled.
 #include "trace/models/bvh.h"
 
 #include <numeric>

@@ -1,3 +1,6 @@
+// Traces rays against placed models, in two levels. A hierarchy of boxes finds the instances near the ray,
+// which is then taken into each one's own space and walks its voxel trees. Instances of one volume share
+// those trees.
 #include "trace/models/model_layer.h"
 
 #include <glm/geometric.hpp>

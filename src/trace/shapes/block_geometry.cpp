@@ -1,3 +1,5 @@
+// Intersects a ray with the inside of one voxel: a list of boxes, by the slab test, or the two diagonal
+// planes of a plant. For a cut-out material, a hit on a clear pixel of the texture does not count.
 #include "trace/shapes/block_geometry.h"
 
 #include <algorithm>

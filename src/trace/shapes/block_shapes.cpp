@@ -1,3 +1,5 @@
+// Corrects a hit among cubes for the shapes of blocks. While the voxel that was hit has a shape, the ray is
+// tested against it, and on a miss the walk goes on from the far side of that voxel.
 #include "trace/shapes/block_shapes.h"
 
 #include <glm/common.hpp>

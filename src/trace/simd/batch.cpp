@@ -1,4 +1,6 @@
-// Keeps a wave of rays in flight: fills it, steps it, and squeezes out the rays that have ended.
+// Traces batches of rays with SIMD. A wave holds up to 128 rays, one to a lane. The loop fills the wave,
+// steps every ray twice, and compacts it so that rays which have ended give up their lanes. Hits wait in a
+// queue, and their materials are looked up together. The "-inl.h" files beside this one hold the steps.
 #include "trace/simd/batch.h"
 
 #include <algorithm>
@@ -21,7 +23,7 @@ HWY_BEFORE_NAMESPACE();
 namespace karst::HWY_NAMESPACE {
 namespace {
 
-// Squeezing costs about half a step, and an ended ray wastes its lane until then.
+// Compacting the wave costs about half a step, and a ray that has ended wastes its lane until then.
 constexpr int steps_between_squeezes = 2;
 
 /// Rays that have hit, waiting for their materials.

@@ -95,7 +95,7 @@ private:
         glm::ivec3 position;
         MaterialId material;
     };
-    /// For a ray that has no hit, those of a miss.
+    /// Where each ray enters the voxel that it hits. A ray with no hit has the values of a miss.
     struct Entries {
         Column<group_size> voxel, distance, face;
     };

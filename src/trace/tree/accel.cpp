@@ -1,3 +1,5 @@
+// Builds the acceleration structure of a volume. The trees of its chunks are built in parallel, and are then
+// appended to the upper tree, in one array of words.
 #include "trace/tree/accel.h"
 
 #include <limits>

@@ -1,3 +1,5 @@
+// The acceleration structure for rays: a sparse tree with 64 children to a node, whose words "tree_words.h"
+// lays out.
 #pragma once
 
 #include <cstdint>
@@ -21,7 +23,8 @@ struct ChunkTree {
     std::uint64_t fingerprint = 0;  ///< `fingerprint_of` its words, or 0 if that is not known.
 };
 
-/// Never 0.
+/// A hash of a tree's words, which is never 0. Equal chunks have equal hashes, wherever their trees are
+/// stored.
 [[nodiscard]] std::uint64_t fingerprint_of(std::span<const std::int32_t> words);
 
 /// The chunks' trees in one array, under a cubic grid. A cell of the grid is a chunk, unless the voxels
@@ -42,7 +45,8 @@ struct Accel {
     bool has_levels = false;       ///< Chunks hang from a `chunk_word`, and not from a branch.
     int upper_size = 64;  ///< The words of the grid, and of the nodes above the chunks that follow it.
     std::vector<ChunkTree> chunks;
-    /// For light, if it differs.
+    /// The version for shadow and bounce rays, in which chunks that are still loading are solid. Null if
+    /// there are none.
     std::shared_ptr<const Accel> with_gaps_blocked;
 
     [[nodiscard]] Box bounds() const { return {origin + low, origin + high}; }

@@ -1,3 +1,7 @@
+// Builds the 64-tree of one chunk: a root with a word for each section, a node for each mixed section, and 64
+// bits of occupancy for each mixed brick. The packed materials are copied as they are, after all nodes, since
+// a ray reads them only where it stops. Last, each empty cell learns how far the empty space around it
+// reaches.
 #include "trace/tree/chunk_tree.h"
 
 #include <bit>

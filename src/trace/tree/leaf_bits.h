@@ -24,7 +24,7 @@ inline constexpr auto ahead = [] {
     return bits;
 }();
 
-/// Mirrored along an axis.
+/// A brick's bits, mirrored along axis `a`.
 constexpr std::uint64_t flipped(std::uint64_t bits, int a) {
     const auto swap = [&](std::uint64_t lower, int shift) {
         bits = (bits & lower) << shift | (bits >> shift & lower);

@@ -1,4 +1,5 @@
-// Cuts a fan of blades, or a flower, out of a billboard.
+// Cuts a fan of blades, or a flower, out of a billboard, with no texture. It writes the tuft's root as the
+// position, so that later passes light the blade as they do the ground there.
 #version 460
 
 #include "gpu/shaders/common/resources.glsl"

@@ -1,4 +1,5 @@
-// Stands a billboard on each tuft, which faces the eye, sways, and shrinks away with distance.
+// Makes a billboard for each tuft that "plant.comp" listed. It faces the eye, sways in the wind, and shrinks
+// to nothing with distance.
 #version 460
 
 #include "gpu/shaders/common/resources.glsl"

@@ -1,4 +1,5 @@
-// Between points and the picture, whose coordinates run from 0 to 1.
+// The camera: rays through points of the picture, and the projection back. The picture's coordinates run from
+// 0 to 1.
 
 void ray_through(Lens lens, vec2 point, out vec3 origin, out vec3 direction) {
     const vec2 slope = (2.0 * point - 1.0) * vec2(lens.half_width, lens.half_height);

@@ -1,5 +1,6 @@
-// Screen-space ambient occlusion. Light is divided by it before the blur and multiplied afterwards, so it
-// brings back the contact shadows that the blur would lose, and darkens nothing twice.
+// Screen-space ambient occlusion: four taps around each pixel measure how far nearby surfaces rise above its
+// plane. The traced method divides its light by this before the blur and multiplies afterwards. That brings
+// back the contact shadows which the blur would lose, and darkens nothing twice.
 #version 460
 
 #include "gpu/shaders/common/resources.glsl"

@@ -1,4 +1,5 @@
-// The records of "gpu/scene/material_store.cpp". The compiler drops the reads of fields that go unused.
+// Reads materials and their textures, from the records that "gpu/scene/material_store.cpp" writes. The
+// compiler drops the reads of fields that go unused.
 #ifndef KARST_GPU_SHADERS_OPTICS_GLSL
 #define KARST_GPU_SHADERS_OPTICS_GLSL
 

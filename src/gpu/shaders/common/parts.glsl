@@ -1,4 +1,5 @@
-// The records of "gpu/scene/part_table.cpp".
+// Reads the transforms and the tree of a placed model, from the records that "gpu/scene/part_table.cpp"
+// writes.
 
 vec4 part_floats(int model, int texel) {
     return intBitsToFloat(texelFetch(parts, frame.first_part + (model - 1) * part_texels + texel));
@@ -8,7 +9,7 @@ ivec4 part_words(int model, int texel) {
     return texelFetch(parts, frame.first_part + (model - 1) * part_texels + texel);
 }
 
-/// Multiply by it from the right.
+/// An affine transform, to be applied as `vec4(point, 1) * transform`.
 mat3x4 part_transform(int model, int texel) {
     return mat3x4(part_floats(model, texel), part_floats(model, texel + 1), part_floats(model, texel + 2));
 }

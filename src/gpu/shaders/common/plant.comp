@@ -1,4 +1,6 @@
-// Finds the open top faces in each column near the eye, and lists the tufts that grow on them.
+// Lists the tufts of grass and flowers near the eye. Each invocation walks down one column of voxels, and
+// appends tufts for each top face under air whose material grows them. Their count drives the draw of
+// "foliage.vert".
 #version 460
 
 #include "gpu/shaders/common/resources.glsl"

@@ -1,4 +1,5 @@
-// All that the renderer's passes read and write. "gpu/frame/passes.h" lists which use which.
+// Declares the buffers and images that passes share, and says what each holds. Semicolons in a comment
+// separate an image's channels. "gpu/frame/passes.cpp" lists which pass uses which.
 #extension GL_EXT_control_flow_attributes : require
 
 #include "gpu/shaders/frame_data.h"
@@ -91,7 +92,7 @@ layout(binding = old_ages_slot, r32f) uniform image2D old_ages;
 layout(binding = exposure_slot, r32f) uniform image2D exposure;  // The eye's adaptation, in stops.
 layout(binding = display_slot, rgba16f) uniform image2D display;
 
-/// What a half float holds.
+/// Clamps a radiance to what a half float can hold, and turns NaN into 0.
 vec3 storable(vec3 radiance) {
     return clamp(mix(radiance, vec3(0), isnan(radiance)), 0.0, 6e4);
 }

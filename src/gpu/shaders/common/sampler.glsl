@@ -1,4 +1,6 @@
-// The random numbers of one invocation.
+// The random numbers of one invocation. Seed it once; each draw then takes the next pair of dimensions.
+// `draw_evenly` gives Sobol points, which converge faster over frames, and `draw` gives cheaper independent
+// ones.
 #include "render/shading/random.h"
 
 uint sampler_index, sampler_seed;

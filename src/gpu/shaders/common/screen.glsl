@@ -1,4 +1,4 @@
-// For passes with an invocation for each pixel.
+// The workgroup size and the pixel coordinates of compute passes that have an invocation for each pixel.
 layout(local_size_x = group_side, local_size_y = group_side) in;
 
 /// Successive invocations go down a column. On lavapipe that makes a frame faster than rows or blocks do.

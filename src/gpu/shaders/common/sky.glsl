@@ -1,8 +1,9 @@
-// What is beyond the voxels, and the fog before it.
+// The light of the sky and the sun in a direction, and the fog along a ray.
 #include "render/shading/daylight.h"
 #include "render/shading/fog.h"
 
-/// Without the sun. Alpha is the density of the panorama's samples.
+/// The sky's radiance, without the sun. Alpha is the density with which the panorama is sampled in that
+/// direction.
 vec4 sky_towards(vec3 direction) {
     if (with_panorama) {
         const float across = direction.x == 0.0 && direction.z == 0.0 ? 0.0 : atan(direction.x, direction.z);
@@ -18,7 +19,7 @@ vec3 sun_towards(vec3 direction) {
     return dot(chord, chord) > 2.0 * frame.sun_depth ? vec3(0) : frame.sun_radiance;
 }
 
-/// Of a white surface that faces the sun.
+/// The radiance of a white surface that faces the sun.
 vec3 full_sunlight() {
     return frame.sun_radiance * (2.0 * frame.sun_depth);
 }

@@ -1,11 +1,13 @@
-// A point on a surface, as one texel.
+// A position and its normal, packed into one texel of the G-buffer. The filters compare two of them to tell
+// whether two pixels show the same plane, and so may share their light.
 
 struct SurfacePoint {
     vec3 point;   ///< Just off the surface.
     uint facing;  ///< The packed normal, or 0 if there is no surface.
 };
 
-/// Never 0. Exact for the axes, and for the zero normal of a cloud.
+/// Packs a direction into 10 bits an axis. The result is never 0, and is exact for the axes and for the zero
+/// normal of a cloud.
 uint pack_direction(vec3 direction) {
     const uvec3 steps = uvec3(direction * 511.0 + 512.5);
     return steps.x | steps.y << 10 | steps.z << 20;

@@ -1,5 +1,5 @@
-// One level of the bloom's pyramid. On the way down it halves `source`; on the way up it blends `source`, the
-// level below, into what is there.
+// One level of the bloom's pyramid of images. On the way down, it shrinks `source` to half its size. On the
+// way up, `source` is the next smaller level, which it enlarges and blends into this one.
 #version 460
 
 #include "gpu/shaders/common/resources.glsl"

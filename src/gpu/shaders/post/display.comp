@@ -1,4 +1,5 @@
-// Blends in the bloom, which is `source`, then exposes and tone maps.
+// The last pass. It blends in the bloom, which is bound as `source`, applies the exposure and the filmic
+// curve, and encodes sRGB if the target does not.
 #version 460
 
 #include "gpu/shaders/common/resources.glsl"

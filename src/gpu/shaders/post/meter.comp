@@ -1,4 +1,5 @@
-// Eye adaptation, from the mean logarithm of the luminance at 32x32 points.
+// Automatic exposure. One workgroup takes the mean logarithm of the luminance at 32x32 points of the picture,
+// and moves the exposure a little towards the value that would bring it into a comfortable range.
 #version 460
 
 #include "gpu/shaders/common/resources.glsl"

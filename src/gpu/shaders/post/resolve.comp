@@ -1,4 +1,6 @@
-// Temporal anti-aliasing and upscaling: averages jittered frames into the picture, at the output size.
+// Temporal anti-aliasing and upscaling. Each frame samples its pixels at another offset. This pass finds each
+// output pixel in the last picture by its motion vector, and blends the new sample in. While things change,
+// the old colour is first clamped to the range of the new 3x3 neighbourhood, which prevents ghosts.
 #version 460
 
 #include "gpu/shaders/common/resources.glsl"

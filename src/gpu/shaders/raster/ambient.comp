@@ -1,4 +1,5 @@
-// What a white surface that faces upwards gives back of the sky, in the first of the probes.
+// Averages the sky over the upper hemisphere, once a frame, into the first texel of `probes`. That is the
+// colour of full sky light in the mesh method.
 #version 460
 
 #include "gpu/shaders/common/resources.glsl"

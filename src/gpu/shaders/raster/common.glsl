@@ -1,4 +1,5 @@
-// What all passes over meshes share.
+// What all passes of the mesh method share: their variants, the space of a shadow cascade, and the G-buffer's
+// record.
 const bool cuts_out = (features & cut_out_variant) != 0;
 const bool peels = (features & peel_variant) != 0;
 const bool blends = (features & blend_variant) != 0;

@@ -1,4 +1,5 @@
-// What the vertex shaders read: the records of "gpu/raster/draw_list.cpp", and the meshes.
+// What the vertex shaders share: the record of the present draw, which "gpu/raster/draw_list.cpp" writes, and
+// the projections for the camera and the sun. Depth is reversed, so nearer is greater.
 #include "gpu/shaders/common/lens.glsl"
 #include "gpu/shaders/raster/common.glsl"
 

@@ -1,4 +1,5 @@
-// What the fragment shaders write. When they peel, `source` has the distance of the last layer in its alpha.
+// Packs a fragment into the G-buffer's two images. When peeling depth, it discards all that is not beyond the
+// last layer, whose distance is in the alpha of `source`.
 #include "gpu/shaders/common/surface_point.glsl"
 
 layout(location = 0) out uvec4 looks_out;

@@ -1,6 +1,7 @@
-// Light on a fragment, and its way to the eye. Between layers, `emission` holds the light so far, `through`
-// the share of what is behind that will arrive and the level of sky light where the way entered a medium, and
-// `medium` the absorption there and the layer's distance.
+// Deferred lighting for meshes: the sun through the shadow map, and the sky and lamps from the flood light of
+// the vertices. Layers of glass are composited from front to back. Between them, `emission` holds the light
+// so far; `through` holds the transmittance, and the level of sky light where the view entered a medium; and
+// `medium` holds that medium's absorption and the layer's distance.
 #include "gpu/shaders/rays/rays.glsl"
 #include "gpu/shaders/common/sampler.glsl"
 #include "gpu/shaders/common/lens.glsl"
@@ -33,7 +34,7 @@ Ray eye_ray(ivec2 pixel) {
     return eye;
 }
 
-/// From 0 at level 0 to 1 at level 15.
+/// The brightness of flood light, whose levels are given over 15: from 0 at level 0 to 1 at level 15.
 vec3 flood_share(vec3 levels) {
     const float floor_share = pow(shown_decay, 15.0);
     return max(pow(vec3(shown_decay), 15.0 - 15.0 * levels) - floor_share, 0.0) / (1.0 - floor_share) *

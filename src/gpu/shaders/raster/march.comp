@@ -1,5 +1,7 @@
-// Marching cubes, as in mesh/smooth_march.cpp: a workgroup for each planned brick, and an invocation for each
-// of its corners.
+// Marching cubes, with the same result as "mesh/smooth/march.cpp". A workgroup takes one brick of the host's
+// plan. It first compacts the brick's crossed edges and cubes into shared memory, and then writes their
+// vertices and indices. A vertex's index is its brick's first plus the number of edge bits before its own, so
+// no atomics are needed.
 #version 460
 
 #include "gpu/shaders/raster/march_data.h"

@@ -1,4 +1,5 @@
-// Ends each pixel's way on a solid or in the sky.
+// The last lighting pass of the mesh method. It shades each pixel's solid surface, or the sky, and puts that
+// behind the glass, water and fog that earlier passes have gathered.
 #version 460
 
 #include "gpu/shaders/common/resources.glsl"

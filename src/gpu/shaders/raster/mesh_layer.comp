@@ -1,4 +1,6 @@
-// Takes each pixel's way through the next layer of glass or water, which has just been peeled.
+// Shades the layer of glass or water that has just been peeled, and adds it to the pixel's light and
+// transmittance. Its reflection is found by marching a ray through the depths on the screen, and is the sky
+// if that fails.
 #version 460
 
 #include "gpu/shaders/common/resources.glsl"

@@ -1,4 +1,5 @@
-// Fills the G-buffer from the nearest solid triangle or blade of grass, and starts each pixel's way.
+// Follows the drawing of solid meshes. It merges in the grass, writes the positions and motion vectors that
+// shared passes read, and resets each pixel's light and transmittance for the layers of glass.
 #version 460
 
 #include "gpu/shaders/common/resources.glsl"

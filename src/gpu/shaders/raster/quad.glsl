@@ -1,4 +1,5 @@
-// A corner of a `BlockQuad`. The indices of quad q are 4q + 0, 1, 2, 2, 1, 3.
+// Unpacks one corner of a `BlockQuad` from the vertex index, so block meshes need no vertex buffer. The
+// indices of quad q are 4q + 0, 1, 2, 2, 1, 3.
 #include "gpu/shaders/raster/draws.glsl"
 
 struct Corner {

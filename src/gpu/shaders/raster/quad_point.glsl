@@ -1,4 +1,5 @@
-// Where a fragment of a quad is, for its texture.
+// Finds the voxel of a quad's fragment and its place in that voxel, which texturing needs because a merged
+// quad spans many voxels.
 #include "gpu/shaders/rays/rays.glsl"
 #include "gpu/shaders/common/optics.glsl"
 

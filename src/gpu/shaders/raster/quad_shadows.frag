@@ -1,3 +1,4 @@
+// Leaves the holes of cut-out textures out of the shadow map. Only depth is written.
 #version 460
 
 #include "gpu/shaders/common/resources.glsl"

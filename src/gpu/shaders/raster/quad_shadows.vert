@@ -1,4 +1,4 @@
-// Block meshes, for the sun.
+// Projects block meshes into one cascade of the sun's shadow map.
 #version 460
 
 #include "gpu/shaders/common/resources.glsl"

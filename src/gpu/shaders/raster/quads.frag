@@ -1,3 +1,4 @@
+// Textures a fragment of a block mesh, and writes it to the G-buffer unless it is a hole.
 #version 460
 
 #include "gpu/shaders/common/resources.glsl"

@@ -1,4 +1,4 @@
-// Block meshes, for the camera.
+// Projects block meshes for the camera, and passes on each corner's flood light and ambient occlusion.
 #version 460
 
 #include "gpu/shaders/common/resources.glsl"

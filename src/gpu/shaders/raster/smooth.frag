@@ -1,3 +1,5 @@
+// Writes a fragment of a smooth mesh to the G-buffer. Near the eye its colour is a blend of up to three
+// materials, each textured by triplanar mapping.
 #version 460
 
 #include "gpu/shaders/common/resources.glsl"

@@ -1,5 +1,6 @@
-// Smooth meshes, for the camera. To blend textures each corner must know its whole triangle, so it reads the
-// indices itself. Far away, shared vertices and their mean colours do.
+// Projects smooth meshes for the camera. To blend the textures of a triangle's three materials, each corner
+// must know all three, so at the finest level the shader reads the indices itself. Coarser levels share
+// vertices, and interpolate the materials' mean colours.
 #version 460
 
 #include "gpu/shaders/common/resources.glsl"

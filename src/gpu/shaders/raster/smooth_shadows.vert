@@ -1,4 +1,4 @@
-// Smooth meshes, for the sun.
+// Projects smooth meshes into one cascade of the sun's shadow map.
 #version 460
 
 #include "gpu/shaders/common/resources.glsl"

@@ -1,4 +1,4 @@
-// The words of a `SmoothVertex`.
+// Unpacks the position and the material of a `SmoothVertex`.
 #include "gpu/shaders/raster/draws.glsl"
 
 vec3 cell_of(ivec4 vertex) {

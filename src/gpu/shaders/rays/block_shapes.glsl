@@ -1,4 +1,5 @@
-// As "trace/shapes/block_geometry.h": what a ray meets inside a voxel that is not a plain cube.
+// Intersects a ray with the boxes or the cross inside one voxel. It is the GLSL twin of
+// "trace/shapes/block_geometry.cpp".
 #include "gpu/shaders/rays/block_shape_data.h"
 
 const float no_limit = 1e30;

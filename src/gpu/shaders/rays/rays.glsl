@@ -1,4 +1,6 @@
-// Rays through the terrain and the models.
+// The renderer's ray queries. `trace` walks the terrain's tree, and then that of each model whose box the ray
+// meets, and keeps the nearest hit. A ray in air stops at the first voxel, and one in glass or water where
+// the material changes. `contact_of` gives the points from which the next ray may start.
 #include "gpu/shaders/rays/traverse.glsl"
 #include "gpu/shaders/common/parts.glsl"
 #include "gpu/shaders/common/optics.glsl"

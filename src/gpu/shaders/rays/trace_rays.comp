@@ -1,4 +1,5 @@
-// Moves the walks of `GpuTracer` on.
+// The shader of `GpuTracer`. Each invocation loads the state of one ray, steps it through the trees a bounded
+// number of times, and stores the state again.
 #version 460
 
 layout(binding = 0) uniform isamplerBuffer trees;

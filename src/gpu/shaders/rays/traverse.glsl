@@ -1,4 +1,5 @@
-// The steps of "trace/walk.h". Declare the texel buffer `trees` before including this.
+// One step of a ray through the 64-trees, as "trace/walk.h" explains it: find the ray's cell, find an empty
+// box ahead, and leave that box. Declare the texel buffer `trees` before including this.
 #include "trace/tree/tree_words.h"
 
 const int chunk_shift = 6;

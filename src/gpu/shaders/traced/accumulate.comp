@@ -1,5 +1,6 @@
-// Completes each bounce ray from the cache, and averages it with the history of the same plane.
-// It leaves the light, over its occlusion, and its standard error for the blur.
+// Temporal accumulation of all light but the sun's. It completes each bounce ray with the cached light where
+// it landed, finds the pixel's surface in the last frame, and blends the two. It also estimates the standard
+// error, which guides "blur.comp". The light for the blur is divided by the ambient occlusion.
 #version 460
 
 #include "gpu/shaders/common/resources.glsl"

@@ -1,4 +1,6 @@
-// One bounce ray for each pixel, or for each block of them.
+// Traces one diffuse or glossy bounce from each pixel of the G-buffer, or from one pixel of each block. It
+// does not shade where the ray lands: it notes that point's entry in the radiance cache, which
+// "accumulate.comp" reads later.
 #version 460
 
 #include "gpu/shaders/common/resources.glsl"

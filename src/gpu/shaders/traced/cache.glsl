@@ -43,7 +43,7 @@ Landing landing_in(uvec4 texel) {
                    int(texel.w >> 1), (texel.w & 1) != 0);
 }
 
-/// Lower while the light changes.
+/// The most samples that an entry may average. It is lower while the light changes.
 int sample_limit() {
     return min(most_samples, int(frame.history_limit) / 2 + 1);
 }

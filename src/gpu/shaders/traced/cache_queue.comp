@@ -1,4 +1,6 @@
-// Queues the rays whose claims on the cache have won.
+// The first of three passes that refresh the radiance cache. Many rays may have claimed one entry, and an
+// atomic maximum chose one. This appends each winner to a queue, and sizes the dispatch of the next two
+// passes.
 #version 460
 
 #include "gpu/shaders/common/resources.glsl"

@@ -1,4 +1,5 @@
-// Stores the refreshed entries, now that no path reads the cache.
+// The last pass that refreshes the radiance cache. It writes the new entries and clears their claims. It is a
+// pass of its own so that no path reads an entry while it is written.
 #version 460
 
 #include "gpu/shaders/common/resources.glsl"

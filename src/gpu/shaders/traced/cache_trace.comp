@@ -1,5 +1,6 @@
-// Traces light for the queued entries. A path goes on until it lands on a settled entry, so a new cache is as
-// bright as it should be from its first frame, and an old one costs one bounce.
+// The second pass that refreshes the radiance cache. It traces a path from each queued entry, and blends the
+// light into a copy of the entry. A path goes on until it lands on an entry with enough samples, so a new
+// cache is as bright as it should be from its first frame, and an old one costs one bounce.
 #version 460
 
 #include "gpu/shaders/common/resources.glsl"

@@ -1,5 +1,5 @@
-// Multiplies the light by the albedo, and adds reflections and fog. `filter_in` is the blurred light, and
-// `source` the fog's.
+// Puts the traced frame together: the albedo times sunlight and blurred light, plus emission, reflections and
+// fog. The blurred light is bound as `filter_in`, and the fog's as `source`.
 #version 460
 
 #include "gpu/shaders/common/resources.glsl"

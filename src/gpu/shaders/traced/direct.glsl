@@ -1,4 +1,6 @@
-// Light that comes straight from the sun, the panorama and emitting voxels.
+// Direct light, by shadow rays to the sun, the panorama and glowing voxels. For the last, it walks down the
+// light tree to choose a box by its likely light, aims a ray through that box, and counts the emitter that it
+// hits there.
 #include "gpu/shaders/traced/paths.glsl"
 
 /// A box of voxels, of the world or of a model. See "gpu/scene/lamp_tree.h".
@@ -96,8 +98,8 @@ bool choose(inout float u, float share) {
     return first;
 }
 
-/// A point on a face by which rays leave a box, which each ray through it has exactly one of, even from
-/// inside. Its w is 1 over the density of its direction.
+/// Picks a direction through a box, as a point on one of its far faces. Every ray through the box leaves by
+/// exactly one of those, even from inside. The result's w is 1 over the density of that direction.
 vec4 point_beyond(vec3 low, vec3 high, float choice, vec2 u) {
     const vec3 size = high - low;
     const vec3 areas = size.yzx * size.zxy;

@@ -1,4 +1,5 @@
-// How much of the fog before each block of 2x2 pixels lies under the sky, by one ray straight up.
+// Finds how much of the fog is lit, so that fog in a cave does not glow. For each 2x2 pixels it picks a point
+// along the view ray, casts a ray straight up for the sky, and averages the answers over frames.
 #version 460
 
 #include "gpu/shaders/common/resources.glsl"

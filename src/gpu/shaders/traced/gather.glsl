@@ -1,4 +1,5 @@
-// The light on a surface, by one path.
+// Estimates the light on a surface by one path, with shadow rays at each bounce and Russian roulette. Direct
+// sunlight is returned apart from the rest, as a share, so that a cached value follows the sun's brightness.
 #include "gpu/shaders/traced/direct.glsl"
 #include "gpu/shaders/common/screen.glsl"
 #include "gpu/shaders/traced/landing.glsl"

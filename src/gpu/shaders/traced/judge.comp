@@ -1,5 +1,6 @@
-// Voids the cache and the history if the probes show that the picture's light is stale. The cache feeds on
-// itself, so without this a room would glow for seconds after its door had shut.
+// History validation. It compares the light that "probe.comp" traced afresh with the light on show. If they
+// drift apart by more than noise explains, it marks the radiance cache and the history as stale. The cache
+// feeds on itself, so without this a room would glow for seconds after its door had shut.
 #version 460
 
 #include "gpu/shaders/common/resources.glsl"

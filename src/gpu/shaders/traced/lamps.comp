@@ -1,4 +1,5 @@
-// Adds a shadow ray to the emitters, and one to a panorama, to the light of each bounce ray.
+// Direct light from glowing voxels and from a panorama, with one shadow ray to each. It is added to the light
+// of the pixel's bounce ray, so that both are filtered together.
 #version 460
 
 #include "gpu/shaders/common/resources.glsl"

@@ -1,4 +1,6 @@
-// What a ray does with the radiance cache where it lands.
+// Connects a ray's hit to the radiance cache. `cache_key` hashes the face's direction, its brick and the
+// pocket of air in front of it. `note_landing` stores the hit for later passes, and claims the entry if it is
+// new or old.
 #include "gpu/shaders/traced/cache.glsl"
 
 /// The lowest voxel of a brick that is joined by air to voxel `index`, or nearly the lowest.
@@ -22,7 +24,8 @@ bool among_models(vec3 point, int own) {
     return model != 0;
 }
 
-/// The same for two points of a voxel if no plane of a box lies between them.
+/// A hash of the region of a shaped voxel that a point is in. Two points share it if no plane of a box lies
+/// between them.
 uint nook_of(Shape shape, vec3 point) {
     uint nook = 0;
     for (int i = 0; i < shape.box_count; ++i) {
@@ -32,7 +35,7 @@ uint nook_of(Shape shape, vec3 point) {
     return nook;
 }
 
-/// Never 0.
+/// The key of the cache entry for a hit. It is never 0.
 uint cache_key(Hit hit, Surface surface) {
     const bool on_model = with_models && hit.model != 0;
     Tree tree = frame.light_tree;
@@ -65,7 +68,8 @@ uint cache_key(Hit hit, Surface surface) {
         pocket = 64;
     }
     if (with_models && among_models(surface.point, hit.model)) {
-        // Nor do they know that model's walls.
+        // The terrain's trees do not show the walls of a model either, so inside its box each voxel has its
+        // own entries.
         shift = hit.level;
         pocket = 65;
     }

@@ -1,4 +1,6 @@
-// A path from one matt surface to the next, through glass and mirrors. The model is the CPU path tracer's.
+// Scattering at surfaces, by the same model as the CPU path tracer. `leave` starts a path from a matt
+// surface, `meet` handles one hit, and `follow` repeats that through glass and mirrors until the path lands
+// on the next matt surface.
 #include "gpu/shaders/rays/rays.glsl"
 #include "gpu/shaders/common/sampler.glsl"
 #include "gpu/shaders/common/lens.glsl"
@@ -102,7 +104,7 @@ bool among_lamps(Hit hit) {
 
 // Who follows a path. Where it could go two ways, the camera takes both and the others choose at random.
 const int for_camera = 0, for_light = 1, for_reference = 2;
-// What became of it.
+// What a hit did to a path: ended it, reflected or refracted it, or stopped it on a matt surface.
 const int ended = 0, goes_on = 1, landed = 2;
 
 void meet_glass(inout Path path, Hit hit, Contact contact, Optics from, Optics into, float choice,
@@ -219,7 +221,7 @@ bool follow(inout Path path, out Hit hit, inout Surface surface) {
     return state == landed;
 }
 
-/// A white surface of the G-buffer.
+/// The surface in a pixel of the G-buffer, but white, since the albedo is applied after filtering.
 Surface surface_of(SurfacePoint position, uvec4 view_texel) {
     const vec4 finish = unpackUnorm4x8(view_texel.y);
     const vec3 normal = unpack_direction(position.facing);

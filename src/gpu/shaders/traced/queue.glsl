@@ -1,5 +1,5 @@
-// Define `QUEUE_ACCESS` as a memory qualifier before including this.
-// The texels of the hit images whose claims on the cache have won.
+// The queue of cache entries to refresh, each named by the texel of the ray that won it. Define
+// `QUEUE_ACCESS` as a memory qualifier before including this.
 const uint queue_group = group_side * group_side;
 const uint groups_across = 1024;
 

@@ -1,4 +1,5 @@
-// The path tracer: adds one path for each pixel to the picture.
+// The GPU's path tracer, which uses no cache and no filter. Each frame traces one whole path for each pixel,
+// with shadow rays at every matt surface, and adds it to the picture's running mean.
 #version 460
 
 #include "gpu/shaders/common/resources.glsl"

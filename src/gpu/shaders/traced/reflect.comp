@@ -1,4 +1,5 @@
-// Follows the reflection on glass, water or polish that the G-buffer left waiting.
+// Traces the reflection that "surfaces.comp" set aside at the first glass, water or polished surface. Where
+// it lands, sunlight gets a shadow ray, and all other light comes from the radiance cache.
 #version 460
 
 #include "gpu/shaders/common/resources.glsl"

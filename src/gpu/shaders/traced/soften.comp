@@ -1,4 +1,5 @@
-// Smooths sunlight where a penumbra is wider than the filter, and leaves sharp shadows alone.
+// Denoises the sun's shadows. It blends each pixel with four others on the same plane, but only if they are
+// well within the width of the penumbra, so sharp shadows stay sharp.
 #version 460
 
 #include "gpu/shaders/common/resources.glsl"

@@ -1,4 +1,5 @@
-// One shadow ray to the sun for each pixel.
+// Casts one shadow ray from each pixel to a random point of the sun's disc. The distance to whatever blocks
+// it gives the width of the penumbra, for "soften.comp".
 #version 460
 
 #include "gpu/shaders/common/resources.glsl"

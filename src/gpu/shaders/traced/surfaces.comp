@@ -1,4 +1,6 @@
-// Fills the G-buffer from camera rays.
+// Fills the G-buffer. Each camera ray goes on through glass and mirrors to the first matt surface, whose
+// position, normal, albedo and motion are stored. Emission and sky that it meets on the way are stored too,
+// and its first partial reflection is set aside for "reflect.comp".
 #version 460
 
 #include "gpu/shaders/common/resources.glsl"
@@ -84,7 +86,7 @@ void main() {
         motion, pixel,
         vec4(motion_of(sample_point(pixel), seen_at, shift), path.travelled, dot(shift, surface.normal)));
     if (with_mirrors) {
-        // The reflection waits where it will later land.
+        // The reflection's ray is stored in the texels that "reflect.comp" will overwrite with its hit.
         const ivec2 texel = pixel + ivec2(0, frame.mirror_row);
         imageStore(hit_positions, texel,
                    uvec4(floatBitsToUint(path.mirrored.origin), floatBitsToUint(first.distance)));
