@@ -3,6 +3,7 @@
 // scratch memory, so each call borrows one from a pool.
 #include "karst/field/generator.h"
 
+#include <cassert>
 #include <mutex>
 #include <unordered_map>
 
@@ -95,6 +96,7 @@ Generator unpruned(const Generator& generator) {
 }
 
 Chunk Generator::operator()(ChunkKey key) const {
+    assert(key.level >= 0 && key.level <= max_level);
     std::unique_ptr<ChunkBuilder> builder = state_->borrow();
     std::optional<Chunk> chunk = state_->from_uniform_group(*builder, key);
     if (!chunk) chunk = builder->build(state_->tapes[key.level], key);

@@ -3,6 +3,8 @@
 // leaves that exist.
 #include "mesh/leaves.h"
 
+#include <cassert>
+
 #include "voxel/cells.h"
 #include "voxel/packed_fields.h"
 
@@ -34,6 +36,7 @@ void Leaves::clear(ChunkKey key) {
 }
 
 void Leaves::add(ChunkKey key, Chunk chunk) {
+    assert(key.level <= top_level_);
     clear(key);
     leaves_[key] = {std::move(chunk)};
     while (key.level < top_level_) {
@@ -45,6 +48,7 @@ void Leaves::add(ChunkKey key, Chunk chunk) {
 }
 
 void Leaves::remove_root(ChunkKey key) {
+    assert(key.level == top_level_);
     clear(key);
     roots_.erase({key.position.x, key.position.z, key.position.y});
 }

@@ -9,6 +9,7 @@
 #include <AL/efx.h>
 
 #include <algorithm>
+#include <cassert>
 #include <cmath>
 #include <numeric>
 
@@ -155,6 +156,7 @@ Result<unsigned> Mixer::upload(const Sound& sound) {
 int Mixer::start(const ChannelStart& start, const ChannelMix& mix) {
     const auto idlest = std::ranges::min_element(
         channels_, {}, [](const Channel& c) { return std::pair(c.held, c.fade_left); });
+    assert(!idlest->held);
     const auto channel = static_cast<int>(idlest - channels_.begin());
     const ALuint source = idlest->source;
     *idlest = {.source = source, .buffer = start.buffer, .held = true};
@@ -195,6 +197,7 @@ bool Mixer::finished(int channel) const {
 }
 
 void Mixer::release(int channel) {
+    assert(channels_[channel].held);
     const UseContext use(al_->context);
     channels_[channel].held = false;
     channels_[channel].fade_left = finished(channel) ? 0 : fade_seconds;
@@ -244,6 +247,7 @@ void Mixer::pass(double seconds) {
 }
 
 void Mixer::render(std::span<float> samples) {
+    assert(samples.size() % 2 == 0);
     alcRenderSamplesSOFT(al_->device, samples.data(), static_cast<ALCsizei>(samples.size() / 2));
 }
 

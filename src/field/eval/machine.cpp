@@ -4,6 +4,7 @@
 #include "field/eval/machine.h"
 
 #include <algorithm>
+#include <cassert>
 #include <limits>
 #include <numeric>
 
@@ -52,6 +53,7 @@ void Machine::allocate_registers() {
 }
 
 void Machine::load(const Tape& tape, const Cells& cells) {
+    assert(tape.instructions[0].op == Op::constant);  // Unused arguments point at it.
     tape_ = &tape;
     cells_ = cells;
     allocate_registers();
@@ -143,6 +145,7 @@ Machine::Bounds Machine::bound_bricks() {
 }
 
 Machine::Values Machine::compute_bricks(std::span<const std::uint8_t> bricks) {
+    assert(bricks.size() <= max_bricks);
     const int rows = 4 * static_cast<int>(bricks.size());
     for (int row = 0; row < rows; ++row) {
         row_column_[row] = bricks[row / 4] & 15;

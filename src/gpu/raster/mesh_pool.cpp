@@ -2,6 +2,7 @@
 // samples gets its room at once, and `flush` has the GPU march it into there.
 #include "gpu/raster/mesh_pool.h"
 
+#include <cassert>
 #include <glm/common.hpp>
 #include "mesh/smooth/gpu_samples.h"
 
@@ -70,6 +71,7 @@ bool MeshPool::reserve(Commands& commands, std::size_t bytes, std::size_t limit)
 
 std::size_t MeshPool::add(Commands& commands, const std::shared_ptr<const ChunkMesh>& mesh,
                           std::size_t limit) {
+    assert(find(mesh.get()) == nullptr);
     const bool sampled = samples_of(*mesh).index_count > 0;
     const auto quads = static_cast<int>(mesh->blocks.quads.size());
     const auto vertices =

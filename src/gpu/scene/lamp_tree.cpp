@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cassert>
 #include <glm/matrix.hpp>
 
 #include "gpu/shaders/frame_data.h"
@@ -142,6 +143,7 @@ void LampTree::update(Commands& commands, const Snapshot& voxels, const Snapshot
     Nodes models = nodes_of_models(voxels, optics, anchor);
     if (!std::exchange(models_shine_, !models.empty()) && !models_shine_ && !new_terrain) return;
     const Nodes all = joined({terrain_, std::move(models)});
+    assert(all.empty() || all.size() % 2 == 1);  // Each inner node has two children.
     lamp_count_ = static_cast<int>((all.size() + 1) / 2);
     commands.upload_table(buffer_, {std::as_bytes(std::span(all))}, "emitters");
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cassert>
 
 namespace karst::gpu {
 namespace {
@@ -48,6 +49,7 @@ std::optional<WordPool::Block> WordPool::take(std::size_t words) {
 }
 
 void WordPool::write(Commands& commands, Block block, std::span<const std::int32_t> words) const {
+    assert(std::ssize(words) <= block.size);
     commands.upload(buffer_, block.address * sizeof(std::int32_t), std::as_bytes(words));
 }
 

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cassert>
 #include <limits>
 
 namespace karst::gpu {
@@ -99,6 +100,7 @@ void Commands::begin() {
 }
 
 void Commands::submit(VkSemaphore awaited) {
+    assert(!in_flight_);
     barrier();
     check(vkEndCommandBuffer(handle_), "record commands");
     check(vkResetFences(context_.device(), 1, &done_.get()), "reset a fence");
@@ -161,6 +163,7 @@ VkDeviceSize Commands::stage(std::span<const std::byte> bytes) {
 }
 
 void Commands::upload(const SharedBuffer& to, VkDeviceSize offset, std::span<const std::byte> bytes) {
+    assert(offset + bytes.size() <= to->size());
     const VkBufferCopy region{stage(bytes), offset, bytes.size()};
     vkCmdCopyBuffer(handle_, staging_->handle(), to->handle(), 1, &region);
     keep(to);
@@ -194,6 +197,7 @@ void Commands::upload_table(SharedBuffer& table, std::initializer_list<std::span
 
 void Commands::copy(const SharedBuffer& from, const SharedBuffer& to, VkDeviceSize size,
                     VkDeviceSize to_offset) {
+    assert(size <= from->size() && to_offset + size <= to->size());
     const VkBufferCopy region{0, to_offset, size};
     vkCmdCopyBuffer(handle_, from->handle(), to->handle(), 1, &region);
     keep(from);

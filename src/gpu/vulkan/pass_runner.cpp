@@ -5,6 +5,7 @@
 #include "gpu/vulkan/pass_runner.h"
 
 #include <algorithm>
+#include <cassert>
 
 #include "gpu/shaders/frame_data.h"
 
@@ -68,6 +69,7 @@ void PassRunner::prepare(const Pass& pass, glm::ivec4 constants) {
     VkDescriptorSet set = commands_->allocate_set(pipeline.set_layout());
     for (const int number : used) {
         const Slot& slot = slots_.at(number);
+        assert(slot.identity() != nullptr);
         const VkDescriptorBufferInfo buffer{slot.buffer ? slot.buffer->handle() : VK_NULL_HANDLE, 0,
                                             VK_WHOLE_SIZE};
         const VkDescriptorImageInfo image{slot.sampler, slot.texture ? slot.texture->view() : VK_NULL_HANDLE,
@@ -102,6 +104,7 @@ void PassRunner::run(const Pass& pass, glm::ivec2 size, glm::ivec4 constants) {
 
 void PassRunner::begin_drawing(const Pass& pass, glm::ivec2 corner, glm::ivec2 size) {
     wait_for_others(pass);
+    assert(!pass.targets.empty() && slots_.at(pass.targets.back()).texture->is_depth());
     std::vector<VkRenderingAttachmentInfo> attachments;
     for (const int slot : pass.targets) {
         attachments.push_back({.sType = VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_INFO,

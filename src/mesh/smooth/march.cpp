@@ -1,6 +1,8 @@
 // Marching cubes on the CPU, over the bricks of a plan. Distances are unpacked into a dense grid. Each
 // crossed edge gets one vertex, whose index is noted by the edge, and each cube then looks its triangles'
 // vertices up there. The plan has counted both, so nothing is resized.
+#include <cassert>
+
 #include "mesh/smooth/steps.h"
 
 #include "mesh/smooth/cases.h"
@@ -115,6 +117,7 @@ private:
 }  // namespace
 
 void march(const Field& field, const Plan& plan, const ChunkLight* light, SmoothMesh& mesh) {
+    assert(mesh.vertices.size() >= plan.vertex_count && mesh.indices.size() >= plan.index_count);
     if (plan.bricks.empty()) return;
     Marcher marcher(field, light, mesh);
     for (const glm::ivec3 brick : bricks_to_read(plan))

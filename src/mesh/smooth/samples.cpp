@@ -2,6 +2,7 @@
 // marching cubes.
 #include "mesh/smooth/steps.h"
 
+#include <cassert>
 #include <cstring>
 
 #include "mesh/shading/smooth_words.h"
@@ -42,6 +43,7 @@ void append_paints(const Field& field, const Plan& plan, const ChunkLight* light
 
 Words write_words(const Field& field, const Plan& plan, const ChunkLight* light, const SmoothMesh& patches) {
     const std::vector<glm::ivec3> read = bricks_to_read(plan);
+    assert(plan.bricks.size() <= 0x10000 && read.size() <= 0x10000);  // The directory has 16 bits for each.
     Words words;
     words.reserve(bricks_start + plan.bricks.size() * brick_words + read.size() * 32 + plan.vertex_count +
                   patches.vertices.size() * 4 + patches.indices.size());

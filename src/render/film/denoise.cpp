@@ -5,6 +5,7 @@
 // light and the shadow on the ground are filtered apart.
 #include "render/film/denoise.h"
 
+#include <cassert>
 #include <vector>
 
 #include "render/shading/prelude.h"
@@ -137,6 +138,7 @@ std::vector<Guide> surface_guides(std::span<const FilmPixel> film, ImageSize siz
 }  // namespace
 
 Image denoise(std::span<FilmPixel> film, const PathOptions& options, const CameraRays& camera) {
+    assert(std::ssize(film) == std::ptrdiff_t{options.size.width} * options.size.height);
     std::vector<Guide> guides = surface_guides(film, options.size, camera);
     const Filter filter(options.size, guides, options.jobs);
     std::vector<NoisyValue> values(film.size());

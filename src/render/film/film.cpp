@@ -2,6 +2,8 @@
 // halves, and the difference between those estimates the noise for the denoiser.
 #include "render/film/film.h"
 
+#include <cassert>
+
 #include "render/shading/prelude.h"
 
 namespace karst {
@@ -29,6 +31,7 @@ void accumulate(PixelSums& total, const PixelSums& part) {
 }
 
 FilmPixel develop(const std::array<PixelSums, 2>& halves, std::array<int, 2> samples, bool transparent) {
+    assert(samples[0] > 0);
     PixelSums sums = halves[0];
     accumulate(sums, halves[1]);
     const glm::vec2 counts(samples[0], samples[1]);

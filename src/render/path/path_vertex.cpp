@@ -5,6 +5,8 @@
 // Russian roulette ends weak paths.
 #include "render/path/path_vertex.h"
 
+#include <cassert>
+
 #include "render/path/face_frame.h"
 #include "render/shading/fog.h"
 #include "render/shading/surface.h"
@@ -330,6 +332,7 @@ private:
 
 std::size_t advance(const PathScene& scene, std::span<Path> paths, std::span<Ray> rays,
                     std::span<const Hit> hits, PixelSums* sums, ShadowQueues& shadows) {
+    assert(rays.size() == paths.size() && hits.size() == paths.size());
     BatchSampler sampler;
     std::size_t kept = 0;
     for (std::size_t first = 0; first < paths.size(); first += BatchSampler::capacity) {

@@ -3,6 +3,8 @@
 // queued.
 #include "render/path/path_wave.h"
 
+#include <cassert>
+
 #include "render/shading/sampling.h"
 
 namespace karst {
@@ -48,6 +50,7 @@ void PathWave::end_awaited(const Snapshot& voxels) {
 }
 
 void PathWave::run(const PixelTile& tile, int first, int count, std::span<PixelSums> sums) {
+    assert(std::ssize(sums) == tile.pixels());
     start(tile, first, count);
     for (const Snapshot* voxels = &scene_.voxels; !paths_.empty(); voxels = &scene_.voxels_for_light) {
         hits_.resize(rays_.size());

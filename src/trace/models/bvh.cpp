@@ -3,6 +3,7 @@
 // doubled.
 #include "trace/models/bvh.h"
 
+#include <cassert>
 #include <numeric>
 
 namespace karst {
@@ -47,6 +48,7 @@ void Bvh::fit(std::span<const Bounds> items) {
     std::vector<std::uint32_t> order(items.size());
     std::iota(order.begin(), order.end(), 0);
     split(items, order);
+    assert(nodes_.size() + 1 == 2 * items.size());
     cost_when_built_ = refit(items);
 }
 

@@ -2,6 +2,8 @@
 // larger than chunks, nodes of 64 children between the two.
 #include "trace/tree/upper_tree.h"
 
+#include <cassert>
+
 #include "core/fail.h"
 #include "trace/tree/reach.h"
 #include "voxel/cells.h"
@@ -27,6 +29,7 @@ void add_node_reach(std::int32_t* words) {
 }  // namespace
 
 Result<UpperTree> UpperTree::lay_out(Accel& accel, const Box& bounds, int top_level) {
+    assert(!bounds.empty());
     const std::int64_t size = std::max({bounds.size().x, bounds.size().y, bounds.size().z});
     if (size > max_span)
         return fail(ErrorCode::too_large, "the voxels span {}, and rays can cross at most {}", size,
