@@ -17,7 +17,7 @@ using BrickDistances = std::array<std::int16_t, 64>;
 [[nodiscard]] BrickDistances read_distances(const Field& field, const Masks& solid, glm::ivec3 brick);
 
 /// Fills the plan's vertices and indices, which come first in the mesh. It must have room for them.
-/// gpu/shaders/march.comp does the same.
+/// "gpu/shaders/raster/march.comp" does the same.
 void march(const Field& field, const Plan& plan, const ChunkLight* light, SmoothMesh& mesh);
 
 /// Lays out a plan as shading/smooth_words.h says. `patches` is the rest of the mesh, indexed as in the
