@@ -1,4 +1,4 @@
-// Converts materials into the form that shading reads, with textures resolved and the tint of glass as an
+// Converts materials into the values that shading reads, with textures resolved and the tint of glass as an
 // absorption coefficient, and looks up the colour at a hit. The CPU and GPU renderers both start from this
 // table.
 #include "render/optics.h"

@@ -1,4 +1,4 @@
-// The table of passes for the mesh method, in the same form as "gpu/frame/passes.cpp".
+// The table of passes for the mesh method, laid out like "gpu/frame/passes.cpp".
 #include "gpu/frame/passes.h"
 #include "gpu/shaders/frame_data.h"
 #include "gpu/shaders/slots.h"
