@@ -1,19 +1,23 @@
+// The public face of sound. `Audio` checks every argument, owns the sounds, and hands playback to `Voices`.
+// Each `update` traces rays from the listener, moves the mix towards what they found, and lets the time pass.
+// With no sound card it goes on silently, so a game needs no second code path.
 #include "karst/audio/audio.h"
 
 #include <array>
 #include <glm/geometric.hpp>
 #include <utility>
 
-#include "audio/dice.h"
+#include "audio/playback/voices.h"
+#include "audio/rng.h"
 #include "audio/sound_check.h"
-#include "audio/voices.h"
 #include "core/ranges.h"
 
 namespace karst {
 namespace {
 
+/// The number of variations of each built-in sound.
 constexpr int takes_of_a_sound = 6;
-// A buffer is rendered in blocks, so that changes glide as on a card.
+// Sound for a buffer is rendered in short blocks, so that volumes change as gradually as on a sound card.
 constexpr int blocks_in_a_second = 100;
 
 Result<> check_volume(float volume) {
@@ -36,11 +40,11 @@ Result<> check(const PlayOptions& options) {
 }
 
 tl::unexpected<Error> no_such(VoiceId id) {
-    return fail("voice {} is not playing", id.number);
+    return fail(ErrorCode::not_found, "voice {} is not playing", id.number);
 }
 
 tl::unexpected<Error> no_such(SoundId id) {
-    return fail("there is no sound {}", id.number);
+    return fail(ErrorCode::not_found, "there is no sound {}", id.number);
 }
 
 }  // namespace
@@ -84,7 +88,7 @@ struct Audio::State {
     std::map<std::string, float> group_volumes;
     audio::Voices voices;
     std::map<std::pair<SoundKind, Substance>, Takes> built_in;
-    audio::Dice dice{0};
+    audio::Rng rng{0};
     std::vector<float> rendered;
     double frames_due = 0;  // What rounding has left over.
 };
@@ -150,10 +154,10 @@ Result<VoiceId> Audio::play(BuiltInSound sound, const PlayOptions& options) {
     if (const Result<> valid = check(options); !valid) return pass_on(valid);
     State::Takes& takes =
         state_->built_in[{sound.kind, sound.kind <= SoundKind::impact ? sound.substance : Substance{}}];
-    // Wind is long enough to need no second take.
+    // Repeats of a sound choose another of its variations each time. Wind is a long loop, and has only one.
     if (sound.kind != SoundKind::wind)
         takes.last =
-            (takes.last + static_cast<int>(state_->dice.between(1, takes_of_a_sound))) % takes_of_a_sound;
+            (takes.last + static_cast<int>(state_->rng.between(1, takes_of_a_sound))) % takes_of_a_sound;
     SoundId& take = takes.ids[takes.last];
     if (take == SoundId()) {
         const Result<SoundId> added = add(synthesize(sound, takes.last));
@@ -213,7 +217,7 @@ Result<> Audio::update(const Snapshot& voxels, const MaterialTable& materials, c
     const double samples =
         static_cast<double>(state.rendered.size()) + 2 * seconds * state.options.buffer_rate;
     if (to_buffer && samples > audio::max_samples)
-        return fail("the rendered sound would have more than 2^27 samples");
+        return fail(ErrorCode::too_large, "the rendered sound would have more than 2^27 samples");
     if (state.mixer && !state.mixer->connected()) state.fall_silent("the sound card was unplugged");
 
     state.voices.listen(voxels, materials, listener, state.mixer.get());

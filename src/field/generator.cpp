@@ -1,11 +1,15 @@
+// Turns a shape into chunks. The shape is compiled once for each level of detail, into a tape that gives a
+// material and, for smooth worlds, a distance to the surface. `ChunkBuilder` runs that tape. Builders hold
+// scratch memory, so each call borrows one from a pool.
 #include "karst/field/generator.h"
 
+#include <cassert>
 #include <mutex>
 #include <unordered_map>
 
 #include "core/fail.h"
 #include "core/machine_memory.h"
-#include "field/chunk_builder.h"
+#include "field/eval/chunk_builder.h"
 #include "field/gather.h"
 #include "field/shape_data.h"
 #include "field/unpruned.h"
@@ -43,7 +47,8 @@ struct Generator::State {
     std::vector<std::unique_ptr<ChunkBuilder>> idle_builders;
     std::unordered_map<ChunkKey, std::optional<Chunk>, HashChunkKey> uniform_groups;
 
-    /// Most chunks are all air or all rock, and so are the seven beside them: one bound does for all eight.
+    /// Bounds the shape over the 2x2x2 block of chunks that holds `key`, and remembers the answer. If the
+    /// block is all air or all one material, as most are, this returns the chunk that all eight share.
     std::optional<Chunk> from_uniform_group(ChunkBuilder& builder, ChunkKey key) {
         const ChunkKey first = child_of(parent_of(key), 0);
         {
@@ -91,6 +96,7 @@ Generator unpruned(const Generator& generator) {
 }
 
 Chunk Generator::operator()(ChunkKey key) const {
+    assert(key.level >= 0 && key.level <= max_level);
     std::unique_ptr<ChunkBuilder> builder = state_->borrow();
     std::optional<Chunk> chunk = state_->from_uniform_group(*builder, key);
     if (!chunk) chunk = builder->build(state_->tapes[key.level], key);

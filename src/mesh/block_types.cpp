@@ -1,9 +1,11 @@
+// Works out, once for each material, what meshing and light need: whether it hides faces, whether it dims
+// light, how brightly it glows, and the quads of its shape.
 #include "karst/mesh/block_types.h"
 
 #include <cmath>
 
+#include "mesh/blocks/shape_faces.h"
 #include "mesh/shading/flood.h"
-#include "mesh/shape_faces.h"
 
 namespace karst {
 namespace {

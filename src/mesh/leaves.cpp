@@ -1,4 +1,9 @@
+// The set of chunks on show, as the leaves of octrees with one level of detail at each depth. It finds a
+// chunk's neighbours across levels, and says which columns of any chunk the sky reaches, resampled from the
+// leaves that exist.
 #include "mesh/leaves.h"
+
+#include <cassert>
 
 #include "voxel/cells.h"
 #include "voxel/packed_fields.h"
@@ -31,6 +36,7 @@ void Leaves::clear(ChunkKey key) {
 }
 
 void Leaves::add(ChunkKey key, Chunk chunk) {
+    assert(key.level <= top_level_);
     clear(key);
     leaves_[key] = {std::move(chunk)};
     while (key.level < top_level_) {
@@ -42,6 +48,7 @@ void Leaves::add(ChunkKey key, Chunk chunk) {
 }
 
 void Leaves::remove_root(ChunkKey key) {
+    assert(key.level == top_level_);
     clear(key);
     roots_.erase({key.position.x, key.position.z, key.position.y});
 }

@@ -1,9 +1,14 @@
+// The geometry of a picture: the limits on its size, its division into tiles, and the camera that turns a
+// pixel into a ray.
 #include "render/camera_rays.h"
 
 #include <algorithm>
 #include <cmath>
 #include <glm/geometric.hpp>
 #include <glm/trigonometric.hpp>
+
+#include "core/fail.h"
+#include "karst/render/image_size.h"
 
 namespace karst {
 namespace {
@@ -36,6 +41,16 @@ CameraRays::CameraRays(const Camera& camera, ImageSize size)
 
 float CameraRays::footprint(float distance) const {
     return static_cast<float>(pixel_slope_ * (parallel_ ? target_distance_ : distance));
+}
+
+Result<> ImageSize::check() const {
+    constexpr int max_side = 1 << 15;
+    constexpr int max_pixels = 1 << 26;
+    if (std::min(width, height) >= 1 && std::max(width, height) <= max_side && width * height <= max_pixels)
+        return {};
+    const ErrorCode code = std::min(width, height) < 1 ? ErrorCode::invalid_argument : ErrorCode::too_large;
+    return fail(code, "the size is {}x{}, but a side must be from 1 to {}, with at most {} pixels in all",
+                width, height, max_side, max_pixels);
 }
 
 }  // namespace karst

@@ -1,10 +1,13 @@
+// Converts materials into the values that shading reads, with textures resolved and the tint of glass as an
+// absorption coefficient, and looks up the colour at a hit. The CPU and GPU renderers both start from this
+// table.
 #include "render/optics.h"
 
 #include <glm/common.hpp>
 #include <glm/exponential.hpp>
 
 #include "render/shading/pattern.h"
-#include "trace/model_layer.h"
+#include "trace/models/model_layer.h"
 
 namespace karst {
 namespace {
@@ -31,7 +34,7 @@ Optics optics_of(const Material& m, const Textures& textures) {
             .variation = m.variation,
             .foliage = m.foliage,
             .patterned = m.variation > 0 || pictures != std::array<const Image*, 6>{},
-            .form = BlockForm::of(m, textures)};
+            .shape = BlockGeometry::of(m, textures)};
 }
 
 /// Rays do hit the holes of coarse cells. Those take their colour from a pixel nearby.

@@ -1,3 +1,6 @@
+// Turns placed models into the lists that `draw_sprites` takes. Finding a volume's visible voxels is slow,
+// and depends only on which materials hide others. So the lists are cached by that, and recolouring reuses
+// them.
 #include <algorithm>
 #include <set>
 
@@ -8,10 +11,10 @@
 namespace karst {
 namespace {
 
-/// Of one volume, for look maps that differ in what they hide.
+/// The most lists that are cached for one volume. Look maps that hide different voxels each need their own.
 constexpr std::size_t most_surfaces = 8;
 
-/// It may list some that no voxel has any longer.
+/// The materials in the volume's palettes, which may include some that no voxel has any longer.
 std::vector<MaterialId> indices_in(const Volume& volume) {
     std::set<MaterialId> indices;
     for (const ChunkPos position : volume.chunk_positions()) {
@@ -56,7 +59,8 @@ Result<std::vector<SpriteModel>> SpriteStage::at_frame(const Models& models, int
         InstanceId owner = part.instance;
         while (owner != InstanceId() && !looks_.contains(owner)) owner = models.instances().at(owner).parent;
         const auto looks = looks_.find(owner);
-        if (looks == looks_.end()) return fail("instance {} has no look map", part.instance.number);
+        if (looks == looks_.end())
+            return fail(ErrorCode::not_found, "instance {} has no look map", part.instance.number);
         shown.push_back(
             {voxels_of(part.volume, *looks->second), looks->second, part.axes, part.origin, part.instance});
     }

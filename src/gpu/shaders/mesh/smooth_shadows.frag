@@ -1,3 +1,0 @@
-#version 460
-
-void main() {}

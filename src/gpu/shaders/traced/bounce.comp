@@ -1,0 +1,24 @@
+// Traces one diffuse or glossy bounce from each pixel of the G-buffer, or from one pixel of each block. It
+// does not shade where the ray lands: it notes that point's entry in the radiance cache, which
+// "accumulate.comp" reads later.
+#version 460
+
+#include "gpu/shaders/common/resources.glsl"
+#include "gpu/shaders/traced/paths.glsl"
+#include "gpu/shaders/common/screen.glsl"
+#include "gpu/shaders/traced/landing.glsl"
+
+void main() {
+    const ivec2 block = this_pixel();
+    if (!inside(block, light_size())) return;
+    const ivec2 pixel = caster_of(block);
+    const SurfacePoint position = unpack_point(imageLoad(positions, pixel));
+    seed_sampler_in_blocks(block, 3);
+    Surface surface = surface_of(position, imageLoad(view_directions, pixel));
+    Path path = leave(surface, draw_evenly());
+    path.travelled = imageLoad(motion, pixel).z;
+    Hit hit;
+    const bool lands = position.facing != 0 && follow(path, hit, surface);
+    note_landing(block, lands, hit, surface, frame.bounce_gain * path.throughput * surface.color);
+    imageStore(hit_light, block, vec4(storable(frame.bounce_gain * path.light), path.moved));
+}

@@ -1,0 +1,144 @@
+// Corrects a hit among cubes for the shapes of blocks. While the voxel that was hit has a shape, the ray is
+// tested against it, and on a miss the walk goes on from the far side of that voxel.
+#include "trace/shapes/block_shapes.h"
+
+#include <glm/common.hpp>
+
+#include "trace/models/model_layer.h"
+#include "trace/walk.h"
+
+namespace karst {
+namespace {
+
+std::vector<std::shared_ptr<const BlockGeometry>> shapes_of(const MaterialTable& materials,
+                                                            const Textures& textures) {
+    std::vector<std::shared_ptr<const BlockGeometry>> shapes;
+    for (std::size_t id = 1; id < materials.size(); ++id) {
+        auto shape = BlockGeometry::of(materials[static_cast<MaterialId>(id)], textures);
+        if (!shape) continue;
+        shapes.resize(id);
+        shapes.push_back(std::move(shape));
+    }
+    return shapes;
+}
+
+/// Starts where the walk entered the voxel, so that rounding opens no gap between two voxels.
+VoxelRay voxel_ray_of(const Ray& ray, glm::dvec3 direction, const Hit& hit) {
+    glm::dvec3 point = ray.origin - glm::dvec3(hit.voxel.vec()) + direction * double{hit.distance};
+    if (hit.face != Face::none) {
+        point = glm::clamp(point, 1e-12, 1 - 1e-12);
+        point[static_cast<int>(hit.face) / 2] = static_cast<int>(hit.face) % 2;
+    }
+    return {hit.voxel, hit.face, point, direction};
+}
+
+/// The width of the cell around a voxel, as a power of two. It is 0 at the finest level.
+int coarseness(const Accel& accel, VoxelPos voxel) {
+    if (!accel.has_levels) return 0;
+    const Accel::Cell cell = accel.find(voxel - accel.origin);
+    return cell.level == 0 && cell.shift > chunk_shift ? cell.shift : cell.level;
+}
+
+Hit into_air(Hit hit) {
+    hit.material = air;
+    return hit;
+}
+
+std::optional<Hit> stop_in_coarse_cell(const BlockGeometry& shape, const Ray& ray, const Hit& hit) {
+    if (!shape.bulky) return ray.medium != air ? std::optional(into_air(hit)) : std::nullopt;
+    return hit.material != ray.medium ? std::optional(hit) : std::nullopt;
+}
+
+std::optional<Hit> stop_in_voxel(const Accel& accel, const BlockGeometry& shape, const Ray& ray,
+                                 const VoxelRay& voxel_ray, Hit hit) {
+    std::optional<ShapeHit> met;
+    if (hit.material == ray.medium) {
+        met = shape.leave(voxel_ray);
+        hit.material = air;
+    } else {
+        if (!shape.hides_own_faces || accel.get(hit.voxel + normal_of(hit.face)) != hit.material)
+            met = shape.enter(voxel_ray);
+        // What a shape leaves of its voxel is air.
+        if (ray.medium != air && (!met || met->distance > 0)) return into_air(hit);
+    }
+    if (!met) return std::nullopt;
+    hit.distance = static_cast<float>(hit.distance + met->distance);
+    hit.face = met->face;
+    hit.part = static_cast<std::uint8_t>(met->part);
+    return hit.distance < ray.max_distance ? hit : Hit();
+}
+
+/// Where a ray hit, from the lowest corner of the voxel, in the space of its terrain or model.
+glm::dvec3 point_in_voxel(const Snapshot& voxels, const Ray& ray, const Hit& hit) {
+    glm::dvec3 point = ray.at(hit.distance);
+    if (hit.model != 0) {
+        const ModelLayer::Part& part = model_layer_of(voxels)->parts()[hit.model - 1];
+        point = part.inverse_axes * (point - part.placed.origin);
+    }
+    return point - glm::dvec3(hit.voxel.vec());
+}
+
+}  // namespace
+
+std::shared_ptr<const BlockShapes> BlockShapes::of(const Snapshot& voxels, const MaterialTable& materials,
+                                                   const Textures& textures) {
+    BlockShapes shapes;
+    shapes.tables_[nullptr] = shapes_of(materials, textures);
+    for (std::uint32_t model = 1; model <= voxels.model_count(); ++model) {
+        const std::shared_ptr<const MaterialTable>& own = voxels.model(model).materials;
+        if (!shapes.tables_.contains(own)) shapes.tables_[own] = shapes_of(*own, textures);
+    }
+    std::erase_if(shapes.tables_, [](const auto& entry) { return entry.second.empty(); });
+    return shapes.tables_.empty() ? nullptr : std::make_shared<BlockShapes>(std::move(shapes));
+}
+
+ShapeTable BlockShapes::table(const BlockShapes* shapes, const std::shared_ptr<const MaterialTable>& own) {
+    if (shapes == nullptr) return {};
+    const auto found = shapes->tables_.find(own);
+    return found != shapes->tables_.end() ? ShapeTable(found->second) : ShapeTable();
+}
+
+Hit meet_shapes(const Accel& accel, ShapeTable shapes, const Ray& ray, Hit hit, const Snapshot* terrain) {
+    const bool in_shape = shape_in(shapes, ray.medium) != nullptr;
+    if (!in_shape && shape_in(shapes, hit.material) == nullptr) return hit;
+    const std::optional<Walk> walk = begin_walk(accel, ray);
+    if (!walk) return hit;
+    if (in_shape) {
+        hit = walk_hit(accel, *walk, walk->start, walk->axis, 0, air);
+        hit.material = accel.get(hit.voxel);
+    }
+    const glm::dvec3 direction = glm::normalize(glm::dvec3(ray.direction));
+    while (const BlockGeometry* const shape = shape_in(shapes, hit.material)) {
+        if (terrain != nullptr && terrain->is_awaited(hit)) break;
+        const int shift = coarseness(accel, hit.voxel);
+        const std::optional<Hit> stop =
+            shift > 0 ? stop_in_coarse_cell(*shape, ray, hit)
+                      : stop_in_voxel(accel, *shape, ray, voxel_ray_of(ray, direction, hit), hit);
+        if (stop) return *stop;
+        hit = walk_beyond(accel, *walk, hit.voxel, shift, ray.medium != air);
+    }
+    return hit;
+}
+
+Hit complete_hit(const Snapshot& voxels, const Ray& ray, Hit hit) {
+    if (shapes_of(voxels) != nullptr)
+        hit = meet_shapes(accel_of(voxels), BlockShapes::table(shapes_of(voxels)), ray, hit, &voxels);
+    const ModelLayer* const models = model_layer_of(voxels);
+    return models != nullptr ? models->trace(ray, hit, accel_of(voxels), shapes_of(voxels)) : hit;
+}
+
+FacePatch patch_of(const Snapshot& voxels, const Ray& ray, const Hit& hit) {
+    if (hit.part == 0) return FacePatch::of_box({}, hit.face);
+    const ShapeTable shapes =
+        BlockShapes::table(shapes_of(voxels), hit.model != 0 ? voxels.model(hit.model).materials : nullptr);
+    const auto patch = [&](const BlockGeometry& shape, Face face) {
+        return hit.part == later_boxes ? shape.later_patch(face, point_in_voxel(voxels, ray, hit))
+                                       : shape.patch(face, hit.part);
+    };
+    if (hit.material != air) return patch(*shapes[hit.material], hit.face);
+    FacePatch inside = patch(*shapes[ray.medium], static_cast<Face>(static_cast<int>(hit.face) ^ 1));
+    inside.normal = -inside.normal;
+    return inside;
+}
+
+}  // namespace karst

@@ -1,0 +1,47 @@
+// Trees know only cubes. A ray that stops at a voxel with a shape is tested against that, and walks on if it
+// misses, so the loops for cubes pay nothing for shapes.
+#pragma once
+
+#include <map>
+#include <span>
+
+#include "karst/trace/snapshot.h"
+#include "trace/shapes/block_geometry.h"
+
+namespace karst {
+
+/// By material id, as far as the last that has a shape.
+using ShapeTable = std::span<const std::shared_ptr<const BlockGeometry>>;
+
+[[nodiscard]] inline const BlockGeometry* shape_in(ShapeTable table, MaterialId id) {
+    return id < table.size() ? table[id].get() : nullptr;
+}
+
+/// The shapes of a snapshot's materials.
+class BlockShapes {
+public:
+    /// Null if all are plain cubes.
+    [[nodiscard]] static std::shared_ptr<const BlockShapes> of(const Snapshot& voxels,
+                                                               const MaterialTable& materials,
+                                                               const Textures& textures);
+
+    /// `own` is as `PlacedVolume::materials`. Empty for a table that it has not seen, or if `shapes` is null.
+    [[nodiscard]] static ShapeTable table(const BlockShapes* shapes,
+                                          const std::shared_ptr<const MaterialTable>& own = {});
+
+private:
+    std::map<std::shared_ptr<const MaterialTable>, std::vector<std::shared_ptr<const BlockGeometry>>> tables_;
+};
+
+/// Turns a ray's answer among cubes into its answer among shapes. `terrain` is the snapshot that `accel` is
+/// the terrain of, or null for a model.
+[[nodiscard]] Hit meet_shapes(const Accel& accel, ShapeTable shapes, const Ray& ray, Hit hit,
+                              const Snapshot* terrain = nullptr);
+
+/// Turns a ray's answer among the terrain's cubes into that of `Snapshot::trace`.
+[[nodiscard]] Hit complete_hit(const Snapshot& voxels, const Ray& ray, Hit hit);
+
+/// The rectangle that a ray hit. Its normal faces the ray.
+[[nodiscard]] FacePatch patch_of(const Snapshot& voxels, const Ray& ray, const Hit& hit);
+
+}  // namespace karst
