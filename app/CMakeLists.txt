@@ -1,8 +1,11 @@
+set(rendering
+    checks.cpp devices.cpp frame_loader.cpp material_options.cpp options.cpp render.cpp render_input.cpp rig.cpp
+    sprite_pictures.cpp staging.cpp)
+list(TRANSFORM rendering PREPEND rendering/)
 add_executable(karst
-    batch.cpp check.cpp command_line.cpp convert.cpp devices.cpp edit.cpp export.cpp footage.cpp info.cpp input.cpp
-    input_options.cpp main.cpp material_changes.cpp platform.cpp
-    render.cpp render_checks.cpp render_options.cpp restyle.cpp rig.cpp sprite_cast.cpp sprite_framing.cpp sprite_pictures.cpp
-    staging.cpp subject.cpp terminal.cpp values.cpp view.cpp vox_export.cpp)
+    batch.cpp check.cpp command_line.cpp convert.cpp edit.cpp info.cpp input.cpp
+    input_options.cpp main.cpp platform.cpp terminal.cpp values.cpp view.cpp
+    ${rendering})
 target_include_directories(karst PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(karst PRIVATE karst::karst CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 target_compile_definitions(karst PRIVATE KARST_HAS_GPU=$<BOOL:${KARST_GPU}> KARST_HAS_SCRIPT=$<BOOL:${KARST_SCRIPT}>

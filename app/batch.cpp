@@ -7,7 +7,6 @@
 #include <set>
 
 #include "command.h"
-#include "export.h"
 #include "platform.h"
 #include "terminal.h"
 #include "values.h"
@@ -67,7 +66,7 @@ void run_into_folder(const Batch& batch, InputOptions& options, const Task& task
         (batch.force || task.replaces != OutputRule::Replace::nothing) && !fs::is_empty(batch.output, error);
     for (std::size_t i = 1; may_replace && i < names.size(); ++i) {
         choose(i);
-        find_files_read(options);
+        std::ranges::for_each(io::files_read_by(options.path, options.seed), options.on_read);
     }
     std::vector<std::size_t> allowed;
     for (std::size_t i = 0; i < names.size(); ++i) {

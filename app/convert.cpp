@@ -1,143 +1,70 @@
 #include <fmt/format.h>
 
 #include "batch.h"
-#include "export.h"
 #include "input.h"
+#include "karst/io/export.h"
 #include "terminal.h"
 #include "values.h"
-#include "vox_export.h"
 
 namespace karst::app {
 namespace {
 
 struct ConvertOptions {
     InputOptions input;
-    bool force = false;
     std::optional<Mesher> mesher;
     MeshFileOptions mesh;
     std::string mesh_option;  ///< The last that was given of those that only meshes have.
 };
 
-/// Only glTF has a hierarchy. Elsewhere, and for one skin or a region, a file's models become one volume.
-MeshContent content_of_file(Input& input, ModelSet& set, const ConvertOptions& options) {
-    const std::string name = std::filesystem::path(options.input.path).stem().string();
-    if (mesh_format_of(options.input.output) != MeshFormat::glb || options.mesh.watertight ||
-        options.input.region) {
-        return {.terrain = VoxelSource::of(input.flattened),
-                .terrain_name = name,
-                .materials = set.materials,
-                .textures = input.scene.textures,
-                .region = options.input.region.value_or(Box::world())};
-    }
-    MeshContent content{.textures = input.scene.textures,
-                        .frame = std::min(options.input.frame, set.frame_count() - 1)};
-    must(content.models.place({.model = must(content.models.add(std::move(set))), .name = name}));
-    return content;
-}
-
-std::vector<std::string> convert_file_to_mesh(Input& input, VoxelFile& file, const ConvertOptions& options,
-                                              ExportOptions target) {
-    if (const int frames = file.content.frame_count(); frames > 1 && !options.input.frame_given)
-        note(fmt::format("{}: a mesh has only the first of its {} frames; --frame picks another",
-                         options.input.path, frames));
-    target.mesh.model_mesher = options.mesher.value_or(Mesher::blocks);
-    return export_mesh(content_of_file(input, file.content, options), target);
-}
-
-void warn_of_flattening(const ModelSet& set, const ConvertOptions& options) {
-    if (set.frame_count() > 1)
-        warn(fmt::format("only frame {} is kept; a scene can place the animation as a model",
-                         options.input.frame));
-    const bool hides = std::ranges::any_of(set.nodes, &ModelNode::hidden);
-    if (const std::size_t shown = must(set.instances(options.input.frame)).size(); shown > 1 || hides)
-        note(fmt::format("{}: its models become one volume, without their names{}", options.input.path,
-                         hides ? " or the hidden ones" : ""));
-}
-
-/// Whether a file's models, names and frames go into the output as they are.
-bool keeps_hierarchy(const ConvertOptions& options) {
-    return extension_of(options.input.output) == ".vox" && !options.input.region &&
-           !options.input.frame_given;
-}
-
-std::vector<std::string> convert_file_to_vox(Input& input, const VoxelFile& file,
-                                             const ConvertOptions& options) {
-    const std::string& output = options.input.output;
-    std::vector<std::string> warnings;
-    if (keeps_hierarchy(options)) {
-        warnings =
-            must(write_vox(output, file.content,
-                           {.replace = options.force, .textures = file.textures, .canvases = file.canvases}));
-    } else {
-        warn_of_flattening(file.content, options);
-        warnings =
-            export_vox(output, input.volume(options.input), input.scene,
-                       options.input.region.value_or(Box::world()), options.input.frame, options.force);
-    }
-    for (std::string& warning : warnings) warning.insert(0, output + ": ");
-    return warnings;
-}
-
-std::vector<std::string> convert_file(Input& input, VoxelFile file, const ConvertOptions& options,
-                                      ExportOptions target) {
-    if (!file.left_out.empty())
-        note(fmt::format("{}: left out {}", options.input.path, fmt::join(file.left_out, "; ")));
-    if (mesh_format_of(target.path)) return convert_file_to_mesh(input, file, options, target);
-    if (extension_of(target.path) == ".vox") return convert_file_to_vox(input, file, options);
-    warn_of_flattening(file.content, options);
-    file = {};  // For its memory.
-    World world = must(World::create(input.volume(options.input), input.scene), options.input.path + ": ");
-    target.region.reset();
-    return export_world(world, target);
-}
-
-std::vector<std::string> convert_world(Input& input, World& world, const ConvertOptions& options,
-                                       ExportOptions target) {
-    if (extension_of(target.path) != ".karst") {
-        input.check_that_it_ends(options.input);
-    } else if (target.region && !input.saved) {
-        // A scene has no edits, so its shape can be cut, at no cost whatever the region's size.
-        for (const std::string& line : drop_models_outside(*target.region, input.scene.models)) warn(line);
-        input.scene.shape = intersect(input.scene.shape, shape_of(*target.region));
-        world = must(World::create(input.scene), options.input.path + ": ");
-        target.region.reset();
-    }
-    std::vector<std::string> warnings = export_world(world, target);
-    warn_of_problems(world);
-    return warnings;
-}
-
 void check_usage(const ConvertOptions& options) {
     const std::string& output = options.input.output;
-    check_output_name(output);
-    if (!mesh_format_of(output) && !options.mesh_option.empty())
+    if (must_suit(io::output_kind_of(output)) != io::OutputKind::mesh && !options.mesh_option.empty())
         throw UsageError(fmt::format("{} is for meshes, and {} is voxels", options.mesh_option, output));
 }
 
+/// Adds the options that answer an error of the export.
+Error with_export_advice(Error error, const ConvertOptions& options) {
+    if (error.code != ErrorCode::too_large || error.path != options.input.output)
+        return with_advice(std::move(error));
+    error.message += "; --region takes a part";
+    if (mesh_format_of(options.input.output) == MeshFormat::stl && options.mesh.origin == MeshOrigin::keep)
+        error.message += ", and --origin center moves it to the origin";
+    return error;
+}
+
+io::ExportReport write_with_progress(io::Input& input, const ConvertOptions& options, const OutputRule& rule,
+                                     JobSystem* jobs) {
+    ProgressLine line("Meshing");
+    io::ExportOptions target{
+        .rule = &rule, .region = options.input.region, .mesher = options.mesher, .mesh = options.mesh};
+    if (options.input.frame_given) target.frame = options.input.frame;
+    target.mesh.jobs = jobs;
+    target.mesh.progress = [&](float done) {
+        line.show(done);
+        return true;
+    };
+    Result<io::ExportReport> written = io::write(options.input.output, input, target);
+    if (!written) throw Exception(with_export_advice(written.error(), options));
+    return std::move(*written);
+}
+
 void convert(const ConvertOptions& options, const OutputRule& rule) {
-    const std::unique_ptr<JobSystem> jobs = make_thread_pool(options.input.threads);
-    Input input = load_input(options.input, jobs.get(), !keeps_hierarchy(options));
-    if (options.input.recover && !(input.world && input.saved && input.world->unsaved()))
-        note(options.input.path + ": it has no unsaved work to recover");
-    must(check_export(options.input.output, rule));  // The files that the input reads are known by now.
-    std::vector<std::string> warnings;
-    try {
-        ProgressLine line("Meshing");
-        ExportOptions target{options.input.output, rule,           options.force, options.input.region,
-                             options.input.frame,  options.mesher, options.mesh};
-        target.mesh.jobs = jobs.get();
-        target.mesh.progress = [&](float done) {
-            line.show(done);
-            return true;
-        };
-        if (input.file) warnings = convert_file(input, std::move(*input.file), options, target);
-        if (input.world) warnings = convert_world(input, *input.world, options, target);
-    } catch (const UsageError&) {
-        throw;
-    } catch (const std::runtime_error& error) {
-        throw std::runtime_error(with_option(error.what()));
-    }
-    for (const std::string& warning : warnings) warn(with_option(warning));
+    const InputOptions& from = options.input;
+    const std::unique_ptr<JobSystem> jobs = make_thread_pool(from.threads);
+    io::Input input = load_input(from, jobs.get());
+    if (from.recover && !(input.world && input.kind == io::InputKind::save && input.world->unsaved()))
+        note(from.path + ": it has no unsaved work to recover");
+    const io::OutputKind kind = must(io::output_kind_of(from.output));
+    if (kind != io::OutputKind::save) check_that_it_ends(input, from);
+    const int frames = input.file ? input.file->content.frame_count() : 1;
+    if (kind == io::OutputKind::mesh && frames > 1 && !from.frame_given)
+        note(fmt::format("{}: a mesh has only the first of its {} frames; --frame picks another", from.path,
+                         frames));
+
+    const io::ExportReport report = write_with_progress(input, options, rule, jobs.get());
+    std::ranges::for_each(report.notes, note);
+    std::ranges::for_each(report.warnings, warn);
+    if (input.world) warn_of_problems(*input.world);
 }
 
 void run_convert(Batch batch, ConvertOptions options) {
@@ -147,14 +74,13 @@ void run_convert(Batch batch, ConvertOptions options) {
         batch.output = batch.inputs.back();
         batch.inputs.pop_back();
     }
-    options.force = batch.force;
     batch.run(
         options.input,
         {.default_extension = ".karst",
          .replaces = OutputRule::Replace::nothing,
          .also_reads = {},
          .check_usage = [&] { check_usage(options); },
-         .check_outputs = [&](const OutputRule& rule) { must(check_export(options.input.output, rule)); },
+         .check_outputs = [&](const OutputRule& rule) { must(io::check_output(options.input.output, rule)); },
          .work = std::bind_front(convert, std::cref(options))});
 }
 
@@ -193,7 +119,7 @@ Command convert_command() {
         "Options",
         {{"FILES...", "FILE",
           fmt::format("The inputs, and then the output: a folder, or a {} file.\nAn input: {}",
-                      output_formats, input_kinds),
+                      io::output_formats, input_kinds),
           [=](Text text) { batch->inputs.push_back(text); }},
          {"-o,--output", "FILE", "The output, if it is not the last of FILES",
           [=](Text text) { batch->output = text; }},

@@ -90,10 +90,11 @@ std::vector<std::vector<Field>> material_rows(const MaterialTable& materials, co
 
 void run_info(const InfoOptions& options) {
     const std::unique_ptr<JobSystem> jobs = make_thread_pool(options.input.threads);
-    Input input = load_input(options.input, jobs.get());
-    const Volume volume = input.volume(options.input);
-    const char* const kind_of_world = input.saved ? "Karst world" : "Karst scene";
-    const VolumeSummary summary = summarize(volume, input.scene.materials);
+    io::Input input = load_input(options.input, jobs.get());
+    const Volume volume = load_volume(input, options.input);
+    const Scene scene = input.scene();
+    const char* const kind_of_world = input.kind == io::InputKind::save ? "Karst world" : "Karst scene";
+    const VolumeSummary summary = summarize(volume, scene.materials);
     std::vector<Field> fields{
         {"format", input.file ? input.file->format : kind_of_world, Field::Kind::text},
         {"voxels", fmt::to_string(summary.voxels)},
@@ -111,7 +112,7 @@ void run_info(const InfoOptions& options) {
         if (input.file->block_types > 0 && !options.input.region)
             fields.push_back({"block_types", fmt::to_string(input.file->block_types)});
     }
-    if (const Models& models = input.scene.models; !models.models().empty()) {
+    if (const Models& models = scene.models; !models.models().empty()) {
         fields.push_back({"models", fmt::to_string(models.models().size())});
         fields.push_back(
             {"instances", fmt::to_string(std::ranges::count_if(models.instances(), [](const auto& entry) {
@@ -119,7 +120,7 @@ void run_info(const InfoOptions& options) {
              }))});
     }
     std::vector<std::vector<Field>> rows;
-    if (options.materials) rows = material_rows(input.scene.materials, summary);
+    if (options.materials) rows = material_rows(scene.materials, summary);
     if (options.json) {
         std::vector<std::string> objects;
         objects.reserve(rows.size());

@@ -1,12 +1,12 @@
-// What every command shares: its input, and the threads to work with.
+// What every command shares: the options for its input, and opening that through `karst::io`. The library's
+// messages name no option, so the advice that does is added here. Failures throw.
 #pragma once
 
 #include <cstdint>
 #include <string>
 
 #include "command.h"
-#include "karst/formats/voxel_file.h"
-#include "karst/world/world.h"
+#include "karst/io/input.h"
 
 namespace karst::app {
 
@@ -45,42 +45,27 @@ inline constexpr const char* input_kinds =
 /// With the options' `reading`.
 [[nodiscard]] VoxelFile read_file(const InputOptions& options, JobSystem* jobs);
 
-/// Reads the input only to tell `on_read` of its files. It prints nothing, and a bad input is no error.
-void find_files_read(const InputOptions& options);
-
 /// A line for each option that was given, but does not apply to a scene or, if `saved`, to a saved world.
 [[nodiscard]] std::vector<std::string> idle_options_for_world(const InputOptions& options, bool saved);
 
-/// A voxel file, or the world of a scene or a save.
-struct Input {
-    std::optional<VoxelFile> file{};
-    Volume flattened{};  ///< A file's chosen frame.
-    std::optional<World> world{};
-    bool saved = false;  ///< Whether the world is a save's.
-    Scene scene{};       ///< For a file, only its materials and textures.
-
-    /// Throws `UsageError` for a world with no end, unless there is a region.
-    void check_that_it_ends(const InputOptions& options);
-    /// The voxels of a region. With none, all of them, which a world with no end refuses.
-    [[nodiscard]] Volume volume(const InputOptions& options, bool skip_damaged = true,
-                                std::optional<Mesher> drawn_with = {});
-};
-
-/// Nothing if the input is not a scene. A file goes before a built-in scene of the same name.
+/// Nothing if the input is not a scene. It prints what the scene prints.
 [[nodiscard]] std::optional<Scene> load_scene(const InputOptions& options);
-[[nodiscard]] bool names_a_save(const std::filesystem::path& path);
 
-/// Prints the file's warnings, and what the scene prints. `jobs` must outlive the input. Without `flatten`, a
-/// file's models are not made one volume.
-[[nodiscard]] Input load_input(const InputOptions& options, JobSystem* jobs, bool flatten = true);
+/// Prints the input's warnings, and what a scene prints. `jobs` must outlive the input.
+[[nodiscard]] io::Input load_input(const InputOptions& options, JobSystem* jobs);
+
+/// Throws `UsageError` for a world with no end, unless there is a region.
+void check_that_it_ends(io::Input& input, const InputOptions& options);
+/// The voxels of the options' region and frame. A damaged chunk is air, with a warning.
+[[nodiscard]] Volume load_volume(io::Input& input, const InputOptions& options,
+                                 std::optional<Mesher> drawn_with = {});
 
 /// Returns whether there were any.
 bool warn_of_problems(World& world);
-/// Whether `World::volume` failed for want of memory.
-[[nodiscard]] bool exceeds_budget(const Result<Volume>& volume);
-/// Adds the options that answer a message of the library's.
-[[nodiscard]] std::string with_option(const std::string& message);
+/// For an error from taking an input's voxels: adds the options that answer its code.
+[[nodiscard]] Error with_advice(Error error);
 
-[[nodiscard]] field::Shape shape_of(const Box& box);
+/// In lower case, with its dot.
+[[nodiscard]] std::string extension_of(const std::filesystem::path& path);
 
 }  // namespace karst::app

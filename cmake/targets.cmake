@@ -49,9 +49,15 @@ function(karst_configure target)
 endfunction()
 
 # Declares karst::NAME. tools/check_modules.py reads STANDS_ON to check what the module includes.
+# It also stands on those in WHERE_BUILT that have been declared.
 # A TUNED module's sources are compiled one by one, since in a batch the compiler inlines less.
 function(karst_module name)
-    cmake_parse_arguments(PARSE_ARGV 1 arg TUNED "" "STANDS_ON;SOURCES;PUBLIC;PRIVATE")
+    cmake_parse_arguments(PARSE_ARGV 1 arg TUNED "" "STANDS_ON;WHERE_BUILT;SOURCES;PUBLIC;PRIVATE")
+    foreach(optional IN LISTS arg_WHERE_BUILT)
+        if(TARGET karst_${optional})
+            list(APPEND arg_STANDS_ON ${optional})
+        endif()
+    endforeach()
     add_library(karst_${name} STATIC ${arg_SOURCES})
     add_library(karst::${name} ALIAS karst_${name})
     set_target_properties(karst_${name} PROPERTIES

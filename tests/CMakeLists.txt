@@ -81,6 +81,8 @@ endif()
 if(KARST_SCRIPT)
     karst_test(script SOURCES script/edit_script_test.cpp script/scene_script_test.cpp script/script_files_test.cpp
                script/script_limits_test.cpp LIBRARIES karst::script file_builders)
+    karst_test(io SOURCES io/errors_test.cpp io/files_test.cpp io/placed_assets_test.cpp
+               LIBRARIES karst::io karst::render file_builders mesh_reader)
 endif()
 # Sanitized builds run the CPU's tests alone.
 if(KARST_GPU AND NOT KARST_SANITIZE)

@@ -11,8 +11,8 @@ def read_foundations() -> dict[str, list[str]]:
     """The modules that each stands on directly, from its karst_module() call."""
     foundations = {}
     for path in sorted(ROOT.glob("src/*/CMakeLists.txt")):
-        listed = re.search(r"STANDS_ON([a-z\s]+)", path.read_text())
-        foundations[path.parent.name] = listed[1].split() if listed else []
+        lists = re.findall(r"(?:STANDS_ON|WHERE_BUILT)([a-z\s]+)", path.read_text())
+        foundations[path.parent.name] = " ".join(lists).split()
     return foundations
 
 

@@ -1,4 +1,4 @@
-#include "export.h"
+#include "input.h"
 #include "sandbox/panels.h"
 
 #include <algorithm>

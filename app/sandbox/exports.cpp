@@ -2,8 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "export.h"
+#include "input.h"
 #include "karst/formats/animation_file.h"
+#include "karst/io/export.h"
 #include "sandbox/files.h"
 
 namespace karst::app::sandbox {
@@ -12,11 +13,10 @@ namespace {
 namespace fs = std::filesystem;
 using Replace = OutputRule::Replace;
 
-/// A kind of export. `check` asks the rule about its files. `write` is told whether the rule lets it replace
-/// them, and returns its warnings.
+/// A kind of export. `check` asks the rule about its files. `write` returns its warnings.
 struct Exporter {
     std::function<Result<>(const fs::path&, const OutputRule&)> check;
-    std::function<std::vector<std::string>(const fs::path&, const OutputRule&, bool)> write;
+    std::function<std::vector<std::string>(const fs::path&, const OutputRule&)> write;
 };
 
 OutputRule rule_for(Document& document, Replace replace) {
@@ -48,7 +48,7 @@ void export_to(Workbench& bench, const fs::path& path, const Exporter& exporter)
     }
     const auto write = [&bench, path, exporter](bool replace) {
         const OutputRule rule = rule_for(*bench.document, replace ? Replace::anything : Replace::nothing);
-        const std::vector<std::string> warnings = exporter.write(path, rule, replace);
+        const std::vector<std::string> warnings = exporter.write(path, rule);
         bench.say("Exported " + path.string());
         // As one notice, since only the last few show.
         if (!warnings.empty()) bench.say(fmt::to_string(fmt::join(warnings, "\n")));
@@ -65,30 +65,29 @@ void export_to(Workbench& bench, const fs::path& path, const Exporter& exporter)
 
 void ask_to_export(Workbench& bench) {
     const std::optional<Box> selection = bench.tools.selection;
-    const auto write = [&bench, selection](const fs::path& path, const OutputRule& rule, bool replace) {
-        return export_world(bench.document->world(), {.path = path,
-                                                      .rule = rule,
-                                                      .replace = replace,
-                                                      .region = selection,
-                                                      .mesh = {.jobs = bench.jobs}});
+    const auto write = [&bench, selection](const fs::path& path, const OutputRule& rule) {
+        return must(io::write(path, bench.document->world(),
+                              {.rule = &rule, .region = selection, .mesh = {.jobs = bench.jobs}}))
+            .warnings;
     };
     const auto accept = [&bench, selection, write](const fs::path& path) {
-        check_output_name(path);
-        if (!selection && extension_of(path) != ".karst" && !must(bench.document->world().bounds()))
+        const io::OutputKind kind = must(io::output_kind_of(path));
+        if (!selection && kind != io::OutputKind::save && !must(bench.document->world().bounds()))
             throw std::runtime_error("This world has no end. Select the part to export: press C, and drag.");
-        export_to(bench, path, {check_export, write});
+        export_to(bench, path, {io::check_output, write});
     };
-    bench.prompt = {"Export",
-                    fmt::format("{}, as {}", selection ? "The selection" : "All the voxels", output_formats),
-                    folder_of(*bench.document),
-                    suggested_name(*bench.document, "-export.karst"),
-                    accept,
-                    {".karst", ".vox", ".glb", ".obj", ".ply", ".stl"}};
+    bench.prompt = {
+        "Export",
+        fmt::format("{}, as {}", selection ? "The selection" : "All the voxels", io::output_formats),
+        folder_of(*bench.document),
+        suggested_name(*bench.document, "-export.karst"),
+        accept,
+        {".karst", ".vox", ".glb", ".obj", ".ply", ".stl"}};
 }
 
 void ask_to_export_sprite(Workbench& bench) {
     const auto check = [](const fs::path& path, const OutputRule& rule) { return rule.check(path); };
-    const auto write = [&bench](const fs::path& path, const OutputRule& rule, bool /*replace*/) {
+    const auto write = [&bench](const fs::path& path, const OutputRule& rule) {
         write_sprite(*bench.document, bench.sprite.style, path, rule);
         return std::vector<std::string>();
     };
@@ -110,7 +109,7 @@ void ask_to_export_replay(Workbench& bench) {
                                        {.sheet = extension_of(path) == ".png", .rule = &rule})
             .map([](const AnimationWriter& /*unused*/) {});
     };
-    const auto write = [&bench](const fs::path& path, const OutputRule& rule, bool /*replace*/) {
+    const auto write = [&bench](const fs::path& path, const OutputRule& rule) {
         write_replay(*bench.document, bench.sprite.style, path, rule);
         return std::vector<std::string>();
     };

@@ -4,7 +4,7 @@
 
 #include <utility>
 
-#include "export.h"
+#include "input.h"
 #include "karst/formats/image_file.h"
 
 namespace karst::app::sandbox {
@@ -53,7 +53,6 @@ void replace_document(Workbench& bench, std::unique_ptr<Document> document) {
 void hold_model(Workbench& bench, const fs::path& path) {
     VoxelFile file = read_file({.path = path.string(), .reading = bench.input.reading}, bench.jobs);
     for (const std::string& warning : file.warnings) bench.say(warning);
-    if (!file.textures.empty()) bench.say("Placed, it has plain colours. Opened by itself, it has textures.");
     bench.choose(Tool::model);
     bench.models.hold(std::move(file.content), path.stem().string());
     bench.say("Click where it should stand.");
@@ -137,7 +136,7 @@ void ask_for_model(Workbench& bench) {
 
 void take_dropped(Workbench& bench, const std::string& path) {
     if (bench.asks()) return;
-    if (names_a_save(path) || extension_of(path) == ".lua") {
+    if (io::kind_of(path) != io::InputKind::file) {
         open(bench, path);
         return;
     }

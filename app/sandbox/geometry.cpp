@@ -18,9 +18,7 @@ double pixel_slope(const Viewport& view) {
 }  // namespace
 
 Ray Viewport::ray_through(glm::dvec2 point) const {
-    const Camera::Axes axes = camera.axes();
-    const glm::dvec2 slope = (point + 0.5 - size / 2.0) * pixel_slope(*this);
-    return {camera.eye, glm::normalize(axes.forward + slope.x * axes.right - slope.y * axes.up)};
+    return camera.ray_through(point + 0.5, size);
 }
 
 std::optional<std::array<glm::vec2, 2>> Viewport::project(glm::dvec3 from, glm::dvec3 to) const {

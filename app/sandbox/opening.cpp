@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <glm/common.hpp>
 
-#include "footage.h"
 #include "karst/core/color.h"
 #include "karst/render/best_view.h"
+#include "rendering/render_input.h"
 
 namespace karst::app::sandbox {
 namespace {
@@ -84,7 +84,7 @@ Opened open_save(const fs::path& path, const WorldOptions& options) {
 
 Opened open_input(InputOptions input, JobSystem* jobs) {
     const WorldOptions options{.jobs = jobs, .memory_bytes = input.memory_bytes};
-    if (names_a_save(input.path))
+    if (io::kind_of(input.path) == io::InputKind::save)
         return with_remarks(open_save(input.path, options), idle_options_for_world(input, true));
     std::vector<fs::path> files{input.path};
     input.on_read = [&](const fs::path& file) { files.push_back(file); };
@@ -98,7 +98,7 @@ Opened open_input(InputOptions input, JobSystem* jobs) {
     VoxelFile file = read_file(input, jobs);
     const Volume volume = must(file.content.flatten(), prefix);
     Scene scene{.shape = field::stamp(volume), .materials = file.content.materials};
-    scene.textures = file.textures;
+    scene.textures = file.content.textures;
     const Camera camera = framing(volume);
     // As `karst render` has it: the top and one side that the camera sees are lit.
     scene.lighting.sun =

@@ -5,11 +5,11 @@
 #include <sstream>
 
 #include "command.h"
-#include "export.h"
+#include "input.h"
 #include "karst/core/color.h"
 #include "karst/formats/animation_file.h"
 #include "karst/formats/image_file.h"
-#include "sprite_framing.h"
+#include "karst/sprite/framing.h"
 
 namespace karst::app::sandbox {
 namespace {
@@ -24,30 +24,31 @@ class Take {
 public:
     Take(const Scene& scene, std::vector<Volume> stages, const SpriteStyle& style, const Bitmaps& bitmaps,
          std::optional<int> room = {})
-        : cast_(scene, std::move(stages), {0}), options_{.shading = style.shading} {
+        : sequence_(scene.models, std::move(stages), {0}), options_{.shading = style.shading} {
         if (style.outline) options_.outline = outline_ink;
         std::vector views{SpriteView::isometric(style.yaw_deg, 1)};
         double scale =
             style.look == LookKind::pixel && bitmaps.empty() ? scale_for_pixels(views) : style.scale;
         const auto dress = [&](const Bitmaps& stamps) {
-            cast_.dress([&](const MaterialTable& materials, bool is_own) {
-                return looks_for(materials, scene.textures, style, is_own ? Bitmaps() : stamps,
-                                 scale * voxel_width(views));
-            });
+            sequence_.set_looks(scene.materials, scene.textures,
+                                [&](const MaterialTable& materials, const Textures& textures, bool is_own) {
+                                    return looks_for(materials, textures, style, is_own ? Bitmaps() : stamps,
+                                                     scale * voxel_width(views));
+                                });
         };
         dress({});
-        views[0].target = bounds_of(cast_).foot();
-        const double fits = room ? fitting_scale(cast_, views, glm::ivec2(*room - 2)) : scale;
+        views[0].target = must(bounds_of(sequence_)).foot();
+        const double fits = room ? must(fitting_scale(sequence_, views, glm::ivec2(*room - 2))) : scale;
         shrunk_ = fits < scale;
         if (shrunk_) scale = fits >= 1 ? std::floor(fits) : fits;
         dress(bitmaps);
-        shot_ = frame_sprites(cast_, views, scale, options_);
+        shot_ = must(frame_sprites(sequence_, views, scale, options_));
     }
 
-    [[nodiscard]] const SpriteShot& shot() const { return shot_; }
+    [[nodiscard]] const SpriteFraming& shot() const { return shot_; }
     [[nodiscard]] bool shrunk() const { return shrunk_; }
     [[nodiscard]] Image draw(std::size_t stage) {
-        return must(draw_sprites(cast_.at(stage), shot_.views[0], shot_.size, options_));
+        return must(draw_sprites(must(sequence_.at(stage)), shot_.views[0], shot_.size, options_));
     }
 
 private:
@@ -63,9 +64,9 @@ private:
         return table;
     }
 
-    SpriteCast cast_;
+    SpriteSequence sequence_;
     SpriteOptions options_;
-    SpriteShot shot_{};
+    SpriteFraming shot_{};
     bool shrunk_ = false;
 };
 

@@ -31,7 +31,7 @@ field::Shape brush_shape(BrushShape shape, double width) {
 }
 
 void fill_box(Edit& edit, const Box& box, MaterialId id) {
-    must(id == air ? edit.carve(shape_of(box)) : edit.add(shape_of(box).as(id)));
+    must(id == air ? edit.carve(field::box_of(box)) : edit.add(field::box_of(box).as(id)));
 }
 
 VoxelPos voxel_at(glm::dvec3 point) {

@@ -73,7 +73,7 @@ void ColorTable::make_materials(VoxelFile& file) {
     for (const WeightedColor& mean : groups.means) {
         Material material = material_of(mean.color, finishes.list[mean.kind], mean.kind);
         const std::optional<MaterialId> same = table.find(material.name);
-        ids.push_back(same ? *same : must(table.add(std::move(material))));
+        ids.push_back(same ? *same : must(table.add(std::move(material)).map_error(as_damage)));
     }
     for (std::size_t i = 0; i < paints.size(); ++i) entries_[paints[i]].id = ids[groups.group_of[i]];
 

@@ -21,26 +21,28 @@ struct Layout {
 
 Result<Layout> read_header(ByteReader& reader) {
     if (reader.text(hdr_magic.size()) != hdr_magic)
-        return fail("not a Radiance .hdr picture: it does not start with '#?'");
+        return fail(ErrorCode::wrong_format, "not a Radiance .hdr picture: it does not start with '#?'");
     reader.line();
     for (std::string_view line = reader.line(); !line.empty(); line = reader.line()) {
         if (line.starts_with("FORMAT=") && line.find("xyze") != std::string_view::npos) {
-            return fail("the picture's colours are XYZ, and only RGB is supported");
+            return fail(ErrorCode::unsupported, "the picture's colours are XYZ, and only RGB is supported");
         }
     }
     const std::string_view size = reader.line();
-    if (reader.overrun()) return fail("the file is cut short inside its header");
+    if (reader.overrun()) return fail(ErrorCode::damaged, "the file is cut short inside its header");
     const std::size_t x = size.find("+X");
     if ((!size.starts_with("-Y") && !size.starts_with("+Y")) || x == std::string_view::npos) {
-        return fail("the picture's size is not given as '-Y height +X width'");
+        return fail(ErrorCode::unsupported, "the picture's size is not given as '-Y height +X width'");
     }
     const int height = parse_number<int>(size.substr(2, x - 2)).value_or(0);
     const int width = parse_number<int>(size.substr(x + 2)).value_or(0);
     if (std::min(width, height) < 1 || std::max(width, height) > max_hdr_side) {
-        return fail("a side of the picture is not from 1 to {}", max_hdr_side);
+        return fail(std::min(width, height) < 1 ? ErrorCode::damaged : ErrorCode::too_large,
+                    "a side of the picture is not from 1 to {}", max_hdr_side);
     }
     if (width * height > max_hdr_pixels)
-        return fail("the picture is {}x{}, and the limit is {} pixels", width, height, max_hdr_pixels);
+        return fail(ErrorCode::too_large, "the picture is {}x{}, and the limit is {} pixels", width, height,
+                    max_hdr_pixels);
     return Layout{width, height, size[0] == '+'};
 }
 
@@ -77,8 +79,9 @@ Result<Image> decode_hdr(std::span<const std::uint8_t> bytes) {
     ByteReader trial = reader;
     for (int y = 0; y < layout->height; ++y) {
         const bool sound = read_row(trial, row);
-        if (trial.overrun()) return fail("the file is cut short in row {} of {}", y + 1, layout->height);
-        if (!sound) return fail("row {} of the picture is damaged", y + 1);
+        if (trial.overrun())
+            return fail(ErrorCode::damaged, "the file is cut short in row {} of {}", y + 1, layout->height);
+        if (!sound) return fail(ErrorCode::damaged, "row {} of the picture is damaged", y + 1);
     }
     Image image(layout->width, layout->height);
     for (int y = 0; y < layout->height; ++y) {
@@ -100,7 +103,7 @@ Result<Image> read_hdr(const std::filesystem::path& path) {
     if (bytes && std::ranges::equal(*bytes, hdr_magic)) bytes = read_file(path);
     if (!bytes) return pass_on(bytes);
     Result<Image> image = decode_hdr(*bytes);
-    if (!image) return fail("{}: {}", path.string(), image.error().message);
+    if (!image) return tl::unexpected(in_file(path, image.error()));
     return image;
 }
 

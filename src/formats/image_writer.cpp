@@ -87,7 +87,7 @@ Result<ImageFormat> image_format_of(const std::filesystem::path& path) {
     if (extension == ".png") return ImageFormat::png;
     if (extension == ".exr") return ImageFormat::exr;
     if (extension == ".pfm") return ImageFormat::pfm;
-    return fail("{}: a picture's name must end in .png, .exr or .pfm", path.string());
+    return fail_on(path, ErrorCode::wrong_format, "a picture's name must end in .png, .exr or .pfm");
 }
 
 Result<> check_image_path(const std::filesystem::path& path) {
@@ -99,10 +99,11 @@ Result<FileBytes> encode_image(const std::filesystem::path& path, const Image& i
     const Result<ImageFormat> format = image_format_of(path);
     if (!format) return pass_on(format);
     if (image.pixels().empty() || image.pixels().size() > max_encoded_pixels) {
-        return fail("{}: a picture must have from 1 to {} pixels", path.string(), max_encoded_pixels);
+        return fail_on(path, image.empty() ? ErrorCode::invalid_argument : ErrorCode::too_large,
+                       "a picture must have from 1 to {} pixels", max_encoded_pixels);
     }
     FileBytes file = encode(image, *format, mark != Mark::none);
-    if (file.empty()) return fail("{}: the picture could not be encoded", path.string());
+    if (file.empty()) return fail_on(path, ErrorCode::out_of_memory, "the picture could not be encoded");
     fill_mark(file, mark, path);
     return file;
 }

@@ -9,8 +9,10 @@
 namespace karst::limits {
 
 void check_size(Size size) {
-    if (std::min({size.x, size.y, size.z}) < 0 || std::max({size.x, size.y, size.z}) > side)
-        refuse("it claims a size of {}x{}x{}, but a side is from 0 to {}", size.x, size.y, size.z, side);
+    const bool negative = std::min({size.x, size.y, size.z}) < 0;
+    if (negative || std::max({size.x, size.y, size.z}) > side)
+        throw_error(negative ? ErrorCode::damaged : ErrorCode::too_large,
+                    "it claims a size of {}x{}x{}, but a side is from 0 to {}", size.x, size.y, size.z, side);
 }
 
 void request_memory(const ReadOptions& options, std::uint64_t bytes) {
@@ -30,10 +32,12 @@ void VoxelBudget::spend(std::uint64_t solid, Size size) {
     const Size cubes = (size + std::int64_t{section_side - 1}) / std::int64_t{section_side};
     voxels_ += solid;
     sections_ += std::min<std::uint64_t>(solid, cubes.x * cubes.y * cubes.z);
-    if (voxels_ > voxels) refuse("it is too large: it has more than {} solid voxels", voxels);
+    if (voxels_ > voxels)
+        throw_error(ErrorCode::too_large, "it is too large: it has more than {} solid voxels", voxels);
     if (sections_ > sections)
-        refuse("it is too large: its voxels spread over more than {} cubes of {} a side", sections,
-               section_side);
+        throw_error(ErrorCode::too_large,
+                    "it is too large: its voxels spread over more than {} cubes of {} a side", sections,
+                    section_side);
 }
 
 }  // namespace karst::limits

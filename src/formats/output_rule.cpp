@@ -23,15 +23,17 @@ bool OutputRule::marks(const fs::path& path) const {
 }
 
 Result<> OutputRule::check(const fs::path& path) const {
-    if (is_input(path)) return fail("{}: it is an input too, so it cannot be replaced", path.string());
+    if (is_input(path))
+        return fail_on(path, ErrorCode::denied, "it is an input too, so it cannot be replaced");
     // This comes before looking at the file, since it may put back one that a killed run had moved aside.
     if (Result<> writable = check_writable(path); !writable) return writable;
     std::error_code ignored;
     if (replace_ == Replace::anything || !exists(path, ignored)) return {};
-    if (replace_ == Replace::nothing) return fail("{}: it already exists{}", path.string(), advice_);
+    if (replace_ == Replace::nothing)
+        return fail_on(path, ErrorCode::already_exists, "it already exists{}", advice_);
     if (is_empty(path, ignored) || !marks(path) || read_mark(path) != Mark::none) return {};
-    return fail("{}: it already exists, and is not a render of Karst's or has been changed since{}",
-                path.string(), advice_);
+    return fail_on(path, ErrorCode::already_exists,
+                   "it already exists, and is not a render of Karst's or has been changed since{}", advice_);
 }
 
 }  // namespace karst

@@ -4,8 +4,8 @@
 #include <glm/vec2.hpp>
 #include <numeric>
 
-#include "core/fail.h"
 #include "core/file.h"
+#include "formats/bad_file.h"
 #include "formats/numbers.h"
 #include "formats/text.h"
 #include "karst/formats/image_file.h"
@@ -77,9 +77,11 @@ Result<Palette> parse_text(std::string_view text, const std::string& name) {
         std::optional<Srgb8> color = is_gimp ? parse_gimp_color(line) : std::nullopt;
         if (const Result<Srgb8> hex = parse_srgb8(line); hex && !is_gimp) color = *hex;
         if (!color) {
-            return fail("{}:{}: expected {}, not '{}'", name, i + 1,
-                        is_gimp ? "red, green and blue, from 0 to 255" : "a colour such as #ff8800",
-                        line.substr(0, 60));
+            const std::string cause =
+                fmt::format("expected {}, not '{}'",
+                            is_gimp ? "red, green and blue, from 0 to 255" : "a colour such as #ff8800",
+                            line.substr(0, 60));
+            return tl::unexpected(in_text_file(name, at_line(i + 1, {cause, ErrorCode::damaged})));
         }
         colors.push_back(*color);
     }
@@ -92,7 +94,7 @@ Result<Palette> read_colors(const std::filesystem::path& path) {
     const std::string text = plain_text(*bytes);
     if (text.starts_with("\x89PNG")) return read_png(path).map(colors_of);
     if (bytes->size() > most_text_bytes || text.find('\0') != std::string::npos)
-        return fail("{}: it is not a PNG, .gpl or .hex palette", path.string());
+        return fail_on(path, ErrorCode::wrong_format, "it is not a PNG, .gpl or .hex palette");
     return parse_text(text, path.string());
 }
 
@@ -101,8 +103,8 @@ Result<Palette> read_colors(const std::filesystem::path& path) {
 Result<Palette> read_palette(const std::filesystem::path& path) {
     Result<Palette> colors = read_colors(path);
     if (colors && (colors->empty() || colors->size() > most_colors))
-        return fail("{}: it has {} colours, but a palette has from 1 to {}", path.string(), colors->size(),
-                    most_colors);
+        return fail_on(path, colors->empty() ? ErrorCode::damaged : ErrorCode::too_large,
+                       "it has {} colours, but a palette has from 1 to {}", colors->size(), most_colors);
     return colors;
 }
 

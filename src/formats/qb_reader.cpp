@@ -78,8 +78,8 @@ Matrix survey(const Header& header, ByteReader& in, ColorTable& colors, limits::
     });
     budget.spend(solid, matrix.size);
     if (solid > 0 && !matrix.in_world())
-        refuse("the matrix '{}' lies outside the world, which ends at +-{}", excerpt(matrix.name),
-               world_limit);
+        throw_error(ErrorCode::too_large, "the matrix '{}' lies outside the world, which ends at +-{}",
+                    excerpt(matrix.name), world_limit);
     return matrix;
 }
 
@@ -123,7 +123,8 @@ VoxelFile decode_qb(std::span<const std::uint8_t> bytes) {
     const Header header(in);
     if (in.overrun()) refuse("the file is cut short inside its header");
     if (header.matrices > limits::models)
-        refuse("it claims {} matrices, and the limit is {}", header.matrices, limits::models);
+        throw_error(ErrorCode::too_large, "it claims {} matrices, and the limit is {}", header.matrices,
+                    limits::models);
     VoxelFile file{.format = "Qubicle"};
     ColorTable colors;
     limits::VoxelBudget budget;
@@ -142,7 +143,7 @@ VoxelFile decode_qb(std::span<const std::uint8_t> bytes) {
     for (const Matrix& matrix : matrices) {
         const auto model = static_cast<std::uint32_t>(set.models.size());
         set.models.push_back(build(header, matrix, colors));
-        file.canvases.push_back(canvas_of(header, matrix));
+        file.content.canvases.push_back(canvas_of(header, matrix));
         set.nodes[0].children.push_back(model + 1);
         set.nodes.push_back({.name = std::string(matrix.name), .models = {{0, model}}});
     }

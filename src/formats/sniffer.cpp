@@ -75,11 +75,15 @@ void refuse_look_alikes(Bytes start, std::string_view text, std::uint64_t size) 
     const std::string_view raw = ByteReader(start).text(start.size());
     for (const LookAlike& other : look_alikes) {
         if (raw.starts_with(other.magic) || text.starts_with(other.magic))
-            refuse("it is {}, which Karst cannot read; {}", other.what, other.advice);
+            throw_error(ErrorCode::wrong_format, "it is {}, which Karst cannot read; {}", other.what,
+                        other.advice);
     }
-    if (is_voxlap(start, size)) refuse("it is a Voxlap or SLAB6 .vox, not a MagicaVoxel one; {}", as_voxels);
+    if (is_voxlap(start, size))
+        throw_error(ErrorCode::wrong_format, "it is a Voxlap or SLAB6 .vox, not a MagicaVoxel one; {}",
+                    as_voxels);
     if (is_bedrock_nbt(start) || (is_gzip(start) && is_bedrock_nbt(gunzip_start(start, 8).bytes))) {
-        refuse(
+        throw_error(
+            ErrorCode::wrong_format,
             "it is a Minecraft Bedrock structure (.mcstructure), and Karst reads those of Java Edition; "
             "convert it to .schem or .nbt");
     }
@@ -109,7 +113,7 @@ std::optional<InputFormat> by_weak_signs(Bytes start, std::string_view text) {
 }  // namespace
 
 InputFormat sniff(Bytes start, std::uint64_t size, std::string_view extension) {
-    if (start.empty()) refuse("the file is empty");
+    if (start.empty()) throw_error(ErrorCode::wrong_format, "the file is empty");
     const std::string_view magic = ByteReader(start).text(4);
     if (magic == vox_magic) return InputFormat::vox;
     if (magic == "glTF") return InputFormat::gltf;
@@ -124,10 +128,14 @@ InputFormat sniff(Bytes start, std::uint64_t size, std::string_view extension) {
     if (extension == ".stl") return InputFormat::stl;
     if (extension == ".obj" && text.find('\0') == std::string_view::npos) return InputFormat::obj;
     if (extension == ".mca" || extension == ".mcr")
-        refuse(
+        throw_error(
+            ErrorCode::wrong_format,
             "it is a region of a Minecraft world, which Karst cannot read; export the build as a schematic");
-    if (extension == ".vox") refuse("not a MagicaVoxel file: it does not start with '{}'", vox_magic);
-    refuse(
+    if (extension == ".vox")
+        throw_error(ErrorCode::wrong_format, "not a MagicaVoxel file: it does not start with '{}'",
+                    vox_magic);
+    throw_error(
+        ErrorCode::wrong_format,
         "its content is of no format that Karst reads: .vox, .qb, .schem, .schematic, .litematic, .nbt, "
         ".png, .glb, .gltf, .obj or .stl");
 }

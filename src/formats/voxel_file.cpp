@@ -20,10 +20,11 @@ using Folder = std::optional<std::filesystem::path>;
 
 void check(const ReadOptions& options) {
     if (options.resolution < 1 || options.resolution > ReadOptions::max_resolution)
-        refuse("the resolution is {}, but must be from 1 to {}", options.resolution,
-               ReadOptions::max_resolution);
+        throw_error(ErrorCode::invalid_argument, "the resolution is {}, but must be from 1 to {}",
+                    options.resolution, ReadOptions::max_resolution);
     if (options.height < 0 || options.height > ReadOptions::max_height)
-        refuse("the height is {}, but must be from 1 to {}", options.height, ReadOptions::max_height);
+        throw_error(ErrorCode::invalid_argument, "the height is {}, but must be from 1 to {}", options.height,
+                    ReadOptions::max_height);
 }
 
 using MeshReader = triangles::TriangleMesh (*)(Bytes, triangles::SideFiles&, VoxelFile&);
@@ -54,7 +55,8 @@ VoxelFile decode(InputFormat format, Bytes bytes, const ReadOptions& options, co
 InputFormat format_of(Bytes start, std::uint64_t size, std::string_view extension) {
     const InputFormat format = sniff(start.first(std::min(start.size(), sniffed_bytes)), size, extension);
     if (size > limits::file_bytes)
-        refuse("it is too large: a file may have up to {} MiB", limits::file_bytes >> 20);
+        throw_error(ErrorCode::too_large, "it is too large: a file may have up to {} MiB",
+                    limits::file_bytes >> 20);
     return format;
 }
 
@@ -65,9 +67,7 @@ Result<VoxelFile> decode_voxel_file(Bytes bytes, const ReadOptions& options) {
 }
 
 Result<VoxelFile> read_voxel_file(const std::filesystem::path& path, const ReadOptions& options) {
-    const auto named = [&](const Error& error) {
-        return Error{fmt::format("{}: {}", path.string(), error.message)};
-    };
+    const auto named = [&](const Error& error) { return in_file(path, error); };
     if (options.on_read) options.on_read(path);
     // The start alone turns away a foreign file, which may be huge.
     auto bytes = read_file(path, sniffed_bytes);

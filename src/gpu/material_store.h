@@ -8,7 +8,9 @@ namespace karst::gpu {
 /// The materials and their textures, on the device.
 class MaterialStore {
 public:
-    /// Returns whether anything has changed. `optics` refers to `textures`.
+    /// Returns whether anything has changed. `optics` refers to `textures` and to those of a snapshot's
+    /// models. The caller keeps that snapshot until the next call, since pictures are known by their
+    /// addresses.
     bool update(Commands& commands, const OpticsTable& optics, std::uint32_t model_count,
                 const Textures& textures);
 

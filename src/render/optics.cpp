@@ -58,10 +58,10 @@ OpticsTable::Table OpticsTable::add(const MaterialTable& materials, const Textur
 
 OpticsTable::OpticsTable(const MaterialTable& materials, const Textures& textures, const Snapshot& voxels) {
     tables_.push_back(add(materials, textures));
-    std::map<const MaterialTable*, Table> known{{nullptr, tables_[0]}};
+    std::map<std::pair<const MaterialTable*, const Textures*>, Table> known{{{}, tables_[0]}};
     for (std::uint32_t model = 1; model <= voxels.model_count(); ++model) {
-        const MaterialTable* const own = voxels.model(model).materials.get();
-        if (!known.contains(own)) known.emplace(own, add(*own, textures));
+        const std::pair own(voxels.model(model).materials.get(), voxels.model(model).textures.get());
+        if (!known.contains(own)) known.emplace(own, add(*own.first, visible_textures(own.second, textures)));
         tables_.push_back(known.at(own));
     }
 }

@@ -31,7 +31,7 @@ struct Optics {
 class OpticsTable {
 public:
     /// Of the terrain's materials, and of those that models have of their own.
-    /// The textures' pictures must outlive it.
+    /// The pictures of `textures`, and the snapshot's models, must outlive it.
     OpticsTable(const MaterialTable& materials, const Textures& textures, const Snapshot& voxels);
 
     /// The default material for an unknown id. `model` is as `Hit::model`.

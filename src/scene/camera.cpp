@@ -15,6 +15,14 @@ Camera::Axes Camera::axes() const {
     return {right, glm::cross(right, forward), forward};
 }
 
+Ray Camera::ray_through(glm::dvec2 point, glm::dvec2 size) const {
+    const auto [right, up, forward] = axes();
+    const glm::dvec2 slope = (2.0 * point - size) * (std::tan(glm::radians(fov_deg) / 2) / size.y);
+    const glm::dvec3 across = slope.x * right - slope.y * up;
+    if (projection == Projection::orthographic) return {eye + across * glm::distance(eye, target), forward};
+    return {eye, glm::normalize(forward + across)};
+}
+
 Result<> Camera::check() const {
     constexpr double far = 1e13;
     const auto within = [](double value, double low, double high) { return value >= low && value <= high; };

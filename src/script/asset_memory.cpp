@@ -45,7 +45,7 @@ void require_memory(lua_State* lua, std::size_t bytes) {
     if (fits()) return;
     collect_garbage(lua);
     if (fits()) return;
-    raise(lua,
+    raise(lua, ErrorCode::too_large,
           run.assets.edit > limit / 2
               ? fmt::format("the uncommitted edits need more than {} MiB; call world:commit() more often",
                             limit >> 20)
@@ -117,7 +117,8 @@ std::size_t memory_of(const MaterialTable& materials) {
 }
 
 std::size_t memory_of_copy(const ModelSet& model) {
-    std::size_t bytes = memory_of(model.materials);
+    std::size_t bytes = memory_of(model.materials) + std::span(model.canvases).size_bytes();
+    for (const auto& entry : model.textures) bytes += sizeof entry + entry.first.size();
     for (const ModelNode& node : model.nodes) {
         bytes += sizeof node + node.name.size() + std::span(node.transforms).size_bytes() +
                  std::span(node.models).size_bytes() + std::span(node.children).size_bytes();

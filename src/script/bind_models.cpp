@@ -34,7 +34,7 @@ std::shared_ptr<const MaterialTable> held(lua_State* lua, MaterialTable table) {
 ModelAsset voxelize(lua_State* lua, const field::Shape& shape) {
     const std::optional<Box> bounds = shape.bounds();
     if (!bounds || voxel_count(*bounds) > max_model_voxels)
-        raise(lua, "a model's shape must fit in a box of 512^3 voxels");
+        raise(lua, ErrorCode::too_large, "a model's shape must fit in a box of 512^3 voxels");
     const Run& run = run_of(lua);
     GeneratingWork(lua, shape, run.materials, run.options.seed).spend_on(intersection(*bounds, Box::world()));
     const Generator generator =
@@ -60,13 +60,10 @@ std::vector<ModelAsset::Part> parts_of(lua_State* lua, const Models& placed, con
     for (std::size_t i = 0; i < found.size(); ++i) {
         auto [id, part] = found[i];
         Instance& instance = part.instance;
-        if (!sets.contains(instance.model)) {
-            ModelSet set = *placed.models().at(instance.model);
-            set.materials = materials.with_textures(std::move(set.materials));
-            sets[instance.model] = held(lua, std::move(set));
-        }
+        if (!sets.contains(instance.model))
+            sets[instance.model] = held(lua, materials.for_model(*placed.models().at(instance.model)));
         if (!tables.contains(instance.materials))
-            tables[instance.materials] = held(lua, materials.with_textures(*instance.materials));
+            tables[instance.materials] = held(lua, materials.for_model(*instance.materials));
         part.set = sets[instance.model];
         instance.materials = tables[instance.materials];
         hold_memory(lua, sizeof part + instance.name.size());
@@ -83,8 +80,9 @@ ModelAsset load_model(lua_State* lua, const FileRequest& request) {
     FileContents contents = read_requested(lua, request);
     MaterialImport materials(lua, request, contents);
     std::vector<ModelAsset::Part> parts = parts_of(lua, contents.placed, request.region, materials);
-    contents.voxels.materials = materials.with_textures(std::move(contents.voxels.materials));
-    return {held(lua, std::move(contents.voxels)), std::move(parts)};
+    // The world that is being edited has its textures already.
+    if (request.is_edited_world) contents.voxels.textures.clear();
+    return {held(lua, materials.for_model(contents.voxels)), std::move(parts)};
 }
 
 int model(lua_State* lua) {
@@ -135,7 +133,7 @@ ModelId model_id(lua_State* lua, Placer& placer, const std::shared_ptr<const Mod
 
 InstanceId add_instance(lua_State* lua, Placer& placer, const Instance& instance) {
     if (placer.models.instances().size() >= max_instances)
-        raise(lua, fmt::format("there are more than {} instances", max_instances));
+        raise(lua, ErrorCode::too_large, fmt::format("there are more than {} instances", max_instances));
     charge(lua, instance_cost);
     return must(lua, placer.models.place(instance));
 }
@@ -161,7 +159,8 @@ void place_parts(lua_State* lua, Placer& placer, const ModelAsset& asset, Instan
 }
 
 InstanceId place(lua_State* lua, const Value& value, Placer& placer, InstanceId parent, int depth) {
-    if (depth > max_nesting) raise(lua, fmt::format("models are nested more than {} deep", max_nesting));
+    if (depth > max_nesting)
+        raise(lua, ErrorCode::too_large, fmt::format("models are nested more than {} deep", max_nesting));
     luaL_checkstack(lua, 16, nullptr);
     Instance instance{.parent = parent};
     std::shared_ptr<const ModelAsset> asset;

@@ -12,7 +12,8 @@ constexpr int max_drawn_side = 512;
 constexpr double png_pixel_work = 10;
 
 [[noreturn]] void refuse_new_texture(lua_State* lua, const std::string& name) {
-    raise(lua, fmt::format("the world has no texture '{:.200}', and an edit script cannot add one", name));
+    raise(lua, ErrorCode::not_found,
+          fmt::format("the world has no texture '{:.200}', and an edit script cannot add one", name));
 }
 
 void add_texture(lua_State* lua, const std::string& name, Image picture) {

@@ -69,8 +69,8 @@ Material MaterialImport::with_textures(Material material) {
     const Image* lost = nullptr;
     for (const Face face : {Face::neg_y, Face::neg_x, Face::pos_x, Face::neg_z, Face::pos_z, Face::pos_y}) {
         std::string& name = material.textures[static_cast<int>(face)];
-        const auto own = contents_.textures.find(name);
-        if (name.empty() || own == contents_.textures.end() || !own->second || own->second->empty()) {
+        const auto own = contents_.voxels.textures.find(name);
+        if (name.empty() || own == contents_.voxels.textures.end() || !own->second || own->second->empty()) {
             name.clear();
             continue;
         }
@@ -83,12 +83,32 @@ Material MaterialImport::with_textures(Material material) {
     return material;
 }
 
-MaterialTable MaterialImport::with_textures(MaterialTable table) {
+MaterialTable MaterialImport::for_model(MaterialTable table) const {
+    if (request_.is_edited_world) return table;
     for (std::size_t index = 1; index < table.size(); ++index) {
         const auto id = static_cast<MaterialId>(index);
-        must(lua_, table.replace(id, with_textures(table[id])));
+        spend(lua_, material_work);
+        Material material = table[id];
+        for (std::string& name : material.textures) {
+            if (!name.empty()) name = qualified(name, 1);
+        }
+        must(lua_, table.replace(id, std::move(material)));
     }
     return table;
+}
+
+ModelSet MaterialImport::for_model(ModelSet model) {
+    if (request_.is_edited_world) return model;
+    model.materials = for_model(std::move(model.materials));
+    // A model that was placed in a world may name that world's textures too, as may its instances.
+    const Textures visible = visible_textures(&model.textures, contents_.voxels.textures);
+    model.textures.clear();
+    for (const auto& [name, picture] : visible) {
+        if (picture && held_.insert(picture.get()).second)
+            hold_memory(lua_, picture->memory_bytes(), picture);
+        model.textures.emplace(qualified(name, 1), picture);
+    }
+    return model;
 }
 
 MaterialId MaterialImport::id_for(MaterialId id) {

@@ -14,8 +14,11 @@ public:
 
     /// The script's id for one of the file's. The material is added unless the script has it.
     [[nodiscard]] MaterialId id_for(MaterialId id);
-    /// For a model, which keeps a table of its own: the same table, naming the script's textures.
-    [[nodiscard]] MaterialTable with_textures(MaterialTable table);
+    /// A model keeps its materials and textures to itself, and adds none to the script's. Its textures are
+    /// renamed "FILE/NAME", so that a material of the script's that is swapped in still finds the script's.
+    [[nodiscard]] ModelSet for_model(ModelSet model);
+    /// The table of such a model's instance, with those names.
+    [[nodiscard]] MaterialTable for_model(MaterialTable table) const;
 
 private:
     [[nodiscard]] std::string qualified(const std::string& name, int number) const;
@@ -27,6 +30,7 @@ private:
     const FileRequest& request_;
     const FileContents& contents_;
     std::map<std::string, std::string> texture_names_;  // The script's, by the file's.
+    std::set<const Image*> held_;                       // Those of models, whose memory is counted.
     bool warned_ = false;
 };
 

@@ -2,6 +2,7 @@
 
 #include "core/fail.h"
 #include "core/file.h"
+#include "formats/numbers.h"
 #include "formats/text.h"
 #include "script/bindings.h"
 
@@ -43,15 +44,47 @@ int blame_the_script(lua_State* lua) {
     return 1;
 }
 
-std::string describe_failure(lua_State* lua, int status, std::string_view name) {
-    if (status == LUA_ERRMEM)
-        return fmt::format("{}: the script needs more than {} MiB", name,
-                           run_of(lua).options.memory_limit >> 20);
-    const std::string_view message =
+/// The error that ended a run. Its path is empty unless it is about a file that the script read.
+Error failure_of_run(lua_State* lua, int status, std::string_view name) {
+    const Run& run = run_of(lua);
+    if (status == LUA_ERRMEM) {
+        return {fmt::format("{}: the script needs more than {} MiB", name, run.options.memory_limit >> 20),
+                ErrorCode::too_large};
+    }
+    Error error = run.raised;
+    std::string_view message =
         lua_type(lua, -1) == LUA_TSTRING ? lua_tostring(lua, -1) : "the script ended with an error";
-    if (message.starts_with(stand_in))
-        return fmt::format("{}:{:.500}", name, message.substr(stand_in.size()));
-    return fmt::format("{}: {:.500}", name, message);
+    if (!message.starts_with(stand_in)) {
+        error.message = fmt::format("{}: {:.500}", name, message);
+        return error;
+    }
+    message.remove_prefix(stand_in.size());
+    error.message = fmt::format("{}:{:.500}", name, message);
+    // Lua gives the line of a syntax error nowhere but in its message.
+    if (error.path.empty()) error.line = parse_number<int>(message.substr(0, message.find(':'))).value_or(0);
+    return error;
+}
+
+Result<> execute(Run& run, std::string_view text, std::string_view name,
+                 const std::function<Result<>(lua_State*)>& finish) {
+    if (text.size() > max_text_bytes)
+        return fail(ErrorCode::too_large, "{}: a script may be at most {} MiB long", name,
+                    max_text_bytes >> 20);
+    const std::string plain = plain_text({reinterpret_cast<const std::uint8_t*>(text.data()), text.size()});
+    text = plain;
+    if (text.starts_with("#!")) text.remove_prefix(std::min(text.find('\n'), text.size()));
+
+    const LuaState state = make_state(run);
+    lua_State* const lua = state.get();
+    if (lua == nullptr)
+        return fail(ErrorCode::out_of_memory, "{}: there is no memory to run the script", name);
+    lua_pushcfunction(lua, blame_the_script);
+    lua_pushcfunction(lua, set_up);
+    int status = lua_pcall(lua, 0, 0, 0);
+    if (status == LUA_OK) status = luaL_loadbufferx(lua, text.data(), text.size(), "=scene", "t");
+    if (status == LUA_OK) status = lua_pcall(lua, 0, 1, 1);
+    if (status != LUA_OK) return tl::unexpected(failure_of_run(lua, status, name));
+    return finish(lua);
 }
 
 }  // namespace
@@ -62,28 +95,18 @@ Result<ScriptFile> read_script(const std::filesystem::path& path) {
     std::error_code error;
     const std::filesystem::path folder =
         std::filesystem::canonical(std::filesystem::absolute(path, error).parent_path(), error);
-    if (error) return fail("{}: cannot find its folder: {}", path.string(), error.message());
+    if (error) return fail_on(path, code_of(error), "cannot find its folder: {}", error.message());
     return ScriptFile{{bytes->begin(), bytes->end()}, folder};
 }
 
 Result<> run_script(Run& run, std::string_view text, std::string_view name,
                     const std::function<Result<>(lua_State*)>& finish) {
-    if (text.size() > max_text_bytes)
-        return fail("{}: a script may be at most {} MiB long", name, max_text_bytes >> 20);
-    const std::string plain = plain_text({reinterpret_cast<const std::uint8_t*>(text.data()), text.size()});
-    text = plain;
-    if (text.starts_with("#!")) text.remove_prefix(std::min(text.find('\n'), text.size()));
-
-    const LuaState state = make_state(run);
-    lua_State* const lua = state.get();
-    if (lua == nullptr) return fail("{}: there is no memory to run the script", name);
-    lua_pushcfunction(lua, blame_the_script);
-    lua_pushcfunction(lua, set_up);
-    int status = lua_pcall(lua, 0, 0, 0);
-    if (status == LUA_OK) status = luaL_loadbufferx(lua, text.data(), text.size(), "=scene", "t");
-    if (status == LUA_OK) status = lua_pcall(lua, 0, 1, 1);
-    if (status != LUA_OK) return fail("{}", describe_failure(lua, status, name));
-    return finish(lua);
+    return execute(run, text, name, finish).map_error([&](Error error) {
+        if (error.code == ErrorCode::invalid_argument) error.code = ErrorCode::script;
+        // Only a script that is a file has a folder.
+        if (error.path.empty() && run.folder) error.path = name;
+        return error;
+    });
 }
 
 }  // namespace karst::script

@@ -60,7 +60,7 @@ void* allocate(void* context, void* block, std::size_t old_size, std::size_t siz
 
 void count_instructions(lua_State* lua, lua_Debug* /*event*/) {
     spend(lua, instructions_between_checks * instruction_work);
-    if (const auto cause = run_of(lua).work.stalled()) raise(lua, *cause);
+    if (const auto cause = run_of(lua).work.stalled()) raise(lua, ErrorCode::too_large, *cause);
 }
 
 int spend_for_prelude(lua_State* lua) {
@@ -146,6 +146,15 @@ void raise(lua_State* lua, const std::string& message) {
     std::abort();  // Not reached, but lua_error is not declared so.
 }
 
+void raise(lua_State* lua, ErrorCode code, const std::string& message) {
+    raise(lua, Error{message, code});
+}
+
+void raise(lua_State* lua, const Error& error) {
+    if (error.code != ErrorCode::invalid_argument) run_of(lua).raised = error;
+    raise(lua, error.message);
+}
+
 void warn(lua_State* lua, const std::string& message) {
     show_line(lua, "warning: " + message);
 }
@@ -170,11 +179,12 @@ std::optional<std::filesystem::path> file_in_folder(lua_State* lua, const std::s
 }
 
 std::filesystem::path allowed_file(lua_State* lua, const std::string& name) {
-    if (!run_of(lua).folder) raise(lua, "a scene that is not a file cannot read files");
+    if (!run_of(lua).folder) raise(lua, ErrorCode::denied, "a scene that is not a file cannot read files");
     if (name.size() > max_file_name)
         raise(lua, fmt::format("the name '{:.60}...' is too long for a file", name));
     const std::optional<std::filesystem::path> path = file_in_folder(lua, name);
-    if (!path) raise(lua, fmt::format("'{}' is not in the script's folder or below it", name));
+    if (!path)
+        raise(lua, ErrorCode::denied, fmt::format("'{}' is not in the script's folder or below it", name));
     announce_read(lua, *path);
     return *path;
 }
@@ -182,7 +192,7 @@ std::filesystem::path allowed_file(lua_State* lua, const std::string& name) {
 void spend(lua_State* lua, double work) {
     WorkMeter& meter = run_of(lua).work;
     meter.add(work);
-    if (const auto cause = meter.exceeded()) raise(lua, *cause);
+    if (const auto cause = meter.exceeded()) raise(lua, ErrorCode::too_large, *cause);
 }
 
 double collection_work(std::size_t bytes) {
@@ -194,7 +204,7 @@ void charge(lua_State* lua, std::size_t nodes) {
     Run& run = run_of(lua);
     run.expression_size += nodes;
     if (run.expression_size > max_expression_size)
-        raise(lua, "the script makes too many shapes, fields and models");
+        raise(lua, ErrorCode::too_large, "the script makes too many shapes, fields and models");
     spend(lua, node_work * static_cast<double>(nodes));
 }
 

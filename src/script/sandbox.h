@@ -42,6 +42,9 @@ struct Run {
     std::set<std::string> checked_textures{};  ///< The world's, once compared with any file of their name.
     /// Models whose copies were placed. Those share their voxels, which must therefore stay counted.
     std::set<std::shared_ptr<const ModelSet>> placed_sets{};
+    /// The code of what was raised, and its file and line if it is about another file. Scripts cannot catch
+    /// errors, so whatever is raised ends the run.
+    Error raised{.message = {}, .code = ErrorCode::script};
 };
 
 using LuaState = std::unique_ptr<lua_State, void (*)(lua_State*)>;
@@ -53,13 +56,18 @@ void open_libraries(lua_State* lua);
 
 [[nodiscard]] Run& run_of(lua_State* lua);
 
-/// Ends the script with its file, its line and this message.
+/// Ends the script with its file, its line and this message, as a mistake in the script.
 [[noreturn]] void raise(lua_State* lua, const std::string& message);
+/// The same for another cause, such as a limit.
+[[noreturn]] void raise(lua_State* lua, ErrorCode code, const std::string& message);
+/// The same for a call that failed. Its code and its file are kept, but a bad argument is the script's
+/// mistake.
+[[noreturn]] void raise(lua_State* lua, const Error& error);
 
 /// The value, or else it raises the error.
 template <class T>
 T must(lua_State* lua, Result<T> result) {
-    if (!result) raise(lua, result.error().message);
+    if (!result) raise(lua, result.error());
     if constexpr (!std::is_void_v<T>) return std::move(*result);
 }
 

@@ -70,7 +70,7 @@ ModelSet read_terrain(lua_State* lua, World& world, const FileRequest& request) 
     const Box chunks =
         chunks_meeting(ends ? intersection(region, scene.shape.bounds().value_or(region)) : region);
     if (voxel_count(chunks) > max_world_chunks)
-        raise(lua,
+        raise(lua, ErrorCode::too_large,
               fmt::format(
                   "{}: it meets {:.6g} chunks of 64^3 voxels, and the limit is {}; choose a smaller region",
                   request.name, voxel_count(chunks), max_world_chunks));
@@ -91,7 +91,9 @@ ModelSet read_terrain(lua_State* lua, World& world, const FileRequest& request) 
     MaterialTable materials = scene.materials;
     for (int n = 1; materials.size() <= reader.last_id; ++n)
         static_cast<void>(materials.add({.name = fmt::format("unnamed-{}", n)}));
-    return ModelSet::of(std::move(reader.voxels), std::move(materials));
+    ModelSet terrain = ModelSet::of(std::move(reader.voxels), std::move(materials));
+    terrain.textures = scene.textures;
+    return terrain;
 }
 
 }  // namespace
@@ -99,8 +101,7 @@ ModelSet read_terrain(lua_State* lua, World& world, const FileRequest& request) 
 FileContents read_saved_world(lua_State* lua, const FileRequest& request) {
     if (request.is_edited_world) {
         const Editor& editor = *run_of(lua).editor;
-        return {read_terrain(lua, editor.world, request), editor.world.scene().textures, true,
-                editor.committed_models};
+        return {read_terrain(lua, editor.world, request), true, editor.committed_models};
     }
     World world = must(lua, World::open(request.path, {.read_only = true}));
     const auto print_problems = [&] {
@@ -110,7 +111,7 @@ FileContents read_saved_world(lua_State* lua, const FileRequest& request) {
     const Scene& scene = world.scene();
     for (const auto& [name, picture] : scene.textures)
         spend(lua, picture ? loading_work * static_cast<double>(picture->memory_bytes()) : 0);
-    FileContents contents{read_terrain(lua, world, request), scene.textures, true, scene.models};
+    FileContents contents{read_terrain(lua, world, request), true, scene.models};
     print_problems();
     return contents;
 }

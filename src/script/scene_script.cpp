@@ -15,7 +15,8 @@ Result<Scene> run_text(std::string_view text, std::string_view name,
     const Result<> done = run_script(run, text, name, [&](lua_State* lua) -> Result<> {
         auto* const returned = static_cast<Scene*>(luaL_testudata(lua, -1, script::type_name<Scene>));
         if (returned == nullptr)
-            return fail("{}: the script must end with 'return scene{{ shape = ... }}'", name);
+            return fail(ErrorCode::script, "{}: the script must end with 'return scene{{ shape = ... }}'",
+                        name);
         scene = std::move(*returned);
         return {};
     });

@@ -1,5 +1,6 @@
 #include "script/voxel_files.h"
 
+#include "formats/text.h"
 #include "karst/save/check.h"
 #include "script/arguments.h"
 #include "script/editor.h"
@@ -31,9 +32,11 @@ FileContents read_foreign_file(lua_State* lua, const FileRequest& request) {
     for (const std::string& warning : file.warnings) warn(lua, fmt::format("{}: {}", request.name, warning));
     if (request.region) {
         Volume part = flatten_within_limits(lua, file.content).cropped(*request.region);
-        file.content = ModelSet::of(std::move(part), std::move(file.content.materials));
+        ModelSet cropped = ModelSet::of(std::move(part), std::move(file.content.materials));
+        cropped.textures = std::move(file.content.textures);
+        return {std::move(cropped)};
     }
-    return {std::move(file.content), std::move(file.textures)};
+    return {std::move(file.content)};
 }
 
 }  // namespace
@@ -74,8 +77,9 @@ FileRequest file_request(lua_State* lua) {
 FileContents read_requested(lua_State* lua, const FileRequest& request) {
     spend(lua, opening_work);
     // A damaged save is still one, so that the error says what is wrong with it.
-    const bool is_world =
-        request.is_edited_world || request.path.extension() == ".karst" || is_saved_world(request.path);
+    const bool is_world = request.is_edited_world ||
+                          lower_case(request.path.extension().string()) == ".karst" ||
+                          is_saved_world(request.path);
     return is_world ? read_saved_world(lua, request) : read_foreign_file(lua, request);
 }
 

@@ -17,10 +17,9 @@ struct FileRequest {
 };
 [[nodiscard]] FileRequest file_request(lua_State* lua);
 
-/// What a file holds. Its materials still name the file's own textures.
+/// What a file holds. Of a world, `voxels` is the terrain, with the world's materials and textures.
 struct FileContents {
     ModelSet voxels;
-    Textures textures;
     bool is_world = false;
     Models placed{};  ///< A world's placed models.
 };

@@ -81,19 +81,23 @@ glm::dvec3 point_in_voxel(const Snapshot& voxels, const Ray& ray, const Hit& hit
 std::shared_ptr<const Forms> Forms::of(const Snapshot& voxels, const MaterialTable& materials,
                                        const Textures& textures) {
     Forms forms;
-    forms.tables_[nullptr] = forms_of(materials, textures);
+    forms.tables_[{}] = {forms_of(materials, textures)};
     for (std::uint32_t model = 1; model <= voxels.model_count(); ++model) {
-        const std::shared_ptr<const MaterialTable>& own = voxels.model(model).materials;
-        if (!forms.tables_.contains(own)) forms.tables_[own] = forms_of(*own, textures);
+        const PlacedVolume& own = voxels.model(model);
+        const Key key(own.materials.get(), own.textures.get());
+        if (forms.tables_.contains(key)) continue;
+        forms.tables_[key] = {forms_of(*own.materials, visible_textures(key.second, textures)), own.materials,
+                              own.textures};
     }
-    std::erase_if(forms.tables_, [](const auto& entry) { return entry.second.empty(); });
+    std::erase_if(forms.tables_, [](const auto& entry) { return entry.second.forms.empty(); });
     return forms.tables_.empty() ? nullptr : std::make_shared<Forms>(std::move(forms));
 }
 
-FormTable Forms::table(const Forms* forms, const std::shared_ptr<const MaterialTable>& own) {
+FormTable Forms::table(const Forms* forms, const PlacedVolume* model) {
     if (forms == nullptr) return {};
-    const auto found = forms->tables_.find(own);
-    return found != forms->tables_.end() ? FormTable(found->second) : FormTable();
+    const auto found =
+        forms->tables_.find(model != nullptr ? Key(model->materials.get(), model->textures.get()) : Key());
+    return found != forms->tables_.end() ? FormTable(found->second.forms) : FormTable();
 }
 
 Hit meet_forms(const Forest& forest, FormTable forms, const Ray& ray, Hit hit, const Snapshot* terrain) {
@@ -128,7 +132,7 @@ Hit complete_hit(const Snapshot& voxels, const Ray& ray, Hit hit) {
 FacePatch patch_of(const Snapshot& voxels, const Ray& ray, const Hit& hit) {
     if (hit.part == 0) return FacePatch::of_box({}, hit.face);
     const FormTable forms =
-        Forms::table(forms_of(voxels), hit.model != 0 ? voxels.model(hit.model).materials : nullptr);
+        Forms::table(forms_of(voxels), hit.model != 0 ? &voxels.model(hit.model) : nullptr);
     const auto patch = [&](const BlockForm& form, Face face) {
         return hit.part == later_boxes ? form.later_patch(face, point_in_voxel(voxels, ray, hit))
                                        : form.patch(face, hit.part);

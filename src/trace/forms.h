@@ -25,12 +25,18 @@ public:
                                                          const MaterialTable& materials,
                                                          const Textures& textures);
 
-    /// `own` is as `PlacedVolume::materials`. Empty for a table that it has not seen, or if `forms` is null.
-    [[nodiscard]] static FormTable table(const Forms* forms,
-                                         const std::shared_ptr<const MaterialTable>& own = {});
+    /// That of a model, or else the terrain's. Empty for a table that it has not seen, or if `forms` is null.
+    [[nodiscard]] static FormTable table(const Forms* forms, const PlacedVolume* model = nullptr);
 
 private:
-    std::map<std::shared_ptr<const MaterialTable>, std::vector<std::shared_ptr<const BlockForm>>> tables_;
+    struct Entry {
+        std::vector<std::shared_ptr<const BlockForm>> forms;
+        // So that the addresses in the key are not used again.
+        std::shared_ptr<const MaterialTable> materials{};
+        std::shared_ptr<const Textures> textures{};
+    };
+    using Key = std::pair<const MaterialTable*, const Textures*>;
+    std::map<Key, Entry> tables_;
 };
 
 /// Turns a ray's answer among cubes into its answer among forms. `terrain` is the snapshot that `forest` is

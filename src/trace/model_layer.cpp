@@ -89,7 +89,7 @@ Hit ModelLayer::trace_part(std::uint32_t index, const Ray& ray, glm::dvec3 direc
     const Ray local{part.inverse_axes * (ray.origin - part.placed.origin), turned / zoom,
                     local_limit < 1e38 ? static_cast<float>(local_limit) : Ray().max_distance,
                     own ? ray.medium : air};
-    const FormTable table = forms != nullptr ? Forms::table(forms, part.placed.materials) : FormTable();
+    const FormTable table = forms != nullptr ? Forms::table(forms, &part.placed) : FormTable();
     Hit hit = ray.model == 0 || own ? trace_shaped(*part.forest, table, local)
                                     : trace_displaced(*part.forest, table, local);
     if (!hit) return {};

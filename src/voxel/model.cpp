@@ -128,6 +128,13 @@ GridTransform operator*(const GridTransform& outer, const GridTransform& inner) 
     return product;
 }
 
+Textures visible_textures(const Textures* own, const Textures& world) {
+    if (own == nullptr) return world;
+    Textures all = *own;
+    all.insert(world.begin(), world.end());
+    return all;
+}
+
 ModelSet ModelSet::of(Volume model, MaterialTable materials) {
     return {std::move(materials), {std::move(model)}, {{.models = {{}}}}};
 }

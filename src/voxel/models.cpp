@@ -182,7 +182,12 @@ Result<std::vector<PlacedVolume>> Models::at_frame(int frame) const {
         for (const ModelInstance& part : parts->second) {
             const Placement whole =
                 outer * Placement{axes_of(part.world_from_model), part.world_from_model.shift};
-            placed.push_back({id, {set, &set->models[part.model]}, materials, whole.axes, whole.origin});
+            placed.push_back({id,
+                              {set, &set->models[part.model]},
+                              materials,
+                              whole.axes,
+                              whole.origin,
+                              textures_of(set, instance)});
         }
     }
     return placed;

@@ -15,6 +15,12 @@ std::shared_ptr<const MaterialTable> materials_of(const std::shared_ptr<const Mo
     return {model, &model->materials};
 }
 
+std::shared_ptr<const Textures> textures_of(const std::shared_ptr<const ModelSet>& model,
+                                            const Instance& instance) {
+    if (model->textures.empty() || !materials_of(model, instance)) return nullptr;
+    return {model, &model->textures};
+}
+
 glm::dmat3 rotation_axes(glm::dvec4 rotation) {
     const glm::dvec4 q = glm::normalize(rotation);
     return glm::mat3_cast(glm::dquat(q.w, q.x, q.y, q.z));

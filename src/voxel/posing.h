@@ -21,6 +21,9 @@ const T& value_at(const std::vector<Keyframe<T>>& keys, int frame) {
 /// The table that an instance of the model has in place of the world's, or null.
 [[nodiscard]] std::shared_ptr<const MaterialTable> materials_of(const std::shared_ptr<const ModelSet>& model,
                                                                 const Instance& instance);
+/// The textures that this table names before the world's, or null.
+[[nodiscard]] std::shared_ptr<const Textures> textures_of(const std::shared_ptr<const ModelSet>& model,
+                                                          const Instance& instance);
 
 /// Of a `Pose::rotation`.
 [[nodiscard]] glm::dmat3 rotation_axes(glm::dvec4 rotation);

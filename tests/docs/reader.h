@@ -7,8 +7,10 @@
 #include "karst/formats/mesh_file.h"
 #include "karst/formats/voxel_file.h"
 #include "karst/gpu/renderer.h"
+#include "karst/io/export.h"
+#include "karst/io/restyle.h"
 #include "karst/physics/physics.h"
-#include "karst/sprite/renderer.h"
+#include "karst/sprite/framing.h"
 #include "karst/world/world.h"
 #include "support/scratch_folder.h"
 

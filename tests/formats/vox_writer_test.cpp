@@ -8,16 +8,14 @@ namespace {
 class VoxWriter : public testing::Test {
 protected:
     ModelSet copy_of(const ModelSet& set) {
-        warnings = write_vox(folder / "a.vox", set, {.replace = true, .canvases = canvases}).value();
+        warnings = write_vox(folder / "a.vox", set, {.replace = true}).value();
         const VoxelFile file = good(read_voxel_file(folder / "a.vox"));
         EXPECT_TRUE(file.warnings.empty());
-        canvases_read = file.canvases;
         return file.content;
     }
 
     ScratchFolder folder;
     std::vector<std::string> warnings;
-    std::vector<Box> canvases, canvases_read;
 };
 
 ModelSet one_model() {
@@ -40,10 +38,9 @@ TEST_F(VoxWriter, KeepsAScenesModelsNamesAndFrames) {
                         .transform(6, 5, {{{"_r", "17"}}})
                         .bytes(200)));
     const ModelSet& original = file.content;
-    canvases = file.canvases;
     const ModelSet copy = copy_of(original);
-    EXPECT_EQ(canvases_read, canvases);
-    EXPECT_EQ(canvases.at(1).size().x, 5);
+    EXPECT_EQ(copy.canvases, original.canvases);
+    EXPECT_EQ(copy.canvases.at(1).size().x, 5);
     EXPECT_EQ(copy.frame_count(), 4);
     for (int frame = 0; frame < 4; ++frame) EXPECT_EQ(colors_of(copy, frame), colors_of(original, frame));
     EXPECT_EQ(names_of(copy), names_of(original));

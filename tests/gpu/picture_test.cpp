@@ -2,6 +2,7 @@
 #include "gpu/gpu_test.h"
 #include "karst/gpu/vulkan.h"
 #include "karst/render/display.h"
+#include "support/textured_models.h"
 
 namespace karst::test {
 namespace {
@@ -19,6 +20,24 @@ TEST_F(GpuPicture, FarTexturesAndVariationDoNotShimmer) {
     Renderer renderer = make_renderer(small(RenderMethod::traced, DebugView::albedo));
     const Image first_frame = radiance_after(renderer, shot_of(studio), 1);
     for (const glm::vec4& pixel : first_frame.pixels()) ASSERT_NEAR(pixel.g, 0.3, 0.03);
+}
+
+TEST_F(GpuPicture, ModelsShowTheirOwnTextures) {
+    Studio studio = yard();
+    studio.models = red_and_blue_cubes();
+    studio.options.textures["wall"] = one_pixel({0, 1, 0, 1});
+    studio.camera = {{0, 2, 20}, {0, 2, 4}, 5};
+    const Shot shot = shot_of(studio);
+    const Meshes meshes = Meshes::build(studio.volume, studio.materials, {.mesher = Mesher::blocks});
+    Frame frame = shot.frame();
+    frame.meshes = &meshes;
+    for (const RenderMethod method : {RenderMethod::traced, RenderMethod::meshes}) {
+        Renderer renderer = make_renderer(small(method, DebugView::albedo));
+        must(renderer.draw(frame));
+        const Image albedo = must(renderer.radiance());
+        EXPECT_LT(glm::distance(glm::vec3(albedo.at(16, 18)), {1, 0, 0}), 0.02);
+        EXPECT_LT(glm::distance(glm::vec3(albedo.at(48, 18)), {0, 0, 1}), 0.02);
+    }
 }
 
 TEST_F(GpuPicture, MovingModelsStaySharp) {

@@ -31,6 +31,20 @@ std::pair<glm::dvec2, glm::dvec2> extent_in_picture(const Volume& volume, const 
     return {low, high};
 }
 
+TEST(Camera, ARayGoesThroughAPointOfThePicture) {
+    // At 90 degrees, a picture twice as wide as high spans 40 by 20 voxels at a distance of 10.
+    Camera camera{{1, 2, 10}, {1, 2, 0}, 90};
+    const auto near = [](glm::dvec3 a, glm::dvec3 b) { return glm::distance(a, b) < 1e-5; };
+    const Ray corner = camera.ray_through({0, 0}, {200, 100});
+    EXPECT_EQ(corner.origin, camera.eye);
+    EXPECT_TRUE(near(corner.direction, glm::dvec3(-2, 1, -1) / std::sqrt(6.0)));
+    EXPECT_TRUE(near(camera.ray_through({100, 50}, {200, 100}).direction, {0, 0, -1}));
+    camera.projection = Projection::orthographic;
+    const Ray parallel = camera.ray_through({200, 100}, {200, 100});
+    EXPECT_TRUE(near(parallel.origin, {21, -8, 10}));
+    EXPECT_TRUE(near(parallel.direction, {0, 0, -1}));
+}
+
 TEST(Framing, CentresTheVoxelsAndFillsThePicture) {
     Random random(1);
     for (int round = 0; round < 200; ++round) {

@@ -34,10 +34,10 @@ Scene walled(glm::vec3 color) {
 }
 
 /// The colour that a material shows on top.
-glm::vec3 shown(const Material& material, const Scene& scene) {
-    const auto found = scene.textures.find(material.textures[3]);
-    return material.color *
-           (found != scene.textures.end() ? glm::vec3(found->second->at(0, 0)) : glm::vec3(1));
+glm::vec3 shown(const Material& material, const Scene& scene, const Textures* own = nullptr) {
+    const Textures& textures = own != nullptr ? *own : scene.textures;
+    const auto found = textures.find(material.textures[3]);
+    return material.color * (found != textures.end() ? glm::vec3(found->second->at(0, 0)) : glm::vec3(1));
 }
 
 glm::vec3 shown_at(World& world, VoxelPos p) {
@@ -98,7 +98,8 @@ TEST_F(ScriptFiles, ABuildDoesNotTakeATextureThatOnlyHasItsName) {
         must(scene("texture{ name = '" + planks.textures[3] + R"(', pixel = function() return {0, 0, 1} end }
         return scene{ shape = stamp('b.schem'), models = { { model = model('b.schem') } } })"));
     EXPECT_EQ(shown(both.materials[2], both), shown(planks, alone));
-    EXPECT_EQ(shown((*must(both.models.at_frame(0))[0].materials)[1], both), shown(planks, alone));
+    const PlacedVolume placed = must(both.models.at_frame(0))[0];
+    EXPECT_EQ(shown((*placed.materials)[1], both, placed.textures.get()), shown(planks, alone));
 }
 
 TEST_F(ScriptFiles, AnEditScriptIsToldWhatTheWorldKeeps) {
@@ -183,7 +184,7 @@ TEST_F(ScriptFiles, AWorldAsAModelBringsItsPlacedModels) {
     ASSERT_EQ(placed.size(), 2);
     EXPECT_EQ(placed[1].origin, glm::dvec3(101, 20, 0));
     for (const PlacedVolume& each : placed)
-        EXPECT_EQ(shown((*each.materials)[each.volume->get({})], made), red);
+        EXPECT_EQ(shown((*each.materials)[each.volume->get({})], made, each.textures.get()), red);
     must(scene("return scene{ shape = stamp('w.karst') }"));
     EXPECT_TRUE(warned("w.karst: a stamp leaves out its placed models (3)"));
 }

@@ -117,4 +117,10 @@ struct Scatter {
 /// Copies of `item`, each with its origin on the ground. The item must have `bounds`.
 [[nodiscard]] Shape scatter(const Shape& item, const Scatter& options);
 
+/// Exactly the voxels of a box.
+[[nodiscard]] inline Shape box_of(const Box& voxels) {
+    const glm::dvec3 size(voxels.size());
+    return box(size.x, size.y, size.z).translate(glm::dvec3(voxels.min.vec()) + size / 2.0);
+}
+
 }  // namespace karst::field

@@ -40,8 +40,8 @@ struct MeshContent {
     VoxelSource terrain{};  ///< With no `read`, there is none.
     std::string terrain_name = "terrain";
     Models models{};
-    MaterialTable materials{};
-    Textures textures{};
+    MaterialTable materials{};  ///< Of the terrain, and of the models that have none of their own.
+    Textures textures{};        ///< Likewise.
     /// The terrain is cut, and closed, at its sides. A model is kept whole if its middle is inside.
     Box region = Box::world();
     int frame = 0;  ///< Of the models' animations.

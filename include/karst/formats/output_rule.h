@@ -35,6 +35,8 @@ public:
 
     /// Fails, with the file's name and the cause, unless a file could be written there now.
     [[nodiscard]] Result<> check(const std::filesystem::path& path) const;
+    /// Whether a file that exists can pass `check`.
+    [[nodiscard]] bool may_replace() const { return replace_ != Replace::nothing; }
     /// Whether the job reads that file.
     [[nodiscard]] bool is_input(const std::filesystem::path& path) const;
     /// Whether a picture or an atlas of that name gets a mark.

@@ -18,15 +18,14 @@ namespace karst {
 /// What a file was read as. It tells which of the `ReadOptions` applied.
 enum class FileKind : std::uint8_t { voxels, minecraft, mesh, height_map, flat_picture };
 
+/// A file's asset, and a report on the reading of it.
 struct VoxelFile {
     std::string format{};                 ///< For people, such as "MagicaVoxel 150".
     ModelSet content{};                   ///< In Karst's frame, with Y up. `flatten` gives one volume.
     std::vector<std::string> warnings{};  ///< What was odd, and what was done about it.
-    Textures textures{};                  ///< Those that the materials name.
     /// What the file has that voxels cannot hold, such as "entities (3)".
     std::vector<std::string> left_out{};
-    int block_types = 0;          ///< Of a Minecraft build: its different blocks, whatever their state.
-    std::vector<Box> canvases{};  ///< For each model the box that its editor shows, if the format has one.
+    int block_types = 0;  ///< Of a Minecraft build: its different blocks, whatever their state.
     FileKind kind = FileKind::voxels;
     std::vector<std::filesystem::path> side_files{};  ///< Those that a mesh named, and that were read.
 };
@@ -71,13 +70,11 @@ struct ReadOptions {
 
 struct VoxFileOptions {
     bool replace = false;  ///< Whether a file that exists may be replaced.
-    Textures textures{};   ///< A white material takes the mean colour of its own.
-    /// As in `VoxelFile`. The middle of each is the pivot. Default: tight boxes.
-    std::vector<Box> canvases{};
 };
 
-/// Writes a MagicaVoxel file, whole or not at all, with the models, hierarchy, names and frames. Returns a
-/// warning for each thing that the format could not hold.
+/// Writes a MagicaVoxel file, whole or not at all, with the models, canvases, hierarchy, names and frames. A
+/// white material takes the mean colour of its top texture. Returns a warning for each thing that the format
+/// could not hold.
 [[nodiscard]] Result<std::vector<std::string>> write_vox(const std::filesystem::path& path,
                                                          const ModelSet& content,
                                                          const VoxFileOptions& options = {});

@@ -2,10 +2,12 @@
 #pragma once
 
 #include <cstdint>
+#include <glm/vec2.hpp>
 #include <glm/vec3.hpp>
 #include <optional>
 
 #include "karst/core/result.h"
+#include "karst/voxel/ray.h"
 #include "karst/voxel/volume.h"
 
 namespace karst {
@@ -26,6 +28,10 @@ struct Camera {
         glm::dvec3 right, up, forward;
     };
     [[nodiscard]] Axes axes() const;
+
+    /// The ray, of unit length, through the middle of the lens and a point of a picture of `size` pixels.
+    /// Points count from the top left corner, so the middle of the first pixel is (0.5, 0.5).
+    [[nodiscard]] Ray ray_through(glm::dvec2 point, glm::dvec2 size) const;
 
     /// Fails if no picture can be taken, as when the eye is at the target.
     [[nodiscard]] Result<> check() const;

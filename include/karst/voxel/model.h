@@ -49,12 +49,18 @@ struct ModelInstance {
     GridTransform world_from_model;
 };
 
-/// Models, the hierarchy that places them, and their materials.
+/// An asset: volumes, the hierarchy that places and animates them, and their materials and textures. Every
+/// voxel file, mesh and picture is read into one, and `Models` places it in a world.
 struct ModelSet {
     MaterialTable materials;
     std::vector<Volume> models;
     std::vector<ModelNode> nodes;  ///< Node 0 is the root.
-    Textures textures{};           ///< Those that its materials name.
+    /// The pictures that its materials name. Placed in a world, it looks here first and then among the
+    /// world's, so two assets may use one name for different pictures.
+    Textures textures{};
+    /// For each of `models`, the box that its editor shows, whose middle is its pivot. It may be shorter than
+    /// `models`, or empty: the rest have tight boxes.
+    std::vector<Box> canvases{};
     /// `Models` removes such a model together with its last instance. Pieces that break off are like this.
     bool disposable = false;
 
@@ -72,5 +78,9 @@ struct ModelSet {
     /// leaves the world, or if together they hold more than 2^31 voxels, 2^22 sections or 4 GiB.
     [[nodiscard]] Result<Volume> flatten(int frame = 0) const;
 };
+
+/// The textures that a placed model's materials can name: its `own`, which may be null, and those of the
+/// `world` that have other names. No pixel is copied.
+[[nodiscard]] Textures visible_textures(const Textures* own, const Textures& world);
 
 }  // namespace karst

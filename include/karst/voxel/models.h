@@ -52,6 +52,8 @@ struct PlacedVolume {
     /// A point p of the volume is at `axes * p + origin`.
     glm::dmat3 axes{1};
     glm::dvec3 origin{0};
+    /// Its model's own, which `materials` names before the world's. Null if there are none.
+    std::shared_ptr<const Textures> textures{};
 };
 
 /// Models and their instances. A copy shares the voxels, and is independent from then on.

@@ -17,7 +17,7 @@ public:
 
     Result<std::vector<Node>> run() {
         Result<std::vector<Node>> nodes = nodes_of(content_.models, content_.frame);
-        if (!nodes) return fail("{}: {}", path_.string(), nodes.error().message);
+        if (!nodes) return tl::unexpected(in_file(path_, nodes.error()));
         if (content_.region != Box::world()) keep_in_region(*nodes);
 
         Node terrain{.name = content_.terrain_name};
@@ -66,14 +66,14 @@ private:
     Result<> mesh(Node& node, const VoxelSource& source, const Box& region, Mesher kind) {
         const MaterialTable& materials = node.materials != nullptr ? *node.materials : content_.materials;
         const Result<Sweep> sweep = Sweep::plan(source, materials, region, kind == Mesher::smooth);
-        if (!sweep) return fail("{}: {}", path_.string(), sweep.error().message);
+        if (!sweep) return tl::unexpected(in_file(path_, sweep.error()));
         const PieceMesher mesher(materials, kind, options_);
         const std::size_t index = spool_.begin_mesh();
         const auto visit = [&](std::span<const ChunkPos> positions, const Volume& volume,
                                float done) -> Result<> {
-            spool_chunks(positions, volume, mesher, materials);
+            spool_chunks(positions, volume, mesher, materials, node.textures);
             if (options_.progress && !options_.progress(glm::mix(share_.x, share_.y, done)))
-                return fail("{}: the export was cancelled", path_.string());
+                return fail_on(path_, ErrorCode::cancelled, "the export was cancelled");
             return spool_.status();
         };
         Result<> swept = sweep->run(visit, options_.jobs);
@@ -82,14 +82,14 @@ private:
     }
 
     void spool_chunks(std::span<const ChunkPos> positions, const Volume& volume, const PieceMesher& mesher,
-                      const MaterialTable& materials) {
+                      const MaterialTable& materials, const Textures* textures) {
         const std::size_t threads = options_.jobs != nullptr ? options_.jobs->worker_count() + 1 : 1;
         while (!positions.empty()) {
             std::vector<std::vector<Piece>> batch(std::min(positions.size(), threads * chunks_per_thread));
             parallel_for(options_.jobs, batch.size(),
                          [&](std::size_t i) { batch[i] = mesher(volume, positions[i]); });
             for (std::size_t i = 0; i < batch.size(); ++i) {
-                for (Piece& piece : batch[i]) spool_.add(std::move(piece), positions[i], materials);
+                for (Piece& piece : batch[i]) spool_.add(std::move(piece), positions[i], materials, textures);
             }
             positions = positions.subspan(batch.size());
         }
@@ -161,8 +161,8 @@ Result<Assembly> assemble(const std::filesystem::path& path, const MeshContent& 
     Result<std::vector<Node>> nodes = Assembler(path, content, options, assembly.spool).run();
     if (!nodes) return pass_on(nodes);
     if (nodes->empty()) {
-        return fail("{}: there is no surface to export{}", path.string(),
-                    content.region == Box::world() ? "" : " in the region");
+        return fail_on(path, ErrorCode::invalid_argument, "there is no surface to export{}",
+                       content.region == Box::world() ? "" : " in the region");
     }
     assembly.nodes = std::move(*nodes);
 

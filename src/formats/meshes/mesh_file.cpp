@@ -24,10 +24,10 @@ constexpr std::array<Format, 4> formats{{{".glb", meshes::write_glb},
 Result<> check(const std::filesystem::path& path, const MeshFileOptions& options, const OutputRule& rule) {
     const Result<> in_range = first_failure({check_range("the scale", options.scale, 1e-6, 1e6),
                                              check_range("simplify", options.simplify, 0, chunk_side)});
-    if (!in_range) return fail("{}: {}", path.string(), in_range.error().message);
+    if (!in_range) return tl::unexpected(in_file(path, in_range.error()));
     for (const Mesher mesher : {options.mesher, options.model_mesher}) {
         if (mesher != Mesher::blocks && mesher != Mesher::smooth)
-            return fail("{}: the mesher must be blocks or smooth", path.string());
+            return fail_on(path, ErrorCode::invalid_argument, "the mesher must be blocks or smooth");
     }
     return check_mesh_path(path, rule);
 }
@@ -38,7 +38,7 @@ Result<MeshFormat> mesh_format_of(const std::filesystem::path& path) {
     const std::string extension = lower_case(path.extension().string());
     const auto* const found = std::ranges::find(formats, extension, &Format::extension);
     if (found == formats.end())
-        return fail("{}: a mesh's name must end in .glb, .obj, .ply or .stl", path.string());
+        return fail_on(path, ErrorCode::wrong_format, "a mesh's name must end in .glb, .obj, .ply or .stl");
     return static_cast<MeshFormat>(found - formats.begin());
 }
 

@@ -54,6 +54,7 @@ void add_model(const std::shared_ptr<const ModelSet>& model, const Instance& ins
         if (!node.models.empty()) {
             nodes[index].volume = &set.models[value_at(node.models, shown)];
             nodes[index].materials = materials;
+            nodes[index].textures = textures_of(model, instance).get();
         }
         for (const std::uint32_t child : std::views::reverse(node.children))
             pending.push_back({child, index, node.children.size() == 1});
@@ -78,7 +79,8 @@ Result<std::vector<Node>> nodes_of(const Models& models, int frame) {
             add(nodes, instance.name, parent, matrix_of(axes_of(instance.pose), instance.pose.position));
         if (instance.model != ModelId())
             add_model(models.models().at(instance.model), instance, frame, nodes);
-        if (nodes.size() > max_nodes) return fail("the models unfold to more than {} nodes", max_nodes);
+        if (nodes.size() > max_nodes)
+            return fail(ErrorCode::too_large, "the models unfold to more than {} nodes", max_nodes);
         for (const InstanceId child : std::views::reverse(children[id])) pending.emplace_back(child, index);
     }
     return nodes;

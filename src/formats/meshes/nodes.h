@@ -14,6 +14,7 @@ struct Node {
     glm::dmat4 parent_from_node{1}, world_from_node{1};
     const Volume* volume = nullptr;
     const MaterialTable* materials = nullptr;  ///< Null for the world's.
+    const Textures* textures = nullptr;        ///< As `PlacedVolume::textures`.
     std::optional<std::size_t> mesh{};
 };
 

@@ -98,7 +98,7 @@ Result<std::vector<std::string>> write_materials(const std::vector<Surface>& sur
 
         const std::string file = fmt::format("{}-{}.png", side_stem_of(outputs.path()), ++pictures);
         const std::vector<std::uint8_t> png = encode_png(surface.picture(material.color));
-        if (png.empty()) return fail("{}: the picture could not be encoded", file);
+        if (png.empty()) return fail_on(file, ErrorCode::out_of_memory, "the picture could not be encoded");
         if (const Result<> added = outputs.add(file, std::as_bytes(std::span(png))); !added)
             return pass_on(added);
         fmt::format_to(out, "map_Kd {}\n", file);

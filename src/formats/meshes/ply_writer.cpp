@@ -74,8 +74,8 @@ Result<> write_ply(Assembly& assembly, StagedFile& file, Outputs& outputs) {
         vertices += numbers.fresh.size();
     });
     if (vertices > std::numeric_limits<std::uint32_t>::max())
-        return fail("{}: there are {} vertices, and PLY holds fewer than 2^32", outputs.path().string(),
-                    vertices);
+        return fail_on(outputs.path(), ErrorCode::too_large,
+                       "there are {} vertices, and PLY holds fewer than 2^32", vertices);
 
     file.write(layout.header(vertices, assembly.triangles()));
     std::string bytes;

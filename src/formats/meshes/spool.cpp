@@ -1,5 +1,7 @@
 #include "formats/meshes/spool.h"
 
+#include <cassert>
+
 #include <glm/mat3x3.hpp>
 #include <glm/matrix.hpp>
 
@@ -31,13 +33,15 @@ std::size_t Spool::begin_mesh() {
     return meshes_.size() - 1;
 }
 
-void Spool::add(Piece piece, ChunkPos position, const MaterialTable& materials) {
+void Spool::add(Piece piece, ChunkPos position, const MaterialTable& materials,
+                const Textures* own_textures) {
+    assert(!meshes_.empty() && piece.indices.size() % 3 == 0);
     const std::array header{Header{voxel_at(position), static_cast<std::uint32_t>(piece.vertices.size()),
                                    static_cast<std::uint32_t>(piece.indices.size() / 3)}};
     Mesh& mesh = meshes_.back();
     for (PieceVertex& vertex : piece.vertices) {
-        vertex.material =
-            surfaces_.number_of(materials, vertex.material, face_of(vertex.normal), piece.smooth);
+        vertex.material = surfaces_.number_of(materials, own_textures, vertex.material,
+                                              face_of(vertex.normal), piece.smooth);
         mesh.bounds.add(position_of(vertex, header[0].corner));
     }
     ++mesh.pieces;

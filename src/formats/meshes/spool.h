@@ -55,7 +55,7 @@ public:
 
     /// Pieces go to the mesh that was begun last. Returns its index.
     std::size_t begin_mesh();
-    void add(Piece piece, ChunkPos position, const MaterialTable& materials);
+    void add(Piece piece, ChunkPos position, const MaterialTable& materials, const Textures* own_textures);
 
     /// Once all is added. Triangles stay anticlockwise if the matrix mirrors.
     void read(std::size_t mesh, const glm::dmat4& placement,

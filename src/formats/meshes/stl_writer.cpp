@@ -13,15 +13,16 @@ constexpr double max_reach = 1 << 23;
 }  // namespace
 
 Result<> write_stl(Assembly& assembly, StagedFile& file, Outputs& outputs) {
-    const std::string name = outputs.path().string();
     if (assembly.triangles() > std::numeric_limits<std::uint32_t>::max())
-        return fail("{}: there are {} triangles, and STL holds fewer than 2^32", name, assembly.triangles());
+        return fail_on(outputs.path(), ErrorCode::too_large,
+                       "there are {} triangles, and STL holds fewer than 2^32", assembly.triangles());
     if (assembly.reach() > exact_float_reach) {
-        const std::string cause =
-            fmt::format("{}: it reaches {:.0f} voxels from the origin", name, assembly.reach());
+        const std::string cause = fmt::format("it reaches {:.0f} voxels from the origin", assembly.reach());
         if (assembly.reach() > max_reach)
-            return fail("{}, too far for STL's numbers; centre the origin", cause);
-        outputs.warn(cause + ", where STL's numbers lose detail; centre the origin");
+            return fail_on(outputs.path(), ErrorCode::too_large,
+                           "{}, too far for STL's numbers; centre the origin", cause);
+        outputs.warn(outputs.path().string() + ": " + cause +
+                     ", where STL's numbers lose detail; centre the origin");
     }
 
     // A title that began with "solid" would pass for the text format.

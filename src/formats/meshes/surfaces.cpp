@@ -50,20 +50,24 @@ Face face_of(glm::vec3 normal) {
     return normal.z > 0 || size.x == size.z ? Face::pos_z : Face::neg_z;
 }
 
-std::uint32_t Surfaces::number_of(const MaterialTable& materials, std::uint32_t id, Face face, bool smooth) {
+std::uint32_t Surfaces::number_of(const MaterialTable& materials, const Textures* own_textures,
+                                  std::uint32_t id, Face face, bool smooth) {
     const Material& material =
         id < materials.size() ? materials[static_cast<MaterialId>(id)] : unknown_material;
     const std::string& name = material.textures[static_cast<int>(face)];
     const auto first_alike =
         static_cast<int>(std::ranges::find(material.textures, name) - material.textures.begin());
-    const auto [entry, is_new] = numbers_.try_emplace({&material, first_alike, smooth}, all_.size());
+    const auto [entry, is_new] =
+        numbers_.try_emplace({&material, own_textures, first_alike, smooth}, all_.size());
     if (!is_new) return entry->second;
 
     // Behind a single skin there is nothing to see.
     const bool skin = watertight_ || (smooth && material.state != MatterState::liquid);
     Surface surface{&material, nullptr, material.color, smooth, skin ? Opacity::opaque : material.opacity};
-    const auto found = textures_->find(name);
-    if (!name.empty() && found != textures_->end() && found->second && !found->second->empty()) {
+    const Textures& textures =
+        own_textures != nullptr && own_textures->contains(name) ? *own_textures : *textures_;
+    const auto found = textures.find(name);
+    if (!name.empty() && found != textures.end() && found->second && !found->second->empty()) {
         surface.texture = found->second.get();
         surface.color = mean_of(material, *surface.texture);
         if (smooth) surface.texture = nullptr;

@@ -39,14 +39,16 @@ class Surfaces {
 public:
     Surfaces(const Textures& textures, bool watertight) : textures_(&textures), watertight_(watertight) {}
 
-    std::uint32_t number_of(const MaterialTable& materials, std::uint32_t id, Face face, bool smooth);
+    /// `own_textures` is as `PlacedVolume::textures`.
+    std::uint32_t number_of(const MaterialTable& materials, const Textures* own_textures, std::uint32_t id,
+                            Face face, bool smooth);
     [[nodiscard]] const std::vector<Surface>& all() const { return all_; }
 
 private:
     const Textures* textures_;
     bool watertight_;
     std::vector<Surface> all_;
-    std::map<std::tuple<const Material*, int, bool>, std::uint32_t> numbers_;
+    std::map<std::tuple<const Material*, const Textures*, int, bool>, std::uint32_t> numbers_;
 };
 
 /// The one that most of a triangle's corners have, or else the lowest.

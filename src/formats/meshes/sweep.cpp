@@ -75,7 +75,8 @@ Result<Sweep> Sweep::plan(const VoxelSource& source, const MaterialTable& materi
         sweep.hull_ = enclosing(sweep.hull_, parts.back());
     }
     if (chunks > max_chunks) {
-        return fail("the region is too large: it meets {:.6g} chunks of 64^3 voxels, and the limit is {}",
+        return fail(ErrorCode::too_large,
+                    "the region is too large: it meets {:.6g} chunks of 64^3 voxels, and the limit is {}",
                     chunks, max_chunks);
     }
 

@@ -59,7 +59,8 @@ std::vector<ShapeBox> boxes_of(const BlockLook& look, const BlockState& state) {
         for (const ShapeBox& box : look.arm) boxes.push_back(turned(box, quarters));
     }
     if (boxes.size() > max_boxes)
-        refuse("the block table gives '{}' more than {} boxes", excerpt(state.name), max_boxes);
+        throw_error(ErrorCode::too_large, "the block table gives '{}' more than {} boxes",
+                    excerpt(state.name), max_boxes);
     return boxes;
 }
 
@@ -70,9 +71,11 @@ BlockPalette::BlockPalette(VoxelFile& file, const ReadOptions& options) : file_(
     if (user_table.empty()) return;
     const std::vector<std::uint8_t> bytes = limits::read_input(options, user_table, max_table_bytes + 1);
     if (bytes.size() > max_table_bytes)
-        refuse("{}: a block table may have up to {} MiB", user_table.string(), max_table_bytes >> 20);
+        throw Exception(fail_on(user_table, ErrorCode::too_large, "a block table may have up to {} MiB",
+                                max_table_bytes >> 20)
+                            .value());
     auto rules = guarded([&] { return parse_block_rules(plain_text(bytes)); });
-    if (!rules) refuse("{}:{}", user_table.string(), rules.error().message);
+    if (!rules) throw Exception(in_text_file(user_table, rules.error()));
     user_rules_ = std::move(*rules);
 }
 
@@ -104,8 +107,8 @@ MaterialId BlockPalette::id_of(const BlockState& state, std::string_view type) {
     const std::string name = state.text();
     if (state.name.empty()) refuse("a block has no name");
     if (name.size() > max_state_length)
-        refuse("the block '{}' has a name and state of more than {} letters", excerpt(name),
-               max_state_length);
+        throw_error(ErrorCode::too_large, "the block '{}' has a name and state of more than {} letters",
+                    excerpt(name), max_state_length);
     MaterialTable& materials = file_.content.materials;
     const std::optional<MaterialId> known = materials.find(name);
     const BlockLook look = known ? BlockLook() : look_of(state);
@@ -121,8 +124,8 @@ MaterialId BlockPalette::id_of(const BlockState& state, std::string_view type) {
     material.boxes = boxes_of(look, state);
     if (!look.texture.empty())
         apply_block_texture(look.texture, look.accent.value_or(color), axis_of(state), material,
-                            file_.textures);
-    return must(materials.add(std::move(material)));
+                            file_.content.textures);
+    return must(materials.add(std::move(material)).map_error(as_damage));
 }
 
 void BlockPalette::finish() {

@@ -165,9 +165,11 @@ std::vector<BlockRule> parse_block_rules(std::string_view text) {
         const std::string_view line = trimmed(take_until(text, '\n'));
         if (line.empty() || line.starts_with('#')) continue;
         Result<BlockRule> rule = guarded([&] { return parse_rule(line); });
-        if (!rule) refuse("{}: {}", number, rule.error().message);
+        if (!rule) throw Exception(at_line(number, rule.error()));
         patterns += rule->names.size();
-        if (patterns > max_patterns) refuse("{}: a table may name up to {} blocks", number, max_patterns);
+        if (patterns > max_patterns)
+            throw Exception(at_line(number, {fmt::format("a table may name up to {} blocks", max_patterns),
+                                             ErrorCode::too_large}));
         rules.push_back(std::move(*rule));
     }
     return rules;

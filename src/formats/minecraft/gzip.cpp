@@ -39,7 +39,8 @@ Unpacked gunzip(std::span<const std::uint8_t> packed) {
     const std::size_t room = std::min(packed.size() * limits::deflate_ratio, limits::unpacked_bytes);
     Unpacked unpacked = gunzip_start(packed, room + 1);
     if (unpacked.bytes.size() > room)
-        refuse("it is too large: it unpacks to more than {} MiB", limits::unpacked_bytes >> 20);
+        throw_error(ErrorCode::too_large, "it is too large: it unpacks to more than {} MiB",
+                    limits::unpacked_bytes >> 20);
     return unpacked;
 }
 

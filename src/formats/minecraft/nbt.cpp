@@ -71,8 +71,10 @@ private:
 
     // NOLINTBEGIN(misc-no-recursion): the depth is limited.
     void skip(Type of, int depth) {
-        if (depth > limits::nesting) refuse("its NBT is nested more than {} deep", limits::nesting);
-        if (++tags_ > max_tags) refuse("it is too large: its NBT has more than {} tags", max_tags);
+        if (depth > limits::nesting)
+            throw_error(ErrorCode::too_large, "its NBT is nested more than {} deep", limits::nesting);
+        if (++tags_ > max_tags)
+            throw_error(ErrorCode::too_large, "it is too large: its NBT has more than {} tags", max_tags);
         const Layout& layout = layout_of(of);
         take(layout.element != 0 ? count() * layout.element : layout.size);
         if (of == Type::text) text();
@@ -102,7 +104,8 @@ private:
 
 void check_start(Bytes start) {
     if (start.empty() || start[0] != static_cast<int>(Type::compound))
-        refuse("it is a gzip file, but what it holds is not Minecraft's NBT; unpack it first");
+        throw_error(ErrorCode::wrong_format,
+                    "it is a gzip file, but what it holds is not Minecraft's NBT; unpack it first");
 }
 
 }  // namespace
@@ -153,7 +156,8 @@ Compound::Compound(const Tag& tag) {
     Scanner in(tag.payload);
     for (Type type = in.type(); type != Type::end; type = in.type()) {
         if (members_.size() == max_members)
-            refuse("the tag '{}' has more than {} members", excerpt(tag.name), max_members);
+            throw_error(ErrorCode::too_large, "the tag '{}' has more than {} members", excerpt(tag.name),
+                        max_members);
         members_.push_back(in.value(type, in.text()));
     }
 }

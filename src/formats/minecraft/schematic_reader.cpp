@@ -153,7 +153,8 @@ public:
             data_blocks_ += block.find("nbt") != nullptr ? 1 : 0;
         });
         if (intersection(box, Box::world()) != box)
-            refuse("a block lies outside the world, which ends at +-{}", world_limit);
+            throw_error(ErrorCode::too_large, "a block lies outside the world, which ends at +-{}",
+                        world_limit);
         limits::check_size(box.size());
         budget_.spend(blocks.size(), box.size());
         VolumeBuilder builder;
@@ -225,8 +226,11 @@ private:
 
 [[noreturn]] void refuse_other_nbt(const Compound& root) {
     if (root.find("Data", Type::compound) != nullptr)
-        refuse("it is a Minecraft world's level.dat, which holds no blocks; export the build as a schematic");
-    refuse("it is Minecraft NBT, but not a schematic, a litematic or a structure");
+        throw_error(
+            ErrorCode::wrong_format,
+            "it is a Minecraft world's level.dat, which holds no blocks; export the build as a schematic");
+    throw_error(ErrorCode::wrong_format,
+                "it is Minecraft NBT, but not a schematic, a litematic or a structure");
 }
 
 }  // namespace

@@ -72,7 +72,8 @@ void HeightField::check_size() const {
                         tile.all_inside_below / (16 * chunk_side);
         }
         if (sections > limits::sections) {
-            refuse(
+            throw_error(
+                ErrorCode::too_large,
                 "it is too large: its surface would pass through more than {} cubes of {} a side; choose a "
                 "lower height",
                 limits::sections, section_side);

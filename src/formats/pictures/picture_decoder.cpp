@@ -15,9 +15,11 @@ namespace {
 
 void check_sides(std::int64_t width, std::int64_t height, std::int64_t max_side) {
     if (std::max(width, height) > max_side)
-        refuse("the picture is {}x{}, but may be at most {} on a side", width, height, max_side);
+        throw_error(ErrorCode::too_large, "the picture is {}x{}, but may be at most {} on a side", width,
+                    height, max_side);
     if (static_cast<std::size_t>(width * height) > limits::pixels)
-        refuse("the picture is {}x{}, but may have at most {} pixels", width, height, limits::pixels);
+        throw_error(ErrorCode::too_large, "the picture is {}x{}, but may have at most {} pixels", width,
+                    height, limits::pixels);
 }
 
 class PngDecoder {
@@ -88,7 +90,7 @@ bool is_jpeg(std::span<const std::uint8_t> bytes) {
 
 BytePicture decode_picture(std::span<const std::uint8_t> bytes, const ReadOptions& options, int max_side) {
     if (is_jpeg(bytes)) return decode_jpeg(bytes, options, max_side);
-    if (!is_png(bytes)) refuse("it is neither a PNG nor a JPEG picture");
+    if (!is_png(bytes)) throw_error(ErrorCode::wrong_format, "it is neither a PNG nor a JPEG picture");
     PngDecoder png(bytes, options, max_side);
     return {static_cast<int>(png.header.width), static_cast<int>(png.header.height),
             png.pixels<glm::u8vec4>(SPNG_FMT_RGBA8)};

@@ -61,7 +61,7 @@ BytePicture read_color_map(const ReadOptions& options) {
     const std::filesystem::path& path = options.color_map;
     const std::vector<std::uint8_t> bytes = limits::read_input(options, path, limits::file_bytes);
     Result<BytePicture> picture = guarded([&] { return decode_picture(bytes, options); });
-    if (!picture) refuse("{}: {}", path.string(), picture.error().message);
+    if (!picture) throw Exception(in_file(path, picture.error()));
     return std::move(*picture);
 }
 

@@ -51,9 +51,10 @@ void check_json_size(std::string_view text) {
         const bool opens = c == '[' || c == '{';
         if (c == ']' || c == '}') --depth;
         if (opens && ++depth > limits::nesting)
-            refuse("its JSON is nested more than {} deep", limits::nesting);
+            throw_error(ErrorCode::too_large, "its JSON is nested more than {} deep", limits::nesting);
         if ((opens || c == ',') && ++values > max_json_values)
-            refuse("it is too large: its JSON has more than {} values", max_json_values);
+            throw_error(ErrorCode::too_large, "it is too large: its JSON has more than {} values",
+                        max_json_values);
     }
 }
 
@@ -141,7 +142,7 @@ GltfDocument::GltfDocument(Bytes file, SideFiles& side_files) : side_files_(side
     ByteReader in(file);
     if (in.text(4) == "glTF") {
         if (const std::uint32_t version = in.u32(); version != 2 && !in.overrun())
-            refuse("it is glTF version {}, and Karst reads version 2", version);
+            throw_error(ErrorCode::unsupported, "it is glTF version {}, and Karst reads version 2", version);
         in.u32();  // The length.
         const auto chunk = [&](std::string_view wanted) {
             const std::uint32_t length = in.u32();
@@ -157,9 +158,11 @@ GltfDocument::GltfDocument(Bytes file, SideFiles& side_files) : side_files_(side
     check_json_size(text);
     root_ = Json::parse(text);
     const Json& version = member(member(root_, "asset"), "version");
-    if (!version.is_string()) refuse("it is JSON, but not glTF: it has no asset version");
+    if (!version.is_string())
+        throw_error(ErrorCode::wrong_format, "it is JSON, but not glTF: it has no asset version");
     if (!version.get<std::string>().starts_with('2'))
-        refuse("it is glTF version {}, and Karst reads version 2", excerpt(version.get<std::string>()));
+        throw_error(ErrorCode::unsupported, "it is glTF version {}, and Karst reads version 2",
+                    excerpt(version.get<std::string>()));
 }
 
 std::size_t GltfDocument::index(const char* list, const Json& reference) const {

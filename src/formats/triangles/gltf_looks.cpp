@@ -26,7 +26,8 @@ Texture texture_of(const Json& use, GltfDocument& document, SideFiles& side_file
     if (use.is_null()) return {};
     const Json& source = document.item("textures", member(use, "index"));
     const auto picture = guarded([&] {
-        if (!source.contains("source")) refuse("it is neither a PNG nor a JPEG picture");
+        if (!source.contains("source"))
+            throw_error(ErrorCode::unsupported, "it is neither a PNG nor a JPEG picture");
         return side_files.picture(document.bytes_of(document.item("images", source["source"])));
     });
     if (!picture) side_files.skip("left out a texture: " + picture.error().message);

@@ -36,8 +36,10 @@ void check_extensions(const Json& root, VoxelFile& file) {
     for (const Json& entry : member(root, "extensionsRequired")) {
         const auto name = entry.get<std::string>();
         if (name.ends_with("_compression"))
-            refuse("its meshes are packed with {}, which Karst cannot read; export it without compression",
-                   excerpt(name));
+            throw_error(
+                ErrorCode::unsupported,
+                "its meshes are packed with {}, which Karst cannot read; export it without compression",
+                excerpt(name));
     }
     for (const Json& entry : member(root, "extensionsUsed")) {
         if (entry == "EXT_mesh_gpu_instancing" && file.warnings.empty())

@@ -92,7 +92,8 @@ void read_mtl(std::span<const std::uint8_t> bytes, SideFiles& side_files, NamedL
     std::set<std::string> seen;
     for_each_statement(plain_text(bytes), [&](std::string_view keyword, std::string_view rest) {
         const std::string key = lower_case(keyword);
-        if (looks.size() > limits::models) refuse("there are more than {} materials", limits::models);
+        if (looks.size() > limits::models)
+            throw_error(ErrorCode::too_large, "there are more than {} materials", limits::models);
         if (key == "newmtl") {
             look = &looks.insert_or_assign(std::string(rest), Look()).first->second;
             seen.clear();

@@ -38,7 +38,8 @@ struct Numbered {
 
     void add(const Item& item) {
         if (all.size() == 3 * limits::triangles)
-            refuse("it is too large: it has more than {} of '{}'", all.size(), noun);
+            throw_error(ErrorCode::too_large, "it is too large: it has more than {} of '{}'", all.size(),
+                        noun);
         all.push_back(item);
     }
 

@@ -24,7 +24,9 @@ std::array<Corner, 3> around(const std::vector<Corner>& corners, std::size_t tip
 
 bool PolygonCutter::is_ear(const std::vector<Corner>& corners, std::size_t tip, glm::dvec3 normal) {
     work_ += corners.size();
-    if (work_ > max_work) refuse("its concave faces have too many corners; export it with triangles");
+    if (work_ > max_work)
+        throw_error(ErrorCode::too_large,
+                    "its concave faces have too many corners; export it with triangles");
     const std::array<Corner, 3> ear = around(corners, tip);
     const glm::vec3 a = ear[0].position;
     const glm::vec3 b = ear[1].position;

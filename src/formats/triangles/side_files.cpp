@@ -52,13 +52,15 @@ std::span<const std::uint8_t> SideFiles::read(std::string_view name) {
     for (const fs::path& guess : {named, named.filename(), "textures" / named.filename()}) {
         if (!path) path = locate(guess);
     }
-    if (!path) refuse("there is no file '{}' in the mesh's folder or below it", excerpt(name));
+    if (!path)
+        throw_error(ErrorCode::not_found, "there is no file '{}' in the mesh's folder or below it",
+                    excerpt(name));
     if (!files_.contains(*path)) {
         std::vector<std::uint8_t> bytes =
             limits::read_input(options_, *path, limits::file_bytes + 1 - bytes_);
         if (bytes_ + bytes.size() > limits::file_bytes)
-            refuse("with '{}', the files that it names have more than {} MiB", excerpt(name),
-                   limits::file_bytes >> 20);
+            throw_error(ErrorCode::too_large, "with '{}', the files that it names have more than {} MiB",
+                        excerpt(name), limits::file_bytes >> 20);
         bytes_ += bytes.size();
         files_[*path] = std::move(bytes);
     }
@@ -77,7 +79,8 @@ std::shared_ptr<const BytePicture> SideFiles::picture(std::span<const std::uint8
     if (is_new) {
         known->second = guarded([&] {
             if (pixels_ > max_texture_pixels)
-                refuse("the textures have more than {} pixels together", max_texture_pixels);
+                throw_error(ErrorCode::too_large, "the textures have more than {} pixels together",
+                            max_texture_pixels);
             auto decoded = std::make_shared<const BytePicture>(decode_picture(bytes, options_));
             if (decoded->pixels.empty()) refuse("the picture is empty");
             pixels_ += decoded->pixels.size();

@@ -35,7 +35,7 @@ void for_each_statement(std::string_view text, Read read) {
         }
     } catch (const Exception& refusal) {
         Error error = in_context(fmt::format("line {}", number), refusal.error);
-        error.line = number;
+        error.line = static_cast<int>(number);
         throw Exception(std::move(error));
     }
 }

@@ -46,7 +46,8 @@ void TriangleMesh::add(const Triangle& triangle) {
 
 void check_triangle_count(std::uint64_t count) {
     if (count > limits::triangles)
-        refuse("it is too large: it has more than {} triangles", limits::triangles);
+        throw_error(ErrorCode::too_large, "it is too large: it has more than {} triangles",
+                    limits::triangles);
 }
 
 }  // namespace karst::triangles

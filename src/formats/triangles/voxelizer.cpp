@@ -73,7 +73,8 @@ void check_work(const std::vector<Triangle>& triangles, const ReadOptions& optio
         cells += 1 + (sum(glm::cross(u, v)) + sum(u) + sum(v) + sum(u - v)) / 2;
     }
     if (cells > max_crossed_cells) {
-        refuse(
+        throw_error(
+            ErrorCode::too_large,
             "at a resolution of {} its triangles pass through about {:.0f} voxels, and the limit is {:.0f}; "
             "choose a lower one",
             options.resolution, cells, max_crossed_cells);
@@ -110,8 +111,9 @@ void fill(const std::vector<ShellChunk>& shell, ColorTable& colors, VolumeBuilde
     std::uint64_t voxels = 0;
     for (const Span& span : inside) voxels += span.length;
     if (voxels > limits::voxels)
-        refuse("filled, it has {} voxels, and the limit is {}; choose a lower resolution", voxels,
-               limits::voxels);
+        throw_error(ErrorCode::too_large,
+                    "filled, it has {} voxels, and the limit is {}; choose a lower resolution", voxels,
+                    limits::voxels);
     const auto commonest = static_cast<MaterialId>(std::ranges::max_element(counts) - counts.begin());
     for (const Span& span : inside) builder.add_row(span.first, span.length, commonest);
 }

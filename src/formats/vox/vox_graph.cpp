@@ -21,16 +21,17 @@ std::optional<GridTransform> decode_rotation(std::optional<int> code) {
 
 Result<int> frame_of(const VoxDictionary& key, std::uint32_t node) {
     const auto frame = parse_number<int>(key.get("_f", "0"));
-    if (!frame) return fail("node {} has a frame that is not a whole number", node);
+    if (!frame) return fail(ErrorCode::damaged, "node {} has a frame that is not a whole number", node);
     return *frame;
 }
 
 Result<Keyframe<GridTransform>> read_keyframe(ByteReader& chunk, std::uint32_t node) {
     const VoxDictionary key(chunk);
     auto transform = decode_rotation(parse_number<int>(key.get("_r", "4")));
-    if (!transform) return fail("node {} has a rotation that is not one of the 48", node);
+    if (!transform) return fail(ErrorCode::damaged, "node {} has a rotation that is not one of the 48", node);
     const auto shift = parse_numbers<int, 3>(key.get("_t", "0 0 0"));
-    if (!shift) return fail("node {} has a position that is not three whole numbers", node);
+    if (!shift)
+        return fail(ErrorCode::damaged, "node {} has a position that is not three whole numbers", node);
     const Result<int> frame = frame_of(key, node);
     if (!frame) return pass_on(frame);
     transform->shift = {(*shift)[0], (*shift)[1], (*shift)[2]};
@@ -84,12 +85,12 @@ void VoxGraph::read_layer(ByteReader& chunk) {
 
 Result<> VoxGraph::add(std::uint32_t id, Node node) {
     if (!nodes_.emplace(id, std::move(node)).second)
-        return fail("the scene graph has two nodes numbered {}", id);
+        return fail(ErrorCode::damaged, "the scene graph has two nodes numbered {}", id);
     return {};
 }
 
 Result<std::vector<ModelNode>> VoxGraph::nodes(bool earlier_wins) const {
-    if (!nodes_.contains(0)) return fail("the scene graph has no root, node 0");
+    if (!nodes_.contains(0)) return fail(ErrorCode::damaged, "the scene graph has no root, node 0");
     std::vector<std::uint32_t> ids;
     ids.reserve(nodes_.size());
     for (const auto& entry : nodes_) ids.push_back(entry.first);
@@ -98,7 +99,8 @@ Result<std::vector<ModelNode>> VoxGraph::nodes(bool earlier_wins) const {
         ModelNode& node = nodes.emplace_back(source.node);
         node.hidden = node.hidden || hidden_layers_.contains(source.layer);
         for (std::uint32_t& child : node.children) {
-            if (!nodes_.contains(child)) return fail("node {} leads to node {}, which is missing", id, child);
+            if (!nodes_.contains(child))
+                return fail(ErrorCode::damaged, "node {} leads to node {}, which is missing", id, child);
             child = static_cast<std::uint32_t>(std::ranges::lower_bound(ids, child) - ids.begin());
         }
         if (earlier_wins) std::ranges::reverse(node.children);

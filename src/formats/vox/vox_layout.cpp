@@ -36,7 +36,7 @@ VoxPairs with_frame(VoxPairs pairs, int frame, bool animated) {
 VoxPairs pairs_of(const GridTransform& in_karst) {
     const GridTransform t = vox_from_karst * in_karst * karst_from_vox;
     if (glm::abs(t.shift) != glm::min(glm::abs(t.shift), std::int64_t{std::numeric_limits<int>::max()}))
-        refuse("a model is moved farther than a .vox can say");
+        throw_error(ErrorCode::too_large, "a model is moved farther than a .vox can say");
     const int code = t.source_axis[0] | t.source_axis[1] << 2 | (t.negated[0] ? 16 : 0) |
                      (t.negated[1] ? 32 : 0) | (t.negated[2] ? 64 : 0);
     VoxPairs pairs;
@@ -57,10 +57,10 @@ struct Pair {
 
 class Arranger {
 public:
-    Arranger(const ModelSet& set, std::span<const Box> canvases) : set_(set), tiles_of_(set.models.size()) {
+    explicit Arranger(const ModelSet& set) : set_(set), tiles_of_(set.models.size()) {
         for (std::size_t i = 0; i < set.models.size(); ++i) {
             const Box tight = set.models[i].bounds();
-            const Box wide = i < canvases.size() ? enclosing(tight, canvases[i]) : tight;
+            const Box wide = i < set.canvases.size() ? enclosing(tight, set.canvases[i]) : tight;
             bounds_.push_back(fits(wide) ? wide : tight);
         }
     }
@@ -132,7 +132,8 @@ private:
     }
 
     void spend() {
-        if (++unfolded_ > limits::models) refuse("the scene unfolds to more than {} nodes", limits::models);
+        if (++unfolded_ > limits::models)
+            throw_error(ErrorCode::too_large, "the scene unfolds to more than {} nodes", limits::models);
     }
 
     std::size_t add(Pair pair, std::size_t parent) {
@@ -234,8 +235,8 @@ private:
 
 }  // namespace
 
-VoxLayout lay_out_vox(const ModelSet& set, std::span<const Box> canvases) {
-    return Arranger(set, canvases).run();
+VoxLayout lay_out_vox(const ModelSet& set) {
+    return Arranger(set).run();
 }
 
 }  // namespace karst

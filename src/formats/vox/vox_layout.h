@@ -18,6 +18,6 @@ struct VoxLayout {
 };
 
 /// The set's hierarchy must be sound. Throws if it unfolds to too many nodes.
-[[nodiscard]] VoxLayout lay_out_vox(const ModelSet& set, std::span<const Box> canvases);
+[[nodiscard]] VoxLayout lay_out_vox(const ModelSet& set);
 
 }  // namespace karst

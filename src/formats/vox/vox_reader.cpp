@@ -1,7 +1,7 @@
 #include "formats/vox/vox_reader.h"
 
 #include "core/byte_reader.h"
-#include "core/fail.h"
+#include "formats/bad_file.h"
 #include "formats/limits.h"
 #include "formats/vox/vox_frame.h"
 #include "formats/vox/vox_graph.h"
@@ -29,7 +29,8 @@ public:
         if (id == "nGRP") return graph_.read_group(content);
         if (id == "nSHP") return graph_.read_shape(content);
         if (id == "TDCZ")
-            return fail("this is Teardown's compressed variant of .vox, which Karst cannot read");
+            return fail(ErrorCode::unsupported,
+                        "this is Teardown's compressed variant of .vox, which Karst cannot read");
         if (id == "LAYR" && ++layers_ > 1) left_out_.emplace("layers");
         if (id == "rCAM") left_out_.emplace("cameras");
         if (id == "NOTE" || id == "IMAP") left_out_.emplace("the palette's order and notes");
@@ -42,17 +43,18 @@ public:
     }
 
     Result<VoxelFile> finish(int version) {
-        if (size_) return fail("model {} has a size but no voxel list", models_.size());
+        if (size_) return fail(ErrorCode::damaged, "model {} has a size but no voxel list", models_.size());
         auto nodes = graph_.empty() ? frames_as_nodes() : graph_.nodes(version >= first_reversed_version);
         if (!nodes) return pass_on(nodes);
         auto materials = materials_.table();
-        if (!materials) return pass_on(materials);
+        if (!materials) return tl::unexpected(as_damage(materials.error()));
         VoxelFile file{fmt::format("MagicaVoxel {}", version),
                        {std::move(*materials), std::move(models_), std::move(*nodes)},
                        {}};
-        file.canvases = std::move(canvases_);
+        file.content.canvases = std::move(canvases_);
         file.left_out.assign(left_out_.begin(), left_out_.end());
-        if (const auto placed = file.content.instances(); !placed) return pass_on(placed);
+        if (const auto placed = file.content.instances(); !placed)
+            return tl::unexpected(as_damage(placed.error()));
         if (version > newest_version) {
             file.warnings.push_back(fmt::format("version {} is read as version {}", version, newest_version));
         }
@@ -65,12 +67,13 @@ public:
 
 private:
     Result<> read_size(ByteReader& content) {
-        if (size_) return fail("model {} has a size but no voxel list", models_.size());
-        if (models_.size() == limits::models) return fail("it has more than {} models", limits::models);
+        if (size_) return fail(ErrorCode::damaged, "model {} has a size but no voxel list", models_.size());
+        if (models_.size() == limits::models)
+            return fail(ErrorCode::too_large, "it has more than {} models", limits::models);
         const glm::ivec3 size{content.i32(), content.i32(), content.i32()};
         if (std::min({size.x, size.y, size.z}) < 0 || std::max({size.x, size.y, size.z}) > max_vox_side) {
-            return fail("model {} claims a size of {}x{}x{}, but a side is from 0 to {}", models_.size(),
-                        size.x, size.y, size.z, max_vox_side);
+            return fail(ErrorCode::damaged, "model {} claims a size of {}x{}x{}, but a side is from 0 to {}",
+                        models_.size(), size.x, size.y, size.z, max_vox_side);
         }
         size_ = size;
         return {};
@@ -78,14 +81,14 @@ private:
 
     /// A model is kept with its pivot, the middle of its declared size, at the origin.
     Result<> read_voxels(ByteReader& content) {
-        if (!size_) return fail("model {} has voxels but no size", models_.size());
+        if (!size_) return fail(ErrorCode::damaged, "model {} has voxels but no size", models_.size());
         const glm::ivec3 size = *size_;
         const glm::ivec3 pivot = size / 2;
         size_.reset();
         const std::uint32_t count = content.u32();
         if (count > content.remaining() / 4) {
-            return fail("model {} claims {} voxels, but its data holds {}", models_.size(), count,
-                        content.remaining() / 4);
+            return fail(ErrorCode::damaged, "model {} claims {} voxels, but its data holds {}",
+                        models_.size(), count, content.remaining() / 4);
         }
         pivots_.push_back(pivot);
         const VoxelPos low{-pivot.x, -pivot.z, pivot.y - size.y};
@@ -130,10 +133,11 @@ Result<VoxelFile> decode_vox(std::span<const std::uint8_t> bytes) {
     const std::string_view first_id = header.text(4);
     const std::uint32_t content_size = header.u32();
     const std::uint32_t children_size = header.u32();
-    if (header.overrun()) return fail("the file is cut short inside its header");
-    if (first_id != "MAIN") return fail("the first chunk is '{}', not 'MAIN'", printable(first_id));
+    if (header.overrun()) return fail(ErrorCode::damaged, "the file is cut short inside its header");
+    if (first_id != "MAIN")
+        return fail(ErrorCode::damaged, "the first chunk is '{}', not 'MAIN'", printable(first_id));
     if (const auto wanted = std::uint64_t{content_size} + children_size; wanted > header.remaining()) {
-        return fail("the file is cut short: it has {} of its {} bytes", bytes.size(),
+        return fail(ErrorCode::damaged, "the file is cut short: it has {} of its {} bytes", bytes.size(),
                     bytes.size() - header.remaining() + wanted);
     }
     header.bytes(content_size);
@@ -147,9 +151,11 @@ Result<VoxelFile> decode_vox(std::span<const std::uint8_t> bytes) {
         const std::uint32_t nested_size = chunks.u32();
         ByteReader content(chunks.bytes(size));
         chunks.bytes(nested_size);
-        if (chunks.overrun()) return fail("a chunk named '{}' runs past the end of the file", id);
+        if (chunks.overrun())
+            return fail(ErrorCode::damaged, "a chunk named '{}' runs past the end of the file", id);
         const Result<> read = reader.read_chunk(id, content);
-        if (content.overrun()) return fail("a chunk named '{}' is too short for what it claims to hold", id);
+        if (content.overrun())
+            return fail(ErrorCode::damaged, "a chunk named '{}' is too short for what it claims to hold", id);
         if (!read) return pass_on(read);
     }
     Result<VoxelFile> file = reader.finish(version);

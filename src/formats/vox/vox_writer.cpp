@@ -34,7 +34,8 @@ std::string chunks_of(const VoxLayout::Tile& tile, const ModelSet& set, const Vo
 
 void check_bytes(std::uint64_t bytes) {
     if (bytes > max_bytes)
-        refuse("a .vox holds 2 GiB, at 4 bytes a voxel, and this needs {} MiB; take a region", bytes >> 20);
+        throw_error(ErrorCode::too_large, "a .vox holds 2 GiB, at 4 bytes a voxel, and this needs {} MiB",
+                    bytes >> 20);
 }
 
 std::string header_of(std::size_t children_size) {
@@ -42,7 +43,7 @@ std::string header_of(std::size_t children_size) {
            VoxChunk().named("MAIN", children_size);
 }
 
-std::vector<std::string> write(StagedFile& file, const ModelSet& set, const VoxFileOptions& options) {
+std::vector<std::string> write(StagedFile& file, const ModelSet& set) {
     must(set.instances());
     std::map<MaterialId, std::uint64_t> voxels_by_id;
     std::uint64_t voxels = 0;
@@ -54,8 +55,8 @@ std::vector<std::string> write(StagedFile& file, const ModelSet& set, const VoxF
     check_bytes(4 * voxels);
     std::vector<std::string> warnings;
     if (voxels == 0) warnings.emplace_back("there are no voxels");
-    const VoxPalette palette = make_vox_palette(set.materials, options.textures, voxels_by_id, warnings);
-    const VoxLayout layout = lay_out_vox(set, options.canvases);
+    const VoxPalette palette = make_vox_palette(set.materials, set.textures, voxels_by_id, warnings);
+    const VoxLayout layout = lay_out_vox(set);
 
     std::uint64_t size = 0;
     const auto append = [&](const std::string& chunks) {
@@ -80,8 +81,8 @@ Result<std::vector<std::string>> write_vox(const std::filesystem::path& path, co
     if (!file) return pass_on(file);
     const FileSet::Check check = options.replace ? FileSet::Check() : refuse_replacing;
     if (check && file_id(path)) return pass_on(check(path));
-    auto warnings = guarded([&] { return write(*file, content, options); });
-    if (!warnings) return fail("{}: {}", path.string(), warnings.error().message);
+    auto warnings = guarded([&] { return write(*file, content); });
+    if (!warnings) return tl::unexpected(in_file(path, warnings.error()));
     if (const Result<> done = file->close().and_then([&] { return files.commit(check); }); !done)
         return pass_on(done);
     return warnings;

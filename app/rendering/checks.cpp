@@ -1,0 +1,67 @@
+// The options of `karst render` that cannot go together.
+#include "rendering/options.h"
+
+namespace karst::app {
+namespace {
+
+void refuse(bool clash, const char* message) {
+    if (clash) throw UsageError(message);
+}
+
+void check_motion(const RenderOptions& o) {
+    refuse(o.motion.animate && o.input.frame_given, "--frame cannot go with --animate");
+    refuse(o.motion.sheet && extension_of(o.input.output) != ".png",
+           "--sheet needs an output that ends in .png");
+    refuse(o.motion.fps && !o.motion.sheet && !o.writes_gif(),
+           "--fps needs --sheet or an output that ends in .gif");
+}
+
+void check_sprites(const RenderOptions& o) {
+    const SpriteChoices& s = o.sprites;
+    if (o.method != Method::sprites) {
+        refuse(s.look || s.scale || s.shading || s.sorter || s.outline || s.outline_color,
+               "--look, --scale, --shading, --outline and --sorter need --renderer sprites");
+        return;
+    }
+    refuse(o.pass && !o.view.eye,
+           "with --renderer sprites, --pass needs --eye; --shading none gives plain colours");
+    refuse(s.scale && o.view.eye, "--scale cannot go with --eye, where --size and --fov set the scale");
+    refuse(o.path.ground || o.denoise == true || o.view.aperture > 0.0,
+           "--ground, --denoise and --aperture need --renderer path");
+    refuse(o.real_time.timings, "--timings cannot go with --renderer sprites");
+}
+
+}  // namespace
+
+void check_together(const RenderOptions& o) {
+    refuse(o.view.eye && (o.view.orbit || o.view.isometric), "--eye cannot go with --orbit or --isometric");
+    refuse(o.view.perspective && (o.view.orthographic || o.view.isometric),
+           "--perspective cannot go with --ortho or --isometric");
+    refuse(o.restyling.by_index && o.restyling.palette.empty(), "--palette-by needs --palette");
+    check_motion(o);
+    check_sprites(o);
+    refuse(o.background && o.path.transparent, "--background cannot go with --transparent");
+    refuse(o.background && o.pass && o.pass != SurfacePass::albedo,
+           "--background cannot go with a depth or normal pass");
+    refuse(o.light.environment_rotation_deg != 0 && o.light.environment.empty(),
+           "--environment-yaw needs --environment");
+    refuse(o.light.sky_radiance && !o.light.environment.empty(), "--sky cannot go with --environment");
+    refuse(o.light.no_sun && o.light.sun_irradiance, "--no-sun cannot go with --sun-irradiance");
+    const RealTimeOptions& r = o.real_time;
+    refuse(!o.in_real_time() && (r.quality || r.view || r.scale || r.bloom || r.auto_exposure),
+           "--quality, --render-scale, --bloom, --auto-exposure and --debug-view need --renderer "
+           "traced, blocks or smooth");
+    refuse(r.mesh_on_gpu && o.method != Method::smooth, "--mesh-on-gpu needs --renderer smooth");
+    refuse(r.timings && !o.in_real_time() && o.device != Device::gpu,
+           "--timings needs a real-time renderer or --device gpu");
+    refuse(r.view && o.pass, "--debug-view cannot go with --pass");
+    if (o.pass || o.method == Method::sprites) return;
+    const bool on_gpu = o.in_real_time() || o.device == Device::gpu;
+    refuse(o.in_real_time() && o.device == Device::cpu,
+           "a real-time renderer needs a Vulkan device; --renderer path runs on the CPU");
+    refuse(on_gpu && o.path.ground, "--ground needs the path tracer on the CPU");
+    refuse(!o.in_real_time() && on_gpu && o.denoise == true, "--denoise needs the path tracer on the CPU");
+    refuse(o.in_real_time() && o.view.aperture > 0.0, "--aperture needs --renderer path");
+}
+
+}  // namespace karst::app

@@ -1,0 +1,77 @@
+#include "rendering/frame_loader.h"
+
+#include "karst/formats/image_file.h"
+#include "rendering/staging.h"
+#include "terminal.h"
+
+namespace karst::app {
+namespace {
+
+// Meshes take far more memory than trees.
+constexpr int chunks_across_for_meshes = 12;
+
+}  // namespace
+
+FrameLoader::FrameLoader(const RenderOptions& options, RenderInput& source, JobSystem* jobs)
+    : options_(options), source_(source), frame_{{}, source.scene, {}, jobs} {
+    frame_.scene.exposure += options.exposure;
+    if (!options.light.environment.empty())
+        panorama_ = std::make_shared<Image>(must(read_hdr(options.light.environment)));
+}
+
+void FrameLoader::load_around(World& world, int frame) {
+    Loader loader{.position = frame_.camera.eye,
+                  .view_distance = options_.view.view_distance,
+                  .mesher = options_.mesher()};
+    if (loader.mesher != Mesher::none) loader.chunks_across = chunks_across_for_meshes;
+    if (loader_) {
+        // The last picture's trees and meshes would otherwise stay beside the new ones.
+        frame_.voxels = {};
+        frame_.meshes = {};
+        must_suit(world.set_loader(*loader_, loader));
+    } else {
+        const MaterialTable& materials = frame_.scene.materials;
+        for (std::size_t id = 1; id < materials.size(); ++id)
+            must(world.set_material(static_cast<MaterialId>(id), materials[static_cast<MaterialId>(id)]));
+        world.models() = frame_.scene.models;
+        // This brings an old save's coarse levels up to date, so that the budget only meets their final
+        // sizes.
+        world.wait();
+        loader_ = must_suit(world.add_loader(loader));
+    }
+    const LoaderId id = *loader_;
+    {
+        ProgressLine progress("Loading");
+        world.wait([&](float done) {
+            progress.show(done);
+            return true;
+        });
+    }
+    warn_of_problems(world);
+    frame_.voxels = must(world.snapshot(id, frame));
+    frame_.meshes = world.meshes(id).value_or(Meshes());
+}
+
+const FrameInput& FrameLoader::at(std::size_t step, const Camera& camera) {
+    Scene& scene = frame_.scene;
+    frame_.camera = camera;
+    scene.lighting = make_lighting(options_.light, source_, camera, panorama_);
+    if (source_.streamed && source_.input.world) {
+        load_around(*source_.input.world, source_.frames[step]);
+    } else {
+        const std::string prefix = options_.input.path + ": ";
+        const Snapshot last = frame_.voxels;
+        if (const Volume& terrain = source_.terrain_at(step); &terrain != terrain_) {
+            terrain_ = &terrain;
+            frame_.voxels = must(Snapshot::build(terrain, frame_.jobs), prefix);
+            frame_.meshes =
+                Meshes::build(terrain, scene.materials, {.mesher = options_.mesher(), .jobs = frame_.jobs});
+        }
+        frame_.voxels =
+            must(frame_.voxels.with_models(scene.models, source_.frames[step], last, frame_.jobs), prefix);
+    }
+    frame_.voxels = frame_.voxels.with_shapes(scene.materials, scene.textures);
+    return frame_;
+}
+
+}  // namespace karst::app

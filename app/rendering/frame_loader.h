@@ -1,0 +1,36 @@
+#pragma once
+
+#include "rendering/render_input.h"
+
+namespace karst::app {
+
+/// What one picture is made from, whatever the renderer.
+struct FrameInput {
+    Snapshot voxels;
+    Scene scene;  ///< With the materials, light and exposure that the options ask for.
+    Camera camera;
+    JobSystem* jobs;
+    Meshes meshes{};  ///< If the renderer draws them.
+};
+
+/// Arranges the input for rays and meshes: whole, or in levels around the camera. What does not change from
+/// one picture to the next is kept. The options and the source must outlive it.
+class FrameLoader {
+public:
+    FrameLoader(const RenderOptions& options, RenderInput& source, JobSystem* jobs);
+
+    /// `step` counts the source's frames. The result is valid until the next call.
+    const FrameInput& at(std::size_t step, const Camera& camera);
+
+private:
+    void load_around(World& world, int frame);
+
+    const RenderOptions& options_;
+    RenderInput& source_;
+    FrameInput frame_;
+    const Volume* terrain_ = nullptr;  // That `frame_` holds.
+    std::optional<LoaderId> loader_;
+    std::shared_ptr<const Image> panorama_;
+};
+
+}  // namespace karst::app

@@ -1,0 +1,218 @@
+#include <fmt/core.h>
+
+#include <glm/common.hpp>
+#include <memory>
+
+#include "batch.h"
+#include "karst/formats/animation_file.h"
+#include "karst/formats/image_file.h"
+#include "karst/render/display.h"
+#include "rendering/devices.h"
+#include "rendering/rig.h"
+#include "rendering/sprite_pictures.h"
+#include "terminal.h"
+
+namespace karst::app {
+namespace {
+
+Image cpu_picture(const RenderOptions& options, const FrameInput& shown, bool for_screen) {
+    ProgressLine progress("Rendering");
+    PathOptions path = options.path;
+    path.seed = options.input.seed;
+    path.denoise = options.denoise.value_or(for_screen);
+    path.transparent = path.transparent || options.background.has_value();
+    path.textures = shown.scene.textures;
+    path.jobs = shown.jobs;
+    path.progress = [&](float done) {
+        progress.show(done);
+        return true;
+    };
+    Image image =
+        must(path_trace(shown.voxels, shown.scene.materials, shown.scene.lighting, shown.camera, path));
+    return for_screen ? tone_map(std::move(image), shown.scene.exposure) : std::move(image);
+}
+
+Image pass_picture(SurfacePass pass, const RenderOptions& options, const FrameInput& shown, bool for_screen) {
+    const TraceRays tracer = make_tracer(options.device, shown.voxels, shown.jobs);
+    Image image = must(render_pass(pass, shown.voxels, tracer, shown.scene.materials, shown.camera,
+                                   options.path.size, shown.scene.textures));
+    return for_screen ? display_pass(pass, std::move(image)) : std::move(image);
+}
+
+/// Explains a picture that shows nothing, and prints the camera if asked.
+void remark_on(const RenderOptions& options, const FrameInput& shown) {
+    const Camera& camera = shown.camera;
+    const Hit at_eye = shown.voxels.trace({camera.eye, camera.axes().forward});
+    if (shown.voxels.bounds().empty()) warn(options.input.path + ": there are no visible voxels");
+    if (at_eye.distance == 0 && at_eye.model == 0 && at_eye.material < shown.scene.materials.size() &&
+        shown.scene.materials[at_eye.material].opacity != Opacity::translucent) {
+        warn("the eye is inside a solid voxel");
+    }
+    if (options.view.print) print_camera(camera, options.method);
+}
+
+bool is_for_screen(const RenderOptions& options) {
+    return options.writes_gif() || image_format_of(options.input.output) == ImageFormat::png;
+}
+
+void check_usage(const RenderOptions& options) {
+    check_together(options);
+    if (!options.writes_gif() && !image_format_of(options.input.output))
+        throw UsageError(options.input.output + ": a picture's name must end in .png, .gif, .exr or .pfm");
+    if (image_format_of(options.input.output) == ImageFormat::pfm && options.path.transparent)
+        throw UsageError("--transparent needs .png or .exr, since .pfm has no alpha");
+}
+
+/// A series may turn out to have more frames, which `write_pictures` checks before it draws the first.
+void check_outputs(const RenderOptions& options, const OutputRule& rule) {
+    if (options.writes_series()) {
+        must(AnimationWriter::create(options.input.output, {1, 1}, options.turns(),
+                                     {.sheet = options.motion.sheet, .rule = &rule}));
+    } else {
+        must(rule.check(options.input.output));
+    }
+}
+
+/// Which of a folder's bitmaps are read depends on the input. With several inputs, all count as read.
+std::vector<std::filesystem::path> files_named_by(const RenderOptions& options, const Batch& batch) {
+    std::vector<std::filesystem::path> files{options.restyling.palette, options.light.environment};
+    std::error_code ignored;
+    if (batch.inputs.size() > 1 && options.sprites.look == LookKind::bitmap) {
+        for (const auto& entry : std::filesystem::directory_iterator(options.sprites.bitmap_folder, ignored))
+            files.push_back(entry.path());
+    }
+    return files;
+}
+
+void warn_of_idle_options(const RenderOptions& options) {
+    if (options.method != Method::path && options.samples_given)
+        warn("--samples is for the path tracer; the real-time renderers take --frames");
+    if (!options.in_real_time() && options.real_time.frames)
+        warn(
+            "--frames is for the real-time renderers; the path tracer takes --samples, and --animate plays a "
+            "model");
+    const LightOptions& light = options.light;
+    const bool sets_sun = light.sun_direction || light.sun_irradiance || light.sun_radius_deg || light.no_sun;
+    const bool sets_sky = light.sky_radiance || light.sky_strength != 1 || !light.environment.empty();
+    if (options.draws_sprites() && (sets_sun || sets_sky || light.fog_distance || options.exposure != 0))
+        warn("sprites have no sun, sky, fog or exposure");
+}
+
+std::vector<std::string> tags_for(const RenderOptions& options) {
+    if (!options.animates()) return {"turntable"};
+    if (!options.motion.turntable) return {"animation"};
+    std::vector<std::string> tags(options.turns());
+    for (int turn = 0; turn < options.turns(); ++turn)
+        tags[turn] = fmt::format("turn {:g}", 360.0 * turn / options.turns());
+    return tags;
+}
+
+/// Writes `draw(turn, step)` for each step of the input, from each view.
+void write_pictures(const RenderOptions& options, const OutputRule& rule, std::size_t steps, glm::ivec2 size,
+                    glm::ivec2 pivot, const std::function<Image(int, std::size_t)>& draw) {
+    const auto picture = [&](int turn, std::size_t step) {
+        const bool is_clear = options.path.transparent || (options.draws_sprites() && !options.background);
+        return is_clear ? draw(turn, step)
+                        : over_background(draw(turn, step), options.background.value_or(glm::vec3(0)));
+    };
+    if (!options.writes_series()) {
+        check_outputs(options, rule);  // The files that the input reads are known by now.
+        must(write_image(options.input.output, picture(0, 0), rule));
+        return;
+    }
+    const int count = options.turns() * static_cast<int>(steps);
+    AnimationWriter writer =
+        must(AnimationWriter::create(options.input.output, size, count,
+                                     {.fps = options.motion.fps.value_or(AnimationOptions().fps),
+                                      .sheet = options.motion.sheet,
+                                      .tags = tags_for(options),
+                                      .pivot = pivot,
+                                      .dither = !options.draws_sprites(),
+                                      .rule = &rule}));
+    ProgressLine progress("Frames");
+    for (int i = 0; i < count; ++i) {
+        must(writer.add(picture(i / static_cast<int>(steps), i % steps)));
+        progress.show(static_cast<float>(i + 1) / static_cast<float>(count));
+    }
+    std::ranges::for_each(writer.notes(), note);
+}
+
+void render_lit(const RenderOptions& options, const OutputRule& rule, RenderInput& source, JobSystem* jobs) {
+    const Rig rig = make_rig(options, source, jobs);
+    FrameLoader loader(options, source, jobs);
+    std::shared_ptr<OpenGpu> gpu;
+    const bool for_screen = is_for_screen(options);
+    const ImageSize size = options.path.size;
+    const glm::ivec2 pivot(glm::round(glm::clamp(view_of(rig.camera, size).project(rig.pivot), -1e9, 1e9)));
+    write_pictures(options, rule, source.frames.size(), {size.width, size.height}, pivot,
+                   [&](int turn, std::size_t step) {
+                       const FrameInput& shown = loader.at(step, rig.turned(360.0 * turn / options.turns()));
+                       if (turn == 0 && step == 0) remark_on(options, shown);
+                       if (options.pass) return pass_picture(*options.pass, options, shown, for_screen);
+                       std::optional<Image> picture = gpu_picture(options, shown, for_screen, gpu);
+                       return picture ? std::move(*picture) : cpu_picture(options, shown, for_screen);
+                   });
+}
+
+void render(const RenderOptions& options, const OutputRule& rule) {
+    const std::unique_ptr<JobSystem> jobs = make_thread_pool(options.input.threads);
+    RenderInput source = load_render_input(options, jobs.get());
+    if (!options.draws_sprites()) {
+        render_lit(options, rule, source, jobs.get());
+        return;
+    }
+    SpritePictures sprites(options, source, jobs.get());
+    write_pictures(options, rule, source.frames.size(), sprites.shot().size, sprites.shot().pivot,
+                   std::bind_front(&SpritePictures::draw, &sprites));
+}
+
+void run_render(const Batch& batch, RenderOptions options) {
+    if (batch.output.empty()) throw UsageError("name the picture to write, with -o FILE");
+    options.input.seeds_noise = options.method != Method::sprites && !options.pass;
+    const auto check = [&] {
+        check_usage(options);
+        warn_of_idle_options(options);
+    };
+    batch.run(options.input, {.default_extension = ".png",
+                              .replaces = OutputRule::Replace::renders,
+                              .also_reads = files_named_by(options, batch),
+                              .check_usage = check,
+                              .check_outputs = std::bind_front(check_outputs, std::cref(options)),
+                              .work = std::bind_front(render, std::cref(options))});
+}
+
+}  // namespace
+
+Command render_command() {
+    const auto options = std::make_shared<RenderOptions>();
+    const auto batch = std::make_shared<Batch>();
+    using Text = const std::string&;
+    std::vector<OptionGroup> groups = render_options(*options);
+    groups.insert(
+        groups.begin(),
+        {"Options",
+         {{"INPUT...", "FILE", input_kinds, [=](Text text) { batch->inputs.push_back(text); }},
+          {"-o,--output", "FILE",
+           "Required: a picture, or a folder. .png and .gif are tone mapped; .exr and .pfm hold "
+           "linear radiance",
+           [=](Text text) { batch->output = text; }},
+          {"--to", "FORMAT", "For a folder: png (default), gif, exr or pfm",
+           [=](Text text) { batch->choose_format(text, "png|gif|exr|pfm"); }},
+          {"--force", "", "Also replace a file that Karst did not render, or that has been changed since",
+           [=](Text) { batch->force = true; }}}});
+    return {"render", "Make a picture of a voxel file, a scene or a world",
+            "Examples:\n"
+            "  karst render demo -o demo.png\n"
+            "  karst render demo -o demo.png --renderer traced\n"
+            "  karst render village -o village.png --renderer blocks\n"
+            "  karst render castle.vox -o castle.png\n"
+            "  karst render builds/*.schem -o pictures/\n"
+            "  karst render castle.vox -o icon.png --size 512x512 --isometric --ground --transparent\n"
+            "  karst render castle.vox -o dusk.png --orbit 200,15 --sun 120,4 --exposure 1\n"
+            "  karst render castle.vox -o spin.gif --turntable 36 --size 480x480\n"
+            "  karst render knight.vox -o knight.png --renderer sprites --outline --turntable 8 --sheet\n"
+            "  karst render castle.vox -o gold.png --material 'all:color=#ffc35a,metal=1,rough=0.3'",
+            std::move(groups), [=] { run_render(*batch, *options); }};
+}
+
+}  // namespace karst::app

@@ -1,0 +1,158 @@
+#include "rendering/render_input.h"
+
+#include <fmt/core.h>
+
+#include <glm/common.hpp>
+#include <numeric>
+
+#include "command.h"
+#include "rendering/staging.h"
+#include "terminal.h"
+
+namespace karst::app {
+namespace {
+
+constexpr std::int64_t largest_whole_side = 2048;
+constexpr int most_frames = 10000;
+// What an endless scene is framed by, if it has no camera.
+constexpr Box around_origin = Box::cube({-64, -64, -64}, 128);
+// Sprites have no levels of detail.
+constexpr int farthest_sprites = 256, nearest_sprites = 32;
+
+/// Nothing if the voxels, with what it takes to draw them, do not fit the world's memory budget.
+std::optional<Volume> volume_to_draw(World& world, const Box& region, Mesher mesher) {
+    Result<Volume> volume = world.volume(region, {.skip_damaged = true, .drawn_with = mesher});
+    if (!volume && volume.error().code == ErrorCode::out_of_memory) return std::nullopt;
+    return must(std::move(volume));
+}
+
+Volume corners_of(const Box& box) {
+    Volume corners;
+    for_each_voxel(Box::cube({}, 2), [&](VoxelPos side) {
+        corners.set(VoxelPos::from(glm::mix(box.min.vec(), box.max.vec() - 1, glm::bvec3(side.vec()))), 1);
+    });
+    return corners;
+}
+
+/// Sprites keep about as much for each face as a mesh of blocks does.
+Mesher costs_like(const RenderOptions& options) {
+    return options.draws_sprites() ? Mesher::blocks : options.mesher();
+}
+
+bool is_small(World& world) {
+    // With nothing generated it costs what its voxels do, however far apart they are.
+    if (const std::optional<Box> generated = world.scene().shape.bounds();
+        generated && generated->empty() && must(world.bounds()))
+        return true;
+    const std::optional<Box> bounds = must(world.bounds());
+    return bounds && std::max({bounds->size().x, bounds->size().y, bounds->size().z}) <= largest_whole_side;
+}
+
+std::vector<int> frames_of(const RenderInput& source, const RenderOptions& options) {
+    if (!options.animates()) return {options.input.frame};
+    int count = source.input.file ? source.input.file->content.frame_count() : 1;
+    for (const auto& [id, model] : source.scene.models.models())
+        count = std::max(count, model->frame_count());
+    if (count > most_frames)
+        throw std::runtime_error(fmt::format("{}: it has {} frames, but at most {} can be rendered at once",
+                                             options.input.path, count, most_frames));
+    if (count == 1 && options.motion.animate) warn(options.input.path + ": it has only one frame");
+    std::vector<int> frames(count);
+    std::iota(frames.begin(), frames.end(), 0);
+    return frames;
+}
+
+/// The cube around the eye, or else around the origin, that sprites show of a world that is too large.
+Box box_for_sprites(const Scene& scene, const RenderOptions& options, int reach) {
+    if (needs_framing(options.view, scene)) return Box::cube({-reach, -reach, -reach}, 2 * reach);
+    if (options.turns() > 1) throw UsageError("a turntable of sprites of so large a world needs --region");
+    const glm::dvec3 eye = options.view.eye.value_or(scene.camera.value_or(Camera()).eye);
+    const double limit = world_limit - reach;
+    return Box::cube(VoxelPos::from(glm::clamp(eye, -limit, limit)) - glm::ivec3(reach), 2 * reach);
+}
+
+/// It halves the cube until that fits the memory budget.
+Volume part_for_sprites(World& world, io::Input& input, const RenderOptions& options) {
+    std::optional<Volume> voxels;
+    Box box;
+    int reach = std::min(options.view.view_distance, farthest_sprites);
+    if (needs_framing(options.view, world.scene())) reach = around_origin.max.x;
+    do {
+        box = box_for_sprites(world.scene(), options, reach);
+        voxels = volume_to_draw(world, box, costs_like(options));
+        reach /= 2;
+    } while (!voxels && reach >= nearest_sprites);
+    if (!voxels) {
+        // Asking once more gives the refusal that any other region would get.
+        InputOptions part = options.input;
+        part.region = box;
+        return load_volume(input, part, costs_like(options));
+    }
+    warn(fmt::format("{}: sprites show only a part of so large a world, --region {},{},{},{},{},{}",
+                     options.input.path, box.min.x, box.min.y, box.min.z, box.max.x, box.max.y, box.max.z));
+    warn_of_problems(world);
+    return std::move(*voxels);
+}
+
+/// Loads the world whole if it is small and fits its memory budget. Otherwise it is streamed.
+void load_world(World& world, const RenderOptions& options, RenderInput& source) {
+    Volume& terrain = source.terrain.emplace_back();
+    if (options.input.region) {
+        terrain = load_volume(source.input, options.input, costs_like(options));
+        return;
+    }
+    const bool small = is_small(world);
+    if (small) {
+        if (std::optional<Volume> whole = volume_to_draw(world, Box::world(), costs_like(options))) {
+            warn_of_problems(world);
+            terrain = std::move(*whole);
+            return;
+        }
+    }
+    source.streamed = !options.draws_sprites();
+    if (options.draws_sprites()) {
+        terrain = part_for_sprites(world, source.input, options);
+    } else if (small) {
+        warn(options.input.path + ": it does not fit the memory budget whole, so it is coarser further away");
+        terrain = corners_of(must(world.bounds()).value_or(around_origin));
+    } else if (needs_framing(options.view, world.scene())) {
+        terrain = voxels_to_frame(world, around_origin);
+    }
+}
+
+void apply_restyling(RenderInput& source, const io::Restyling& restyling) {
+    const Result<std::vector<std::string>> warnings =
+        io::restyle(source.scene,
+                    std::span(source.terrain).first(source.streamed ? 0 : source.terrain.size()), restyling);
+    // An error that is not about the palette's file is about the value of an option.
+    if (!warnings && warnings.error().path.empty()) {
+        const bool unknown = warnings.error().code == ErrorCode::not_found;
+        throw UsageError(warnings.error().message +
+                         (unknown ? " ('karst info --materials' lists them)" : ""));
+    }
+    for (const std::string& warning : must(warnings)) warn(warning);
+}
+
+}  // namespace
+
+Volume voxels_to_frame(World& world, const Box& region) {
+    std::optional<Volume> voxels = volume_to_draw(world, region, Mesher::none);
+    return voxels ? std::move(*voxels) : corners_of(region);
+}
+
+RenderInput load_render_input(const RenderOptions& options, JobSystem* jobs) {
+    RenderInput source{load_input(options.input, jobs), {}};
+    io::Input& input = source.input;
+    source.scene = input.scene();
+    source.frames = frames_of(source, options);
+    if (input.world) {
+        load_world(*input.world, options, source);
+    } else {
+        for (const int frame : source.frames)
+            source.terrain.push_back(must(input.volume(options.input.region, frame)));
+    }
+    apply_restyling(source, options.restyling);
+    return source;
+}
+
+}  // namespace karst::app

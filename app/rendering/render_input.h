@@ -1,0 +1,25 @@
+#pragma once
+
+#include "rendering/options.h"
+
+namespace karst::app {
+
+/// The input of `karst render`, restyled, at each frame that is asked for.
+struct RenderInput {
+    io::Input input;
+    Scene scene;  ///< The input's, with the materials that the options ask for.
+    std::vector<int> frames{};
+    /// One for each frame, or one for all. Of a world that is `streamed`, only what it is framed by.
+    std::vector<Volume> terrain{};
+    bool streamed = false;  ///< Too large to load whole.
+
+    [[nodiscard]] const Volume& terrain_at(std::size_t step) const { return terrain[step % terrain.size()]; }
+};
+
+/// A region's voxels, to frame a camera by. If they do not fit the world's memory budget, just its corners.
+[[nodiscard]] Volume voxels_to_frame(World& world, const Box& region);
+
+/// `jobs` must outlive it.
+[[nodiscard]] RenderInput load_render_input(const RenderOptions& options, JobSystem* jobs);
+
+}  // namespace karst::app

@@ -1,0 +1,233 @@
+#include "karst/io/export.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "io/naming.h"
+#include "io/region.h"
+#include "io/vox_export.h"
+#include "karst/save/check.h"
+
+namespace karst::io {
+namespace {
+
+using Lines = std::vector<std::string>;
+
+/// One export, whose output has passed its rule. Failures throw.
+class Exporter {
+public:
+    Exporter(std::filesystem::path path, const ExportOptions& options)
+        : path_(std::move(path)),
+          kind_(must(output_kind_of(path_))),
+          options_(options),
+          frame_(options.frame.value_or(0)),
+          replace_(options.rule != nullptr ? options.rule->may_replace() : options.replace),
+          plain_rule_(replace_ ? OutputRule::Replace::anything : OutputRule::Replace::nothing) {
+        must(check_output(path_, rule()));
+    }
+
+    void write_world(World& world) {
+        switch (kind_) {
+            case OutputKind::mesh: world_as_mesh(world); break;
+            case OutputKind::vox: world_as_vox(world); break;
+            case OutputKind::save:
+                if (options_.region) {
+                    World part = part_of(world, *options_.region);
+                    save(part);
+                } else {
+                    save(world);
+                }
+        }
+    }
+
+    void write_input(Input& input) {
+        if (input.file) {
+            write_file(input, *input.file);
+        } else if (input.kind == InputKind::scene && kind_ == OutputKind::save && options_.region &&
+                   is_pristine(input)) {
+            // Its shape can be cut, which costs nothing whatever the region's size.
+            Scene scene = input.scene();
+            warn(drop_models_outside(*options_.region, scene.models));
+            scene.shape = intersect(scene.shape, field::box_of(*options_.region));
+            World part = must(about(input.path, World::create(std::move(scene))));
+            save(part);
+        } else if (input.world) {
+            write_world(*input.world);
+        }
+    }
+
+    ExportReport report;
+
+private:
+    [[nodiscard]] const OutputRule& rule() const {
+        return options_.rule != nullptr ? *options_.rule : plain_rule_;
+    }
+
+    void warn(const Lines& lines, const std::string& prefix = {}) {
+        for (const std::string& line : lines) report.warnings.push_back(prefix + line);
+    }
+
+    void warn_of_output(const Lines& lines) { warn(lines, path_.string() + ": "); }
+
+    // The three writers.
+
+    void save(World& world) {
+        must(world.save_copy(path_, {.replace = replace_}));
+        for (Error& problem : world.take_problems()) report.warnings.push_back(std::move(problem.message));
+        if (!world.path().empty() && !check_save(path_).value_or(SaveReport()).damage.empty())
+            warn_of_output({"it has the damaged records of the input"});
+    }
+
+    void vox(const ModelSet& set) { warn_of_output(must(write_vox(path_, set, {.replace = replace_}))); }
+
+    void mesh(const MeshContent& content, Mesher mesher, Mesher model_mesher) {
+        MeshFileOptions settled = options_.mesh;
+        settled.mesher = mesher;
+        settled.model_mesher = model_mesher;
+        settled.rule = &rule();
+        warn(must(write_mesh(path_, content, settled)).warnings);
+    }
+
+    // Worlds.
+
+    void world_as_mesh(World& world) {
+        const Scene& scene = world.scene();
+        const Box region = region_or_all(world, options_.region);
+        mesh({.terrain = {.read = [&world](const Box& box) { return world.volume(box); },
+                          .extent = extent_of(world, region),
+                          .has_distances = scene.smooth},
+              .models = scene.models,
+              .materials = scene.materials,
+              .textures = scene.textures,
+              .region = region,
+              .frame = frame_},
+             options_.mesher.value_or(scene.smooth ? Mesher::smooth : Mesher::blocks),
+             options_.mesh.model_mesher);
+    }
+
+    void world_as_vox(World& world) {
+        const Box region = region_or_all(world, options_.region);
+        Lines lost;
+        vox(gather_for_vox(must(world.volume(region)), world.scene(), region, frame_, lost));
+        lost.emplace_back("a .vox keeps no light, camera or generator");
+        if (!must(world.data_in(region)).empty() ||
+            std::ranges::any_of(must(world.data_keys()),
+                                [](const std::string& key) { return key != "karst.view"; }))
+            lost.emplace_back("a .vox keeps none of the data that a game or a script has stored");
+        warn_of_output(lost);
+    }
+
+    /// A world of its own, with the region's voxels in place of the generator.
+    World part_of(World& world, const Box& region) {
+        Scene scene = world.scene();
+        warn(drop_models_outside(region, scene.models));
+        World part = must(World::create(must(world.volume(region)), std::move(scene)));
+        Edit edit = part.edit();
+        for (const std::string& key : must(world.data_keys())) edit.set_data(key, must(world.data(key)));
+        for (auto& [position, bytes] : must(world.data_in(region)))
+            must(edit.set_data_at(position, std::move(bytes)));
+        must(part.commit(edit));
+        return part;
+    }
+
+    /// Whether a scene's world is still what its script made. A host may have edited it since it was opened.
+    static bool is_pristine(Input& input) {
+        if (!input.world || !input.world->path().empty()) return false;
+        return input.world->stats().undo_steps == 0 && must(input.world->data_keys()).empty();
+    }
+
+    // Files.
+
+    void write_file(Input& input, const VoxelFile& file) {
+        if (!file.left_out.empty())
+            report.notes.push_back(
+                fmt::format("{}: left out {}", input.path.string(), fmt::join(file.left_out, "; ")));
+        if (kind_ == OutputKind::mesh) {
+            const Mesher mesher = options_.mesher.value_or(Mesher::blocks);
+            mesh(content_of(input, file.content), mesher, mesher);
+            return;
+        }
+        if (kind_ == OutputKind::vox && !options_.region && !options_.frame) {
+            vox(file.content);
+            return;
+        }
+        Volume voxels = must(input.volume(options_.region, frame_));
+        report_flattening(input.path, file.content);
+        if (kind_ == OutputKind::vox) {
+            ModelSet flat = ModelSet::of(std::move(voxels), file.content.materials);
+            flat.textures = file.content.textures;
+            vox(flat);
+            return;
+        }
+        World world = must(about(input.path, World::create(voxels, input.scene())));
+        save(world);
+    }
+
+    /// Only glTF has a hierarchy. Elsewhere, and for one skin or a region, a file's models become one volume.
+    [[nodiscard]] MeshContent content_of(Input& input, const ModelSet& set) const {
+        const std::string name = input.path.stem().string();
+        if (mesh_format_of(path_) != MeshFormat::glb || options_.mesh.watertight || options_.region) {
+            return {.terrain = VoxelSource::of(must(input.volume({}, frame_))),
+                    .terrain_name = name,
+                    .materials = set.materials,
+                    .textures = set.textures,
+                    .region = options_.region.value_or(Box::world())};
+        }
+        // A placed model loops, but a file holds its last frame.
+        MeshContent content{.frame = std::min(frame_, set.frame_count() - 1)};
+        must(content.models.place({.model = must(content.models.add(set)), .name = name}));
+        return content;
+    }
+
+    void report_flattening(const std::filesystem::path& input, const ModelSet& set) {
+        if (set.frame_count() > 1)
+            warn({fmt::format("only frame {} is kept; a scene can place the animation as a model", frame_)});
+        const bool hides = std::ranges::any_of(set.nodes, &ModelNode::hidden);
+        if (hides || must(set.instances(frame_)).size() > 1) {
+            report.notes.push_back(fmt::format("{}: its models become one volume, without their names{}",
+                                               input.string(), hides ? " or the hidden ones" : ""));
+        }
+    }
+
+    std::filesystem::path path_;
+    OutputKind kind_;
+    const ExportOptions& options_;
+    int frame_;
+    bool replace_;
+    OutputRule plain_rule_;  // For options that have none.
+};
+
+Result<ExportReport> run_export(const std::filesystem::path& path, const ExportOptions& options,
+                                const std::function<void(Exporter&)>& work) {
+    return about(path, guarded([&] {
+                     Exporter exporter(path, options);
+                     work(exporter);
+                     return std::move(exporter.report);
+                 }));
+}
+
+}  // namespace
+
+Result<OutputKind> output_kind_of(const std::filesystem::path& path) {
+    if (extension_of(path) == ".karst") return OutputKind::save;
+    if (extension_of(path) == ".vox") return OutputKind::vox;
+    if (mesh_format_of(path)) return OutputKind::mesh;
+    return fail_on(path, ErrorCode::wrong_format, "the output's name must end in {}", output_formats);
+}
+
+Result<> check_output(const std::filesystem::path& path, const OutputRule& rule) {
+    return output_kind_of(path).and_then([&](OutputKind kind) {
+        return kind == OutputKind::mesh ? check_mesh_path(path, rule) : rule.check(path);
+    });
+}
+
+Result<ExportReport> write(const std::filesystem::path& path, World& world, const ExportOptions& options) {
+    return run_export(path, options, [&](Exporter& exporter) { exporter.write_world(world); });
+}
+
+Result<ExportReport> write(const std::filesystem::path& path, Input& input, const ExportOptions& options) {
+    return run_export(path, options, [&](Exporter& exporter) { exporter.write_input(input); });
+}
+
+}  // namespace karst::io
