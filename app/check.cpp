@@ -29,6 +29,7 @@ void run_check(const CheckOptions& options) {
     const std::string& path = options.path;
     const SaveReport report = must(options.repair ? repair_save(path) : check_save(path));
     std::ranges::for_each(report.notices, warn);
+    if (has_unsaved_work(path).value_or(false)) advise_recovery();
     for (const std::string& line : report.damage) std::puts(printable(line).c_str());
     if (report.damage.empty()) {
         fmt::print("{}: sound, with {} edited chunks\n", printable(path), report.edited_chunks);

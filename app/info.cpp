@@ -103,10 +103,11 @@ std::vector<std::vector<Field>> material_rows(const MaterialTable& materials, co
 
 void run_info(const InfoOptions& options) {
     const std::unique_ptr<JobSystem> jobs = make_thread_pool(options.input.threads);
-    Input input = load_input(options.input, jobs.get());
-    const Volume volume = input.volume(options.input);
-    const char* const kind_of_world = input.saved ? "Karst world" : "Karst scene";
-    const VolumeSummary summary = summarize(volume, input.scene.materials);
+    io::Input input = load_input(options.input, jobs.get());
+    const Volume volume = load_volume(input, options.input);
+    const Scene scene = input.scene();
+    const char* const kind_of_world = input.kind == io::InputKind::save ? "Karst world" : "Karst scene";
+    const VolumeSummary summary = summarize(volume, scene.materials);
     std::vector<Field> fields{
         {"format", input.file ? input.file->format : kind_of_world},
         {"voxels", summary.voxels},
@@ -124,14 +125,14 @@ void run_info(const InfoOptions& options) {
         if (input.file->block_types > 0 && !options.input.region)
             fields.emplace_back("block_types", input.file->block_types);
     }
-    if (const Models& models = input.scene.models; !models.models().empty()) {
+    if (const Models& models = scene.models; !models.models().empty()) {
         fields.emplace_back("models", models.models().size());
         fields.emplace_back("instances", std::ranges::count_if(models.instances(), [](const auto& entry) {
                                 return entry.second.model != ModelId();
                             }));
     }
     std::vector<std::vector<Field>> rows;
-    if (options.materials) rows = material_rows(input.scene.materials, summary);
+    if (options.materials) rows = material_rows(scene.materials, summary);
     if (options.json) {
         Json info = as_json(fields);
         if (options.materials) info["materials"] = Json::array();

@@ -2,6 +2,7 @@
 #include <new>
 
 #include "command.h"
+#include "input.h"
 #include "platform.h"
 #include "terminal.h"
 
@@ -20,7 +21,7 @@ int main(int argc, char** argv) {
     } catch (const std::bad_alloc&) {
         report("out of memory");
     } catch (const std::exception& error) {
-        report(error.what());
+        report(message_with_advice(error));
     }
     return 1;
 }

@@ -6,8 +6,8 @@
 #include <glm/vec2.hpp>
 #include <numeric>
 
-#include "core/fail.h"
 #include "core/file.h"
+#include "formats/bad_file.h"
 #include "formats/numbers.h"
 #include "formats/pictures/picture_decoder.h"
 #include "formats/text.h"
@@ -80,9 +80,11 @@ Result<Palette> parse_text(std::string_view text, const std::string& name) {
         std::optional<Srgb8> color = is_gimp ? parse_gimp_color(line) : std::nullopt;
         if (const Result<Srgb8> hex = parse_srgb8(line); hex && !is_gimp) color = *hex;
         if (!color) {
-            return fail("{}:{}: expected {}, not '{}'", name, i + 1,
-                        is_gimp ? "red, green and blue, from 0 to 255" : "a colour such as #ff8800",
-                        line.substr(0, 60));
+            const std::string cause =
+                fmt::format("expected {}, not '{}'",
+                            is_gimp ? "red, green and blue, from 0 to 255" : "a colour such as #ff8800",
+                            line.substr(0, 60));
+            return tl::unexpected(in_text_file(name, at_line(i + 1, {cause, ErrorCode::damaged})));
         }
         colors.push_back(*color);
     }
@@ -105,8 +107,8 @@ Result<Palette> read_colors(const std::filesystem::path& path) {
 Result<Palette> read_palette(const std::filesystem::path& path) {
     Result<Palette> colors = read_colors(path);
     if (colors && (colors->empty() || colors->size() > most_colors))
-        return fail("{}: it has {} colours, but a palette has from 1 to {}", path.string(), colors->size(),
-                    most_colors);
+        return fail_on(path, colors->empty() ? ErrorCode::damaged : ErrorCode::too_large,
+                       "it has {} colours, but a palette has from 1 to {}", colors->size(), most_colors);
     return colors;
 }
 

@@ -13,6 +13,11 @@ void describe(auto& archive, GridTransform& transform) {
     if (!valid) damaged("a model's transform makes no sense");
 }
 
+void describe(auto& archive, Box& box) {
+    archive(box.min, box.max);
+    if (!box.empty() && intersection(box, Box::world()) != box) damaged("a model's canvas leaves the world");
+}
+
 template <class T>
 void describe(auto& archive, Keyframe<T>& key) {
     archive(key.frame, key.value);
@@ -29,7 +34,7 @@ namespace {
 /// The one list of a model record's fields. The volumes are coded apart, so that their ids can be mapped.
 void transfer_model(auto& archive, auto& model, std::vector<EncodedVolume>& volumes, GlobalId& global_id) {
     archive.template fields<3>(model.materials, model.nodes, volumes, global_id, model.textures,
-                               model.disposable);
+                               model.disposable, model.canvases);
 }
 
 }  // namespace

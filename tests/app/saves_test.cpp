@@ -31,6 +31,33 @@ protected:
     std::filesystem::path path = folder / "w.karst";
 };
 
+TEST_F(SavedWorlds, AnUpgradeRaisesTheGroundAroundAnEditAndARegionKeepsItsBodies) {
+    for (const int height : {0, 6})
+        folder.write(
+            fmt::format("{}.lua", height),
+            fmt::format("return scene{{ shape = plane({}):as(material{{ name = 'soil' }}) }}", height));
+    folder.write("dig.lua", "world:set(0, -1, 0, 'air')");
+    folder.write("look.lua",
+                 "print(world:get(0, -1, 0), world:get(0, 0, 0), world:get(9, 5, 9), world:get(9, 6, 9))");
+    ASSERT_EQ(run("convert 0.lua g.karst"), 0);
+    ASSERT_EQ(run("edit g.karst dig.lua"), 0) << folder.read("err");
+    {
+        World world = World::open(folder / "g.karst").value();
+        Edit edit = world.edit();
+        Volume crate;
+        crate.set({}, 1);
+        edit.set_body(edit.models().place({edit.models().add(crate)}).value(), Body());
+        ASSERT_TRUE(world.commit(edit) && world.save());
+    }
+    EXPECT_EQ(run("upgrade g.karst dig.lua"), 1);
+    ASSERT_EQ(run("upgrade g.karst 6.lua"), 0);
+    EXPECT_TRUE(said("kept 1 edited voxels"));
+    ASSERT_EQ(run("edit g.karst look.lua"), 0);
+    EXPECT_EQ(folder.read("out"), "air\tsoil\tsoil\tair\n");
+    ASSERT_EQ(run("convert g.karst part.karst --region -4,-4,-4,4,4,4"), 0);
+    EXPECT_EQ(World::open(folder / "part.karst")->bodies().size(), 1);
+}
+
 TEST_F(SavedWorlds, EditAsksWhatToDoWithUnsavedWork) {
     leave_unsaved("kept");
     EXPECT_EQ(run("edit w.karst note.lua"), 1);

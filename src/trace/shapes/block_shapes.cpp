@@ -83,19 +83,23 @@ glm::dvec3 point_in_voxel(const Snapshot& voxels, const Ray& ray, const Hit& hit
 std::shared_ptr<const BlockShapes> BlockShapes::of(const Snapshot& voxels, const MaterialTable& materials,
                                                    const Textures& textures) {
     BlockShapes shapes;
-    shapes.tables_[nullptr] = shapes_of(materials, textures);
+    shapes.tables_[{}] = {shapes_of(materials, textures)};
     for (std::uint32_t model = 1; model <= voxels.model_count(); ++model) {
-        const std::shared_ptr<const MaterialTable>& own = voxels.model(model).materials;
-        if (!shapes.tables_.contains(own)) shapes.tables_[own] = shapes_of(*own, textures);
+        const PlacedVolume& own = voxels.model(model);
+        const Key key(own.materials.get(), own.textures.get());
+        if (shapes.tables_.contains(key)) continue;
+        shapes.tables_[key] = {shapes_of(*own.materials, visible_textures(key.second, textures)),
+                               own.materials, own.textures};
     }
-    std::erase_if(shapes.tables_, [](const auto& entry) { return entry.second.empty(); });
+    std::erase_if(shapes.tables_, [](const auto& entry) { return entry.second.shapes.empty(); });
     return shapes.tables_.empty() ? nullptr : std::make_shared<BlockShapes>(std::move(shapes));
 }
 
-ShapeTable BlockShapes::table(const BlockShapes* shapes, const std::shared_ptr<const MaterialTable>& own) {
+ShapeTable BlockShapes::table(const BlockShapes* shapes, const PlacedVolume* model) {
     if (shapes == nullptr) return {};
-    const auto found = shapes->tables_.find(own);
-    return found != shapes->tables_.end() ? ShapeTable(found->second) : ShapeTable();
+    const auto found =
+        shapes->tables_.find(model != nullptr ? Key(model->materials.get(), model->textures.get()) : Key());
+    return found != shapes->tables_.end() ? ShapeTable(found->second.shapes) : ShapeTable();
 }
 
 Hit meet_shapes(const Accel& accel, ShapeTable shapes, const Ray& ray, Hit hit, const Snapshot* terrain) {
@@ -130,7 +134,7 @@ Hit complete_hit(const Snapshot& voxels, const Ray& ray, Hit hit) {
 FacePatch patch_of(const Snapshot& voxels, const Ray& ray, const Hit& hit) {
     if (hit.part == 0) return FacePatch::of_box({}, hit.face);
     const ShapeTable shapes =
-        BlockShapes::table(shapes_of(voxels), hit.model != 0 ? voxels.model(hit.model).materials : nullptr);
+        BlockShapes::table(shapes_of(voxels), hit.model != 0 ? &voxels.model(hit.model) : nullptr);
     const auto patch = [&](const BlockGeometry& shape, Face face) {
         return hit.part == later_boxes ? shape.later_patch(face, point_in_voxel(voxels, ray, hit))
                                        : shape.patch(face, hit.part);

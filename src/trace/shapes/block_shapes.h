@@ -25,12 +25,19 @@ public:
                                                                const MaterialTable& materials,
                                                                const Textures& textures);
 
-    /// `own` is as `PlacedVolume::materials`. Empty for a table that it has not seen, or if `shapes` is null.
-    [[nodiscard]] static ShapeTable table(const BlockShapes* shapes,
-                                          const std::shared_ptr<const MaterialTable>& own = {});
+    /// That of a model, or else the terrain's. Empty for a table that it has not seen, or if `shapes` is
+    /// null.
+    [[nodiscard]] static ShapeTable table(const BlockShapes* shapes, const PlacedVolume* model = nullptr);
 
 private:
-    std::map<std::shared_ptr<const MaterialTable>, std::vector<std::shared_ptr<const BlockGeometry>>> tables_;
+    struct Entry {
+        std::vector<std::shared_ptr<const BlockGeometry>> shapes;
+        // So that the addresses in the key are not used again.
+        std::shared_ptr<const MaterialTable> materials{};
+        std::shared_ptr<const Textures> textures{};
+    };
+    using Key = std::pair<const MaterialTable*, const Textures*>;
+    std::map<Key, Entry> tables_;
 };
 
 /// Turns a ray's answer among cubes into its answer among shapes. `terrain` is the snapshot that `accel` is
