@@ -52,8 +52,8 @@ void convert(const ConvertOptions& options, const OutputRule& rule) {
     const InputOptions& from = options.input;
     const std::unique_ptr<JobSystem> jobs = make_thread_pool(from.threads);
     io::Input input = load_input(from, jobs.get());
-    if (from.recover && !(input.world && input.kind == io::InputKind::save && input.world->unsaved()))
-        note(from.path + ": it has no unsaved work to recover");
+    const bool recovered = input.world && input.kind == io::InputKind::save && input.world->unsaved();
+    if (from.recover && !recovered) note(from.path + ": it has no unsaved work to recover");
     const io::OutputKind kind = must(io::output_kind_of(from.output));
     if (kind != io::OutputKind::save) check_that_it_ends(input, from);
     const int frames = input.file ? input.file->content.frame_count() : 1;
