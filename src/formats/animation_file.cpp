@@ -98,7 +98,8 @@ Result<> AnimationWriter::State::check() {
     if (options.sheet) return check_sheet();
     if (!is_gif()) return check_frames();
     if (1.0 * size.x * size.y * count > most_gif_pixels)
-        return fail("{}: {} frames of {}x{} are too much for a GIF; make them fewer or smaller", name, count,
+        return fail(ErrorCode::too_large,
+                    "{}: {} frames of {}x{} are too much for a GIF; make them fewer or smaller", name, count,
                     size.x, size.y);
     return check_file(path);
 }
@@ -122,7 +123,8 @@ Result<> AnimationWriter::State::check_sheet() const {
     if (!options.tags.empty() && count % options.tags.size() != 0)
         return fail("{}: {} frames do not fall into {} equal runs", name, count, options.tags.size());
     if (1.0 * size.x * size.y * grid().x * grid().y > most_sheet_pixels)
-        return fail("{}: {} frames of {}x{} are too much for a sheet; make them fewer or smaller", name,
+        return fail(ErrorCode::too_large,
+                    "{}: {} frames of {}x{} are too much for a sheet; make them fewer or smaller", name,
                     count, size.x, size.y);
     return check_file(path).and_then([&] { return check_file(atlas_path()); });
 }
@@ -195,7 +197,8 @@ Result<> AnimationWriter::State::write_sheet() {
                         sheet.pixels.begin() + (corner.y + y) * whole.x + corner.x);
     }
     FileBytes png = encode_png(sheet);
-    if (png.empty()) return fail("{}: the picture could not be encoded", path.string());
+    if (png.empty())
+        return fail(ErrorCode::out_of_memory, "{}: the picture could not be encoded", path.string());
     if (mark() != Mark::none) add_blank_mark_to_png(png);
     fill_mark(png, mark());
     const std::string text = atlas();
@@ -208,7 +211,8 @@ Result<> AnimationWriter::State::write_sheet() {
 
 Result<> AnimationWriter::State::write_gif() {
     const FileBytes gif = encode_gif(frames, options.fps, options.dither, mark());
-    if (gif.empty()) return fail("{}: the animation could not be encoded", path.string());
+    if (gif.empty())
+        return fail(ErrorCode::out_of_memory, "{}: the animation could not be encoded", path.string());
     return files.add(path, std::as_bytes(std::span(gif))).and_then([&] { return commit(); });
 }
 

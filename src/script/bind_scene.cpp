@@ -68,7 +68,7 @@ int scene(lua_State* lua) {
     if (std::abs(scene.exposure) > 30) raise(lua, "scene.exposure must be from -30 to 30");
     charge(lua, 40);
     if (const std::size_t instances = scene.models.instances().size(); instances > 0)
-        hold_memory(lua, instances * 2 * sizeof(Instance), scene.models.version());
+        hold_memory(lua, instances * 2 * sizeof(Instance));
     return push_object(lua, std::move(scene));
 }
 

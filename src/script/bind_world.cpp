@@ -121,13 +121,13 @@ int push_tally(lua_State* lua, const Result<Tally>& result) {
     return 1;
 }
 
-template <Result<Tally> (Edit::*brush)(const field::Shape&, const Brush&)>
+template <Result<Tally> (VoxelEdit::*brush)(const field::Shape&, const Brush&)>
 int with_shape(lua_State* lua, Editor& editor) {
     const field::Shape shape = brush_shape(lua);
     return push_tally(lua, (editor.edit.*brush)(shape, brush_at(lua, 3)));
 }
 
-template <Result<Tally> (Edit::*brush)(const field::Shape&, double, const Brush&)>
+template <Result<Tally> (VoxelEdit::*brush)(const field::Shape&, double, const Brush&)>
 int with_height(lua_State* lua, Editor& editor) {
     const field::Shape shape = brush_shape(lua);
     return push_tally(lua, (editor.edit.*brush)(shape, argument(lua, 3).number(), brush_at(lua, 4)));

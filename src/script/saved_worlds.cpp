@@ -101,7 +101,7 @@ ModelSet read_terrain(lua_State* lua, World& world, const FileRequest& request) 
 FileContents read_saved_world(lua_State* lua, const FileRequest& request) {
     if (request.is_edited_world) {
         const Editor& editor = *run_of(lua).editor;
-        return {read_terrain(lua, editor.world, request), true, editor.committed_models};
+        return {read_terrain(lua, editor.world, request), true, editor.world.models()};
     }
     World world = must(lua, World::open(request.path, {.read_only = true}));
     const auto print_problems = [&] {

@@ -66,7 +66,7 @@ TEST_F(ErrorCodes, OfInputs) {
         folder.write(expected.file, bytes);
         expect(io::open(folder / expected.file), expected);
     }
-    for (const char* const name : {"none.vox", "none.lua"})
+    for (const char* const name : {"none.vox", "none.lua", "none.karst"})
         expect(io::open(folder / name), {not_found, name});
 }
 

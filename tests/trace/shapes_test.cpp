@@ -156,7 +156,7 @@ TEST(Shapes, PlainCubesNeedNone) {
     MaterialTable materials;
     ASSERT_TRUE(materials.add({.name = "glass", .opacity = Opacity::translucent}));
     ASSERT_TRUE(materials.add(cut_by("unknown", {.name = "leaves"})));
-    EXPECT_EQ(forms_of(Snapshot().with_shapes(materials)), nullptr);
+    EXPECT_EQ(shapes_of(Snapshot().with_shapes(materials)), nullptr);
 }
 
 TEST(Shapes, GiveAFaceToBuildOn) {

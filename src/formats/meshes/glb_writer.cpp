@@ -94,7 +94,8 @@ public:
         gltf_["asset"] = {{"version", "2.0"}, {"generator", "Karst"}};
         std::string images;
         for (const std::vector<std::uint8_t>& png : materials_.describe(gltf_)) {
-            if (png.empty()) return fail("{}: a picture could not be encoded", name);
+            if (png.empty())
+                return fail(ErrorCode::out_of_memory, "{}: a picture could not be encoded", name);
             gltf_["images"].push_back({{"mimeType", "image/png"}, {"bufferView", add_view(png.size())}});
             images.append(png.begin(), png.end());
             images.resize(binary_size_);
@@ -108,6 +109,7 @@ public:
         const std::uint64_t size = binary_start + binary_size_;
         if (size > std::numeric_limits<std::uint32_t>::max()) {
             return fail(
+                ErrorCode::too_large,
                 "{}: it would take {:.1f} GiB, and a .glb file holds 4; take a smaller region, or simplify",
                 name, static_cast<double>(size) / (1 << 30));
         }

@@ -136,18 +136,16 @@ Change decode_change(std::span<const std::uint8_t> bytes) {
         !std::ranges::equal(bytes.first(change_magic.size()), change_magic))
         throw_error(ErrorCode::wrong_format, "it does not start as one does");
     Reader outer(bytes.subspan(change_magic.size()));
-    Record record{{change_kind}};
+    Record record;
     outer(record.version);
+    record.key.kind = record.version == 1 ? 0 : change_kind;
     if (record.version > format_version) throw_error(ErrorCode::unsupported, "it is from a newer Karst");
     outer(record.checksum, record.data);
     outer.expect_end();
 
-    Change change;
-    if (record.version == 1) {
-        record.key = {};
-        return decode_format_1(unseal(record));
-    }
     const Contents contents = unseal(record);
+    if (record.version == 1) return decode_format_1(contents);
+    Change change;
     Reader in = contents.reader();
     CodedParts coded;
     transfer_change(in, change, coded);

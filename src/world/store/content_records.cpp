@@ -105,12 +105,14 @@ void load_instances(Records& records, WorldContents& contents, save::MemoryAllow
     for (const Key& key : records.keys(Key::model)) models.push_back({key.number()});
     load_models(records, models, contents, allowance);
     // Each record has a copy of its instance's table. Those that are equal share one again.
-    std::map<Bytes, std::shared_ptr<const MaterialTable>> tables;
+    std::map<std::string, std::shared_ptr<const MaterialTable>> tables;
     for (const Key& key : records.keys(Key::instance)) {
         auto [instance, global_id] = read_required(records, key, decoding<save::InstanceRecord>(allowance));
-        if (instance.materials)
+        if (instance.materials) {
+            const Bytes bytes = save::encode(*instance.materials);
             instance.materials =
-                tables.try_emplace(save::encode(*instance.materials), instance.materials).first->second;
+                tables.try_emplace({bytes.begin(), bytes.end()}, instance.materials).first->second;
+        }
         adopt(contents, key.number(), global_id);
         contents.log.put(InstanceId{key.number()}, std::move(instance));
     }
