@@ -20,9 +20,10 @@ karst_embed(minecraft/block_table.txt block_table.inc)
 
 karst_module(formats
     STANDS_ON mesh
-    SOURCES animation_file.cpp color_reducer.cpp color_table.cpp gif_encoder.cpp hdr_reader.cpp image_writer.cpp
-            limits.cpp output_rule.cpp palette_file.cpp png_encoder.cpp png_reader.cpp qb_reader.cpp render_mark.cpp
-            sniffer.cpp text.cpp voxel_file.cpp
+    SOURCES color_table.cpp limits.cpp output_rule.cpp qb_reader.cpp sniffer.cpp text.cpp voxel_file.cpp
+            images/animation_file.cpp images/color_reducer.cpp images/gif_encoder.cpp images/hdr_reader.cpp
+            images/image_writer.cpp images/palette_file.cpp images/png_encoder.cpp images/png_reader.cpp
+            images/render_mark.cpp
             ${meshes} ${minecraft} ${pictures} ${triangles} ${vox}
     PRIVATE fmt::fmt meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json PkgConfig::karst_spng PkgConfig::karst_stb
             tinyexr::tinyexr GIF::GIF karst_unistring ZLIB::ZLIB)

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "formats/bad_file.h"
-#include "formats/color_reducer.h"
+#include "formats/images/color_reducer.h"
 
 namespace karst {
 namespace {

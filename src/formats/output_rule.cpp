@@ -2,7 +2,7 @@
 
 #include "core/fail.h"
 #include "core/files/file_set.h"
-#include "formats/render_mark.h"
+#include "formats/images/render_mark.h"
 #include "formats/text.h"
 
 namespace karst {

@@ -1,6 +1,8 @@
 karst_module(physics
     STANDS_ON world
-    SOURCES box_contacts.cpp checks.cpp collider.cpp demolition.cpp dynamics.cpp body_shape.cpp
-            ground.cpp islands.cpp manifold.cpp obstacles.cpp physics.cpp round_contacts.cpp simulation.cpp smooth_ground.cpp
-            stepping.cpp voxel_algorithm.cpp voxel_pieces.cpp voxels.cpp walker.cpp
+    SOURCES checks.cpp physics.cpp walker.cpp bodies/body_shape.cpp bodies/demolition.cpp bodies/dynamics.cpp
+            bodies/islands.cpp bodies/simulation.cpp bodies/stepping.cpp bodies/voxel_algorithm.cpp
+            collision/box_contacts.cpp collision/collider.cpp collision/ground.cpp collision/manifold.cpp
+            collision/obstacles.cpp collision/round_contacts.cpp collision/smooth_ground.cpp
+            collision/voxel_pieces.cpp collision/voxels.cpp
     PRIVATE fmt::fmt PkgConfig::karst_bullet)

@@ -1,7 +1,7 @@
 #include "physics/checks.h"
 
 #include "core/fail.h"
-#include "physics/demolition.h"
+#include "physics/bodies/demolition.h"
 
 namespace karst::physics {
 Result<> check(const PhysicsOptions& o, double voxel_size) {

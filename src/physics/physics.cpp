@@ -1,12 +1,14 @@
+// The public calls. Each checks its values, catches up with the world's feed, and passes on to the
+// simulation.
 #include "karst/physics/physics.h"
 
 #include <algorithm>
 
 #include "core/fail.h"
 #include "karst/world/world.h"
+#include "physics/bodies/demolition.h"
 #include "physics/checks.h"
-#include "physics/demolition.h"
-#include "physics/obstacles.h"
+#include "physics/collision/obstacles.h"
 #include "physics/walker.h"
 
 namespace karst {

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <glm/trigonometric.hpp>
 
-#include "physics/obstacles.h"
+#include "physics/collision/obstacles.h"
 
 namespace karst::physics {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "physics/simulation.h"
+#include "physics/bodies/simulation.h"
 
 namespace karst::physics {
 

@@ -2,11 +2,11 @@
 
 #include <set>
 
-#include "save/format_1.h"
-#include "save/picture_codec.h"
+#include "save/codecs/format_1.h"
+#include "save/codecs/picture_codec.h"
+#include "save/codecs/scene_codec.h"
 #include "save/salvage.h"
 #include "save/save_file.h"
-#include "save/scene_codec.h"
 
 namespace karst::save {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "save/chunk_codec.h"
+#include "save/codecs/chunk_codec.h"
 
 namespace karst::save {
 

@@ -4,7 +4,7 @@
 
 #include <sstream>
 
-#include "save/model_codec.h"
+#include "save/codecs/model_codec.h"
 #include "voxel/overlay.h"
 #include "world/store/content_records.h"
 #include "world/store/sources.h"

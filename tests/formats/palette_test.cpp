@@ -1,4 +1,4 @@
-#include "formats/color_reducer.h"
+#include "formats/images/color_reducer.h"
 #include "karst/formats/animation_file.h"
 #include "karst/formats/image_file.h"
 #include "karst/formats/palette_file.h"

@@ -6,8 +6,8 @@
 #include "karst/formats/palette_file.h"
 #include "karst/formats/voxel_file.h"
 #include "karst/world/world.h"
-#include "save/format_1.h"
-#include "save/scene_codec.h"
+#include "save/codecs/format_1.h"
+#include "save/codecs/scene_codec.h"
 #include "support/file_builders.h"
 #include "support/scratch_folder.h"
 

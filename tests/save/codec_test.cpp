@@ -1,7 +1,7 @@
-#include "save/chunk_codec.h"
-#include "save/model_codec.h"
+#include "save/codecs/chunk_codec.h"
+#include "save/codecs/model_codec.h"
+#include "save/codecs/scene_codec.h"
 #include "save/sample_world.h"
-#include "save/scene_codec.h"
 #include "support/chunk_hash.h"
 #include "support/helpers.h"
 

@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "formats/png_encoder.h"
+#include "formats/images/png_encoder.h"
 #include "karst/core/color.h"
 
 namespace karst::meshes {

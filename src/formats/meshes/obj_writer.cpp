@@ -4,9 +4,9 @@
 #include <set>
 
 #include "core/fail.h"
+#include "formats/images/png_encoder.h"
 #include "formats/meshes/welder.h"
 #include "formats/meshes/writers.h"
-#include "formats/png_encoder.h"
 #include "karst/core/color.h"
 
 namespace karst::meshes {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
-#include "formats/png_encoder.h"
+#include "formats/images/png_encoder.h"
 #include "karst/core/coords.h"
 #include "karst/voxel/material.h"
 

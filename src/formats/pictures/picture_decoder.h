@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "formats/png_encoder.h"
+#include "formats/images/png_encoder.h"
 #include "karst/formats/voxel_file.h"
 
 namespace karst {

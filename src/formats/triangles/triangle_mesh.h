@@ -7,7 +7,7 @@
 #include <optional>
 
 #include "formats/color_table.h"
-#include "formats/png_encoder.h"
+#include "formats/images/png_encoder.h"
 
 namespace karst::triangles {
 

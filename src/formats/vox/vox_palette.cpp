@@ -7,8 +7,8 @@
 #include <glm/geometric.hpp>
 #include <set>
 
-#include "formats/color_reducer.h"
 #include "formats/color_table.h"
+#include "formats/images/color_reducer.h"
 #include "formats/text.h"
 #include "formats/vox/vox_chunk.h"
 #include "formats/vox/vox_materials.h"

@@ -6,7 +6,7 @@
 #include <map>
 #include <span>
 
-#include "save/archive.h"
+#include "save/codecs/archive.h"
 
 namespace karst::save {
 

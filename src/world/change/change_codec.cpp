@@ -1,7 +1,7 @@
 // A change as bytes, as docs/save-format.md gives them.
-#include "save/model_codec.h"
-#include "save/picture_codec.h"
-#include "save/scene_codec.h"
+#include "save/codecs/model_codec.h"
+#include "save/codecs/picture_codec.h"
+#include "save/codecs/scene_codec.h"
 #include "voxel/overlay.h"
 #include "world/change/transitions.h"
 

@@ -1,6 +1,6 @@
 #include "world/change/transitions.h"
 
-#include "save/model_codec.h"
+#include "save/codecs/model_codec.h"
 #include "voxel/overlay.h"
 #include "voxel/section_masks.h"
 

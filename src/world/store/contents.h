@@ -1,7 +1,7 @@
 #pragma once
 
+#include "save/codecs/scene_codec.h"
 #include "save/record_table.h"
-#include "save/scene_codec.h"
 #include "world/change/transitions.h"
 
 namespace karst {

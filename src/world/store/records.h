@@ -3,8 +3,8 @@
 #include <mutex>
 #include <variant>
 
+#include "save/codecs/scene_codec.h"
 #include "save/save_file.h"
-#include "save/scene_codec.h"
 
 namespace karst {
 

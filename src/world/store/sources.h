@@ -2,7 +2,7 @@
 #pragma once
 
 #include "karst/world/world.h"
-#include "save/scene_codec.h"
+#include "save/codecs/scene_codec.h"
 
 namespace karst {
 

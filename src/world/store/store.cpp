@@ -1,7 +1,7 @@
 #include "world/store/store.h"
 
 #include "brush/edit_buffer.h"
-#include "save/model_codec.h"
+#include "save/codecs/model_codec.h"
 #include "voxel/posing.h"
 #include "world/store/content_records.h"
 #include "world/store/edit_parts.h"

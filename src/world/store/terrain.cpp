@@ -1,6 +1,6 @@
 #include "world/store/terrain.h"
 
-#include "save/material_codec.h"
+#include "save/codecs/material_codec.h"
 #include "voxel/overlay.h"
 #include "world/store/coarse.h"
 

@@ -1,6 +1,6 @@
 #include <ranges>
 
-#include "save/model_codec.h"
+#include "save/codecs/model_codec.h"
 #include "voxel/overlay.h"
 #include "world/store/merge.h"
 

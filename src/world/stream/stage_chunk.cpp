@@ -1,6 +1,6 @@
 #include "world/stream/stage_chunk.h"
 
-#include "save/chunk_codec.h"
+#include "save/codecs/chunk_codec.h"
 
 namespace karst {
 

@@ -1,0 +1,250 @@
+// Time passes in fixed steps. Each prepares the bodies, lets Bullet solve their contacts, and then takes fast
+// ones back to where they first met something. Instances are shown between the last two steps, so that they
+// move evenly.
+#include "physics/bodies/simulation.h"
+
+#include <bit>
+#include <glm/gtc/quaternion.hpp>
+#include <utility>
+
+#include <ranges>
+
+#include "core/fail.h"
+#include "karst/world/world.h"
+#include "physics/bodies/stepping.h"
+#include "voxel/posing.h"
+
+namespace karst::physics {
+namespace {
+
+bool same_place(const Pose& a, const Pose& b) {
+    return a.position == b.position && a.rotation == b.rotation;
+}
+
+Frame center_frame(const Pose& pose, const BodyShape& geometry) {
+    const Frame frame = frame_of(pose);
+    return {frame.axes, frame(geometry.center)};
+}
+
+/// Whether the two differ in anything that physics reads.
+bool differ_in_matter(const Transition<std::optional<Material>>& material) {
+    const auto matter = [](const Material& m) {
+        return std::tie(m.state, m.shape, m.density, m.friction, m.boxes);
+    };
+    return material.before && material.after && matter(*material.before) != matter(*material.after);
+}
+
+/// Whether a change touched the voxels of a region, or loaded or dropped one of its chunks. `reloaded` is
+/// sorted.
+bool touches(const Change& change, const Box& region) {
+    bool found = false;
+    for_each_chunk(region, [&](ChunkPos position) {
+        found = found || std::ranges::binary_search(change.reloaded, position);
+        const auto edited = change.voxels.find(position);
+        if (edited == change.voxels.end()) return;
+        for (const SectionChange& section : edited->second)
+            found = found || !intersection(section_box(position, section.index), region).empty();
+    });
+    return found;
+}
+
+}  // namespace
+
+Frame frame_of(const Pose& pose) {
+    return {rotation_axes(pose.rotation), pose.position};
+}
+
+Pose pose_of(const RigidBody& body, double share) {
+    const glm::dquat q = glm::slerp(glm::quat_cast(body.before.axes), glm::quat_cast(body.frame.axes), share);
+    const Vec center = body.frame.origin - (1 - share) * (body.frame.origin - body.before.origin);
+    const double edge = world_limit;
+    return {
+        glm::clamp(center - q * body.geometry.center, -edge, edge), {q.x, q.y, q.z, q.w}, body.shown.scale};
+}
+
+Simulation::Simulation(World& of, const PhysicsOptions& with)
+    : world(of),
+      options(with),
+      dynamics_(voxel_size()),
+      changes_(of.follow({.joined = true, .loading = true})) {
+    for (const auto& [id, body] : world.bodies()) follow(id);
+}
+
+double Simulation::voxel_size() const {
+    return world.scene().voxel_size;
+}
+
+ShapeKey Simulation::shape_key_of(const Instance& instance) const {
+    if (instance.model == ModelId()) return {};
+    const std::shared_ptr<const ModelSet>& model = world.models().models().at(instance.model);
+    return {instance.model, model, materials_of(model, instance), instance.pose.scale, instance.frame};
+}
+
+Result<Volume> Simulation::voxels_of(InstanceId id) const {
+    const Instance& instance = world.models().instances().at(id);
+    const std::shared_ptr<const ModelSet> set = shape_key_of(instance).model;
+    if (!set) return Volume();
+    return set->flatten(shown_frame(*set, instance, 0));
+}
+
+Result<BodyShape> Simulation::geometry_for(InstanceId id, const BodyOptions& body_options) const {
+    if (body_options.shape) return body_shape_of(*body_options.shape, voxel_size());
+    const ShapeKey shape_key = shape_key_of(world.models().instances().at(id));
+    return voxels_of(id).and_then([&](const Volume& volume) {
+        return body_shape_of(volume, shape_key.materials ? *shape_key.materials : world.scene().materials,
+                             shape_key.scale, voxel_size());
+    });
+}
+
+Result<RigidBody> Simulation::make(InstanceId id, const Body& body) const {
+    const auto found = world.models().instances().find(id);
+    if (found == world.models().instances().end())
+        return fail(ErrorCode::not_found, "there is no instance number {}", id.number);
+    const Instance& instance = found->second;
+    if (instance.parent != InstanceId())
+        return fail("instance {} has a parent, so it cannot be a body", id.number);
+    Result<BodyShape> geometry = geometry_for(id, body.options);
+    if (!geometry) return pass_on(geometry);
+    geometry->set_mass(body.options.mass.value_or(geometry->mass));
+    geometry->friction = body.options.friction.value_or(geometry->friction);
+
+    RigidBody made{id, body.options, std::move(*geometry)};
+    Pose pose = instance.pose;
+    if (const auto old = bodies.find(id); old != bodies.end()) {
+        // The instance lags behind the body, unless the host has moved it.
+        if (same_place(old->second.shown, pose)) pose = pose_of(old->second);
+        made.wet = old->second.wet;
+    }
+    made.frame = made.before = center_frame(pose, made.geometry);
+    made.motion = made.shown_motion = body.motion;
+    made.shape_key = shape_key_of(instance);
+    made.shown = instance.pose;
+    return made;
+}
+
+Result<> Simulation::add(InstanceId id, const Body& body) {
+    Result<RigidBody> made = body.check().and_then([&] { return make(id, body); });
+    if (!made) return pass_on(made);
+    Edit edit = world.edit();
+    edit.set_body(id, body);
+    return world.commit(edit, {.undoable = false}).map([&] { put(std::move(*made)); });
+}
+
+void Simulation::put(RigidBody made) {
+    const InstanceId id = made.id;
+    if (bodies.contains(id)) remove(id);
+    RigidBody& body = bodies[id] = std::move(made);
+    body.needs_waking = true;
+    dynamics_.add(body, gravity_on(body.options));
+    if (body.options.fixed) wake(body.placed().bounds());
+}
+
+void Simulation::remove(InstanceId id) {
+    const RigidBody& body = bodies.at(id);
+    wake(body.placed().bounds());
+    dynamics_.remove(body);
+    bodies.erase(id);
+}
+
+void Simulation::wake(const Bounds& bounds) {
+    dynamics_.for_each_near(bounds.grown(2), [&](RigidBody& body) {
+        if (body.asleep && body.placed().bounds().meets(bounds.grown(1))) body.needs_waking = true;
+    });
+}
+
+void Simulation::follow(InstanceId id) {
+    const auto stored = world.bodies().find(id);
+    const auto found = bodies.find(id);
+    if (stored == world.bodies().end()) {
+        if (found != bodies.end()) remove(id);
+        return;
+    }
+    const Instance& instance = world.models().instances().at(id);
+    if (found == bodies.end() || found->second.options != stored->second.options ||
+        instance.parent != InstanceId() ||
+        (!stored->second.options.shape && shape_key_of(instance) != found->second.shape_key)) {
+        Result<RigidBody> made = make(id, stored->second);
+        if (made) put(std::move(*made));
+        if (!made && found != bodies.end()) remove(id);
+        return;
+    }
+    RigidBody& body = found->second;
+    if (!same_place(instance.pose, body.shown)) {
+        wake(body.placed().bounds());
+        body.frame = body.before = center_frame(instance.pose, body.geometry);
+        body.needs_waking = true;
+        wake(body.placed().bounds());
+    }
+    body.shown = instance.pose;
+    if (stored->second.motion == body.shown_motion) return;
+    body.motion = body.shown_motion = stored->second.motion;
+    body.needs_waking = true;
+}
+
+void Simulation::follow_ground(const Change& change, bool all) {
+    if (!all && change.voxels.empty() && change.reloaded.empty()) return;
+    for (auto& [id, body] : bodies) {
+        if (body.ground.region().empty() || !(all || touches(change, grown(body.ground.region(), 1))))
+            continue;
+        body.ground.forget();
+        body.needs_waking = true;
+    }
+}
+
+void Simulation::catch_up() {
+    for (const std::shared_ptr<const Change>& change : changes_.read()) {
+        const bool new_matter = std::ranges::any_of(change->materials | std::views::values, differ_in_matter);
+        const bool new_voxels =
+            std::ranges::any_of(change->models | std::views::values,
+                                [](const auto& model) { return model.before && model.after; });
+        follow_ground(*change, new_matter);
+        if (new_matter) {
+            for (auto& [id, body] : bodies) body.shape_key.model.reset();
+        }
+        if (new_matter || new_voxels) {
+            for (const auto& [id, body] : world.bodies()) follow(id);
+        }
+        // A change to a body always lists its instance too.
+        for (const auto& [id, instance] : change->instances) follow(id);
+        for (const auto& [id, state] : change->moved) follow(id);
+    }
+}
+
+void Simulation::step(Voxels& voxels) {
+    for (auto& [id, body] : bodies)
+        prepare(body, voxels, gravity_on(body.options), {options.step, voxel_size()}, dynamics_.events());
+    dynamics_.step(voxels, options.step);
+    for (auto& [id, body] : bodies) stop_at_impact(body, bodies, voxels);
+}
+
+std::span<const ContactEvent> Simulation::advance(double seconds) {
+    catch_up();
+    Voxels voxels(world);
+    // Rounding must not put a step off when the host asks for whole ones.
+    owed_ = std::min(owed_ + seconds, options.most_steps * options.step);
+    while (owed_ > options.step * (1 - 1e-6)) {
+        owed_ -= options.step;
+        step(voxels);
+    }
+    show(std::max(owed_, 0.0) / options.step);
+    events_.swap(dynamics_.events());
+    dynamics_.events().clear();
+    return events_;
+}
+
+void Simulation::show_motion(RigidBody& body) {
+    if (body.motion != body.shown_motion && world.set_motion(body.id, body.motion))
+        body.shown_motion = body.motion;
+}
+
+void Simulation::show(double share) {
+    for (auto& [id, body] : bodies) {
+        show_motion(body);
+        const bool rests = body.frame.origin == body.before.origin && body.frame.axes == body.before.axes;
+        if (rests && body.shown_at_rest) continue;
+        body.shown_at_rest = rests;
+        if (const Pose pose = pose_of(body, share); world.models().move(id, pose)) body.shown = pose;
+    }
+}
+
+}  // namespace karst::physics

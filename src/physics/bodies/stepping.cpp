@@ -1,0 +1,135 @@
+#include "physics/bodies/stepping.h"
+
+#include <algorithm>
+#include <glm/gtc/quaternion.hpp>
+#include <utility>
+
+namespace karst::physics {
+namespace {
+
+constexpr double longest_way = 32;    // Voxels a step.
+constexpr double widest_turn = 0.75;  // Radians a step.
+constexpr double rolling_loss = 1;    // The share of a round body's spin, each second.
+
+Vec limited(Vec v, double longest) {
+    const double square = glm::dot(v, v);
+    return square > longest * longest ? v * (longest / std::sqrt(square)) : v;
+}
+
+void float_in_liquid(RigidBody& body, Voxels& voxels, Vec gravity, const Step& step,
+                     std::vector<ContactEvent>& events) {
+    const BodyShape& geometry = body.geometry;
+    const double height = glm::dot(glm::abs(up * body.frame.axes), geometry.float_size);
+    const double cubic_metres = step.voxel_size * step.voxel_size * step.voxel_size;
+    double displaced = 0;
+    Vec moment(0);
+    Touch wettest;
+    for (const Float& part : geometry.floats) {
+        const Vec arm = body.frame.axes * part.center;
+        const Voxels::Wetness wet = voxels.wetness(body.frame.origin + arm - 0.5 * height * up, height);
+        if (wet.share <= 0) continue;
+        const double mass = wet.share * part.volume * cubic_metres * voxels.material(wet.liquid).density;
+        displaced += mass;
+        moment += mass * arm;
+        wettest = {{}, wet.liquid, body.frame.origin + arm, up};
+    }
+    if (!std::exchange(body.wet, displaced > 0) && body.wet)
+        events.push_back({ContactEvent::Kind::splashed, body.id, wettest, glm::length(body.motion.velocity)});
+    if (!body.wet) return;
+    // It must move some liquid with it. That also keeps a very light body from being shot out.
+    const double moved = geometry.mass + 0.5 * displaced;
+    const double drag = (2 + 0.3 * glm::length(body.motion.velocity) / geometry.radius()) * displaced / moved;
+    const double kept = 1 / (1 + drag * step.seconds);
+    // The solver adds gravity later, and in full.
+    const Vec fall = gravity * step.seconds;
+    body.motion.velocity = (body.motion.velocity + fall * (geometry.mass - displaced) / moved) * kept - fall;
+    body.motion.spin =
+        (body.motion.spin + body.spin_from(glm::cross(moment, -fall)) * geometry.mass / moved) * kept;
+}
+
+/// How far the body's furthest point moves in turning from its last axes to these.
+double arc_to(const glm::dmat3& axes, const RigidBody& body) {
+    const double cosine = std::abs(glm::dot(glm::quat_cast(body.before.axes), glm::quat_cast(axes)));
+    return 2 * std::acos(std::min(cosine, 1.0)) * body.geometry.radius();
+}
+
+/// Makes that turn, but not so far into the ground that it could come out of the far side of a thin wall.
+void turn_to(const glm::dmat3& axes, RigidBody& body, Voxels& voxels) {
+    constexpr double stride = 0.15;
+    const glm::dquat from = glm::quat_cast(body.before.axes);
+    const glm::dquat to = glm::quat_cast(axes);
+    const int strides = static_cast<int>(std::min(arc_to(axes, body) / stride, 64.0));
+    std::vector<Contact> contacts;
+    const auto depth = [&] {
+        contacts.clear();
+        body.ground.cover(voxels, body.placed().bounds(), 1);
+        body.ground.find_contacts(voxels, body.placed(), 0, contacts);
+        return contacts.empty() ? 0 : -std::ranges::min(contacts, {}, &Contact::distance).distance;
+    };
+    const double limit = strides > 0 ? std::max(depth() + 0.02, 0.1) : 0;
+    for (int i = 1; i <= strides; ++i) {
+        body.frame.axes = glm::mat3_cast(glm::slerp(from, to, i / (strides + 1.0)));
+        if (depth() > limit) return;
+    }
+    body.frame.axes = axes;
+}
+
+void stop_on_its_way(RigidBody& body, const RigidBodies& all, Voxels& voxels) {
+    const auto way_of = [](const RigidBody& each) { return each.frame.origin - each.before.origin; };
+    const double safe = std::min(0.3, 0.5 * body.geometry.core);
+    const double length = glm::length(way_of(body));
+    if (length <= safe) return;
+    const double depth = 0.3 * safe;
+    // Only a body that goes further than it is thick can pass another. The faster of two gives way.
+    for (auto other = all.begin(); length > body.geometry.core && other != all.end(); ++other) {
+        const RigidBody& b = other->second;
+        const Vec way = way_of(body) - way_of(b);
+        const double apart = glm::distance(body.frame.origin, b.frame.origin);
+        if (&b == &body || apart > glm::length(way) + body.geometry.radius() + b.geometry.radius() ||
+            glm::length(way) <= safe || glm::length(way_of(b)) > length)
+            continue;
+        if (const Impact impact = find_impact(body.placed().moved(-way), b.placed(), {way, depth}))
+            body.frame.origin -= (1 - impact.share) * way;
+    }
+    const Vec way = way_of(body);
+    const Placed start = body.placed().moved(-way);
+    body.ground.cover(voxels, start.bounds().swept(way), 0.5);
+    if (const Impact impact = body.ground.find_impact(voxels, start, {way, depth}))
+        body.frame.origin = body.before.origin + impact.share * way;
+}
+
+}  // namespace
+
+void prepare(RigidBody& body, Voxels& voxels, Vec gravity, const Step& step,
+             std::vector<ContactEvent>& events) {
+    body.before = body.frame;
+    body.was_jolted = std::exchange(body.jolted, false);
+    if (body.asleep && !body.needs_waking) return;
+    Motion& motion = body.motion;
+    motion = {limited(motion.velocity, longest_way / step.seconds),
+              limited(motion.spin, widest_turn / step.seconds)};
+    if (body.options.fixed) return;
+    const Bounds reach = body.placed().bounds().swept(motion.velocity * step.seconds).grown(0.1);
+    if (std::exchange(body.held, !voxels.loaded(reach.voxels()))) body.needs_waking = true;
+    if (body.held) return;
+    body.ground.cover(voxels, reach, 0.5 + 0.1 * body.geometry.radius());
+    if (body.wet || body.ground.wet()) float_in_liquid(body, voxels, gravity, step, events);
+    if (std::exchange(body.touching, false) && body.geometry.collider.round() && body.geometry.friction > 0)
+        motion.spin *= 1 - rolling_loss * step.seconds;
+}
+
+void stop_at_impact(RigidBody& body, const RigidBodies& all, Voxels& voxels) {
+    // Blocks push back what has sunk less than half way through them.
+    constexpr double safe_arc = 0.4;
+    if (body.options.fixed) return;
+    if (body.frame.axes == body.before.axes ||
+        (!voxels.smooth() && arc_to(body.frame.axes, body) < safe_arc)) {
+        stop_on_its_way(body, all, voxels);
+        return;
+    }
+    const glm::dmat3 axes = std::exchange(body.frame.axes, body.before.axes);
+    stop_on_its_way(body, all, voxels);
+    turn_to(axes, body, voxels);
+}
+
+}  // namespace karst::physics

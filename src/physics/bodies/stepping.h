@@ -1,0 +1,22 @@
+// What is done to a body before and after the solver's step.
+#pragma once
+
+#include "physics/bodies/rigid_body.h"
+
+namespace karst::physics {
+
+struct Step {
+    double seconds;
+    double voxel_size;
+};
+
+/// Limits its speed, reads its ground or holds it, and lets liquids and rolling act on it. Gravity is in
+/// voxels.
+void prepare(RigidBody& body, Voxels& voxels, Vec gravity, const Step& step,
+             std::vector<ContactEvent>& events);
+
+/// Takes a fast body back to where it first met something on its way. It keeps its speed, so the next step
+/// finds the contact and answers it.
+void stop_at_impact(RigidBody& body, const RigidBodies& all, Voxels& voxels);
+
+}  // namespace karst::physics

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <vector>
+
+#include "physics/collision/geometry.h"
+
+namespace karst::physics {
+
+/// Boxes under a hierarchy of bounds, or one round piece.
+class Collider {
+public:
+    Collider() = default;
+    explicit Collider(std::vector<Piece> pieces);
+
+    [[nodiscard]] bool empty() const { return pieces_.empty(); }
+    [[nodiscard]] bool round() const { return !empty() && pieces_[0].radius > 0; }
+    [[nodiscard]] Bounds bounds() const { return empty() ? Bounds() : nodes_[0].bounds; }
+
+    /// Calls `visit(const Piece&)` for the pieces whose bounds, and all above them, pass the test.
+    template <class Test, class Visit>
+    void find(Test passes, Visit visit) const {
+        for (std::size_t i = 0; i < nodes_.size();) {
+            const Node& node = nodes_[i];
+            const bool enters = passes(node.bounds);
+            if (enters && node.next == i + 1) visit(pieces_[node.piece]);
+            i = enters ? i + 1 : node.next;
+        }
+    }
+    /// Whether the bounds of some piece do.
+    [[nodiscard]] bool meets(const Bounds& bounds) const;
+
+private:
+    /// They are stored depth first.
+    struct Node {
+        Bounds bounds;
+        std::uint32_t piece;  ///< For a leaf.
+        std::uint32_t next;   ///< The first node that is not under it.
+    };
+
+    void build(std::size_t first, std::size_t end);
+
+    std::vector<Piece> pieces_;
+    std::vector<Node> nodes_;
+};
+
+/// A collider as it stands in the world.
+struct Placed {
+    const Collider* collider;
+    Frame frame;
+
+    [[nodiscard]] Bounds bounds() const { return collider->bounds().placed(frame); }
+    [[nodiscard]] Placed moved(Vec way) const { return {collider, frame.moved(way)}; }
+};
+
+/// Appends the points at which the two are nearer than `margin`.
+void find_contacts(const Placed& a, const Placed& b, double margin, std::vector<Contact>& out);
+[[nodiscard]] Impact find_impact(const Placed& a, const Placed& b, const Sweep& sweep);
+
+}  // namespace karst::physics

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "karst/physics/physics.h"
+#include "physics/bodies/rigid_body.h"
+
+namespace karst::physics {
+
+/// The terrain, and the bodies within some bounds, to ask questions of. It reads voxels as questions need
+/// them.
+class Obstacles {
+public:
+    Obstacles(Voxels& voxels, const RigidBodies& bodies, const Bounds& bounds,
+              const QueryOptions& options = {});
+
+    struct Hit : Impact {
+        InstanceId body{};
+    };
+    [[nodiscard]] Hit first_on(const Placed& a, Vec way, bool with_bodies = true) const;
+
+    /// Calls `visit(InstanceId, contacts)` for the terrain and each body that has any.
+    template <class Visit>
+    void for_each_touched(const Placed& a, double margin, Visit visit) const {
+        std::vector<Contact> contacts;
+        cover(a.bounds().grown(margin));
+        ground_.find_contacts(voxels_, a, margin, contacts);
+        if (!contacts.empty()) visit(InstanceId(), contacts);
+        for (const RigidBody* body : bodies_) {
+            contacts.clear();
+            find_contacts(a, body->placed(), margin, contacts);
+            if (!contacts.empty()) visit(body->id, contacts);
+        }
+    }
+
+    [[nodiscard]] Touch touch(InstanceId body, const Contact& contact, double distance) const {
+        return {body, body == InstanceId() ? voxels_.at(contact.inside) : air, contact.point, contact.normal,
+                distance};
+    }
+
+private:
+    void cover(const Bounds& bounds) const {
+        if (with_terrain_) ground_.cover(voxels_, bounds, 0.5);
+    }
+
+    Voxels& voxels_;
+    bool with_terrain_;
+    mutable Ground ground_;
+    std::vector<const RigidBody*> bodies_;
+};
+
+}  // namespace karst::physics

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "karst/voxel/chunk_source.h"
+#include "karst/voxel/volume.h"
+#include "save/codecs/archive.h"
+
+namespace karst::save {
+
+/// The new id for each old one. Ids past its end stay as they are.
+using IdMap = std::span<const MaterialId>;
+
+/// Runs up each column, as differences from a neighbouring column's, ready to be compressed.
+[[nodiscard]] Bytes encode_chunk(const Chunk& chunk, IdMap ids = {});
+[[nodiscard]] Chunk decode_chunk(std::span<const std::uint8_t> bytes, IdMap ids = {});
+
+/// The memory that decoding may still take. A few bytes can stand for a whole chunk, so without it a small
+/// file could exhaust the machine.
+class MemoryAllowance {
+public:
+    /// Half of the memory that this process may use.
+    MemoryAllowance();
+    explicit MemoryAllowance(std::size_t bytes) : limit_(bytes) {}
+
+    /// Throws once the limit is passed. That is no damage, since a larger machine may have the room.
+    void take(std::size_t bytes);
+
+private:
+    std::size_t limit_, taken_ = 0;
+};
+
+using EncodedVolume = std::vector<std::pair<ChunkPos, Bytes>>;
+[[nodiscard]] EncodedVolume encode_volume(const Volume& volume, IdMap ids = {});
+[[nodiscard]] Volume decode_volume(const EncodedVolume& chunks, MemoryAllowance& allowance, IdMap ids = {});
+
+[[nodiscard]] bool in_world(ChunkKey key);
+
+}  // namespace karst::save

@@ -1,0 +1,95 @@
+#include "save/codecs/scene_codec.h"
+
+#include "save/codecs/material_codec.h"
+#include "save/codecs/picture_codec.h"
+#include "save/codecs/shape_codec.h"
+
+namespace karst::save {
+
+// The archive finds these by their namespace, so they cannot be in an unnamed one.
+// NOLINTBEGIN(misc-use-internal-linkage)
+
+constexpr Projection last_of(const auto& /*archive*/, Projection /*unused*/) {
+    return Projection::orthographic;
+}
+
+void describe(auto& archive, Camera& c) {
+    archive.template fields<6>(c.eye, c.target, c.fov_deg, c.projection, c.aperture, c.focus_distance);
+}
+
+void describe(auto& archive, DaylightSky& sky) {
+    archive.template fields<1>(sky.strength);
+}
+
+void describe(auto& archive, UniformSky& sky) {
+    archive.template fields<1>(sky.radiance);
+}
+
+void describe(auto& archive, EnvironmentSky& sky) {
+    archive.template fields<3>(sky.radiance, sky.strength, sky.rotation_deg);
+}
+
+void describe(auto& archive, decltype(Lighting::sky)& sky) {
+    std::size_t kind = sky.index();
+    archive(kind);
+    if (kind > 2) damaged("its sky is of an unknown kind");
+    if (archive.reading && kind == 1) sky = UniformSky();
+    if (archive.reading && kind == 2) sky = EnvironmentSky();
+    std::visit(archive, sky);
+}
+
+void describe(auto& archive, GeneratorLabel& label) {
+    archive.template fields<3>(label.name, label.version, label.stores_every_chunk);
+}
+
+void describe(auto& archive, Origin& origin) {
+    Scene& s = origin.scene;
+    archive.template fields<10>(origin.generator, s.seed, s.smooth, s.voxel_size, s.exposure, s.camera,
+                                s.lighting, s.textures, s.materials, s.shape);
+}
+
+// NOLINTEND(misc-use-internal-linkage)
+
+namespace {
+
+void transfer_lighting(auto& archive, Lighting& l) {
+    archive.template fields<8>(l.sun.direction, l.sun.irradiance, l.sun.radius_deg, l.fog.distance,
+                               l.fog.start, l.fog.height, l.fog.falloff, l.sky);
+}
+
+}  // namespace
+
+void describe(Writer& out, Lighting& lighting) {
+    transfer_lighting(out, lighting);
+}
+
+void describe(Reader& in, Lighting& lighting) {
+    transfer_lighting(in, lighting);
+}
+
+Bytes encode_origin(const Origin& origin) {
+    return encode(origin);
+}
+
+Origin decode_origin(const Contents& contents) {
+    return decode<Origin>(contents);
+}
+
+Record seal_origin(Key key, const Origin& origin) {
+    return seal_stream(std::move(key), [&](Writer& out) { out(origin); });
+}
+
+Origin unseal_origin(const Record& record) {
+    Origin origin;
+    unseal_stream(record, [&](Reader& in) { in(origin); });
+    return origin;
+}
+
+void check_origin(const Record& record) {
+    unseal_stream(record, [](Reader& in) {
+        in.keeps_pictures = false;
+        in.read<Origin>();
+    });
+}
+
+}  // namespace karst::save
