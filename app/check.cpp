@@ -27,9 +27,10 @@ void save_coarse_levels(const std::string& path) {
 void run_check(const CheckOptions& options) {
     clean_up_on_interrupt();
     const std::string& path = options.path;
-    const SaveReport report = must(options.repair ? repair_save(path) : check_save(path));
+    SaveReport report = must(options.repair ? repair_save(path) : check_save(path));
+    if (!report.notices.empty() && has_unsaved_work(path).value_or(false))
+        report.notices.back() += recovery_advice;
     std::ranges::for_each(report.notices, warn);
-    if (has_unsaved_work(path).value_or(false)) advise_recovery();
     for (const std::string& line : report.damage) std::puts(printable(line).c_str());
     if (report.damage.empty()) {
         fmt::print("{}: sound, with {} edited chunks\n", printable(path), report.edited_chunks);

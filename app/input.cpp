@@ -81,9 +81,7 @@ io::Input load_input(const InputOptions& options, JobSystem* jobs) {
             warnings.emplace_back("--frame is for models, and it has none");
     }
     for (const std::string& warning : warnings) warn(fmt::format("{}: {}", options.path, warning));
-    if (input.world && warn_of_problems(*input.world) && !options.recover &&
-        has_unsaved_work(options.path).value_or(false))
-        advise_recovery();
+    if (input.world) warn_of_problems(*input.world);
     return input;
 }
 
@@ -103,15 +101,16 @@ Volume load_volume(io::Input& input, const InputOptions& options, std::optional<
 bool warn_of_problems(World& world) {
     constexpr std::size_t most_shown = 10;
     std::vector<Error> problems = world.take_problems();
+    // The last notice about a file that was opened without its unsaved work says so.
+    const auto notice =
+        std::ranges::find(problems.rbegin(), problems.rend(), ErrorCode::conflict, &Error::code);
+    if (notice != problems.rend() && !world.unsaved() && has_unsaved_work(notice->path).value_or(false))
+        notice->message += recovery_advice;
     std::ranges::sort(problems, {}, &Error::message);
     for (const Error& problem : std::span(problems).first(std::min(problems.size(), most_shown)))
         warn(problem.message);
     if (problems.size() > most_shown) warn("there are more such problems; 'karst check' lists them");
     return !problems.empty();
-}
-
-void advise_recovery() {
-    note("'karst edit --recover' saves unsaved work, and 'karst view' shows it");
 }
 
 std::string message_with_advice(const std::exception& failure) {

@@ -62,8 +62,9 @@ void check_that_it_ends(io::Input& input, const InputOptions& options);
 
 /// Returns whether there were any.
 bool warn_of_problems(World& world);
-/// Says what to do with the unsaved work that a warning has told of.
-void advise_recovery();
+/// Follows the library's notice that a world has unsaved work.
+inline constexpr const char* recovery_advice =
+    ". 'karst edit --recover' saves that work, and 'karst view' shows it";
 /// Its message. For a save that cannot be opened, it adds the command that may help.
 [[nodiscard]] std::string message_with_advice(const std::exception& failure);
 /// For an error from taking an input's voxels: adds the options that answer its code.

@@ -24,9 +24,8 @@ std::optional<std::string> unsaved_work_notice(const LockedSave& save, Head head
         return fmt::format("{}: it may have unsaved work, but its journal cannot be examined: {}",
                            name.string(), failure->message);
     if (!has_some) return std::nullopt;
-    return fmt::format(
-        "{}: it has unsaved work, which is left out here; {}", name.string(),
-        in_writer ? "save it in the program that has it open" : "opening it for writing recovers that work");
+    return fmt::format("{}: it has unsaved work, which is left out here{}", name.string(),
+                       in_writer ? "; save it in the program that has it open, or close that" : "");
 }
 
 SaveFile::SaveFile(const fs::path& path, Access access) : path_(path), read_only_(access == Access::read) {

@@ -99,7 +99,9 @@ TEST_F(SavedWorlds, EachCommandThatPassesOverUnsavedWorkSaysSo) {
                                       "info stamp.lua", "convert w.karst a.karst", "convert w.karst a.glb",
                                       "render w.karst -o a.png --size 2x2 --device cpu"}) {
         EXPECT_EQ(run(command), 0) << command;
-        EXPECT_TRUE(said("w.karst: it has unsaved work") && said("--recover")) << command;
+        EXPECT_TRUE(said("w.karst: it has unsaved work")) << command;
+        // A script's warning is the library's own, which names no option.
+        EXPECT_TRUE(said("--recover") || std::string_view(command).ends_with(".lua")) << command;
         EXPECT_EQ(std::ranges::count(folder.read("err"), '\n'), 1) << command;
         EXPECT_TRUE(folder.read("w.karst-work") == journal) << command;
     }

@@ -30,7 +30,7 @@ bool append_exact(std::span<const glm::vec4> pixels, std::vector<glm::u8vec4>& b
 /// Fails where `read_pixels` would.
 void skip_pixels(Reader& in, std::size_t count) {
     std::vector<glm::vec4> batch;
-    bool exact = true;
+    bool exact = in.format == 1;
     for (std::size_t left = count; left > 0; left -= batch.size()) {
         batch.resize(std::min(pixel_batch, left));
         in.raw(bytes_of_pixels(batch));
@@ -53,7 +53,8 @@ std::vector<glm::u8vec4> read_srgb8(Reader& in, std::size_t count) {
     return pixels;
 }
 
-/// Floats. They are kept in 8 bits if that gives back every stored bit, as for the textures of format 1.
+/// Floats. Format 1 stored every picture so, and those are kept in 8 bits if that gives back every stored
+/// bit.
 Image read_pixels(Reader& in, int width, int height) {
     const std::size_t count = static_cast<std::size_t>(width) * height;
     std::vector<glm::u8vec4> bytes;
@@ -63,7 +64,7 @@ Image read_pixels(Reader& in, int width, int height) {
         const std::size_t start = bytes.size();
         batch.resize(std::min(pixel_batch, count - start));
         in.raw(bytes_of_pixels(batch));
-        if (append_exact(batch, bytes)) continue;
+        if (in.format == 1 && append_exact(batch, bytes)) continue;
 
         in.count_memory(count, sizeof(glm::vec4) - sizeof(glm::u8vec4));
         Image floats(width, height);

@@ -26,7 +26,7 @@ public:
 private:
     std::size_t budget_, bytes_ = 0;
     std::list<WorkPointer> by_age_;
-    std::unordered_map<ChunkKey, std::list<WorkPointer>::iterator, HashChunkKey> by_key_;
+    std::unordered_map<ChunkKey, std::list<WorkPointer>::iterator, HashNearbyChunks> by_key_;
 };
 
 }  // namespace karst

@@ -15,9 +15,9 @@ using ChunkLoader = std::function<std::optional<Chunk>(ChunkKey)>;
 struct ChunkWork {
     ChunkKey key;
     std::shared_ptr<const ChunkLoader> source;  ///< Null once a stage has failed.
-    LoaderId loader{};     ///< The one that it is ranked by. Only the world's thread uses it.
-    bool is_edit = false;  ///< Its voxels came from a commit, and not from `source`.
-    float rank = 0;
+    LoaderId loader{};        ///< The one that it is ranked by. Only the world's thread uses it.
+    bool is_edit = false;     ///< Its voxels came from a commit, and not from `source`.
+    float rank = 0;           ///< Lower goes first.
     int stage = voxel_stage;  ///< The next to run.
     std::atomic<bool> cancelled = false;
     std::atomic<bool> urgent = false;  ///< Goes before all that is not, from the next `reschedule` on.
@@ -28,6 +28,15 @@ struct ChunkWork {
     /// Holds all that those read beyond the chunk, in cells from its lowest.
     Box neighbor_cells{};
     std::size_t bytes = 0;
+};
+
+/// Gives chunks that are near each other buckets that are too. A loader's chunks then share cache lines,
+/// however many other loaders there are.
+struct HashNearbyChunks {
+    std::size_t operator()(const ChunkKey& key) const {
+        const ChunkPos p = key.position;
+        return HashChunkKey()({{p.x >> 2, p.y >> 2, p.z >> 2}, key.level}) + child_index(p.x, p.y, p.z, 0);
+    }
 };
 
 /// What any chunk takes, even one with no voxels: its work, and its nodes in the world's map or in the cache.

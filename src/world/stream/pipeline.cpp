@@ -13,9 +13,7 @@ constexpr int stages_per_job = 16;
 
 constexpr float urgent_head_start = 10'000;
 
-bool less_urgent(const WorkPointer& a, const WorkPointer& b) {
-    return a->rank > b->rank;
-}
+constexpr auto less_urgent = [](const auto& a, const auto& b) { return a.rank > b.rank; };
 
 }  // namespace
 
@@ -36,8 +34,9 @@ void Pipeline::enqueue(WorkPointer work) {
         finished_.push_back(std::move(work));
         return;
     }
-    std::vector<WorkPointer>& heap = queues_[work->stage].heap;
-    heap.push_back(std::move(work));
+    std::vector<Queued>& heap = queues_[work->stage].heap;
+    const float rank = work->rank;
+    heap.push_back({rank, std::move(work)});
     std::ranges::push_heap(heap, less_urgent);
 }
 
@@ -52,9 +51,9 @@ void Pipeline::reschedule(std::vector<WorkPointer> added, const Rank& rank) {
         std::erase_if(finished_, cancelled);
         for (WorkPointer& work : added) enqueue(std::move(work));
         for (Queue& queue : queues_) {
-            std::erase_if(queue.heap, cancelled);
-            for (const WorkPointer& work : queue.heap)
-                work->rank = rank(*work) - (work->urgent ? urgent_head_start : 0);
+            std::erase_if(queue.heap, [&](const Queued& queued) { return cancelled(queued.work); });
+            for (auto& [copy, work] : queue.heap)
+                copy = work->rank = rank(*work) - (work->urgent ? urgent_head_start : 0);
             std::ranges::make_heap(queue.heap, less_urgent);
         }
     }
@@ -142,7 +141,7 @@ bool Pipeline::run_one() {
     Queue* const queue = most_urgent();
     if (queue == nullptr) return false;
     std::ranges::pop_heap(queue->heap, less_urgent);
-    WorkPointer work = std::move(queue->heap.back());
+    WorkPointer work = std::move(queue->heap.back().work);
     queue->heap.pop_back();
     backlog_bytes_ -= work->bytes;
     ++stages_running_;

@@ -48,9 +48,14 @@ public:
     void report(WorldStats& stats) const;
 
 private:
+    /// With a copy of its rank, so that ordering a long queue does not have to visit the work.
+    struct Queued {
+        float rank;
+        WorkPointer work;
+    };
     struct Queue {
         int priority;
-        std::vector<WorkPointer> heap;
+        std::vector<Queued> heap;
     };
 
     void enqueue(WorkPointer work);

@@ -79,7 +79,7 @@ private:
 
     std::shared_ptr<const ChunkLoader> source_;
     std::function<void(ChunkPos)> on_reload_;
-    std::unordered_map<ChunkKey, Record, HashChunkKey> records_;
+    std::unordered_map<ChunkKey, Record, HashNearbyChunks> records_;
     ChunkCache cache_;
     std::vector<WorkPointer> new_work_;
     std::deque<ChunkPos> edited_;
