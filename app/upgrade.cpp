@@ -13,10 +13,17 @@ namespace {
 struct UpgradeArguments {
     std::string world;
     InputOptions scene;
+    bool has_seed = false;
 };
 
-void run_upgrade(const UpgradeArguments& arguments) {
+void run_upgrade(UpgradeArguments arguments) {
     clean_up_on_interrupt();
+    if (io::kind_of(arguments.world) != io::InputKind::save &&
+        io::kind_of(arguments.scene.path) == io::InputKind::save)
+        throw UsageError("the world comes first, and then the scene");
+    // This also refuses a world with a generator of its own program, which only that program should upgrade.
+    const std::uint32_t saved_seed = must(World::open(arguments.world, {.read_only = true})).scene().seed;
+    if (!arguments.has_seed) arguments.scene.seed = saved_seed;
     if (must(has_unsaved_work(arguments.world))) {
         throw std::runtime_error(
             arguments.world +
@@ -41,10 +48,19 @@ Command upgrade_command() {
                           {{"WORLD", "FILE", "A .karst world", [=](Text text) { arguments->world = text; }},
                            {"SCENE", "FILE", "The .lua scene, or the built-in one, to put under it",
                             [=](Text text) { arguments->scene.path = text; }}}};
+    OptionGroup common = common_options(arguments->scene);
+    for (Option& option : common.options) {
+        if (option.names != "--seed") continue;
+        option.help = "The seed of the new scene (default: that of the world)";
+        option.set = [=, set = option.set](Text text) {
+            set(text);
+            arguments->has_seed = true;
+        };
+    }
     return {"upgrade",
             "Put a new scene under a saved world, and keep what was edited",
             "Example:\n  karst upgrade home.karst hills.lua",
-            {own, common_options(arguments->scene)},
+            {own, common},
             [=] { run_upgrade(*arguments); }};
 }
 

@@ -118,6 +118,19 @@ int push_tally(lua_State* lua, const Result<Tally>& result) {
         }
         lua_setfield(lua, -2, key);
     }
+    lua_newtable(lua);
+    lua_Integer count = 0;
+    for (const auto& [p, bytes] : tally.removed_data) {
+        lua_newtable(lua);
+        for (int axis = 0; axis < 3; ++axis) {
+            lua_pushinteger(lua, p.vec()[axis]);
+            lua_rawseti(lua, -2, axis + 1);
+        }
+        lua_pushlstring(lua, bytes.data(), bytes.size());
+        lua_rawseti(lua, -2, 4);
+        lua_rawseti(lua, -2, ++count);
+    }
+    lua_setfield(lua, -2, "removed_data");
     return 1;
 }
 

@@ -45,6 +45,13 @@ public:
                         });
                     });
         origin_ = next(*store_.contents().origin);
+        const std::optional<save::GeneratorLabel>& old = store_.contents().origin->generator;
+        if (old && (!origin_.generator || origin_.generator->name != old->name ||
+                    origin_.generator->version < old->version)) {
+            report_.warnings.push_back(
+                fmt::format("the new terrain is no later version of its generator '{}', version {}",
+                            old->name, old->version));
+        }
     }
 
     UpgradeReport run(const RequestSource& source) {
@@ -120,13 +127,15 @@ private:
         Chunk mask = stored.value_or(Chunk());
         // A mask may lag behind its chunk if its latest record was lost, so the old generator has its say
         // too.
-        if (!stored || has_old_source_)
-            mask = mask_after(mask, {store_.terrain()->generated({position}), chunk}, nullptr);
+        const auto old = !stored || has_old_source_ ? std::optional(store_.terrain()->generated({position}))
+                                                    : std::nullopt;
+        if (old) mask = mask_after(mask, {*old, chunk}, nullptr);
         if (mask.empty()) return {{seal(key, {}), seal(mask_key, {})}};
         const auto kept =
             stores_chunks() ? records().chunk(Key::of({position}, Key::generated)) : std::nullopt;
-        Chunk result = rebased(with_ids(chunk, ids_), mask,
-                               kept ? with_ids(*kept, ids_) : source({{position}, &registry_}));
+        Chunk result =
+            rebased(with_ids(chunk, ids_), mask,
+                    kept ? with_ids(*kept, ids_) : source({{position}, &registry_}), old ? &*old : nullptr);
         if (!origin_.scene.smooth) result.nearness = {};
         Rebased made{
             {seal(key, save::encode_chunk(result)), seal(mask_key, save::encode_chunk(mask))}, 0, true};
@@ -245,6 +254,12 @@ private:
     UpgradeReport report_;
 };
 
+std::size_t count_data_on_air(World& world) {
+    Edit reader = world.edit();
+    return std::ranges::count_if(world.data_in(Box::world()).value_or(VoxelData()),
+                                 [&](const auto& entry) { return reader.get(entry.first) == air; });
+}
+
 /// Saves the coarse levels, which spares each later run that work. The upgrade stands even if this fails.
 Result<UpgradeReport> with_coarse_levels(Result<UpgradeReport> report, const std::filesystem::path& path,
                                          const OpenOptions& open, JobSystem* jobs) {
@@ -252,7 +267,11 @@ Result<UpgradeReport> with_coarse_levels(Result<UpgradeReport> report, const std
     Result<World> world = World::open(path, open, {.jobs = jobs, .trees = false});
     const Result<> saved = world ? world->save() : pass_on(world);
     if (!saved) report->warnings.push_back(saved.error().message);
-    if (world) world->discard_and_close();
+    if (!world) return report;
+    if (const std::size_t count = count_data_on_air(*world); count > 0)
+        report->warnings.push_back(
+            fmt::format("{} voxels that have data are air now; the data is kept", count));
+    world->discard_and_close();
     return report;
 }
 

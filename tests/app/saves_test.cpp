@@ -36,11 +36,14 @@ TEST_F(SavedWorlds, AnUpgradeRaisesTheGroundAroundAnEditAndARegionKeepsItsBodies
         folder.write(
             fmt::format("{}.lua", height),
             fmt::format("return scene{{ shape = plane({}):as(material{{ name = 'soil' }}) }}", height));
-    folder.write("dig.lua", "world:set(0, -1, 0, 'air')");
+    folder.write("dig.lua",
+                 "world:set_data(0, -1, 0, 'coin')\n"
+                 "print(table.unpack(world:carve(box(1, 1, 1):translate(0.5, -0.5, 0.5)).removed_data[1]))");
     folder.write("look.lua",
                  "print(world:get(0, -1, 0), world:get(0, 0, 0), world:get(9, 5, 9), world:get(9, 6, 9))");
-    ASSERT_EQ(run("convert 0.lua g.karst"), 0);
+    ASSERT_EQ(run("convert 0.lua g.karst --seed 7"), 0);
     ASSERT_EQ(run("edit g.karst dig.lua"), 0) << folder.read("err");
+    EXPECT_EQ(folder.read("out"), "0\t-1\t0\tcoin\n");
     {
         World world = World::open(folder / "g.karst").value();
         Edit edit = world.edit();
@@ -52,6 +55,7 @@ TEST_F(SavedWorlds, AnUpgradeRaisesTheGroundAroundAnEditAndARegionKeepsItsBodies
     EXPECT_EQ(run("upgrade g.karst dig.lua"), 1);
     ASSERT_EQ(run("upgrade g.karst 6.lua"), 0);
     EXPECT_TRUE(said("kept 1 edited voxels"));
+    EXPECT_EQ(World::open(folder / "g.karst")->scene().seed, 7);
     ASSERT_EQ(run("edit g.karst look.lua"), 0);
     EXPECT_EQ(folder.read("out"), "air\tsoil\tsoil\tair\n");
     ASSERT_EQ(run("convert g.karst part.karst --region -4,-4,-4,4,4,4"), 0);

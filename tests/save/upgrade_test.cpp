@@ -45,6 +45,10 @@ protected:
         ASSERT_TRUE(ok(world.save_as(path)));
         ASSERT_TRUE(world.undo().value() && world.save());
         edited.erase({5, 3, 5});
+        // An undo leaves the edits before it.
+        set({3, -2, 3}, clay);
+        ASSERT_TRUE(world.undo().value() && world.save());
+        edited[{3, -2, 3}] = "stone";
     }
 
     void expect_ground(World world, int height, const std::string& ground) {
@@ -76,6 +80,26 @@ TEST_F(Upgrades, KeepExactlyTheEditedVoxelsAgainAndAgain) {
             expect_ground(World::open(path).value(), height, "grass");
         }
         EXPECT_TRUE(check_save(path).value().damage.empty());
+    }
+}
+
+TEST_F(Upgrades, OfSmoothGroundKeepAPitAndLeaveNoDentAboveIt) {
+    const Box around = Box::cube({-16, -16, -16}, 32);
+    World world = World::create(scene_of(field::plane(0).as(stone), true)).value();
+    add(world, ball({0, 0, 0}, 8, air));
+    const auto dug = contents_of(world, around);
+    ASSERT_TRUE(ok(world.save_copy(path)));
+    ASSERT_TRUE(ok(upgrade_world(path, world.scene())));
+    world = World::open(path, {.read_only = true}).value();
+    EXPECT_EQ(contents_of(world, around), dug);
+
+    ASSERT_TRUE(ok(upgrade_world(path, scene_of(field::plane(3).as(stone), true))));
+    world = World::open(path).value();
+    ASSERT_TRUE(world.add_loader({.view_distance = 32, .chunks_across = 2}));
+    world.wait();
+    for (int x = -12; x <= 12; ++x) {
+        const auto hit = world.trace_surface({{x, 10, 0}, {0, -1, 0}});
+        EXPECT_NEAR(hit ? hit->position.y : 0, 3, 0.05) << x;
     }
 }
 

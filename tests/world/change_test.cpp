@@ -115,6 +115,52 @@ TEST(Changes, AnAuthorsUndoLeavesWhatOthersDidSince) {
     EXPECT_EQ(row(), "222200003");
 }
 
+TEST(Changes, NobodyLosesOrStrandsAnothersData) {
+    const auto chest = [](World& world, std::optional<MaterialId> id, const char* data, AuthorId author) {
+        Edit edit = world.edit();
+        ASSERT_TRUE((!id || edit.set({}, *id)) && (data == nullptr || edit.set_data_at({}, data)));
+        ASSERT_TRUE(world.commit(edit, {.author = author}));
+    };
+    for (const char* const at_first : {"empty", static_cast<const char*>(nullptr)}) {
+        World world = flat_world();
+        chest(world, gold, at_first, ann);
+        chest(world, {}, "diamonds", bob);
+        ASSERT_TRUE(world.undo(ann).value());
+        EXPECT_EQ(read(world, {}), gold);
+        EXPECT_EQ(world.data_in(near).value(), (VoxelData{{{}, "diamonds"}}));
+
+        chest(world, {}, "", ann);
+        chest(world, air, nullptr, bob);
+        ASSERT_TRUE(world.undo(ann).value());
+        EXPECT_TRUE(world.data_in(near).value().empty());
+    }
+    // One world digs a chest while another fills it.
+    World digger = flat_world();
+    World filler = flat_world();
+    for (World* world : {&digger, &filler}) chest(*world, gold, nullptr, ann);
+    chest(digger, air, nullptr, ann);
+    chest(filler, {}, "diamonds", bob);
+    ASSERT_TRUE(ok(digger.import_commit(filler.export_commit().value())));
+    EXPECT_TRUE(digger.data_in(near).value().empty());
+}
+
+TEST(Changes, AFollowerHasTheSameStepsOfUndo) {
+    World server = flat_world();
+    World client = flat_world();
+    ChangeCursor cursor = server.follow();
+    for (int x = 0; x < 2; ++x) {
+        put(client, Box::cube({x, 0, 0}, 1), gold, {.author = ann});
+        ASSERT_TRUE(ok(server.import_commit(client.export_commit().value())));
+        relay(cursor, client);
+    }
+    EXPECT_EQ(client.history(ann).size(), 2);
+    ASSERT_TRUE(server.undo(ann).value());
+    relay(cursor, client);
+    EXPECT_EQ(client.history(ann).size(), 1);
+    ASSERT_TRUE(client.undo(ann).value());
+    EXPECT_EQ(read(client, {}), air);
+}
+
 TEST(Changes, UndoLeavesAnInstanceThatAnotherAuthorHasFilled) {
     World world = flat_world();
     Edit edit = world.edit();

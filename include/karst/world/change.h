@@ -4,6 +4,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -54,6 +55,9 @@ struct Change {
 
     std::map<ChunkPos, std::vector<SectionChange>> voxels{};  ///< Each list is in the order of its indices.
     std::map<VoxelPos, Transition<std::string>> voxel_data{};
+    /// Where it sets or removes data that was on air. Any other data is applied only where there is a voxel
+    /// for it.
+    std::set<VoxelPos> data_on_air{};
     std::map<std::string, Transition<std::string>> data{};
     std::map<MaterialId, Transition<std::optional<Material>>> materials{};
     std::map<std::string, Transition<std::shared_ptr<const Image>>> textures{};

@@ -183,6 +183,7 @@ void Change::join(const Change& later) {
             if (entry->second.before == nothing && next.after == nothing) entries.erase(entry);
         }
     });
+    data_on_air.insert(later.data_on_air.begin(), later.data_on_air.end());
     if (later.lighting) lighting = {lighting.value_or(*later.lighting).before, later.lighting->after};
 
     supersede_moves(moved, later);
@@ -214,6 +215,7 @@ Change Change::within(const Box& region) const {
         }
     }
     std::erase_if(result.voxel_data, [&](const auto& entry) { return !region.contains(entry.first); });
+    std::erase_if(result.data_on_air, [&](VoxelPos p) { return !region.contains(p); });
     // A child's position is not in the world's coordinates, so it counts as having no place.
     const auto is_inside = [&](const std::optional<Instance>& instance) {
         return instance && (instance->parent != InstanceId() ||

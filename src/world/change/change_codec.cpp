@@ -28,12 +28,14 @@ constexpr int change_kind = Key::counters;
 struct CodedParts {
     std::map<ChunkPos, Transition<Bytes>> voxels;
     std::map<ModelId, Transition<Bytes>> models;
+    std::vector<VoxelPos> data_on_air;
 };
 
 void transfer_change(auto& archive, Change& c, CodedParts& coded) {
     archive.fields(c.revision, c.author.number, c.undoable, c.joins_last, c.is_inverse, coded.voxels,
                    c.voxel_data, c.data, c.materials, c.textures, c.lighting, coded.models, c.instances,
-                   c.bodies, c.moved, c.legend.materials, c.legend.global_ids, c.legend.smooth);
+                   c.bodies, c.moved, c.legend.materials, c.legend.global_ids, c.legend.smooth,
+                   coded.data_on_air);
 }
 
 /// Each side is a chunk that holds only the cells which change.
@@ -51,6 +53,7 @@ Transition<Bytes> encode_sections(std::span<const SectionChange> sections) {
 }
 
 void decode_parts(const CodedParts& coded, Change& change) {
+    change.data_on_air.insert(coded.data_on_air.begin(), coded.data_on_air.end());
     MemoryAllowance allowance;
     const auto chunk = [&](const Bytes& bytes) {
         Chunk decoded = decode_chunk(bytes);
@@ -80,6 +83,7 @@ Bytes encode_change(Change change) {
     };
     for (const auto& [id, sides] : change.models)
         coded.models[id] = {model(sides.before), model(sides.after)};
+    coded.data_on_air.assign(change.data_on_air.begin(), change.data_on_air.end());
     Writer out;
     transfer_change(out, change, coded);
     const Record record = seal({change_kind}, out.take());
@@ -123,7 +127,10 @@ Change decode_format_1(const Contents& contents) {
                 change.voxels[position].push_back(section_of_format_1(overlays.chunk(position), s));
         }
     }
-    for (auto& [p, bytes] : in.read<VoxelData>()) change.voxel_data[p].after = std::move(bytes);
+    for (auto& [p, bytes] : in.read<VoxelData>()) {
+        change.voxel_data[p].after = std::move(bytes);
+        change.data_on_air.insert(p);
+    }
     for (auto& [key, bytes] : in.read<std::map<std::string, std::string>>())
         change.data[key].after = std::move(bytes);
     in(change.legend.smooth);

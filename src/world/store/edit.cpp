@@ -52,7 +52,10 @@ Change Edit::proposal() const {
     Change change = parts_->staged;
     for (const auto& [position, versions] : buffer()->chunks())
         note_sections(change, position, versions.read, versions.kept);
-    for (const auto& [p, bytes] : buffer()->data()) change.voxel_data[p].after = bytes;
+    for (const auto& [p, bytes] : buffer()->data()) {
+        change.voxel_data[p].after = bytes;
+        change.data_on_air.insert(p);  // An edit may put data anywhere.
+    }
     if (parts_->log && parts_->models) note_models(change, *parts_->log, *parts_->models);
     return change;
 }

@@ -5,17 +5,27 @@
 namespace karst {
 namespace {
 
-/// `chosen` where the mask is set, and `other` elsewhere.
-Channel selected(const Channel& mask, const Channel& chosen, const Channel& other) {
-    Channel::Sections result = other.sections();
+constexpr int max_count = 255;
+
+/// `combine(a, b)` where the mask is set, and `a` elsewhere.
+template <class Combine>
+Channel combined(const Channel& mask, const Channel& a, const Channel& b, const Combine& combine) {
+    Channel::Sections result = a.sections();
     Section::Values values;
     for (int s = 0; s < 64; ++s) {
-        if (mask.section(s).is(0) || chosen.section(s).shares(result[s])) continue;
+        if (mask.section(s).is(0)) continue;
         result[s].unpack(values);
-        mask.section(s).for_each_nonzero([&](int i, std::uint16_t) { values[i] = chosen.section(s).get(i); });
+        mask.section(s).for_each_nonzero([&](int i, std::uint16_t) {
+            values[i] = static_cast<std::uint16_t>(combine(values[i], b.section(s).get(i)));
+        });
         result[s] = Section(values);
     }
     return Channel(std::move(result));
+}
+
+/// `chosen` where the mask is set, and `other` elsewhere.
+Channel selected(const Channel& mask, const Channel& chosen, const Channel& other) {
+    return combined(mask, other, chosen, [](int, int value) { return value; });
 }
 
 }  // namespace
@@ -26,18 +36,28 @@ Chunk implied_mask(const Chunk& chunk, const Chunk& generated) {
 
 Chunk mask_after(const Chunk& mask, const ChunkEdit& edit, const Chunk* generated) {
     const Chunk changed = implied_mask(edit.after, edit.before);
-    const Chunk marks = edit.is_inverse && generated != nullptr ? implied_mask(edit.after, *generated)
-                                                                : Chunk{Channel(1), Channel(1)};
-    return {selected(changed.ids, marks.ids, mask.ids),
-            selected(changed.nearness, marks.nearness, mask.nearness)};
+    if (!edit.is_inverse || generated == nullptr) {
+        const auto one_more = [](int count, int) { return std::min(count + 1, max_count); };
+        return {combined(changed.ids, mask.ids, {}, one_more),
+                selected(changed.nearness, Channel(1), mask.nearness)};
+    }
+    const Chunk differs = implied_mask(edit.after, *generated);
+    const auto one_fewer = [](int count, int is_different) { return std::max(count - 1, is_different); };
+    return {combined(changed.ids, mask.ids, differs.ids, one_fewer),
+            selected(changed.nearness, differs.nearness, mask.nearness)};
 }
 
-Chunk rebased(const Chunk& chunk, const Chunk& mask, const Chunk& generated) {
+Chunk rebased(const Chunk& chunk, const Chunk& mask, const Chunk& generated, const Chunk* old) {
     const Channel ids = selected(mask.ids, chunk.ids, generated.ids);
-    // A distance belongs to the surface that it was measured from. So an edited voxel keeps its own, and any
-    // other keeps an edited one only if the new ground has left its material as it was.
-    const Channel near_edits = selected(mask.nearness, chunk.nearness, generated.nearness);
-    const Channel nearness = selected(changed_cells(chunk.ids, ids), generated.nearness, near_edits);
+    // An edited distance holds where the ground is as it was. Elsewhere the nearer of the two surfaces
+    // counts, unless the new ground has changed the voxel itself.
+    Channel nearness = combined(mask.nearness, generated.nearness, chunk.nearness,
+                                [](int a, int b) { return std::max(a, b); });
+    if (old != nullptr) {
+        const Channel as_edited = selected(mask.nearness, chunk.nearness, generated.nearness);
+        nearness = selected(changed_cells(old->nearness, generated.nearness), nearness, as_edited);
+    }
+    nearness = selected(changed_cells(chunk.ids, ids), generated.nearness, nearness);
     return {ids, selected(mask.ids, chunk.nearness, nearness)};
 }
 

@@ -5,6 +5,7 @@
 #include "voxel/posing.h"
 #include "world/store/content_records.h"
 #include "world/store/edit_parts.h"
+#include "world/store/merge_terrain.h"
 
 namespace karst {
 namespace {
@@ -13,18 +14,6 @@ using save::Key;
 
 // Instances may move in every frame, and the journal need not follow so closely.
 constexpr std::chrono::seconds between_stored_moves{1};
-
-/// Whether an undo would give a voxel data that belongs to a material which it has not got back.
-bool is_replaced(VoxelPos p, const Change& wanted, const std::function<MaterialId()>& present) {
-    const auto chunk = wanted.voxels.find(chunk_of(p));
-    if (chunk == wanted.voxels.end()) return false;
-    const auto section =
-        std::ranges::find(chunk->second, child_index(p.x, p.y, p.z, 4), &SectionChange::index);
-    if (section == chunk->second.end()) return false;
-    const int index = Section::index_of(p.x, p.y, p.z);
-    const MaterialId id = section->ids.after.get(index);
-    return section->ids.before.get(index) != id && present() != id;
-}
 
 }  // namespace
 
@@ -212,7 +201,16 @@ void Store::apply(const Change& change, std::optional<AuthorId> author) {
         must(check_pose(state.pose));
     }
     const std::shared_ptr<const Change> done = install(wanted, Merge::overwrite, true);
-    if (wanted.undoable) history_.push(done);
+    // An echo of this world's own change does nothing, and is no step. Another world's undo undoes a step
+    // here too.
+    if (wanted.undoable && !done->empty()) {
+        if (is_foreign && wanted.is_inverse &&
+            history_.next(wanted.author, History::Direction::undo) != nullptr) {
+            history_.turn(wanted.author, History::Direction::undo, done);
+        } else {
+            history_.push(done);
+        }
+    }
     // These are refused only for what has been removed meanwhile, or is no body.
     for (const auto& [id, state] : wanted.moved) {
         std::ignore = models().move(id, state.pose);
@@ -237,64 +235,11 @@ std::shared_ptr<const Change> Store::install(const Change& wanted, Merge merge, 
                 .undoable = wanted.undoable,
                 .joins_last = wanted.joins_last,
                 .is_inverse = wanted.is_inverse};
-    ChunkEdits chunks = merge_voxels(wanted, merge, done);
-    merge_data(wanted, merge, chunks, done);
+    ChunkEdits chunks = merge_voxels(wanted, merge, *this, done);
+    merge_data(wanted, merge, chunks, *this, done);
     settle();  // Reading may have made the source add materials.
     merge_contents(wanted, merge, contents_, done);
     return publish(std::move(done), std::move(chunks), begins_step);
-}
-
-Store::ChunkEdits Store::merge_voxels(const Change& wanted, Merge merge, Change& done) {
-    std::vector<ChunkPos> positions;
-    for (const auto& [position, sections] : wanted.voxels) {
-        require(save::in_world({position}), "a chunk lies outside the world");
-        for (const SectionChange& section : sections)
-            require(section.index >= 0 && section.index < 64, "a chunk has 64 sections");
-        positions.push_back(position);
-    }
-    std::vector<Chunk> present = read(positions);
-    ChunkEdits chunks;
-    for (std::size_t i = 0; i < positions.size(); ++i) {
-        const std::vector<SectionChange>& sections = wanted.voxels.at(positions[i]);
-        Chunk after = merge == Merge::overwrite ? overwritten(present[i], sections)
-                                                : overwritten_where_unchanged(present[i], sections);
-        if (note_sections(done, positions[i], present[i], after))
-            chunks[positions[i]] = {std::move(present[i]), std::move(after), wanted.is_inverse};
-    }
-    return chunks;
-}
-
-void Store::merge_data(const Change& wanted, Merge merge, const ChunkEdits& chunks, Change& done) {
-    // Damaged data counts as none, so that it can be written over.
-    const auto present_of = [&](const Key& key) {
-        std::string bytes;
-        std::ignore = save::damage_in([&] { bytes = terrain_->records().text(key); });
-        return bytes;
-    };
-    for (const auto& [name, bytes] : wanted.data) {
-        std::string present = present_of({Key::named_data, {}, name});
-        if (merge == Merge::overwrite || present == bytes.before)
-            done.data[name] = {std::move(present), bytes.after};
-    }
-    for (const auto& [position, edit] : chunks) {
-        for (const VoxelPos p : data_positions().emptied(position, edit.before, edit.after))
-            done.voxel_data[p].before = present_of(Key::of_data(p));
-    }
-    for (const auto& [p, bytes] : wanted.voxel_data) {
-        require(Box::world().contains(p), "data was placed outside the world");
-        std::string present = data_positions().contains(p) ? present_of(Key::of_data(p)) : "";
-        const auto material = [&, at = p, position = chunk_of(p)] {
-            const auto edit = chunks.find(position);
-            return (edit == chunks.end() ? read({&position, 1})[0] : edit->second.after)
-                .ids.get(local_of(at));
-        };
-        if (merge == Merge::where_unchanged && (present != bytes.before || is_replaced(p, wanted, material)))
-            continue;
-        // One that stays on a voxel which becomes air is listed too, or else a world that follows would drop
-        // it.
-        if (present != bytes.after || done.voxel_data.contains(p))
-            done.voxel_data[p] = {std::move(present), bytes.after};
-    }
 }
 
 void Store::write_legend(Change& change) const {

@@ -70,13 +70,10 @@ public:
 
 private:
     using Clock = std::chrono::steady_clock;
-    using ChunkEdits = std::map<ChunkPos, ChunkEdit>;
 
     /// Makes `wanted`, which is in this world's ids, and returns what that really changed. If it
     /// `begins_step`, an export no longer has what came before it.
     std::shared_ptr<const Change> install(const Change& wanted, Merge merge, bool begins_step);
-    [[nodiscard]] ChunkEdits merge_voxels(const Change& wanted, Merge merge, Change& done);
-    void merge_data(const Change& wanted, Merge merge, const ChunkEdits& chunks, Change& done);
     std::shared_ptr<const Change> publish(Change change, ChunkEdits chunks = {}, bool begins_step = false);
     void store_moves();
     void write_legend(Change& change) const;

@@ -11,6 +11,7 @@ using save::Key;
 
 constexpr std::size_t max_problems = 1000;
 constexpr std::chrono::seconds wait_after_failure{2};
+constexpr std::chrono::milliseconds between_journals_in_a_pass{250};
 // A job then makes way for streaming.
 constexpr int steps_per_job = 64;
 constexpr std::size_t recent_chunk_bytes = 32 << 20;
@@ -104,7 +105,7 @@ Chunk Terrain::read_if_open(ChunkKey key) {
     return read(key);
 }
 
-void Terrain::commit(Records::Changes changes, std::map<ChunkPos, ChunkEdit> edits,
+void Terrain::commit(Records::Changes changes, ChunkEdits edits,
                      std::shared_ptr<const MaterialTable> materials) {
     const std::scoped_lock lock(mutex_);
     if (materials) {
@@ -333,11 +334,12 @@ bool Terrain::journal_due() const {
 
 bool Terrain::keep_up() {
     const std::scoped_lock upkeep(upkeep_mutex_);
+    serve_save_request();  // Its own job may be far behind this one.
     std::unique_lock lock(mutex_);
     if (closed_) return false;
     const bool in_pass = pass_.has_value();
-    // Between passes, so that a pass of any length finds its edits safe already.
-    if (in_pass || !journal_due()) {
+    // The journal is written before each pass, and now and then during a long one.
+    if (!journal_due() || (in_pass && Clock::now() < journal_written_ + between_journals_in_a_pass)) {
         lock.unlock();
         return reduce_next() || in_pass;
     }
@@ -351,6 +353,7 @@ bool Terrain::keep_up() {
         next_journal_ = Clock::now() + wait_after_failure;
         lock.unlock();
     }
+    journal_written_ = Clock::now();
     reduce_next();
     return true;
 }

@@ -42,7 +42,7 @@ public:
     [[nodiscard]] Chunk generated(ChunkKey key);
     /// A write takes all of the changes or none. `edits` says how the chunks among them came about.
     /// `materials` is the new table, if it has changed.
-    void commit(Records::Changes changes, std::map<ChunkPos, ChunkEdit> edits = {},
+    void commit(Records::Changes changes, ChunkEdits edits = {},
                 std::shared_ptr<const MaterialTable> materials = nullptr);
     /// Gives it the world's first table, of which the records have so many materials.
     void start_with(const MaterialTable& materials, std::size_t recorded);
@@ -119,6 +119,7 @@ private:
     std::optional<Queue::value_type> pass_;
     std::set<ChunkKey> reduced_;
     Clock::time_point next_journal_{};
+    Clock::time_point journal_written_{};  // Needs `upkeep_mutex_`.
     std::vector<Error> problems_;
 };
 
