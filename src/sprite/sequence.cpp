@@ -7,8 +7,8 @@
 
 namespace karst {
 
-SpriteSequence::SpriteSequence(Models models, std::vector<Volume> terrain, std::vector<int> frames)
-    : models_(std::move(models)), terrain_(std::move(terrain)), frames_(std::move(frames)) {
+SpriteSequence::SpriteSequence(const Models& models, std::vector<Volume> terrain, std::vector<int> frames)
+    : models_(models), terrain_(std::move(terrain)), frames_(std::move(frames)) {
     if (terrain_.empty()) terrain_.emplace_back();
     if (frames_.empty()) frames_.push_back(0);
     terrain_model_ = models_.add(terrain_[0]);

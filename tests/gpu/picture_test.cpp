@@ -1,6 +1,7 @@
 // What the real-time renderer shows, apart from its light.
 #include "gpu/gpu_test.h"
 #include "karst/gpu/vulkan.h"
+#include "karst/mesh/meshes.h"
 #include "karst/render/display.h"
 #include "support/textured_models.h"
 

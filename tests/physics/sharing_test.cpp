@@ -201,7 +201,7 @@ private:
 
     void open_first() {
         first_ = std::make_unique<Stage>(World::open(folder_ / "first.karst", {}, {.trees = false}).value());
-        cursor_ = first_->world.follow();
+        cursor_ = std::make_unique<ChangeCursor>(first_->world.follow());
     }
 
     /// Half of the time it is not saved, so that the journal must bring it back.
@@ -221,7 +221,7 @@ private:
     Random random_;
     ScratchFolder folder_;
     std::unique_ptr<Stage> first_;
-    std::optional<ChangeCursor> cursor_;
+    std::unique_ptr<ChangeCursor> cursor_;
     World second_ = World::create(posts()).value();
 };
 

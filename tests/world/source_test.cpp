@@ -61,7 +61,7 @@ TEST(Sources, ThatHaveOnlyTheFinestLevelGetCoarseOnes) {
         ++calls;
         return lawn.chunk(key.position);
     };
-    World world = World::create({.name = "lawn", .source = source, .finest_only = extent}, {}).value();
+    const World world = World::create({.name = "lawn", .source = source, .finest_only = extent}, {}).value();
     for (int level = 4; level > 0; --level) {
         const ChunkKey key = ChunkKey::holding({}, level);
         const Chunk chunk = world.reader().read(key).value();

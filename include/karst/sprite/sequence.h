@@ -17,7 +17,7 @@ public:
 
     /// `terrain` and `frames`, which pose the models, each have an entry for every step, or one for all.
     /// An empty list stands for no terrain, or for frame 0.
-    SpriteSequence(Models models, std::vector<Volume> terrain, std::vector<int> frames);
+    SpriteSequence(const Models& models, std::vector<Volume> terrain, std::vector<int> frames);
 
     /// Gives looks to the terrain and to every instance, from the world's materials and textures or from a
     /// model's own. Call it before `at`, and again to restyle.

@@ -32,14 +32,12 @@ void Edit::set_body(InstanceId id, std::optional<Body> body) {
 }
 
 Models& Edit::models() {
-    if (parts_->models) return *parts_->models;
-    Models& copy = parts_->models.emplace(parts_->world_models);
-    parts_->log.emplace(copy, &parts_->world_models);
-    return copy;
+    if (!parts_->copy) parts_->copy = std::make_unique<Parts::LoggedModels>(parts_->world_models);
+    return parts_->copy->models;
 }
 
 bool Edit::empty() const {
-    return parts_->staged.empty() && !(parts_->log && parts_->log->has_changes()) &&
+    return parts_->staged.empty() && !(parts_->copy && parts_->copy->log.has_changes()) &&
            buffer()->data().empty() &&
            std::ranges::none_of(buffer()->chunks(), [](const auto& entry) { return entry.second.changed(); });
 }
@@ -56,7 +54,7 @@ Change Edit::proposal() const {
         change.voxel_data[p].after = bytes;
         change.data_on_air.insert(p);  // An edit may put data anywhere.
     }
-    if (parts_->log && parts_->models) note_models(change, *parts_->log, *parts_->models);
+    if (parts_->copy) note_models(change, parts_->copy->log, parts_->copy->models);
     return change;
 }
 

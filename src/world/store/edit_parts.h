@@ -11,8 +11,14 @@ struct Edit::Parts {
 
     Models& world_models;
     Change staged;  // Only the sides after are set.
-    std::optional<Models> models;
-    std::optional<ModelsLog> log;  // Of `models`.
+
+    struct LoggedModels {
+        explicit LoggedModels(Models& original) : models(original), log(models, &original) {}
+
+        Models models;
+        ModelsLog log;
+    };
+    std::unique_ptr<LoggedModels> copy;  // Null until the edit's models are asked for.
 };
 
 }  // namespace karst

@@ -16,7 +16,7 @@ std::filesystem::path Records::path() const {
     return path_;
 }
 
-Exception Records::about(const Key& key, const Exception& failure) {
+Exception Records::about(const Key& key, const Exception& failure) const {
     const std::filesystem::path file = path();
     std::string_view cause = failure.what();
     if (const std::string prefix = file.string() + ": "; cause.starts_with(prefix))

@@ -87,7 +87,7 @@ private:
     };
 
     [[nodiscard]] save::Contents contents(const Key& key);
-    [[nodiscard]] Exception about(const Key& key, const Exception& failure);
+    [[nodiscard]] Exception about(const Key& key, const Exception& failure) const;
     void evict();
 
     std::mutex file_mutex_;

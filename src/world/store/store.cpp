@@ -312,6 +312,7 @@ Change Store::export_latest() {
     // The other world may not have heard of what these instances stand on, so it comes along as if it were
     // new.
     std::vector<InstanceId> needed;
+    needed.reserve(change.instances.size());
     for (const auto& [id, instance] : change.instances) needed.push_back(id);
     for (std::size_t i = 0; i < needed.size(); ++i) {
         const std::optional<Instance> instance = find_instance(models(), needed[i]);

@@ -16,12 +16,12 @@ std::vector<MaterialId> translate_materials(Change& change, const MaterialTable&
         if (id == air) continue;
         while (ids.size() <= id) ids.push_back(static_cast<MaterialId>(ids.size()));
         const auto changed = change.materials.find(id);
-        const bool is_changed = changed != change.materials.end() && changed->second.before;
+        const std::optional<Material> before =
+            changed == change.materials.end() ? std::nullopt : changed->second.before;
         // A material that the change renames is known here by its old name.
-        std::optional<MaterialId> known =
-            is_changed ? table.find(changed->second.before->name) : std::nullopt;
+        const std::optional<MaterialId> known = before ? table.find(before->name) : std::nullopt;
         ids[id] = known ? *known : must(registry.find_or_add(material));
-        if (is_changed) transitions[ids[id]] = changed->second;
+        if (before) transitions[ids[id]] = changed->second;
     }
     change.materials = std::move(transitions);
     return ids;
