@@ -33,13 +33,20 @@ target_link_libraries(karst-fuzz PRIVATE parsers fmt::fmt)
 target_link_options(karst-fuzz PRIVATE -fsanitize=fuzzer)
 karst_configure(karst-fuzz)
 
+# The sweeps of faults take three minutes each under the sanitizers, and longer on a slow machine.
+set(test_seconds 300)
+if(KARST_SANITIZE)
+    set(test_seconds 900)
+endif()
+
 function(karst_test name)
     cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
     add_executable(${name}_tests ${arg_SOURCES})
     target_link_libraries(${name}_tests PRIVATE test_support ${arg_LIBRARIES})
     set_target_properties(${name}_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
     karst_configure(${name}_tests karst_test_headers)
-    gtest_discover_tests(${name}_tests TEST_PREFIX ${name}/ NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 300)
+    gtest_discover_tests(${name}_tests TEST_PREFIX ${name}/ NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60
+                         PROPERTIES TIMEOUT ${test_seconds})
 endfunction()
 
 karst_test(core SOURCES core/core_test.cpp)

@@ -206,7 +206,13 @@ void Simulation::catch_up() {
         }
         // A change to a body always lists its instance too.
         for (const auto& [id, instance] : change->instances) follow(id);
-        for (const auto& [id, state] : change->moved) follow(id);
+        for (const auto& [id, state] : change->moved) {
+            // Most of these are what this simulation has written itself.
+            const auto body = bodies.find(id);
+            if (body != bodies.end() &&
+                (state.pose != body->second.shown || state.motion != body->second.shown_motion))
+                follow(id);
+        }
     }
 }
 

@@ -127,6 +127,9 @@ void Store::settle() {
     if (contents_.log.has_changes() || !materials_before_.empty()) {
         Change change;
         take_logged_changes(contents_, change);
+        for (const auto& [id, instance] : change.instances) {
+            if (!instance.after) contents_.log.moved.erase(id);
+        }
         for (auto& [id, before] : std::exchange(materials_before_, {})) {
             if (before != scene().materials[id])
                 change.materials[id] = {std::move(before), scene().materials[id]};
@@ -134,10 +137,13 @@ void Store::settle() {
         publish(std::move(change));
     }
     if (contents_.log.moved.empty()) return;
+    const auto is_saved = [&](InstanceId id) {
+        const auto found = models().instances().find(id);
+        return found != models().instances().end() && !found->second.transient;
+    };
     std::set<InstanceId> moved = std::exchange(contents_.log.moved, {});
-    std::erase_if(moved, [&](InstanceId id) { return !models().instances().contains(id); });
     feed_.note_moved(moved);
-    std::erase_if(moved, [&](InstanceId id) { return models().instances().at(id).transient; });
+    std::erase_if(moved, [&](InstanceId id) { return unstored_.contains(id) || !is_saved(id); });
     unstored_.merge(moved);
 }
 
@@ -147,8 +153,11 @@ Change Store::state_of(const std::set<InstanceId>& ids) const {
         const auto instance = scene().models.instances().find(id);
         if (instance == scene().models.instances().end()) continue;
         const auto body = contents_.bodies.find(id);
-        change.moved[id] = {instance->second.pose,
-                            body == contents_.bodies.end() ? Motion() : body->second.motion};
+        const Motion motion = body == contents_.bodies.end() ? Motion() : body->second.motion;
+        change.moved.emplace_hint(change.moved.end(), id, InstanceState{instance->second.pose, motion});
+        auto& names = change.legend.global_ids;
+        if (!instance->second.transient)
+            names.emplace_hint(names.end(), id.number, contents_.global_ids.of(id.number));
     }
     write_legend(change);
     return change;
@@ -260,9 +269,6 @@ void Store::write_legend(Change& change) const {
     for (const auto& [id, instance] : change.instances) {
         name_instance(id, instance.before);
         name_instance(id, instance.after);
-    }
-    for (const auto& [id, state] : change.moved) {
-        if (!scene().models.instances().at(id).transient) name(id.number);
     }
 }
 
