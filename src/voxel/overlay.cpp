@@ -86,7 +86,7 @@ Chunk merged(const Chunk& present, const Chunk& before, const Chunk& after) {
 }
 
 Section remapped(const Section& section, std::span<const MaterialId> ids) {
-    const auto moves = [&](MaterialId id) { return id < ids.size() && ids[id] != id; };
+    const auto moves = [&](MaterialId id) { return id != air && id < ids.size() && ids[id] != id; };
     if (!any_value(section, moves)) return section;
     Section::Values values;
     section.unpack(values);

@@ -6,6 +6,7 @@
 #include "voxel/cells.h"
 #include "voxel/nearness.h"
 #include "voxel/occupancy.h"
+#include "voxel/overlay.h"
 
 namespace karst {
 namespace {
@@ -102,20 +103,10 @@ Volume Volume::cropped(const Box& region) const {
 }
 
 Volume Volume::remapped(std::span<const MaterialId> ids) const {
-    const auto mapped = [&](MaterialId id) { return id != air && id < ids.size() ? ids[id] : id; };
     Volume result;
-    Section::Values values;
     for (const ChunkPos position : chunk_positions()) {
         Channel::Sections sections = chunk(position).ids.sections();
-        for (Section& section : sections) {
-            if (section.uniform()) {
-                section = Section(mapped(section.get(0)));
-                continue;
-            }
-            section.unpack(values);
-            std::ranges::transform(values, values.begin(), mapped);
-            section = Section(values);
-        }
+        for (Section& section : sections) section = karst::remapped(section, ids);
         result.set_chunk(position, {Channel(std::move(sections)), chunk(position).nearness});
     }
     return result;

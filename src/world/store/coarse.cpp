@@ -235,11 +235,6 @@ struct Reduction {
     }
 };
 
-/// In the order of `child_of`.
-glm::ivec3 eighth_offset(int eighth) {
-    return {eighth & 1, eighth >> 2, eighth >> 1 & 1};
-}
-
 constexpr Box cells_of_chunk = Box::cube({}, chunk_side);
 
 int section_at(VoxelPos cell) {

@@ -23,6 +23,11 @@ inline constexpr std::array<glm::ivec3, 6> face_normals{
     return face ^ 1;
 }
 
+/// Where an eighth lies in its parent, in the order of `child_of`.
+[[nodiscard]] constexpr glm::ivec3 eighth_offset(int eighth) {
+    return {eighth & 1, eighth >> 2, eighth >> 1 & 1};
+}
+
 struct CoarseChunk {
     Chunk generated{}, overlay{};
 };

@@ -2,6 +2,7 @@
 
 #include "karst/field/generator.h"
 #include "world/store/chunk_memo.h"
+#include "world/store/coarse.h"
 
 namespace karst {
 namespace {
@@ -43,19 +44,16 @@ public:
 
 private:
     Chunk from_children(const ChunkRequest& request) {
-        const auto corner_of = [](int eighth) { return glm::ivec3(eighth) >> glm::ivec3(0, 1, 2) & 1; };
         Channel::Sections sections;
         for (int eighth = 0; eighth < 8; ++eighth) {
-            const ChunkKey key{ChunkPos::from(2 * request.position.vec() + corner_of(eighth)),
-                               request.level - 1};
-            const Channel child = make(request.with_key(key)).ids;
+            const Channel child = make(request.with_key(child_of(request, eighth))).ids;
             for (int part = 0; part < 8; ++part) {
-                const glm::ivec3 to = 2 * corner_of(eighth) + corner_of(part);
+                const glm::ivec3 to = 2 * eighth_offset(eighth) + eighth_offset(part);
                 Section::Values values{};
                 for (int corner = 0; corner < 8 && !child.uniform(); ++corner) {
-                    const glm::ivec3 from = 2 * corner_of(part) + corner_of(corner);
+                    const glm::ivec3 from = 2 * eighth_offset(part) + eighth_offset(corner);
                     halve(child.section(child_index(from.x, from.y, from.z, 0)),
-                          corner_of(corner) * (section_side / 2), values);
+                          eighth_offset(corner) * (section_side / 2), values);
                 }
                 sections[child_index(to.x, to.y, to.z, 0)] =
                     child.uniform() ? child.section(0) : Section(values);
