@@ -120,7 +120,7 @@ void run_info(const InfoOptions& options) {
     if (input.file) {
         const ModelSet& content = input.file->content;
         fields.emplace_back("models", content.models.size());
-        fields.emplace_back("instances", must(content.instances(options.input.frame)).size());
+        fields.emplace_back("instances", must(content.at_frame(options.input.frame)).size());
         fields.emplace_back("frames", content.frame_count());
         if (input.file->block_types > 0 && !options.input.region)
             fields.emplace_back("block_types", input.file->block_types);

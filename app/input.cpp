@@ -72,7 +72,7 @@ io::Input load_input(const InputOptions& options, JobSystem* jobs) {
     if (input.file) {
         note_idle_options(*input.file, options);
         warnings = input.file->warnings;
-        if (const int last = input.file->content.frame_count() - 1; options.frame > last)
+        if (const int last = input.file->content.frames().last; options.frame > last)
             warnings.push_back(
                 fmt::format("the last frame is {}, which stands in for {}", last, options.frame));
     } else if (input.world) {

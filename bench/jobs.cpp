@@ -107,12 +107,11 @@ double triangles_in(const std::string& glb) {
 /// The input has a row of `size` models, which share nothing.
 Job vox_to_glb(const Terrain& terrain, int size) {
     const auto folder = std::make_shared<test::ScratchFolder>();
-    ModelSet set{terrain.materials(), {}, {ModelNode()}};
+    ModelSet set{terrain.materials(), {}, {}};
     for (std::uint32_t i = 0; i < static_cast<std::uint32_t>(size); ++i) {
         set.models.push_back(terrain.volume);
         set.models.back().set({0, Terrain::side - 1, static_cast<int>(i)}, 1);
-        set.nodes[0].children.push_back(i + 1);
-        set.nodes.push_back({.transforms = {{0, {.shift = {i * Terrain::side, 0, 0}}}}, .models = {{0, i}}});
+        set.nodes.push_back({.pose = {{i * Terrain::side, 0, 0}}, .models = {{0, i}}});
     }
     must(write_vox(*folder / "in.vox", set));
     const auto convert = [folder] {

@@ -58,7 +58,8 @@ std::vector<int> frames_of(const RenderInput& source, const RenderOptions& optio
                                              options.input.path, count, most_frames));
     if (count == 1 && options.motion.animate) warn(options.input.path + ": it has only one frame");
     std::vector<int> frames(count);
-    std::iota(frames.begin(), frames.end(), 0);
+    std::iota(frames.begin(), frames.end(),
+              source.input.file ? source.input.file->content.frames().first : 0);
     return frames;
 }
 

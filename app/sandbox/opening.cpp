@@ -95,10 +95,11 @@ Opened open_input(InputOptions input, JobSystem* jobs) {
                                    {.input = input.path, .seed = input.seed, .files = files}),
                             idle_options_for_world(input, false));
     }
-    VoxelFile file = read_file(input, jobs);
-    const Volume volume = must(file.content.flatten(), prefix);
-    Scene scene{.shape = field::stamp(volume), .materials = file.content.materials};
-    scene.textures = file.content.textures;
+    io::Input loaded{input.path, io::InputKind::file, read_file(input, jobs)};
+    VoxelFile& file = *loaded.file;
+    const Volume volume = must(loaded.volume());
+    Scene scene = loaded.scene();
+    scene.shape = field::stamp(volume);
     const Camera camera = framing(volume);
     // As `karst render` has it: the top and one side that the camera sees are lit.
     scene.lighting.sun =
@@ -130,11 +131,10 @@ std::vector<fs::path> abandoned_autosaves() {
 ModelSet standing_model(ModelSet model) {
     const Box box = must(model.flatten()).bounds();
     if (box.empty()) throw std::runtime_error("The model has no voxels.");
-    const GridTransform shift{
-        .shift = {-(box.min.x + box.size().x / 2), -box.min.y, -(box.min.z + box.size().z / 2)}};
-    auto& transforms = model.nodes[0].transforms;
-    if (transforms.empty()) transforms.emplace_back();
-    for (auto& key : transforms) key.value = shift * key.value;
+    const glm::dvec3 foot(box.min.x + box.size().x / 2, box.min.y, box.min.z + box.size().z / 2);
+    for (Instance& node : model.nodes) {
+        if (node.parent == InstanceId()) node.pose.position -= foot;
+    }
     return model;
 }
 

@@ -1,4 +1,5 @@
 #include "brush/brushes.h"
+#include "voxel/graph/grid_transform.h"
 #include "voxel/nearness.h"
 
 namespace karst {

@@ -139,12 +139,10 @@ VoxelFile decode_qb(std::span<const std::uint8_t> bytes) {
     colors.make_materials(file);
 
     ModelSet& set = file.content;
-    set.nodes.emplace_back();
     for (const Matrix& matrix : matrices) {
         const auto model = static_cast<std::uint32_t>(set.models.size());
         set.models.push_back(build(header, matrix, colors));
         file.content.canvases.push_back(canvas_of(header, matrix));
-        set.nodes[0].children.push_back(model + 1);
         set.nodes.push_back({.name = std::string(matrix.name), .models = {{0, model}}});
     }
     return file;

@@ -41,7 +41,7 @@ VoxelFile decode_mesh(MeshReader read, Bytes bytes, const ReadOptions& options, 
 VoxelFile decode(InputFormat format, Bytes bytes, const ReadOptions& options, const Folder& folder) {
     check(options);
     switch (format) {
-        case InputFormat::vox: return must(decode_vox(bytes));
+        case InputFormat::vox: return must(decode_vox(bytes, options));
         case InputFormat::qb: return decode_qb(bytes);
         case InputFormat::nbt: return minecraft::decode_schematic(bytes, options);
         case InputFormat::png: return decode_png_voxels(bytes, options);

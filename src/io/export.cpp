@@ -143,7 +143,9 @@ private:
     // Files.
 
     void write_file(Input& input, const VoxelFile& file) {
-        if (!file.left_out.empty())
+        const bool whole_vox = kind_ == OutputKind::vox && !options_.region && !options_.frame;
+        // What Karst leaves out of a .vox travels with the asset, and goes back into one.
+        if (!file.left_out.empty() && !(whole_vox && file.format.starts_with("MagicaVoxel")))
             report.notes.push_back(
                 fmt::format("{}: left out {}", input.path.string(), fmt::join(file.left_out, "; ")));
         if (kind_ == OutputKind::mesh) {
@@ -151,7 +153,7 @@ private:
             mesh(content_of(input, file.content), mesher, mesher);
             return;
         }
-        if (kind_ == OutputKind::vox && !options_.region && !options_.frame) {
+        if (whole_vox) {
             vox(file.content);
             return;
         }
@@ -177,17 +179,21 @@ private:
                     .textures = set.textures,
                     .region = options_.region.value_or(Box::world())};
         }
-        // A placed model loops, but a file holds its last frame.
-        MeshContent content{.frame = std::min(frame_, set.frame_count() - 1)};
-        must(content.models.place({.model = must(content.models.add(set)), .name = name}));
+        // A placed model loops, but a file shows the very frame that is asked for.
+        MeshContent content;
+        must(content.models.place({.model = must(content.models.add(set)),
+                                   .name = name,
+                                   .playback = {.range = FrameRange{frame_, frame_}}}));
         return content;
     }
 
     void report_flattening(const std::filesystem::path& input, const ModelSet& set) {
         if (set.frame_count() > 1)
             warn({fmt::format("only frame {} is kept; a scene can place the animation as a model", frame_)});
-        const bool hides = std::ranges::any_of(set.nodes, &ModelNode::hidden);
-        if (hides || must(set.instances(frame_)).size() > 1) {
+        const bool hides = std::ranges::any_of(set.nodes, [&](const Instance& node) {
+            return node.hidden || (set.layers.contains(node.layer) && set.layers.at(node.layer).hidden);
+        });
+        if (hides || must(set.at_frame(frame_)).size() > 1) {
             report.notes.push_back(fmt::format("{}: its models become one volume, without their names{}",
                                                input.string(), hides ? " or the hidden ones" : ""));
         }

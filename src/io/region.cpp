@@ -5,6 +5,7 @@
 #include <set>
 
 #include "core/fail.h"
+#include "voxel/graph/flatten.h"
 
 namespace karst::io {
 namespace {
@@ -20,20 +21,6 @@ Box region_or_all(World& world, const std::optional<Box>& region) {
     if (!region && !must(world.bounds()))
         throw_error(ErrorCode::too_large, "the world has no end, so it needs a region");
     return region.value_or(Box::world());
-}
-
-Box box_in_world(const PlacedVolume& placed) {
-    const Box own = placed.volume->bounds();
-    if (own.empty()) return {};
-    const glm::dvec3 half = glm::dvec3(own.size()) / 2.0;
-    const glm::dvec3 middle = placed.axes * (glm::dvec3(own.min.vec()) + half) + placed.origin;
-    const glm::dvec3 reach =
-        glm::dmat3(glm::abs(placed.axes[0]), glm::abs(placed.axes[1]), glm::abs(placed.axes[2])) * half -
-        1e-6;
-    const auto within_world = [](glm::dvec3 p) {
-        return VoxelPos::from(glm::clamp(p, -double{world_limit}, double{world_limit}));
-    };
-    return {within_world(glm::floor(middle - reach)), within_world(glm::ceil(middle + reach))};
 }
 
 std::vector<Box> extent_of(World& world, const Box& region) {

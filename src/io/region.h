@@ -8,9 +8,6 @@ namespace karst::io {
 /// The region, or else all of space. Throws `too_large` if there is none and the world has no end.
 [[nodiscard]] Box region_or_all(World& world, const std::optional<Box>& region);
 
-/// The voxels of the world that a placed model may touch.
-[[nodiscard]] Box box_in_world(const PlacedVolume& placed);
-
 /// Boxes that hold the terrain in a region: what is generated, and each chunk that was edited beyond that.
 [[nodiscard]] std::vector<Box> extent_of(World& world, const Box& region);
 

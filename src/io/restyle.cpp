@@ -7,7 +7,7 @@
 #include "karst/formats/palette_file.h"
 #include "karst/sprite/look_map.h"
 #include "karst/voxel/summary.h"
-#include "voxel/posing.h"
+#include "voxel/graph/posing.h"
 
 namespace karst::io {
 namespace {

@@ -4,6 +4,7 @@
 
 #include "field/shape_data.h"
 #include "script/arguments.h"
+#include "voxel/graph/posing.h"
 
 namespace karst::script {
 namespace {
@@ -119,10 +120,9 @@ std::size_t memory_of(const MaterialTable& materials) {
 std::size_t memory_of_copy(const ModelSet& model) {
     std::size_t bytes = memory_of(model.materials) + std::span(model.canvases).size_bytes();
     for (const auto& entry : model.textures) bytes += sizeof entry + entry.first.size();
-    for (const ModelNode& node : model.nodes) {
-        bytes += sizeof node + node.name.size() + std::span(node.transforms).size_bytes() +
-                 std::span(node.models).size_bytes() + std::span(node.children).size_bytes();
-    }
+    for (const Instance& node : model.nodes) bytes += sizeof node + own_heap_bytes(node);
+    for (const auto& entry : model.layers) bytes += sizeof entry + entry.second.name.size();
+    for (const ForeignData& kept : model.foreign) bytes += sizeof kept + kept.bytes.size();
     for (const Volume& volume : model.models)
         bytes += sizeof volume + 2 * sizeof(Chunk) * volume.chunk_positions().size();
     return bytes;

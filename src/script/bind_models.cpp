@@ -5,7 +5,7 @@
 #include "script/generating_work.h"
 #include "script/material_import.h"
 #include "voxel/cells.h"
-#include "voxel/posing.h"
+#include "voxel/graph/posing.h"
 
 namespace karst::script {
 namespace {
@@ -66,7 +66,7 @@ std::vector<ModelAsset::Part> parts_of(lua_State* lua, const Models& placed, con
             tables[instance.materials] = held(lua, materials.for_model(*instance.materials));
         part.set = sets[instance.model];
         instance.materials = tables[instance.materials];
-        hold_memory(lua, sizeof part + instance.name.size());
+        hold_memory(lua, sizeof part + own_heap_bytes(instance));
         for (auto [child, end] = children.equal_range(id); child != end; ++child)
             found.push_back(
                 {child->second, {nullptr, placed.instances().at(child->second), i, part.depth + 1}});
@@ -143,7 +143,7 @@ void place_parts(lua_State* lua, Placer& placer, const ModelAsset& asset, Instan
     const Instance terrain = placer.models.instances().at(outer);
     std::vector<InstanceId> ids;
     for (const ModelAsset::Part& part : asset.parts) {
-        spend(lua, 100.0 * part.depth + static_cast<double>(part.instance.name.size()));
+        spend(lua, 100.0 * part.depth + static_cast<double>(own_heap_bytes(part.instance)));
         Instance instance = part.instance;
         instance.name.resize(std::min(instance.name.size(), max_instance_name));
         instance.parent = part.parent ? ids[*part.parent] : outer;

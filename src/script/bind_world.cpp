@@ -1,7 +1,7 @@
 #include "script/bindings.h"
 #include "script/editor.h"
 #include "voxel/cells.h"
-#include "voxel/posing.h"
+#include "voxel/graph/posing.h"
 
 namespace karst::script {
 

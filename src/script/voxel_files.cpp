@@ -87,8 +87,8 @@ Volume flatten_within_limits(lua_State* lua, const ModelSet& set) {
     std::vector<std::size_t> sizes(set.models.size());
     std::ranges::transform(set.models, sizes.begin(), &Volume::memory_bytes);
     std::size_t bytes = 0;
-    for (const ModelInstance& instance : must(lua, set.instances()))
-        bytes += sizeof instance + sizes[instance.model];
+    for (const PlacedVolume& placed : must(lua, set.at_frame()))
+        bytes += sizeof placed + sizes[static_cast<std::size_t>(placed.volume.get() - set.models.data())];
     require_memory(lua, bytes);
     spend(lua, building_work * static_cast<double>(bytes));
     return must(lua, set.flatten());

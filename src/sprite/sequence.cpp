@@ -3,7 +3,7 @@
 #include <cassert>
 
 #include "core/fail.h"
-#include "voxel/posing.h"
+#include "voxel/graph/posing.h"
 
 namespace karst {
 

@@ -167,21 +167,6 @@ private:
         put(save::outdated_by_repair, {});
     }
 
-    /// An instance's table over the world's ids, put in their new order.
-    [[nodiscard]] MaterialTable reordered(const MaterialTable& table) const {
-        std::map<MaterialId, MaterialId> old_ids;
-        for (std::size_t id = 1; id < std::min(table.size(), ids_.size()); ++id)
-            old_ids[ids_[id]] = static_cast<MaterialId>(id);
-        MaterialTable result;
-        while (!old_ids.empty() && result.size() <= old_ids.rbegin()->first) {
-            const auto old = old_ids.find(static_cast<MaterialId>(result.size()));
-            // No voxel of the model has the others.
-            must(result.add(old != old_ids.end() ? table[old->second]
-                                                 : Material{fmt::format("unused {}", result.size())}));
-        }
-        return result;
-    }
-
     void remap_models() {
         const WorldContents& contents = store_.contents();
         for (const auto& [id, model] : contents.scene.models.models()) {
@@ -190,9 +175,9 @@ private:
                     save::encode_model(*model, contents.global_ids.of(id.number), ids_));
         }
         for (auto [id, instance] : contents.scene.models.instances()) {
-            const std::shared_ptr<const ModelSet> model = find_model(contents.scene.models, instance.model);
-            if (!instance.materials || !model || !save::uses_world_ids(*model)) continue;
-            instance.materials = std::make_shared<MaterialTable>(reordered(*instance.materials));
+            if (!save::remap_own_table(instance, find_model(contents.scene.models, instance.model).get(),
+                                       ids_))
+                continue;
             put(Key::numbered(Key::instance, id.number),
                 save::encode(save::InstanceRecord{instance, contents.global_ids.of(id.number)}));
         }

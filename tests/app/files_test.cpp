@@ -185,7 +185,7 @@ TEST_F(Files, AScenesModelsGoIntoAVoxFile) {
     EXPECT_EQ(cells.at({0, 0, 0}), "0000ff");
     EXPECT_EQ(cells.at({9, 1, 0}), "00ff00");
     EXPECT_EQ(cells.at({23, 1, 1}), "00ff00");
-    EXPECT_EQ(std::ranges::count(set.nodes, "upright", &ModelNode::name), 1);
+    EXPECT_EQ(std::ranges::count(set.nodes, "upright", &Instance::name), 1);
 }
 
 }  // namespace

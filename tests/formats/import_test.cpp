@@ -24,7 +24,7 @@ TEST(Qubicle, MatricesAreNamedModelsAndTheLaterWins) {
                                            {"over", {1, 1, 1}, {}, {0xFF000002}}});
     const VoxelFile file = good(decode(bytes));
     EXPECT_EQ(colors_of(file.content), (Cells{{{0, 0, 0}, "020000"}}));
-    EXPECT_EQ(file.content.nodes[3].name, "over");
+    EXPECT_EQ(file.content.nodes[2].name, "over");
     EXPECT_EQ(good(decode(bytes.substr(0, bytes.size() - 33))).warnings.at(0),
               "it ends after 2 of its 3 matrices, so it may be cut short");
 }

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "formats/export_fixture.h"
+#include "voxel/graph/grid_transform.h"
 
 namespace karst::test {
 namespace {
@@ -115,13 +116,12 @@ TEST_F(ExportFile, KeepsTheHierarchyOfAFrameAndSharesMeshes) {
     const GridTransform turn{{0, 2, 1}, {false, true, false}, {0, 0, 20}};
     const ModelSet set{content.materials,
                        {hook()},
-                       {{.children = {1, 4, 5}},
-                        {.name = "arm", .transforms = {{0, {}}, {1, turn}}, .children = {2, 3}},
-                        {.name = "left", .transforms = {{0, mirror}}, .children = {6}},
-                        {.name = "right", .children = {6}},
-                        {.name = "ghost", .hidden = true, .children = {6}},
-                        {.name = "nothing"},
-                        {.models = {{0, 0}}}}};
+                       {{.name = "arm", .poses = {{0, {}}, {1, turn.pose()}}},
+                        {.pose = mirror.pose(), .parent = {1}, .name = "left", .models = {{0, 0}}},
+                        {.parent = {1}, .name = "right"},
+                        {.parent = {3}, .models = {{0, 0}}},
+                        {.hidden = true, .name = "ghost", .models = {{0, 0}}},
+                        {.name = "nothing"}}};
     ASSERT_TRUE(content.models.place({.model = content.models.add(set).value(), .name = "robot"}));
     content.frame = 1;
     const json file = gltf();

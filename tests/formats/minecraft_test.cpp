@@ -66,7 +66,7 @@ TEST(Minecraft, ARegionOfNegativeSizeIsNotMirrored) {
                                {"east", litematic_region({20, -3, 0}, {1, 1, 1}, {"sand"})}})));
     EXPECT_EQ(names_of(file.content),
               (Cells{{{9, 0, 5}, "stone"}, {{10, 0, 5}, "dirt"}, {{20, -3, 0}, "sand"}}));
-    EXPECT_EQ(file.content.nodes[1].name, "west");
+    EXPECT_EQ(file.content.nodes[0].name, "west");
 }
 
 TEST(Minecraft, SidesAreUnsigned) {

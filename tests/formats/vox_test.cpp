@@ -68,8 +68,8 @@ TEST(Vox, HidesNodesAndLayersAndKeepsInstances) {
     EXPECT_EQ(solids(file.bytes()), (Solids{{{3, 0, -1}, 1}, {{4, 0, -1}, 1}}));
     const ModelSet set = decode(file.bytes()).value().content;
     EXPECT_EQ(set.models.size(), 3);
-    EXPECT_EQ(set.instances().value().size(), 2);
-    EXPECT_EQ(set.nodes[4].name, "kept");
+    EXPECT_EQ(set.at_frame().value().size(), 2);
+    EXPECT_EQ(set.nodes[2].name, "kept");
 }
 
 TEST(Vox, OverlapsDependOnTheVersion) {
@@ -82,12 +82,18 @@ TEST(Vox, OverlapsDependOnTheVersion) {
 TEST(Vox, PlaysFrames) {
     EXPECT_EQ(solids(three_dots().bytes(), 1), (Solids{{{0, 0, -1}, 2}}));
     VoxBuilder file = three_dots();
-    file.transform(0, 1, {{{"_f", "3"}, {"_t", "1 0 0"}}, {{"_f", "6"}, {"_t", "2 0 0"}}})
+    file.transform(0, 1, {{{"_f", "6"}, {"_t", "2 0 0"}}, {{"_f", "3"}, {"_t", "1 0 0"}}})
         .shape(1, {{2, 1}, {5, 2}});
     EXPECT_EQ(solids(file.bytes(), 0), (Solids{{{1, 0, -1}, 2}}));
     EXPECT_EQ(solids(file.bytes(), 5), (Solids{{{1, 0, -1}, 3}}));
     EXPECT_EQ(solids(file.bytes(), 6), (Solids{{{2, 0, -1}, 3}}));
     EXPECT_EQ(decode(file.bytes()).value().content.frame_count(), 7);
+}
+
+TEST(Vox, RefusesAGraphThatExplodesBeforeItUnfolds) {
+    VoxBuilder file = three_dots();
+    for (int i = 0; i < 2000; ++i) file.group(i, {i + 1, i + 1});
+    EXPECT_TRUE(fails_with(decode(file.shape(2000, {{0, 0}}).bytes()), "unfolds"));
 }
 
 TEST(Vox, ReadsPalettes) {

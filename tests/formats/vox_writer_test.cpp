@@ -1,6 +1,7 @@
 #include "support/scratch_folder.h"
 #include "support/vox_builder.h"
 #include "support/voxel_files.h"
+#include "voxel/graph/grid_transform.h"
 
 namespace karst::test {
 namespace {
@@ -44,17 +45,62 @@ TEST_F(VoxWriter, KeepsAScenesModelsNamesAndFrames) {
     EXPECT_EQ(copy.frame_count(), 4);
     for (int frame = 0; frame < 4; ++frame) EXPECT_EQ(colors_of(copy, frame), colors_of(original, frame));
     EXPECT_EQ(names_of(copy), names_of(original));
-    for (const ModelNode& node : original.nodes) {
-        if (node.name.empty()) continue;
-        const auto same = std::ranges::find(copy.nodes, node.name, &ModelNode::name);
-        ASSERT_NE(same, copy.nodes.end());
-        EXPECT_EQ(same->hidden, node.hidden);
-        EXPECT_EQ(same->transforms[0].value, node.transforms[0].value);
+    ASSERT_EQ(copy.nodes.size(), 3);
+    for (std::size_t i = 0; i < 3; ++i) {
+        Instance node = copy.nodes[i];
+        node.layer = original.nodes[i].layer;  // A file with no layers gets one.
+        EXPECT_EQ(node, original.nodes[i]);
     }
     EXPECT_TRUE(warnings.empty());
     const std::string first = folder.read("a.vox");
     copy_of(copy);
     EXPECT_EQ(folder.read("a.vox"), first);
+}
+
+TEST_F(VoxWriter, KeepsLayersLoopsTheRangeAndChunksThatItDoesNotKnow) {
+    const ModelSet original =
+        good(decode(VoxBuilder()
+                        .chunk("META",
+                               VoxBuilder::words({1, 11}) + "_anim_range" + VoxBuilder::words({3}) + "2 9")
+                        .model({1, 1, 1}, {{0, 0, 0, 1}})
+                        .transform(0, 1)
+                        .group(1, {2, 4})
+                        .transform(2, 3, {{{"_t", "1 0 0"}}, {{"_f", "4"}, {"_t", "9 0 0"}}},
+                                   {{"_loop", "1"}}, 7)
+                        .shape(3, {{0, 0}})
+                        .transform(4, 3, {{}}, {}, 2)
+                        .settings("LAYR", 2, {{"_name", "roof"}, {"_hidden", "1"}})
+                        .settings("LAYR", 7, {{"_color", "1 2 3"}})
+                        .settings("rCAM", 0, {{"_fov", "30"}})
+                        .chunk("WHAT", "ever")
+                        .bytes(200)))
+            .content;
+    const ModelSet copy = copy_of(original);
+    EXPECT_EQ(copy.nodes, original.nodes);
+    EXPECT_TRUE(copy.nodes.at(1).playback.loops_poses);
+    EXPECT_EQ(copy.layers, (std::map<int, Layer>{{2, {"roof", true}}, {7, {.color = Srgb8{1, 2, 3}}}}));
+    EXPECT_EQ(copy.frames(), (FrameRange{2, 9}));
+    EXPECT_EQ(copy.foreign, original.foreign);
+    const std::string written = folder.read("a.vox");
+    EXPECT_TRUE(written.starts_with("VOX " + VoxBuilder::words({200})));
+    EXPECT_NE(written.find("WHAT" + VoxBuilder::words({4, 0}) + "ever"), std::string::npos);
+    EXPECT_NE(written.find("_fov"), std::string::npos);
+}
+
+TEST_F(VoxWriter, KeepsEveryFrameOfNodesThatJumpOrSlide) {
+    for (const bool slides : {false, true}) {
+        ModelSet set = one_model();
+        ASSERT_TRUE(set.materials.add({.name = "a"}));
+        fill(set.models[0], {{3, 4, 5}, {6, 6, 6}}, 1);
+        set.nodes[0].pose.position = {-7, 1, 2};
+        set.nodes[0].poses = {{1, {{-9, 0, 0}}}, {8, {{4, -5, 6}, rotation_from_degrees(0, 90, 0)}}};
+        set.nodes[0].playback.slides = slides;
+        const ModelSet copy = copy_of(set);
+        for (int frame = 0; frame < 10; ++frame)
+            EXPECT_EQ(colors_of(copy, frame), colors_of(set, frame)) << frame;
+        set.nodes[0].pose.position.x = 0.5;
+        EXPECT_TRUE(fails_with(write_vox(folder / "b.vox", set), "off the grid"));
+    }
 }
 
 TEST_F(VoxWriter, SplitsWhatIsLargeUnderAnyTransform) {
@@ -67,7 +113,7 @@ TEST_F(VoxWriter, SplitsWhatIsLargeUnderAnyTransform) {
             set.models[i % 2].set(random.voxel(Box::cube({-reach, -reach, -reach}, 2 * reach)),
                                   static_cast<MaterialId>(random.integer(1, 3)));
         set.nodes[0].models.push_back({1, 1});
-        set.nodes[0].transforms = {{0, {{1, 2, 0}, {true, false, false}, {5, -3, 1000}}}};
+        set.nodes[0].pose = GridTransform{{1, 2, 0}, {true, false, false}, {5, -3, 1000}}.pose();
         const ModelSet copy = copy_of(set);
         for (const int frame : {0, 1}) EXPECT_EQ(colors_of(copy, frame), colors_of(set, frame)) << reach;
     }

@@ -4,6 +4,7 @@
 
 #include "support/chunk_hash.h"
 #include "support/worlds.h"
+#include "voxel/graph/grid_transform.h"
 
 namespace karst::test {
 namespace {
@@ -68,11 +69,12 @@ World make_sample_world() {
 
     Models& models = world.models();
     const GridTransform turned{{2, 1, 0}, {true, false, false}, {1, -2, 3}};
-    const ModelId walker = models
-                               .add({scene.materials,
-                                     {statue(1), statue(2)},
-                                     {{"legs", false, {{0, {}}, {1, turned}}, {{0, 0}, {1, 1}}}}})
-                               .value();
+    const ModelId walker =
+        models
+            .add({scene.materials,
+                  {statue(1), statue(2)},
+                  {{.name = "legs", .poses = {{0, {}}, {1, turned.pose()}}, .models = {{0, 0}, {1, 1}}}}})
+            .value();
     const InstanceId cart =
         models.place({.model = models.add(statue(lamp)), .pose = {{1, 20, 3}, {0, 0, 0, 1}, {2, 2, -2}}})
             .value();

@@ -319,6 +319,51 @@ TEST_F(Saves, OfAHostsGeneratorKnowItAndMatchMaterialsByName) {
     EXPECT_TRUE(fails_with(World(newer.source).save_as(folder / "unnamed"), "CustomGenerator"));
 }
 
+TEST_F(Saves, KeepAnInstancesOwnTableWhenTheHostReordersItsMaterials) {
+    int made = 0;
+    ASSERT_TRUE(ok(must(World::create(layers({"rock", "moss"}, &made), {})).save_as(path)));
+    std::string expected;
+    for (const std::vector<std::string>& names :
+         {std::vector<std::string>{"new", "moss", "rock"}, {"moss", "rock"}, {"rock", "moss"}}) {
+        World world = must(World::open(path, {.generator = layers(names, &made)}));
+        const auto table = std::make_shared<MaterialTable>(world.scene().materials);
+        const MaterialId rock = table->find("rock").value_or(air);
+        must(table->replace(rock, {.name = "painted"}));
+        Volume dot;
+        dot.set({0, 0, 0}, rock);
+        must(world.models().place({.model = world.models().add(dot), .materials = table}));
+        std::string found;
+        for (const PlacedVolume& placed : must(world.models().at_frame(0)))
+            found += (*placed.materials)[placed.volume->get({0, 0, 0})].name;
+        EXPECT_EQ(found, expected += "painted");
+        ASSERT_TRUE(ok(world.save()));
+    }
+}
+
+TEST_F(Saves, KeepAllOfAnAssetAndOfItsUnpackedNodes) {
+    ModelSet asset{.models = {Volume(), Volume()},
+                   .nodes = {{.name = "door",
+                              .poses = {{0, {}}, {4, {{8, 0, 0}}}},
+                              .playback = {true, true},
+                              .layer = 3},
+                             {.parent = {1}, .models = {{0, 1}, {2, 0}}, .playback = {.loops_models = true}}},
+                   .layers = {{3, {"doors", true, Srgb8{1, 2, 3}}}},
+                   .range = FrameRange{1, 3},
+                   .foreign = {{"vox/rCAM", std::string("a\0b", 3)}}};
+    Models before;
+    {
+        World world = must(World::create(Scene()));
+        must(world.models().unpack(must(world.models().place({must(world.models().add(asset))}))));
+        before = world.models();
+        ASSERT_TRUE(ok(world.save_as(path)));
+    }
+    World world = must(World::open(path));
+    EXPECT_EQ(world.models().instances(), before.instances());
+    const ModelSet& read = *world.models().models().begin()->second;
+    EXPECT_EQ(std::tie(read.nodes, read.layers, read.range, read.foreign),
+              std::tie(asset.nodes, asset.layers, asset.range, asset.foreign));
+}
+
 TEST_F(Saves, CanStoreEveryChunk) {
     int made = 0;
     CustomGenerator generator = layers({"rock"}, &made);

@@ -142,12 +142,11 @@ TEST(ModelRays, MoveAndEditWithoutTouchingOlderSnapshots) {
 
 TEST(ModelRays, FramesAndKeyframesPlayAndLoop) {
     Models models;
-    const GridTransform raised{.shift = {0, 5, 0}};
-    const ModelId model = models
-                              .add({{},
-                                    {block(1), block(2)},
-                                    {{.transforms = {{0, {}}, {2, raised}}, .models = {{0, 0}, {1, 1}}}}})
-                              .value();
+    const Pose raised{{0, 5, 0}};
+    const ModelId model =
+        models
+            .add({{}, {block(1), block(2)}, {{.poses = {{0, {}}, {2, raised}}, .models = {{0, 0}, {1, 1}}}}})
+            .value();
     ASSERT_TRUE(models.place({.model = model}));
     ASSERT_TRUE(models.place({.model = model, .pose = {{9, 0, 0}}, .frame = 1, .playing = false}));
     for (int frame = -3; frame < 6; ++frame) {

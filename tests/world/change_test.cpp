@@ -306,6 +306,71 @@ TEST(Changes, HashesTellWhereTwoWorldsDiffer) {
     EXPECT_EQ(hashes.size(), 64);
 }
 
+TEST(Changes, AnEditsModelsStartAsTheWorldsWhateverCameBefore) {
+    Random random(5);
+    World world = flat_world();
+    const auto disturb = [&](Models& models) {
+        const auto& all = models.instances();
+        const int what = all.size() < 4 ? 0 : random.integer(0, 4);
+        const InstanceId id =
+            what == 0 ? InstanceId()
+                      : std::next(all.begin(), random.integer(0, static_cast<int>(all.size())))->first;
+        ModelSet piece = ModelSet::of(cube_of(gold));
+        piece.disposable = true;
+        if (what == 0) must(models.place({must(models.add(piece))}));
+        if (what == 1) must(models.move(id, {{random.integer(0, 99), 0, 0}}));
+        if (what == 2) must(models.remove(id));
+        if (what == 3)
+            must(models.unpack(must(models.place({.model = must(models.add(piece)), .parent = id}))));
+    };
+    std::optional<Edit> held;
+    for (int round = 0; round < 600; ++round) {
+        for (int i = random.integer(0, 3); i > 0; --i) disturb(world.models());
+        if (random.integer(0, 8) == 0) must(world.undo());
+        Edit edit = world.edit();
+        ASSERT_EQ(edit.models().instances(), world.models().instances()) << round;
+        ASSERT_EQ(edit.models().models(), world.models().models()) << round;
+        ASSERT_TRUE(edit.empty());
+        disturb(edit.models());
+        const int fate = random.integer(0, 10);
+        if (fate < 5) must(world.commit(edit));
+        if (fate == 8) held = std::move(edit);
+        if (fate == 9) held.reset();
+    }
+}
+
+TEST(Changes, ACursorCanSkipTheMovesThatItsReaderMade) {
+    World world = flat_world();
+    const InstanceId mine = must(world.models().place({}));
+    const InstanceId theirs = must(world.models().place({}));
+    ChangeCursor cursor = world.follow();
+    ChangeCursor other = world.follow();
+    for (int x = 0; x < 10000; ++x) must(world.models().move(mine, {{x, 0, 0}}));
+    cursor.skip_moves();
+    must(world.models().move(theirs, {{0, 1, 0}}));
+    const auto read = cursor.read();
+    ASSERT_EQ(read.size(), 1);
+    EXPECT_TRUE(read[0]->moved.size() == 1 && read[0]->moved.contains(theirs));
+    EXPECT_EQ(other.read().at(0)->moved.at(mine).pose.position.x, 9999);
+}
+
+TEST(Changes, AnInstancesOwnTableFollowsTheIdsOfTheWorldThatItReaches) {
+    World world = flat_world();
+    Scene reversed;
+    for (const char* const name : {"moss", "gold", "water", "clay", "stone"})
+        must(reversed.materials.add({.name = name}));
+    World other = must(World::create(reversed));
+    ChangeCursor cursor = world.follow();
+    const ModelId model = world.models().add(cube_of(gold));
+    relay(cursor, other);
+    const auto table = std::make_shared<MaterialTable>(world.scene().materials);
+    must(table->replace(gold, {.name = "green gold"}));
+    must(world.models().place({.model = model, .materials = table}));
+    relay(cursor, other);
+    const PlacedVolume placed = must(other.models().at_frame(0)).at(0);
+    EXPECT_EQ((*placed.materials)[placed.volume->get({0, 0, 0})].name, "green gold");
+}
+
 TEST(VoxelEdits, DoToAVolumeWhatTheyDoToAWorld) {
     for (const bool smooth : {false, true}) {
         World world = World::create(scene_of(ball({0, 0, 0}, 20), smooth)).value();

@@ -72,9 +72,9 @@ struct VoxFileOptions {
     bool replace = false;  ///< Whether a file that exists may be replaced.
 };
 
-/// Writes a MagicaVoxel file, whole or not at all, with the models, canvases, hierarchy, names and frames. A
-/// white material takes the mean colour of its top texture. Returns a warning for each thing that the format
-/// could not hold.
+/// Writes a MagicaVoxel file, whole or not at all, with the models, canvases, nodes, layers, frames and
+/// foreign data. Fails if a node is off the grid. A white material takes the mean colour of its top texture.
+/// Returns a warning for each thing that the format could not hold.
 [[nodiscard]] Result<std::vector<std::string>> write_vox(const std::filesystem::path& path,
                                                          const ModelSet& content,
                                                          const VoxFileOptions& options = {});

@@ -122,6 +122,8 @@ public:
     /// The commits since the last call, in order. If instances have moved, one more change follows, which has
     /// only their present state and makes no new revision.
     [[nodiscard]] std::vector<std::shared_ptr<const Change>> read();
+    /// Leaves the moves up to now out of the next read. It suits a reader that has just made them itself.
+    void skip_moves();
 
 private:
     friend class Feed;

@@ -5,6 +5,8 @@
 
 namespace karst {
 
+class DraftPool;
+
 /// A buffer of changes, from `World::edit`, which nothing else sees until `World::commit`. It has all the
 /// brushes of a `VoxelEdit`, and they reach anywhere, loaded or not. It belongs to its world's thread, and
 /// must not be used once the world is closed.
@@ -28,8 +30,9 @@ public:
     /// instance back where it is at the commit.
     void set_body(InstanceId id, std::optional<Body> body);
 
-    /// The world's models with this edit's changes. The first call copies the list of instances, though no
-    /// voxels. The ids that it gives out stay valid after the commit, and the reference lasts until then.
+    /// The world's models with this edit's changes. The world keeps one copy of them for its edits, so
+    /// only an edit that asks while another has that pays for a list of all instances. The ids that it gives
+    /// out stay valid after the commit, and the reference lasts until then.
     [[nodiscard]] Models& models();
 
     /// Whether it holds no change, as when its brushes have met nothing.
@@ -41,7 +44,7 @@ private:
     friend class Store;
     struct Parts;
 
-    Edit(std::unique_ptr<EditBuffer> buffer, Models& models);
+    Edit(std::unique_ptr<EditBuffer> buffer, std::shared_ptr<DraftPool> drafts);
     /// All that it holds, with what it has read as the side before.
     [[nodiscard]] Change proposal() const;
 

@@ -4,60 +4,47 @@
 #include <ranges>
 
 #include "core/fail.h"
-#include "voxel/posing.h"
+#include "voxel/graph/posing.h"
 
 namespace karst::meshes {
 namespace {
 
 constexpr std::size_t max_nodes = std::size_t{1} << 21;
 
-glm::dmat4 matrix_of(const glm::dmat3& axes, glm::dvec3 shift) {
-    glm::dmat4 matrix(axes);
-    matrix[3] = {shift, 1};
-    return matrix;
-}
-
 std::size_t add(std::vector<Node>& nodes, std::string name, std::optional<std::size_t> parent,
-                const glm::dmat4& parent_from_node) {
+                const Placement& placement) {
+    glm::dmat4 parent_from_node(placement.axes);
+    parent_from_node[3] = {placement.origin, 1};
     const glm::dmat4 world_from_node =
         parent ? nodes[*parent].world_from_node * parent_from_node : parent_from_node;
     nodes.push_back({std::move(name), parent, parent_from_node, world_from_node});
     return nodes.size() - 1;
 }
 
-/// Puts a model's nodes under the last one.
+/// Puts what an instance shows of its model under the last node, which is that instance's.
 void add_model(const std::shared_ptr<const ModelSet>& model, const Instance& instance, int frame,
                std::vector<Node>& nodes) {
-    const ModelSet& set = *model;
-    const int shown = shown_frame(set, instance, frame);
-    const MaterialTable* const materials = materials_of(model, instance).get();
-
-    struct Pending {
-        std::uint32_t node;
-        std::size_t parent;
-        bool only_child;
+    const std::size_t top = nodes.size() - 1;
+    const auto show = [&](std::size_t index, const Volume* volume) {
+        if (volume == nullptr) return;
+        nodes[index].volume = volume;
+        nodes[index].materials = materials_of(model, instance).get();
+        nodes[index].textures = textures_of(model, instance).get();
     };
-    std::vector<Pending> pending;
-    if (!set.nodes.empty()) pending.push_back({0, nodes.size() - 1, true});
-    while (!pending.empty()) {
-        const Pending next = pending.back();
-        pending.pop_back();
-        const ModelNode& node = set.nodes[next.node];
-        if (node.hidden) continue;
-        const GridTransform transform =
-            node.transforms.empty() ? GridTransform() : value_at(node.transforms, shown);
-        const bool merges = next.only_child && node.name.empty() && transform == GridTransform() &&
-                            nodes[next.parent].volume == nullptr;
-        const std::size_t index =
-            merges ? next.parent
-                   : add(nodes, node.name, next.parent, matrix_of(axes_of(transform), transform.shift));
-        if (!node.models.empty()) {
-            nodes[index].volume = &set.models[value_at(node.models, shown)];
-            nodes[index].materials = materials;
-            nodes[index].textures = textures_of(model, instance).get();
-        }
-        for (const std::uint32_t child : std::views::reverse(node.children))
-            pending.push_back({child, index, node.children.size() == 1});
+    if (!instance.models.empty()) {
+        show(top, own_volume(*model, instance, frame));
+        return;
+    }
+    const std::vector<PosedNode> posed = pose_nodes(*model, shown_frame(*model, instance, frame));
+    std::map<std::optional<std::uint32_t>, int> children;
+    for (const PosedNode& node : posed) ++children[node.parent];
+    std::vector<std::size_t> indices;  // In `nodes`, for each of `posed`.
+    for (const PosedNode& node : posed) {
+        const std::string& name = model->nodes[node.node].name;
+        const std::size_t parent = node.parent ? indices[*node.parent] : top;
+        const bool merges = children[node.parent] == 1 && name.empty() && node.in_parent == Placement() &&
+                            nodes[parent].volume == nullptr;
+        show(indices.emplace_back(merges ? parent : add(nodes, name, parent, node.in_parent)), node.volume);
     }
 }
 
@@ -75,8 +62,7 @@ Result<std::vector<Node>> nodes_of(const Models& models, int frame) {
         pending.pop_back();
         const Instance& instance = models.instances().at(id);
         if (instance.hidden) continue;
-        const std::size_t index =
-            add(nodes, instance.name, parent, matrix_of(axes_of(instance.pose), instance.pose.position));
+        const std::size_t index = add(nodes, instance.name, parent, placement_at(instance, frame));
         if (instance.model != ModelId())
             add_model(models.models().at(instance.model), instance, frame, nodes);
         if (nodes.size() > max_nodes)

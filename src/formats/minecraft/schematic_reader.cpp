@@ -100,9 +100,7 @@ limits::Size vector_of(const Tag& tag) {
 
 class SchematicReader {
 public:
-    explicit SchematicReader(const ReadOptions& options) : palette_(file_, options) {
-        file_.content.nodes.emplace_back();
-    }
+    explicit SchematicReader(const ReadOptions& options) : palette_(file_, options) {}
 
     void read_sponge(const Compound& root) {
         const Tag* const nested = root.find("Blocks", Type::compound);
@@ -207,14 +205,13 @@ private:
         const limits::Size corner =
             vector_of(region["Position"]) + glm::min(signed_size + std::int64_t{1}, std::int64_t{0});
         add(build_grid(size, budget_, entries, std::ref(states)),
-            {.name = std::string(name), .transforms = {{0, {.shift = corner}}}});
+            {.pose = {corner}, .name = std::string(name)});
     }
 
-    void add(Volume model, ModelNode node = {}) {
+    void add(Volume model, Instance node = {}) {
         ModelSet& set = file_.content;
         node.models = {{0, static_cast<std::uint32_t>(set.models.size())}};
         set.models.push_back(std::move(model));
-        set.nodes[0].children.push_back(static_cast<std::uint32_t>(set.nodes.size()));
         set.nodes.push_back(std::move(node));
     }
 

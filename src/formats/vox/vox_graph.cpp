@@ -1,6 +1,7 @@
 #include "formats/vox/vox_graph.h"
 
 #include "core/fail.h"
+#include "formats/limits.h"
 #include "formats/numbers.h"
 #include "formats/vox/vox_dictionary.h"
 #include "formats/vox/vox_frame.h"
@@ -25,7 +26,7 @@ Result<int> frame_of(const VoxDictionary& key, std::uint32_t node) {
     return *frame;
 }
 
-Result<Keyframe<GridTransform>> read_keyframe(ByteReader& chunk, std::uint32_t node) {
+Result<Keyframe<Pose>> read_keyframe(ByteReader& chunk, std::uint32_t node) {
     const VoxDictionary key(chunk);
     auto transform = decode_rotation(parse_number<int>(key.get("_r", "4")));
     if (!transform) return fail(ErrorCode::damaged, "node {} has a rotation that is not one of the 48", node);
@@ -35,40 +36,43 @@ Result<Keyframe<GridTransform>> read_keyframe(ByteReader& chunk, std::uint32_t n
     const Result<int> frame = frame_of(key, node);
     if (!frame) return pass_on(frame);
     transform->shift = {(*shift)[0], (*shift)[1], (*shift)[2]};
-    return Keyframe<GridTransform>{*frame, karst_from_vox * *transform * vox_from_karst};
+    return Keyframe<Pose>{*frame, (karst_from_vox * *transform * vox_from_karst).pose()};
 }
 
-ModelNode read_attributes(ByteReader& chunk) {
-    const VoxDictionary attributes(chunk);
-    return {.name = std::string(attributes.get("_name")), .hidden = attributes.get("_hidden") == "1"};
+Instance node_with(const VoxDictionary& attributes) {
+    return {.hidden = attributes.get("_hidden") == "1", .name = std::string(attributes.get("_name"))};
 }
 
 }  // namespace
 
 Result<> VoxGraph::read_transform(ByteReader& chunk) {
     const std::uint32_t id = chunk.u32();
-    ModelNode node = read_attributes(chunk);
-    node.children = {chunk.u32()};
+    const VoxDictionary attributes(chunk);
+    SharedNode shared{node_with(attributes), {chunk.u32()}};
+    Instance& node = shared.node;
     chunk.u32();  // Reserved.
-    const int layer = chunk.i32();
+    node.layer = std::max(chunk.i32(), -1);
     for (std::uint32_t left = chunk.count(4); left > 0; --left) {
         const auto key = read_keyframe(chunk, id);
         if (!key) return pass_on(key);
-        node.transforms.push_back(*key);
+        node.poses.push_back(*key);
     }
-    return add(id, {std::move(node), layer});
+    node.playback = {.slides = node.poses.size() > 1, .loops_poses = attributes.get("_loop") == "1"};
+    return add(id, std::move(shared));
 }
 
 Result<> VoxGraph::read_group(ByteReader& chunk) {
     const std::uint32_t id = chunk.u32();
-    ModelNode node = read_attributes(chunk);
-    for (std::uint32_t left = chunk.count(4); left > 0; --left) node.children.push_back(chunk.u32());
-    return add(id, {std::move(node)});
+    SharedNode shared{node_with(VoxDictionary(chunk))};
+    for (std::uint32_t left = chunk.count(4); left > 0; --left) shared.children.push_back(chunk.u32());
+    return add(id, std::move(shared));
 }
 
 Result<> VoxGraph::read_shape(ByteReader& chunk) {
     const std::uint32_t id = chunk.u32();
-    ModelNode node = read_attributes(chunk);
+    const VoxDictionary attributes(chunk);
+    Instance node = node_with(attributes);
+    node.playback.loops_models = attributes.get("_loop") == "1";
     for (std::uint32_t left = chunk.count(8); left > 0; --left) {
         const std::uint32_t model = chunk.u32();
         const Result<int> frame = frame_of(VoxDictionary(chunk), id);
@@ -80,32 +84,39 @@ Result<> VoxGraph::read_shape(ByteReader& chunk) {
 
 void VoxGraph::read_layer(ByteReader& chunk) {
     const int id = chunk.i32();
-    if (read_attributes(chunk).hidden && id >= 0) hidden_layers_.insert(id);
+    const VoxDictionary attributes(chunk);
+    if (id < 0) return;
+    Layer& layer = layers_[id] = {std::string(attributes.get("_name")), attributes.get("_hidden") == "1"};
+    if (const auto color = parse_numbers<int, 3>(attributes.get("_color"))) {
+        const auto byte = [&](std::size_t i) {
+            return static_cast<std::uint8_t>(std::clamp((*color)[i], 0, 255));
+        };
+        layer.color = Srgb8{byte(0), byte(1), byte(2)};
+    }
 }
 
-Result<> VoxGraph::add(std::uint32_t id, Node node) {
+Result<> VoxGraph::add(std::uint32_t id, SharedNode node) {
     if (!nodes_.emplace(id, std::move(node)).second)
         return fail(ErrorCode::damaged, "the scene graph has two nodes numbered {}", id);
     return {};
 }
 
-Result<std::vector<ModelNode>> VoxGraph::nodes(bool earlier_wins) const {
-    if (!nodes_.contains(0)) return fail(ErrorCode::damaged, "the scene graph has no root, node 0");
+std::vector<Instance> VoxGraph::nodes(bool earlier_wins, const ReadOptions& options) const {
+    if (!nodes_.contains(0)) throw_error(ErrorCode::damaged, "the scene graph has no root, node 0");
     std::vector<std::uint32_t> ids;
     ids.reserve(nodes_.size());
     for (const auto& entry : nodes_) ids.push_back(entry.first);
-    std::vector<ModelNode> nodes;
+    std::vector<SharedNode> graph;
     for (const auto& [id, source] : nodes_) {
-        ModelNode& node = nodes.emplace_back(source.node);
-        node.hidden = node.hidden || hidden_layers_.contains(source.layer);
-        for (std::uint32_t& child : node.children) {
+        std::vector<std::uint32_t>& children = graph.emplace_back(source).children;
+        for (std::uint32_t& child : children) {
             if (!nodes_.contains(child))
-                return fail(ErrorCode::damaged, "node {} leads to node {}, which is missing", id, child);
+                throw_error(ErrorCode::damaged, "node {} leads to node {}, which is missing", id, child);
             child = static_cast<std::uint32_t>(std::ranges::lower_bound(ids, child) - ids.begin());
         }
-        if (earlier_wins) std::ranges::reverse(node.children);
+        if (earlier_wins) std::ranges::reverse(children);
     }
-    return nodes;
+    return unfold(std::move(graph), [&](std::uint64_t bytes) { limits::request_memory(options, bytes); });
 }
 
 }  // namespace karst

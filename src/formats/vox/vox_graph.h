@@ -1,11 +1,10 @@
 #pragma once
 
 #include <map>
-#include <set>
 
 #include "core/byte_reader.h"
-#include "karst/core/result.h"
-#include "karst/voxel/model.h"
+#include "karst/formats/voxel_file.h"
+#include "voxel/graph/unfold.h"
 
 namespace karst {
 
@@ -18,21 +17,17 @@ public:
     void read_layer(ByteReader& chunk);
 
     [[nodiscard]] bool empty() const { return nodes_.empty(); }
+    [[nodiscard]] const std::map<int, Layer>& layers() const { return layers_; }
 
-    /// The nodes in the order of their ids. With `earlier_wins`, children are reversed, since in a
-    /// `ModelSet` the later one wins.
-    [[nodiscard]] Result<std::vector<ModelNode>> nodes(bool earlier_wins) const;
+    /// An nTRN becomes one node with the nGRP or nSHP that it leads to. With `earlier_wins`, children are
+    /// reversed. Throws as `unfold` does.
+    [[nodiscard]] std::vector<Instance> nodes(bool earlier_wins, const ReadOptions& options) const;
 
 private:
-    struct Node {
-        ModelNode node;  // Its children are the file's ids.
-        int layer = -1;
-    };
+    Result<> add(std::uint32_t id, SharedNode node);
 
-    Result<> add(std::uint32_t id, Node node);
-
-    std::map<std::uint32_t, Node> nodes_;
-    std::set<int> hidden_layers_;
+    std::map<std::uint32_t, SharedNode> nodes_;  // Their children are the file's ids.
+    std::map<int, Layer> layers_;
 };
 
 }  // namespace karst

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <glm/common.hpp>
 #include <map>
-#include <ranges>
 #include <set>
 
 #include "formats/bad_file.h"
@@ -46,6 +45,35 @@ VoxPairs pairs_of(const GridTransform& in_karst) {
     return pairs;
 }
 
+GridTransform on_the_grid(const Pose& pose, const Instance& node) {
+    if (const std::optional<GridTransform> transform = GridTransform::of(placement_of(pose)))
+        return *transform;
+    throw_error(ErrorCode::unsupported,
+                "the node '{}' is turned, scaled or moved off the grid, which a .vox cannot hold", node.name);
+}
+
+/// A .vox always slides from key to key. Where a node jumps, a key just before the jump keeps it in place.
+Transforms keys_of(const Instance& node) {
+    Transforms keys;
+    for (const auto& [frame, pose] : node.poses) {
+        const GridTransform transform = on_the_grid(pose, node);
+        if (!node.playback.slides && !keys.empty() && keys.back().frame < frame - 1 &&
+            keys.back().value.shift != transform.shift)
+            keys.push_back({frame - 1, keys.back().value});
+        keys.push_back({frame, transform});
+    }
+    return keys;
+}
+
+std::string layer_chunk(int id, const Layer& layer) {
+    VoxPairs attributes;
+    if (!layer.name.empty()) attributes.emplace_back("_name", layer.name);
+    if (layer.hidden) attributes.emplace_back("_hidden", "1");
+    if (const auto& c = layer.color)
+        attributes.emplace_back("_color", fmt::format("{} {} {}", c->r, c->g, c->b));
+    return VoxChunk().word(id).dictionary(attributes).word(-1).named("LAYR");
+}
+
 /// An nTRN and the nSHP or nGRP after it.
 struct Pair {
     std::string name{};
@@ -53,11 +81,14 @@ struct Pair {
     Transforms transforms{};
     std::vector<Keyframe<std::size_t>> tiles{};  ///< None makes it a group.
     std::vector<std::size_t> children{};
+    int layer = -1;
+    bool loops_transforms = false, loops_tiles = false;
 };
 
 class Arranger {
 public:
-    explicit Arranger(const ModelSet& set) : set_(set), tiles_of_(set.models.size()) {
+    Arranger(const ModelSet& set, bool earlier_wins)
+        : set_(set), earlier_wins_(earlier_wins), tiles_of_(set.models.size()) {
         for (std::size_t i = 0; i < set.models.size(); ++i) {
             const Box tight = set.models[i].bounds();
             const Box wide = i < set.canvases.size() ? enclosing(tight, set.canvases[i]) : tight;
@@ -67,12 +98,11 @@ public:
 
     VoxLayout run() {
         pairs_.emplace_back();
-        if (!set_.nodes.empty()) pending_.push_back({{.children = {0}}, 0, true});
-        while (!pending_.empty()) {
-            Pending next = std::move(pending_.back());
-            pending_.pop_back();
-            unfold(std::move(next));
-        }
+        std::vector<std::size_t> holders{0};  // For each node's id, the pair that its children go in.
+        std::vector<bool> has_children(set_.nodes.size() + 1);
+        for (const Instance& node : set_.nodes) has_children[node.parent.number] = true;
+        for (const Instance& node : set_.nodes)
+            holders.push_back(add_node(node, holders[node.parent.number], has_children[holders.size()]));
         // A model that no node names is kept too.
         for (std::uint32_t model = 0; model < set_.models.size(); ++model) {
             if (tiles_of_[model].empty()) shapes_of({.models = {{0, model}}});
@@ -86,49 +116,40 @@ public:
             }
         }
         for (std::size_t i = 0; i < pairs_.size(); ++i) layout.graph += chunks_of(i, ids);
-        layout.graph += VoxChunk().word(0).dictionary({}).word(-1).named("LAYR");
+        for (const auto& [id, layer] : set_.layers) layout.graph += layer_chunk(id, layer);
+        if (set_.layers.empty()) layout.graph += layer_chunk(0, {});
         return layout;
     }
 
 private:
-    struct Pending {
-        ModelNode node;
-        std::size_t parent;
-        bool is_root = false;
-    };
+    /// A node is one pair where that is exact, and otherwise a group around its keys and its shapes. Returns
+    /// the innermost.
+    std::size_t add_node(const Instance& node, std::size_t parent, bool has_children) {
+        spend();
+        // MagicaVoxel has each object on a layer.
+        const int layer = set_.layers.empty() ? 0 : node.layer;
+        const auto inner = [&](Pair pair) {
+            pair.layer = layer;
+            return pair;
+        };
+        std::size_t self = add(inner({node.name, node.hidden, {{0, on_the_grid(node.pose, node)}}}), parent);
+        if (!node.poses.empty() && node.pose != Pose()) self = add(inner({}), self);
+        if (!node.poses.empty()) pairs_[self].transforms = keys_of(node);
+        pairs_[self].loops_transforms = node.playback.loops_poses;
 
-    /// A node that only leads to a bare one is one with it, as an nTRN is with its nSHP.
-    void absorb_bare_children(ModelNode& node) {
-        while (node.models.empty() && node.children.size() == 1) {
-            const ModelNode& child = set_.nodes[node.children[0]];
-            const bool moves = std::ranges::any_of(child.transforms, [](const auto& key) {
-                return key.value != GridTransform() || key.frame != 0;
-            });
-            if (moves || child.hidden || !child.name.empty()) return;
-            spend();
-            node.models = child.models;
-            node.children = child.children;
-        }
-    }
-
-    void unfold(Pending next) {
-        ModelNode& node = next.node;
-        absorb_bare_children(node);
         std::vector<Pair> shapes = shapes_of(node);
-        std::size_t self = 0;
-        if (!next.is_root) self = add({node.name, node.hidden, node.transforms}, next.parent);
-        if (!next.is_root && shapes.size() == 1 && node.children.empty()) {
+        for (Pair& shape : shapes) shape.loops_tiles = node.playback.loops_models;
+        // Positions are rounded as they slide, so a shift of the pivot cannot always be folded into them.
+        if (shapes.size() == 1 && !has_children &&
+            (node.poses.size() < 2 || shapes[0].transforms[0].value == GridTransform())) {
             Pair& pair = pairs_[self];
             pair.tiles = shapes[0].tiles;
-            if (pair.transforms.empty()) pair.transforms.emplace_back();
+            pair.loops_tiles = shapes[0].loops_tiles;
             for (auto& key : pair.transforms) key.value = key.value * shapes[0].transforms[0].value;
-            return;
+        } else {
+            for (Pair& shape : shapes) add(inner(std::move(shape)), self);
         }
-        for (Pair& shape : shapes) add(std::move(shape), self);
-        for (const std::uint32_t child : std::views::reverse(node.children)) {
-            spend();
-            pending_.push_back({set_.nodes[child], self});
-        }
+        return self;
     }
 
     void spend() {
@@ -151,7 +172,7 @@ private:
     static Pair shape_at(const Box& box) { return {.transforms = {{0, {.shift = pivot_of(box)}}}}; }
 
     /// A shape has one pivot for all its frames, so frames that differ in theirs share their boxes.
-    std::vector<Pair> shapes_of(const ModelNode& node) {
+    std::vector<Pair> shapes_of(const Instance& node) {
         if (node.models.empty()) return {};
         Box all;
         for (const auto& key : node.models) all = enclosing(all, bounds_[key.value]);
@@ -172,7 +193,7 @@ private:
     }
 
     /// Along the borders of chunks, so that reading the file back can share their memory.
-    std::vector<Pair> split(const ModelNode& node, const Box& all) {
+    std::vector<Pair> split(const Instance& node, const Box& all) {
         struct Cell {
             Box box;
             std::map<std::uint32_t, std::vector<ChunkPos>> chunks;
@@ -205,38 +226,39 @@ private:
         VoxPairs attributes;
         if (!pair.name.empty()) attributes.emplace_back("_name", pair.name);
         if (pair.hidden) attributes.emplace_back("_hidden", "1");
+        if (pair.loops_transforms) attributes.emplace_back("_loop", "1");
         VoxChunk transform;
-        transform.count(2 * index)
-            .dictionary(attributes)
-            .count(2 * index + 1)
-            .word(-1)
-            .word(index == 0 ? -1 : 0);
+        transform.count(2 * index).dictionary(attributes).count(2 * index + 1).word(-1).word(pair.layer);
         const Transforms keys = pair.transforms.empty() ? Transforms(1) : pair.transforms;
         transform.count(keys.size());
         for (const auto& [frame, value] : keys)
             transform.dictionary(with_frame(pairs_of(value), frame, frame != 0 || keys.size() > 1));
 
         VoxChunk content;
-        content.count(2 * index + 1).dictionary({}).count(pair.tiles.size() + pair.children.size());
+        content.count(2 * index + 1)
+            .dictionary(pair.loops_tiles ? VoxPairs{{"_loop", "1"}} : VoxPairs())
+            .count(pair.tiles.size() + pair.children.size());
         for (const auto& [frame, tile] : pair.tiles)
             content.count(ids[tile]).dictionary(with_frame({}, frame, frame != 0 || pair.tiles.size() > 1));
-        for (const std::size_t child : pair.children) content.count(2 * child);
+        std::vector<std::size_t> children = pair.children;
+        if (earlier_wins_) std::ranges::reverse(children);
+        for (const std::size_t child : children) content.count(2 * child);
         return transform.named("nTRN") + content.named(pair.tiles.empty() ? "nGRP" : "nSHP");
     }
 
     const ModelSet& set_;
+    bool earlier_wins_;
     std::vector<Box> bounds_;
     std::vector<Tile> tiles_;
     std::vector<std::map<std::pair<VoxelPos, VoxelPos>, std::size_t>> tiles_of_;  ///< By model and box.
     std::vector<Pair> pairs_;
-    std::vector<Pending> pending_;
     std::size_t unfolded_ = 0;
 };
 
 }  // namespace
 
-VoxLayout lay_out_vox(const ModelSet& set) {
-    return Arranger(set).run();
+VoxLayout lay_out_vox(const ModelSet& set, bool earlier_wins) {
+    return Arranger(set, earlier_wins).run();
 }
 
 }  // namespace karst

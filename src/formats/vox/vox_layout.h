@@ -17,7 +17,8 @@ struct VoxLayout {
     std::string graph;        ///< The nTRN, nGRP, nSHP and LAYR chunks.
 };
 
-/// The set's hierarchy must be sound. Throws if it unfolds to too many nodes.
-[[nodiscard]] VoxLayout lay_out_vox(const ModelSet& set);
+/// The set must have passed its check. With `earlier_wins`, children are reversed. Throws if a node is off
+/// the grid, or if there would be too many.
+[[nodiscard]] VoxLayout lay_out_vox(const ModelSet& set, bool earlier_wins);
 
 }  // namespace karst

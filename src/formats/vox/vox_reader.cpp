@@ -1,8 +1,12 @@
 #include "formats/vox/vox_reader.h"
 
+#include <set>
+
 #include "core/byte_reader.h"
 #include "formats/bad_file.h"
 #include "formats/limits.h"
+#include "formats/numbers.h"
+#include "formats/vox/vox_dictionary.h"
 #include "formats/vox/vox_frame.h"
 #include "formats/vox/vox_graph.h"
 #include "formats/vox/vox_materials.h"
@@ -11,7 +15,7 @@
 namespace karst {
 namespace {
 
-constexpr int first_reversed_version = 200, newest_version = 200;
+constexpr int newest_version = 200;
 
 /// A chunk's id, safe to put in a message.
 std::string printable(std::string_view id) {
@@ -22,7 +26,8 @@ std::string printable(std::string_view id) {
 
 class VoxReader {
 public:
-    Result<> read_chunk(std::string_view id, ByteReader& content) {
+    /// `whole` is the chunk with its header and its children.
+    Result<> read_chunk(std::string_view id, ByteReader& content, std::span<const std::uint8_t> whole) {
         if (id == "SIZE") return read_size(content);
         if (id == "XYZI") return read_voxels(content);
         if (id == "nTRN") return graph_.read_transform(content);
@@ -31,30 +36,40 @@ public:
         if (id == "TDCZ")
             return fail(ErrorCode::unsupported,
                         "this is Teardown's compressed variant of .vox, which Karst cannot read");
-        if (id == "LAYR" && ++layers_ > 1) left_out_.emplace("layers");
-        if (id == "rCAM") left_out_.emplace("cameras");
-        if (id == "NOTE" || id == "IMAP") left_out_.emplace("the palette's order and notes");
-        if (id == "POST" || (id.starts_with('r') && id != "rCAM")) left_out_.emplace("render settings");
-        if (id == "LAYR") graph_.read_layer(content);
-        if (id == "RGBA") materials_.read_palette(content);
-        if (id == "MATL") materials_.read_material(content);
-        if (id == "MATT") materials_.read_old_material(content);
+        if (id == "LAYR") {
+            graph_.read_layer(content);
+        } else if (id == "META") {
+            read_range(content);
+        } else if (id == "RGBA") {
+            materials_.read_palette(content);
+        } else if (id == "MATL") {
+            materials_.read_material(content);
+        } else if (id == "MATT") {
+            materials_.read_old_material(content);
+        } else if (id != "PACK") {
+            keep(id, whole);
+        }
         return {};
     }
 
-    Result<VoxelFile> finish(int version) {
+    Result<VoxelFile> finish(int version, const ReadOptions& options) {
         if (size_) return fail(ErrorCode::damaged, "model {} has a size but no voxel list", models_.size());
-        auto nodes = graph_.empty() ? frames_as_nodes() : graph_.nodes(version >= first_reversed_version);
-        if (!nodes) return pass_on(nodes);
+        const bool reversed = version >= first_reversed_vox_version;
+        if (reversed) foreign_.push_back({std::string(vox_reversed_kind)});
+        if (graph_.layers().size() > 1) left_out_.emplace("layers");
         auto materials = materials_.table();
         if (!materials) return tl::unexpected(as_damage(materials.error()));
         VoxelFile file{fmt::format("MagicaVoxel {}", version),
-                       {std::move(*materials), std::move(models_), std::move(*nodes)},
-                       {}};
-        file.content.canvases = std::move(canvases_);
+                       {.materials = std::move(*materials),
+                        .models = std::move(models_),
+                        .nodes = graph_.empty() ? frames_as_nodes() : graph_.nodes(reversed, options),
+                        .canvases = std::move(canvases_),
+                        .layers = graph_.layers(),
+                        .range = range_,
+                        .foreign = std::move(foreign_)}};
         file.left_out.assign(left_out_.begin(), left_out_.end());
-        if (const auto placed = file.content.instances(); !placed)
-            return tl::unexpected(as_damage(placed.error()));
+        if (const Result<> checked = file.content.check(); !checked)
+            return tl::unexpected(as_damage(checked.error()));
         if (version > newest_version) {
             file.warnings.push_back(fmt::format("version {} is read as version {}", version, newest_version));
         }
@@ -66,6 +81,22 @@ public:
     }
 
 private:
+    void keep(std::string_view id, std::span<const std::uint8_t> whole) {
+        foreign_.push_back({fmt::format("{}{}", vox_kind_prefix, id), {whole.begin(), whole.end()}});
+        if (id == "rCAM") {
+            left_out_.emplace("cameras");
+        } else if (id == "NOTE" || id == "IMAP") {
+            left_out_.emplace("the palette's order and notes");
+        } else if (id == "POST" || id.starts_with('r')) {
+            left_out_.emplace("render settings");
+        }
+    }
+
+    void read_range(ByteReader& content) {
+        const auto ends = parse_numbers<int, 2>(VoxDictionary(content).get("_anim_range"));
+        if (ends && (*ends)[0] >= 0 && (*ends)[0] <= (*ends)[1]) range_ = FrameRange{(*ends)[0], (*ends)[1]};
+    }
+
     Result<> read_size(ByteReader& content) {
         if (size_) return fail(ErrorCode::damaged, "model {} has a size but no voxel list", models_.size());
         if (models_.size() == limits::models)
@@ -105,14 +136,17 @@ private:
     }
 
     /// With no scene graph, the models are the frames of an animation, each with its corner at the origin.
-    [[nodiscard]] Result<std::vector<ModelNode>> frames_as_nodes() const {
-        ModelNode root;
+    [[nodiscard]] std::vector<Instance> frames_as_nodes() const {
+        if (pivots_.empty()) return {};
+        Instance node;
         for (std::uint32_t i = 0; i < pivots_.size(); ++i) {
-            root.models.push_back({static_cast<int>(i), i});
-            root.transforms.push_back(
-                {static_cast<int>(i), {.shift = {pivots_[i].x, pivots_[i].z, -pivots_[i].y}}});
+            node.models.push_back({static_cast<int>(i), i});
+            node.poses.push_back({static_cast<int>(i), {{pivots_[i].x, pivots_[i].z, -pivots_[i].y}}});
         }
-        return std::vector{root};
+        if (std::ranges::adjacent_find(pivots_, std::not_equal_to()) == pivots_.end())
+            node.pose = std::exchange(node.poses, {})[0].value;
+        node.playback.slides = !node.poses.empty();
+        return {node};
     }
 
     std::optional<glm::ivec3> size_;  // Of the model whose voxels come next.
@@ -120,14 +154,16 @@ private:
     std::vector<glm::ivec3> pivots_;
     std::vector<Box> canvases_;
     std::set<std::string> left_out_;
-    std::size_t strays_ = 0, layers_ = 0;
+    std::vector<ForeignData> foreign_;
+    std::optional<FrameRange> range_;
+    std::size_t strays_ = 0;
     VoxGraph graph_;
     VoxMaterials materials_;
 };
 
 }  // namespace
 
-Result<VoxelFile> decode_vox(std::span<const std::uint8_t> bytes) {
+Result<VoxelFile> decode_vox(std::span<const std::uint8_t> bytes, const ReadOptions& options) {
     ByteReader header(bytes.subspan(vox_magic.size()));
     const int version = header.i32();
     const std::string_view first_id = header.text(4);
@@ -143,9 +179,11 @@ Result<VoxelFile> decode_vox(std::span<const std::uint8_t> bytes) {
     header.bytes(content_size);
 
     // A writer that never went back to fill in the size left it at zero.
-    ByteReader chunks(header.bytes(children_size != 0 ? children_size : header.remaining()));
+    const auto children = header.bytes(children_size != 0 ? children_size : header.remaining());
+    ByteReader chunks(children);
     VoxReader reader;
     while (chunks.remaining() > 0) {
+        const auto rest = children.last(chunks.remaining());
         const std::string id = printable(chunks.text(4));
         const std::uint32_t size = chunks.u32();
         const std::uint32_t nested_size = chunks.u32();
@@ -153,12 +191,12 @@ Result<VoxelFile> decode_vox(std::span<const std::uint8_t> bytes) {
         chunks.bytes(nested_size);
         if (chunks.overrun())
             return fail(ErrorCode::damaged, "a chunk named '{}' runs past the end of the file", id);
-        const Result<> read = reader.read_chunk(id, content);
+        const Result<> read = reader.read_chunk(id, content, rest.first(rest.size() - chunks.remaining()));
         if (content.overrun())
             return fail(ErrorCode::damaged, "a chunk named '{}' is too short for what it claims to hold", id);
         if (!read) return pass_on(read);
     }
-    Result<VoxelFile> file = reader.finish(version);
+    Result<VoxelFile> file = reader.finish(version, options);
     if (file && header.remaining() > 0) {
         file->warnings.push_back(fmt::format("ignored bytes after the last chunk: {}", header.remaining()));
     }

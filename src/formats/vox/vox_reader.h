@@ -10,6 +10,6 @@ namespace karst {
 inline constexpr std::string_view vox_magic = "VOX ";
 
 /// `bytes` start with `vox_magic`.
-[[nodiscard]] Result<VoxelFile> decode_vox(std::span<const std::uint8_t> bytes);
+[[nodiscard]] Result<VoxelFile> decode_vox(std::span<const std::uint8_t> bytes, const ReadOptions& options);
 
 }  // namespace karst

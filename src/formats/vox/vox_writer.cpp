@@ -1,6 +1,7 @@
 #include "core/files/file_set.h"
 #include "formats/bad_file.h"
 #include "formats/vox/vox_chunk.h"
+#include "formats/vox/vox_frame.h"
 #include "formats/vox/vox_layout.h"
 #include "formats/vox/vox_palette.h"
 #include "formats/vox/vox_reader.h"
@@ -9,8 +10,8 @@
 namespace karst {
 namespace {
 
-/// In this one the later of two overlapping models wins, in every reader.
-constexpr int written_version = 150;
+/// The most widely read. It is written unless the asset came from a file of the reversed version.
+constexpr int usual_version = 150;
 /// Sizes in the file are signed 32-bit numbers.
 constexpr std::uint64_t max_bytes = std::numeric_limits<std::int32_t>::max() - 20;
 
@@ -38,13 +39,14 @@ void check_bytes(std::uint64_t bytes) {
                     bytes >> 20);
 }
 
-std::string header_of(std::size_t children_size) {
-    return std::string(vox_magic) + VoxChunk().word(written_version).content +
+std::string header_of(bool reversed, std::size_t children_size) {
+    return std::string(vox_magic) +
+           VoxChunk().word(reversed ? first_reversed_vox_version : usual_version).content +
            VoxChunk().named("MAIN", children_size);
 }
 
 std::vector<std::string> write(StagedFile& file, const ModelSet& set) {
-    must(set.instances());
+    must(set.check());
     std::map<MaterialId, std::uint64_t> voxels_by_id;
     std::uint64_t voxels = 0;
     for (const Volume& model : set.models) {
@@ -56,19 +58,28 @@ std::vector<std::string> write(StagedFile& file, const ModelSet& set) {
     std::vector<std::string> warnings;
     if (voxels == 0) warnings.emplace_back("there are no voxels");
     const VoxPalette palette = make_vox_palette(set.materials, set.textures, voxels_by_id, warnings);
-    const VoxLayout layout = lay_out_vox(set);
+    const bool reversed = std::ranges::count(set.foreign, vox_reversed_kind, &ForeignData::kind) > 0;
+    const VoxLayout layout = lay_out_vox(set, reversed);
 
     std::uint64_t size = 0;
     const auto append = [&](const std::string& chunks) {
         check_bytes(size += chunks.size());
         file.write(chunks);
     };
-    file.write(header_of(0));
+    file.write(header_of(reversed, 0));
+    if (set.range) {
+        append(VoxChunk()
+                   .dictionary({{"_anim_range", fmt::format("{} {}", set.range->first, set.range->last)}})
+                   .named("META"));
+    }
     for (const VoxLayout::Tile& tile : layout.tiles) append(chunks_of(tile, set, palette));
     append(layout.graph);
     append(palette.chunks);
+    for (const ForeignData& kept : set.foreign) {
+        if (kept.kind.starts_with(vox_kind_prefix)) append(kept.bytes);
+    }
     file.seek(0);
-    file.write(header_of(size));
+    file.write(header_of(reversed, size));
     return warnings;
 }
 

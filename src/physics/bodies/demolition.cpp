@@ -5,9 +5,10 @@
 #include <algorithm>
 
 #include "core/fail.h"
+#include "karst/voxel/summary.h"
 #include "karst/world/world.h"
 #include "physics/bodies/islands.h"
-#include "voxel/posing.h"
+#include "voxel/graph/posing.h"
 
 namespace karst::physics {
 namespace {
@@ -137,6 +138,19 @@ private:
         return parts;
     }
 
+    /// Each piece is saved with its textures, so it takes only those that its voxels show.
+    [[nodiscard]] static Textures textures_used_by(const ModelSet& piece, const Textures& all) {
+        Textures used;
+        if (all.empty()) return used;
+        for (const auto& [id, voxels] : summarize(piece.models[0], piece.materials).voxels_by_id) {
+            if (id >= piece.materials.size()) continue;
+            for (const std::string& name : piece.materials[id].textures) {
+                if (const auto found = all.find(name); found != all.end()) used.insert(*found);
+            }
+        }
+        return used;
+    }
+
     /// Moves the data of a part's voxels out of `data`.
     [[nodiscard]] static VoxelData take_data(VoxelData& data, const Volume& part) {
         VoxelData taken;
@@ -153,6 +167,7 @@ private:
         VoxelData data = instance.data ? *instance.data : VoxelData();
         instance.pose = pose_of(whole);
         instance.materials = nullptr;
+        instance.models.clear();
         const Frame frame = frame_of(instance.pose);
         const std::shared_ptr<const MaterialTable>& own_materials = whole.shape_key.materials;
         const auto shape_of = [&](const Volume& volume) {
@@ -170,7 +185,7 @@ private:
             if (!shape) continue;
             instance.data = shared_if_any(take_data(data, part));
             ModelSet piece = ModelSet::of(std::move(part), own_materials ? *own_materials : MaterialTable());
-            piece.textures = whole.shape_key.model->textures;
+            piece.textures = textures_used_by(piece, whole.shape_key.model->textures);
             piece.disposable = true;
             instance.model = must(models.add(std::move(piece)));
             Body body{whole.options,

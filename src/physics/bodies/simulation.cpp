@@ -12,7 +12,7 @@
 #include "core/fail.h"
 #include "karst/world/world.h"
 #include "physics/bodies/stepping.h"
-#include "voxel/posing.h"
+#include "voxel/graph/posing.h"
 
 namespace karst::physics {
 namespace {
@@ -77,13 +77,18 @@ double Simulation::voxel_size() const {
 ShapeKey Simulation::shape_key_of(const Instance& instance) const {
     if (instance.model == ModelId()) return {};
     const std::shared_ptr<const ModelSet>& model = world.models().models().at(instance.model);
-    return {instance.model, model, materials_of(model, instance), instance.pose.scale, instance.frame};
+    return {instance.model,      model,          materials_of(model, instance),
+            instance.pose.scale, instance.frame, volume_at(instance, 0)};
 }
 
 Result<Volume> Simulation::voxels_of(InstanceId id) const {
     const Instance& instance = world.models().instances().at(id);
     const std::shared_ptr<const ModelSet> set = shape_key_of(instance).model;
     if (!set) return Volume();
+    if (!instance.models.empty()) {
+        const Volume* const volume = own_volume(*set, instance, 0);
+        return volume != nullptr ? *volume : Volume();
+    }
     return set->flatten(shown_frame(*set, instance, 0));
 }
 
@@ -103,6 +108,8 @@ Result<RigidBody> Simulation::make(InstanceId id, const Body& body) const {
     const Instance& instance = found->second;
     if (instance.parent != InstanceId())
         return fail("instance {} has a parent, so it cannot be a body", id.number);
+    if (!instance.poses.empty())
+        return fail("instance {} is moved by its keys, so it cannot be a body", id.number);
     Result<BodyShape> geometry = geometry_for(id, body.options);
     if (!geometry) return pass_on(geometry);
     geometry->set_mass(body.options.mass.value_or(geometry->mass));
@@ -161,7 +168,7 @@ void Simulation::follow(InstanceId id) {
     }
     const Instance& instance = world.models().instances().at(id);
     if (found == bodies.end() || found->second.options != stored->second.options ||
-        instance.parent != InstanceId() ||
+        instance.parent != InstanceId() || !instance.poses.empty() ||
         (!stored->second.options.shape && shape_key_of(instance) != found->second.shape_key)) {
         Result<RigidBody> made = make(id, stored->second);
         if (made) put(std::move(*made));
@@ -207,7 +214,7 @@ void Simulation::catch_up() {
         // A change to a body always lists its instance too.
         for (const auto& [id, instance] : change->instances) follow(id);
         for (const auto& [id, state] : change->moved) {
-            // Most of these are what this simulation has written itself.
+            // Some of these are what this simulation has written itself.
             const auto body = bodies.find(id);
             if (body != bodies.end() &&
                 (state.pose != body->second.shown || state.motion != body->second.shown_motion))
@@ -233,6 +240,7 @@ std::span<const ContactEvent> Simulation::advance(double seconds) {
         step(voxels);
     }
     show(std::max(owed_, 0.0) / options.step);
+    changes_.skip_moves();
     events_.swap(dynamics_.events());
     dynamics_.events().clear();
     return events_;

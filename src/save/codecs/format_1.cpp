@@ -1,6 +1,35 @@
 #include "save/codecs/format_1.h"
 
+#include "voxel/graph/grid_transform.h"
+#include "voxel/graph/unfold.h"
+
 namespace karst::save::format_1 {
+namespace {
+
+Pose read_transform(Reader& in) {
+    GridTransform transform;
+    in(transform.source_axis, transform.negated, transform.shift);
+    if (!std::ranges::is_permutation(transform.source_axis, GridTransform().source_axis))
+        damaged("a model's transform makes no sense");
+    return transform.pose();
+}
+
+}  // namespace
+
+std::vector<Instance> read_nodes(Reader& in) {
+    std::vector<SharedNode> graph;
+    for (auto left = in.read<std::size_t>(); left > 0; --left) {
+        in.count_memory(1, sizeof(SharedNode));
+        auto& [node, children] = graph.emplace_back();
+        in(node.name, node.hidden);
+        for (auto keys = in.read<std::size_t>(); keys > 0; --keys) {
+            in.count_memory(1, sizeof(Keyframe<Pose>));
+            node.poses.push_back({in.read<int>(), read_transform(in)});
+        }
+        in(node.models, children);
+    }
+    return unfold(std::move(graph), [&](std::uint64_t bytes) { in.count_memory(bytes, 1); });
+}
 
 InstanceList decode_instances(const Contents& contents) {
     Reader in = contents.reader();

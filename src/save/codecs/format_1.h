@@ -27,4 +27,7 @@ struct StoredBody {
 };
 [[nodiscard]] std::vector<StoredBody> decode_bodies(const Contents& contents);
 
+/// A model's nodes, which could be shared and stood on the grid. Throws as `unfold` does.
+[[nodiscard]] std::vector<Instance> read_nodes(Reader& in);
+
 }  // namespace karst::save::format_1

@@ -28,9 +28,22 @@ void describe(auto& archive, Pose& pose) {
     archive(pose.position, pose.rotation, pose.scale);
 }
 
+template <class T>
+void describe(auto& archive, Keyframe<T>& key) {
+    archive(key.frame, key.value);
+}
+
+void describe(auto& archive, FrameRange& range) {
+    archive(range.first, range.last);
+}
+
+void describe(auto& archive, Playback& playback) {
+    archive.fields(playback.slides, playback.loops_poses, playback.loops_models, playback.range);
+}
+
 void describe(auto& archive, Instance& i) {
     archive.template fields<7>(i.model, i.parent, i.pose, i.frame, i.playing, i.hidden, i.name, i.materials,
-                               i.data);
+                               i.data, i.poses, i.models, i.playback, i.layer);
 }
 
 void describe(auto& archive, Solid& solid) {
@@ -81,6 +94,10 @@ struct ModelRecord {
 [[nodiscard]] inline bool uses_world_ids(const ModelSet& model) {
     return model.materials.size() <= 1;
 }
+
+/// An instance's own table for such a model is in the order of the world's ids, so it must be renumbered
+/// along with the model's voxels. Returns whether it changed the instance. `model` may be null.
+bool remap_own_table(Instance& instance, const ModelSet* model, IdMap ids);
 
 /// `ids` applies to a model that `uses_world_ids`.
 [[nodiscard]] Bytes encode_model(const ModelSet& model, GlobalId global_id = {}, IdMap ids = {});

@@ -1,6 +1,7 @@
 #include "karst/world/change.h"
 
 #include "voxel/cells.h"
+#include "voxel/graph/posing.h"
 #include "voxel/overlay.h"
 #include "world/change/transitions.h"
 
@@ -85,7 +86,13 @@ std::size_t heap_bytes(const std::shared_ptr<const ModelSet>& model) {
     if (!model) return 0;
     std::size_t bytes = model->materials.size() * sizeof(Material);
     for (const Volume& volume : model->models) bytes += volume.memory_bytes();
+    for (const Instance& node : model->nodes) bytes += sizeof node + own_heap_bytes(node);
+    for (const ForeignData& kept : model->foreign) bytes += sizeof kept + kept.bytes.size();
     return bytes;
+}
+
+std::size_t heap_bytes(const std::optional<Instance>& instance) {
+    return instance ? own_heap_bytes(*instance) : 0;
 }
 
 template <class T>

@@ -16,7 +16,8 @@ Feed::~Feed() {
 
 ChangeCursor Feed::follow(const FollowOptions& options) {
     settle_();
-    auto queue = std::make_shared<ChangeCursor::Queue>(ChangeCursor::Queue{options, this});
+    auto queue =
+        std::make_shared<ChangeCursor::Queue>(ChangeCursor::Queue{options, this, InstanceSet(models_)});
     queues_.push_back(queue);
     return ChangeCursor(std::move(queue));
 }
@@ -28,14 +29,11 @@ void Feed::publish(const std::shared_ptr<const Change>& change) {
         } else {
             queue.changes.push_back(change);
         }
-        for (const auto& [id, instance] : change->instances) {
-            if (!instance.after) queue.moved.erase(id);
-        }
     });
 }
 
-void Feed::note_moved(const std::set<InstanceId>& ids) {
-    for_each_queue([&](ChangeCursor::Queue& queue) { queue.moved.insert(ids.begin(), ids.end()); });
+void Feed::note_moved(std::span<const InstanceId> ids) {
+    for_each_queue([&](ChangeCursor::Queue& queue) { queue.moved.add(ids); });
 }
 
 void Feed::note_reloaded(ChunkPos position) {
@@ -48,9 +46,8 @@ std::vector<std::shared_ptr<const Change>> ChangeCursor::read() {
     Queue& queue = *queue_;
     if (queue.feed != nullptr) queue.feed->settle_();
     if (queue.feed != nullptr && (!queue.moved.empty() || !queue.reloaded.empty())) {
-        const auto state = std::make_shared<Change>(queue.feed->state_of_(queue.moved));
+        const auto state = std::make_shared<Change>(queue.feed->state_of_(queue.moved.take()));
         state->reloaded.assign(queue.reloaded.begin(), queue.reloaded.end());
-        queue.moved.clear();
         queue.reloaded.clear();
         if (queue.options.joined) {
             queue.joined.add(state);
@@ -60,6 +57,11 @@ std::vector<std::shared_ptr<const Change>> ChangeCursor::read() {
     }
     if (queue.joined.has_any()) queue.changes.push_back(queue.joined.take());
     return std::exchange(queue.changes, {});
+}
+
+void ChangeCursor::skip_moves() {
+    if (queue_->feed != nullptr) queue_->feed->settle_();
+    queue_->moved.clear();
 }
 
 }  // namespace karst

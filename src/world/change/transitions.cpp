@@ -124,6 +124,13 @@ std::map<MaterialId, Material> used_materials(const Change& change) {
         use_model(model.after);
     }
     for (const auto& [id, material] : change.materials) use(id);
+    // An instance's own table may be in the order of this world's ids, which the other world must then know.
+    std::size_t own_size = 0;
+    for (const auto& [id, instance] : change.instances) {
+        if (instance.after && instance.after->materials)
+            own_size = std::max(own_size, instance.after->materials->size());
+    }
+    for (std::size_t id = 1; id < std::min(own_size, table->size()); ++id) use(static_cast<MaterialId>(id));
     return used;
 }
 

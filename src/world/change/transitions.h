@@ -2,7 +2,7 @@
 #pragma once
 
 #include "karst/world/change.h"
-#include "voxel/models_log.h"
+#include "voxel/graph/models_log.h"
 
 namespace karst {
 
@@ -21,7 +21,7 @@ void note_models(Change& change, const ModelsLog& log, const Models& models);
 
 /// Drops the instances that have no global id, and their bodies.
 void drop_transients(Change& change);
-/// Those of its world that its voxels, its models and its changes to materials use.
+/// Those of its world that its voxels, its models, its instances and its changes to materials use.
 [[nodiscard]] std::map<MaterialId, Material> used_materials(const Change& change);
 
 /// Changes that have been joined. One that nothing has joined is shared, and not copied.

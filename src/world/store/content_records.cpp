@@ -109,6 +109,8 @@ void load_instances(Records& records, WorldContents& contents, save::MemoryAllow
     for (const Key& key : records.keys(Key::instance)) {
         auto [instance, global_id] = read_required(records, key, decoding<save::InstanceRecord>(allowance));
         if (instance.materials) {
+            save::remap_own_table(instance, find_model(contents.scene.models, instance.model).get(),
+                                  records.from_file());
             const Bytes bytes = save::encode(*instance.materials);
             instance.materials =
                 tables.try_emplace({bytes.begin(), bytes.end()}, instance.materials).first->second;
@@ -155,13 +157,16 @@ void convert_format_1(Terrain& terrain, WorldContents& contents, save::MemoryAll
     if (const auto list = records.read({Key::instance_list}, save::format_1::decode_instances)) {
         load_models(records, list->models, contents, allowance);
         contents.log.reserve_numbers(list->last_number);
-        for (const auto& [id, instance] : list->instances) {
+        for (auto [id, instance] : list->instances) {
             adopt(contents, id.number, {});
-            contents.log.put(id, instance);
+            save::remap_own_table(instance, find_model(contents.scene.models, instance.model).get(),
+                                  records.from_file());
+            contents.log.put(id, std::move(instance));
         }
         converted.emplace_back(Key{Key::instance_list}, Bytes());
         report_damage(terrain, [&] { convert_bodies(records, contents, converted); });
-        for (const auto& [id, instance] : list->instances) add_instance_records(converted, contents, id);
+        for (const auto& [id, instance] : list->instances)
+            add_instance_records(converted, contents, id, records);
     } else {
         load_instances(records, contents, allowance);
     }
@@ -221,10 +226,16 @@ void load_contents(Terrain& terrain, const MaterialTable& host_materials, WorldC
     contents.log.clear();
 }
 
-void add_instance_records(Records::Changes& records, const WorldContents& contents, InstanceId id) {
+void add_instance_records(Records::Changes& records, const WorldContents& contents, InstanceId id,
+                          const Records& codes) {
     Records::Value value = Bytes();
     if (std::optional<Instance> instance = find_instance(contents.scene.models, id)) {
-        value = [record = save::InstanceRecord{std::move(*instance), contents.global_ids.of(id.number)}] {
+        // Only an instance with a table of its own needs its model.
+        auto model = instance->materials ? find_model(contents.scene.models, instance->model) : nullptr;
+        value = [stored = save::InstanceRecord{std::move(*instance), contents.global_ids.of(id.number)},
+                 model = std::move(model), to_file = codes.to_file()] {
+            save::InstanceRecord record = stored;
+            save::remap_own_table(record.instance, model.get(), to_file);
             return save::encode(record);
         };
     }
@@ -246,7 +257,7 @@ void add_records(Records::Changes& records, const Change& change, const WorldCon
     }
     const auto is_saved = [&](InstanceId id) { return change.legend.global_ids.contains(id.number); };
     for (const auto& [id, instance] : change.instances) {
-        if (is_saved(id)) add_instance_records(records, contents, id);
+        if (is_saved(id)) add_instance_records(records, contents, id, codes);
     }
     for (const auto& [id, body] : change.bodies) {
         if (is_saved(id))

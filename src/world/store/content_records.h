@@ -15,7 +15,8 @@ namespace karst {
 void load_contents(Terrain& terrain, const MaterialTable& host_materials, WorldContents& contents);
 
 /// The present state of an instance and its body, or their removal.
-void add_instance_records(Records::Changes& records, const WorldContents& contents, InstanceId id);
+void add_instance_records(Records::Changes& records, const WorldContents& contents, InstanceId id,
+                          const Records& codes);
 /// The records for a change that has been made to `contents`, but for those of its chunks and materials.
 void add_records(Records::Changes& records, const Change& change, const WorldContents& contents,
                  const Records& codes);

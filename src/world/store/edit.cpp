@@ -1,11 +1,11 @@
 #include "brush/edit_buffer.h"
 #include "world/change/transitions.h"
-#include "world/store/edit_parts.h"
+#include "world/store/drafts.h"
 
 namespace karst {
 
-Edit::Edit(std::unique_ptr<EditBuffer> buffer, Models& models)
-    : VoxelEdit(std::move(buffer)), parts_(std::make_unique<Parts>(models)) {}
+Edit::Edit(std::unique_ptr<EditBuffer> buffer, std::shared_ptr<DraftPool> drafts)
+    : VoxelEdit(std::move(buffer)), parts_(std::make_unique<Parts>(Parts{std::move(drafts)})) {}
 Edit::Edit(Edit&&) noexcept = default;
 Edit& Edit::operator=(Edit&&) noexcept = default;
 Edit::~Edit() = default;
@@ -32,12 +32,12 @@ void Edit::set_body(InstanceId id, std::optional<Body> body) {
 }
 
 Models& Edit::models() {
-    if (!parts_->copy) parts_->copy = std::make_unique<Parts::LoggedModels>(parts_->world_models);
-    return parts_->copy->models;
+    if (!parts_->draft) parts_->draft = parts_->drafts->borrow();
+    return parts_->draft->models;
 }
 
 bool Edit::empty() const {
-    return parts_->staged.empty() && !(parts_->copy && parts_->copy->log.has_changes()) &&
+    return parts_->staged.empty() && !(parts_->draft && parts_->draft->log.has_changes()) &&
            buffer()->data().empty() &&
            std::ranges::none_of(buffer()->chunks(), [](const auto& entry) { return entry.second.changed(); });
 }
@@ -54,7 +54,7 @@ Change Edit::proposal() const {
         change.voxel_data[p].after = bytes;
         change.data_on_air.insert(p);  // An edit may put data anywhere.
     }
-    if (parts_->copy) note_models(change, parts_->copy->log, parts_->copy->models);
+    if (parts_->draft) note_models(change, parts_->draft->log, parts_->draft->models);
     return change;
 }
 

@@ -54,6 +54,10 @@ Instance merged_instance(Instance present, const Instance& before, const Instanc
     take(&Instance::name);
     take(&Instance::materials);
     take(&Instance::data);
+    take(&Instance::poses);
+    take(&Instance::models);
+    take(&Instance::playback);
+    take(&Instance::layer);
     // Where a body has moved since is nobody's work, so an undo puts it back.
     if (is_body && merge == Merge::where_unchanged) present.pose = after.pose;
     return present;
@@ -90,7 +94,9 @@ void put_instances(const Change& wanted, Merge merge, WorldContents& contents) {
 /// stay. How it has moved or played, transient children, and what has happened to a body count as nobody's
 /// work.
 bool takes_only_its_own(InstanceId root, const Change& wanted, const WorldContents& contents) {
-    const auto held = [](const Instance& i) { return std::tie(i.model, i.name, i.materials, i.data); };
+    const auto held = [](const Instance& i) {
+        return std::tie(i.model, i.name, i.materials, i.data, i.poses, i.models, i.layer);
+    };
     const Instance& present = contents.scene.models.instances().at(root);
     if (!contents.bodies.contains(root) &&
         held(present) != held(wanted.instances.at(root).before.value_or(present)))

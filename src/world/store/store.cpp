@@ -2,9 +2,8 @@
 
 #include "brush/edit_buffer.h"
 #include "save/codecs/model_codec.h"
-#include "voxel/posing.h"
+#include "voxel/graph/posing.h"
 #include "world/store/content_records.h"
-#include "world/store/edit_parts.h"
 #include "world/store/merge_terrain.h"
 
 namespace karst {
@@ -21,7 +20,7 @@ Store::Store(save::SaveFile file, const WorldOptions& options)
     : jobs_(options.jobs),
       terrain_(std::make_shared<Terrain>(std::move(file), options.edit_bytes)),
       history_(options.undo_bytes),
-      feed_([this] { settle(); }, std::bind_front(&Store::state_of, this)) {}
+      feed_(contents_.scene.models, [this] { settle(); }, std::bind_front(&Store::state_of, this)) {}
 
 Store::~Store() {
     terrain_->close(false);
@@ -114,11 +113,12 @@ Result<> Store::set_material(MaterialId id, Material material) {
 
 Result<> Store::set_motion(InstanceId id, const Motion& motion) {
     const auto found = contents_.bodies.find(id);
-    if (found == contents_.bodies.end() || !models().instances().contains(id))
+    const auto instance = models().instances().find(id);
+    if (found == contents_.bodies.end() || instance == models().instances().end())
         return fail(ErrorCode::not_found, "instance {} is not a body", id.number);
     if (Result<> checked = Body{.motion = motion}.check(); !checked) return checked;
     found->second.motion = motion;
-    contents_.log.moved.insert(id);
+    contents_.log.note_moved(id, instance->second);
     return {};
 }
 
@@ -127,27 +127,21 @@ void Store::settle() {
     if (contents_.log.has_changes() || !materials_before_.empty()) {
         Change change;
         take_logged_changes(contents_, change);
-        for (const auto& [id, instance] : change.instances) {
-            if (!instance.after) contents_.log.moved.erase(id);
-        }
         for (auto& [id, before] : std::exchange(materials_before_, {})) {
             if (before != scene().materials[id])
                 change.materials[id] = {std::move(before), scene().materials[id]};
         }
         publish(std::move(change));
     }
-    if (contents_.log.moved.empty()) return;
-    const auto is_saved = [&](InstanceId id) {
-        const auto found = models().instances().find(id);
-        return found != models().instances().end() && !found->second.transient;
-    };
-    std::set<InstanceId> moved = std::exchange(contents_.log.moved, {});
-    feed_.note_moved(moved);
-    std::erase_if(moved, [&](InstanceId id) { return unstored_.contains(id) || !is_saved(id); });
-    unstored_.merge(moved);
+    InstanceSet& moved = contents_.log.moved;
+    if (moved.empty()) return;
+    feed_.note_moved(moved.unsorted());
+    drafts_->note_moved(moved.unsorted());
+    if (std::exchange(contents_.log.moved_saved_one, false)) unstored_.add(moved.unsorted());
+    moved.clear();
 }
 
-Change Store::state_of(const std::set<InstanceId>& ids) const {
+Change Store::state_of(std::span<const InstanceId> ids) const {
     Change change{.revision = contents_.revision};
     for (const InstanceId id : ids) {
         const auto instance = scene().models.instances().find(id);
@@ -171,11 +165,11 @@ Edit Store::edit() {
                       .revision = &contents_.revision,
                       .data_positions = [this]() -> const VoxelSet& { return data_positions(); },
                       .data_at = [this](VoxelPos p) { return terrain_->records().text(Key::of_data(p)); }};
-    return {std::make_unique<EditBuffer>(std::move(source)), models()};
+    return {std::make_unique<EditBuffer>(std::move(source)), drafts_};
 }
 
 void Store::commit(Edit& edit, const CommitOptions& options) {
-    require(edit.parts_ && &edit.parts_->world_models == &models(), "the edit is not of this world");
+    require(edit.parts_ && edit.parts_->drafts == drafts_, "the edit is not of this world");
     Change wanted = edit.proposal();
     for (const auto& [id, body] : wanted.bodies) {
         if (!models().instances().contains(id) && !wanted.instances.contains(id))
@@ -294,6 +288,7 @@ std::shared_ptr<const Change> Store::publish(Change change, ChunkEdits chunks, b
         if (!bytes.after.empty()) data_positions_->insert(p);
     }
     feed_.publish(shared);
+    drafts_->note(*shared);
     outbox_.add(shared, !begins_step && !shared->undoable);
     return shared;
 }
@@ -307,7 +302,11 @@ void Store::store(Records::Changes records, ChunkEdits chunks, bool with_materia
 void Store::store_moves() {
     if (unstored_.empty()) return;
     Records::Changes records;
-    for (const InstanceId id : std::exchange(unstored_, {})) add_instance_records(records, contents_, id);
+    for (const InstanceId id : unstored_.take()) {
+        const auto found = models().instances().find(id);
+        if (found != models().instances().end() && !found->second.transient)
+            add_instance_records(records, contents_, id, terrain_->records());
+    }
     store(std::move(records));
     stored_at_ = Clock::now();
 }

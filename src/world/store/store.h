@@ -7,6 +7,7 @@
 #include "world/change/feed.h"
 #include "world/change/history.h"
 #include "world/change/outbox.h"
+#include "world/store/drafts.h"
 #include "world/store/merge.h"
 #include "world/store/terrain.h"
 
@@ -77,7 +78,7 @@ private:
     std::shared_ptr<const Change> publish(Change change, ChunkEdits chunks = {}, bool begins_step = false);
     void store_moves();
     void write_legend(Change& change) const;
-    [[nodiscard]] Change state_of(const std::set<InstanceId>& ids) const;
+    [[nodiscard]] Change state_of(std::span<const InstanceId> ids) const;
     void store(Records::Changes records, ChunkEdits chunks = {}, bool with_materials = false);
 
     JobSystem* jobs_;
@@ -87,11 +88,12 @@ private:
         shared_materials_;  // A copy for other threads, as of the last commit.
     std::map<MaterialId, std::optional<Material>> materials_before_;  // Of those changed since then.
     std::optional<VoxelSet> data_positions_;                          // Listed when they are first needed.
-    std::set<InstanceId> unstored_;  // They have moved since their last records.
+    InstanceSet unstored_{contents_.scene.models};  // They have moved since their last records.
     Clock::time_point stored_at_{};
     History history_;
     Feed feed_;
     Outbox outbox_;
+    std::shared_ptr<DraftPool> drafts_ = std::make_shared<DraftPool>(contents_.log, contents_.scene.models);
 };
 
 }  // namespace karst

@@ -107,12 +107,17 @@ Change translated(Change change, WorldContents& contents, MaterialRegistry& regi
         instance->model = {ours(instance->model.number)};
         instance->parent = {ours(instance->parent.number)};
         instance->transient = false;
+        const auto brought = change.models.find(instance->model);
+        const bool comes_along = brought != change.models.end() && brought->second.after;
+        const auto model =
+            comes_along ? brought->second.after : find_model(contents.scene.models, instance->model);
+        save::remap_own_table(*instance, model.get(), ids);
     };
+    renumber(change.models);
     for (auto& [id, sides] : change.instances) {
         relink(sides.before);
         relink(sides.after);
     }
-    renumber(change.models);
     renumber(change.instances);
     renumber(change.bodies);
     renumber(change.moved);

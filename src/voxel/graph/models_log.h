@@ -3,7 +3,7 @@
 #include <cassert>
 #include <utility>
 
-#include "karst/voxel/models.h"
+#include "voxel/graph/instance_set.h"
 
 namespace karst {
 
@@ -14,7 +14,8 @@ class ModelsLog {
 public:
     /// For a copy that is being edited, `original` gives out the ids, so that they are free there too. Moves
     /// of such a copy count as changes like any other.
-    explicit ModelsLog(Models& models, Models* original = nullptr) : models_(models), original_(original) {
+    explicit ModelsLog(Models& models, Models* original = nullptr)
+        : moved(models), models_(models), original_(original) {
         assert(models.log_ == nullptr);
         models.log_ = this;
     }
@@ -25,7 +26,13 @@ public:
     // What each was before its first change since the log was last cleared. Null if it did not exist.
     std::map<ModelId, std::shared_ptr<const ModelSet>> models_before;
     std::map<InstanceId, std::optional<Instance>> instances_before;
-    std::set<InstanceId> moved;
+    InstanceSet moved;
+    bool moved_saved_one = false;  ///< Whether any of those is not transient.
+
+    void note_moved(InstanceId id, const Instance& instance) {
+        moved.add(id);
+        moved_saved_one = moved_saved_one || !instance.transient;
+    }
 
     [[nodiscard]] bool has_changes() const { return !models_before.empty() || !instances_before.empty(); }
     /// Forgets the changes, but not the moves.
@@ -45,6 +52,11 @@ public:
     void put(InstanceId id, std::optional<Instance> instance) { models_.put(id, std::move(instance)); }
     [[nodiscard]] Result<> check(InstanceId id, std::set<InstanceId>& rooted) const {
         return models_.check(id, models_.instances().at(id), &rooted);
+    }
+    /// Unlogged. It does nothing if there is no such instance.
+    void set_pose(InstanceId id, const Pose& pose) {
+        const auto found = models_.contents_.instances.find(id);
+        if (found != models_.contents_.instances.end()) found->second.pose = pose;
     }
     void dispose_if_unused(ModelId id) { models_.dispose_if_unused(id); }
 

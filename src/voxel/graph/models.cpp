@@ -1,17 +1,14 @@
 #include "karst/voxel/models.h"
 
 #include <algorithm>
-#include <glm/gtc/quaternion.hpp>
 #include <ranges>
 
 #include "core/fail.h"
-#include "voxel/models_log.h"
-#include "voxel/posing.h"
+#include "voxel/graph/models_log.h"
+#include "voxel/graph/posing.h"
 
 namespace karst {
 namespace {
-
-constexpr std::size_t max_placed = std::size_t{1} << 20;
 
 tl::unexpected<Error> missing(ModelId id) {
     return fail(ErrorCode::not_found, "there is no model number {}", id.number);
@@ -21,65 +18,36 @@ tl::unexpected<Error> missing(InstanceId id) {
     return fail(ErrorCode::not_found, "there is no instance number {}", id.number);
 }
 
-struct Placement {
-    glm::dmat3 axes{1};
-    glm::dvec3 origin{0};
-    bool hidden = false;
-
-    Placement operator*(const Placement& inner) const {
-        return {axes * inner.axes, axes * inner.origin + origin, hidden || inner.hidden};
-    }
-};
-
-Placement placement_of(const Instance& instance) {
-    return {axes_of(instance.pose), instance.pose.position, instance.hidden};
-}
-
-/// Places instances in the world, each ancestor once.
+/// Places instances in the world at one frame, each ancestor once.
 class Ancestry {
 public:
-    explicit Ancestry(const std::map<InstanceId, Instance>& instances) : instances_(instances) {}
+    Ancestry(const std::map<InstanceId, Instance>& instances, int frame)
+        : instances_(instances), frame_(frame) {}
 
-    Placement in_world(const Instance& instance) {
+    /// Nothing if it or an ancestor is hidden.
+    std::optional<Placement> in_world(const Instance& instance) {
         std::vector<InstanceId> unknown;
         InstanceId id = instance.parent;
         for (; !known_.contains(id); id = instances_.at(id).parent) unknown.push_back(id);
-        Placement above = known_.at(id);
+        std::optional<Placement> above = known_.at(id);
         for (const InstanceId next : std::views::reverse(unknown))
-            known_[next] = above = above * placement_of(instances_.at(next));
-        return above * placement_of(instance);
+            known_[next] = above = inside(above, instances_.at(next));
+        return inside(above, instance);
     }
 
 private:
+    [[nodiscard]] std::optional<Placement> inside(const std::optional<Placement>& parent,
+                                                  const Instance& instance) const {
+        if (!parent || instance.hidden) return std::nullopt;
+        return *parent * placement_at(instance, frame_);
+    }
+
     const std::map<InstanceId, Instance>& instances_;
-    std::map<InstanceId, Placement> known_{{}};
+    int frame_;
+    std::map<InstanceId, std::optional<Placement>> known_{{InstanceId(), Placement()}};
 };
 
 }  // namespace
-
-Result<> check_pose(const Pose& pose) {
-    const auto within = [](double value, double low, double high) {
-        return std::abs(value) >= low && std::abs(value) <= high;
-    };
-    for (int a = 0; a < 3; ++a) {
-        if (!within(pose.position[a], 0, world_limit))
-            return fail("a position is {}, but the world ends at +-{}", pose.position[a], world_limit);
-        if (!within(pose.scale[a], 1e-3, 1e3))
-            return fail("a scale is {}, but its size must be from 0.001 to 1000", pose.scale[a]);
-    }
-    if (!within(glm::length(pose.rotation), 1e-100, 1e100)) return fail("a rotation is zero or not finite");
-    return {};
-}
-
-glm::dvec4 rotation_from_degrees(double x, double y, double z) {
-    const glm::dquat q(glm::radians(glm::dvec3(x, y, z)));
-    return {q.x, q.y, q.z, q.w};
-}
-
-Pose about_pivot(Pose pose, glm::dvec3 pivot) {
-    pose.position -= axes_of(pose) * pivot;
-    return pose;
-}
 
 Models& Models::operator=(const Models& other) {
     if (this == &other) return *this;
@@ -155,7 +123,7 @@ ModelId Models::add(Volume volume) {
 }
 
 Result<ModelId> Models::add(ModelSet set) {
-    if (const auto checked = set.instances(); !checked) return pass_on(checked);
+    if (const auto checked = set.check(); !checked) return pass_on(checked);
     const ModelId id{next_number()};
     put(id, std::make_shared<ModelSet>(std::move(set)));
     return id;
@@ -193,7 +161,8 @@ Result<> Models::check(InstanceId id, const Instance& instance, std::set<Instanc
         ancestors.push_back(above);
     }
     if (rooted != nullptr) rooted->insert(ancestors.begin(), ancestors.end());
-    return check_pose(instance.pose);
+    const std::size_t volumes = instance.model == ModelId() ? 0 : models().at(instance.model)->models.size();
+    return check_pose(instance.pose).and_then([&] { return check_keys(instance, volumes); });
 }
 
 Result<InstanceId> Models::place(Instance instance) {
@@ -221,7 +190,7 @@ Result<> Models::move(InstanceId id, const Pose& pose) {
     if (log_ != nullptr && log_->original() != nullptr) {
         log_->instances_before.try_emplace(id, found->second);
     } else if (log_ != nullptr) {
-        log_->moved.insert(id);
+        log_->note_moved(id, found->second);
     }
     found->second.pose = pose;
     return {};
@@ -240,35 +209,65 @@ Result<> Models::remove(InstanceId id) {
     return {};
 }
 
+Result<std::vector<InstanceId>> Models::unpack(InstanceId id) {
+    std::optional<Instance> group = find_instance(*this, id);
+    if (!group) return missing(id);
+    if (group->model == ModelId() || !group->models.empty())
+        return fail("instance {} does not show the nodes of a model", id.number);
+    const ModelId model = std::exchange(group->model, {});
+    const std::shared_ptr<const ModelSet> set = models().at(model);
+    const FrameRange range = group->playback.range.value_or(set->frames());
+    std::vector<InstanceId> ids;
+    for (Instance node : set->nodes) {
+        const auto layer = set->layers.find(node.layer);
+        node.hidden = node.hidden || (layer != set->layers.end() && layer->second.hidden);
+        node.parent = node.parent == InstanceId() ? id : ids[node.parent.number - 1];
+        node.frame = group->frame;
+        node.playing = group->playing;
+        node.transient = group->transient;
+        if (!node.models.empty()) {
+            node.model = model;
+            node.materials = group->materials;
+        }
+        if (node.models.size() > 1 || node.poses.size() > 1) node.playback.range = range;
+        put(ids.emplace_back(next_number()), std::move(node));
+    }
+    group->materials = nullptr;
+    put(id, std::move(group));
+    dispose_if_unused(model);
+    return ids;
+}
+
 Result<std::vector<PlacedVolume>> Models::at_frame(int frame) const {
     std::vector<PlacedVolume> placed;
     placed.reserve(instances().size());
-    Ancestry ancestry(instances());
-    std::map<std::pair<ModelId, int>, std::vector<ModelInstance>> unfolded;
-    for (const auto& [id, instance] : instances()) {
-        const Placement outer = ancestry.in_world(instance);
-        if (outer.hidden || instance.model == ModelId()) continue;
+    Ancestry ancestry(instances(), frame);
+    std::map<std::pair<ModelId, int>, std::vector<PosedNode>>
+        posed;  // Each model at each frame that is shown.
+    for (const auto& entry : instances()) {
+        const Instance& instance = entry.second;
+        const std::optional<Placement> outer = ancestry.in_world(instance);
+        if (!outer || instance.model == ModelId()) continue;
         const std::shared_ptr<const ModelSet>& set = models().at(instance.model);
-        const int shown = shown_frame(*set, instance, frame);
-        const auto [parts, is_new] = unfolded.try_emplace({instance.model, shown});
-        if (is_new) {
-            auto made = set->instances(shown);
-            if (!made) return pass_on(made);
-            parts->second = std::move(*made);
-        }
-        if (placed.size() + parts->second.size() > max_placed)
-            return fail(ErrorCode::too_large, "the models unfold to more than {} volumes", max_placed);
-        const std::shared_ptr<const MaterialTable> materials = materials_of(set, instance);
-        for (const ModelInstance& part : parts->second) {
-            const Placement whole =
-                outer * Placement{axes_of(part.world_from_model), part.world_from_model.shift};
-            placed.push_back({id,
-                              {set, &set->models[part.model]},
-                              materials,
+        const auto show = [&](const Volume* volume, const Placement& whole) {
+            if (volume == nullptr) return;
+            placed.push_back({entry.first,
+                              {set, volume},
+                              materials_of(set, instance),
                               whole.axes,
                               whole.origin,
                               textures_of(set, instance)});
+        };
+        if (instance.models.empty()) {
+            const int shown = shown_frame(*set, instance, frame);
+            const auto [nodes, is_new] = posed.try_emplace({instance.model, shown});
+            if (is_new) nodes->second = pose_nodes(*set, shown);
+            for (const PosedNode& node : nodes->second) show(node.volume, *outer * node.in_asset);
+        } else {
+            show(own_volume(*set, instance, frame), *outer);
         }
+        if (placed.size() > max_graph_nodes)
+            return fail(ErrorCode::too_large, "the models unfold to more than {} volumes", max_graph_nodes);
     }
     return placed;
 }

@@ -1,0 +1,51 @@
+// The copies of a world's models that its edits work on.
+#pragma once
+
+#include "karst/world/edit.h"
+#include "voxel/graph/models_log.h"
+
+namespace karst {
+
+/// A copy of a world's models, and what an edit has done to it.
+struct ModelsDraft {
+    explicit ModelsDraft(Models& original) : models(original), log(models, &original) {}
+
+    Models models;
+    ModelsLog log;
+};
+
+/// Lends drafts to edits. It keeps one for the next edit and brings that up to date entry by entry, so the
+/// cost of a draft follows what has changed, and not the number of instances.
+class DraftPool {
+public:
+    /// `log` is that of `original`. Both must last for as long as any call is made.
+    DraftPool(const ModelsLog& log, Models& original) : log_(log), original_(original) {}
+
+    /// It is free again when the last pointer to it is gone.
+    [[nodiscard]] std::shared_ptr<ModelsDraft> borrow();
+
+    // The store reports all that it does to the original.
+    void note(const Change& change);
+    void note_moved(std::span<const InstanceId> ids);
+
+private:
+    void note(const ModelsLog& log);
+    void refresh_spare();
+
+    const ModelsLog& log_;
+    Models& original_;
+    std::shared_ptr<ModelsDraft> spare_;  // Null until an edit asks.
+    // What the spare lags behind in.
+    std::set<ModelId> changed_models_;
+    std::set<InstanceId> changed_instances_;
+    InstanceSet moved_{original_};
+};
+
+/// What an edit holds beside the voxels and their data.
+struct Edit::Parts {
+    std::shared_ptr<DraftPool> drafts;
+    Change staged{};                       // Only the sides after are set.
+    std::shared_ptr<ModelsDraft> draft{};  // Null until the edit's models are asked for.
+};
+
+}  // namespace karst
