@@ -1,10 +1,10 @@
 set(rendering
-    checks.cpp devices.cpp frame_loader.cpp material_options.cpp options.cpp render.cpp render_input.cpp rig.cpp
-    sprite_pictures.cpp staging.cpp)
+    camera_and_light.cpp devices.cpp frame_loader.cpp material_options.cpp option_checks.cpp options.cpp render.cpp
+    render_input.cpp rig.cpp sprite_pictures.cpp)
 list(TRANSFORM rendering PREPEND rendering/)
 add_executable(karst
-    batch.cpp check.cpp command_line.cpp convert.cpp edit.cpp info.cpp input.cpp
-    input_options.cpp main.cpp platform.cpp terminal.cpp upgrade.cpp values.cpp view.cpp
+    batch.cpp command_line.cpp input.cpp input_options.cpp main.cpp platform.cpp terminal.cpp values.cpp
+    commands/check.cpp commands/convert.cpp commands/edit.cpp commands/info.cpp commands/upgrade.cpp commands/view.cpp
     ${rendering})
 target_include_directories(karst PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(karst PRIVATE karst::karst CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
@@ -16,10 +16,14 @@ target_compile_options(karst PRIVATE $<$<AND:$<CXX_COMPILER_ID:GNU,Clang>,$<CONF
 
 if(KARST_SANDBOX)
     set(sandbox
-        commands.cpp controls.cpp dialogs.cpp document.cpp exports.cpp files.cpp geometry.cpp look.cpp
-        menus.cpp model_tool.cpp navigator.cpp
-        opening.cpp overlay.cpp pacer.cpp palette.cpp sandbox.cpp settings.cpp sprite_panel.cpp sprite_preview.cpp status.cpp
-        swapchain.cpp tool_panel.cpp tools.cpp view_panel.cpp window.cpp)
+        sandbox.cpp settings.cpp
+        editing/document.cpp editing/model_tool.cpp editing/tools.cpp
+        files/exports.cpp files/file_actions.cpp files/opening.cpp
+        input/commands.cpp input/controls.cpp
+        panels/dialogs.cpp panels/menus.cpp panels/palette.cpp panels/sprite_panel.cpp panels/status.cpp
+        panels/tool_panel.cpp panels/view_panel.cpp
+        view/navigator.cpp view/sprite_preview.cpp view/view_overrides.cpp view/viewport.cpp
+        window/dynamic_resolution.cpp window/imgui_layer.cpp window/swapchain.cpp window/window.cpp)
     if(KARST_PHYSICS AND KARST_AUDIO)
         list(APPEND sandbox play/hud.cpp play/play_mode.cpp play/player.cpp play/props.cpp play/soundscape.cpp)
     endif()

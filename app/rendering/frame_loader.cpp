@@ -1,7 +1,7 @@
 #include "rendering/frame_loader.h"
 
 #include "karst/formats/image_file.h"
-#include "rendering/staging.h"
+#include "rendering/camera_and_light.h"
 #include "terminal.h"
 
 namespace karst::app {

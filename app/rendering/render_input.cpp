@@ -6,7 +6,7 @@
 #include <numeric>
 
 #include "command.h"
-#include "rendering/staging.h"
+#include "rendering/camera_and_light.h"
 #include "terminal.h"
 
 namespace karst::app {

@@ -7,7 +7,7 @@
 #include <glm/trigonometric.hpp>
 
 #include "karst/voxel/edit_view.h"
-#include "rendering/staging.h"
+#include "rendering/camera_and_light.h"
 
 namespace karst::app {
 namespace {

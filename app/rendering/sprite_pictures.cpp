@@ -9,8 +9,8 @@
 
 #include "karst/formats/image_file.h"
 #include "karst/voxel/summary.h"
+#include "rendering/camera_and_light.h"
 #include "rendering/rig.h"
-#include "rendering/staging.h"
 #include "terminal.h"
 
 namespace karst::app {

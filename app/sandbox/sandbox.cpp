@@ -4,11 +4,11 @@
 #include <fmt/chrono.h>
 
 #include "karst/formats/image_file.h"
-#include "sandbox/controls.h"
-#include "sandbox/files.h"
-#include "sandbox/overlay.h"
-#include "sandbox/pacer.h"
-#include "sandbox/panels.h"
+#include "sandbox/files/file_actions.h"
+#include "sandbox/input/controls.h"
+#include "sandbox/panels/panels.h"
+#include "sandbox/window/dynamic_resolution.h"
+#include "sandbox/window/imgui_layer.h"
 
 namespace karst::app::sandbox {
 namespace {

@@ -5,12 +5,12 @@
 #include <glm/vec4.hpp>
 
 #include "input.h"
-#include "sandbox/look.h"
-#include "sandbox/model_tool.h"
-#include "sandbox/navigator.h"
-#include "sandbox/play.h"
+#include "sandbox/editing/model_tool.h"
+#include "sandbox/play/play_mode.h"
 #include "sandbox/settings.h"
-#include "sandbox/sprite_preview.h"
+#include "sandbox/view/navigator.h"
+#include "sandbox/view/sprite_preview.h"
+#include "sandbox/view/view_overrides.h"
 
 namespace karst::app::sandbox {
 

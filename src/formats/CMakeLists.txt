@@ -1,7 +1,9 @@
 set(meshes
-    assembly.cpp glb_materials.cpp glb_writer.cpp mesh_file.cpp nodes.cpp obj_writer.cpp outputs.cpp piece_mesher.cpp
-    ply_writer.cpp rectangles.cpp simplify.cpp solid_faces.cpp spool.cpp stl_writer.cpp surfaces.cpp sweep.cpp wedge_mesh.cpp
-    welder.cpp)
+    assembly.cpp mesh_file.cpp nodes.cpp outputs.cpp spool.cpp surfaces.cpp
+    geometry/piece_mesher.cpp geometry/rectangles.cpp geometry/simplify.cpp geometry/solid_faces.cpp geometry/sweep.cpp
+    geometry/wedge_mesh.cpp
+    writers/glb_materials.cpp writers/glb_writer.cpp writers/obj_writer.cpp writers/ply_writer.cpp
+    writers/stl_writer.cpp writers/welder.cpp)
 list(TRANSFORM meshes PREPEND meshes/)
 set(minecraft
     block_palette.cpp block_rules.cpp block_state.cpp block_textures.cpp gzip.cpp legacy_blocks.cpp legacy_ids.cpp nbt.cpp
@@ -10,8 +12,8 @@ list(TRANSFORM minecraft PREPEND minecraft/)
 set(pictures height_field.cpp picture_decoder.cpp picture_reader.cpp)
 list(TRANSFORM pictures PREPEND pictures/)
 set(triangles
-    gltf_document.cpp gltf_looks.cpp gltf_reader.cpp interior.cpp mtl_reader.cpp obj_reader.cpp polygon.cpp shell.cpp
-    side_files.cpp stl_reader.cpp triangle_mesh.cpp voxelizer.cpp)
+    gltf_document.cpp gltf_materials.cpp gltf_reader.cpp interior.cpp mtl_reader.cpp obj_reader.cpp polygon.cpp
+    shell.cpp side_files.cpp stl_reader.cpp triangle_mesh.cpp voxelizer.cpp)
 list(TRANSFORM triangles PREPEND triangles/)
 set(vox vox_graph.cpp vox_layout.cpp vox_materials.cpp vox_palette.cpp vox_reader.cpp vox_writer.cpp)
 list(TRANSFORM vox PREPEND vox/)

@@ -8,13 +8,16 @@ foreach(name caves demo empty room spheres village)
 endforeach()
 file(CONFIGURE OUTPUT built_in_scenes.inc CONTENT "@entries@" @ONLY)
 
-karst_embed(prelude.lua prelude.inc)
+karst_embed(sandbox/prelude.lua prelude.inc)
 
 karst_module(script
     STANDS_ON formats world
-    SOURCES arguments.cpp asset_memory.cpp bind_blocks.cpp bind_fields.cpp bind_materials.cpp bind_models.cpp bind_scene.cpp
-            bind_shapes.cpp bind_textures.cpp bind_world.cpp edit_script.cpp generating_work.cpp key_order.cpp library_work.cpp
-            material_import.cpp runner.cpp sandbox.cpp saved_worlds.cpp scene_script.cpp suggestion.cpp voxel_files.cpp
-            work_meter.cpp
+    SOURCES edit_script.cpp runner.cpp scene_script.cpp
+            bindings/arguments.cpp bindings/bind_blocks.cpp bindings/bind_fields.cpp bindings/bind_materials.cpp
+            bindings/bind_models.cpp bindings/bind_scene.cpp bindings/bind_shapes.cpp bindings/bind_textures.cpp
+            bindings/bind_world.cpp
+            files/material_import.cpp files/saved_worlds.cpp files/voxel_files.cpp
+            limits/asset_memory.cpp limits/generating_work.cpp limits/work_meter.cpp
+            sandbox/key_order.cpp sandbox/library_work.cpp sandbox/sandbox.cpp sandbox/suggestion.cpp
     PRIVATE fmt::fmt PkgConfig::karst_lua)
 target_include_directories(karst_script PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "script/sandbox.h"
+#include "script/sandbox/sandbox.h"
 
 namespace karst::script {
 

@@ -1,7 +1,7 @@
 #include "karst/script/scene_script.h"
 
 #include "core/fail.h"
-#include "script/bindings.h"
+#include "script/bindings/bindings.h"
 #include "script/runner.h"
 
 namespace karst {

@@ -1,6 +1,6 @@
 #include "sandbox/play/hud.h"
 
-#include "sandbox/panels.h"
+#include "sandbox/panels/panels.h"
 
 namespace karst::app::sandbox {
 namespace {

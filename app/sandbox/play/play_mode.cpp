@@ -1,4 +1,4 @@
-#include "sandbox/play.h"
+#include "sandbox/play/play_mode.h"
 
 #include <SDL.h>
 

@@ -3,7 +3,7 @@
 #include <deque>
 
 #include "karst/physics/physics.h"
-#include "sandbox/document.h"
+#include "sandbox/editing/document.h"
 #include "sandbox/play/hotbar.h"
 #include "sandbox/play/props.h"
 #include "sandbox/play/soundscape.h"

@@ -1,8 +1,8 @@
 #include "formats/meshes/assembly.h"
 
 #include "core/fail.h"
-#include "formats/meshes/piece_mesher.h"
-#include "formats/meshes/sweep.h"
+#include "formats/meshes/geometry/piece_mesher.h"
+#include "formats/meshes/geometry/sweep.h"
 
 namespace karst::meshes {
 namespace {

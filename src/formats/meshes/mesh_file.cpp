@@ -2,7 +2,7 @@
 
 #include "core/fail.h"
 #include "core/ranges.h"
-#include "formats/meshes/writers.h"
+#include "formats/meshes/writers/writers.h"
 #include "formats/text.h"
 #include "voxel/cells.h"
 

@@ -1,4 +1,4 @@
-#include "formats/meshes/writers.h"
+#include "formats/meshes/writers/writers.h"
 
 namespace karst::meshes {
 

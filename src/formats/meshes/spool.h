@@ -6,7 +6,7 @@
 #include <glm/vec2.hpp>
 
 #include "core/files/file_set.h"
-#include "formats/meshes/piece.h"
+#include "formats/meshes/geometry/piece.h"
 #include "formats/meshes/surfaces.h"
 
 namespace karst::meshes {

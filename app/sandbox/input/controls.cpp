@@ -1,0 +1,229 @@
+#include "sandbox/input/controls.h"
+
+#include <SDL.h>
+#include <imgui.h>
+
+#include <algorithm>
+
+#include "sandbox/files/file_actions.h"
+#include "sandbox/input/commands.h"
+
+namespace karst::app::sandbox {
+namespace {
+
+constexpr double hurry = 5;
+
+bool menu_is_open() {
+    return ImGui::IsPopupOpen("", ImGuiPopupFlags_AnyPopupId | ImGuiPopupFlags_AnyPopupLevel);
+}
+
+/// By their place, on any layout.
+bool moves(SDL_Scancode key) {
+    constexpr std::array keys{SDL_SCANCODE_W, SDL_SCANCODE_A, SDL_SCANCODE_S,    SDL_SCANCODE_D,
+                              SDL_SCANCODE_Q, SDL_SCANCODE_E, SDL_SCANCODE_SPACE};
+    return std::ranges::count(keys, key) > 0;
+}
+
+/// As `MenuCommand::keys`.
+std::string name_of(const SDL_Keysym& key) {
+    const bool control = (key.mod & (KMOD_CTRL | KMOD_GUI)) != 0;
+    // The number row and the brackets go by their place, since some layouts need Shift or AltGr for them.
+    const bool is_latin = key.sym < 128 || (key.sym & SDLK_SCANCODE_MASK) != 0;
+    const bool by_place = !is_latin || (key.scancode >= SDL_SCANCODE_1 && key.scancode <= SDL_SCANCODE_0) ||
+                          key.scancode == SDL_SCANCODE_LEFTBRACKET ||
+                          key.scancode == SDL_SCANCODE_RIGHTBRACKET;
+    return std::string(control ? "Ctrl+" : "") + (control && (key.mod & KMOD_SHIFT) != 0 ? "Shift+" : "") +
+           (by_place ? SDL_GetScancodeName(key.scancode) : SDL_GetKeyName(key.sym));
+}
+
+}  // namespace
+
+bool Controls::on_panel() const {
+    const auto holds = [&](glm::vec4 area) {
+        return mouse_.x >= area.x && mouse_.y >= area.y && mouse_.x < area.z && mouse_.y < area.w;
+    };
+    return bench_.asks() || menu_is_open() || std::ranges::any_of(bench_.panel_areas, holds);
+}
+
+std::optional<Ray> Controls::pointer() const {
+    const bool aims = button_ == SDL_BUTTON_LEFT || (button_ == 0 && mouse_.x >= 0 && !on_panel());
+    return aims ? std::optional(ray()) : std::nullopt;
+}
+
+void Controls::answer(const std::string& keys) {
+    if (!bench_.question) return;
+    const std::vector<Question::Answer> answers = bench_.question->answers;
+    for (const Question::Answer& answer : answers) {
+        const bool by_enter = (keys == "Return" || keys == "Keypad Enter") && &answer == answers.data();
+        if (answer.destroys ? keys != std::string("Ctrl+") + answer.label[0] : !by_enter) continue;
+        bench_.question.reset();
+        answer.act();
+    }
+}
+
+void Controls::escape() {
+    if (menu_is_open()) {
+        bench_.closes_popup = true;
+        return;
+    }
+    if (bench_.asks() || bench_.shows_help) {
+        bench_.question.reset();
+        bench_.prompt.reset();
+        bench_.shows_help = false;
+        return;
+    }
+    bench_.stop_playing();
+    if (!bench_.tools.active()) bench_.tools.selection.reset();
+    bench_.tools.cancel();
+    bench_.models.let_go();
+}
+
+bool Controls::run_command(const std::string& keys) {
+    const auto commands = menu_commands();
+    const auto command = std::ranges::find(commands, keys, &MenuCommand::keys);
+    if (keys.empty() || command == commands.end()) return false;
+    if (button_ == SDL_BUTTON_LEFT && (keys.starts_with("Ctrl+") || bench_.tools.options.tool == Tool::model))
+        release();
+    if (keys.starts_with("Ctrl+") && keys != "Ctrl+S") bench_.stop_playing();
+    command->run(bench_);
+    if (bench_.play) {
+        release();
+        held_.clear();
+    }
+    return true;
+}
+
+void Controls::take_plain_key(const std::string& key) {
+    for (int tool = 0; tool <= static_cast<int>(Tool::model) && button_ != SDL_BUTTON_LEFT; ++tool) {
+        if (key == info_of(static_cast<Tool>(tool)).key) bench_.choose(static_cast<Tool>(tool));
+    }
+    if (const Hit hit = key == "F" ? bench_.document->voxels().trace(ray()) : Hit()) {
+        bench_.navigator.look_at(ray().origin + glm::dvec3(ray().direction) * double{hit.distance});
+        bench_.navigator.orbits = true;
+    }
+}
+
+bool Controls::take_key(const SDL_KeyboardEvent& event) {
+    const SDL_Keysym& key = event.keysym;
+    const std::string name = name_of(key);
+    const bool pressed = event.state == SDL_PRESSED;
+    const bool typing =
+        bench_.prompt || (ImGui::GetIO().WantTextInput && name != "Ctrl+S" && name != "Ctrl+Q");
+    modifiers_ = key.mod;
+    if (!pressed) held_.erase(key.scancode);
+    if (pressed && key.sym == SDLK_ESCAPE && (bench_.asks() || !typing)) escape();
+    // Letters reach the panels as text, which is queued. Other keys are seen only if a frame finds them down.
+    if (typing) return key.sym < ' ' || key.sym > '~' || (key.mod & KMOD_CTRL) != 0;
+    const bool repeats = name == "[" || name == "]" || name == "Ctrl+Z" || name == "Ctrl+Y" || name == "R";
+    if (!pressed || (event.repeat != 0 && !repeats)) return false;
+    if (bench_.question) {
+        answer(name);
+        return true;
+    }
+    if (bench_.play) {
+        run_command(name);
+    } else if (moves(key.scancode) && !name.starts_with("Ctrl+")) {
+        held_.insert(key.scancode);
+        tapped_.insert(key.scancode);
+    } else if (!run_command(name)) {
+        take_plain_key(name);
+    }
+    return bench_.asks();
+}
+
+bool Controls::press(const SDL_MouseButtonEvent& event) {
+    if (button_ != 0) return false;
+    mouse_ = {event.x, event.y};
+    if (on_panel()) return true;
+    button_ = event.button;
+    if (button_ != SDL_BUTTON_LEFT) {
+        SDL_SetRelativeMouseMode(SDL_TRUE);
+    } else if ((modifiers_ & KMOD_ALT) != 0) {
+        bench_.tools.pick(bench_.document->voxels(), ray());
+    } else if (bench_.tools.options.tool == Tool::model) {
+        bench_.models.press(*bench_.document, ray());
+    } else {
+        bench_.tools.press(*bench_.document, ray());
+    }
+    return false;
+}
+
+void Controls::move(const SDL_MouseMotionEvent& event) {
+    const glm::dvec2 moved(event.xrel, event.yrel);
+    const bool pans =
+        button_ == SDL_BUTTON_MIDDLE || (bench_.navigator.orbits && (modifiers_ & KMOD_SHIFT) != 0);
+    if (button_ == 0 || button_ == SDL_BUTTON_LEFT) {
+        mouse_ = {event.x, event.y};
+        bench_.tools.drag(*bench_.document, ray());
+    } else if (pans) {
+        bench_.navigator.pan(moved / window_.y);
+    } else {
+        bench_.look_around(moved);
+    }
+}
+
+void Controls::release() {
+    if (std::exchange(button_, 0) == SDL_BUTTON_LEFT) {
+        bench_.models.drag(*bench_.document, ray());
+        bench_.models.release();
+        bench_.tools.release(*bench_.document, ray());
+    } else if (SDL_GetRelativeMouseMode() == SDL_TRUE && !bench_.play) {
+        SDL_SetRelativeMouseMode(SDL_FALSE);
+        SDL_WarpMouseInWindow(nullptr, static_cast<int>(mouse_.x), static_cast<int>(mouse_.y));
+    }
+}
+
+void Controls::roll(int notches) {
+    Navigator& navigator = bench_.navigator;
+    if (button_ == SDL_BUTTON_RIGHT && !navigator.orbits) {
+        navigator.speed =
+            std::clamp(navigator.speed * std::pow(1.3f, static_cast<float>(notches)), 1.0f, 5000.0f);
+    } else if (!on_panel()) {
+        navigator.zoom(notches);
+    }
+}
+
+bool Controls::take(const SDL_Event& event, glm::dvec2 window) {
+    window_ = window;
+    bool for_panels = false;
+    bench_.attempt([&] {
+        if (bench_.play && bench_.play->take(event)) return;
+        switch (event.type) {
+            case SDL_QUIT: quit(bench_); break;
+            case SDL_KEYDOWN:
+            case SDL_KEYUP: for_panels = take_key(event.key); break;
+            case SDL_MOUSEBUTTONDOWN: for_panels = press(event.button); break;
+            case SDL_MOUSEBUTTONUP:
+                for_panels = button_ == 0;
+                if (event.button.button == button_) release();
+                break;
+            case SDL_MOUSEMOTION: move(event.motion); break;
+            case SDL_MOUSEWHEEL: roll(event.wheel.y); break;
+            case SDL_DROPFILE:
+                take_dropped(bench_, std::unique_ptr<char, void (*)(void*)>(event.drop.file, SDL_free).get());
+                break;
+            case SDL_WINDOWEVENT:
+                if (event.window.event == SDL_WINDOWEVENT_LEAVE && button_ == 0) mouse_ = glm::dvec2(-1);
+                if (event.window.event == SDL_WINDOWEVENT_FOCUS_LOST) release();
+                break;
+            default: break;
+        }
+    });
+    return for_panels;
+}
+
+void Controls::tick(double seconds) {
+    const auto down = [&](int key) { return held_.contains(key) || tapped_.contains(key) ? 1 : 0; };
+    const glm::dvec3 wish(down(SDL_SCANCODE_D) - down(SDL_SCANCODE_A),
+                          std::max(down(SDL_SCANCODE_E), down(SDL_SCANCODE_SPACE)) - down(SDL_SCANCODE_Q),
+                          down(SDL_SCANCODE_W) - down(SDL_SCANCODE_S));
+    tapped_.clear();
+    bench_.navigator.move(wish, seconds * ((modifiers_ & KMOD_SHIFT) != 0 ? hurry : 1));
+    if (button_ != SDL_BUTTON_LEFT) return;
+    bench_.attempt([&] {
+        bench_.tools.tick(*bench_.document, ray(), seconds);
+        bench_.models.drag(*bench_.document, ray());
+    });
+}
+
+}  // namespace karst::app::sandbox

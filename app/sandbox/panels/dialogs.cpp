@@ -1,0 +1,137 @@
+#include "input.h"
+#include "sandbox/panels/panels.h"
+
+#include <algorithm>
+
+namespace karst::app::sandbox {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t most_entries = 2000;
+
+bool is_listed(const FilePrompt& prompt, const std::string& name) {
+    return std::ranges::count(prompt.extensions, extension_of(name)) > 0;
+}
+
+void begin_dialog(const char* id, float width) {
+    ImGui::GetBackgroundDrawList()->AddRectFilled({0, 0}, ImGui::GetIO().DisplaySize, IM_COL32(0, 0, 0, 110));
+    ImGui::SetNextWindowFocus();
+    ImGui::SetNextWindowBgAlpha(1);
+    begin_panel(id, {0.5f, 0.4f}, width);
+}
+
+void draw_question(Workbench& bench, const Question& question) {
+    begin_dialog("question", em(31));
+    paragraph(question.text);
+    ImGui::Spacing();
+    Action chosen;
+    for (const Question::Answer& answer : question.answers) {
+        const bool first = &answer == question.answers.data() && !answer.destroys;
+        const std::string keys = answer.destroys ? std::string(" (Ctrl+") + answer.label[0] + ")" : "";
+        ImGui::PushStyleColor(ImGuiCol_Button,
+                              ImGui::GetStyleColorVec4(first ? ImGuiCol_ButtonActive : ImGuiCol_Button));
+        if (ImGui::Button((answer.label + (first ? " (Enter)" : keys)).c_str())) chosen = answer.act;
+        ImGui::PopStyleColor();
+        ImGui::SameLine();
+    }
+    if (ImGui::Button("Cancel (Esc)")) chosen = [] {};
+    ImGui::End();
+    if (!chosen) return;
+    bench.question.reset();
+    bench.attempt(chosen);
+}
+
+/// Folders first, each ending in a slash.
+std::vector<std::string> entries_of(const FilePrompt& prompt) {
+    std::vector<std::string> names;
+    std::error_code error;
+    for (fs::directory_iterator entry(prompt.folder, error);
+         !error && entry != fs::directory_iterator() && names.size() < most_entries; entry.increment(error)) {
+        std::error_code ignored;
+        const std::string name = entry->path().filename().string();
+        if (name.starts_with('.')) continue;
+        if (entry->is_directory(ignored)) names.push_back(name + "/");
+        if (entry->is_regular_file(ignored) && is_listed(prompt, name)) names.push_back(name);
+    }
+    std::ranges::sort(names, {}, [](const std::string& name) {
+        return std::pair(!name.ends_with('/'), std::string_view(name));
+    });
+    names.insert(names.begin(), "../");
+    return names;
+}
+
+/// Returns whether a file was chosen for good, by a double click.
+bool draw_folder(FilePrompt& prompt) {
+    bool chosen = false;
+    ImGui::BeginChild("entries", {0, em(14)}, true);
+    for (const std::string& name : entries_of(prompt)) {
+        // The name is drawn apart, since a label would hide all after "##".
+        ImGui::PushID(static_cast<int>(std::hash<std::string>()(name)));
+        const bool clicked =
+            ImGui::Selectable("##entry", name == prompt.name, ImGuiSelectableFlags_AllowDoubleClick);
+        ImGui::PopID();
+        ImGui::SameLine(em(0.6f));
+        ImGui::TextUnformatted(name.c_str());
+        if (clicked && name.ends_with('/')) {
+            if (!ImGui::IsMouseDoubleClicked(0)) prompt.folder = (prompt.folder / name).lexically_normal();
+        } else if (clicked) {
+            prompt.name = name;
+            chosen = ImGui::IsMouseDoubleClicked(0);
+        }
+    }
+    ImGui::EndChild();
+    return chosen;
+}
+
+fs::path path_in(const FilePrompt& prompt) {
+    const char* const home = std::getenv("HOME");
+    const bool from_home = prompt.name.starts_with("~/") && home != nullptr;
+    return (from_home ? fs::path(home) / prompt.name.substr(2) : prompt.folder / prompt.name)
+        .lexically_normal();
+}
+
+void draw_prompt(Workbench& bench, FilePrompt& prompt) {
+    begin_dialog("file", em(34));
+    paragraph(prompt.verb + ": " + prompt.note);
+    paragraph(prompt.folder.string(), true);
+    bool accepted = draw_folder(prompt);
+    std::array<char, 4096> typed{};
+    prompt.name.copy(typed.data(), typed.size() - 1);
+    // The name takes the keys back after any click.
+    if (!ImGui::IsAnyItemActive() && !ImGui::IsAnyMouseDown()) ImGui::SetKeyboardFocusHere();
+    ImGui::SetNextItemWidth(-1);
+    accepted |=
+        ImGui::InputTextWithHint("##name", "A name, or a whole path", typed.data(), typed.size(),
+                                 ImGuiInputTextFlags_EnterReturnsTrue | ImGuiInputTextFlags_AutoSelectAll);
+    prompt.name = typed.data();
+    accepted |= ImGui::Button(prompt.verb.c_str());
+    ImGui::SameLine();
+    const bool cancelled = ImGui::Button("Cancel");
+    ImGui::End();
+
+    std::error_code ignored;
+    const fs::path path = path_in(prompt);
+    if (accepted && fs::is_directory(path, ignored)) {
+        prompt = {prompt.verb, prompt.note, path, "", prompt.accept, prompt.extensions};
+    } else if (accepted) {
+        // It comes back if the name will not do.
+        FilePrompt again = std::move(prompt);
+        bench.prompt.reset();
+        if (!bench.attempt([&] { again.accept(path); })) bench.prompt = std::move(again);
+    } else if (cancelled) {
+        bench.prompt.reset();
+    }
+}
+
+}  // namespace
+
+void draw_dialogs(Workbench& bench) {
+    if (bench.question) {
+        draw_question(bench, *bench.question);
+    } else if (bench.prompt) {
+        draw_prompt(bench, *bench.prompt);
+    }
+}
+
+}  // namespace karst::app::sandbox

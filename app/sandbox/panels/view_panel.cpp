@@ -1,0 +1,120 @@
+#include "sandbox/panels/panels.h"
+
+#include <fmt/core.h>
+
+#include <bit>
+
+namespace karst::app::sandbox {
+namespace {
+
+constexpr ImGuiSliderFlags clamped = ImGuiSliderFlags_AlwaysClamp;
+
+template <class Enum, std::size_t Count>
+bool choice(const char* label, Enum& value, const std::array<const char*, Count>& names) {
+    int index = static_cast<int>(value);
+    const bool changed = ImGui::Combo(label, &index, names.data(), Count, Count);
+    value = static_cast<Enum>(index);
+    return changed;
+}
+
+void light_section(Workbench& bench) {
+    const Scene& scene = bench.document->scene();
+    Look& look = bench.look;
+    float hour = look.hour.value_or(hour_of(scene));
+    const int minutes = static_cast<int>(hour * 60);
+    if (ImGui::SliderFloat("Time", &hour, 0, 24, fmt::format("{}:{:02}", minutes / 60, minutes % 60).c_str(),
+                           clamped | ImGuiSliderFlags_NoInput))
+        look.hour = hour;
+    // From 0, which is none, to fog that hides all beyond 50 voxels.
+    constexpr float thickest = 50;
+    constexpr float thinnest = 100'000;
+    const float distance = look.fog_distance.value_or(scene.lighting.fog.distance);
+    float fog = distance > 0 ? std::log(thinnest / distance) / std::log(thinnest / thickest) : 0;
+    const std::string label = distance > 0 ? fmt::format("{:.0f} voxels", distance) : "none";
+    if (ImGui::SliderFloat("Fog", &fog, 0, 1, label.c_str(), clamped | ImGuiSliderFlags_NoInput))
+        look.fog_distance = fog > 0 ? thinnest * std::pow(thickest / thinnest, fog) : 0;
+    ImGui::SliderFloat("Exposure", &look.exposure, -6, 6, "%+.1f stops", clamped);
+    ImGui::Checkbox("Eye adapts", &bench.settings.adapts_eye);
+    ImGui::SameLine();
+    if (ImGui::Button("Reset")) look = {look.mesher, look.path_traced, look.view};
+}
+
+void picture_section(Workbench& bench) {
+    Settings& settings = bench.settings;
+    if (choice("Renderer", bench.look.mesher,
+               std::array{"ray traced", "blocks", "smooth", "smooth, by the GPU"}))
+        bench.look.path_traced = false;
+    ImGui::Checkbox("Path traced", &bench.look.path_traced);
+    if (Quality quality = bench.status.quality; choice("Quality", quality, quality_names))
+        settings.quality = static_cast<int>(quality);
+    int doublings = static_cast<int>(std::bit_width(static_cast<unsigned>(bench.status.view_distance))) - 1;
+    if (ImGui::SliderInt("Distance", &doublings, 8, 18,
+                         fmt::format("{} voxels", bench.status.view_distance).c_str(),
+                         clamped | ImGuiSliderFlags_NoInput))
+        settings.view_distance = 1 << doublings;
+    choice("Debug", bench.look.view, view_names);
+    ImGui::Checkbox("Foliage", &settings.foliage);
+    ImGui::SameLine();
+    ImGui::Checkbox("Bloom", &settings.bloom);
+    ImGui::SameLine();
+    ImGui::Checkbox("Vsync", &settings.vsync);
+    ImGui::Checkbox("Hold the frame rate", &settings.adapts_size);
+    if (!settings.adapts_size) ImGui::SliderFloat("Scale", &settings.scale, 0.125f, 1, "%.2f", clamped);
+}
+
+void camera_section(Workbench& bench) {
+    ImGui::SliderFloat("Angle", &bench.navigator.fov_deg, 5, 120, "%.0f\u00B0", clamped);
+    ImGui::SliderFloat("Speed", &bench.navigator.speed, 1, 5000, "%.0f voxels/s",
+                       clamped | ImGuiSliderFlags_Logarithmic);
+    ImGui::SliderFloat("Mouse", &bench.settings.mouse_speed, 0.1f, 5, "%.1f",
+                       clamped | ImGuiSliderFlags_Logarithmic);
+    ImGui::SliderFloat("Sound", &bench.settings.volume, 0, 1, "%.2f", clamped);
+    const glm::dvec3 eye = bench.navigator.camera().eye;
+    paragraph(fmt::format("At {:.0f}, {:.0f}, {:.0f}", eye.x, eye.y, eye.z), true);
+    if (ImGui::Button("Copy as a command")) bench.wants_command = true;
+}
+
+void figure(const std::string& name, const std::string& value) {
+    ImGui::TextDisabled("%s", name.c_str());
+    ImGui::SameLine(ImGui::GetCursorPosX() + ImGui::GetContentRegionAvail().x -
+                    ImGui::CalcTextSize(value.c_str()).x);
+    ImGui::TextUnformatted(value.c_str());
+}
+
+void figures_section(const Workbench& bench) {
+    const RenderStats& render = bench.status.render;
+    const WorldStats& world = bench.document->stats();
+    const auto megabytes = [](std::size_t bytes) { return fmt::format("{} MB", (bytes + (1 << 19)) >> 20); };
+    paragraph(bench.status.device, true);
+    figure("Frame", fmt::format("{:.1f} ms", bench.status.frame_seconds * 1e3));
+    figure("Chunks loaded", std::to_string(world.loaded));
+    for (std::size_t stage = 0; stage < std::min<std::size_t>(world.queued.size(), 2); ++stage)
+        figure(stage == voxel_stage ? "Queued for voxels" : "Queued for trees",
+               std::to_string(world.queued[stage]));
+    if (bench.look.mesher != Mesher::none) {
+        figure("Sections to mesh", std::to_string(world.sections_queued));
+        figure("Triangles in view", std::to_string(render.triangles));
+    }
+    figure("Queued for upload", std::to_string(render.awaited_chunks));
+    figure("Chunks and cache", megabytes(world.loaded_bytes + world.cached_bytes));
+    figure("Edits and undo", megabytes(world.edit_bytes + world.undo_bytes));
+    figure("Voxels on the GPU", megabytes(render.tree_bytes));
+    ImGui::Separator();
+    for (const PassTime& pass : render.passes) figure(pass.name, fmt::format("{:.2f} ms", pass.milliseconds));
+}
+
+}  // namespace
+
+void draw_view_panel(Workbench& bench) {
+    begin_panel("view", {1, 0}, em(16.5f));
+    note_area(bench);
+    ImGui::PushItemWidth(-em(4.8f));
+    if (ImGui::CollapsingHeader("Light", ImGuiTreeNodeFlags_DefaultOpen)) light_section(bench);
+    if (ImGui::CollapsingHeader("Picture")) picture_section(bench);
+    if (ImGui::CollapsingHeader("Camera")) camera_section(bench);
+    if (ImGui::CollapsingHeader("Times and memory")) figures_section(bench);
+    ImGui::PopItemWidth();
+    ImGui::End();
+}
+
+}  // namespace karst::app::sandbox

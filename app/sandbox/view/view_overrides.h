@@ -1,0 +1,36 @@
+#pragma once
+
+#include "karst/gpu/renderer.h"
+#include "sandbox/editing/document.h"
+
+namespace karst::app::sandbox {
+
+/// How the user has changed the look of a scene. It is not part of the world, and is not saved.
+struct Look {
+    Mesher mesher = Mesher::none;  ///< None to trace rays.
+    bool path_traced = false;      ///< In place of either.
+    DebugView view = DebugView::none;
+    std::optional<float> hour, fog_distance;
+    float exposure = 0;
+
+    [[nodiscard]] RenderMethod method() const {
+        if (path_traced) return RenderMethod::path;
+        return mesher == Mesher::none ? RenderMethod::traced : RenderMethod::meshes;
+    }
+    [[nodiscard]] Lighting lighting(const Scene& scene) const;
+};
+
+/// The time at which the sun stands where the scene has it. It rises at 6 and sets at 18.
+[[nodiscard]] float hour_of(const Scene& scene);
+
+/// By `Mesher`, as `karst render` takes them.
+inline constexpr std::array renderer_options{"traced", "blocks", "smooth", "smooth --mesh-on-gpu"};
+inline constexpr std::array quality_names{"low", "medium", "high"};
+inline constexpr std::array view_names{"none",    "levels", "steps",    "normals", "albedo",     "occlusion",
+                                       "history", "sun",    "emitters", "bounces", "reflections"};
+
+/// A line for a POSIX shell that makes this picture.
+[[nodiscard]] std::string render_command_for(const Document& document, const Look& look, const Camera& camera,
+                                             const RenderSettings& render, int view_distance, int frame);
+
+}  // namespace karst::app::sandbox

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <SDL_events.h>
+
+#include "sandbox/window/window.h"
+
+namespace karst::app::sandbox {
+
+/// Dear ImGui, of any version from 1.86, in a window that must outlive it.
+class Overlay {
+public:
+    explicit Overlay(Window& window);
+    Overlay(const Overlay&) = delete;
+    Overlay& operator=(const Overlay&) = delete;
+    ~Overlay();
+
+    void take(const SDL_Event& event);
+    /// Panels are described between these two.
+    void begin_frame(bool sees_mouse) const;
+    static void draw(VkCommandBuffer commands);
+
+private:
+    VulkanHandles vulkan_;
+    VkDescriptorPool descriptors_ = VK_NULL_HANDLE;
+    glm::vec2 mouse_{-1};
+    bool pressed_ = false;
+};
+
+}  // namespace karst::app::sandbox

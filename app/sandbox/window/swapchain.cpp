@@ -1,0 +1,242 @@
+#include "sandbox/window/swapchain.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <limits>
+#include <stdexcept>
+#include <utility>
+
+namespace karst::app::sandbox {
+namespace {
+
+constexpr std::uint64_t forever = std::numeric_limits<std::uint64_t>::max();
+/// A hidden window may never give an image back.
+constexpr std::uint64_t patience_ns = 250'000'000;
+
+template <class Item, class List, class... Owners>
+std::vector<Item> list_of(List list, Owners... owners) {
+    std::uint32_t count = 0;
+    check(list(owners..., &count, nullptr), "describe the window");
+    std::vector<Item> items(count);
+    check(list(owners..., &count, items.data()), "describe the window");
+    return items;
+}
+
+VkSemaphore make_semaphore(VkDevice device) {
+    const VkSemaphoreCreateInfo info{.sType = VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO};
+    VkSemaphore semaphore = VK_NULL_HANDLE;
+    check(vkCreateSemaphore(device, &info, nullptr, &semaphore), "make a semaphore");
+    return semaphore;
+}
+
+}  // namespace
+
+void check(VkResult result, const char* action) {
+    if (result >= VK_SUCCESS) return;
+    const std::string cause = result == VK_ERROR_DEVICE_LOST
+                                  ? "the GPU stopped responding"
+                                  : fmt::format("error {}", static_cast<int>(result));
+    throw std::runtime_error(fmt::format("Vulkan could not {}: {}", action, cause));
+}
+
+Swapchain::Swapchain(const VulkanHandles& vulkan, VkSurfaceKHR surface) : vulkan_(vulkan), surface_(surface) {
+    try {
+        choose_format();
+        make_pass();
+        make_turns();
+    } catch (...) {
+        release();
+        throw;
+    }
+}
+
+Swapchain::~Swapchain() {
+    release();
+}
+
+void Swapchain::release() {
+    drop_pictures();
+    for (const Turn& turn : turns_) {
+        vkDestroySemaphore(vulkan_.device, turn.acquired, nullptr);
+        vkDestroyFence(vulkan_.device, turn.done, nullptr);
+    }
+    vkDestroySwapchainKHR(vulkan_.device, chain_, nullptr);
+    vkDestroyCommandPool(vulkan_.device, pool_, nullptr);
+    vkDestroyRenderPass(vulkan_.device, pass_, nullptr);
+    vkDestroySurfaceKHR(vulkan_.instance, surface_, nullptr);
+}
+
+/// Not an sRGB format, since the panels' colours are sRGB already.
+void Swapchain::choose_format() {
+    VkBool32 supported = VK_FALSE;
+    check(vkGetPhysicalDeviceSurfaceSupportKHR(vulkan_.physical_device, vulkan_.queue_family, surface_,
+                                               &supported),
+          "describe the window");
+    if (supported == VK_FALSE) throw std::runtime_error("the Vulkan device cannot draw on this display");
+    const auto formats =
+        list_of<VkSurfaceFormatKHR>(vkGetPhysicalDeviceSurfaceFormatsKHR, vulkan_.physical_device, surface_);
+    const auto plain = std::ranges::find_if(formats, [](VkSurfaceFormatKHR f) {
+        return f.format == VK_FORMAT_B8G8R8A8_UNORM || f.format == VK_FORMAT_R8G8B8A8_UNORM;
+    });
+    if (plain == formats.end()) throw std::runtime_error("the display has no 8-bit colour format");
+    format_ = *plain;
+}
+
+void Swapchain::make_pass() {
+    const VkAttachmentDescription color{.format = format_.format,
+                                        .samples = VK_SAMPLE_COUNT_1_BIT,
+                                        .loadOp = VK_ATTACHMENT_LOAD_OP_LOAD,
+                                        .stencilLoadOp = VK_ATTACHMENT_LOAD_OP_DONT_CARE,
+                                        .stencilStoreOp = VK_ATTACHMENT_STORE_OP_DONT_CARE,
+                                        .initialLayout = VK_IMAGE_LAYOUT_COLOR_ATTACHMENT_OPTIMAL,
+                                        .finalLayout = VK_IMAGE_LAYOUT_PRESENT_SRC_KHR};
+    const VkAttachmentReference use{0, VK_IMAGE_LAYOUT_COLOR_ATTACHMENT_OPTIMAL};
+    const VkSubpassDescription subpass{.colorAttachmentCount = 1, .pColorAttachments = &use};
+    const VkRenderPassCreateInfo info{.sType = VK_STRUCTURE_TYPE_RENDER_PASS_CREATE_INFO,
+                                      .attachmentCount = 1,
+                                      .pAttachments = &color,
+                                      .subpassCount = 1,
+                                      .pSubpasses = &subpass};
+    check(vkCreateRenderPass(vulkan_.device, &info, nullptr, &pass_), "make a render pass");
+}
+
+void Swapchain::make_turns() {
+    const VkCommandPoolCreateInfo pool{.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
+                                       .flags = VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT,
+                                       .queueFamilyIndex = vulkan_.queue_family};
+    check(vkCreateCommandPool(vulkan_.device, &pool, nullptr, &pool_), "make a command pool");
+    const VkCommandBufferAllocateInfo buffer{.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
+                                             .commandPool = pool_,
+                                             .commandBufferCount = 1};
+    const VkFenceCreateInfo fence{.sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO,
+                                  .flags = VK_FENCE_CREATE_SIGNALED_BIT};
+    for (Turn& turn : turns_) {
+        check(vkAllocateCommandBuffers(vulkan_.device, &buffer, &turn.commands), "make a command buffer");
+        check(vkCreateFence(vulkan_.device, &fence, nullptr, &turn.done), "make a fence");
+        turn.acquired = make_semaphore(vulkan_.device);
+    }
+}
+
+VkPresentModeKHR Swapchain::present_mode() const {
+    const auto modes = list_of<VkPresentModeKHR>(vkGetPhysicalDeviceSurfacePresentModesKHR,
+                                                 vulkan_.physical_device, surface_);
+    for (const VkPresentModeKHR mode : {VK_PRESENT_MODE_IMMEDIATE_KHR, VK_PRESENT_MODE_MAILBOX_KHR}) {
+        if (!vsync_ && std::ranges::count(modes, mode) > 0) return mode;
+    }
+    return VK_PRESENT_MODE_FIFO_KHR;
+}
+
+void Swapchain::drop_pictures() {
+    vkDeviceWaitIdle(vulkan_.device);
+    for (const Picture& picture : std::exchange(pictures_, {})) {
+        vkDestroyFramebuffer(vulkan_.device, picture.framebuffer, nullptr);
+        vkDestroyImageView(vulkan_.device, picture.view, nullptr);
+        vkDestroySemaphore(vulkan_.device, picture.drawn, nullptr);
+    }
+}
+
+void Swapchain::add_picture(VkImage image) {
+    Picture& picture = pictures_.emplace_back(Picture{image});
+    const VkImageViewCreateInfo view{.sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
+                                     .image = image,
+                                     .viewType = VK_IMAGE_VIEW_TYPE_2D,
+                                     .format = format_.format,
+                                     .subresourceRange = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1}};
+    check(vkCreateImageView(vulkan_.device, &view, nullptr, &picture.view), "view the window");
+    const VkFramebufferCreateInfo framebuffer{.sType = VK_STRUCTURE_TYPE_FRAMEBUFFER_CREATE_INFO,
+                                              .renderPass = pass_,
+                                              .attachmentCount = 1,
+                                              .pAttachments = &picture.view,
+                                              .width = extent_.width,
+                                              .height = extent_.height,
+                                              .layers = 1};
+    check(vkCreateFramebuffer(vulkan_.device, &framebuffer, nullptr, &picture.framebuffer),
+          "make a framebuffer");
+    picture.drawn = make_semaphore(vulkan_.device);
+}
+
+void Swapchain::rebuild() {
+    drop_pictures();
+    VkSurfaceCapabilitiesKHR able;
+    check(vkGetPhysicalDeviceSurfaceCapabilitiesKHR(vulkan_.physical_device, surface_, &able),
+          "describe the window");
+    extent_ = {std::clamp(asked_.width, able.minImageExtent.width, able.maxImageExtent.width),
+               std::clamp(asked_.height, able.minImageExtent.height, able.maxImageExtent.height)};
+    if (extent_.width == 0 || extent_.height == 0) return;
+    const std::uint32_t most_images = able.maxImageCount > 0 ? able.maxImageCount : able.minImageCount + 1;
+    const VkCompositeAlphaFlagsKHR alphas = able.supportedCompositeAlpha;
+    const VkSwapchainCreateInfoKHR info{
+        .sType = VK_STRUCTURE_TYPE_SWAPCHAIN_CREATE_INFO_KHR,
+        .surface = surface_,
+        .minImageCount = std::clamp(3u, able.minImageCount, most_images),
+        .imageFormat = format_.format,
+        .imageColorSpace = format_.colorSpace,
+        .imageExtent = extent_,
+        .imageArrayLayers = 1,
+        .imageUsage = VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT,
+        .preTransform = able.currentTransform,
+        .compositeAlpha =
+            static_cast<VkCompositeAlphaFlagBitsKHR>(alphas & ~(alphas - 1)),  // Opaque, if it can be.
+        .presentMode = present_mode(),
+        .clipped = VK_TRUE,
+        .oldSwapchain = chain_};
+    VkSwapchainKHR made = VK_NULL_HANDLE;
+    const VkResult result = vkCreateSwapchainKHR(vulkan_.device, &info, nullptr, &made);
+    vkDestroySwapchainKHR(vulkan_.device, std::exchange(chain_, made), nullptr);
+    if (result == VK_ERROR_OUT_OF_DATE_KHR) return;
+    check(result, "make a swapchain");
+    for (VkImage image : list_of<VkImage>(vkGetSwapchainImagesKHR, vulkan_.device, chain_))
+        add_picture(image);
+    outdated_ = false;
+}
+
+std::optional<VulkanTarget> Swapchain::acquire(VkExtent2D size, bool vsync) {
+    outdated_ = outdated_ || size.width != asked_.width || size.height != asked_.height || vsync != vsync_;
+    asked_ = size;
+    vsync_ = vsync;
+    if (outdated_) rebuild();
+    if (outdated_) return std::nullopt;
+    const Turn& turn = turns_[turn_];
+    check(vkWaitForFences(vulkan_.device, 1, &turn.done, VK_TRUE, forever), "finish a frame");
+    const VkResult result =
+        vkAcquireNextImageKHR(vulkan_.device, chain_, patience_ns, turn.acquired, VK_NULL_HANDLE, &picture_);
+    outdated_ = result == VK_ERROR_OUT_OF_DATE_KHR;
+    if (outdated_ || result == VK_TIMEOUT || result == VK_NOT_READY) return std::nullopt;
+    check(result, "get an image of the window");
+    return VulkanTarget{.image = pictures_[picture_].image, .extent = extent_, .ready = turn.acquired};
+}
+
+void Swapchain::present(const std::function<void(VkCommandBuffer)>& draw) {
+    const Turn& turn = turns_[std::exchange(turn_, 1 - turn_)];
+    const Picture& picture = pictures_[picture_];
+    const VkCommandBufferBeginInfo begin{.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
+                                         .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
+    check(vkBeginCommandBuffer(turn.commands, &begin), "record commands");
+    const VkRenderPassBeginInfo pass{.sType = VK_STRUCTURE_TYPE_RENDER_PASS_BEGIN_INFO,
+                                     .renderPass = pass_,
+                                     .framebuffer = picture.framebuffer,
+                                     .renderArea = {{}, extent_}};
+    vkCmdBeginRenderPass(turn.commands, &pass, VK_SUBPASS_CONTENTS_INLINE);
+    draw(turn.commands);
+    vkCmdEndRenderPass(turn.commands);
+    check(vkEndCommandBuffer(turn.commands), "record commands");
+    check(vkResetFences(vulkan_.device, 1, &turn.done), "reset a fence");
+    const VkSubmitInfo submit{.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
+                              .commandBufferCount = 1,
+                              .pCommandBuffers = &turn.commands,
+                              .signalSemaphoreCount = 1,
+                              .pSignalSemaphores = &picture.drawn};
+    check(vkQueueSubmit(vulkan_.queue, 1, &submit, turn.done), "submit work");
+    const VkPresentInfoKHR show{.sType = VK_STRUCTURE_TYPE_PRESENT_INFO_KHR,
+                                .waitSemaphoreCount = 1,
+                                .pWaitSemaphores = &picture.drawn,
+                                .swapchainCount = 1,
+                                .pSwapchains = &chain_,
+                                .pImageIndices = &picture_};
+    const VkResult result = vkQueuePresentKHR(vulkan_.queue, &show);
+    outdated_ = result == VK_ERROR_OUT_OF_DATE_KHR;
+    if (!outdated_) check(result, "show a frame");
+}
+
+}  // namespace karst::app::sandbox

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <SDL_video.h>
+
+#include <glm/vec2.hpp>
+
+#include "sandbox/settings.h"
+#include "sandbox/window/swapchain.h"
+
+namespace karst::app::sandbox {
+
+/// A window, and the device that draws in it. Making one throws if there is no display or no driver.
+class Window {
+public:
+    Window(const Settings& settings, GpuOptions options);
+
+    [[nodiscard]] SDL_Window* handle() const { return window_.get(); }
+    [[nodiscard]] const GpuDevice& device() const { return device_; }
+    [[nodiscard]] Swapchain& swapchain() { return swapchain_; }
+
+    /// In the units of the mouse...
+    [[nodiscard]] glm::ivec2 size() const;
+    /// ...and in pixels, which may be smaller.
+    [[nodiscard]] glm::ivec2 pixels() const;
+    /// By which panels should be enlarged, in the units of the mouse.
+    [[nodiscard]] float zoom() const;
+    [[nodiscard]] bool hidden() const;
+
+    void set_title(const std::string& title);
+    /// Follows the settings into full screen and out, and notes its size in them.
+    void follow(Settings& settings);
+
+private:
+    std::unique_ptr<SDL_Window, void (*)(SDL_Window*)> window_;
+    GpuDevice device_;
+    Swapchain swapchain_;
+    std::string title_;
+    bool full_screen_ = false;
+};
+
+}  // namespace karst::app::sandbox

@@ -1,0 +1,85 @@
+#include <glm/common.hpp>
+
+#include "script/bindings/bindings.h"
+
+namespace karst::script {
+namespace {
+
+void read_sun(const Value& value, Sun& sun) {
+    if (value.is_false()) {
+        sun.irradiance = glm::vec3(0);
+        return;
+    }
+    value.read_keys(
+        {{"direction",
+          [&](const Value& direction) { sun = Sun::daylight(glm::clamp(direction.vector(), -1e15, 1e15)); }},
+         {"irradiance", into(sun.irradiance)},
+         {"radius", into(sun.radius_deg)}});
+}
+
+void read_sky(const Value& value, Lighting& lighting) {
+    std::optional<glm::vec3> color;
+    float strength = value.is_false() ? 0 : 1;
+    if (!value.is_false()) value.read_keys({{"color", into(color)}, {"strength", into(strength)}});
+    lighting.sky = DaylightSky{strength};
+    if (color) lighting.sky = UniformSky{*color * strength};
+}
+
+void read_camera(const Value& value, Camera& camera) {
+    camera.fov_deg = 60;
+    value.read_keys({{"eye", into(camera.eye)},
+                     {"target", into(camera.target)},
+                     {"fov", into(camera.fov_deg)},
+                     {"projection", choice_into(camera.projection, {"perspective", "orthographic"})},
+                     {"aperture", into(camera.aperture)},
+                     {"focus", into(camera.focus_distance)}});
+}
+
+int scene(lua_State* lua) {
+    Scene scene;
+    ModelIds model_ids;
+    Placer placer{scene.models, model_ids};
+    Fog& fog = scene.lighting.fog;
+    argument(lua, 1).read_keys(
+        {{"shape", into(scene.shape)},
+         {"models",
+          [&](const Value& list) {
+              list.read_items([&](const Value& item) { place_model(lua, item, placer); });
+          }},
+         {"sun", [&](const Value& value) { read_sun(value, scene.lighting.sun); }},
+         {"sky", [&](const Value& value) { read_sky(value, scene.lighting); }},
+         {"fog",
+          [&](const Value& value) {
+              value.read_keys({{"distance", into(fog.distance)},
+                               {"start", into(fog.start)},
+                               {"height", into(fog.height)},
+                               {"falloff", into(fog.falloff)}});
+          }},
+         {"camera", [&](const Value& value) { read_camera(value, scene.camera.emplace()); }},
+         {"exposure", into(scene.exposure)},
+         {"smooth", into(scene.smooth)},
+         {"voxel_size", into(scene.voxel_size)}});
+    must(lua, scene.lighting.check());
+    if (scene.camera) must(lua, scene.camera->check());
+    const glm::dvec3 reach = glm::abs(scene.camera.value_or(Camera()).eye);
+    if (std::max({reach.x, reach.y, reach.z}) > world_limit)
+        raise(lua, "scene.camera.eye is outside the world, which ends at +-2^30");
+    if (scene.voxel_size <= 0) raise(lua, "scene.voxel_size must be above 0");
+    if (std::abs(scene.exposure) > 30) raise(lua, "scene.exposure must be from -30 to 30");
+    charge(lua, 40);
+    if (const std::size_t instances = scene.models.instances().size(); instances > 0)
+        hold_memory(lua, instances * 2 * sizeof(Instance));
+    return push_object(lua, std::move(scene));
+}
+
+}  // namespace
+
+void bind_scene(lua_State* lua) {
+    declare_type<Scene>(lua);
+    lua_pop(lua, 1);
+    add_functions(lua, {{"scene", scene}});
+    lua_pushinteger(lua, run_of(lua).options.seed);
+    lua_setfield(lua, -2, "seed");
+}
+
+}  // namespace karst::script

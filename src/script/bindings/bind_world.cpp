@@ -1,0 +1,352 @@
+#include "script/bindings/bindings.h"
+#include "script/editor.h"
+#include "voxel/cells.h"
+#include "voxel/posing.h"
+
+namespace karst::script {
+
+template <>
+inline constexpr const char* type_name<Editor*> = "world";
+/// Shared, so that its memory counts for as long as the script keeps it.
+using SharedClip = std::shared_ptr<const Clip>;
+template <>
+inline constexpr const char* type_name<SharedClip> = "clip";
+
+namespace {
+
+// Work, before the discount for editing.
+constexpr double world_call_work = 1000, brushed_chunk_work = 50'000, changed_voxel_work = 2,
+                 commit_work = 1e6, instance_work = 200;
+
+/// Measures the edit's memory and the script's shapes, once enough has happened to be worth the walk over
+/// them.
+void measure_memory(lua_State* lua, Editor& editor) {
+    Run& run = run_of(lua);
+    editor.unmeasured_nodes += std::exchange(run.expression_size, 0);
+    if (editor.unmeasured_nodes > max_expression_size) {
+        editor.unmeasured_nodes = 0;
+        measure_shapes(lua);
+    }
+    if (editor.unmeasured_chunks > static_cast<double>(256 + (run.assets.edit >> 17))) {
+        editor.unmeasured_chunks = 0;
+        run.assets.edit = editor.edit.memory_bytes();
+        require_memory(lua, 0);
+    }
+}
+
+/// Runs `function` at the discount for editing, with the world knowing all the script's materials.
+template <int (*function)(lua_State*, Editor&)>
+int method(lua_State* lua) {
+    if (luaL_testudata(lua, 1, type_name<Editor*>) == nullptr)
+        raise(lua, "call the world with a colon, as in world:add(shape)");
+    Run& run = run_of(lua);
+    const WorkMeter::Discount editing(run.work, editing_share);
+    spend(lua, world_call_work);
+    must(lua, run.editor->share(run.materials));
+    const int results = function(lua, *run.editor);
+    measure_memory(lua, *run.editor);
+    return results;
+}
+
+/// Counts a call that reads or writes the chunks in a box. One that is too large fails by itself.
+void touch(lua_State* lua, const Box& box) {
+    const double chunks = std::min(voxel_count(chunks_meeting(box)), 32768.0);
+    run_of(lua).editor->unmeasured_chunks += chunks;
+    spend(lua, brushed_chunk_work * chunks);
+}
+
+/// Notes a call for one voxel. Most are in the chunk of the last one, which the edit holds already.
+VoxelPos touched(Editor& editor, VoxelPos p) {
+    if (std::exchange(editor.last_chunk, chunk_of(p)) != chunk_of(p)) ++editor.unmeasured_chunks;
+    return p;
+}
+
+field::Shape brush_shape(lua_State* lua) {
+    field::Shape shape = argument(lua, 2).shape();
+    touch(lua, shape.bounds().value_or(Box()));
+    return shape;
+}
+
+void commit_edit(lua_State* lua, Editor& editor) {
+    spend(lua, commit_work + instance_work * static_cast<double>(editor.world.models().instances().size()));
+    must(lua, editor.commit());
+    run_of(lua).assets.edit = 0;
+}
+
+VoxelPos voxel(lua_State* lua, int first) {
+    return {argument(lua, first).integer(), argument(lua, first + 1).integer(),
+            argument(lua, first + 2).integer()};
+}
+
+/// Reads the options at `index`, if there are any: a brush's, and `more`.
+Brush brush_at(lua_State* lua, int index, Value::Keys more = {}) {
+    Brush brush;
+    const auto list_into = [](std::vector<MaterialId>& ids) {
+        return [&ids](const Value& value) {
+            const auto add = [&](const Value& item) { ids.push_back(item.material()); };
+            value.is_table() ? value.read_items(add) : add(value);
+        };
+    };
+    bool none = false;
+    const auto read_only = [&](const Value& value) {
+        list_into(brush.only)(value);
+        none = brush.only.empty();
+    };
+    more.insert(more.end(), {{"strength", into(brush.strength)},
+                             {"softness", into(brush.softness)},
+                             {"seed", into(brush.seed)},
+                             {"only", read_only},
+                             {"except", list_into(brush.except)}});
+    if (lua_gettop(lua) > index) argument(lua, index + 1).expected("left out");
+    if (argument(lua, index).given()) argument(lua, index).read_keys(more);
+    if (none) brush.only = brush.except = {air};  // To a `Brush`, an empty list would mean all.
+    return brush;
+}
+
+/// As { added = { NAME = count }, removed = { ... } }.
+int push_tally(lua_State* lua, const Result<Tally>& result) {
+    const Tally tally = must(lua, result);
+    const MaterialTable& materials = run_of(lua).materials;
+    lua_newtable(lua);
+    for (const auto& [key, counts] :
+         {std::pair("added", &tally.added), std::pair("removed", &tally.removed)}) {
+        lua_newtable(lua);
+        for (const auto& [id, count] : *counts) {
+            spend(lua, changed_voxel_work * static_cast<double>(count));
+            lua_pushinteger(lua, count);
+            lua_setfield(lua, -2, (id < materials.size() ? materials[id].name : std::to_string(id)).c_str());
+        }
+        lua_setfield(lua, -2, key);
+    }
+    lua_newtable(lua);
+    lua_Integer count = 0;
+    for (const auto& [p, bytes] : tally.removed_data) {
+        lua_newtable(lua);
+        for (int axis = 0; axis < 3; ++axis) {
+            lua_pushinteger(lua, p.vec()[axis]);
+            lua_rawseti(lua, -2, axis + 1);
+        }
+        lua_pushlstring(lua, bytes.data(), bytes.size());
+        lua_rawseti(lua, -2, 4);
+        lua_rawseti(lua, -2, ++count);
+    }
+    lua_setfield(lua, -2, "removed_data");
+    return 1;
+}
+
+template <Result<Tally> (VoxelEdit::*brush)(const field::Shape&, const Brush&)>
+int with_shape(lua_State* lua, Editor& editor) {
+    const field::Shape shape = brush_shape(lua);
+    return push_tally(lua, (editor.edit.*brush)(shape, brush_at(lua, 3)));
+}
+
+template <Result<Tally> (VoxelEdit::*brush)(const field::Shape&, double, const Brush&)>
+int with_height(lua_State* lua, Editor& editor) {
+    const field::Shape shape = brush_shape(lua);
+    return push_tally(lua, (editor.edit.*brush)(shape, argument(lua, 3).number(), brush_at(lua, 4)));
+}
+
+int paint(lua_State* lua, Editor& editor) {
+    const field::Shape shape = brush_shape(lua);
+    return push_tally(lua, editor.edit.paint(shape, argument(lua, 3).material(), brush_at(lua, 4)));
+}
+
+int replace(lua_State* lua, Editor& editor) {
+    const field::Shape shape = brush_shape(lua);
+    const MaterialId from = argument(lua, 3).material();
+    return push_tally(lua, editor.edit.replace(shape, from, argument(lua, 4).material(), brush_at(lua, 5)));
+}
+
+int flatten(lua_State* lua, Editor& editor) {
+    const field::Shape shape = brush_shape(lua);
+    const Value level = argument(lua, 3);
+    const glm::dvec3 point = level.is_table() ? level.vector() : glm::dvec3(0, level.number(), 0);
+    glm::dvec3 normal(0, 1, 0);
+    const Brush brush = brush_at(lua, 4, {{"normal", into(normal)}});
+    return push_tally(lua, editor.edit.flatten(shape, point, normal, brush));
+}
+
+int flood(lua_State* lua, Editor& editor) {
+    const VoxelPos start = voxel(lua, 2);
+    const MaterialId material = argument(lua, 5).material();
+    FloodOptions options;
+    const auto read_region = [&](const Value& list) { options.within = list.region(); };
+    if (argument(lua, 6).given()) argument(lua, 6).read_keys({{"within", read_region}});
+    // How far it will spread is not known, so it counts as a few chunks, and each flood is measured.
+    touch(lua, Box::cube({}, 2 * chunk_side));
+    editor.unmeasured_chunks += 4096;
+    return push_tally(lua, editor.edit.flood(start, material, options));
+}
+
+int copy(lua_State* lua, Editor& editor) {
+    const Box box{voxel(lua, 2), voxel(lua, 5)};
+    if (box.empty()) raise(lua, "copy: each maximum must be above its minimum");
+    touch(lua, box);
+    const SharedClip clip = std::make_shared<Clip>(must(lua, editor.edit.copy(box)));
+    hold_memory(lua, clip->voxels.memory_bytes(), clip);
+    return push_object(lua, clip);
+}
+
+int paste(lua_State* lua, Editor& editor) {
+    const Value given = argument(lua, 2);
+    const Clip& clip = *given.object<SharedClip>();
+    touch(lua, {{}, VoxelPos::from(clip.size)});
+    const VoxelPos corner = voxel(lua, 3);
+    PasteOptions options;
+    options.brush =
+        brush_at(lua, 6,
+                 {{"turn", [&](const Value& value) { options.quarter_turns = value.quarter_turns(); }},
+                  {"mirror", [&](const Value& value) { options.mirror = value.axes(); }},
+                  {"with_air", into(options.with_air)}});
+    return push_tally(lua, editor.edit.paste(clip, corner, options));
+}
+
+int get(lua_State* lua, Editor& editor) {
+    const MaterialId id = must(lua, editor.edit.get(touched(editor, voxel(lua, 2))));
+    if (id >= run_of(lua).materials.size())
+        raise(lua, fmt::format("the world has no material for id {}", id));
+    return push_material(lua, id);
+}
+
+int set(lua_State* lua, Editor& editor) {
+    const VoxelPos p = touched(editor, voxel(lua, 2));
+    must(lua, editor.edit.set(p, argument(lua, 5).material()));
+    return 0;
+}
+
+/// The first use in each commit copies the list of instances.
+Models& models_of(lua_State* lua, Editor& editor) {
+    if (!editor.has_models) spend(lua, 100 * static_cast<double>(editor.world.models().instances().size()));
+    return editor.models();
+}
+
+int place(lua_State* lua, Editor& editor) {
+    Placer placer{models_of(lua, editor), editor.model_ids};
+    lua_pushinteger(lua, place_model(lua, argument(lua, 2), placer).number);
+    return 1;
+}
+
+void set_vector(lua_State* lua, const char* key, glm::dvec3 vector) {
+    lua_newtable(lua);
+    for (int axis = 0; axis < 3; ++axis) {
+        lua_pushnumber(lua, vector[axis]);
+        lua_rawseti(lua, -2, axis + 1);
+    }
+    lua_setfield(lua, -2, key);
+}
+
+/// As { { id = NUMBER, name = TEXT, position = {x, y, z}, rotation = ..., scale = ... }, ... }.
+int instances(lua_State* lua, Editor& editor) {
+    lua_newtable(lua);
+    lua_Integer count = 0;
+    for (const auto& [id, instance] :
+         (editor.has_models ? editor.models() : editor.world.models()).instances()) {
+        lua_newtable(lua);
+        lua_pushinteger(lua, id.number);
+        lua_setfield(lua, -2, "id");
+        lua_pushlstring(lua, instance.name.data(), instance.name.size());
+        lua_setfield(lua, -2, "name");
+        set_vector(lua, "position", instance.pose.position);
+        set_vector(lua, "rotation", degrees_of(rotation_axes(instance.pose.rotation)));
+        set_vector(lua, "scale", instance.pose.scale);
+        lua_rawseti(lua, -2, ++count);
+    }
+    return 1;
+}
+
+InstanceId instance_at(lua_State* lua, int index) {
+    return {static_cast<std::uint32_t>(argument(lua, index).integer())};
+}
+
+int move(lua_State* lua, Editor& editor) {
+    Models& models = models_of(lua, editor);
+    const InstanceId id = instance_at(lua, 2);
+    Pose pose = models.instances().contains(id) ? models.instances().at(id).pose : Pose();
+    argument(lua, 3).read_keys(pose_keys(pose));
+    must(lua, models.move(id, pose));
+    return 0;
+}
+
+int remove(lua_State* lua, Editor& editor) {
+    must(lua, models_of(lua, editor).remove(instance_at(lua, 2)));
+    return 0;
+}
+
+int set_data(lua_State* lua, Editor& editor) {
+    const int last = lua_type(lua, 2) == LUA_TNUMBER ? 5 : 3;
+    std::string bytes = argument(lua, last).given() ? argument(lua, last).text() : "";
+    // Data counts as a part of a chunk, by its size. A key may be as long as a value.
+    editor.unmeasured_chunks += static_cast<double>(256 + bytes.size() + lua_rawlen(lua, 2)) / 65536;
+    if (last == 5) {
+        must(lua, editor.edit.set_data_at(voxel(lua, 2), std::move(bytes)));
+    } else {
+        editor.edit.set_data(argument(lua, 2).text(), std::move(bytes));
+    }
+    return 0;
+}
+
+int data(lua_State* lua, Editor& editor) {
+    std::string bytes;
+    if (lua_type(lua, 2) != LUA_TNUMBER) {
+        bytes = must(lua, editor.world.data(argument(lua, 2).text()));
+    } else if (const VoxelPos p = voxel(lua, 2); Box::world().contains(p)) {
+        bytes = must(lua, editor.world.data_in(Box::cube(p, 1)))[p];
+    }
+    if (bytes.empty()) lua_pushnil(lua);
+    if (!bytes.empty()) lua_pushlstring(lua, bytes.data(), bytes.size());
+    return 1;
+}
+
+int commit(lua_State* lua, Editor& editor) {
+    commit_edit(lua, editor);
+    return 0;
+}
+
+template <Result<bool> (World::*step)(AuthorId)>
+int travel(lua_State* lua, Editor& editor) {
+    commit_edit(lua, editor);
+    lua_pushboolean(lua, must(lua, (editor.world.*step)({})) ? 1 : 0);
+    // The step may have taken away a model that the script can place again.
+    const Models& models = editor.world.models();
+    std::erase_if(editor.model_ids,
+                  [&](const auto& entry) { return !models.models().contains(entry.second); });
+    commit_edit(lua, editor);
+    return 1;
+}
+
+}  // namespace
+
+void bind_world(lua_State* lua) {
+    declare_type<SharedClip>(lua);
+    declare_type<Editor*>(lua);
+    lua_newtable(lua);
+    add_functions(lua, {{"add", method<with_shape<&Edit::add>>},
+                        {"carve", method<with_shape<&Edit::carve>>},
+                        {"smooth", method<with_shape<&Edit::smooth>>},
+                        {"raise", method<with_height<&Edit::raise>>},
+                        {"lower", method<with_height<&Edit::lower>>},
+                        {"paint", method<paint>},
+                        {"replace", method<replace>},
+                        {"flatten", method<flatten>},
+                        {"flood", method<flood>},
+                        {"copy", method<copy>},
+                        {"paste", method<paste>},
+                        {"get", method<get>},
+                        {"set", method<set>},
+                        {"place_model", method<place>},
+                        {"placed_models", method<instances>},
+                        {"move_model", method<move>},
+                        {"remove_model", method<remove>},
+                        {"get_data", method<data>},
+                        {"set_data", method<set_data>},
+                        {"commit", method<commit>},
+                        {"undo", method<travel<&World::undo>>},
+                        {"redo", method<travel<&World::redo>>}});
+    refuse_unknown_names(lua, "method of the world");
+    lua_setfield(lua, -2, "__index");
+    lua_pop(lua, 2);
+    push_object(lua, run_of(lua).editor);
+    lua_setfield(lua, -2, "world");
+}
+
+}  // namespace karst::script

@@ -1,0 +1,100 @@
+#include "script/files/voxel_files.h"
+
+#include "formats/text.h"
+#include "karst/save/check.h"
+#include "script/bindings/arguments.h"
+#include "script/editor.h"
+#include "script/files/saved_worlds.h"
+
+namespace karst::script {
+namespace {
+
+constexpr double opening_work = 1e6;
+/// For each byte that a reader allocates, and for each byte of the voxels that it gives.
+constexpr double decoding_work = 10, building_work = 20;
+/// For each byte of a Minecraft file, which unpacks to far more without asking.
+constexpr double unpacking_work = 500;
+
+FileContents read_foreign_file(lua_State* lua, const FileRequest& request) {
+    ReadOptions options = request.options;
+    std::size_t allocated = 0;
+    options.on_read = [lua](const std::filesystem::path& file) { announce_read(lua, file); };
+    // It raises, since a reader would take an error for one bad texture and go on.
+    options.on_allocate = [&](std::uint64_t bytes) {
+        require_memory(lua, allocated += bytes);
+        spend(lua, decoding_work * static_cast<double>(bytes));
+        return Result<>();
+    };
+    VoxelFile file = must(lua, read_voxel_file(request.path, options));
+    if (file.kind == FileKind::minecraft) spend(lua, unpacking_work * static_cast<double>(allocated));
+    for (const Volume& volume : file.content.models)
+        spend(lua, building_work * static_cast<double>(volume.memory_bytes()));
+    for (const std::string& warning : file.warnings) warn(lua, fmt::format("{}: {}", request.name, warning));
+    if (request.region) {
+        Volume part = flatten_within_limits(lua, file.content).cropped(*request.region);
+        ModelSet cropped = ModelSet::of(std::move(part), std::move(file.content.materials));
+        cropped.textures = std::move(file.content.textures);
+        return {std::move(cropped)};
+    }
+    return {std::move(file.content)};
+}
+
+}  // namespace
+
+FileRequest file_request(lua_State* lua) {
+    FileRequest request{argument(lua, 1).text()};
+    request.path = allowed_file(lua, request.name);
+    ReadOptions& o = request.options;
+    if (const Value table = argument(lua, 2); table.given()) {
+        const auto file = [&](std::filesystem::path& path) {
+            return [&path, lua](const Value& value) { path = allowed_file(lua, value.text()); };
+        };
+        table.read_keys({{"resolution", into(o.resolution)},
+                         {"fill", into(o.fill)},
+                         {"up",
+                          [&](const Value& value) {
+                              o.z_up = value.choice({"y", "z"}) == 1;
+                          }},
+                         {"as",
+                          [&](const Value& value) {
+                              o.picture = static_cast<PictureUse>(1 + value.choice({"heights", "flat"}));
+                          }},
+                         {"height", into(o.height)},
+                         {"color_map", file(o.color_map)},
+                         {"blocks", file(o.blocks)},
+                         {"region", [&](const Value& value) { request.region = value.region(); }}});
+    }
+    if (request.region && request.region->empty())
+        raise(lua, "region: each maximum must be above its minimum");
+    const Editor* const editor = run_of(lua).editor;
+    std::error_code ignored;
+    request.is_edited_world = editor != nullptr && equivalent(request.path, editor->world.path(), ignored);
+    const auto [low, high] = request.region.value_or(Box());
+    request.key = fmt::format("{}\n{} {} {} {} {}\n{}\n{}\n{} {} {} {} {} {} {}", request.path.string(),
+                              o.resolution, o.fill, o.z_up, static_cast<int>(o.picture), o.height,
+                              o.color_map.string(), o.blocks.string(), low.x, low.y, low.z, high.x, high.y,
+                              high.z, request.is_edited_world ? editor->commits : 0);
+    return request;
+}
+
+FileContents read_requested(lua_State* lua, const FileRequest& request) {
+    spend(lua, opening_work);
+    // A damaged save is still one, so that the error says what is wrong with it.
+    const bool is_world = request.is_edited_world ||
+                          lower_case(request.path.extension().string()) == ".karst" ||
+                          is_saved_world(request.path);
+    return is_world ? read_saved_world(lua, request) : read_foreign_file(lua, request);
+}
+
+Volume flatten_within_limits(lua_State* lua, const ModelSet& set) {
+    std::vector<std::size_t> sizes(set.models.size());
+    std::ranges::transform(set.models, sizes.begin(), &Volume::memory_bytes);
+    std::size_t bytes = 0;
+    for (const ModelInstance& instance : must(lua, set.instances()))
+        bytes += sizeof instance + sizes[instance.model];
+    require_memory(lua, bytes);
+    spend(lua, building_work * static_cast<double>(bytes));
+    return must(lua, set.flatten());
+}
+
+}  // namespace karst::script
