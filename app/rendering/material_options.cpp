@@ -1,4 +1,4 @@
-#include "rendering/material_options.h"
+#include "rendering/options.h"
 
 #include <fmt/core.h>
 

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "rendering/material_options.h"
 #include "values.h"
 
 namespace karst::app {

@@ -94,4 +94,9 @@ struct RenderOptions {
 /// Throws `UsageError` for options that contradict each other.
 void check_together(const RenderOptions& options);
 
+/// "FROM=TO".
+[[nodiscard]] io::MaterialChange parse_recolor(const std::string& text);
+/// "TARGET:KEY=VALUE,...".
+[[nodiscard]] io::MaterialChange parse_material_change(const std::string& text);
+
 }  // namespace karst::app

@@ -7,8 +7,8 @@
 #include "karst/formats/animation_file.h"
 #include "karst/formats/image_file.h"
 #include "karst/render/display.h"
+#include "rendering/camera_and_light.h"
 #include "rendering/devices.h"
-#include "rendering/rig.h"
 #include "rendering/sprite_pictures.h"
 #include "terminal.h"
 

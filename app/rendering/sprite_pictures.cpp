@@ -10,7 +10,6 @@
 #include "karst/formats/image_file.h"
 #include "karst/voxel/summary.h"
 #include "rendering/camera_and_light.h"
-#include "rendering/rig.h"
 #include "terminal.h"
 
 namespace karst::app {

@@ -1,4 +1,4 @@
-#include "formats/qb_reader.h"
+#include "formats/readers.h"
 
 #include <glm/common.hpp>
 

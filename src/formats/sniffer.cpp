@@ -7,7 +7,7 @@
 #include "formats/bad_file.h"
 #include "formats/minecraft/gzip.h"
 #include "formats/pictures/picture_decoder.h"
-#include "formats/qb_reader.h"
+#include "formats/readers.h"
 #include "formats/text.h"
 #include "formats/triangles/mesh_readers.h"
 #include "formats/vox/vox_reader.h"

@@ -12,12 +12,12 @@ karst_embed(sandbox/prelude.lua prelude.inc)
 
 karst_module(script
     STANDS_ON formats world
-    SOURCES edit_script.cpp runner.cpp scene_script.cpp
+    SOURCES runner.cpp
             bindings/arguments.cpp bindings/bind_blocks.cpp bindings/bind_fields.cpp bindings/bind_materials.cpp
             bindings/bind_models.cpp bindings/bind_scene.cpp bindings/bind_shapes.cpp bindings/bind_textures.cpp
             bindings/bind_world.cpp
             files/material_import.cpp files/saved_worlds.cpp files/voxel_files.cpp
             limits/asset_memory.cpp limits/generating_work.cpp limits/work_meter.cpp
-            sandbox/key_order.cpp sandbox/library_work.cpp sandbox/sandbox.cpp sandbox/suggestion.cpp
+            sandbox/key_order.cpp sandbox/library_work.cpp sandbox/sandbox.cpp
     PRIVATE fmt::fmt PkgConfig::karst_lua)
 target_include_directories(karst_script PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

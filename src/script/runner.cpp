@@ -1,10 +1,11 @@
-#include "script/runner.h"
-
 #include "core/fail.h"
 #include "core/file.h"
 #include "formats/numbers.h"
 #include "formats/text.h"
+#include "karst/script/edit_script.h"
+#include "karst/script/scene_script.h"
 #include "script/bindings/bindings.h"
+#include "script/editor.h"
 
 namespace karst::script {
 namespace {
@@ -90,7 +91,10 @@ Result<> execute(Run& run, std::string_view text, std::string_view name,
     return finish(lua);
 }
 
-}  // namespace
+struct ScriptFile {
+    std::string text;
+    std::filesystem::path folder;
+};
 
 Result<ScriptFile> read_script(const std::filesystem::path& path) {
     const auto bytes = read_file(path, max_text_bytes + 1);
@@ -102,6 +106,8 @@ Result<ScriptFile> read_script(const std::filesystem::path& path) {
     return ScriptFile{{bytes->begin(), bytes->end()}, folder};
 }
 
+/// Runs a text in a new state, and then `finish`, with what the text returned on top of the stack.
+/// `name` stands for the text in errors.
 Result<> run_script(Run& run, std::string_view text, std::string_view name,
                     const std::function<Result<>(lua_State*)>& finish) {
     return execute(run, text, name, finish).map_error([&](Error error) {
@@ -112,4 +118,86 @@ Result<> run_script(Run& run, std::string_view text, std::string_view name,
     });
 }
 
+}  // namespace
 }  // namespace karst::script
+
+namespace karst {
+namespace {
+
+Result<Scene> run_text(std::string_view text, std::string_view name,
+                       std::optional<std::filesystem::path> folder, const ScriptOptions& options) {
+    script::Run run{options, std::move(folder)};
+    static_cast<void>(run.materials.add({.name = "default"}));
+    Scene scene;
+    const Result<> done = script::run_script(run, text, name, [&](lua_State* lua) -> Result<> {
+        auto* const returned = static_cast<Scene*>(luaL_testudata(lua, -1, script::type_name<Scene>));
+        if (returned == nullptr)
+            return fail(ErrorCode::script, "{}: the script must end with 'return scene{{ shape = ... }}'",
+                        name);
+        scene = std::move(*returned);
+        return {};
+    });
+    if (!done) return pass_on(done);
+    scene.materials = std::move(run.materials);
+    scene.textures = std::move(run.textures);
+    scene.seed = options.seed;
+    return scene;
+}
+
+}  // namespace
+
+Result<Scene> read_scene(const std::filesystem::path& path, const ScriptOptions& options) {
+    const auto file = script::read_script(path);
+    if (!file) return pass_on(file);
+    return run_text(file->text, path.string(), file->folder, options);
+}
+
+Result<Scene> run_scene(std::string_view text, std::string_view name, const ScriptOptions& options) {
+    return run_text(text, name, std::nullopt, options);
+}
+
+std::vector<BuiltInScene> built_in_scenes() {
+    return {
+#include "built_in_scenes.inc"
+    };
+}
+
+Result<> script::Editor::share(const MaterialTable& materials) const {
+    for (std::size_t id = world.scene().materials.size(); id < materials.size(); ++id) {
+        if (const auto added = world.add_material(materials[static_cast<MaterialId>(id)]); !added)
+            return pass_on(added);
+    }
+    return {};
+}
+
+Result<> script::Editor::commit() {
+    if (std::exchange(has_models, false)) {
+        // A world whose models cannot be drawn must not be saved.
+        if (const auto posed = Snapshot().with_models(edit.models()); !posed) return pass_on(posed);
+    }
+    if (Result<> done = world.commit(edit); !done) return done;
+    ++commits;
+    if (!world.unsaved() || world.path().empty()) return {};
+    return on_commit == OnCommit::save ? world.save() : world.flush();
+}
+
+Result<> run_edit_script(World& world, const std::filesystem::path& path, const ScriptOptions& options,
+                         OnCommit on_commit) {
+    const auto file = script::read_script(path);
+    if (!file) return pass_on(file);
+    script::Editor editor{world, on_commit};
+    script::Run run{.options = options,
+                    .folder = file->folder,
+                    .materials = world.scene().materials,
+                    .editor = &editor,
+                    .textures = world.scene().textures};
+    return script::run_script(run, file->text, path.string(), [&](lua_State* lua) -> Result<> {
+        if (lua_isuserdata(lua, -1) != 0)
+            return fail(
+                "{}: an edit script returns nothing; to change the world, call world:add(shape) and the like",
+                path.string());
+        return editor.commit();
+    });
+}
+
+}  // namespace karst

@@ -1,11 +1,10 @@
-#include "sandbox/files/exports.h"
+#include "sandbox/files/file_actions.h"
 
 #include <fmt/format.h>
 
 #include "input.h"
 #include "karst/formats/animation_file.h"
 #include "karst/io/export.h"
-#include "sandbox/files/file_actions.h"
 
 namespace karst::app::sandbox {
 namespace {

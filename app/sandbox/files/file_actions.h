@@ -30,4 +30,8 @@ void quit(Workbench& bench);
 [[nodiscard]] std::filesystem::path folder_of(const Document& document);
 [[nodiscard]] std::string suggested_name(const Document& document, const char* ending);
 
+void ask_to_export(Workbench& bench);
+void ask_to_export_sprite(Workbench& bench);
+void ask_to_export_replay(Workbench& bench);
+
 }  // namespace karst::app::sandbox

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "sandbox/files/exports.h"
 #include "sandbox/files/file_actions.h"
 
 namespace karst::app::sandbox {

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "sandbox/files/exports.h"
 #include "sandbox/files/file_actions.h"
 
 namespace karst::app::sandbox {

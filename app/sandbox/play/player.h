@@ -4,7 +4,7 @@
 
 #include "karst/physics/physics.h"
 #include "sandbox/editing/document.h"
-#include "sandbox/play/hotbar.h"
+#include "sandbox/play/hud.h"
 #include "sandbox/play/props.h"
 #include "sandbox/play/soundscape.h"
 

@@ -6,8 +6,7 @@
 
 #include "core/fail.h"
 #include "core/files/file_set.h"
-#include "formats/images/gif_encoder.h"
-#include "formats/images/image_writer.h"
+#include "formats/images/encoders.h"
 #include "formats/text.h"
 #include "karst/core/version.h"
 

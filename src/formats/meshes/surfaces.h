@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
-#include "formats/images/png_encoder.h"
+#include "formats/images/encoders.h"
 #include "karst/core/coords.h"
 #include "karst/voxel/material.h"
 

@@ -4,7 +4,7 @@
 
 #include "formats/bad_file.h"
 #include "formats/limits.h"
-#include "formats/minecraft/block_textures.h"
+#include "formats/minecraft/block_rules.h"
 #include "formats/text.h"
 
 namespace karst::minecraft {

@@ -4,7 +4,6 @@
 #include <glm/vector_relational.hpp>
 
 #include "formats/bad_file.h"
-#include "formats/minecraft/block_textures.h"
 #include "formats/numbers.h"
 #include "formats/text.h"
 
@@ -75,7 +74,7 @@ Setting color_setting(std::string_view key, std::string_view value) {
 }
 
 Setting surface_setting(std::string_view key, std::string_view value) {
-    const auto field = [&](float Material::* member, float low, float high) -> Setting {
+    const auto field = [&](float Material::*member, float low, float high) -> Setting {
         return [member, x = number(key, value, low, high)](BlockLook& look) { look.material.*member = x; };
     };
     if (key == "metal") return field(&Material::metallic, 0, 1);

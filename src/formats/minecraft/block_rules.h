@@ -3,6 +3,8 @@
 
 #include <functional>
 #include <optional>
+#include <string>
+#include <string_view>
 #include <vector>
 
 #include "formats/minecraft/block_state.h"
@@ -35,5 +37,14 @@ struct BlockRule {
 
 /// Whether `text` fits a pattern in which `*` is any text.
 [[nodiscard]] bool fits_pattern(std::string_view pattern, std::string_view text);
+
+[[nodiscard]] bool is_block_texture(std::string_view name);
+/// With commas between them.
+[[nodiscard]] std::string block_texture_names();
+
+/// Gives a material that has its colour the texture `name`, and adds the pictures that `textures` lacks.
+/// `axis` is that of the faces which count as top and bottom.
+void apply_block_texture(std::string_view name, Srgb8 accent, int axis, Material& material,
+                         Textures& textures);
 
 }  // namespace karst::minecraft

@@ -1,4 +1,4 @@
-#include "formats/minecraft/block_textures.h"
+#include "formats/minecraft/block_rules.h"
 
 #include <fmt/core.h>
 

@@ -4,7 +4,6 @@
 
 #include "formats/bad_file.h"
 #include "formats/minecraft/block_grid.h"
-#include "formats/minecraft/legacy_ids.h"
 
 namespace karst::minecraft {
 namespace {

@@ -1,5 +1,5 @@
 // The ids and the meanings of their data are those of the Minecraft wiki's "Java Edition data values".
-#include "formats/minecraft/legacy_ids.h"
+#include "formats/minecraft/legacy_blocks.h"
 
 #include <fmt/core.h>
 

@@ -1,4 +1,4 @@
-#include "formats/minecraft/schematic_reader.h"
+#include "formats/readers.h"
 
 #include <bit>
 #include <glm/common.hpp>

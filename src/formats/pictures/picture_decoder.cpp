@@ -7,8 +7,10 @@
 #include <array>
 #include <memory>
 
+#include "core/file.h"
 #include "formats/bad_file.h"
 #include "formats/limits.h"
+#include "karst/formats/image_file.h"
 
 namespace karst {
 namespace {
@@ -77,6 +79,15 @@ std::vector<std::uint16_t> levels_of(const std::vector<Pixel>& pixels, int scale
     return levels;
 }
 
+constexpr int max_png_side = 4096;
+constexpr std::size_t max_png_bytes = 256 << 20;
+
+Image decode_png(std::span<const std::uint8_t> bytes) {
+    if (!is_png(bytes)) throw_error(ErrorCode::wrong_format, "it is not a PNG picture");
+    BytePicture picture = decode_picture(bytes, {}, max_png_side);
+    return Image::from_srgb8(picture.width, picture.height, std::move(picture.pixels));
+}
+
 }  // namespace
 
 bool is_png(std::span<const std::uint8_t> bytes) {
@@ -101,6 +112,14 @@ GreyPicture decode_grey_png(std::span<const std::uint8_t> bytes, const ReadOptio
     return {static_cast<int>(png.header.width), static_cast<int>(png.header.height),
             png.header.bit_depth == 16 ? levels_of(png.pixels<glm::u16vec4>(SPNG_FMT_RGBA16), 1)
                                        : levels_of(png.pixels<glm::u8vec4>(SPNG_FMT_RGBA8), 257)};
+}
+
+Result<Image> read_png(const std::filesystem::path& path) {
+    const auto bytes = read_file(path, max_png_bytes);
+    if (!bytes) return pass_on(bytes);
+    Result<Image> image = guarded([&] { return decode_png(*bytes); });
+    if (!image) return tl::unexpected(in_file(path, image.error()));
+    return image;
 }
 
 }  // namespace karst

@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "formats/images/png_encoder.h"
+#include "formats/images/encoders.h"
 #include "karst/formats/voxel_file.h"
 
 namespace karst {

@@ -1,4 +1,4 @@
-#include "formats/pictures/picture_reader.h"
+#include "formats/readers.h"
 
 #include <algorithm>
 #include <cmath>

@@ -3,6 +3,7 @@
 // tinygltf is not used, since 2.7 reads past its buffer when an image's view is out of range.
 #pragma once
 
+#include <glm/mat3x2.hpp>
 #include <nlohmann/json.hpp>
 
 #include "formats/triangles/side_files.h"
@@ -59,5 +60,14 @@ private:
     std::map<const Json*, Bytes> fetched_;
     std::vector<std::vector<std::uint8_t>> decoded_;
 };
+
+/// A glTF material. All its textures take the coordinates of the first that it has.
+struct GltfLook {
+    Look look;
+    std::size_t uv_set = 0;
+    glm::dmat3x2 uv_transform{1};
+};
+
+[[nodiscard]] GltfLook read_gltf_look(const Json& material, GltfDocument& document, SideFiles& side_files);
 
 }  // namespace karst::triangles

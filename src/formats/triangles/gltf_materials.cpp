@@ -1,4 +1,4 @@
-#include "formats/triangles/gltf_materials.h"
+#include "formats/triangles/gltf_document.h"
 
 #include <glm/common.hpp>
 

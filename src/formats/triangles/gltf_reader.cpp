@@ -4,7 +4,7 @@
 
 #include "formats/bad_file.h"
 #include "formats/text.h"
-#include "formats/triangles/gltf_materials.h"
+#include "formats/triangles/gltf_document.h"
 #include "formats/triangles/mesh_readers.h"
 
 namespace karst::triangles {

@@ -1,5 +1,5 @@
 // A flood fill over the gaps in each row and not over voxels, so that it costs as much as the shell.
-#include "formats/triangles/interior.h"
+#include "formats/triangles/voxelizer.h"
 
 #include <algorithm>
 #include <numeric>

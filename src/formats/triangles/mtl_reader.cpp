@@ -1,4 +1,4 @@
-#include "formats/triangles/mtl_reader.h"
+#include "formats/triangles/mesh_readers.h"
 
 #include <glm/common.hpp>
 

@@ -3,9 +3,8 @@
 
 #include "formats/limits.h"
 #include "formats/triangles/mesh_readers.h"
-#include "formats/triangles/mtl_reader.h"
-#include "formats/triangles/polygon.h"
 #include "formats/triangles/text_numbers.h"
+#include "formats/triangles/triangle_mesh.h"
 
 namespace karst::triangles {
 namespace {

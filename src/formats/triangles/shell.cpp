@@ -1,4 +1,4 @@
-#include "formats/triangles/shell.h"
+#include "formats/triangles/voxelizer.h"
 
 #include <glm/common.hpp>
 #include <map>
@@ -48,7 +48,7 @@ void add_light(glm::vec3 emission, Sample& sample) {
 
 /// Nothing where the surface is cut out.
 std::optional<Sample> sample(const Triangle& triangle, const Look& look, const Piece& piece) {
-    const auto at = [&](auto Corner::* attribute, glm::vec2 weights) {
+    const auto at = [&](auto Corner::*attribute, glm::vec2 weights) {
         const auto& [a, b, c] = triangle.corners;
         return a.*attribute + (b.*attribute - a.*attribute) * weights.x +
                (c.*attribute - a.*attribute) * weights.y;

@@ -1,13 +1,14 @@
 // What the readers of meshes hand to the voxeliser.
 #pragma once
 
-#include <array>
 #include <glm/vec2.hpp>
+
+#include <array>
 #include <memory>
 #include <optional>
 
 #include "formats/color_table.h"
-#include "formats/images/png_encoder.h"
+#include "formats/images/encoders.h"
 
 namespace karst::triangles {
 
@@ -65,5 +66,17 @@ private:
 
 /// Throws beyond `limits::triangles`.
 void check_triangle_count(std::uint64_t count);
+
+/// Cuts flat polygons, concave ones too, into triangles.
+class PolygonCutter {
+public:
+    /// Throws once all the concave polygons together have taken too much work.
+    void add(std::vector<Corner>& corners, std::uint32_t look, TriangleMesh& mesh);
+
+private:
+    [[nodiscard]] bool is_ear(const std::vector<Corner>& corners, std::size_t tip, glm::dvec3 normal);
+
+    std::uint64_t work_ = 0;
+};
 
 }  // namespace karst::triangles

@@ -6,8 +6,6 @@
 #include "formats/bad_file.h"
 #include "formats/limits.h"
 #include "formats/single_model.h"
-#include "formats/triangles/interior.h"
-#include "formats/triangles/shell.h"
 #include "voxel/volume_builder.h"
 
 namespace karst::triangles {

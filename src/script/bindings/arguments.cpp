@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "karst/core/color.h"
-#include "script/sandbox/suggestion.h"
+#include "script/sandbox/sandbox.h"
 
 namespace karst::script {
 namespace {

@@ -1,4 +1,4 @@
-#include "script/files/saved_worlds.h"
+#include "script/files/voxel_files.h"
 
 #include <fmt/core.h>
 

@@ -4,7 +4,6 @@
 #include "karst/save/check.h"
 #include "script/bindings/arguments.h"
 #include "script/editor.h"
-#include "script/files/saved_worlds.h"
 
 namespace karst::script {
 namespace {

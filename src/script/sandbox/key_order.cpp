@@ -1,4 +1,4 @@
-#include "script/sandbox/key_order.h"
+#include "script/sandbox/sandbox.h"
 
 #include <algorithm>
 #include <bit>

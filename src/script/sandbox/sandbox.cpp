@@ -5,10 +5,8 @@
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
-
-#include "script/sandbox/key_order.h"
-#include "script/sandbox/library_work.h"
-#include "script/sandbox/suggestion.h"
+#include <numeric>
+#include <utility>
 
 namespace karst::script {
 namespace {
@@ -101,6 +99,20 @@ int refuse_name(lua_State* lua) {
     }
     raise(lua, fmt::format("unknown {} '{:.60}'{}", lua_tostring(lua, lua_upvalueindex(1)), name,
                            suggestion(name, known)));
+}
+
+/// The edits that turn one into the other. The same letters in another order count as one.
+std::size_t unlikeness(std::string_view a, std::string_view b) {
+    std::vector<std::size_t> row(b.size() + 1);
+    std::iota(row.begin(), row.end(), 0);
+    for (const char letter : a) {
+        std::size_t diagonal = row[0]++;
+        for (std::size_t j = 1; j < row.size(); ++j) {
+            diagonal = std::exchange(
+                row[j], std::min({row[j] + 1, row[j - 1] + 1, diagonal + (letter == b[j - 1] ? 0 : 1)}));
+        }
+    }
+    return std::ranges::is_permutation(a, b) ? 1 : row.back();
 }
 
 }  // namespace
@@ -214,6 +226,14 @@ void refuse_unknown_names(lua_State* lua, const char* kind) {
     lua_pushcclosure(lua, refuse_name, 1);
     lua_setfield(lua, -2, "__index");
     lua_setmetatable(lua, -2);
+}
+
+std::string suggestion(std::string_view unknown, const std::vector<std::string>& known) {
+    constexpr std::size_t longest = 40;
+    const auto nearest = std::ranges::min_element(known, {}, [&](std::string_view name) {
+        return unlikeness(unknown.substr(0, longest), name.substr(0, longest));
+    });
+    return nearest == known.end() ? "" : fmt::format("; did you mean '{}'?", *nearest);
 }
 
 }  // namespace karst::script

@@ -9,6 +9,8 @@
 #include <map>
 #include <set>
 #include <string>
+#include <string_view>
+#include <vector>
 
 #include "karst/script/scene_script.h"
 #include "script/limits/asset_memory.h"
@@ -90,5 +92,16 @@ void charge(lua_State* lua, std::size_t nodes);
 
 /// Makes reading a missing key of the table on top of the stack an error about that `kind` of name.
 void refuse_unknown_names(lua_State* lua, const char* kind);
+
+/// A Lua function that lists the keys of a table: numbers, strings by their bytes, booleans, and then
+/// materials as they were declared. Lua's own order follows addresses in memory. Other keys raise an error.
+int ordered_keys(lua_State* lua);
+
+/// Makes those of Lua's own functions whose work depends on their arguments count it. The libraries must be
+/// open.
+void meter_libraries(lua_State* lua);
+
+/// "; did you mean 'NAME'?", for the nearest of `known`.
+[[nodiscard]] std::string suggestion(std::string_view unknown, const std::vector<std::string>& known);
 
 }  // namespace karst::script

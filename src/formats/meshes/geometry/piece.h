@@ -1,7 +1,9 @@
 #pragma once
 
-#include <cstdint>
 #include <glm/vec3.hpp>
+
+#include <cstdint>
+#include <span>
 #include <vector>
 
 #include "karst/mesh/block_quad.h"
@@ -23,5 +25,26 @@ struct Piece {
     std::vector<PieceVertex> vertices{};
     std::vector<std::uint32_t> indices{};
 };
+
+/// Joins quads of one material that share a whole side, which the mesher does only within a section.
+[[nodiscard]] std::vector<BlockQuad> joined(std::vector<BlockQuad> quads);
+
+/// The quads of the chunk that lies `offset` chunks away: at least those that touch this one.
+struct NearbyQuads {
+    glm::ivec3 offset;
+    std::vector<BlockQuad> quads;
+};
+
+/// Joins the quads, and gives each a vertex wherever another has a corner on its side: no T-junction is left,
+/// even between chunks. With `part_edges`, two solids that share only an edge bend it apart by a step each.
+[[nodiscard]] Piece stitched(const std::vector<BlockQuad>& quads, std::span<const NearbyQuads> nearby,
+                             bool part_edges);
+
+/// Moves the surface by about `error` voxels at most, and keeps the piece's rim and the borders of its
+/// materials. With `keep_manifold`, no edge gets a third triangle, here or in the pieces around.
+void simplify(Piece& piece, float error, bool keep_manifold);
+
+/// Merges equal vertices, and drops unused ones.
+void compact(Piece& piece);
 
 }  // namespace karst::meshes

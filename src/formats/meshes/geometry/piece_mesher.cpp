@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <glm/common.hpp>
 
-#include "formats/meshes/geometry/rectangles.h"
-#include "formats/meshes/geometry/simplify.h"
+#include "formats/meshes/geometry/piece.h"
 #include "karst/mesh/blocks.h"
 #include "karst/mesh/smooth.h"
 

@@ -1,4 +1,4 @@
-#include "formats/meshes/geometry/rectangles.h"
+#include "formats/meshes/geometry/piece.h"
 
 #include <algorithm>
 #include <glm/geometric.hpp>

@@ -1,6 +1,6 @@
 // meshoptimizer does the simplifying. It may fold the surface over, or two edges into one, or a small part
 // into nothing, so the places where it does are frozen and it is run again.
-#include "formats/meshes/geometry/simplify.h"
+#include "formats/meshes/geometry/piece.h"
 
 #include <meshoptimizer.h>
 

@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "formats/images/png_encoder.h"
+#include "formats/images/encoders.h"
 #include "karst/core/color.h"
 
 namespace karst::meshes {

@@ -4,7 +4,7 @@
 #include <set>
 
 #include "core/fail.h"
-#include "formats/images/png_encoder.h"
+#include "formats/images/encoders.h"
 #include "formats/meshes/writers/welder.h"
 #include "formats/meshes/writers/writers.h"
 #include "karst/core/color.h"

@@ -11,4 +11,14 @@ namespace karst {
 /// Throws.
 [[nodiscard]] VoxelFile decode_qb(std::span<const std::uint8_t> bytes);
 
+/// Throws.
+[[nodiscard]] VoxelFile decode_png_voxels(std::span<const std::uint8_t> bytes, const ReadOptions& options);
+
 }  // namespace karst
+
+namespace karst::minecraft {
+
+/// From NBT with or without gzip. Throws.
+[[nodiscard]] VoxelFile decode_schematic(std::span<const std::uint8_t> bytes, const ReadOptions& options);
+
+}  // namespace karst::minecraft
