@@ -24,7 +24,7 @@ T must(Result<T> result, const std::string& prefix) {
 
 /// The value, or else a `UsageError`.
 template <class T>
-T must_suit(Result<T> result) {
+T or_usage_error(Result<T> result) {
     if (!result) throw UsageError(result.error().message);
     return karst::must(std::move(result));
 }

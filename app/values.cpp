@@ -107,7 +107,7 @@ ImageSize parse_size(std::string_view text) {
     if (sides.size() != 2) throw UsageError(fmt::format("expected WxH, such as 1920x1080, not '{}'", text));
     const auto side = [&](int i) { return static_cast<int>(parse_integer(sides[i], 1, 1 << 15)); };
     const ImageSize size{side(0), side(1)};
-    must_suit(size.check());
+    or_usage_error(size.check());
     return size;
 }
 

@@ -18,7 +18,7 @@ struct ConvertOptions {
 
 void check_usage(const ConvertOptions& options) {
     const std::string& output = options.input.output;
-    if (must_suit(io::output_kind_of(output)) != io::OutputKind::mesh && !options.mesh_option.empty())
+    if (or_usage_error(io::output_kind_of(output)) != io::OutputKind::mesh && !options.mesh_option.empty())
         throw UsageError(fmt::format("{} is for meshes, and {} is voxels", options.mesh_option, output));
 }
 

@@ -46,7 +46,7 @@ void mark(EditView& view, glm::dvec3 point) {
 }
 
 /// The terrain of every frame in one, with a voxel at each corner of each model.
-Volume all_that_shows(const RenderInput& source) {
+Volume union_of_frames(const RenderInput& source) {
     Volume volume = source.terrain[0];
     EditView view = volume.edit(Box::world());
     for (const Volume& later : std::span(source.terrain).subspan(1))
@@ -110,7 +110,7 @@ Camera make_camera(const RenderOptions& render, const RenderInput& source, const
         camera.fov_deg = std::min(
             2 * glm::degrees(std::atan(std::tan(glm::radians(camera.fov_deg) / 2) / options.zoom)), 179.0);
     }
-    must_suit(camera.check());
+    or_usage_error(camera.check());
     return camera;
 }
 
@@ -129,7 +129,7 @@ Lighting make_lighting(const LightOptions& options, const RenderInput& source, c
     if (auto* const sky = std::get_if<UniformSky>(&lighting.sky)) sky->radiance *= options.sky_strength;
     if (auto* const sky = std::get_if<DaylightSky>(&lighting.sky)) sky->strength *= options.sky_strength;
     lighting.fog.distance = options.fog_distance.value_or(lighting.fog.distance);
-    must_suit(lighting.check());
+    or_usage_error(lighting.check());
     if (panorama) {
         lighting.sky = EnvironmentSky{panorama, options.sky_strength, options.environment_rotation_deg};
         must(lighting.check(), options.environment + ": ");
@@ -137,7 +137,7 @@ Lighting make_lighting(const LightOptions& options, const RenderInput& source, c
     return lighting;
 }
 
-Camera Rig::turned(double degrees) const {
+Camera CameraRig::turned(double degrees) const {
     if (degrees == 0) return camera;
     const double sine = std::sin(glm::radians(degrees));
     const double cosine = std::cos(glm::radians(degrees));
@@ -148,7 +148,7 @@ Camera Rig::turned(double degrees) const {
     return moved;
 }
 
-Rig make_rig(const RenderOptions& options, const RenderInput& source, JobSystem* jobs) {
+CameraRig make_rig(const RenderOptions& options, const RenderInput& source, JobSystem* jobs) {
     const std::string prefix = options.input.path + ": ";
     const Snapshot terrain = must(Snapshot::build(source.terrain[0], jobs), prefix);
     const Snapshot voxels =
@@ -157,7 +157,7 @@ Rig make_rig(const RenderOptions& options, const RenderInput& source, JobSystem*
         const Camera camera = make_camera(options, source, {}, voxels);
         return {camera, camera.target};
     }
-    const Volume shown = all_that_shows(source);
+    const Volume shown = union_of_frames(source);
     const Box box = shown.bounds();
     const glm::dvec3 foot = glm::dvec3(box.min.vec()) + glm::dvec3(box.size()) * glm::dvec3(0.5, 0, 0.5);
     return {make_camera(options, source, options.turns() > 1 ? swept(shown, foot) : shown, voxels),

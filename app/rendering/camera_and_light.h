@@ -15,7 +15,7 @@ namespace karst::app {
                                      const Camera& camera, const std::shared_ptr<const Image>& panorama);
 
 /// A camera that holds all the frames in view, and the upright axis that a turntable takes it around.
-struct Rig {
+struct CameraRig {
     Camera camera;
     glm::dvec3 pivot;  ///< On the axis: under the middle of what is framed, or else the camera's target.
 
@@ -23,7 +23,7 @@ struct Rig {
     [[nodiscard]] Camera turned(double degrees) const;
 };
 
-[[nodiscard]] Rig make_rig(const RenderOptions& options, const RenderInput& source, JobSystem* jobs);
+[[nodiscard]] CameraRig make_rig(const RenderOptions& options, const RenderInput& source, JobSystem* jobs);
 
 /// Prints the options that repeat a view.
 void print_camera(const Camera& camera, Method method);

@@ -28,7 +28,7 @@ void FrameLoader::load_around(World& world, int frame) {
         // The last picture's trees and meshes would otherwise stay beside the new ones.
         frame_.voxels = {};
         frame_.meshes = {};
-        must_suit(world.set_loader(*loader_, loader));
+        or_usage_error(world.set_loader(*loader_, loader));
     } else {
         const MaterialTable& materials = frame_.scene.materials;
         for (std::size_t id = 1; id < materials.size(); ++id)
@@ -37,7 +37,7 @@ void FrameLoader::load_around(World& world, int frame) {
         // This brings an old save's coarse levels up to date, so that the budget only meets their final
         // sizes.
         world.wait();
-        loader_ = must_suit(world.add_loader(loader));
+        loader_ = or_usage_error(world.add_loader(loader));
     }
     const LoaderId id = *loader_;
     {

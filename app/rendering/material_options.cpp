@@ -26,7 +26,7 @@ MaterialEdit parse_setting(std::string_view setting) {
     const auto number = [&](double low, double high) {
         return static_cast<float>(parse_number(value, low, high));
     };
-    if (key == "color") return recolor_to(to_linear(must_suit(parse_srgb8(value))));
+    if (key == "color") return recolor_to(to_linear(or_usage_error(parse_srgb8(value))));
     if (key == "metal") return [v = number(0, 1)](Material& m) { m.metallic = v; };
     if (key == "rough") return [v = number(0, 1)](Material& m) { m.roughness = v; };
     if (key == "ior") return [v = number(1, 4)](Material& m) { m.ior = v; };

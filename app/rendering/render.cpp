@@ -40,7 +40,7 @@ Image pass_picture(SurfacePass pass, const RenderOptions& options, const FrameIn
 }
 
 /// Explains a picture that shows nothing, and prints the camera if asked.
-void remark_on(const RenderOptions& options, const FrameInput& shown) {
+void warn_of_blank_view(const RenderOptions& options, const FrameInput& shown) {
     const Camera& camera = shown.camera;
     const Hit at_eye = shown.voxels.trace({camera.eye, camera.axes().forward});
     if (shown.voxels.bounds().empty()) warn(options.input.path + ": there are no visible voxels");
@@ -138,7 +138,7 @@ void write_pictures(const RenderOptions& options, const OutputRule& rule, std::s
 }
 
 void render_lit(const RenderOptions& options, const OutputRule& rule, RenderInput& source, JobSystem* jobs) {
-    const Rig rig = make_rig(options, source, jobs);
+    const CameraRig rig = make_rig(options, source, jobs);
     FrameLoader loader(options, source, jobs);
     std::shared_ptr<OpenGpu> gpu;
     const bool for_screen = is_for_screen(options);
@@ -147,7 +147,7 @@ void render_lit(const RenderOptions& options, const OutputRule& rule, RenderInpu
     write_pictures(options, rule, source.frames.size(), {size.width, size.height}, pivot,
                    [&](int turn, std::size_t step) {
                        const FrameInput& shown = loader.at(step, rig.turned(360.0 * turn / options.turns()));
-                       if (turn == 0 && step == 0) remark_on(options, shown);
+                       if (turn == 0 && step == 0) warn_of_blank_view(options, shown);
                        if (options.pass) return pass_picture(*options.pass, options, shown, for_screen);
                        std::optional<Image> picture = gpu_picture(options, shown, for_screen, gpu);
                        return picture ? std::move(*picture) : cpu_picture(options, shown, for_screen);
@@ -162,7 +162,7 @@ void render(const RenderOptions& options, const OutputRule& rule) {
         return;
     }
     SpritePictures sprites(options, source, jobs.get());
-    write_pictures(options, rule, source.frames.size(), sprites.shot().size, sprites.shot().pivot,
+    write_pictures(options, rule, source.frames.size(), sprites.framing().size, sprites.framing().pivot,
                    std::bind_front(&SpritePictures::draw, &sprites));
 }
 

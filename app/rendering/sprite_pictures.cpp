@@ -211,22 +211,23 @@ SpritePictures::SpritePictures(const RenderOptions& options, const RenderInput& 
         const std::vector<SpriteView> views = views_around(bounds, options);
         const double scale = choose_scale(options, sequence_, views, widest);
         fit_bitmaps_to(scale * voxel_width(views) * options.view.zoom);
-        shot_ = must(frame_sprites(sequence_, views, scale * options.view.zoom, drawing_,
-                                   options.size_given ? std::optional(size) : std::nullopt));
-        if (shot_.cropped && options.sprites.scale) warn("the sprite is larger than --size, and is cropped");
+        framing_ = must(frame_sprites(sequence_, views, scale * options.view.zoom, drawing_,
+                                      options.size_given ? std::optional(size) : std::nullopt));
+        if (framing_.cropped && options.sprites.scale)
+            warn("the sprite is larger than --size, and is cropped");
         if (options.view.print) warn("framed sprites have no camera to print");
         return;
     }
-    const Rig rig = make_rig(options, source, jobs);
-    shot_ = {std::vector<SpriteView>(options.turns()), size, size / 2};
+    const CameraRig rig = make_rig(options, source, jobs);
+    framing_ = {std::vector<SpriteView>(options.turns()), size, size / 2};
     for (int turn = 0; turn < options.turns(); ++turn)
-        shot_.views[turn] = view_of(rig.turned(360.0 * turn / options.turns()), options.path.size);
-    fit_bitmaps_to(voxel_width(shot_.views));
+        framing_.views[turn] = view_of(rig.turned(360.0 * turn / options.turns()), options.path.size);
+    fit_bitmaps_to(voxel_width(framing_.views));
     if (options.view.print) print_camera(rig.camera, options.method);
 }
 
 Image SpritePictures::draw(int turn, std::size_t step) {
-    return must(draw_sprites(must(sequence_.at(step)), shot_.views[turn], shot_.size, drawing_));
+    return must(draw_sprites(must(sequence_.at(step)), framing_.views[turn], framing_.size, drawing_));
 }
 
 }  // namespace karst::app

@@ -10,14 +10,14 @@ class SpritePictures {
 public:
     SpritePictures(const RenderOptions& options, const RenderInput& source, JobSystem* jobs);
 
-    [[nodiscard]] const SpriteFraming& shot() const { return shot_; }
+    [[nodiscard]] const SpriteFraming& framing() const { return framing_; }
     /// On a clear background.
     [[nodiscard]] Image draw(int turn, std::size_t step);
 
 private:
     SpriteSequence sequence_;
     SpriteOptions drawing_;
-    SpriteFraming shot_{};
+    SpriteFraming framing_{};
 };
 
 /// A view that shows what the camera does.

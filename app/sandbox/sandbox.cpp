@@ -16,7 +16,7 @@ namespace {
 /// After a longer frame, as when a shader was compiled, the camera must not leap.
 constexpr double longest_step = 0.25;
 constexpr double animation_frames_a_second = 10;
-constexpr auto between_looks_at_scene = std::chrono::milliseconds(250);
+constexpr auto scene_poll_interval = std::chrono::milliseconds(250);
 
 /// The frame loop.
 class Sandbox {
@@ -24,9 +24,9 @@ public:
     Sandbox(Workbench& bench, GpuOptions options)
         : bench_(bench),
           window_(bench.settings, std::move(options)),
-          overlay_(window_),
+          imgui_(window_),
           renderer_(must(Renderer::create(window_.device()))),
-          pacer_(window_.device().is_software()),
+          resolution_(window_.device().is_software()),
           controls_(bench) {
         bench.status = {window_.device().name(), window_.device().is_software()};
     }
@@ -47,7 +47,7 @@ private:
     void take_events() {
         SDL_Event event;
         for (bool full = false; !full && SDL_PollEvent(&event) != 0;) {
-            overlay_.take(event);
+            imgui_.take(event);
             full = controls_.take(event, window_.size());
         }
     }
@@ -64,9 +64,9 @@ private:
         if (bench_.play && !bench_.attempt([&] { bench_.play->tick(seconds, animation_frame()); }))
             bench_.stop_playing();
         bench_.document->set_view({bench_.navigator.camera(), bench_.navigator.orbits});
-        if (Clock::now() - looked_at_scene_ > between_looks_at_scene) {
+        if (Clock::now() - last_scene_poll_ > scene_poll_interval) {
             reload_if_changed(bench_);
-            looked_at_scene_ = Clock::now();
+            last_scene_poll_ = Clock::now();
         }
         if (!bench_.look.path_traced) played_seconds_ += seconds;
         Document& document = *bench_.document;
@@ -97,7 +97,7 @@ private:
         return has_models ? static_cast<int>(played_seconds_ * animation_frames_a_second) : 0;
     }
 
-    void describe_editor() {
+    void build_editor_ui() {
         ImGui::BeginDisabled(bench_.asks());
         if (bench_.shows_panels) {
             draw_menus(bench_);
@@ -112,13 +112,13 @@ private:
         draw_outline(outline, {bench_.navigator.camera(), window_.size()});
     }
 
-    void describe_overlay() {
-        overlay_.begin_frame(!controls_.has_mouse() && !bench_.play);
+    void build_ui() {
+        imgui_.begin_frame(!controls_.has_mouse() && !bench_.play);
         bench_.panel_areas.clear();
         if (bench_.play) {
             bench_.play->draw_hud();
         } else {
-            describe_editor();
+            build_editor_ui();
         }
         draw_status(bench_);
         draw_help(bench_);
@@ -135,13 +135,13 @@ private:
                               .foliage = settings.foliage};
         if (!settings.bloom) render.bloom = 0;
         if (!settings.adapts_eye) render.darken_stops = render.brighten_stops = 0;
-        pacer_.fit(render, window_.pixels(), settings);
+        resolution_.fit(render, window_.pixels(), settings);
         must(renderer_.configure(render));
         if (std::exchange(bench_.wants_cut, false)) renderer_.cut();
     }
 
     void draw(double seconds) {
-        describe_overlay();
+        build_ui();
         configure();
         const glm::uvec2 pixels = window_.pixels();
         const std::optional<VulkanTarget> target =
@@ -158,7 +158,7 @@ private:
                      *target));
         // The frame itself cannot say so, since it shows only when they are ready.
         set_title(renderer_.stats().shaders != bench_.status.render.shaders);
-        window_.swapchain().present(Overlay::draw);
+        window_.swapchain().present(ImGuiLayer::draw);
         note_times(seconds);
         if (std::exchange(bench_.wants_screenshot, false)) bench_.attempt([&] { take_screenshot(); });
         if (std::exchange(bench_.wants_command, false)) bench_.attempt([&] { copy_command(); });
@@ -172,7 +172,7 @@ private:
         for (const PassTime& pass : status.render.passes) on_device += pass.milliseconds / 1e3;
         // A software driver shares its cores with loading, which soon ends.
         if (bench_.look.path_traced || (status.software && bench_.document->loading())) return;
-        pacer_.note(status.software ? seconds : on_device);
+        resolution_.note(status.software ? seconds : on_device);
     }
 
     void take_screenshot() {
@@ -198,11 +198,11 @@ private:
 
     Workbench& bench_;
     Window window_;
-    Overlay overlay_;
+    ImGuiLayer imgui_;
     Renderer renderer_;
-    Pacer pacer_;
+    DynamicResolution resolution_;
     Controls controls_;
-    Clock::time_point looked_at_scene_;
+    Clock::time_point last_scene_poll_;
     double played_seconds_ = 0;
 };
 
@@ -219,7 +219,7 @@ void start(Workbench& bench, const Launch& launch) {
     opened.camera.eye = launch.eye.value_or(opened.camera.eye);
     opened.camera.target = launch.target.value_or(opened.camera.target);
     opened.camera.fov_deg = launch.fov_deg.value_or(opened.camera.fov_deg);
-    must_suit(opened.camera.check());
+    or_usage_error(opened.camera.check());
     bench.look.mesher = launch.mesher;
     show(bench, std::move(opened));
     bench.attempt([&] { offer_recovery(bench); });

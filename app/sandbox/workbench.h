@@ -56,7 +56,7 @@ struct Workbench {
     Navigator navigator;
     Tools tools;
     ModelTool models;
-    Look look;
+    ViewOverrides look;
     SpritePreview sprite;
     std::unique_ptr<Play> play;  ///< Null while editing.
     bool has_sound = true;       ///< Until it turns out otherwise.

@@ -12,7 +12,7 @@ namespace {
 
 constexpr std::size_t max_text_bytes = std::size_t{16} << 20;
 // Lua shortens long names in its messages, so it is given this one, and the real one is put in later.
-constexpr std::string_view stand_in = "scene:";
+constexpr std::string_view chunk_name_prefix = "scene:";
 
 int set_up(lua_State* lua) {
     open_libraries(lua);
@@ -30,7 +30,7 @@ int set_up(lua_State* lua) {
 }
 
 /// Handles an error. One from inside the prelude gets the line of the script that called it.
-int blame_the_script(lua_State* lua) {
+int add_script_line(lua_State* lua) {
     const std::string_view message = lua_type(lua, 1) == LUA_TSTRING ? lua_tostring(lua, 1) : "";
     const std::size_t cause = message.find(": ");
     if (!message.starts_with("karst:") || cause == std::string_view::npos) return 1;
@@ -38,8 +38,8 @@ int blame_the_script(lua_State* lua) {
     for (int level = 0; lua_getstack(lua, level, &frame) != 0; ++level) {
         lua_getinfo(lua, "Sl", &frame);
         if (std::string_view(frame.source) != "=scene") continue;
-        lua_pushstring(lua,
-                       fmt::format("{}{}{}", stand_in, frame.currentline, message.substr(cause)).c_str());
+        lua_pushstring(
+            lua, fmt::format("{}{}{}", chunk_name_prefix, frame.currentline, message.substr(cause)).c_str());
         break;
     }
     return 1;
@@ -55,11 +55,11 @@ Error failure_of_run(lua_State* lua, int status, std::string_view name) {
     Error error = run.raised;
     std::string_view message =
         lua_type(lua, -1) == LUA_TSTRING ? lua_tostring(lua, -1) : "the script ended with an error";
-    if (!message.starts_with(stand_in)) {
+    if (!message.starts_with(chunk_name_prefix)) {
         error.message = fmt::format("{}: {:.500}", name, message);
         return error;
     }
-    message.remove_prefix(stand_in.size());
+    message.remove_prefix(chunk_name_prefix.size());
     error.message = fmt::format("{}:{:.500}", name, message);
     // Lua gives the line of a syntax error nowhere but in its message.
     if (error.path.empty()) error.line = parse_number<int>(message.substr(0, message.find(':'))).value_or(0);
@@ -82,7 +82,7 @@ Result<> execute(Run& run, std::string_view text, std::string_view name,
     lua_State* const lua = state.get();
     if (lua == nullptr)
         return fail(ErrorCode::out_of_memory, "{}: there is no memory to run the script", name);
-    lua_pushcfunction(lua, blame_the_script);
+    lua_pushcfunction(lua, add_script_line);
     lua_pushcfunction(lua, set_up);
     int status = lua_pcall(lua, 0, 0, 0);
     if (status == LUA_OK) status = luaL_loadbufferx(lua, text.data(), text.size(), "=scene", "t");

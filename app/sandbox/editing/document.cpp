@@ -84,17 +84,17 @@ std::string Document::name() const {
     return (source_.is_autosave ? path.stem().stem() : path.filename()).string();
 }
 
-Document::Shown Document::advance(int frame) {
+Document::StreamedView Document::advance(int frame) {
     world_.update({.time = time_to_remesh});
     const LoaderId id = loader_.value_or(LoaderId());
     const Result<Snapshot> voxels = world_.snapshot(id, frame);
-    Shown shown{voxels.value_or(shown_.voxels), world_.meshes(id).value_or(Meshes()), world_.stats(),
-                world_.take_problems()};
+    StreamedView shown{voxels.value_or(shown_.voxels), world_.meshes(id).value_or(Meshes()), world_.stats(),
+                       world_.take_problems()};
     if (!voxels) shown.problems.push_back(voxels.error());
     return shown;
 }
 
-void Document::take(Shown shown) {
+void Document::take(StreamedView shown) {
     problems_.insert(problems_.end(), shown.problems.begin(), shown.problems.end());
     meshed_ = shown.stats.awaited == 0 && !shown.meshes.chunks().empty() && (meshed_ || !shown.stats.meshing);
     shown_ = std::move(shown);

@@ -85,7 +85,7 @@ public:
     void discard();
 
 private:
-    struct Shown {
+    struct StreamedView {
         Snapshot voxels;
         Meshes meshes;
         WorldStats stats;
@@ -93,8 +93,8 @@ private:
     };
 
     [[nodiscard]] std::optional<Volume> gather_drawing();
-    Shown advance(int frame);
-    void take(Shown shown);
+    StreamedView advance(int frame);
+    void take(StreamedView shown);
     /// Commits as part of the present step.
     void commit_step(Edit& edit);
     /// Reads the world's feed, and returns whether there has been a commit, and not only moves.
@@ -115,9 +115,9 @@ private:
     std::uint64_t revision_ = 0;
     std::optional<std::uint64_t> drawing_revision_;
     std::optional<Volume> drawing_;
-    Shown shown_;
+    StreamedView shown_;
     std::vector<Error> problems_;
-    std::future<Shown> streaming_;  // Last, so that it ends before the rest goes.
+    std::future<StreamedView> streaming_;  // Last, so that it ends before the rest goes.
 };
 
 [[nodiscard]] std::filesystem::path autosave_folder();

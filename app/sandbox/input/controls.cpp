@@ -11,7 +11,7 @@
 namespace karst::app::sandbox {
 namespace {
 
-constexpr double hurry = 5;
+constexpr double sprint_factor = 5;
 
 bool menu_is_open() {
     return ImGui::IsPopupOpen("", ImGuiPopupFlags_AnyPopupId | ImGuiPopupFlags_AnyPopupLevel);
@@ -218,7 +218,7 @@ void Controls::tick(double seconds) {
                           std::max(down(SDL_SCANCODE_E), down(SDL_SCANCODE_SPACE)) - down(SDL_SCANCODE_Q),
                           down(SDL_SCANCODE_W) - down(SDL_SCANCODE_S));
     tapped_.clear();
-    bench_.navigator.move(wish, seconds * ((modifiers_ & KMOD_SHIFT) != 0 ? hurry : 1));
+    bench_.navigator.move(wish, seconds * ((modifiers_ & KMOD_SHIFT) != 0 ? sprint_factor : 1));
     if (button_ != SDL_BUTTON_LEFT) return;
     bench_.attempt([&] {
         bench_.tools.tick(*bench_.document, ray(), seconds);

@@ -34,7 +34,7 @@ void rows_of_menu(std::string_view menu) {
 
 void draw_menus(Workbench& bench) {
     if (!ImGui::BeginMainMenuBar()) return;
-    note_area(bench);
+    register_panel_area(bench);
     for (const char* const menu : {"File", "Edit", "View", "Help"}) {
         if (!ImGui::BeginMenu(menu)) continue;
         for (const MenuCommand& command : menu_commands()) {
@@ -55,7 +55,7 @@ void draw_help(Workbench& bench) {
     ImGui::SetNextWindowBgAlpha(1);
     begin_panel("keys", {0.5f, 0.5f}, 0, ImGuiWindowFlags_HorizontalScrollbar);
     if (ImGui::IsWindowAppearing()) ImGui::SetWindowFocus();
-    note_area(bench);
+    register_panel_area(bench);
     ImGui::BeginGroup();
     key_table("Moving", [] {
         key_row("W A S D", "Move; with Shift, fast");

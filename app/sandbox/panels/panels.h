@@ -28,7 +28,7 @@ inline float em(float count) {
 }
 
 /// Keeps the mouse, while it is on the present window, from the tools.
-inline void note_area(Workbench& bench) {
+inline void register_panel_area(Workbench& bench) {
     const ImVec2 corner = ImGui::GetWindowPos();
     const ImVec2 size = ImGui::GetWindowSize();
     bench.panel_areas.emplace_back(corner.x, corner.y, corner.x + size.x, corner.y + size.y);

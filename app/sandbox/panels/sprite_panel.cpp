@@ -105,7 +105,7 @@ void draw_sprite_panel(Workbench& bench) {
     bench.attempt([&] { picture = bench.sprite.update(*bench.document); });
     if (picture == nullptr) return;
     begin_panel("sprite", {1, 1}, em(16.5f));
-    note_area(bench);
+    register_panel_area(bench);
     if (picture->error.empty()) {
         draw_picture(*picture);
     } else {

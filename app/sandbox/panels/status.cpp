@@ -50,7 +50,7 @@ void draw_status(Workbench& bench) {
     }
     if (bench.settings.seen_hint || bench.play) return;
     begin_panel("hint", {0.5f, 0.88f}, 0);
-    note_area(bench);
+    register_panel_area(bench);
     ImGui::TextUnformatted(
         "W A S D moves, and the right button looks around.\nThe left button uses the tool. F2 plays. F1 "
         "lists the keys.");

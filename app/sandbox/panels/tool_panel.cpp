@@ -114,7 +114,7 @@ void model_options(Workbench& bench) {
 
 void draw_tool_panel(Workbench& bench) {
     begin_panel("tools", {0, 0}, em(18.5f));
-    note_area(bench);
+    register_panel_area(bench);
     ImGui::PushItemWidth(-em(4.6f));
     tool_buttons(bench, Tool::add, Tool::lower);
     ImGui::Separator();

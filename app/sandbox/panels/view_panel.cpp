@@ -19,7 +19,7 @@ bool choice(const char* label, Enum& value, const std::array<const char*, Count>
 
 void light_section(Workbench& bench) {
     const Scene& scene = bench.document->scene();
-    Look& look = bench.look;
+    ViewOverrides& look = bench.look;
     float hour = look.hour.value_or(hour_of(scene));
     const int minutes = static_cast<int>(hour * 60);
     if (ImGui::SliderFloat("Time", &hour, 0, 24, fmt::format("{}:{:02}", minutes / 60, minutes % 60).c_str(),
@@ -74,45 +74,46 @@ void camera_section(Workbench& bench) {
     if (ImGui::Button("Copy as a command")) bench.wants_command = true;
 }
 
-void figure(const std::string& name, const std::string& value) {
+void stat_row(const std::string& name, const std::string& value) {
     ImGui::TextDisabled("%s", name.c_str());
     ImGui::SameLine(ImGui::GetCursorPosX() + ImGui::GetContentRegionAvail().x -
                     ImGui::CalcTextSize(value.c_str()).x);
     ImGui::TextUnformatted(value.c_str());
 }
 
-void figures_section(const Workbench& bench) {
+void stats_section(const Workbench& bench) {
     const RenderStats& render = bench.status.render;
     const WorldStats& world = bench.document->stats();
     const auto megabytes = [](std::size_t bytes) { return fmt::format("{} MB", (bytes + (1 << 19)) >> 20); };
     paragraph(bench.status.device, true);
-    figure("Frame", fmt::format("{:.1f} ms", bench.status.frame_seconds * 1e3));
-    figure("Chunks loaded", std::to_string(world.loaded));
+    stat_row("Frame", fmt::format("{:.1f} ms", bench.status.frame_seconds * 1e3));
+    stat_row("Chunks loaded", std::to_string(world.loaded));
     for (std::size_t stage = 0; stage < std::min<std::size_t>(world.queued.size(), 2); ++stage)
-        figure(stage == voxel_stage ? "Queued for voxels" : "Queued for trees",
-               std::to_string(world.queued[stage]));
+        stat_row(stage == voxel_stage ? "Queued for voxels" : "Queued for trees",
+                 std::to_string(world.queued[stage]));
     if (bench.look.mesher != Mesher::none) {
-        figure("Sections to mesh", std::to_string(world.sections_queued));
-        figure("Triangles in view", std::to_string(render.triangles));
+        stat_row("Sections to mesh", std::to_string(world.sections_queued));
+        stat_row("Triangles in view", std::to_string(render.triangles));
     }
-    figure("Queued for upload", std::to_string(render.awaited_chunks));
-    figure("Chunks and cache", megabytes(world.loaded_bytes + world.cached_bytes));
-    figure("Edits and undo", megabytes(world.edit_bytes + world.undo_bytes));
-    figure("Voxels on the GPU", megabytes(render.tree_bytes));
+    stat_row("Queued for upload", std::to_string(render.awaited_chunks));
+    stat_row("Chunks and cache", megabytes(world.loaded_bytes + world.cached_bytes));
+    stat_row("Edits and undo", megabytes(world.edit_bytes + world.undo_bytes));
+    stat_row("Voxels on the GPU", megabytes(render.tree_bytes));
     ImGui::Separator();
-    for (const PassTime& pass : render.passes) figure(pass.name, fmt::format("{:.2f} ms", pass.milliseconds));
+    for (const PassTime& pass : render.passes)
+        stat_row(pass.name, fmt::format("{:.2f} ms", pass.milliseconds));
 }
 
 }  // namespace
 
 void draw_view_panel(Workbench& bench) {
     begin_panel("view", {1, 0}, em(16.5f));
-    note_area(bench);
+    register_panel_area(bench);
     ImGui::PushItemWidth(-em(4.8f));
     if (ImGui::CollapsingHeader("Light", ImGuiTreeNodeFlags_DefaultOpen)) light_section(bench);
     if (ImGui::CollapsingHeader("Picture")) picture_section(bench);
     if (ImGui::CollapsingHeader("Camera")) camera_section(bench);
-    if (ImGui::CollapsingHeader("Times and memory")) figures_section(bench);
+    if (ImGui::CollapsingHeader("Times and memory")) stats_section(bench);
     ImGui::PopItemWidth();
     ImGui::End();
 }

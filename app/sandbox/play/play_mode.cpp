@@ -85,8 +85,8 @@ private:
         tapped_.insert(key);
         if (key >= SDL_SCANCODE_1 && key <= SDL_SCANCODE_9) player_.hotbar.choose(key - SDL_SCANCODE_1);
         if (key == SDL_SCANCODE_T) has_torch_ = !has_torch_;
-        if (key == SDL_SCANCODE_G) player_.toss(Prop::light, aim());
-        if (key == SDL_SCANCODE_B) player_.toss(Prop::charge, aim());
+        if (key == SDL_SCANCODE_G) player_.throw_prop(Prop::light, aim());
+        if (key == SDL_SCANCODE_B) player_.throw_prop(Prop::charge, aim());
         return true;
     }
 

@@ -18,7 +18,7 @@ constexpr double lost_speed = 90;
 constexpr std::size_t most_lights = 16;
 constexpr const char* light_name = "light";
 
-glm::dvec3 footing(const Snapshot& voxels, const Camera& camera) {
+glm::dvec3 spawn_point(const Snapshot& voxels, const Camera& camera) {
     if (const Hit below = voxels.trace({camera.eye, -up})) return camera.eye - up * (below.distance - 0.01);
     const glm::dvec3 forward = camera.axes().forward;
     const Hit ahead = voxels.trace({camera.eye, forward});
@@ -34,7 +34,7 @@ Player::Player(Document& document, Soundscape& sounds, const Camera& camera)
     : document_(document),
       sounds_(sounds),
       physics_(must(Physics::create(document.world()))),
-      character_{footing(document.voxels(), camera)},
+      character_{spawn_point(document.voxels(), camera)},
       start_(character_.position),
       eye_y_(start_.y + voxels(1.6)) {
     for (const InstanceId id : physics_.bodies()) {
@@ -64,7 +64,7 @@ void Player::tick(const Intent& intent, double seconds) {
     while (!charges_.empty() && charges_.front().seconds_left <= 0) {
         const InstanceId id = charges_.front().id;
         charges_.pop_front();
-        set_off(id);
+        detonate(id);
     }
 }
 
@@ -145,7 +145,7 @@ const char* Player::place(glm::dvec3 aim) {
     return nullptr;
 }
 
-void Player::toss(Prop prop, glm::dvec3 aim) {
+void Player::throw_prop(Prop prop, glm::dvec3 aim) {
     const double scale = std::clamp(voxels(prop_voxel_metres), 0.002, 100.0);
     const double side = thrown_prop_side * scale;
     document_.play([&](bool joins) {
@@ -172,7 +172,7 @@ void Player::toss(Prop prop, glm::dvec3 aim) {
     });
 }
 
-void Player::set_off(InstanceId charge) {
+void Player::detonate(InstanceId charge) {
     const glm::dvec3 center = must(physics_.state(charge)).center_of_mass;
     const double radius = std::clamp(voxels(blast_radius), 1.0, 48.0);
     document_.play([&](bool joins) {

@@ -23,7 +23,7 @@ public:
     void dig(glm::dvec3 aim);
     /// Returns what was wrong, or nothing.
     [[nodiscard]] const char* place(glm::dvec3 aim);
-    void toss(Prop prop, glm::dvec3 aim);
+    void throw_prop(Prop prop, glm::dvec3 aim);
 
     /// Also takes back the charges that have not gone off, since a save has no fuses.
     void store();
@@ -45,7 +45,7 @@ private:
     [[nodiscard]] std::optional<Target> target(glm::dvec3 aim) const;
     [[nodiscard]] bool is_in_the_way(glm::dvec3 center, double side) const;
     void topple(InstanceId piece, glm::dvec3 cut, glm::dvec3 aim);
-    void set_off(InstanceId charge);
+    void detonate(InstanceId charge);
 
     Document& document_;
     Soundscape& sounds_;

@@ -20,35 +20,35 @@ constexpr const char* bitmaps_key = "karst.bitmaps";
 constexpr int strokes_a_second = 5;
 
 /// Stages of a drawing, dressed and framed. It does not refer to the document.
-class Take {
+class FramedSprites {
 public:
-    Take(const Scene& scene, std::vector<Volume> stages, const SpriteStyle& style, const Bitmaps& bitmaps,
-         std::optional<int> room = {})
+    FramedSprites(const Scene& scene, std::vector<Volume> stages, const SpriteStyle& style,
+                  const Bitmaps& bitmaps, std::optional<int> room = {})
         : sequence_(scene.models, std::move(stages), {0}), options_{.shading = style.shading} {
         if (style.outline) options_.outline = outline_ink;
         std::vector views{SpriteView::isometric(style.yaw_deg, 1)};
         double scale =
             style.look == LookKind::pixel && bitmaps.empty() ? scale_for_pixels(views) : style.scale;
-        const auto dress = [&](const Bitmaps& stamps) {
+        const auto apply_looks = [&](const Bitmaps& stamps) {
             sequence_.set_looks(scene.materials, scene.textures,
                                 [&](const MaterialTable& materials, const Textures& textures, bool is_own) {
                                     return looks_for(materials, textures, style, is_own ? Bitmaps() : stamps,
                                                      scale * voxel_width(views));
                                 });
         };
-        dress({});
+        apply_looks({});
         views[0].target = must(bounds_of(sequence_)).foot();
         const double fits = room ? must(fitting_scale(sequence_, views, glm::ivec2(*room - 2))) : scale;
         shrunk_ = fits < scale;
         if (shrunk_) scale = fits >= 1 ? std::floor(fits) : fits;
-        dress(bitmaps);
-        shot_ = must(frame_sprites(sequence_, views, scale, options_));
+        apply_looks(bitmaps);
+        framing_ = must(frame_sprites(sequence_, views, scale, options_));
     }
 
-    [[nodiscard]] const SpriteFraming& shot() const { return shot_; }
+    [[nodiscard]] const SpriteFraming& framing() const { return framing_; }
     [[nodiscard]] bool shrunk() const { return shrunk_; }
     [[nodiscard]] Image draw(std::size_t stage) {
-        return must(draw_sprites(must(sequence_.at(stage)), shot_.views[0], shot_.size, options_));
+        return must(draw_sprites(must(sequence_.at(stage)), framing_.views[0], framing_.size, options_));
     }
 
 private:
@@ -66,7 +66,7 @@ private:
 
     SpriteSequence sequence_;
     SpriteOptions options_;
-    SpriteFraming shot_{};
+    SpriteFraming framing_{};
     bool shrunk_ = false;
 };
 
@@ -94,10 +94,10 @@ SpritePreview::Picture preview(const Scene& scene, const Volume& drawing, const 
     for (const auto& [id, path] : bitmaps) used.insert(id);
     SpritePreview::Picture picture{.materials = {used.begin(), used.end()}, .bitmaps = bitmaps};
     try {
-        Take take(scene, {drawing}, style, bitmaps, SpritePreview::largest_side);
-        picture.runs = runs_of(take.draw(0));
-        picture.size = take.shot().size;
-        picture.shrunk = take.shrunk();
+        FramedSprites sprites(scene, {drawing}, style, bitmaps, SpritePreview::largest_side);
+        picture.runs = runs_of(sprites.draw(0));
+        picture.size = sprites.framing().size;
+        picture.shrunk = sprites.shrunk();
     } catch (const std::runtime_error& error) {
         picture.error = error.what();
     }
@@ -135,7 +135,8 @@ void set_bitmap(Document& document, MaterialId id, const std::string& path) {
 void write_sprite(Document& document, const SpriteStyle& style, const std::filesystem::path& path,
                   const OutputRule& rule) {
     must(write_image(
-        path, Take(document.scene(), {history_of(document).back()}, style, bitmaps_of(document)).draw(0),
+        path,
+        FramedSprites(document.scene(), {history_of(document).back()}, style, bitmaps_of(document)).draw(0),
         rule));
 }
 
@@ -144,17 +145,17 @@ void write_replay(Document& document, const SpriteStyle& style, const std::files
     std::vector<Volume> stages = history_of(document);
     if (stages.size() > 1 && stages[0].bounds().empty()) stages.erase(stages.begin());
     const int count = static_cast<int>(stages.size());
-    Take take(document.scene(), std::move(stages), style, bitmaps_of(document));
+    FramedSprites sprites(document.scene(), std::move(stages), style, bitmaps_of(document));
     const bool sheet = extension_of(path) != ".gif";
     // A GIF rests on the finished drawing before it starts again.
     const int frames = count + (sheet ? 0 : strokes_a_second);
-    AnimationWriter writer = must(AnimationWriter::create(path, take.shot().size, frames,
+    AnimationWriter writer = must(AnimationWriter::create(path, sprites.framing().size, frames,
                                                           {.fps = strokes_a_second,
                                                            .sheet = sheet,
                                                            .tags = {"replay"},
-                                                           .pivot = take.shot().pivot,
+                                                           .pivot = sprites.framing().pivot,
                                                            .rule = &rule}));
-    for (int frame = 0; frame < frames; ++frame) must(writer.add(take.draw(std::min(frame, count - 1))));
+    for (int frame = 0; frame < frames; ++frame) must(writer.add(sprites.draw(std::min(frame, count - 1))));
 }
 
 const SpritePreview::Picture* SpritePreview::update(Document& document) {

@@ -31,7 +31,7 @@ float hour_of(const Scene& scene) {
     return std::fmod(std::atan2(sun.y, sun.x) / radians_an_hour + 30, 24.0f);
 }
 
-Lighting Look::lighting(const Scene& scene) const {
+Lighting ViewOverrides::lighting(const Scene& scene) const {
     Lighting lighting = scene.lighting;
     if (hour)
         lighting.sun = {sun_at(scene, *hour), Sun::daylight(sun_at(scene, *hour)).irradiance,
@@ -40,7 +40,7 @@ Lighting Look::lighting(const Scene& scene) const {
     return lighting;
 }
 
-std::string render_command_for(const Document& document, const Look& look, const Camera& camera,
+std::string render_command_for(const Document& document, const ViewOverrides& look, const Camera& camera,
                                const RenderSettings& render, int view_distance, int frame) {
     const Document::Source& source = document.source();
     std::error_code ignored;

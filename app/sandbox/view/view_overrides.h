@@ -6,7 +6,7 @@
 namespace karst::app::sandbox {
 
 /// How the user has changed the look of a scene. It is not part of the world, and is not saved.
-struct Look {
+struct ViewOverrides {
     Mesher mesher = Mesher::none;  ///< None to trace rays.
     bool path_traced = false;      ///< In place of either.
     DebugView view = DebugView::none;
@@ -30,7 +30,8 @@ inline constexpr std::array view_names{"none",    "levels", "steps",    "normals
                                        "history", "sun",    "emitters", "bounces", "reflections"};
 
 /// A line for a POSIX shell that makes this picture.
-[[nodiscard]] std::string render_command_for(const Document& document, const Look& look, const Camera& camera,
-                                             const RenderSettings& render, int view_distance, int frame);
+[[nodiscard]] std::string render_command_for(const Document& document, const ViewOverrides& look,
+                                             const Camera& camera, const RenderSettings& render,
+                                             int view_distance, int frame);
 
 }  // namespace karst::app::sandbox

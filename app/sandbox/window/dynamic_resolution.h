@@ -10,9 +10,9 @@ namespace karst::app::sandbox {
 
 /// Chooses how many pixels to trace, so as to hold the frame rate. Each change costs the picture its history,
 /// so it changes seldom.
-class Pacer {
+class DynamicResolution {
 public:
-    explicit Pacer(bool software);
+    explicit DynamicResolution(bool software);
 
     /// With the seconds that a frame took on the device.
     void note(double seconds);

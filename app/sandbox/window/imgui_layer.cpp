@@ -98,7 +98,7 @@ void upload_font([[maybe_unused]] const VulkanHandles& vulkan) {
 
 }  // namespace
 
-Overlay::Overlay(Window& window) : vulkan_(handles_of(window.device())) {
+ImGuiLayer::ImGuiLayer(Window& window) : vulkan_(handles_of(window.device())) {
     constexpr std::uint32_t most_images = 16;
     constexpr std::array<VkDescriptorPoolSize, 3> sizes{
         {{VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, most_images},
@@ -132,7 +132,7 @@ Overlay::Overlay(Window& window) : vulkan_(handles_of(window.device())) {
     upload_font(vulkan_);
 }
 
-Overlay::~Overlay() {
+ImGuiLayer::~ImGuiLayer() {
     vkDeviceWaitIdle(vulkan_.device);
     ImGui_ImplVulkan_Shutdown();
     ImGui_ImplSDL2_Shutdown();
@@ -140,7 +140,7 @@ Overlay::~Overlay() {
     vkDestroyDescriptorPool(vulkan_.device, descriptors_, nullptr);
 }
 
-void Overlay::take(const SDL_Event& event) {
+void ImGuiLayer::take(const SDL_Event& event) {
     ImGui_ImplSDL2_ProcessEvent(&event);
     if (event.type == SDL_MOUSEMOTION) mouse_ = {event.motion.x, event.motion.y};
     if (event.type != SDL_MOUSEBUTTONDOWN && event.type != SDL_MOUSEBUTTONUP) return;
@@ -148,7 +148,7 @@ void Overlay::take(const SDL_Event& event) {
     if (event.button.button == SDL_BUTTON_LEFT) pressed_ = event.type == SDL_MOUSEBUTTONDOWN;
 }
 
-void Overlay::begin_frame(bool sees_mouse) const {
+void ImGuiLayer::begin_frame(bool sees_mouse) const {
     ImGuiIO& io = ImGui::GetIO();
     io.ConfigFlags =
         sees_mouse ? io.ConfigFlags & ~ImGuiConfigFlags_NoMouse : io.ConfigFlags | ImGuiConfigFlags_NoMouse;
@@ -164,7 +164,7 @@ void Overlay::begin_frame(bool sees_mouse) const {
     ImGui::NewFrame();
 }
 
-void Overlay::draw(VkCommandBuffer commands) {
+void ImGuiLayer::draw(VkCommandBuffer commands) {
     ImGui_ImplVulkan_RenderDrawData(ImGui::GetDrawData(), commands);
 }
 

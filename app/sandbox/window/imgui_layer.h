@@ -7,12 +7,12 @@
 namespace karst::app::sandbox {
 
 /// Dear ImGui, of any version from 1.86, in a window that must outlive it.
-class Overlay {
+class ImGuiLayer {
 public:
-    explicit Overlay(Window& window);
-    Overlay(const Overlay&) = delete;
-    Overlay& operator=(const Overlay&) = delete;
-    ~Overlay();
+    explicit ImGuiLayer(Window& window);
+    ImGuiLayer(const ImGuiLayer&) = delete;
+    ImGuiLayer& operator=(const ImGuiLayer&) = delete;
+    ~ImGuiLayer();
 
     void take(const SDL_Event& event);
     /// Panels are described between these two.

@@ -12,7 +12,7 @@ namespace {
 
 constexpr std::uint64_t forever = std::numeric_limits<std::uint64_t>::max();
 /// A hidden window may never give an image back.
-constexpr std::uint64_t patience_ns = 250'000'000;
+constexpr std::uint64_t acquire_timeout_ns = 250'000'000;
 
 template <class Item, class List, class... Owners>
 std::vector<Item> list_of(List list, Owners... owners) {
@@ -44,7 +44,7 @@ Swapchain::Swapchain(const VulkanHandles& vulkan, VkSurfaceKHR surface) : vulkan
     try {
         choose_format();
         make_pass();
-        make_turns();
+        make_frames();
     } catch (...) {
         release();
         throw;
@@ -56,10 +56,10 @@ Swapchain::~Swapchain() {
 }
 
 void Swapchain::release() {
-    drop_pictures();
-    for (const Turn& turn : turns_) {
-        vkDestroySemaphore(vulkan_.device, turn.acquired, nullptr);
-        vkDestroyFence(vulkan_.device, turn.done, nullptr);
+    destroy_images();
+    for (const FrameInFlight& frame : frames_) {
+        vkDestroySemaphore(vulkan_.device, frame.acquired, nullptr);
+        vkDestroyFence(vulkan_.device, frame.done, nullptr);
     }
     vkDestroySwapchainKHR(vulkan_.device, chain_, nullptr);
     vkDestroyCommandPool(vulkan_.device, pool_, nullptr);
@@ -101,7 +101,7 @@ void Swapchain::make_pass() {
     check(vkCreateRenderPass(vulkan_.device, &info, nullptr, &pass_), "make a render pass");
 }
 
-void Swapchain::make_turns() {
+void Swapchain::make_frames() {
     const VkCommandPoolCreateInfo pool{.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
                                        .flags = VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT,
                                        .queueFamilyIndex = vulkan_.queue_family};
@@ -111,10 +111,10 @@ void Swapchain::make_turns() {
                                              .commandBufferCount = 1};
     const VkFenceCreateInfo fence{.sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO,
                                   .flags = VK_FENCE_CREATE_SIGNALED_BIT};
-    for (Turn& turn : turns_) {
-        check(vkAllocateCommandBuffers(vulkan_.device, &buffer, &turn.commands), "make a command buffer");
-        check(vkCreateFence(vulkan_.device, &fence, nullptr, &turn.done), "make a fence");
-        turn.acquired = make_semaphore(vulkan_.device);
+    for (FrameInFlight& frame : frames_) {
+        check(vkAllocateCommandBuffers(vulkan_.device, &buffer, &frame.commands), "make a command buffer");
+        check(vkCreateFence(vulkan_.device, &fence, nullptr, &frame.done), "make a fence");
+        frame.acquired = make_semaphore(vulkan_.device);
     }
 }
 
@@ -127,55 +127,57 @@ VkPresentModeKHR Swapchain::present_mode() const {
     return VK_PRESENT_MODE_FIFO_KHR;
 }
 
-void Swapchain::drop_pictures() {
+void Swapchain::destroy_images() {
     vkDeviceWaitIdle(vulkan_.device);
-    for (const Picture& picture : std::exchange(pictures_, {})) {
-        vkDestroyFramebuffer(vulkan_.device, picture.framebuffer, nullptr);
-        vkDestroyImageView(vulkan_.device, picture.view, nullptr);
-        vkDestroySemaphore(vulkan_.device, picture.drawn, nullptr);
+    for (const SwapImage& target : std::exchange(images_, {})) {
+        vkDestroyFramebuffer(vulkan_.device, target.framebuffer, nullptr);
+        vkDestroyImageView(vulkan_.device, target.view, nullptr);
+        vkDestroySemaphore(vulkan_.device, target.drawn, nullptr);
     }
 }
 
-void Swapchain::add_picture(VkImage image) {
-    Picture& picture = pictures_.emplace_back(Picture{image});
+void Swapchain::add_image(VkImage image) {
+    SwapImage& target = images_.emplace_back(SwapImage{image});
     const VkImageViewCreateInfo view{.sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
                                      .image = image,
                                      .viewType = VK_IMAGE_VIEW_TYPE_2D,
                                      .format = format_.format,
                                      .subresourceRange = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1}};
-    check(vkCreateImageView(vulkan_.device, &view, nullptr, &picture.view), "view the window");
+    check(vkCreateImageView(vulkan_.device, &view, nullptr, &target.view), "view the window");
     const VkFramebufferCreateInfo framebuffer{.sType = VK_STRUCTURE_TYPE_FRAMEBUFFER_CREATE_INFO,
                                               .renderPass = pass_,
                                               .attachmentCount = 1,
-                                              .pAttachments = &picture.view,
+                                              .pAttachments = &target.view,
                                               .width = extent_.width,
                                               .height = extent_.height,
                                               .layers = 1};
-    check(vkCreateFramebuffer(vulkan_.device, &framebuffer, nullptr, &picture.framebuffer),
+    check(vkCreateFramebuffer(vulkan_.device, &framebuffer, nullptr, &target.framebuffer),
           "make a framebuffer");
-    picture.drawn = make_semaphore(vulkan_.device);
+    target.drawn = make_semaphore(vulkan_.device);
 }
 
 void Swapchain::rebuild() {
-    drop_pictures();
-    VkSurfaceCapabilitiesKHR able;
-    check(vkGetPhysicalDeviceSurfaceCapabilitiesKHR(vulkan_.physical_device, surface_, &able),
+    destroy_images();
+    VkSurfaceCapabilitiesKHR capabilities;
+    check(vkGetPhysicalDeviceSurfaceCapabilitiesKHR(vulkan_.physical_device, surface_, &capabilities),
           "describe the window");
-    extent_ = {std::clamp(asked_.width, able.minImageExtent.width, able.maxImageExtent.width),
-               std::clamp(asked_.height, able.minImageExtent.height, able.maxImageExtent.height)};
+    extent_ = {
+        std::clamp(asked_.width, capabilities.minImageExtent.width, capabilities.maxImageExtent.width),
+        std::clamp(asked_.height, capabilities.minImageExtent.height, capabilities.maxImageExtent.height)};
     if (extent_.width == 0 || extent_.height == 0) return;
-    const std::uint32_t most_images = able.maxImageCount > 0 ? able.maxImageCount : able.minImageCount + 1;
-    const VkCompositeAlphaFlagsKHR alphas = able.supportedCompositeAlpha;
+    const std::uint32_t most_images =
+        capabilities.maxImageCount > 0 ? capabilities.maxImageCount : capabilities.minImageCount + 1;
+    const VkCompositeAlphaFlagsKHR alphas = capabilities.supportedCompositeAlpha;
     const VkSwapchainCreateInfoKHR info{
         .sType = VK_STRUCTURE_TYPE_SWAPCHAIN_CREATE_INFO_KHR,
         .surface = surface_,
-        .minImageCount = std::clamp(3u, able.minImageCount, most_images),
+        .minImageCount = std::clamp(3u, capabilities.minImageCount, most_images),
         .imageFormat = format_.format,
         .imageColorSpace = format_.colorSpace,
         .imageExtent = extent_,
         .imageArrayLayers = 1,
         .imageUsage = VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT,
-        .preTransform = able.currentTransform,
+        .preTransform = capabilities.currentTransform,
         .compositeAlpha =
             static_cast<VkCompositeAlphaFlagBitsKHR>(alphas & ~(alphas - 1)),  // Opaque, if it can be.
         .presentMode = present_mode(),
@@ -186,8 +188,7 @@ void Swapchain::rebuild() {
     vkDestroySwapchainKHR(vulkan_.device, std::exchange(chain_, made), nullptr);
     if (result == VK_ERROR_OUT_OF_DATE_KHR) return;
     check(result, "make a swapchain");
-    for (VkImage image : list_of<VkImage>(vkGetSwapchainImagesKHR, vulkan_.device, chain_))
-        add_picture(image);
+    for (VkImage image : list_of<VkImage>(vkGetSwapchainImagesKHR, vulkan_.device, chain_)) add_image(image);
     outdated_ = false;
 }
 
@@ -197,43 +198,43 @@ std::optional<VulkanTarget> Swapchain::acquire(VkExtent2D size, bool vsync) {
     vsync_ = vsync;
     if (outdated_) rebuild();
     if (outdated_) return std::nullopt;
-    const Turn& turn = turns_[turn_];
-    check(vkWaitForFences(vulkan_.device, 1, &turn.done, VK_TRUE, forever), "finish a frame");
-    const VkResult result =
-        vkAcquireNextImageKHR(vulkan_.device, chain_, patience_ns, turn.acquired, VK_NULL_HANDLE, &picture_);
+    const FrameInFlight& frame = frames_[frame_index_];
+    check(vkWaitForFences(vulkan_.device, 1, &frame.done, VK_TRUE, forever), "finish a frame");
+    const VkResult result = vkAcquireNextImageKHR(vulkan_.device, chain_, acquire_timeout_ns, frame.acquired,
+                                                  VK_NULL_HANDLE, &image_index_);
     outdated_ = result == VK_ERROR_OUT_OF_DATE_KHR;
     if (outdated_ || result == VK_TIMEOUT || result == VK_NOT_READY) return std::nullopt;
     check(result, "get an image of the window");
-    return VulkanTarget{.image = pictures_[picture_].image, .extent = extent_, .ready = turn.acquired};
+    return VulkanTarget{.image = images_[image_index_].image, .extent = extent_, .ready = frame.acquired};
 }
 
 void Swapchain::present(const std::function<void(VkCommandBuffer)>& draw) {
-    const Turn& turn = turns_[std::exchange(turn_, 1 - turn_)];
-    const Picture& picture = pictures_[picture_];
+    const FrameInFlight& frame = frames_[std::exchange(frame_index_, 1 - frame_index_)];
+    const SwapImage& target = images_[image_index_];
     const VkCommandBufferBeginInfo begin{.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
                                          .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
-    check(vkBeginCommandBuffer(turn.commands, &begin), "record commands");
+    check(vkBeginCommandBuffer(frame.commands, &begin), "record commands");
     const VkRenderPassBeginInfo pass{.sType = VK_STRUCTURE_TYPE_RENDER_PASS_BEGIN_INFO,
                                      .renderPass = pass_,
-                                     .framebuffer = picture.framebuffer,
+                                     .framebuffer = target.framebuffer,
                                      .renderArea = {{}, extent_}};
-    vkCmdBeginRenderPass(turn.commands, &pass, VK_SUBPASS_CONTENTS_INLINE);
-    draw(turn.commands);
-    vkCmdEndRenderPass(turn.commands);
-    check(vkEndCommandBuffer(turn.commands), "record commands");
-    check(vkResetFences(vulkan_.device, 1, &turn.done), "reset a fence");
+    vkCmdBeginRenderPass(frame.commands, &pass, VK_SUBPASS_CONTENTS_INLINE);
+    draw(frame.commands);
+    vkCmdEndRenderPass(frame.commands);
+    check(vkEndCommandBuffer(frame.commands), "record commands");
+    check(vkResetFences(vulkan_.device, 1, &frame.done), "reset a fence");
     const VkSubmitInfo submit{.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
                               .commandBufferCount = 1,
-                              .pCommandBuffers = &turn.commands,
+                              .pCommandBuffers = &frame.commands,
                               .signalSemaphoreCount = 1,
-                              .pSignalSemaphores = &picture.drawn};
-    check(vkQueueSubmit(vulkan_.queue, 1, &submit, turn.done), "submit work");
+                              .pSignalSemaphores = &target.drawn};
+    check(vkQueueSubmit(vulkan_.queue, 1, &submit, frame.done), "submit work");
     const VkPresentInfoKHR show{.sType = VK_STRUCTURE_TYPE_PRESENT_INFO_KHR,
                                 .waitSemaphoreCount = 1,
-                                .pWaitSemaphores = &picture.drawn,
+                                .pWaitSemaphores = &target.drawn,
                                 .swapchainCount = 1,
                                 .pSwapchains = &chain_,
-                                .pImageIndices = &picture_};
+                                .pImageIndices = &image_index_};
     const VkResult result = vkQueuePresentKHR(vulkan_.queue, &show);
     outdated_ = result == VK_ERROR_OUT_OF_DATE_KHR;
     if (!outdated_) check(result, "show a frame");

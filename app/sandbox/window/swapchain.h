@@ -27,13 +27,13 @@ public:
     [[nodiscard]] VkRenderPass render_pass() const { return pass_; }
 
 private:
-    struct Picture {
+    struct SwapImage {
         VkImage image;
         VkImageView view;
         VkFramebuffer framebuffer;
         VkSemaphore drawn;
     };
-    struct Turn {
+    struct FrameInFlight {
         VkCommandBuffer commands;
         VkSemaphore acquired;
         VkFence done;
@@ -41,11 +41,11 @@ private:
 
     void choose_format();
     void make_pass();
-    void make_turns();
+    void make_frames();
     [[nodiscard]] VkPresentModeKHR present_mode() const;
     void rebuild();
-    void add_picture(VkImage image);
-    void drop_pictures();
+    void add_image(VkImage image);
+    void destroy_images();
     void release();
 
     VulkanHandles vulkan_;
@@ -56,9 +56,9 @@ private:
     VkSwapchainKHR chain_ = VK_NULL_HANDLE;
     VkExtent2D asked_{}, extent_{};
     bool vsync_ = true, outdated_ = true;
-    std::vector<Picture> pictures_;
-    std::array<Turn, 2> turns_{};
-    std::uint32_t picture_ = 0, turn_ = 0;
+    std::vector<SwapImage> images_;
+    std::array<FrameInFlight, 2> frames_{};
+    std::uint32_t image_index_ = 0, frame_index_ = 0;
 };
 
 }  // namespace karst::app::sandbox

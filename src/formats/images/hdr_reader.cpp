@@ -78,10 +78,10 @@ Result<Image> decode_hdr(std::span<const std::uint8_t> bytes) {
     std::vector<std::uint8_t> row(std::size_t{4} * layout->width);
     ByteReader trial = reader;
     for (int y = 0; y < layout->height; ++y) {
-        const bool sound = read_row(trial, row);
+        const bool valid = read_row(trial, row);
         if (trial.overrun())
             return fail(ErrorCode::damaged, "the file is cut short in row {} of {}", y + 1, layout->height);
-        if (!sound) return fail(ErrorCode::damaged, "row {} of the picture is damaged", y + 1);
+        if (!valid) return fail(ErrorCode::damaged, "row {} of the picture is damaged", y + 1);
     }
     Image image(layout->width, layout->height);
     for (int y = 0; y < layout->height; ++y) {

@@ -38,8 +38,8 @@ struct PlacedPiece {
     std::vector<std::array<std::uint32_t, 3>> triangles;
 
     [[nodiscard]] std::uint32_t surface_of(const std::array<std::uint32_t, 3>& triangle) const {
-        return prevailing(vertices[triangle[0]].surface, vertices[triangle[1]].surface,
-                          vertices[triangle[2]].surface);
+        return majority_of(vertices[triangle[0]].surface, vertices[triangle[1]].surface,
+                           vertices[triangle[2]].surface);
     }
 };
 

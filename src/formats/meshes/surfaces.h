@@ -52,7 +52,7 @@ private:
 };
 
 /// The one that most of a triangle's corners have, or else the lowest.
-constexpr std::uint32_t prevailing(std::uint32_t a, std::uint32_t b, std::uint32_t c) {
+constexpr std::uint32_t majority_of(std::uint32_t a, std::uint32_t b, std::uint32_t c) {
     if (a == b || a == c) return a;
     return b == c ? b : std::min({a, b, c});
 }

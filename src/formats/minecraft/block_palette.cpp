@@ -41,7 +41,7 @@ int axis_of(const BlockState& state) {
 }
 
 /// Turns the boxes as the state says, and adds its arms.
-std::vector<ShapeBox> boxes_of(const BlockLook& look, const BlockState& state) {
+std::vector<ShapeBox> boxes_of(const BlockAppearance& look, const BlockState& state) {
     if (look.material.shape != BlockShape::boxes) return {};
     const auto facing = (std::ranges::find(compass, state["facing"]) - compass.begin()) % 4;
     const int axis = axis_of(state);
@@ -81,8 +81,8 @@ BlockPalette::BlockPalette(VoxelFile& file, const ReadOptions& options) : file_(
     user_rules_ = std::move(*rules);
 }
 
-BlockLook BlockPalette::look_of(const BlockState& state) {
-    BlockLook look;
+BlockAppearance BlockPalette::look_of(const BlockState& state) {
+    BlockAppearance look;
     const auto apply = [&](const std::vector<BlockRule>& rules) {
         bool colored = false;
         for (const BlockRule& rule : rules) {
@@ -113,7 +113,7 @@ MaterialId BlockPalette::id_of(const BlockState& state, std::string_view type) {
                     excerpt(name), max_state_length);
     MaterialTable& materials = file_.content.materials;
     const std::optional<MaterialId> known = materials.find(name);
-    const BlockLook look = known ? BlockLook() : look_of(state);
+    const BlockAppearance look = known ? BlockAppearance() : look_of(state);
     if (look.removed) return air;
     types_.emplace(type.empty() ? state.name : type);
     if (known) return *known;

@@ -23,7 +23,7 @@ public:
     void finish();
 
 private:
-    [[nodiscard]] BlockLook look_of(const BlockState& state);
+    [[nodiscard]] BlockAppearance look_of(const BlockState& state);
 
     VoxelFile& file_;
     std::vector<BlockRule> user_rules_;

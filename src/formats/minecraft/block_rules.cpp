@@ -10,7 +10,7 @@
 namespace karst::minecraft {
 namespace {
 
-using Setting = std::function<void(BlockLook&)>;
+using Setting = std::function<void(BlockAppearance&)>;
 
 constexpr std::size_t max_patterns = 1 << 16;
 
@@ -35,18 +35,18 @@ std::vector<ShapeBox> boxes_of(std::string_view text) {
 }
 
 Setting shape_setting(std::string_view key, std::string_view value) {
-    if (key == "arm") return [arm = boxes_of(value)](BlockLook& look) { look.arm = arm; };
-    if (key == "air" && value.empty()) return [](BlockLook& look) { look.removed = true; };
-    if (key == "flip" && value.empty()) return [](BlockLook& look) { look.upside_down = true; };
+    if (key == "arm") return [arm = boxes_of(value)](BlockAppearance& look) { look.arm = arm; };
+    if (key == "air" && value.empty()) return [](BlockAppearance& look) { look.removed = true; };
+    if (key == "flip" && value.empty()) return [](BlockAppearance& look) { look.upside_down = true; };
     if (key == "box" || key == "part") {
-        return [adds = key == "part", boxes = boxes_of(value)](BlockLook& look) {
+        return [adds = key == "part", boxes = boxes_of(value)](BlockAppearance& look) {
             look.material.shape = BlockShape::boxes;
             if (!adds) look.material.boxes.clear();
             std::ranges::copy(boxes, std::back_inserter(look.material.boxes));
         };
     }
     if ((key != "cube" && key != "cross") || !value.empty()) return nullptr;
-    return [shape = key == "cube" ? BlockShape::cube : BlockShape::cross](BlockLook& look) {
+    return [shape = key == "cube" ? BlockShape::cube : BlockShape::cross](BlockAppearance& look) {
         look.material.shape = shape;
         look.material.boxes.clear();
         look.arm.clear();
@@ -59,32 +59,33 @@ Setting color_setting(std::string_view key, std::string_view value) {
         if (!parsed) refuse("'{}' is not a colour such as #a07840", excerpt(text));
         return *parsed;
     };
-    if (key == "color") return [c = color(value)](BlockLook& look) { look.color = c; };
-    if (key == "accent") return [c = color(value)](BlockLook& look) { look.accent = c; };
+    if (key == "color") return [c = color(value)](BlockAppearance& look) { look.color = c; };
+    if (key == "accent") return [c = color(value)](BlockAppearance& look) { look.accent = c; };
     if (key == "mix") {
         const glm::vec3 other = to_linear(color(take_until(value, ',')));
-        return [other, share = number("the share of mix", value, 0, 1)](BlockLook& look) {
+        return [other, share = number("the share of mix", value, 0, 1)](BlockAppearance& look) {
             if (look.color) look.color = to_srgb8(glm::mix(to_linear(*look.color), other, share));
         };
     }
     if (key != "texture") return nullptr;
     if (value != "none" && !is_block_texture(value))
         refuse("there is no texture '{}'; there are none, {}", excerpt(value), block_texture_names());
-    return [name = std::string(value == "none" ? "" : value)](BlockLook& look) { look.texture = name; };
+    return [name = std::string(value == "none" ? "" : value)](BlockAppearance& look) { look.texture = name; };
 }
 
 Setting surface_setting(std::string_view key, std::string_view value) {
     const auto field = [&](float Material::*member, float low, float high) -> Setting {
-        return [member, x = number(key, value, low, high)](BlockLook& look) { look.material.*member = x; };
+        return
+            [member, x = number(key, value, low, high)](BlockAppearance& look) { look.material.*member = x; };
     };
     if (key == "metal") return field(&Material::metallic, 0, 1);
     if (key == "rough") return field(&Material::roughness, 0, 1);
     if (key == "ior") return field(&Material::ior, 1, 4);
     if (key == "tint") return field(&Material::tint_depth, 0.001f, 1e6f);
     if (key == "vary") return field(&Material::variation, 0, 1);
-    if (key == "emit") return [x = number(key, value, 0, 1e6f)](BlockLook& look) { look.emit = x; };
+    if (key == "emit") return [x = number(key, value, 0, 1e6f)](BlockAppearance& look) { look.emit = x; };
     if (key == "glass") {
-        return [x = number(key, value, 0, 1)](BlockLook& look) {
+        return [x = number(key, value, 0, 1)](BlockAppearance& look) {
             look.material.opacity = x > 0 ? Opacity::translucent : Opacity::opaque;
             look.material.transmission = x > 0 ? x : 1;
         };
@@ -92,7 +93,7 @@ Setting surface_setting(std::string_view key, std::string_view value) {
     constexpr std::array<std::string_view, 3> states{"solid", "liquid", "passable"};
     const auto state = std::ranges::find(states, key) - states.begin();
     if (state == std::ssize(states) || !value.empty()) return nullptr;
-    return [state](BlockLook& look) { look.material.state = static_cast<MatterState>(state); };
+    return [state](BlockAppearance& look) { look.material.state = static_cast<MatterState>(state); };
 }
 
 void add_setting(std::string_view word, BlockRule& rule) {

@@ -14,7 +14,7 @@
 namespace karst::minecraft {
 
 /// What the rules have said of a block so far. Boxes are those of a block that faces north.
-struct BlockLook {
+struct BlockAppearance {
     Material material{};  ///< Without its name, colour, emission and textures.
     std::optional<Srgb8> color{}, accent{};
     std::string texture{};
@@ -26,7 +26,7 @@ struct BlockLook {
 struct BlockRule {
     std::vector<std::string> names;  ///< Patterns, in which `*` is any text.
     BlockState wanted;               ///< Only its properties count. A value may be `a/b`.
-    std::vector<std::function<void(BlockLook&)>> settings;
+    std::vector<std::function<void(BlockAppearance&)>> settings;
     bool gives_color = false;
 
     [[nodiscard]] bool matches(const BlockState& state) const;

@@ -12,15 +12,15 @@
 namespace karst::triangles {
 
 /// A convex part of a triangle.
-class Piece {
+class ClippedPolygon {
 public:
     struct Point {
         glm::dvec3 position;
         glm::dvec2 weights;  ///< Of the triangle's second and third corner.
     };
 
-    Piece() = default;
-    Piece(glm::dvec3 a, glm::dvec3 b, glm::dvec3 c)
+    ClippedPolygon() = default;
+    ClippedPolygon(glm::dvec3 a, glm::dvec3 b, glm::dvec3 c)
         : points_{{{a, {0, 0}}, {b, {1, 0}}, {c, {0, 1}}}}, size_(3) {}
 
     [[nodiscard]] std::span<const Point> points() const { return {points_.data(), size_}; }
@@ -33,14 +33,15 @@ public:
         return glm::length(twice) / 2;
     }
 
-    /// Calls `visit(VoxelPos cell, const Piece&)` for each of `cells` that it passes through. A cell is
-    /// `side` wide.
+    /// Calls `visit(VoxelPos cell, const ClippedPolygon&)` for each of `cells` that it passes through. A cell
+    /// is `side` wide.
     template <class Visit>
     void for_each_cell(const Box& cells, double side, Visit visit) const {
-        for_each_slab(1, cells, side, [&](int y, const Piece& layer) {
-            layer.for_each_slab(2, cells, side, [&](int z, const Piece& row) {
-                row.for_each_slab(0, cells, side,
-                                  [&](int x, const Piece& piece) { visit(VoxelPos{x, y, z}, piece); });
+        for_each_slab(1, cells, side, [&](int y, const ClippedPolygon& layer) {
+            layer.for_each_slab(2, cells, side, [&](int z, const ClippedPolygon& row) {
+                row.for_each_slab(0, cells, side, [&](int x, const ClippedPolygon& piece) {
+                    visit(VoxelPos{x, y, z}, piece);
+                });
             });
         });
     }
@@ -55,7 +56,7 @@ private:
         const int own_last = std::max(own_first, static_cast<int>(std::ceil(high.position[axis] / side)) - 1);
         const int first = std::max(own_first, cells.min.vec()[axis]);
         const int last = std::min(own_last, cells.max.vec()[axis] - 1);
-        Piece rest = *this;
+        ClippedPolygon rest = *this;
         if (first > own_first) rest.cut_off(axis, first * side);
         for (int slab = first; slab <= last; ++slab) {
             if (slab == own_last) {
@@ -67,9 +68,9 @@ private:
     }
 
     /// Returns what is below the plane, and keeps what is above.
-    Piece cut_off(int axis, double plane) {
-        Piece below;
-        Piece above;
+    ClippedPolygon cut_off(int axis, double plane) {
+        ClippedPolygon below;
+        ClippedPolygon above;
         for (std::size_t i = 0; i < size_; ++i) {
             const Point& from = points_[i];
             const Point& to = points_[i + 1 < size_ ? i + 1 : 0];

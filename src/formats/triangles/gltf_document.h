@@ -62,12 +62,13 @@ private:
 };
 
 /// A glTF material. All its textures take the coordinates of the first that it has.
-struct GltfLook {
-    Look look;
+struct GltfMaterial {
+    MeshMaterial material;
     std::size_t uv_set = 0;
     glm::dmat3x2 uv_transform{1};
 };
 
-[[nodiscard]] GltfLook read_gltf_look(const Json& material, GltfDocument& document, SideFiles& side_files);
+[[nodiscard]] GltfMaterial read_gltf_material(const Json& json_material, GltfDocument& document,
+                                              SideFiles& side_files);
 
 }  // namespace karst::triangles

@@ -39,7 +39,7 @@ Texture texture_of(const Json& use, GltfDocument& document, SideFiles& side_file
     return texture;
 }
 
-void take_coordinates(const Json& use, GltfLook& made) {
+void take_coordinates(const Json& use, GltfMaterial& made) {
     if (use.is_null()) return;
     const Json& transform = extension(use, "KHR_texture_transform");
     made.uv_set = whole(transform.contains("texCoord") ? transform : use, "texCoord");
@@ -52,44 +52,45 @@ void take_coordinates(const Json& use, GltfLook& made) {
 
 }  // namespace
 
-GltfLook read_gltf_look(const Json& material, GltfDocument& document, SideFiles& side_files) {
-    const Json& pbr = member(material, "pbrMetallicRoughness");
-    const Json& older = extension(material, "KHR_materials_pbrSpecularGlossiness");
+GltfMaterial read_gltf_material(const Json& json_material, GltfDocument& document, SideFiles& side_files) {
+    const Json& pbr = member(json_material, "pbrMetallicRoughness");
+    const Json& older = extension(json_material, "KHR_materials_pbrSpecularGlossiness");
     const Json& color_use =
         older.is_null() ? member(pbr, "baseColorTexture") : member(older, "diffuseTexture");
-    const Json& emission_use = member(material, "emissiveTexture");
+    const Json& emission_use = member(json_material, "emissiveTexture");
     const Json& metal_use = member(pbr, "metallicRoughnessTexture");
-    GltfLook made;
+    GltfMaterial made;
     for (const Json* const use : {&metal_use, &emission_use, &color_use}) take_coordinates(*use, made);
 
-    Look& look = made.look;
-    look.color = glm::clamp(older.is_null() ? numbers(pbr, "baseColorFactor", glm::dvec4(1))
-                                            : numbers(older, "diffuseFactor", glm::dvec4(1)),
-                            0.0, 1.0);
-    look.color_map = texture_of(color_use, document, side_files);
+    MeshMaterial& material = made.material;
+    material.color = glm::clamp(older.is_null() ? numbers(pbr, "baseColorFactor", glm::dvec4(1))
+                                                : numbers(older, "diffuseFactor", glm::dvec4(1)),
+                                0.0, 1.0);
+    material.color_map = texture_of(color_use, document, side_files);
     const double strength =
-        number(extension(material, "KHR_materials_emissive_strength"), "emissiveStrength", 1);
-    look.emission = glm::clamp(numbers(material, "emissiveFactor", glm::dvec4(0)), 0.0, 1.0) *
-                    std::clamp(strength, 0.0, 1e6);
-    look.emission_map = texture_of(emission_use, document, side_files);
-    look.metal_map = texture_of(metal_use, document, side_files);
+        number(extension(json_material, "KHR_materials_emissive_strength"), "emissiveStrength", 1);
+    material.emission = glm::clamp(numbers(json_material, "emissiveFactor", glm::dvec4(0)), 0.0, 1.0) *
+                        std::clamp(strength, 0.0, 1e6);
+    material.emission_map = texture_of(emission_use, document, side_files);
+    material.metal_map = texture_of(metal_use, document, side_files);
     // glTF's default is all metal, which a file that says nothing of it does not mean.
-    look.finish.metal =
+    material.finish.metal =
         share(pbr, "metallicFactor", !metal_use.is_null() || pbr.contains("roughnessFactor") ? 1 : 0);
-    look.finish.rough = share(pbr, "roughnessFactor", 1);
-    look.finish.glass = share(extension(material, "KHR_materials_transmission"), "transmissionFactor", 0);
-    look.finish.ior = static_cast<float>(
-        std::clamp(number(extension(material, "KHR_materials_ior"), "ior", 1.5), 1.0, 4.0));
+    material.finish.rough = share(pbr, "roughnessFactor", 1);
+    material.finish.glass =
+        share(extension(json_material, "KHR_materials_transmission"), "transmissionFactor", 0);
+    material.finish.ior = static_cast<float>(
+        std::clamp(number(extension(json_material, "KHR_materials_ior"), "ior", 1.5), 1.0, 4.0));
     // A texture that is left out must not leave all of the surface glowing, or metal.
-    if (!emission_use.is_null() && !look.emission_map.picture) look.emission = glm::vec3(0);
-    if (!metal_use.is_null() && !look.metal_map.picture) look.finish.metal = 0;
+    if (!emission_use.is_null() && !material.emission_map.picture) material.emission = glm::vec3(0);
+    if (!metal_use.is_null() && !material.metal_map.picture) material.finish.metal = 0;
 
-    const Json& mode = member(material, "alphaMode");
-    if (mode == "MASK") look.cutoff = share(material, "alphaCutoff", 0.5);
-    if (mode == "BLEND" && look.finish.glass == 0) {
-        look.finish.glass = 1 - look.color.a;
-        look.blends = true;
-        look.cutoff = 0.1f * look.color.a;
+    const Json& mode = member(json_material, "alphaMode");
+    if (mode == "MASK") material.cutoff = share(json_material, "alphaCutoff", 0.5);
+    if (mode == "BLEND" && material.finish.glass == 0) {
+        material.finish.glass = 1 - material.color.a;
+        material.blends = true;
+        material.cutoff = 0.1f * material.color.a;
     }
     return made;
 }

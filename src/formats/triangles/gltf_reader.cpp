@@ -168,15 +168,16 @@ private:
     };
 
     /// With its number in the mesh.
-    const std::pair<GltfLook, std::uint32_t>& look_of(const Json& primitive, bool has_colors) {
-        static const std::pair<GltfLook, std::uint32_t> grey{{}, TriangleMesh::grey};
-        static const std::pair<GltfLook, std::uint32_t> white{{}, TriangleMesh::white};
+    const std::pair<GltfMaterial, std::uint32_t>& material_for(const Json& primitive, bool has_colors) {
+        static const std::pair<GltfMaterial, std::uint32_t> grey{{}, TriangleMesh::grey};
+        static const std::pair<GltfMaterial, std::uint32_t> white{{}, TriangleMesh::white};
         if (!primitive.contains("material")) return has_colors ? white : grey;
-        const Json& material = document_.item("materials", primitive["material"]);
-        const auto [entry, is_new] = looks_.try_emplace(&material);
+        const Json& json_material = document_.item("materials", primitive["material"]);
+        const auto [entry, is_new] = materials_.try_emplace(&json_material);
         if (is_new) {
-            entry->second = {read_gltf_look(material, document_, side_files_), mesh_.looks.size()};
-            mesh_.looks.push_back(entry->second.first.look);
+            entry->second = {read_gltf_material(json_material, document_, side_files_),
+                             mesh_.materials.size()};
+            mesh_.materials.push_back(entry->second.first.material);
         }
         return entry->second;
     }
@@ -190,8 +191,8 @@ private:
         const Accessor positions = document_.accessor(primitive["attributes"]["POSITION"]);
         const std::optional<Accessor> indices = optional_accessor(member(primitive, "indices"));
         const std::optional<Accessor> colors = attribute("COLOR_0");
-        const auto& look = look_of(primitive, colors.has_value());
-        const std::optional<Accessor> uvs = attribute(fmt::format("TEXCOORD_{}", look.first.uv_set));
+        const auto& material = material_for(primitive, colors.has_value());
+        const std::optional<Accessor> uvs = attribute(fmt::format("TEXCOORD_{}", material.first.uv_set));
         const Placement place{
             worlds_.at(&node),
             node.contains("skin") ? &joints_of(document_.item("skins", node["skin"])) : nullptr,
@@ -199,7 +200,7 @@ private:
         const auto corner_at = [&](std::size_t at) {
             const std::size_t vertex = indices ? as_index(indices->at(at).x) : at;
             Corner corner{mesh_.local(place(vertex, positions.at(vertex)))};
-            if (uvs) corner.uv = look.first.uv_transform * glm::dvec3(glm::dvec2(uvs->at(vertex)), 1);
+            if (uvs) corner.uv = material.first.uv_transform * glm::dvec3(glm::dvec2(uvs->at(vertex)), 1);
             if (colors) corner.color = colors->at(vertex);
             return corner;
         };
@@ -210,7 +211,7 @@ private:
             const std::size_t first = mode == list_mode ? 3 * i : i;
             Triangle triangle{
                 {corner_at(mode == fan_mode ? 0 : first), corner_at(first + 1), corner_at(first + 2)},
-                look.second};
+                material.second};
             if (mirrored != (mode == strip_mode && i % 2 == 1))
                 std::swap(triangle.corners[1], triangle.corners[2]);
             mesh_.add(triangle);
@@ -223,7 +224,7 @@ private:
     std::map<const Json*, glm::dmat4> worlds_;
     std::map<const Json*, std::uint64_t> counts_;
     std::map<const Json*, std::vector<glm::dmat4>> skins_;
-    std::map<const Json*, std::pair<GltfLook, std::uint32_t>> looks_;
+    std::map<const Json*, std::pair<GltfMaterial, std::uint32_t>> materials_;
     bool has_lines_ = false, has_morphs_ = false;
 };
 

@@ -52,32 +52,34 @@ Texture texture_of(std::string_view line, SideFiles& side_files) {
 
 /// With the keys that its material has had so far.
 void read_setting(const std::string& key, std::string_view rest, const std::set<std::string>& seen,
-                  Look& look) {
+                  MeshMaterial& material) {
     const bool is_rgb = !rest.starts_with("spectral") && !rest.starts_with("xyz");
     // Exporters leave any Kd beside a texture, and viewers do not tint with it.
-    if (key == "kd" && is_rgb && !look.color_map.picture) look.color = {linear_from_obj(take_color(rest)), 1};
+    if (key == "kd" && is_rgb && !material.color_map.picture)
+        material.color = {linear_from_obj(take_color(rest)), 1};
     if (key == "ke" && is_rgb && !seen.contains("map_ke"))
-        look.emission = glm::clamp(take_color(rest), 0.0, 1e6);
-    if (key == "d") look.finish.glass = 1 - take_limited(rest, 0, 1);
+        material.emission = glm::clamp(take_color(rest), 0.0, 1e6);
+    if (key == "d") material.finish.glass = 1 - take_limited(rest, 0, 1);
     // Some exporters write Tr as the opposite of d, and some as the same. Nobody means all clear.
     if (key == "tr" && !seen.contains("d") && take_limited(rest, 0, 1) < 1)
-        look.finish.glass = take_limited(rest, 0, 1);
-    if (key == "ni") look.finish.ior = take_limited(rest, 1, 4);
-    if (key == "pm") look.finish.metal = take_limited(rest, 0, 1);
-    if (key == "pr") look.finish.rough = take_limited(rest, 0, 1);
+        material.finish.glass = take_limited(rest, 0, 1);
+    if (key == "ni") material.finish.ior = take_limited(rest, 1, 4);
+    if (key == "pm") material.finish.metal = take_limited(rest, 0, 1);
+    if (key == "pr") material.finish.rough = take_limited(rest, 0, 1);
 }
 
-void read_map(const std::string& key, std::string_view rest, SideFiles& side_files, Look& look) {
+void read_map(const std::string& key, std::string_view rest, SideFiles& side_files, MeshMaterial& material) {
     if (key == "map_ke") {
-        look.emission_map = texture_of(rest, side_files);
-        look.emission = glm::vec3(look.emission_map.picture ? std::max(brightest(look.emission), 1.0f) : 0);
+        material.emission_map = texture_of(rest, side_files);
+        material.emission =
+            glm::vec3(material.emission_map.picture ? std::max(brightest(material.emission), 1.0f) : 0);
     }
     if (key == "map_d") {
-        look.mask = texture_of(rest, side_files);
-        look.cutoff = 0.5f;
+        material.mask = texture_of(rest, side_files);
+        material.cutoff = 0.5f;
     }
-    if (key == "map_kd") look.color_map = texture_of(rest, side_files);
-    if (look.color_map.picture) look.color = glm::vec4(1);
+    if (key == "map_kd") material.color_map = texture_of(rest, side_files);
+    if (material.color_map.picture) material.color = glm::vec4(1);
 }
 
 }  // namespace
@@ -87,20 +89,20 @@ glm::vec3 linear_from_obj(glm::dvec3 color) {
     return to_linear({bytes.r, bytes.g, bytes.b});
 }
 
-void read_mtl(std::span<const std::uint8_t> bytes, SideFiles& side_files, NamedLooks& looks) {
-    Look* look = nullptr;
+void read_mtl(std::span<const std::uint8_t> bytes, SideFiles& side_files, NamedMaterials& materials) {
+    MeshMaterial* material = nullptr;
     std::set<std::string> seen;
     for_each_statement(plain_text(bytes), [&](std::string_view keyword, std::string_view rest) {
         const std::string key = lower_case(keyword);
-        if (looks.size() > limits::models)
+        if (materials.size() > limits::models)
             throw_error(ErrorCode::too_large, "there are more than {} materials", limits::models);
         if (key == "newmtl") {
-            look = &looks.insert_or_assign(std::string(rest), Look()).first->second;
+            material = &materials.insert_or_assign(std::string(rest), MeshMaterial()).first->second;
             seen.clear();
         }
-        if (look == nullptr) return;
-        read_setting(key, rest, seen, *look);
-        read_map(key, rest, side_files, *look);
+        if (material == nullptr) return;
+        read_setting(key, rest, seen, *material);
+        read_map(key, rest, side_files, *material);
         if (key == "d" || key == "map_ke") seen.insert(key);
     });
 }

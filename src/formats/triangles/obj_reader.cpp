@@ -69,7 +69,7 @@ public:
     void read_use(std::string_view keyword, std::string_view rest) {
         vertices_.so_far += keyword == "v" ? 1 : 0;
         uvs_.so_far += keyword == "vt" ? 1 : 0;
-        if (keyword == "usemtl") use_look(rest);
+        if (keyword == "usemtl") use_material(rest);
         if (keyword == "f") read_face(without_comment(rest));
         has_curves_ =
             has_curves_ || keyword == "l" || keyword == "p" || keyword == "curv" || keyword == "surf";
@@ -121,16 +121,16 @@ private:
         }
     }
 
-    void use_look(std::string_view name) {
+    void use_material(std::string_view name) {
         const auto found = library_.find(name);
-        look_ = TriangleMesh::grey;
+        material_ = TriangleMesh::grey;
         if (found == library_.end()) {
             unknown_.emplace(name);
             return;
         }
-        const auto [number, is_new] = numbers_.try_emplace(&found->second, mesh_.looks.size());
-        if (is_new) mesh_.looks.push_back(found->second);
-        look_ = number->second;
+        const auto [number, is_new] = numbers_.try_emplace(&found->second, mesh_.materials.size());
+        if (is_new) mesh_.materials.push_back(found->second);
+        material_ = number->second;
     }
 
     void read_face(std::string_view line) {
@@ -147,7 +147,8 @@ private:
             check_triangle_count(corners_.size());
         }
         if (corners_.size() < 3) has_curves_ = true;
-        cutter_.add(corners_, colored && look_ == TriangleMesh::grey ? TriangleMesh::white : look_, mesh_);
+        triangulator_.add(
+            corners_, colored && material_ == TriangleMesh::grey ? TriangleMesh::white : material_, mesh_);
     }
 
     SideFiles& side_files_;
@@ -155,12 +156,12 @@ private:
     Numbered<Vertex> vertices_{"vertex"};
     Numbered<glm::vec2> uvs_{"texture coordinate"};
     std::set<const std::uint8_t*> libraries_;
-    NamedLooks library_;
-    std::map<const Look*, std::uint32_t> numbers_;
+    NamedMaterials library_;
+    std::map<const MeshMaterial*, std::uint32_t> numbers_;
     std::set<std::string> unknown_;
-    std::uint32_t look_ = TriangleMesh::grey;
+    std::uint32_t material_ = TriangleMesh::grey;
     std::vector<Corner> corners_;
-    PolygonCutter cutter_;
+    Triangulator triangulator_;
     float full_color_ = 1;
     bool has_curves_ = false, library_failed_ = false;
 };

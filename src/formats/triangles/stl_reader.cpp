@@ -49,7 +49,7 @@ TriangleMesh read_binary(std::span<const std::uint8_t> bytes) {
         for (Corner& corner : triangle.corners) corner.position = mesh.local({in.f32(), in.f32(), in.f32()});
         const unsigned low = in.u8();
         if (const std::optional<Srgb8> color = colors(low | in.u8() << 8)) {
-            triangle.look = TriangleMesh::white;
+            triangle.material = TriangleMesh::white;
             for (Corner& corner : triangle.corners) corner.color = to_linear(*color);
         }
         mesh.add(triangle);

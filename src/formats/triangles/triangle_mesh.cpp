@@ -63,7 +63,7 @@ void check_triangle_count(std::uint64_t count) {
                     limits::triangles);
 }
 
-bool PolygonCutter::is_ear(const std::vector<Corner>& corners, std::size_t tip, glm::dvec3 normal) {
+bool Triangulator::is_ear(const std::vector<Corner>& corners, std::size_t tip, glm::dvec3 normal) {
     work_ += corners.size();
     if (work_ > max_work)
         throw_error(ErrorCode::too_large,
@@ -79,7 +79,7 @@ bool PolygonCutter::is_ear(const std::vector<Corner>& corners, std::size_t tip, 
            });
 }
 
-void PolygonCutter::add(std::vector<Corner>& corners, std::uint32_t look, TriangleMesh& mesh) {
+void Triangulator::add(std::vector<Corner>& corners, std::uint32_t material, TriangleMesh& mesh) {
     glm::dvec3 normal(0);
     for (std::size_t i = 2; i < corners.size(); ++i) {
         const glm::dvec3 first = corners[0].position;
@@ -95,7 +95,7 @@ void PolygonCutter::add(std::vector<Corner>& corners, std::uint32_t look, Triang
     for (std::size_t tip = 0, misses = 0; concave && corners.size() > 3 && misses < corners.size();) {
         tip %= corners.size();
         if (is_ear(corners, tip, normal)) {
-            mesh.add({around(corners, tip), look});
+            mesh.add({around(corners, tip), material});
             corners.erase(corners.begin() + static_cast<std::ptrdiff_t>(tip));
             misses = 0;
         } else {
@@ -104,7 +104,7 @@ void PolygonCutter::add(std::vector<Corner>& corners, std::uint32_t look, Triang
         }
     }
     for (std::size_t i = 2; i < corners.size(); ++i)
-        mesh.add({{corners[0], corners[i - 1], corners[i]}, look});
+        mesh.add({{corners[0], corners[i - 1], corners[i]}, material});
 }
 
 }  // namespace karst::triangles

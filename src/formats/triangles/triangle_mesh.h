@@ -24,7 +24,7 @@ struct Texture {
 };
 
 /// A mesh's material. Each texture multiplies the value before it.
-struct Look {
+struct MeshMaterial {
     glm::vec4 color{0.6f, 0.6f, 0.6f, 1};  ///< Linear.
     Texture color_map{};
     glm::vec3 emission{0};
@@ -44,7 +44,7 @@ struct Corner {
 
 struct Triangle {
     std::array<Corner, 3> corners;  ///< Anticlockwise from outside.
-    std::uint32_t look = 0;
+    std::uint32_t material = 0;
 };
 
 /// Both calls throw `Exception`.
@@ -57,7 +57,7 @@ public:
 
     std::vector<Triangle> triangles;
     /// The first is grey, for a mesh without colours; the second is white, for one with only its corners'.
-    std::vector<Look> looks{Look{}, Look{.color = glm::vec4(1)}};
+    std::vector<MeshMaterial> materials{MeshMaterial{}, MeshMaterial{.color = glm::vec4(1)}};
     static constexpr std::uint32_t grey = 0, white = 1;
 
 private:
@@ -68,10 +68,10 @@ private:
 void check_triangle_count(std::uint64_t count);
 
 /// Cuts flat polygons, concave ones too, into triangles.
-class PolygonCutter {
+class Triangulator {
 public:
     /// Throws once all the concave polygons together have taken too much work.
-    void add(std::vector<Corner>& corners, std::uint32_t look, TriangleMesh& mesh);
+    void add(std::vector<Corner>& corners, std::uint32_t material, TriangleMesh& mesh);
 
 private:
     [[nodiscard]] bool is_ear(const std::vector<Corner>& corners, std::size_t tip, glm::dvec3 normal);

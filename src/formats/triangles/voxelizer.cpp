@@ -65,7 +65,7 @@ glm::ivec3 fit_to_grid(std::vector<Triangle>& triangles, const ReadOptions& opti
 void check_work(const std::vector<Triangle>& triangles, const ReadOptions& options) {
     const auto sum = [](glm::vec3 v) { return std::abs(v.x) + std::abs(v.y) + std::abs(v.z); };
     double cells = 0;
-    for (const auto& [corners, look] : triangles) {
+    for (const auto& [corners, material] : triangles) {
         const glm::vec3 u = corners[1].position - corners[0].position;
         const glm::vec3 v = corners[2].position - corners[0].position;
         cells += 1 + (sum(glm::cross(u, v)) + sum(u) + sum(v) + sum(u - v)) / 2;
@@ -121,7 +121,7 @@ void fill(const std::vector<ShellChunk>& shell, ColorTable& colors, VolumeBuilde
 void voxelize(TriangleMesh mesh, const ReadOptions& options, VoxelFile& file) {
     const glm::ivec3 size = fit_to_grid(mesh.triangles, options);
     check_work(mesh.triangles, options);
-    const std::vector<ShellChunk> shell = trace_shell(mesh, size, options.jobs);
+    const std::vector<ShellChunk> shell = voxelize_shell(mesh, size, options.jobs);
     mesh = TriangleMesh();
 
     ColorTable colors;

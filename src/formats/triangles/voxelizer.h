@@ -28,9 +28,10 @@ struct ShellChunk {
     }
 };
 
-/// Every voxel that some area of a triangle lies in, with the look of the largest such piece. Positions are
-/// in voxels, from 0 to `size`.
-[[nodiscard]] std::vector<ShellChunk> trace_shell(const TriangleMesh& mesh, glm::ivec3 size, JobSystem* jobs);
+/// Every voxel that some area of a triangle lies in, with the material of the largest such piece. Positions
+/// are in voxels, from 0 to `size`.
+[[nodiscard]] std::vector<ShellChunk> voxelize_shell(const TriangleMesh& mesh, glm::ivec3 size,
+                                                     JobSystem* jobs);
 
 /// Voxels along +X.
 struct Span {

@@ -14,7 +14,7 @@ namespace {
 constexpr double reading_work = 150;
 
 template <class T>
-int push_sound(lua_State* lua, const T& value, std::size_t nodes) {
+int push_valid(lua_State* lua, const T& value, std::size_t nodes) {
     if (!value.error().empty()) raise(lua, std::string(value.error()));
     charge(lua, nodes);
     push_object(lua, value);
@@ -25,11 +25,11 @@ int push_sound(lua_State* lua, const T& value, std::size_t nodes) {
 }  // namespace
 
 int push(lua_State* lua, const field::Field& value, std::size_t nodes) {
-    return push_sound(lua, value, nodes);
+    return push_valid(lua, value, nodes);
 }
 
 int push(lua_State* lua, const field::Shape& value, std::size_t nodes) {
-    return push_sound(lua, value, nodes);
+    return push_valid(lua, value, nodes);
 }
 
 Value argument(lua_State* lua, int index) {

@@ -303,7 +303,7 @@ int commit(lua_State* lua, Editor& editor) {
 }
 
 template <Result<bool> (World::*step)(AuthorId)>
-int travel(lua_State* lua, Editor& editor) {
+int undo_or_redo(lua_State* lua, Editor& editor) {
     commit_edit(lua, editor);
     lua_pushboolean(lua, must(lua, (editor.world.*step)({})) ? 1 : 0);
     // The step may have taken away a model that the script can place again.
@@ -340,8 +340,8 @@ void bind_world(lua_State* lua) {
                         {"get_data", method<data>},
                         {"set_data", method<set_data>},
                         {"commit", method<commit>},
-                        {"undo", method<travel<&World::undo>>},
-                        {"redo", method<travel<&World::redo>>}});
+                        {"undo", method<undo_or_redo<&World::undo>>},
+                        {"redo", method<undo_or_redo<&World::redo>>}});
     refuse_unknown_names(lua, "method of the world");
     lua_setfield(lua, -2, "__index");
     lua_pop(lua, 2);

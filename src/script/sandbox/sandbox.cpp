@@ -102,7 +102,7 @@ int refuse_name(lua_State* lua) {
 }
 
 /// The edits that turn one into the other. The same letters in another order count as one.
-std::size_t unlikeness(std::string_view a, std::string_view b) {
+std::size_t edit_distance(std::string_view a, std::string_view b) {
     std::vector<std::size_t> row(b.size() + 1);
     std::iota(row.begin(), row.end(), 0);
     for (const char letter : a) {
@@ -231,7 +231,7 @@ void refuse_unknown_names(lua_State* lua, const char* kind) {
 std::string suggestion(std::string_view unknown, const std::vector<std::string>& known) {
     constexpr std::size_t longest = 40;
     const auto nearest = std::ranges::min_element(known, {}, [&](std::string_view name) {
-        return unlikeness(unknown.substr(0, longest), name.substr(0, longest));
+        return edit_distance(unknown.substr(0, longest), name.substr(0, longest));
     });
     return nearest == known.end() ? "" : fmt::format("; did you mean '{}'?", *nearest);
 }

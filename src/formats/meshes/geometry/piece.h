@@ -27,7 +27,7 @@ struct Piece {
 };
 
 /// Joins quads of one material that share a whole side, which the mesher does only within a section.
-[[nodiscard]] std::vector<BlockQuad> joined(std::vector<BlockQuad> quads);
+[[nodiscard]] std::vector<BlockQuad> merge_quads(std::vector<BlockQuad> quads);
 
 /// The quads of the chunk that lies `offset` chunks away: at least those that touch this one.
 struct NearbyQuads {
@@ -36,9 +36,11 @@ struct NearbyQuads {
 };
 
 /// Joins the quads, and gives each a vertex wherever another has a corner on its side: no T-junction is left,
-/// even between chunks. With `part_edges`, two solids that share only an edge bend it apart by a step each.
-[[nodiscard]] Piece stitched(const std::vector<BlockQuad>& quads, std::span<const NearbyQuads> nearby,
-                             bool part_edges);
+/// even between chunks. With `split_shared_edges`, two solids that share only an edge bend it apart by a step
+/// each.
+[[nodiscard]] Piece triangulate_without_junctions(const std::vector<BlockQuad>& quads,
+                                                  std::span<const NearbyQuads> nearby,
+                                                  bool split_shared_edges);
 
 /// Moves the surface by about `error` voxels at most, and keeps the piece's rim and the borders of its
 /// materials. With `keep_manifold`, no edge gets a third triangle, here or in the pieces around.

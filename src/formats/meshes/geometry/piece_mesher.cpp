@@ -86,7 +86,7 @@ Piece PieceMesher::without_junctions(const Volume& volume, ChunkPos position, co
         nearby.push_back({offset, quads_of(volume, position + offset, sections_facing(offset))});
         take_diagonals(nearby.back().quads);
     });
-    return stitched(quads, nearby, watertight_);
+    return triangulate_without_junctions(quads, nearby, watertight_);
 }
 
 Piece PieceMesher::smooth_surface(const Volume& volume, ChunkPos position) const {
@@ -100,12 +100,12 @@ Piece PieceMesher::smooth_surface(const Volume& volume, ChunkPos position) const
 }
 
 Piece PieceMesher::block_surface(const Volume& volume, ChunkPos position, const Quads& quads) const {
-    if (smooth_ || (!watertight_ && simplify_ == 0)) return piece_of(joined(quads));
+    if (smooth_ || (!watertight_ && simplify_ == 0)) return piece_of(merge_quads(quads));
     Piece piece = without_junctions(volume, position, quads);
     if (simplify_ > 0) simplify(piece, simplify_, watertight_);
     if (watertight_) return piece;
     // Removing the junctions may have added more than simplifying saved. Both have the same rim.
-    Piece plain = piece_of(joined(quads));
+    Piece plain = piece_of(merge_quads(quads));
     return std::move(piece.indices.size() < plain.indices.size() ? piece : plain);
 }
 

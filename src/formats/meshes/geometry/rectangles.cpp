@@ -62,9 +62,9 @@ bool on_border(glm::ivec3 p) {
 }
 
 /// The points that must be vertices, sorted along the lines of each axis.
-class Lines {
+class GridLines {
 public:
-    explicit Lines(const std::vector<glm::ivec3>& points) {
+    explicit GridLines(const std::vector<glm::ivec3>& points) {
         for (int axis = 0; axis < 3; ++axis) {
             std::vector<std::uint64_t>& keys = keys_[axis];
             for (const glm::ivec3 point : points) keys.push_back(key_of(point, axis));
@@ -156,14 +156,15 @@ void triangulate(const std::vector<glm::ivec3>& outline, std::uint32_t opposite,
 
 }  // namespace
 
-std::vector<BlockQuad> joined(std::vector<BlockQuad> quads) {
+std::vector<BlockQuad> merge_quads(std::vector<BlockQuad> quads) {
     join_along(0, quads);
     join_along(1, quads);
     return quads;
 }
 
-Piece stitched(const std::vector<BlockQuad>& quads, std::span<const NearbyQuads> nearby, bool part_edges) {
-    const std::vector<BlockQuad> faces = joined(quads);
+Piece triangulate_without_junctions(const std::vector<BlockQuad>& quads, std::span<const NearbyQuads> nearby,
+                                    bool split_shared_edges) {
+    const std::vector<BlockQuad> faces = merge_quads(quads);
     std::vector<Corners> foreign;
     for (const auto& [offset, others] : nearby) {
         for (const BlockQuad& quad : others) {
@@ -179,8 +180,8 @@ Piece stitched(const std::vector<BlockQuad>& quads, std::span<const NearbyQuads>
     for (const Corners& corners : foreign)
         std::ranges::copy_if(corners, std::back_inserter(points), on_border);
 
-    Lines lines(points);
-    if (part_edges) {
+    GridLines lines(points);
+    if (split_shared_edges) {
         for (const BlockQuad& quad : faces) lines.count(corners_of(quad));
         for (const Corners& corners : foreign) lines.count(corners);
     }
