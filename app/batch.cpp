@@ -1,3 +1,5 @@
+// Names the outputs of a batch, checks them all against the `OutputRule`, and only then starts the work, so
+// that no output replaces a file that a later input needs.
 #include "batch.h"
 
 #include <fmt/core.h>
@@ -33,7 +35,7 @@ std::vector<std::string> output_names(const std::vector<std::string>& inputs, co
     return names;
 }
 
-/// Reports the failure, if `act` has one, as that of this input.
+/// Runs `act`. If it throws, prints the error under the input's name and returns false.
 bool succeeds(const std::string& input, const std::function<void()>& act) {
     try {
         act();

@@ -1,4 +1,5 @@
-// Many inputs, each with an output in one folder.
+// Runs a command over one input or many. With many, each gets an output in one folder, and an input that
+// fails does not stop the rest.
 #pragma once
 
 #include <functional>
@@ -16,7 +17,7 @@ struct Task {
     const char* default_extension;
     OutputRule::Replace replaces;                   ///< Without --force.
     std::vector<std::filesystem::path> also_reads;  ///< Files that the command's own options name.
-    /// For what is wrong whatever the input. It is called once, with the first output.
+    /// Checks the options that are wrong for any input. It is called once, with the first output.
     std::function<void()> check_usage;
     /// Asks the rule about every file that is known to be written before the input is read.
     std::function<void(const OutputRule&)> check_outputs;

@@ -1,4 +1,5 @@
-// Commands describe their options as data, so that only command_line.cpp compiles the parser.
+// The commands of the `karst` program, and its two kinds of failure. Commands describe their options as data,
+// so that only command_line.cpp compiles the parser.
 #pragma once
 
 #include <functional>
@@ -22,7 +23,7 @@ T must(Result<T> result, const std::string& prefix) {
     return karst::must(std::move(result));
 }
 
-/// The value, or else a `UsageError`.
+/// Returns the value, or throws the error as a `UsageError`.
 template <class T>
 T or_usage_error(Result<T> result) {
     if (!result) throw UsageError(result.error().message);

@@ -1,3 +1,5 @@
+// Parses the command line with CLI11, from the commands' descriptions of their options, and runs the command
+// that is named.
 #include <fmt/core.h>
 
 #include <CLI/CLI.hpp>

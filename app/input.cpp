@@ -1,3 +1,5 @@
+// Opens a command's input, warns of options that do not apply to it, and adds the names of helpful options to
+// the library's errors.
 #include "input.h"
 
 #include <fmt/core.h>

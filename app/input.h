@@ -33,16 +33,16 @@ inline constexpr const char* input_kinds =
     "A .vox, .qb, .schem, .schematic, .litematic, .nbt, .png, .glb, .gltf, .obj or .stl file, a .karst "
     "world, a .lua scene, or demo, caves, village, spheres, room or empty";
 
-/// Options that fill `options`, which must outlive them: --threads and --seed...
+/// --threads and --seed. Like the next three, these options fill `options`, which must outlive them.
 [[nodiscard]] OptionGroup common_options(InputOptions& options);
-/// ...--memory...
+/// --memory.
 [[nodiscard]] Option memory_option(InputOptions& options);
-/// ...all of those, with the part of the input to take...
+/// --region and --frame, with the common options and --memory.
 [[nodiscard]] OptionGroup input_options(InputOptions& options);
-/// ...and how pictures, meshes and Minecraft builds become voxels.
+/// The options that say how pictures, meshes and Minecraft builds become voxels.
 [[nodiscard]] OptionGroup reading_options(InputOptions& options);
 
-/// With the options' `reading`.
+/// Reads the input as a voxel file, a mesh or a picture, as `options.reading` says.
 [[nodiscard]] VoxelFile read_file(const InputOptions& options, JobSystem* jobs);
 
 /// A line for each option that was given, but does not apply to a scene or, if `saved`, to a saved world.
@@ -60,12 +60,12 @@ void check_that_it_ends(io::Input& input, const InputOptions& options);
 [[nodiscard]] Volume load_volume(io::Input& input, const InputOptions& options,
                                  std::optional<Mesher> drawn_with = {});
 
-/// Returns whether there were any.
+/// Takes the world's problems and prints the first few as warnings. Returns whether there were any.
 bool warn_of_problems(World& world);
 /// Follows the library's notice that a world has unsaved work.
 inline constexpr const char* recovery_advice =
     ". 'karst edit --recover' saves that work, and 'karst view' shows it";
-/// Its message. For a save that cannot be opened, it adds the command that may help.
+/// The failure's message. For a save that cannot be opened, it adds the command that may help.
 [[nodiscard]] std::string message_with_advice(const std::exception& failure);
 /// For an error from taking an input's voxels: adds the options that answer its code.
 [[nodiscard]] Error with_advice(Error error);

@@ -1,3 +1,5 @@
+// The `karst` program. It runs one command, and turns any exception into a line on standard error and an exit
+// status: 2 for wrong usage, and 1 for any other failure.
 #include <cstdio>
 #include <new>
 

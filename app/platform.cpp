@@ -1,3 +1,4 @@
+// Signal handling, and the settings of the process that must be made before any thread starts.
 #include "platform.h"
 
 #include <semaphore.h>
@@ -18,7 +19,7 @@
 namespace karst::app {
 namespace {
 
-// A signal handler may do next to nothing, so it wakes a thread.
+// Very few calls are safe in a signal handler, so it only wakes a thread that does the cleaning up.
 sem_t interrupted;
 std::atomic<int> interrupting_signal = 0;
 

@@ -1,3 +1,4 @@
+// Decodes text as UTF-8 to find the bytes that are unsafe on a terminal, and prints messages and progress.
 #include "terminal.h"
 
 #include <fmt/core.h>

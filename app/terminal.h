@@ -1,4 +1,4 @@
-// What the program says on standard error.
+// Messages and the progress line on standard error, and the escaping that makes a file's name safe to print.
 #pragma once
 
 #include <chrono>
@@ -14,7 +14,7 @@ namespace karst::app {
 /// As one word of a POSIX shell, quoted if it has to be. It is printable, whatever the text holds.
 [[nodiscard]] std::string shell_word(std::string_view text);
 
-/// Prints one line.
+/// Prints "karst: MESSAGE" on standard error. `note` and `warn` add a word of their own before the message.
 void report(std::string_view message);
 void note(std::string_view message);
 void warn(std::string_view message);

@@ -1,3 +1,5 @@
+// Parses numbers, points, regions, sizes and colours with `std::from_chars`, so that the locale does not
+// matter.
 #include "values.h"
 
 #include <fmt/core.h>

@@ -1,3 +1,4 @@
+// `karst check`: verifies a saved world, and with --repair rewrites it without its damaged records.
 #include "karst/save/check.h"
 
 #include <fmt/core.h>
@@ -14,7 +15,8 @@ struct CheckOptions {
     bool repair = false;
 };
 
-/// Spares each later run the work. A world that needs its host's generator is left to that host.
+/// Brings a repaired world's coarse levels up to date and saves them, so that later runs need not. A world
+/// that needs its host's generator cannot be opened here, and is left as it is.
 void save_coarse_levels(const std::string& path) {
     Result<World> world = World::open(path);
     if (!world) return;

@@ -1,3 +1,5 @@
+// `karst convert`: loads any input, and writes it through `io::write` as a saved world, a .vox file or a
+// mesh.
 #include <fmt/format.h>
 
 #include "batch.h"

@@ -1,3 +1,5 @@
+// `karst edit`: runs a Lua script on a saved world. Unsaved work from an earlier run must be recovered or
+// discarded explicitly.
 #include <fmt/core.h>
 
 #include <cstdio>

@@ -1,3 +1,4 @@
+// `karst upgrade`: replaces the scene that a saved world is generated from, and keeps the edits.
 #include "karst/world/upgrade.h"
 
 #include <fmt/core.h>

@@ -1,3 +1,4 @@
+// `karst view`: reads the options for the window, and starts the sandbox.
 #include "sandbox/launch.h"
 #include "values.h"
 

@@ -1,3 +1,5 @@
+// Places the camera and the sun. To keep an animation or a turntable in view, it frames a stand-in volume:
+// the union of all the frames, swept around the turntable's axis.
 #include "rendering/camera_and_light.h"
 
 #include <fmt/core.h>

@@ -1,11 +1,13 @@
-// Turns options into a camera and lights. What they leave open comes from the scene, if there is one.
+// Turns the options of `karst render` into a camera, a turntable and lighting. What they leave open comes
+// from the scene, if there is one.
 #pragma once
 
 #include "rendering/render_input.h"
 
 namespace karst::app {
 
-/// Whether `make_camera` will look at the voxels.
+/// Whether the camera must be fitted to the voxels, because no eye was given and the scene's own camera does
+/// not apply.
 [[nodiscard]] bool needs_framing(const ViewOptions& options, const Scene& scene);
 
 [[nodiscard]] Camera make_camera(const RenderOptions& render, const RenderInput& source, const Volume& volume,
@@ -19,7 +21,7 @@ struct CameraRig {
     Camera camera;
     glm::dvec3 pivot;  ///< On the axis: under the middle of what is framed, or else the camera's target.
 
-    /// Anticlockwise, as seen from above.
+    /// The camera after a turn about the axis, anticlockwise as seen from above.
     [[nodiscard]] Camera turned(double degrees) const;
 };
 

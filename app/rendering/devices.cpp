@@ -1,3 +1,5 @@
+// Renders and traces rays on a Vulkan device, and falls back to the CPU where the options allow it. A build
+// without Vulkan has stubs that fail.
 #include "rendering/devices.h"
 
 #if KARST_HAS_GPU

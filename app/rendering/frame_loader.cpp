@@ -1,3 +1,5 @@
+// A streamed world is loaded around the camera through a `Loader`. Any other input is built into one
+// snapshot, which is reused while the terrain stays the same.
 #include "rendering/frame_loader.h"
 
 #include "karst/formats/image_file.h"

@@ -1,3 +1,4 @@
+// Prepares the snapshot, the meshes and the light for each picture of `karst render`.
 #pragma once
 
 #include "rendering/render_input.h"
@@ -28,7 +29,7 @@ private:
     const RenderOptions& options_;
     RenderInput& source_;
     FrameInput frame_;
-    const Volume* terrain_ = nullptr;  // That `frame_` holds.
+    const Volume* terrain_ = nullptr;  // The terrain that `frame_` was built from.
     std::optional<LoaderId> loader_;
     std::shared_ptr<const Image> panorama_;
 };

@@ -1,3 +1,4 @@
+// Parses the values of --recolor and --material into edits of materials.
 #include "rendering/options.h"
 
 #include <fmt/core.h>

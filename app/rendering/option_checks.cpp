@@ -1,4 +1,4 @@
-// The options of `karst render` that cannot go together.
+// Refuses the combinations of `karst render` options that contradict each other.
 #include "rendering/options.h"
 
 namespace karst::app {

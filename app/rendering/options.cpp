@@ -1,3 +1,4 @@
+// Declares the options of `karst render`, with their help, in the groups that --help shows.
 #include "rendering/options.h"
 
 #include <fmt/core.h>

@@ -1,3 +1,4 @@
+// The options of `karst render`. What the user did not give is left empty, so that the scene can supply it.
 #pragma once
 
 #include <optional>
@@ -94,9 +95,9 @@ struct RenderOptions {
 /// Throws `UsageError` for options that contradict each other.
 void check_together(const RenderOptions& options);
 
-/// "FROM=TO".
+/// Parses the value of --recolor, "FROM=TO". Throws `UsageError`.
 [[nodiscard]] io::MaterialChange parse_recolor(const std::string& text);
-/// "TARGET:KEY=VALUE,...".
+/// Parses the value of --material, "WHICH:KEY=VALUE,...". Throws `UsageError`.
 [[nodiscard]] io::MaterialChange parse_material_change(const std::string& text);
 
 }  // namespace karst::app

@@ -1,3 +1,5 @@
+// `karst render`: loads the input, draws each view of each frame with the renderer that was chosen, and
+// writes a picture, a numbered series, a GIF or a sprite sheet.
 #include <fmt/core.h>
 
 #include <glm/common.hpp>

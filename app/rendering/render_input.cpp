@@ -1,3 +1,5 @@
+// Decides how much of an input to load. Files and small worlds are loaded whole. A world that is endless or
+// over the memory budget is streamed, or for sprites cut down to a cube.
 #include "rendering/render_input.h"
 
 #include <fmt/core.h>
@@ -26,6 +28,7 @@ std::optional<Volume> volume_to_draw(World& world, const Box& region, Mesher mes
     return must(std::move(volume));
 }
 
+/// A voxel at each corner of the box, which is enough to frame a camera by.
 Volume corners_of(const Box& box) {
     Volume corners;
     for_each_voxel(Box::cube({}, 2), [&](VoxelPos side) {
@@ -34,7 +37,8 @@ Volume corners_of(const Box& box) {
     return corners;
 }
 
-/// Sprites keep about as much for each face as a mesh of blocks does.
+/// The mesher whose memory cost is nearest to that of the chosen renderer. Sprites keep about as much for
+/// each face as a mesh of blocks does.
 Mesher costs_like(const RenderOptions& options) {
     return options.draws_sprites() ? Mesher::blocks : options.mesher();
 }
@@ -71,7 +75,7 @@ Box box_for_sprites(const Scene& scene, const RenderOptions& options, int reach)
     return Box::cube(VoxelPos::from(glm::clamp(eye, -limit, limit)) - glm::ivec3(reach), 2 * reach);
 }
 
-/// It halves the cube until that fits the memory budget.
+/// Loads the cube that sprites show of a large world, halving it until it fits the memory budget.
 Volume part_for_sprites(World& world, io::Input& input, const RenderOptions& options) {
     std::optional<Volume> voxels;
     Box box;

@@ -1,3 +1,4 @@
+// Loads the input of `karst render`, and applies the options that change its materials.
 #pragma once
 
 #include "rendering/options.h"
@@ -9,7 +10,8 @@ struct RenderInput {
     io::Input input;
     Scene scene;  ///< The input's, with the materials that the options ask for.
     std::vector<int> frames{};
-    /// One for each frame, or one for all. Of a world that is `streamed`, only what it is framed by.
+    /// One volume for each frame, or one for all. For a `streamed` world it holds only what the camera is
+    /// framed by.
     std::vector<Volume> terrain{};
     bool streamed = false;  ///< Too large to load whole.
 
@@ -19,7 +21,7 @@ struct RenderInput {
 /// A region's voxels, to frame a camera by. If they do not fit the world's memory budget, just its corners.
 [[nodiscard]] Volume voxels_to_frame(World& world, const Box& region);
 
-/// `jobs` must outlive it.
+/// `jobs` must outlive the result.
 [[nodiscard]] RenderInput load_render_input(const RenderOptions& options, JobSystem* jobs);
 
 }  // namespace karst::app

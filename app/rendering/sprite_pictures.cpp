@@ -1,3 +1,5 @@
+// Turns the sprite options into looks, views and a scale for the sprite module, and reads the bitmaps that
+// --look names.
 #include "rendering/sprite_pictures.h"
 
 #include <fmt/core.h>
@@ -63,7 +65,7 @@ public:
                            });
     }
 
-    /// Of those that `apply` has read; 0 if none.
+    /// The width of the widest bitmap that `apply` has read, or 0 if it has read none.
     [[nodiscard]] int widest_bitmap() const {
         int widest = 0;
         for (const auto& [name, bitmap] : bitmaps_) widest = std::max(widest, bitmap->width());
@@ -112,7 +114,7 @@ private:
     std::map<std::string, std::shared_ptr<const Image>> bitmaps_;
 };
 
-/// Among those that are drawn, so that an outline adds no colour.
+/// The darkest colour among those that are drawn, so that an outline adds no colour to the palette.
 glm::vec3 darkest_color(SpriteSequence& sequence) {
     const auto brightness = [](glm::vec3 color) { return glm::dot(color, {0.21f, 0.72f, 0.07f}); };
     glm::vec3 darkest(1);
@@ -143,7 +145,7 @@ bool is_isometric(const ViewOptions& view) {
     return view.isometric || !wants_other;
 }
 
-/// At a scale of 1.
+/// A view for each step of the turntable, at a scale of 1.
 std::vector<SpriteView> views_around(const SpriteBounds& bounds, const RenderOptions& options) {
     const ViewOptions& o = options.view;
     const glm::dvec3 target = o.target.value_or(bounds.foot());
@@ -163,6 +165,7 @@ std::vector<SpriteView> views_around(const SpriteBounds& bounds, const RenderOpt
     return views;
 }
 
+/// Pixels to a voxel: --scale if it is given, or else what fits --size, or else what suits the look.
 double choose_scale(const RenderOptions& options, SpriteSequence& sequence, std::span<const SpriteView> views,
                     int widest_bitmap) {
     const SpriteChoices& choices = options.sprites;

@@ -1,4 +1,4 @@
-// --renderer sprites.
+// Draws the pictures of `karst render --renderer sprites`.
 #pragma once
 
 #include "karst/sprite/framing.h"
@@ -6,12 +6,14 @@
 
 namespace karst::app {
 
+/// Chooses the looks, the scale and one framing for all the views and frames when it is made, and then draws
+/// any of them.
 class SpritePictures {
 public:
     SpritePictures(const RenderOptions& options, const RenderInput& source, JobSystem* jobs);
 
     [[nodiscard]] const SpriteFraming& framing() const { return framing_; }
-    /// On a clear background.
+    /// Draws one frame from one view of the turntable, on a clear background.
     [[nodiscard]] Image draw(int turn, std::size_t step);
 
 private:

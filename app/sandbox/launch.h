@@ -1,3 +1,5 @@
+// The entry to the sandbox, which is the window of `karst view`. It needs neither SDL nor Vulkan, so any
+// build can include it.
 #pragma once
 
 #include "input.h"
@@ -14,7 +16,7 @@ struct Launch {
     Mesher mesher = Mesher::none;
     bool validate = false;
 
-    /// An error that names the way to a picture.
+    /// Adds to an error the `karst render` command that makes a picture without a window.
     [[nodiscard]] std::string without_a_window(const std::string& cause) const {
         return cause + "; this needs no window: karst render " + shell_word(input.path) + " -o picture.png";
     }

@@ -1,3 +1,5 @@
+// Starts the sandbox and runs its frame loop: take the events, update the camera and streaming, build the
+// panels, render and present.
 #include "sandbox/launch.h"
 
 #include <SDL.h>
@@ -77,7 +79,8 @@ private:
         window_.follow(bench_.settings);
     }
 
-    /// Fewer load faster and have fewer triangles, and look the same at a software driver's size.
+    /// The chunks across each level of detail. Fewer load faster and have fewer triangles, and look the same
+    /// at a software driver's small resolution.
     [[nodiscard]] int chunks_across() const {
         const bool modest = bench_.status.software && !bench_.navigator.orbits;
         if (bench_.look.mesher != Mesher::none) return modest ? 6 : 12;
@@ -156,7 +159,7 @@ private:
                       bench_.navigator.camera(), std::min(seconds, longest_step), bench_.look.lighting(scene),
                       bench_.look.exposure, &bench_.document->meshes()},
                      *target));
-        // The frame itself cannot say so, since it shows only when they are ready.
+        // The title says that shaders are being compiled, because the frame shows only once they are ready.
         set_title(renderer_.stats().shaders != bench_.status.render.shaders);
         window_.swapchain().present(ImGuiLayer::draw);
         note_times(seconds);

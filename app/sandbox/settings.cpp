@@ -1,3 +1,5 @@
+// Reads and writes sandbox.conf in the user's folder. `for_each_field` lists each setting once, with its
+// range, for both.
 #include "sandbox/settings.h"
 
 #include <fmt/core.h>

@@ -1,3 +1,4 @@
+// The state of the sandbox that its input, its panels and its frame loop share.
 #pragma once
 
 #include <chrono>
@@ -23,25 +24,26 @@ struct Notice {
     double seconds_shown = 0;
 };
 
-/// Escape gives no answer.
+/// A modal question. Escape closes it without an answer.
 struct Question {
     struct Answer {
         std::string label;
         Action act;
-        /// Then its key is Ctrl and its first letter, which no one presses in passing. Otherwise it is Enter,
-        /// for the first.
+        /// Whether the answer loses work. Its key is then Ctrl and its first letter, which no one presses by
+        /// accident. Otherwise Enter chooses the first answer.
         bool destroys = false;
     };
     std::string text;
     std::vector<Answer> answers;
 };
 
+/// A modal dialog that asks for a file, and gives its path to `accept`.
 struct FilePrompt {
     std::string verb, note;
     std::filesystem::path folder;
     std::string name;
     std::function<void(const std::filesystem::path&)> accept;
-    /// Of the files that are listed.
+    /// Only files with these extensions are listed.
     std::vector<std::string> extensions{".karst",     ".lua",       ".vox", ".qb",  ".schem",
                                         ".schematic", ".litematic", ".nbt", ".png", ".glb",
                                         ".gltf",      ".obj",       ".stl"};
@@ -59,7 +61,7 @@ struct Workbench {
     ViewOverrides look;
     SpritePreview sprite;
     std::unique_ptr<Play> play;  ///< Null while editing.
-    bool has_sound = true;       ///< Until it turns out otherwise.
+    bool has_sound = true;       ///< False once there has proved to be no sound card.
 
     std::deque<Notice> notices;
     std::optional<Question> question;
@@ -67,10 +69,10 @@ struct Workbench {
     std::string scene_error;                                    ///< Stays until the scene is mended.
     std::optional<std::filesystem::file_time_type> scene_time;  ///< Of a scene file that is watched.
     bool shows_help = false, shows_panels = true, shows_sprite = true, closes_popup = false;
-    /// The screen's corners of each panel in the last frame, least and most.
+    /// The rectangle of each panel in the last frame, as left, top, right and bottom.
     std::vector<glm::vec4> panel_areas;
 
-    // Wishes, which the frame carries out.
+    // Requests that the frame loop carries out. A cut drops the renderer's temporal history.
     bool wants_cut = false, wants_screenshot = false, wants_command = false, wants_to_quit = false;
 
     /// What the frame knows, for the panels.
@@ -83,6 +85,7 @@ struct Workbench {
         RenderStats render;
     } status;
 
+    /// Shows a notice for a few seconds.
     void say(std::string text, bool is_error = false) {
         constexpr std::size_t most_shown = 4;
         std::erase_if(notices, [&](const Notice& notice) { return notice.text == text; });
@@ -90,7 +93,7 @@ struct Workbench {
         notices.push_back({std::move(text), is_error});
     }
 
-    /// A failure ends the stroke and becomes a notice.
+    /// Runs `act`, and returns whether it succeeded. A failure ends the stroke and becomes a notice.
     bool attempt(const Action& act) {
         try {
             act();
@@ -102,6 +105,7 @@ struct Workbench {
         }
     }
 
+    /// Whether a modal dialog is open.
     [[nodiscard]] bool asks() const { return question || prompt; }
 
     void look_around(glm::dvec2 pixels) {

@@ -1,3 +1,4 @@
+// How readers report a bad file, and how an error gets the line of a text file.
 #pragma once
 
 #include "core/fail.h"

@@ -1,3 +1,5 @@
+// Counts colours in a hash map. If there are more than material ids allow, `group_colors` quantises them,
+// weighted by how many voxels have each.
 #include "formats/color_table.h"
 
 #include <algorithm>

@@ -1,3 +1,4 @@
+// Makes materials for the formats that store a colour in each voxel or pixel, and have no palette.
 #pragma once
 
 #include <algorithm>
@@ -38,8 +39,8 @@ using Paint = std::uint32_t;
     return Paint{finish} << 24 | color.r << 16 | color.g << 8 | color.b;
 }
 
-/// Gives materials to the colours of a file that has no palette: `count` all, `make_materials`, ask for
-/// `id`s.
+/// Gives materials to the colours of a file. First `count` every colour, then call `make_materials`, and then
+/// ask for each `id`.
 class ColorTable {
 public:
     Finishes finishes;
@@ -47,7 +48,7 @@ public:
     void count(Paint paint, std::uint64_t voxels = 1);
     /// Adds them to the file, with a warning if the colours had to be reduced.
     void make_materials(VoxelFile& file);
-    /// Of a paint that was counted.
+    /// The material of a paint that was counted.
     [[nodiscard]] MaterialId id(Paint paint) const { return entries_.at(paint & kept_bits_).id; }
 
 private:

@@ -1,3 +1,4 @@
+// Checks what a file claims against the limits, before a reader allocates anything for it.
 #include "formats/limits.h"
 
 #include <algorithm>

@@ -1,3 +1,4 @@
+// Parses numbers from text with `std::from_chars`.
 #pragma once
 
 #include <algorithm>

@@ -1,3 +1,5 @@
+// Decides whether an output may replace an existing file. Inputs are recognised by device and inode, so links
+// do not hide them, and Karst's own renders by their mark.
 #include "karst/formats/output_rule.h"
 
 #include "core/fail.h"

@@ -1,24 +1,27 @@
-// Qubicle's binary exchange format. Parsed here because Debian packages no library that reads it.
+// The readers of Qubicle files, pictures and Minecraft builds, which `voxel_file.cpp` dispatches to. They
+// throw on bad input. Those of .vox files and of meshes are in `vox/` and `triangles/`.
 #pragma once
 
 #include "karst/formats/voxel_file.h"
 
 namespace karst {
 
-/// The format has no magic, so this goes by the header's four flags.
+/// Whether the bytes start a Qubicle file. The format has no magic number, so this goes by the header's four
+/// flags.
 [[nodiscard]] bool is_qb(std::span<const std::uint8_t> bytes);
 
-/// Throws.
+/// Reads Qubicle's binary exchange format. It is parsed here because Debian packages no library that reads
+/// it.
 [[nodiscard]] VoxelFile decode_qb(std::span<const std::uint8_t> bytes);
 
-/// Throws.
+/// Reads a PNG as a height map, or as a flat picture.
 [[nodiscard]] VoxelFile decode_png_voxels(std::span<const std::uint8_t> bytes, const ReadOptions& options);
 
 }  // namespace karst
 
 namespace karst::minecraft {
 
-/// From NBT with or without gzip. Throws.
+/// Reads a Sponge, Litematica, structure or legacy schematic file, from NBT with or without gzip.
 [[nodiscard]] VoxelFile decode_schematic(std::span<const std::uint8_t> bytes, const ReadOptions& options);
 
 }  // namespace karst::minecraft

@@ -1,3 +1,5 @@
+// Tries magic numbers first, then the signatures of formats that Karst cannot read, so that the error can
+// name them, then weaker signs in the content, and last the extension.
 #include "formats/sniffer.h"
 
 #include <array>

@@ -1,4 +1,5 @@
-// Text files, however an editor saved them.
+// Reads text files in UTF-8 or Latin-1 with any line endings, splits text into lines and words, and shortens
+// it for messages.
 #pragma once
 
 #include <cstdint>

@@ -1,3 +1,5 @@
+// The public entry to all the readers. It sniffs a file's format, calls that format's reader, and turns what
+// the reader throws into a `Result`.
 #include "karst/formats/voxel_file.h"
 
 #include "core/file.h"

@@ -1,3 +1,4 @@
+// The state that an edit script has beyond that of a scene.
 #pragma once
 
 #include "karst/script/edit_script.h"

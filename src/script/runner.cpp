@@ -1,3 +1,5 @@
+// Runs scenes and edit scripts. Each gets a new sandboxed Lua state with the bindings in it, and a Lua error
+// becomes an `Error` with the script's name and line.
 #include "core/fail.h"
 #include "core/file.h"
 #include "formats/numbers.h"
@@ -29,7 +31,7 @@ int set_up(lua_State* lua) {
     return 0;
 }
 
-/// Handles an error. One from inside the prelude gets the line of the script that called it.
+/// Lua's message handler. An error from inside the prelude gets the line of the script that called it.
 int add_script_line(lua_State* lua) {
     const std::string_view message = lua_type(lua, 1) == LUA_TSTRING ? lua_tostring(lua, 1) : "";
     const std::size_t cause = message.find(": ");

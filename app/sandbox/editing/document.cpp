@@ -1,3 +1,5 @@
+// Streaming runs one `World::update` at a time on a background thread. Only one thread may use a world, so
+// every change first goes through `world()`, which waits for that step to end.
 #include "sandbox/editing/document.h"
 
 #include <fmt/core.h>
@@ -20,7 +22,7 @@ constexpr std::int64_t largest_drawing = 512;
 constexpr std::chrono::milliseconds time_to_remesh{10};
 constexpr const char* view_key = "karst.view";
 
-/// The first part is the name to show, and the rest makes it unique.
+/// A path for a new autosave: the name to show, and a random number that makes it unique.
 fs::path new_autosave(const std::string& name) {
     fs::create_directories(autosave_folder());
     return autosave_folder() / fmt::format("{}.{:08x}.karst", fs::path(name).stem().string().substr(0, 100),

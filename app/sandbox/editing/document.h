@@ -1,3 +1,4 @@
+// The world that is open in the sandbox, with its streaming, its steps of undo and its autosave.
 #pragma once
 
 #include <future>
@@ -7,7 +8,8 @@
 
 namespace karst::app::sandbox {
 
-/// A world that is being worked on: where it came from, its strokes, and its safety. Failures throw.
+/// A world that is being edited. Failures throw. A world with a file keeps its unsaved work in its journal.
+/// One without gets an autosave when it first changes, which is an ordinary save in the user's folder.
 ///
 /// A world with a file has its journal. One without gets an autosave when it first changes, which is a save
 /// like any other, in the config folder.
@@ -19,7 +21,7 @@ public:
         bool is_voxel_file = false;
         std::uint32_t seed = 0;
         std::string reading_words{};  ///< As in `InputOptions`.
-        /// Those that it was made from, or has been saved as. No export may replace one.
+        /// The files that the document was made from, or has been saved as. No export may replace one.
         std::vector<std::filesystem::path> files{};
     };
 
@@ -42,7 +44,8 @@ public:
 
     // These never wait for streaming, which has a thread of its own.
 
-    /// Takes in what the last call started, if that is done, and starts on the next.
+    /// Call it once a frame. If the background step of streaming is done, it takes the result and starts the
+    /// next.
     void stream(const Loader& loader, int frame);
     [[nodiscard]] const Scene& scene() const { return world_.scene(); }
     [[nodiscard]] const Snapshot& voxels() const { return shown_.voxels; }
@@ -53,7 +56,8 @@ public:
     }
     [[nodiscard]] std::vector<Error> take_problems() { return std::exchange(problems_, {}); }
 
-    /// Waits for the step of streaming that is under way. Change it through the calls below.
+    /// Waits for the step of streaming that is under way, so that the world is safe to use. Make changes
+    /// through the calls below.
     [[nodiscard]] World& world();
 
     /// The world's revision after the last change that the user made.
@@ -69,13 +73,13 @@ public:
     void change_models(const std::function<void(Models&)>& change);
     void change_material(MaterialId id, Material material);
     MaterialId add_material(Material material);
-    /// Of `World::data`.
+    /// Sets an entry of `World::data`, as a step of undo of its own.
     void change_data(const std::string& key, std::string bytes);
     /// All that happens from now on is one step of undo, which also puts the bodies back where they are now.
     void begin_play();
     /// `act` changes the world itself. It is told whether its commits must join the last step.
     void play(const std::function<void(bool)>& act);
-    /// False if there is no step.
+    /// These return false if there is no step to undo or redo.
     bool undo();
     bool redo();
 
@@ -99,7 +103,7 @@ private:
     void commit_step(Edit& edit);
     /// Reads the world's feed, and returns whether there has been a commit, and not only moves.
     bool read_changes();
-    /// Makes the change safe, and shows it at once.
+    /// After a commit: starts the autosave if there is no file, and shows the change at once.
     void show_change();
     void store_view();
 
@@ -109,7 +113,7 @@ private:
     View view_;
     bool has_file_, unsaved_;
     std::optional<LoaderId> loader_;
-    bool meshed_ = false;  // Whether all that had loaded was, so that only edits are left.
+    bool meshed_ = false;  // Whether all that has loaded was meshed, so only edits are left.
     bool streamed_ = false, joins_ = false, autosave_failed_ = false;
     int frame_ = 0;
     std::uint64_t revision_ = 0;
@@ -123,7 +127,7 @@ private:
 [[nodiscard]] std::filesystem::path autosave_folder();
 /// The `Source::files` of the document that made it.
 [[nodiscard]] std::vector<std::filesystem::path> sources_of_autosave(const std::filesystem::path& autosave);
-/// It must be closed.
+/// Deletes an autosave, which must be closed, and its list of sources.
 void remove_autosave(const std::filesystem::path& autosave);
 
 }  // namespace karst::app::sandbox

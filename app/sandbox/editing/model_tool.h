@@ -1,3 +1,4 @@
+// The tool for placed models.
 #pragma once
 
 #include "sandbox/editing/tools.h"
@@ -7,25 +8,25 @@ namespace karst::app::sandbox {
 /// Places models, and moves, turns and scales them. Failures throw.
 class ModelTool {
 public:
-    /// The next click places it.
+    /// Picks up a model, which the next click places.
     void hold(ModelSet model, std::string name);
     /// Remembers the chosen model. With none it forgets the last, and returns false.
     bool copy(const Document& document);
-    /// False if none is remembered.
+    /// Picks up the model that `copy` remembered. Returns false if there is none.
     bool hold_copy();
-    /// Of what it holds, and of its choice.
+    /// Drops the model that is held, and deselects the chosen one.
     void let_go();
 
     void press(Document& document, const Ray& ray);
-    /// It slides at the height at which it was grasped.
+    /// Slides the chosen model in the level plane through the point at which it was grabbed.
     void drag(Document& document, const Ray& ray);
     void release() { grip_.reset(); }
     void preview(const Document& document, const std::optional<Ray>& ray, Outline& outline) const;
 
-    /// Null if none is chosen. The rest then do nothing.
+    /// The chosen instance, or null. With none, the calls below do nothing.
     [[nodiscard]] const Instance* chosen(const Document& document) const;
     void set_pose(Document& document, const Pose& pose) const;
-    /// About the vertical, and by a factor.
+    /// Turns the chosen model about the vertical, and scales it by a factor.
     void turn_and_scale(Document& document, double degrees, double factor) const;
     void remove(Document& document);
 

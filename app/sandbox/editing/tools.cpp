@@ -1,3 +1,5 @@
+// A freehand stroke is a row of dabs, each one use of the brush. They are spaced along the pointer's path,
+// mirrored, and committed once a frame. Lines and boxes are committed when the button is released.
 #include "sandbox/editing/tools.h"
 
 #include <algorithm>
@@ -38,7 +40,7 @@ VoxelPos voxel_at(glm::dvec3 point) {
     return VoxelPos::from(glm::floor(point));
 }
 
-/// It passes the water that the eye may be in.
+/// The first surface along a ray, not counting that of any water or glass that the eye is in.
 Hit first_surface(const Snapshot& voxels, const Ray& ray) {
     Ray from_eye = ray;
     from_eye.medium = voxels.get(voxel_at(ray.origin));
@@ -51,7 +53,8 @@ Hit first_surface(const Snapshot& voxels, const Ray& ray) {
     return hit;
 }
 
-/// One that the eye is inside does not count, or no tool would work there.
+/// Whether a placed model lies before the point that is aimed at. One that the eye is inside does not count,
+/// or no tool would work there.
 bool hidden_by_model(const Snapshot& voxels, const Ray& ray, const Aim& aim) {
     const Hit hit = first_surface(voxels, ray);
     return hit && hit.model != 0 && hit.distance > 0 && hit.distance <= glm::distance(ray.origin, aim.point);
@@ -158,7 +161,7 @@ std::vector<Box> Tools::images_of(const Box& box) const {
     return images;
 }
 
-/// Without the first.
+/// The places for dabs from one aim to another, without the first.
 std::vector<glm::dvec3> Tools::spots_between(const Aim& from, const Aim& to) const {
     const glm::dvec3 way = spot(to) - spot(from);
     const double longest = std::max({std::abs(way.x), std::abs(way.y), std::abs(way.z)});
@@ -324,7 +327,7 @@ void Tools::preview_brush(glm::dvec3 spot, Outline& outline) const {
     }
 }
 
-/// The plane of an empty world, and where the mirrors cut the plane.
+/// Draws the drawing plane of an empty world, and the lines where the mirrors cut that plane.
 void Tools::preview_guides(const Snapshot& voxels, Outline& outline) const {
     constexpr int reach = 32;
     glm::dvec3 middle(options.mirror_at);

@@ -1,3 +1,4 @@
+// The tools that sculpt, draw, select and paste voxels, and their options.
 #pragma once
 
 #include "sandbox/editing/document.h"
@@ -91,7 +92,8 @@ public:
 
 private:
     struct Stroke {
-        /// As it was at the start. Aiming at what the stroke has added would grow it towards the eye.
+        /// The world as it was when the stroke began. Aiming at what the stroke has added would grow it
+        /// towards the eye.
         Snapshot voxels;
         Aim first, last;
         std::vector<glm::dvec3> dabs{};  ///< Not yet committed.
@@ -108,7 +110,7 @@ private:
     [[nodiscard]] Box box_at(glm::dvec3 spot) const;
     [[nodiscard]] Box dragged_box(const Aim& first, const Aim& last) const;
     [[nodiscard]] Box paste_box(const Aim& aim) const;
-    /// The point and its mirror images.
+    /// The point or the box, and its mirror images.
     [[nodiscard]] std::vector<glm::dvec3> images_of(glm::dvec3 point) const;
     [[nodiscard]] std::vector<Box> images_of(const Box& box) const;
     [[nodiscard]] std::vector<glm::dvec3> spots_between(const Aim& from, const Aim& to) const;

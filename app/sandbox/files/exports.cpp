@@ -1,3 +1,5 @@
+// Exports the voxels, the sprite or the replay of a drawing. An `OutputRule` protects the files that the
+// document came from.
 #include "sandbox/files/file_actions.h"
 
 #include <fmt/format.h>

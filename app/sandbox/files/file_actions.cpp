@@ -1,3 +1,5 @@
+// Opens, reloads and saves documents. Dialogs do not block, so an action that must ask first stores the rest
+// of its work as a callback in the `Question` or the `FilePrompt`.
 #include "sandbox/files/file_actions.h"
 
 #include <fmt/core.h>
@@ -18,7 +20,8 @@ std::optional<fs::file_time_type> time_of_scene(const Document& document) {
     return !error && extension_of(document.source().input) == ".lua" ? std::optional(time) : std::nullopt;
 }
 
-/// `act` must replace the document or end the program, unless it throws.
+/// Runs `act`, after asking about any unsaved work. `act` must replace the document or end the program,
+/// unless it throws.
 void before_leaving(Workbench& bench, const Action& act) {
     bench.stop_playing();
     if (!bench.document->unsaved()) {

@@ -1,4 +1,5 @@
-// Opening, saving and quitting. Whatever would drop unsaved work or replace a file asks first.
+// What the File menu does: opening, saving, exporting and quitting. Whatever would drop unsaved work or
+// replace a file asks first.
 #pragma once
 
 #include "sandbox/files/opening.h"
@@ -6,8 +7,9 @@
 
 namespace karst::app::sandbox {
 
-/// Starts work on it, with no question.
+/// Replaces the document with one that has been opened, without asking about unsaved work.
 void show(Workbench& bench, Opened opened);
+/// Asks whether to recover or delete the newest autosave that an earlier run left, if there is one.
 void offer_recovery(Workbench& bench);
 
 void open(Workbench& bench, const std::string& input);
@@ -15,10 +17,10 @@ void ask_to_open(Workbench& bench);
 void ask_for_model(Workbench& bench);
 void take_dropped(Workbench& bench, const std::string& path);
 void reload(Workbench& bench);
-/// Call it now and then.
+/// Reloads a scene if its .lua file has changed. The frame loop polls this.
 void reload_if_changed(Workbench& bench);
 
-/// `then` runs if it has been saved.
+/// These ask for a name if they need one. `then` runs only once the world has been saved.
 void save(
     Workbench& bench, const Action& then = [] {});
 void save_as(
@@ -26,7 +28,7 @@ void save_as(
 void ask_for_bitmap(Workbench& bench, MaterialId id);
 void quit(Workbench& bench);
 
-/// Beside the document's source, or else in the working folder.
+/// Where file dialogs start: beside the document's source, or else in the working folder.
 [[nodiscard]] std::filesystem::path folder_of(const Document& document);
 [[nodiscard]] std::string suggested_name(const Document& document, const char* ending);
 

@@ -1,3 +1,4 @@
+// The table of commands that the menus, the keyboard shortcuts and the help all read.
 #pragma once
 
 #include <span>

@@ -1,3 +1,5 @@
+// Routes each event: to play mode if that is on, then to any open dialog or panel, and otherwise to the
+// camera, the tools or a command.
 #include "sandbox/input/controls.h"
 
 #include <SDL.h>
@@ -17,14 +19,14 @@ bool menu_is_open() {
     return ImGui::IsPopupOpen("", ImGuiPopupFlags_AnyPopupId | ImGuiPopupFlags_AnyPopupLevel);
 }
 
-/// By their place, on any layout.
+/// Whether a key moves the camera. These go by their place on the keyboard, whatever its layout.
 bool moves(SDL_Scancode key) {
     constexpr std::array keys{SDL_SCANCODE_W, SDL_SCANCODE_A, SDL_SCANCODE_S,    SDL_SCANCODE_D,
                               SDL_SCANCODE_Q, SDL_SCANCODE_E, SDL_SCANCODE_SPACE};
     return std::ranges::count(keys, key) > 0;
 }
 
-/// As `MenuCommand::keys`.
+/// The name of a key with its modifiers, in the form of `MenuCommand::keys`.
 std::string name_of(const SDL_Keysym& key) {
     const bool control = (key.mod & (KMOD_CTRL | KMOD_GUI)) != 0;
     // The number row and the brackets go by their place, since some layouts need Shift or AltGr for them.

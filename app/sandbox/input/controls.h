@@ -1,3 +1,4 @@
+// Handles the mouse and the keyboard outside the panels.
 #pragma once
 
 #include <SDL_events.h>
@@ -8,8 +9,8 @@
 
 namespace karst::app::sandbox {
 
-/// Turns the mouse and the keys into work. It takes events in order, so a slow frame loses no part of a
-/// stroke.
+/// Turns SDL events into camera moves, strokes and commands. It takes events in order, so a slow frame loses
+/// no part of a stroke.
 class Controls {
 public:
     explicit Controls(Workbench& bench) : bench_(bench) {}

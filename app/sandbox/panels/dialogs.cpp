@@ -1,3 +1,4 @@
+// The modal dialogs: a question with a button for each answer, and a small file browser.
 #include "input.h"
 #include "sandbox/panels/panels.h"
 
@@ -42,7 +43,7 @@ void draw_question(Workbench& bench, const Question& question) {
     bench.attempt(chosen);
 }
 
-/// Folders first, each ending in a slash.
+/// The names to list. Folders come first, each ending in a slash.
 std::vector<std::string> entries_of(const FilePrompt& prompt) {
     std::vector<std::string> names;
     std::error_code error;
@@ -115,7 +116,7 @@ void draw_prompt(Workbench& bench, FilePrompt& prompt) {
     if (accepted && fs::is_directory(path, ignored)) {
         prompt = {prompt.verb, prompt.note, path, "", prompt.accept, prompt.extensions};
     } else if (accepted) {
-        // It comes back if the name will not do.
+        // The prompt reopens if `accept` refuses the name.
         FilePrompt again = std::move(prompt);
         bench.prompt.reset();
         if (!bench.attempt([&] { again.accept(path); })) bench.prompt = std::move(again);

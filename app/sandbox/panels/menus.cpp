@@ -1,3 +1,4 @@
+// The menu bar and the F1 list of keys. Both are built from `menu_commands`.
 #include "sandbox/panels/panels.h"
 
 #include <string_view>

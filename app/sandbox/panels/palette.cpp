@@ -1,3 +1,4 @@
+// The grid of material swatches, and the popup that edits a material.
 #include "sandbox/panels/panels.h"
 
 #include <fmt/core.h>
@@ -11,7 +12,7 @@ float largest(glm::vec3 v) {
     return std::max({v.r, v.g, v.b});
 }
 
-/// In sRGB. An emitter is known by its light.
+/// A material's colour in sRGB. For an emitter it is the colour of its light.
 glm::vec3 color_of(const Material& m) {
     return glm::convertLinearToSRGB(largest(m.emission) > 0 ? m.emission / largest(m.emission) : m.color);
 }

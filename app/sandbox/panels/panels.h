@@ -1,4 +1,5 @@
-// All that is drawn over the picture.
+// All that is drawn over the picture with Dear ImGui, and the helpers that panels share. The `draw_`
+// functions are called once a frame.
 #pragma once
 
 #include <imgui.h>
@@ -10,11 +11,11 @@ namespace karst::app::sandbox {
 void draw_menus(Workbench& bench);
 void draw_help(Workbench& bench);
 void draw_tool_panel(Workbench& bench);
-/// Inside the present window.
+/// Draws the material swatches inside the current ImGui window.
 void draw_palette(Workbench& bench);
 /// The sRGB colour that stands for a material, its texture included.
 [[nodiscard]] glm::vec3 swatch_of(const Material& material, const Textures& textures);
-/// Inside the present window.
+/// Draws the controls for one material inside the current ImGui window.
 void edit_material(Workbench& bench, MaterialId id);
 void draw_sprite_panel(Workbench& bench);
 void draw_view_panel(Workbench& bench);
@@ -27,7 +28,7 @@ inline float em(float count) {
     return count * ImGui::GetFontSize();
 }
 
-/// Keeps the mouse, while it is on the present window, from the tools.
+/// Records the current ImGui window's rectangle, so that clicks on it do not reach the tools.
 inline void register_panel_area(Workbench& bench) {
     const ImVec2 corner = ImGui::GetWindowPos();
     const ImVec2 size = ImGui::GetWindowSize();
@@ -51,13 +52,13 @@ inline void begin_panel(const char* id, ImVec2 anchor, float width, ImGuiWindowF
                      ImGuiWindowFlags_NoNav);
 }
 
-/// Makes one drag of the last widget one step of undo.
+/// Returns `changed`, and makes one drag of the last widget one step of undo.
 inline bool edited(Workbench& bench, bool changed) {
     if (ImGui::IsItemActivated()) bench.document->begin_step();
     return changed;
 }
 
-/// Wrapped, and never taken as a format or a label.
+/// Draws wrapped text, which is never taken as a format string or a label.
 inline void paragraph(const std::string& text, bool dim = false, float width = 0) {
     ImGui::PushStyleColor(ImGuiCol_Text,
                           ImGui::GetStyleColorVec4(dim ? ImGuiCol_TextDisabled : ImGuiCol_Text));

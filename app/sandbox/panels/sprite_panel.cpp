@@ -1,3 +1,5 @@
+// The panel that previews the drawing as a sprite. It paints runs of pixels as ImGui rectangles, and so needs
+// no texture.
 #include "sandbox/panels/panels.h"
 
 #include <fmt/core.h>

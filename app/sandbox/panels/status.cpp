@@ -1,3 +1,4 @@
+// The status line, the notices, the hint for new users, and the tools' outlines over the world.
 #include "sandbox/panels/panels.h"
 
 #include <fmt/core.h>
@@ -37,7 +38,7 @@ void draw_status(Workbench& bench) {
         ImGui::TextDisabled("%s", status_line(bench).c_str());
         ImGui::End();
     }
-    // A frame that took seconds was not read for seconds.
+    // A long frame counts for little, or a notice could vanish before it was read.
     for (Notice& notice : bench.notices) notice.seconds_shown += std::min(ImGui::GetIO().DeltaTime, 0.2f);
     std::erase_if(bench.notices,
                   [](const Notice& notice) { return notice.seconds_shown > (notice.is_error ? 10 : 5); });

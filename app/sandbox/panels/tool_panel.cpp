@@ -1,3 +1,4 @@
+// The left panel: the tool buttons, the palette, and the options of the chosen tool.
 #include "sandbox/panels/panels.h"
 
 #include <glm/gtc/quaternion.hpp>

@@ -1,3 +1,4 @@
+// The right panel: light, renderer and camera settings, and statistics on time and memory.
 #include "sandbox/panels/panels.h"
 
 #include <fmt/core.h>

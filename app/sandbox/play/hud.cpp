@@ -1,3 +1,4 @@
+// Draws the crosshair and the hotbar with Dear ImGui.
 #include "sandbox/play/hud.h"
 
 #include "sandbox/panels/panels.h"

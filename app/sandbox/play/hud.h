@@ -1,3 +1,4 @@
+// The player's hotbar of materials, and the head-up display that shows it.
 #pragma once
 
 #include <algorithm>
@@ -30,7 +31,7 @@ public:
     }
     void spend(std::int64_t count) { slots_[chosen_].count -= count; }
 
-    /// Wraps round.
+    /// Chooses a slot. Numbers beyond either end wrap round.
     void choose(int slot) {
         const auto size = static_cast<int>(slots_.size());
         chosen_ = (slot % size + size) % size;
@@ -45,7 +46,7 @@ private:
 };
 
 void draw_crosshair();
-/// With the keys of play.
+/// Draws the hotbar, with a reminder of the keys under it.
 void draw_hotbar(const Hotbar& hotbar, const Scene& scene);
 
 }  // namespace karst::app::sandbox

@@ -1,3 +1,5 @@
+// Play mode: turns the mouse and the keys into the actions of a `Player`, and keeps the camera at the
+// player's eye.
 #include "sandbox/play/play_mode.h"
 
 #include <SDL.h>

@@ -1,3 +1,5 @@
+// The interface to play mode. It names no physics or audio types, so that builds without those modules can
+// include it.
 #pragma once
 
 #include <SDL_events.h>
@@ -22,14 +24,14 @@ public:
     virtual bool take(const SDL_Event& event) = 0;
     /// Once a frame, after the events.
     virtual void tick(double seconds, int frame) = 0;
-    /// The document's, with what the player carries.
+    /// The document's voxels, with the torch that the player carries.
     [[nodiscard]] virtual const Snapshot& voxels() const = 0;
     virtual void draw_hud() const = 0;
     /// Puts the bodies' speeds in the document, for a save.
     virtual void store() = 0;
 };
 
-/// Only in a build with physics and sound. Throws if there is nowhere to stand.
+/// Starts play mode. It exists only in a build with physics and audio. Throws if there is nowhere to stand.
 [[nodiscard]] std::unique_ptr<Play> start_play(Workbench& bench);
 
 }  // namespace karst::app::sandbox

@@ -1,3 +1,5 @@
+// Walking, digging, building and throwing, through the physics module. Sizes are given in metres and
+// converted by the scene's voxel size.
 #include "sandbox/play/player.h"
 
 #include <glm/common.hpp>
@@ -98,7 +100,8 @@ void Player::dig(glm::dvec3 aim) {
     sounds_.play(SoundKind::dig, most == damage.carved.end() ? air : most->first, hit->point);
 }
 
-/// A tree would drop straight onto its stump, and stand there.
+/// Tips a tall piece that has been cut loose away from the player. A tree would otherwise drop straight onto
+/// its stump, and stand there.
 void Player::topple(InstanceId piece, glm::dvec3 cut, glm::dvec3 aim) {
     constexpr double radians_a_second = 0.6;
     const BodyState state = must(physics_.state(piece));

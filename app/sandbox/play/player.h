@@ -1,3 +1,4 @@
+// The player of play mode, apart from any input device.
 #pragma once
 
 #include <deque>
@@ -13,7 +14,7 @@ namespace karst::app::sandbox {
 /// The rules of play: someone who walks in a document, and what they can do to it. Failures throw.
 class Player {
 public:
-    /// On the ground under the camera, or else on what it looks at.
+    /// Starts on the ground under the camera, or else on what the camera looks at.
     Player(Document& document, Soundscape& sounds, const Camera& camera);
 
     void tick(const Intent& intent, double seconds);
@@ -21,11 +22,13 @@ public:
 
     // These act along a direction of unit length from the eye.
     void dig(glm::dvec3 aim);
-    /// Returns what was wrong, or nothing.
+    /// Places a block from the hotbar. Returns a message for the user if the slot is empty, and otherwise
+    /// null.
     [[nodiscard]] const char* place(glm::dvec3 aim);
     void throw_prop(Prop prop, glm::dvec3 aim);
 
-    /// Also takes back the charges that have not gone off, since a save has no fuses.
+    /// Writes the bodies' motion into the document. It also removes the charges that have not gone off, since
+    /// a save has no fuses.
     void store();
 
     Hotbar hotbar;

@@ -1,3 +1,4 @@
+// The small models that the player carries and throws.
 #pragma once
 
 #include "karst/voxel/model.h"

@@ -1,3 +1,5 @@
+// Chooses sounds from the character's motion and from contact events, and plays them through the audio
+// module.
 #include "sandbox/play/soundscape.h"
 
 #include <algorithm>
@@ -48,7 +50,7 @@ void Soundscape::follow(std::span<const ContactEvent> events) {
     }
 }
 
-/// From some point of the roof, where there is no way out in sight.
+/// In an enclosed space, plays a drip every few seconds from a random point of the roof.
 void Soundscape::drip(const Snapshot& voxels, glm::dvec3 ear, double seconds) {
     if (audio_.acoustics().openness < 0.1f && !audio_.acoustics().submerged) seconds_to_drip_ -= seconds;
     if (seconds_to_drip_ > 0) return;

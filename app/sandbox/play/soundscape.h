@@ -1,3 +1,4 @@
+// The sounds of play mode: steps, impacts, splashes, wind and drips.
 #pragma once
 
 #include <random>

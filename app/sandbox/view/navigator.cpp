@@ -1,3 +1,5 @@
+// The camera is kept as an eye, a yaw and pitch, and a distance to its target, so that switching between
+// flying and orbiting moves nothing.
 #include "sandbox/view/navigator.h"
 
 #include <algorithm>

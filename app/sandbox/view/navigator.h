@@ -1,3 +1,4 @@
+// The sandbox's camera controller.
 #pragma once
 
 #include <glm/vec2.hpp>
@@ -14,16 +15,16 @@ public:
     /// What the world should be loaded around.
     [[nodiscard]] glm::dvec3 focus() const { return orbits ? target() : eye_; }
 
-    /// Without turning.
+    /// Moves the eye without turning.
     void go_to(glm::dvec3 eye) { shift(eye - eye_); }
     void turn(glm::dvec2 degrees);
-    /// By shares of the picture's height.
+    /// Moves sideways and up, by fractions of the picture's height.
     void pan(glm::dvec2 shares);
-    /// By notches of the wheel: towards the target, or forwards.
+    /// Moves by notches of the wheel: towards the target in orbit, and otherwise forwards.
     void zoom(double notches);
-    /// `wish` is rightwards, upwards and forwards.
+    /// Moves for so many seconds. The parts of `wish` are rightwards, upwards and forwards.
     void move(glm::dvec3 wish, double seconds);
-    /// Orbits this point, from where it is.
+    /// Turns to face a point without moving, and makes it the centre of any orbit.
     void look_at(glm::dvec3 point);
 
     bool orbits = false;

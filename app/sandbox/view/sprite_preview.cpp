@@ -1,3 +1,5 @@
+// Frames and draws sprites through the sprite module. The preview works on copies of the scene and the
+// voxels, so it can run in the background while the user draws.
 #include "sandbox/view/sprite_preview.h"
 
 #include <iomanip>
@@ -19,7 +21,8 @@ using Bitmaps = std::map<MaterialId, std::string>;
 constexpr const char* bitmaps_key = "karst.bitmaps";
 constexpr int strokes_a_second = 5;
 
-/// Stages of a drawing, dressed and framed. It does not refer to the document.
+/// The stages of a drawing, with their looks and one framing for all. It does not refer to the document. With
+/// `room`, the scale shrinks to fit that many pixels.
 class FramedSprites {
 public:
     FramedSprites(const Scene& scene, std::vector<Volume> stages, const SpriteStyle& style,

@@ -1,3 +1,4 @@
+// Draws the document as an isometric sprite, for the preview panel and for export.
 #pragma once
 
 #include <glm/ext/vector_uint4_sized.hpp>
@@ -18,13 +19,13 @@ struct SpriteStyle {
 
 /// The PNG files that materials are stamped with. They are saved with the world, as paths.
 [[nodiscard]] std::map<MaterialId, std::string> bitmaps_of(Document& document);
-/// An empty path takes it away.
+/// Gives a material a bitmap. An empty path takes it away.
 void set_bitmap(Document& document, MaterialId id, const std::string& path);
 
-/// The drawing as a `.png`. Like the next, it throws on failure.
+/// Writes the drawing as a `.png`. Like `write_replay`, it throws on failure.
 void write_sprite(Document& document, const SpriteStyle& style, const std::filesystem::path& path,
                   const OutputRule& rule);
-/// Its `Document::history` as a `.gif`, or a `.png` sheet.
+/// Writes `Document::history` as a `.gif`, or as a `.png` sheet.
 void write_replay(Document& document, const SpriteStyle& style, const std::filesystem::path& path,
                   const OutputRule& rule);
 
@@ -40,7 +41,7 @@ public:
         };
         std::vector<Run> runs{};
         glm::ivec2 size{0};
-        bool shrunk = false;                  ///< To fit.
+        bool shrunk = false;                  ///< Whether the scale was reduced to fit.
         std::vector<MaterialId> materials{};  ///< Those that voxels have.
         std::map<MaterialId, std::string> bitmaps{};
         std::string error{};

@@ -1,3 +1,4 @@
+// Moves the sun by the time of day, and writes the `karst render` command that repeats the window's picture.
 #include "sandbox/view/view_overrides.h"
 
 #include <fmt/core.h>

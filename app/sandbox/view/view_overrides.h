@@ -1,3 +1,4 @@
+// The renderer, time of day, fog and exposure that the user has chosen over the scene's own.
 #pragma once
 
 #include "karst/gpu/renderer.h"
@@ -8,7 +9,7 @@ namespace karst::app::sandbox {
 /// How the user has changed the look of a scene. It is not part of the world, and is not saved.
 struct ViewOverrides {
     Mesher mesher = Mesher::none;  ///< None to trace rays.
-    bool path_traced = false;      ///< In place of either.
+    bool path_traced = false;      ///< Overrides `mesher`.
     DebugView view = DebugView::none;
     std::optional<float> hour, fog_distance;
     float exposure = 0;
@@ -23,7 +24,7 @@ struct ViewOverrides {
 /// The time at which the sun stands where the scene has it. It rises at 6 and sets at 18.
 [[nodiscard]] float hour_of(const Scene& scene);
 
-/// By `Mesher`, as `karst render` takes them.
+/// The names that `karst render` takes, in the order of `Mesher`, `Quality` and `DebugView`.
 inline constexpr std::array renderer_options{"traced", "blocks", "smooth", "smooth --mesh-on-gpu"};
 inline constexpr std::array quality_names{"low", "medium", "high"};
 inline constexpr std::array view_names{"none",    "levels", "steps",    "normals", "albedo",     "occlusion",

@@ -1,3 +1,4 @@
+// Projects lines with a pinhole camera, and builds outlines from line segments.
 #include "sandbox/view/viewport.h"
 
 #include <glm/geometric.hpp>

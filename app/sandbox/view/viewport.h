@@ -1,4 +1,5 @@
-// Between the screen and the world.
+// Conversions between points on the screen and rays or lines in the world, and the wireframe outlines that
+// tools draw.
 #pragma once
 
 #include <array>
@@ -16,9 +17,9 @@ struct Viewport {
     Camera camera;
     glm::dvec2 size{1};
 
-    /// Of unit length.
+    /// The ray through a pixel. Its direction has unit length.
     [[nodiscard]] Ray ray_through(glm::dvec2 point) const;
-    /// The part of a line that is before the eye.
+    /// Projects a line to the screen, clipped to the part in front of the eye. Nothing if it is all behind.
     [[nodiscard]] std::optional<std::array<glm::vec2, 2>> project(glm::dvec3 from, glm::dvec3 to) const;
 };
 
@@ -29,7 +30,7 @@ struct Viewport {
     return glm::dvec3(voxel.vec()) + 0.5;
 }
 
-/// The smallest that holds both voxels.
+/// The smallest box that holds both voxels.
 [[nodiscard]] inline Box box_between(VoxelPos a, VoxelPos b) {
     return enclosing(Box::cube(a, 1), Box::cube(b, 1));
 }

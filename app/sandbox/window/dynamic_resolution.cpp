@@ -1,3 +1,5 @@
+// Takes the median frame time over a second or two, and scales the number of traced pixels by how far that is
+// from the target. Small differences are ignored, so that the size settles.
 #include "sandbox/window/dynamic_resolution.h"
 
 #include <algorithm>

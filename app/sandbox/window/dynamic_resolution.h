@@ -1,3 +1,4 @@
+// Dynamic resolution scaling for the sandbox.
 #pragma once
 
 #include <glm/vec2.hpp>
@@ -14,9 +15,9 @@ class DynamicResolution {
 public:
     explicit DynamicResolution(bool software);
 
-    /// With the seconds that a frame took on the device.
+    /// Records how many seconds a frame took on the device.
     void note(double seconds);
-    /// Sets the size and the scale.
+    /// Sets the size and the render scale for a window of so many pixels.
     void fit(RenderSettings& render, glm::ivec2 window, const Settings& settings);
 
 private:

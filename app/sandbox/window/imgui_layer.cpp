@@ -1,3 +1,5 @@
+// Sets up ImGui's SDL2 and Vulkan backends, its style and its font. The backends' interfaces differ between
+// versions, which the checks here bridge.
 #include "sandbox/window/imgui_layer.h"
 
 #include <SDL.h>
@@ -71,7 +73,7 @@ void start_backend(Info info, VkRenderPass pass) {
     }
 }
 
-/// Later versions do this themselves.
+/// Uploads the font's texture, which ImGui does by itself from version 1.90.
 void upload_font([[maybe_unused]] const VulkanHandles& vulkan) {
 #if IMGUI_VERSION_NUM < 19000
     const VkCommandPoolCreateInfo info{.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,

@@ -1,3 +1,4 @@
+// Connects Dear ImGui to the window's events and to its swapchain.
 #pragma once
 
 #include <SDL_events.h>
@@ -15,7 +16,7 @@ public:
     ~ImGuiLayer();
 
     void take(const SDL_Event& event);
-    /// Panels are described between these two.
+    /// Starts a frame of ImGui. Build the panels and call `ImGui::Render` before `draw`.
     void begin_frame(bool sees_mouse) const;
     static void draw(VkCommandBuffer commands);
 

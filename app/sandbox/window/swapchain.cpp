@@ -1,3 +1,5 @@
+// Keeps two frames in flight, and rebuilds the swapchain when the window's size or vsync changes. The
+// renderer fills each image first, so the render pass here loads it and draws only the panels.
 #include "sandbox/window/swapchain.h"
 
 #include <fmt/core.h>

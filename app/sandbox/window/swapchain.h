@@ -1,3 +1,4 @@
+// The Vulkan swapchain of the sandbox's window.
 #pragma once
 
 #include <array>

@@ -1,3 +1,4 @@
+// Opens the window through SDL2, and asks for a device with the extensions that its surface needs.
 #include "sandbox/window/window.h"
 
 #include <SDL.h>

@@ -1,3 +1,4 @@
+// The SDL window, with the Vulkan device and the swapchain that draw in it.
 #pragma once
 
 #include <SDL_video.h>
@@ -18,11 +19,11 @@ public:
     [[nodiscard]] const GpuDevice& device() const { return device_; }
     [[nodiscard]] Swapchain& swapchain() { return swapchain_; }
 
-    /// In the units of the mouse...
+    /// The size in the units of the mouse.
     [[nodiscard]] glm::ivec2 size() const;
-    /// ...and in pixels, which may be smaller.
+    /// The size in pixels, which is larger on a high-density display.
     [[nodiscard]] glm::ivec2 pixels() const;
-    /// By which panels should be enlarged, in the units of the mouse.
+    /// The factor by which panels should be enlarged on this display.
     [[nodiscard]] float zoom() const;
     [[nodiscard]] bool hidden() const;
 

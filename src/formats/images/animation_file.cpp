@@ -1,3 +1,5 @@
+// Writes frames as numbered pictures, as a GIF, or as a sprite sheet with an atlas in Aseprite's JSON. A
+// series that replaces an older one is staged whole, and committed with its last frame.
 #include "karst/formats/animation_file.h"
 
 #include <algorithm>
@@ -62,7 +64,7 @@ struct AnimationWriter::State {
     [[nodiscard]] Result<> check_file(const fs::path& file) const {
         return options.rule != nullptr ? options.rule->check(file) : check_writable(file);
     }
-    /// Whether it is left from a longer series, and may go.
+    /// Whether a file is a frame left from an earlier, longer series, and may be deleted.
     [[nodiscard]] bool is_stale_frame(const fs::path& file) const {
         return options.rule != nullptr && read_mark(file) == Mark::frame && options.rule->check(file);
     }

@@ -1,3 +1,5 @@
+// Colour quantisation, for GIF palettes and for files with more colours than a palette or a material table
+// holds.
 #pragma once
 
 #include <cstdint>

@@ -1,3 +1,4 @@
+// Encodes pictures in memory as PNG, GIF, OpenEXR or PFM.
 #pragma once
 
 #include <glm/ext/vector_uint4_sized.hpp>

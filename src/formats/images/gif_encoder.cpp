@@ -1,3 +1,5 @@
+// Writes animated GIFs with giflib. One palette is quantised from all the frames, with ordered dithering if
+// that is asked for and colours were lost.
 #include "formats/images/encoders.h"
 
 #include <gif_lib.h>
@@ -47,7 +49,7 @@ public:
         }
         std::vector<WeightedColor> used;
         used.reserve(counts.size());
-        // The root keeps a wide sky from taking the colours of a small model.
+        // Weighting by the square root keeps a wide sky from taking the colours of a small model.
         for (const auto& [key, count] : counts) used.push_back({color_of(key), std::sqrt(count)});
         std::ranges::sort(used, {}, [](const WeightedColor& u) {
             return key_of({u.color.r, u.color.g, u.color.b});

@@ -1,3 +1,5 @@
+// Writes still pictures: PNG through stb_image_write, OpenEXR through tinyexr, and PFM, which is only a
+// header and raw floats.
 #include "formats/images/encoders.h"
 
 #include <stb_image_write.h>

@@ -20,7 +20,8 @@ using Palette = std::vector<Srgb8>;
 
 constexpr std::size_t most_colors = 65535, most_text_bytes = 16 << 20;
 
-/// Of the cells that an enlarged strip or grid is made of.
+/// The size of the cells that an enlarged strip or grid is made of: the greatest common divisor of the places
+/// where the colour changes.
 glm::ivec2 cell_size(const Image& image) {
     glm::ivec2 size(image.width(), image.height());
     // A single row or column is not enlarged, so colours that repeat keep their numbers.

@@ -1,3 +1,5 @@
+// The mark is a CRC-32 of the whole file, taken while the mark's own digits are zero, and written as ten
+// decimal digits.
 #include "formats/images/render_mark.h"
 
 #include <fmt/core.h>
@@ -45,7 +47,7 @@ void set_digits(FileBytes& file, std::size_t at, std::string_view digits) {
         put_big_endian(bytes.subspan(end), crc32_z(0, &file[start], end - start));
 }
 
-/// Of the file with a blank mark, as it leaves it.
+/// The checksum of the file with a blank mark. It leaves the mark blank.
 std::string checksum_of(FileBytes& file, std::size_t at, Mark mark, const std::filesystem::path& name) {
     const std::string stem = name.stem().string();
     const std::string number = mark == Mark::frame ? stem.substr(stem.rfind('-') + 1) : "";

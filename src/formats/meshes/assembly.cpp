@@ -1,3 +1,5 @@
+// Meshes the terrain, and each distinct model once. Chunks are meshed in parallel but spooled in order, so
+// the file does not depend on the number of threads.
 #include "formats/meshes/assembly.h"
 
 #include "core/fail.h"
@@ -109,7 +111,8 @@ bool keeps_axes(const glm::dmat4& matrix) {
     return entries == 3;
 }
 
-/// Unless they must be `tight`, they hold the turned box of a turned mesh.
+/// The bounds of all the nodes in the world. Unless they must be `tight`, a rotated mesh counts as its
+/// rotated box, which spares reading its vertices.
 Bounds bounds_of(Assembly& assembly, bool tight) {
     Bounds all;
     for (const Node& node : assembly.nodes) {

@@ -1,3 +1,5 @@
+// The meshed scene that every writer of a mesh format reads: a hierarchy of nodes, with their triangles in a
+// spool.
 #pragma once
 
 #include "formats/meshes/nodes.h"
@@ -22,13 +24,13 @@ struct Assembly {
 
     /// Voxels from the file's origin to its furthest point, along any axis.
     [[nodiscard]] double reach() const { return bounds.reach_from(origin); }
-    /// Counting each instance.
+    /// The number of triangles, counting a shared mesh once for each node that has it.
     [[nodiscard]] std::uint64_t triangles() const;
     /// Visits the pieces of every node as they lie in the file, for formats that have no hierarchy.
     void read_flat(const std::function<void(const Node&, const PlacedPiece&)>& visit);
 };
 
-/// Its spool is beside `path`.
+/// Meshes the content. The spool is a scratch file beside `path`.
 [[nodiscard]] Result<Assembly> assemble(const std::filesystem::path& path, const MeshContent& content,
                                         const MeshFileOptions& options);
 

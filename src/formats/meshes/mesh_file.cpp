@@ -1,3 +1,5 @@
+// The public entry to mesh export. It meshes everything into a spool on the disk, has the format's writer
+// read that back, and then commits all the files together.
 #include "karst/formats/mesh_file.h"
 
 #include "core/fail.h"
@@ -33,7 +35,7 @@ constexpr std::array<Format, 4> formats{{{".glb", meshes::write_glb},
                                          {".ply", meshes::write_ply},
                                          {".stl", meshes::write_stl}}};
 
-/// What can be told before the long work.
+/// Checks the options and the path before the long work of meshing.
 Result<> check(const std::filesystem::path& path, const MeshFileOptions& options, const OutputRule& rule) {
     const Result<> in_range = first_failure({check_range("the scale", options.scale, 1e-6, 1e6),
                                              check_range("simplify", options.simplify, 0, chunk_side)});

@@ -1,3 +1,5 @@
+// Each piece is stored as a header, its vertices and its indices. Positions stay whole numbers within their
+// chunk until they are read back and transformed.
 #include "formats/meshes/spool.h"
 
 #include <cassert>

@@ -1,3 +1,4 @@
+// A scratch file of meshed chunks, which lets an export be larger than memory.
 #pragma once
 
 #include <functional>

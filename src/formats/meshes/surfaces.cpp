@@ -1,3 +1,4 @@
+// Numbers surfaces as they are met, and works out their mean colours and tinted textures.
 #include "formats/meshes/surfaces.h"
 
 #include <glm/common.hpp>
@@ -61,7 +62,8 @@ std::uint32_t Surfaces::number_of(const MaterialTable& materials, const Textures
         numbers_.try_emplace({&material, own_textures, first_alike, smooth}, all_.size());
     if (!is_new) return entry->second;
 
-    // Behind a single skin there is nothing to see.
+    // A watertight or smooth mesh has no faces behind its surface, so that surface is made opaque. Smooth
+    // liquids are the exception.
     const bool skin = watertight_ || (smooth && material.state != MatterState::liquid);
     Surface surface{&material, nullptr, material.color, smooth, skin ? Opacity::opaque : material.opacity};
     const Textures& textures =

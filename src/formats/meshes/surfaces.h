@@ -1,3 +1,5 @@
+// The materials of an exported mesh. A block may have a texture for each face, but a mesh's material has only
+// one, so each such pair is a `Surface`.
 #pragma once
 
 #include <algorithm>
@@ -51,7 +53,7 @@ private:
     std::map<std::tuple<const Material*, const Textures*, int, bool>, std::uint32_t> numbers_;
 };
 
-/// The one that most of a triangle's corners have, or else the lowest.
+/// The value that most of a triangle's corners have, or else the lowest.
 constexpr std::uint32_t majority_of(std::uint32_t a, std::uint32_t b, std::uint32_t c) {
     if (a == b || a == c) return a;
     return b == c ? b : std::min({a, b, c});

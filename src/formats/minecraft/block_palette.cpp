@@ -1,3 +1,5 @@
+// Applies the built-in block table and then the user's to a block state, and rotates the resulting boxes as
+// the state says. A block that no rule colours gets a colour from a hash of its name.
 #include "formats/minecraft/block_palette.h"
 
 #include <glm/common.hpp>

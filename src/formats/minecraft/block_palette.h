@@ -1,3 +1,4 @@
+// Turns Minecraft's block states into materials.
 #pragma once
 
 #include <set>

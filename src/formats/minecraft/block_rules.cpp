@@ -1,3 +1,5 @@
+// Parses each line of a block table into patterns of names and a list of settings, and matches block states
+// against them.
 #include "formats/minecraft/block_rules.h"
 
 #include <glm/common.hpp>

@@ -1,4 +1,5 @@
-// The text of a block table. docs/minecraft.md describes it. The format is Karst's own, so its parser is too.
+// The block table, whose rules say how each block looks, and the generated textures that they can name.
+// docs/minecraft.md describes the table. The format is Karst's own, so its parser is too.
 #pragma once
 
 #include <functional>
@@ -32,14 +33,14 @@ struct BlockRule {
     [[nodiscard]] bool matches(const BlockState& state) const;
 };
 
-/// Throws, whose message starts with the line's number.
+/// Parses a table. On a bad line it throws an error whose message starts with the line's number.
 [[nodiscard]] std::vector<BlockRule> parse_block_rules(std::string_view text);
 
 /// Whether `text` fits a pattern in which `*` is any text.
 [[nodiscard]] bool fits_pattern(std::string_view pattern, std::string_view text);
 
 [[nodiscard]] bool is_block_texture(std::string_view name);
-/// With commas between them.
+/// The names of all the generated textures, with commas between them.
 [[nodiscard]] std::string block_texture_names();
 
 /// Gives a material that has its colour the texture `name`, and adds the pictures that `textures` lacks.

@@ -1,3 +1,4 @@
+// Parses and prints block states. Properties are kept sorted, so equal states have equal text.
 #include "formats/minecraft/block_state.h"
 
 #include <algorithm>

@@ -1,3 +1,4 @@
+// Minecraft's way of naming a block and its properties.
 #pragma once
 
 #include <array>
@@ -16,7 +17,7 @@ struct BlockState {
     std::string name;  ///< Without "minecraft:".
     std::map<std::string, std::string, std::less<>> properties{};
 
-    /// Takes any text, and makes the best of it.
+    /// Parses leniently: malformed text gives some state, and never an error.
     [[nodiscard]] static BlockState parse(std::string_view text);
     [[nodiscard]] std::string text() const;
 

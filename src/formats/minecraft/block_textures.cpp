@@ -1,3 +1,5 @@
+// Generates textures of 16x16 pixels for blocks: planks, bricks, bark and so on. Each is a function from a
+// pixel to a shade, which the material's colour then tints.
 #include "formats/minecraft/block_rules.h"
 
 #include <fmt/core.h>
@@ -21,7 +23,7 @@ struct Texel {
 };
 constexpr Texel hole{.hole = true};
 
-/// From 0 to 1.
+/// White noise from 0 to 1, by an integer hash.
 float noise(int x, int y) {
     std::uint32_t hash =
         static_cast<std::uint32_t>(x) * 0x9E3779B1 + static_cast<std::uint32_t>(y) * 0x85EBCA77 + 1;

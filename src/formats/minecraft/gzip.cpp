@@ -1,3 +1,5 @@
+// Inflates with zlib into one buffer that is allocated up front. A file may hold several gzip members in a
+// row.
 #include "formats/minecraft/gzip.h"
 
 #define ZLIB_CONST

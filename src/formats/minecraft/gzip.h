@@ -1,3 +1,4 @@
+// Unpacks the gzip around NBT files, within the limits on size.
 #pragma once
 
 #include <cstdint>

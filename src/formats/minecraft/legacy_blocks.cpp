@@ -1,3 +1,5 @@
+// The old format does not store how fences, panes, stairs, doors and tall plants join their neighbours. This
+// works that out for each such cell, and makes a modern block state of it.
 #include "formats/minecraft/legacy_blocks.h"
 
 #include <unordered_map>

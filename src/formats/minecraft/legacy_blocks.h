@@ -1,3 +1,4 @@
+// Reads the numeric block ids of schematics from before Minecraft 1.13.
 #pragma once
 
 #include "formats/limits.h"

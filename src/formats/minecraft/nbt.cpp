@@ -1,3 +1,5 @@
+// One scan over the file checks that every tag is whole and within the limits. After that a `Tag` is a view
+// of its bytes, and compounds and lists are scanned again when they are opened.
 #include "formats/minecraft/nbt.h"
 
 #include <algorithm>
@@ -52,7 +54,7 @@ public:
         return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
     }
 
-    /// A negative one means none.
+    /// Reads the length of a list or an array. A negative length counts as 0.
     std::size_t count() { return std::max(static_cast<std::int32_t>(big_endian(take(4))), 0); }
 
     Tag value(Type type, std::string_view name) {

@@ -37,7 +37,7 @@ struct Tag {
     std::string_view name;  ///< An element has that of its list.
     Bytes payload;
 
-    /// Of any width.
+    /// The value of an integer tag of any width.
     [[nodiscard]] std::int64_t integer() const;
     [[nodiscard]] std::string_view text() const;
     /// The elements' bytes, of one of the three types of array.

@@ -1,3 +1,5 @@
+// Builds stacks of chunks in parallel, a section at a time. Sections that are wholly below or above the
+// surface are uniform, and are never filled voxel by voxel.
 #include "formats/pictures/height_field.h"
 
 #include <algorithm>

@@ -1,3 +1,4 @@
+// Turns a grid of heights into voxels.
 #pragma once
 
 #include <vector>
@@ -16,7 +17,8 @@ struct HeightField {
 
     /// Throws if the heights are too rough to keep in memory.
     void check_size() const;
-    /// Their memory depends on how they pack, so it is requested from `options` bit by bit as they are made.
+    /// Builds the voxels. Their memory depends on how well they pack, so it is requested from `options` bit
+    /// by bit as they are made.
     [[nodiscard]] Volume voxels(const ReadOptions& options) const;
 };
 

@@ -1,3 +1,5 @@
+// Decodes PNG with libspng and JPEG with stb_image. The size in the header is checked against the limits
+// before any pixels are allocated.
 #include "formats/pictures/picture_decoder.h"
 
 #include <spng.h>

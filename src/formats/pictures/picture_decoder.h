@@ -1,4 +1,4 @@
-// Pictures from bytes. All of it throws on bad input.
+// Decodes PNG and JPEG pictures from bytes. All of it throws on bad input.
 #pragma once
 
 #include <span>

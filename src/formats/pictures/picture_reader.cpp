@@ -1,3 +1,5 @@
+// Reads a PNG as voxels. Unless the options say which it is, a grey and opaque picture is a height map, and
+// any other is a flat picture, one voxel thick.
 #include "formats/readers.h"
 
 #include <algorithm>

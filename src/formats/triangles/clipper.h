@@ -1,4 +1,5 @@
-// Cuts a triangle into the pieces that lie in the cells of a grid.
+// Cuts a triangle into the pieces that lie in the cells of a grid, by Sutherland-Hodgman clipping along one
+// axis after another.
 #pragma once
 
 #include <algorithm>

@@ -1,3 +1,5 @@
+// Splits a .glb container into its chunks, fetches buffers from data URIs or side files, and reads dense and
+// sparse accessors with their bounds checked.
 #include "formats/triangles/gltf_document.h"
 
 #include <charconv>
@@ -38,7 +40,8 @@ std::size_t width_of(const std::string& type) {
     return 16;
 }
 
-/// Before parsing, since each value takes far more memory than its text.
+/// Limits the depth and the number of values before parsing, since each value takes far more memory than its
+/// text.
 void check_json_size(std::string_view text) {
     std::ptrdiff_t depth = 0;
     std::size_t values = 0;

@@ -1,6 +1,6 @@
-// A glTF file's JSON and buffers, with every reference checked. All of it throws on bad input, or
-// `nlohmann::json::exception` for a value of the wrong type.
-// tinygltf is not used, since 2.7 reads past its buffer when an image's view is out of range.
+// A glTF file's JSON, buffers and materials, with every reference checked. All of it throws on bad input, or
+// `nlohmann::json::exception` for a value of the wrong type. tinygltf is not used, since 2.7 reads past its
+// buffer when an image's view is out of range.
 #pragma once
 
 #include <glm/mat3x2.hpp>
@@ -13,7 +13,7 @@ namespace karst::triangles {
 using Json = nlohmann::json;
 using Bytes = std::span<const std::uint8_t>;
 
-/// Null, which has no members and no elements, if there is none.
+/// The member of an object. If there is none it is JSON's null, which has no members and no elements.
 [[nodiscard]] const Json& member(const Json& object, const char* key);
 [[nodiscard]] double number(const Json& object, const char* key, double otherwise);
 /// A count or an offset; 0 if there is none.

@@ -1,3 +1,5 @@
+// Reads a glTF material, with the Khronos extensions for emission, transmission, refraction, texture
+// transforms and the older specular-glossiness model.
 #include "formats/triangles/gltf_document.h"
 
 #include <glm/common.hpp>

@@ -1,3 +1,5 @@
+// Walks a glTF scene's nodes, and gathers their triangles in world space. Skinned meshes are posed by their
+// joints as the file has them; animations and morph targets are left out.
 #include <deque>
 #include <glm/gtc/quaternion.hpp>
 #include <glm/mat4x4.hpp>
@@ -167,7 +169,7 @@ private:
         }
     };
 
-    /// With its number in the mesh.
+    /// The primitive's material, with its number in the mesh.
     const std::pair<GltfMaterial, std::uint32_t>& material_for(const Json& primitive, bool has_colors) {
         static const std::pair<GltfMaterial, std::uint32_t> grey{{}, TriangleMesh::grey};
         static const std::pair<GltfMaterial, std::uint32_t> white{{}, TriangleMesh::white};

@@ -1,4 +1,5 @@
-// A flood fill over the gaps in each row and not over voxels, so that it costs as much as the shell.
+// Finds the voxels that a shell encloses. It joins the gaps in neighbouring rows by union-find, and does not
+// flood voxels, so its cost follows the size of the shell and not of the volume.
 #include "formats/triangles/voxelizer.h"
 
 #include <algorithm>

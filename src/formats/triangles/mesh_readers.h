@@ -1,7 +1,7 @@
-// Each names the format in `file`, adds its warnings there, and throws on bad input.
-//
-// OBJ and STL are parsed here because a stranger's file must stay within `limits`, may open only the files
-// that `SideFiles` allows, and gets a line number in its error. The general importers offer no such control.
+// The readers of glTF, OBJ and STL. Each names the format in `file`, adds its warnings there, and throws on
+// bad input. OBJ, its MTL libraries and STL are parsed here because a stranger's file must stay within
+// `limits`, may open only the files that `SideFiles` allows, and gets a line number in its error. The general
+// importers offer no such control.
 #pragma once
 
 #include "formats/triangles/side_files.h"

@@ -1,3 +1,5 @@
+// Reads the .mtl material libraries of OBJ files, and allows for the ways in which exporters disagree about
+// them.
 #include "formats/triangles/mesh_readers.h"
 
 #include <glm/common.hpp>
@@ -50,7 +52,8 @@ Texture texture_of(std::string_view line, SideFiles& side_files) {
     return texture;
 }
 
-/// With the keys that its material has had so far.
+/// Applies one statement that is not a texture. `seen` holds the earlier keys of this material that override
+/// it.
 void read_setting(const std::string& key, std::string_view rest, const std::set<std::string>& seen,
                   MeshMaterial& material) {
     const bool is_rgb = !rest.starts_with("spectral") && !rest.starts_with("xyz");

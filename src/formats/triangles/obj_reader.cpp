@@ -1,3 +1,5 @@
+// Reads Wavefront OBJ in two passes: first the vertices, texture coordinates and material libraries, and then
+// the faces.
 #include <functional>
 #include <glm/common.hpp>
 

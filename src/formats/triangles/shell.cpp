@@ -1,3 +1,6 @@
+// Voxelises a mesh's surface. Triangles are binned by chunk, and the chunks are done in parallel. Each
+// triangle is clipped to the cells that it crosses, and a voxel takes its material from the largest piece in
+// it.
 #include "formats/triangles/voxelizer.h"
 
 #include <glm/common.hpp>
@@ -19,7 +22,7 @@ ClippedPolygon piece_of(const Triangle& triangle) {
     return {triangle.corners[0].position, triangle.corners[1].position, triangle.corners[2].position};
 }
 
-/// In coarse steps, so that a texture does not make a finish for each voxel.
+/// Rounds a finish to coarse steps, so that a texture does not make a finish for each voxel.
 Finish quantized(Finish finish) {
     const auto step = [](float value, float steps) { return std::round(value * steps) / steps; };
     finish.metal = step(finish.metal, 4);
@@ -46,7 +49,7 @@ void add_light(glm::vec3 emission, Sample& sample) {
     sample.finish.emit = brightest(emission) / brightest(sample.color);
 }
 
-/// Nothing where the surface is cut out.
+/// The colour and the finish of a piece of a triangle. Nothing where the surface is cut out.
 std::optional<Sample> sample(const Triangle& triangle, const MeshMaterial& material,
                              const ClippedPolygon& piece) {
     const auto at = [&](auto Corner::*attribute, glm::vec2 weights) {

@@ -1,3 +1,5 @@
+// Resolves a name one part at a time under the mesh's folder, ignoring case where it must, and refuses any
+// path or link that leads outside.
 #include "formats/triangles/side_files.h"
 
 #include <algorithm>

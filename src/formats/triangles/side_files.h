@@ -1,3 +1,4 @@
+// Finds and reads the buffers, textures and material libraries that a mesh file names.
 #pragma once
 
 #include <filesystem>
@@ -27,7 +28,7 @@ public:
     /// Notes why a texture or a material library has to be left out.
     void skip(std::string reason) { skipped_.insert(std::move(reason)); }
     void add_warnings(std::vector<std::string>& warnings) const;
-    /// Of those that were read.
+    /// The paths of the files that were read.
     [[nodiscard]] std::vector<std::filesystem::path> paths() const;
 
 private:

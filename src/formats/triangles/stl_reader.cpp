@@ -1,3 +1,4 @@
+// Reads binary and text STL, with both of the conventions for colour in binary files.
 #include "core/byte_reader.h"
 #include "formats/triangles/mesh_readers.h"
 #include "formats/triangles/text_numbers.h"

@@ -1,3 +1,4 @@
+// Parses the statements and numbers of the text mesh formats: OBJ, MTL and STL.
 #pragma once
 
 #include <cmath>

@@ -1,3 +1,4 @@
+// Adds checked triangles to a mesh, samples its textures, and triangulates polygons.
 #include "formats/triangles/triangle_mesh.h"
 
 #include <glm/geometric.hpp>

@@ -1,4 +1,4 @@
-// What the readers of meshes hand to the voxeliser.
+// The triangles and materials that the readers of meshes hand to the voxeliser.
 #pragma once
 
 #include <glm/vec2.hpp>
@@ -67,7 +67,7 @@ private:
 /// Throws beyond `limits::triangles`.
 void check_triangle_count(std::uint64_t count);
 
-/// Cuts flat polygons, concave ones too, into triangles.
+/// Cuts flat polygons into triangles: convex ones as a fan, and concave ones by ear clipping.
 class Triangulator {
 public:
     /// Throws once all the concave polygons together have taken too much work.

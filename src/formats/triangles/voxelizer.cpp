@@ -1,3 +1,5 @@
+// Scales a mesh to the grid, refuses one that would take too much work, voxelises its surface, gives the
+// colours materials, and fills the inside if that is asked for.
 #include "formats/triangles/voxelizer.h"
 
 #include <glm/common.hpp>

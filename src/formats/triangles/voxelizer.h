@@ -1,3 +1,5 @@
+// Turns a triangle mesh into voxels. `voxelize` does it all, through the two steps that follow it: the shell,
+// and then what that encloses.
 #pragma once
 
 #include <vector>

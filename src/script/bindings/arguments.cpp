@@ -1,3 +1,5 @@
+// Each `Value` carries a name for errors, such as "argument 2 of sphere", which grows as tables are read.
+// Reading counts towards the script's limit on work.
 #include "script/bindings/arguments.h"
 
 #include <fmt/format.h>

@@ -1,4 +1,4 @@
-// Values between Lua and C++. A wrong one raises an error that says what was wanted.
+// Converts values between Lua and C++. A wrong one raises an error that says what was wanted.
 #pragma once
 
 #include <fmt/core.h>
@@ -13,7 +13,7 @@ struct MaterialHandle {
     MaterialId id;
 };
 
-/// What `model` gives.
+/// What the Lua function `model` loads or makes.
 struct ModelAsset {
     /// One of the models that were placed in a saved world. Its instance has no ids yet.
     struct Part {
@@ -99,10 +99,10 @@ public:
     [[nodiscard]] int quarter_turns() const;
     /// sRGB text, a linear {r, g, b}, or one number for all three.
     [[nodiscard]] glm::vec3 color() const;
-    /// Takes a number too.
+    /// A field, or a number as a constant field.
     [[nodiscard]] field::Field field() const;
     [[nodiscard]] field::Shape shape() const { return object<field::Shape>(); }
-    /// Takes a name too.
+    /// A material, or the name of one.
     [[nodiscard]] MaterialId material() const;
 
     template <class T>

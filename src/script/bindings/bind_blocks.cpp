@@ -1,4 +1,5 @@
-// The shapes of block types, and shapes that are built block by block.
+// Lua bindings for the shapes of block types, and for `blocks`, which builds a shape from a list of filled
+// boxes.
 #include <glm/common.hpp>
 #include <tuple>
 #include <utility>
@@ -39,7 +40,7 @@ void read_boxes(const Value& list, Material& m) {
     });
 }
 
-/// Anticlockwise from above, as `Shape::rotate`.
+/// Turns a material's boxes and textures anticlockwise as seen from above, as `Shape::rotate` does.
 void turn(const Value& value, Material& m) {
     const auto on = [&](Face face) -> std::string& { return m.textures[static_cast<int>(face)]; };
     for (int left = value.quarter_turns(); left > 0; --left) {

@@ -1,3 +1,4 @@
+// Lua bindings for fields: x, y and z, arithmetic through metamethods, the mathematical functions and noise.
 #include "field/eval/tape.h"
 #include "script/bindings/bindings.h"
 
@@ -10,7 +11,8 @@ Field field_at(lua_State* lua, int index) {
     return argument(lua, index).field();
 }
 
-/// A number if all the arguments are, so that it can go wherever a number can.
+/// Pushes the result as a plain number if all the arguments were numbers, so that it can go wherever a number
+/// can, and otherwise as a field.
 int push_result(lua_State* lua, const Field& result, std::size_t nodes = 4) {
     for (int i = 1; i <= lua_gettop(lua); ++i) {
         if (lua_type(lua, i) != LUA_TNUMBER) return push(lua, result, nodes);

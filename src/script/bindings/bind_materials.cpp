@@ -1,4 +1,5 @@
-// Materials, and the stamps that bring their own.
+// Lua bindings for `material`, and for `stamp`, which reads a voxel file as a shape and imports its
+// materials.
 #include <fmt/format.h>
 
 #include "karst/voxel/summary.h"

@@ -1,3 +1,5 @@
+// The Lua binding for `scene`, which gathers a shape, models, light and a camera into the `Scene` that a
+// script returns.
 #include <glm/common.hpp>
 
 #include "script/bindings/bindings.h"

@@ -1,3 +1,5 @@
+// Lua bindings for shapes: the primitives, the boolean operations, and the methods that transform and paint a
+// shape.
 #include "script/bindings/bindings.h"
 
 namespace karst::script {

@@ -1,3 +1,5 @@
+// Lua bindings for textures, which are read from PNG files or drawn pixel by pixel by a Lua function. An edit
+// script may name the world's textures, but cannot add or change one.
 #include <glm/common.hpp>
 
 #include "karst/formats/image_file.h"

@@ -1,3 +1,5 @@
+// Lua bindings for the `world` of an edit script: brushes, single voxels, models, data and undo. Changes
+// gather in one `Edit` until they are committed, and each call counts towards the limits on work and memory.
 #include "script/bindings/bindings.h"
 #include "script/editor.h"
 #include "voxel/cells.h"
@@ -103,7 +105,7 @@ Brush brush_at(lua_State* lua, int index, Value::Keys more = {}) {
     return brush;
 }
 
-/// As { added = { NAME = count }, removed = { ... } }.
+/// Pushes what a brush changed, as { added = { NAME = count }, removed = { ... }, removed_data = { ... } }.
 int push_tally(lua_State* lua, const Result<Tally>& result) {
     const Tally tally = must(lua, result);
     const MaterialTable& materials = run_of(lua).materials;
@@ -235,7 +237,8 @@ void set_vector(lua_State* lua, const char* key, glm::dvec3 vector) {
     lua_setfield(lua, -2, key);
 }
 
-/// As { { id = NUMBER, name = TEXT, position = {x, y, z}, rotation = ..., scale = ... }, ... }.
+/// Pushes the placed models, as { { id = NUMBER, name = TEXT, position = {x, y, z}, rotation = ..., scale =
+/// ... }, ... }.
 int instances(lua_State* lua, Editor& editor) {
     lua_newtable(lua);
     lua_Integer count = 0;

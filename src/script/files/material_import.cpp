@@ -1,3 +1,5 @@
+// Compares materials and textures by their content, so that reading a file twice adds nothing, and two
+// different things never share a name.
 #include "script/files/material_import.h"
 
 #include <fmt/core.h>
@@ -9,7 +11,7 @@ namespace {
 
 constexpr double pixel_work = 6, name_work = 300, material_work = 1000;
 
-/// From an even grid of samples, and without the clear parts.
+/// A picture's mean colour, from an even grid of samples and without the clear parts.
 glm::vec3 sampled_mean(const Image& picture) {
     constexpr int samples = 16;
     glm::vec4 sum(0);

@@ -1,3 +1,4 @@
+// Merges the materials and textures of a file that a script reads with the script's own.
 #pragma once
 
 #include "script/files/voxel_files.h"

@@ -1,3 +1,5 @@
+// Reads a saved world for `stamp` and `model`. Generated terrain is read a cube at a time, with its work
+// counted first, so that the script's limits can stop it early.
 #include "script/files/voxel_files.h"
 
 #include <fmt/core.h>

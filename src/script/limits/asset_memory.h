@@ -32,9 +32,9 @@ struct AssetMemory {
 
 /// Raises unless there is room for this many more bytes, once the garbage is collected.
 void require_memory(lua_State* lua, std::size_t bytes);
-/// Requires the bytes, and counts them until the script ends...
+/// As `require_memory`, and then counts the bytes until the script ends.
 void hold_memory(lua_State* lua, std::size_t bytes);
-/// ...or for as long as `owner` lives.
+/// As `require_memory`, and then counts the bytes for as long as `owner` lives.
 void hold_memory(lua_State* lua, std::size_t bytes, const std::shared_ptr<const void>& owner);
 
 /// Notes the shape or field on top of the stack for `measure_shapes`, without keeping it alive.

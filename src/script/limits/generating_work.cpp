@@ -1,3 +1,5 @@
+// Bounds the shape's tape by interval arithmetic over each chunk and then each section, and counts the
+// instructions that are left to evaluate.
 #include "script/limits/generating_work.h"
 
 #include "field/shape_data.h"
@@ -11,8 +13,8 @@ namespace {
 constexpr double lowering_work = 200, bounding_work = 20;
 constexpr double chunk_work = 2000, section_work = 3000;
 
-/// The generator skips the bricks that it can bound, and computes what does not vary with height once a
-/// column.
+/// The work of evaluating one section. The generator skips the bricks that it can bound, and computes what
+/// does not vary with height once for each column.
 double evaluating_work(const field::Tape& section) {
     double work = section_work;
     for (const field::Instruction& instruction : section.instructions) {

@@ -1,3 +1,4 @@
+// Estimates what a shape costs to voxelise, for the limit on a script's work.
 #pragma once
 
 #include "field/eval/tape.h"

@@ -1,3 +1,5 @@
+// Compares counted work with the limit. The thread's processor time is only a backstop, for work that cannot
+// be counted.
 #include "script/limits/work_meter.h"
 
 #include <fmt/core.h>

@@ -1,3 +1,5 @@
+// Sorts a table's keys for the prelude's `pairs` and `next`, so that a script makes the same world on every
+// run.
 #include "script/sandbox/sandbox.h"
 
 #include <algorithm>

@@ -1,5 +1,6 @@
-// Lua's hook sees a call of a C function as one instruction, however long it takes. The memory of a long
-// result is counted where it is allocated, and the rest of the work here.
+// Wraps the functions of Lua's standard library so that they count their work. Lua's hook sees a call of a C
+// function as one instruction, however long it takes. The memory of a long result is counted where it is
+// allocated, and the rest of the work here.
 #include "script/sandbox/sandbox.h"
 
 #include <algorithm>

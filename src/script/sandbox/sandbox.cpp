@@ -1,3 +1,5 @@
+// Enforces the limits through Lua's allocator and a hook that counts instructions. Only the base, math,
+// string and table libraries are opened, and `prelude.lua` then removes or replaces their unsafe parts.
 #include "script/sandbox/sandbox.h"
 
 #include <fmt/core.h>
@@ -101,7 +103,7 @@ int refuse_name(lua_State* lua) {
                            suggestion(name, known)));
 }
 
-/// The edits that turn one into the other. The same letters in another order count as one.
+/// The Levenshtein distance, except that the same letters in another order count as one edit.
 std::size_t edit_distance(std::string_view a, std::string_view b) {
     std::vector<std::size_t> row(b.size() + 1);
     std::iota(row.begin(), row.end(), 0);

@@ -1,4 +1,5 @@
-// A Lua state for a stranger's code. Lua is its C++ build, so its errors are exceptions and run destructors.
+// A sandboxed Lua state for untrusted scripts, with limits on their work, their memory and the files that
+// they read. Lua is its C++ build, so its errors are exceptions and run destructors.
 #pragma once
 
 // Not <lua.hpp>, which asks for C linkage. On Debian 13 the C++ build does not have that.

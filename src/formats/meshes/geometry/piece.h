@@ -1,3 +1,5 @@
+// A piece is a part of one chunk's mesh, with positions on a grid of whole numbers. These functions make
+// pieces from quads, none of which may be diagonal, and simplify them.
 #pragma once
 
 #include <glm/vec3.hpp>
@@ -10,7 +12,8 @@
 
 namespace karst::meshes {
 
-/// A piece's positions are in these parts of a voxel, which leaves room between the meshers' own.
+/// The grid steps in a voxel. It is twice as fine as the meshers' grid, which leaves room to move a vertex
+/// between two of theirs.
 inline constexpr int piece_steps = 2 * mesh_steps;
 
 struct PieceVertex {

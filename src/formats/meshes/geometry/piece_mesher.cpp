@@ -1,3 +1,5 @@
+// Runs the block mesher or the smooth mesher on a chunk, and then merges quads, removes T-junctions and
+// simplifies as the options ask.
 #include "formats/meshes/geometry/piece_mesher.h"
 
 #include <algorithm>

@@ -1,3 +1,4 @@
+// Meshes one chunk for export.
 #pragma once
 
 #include <optional>
@@ -13,7 +14,7 @@ class PieceMesher {
 public:
     PieceMesher(const MaterialTable& materials, Mesher mesher, const MeshFileOptions& options);
 
-    /// None is empty. The volume must hold the chunks around this one.
+    /// The chunk's pieces, none of them empty. The volume must hold the chunks around this one.
     [[nodiscard]] std::vector<Piece> operator()(const Volume& volume, ChunkPos position) const;
 
 private:

@@ -1,3 +1,6 @@
+// Merges coplanar quads greedily, along one axis and then the other. To remove T-junctions it sorts all the
+// corners along the grid's lines, gives each side of a quad the corners that lie on it, and triangulates that
+// outline.
 #include "formats/meshes/geometry/piece.h"
 
 #include <algorithm>

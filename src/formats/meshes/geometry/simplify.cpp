@@ -43,7 +43,7 @@ std::vector<glm::vec3> jittered_positions(const WedgeMesh& mesh) {
     return positions;
 }
 
-/// For each place, one that stands for all that are connected to it.
+/// The connected components, by union-find: for each place, one that stands for all that are connected to it.
 Indices parts_of(const WedgeMesh& mesh) {
     Indices parts(mesh.place_count());
     std::iota(parts.begin(), parts.end(), 0);
@@ -104,7 +104,8 @@ private:
         return kept;
     }
 
-    /// Or else the next piece could join the same two points of it.
+    /// Freezes the piece's open border, or else this piece and the next could both join the same two points
+    /// of it.
     void freeze_rim() {
         const std::vector<Edge> edges = mesh_.edges_of(mesh_.original());
         for (const Edge& edge : edges) {
@@ -113,7 +114,8 @@ private:
         }
     }
 
-    /// Edges that run the same way twice, and flat triangles. False if there are none.
+    /// Freezes the ends of edges that run the same way twice, and of triangles with no area. Returns false if
+    /// there are none.
     bool freeze_faults(const Indices& indices, const std::vector<Edge>& edges) {
         std::vector<std::uint32_t> faulty;
         for (std::size_t i = 0; i < edges.size(); ++i) {
@@ -128,7 +130,7 @@ private:
         return !faulty.empty();
     }
 
-    /// Edges whose two triangles lie back to back. False if none was still loose.
+    /// Freezes the edges whose two triangles lie back to back. Returns false if that freezes nothing new.
     bool freeze_folds(const Indices& indices, const std::vector<Edge>& edges) {
         bool any = false;
         for (const Edge& edge : edges) {
@@ -142,7 +144,8 @@ private:
         return any;
     }
 
-    /// Parts with no rim that have too few triangles left to hold anything. False if none was still loose.
+    /// Freezes the closed parts that have too few triangles left to enclose anything. Returns false if that
+    /// freezes nothing new.
     bool freeze_lost_parts(const std::vector<Edge>& edges) {
         std::vector<int> corners(parts_.size());
         for (const Edge& edge : edges)

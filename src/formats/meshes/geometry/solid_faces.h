@@ -1,3 +1,4 @@
+// Finds the faces of a watertight block mesh.
 #pragma once
 
 #include "karst/mesh/block_types.h"
@@ -10,7 +11,7 @@ class SolidFaces {
 public:
     explicit SolidFaces(const MaterialTable& materials);
 
-    /// Those of some sections of a chunk. Each lies in its section or on that section's border.
+    /// The faces of some sections of a chunk. Each lies in its section or on that section's border.
     [[nodiscard]] std::vector<BlockQuad> find(const Volume& volume, ChunkPos position,
                                               SectionMask sections) const;
 

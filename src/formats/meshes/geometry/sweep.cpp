@@ -1,3 +1,5 @@
+// Splits the region into tiles of chunks, and moves a window of three layers through each along Z. For smooth
+// meshes the distance field is intersected with the region, which gives the cut a flat face.
 #include "formats/meshes/geometry/sweep.h"
 
 #include <glm/common.hpp>

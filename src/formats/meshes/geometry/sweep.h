@@ -1,3 +1,4 @@
+// Streams the chunks of a region to the mesher through a sliding window, so that memory stays bounded.
 #pragma once
 
 #include <span>

@@ -1,3 +1,5 @@
+// Numbers wedges and positions with meshoptimizer's vertex remapping, and removes degenerate triangles by
+// edge flips.
 #include "formats/meshes/geometry/wedge_mesh.h"
 
 #include <meshoptimizer.h>

@@ -1,3 +1,5 @@
+// The connectivity that mesh simplification needs. A wedge is a position with one set of attributes, as in
+// meshoptimizer.
 #pragma once
 
 #include "formats/meshes/geometry/piece.h"
@@ -27,7 +29,7 @@ public:
     [[nodiscard]] std::uint32_t place_of(std::uint32_t wedge) const { return places_[wedge]; }
     [[nodiscard]] glm::dvec3 position_of(std::uint32_t wedge) const { return vertices_[wedge].position; }
 
-    /// Of the triangle that has this corner, along its normal, and doubled.
+    /// The normal of the triangle that has this corner, with a length of twice its area.
     [[nodiscard]] glm::dvec3 area_of(const Indices& indices, std::size_t corner) const;
     [[nodiscard]] bool is_flat(const Indices& indices, std::size_t corner) const {
         return area_of(indices, corner) == glm::dvec3(0);
@@ -35,8 +37,8 @@ public:
     /// Sorted by their ends.
     [[nodiscard]] std::vector<Edge> edges_of(const Indices& indices) const;
 
-    /// A triangle with no area is a T-junction in disguise. Turning its long edge splits the triangle beyond
-    /// it instead, and moves nothing.
+    /// Removes triangles with no area, each of which hides a T-junction. Flipping its long edge splits the
+    /// triangle beyond instead, and moves no vertex.
     void mend_flat_triangles(Indices& indices) const;
 
     [[nodiscard]] Piece piece_of(const Indices& indices) const;

@@ -1,3 +1,5 @@
+// Describes surfaces in glTF's metallic-roughness model, with the Khronos extensions for emission and glass.
+// A property that varies within a group goes into a palette texture, with a swatch for each surface.
 #include "formats/meshes/writers/glb_materials.h"
 
 #include <bit>

@@ -1,3 +1,4 @@
+// The materials, textures and samplers of a .glb file.
 #pragma once
 
 #include <glm/vec2.hpp>
@@ -17,7 +18,7 @@ public:
         bool uvs = false;  ///< Known after `describe`.
     };
 
-    /// They must outlive it.
+    /// The surfaces must outlive it.
     explicit GlbMaterials(const std::vector<Surface>& surfaces);
 
     [[nodiscard]] std::uint32_t group_of(std::uint32_t surface) const { return group_of_[surface]; }

@@ -1,3 +1,5 @@
+// Writes Wavefront OBJ, with a .mtl file and a PNG for each textured surface. The hierarchy is flattened into
+// one object for each node.
 #include <fmt/format.h>
 #include <zlib.h>
 
@@ -116,7 +118,7 @@ public:
           materials_(std::move(materials)),
           welder_(assembly.watertight) {}
 
-    /// Valid until the next call.
+    /// The lines for one piece. They are valid until the next call.
     std::string_view of(const Node& node, const PlacedPiece& piece) {
         text_.clear();
         if (std::exchange(node_, &node) != &node)
@@ -138,7 +140,7 @@ public:
     }
 
 private:
-    /// Returns how a face names each.
+    /// Writes the piece's vertices, and returns the "v/vt/vn" by which a face names each.
     std::vector<std::string> add_vertices(const PlacedPiece& piece) {
         const fmt::appender out(text_);
         const Welder::Numbers numbers = welder_.weld(piece);

@@ -1,3 +1,5 @@
+// Writes binary PLY. It reads the spool three times: to count the vertices for the header, to write them, and
+// to write the faces.
 #include <numeric>
 
 #include "core/fail.h"

@@ -1,3 +1,5 @@
+// Writes binary STL, which has only 32-bit floats and no colours. The number of triangles is filled in last,
+// since those that rounding collapses are dropped.
 #include <glm/geometric.hpp>
 
 #include "core/fail.h"

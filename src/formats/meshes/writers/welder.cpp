@@ -1,3 +1,5 @@
+// For each position it sums the hashes of the neighbours that its edges lead to, less those that they come
+// from. The sum returns to zero when its fan of triangles is closed, and then the position can be forgotten.
 #include "formats/meshes/writers/welder.h"
 
 #include <bit>

@@ -1,3 +1,4 @@
+// Welds vertices as pieces stream past, for the formats that index them across the whole file.
 #pragma once
 
 #include <unordered_map>

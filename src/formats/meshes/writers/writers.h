@@ -1,4 +1,5 @@
-// A function for each format. Failures of the files and of the spool are left for the caller to find.
+// A writer for each mesh format. They do not check for failed reads and writes: the caller finds those in the
+// spool and in the file afterwards.
 #pragma once
 
 #include <bit>
