@@ -8,11 +8,10 @@
 
 namespace karst::app::sandbox {
 
-/// A world that is being edited. Failures throw. A world with a file keeps its unsaved work in its journal.
-/// One without gets an autosave when it first changes, which is an ordinary save in the user's folder.
+/// A world that is being edited. Failures throw.
 ///
-/// A world with a file has its journal. One without gets an autosave when it first changes, which is a save
-/// like any other, in the config folder.
+/// A world with a file keeps its unsaved work in its journal. One without gets an autosave when it first
+/// changes, which is an ordinary save in the user's folder.
 class Document {
 public:
     struct Source {
