@@ -29,3 +29,5 @@ karst_module(formats
     PRIVATE fmt::fmt meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json PkgConfig::karst_spng PkgConfig::karst_stb
             tinyexr::tinyexr GIF::GIF karst_unistring ZLIB::ZLIB)
 target_include_directories(karst_formats PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+# Set for the whole module, since in a unity batch any source may be the first to include zlib.
+target_compile_definitions(karst_formats PRIVATE ZLIB_CONST)

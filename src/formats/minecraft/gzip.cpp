@@ -2,7 +2,6 @@
 // row.
 #include "formats/minecraft/gzip.h"
 
-#define ZLIB_CONST
 #include <zlib.h>
 
 #include <algorithm>

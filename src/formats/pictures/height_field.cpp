@@ -13,9 +13,9 @@ namespace karst {
 namespace {
 
 /// The columns above one section's footprint.
-class Tile {
+class ColumnTile {
 public:
-    Tile(const HeightField& field, int x0, int z0) : inside_(field.inside) {
+    ColumnTile(const HeightField& field, int x0, int z0) : inside_(field.inside) {
         for (int i = 0; i < section_side * section_side; ++i) {
             const int x = x0 + i % section_side;
             const int z = z0 + i / section_side;
@@ -69,7 +69,7 @@ void HeightField::check_size() const {
     std::uint64_t sections = 0;
     for (int z = 0; z < depth; z += section_side) {
         for (int x = 0; x < width; x += section_side) {
-            const Tile tile(*this, x, z);
+            const ColumnTile tile(*this, x, z);
             sections += 1 + (tile.top - tile.all_inside_below) / section_side +
                         tile.all_inside_below / (16 * chunk_side);
         }
@@ -91,7 +91,7 @@ Volume HeightField::voxels(const ReadOptions& options) const {
     std::size_t new_bytes = 0;
     const auto build_stack = [&](std::size_t stack) {
         ChunkPos position{static_cast<int>(stack % across), 0, static_cast<int>(stack / across)};
-        std::vector<Tile> tiles;
+        std::vector<ColumnTile> tiles;
         int top = 0;
         for (int i = 0; i < 16; ++i) {
             const VoxelPos corner = voxel_at(position) + child_offset(i) * section_side;
