@@ -50,10 +50,7 @@ FileRequest file_request(lua_State* lua) {
         };
         table.read_keys({{"resolution", into(o.resolution)},
                          {"fill", into(o.fill)},
-                         {"up",
-                          [&](const Value& value) {
-                              o.z_up = value.choice({"y", "z"}) == 1;
-                          }},
+                         {"up", [&](const Value& value) { o.z_up = value.choice({"y", "z"}) == 1; }},
                          {"as",
                           [&](const Value& value) {
                               o.picture = static_cast<PictureUse>(1 + value.choice({"heights", "flat"}));
