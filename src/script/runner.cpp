@@ -73,9 +73,8 @@ Result<> execute(Run& run, std::string_view text, std::string_view name,
     if (text.size() > max_text_bytes)
         return fail(ErrorCode::too_large, "{}: a script may be at most {} MiB long", name,
                     max_text_bytes >> 20);
-    const Result<std::string> plain = guarded([&] {
-        return plain_text({reinterpret_cast<const std::uint8_t*>(text.data()), text.size()});
-    });
+    const Result<std::string> plain = guarded(
+        [&] { return plain_text({reinterpret_cast<const std::uint8_t*>(text.data()), text.size()}); });
     if (!plain) return tl::unexpected(in_context(std::string(name), plain.error()));
     text = *plain;
     if (text.starts_with("#!")) text.remove_prefix(std::min(text.find('\n'), text.size()));

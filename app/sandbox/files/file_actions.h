@@ -21,10 +21,8 @@ void reload(Workbench& bench);
 void reload_if_changed(Workbench& bench);
 
 /// These ask for a name if they need one. `then` runs only once the world has been saved.
-void save(
-    Workbench& bench, const Action& then = [] {});
-void save_as(
-    Workbench& bench, const Action& then = [] {});
+void save(Workbench& bench, const Action& then = [] {});
+void save_as(Workbench& bench, const Action& then = [] {});
 void ask_for_bitmap(Workbench& bench, MaterialId id);
 void quit(Workbench& bench);
 

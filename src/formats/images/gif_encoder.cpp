@@ -51,9 +51,8 @@ public:
         used.reserve(counts.size());
         // Weighting by the square root keeps a wide sky from taking the colours of a small model.
         for (const auto& [key, count] : counts) used.push_back({color_of(key), std::sqrt(count)});
-        std::ranges::sort(used, {}, [](const WeightedColor& u) {
-            return key_of({u.color.r, u.color.g, u.color.b});
-        });
+        std::ranges::sort(used, {},
+                          [](const WeightedColor& u) { return key_of({u.color.r, u.color.g, u.color.b}); });
         colors_ = reduce_colors(used, has_clear_ ? 255 : 256);
         dithers_ = dither && colors_.size() < used.size();
     }

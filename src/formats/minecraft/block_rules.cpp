@@ -76,7 +76,7 @@ Setting color_setting(std::string_view key, std::string_view value) {
 }
 
 Setting surface_setting(std::string_view key, std::string_view value) {
-    const auto field = [&](float Material::*member, float low, float high) -> Setting {
+    const auto field = [&](float Material::* member, float low, float high) -> Setting {
         return
             [member, x = number(key, value, low, high)](BlockAppearance& look) { look.material.*member = x; };
     };

@@ -52,7 +52,7 @@ void add_light(glm::vec3 emission, Sample& sample) {
 /// The colour and the finish of a piece of a triangle. Nothing where the surface is cut out.
 std::optional<Sample> sample(const Triangle& triangle, const MeshMaterial& material,
                              const ClippedPolygon& piece) {
-    const auto at = [&](auto Corner::*attribute, glm::vec2 weights) {
+    const auto at = [&](auto Corner::* attribute, glm::vec2 weights) {
         const auto& [a, b, c] = triangle.corners;
         return a.*attribute + (b.*attribute - a.*attribute) * weights.x +
                (c.*attribute - a.*attribute) * weights.y;
