@@ -1,8 +1,8 @@
+// Declares the options of `karst render`, with their help, in the groups that --help shows.
 #include "rendering/options.h"
 
 #include <fmt/core.h>
 
-#include "rendering/material_options.h"
 #include "values.h"
 
 namespace karst::app {

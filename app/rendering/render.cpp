@@ -1,3 +1,5 @@
+// `karst render`: loads the input, draws each view of each frame with the renderer that was chosen, and
+// writes a picture, a numbered series, a GIF or a sprite sheet.
 #include <fmt/core.h>
 
 #include <glm/common.hpp>
@@ -7,8 +9,8 @@
 #include "karst/formats/animation_file.h"
 #include "karst/formats/image_file.h"
 #include "karst/render/display.h"
+#include "rendering/camera_and_light.h"
 #include "rendering/devices.h"
-#include "rendering/rig.h"
 #include "rendering/sprite_pictures.h"
 #include "terminal.h"
 
@@ -40,7 +42,7 @@ Image pass_picture(SurfacePass pass, const RenderOptions& options, const FrameIn
 }
 
 /// Explains a picture that shows nothing, and prints the camera if asked.
-void remark_on(const RenderOptions& options, const FrameInput& shown) {
+void warn_of_blank_view(const RenderOptions& options, const FrameInput& shown) {
     const Camera& camera = shown.camera;
     const Hit at_eye = shown.voxels.trace({camera.eye, camera.axes().forward});
     if (shown.voxels.bounds().empty()) warn(options.input.path + ": there are no visible voxels");
@@ -138,7 +140,7 @@ void write_pictures(const RenderOptions& options, const OutputRule& rule, std::s
 }
 
 void render_lit(const RenderOptions& options, const OutputRule& rule, RenderInput& source, JobSystem* jobs) {
-    const Rig rig = make_rig(options, source, jobs);
+    const CameraRig rig = make_rig(options, source, jobs);
     FrameLoader loader(options, source, jobs);
     std::shared_ptr<OpenGpu> gpu;
     const bool for_screen = is_for_screen(options);
@@ -147,7 +149,7 @@ void render_lit(const RenderOptions& options, const OutputRule& rule, RenderInpu
     write_pictures(options, rule, source.frames.size(), {size.width, size.height}, pivot,
                    [&](int turn, std::size_t step) {
                        const FrameInput& shown = loader.at(step, rig.turned(360.0 * turn / options.turns()));
-                       if (turn == 0 && step == 0) remark_on(options, shown);
+                       if (turn == 0 && step == 0) warn_of_blank_view(options, shown);
                        if (options.pass) return pass_picture(*options.pass, options, shown, for_screen);
                        std::optional<Image> picture = gpu_picture(options, shown, for_screen, gpu);
                        return picture ? std::move(*picture) : cpu_picture(options, shown, for_screen);
@@ -162,7 +164,7 @@ void render(const RenderOptions& options, const OutputRule& rule) {
         return;
     }
     SpritePictures sprites(options, source, jobs.get());
-    write_pictures(options, rule, source.frames.size(), sprites.shot().size, sprites.shot().pivot,
+    write_pictures(options, rule, source.frames.size(), sprites.framing().size, sprites.framing().pivot,
                    std::bind_front(&SpritePictures::draw, &sprites));
 }
 

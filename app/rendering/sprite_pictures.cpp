@@ -1,3 +1,5 @@
+// Turns the sprite options into looks, views and a scale for the sprite module, and reads the bitmaps that
+// --look names.
 #include "rendering/sprite_pictures.h"
 
 #include <fmt/core.h>
@@ -9,8 +11,7 @@
 
 #include "karst/formats/image_file.h"
 #include "karst/voxel/summary.h"
-#include "rendering/rig.h"
-#include "rendering/staging.h"
+#include "rendering/camera_and_light.h"
 #include "terminal.h"
 
 namespace karst::app {
@@ -64,7 +65,7 @@ public:
                            });
     }
 
-    /// Of those that `apply` has read; 0 if none.
+    /// The width of the widest bitmap that `apply` has read, or 0 if it has read none.
     [[nodiscard]] int widest_bitmap() const {
         int widest = 0;
         for (const auto& [name, bitmap] : bitmaps_) widest = std::max(widest, bitmap->width());
@@ -113,7 +114,7 @@ private:
     std::map<std::string, std::shared_ptr<const Image>> bitmaps_;
 };
 
-/// Among those that are drawn, so that an outline adds no colour.
+/// The darkest colour among those that are drawn, so that an outline adds no colour to the palette.
 glm::vec3 darkest_color(SpriteSequence& sequence) {
     const auto brightness = [](glm::vec3 color) { return glm::dot(color, {0.21f, 0.72f, 0.07f}); };
     glm::vec3 darkest(1);
@@ -144,7 +145,7 @@ bool is_isometric(const ViewOptions& view) {
     return view.isometric || !wants_other;
 }
 
-/// At a scale of 1.
+/// A view for each step of the turntable, at a scale of 1.
 std::vector<SpriteView> views_around(const SpriteBounds& bounds, const RenderOptions& options) {
     const ViewOptions& o = options.view;
     const glm::dvec3 target = o.target.value_or(bounds.foot());
@@ -164,6 +165,7 @@ std::vector<SpriteView> views_around(const SpriteBounds& bounds, const RenderOpt
     return views;
 }
 
+/// Pixels to a voxel: --scale if it is given, or else what fits --size, or else what suits the look.
 double choose_scale(const RenderOptions& options, SpriteSequence& sequence, std::span<const SpriteView> views,
                     int widest_bitmap) {
     const SpriteChoices& choices = options.sprites;
@@ -212,22 +214,23 @@ SpritePictures::SpritePictures(const RenderOptions& options, const RenderInput& 
         const std::vector<SpriteView> views = views_around(bounds, options);
         const double scale = choose_scale(options, sequence_, views, widest);
         fit_bitmaps_to(scale * voxel_width(views) * options.view.zoom);
-        shot_ = must(frame_sprites(sequence_, views, scale * options.view.zoom, drawing_,
-                                   options.size_given ? std::optional(size) : std::nullopt));
-        if (shot_.cropped && options.sprites.scale) warn("the sprite is larger than --size, and is cropped");
+        framing_ = must(frame_sprites(sequence_, views, scale * options.view.zoom, drawing_,
+                                      options.size_given ? std::optional(size) : std::nullopt));
+        if (framing_.cropped && options.sprites.scale)
+            warn("the sprite is larger than --size, and is cropped");
         if (options.view.print) warn("framed sprites have no camera to print");
         return;
     }
-    const Rig rig = make_rig(options, source, jobs);
-    shot_ = {std::vector<SpriteView>(options.turns()), size, size / 2};
+    const CameraRig rig = make_rig(options, source, jobs);
+    framing_ = {std::vector<SpriteView>(options.turns()), size, size / 2};
     for (int turn = 0; turn < options.turns(); ++turn)
-        shot_.views[turn] = view_of(rig.turned(360.0 * turn / options.turns()), options.path.size);
-    fit_bitmaps_to(voxel_width(shot_.views));
+        framing_.views[turn] = view_of(rig.turned(360.0 * turn / options.turns()), options.path.size);
+    fit_bitmaps_to(voxel_width(framing_.views));
     if (options.view.print) print_camera(rig.camera, options.method);
 }
 
 Image SpritePictures::draw(int turn, std::size_t step) {
-    return must(draw_sprites(must(sequence_.at(step)), shot_.views[turn], shot_.size, drawing_));
+    return must(draw_sprites(must(sequence_.at(step)), framing_.views[turn], framing_.size, drawing_));
 }
 
 }  // namespace karst::app

@@ -1,4 +1,4 @@
-// --renderer sprites.
+// Draws the pictures of `karst render --renderer sprites`.
 #pragma once
 
 #include "karst/sprite/framing.h"
@@ -6,18 +6,20 @@
 
 namespace karst::app {
 
+/// Chooses the looks, the scale and one framing for all the views and frames when it is made, and then draws
+/// any of them.
 class SpritePictures {
 public:
     SpritePictures(const RenderOptions& options, const RenderInput& source, JobSystem* jobs);
 
-    [[nodiscard]] const SpriteFraming& shot() const { return shot_; }
-    /// On a clear background.
+    [[nodiscard]] const SpriteFraming& framing() const { return framing_; }
+    /// Draws one frame from one view of the turntable, on a clear background.
     [[nodiscard]] Image draw(int turn, std::size_t step);
 
 private:
     SpriteSequence sequence_;
     SpriteOptions drawing_;
-    SpriteFraming shot_{};
+    SpriteFraming framing_{};
 };
 
 /// A view that shows what the camera does.

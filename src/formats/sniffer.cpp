@@ -1,3 +1,5 @@
+// Tries magic numbers first, then the signatures of formats that Karst cannot read, so that the error can
+// name them, then weaker signs in the content, and last the extension.
 #include "formats/sniffer.h"
 
 #include <array>
@@ -7,7 +9,7 @@
 #include "formats/bad_file.h"
 #include "formats/minecraft/gzip.h"
 #include "formats/pictures/picture_decoder.h"
-#include "formats/qb_reader.h"
+#include "formats/readers.h"
 #include "formats/text.h"
 #include "formats/triangles/mesh_readers.h"
 #include "formats/vox/vox_reader.h"

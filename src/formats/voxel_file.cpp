@@ -1,11 +1,11 @@
+// The public entry to all the readers. It sniffs a file's format, calls that format's reader, and turns what
+// the reader throws into a `Result`.
 #include "karst/formats/voxel_file.h"
 
 #include "core/file.h"
 #include "formats/bad_file.h"
 #include "formats/limits.h"
-#include "formats/minecraft/schematic_reader.h"
-#include "formats/pictures/picture_reader.h"
-#include "formats/qb_reader.h"
+#include "formats/readers.h"
 #include "formats/sniffer.h"
 #include "formats/text.h"
 #include "formats/triangles/mesh_readers.h"

@@ -1,17 +1,20 @@
-#include "script/runner.h"
-
+// Runs scenes and edit scripts. Each gets a new sandboxed Lua state with the bindings in it, and a Lua error
+// becomes an `Error` with the script's name and line.
 #include "core/fail.h"
 #include "core/file.h"
 #include "formats/numbers.h"
 #include "formats/text.h"
-#include "script/bindings.h"
+#include "karst/script/edit_script.h"
+#include "karst/script/scene_script.h"
+#include "script/bindings/bindings.h"
+#include "script/editor.h"
 
 namespace karst::script {
 namespace {
 
 constexpr std::size_t max_text_bytes = std::size_t{16} << 20;
 // Lua shortens long names in its messages, so it is given this one, and the real one is put in later.
-constexpr std::string_view stand_in = "scene:";
+constexpr std::string_view chunk_name_prefix = "scene:";
 
 int set_up(lua_State* lua) {
     open_libraries(lua);
@@ -28,8 +31,8 @@ int set_up(lua_State* lua) {
     return 0;
 }
 
-/// Handles an error. One from inside the prelude gets the line of the script that called it.
-int blame_the_script(lua_State* lua) {
+/// Lua's message handler. An error from inside the prelude gets the line of the script that called it.
+int add_script_line(lua_State* lua) {
     const std::string_view message = lua_type(lua, 1) == LUA_TSTRING ? lua_tostring(lua, 1) : "";
     const std::size_t cause = message.find(": ");
     if (!message.starts_with("karst:") || cause == std::string_view::npos) return 1;
@@ -37,8 +40,8 @@ int blame_the_script(lua_State* lua) {
     for (int level = 0; lua_getstack(lua, level, &frame) != 0; ++level) {
         lua_getinfo(lua, "Sl", &frame);
         if (std::string_view(frame.source) != "=scene") continue;
-        lua_pushstring(lua,
-                       fmt::format("{}{}{}", stand_in, frame.currentline, message.substr(cause)).c_str());
+        lua_pushstring(
+            lua, fmt::format("{}{}{}", chunk_name_prefix, frame.currentline, message.substr(cause)).c_str());
         break;
     }
     return 1;
@@ -54,11 +57,11 @@ Error failure_of_run(lua_State* lua, int status, std::string_view name) {
     Error error = run.raised;
     std::string_view message =
         lua_type(lua, -1) == LUA_TSTRING ? lua_tostring(lua, -1) : "the script ended with an error";
-    if (!message.starts_with(stand_in)) {
+    if (!message.starts_with(chunk_name_prefix)) {
         error.message = fmt::format("{}: {:.500}", name, message);
         return error;
     }
-    message.remove_prefix(stand_in.size());
+    message.remove_prefix(chunk_name_prefix.size());
     error.message = fmt::format("{}:{:.500}", name, message);
     // Lua gives the line of a syntax error nowhere but in its message.
     if (error.path.empty()) error.line = parse_number<int>(message.substr(0, message.find(':'))).value_or(0);
@@ -80,7 +83,7 @@ Result<> execute(Run& run, std::string_view text, std::string_view name,
     lua_State* const lua = state.get();
     if (lua == nullptr)
         return fail(ErrorCode::out_of_memory, "{}: there is no memory to run the script", name);
-    lua_pushcfunction(lua, blame_the_script);
+    lua_pushcfunction(lua, add_script_line);
     lua_pushcfunction(lua, set_up);
     int status = lua_pcall(lua, 0, 0, 0);
     if (status == LUA_OK) status = luaL_loadbufferx(lua, text.data(), text.size(), "=scene", "t");
@@ -89,7 +92,10 @@ Result<> execute(Run& run, std::string_view text, std::string_view name,
     return finish(lua);
 }
 
-}  // namespace
+struct ScriptFile {
+    std::string text;
+    std::filesystem::path folder;
+};
 
 Result<ScriptFile> read_script(const std::filesystem::path& path) {
     const auto bytes = read_file(path, max_text_bytes + 1);
@@ -101,6 +107,8 @@ Result<ScriptFile> read_script(const std::filesystem::path& path) {
     return ScriptFile{{bytes->begin(), bytes->end()}, folder};
 }
 
+/// Runs a text in a new state, and then `finish`, with what the text returned on top of the stack.
+/// `name` stands for the text in errors.
 Result<> run_script(Run& run, std::string_view text, std::string_view name,
                     const std::function<Result<>(lua_State*)>& finish) {
     return execute(run, text, name, finish).map_error([&](Error error) {
@@ -111,4 +119,86 @@ Result<> run_script(Run& run, std::string_view text, std::string_view name,
     });
 }
 
+}  // namespace
 }  // namespace karst::script
+
+namespace karst {
+namespace {
+
+Result<Scene> run_text(std::string_view text, std::string_view name,
+                       std::optional<std::filesystem::path> folder, const ScriptOptions& options) {
+    script::Run run{options, std::move(folder)};
+    static_cast<void>(run.materials.add({.name = "default"}));
+    Scene scene;
+    const Result<> done = script::run_script(run, text, name, [&](lua_State* lua) -> Result<> {
+        auto* const returned = static_cast<Scene*>(luaL_testudata(lua, -1, script::type_name<Scene>));
+        if (returned == nullptr)
+            return fail(ErrorCode::script, "{}: the script must end with 'return scene{{ shape = ... }}'",
+                        name);
+        scene = std::move(*returned);
+        return {};
+    });
+    if (!done) return pass_on(done);
+    scene.materials = std::move(run.materials);
+    scene.textures = std::move(run.textures);
+    scene.seed = options.seed;
+    return scene;
+}
+
+}  // namespace
+
+Result<Scene> read_scene(const std::filesystem::path& path, const ScriptOptions& options) {
+    const auto file = script::read_script(path);
+    if (!file) return pass_on(file);
+    return run_text(file->text, path.string(), file->folder, options);
+}
+
+Result<Scene> run_scene(std::string_view text, std::string_view name, const ScriptOptions& options) {
+    return run_text(text, name, std::nullopt, options);
+}
+
+std::vector<BuiltInScene> built_in_scenes() {
+    return {
+#include "built_in_scenes.inc"
+    };
+}
+
+Result<> script::Editor::share(const MaterialTable& materials) const {
+    for (std::size_t id = world.scene().materials.size(); id < materials.size(); ++id) {
+        if (const auto added = world.add_material(materials[static_cast<MaterialId>(id)]); !added)
+            return pass_on(added);
+    }
+    return {};
+}
+
+Result<> script::Editor::commit() {
+    if (std::exchange(has_models, false)) {
+        // A world whose models cannot be drawn must not be saved.
+        if (const auto posed = Snapshot().with_models(edit.models()); !posed) return pass_on(posed);
+    }
+    if (Result<> done = world.commit(edit); !done) return done;
+    ++commits;
+    if (!world.unsaved() || world.path().empty()) return {};
+    return on_commit == OnCommit::save ? world.save() : world.flush();
+}
+
+Result<> run_edit_script(World& world, const std::filesystem::path& path, const ScriptOptions& options,
+                         OnCommit on_commit) {
+    const auto file = script::read_script(path);
+    if (!file) return pass_on(file);
+    script::Editor editor{world, on_commit};
+    script::Run run{.options = options,
+                    .folder = file->folder,
+                    .materials = world.scene().materials,
+                    .editor = &editor,
+                    .textures = world.scene().textures};
+    return script::run_script(run, file->text, path.string(), [&](lua_State* lua) -> Result<> {
+        if (lua_isuserdata(lua, -1) != 0)
+            return fail(
+                "{}: an edit script returns nothing; to change the world, call world:add(shape) and the like",
+                path.string());
+        return editor.commit();
+    });
+}
+
+}  // namespace karst

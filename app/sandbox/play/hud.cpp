@@ -1,6 +1,7 @@
+// Draws the crosshair and the hotbar with Dear ImGui.
 #include "sandbox/play/hud.h"
 
-#include "sandbox/panels.h"
+#include "sandbox/panels/panels.h"
 
 namespace karst::app::sandbox {
 namespace {

@@ -1,4 +1,6 @@
-#include "sandbox/play.h"
+// Play mode: turns the mouse and the keys into the actions of a `Player`, and keeps the camera at the
+// player's eye.
+#include "sandbox/play/play_mode.h"
 
 #include <SDL.h>
 
@@ -85,8 +87,8 @@ private:
         tapped_.insert(key);
         if (key >= SDL_SCANCODE_1 && key <= SDL_SCANCODE_9) player_.hotbar.choose(key - SDL_SCANCODE_1);
         if (key == SDL_SCANCODE_T) has_torch_ = !has_torch_;
-        if (key == SDL_SCANCODE_G) player_.toss(Prop::light, aim());
-        if (key == SDL_SCANCODE_B) player_.toss(Prop::charge, aim());
+        if (key == SDL_SCANCODE_G) player_.throw_prop(Prop::light, aim());
+        if (key == SDL_SCANCODE_B) player_.throw_prop(Prop::charge, aim());
         return true;
     }
 

@@ -1,3 +1,5 @@
+// Walking, digging, building and throwing, through the physics module. Sizes are given in metres and
+// converted by the scene's voxel size.
 #include "sandbox/play/player.h"
 
 #include <glm/common.hpp>
@@ -18,7 +20,7 @@ constexpr double lost_speed = 90;
 constexpr std::size_t most_lights = 16;
 constexpr const char* light_name = "light";
 
-glm::dvec3 footing(const Snapshot& voxels, const Camera& camera) {
+glm::dvec3 spawn_point(const Snapshot& voxels, const Camera& camera) {
     if (const Hit below = voxels.trace({camera.eye, -up})) return camera.eye - up * (below.distance - 0.01);
     const glm::dvec3 forward = camera.axes().forward;
     const Hit ahead = voxels.trace({camera.eye, forward});
@@ -34,7 +36,7 @@ Player::Player(Document& document, Soundscape& sounds, const Camera& camera)
     : document_(document),
       sounds_(sounds),
       physics_(must(Physics::create(document.world()))),
-      character_{footing(document.voxels(), camera)},
+      character_{spawn_point(document.voxels(), camera)},
       start_(character_.position),
       eye_y_(start_.y + voxels(1.6)) {
     for (const InstanceId id : physics_.bodies()) {
@@ -64,7 +66,7 @@ void Player::tick(const Intent& intent, double seconds) {
     while (!charges_.empty() && charges_.front().seconds_left <= 0) {
         const InstanceId id = charges_.front().id;
         charges_.pop_front();
-        set_off(id);
+        detonate(id);
     }
 }
 
@@ -98,7 +100,8 @@ void Player::dig(glm::dvec3 aim) {
     sounds_.play(SoundKind::dig, most == damage.carved.end() ? air : most->first, hit->point);
 }
 
-/// A tree would drop straight onto its stump, and stand there.
+/// Tips a tall piece that has been cut loose away from the player. A tree would otherwise drop straight onto
+/// its stump, and stand there.
 void Player::topple(InstanceId piece, glm::dvec3 cut, glm::dvec3 aim) {
     constexpr double radians_a_second = 0.6;
     const BodyState state = must(physics_.state(piece));
@@ -145,7 +148,7 @@ const char* Player::place(glm::dvec3 aim) {
     return nullptr;
 }
 
-void Player::toss(Prop prop, glm::dvec3 aim) {
+void Player::throw_prop(Prop prop, glm::dvec3 aim) {
     const double scale = std::clamp(voxels(prop_voxel_metres), 0.002, 100.0);
     const double side = thrown_prop_side * scale;
     document_.play([&](bool joins) {
@@ -172,7 +175,7 @@ void Player::toss(Prop prop, glm::dvec3 aim) {
     });
 }
 
-void Player::set_off(InstanceId charge) {
+void Player::detonate(InstanceId charge) {
     const glm::dvec3 center = must(physics_.state(charge)).center_of_mass;
     const double radius = std::clamp(voxels(blast_radius), 1.0, 48.0);
     document_.play([&](bool joins) {

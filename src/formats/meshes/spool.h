@@ -1,3 +1,4 @@
+// A scratch file of meshed chunks, which lets an export be larger than memory.
 #pragma once
 
 #include <functional>
@@ -6,7 +7,7 @@
 #include <glm/vec2.hpp>
 
 #include "core/files/file_set.h"
-#include "formats/meshes/piece.h"
+#include "formats/meshes/geometry/piece.h"
 #include "formats/meshes/surfaces.h"
 
 namespace karst::meshes {
@@ -38,8 +39,8 @@ struct PlacedPiece {
     std::vector<std::array<std::uint32_t, 3>> triangles;
 
     [[nodiscard]] std::uint32_t surface_of(const std::array<std::uint32_t, 3>& triangle) const {
-        return prevailing(vertices[triangle[0]].surface, vertices[triangle[1]].surface,
-                          vertices[triangle[2]].surface);
+        return majority_of(vertices[triangle[0]].surface, vertices[triangle[1]].surface,
+                           vertices[triangle[2]].surface);
     }
 };
 

@@ -1,9 +1,11 @@
+// The materials of an exported mesh. A block may have a texture for each face, but a mesh's material has only
+// one, so each such pair is a `Surface`.
 #pragma once
 
 #include <algorithm>
 #include <tuple>
 
-#include "formats/images/png_encoder.h"
+#include "formats/images/encoders.h"
 #include "karst/core/coords.h"
 #include "karst/voxel/material.h"
 
@@ -51,8 +53,8 @@ private:
     std::map<std::tuple<const Material*, const Textures*, int, bool>, std::uint32_t> numbers_;
 };
 
-/// The one that most of a triangle's corners have, or else the lowest.
-constexpr std::uint32_t prevailing(std::uint32_t a, std::uint32_t b, std::uint32_t c) {
+/// The value that most of a triangle's corners have, or else the lowest.
+constexpr std::uint32_t majority_of(std::uint32_t a, std::uint32_t b, std::uint32_t c) {
     if (a == b || a == c) return a;
     return b == c ? b : std::min({a, b, c});
 }

@@ -1,10 +1,12 @@
+// Applies the built-in block table and then the user's to a block state, and rotates the resulting boxes as
+// the state says. A block that no rule colours gets a colour from a hash of its name.
 #include "formats/minecraft/block_palette.h"
 
 #include <glm/common.hpp>
 
 #include "formats/bad_file.h"
 #include "formats/limits.h"
-#include "formats/minecraft/block_textures.h"
+#include "formats/minecraft/block_rules.h"
 #include "formats/text.h"
 
 namespace karst::minecraft {
@@ -41,7 +43,7 @@ int axis_of(const BlockState& state) {
 }
 
 /// Turns the boxes as the state says, and adds its arms.
-std::vector<ShapeBox> boxes_of(const BlockLook& look, const BlockState& state) {
+std::vector<ShapeBox> boxes_of(const BlockAppearance& look, const BlockState& state) {
     if (look.material.shape != BlockShape::boxes) return {};
     const auto facing = (std::ranges::find(compass, state["facing"]) - compass.begin()) % 4;
     const int axis = axis_of(state);
@@ -81,8 +83,8 @@ BlockPalette::BlockPalette(VoxelFile& file, const ReadOptions& options) : file_(
     user_rules_ = std::move(*rules);
 }
 
-BlockLook BlockPalette::look_of(const BlockState& state) {
-    BlockLook look;
+BlockAppearance BlockPalette::look_of(const BlockState& state) {
+    BlockAppearance look;
     const auto apply = [&](const std::vector<BlockRule>& rules) {
         bool colored = false;
         for (const BlockRule& rule : rules) {
@@ -113,7 +115,7 @@ MaterialId BlockPalette::id_of(const BlockState& state, std::string_view type) {
                     excerpt(name), max_state_length);
     MaterialTable& materials = file_.content.materials;
     const std::optional<MaterialId> known = materials.find(name);
-    const BlockLook look = known ? BlockLook() : look_of(state);
+    const BlockAppearance look = known ? BlockAppearance() : look_of(state);
     if (look.removed) return air;
     types_.emplace(type.empty() ? state.name : type);
     if (known) return *known;

@@ -1,3 +1,4 @@
+// Turns Minecraft's block states into materials.
 #pragma once
 
 #include <set>
@@ -23,7 +24,7 @@ public:
     void finish();
 
 private:
-    [[nodiscard]] BlockLook look_of(const BlockState& state);
+    [[nodiscard]] BlockAppearance look_of(const BlockState& state);
 
     VoxelFile& file_;
     std::vector<BlockRule> user_rules_;

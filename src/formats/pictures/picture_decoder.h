@@ -1,9 +1,9 @@
-// Pictures from bytes. All of it throws on bad input.
+// Decodes PNG and JPEG pictures from bytes. All of it throws on bad input.
 #pragma once
 
 #include <span>
 
-#include "formats/images/png_encoder.h"
+#include "formats/images/encoders.h"
 #include "karst/formats/voxel_file.h"
 
 namespace karst {

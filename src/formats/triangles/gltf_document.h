@@ -1,8 +1,9 @@
-// A glTF file's JSON and buffers, with every reference checked. All of it throws on bad input, or
-// `nlohmann::json::exception` for a value of the wrong type.
-// tinygltf is not used, since 2.7 reads past its buffer when an image's view is out of range.
+// A glTF file's JSON, buffers and materials, with every reference checked. All of it throws on bad input, or
+// `nlohmann::json::exception` for a value of the wrong type. tinygltf is not used, since 2.7 reads past its
+// buffer when an image's view is out of range.
 #pragma once
 
+#include <glm/mat3x2.hpp>
 #include <nlohmann/json.hpp>
 
 #include "formats/triangles/side_files.h"
@@ -12,7 +13,7 @@ namespace karst::triangles {
 using Json = nlohmann::json;
 using Bytes = std::span<const std::uint8_t>;
 
-/// Null, which has no members and no elements, if there is none.
+/// The member of an object. If there is none it is JSON's null, which has no members and no elements.
 [[nodiscard]] const Json& member(const Json& object, const char* key);
 [[nodiscard]] double number(const Json& object, const char* key, double otherwise);
 /// A count or an offset; 0 if there is none.
@@ -59,5 +60,15 @@ private:
     std::map<const Json*, Bytes> fetched_;
     std::vector<std::vector<std::uint8_t>> decoded_;
 };
+
+/// A glTF material. All its textures take the coordinates of the first that it has.
+struct GltfMaterial {
+    MeshMaterial material;
+    std::size_t uv_set = 0;
+    glm::dmat3x2 uv_transform{1};
+};
+
+[[nodiscard]] GltfMaterial read_gltf_material(const Json& json_material, GltfDocument& document,
+                                              SideFiles& side_files);
 
 }  // namespace karst::triangles

@@ -1,7 +1,7 @@
-// Each names the format in `file`, adds its warnings there, and throws on bad input.
-//
-// OBJ and STL are parsed here because a stranger's file must stay within `limits`, may open only the files
-// that `SideFiles` allows, and gets a line number in its error. The general importers offer no such control.
+// The readers of glTF, OBJ and STL. Each names the format in `file`, adds its warnings there, and throws on
+// bad input. OBJ, its MTL libraries and STL are parsed here because a stranger's file must stay within
+// `limits`, may open only the files that `SideFiles` allows, and gets a line number in its error. The general
+// importers offer no such control.
 #pragma once
 
 #include "formats/triangles/side_files.h"
@@ -19,5 +19,13 @@ namespace karst::triangles {
 
 /// Whether a file of `size` bytes that starts so is exactly as long as its count of triangles says.
 [[nodiscard]] bool is_binary_stl(std::span<const std::uint8_t> start, std::uint64_t size);
+
+using NamedMaterials = std::map<std::string, MeshMaterial, std::less<>>;
+
+/// Adds the materials of an OBJ file's library. Throws.
+void read_mtl(std::span<const std::uint8_t> bytes, SideFiles& side_files, NamedMaterials& materials);
+
+/// OBJ has no rule for colours, but people and programs mean sRGB from 0 to 1.
+[[nodiscard]] glm::vec3 linear_from_obj(glm::dvec3 color);
 
 }  // namespace karst::triangles

@@ -1,3 +1,4 @@
+// Reads binary and text STL, with both of the conventions for colour in binary files.
 #include "core/byte_reader.h"
 #include "formats/triangles/mesh_readers.h"
 #include "formats/triangles/text_numbers.h"
@@ -49,7 +50,7 @@ TriangleMesh read_binary(std::span<const std::uint8_t> bytes) {
         for (Corner& corner : triangle.corners) corner.position = mesh.local({in.f32(), in.f32(), in.f32()});
         const unsigned low = in.u8();
         if (const std::optional<Srgb8> color = colors(low | in.u8() << 8)) {
-            triangle.look = TriangleMesh::white;
+            triangle.material = TriangleMesh::white;
             for (Corner& corner : triangle.corners) corner.color = to_linear(*color);
         }
         mesh.add(triangle);

@@ -1,0 +1,108 @@
+// `karst edit`: runs a Lua script on a saved world. Unsaved work from an earlier run must be recovered or
+// discarded explicitly.
+#include <fmt/core.h>
+
+#include <cstdio>
+
+#include "input.h"
+#include "karst/save/check.h"
+#include "platform.h"
+#include "terminal.h"
+#include "values.h"
+
+#if KARST_HAS_SCRIPT
+#include "karst/script/edit_script.h"
+#endif
+
+namespace karst::app {
+namespace {
+
+struct EditOptions {
+    InputOptions input;
+    std::string script;
+    bool recover = false, discard = false;
+    double seconds = 5;
+};
+
+#if KARST_HAS_SCRIPT
+void print_at_once(std::string_view line) {
+    std::fputs((printable(line, "\t\n") + '\n').c_str(), stdout);
+    std::fflush(stdout);
+}
+
+void run_edit(const EditOptions& options) {
+    if (options.recover && options.discard) throw UsageError("--recover cannot go with --discard");
+    if (options.script.empty() && !options.recover && !options.discard)
+        throw UsageError("name a script, or give --recover or --discard (see 'karst edit --help')");
+    clean_up_on_interrupt();
+    const std::unique_ptr<JobSystem> jobs = make_thread_pool(options.input.threads);
+    World world =
+        must(World::open(options.input.path, {.ignore_unsaved = options.discard}, {.jobs = jobs.get()}));
+    const bool had_problems = warn_of_problems(world);
+    if (world.unsaved() && !options.recover) {
+        throw std::runtime_error(
+            options.input.path +
+            ": it has unsaved work from an earlier run; --recover saves that first, and --discard drops it");
+    }
+    if (world.unsaved()) {
+        must(world.save());
+        note(options.input.path + ": its unsaved work is saved");
+    } else if (options.recover) {
+        const std::string none = options.input.path + ": it has no unsaved work to recover";
+        if (had_problems && options.script.empty()) throw std::runtime_error(none);
+        note(none);
+    }
+    const bool ignores_work = has_unsaved_work(options.input.path).value_or(false);
+    const std::chrono::milliseconds limit(static_cast<std::int64_t>(options.seconds * 1000));
+    const ScriptOptions script{.seed = options.input.seed, .time_limit = limit, .print = print_at_once};
+    // A save would make the ignored work useless, so that waits until the whole script has succeeded.
+    const OnCommit on_commit = ignores_work ? OnCommit::flush : OnCommit::save;
+    Result<> done =
+        options.script.empty() ? Result<>() : run_edit_script(world, options.script, script, on_commit);
+    if (done && world.unsaved()) done = world.save();
+    if (done) {
+        warn_of_problems(world);
+    } else if (ignores_work) {
+        throw std::runtime_error(done.error().message + "; the world and its unsaved work are as they were");
+    } else if (has_unsaved_work(options.input.path).value_or(world.unsaved())) {
+        // A script's own error leaves nothing in the journal, but a save that fails does.
+        throw std::runtime_error(
+            done.error().message +
+            "; the work is kept, and --recover saves it, with 'karst edit' or 'karst convert'");
+    } else if (world.unsaved()) {
+        done.error().message += "; what the script did since its last save is not kept";
+    }
+    world.discard_and_close();
+    must(done);
+}
+#else
+void run_edit(const EditOptions& options) {
+    throw std::runtime_error(options.script + ": this karst was built without Lua");
+}
+#endif
+
+}  // namespace
+
+Command edit_command() {
+    const auto options = std::make_shared<EditOptions>();
+    using Text = const std::string&;
+    const OptionGroup own{
+        "Options",
+        {{"WORLD", "FILE", "A .karst world", [=](Text text) { options->input.path = text; }},
+         {"[SCRIPT]", "FILE", "A .lua edit script. With --recover or --discard it may be left out",
+          [=](Text text) { options->script = text; }},
+         {"--recover", "", "First save the unsaved work that an earlier run left",
+          [=](Text) { options->recover = true; }},
+         {"--discard", "", "Drop that work, once the script has run", [=](Text) { options->discard = true; }},
+         {"--time-limit", "SECONDS",
+          "The script's work, as time on an ordinary machine; edits count for a 200th. Default: 5",
+          [=](Text text) { options->seconds = parse_number(text, 0.001, 1e6); }}}};
+    return {"edit",
+            "Run a Lua script that edits a saved world",
+            "Example:\n  echo 'world:carve(sphere(20):translate(0, 40, 0))' > dig.lua\n  karst edit "
+            "home.karst dig.lua",
+            {own, common_options(options->input)},
+            [=] { run_edit(*options); }};
+}
+
+}  // namespace karst::app

@@ -1,0 +1,33 @@
+// Turns the options of `karst render` into a camera, a turntable and lighting. What they leave open comes
+// from the scene, if there is one.
+#pragma once
+
+#include "rendering/render_input.h"
+
+namespace karst::app {
+
+/// Whether the camera must be fitted to the voxels, because no eye was given and the scene's own camera does
+/// not apply.
+[[nodiscard]] bool needs_framing(const ViewOptions& options, const Scene& scene);
+
+[[nodiscard]] Camera make_camera(const RenderOptions& render, const RenderInput& source, const Volume& volume,
+                                 const Snapshot& voxels);
+/// `panorama` is the picture of --environment, if there is one.
+[[nodiscard]] Lighting make_lighting(const LightOptions& options, const RenderInput& source,
+                                     const Camera& camera, const std::shared_ptr<const Image>& panorama);
+
+/// A camera that holds all the frames in view, and the upright axis that a turntable takes it around.
+struct CameraRig {
+    Camera camera;
+    glm::dvec3 pivot;  ///< On the axis: under the middle of what is framed, or else the camera's target.
+
+    /// The camera after a turn about the axis, anticlockwise as seen from above.
+    [[nodiscard]] Camera turned(double degrees) const;
+};
+
+[[nodiscard]] CameraRig make_rig(const RenderOptions& options, const RenderInput& source, JobSystem* jobs);
+
+/// Prints the options that repeat a view.
+void print_camera(const Camera& camera, Method method);
+
+}  // namespace karst::app

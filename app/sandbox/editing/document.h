@@ -1,0 +1,132 @@
+// The world that is open in the sandbox, with its streaming, its steps of undo and its autosave.
+#pragma once
+
+#include <future>
+#include <utility>
+
+#include "karst/world/world.h"
+
+namespace karst::app::sandbox {
+
+/// A world that is being edited. Failures throw.
+///
+/// A world with a file keeps its unsaved work in its journal. One without gets an autosave when it first
+/// changes, which is an ordinary save in the user's folder.
+class Document {
+public:
+    struct Source {
+        std::string input;  ///< As `karst render` would take it.
+        bool is_autosave = false;
+        bool is_voxel_file = false;
+        std::uint32_t seed = 0;
+        std::string reading_words{};  ///< As in `InputOptions`.
+        /// The files that the document was made from, or has been saved as. No export may replace one.
+        std::vector<std::filesystem::path> files{};
+    };
+
+    /// Where the user is. It is stored with each change and each save.
+    struct View {
+        Camera camera;
+        bool orbits = false;
+    };
+    [[nodiscard]] static std::optional<View> stored_view(World& world);
+    void set_view(const View& view) { view_ = view; }
+
+    Document(World world, Source source);
+    Document(const Document&) = delete;
+    Document& operator=(const Document&) = delete;
+
+    [[nodiscard]] const Source& source() const { return source_; }
+    [[nodiscard]] std::string name() const;
+    [[nodiscard]] bool has_file() const { return has_file_; }
+    [[nodiscard]] bool unsaved() const { return unsaved_; }
+
+    // These never wait for streaming, which has a thread of its own.
+
+    /// Call it once a frame. If the background step of streaming is done, it takes the result and starts the
+    /// next.
+    void stream(const Loader& loader, int frame);
+    [[nodiscard]] const Scene& scene() const { return world_.scene(); }
+    [[nodiscard]] const Snapshot& voxels() const { return shown_.voxels; }
+    [[nodiscard]] const Meshes& meshes() const { return shown_.meshes; }
+    [[nodiscard]] const WorldStats& stats() const { return shown_.stats; }
+    [[nodiscard]] bool loading() const {
+        return !loader_ || shown_.stats.awaited > 0 || (shown_.stats.meshing && !meshed_) || !streamed_;
+    }
+    [[nodiscard]] std::vector<Error> take_problems() { return std::exchange(problems_, {}); }
+
+    /// Waits for the step of streaming that is under way, so that the world is safe to use. Make changes
+    /// through the calls below.
+    [[nodiscard]] World& world();
+
+    /// The world's revision after the last change that the user made.
+    [[nodiscard]] std::uint64_t revision() const { return revision_; }
+    /// All the terrain, if it is small enough to be a drawing.
+    [[nodiscard]] std::optional<Volume> drawing();
+    /// The drawing before each stroke that can be undone, and as it is now. Empty if it is too large.
+    [[nodiscard]] std::vector<Volume> history();
+
+    /// Changes from now until the next call are one step of undo.
+    void begin_step() { joins_ = false; }
+    void commit(Edit& edit);
+    void change_models(const std::function<void(Models&)>& change);
+    void change_material(MaterialId id, Material material);
+    MaterialId add_material(Material material);
+    /// Sets an entry of `World::data`, as a step of undo of its own.
+    void change_data(const std::string& key, std::string bytes);
+    /// All that happens from now on is one step of undo, which also puts the bodies back where they are now.
+    void begin_play();
+    /// `act` changes the world itself. It is told whether its commits must join the last step.
+    void play(const std::function<void(bool)>& act);
+    /// These return false if there is no step to undo or redo.
+    bool undo();
+    bool redo();
+
+    void save();
+    void save_as(const std::filesystem::path& path, bool replace);
+    /// Drops the unsaved work. The document may then only be destroyed.
+    void discard();
+
+private:
+    struct StreamedView {
+        Snapshot voxels;
+        Meshes meshes;
+        WorldStats stats;
+        std::vector<Error> problems;
+    };
+
+    [[nodiscard]] std::optional<Volume> gather_drawing();
+    StreamedView advance(int frame);
+    void take(StreamedView shown);
+    /// Commits as part of the present step.
+    void commit_step(Edit& edit);
+    /// Reads the world's feed, and returns whether there has been a commit, and not only moves.
+    bool read_changes();
+    /// After a commit: starts the autosave if there is no file, and shows the change at once.
+    void show_change();
+    void store_view();
+
+    World world_;
+    ChangeCursor changes_;
+    Source source_;
+    View view_;
+    bool has_file_, unsaved_;
+    std::optional<LoaderId> loader_;
+    bool meshed_ = false;  // Whether all that has loaded was meshed, so only edits are left.
+    bool streamed_ = false, joins_ = false, autosave_failed_ = false;
+    int frame_ = 0;
+    std::uint64_t revision_ = 0;
+    std::optional<std::uint64_t> drawing_revision_;
+    std::optional<Volume> drawing_;
+    StreamedView shown_;
+    std::vector<Error> problems_;
+    std::future<StreamedView> streaming_;  // Last, so that it ends before the rest goes.
+};
+
+[[nodiscard]] std::filesystem::path autosave_folder();
+/// The `Source::files` of the document that made it.
+[[nodiscard]] std::vector<std::filesystem::path> sources_of_autosave(const std::filesystem::path& autosave);
+/// Deletes an autosave, which must be closed, and its list of sources.
+void remove_autosave(const std::filesystem::path& autosave);
+
+}  // namespace karst::app::sandbox

@@ -1,0 +1,25 @@
+// Turns files into documents and models. Failures throw.
+#pragma once
+
+#include "input.h"
+#include "sandbox/editing/document.h"
+
+namespace karst::app::sandbox {
+
+struct Opened {
+    std::unique_ptr<Document> document;
+    Camera camera;
+    bool orbits = false;  ///< True for something small enough to be seen from outside.
+    std::vector<std::string> remarks{};
+};
+
+/// `jobs` must outlive the document.
+[[nodiscard]] Opened open_input(InputOptions input, JobSystem* jobs);
+
+/// The autosaves that no running sandbox has open, the newest first.
+[[nodiscard]] std::vector<std::filesystem::path> abandoned_autosaves();
+
+/// Moves a model's origin under its middle, so that it stands where it is placed and turns on the spot.
+[[nodiscard]] ModelSet standing_model(ModelSet model);
+
+}  // namespace karst::app::sandbox
