@@ -2,7 +2,7 @@
 #pragma once
 
 #include "brush/edit_buffer.h"
-#include "field/raster.h"
+#include "field/eval/chunk_builder.h"
 
 namespace karst {
 

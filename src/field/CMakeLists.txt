@@ -1,6 +1,6 @@
 karst_module(field TUNED
     STANDS_ON voxel
-    SOURCES ball_masks.cpp gather.cpp generator.cpp raster.cpp
+    SOURCES ball_masks.cpp gather.cpp generator.cpp
             eval/chunk_builder.cpp eval/kernels.cpp eval/lower.cpp eval/machine.cpp eval/ranges.cpp eval/simplify.cpp
             eval/table.cpp
             graph/field.cpp graph/noise_sums.cpp

@@ -6,8 +6,7 @@ karst_module(gpu
             raster/mesh_pool.cpp raster/mesh_store.cpp raster/smooth_mesher.cpp
             scene/atlas.cpp scene/lamp_boxes.cpp scene/lamp_tree.cpp scene/material_store.cpp scene/part_table.cpp
             scene/scene_store.cpp scene/sky_store.cpp scene/tree_store.cpp scene/word_pool.cpp
-            vulkan/buffer.cpp vulkan/calls.cpp vulkan/commands.cpp vulkan/context.cpp vulkan/pass_runner.cpp
-            vulkan/pipeline.cpp vulkan/texture.cpp
+            vulkan/commands.cpp vulkan/context.cpp vulkan/pass_runner.cpp vulkan/pipeline.cpp vulkan/resources.cpp
     PRIVATE fmt::fmt Vulkan::Vulkan)
 # Vulkan's structs are filled by naming the fields that are not zero.
 target_compile_options(karst_gpu PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-Wno-missing-field-initializers>)

@@ -2,7 +2,7 @@
 // compares a hash of each one's light with the hash that its mesh was made from. A block mesh is made again
 // only in the sections whose voxels or light differ. If the result equals the old mesh, the old one is kept
 // and needs no upload.
-#include "mesh/chunk_job.h"
+#include "mesh/remesher.h"
 
 #include <bit>
 #include <optional>

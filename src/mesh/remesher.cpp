@@ -6,6 +6,8 @@
 
 #include <bit>
 
+#include "karst/mesh/meshes.h"
+#include "karst/voxel/volume.h"
 #include "mesh/vicinity.h"
 #include "voxel/cells.h"
 #include "voxel/section_masks.h"
@@ -188,6 +190,28 @@ Meshes Remesher::finish(std::span<ChunkJob> jobs) {
     Meshes meshes;
     meshes.content_ = std::make_shared<const Meshes::Content>(std::move(content));
     return meshes;
+}
+
+Meshes::Meshes() : content_(std::make_shared<const Content>()) {}
+
+Meshes Meshes::build(const Volume& volume, const MaterialTable& materials, const MeshOptions& options) {
+    if (options.mesher == Mesher::none) return {};
+    Remesher remesher(options, BlockTypes(materials), 0);
+    for (const ChunkPos position : volume.chunk_positions()) remesher.put({position}, volume.chunk(position));
+    std::vector<ChunkJob> jobs = remesher.plan();
+    parallel_for(options.jobs, jobs.size(), [&](std::size_t i) { remesher.run(jobs[i]); });
+    return remesher.finish(jobs);
+}
+
+std::span<const std::shared_ptr<const ChunkMesh>> Meshes::chunks() const {
+    return content_->chunks;
+}
+
+LightLevels Meshes::light(VoxelPos p) const {
+    const auto found =
+        std::ranges::lower_bound(content_->light, chunk_of(p), {}, &std::pair<ChunkPos, Channel>::first);
+    if (found == content_->light.end() || found->first != chunk_of(p)) return open_sky;
+    return {found->second.get(local_of(p))};
 }
 
 }  // namespace karst

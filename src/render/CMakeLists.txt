@@ -1,7 +1,7 @@
 karst_module(render TUNED
     STANDS_ON scene trace
     SOURCES best_view.cpp camera_rays.cpp optics.cpp passes.cpp
-            film/denoise.cpp film/display.cpp film/film.cpp
+            film/denoise.cpp film/film.cpp
             lights/emitter_faces.cpp lights/emitter_tree.cpp lights/environment.cpp
             path/face_frame.cpp path/path_scene.cpp path/path_tracer.cpp path/path_vertex.cpp path/path_wave.cpp
             path/sampler.cpp path/shadow_rays.cpp

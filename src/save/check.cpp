@@ -3,9 +3,9 @@
 #include <set>
 
 #include "save/codecs/format_1.h"
-#include "save/codecs/picture_codec.h"
+#include "save/codecs/material_codec.h"
 #include "save/codecs/scene_codec.h"
-#include "save/salvage.h"
+#include "save/record_table.h"
 #include "save/save_file.h"
 
 namespace karst::save {

@@ -4,7 +4,7 @@
 #include <limits>
 #include <thread>
 
-#include "save/sqlite/rollback_journal.h"
+#include "save/sqlite/layout.h"
 
 namespace karst::save {
 namespace {

@@ -2,8 +2,10 @@
 #pragma once
 
 #include <functional>
+#include <set>
 
 #include "save/record.h"
+#include "save/record_table.h"
 #include "save/sqlite/database.h"
 
 namespace karst::save {
@@ -54,5 +56,10 @@ public:
     /// Second copies have a table of their own, so that they share no page with the first.
     [[nodiscard]] std::optional<Record> spare(const Key& key);
 };
+
+/// Finds rows of `records` that SQLite cannot reach, since a page above them is lost, by reading every page
+/// of the file. Gives those with the wanted numbers whose checksums hold.
+[[nodiscard]] std::map<std::int64_t, Record> salvage_rows(Database& file,
+                                                          const std::set<std::int64_t>& wanted);
 
 }  // namespace karst::save

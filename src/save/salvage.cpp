@@ -1,5 +1,5 @@
 // The layout is that of https://www.sqlite.org/fileformat2.html, sections 1.6, 1.7 and 2.1.
-#include "save/salvage.h"
+#include "save/record_table.h"
 
 #include "core/byte_reader.h"
 

@@ -1,6 +1,6 @@
 // The public face of ray tracing. A query first goes through the terrain's cubes, one ray at a time
-// ("walk.h") or in SIMD batches ("simd/batch.h"). If the snapshot has block shapes or models, `complete_hit`
-// then corrects each answer for those.
+// ("walk.h") or in SIMD batches ("simd/batch.cpp"). If the snapshot has block shapes or models,
+// `complete_hit` then corrects each answer for those.
 #include "karst/trace/snapshot.h"
 
 #include <cassert>
@@ -8,7 +8,6 @@
 #include "core/fail.h"
 #include "trace/models/model_layer.h"
 #include "trace/shapes/block_shapes.h"
-#include "trace/simd/batch.h"
 #include "trace/walk.h"
 
 namespace karst {

@@ -5,8 +5,7 @@
 #include <cassert>
 
 #include "core/fail.h"
-#include "trace/tree/chunk_tree.h"
-#include "trace/tree/upper_tree.h"
+#include "trace/tree/builders.h"
 #include "voxel/occupancy.h"
 
 namespace karst {

@@ -2,8 +2,7 @@
 #include <cmath>
 #include <set>
 
-#include "render/lights/emitter_tree.h"
-#include "render/lights/environment.h"
+#include "render/lights/lights.h"
 #include "render/path/sampler.h"
 #include "render/shading/random.h"
 #include "render/shading/surface.h"

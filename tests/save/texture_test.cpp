@@ -3,7 +3,7 @@
 #include "karst/formats/image_file.h"
 #include "karst/render/path_tracer.h"
 #include "karst/save/check.h"
-#include "save/codecs/picture_codec.h"
+#include "save/codecs/material_codec.h"
 #include "save/codecs/scene_codec.h"
 #include "support/file_builders.h"
 #include "support/scratch_folder.h"

@@ -2,7 +2,7 @@
 // line to the listener. If there is any, we also look for a path round it with one turn. The candidates for
 // the turn are points in plain view of either end, and are tried from the shortest detour up. The louder
 // result wins.
-#include "audio/acoustics/muffling.h"
+#include "audio/acoustics/acoustics.h"
 
 #include <algorithm>
 #include <glm/common.hpp>

@@ -1,7 +1,7 @@
 // Estimates the reverb at the listener. Rays go out in all directions and bounce diffusely a few times. That
 // measures the mean free path and the energy lost at each reflection, from which Eyring's formula gives the
 // reverberation time. A ray that escapes counts as having met a wall that absorbs everything.
-#include "audio/acoustics/room.h"
+#include "audio/acoustics/acoustics.h"
 
 #include <algorithm>
 #include <glm/geometric.hpp>

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "audio/acoustics/room.h"
+#include "audio/acoustics/acoustics.h"
 #include "karst/audio/sound.h"
 
 namespace karst::audio {

@@ -5,7 +5,7 @@
 #include <map>
 #include <optional>
 
-#include "audio/acoustics/muffling.h"
+#include "audio/acoustics/acoustics.h"
 #include "audio/playback/mixer.h"
 #include "karst/audio/audio.h"
 

@@ -1,6 +1,8 @@
 #pragma once
 
+#include "field/eval/chunk_builder.h"
 #include "field/eval/machine.h"
+#include "field/shape_data.h"
 #include "karst/voxel/chunk_source.h"
 
 namespace karst::field {
@@ -29,6 +31,21 @@ private:
     Tape whole_, chunk_, pillar_, section_;
     Channel::Sections ids_, nearness_;
     Section::Values id_values_{}, nearness_values_{};
+};
+
+/// A field of whole numbers from 0 to 65535, read at the centres of the finest voxels. Unlike a `Generator`
+/// it is quick to make, as a brush needs. It must not outlive the field.
+class Raster {
+public:
+    [[nodiscard]] static Result<Raster> create(const Field& value, const Lowering& lowering);
+
+    [[nodiscard]] Channel operator()(ChunkPos position) { return builder_->build(tape_, {position}).ids; }
+
+private:
+    explicit Raster(Tape tape) : tape_(std::move(tape)) {}
+
+    Tape tape_;
+    std::unique_ptr<ChunkBuilder> builder_ = std::make_unique<ChunkBuilder>(true);
 };
 
 }  // namespace karst::field

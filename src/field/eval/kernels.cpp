@@ -5,7 +5,7 @@
 
 #include "field/eval/intervals.h"
 #include "field/eval/table.h"
-#include "field/graph/stamps.h"
+#include "field/graph/node.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "field/eval/kernels.cpp"
@@ -214,8 +214,8 @@ void compute_rows(const Instruction& instruction, const std::array<Operand, 3>& 
                     stamp_at(stamp, operands[0][row][i], operands[1][row][i], operands[2][row][i]);
         }
     } else if (instruction.op == Op::lookup) {
-        HWY_DYNAMIC_DISPATCH(table_rows)(*static_cast<const Table*>(instruction.source), instruction.seed,
-                                         operands, count, result);
+        HWY_DYNAMIC_DISPATCH(table_rows)
+        (*static_cast<const Table*>(instruction.source), instruction.seed, operands, count, result);
     } else {
         HWY_DYNAMIC_DISPATCH(rows)(instruction, operands, count, result);
     }

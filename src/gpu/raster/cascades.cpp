@@ -1,7 +1,7 @@
 // Cascaded shadow maps for the mesh method. The cascades are squares that face the sun, centred near the eye,
 // with radii in a geometric series. One is drawn again when the sun or the eye has moved too far. After a
 // change of meshes, the nearest are drawn at once and the others take turns.
-#include "gpu/raster/cascades.h"
+#include "gpu/raster/draw_list.h"
 
 #include <glm/common.hpp>
 #include <glm/geometric.hpp>

@@ -2,7 +2,7 @@
 
 #include "gpu/frame/passes.h"
 #include "gpu/frame/settings.h"
-#include "gpu/raster/cascades.h"
+#include "gpu/raster/draw_list.h"
 #include "gpu/scene/scene_store.h"
 
 namespace karst::gpu {

@@ -1,6 +1,6 @@
 // Uploads the materials' textures as one array texture. All are resampled to the same square size, which is
 // halved until they fit a fixed budget, and their mipmaps are made on the host.
-#include "gpu/scene/atlas.h"
+#include "gpu/scene/material_store.h"
 
 #include <algorithm>
 #include <bit>

@@ -1,13 +1,13 @@
 // Groups the glowing voxels of a chunk into a few boxes, which are the leaves of the light tree. The chunk is
 // halved again and again, until each part's emitters fill enough of a small box or the allowed number of
 // boxes is used up.
-#include "gpu/scene/lamp_boxes.h"
+#include "gpu/scene/lamp_tree.h"
 
 #include <algorithm>
 #include <glm/common.hpp>
 
 #include "render/shading/prelude.h"
-#include "trace/tree/cubes.h"
+#include "trace/tree/accel.h"
 
 namespace karst::gpu {
 namespace {

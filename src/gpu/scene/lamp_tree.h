@@ -2,10 +2,23 @@
 
 #include <unordered_map>
 
-#include "gpu/scene/lamp_boxes.h"
 #include "gpu/vulkan/commands.h"
+#include "render/optics.h"
+#include "trace/tree/accel.h"
 
 namespace karst::gpu {
+
+/// Holds emitting voxels, and perhaps others.
+struct LampBox {
+    Box box;         ///< From the corner of its chunk.
+    ShapeBox tight;  ///< Around their shapes.
+    float power;     ///< The luminance of its open faces, times their area.
+};
+
+/// Boxes that do not overlap, and hold every emitting voxel of a finest chunk that a ray could hit. They are
+/// as full as a small number of them can be. `optics` ends with the material for unknown ids.
+[[nodiscard]] std::vector<LampBox> find_lamp_boxes(const Accel& accel, const ChunkTree& chunk,
+                                                   std::span<const Optics> optics);
 
 /// The emitters of the terrain and the models, as a binary tree of boxes that shaders descend at random.
 ///

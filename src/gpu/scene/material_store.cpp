@@ -3,7 +3,6 @@
 #include "gpu/scene/material_store.h"
 
 #include "gpu/shaders/frame_data.h"
-#include "gpu/shaders/rays/block_shape_data.h"
 
 namespace karst::gpu {
 namespace {

@@ -5,8 +5,8 @@
 
 #include <glm/trigonometric.hpp>
 
-#include "gpu/scene/atlas.h"
-#include "render/shading/daylight.h"
+#include "gpu/scene/material_store.h"
+#include "render/shading/atmosphere.h"
 #include "render/shading/random.h"
 
 namespace karst::gpu {

@@ -5,7 +5,7 @@
 
 #include "gpu/shaders/frame_data.h"
 #include "gpu/vulkan/commands.h"
-#include "render/lights/environment.h"
+#include "render/lights/lights.h"
 
 namespace karst::gpu {
 

@@ -47,6 +47,16 @@ const int part_texels = 12;
 const int node_texels = 4;
 const int draw_texels = 5;
 
+// A `BlockGeometry` follows the materials' records: a texel with its number of boxes and these flags, and
+// then a texel with the two corners of each box.
+const int shape_is_cut = 1;
+const int shape_hides_own_faces = 2;
+const int shape_is_bulky = 4;
+
+/// A corner is a word of three numbers, in these parts of a voxel.
+const int shape_steps = 512;
+const int shape_corner_bits = 10;
+
 /// A camera ray that takes more is blocked.
 const int view_steps = 2048;
 const int sky_sample_count = 256;

@@ -4,8 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "gpu/vulkan/buffer.h"
-#include "gpu/vulkan/texture.h"
+#include "gpu/vulkan/resources.h"
 
 namespace karst::gpu {
 

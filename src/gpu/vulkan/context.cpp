@@ -2,7 +2,33 @@
 // prefers a discrete GPU to an integrated one, and either to a software driver.
 #include "gpu/vulkan/context.h"
 
+#include "gpu/vulkan/calls.h"
+
 namespace karst::gpu {
+namespace {
+
+std::string cause_of(VkResult result) {
+    switch (result) {
+        case VK_ERROR_OUT_OF_HOST_MEMORY: return "out of memory";
+        case VK_ERROR_OUT_OF_DEVICE_MEMORY: return "out of GPU memory";
+        case VK_ERROR_DEVICE_LOST: return "the GPU stopped responding, and must be opened again";
+        case VK_ERROR_EXTENSION_NOT_PRESENT: return "no driver is installed that has the extensions needed";
+        case VK_ERROR_LAYER_NOT_PRESENT: return "the validation layer is not installed";
+        case VK_ERROR_INCOMPATIBLE_DRIVER:
+            return "no driver is installed (on Debian, try mesa-vulkan-drivers)";
+        default: return fmt::format("error {}", static_cast<int>(result));
+    }
+}
+
+}  // namespace
+
+void check(VkResult result, const char* action) {
+    if (result >= VK_SUCCESS) return;
+    const bool memory = result == VK_ERROR_OUT_OF_DEVICE_MEMORY || result == VK_ERROR_OUT_OF_HOST_MEMORY;
+    throw_error(memory ? ErrorCode::out_of_memory : ErrorCode::device,
+                "Vulkan could not {}: {}; the CPU path tracer still works", action, cause_of(result));
+}
+
 namespace {
 
 VKAPI_ATTR VkBool32 VKAPI_CALL forward_message(VkDebugUtilsMessageSeverityFlagBitsEXT /*severity*/,

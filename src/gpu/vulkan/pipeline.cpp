@@ -1,6 +1,6 @@
 // Compiles compute and graphics pipelines. All graphics pipelines are alike: no vertex input, since shaders
 // fetch their own vertices; no blending; reversed depth; and dynamic rendering.
-#include "gpu/vulkan/pipeline.h"
+#include "gpu/vulkan/pass_runner.h"
 
 #include <array>
 

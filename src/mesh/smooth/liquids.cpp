@@ -7,7 +7,6 @@
 
 #include <glm/geometric.hpp>
 
-#include "mesh/smooth/plan.h"
 #include "mesh/smooth/vertex.h"
 
 namespace karst::smooth {

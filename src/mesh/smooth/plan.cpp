@@ -1,7 +1,7 @@
 // The first pass of marching cubes. With operations on 64 cells at a time, it finds the cubes that have both
 // solid and open corners, the edges that need a vertex, and each cube's case. It also gives each brick its
 // range of vertices and indices, which lets the GPU fill the bricks in any order.
-#include "mesh/smooth/plan.h"
+#include "mesh/smooth/steps.h"
 
 #include <glm/common.hpp>
 

@@ -1,12 +1,62 @@
 // The steps that follow the plan, in making a smooth mesh. "mesher.cpp" runs them.
 #pragma once
 
+#include <functional>
+
 #include "karst/mesh/smooth.h"
+#include "mesh/smooth/field.h"
 #include "mesh/smooth/masks.h"
-#include "mesh/smooth/patch.h"
-#include "mesh/smooth/plan.h"
 
 namespace karst::smooth {
+
+/// A brick's part in the solid surface. Vertices come by axis and then by bit, and triangles by bit.
+struct PlannedBrick {
+    glm::ivec3 brick;
+    std::uint64_t cubes;  ///< The corners whose cubes have surface, and only cells of the chunk's level.
+    std::array<std::uint64_t, 3>
+        edges;  ///< For each axis, the cells with a vertex between them and the one before.
+    std::array<std::uint8_t, 64> cases;
+    std::uint32_t first_vertex, first_index;
+};
+
+struct Plan {
+    Masks solid;
+    std::vector<PlannedBrick> bricks{};  ///< By Y, then Z, then X, so a cube needs no vertex of a later one.
+    std::uint32_t vertex_count = 0, index_count = 0;
+    std::vector<glm::ivec3> seam_corners{};  ///< Those whose cubes have surface and a coarser cell.
+};
+
+[[nodiscard]] Plan plan_solid(const Field& field, Masks solid);
+
+/// The chunk's corners that touch both a liquid and a cell that is neither liquid nor solid.
+[[nodiscard]] std::vector<glm::ivec3> liquid_corners(const Field& field, const Masks& solid,
+                                                     const Masks& liquid);
+
+/// Two cells that share a face, of which just one is inside a surface.
+struct CellPair {
+    Cell low, high;
+    int axis;
+    bool low_is_inside;
+
+    [[nodiscard]] const Cell& inside() const { return low_is_inside ? low : high; }
+    [[nodiscard]] const Cell& outside() const { return low_is_inside ? high : low; }
+    [[nodiscard]] glm::ivec3 outwards() const { return from_edge_axes({low_is_inside ? 1 : -1, 0, 0}, axis); }
+    /// As a vertex's position: the point some `edge_steps` from the low cell's centre.
+    [[nodiscard]] glm::ivec3 point_at(int steps) const;
+};
+
+struct PatchRules {
+    std::function<bool(const Cell&)> is_inside;
+    std::function<SmoothVertex(const CellPair&)> vertex_between;
+};
+
+/// Appends the surface in the cubes of some corners.
+void add_patch(const Field& field, std::span<const glm::ivec3> corners, const PatchRules& rules,
+               SmoothMesh& mesh);
+
+/// The most of each channel in a cell and up to `reach` of the chunk's cells round it, as
+/// `LightLevels::bytes`.
+[[nodiscard]] std::uint32_t brightest_near(const ChunkLight* light, const Cell& cell, int reach);
 
 /// As `Field::distance` gives them, in the order of `child_index`.
 using BrickDistances = std::array<std::int16_t, 64>;

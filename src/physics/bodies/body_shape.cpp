@@ -4,7 +4,7 @@
 #include <numbers>
 
 #include "core/fail.h"
-#include "physics/collision/voxel_pieces.h"
+#include "physics/collision/voxels.h"
 
 namespace karst::physics {
 namespace {

@@ -9,7 +9,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "physics/collision/manifold.h"
+#include "physics/collision/contacts.h"
 
 namespace karst::physics {
 namespace {

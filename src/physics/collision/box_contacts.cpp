@@ -3,7 +3,7 @@
 #include <array>
 #include <utility>
 
-#include "physics/collision/convex.h"
+#include "physics/collision/contacts.h"
 
 namespace karst::physics {
 namespace {
@@ -67,7 +67,8 @@ struct Boxes {
         // Unrolled, so that every index above is a constant.
         [&]<int... Pair>(std::integer_sequence<int, Pair...>) {
             static_cast<void>((across_edges(Pair / 3, Pair % 3) && ...));
-        }(std::make_integer_sequence<int, 9>());
+        }
+        (std::make_integer_sequence<int, 9>());
     }
     [[nodiscard]] std::optional<Vec> exposed(Vec normal) const {
         return a.exposes(-normal * frame.axes) ? b.exposes(normal) : std::nullopt;

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <span>
 
-#include "physics/collision/convex.h"
+#include "physics/collision/contacts.h"
 
 namespace karst::physics {
 namespace {

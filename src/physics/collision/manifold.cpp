@@ -1,5 +1,5 @@
 // The choice of four points follows Gregorius, "Robust Contact Creation for Physics Simulations" (2015).
-#include "physics/collision/manifold.h"
+#include "physics/collision/contacts.h"
 
 #include <algorithm>
 #include <span>

@@ -1,5 +1,5 @@
 // Spheres and capsules, as lines with a radius.
-#include "physics/collision/convex.h"
+#include "physics/collision/contacts.h"
 
 namespace karst::physics {
 namespace {

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <span>
+#include <vector>
 
 #include "karst/voxel/chunk.h"
 #include "karst/voxel/material.h"
 #include "physics/collision/geometry.h"
+#include "physics/collision/voxels.h"
 #include "voxel/cells.h"
 
 namespace karst {
@@ -75,5 +77,14 @@ void for_each_chunk(const Box& region, Visit visit) {
                     VoxelPos::from(chunk_of(region.max - glm::ivec3(1)).vec() + 1)},
                    [&](VoxelPos p) { visit(ChunkPos::from(p.vec())); });
 }
+
+struct VoxelPieces {
+    std::vector<Piece> pieces;
+    bool wet = false;  ///< Whether some voxel is a liquid.
+};
+
+/// The solid of a region as boxes, from the region's lowest corner. Voxels merge where their open faces
+/// agree.
+[[nodiscard]] VoxelPieces pieces_in(Voxels& voxels, const Box& region);
 
 }  // namespace karst::physics

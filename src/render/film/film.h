@@ -6,6 +6,11 @@
 #include <cstdint>
 #include <glm/vec3.hpp>
 #include <glm/vec4.hpp>
+#include <span>
+
+#include "karst/render/path_tracer.h"
+#include "render/camera_rays.h"
+#include "render/film/film.h"
 
 namespace karst {
 
@@ -70,5 +75,9 @@ void accumulate(PixelSums& total, const PixelSums& part);
 /// From two independent halves of the samples. The second may have none.
 [[nodiscard]] FilmPixel develop(const std::array<PixelSums, 2>& halves, std::array<int, 2> samples,
                                 bool transparent);
+
+/// The picture on a film, whose pixels are in rows, with its noise smoothed and its edges and colours
+/// sharp. The film is used up.
+[[nodiscard]] Image denoise(std::span<FilmPixel> film, const PathOptions& options, const CameraRays& camera);
 
 }  // namespace karst

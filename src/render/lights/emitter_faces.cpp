@@ -1,12 +1,12 @@
 // Lists the faces of glowing voxels that can shine on anything, for the light tree. If they would take too
 // much memory, those nearest to the camera are kept.
-#include "render/lights/emitter_faces.h"
+#include "render/lights/lights.h"
 
 #include <algorithm>
 #include <glm/geometric.hpp>
 #include <limits>
 
-#include "trace/tree/cubes.h"
+#include "trace/tree/accel.h"
 
 namespace karst {
 namespace {

@@ -2,7 +2,7 @@
 // and the power that it sends along each axis. To sample, we walk down from the root and choose each child in
 // proportion to an estimate of its light at the receiver. The product of those choices is the face's
 // probability, which `density` finds again by the same walk.
-#include "render/lights/emitter_tree.h"
+#include "render/lights/lights.h"
 
 #include <algorithm>
 #include <limits>

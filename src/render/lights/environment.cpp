@@ -1,6 +1,6 @@
 // Importance sampling of an equirectangular panorama. One cumulative distribution chooses a row and another a
 // pixel in it, both by luminance. Rows are weighted by their solid angle.
-#include "render/lights/environment.h"
+#include "render/lights/lights.h"
 
 #include <algorithm>
 #include <numeric>

@@ -4,9 +4,8 @@
 
 #include "karst/render/path_tracer.h"
 #include "render/camera_rays.h"
-#include "render/lights/emitter_tree.h"
-#include "render/lights/environment.h"
-#include "render/shading/daylight.h"
+#include "render/lights/lights.h"
+#include "render/shading/atmosphere.h"
 #include "render/shading/sampling.h"
 
 namespace karst {

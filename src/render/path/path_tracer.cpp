@@ -8,8 +8,8 @@
 #include <mutex>
 
 #include "core/fail.h"
-#include "render/film/denoise.h"
-#include "render/path/path_wave.h"
+#include "render/film/film.h"
+#include "render/path/paths.h"
 
 namespace karst {
 namespace {

@@ -3,12 +3,12 @@
 // metal or glass), queues shadow rays to the lights unless that is glass, and scatters. Light that both a
 // shadow ray and the path itself can find is weighted by multiple importance sampling (Veach's thesis, 1997).
 // Russian roulette ends weak paths.
-#include "render/path/path_vertex.h"
+#include "render/path/paths.h"
 
 #include <cassert>
 
 #include "render/path/face_frame.h"
-#include "render/shading/fog.h"
+#include "render/shading/atmosphere.h"
 #include "render/shading/surface.h"
 
 namespace karst {

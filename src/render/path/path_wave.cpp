@@ -1,7 +1,7 @@
 // The loop of wavefront path tracing. All paths of a tile start at the camera. Each round traces their rays
 // as one batch, shades the hits, drops the paths that have ended, and traces the shadow rays that shading
 // queued.
-#include "render/path/path_wave.h"
+#include "render/path/paths.h"
 
 #include <cassert>
 

@@ -1,6 +1,6 @@
 // Traces queued shadow rays in batches. A ray that reaches its light adds that light to its pixel. One that
 // meets glass or water is tinted and goes on in the next batch, and any other is dropped.
-#include "render/path/shadow_rays.h"
+#include "render/path/paths.h"
 
 #include "render/path/face_frame.h"
 #include "render/shading/surface.h"

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <memory>
+
+#include "karst/core/image.h"
 #include "karst/voxel/material.h"
 #include "save/codecs/archive.h"
 
@@ -36,5 +39,9 @@ inline void describe(Writer& out, MaterialTable& table) {
 inline void describe(Reader& in, MaterialTable& table) {
     for (auto left = in.read<std::uint16_t>(); left > 0; --left) valid(table.add(in.read<Material>()));
 }
+
+/// Null is stored as a picture with no pixels.
+void describe(Writer& out, std::shared_ptr<const Image>& image);
+void describe(Reader& in, std::shared_ptr<const Image>& image);
 
 }  // namespace karst::save

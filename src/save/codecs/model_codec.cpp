@@ -1,6 +1,6 @@
 #include "save/codecs/model_codec.h"
 
-#include "save/codecs/picture_codec.h"
+#include "save/codecs/material_codec.h"
 
 namespace karst::save {
 

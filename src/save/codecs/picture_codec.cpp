@@ -1,4 +1,4 @@
-#include "save/codecs/picture_codec.h"
+#include "save/codecs/material_codec.h"
 
 #include <cstring>
 

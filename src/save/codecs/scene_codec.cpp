@@ -1,8 +1,6 @@
 #include "save/codecs/scene_codec.h"
 
 #include "save/codecs/material_codec.h"
-#include "save/codecs/picture_codec.h"
-#include "save/codecs/shape_codec.h"
 
 namespace karst::save {
 

@@ -1,6 +1,8 @@
 #pragma once
 
+#include "karst/field/shape.h"
 #include "karst/scene/scene.h"
+#include "save/codecs/archive.h"
 #include "save/record.h"
 
 namespace karst::save {
@@ -30,5 +32,9 @@ void check_origin(const Record& record);
 /// The record's contents whole, with no compression or checksum. A fuzzer reaches the codec through these.
 [[nodiscard]] Bytes encode_origin(const Origin& origin);
 [[nodiscard]] Origin decode_origin(const Contents& contents);
+
+/// The graph of nodes, each after its arguments, with the volumes of its stamps. The shape has no error.
+void describe(Writer& out, field::Shape& shape);
+void describe(Reader& in, field::Shape& shape);
 
 }  // namespace karst::save

@@ -1,4 +1,4 @@
-#include "save/codecs/shape_codec.h"
+#include "save/codecs/scene_codec.h"
 
 #include <unordered_map>
 

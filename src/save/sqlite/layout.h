@@ -3,10 +3,12 @@
 
 #include <array>
 #include <bit>
+#include <filesystem>
 #include <map>
 #include <span>
 
 #include "save/codecs/archive.h"
+#include "save/sqlite/layout.h"
 
 namespace karst::save {
 
@@ -42,5 +44,9 @@ struct PageSet {
     std::map<std::int64_t, Bytes> pages;  ///< By offset. They do not overlap.
     std::int64_t file_size = 0;
 };
+
+/// What playing one of SQLite's `-journal` files would put back in its database: the pages from before the
+/// interrupted transaction, and the size. Nothing if there is no such file, or its transaction wrote nothing.
+[[nodiscard]] std::optional<PageSet> read_rollback_journal(const std::filesystem::path& path);
 
 }  // namespace karst::save

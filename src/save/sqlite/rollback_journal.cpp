@@ -1,5 +1,5 @@
 // The layout is that of https://www.sqlite.org/fileformat2.html, section 3.
-#include "save/sqlite/rollback_journal.h"
+#include "save/sqlite/layout.h"
 
 #include <algorithm>
 

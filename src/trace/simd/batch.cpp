@@ -1,12 +1,10 @@
 // Traces batches of rays with SIMD. A wave holds up to 128 rays, one to a lane. The loop fills the wave,
 // steps every ray twice, and compacts it so that rays which have ended give up their lanes. Hits wait in a
 // queue, and their materials are looked up together. The "-inl.h" files beside this one hold the steps.
-#include "trace/simd/batch.h"
+#include "trace/walk.h"
 
 #include <algorithm>
 #include <bit>
-
-#include "trace/walk.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "trace/simd/batch.cpp"

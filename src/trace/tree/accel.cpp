@@ -6,8 +6,7 @@
 #include <string_view>
 
 #include "core/fail.h"
-#include "trace/tree/chunk_tree.h"
-#include "trace/tree/upper_tree.h"
+#include "trace/tree/builders.h"
 
 namespace karst {
 

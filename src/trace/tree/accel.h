@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <span>
@@ -12,6 +13,7 @@
 #include "karst/core/result.h"
 #include "karst/voxel/chunk_source.h"
 #include "karst/voxel/volume.h"
+#include "trace/tree/accel.h"
 #include "trace/tree/tree_words.h"
 
 namespace karst {
@@ -137,5 +139,14 @@ struct Accel {
 };
 
 [[nodiscard]] Result<Accel> build_accel(const Volume& volume, JobSystem* jobs);
+
+/// Visits cubes, each of one material, that together hold every voxel of a `wanted` material but air.
+/// Coarse levels are left out. Sections with no wanted material cost next to nothing.
+void for_each_cube(const Accel& accel, const std::function<bool(MaterialId)>& wanted,
+                   const std::function<void(const Box&, MaterialId)>& visit);
+
+/// The same for one chunk of the finest level.
+void for_each_cube(const Accel& accel, const ChunkTree& chunk, const std::function<bool(MaterialId)>& wanted,
+                   const std::function<void(const Box&, MaterialId)>& visit);
 
 }  // namespace karst

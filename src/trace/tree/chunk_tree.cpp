@@ -2,7 +2,7 @@
 // bits of occupancy for each mixed brick. The packed materials are copied as they are, after all nodes, since
 // a ray reads them only where it stops. Last, each empty cell learns how far the empty space around it
 // reaches.
-#include "trace/tree/chunk_tree.h"
+#include "trace/tree/builders.h"
 
 #include <bit>
 #include <cstring>

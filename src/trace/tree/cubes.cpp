@@ -1,6 +1,6 @@
 // Finds all voxels of chosen materials by descending the trees, which is how renderers list their emitters. A
 // section whose palette has none of them is skipped.
-#include "trace/tree/cubes.h"
+#include "trace/tree/accel.h"
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 // Builds the top of the acceleration structure: a grid of 4, 16 or 32 cells on a side and, if those cells are
 // larger than chunks, nodes of 64 children between the two.
-#include "trace/tree/upper_tree.h"
+#include "trace/tree/builders.h"
 
 #include <cassert>
 

@@ -1,6 +1,6 @@
 // A change as bytes, as docs/save-format.md gives them.
+#include "save/codecs/material_codec.h"
 #include "save/codecs/model_codec.h"
-#include "save/codecs/picture_codec.h"
 #include "save/codecs/scene_codec.h"
 #include "voxel/overlay.h"
 #include "world/change/transitions.h"

@@ -1,7 +1,7 @@
 #include "world/store/content_records.h"
 
 #include "save/codecs/format_1.h"
-#include "save/codecs/picture_codec.h"
+#include "save/codecs/material_codec.h"
 
 namespace karst {
 namespace {

@@ -1,6 +1,5 @@
 // The light of the sky and the sun in a direction, and the fog along a ray.
-#include "render/shading/daylight.h"
-#include "render/shading/fog.h"
+#include "render/shading/atmosphere.h"
 
 /// The sky's radiance, without the sun. Alpha is the density with which the panorama is sampled in that
 /// direction.

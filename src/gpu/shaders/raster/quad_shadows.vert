@@ -2,7 +2,7 @@
 #version 460
 
 #include "gpu/shaders/common/resources.glsl"
-#include "gpu/shaders/raster/quad.glsl"
+#include "gpu/shaders/raster/vertices.glsl"
 
 layout(location = 0) out vec3 cell;
 layout(location = 1) flat out ivec4 chunk;

@@ -6,7 +6,7 @@
 #include "gpu/shaders/common/resources.glsl"
 #include "gpu/shaders/rays/rays.glsl"
 #include "gpu/shaders/common/optics.glsl"
-#include "gpu/shaders/raster/smooth_vertex.glsl"
+#include "gpu/shaders/raster/vertices.glsl"
 
 layout(location = 0) out vec3 cell;
 layout(location = 1) flat out ivec4 chunk;

@@ -2,7 +2,7 @@
 #version 460
 
 #include "gpu/shaders/common/resources.glsl"
-#include "gpu/shaders/raster/smooth_vertex.glsl"
+#include "gpu/shaders/raster/vertices.glsl"
 
 void main() {
     gl_Position =

@@ -1,6 +1,5 @@
 // Intersects a ray with the boxes or the cross inside one voxel. It is the GLSL twin of
 // "trace/shapes/block_geometry.cpp".
-#include "gpu/shaders/rays/block_shape_data.h"
 
 const float no_limit = 1e30;
 const int no_face = 6;

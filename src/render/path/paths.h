@@ -1,11 +1,48 @@
 #pragma once
 
+#include <span>
+#include <vector>
+
 #include "render/film/film.h"
 #include "render/path/path_scene.h"
 #include "render/path/sampler.h"
-#include "render/path/shadow_rays.h"
 
 namespace karst {
+
+/// Light that a pixel gets if nothing is in its way.
+struct Shadow {
+    glm::vec3 light;
+    const EmitterFace* emitter;  ///< Null for the sun and sky.
+    Account account;
+    std::uint8_t restarts = 0;  ///< Times it began in another medium than it thought.
+};
+
+/// A queue of rays towards lights. They cross glass tinted but unbent.
+class ShadowRays {
+public:
+    /// From where `from` starts. The fields are written in place: a copy would wait for the stores that made
+    /// it.
+    void add(const Ray& from, glm::vec3 direction, glm::vec3 light, const EmitterFace* emitter,
+             Account account) {
+        Ray& ray = rays_.emplace_back();
+        ray.origin = from.origin;
+        ray.direction = direction;
+        ray.medium = from.medium;
+        ray.model = from.model;
+        Shadow& shadow = shadows_.emplace_back();
+        shadow.light = light;
+        shadow.emitter = emitter;
+        shadow.account = account;
+    }
+
+    /// Credits the light that arrives, and empties the queue.
+    void resolve(const PathScene& scene, PixelSums* sums);
+
+private:
+    std::vector<Ray> rays_;
+    std::vector<Shadow> shadows_;
+    std::vector<Hit> hits_;
+};
 
 /// A path between two of its vertices.
 struct Path {
@@ -44,5 +81,25 @@ struct ShadowQueues {
 /// turns the ray into the next one. Those that go on are moved to the front, and their number is returned.
 [[nodiscard]] std::size_t advance(const PathScene& scene, std::span<Path> paths, std::span<Ray> rays,
                                   std::span<const Hit> hits, PixelSums* sums, ShadowQueues& shadows);
+
+/// Follows many paths a vertex at a time, so that their rays go to the SIMD tracer in batches.
+class PathWave {
+public:
+    explicit PathWave(const PathScene& scene) : scene_(scene) {}
+
+    /// Adds `count` samples, from number `first` on, to each pixel of the tile.
+    void run(const PixelTile& tile, int first, int count, std::span<PixelSums> sums);
+
+private:
+    void start(const PixelTile& tile, int first, int count);
+    /// Ends the paths that have met a chunk which is not loaded yet, and so has no material to shade.
+    void end_awaited(const Snapshot& voxels);
+
+    const PathScene& scene_;
+    std::vector<Path> paths_;
+    std::vector<Ray> rays_;
+    std::vector<Hit> hits_;
+    ShadowQueues shadows_;
+};
 
 }  // namespace karst

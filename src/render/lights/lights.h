@@ -5,12 +5,67 @@
 
 #include <array>
 #include <glm/vec2.hpp>
+#include <glm/vec3.hpp>
+#include <tuple>
 #include <vector>
 
-#include "render/lights/emitter_faces.h"
-#include "render/lights/light_sample.h"
+#include "karst/scene/lighting.h"
+#include "karst/trace/snapshot.h"
+#include "render/optics.h"
 
 namespace karst {
+
+/// A direction towards a light.
+struct LightSample {
+    glm::vec3 direction{0};  ///< Of unit length.
+    glm::vec3 radiance{0};
+    float density = 0;  ///< Per steradian; zero if there is no sample.
+};
+
+/// A panorama as a light, sampled in proportion to its brightness.
+class Environment {
+public:
+    explicit Environment(EnvironmentSky sky);
+
+    /// Directions are of unit length. Pixels are interpolated.
+    [[nodiscard]] LightSample towards(glm::vec3 direction) const;
+    [[nodiscard]] LightSample sample(glm::vec2 u) const;
+
+private:
+    [[nodiscard]] glm::vec3 pixel(int x, int y) const;
+    /// `point` is in pixels.
+    [[nodiscard]] glm::vec3 radiance_at(glm::vec2 point) const;
+    [[nodiscard]] float density_at(int x, int y, float sine) const;
+
+    EnvironmentSky sky_;
+    int width_, height_;
+    float turn_;  // The rotation, in whole turns.
+    // Running totals, each list from 0 to 1: of the rows, and within each row.
+    std::vector<float> rows_, columns_;
+};
+
+struct EmitterFace {
+    VoxelPos voxel;
+    Face face;          ///< As `textured_face`.
+    std::uint8_t part;  ///< As `Hit::part`.
+    MaterialId material;
+
+    [[nodiscard]] auto key() const { return std::tuple(voxel, face, part); }
+    [[nodiscard]] static auto key_of(const Hit& hit) {
+        return std::tuple(hit.voxel, textured_face(hit), hit.part);
+    }
+    /// For a ray that was aimed at it. The parts of a shape can hide each other; the faces of a cube cannot.
+    [[nodiscard]] bool is_met_by(const Hit& hit) const {
+        return hit.model == 0 && hit.material == material &&
+               (part == 0 ? hit.voxel == voxel : key_of(hit) == key());
+    }
+    [[nodiscard]] FacePatch patch(const OpticsTable& optics) const;
+};
+
+/// The faces of emitting voxels that a ray may hit: of a cube, those against another material that lets light
+/// by. If there are more than `most`, it gives those that are nearest to `eye`.
+[[nodiscard]] std::vector<EmitterFace> find_emitter_faces(const Snapshot& voxels, const OpticsTable& optics,
+                                                          glm::dvec3 eye, std::size_t most);
 
 /// A point that light is gathered at.
 struct Receiver {

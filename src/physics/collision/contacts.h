@@ -26,4 +26,8 @@ inline Vec just_inside(const Piece& b, Vec point) {
 /// another piece's business.
 inline constexpr double longest_detour = 0.25;
 
+/// Keeps the few contacts that a solver needs: for each direction, the corners of their patch and the
+/// deepest. A thing that is buried, and has no other way out, gets one that lifts it.
+void reduce(std::vector<Contact>& contacts);
+
 }  // namespace karst::physics
