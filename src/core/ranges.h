@@ -11,8 +11,9 @@ class Ranges {
 public:
     template <class Number>
     Ranges& operator()(std::string_view name, Number value, double low, double high) {
-        const bool sound = value >= low && value <= high;
-        if (result_ && !sound) result_ = fail("{} is {}, but must be from {} to {}", name, value, low, high);
+        const bool in_range = value >= low && value <= high;
+        if (result_ && !in_range)
+            result_ = fail("{} is {}, but must be from {} to {}", name, value, low, high);
         return *this;
     }
     Ranges& operator()(std::string_view name, glm::dvec3 value, double limit) {

@@ -2,7 +2,7 @@ karst_module(gpu
     STANDS_ON mesh render
     SOURCES device.cpp renderer.cpp tracer.cpp
             frame/frame_recorder.cpp frame/passes.cpp frame/settings.cpp frame/targets.cpp frame/temporal_history.cpp
-            raster/cascades.cpp raster/draw_list.cpp raster/mesh_painter.cpp raster/mesh_passes.cpp
+            raster/cascades.cpp raster/draw_list.cpp raster/mesh_renderer.cpp raster/mesh_passes.cpp
             raster/mesh_pool.cpp raster/mesh_store.cpp raster/smooth_mesher.cpp
             scene/atlas.cpp scene/lamp_boxes.cpp scene/lamp_tree.cpp scene/material_store.cpp scene/part_table.cpp
             scene/scene_store.cpp scene/sky_store.cpp scene/tree_store.cpp scene/word_pool.cpp
@@ -21,4 +21,4 @@ karst_shaders(karst_gpu shaders/rays
     trace_rays.comp)
 karst_shaders(karst_gpu shaders/traced
     accumulate.comp blur.comp bounce.comp cache_queue.comp cache_store.comp cache_trace.comp compose.comp fog.comp
-    judge.comp lamps.comp probe.comp reference.comp reflect.comp soften.comp sun.comp surfaces.comp)
+    lamps.comp probe.comp reference.comp reflect.comp soften.comp sun.comp surfaces.comp validate_history.comp)

@@ -19,7 +19,7 @@ namespace {
 using gpu::least_scale, gpu::least_tree_bytes;
 
 /// The settings that history depends on, apart from its size.
-auto looks_of(const RenderSettings& s) {
+auto history_settings_of(const RenderSettings& s) {
     return std::tuple(s.method, s.view, s.transparent, s.seed);
 }
 
@@ -84,7 +84,7 @@ public:
         if (!stores_) return stats;
         stats.shaders = stores_->recorder.compiled();
         stores_->scene.report(stats);
-        if (stores_->painter) stores_->painter->report(stats);
+        if (stores_->mesh_renderer) stores_->mesh_renderer->report(stats);
         return stats;
     }
 
@@ -107,7 +107,7 @@ private:
 
         gpu::SceneStore scene;
         gpu::FrameRecorder recorder;
-        std::unique_ptr<gpu::MeshPainter> painter;  // From the first frame that needs it.
+        std::unique_ptr<gpu::MeshRenderer> mesh_renderer;  // From the first frame that needs it.
     };
 
     /// Frees everything on the device. If `asks_less`, it also lowers the budget for the trees or for the
@@ -144,22 +144,22 @@ private:
         // Starts afresh long before the count of frames could overflow.
         if (data_.index > 1 << 30) make_room(false);
         if (!stores_) stores_ = std::make_unique<Stores>(*context_);
-        auto& [scene, recorder, painter] = *stores_;
+        auto& [scene, recorder, mesh_renderer] = *stores_;
         const RenderSettings now = within_budget();
         gpu::Commands& commands = next_commands();
         history.begin_frame(now, data_);
         gpu::SceneChanges changes = scene.update(commands, frame, now, data_);
         const bool meshed = now.method == RenderMethod::meshes;
-        if (meshed && !painter) painter = std::make_unique<gpu::MeshPainter>();
-        if (meshed) painter->update(commands, frame, now, changes, data_);
-        if (!meshed && painter) painter->rest();
+        if (meshed && !mesh_renderer) mesh_renderer = std::make_unique<gpu::MeshRenderer>();
+        if (meshed) mesh_renderer->update(commands, frame, now, changes, data_);
+        if (!meshed && mesh_renderer) mesh_renderer->release();
         if (recorder.prepare(commands, frame, now, scene.features(), changes.trees || changes.materials,
                              data_))
             data_.sample_index = 0;
         history.follow(frame, now, changes, data_);
         data_.encodes_srgb = target.image != VK_NULL_HANDLE && !target.encodes_srgb ? 1 : 0;
-        if (meshed) painter->aim(gpu::preset_of(now.quality), data_);
-        recorder.record(commands, scene, meshed ? painter.get() : nullptr, now, data_);
+        if (meshed) mesh_renderer->prepare_view(gpu::preset_of(now.quality), data_);
+        recorder.record(commands, scene, meshed ? mesh_renderer.get() : nullptr, now, data_);
         if (target.image != VK_NULL_HANDLE) {
             commands.blit(recorder.targets()[gpu::display_slot], target.image, target.extent,
                           target.final_layout);
@@ -217,7 +217,7 @@ Renderer::~Renderer() = default;
 Result<Renderer> Renderer::create(const GpuDevice& device, const RenderSettings& settings) {
     if (const Result<> checked = gpu::check_settings(settings, *device.context_); !checked)
         return pass_on(checked);
-    if (const Result<> able = check_abilities(*device.context_); !able) return pass_on(able);
+    if (const Result<> able = check_capabilities(*device.context_); !able) return pass_on(able);
     return guarded(
         [&]() -> Result<Renderer> { return Renderer(std::make_unique<State>(device.context_, settings)); });
 }
@@ -228,7 +228,7 @@ const RenderSettings& Renderer::settings() const {
 
 Result<> Renderer::configure(const RenderSettings& settings) {
     if (Result<> checked = gpu::check_settings(settings, state_->context()); !checked) return checked;
-    if (looks_of(settings) != looks_of(state_->settings)) cut();
+    if (history_settings_of(settings) != history_settings_of(state_->settings)) cut();
     if (sizes_of(settings) != sizes_of(state_->settings)) state_->budget = State::unlimited;
     state_->settings = settings;
     return {};

@@ -17,12 +17,12 @@ namespace karst {
 namespace {
 
 /// Which sections light matters in.
-struct Survey {
+struct SectionSummary {
     SectionMask faced = 0;  ///< They may hold part of a mesh.
     SectionMask open = 0;   ///< Not all of their cells occlude.
     bool all_air = true;    ///< In all of the vicinity.
 
-    Survey(const Vicinity& vicinity, const BlockTypes& types, bool smooth) {
+    SectionSummary(const Vicinity& vicinity, const BlockTypes& types, bool smooth) {
         SectionMask near_matter = 0;
         SectionMask near_gaps = 0;
         SectionMask matter = 0;
@@ -80,15 +80,15 @@ bool same(const ChunkMesh& a, const ChunkMesh& b) {
            a.smooth.indices == b.smooth.indices && samples_of(a).words == samples_of(b).words;
 }
 
-/// The sections whose light differs from that of their meshes. It updates `prints`, their hashes of light.
-SectionMask relit_among(SectionMask sections, const ChunkLight& light, std::vector<std::uint64_t>& prints) {
+/// The sections whose light differs from that of their meshes. It updates `hashes`, their hashes of light.
+SectionMask relit_among(SectionMask sections, const ChunkLight& light, std::vector<std::uint64_t>& hashes) {
     SectionMask relit = 0;
     SectionLight cells;
-    if (sections != 0) prints.resize(64);
+    if (sections != 0) hashes.resize(64);
     for_each_bit(sections, [&](int section) {
         LightBricks::read(light, section, cells);
-        const std::uint64_t print = cells.fingerprint();
-        if (std::exchange(prints[section], print) != print) relit |= SectionMask{1} << section;
+        const std::uint64_t hash = cells.fingerprint();
+        if (std::exchange(hashes[section], hash) != hash) relit |= SectionMask{1} << section;
     });
     return relit;
 }
@@ -114,24 +114,24 @@ void ChunkJob::run(const Leaves& leaves, const BlockTypes& types, const MeshOpti
     const Surroundings around = leaves.surroundings(key);
     const Vicinity vicinity(around, types, stale);
     const Surroundings level = vicinity.surroundings(key);
-    const Survey survey(vicinity, types, smooth);
+    const SectionSummary summary(vicinity, types, smooth);
 
     const SectionMask kept = key.level == 0 && options.light ? stale : 0;
     // A change of light alone cannot give quads to a section that has none, so such sections are skipped.
     const SectionMask shaded =
-        stale & survey.faced & (smooth ? all_sections : leaf.to_remesh | with_quads(leaf.mesh.get()));
-    const SectionMask lit = options.light ? shaded | (kept & survey.open) : 0;
+        stale & summary.faced & (smooth ? all_sections : leaf.to_remesh | with_quads(leaf.mesh.get()));
+    const SectionMask lit = options.light ? shaded | (kept & summary.open) : 0;
     std::optional<ChunkLight> flooded;
-    if (lit != 0 && !(survey.all_air && under_open_sky(leaves, key)))
+    if (lit != 0 && !(summary.all_air && under_open_sky(leaves, key)))
         flooded.emplace(level, sky_above(leaves, key), types, lit);
     const ChunkLight* const flood = flooded ? &*flooded : nullptr;
-    light = kept != 0 ? with_sections(leaf.light, kept, survey.open, flood) : leaf.light;
-    light_prints = leaf.light_prints;
-    const SectionMask changed = leaf.to_remesh | (flooded ? relit_among(shaded, *flooded, light_prints) : 0);
+    light = kept != 0 ? with_sections(leaf.light, kept, summary.open, flood) : leaf.light;
+    light_hashes = leaf.light_hashes;
+    const SectionMask changed = leaf.to_remesh | (flooded ? relit_among(shaded, *flooded, light_hashes) : 0);
 
     mesh = leaf.mesh;
-    if (changed == 0 || (!mesh && !smooth && (changed & survey.faced) == 0)) return;
-    sections_meshed = std::popcount(changed & survey.faced);
+    if (changed == 0 || (!mesh && !smooth && (changed & summary.faced) == 0)) return;
+    sections_meshed = std::popcount(changed & summary.faced);
     ChunkMesh made{key, mesh ? mesh->blocks : BlockMesh()};
     mesh_blocks(level, types, made.blocks, {.light = flood, .sections = changed, .cubes = !smooth});
     if (options.mesher == Mesher::smooth) made.smooth = mesh_smooth(around, types, {flood});

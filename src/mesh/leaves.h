@@ -32,7 +32,7 @@ struct Leaf {
     std::array<SharedColumns, 3> sky{};  ///< The columns that the open sky reaches, by `Height`.
     std::shared_ptr<const ChunkMesh> mesh{};
     Channel light{};                            ///< On the finest level only.
-    std::vector<std::uint64_t> light_prints{};  ///< By section, of the light that its mesh has. May be empty.
+    std::vector<std::uint64_t> light_hashes{};  ///< By section, of the light that its mesh has. May be empty.
     SectionMask to_relight = 0, to_remesh = 0;
 };
 

@@ -176,7 +176,7 @@ Meshes Remesher::finish(std::span<ChunkJob> jobs) {
         Leaf& leaf = leaves_.at(job.key);
         leaf.mesh = std::move(job.mesh);
         leaf.light = std::move(job.light);
-        leaf.light_prints = std::move(job.light_prints);
+        leaf.light_hashes = std::move(job.light_hashes);
         leaf.to_relight = leaf.to_remesh = 0;
     }
     Meshes::Content content;

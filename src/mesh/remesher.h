@@ -14,7 +14,7 @@ struct ChunkJob {
     // Results, as in `Leaf`.
     std::shared_ptr<const ChunkMesh> mesh{};
     Channel light{};
-    std::vector<std::uint64_t> light_prints{};
+    std::vector<std::uint64_t> light_hashes{};
     int sections_meshed = 0;
 
     /// Only reads the leaves, so many jobs may run at once.

@@ -48,7 +48,7 @@ bool has_rows(RecordTable& journal) {
 /// A journal that cannot be written is copied to the user's folder, and cannot be emptied afterwards. An
 /// empty file of this name says that it has been taken over as it is now, so that its work does not come
 /// back.
-fs::path receipt_for(const fs::path& save) {
+fs::path copy_marker_for(const fs::path& save) {
     std::string stamp;
     for (const char* const suffix : {"", "-wal"}) {
         std::error_code ignored;
@@ -61,7 +61,7 @@ fs::path receipt_for(const fs::path& save) {
 
 bool has_journal_beside(const fs::path& save) {
     std::error_code ignored;
-    return exists(journal_beside(save), ignored) && !exists(receipt_for(save), ignored);
+    return exists(journal_beside(save), ignored) && !exists(copy_marker_for(save), ignored);
 }
 
 /// With its write-ahead log, which goes first so that the copy is never without it.
@@ -102,7 +102,7 @@ void Journal::set_aside(const fs::path& path, std::string_view reason) {
         fmt::format("unsaved work was not recovered, since {}; it is kept as {}", reason, aside.string()));
 }
 
-void Journal::take_up(const fs::path& path, Head save) {
+void Journal::adopt(const fs::path& path, Head save) {
     const char* reason = nullptr;
     const auto damage = damage_in([&] {
         RecordTable table = open_journal(path);
@@ -131,18 +131,18 @@ void Journal::resume(Head save) {
     std::error_code ignored;
     // Work moves to the user's folder and never back, so that is the newer.
     const fs::path elsewhere = journal_in_user_folder(save_);
-    if (exists(elsewhere, ignored)) take_up(elsewhere, save);
+    if (exists(elsewhere, ignored)) adopt(elsewhere, save);
     if (const fs::path beside = journal_beside(save_); has_journal_beside(save_)) {
-        const std::optional<Error> failure = failure_of([&] { take_up(beside, save); });
+        const std::optional<Error> failure = failure_of([&] { adopt(beside, save); });
         if (failure && failure->code == ErrorCode::busy)
             throw Exception(ErrorCode::busy, save_.string() + ": it is already open for writing");
         if (failure && failure->code != ErrorCode::denied) throw Exception(*failure);
         if (failure && !live_) {
             copy_journal(beside, elsewhere);
-            take_up(elsewhere, save);
+            adopt(elsewhere, save);
             for (const char* const suffix : {"", "-wal"})
                 std::ignore = sync_to_disk(with_suffix(elsewhere, suffix));
-            must(write_file(receipt_for(save_), {}));
+            must(write_file(copy_marker_for(save_), {}));
         }
     }
     drop_damaged();
@@ -204,7 +204,7 @@ void Journal::clear() noexcept {
 void Journal::move_to(const fs::path& path, std::span<const Record> records, std::int64_t revision) {
     std::error_code ignored;
     if (exists(path, ignored)) throw Exception(ErrorCode::conflict, path.string() + ": it holds other work");
-    if (lasts() && path != journal_beside(save_)) create_directories(path.parent_path(), ignored);
+    if (is_persistent() && path != journal_beside(save_)) create_directories(path.parent_path(), ignored);
     std::optional<RecordTable> next;
     try {
         next = open_journal(path);
@@ -228,7 +228,7 @@ void Journal::write(std::span<const Record> records, std::int64_t revision) {
     if (!live_) number_ = random_number();
     std::optional<Error> failure = failure_of([&] {
         if (!table_) {
-            move_to(lasts() ? journal_beside(save_) : fs::path(), records, revision);
+            move_to(is_persistent() ? journal_beside(save_) : fs::path(), records, revision);
             return;
         }
         table_->transaction([&] {
@@ -239,7 +239,8 @@ void Journal::write(std::span<const Record> records, std::int64_t revision) {
         });
     });
     // The save's folder may be read-only, or on a disk that is full.
-    if (failure && lasts() && !failure_of([&] { move_to(journal_in_user_folder(save_), records, revision); }))
+    if (failure && is_persistent() &&
+        !failure_of([&] { move_to(journal_in_user_folder(save_), records, revision); }))
         failure.reset();
     if (failure) throw Exception(*failure);
     live_ = true;

@@ -24,7 +24,7 @@ public:
     /// So that a damaged record never takes the place of a valid one in the save.
     void drop_damaged();
 
-    [[nodiscard]] bool lasts() const { return !save_.empty(); }
+    [[nodiscard]] bool is_persistent() const { return !save_.empty(); }
     /// The name of the save by which it is found.
     [[nodiscard]] const std::filesystem::path& save_name() const { return save_; }
     /// Null if it is empty.
@@ -47,7 +47,7 @@ public:
 private:
     /// Opens the file at `path`, and keeps it if it has work for the save. Otherwise the name is free
     /// afterwards.
-    void take_up(const std::filesystem::path& path, Head save);
+    void adopt(const std::filesystem::path& path, Head save);
     void set_aside(const std::filesystem::path& path, std::string_view reason);
     /// Starts a new file, with the work so far and these records.
     void move_to(const std::filesystem::path& path, std::span<const Record> records, std::int64_t revision);

@@ -17,7 +17,7 @@ using Mode = Database::Mode;
 constexpr int has_writer = 0, has_reader = 1, has_unsaved = 2, is_saving = 3;
 
 /// For another program's transaction, when there is no way around it.
-constexpr auto long_wait = 60s;
+constexpr auto lock_timeout = 60s;
 /// A commit in place holds the pages that it changes in memory. A larger one writes a new file.
 constexpr std::int64_t most_bytes_in_place = 256 << 20;
 /// A larger number is damage, and not a format of the future.
@@ -46,7 +46,7 @@ std::unique_ptr<FileFlags> open_flags(const fs::path& path, const std::string& n
 constexpr std::size_t broken_structure = std::numeric_limits<std::size_t>::max();
 
 /// The number of its records whose checksums fail, or `broken_structure`.
-std::size_t damage_of(RecordTable table) {
+std::size_t count_damaged_records(RecordTable table) {
     if (!table.has_valid_structure()) return broken_structure;
     std::size_t count = 0;
     table.for_each([&](const Record& record) { count += intact(record) ? 0 : 1; });
@@ -54,7 +54,7 @@ std::size_t damage_of(RecordTable table) {
 }
 
 /// A transaction never shortens the file, and counts as one change unless a power cut has garbled the header.
-bool may_follow_from(const RecordTable& file, const PageSet& before) {
+bool could_be_interrupted_from(const RecordTable& file, const PageSet& before) {
     const auto first = before.pages.find(0);
     const Header header = file.header();
     const bool can_count =
@@ -94,10 +94,10 @@ LockedSave::LockedSave(const fs::path& path, std::string name, Role role)
       role_(role),
       flags_(open_flags(real_path_, name_, role)),
       table_(real_path_, role == Role::writer ? Mode::atomic_write : Mode::atomic_read, name_) {
-    table_.set_patience(long_wait);
+    table_.set_busy_timeout(lock_timeout);
     // SQLite's own lock cannot be relied on for this: a process loses it when it closes any descriptor of the
     // file.
-    const auto give_up = std::chrono::steady_clock::now() + long_wait;
+    const auto give_up = std::chrono::steady_clock::now() + lock_timeout;
     while (role == Role::reader && flags_->raised_by_others(is_saving)) {
         if (std::chrono::steady_clock::now() > give_up)
             throw Exception(ErrorCode::busy, name_ + ": another program is still saving it");
@@ -113,12 +113,12 @@ LockedSave::LockedSave(const fs::path& path, Role role) : LockedSave(path, path.
     // say which file it is for. So it applies only if it mends the file, which it cannot do for any other.
     if (table_.being_written()) return;
     std::optional<PageSet> before = read_rollback_journal(with_suffix(real_path_, "-journal"));
-    if (!before || !may_follow_from(table_, *before)) return;
+    if (!before || !could_be_interrupted_from(table_, *before)) return;
 
     RecordTable rolled_back = connect();
     rolled_back.overlay(*before);
-    const std::size_t with_it = damage_of(std::move(rolled_back));
-    const std::size_t without_it = damage_of(connect());
+    const std::size_t with_it = count_damaged_records(std::move(rolled_back));
+    const std::size_t without_it = count_damaged_records(connect());
     if (with_it == broken_structure || with_it > without_it) return;
     if (with_it == without_it && !only_its_start_was_written(table_, *before)) return;
     table_.overlay(*before);
@@ -137,7 +137,7 @@ void LockedSave::expect_unchanged(const std::function<void()>& read) const {
 
 RecordTable LockedSave::connect() const {
     RecordTable table(real_path_, Mode::atomic_read, name_);
-    table.set_patience(long_wait);
+    table.set_busy_timeout(lock_timeout);
     if (rollback_) table.overlay(*rollback_);
     return table;
 }
@@ -170,12 +170,12 @@ std::vector<std::string> LockedSave::tidy_up() {
     if (role_ == Role::writer) Staging::tidy_abandoned(real_path_.parent_path());
     if (role_ == Role::writer && !is_read_only(real_path_)) {
         // This can wait until the next save, since readers see the pages all the same.
-        table_.set_patience(0ms);
+        table_.set_busy_timeout(0ms);
         if (!failure_of([&] { table_.transaction([&] { table_.write_back(); }); }) && rollback_) {
             remove(journal, error);
             rollback_.reset();
         }
-        table_.set_patience(long_wait);
+        table_.set_busy_timeout(lock_timeout);
     }
     std::vector<std::string> notices;
     if (const fs::path log = with_suffix(real_path_, "-wal"); file_size(log, error) > 0 && !error)
@@ -242,11 +242,11 @@ void LockedSave::update(Head head, const Write& change, std::int64_t bytes) {
     table_.drop_cache();
 
     bool done = false;
-    table_.set_patience(100ms);
+    table_.set_busy_timeout(100ms);
     std::optional<Error> failure = failure_of([&] {
         if (bytes <= most_bytes_in_place) done = update_in_place(head, change, true);
     });
-    table_.set_patience(long_wait);
+    table_.set_busy_timeout(lock_timeout);
     if (failure && failure->code != ErrorCode::busy) throw Exception(*failure);
     const Write copy = [&](RecordTable& next) {
         next.set_head(table_.head());

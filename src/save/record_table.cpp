@@ -98,16 +98,16 @@ void RecordTable::remove_all() {
 RecordTable::Found RecordTable::find(const Key& key) {
     if (key.is_spare()) return {spare(key), head().revision};
     // Damage to one index would pass for "never edited", so a miss is checked in the other.
-    static const std::array ways{find_sql("by_kind", "by_place"), find_sql("by_place", "by_place"),
-                                 find_sql("by_kind", "by_kind")};
-    for (std::size_t way = 0;; ++way) {
+    static const std::array lookups{find_sql("by_kind", "by_place"), find_sql("by_place", "by_place"),
+                                    find_sql("by_kind", "by_kind")};
+    for (std::size_t attempt = 0;; ++attempt) {
         try {
-            Query row = query(ways[way]);
+            Query row = query(lookups[attempt]);
             if (!bind_key(row, key).step()) damaged("the file's head is missing");
             // A row that is listed but gone reads as zeros, and so fails its checksum.
             return {row.is_null(4) ? std::nullopt : std::optional(record_in(row, key, 1)), row.integer(0)};
         } catch (const Exception& failure) {
-            if (failure.error.code != ErrorCode::damaged || way + 1 == ways.size()) throw;
+            if (failure.error.code != ErrorCode::damaged || attempt + 1 == lookups.size()) throw;
         }
     }
 }
@@ -158,8 +158,8 @@ bool RecordTable::has_valid_structure() {
     return !damage_in([&] {
         static_cast<void>(head());
         static_cast<void>(find({Key::origin}));  // It names every column.
-        Query verdict = query("PRAGMA integrity_check(1)");
-        if (!verdict.step() || !std::ranges::equal(verdict.blob(0), std::string_view("ok"))) damaged("");
+        Query integrity = query("PRAGMA integrity_check(1)");
+        if (!integrity.step() || !std::ranges::equal(integrity.blob(0), std::string_view("ok"))) damaged("");
     });
 }
 

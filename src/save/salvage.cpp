@@ -62,8 +62,8 @@ Bytes row_bytes(const Database& file, std::size_t page_size, ByteReader cell, st
     const auto local = cell.bytes(fitted <= most ? fitted : least);
     Bytes row(local.begin(), local.end());
     Bytes page(page_size);
-    std::set<std::uint64_t> seen{0};
-    for (std::uint64_t next = big_endian(cell.bytes(4)); row.size() < size && seen.insert(next).second;) {
+    std::set<std::uint64_t> visited{0};
+    for (std::uint64_t next = big_endian(cell.bytes(4)); row.size() < size && visited.insert(next).second;) {
         if (!file.read_raw(static_cast<std::int64_t>((next - 1) * page_size), page)) break;
         row.insert(row.end(), page.begin() + 4, page.end());
         next = big_endian(std::span(page).first(4));

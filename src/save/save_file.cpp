@@ -123,7 +123,7 @@ void SaveFile::keep_work_if_it_fails(std::span<const Record> records, const std:
     const std::optional<Error> failure = failure_of(write);
     if (!failure) return;
     // The first failure is the one to report.
-    if (journal_->lasts()) static_cast<void>(failure_of([&] { write_journal(records); }));
+    if (journal_->is_persistent()) static_cast<void>(failure_of([&] { write_journal(records); }));
     throw Exception(*failure);
 }
 
@@ -142,7 +142,7 @@ void SaveFile::save(std::span<const Record> records) {
         };
         saved_->update(head, change, bytes);
         expect_revision(head.revision);
-        if (journal_->lasts() && journal_->save_name() != saved_->real_path()) {
+        if (journal_->is_persistent() && journal_->save_name() != saved_->real_path()) {
             notices_ = take_notices();
             journal_ = start_journal(*saved_, head);
         }

@@ -24,7 +24,7 @@ public:
 
     [[nodiscard]] const std::filesystem::path& path() const { return path_; }
     [[nodiscard]] bool has_unsaved_work() const { return journal_->work() != nullptr; }
-    [[nodiscard]] bool journal_lasts() const { return journal_->lasts(); }
+    [[nodiscard]] bool journal_lasts() const { return journal_->is_persistent(); }
 
     [[nodiscard]] std::optional<Record> find(const Key& key);
     [[nodiscard]] std::vector<Key> keys(int kind);

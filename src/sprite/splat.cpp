@@ -72,8 +72,8 @@ double Projector::zoom_at(double depth) const {
 }
 
 glm::vec2 Projector::project(glm::dvec3 point) const {
-    const glm::dvec3 seen = axes_ * point + origin_;
-    return rounded(pivot_ + glm::dvec2(seen) * zoom_at(seen.z));
+    const glm::dvec3 in_view = axes_ * point + origin_;
+    return rounded(pivot_ + glm::dvec2(in_view) * zoom_at(in_view.z));
 }
 
 double Splat::zoom_by_distance() const {

@@ -101,12 +101,12 @@ TEST(Sampling, MetalScattersAsItResponds) {
         const auto probe = [](glm::vec3 light) { return 2 + light.x + light.z * light.y; };
         double sampled = 0;
         for (unsigned i = 0; i < points; ++i) {
-            const shading::Scatter scatter =
+            const shading::BsdfSample scatter =
                 shading::scatter_metal(color, slope, view, sobol_pair(i, mix_bits(1)));
             sampled += scatter.weight.r * probe(scatter.direction) / points;
         }
         const double integrated = integrate_over_sphere([&](glm::vec3 light) {
-            return light.z > 0 ? shading::metal_response(color, slope, view, light).value.r * probe(light)
+            return light.z > 0 ? shading::evaluate_metal(color, slope, view, light).value.r * probe(light)
                                : 0;
         });
         EXPECT_NEAR(sampled, integrated, integrated / 200);

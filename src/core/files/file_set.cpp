@@ -181,7 +181,7 @@ Result<> FileSet::sync_folders() const {
 }
 
 /// Undoes a swap that failed, in the opposite order. False if that fails too.
-bool FileSet::take_back() {
+bool FileSet::roll_back() {
     std::error_code error;
     for (const Entry& entry : entries_) {
         const bool overwritten_below = entry.old == entry.staging->spare_file();
@@ -203,7 +203,7 @@ Result<> FileSet::commit(const Check& check) {
     if (done && !entries_.empty()) {
         const auto uninterrupted = Staging::hold_off_interrupts();
         done = entries_.size() == 1 && entries_[0].is_new ? swap_one() : swap_all();
-        if (done || take_back()) {
+        if (done || roll_back()) {
             for (const auto& [folder, staging] : stagings_) staging->settle();
         } else {
             done.error().message += "; the earlier files could not be put back";

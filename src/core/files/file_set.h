@@ -88,7 +88,7 @@ private:
     [[nodiscard]] Result<> swap_one();
     [[nodiscard]] Result<> swap_all();
     [[nodiscard]] Result<> sync_folders() const;
-    [[nodiscard]] bool take_back();
+    [[nodiscard]] bool roll_back();
 
     std::map<std::filesystem::path, std::unique_ptr<Staging>> stagings_;  // By folder.
     std::vector<Entry> entries_;

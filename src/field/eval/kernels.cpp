@@ -97,20 +97,20 @@ void table_rows(const Table& table, std::uint32_t which, const std::array<Operan
         const Row& z = operands[1][row];
         const std::uint32_t first_i = noise::split(x[0]).cell;
         const std::uint32_t first_k = noise::split(z[0]).cell;
-        std::array<std::uint32_t, row_size> places;
+        std::array<std::uint32_t, row_size> offsets;
         std::uint32_t apart = 0;
 #pragma GCC unroll 4
         for (int n = 0; n < row_size; ++n) {
             const std::uint32_t i = noise::split(x[n]).cell;
             const std::uint32_t k = noise::split(z[n]).cell;
-            places[n] = k % side * side + i % side;
+            offsets[n] = k % side * side + i % side;
             apart |= (i ^ first_i) | (k ^ first_k);
         }
         const double* const values = reader.block_at(first_i, first_k);
         if (apart == 0) {
-            result[row].fill(values[places[0]]);
+            result[row].fill(values[offsets[0]]);
         } else if (apart < side) {
-            for (int n = 0; n < row_size; ++n) result[row][n] = values[places[n]];
+            for (int n = 0; n < row_size; ++n) result[row][n] = values[offsets[n]];
         } else {
             for (int n = 0; n < row_size; ++n) result[row][n] = reader.at(x[n], z[n]);
         }

@@ -12,12 +12,12 @@ namespace {
 
 constexpr int max_layers_across = 4;
 
-struct Footing {
+struct GroundHit {
     Field height;
     Field miss;  // Below zero if there is ground at that height.
 };
 
-Footing find_ground(const Scatter& options, const Field& site_x, const Field& site_z) {
+GroundHit find_ground(const Scatter& options, const Field& site_x, const Field& site_z) {
     const auto distance_at = [&](const Field& height) {
         return options.ground.distance().at(site_x, height, site_z);
     };
@@ -35,14 +35,14 @@ Footing find_ground(const Scatter& options, const Field& site_x, const Field& si
 }
 
 /// One of the places of a layer, as fields of its numbers along x and z.
-struct Place {
+struct Site {
     Field x, z;
     Field height, unused;  // The place is used if `unused` is below zero.
     Field scale, angle;
 };
 
 /// The layer has every `stride`th square, from square (i, k) on.
-Place place_of(const Scatter& options, int stride, int i, int k) {
+Site site_of(const Scatter& options, int stride, int i, int k) {
     const Field square_x = x() * stride + i;
     const Field square_z = z() * stride + k;
     const auto random = [&](std::uint32_t salt) {
@@ -51,12 +51,12 @@ Place place_of(const Scatter& options, int stride, int i, int k) {
     // Whole voxels, so that all copies of a thin trunk look alike.
     const Field site_x = floor((square_x + random(0)) * options.spacing);
     const Field site_z = floor((square_z + random(1)) * options.spacing);
-    const Footing footing = find_ground(options, site_x, site_z);
-    const Field site_y = floor(footing.height + 0.5);
+    const GroundHit ground = find_ground(options, site_x, site_z);
+    const Field site_y = floor(ground.height + 0.5);
     return {site_x,
             site_z,
             site_y,
-            max(footing.miss, random(2) - options.chance.at(site_x, site_y, site_z)),
+            max(ground.miss, random(2) - options.chance.at(site_x, site_y, site_z)),
             options.min_scale + random(3) * (options.max_scale - options.min_scale),
             random(4) * two_pi};
 }
@@ -72,11 +72,11 @@ Shape layer(const ShapeData& item, const Scatter& options, int stride, int i, in
         return std::pair(make({.op = Op::lookup, .value = 0, .arguments = arguments}),
                          make({.op = Op::lookup, .value = 1, .arguments = arguments}));
     };
-    const Place place = place_of(options, stride, i, k);
-    const auto [site_y, unused] = look_up(place.height, place.unused);
-    const auto [site_x, site_z] = look_up(place.x, place.z);
-    const auto [sine, cosine] = look_up(sin(place.angle), cos(place.angle));
-    const auto [scale, zoom] = look_up(place.scale, 1 / place.scale);
+    const Site site = site_of(options, stride, i, k);
+    const auto [site_y, unused] = look_up(site.height, site.unused);
+    const auto [site_x, site_z] = look_up(site.x, site.z);
+    const auto [sine, cosine] = look_up(sin(site.angle), cos(site.angle));
+    const auto [scale, zoom] = look_up(site.scale, 1 / site.scale);
     const Field dx = (x() - site_x) * zoom;
     const Field dz = (z() - site_z) * zoom;
     const Field u = options.random_turn ? dx * cosine + dz * sine : dx;

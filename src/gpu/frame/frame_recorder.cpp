@@ -126,14 +126,14 @@ void FrameRecorder::draw_foliage(const FrameData& data) {
     if (targets_.layout().foliage) runner_.run_indirect(passes_.foliage, tuft_draw_slot);
 }
 
-void FrameRecorder::draw_meshes(Commands& commands, const MeshPainter& painter, const Preset& preset,
+void FrameRecorder::draw_meshes(Commands& commands, const MeshRenderer& mesh_renderer, const Preset& preset,
                                 const FrameData& data) {
     draw_foliage(data);
     runner_.bind(source_slot, targets_[medium_slot], unfiltered_.get());
     runner_.bind(shadows_slot, targets_[shadows_slot], unfiltered_.get());
-    painter.draw_solids(commands, runner_, preset, data);
+    mesh_renderer.draw_solids(commands, runner_, preset, data);
     runner_.run(passes_.occlusion, data.size);
-    painter.draw_the_rest(commands, runner_, preset, data);
+    mesh_renderer.draw_glass_and_compose(commands, runner_, preset, data);
     runner_.run(passes_.resolve, data.output_size);
 }
 
@@ -145,9 +145,9 @@ void FrameRecorder::draw_traced(const Preset& preset, const FrameData& data) {
     runner_.run(passes_.occlusion, data.size);
     runner_.bind(filter_out_slot, targets.blurred[0]);
     runner_.run(passes_.accumulate, data.size);
-    if (data.is_watched != 0) {
+    if (data.validates_history != 0) {
         runner_.run(passes_.probe, glm::ivec2(probes_across));
-        runner_.run(passes_.judge, glm::ivec2(group_side));
+        runner_.run(passes_.validate_history, glm::ivec2(group_side));
     }
     runner_.bind(filter_in_slot, filter(passes_.blur, targets.blurred, preset.blur_levels));
     if ((features_ & fog_feature) != 0) runner_.run(passes_.fog, targets[fog_light_slot]->shape().size);
@@ -172,7 +172,7 @@ void FrameRecorder::finish(const RenderSettings& settings) {
     runner_.run(passes_.display, targets.layout().output_size);
 }
 
-void FrameRecorder::record(Commands& commands, const SceneStore& scene, const MeshPainter* painter,
+void FrameRecorder::record(Commands& commands, const SceneStore& scene, const MeshRenderer* mesh_renderer,
                            const RenderSettings& settings, const FrameData& data) {
     const bool real_time = settings.method != RenderMethod::path;
     upload_value(commands, constants_, data);
@@ -190,8 +190,8 @@ void FrameRecorder::record(Commands& commands, const SceneStore& scene, const Me
     runner_.bind(tuft_draw_slot, tuft_draw_);
     runner_.bind(exposure_slot, exposure_);
     runner_.begin(commands, features_, settings.exact_times);
-    if (painter != nullptr) {
-        draw_meshes(commands, *painter, preset_of(settings.quality), data);
+    if (mesh_renderer != nullptr) {
+        draw_meshes(commands, *mesh_renderer, preset_of(settings.quality), data);
     } else if (real_time) {
         draw_traced(preset_of(settings.quality), data);
     } else {

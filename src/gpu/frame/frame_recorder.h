@@ -1,7 +1,7 @@
 #pragma once
 
 #include "gpu/frame/targets.h"
-#include "gpu/raster/mesh_painter.h"
+#include "gpu/raster/mesh_renderer.h"
 
 namespace karst::gpu {
 
@@ -14,8 +14,8 @@ public:
     /// new.
     bool prepare(Commands& commands, const Frame& frame, const RenderSettings& settings, int features,
                  bool new_trees, FrameData& data);
-    /// `painter` is null unless the method is `meshes`.
-    void record(Commands& commands, const SceneStore& scene, const MeshPainter* painter,
+    /// `mesh_renderer` is null unless the method is `meshes`.
+    void record(Commands& commands, const SceneStore& scene, const MeshRenderer* mesh_renderer,
                 const RenderSettings& settings, const FrameData& data);
 
     [[nodiscard]] int compiled() const { return runner_.compiled(); }
@@ -29,7 +29,7 @@ private:
     void find_light(const Preset& preset);
     void draw_traced(const Preset& preset, const FrameData& data);
     void draw_foliage(const FrameData& data);
-    void draw_meshes(Commands& commands, const MeshPainter& painter, const Preset& preset,
+    void draw_meshes(Commands& commands, const MeshRenderer& mesh_renderer, const Preset& preset,
                      const FrameData& data);
     void finish(const RenderSettings& settings);
 

@@ -17,7 +17,6 @@
 #include "gpu/spirv/fog.comp.h"
 #include "gpu/spirv/foliage.frag.h"
 #include "gpu/spirv/foliage.vert.h"
-#include "gpu/spirv/judge.comp.h"
 #include "gpu/spirv/lamps.comp.h"
 #include "gpu/spirv/meter.comp.h"
 #include "gpu/spirv/occlusion.comp.h"
@@ -29,6 +28,7 @@
 #include "gpu/spirv/soften.comp.h"
 #include "gpu/spirv/sun.comp.h"
 #include "gpu/spirv/surfaces.comp.h"
+#include "gpu/spirv/validate_history.comp.h"
 
 namespace karst::gpu {
 namespace {
@@ -120,7 +120,7 @@ Passes make_passes() {
                   and_scene({positions_slot, view_directions_slot, light_slot}),
                   {probes_slot},
                   bounce_features},
-        .judge = {"judge", judge_comp, {frame_slot, probes_slot}, {validation_slot}, 0},
+        .validate_history = {"judge", validate_history_comp, {frame_slot, probes_slot}, {validation_slot}, 0},
         .blur = {"blur",
                  blur_comp,
                  {frame_slot, positions_slot, motion_slot, filter_in_slot},

@@ -7,7 +7,8 @@ namespace karst::gpu {
 /// The renderer's passes, in the order in which they run. Each is the shader of its name.
 struct Passes {
     Pass plant, foliage, surfaces, sun, soften, bounce, lamps, reflect, cache_queue, cache_trace, cache_store,
-        occlusion, accumulate, probe, judge, blur, fog, compose, resolve, reference, meter, bloom, display;
+        occlusion, accumulate, probe, validate_history, blur, fog, compose, resolve, reference, meter, bloom,
+        display;
 };
 
 [[nodiscard]] Passes make_passes();

@@ -33,7 +33,7 @@ Result<> check_frame(const Frame& frame) {
                           check_range("the voxel size", frame.scene.voxel_size, 1e-9, 1e9)});
 }
 
-Result<> check_abilities(const Context& context) {
+Result<> check_capabilities(const Context& context) {
     VkFormatProperties format;
     vkGetPhysicalDeviceFormatProperties(context.chosen().device, VK_FORMAT_R32G32B32A32_SFLOAT, &format);
     const bool filters =

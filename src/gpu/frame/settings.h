@@ -36,6 +36,6 @@ inline constexpr std::size_t least_tree_bytes = 256 << 10;
 [[nodiscard]] Result<> check_settings(const RenderSettings& settings, const Context& context);
 [[nodiscard]] Result<> check_frame(const Frame& frame);
 /// What Vulkan 1.3 leaves open, though desktop GPUs all have it.
-[[nodiscard]] Result<> check_abilities(const Context& context);
+[[nodiscard]] Result<> check_capabilities(const Context& context);
 
 }  // namespace karst::gpu

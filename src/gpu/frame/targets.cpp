@@ -70,8 +70,8 @@ void Targets::lay_out(Commands& commands, const Layout& layout) {
 
     const glm::ivec2 painted = meshes ? size : glm::ivec2(1);
     constexpr VkImageUsageFlags depths = VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT;
-    add({solid_looks_slot, solid_distances_slot, layer_looks_slot, layer_distances_slot}, four_words, painted,
-        drawn);
+    add({solid_attributes_slot, solid_distances_slot, layer_attributes_slot, layer_distances_slot},
+        four_words, painted, drawn);
     add({mesh_depth_slot}, VK_FORMAT_D32_SFLOAT, painted, depths);
     add({through_slot}, halves, painted);
     add({medium_slot}, floats, painted, sampled);

@@ -16,7 +16,7 @@ constexpr float longest_history = 96, longest_picture = 64, shortest_picture = 8
 constexpr float tolerated_lag = 0.3f;
 /// An edit is taken to change the light within this many voxels.
 constexpr double edit_influence = 192;
-constexpr int frames_to_watch = 120;
+constexpr int frames_to_validate = 120;
 constexpr double adaptation_seconds = 0.6, wind_seconds = 3;
 
 Lens lens_of(const Camera& camera, const FrameData& data) {
@@ -83,8 +83,8 @@ void TemporalHistory::follow(const Frame& frame, const RenderSettings& settings,
     calm_frames_ = view_or_light_changed ? 0 : calm_frames_ + 1;
     still_frames_ = anything_changed ? 0 : still_frames_ + 1;
     const bool scene_changed = changes.trees || changes.models || changes.materials || changes.light > 0;
-    watched_frames_ = scene_changed ? frames_to_watch : std::max(watched_frames_ - 1, 0);
-    if (cut_) watched_frames_ = 0;
+    validation_frames_ = scene_changed ? frames_to_validate : std::max(validation_frames_ - 1, 0);
+    if (cut_) validation_frames_ = 0;
     if (cut_) calm_frames_ = still_frames_ = longest_picture;
     history_limit_ = cut_ || changes.light > tolerated_lag
                          ? longest_history
@@ -101,7 +101,7 @@ void TemporalHistory::follow(const Frame& frame, const RenderSettings& settings,
     const int turn = data.sample_index % (data.light_step * data.light_step);
     data.light_offset = {turn % data.light_step, (turn + turn / data.light_step) % data.light_step};
     data.history_limit = history_limit_;
-    data.is_watched = watched_frames_ > 0 && settings.view < DebugView::sun ? 1 : 0;
+    data.validates_history = validation_frames_ > 0 && settings.view < DebugView::sun ? 1 : 0;
     data.picture_limit = std::clamp(calm_frames_, shortest_picture, longest_picture);
     data.clamps_history = still_frames_ < 2 * shortest_picture || data.meadow_radius > 0 ? 1 : 0;
 

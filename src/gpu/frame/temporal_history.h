@@ -24,7 +24,7 @@ private:
     float history_limit_ = 0;
     float calm_frames_ = 0;   // Since the camera or the light changed.
     float still_frames_ = 0;  // Since anything did.
-    int early_frames_ = 0, watched_frames_ = 0;
+    int early_frames_ = 0, validation_frames_ = 0;
     double seconds_ = 0;
 };
 

@@ -26,7 +26,7 @@ std::uint32_t light_among(const Meshes& terrain, glm::dvec3 middle, glm::dvec3 r
 }  // namespace
 
 struct DrawList::Record {
-    glm::mat3x4 placing;
+    glm::mat3x4 transform;
     glm::ivec3 corner;
     int level;
     std::uint32_t model, light;

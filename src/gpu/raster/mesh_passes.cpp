@@ -31,7 +31,7 @@ Pass drawing(std::string_view name, Spirv vertex, Spirv fragment, std::vector<in
             .fragment = fragment,
             .targets = std::move(targets),
             .variant = variant,
-            .shapes = (variant & peel_variant) != 0 ? Shapes::triangles : Shapes::front_faces};
+            .topology = (variant & peel_variant) != 0 ? Topology::triangles : Topology::front_faces};
 }
 
 std::vector<int> and_lighting(std::vector<int> slots) {
@@ -43,8 +43,8 @@ std::vector<int> and_lighting(std::vector<int> slots) {
 }  // namespace
 
 MeshPasses make_mesh_passes() {
-    const std::vector solid{solid_looks_slot, solid_distances_slot, mesh_depth_slot};
-    const std::vector clear{layer_looks_slot, layer_distances_slot, mesh_depth_slot};
+    const std::vector solid{solid_attributes_slot, solid_distances_slot, mesh_depth_slot};
+    const std::vector clear{layer_attributes_slot, layer_distances_slot, mesh_depth_slot};
     return {
         .ambient = {"ambient", ambient_comp, {frame_slot, panorama_slot}, {probes_slot}, panorama_feature},
         .quad_shadows = drawing("shadows", quad_shadows_vert, quad_shadows_frag, {shadows_slot}, 0),
@@ -58,19 +58,19 @@ MeshPasses make_mesh_passes() {
         .surfaces = {"surfaces",
                      mesh_surfaces_comp,
                      {frame_slot, materials_slot, parts_slot, blades_slot, blade_colors_slot},
-                     {solid_looks_slot, solid_distances_slot, motion_slot, positions_slot,
+                     {solid_attributes_slot, solid_distances_slot, motion_slot, positions_slot,
                       view_directions_slot, moments_slot, emission_slot, through_slot, medium_slot},
                      models_feature | glass_feature | foliage_feature},
         .clear_quads = drawing("glass", quads_vert, quads_frag, clear, peel_variant),
         .liquids = drawing("glass", smooth_vert, smooth_frag, clear, peel_variant),
         .layer = {"glass",
                   mesh_layer_comp,
-                  and_lighting({layer_looks_slot, layer_distances_slot, motion_slot, old_picture_slot}),
+                  and_lighting({layer_attributes_slot, layer_distances_slot, motion_slot, old_picture_slot}),
                   {emission_slot, through_slot, medium_slot},
                   lighting_features},
         .compose = {"compose",
                     mesh_compose_comp,
-                    and_lighting({solid_looks_slot, solid_distances_slot, positions_slot, occlusion_slot,
+                    and_lighting({solid_attributes_slot, solid_distances_slot, positions_slot, occlusion_slot,
                                   emission_slot, through_slot, medium_slot}),
                     {color_slot},
                     lighting_features},

@@ -66,12 +66,13 @@ bool TreeStore::take_accels(const Snapshot& voxels) {
         if (!accels.contains(upper.first) && upper.second.block) pool_.release(*upper.second.block);
         return !accels.contains(upper.first);
     });
-    if (gone > 0) std::erase_if(wants_, [&](const Want& want) { return !accels.contains(want.accel); });
+    if (gone > 0)
+        std::erase_if(requests_, [&](const Request& request) { return !accels.contains(request.accel); });
     const std::size_t kept = uppers_.size();
     for (const Accel* accel : accels) {
         if (!uppers_.try_emplace(accel).second) continue;
         for (const ChunkTree& chunk : accel->chunks)
-            wants_.push_back({accel, &chunk, accel->fingerprint(chunk)});
+            requests_.push_back({accel, &chunk, accel->fingerprint(chunk)});
     }
     voxels_ = voxels;
     return gone > 0 || uppers_.size() > kept;
@@ -82,14 +83,15 @@ bool TreeStore::take_accels(const Snapshot& voxels) {
 void TreeStore::rank(glm::dvec3 eye) {
     const Accel& terrain = accel_of(voxels_);
     const int top_level = terrain.chunks.empty() ? 0 : terrain.chunks.front().key.level;
-    for (Want& want : wants_) {
-        const ChunkKey key = want.chunk->key;
+    for (Request& request : requests_) {
+        const ChunkKey key = request.chunk->key;
         const double widths = distance_to(key.box(), eye) / (chunk_side << key.level);
         const double head_start = key.level / 64.0 + (key.level == top_level ? 2000 : 0) +
                                   (key.level == 0 && widths * chunk_side < edit_reach ? 1000 : 0);
-        want.rank = want.accel == &terrain ? static_cast<float>(widths - head_start) : -1e9f;
+        request.rank = request.accel == &terrain ? static_cast<float>(widths - head_start) : -1e9f;
     }
-    std::ranges::sort(wants_, {}, [](const Want& want) { return std::pair(want.rank, want.chunk->key); });
+    std::ranges::sort(requests_, {},
+                      [](const Request& request) { return std::pair(request.rank, request.chunk->key); });
     ranked_from_ = eye;
 }
 
@@ -98,7 +100,7 @@ void TreeStore::make_room(Commands& commands, std::size_t limit) {
     std::size_t used = WordPool::rounded(light_accel().upper_size);
     for (const auto& [accel, upper] : uppers_) used += WordPool::rounded(accel->upper_size);
     std::size_t needed = used;
-    for (const Want& want : wants_) needed += WordPool::rounded(want.chunk->size);
+    for (const Request& request : requests_) needed += WordPool::rounded(request.chunk->size);
     pool_.reserve(commands, static_cast<std::size_t>(static_cast<double>(needed) / usable_share) + 1, limit);
 
     for (auto& [fingerprint, resident] : residents_) resident.wanted = false;
@@ -107,11 +109,11 @@ void TreeStore::make_room(Commands& commands, std::size_t limit) {
         if (found != residents_.end()) found->second.wanted = true;
         return found != residents_.end();
     };
-    for (Want& want : wants_) {
-        used += WordPool::rounded(want.chunk->size);
-        want.dropped = static_cast<double>(used) > usable_share * static_cast<double>(pool_.capacity());
-        if (want.dropped || keep(want.fingerprint) || want.accel != &accel_of(voxels_)) continue;
-        if (const auto older = shown_.find(want.chunk->key); older != shown_.end()) keep(older->second);
+    for (Request& request : requests_) {
+        used += WordPool::rounded(request.chunk->size);
+        request.dropped = static_cast<double>(used) > usable_share * static_cast<double>(pool_.capacity());
+        if (request.dropped || keep(request.fingerprint) || request.accel != &accel_of(voxels_)) continue;
+        if (const auto older = shown_.find(request.chunk->key); older != shown_.end()) keep(older->second);
     }
     std::erase_if(residents_, [&](const auto& resident) {
         if (!resident.second.wanted) pool_.release(resident.second.block);
@@ -139,32 +141,33 @@ void TreeStore::forget_all(std::size_t limit) {
 
 void TreeStore::upload_chunks(Commands& commands, std::size_t budget) {
     awaited_ = dropped_ = 0;
-    for (Want& want : wants_) {
-        if (residents_.contains(want.fingerprint)) continue;
-        const auto words = want.accel->words_of(*want.chunk);
-        if (!want.dropped && uploaded_ > 0 && (awaited_ > 0 || uploaded_ + words.size_bytes() > budget)) {
+    for (Request& request : requests_) {
+        if (residents_.contains(request.fingerprint)) continue;
+        const auto words = request.accel->words_of(*request.chunk);
+        if (!request.dropped && uploaded_ > 0 && (awaited_ > 0 || uploaded_ + words.size_bytes() > budget)) {
             ++awaited_;
             continue;
         }
-        const std::optional<WordPool::Block> block = want.dropped ? std::nullopt : pool_.take(words.size());
-        want.dropped = !block;
+        const std::optional<WordPool::Block> block =
+            request.dropped ? std::nullopt : pool_.take(words.size());
+        request.dropped = !block;
         if (!block) {
             ++dropped_;
             continue;
         }
         pool_.write(commands, *block, words);
-        residents_.emplace(want.fingerprint, Resident{*block});
+        residents_.emplace(request.fingerprint, Resident{*block});
         uploaded_ += words.size_bytes();
     }
 }
 
 void TreeStore::note_shown(glm::dvec3 eye) {
     decltype(shown_) shown(shown_.size());
-    for (const Want& want : wants_) {
-        if (want.accel != &accel_of(voxels_)) continue;
-        const auto older = shown_.find(want.chunk->key);
-        if (residents_.contains(want.fingerprint)) {
-            shown.emplace(want.chunk->key, want.fingerprint);
+    for (const Request& request : requests_) {
+        if (request.accel != &accel_of(voxels_)) continue;
+        const auto older = shown_.find(request.chunk->key);
+        if (residents_.contains(request.fingerprint)) {
+            shown.emplace(request.chunk->key, request.fingerprint);
         } else if (older != shown_.end() && residents_.contains(older->second)) {
             shown.insert(*older);
         }
@@ -205,12 +208,13 @@ void TreeStore::link(Commands& commands) {
     const Accel& terrain = accel_of(voxels_);
     std::map<const Accel*, Words> words;
     std::vector<int> gaps;
-    for (const Want& want : wants_) {
-        const ChunkKey key = want.chunk->key;
-        const bool in_terrain = want.accel == &terrain;
-        words[want.accel][want.chunk->root] = in_terrain ? finest_shown(key) : word_for(want.fingerprint, 0);
-        if (in_terrain && key.level == 0 && !want.dropped && !shown_.contains(key))
-            gaps.push_back(want.chunk->root);
+    for (const Request& request : requests_) {
+        const ChunkKey key = request.chunk->key;
+        const bool in_terrain = request.accel == &terrain;
+        words[request.accel][request.chunk->root] =
+            in_terrain ? finest_shown(key) : word_for(request.fingerprint, 0);
+        if (in_terrain && key.level == 0 && !request.dropped && !shown_.contains(key))
+            gaps.push_back(request.chunk->root);
     }
     if (for_light_ && (terrain.with_gaps_blocked || !gaps.empty())) {
         Words blocked = words[&terrain];

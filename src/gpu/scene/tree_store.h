@@ -38,7 +38,7 @@ private:
         Words words;  ///< As last written.
         bool written = false;
     };
-    struct Want {
+    struct Request {
         const Accel* accel;
         const ChunkTree* chunk;
         std::uint64_t fingerprint;
@@ -67,7 +67,7 @@ private:
     Snapshot voxels_;
     std::map<const Accel*, Upper> uppers_;
     std::optional<Upper> for_light_;
-    std::vector<Want> wants_;
+    std::vector<Request> requests_;
     std::unordered_map<std::uint64_t, Resident> residents_;            // By fingerprint.
     std::unordered_map<ChunkKey, std::uint64_t, HashChunkKey> shown_;  // The terrain's fingerprints.
     Box changes_;

@@ -149,10 +149,10 @@ struct FrameData {
     float least_adaptation, most_adaptation, bloom;
     int encodes_srgb;
 
-    int stale_index;   ///< The last frame in which all light was found to be stale. The device sets it.
-    int is_watched;    ///< Whether the scene has changed lately, so that probes look for that.
-    int eye_material;  ///< The glass or water that the eye is in, for meshes.
-    float eye_sky;     ///< The level of sky light there, over 15.
+    int stale_index;        ///< The last frame in which all light was found to be stale. The device sets it.
+    int validates_history;  ///< Whether the scene has changed lately, so that probes look for that.
+    int eye_material;       ///< The glass or water that the eye is in, for meshes.
+    float eye_sky;          ///< The level of sky light there, over 15.
 
     vec3 sun_right;
     float mesh_reach;  ///< From the eye to the furthest mesh.

@@ -56,9 +56,9 @@ const int validation_slot = 47;
 // Those of the passes over meshes, which the files in "mesh/" declare.
 const int mesh_pool_slot = 48;
 const int draws_slot = 49;
-const int solid_looks_slot = 50;
+const int solid_attributes_slot = 50;
 const int solid_distances_slot = 51;
-const int layer_looks_slot = 52;
+const int layer_attributes_slot = 52;
 const int layer_distances_slot = 53;
 const int mesh_depth_slot = 54;
 const int shadows_slot = 55;

@@ -25,8 +25,8 @@ VkDescriptorType PassRunner::Slot::type() const {
                                      : VK_DESCRIPTOR_TYPE_STORAGE_IMAGE;
 }
 
-void PassRunner::begin(Commands& commands, int features, bool in_single_file) {
-    in_single_file_ = in_single_file;
+void PassRunner::begin(Commands& commands, int features, bool serialized) {
+    serialized_ = serialized;
     commands_ = &commands;
     features_ = features;
     read_.clear();
@@ -37,28 +37,28 @@ void PassRunner::begin(Commands& commands, int features, bool in_single_file) {
 const Pipeline& PassRunner::pipeline_for(const Pass& pass, const std::vector<int>& used) {
     const std::pair key(&pass, (features_ & pass.features) | pass.variant);
     if (const auto found = pipelines_.find(key); found != pipelines_.end()) return found->second;
-    Pipeline::Recipe recipe{pass.shader, pass.fragment, {}, {}, key.second, pass.shapes};
+    Pipeline::Description description{pass.shader, pass.fragment, {}, {}, key.second, pass.topology};
     const VkShaderStageFlags stages = pass.fragment.empty()
                                           ? VK_SHADER_STAGE_COMPUTE_BIT
                                           : VK_SHADER_STAGE_VERTEX_BIT | VK_SHADER_STAGE_FRAGMENT_BIT;
     for (const int slot : used)
-        recipe.bindings.push_back(
+        description.bindings.push_back(
             {static_cast<std::uint32_t>(slot), slots_.at(slot).type(), 1, stages, nullptr});
     for (const int slot : pass.targets) {
         const Texture& target = *slots_.at(slot).texture;
-        if (!target.is_depth()) recipe.color_formats.push_back(target.shape().format);
+        if (!target.is_depth()) description.color_formats.push_back(target.shape().format);
     }
-    return pipelines_.try_emplace(key, commands_->context(), recipe).first->second;
+    return pipelines_.try_emplace(key, commands_->context(), description).first->second;
 }
 
-void PassRunner::wait_for_others(const Pass& pass) {
+void PassRunner::place_barrier(const Pass& pass) {
     const std::vector<int> writes = joined(pass.writes, pass.targets);
     const auto any_in = [&](const std::vector<int>& slots, const std::vector<const void*>& touched) {
         return std::ranges::any_of(
             slots, [&](int slot) { return std::ranges::count(touched, slots_.at(slot).identity()) > 0; });
     };
-    if (in_single_file_ || any_in(pass.reads, written_) || any_in(writes, written_) || any_in(writes, read_))
-        begin(*commands_, features_, in_single_file_);
+    if (serialized_ || any_in(pass.reads, written_) || any_in(writes, written_) || any_in(writes, read_))
+        begin(*commands_, features_, serialized_);
     for (const int slot : pass.reads) read_.push_back(slots_.at(slot).identity());
     for (const int slot : writes) written_.push_back(slots_.at(slot).identity());
 }
@@ -96,14 +96,14 @@ void PassRunner::prepare(const Pass& pass, glm::ivec4 constants) {
 
 void PassRunner::run(const Pass& pass, glm::ivec2 size, glm::ivec4 constants) {
     const glm::uvec2 groups((size + group_side - 1) / group_side);
-    wait_for_others(pass);
+    place_barrier(pass);
     prepare(pass, constants);
     vkCmdDispatch(commands_->handle(), groups.x, groups.y, 1);
     commands_->lap(pass.name);
 }
 
 void PassRunner::begin_drawing(const Pass& pass, glm::ivec2 corner, glm::ivec2 size) {
-    wait_for_others(pass);
+    place_barrier(pass);
     assert(!pass.targets.empty() && slots_.at(pass.targets.back()).texture->is_depth());
     std::vector<VkRenderingAttachmentInfo> attachments;
     for (const int slot : pass.targets) {
@@ -142,7 +142,7 @@ void PassRunner::end_drawing(const Pass& pass) {
 void PassRunner::run_indirect(const Pass& pass, int slot) {
     VkBuffer amounts = slots_.at(slot).buffer->handle();
     if (pass.fragment.empty()) {
-        wait_for_others(pass);
+        place_barrier(pass);
         prepare(pass);
         vkCmdDispatchIndirect(commands_->handle(), amounts, 0);
         commands_->lap(pass.name);

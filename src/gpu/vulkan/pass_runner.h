@@ -14,21 +14,21 @@ inline constexpr std::uint32_t push_constant_bytes = 16;
 inline constexpr VkShaderStageFlags pushed_stages = VK_SHADER_STAGE_COMPUTE_BIT | VK_SHADER_STAGE_VERTEX_BIT;
 
 /// What a pass that draws makes of its vertices. Front faces are anticlockwise.
-enum class Shapes : std::uint8_t { strips, triangles, front_faces };
+enum class Topology : std::uint8_t { strips, triangles, front_faces };
 
 /// Compiled shaders, and the layout of their one set of descriptors.
 class Pipeline {
 public:
-    struct Recipe {
+    struct Description {
         Spirv shader;    ///< A compute shader, or a vertex shader...
         Spirv fragment;  ///< ...if this is not empty. The greatest depth is the nearest.
         std::vector<VkDescriptorSetLayoutBinding> bindings;
         std::vector<VkFormat> color_formats;
         int features;  ///< Specialisation constant 0.
-        Shapes shapes;
+        Topology topology;
     };
 
-    Pipeline(const Context& context, const Recipe& recipe);
+    Pipeline(const Context& context, const Description& description);
 
     [[nodiscard]] VkPipeline handle() const { return pipeline_.get(); }
     [[nodiscard]] VkPipelineLayout layout() const { return layout_.get(); }
@@ -50,7 +50,7 @@ struct Pass {
     Spirv fragment{};
     std::vector<int> targets{};
     int variant = 0;  ///< Joins the features.
-    Shapes shapes = Shapes::strips;
+    Topology topology = Topology::strips;
 };
 
 /// Runs passes on the resources in their slots. It compiles each when first needed, puts a barrier before one
@@ -65,8 +65,8 @@ public:
     }
 
     /// Passes come after all that `commands` holds so far.
-    /// If `in_single_file`, none overlap.
-    void begin(Commands& commands, int features = 0, bool in_single_file = false);
+    /// If `serialized`, none overlap.
+    void begin(Commands& commands, int features = 0, bool serialized = false);
 
     /// Dispatches a compute pass, with an invocation for each pixel of `size`.
     void run(const Pass& pass, glm::ivec2 size, glm::ivec4 constants = glm::ivec4(0));
@@ -94,7 +94,7 @@ private:
     };
 
     const Pipeline& pipeline_for(const Pass& pass, const std::vector<int>& used);
-    void wait_for_others(const Pass& pass);
+    void place_barrier(const Pass& pass);
     /// Binds the pass and its resources.
     void prepare(const Pass& pass, glm::ivec4 constants = glm::ivec4(0));
 
@@ -102,7 +102,7 @@ private:
     std::map<std::pair<const Pass*, int>, Pipeline> pipelines_;
     Commands* commands_ = nullptr;
     int features_ = 0;
-    bool in_single_file_ = false;
+    bool serialized_ = false;
     std::vector<const void*> read_, written_;  // Since the last barrier.
 };
 

@@ -24,41 +24,41 @@ VkPipelineShaderStageCreateInfo stage_of(VkShaderStageFlagBits stage, const Owne
             .pSpecializationInfo = &constants};
 }
 
-VkResult compile_compute(VkDevice device, const Pipeline::Recipe& recipe,
+VkResult compile_compute(VkDevice device, const Pipeline::Description& description,
                          const VkSpecializationInfo& constants, VkPipelineLayout layout,
                          VkPipeline& pipeline) {
-    const auto shader = load(device, recipe.shader);
+    const auto shader = load(device, description.shader);
     const VkComputePipelineCreateInfo info{.sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
                                            .stage = stage_of(VK_SHADER_STAGE_COMPUTE_BIT, shader, constants),
                                            .layout = layout};
     return vkCreateComputePipelines(device, VK_NULL_HANDLE, 1, &info, nullptr, &pipeline);
 }
 
-VkResult compile_graphics(VkDevice device, const Pipeline::Recipe& recipe,
+VkResult compile_graphics(VkDevice device, const Pipeline::Description& description,
                           const VkSpecializationInfo& constants, VkPipelineLayout layout,
                           VkPipeline& pipeline) {
-    const auto vertex = load(device, recipe.shader);
-    const auto fragment = load(device, recipe.fragment);
+    const auto vertex = load(device, description.shader);
+    const auto fragment = load(device, description.fragment);
     const std::array stages{stage_of(VK_SHADER_STAGE_VERTEX_BIT, vertex, constants),
                             stage_of(VK_SHADER_STAGE_FRAGMENT_BIT, fragment, constants)};
-    const auto colors = static_cast<std::uint32_t>(recipe.color_formats.size());
+    const auto colors = static_cast<std::uint32_t>(description.color_formats.size());
     const VkPipelineRenderingCreateInfo targets{.sType = VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO,
                                                 .colorAttachmentCount = colors,
-                                                .pColorAttachmentFormats = recipe.color_formats.data(),
+                                                .pColorAttachmentFormats = description.color_formats.data(),
                                                 .depthAttachmentFormat = VK_FORMAT_D32_SFLOAT};
     const VkPipelineVertexInputStateCreateInfo input{
         .sType = VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO};
     const VkPipelineInputAssemblyStateCreateInfo assembly{
         .sType = VK_STRUCTURE_TYPE_PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO,
-        .topology = recipe.shapes == Shapes::strips ? VK_PRIMITIVE_TOPOLOGY_TRIANGLE_STRIP
-                                                    : VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST};
+        .topology = description.topology == Topology::strips ? VK_PRIMITIVE_TOPOLOGY_TRIANGLE_STRIP
+                                                             : VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST};
     const VkPipelineViewportStateCreateInfo viewport{
         .sType = VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_STATE_CREATE_INFO,
         .viewportCount = 1,
         .scissorCount = 1};
     const VkPipelineRasterizationStateCreateInfo raster{
         .sType = VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO,
-        .cullMode = recipe.shapes == Shapes::front_faces ? VK_CULL_MODE_BACK_BIT : VK_CULL_MODE_NONE,
+        .cullMode = description.topology == Topology::front_faces ? VK_CULL_MODE_BACK_BIT : VK_CULL_MODE_NONE,
         .lineWidth = 1};
     const VkPipelineMultisampleStateCreateInfo samples{
         .sType = VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO,
@@ -96,12 +96,12 @@ VkResult compile_graphics(VkDevice device, const Pipeline::Recipe& recipe,
 
 }  // namespace
 
-Pipeline::Pipeline(const Context& context, const Recipe& recipe) {
+Pipeline::Pipeline(const Context& context, const Description& description) {
     VkDevice device = context.device();
     set_layout_ = create(device, vkCreateDescriptorSetLayout, vkDestroyDescriptorSetLayout,
                          {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
-                          .bindingCount = static_cast<std::uint32_t>(recipe.bindings.size()),
-                          .pBindings = recipe.bindings.data()},
+                          .bindingCount = static_cast<std::uint32_t>(description.bindings.size()),
+                          .pBindings = description.bindings.data()},
                          "lay out descriptors");
     const VkPushConstantRange pushed{pushed_stages, 0, push_constant_bytes};
     layout_ = create(device, vkCreatePipelineLayout, vkDestroyPipelineLayout,
@@ -112,10 +112,10 @@ Pipeline::Pipeline(const Context& context, const Recipe& recipe) {
                       .pPushConstantRanges = &pushed},
                      "lay out a pipeline");
     const VkSpecializationMapEntry entry{0, 0, sizeof(int)};
-    const VkSpecializationInfo constants{1, &entry, sizeof(int), &recipe.features};
-    const auto compile = recipe.fragment.empty() ? compile_compute : compile_graphics;
+    const VkSpecializationInfo constants{1, &entry, sizeof(int), &description.features};
+    const auto compile = description.fragment.empty() ? compile_compute : compile_graphics;
     VkPipeline pipeline = VK_NULL_HANDLE;
-    check(compile(device, recipe, constants, layout(), pipeline), "compile a shader");
+    check(compile(device, description, constants, layout(), pipeline), "compile a shader");
     pipeline_ = {pipeline, [device](VkPipeline made) { vkDestroyPipeline(device, made, nullptr); }};
 }
 

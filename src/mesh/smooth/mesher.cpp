@@ -53,13 +53,13 @@ MeshVertex unpacked(const SmoothVertex& vertex) {
 /// Appends the triangles, and just the vertices that they use.
 void append(const SmoothMesh& mesh, std::span<const std::uint32_t> indices, Triangles& triangles) {
     constexpr std::uint32_t unused = ~0u;
-    std::vector<std::uint32_t> places(indices.empty() ? 0 : mesh.vertices.size(), unused);
+    std::vector<std::uint32_t> remap(indices.empty() ? 0 : mesh.vertices.size(), unused);
     for (const std::uint32_t index : indices) {
-        if (places[index] == unused) {
-            places[index] = static_cast<std::uint32_t>(triangles.vertices.size());
+        if (remap[index] == unused) {
+            remap[index] = static_cast<std::uint32_t>(triangles.vertices.size());
             triangles.vertices.push_back(unpacked(mesh.vertices[index]));
         }
-        triangles.indices.push_back(places[index]);
+        triangles.indices.push_back(remap[index]);
     }
 }
 

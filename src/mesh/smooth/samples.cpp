@@ -13,7 +13,7 @@ namespace {
 
 using Words = std::vector<std::uint32_t>;
 
-std::uint32_t place_of(glm::ivec3 brick) {
+std::uint32_t directory_index(glm::ivec3 brick) {
     return brick.x + 1 + directory_side * (brick.z + 1 + directory_side * (brick.y + 1));
 }
 
@@ -53,13 +53,13 @@ Words write_words(const Field& field, const Plan& plan, const ChunkLight* light,
     words[index_count_word] = plan.index_count;
     for (std::uint32_t i = 0; i < plan.bricks.size(); ++i) {
         const PlannedBrick& planned = plan.bricks[i];
-        words[directory_start + place_of(planned.brick)] = i;
-        append(std::array{place_of(planned.brick), planned.first_vertex, planned.first_index}, words);
+        words[directory_start + directory_index(planned.brick)] = i;
+        append(std::array{directory_index(planned.brick), planned.first_vertex, planned.first_index}, words);
         append(std::array{planned.cubes, planned.edges[0], planned.edges[1], planned.edges[2]}, words);
     }
     words[distances_word] = static_cast<std::uint32_t>(words.size());
     for (std::uint32_t i = 0; i < read.size(); ++i) {
-        words[directory_start + place_of(read[i])] |= i << 16;
+        words[directory_start + directory_index(read[i])] |= i << 16;
         append(read_distances(field, plan.solid, read[i]), words);
     }
     words[paints_word] = static_cast<std::uint32_t>(words.size());

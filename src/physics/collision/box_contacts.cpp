@@ -28,14 +28,14 @@ struct Boxes {
         : a(first), b(second), frame{space.axes, space(first.center) - second.center} {}
 
     /// The two boxes along one axis.
-    struct Shadows {
+    struct AxisProjection {
         Vec normal;
         double along;  ///< From B's centre to A's.
         double reach;  ///< The sum of their half widths.
     };
 
-    /// Calls `visit(index, Shadows)` until it returns false. Parallel edges have no axis. The closed forms
-    /// rest on both frames being rotations, and save projecting the boxes.
+    /// Calls `visit(index, AxisProjection)` until it returns false. Parallel edges have no axis. The closed
+    /// forms rest on both frames being rotations, and save projecting the boxes.
     template <class Visit>
     void for_each_axis(Visit visit) const {
         const glm::dmat3& turn = frame.axes;
@@ -44,11 +44,11 @@ struct Boxes {
         for (int i = 0; i < 3; ++i) {
             Vec normal(0);
             normal[i] = 1;
-            if (!visit(i, Shadows{normal, frame.origin[i], face_reach[i]})) return;
+            if (!visit(i, AxisProjection{normal, frame.origin[i], face_reach[i]})) return;
         }
         for (int j = 0; j < 3; ++j) {
             const double reach = glm::dot(extent[j], b.half) + a.half[j];
-            if (!visit(3 + j, Shadows{turn[j], glm::dot(turn[j], frame.origin), reach})) return;
+            if (!visit(3 + j, AxisProjection{turn[j], glm::dot(turn[j], frame.origin), reach})) return;
         }
         const auto across_edges = [&](int i, int j) {
             const auto [i1, i2, j1, j2] = std::array{(i + 1) % 3, (i + 2) % 3, (j + 1) % 3, (j + 2) % 3};
@@ -61,8 +61,8 @@ struct Boxes {
             const double reach = b.half[i1] * extent[j][i2] + b.half[i2] * extent[j][i1] +
                                  a.half[j1] * extent[j2][i] + a.half[j2] * extent[j1][i];
             return visit(6 + 3 * i + j,
-                         Shadows{normal, normal[i1] * frame.origin[i1] + normal[i2] * frame.origin[i2],
-                                 reach * scale});
+                         AxisProjection{normal, normal[i1] * frame.origin[i1] + normal[i2] * frame.origin[i2],
+                                        reach * scale});
         };
         // Unrolled, so that every index above is a constant.
         [&]<int... Pair>(std::integer_sequence<int, Pair...>) {
@@ -100,9 +100,9 @@ struct Separation {
         if (const std::optional<Vec> exposed = boxes.exposed(normal))
             found.exposed = {index, *exposed, separation};
     };
-    boxes.for_each_axis([&](int index, const Boxes::Shadows& shadows) {
-        offer(index, shadows.normal, shadows.along - shadows.reach);
-        offer(index, -shadows.normal, -shadows.along - shadows.reach);
+    boxes.for_each_axis([&](int index, const Boxes::AxisProjection& projection) {
+        offer(index, projection.normal, projection.along - projection.reach);
+        offer(index, -projection.normal, -projection.along - projection.reach);
         return found.widest.separation <= margin;
     });
     return found;
@@ -232,11 +232,11 @@ Impact box_impact(const Piece& a, const Frame& frame, const Piece& b, const Swee
     // The shares of the way between which they overlap by `depth` on every axis.
     double sunk = 0;
     double left = 1;
-    boxes.for_each_axis([&](int index, Boxes::Shadows shadows) {
-        if (glm::dot(shadows.normal, sweep.way) > 0)
-            shadows = {-shadows.normal, -shadows.along, shadows.reach};
-        const auto [normal, along, reach] = shadows;
-        const double closing = -glm::dot(normal, sweep.way);
+    boxes.for_each_axis([&](int index, Boxes::AxisProjection projection) {
+        if (glm::dot(projection.normal, sweep.translation) > 0)
+            projection = {-projection.normal, -projection.along, projection.reach};
+        const auto [normal, along, reach] = projection;
+        const double closing = -glm::dot(normal, sweep.translation);
         if (closing < 1e-12) {
             if (std::abs(along) >= reach - depth) left = 0;  // Apart for the whole way.
             return sunk < left;
@@ -256,7 +256,7 @@ Impact box_impact(const Piece& a, const Frame& frame, const Piece& b, const Swee
     }
     const std::optional<Vec> normal = boxes.exposed(entry.normal);
     if (!normal) return {};
-    boxes.frame.origin += touch * sweep.way;
+    boxes.frame.origin += touch * sweep.translation;
     return sweep.impact(touch, nearest_along(boxes, {entry.index, *normal, 0}));
 }
 

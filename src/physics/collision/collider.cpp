@@ -11,9 +11,11 @@ namespace {
 /// Calls `visit(piece of A, piece of B)` for those that may come within `margin` on a way. The frame and the
 /// way are in B's space.
 template <class Visit>
-void for_each_pair(const Collider& a, const Frame& frame, const Collider& b, double margin, Vec way,
+void for_each_pair(const Collider& a, const Frame& frame, const Collider& b, double margin, Vec translation,
                    Visit visit) {
-    const auto in_b = [&](const Bounds& bounds) { return bounds.placed(frame).grown(margin).swept(way); };
+    const auto in_b = [&](const Bounds& bounds) {
+        return bounds.placed(frame).grown(margin).swept(translation);
+    };
     Bounds reach;
     a.find([&](const Bounds& bounds) { return b.meets(reach = in_b(bounds)); },
            [&](const Piece& of_a) {
@@ -83,17 +85,18 @@ void find_contacts(const Placed& a, const Placed& b, double margin, std::vector<
 
 Impact find_impact(const Placed& a, const Placed& b, const Sweep& sweep) {
     if (b.collider->round() && !a.collider->round()) {
-        Impact impact = find_impact(b, a, {-sweep.way, sweep.depth});
-        if (impact) impact.contact = reversed(impact.contact).placed({.origin = impact.share * sweep.way});
+        Impact impact = find_impact(b, a, {-sweep.translation, sweep.depth});
+        if (impact)
+            impact.contact = reversed(impact.contact).placed({.origin = impact.share * sweep.translation});
         return impact;
     }
     const Frame frame = a.frame.seen_from(b.frame);
-    const Sweep local{sweep.way * b.frame.axes, sweep.depth};
+    const Sweep local{sweep.translation * b.frame.axes, sweep.depth};
     const auto between = a.collider->round() ? round_impact : box_impact;
     Impact first;
-    for_each_pair(*a.collider, frame, *b.collider, 0, local.way, [&](const Piece& of_a, const Piece& of_b) {
-        first.keep_first(between(of_a, frame, of_b, local));
-    });
+    for_each_pair(
+        *a.collider, frame, *b.collider, 0, local.translation,
+        [&](const Piece& of_a, const Piece& of_b) { first.keep_first(between(of_a, frame, of_b, local)); });
     first.contact = first.contact.placed(b.frame);
     return first;
 }

@@ -49,7 +49,7 @@ struct Placed {
     Frame frame;
 
     [[nodiscard]] Bounds bounds() const { return collider->bounds().placed(frame); }
-    [[nodiscard]] Placed moved(Vec way) const { return {collider, frame.moved(way)}; }
+    [[nodiscard]] Placed moved(Vec translation) const { return {collider, frame.moved(translation)}; }
 };
 
 /// Appends the points at which the two are nearer than `margin`.

@@ -42,7 +42,7 @@ struct Frame {
     [[nodiscard]] Frame seen_from(const Frame& other) const {
         return {glm::transpose(other.axes) * axes, other.local(origin)};
     }
-    [[nodiscard]] Frame moved(Vec way) const { return {axes, origin + way}; }
+    [[nodiscard]] Frame moved(Vec translation) const { return {axes, origin + translation}; }
 };
 
 struct Bounds {
@@ -52,7 +52,9 @@ struct Bounds {
     [[nodiscard]] bool empty() const { return min.x > max.x; }
     [[nodiscard]] Vec center() const { return 0.5 * (min + max); }
     [[nodiscard]] Bounds grown(double margin) const { return {min - margin, max + margin}; }
-    [[nodiscard]] Bounds swept(Vec way) const { return {glm::min(min, min + way), glm::max(max, max + way)}; }
+    [[nodiscard]] Bounds swept(Vec translation) const {
+        return {glm::min(min, min + translation), glm::max(max, max + translation)};
+    }
     [[nodiscard]] Bounds with(const Bounds& b) const { return {glm::min(min, b.min), glm::max(max, b.max)}; }
     [[nodiscard]] Bounds placed(const Frame& frame) const {
         const Vec half = 0.5 * (max - min);
@@ -127,12 +129,12 @@ struct Impact {
 
 /// A straight way, on which A may sink `depth` into what it meets.
 struct Sweep {
-    Vec way{0};
+    Vec translation{0};
     double depth = 0;
 
     /// Of touching at `share`. There is none unless the way leads further in.
     [[nodiscard]] Impact impact(double share, const Contact& contact) const {
-        const double closing = -glm::dot(contact.normal, way);
+        const double closing = -glm::dot(contact.normal, translation);
         return closing > 1e-9 ? Impact{share + depth / closing, contact} : Impact();
     }
 };

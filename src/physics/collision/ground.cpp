@@ -72,12 +72,12 @@ private:
 class Probes {
 public:
     /// Those that may come within `margin` of the ground on a way.
-    Probes(const Placed& a, const Placed& blocks, double margin, Vec way) : frame_(a.frame) {
+    Probes(const Placed& a, const Placed& blocks, double margin, Vec translation) : frame_(a.frame) {
         const Frame in_ground = a.frame.seen_from(blocks.frame);
         const Frame in_a = blocks.frame.seen_from(a.frame);
         Bounds reach;
         const auto is_near = [&](const Bounds& bounds) {
-            reach = bounds.placed(in_ground).grown(bulge + margin).swept(way);
+            reach = bounds.placed(in_ground).grown(bulge + margin).swept(translation);
             return blocks.collider->meets(reach);
         };
         a.collider->find(is_near, [&](const Piece& piece) {
@@ -85,7 +85,7 @@ public:
             blocks.collider->find([&](const Bounds& bounds) { return bounds.meets(reach); },
                                   [&](const Piece& block) { ground = ground.with(block.bounds()); });
             if (piece.radius > 0) round_ = piece;
-            cover(piece, ground.grown(bulge + margin).swept(-way).placed(in_a));
+            cover(piece, ground.grown(bulge + margin).swept(-translation).placed(in_a));
         });
     }
 
@@ -153,8 +153,8 @@ Impact find_smooth_impact(const Placed& a, Voxels& voxels, const Placed& blocks,
     // Under the thinnest wall's half, so that no point steps past its middle.
     constexpr double stride = 0.3;
     constexpr double precision = 1e-4;
-    const double length = glm::length(sweep.way);
-    const Probes probes(a, blocks, 0, sweep.way);
+    const double length = glm::length(sweep.translation);
+    const Probes probes(a, blocks, 0, sweep.translation);
     if (length == 0 || probes.empty()) return {};
     Field field(voxels);
     // A point that starts in the ground stops it only by going deeper, so depths count from there.
@@ -164,7 +164,7 @@ Impact find_smooth_impact(const Placed& a, Voxels& voxels, const Placed& blocks,
     const auto deepest = [&](double share) {
         Contact found{.distance = infinity};
         auto start = sunk.begin();
-        probes.sample(field, share * sweep.way, [&](Contact contact) {
+        probes.sample(field, share * sweep.translation, [&](Contact contact) {
             contact.distance -= *start++;
             if (contact.distance < found.distance) found = contact;
         });
@@ -182,7 +182,7 @@ Impact find_smooth_impact(const Placed& a, Voxels& voxels, const Placed& blocks,
     // Newton's method, with halving where that leaves the bracket.
     for (int i = 0; i < 16 && (blocked - free) * length > precision; ++i) {
         const double guess =
-            blocked - (met.distance - limit) / std::min(glm::dot(met.normal, sweep.way), -1e-9);
+            blocked - (met.distance - limit) / std::min(glm::dot(met.normal, sweep.translation), -1e-9);
         const double nudged = guess - 0.5 * precision / length;
         const double share = nudged > free && i < 4 ? nudged : 0.5 * (free + blocked);
         const Contact there = deepest(share);

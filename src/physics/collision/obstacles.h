@@ -15,7 +15,7 @@ public:
     struct Hit : Impact {
         InstanceId body{};
     };
-    [[nodiscard]] Hit first_on(const Placed& a, Vec way, bool with_bodies = true) const;
+    [[nodiscard]] Hit first_on(const Placed& a, Vec translation, bool with_bodies = true) const;
 
     /// Calls `visit(InstanceId, contacts)` for the terrain and each body that has any.
     template <class Visit>
@@ -56,12 +56,12 @@ inline Obstacles::Obstacles(Voxels& voxels, const RigidBodies& bodies, const Bou
     }
 }
 
-inline Obstacles::Hit Obstacles::first_on(const Placed& a, Vec way, bool with_bodies) const {
-    cover(a.bounds().swept(way));
-    Hit first{ground_.find_impact(voxels_, a, {way})};
+inline Obstacles::Hit Obstacles::first_on(const Placed& a, Vec translation, bool with_bodies) const {
+    cover(a.bounds().swept(translation));
+    Hit first{ground_.find_impact(voxels_, a, {translation})};
     if (!with_bodies) return first;
     for (const RigidBody* body : bodies_) {
-        if (const Impact impact = find_impact(a, body->placed(), {way}); impact.share < first.share)
+        if (const Impact impact = find_impact(a, body->placed(), {translation}); impact.share < first.share)
             first = {impact, body->id};
     }
     return first;

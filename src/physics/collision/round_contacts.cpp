@@ -6,20 +6,20 @@ namespace {
 
 /// A's line, from B's centre.
 struct Line {
-    Vec start, way;
+    Vec start, along;
 
     Line(const Piece& a, const Frame& frame, const Piece& b)
-        : start(frame(a.center - a.half) - b.center), way(frame.axes * (2.0 * a.half)) {}
-    Vec operator()(double share) const { return start + share * way; }
+        : start(frame(a.center - a.half) - b.center), along(frame.axes * (2.0 * a.half)) {}
+    Vec operator()(double share) const { return start + share * along; }
 };
 
 /// The shares of the line at which it crosses the planes of a box's faces.
 template <class Visit>
 void for_each_crossing(const Line& line, Vec half, Visit visit) {
     for (int axis = 0; axis < 3; ++axis) {
-        if (std::abs(line.way[axis]) < 1e-9) continue;
+        if (std::abs(line.along[axis]) < 1e-9) continue;
         for (const double plane : {-half[axis], half[axis]}) {
-            const double share = (plane - line.start[axis]) / line.way[axis];
+            const double share = (plane - line.start[axis]) / line.along[axis];
             if (share > 0 && share < 1) visit(share);
         }
     }
@@ -28,7 +28,7 @@ void for_each_crossing(const Line& line, Vec half, Visit visit) {
 /// The squared distance to a box is convex along a line, and its slope is linear between the crossings.
 double nearest_share(const Line& line, Vec half) {
     const auto slope = [&](double share) {
-        return glm::dot(line(share) - glm::clamp(line(share), -half, half), line.way);
+        return glm::dot(line(share) - glm::clamp(line(share), -half, half), line.along);
     };
     double low = 0;
     double high = 1;
@@ -41,7 +41,7 @@ double nearest_share(const Line& line, Vec half) {
 }
 
 /// A point in a box leaves it by the nearest face, or by an open one that is not much further.
-Contact way_out(Vec point, double radius, const Piece& b) {
+Contact penetration_contact(Vec point, double radius, const Piece& b) {
     Contact best{.distance = -infinity};
     double best_score = -infinity;
     for (int face = 0; face < 6; ++face) {
@@ -62,7 +62,7 @@ Contact way_out(Vec point, double radius, const Piece& b) {
 Contact ball_contact(Vec point, double radius, const Piece& b) {
     const Vec nearest = glm::clamp(point, -b.half, b.half);
     const double length = glm::distance(point, nearest);
-    if (length < 1e-9) return way_out(point, radius, b);
+    if (length < 1e-9) return penetration_contact(point, radius, b);
     const Vec away = (point - nearest) / length;
     const std::optional<Vec> normal = b.exposes(away);
     return {b.center + nearest + b.radius * away, normal.value_or(away), length - radius - b.radius,
@@ -95,18 +95,18 @@ Impact round_impact(const Piece& a, const Frame& frame, const Piece& b, const Sw
     constexpr int most_steps = 64;
     double share = 0;
     for (int step = 0; step < most_steps && share <= 1; ++step) {
-        const Line line(a, frame.moved(share * sweep.way), b);
+        const Line line(a, frame.moved(share * sweep.translation), b);
         const Vec point = line(nearest_share(line, b.half));
         const Contact contact = ball_contact(point, a.radius, b);
         if (contact.distance < 1e-7) {
             // What only grazes it closes ever more slowly.
-            const bool grazes = -glm::dot(contact.normal, sweep.way) < 2e-3 * glm::length(sweep.way) &&
-                                contact.distance > -1e-6 && b.radius == 0 && share > 0 &&
-                                most(glm::abs(contact.normal)) < 1;
+            const bool grazes =
+                -glm::dot(contact.normal, sweep.translation) < 2e-3 * glm::length(sweep.translation) &&
+                contact.distance > -1e-6 && b.radius == 0 && share > 0 && most(glm::abs(contact.normal)) < 1;
             return contact.buried || grazes ? Impact() : sweep.impact(share, contact);
         }
         const Vec away = glm::normalize(point - glm::clamp(point, -b.half, b.half));
-        const double closing = -glm::dot(away, sweep.way);
+        const double closing = -glm::dot(away, sweep.translation);
         if (closing <= 0) break;
         share += contact.distance / closing;
     }

@@ -60,9 +60,9 @@ bool covered(const ShapeBox& box, int face, std::span<const ShapeBox> others, gl
 }
 
 /// Works on the part of the region that is in one section.
-class Gatherer {
+class BoxMerger {
 public:
-    Gatherer(Voxels& voxels, VoxelPos origin) : voxels_(voxels), origin_(origin) {}
+    BoxMerger(Voxels& voxels, VoxelPos origin) : voxels_(voxels), origin_(origin) {}
 
     void gather(const Box& part) {
         part_ = part;
@@ -183,21 +183,21 @@ private:
 }  // namespace
 
 VoxelPieces pieces_in(Voxels& voxels, const Box& region) {
-    Gatherer gatherer(voxels, region.min);
+    BoxMerger merger(voxels, region.min);
     // Sections bound the memory and skip the air. A small region is better off whole, with fewer seams.
     if (most(Vec(region.size())) <= section_side) {
-        if (!region.empty()) gatherer.gather(region);
-        return std::move(gatherer.found);
+        if (!region.empty()) merger.gather(region);
+        return std::move(merger.found);
     }
     for_each_chunk(region, [&](ChunkPos position) {
         const Chunk* const chunk = voxels.chunk(position);
         if (chunk == nullptr || chunk->ids.is(air)) return;
         for (int section = 0; section < 64; ++section) {
             const Box part = intersection(region, section_box(position, section));
-            if (!part.empty() && !chunk->ids.section(section).is(air)) gatherer.gather(part);
+            if (!part.empty() && !chunk->ids.section(section).is(air)) merger.gather(part);
         }
     });
-    return std::move(gatherer.found);
+    return std::move(merger.found);
 }
 
 }  // namespace karst::physics

@@ -32,7 +32,8 @@ void accumulate(PixelSums& total, const PixelSums& part) {
     total.surfaces += part.surfaces;
 }
 
-FilmPixel develop(const std::array<PixelSums, 2>& halves, std::array<int, 2> samples, bool transparent) {
+FilmPixel resolve_pixel(const std::array<PixelSums, 2>& halves, std::array<int, 2> samples,
+                        bool transparent) {
     assert(samples[0] > 0);
     PixelSums sums = halves[0];
     accumulate(sums, halves[1]);

@@ -38,16 +38,16 @@ struct PixelSums {
 };
 
 /// Which pixel's sums, and which layer of them, a path's light is added to.
-struct Account {
+struct FilmTarget {
     std::uint16_t sums;  ///< An index into the tile's `PixelSums`.
     Layer layer;
     bool limited;  ///< By `PathScene::firefly_limit`.
 };
 
 /// Adds light to the sums, dimmed to `limit` if the account asks for that.
-inline void credit(PixelSums* sums, Account account, glm::vec3 light, float limit) {
+inline void add_light(PixelSums* sums, FilmTarget target, glm::vec3 light, float limit) {
     const float peak = std::max({light.r, light.g, light.b});
-    sums[account.sums][account.layer] += account.limited && peak > limit ? light * (limit / peak) : light;
+    sums[target.sums][target.layer] += target.limited && peak > limit ? light * (limit / peak) : light;
 }
 
 struct NoisyValue {
@@ -73,8 +73,8 @@ struct FilmPixel {
 void accumulate(PixelSums& total, const PixelSums& part);
 
 /// From two independent halves of the samples. The second may have none.
-[[nodiscard]] FilmPixel develop(const std::array<PixelSums, 2>& halves, std::array<int, 2> samples,
-                                bool transparent);
+[[nodiscard]] FilmPixel resolve_pixel(const std::array<PixelSums, 2>& halves, std::array<int, 2> samples,
+                                      bool transparent);
 
 /// The picture on a film, whose pixels are in rows, with its noise smoothed and its edges and colours
 /// sharp. The film is used up.

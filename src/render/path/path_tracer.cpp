@@ -58,7 +58,7 @@ std::vector<FilmPixel> expose_tile(PathWave& wave, const PixelTile& tile, const 
     }
     std::vector<FilmPixel> pixels;
     pixels.reserve(halves.size());
-    for (const auto& pixel : halves) pixels.push_back(develop(pixel, counts, options.transparent));
+    for (const auto& pixel : halves) pixels.push_back(resolve_pixel(pixel, counts, options.transparent));
     return pixels;
 }
 

@@ -14,9 +14,9 @@
 namespace karst {
 namespace {
 
+using shading::BsdfSample;
+using shading::BsdfValue;
 using shading::pi;
-using shading::Response;
-using shading::Scatter;
 using shading::sharp_roughness;
 
 constexpr glm::vec3 ground_color(0.3f);
@@ -28,19 +28,19 @@ struct Lobe {
     enum class Kind : std::uint8_t { diffuse, metal, cloud };
     Kind kind;
     glm::vec3 color;
-    float slope = 0;
+    float alpha = 0;
     glm::vec3 view{0};
 
-    [[nodiscard]] Response respond(glm::vec3 light) const {
+    [[nodiscard]] BsdfValue evaluate_bsdf(glm::vec3 light) const {
         if (kind == Kind::cloud) return {color / (4 * pi), 1 / (4 * pi)};
         if (light.z <= 0) return {glm::vec3(0), 0};
-        if (kind == Kind::metal) return shading::metal_response(color, slope, view, light);
+        if (kind == Kind::metal) return shading::evaluate_metal(color, alpha, view, light);
         return {color * (light.z * (1 / pi)), light.z * (1 / pi)};
     }
 
-    [[nodiscard]] Scatter scatter(const PathSampler& sampler) const {
+    [[nodiscard]] BsdfSample scatter(const PathSampler& sampler) const {
         if (kind == Kind::cloud) return {shading::cap_direction(sampler.direction(), 2), color, 1 / (4 * pi)};
-        if (kind == Kind::metal) return shading::scatter_metal(color, slope, view, sampler.direction());
+        if (kind == Kind::metal) return shading::scatter_metal(color, alpha, view, sampler.direction());
         const glm::vec3 direction = sampler.cosine();
         return {direction, color, direction.z * (1 / pi)};
     }
@@ -132,7 +132,7 @@ private:
             const float density = path_.density > 0 && hit.model == 0
                                       ? scene_.emitters.density(path_.receiver, hit, ray_.origin)
                                       : 0;
-            find_light(surface.emission * share_of_found(density), Layer::rest);
+            find_light(surface.emission * mis_weight_of_hit(density), Layer::rest);
         }
         glm::vec3 view = FaceFrame(normal).to_local(-ray_.direction);
         view.z = std::max(view.z, 1e-6f);
@@ -141,8 +141,8 @@ private:
             return meet_glass(arrived, hit, view, u.x / surface.transmission) && survives(u.y);
         const bool metal = u.x - surface.transmission < surface.metallic * (1 - surface.transmission);
         const Lobe lobe{metal ? Lobe::Kind::metal : Lobe::Kind::diffuse,
-                        color_at(surface, scene_.voxels, arrived, hit),
-                        shading::facet_slope(surface.roughness), view};
+                        color_at(surface, scene_.voxels, arrived, hit), shading::ggx_alpha(surface.roughness),
+                        view};
         return bounce(lobe, hit.model == 0 && hit.part < first_diagonal ? hit.face : Face::none, normal,
                       surface.metallic == 1 && surface.roughness < sharp_roughness) &&
                survives(u.y);
@@ -157,7 +157,7 @@ private:
         if (eta != 1) {
             const float roughness = std::max(from.roughness, into.roughness);
             if (roughness >= sharp_roughness && path_.bounces == 0) mark_surface(glm::vec3(1), normal);
-            const Scatter scatter =
+            const BsdfSample scatter =
                 shading::scatter_glass(eta, roughness, view, sampler_.direction(), choice);
             crosses = scatter.direction.z < 0;
             const float gain = crosses ? 1 / (eta * eta) : 1;
@@ -198,10 +198,10 @@ private:
         if (grounded) return meet_ground(*floor);
         const LightSample sun = scene_.sun.towards(ray_.direction);
         if (path_.bounces == 0) {
-            find_light(veiled(sun.radiance * share_of_found(sun.density) + sky_share()), Layer::emission);
+            find_light(veiled(sun.radiance * mis_weight_of_hit(sun.density) + sky_share()), Layer::emission);
             return false;
         }
-        if (sun.density > 0) find_light(sun.radiance * share_of_found(sun.density), Layer::sun);
+        if (sun.density > 0) find_light(sun.radiance * mis_weight_of_hit(sun.density), Layer::sun);
         find_light(sky_share(), Layer::rest);
         return false;
     }
@@ -215,7 +215,8 @@ private:
         if (!bounce({Lobe::Kind::diffuse, ground_color}, Face::pos_y, {0, 1, 0}, false)) return false;
         if (!catching) return survives(sampler_.lobe().y);
         const LightSample sun = scene_.sun.towards(ray_.direction);
-        pixel_.open_ground += path_.throughput * (sky_share() + sun.radiance * share_of_found(sun.density));
+        pixel_.open_ground +=
+            path_.throughput * (sky_share() + sun.radiance * mis_weight_of_hit(sun.density));
         return true;
     }
 
@@ -224,17 +225,17 @@ private:
 
     [[nodiscard]] glm::vec3 sky_share() const {
         const LightSample sky = scene_.sky_towards(ray_.direction);
-        return sky.radiance * share_of_found(sky.density);
+        return sky.radiance * mis_weight_of_hit(sky.density);
     }
 
     /// The weight, by multiple importance sampling, of a light that the path hits. Shadow rays count the
     /// rest.
-    [[nodiscard]] float share_of_found(float light_density) const {
+    [[nodiscard]] float mis_weight_of_hit(float light_density) const {
         return path_.density == 0 ? 1 : shading::mis_weight(path_.density, light_density);
     }
 
     /// For light that has met `bounces` matt surfaces. `direct` is the layer for exactly one.
-    [[nodiscard]] Account account(int bounces, Layer direct, bool sampled) const {
+    [[nodiscard]] FilmTarget film_target(int bounces, Layer direct, bool sampled) const {
         const bool limited = bounces > 1 || (bounces == 1 && !sampled);
         if (path_.from_ground) return {path_.sums, Layer::ground, limited};
         if (bounces == 0) return {path_.sums, Layer::emission, false};
@@ -242,8 +243,8 @@ private:
     }
 
     void find_light(glm::vec3 radiance, Layer direct) {
-        credit(sums_, account(path_.bounces, direct, path_.density > 0), path_.throughput * radiance,
-               scene_.firefly_limit);
+        add_light(sums_, film_target(path_.bounces, direct, path_.density > 0), path_.throughput * radiance,
+                  scene_.firefly_limit);
     }
 
     /// Notes the first matt surface for the denoiser.
@@ -262,7 +263,7 @@ private:
         const FaceFrame frame(normal);
         if (!scene_.emitters.empty()) path_.receiver = {ray_.origin, face};
         sample_lights(lobe, frame, path_.bounces + (sharp ? 0 : 1));
-        const Scatter scatter = lobe.scatter(sampler_);
+        const BsdfSample scatter = lobe.scatter(sampler_);
         if (!sharp) mark_surface(lobe.color, normal);
         path_.throughput *= scatter.weight;
         path_.density = scatter.density;
@@ -273,11 +274,11 @@ private:
     }
 
     [[gnu::always_inline]] void queue_shadow(const Lobe& lobe, const FaceFrame& frame,
-                                             const LightSample& light, Account to, ShadowRays& rays,
+                                             const LightSample& light, FilmTarget to, ShadowRays& rays,
                                              const EmitterFace* emitter = nullptr) {
         if (light.density == 0 || (emitter == nullptr && scene_.ground_height && light.direction.y < 0))
             return;
-        const Response response = lobe.respond(frame.to_local(light.direction));
+        const BsdfValue response = lobe.evaluate_bsdf(frame.to_local(light.direction));
         // `mis_weight` over the light's density, with a division less.
         const float weight = 1 / (light.density + response.density * (response.density / light.density));
         const glm::vec3 arriving = path_.throughput * response.value * light.radiance * weight;
@@ -288,32 +289,33 @@ private:
 
     [[gnu::always_inline]] void sample_lights(const Lobe& lobe, const FaceFrame& frame, int bounces) {
         if (scene_.sun.shines())
-            queue_shadow(lobe, frame, scene_.sun.sample(sampler_.sun()), account(bounces, Layer::sun, true),
-                         shadows_.sun);
+            queue_shadow(lobe, frame, scene_.sun.sample(sampler_.sun()),
+                         film_target(bounces, Layer::sun, true), shadows_.sun);
         if (scene_.environment)
             queue_shadow(lobe, frame, scene_.environment->sample(path_.draw(Use::sky)),
-                         account(bounces, Layer::rest, true), shadows_.other);
+                         film_target(bounces, Layer::rest, true), shadows_.other);
         if (scene_.emitters.empty()) return;
         // One float has too few digits to choose among millions of faces.
         const glm::dvec2 digits(path_.draw(Use::emitter));
         const double choice = digits.x + digits.y / (1 << 24);
         const auto chosen = scene_.emitters.sample(path_.receiver, choice, path_.draw(Use::emitter_point));
-        queue_shadow(lobe, frame, chosen.light, account(bounces, Layer::rest, true), shadows_.other,
+        queue_shadow(lobe, frame, chosen.light, film_target(bounces, Layer::rest, true), shadows_.other,
                      chosen.face);
     }
 
     /// Russian roulette: ends weak paths at random, and strengthens the survivors to make up for them. It
-    /// spares a path until its second bounce, unless the path has `patience` vertices already.
-    bool survives(float u, std::uint32_t patience = long_path) {
+    /// spares a path until its second bounce, unless the path has `long_path_from` vertices already.
+    bool survives(float u, std::uint32_t long_path_from = long_path) {
         const float strength = shading::largest(path_.throughput) / path_.refraction_gain;
-        if (path_.bounces < 2 && path_.vertices < patience) return strength > 0;
+        if (path_.bounces < 2 && path_.vertices < long_path_from) return strength > 0;
         // The cap nears 1, so that weights grow more slowly than long paths become rare.
-        const float cap =
-            path_.vertices < patience ? 1 : 1 - 2 / static_cast<float>(std::min(path_.vertices, 1u << 16));
+        const float cap = path_.vertices < long_path_from
+                              ? 1
+                              : 1 - 2 / static_cast<float>(std::min(path_.vertices, 1u << 16));
         // More of the early vertices are kept: outdoors they are cheap to follow, and bring much of the
         // light.
-        const float mercy = path_.vertices <= 3 ? 6.0f : 2.0f;
-        const float chance = std::min(mercy * strength, cap);
+        const float boost = path_.vertices <= 3 ? 6.0f : 2.0f;
+        const float chance = std::min(boost * strength, cap);
         if (u >= chance) return false;
         path_.throughput /= chance;
         return true;

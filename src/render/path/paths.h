@@ -13,7 +13,7 @@ namespace karst {
 struct Shadow {
     glm::vec3 light;
     const EmitterFace* emitter;  ///< Null for the sun and sky.
-    Account account;
+    FilmTarget target;
     std::uint8_t restarts = 0;  ///< Times it began in another medium than it thought.
 };
 
@@ -23,7 +23,7 @@ public:
     /// From where `from` starts. The fields are written in place: a copy would wait for the stores that made
     /// it.
     void add(const Ray& from, glm::vec3 direction, glm::vec3 light, const EmitterFace* emitter,
-             Account account) {
+             FilmTarget target) {
         Ray& ray = rays_.emplace_back();
         ray.origin = from.origin;
         ray.direction = direction;
@@ -32,7 +32,7 @@ public:
         Shadow& shadow = shadows_.emplace_back();
         shadow.light = light;
         shadow.emitter = emitter;
-        shadow.account = account;
+        shadow.target = target;
     }
 
     /// Credits the light that arrives, and empties the queue.
@@ -55,7 +55,7 @@ struct Path {
     float density = 0;
     std::uint32_t seed = 0, sample = 0;
     std::uint32_t vertices = 0;
-    std::uint16_t sums = 0;    ///< As `Account::sums`.
+    std::uint16_t sums = 0;    ///< As `FilmTarget::sums`.
     std::uint8_t bounces = 0;  ///< Off matt surfaces; it stops counting at 2.
     bool receiver_in_air = true;
     bool transmitted_only = true;  ///< It still sees what is behind the voxels.

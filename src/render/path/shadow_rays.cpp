@@ -35,7 +35,7 @@ void ShadowRays::resolve(const PathScene& scene, PixelSums* sums) {
             const Optics& medium = scene.optics[ray];
             attenuate(shadow.light, medium, ray, hit);
             if (shadow.emitter != nullptr ? shadow.emitter->is_met_by(hit) : !hit) {
-                credit(sums, shadow.account, shadow.light, scene.firefly_limit);
+                add_light(sums, shadow.target, shadow.light, scene.firefly_limit);
             } else if (hit && scene.optics[hit].translucent) {
                 shadow.light *= crossing(medium, scene.optics[hit], ray, scene.voxels.normal(hit));
                 if (hit.face == Face::none) ++shadow.restarts;

@@ -11,35 +11,35 @@ KARST_SHADING_BEGIN
 const float sharp_roughness = 0.12f;
 
 /// How a path goes on.
-struct Scatter {
+struct BsdfSample {
     vec3 direction;
     vec3 weight;    ///< Reflectance times cosine over density; zero if the path ends.
     float density;  ///< Zero where lights are not sampled.
 };
 
 /// The light that a surface sends on from one direction.
-struct Response {
+struct BsdfValue {
     vec3 value;     ///< Reflectance times cosine.
     float density;  ///< With which the surface itself would choose that direction.
 };
 
-inline float facet_slope(float roughness) {
+inline float ggx_alpha(float roughness) {
     return max(roughness * roughness, 0.001f);
 }
 
-inline float facet_density(vec3 facet, float slope) {
-    const float spread = (facet.x * facet.x + facet.y * facet.y) / slope + facet.z * facet.z * slope;
+inline float ggx_distribution(vec3 facet, float alpha) {
+    const float spread = (facet.x * facet.x + facet.y * facet.y) / alpha + facet.z * facet.z * alpha;
     return 1.0f / (pi * spread * spread);
 }
 
 /// Smith's share of facets that are not hidden from a direction.
-inline float facet_visibility(vec3 v, float slope) {
-    return 2.0f * abs(v.z) / (abs(v.z) + length(vec3(slope * v.x, slope * v.y, v.z)));
+inline float smith_masking(vec3 v, float alpha) {
+    return 2.0f * abs(v.z) / (abs(v.z) + length(vec3(alpha * v.x, alpha * v.y, v.z)));
 }
 
 /// After Dupuy and Benyoub, "Sampling visible GGX normals with spherical caps" (2023).
-inline vec3 visible_facet(vec3 view, float slope, vec2 u) {
-    const vec3 stretch = vec3(slope, slope, 1.0f);
+inline vec3 sample_visible_normal(vec3 view, float alpha, vec2 u) {
+    const vec3 stretch = vec3(alpha, alpha, 1.0f);
     const vec3 stretched = normalize(view * stretch);
     const vec3 facet = (cap_direction(u, 1.0f + stretched.z) + stretched) * stretch;
     return normalize(vec3(facet.x, facet.y, max(facet.z, 1e-9f)));
@@ -51,27 +51,27 @@ inline vec3 metal_fresnel(vec3 color, float cosine) {
     return mix(color, vec3(1.0f), m * m * m * m * m);
 }
 
-inline float metal_density(vec3 view, vec3 facet, float slope) {
-    return facet_density(facet, slope) * facet_visibility(view, slope) / (4.0f * view.z);
+inline float metal_density(vec3 view, vec3 facet, float alpha) {
+    return ggx_distribution(facet, alpha) * smith_masking(view, alpha) / (4.0f * view.z);
 }
 
 /// Both directions are above the surface.
-inline Response metal_response(vec3 color, float slope, vec3 view, vec3 light) {
+inline BsdfValue evaluate_metal(vec3 color, float alpha, vec3 view, vec3 light) {
     const vec3 facet = normalize(view + light);
-    Response response;
-    response.density = metal_density(view, facet, slope);
+    BsdfValue response;
+    response.density = metal_density(view, facet, alpha);
     response.value =
-        metal_fresnel(color, dot(view, facet)) * (response.density * facet_visibility(light, slope));
+        metal_fresnel(color, dot(view, facet)) * (response.density * smith_masking(light, alpha));
     return response;
 }
 
-inline Scatter scatter_metal(vec3 color, float slope, vec3 view, vec2 u) {
-    const vec3 facet = visible_facet(view, slope, u);
-    Scatter scatter;
+inline BsdfSample scatter_metal(vec3 color, float alpha, vec3 view, vec2 u) {
+    const vec3 facet = sample_visible_normal(view, alpha, u);
+    BsdfSample scatter;
     scatter.direction = reflect(-view, facet);
-    const float visible = scatter.direction.z > 0.0f ? facet_visibility(scatter.direction, slope) : 0.0f;
+    const float visible = scatter.direction.z > 0.0f ? smith_masking(scatter.direction, alpha) : 0.0f;
     scatter.weight = metal_fresnel(color, dot(view, facet)) * visible;
-    scatter.density = metal_density(view, facet, slope);
+    scatter.density = metal_density(view, facet, alpha);
     return scatter;
 }
 
@@ -92,16 +92,16 @@ inline float unbent_crossing(float cosine, float eta) {
 }
 
 /// Reflects or refracts, as `choice` falls. The weight leaves out the change of radiance by 1 / eta^2.
-inline Scatter scatter_glass(float eta, float roughness, vec3 view, vec2 u, float choice) {
-    const float slope = facet_slope(roughness);
+inline BsdfSample scatter_glass(float eta, float roughness, vec3 view, vec2 u, float choice) {
+    const float alpha = ggx_alpha(roughness);
     const bool rough = roughness > 0.0f;
-    const vec3 facet = rough ? visible_facet(view, slope, u) : vec3(0.0f, 0.0f, 1.0f);
+    const vec3 facet = rough ? sample_visible_normal(view, alpha, u) : vec3(0.0f, 0.0f, 1.0f);
     const bool reflects = choice < glass_fresnel(max(dot(view, facet), 0.0f), eta);
-    Scatter scatter;
+    BsdfSample scatter;
     scatter.direction = reflects ? reflect(-view, facet) : refract(-view, facet, 1.0f / eta);
     scatter.weight = vec3(0.0f);
     if (reflects ? scatter.direction.z > 0.0f : scatter.direction.z < 0.0f) {
-        scatter.weight = vec3(rough ? facet_visibility(scatter.direction, slope) : 1.0f);
+        scatter.weight = vec3(rough ? smith_masking(scatter.direction, alpha) : 1.0f);
     }
     scatter.density = 0.0f;
     return scatter;

@@ -45,9 +45,9 @@ struct Neighbours {
 };
 
 /// Guesses where the runs of a column end, once its values are known.
-class EndGuess {
+class RunEndPredictor {
 public:
-    EndGuess(const Column& column, const Neighbours& around) : column_(column), around_(around) {
+    RunEndPredictor(const Column& column, const Neighbours& around) : column_(column), around_(around) {
         if (column.count == 1 || !column.has_values_of(around.across)) return;
         if (column.has_values_of(around.last)) {
             on_slope_ = column.has_values_of(around.corner);
@@ -162,8 +162,8 @@ void write_channel(Writer& out, const Channel& channel, IdMap ids) {
         }
         const Neighbours around = Neighbours::of(columns, c);
         write_values(out, column, around);
-        const EndGuess guess(column, around);
-        for (int run = 0; run < column.count - 1; ++run) symbols(column.ends[run] - guess(run));
+        const RunEndPredictor predict(column, around);
+        for (int run = 0; run < column.count - 1; ++run) symbols(column.ends[run] - predict(run));
     }
     out(symbols.take());
 }
@@ -185,9 +185,9 @@ Channel read_channel(Reader& in, IdMap ids) {
     auto next = dense.begin();
     for (int c = 0; c < column_count; ++c) {
         Column& column = columns[c];
-        const EndGuess guess(column, Neighbours::of(columns, c, coding == by_last));
+        const RunEndPredictor predict(column, Neighbours::of(columns, c, coding == by_last));
         for (int run = 0, start = 0; run < column.count; start = column.ends[run++]) {
-            const int end = run == column.count - 1 ? chunk_side : ends.read<std::int16_t>() + guess(run);
+            const int end = run == column.count - 1 ? chunk_side : ends.read<std::int16_t>() + predict(run);
             if (end <= start || end > chunk_side) damaged("a run leaves its column");
             column.ends[run] = static_cast<std::uint8_t>(end);
             next = std::fill_n(next, end - start, mapped(column.values[run], ids));

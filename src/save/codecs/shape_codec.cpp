@@ -62,7 +62,7 @@ private:
 };
 
 /// Whether the evaluator can take the node's numbers.
-bool makes_sense(const Node& node) {
+bool has_valid_numbers(const Node& node) {
     if (node.op == Op::solid) return node.value >= 0 && node.value <= 65535;
     if (node.op == Op::lookup) return node.value == 0 || node.value == 1;
     if (node.op != Op::wrap) return std::isfinite(node.value);
@@ -84,7 +84,7 @@ Field read_node(Reader& in, const std::vector<Field>& earlier, MemoryAllowance& 
     if (field::is_seeded(node.op)) in(node.seed);
     if (node.op == Op::stamp)
         node.stamp = std::make_shared<field::Stamp>(decode_volume(in.read<EncodedVolume>(), allowance));
-    if (!makes_sense(node)) damaged("its shape has a number out of range");
+    if (!has_valid_numbers(node)) damaged("its shape has a number out of range");
     return field::make(std::move(node));
 }
 

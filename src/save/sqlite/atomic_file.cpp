@@ -24,7 +24,7 @@ std::int64_t number_from(ByteReader& in, int bytes) {
 }
 
 /// Copies the parts of the pages that lie within `into`, which starts at `offset`.
-void show(const PageSet& set, std::int64_t offset, std::span<std::uint8_t> into) {
+void copy_pages_into(const PageSet& set, std::int64_t offset, std::span<std::uint8_t> into) {
     const std::int64_t end = offset + std::ssize(into);
     auto page = set.pages.upper_bound(offset);
     if (page != set.pages.begin()) --page;
@@ -140,8 +140,8 @@ int AtomicFile::size(std::int64_t& bytes) const {
 int AtomicFile::read(std::int64_t offset, std::span<std::uint8_t> into) const {
     int code = disk_.pMethods->xRead(&disk_, into.data(), static_cast<int>(into.size()), offset);
     if (code != SQLITE_OK && code != SQLITE_IOERR_SHORT_READ) return code;
-    if (committed_) show(*committed_, offset, into);
-    if (open_) show(open_->changed, offset, into);
+    if (committed_) copy_pages_into(*committed_, offset, into);
+    if (open_) copy_pages_into(open_->changed, offset, into);
     if (std::int64_t end = 0; (open_ || committed_) && size(end) == SQLITE_OK) {
         const std::int64_t within = std::clamp(end - offset, std::int64_t{0}, std::ssize(into));
         std::ranges::fill(into.subspan(within), 0);

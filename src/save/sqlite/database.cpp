@@ -117,7 +117,7 @@ bool Database::read_only() const {
     return sqlite3_db_readonly(handle_.get(), "main") == 1;
 }
 
-void Database::set_patience(std::chrono::milliseconds time) {
+void Database::set_busy_timeout(std::chrono::milliseconds time) {
     sqlite3_busy_timeout(handle_.get(), static_cast<int>(time.count()));
 }
 

@@ -57,7 +57,7 @@ public:
     [[nodiscard]] std::int64_t first_value(const std::string& sql);
     [[nodiscard]] bool read_only() const;
     /// How long a statement waits for another program's lock, before it fails as busy.
-    void set_patience(std::chrono::milliseconds time);
+    void set_busy_timeout(std::chrono::milliseconds time);
     /// Whether another program is in the middle of a transaction that writes.
     [[nodiscard]] bool being_written() const;
     /// Makes the next transaction read the file, even if that seems unchanged.

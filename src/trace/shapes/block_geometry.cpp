@@ -52,10 +52,10 @@ bool is_hole(const BlockGeometry& shape, const VoxelRay& voxel_ray, double dista
     const glm::dvec3 in_tile((voxel_ray.voxel.vec() % period + period) % period);
     const glm::dvec3 p =
         (in_tile + voxel_ray.point + distance * voxel_ray.direction) / static_cast<double>(period);
-    const std::array<glm::dvec2, 6> places{
+    const std::array<glm::dvec2, 6> uvs{
         {{p.z, 1 - p.y}, {1 - p.z, 1 - p.y}, {p.x, 1 - p.z}, {p.x, p.z}, {1 - p.x, 1 - p.y}, {p.x, 1 - p.y}}};
     const glm::ivec2 size(picture->width(), picture->height());
-    const glm::ivec2 pixel = glm::clamp(glm::ivec2(places[side] * glm::dvec2(size)), glm::ivec2(0), size - 1);
+    const glm::ivec2 pixel = glm::clamp(glm::ivec2(uvs[side] * glm::dvec2(size)), glm::ivec2(0), size - 1);
     return picture->at(pixel.x, pixel.y).a < 0.5f;
 }
 

@@ -22,7 +22,7 @@ namespace karst::HWY_NAMESPACE {
 namespace {
 
 // Compacting the wave costs about half a step, and a ray that has ended wastes its lane until then.
-constexpr int steps_between_squeezes = 2;
+constexpr int steps_between_compactions = 2;
 
 /// Rays that have hit, waiting for their materials.
 struct HitQueue {
@@ -48,7 +48,7 @@ void queue_hits(const Grid& grid, const Wave& wave, const Scratch& scratch, int 
 }
 
 /// Moves the hits to `queue`, drops the misses, and packs the rest at the front of the wave.
-void squeeze(const Grid& grid, Wave& wave, const Scratch& scratch, HitQueue& queue) {
+void compact(const Grid& grid, Wave& wave, const Scratch& scratch, HitQueue& queue) {
     int kept = 0;
     for (int lane = 0; lane < wave.size; lane += lanes) {
         const IntMask present = hn::FirstN(IntTag(), static_cast<std::size_t>(wave.size - lane));
@@ -94,14 +94,14 @@ void run(const Accel& accel, std::span<const Ray> rays, Answer* answers) {
             next += group.size();
         }
         wave.pad(wave.size);
-        for (int i = 0; i < steps_between_squeezes; ++i) {
+        for (int i = 0; i < steps_between_compactions; ++i) {
             if (grid.has_levels) {
                 step<true>(grid, wave, scratch);
             } else {
                 step<false>(grid, wave, scratch);
             }
         }
-        squeeze(grid, wave, scratch, queue);
+        compact(grid, wave, scratch, queue);
         if (queue.size >= wave_capacity || wave.size == 0) {
             report(accel, grid, queue, answers);
             queue.size = 0;

@@ -32,13 +32,13 @@ inline constexpr int wave_capacity = 128;
 
 /// For each byte, the places of its set bits.
 inline constexpr auto set_bits = [] {
-    std::array<std::array<std::uint8_t, 8>, 256> places{};
+    std::array<std::array<std::uint8_t, 8>, 256> positions{};
     for (int byte = 0; byte < 256; ++byte) {
         for (int bit = 0, count = 0; bit < 8; ++bit) {
-            if ((byte >> bit & 1) != 0) places[byte][count++] = static_cast<std::uint8_t>(bit);
+            if ((byte >> bit & 1) != 0) positions[byte][count++] = static_cast<std::uint8_t>(bit);
         }
     }
-    return places;
+    return positions;
 }();
 
 HWY_INLINE Ints all(int value) {

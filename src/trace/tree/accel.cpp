@@ -30,11 +30,11 @@ Result<Accel> build_accel(const Volume& volume, JobSystem* jobs) {
         if (!ids.uniform()) trees[i] = build_chunk_tree(ids);
     });
 
-    std::vector<UpperTree::Place> places;
-    places.reserve(positions.size());
+    std::vector<UpperTree::Slot> slots;
+    slots.reserve(positions.size());
     for (const ChunkPos position : positions) {
-        places.push_back(upper->make_place(voxel_at(position) - accel.origin, chunk_shift));
-        upper->words[places.back().word] = uniform_word(volume.chunk(position).ids.get({})) | solid_word;
+        slots.push_back(upper->make_slot(voxel_at(position) - accel.origin, chunk_shift));
+        upper->words[slots.back().word] = uniform_word(volume.chunk(position).ids.get({})) | solid_word;
     }
     upper->add_reach();
 
@@ -48,7 +48,7 @@ Result<Accel> build_accel(const Volume& volume, JobSystem* jobs) {
     for (std::size_t i = 0; i < trees.size(); ++i) {
         if (trees[i].empty()) continue;
         const int root = static_cast<int>(words->size());
-        (*words)[places[i].word] = places[i].node - root;
+        (*words)[slots[i].word] = slots[i].node - root;
         accel.chunks.push_back({{positions[i]}, root, static_cast<int>(trees[i].size())});
         words->insert(words->end(), trees[i].begin(), trees[i].end());
         trees[i] = std::vector<std::int32_t>();

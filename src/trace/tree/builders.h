@@ -24,12 +24,12 @@ public:
     [[nodiscard]] static Result<UpperTree> lay_out(Accel& accel, const Box& bounds, int top_level);
 
     /// Where a word is, and the node that holds it.
-    struct Place {
+    struct Slot {
         int node, word;
     };
 
     /// Adds the nodes that are missing above the cell at `corner`, which is 2^shift wide.
-    Place make_place(glm::ivec3 corner, int shift);
+    Slot make_slot(glm::ivec3 corner, int shift);
 
     /// Sets all the cells that a chunk covers. Coarser chunks must come first.
     void cover(ChunkKey key, std::int32_t word);

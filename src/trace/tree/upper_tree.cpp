@@ -44,17 +44,17 @@ Result<UpperTree> UpperTree::lay_out(Accel& accel, const Box& bounds, int top_le
     return UpperTree(accel);
 }
 
-UpperTree::Place UpperTree::make_place(glm::ivec3 corner, int shift) {
-    Place place{0, layout_->grid_index(corner)};
+UpperTree::Slot UpperTree::make_slot(glm::ivec3 corner, int shift) {
+    Slot slot{0, layout_->grid_index(corner)};
     for (int child_shift = layout_->cell_shift - 2; child_shift >= shift; child_shift -= 2) {
-        if (const std::int32_t whole = words[place.word]; whole >= 0) {
-            words[place.word] = place.node - static_cast<int>(words.size());
+        if (const std::int32_t whole = words[slot.word]; whole >= 0) {
+            words[slot.word] = slot.node - static_cast<int>(words.size());
             words.resize(words.size() + 64, whole);
         }
-        place.node -= words[place.word];
-        place.word = place.node + child_index(corner.x, corner.y, corner.z, child_shift);
+        slot.node -= words[slot.word];
+        slot.word = slot.node + child_index(corner.x, corner.y, corner.z, child_shift);
     }
-    return place;
+    return slot;
 }
 
 void UpperTree::cover(ChunkKey key, std::int32_t word) {
@@ -65,14 +65,14 @@ void UpperTree::cover(ChunkKey key, std::int32_t word) {
     const Box local{VoxelPos::from(inside.min - accel.origin), VoxelPos::from(inside.max - accel.origin)};
     for_each_cell(local, 1 << shift, [&](VoxelPos corner) {
         // Most chunks are the same air or rock as the coarser one that they lie in.
-        Place at{0, accel.grid_index(corner.vec())};
+        Slot at{0, accel.grid_index(corner.vec())};
         for (int s = accel.cell_shift - 2; words[at.word] < 0; s -= 2) {
             at.node -= words[at.word];
             at.word = at.node + child_index(corner.x, corner.y, corner.z, s);
         }
         if (words[at.word] == word) return;
-        const Place place = make_place(corner.vec(), shift);
-        words[place.word] = word;
+        const Slot slot = make_slot(corner.vec(), shift);
+        words[slot.word] = word;
     });
 }
 

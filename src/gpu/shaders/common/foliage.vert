@@ -15,7 +15,7 @@ layout(location = 0) out vec2 on_board;  // From -1 to 1 across, and from 0 to 1
 layout(location = 1) out vec3 from_eye;
 layout(location = 2) flat out vec3 root;
 layout(location = 3) flat out vec3 ground_color;
-layout(location = 4) flat out uint looks;  // Random bits; the lowest marks a flower.
+layout(location = 4) flat out uint random_bits;  // Random bits; the lowest marks a flower.
 
 /// In metres.
 const vec2 tuft_size = vec2(0.2, 0.36);
@@ -26,7 +26,7 @@ void main() {
     const vec2 spot = 0.1 + 0.8 * random_pair(0, bits);
     const vec3 within = vec3(spot.x, 1.002, spot.y);
     root = vec3(tuft.xyz - frame.anchor) + within;
-    looks = bits & ~1u | uint(tuft.w >> 24);
+    random_bits = bits & ~1u | uint(tuft.w >> 24);
     ground_color = color_at(optics_of(tuft.w & 0xFFFF, 0), tuft.xyz, within, 3, 1.0);
 
     const vec3 to_root = root - frame.lens.eye;
@@ -38,8 +38,8 @@ void main() {
     const float wave = frame.wind_phase + float((tuft.x * 7 + tuft.z * 3) & 255) * (pi / 128.0);
     const float lean = 0.14 * sin(wave) + 0.06 * sin(3.0 * wave + 6.0 * spot.x);
     from_eye = to_root + across * (on_board.x * size.x) + vec3(lean, 1, 0.4 * lean) * (on_board.y * size.y);
-    const vec4 seen_at = project(frame.lens, from_eye);
-    const float nearness = 0.02 / (0.02 + max(seen_at.z, 0.0));
-    gl_Position = vec4(seen_at.xy - 2.0 * frame.jitter / vec2(frame.size) * seen_at.w, 0.02, seen_at.w);
-    if (frame.lens.parallel_distance > 0.0) gl_Position.z = seen_at.z > 0.0 ? nearness * seen_at.w : -1.0;
+    const vec4 projected = project(frame.lens, from_eye);
+    const float nearness = 0.02 / (0.02 + max(projected.z, 0.0));
+    gl_Position = vec4(projected.xy - 2.0 * frame.jitter / vec2(frame.size) * projected.w, 0.02, projected.w);
+    if (frame.lens.parallel_distance > 0.0) gl_Position.z = projected.z > 0.0 ? nearness * projected.w : -1.0;
 }

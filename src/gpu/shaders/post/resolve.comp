@@ -74,9 +74,9 @@ void main() {
     const vec2 miss = (vec2(nearest) + 0.5 - at) / scale;
     const float weight = upscales ? exp(-3.0 * dot(miss, miss)) : 1.0;
     // The light near a moving model keeps changing.
-    const float unrest = with_models && !on_model ? imageLoad(moments, nearest).y : 0.0;
-    const float frames =
-        min(still ? min(frame.picture_limit, 4.0 + fresh_frames) : moving_limit, 1.0 + 0.3 / (unrest + 1e-4));
+    const float moving_share = with_models && !on_model ? imageLoad(moments, nearest).y : 0.0;
+    const float frames = min(still ? min(frame.picture_limit, 4.0 + fresh_frames) : moving_limit,
+                             1.0 + 0.3 / (moving_share + 1e-4));
     const float limit = max(frames * scale.x * scale.y, 1.5);
     const float age = min((known ? abs(old_age) : upscales ? 0.2 : 0.0) + weight, limit);
     // Later frames have better light, and count for more.

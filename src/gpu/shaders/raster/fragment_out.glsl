@@ -2,7 +2,7 @@
 // last layer, whose distance is in the alpha of `source`.
 #include "gpu/shaders/common/surface_point.glsl"
 
-layout(location = 0) out uvec4 looks_out;
+layout(location = 0) out uvec4 attributes_out;
 layout(location = 1) out uvec4 distance_out;
 
 float distance_of(vec3 from_eye) {
@@ -22,7 +22,7 @@ void write(Fragment f) {
         if (f.from_behind) f.distance *= 1.0 - 2e-4;
         if (f.distance <= texelFetch(source, ivec2(gl_FragCoord.xy), 0).a * (1.0 + 5e-5)) discard;
     }
-    looks_out = uvec4(packUnorm4x8(vec4(sqrt(f.color), f.open)), pack_direction(f.normal),
-                      packUnorm4x8(f.light), f.material | f.level << 16 | int(f.from_behind) << 24);
+    attributes_out = uvec4(packUnorm4x8(vec4(sqrt(f.color), f.open)), pack_direction(f.normal),
+                           packUnorm4x8(f.light), f.material | f.level << 16 | int(f.from_behind) << 24);
     distance_out = uvec4(floatBitsToUint(max(f.distance, 1e-6)), f.model, 0, 0);
 }

@@ -14,17 +14,18 @@
 #include "render/shading/sampling.h"
 #include "render/shading/surface.h"
 
-layout(binding = solid_looks_slot, rgba32ui) uniform uimage2D solid_looks;
+layout(binding = solid_attributes_slot, rgba32ui) uniform uimage2D solid_attributes;
 layout(binding = solid_distances_slot, rgba32ui) uniform uimage2D solid_distances;
 layout(binding = through_slot, rgba16f) uniform image2D through;
 layout(binding = medium_slot, rgba32f) uniform image2D medium;
 layout(binding = shadows_slot) uniform sampler2D shadows;
 
-Fragment fragment_in(uvec4 looks, uvec4 position) {
-    const vec4 color = unpackUnorm4x8(looks.x);
-    return Fragment(uintBitsToFloat(position.x), color.rgb * color.rgb, normalize(unpack_direction(looks.y)),
-                    unpackUnorm4x8(looks.z), color.a, int(looks.w & 0xFFFFu), int(position.y),
-                    int(looks.w >> 16 & 255u), looks.w >> 24 != 0);
+Fragment fragment_in(uvec4 attributes, uvec4 position) {
+    const vec4 color = unpackUnorm4x8(attributes.x);
+    return Fragment(uintBitsToFloat(position.x), color.rgb * color.rgb,
+                    normalize(unpack_direction(attributes.y)), unpackUnorm4x8(attributes.z), color.a,
+                    int(attributes.w & 0xFFFFu), int(position.y), int(attributes.w >> 16 & 255u),
+                    attributes.w >> 24 != 0);
 }
 
 Ray eye_ray(ivec2 pixel) {
@@ -93,7 +94,7 @@ vec3 glint(vec3 normal, vec3 view, float roughness) {
     const mat3 axes = mat3(x, cross(normal, x), normal);
     if (dot(normal, frame.sun_direction) <= 0.0 || dot(normal, view) <= 0.0) return vec3(0);
     return pi * full_sunlight() *
-           metal_response(vec3(1), facet_slope(max(roughness, 0.15)), view * axes, frame.sun_direction * axes)
+           evaluate_metal(vec3(1), ggx_alpha(max(roughness, 0.15)), view * axes, frame.sun_direction * axes)
                .value;
 }
 

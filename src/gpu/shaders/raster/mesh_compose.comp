@@ -10,7 +10,7 @@ void main() {
     const ivec2 pixel = this_pixel();
     if (!inside(pixel, frame.size)) return;
     seed_sampler(pixel, 12);
-    Fragment f = fragment_in(imageLoad(solid_looks, pixel), imageLoad(solid_distances, pixel));
+    Fragment f = fragment_in(imageLoad(solid_attributes, pixel), imageLoad(solid_distances, pixel));
     // Flood light dies within a few voxels of water, however clear. Seen from above, the tint dims it
     // instead.
     if (with_glass) f.light.x = mix(f.light.x, max(f.light.x, imageLoad(through, pixel).a), 0.85);

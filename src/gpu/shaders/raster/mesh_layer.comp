@@ -6,7 +6,7 @@
 #include "gpu/shaders/common/resources.glsl"
 #include "gpu/shaders/raster/lighting.glsl"
 
-layout(binding = layer_looks_slot, rgba32ui) uniform uimage2D layer_looks;
+layout(binding = layer_attributes_slot, rgba32ui) uniform uimage2D layer_attributes;
 layout(binding = layer_distances_slot, rgba32ui) uniform uimage2D layer_distances;
 
 layout(push_constant) uniform Constants {
@@ -16,10 +16,10 @@ layout(push_constant) uniform Constants {
 /// Where a point is on the screen, from 0 to 1, and how far it is behind the solid there.
 vec3 behind_screen(vec3 point) {
     const vec3 from_eye = point - frame.lens.eye;
-    const vec4 seen_at = project(frame.lens, from_eye);
-    const vec2 at = seen_at.z > 0.0 ? 0.5 * seen_at.xy / seen_at.w + 0.5 : vec2(-1);
+    const vec4 projected = project(frame.lens, from_eye);
+    const vec2 at = projected.z > 0.0 ? 0.5 * projected.xy / projected.w + 0.5 : vec2(-1);
     const float solid = imageLoad(motion, on_screen(ivec2(at * vec2(frame.size)))).z;
-    return vec3(at, (frame.lens.parallel_distance > 0.0 ? seen_at.z : length(from_eye)) - solid);
+    return vec3(at, (frame.lens.parallel_distance > 0.0 ? projected.z : length(from_eye)) - solid);
 }
 
 /// The last picture where a reflection meets a solid on the screen, or else `missed`.
@@ -52,7 +52,7 @@ vec3 mirrored_on_screen(vec3 point, vec3 direction, float distance, vec3 missed)
 void main() {
     const ivec2 pixel = this_pixel();
     if (!inside(pixel, frame.size)) return;
-    const Fragment f = fragment_in(imageLoad(layer_looks, pixel), imageLoad(layer_distances, pixel));
+    const Fragment f = fragment_in(imageLoad(layer_attributes, pixel), imageLoad(layer_distances, pixel));
     if (f.distance == 0.0 || f.distance >= imageLoad(motion, pixel).z) return;
     seed_sampler(pixel, 11);
     const Ray eye = eye_ray(pixel);

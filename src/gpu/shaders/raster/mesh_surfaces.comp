@@ -8,7 +8,7 @@
 void main() {
     const ivec2 pixel = this_pixel();
     if (!inside(pixel, frame.size)) return;
-    uvec4 looks = imageLoad(solid_looks, pixel);
+    uvec4 attributes = imageLoad(solid_attributes, pixel);
     uvec4 position = imageLoad(solid_distances, pixel);
     const Ray eye = eye_ray(pixel);
     vec3 point = eye.origin + uintBitsToFloat(position.x) * eye.direction;
@@ -16,13 +16,13 @@ void main() {
     if (blade.w > 0.0 && (position.x == 0 || blade.w < uintBitsToFloat(position.x))) {
         // It has the sun of the ground at its root, and the flood light of what is behind it.
         point = blade.xyz;
-        looks = uvec4(packUnorm4x8(vec4(sqrt(imageLoad(blade_colors, pixel).rgb), 1)),
-                      pack_direction(vec3(0, 1, 0)), position.x == 0 ? 255 : looks.z, 0);
+        attributes = uvec4(packUnorm4x8(vec4(sqrt(imageLoad(blade_colors, pixel).rgb), 1)),
+                           pack_direction(vec3(0, 1, 0)), position.x == 0 ? 255 : attributes.z, 0);
         position = uvec4(floatBitsToUint(blade.w), 0, 0, 0);
-        imageStore(solid_looks, pixel, looks);
+        imageStore(solid_attributes, pixel, attributes);
         imageStore(solid_distances, pixel, position);
     }
-    const Fragment f = fragment_in(looks, position);
+    const Fragment f = fragment_in(attributes, position);
     const bool moved = with_models && f.model != 0 && (part_words(f.model, 4).w & 512) != 0;
     const vec3 shift = moved ? point - vec4(point, 1) * part_motion(f.model) : vec3(0);
     const float distance = f.distance > 0.0 ? f.distance : 1e7;
@@ -31,7 +31,7 @@ void main() {
     imageStore(
         motion, pixel,
         vec4(before.w > 0.0 ? 0.5 * before.xy / before.w + 0.5 - sample_point(pixel) : vec2(4), distance, 0));
-    imageStore(positions, pixel, texel_of(SurfacePoint(point, f.distance > 0.0 ? looks.y : 0)));
+    imageStore(positions, pixel, texel_of(SurfacePoint(point, f.distance > 0.0 ? attributes.y : 0)));
     imageStore(view_directions, pixel, uvec4(uint(moved) << 31, 0, 0, 0));
     imageStore(moments, pixel, vec4(0));
     imageStore(emission, pixel, vec4(0));

@@ -14,5 +14,6 @@ void main() {
     cell = corner.cell;
     chunk = ivec4(draw.corner, draw.level);
     kind = ivec3(corner.facing, corner.material, draw.model);
-    gl_Position = sun_clip_position(vec4(cell + (cuts_out ? 0.0 : 1e-3) * corner.outwards, 1) * draw.placing);
+    gl_Position =
+        sun_clip_position(vec4(cell + (cuts_out ? 0.0 : 1e-3) * corner.outwards, 1) * draw.transform);
 }

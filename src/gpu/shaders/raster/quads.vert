@@ -15,11 +15,11 @@ layout(location = 5) out vec4 levels;
 void main() {
     const Draw draw = this_draw();
     const Corner corner = this_corner(draw);
-    const float zoom = inversesqrt(dot(draw.placing[0].xyz, draw.placing[0].xyz));
+    const float zoom = inversesqrt(dot(draw.transform[0].xyz, draw.transform[0].xyz));
     // A little overlap closes the pinholes where a corner meets another quad's edge.
-    const float distance = length(vec4(corner.cell, 1) * draw.placing - frame.lens.eye);
+    const float distance = length(vec4(corner.cell, 1) * draw.transform - frame.lens.eye);
     cell = corner.cell + (peels || cuts_out ? 0.0 : 0.02 * footprint(distance) * zoom) * corner.outwards;
-    const vec3 point = vec4(cell, 1) * draw.placing;
+    const vec3 point = vec4(cell, 1) * draw.transform;
     chunk = ivec4(draw.corner, draw.level);
     kind = ivec3(corner.facing, corner.material, draw.model);
     normal = vec4(placed_normal(draw, corner.normal), zoom * float(1 << draw.level));

@@ -43,7 +43,7 @@ void main() {
     chunk = ivec4(draw.corner, draw.level);
     normal = unpackSnorm4x8(uint(vertex.z)).xyz;
     levels = unpackUnorm4x8(uint(vertex.w));
-    const vec3 point = vec4(cell, 1) * draw.placing;
+    const vec3 point = vec4(cell, 1) * draw.transform;
     from_eye = point - frame.lens.eye;
     gl_Position = camera_clip_position(point);
 }

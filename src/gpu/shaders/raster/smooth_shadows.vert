@@ -6,5 +6,5 @@
 
 void main() {
     gl_Position =
-        sun_clip_position(vec4(cell_of(texelFetch(mesh_pool, gl_VertexIndex)), 1) * this_draw().placing);
+        sun_clip_position(vec4(cell_of(texelFetch(mesh_pool, gl_VertexIndex)), 1) * this_draw().transform);
 }

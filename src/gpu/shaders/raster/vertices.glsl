@@ -9,8 +9,8 @@ layout(binding = draws_slot) uniform isamplerBuffer draws;
 const float cells_a_step = 1.0 / 512.0;
 
 struct Draw {
-    mat3x4 placing;  ///< From the chunk's cells. Multiply by it from the right.
-    ivec3 corner;    ///< The chunk's first voxel, in the world or in its model.
+    mat3x4 transform;  ///< From the chunk's cells. Multiply by it from the right.
+    ivec3 corner;      ///< The chunk's first voxel, in the world or in its model.
     int level;
     int model;
     uint light;                     ///< All over a model.
@@ -29,14 +29,14 @@ Draw this_draw() {
 /// Normals keep pointing outwards, in a mirror image too.
 vec3 placed_normal(Draw draw, vec3 normal) {
     if (!with_models || draw.model == 0) return normal;
-    return normalize(inverse(mat3(draw.placing)) * normal);
+    return normalize(inverse(mat3(draw.transform)) * normal);
 }
 
 vec4 camera_clip_position(vec3 point) {
-    const vec4 seen_at = project(frame.lens, point - frame.lens.eye);
+    const vec4 projected = project(frame.lens, point - frame.lens.eye);
     const float nearness =
-        frame.lens.parallel_distance > 0.0 ? seen_at.w * (1.0 - seen_at.z / frame.mesh_reach) : 0.02;
-    return vec4(seen_at.xy - 2.0 * frame.jitter / vec2(frame.size) * seen_at.w, nearness, seen_at.w);
+        frame.lens.parallel_distance > 0.0 ? projected.w * (1.0 - projected.z / frame.mesh_reach) : 0.02;
+    return vec4(projected.xy - 2.0 * frame.jitter / vec2(frame.size) * projected.w, nearness, projected.w);
 }
 
 layout(push_constant) uniform Constants {
@@ -74,7 +74,7 @@ Corner this_corner(Draw draw) {
     // v the other winding.
     const int given = gl_VertexIndex & 3;
     const bool mirrored = (words.w >> 16 & 1) == 0;
-    const bool inside_out = with_models && determinant(mat3(draw.placing)) < 0.0;
+    const bool inside_out = with_models && determinant(mat3(draw.transform)) < 0.0;
     const bool swapped = (dot(cross(u, v), corner.normal) < 0.0) != mirrored != inside_out;
     corner.number = (swapped ? given >> 1 | (given & 1) << 1 : given) ^ int(mirrored);
     const ivec2 at = ivec2(corner.number & 1, corner.number >> 1);

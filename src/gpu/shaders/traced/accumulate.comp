@@ -46,12 +46,10 @@ vec4 light_of_ray(ivec2 block) {
 }
 
 /// The share of the rays around a pixel that met a moving model.
-float unrest_at(ivec2 block) {
+float moving_share_at(ivec2 block) {
     float sum = 0.0;
-    [[unroll]] for (int i = 0; i < 5; ++i)
-        sum +=
-            imageLoad(hit_light, clamp(block + ivec2(i - 2, (2 * i + 3) % 5 - 2), ivec2(0), light_size() - 1))
-                .a;
+    [[unroll]] for (int i = 0; i < 5; ++i) sum +=
+        imageLoad(hit_light, clamp(block + ivec2(i - 2, (2 * i + 3) % 5 - 2), ivec2(0), light_size() - 1)).a;
     return sum / 5.0;
 }
 
@@ -68,9 +66,9 @@ void main() {
     vec4 fresh = light_of_ray(block);
     if (!shares_plane(position, normal, unpack_point(imageLoad(positions, caster_of(block))), slack))
         fresh.a = 0.0;
-    const float unrest = with_models ? max(unrest_at(block), 0.85 * history.moments.y) : 0.0;
-    const float limit = min(frame.history_limit,
-                            min(3.0 + float(frames_unchanged(position.point)), 1.0 + 0.5 / (unrest + 1e-4)));
+    const float moving_share = with_models ? max(moving_share_at(block), 0.85 * history.moments.y) : 0.0;
+    const float limit = min(frame.history_limit, min(3.0 + float(frames_unchanged(position.point)),
+                                                     1.0 + 0.5 / (moving_share + 1e-4)));
     const float frames = min(history.light.a + fresh.a, limit);
     // Later frames count for more, so that a stale start soon fades.
     const float share = fresh.a * min(2.0 / (frames + 1.0), 1.0);
@@ -79,7 +77,7 @@ void main() {
     const float open = mix(history.moments.z, imageLoad(occlusion, pixel).x,
                            history.moments.z > 0.0 ? max(share, 0.05) : 1.0);
     imageStore(light, pixel, vec4(mean, frames));
-    imageStore(moments, pixel, vec4(min(sqrt(square), 6e4), unrest, open, 0));
+    imageStore(moments, pixel, vec4(min(sqrt(square), 6e4), moving_share, open, 0));
 
     // A few samples say little about their own spread.
     const float variance = max(square - dot(mean, mean), 0.0) + 2.0 * square / (frames * frames + 1.0);

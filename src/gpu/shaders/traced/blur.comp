@@ -13,7 +13,7 @@ layout(push_constant) uniform Constants {
 };
 
 /// The squared difference, in variances, at which mixing has fallen to a half.
-const float leniency = 5.0;
+const float noise_tolerance = 5.0;
 
 void main() {
     const ivec2 pixel = this_pixel();
@@ -38,7 +38,7 @@ void main() {
         const float kernel = fits && other == texel && tap.a >= 0.0 ? (i % 2 == 0 ? 0.36 : 0.6) : 0.0;
         const vec3 apart = tap.rgb - own.rgb;
         const float noise =
-            leniency * mix(2.0 * own.a * tap.a, own.a * own.a + tap.a * tap.a, lopsided) + 1e-20;
+            noise_tolerance * mix(2.0 * own.a * tap.a, own.a * own.a + tap.a * tap.a, lopsided) + 1e-20;
         const float excess = known ? min(dot(apart, apart) / noise, 1e6) : 0.0;
         const float weight = kernel / (1.0 + excess * excess);
         // Earlier levels have made the taps alike, so their variances cancel less than others would.

@@ -13,7 +13,7 @@ const uint index_mask = (1u << 26) - 1;
 const int most_samples = 24, young_samples = 8;
 
 /// In place of the samples, for an entry in the shadow of a moving model. It holds for one frame.
-const int fleeting_mark = 63;
+const int transient_mark = 63;
 
 struct Entry {
     ivec2 slot;   ///< Where it is, or should go.
@@ -72,10 +72,10 @@ Entry find_entry(uint key, vec3 point) {
     Entry entry;
     entry.slot = takes_first ? first : second;
     entry.age = takes_first ? ages.x : ages.y;
-    const bool fleeting = (tag.y & 63) == fleeting_mark;
+    const bool transient = (tag.y & 63) == transient_mark;
     const bool holds =
-        tag.x == key && entry.age <= min(fleeting ? 0 : cache_lifetime, frames_unchanged(point));
-    entry.samples = holds ? (fleeting ? 1 : int(tag.y & 63)) : 0;
+        tag.x == key && entry.age <= min(transient ? 0 : cache_lifetime, frames_unchanged(point));
+    entry.samples = holds ? (transient ? 1 : int(tag.y & 63)) : 0;
     entry.sun = holds ? vec3(unpackHalf2x16(tag.z), unpackHalf2x16(tag.w).x) : vec3(0);
     entry.rest = holds ? imageLoad(cache_light, entry.slot).rgb : vec3(0);
     return entry;

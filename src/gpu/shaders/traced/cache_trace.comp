@@ -20,13 +20,13 @@ void main() {
     const Entry own = find_entry(landing.key, surface.point);
     seed_sampler(texel, 6);
     const Gathered fresh = gather(surface, is_far(surface.point) ? far_bounces : most_bounces, true);
-    const int samples = min(own.samples + 1, fresh.fleeting ? 1
-                                             : fresh.moved  ? settled_samples
-                                                            : sample_limit());
+    const int samples = min(own.samples + 1, fresh.transient ? 1
+                                             : fresh.moved   ? settled_samples
+                                                             : sample_limit());
     const float share = min(1.5 / (float(samples) + 0.5), 1.0);
     const ivec2 result = cache_texel(position);
     imageStore(fresh_light, result,
-               vec4(mix(own.rest, storable(fresh.rest), share), fresh.fleeting ? fleeting_mark : samples));
+               vec4(mix(own.rest, storable(fresh.rest), share), fresh.transient ? transient_mark : samples));
     imageStore(fresh_sun, result,
                vec4(mix(own.sun, storable(fresh.sun), share), own.slot == first_slot(landing.key)));
 }

@@ -53,7 +53,7 @@ Ray ray_from(Surface surface, vec3 direction) {
 /// What a surface sends back of the sun, as a share of `full_sunlight`.
 Shadow sun_on(Surface surface, vec2 u) {
     const vec3 direction = frame_of(frame.sun_direction) * cap_direction(u, frame.sun_depth);
-    const vec3 share = pi * respond(surface, direction).value;
+    const vec3 share = pi * evaluate_bsdf(surface, direction).value;
     if (share == vec3(0) || frame.sun_radiance == vec3(0)) return Shadow(vec3(0), 0.0, false);
     Shadow shadow = cast_shadow(ray_from(surface, direction), no_limit, false, no_lamp);
     shadow.light *= share;
@@ -63,7 +63,7 @@ Shadow sun_on(Surface surface, vec2 u) {
 /// What a surface sends back of the part of a panorama that paths do not count.
 vec3 panorama_on(Surface surface) {
     const vec4 chosen = sky_samples[int(draw().x * float(sky_sample_count))];
-    const Response response = respond(surface, chosen.xyz);
+    const BsdfValue response = evaluate_bsdf(surface, chosen.xyz);
     if (chosen.w <= 0.0 || response.density == 0.0) return vec3(0);
     const vec4 sky = sky_towards(chosen.xyz);
     return response.value * sky.rgb * ((1.0 - mis_weight(response.density, sky.a)) / chosen.w) *
@@ -154,7 +154,7 @@ Shadow lamps_on(Surface surface, vec2 choice, vec2 u, const int user) {
     const LampNode node = choose_lamp(surface, choice.x, chance);
     const vec4 target = point_beyond(node.low, node.high, choice.y, u);
     const vec3 direction = normalize(target.xyz);
-    vec3 weight = respond(surface, direction).value * (target.w / chance);
+    vec3 weight = evaluate_bsdf(surface, direction).value * (target.w / chance);
     // A surface that saw nothing but this lamp would have 1. Far more is rare, and would show as a spark.
     if (user != for_reference) weight = min(weight, 4.0);
     if (!(chance > 0.0 && node.importance > 0.0 && largest(weight) > 0.0)) return Shadow(vec3(0), 0.0, false);

@@ -10,8 +10,8 @@ const int settled_samples = 3;
 struct Gathered {
     vec3 sun;  ///< As a share of `full_sunlight`.
     vec3 rest;
-    bool moved;     ///< A ray from the surface met a moving model...
-    bool fleeting;  ///< ...and it was the one to the sun.
+    bool moved;      ///< A ray from the surface met a moving model...
+    bool transient;  ///< ...and it was the one to the sun.
 };
 
 /// If it `trusts_cache`, the path ends where it lands on a settled entry.

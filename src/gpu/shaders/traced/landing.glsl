@@ -87,9 +87,9 @@ void note_landing(ivec2 texel, bool lands, Hit hit, Surface surface, vec3 weight
         const Entry entry = find_entry(landing.key, surface.point);
         const bool far = is_far(surface.point);
         landing.claims = entry.samples < (far ? 2 : young_samples) ||
-                         entry.age >= (far                     ? 24
-                                       : frame.is_watched != 0 ? 4
-                                                               : 6) ||
+                         entry.age >= (far                            ? 24
+                                       : frame.validates_history != 0 ? 4
+                                                                      : 6) ||
                          entry.samples > sample_limit();
         if (landing.claims) imageAtomicMax(claims, entry.slot, claim_of(texel));
     }

@@ -53,17 +53,17 @@ vec3 view_in(mat3 axes, vec3 view) {
     return vec3(local.xy, max(local.z, 1e-6));
 }
 
-Response respond(Surface surface, vec3 direction) {
+BsdfValue evaluate_bsdf(Surface surface, vec3 direction) {
     if (with_glass && surface.normal == vec3(0))
-        return Response(surface.color / (4.0 * pi), 1.0 / (4.0 * pi));
+        return BsdfValue(surface.color / (4.0 * pi), 1.0 / (4.0 * pi));
     const float cosine = max(dot(surface.normal, direction), 0.0);
-    Response response = Response(surface.color * (cosine / pi), cosine / pi);
+    BsdfValue response = BsdfValue(surface.color * (cosine / pi), cosine / pi);
     if (with_metal && surface.metallic > 0.0 && cosine > 0.0) {
         const mat3 axes = frame_of(surface.normal);
-        const Response metal = metal_response(surface.color, facet_slope(surface.roughness),
-                                              view_in(axes, surface.view), direction * axes);
-        response = Response(mix(response.value, metal.value, surface.metallic),
-                            mix(response.density, metal.density, surface.metallic));
+        const BsdfValue metal = evaluate_metal(surface.color, ggx_alpha(surface.roughness),
+                                               view_in(axes, surface.view), direction * axes);
+        response = BsdfValue(mix(response.value, metal.value, surface.metallic),
+                             mix(response.density, metal.density, surface.metallic));
     }
     return response;
 }
@@ -71,15 +71,14 @@ Response respond(Surface surface, vec3 direction) {
 /// Starts the next stretch of a path, which counts on shadow rays from the surface for the lights.
 Path leave(Surface surface, vec2 u) {
     const mat3 axes = frame_of(surface.normal);
-    Scatter scatter = Scatter(cosine_direction(u), surface.color, 1.0);
+    BsdfSample scatter = BsdfSample(cosine_direction(u), surface.color, 1.0);
     if (with_glass && surface.normal == vec3(0)) scatter.direction = cap_direction(u, 2.0);
     if (with_metal && draw().x < surface.metallic)
-        scatter =
-            scatter_metal(surface.color, facet_slope(surface.roughness), view_in(axes, surface.view), u);
+        scatter = scatter_metal(surface.color, ggx_alpha(surface.roughness), view_in(axes, surface.view), u);
     Path path =
         path_along(Ray(surface.point, normalize(axes * scatter.direction), surface.medium, surface.model));
     path.throughput = scatter.weight;
-    path.density = with_panorama ? max(respond(surface, path.ray.direction).density, 1e-9) : 1.0;
+    path.density = with_panorama ? max(evaluate_bsdf(surface, path.ray.direction).density, 1e-9) : 1.0;
     path.from_air = surface.medium == 0;
     return path;
 }
@@ -119,7 +118,7 @@ void meet_glass(inout Path path, Hit hit, Contact contact, Optics from, Optics i
     if (user == for_camera) {
         choice = 0.9999;
         if (path.ray.medium == 0 && path.mirrored_weight == vec3(0) && eta != 1.0) {
-            const Scatter mirror = scatter_glass(eta, roughness, view, u, -1.0);
+            const BsdfSample mirror = scatter_glass(eta, roughness, view, u, -1.0);
             path.mirrored = Ray(contact.before, axes * mirror.direction, 0, 0);
             path.mirrored_weight = path.throughput * mirror.weight * reflected;
             path.throughput *= 1.0 - reflected;
@@ -127,7 +126,7 @@ void meet_glass(inout Path path, Hit hit, Contact contact, Optics from, Optics i
     }
     bool crosses = true;
     if (eta != 1.0) {
-        const Scatter scatter = scatter_glass(eta, roughness, view, u, choice);
+        const BsdfSample scatter = scatter_glass(eta, roughness, view, u, choice);
         crosses = scatter.direction.z < 0.0;
         path.throughput *= scatter.weight * (crosses ? 1.0 / (eta * eta) : 1.0);
         path.ray.direction = axes * scatter.direction;
@@ -143,8 +142,8 @@ bool meet_metal(inout Path path, inout Surface surface, float choice, const int 
     if (user != for_camera) surface.metallic = choice < surface.metallic ? 1.0 : 0.0;
     if (surface.metallic == 0.0 || surface.roughness >= sharp_roughness) return false;
     const mat3 axes = frame_of(surface.normal);
-    const Scatter scatter =
-        scatter_metal(surface.color, facet_slope(surface.roughness), view_in(axes, surface.view), draw());
+    const BsdfSample scatter =
+        scatter_metal(surface.color, ggx_alpha(surface.roughness), view_in(axes, surface.view), draw());
     const Ray mirrored = Ray(surface.point, axes * scatter.direction, surface.medium, surface.model);
     if (surface.metallic == 1.0) {
         path.ray = mirrored;

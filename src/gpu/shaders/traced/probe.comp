@@ -1,5 +1,5 @@
 // Traces whole paths from a sparse grid of pixels, with no cache and no history. It stores each one's
-// luminance beside the one that the pixel shows, for "judge.comp" to compare.
+// luminance beside the one that the pixel shows, for "validate_history.comp" to compare.
 #version 460
 
 #include "gpu/shaders/common/resources.glsl"

@@ -13,9 +13,9 @@ vec3 debug_color(Hit first, Surface surface, bool lands) {
     return lands ? surface_debug_color(surface.color, surface.normal, first.level) : vec3(0);
 }
 
-/// `seen_at` is where the surface seems to be, and `shift` how far it has moved since the last frame.
-vec2 motion_of(vec2 point, vec3 seen_at, vec3 shift) {
-    const vec4 before = project(frame.old_lens, seen_at - shift - frame.old_lens.eye);
+/// `apparent_point` is where the surface seems to be, and `shift` how far it has moved since the last frame.
+vec2 motion_of(vec2 point, vec3 apparent_point, vec3 shift) {
+    const vec4 before = project(frame.old_lens, apparent_point - shift - frame.old_lens.eye);
     return before.w > 0.0 ? 0.5 * before.xy / before.w + 0.5 - point : vec2(4);
 }
 
@@ -31,7 +31,7 @@ void main() {
     Path path = path_along(eye);
     Surface surface = Surface(vec3(0), vec3(0), -eye.direction, vec3(0), 0.0, 0.0, 0, 0);
     Hit hit, first;
-    float veil = 0.0;
+    float fog_share = 0.0;
     float fog_length = 0.0;
     float alpha = 1.0;
     int state = goes_on;
@@ -53,7 +53,7 @@ void main() {
         if (with_fog && path.ray.medium == 0) {
             const float kept =
                 exp(-fog_before(path.ray.origin, path.ray.direction, path.travelled, hit.distance));
-            veil += (1.0 - kept) * luminance(path.throughput);
+            fog_share += (1.0 - kept) * luminance(path.throughput);
             path.throughput *= kept;
             if (straight) fog_length = path.travelled + hit.distance;
         }
@@ -72,7 +72,7 @@ void main() {
     const bool debugs = frame.view >= levels_view && frame.view <= albedo_view;
     const vec3 shift =
         lands && has_moved(hit) ? surface.point - vec4(surface.point, 1) * part_motion(hit.model) : vec3(0);
-    const vec3 seen_at = eye.origin + max(path.travelled, 1e-3) * eye.direction;
+    const vec3 apparent_point = eye.origin + max(path.travelled, 1e-3) * eye.direction;
     const uint finish = packUnorm4x8(vec4(0, 0, surface.metallic, surface.roughness)) | surface.medium;
     imageStore(positions, pixel,
                texel_of(SurfacePoint(surface.point, lands ? pack_direction(surface.normal) : 0)));
@@ -81,10 +81,10 @@ void main() {
                      surface.model, floatBitsToUint(fog_length)));
     imageStore(albedo, pixel, vec4(lands ? path.throughput * surface.color : vec3(0), alpha));
     imageStore(emission, pixel,
-               vec4(storable(debugs ? debug_color(first, surface, lands) : path.light), veil));
-    imageStore(
-        motion, pixel,
-        vec4(motion_of(sample_point(pixel), seen_at, shift), path.travelled, dot(shift, surface.normal)));
+               vec4(storable(debugs ? debug_color(first, surface, lands) : path.light), fog_share));
+    imageStore(motion, pixel,
+               vec4(motion_of(sample_point(pixel), apparent_point, shift), path.travelled,
+                    dot(shift, surface.normal)));
     if (with_mirrors) {
         // The reflection's ray is stored in the texels that "reflect.comp" will overwrite with its hit.
         const ivec2 texel = pixel + ivec2(0, frame.mirror_row);

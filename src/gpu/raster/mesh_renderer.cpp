@@ -1,7 +1,7 @@
 // Records the draws of the mesh method, which is a deferred renderer. It draws the shadow maps that are due,
 // and the solid surfaces into a G-buffer. Glass and water follow a layer at a time, by depth peeling, and a
 // last compute pass lights each pixel.
-#include "gpu/raster/mesh_painter.h"
+#include "gpu/raster/mesh_renderer.h"
 
 #include <glm/common.hpp>
 #include <glm/geometric.hpp>
@@ -41,8 +41,8 @@ bool has_clear_parts(const DrawList::Item& item) {
 
 }  // namespace
 
-void MeshPainter::update(Commands& commands, const Frame& frame, const RenderSettings& settings,
-                         SceneChanges& changes, FrameData& data) {
+void MeshRenderer::update(Commands& commands, const Frame& frame, const RenderSettings& settings,
+                          SceneChanges& changes, FrameData& data) {
     if (!quad_indices_) quad_indices_ = make_quad_indices(commands);
     const bool new_meshes = store_.update(commands, frame, settings, changes.materials);
     changes.trees = changes.trees || new_meshes;
@@ -59,15 +59,15 @@ void MeshPainter::update(Commands& commands, const Frame& frame, const RenderSet
     data.eye_sky = static_cast<float>(store_.terrain().light(eye)[LightLevels::sky]) / max_light;
 }
 
-void MeshPainter::aim(const Preset& preset, FrameData& data) {
+void MeshRenderer::prepare_view(const Preset& preset, FrameData& data) {
     data.mesh_reach = 1 + glm::length(glm::max(glm::abs(draws_.low() - data.lens.eye),
                                                glm::abs(draws_.high() - data.lens.eye)));
     due_cascades_ = cascades_.follow(draws_, preset.cascade_side, changed_, data);
     in_view_ = draws_.within(planes_of(data.lens), data.lens.forward);
 }
 
-void MeshPainter::draw_quads(Commands& commands, PassRunner& runner, const Pass& pass, Items items,
-                             Opacity opacity, int cascade) const {
+void MeshRenderer::draw_quads(Commands& commands, PassRunner& runner, const Pass& pass, Items items,
+                              Opacity opacity, int cascade) const {
     bool ready = false;
     for (const DrawList::Item& item : items) {
         const auto& starts = item.resident->mesh->blocks.starts;
@@ -81,8 +81,8 @@ void MeshPainter::draw_quads(Commands& commands, PassRunner& runner, const Pass&
 }
 
 template <class Part>
-void MeshPainter::draw_triangles(Commands& commands, PassRunner& runner, const Pass& pass, Items items,
-                                 Part part, int cascade) const {
+void MeshRenderer::draw_triangles(Commands& commands, PassRunner& runner, const Pass& pass, Items items,
+                                  Part part, int cascade) const {
     bool ready = false;
     for (const DrawList::Item& item : items) {
         const auto [first, end] = part(*item.resident);
@@ -97,8 +97,8 @@ void MeshPainter::draw_triangles(Commands& commands, PassRunner& runner, const P
     }
 }
 
-void MeshPainter::draw_solids(Commands& commands, PassRunner& runner, const Preset& preset,
-                              const FrameData& data) const {
+void MeshRenderer::draw_solids(Commands& commands, PassRunner& runner, const Preset& preset,
+                               const FrameData& data) const {
     runner.bind(mesh_pool_slot, store_.pool().buffer());
     runner.bind(draws_slot, draws_.buffer());
     runner.run(passes_.ambient, glm::ivec2(1));
@@ -129,8 +129,8 @@ void MeshPainter::draw_solids(Commands& commands, PassRunner& runner, const Pres
 }
 
 /// Glass and water are peeled, nearest first, so that their order is right in each pixel.
-void MeshPainter::draw_the_rest(Commands& commands, PassRunner& runner, const Preset& preset,
-                                const FrameData& data) const {
+void MeshRenderer::draw_glass_and_compose(Commands& commands, PassRunner& runner, const Preset& preset,
+                                          const FrameData& data) const {
     const int layers = std::ranges::any_of(in_view_, has_clear_parts) ? preset.clear_layers : 0;
     for (int layer = 0; layer < layers; ++layer) {
         runner.begin_drawing(passes_.clear_quads, glm::ivec2(0), data.size);
@@ -142,12 +142,12 @@ void MeshPainter::draw_the_rest(Commands& commands, PassRunner& runner, const Pr
     runner.run(passes_.compose, data.size);
 }
 
-void MeshPainter::rest() {
+void MeshRenderer::release() {
     in_view_.clear();
     store_.clear();
 }
 
-void MeshPainter::report(RenderStats& stats) const {
+void MeshRenderer::report(RenderStats& stats) const {
     if (!store_.pool().buffer()) return;
     store_.report(stats);
     for (const DrawList::Item& item : in_view_)

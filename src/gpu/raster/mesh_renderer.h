@@ -8,22 +8,22 @@
 namespace karst::gpu {
 
 /// Draws a frame's meshes, up to the picture that is then resolved over frames.
-class MeshPainter {
+class MeshRenderer {
 public:
     /// Uploads the meshes, and notes in `changes` if they are new.
     void update(Commands& commands, const Frame& frame, const RenderSettings& settings, SceneChanges& changes,
                 FrameData& data);
     /// Once the lens is set in `data`, fills in the rest.
-    void aim(const Preset& preset, FrameData& data);
+    void prepare_view(const Preset& preset, FrameData& data);
 
     /// These two go before and after the occlusion pass. The runner has the targets and the scene.
     void draw_solids(Commands& commands, PassRunner& runner, const Preset& preset,
                      const FrameData& data) const;
-    void draw_the_rest(Commands& commands, PassRunner& runner, const Preset& preset,
-                       const FrameData& data) const;
+    void draw_glass_and_compose(Commands& commands, PassRunner& runner, const Preset& preset,
+                                const FrameData& data) const;
 
     /// Frees the meshes on the device. It is called for each frame that another method draws.
-    void rest();
+    void release();
     void report(RenderStats& stats) const;
 
 private:
