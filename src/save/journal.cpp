@@ -1,3 +1,6 @@
+// Finds, recovers and writes a save's journal. A journal names the revision of the save that it was made for,
+// and is applied only to that one. It uses SQLite's write-ahead log, so a write is atomic without waiting for
+// the disk.
 #include "save/journal.h"
 
 #include <zlib.h>
@@ -16,6 +19,7 @@ fs::path journal_beside(const fs::path& save) {
     return with_suffix(save, "-work");
 }
 
+/// The fallback place for a journal. Its name is a hash of the save's path.
 fs::path journal_in_user_folder(const fs::path& save) {
     const std::u8string path = save.u8string();
     const auto* const bytes = reinterpret_cast<const Bytef*>(path.data());
@@ -23,7 +27,7 @@ fs::path journal_in_user_folder(const fs::path& save) {
            fmt::format("{:08x}{:08x}-work", crc32_z(0, bytes, path.size()), adler32_z(1, bytes, path.size()));
 }
 
-/// Locks it, and makes it if it is missing.
+/// Opens a journal with an exclusive lock, and creates it if it is missing.
 RecordTable open_journal(const fs::path& path) {
     RecordTable table(path, Database::Mode::plain,
                       path.empty() ? "the temporary file for edits" : path.string());
@@ -45,9 +49,9 @@ bool has_rows(RecordTable& journal) {
     return journal.first_value("SELECT 1 FROM records LIMIT 1") != 0;
 }
 
-/// A journal that cannot be written is copied to the user's folder, and cannot be emptied afterwards. An
-/// empty file of this name says that it has been taken over as it is now, so that its work does not come
-/// back.
+/// A read-only journal is copied to the user's folder, and the original cannot be emptied afterwards. An
+/// empty file at this path marks it as copied, so that its work is not recovered twice. The name holds the
+/// original's modification times, so the marker lapses if that is written again.
 fs::path copy_marker_for(const fs::path& save) {
     std::string stamp;
     for (const char* const suffix : {"", "-wal"}) {
@@ -64,7 +68,7 @@ bool has_journal_beside(const fs::path& save) {
     return exists(journal_beside(save), ignored) && !exists(copy_marker_for(save), ignored);
 }
 
-/// With its write-ahead log, which goes first so that the copy is never without it.
+/// Copies a journal and its write-ahead log. The log goes first, so that the copy is never without it.
 void copy_journal(const fs::path& from, const fs::path& to) {
     std::error_code error;
     create_directories(to.parent_path(), error);
@@ -129,7 +133,7 @@ void Journal::adopt(const fs::path& path, Head save) {
 
 void Journal::resume(Head save) {
     std::error_code ignored;
-    // Work moves to the user's folder and never back, so that is the newer.
+    // A journal moves to the user's folder and never back, so one that is there is the newer of the two.
     const fs::path elsewhere = journal_in_user_folder(save_);
     if (exists(elsewhere, ignored)) adopt(elsewhere, save);
     if (const fs::path beside = journal_beside(save_); has_journal_beside(save_)) {
@@ -197,7 +201,7 @@ void Journal::clear() noexcept {
     try {
         table->transaction([&] { table->remove_all(); });
     } catch (const std::exception&) {
-        return;  // They go with the next write, or with the file.
+        return;  // The rows are deleted by the next write, or with the file.
     }
 }
 
@@ -233,7 +237,7 @@ void Journal::write(std::span<const Record> records, std::int64_t revision) {
         }
         table_->transaction([&] {
             if (!live_) table_->remove_all();
-            // Each time, so that a write-ahead log always says which save it is for.
+            // The head is written each time, so that a write-ahead log always says which save it is for.
             table_->set_head({revision, number_});
             for (const Record& record : records) table_->put(record);
         });

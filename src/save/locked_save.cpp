@@ -1,3 +1,6 @@
+// Locking, committing and crash recovery for a save's file. Processes signal to each other through
+// `FileFlags`, which are byte-range locks and so vanish when a process dies. A commit is made in place when
+// it can be, and otherwise copies the save to a new file and renames that over the old one.
 #include "save/locked_save.h"
 
 #include <algorithm>
@@ -13,19 +16,20 @@ namespace fs = std::filesystem;
 using namespace std::chrono_literals;
 using Mode = Database::Mode;
 
-/// The flags on a save.
+/// The numbers of the `FileFlags` on a save.
 constexpr int has_writer = 0, has_reader = 1, has_unsaved = 2, is_saving = 3;
 
-/// For another program's transaction, when there is no way around it.
+/// How long to wait for another program's transaction, when there is no way around it.
 constexpr auto lock_timeout = 60s;
 /// A commit in place holds the pages that it changes in memory. A larger one writes a new file.
 constexpr std::int64_t most_bytes_in_place = 256 << 20;
-/// A larger number is damage, and not a format of the future.
+/// A larger format number in a header is taken for damage, and not for a newer Karst.
 constexpr std::uint64_t last_possible_format = 255;
 
+/// Opens the file's flags and raises the one for `role`. Throws `busy` if a writer finds another.
 std::unique_ptr<FileFlags> open_flags(const fs::path& path, const std::string& name, LockedSave::Role role) {
-    // Two writers that come at once both give way, and the file may be replaced at any moment. So it tries
-    // again.
+    // Two writers that come at once both back off, and the file may be replaced at any moment. So this
+    // retries after a random delay.
     constexpr int attempts = 8;
     for (int attempt = 0; attempt < attempts; ++attempt) {
         std::error_code error;
@@ -53,7 +57,9 @@ std::size_t count_damaged_records(RecordTable table) {
     return count;
 }
 
-/// A transaction never shortens the file, and counts as one change unless a power cut has garbled the header.
+/// Whether `file` could be what an interrupted transaction made of the state `before`. A transaction never
+/// shortens the file, and adds at most one to its change counter. The counter is ignored if a power cut has
+/// garbled the header.
 bool could_be_interrupted_from(const RecordTable& file, const PageSet& before) {
     const auto first = before.pages.find(0);
     const Header header = file.header();
@@ -95,8 +101,8 @@ LockedSave::LockedSave(const fs::path& path, std::string name, Role role)
       flags_(open_flags(real_path_, name_, role)),
       table_(real_path_, role == Role::writer ? Mode::atomic_write : Mode::atomic_read, name_) {
     table_.set_busy_timeout(lock_timeout);
-    // SQLite's own lock cannot be relied on for this: a process loses it when it closes any descriptor of the
-    // file.
+    // A reader waits for a commit in place to end. SQLite's own lock cannot be relied on for this: a process
+    // loses it when it closes any descriptor of the file.
     const auto give_up = std::chrono::steady_clock::now() + lock_timeout;
     while (role == Role::reader && flags_->raised_by_others(is_saving)) {
         if (std::chrono::steady_clock::now() > give_up)
@@ -169,7 +175,8 @@ std::vector<std::string> LockedSave::tidy_up() {
     std::error_code error;
     if (role_ == Role::writer) Staging::tidy_abandoned(real_path_.parent_path());
     if (role_ == Role::writer && !is_read_only(real_path_)) {
-        // This can wait until the next save, since readers see the pages all the same.
+        // This finishes an interrupted commit. If the file is busy it can wait until the next save, since
+        // readers see the committed pages either way.
         table_.set_busy_timeout(0ms);
         if (!failure_of([&] { table_.transaction([&] { table_.write_back(); }); }) && rollback_) {
             remove(journal, error);
@@ -255,7 +262,8 @@ void LockedSave::update(Head head, const Write& change, std::int64_t bytes) {
     };
     if (!done && !table_.being_written())
         done = !failure_of([&] { *this = create(real_path_, name_, head, copy, is_still_there); });
-    // With no room for a new file, the readers must give way. Their next read tells them.
+    // If no new file could be made, the commit is made in place despite the readers. Their next read fails
+    // with `conflict`.
     if (!done) {
         must(is_still_there(real_path_));
         update_in_place(head, change, false);

@@ -1,3 +1,4 @@
+// Shares a save's file between one writer and any number of readers, in any processes.
 #pragma once
 
 #include "core/files/file_set.h"
@@ -15,7 +16,8 @@ public:
     enum class Role : std::uint8_t { reader, writer };
     using Write = std::function<void(RecordTable&)>;
 
-    /// Changes nothing, and reads no record. A writer fails if there is one already.
+    /// Opens and locks the file, without changing it. Opening as a writer throws `busy` if there is one
+    /// already.
     LockedSave(const std::filesystem::path& path, Role role);
 
     /// Makes a save with the records of `fill`, which then takes the place of `path` if `check` allows that.
@@ -24,39 +26,43 @@ public:
     [[nodiscard]] static LockedSave create(const std::filesystem::path& path, const std::string& name,
                                            Head head, const Write& fill, const FileSet::Check& check = {});
 
-    /// Why its header is not that of a save in a known format, if it is not.
+    /// The error that the file's header shows: not a save, a newer format, or damage. Nothing if it is valid.
     [[nodiscard]] std::optional<Error> header_fault() const;
-    /// Deals with what a crash has left. Call it once the file is known to be a save. Returns what to tell
-    /// the user.
+    /// Cleans up after a crash: finishes an interrupted commit, and removes or renames leftover files. Call
+    /// it only once the file is known to be a save. Returns notices for the user.
     [[nodiscard]] std::vector<std::string> tidy_up();
 
     [[nodiscard]] RecordTable& table() { return table_; }
-    /// Another connection, for reading.
+    /// Opens another connection to the same file, for reading.
     [[nodiscard]] RecordTable connect() const;
-    /// With all links followed.
+    /// The file's path, with all symbolic links resolved.
     [[nodiscard]] const std::filesystem::path& real_path() const { return real_path_; }
     /// Whether its name now stands for another file, or for none.
     [[nodiscard]] bool moved() const { return !flags_->is_at(real_path_); }
 
     /// Runs `change` in one transaction, and gives the file a new head. `bytes` is roughly how much it
-    /// writes.
+    /// writes. A small change with no readers is made in place; otherwise a new file replaces this one, if
+    /// there is room for it.
     void update(Head head, const Write& change, std::int64_t bytes);
 
-    /// Runs `read`, and fails if a writer that had no room for a new file has saved in this one meanwhile.
+    /// Runs `read`, and throws `conflict` if the file changed meanwhile. That happens when a writer has no
+    /// room for a new file, and so saves in place despite its readers.
     void expect_unchanged(const std::function<void()>& read) const;
 
-    /// The writer says under which of the save's names it keeps unsaved work, or with an empty path that it
-    /// has none. That stays with the file, so the work is also found after a rename or through a hard link.
+    /// Notes on the file under which of its names the writer keeps a journal; an empty path means no unsaved
+    /// work. The note stays with the file, so the journal is also found after a rename or through a hard
+    /// link.
     void announce_unsaved_work(const std::filesystem::path& journal_name);
-    /// What was last announced, if it is not the present name. Otherwise empty.
+    /// The name that was last announced, or an empty path if that is the file's present name.
     [[nodiscard]] std::filesystem::path other_journal_name() const;
-    /// Nothing if there is no other writer.
+    /// Whether another writer has unsaved work. Nothing if there is no other writer.
     [[nodiscard]] std::optional<bool> writer_has_unsaved_work() const;
 
 private:
     LockedSave(const std::filesystem::path& path, std::string name, Role role);
 
-    /// False, with nothing changed, if `yields` and there are readers.
+    /// Commits `change` to this very file. If `yields` is set and there are readers, it changes nothing and
+    /// returns false.
     bool update_in_place(Head head, const Write& change, bool yields);
 
     std::string name_;

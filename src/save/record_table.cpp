@@ -1,3 +1,5 @@
+// The SQL for storing and finding records. Lookups use both indices, so that damage to one of them does not
+// make a record seem absent.
 #include "save/record_table.h"
 
 #include <random>
@@ -19,6 +21,8 @@ const char* table_of(const Key& key) {
     return key.is_spare() ? "spares" : "records";
 }
 
+/// A query for the head's revision and the record with a key. It searches the index `first` and, on a miss,
+/// `second`.
 std::string find_sql(std::string_view first, std::string_view second) {
     return fmt::format(
         "WITH listed(number) AS (SELECT coalesce((SELECT rowid FROM records INDEXED BY {1} WHERE {0}), "
@@ -28,7 +32,7 @@ std::string find_sql(std::string_view first, std::string_view second) {
         is_key, first, second);
 }
 
-/// From the version, checksum and data that start at `column`.
+/// Reads a record from the version, checksum and data that start at `column`.
 Record record_in(const Query& row, Key key, int column) {
     const auto data = row.blob(column + 2);
     return {std::move(key),
@@ -66,7 +70,7 @@ void RecordTable::set_head(Head head) {
     // records.
     if (first_value("PRAGMA user_version") != format_version)
         run(fmt::format("PRAGMA user_version = {}", format_version));
-    // Not an update, which writes no page if nothing changes.
+    // The row is deleted and inserted, since an UPDATE would write no page if nothing changed.
     run("DELETE FROM head");
     query("INSERT INTO head VALUES(?, ?)").bind(head.revision).bind(head.journal).step();
 }
@@ -157,7 +161,7 @@ std::optional<Record> RecordTable::row(std::int64_t number) {
 bool RecordTable::has_valid_structure() {
     return !damage_in([&] {
         static_cast<void>(head());
-        static_cast<void>(find({Key::origin}));  // It names every column.
+        static_cast<void>(find({Key::origin}));  // This query fails if a column is missing.
         Query integrity = query("PRAGMA integrity_check(1)");
         if (!integrity.step() || !std::ranges::equal(integrity.blob(0), std::string_view("ok"))) damaged("");
     });

@@ -1,4 +1,5 @@
-// The tables that a save and its journal both have.
+// The SQLite tables that a save and its journal both have: `head`, with one row; `records`, with an index by
+// kind and another by position; and `spares`, with second copies of the records that no world opens without.
 #pragma once
 
 #include <functional>
@@ -13,25 +14,30 @@ namespace karst::save {
 inline constexpr std::uint32_t save_application_id = 0x4B525354;     // "KRST"
 inline constexpr std::uint32_t journal_application_id = 0x4B52534A;  // "KRSJ"
 
-/// Random numbers. A save gets a new revision each time it is written, and notes the journal that went into
-/// it. A journal notes the revision that it lies over, and gets a new number whenever it is emptied.
+/// Two random numbers that tie a journal to its save. A save gets a new revision each time it is written, and
+/// notes the number of the journal that went into it. A journal notes the revision that it applies to, and
+/// gets a new number whenever it starts afresh.
 struct Head {
     std::int64_t revision = 0, journal = 0;
 };
 
+/// A positive number from the system's source of randomness.
 [[nodiscard]] std::int64_t random_number();
 
+/// A database with those tables. It stores records as they are, without unpacking them.
 class RecordTable : public Database {
 public:
     using Database::Database;
 
-    /// Within a transaction, as are the other calls that write.
+    /// Creates the tables in an empty database. Like the other calls that write, it must run in a
+    /// transaction.
     void create(std::uint32_t application_id, Head head);
     [[nodiscard]] Head head();
     void set_head(Head head);
 
+    /// Inserts or replaces a record. A removal is stored as a row too, which is what a journal needs.
     void put(const Record& record);
-    /// As `put`, but a removal leaves no row.
+    /// As `put`, but a removal deletes the key's row, which is what a save needs.
     void apply(const Record& record);
     void remove(const Key& key);
     void remove_all();
@@ -40,8 +46,9 @@ public:
         std::optional<Record> record;
         std::int64_t revision;
     };
+    /// Looks a record up, and reads the file's revision with it.
     [[nodiscard]] Found find(const Key& key);
-    /// Each with whether it is there, and not a removal.
+    /// The keys of one kind. Each maps to false if its record is a removal, and otherwise to true.
     [[nodiscard]] std::map<Key, bool> keys(int kind);
     void for_each(const std::function<void(const Record&)>& visit);
 
@@ -49,16 +56,17 @@ public:
     [[nodiscard]] bool has_valid_structure();
 
     static constexpr const char* key_columns = "kind, x, y, z, name";
-    /// From a row that starts with `key_columns`.
+    /// Reads the key from a row that starts with `key_columns`.
     [[nodiscard]] static Key key_in(const Query& row);
-    /// Nothing if there is no such row.
+    /// The record with this SQLite rowid, if there is one.
     [[nodiscard]] std::optional<Record> row(std::int64_t number);
-    /// Second copies have a table of their own, so that they share no page with the first.
+    /// The second copy of a record. Those have a table of their own, so that they share no page with the
+    /// first.
     [[nodiscard]] std::optional<Record> spare(const Key& key);
 };
 
-/// Finds rows of `records` that SQLite cannot reach, since a page above them is lost, by reading every page
-/// of the file. Gives those with the wanted numbers whose checksums hold.
+/// Recovers rows of `records` that SQLite cannot reach because a B-tree page above them is lost. Returns
+/// those with the wanted rowids whose checksums hold. It reads every page of the file.
 [[nodiscard]] std::map<std::int64_t, Record> salvage_rows(Database& file,
                                                           const std::set<std::int64_t>& wanted);
 

@@ -1,4 +1,6 @@
-// The layout is that of https://www.sqlite.org/fileformat2.html, sections 1.6, 1.7 and 2.1.
+// Recovers rows from a damaged database without SQLite's help. It scans the file for the leaf pages of
+// tables, parses their cells by hand, and trusts only the records whose checksums hold. The layout is that of
+// https://www.sqlite.org/fileformat2.html, sections 1.6, 1.7 and 2.1.
 #include "save/record_table.h"
 
 #include "core/byte_reader.h"
@@ -10,6 +12,7 @@ constexpr std::uint8_t table_leaf = 13;
 constexpr std::size_t leaf_header_bytes = 8;
 constexpr std::uint64_t max_row_bytes = 1'000'000'000;
 
+/// Reads SQLite's big-endian variable-length integer, of up to nine bytes.
 std::uint64_t varint(ByteReader& in) {
     std::uint64_t value = 0;
     for (int i = 0; i < 8; ++i) {

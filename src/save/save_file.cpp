@@ -1,3 +1,6 @@
+// Reads look in the journal and then in the save, and saving moves the journal's records into the save. The
+// save's revision is compared along the way, so that another program's save is reported as a conflict and is
+// not overwritten.
 #include "save/save_file.h"
 
 namespace karst::save {

@@ -1,3 +1,4 @@
+// `SaveFile`, through which a world reads and writes its records. It joins a `LockedSave` and its `Journal`.
 #pragma once
 
 #include "save/journal.h"
@@ -15,7 +16,7 @@ public:
         ignore,  ///< For writing, without that work. It stays on the disk until it is discarded.
     };
 
-    /// One that has no file yet.
+    /// A save with no file yet. Its records go to a temporary journal until `save_as`.
     SaveFile() = default;
     SaveFile(const std::filesystem::path& path, Access access);
     SaveFile(SaveFile&&) = default;
@@ -24,15 +25,20 @@ public:
 
     [[nodiscard]] const std::filesystem::path& path() const { return path_; }
     [[nodiscard]] bool has_unsaved_work() const { return journal_->work() != nullptr; }
+    /// Whether the journal would survive a crash.
     [[nodiscard]] bool journal_lasts() const { return journal_->is_persistent(); }
 
+    /// The journal's record with this key, or else the save's. One from the journal may be a removal.
     [[nodiscard]] std::optional<Record> find(const Key& key);
+    /// The keys of one kind, without those that the journal has removed.
     [[nodiscard]] std::vector<Key> keys(int kind);
 
-    /// Each is one transaction. When the last two return, all is on the disk. When they fail, the records go
-    /// to the journal if they can.
+    /// Adds records to the journal in one transaction, without waiting for the disk.
     void write_journal(std::span<const Record> records);
+    /// Moves the journal's records and these into the save, in one transaction that is on the disk when this
+    /// returns. If it fails, the records go to the journal if they can.
     void save(std::span<const Record> records);
+    /// As `save`, but into the file at `path`, which is its file from then on.
     void save_as(const std::filesystem::path& path, bool replace, std::span<const Record> records);
     /// Writes what `save_as` would, but keeps its own file.
     void save_copy(const std::filesystem::path& path, bool replace, std::span<const Record> records);
@@ -40,19 +46,24 @@ public:
     /// Drops the work in the journal, and any that was ignored. It cannot fail.
     void discard_journal();
 
-    /// What the user should hear of, although no call has failed.
+    /// Returns and clears the messages for the user that are not failures, such as a journal that was set
+    /// aside.
     [[nodiscard]] std::vector<std::string> take_notices();
 
 private:
-    /// Fails unless the file is as this object left it.
+    /// Throws `conflict` unless `found` is the revision that this object last read or tried to write. The
+    /// latter means that its save got through, so the journal is cleared.
     void expect_revision(std::int64_t found);
     /// Puts the journal's records in `table`, and then these.
     void apply_work(RecordTable& table, std::span<const Record> records);
+    /// Writes a new save at `path`, with the records of the present one, then the journal's, and then these.
     [[nodiscard]] LockedSave write_new(const std::filesystem::path& path, bool replace, Head head,
                                        std::span<const Record> records);
     /// The journal for a save that has just been written. Work that was left for the old file is set aside.
     [[nodiscard]] std::unique_ptr<Journal> start_journal(const LockedSave& save, Head head);
+    /// Runs `write`. If that throws, it tries to put the records in the journal before it throws on.
     void keep_work_if_it_fails(std::span<const Record> records, const std::function<void()>& write);
+    /// Tells other processes whether this one has unsaved work.
     void announce();
 
     std::filesystem::path path_;

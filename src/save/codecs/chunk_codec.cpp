@@ -1,3 +1,7 @@
+// Codes a chunk's two channels as run lengths up each column. Terrain changes little from one column to the
+// next, so a column's values and the ends of its runs are stored as differences from what its neighbours
+// predict. That leaves mostly zeros, which zstd then compresses. The values of all columns come first, and
+// then all the ends.
 #include "save/codecs/chunk_codec.h"
 
 #include "core/machine_memory.h"
@@ -7,12 +11,13 @@ namespace {
 
 constexpr int column_count = chunk_side * chunk_side;
 
-/// How a channel is stored. `by_last` is only read.
+/// How a channel is stored. `by_last` predicts from the previous column alone; it is read, but never written.
 enum Coding : std::uint8_t { by_last, one_value, by_neighbours };
 
 // In place of a column's number of runs: its values are those of a neighbour.
 constexpr unsigned like_last = 0, like_across = chunk_side + 1;
 
+/// The 64 cells of a vertical column, as runs of equal values. `ends` has the height just above each run.
 struct Column {
     int count = 1;  // Of runs.
     std::array<std::uint16_t, chunk_side> values{};
@@ -25,8 +30,8 @@ struct Column {
     [[nodiscard]] int value_near(int run) const { return values[std::min(run, count - 1)]; }
 };
 
-/// The earlier columns that touch one. Rows go to and fro, so the last is always beside it, and stands in for
-/// any that is missing.
+/// The columns that touch one and are coded before it. Rows alternate in direction, so the last column coded
+/// is always adjacent. It stands in for any neighbour that is missing.
 struct Neighbours {
     const Column& last;
     const Column& across;  // In the row before.
@@ -44,7 +49,8 @@ struct Neighbours {
     }
 };
 
-/// Guesses where the runs of a column end, once its values are known.
+/// Predicts where the runs of a column end, from a neighbour with the same values if there is one. The reader
+/// and the writer must predict alike, so this is part of the format.
 class RunEndPredictor {
 public:
     RunEndPredictor(const Column& column, const Neighbours& around) : column_(column), around_(around) {
@@ -76,7 +82,8 @@ private:
     bool on_slope_ = false;
 };
 
-/// Dense values go column after column, each upwards.
+/// A cell's index in coding order: column after column, each from the bottom up, with every other row
+/// reversed.
 int dense_index(int x, int y, int z) {
     return (z * chunk_side + ((z & 1) != 0 ? chunk_side - 1 - x : x)) * chunk_side + y;
 }
@@ -99,6 +106,7 @@ std::uint16_t mapped(std::uint16_t id, IdMap ids) {
     return id < ids.size() ? ids[id] : id;
 }
 
+/// Unpacks a channel into the order of `dense_index`.
 std::vector<std::uint16_t> dense_values(const Channel& channel) {
     std::vector<std::uint16_t> dense(std::size_t{column_count} * chunk_side);
     Section::Values values;
@@ -117,6 +125,8 @@ std::vector<std::uint16_t> dense_values(const Channel& channel) {
     return dense;
 }
 
+/// Writes the values of a column's runs: one code if a neighbour has the same, or else their count and their
+/// differences from the last column's.
 void write_values(Writer& out, const Column& column, const Neighbours& around) {
     if (column.has_values_of(around.last)) {
         out(like_last);

@@ -1,3 +1,5 @@
+// The codecs of materials and of pictures, such as their textures. A picture is stored in the depth that it
+// has: 8-bit sRGB, or floats.
 #pragma once
 
 #include <memory>
@@ -30,7 +32,7 @@ void describe(auto& archive, Material& m) {
                                 m.texture_span, m.variation, m.foliage.grass, m.foliage.flowers);
 }
 
-/// A list, without air.
+/// A table is stored as a list of its materials, without air.
 inline void describe(Writer& out, MaterialTable& table) {
     out(table.size() - 1);
     for (std::size_t id = 1; id < table.size(); ++id) out(table[static_cast<MaterialId>(id)]);

@@ -1,3 +1,5 @@
+// Codes a picture as its size and its raw pixels. Pixels pass through a small buffer, so that a large picture
+// is not copied whole. A reader that only checks a save goes through the same bytes without keeping them.
 #include "save/codecs/material_codec.h"
 
 #include <cstring>
@@ -27,7 +29,8 @@ bool append_exact(std::span<const glm::vec4> pixels, std::vector<glm::u8vec4>& b
     return true;
 }
 
-/// Fails where `read_pixels` would.
+/// Reads past float pixels without keeping them. It counts the same memory as `read_pixels`, so it fails on
+/// the same records.
 void skip_pixels(Reader& in, std::size_t count) {
     std::vector<glm::vec4> batch;
     bool exact = in.format == 1;
@@ -39,7 +42,7 @@ void skip_pixels(Reader& in, std::size_t count) {
     if (!exact) in.count_memory(count, sizeof(glm::vec4) - sizeof(glm::u8vec4));
 }
 
-/// Only the last batch is kept if the reader wants no pictures.
+/// Reads 8-bit pixels. If the reader keeps no pictures, the result holds only the last batch.
 std::vector<glm::u8vec4> read_srgb8(Reader& in, std::size_t count) {
     std::vector<glm::u8vec4> pixels;
     if (in.keeps_pictures) pixels.reserve(count);
@@ -53,8 +56,8 @@ std::vector<glm::u8vec4> read_srgb8(Reader& in, std::size_t count) {
     return pixels;
 }
 
-/// Floats. Format 1 stored every picture so, and those are kept in 8 bits if that gives back every stored
-/// bit.
+/// Reads float pixels. Format 1 stored every picture as floats, so a picture from it is kept in 8 bits if
+/// that loses nothing.
 Image read_pixels(Reader& in, int width, int height) {
     const std::size_t count = static_cast<std::size_t>(width) * height;
     std::vector<glm::u8vec4> bytes;

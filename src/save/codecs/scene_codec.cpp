@@ -1,3 +1,5 @@
+// Lists the stored fields of a scene, its camera and its lighting. A field's position in its list is its tag
+// in the file, so new fields go at the end.
 #include "save/codecs/scene_codec.h"
 
 #include "save/codecs/material_codec.h"

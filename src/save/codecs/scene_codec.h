@@ -1,3 +1,5 @@
+// The codecs of a world's origin, which is the scene or the generator that it was made from, and of the
+// lighting and the shape in a scene.
 #pragma once
 
 #include "karst/field/shape.h"
@@ -7,7 +9,7 @@
 
 namespace karst::save {
 
-/// A generator of the host's own.
+/// Identifies a generator of the host's own, whose code cannot be saved.
 struct GeneratorLabel {
     std::string name;
     int version = 0;
@@ -33,7 +35,7 @@ void check_origin(const Record& record);
 [[nodiscard]] Bytes encode_origin(const Origin& origin);
 [[nodiscard]] Origin decode_origin(const Contents& contents);
 
-/// The graph of nodes, each after its arguments, with the volumes of its stamps. The shape has no error.
+/// Stores a shape's expression graph, with the volumes of its stamps. The shape must not have an error.
 void describe(Writer& out, field::Shape& shape);
 void describe(Reader& in, field::Shape& shape);
 

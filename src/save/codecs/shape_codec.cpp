@@ -1,3 +1,6 @@
+// Codes a shape's expression graph as a list of nodes in topological order. Each node is written once, after
+// its arguments, and names them by how far back they are. So shared subexpressions stay shared, and no file
+// can describe a cycle.
 #include "save/codecs/scene_codec.h"
 
 #include <unordered_map>
@@ -28,6 +31,7 @@ bool has_value(Op op) {
     return op == Op::constant || op == Op::solid || op == Op::lookup;
 }
 
+/// The five fields of a shape, which are the roots of its graph.
 template <class Data>
 auto fields_of(Data& data) {
     return std::array{&data.distance, &data.material, &data.nearest_material, &data.solid_distance,
@@ -40,7 +44,7 @@ void transfer_rest(auto& archive, auto& data) {
 
 class NodeWriter {
 public:
-    /// The node's number, once it has been written.
+    /// Writes a node after its arguments, unless it is written already, and returns its number.
     std::size_t write(const Node& node) {
         if (const auto found = numbers_.find(&node); found != numbers_.end()) return found->second;
         for (const Field& argument : node.arguments) write(*node_of(argument));
@@ -61,7 +65,7 @@ private:
     std::unordered_map<const Node*, std::size_t> numbers_;
 };
 
-/// Whether the evaluator can take the node's numbers.
+/// Whether the node's constants are in the ranges that the evaluator assumes.
 bool has_valid_numbers(const Node& node) {
     if (node.op == Op::solid) return node.value >= 0 && node.value <= 65535;
     if (node.op == Op::lookup) return node.value == 0 || node.value == 1;

@@ -1,3 +1,6 @@
+// Writes, finds and replays the redo log that "atomic_file.h" describes. The log is a list of entries, each
+// an offset, a size and a page, and then a trailer with the log's start, the database's size, a CRC-32 and a
+// mark.
 #include "save/sqlite/atomic_file.h"
 
 #include <zlib.h>
@@ -36,7 +39,8 @@ void copy_pages_into(const PageSet& set, std::int64_t offset, std::span<std::uin
     }
 }
 
-/// What the header of a committed first page gives. It is less than the file's after an interrupted commit.
+/// The size that the header in the set's first page gives, or else the set's own. The file may be longer than
+/// that after an interrupted commit.
 std::int64_t database_size(const PageSet& set) {
     const auto first = set.pages.find(0);
     if (first == set.pages.end()) return set.file_size;

@@ -28,12 +28,12 @@ class AtomicFile {
 public:
     /// `disk` is open, and must outlive it.
     explicit AtomicFile(sqlite3_file& disk) : disk_(disk) {}
-    /// The one behind a file that the VFS opened.
+    /// The `AtomicFile` behind a file that `atomic_vfs` opened.
     [[nodiscard]] static AtomicFile& of(sqlite3_file& file);
 
     /// Looks for a log that a crash has left, or that another writer has since played.
     [[nodiscard]] int refresh();
-    /// Shows these pages as if they were a log's.
+    /// Makes reads return these pages in place of the file's own, as if they were in a log.
     void overlay(PageSet pages);
     /// Step 3, if there is a log or an overlay. It needs the database's exclusive lock.
     [[nodiscard]] int write_back();
@@ -42,6 +42,7 @@ public:
     [[nodiscard]] int size(std::int64_t& bytes) const;
     [[nodiscard]] int write(std::int64_t offset, std::span<const std::uint8_t> page);
     [[nodiscard]] int truncate(std::int64_t bytes);
+    /// Steps 2 and 3. SQLite reaches it by syncing the file.
     [[nodiscard]] int commit();
     /// Drops the writes that were not committed.
     void end_transaction();
@@ -54,13 +55,14 @@ private:
     [[nodiscard]] int disk_size(std::int64_t& bytes) const;
     [[nodiscard]] int write_to_disk(std::int64_t offset, std::span<const std::uint8_t> bytes) const;
     [[nodiscard]] int sync() const;
+    /// Loads the log that ends at `end` into `committed_`, if it is whole. A torn log is no error.
     [[nodiscard]] int read_log(std::int64_t end);
     [[nodiscard]] int append_log(PageSet& changed) const;
     /// If `code` is a failure, the transaction is dropped, and fails in the same way until it ends.
     int abort_on(int code);
 
     sqlite3_file& disk_;
-    std::optional<PageSet> committed_;  // But not yet in place.
+    std::optional<PageSet> committed_;  // Pages that are committed, but not yet written in place.
     bool overlaid_ = false;
 
     struct Transaction {

@@ -44,12 +44,14 @@ int without_throwing(Call call) noexcept {
     }
 }
 
+/// Forwards a file method to the default VFS's file.
 template <auto method, class... Arguments>
 int on_disk(sqlite3_file* file, Arguments... arguments) {
     sqlite3_file& disk = opened(file).disk;
     return (disk.pMethods->*method)(&disk, arguments...);
 }
 
+/// Forwards a VFS method to the default VFS.
 template <auto method, class... Arguments>
 int on_default(sqlite3_vfs* /*vfs*/, Arguments... arguments) {
     sqlite3_vfs* const system = sqlite3_vfs_find(nullptr);

@@ -1,3 +1,5 @@
+// Calls SQLite, and turns its result codes into Karst's errors. Any complaint about the file's contents or
+// its schema counts as damage.
 #include "save/sqlite/database.h"
 
 #include <system_error>
@@ -8,7 +10,7 @@
 namespace karst::save {
 namespace {
 
-/// Absolute, so that no name can be taken for a URI or for ":memory:".
+/// The name to open a file by. It is absolute, so that SQLite cannot take it for a URI or for ":memory:".
 std::string sqlite_name(const std::filesystem::path& path) {
     const std::u8string name = real_path(path).u8string();
     return {name.begin(), name.end()};

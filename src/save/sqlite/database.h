@@ -1,4 +1,5 @@
-// SQLite, with its errors as `Exception`s that start with the file's name.
+// A thin wrapper over SQLite: a connection, its prepared statements and its transactions. Errors are thrown
+// as `Exception`s that start with the file's name.
 #pragma once
 
 #include <chrono>
@@ -22,7 +23,7 @@ class Query {
 public:
     Query& bind(std::int64_t value);
     Query& bind(std::span<const std::uint8_t> blob);
-    /// Whether there is another row.
+    /// Runs the statement up to its next row. Returns false if there is none.
     bool step();
 
     [[nodiscard]] bool is_null(int column) const;
@@ -38,6 +39,7 @@ private:
     int bound_ = 0;
 };
 
+/// One connection. It prepares each statement once, and keeps it.
 class Database {
 public:
     enum class Mode : std::uint8_t {
@@ -46,14 +48,14 @@ public:
         atomic_write,  ///< The same, and writable if the file is.
     };
 
-    /// Errors call it `name`.
+    /// Opens the file at `path`. Error messages call it `name`.
     Database(const std::filesystem::path& path, Mode mode, std::string name);
     [[nodiscard]] const std::string& name() const { return name_; }
 
     void run(const std::string& sql);
     /// One query at a time may use each `sql`.
     [[nodiscard]] Query query(const std::string& sql);
-    /// Zero if there is no row.
+    /// The first column of the first row of a query, or 0 if there is no row.
     [[nodiscard]] std::int64_t first_value(const std::string& sql);
     [[nodiscard]] bool read_only() const;
     /// How long a statement waits for another program's lock, before it fails as busy.
@@ -64,15 +66,15 @@ public:
     void drop_cache();
 
     // These read without a lock.
-    /// The file's bytes. False past its end.
+    /// Reads bytes of the file. Returns false if they go past its end.
     [[nodiscard]] bool read_raw(std::int64_t offset, std::span<std::uint8_t> into) const;
-    /// Padded with zeros.
+    /// The file's header, padded with zeros if the file is shorter.
     [[nodiscard]] Header header() const;
     [[nodiscard]] std::int64_t file_size() const;
-    /// All of it, as a file would hold it.
+    /// The whole database, as a file would hold it.
     [[nodiscard]] Bytes image() const;
 
-    // As `AtomicFile` has them. An overlay must come before the first statement.
+    // These forward to the connection's `AtomicFile`. An overlay must come before the first statement.
     void overlay(PageSet pages);
     void write_back();
     void overrule_readers(bool overrules);
@@ -93,6 +95,7 @@ public:
 
 private:
     friend class Query;
+    /// Throws the `Exception` for an SQLite result code, unless that is a success.
     void check(int code) const;
     [[nodiscard]] int system_error() const;
     [[nodiscard]] sqlite3_file& file() const;

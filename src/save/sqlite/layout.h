@@ -1,4 +1,5 @@
-// Facts of SQLite's file format, from https://www.sqlite.org/fileformat2.html.
+// The parts of SQLite's file format that Karst reads for itself: the header, pages, and the rollback journal.
+// See https://www.sqlite.org/fileformat2.html.
 #pragma once
 
 #include <array>
@@ -45,8 +46,8 @@ struct PageSet {
     std::int64_t file_size = 0;
 };
 
-/// What playing one of SQLite's `-journal` files would put back in its database: the pages from before the
-/// interrupted transaction, and the size. Nothing if there is no such file, or its transaction wrote nothing.
+/// Reads one of SQLite's `-journal` files, and returns the pages and the size that its database had before
+/// the interrupted transaction. Nothing if there is no such file, or its transaction wrote nothing.
 [[nodiscard]] std::optional<PageSet> read_rollback_journal(const std::filesystem::path& path);
 
 }  // namespace karst::save

@@ -1,4 +1,6 @@
-// The layout is that of https://www.sqlite.org/fileformat2.html, section 3.
+// Parses SQLite's rollback journal, so that `LockedSave` can try it on a save before anything is written. It
+// stops at the first page whose checksum fails. The layout is that of
+// https://www.sqlite.org/fileformat2.html, section 3.
 #include "save/sqlite/layout.h"
 
 #include <algorithm>
