@@ -1,3 +1,4 @@
+// A small random number generator for synthesis and acoustics.
 #pragma once
 
 #include <cmath>

@@ -1,3 +1,4 @@
+// Validates a `Sound`, whether it comes from a file or from the host.
 #pragma once
 
 #include <algorithm>

@@ -1,3 +1,4 @@
+// An allocator of ranges, for pools that keep many trees or meshes in one array.
 #pragma once
 
 #include <map>
@@ -6,11 +7,12 @@
 
 namespace karst {
 
-/// Hands out ranges of an array, by best fit, and joins those that come back.
+/// A best-fit free list, which merges neighbouring free ranges. It starts with no room.
 class BlockAllocator {
 public:
+    /// Returns the start of a range of `size`, or nothing if no free range is that long.
     [[nodiscard]] std::optional<int> take(int size);
-    /// Also adds new room.
+    /// Frees a range. This is also how room is added.
     void give_back(int address, int size);
 
 private:

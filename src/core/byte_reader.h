@@ -1,3 +1,4 @@
+// A bounds-checked cursor over bytes, for parsers of binary files.
 #pragma once
 
 #include <algorithm>

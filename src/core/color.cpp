@@ -1,3 +1,5 @@
+// Converts colours and pixels between 8-bit sRGB and linear floats. Pixels go through lookup tables, since
+// whole pictures are converted.
 #include "karst/core/color.h"
 
 #include <array>

@@ -1,3 +1,4 @@
+// Reading a whole file. "files/file_set.h" has the calls that write.
 #pragma once
 
 #include <cstdint>

@@ -1,3 +1,5 @@
+// An `Image` that is made from 8-bit sRGB stays in that form, at a quarter of the size, until its floats are
+// first needed. That conversion takes a lock, since it can happen in a const call.
 #include "karst/core/image.h"
 
 #include <algorithm>

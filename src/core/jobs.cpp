@@ -1,3 +1,5 @@
+// The default thread pool, which has one shared queue, and `parallel_for`. A loop hands out its indices
+// through an atomic counter. The calling thread takes part, so the loop ends even if no worker is free.
 #include "karst/core/jobs.h"
 
 #include <algorithm>

@@ -1,3 +1,4 @@
+// Finds the memory limit from Linux's control groups, resource limits and physical memory.
 #include "core/machine_memory.h"
 
 #include <sys/resource.h>

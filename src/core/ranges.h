@@ -1,3 +1,4 @@
+// Checks that numbers from the host are in range, and words the error if they are not.
 #pragma once
 
 #include <glm/vec3.hpp>
@@ -6,7 +7,7 @@
 
 namespace karst {
 
-/// Keeps the first value that is NaN or out of its range.
+/// Checks values one after another, and keeps the error for the first that is NaN or out of its range.
 class Ranges {
 public:
     template <class Number>

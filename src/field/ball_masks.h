@@ -1,3 +1,4 @@
+// Rasterises a sphere into bit masks, without evaluating a tape.
 #pragma once
 
 #include "field/shape_data.h"

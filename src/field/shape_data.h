@@ -1,3 +1,4 @@
+// What a `Shape` holds: fields for its distance and its materials, and a bounding box.
 #pragma once
 
 #include <array>

@@ -1,3 +1,4 @@
+// A reference generator, for checking and timing the pruning of tapes.
 #pragma once
 
 #include "karst/field/generator.h"

@@ -1,5 +1,6 @@
 // Works out, once for each material, what meshing and light need: whether it hides faces, whether it dims
-// light, how brightly it glows, and the quads of its shape.
+// light, how brightly it glows, and the quads of its shape. For a shape of boxes, each face of each box is a
+// rectangle, from which the parts that other boxes cover are cut away.
 #include "karst/mesh/block_types.h"
 
 #include <cmath>

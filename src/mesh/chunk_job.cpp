@@ -16,7 +16,7 @@
 namespace karst {
 namespace {
 
-/// Which sections light matters in.
+/// Which sections of a chunk need light, found from their palettes alone.
 struct SectionSummary {
     SectionMask faced = 0;  ///< They may hold part of a mesh.
     SectionMask open = 0;   ///< Not all of their cells occlude.

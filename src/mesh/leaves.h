@@ -1,3 +1,4 @@
+// The chunks that are on show, at their levels of detail, with the mesh and the light of each.
 #pragma once
 
 #include <set>

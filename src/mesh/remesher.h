@@ -1,3 +1,5 @@
+// Incremental meshing: a `Remesher` finds the chunks that changes affect, and a `ChunkJob` relights and
+// remeshes one of them.
 #pragma once
 
 #include <map>

@@ -1,3 +1,4 @@
+// The voxels around a chunk as one uniform grid, for block meshing and flood light.
 #pragma once
 
 #include "karst/mesh/block_types.h"

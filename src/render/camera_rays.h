@@ -1,3 +1,4 @@
+// Divides a picture into tiles, and makes the camera's ray for a point of it, through a thin lens.
 #pragma once
 
 #include <glm/geometric.hpp>

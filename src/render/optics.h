@@ -1,3 +1,4 @@
+// Materials as the renderers read them, with their textures and shapes resolved.
 #pragma once
 
 #include <glm/vec3.hpp>

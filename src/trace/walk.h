@@ -73,7 +73,8 @@ struct Walk {
 [[nodiscard]] Hit walk_beyond(const Accel& accel, const Walk& walk, VoxelPos voxel, int shift,
                               bool stops_at_once);
 
-/// Answers rays on the calling thread, with the widest SIMD that the processor has.
+/// Answers rays on the calling thread, with the widest SIMD that the processor has. "simd/batch.cpp" has the
+/// loop.
 void trace_batch(const Accel& accel, std::span<const Ray> rays, Hit* hits);
 void trace_batch(const Accel& accel, std::span<const Ray> rays, std::uint8_t* blocked);
 

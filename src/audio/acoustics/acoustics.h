@@ -1,3 +1,5 @@
+// Measures by ray casting how a place sounds: the reverb of the room around the listener, and how much the
+// voxels muffle each source.
 #pragma once
 
 #include <vector>

@@ -1,3 +1,4 @@
+// The ray queries that acoustics is built on, and the acoustic properties of materials.
 #pragma once
 
 #include <map>

@@ -1,3 +1,4 @@
+// The mixer, which is the only part of Karst that calls OpenAL.
 #pragma once
 
 #include <memory>

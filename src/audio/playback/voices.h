@@ -1,3 +1,4 @@
+// Voice management: the sounds that are playing, and which of them get one of the mixer's channels.
 #pragma once
 
 #include <glm/mat3x3.hpp>

@@ -1,3 +1,6 @@
+// Replaces files atomically. New files are written in a staging folder on the same disk, synced, and renamed
+// into place. One file takes one rename. For several, all the old ones are moved away before any new one
+// appears, and a failure rolls the renames back.
 #include "core/files/file_set.h"
 
 #include <ranges>

@@ -1,3 +1,6 @@
+// Creates, locks and cleans up staging folders. Each has "new" for the files to come, and "old" for those
+// that they replace. Renaming "new" to "ready" is the commit point: after a crash, the files in "ready" are
+// moved into place if it exists, and otherwise those in "old" are put back.
 #include "core/files/staging.h"
 
 #include <fmt/core.h>

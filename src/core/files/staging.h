@@ -1,3 +1,4 @@
+// The folders in which a `FileSet` keeps its files until they are committed.
 #pragma once
 
 #include <memory>

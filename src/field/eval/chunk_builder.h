@@ -1,3 +1,4 @@
+// Turns a compiled tape into chunks: `ChunkBuilder` for generators, and `Raster` over it for brushes.
 #pragma once
 
 #include "field/eval/chunk_builder.h"

@@ -1,3 +1,4 @@
+// The interpreter that evaluates a tape over the cells of a section, or bounds it over the section's bricks.
 #pragma once
 
 #include <span>

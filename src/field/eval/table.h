@@ -1,3 +1,4 @@
+// A cache of values on a 2D grid, which `Op::lookup` reads.
 #pragma once
 
 #include <memory>
@@ -9,7 +10,7 @@
 namespace karst::field {
 
 /// The two results of a tape at whole x and z, computed a block at a time and remembered. All that `scatter`
-/// asks of a place is such a value, and would otherwise be computed again for each column around it.
+/// asks of a site is such a value, and would otherwise be computed again for each column around it.
 /// Any thread may use it.
 class Table {
 public:

@@ -1,3 +1,4 @@
+// The nodes of the expression graph behind a `Field`, and the calls that make them and check their arguments.
 #pragma once
 
 #include <fmt/core.h>
@@ -14,6 +15,7 @@
 
 namespace karst::field {
 
+/// The voxels that an `Op::stamp` reads, and their bounds.
 struct Stamp {
     explicit Stamp(Volume voxels) : volume(std::move(voxels)), bounds(volume.bounds()) {}
 
@@ -35,6 +37,7 @@ inline constexpr double far = 1e12;
 /// The largest number that a size or an offset may be.
 inline constexpr double largest_size = 1e10;
 
+/// One operation of an expression. Nodes never change, so expressions share them.
 struct Node {
     Op op = Op::constant;
     int depth = 1;

@@ -34,10 +34,10 @@ GroundHit find_ground(const Scatter& options, const Field& site_x, const Field& 
     return {solid + 1, if_negative(voxel_at(solid + 1), 1, voxel_at(solid))};
 }
 
-/// One of the places of a layer, as fields of its numbers along x and z.
+/// One of the sites of a layer, as fields of its numbers along x and z.
 struct Site {
     Field x, z;
-    Field height, unused;  // The place is used if `unused` is below zero.
+    Field height, unused;  // The site is used if `unused` is below zero.
     Field scale, angle;
 };
 

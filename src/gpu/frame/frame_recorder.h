@@ -1,3 +1,4 @@
+// Records the commands of one frame, once the scene is on the device.
 #pragma once
 
 #include "gpu/frame/targets.h"

@@ -1,10 +1,12 @@
+// The names of all render passes. "passes.cpp" and "raster/mesh_passes.cpp" say what each reads and writes.
 #pragma once
 
 #include "gpu/vulkan/pass_runner.h"
 
 namespace karst::gpu {
 
-/// The renderer's passes, in the order in which they run. Each is the shader of its name.
+/// The passes of the traced method and of the path tracer, in the order in which they run. Each is the shader
+/// of its name. Users see `validate_history` as "judge" in `RenderStats`.
 struct Passes {
     Pass plant, foliage, surfaces, sun, soften, bounce, lamps, reflect, cache_queue, cache_trace, cache_store,
         occlusion, accumulate, probe, validate_history, blur, fog, compose, resolve, reference, meter, bloom,

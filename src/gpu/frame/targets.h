@@ -1,3 +1,4 @@
+// The render targets: the G-buffer, the history of the filters, the radiance cache and the picture.
 #pragma once
 
 #include "gpu/vulkan/pass_runner.h"

@@ -1,3 +1,4 @@
+// The host's side of temporal accumulation: when history is kept, shortened or dropped.
 #pragma once
 
 #include "gpu/scene/scene_store.h"

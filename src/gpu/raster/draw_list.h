@@ -1,3 +1,5 @@
+// What the mesh method draws in a frame: the chunks' meshes with their bounds, and the shadow cascades that
+// are due.
 #pragma once
 
 #include <glm/mat3x3.hpp>

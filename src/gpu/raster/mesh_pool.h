@@ -1,3 +1,4 @@
+// Device memory for the meshes of chunks.
 #pragma once
 
 #include <unordered_map>

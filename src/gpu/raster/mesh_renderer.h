@@ -1,3 +1,4 @@
+// The deferred renderer behind `RenderMethod::meshes`.
 #pragma once
 
 #include "gpu/frame/passes.h"
@@ -13,7 +14,8 @@ public:
     /// Uploads the meshes, and notes in `changes` if they are new.
     void update(Commands& commands, const Frame& frame, const RenderSettings& settings, SceneChanges& changes,
                 FrameData& data);
-    /// Once the lens is set in `data`, fills in the rest.
+    /// Culls the meshes, chooses the shadow cascades to draw, and fills in their part of `data`. Its lens
+    /// must be set.
     void prepare_view(const Preset& preset, FrameData& data);
 
     /// These two go before and after the occlusion pass. The runner has the targets and the scene.

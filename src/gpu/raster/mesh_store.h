@@ -1,3 +1,4 @@
+// Streams meshes to the device, within a budget for each frame.
 #pragma once
 
 #include <map>

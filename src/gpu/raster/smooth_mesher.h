@@ -1,3 +1,4 @@
+// Marching cubes in a compute shader, for chunks that the host has sampled.
 #pragma once
 
 #include "gpu/vulkan/pass_runner.h"

@@ -1,3 +1,4 @@
+// Two small calculations on boxes and transforms, which the stores share.
 #pragma once
 
 #include <glm/common.hpp>

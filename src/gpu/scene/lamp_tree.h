@@ -1,3 +1,4 @@
+// The GPU's light tree, and the boxes of glowing voxels that are its leaves.
 #pragma once
 
 #include <unordered_map>

@@ -1,3 +1,4 @@
+// The device's table of materials, and the array texture that holds their pictures.
 #pragma once
 
 #include "gpu/vulkan/commands.h"

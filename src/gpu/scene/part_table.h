@@ -1,3 +1,4 @@
+// The device's table of placed models, which is the top level of its acceleration structure.
 #pragma once
 
 #include "gpu/scene/tree_store.h"

@@ -1,3 +1,4 @@
+// The device's copy of the scene, which joins the other stores in this folder.
 #pragma once
 
 #include "gpu/scene/lamp_tree.h"

@@ -1,3 +1,4 @@
+// The device's copy of a scene's `Lighting`.
 #pragma once
 
 #include <array>

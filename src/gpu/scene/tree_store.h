@@ -1,3 +1,4 @@
+// Streams the 64-trees of the terrain and the models to the device.
 #pragma once
 
 #include <unordered_map>

@@ -1,3 +1,4 @@
+// Device memory for 64-trees, in 32-bit words.
 #pragma once
 
 #include <limits>

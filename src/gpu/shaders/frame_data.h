@@ -69,7 +69,7 @@ const int cache_lifetime = 64;
 const int cascade_count = 6, cascades_across = 3;
 const float cascade_depth = 16.0f;
 
-/// A `Accel` on the device.
+/// An `Accel` on the device.
 struct Tree {
     ivec3 origin;
     int first_word;

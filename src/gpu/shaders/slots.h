@@ -53,7 +53,7 @@ const int blade_colors_slot = 44;
 const int blade_depth_slot = 45;
 const int probes_slot = 46;
 const int validation_slot = 47;
-// Those of the passes over meshes, which the files in "mesh/" declare.
+// Those of the passes over meshes, which the files in "raster/" declare.
 const int mesh_pool_slot = 48;
 const int draws_slot = 49;
 const int solid_attributes_slot = 50;

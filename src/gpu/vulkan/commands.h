@@ -1,3 +1,4 @@
+// A command buffer, with the uploads, copies, barriers and timestamps that the renderer records in it.
 #pragma once
 
 #include <glm/vec4.hpp>

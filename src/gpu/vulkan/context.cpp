@@ -1,5 +1,6 @@
-// Starts Vulkan and opens a device. It needs version 1.3 and one queue for both graphics and compute, and
-// prefers a discrete GPU to an integrated one, and either to a software driver.
+// Starts Vulkan, opens a device, and turns failed calls into `Exception`s. It needs version 1.3 and one queue
+// for both graphics and compute, and prefers a discrete GPU to an integrated one, and either to a software
+// driver.
 #include "gpu/vulkan/context.h"
 
 #include "gpu/vulkan/calls.h"
@@ -22,6 +23,7 @@ std::string cause_of(VkResult result) {
 
 }  // namespace
 
+/// Lack of memory has its own code, because the renderer can recover from that.
 void check(VkResult result, const char* action) {
     if (result >= VK_SUCCESS) return;
     const bool memory = result == VK_ERROR_OUT_OF_DEVICE_MEMORY || result == VK_ERROR_OUT_OF_HOST_MEMORY;

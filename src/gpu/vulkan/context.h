@@ -1,3 +1,4 @@
+// The Vulkan instance and device, which Karst either creates or borrows from the host.
 #pragma once
 
 #include <optional>

@@ -1,3 +1,4 @@
+// Pipelines, the passes that use them, and the small render graph that runs those.
 #pragma once
 
 #include <map>
@@ -94,6 +95,8 @@ private:
     };
 
     const Pipeline& pipeline_for(const Pass& pass, const std::vector<int>& used);
+    /// Records a barrier if the pass conflicts with any since the last one, and notes what it reads and
+    /// writes.
     void place_barrier(const Pass& pass);
     /// Binds the pass and its resources.
     void prepare(const Pass& pass, glm::ivec4 constants = glm::ivec4(0));

@@ -1,5 +1,6 @@
-// Creates a Vulkan buffer with its own allocation. Its kind decides its usage flags, whether the host can map
-// it, and the format in which shaders read it.
+// Creates Vulkan buffers and images, each with its own allocation, and the few samplers that the renderer
+// uses. A buffer's kind decides its usage flags, whether the host can map it, and the format in which shaders
+// read it.
 #include "gpu/vulkan/resources.h"
 
 #include <algorithm>

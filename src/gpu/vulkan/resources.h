@@ -1,3 +1,4 @@
+// Buffers, images and samplers. Each buffer and image owns its memory.
 #pragma once
 
 #include <cstddef>

@@ -1,3 +1,4 @@
+// Reads flood light a section at a time, for meshing and for keeping.
 #pragma once
 
 #include "karst/mesh/light.h"

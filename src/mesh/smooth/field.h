@@ -1,3 +1,4 @@
+// The signed distance field that marching cubes reads, across the borders of chunks and levels.
 #pragma once
 
 #include "karst/mesh/block_types.h"

@@ -1,3 +1,4 @@
+// A smooth mesh that is planned on the host, and left for the GPU to march.
 #pragma once
 
 #include "karst/mesh/meshes.h"

@@ -1,6 +1,9 @@
 // The general and slow form of marching cubes, for seams and liquids. The caller says which cells are inside
 // and where each vertex lies. Vertices are shared through a hash map, and edges that a coarse cell makes
 // equal collapse into one vertex, so that levels join with no cracks.
+//
+// The seam between a chunk and its coarser neighbours is such a patch. Its cubes have cells of two sizes, so
+// a vertex is placed by distances that are scaled to the same unit.
 #include <memory_resource>
 #include <unordered_map>
 

@@ -1,4 +1,12 @@
-// The steps that follow the plan, in making a smooth mesh. "mesher.cpp" runs them.
+// The steps of making a smooth mesh, which "mesher.cpp" runs.
+//
+// The cubes that are marched are those of the dual grid (Schaefer and Warren, 2004): each corner of a cell
+// has one, between the centres of the eight cells round it. A corner belongs to the finest chunk that touches
+// it, and among equals to the one with the greatest position.
+//
+// A plan lists the regular cubes, which are marched a brick at a time. A patch is marched one cube at a time,
+// so its cells may be of two levels. A coarse cell then stands at several of a cube's corners, and some of
+// its edges are one and the same.
 #pragma once
 
 #include <functional>

@@ -11,6 +11,8 @@ namespace {
 /// Faces that share no more than this merely graze, as when a box slides onto a ledge that is flush.
 constexpr double graze = 0.02;
 
+/// A candidate separating axis, and the gap between the boxes along it. The gap is negative where they
+/// overlap.
 struct Axis {
     /// The first three are B's faces, the next three A's, and the other nine pairs of edges.
     int index = -1;
@@ -27,7 +29,7 @@ struct Boxes {
     Boxes(const Piece& first, const Frame& space, const Piece& second)
         : a(first), b(second), frame{space.axes, space(first.center) - second.center} {}
 
-    /// The two boxes along one axis.
+    /// The two boxes, projected onto one axis.
     struct AxisProjection {
         Vec normal;
         double along;  ///< From B's centre to A's.
@@ -83,13 +85,14 @@ struct Boxes {
     }
 };
 
+/// The axis with the widest gap, and the widest among those that leave both boxes through open faces.
 struct Separation {
     Axis widest, exposed;
 
     [[nodiscard]] bool can_push() const { return exposed.separation >= widest.separation - longest_detour; }
 };
 
-/// It stops as soon as they are known to be further apart than `margin`.
+/// Tests all 15 axes. It stops as soon as the boxes are known to be further apart than `margin`.
 [[gnu::flatten]] Separation separate(const Boxes& boxes, double margin) {
     Separation found;
     const auto offer = [&](int index, Vec normal, double separation) {
@@ -108,6 +111,7 @@ struct Separation {
     return found;
 }
 
+/// A convex polygon, clipped by one plane at a time (Sutherland and Hodgman, 1974).
 struct Polygon {
     std::array<Vec, 10> corners;
     int count = 0;
@@ -169,7 +173,7 @@ void face_points(const Boxes& boxes, const Axis& axis, Visit visit) {
         visit(boxes.frame(polygon.corners[i]), sign * polygon.corners[i][face] - boxes.a.half[face]);
 }
 
-/// Where B's edge passes A's.
+/// The point on B's edge that is nearest to A's edge, for an axis that is a pair of edges.
 Vec edge_point(const Boxes& boxes, const Axis& axis) {
     const int of_b = axis.index / 3 - 2;
     const int of_a = axis.index % 3;
@@ -229,7 +233,8 @@ Impact box_impact(const Piece& a, const Frame& frame, const Piece& b, const Swee
     Boxes boxes(a, frame, b);
     Axis entry;
     double touch = -infinity;
-    // The shares of the way between which they overlap by `depth` on every axis.
+    // A swept separating axis test. These are the fractions of the translation between which they overlap by
+    // `depth` on every axis.
     double sunk = 0;
     double left = 1;
     boxes.for_each_axis([&](int index, Boxes::AxisProjection projection) {
@@ -238,7 +243,7 @@ Impact box_impact(const Piece& a, const Frame& frame, const Piece& b, const Swee
         const auto [normal, along, reach] = projection;
         const double closing = -glm::dot(normal, sweep.translation);
         if (closing < 1e-12) {
-            if (std::abs(along) >= reach - depth) left = 0;  // Apart for the whole way.
+            if (std::abs(along) >= reach - depth) left = 0;  // They stay apart throughout.
             return sunk < left;
         }
         sunk = std::max(sunk, (along - reach + depth) / closing);

@@ -1,3 +1,5 @@
+// Builds a collider's bounding volume hierarchy by midpoint splits, and collides two colliders. Their
+// hierarchies give the pairs of pieces that are near each other, and the tests of "contacts.h" do the rest.
 #include "physics/collision/collider.h"
 
 #include <algorithm>
@@ -8,8 +10,8 @@
 namespace karst::physics {
 namespace {
 
-/// Calls `visit(piece of A, piece of B)` for those that may come within `margin` on a way. The frame and the
-/// way are in B's space.
+/// Calls `visit(piece of A, piece of B)` for those that may come within `margin` while A moves by
+/// `translation`. The frame and the translation are in B's space.
 template <class Visit>
 void for_each_pair(const Collider& a, const Frame& frame, const Collider& b, double margin, Vec translation,
                    Visit visit) {
@@ -24,6 +26,7 @@ void for_each_pair(const Collider& a, const Frame& frame, const Collider& b, dou
            });
 }
 
+/// The same contact with A and B swapped.
 Contact reversed(const Contact& contact) {
     const Vec point = contact.point + contact.distance * contact.normal;
     return {point, -contact.normal, contact.distance, point + 1e-3 * contact.normal, contact.buried};

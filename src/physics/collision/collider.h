@@ -1,3 +1,5 @@
+// The collision shape of a body or of a patch of terrain, and the two queries between such shapes: contact
+// points, and the first impact of a sweep.
 #pragma once
 
 #include <vector>
@@ -6,7 +8,7 @@
 
 namespace karst::physics {
 
-/// Boxes under a hierarchy of bounds, or one round piece.
+/// Boxes under a bounding volume hierarchy, or one sphere or capsule.
 class Collider {
 public:
     Collider() = default;
@@ -26,11 +28,11 @@ public:
             i = enters ? i + 1 : node.next;
         }
     }
-    /// Whether the bounds of some piece do.
+    /// Whether `bounds` overlaps the bounds of any piece.
     [[nodiscard]] bool meets(const Bounds& bounds) const;
 
 private:
-    /// They are stored depth first.
+    /// Nodes are stored depth first, each with a link past its subtree, so a search needs no stack.
     struct Node {
         Bounds bounds;
         std::uint32_t piece;  ///< For a leaf.
@@ -54,6 +56,7 @@ struct Placed {
 
 /// Appends the points at which the two are nearer than `margin`.
 void find_contacts(const Placed& a, const Placed& b, double margin, std::vector<Contact>& out);
+/// Where A first hits B as it moves along the sweep, without turning.
 [[nodiscard]] Impact find_impact(const Placed& a, const Placed& b, const Sweep& sweep);
 
 }  // namespace karst::physics

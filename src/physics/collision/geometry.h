@@ -26,12 +26,12 @@ inline double most(Vec v) {
     return std::max({v.x, v.y, v.z});
 }
 
-/// False for NaN.
+/// Whether no component is larger than `limit` in size. False for NaN.
 inline bool within(Vec v, double limit) {
     return std::abs(v.x) <= limit && std::abs(v.y) <= limit && std::abs(v.z) <= limit;
 }
 
-/// A turn, and then a shift.
+/// A rigid transform: a rotation, and then a translation.
 struct Frame {
     glm::dmat3 axes{1};
     Vec origin{0};
@@ -45,6 +45,7 @@ struct Frame {
     [[nodiscard]] Frame moved(Vec translation) const { return {axes, origin + translation}; }
 };
 
+/// An axis-aligned box, which is empty by default.
 struct Bounds {
     Vec min{infinity}, max{-infinity};
 
@@ -65,7 +66,7 @@ struct Bounds {
     }
     [[nodiscard]] bool meets(const Bounds& b) const { return least(glm::min(max - b.min, b.max - min)) >= 0; }
     [[nodiscard]] bool holds(const Bounds& b) const { return least(glm::min(b.min - min, max - b.max)) >= 0; }
-    /// Those that it meets. They may lie a little beyond the world.
+    /// The voxels that it overlaps. They may lie a little beyond the world.
     [[nodiscard]] Box voxels() const {
         constexpr double limit = world_limit + chunk_side;
         return {VoxelPos::from(glm::floor(glm::clamp(min, -limit, limit))),
@@ -81,7 +82,8 @@ constexpr Faces face_bit(int axis, bool positive) {
     return static_cast<Faces>(1 << (2 * axis + (positive ? 1 : 0)));
 }
 
-/// A box of a solid, along the solid's axes. With a radius, it is a point or a line along Y, grown by that.
+/// A convex part of a collider: a box along the collider's axes. With a radius it is a sphere or an upright
+/// capsule, and `half` gives its centre line.
 struct Piece {
     Vec center{0}, half{0};
     double radius = 0;
@@ -89,8 +91,8 @@ struct Piece {
 
     [[nodiscard]] Bounds bounds() const { return {center - half - radius, center + half + radius}; }
 
-    /// Nothing if the normal points out through a closed face. Such a face is only a seam between pieces,
-    /// and to push on it would make things snag.
+    /// The normal to push along, or nothing if it points out through a closed face. Such a face is only a
+    /// seam between pieces, and pushing on it would make bodies snag.
     [[nodiscard]] std::optional<Vec> exposes(Vec normal) const {
         constexpr double tolerance = 0.02;
         if (open == all_faces) return normal;
@@ -103,7 +105,7 @@ struct Piece {
     }
 };
 
-/// Between two things, A and B.
+/// A contact point between two colliders, A and B.
 struct Contact {
     Vec point{0};         ///< On B.
     Vec normal{0};        ///< Out of B.
@@ -116,9 +118,9 @@ struct Contact {
     }
 };
 
-/// Where A, on a straight way, is stopped by B.
+/// The time of impact of a sweep, and the contact there.
 struct Impact {
-    double share = infinity;  ///< Of the way. Above 1 there is none.
+    double share = infinity;  ///< The fraction of the translation. Above 1 there is no impact.
     Contact contact{};
 
     explicit operator bool() const { return share <= 1; }
@@ -127,12 +129,13 @@ struct Impact {
     }
 };
 
-/// A straight way, on which A may sink `depth` into what it meets.
+/// A move of A in a straight line, during which it may sink `depth` into what it meets.
 struct Sweep {
     Vec translation{0};
     double depth = 0;
 
-    /// Of touching at `share`. There is none unless the way leads further in.
+    /// The impact for a first touch at the fraction `share` of the move. There is none unless the move leads
+    /// further into the surface.
     [[nodiscard]] Impact impact(double share, const Contact& contact) const {
         const double closing = -glm::dot(contact.normal, translation);
         return closing > 1e-9 ? Impact{share + depth / closing, contact} : Impact();

@@ -1,3 +1,5 @@
+// Collides with the terrain. Block terrain is a collider of merged boxes. Smooth terrain has no pieces:
+// points on the body's surface are looked up in its distance field, and the boxes only say where to look.
 #include "physics/collision/ground.h"
 
 #include <array>
@@ -12,12 +14,14 @@ namespace {
 /// The smooth surface is within this of the cubes.
 constexpr double bulge = 0.9;
 
-/// The blend of the eight distances around a point, as `World::sample_surface` has it.
+/// The terrain's signed distance, interpolated from the eight voxels around a point as
+/// `World::sample_surface` does.
 class Field {
 public:
     explicit Field(Voxels& voxels) : voxels_(voxels) {}
 
-    /// Of a point of A. Deep in the ground it is `buried`, and leads up.
+    /// The contact for a point of A. Deep in the ground, where the field is flat, it is `buried` and points
+    /// up.
     Contact contact(Vec point) {
         const Vec corner = glm::floor(point - 0.5);
         if (corner != corner_) read(corner);
@@ -71,7 +75,7 @@ private:
 /// Points of A's surface at most a voxel apart, in A's space.
 class Probes {
 public:
-    /// Those that may come within `margin` of the ground on a way.
+    /// Keeps only the points that may come within `margin` of the ground while A moves by `translation`.
     Probes(const Placed& a, const Placed& blocks, double margin, Vec translation) : frame_(a.frame) {
         const Frame in_ground = a.frame.seen_from(blocks.frame);
         const Frame in_a = blocks.frame.seen_from(a.frame);
@@ -141,6 +145,7 @@ private:
     std::vector<Vec> points_;
 };
 
+/// `blocks` is the same ground as cubes.
 void find_smooth_contacts(const Placed& a, Voxels& voxels, const Placed& blocks, double margin,
                           std::vector<Contact>& out) {
     Field field(voxels);
@@ -149,6 +154,7 @@ void find_smooth_contacts(const Placed& a, Voxels& voxels, const Placed& blocks,
     });
 }
 
+/// Steps along the sweep until a point is in the ground, and then closes in on the touch.
 Impact find_smooth_impact(const Placed& a, Voxels& voxels, const Placed& blocks, const Sweep& sweep) {
     // Under the thinnest wall's half, so that no point steps past its middle.
     constexpr double stride = 0.3;

@@ -1,3 +1,4 @@
+// The terrain as something to collide with, whether it is of blocks or smooth.
 #pragma once
 
 #include "physics/collision/collider.h"
@@ -5,17 +6,19 @@
 
 namespace karst::physics {
 
-/// The terrain around something that collides with it, as it was read from the voxels.
+/// A cached patch of terrain around one body or query.
 class Ground {
 public:
-    /// Reads the voxels within `margin` of the bounds, unless it has those of the bounds already.
+    /// Makes sure that the patch holds `bounds`. If it must read the voxels again, it reads `margin` further.
     void cover(Voxels& voxels, const Bounds& bounds, double margin = 0);
+    /// Makes the next `cover` read the voxels again.
     void forget() { region_ = {}; }
 
     [[nodiscard]] const Box& region() const { return region_; }
+    /// Whether the patch has any liquid.
     [[nodiscard]] bool wet() const { return wet_; }
 
-    // A is what is placed, and must stay within what was covered.
+    // In both queries, `a` must stay within the bounds that were covered.
     void find_contacts(Voxels& voxels, const Placed& a, double margin, std::vector<Contact>& out) const;
     [[nodiscard]] Impact find_impact(Voxels& voxels, const Placed& a, const Sweep& sweep) const;
 

@@ -1,4 +1,6 @@
-// The choice of four points follows Gregorius, "Robust Contact Creation for Physics Simulations" (2015).
+// Reduces many contacts to a small manifold. Contacts are grouped by their normals, and each group keeps four
+// points that span its patch, and its deepest. The choice of four points follows Gregorius, "Robust Contact
+// Creation for Physics Simulations" (2015).
 #include "physics/collision/contacts.h"
 
 #include <algorithm>

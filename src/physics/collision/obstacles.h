@@ -1,3 +1,5 @@
+// Sweeps and overlap queries against the terrain and the rigid bodies together, for characters and for the
+// host.
 #pragma once
 
 #include "karst/physics/physics.h"
@@ -5,8 +7,7 @@
 
 namespace karst::physics {
 
-/// The terrain, and the bodies within some bounds, to ask questions of. It reads voxels as questions need
-/// them.
+/// The terrain, and the bodies that overlap some bounds. It reads voxels only as queries need them.
 class Obstacles {
 public:
     Obstacles(Voxels& voxels, const RigidBodies& bodies, const Bounds& bounds,
@@ -15,6 +16,7 @@ public:
     struct Hit : Impact {
         InstanceId body{};
     };
+    /// The first thing that `a` hits as it moves by `translation`. The hit's body is null for the terrain.
     [[nodiscard]] Hit first_on(const Placed& a, Vec translation, bool with_bodies = true) const;
 
     /// Calls `visit(InstanceId, contacts)` for the terrain and each body that has any.

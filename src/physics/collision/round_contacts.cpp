@@ -1,10 +1,11 @@
-// Spheres and capsules, as lines with a radius.
+// Collides spheres and capsules, each as a line segment with a radius. A contact is at the segment's point
+// that is nearest to the other piece, and a sweep uses conservative advancement.
 #include "physics/collision/contacts.h"
 
 namespace karst::physics {
 namespace {
 
-/// A's line, from B's centre.
+/// A's centre line, measured from B's centre.
 struct Line {
     Vec start, along;
 
@@ -25,7 +26,8 @@ void for_each_crossing(const Line& line, Vec half, Visit visit) {
     }
 }
 
-/// The squared distance to a box is convex along a line, and its slope is linear between the crossings.
+/// The fraction of the line at which it is nearest to a box. The squared distance is convex along the line,
+/// and its slope is linear between the crossings, so the minimum is found exactly.
 double nearest_share(const Line& line, Vec half) {
     const auto slope = [&](double share) {
         return glm::dot(line(share) - glm::clamp(line(share), -half, half), line.along);
@@ -58,7 +60,8 @@ Contact penetration_contact(Vec point, double radius, const Piece& b) {
     return best;
 }
 
-/// Of a ball at `point`, from B's centre. It is `buried` also where it is apart, but by a closed face.
+/// The contact of a sphere at `point`, which is measured from B's centre. It is marked `buried` whenever it
+/// faces a closed face, even from a distance.
 Contact ball_contact(Vec point, double radius, const Piece& b) {
     const Vec nearest = glm::clamp(point, -b.half, b.half);
     const double length = glm::distance(point, nearest);

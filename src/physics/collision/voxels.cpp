@@ -1,3 +1,5 @@
+// Reads voxels, and merges the solid ones into boxes greedily: a box grows along X, Z and Y for as long as it
+// can. Each box notes which of its faces are open, so that the seams between boxes push nothing.
 #include "physics/collision/voxels.h"
 
 #include <algorithm>
@@ -59,7 +61,7 @@ bool covered(const ShapeBox& box, int face, std::span<const ShapeBox> others, gl
     });
 }
 
-/// Works on the part of the region that is in one section.
+/// Adds the boxes of a region to `found`, a part of at most a section at a time.
 class BoxMerger {
 public:
     BoxMerger(Voxels& voxels, VoxelPos origin) : voxels_(voxels), origin_(origin) {}
@@ -90,7 +92,7 @@ private:
         return offset.x + offset.y + offset.z;
     }
 
-    /// The part and a border of one voxel. Returns whether there is anything solid.
+    /// Classifies the voxels of the part and of a border one voxel wide. Returns whether any is solid.
     bool read() {
         const glm::ivec3 size = part_.max - part_.min + 2;
         strides_ = {1, size.x, size.x * size.y};

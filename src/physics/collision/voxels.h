@@ -1,3 +1,4 @@
+// Reading voxels for collision, and turning the solid ones into boxes.
 #pragma once
 
 #include <span>
@@ -83,8 +84,8 @@ struct VoxelPieces {
     bool wet = false;  ///< Whether some voxel is a liquid.
 };
 
-/// The solid of a region as boxes, from the region's lowest corner. Voxels merge where their open faces
-/// agree.
+/// The solid voxels of a region as boxes, measured from the region's lowest corner. Voxels merge where their
+/// open faces agree.
 [[nodiscard]] VoxelPieces pieces_in(Voxels& voxels, const Box& region);
 
 }  // namespace karst::physics

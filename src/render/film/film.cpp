@@ -1,5 +1,7 @@
 // Turns the sums of a pixel's samples into means and variances. The samples are summed in two independent
-// halves, and the difference between those estimates the noise for the denoiser.
+// halves, and the difference between those estimates the noise for the denoiser. The last steps to a picture
+// are here too: exposure with a filmic tone curve, and compositing over a background. Colours are
+// premultiplied by alpha.
 #include "render/film/film.h"
 
 #include <cassert>

@@ -44,7 +44,7 @@ struct FilmTarget {
     bool limited;  ///< By `PathScene::firefly_limit`.
 };
 
-/// Adds light to the sums, dimmed to `limit` if the account asks for that.
+/// Adds light to the sums, dimmed to `limit` if the target asks for that.
 inline void add_light(PixelSums* sums, FilmTarget target, glm::vec3 light, float limit) {
     const float peak = std::max({light.r, light.g, light.b});
     sums[target.sums][target.layer] += target.limited && peak > limit ? light * (limit / peak) : light;

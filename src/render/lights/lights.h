@@ -1,6 +1,4 @@
-// Chooses among any number of glowing faces by their likely light at a point. After Conty Estevez and
-// Kulla, "Importance sampling of many lights with adaptive tree splitting" (2018); since faces point six
-// ways, a node keeps its power for each way in place of a cone.
+// The lights that the path tracer samples, apart from the sun: a panorama, and the faces of glowing voxels.
 #pragma once
 
 #include <array>
@@ -44,6 +42,7 @@ private:
     std::vector<float> rows_, columns_;
 };
 
+/// One face of a glowing voxel, or of a part of its shape.
 struct EmitterFace {
     VoxelPos voxel;
     Face face;          ///< As `textured_face`.
@@ -73,6 +72,9 @@ struct Receiver {
     Face face;  ///< The way its surface faces; `Face::none` in a cloud, on a model or on a cross.
 };
 
+/// A light tree, which chooses among any number of glowing faces by their likely light at a point. It follows
+/// Conty Estevez and Kulla, "Importance sampling of many lights with adaptive tree splitting" (2018). Since
+/// faces point in six directions, a node keeps its power for each in place of a cone.
 class EmitterTree {
 public:
     /// It holds as many faces as a share of the machine's memory allows, the nearest to `eye` first. Paths

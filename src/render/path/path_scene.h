@@ -1,3 +1,4 @@
+// The scene as the path tracer reads it. All threads share one, and none changes it.
 #pragma once
 
 #include <optional>

@@ -1,3 +1,5 @@
+// The state of wavefront path tracing: a path, the queues of its shadow rays, and the wave that advances many
+// paths together.
 #pragma once
 
 #include <span>

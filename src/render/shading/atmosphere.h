@@ -1,4 +1,5 @@
-// The daylight sky: gradients between colours that follow the sun. They were chosen by eye.
+// The daylight sky, and `karst::Fog` along a stretch of a ray. The sky is no physical model: it has gradients
+// between colours that follow the sun, which were chosen by eye.
 #ifndef KARST_RENDER_SHADING_ATMOSPHERE_H
 #define KARST_RENDER_SHADING_ATMOSPHERE_H
 

@@ -10,19 +10,20 @@ KARST_SHADING_BEGIN
 /// Surfaces smoother than this show a sharp picture of others.
 const float sharp_roughness = 0.12f;
 
-/// How a path goes on.
+/// A direction sampled from a BSDF, in which a path goes on.
 struct BsdfSample {
     vec3 direction;
     vec3 weight;    ///< Reflectance times cosine over density; zero if the path ends.
     float density;  ///< Zero where lights are not sampled.
 };
 
-/// The light that a surface sends on from one direction.
+/// A BSDF evaluated for light from one direction.
 struct BsdfValue {
     vec3 value;     ///< Reflectance times cosine.
     float density;  ///< With which the surface itself would choose that direction.
 };
 
+/// The width of the GGX distribution of microfacet normals, for a perceptual roughness.
 inline float ggx_alpha(float roughness) {
     return max(roughness * roughness, 0.001f);
 }

@@ -1,3 +1,4 @@
+// The tone mapping curve, which the CPU and the GPU share.
 #ifndef KARST_RENDER_SHADING_TONE_H
 #define KARST_RENDER_SHADING_TONE_H
 

@@ -30,7 +30,7 @@ inline constexpr int group_size = 64;
 /// Enough rays to hide the latency of the lookups, and few enough to stay in the first-level cache.
 inline constexpr int wave_capacity = 128;
 
-/// For each byte, the places of its set bits.
+/// For each byte, the positions of its set bits.
 inline constexpr auto set_bits = [] {
     std::array<std::array<std::uint8_t, 8>, 256> positions{};
     for (int byte = 0; byte < 256; ++byte) {

@@ -1,3 +1,4 @@
+// Builds the two parts of an acceleration structure: the tree of each chunk, and the upper tree over them.
 #pragma once
 
 #include <cstdint>

@@ -1,5 +1,6 @@
-// What the vertex shaders share: the record of the present draw, which "gpu/raster/draw_list.cpp" writes, and
-// the projections for the camera and the sun. Depth is reversed, so nearer is greater.
+// What the vertex shaders of meshes share: the record of the present draw, which "gpu/raster/draw_list.cpp"
+// writes; the projections for the camera and the sun; and the unpacking of quads and smooth vertices. Depth
+// is reversed, so nearer is greater.
 #include "gpu/shaders/common/lens.glsl"
 #include "gpu/shaders/raster/common.glsl"
 
@@ -57,6 +58,8 @@ struct Corner {
     int facing, material, occlusion;
 };
 
+/// Unpacks one corner of a `BlockQuad` from the vertex index, so block meshes need no vertex buffer. The
+/// indices of quad q are 4q + 0, 1, 2, 2, 1, 3.
 Corner this_corner(Draw draw) {
     const ivec4 words = texelFetch(mesh_pool, gl_VertexIndex >> 2 << 1);
     Corner corner;
@@ -87,6 +90,7 @@ Corner this_corner(Draw draw) {
     return corner;
 }
 
+/// The position of a `SmoothVertex`, in cells from its chunk's corner.
 vec3 cell_of(ivec4 vertex) {
     const float margin = 4.0;
     return vec3(ivec3(vertex.x, vertex.x >> 16, vertex.y) & 0xFFFF) * cells_a_step - margin;

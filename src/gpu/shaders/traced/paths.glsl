@@ -53,6 +53,8 @@ vec3 view_in(mat3 axes, vec3 view) {
     return vec3(local.xy, max(local.z, 1e-6));
 }
 
+/// The BSDF times the cosine for light from a direction, and the density with which `leave` samples that
+/// direction.
 BsdfValue evaluate_bsdf(Surface surface, vec3 direction) {
     if (with_glass && surface.normal == vec3(0))
         return BsdfValue(surface.color / (4.0 * pi), 1.0 / (4.0 * pi));
