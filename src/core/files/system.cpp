@@ -25,7 +25,7 @@ namespace fs = std::filesystem;
 constexpr off_t first_flag_byte = (1 << 30) + 4096;
 
 struct flock lock_on(int flag, short type, off_t count = 1) {
-    struct flock lock {};
+    struct flock lock{};
     lock.l_type = type;
     lock.l_whence = SEEK_SET;
     lock.l_start = first_flag_byte + flag;
@@ -39,7 +39,7 @@ constexpr const char* note_attribute = "user.karst.note";
 
 /// Copies keep their attributes, so a note starts with the number of the file that it is for.
 std::string note_prefix(int descriptor) {
-    struct stat status {};
+    struct stat status{};
     fstat(descriptor, &status);
     return std::to_string(status.st_ino) + ' ';
 }
@@ -70,7 +70,7 @@ std::error_code last_error() {
 }
 
 std::optional<FileId> file_id(const fs::path& path) {
-    struct stat status {};
+    struct stat status{};
     if (stat(path.c_str(), &status) != 0) return std::nullopt;
     return FileId{status.st_dev, status.st_ino};
 }
@@ -97,19 +97,19 @@ std::error_code rename_to_free_name(const fs::path& from, const fs::path& to) {
 }
 
 bool is_read_only(const fs::path& path) {
-    struct stat status {};
+    struct stat status{};
     if (stat(path.c_str(), &status) != 0) return false;
     return (status.st_mode & (S_IWUSR | S_IWGRP | S_IWOTH)) == 0 ||
            faccessat(AT_FDCWD, path.c_str(), W_OK, AT_EACCESS) != 0;
 }
 
 bool is_own_folder(const fs::path& path) {
-    struct stat status {};
+    struct stat status{};
     return lstat(path.c_str(), &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == geteuid();
 }
 
 void copy_permissions(const fs::path& from, const fs::path& to) {
-    struct stat status {};
+    struct stat status{};
     if (stat(from.c_str(), &status) != 0) return;
     // Only root may give a file away, but any member of its group may keep that.
     for (const uid_t owner : {status.st_uid, static_cast<uid_t>(-1)}) {
@@ -160,7 +160,7 @@ std::string FileFlags::note() const {
 }
 
 bool FileFlags::is_at(const fs::path& path) const {
-    struct stat status {};
+    struct stat status{};
     return fstat(descriptor_, &status) == 0 && file_id(path) == FileId{status.st_dev, status.st_ino};
 }
 

@@ -110,11 +110,9 @@ void ChunkBuilder::build_section(const Cells& cells, int section) {
         const auto bricks =
             std::span(open).subspan(first, std::min<std::size_t>(Machine::max_bricks, open_count - first));
         const Machine::Values values = machine_.compute_bricks(bricks);
-        store(
-            values.material, bricks, [](double value) { return to_id(value); }, id_values_);
+        store(values.material, bricks, [](double value) { return to_id(value); }, id_values_);
         if (has_distance)
-            store(
-                values.distance, bricks, [](double value) { return to_nearness(value); }, nearness_values_);
+            store(values.distance, bricks, [](double value) { return to_nearness(value); }, nearness_values_);
     }
     ids_[section] = Section(id_values_);
     nearness_[section] = has_distance

@@ -44,7 +44,7 @@ Range bound_random(const Instruction& random, Range a, Range b) {
 Range bound_stamp(const Stamp& stamp, const Ranges3& ranges) {
     const Volume& volume = stamp.volume;
     constexpr Range any_id{0, std::numeric_limits<MaterialId>::max()};
-    const auto corner = [&](double Range::*end) {
+    const auto corner = [&](double Range::* end) {
         return VoxelPos{voxel_coordinate(ranges[0].*end), voxel_coordinate(ranges[1].*end),
                         voxel_coordinate(ranges[2].*end)};
     };

@@ -69,8 +69,7 @@ struct Boxes {
         // Unrolled, so that every index above is a constant.
         [&]<int... Pair>(std::integer_sequence<int, Pair...>) {
             static_cast<void>((across_edges(Pair / 3, Pair % 3) && ...));
-        }
-        (std::make_integer_sequence<int, 9>());
+        }(std::make_integer_sequence<int, 9>());
     }
     [[nodiscard]] std::optional<Vec> exposed(Vec normal) const {
         return a.exposes(-normal * frame.axes) ? b.exposes(normal) : std::nullopt;

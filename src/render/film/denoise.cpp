@@ -46,9 +46,8 @@ public:
     void smooth(std::vector<NoisyValue>& values, int passes) const {
         std::vector<NoisyValue> next(values.size());
         // Two halves give a very rough variance, so it is pooled before it is trusted.
-        for_each_pixel([&](int x, int y, int i) {
-            next[i] = {values[i].mean, pooled_variance(values, x, y)};
-        });
+        for_each_pixel(
+            [&](int x, int y, int i) { next[i] = {values[i].mean, pooled_variance(values, x, y)}; });
         for (int pass = 0; pass < passes; ++pass) {
             values.swap(next);
             for_each_pixel([&](int x, int y, int i) { next[i] = blend(values, x, y, 1 << pass); });
@@ -143,7 +142,7 @@ Image denoise(std::span<FilmPixel> film, const PathOptions& options, const Camer
     std::vector<Guide> guides = surface_guides(film, options.size, camera);
     const Filter filter(options.size, guides, options.jobs);
     std::vector<NoisyValue> values(film.size());
-    for (NoisyValue FilmPixel::*const layer : {&FilmPixel::sun, &FilmPixel::rest}) {
+    for (NoisyValue FilmPixel::* const layer : {&FilmPixel::sun, &FilmPixel::rest}) {
         const auto albedo = [&](std::size_t i) {
             return glm::vec4(glm::max(film[i].albedo, darkest_albedo), 1);
         };

@@ -48,8 +48,10 @@ vec4 light_of_ray(ivec2 block) {
 /// The share of the rays around a pixel that met a moving model.
 float moving_share_at(ivec2 block) {
     float sum = 0.0;
-    [[unroll]] for (int i = 0; i < 5; ++i) sum +=
-        imageLoad(hit_light, clamp(block + ivec2(i - 2, (2 * i + 3) % 5 - 2), ivec2(0), light_size() - 1)).a;
+    [[unroll]] for (int i = 0; i < 5; ++i)
+        sum +=
+            imageLoad(hit_light, clamp(block + ivec2(i - 2, (2 * i + 3) % 5 - 2), ivec2(0), light_size() - 1))
+                .a;
     return sum / 5.0;
 }
 
