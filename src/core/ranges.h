@@ -1,3 +1,4 @@
+// Checks that numbers from the host are in range, and words the error if they are not.
 #pragma once
 
 #include <glm/vec3.hpp>
@@ -6,13 +7,14 @@
 
 namespace karst {
 
-/// Keeps the first value that is NaN or out of its range.
+/// Checks values one after another, and keeps the error for the first that is NaN or out of its range.
 class Ranges {
 public:
     template <class Number>
     Ranges& operator()(std::string_view name, Number value, double low, double high) {
-        const bool sound = value >= low && value <= high;
-        if (result_ && !sound) result_ = fail("{} is {}, but must be from {} to {}", name, value, low, high);
+        const bool in_range = value >= low && value <= high;
+        if (result_ && !in_range)
+            result_ = fail("{} is {}, but must be from {} to {}", name, value, low, high);
         return *this;
     }
     Ranges& operator()(std::string_view name, glm::dvec3 value, double limit) {

@@ -3,9 +3,9 @@
 #include <set>
 
 #include "save/codecs/format_1.h"
-#include "save/codecs/picture_codec.h"
+#include "save/codecs/material_codec.h"
 #include "save/codecs/scene_codec.h"
-#include "save/salvage.h"
+#include "save/record_table.h"
 #include "save/save_file.h"
 
 namespace karst::save {
@@ -14,9 +14,9 @@ namespace {
 namespace fs = std::filesystem;
 
 /// All that can still be read of a save.
-class Survey {
+class RecordScan {
 public:
-    explicit Survey(RecordTable table) : table_(std::move(table)) {
+    explicit RecordScan(RecordTable table) : table_(std::move(table)) {
         valid_structure = table_.has_valid_structure();
         if (!valid_structure) report.damage.emplace_back("the file's structure is damaged");
         // This makes SQLite read what it can of a file that is cut short, or whose schema is damaged.
@@ -62,16 +62,16 @@ public:
     Head head{random_number(), 0};
 
 private:
-    /// By row number. Each way through the table stops at damage, so all are tried.
+    /// By row number. Each order of reading the table stops at damage, so all are tried.
     std::map<std::int64_t, Key> list_rows() {
         std::map<std::int64_t, Key> rows;
-        for (const char* const way :
+        for (const char* const order :
              {"INDEXED BY by_kind ORDER BY kind", "INDEXED BY by_kind ORDER BY kind DESC",
               "INDEXED BY by_place ORDER BY z", "INDEXED BY by_place ORDER BY z DESC",
               "NOT INDEXED ORDER BY rowid", "NOT INDEXED ORDER BY rowid DESC"}) {
             static_cast<void>(damage_in([&] {
                 Query query = table_.query(
-                    fmt::format("SELECT {}, rowid FROM records {}", RecordTable::key_columns, way));
+                    fmt::format("SELECT {}, rowid FROM records {}", RecordTable::key_columns, order));
                 while (query.step()) rows.emplace(query.integer(5), RecordTable::key_in(query));
             }));
         }
@@ -100,7 +100,8 @@ private:
         return std::move(*record);
     }
 
-    /// Throws on a record that a newer Karst wrote, since neither a check nor a repair can judge it.
+    /// Throws on a record that a newer Karst wrote, since neither a check nor a repair can tell whether it is
+    /// valid.
     void visit(const Key& listed, std::int64_t number) {
         const std::optional<Error> failure = failure_of([&] {
             const Record record = fetch(listed, number);
@@ -178,13 +179,13 @@ PageSet fresh_first_page(std::int64_t file_size) {
 }
 
 /// Reads it as it is, or with a fresh first page if that finds more.
-Survey survey_of(LockedSave& save) {
+RecordScan scan_of(LockedSave& save) {
     const std::optional<Error> fault = save.header_fault();
     const bool foreign = fault && fault->code == ErrorCode::wrong_format;
     if (fault && fault->code != ErrorCode::damaged && !foreign) throw Exception(*fault);
     if (foreign && save.table().header().field(Header::application_id_at) == journal_application_id)
         throw Exception(*fault);
-    std::optional<Survey> as_it_is;
+    std::optional<RecordScan> as_it_is;
     if (!fault) {
         const std::vector<std::string> notices = save.tidy_up();
         as_it_is.emplace(save.connect()).report.notices = notices;
@@ -192,7 +193,7 @@ Survey survey_of(LockedSave& save) {
     }
     RecordTable table = save.connect();
     table.overlay(fresh_first_page(table.file_size()));
-    Survey mended(std::move(table));
+    RecordScan mended(std::move(table));
     if (as_it_is && as_it_is->report.records >= mended.report.records) return std::move(*as_it_is);
     if (foreign && mended.report.records == 0) throw Exception(*fault);
     // The list of free pages went with the first page, so the structure seems damaged even if nothing else
@@ -203,9 +204,9 @@ Survey survey_of(LockedSave& save) {
     return mended;
 }
 
-void note_unsaved_work(const LockedSave& save, Survey& survey, const fs::path& path) {
-    if (const auto notice = unsaved_work_notice(save, survey.head, path))
-        survey.report.notices.push_back(*notice);
+void note_unsaved_work(const LockedSave& save, RecordScan& scan, const fs::path& path) {
+    if (const auto notice = unsaved_work_notice(save, scan.head, path))
+        scan.report.notices.push_back(*notice);
 }
 
 /// By a second name if it can, which is on the disk as soon as the file is replaced, and needs no room.
@@ -245,9 +246,9 @@ Result<SaveReport> check_save(const std::filesystem::path& path) {
         save::LockedSave file(path, save::LockedSave::Role::reader);
         SaveReport report;
         file.expect_unchanged([&] {
-            save::Survey survey = save::survey_of(file);
-            save::note_unsaved_work(file, survey, path);
-            report = std::move(survey.report);
+            save::RecordScan scan = save::scan_of(file);
+            save::note_unsaved_work(file, scan, path);
+            report = std::move(scan.report);
         });
         return report;
     });
@@ -256,12 +257,12 @@ Result<SaveReport> check_save(const std::filesystem::path& path) {
 Result<SaveReport> repair_save(const std::filesystem::path& path) {
     return guarded([&]() -> Result<SaveReport> {
         save::LockedSave file(path, save::LockedSave::Role::writer);
-        save::Survey survey = save::survey_of(file);
-        save::note_unsaved_work(file, survey, path);
-        SaveReport& report = survey.report;
+        save::RecordScan scan = save::scan_of(file);
+        save::note_unsaved_work(file, scan, path);
+        SaveReport& report = scan.report;
         if (report.damage.empty()) return report;
         for (const int kind : {save::Key::origin, save::Key::materials}) {
-            const auto vital = guarded([&]() -> Result<save::Record> { return survey.vital(kind); });
+            const auto vital = guarded([&]() -> Result<save::Record> { return scan.vital(kind); });
             if (!vital) return fail("{}: cannot repair: {}", path.string(), vital.error().message);
         }
         const auto keep_original = [&](const std::filesystem::path& /*target*/) {
@@ -269,8 +270,8 @@ Result<SaveReport> repair_save(const std::filesystem::path& path) {
             return save::keep_as(file.real_path(), report.original);
         };
         const auto failure = failure_of([&] {
-            static_cast<void>(save::LockedSave::create(path, path.string(), survey.head,
-                                                       std::bind_front(&save::Survey::copy_to, &survey),
+            static_cast<void>(save::LockedSave::create(path, path.string(), scan.head,
+                                                       std::bind_front(&save::RecordScan::copy_to, &scan),
                                                        keep_original));
         });
         if (!failure) return report;

@@ -1,3 +1,6 @@
+// Finds, recovers and writes a save's journal. A journal names the revision of the save that it was made for,
+// and is applied only to that one. It uses SQLite's write-ahead log, so a write is atomic without waiting for
+// the disk.
 #include "save/journal.h"
 
 #include <zlib.h>
@@ -16,6 +19,7 @@ fs::path journal_beside(const fs::path& save) {
     return with_suffix(save, "-work");
 }
 
+/// The fallback place for a journal. Its name is a hash of the save's path.
 fs::path journal_in_user_folder(const fs::path& save) {
     const std::u8string path = save.u8string();
     const auto* const bytes = reinterpret_cast<const Bytef*>(path.data());
@@ -23,7 +27,7 @@ fs::path journal_in_user_folder(const fs::path& save) {
            fmt::format("{:08x}{:08x}-work", crc32_z(0, bytes, path.size()), adler32_z(1, bytes, path.size()));
 }
 
-/// Locks it, and makes it if it is missing.
+/// Opens a journal with an exclusive lock, and creates it if it is missing.
 RecordTable open_journal(const fs::path& path) {
     RecordTable table(path, Database::Mode::plain,
                       path.empty() ? "the temporary file for edits" : path.string());
@@ -45,10 +49,10 @@ bool has_rows(RecordTable& journal) {
     return journal.first_value("SELECT 1 FROM records LIMIT 1") != 0;
 }
 
-/// A journal that cannot be written is copied to the user's folder, and cannot be emptied afterwards. An
-/// empty file of this name says that it has been taken over as it is now, so that its work does not come
-/// back.
-fs::path receipt_for(const fs::path& save) {
+/// A read-only journal is copied to the user's folder, and the original cannot be emptied afterwards. An
+/// empty file at this path marks it as copied, so that its work is not recovered twice. The name holds the
+/// original's modification times, so the marker lapses if that is written again.
+fs::path copy_marker_for(const fs::path& save) {
     std::string stamp;
     for (const char* const suffix : {"", "-wal"}) {
         std::error_code ignored;
@@ -61,10 +65,10 @@ fs::path receipt_for(const fs::path& save) {
 
 bool has_journal_beside(const fs::path& save) {
     std::error_code ignored;
-    return exists(journal_beside(save), ignored) && !exists(receipt_for(save), ignored);
+    return exists(journal_beside(save), ignored) && !exists(copy_marker_for(save), ignored);
 }
 
-/// With its write-ahead log, which goes first so that the copy is never without it.
+/// Copies a journal and its write-ahead log. The log goes first, so that the copy is never without it.
 void copy_journal(const fs::path& from, const fs::path& to) {
     std::error_code error;
     create_directories(to.parent_path(), error);
@@ -102,7 +106,7 @@ void Journal::set_aside(const fs::path& path, std::string_view reason) {
         fmt::format("unsaved work was not recovered, since {}; it is kept as {}", reason, aside.string()));
 }
 
-void Journal::take_up(const fs::path& path, Head save) {
+void Journal::adopt(const fs::path& path, Head save) {
     const char* reason = nullptr;
     const auto damage = damage_in([&] {
         RecordTable table = open_journal(path);
@@ -129,20 +133,20 @@ void Journal::take_up(const fs::path& path, Head save) {
 
 void Journal::resume(Head save) {
     std::error_code ignored;
-    // Work moves to the user's folder and never back, so that is the newer.
+    // A journal moves to the user's folder and never back, so one that is there is the newer of the two.
     const fs::path elsewhere = journal_in_user_folder(save_);
-    if (exists(elsewhere, ignored)) take_up(elsewhere, save);
+    if (exists(elsewhere, ignored)) adopt(elsewhere, save);
     if (const fs::path beside = journal_beside(save_); has_journal_beside(save_)) {
-        const std::optional<Error> failure = failure_of([&] { take_up(beside, save); });
+        const std::optional<Error> failure = failure_of([&] { adopt(beside, save); });
         if (failure && failure->code == ErrorCode::busy)
             throw Exception(ErrorCode::busy, save_.string() + ": it is already open for writing");
         if (failure && failure->code != ErrorCode::denied) throw Exception(*failure);
         if (failure && !live_) {
             copy_journal(beside, elsewhere);
-            take_up(elsewhere, save);
+            adopt(elsewhere, save);
             for (const char* const suffix : {"", "-wal"})
                 std::ignore = sync_to_disk(with_suffix(elsewhere, suffix));
-            must(write_file(receipt_for(save_), {}));
+            must(write_file(copy_marker_for(save_), {}));
         }
     }
     drop_damaged();
@@ -197,14 +201,14 @@ void Journal::clear() noexcept {
     try {
         table->transaction([&] { table->remove_all(); });
     } catch (const std::exception&) {
-        return;  // They go with the next write, or with the file.
+        return;  // The rows are deleted by the next write, or with the file.
     }
 }
 
 void Journal::move_to(const fs::path& path, std::span<const Record> records, std::int64_t revision) {
     std::error_code ignored;
     if (exists(path, ignored)) throw Exception(ErrorCode::conflict, path.string() + ": it holds other work");
-    if (lasts() && path != journal_beside(save_)) create_directories(path.parent_path(), ignored);
+    if (is_persistent() && path != journal_beside(save_)) create_directories(path.parent_path(), ignored);
     std::optional<RecordTable> next;
     try {
         next = open_journal(path);
@@ -228,18 +232,19 @@ void Journal::write(std::span<const Record> records, std::int64_t revision) {
     if (!live_) number_ = random_number();
     std::optional<Error> failure = failure_of([&] {
         if (!table_) {
-            move_to(lasts() ? journal_beside(save_) : fs::path(), records, revision);
+            move_to(is_persistent() ? journal_beside(save_) : fs::path(), records, revision);
             return;
         }
         table_->transaction([&] {
             if (!live_) table_->remove_all();
-            // Each time, so that a write-ahead log always says which save it is for.
+            // The head is written each time, so that a write-ahead log always says which save it is for.
             table_->set_head({revision, number_});
             for (const Record& record : records) table_->put(record);
         });
     });
     // The save's folder may be read-only, or on a disk that is full.
-    if (failure && lasts() && !failure_of([&] { move_to(journal_in_user_folder(save_), records, revision); }))
+    if (failure && is_persistent() &&
+        !failure_of([&] { move_to(journal_in_user_folder(save_), records, revision); }))
         failure.reset();
     if (failure) throw Exception(*failure);
     live_ = true;

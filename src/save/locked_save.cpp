@@ -1,10 +1,13 @@
+// Locking, committing and crash recovery for a save's file. Processes signal to each other through
+// `FileFlags`, which are byte-range locks and so vanish when a process dies. A commit is made in place when
+// it can be, and otherwise copies the save to a new file and renames that over the old one.
 #include "save/locked_save.h"
 
 #include <algorithm>
 #include <limits>
 #include <thread>
 
-#include "save/sqlite/rollback_journal.h"
+#include "save/sqlite/layout.h"
 
 namespace karst::save {
 namespace {
@@ -13,19 +16,20 @@ namespace fs = std::filesystem;
 using namespace std::chrono_literals;
 using Mode = Database::Mode;
 
-/// The flags on a save.
+/// The numbers of the `FileFlags` on a save.
 constexpr int has_writer = 0, has_reader = 1, has_unsaved = 2, is_saving = 3;
 
-/// For another program's transaction, when there is no way around it.
-constexpr auto long_wait = 60s;
+/// How long to wait for another program's transaction, when there is no way around it.
+constexpr auto lock_timeout = 60s;
 /// A commit in place holds the pages that it changes in memory. A larger one writes a new file.
 constexpr std::int64_t most_bytes_in_place = 256 << 20;
-/// A larger number is damage, and not a format of the future.
+/// A larger format number in a header is taken for damage, and not for a newer Karst.
 constexpr std::uint64_t last_possible_format = 255;
 
+/// Opens the file's flags and raises the one for `role`. Throws `busy` if a writer finds another.
 std::unique_ptr<FileFlags> open_flags(const fs::path& path, const std::string& name, LockedSave::Role role) {
-    // Two writers that come at once both give way, and the file may be replaced at any moment. So it tries
-    // again.
+    // Two writers that come at once both back off, and the file may be replaced at any moment. So this
+    // retries after a random delay.
     constexpr int attempts = 8;
     for (int attempt = 0; attempt < attempts; ++attempt) {
         std::error_code error;
@@ -46,15 +50,17 @@ std::unique_ptr<FileFlags> open_flags(const fs::path& path, const std::string& n
 constexpr std::size_t broken_structure = std::numeric_limits<std::size_t>::max();
 
 /// The number of its records whose checksums fail, or `broken_structure`.
-std::size_t damage_of(RecordTable table) {
+std::size_t count_damaged_records(RecordTable table) {
     if (!table.has_valid_structure()) return broken_structure;
     std::size_t count = 0;
     table.for_each([&](const Record& record) { count += intact(record) ? 0 : 1; });
     return count;
 }
 
-/// A transaction never shortens the file, and counts as one change unless a power cut has garbled the header.
-bool may_follow_from(const RecordTable& file, const PageSet& before) {
+/// Whether `file` could be what an interrupted transaction made of the state `before`. A transaction never
+/// shortens the file, and adds at most one to its change counter. The counter is ignored if a power cut has
+/// garbled the header.
+bool could_be_interrupted_from(const RecordTable& file, const PageSet& before) {
     const auto first = before.pages.find(0);
     const Header header = file.header();
     const bool can_count =
@@ -94,10 +100,10 @@ LockedSave::LockedSave(const fs::path& path, std::string name, Role role)
       role_(role),
       flags_(open_flags(real_path_, name_, role)),
       table_(real_path_, role == Role::writer ? Mode::atomic_write : Mode::atomic_read, name_) {
-    table_.set_patience(long_wait);
-    // SQLite's own lock cannot be relied on for this: a process loses it when it closes any descriptor of the
-    // file.
-    const auto give_up = std::chrono::steady_clock::now() + long_wait;
+    table_.set_busy_timeout(lock_timeout);
+    // A reader waits for a commit in place to end. SQLite's own lock cannot be relied on for this: a process
+    // loses it when it closes any descriptor of the file.
+    const auto give_up = std::chrono::steady_clock::now() + lock_timeout;
     while (role == Role::reader && flags_->raised_by_others(is_saving)) {
         if (std::chrono::steady_clock::now() > give_up)
             throw Exception(ErrorCode::busy, name_ + ": another program is still saving it");
@@ -113,12 +119,12 @@ LockedSave::LockedSave(const fs::path& path, Role role) : LockedSave(path, path.
     // say which file it is for. So it applies only if it mends the file, which it cannot do for any other.
     if (table_.being_written()) return;
     std::optional<PageSet> before = read_rollback_journal(with_suffix(real_path_, "-journal"));
-    if (!before || !may_follow_from(table_, *before)) return;
+    if (!before || !could_be_interrupted_from(table_, *before)) return;
 
     RecordTable rolled_back = connect();
     rolled_back.overlay(*before);
-    const std::size_t with_it = damage_of(std::move(rolled_back));
-    const std::size_t without_it = damage_of(connect());
+    const std::size_t with_it = count_damaged_records(std::move(rolled_back));
+    const std::size_t without_it = count_damaged_records(connect());
     if (with_it == broken_structure || with_it > without_it) return;
     if (with_it == without_it && !only_its_start_was_written(table_, *before)) return;
     table_.overlay(*before);
@@ -137,7 +143,7 @@ void LockedSave::expect_unchanged(const std::function<void()>& read) const {
 
 RecordTable LockedSave::connect() const {
     RecordTable table(real_path_, Mode::atomic_read, name_);
-    table.set_patience(long_wait);
+    table.set_busy_timeout(lock_timeout);
     if (rollback_) table.overlay(*rollback_);
     return table;
 }
@@ -169,13 +175,14 @@ std::vector<std::string> LockedSave::tidy_up() {
     std::error_code error;
     if (role_ == Role::writer) Staging::tidy_abandoned(real_path_.parent_path());
     if (role_ == Role::writer && !is_read_only(real_path_)) {
-        // This can wait until the next save, since readers see the pages all the same.
-        table_.set_patience(0ms);
+        // This finishes an interrupted commit. If the file is busy it can wait until the next save, since
+        // readers see the committed pages either way.
+        table_.set_busy_timeout(0ms);
         if (!failure_of([&] { table_.transaction([&] { table_.write_back(); }); }) && rollback_) {
             remove(journal, error);
             rollback_.reset();
         }
-        table_.set_patience(long_wait);
+        table_.set_busy_timeout(lock_timeout);
     }
     std::vector<std::string> notices;
     if (const fs::path log = with_suffix(real_path_, "-wal"); file_size(log, error) > 0 && !error)
@@ -242,11 +249,11 @@ void LockedSave::update(Head head, const Write& change, std::int64_t bytes) {
     table_.drop_cache();
 
     bool done = false;
-    table_.set_patience(100ms);
+    table_.set_busy_timeout(100ms);
     std::optional<Error> failure = failure_of([&] {
         if (bytes <= most_bytes_in_place) done = update_in_place(head, change, true);
     });
-    table_.set_patience(long_wait);
+    table_.set_busy_timeout(lock_timeout);
     if (failure && failure->code != ErrorCode::busy) throw Exception(*failure);
     const Write copy = [&](RecordTable& next) {
         next.set_head(table_.head());
@@ -255,7 +262,8 @@ void LockedSave::update(Head head, const Write& change, std::int64_t bytes) {
     };
     if (!done && !table_.being_written())
         done = !failure_of([&] { *this = create(real_path_, name_, head, copy, is_still_there); });
-    // With no room for a new file, the readers must give way. Their next read tells them.
+    // If no new file could be made, the commit is made in place despite the readers. Their next read fails
+    // with `conflict`.
     if (!done) {
         must(is_still_there(real_path_));
         update_in_place(head, change, false);

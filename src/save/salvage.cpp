@@ -1,5 +1,7 @@
-// The layout is that of https://www.sqlite.org/fileformat2.html, sections 1.6, 1.7 and 2.1.
-#include "save/salvage.h"
+// Recovers rows from a damaged database without SQLite's help. It scans the file for the leaf pages of
+// tables, parses their cells by hand, and trusts only the records whose checksums hold. The layout is that of
+// https://www.sqlite.org/fileformat2.html, sections 1.6, 1.7 and 2.1.
+#include "save/record_table.h"
 
 #include "core/byte_reader.h"
 
@@ -10,6 +12,7 @@ constexpr std::uint8_t table_leaf = 13;
 constexpr std::size_t leaf_header_bytes = 8;
 constexpr std::uint64_t max_row_bytes = 1'000'000'000;
 
+/// Reads SQLite's big-endian variable-length integer, of up to nine bytes.
 std::uint64_t varint(ByteReader& in) {
     std::uint64_t value = 0;
     for (int i = 0; i < 8; ++i) {
@@ -62,8 +65,8 @@ Bytes row_bytes(const Database& file, std::size_t page_size, ByteReader cell, st
     const auto local = cell.bytes(fitted <= most ? fitted : least);
     Bytes row(local.begin(), local.end());
     Bytes page(page_size);
-    std::set<std::uint64_t> seen{0};
-    for (std::uint64_t next = big_endian(cell.bytes(4)); row.size() < size && seen.insert(next).second;) {
+    std::set<std::uint64_t> visited{0};
+    for (std::uint64_t next = big_endian(cell.bytes(4)); row.size() < size && visited.insert(next).second;) {
         if (!file.read_raw(static_cast<std::int64_t>((next - 1) * page_size), page)) break;
         row.insert(row.end(), page.begin() + 4, page.end());
         next = big_endian(std::span(page).first(4));

@@ -1,3 +1,6 @@
+// Reads look in the journal and then in the save, and saving moves the journal's records into the save. The
+// save's revision is compared along the way, so that another program's save is reported as a conflict and is
+// not overwritten.
 #include "save/save_file.h"
 
 namespace karst::save {
@@ -123,7 +126,7 @@ void SaveFile::keep_work_if_it_fails(std::span<const Record> records, const std:
     const std::optional<Error> failure = failure_of(write);
     if (!failure) return;
     // The first failure is the one to report.
-    if (journal_->lasts()) static_cast<void>(failure_of([&] { write_journal(records); }));
+    if (journal_->is_persistent()) static_cast<void>(failure_of([&] { write_journal(records); }));
     throw Exception(*failure);
 }
 
@@ -142,7 +145,7 @@ void SaveFile::save(std::span<const Record> records) {
         };
         saved_->update(head, change, bytes);
         expect_revision(head.revision);
-        if (journal_->lasts() && journal_->save_name() != saved_->real_path()) {
+        if (journal_->is_persistent() && journal_->save_name() != saved_->real_path()) {
             notices_ = take_notices();
             journal_ = start_journal(*saved_, head);
         }

@@ -1,10 +1,11 @@
+// The mixer, which is the only part of Karst that calls OpenAL.
 #pragma once
 
 #include <memory>
 #include <span>
 #include <vector>
 
-#include "audio/acoustics/room.h"
+#include "audio/acoustics/acoustics.h"
 #include "karst/audio/sound.h"
 
 namespace karst::audio {

@@ -1,3 +1,4 @@
+// Voice management: the sounds that are playing, and which of them get one of the mixer's channels.
 #pragma once
 
 #include <glm/mat3x3.hpp>
@@ -5,7 +6,7 @@
 #include <map>
 #include <optional>
 
-#include "audio/acoustics/muffling.h"
+#include "audio/acoustics/acoustics.h"
 #include "audio/playback/mixer.h"
 #include "karst/audio/audio.h"
 

@@ -1,3 +1,5 @@
+// Linux's calls for syncing, renaming, permissions and locks. Flags are open file description locks, which
+// unlike POSIX locks are not lost when the process closes another descriptor of the file.
 #include "core/files/system.h"
 
 #include <fcntl.h>

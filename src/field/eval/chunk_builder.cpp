@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include "core/fail.h"
 #include "voxel/nearness.h"
 
 namespace karst::field {
@@ -117,6 +118,12 @@ void ChunkBuilder::build_section(const Cells& cells, int section) {
     nearness_[section] = has_distance
                              ? Section(nearness_values_)
                              : Section(to_nearness(section_.instructions[section_.distance].range.low));
+}
+
+Result<Raster> Raster::create(const Field& value, const Lowering& lowering) {
+    Result<Tape> tape = lower(value, max_surface_distance, lowering);
+    if (!tape) return pass_on(tape);
+    return Raster(std::move(*tape));
 }
 
 }  // namespace karst::field

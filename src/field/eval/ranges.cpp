@@ -6,7 +6,7 @@
 #include "field/eval/intervals.h"
 #include "field/eval/kernels.h"
 #include "field/eval/table.h"
-#include "field/graph/stamps.h"
+#include "field/graph/node.h"
 #include "voxel/cells.h"
 
 namespace karst::field {

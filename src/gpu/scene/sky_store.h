@@ -1,3 +1,4 @@
+// The device's copy of a scene's `Lighting`.
 #pragma once
 
 #include <array>
@@ -5,7 +6,7 @@
 
 #include "gpu/shaders/frame_data.h"
 #include "gpu/vulkan/commands.h"
-#include "render/lights/environment.h"
+#include "render/lights/lights.h"
 
 namespace karst::gpu {
 

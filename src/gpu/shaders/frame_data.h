@@ -47,6 +47,16 @@ const int part_texels = 12;
 const int node_texels = 4;
 const int draw_texels = 5;
 
+// A `BlockGeometry` follows the materials' records: a texel with its number of boxes and these flags, and
+// then a texel with the two corners of each box.
+const int shape_is_cut = 1;
+const int shape_hides_own_faces = 2;
+const int shape_is_bulky = 4;
+
+/// A corner is a word of three numbers, in these parts of a voxel.
+const int shape_steps = 512;
+const int shape_corner_bits = 10;
+
 /// A camera ray that takes more is blocked.
 const int view_steps = 2048;
 const int sky_sample_count = 256;
@@ -59,7 +69,7 @@ const int cache_lifetime = 64;
 const int cascade_count = 6, cascades_across = 3;
 const float cascade_depth = 16.0f;
 
-/// A `Accel` on the device.
+/// An `Accel` on the device.
 struct Tree {
     ivec3 origin;
     int first_word;
@@ -139,10 +149,10 @@ struct FrameData {
     float least_adaptation, most_adaptation, bloom;
     int encodes_srgb;
 
-    int stale_index;   ///< The last frame in which all light was found to be stale. The device sets it.
-    int is_watched;    ///< Whether the scene has changed lately, so that probes look for that.
-    int eye_material;  ///< The glass or water that the eye is in, for meshes.
-    float eye_sky;     ///< The level of sky light there, over 15.
+    int stale_index;        ///< The last frame in which all light was found to be stale. The device sets it.
+    int validates_history;  ///< Whether the scene has changed lately, so that probes look for that.
+    int eye_material;       ///< The glass or water that the eye is in, for meshes.
+    float eye_sky;          ///< The level of sky light there, over 15.
 
     vec3 sun_right;
     float mesh_reach;  ///< From the eye to the furthest mesh.

@@ -1,11 +1,11 @@
+// A command buffer, with the uploads, copies, barriers and timestamps that the renderer records in it.
 #pragma once
 
 #include <glm/vec4.hpp>
 #include <string_view>
 #include <vector>
 
-#include "gpu/vulkan/buffer.h"
-#include "gpu/vulkan/texture.h"
+#include "gpu/vulkan/resources.h"
 
 namespace karst::gpu {
 

@@ -3,7 +3,7 @@
 #include <array>
 #include <utility>
 
-#include "physics/collision/convex.h"
+#include "physics/collision/contacts.h"
 
 namespace karst::physics {
 namespace {
@@ -11,6 +11,8 @@ namespace {
 /// Faces that share no more than this merely graze, as when a box slides onto a ledge that is flush.
 constexpr double graze = 0.02;
 
+/// A candidate separating axis, and the gap between the boxes along it. The gap is negative where they
+/// overlap.
 struct Axis {
     /// The first three are B's faces, the next three A's, and the other nine pairs of edges.
     int index = -1;
@@ -27,15 +29,15 @@ struct Boxes {
     Boxes(const Piece& first, const Frame& space, const Piece& second)
         : a(first), b(second), frame{space.axes, space(first.center) - second.center} {}
 
-    /// The two boxes along one axis.
-    struct Shadows {
+    /// The two boxes, projected onto one axis.
+    struct AxisProjection {
         Vec normal;
         double along;  ///< From B's centre to A's.
         double reach;  ///< The sum of their half widths.
     };
 
-    /// Calls `visit(index, Shadows)` until it returns false. Parallel edges have no axis. The closed forms
-    /// rest on both frames being rotations, and save projecting the boxes.
+    /// Calls `visit(index, AxisProjection)` until it returns false. Parallel edges have no axis. The closed
+    /// forms rest on both frames being rotations, and save projecting the boxes.
     template <class Visit>
     void for_each_axis(Visit visit) const {
         const glm::dmat3& turn = frame.axes;
@@ -44,11 +46,11 @@ struct Boxes {
         for (int i = 0; i < 3; ++i) {
             Vec normal(0);
             normal[i] = 1;
-            if (!visit(i, Shadows{normal, frame.origin[i], face_reach[i]})) return;
+            if (!visit(i, AxisProjection{normal, frame.origin[i], face_reach[i]})) return;
         }
         for (int j = 0; j < 3; ++j) {
             const double reach = glm::dot(extent[j], b.half) + a.half[j];
-            if (!visit(3 + j, Shadows{turn[j], glm::dot(turn[j], frame.origin), reach})) return;
+            if (!visit(3 + j, AxisProjection{turn[j], glm::dot(turn[j], frame.origin), reach})) return;
         }
         const auto across_edges = [&](int i, int j) {
             const auto [i1, i2, j1, j2] = std::array{(i + 1) % 3, (i + 2) % 3, (j + 1) % 3, (j + 2) % 3};
@@ -61,8 +63,8 @@ struct Boxes {
             const double reach = b.half[i1] * extent[j][i2] + b.half[i2] * extent[j][i1] +
                                  a.half[j1] * extent[j2][i] + a.half[j2] * extent[j1][i];
             return visit(6 + 3 * i + j,
-                         Shadows{normal, normal[i1] * frame.origin[i1] + normal[i2] * frame.origin[i2],
-                                 reach * scale});
+                         AxisProjection{normal, normal[i1] * frame.origin[i1] + normal[i2] * frame.origin[i2],
+                                        reach * scale});
         };
         // Unrolled, so that every index above is a constant.
         [&]<int... Pair>(std::integer_sequence<int, Pair...>) {
@@ -82,13 +84,14 @@ struct Boxes {
     }
 };
 
+/// The axis with the widest gap, and the widest among those that leave both boxes through open faces.
 struct Separation {
     Axis widest, exposed;
 
     [[nodiscard]] bool can_push() const { return exposed.separation >= widest.separation - longest_detour; }
 };
 
-/// It stops as soon as they are known to be further apart than `margin`.
+/// Tests all 15 axes. It stops as soon as the boxes are known to be further apart than `margin`.
 [[gnu::flatten]] Separation separate(const Boxes& boxes, double margin) {
     Separation found;
     const auto offer = [&](int index, Vec normal, double separation) {
@@ -99,14 +102,15 @@ struct Separation {
         if (const std::optional<Vec> exposed = boxes.exposed(normal))
             found.exposed = {index, *exposed, separation};
     };
-    boxes.for_each_axis([&](int index, const Boxes::Shadows& shadows) {
-        offer(index, shadows.normal, shadows.along - shadows.reach);
-        offer(index, -shadows.normal, -shadows.along - shadows.reach);
+    boxes.for_each_axis([&](int index, const Boxes::AxisProjection& projection) {
+        offer(index, projection.normal, projection.along - projection.reach);
+        offer(index, -projection.normal, -projection.along - projection.reach);
         return found.widest.separation <= margin;
     });
     return found;
 }
 
+/// A convex polygon, clipped by one plane at a time (Sutherland and Hodgman, 1974).
 struct Polygon {
     std::array<Vec, 10> corners;
     int count = 0;
@@ -168,7 +172,7 @@ void face_points(const Boxes& boxes, const Axis& axis, Visit visit) {
         visit(boxes.frame(polygon.corners[i]), sign * polygon.corners[i][face] - boxes.a.half[face]);
 }
 
-/// Where B's edge passes A's.
+/// The point on B's edge that is nearest to A's edge, for an axis that is a pair of edges.
 Vec edge_point(const Boxes& boxes, const Axis& axis) {
     const int of_b = axis.index / 3 - 2;
     const int of_a = axis.index % 3;
@@ -228,16 +232,17 @@ Impact box_impact(const Piece& a, const Frame& frame, const Piece& b, const Swee
     Boxes boxes(a, frame, b);
     Axis entry;
     double touch = -infinity;
-    // The shares of the way between which they overlap by `depth` on every axis.
+    // A swept separating axis test. These are the fractions of the translation between which they overlap by
+    // `depth` on every axis.
     double sunk = 0;
     double left = 1;
-    boxes.for_each_axis([&](int index, Boxes::Shadows shadows) {
-        if (glm::dot(shadows.normal, sweep.way) > 0)
-            shadows = {-shadows.normal, -shadows.along, shadows.reach};
-        const auto [normal, along, reach] = shadows;
-        const double closing = -glm::dot(normal, sweep.way);
+    boxes.for_each_axis([&](int index, Boxes::AxisProjection projection) {
+        if (glm::dot(projection.normal, sweep.translation) > 0)
+            projection = {-projection.normal, -projection.along, projection.reach};
+        const auto [normal, along, reach] = projection;
+        const double closing = -glm::dot(normal, sweep.translation);
         if (closing < 1e-12) {
-            if (std::abs(along) >= reach - depth) left = 0;  // Apart for the whole way.
+            if (std::abs(along) >= reach - depth) left = 0;  // They stay apart throughout.
             return sunk < left;
         }
         sunk = std::max(sunk, (along - reach + depth) / closing);
@@ -255,7 +260,7 @@ Impact box_impact(const Piece& a, const Frame& frame, const Piece& b, const Swee
     }
     const std::optional<Vec> normal = boxes.exposed(entry.normal);
     if (!normal) return {};
-    boxes.frame.origin += touch * sweep.way;
+    boxes.frame.origin += touch * sweep.translation;
     return sweep.impact(touch, nearest_along(boxes, {entry.index, *normal, 0}));
 }
 

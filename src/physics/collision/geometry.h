@@ -26,12 +26,12 @@ inline double most(Vec v) {
     return std::max({v.x, v.y, v.z});
 }
 
-/// False for NaN.
+/// Whether no component is larger than `limit` in size. False for NaN.
 inline bool within(Vec v, double limit) {
     return std::abs(v.x) <= limit && std::abs(v.y) <= limit && std::abs(v.z) <= limit;
 }
 
-/// A turn, and then a shift.
+/// A rigid transform: a rotation, and then a translation.
 struct Frame {
     glm::dmat3 axes{1};
     Vec origin{0};
@@ -42,9 +42,10 @@ struct Frame {
     [[nodiscard]] Frame seen_from(const Frame& other) const {
         return {glm::transpose(other.axes) * axes, other.local(origin)};
     }
-    [[nodiscard]] Frame moved(Vec way) const { return {axes, origin + way}; }
+    [[nodiscard]] Frame moved(Vec translation) const { return {axes, origin + translation}; }
 };
 
+/// An axis-aligned box, which is empty by default.
 struct Bounds {
     Vec min{infinity}, max{-infinity};
 
@@ -52,7 +53,9 @@ struct Bounds {
     [[nodiscard]] bool empty() const { return min.x > max.x; }
     [[nodiscard]] Vec center() const { return 0.5 * (min + max); }
     [[nodiscard]] Bounds grown(double margin) const { return {min - margin, max + margin}; }
-    [[nodiscard]] Bounds swept(Vec way) const { return {glm::min(min, min + way), glm::max(max, max + way)}; }
+    [[nodiscard]] Bounds swept(Vec translation) const {
+        return {glm::min(min, min + translation), glm::max(max, max + translation)};
+    }
     [[nodiscard]] Bounds with(const Bounds& b) const { return {glm::min(min, b.min), glm::max(max, b.max)}; }
     [[nodiscard]] Bounds placed(const Frame& frame) const {
         const Vec half = 0.5 * (max - min);
@@ -63,7 +66,7 @@ struct Bounds {
     }
     [[nodiscard]] bool meets(const Bounds& b) const { return least(glm::min(max - b.min, b.max - min)) >= 0; }
     [[nodiscard]] bool holds(const Bounds& b) const { return least(glm::min(b.min - min, max - b.max)) >= 0; }
-    /// Those that it meets. They may lie a little beyond the world.
+    /// The voxels that it overlaps. They may lie a little beyond the world.
     [[nodiscard]] Box voxels() const {
         constexpr double limit = world_limit + chunk_side;
         return {VoxelPos::from(glm::floor(glm::clamp(min, -limit, limit))),
@@ -79,7 +82,8 @@ constexpr Faces face_bit(int axis, bool positive) {
     return static_cast<Faces>(1 << (2 * axis + (positive ? 1 : 0)));
 }
 
-/// A box of a solid, along the solid's axes. With a radius, it is a point or a line along Y, grown by that.
+/// A convex part of a collider: a box along the collider's axes. With a radius it is a sphere or an upright
+/// capsule, and `half` gives its centre line.
 struct Piece {
     Vec center{0}, half{0};
     double radius = 0;
@@ -87,8 +91,8 @@ struct Piece {
 
     [[nodiscard]] Bounds bounds() const { return {center - half - radius, center + half + radius}; }
 
-    /// Nothing if the normal points out through a closed face. Such a face is only a seam between pieces,
-    /// and to push on it would make things snag.
+    /// The normal to push along, or nothing if it points out through a closed face. Such a face is only a
+    /// seam between pieces, and pushing on it would make bodies snag.
     [[nodiscard]] std::optional<Vec> exposes(Vec normal) const {
         constexpr double tolerance = 0.02;
         if (open == all_faces) return normal;
@@ -101,7 +105,7 @@ struct Piece {
     }
 };
 
-/// Between two things, A and B.
+/// A contact point between two colliders, A and B.
 struct Contact {
     Vec point{0};         ///< On B.
     Vec normal{0};        ///< Out of B.
@@ -114,9 +118,9 @@ struct Contact {
     }
 };
 
-/// Where A, on a straight way, is stopped by B.
+/// The time of impact of a sweep, and the contact there.
 struct Impact {
-    double share = infinity;  ///< Of the way. Above 1 there is none.
+    double share = infinity;  ///< The fraction of the translation. Above 1 there is no impact.
     Contact contact{};
 
     explicit operator bool() const { return share <= 1; }
@@ -125,14 +129,15 @@ struct Impact {
     }
 };
 
-/// A straight way, on which A may sink `depth` into what it meets.
+/// A move of A in a straight line, during which it may sink `depth` into what it meets.
 struct Sweep {
-    Vec way{0};
+    Vec translation{0};
     double depth = 0;
 
-    /// Of touching at `share`. There is none unless the way leads further in.
+    /// The impact for a first touch at the fraction `share` of the move. There is none unless the move leads
+    /// further into the surface.
     [[nodiscard]] Impact impact(double share, const Contact& contact) const {
-        const double closing = -glm::dot(contact.normal, way);
+        const double closing = -glm::dot(contact.normal, translation);
         return closing > 1e-9 ? Impact{share + depth / closing, contact} : Impact();
     }
 };

@@ -1,3 +1,5 @@
+// Sweeps and overlap queries against the terrain and the rigid bodies together, for characters and for the
+// host.
 #pragma once
 
 #include "karst/physics/physics.h"
@@ -5,8 +7,7 @@
 
 namespace karst::physics {
 
-/// The terrain, and the bodies within some bounds, to ask questions of. It reads voxels as questions need
-/// them.
+/// The terrain, and the bodies that overlap some bounds. It reads voxels only as queries need them.
 class Obstacles {
 public:
     Obstacles(Voxels& voxels, const RigidBodies& bodies, const Bounds& bounds,
@@ -15,7 +16,8 @@ public:
     struct Hit : Impact {
         InstanceId body{};
     };
-    [[nodiscard]] Hit first_on(const Placed& a, Vec way, bool with_bodies = true) const;
+    /// The first thing that `a` hits as it moves by `translation`. The hit's body is null for the terrain.
+    [[nodiscard]] Hit first_on(const Placed& a, Vec translation, bool with_bodies = true) const;
 
     /// Calls `visit(InstanceId, contacts)` for the terrain and each body that has any.
     template <class Visit>
@@ -46,5 +48,25 @@ private:
     mutable Ground ground_;
     std::vector<const RigidBody*> bodies_;
 };
+
+inline Obstacles::Obstacles(Voxels& voxels, const RigidBodies& bodies, const Bounds& bounds,
+                            const QueryOptions& options)
+    : voxels_(voxels), with_terrain_(options.terrain) {
+    for (const auto& [id, body] : bodies) {
+        if (options.bodies && id != options.ignore && body.placed().bounds().meets(bounds))
+            bodies_.push_back(&body);
+    }
+}
+
+inline Obstacles::Hit Obstacles::first_on(const Placed& a, Vec translation, bool with_bodies) const {
+    cover(a.bounds().swept(translation));
+    Hit first{ground_.find_impact(voxels_, a, {translation})};
+    if (!with_bodies) return first;
+    for (const RigidBody* body : bodies_) {
+        if (const Impact impact = find_impact(a, body->placed(), {translation}); impact.share < first.share)
+            first = {impact, body->id};
+    }
+    return first;
+}
 
 }  // namespace karst::physics

@@ -3,7 +3,7 @@
 // if its value differs by more than the measured noise (Schied et al., "Spatiotemporal variance-guided
 // filtering", 2017). Light is divided by albedo first, so that a voxel's colour never blurs. Sunlight, other
 // light and the shadow on the ground are filtered apart.
-#include "render/film/denoise.h"
+#include "render/film/film.h"
 
 #include <cassert>
 #include <vector>

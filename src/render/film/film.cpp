@@ -1,10 +1,14 @@
 // Turns the sums of a pixel's samples into means and variances. The samples are summed in two independent
-// halves, and the difference between those estimates the noise for the denoiser.
+// halves, and the difference between those estimates the noise for the denoiser. The last steps to a picture
+// are here too: exposure with a filmic tone curve, and compositing over a background. Colours are
+// premultiplied by alpha.
 #include "render/film/film.h"
 
 #include <cassert>
 
+#include "karst/render/display.h"
 #include "render/shading/prelude.h"
+#include "render/shading/tone.h"
 
 namespace karst {
 namespace {
@@ -30,7 +34,8 @@ void accumulate(PixelSums& total, const PixelSums& part) {
     total.surfaces += part.surfaces;
 }
 
-FilmPixel develop(const std::array<PixelSums, 2>& halves, std::array<int, 2> samples, bool transparent) {
+FilmPixel resolve_pixel(const std::array<PixelSums, 2>& halves, std::array<int, 2> samples,
+                        bool transparent) {
     assert(samples[0] > 0);
     PixelSums sums = halves[0];
     accumulate(sums, halves[1]);
@@ -71,6 +76,22 @@ glm::vec4 FilmPixel::color(bool transparent) const {
     const float unshadowed = std::clamp(1 - shadow.mean.a, 0.0f, 1.0f);
     if (transparent) return {light, std::clamp(1 - clear * unshadowed, 0.0f, 1.0f)};
     return {light + backdrop * unshadowed, 1};
+}
+
+Image tone_map(Image radiance, float exposure) {
+    constexpr float brightest = 1e9f;
+    const float scale = std::exp2(exposure);
+    for (glm::vec4& pixel : radiance.pixels()) {
+        if (pixel.a <= 0) continue;
+        const glm::vec3 exposed = glm::clamp(glm::vec3(pixel) * (scale / pixel.a), 0.0f, brightest);
+        pixel = {shading::filmic(exposed) * pixel.a, pixel.a};
+    }
+    return radiance;
+}
+
+Image over_background(Image picture, glm::vec3 color) {
+    for (glm::vec4& pixel : picture.pixels()) pixel = {glm::vec3(pixel) + (1 - pixel.a) * color, 1};
+    return picture;
 }
 
 }  // namespace karst

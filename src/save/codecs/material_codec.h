@@ -1,5 +1,10 @@
+// The codecs of materials and of pictures, such as their textures. A picture is stored in the depth that it
+// has: 8-bit sRGB, or floats.
 #pragma once
 
+#include <memory>
+
+#include "karst/core/image.h"
 #include "karst/voxel/material.h"
 #include "save/codecs/archive.h"
 
@@ -27,7 +32,7 @@ void describe(auto& archive, Material& m) {
                                 m.texture_span, m.variation, m.foliage.grass, m.foliage.flowers);
 }
 
-/// A list, without air.
+/// A table is stored as a list of its materials, without air.
 inline void describe(Writer& out, MaterialTable& table) {
     out(table.size() - 1);
     for (std::size_t id = 1; id < table.size(); ++id) out(table[static_cast<MaterialId>(id)]);
@@ -36,5 +41,9 @@ inline void describe(Writer& out, MaterialTable& table) {
 inline void describe(Reader& in, MaterialTable& table) {
     for (auto left = in.read<std::uint16_t>(); left > 0; --left) valid(table.add(in.read<Material>()));
 }
+
+/// Null is stored as a picture with no pixels.
+void describe(Writer& out, std::shared_ptr<const Image>& image);
+void describe(Reader& in, std::shared_ptr<const Image>& image);
 
 }  // namespace karst::save

@@ -1,7 +1,6 @@
 #include "save/codecs/model_codec.h"
 
 #include "save/codecs/format_1.h"
-#include "save/codecs/picture_codec.h"
 
 namespace karst::save {
 

@@ -1,8 +1,8 @@
+// Lists the stored fields of a scene, its camera and its lighting. A field's position in its list is its tag
+// in the file, so new fields go at the end.
 #include "save/codecs/scene_codec.h"
 
 #include "save/codecs/material_codec.h"
-#include "save/codecs/picture_codec.h"
-#include "save/codecs/shape_codec.h"
 
 namespace karst::save {
 

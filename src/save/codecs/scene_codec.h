@@ -1,11 +1,15 @@
+// The codecs of a world's origin, which is the scene or the generator that it was made from, and of the
+// lighting and the shape in a scene.
 #pragma once
 
+#include "karst/field/shape.h"
 #include "karst/scene/scene.h"
+#include "save/codecs/archive.h"
 #include "save/record.h"
 
 namespace karst::save {
 
-/// A generator of the host's own.
+/// Identifies a generator of the host's own, whose code cannot be saved.
 struct GeneratorLabel {
     std::string name;
     int version = 0;
@@ -30,5 +34,9 @@ void check_origin(const Record& record);
 /// The record's contents whole, with no compression or checksum. A fuzzer reaches the codec through these.
 [[nodiscard]] Bytes encode_origin(const Origin& origin);
 [[nodiscard]] Origin decode_origin(const Contents& contents);
+
+/// Stores a shape's expression graph, with the volumes of its stamps. The shape must not have an error.
+void describe(Writer& out, field::Shape& shape);
+void describe(Reader& in, field::Shape& shape);
 
 }  // namespace karst::save

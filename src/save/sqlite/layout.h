@@ -1,12 +1,15 @@
-// Facts of SQLite's file format, from https://www.sqlite.org/fileformat2.html.
+// The parts of SQLite's file format that Karst reads for itself: the header, pages, and the rollback journal.
+// See https://www.sqlite.org/fileformat2.html.
 #pragma once
 
 #include <array>
 #include <bit>
+#include <filesystem>
 #include <map>
 #include <span>
 
 #include "save/codecs/archive.h"
+#include "save/sqlite/layout.h"
 
 namespace karst::save {
 
@@ -42,5 +45,9 @@ struct PageSet {
     std::map<std::int64_t, Bytes> pages;  ///< By offset. They do not overlap.
     std::int64_t file_size = 0;
 };
+
+/// Reads one of SQLite's `-journal` files, and returns the pages and the size that its database had before
+/// the interrupted transaction. Nothing if there is no such file, or its transaction wrote nothing.
+[[nodiscard]] std::optional<PageSet> read_rollback_journal(const std::filesystem::path& path);
 
 }  // namespace karst::save

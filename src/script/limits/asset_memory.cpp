@@ -3,8 +3,8 @@
 #include <unordered_set>
 
 #include "field/shape_data.h"
-#include "voxel/graph/posing.h"
 #include "script/bindings/arguments.h"
+#include "voxel/graph/posing.h"
 
 namespace karst::script {
 namespace {

@@ -1,11 +1,21 @@
+// Builds the two parts of an acceleration structure: the tree of each chunk, and the upper tree over them.
 #pragma once
 
+#include <cstdint>
 #include <vector>
 
+#include "karst/voxel/chunk.h"
 #include "karst/voxel/chunk_source.h"
 #include "trace/tree/accel.h"
 
 namespace karst {
+
+/// The tree of one chunk, root first, with its materials after all its nodes. See "tree_words.h".
+/// It depends on no other chunk, and works at any address.
+[[nodiscard]] std::vector<std::int32_t> build_chunk_tree(const Channel& ids);
+
+/// The word for a cell that is all of `material`, with no reach if that is air.
+[[nodiscard]] std::int32_t uniform_word(std::uint16_t material);
 
 /// The grid, and the nodes between it and the chunks. Its words work at any address.
 class UpperTree {
@@ -15,12 +25,12 @@ public:
     [[nodiscard]] static Result<UpperTree> lay_out(Accel& accel, const Box& bounds, int top_level);
 
     /// Where a word is, and the node that holds it.
-    struct Place {
+    struct Slot {
         int node, word;
     };
 
     /// Adds the nodes that are missing above the cell at `corner`, which is 2^shift wide.
-    Place make_place(glm::ivec3 corner, int shift);
+    Slot make_slot(glm::ivec3 corner, int shift);
 
     /// Sets all the cells that a chunk covers. Coarser chunks must come first.
     void cover(ChunkKey key, std::int32_t word);

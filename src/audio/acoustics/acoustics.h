@@ -1,3 +1,5 @@
+// Measures by ray casting how a place sounds: the reverb of the room around the listener, and how much the
+// voxels muffle each source.
 #pragma once
 
 #include <vector>
@@ -28,5 +30,16 @@ struct RayProbe {
 /// Bounces the probe's rays. The same place always gives the same answer, so a still listener hears no
 /// flutter.
 [[nodiscard]] Room measure_room(SoundRays& world, const RayProbe& probe);
+
+/// Factors of amplitude, each above 0 and at most 1.
+struct Muffling {
+    float direct = 1;
+    float reverb = 1;
+    float treble = 1;  ///< At 5 kHz, on top of either.
+};
+
+/// What the voxels do to sound from `source`. It takes the better of two ways: straight through them, or
+/// round them with one turn.
+[[nodiscard]] Muffling measure_muffling(SoundRays& world, const RayProbe& listener, glm::dvec3 source);
 
 }  // namespace karst::audio

@@ -1,29 +1,31 @@
+// The deferred renderer behind `RenderMethod::meshes`.
 #pragma once
 
 #include "gpu/frame/passes.h"
 #include "gpu/frame/settings.h"
-#include "gpu/raster/cascades.h"
+#include "gpu/raster/draw_list.h"
 #include "gpu/scene/scene_store.h"
 
 namespace karst::gpu {
 
 /// Draws a frame's meshes, up to the picture that is then resolved over frames.
-class MeshPainter {
+class MeshRenderer {
 public:
     /// Uploads the meshes, and notes in `changes` if they are new.
     void update(Commands& commands, const Frame& frame, const RenderSettings& settings, SceneChanges& changes,
                 FrameData& data);
-    /// Once the lens is set in `data`, fills in the rest.
-    void aim(const Preset& preset, FrameData& data);
+    /// Culls the meshes, chooses the shadow cascades to draw, and fills in their part of `data`. Its lens
+    /// must be set.
+    void prepare_view(const Preset& preset, FrameData& data);
 
     /// These two go before and after the occlusion pass. The runner has the targets and the scene.
     void draw_solids(Commands& commands, PassRunner& runner, const Preset& preset,
                      const FrameData& data) const;
-    void draw_the_rest(Commands& commands, PassRunner& runner, const Preset& preset,
-                       const FrameData& data) const;
+    void draw_glass_and_compose(Commands& commands, PassRunner& runner, const Preset& preset,
+                                const FrameData& data) const;
 
     /// Frees the meshes on the device. It is called for each frame that another method draws.
-    void rest();
+    void release();
     void report(RenderStats& stats) const;
 
 private:
