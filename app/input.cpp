@@ -75,8 +75,8 @@ io::Input load_input(const InputOptions& options, JobSystem* jobs) {
         note_idle_options(*input.file, options);
         warnings = input.file->warnings;
         if (const int last = input.file->content.frames().last; options.frame > last)
-            warnings.push_back(
-                fmt::format("the last frame is {}, which stands in for {}", last, options.frame));
+            warnings.push_back(fmt::format(
+                "the last frame is {}, so in frame {} only what loops has moved on", last, options.frame));
     } else if (input.world) {
         warnings = idle_options_for_world(options, input.kind == io::InputKind::save);
         if (options.frame > 0 && input.world->scene().models.models().empty())

@@ -60,7 +60,7 @@ void convert(const ConvertOptions& options, const OutputRule& rule) {
     if (kind != io::OutputKind::save) check_that_it_ends(input, from);
     const int frames = input.file ? input.file->content.frame_count() : 1;
     if (kind == io::OutputKind::mesh && frames > 1 && !from.frame_given)
-        note(fmt::format("{}: a mesh has only the first of its {} frames; --frame picks another", from.path,
+        note(fmt::format("{}: a mesh has only one of its {} frames; --frame picks another", from.path,
                          frames));
 
     const io::ExportReport report = write_with_progress(input, options, rule, jobs.get());

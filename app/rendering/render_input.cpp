@@ -5,7 +5,6 @@
 #include <fmt/core.h>
 
 #include <glm/common.hpp>
-#include <numeric>
 
 #include "command.h"
 #include "rendering/camera_and_light.h"
@@ -54,16 +53,14 @@ bool is_small(World& world) {
 
 std::vector<int> frames_of(const RenderInput& source, const RenderOptions& options) {
     if (!options.animates()) return {options.input.frame};
-    int count = source.input.file ? source.input.file->content.frame_count() : 1;
-    for (const auto& [id, model] : source.scene.models.models())
-        count = std::max(count, model->frame_count());
+    const std::optional<VoxelFile>& file = source.input.file;
+    const int count = file ? file->content.frame_count() : source.scene.models.frame_count();
     if (count > most_frames)
         throw std::runtime_error(fmt::format("{}: it has {} frames, but at most {} can be rendered at once",
                                              options.input.path, count, most_frames));
     if (count == 1 && options.motion.animate) warn(options.input.path + ": it has only one frame");
     std::vector<int> frames(count);
-    std::iota(frames.begin(), frames.end(),
-              source.input.file ? source.input.file->content.frames().first : 0);
+    for (int i = 0; i < count; ++i) frames[i] = i + (file ? file->content.frames().first : 0);
     return frames;
 }
 

@@ -70,10 +70,7 @@ ModelSet gather_for_vox(Volume terrain, const Scene& scene, const Box& region, i
         warnings.push_back(
             fmt::format("models that were turned, scaled or between voxels were sampled onto the grid: {}",
                         gatherer.resampled));
-    if (std::ranges::any_of(scene.models.models(),
-                            [](const auto& entry) { return entry.second->frame_count() > 1; }) ||
-        std::ranges::any_of(scene.models.instances(),
-                            [](const auto& entry) { return entry.second.poses.size() > 1; }))
+    if (scene.models.frame_count() > 1)
         warnings.push_back(fmt::format("of the placed models only frame {} is kept", frame));
     if (scene.smooth) warnings.emplace_back("a .vox has no smooth surface; the terrain is kept as blocks");
     return gatherer.finish(scene);

@@ -43,7 +43,7 @@ TEST_F(Convert, AVoxelFileKeepsItsHierarchyInGltfAndIsOneSolidElsewhere) {
                                 .shape(4, {{0, 0}})
                                 .bytes());
     const ReadMesh both = converted("toy.vox", "a.glb");
-    EXPECT_NE(folder.read("err").find("only the first of its 2 frames"), std::string::npos);
+    EXPECT_NE(folder.read("err").find("only one of its 2 frames"), std::string::npos);
     EXPECT_DOUBLE_EQ(both.volume(), 4);
     EXPECT_EQ(both.triangles.front().node, "/toy/fixed");
     EXPECT_EQ(both.triangles.back().node, "/toy/moving");

@@ -117,8 +117,7 @@ Files record_seeds() {
         scene.materials.add({.name = "slab", .shape = BlockShape::boxes, .boxes = {{}}}).value();
     scene.shape = intersect(field::sphere(5).translate(1, 2, 3), field::box(4, 4, 4)).as(id);
     scene.textures["a"] = std::make_shared<Image>(1, 2);
-    const ModelSet set{
-        scene.materials, {Volume()}, {{.name = "a", .transforms = {{1, {}}}, .models = {{0, 0}}}}};
+    const ModelSet set{scene.materials, {Volume()}, {{.name = "a", .poses = {{1, {}}}, .models = {{0, 0}}}}};
     World world = World::create(scene).value();
     Edit edit = world.edit();
     static_cast<void>(edit.set({40, 0, 0}, id));

@@ -341,7 +341,8 @@ TEST_F(Saves, KeepAnInstancesOwnTableWhenTheHostReordersItsMaterials) {
 }
 
 TEST_F(Saves, KeepAllOfAnAssetAndOfItsUnpackedNodes) {
-    ModelSet asset{.models = {Volume(), Volume()},
+    ModelSet asset{.materials = {},
+                   .models = {Volume(), Volume()},
                    .nodes = {{.name = "door",
                               .poses = {{0, {}}, {4, {{8, 0, 0}}}},
                               .playback = {true, true},

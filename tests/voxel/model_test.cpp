@@ -44,7 +44,10 @@ Volume dot_of(MaterialId id) {
 
 /// Three volumes under nodes that nest, hide, slide and loop at random.
 ModelSet any_asset(Random& random) {
-    ModelSet set{.models = {dot_of(1), dot_of(2), dot_of(3)}, .layers = {{1, {.hidden = true}}, {2, {}}}};
+    ModelSet set{.materials = {},
+                 .models = {dot_of(1), dot_of(2), dot_of(3)},
+                 .nodes = {},
+                 .layers = {{1, {.hidden = true}}, {2, {}}}};
     for (int i = 0; i < 12; ++i) {
         Instance node{
             .pose = any_transform(random).pose(),
@@ -96,11 +99,22 @@ TEST(Models, AnAssetLooksTheSamePlacedAndUnpacked) {
 
 TEST(Models, PlayAClipOfAnAnimation) {
     Models models;
-    const ModelId model = must(models.add(
-        {.models = {dot_of(1), dot_of(2), dot_of(3)}, .nodes = {{.models = {{0, 0}, {1, 1}, {2, 2}}}}}));
+    const ModelId model = must(models.add({.materials = {},
+                                           .models = {dot_of(1), dot_of(2), dot_of(3)},
+                                           .nodes = {{.models = {{0, 0}, {1, 1}, {2, 2}}}}}));
     ASSERT_TRUE(models.place({.model = model, .playback = {.range = FrameRange{1, 2}}}));
+    EXPECT_EQ(models.frame_count(), 2);
     for (int frame = 0; frame < 5; ++frame)
-        EXPECT_EQ(dots_of(must(models.at_frame(frame))), (Dots{{{}, 2 + frame % 2}}));
+        EXPECT_EQ(dots_of(must(models.at_frame(frame))),
+                  (Dots{{{}, static_cast<MaterialId>(2 + frame % 2)}}));
+}
+
+TEST(Models, DoNotUnpackANodeThatLiesBeyondTheWorld) {
+    ModelSet set = ModelSet::of(dot_of(1));
+    set.nodes.push_back({.pose = {{2e9, 0, 0}}});
+    Models models;
+    EXPECT_TRUE(fails_with(models.unpack(must(models.place({must(models.add(set))}))), "the world ends"));
+    EXPECT_EQ(models.instances().size(), 1);
 }
 
 TEST(ModelSet, SlidesInWholeVoxelsAndSamplesWhatIsOffTheGrid) {

@@ -339,6 +339,17 @@ TEST(Changes, AnEditsModelsStartAsTheWorldsWhateverCameBefore) {
     }
 }
 
+TEST(Changes, CannotTakeAVolumeFromUnderAnInstance) {
+    World world = flat_world();
+    const ModelId model = must(world.models().add({{}, {cube_of(gold), cube_of(clay)}, {}}));
+    ChangeCursor cursor = world.follow();
+    must(world.models().replace(model, cube_of(stone)));
+    Change change = cursor.read().at(0)->inverse();
+    must(world.models().place({.model = model, .models = {{0, 1}}}));
+    change.models.at(model).after = std::make_shared<ModelSet>(ModelSet::of(cube_of(gold)));
+    EXPECT_TRUE(fails_with(world.apply(change), "takes volumes out"));
+}
+
 TEST(Changes, ACursorCanSkipTheMovesThatItsReaderMade) {
     World world = flat_world();
     const InstanceId mine = must(world.models().place({}));

@@ -46,7 +46,9 @@ bool ModelTool::copy(const Document& document) {
     if (instance->model == ModelId()) throw std::runtime_error("A group of models cannot be copied.");
     // With the model itself, which an undo may take out of the world.
     const ModelSet& model = *document.scene().models.models().at(instance->model);
-    copied_ = {model, *instance, must(model.flatten()).bounds()};
+    const Volume shown =
+        instance->models.empty() ? must(model.flatten()) : model.models.at(instance->models[0].value);
+    copied_ = {model, *instance, shown.bounds()};
     return true;
 }
 

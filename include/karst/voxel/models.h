@@ -49,6 +49,8 @@ public:
     }
     [[nodiscard]] const std::map<InstanceId, Instance>& instances() const { return contents_.instances; }
 
+    /// The length of the longest animation of any instance. At least 1.
+    [[nodiscard]] int frame_count() const;
     /// All that is visible, in the order of the instances. Fails beyond 2^20 volumes.
     [[nodiscard]] Result<std::vector<PlacedVolume>> at_frame(int frame) const;
 

@@ -35,7 +35,7 @@ void add_model(const std::shared_ptr<const ModelSet>& model, const Instance& ins
         show(top, own_volume(*model, instance, frame));
         return;
     }
-    const std::vector<PosedNode> posed = pose_nodes(*model, shown_frame(*model, instance, frame));
+    const std::vector<PosedNode> posed = pose_nodes(*model, shown_frame(model->frames(), instance, frame));
     std::map<std::optional<std::uint32_t>, int> children;
     for (const PosedNode& node : posed) ++children[node.parent];
     std::vector<std::size_t> indices;  // In `nodes`, for each of `posed`.

@@ -26,6 +26,8 @@ std::string printable(std::string_view id) {
 
 class VoxReader {
 public:
+    explicit VoxReader(const ReadOptions& options) : options_(options) {}
+
     /// `whole` is the chunk with its header and its children.
     Result<> read_chunk(std::string_view id, ByteReader& content, std::span<const std::uint8_t> whole) {
         if (id == "SIZE") return read_size(content);
@@ -52,7 +54,7 @@ public:
         return {};
     }
 
-    Result<VoxelFile> finish(int version, const ReadOptions& options) {
+    Result<VoxelFile> finish(int version) {
         if (size_) return fail(ErrorCode::damaged, "model {} has a size but no voxel list", models_.size());
         const bool reversed = version >= first_reversed_vox_version;
         if (reversed) foreign_.push_back({std::string(vox_reversed_kind)});
@@ -62,7 +64,7 @@ public:
         VoxelFile file{fmt::format("MagicaVoxel {}", version),
                        {.materials = std::move(*materials),
                         .models = std::move(models_),
-                        .nodes = graph_.empty() ? frames_as_nodes() : graph_.nodes(reversed, options),
+                        .nodes = graph_.empty() ? frames_as_nodes() : graph_.nodes(reversed, options_),
                         .canvases = std::move(canvases_),
                         .layers = graph_.layers(),
                         .range = range_,
@@ -82,6 +84,9 @@ public:
 
 private:
     void keep(std::string_view id, std::span<const std::uint8_t> whole) {
+        if (foreign_.size() == limits::models)
+            throw_error(ErrorCode::too_large, "it has more than {} chunks of unknown kinds", limits::models);
+        limits::request_memory(options_, 2 * sizeof(ForeignData) + whole.size());
         foreign_.push_back({fmt::format("{}{}", vox_kind_prefix, id), {whole.begin(), whole.end()}});
         if (id == "rCAM") {
             left_out_.emplace("cameras");
@@ -92,7 +97,8 @@ private:
         }
     }
 
-    void read_range(ByteReader& content) {
+    /// It reads from a copy, since a range that cannot be read is no reason to refuse the voxels.
+    void read_range(ByteReader content) {
         const auto ends = parse_numbers<int, 2>(VoxDictionary(content).get("_anim_range"));
         if (ends && (*ends)[0] >= 0 && (*ends)[0] <= (*ends)[1]) range_ = FrameRange{(*ends)[0], (*ends)[1]};
     }
@@ -149,6 +155,7 @@ private:
         return {node};
     }
 
+    const ReadOptions& options_;
     std::optional<glm::ivec3> size_;  // Of the model whose voxels come next.
     std::vector<Volume> models_;
     std::vector<glm::ivec3> pivots_;
@@ -181,7 +188,7 @@ Result<VoxelFile> decode_vox(std::span<const std::uint8_t> bytes, const ReadOpti
     // A writer that never went back to fill in the size left it at zero.
     const auto children = header.bytes(children_size != 0 ? children_size : header.remaining());
     ByteReader chunks(children);
-    VoxReader reader;
+    VoxReader reader(options);
     while (chunks.remaining() > 0) {
         const auto rest = children.last(chunks.remaining());
         const std::string id = printable(chunks.text(4));
@@ -196,7 +203,7 @@ Result<VoxelFile> decode_vox(std::span<const std::uint8_t> bytes, const ReadOpti
             return fail(ErrorCode::damaged, "a chunk named '{}' is too short for what it claims to hold", id);
         if (!read) return pass_on(read);
     }
-    Result<VoxelFile> file = reader.finish(version, options);
+    Result<VoxelFile> file = reader.finish(version);
     if (file && header.remaining() > 0) {
         file->warnings.push_back(fmt::format("ignored bytes after the last chunk: {}", header.remaining()));
     }

@@ -14,6 +14,7 @@ struct ShapeKey {
     std::shared_ptr<const MaterialTable> materials{};  ///< Null for the world's.
     Vec scale{1};
     int frame = 0;
+    std::optional<FrameRange> clip{};
     std::optional<std::uint32_t> volume{};  ///< If the instance shows just one of its model's.
 
     friend bool operator==(const ShapeKey&, const ShapeKey&) = default;

@@ -77,8 +77,9 @@ double Simulation::voxel_size() const {
 ShapeKey Simulation::shape_key_of(const Instance& instance) const {
     if (instance.model == ModelId()) return {};
     const std::shared_ptr<const ModelSet>& model = world.models().models().at(instance.model);
-    return {instance.model,      model,          materials_of(model, instance),
-            instance.pose.scale, instance.frame, volume_at(instance, 0)};
+    return {instance.model,        model,          materials_of(model, instance),
+            instance.pose.scale,   instance.frame, instance.playback.range,
+            volume_at(instance, 0)};
 }
 
 Result<Volume> Simulation::voxels_of(InstanceId id) const {
@@ -89,7 +90,7 @@ Result<Volume> Simulation::voxels_of(InstanceId id) const {
         const Volume* const volume = own_volume(*set, instance, 0);
         return volume != nullptr ? *volume : Volume();
     }
-    return set->flatten(shown_frame(*set, instance, 0));
+    return set->flatten(shown_frame(set->frames(), instance, 0));
 }
 
 Result<BodyShape> Simulation::geometry_for(InstanceId id, const BodyOptions& body_options) const {

@@ -17,7 +17,7 @@ using shading::luminance;
 
 float shadow_of(const PixelSums& sums) {
     const float open = luminance(sums.open_ground);
-    return open > 0 ? 1 - luminance(sums[Layer::ground]) / open : 0;
+    return open > 0 ? 1 - luminance(sums[FilmLayer::ground]) / open : 0;
 }
 
 }  // namespace
@@ -46,22 +46,23 @@ FilmPixel resolve_pixel(const std::array<PixelSums, 2>& halves, std::array<int, 
         const float error = samples[1] > 0 ? (first - second) / 2 : first;
         return error * error;
     };
-    const auto noisy = [&](Layer layer) {
+    const auto noisy = [&](FilmLayer layer) {
         return NoisyValue{{sums[layer] / count, 0},
                           variance(luminance(halves[0][layer]) / counts.x,
                                    luminance(halves[1][layer]) / std::max(counts.y, 1.0f))};
     };
-    const glm::vec3 irradiance = (sums[Layer::sun] + sums[Layer::rest]) / glm::max(sums.albedo, 1e-3f);
+    const glm::vec3 irradiance =
+        (sums[FilmLayer::sun] + sums[FilmLayer::rest]) / glm::max(sums.albedo, 1e-3f);
     const auto chosen = [&](int half) {
         const PixelSums& part = halves[half];
         const float behind = transparent ? part.clear : luminance(part.backdrop);
-        return (luminance(part[Layer::emission] + part.albedo * irradiance) + behind) /
+        return (luminance(part[FilmLayer::emission] + part.albedo * irradiance) + behind) /
                std::max(counts[half], 1.0f);
     };
-    return {.emission = sums[Layer::emission] / count,
+    return {.emission = sums[FilmLayer::emission] / count,
             .backdrop = sums.backdrop / count,
-            .sun = noisy(Layer::sun),
-            .rest = noisy(Layer::rest),
+            .sun = noisy(FilmLayer::sun),
+            .rest = noisy(FilmLayer::rest),
             .shadow = {{0, 0, 0, shadow_of(sums)}, variance(shadow_of(halves[0]), shadow_of(halves[1]))},
             .veiled = sums.veiled / count,
             .veil_variance = variance(chosen(0), chosen(1)),

@@ -15,7 +15,7 @@
 namespace karst {
 
 /// Light is kept apart by how it came, since each kind has its own amount of noise.
-enum class Layer : std::uint8_t {
+enum class FilmLayer : std::uint8_t {
     emission,  ///< Emitters and sky, in plain view or through clear glass and mirrors.
     sun,       ///< Sunlight on the first matt surface.
     rest,      ///< All other light on it.
@@ -24,7 +24,7 @@ enum class Layer : std::uint8_t {
 
 /// Sums over some of a pixel's samples.
 struct PixelSums {
-    std::array<glm::vec3, 4> light{};  ///< By `Layer`.
+    std::array<glm::vec3, 4> light{};  ///< By `FilmLayer`.
     glm::vec3 open_ground{0};          ///< What the ground would get with no voxels.
     glm::vec3 backdrop{0};             ///< The sky behind the `clear` share.
     float clear = 0;                   ///< How much of the view passed all voxels.
@@ -33,14 +33,14 @@ struct PixelSums {
     glm::vec3 albedo{0}, normal{0};
     float distance = 0, surfaces = 0;
 
-    glm::vec3& operator[](Layer layer) { return light[static_cast<int>(layer)]; }
-    const glm::vec3& operator[](Layer layer) const { return light[static_cast<int>(layer)]; }
+    glm::vec3& operator[](FilmLayer layer) { return light[static_cast<int>(layer)]; }
+    const glm::vec3& operator[](FilmLayer layer) const { return light[static_cast<int>(layer)]; }
 };
 
 /// Which pixel's sums, and which layer of them, a path's light is added to.
 struct FilmTarget {
     std::uint16_t sums;  ///< An index into the tile's `PixelSums`.
-    Layer layer;
+    FilmLayer layer;
     bool limited;  ///< By `PathScene::firefly_limit`.
 };
 

@@ -96,7 +96,7 @@ private:
             glm::mix(near, distance, 0.999f * shading::fog_probe(depth, path_.draw(Use::travel).x));
         shadows_.other.add({ray_.origin + glm::dvec3(ray_.direction) * double{probe}}, {0, 1, 0},
                            path_.throughput * (1 - kept) * fog_color(), nullptr,
-                           {path_.sums, Layer::emission, false});
+                           {path_.sums, FilmLayer::emission, false});
         path_.throughput *= kept;
     }
 
@@ -132,7 +132,7 @@ private:
             const float density = path_.density > 0 && hit.model == 0
                                       ? scene_.emitters.density(path_.receiver, hit, ray_.origin)
                                       : 0;
-            find_light(surface.emission * mis_weight_of_hit(density), Layer::rest);
+            find_light(surface.emission * mis_weight_of_hit(density), FilmLayer::rest);
         }
         glm::vec3 view = FaceFrame(normal).to_local(-ray_.direction);
         view.z = std::max(view.z, 1e-6f);
@@ -189,7 +189,7 @@ private:
                 veiled(grounded ? sky : sky + scene_.sun.towards(ray_.direction).radiance);
             pixel_.clear += clear;
             pixel_.backdrop += clear * behind;
-            pixel_[Layer::emission] += (path_.throughput - clear) * behind;
+            pixel_[FilmLayer::emission] += (path_.throughput - clear) * behind;
             if (!grounded) return false;
             path_.throughput = glm::vec3(clear);
             path_.from_ground = true;
@@ -198,11 +198,12 @@ private:
         if (grounded) return meet_ground(*floor);
         const LightSample sun = scene_.sun.towards(ray_.direction);
         if (path_.bounces == 0) {
-            find_light(veiled(sun.radiance * mis_weight_of_hit(sun.density) + sky_share()), Layer::emission);
+            find_light(veiled(sun.radiance * mis_weight_of_hit(sun.density) + sky_share()),
+                       FilmLayer::emission);
             return false;
         }
-        if (sun.density > 0) find_light(sun.radiance * mis_weight_of_hit(sun.density), Layer::sun);
-        find_light(sky_share(), Layer::rest);
+        if (sun.density > 0) find_light(sun.radiance * mis_weight_of_hit(sun.density), FilmLayer::sun);
+        find_light(sky_share(), FilmLayer::rest);
         return false;
     }
 
@@ -235,14 +236,14 @@ private:
     }
 
     /// For light that has met `bounces` matt surfaces. `direct` is the layer for exactly one.
-    [[nodiscard]] FilmTarget film_target(int bounces, Layer direct, bool sampled) const {
+    [[nodiscard]] FilmTarget film_target(int bounces, FilmLayer direct, bool sampled) const {
         const bool limited = bounces > 1 || (bounces == 1 && !sampled);
-        if (path_.from_ground) return {path_.sums, Layer::ground, limited};
-        if (bounces == 0) return {path_.sums, Layer::emission, false};
-        return {path_.sums, limited ? Layer::rest : direct, limited};
+        if (path_.from_ground) return {path_.sums, FilmLayer::ground, limited};
+        if (bounces == 0) return {path_.sums, FilmLayer::emission, false};
+        return {path_.sums, limited ? FilmLayer::rest : direct, limited};
     }
 
-    void find_light(glm::vec3 radiance, Layer direct) {
+    void find_light(glm::vec3 radiance, FilmLayer direct) {
         add_light(sums_, film_target(path_.bounces, direct, path_.density > 0), path_.throughput * radiance,
                   scene_.firefly_limit);
     }
@@ -290,16 +291,16 @@ private:
     [[gnu::always_inline]] void sample_lights(const Lobe& lobe, const FaceFrame& frame, int bounces) {
         if (scene_.sun.shines())
             queue_shadow(lobe, frame, scene_.sun.sample(sampler_.sun()),
-                         film_target(bounces, Layer::sun, true), shadows_.sun);
+                         film_target(bounces, FilmLayer::sun, true), shadows_.sun);
         if (scene_.environment)
             queue_shadow(lobe, frame, scene_.environment->sample(path_.draw(Use::sky)),
-                         film_target(bounces, Layer::rest, true), shadows_.other);
+                         film_target(bounces, FilmLayer::rest, true), shadows_.other);
         if (scene_.emitters.empty()) return;
         // One float has too few digits to choose among millions of faces.
         const glm::dvec2 digits(path_.draw(Use::emitter));
         const double choice = digits.x + digits.y / (1 << 24);
         const auto chosen = scene_.emitters.sample(path_.receiver, choice, path_.draw(Use::emitter_point));
-        queue_shadow(lobe, frame, chosen.light, film_target(bounces, Layer::rest, true), shadows_.other,
+        queue_shadow(lobe, frame, chosen.light, film_target(bounces, FilmLayer::rest, true), shadows_.other,
                      chosen.face);
     }
 

@@ -1,6 +1,7 @@
 #include "karst/voxel/models.h"
 
 #include <algorithm>
+#include <limits>
 #include <ranges>
 
 #include "core/fail.h"
@@ -45,6 +46,34 @@ private:
     const std::map<InstanceId, Instance>& instances_;
     int frame_;
     std::map<InstanceId, std::optional<Placement>> known_{{InstanceId(), Placement()}};
+};
+
+/// Poses each model once for each frame that its instances show.
+class PosedModels {
+public:
+    struct Part {
+        const Volume* volume;
+        Placement in_asset;
+    };
+
+    const std::vector<Part>& of(const ModelSet& model, const Instance& instance, int frame) {
+        const auto [known, is_new_model] = frames_.try_emplace(&model);
+        if (is_new_model) known->second = model.frames();
+        const int shown = shown_frame(known->second, instance, frame);
+        const auto [parts, is_new] = parts_.try_emplace({&model, shown});
+        if (!is_new) return parts->second;
+        posed_nodes += model.nodes.size();
+        for (const PosedNode& node : pose_nodes(model, shown)) {
+            if (node.volume != nullptr) parts->second.push_back({node.volume, node.in_asset});
+        }
+        return parts->second;
+    }
+
+    std::size_t posed_nodes = 0;  ///< With groups and hidden ones, which take time too.
+
+private:
+    std::map<const ModelSet*, FrameRange> frames_;
+    std::map<std::pair<const ModelSet*, int>, std::vector<Part>> parts_;
 };
 
 }  // namespace
@@ -216,6 +245,9 @@ Result<std::vector<InstanceId>> Models::unpack(InstanceId id) {
         return fail("instance {} does not show the nodes of a model", id.number);
     const ModelId model = std::exchange(group->model, {});
     const std::shared_ptr<const ModelSet> set = models().at(model);
+    for (const Instance& node : set->nodes) {
+        if (const Result<> checked = check_pose(node.pose); !checked) return pass_on(checked);
+    }
     const FrameRange range = group->playback.range.value_or(set->frames());
     std::vector<InstanceId> ids;
     for (Instance node : set->nodes) {
@@ -238,12 +270,26 @@ Result<std::vector<InstanceId>> Models::unpack(InstanceId id) {
     return ids;
 }
 
+int Models::frame_count() const {
+    std::map<ModelId, int> counts{{ModelId(), 1}};
+    for (const auto& [id, model] : models()) counts[id] = model->frame_count();
+    std::int64_t longest = 1;
+    for (const auto& [id, instance] : instances()) {
+        if (!instance.playing) continue;
+        std::int64_t last =
+            instance.models.empty() ? counts.at(instance.model) - 1 : instance.models.back().frame;
+        if (!instance.poses.empty()) last = std::max<std::int64_t>(last, instance.poses.back().frame);
+        if (const auto& range = instance.playback.range) last = std::int64_t{range->last} - range->first;
+        longest = std::max(longest, last + 1);
+    }
+    return static_cast<int>(std::min<std::int64_t>(longest, std::numeric_limits<int>::max()));
+}
+
 Result<std::vector<PlacedVolume>> Models::at_frame(int frame) const {
     std::vector<PlacedVolume> placed;
     placed.reserve(instances().size());
     Ancestry ancestry(instances(), frame);
-    std::map<std::pair<ModelId, int>, std::vector<PosedNode>>
-        posed;  // Each model at each frame that is shown.
+    PosedModels posed;
     for (const auto& entry : instances()) {
         const Instance& instance = entry.second;
         const std::optional<Placement> outer = ancestry.in_world(instance);
@@ -259,15 +305,15 @@ Result<std::vector<PlacedVolume>> Models::at_frame(int frame) const {
                               textures_of(set, instance)});
         };
         if (instance.models.empty()) {
-            const int shown = shown_frame(*set, instance, frame);
-            const auto [nodes, is_new] = posed.try_emplace({instance.model, shown});
-            if (is_new) nodes->second = pose_nodes(*set, shown);
-            for (const PosedNode& node : nodes->second) show(node.volume, *outer * node.in_asset);
+            for (const auto& [volume, in_asset] : posed.of(*set, instance, frame))
+                show(volume, *outer * in_asset);
         } else {
             show(own_volume(*set, instance, frame), *outer);
         }
-        if (placed.size() > max_graph_nodes)
-            return fail(ErrorCode::too_large, "the models unfold to more than {} volumes", max_graph_nodes);
+        if (placed.size() > max_graph_nodes || posed.posed_nodes > 16 * max_graph_nodes)
+            return fail(ErrorCode::too_large,
+                        "the models unfold to more than {} volumes, or 16 times as many nodes",
+                        max_graph_nodes);
     }
     return placed;
 }

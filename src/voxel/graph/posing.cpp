@@ -105,11 +105,9 @@ std::optional<std::uint32_t> volume_at(const Instance& instance, int frame) {
     return key_at(keys, frame_in(keys, instance.playback.loops_models, own_frame(instance, frame)))->value;
 }
 
-int shown_frame(const ModelSet& model, const Instance& instance, int frame) {
+int shown_frame(FrameRange frames, const Instance& instance, int frame) {
     const std::int64_t own = own_frame(instance, frame);
-    if (instance.playback.range) return static_cast<int>(own);
-    const FrameRange range = model.frames();
-    return static_cast<int>(wrapped(range.first + own, range));
+    return static_cast<int>(instance.playback.range ? own : wrapped(frames.first + own, frames));
 }
 
 std::vector<PosedNode> pose_nodes(const ModelSet& model, int frame) {

@@ -36,8 +36,8 @@ struct Placement {
 [[nodiscard]] Placement placement_at(const Instance& instance, int frame);
 /// The index of the volume that an instance shows then, if it has keys for that.
 [[nodiscard]] std::optional<std::uint32_t> volume_at(const Instance& instance, int frame);
-/// The frame of its model that an instance shows then.
-[[nodiscard]] int shown_frame(const ModelSet& model, const Instance& instance, int frame);
+/// The frame of its model that an instance shows then. `frames` are the model's.
+[[nodiscard]] int shown_frame(FrameRange frames, const Instance& instance, int frame);
 
 /// A visible node of an asset at some frame.
 struct PosedNode {

@@ -112,8 +112,10 @@ void load_instances(Records& records, WorldContents& contents, save::MemoryAllow
             save::remap_own_table(instance, find_model(contents.scene.models, instance.model).get(),
                                   records.from_file());
             const Bytes bytes = save::encode(*instance.materials);
-            instance.materials =
-                tables.try_emplace({bytes.begin(), bytes.end()}, instance.materials).first->second;
+            const auto [shared, is_new] =
+                tables.try_emplace({bytes.begin(), bytes.end()}, instance.materials);
+            if (is_new) allowance.take(instance.materials->size() * sizeof(Material));
+            instance.materials = shared->second;
         }
         adopt(contents, key.number(), global_id);
         contents.log.put(InstanceId{key.number()}, std::move(instance));
@@ -157,11 +159,10 @@ void convert_format_1(Terrain& terrain, WorldContents& contents, save::MemoryAll
     if (const auto list = records.read({Key::instance_list}, save::format_1::decode_instances)) {
         load_models(records, list->models, contents, allowance);
         contents.log.reserve_numbers(list->last_number);
-        for (auto [id, instance] : list->instances) {
+        // Format 1 stored an instance's own table in the host's order of ids, not the file's.
+        for (const auto& [id, instance] : list->instances) {
             adopt(contents, id.number, {});
-            save::remap_own_table(instance, find_model(contents.scene.models, instance.model).get(),
-                                  records.from_file());
-            contents.log.put(id, std::move(instance));
+            contents.log.put(id, instance);
         }
         converted.emplace_back(Key{Key::instance_list}, Bytes());
         report_damage(terrain, [&] { convert_bodies(records, contents, converted); });

@@ -115,9 +115,13 @@ void merge_models(const Change& wanted, Merge merge, WorldContents& contents) {
     Models& models = contents.scene.models;
     for (const auto& [id, model] : wanted.models) {
         const std::shared_ptr<const ModelSet> present = find_model(models, id);
-        if (model.after && (present != nullptr) == (model.before != nullptr) &&
-            applies(model, present, merge))
-            contents.log.put(id, model.after);
+        if (!model.after || (present != nullptr) != (model.before != nullptr) ||
+            !applies(model, present, merge))
+            continue;
+        // Instances name volumes by their index, and no call takes one out.
+        if (present && model.after->models.size() < present->models.size())
+            throw_error(ErrorCode::conflict, "the commit takes volumes out of model {}", id.number);
+        contents.log.put(id, model.after);
     }
     put_instances(wanted, merge, contents);
     for (const auto& [id, instance] : wanted.instances) {

@@ -102,6 +102,9 @@ Change translated(Change change, WorldContents& contents, MaterialRegistry& regi
             entries[{ours(id.number)}] = std::move(value);
         }
     };
+    using Table = std::shared_ptr<const MaterialTable>;
+    std::map<Table, Table> remapped_tables;  // So that instances which shared a table still do.
+    save::MemoryAllowance allowance;
     const auto relink = [&](std::optional<Instance>& instance) {
         if (!instance) return;
         instance->model = {ours(instance->model.number)};
@@ -111,7 +114,12 @@ Change translated(Change change, WorldContents& contents, MaterialRegistry& regi
         const bool comes_along = brought != change.models.end() && brought->second.after;
         const auto model =
             comes_along ? brought->second.after : find_model(contents.scene.models, instance->model);
-        save::remap_own_table(*instance, model.get(), ids);
+        if (!instance->materials || !model || !save::uses_world_ids(*model)) return;
+        Table& table = remapped_tables[instance->materials];
+        if (!table && save::remap_own_table(*instance, model.get(), ids))
+            allowance.take(instance->materials->size() * sizeof(Material));
+        if (!table) table = instance->materials;
+        instance->materials = table;
     };
     renumber(change.models);
     for (auto& [id, sides] : change.instances) {
