@@ -128,7 +128,7 @@ TEST(ModelSet, SlidesInWholeVoxelsAndSamplesWhatIsOffTheGrid) {
     set.nodes[0].playback.loops_poses = true;
     EXPECT_EQ(must(set.flatten(9)).bounds().min, (VoxelPos{5, -5, 7}));
     set.nodes[0].pose.scale = {3, 2, 1};
-    EXPECT_EQ(must(set.flatten(0)).bounds(), (Box{{0, 0, 7}, {3, 2, 8}}));
+    EXPECT_EQ(must(set.flatten(2)).bounds(), (Box{{0, 0, 7}, {3, 2, 8}}));
 }
 
 TEST(ModelSet, RefusesNodesThatMakeNoSense) {

@@ -33,7 +33,7 @@ void Outbox::add(const std::shared_ptr<const Change>& change, bool is_simulation
     // Changes to the same things replace each other, so the sum is too high.
     bytes_ = latest_.get().memory_bytes() + earlier_simulation_.get().memory_bytes();
     if (bytes_ <= max_outbox_bytes) return;
-    latest_ = earlier_simulation_ = later_simulation_ = {};
+    for (JoinedChange* const gathered : {&latest_, &earlier_simulation_, &later_simulation_}) *gathered = {};
     has_overflowed_ = true;
 }
 

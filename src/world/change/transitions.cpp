@@ -1,5 +1,7 @@
 #include "world/change/transitions.h"
 
+#include <bit>
+
 #include "save/codecs/model_codec.h"
 #include "voxel/overlay.h"
 #include "voxel/section_masks.h"
@@ -30,15 +32,18 @@ Transition<Section> masked(const Transition<Section>& transition, const Box& box
 }  // namespace
 
 bool note_sections(Change& change, ChunkPos position, const Chunk& before, const Chunk& after) {
-    std::vector<SectionChange> sections;
-    for (int s = 0; s < 64; ++s) {
-        if (share_section(before, after, s)) continue;
+    std::uint64_t changed = 0;  // A bit for each section.
+    for (int s = 0; s < 64; ++s) changed |= std::uint64_t{share_section(before, after, s) ? 0U : 1U} << s;
+    if (changed == 0) return false;
+    std::vector<SectionChange>& sections = change.voxels[position];
+    assert(sections.empty());
+    sections.reserve(std::popcount(changed));
+    for (; changed != 0; changed &= changed - 1) {
+        const int s = std::countr_zero(changed);
         sections.push_back({s,
                             {before.ids.section(s), after.ids.section(s)},
                             {before.nearness.section(s), after.nearness.section(s)}});
     }
-    if (sections.empty()) return false;
-    change.voxels[position] = std::move(sections);
     return true;
 }
 
@@ -134,9 +139,16 @@ std::map<MaterialId, Material> used_materials(const Change& change) {
     return used;
 }
 
+const Change& JoinedChange::get() const {
+    static const Change none;
+    if (joined_) return *joined_;
+    return only_ ? *only_ : none;
+}
+
 std::shared_ptr<const Change> JoinedChange::take() {
-    JoinedChange taken = std::exchange(*this, {});
-    return taken.only_ ? taken.only_ : std::make_shared<Change>(std::move(taken.joined_));
+    assert(has_any());
+    if (joined_) return std::move(joined_);
+    return std::move(only_);
 }
 
 void JoinedChange::add(const std::shared_ptr<const Change>& change) {
@@ -144,9 +156,8 @@ void JoinedChange::add(const std::shared_ptr<const Change>& change) {
         only_ = change;
         return;
     }
-    if (only_) joined_ = *std::exchange(only_, nullptr);
-    is_joined_ = true;
-    joined_.join(*change);
+    if (only_) joined_ = std::make_unique<Change>(*std::exchange(only_, nullptr));
+    joined_->join(*change);
 }
 
 }  // namespace karst

@@ -27,15 +27,16 @@ void drop_transients(Change& change);
 /// Changes that have been joined. One that nothing has joined is shared, and not copied.
 class JoinedChange {
 public:
-    [[nodiscard]] const Change& get() const { return only_ ? *only_ : joined_; }
+    /// An empty change if it has none.
+    [[nodiscard]] const Change& get() const;
     [[nodiscard]] std::shared_ptr<const Change> take();
-    [[nodiscard]] bool has_any() const { return only_ || is_joined_; }
+    [[nodiscard]] bool has_any() const { return only_ || joined_; }
     void add(const std::shared_ptr<const Change>& change);
 
 private:
+    // At most one is set.
     std::shared_ptr<const Change> only_;
-    Change joined_;
-    bool is_joined_ = false;
+    std::unique_ptr<Change> joined_;
 };
 
 }  // namespace karst

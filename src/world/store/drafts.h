@@ -44,8 +44,13 @@ private:
 /// What an edit holds beside the voxels and their data.
 struct Edit::Parts {
     std::shared_ptr<DraftPool> drafts;
-    Change staged{};                       // Only the sides after are set.
+    std::unique_ptr<Change> staged{};  // Only the sides after are set. Null while only voxels have changed.
     std::shared_ptr<ModelsDraft> draft{};  // Null until the edit's models are asked for.
+
+    Change& stage() {
+        if (!staged) staged = std::make_unique<Change>();
+        return *staged;
+    }
 };
 
 }  // namespace karst

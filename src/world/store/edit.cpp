@@ -11,24 +11,24 @@ Edit& Edit::operator=(Edit&&) noexcept = default;
 Edit::~Edit() = default;
 
 void Edit::set_data(std::string key, std::string bytes) {
-    parts_->staged.data[std::move(key)].after = std::move(bytes);
+    parts_->stage().data[std::move(key)].after = std::move(bytes);
 }
 
 void Edit::set_material(MaterialId id, Material material) {
     // Some side before marks it as a change, and not a new material. A commit never compares it.
-    parts_->staged.materials[id] = {Material(), std::move(material)};
+    parts_->stage().materials[id] = {Material(), std::move(material)};
 }
 
 void Edit::set_texture(std::string name, std::shared_ptr<const Image> picture) {
-    parts_->staged.textures[std::move(name)].after = std::move(picture);
+    parts_->stage().textures[std::move(name)].after = std::move(picture);
 }
 
 void Edit::set_lighting(Lighting lighting) {
-    parts_->staged.lighting = {{}, std::move(lighting)};
+    parts_->stage().lighting = {{}, std::move(lighting)};
 }
 
 void Edit::set_body(InstanceId id, std::optional<Body> body) {
-    parts_->staged.bodies[id].after = body;
+    parts_->stage().bodies[id].after = body;
 }
 
 Models& Edit::models() {
@@ -37,19 +37,18 @@ Models& Edit::models() {
 }
 
 bool Edit::empty() const {
-    return parts_->staged.empty() && !(parts_->draft && parts_->draft->log.has_changes()) &&
-           buffer()->data().empty() &&
+    return (!parts_->staged || parts_->staged->empty()) &&
+           !(parts_->draft && parts_->draft->log.has_changes()) && buffer()->data().empty() &&
            std::ranges::none_of(buffer()->chunks(), [](const auto& entry) { return entry.second.changed(); });
 }
 
 std::size_t Edit::memory_bytes() const {
-    return buffer()->memory_bytes() + parts_->staged.memory_bytes();
+    return buffer()->memory_bytes() + (parts_->staged ? parts_->staged->memory_bytes() : 0);
 }
 
 Change Edit::proposal() const {
-    Change change = parts_->staged;
-    for (const auto& [position, versions] : buffer()->chunks())
-        note_sections(change, position, versions.read, versions.kept);
+    // The store takes the voxels straight from the buffer.
+    Change change = parts_->staged ? *parts_->staged : Change();
     for (const auto& [p, bytes] : buffer()->data()) {
         change.voxel_data[p].after = bytes;
         change.data_on_air.insert(p);  // An edit may put data anywhere.

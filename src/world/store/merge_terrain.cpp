@@ -1,5 +1,7 @@
 #include "world/store/merge_terrain.h"
 
+#include "voxel/overlay.h"
+
 namespace karst {
 namespace {
 
@@ -94,6 +96,22 @@ ChunkEdits merge_voxels(const Change& wanted, Merge merge, Store& store, Change&
     std::erase_if(chunks, [&](const auto& entry) {
         return !note_sections(done, entry.first, entry.second.before, entry.second.after);
     });
+    return chunks;
+}
+
+ChunkEdits merge_voxels(const EditBuffer& edit, Store& store, Change& done) {
+    std::vector<ChunkPos> positions;
+    for (const auto& [position, versions] : edit.chunks()) {
+        if (versions.changed()) positions.push_back(position);
+    }
+    std::vector<Chunk> present = store.read(positions);
+    ChunkEdits chunks;
+    for (std::size_t i = 0; i < positions.size(); ++i) {
+        const auto& versions = edit.chunks().at(positions[i]);
+        Chunk after = merged(present[i], versions.read, versions.kept);
+        if (note_sections(done, positions[i], present[i], after))
+            chunks[positions[i]] = {std::move(present[i]), std::move(after)};
+    }
     return chunks;
 }
 

@@ -177,14 +177,17 @@ void Store::commit(Edit& edit, const CommitOptions& options) {
     }
     // Data by key alone is no step, since a game stores its score all the time.
     auto data = std::exchange(wanted.data, {});
-    const bool is_step = edit.buffer()->stroked() || !wanted.empty();
+    const EditBuffer& voxels = *edit.buffer();
+    const bool is_step =
+        voxels.stroked() || !wanted.empty() ||
+        std::ranges::any_of(voxels.chunks(), [](const auto& entry) { return entry.second.changed(); });
     wanted.data = std::move(data);
     wanted.author = options.author;
     wanted.undoable = options.undoable.value_or(is_step);
     wanted.joins_last = options.join_last;
 
     const bool begins_stroke = !options.join_last && options.undoable.value_or(true);
-    const std::shared_ptr<const Change> done = install(wanted, Merge::overwrite, begins_stroke);
+    const std::shared_ptr<const Change> done = install(wanted, Merge::overwrite, begins_stroke, &voxels);
     if (wanted.undoable) {
         history_.push(done);
     } else if (begins_stroke && wanted.data.empty()) {
@@ -232,13 +235,15 @@ bool Store::travel(AuthorId author, History::Direction direction) {
     return true;
 }
 
-std::shared_ptr<const Change> Store::install(const Change& wanted, Merge merge, bool begins_step) {
+std::shared_ptr<const Change> Store::install(const Change& wanted, Merge merge, bool begins_step,
+                                             const EditBuffer* voxels) {
     settle();
     Change done{.author = wanted.author,
                 .undoable = wanted.undoable,
                 .joins_last = wanted.joins_last,
                 .is_inverse = wanted.is_inverse};
-    ChunkEdits chunks = merge_voxels(wanted, merge, *this, done);
+    ChunkEdits chunks =
+        voxels != nullptr ? merge_voxels(*voxels, *this, done) : merge_voxels(wanted, merge, *this, done);
     merge_data(wanted, merge, chunks, *this, done);
     settle();  // Reading may have made the source add materials.
     merge_contents(wanted, merge, contents_, done);

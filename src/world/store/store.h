@@ -73,8 +73,10 @@ private:
     using Clock = std::chrono::steady_clock;
 
     /// Makes `wanted`, which is in this world's ids, and returns what that really changed. If it
-    /// `begins_step`, an export no longer has what came before it.
-    std::shared_ptr<const Change> install(const Change& wanted, Merge merge, bool begins_step);
+    /// `begins_step`, an export no longer has what came before it. An edit's `voxels` stand in for those of
+    /// `wanted`.
+    std::shared_ptr<const Change> install(const Change& wanted, Merge merge, bool begins_step,
+                                          const EditBuffer* voxels = nullptr);
     std::shared_ptr<const Change> publish(Change change, ChunkEdits chunks = {}, bool begins_step = false);
     void store_moves();
     void write_legend(Change& change) const;
