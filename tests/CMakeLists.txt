@@ -69,6 +69,14 @@ karst_test(formats SOURCES formats/image_file_test.cpp formats/mesh_file_test.cp
            LIBRARIES karst::field karst::formats mesh_reader nlohmann_json::nlohmann_json PkgConfig::karst_stb tinyexr::tinyexr)
 karst_test(import SOURCES formats/import_test.cpp formats/minecraft_test.cpp formats/vox_writer_test.cpp
            formats/voxelize_test.cpp LIBRARIES karst::formats file_builders nlohmann_json::nlohmann_json)
+foreach(area gltf meshfiles blocks builds grids)
+    file(GLOB found CONFIGURE_DEPENDS formats/${area}/*.cpp)
+    if(found)
+        karst_test(${area} SOURCES ${found} LIBRARIES karst::formats file_builders mesh_reader nlohmann_json::nlohmann_json
+                   ZLIB::ZLIB karst_draco PkgConfig::karst_webp PkgConfig::karst_stb meshoptimizer::meshoptimizer)
+        target_compile_definitions(${area}_tests PRIVATE KARST_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+    endif()
+endforeach()
 karst_test(damage SOURCES fuzz/damage_test.cpp LIBRARIES parsers)
 karst_test(render SOURCES render/light_test.cpp render/model_light_test.cpp render/picture_test.cpp render/sampling_test.cpp
            render/shape_light_test.cpp LIBRARIES karst::render hwy::hwy)

@@ -14,6 +14,15 @@ namespace karst {
 /// it.
 [[nodiscard]] VoxelFile decode_qb(std::span<const std::uint8_t> bytes);
 
+/// Reads a Goxel project.
+[[nodiscard]] VoxelFile decode_gox(std::span<const std::uint8_t> bytes, const ReadOptions& options);
+
+[[nodiscard]] VoxelFile decode_binvox(std::span<const std::uint8_t> bytes, const ReadOptions& options);
+
+/// Reads a mesh or a point cloud. A texture that it names is looked for in `folder`.
+[[nodiscard]] VoxelFile decode_ply(std::span<const std::uint8_t> bytes, const ReadOptions& options,
+                                   const std::optional<std::filesystem::path>& folder);
+
 /// Reads a PNG as a height map, or as a flat picture.
 [[nodiscard]] VoxelFile decode_png_voxels(std::span<const std::uint8_t> bytes, const ReadOptions& options);
 
@@ -23,5 +32,11 @@ namespace karst::minecraft {
 
 /// Reads a Sponge, Litematica, structure or legacy schematic file, from NBT with or without gzip.
 [[nodiscard]] VoxelFile decode_schematic(std::span<const std::uint8_t> bytes, const ReadOptions& options);
+
+/// Reads a structure of Bedrock Edition.
+[[nodiscard]] VoxelFile decode_mcstructure(std::span<const std::uint8_t> bytes, const ReadOptions& options);
+
+/// Reads a schematic of Luanti, which was called Minetest.
+[[nodiscard]] VoxelFile decode_mts(std::span<const std::uint8_t> bytes, const ReadOptions& options);
 
 }  // namespace karst::minecraft

@@ -7,7 +7,7 @@
 
 #include "core/byte_reader.h"
 #include "formats/bad_file.h"
-#include "formats/minecraft/gzip.h"
+#include "formats/minecraft/files/gzip.h"
 #include "formats/pictures/picture_decoder.h"
 #include "formats/readers.h"
 #include "formats/text.h"
@@ -27,14 +27,11 @@ struct LookAlike {
 constexpr std::string_view as_voxels = "export it as .vox or .qb", as_mesh = "export it as .glb or .obj",
                            as_png = "save it as a PNG", unpack = "unpack it first";
 
-constexpr std::array<LookAlike, 23> look_alikes{{
+constexpr std::array<LookAlike, 20> look_alikes{{
     {"Kvxl", "a Voxlap KV6 model", as_voxels},
     {"QB 2", "a Qubicle tree (.qbt)", as_voxels},
     {"QBCL", "a Qubicle project (.qbcl)", as_voxels},
-    {"GOX ", "a Goxel project", as_voxels},
     {"VXM", "a VoxEdit model", as_voxels},
-    {"#binvox", "a binvox file", as_voxels},
-    {"ply\n", "a PLY mesh", as_mesh},
     {"Kaydara FBX", "an FBX scene", as_mesh},
     {"; FBX", "an FBX scene", as_mesh},
     {"BLENDER", "a Blender project", as_mesh},
@@ -83,12 +80,6 @@ void refuse_look_alikes(Bytes start, std::string_view text, std::uint64_t size) 
     if (is_voxlap(start, size))
         throw_error(ErrorCode::wrong_format, "it is a Voxlap or SLAB6 .vox, not a MagicaVoxel one; {}",
                     as_voxels);
-    if (is_bedrock_nbt(start) || (is_gzip(start) && is_bedrock_nbt(gunzip_start(start, 8).bytes))) {
-        throw_error(
-            ErrorCode::wrong_format,
-            "it is a Minecraft Bedrock structure (.mcstructure), and Karst reads those of Java Edition; "
-            "convert it to .schem or .nbt");
-    }
 }
 
 bool is_obj(std::string_view text) {
@@ -103,6 +94,8 @@ bool is_obj(std::string_view text) {
 }
 
 std::optional<InputFormat> by_weak_signs(Bytes start, std::string_view text) {
+    if (is_bedrock_nbt(start) || (is_gzip(start) && is_bedrock_nbt(gunzip_start(start, 8).bytes)))
+        return InputFormat::mcstructure;
     if (is_qb(start)) return InputFormat::qb;
     if (is_gzip(start) || is_plain_nbt(start)) return InputFormat::nbt;
     if (is_obj(text)) return InputFormat::obj;
@@ -118,6 +111,10 @@ InputFormat sniff(Bytes start, std::uint64_t size, std::string_view extension) {
     if (start.empty()) throw_error(ErrorCode::wrong_format, "the file is empty");
     const std::string_view magic = ByteReader(start).text(4);
     if (magic == vox_magic) return InputFormat::vox;
+    if (magic == "GOX ") return InputFormat::gox;
+    if (magic == "MTSM") return InputFormat::mts;
+    if (magic == "#bin") return InputFormat::binvox;
+    if (magic == "ply\n" || magic == "ply\r") return InputFormat::ply;
     if (magic == "glTF") return InputFormat::gltf;
     if (is_png(start)) return InputFormat::png;
     if (triangles::is_binary_stl(start, size) && size > 84) return InputFormat::stl;

@@ -7,7 +7,20 @@
 
 namespace karst {
 
-enum class InputFormat : std::uint8_t { vox, qb, nbt, png, gltf, obj, stl };
+enum class InputFormat : std::uint8_t {
+    vox,
+    qb,
+    gox,
+    binvox,
+    nbt,
+    mcstructure,
+    mts,
+    png,
+    gltf,
+    obj,
+    ply,
+    stl
+};
 
 inline constexpr std::size_t sniffed_bytes = 1 << 16;
 

@@ -44,12 +44,20 @@ VoxelFile decode(InputFormat format, Bytes bytes, const ReadOptions& options, co
         case InputFormat::vox: return must(decode_vox(bytes, options));
         case InputFormat::qb: return decode_qb(bytes);
         case InputFormat::nbt: return minecraft::decode_schematic(bytes, options);
+        case InputFormat::gox: return decode_gox(bytes, options);
+        case InputFormat::binvox: return decode_binvox(bytes, options);
+        case InputFormat::mcstructure: return minecraft::decode_mcstructure(bytes, options);
+        case InputFormat::mts: return minecraft::decode_mts(bytes, options);
+        case InputFormat::ply: return decode_ply(bytes, options, folder);
         case InputFormat::png: return decode_png_voxels(bytes, options);
         case InputFormat::gltf: return decode_mesh(triangles::read_gltf, bytes, options, folder);
         case InputFormat::obj: return decode_mesh(triangles::read_obj, bytes, options, folder);
         case InputFormat::stl: break;
     }
-    return decode_mesh(triangles::read_stl, bytes, options, folder);
+    // STL has no rule for it, but slicers and CAD programs all have Z up.
+    ReadOptions upright = options;
+    upright.z_up = options.z_up.value_or(true);
+    return decode_mesh(triangles::read_stl, bytes, upright, folder);
 }
 
 InputFormat format_of(Bytes start, std::uint64_t size, std::string_view extension) {

@@ -4,6 +4,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -45,6 +46,9 @@ struct MeshContent {
     /// The terrain is cut, and closed, at its sides. A model is kept whole if its middle is inside.
     Box region = Box::world();
     int frame = 0;  ///< Of the models' animations.
+    /// Above 0, a `.glb` has the models' animations from `frame` on, at so many frames a second. Other
+    /// formats have only `frame`.
+    double frames_per_second = 0;
 };
 
 /// The point that becomes 0, 0, 0: the world's origin, or the middle of the mesh's box or of its underside.
@@ -63,6 +67,9 @@ struct MeshFileOptions {
     /// Is told the share of the meshing that is done. Returning false cancels, with an error.
     std::function<bool(float)> progress{};
     const OutputRule* rule = nullptr;  ///< Borrowed. It decides in place of `replace`.
+    /// Whether the file has Z up, and not Y. By default only an STL has, as slicers expect. A `.glb` never
+    /// has.
+    std::optional<bool> z_up{};
 };
 
 struct WrittenMesh {

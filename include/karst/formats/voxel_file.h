@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -38,9 +39,9 @@ enum class PictureUse : std::uint8_t { by_content, height_map, flat };
 struct ReadOptions {
     static constexpr int max_resolution = 4096, max_height = 65535;
 
-    int resolution = 128;  ///< Voxels along a mesh's longest side.
-    bool fill = false;     ///< Whether what a mesh encloses is solid.
-    bool z_up = false;     ///< Whether a mesh has Z up, as many an STL does.
+    int resolution = 128;        ///< Voxels along a mesh's longest side.
+    bool fill = false;           ///< Whether what a mesh encloses is solid.
+    std::optional<bool> z_up{};  ///< Whether a mesh has Z up, and not Y. By default only an STL has.
 
     PictureUse picture = PictureUse::by_content;
     int height = 0;  ///< Voxels for a height map's white. 0: a quarter of its longer side, from 8 to 256.

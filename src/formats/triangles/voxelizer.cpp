@@ -45,7 +45,7 @@ glm::ivec3 fit_to_grid(std::vector<Triangle>& triangles, const ReadOptions& opti
     for (Triangle& triangle : triangles) {
         for (Corner& corner : triangle.corners) {
             glm::vec3& p = corner.position;
-            if (options.z_up) p = {p.x, p.z, -p.y};
+            if (options.z_up.value_or(false)) p = {p.x, p.z, -p.y};
             low = glm::min(low, glm::dvec3(p));
             high = glm::max(high, glm::dvec3(p));
         }

@@ -66,10 +66,11 @@ FileRequest file_request(lua_State* lua) {
     std::error_code ignored;
     request.is_edited_world = editor != nullptr && equivalent(request.path, editor->world.path(), ignored);
     const auto [low, high] = request.region.value_or(Box());
-    request.key = fmt::format("{}\n{} {} {} {} {}\n{}\n{}\n{} {} {} {} {} {} {}", request.path.string(),
-                              o.resolution, o.fill, o.z_up, static_cast<int>(o.picture), o.height,
-                              o.color_map.string(), o.blocks.string(), low.x, low.y, low.z, high.x, high.y,
-                              high.z, request.is_edited_world ? editor->commits : 0);
+    request.key =
+        fmt::format("{}\n{} {} {} {} {}\n{}\n{}\n{} {} {} {} {} {} {}", request.path.string(), o.resolution,
+                    o.fill, o.z_up ? static_cast<int>(*o.z_up) : -1, static_cast<int>(o.picture), o.height,
+                    o.color_map.string(), o.blocks.string(), low.x, low.y, low.z, high.x, high.y, high.z,
+                    request.is_edited_world ? editor->commits : 0);
     return request;
 }
 

@@ -4,10 +4,10 @@
 #include <glm/common.hpp>
 
 #include "formats/bad_file.h"
-#include "formats/minecraft/block_grid.h"
-#include "formats/minecraft/block_palette.h"
-#include "formats/minecraft/legacy_blocks.h"
-#include "formats/minecraft/nbt.h"
+#include "formats/minecraft/blocks/block_palette.h"
+#include "formats/minecraft/files/block_grid.h"
+#include "formats/minecraft/files/legacy_blocks.h"
+#include "formats/minecraft/files/nbt.h"
 #include "formats/text.h"
 
 namespace karst::minecraft {

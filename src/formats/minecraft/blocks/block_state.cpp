@@ -1,5 +1,5 @@
 // Parses and prints block states. Properties are kept sorted, so equal states have equal text.
-#include "formats/minecraft/block_state.h"
+#include "formats/minecraft/blocks/block_state.h"
 
 #include <algorithm>
 

@@ -1,11 +1,11 @@
 // The old format does not store how fences, panes, stairs, doors and tall plants join their neighbours. This
 // works that out for each such cell, and makes a modern block state of it.
-#include "formats/minecraft/legacy_blocks.h"
+#include "formats/minecraft/files/legacy_blocks.h"
 
 #include <unordered_map>
 
 #include "formats/bad_file.h"
-#include "formats/minecraft/block_grid.h"
+#include "formats/minecraft/files/block_grid.h"
 
 namespace karst::minecraft {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "formats/bad_file.h"
 #include "formats/limits.h"
-#include "formats/minecraft/nbt.h"
+#include "formats/minecraft/files/nbt.h"
 #include "voxel/volume_builder.h"
 
 namespace karst::minecraft {

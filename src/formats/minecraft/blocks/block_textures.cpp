@@ -1,6 +1,6 @@
 // Generates textures of 16x16 pixels for blocks: planks, bricks, bark and so on. Each is a function from a
 // pixel to a shade, which the material's colour then tints.
-#include "formats/minecraft/block_rules.h"
+#include "formats/minecraft/blocks/block_rules.h"
 
 #include <fmt/core.h>
 

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "formats/limits.h"
-#include "formats/minecraft/block_palette.h"
-#include "formats/minecraft/block_state.h"
-#include "formats/minecraft/nbt.h"
+#include "formats/minecraft/blocks/block_palette.h"
+#include "formats/minecraft/blocks/block_state.h"
+#include "formats/minecraft/files/nbt.h"
 
 namespace karst::minecraft {
 

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "formats/minecraft/block_state.h"
+#include "formats/minecraft/blocks/block_state.h"
 #include "karst/core/color.h"
 #include "karst/voxel/material.h"
 

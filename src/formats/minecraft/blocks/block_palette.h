@@ -3,7 +3,7 @@
 
 #include <set>
 
-#include "formats/minecraft/block_rules.h"
+#include "formats/minecraft/blocks/block_rules.h"
 #include "karst/formats/voxel_file.h"
 
 namespace karst::minecraft {

@@ -1,6 +1,6 @@
 // Parses each line of a block table into patterns of names and a list of settings, and matches block states
 // against them.
-#include "formats/minecraft/block_rules.h"
+#include "formats/minecraft/blocks/block_rules.h"
 
 #include <glm/common.hpp>
 #include <glm/vector_relational.hpp>

@@ -1,6 +1,6 @@
 // Inflates with zlib into one buffer that is allocated up front. A file may hold several gzip members in a
 // row.
-#include "formats/minecraft/gzip.h"
+#include "formats/minecraft/files/gzip.h"
 
 #include <zlib.h>
 

@@ -1,6 +1,6 @@
 // Tables from the numeric ids before Minecraft 1.13 to modern block states. The ids and the meanings of their
 // data are those of the Minecraft wiki's "Java Edition data values".
-#include "formats/minecraft/legacy_blocks.h"
+#include "formats/minecraft/files/legacy_blocks.h"
 
 #include <fmt/core.h>
 

@@ -1,13 +1,13 @@
 // One scan over the file checks that every tag is whole and within the limits. After that a `Tag` is a view
 // of its bytes, and compounds and lists are scanned again when they are opened.
-#include "formats/minecraft/nbt.h"
+#include "formats/minecraft/files/nbt.h"
 
 #include <algorithm>
 #include <array>
 
 #include "formats/bad_file.h"
 #include "formats/limits.h"
-#include "formats/minecraft/gzip.h"
+#include "formats/minecraft/files/gzip.h"
 #include "formats/text.h"
 
 namespace karst::nbt {

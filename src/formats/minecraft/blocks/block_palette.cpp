@@ -1,12 +1,12 @@
 // Applies the built-in block table and then the user's to a block state, and rotates the resulting boxes as
 // the state says. A block that no rule colours gets a colour from a hash of its name.
-#include "formats/minecraft/block_palette.h"
+#include "formats/minecraft/blocks/block_palette.h"
 
 #include <glm/common.hpp>
 
 #include "formats/bad_file.h"
 #include "formats/limits.h"
-#include "formats/minecraft/block_rules.h"
+#include "formats/minecraft/blocks/block_rules.h"
 #include "formats/text.h"
 
 namespace karst::minecraft {
