@@ -2,7 +2,7 @@
 // the library's errors.
 #include "input.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -28,7 +28,8 @@ void note_idle_options(VoxelFile& file, const InputOptions& options) {
     const auto check_use = [&](bool given, bool used, const char* remark) {
         if (given && !used) file.warnings.emplace_back(remark);
     };
-    check_use(reading.resolution != ReadOptions().resolution || reading.fill || reading.z_up,
+    check_use(reading.resolution != ReadOptions().resolution || reading.fill ||
+                  (reading.z_up && !options.up_fits_output),
               file.kind == FileKind::mesh, "--resolution, --fill and --up are for meshes");
     check_use(reading.height > 0 || !reading.color_map.empty(), file.kind == FileKind::height_map,
               "--height and --color-map are for height maps");
@@ -46,7 +47,8 @@ std::vector<std::string> idle_options_for_world(const InputOptions& options, boo
     if (saved && options.seed != 0)
         lines.emplace_back(
             "--seed does not change a saved world, which keeps the seed that it was made with");
-    if (!options.reading_words.empty()) {
+    const bool only_up = options.reading_words == " --up y" || options.reading_words == " --up z";
+    if (!options.reading_words.empty() && !(only_up && options.up_fits_output)) {
         lines.push_back(
             fmt::format("{} is for meshes, pictures and Minecraft builds, and does not apply to a {}",
                         options.reading_words.substr(1), saved ? "saved world" : "scene"));
@@ -63,6 +65,10 @@ VoxelFile read_file(const InputOptions& options, JobSystem* jobs) {
     return file;
 }
 
+std::string left_out_line(const VoxelFile& file) {
+    return fmt::format("left out {}", fmt::join(file.left_out, "; "));
+}
+
 std::optional<Scene> load_scene(const InputOptions& options) {
     if (io::kind_of(options.path) != io::InputKind::scene) return std::nullopt;
     return must(io::load_scene(options.path, for_library(options, nullptr)));
@@ -74,6 +80,8 @@ io::Input load_input(const InputOptions& options, JobSystem* jobs) {
     if (input.file) {
         note_idle_options(*input.file, options);
         warnings = input.file->warnings;
+        if (!input.file->left_out.empty() && !options.converts)
+            note(fmt::format("{}: {}", options.path, left_out_line(*input.file)));
         if (const int last = input.file->content.frames().last; options.frame > last)
             warnings.push_back(fmt::format(
                 "the last frame is {}, so in frame {} only what loops has moved on", last, options.frame));

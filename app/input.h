@@ -24,14 +24,18 @@ struct InputOptions {
     bool recover = false;         ///< Whether a saved world comes with its unsaved work.
     bool seeds_noise = false;     ///< Whether the seed has a use beyond the input, as in path tracing.
 
+    bool converts = false;  ///< Whether an export will say what it leaves out, so that opening need not.
+    bool up_fits_output = false;  ///< Whether `reading.z_up` has a use for the output.
+
     std::string output{};  ///< What the command will write, if anything.
     /// Is told of each file just before it is read, so that no output replaces it.
     std::function<void(const std::filesystem::path&)> on_read = [](const std::filesystem::path&) {};
 };
 
 inline constexpr const char* input_kinds =
-    "A .vox, .qb, .schem, .schematic, .litematic, .nbt, .png, .glb, .gltf, .obj or .stl file, a .karst "
-    "world, a .lua scene, or demo, caves, village, spheres, room or empty";
+    "A .vox, .qb, .gox, .binvox, .schem, .schematic, .litematic, .nbt, .mcstructure, .mts, .png, .glb, "
+    ".gltf, .obj, .ply or .stl file, a .karst world, a .lua scene, or demo, caves, village, spheres, room or "
+    "empty";
 
 /// --threads and --seed. Like the next three, these options fill `options`, which must outlive them.
 [[nodiscard]] OptionGroup common_options(InputOptions& options);
@@ -44,6 +48,9 @@ inline constexpr const char* input_kinds =
 
 /// Reads the input as a voxel file, a mesh or a picture, as `options.reading` says.
 [[nodiscard]] VoxelFile read_file(const InputOptions& options, JobSystem* jobs);
+
+/// Names what the file has that voxels cannot hold. There must be something.
+[[nodiscard]] std::string left_out_line(const VoxelFile& file);
 
 /// A line for each option that was given, but does not apply to a scene or, if `saved`, to a saved world.
 [[nodiscard]] std::vector<std::string> idle_options_for_world(const InputOptions& options, bool saved);

@@ -52,7 +52,7 @@ OptionGroup reading_options(InputOptions& options) {
           }},
          {"--fill", "", "Make what a mesh encloses solid, and not only its shell",
           [&](Text) { o.fill = true; }},
-         {"--up", "y|z", "The axis that points up in a mesh; y by default",
+         {"--up", "y|z", "The axis that points up in a mesh. Default: z for .stl, and y for all else",
           [&](Text text) { o.z_up = parse_choice(text, "y|z") == 1; }},
          {"--as", "heights|flat", "What a PNG is. Default: heights if it is grey and opaque",
           [&](Text text) { o.picture = static_cast<PictureUse>(1 + parse_choice(text, "heights|flat")); }},

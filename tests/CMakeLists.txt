@@ -66,7 +66,8 @@ karst_test(trace SOURCES trace/models_test.cpp trace/shapes_test.cpp trace/snaps
 karst_test(sprite SOURCES sprite/drawing_test.cpp sprite/stage_test.cpp LIBRARIES karst::render karst::sprite)
 karst_test(formats SOURCES formats/image_file_test.cpp formats/mesh_file_test.cpp formats/mesh_shape_test.cpp
            formats/palette_test.cpp formats/text_file_test.cpp formats/vox_test.cpp
-           LIBRARIES karst::field karst::formats mesh_reader nlohmann_json::nlohmann_json PkgConfig::karst_stb tinyexr::tinyexr)
+           LIBRARIES karst::field karst::formats mesh_reader nlohmann_json::nlohmann_json PkgConfig::karst_stb tinyexr::tinyexr
+                     ZLIB::ZLIB)
 karst_test(import SOURCES formats/import_test.cpp formats/minecraft_test.cpp formats/vox_writer_test.cpp
            formats/voxelize_test.cpp LIBRARIES karst::formats file_builders nlohmann_json::nlohmann_json)
 foreach(area gltf meshfiles blocks builds grids)

@@ -1,5 +1,5 @@
-// `karst convert`: loads any input, and writes it through `io::write` as a saved world, a .vox file or a
-// mesh.
+// `karst convert`: loads any input, and writes it through `io::write` as a saved world, a .vox file, a
+// schematic or a mesh.
 #include <fmt/format.h>
 
 #include "batch.h"
@@ -15,6 +15,7 @@ struct ConvertOptions {
     InputOptions input;
     std::optional<Mesher> mesher;
     MeshFileOptions mesh;
+    double frames_per_second = io::ExportOptions().frames_per_second;
     std::string mesh_option;  ///< The last that was given of those that only meshes have.
 };
 
@@ -37,9 +38,18 @@ Error with_export_advice(Error error, const ConvertOptions& options) {
 io::ExportReport write_with_progress(io::Input& input, const ConvertOptions& options, const OutputRule& rule,
                                      JobSystem* jobs) {
     ProgressLine line("Meshing");
-    io::ExportOptions target{
-        .rule = &rule, .region = options.input.region, .mesher = options.mesher, .mesh = options.mesh};
+    io::ExportOptions target{.rule = &rule,
+                             .region = options.input.region,
+                             .mesher = options.mesher,
+                             .mesh = options.mesh,
+                             .frames_per_second = options.frames_per_second};
     if (options.input.frame_given) target.frame = options.input.frame;
+    // The option describes a mesh that is read, and an STL that is written. It turns other meshes only if it
+    // would otherwise do nothing.
+    const bool reads_mesh = input.file && input.file->kind == FileKind::mesh;
+    const Result<MeshFormat> format = mesh_format_of(options.input.output);
+    if (format == MeshFormat::stl || (format != MeshFormat::glb && !reads_mesh))
+        target.mesh.z_up = options.input.reading.z_up;
     target.mesh.jobs = jobs;
     target.mesh.progress = [&](float done) {
         line.show(done);
@@ -51,17 +61,15 @@ io::ExportReport write_with_progress(io::Input& input, const ConvertOptions& opt
 }
 
 void convert(const ConvertOptions& options, const OutputRule& rule) {
-    const InputOptions& from = options.input;
+    InputOptions from = options.input;
+    from.converts = true;
+    from.up_fits_output = mesh_format_of(from.output).value_or(MeshFormat::glb) != MeshFormat::glb;
     const std::unique_ptr<JobSystem> jobs = make_thread_pool(from.threads);
     io::Input input = load_input(from, jobs.get());
     const bool recovered = input.world && input.kind == io::InputKind::save && input.world->unsaved();
     if (from.recover && !recovered) note(from.path + ": it has no unsaved work to recover");
     const io::OutputKind kind = must(io::output_kind_of(from.output));
     if (kind != io::OutputKind::save) check_that_it_ends(input, from);
-    const int frames = input.file ? input.file->content.frame_count() : 1;
-    if (kind == io::OutputKind::mesh && frames > 1 && !from.frame_given)
-        note(fmt::format("{}: a mesh has only one of its {} frames; --frame picks another", from.path,
-                         frames));
 
     const io::ExportReport report = write_with_progress(input, options, rule, jobs.get());
     std::ranges::for_each(report.notes, note);
@@ -103,6 +111,8 @@ OptionGroup mesh_options(ConvertOptions& options) {
           }},
          {"--scale", "X", "The side of a voxel in the file; 1 by default",
           [&](Text text) { mesh.scale = parse_number(text, 1e-6, 1e6); }},
+         {"--fps", "N", "Frames a second of the animations in a .glb; 10 by default",
+          [&](Text text) { options.frames_per_second = parse_number(text, 0.01, 1000); }},
          {"--watertight", "", "One closed skin, with no T-junctions; always for .stl",
           [&](Text) { mesh.watertight = true; }},
          {"--simplify", "VOXELS",
@@ -125,20 +135,21 @@ Command convert_command() {
           [=](Text text) { batch->inputs.push_back(text); }},
          {"-o,--output", "FILE", "The output, if it is not the last of FILES",
           [=](Text text) { batch->output = text; }},
-         {"--to", "FORMAT", "For a folder: karst (default), vox, glb, obj, ply or stl",
-          [=](Text text) { batch->choose_format(text, "karst|vox|glb|obj|ply|stl"); }},
+         {"--to", "FORMAT", "For a folder: karst (default), vox, schem, glb, obj, ply or stl",
+          [=](Text text) { batch->choose_format(text, "karst|vox|schem|glb|obj|ply|stl"); }},
          {"--recover", "", "Include the unsaved work of a .karst input, which also keeps it",
           [=](Text) { options->input.recover = true; }},
          {"--force", "", "Replace the output if it exists", [=](Text) { batch->force = true; }}}};
-    return {"convert",
-            "Save any input as a world that can be edited, a MagicaVoxel file or a mesh",
-            "Examples:\n  karst convert demo home.karst\n  karst convert castle.vox castle.glb --origin "
-            "bottom --scale 0.1\n"
-            "  karst convert demo hills.stl --region -128,-16,-128,128,192,128 --mesher smooth\n"
-            "  karst convert statue.glb statue.vox --resolution 200 --fill\n"
-            "  karst convert builds/*.schem models/ --to vox",
-            {own, input_options(options->input), reading_options(options->input), mesh_options(*options)},
-            [=] { run_convert(*batch, *options); }};
+    return {
+        "convert",
+        "Save any input as a world that can be edited, a MagicaVoxel file, a Minecraft schematic or a mesh",
+        "Examples:\n  karst convert demo home.karst\n  karst convert castle.vox castle.glb --origin "
+        "bottom --scale 0.1\n"
+        "  karst convert demo hills.stl --region -128,-16,-128,128,192,128 --mesher smooth\n"
+        "  karst convert statue.glb statue.vox --resolution 200 --fill\n"
+        "  karst convert builds/*.schem models/ --to vox",
+        {own, input_options(options->input), reading_options(options->input), mesh_options(*options)},
+        [=] { run_convert(*batch, *options); }};
 }
 
 }  // namespace karst::app

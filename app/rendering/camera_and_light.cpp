@@ -11,6 +11,7 @@
 
 #include "karst/render/best_view.h"
 #include "karst/voxel/edit_view.h"
+#include "karst/voxel/summary.h"
 
 namespace karst::app {
 
@@ -56,7 +57,9 @@ Volume union_of_frames(const RenderInput& source) {
     std::map<const Volume*, Box> bounds;
     for (const int frame : source.frames) {
         for (const PlacedVolume& model : must(source.scene.models.at_frame(frame))) {
-            if (!bounds.contains(model.volume.get())) bounds[model.volume.get()] = model.volume->bounds();
+            const MaterialTable& materials = model.materials ? *model.materials : source.scene.materials;
+            if (!bounds.contains(model.volume.get()))
+                bounds[model.volume.get()] = without_invisible(*model.volume, materials).bounds();
             const Box& box = bounds[model.volume.get()];
             for_each_voxel(Box::cube({}, 2), [&](VoxelPos side) {
                 const glm::dvec3 corner =

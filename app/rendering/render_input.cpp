@@ -7,6 +7,7 @@
 #include <glm/common.hpp>
 
 #include "command.h"
+#include "karst/voxel/summary.h"
 #include "rendering/camera_and_light.h"
 #include "terminal.h"
 
@@ -139,7 +140,7 @@ void apply_restyling(RenderInput& source, const io::Restyling& restyling) {
 
 Volume voxels_to_frame(World& world, const Box& region) {
     std::optional<Volume> voxels = volume_to_draw(world, region, Mesher::none);
-    return voxels ? std::move(*voxels) : corners_of(region);
+    return voxels ? without_invisible(*voxels, world.scene().materials) : corners_of(region);
 }
 
 RenderInput load_render_input(const RenderOptions& options, JobSystem* jobs) {
@@ -154,6 +155,9 @@ RenderInput load_render_input(const RenderOptions& options, JobSystem* jobs) {
             source.terrain.push_back(must(input.volume(options.input.region, frame)));
     }
     apply_restyling(source, options.restyling);
+    // Barriers would otherwise decide the framing.
+    for (Volume& terrain : std::span(source.terrain).first(source.streamed ? 0 : source.terrain.size()))
+        terrain = without_invisible(terrain, source.scene.materials);
     return source;
 }
 

@@ -44,9 +44,9 @@ struct FilePrompt {
     std::string name;
     std::function<void(const std::filesystem::path&)> accept;
     /// Only files with these extensions are listed.
-    std::vector<std::string> extensions{".karst",     ".lua",       ".vox", ".qb",  ".schem",
-                                        ".schematic", ".litematic", ".nbt", ".png", ".glb",
-                                        ".gltf",      ".obj",       ".stl"};
+    std::vector<std::string> extensions{".karst",     ".lua", ".vox", ".qb",     ".schem",       ".schematic",
+                                        ".litematic", ".nbt", ".png", ".glb",    ".gltf",        ".obj",
+                                        ".stl",       ".ply", ".gox", ".binvox", ".mcstructure", ".mts"};
 };
 
 /// All that the user is working with. Controls and panels change it, and the frame shows it.

@@ -7,6 +7,7 @@
 #include "io/naming.h"
 #include "io/region.h"
 #include "io/vox_export.h"
+#include "karst/formats/schematic_file.h"
 #include "karst/save/check.h"
 
 namespace karst::io {
@@ -30,7 +31,8 @@ public:
     void write_world(World& world) {
         switch (kind_) {
             case OutputKind::mesh: world_as_mesh(world); break;
-            case OutputKind::vox: world_as_vox(world); break;
+            case OutputKind::vox:
+            case OutputKind::schematic: world_as_voxels(world); break;
             case OutputKind::save:
                 if (options_.region) {
                     World part = part_of(world, *options_.region);
@@ -70,7 +72,7 @@ private:
 
     void warn_of_output(const Lines& lines) { warn(lines, path_.string() + ": "); }
 
-    // The three writers.
+    // The writers.
 
     void save(World& world) {
         must(world.save_copy(path_, {.replace = replace_}));
@@ -79,7 +81,27 @@ private:
             warn_of_output({"it has the damaged records of the input"});
     }
 
-    void vox(const ModelSet& set) { warn_of_output(must(write_vox(path_, set, {.replace = replace_}))); }
+    /// An artist's own .vox stays where it is, wherever that may be.
+    void vox(ModelSet set, bool may_move = true) {
+        const Lines placing = fit_into_editor(set, may_move);
+        warn_of_output(must(write_vox(path_, set, {.replace = replace_})));
+        warn_of_output(placing);
+    }
+
+    void schematic(const Volume& voxels, const ModelSet& looks) {
+        warn_of_output(
+            must(write_schematic(path_, voxels, looks.materials, looks.textures, {.replace = replace_})));
+    }
+
+    [[nodiscard]] bool animates() const {
+        return mesh_format_of(path_) == MeshFormat::glb && !options_.frame;
+    }
+
+    void note_one_frame(int frames) {
+        if (frames > 1 && !options_.frame)
+            report.notes.push_back(
+                fmt::format("{}: it has only one of the {} frames", path_.string(), frames));
+    }
 
     void mesh(const MeshContent& content, Mesher mesher, Mesher model_mesher) {
         MeshFileOptions settled = options_.mesh;
@@ -94,6 +116,7 @@ private:
     void world_as_mesh(World& world) {
         const Scene& scene = world.scene();
         const Box region = region_or_all(world, options_.region);
+        if (!animates()) note_one_frame(scene.models.frame_count());
         mesh({.terrain = {.read = [&world](const Box& box) { return world.volume(box); },
                           .extent = extent_of(world, region),
                           .has_distances = scene.smooth},
@@ -101,20 +124,30 @@ private:
               .materials = scene.materials,
               .textures = scene.textures,
               .region = region,
-              .frame = frame_},
+              .frame = frame_,
+              .frames_per_second = animates() ? options_.frames_per_second : 0},
              options_.mesher.value_or(scene.smooth ? Mesher::smooth : Mesher::blocks),
              options_.mesh.model_mesher);
     }
 
-    void world_as_vox(World& world) {
+    void world_as_voxels(World& world) {
         const Box region = region_or_all(world, options_.region);
+        const char* const format = kind_ == OutputKind::vox ? ".vox" : ".schem";
         Lines lost;
-        vox(gather_for_vox(must(world.volume(region)), world.scene(), region, frame_, lost));
-        lost.emplace_back("a .vox keeps no light, camera or generator");
+        ModelSet gathered = gather_for_vox(must(world.volume(region)), world.scene(), region, frame_, lost);
+        if (kind_ == OutputKind::vox) {
+            vox(std::move(gathered));
+        } else {
+            schematic(must(gathered.flatten()), gathered);
+        }
+        if (world.scene().smooth)
+            lost.push_back(fmt::format("a {} has no smooth surface; the terrain is kept as blocks", format));
+        lost.push_back(fmt::format("a {} keeps no light, camera or generator", format));
         if (!must(world.data_in(region)).empty() ||
             std::ranges::any_of(must(world.data_keys()),
                                 [](const std::string& key) { return key != "karst.view"; }))
-            lost.emplace_back("a .vox keeps none of the data that a game or a script has stored");
+            lost.push_back(
+                fmt::format("a {} keeps none of the data that a game or a script has stored", format));
         warn_of_output(lost);
     }
 
@@ -144,17 +177,16 @@ private:
 
     void write_file(Input& input, const VoxelFile& file) {
         const bool whole_vox = kind_ == OutputKind::vox && !options_.region && !options_.frame;
-        // What Karst leaves out of a .vox travels with the asset, and goes back into one.
-        if (!file.left_out.empty() && !(whole_vox && file.format.starts_with("MagicaVoxel")))
-            report.notes.push_back(
-                fmt::format("{}: left out {}", input.path.string(), fmt::join(file.left_out, "; ")));
+        const bool from_vox = file.format.starts_with("MagicaVoxel");
+        // What Karst does not use of a .vox travels with the asset, and goes back into one.
+        if (!(whole_vox && from_vox)) report_left_out(input.path, file, whole_vox);
         if (kind_ == OutputKind::mesh) {
             const Mesher mesher = options_.mesher.value_or(Mesher::blocks);
             mesh(content_of(input, file.content), mesher, mesher);
             return;
         }
         if (whole_vox) {
-            vox(file.content);
+            vox(file.content, !from_vox);
             return;
         }
         Volume voxels = must(input.volume(options_.region, frame_));
@@ -162,7 +194,11 @@ private:
         if (kind_ == OutputKind::vox) {
             ModelSet flat = ModelSet::of(std::move(voxels), file.content.materials);
             flat.textures = file.content.textures;
-            vox(flat);
+            vox(std::move(flat), !from_vox);
+            return;
+        }
+        if (kind_ == OutputKind::schematic) {
+            schematic(voxels, file.content);
             return;
         }
         World world = must(about(input.path, World::create(voxels, input.scene())));
@@ -170,33 +206,47 @@ private:
     }
 
     /// Only glTF has a hierarchy. Elsewhere, and for one skin or a region, a file's models become one volume.
-    [[nodiscard]] MeshContent content_of(Input& input, const ModelSet& set) const {
+    [[nodiscard]] MeshContent content_of(Input& input, const ModelSet& set) {
         const std::string name = input.path.stem().string();
         if (mesh_format_of(path_) != MeshFormat::glb || options_.mesh.watertight || options_.region) {
+            note_one_frame(set.frame_count());
             return {.terrain = VoxelSource::of(must(input.volume({}, frame_))),
                     .terrain_name = name,
                     .materials = set.materials,
                     .textures = set.textures,
                     .region = options_.region.value_or(Box::world())};
         }
-        // A placed model loops, but a file shows the very frame that is asked for.
+        Instance whole{.name = name};
         MeshContent content;
-        must(content.models.place({.model = must(content.models.add(set)),
-                                   .name = name,
-                                   .playback = {.range = FrameRange{frame_, frame_}}}));
+        if (animates() && set.frame_count() > 1) {
+            content.frames_per_second = options_.frames_per_second;
+        } else {
+            // A placed model loops, but a file shows the very frame that is asked for.
+            whole.playback.range = FrameRange{frame_, frame_};
+        }
+        whole.model = must(content.models.add(set));
+        must(content.models.place(whole));
         return content;
+    }
+
+    void report_left_out(const std::filesystem::path& input, const VoxelFile& file, bool keeps_nodes) {
+        const ModelSet& set = file.content;
+        Lines things = file.left_out;
+        const auto is_hidden = [&](const Instance& node) {
+            return node.hidden || (set.layers.contains(node.layer) && set.layers.at(node.layer).hidden);
+        };
+        if (!keeps_nodes && set.layers.size() > 1) things.emplace_back("layers");
+        if (!keeps_nodes && std::ranges::any_of(set.nodes, is_hidden)) things.emplace_back("hidden objects");
+        if (!things.empty())
+            report.notes.push_back(fmt::format("{}: left out {}", input.string(), fmt::join(things, "; ")));
     }
 
     void report_flattening(const std::filesystem::path& input, const ModelSet& set) {
         if (set.frame_count() > 1)
             warn({fmt::format("only frame {} is kept; a scene can place the animation as a model", frame_)});
-        const bool hides = std::ranges::any_of(set.nodes, [&](const Instance& node) {
-            return node.hidden || (set.layers.contains(node.layer) && set.layers.at(node.layer).hidden);
-        });
-        if (hides || must(set.at_frame(frame_)).size() > 1) {
-            report.notes.push_back(fmt::format("{}: its models become one volume, without their names{}",
-                                               input.string(), hides ? " or the hidden ones" : ""));
-        }
+        if (must(set.at_frame(frame_)).size() > 1)
+            report.notes.push_back(
+                fmt::format("{}: its models become one volume, without their names", input.string()));
     }
 
     std::filesystem::path path_;
@@ -221,6 +271,7 @@ Result<ExportReport> run_export(const std::filesystem::path& path, const ExportO
 Result<OutputKind> output_kind_of(const std::filesystem::path& path) {
     if (extension_of(path) == ".karst") return OutputKind::save;
     if (extension_of(path) == ".vox") return OutputKind::vox;
+    if (extension_of(path) == ".schem") return OutputKind::schematic;
     if (mesh_format_of(path)) return OutputKind::mesh;
     return fail_on(path, ErrorCode::wrong_format, "the output's name must end in {}", output_formats);
 }

@@ -4,6 +4,7 @@
 
 #include "core/fail.h"
 #include "io/shared_palette.h"
+#include "karst/voxel/summary.h"
 #include "voxel/graph/flatten.h"
 #include "voxel/graph/grid_transform.h"
 
@@ -72,8 +73,38 @@ ModelSet gather_for_vox(Volume terrain, const Scene& scene, const Box& region, i
                         gatherer.resampled));
     if (scene.models.frame_count() > 1)
         warnings.push_back(fmt::format("of the placed models only frame {} is kept", frame));
-    if (scene.smooth) warnings.emplace_back("a .vox has no smooth surface; the terrain is kept as blocks");
     return gatherer.finish(scene);
+}
+
+std::vector<std::string> fit_into_editor(ModelSet& set, bool may_move) {
+    constexpr int reach = 1000;  // As issue 66 of github.com/ephtracy/voxel-model gives it.
+    std::map<const Volume*, Box> bounds;
+    Box box;
+    for (const PlacedVolume& placed : must(set.at_frame())) {
+        const auto [own, is_new] = bounds.try_emplace(placed.volume.get());
+        if (is_new) own->second = without_invisible(*placed.volume, set.materials).bounds();
+        box = enclosing(box, box_in_world(placed, own->second));
+    }
+    if (box.empty() || intersection(box, Box::cube({-reach, -reach, -reach}, 2 * reach)) == box) return {};
+    const auto size = box.size();
+    if (std::max({size.x, size.y, size.z}) > 2 * reach)
+        return {fmt::format("it is {}x{}x{}, and does not fit MagicaVoxel's world, which is {} a side",
+                            size.x, size.y, size.z, 2 * reach)};
+    if (!may_move)
+        return {
+            fmt::format("it reaches outside MagicaVoxel's world, which is from -{} to {}", reach, reach - 1)};
+    glm::ivec3 shift(0);
+    for (int axis = 0; axis < 3; ++axis) {
+        const int low = box.min.vec()[axis];
+        if (low >= -reach && box.max.vec()[axis] <= reach) continue;
+        const bool stands = axis == 1 && size.y <= reach;
+        shift[axis] = (stands ? 0 : -static_cast<int>(size[axis] / 2)) - low;
+    }
+    for (Instance& node : set.nodes) {
+        if (node.parent == InstanceId()) node.pose.position += shift;
+    }
+    return {fmt::format("it was moved by {},{},{}, into MagicaVoxel's world, which is from -{} to {}",
+                        shift.x, shift.y, shift.z, reach, reach - 1)};
 }
 
 }  // namespace karst::io

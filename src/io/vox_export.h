@@ -13,4 +13,8 @@ namespace karst::io {
 [[nodiscard]] ModelSet gather_for_vox(Volume terrain, const Scene& scene, const Box& region, int frame,
                                       std::vector<std::string>& warnings);
 
+/// MagicaVoxel shows only what lies within 1000 voxels of the origin. If the set reaches further, this moves
+/// it inside where that is possible and allowed. Returns a warning about either outcome.
+[[nodiscard]] std::vector<std::string> fit_into_editor(ModelSet& set, bool may_move);
+
 }  // namespace karst::io

@@ -7,6 +7,7 @@
 #include <glm/common.hpp>
 #include <glm/vec2.hpp>
 
+#include "karst/voxel/summary.h"
 #include "mesh/blocks/face_axes.h"
 #include "mesh/shading/flood.h"
 
@@ -113,6 +114,8 @@ LightLevels glow_of(const Material& material) {
 }
 
 BlockType type_of(const Material& material) {
+    if (is_invisible(material))
+        return {.opacity = material.opacity, .state = material.state, .cube = false, .occludes = false};
     const bool cube = material.shape == BlockShape::cube;
     return {.opacity = material.opacity,
             .state = material.state,

@@ -7,6 +7,7 @@
 
 #include "core/fail.h"
 #include "karst/sprite/look_map.h"
+#include "karst/voxel/summary.h"
 
 namespace karst {
 namespace {
@@ -113,6 +114,7 @@ VoxelLook VoxelLook::of(const Material& material, LookKind kind, const Textures&
     VoxelLook look{kind, glm::vec4(plain_color(material, textures), 1), material.emission == glm::vec3(0)};
     if (material.opacity == Opacity::translucent)
         look.color *= 1 - material.transmission * (1 - alpha_of_glass);
+    if (is_invisible(material)) look.color = glm::vec4(0);
     if (material.shape == BlockShape::cross) look.boxes = {tuft};
     if (material.shape == BlockShape::boxes) look.boxes = material.boxes;
     return look;

@@ -1,5 +1,6 @@
 #include "karst/voxel/summary.h"
 
+#include <algorithm>
 #include <set>
 
 #include "karst/core/color.h"
@@ -48,6 +49,23 @@ VolumeSummary summarize(const Volume& volume, const MaterialTable& materials, co
     summary.colors = static_cast<int>(colors.size());
     summary.mean_rgb /= voxels;
     return summary;
+}
+
+bool is_invisible(const Material& m) {
+    return m.opacity == Opacity::translucent && m.transmission == 1 && m.ior == 1 && m.cloudiness == 0 &&
+           m.metallic == 0 && m.color == glm::vec3(1) && m.emission == glm::vec3(0) &&
+           std::ranges::all_of(m.textures, &std::string::empty);
+}
+
+Volume without_invisible(const Volume& volume, const MaterialTable& materials) {
+    std::vector<MaterialId> ids(materials.size());
+    bool any = false;
+    for (std::size_t i = 1; i < ids.size(); ++i) {
+        const auto id = static_cast<MaterialId>(i);
+        ids[i] = is_invisible(materials[id]) ? air : id;
+        any = any || ids[i] == air;
+    }
+    return any ? volume.remapped(ids) : volume;
 }
 
 }  // namespace karst

@@ -1,3 +1,7 @@
+#include <zlib.h>
+
+#include <numeric>
+
 #include <bit>
 #include <glm/glm.hpp>
 
@@ -110,6 +114,50 @@ TEST(Vox, ReadsPalettes) {
     EXPECT_EQ(own.find("palette-7"), 7);
 }
 
+TEST(Vox, NumbersColoursAsTheEditorShowsThem) {
+    std::string order(256, 0);
+    std::iota(order.begin(), order.end(), char{1});
+    std::rotate(order.begin(), order.begin() + 1, order.begin() + 3);  // The editor shows 2, 3, 1.
+    VoxBuilder file;
+    file.model({1, 1, 1}, {{0, 0, 0, 1}})
+        .chunk("IMAP", order)
+        .settings("MATL", 1, {{"_type", "_emit"}, {"_emit", "1"}});
+    const MaterialTable plain = decode(VoxBuilder().bytes()).value().content.materials;
+    const MaterialTable table = decode(file.bytes()).value().content.materials;
+    EXPECT_EQ(solids(file.bytes()).begin()->second, 3);
+    EXPECT_EQ(std::pair(table[3].name, table[3].color), std::pair(std::string("palette-3"), plain[1].color));
+    EXPECT_EQ(table[1].color, plain[2].color);
+    EXPECT_TRUE(table[3].emission.r > 0 && table[1].emission.r == 0);
+}
+
+TEST(Vox, ReadsTeardownsCompressedModels) {
+    std::string cells(std::size_t{3} * 4 * 5, 0);
+    cells[2 + 3 * (1 + 4 * 4)] = 9;
+    cells[3] = 7;
+    std::vector<Bytef> packed(200);
+    uLongf size = packed.size();
+    ASSERT_EQ(compress(packed.data(), &size, reinterpret_cast<const Bytef*>(cells.data()), cells.size()),
+              Z_OK);
+    packed.resize(size);
+    const std::string sides = VoxBuilder::words({3, 4, 5});
+    EXPECT_EQ(solids(VoxBuilder()
+                         .chunk("SIZE", sides)
+                         .chunk("TDCZ", sides + std::string(packed.begin(), packed.end()))
+                         .bytes()),
+              solids(VoxBuilder().model({3, 4, 5}, {{2, 1, 4, 9}, {0, 1, 0, 7}}).bytes()));
+}
+
+TEST(Vox, AMediumThatEmitsIsALight) {
+    VoxBuilder file;
+    file.settings("MATL", 1, {{"_type", "_media"}, {"_media_type", "_emit"}, {"_d", "0.05"}});
+    file.settings("MATL", 2, {{"_type", "_glass"}, {"_trans", "1"}, {"_media", "2"}, {"_d", "0.1"}});
+    file.settings("MATL", 3, {{"_type", "_metal"}, {"_media_type", "_emit"}, {"_d", "0.1"}});
+    const MaterialTable table = decode(file.bytes()).value().content.materials;
+    EXPECT_FLOAT_EQ(table[1].emission.r, 4);
+    EXPECT_FLOAT_EQ(table[2].emission.r, 8);
+    EXPECT_EQ(table[3].emission.r, 0);
+}
+
 TEST(Vox, ReadsMaterials) {
     VoxBuilder file;
     file.settings("MATL", 1, {{"_type", "_emit"}, {"_emit", "0.5"}, {"_flux", "2"}, {"_metal", "1"}});
@@ -153,7 +201,7 @@ TEST(Vox, NamesWhatIsWrong) {
         {VoxBuilder().chunk("XYZI", size), "no size"},
         {VoxBuilder().chunk("nGRP", VoxBuilder::words({0, 0, -1})), "too short"},
         {VoxBuilder().chunk("RGBA", size), "too short"},
-        {VoxBuilder().chunk("SIZE", size).chunk("TDCZ", size), "Teardown"},
+        {VoxBuilder().chunk("SIZE", size).chunk("TDCZ", size + "no zlib"), "compressed voxels"},
     };
     for (const auto& [file, words] : cases) EXPECT_TRUE(fails_with(decode(file.bytes()), words));
     EXPECT_TRUE(fails_with(decode(""), "empty"));

@@ -1,3 +1,5 @@
+#include <numeric>
+
 #include "support/scratch_folder.h"
 #include "support/vox_builder.h"
 #include "support/voxel_files.h"
@@ -80,11 +82,35 @@ TEST_F(VoxWriter, KeepsLayersLoopsTheRangeAndChunksThatItDoesNotKnow) {
     EXPECT_TRUE(copy.nodes.at(1).playback.loops_poses);
     EXPECT_EQ(copy.layers, (std::map<int, Layer>{{2, {"roof", true}}, {7, {.color = Srgb8{1, 2, 3}}}}));
     EXPECT_EQ(copy.frames(), (FrameRange{2, 9}));
-    EXPECT_EQ(copy.foreign, original.foreign);
     const std::string written = folder.read("a.vox");
     EXPECT_TRUE(written.starts_with("VOX " + VoxBuilder::words({200})));
     EXPECT_NE(written.find("WHAT" + VoxBuilder::words({4, 0}) + "ever"), std::string::npos);
     EXPECT_NE(written.find("_fov"), std::string::npos);
+}
+
+TEST_F(VoxWriter, KeepsThePalettesOrderAndTheSettingsOfMaterialsThatHaveNotChanged) {
+    std::string order(256, 0);
+    std::iota(order.begin(), order.end(), char{1});
+    std::swap(order[0], order[8]);
+    const VoxBuilder::Dictionary gold{{"_type", "_metal"}, {"_metal", "1"}, {"_sp", "0.7"}};
+    const VoxBuilder::Dictionary wax{{"_type", "_glass"}, {"_trans", "0.5"}, {"_g", "0.25"}};
+    ModelSet set = good(decode(VoxBuilder()
+                                   .model({2, 1, 1}, {{0, 0, 0, 1}, {1, 0, 0, 2}})
+                                   .chunk("IMAP", order)
+                                   .settings("MATL", 1, gold)
+                                   .settings("MATL", 2, wax)
+                                   .bytes()))
+                       .content;
+    ASSERT_TRUE(set.materials.replace(2, {.name = "palette-2", .color = {1, 0, 0}}));
+    const ModelSet copy = copy_of(set);
+    EXPECT_EQ(names_of(copy), names_of(set));
+    EXPECT_EQ(colors_of(copy), colors_of(set));
+    EXPECT_EQ(copy.materials[9], set.materials[9]);
+    EXPECT_EQ(copy.materials[2].opacity, Opacity::opaque);
+    const std::string written = folder.read("a.vox");
+    EXPECT_NE(written.find(order), std::string::npos);
+    EXPECT_NE(written.find("_sp"), std::string::npos);
+    EXPECT_EQ(written.find("_g"), std::string::npos);
 }
 
 TEST_F(VoxWriter, KeepsEveryFrameOfNodesThatJumpOrSlide) {

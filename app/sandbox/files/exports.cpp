@@ -67,9 +67,11 @@ void export_to(Workbench& bench, const fs::path& path, const Exporter& exporter)
 void ask_to_export(Workbench& bench) {
     const std::optional<Box> selection = bench.tools.selection;
     const auto write = [&bench, selection](const fs::path& path, const OutputRule& rule) {
-        return must(io::write(path, bench.document->world(),
-                              {.rule = &rule, .region = selection, .mesh = {.jobs = bench.jobs}}))
-            .warnings;
+        io::ExportReport report =
+            must(io::write(path, bench.document->world(),
+                           {.rule = &rule, .region = selection, .mesh = {.jobs = bench.jobs}}));
+        report.warnings.insert(report.warnings.end(), report.notes.begin(), report.notes.end());
+        return report.warnings;
     };
     const auto accept = [&bench, selection, write](const fs::path& path) {
         const io::OutputKind kind = must(io::output_kind_of(path));
@@ -83,7 +85,7 @@ void ask_to_export(Workbench& bench) {
         folder_of(*bench.document),
         suggested_name(*bench.document, "-export.karst"),
         accept,
-        {".karst", ".vox", ".glb", ".obj", ".ply", ".stl"}};
+        {".karst", ".vox", ".schem", ".glb", ".obj", ".ply", ".stl"}};
 }
 
 void ask_to_export_sprite(Workbench& bench) {

@@ -56,6 +56,7 @@ void replace_document(Workbench& bench, std::unique_ptr<Document> document) {
 void hold_model(Workbench& bench, const fs::path& path) {
     VoxelFile file = read_file({.path = path.string(), .reading = bench.input.reading}, bench.jobs);
     for (const std::string& warning : file.warnings) bench.say(warning);
+    if (!file.left_out.empty()) bench.say(left_out_line(file));
     bench.choose(Tool::model);
     bench.models.hold(std::move(file.content), path.stem().string());
     bench.say("Click where it should stand.");

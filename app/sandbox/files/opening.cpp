@@ -5,6 +5,7 @@
 
 #include "karst/core/color.h"
 #include "karst/render/best_view.h"
+#include "karst/voxel/summary.h"
 #include "rendering/render_input.h"
 
 namespace karst::app::sandbox {
@@ -100,10 +101,13 @@ Opened open_input(InputOptions input, JobSystem* jobs) {
     const Volume volume = must(loaded.volume());
     Scene scene = loaded.scene();
     scene.shape = field::stamp(volume);
-    const Camera camera = framing(volume);
+    const Camera camera = framing(without_invisible(volume, scene.materials));
     // As `karst render` has it: the top and one side that the camera sees are lit.
     scene.lighting.sun =
         Sun::daylight(Orbit{Orbit::towards(camera.eye - camera.target).yaw_deg - 62, 46}.direction());
+    if (!file.left_out.empty()) file.warnings.push_back(left_out_line(file));
+    if (must(file.content.at_frame()).size() > 1)
+        file.warnings.emplace_back("Its objects are one volume here, without their names or layers.");
     if (file.content.frame_count() > 1)
         file.warnings.emplace_back("This is its first frame. Placed as a model, it plays.");
     World world = must(World::create(std::move(scene), options), prefix);

@@ -1,5 +1,6 @@
-// Writes any input or world as a `.karst` world, a `.vox` file or a mesh. docs/files.md is the guide.
-// Call these on the world's thread. They return when they are done, and keep nothing.
+// Writes any input or world as a `.karst` world, a `.vox` file, a Minecraft schematic or a mesh.
+// docs/files.md is the guide. Call these on the world's thread. They return when they are done, and keep
+// nothing.
 #pragma once
 
 #include <filesystem>
@@ -12,10 +13,10 @@
 
 namespace karst::io {
 
-enum class OutputKind : std::uint8_t { save, vox, mesh };
+enum class OutputKind : std::uint8_t { save, vox, schematic, mesh };
 
 /// The extensions that can be written, for people.
-inline constexpr const char* output_formats = ".karst, .vox, .glb, .obj, .ply or .stl";
+inline constexpr const char* output_formats = ".karst, .vox, .schem, .glb, .obj, .ply or .stl";
 
 /// By the extension, in either case. Any other is `wrong_format`.
 [[nodiscard]] Result<OutputKind> output_kind_of(const std::filesystem::path& path);
@@ -28,13 +29,14 @@ struct ExportOptions {
     const OutputRule* rule = nullptr;  ///< Borrowed. It decides in place of `replace`.
     /// Only these voxels. A world with no end needs one, unless it is written as `.karst`.
     std::optional<Box> region{};
-    /// The frame of animations. With none it is the first, but a file that is written as `.vox` keeps them
-    /// all.
+    /// The frame of animations. With none, a `.glb` has them all, and so has a file that is written as
+    /// `.vox`. Other outputs then have frame 0.
     std::optional<int> frame{};
     /// For a world's terrain or a file's models. By default, the one that suits them.
     std::optional<Mesher> mesher{};
     /// The rest of what meshes have. Its `mesher`, `replace` and `rule` are set from those above.
     MeshFileOptions mesh{};
+    double frames_per_second = 10;  ///< Of the animations in a `.glb`.
 };
 
 /// Lines for the user, about an export that succeeded.

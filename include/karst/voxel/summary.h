@@ -23,4 +23,10 @@ struct VolumeSummary {
 [[nodiscard]] VolumeSummary summarize(const Volume& volume, const MaterialTable& materials,
                                       const Box& region = Box::world());
 
+/// Whether light passes through it unchanged, as through Minecraft's barrier. Such voxels still collide, but
+/// are in no picture or mesh.
+[[nodiscard]] bool is_invisible(const Material& material);
+/// A copy with air in place of those.
+[[nodiscard]] Volume without_invisible(const Volume& volume, const MaterialTable& materials);
+
 }  // namespace karst

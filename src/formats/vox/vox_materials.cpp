@@ -1,5 +1,8 @@
 #include "formats/vox/vox_materials.h"
 
+#include <algorithm>
+#include <numeric>
+
 #include <cmath>
 
 #include "core/fail.h"
@@ -19,6 +22,7 @@ float limited(float value, float low, float high) {
 /// The default palette is a 6x6x6 colour cube without black, and then ramps of red, green, blue and grey
 /// through the levels that the cube lacks.
 VoxMaterials::VoxMaterials() {
+    std::iota(ids_.begin(), ids_.end(), air);
     const auto level = [](int step) { return static_cast<std::uint8_t>(255 - 17 * step); };
     for (int i = 0; i < 215; ++i)
         colors_[1 + i] = {level(i / 36 * 3), level(i / 6 % 6 * 3), level(i % 6 * 3)};
@@ -29,6 +33,33 @@ VoxMaterials::VoxMaterials() {
         colors_[236 + i] = {0, 0, value};
         colors_[246 + i] = {value, value, value};
     }
+}
+
+bool VoxMaterials::reads(std::string_view id) {
+    return id == "RGBA" || id == "IMAP" || id == "MATL" || id == "MATT";
+}
+
+void VoxMaterials::read(std::string_view id, ByteReader& chunk) {
+    if (id == "RGBA") read_palette(chunk);
+    if (id == "IMAP") read_order(chunk);
+    if (id == "MATL") read_material(chunk);
+    if (id == "MATT") read_old_material(chunk);
+}
+
+/// The chunk has the index that each of the palette's 256 places shows. One that is no such list is ignored.
+void VoxMaterials::read_order(ByteReader chunk) {
+    if (chunk.remaining() != ids_.size()) return;
+    std::array<std::uint8_t, 256> shown{};
+    std::array<bool, 256> seen{};
+    for (std::uint8_t& index : shown) {
+        index = chunk.u8();
+        if (std::exchange(seen[index], true)) return;
+    }
+    // The last place has no number. If a colour is there, it takes that of the place where the empty index
+    // is.
+    std::swap(*std::ranges::find(shown, 0), shown.back());
+    for (std::size_t place = 0; place + 1 < shown.size(); ++place)
+        ids_[shown[place]] = static_cast<MaterialId>(place + 1);
 }
 
 void VoxMaterials::read_palette(ByteReader& chunk) {
@@ -57,6 +88,13 @@ void VoxMaterials::read_material(ByteReader& chunk) {
     if (type == "_glass" || blend) settings.clear = number("_trans", number("_alpha", weight));
     if (type == "_emit") settings.emit = number("_emit", weight);
     if (type == "_media") settings = {.clear = 1, .density = number("_d", 0.05f), .roughness = 0, .ior = 1};
+    // Glass can hold a medium too. Older files give its kind only as a number.
+    const bool medium_emits =
+        values.get("_media_type", values.get("_media") == "2" ? "_emit" : "") == "_emit";
+    if (medium_emits && settings.clear > 0) {
+        settings.emit = vox_emit_per_density * number("_d", settings.density);
+        settings.power = 0;
+    }
     settings_[id] = settings;
 }
 
@@ -96,9 +134,11 @@ Material VoxMaterials::material_of(Srgb8 color, const Settings& settings) {
 
 Result<MaterialTable> VoxMaterials::table() const {
     MaterialTable table;
-    for (std::size_t i = 1; i < colors_.size(); ++i) {
-        Material material = material_of(colors_[i], settings_[i]);
-        material.name = fmt::format("palette-{}", i);
+    std::array<std::size_t, 256> indices{};
+    for (std::size_t index = 0; index < ids_.size(); ++index) indices[ids_[index]] = index;
+    for (std::size_t id = 1; id < indices.size(); ++id) {
+        Material material = material_at(indices[id], colors_[indices[id]]);
+        material.name = fmt::format("palette-{}", id);
         if (const auto added = table.add(std::move(material)); !added) return pass_on(added);
     }
     return table;

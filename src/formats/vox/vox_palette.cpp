@@ -11,6 +11,7 @@
 #include "formats/images/color_reducer.h"
 #include "formats/text.h"
 #include "formats/vox/vox_chunk.h"
+#include "formats/vox/vox_frame.h"
 #include "formats/vox/vox_materials.h"
 
 namespace karst {
@@ -122,23 +123,57 @@ std::vector<std::uint32_t> reduce(std::vector<Entry>& all, const std::vector<dou
     return groups.group_of;
 }
 
-std::string chunks_of(std::vector<Entry> all) {
-    const std::size_t used = all.size();
-    all.resize(entries + 1);
-    VoxChunk colors;
-    for (const Entry& entry : all)
-        colors.word(entry.color.r | entry.color.g << 8 | entry.color.b << 16 | 0xFF000000);
-    std::string chunks = colors.named("RGBA");
-    for (std::size_t i = 0; i < used; ++i)
-        chunks += VoxChunk().count(i + 1).dictionary(all[i].settings).named("MATL");
+/// The palette's chunks that an asset has kept from its file.
+struct KeptPalette {
+    VoxMaterials materials;
+    std::string colors, order;
+    std::map<std::uint32_t, std::string> settings;  ///< By index.
+
+    KeptPalette() = default;
+    explicit KeptPalette(std::span<const ForeignData> foreign) {
+        constexpr std::size_t header_bytes = 12;
+        for (const auto& [kind, bytes] : foreign) {
+            if (!is_vox_palette_data(kind) || bytes.size() < header_bytes) continue;
+            const std::string_view id = std::string_view(kind).substr(vox_kind_prefix.size());
+            const std::vector<std::uint8_t> content(bytes.begin() + header_bytes, bytes.end());
+            ByteReader chunk(content);
+            materials.read(id, chunk);
+            if (id == "RGBA") colors.assign(content.begin(), content.end());
+            if (id == "IMAP") order = bytes;
+            if (id.starts_with("MAT")) settings[ByteReader(content).u32()] = bytes;
+        }
+    }
+};
+
+/// `all` is by id, from 1. A kept chunk of settings stays if it still gives that entry, since it has keys
+/// that Karst does not use.
+std::string chunks_of(std::vector<Entry> all, KeptPalette kept, const Textures& textures) {
+    all.resize(entries);
+    // Alpha and the 256th colour mean nothing, but stay as they were.
+    VoxChunk colors{kept.colors};
+    colors.content.resize(4 * (entries + 1), '\xFF');
+    for (std::uint32_t index = 1; index <= entries; ++index) {
+        const Entry& entry = all[kept.materials.ids()[index] - 1];
+        const glm::vec<3, char> bytes(entry.color.r, entry.color.g, entry.color.b);
+        colors.content.replace(std::size_t{4} * (index - 1), 3, {bytes.r, bytes.g, bytes.b});
+        if (entry_of(kept.materials.material_at(index, entry.color), textures).settings != entry.settings)
+            kept.settings[index] = VoxChunk().count(index).dictionary(entry.settings).named("MATL");
+    }
+    std::string chunks = colors.named("RGBA") + kept.order;
+    for (const auto& [index, chunk] : kept.settings) chunks += chunk;
     return chunks;
 }
 
 }  // namespace
 
-VoxPalette make_vox_palette(const MaterialTable& materials, const Textures& textures,
-                            const std::map<MaterialId, std::uint64_t>& voxels_by_id,
+bool is_vox_palette_data(std::string_view kind) {
+    return kind.starts_with(vox_kind_prefix) && VoxMaterials::reads(kind.substr(vox_kind_prefix.size()));
+}
+
+VoxPalette make_vox_palette(const ModelSet& set, const std::map<MaterialId, std::uint64_t>& voxels_by_id,
                             std::vector<std::string>& warnings) {
+    const MaterialTable& materials = set.materials;
+    const Textures& textures = set.textures;
     warn_of_losses(materials, voxels_by_id, warnings);
     const auto entry = [&](std::size_t id) {
         return id < materials.size() ? entry_of(materials[static_cast<MaterialId>(id)], textures) : Entry();
@@ -147,10 +182,13 @@ VoxPalette make_vox_palette(const MaterialTable& materials, const Textures& text
         std::max<std::size_t>(materials.size(), voxels_by_id.empty() ? 0 : voxels_by_id.rbegin()->first + 1);
     VoxPalette palette{std::vector<std::uint8_t>(ids), {}};
     std::vector<Entry> all;
+    KeptPalette kept;
     if (ids <= entries + 1) {
-        for (std::size_t id = 1; id < ids; ++id) {
-            all.push_back(entry(id));
-            palette.entry_of[id] = static_cast<std::uint8_t>(id);
+        kept = KeptPalette(set.foreign);
+        for (std::size_t id = 1; id < ids; ++id) all.push_back(entry(id));
+        for (std::size_t index = 1; index <= entries; ++index) {
+            if (const MaterialId id = kept.materials.ids()[index]; id < ids)
+                palette.entry_of[id] = static_cast<std::uint8_t>(index);
         }
     } else {
         std::vector<double> weights;
@@ -163,7 +201,7 @@ VoxPalette make_vox_palette(const MaterialTable& materials, const Textures& text
         for (const auto& used : voxels_by_id)
             palette.entry_of[used.first] = static_cast<std::uint8_t>(1 + *place++);
     }
-    palette.chunks = chunks_of(std::move(all));
+    palette.chunks = chunks_of(std::move(all), std::move(kept), textures);
     return palette;
 }
 

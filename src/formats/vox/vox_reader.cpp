@@ -1,5 +1,7 @@
 #include "formats/vox/vox_reader.h"
 
+#include <zlib.h>
+
 #include <set>
 
 #include "core/byte_reader.h"
@@ -35,20 +37,13 @@ public:
         if (id == "nTRN") return graph_.read_transform(content);
         if (id == "nGRP") return graph_.read_group(content);
         if (id == "nSHP") return graph_.read_shape(content);
-        if (id == "TDCZ")
-            return fail(ErrorCode::unsupported,
-                        "this is Teardown's compressed variant of .vox, which Karst cannot read");
+        if (id == "TDCZ") return read_packed_voxels(content);
         if (id == "LAYR") {
             graph_.read_layer(content);
         } else if (id == "META") {
             read_range(content);
-        } else if (id == "RGBA") {
-            materials_.read_palette(content);
-        } else if (id == "MATL") {
-            materials_.read_material(content);
-        } else if (id == "MATT") {
-            materials_.read_old_material(content);
         } else if (id != "PACK") {
+            materials_.read(id, content);
             keep(id, whole);
         }
         return {};
@@ -58,7 +53,7 @@ public:
         if (size_) return fail(ErrorCode::damaged, "model {} has a size but no voxel list", models_.size());
         const bool reversed = version >= first_reversed_vox_version;
         if (reversed) foreign_.push_back({std::string(vox_reversed_kind)});
-        if (graph_.layers().size() > 1) left_out_.emplace("layers");
+        for (Volume& model : models_) model = model.remapped(materials_.ids());
         auto materials = materials_.table();
         if (!materials) return tl::unexpected(as_damage(materials.error()));
         VoxelFile file{fmt::format("MagicaVoxel {}", version),
@@ -85,13 +80,13 @@ public:
 private:
     void keep(std::string_view id, std::span<const std::uint8_t> whole) {
         if (foreign_.size() == limits::models)
-            throw_error(ErrorCode::too_large, "it has more than {} chunks of unknown kinds", limits::models);
+            throw_error(ErrorCode::too_large, "it has more than {} chunks beside its models", limits::models);
         limits::request_memory(options_, 2 * sizeof(ForeignData) + whole.size());
         foreign_.push_back({fmt::format("{}{}", vox_kind_prefix, id), {whole.begin(), whole.end()}});
         if (id == "rCAM") {
             left_out_.emplace("cameras");
-        } else if (id == "NOTE" || id == "IMAP") {
-            left_out_.emplace("the palette's order and notes");
+        } else if (id == "NOTE") {
+            left_out_.emplace("the palette's notes");
         } else if (id == "POST" || id.starts_with('r')) {
             left_out_.emplace("render settings");
         }
@@ -116,26 +111,66 @@ private:
         return {};
     }
 
-    /// A model is kept with its pivot, the middle of its declared size, at the origin.
-    Result<> read_voxels(ByteReader& content) {
-        if (!size_) return fail(ErrorCode::damaged, "model {} has voxels but no size", models_.size());
+    /// Starts the model that the last size is for. It is kept with its pivot, the middle of that size, at the
+    /// origin.
+    glm::ivec3 begin_model() {
+        if (!size_) throw_error(ErrorCode::damaged, "model {} has voxels but no size", models_.size());
         const glm::ivec3 size = *size_;
-        const glm::ivec3 pivot = size / 2;
+        const glm::ivec3 pivot = pivots_.emplace_back(size / 2);
         size_.reset();
+        const VoxelPos low{-pivot.x, -pivot.z, pivot.y - size.y};
+        canvases_.push_back({low, low + glm::ivec3(size.x, size.z, size.y)});
+        return size;
+    }
+
+    /// From a cell of the model that was last begun.
+    [[nodiscard]] VoxelPos voxel_of(int x, int y, int z) const {
+        const glm::ivec3 pivot = pivots_.back();
+        return {x - pivot.x, z - pivot.z, pivot.y - 1 - y};
+    }
+
+    Result<> read_voxels(ByteReader& content) {
+        const glm::ivec3 size = begin_model();
         const std::uint32_t count = content.u32();
         if (count > content.remaining() / 4) {
             return fail(ErrorCode::damaged, "model {} claims {} voxels, but its data holds {}",
                         models_.size(), count, content.remaining() / 4);
         }
-        pivots_.push_back(pivot);
-        const VoxelPos low{-pivot.x, -pivot.z, pivot.y - size.y};
-        canvases_.push_back({low, low + glm::ivec3(size.x, size.z, size.y)});
         VolumeBuilder builder;
         for (std::uint32_t i = 0; i < count; ++i) {
             const auto v = content.bytes(4);
             if (v[3] == air) continue;
             strays_ += v[0] >= size.x || v[1] >= size.y || v[2] >= size.z ? 1 : 0;
-            builder.add({v[0] - pivot.x, v[2] - pivot.z, pivot.y - 1 - v[1]}, v[3]);
+            builder.add(voxel_of(v[0], v[1], v[2]), v[3]);
+        }
+        models_.push_back(builder.finish());
+        return {};
+    }
+
+    /// Teardown's variant: the size again, and then zlib data with a byte for each cell, x fastest and then
+    /// y.
+    Result<> read_packed_voxels(ByteReader& content) {
+        const glm::ivec3 size = begin_model();
+        if (glm::ivec3{content.i32(), content.i32(), content.i32()} != size)
+            return fail(ErrorCode::damaged, "model {} has two sizes that differ", models_.size());
+        const auto count = static_cast<std::size_t>(size.x) * size.y * size.z;
+        if ((unpacked_ += count) > limits::voxels)
+            return fail(ErrorCode::too_large, "its compressed models have more than {} cells",
+                        limits::voxels);
+        limits::request_memory(options_, count);
+        const auto packed = content.bytes(content.remaining());
+        // A few bytes cannot hold many cells, so a false size allocates nothing.
+        std::vector<std::uint8_t> cells(std::min(count, packed.size() * limits::deflate_ratio));
+        uLongf filled = cells.size();
+        if (count > 0 &&
+            (uncompress(cells.data(), &filled, packed.data(), packed.size()) != Z_OK || filled != count))
+            return fail(ErrorCode::damaged, "the compressed voxels of model {} are damaged", models_.size());
+        VolumeBuilder builder;
+        auto cell = cells.begin();
+        for (int row = 0; row < size.y * size.z; ++row) {
+            for (int x = 0; x < size.x; ++x, ++cell) {
+                if (*cell != air) builder.add(voxel_of(x, row % size.y, row / size.y), *cell);
+            }
         }
         models_.push_back(builder.finish());
         return {};
@@ -163,7 +198,7 @@ private:
     std::set<std::string> left_out_;
     std::vector<ForeignData> foreign_;
     std::optional<FrameRange> range_;
-    std::size_t strays_ = 0;
+    std::uint64_t strays_ = 0, unpacked_ = 0;
     VoxGraph graph_;
     VoxMaterials materials_;
 };

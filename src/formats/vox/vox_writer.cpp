@@ -45,7 +45,20 @@ std::string header_of(bool reversed, std::size_t children_size) {
            VoxChunk().named("MAIN", children_size);
 }
 
-std::vector<std::string> write(StagedFile& file, const ModelSet& set) {
+/// MagicaVoxel would show barriers. A material of an artist's own palette stays, whatever it looks like.
+void drop_invisible(ModelSet& set) {
+    std::vector<MaterialId> ids(set.materials.size());
+    for (std::size_t i = 1; i < ids.size(); ++i) {
+        const Material& material = set.materials[static_cast<MaterialId>(i)];
+        ids[i] = is_invisible(material) && !material.name.starts_with("palette-")
+                     ? air
+                     : static_cast<MaterialId>(i);
+    }
+    for (Volume& model : set.models) model = model.remapped(ids);
+}
+
+std::vector<std::string> write(StagedFile& file, ModelSet set) {
+    drop_invisible(set);
     must(set.check());
     std::map<MaterialId, std::uint64_t> voxels_by_id;
     std::uint64_t voxels = 0;
@@ -57,7 +70,7 @@ std::vector<std::string> write(StagedFile& file, const ModelSet& set) {
     check_bytes(4 * voxels);
     std::vector<std::string> warnings;
     if (voxels == 0) warnings.emplace_back("there are no voxels");
-    const VoxPalette palette = make_vox_palette(set.materials, set.textures, voxels_by_id, warnings);
+    const VoxPalette palette = make_vox_palette(set, voxels_by_id, warnings);
     const bool reversed = std::ranges::count(set.foreign, vox_reversed_kind, &ForeignData::kind) > 0;
     const VoxLayout layout = lay_out_vox(set, reversed);
 
@@ -76,7 +89,7 @@ std::vector<std::string> write(StagedFile& file, const ModelSet& set) {
     append(layout.graph);
     append(palette.chunks);
     for (const ForeignData& kept : set.foreign) {
-        if (kept.kind.starts_with(vox_kind_prefix)) append(kept.bytes);
+        if (kept.kind.starts_with(vox_kind_prefix) && !is_vox_palette_data(kept.kind)) append(kept.bytes);
     }
     file.seek(0);
     file.write(header_of(reversed, size));

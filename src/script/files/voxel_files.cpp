@@ -1,5 +1,7 @@
 #include "script/files/voxel_files.h"
 
+#include <fmt/format.h>
+
 #include "formats/text.h"
 #include "karst/save/check.h"
 #include "script/bindings/arguments.h"
@@ -29,6 +31,9 @@ FileContents read_foreign_file(lua_State* lua, const FileRequest& request) {
     for (const Volume& volume : file.content.models)
         spend(lua, building_work * static_cast<double>(volume.memory_bytes()));
     for (const std::string& warning : file.warnings) warn(lua, fmt::format("{}: {}", request.name, warning));
+    // What a .vox has beside its voxels, such as cameras, is of no use to a scene.
+    if (!file.left_out.empty() && !file.format.starts_with("MagicaVoxel"))
+        warn(lua, fmt::format("{}: left out {}", request.name, fmt::join(file.left_out, "; ")));
     if (request.region) {
         Volume part = flatten_within_limits(lua, file.content).cropped(*request.region);
         ModelSet cropped = ModelSet::of(std::move(part), std::move(file.content.materials));

@@ -78,8 +78,7 @@ void place(const Volume& model, const GridTransform& transform, VolumeBuilder& b
 
 }  // namespace
 
-Box box_in_world(const PlacedVolume& placed) {
-    const Box own = placed.volume->bounds();
+Box box_in_world(const PlacedVolume& placed, const Box& own) {
     if (own.empty()) return {};
     const glm::dvec3 half = glm::dvec3(own.size()) / 2.0;
     const glm::dvec3 middle = placed.axes * (glm::dvec3(own.min.vec()) + half) + placed.origin;

@@ -5,8 +5,12 @@
 
 namespace karst {
 
-/// The voxels of the world that a placed volume may touch.
-[[nodiscard]] Box box_in_world(const PlacedVolume& placed);
+/// The voxels of the world that a box of a placed volume may touch.
+[[nodiscard]] Box box_in_world(const PlacedVolume& placed, const Box& own);
+/// The same for all of it.
+[[nodiscard]] inline Box box_in_world(const PlacedVolume& placed) {
+    return box_in_world(placed, placed.volume->bounds());
+}
 
 /// Samples volumes that are turned, scaled or moved off the grid, up to a limit on all the work together.
 class GridSampler {
