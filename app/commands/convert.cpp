@@ -112,7 +112,7 @@ OptionGroup mesh_options(ConvertOptions& options) {
          {"--scale", "X", "The side of a voxel in the file; 1 by default",
           [&](Text text) { mesh.scale = parse_number(text, 1e-6, 1e6); }},
          {"--fps", "N", "Frames a second of the animations in a .glb; 10 by default",
-          [&](Text text) { options.frames_per_second = parse_number(text, 0.01, 1000); }},
+          [&](Text text) { options.frames_per_second = parse_number(text, 0.001, 1000); }},
          {"--watertight", "", "One closed skin, with no T-junctions; always for .stl",
           [&](Text) { mesh.watertight = true; }},
          {"--simplify", "VOXELS",

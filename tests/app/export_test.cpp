@@ -43,11 +43,14 @@ TEST_F(Convert, AVoxelFileKeepsItsHierarchyInGltfAndIsOneSolidElsewhere) {
                                 .shape(4, {{0, 0}})
                                 .bytes());
     const ReadMesh both = converted("toy.vox", "a.glb");
-    EXPECT_NE(folder.read("err").find("only one of its 2 frames"), std::string::npos);
+    EXPECT_NE(folder.read("a.glb").find("\"animations\""), std::string::npos);
     EXPECT_DOUBLE_EQ(both.volume(), 4);
     EXPECT_EQ(both.triangles.front().node, "/toy/fixed");
     EXPECT_EQ(both.triangles.back().node, "/toy/moving");
     EXPECT_EQ(converted("toy.vox", "a.glb", "--frame 1").high().x, 10);
+    EXPECT_EQ(folder.read("a.glb").find("\"animations\""), std::string::npos);
+    converted("toy.vox", "a.ply");
+    EXPECT_TRUE(said("only one of the 2 frames"));
     EXPECT_DOUBLE_EQ(converted("toy.vox", "a.glb", "--watertight").volume(), 3);
     EXPECT_DOUBLE_EQ(converted("toy.vox", "a.glb", "--region 0,-5,-5,1,5,5").volume(), 1);
     EXPECT_DOUBLE_EQ(converted("toy.vox", "a.obj").volume(), 3);

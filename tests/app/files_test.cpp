@@ -6,6 +6,8 @@
 
 #include "app/program.h"
 #include "support/file_builders.h"
+#include "support/mesh_reader.h"
+#include "support/vox_builder.h"
 #include "support/voxel_files.h"
 
 namespace karst::test {
@@ -56,6 +58,81 @@ TEST_F(Files, TheSmallerCorpusFilesSurviveATrip) {
         // The few largest would take minutes under the sanitizers.
         if (expected["voxels"] < 100000) expect_safe_trips(fmt::format("'{}/{}'", KARST_CORPUS, name));
     }
+}
+
+TEST_F(Files, EachCorpusVoxComesBackAsAnEqualAsset) {
+    if (!std::filesystem::exists(KARST_CORPUS "/vox")) GTEST_SKIP() << "there is no corpus at " KARST_CORPUS;
+    for (const auto& entry : std::filesystem::directory_iterator(KARST_CORPUS "/vox")) {
+        if (entry.path().extension() != ".vox" || entry.file_size() > 400000) continue;
+        SCOPED_TRACE(entry.path());
+        const ModelSet original = good(read_voxel_file(entry.path())).content;
+        ASSERT_TRUE(ok(write_vox(folder / "copy.vox", original, {.replace = true})));
+        ModelSet copy = good(read_voxel_file(folder / "copy.vox")).content;
+        for (const int frame : {0, 3}) EXPECT_EQ(names_of(copy, frame), names_of(original, frame));
+        for (MaterialId id = 1; id < 256; ++id) ASSERT_EQ(copy.materials[id], original.materials[id]) << id;
+        for (const ForeignData& kept : original.foreign) EXPECT_GT(std::ranges::count(copy.foreign, kept), 0) << kept.kind;
+        EXPECT_EQ(copy.range, original.range);
+        if (original.layers.empty()) continue;  // Such a file gains a layer, and one with no graph gains that too.
+        EXPECT_EQ(copy.layers, original.layers);
+        EXPECT_TRUE(copy.nodes == original.nodes);
+        EXPECT_EQ(copy.canvases, original.canvases);
+    }
+}
+
+TEST_F(Files, BarriersAreCountedButAreInNoPictureMeshOrVox) {
+    folder.write("caged.nbt", structure({{{0, 0, 0}, "stone"}, {{9, 9, 9}, "barrier"}, {{1, 0, 0}, "light"}}));
+    folder.write("plain.nbt", structure({{{0, 0, 0}, "stone"}}));
+    EXPECT_EQ(info("caged.nbt")["voxels"], 3);
+    ASSERT_EQ(run("convert caged.nbt caged.karst"), 0);
+    for (const std::string input : {"caged.nbt", "caged.karst"}) {
+        ASSERT_EQ(run(fmt::format("convert {} out.vox --force", input)), 0);
+        EXPECT_EQ(info("out.vox")["voxels"], 1);
+        ASSERT_EQ(run(fmt::format("convert {} out.schem --force", input)), 0);
+        EXPECT_EQ(info("out.schem")["voxels"], 3);
+        for (const std::string output : {"out.stl", "out.obj", "out.glb"}) {
+            ASSERT_EQ(run(fmt::format("convert {} {} --force", input, output)), 0);
+            EXPECT_NEAR(read_mesh(folder / output).volume(), 1, 1e-6) << input << output;
+        }
+    }
+    for (const std::string how : {"--renderer sprites", "--samples 1 --device cpu"}) {
+        ASSERT_EQ(run("render caged.nbt plain.nbt -o pictures --size 32x32 " + how), 0) << folder.read("err");
+        EXPECT_EQ(folder.read("pictures/caged.png"), folder.read("pictures/plain.png")) << how;
+    }
+}
+
+TEST_F(Files, AVoxIsMovedIntoTheEditorsWorldWhereItFits) {
+    folder.write("far.qb", qubicle({}, {{"far", {2, 1, 1}, {5000, 7, -3000}, {0xFF0000FF, 0xFF0000FF}}}));
+    ASSERT_EQ(run("convert far.qb far.vox"), 0);
+    EXPECT_TRUE(said("moved by -5001,0,3000"));
+    EXPECT_EQ(info("far.vox")["min"], json({-1, 7, 0}));
+    folder.write("wide.nbt", structure({{{0, 0, 0}, "stone"}, {{2000, 0, 0}, "stone"}}));
+    ASSERT_EQ(run("convert wide.nbt wide.vox"), 0);
+    EXPECT_TRUE(said("does not fit"));
+    EXPECT_EQ(info("wide.vox")["min"], json({0, 0, 0}));
+}
+
+TEST_F(Files, EveryCommandSaysWhatIsLeftOut) {
+    folder.write("a.nbt", structure({{{0, 0, 0}, "stone"}}));
+    folder.write("a.lua", "return scene{ shape = stamp('a.nbt') }");
+    for (const char* const command : {"info a.nbt", "render a.nbt -o a.png --renderer sprites", "convert a.nbt a.obj", "info a.lua"}) {
+        ASSERT_EQ(run(command), 0) << folder.read("err");
+        EXPECT_TRUE(said("left out entities (1)")) << command;
+    }
+    folder.write("a.vox", VoxBuilder().model({1, 1, 1}, {{0, 0, 0, 1}}).settings("rCAM", 0, {}).bytes());
+    ASSERT_EQ(run("convert a.vox b.glb"), 0);
+    EXPECT_TRUE(said("left out cameras"));
+    ASSERT_EQ(run("convert a.vox b.vox"), 0);
+    EXPECT_EQ(folder.read("err"), "");
+}
+
+TEST_F(Files, AnStlHasZUpUnlessTheOptionSaysOtherwise) {
+    folder.write("post.qb", qubicle({}, {{"post", {1, 4, 1}, {}, std::vector<std::uint32_t>(4, 0xFF0000FF)}}));
+    ASSERT_EQ(run("convert post.qb z.stl"), 0);
+    ASSERT_EQ(run("convert post.qb y.stl --up y"), 0);
+    EXPECT_EQ(folder.read("err"), "");
+    EXPECT_EQ(info("z.stl --resolution 4")["size"], json({1, 4, 1}));
+    EXPECT_EQ(info("z.stl --resolution 4 --up y")["size"], json({1, 1, 4}));
+    EXPECT_EQ(info("y.stl --resolution 4 --up y")["size"], json({1, 4, 1}));
 }
 
 TEST_F(Files, BlocksFarApartConvertAndRender) {

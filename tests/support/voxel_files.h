@@ -28,8 +28,8 @@ Cells cells_of(const ModelSet& set, int frame, Describe describe) {
     return cells;
 }
 
-inline Cells names_of(const ModelSet& set) {
-    return cells_of(set, 0, std::mem_fn(&Material::name));
+inline Cells names_of(const ModelSet& set, int frame = 0) {
+    return cells_of(set, frame, std::mem_fn(&Material::name));
 }
 
 inline std::string hex_of(const Material& material) {
