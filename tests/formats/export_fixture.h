@@ -14,11 +14,13 @@ class Export : public testing::Test {
 protected:
     MaterialId add(Material material) { return content.materials.add(std::move(material)).value(); }
 
-    /// The terrain is `voxels`, unless the test has given it a source.
+    /// The terrain is `voxels`, unless the test has given it a source. Y is up unless it has asked for Z.
     Result<WrittenMesh> write(const std::string& name) {
         MeshContent all = content;
         if (!all.terrain.read) all.terrain = VoxelSource::of(voxels);
-        return write_mesh(folder / name, all, options);
+        MeshFileOptions settled = options;
+        settled.z_up = options.z_up.value_or(false);
+        return write_mesh(folder / name, all, settled);
     }
 
     ReadMesh exported(const std::string& name) {

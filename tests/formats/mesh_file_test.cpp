@@ -3,6 +3,7 @@
 #include <set>
 
 #include "formats/export_fixture.h"
+#include "support/file_builders.h"
 #include "voxel/graph/grid_transform.h"
 
 namespace karst::test {
@@ -57,7 +58,7 @@ TEST_F(ExportFile, OpaqueEmittingAndGlassHaveAPrimitiveEach) {
     EXPECT_TRUE(by_name["opaque"]["pbrMetallicRoughness"].contains("metallicRoughnessTexture"));
     EXPECT_TRUE(by_name["emitting"].contains("emissiveTexture"));
     EXPECT_EQ(by_name["emitting"]["extensions"]["KHR_materials_emissive_strength"]["emissiveStrength"], 8);
-    EXPECT_EQ(by_name["glass"]["alphaMode"], "BLEND");
+    EXPECT_EQ(by_name["glass"]["alphaMode"], "OPAQUE");
     EXPECT_EQ(by_name["glass"]["extensions"]["KHR_materials_transmission"]["transmissionFactor"], 0.5);
     EXPECT_EQ(by_name["glass"]["extensions"]["KHR_materials_ior"]["ior"], 1.25);
     EXPECT_EQ(file["extensionsUsed"].size(), 3u);
@@ -65,7 +66,60 @@ TEST_F(ExportFile, OpaqueEmittingAndGlassHaveAPrimitiveEach) {
         const int id = voxel_behind(triangle).x / 2;
         EXPECT_EQ(triangle.material,
                   (std::array{"", "opaque", "opaque", "opaque", "emitting", "emitting", "glass"}[id]));
-        EXPECT_NEAR(triangle.color.a, id == 6 ? 0.7 : 1, 0.01);
+        EXPECT_EQ(triangle.color.a, 1);
+    }
+}
+
+TEST_F(ExportFile, EachKindOfGlassKeepsItsOwnNumbers) {
+    const std::set<std::pair<float, float>> kinds{{0.3f, 1.5f}, {0.8f, 1.5f}, {0.8f, 1.33f}};
+    int count = 0;
+    for (const auto& [transmission, ior] : kinds) {
+        for (const glm::vec3 color : {glm::vec3(1, 0, 0), glm::vec3(0, 0, 1)}) {
+            ++count;
+            voxels.set({2 * count, 0, 0}, add({.name = std::to_string(count),
+                                               .color = color,
+                                               .opacity = Opacity::translucent,
+                                               .transmission = transmission,
+                                               .ior = ior}));
+        }
+    }
+    const json file = gltf();
+    EXPECT_EQ(file["materials"].size(), 3u);
+    std::set<std::pair<float, float>> found;
+    for (const json& material : file["materials"]) {
+        const json& extensions = material["extensions"];
+        found.emplace(extensions["KHR_materials_transmission"]["transmissionFactor"].get<float>(),
+                      extensions["KHR_materials_ior"]["ior"].get<float>());
+    }
+    EXPECT_EQ(found, kinds);
+    for (const ReadTriangle& triangle : read_mesh(folder / "a.glb").triangles) {
+        const bool is_red = voxel_behind(triangle).x % 4 == 2;
+        EXPECT_TRUE(near(triangle.color, {is_red ? 255 : 0, 0, is_red ? 0 : 255}, 0.01));
+    }
+}
+
+TEST_F(ExportFile, ADimLampKeepsItsLightBesideABrightOne) {
+    const std::vector<glm::vec3> lights{
+        {5000, 100, 0}, {0, 900, 900}, {0.5, 0.25, 0}, {0, 0.1, 0.3}, {20, 0, 0}};
+    for (int i = 0; i < std::ssize(lights); ++i)
+        voxels.set({2 * i, 0, 0}, add({.name = std::to_string(i), .emission = lights[i]}));
+    // The reader knows only base colours, so the emission is put in their place.
+    json file = gltf();
+    for (std::size_t i = 0; i < file["materials"].size(); ++i) {
+        json& material = file["materials"][i];
+        material["name"] =
+            material["extensions"]["KHR_materials_emissive_strength"]["emissiveStrength"].dump();
+        json& pbr = material["pbrMetallicRoughness"] = {{"baseColorFactor", material["emissiveFactor"]}};
+        pbr["baseColorFactor"].push_back(1);
+        if (material.contains("emissiveTexture")) pbr["baseColorTexture"] = material["emissiveTexture"];
+    }
+    folder.write("b.glb",
+                 glb(file.dump(), folder.read("a.glb").substr(28 + glb_json(folder / "a.glb").size())));
+    for (const ReadTriangle& triangle : read_mesh(folder / "b.glb").triangles) {
+        const glm::vec<3, std::uint8_t> bytes(triangle.color + 0.5f);
+        const glm::vec3 light = lights[voxel_behind(triangle).x / 2];
+        EXPECT_TRUE(near(to_linear({bytes.r, bytes.g, bytes.b}) * std::stof(triangle.material), light,
+                         0.02 * glm::length(light)));
     }
 }
 
@@ -193,7 +247,7 @@ TEST_F(ExportFile, TexturedMaterialsThatLookAlikeAreOne) {
     voxels.set({2, 0, 0}, add({.name = "stair", .textures = {"t"}}));
     voxels.set({4, 0, 0}, add({.name = "dark", .color = glm::vec3(0.1f), .textures = {"t"}}));
     EXPECT_EQ(write("a.obj").value().side_files,
-              (std::vector{folder / "a-1.png", folder / "a-2.png", folder / "a.mtl"}));
+              (std::vector{folder / "a-0.png", folder / "a-1.png", folder / "a-2.png", folder / "a.mtl"}));
 }
 
 TEST_F(ExportFile, GlassInASingleSkinIsOpaque) {
@@ -201,7 +255,7 @@ TEST_F(ExportFile, GlassInASingleSkinIsOpaque) {
     fill(voxels, Box::cube({4, 0, 0}, 4), add({.name = "pane", .opacity = Opacity::translucent}));
     const auto see_through = [&] {
         return std::ranges::count_if(exported("a.glb").triangles,
-                                     [](const ReadTriangle& t) { return t.color.a < 1; });
+                                     [](const ReadTriangle& t) { return t.material.starts_with("glass"); });
     };
     EXPECT_GT(see_through(), 0);
     options.mesher = Mesher::smooth;
@@ -214,15 +268,16 @@ TEST_F(ExportFile, ReplacesNoFileUnlessAsked) {
     content.textures["t"] = std::make_shared<Image>(1, 1, glm::vec4(1));
     voxels.set({0, 0, 0}, add({.name = "wall", .textures = {"t"}}));
     options.replace = false;
-    for (const std::string name : {"a.obj", "a.mtl", "a-1.png"}) {
+    for (const std::string name : {"a.obj", "a.mtl", "a-0.png", "a-1.png"}) {
         folder.write(name, "mine");
         EXPECT_TRUE(fails_with(write("a.obj"), name + ": it already exists"));
         EXPECT_EQ(folder.read(name), "mine");
         EXPECT_EQ(folder.file_count(), 1);
         std::filesystem::remove(folder / name);
     }
-    EXPECT_EQ(write("a.obj").value().side_files, (std::vector{folder / "a-1.png", folder / "a.mtl"}));
-    EXPECT_EQ(folder.file_count(), 3);
+    EXPECT_EQ(write("a.obj").value().side_files,
+              (std::vector{folder / "a-0.png", folder / "a-1.png", folder / "a.mtl"}));
+    EXPECT_EQ(folder.file_count(), 4);
 }
 
 TEST_F(ExportFile, AFailureSaysWhyAndLeavesNothing) {

@@ -249,6 +249,25 @@ TEST_F(ExportShape, MovesTheOriginAndScales) {
     }
 }
 
+TEST_F(ExportShape, OnlyStlHasZUpUnlessAskedAndGlbNever) {
+    fill(voxels, {{1, 2, 3}, {3, 8, 7}}, red);
+    content.terrain = VoxelSource::of(voxels);
+    for (const std::string name : all_formats) {
+        for (const std::optional<bool> asked : {std::optional<bool>(), {true}, {false}}) {
+            SCOPED_TRACE(name);
+            const bool z_up = name != "a.glb" && asked.value_or(name == "a.stl");
+            must(write_mesh(folder / name, content, {.replace = true, .z_up = asked}));
+            const ReadMesh mesh = read_mesh(folder / name);
+            EXPECT_TRUE(near(mesh.low(), z_up ? glm::dvec3(1, -7, 2) : glm::dvec3(1, 2, 3)));
+            EXPECT_NEAR(mesh.volume(), 48, 1e-9);
+            for (const ReadTriangle& triangle : mesh.triangles)
+                ASSERT_TRUE(near(triangle.normal, glm::normalize(triangle.area())));
+        }
+    }
+    must(write_mesh(folder / "b.stl", content, {.origin = MeshOrigin::bottom}));
+    EXPECT_TRUE(near(read_mesh(folder / "b.stl").low(), {-1, -2, 0}));
+}
+
 TEST_F(ExportShape, KeepsItsPrecisionAtTheEndOfTheWorld) {
     const VoxelPos far{world_limit - 1, -world_limit, 123'456'789};
     voxels.set(far, add({.name = "tile", .shape = BlockShape::boxes, .boxes = {{{0, 0, 0}, {1, 0.125, 1}}}}));

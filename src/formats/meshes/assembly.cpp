@@ -17,8 +17,8 @@ public:
               Spool& spool)
         : path_(path), content_(content), options_(options), spool_(spool) {}
 
-    Result<std::vector<Node>> run() {
-        Result<std::vector<Node>> nodes = nodes_of(content_.models, content_.frame);
+    Result<std::vector<Node>> run(int frames) {
+        Result<std::vector<Node>> nodes = nodes_of(content_.models, content_.frame, frames);
         if (!nodes) return tl::unexpected(in_file(path_, nodes.error()));
         if (content_.region != Box::world()) keep_in_region(*nodes);
 
@@ -35,17 +35,24 @@ public:
     }
 
 private:
+    /// The volumes that a node swaps are kept or dropped with the first of them.
     void keep_in_region(std::vector<Node>& nodes) const {
         std::map<const Volume*, Box> boxes;
+        bool inside = false;
         for (Node& node : nodes) {
             if (node.volume == nullptr) continue;
-            if (!boxes.contains(node.volume)) boxes[node.volume] = node.volume->bounds();
-            const Box& box = boxes[node.volume];
-            const glm::dvec3 middle = node.world_from_node *
-                                      glm::dvec4(glm::dvec3(box.min.vec()) + glm::dvec3(box.size()) / 2.0, 1);
-            if (!content_.region.contains(VoxelPos::from(glm::floor(glm::clamp(middle, -2e9, 2e9)))))
-                node.volume = nullptr;
+            if (!node.hidden_at_first) {
+                if (!boxes.contains(node.volume)) boxes[node.volume] = node.volume->bounds();
+                inside = holds_middle(boxes[node.volume], node.world_from_node);
+            }
+            if (!inside) node.volume = nullptr;
         }
+    }
+
+    [[nodiscard]] bool holds_middle(const Box& box, const glm::dmat4& placement) const {
+        const glm::dvec3 middle =
+            placement * glm::dvec4(glm::dvec3(box.min.vec()) + glm::dvec3(box.size()) / 2.0, 1);
+        return content_.region.contains(VoxelPos::from(glm::floor(glm::clamp(middle, -2e9, 2e9))));
     }
 
     /// Nodes with the same volume and materials share a mesh.
@@ -111,12 +118,14 @@ bool keeps_axes(const glm::dmat4& matrix) {
     return entries == 3;
 }
 
-/// The bounds of all the nodes in the world. Unless they must be `tight`, a rotated mesh counts as its
-/// rotated box, which spares reading its vertices.
+/// The bounds in the world of what the first frame shows, or of all the nodes if that is empty. Unless they
+/// must be `tight`, a rotated mesh counts as its rotated box, which spares reading its vertices.
 Bounds bounds_of(Assembly& assembly, bool tight) {
+    const bool starts_empty = std::ranges::none_of(
+        assembly.nodes, [](const Node& node) { return node.mesh && !node.hidden_at_first; });
     Bounds all;
     for (const Node& node : assembly.nodes) {
-        if (!node.mesh) continue;
+        if (!node.mesh || (node.hidden_at_first && !starts_empty)) continue;
         if (tight && !keeps_axes(node.world_from_node)) {
             assembly.spool.read(*node.mesh, node.world_from_node, [&](const PlacedPiece& piece) {
                 for (const PlacedPiece::Vertex& vertex : piece.vertices) all.add(vertex.position);
@@ -141,9 +150,11 @@ std::uint64_t Assembly::triangles() const {
 }
 
 void Assembly::read_flat(const std::function<void(const Node&, const PlacedPiece&)>& visit) {
+    const glm::dmat4 y_to_z(glm::dmat3(1, 0, 0, 0, 0, 1, 0, -1, 0));
+    const glm::dmat4 file_from_world = (z_up ? y_to_z : glm::dmat4(1)) * recentring(origin, scale);
     for (const Node& node : nodes) {
         if (!node.mesh) continue;
-        spool.read(*node.mesh, recentring(origin, scale) * node.world_from_node,
+        spool.read(*node.mesh, file_from_world * node.world_from_node,
                    [&](const PlacedPiece& piece) { visit(node, piece); });
     }
 }
@@ -155,13 +166,16 @@ glm::dmat4 recentring(glm::dvec3 origin, double scale) {
 }
 
 Result<Assembly> assemble(const std::filesystem::path& path, const MeshContent& content,
-                          const MeshFileOptions& options) {
+                          const MeshFileOptions& options, bool animated) {
     Result<StagedFile> file = StagedFile::scratch(path);
     if (!file) return pass_on(file);
     Assembly assembly{.spool = {std::move(*file), {content.textures, options.watertight}},
                       .scale = options.scale,
-                      .watertight = options.watertight};
-    Result<std::vector<Node>> nodes = Assembler(path, content, options, assembly.spool).run();
+                      .watertight = options.watertight,
+                      .z_up = options.z_up.value_or(false),
+                      .frames = animated ? content.models.frame_count() : 1,
+                      .frames_per_second = content.frames_per_second};
+    Result<std::vector<Node>> nodes = Assembler(path, content, options, assembly.spool).run(assembly.frames);
     if (!nodes) return pass_on(nodes);
     if (nodes->empty()) {
         return fail_on(path, ErrorCode::invalid_argument, "there is no surface to export{}",

@@ -15,12 +15,15 @@ inline constexpr double exact_float_reach = (1 << 24) / double{piece_steps};
 struct Assembly {
     Spool spool;
     std::vector<Node> nodes{};  ///< The terrain's has a mesh but no volume.
-    // In the world.
+    // In the world, at the first frame.
     Bounds bounds{};
     glm::dvec3 origin{0};
 
     double scale = 1;
     bool watertight = false;
+    bool z_up = false;  ///< For `read_flat`.
+    int frames = 1;     ///< That the nodes' tracks span.
+    double frames_per_second = 0;
 
     /// Voxels from the file's origin to its furthest point, along any axis.
     [[nodiscard]] double reach() const { return bounds.reach_from(origin); }
@@ -30,9 +33,9 @@ struct Assembly {
     void read_flat(const std::function<void(const Node&, const PlacedPiece&)>& visit);
 };
 
-/// Meshes the content. The spool is a scratch file beside `path`.
+/// Meshes the content, with its animation if `animated`. The spool is a scratch file beside `path`.
 [[nodiscard]] Result<Assembly> assemble(const std::filesystem::path& path, const MeshContent& content,
-                                        const MeshFileOptions& options);
+                                        const MeshFileOptions& options, bool animated);
 
 /// Takes `origin` to zero, and then scales.
 [[nodiscard]] glm::dmat4 recentring(glm::dvec3 origin, double scale);

@@ -36,9 +36,13 @@ constexpr std::array<Format, 4> formats{{{".glb", meshes::write_glb},
                                          {".stl", meshes::write_stl}}};
 
 /// Checks the options and the path before the long work of meshing.
-Result<> check(const std::filesystem::path& path, const MeshFileOptions& options, const OutputRule& rule) {
-    const Result<> in_range = first_failure({check_range("the scale", options.scale, 1e-6, 1e6),
-                                             check_range("simplify", options.simplify, 0, chunk_side)});
+Result<> check(const std::filesystem::path& path, const MeshContent& content, const MeshFileOptions& options,
+               const OutputRule& rule) {
+    const double rate = content.frames_per_second;
+    const Result<> in_range =
+        first_failure({rate == 0 ? Result<>() : check_range("the frame rate", rate, 0.001, 1000),
+                       check_range("the scale", options.scale, 1e-6, 1e6),
+                       check_range("simplify", options.simplify, 0, chunk_side)});
     if (!in_range) return tl::unexpected(in_file(path, in_range.error()));
     for (const Mesher mesher : {options.mesher, options.model_mesher}) {
         if (mesher != Mesher::blocks && mesher != Mesher::smooth)
@@ -87,11 +91,13 @@ Result<WrittenMesh> write_mesh(const std::filesystem::path& path, const MeshCont
     if (!format) return pass_on(format);
     const OutputRule plain(options.replace ? OutputRule::Replace::anything : OutputRule::Replace::nothing);
     const OutputRule& rule = options.rule != nullptr ? *options.rule : plain;
-    if (const Result<> checked = check(path, options, rule); !checked) return pass_on(checked);
+    if (const Result<> checked = check(path, content, options, rule); !checked) return pass_on(checked);
 
     MeshFileOptions settled = options;
     settled.watertight = options.watertight || *format == MeshFormat::stl;
-    Result<meshes::Assembly> assembly = meshes::assemble(path, content, settled);
+    settled.z_up = options.z_up.value_or(*format == MeshFormat::stl);
+    const bool animated = *format == MeshFormat::glb && content.frames_per_second > 0;
+    Result<meshes::Assembly> assembly = meshes::assemble(path, content, settled, animated);
     if (!assembly) return pass_on(assembly);
 
     meshes::Outputs outputs(path, rule);

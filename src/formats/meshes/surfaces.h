@@ -11,6 +11,10 @@
 
 namespace karst::meshes {
 
+/// The share of its transmission that glass loses in alpha, where a format can blend but not refract. Even
+/// clear glass must be seen. The MTL reader undoes this for Karst's own files.
+inline constexpr float alpha_per_transmission = 0.6f;
+
 /// A material with one of its textures.
 struct Surface {
     const Material* material;
@@ -22,8 +26,10 @@ struct Surface {
     [[nodiscard]] bool glass() const { return opacity == Opacity::translucent; }
     [[nodiscard]] bool emits() const { return material->emission != glm::vec3(0); }
     [[nodiscard]] bool cut_out() const { return texture != nullptr && opacity == Opacity::cut_out; }
-    /// For programs that can blend but not refract. Even clear glass must be seen.
-    [[nodiscard]] float alpha() const { return glass() ? 1 - 0.6f * material->transmission : 1; }
+    /// For OBJ and PLY.
+    [[nodiscard]] float alpha() const {
+        return glass() ? 1 - alpha_per_transmission * material->transmission : 1;
+    }
     /// What is neither metal nor glass is matt.
     [[nodiscard]] float roughness() const {
         return glass() || material->metallic > 0 ? material->roughness : 1;

@@ -20,12 +20,7 @@ namespace karst::triangles {
 /// Whether a file of `size` bytes that starts so is exactly as long as its count of triangles says.
 [[nodiscard]] bool is_binary_stl(std::span<const std::uint8_t> start, std::uint64_t size);
 
-using NamedMaterials = std::map<std::string, MeshMaterial, std::less<>>;
-
-/// Adds the materials of an OBJ file's library. Throws.
-void read_mtl(std::span<const std::uint8_t> bytes, SideFiles& side_files, NamedMaterials& materials);
-
-/// OBJ has no rule for colours, but people and programs mean sRGB from 0 to 1.
+/// OBJ has no rule for colours, but people and most programs mean sRGB from 0 to 1.
 [[nodiscard]] glm::vec3 linear_from_obj(glm::dvec3 color);
 
 }  // namespace karst::triangles

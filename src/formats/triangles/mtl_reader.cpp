@@ -1,88 +1,139 @@
-// Reads the .mtl material libraries of OBJ files, and allows for the ways in which exporters disagree about
-// them.
-#include "formats/triangles/mesh_readers.h"
+// Gathers the statements of each material, in any order, and then works out what the program that wrote them
+// meant. The format is that of Alias|Wavefront's "MTL material format", with Exocortex's `Pm` and `Pr`. What
+// Blender means is taken from its own exporter and importer.
+#include "formats/triangles/mtl_reader.h"
 
 #include <glm/common.hpp>
 
 #include "formats/limits.h"
+#include "formats/meshes/surfaces.h"
+#include "formats/triangles/mesh_readers.h"
 #include "formats/triangles/text_numbers.h"
 
 namespace karst::triangles {
 namespace {
 
-/// One number is a grey.
-glm::dvec3 take_color(std::string_view line) {
+constexpr int most_bad_mtl_lines = 1000;
+
+/// A material as its file has it.
+struct MtlStatements {
+    std::optional<glm::dvec3> diffuse{}, emission{}, ambient{}, filter{};
+    std::optional<double> dissolve{}, transparency{}, ior{}, metal{}, rough{}, shininess{}, illumination{};
+    std::optional<MtlMap> diffuse_map{}, emission_map{}, dissolve_map{}, metal_map{}, rough_map{};
+};
+
+/// One number is a grey. A spectrum or a CIE colour is not read.
+std::optional<glm::dvec3> mtl_color_of(std::string_view line) {
+    if (line.starts_with("spectral") || line.starts_with("xyz")) return std::nullopt;
     const double red = take_number(line);
-    if (trimmed(line).empty() || trimmed(line).starts_with('#')) return glm::dvec3(red);
-    return {red, take_number(line), take_number(line)};
+    if (line.empty()) return glm::dvec3(red);
+    return glm::dvec3{red, take_number(line), take_number(line)};
 }
 
-float take_limited(std::string_view line, double low, double high) {
+void read_mtl_value(const std::string& key, std::string_view line, MtlStatements& found) {
+    line = trimmed(take_until(line, '#'));
     if (line.starts_with("-halo")) take_word(line);
-    return static_cast<float>(std::clamp(take_number(line), low, high));
+    if (key == "kd") found.diffuse = mtl_color_of(line);
+    if (key == "ke") found.emission = mtl_color_of(line);
+    if (key == "d") found.dissolve = take_number(line);
+    if (key == "tr") found.transparency = take_number(line);
+    if (key == "ni") found.ior = take_number(line);
+    if (key == "pm") found.metal = take_number(line);
+    if (key == "pr") found.rough = take_number(line);
 }
 
-/// Options such as `-s 1 1 1` come first, and the name may hold spaces.
-Texture texture_of(std::string_view line, SideFiles& side_files) {
-    Texture texture;
-    while (line.starts_with('-')) {
-        const std::string_view option = take_word(line);
-        std::vector<std::string_view> values{take_word(line)};
-        for (std::string_view rest = line; values.size() < 3; line = rest) {
-            const std::string_view word = take_word(rest);
-            if (!finite_number(word)) break;
-            values.push_back(word);
-        }
-        if (option == "-clamp" && values[0] == "on") texture.wrap = {Wrap::clamp, Wrap::clamp};
-        for (int i = 0;
-             i < std::min<int>(2, static_cast<int>(values.size())) && (option == "-s" || option == "-o"); ++i)
-            (option == "-s" ? texture.scale : texture.offset)[i] = take_limited(values[i], -1e6, 1e6);
-    }
-    texture.offset.y = 1 - texture.scale.y - texture.offset.y;  // OBJ counts upwards.
-    if (line.size() > 1 && line.starts_with('"') && line.ends_with('"'))
-        line = line.substr(1, line.size() - 2);
-    const auto bytes = guarded([&] { return side_files.read(line); });
-    const auto picture =
-        bytes.and_then([&](auto found) { return guarded([&] { return side_files.picture(found); }); });
-    if (!picture)
-        side_files.skip(fmt::format("left out a texture{}: {}",
-                                    bytes ? fmt::format(", '{}'", excerpt(line)) : "",
-                                    picture.error().message));
-    texture.picture = picture.value_or(nullptr);
-    return texture;
+/// These say something that Karst can use only when Blender wrote them.
+void read_blender_value(const std::string& key, std::string_view line, MtlStatements& found) {
+    line = trimmed(take_until(line, '#'));
+    if (key == "ka") found.ambient = mtl_color_of(line);
+    if (key == "tf") found.filter = mtl_color_of(line);
+    if (key == "ns") found.shininess = take_number(line);
+    if (key == "illum") found.illumination = take_number(line);
 }
 
-/// Applies one statement that is not a texture. `seen` holds the earlier keys of this material that override
-/// it.
-void read_setting(const std::string& key, std::string_view rest, const std::set<std::string>& seen,
-                  MeshMaterial& material) {
-    const bool is_rgb = !rest.starts_with("spectral") && !rest.starts_with("xyz");
-    // Exporters leave any Kd beside a texture, and viewers do not tint with it.
-    if (key == "kd" && is_rgb && !material.color_map.picture)
-        material.color = {linear_from_obj(take_color(rest)), 1};
-    if (key == "ke" && is_rgb && !seen.contains("map_ke"))
-        material.emission = glm::clamp(take_color(rest), 0.0, 1e6);
-    if (key == "d") material.finish.glass = 1 - take_limited(rest, 0, 1);
+std::optional<MtlMap>* mtl_map_for(const std::string& key, ObjExporter exporter, MtlStatements& found) {
+    const bool blender = exporter == ObjExporter::blender;
+    if (key == "map_kd") return &found.diffuse_map;
+    if (key == "map_ke") return &found.emission_map;
+    if (key == "map_d") return &found.dissolve_map;
+    if (key == "map_pm" || (blender && key == "map_refl")) return &found.metal_map;
+    if (key == "map_pr" || (blender && key == "map_ns")) return &found.rough_map;
+    return nullptr;
+}
+
+bool is_loaded(const std::optional<MtlMap>& map) {
+    return map && map->texture.picture;
+}
+
+/// Blender and 3ds Max show a map in place of the value that they write beside it.
+bool maps_replace_values(ObjExporter exporter) {
+    return exporter == ObjExporter::blender || exporter == ObjExporter::max;
+}
+
+float mtl_share(double value) {
+    return static_cast<float>(std::clamp(value, 0.0, 1.0));
+}
+
+glm::vec3 diffuse_of(const MtlStatements& found, ObjExporter exporter) {
+    // Maya writes black beside every map, and nobody means it.
+    const bool black = found.diffuse.value_or(glm::dvec3(0)) == glm::dvec3(0);
+    if (is_loaded(found.diffuse_map) && (black || maps_replace_values(exporter))) return glm::vec3(1);
+    if (!found.diffuse || (black && found.diffuse_map)) return MeshMaterial().color;
+    const bool linear = exporter == ObjExporter::blender || exporter == ObjExporter::assimp;
+    return linear ? glm::vec3(glm::clamp(*found.diffuse, 0.0, 1.0)) : linear_from_obj(*found.diffuse);
+}
+
+glm::vec3 emission_of(const MtlStatements& found, ObjExporter exporter) {
+    // A map that is left out must not leave all of the surface glowing.
+    if (found.emission_map && !is_loaded(found.emission_map)) return glm::vec3(0);
+    if (found.emission_map && maps_replace_values(exporter)) return glm::vec3(1);
+    return glm::clamp(found.emission.value_or(glm::dvec3(found.emission_map ? 1 : 0)), 0.0, 1e6);
+}
+
+float transmission_of(const MtlStatements& found, ObjExporter exporter) {
     // Some exporters write Tr as the opposite of d, and some as the same. Nobody means all clear.
-    if (key == "tr" && !seen.contains("d") && take_limited(rest, 0, 1) < 1)
-        material.finish.glass = take_limited(rest, 0, 1);
-    if (key == "ni") material.finish.ior = take_limited(rest, 1, 4);
-    if (key == "pm") material.finish.metal = take_limited(rest, 0, 1);
-    if (key == "pr") material.finish.rough = take_limited(rest, 0, 1);
+    const double transparency = found.transparency.value_or(0);
+    double clear = 1 - found.dissolve.value_or(transparency < 1 ? 1 - transparency : 1);
+    if (found.dissolve_map && (clear >= 1 || maps_replace_values(exporter))) clear = 0;
+    if (exporter == ObjExporter::karst) clear /= meshes::alpha_per_transmission;
+    // Blender's transmission is a grey Tf. Before 2.8 that was the colour of a mirror.
+    if (found.filter && (found.rough || found.rough_map)) clear = std::max(clear, found.filter->g);
+    return mtl_share(clear);
 }
 
-void read_map(const std::string& key, std::string_view rest, SideFiles& side_files, MeshMaterial& material) {
-    if (key == "map_ke") {
-        material.emission_map = texture_of(rest, side_files);
-        material.emission =
-            glm::vec3(material.emission_map.picture ? std::max(brightest(material.emission), 1.0f) : 0);
+/// Without its PBR option, Blender writes metal as Ka under a reflecting `illum`, and roughness as Ns.
+Finish finish_of(const MtlStatements& found, ObjExporter exporter) {
+    const bool reflects = found.illumination == 3.0 || found.illumination == 6.0;
+    double metal = found.metal.value_or(reflects && found.ambient ? found.ambient->g : 0);
+    double rough = found.rough.value_or(1 - std::sqrt(mtl_share(found.shininess.value_or(1000) / 1000)));
+    if (found.metal_map && (!found.metal || maps_replace_values(exporter))) metal = 1;
+    if (found.metal_map && !is_loaded(found.metal_map)) metal = 0;
+    if (is_loaded(found.rough_map) && (!found.rough || maps_replace_values(exporter))) rough = 1;
+    return {.metal = mtl_share(metal),
+            .rough = mtl_share(rough),
+            .glass = transmission_of(found, exporter),
+            .ior = static_cast<float>(std::clamp(found.ior.value_or(Finish().ior), 1.0, 4.0))};
+}
+
+MeshMaterial mesh_material_of(const MtlStatements& found, ObjExporter exporter, MtlMaps& maps) {
+    MeshMaterial material;
+    material.color = {diffuse_of(found, exporter), 1};
+    material.emission = emission_of(found, exporter);
+    material.finish = finish_of(found, exporter);
+    maps.set_color(found.diffuse_map.value_or(MtlMap()), found.dissolve_map.value_or(MtlMap()), material);
+    material.emission_map = maps.colors_of(found.emission_map.value_or(MtlMap()));
+    maps.set_metal(found.metal_map.value_or(MtlMap()), found.rough_map.value_or(MtlMap()), material);
+    return material;
+}
+
+/// 3ds Max names its materials "Material #25", so a comment starts only at a sign that no digit follows.
+std::string_view material_name_of(std::string_view line) {
+    for (std::size_t i = 1; i < line.size(); ++i) {
+        const bool numbered = i + 1 < line.size() && line[i + 1] >= '0' && line[i + 1] <= '9';
+        if (line[i] == '#' && (line[i - 1] == ' ' || line[i - 1] == '\t') && !numbered)
+            return trimmed(line.substr(0, i));
     }
-    if (key == "map_d") {
-        material.mask = texture_of(rest, side_files);
-        material.cutoff = 0.5f;
-    }
-    if (key == "map_kd") material.color_map = texture_of(rest, side_files);
-    if (material.color_map.picture) material.color = glm::vec4(1);
+    return line;
 }
 
 }  // namespace
@@ -92,22 +143,72 @@ glm::vec3 linear_from_obj(glm::dvec3 color) {
     return to_linear({bytes.r, bytes.g, bytes.b});
 }
 
-void read_mtl(std::span<const std::uint8_t> bytes, SideFiles& side_files, NamedMaterials& materials) {
+ObjExporter obj_exporter_of(std::string_view text) {
+    text.remove_prefix(std::min(text.find_first_not_of(" \t\n"), text.size()));
+    if (!text.starts_with('#')) return ObjExporter::unknown;
+    const std::string_view comment = trimmed(take_until(text, '\n').substr(1));
+    if (comment.starts_with("Blender")) return ObjExporter::blender;
+    if (comment.starts_with("3ds Max")) return ObjExporter::max;
+    if (comment.starts_with("File produced by Open Asset Import Library")) return ObjExporter::assimp;
+    return comment == "Karst" ? ObjExporter::karst : ObjExporter::unknown;
+}
+
+void join_continued_lines(std::string& text) {
+    std::size_t kept = 0;
+    std::size_t owed = 0;
+    for (std::string_view rest = text; !rest.empty();) {
+        const std::string_view line = trimmed(take_until(rest, '\n'));
+        const bool continues = line.ends_with('\\') && (owed > 0 || !line.starts_with('#'));
+        for (const char c : line.substr(0, line.size() - (continues ? 1 : 0))) text[kept++] = c;
+        ++owed;
+        if (continues) text[kept++] = ' ';
+        for (; !continues && owed > 0 && kept < text.size(); --owed) text[kept++] = '\n';
+    }
+    text.resize(kept);
+}
+
+void MtlLibrary::read(std::string_view name, std::span<const std::uint8_t> bytes) {
+    std::string text = plain_text(bytes);
+    join_continued_lines(text);
+    const ObjExporter named = obj_exporter_of(text);
+    const ObjExporter exporter = named != ObjExporter::unknown ? named : exporter_;
+    const std::string_view folder = name.substr(0, name.find_last_of("/\\") + 1);
+
     MeshMaterial* material = nullptr;
-    std::set<std::string> seen;
-    for_each_statement(plain_text(bytes), [&](std::string_view keyword, std::string_view rest) {
+    MtlStatements found;
+    const auto finish = [&] {
+        if (material != nullptr) *material = mesh_material_of(found, exporter, maps_);
+        found = {};
+    };
+    int line = 0;
+    int bad_lines = 0;
+    for_each_statement(text, [&](std::string_view keyword, std::string_view rest) {
+        ++line;
         const std::string key = lower_case(keyword);
-        if (materials.size() > limits::models)
-            throw_error(ErrorCode::too_large, "there are more than {} materials", limits::models);
         if (key == "newmtl") {
-            material = &materials.insert_or_assign(std::string(rest), MeshMaterial()).first->second;
-            seen.clear();
+            finish();
+            if (materials_.size() == limits::models)
+                throw_error(ErrorCode::too_large, "there are more than {} materials", limits::models);
+            material = &materials_[std::string(material_name_of(rest))];
         }
-        if (material == nullptr) return;
-        read_setting(key, rest, seen, *material);
-        read_map(key, rest, side_files, *material);
-        if (key == "d" || key == "map_ke") seen.insert(key);
+        has_bump_maps_ =
+            has_bump_maps_ || key == "map_bump" || key == "bump" || key == "norm" || key == "disp";
+        const Result<> done = guarded([&] {
+            read_mtl_value(key, rest, found);
+            if (exporter == ObjExporter::blender) read_blender_value(key, rest, found);
+            if (auto* const map = mtl_map_for(key, exporter, found)) *map = maps_.read(rest, folder);
+        });
+        if (done) return;
+        if (++bad_lines > most_bad_mtl_lines) refuse("more than {} lines are bad", most_bad_mtl_lines);
+        side_files_.skip(
+            fmt::format("left out line {} of '{}': {}", line, excerpt(name), done.error().message));
     });
+    finish();
+}
+
+const MeshMaterial* MtlLibrary::find(std::string_view name) const {
+    const auto found = materials_.find(material_name_of(name));
+    return found != materials_.end() ? &found->second : nullptr;
 }
 
 }  // namespace karst::triangles

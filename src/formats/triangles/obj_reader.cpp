@@ -2,32 +2,37 @@
 // the faces.
 #include <functional>
 #include <glm/common.hpp>
+#include <limits>
 
 #include "formats/limits.h"
 #include "formats/triangles/mesh_readers.h"
+#include "formats/triangles/mtl_reader.h"
 #include "formats/triangles/text_numbers.h"
 #include "formats/triangles/triangle_mesh.h"
 
 namespace karst::triangles {
 namespace {
 
-/// Joins a line that ends in a backslash to the next, and keeps the numbers of those after it.
-void join_continued_lines(std::string& text) {
-    std::size_t kept = 0;
-    std::size_t owed = 0;
-    for (std::string_view rest = text; !rest.empty();) {
-        const std::string_view line = trimmed(take_until(rest, '\n'));
-        const bool continues = line.ends_with('\\') && (owed > 0 || !line.starts_with('#'));
-        for (const char c : line.substr(0, line.size() - (continues ? 1 : 0))) text[kept++] = c;
-        ++owed;
-        if (continues) text[kept++] = ' ';
-        for (; !continues && owed > 0 && kept < text.size(); --owed) text[kept++] = '\n';
-    }
-    text.resize(kept);
-}
-
 std::string_view without_comment(std::string_view line) {
     return trimmed(take_until(line, '#'));
+}
+
+/// Whether only a comment, or nothing, is left of a line.
+bool has_ended(std::string_view line) {
+    return line.empty() || line.starts_with('#');
+}
+
+/// Exporters print NaN and infinity for what no face uses, and those on Windows as "1.#QNAN" or "-1.#IND".
+double take_coordinate(std::string_view& line) {
+    std::string_view word = has_ended(line) ? "" : take_word(line);
+    const std::size_t sign = word.find('#');
+    if (sign != std::string_view::npos) {
+        if (word.substr(0, sign).ends_with("1.")) return std::numeric_limits<double>::quiet_NaN();
+        word = word.substr(0, sign);
+        line = {};
+    }
+    const std::optional<double> value = parse_number<double>(word);
+    return value ? *value : take_number(word);
 }
 
 /// What faces refer to by number: from 1, or backwards from the last so far.
@@ -56,16 +61,16 @@ struct Numbered {
 
 class ObjReader {
 public:
-    explicit ObjReader(SideFiles& side_files) : side_files_(side_files) {}
+    ObjReader(SideFiles& side_files, ObjExporter exporter)
+        : side_files_(side_files), library_(side_files, exporter) {}
 
     /// The first pass, since a face may come before what it names.
     void read_definition(std::string_view keyword, std::string_view rest) {
-        if (keyword == "v") read_vertex(without_comment(rest));
+        if (keyword == "v") read_vertex(rest);
         if (keyword == "mtllib") read_libraries(rest);
         if (keyword != "vt") return;
-        rest = without_comment(rest);
-        const double u = take_number(rest);
-        uvs_.add({u, 1 - (rest.empty() ? 0 : take_number(rest))});
+        const double u = take_coordinate(rest);
+        uvs_.add({u, 1 - (has_ended(rest) ? 0 : take_coordinate(rest))});
     }
 
     void read_use(std::string_view keyword, std::string_view rest) {
@@ -79,6 +84,7 @@ public:
 
     TriangleMesh finish(VoxelFile& file) {
         if (has_curves_) file.left_out.emplace_back("lines, points and curves");
+        if (library_.has_bump_maps()) file.left_out.emplace_back("bump, normal and displacement maps");
         if (!unknown_.empty() && !library_failed_)
             file.warnings.push_back("materials that no library defines are grey: " +
                                     listed({unknown_.begin(), unknown_.end()}));
@@ -92,12 +98,13 @@ private:
     };
 
     void read_vertex(std::string_view line) {
-        Vertex vertex{{take_number(line), take_number(line), take_number(line)}};
+        Vertex vertex{{take_coordinate(line), take_coordinate(line), take_coordinate(line)}};
         // After the position comes a weight, or a colour from 0 to 1 or in bytes.
         glm::dvec3 color(0);
         int extra = 0;
-        for (; extra < 3 && !line.empty(); ++extra) color[extra] = take_number(line);
-        if (extra == 3) vertex.color = glm::clamp(color, 0.0, 255.0);
+        for (; extra < 3 && !has_ended(line); ++extra) color[extra] = take_coordinate(line);
+        if (extra == 3 && std::isfinite(color.r + color.g + color.b))
+            vertex.color = glm::clamp(color, 0.0, 255.0);
         if (vertex.color && brightest(*vertex.color) > 1.5f) full_color_ = 255;
         vertices_.add(vertex);
     }
@@ -107,12 +114,13 @@ private:
         const auto bytes_of = [&](std::string_view name) {
             return guarded([&] { return side_files_.read(name); });
         };
+        if (!bytes_of(line)) line = without_comment(line);
         const bool several = !bytes_of(line) && lower_case(line).find(".mtl ") != std::string::npos;
         while (!line.empty()) {
             const std::string_view name = several ? take_word(line) : std::exchange(line, {});
             const auto read = bytes_of(name).and_then([&](std::span<const std::uint8_t> bytes) {
                 return guarded([&] {
-                    if (libraries_.insert(bytes.data()).second) read_mtl(bytes, side_files_, library_);
+                    if (libraries_.insert(bytes.data()).second) library_.read(name, bytes);
                     return true;
                 });
             });
@@ -124,33 +132,42 @@ private:
     }
 
     void use_material(std::string_view name) {
-        const auto found = library_.find(name);
-        material_ = TriangleMesh::grey;
-        if (found == library_.end()) {
-            unknown_.emplace(name);
-            return;
+        material_ = library_.find(name);
+        if (material_ == nullptr) material_ = library_.find(without_comment(name));
+        if (material_ == nullptr) unknown_.emplace(name);
+    }
+
+    /// A face with no texture coordinates has only one texel, which must not make all of it a hole.
+    std::uint32_t material_number(bool colored, bool mapped) {
+        if (material_ == nullptr) return colored ? TriangleMesh::white : TriangleMesh::grey;
+        const auto [number, is_new] = numbers_.try_emplace({material_, mapped}, mesh_.materials.size());
+        if (!is_new) return number->second;
+        MeshMaterial& material = mesh_.materials.emplace_back(*material_);
+        if (!mapped) {
+            material.cutoff = 0;
+            material.blends = false;
+            material.mask = {};
         }
-        const auto [number, is_new] = numbers_.try_emplace(&found->second, mesh_.materials.size());
-        if (is_new) mesh_.materials.push_back(found->second);
-        material_ = number->second;
+        return number->second;
     }
 
     void read_face(std::string_view line) {
         corners_.clear();
         bool colored = false;
+        bool mapped = false;
         while (!line.empty()) {
             std::string_view numbers = take_word(line);
             const Vertex& vertex = vertices_[take_until(numbers, '/')];
             const std::string_view uv = take_until(numbers, '/');
-            corners_.push_back({mesh_.local(vertex.position),
-                                uv.empty() || uvs_.all.empty() ? glm::vec2(0) : uvs_[uv],
+            const bool has_uv = !uv.empty() && !uvs_.all.empty();
+            mapped = mapped || has_uv;
+            corners_.push_back({mesh_.local(vertex.position), has_uv ? uvs_[uv] : glm::vec2(0),
                                 vertex.color ? linear_from_obj(*vertex.color / full_color_) : glm::vec3(1)});
             colored = colored || vertex.color;
             check_triangle_count(corners_.size());
         }
         if (corners_.size() < 3) has_curves_ = true;
-        triangulator_.add(
-            corners_, colored && material_ == TriangleMesh::grey ? TriangleMesh::white : material_, mesh_);
+        triangulator_.add(corners_, material_number(colored, mapped), mesh_);
     }
 
     SideFiles& side_files_;
@@ -158,10 +175,10 @@ private:
     Numbered<Vertex> vertices_{"vertex"};
     Numbered<glm::vec2> uvs_{"texture coordinate"};
     std::set<const std::uint8_t*> libraries_;
-    NamedMaterials library_;
-    std::map<const MeshMaterial*, std::uint32_t> numbers_;
+    MtlLibrary library_;
+    std::map<std::pair<const MeshMaterial*, bool>, std::uint32_t> numbers_;
     std::set<std::string> unknown_;
-    std::uint32_t material_ = TriangleMesh::grey;
+    const MeshMaterial* material_ = nullptr;
     std::vector<Corner> corners_;
     Triangulator triangulator_;
     float full_color_ = 1;
@@ -174,7 +191,7 @@ TriangleMesh read_obj(std::span<const std::uint8_t> bytes, SideFiles& side_files
     file.format = "OBJ mesh";
     std::string text = plain_text(bytes);
     join_continued_lines(text);
-    ObjReader reader(side_files);
+    ObjReader reader(side_files, obj_exporter_of(text));
     for_each_statement(text, std::bind_front(&ObjReader::read_definition, &reader));
     for_each_statement(text, std::bind_front(&ObjReader::read_use, &reader));
     return reader.finish(file);

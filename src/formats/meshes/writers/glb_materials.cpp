@@ -2,10 +2,9 @@
 // A property that varies within a group goes into a palette texture, with a swatch for each surface.
 #include "formats/meshes/writers/glb_materials.h"
 
-#include <bit>
-#include <cmath>
 #include <nlohmann/json.hpp>
 #include <set>
+#include <tuple>
 
 #include "formats/images/encoders.h"
 #include "karst/core/color.h"
@@ -16,8 +15,13 @@ namespace {
 using nlohmann::json;
 
 constexpr int nearest = 9728, repeat = 10497;
-/// Pixels. Engines compress textures in blocks of this size, which would mix smaller swatches.
-constexpr int swatch_side = 4;
+/// Lamps share a material with those up to so many times brighter. A byte holds the dimmest to about 1%.
+constexpr float glow_range = 16;
+
+float glow_of(const Surface& surface) {
+    const glm::vec3 emission = surface.material->emission;
+    return std::max({emission.r, emission.g, emission.b});
+}
 
 std::string kind_of(const Surface& surface) {
     if (surface.glass()) return "glass";
@@ -25,9 +29,9 @@ std::string kind_of(const Surface& surface) {
 }
 
 /// The pixel whose bytes are these numbers, for a texture that is not read as sRGB.
-glm::vec4 data_pixel(glm::vec3 values) {
+glm::vec3 data_pixel(glm::vec3 values) {
     const glm::vec<3, std::uint8_t> bytes(values * 255.0f + 0.5f);
-    return {to_linear({bytes.r, bytes.g, bytes.b}), 1};
+    return to_linear({bytes.r, bytes.g, bytes.b});
 }
 
 }  // namespace
@@ -57,20 +61,19 @@ public:
     }
 
 private:
-    using Property = std::function<glm::vec4(const Surface&)>;
+    using Property = Swatches::Property;
 
     void add_color(const Surface& first, json& material) {
         json& pbr = material["pbrMetallicRoughness"];
         if (first.texture != nullptr) {
             const glm::vec3 tint = first.material->color;
-            pbr["baseColorFactor"] = {tint.r, tint.g, tint.b, first.alpha()};
+            pbr["baseColorFactor"] = {tint.r, tint.g, tint.b, 1};
             const auto [known, is_new] = pictures_.try_emplace({first.texture, first.cut_out()});
             if (is_new) known->second = add_image(first.picture(glm::vec3(1)));
             pbr["baseColorTexture"] = use(known->second);
             if (first.cut_out()) material["alphaMode"] = "MASK";
         } else if (!first.smooth) {
-            pbr["baseColorTexture"] =
-                palette("colours", [](const Surface& s) { return glm::vec4(s.color, 1) * s.alpha(); });
+            pbr["baseColorTexture"] = palette("colours", &Surface::color);
         }
     }
 
@@ -87,37 +90,28 @@ private:
     }
 
     void add_emission(const Surface& first, json& material) {
-        float strongest = 0;
-        for (const std::uint32_t surface : group_->surfaces) {
-            const glm::vec3 emission = owner_.surfaces_[surface].material->emission;
-            strongest = std::max({strongest, emission.r, emission.g, emission.b});
-        }
-        if (strongest == 0) return;
-        const Property glow = [&](const Surface& s) {
-            return glm::vec4(s.material->emission / strongest, 1);
-        };
-        const glm::vec3 factor = varies(glow) ? glm::vec4(1) : glow(first);
+        if (!first.emits()) return;
+        const bool mixed = varies([](const Surface& s) { return s.material->emission; });
+        const float strength = mixed ? owner_.full_glow_of(first) : glow_of(first);
+        const glm::vec3 factor = mixed ? glm::vec3(1) : first.material->emission / strength;
         material["emissiveFactor"] = {factor.r, factor.g, factor.b};
-        if (varies(glow)) material["emissiveTexture"] = palette(material["name"], glow);
-        extension(material, "KHR_materials_emissive_strength")["emissiveStrength"] = strongest;
+        extension(material, "KHR_materials_emissive_strength")["emissiveStrength"] = strength;
+        if (!mixed) return;
+        material["emissiveTexture"] = palette("emission", [&](const Surface& s) {
+            return s.emits() ? s.material->emission / owner_.full_glow_of(s) : glm::vec3(0);
+        });
     }
 
+    /// The alpha mode stays OPAQUE, as the extension asks: a viewer would apply blending on top of it.
     void add_glass(const Surface& first, json& material) {
-        material["alphaMode"] = "BLEND";
-        const Property clear = [](const Surface& s) {
-            return data_pixel(glm::vec3(s.material->transmission));
-        };
-        json& transmission = extension(material, "KHR_materials_transmission");
-        transmission["transmissionFactor"] = varies(clear) ? 1 : first.material->transmission;
-        if (varies(clear)) transmission["transmissionTexture"] = palette("transmission", clear);
-        // glTF has no texture for this.
-        double sum = 0;
-        for (const std::uint32_t surface : group_->surfaces) sum += owner_.surfaces_[surface].material->ior;
-        extension(material, "KHR_materials_ior")["ior"] = sum / static_cast<double>(group_->surfaces.size());
+        material["alphaMode"] = "OPAQUE";
+        extension(material, "KHR_materials_transmission")["transmissionFactor"] =
+            first.material->transmission;
+        extension(material, "KHR_materials_ior")["ior"] = first.material->ior;
     }
 
     [[nodiscard]] bool varies(const Property& property) const {
-        const glm::vec4 first = property(owner_.surfaces_[group_->surfaces[0]]);
+        const glm::vec3 first = property(owner_.surfaces_[group_->surfaces[0]]);
         return std::ranges::any_of(group_->surfaces,
                                    [&](std::uint32_t i) { return property(owner_.surfaces_[i]) != first; });
     }
@@ -125,17 +119,7 @@ private:
     /// Groups that ask for the same name share it.
     json palette(const std::string& name, const Property& property) {
         const auto [known, is_new] = palettes_.try_emplace(name);
-        if (is_new) {
-            const auto across = static_cast<int>(owner_.swatches_across_);
-            Image image(across * swatch_side, across * swatch_side, {0, 0, 0, 1});
-            for (int i = 0; i < std::ssize(owner_.surfaces_); ++i) {
-                const glm::vec4 value = property(owner_.surfaces_[i]);
-                for (int y = 0; y < swatch_side; ++y)
-                    std::fill_n(&image.at(i % across * swatch_side, i / across * swatch_side + y),
-                                swatch_side, value);
-            }
-            known->second = add_image(to_bytes(image));
-        }
+        if (is_new) known->second = add_image(owner_.swatches_.palette(property));
         return use(known->second);
     }
 
@@ -164,23 +148,27 @@ private:
     std::set<std::string> extensions_;
 };
 
-GlbMaterials::GlbMaterials(const std::vector<Surface>& surfaces)
-    : surfaces_(surfaces),
-      swatches_across_(std::bit_ceil(static_cast<std::uint32_t>(std::ceil(std::sqrt(surfaces.size()))))) {
-    std::map<std::pair<std::string, bool>, std::size_t> shared;
+GlbMaterials::GlbMaterials(const std::vector<Surface>& surfaces) : surfaces_(surfaces), swatches_(surfaces) {
+    for (const Surface& surface : surfaces) brightest_ = std::max(brightest_, glow_of(surface));
+    std::map<std::tuple<bool, float, float, float>, std::size_t> shared;
     for (const Surface& surface : surfaces) {
+        const Material& material = *surface.material;
+        const std::tuple kind(surface.smooth, full_glow_of(surface),
+                              surface.glass() ? material.transmission : 0.0f,
+                              surface.glass() ? material.ior : 0.0f);
         std::size_t index = groups_.size();
-        if (surface.texture == nullptr)
-            index = shared.try_emplace({kind_of(surface), surface.smooth}, index).first->second;
+        if (surface.texture == nullptr) index = shared.try_emplace(kind, index).first->second;
         if (index == groups_.size()) groups_.push_back({.surfaces = {}, .vertex_colors = surface.smooth});
         groups_[index].surfaces.push_back(static_cast<std::uint32_t>(group_of_.size()));
         group_of_.push_back(static_cast<std::uint32_t>(index));
     }
 }
 
-glm::vec2 GlbMaterials::swatch_of(std::uint32_t surface) const {
-    return (glm::vec2(surface % swatches_across_, surface / swatches_across_) + 0.5f) /
-           static_cast<float>(swatches_across_);
+float GlbMaterials::full_glow_of(const Surface& surface) const {
+    if (!surface.emits()) return 0;
+    float full = brightest_;
+    while (full / glow_range >= glow_of(surface)) full /= glow_range;
+    return full;
 }
 
 std::vector<std::vector<std::uint8_t>> GlbMaterials::describe(json& gltf) {

@@ -4,12 +4,14 @@
 #include <glm/vec2.hpp>
 #include <nlohmann/json_fwd.hpp>
 
-#include "formats/meshes/surfaces.h"
+#include "formats/meshes/writers/swatches.h"
 
 namespace karst::meshes {
 
 /// Sorts surfaces into glTF materials. Plain ones share one each for opaque, emitting and glass, and look up
-/// what differs among them in palettes. A texture must repeat, so each surface with one has its own material.
+/// what differs among them in palettes. They are split where a palette would lose too much: glass by its
+/// transmission and index of refraction, and lamps by their order of brightness. A texture must repeat, so
+/// each surface with one has its own material.
 class GlbMaterials {
 public:
     struct Group {
@@ -24,7 +26,7 @@ public:
     [[nodiscard]] std::uint32_t group_of(std::uint32_t surface) const { return group_of_[surface]; }
     [[nodiscard]] const Group& group(std::uint32_t index) const { return groups_[index]; }
     /// Where the palettes hold a surface.
-    [[nodiscard]] glm::vec2 swatch_of(std::uint32_t surface) const;
+    [[nodiscard]] glm::vec2 swatch_of(std::uint32_t surface) const { return swatches_.middle_of(surface); }
 
     /// Adds a material for each group, with their textures and samplers. Returns the PNG files of the images.
     [[nodiscard]] std::vector<std::vector<std::uint8_t>> describe(nlohmann::json& gltf);
@@ -32,10 +34,14 @@ public:
 private:
     class Describer;
 
+    /// The radiance that white stands for in a surface's swatch of emission, or 0 if it has none.
+    [[nodiscard]] float full_glow_of(const Surface& surface) const;
+
     const std::vector<Surface>& surfaces_;
     std::vector<Group> groups_;
     std::vector<std::uint32_t> group_of_;
-    std::uint32_t swatches_across_;
+    Swatches swatches_;
+    float brightest_ = 0;  // Of all the emissions.
 };
 
 }  // namespace karst::meshes

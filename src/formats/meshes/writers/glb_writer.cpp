@@ -1,9 +1,9 @@
 // Binary glTF 2.0. A first reading of the spool sizes the primitives, and a second puts each piece in its
 // place.
-#include <glm/gtc/quaternion.hpp>
 #include <nlohmann/json.hpp>
 
 #include "core/fail.h"
+#include "formats/meshes/writers/glb_animation.h"
 #include "formats/meshes/writers/glb_materials.h"
 #include "formats/meshes/writers/writers.h"
 
@@ -74,16 +74,12 @@ struct Mesh {
     std::map<std::uint32_t, Primitive> primitives{};  ///< By material.
 };
 
-/// Translation, rotation and scale, which importers take more readily than a matrix.
-void describe_transform(const glm::dmat4& matrix, glm::dvec3 translation, json& node) {
-    glm::dmat3 axes(matrix);
-    glm::dvec3 scale(glm::length(axes[0]), glm::length(axes[1]), glm::length(axes[2]));
-    if (glm::determinant(axes) < 0) scale.x = -scale.x;
-    for (int axis = 0; axis < 3; ++axis) axes[axis] /= scale[axis];
-    const glm::dquat q = glm::normalize(glm::quat_cast(axes));
-    if (translation != glm::dvec3(0)) node["translation"] = list_of(translation);
-    if (axes != glm::dmat3(1)) node["rotation"] = {q.x, q.y, q.z, q.w};
-    if (scale != glm::dvec3(1)) node["scale"] = list_of(scale);
+/// Translation, rotation and scale, since an animated node may not have a matrix.
+void describe_pose(const Pose& pose, json& node) {
+    const glm::dvec4 q = pose.rotation;
+    if (pose.position != glm::dvec3(0)) node["translation"] = list_of(pose.position);
+    if (q != Pose().rotation) node["rotation"] = {q.x, q.y, q.z, q.w};
+    if (pose.scale != glm::dvec3(1)) node["scale"] = list_of(pose.scale);
 }
 
 class GlbWriter {
@@ -100,6 +96,8 @@ public:
             images.append(png.begin(), png.end());
             images.resize(binary_size_);
         }
+        const std::string keys = describe_animation(assembly_, gltf_["bufferViews"].size(), gltf_);
+        if (!keys.empty()) add_view(keys.size());
         add_nodes();
         gltf_["buffers"].push_back({{"byteLength", binary_size_}});
 
@@ -122,6 +120,7 @@ public:
         file.write(std::array{'\0'});
         file.seek(binary_start);
         file.write(images);
+        file.write(keys);
         for (auto& [index, mesh] : meshes_) write_mesh(index, mesh, file, binary_start);
         return {};
     }
@@ -146,7 +145,9 @@ private:
             if (node.mesh) described["mesh"] = mesh_number(*node.mesh, node);
             glm::dvec3 translation = glm::dvec3(node.parent_from_node[3]) + anchor_of(node);
             if (!node.parent) translation -= assembly_.origin;
-            describe_transform(node.parent_from_node, translation * assembly_.scale, described);
+            Pose pose = pose_of(glm::dmat3(node.parent_from_node), translation * assembly_.scale);
+            if (node.hidden_at_first) pose.scale = glm::dvec3(0);
+            describe_pose(pose, described);
             nodes.push_back(std::move(described));
         }
         gltf_["nodes"] = std::move(nodes);
@@ -237,7 +238,7 @@ private:
                 append(bytes,
                        surfaces[surface].texture != nullptr ? vertex.uv : materials_.swatch_of(surface));
             if (!group.vertex_colors) continue;
-            const glm::vec4 color(surfaces[vertex.surface].color, surfaces[vertex.surface].alpha());
+            const glm::vec4 color(surfaces[vertex.surface].color, 1);
             append(bytes, glm::vec<4, std::uint16_t>(color * 65535.0f + 0.5f));
         }
         return bytes;

@@ -1,5 +1,8 @@
-// Writes Wavefront OBJ, with a .mtl file and a PNG for each textured surface. The hierarchy is flattened into
-// one object for each node.
+// Writes Wavefront OBJ, with a .mtl file, a palette of the plain colours, and a PNG for each textured
+// surface. The hierarchy is flattened into one object for each node.
+//
+// All colours are in pictures and `Kd` is white, because programs agree on nothing else: Blender takes `Kd`
+// as linear and three.js as sRGB, and only some multiply a texture by it.
 #include <fmt/format.h>
 #include <zlib.h>
 
@@ -7,9 +10,9 @@
 
 #include "core/fail.h"
 #include "formats/images/encoders.h"
+#include "formats/meshes/writers/swatches.h"
 #include "formats/meshes/writers/welder.h"
 #include "formats/meshes/writers/writers.h"
-#include "karst/core/color.h"
 
 namespace karst::meshes {
 namespace {
@@ -74,37 +77,54 @@ private:
     std::map<std::string, int> repeats_;
 };
 
-std::string srgb_words(glm::vec3 linear) {
-    const Srgb8 color = to_srgb8(linear);
-    return fmt::format("{:.6g} {:.6g} {:.6g}", color.r / 255.0, color.g / 255.0, color.b / 255.0);
+bool has_plain_surface(const std::vector<Surface>& surfaces) {
+    return std::ranges::any_of(surfaces, [](const Surface& surface) { return surface.texture == nullptr; });
+}
+
+/// The palette is number 0.
+std::string picture_name_of(const Outputs& outputs, int number) {
+    return fmt::format("{}-{}.png", side_stem_of(outputs.path()), number);
+}
+
+Result<> write_side_picture(const BytePicture& picture, int number, Outputs& outputs) {
+    const std::string file = picture_name_of(outputs, number);
+    const std::vector<std::uint8_t> png = encode_png(picture);
+    if (png.empty()) return fail_on(file, ErrorCode::out_of_memory, "the picture could not be encoded");
+    return outputs.add(file, std::as_bytes(std::span(png)));
+}
+
+std::string mtl_statements_of(const Surface& surface, const std::string& picture) {
+    const Material& material = *surface.material;
+    std::string text = "Kd 1 1 1\nKs 0 0 0\nillum 1\n";
+    const auto out = std::back_inserter(text);
+    const glm::vec3 glow = material.emission;
+    if (surface.emits()) fmt::format_to(out, "Ke {:.6g} {:.6g} {:.6g}\n", glow.r, glow.g, glow.b);
+    if (surface.glass()) fmt::format_to(out, "d {:.6g}\nNi {:.6g}\n", surface.alpha(), material.ior);
+    fmt::format_to(out, "Pm {:.6g}\nPr {:.6g}\nmap_Kd {}\n", material.metallic, surface.roughness(), picture);
+    if (surface.cut_out()) fmt::format_to(out, "map_d {}\n", picture);
+    return text;
 }
 
 /// Writes the `.mtl` file and its pictures, and returns the name of each surface.
 Result<std::vector<std::string>> write_materials(const std::vector<Surface>& surfaces, Outputs& outputs) {
+    if (has_plain_surface(surfaces)) {
+        const Result<> added = write_side_picture(Swatches(surfaces).palette(&Surface::color), 0, outputs);
+        if (!added) return pass_on(added);
+    }
     std::vector<std::string> names;
     UniqueWords unique;
     std::string text = "# Karst\n";
-    const auto out = std::back_inserter(text);
-    int pictures = 0;
+    int textures = 0;
     for (const Surface& surface : surfaces) {
-        const Material& material = *surface.material;
-        names.push_back(unique(material.name));
-        // Some readers multiply a texture by Kd and some do not, so the picture has the tint.
-        fmt::format_to(out, "\nnewmtl {}\nKd {}\nKs 0 0 0\nillum 1\n", names.back(),
-                       srgb_words(surface.texture != nullptr ? glm::vec3(1) : surface.color));
-        const glm::vec3 glow = material.emission;
-        if (surface.emits()) fmt::format_to(out, "Ke {:.6g} {:.6g} {:.6g}\n", glow.r, glow.g, glow.b);
-        if (surface.glass()) fmt::format_to(out, "d {:.6g}\nNi {:.6g}\n", surface.alpha(), material.ior);
-        fmt::format_to(out, "Pm {:.6g}\nPr {:.6g}\n", material.metallic, surface.roughness());
-        if (surface.texture == nullptr) continue;
-
-        const std::string file = fmt::format("{}-{}.png", side_stem_of(outputs.path()), ++pictures);
-        const std::vector<std::uint8_t> png = encode_png(surface.picture(material.color));
-        if (png.empty()) return fail_on(file, ErrorCode::out_of_memory, "the picture could not be encoded");
-        if (const Result<> added = outputs.add(file, std::as_bytes(std::span(png))); !added)
-            return pass_on(added);
-        fmt::format_to(out, "map_Kd {}\n", file);
-        if (surface.cut_out()) fmt::format_to(out, "map_d {}\n", file);
+        const int picture = surface.texture != nullptr ? ++textures : 0;
+        if (picture > 0) {
+            const Result<> added =
+                write_side_picture(surface.picture(surface.material->color), picture, outputs);
+            if (!added) return pass_on(added);
+        }
+        names.push_back(unique(surface.material->name));
+        text += fmt::format("\nnewmtl {}\n{}", names.back(),
+                            mtl_statements_of(surface, picture_name_of(outputs, picture)));
     }
     const Result<> added = outputs.add(mtl_name_of(outputs.path()), std::as_bytes(std::span(text)));
     if (!added) return pass_on(added);
@@ -118,12 +138,19 @@ public:
           materials_(std::move(materials)),
           welder_(assembly.watertight) {}
 
+    /// The lines that come before all pieces. Texture coordinate N is the swatch of surface N.
+    std::string_view swatches() {
+        const Swatches layout(surfaces_);
+        for (std::uint32_t i = 0; i < surfaces_.size(); ++i) add_uv(layout.middle_of(i));
+        return {text_.data(), text_.size()};
+    }
+
     /// The lines for one piece. They are valid until the next call.
     std::string_view of(const Node& node, const PlacedPiece& piece) {
         text_.clear();
         if (std::exchange(node_, &node) != &node)
             fmt::format_to(fmt::appender(text_), "o {}\n", objects_(node.name.empty() ? "model" : node.name));
-        const std::vector<std::string> corners = add_vertices(piece);
+        const std::vector<Corner> corners = add_vertices(piece);
 
         auto triangles = piece.triangles;
         std::ranges::stable_sort(triangles, {},
@@ -133,22 +160,39 @@ public:
             const std::uint32_t surface = piece.surface_of(triangle);
             if (std::exchange(in_use, surface) != surface)
                 fmt::format_to(fmt::appender(text_), "usemtl {}\n", materials_[surface]);
-            fmt::format_to(fmt::appender(text_), "f {} {} {}\n", corners[triangle[0]], corners[triangle[1]],
-                           corners[triangle[2]]);
+            add_face({corners[triangle[0]], corners[triangle[1]], corners[triangle[2]]}, surface);
         }
         return {text_.data(), text_.size()};
     }
 
 private:
-    /// Writes the piece's vertices, and returns the "v/vt/vn" by which a face names each.
-    std::vector<std::string> add_vertices(const PlacedPiece& piece) {
+    /// The numbers by which a face names a vertex. `uv` is 0 for one with no texture.
+    struct Corner {
+        std::uint64_t position, uv, normal;
+    };
+
+    std::uint64_t add_uv(glm::vec2 uv) {
+        fmt::format_to(fmt::appender(text_), "vt {} {}\n", uv.x, 1 - uv.y);
+        return ++uv_count_;
+    }
+
+    void add_face(const std::array<Corner, 3>& corners, std::uint32_t surface) {
+        text_.push_back('f');
+        for (const auto& [position, uv, normal] : corners) {
+            const bool plain = uv == 0 || surfaces_[surface].texture == nullptr;
+            fmt::format_to(fmt::appender(text_), " {}/{}/{}", position, plain ? surface + 1 : uv, normal);
+        }
+        text_.push_back('\n');
+    }
+
+    std::vector<Corner> add_vertices(const PlacedPiece& piece) {
         const fmt::appender out(text_);
         const Welder::Numbers numbers = welder_.weld(piece);
         for (const std::uint32_t i : numbers.fresh) {
             const glm::dvec3 p = piece.vertices[i].position;
             fmt::format_to(out, "v {:.15g} {:.15g} {:.15g}\n", p.x, p.y, p.z);
         }
-        std::vector<std::string> corners;
+        std::vector<Corner> corners;
         std::map<std::array<float, 3>, std::uint64_t> normals;
         for (const PlacedPiece::Vertex& vertex : piece.vertices) {
             const glm::vec3 n = vertex.normal;
@@ -158,9 +202,8 @@ private:
                 fmt::format_to(out, "vn {:.4g} {:.4g} {:.4g}\n", n.x, n.y, n.z);
             }
             const bool textured = surfaces_[vertex.surface].texture != nullptr;
-            if (textured) fmt::format_to(out, "vt {} {}\n", vertex.uv.x, 1 - vertex.uv.y);
-            corners.push_back(fmt::format("{}/{}/{}", numbers.of_vertex[corners.size()] + 1,
-                                          textured ? fmt::to_string(++uv_count_) : "", normal->second));
+            corners.push_back(
+                {numbers.of_vertex[corners.size()] + 1, textured ? add_uv(vertex.uv) : 0, normal->second});
         }
         return corners;
     }
@@ -185,6 +228,7 @@ Result<> write_obj(Assembly& assembly, StagedFile& file, Outputs& outputs) {
     if (!materials) return pass_on(materials);
     file.write(fmt::format("# Karst\nmtllib {}\n", mtl_name_of(outputs.path())));
     ObjText text(assembly, std::move(*materials));
+    file.write(text.swatches());
     assembly.read_flat([&](const Node& node, const PlacedPiece& piece) { file.write(text.of(node, piece)); });
     return {};
 }
