@@ -100,7 +100,8 @@ private:
 
         const bool splits = instance.pose != Pose();
         if (splits) parent = add(instance.name, parent, placement_of(instance.pose));
-        const Instance keys = keys_of(instance);
+        const Instance unposed = splits ? keys_of(instance) : Instance();
+        const Instance& keys = splits ? unposed : instance;
         const std::size_t index = add(splits ? "" : instance.name, parent, placement_at(keys, clock.at(0)));
         for (int i = 0; plays && i < clock.frames; ++i) {
             const Placement placement = placement_at(keys, clock.at(i));
@@ -137,6 +138,7 @@ private:
         std::map<const Volume*, std::size_t> children;
         std::optional<std::size_t> shown;
         for (const auto& [frame, volume] : swaps) {
+            if (nodes.size() > max_nodes) return;  // `nodes_of` then fails.
             if (shown) nodes[*shown].tracks.scale.push_back({frame, glm::vec3(0)});
             const auto [child, is_new] = children.try_emplace(volume, nodes.size());
             if (is_new) {

@@ -79,8 +79,11 @@ glm::vec3 diffuse_of(const MtlStatements& found, ObjExporter exporter) {
     const bool black = found.diffuse.value_or(glm::dvec3(0)) == glm::dvec3(0);
     if (is_loaded(found.diffuse_map) && (black || maps_replace_values(exporter))) return glm::vec3(1);
     if (!found.diffuse || (black && found.diffuse_map)) return MeshMaterial().color;
-    const bool linear = exporter == ObjExporter::blender || exporter == ObjExporter::assimp;
-    return linear ? glm::vec3(glm::clamp(*found.diffuse, 0.0, 1.0)) : linear_from_obj(*found.diffuse);
+    if (exporter != ObjExporter::blender && exporter != ObjExporter::assimp)
+        return linear_from_obj(*found.diffuse);
+    // Six digits put a mid grey just under the tie between two bytes, which Blender rounds up.
+    constexpr double half_a_digit = 5e-7;
+    return glm::clamp(*found.diffuse + half_a_digit, 0.0, 1.0);
 }
 
 glm::vec3 emission_of(const MtlStatements& found, ObjExporter exporter) {

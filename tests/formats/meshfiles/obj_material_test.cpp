@@ -48,7 +48,7 @@ protected:
 
 TEST_F(ObjWall, BlendersColoursAreLinear) {
     EXPECT_EQ(colors_with("Kd 0.214041"), "373737 373737");
-    EXPECT_EQ(colors_with("Kd 0.216 0 1", blender), "8000ff 8000ff");
+    EXPECT_EQ(colors_with("Kd 0.214041 0 1", blender), "8000ff 8000ff");
     EXPECT_EQ(colors_with("Kd 0.216", old_blender), "808080 808080");
     EXPECT_EQ(colors_with("Kd 0.216", "# Not from Blender"), "373737 373737");
     EXPECT_EQ(colors(read("newmtl m\nKd 0.216", "# Blender v2.79\nmtllib a.mtl\nusemtl m\n")),
