@@ -19,7 +19,7 @@ constexpr std::size_t max_counted = 1 << 21;
 Material material_of(Srgb8 color, const Finish& finish, std::uint32_t number) {
     Material material{.name = fmt::format("color-{:06x}", paint_of(color)),
                       .color = to_linear(color),
-                      .emission = to_linear(color) * finish.emit,
+                      .emission = to_linear(color) * finish.emit + finish.glow,
                       .metallic = finish.metal,
                       .roughness = finish.rough};
     if (number != 0) material.name += fmt::format("-{}", number);
@@ -27,6 +27,7 @@ Material material_of(Srgb8 color, const Finish& finish, std::uint32_t number) {
         material.opacity = Opacity::translucent;
         material.transmission = finish.glass;
         material.ior = finish.ior;
+        material.tint_depth = finish.tint_depth;
     }
     return material;
 }

@@ -16,6 +16,8 @@ namespace karst {
 struct Finish {
     float emit = 0;  ///< Radiance over colour.
     float metal = 0, rough = 0, glass = 0, ior = 1.5f;
+    float tint_depth = 4;  ///< In voxels, as in `Material`.
+    glm::vec3 glow{0};     ///< Further radiance, whatever the colour.
 
     friend bool operator==(const Finish&, const Finish&) = default;
 };

@@ -213,8 +213,8 @@ TEST(Gltf, RefusesWhatIsBrokenOrTooLarge) {
     EXPECT_TRUE(fails_with(with("/nodes/0/mesh", 4), "number 4 of its meshes"));
     EXPECT_TRUE(fails_with(with("/accessors/0/count", 5), "past the end"));
     EXPECT_TRUE(fails_with(with("/accessors/0/count", 1 << 30), "more than 16777216 triangles"));
-    EXPECT_TRUE(fails_with(with("/extensionsRequired", {"KHR_draco_mesh_compression"}),
-                           "KHR_draco_mesh_compression"));
+    EXPECT_TRUE(fails_with(with("/extensionsRequired", {"KHR_texture_basisu"}), "KHR_texture_basisu"));
+    EXPECT_TRUE(fails_with(with("/asset/minVersion", "2.1"), "needs a reader of glTF 2.1"));
     EXPECT_TRUE(fails_with(decode(std::string("{\"a\":").append(100000, '[')), "nested more than 512 deep"));
 }
 

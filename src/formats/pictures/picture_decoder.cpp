@@ -1,14 +1,18 @@
-// Decodes PNG with libspng and JPEG with stb_image. The size in the header is checked against the limits
-// before any pixels are allocated.
+// Decodes PNG with libspng, WebP with libwebp, and JPEG, BMP and TGA with stb_image. The size in the header
+// is checked against the limits before any pixels are allocated.
 #include "formats/pictures/picture_decoder.h"
 
 #include <spng.h>
 #include <stb_image.h>
+#include <webp/decode.h>
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
 #include <memory>
+#include <optional>
 
+#include "core/byte_reader.h"
 #include "core/file.h"
 #include "formats/bad_file.h"
 #include "formats/limits.h"
@@ -26,6 +30,10 @@ void check_sides(std::int64_t width, std::int64_t height, std::int64_t max_side)
                     height, limits::pixels);
 }
 
+[[noreturn]] void refuse_damaged_picture() {
+    refuse("the picture is damaged or cut short");
+}
+
 class PngDecoder {
 public:
     PngDecoder(std::span<const std::uint8_t> bytes, const ReadOptions& options, std::int64_t max_side) {
@@ -34,7 +42,7 @@ public:
         spng_set_chunk_limits(context_.get(), limits::unpacked_bytes / 8, limits::unpacked_bytes / 4);
         if (spng_get_ihdr(context_.get(), &header) != 0) refuse("the picture's header is damaged");
         check_sides(header.width, header.height, max_side);
-        if (count() * header.bit_depth / 8 > bytes.size() * limits::deflate_ratio) refuse_damage();
+        if (count() * header.bit_depth / 8 > bytes.size() * limits::deflate_ratio) refuse_damaged_picture();
         limits::request_memory(options, count() * sizeof(glm::u8vec4));
     }
 
@@ -43,7 +51,7 @@ public:
         std::vector<Pixel> all(count());
         if (spng_decode_image(context_.get(), all.data(), all.size() * sizeof(Pixel), format,
                               SPNG_DECODE_TRNS) != 0)
-            refuse_damage();
+            refuse_damaged_picture();
         return all;
     }
 
@@ -51,24 +59,130 @@ public:
 
 private:
     [[nodiscard]] std::size_t count() const { return std::size_t{header.width} * header.height; }
-    [[noreturn]] static void refuse_damage() { refuse("the picture is damaged or cut short"); }
 
     std::unique_ptr<spng_ctx, void (*)(spng_ctx*)> context_{spng_ctx_new(0), spng_ctx_free};
 };
 
-BytePicture decode_jpeg(std::span<const std::uint8_t> bytes, const ReadOptions& options, int max_side) {
+BytePicture copy_of_rgba(const std::uint8_t* decoded, int width, int height) {
+    if (decoded == nullptr || width <= 0 || height <= 0) refuse_damaged_picture();
+    BytePicture picture{width, height, std::vector<glm::u8vec4>(static_cast<std::size_t>(width) * height)};
+    std::ranges::copy_n(decoded, std::ssize(picture.pixels) * 4, &picture.pixels[0].r);
+    return picture;
+}
+
+BytePicture decode_with_stb(std::span<const std::uint8_t> bytes, const ReadOptions& options, int max_side) {
     const auto size = static_cast<int>(std::min(bytes.size(), limits::unpacked_bytes));
-    BytePicture picture;
-    if (stbi_info_from_memory(bytes.data(), size, &picture.width, &picture.height, nullptr) == 0)
+    int width = 0;
+    int height = 0;
+    if (stbi_info_from_memory(bytes.data(), size, &width, &height, nullptr) == 0)
         refuse("the picture's header is damaged");
-    check_sides(picture.width, picture.height, max_side);
-    limits::request_memory(options, sizeof(glm::u8vec4) * picture.width * picture.height);
+    // A BMP whose top row comes first has a negative height.
+    const std::int64_t rows = std::abs(std::int64_t{height});
+    check_sides(width, rows, max_side);
+    limits::request_memory(options, sizeof(glm::u8vec4) * width * rows);
     const std::unique_ptr<stbi_uc, void (*)(void*)> decoded(
-        stbi_load_from_memory(bytes.data(), size, &picture.width, &picture.height, nullptr, 4),
-        stbi_image_free);
-    if (!decoded) refuse("the picture is damaged or cut short");
-    picture.pixels.resize(static_cast<std::size_t>(picture.width) * picture.height);
-    std::ranges::copy_n(decoded.get(), std::ssize(picture.pixels) * 4, &picture.pixels[0].r);
+        stbi_load_from_memory(bytes.data(), size, &width, &height, nullptr, 4), stbi_image_free);
+    return copy_of_rgba(decoded.get(), width, height);
+}
+
+bool is_webp_picture(std::span<const std::uint8_t> bytes) {
+    const std::string_view start = ByteReader(bytes).text(12);
+    return start.starts_with("RIFF") && start.ends_with("WEBP");
+}
+
+BytePicture decode_webp(std::span<const std::uint8_t> bytes, const ReadOptions& options, int max_side) {
+    WebPBitstreamFeatures header{};
+    if (WebPGetFeatures(bytes.data(), bytes.size(), &header) != VP8_STATUS_OK) refuse_damaged_picture();
+    if (header.has_animation != 0)
+        throw_error(ErrorCode::unsupported, "the picture is an animated WebP; save one frame of it");
+    check_sides(header.width, header.height, max_side);
+    limits::request_memory(options, sizeof(glm::u8vec4) * header.width * header.height);
+    const std::unique_ptr<std::uint8_t, void (*)(void*)> decoded(
+        WebPDecodeRGBA(bytes.data(), bytes.size(), &header.width, &header.height), WebPFree);
+    return copy_of_rgba(decoded.get(), header.width, header.height);
+}
+
+int take_header_u16(ByteReader& in) {
+    const int low = in.u8();
+    return low | in.u8() << 8;
+}
+
+/// stb_image takes the pixels that a BMP lacks as black, so its length is checked here.
+void check_bmp(std::span<const std::uint8_t> bytes) {
+    ByteReader in(bytes);
+    in.bytes(10);
+    const std::uint64_t start = in.u32();
+    const bool short_header = in.u32() == 12;
+    const std::int64_t width = short_header ? take_header_u16(in) : in.i32();
+    const std::int64_t height = std::abs(std::int64_t{short_header ? take_header_u16(in) : in.i32()});
+    in.bytes(2);  // The planes.
+    const int bits = take_header_u16(in);
+    const std::uint32_t compression = short_header ? 0 : in.u32();
+    if (in.overrun() || width <= 0 || height == 0 || bits == 0 || bits > 32) refuse_damaged_picture();
+    constexpr std::uint32_t bit_fields = 3;
+    if (compression != 0 && compression != bit_fields)
+        throw_error(ErrorCode::unsupported, "the picture is a compressed BMP; save it as a PNG");
+    check_sides(width, height, limits::side);
+    const std::int64_t padded_row = (width * bits + 31) / 32 * 4;
+    if (start + padded_row * (height - 1) + (width * bits + 7) / 8 > bytes.size()) refuse_damaged_picture();
+}
+
+struct TgaHeader {
+    std::size_t start, pixels, pixel_size;
+    bool has_runs, has_alpha, right_to_left;
+};
+
+/// TGA has no signature, so this is nothing unless the header's fields make sense.
+std::optional<TgaHeader> read_tga_header(std::span<const std::uint8_t> bytes) {
+    ByteReader in(bytes);
+    const std::size_t id_size = in.u8();
+    const int has_map = in.u8();
+    const int type = in.u8();
+    in.bytes(2);  // The map's first index.
+    const std::size_t map_length = take_header_u16(in);
+    const std::size_t map_size = map_length * ((in.u8() + 7) / 8);
+    in.bytes(4);  // The origin.
+    const std::size_t width = take_header_u16(in);
+    const std::size_t pixels = width * take_header_u16(in);
+    const int bits = in.u8();
+    const int descriptor = in.u8();
+    constexpr std::array types{1, 2, 3, 9, 10, 11};
+    constexpr std::array depths{8, 15, 16, 24, 32};
+    if (in.overrun() || has_map > 1 || pixels == 0 || std::ranges::count(types, type) == 0 ||
+        std::ranges::count(depths, bits) == 0)
+        return std::nullopt;
+    return TgaHeader{.start = 18 + id_size + has_map * map_size,
+                     .pixels = pixels,
+                     .pixel_size = static_cast<std::size_t>(bits + 7) / 8,
+                     .has_runs = type > 8,
+                     .has_alpha = (descriptor & 0x0F) != 0,
+                     .right_to_left = (descriptor & 0x10) != 0};
+}
+
+/// stb_image does not notice that a TGA is cut short either.
+void check_tga_length(std::span<const std::uint8_t> bytes, const TgaHeader& header) {
+    ByteReader in(bytes);
+    in.bytes(header.start + (header.has_runs ? 0 : header.pixels * header.pixel_size));
+    for (std::size_t done = 0; header.has_runs && done < header.pixels && !in.overrun();) {
+        const std::uint8_t packet = in.u8();
+        const std::size_t length = std::min<std::size_t>(packet % 128 + 1, header.pixels - done);
+        in.bytes((packet < 128 ? length : 1) * header.pixel_size);
+        done += length;
+    }
+    if (in.overrun()) refuse_damaged_picture();
+}
+
+BytePicture decode_tga(std::span<const std::uint8_t> bytes, const TgaHeader& header,
+                       const ReadOptions& options, int max_side) {
+    check_tga_length(bytes, header);
+    BytePicture picture = decode_with_stb(bytes, options, max_side);
+    std::vector<glm::u8vec4>& pixels = picture.pixels;
+    // Some programs pad each pixel with a byte of 0, and others store alpha without saying so.
+    if (!header.has_alpha && std::ranges::all_of(pixels, [](glm::u8vec4 p) { return p.a == 0; })) {
+        for (glm::u8vec4& pixel : pixels) pixel.a = 255;
+    }
+    for (auto row = pixels.begin(); header.right_to_left && row != pixels.end(); row += picture.width)
+        std::reverse(row, row + picture.width);
     return picture;
 }
 
@@ -102,11 +216,20 @@ bool is_jpeg(std::span<const std::uint8_t> bytes) {
 }
 
 BytePicture decode_picture(std::span<const std::uint8_t> bytes, const ReadOptions& options, int max_side) {
-    if (is_jpeg(bytes)) return decode_jpeg(bytes, options, max_side);
-    if (!is_png(bytes)) throw_error(ErrorCode::wrong_format, "it is neither a PNG nor a JPEG picture");
-    PngDecoder png(bytes, options, max_side);
-    return {static_cast<int>(png.header.width), static_cast<int>(png.header.height),
-            png.pixels<glm::u8vec4>(SPNG_FMT_RGBA8)};
+    if (is_png(bytes)) {
+        PngDecoder png(bytes, options, max_side);
+        return {static_cast<int>(png.header.width), static_cast<int>(png.header.height),
+                png.pixels<glm::u8vec4>(SPNG_FMT_RGBA8)};
+    }
+    if (is_webp_picture(bytes)) return decode_webp(bytes, options, max_side);
+    if (const std::optional<TgaHeader> tga = read_tga_header(bytes))
+        return decode_tga(bytes, *tga, options, max_side);
+    if (ByteReader(bytes).text(2) == "BM") {
+        check_bmp(bytes);
+    } else if (!is_jpeg(bytes)) {
+        throw_error(ErrorCode::wrong_format, "it is not a PNG, JPEG, WebP, BMP or TGA picture");
+    }
+    return decode_with_stb(bytes, options, max_side);
 }
 
 GreyPicture decode_grey_png(std::span<const std::uint8_t> bytes, const ReadOptions& options) {

@@ -1,4 +1,4 @@
-// Decodes PNG and JPEG pictures from bytes. All of it throws on bad input.
+// Decodes PNG, JPEG, WebP, BMP and TGA pictures from bytes. All of it throws on bad input.
 #pragma once
 
 #include <span>
@@ -17,8 +17,8 @@ struct GreyPicture {
 [[nodiscard]] bool is_png(std::span<const std::uint8_t> bytes);
 [[nodiscard]] bool is_jpeg(std::span<const std::uint8_t> bytes);
 
-/// A PNG or a JPEG, with no side longer than `max_side` and within `limits::pixels`. Here and below,
-/// `options` are asked for the memory.
+/// A picture in any of those formats, with no side longer than `max_side` and within `limits::pixels`. Here
+/// and below, `options` are asked for the memory.
 [[nodiscard]] BytePicture decode_picture(std::span<const std::uint8_t> bytes, const ReadOptions& options = {},
                                          int max_side = 1 << 20);
 

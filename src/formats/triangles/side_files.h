@@ -25,6 +25,8 @@ public:
     /// Decodes bytes that outlive this object, once. Throws.
     [[nodiscard]] std::shared_ptr<const BytePicture> picture(std::span<const std::uint8_t> bytes);
 
+    [[nodiscard]] const ReadOptions& options() const { return options_; }
+
     /// Notes why a texture or a material library has to be left out.
     void skip(std::string reason) { skipped_.insert(std::move(reason)); }
     void add_warnings(std::vector<std::string>& warnings) const;

@@ -35,7 +35,8 @@ std::array<Corner, 3> around(const std::vector<Corner>& corners, std::size_t tip
 
 glm::u8vec4 Texture::at(glm::vec2 uv) const {
     if (!picture) return glm::u8vec4(255);
-    uv = uv * scale + offset;
+    uv *= scale;
+    uv = glm::vec2(turn.x * uv.x + turn.y * uv.y, turn.x * uv.y - turn.y * uv.x) + offset;
     const std::size_t row = pixel_of(uv.y, wrap[1], picture->height);
     return picture->pixels[row * picture->width + pixel_of(uv.x, wrap[0], picture->width)];
 }

@@ -6,6 +6,7 @@
 #include <array>
 #include <memory>
 #include <optional>
+#include <vector>
 
 #include "formats/color_table.h"
 #include "formats/images/encoders.h"
@@ -18,9 +19,18 @@ struct Texture {
     std::shared_ptr<const BytePicture> picture{};  ///< None is white.
     std::array<Wrap, 2> wrap{};
     glm::vec2 scale{1}, offset{0};
+    glm::vec2 turn{1, 0};     ///< The cosine and sine of a rotation, after `scale` and before `offset`.
+    std::uint8_t uv_set = 0;  ///< 0 is `Corner::uv`, and the others are in `TriangleMesh::more_uvs`.
 
     /// The nearest pixel. The picture spans 0 to 1 from its top left corner.
     [[nodiscard]] glm::u8vec4 at(glm::vec2 uv) const;
+};
+
+/// What the inside of glass does to light. Lengths are in the mesh's units.
+struct Absorption {
+    glm::vec3 color{1};  ///< What white light has become after `depth`.
+    double depth = 0;
+    double thickness = 0;  ///< The way through the object. 0 means that it absorbs nothing.
 };
 
 /// A mesh's material. Each texture multiplies the value before it.
@@ -32,14 +42,25 @@ struct MeshMaterial {
     Finish finish{};
     Texture metal_map{};  ///< Roughness is green, and metal blue.
     float cutoff = 0;     ///< Where alpha is below this there is no surface.
-    Texture mask{};       ///< Nor is there where this is dark or clear.
-    bool blends = false;  ///< Whether a pixel that is half clear is glass.
+    /// Nor is there where this is clear or, if the picture has no alpha, dark.
+    Texture mask{};
+    bool blends = false;  ///< Whether the surface is glass as far as its alpha is below 1.
+    Texture glass_map{};  ///< Red multiplies `finish.glass`.
+    Absorption absorption{};
+    /// The specular colour and the glossiness. With them `color` is the diffuse colour, and they decide metal
+    /// and roughness.
+    std::optional<glm::vec4> specular{};
+    Texture specular_map{};
+    bool metal_hides_glass = false;  ///< Whether `finish.glass` is a share of only what is not metal.
+    bool keeps_color = false;        ///< Whether a lamp keeps its colour when its light has another.
 };
 
 struct Corner {
     glm::vec3 position{0};  ///< From `TriangleMesh::local`.
     glm::vec2 uv{0};
     glm::vec3 color{1};  ///< Linear.
+    float alpha = 1;
+    std::uint32_t more_uvs = 0;  ///< Where its sets from 1 on start in `TriangleMesh::more_uvs`.
 };
 
 struct Triangle {
@@ -59,6 +80,8 @@ public:
     /// The first is grey, for a mesh without colours; the second is white, for one with only its corners'.
     std::vector<MeshMaterial> materials{MeshMaterial{}, MeshMaterial{.color = glm::vec4(1)}};
     static constexpr std::uint32_t grey = 0, white = 1;
+    /// The further texture coordinates of corners whose material has several sets.
+    std::vector<glm::vec2> more_uvs;
 
 private:
     std::optional<glm::dvec3> origin_;

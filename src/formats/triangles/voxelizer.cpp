@@ -37,8 +37,20 @@ void move_off_grid_planes(Triangle& triangle, glm::ivec3 size) {
     }
 }
 
-/// Makes the positions voxels, and returns the size of the grid.
-glm::ivec3 fit_to_grid(std::vector<Triangle>& triangles, const ReadOptions& options) {
+/// Gives absorbing glass the depth in voxels at which it has its colour. A hollow shell must absorb in its
+/// two walls what the solid object would.
+void set_tint_depths(std::vector<MeshMaterial>& materials, double scale, bool filled) {
+    for (MeshMaterial& material : materials) {
+        const Absorption& absorption = material.absorption;
+        if (absorption.thickness <= 0) continue;
+        const double depth = absorption.depth * (filled ? scale : 2 / absorption.thickness);
+        material.finish.tint_depth = static_cast<float>(std::clamp(depth, 0.01, 1e5));
+    }
+}
+
+/// Makes the mesh's lengths voxels, and returns the size of the grid.
+glm::ivec3 fit_to_grid(TriangleMesh& mesh, const ReadOptions& options) {
+    std::vector<Triangle>& triangles = mesh.triangles;
     if (triangles.empty()) refuse("it has no triangles");
     glm::dvec3 low(std::numeric_limits<double>::max());
     glm::dvec3 high(-low);
@@ -52,6 +64,7 @@ glm::ivec3 fit_to_grid(std::vector<Triangle>& triangles, const ReadOptions& opti
     }
     const glm::dvec3 extent = high - low;
     const double scale = options.resolution / std::max({extent.x, extent.y, extent.z});
+    set_tint_depths(mesh.materials, scale, options.fill);
     const auto in_voxels = [&](glm::dvec3 p) {
         p = (p - low) * scale;
         return glm::vec3(snapped(p.x), snapped(p.y), snapped(p.z));
@@ -121,10 +134,12 @@ void fill(const std::vector<ShellChunk>& shell, ColorTable& colors, VolumeBuilde
 }  // namespace
 
 void voxelize(TriangleMesh mesh, const ReadOptions& options, VoxelFile& file) {
-    const glm::ivec3 size = fit_to_grid(mesh.triangles, options);
+    const glm::ivec3 size = fit_to_grid(mesh, options);
     check_work(mesh.triangles, options);
     const std::vector<ShellChunk> shell = voxelize_shell(mesh, size, options.jobs);
     mesh = TriangleMesh();
+    if (std::ranges::all_of(shell, [](const ShellChunk& chunk) { return chunk.voxels.empty(); }))
+        file.warnings.emplace_back("it has no voxels: all of its surface is clear, or cut out by a mask");
 
     ColorTable colors;
     for_each_voxel(shell, colors, [&](VoxelPos, Paint paint) { colors.count(paint); });
