@@ -5,6 +5,7 @@
 #include <array>
 #include <bit>
 #include <mutex>
+#include <numeric>
 #include <utility>
 
 #include "audio/sound_check.h"
@@ -42,22 +43,58 @@ struct MemoryFile {
 };
 
 /// Whether a WAV file declares more bytes of samples than it can hold. libsndfile would read what is left.
-bool is_cut_short(SNDFILE* wav, std::size_t file_bytes) {
+bool is_cut_short(SNDFILE* wav, Bytes bytes) {
+    if (ByteReader in(bytes); in.text(4) == "RF64") {
+        // Its sizes have 64 bits, and lie in a chunk that must come first.
+        constexpr std::size_t least_rf64_header_bytes = 80;
+        in.bytes(24);
+        const std::uint64_t low = in.u32();
+        const bool is_unknown = in.u32() >= 0x7fffffff;
+        return !is_unknown && least_rf64_header_bytes + low > bytes.size();
+    }
     constexpr std::size_t least_header_bytes = 44;
     constexpr std::uint32_t unknown_size = 0x7fff0000;  // Programs that write to a pipe leave this or more.
     SF_CHUNK_INFO data{.id = "data", .id_size = 4, .datalen = 0, .data = nullptr};
     const SF_CHUNK_ITERATOR* const chunk = sf_get_chunk_iterator(wav, &data);
     return chunk != nullptr && sf_get_chunk_size(chunk, &data) == SF_ERR_NO_ERROR &&
-           data.datalen < unknown_size && least_header_bytes + data.datalen > file_bytes;
+           data.datalen < unknown_size && least_header_bytes + data.datalen > bytes.size();
 }
 
-Result<Sound> decode(Bytes bytes) {
+/// Taggers put ID3v2 tags before any sound file. libsndfile skips them only in files that it opens itself.
+Bytes without_id3_tags(Bytes bytes) {
+    constexpr std::size_t header_bytes = 10;
+    while (bytes.size() >= header_bytes && ByteReader(bytes).text(3) == "ID3") {
+        std::size_t length = 0;
+        for (const std::uint8_t digit : bytes.subspan(6, 4)) length = length << 7 | (digit & 0x7f);
+        const bool has_footer = (bytes[5] & 0x10) != 0;
+        bytes = bytes.subspan(std::min(length + header_bytes * (has_footer ? 2 : 1), bytes.size()));
+    }
+    return bytes;
+}
+
+/// An Ogg file may be a chain of whole files (RFC 3533), and libsndfile reads only the first link. The next
+/// starts at a page that begins a stream and follows one that does not. A WAV file is one link.
+std::size_t first_link_bytes(Bytes bytes) {
+    bool after_headers = false;
+    for (ByteReader in(bytes); in.text(4) == "OggS";) {
+        const std::size_t page = bytes.size() - in.remaining() - 4;
+        const bool begins_stream = (in.u32() & 0x200) != 0;
+        if (begins_stream && after_headers) return page;
+        after_headers = !begins_stream;
+        in.bytes(18);
+        const Bytes segments = in.bytes(in.u8());
+        in.bytes(std::accumulate(segments.begin(), segments.end(), std::size_t{0}));
+    }
+    return bytes.size();
+}
+
+/// Adds the samples of one link to `sound`.
+Result<> append_link(Bytes bytes, Sound& sound) {
     using enum ErrorCode;
-    if (bytes.empty()) return fail(wrong_format, "it is empty");
-    if (bytes.size() > max_file_bytes) return fail(too_large, "it is larger than 1 GiB");
     // libsndfile has readers for some 25 other formats. A stranger's file should reach none of them.
     const std::string_view magic = ByteReader(bytes).text(4);
-    if (magic != "RIFF" && magic != "OggS") return fail(wrong_format, "it is not a WAV or Ogg file");
+    const bool is_wav = magic == "RIFF" || magic == "RIFX" || magic == "RF64";
+    if (!is_wav && magic != "OggS") return fail(wrong_format, "it is not a WAV or Ogg file");
     MemoryFile memory{bytes};
     SF_VIRTUAL_IO calls{MemoryFile::length, MemoryFile::seek, MemoryFile::read, nullptr, MemoryFile::tell};
     SF_INFO info{};
@@ -70,20 +107,41 @@ Result<Sound> decode(Bytes bytes) {
     lock.unlock();
     if ((info.format & SF_FORMAT_SUBMASK) == mp3_encoding)
         return fail(unsupported, "it holds MP3, which is not read");
-    if (magic == "RIFF" && is_cut_short(file.get(), bytes.size())) return fail(damaged, "it is cut short");
+    if (is_wav && is_cut_short(file.get(), bytes)) return fail(damaged, "it is cut short");
+    if (!sound.samples.empty() && (info.samplerate != sound.rate || info.channels != sound.channels))
+        return fail(unsupported,
+                    "it is a chain whose parts differ: {} channels at {} Hz, and then {} at {} Hz",
+                    sound.channels, sound.rate, info.channels, info.samplerate);
+    sound.rate = info.samplerate;
+    sound.channels = info.channels;
 
     // The length in the header is not trusted with an allocation.
-    Sound sound{.rate = info.samplerate, .channels = info.channels};
+    const std::size_t frames_before = sound.frames();
     std::vector<float> block(std::size_t{1024} * info.channels);
     while (sound.samples.size() <= audio::max_samples) {
         const sf_count_t count = sf_read_float(file.get(), block.data(), std::ssize(block));
         if (count <= 0) break;
         sound.samples.insert(sound.samples.end(), block.begin(), block.begin() + count);
     }
-    if (const Result<> playable = audio::check_sound(sound, damaged); !playable) return pass_on(playable);
-    if (info.frames != SF_COUNT_MAX && std::cmp_less(sound.frames(), info.frames))
-        return fail(damaged, "it is damaged: only {} of its {} frames can be read", sound.frames(),
-                    info.frames);
+    const std::size_t frames = sound.frames() - frames_before;
+    if (sound.samples.size() <= audio::max_samples && info.frames != SF_COUNT_MAX &&
+        std::cmp_less(frames, info.frames))
+        return fail(damaged, "it is damaged: only {} of its {} frames can be read", frames, info.frames);
+    return {};
+}
+
+Result<Sound> decode(Bytes bytes) {
+    if (bytes.empty()) return fail(ErrorCode::wrong_format, "it is empty");
+    if (bytes.size() > max_file_bytes) return fail(ErrorCode::too_large, "it is larger than 1 GiB");
+    bytes = without_id3_tags(bytes);
+    Sound sound;
+    do {
+        const std::size_t length = first_link_bytes(bytes);
+        if (const Result<> added = append_link(bytes.first(length), sound); !added) return pass_on(added);
+        bytes = bytes.subspan(length);
+    } while (!bytes.empty() && sound.samples.size() <= audio::max_samples);
+    if (const Result<> playable = audio::check_sound(sound, ErrorCode::damaged); !playable)
+        return pass_on(playable);
     return sound;
 }
 

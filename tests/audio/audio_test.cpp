@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "audio/listening.h"
+#include "support/scratch_folder.h"
 
 namespace karst::test {
 namespace {
@@ -79,6 +80,14 @@ TEST(Audio, PlaysAnyRateAndChannelCountAtItsPitch) {
     ASSERT_TRUE(stage.audio.stop(voice));
     stage.play(stereo, loop_at({3, 0, 0}));
     EXPECT_GT(right_over_left(stage.hear()), 15) << "a position overrides the recording's sides";
+}
+
+TEST(Audio, PlaysAMonoSoundAsRecordedOnBothSides) {
+    Stage stage;
+    stage.play(tones({500}), {.loop = true});
+    const Sound heard = stage.hear();
+    EXPECT_NEAR(amplitude(heard, 500, 0), 0.1, 0.001);
+    EXPECT_NEAR(amplitude(heard, 500, 1), 0.1, 0.001);
 }
 
 TEST(Audio, MultipliesVolumes) {
@@ -297,6 +306,31 @@ TEST(AudioDeathTest, RunsOnWithOneNoticeAndPrintsNothing) {
     EXPECT_EXIT(play_on("wave"), testing::ExitedWithCode(1), "^$");
     if (std::filesystem::exists("/dev/snd")) return;
     EXPECT_EXIT(play_on("alsa"), testing::ExitedWithCode(1), "^$");
+}
+
+/// Plays a tone on one side of a stereo sound, on a mono device that writes a file, and returns the peak
+/// there.
+float peak_on_a_mono_device(int side) {
+    const ScratchFolder folder;
+    folder.write("alsoft.conf", "channels = mono\n[wave]\nfile = " + (folder / "heard.wav").string() + "\n");
+    setenv("ALSOFT_CONF", (folder / "alsoft.conf").c_str(), 1);
+    setenv("ALSOFT_DRIVERS", "wave", 1);
+    {
+        Sound stereo{.channels = 2};
+        for (const float sample : tones({500}, 0.1).samples)
+            stereo.samples.insert(stereo.samples.end(), {side == 0 ? sample : 0, side == 1 ? sample : 0});
+        Stage stage({.output = AudioOutput::device});
+        for (const VoiceId voice = stage.play(stereo); stage.audio.playing(voice); std::this_thread::yield())
+            stage.run(0.02);
+    }
+    const Sound heard = read_sound_file(folder / "heard.wav").value();
+    return heard.channels == 1 ? std::ranges::max(heard.samples) : 0;
+}
+
+TEST(AudioDeathTest, BothSidesOfAStereoSoundAreHeardOnAMonoDevice) {
+    GTEST_FLAG_SET(death_test_style, "threadsafe");
+    for (const int side : {0, 1})
+        EXPECT_EXIT(std::exit(peak_on_a_mono_device(side) > 0.04f ? 0 : 1), testing::ExitedWithCode(0), "");
 }
 
 }  // namespace

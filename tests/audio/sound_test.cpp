@@ -39,6 +39,8 @@ TEST(SoundFile, ReadsEveryDepthRateAndChannelCount) {
                          {int{SF_FORMAT_WAVEX} | SF_FORMAT_PCM_24, 96000, 6},
                          {wav | SF_FORMAT_PCM_32, 11025, 3},
                          {wav | SF_FORMAT_DOUBLE, 22050, 1},
+                         {wav | SF_FORMAT_PCM_16 | SF_ENDIAN_BIG, 8000, 1},
+                         {int{SF_FORMAT_RF64} | SF_FORMAT_PCM_24, 48000, 2},
                          {vorbis, 44100, 2},
                          {int{SF_FORMAT_OGG} | SF_FORMAT_OPUS, 48000, 1}}) {
         SCOPED_TRACE(c.format);
@@ -51,6 +53,42 @@ TEST(SoundFile, ReadsEveryDepthRateAndChannelCount) {
         for (int channel = 0; channel < c.channels; ++channel)
             EXPECT_NEAR(amplitude(*sound, 100 * (channel + 1), channel), 0.1, 0.005);
     }
+}
+
+TEST(SoundFile, ReadsEveryLinkOfAChain) {
+    const ScratchFolder folder;
+    write_with_sndfile(folder / "a", vorbis, 8000, 1, 0.25);
+    write_with_sndfile(folder / "b", vorbis, 8000, 1, 0.5);
+    write_with_sndfile(folder / "stereo", vorbis, 8000, 2, 0.25);
+    folder.write("chain", folder.read("a") + folder.read("b") + folder.read("a"));
+    const Sound chain = read_sound_file(folder / "chain").value();
+    ASSERT_EQ(chain.frames(), 8000U);
+    EXPECT_TRUE(std::ranges::equal(std::span(chain.samples).subspan(2000, 4000),
+                                   read_sound_file(folder / "b").value().samples));
+    folder.write("mixed", folder.read("a") + folder.read("stereo"));
+    EXPECT_TRUE(fails_with(read_sound_file(folder / "mixed"), "parts differ"));
+}
+
+TEST(SoundFile, SkipsId3Tags) {
+    const ScratchFolder folder;
+    // A tag of 130 bytes, whose length has seven bits to the byte, and an empty one with a footer.
+    const std::string tags = std::string("ID3\3\0\0\0\0\1\2", 10) + std::string(130, 'x') +
+                             std::string("ID3\4\0\x10\0\0\0\0", 10) + std::string("3DI\4\0\x10\0\0\0\0", 10);
+    for (const int format : {wav | SF_FORMAT_PCM_24, vorbis}) {
+        write_with_sndfile(folder / "plain", format, 8000, 1);
+        folder.write("tagged", tags + folder.read("plain"));
+        EXPECT_EQ(read_sound_file(folder / "tagged").value().samples,
+                  read_sound_file(folder / "plain").value().samples);
+    }
+    folder.write("mp3", tags + "\xFF\xFB\x90\x64");
+    EXPECT_TRUE(fails_with(read_sound_file(folder / "mp3"), "not a WAV or Ogg"));
+}
+
+TEST(SoundFile, RefusesAnRf64ThatIsCutShort) {
+    const ScratchFolder folder;
+    write_with_sndfile(folder / "cut", int{SF_FORMAT_RF64} | SF_FORMAT_PCM_16, 8000, 1);
+    std::filesystem::resize_file(folder / "cut", 7000);
+    EXPECT_TRUE(fails_with(read_sound_file(folder / "cut"), "cut short"));
 }
 
 TEST(SoundFile, WritesWhatItReads) {

@@ -109,5 +109,52 @@ TEST(Hdr, ReadsCrlfAndRefusesAnUnbackedSize) {
     EXPECT_TRUE(fails_with(read_hdr(folder / "b.hdr"), "cut short"));
 }
 
+TEST(Hdr, ReadsTheFirstKindOfRun) {
+    const ScratchFolder folder;
+    // The count of the first run has two bytes: 43 + 256. The last run is longer than its row.
+    folder.write("a.hdr",
+                 "#?RADIANCE\n\n-Y 2 +X 301\n\x80\x40\x20\x81\1\1\1\x2B\1\1\1\1\x80\x80\x80\x82"
+                 "\x80\x80\x80\x83\1\1\1\1\1\1\1\2");
+    const Image image = read_hdr(folder / "a.hdr").value();
+    EXPECT_EQ(image.at(299, 0), glm::vec4(1, 0.5, 0.25, 1));
+    EXPECT_EQ(image.at(300, 0), glm::vec4(2, 2, 2, 1));
+    EXPECT_EQ(image.at(300, 1), glm::vec4(4, 4, 4, 1));
+    folder.write("b.hdr", "#?RADIANCE\n\n-Y 1 +X 2\n\1\1\1\2");
+    EXPECT_TRUE(fails_with(read_hdr(folder / "b.hdr"), "row 1 of the picture is damaged"));
+}
+
+TEST(Hdr, ReadsAllEightOrientations) {
+    const ScratchFolder folder;
+    // The picture has "abc" above "def", and each letter is the red of its pixel.
+    for (const auto& [size, order] : {std::pair("-Y 2 +X 3", "abcdef"),
+                                      {"-Y 2 -X 3", "cbafed"},
+                                      {"+Y 2 +X 3", "defabc"},
+                                      {"+Y 2 -X 3", "fedcba"},
+                                      {"+X 3 -Y 2", "adbecf"},
+                                      {"+X 3 +Y 2", "daebfc"},
+                                      {"-X 3 -Y 2", "cfbead"},
+                                      {"-X  3  +Y  2 ", "fcebda"}}) {
+        std::string bytes =
+            std::string("#?RADIANCE\n# A note\nEXPOSURE=2\nFORMAT= 32-bit_rle_rgbe \n\n") + size + "\n";
+        for (const char red : std::string(order)) bytes += {red, '\x80', '\x80', '\x88'};
+        folder.write("a.hdr", bytes);
+        const Image image = read_hdr(folder / "a.hdr").value();
+        for (int i = 0; i < 6; ++i) EXPECT_EQ(image.at(i % 3, i / 3).r, 'a' + i) << size;
+    }
+}
+
+TEST(Hdr, ReadsXyzAndRefusesOtherFormats) {
+    const ScratchFolder folder;
+    // Radiance's white of one watt, and then a colour with the chromaticity of its red.
+    folder.write("a.hdr",
+                 "#?RADIANCE\nFORMAT=32-bit_rle_xyze\n\n-Y 1 +X 2\n\xB3\xB3\xB3\x88\x80\x42\x06\x88");
+    const Image image = read_hdr(folder / "a.hdr").value();
+    EXPECT_LT(glm::distance(image.at(0, 0), glm::vec4(1)), 1e-4);
+    EXPECT_GT(image.at(1, 0).r, 1);
+    EXPECT_LT(image.at(1, 0).g + image.at(1, 0).b, 1e-4);
+    folder.write("b.hdr", "#?RADIANCE\nFORMAT=Radiance_spectra\n\n-Y 1 +X 1\nabcd");
+    EXPECT_TRUE(fails_with(read_hdr(folder / "b.hdr"), "its format is 'Radiance_spectra'"));
+}
+
 }  // namespace
 }  // namespace karst::test

@@ -104,12 +104,26 @@ TEST(Formats, ContentDecidesAndNotTheName) {
 }
 
 TEST(Formats, ALookAlikeIsNamed) {
-    const std::string bedrock =
-        std::string("\x0A\0\0\x03\x0E\0", 6) + "format_version" + little_endian<int>({1}) + '\0';
+    // One column of one voxel. Its length of 123 bytes is also the code of a brace.
+    const std::string kvx = little_endian<int>({123, 1, 1, 1, 0, 0, 0, 12, 16}) + std::string(91 + 768, '\1');
+    const std::string region =
+        std::string("\0\0\2\1", 4) + std::string(16, '\0') + std::string("\0\0\3\1", 4);
     for (const auto& [bytes, words] : std::map<std::string, std::string>{
              {little_endian<int>({2, 2, 1}) + std::string(4 + 768, '\1'), "Voxlap"},
-             {bedrock, "Bedrock"},
-             {gzip(bedrock), "Bedrock"},
+             {kvx, "KVX"},
+             {region + std::string(16384 - region.size(), '\0'), "region of a Minecraft world"},
+             {little_endian<int>({2, 1, 1}) + "abcdef", "Cube World"},
+             {"Kvxl", "KV6"},
+             {"VXR9", "VoxEdit rig"},
+             {"\x0A\xE5\xBB\x36", "Axiom"},
+             {"5:return {{", "WorldEdit"},
+             {"\xEF\xBB\xBF# .PCD v0.7\r\n", "PCD"},
+             {"<?xml version=\"1.0\"?>\n<COLLADA>", "COLLADA"},
+             {"PK\3\4 3D/3dmodel.model", "3MF"},
+             {R"({"meta": {"model_format": "free"}})", "Blockbench"},
+             {gzip("BLENDER-v279"), "Blender"},
+             {gzip("ply\nformat"), "unpack it first"},
+             {"\xABKTX 20\xBB", "KTX"},
              {"version https://git-lfs.github.com/spec/v1", "Git LFS"},
              {"\n<!DOCTYPE html>", "web page"},
              {"PK\3\4", "zip"},
@@ -119,6 +133,37 @@ TEST(Formats, ALookAlikeIsNamed) {
              {"{\"a\": 1}", "JSON, but not glTF"},
              {"hello", "no format that Karst reads"}})
         EXPECT_TRUE(fails_with(decode(bytes), words));
+}
+
+TEST(Formats, TheExtensionNamesWhatHasNoSignature) {
+    const ScratchFolder folder;
+    for (const auto& [name, bytes, words] :
+         std::vector<std::array<std::string, 3>>{{"a.VXL", std::string("\0??\0", 4), "Ace of Spades"},
+                                                 {"a.kvx", std::string("{\1\0\0", 4), "KVX"},
+                                                 {"a.mcworld", "PK\3\4", "Bedrock world"},
+                                                 {"a.kenshape", gzip("{}"), "KenShape"},
+                                                 {"a.xyz", "1 2 3\n", "point cloud"}}) {
+        folder.write(name, bytes);
+        EXPECT_TRUE(fails_with(read_voxel_file(folder / name), words));
+    }
+}
+
+TEST(Formats, WhatKarstReadsIsNeverTakenForALookAlike) {
+    const ScratchFolder folder;
+    const std::string obj = "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3";
+    // With these flags and 1,037 bytes, a Qubicle file has the header and the size of a Voxlap one.
+    std::string qb = qubicle({1, 1, 0}, {{"a", {1, 1, 1}, {}, {~0u}}});
+    qb.resize(1037);
+    for (const auto& [name, bytes, format] : std::vector<std::array<std::string, 3>>{
+             {"a.kvx", obj, "OBJ mesh"},
+             {"b", "#binvox export\n" + obj, "OBJ mesh"},
+             {"c", "# Goxel 0.11.0\n" + obj, "OBJ mesh"},
+             {"d.stl", binary_stl({{0, 0, 0, 1, 0, 0, 0, 1, 0}}, "BLENDER") + "\n", "STL mesh"},
+             {"e.cub", qb, "Qubicle"},
+             {"f.bp", gzip(structure({})), "Minecraft structure"}}) {
+        folder.write(name, bytes);
+        EXPECT_EQ(good(read_voxel_file(folder / name, {.resolution = 2})).format, format);
+    }
 }
 
 }  // namespace

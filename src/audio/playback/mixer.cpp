@@ -53,6 +53,24 @@ std::vector<float> mixed_to_mono(const Sound& sound) {
     return mono;
 }
 
+std::vector<float> on_both_sides(std::span<const float> mono) {
+    std::vector<float> stereo(2 * mono.size());
+    for (std::size_t i = 0; i < stereo.size(); ++i) stereo[i] = mono[i / 2];
+    return stereo;
+}
+
+/// The value of `AL_DIRECT_CHANNELS_SOFT` that plays stereo as recorded and drops no channel.
+ALint as_recorded_mode(ALCdevice* device) {
+    constexpr ALint remix_unmatched =
+        2;  // AL_REMIX_UNMATCHED_SOFT, which OpenAL Soft names only from 1.20 on.
+    if (alIsExtensionPresent("AL_SOFT_direct_channels_remix") != AL_FALSE) return remix_unmatched;
+    // Without that, direct channels are silent on a mono device, and nothing tells that a device is mono. So
+    // they serve only to bypass HRTF, which needs stereo. Plain panning keeps the two sides apart as well.
+    ALCint hrtf = ALC_FALSE;
+    alcGetIntegerv(device, ALC_HRTF_SOFT, 1, &hrtf);
+    return hrtf != ALC_FALSE ? AL_TRUE : AL_FALSE;
+}
+
 bool differs(float now, float before, float share) {
     return std::abs(now - before) > share * before;
 }
@@ -64,6 +82,7 @@ struct Mixer::Handles {
     ALCcontext* context = nullptr;
     // A source or a slot copies a filter or an effect, so one of each serves all.
     ALuint filter = 0, effect = 0, slot = 0;
+    ALint as_recorded = AL_FALSE;
 };
 
 Mixer::Mixer() : al_(std::make_unique<Handles>()) {}
@@ -112,6 +131,7 @@ Result<> Mixer::prepare(std::vector<int> attributes, int channels) {
         return fail(ErrorCode::device, "OpenAL cannot start: error {:#x}", alcGetError(al_->device));
     const UseContext use(al_->context);
     alDistanceModel(AL_NONE);  // The voice limit needs the fall-off too, so the caller works it out.
+    al_->as_recorded = as_recorded_mode(al_->device);
     alGenFilters(1, &al_->filter);
     alFilteri(al_->filter, AL_FILTER_TYPE, AL_FILTER_LOWPASS);
     alGenEffects(1, &al_->effect);
@@ -136,14 +156,32 @@ bool Mixer::connected() const {
 }
 
 Result<unsigned> Mixer::upload(const Sound& sound) {
-    const std::vector<float> mono = sound.channels > 2 ? mixed_to_mono(sound) : std::vector<float>();
-    const std::span samples(sound.channels > 2 ? mono : sound.samples);
+    if (sound.channels == 2) return make_buffer(sound.samples, true, sound.rate);
+    const std::vector<float> mixed = sound.channels > 2 ? mixed_to_mono(sound) : std::vector<float>();
+    const std::span mono(sound.channels > 2 ? mixed : sound.samples);
+    const Result<unsigned> buffer = make_buffer(mono, false, sound.rate);
+    if (!buffer) return pass_on(buffer);
+    const Result<unsigned> twin = make_buffer(on_both_sides(mono), true, sound.rate);
+    if (!twin) {
+        discard(*buffer);
+        return pass_on(twin);
+    }
+    stereo_twins_[*buffer] = *twin;
+    return *buffer;
+}
+
+void Mixer::discard(unsigned buffer) {
+    discarded_.push_back(buffer);
+    if (const auto twin = stereo_twins_.extract(buffer)) discarded_.push_back(twin.mapped());
+}
+
+Result<unsigned> Mixer::make_buffer(std::span<const float> samples, bool stereo, int rate) {
     const UseContext use(al_->context);
     alGetError();
     ALuint buffer = 0;
     alGenBuffers(1, &buffer);
-    alBufferData(buffer, sound.channels == 2 ? AL_FORMAT_STEREO_FLOAT32 : AL_FORMAT_MONO_FLOAT32,
-                 samples.data(), static_cast<ALsizei>(samples.size_bytes()), sound.rate);
+    alBufferData(buffer, stereo ? AL_FORMAT_STEREO_FLOAT32 : AL_FORMAT_MONO_FLOAT32, samples.data(),
+                 static_cast<ALsizei>(samples.size_bytes()), rate);
     if (const ALenum error = alGetError(); error != AL_NO_ERROR) {
         alDeleteBuffers(1, &buffer);
         return fail(error == AL_OUT_OF_MEMORY ? ErrorCode::out_of_memory : ErrorCode::device,
@@ -159,13 +197,15 @@ int Mixer::start(const ChannelStart& start, const ChannelMix& mix) {
     assert(!idlest->held);
     const auto channel = static_cast<int>(idlest - channels_.begin());
     const ALuint source = idlest->source;
-    *idlest = {.source = source, .buffer = start.buffer, .held = true};
+    const auto twin = start.placed ? stereo_twins_.end() : stereo_twins_.find(start.buffer);
+    const ALuint buffer = twin != stereo_twins_.end() ? twin->second : start.buffer;
+    *idlest = {.source = source, .buffer = buffer, .held = true};
     const UseContext use(al_->context);
     alSourceRewind(source);
-    alSourcei(source, AL_BUFFER, static_cast<ALint>(start.buffer));
+    alSourcei(source, AL_BUFFER, static_cast<ALint>(buffer));
     alSourcei(source, AL_LOOPING, start.loop ? AL_TRUE : AL_FALSE);
     alSourcei(source, AL_SOURCE_SPATIALIZE_SOFT, start.placed ? AL_TRUE : AL_FALSE);
-    alSourcei(source, AL_DIRECT_CHANNELS_SOFT, start.placed ? AL_FALSE : AL_TRUE);
+    alSourcei(source, AL_DIRECT_CHANNELS_SOFT, start.placed ? AL_FALSE : al_->as_recorded);
     alSourcef(source, AL_SEC_OFFSET, static_cast<float>(start.offset_seconds));  // It fades in, unless 0.
     set(channel, mix);
     alSourcePlay(source);

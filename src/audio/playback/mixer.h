@@ -1,6 +1,7 @@
 // The mixer, which is the only part of Karst that calls OpenAL.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <span>
 #include <vector>
@@ -43,7 +44,7 @@ public:
     /// name.
     [[nodiscard]] Result<unsigned> upload(const Sound& sound);
     /// Frees a buffer as soon as no channel has it.
-    void discard(unsigned buffer) { discarded_.push_back(buffer); }
+    void discard(unsigned buffer);
 
     /// Starts a buffer on a free channel, and returns the channel. The caller may hold no more channels at
     /// once than the mixer was made for.
@@ -69,10 +70,14 @@ private:
     struct Handles;
 
     [[nodiscard]] Result<> prepare(std::vector<int> attributes, int channels);
+    [[nodiscard]] Result<unsigned> make_buffer(std::span<const float> samples, bool stereo, int rate);
 
     std::unique_ptr<Handles> al_;
     std::vector<Channel> channels_;
     std::vector<unsigned> buffers_, discarded_;
+    // OpenAL always pans a mono buffer, which takes 4.5 dB from each side and colours it under HRTF. So each
+    // has a stereo copy, for playing with no position.
+    std::map<unsigned, unsigned> stereo_twins_;
     Room room_{.decay_seconds = 0, .free_path = 0};  // As last set.
 };
 

@@ -1,11 +1,19 @@
-// Radiance pictures, after Ward, "Real pixels" (Graphics Gems II). stb_image reads them too, but takes a
-// file that is cut short for a whole one, and refuses a header with CRLF.
+// Reads Radiance pictures, after Ward's "Real pixels" (Graphics Gems II) and Radiance's own color.c and
+// resolu.c. stb_image reads them too, but takes a file that is cut short for a whole one, and knows neither
+// the first kind of run nor seven of the eight orientations.
+#include <algorithm>
+#include <array>
 #include <cmath>
+#include <glm/common.hpp>
+#include <glm/mat3x3.hpp>
+#include <glm/matrix.hpp>
+#include <optional>
 
 #include "core/byte_reader.h"
 #include "core/fail.h"
 #include "core/file.h"
 #include "formats/numbers.h"
+#include "formats/text.h"
 #include "karst/formats/image_file.h"
 
 namespace karst {
@@ -14,47 +22,93 @@ namespace {
 constexpr std::string_view hdr_magic = "#?";
 constexpr int max_hdr_side = 1 << 15, max_hdr_pixels = 1 << 27;
 
-struct Layout {
-    int width, height;
-    bool bottom_up;
+/// One half of the line that gives the size, such as "-Y 512".
+struct ScanAxis {
+    int axis = 0;  ///< 0 across the picture, and 1 down it.
+    bool backwards = false;
+    int count = 0;
+
+    [[nodiscard]] int pixel(int step) const { return backwards ? count - 1 - step : step; }
 };
 
-Result<Layout> read_header(ByteReader& reader) {
+struct HdrLayout {
+    ScanAxis rows, columns;  ///< How the file's rows follow each other, and how the pixels of one do.
+    bool is_xyz;
+};
+
+/// Radiance's Y points up, so the usual "-Y" runs from the top down.
+std::optional<ScanAxis> take_scan_axis(std::string_view& line) {
+    line = trimmed(line);
+    const std::string_view name = line.substr(0, 2);
+    if (name != "+X" && name != "-X" && name != "+Y" && name != "-Y") return std::nullopt;
+    line.remove_prefix(2);
+    return ScanAxis{name[1] == 'Y' ? 1 : 0, name == "-X" || name == "+Y",
+                    parse_number<int>(take_word(line)).value_or(0)};
+}
+
+Result<HdrLayout> read_hdr_header(ByteReader& reader) {
     if (reader.text(hdr_magic.size()) != hdr_magic)
         return fail(ErrorCode::wrong_format, "not a Radiance .hdr picture: it does not start with '#?'");
     reader.line();
+    std::string_view format = "32-bit_rle_rgbe";
     for (std::string_view line = reader.line(); !line.empty(); line = reader.line()) {
-        if (line.starts_with("FORMAT=") && line.find("xyze") != std::string_view::npos) {
-            return fail(ErrorCode::unsupported, "the picture's colours are XYZ, and only RGB is supported");
-        }
+        if (take_until(line, '=') == "FORMAT") format = trimmed(line);
     }
-    const std::string_view size = reader.line();
+    std::string_view size = reader.line();
     if (reader.overrun()) return fail(ErrorCode::damaged, "the file is cut short inside its header");
-    const std::size_t x = size.find("+X");
-    if ((!size.starts_with("-Y") && !size.starts_with("+Y")) || x == std::string_view::npos) {
-        return fail(ErrorCode::unsupported, "the picture's size is not given as '-Y height +X width'");
-    }
-    const int height = parse_number<int>(size.substr(2, x - 2)).value_or(0);
-    const int width = parse_number<int>(size.substr(x + 2)).value_or(0);
-    if (std::min(width, height) < 1 || std::max(width, height) > max_hdr_side) {
-        return fail(std::min(width, height) < 1 ? ErrorCode::damaged : ErrorCode::too_large,
+    if (!format.ends_with("rgbe") && !format.ends_with("xyze"))
+        return fail(ErrorCode::unsupported, "its format is '{}', and only RGBE and XYZE are read",
+                    excerpt(format));
+    const std::optional<ScanAxis> rows = take_scan_axis(size);
+    const std::optional<ScanAxis> columns = take_scan_axis(size);
+    if (!rows || !columns || rows->axis == columns->axis)
+        return fail(ErrorCode::damaged,
+                    "the picture's size is not given in a form such as '-Y height +X width'");
+    const auto [shorter, longer] = std::minmax(rows->count, columns->count);
+    if (shorter < 1 || longer > max_hdr_side) {
+        return fail(shorter < 1 ? ErrorCode::damaged : ErrorCode::too_large,
                     "a side of the picture is not from 1 to {}", max_hdr_side);
     }
-    if (width * height > max_hdr_pixels)
-        return fail(ErrorCode::too_large, "the picture is {}x{}, and the limit is {} pixels", width, height,
-                    max_hdr_pixels);
-    return Layout{width, height, size[0] == '+'};
+    if (shorter * longer > max_hdr_pixels)
+        return fail(ErrorCode::too_large, "the picture is {}x{}, and the limit is {} pixels", columns->count,
+                    rows->count, max_hdr_pixels);
+    return HdrLayout{*rows, *columns, format.ends_with("xyze")};
+}
+
+/// From CIE XYZ in lumens to Radiance's RGB in watts, whose white has equal energy and 179 lumens to the
+/// watt.
+glm::mat3 radiance_from_xyz() {
+    glm::mat3 primaries({0.64f, 0.33f, 0.03f}, {0.29f, 0.60f, 0.11f}, {0.15f, 0.06f, 0.79f});
+    const glm::vec3 in_white = glm::inverse(primaries) * glm::vec3(179);
+    for (int i = 0; i < 3; ++i) primaries[i] *= in_white[i];
+    return glm::inverse(primaries);
+}
+
+/// Reads whole pixels. One of (1, 1, 1, n) repeats the last n times, and each such pixel that follows at once
+/// gives a higher byte of the count. As in Radiance, a run stops at the row's end.
+bool read_old_row(ByteReader& reader, std::span<std::uint8_t> row) {
+    int shift = 0;
+    for (std::size_t at = 0; at < row.size();) {
+        std::span<const std::uint8_t> pixel = reader.bytes(4);
+        if (pixel.empty()) return false;
+        const bool is_run = pixel[0] == 1 && pixel[1] == 1 && pixel[2] == 1;
+        if (is_run && at == 0) return false;
+        std::size_t count = is_run ? std::size_t{pixel[3]} << shift : 1;
+        shift = is_run ? std::min(shift + 8, 16) : 0;
+        if (is_run) pixel = row.subspan(at - 4, 4);
+        for (; count > 0 && at < row.size(); --count, at += 4) std::ranges::copy(pixel, &row[at]);
+    }
+    return true;
 }
 
 /// Fills `row` with four bytes for each pixel. False if a run is impossible.
 bool read_row(ByteReader& reader, std::span<std::uint8_t> row) {
     const std::size_t width = row.size() / 4;
     const auto start = ByteReader(reader).bytes(4);
-    const bool in_runs = width >= 8 && !start.empty() && start[0] == 2 && start[1] == 2 && start[2] < 128;
-    if (!in_runs) {
-        std::ranges::copy(reader.bytes(row.size()), row.begin());
-        return true;
-    }
+    // The second kind of run keeps the channels apart, and only rows of these widths can have it.
+    const bool by_channel =
+        width >= 8 && width < 0x8000 && !start.empty() && start[0] == 2 && start[1] == 2 && start[2] < 128;
+    if (!by_channel) return read_old_row(reader, row);
     reader.bytes(4);
     if (start[2] * std::size_t{256} + start[3] != width) return false;
     for (std::size_t channel = 0; channel < 4; ++channel) {
@@ -72,25 +126,30 @@ bool read_row(ByteReader& reader, std::span<std::uint8_t> row) {
 
 Result<Image> decode_hdr(std::span<const std::uint8_t> bytes) {
     ByteReader reader(bytes);
-    const Result<Layout> layout = read_header(reader);
+    const Result<HdrLayout> layout = read_hdr_header(reader);
     if (!layout) return pass_on(layout);
+    const auto [rows, columns, is_xyz] = *layout;
     // A dry run first, so that a size which the file cannot back takes no memory.
-    std::vector<std::uint8_t> row(std::size_t{4} * layout->width);
+    std::vector<std::uint8_t> row(std::size_t{4} * columns.count);
     ByteReader trial = reader;
-    for (int y = 0; y < layout->height; ++y) {
+    for (int y = 0; y < rows.count; ++y) {
         const bool valid = read_row(trial, row);
         if (trial.overrun())
-            return fail(ErrorCode::damaged, "the file is cut short in row {} of {}", y + 1, layout->height);
+            return fail(ErrorCode::damaged, "the file is cut short in row {} of {}", y + 1, rows.count);
         if (!valid) return fail(ErrorCode::damaged, "row {} of the picture is damaged", y + 1);
     }
-    Image image(layout->width, layout->height);
-    for (int y = 0; y < layout->height; ++y) {
+    const glm::mat3 from_xyz = radiance_from_xyz();
+    Image image = rows.axis == 1 ? Image(columns.count, rows.count) : Image(rows.count, columns.count);
+    std::array<int, 2> place{};
+    for (int y = 0; y < rows.count; ++y) {
         read_row(reader, row);
-        for (int x = 0; x < layout->width; ++x) {
+        place[rows.axis] = rows.pixel(y);
+        for (int x = 0; x < columns.count; ++x) {
             const auto pixel = std::span(row).subspan(std::size_t{4} * x, 4);
             const float scale = pixel[3] == 0 ? 0 : std::ldexp(1.0f, pixel[3] - 136);
-            image.at(x, layout->bottom_up ? layout->height - 1 - y : y) = {
-                glm::vec3(pixel[0], pixel[1], pixel[2]) * scale, 1};
+            const glm::vec3 color = glm::vec3(pixel[0], pixel[1], pixel[2]) * scale;
+            place[columns.axis] = columns.pixel(x);
+            image.at(place[0], place[1]) = {is_xyz ? glm::max(from_xyz * color, 0.0f) : color, 1};
         }
     }
     return image;
