@@ -1,5 +1,5 @@
-// Names the formats that people who work with voxels have, and that Karst does not read. The signatures of
-// the voxel editors were checked against the sample files of the vengi project.
+// Names the formats that people who work with voxels have, and that Karst does not read. Most signatures of
+// voxel editors are those that the vengi project lists, and that its sample files have.
 #include "formats/foreign_formats.h"
 
 #include <algorithm>
@@ -52,6 +52,7 @@ constexpr auto foreign_formats = std::to_array<ForeignFormat>({
     {"an AniVoxel model (.voxa)", as_voxels, ".voxa", "VOXA"},
     {"a Chronovox model (.csm)", as_voxels, ".csm .nvm", ".CSM|.NVM"},
     {"a Voxel Builder model (.vbx)", as_voxels, ".vbx", "; Voxel Builder"},
+    {"an AnimaToon scene (.scn)", as_mesh, ".scn .pscn"},
     {"a KenShape model (.kenshape)", as_voxels, ".kenshape"},
     {"a StarMade blueprint", as_voxels, ".sment .smd2 .smd3 .smtpl"},
     {"Goxel's list of voxels as text", "save it as .gox", "", "# Goxel", "# One line per voxel"},
@@ -91,7 +92,7 @@ constexpr auto foreign_formats = std::to_array<ForeignFormat>({
     {"an Alembic scene", as_mesh, ".abc", "Ogawa"},
     {"a Draco mesh (.drc)", as_mesh, ".drc", "DRACO"},
     {"a Quake model or map", as_mesh, ".md2 .md3 .bsp", "IDPO|IDP2|IDP3|IBSP"},
-    {"an LDraw model", as_mesh, ".ldr .mpd"},
+    {"a model of LEGO bricks", as_mesh, ".ldr .mpd .lxf .lxfml"},
     {"the material library of an OBJ mesh", "open the .obj file", ".mtl"},
 
     {"a JPEG picture", as_png, "", "\xFF\xD8\xFF"},

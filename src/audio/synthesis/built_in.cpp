@@ -230,7 +230,8 @@ Sound synthesize(BuiltInSound sound, std::uint32_t seed) {
     const auto substance =
         static_cast<std::uint64_t>(sound.kind <= SoundKind::impact ? sound.substance : Substance{});
     Rng rng(std::uint64_t{seed} << 16 | static_cast<std::uint64_t>(sound.kind) << 8 | substance);
-    const auto contact = [&](Layer (*on_solid)(const Timbre&, Rng&), double splash_size, double loudness) {
+    const auto contact = [&](audio::Layer (*on_solid)(const Timbre&, Rng&), double splash_size,
+                             double loudness) {
         const bool wet = sound.substance == Substance::liquid;
         return mono(wet ? splash(splash_size, rng) : on_solid(timbres[substance], rng), loudness);
     };

@@ -135,6 +135,10 @@ FileHeader parse_header(std::span<const std::uint8_t> bytes) {
             } else if (keyword == "property") {
                 if (header.elements.empty()) refuse("a property comes before any element");
                 header.elements.back().properties.push_back(parse_property_line(rest));
+            } else if (keyword.find("element") != std::string::npos ||
+                       keyword.find("property") != std::string::npos) {
+                // Skipping a damaged declaration would shift every value after it.
+                refuse("'{}' is not a keyword of PLY", excerpt(word));
             }
         });
     if (!has_format) refuse("the PLY header has no 'format' line");

@@ -119,6 +119,7 @@ TEST(Ply, KarstsOwnExportComesBack) {
         ASSERT_TRUE(write_mesh(folder / "a.ply", content, {.watertight = watertight, .replace = true}));
         const ModelSet back = good(read_voxel_file(folder / "a.ply", {.resolution = 3})).content;
         EXPECT_EQ(colors_of(back), colors_of(ModelSet::of(voxels, content.materials)));
+        if (watertight) continue;  // Such a mesh is opaque.
         const Material& glass = back.materials[back.models[0].get({2, 1, 0})];
         EXPECT_EQ(glass.opacity, Opacity::translucent);
         EXPECT_NEAR(glass.transmission, 0.5, 0.01);
@@ -196,6 +197,10 @@ TEST(Ply, NamesWhatIsWrongOrLeftOut) {
              {ply_file(ply_vertices(1, "half"), "0 0 0"), "line 4: 'half' is not a type"},
              {ply_file("element vertex 1\nproperty float x\n", "0"), "x, y and z"},
              {ply_file("element vertex 1\nproperty uint packed_position\n", "0"), "compressed Gaussian"},
+             {ply_file(ply_vertices(1) + "element\xC2\xA0"
+                                         "face 1\n",
+                       "0 0 0"),
+              "is not a keyword"},
              {ply_file(ply_vertices(0), ""), "no vertices"}})
         EXPECT_TRUE(fails_with(decode(bytes), words));
     const VoxelFile file =
