@@ -82,7 +82,7 @@ TEST(Obj, TexturesAreFoundAndTheRightWayUp) {
     folder.write("my skin.png", four_pixels);
     folder.write(
         "a b.mtl",
-        "newmtl skin\r\nKd 0.1 0.1 0.1\r\nmap_Kd -s 1 1 1 C:\\Art\\My Skin.PNG\r\nmap_d my skin.png\r\n");
+        "newmtl skin\r\nKd 1 1 1\r\nmap_Kd -s 1 1 1 C:\\Art\\My Skin.PNG\r\nmap_d my skin.png\r\n");
     folder.write("a.obj",
                  "mtllib a b.mtl\nusemtl skin\nf 1/1 2/2 \\\n3/3 4/4 # Before its vertices\n" + square);
     const VoxelFile file = good(read_voxel_file(folder / "a.obj", {.resolution = 2}));
@@ -113,7 +113,7 @@ TEST(Obj, MaterialsKeepTheirKindAndALinkDoesNotLeadOut) {
     EXPECT_EQ(with("d 1\nTr 0.7").materials[1].opacity, Opacity::opaque);
     EXPECT_EQ(with("Ke 1 1 1\nmap_Ke missing.png").materials[1].emission, glm::vec3(0));
     EXPECT_EQ(colors_of(with("map_d mask.png")), (Cells{{{1, 0, 0}, "ff0000"}, {{1, 1, 0}, "ff0000"}}));
-    EXPECT_EQ(colors_of(with("map_Kd -s 0.5 0.5 1 -o 0.5 0.5 skin.png")).at({0, 0, 0}), "00ff00");
+    EXPECT_EQ(colors_of(with("Kd 1 1 1\nmap_Kd -s 0.5 0.5 1 -o 0.5 0.5 skin.png")).at({0, 0, 0}), "00ff00");
     EXPECT_EQ(colors_of(with("map_Kd link.png")).at({0, 0, 0}), "ff0000");
 }
 

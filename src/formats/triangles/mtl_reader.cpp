@@ -123,6 +123,7 @@ MeshMaterial mesh_material_of(const MtlStatements& found, ObjExporter exporter, 
     material.color = {diffuse_of(found, exporter), 1};
     material.emission = emission_of(found, exporter);
     material.finish = finish_of(found, exporter);
+    material.keeps_color = exporter == ObjExporter::karst;
     maps.set_color(found.diffuse_map.value_or(MtlMap()), found.dissolve_map.value_or(MtlMap()), material);
     material.emission_map = maps.colors_of(found.emission_map.value_or(MtlMap()));
     maps.set_metal(found.metal_map.value_or(MtlMap()), found.rough_map.value_or(MtlMap()), material);

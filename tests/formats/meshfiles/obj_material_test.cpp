@@ -154,7 +154,7 @@ using ObjRoundTrip = Export;
 TEST_F(ObjRoundTrip, KeepsEveryKindOfMaterial) {
     const glm::vec3 amber = to_linear({255, 160, 20});
     add({.name = "gold", .color = amber, .metallic = 0.75f, .roughness = 0.3f});
-    add({.name = "lamp", .color = amber, .emission = amber * 8.0f});
+    add({.name = "lamp", .color = amber, .emission = {0.5f, 3, 7}});
     for (const auto& [transmission, ior] : {std::pair{0.3f, 1.33f}, {0.8f, 1.5f}, {1.0f, 2.42f}})
         add({.name = std::to_string(ior),
              .color = amber,
