@@ -1,25 +1,19 @@
-// Applies the built-in block table and then the user's to a block state, and rotates the resulting boxes as
-// the state says. A block that no rule colours gets a colour from a hash of its name.
+// Applies the built-in block table and then the user's to a block state, and makes a material of what they
+// say. A block that no rule colours gets a colour from a hash of its name.
 #include "formats/minecraft/blocks/block_palette.h"
 
-#include <glm/common.hpp>
+#include <ranges>
 
 #include "formats/bad_file.h"
 #include "formats/limits.h"
-#include "formats/minecraft/blocks/block_rules.h"
+#include "formats/minecraft/blocks/block_placement.h"
+#include "formats/minecraft/blocks/block_textures.h"
 #include "formats/text.h"
 
 namespace karst::minecraft {
 namespace {
 
-constexpr std::size_t max_table_bytes = 16 << 20, max_state_length = 1024, max_boxes = 32;
-
-const std::vector<BlockRule>& built_in_rules() {
-    static const std::vector<BlockRule> rules = parse_block_rules(
-#include "block_table.inc"
-    );
-    return rules;
-}
+constexpr std::size_t max_table_bytes = 16 << 20, max_state_length = 1024;
 
 /// Muted, so that it does not stand out in a build.
 Srgb8 color_from_name(std::string_view name) {
@@ -31,39 +25,38 @@ Srgb8 color_from_name(std::string_view name) {
     return {channel(0), channel(8), channel(16)};
 }
 
-ShapeBox turned(ShapeBox box, std::ptrdiff_t quarters) {
-    for (; quarters > 0; --quarters)
-        box = {{1 - box.max.z, box.min.y, box.min.x}, {1 - box.min.z, box.max.y, box.max.x}};
-    return box;
+using FoundRules = std::vector<const BlockRule*>;
+
+/// The last rule to give a default wins.
+void fill_in_defaults(const FoundRules& rules, BlockState& state) {
+    for (const BlockRule* const rule : rules | std::views::reverse) {
+        if (!rule->defaults.properties.empty() && rule->accepts(state))
+            state.properties.insert(rule->defaults.properties.begin(), rule->defaults.properties.end());
+    }
 }
 
-int axis_of(const BlockState& state) {
-    if (state["axis"] == "x") return 0;
-    return state["axis"] == "z" ? 2 : 1;
+/// Returns whether any rule gave a colour.
+bool apply_rules(const FoundRules& rules, const BlockState& state, BlockAppearance& look) {
+    bool colored = false;
+    for (const BlockRule* const rule : rules) {
+        if (!rule->accepts(state)) continue;
+        for (const auto& setting : rule->settings) setting(look);
+        colored = colored || rule->gives_color;
+    }
+    return colored;
 }
 
-/// Turns the boxes as the state says, and adds its arms.
-std::vector<ShapeBox> boxes_of(const BlockAppearance& look, const BlockState& state) {
-    if (look.material.shape != BlockShape::boxes) return {};
-    const auto facing = (std::ranges::find(compass, state["facing"]) - compass.begin()) % 4;
-    const int axis = axis_of(state);
-    std::vector<ShapeBox> boxes;
-    for (ShapeBox box : look.material.boxes) {
-        if (look.upside_down)
-            box = {{box.min.x, 1 - box.max.y, box.min.z}, {box.max.x, 1 - box.min.y, box.max.z}};
-        std::swap(box.min.y, box.min[axis]);
-        std::swap(box.max.y, box.max[axis]);
-        boxes.push_back(turned(box, facing));
-    }
-    for (int quarters = 0; quarters < 4; ++quarters) {
-        const std::string_view link = state[compass[quarters]];
-        if (link.empty() || link == "false" || link == "none") continue;
-        for (const ShapeBox& box : look.arm) boxes.push_back(turned(box, quarters));
-    }
-    if (boxes.size() > max_boxes)
-        throw_error(ErrorCode::too_large, "the block table gives '{}' more than {} boxes",
-                    excerpt(state.name), max_boxes);
-    return boxes;
+/// All but its name.
+Material block_material(const BlockAppearance& look, const BlockState& state, Textures& textures) {
+    const Srgb8 color = look.color.value_or(color_from_name(state.name));
+    const PlacedBlock placed = place_block(look, state);
+    Material material = look.material;
+    material.color = to_linear(color);
+    material.emission = to_linear(look.light_color.value_or(color)) * look.emit;
+    for (const BlockBox& box : placed.boxes) material.boxes.push_back(box.bounds);
+    if (material.shape == BlockShape::boxes && material.boxes.empty()) material.shape = BlockShape::cube;
+    if (!look.texture.empty()) apply_block_texture(look, placed, material, textures);
+    return material;
 }
 
 }  // namespace
@@ -78,31 +71,31 @@ BlockPalette::BlockPalette(VoxelFile& file, const ReadOptions& options) : file_(
                             .value());
     const Result<std::string> text = guarded([&] { return plain_text(bytes); });
     if (!text) throw Exception(in_file(user_table, text.error()));
-    auto rules = guarded([&] { return parse_block_rules(*text); });
-    if (!rules) throw Exception(in_text_file(user_table, rules.error()));
-    user_rules_ = std::move(*rules);
+    auto table = guarded([&] { return BlockTable(*text); });
+    if (!table) throw Exception(in_text_file(user_table, table.error()));
+    user_table_ = std::move(*table);
 }
 
-BlockAppearance BlockPalette::look_of(const BlockState& state) {
+BlockAppearance BlockPalette::look_of(BlockState& state) {
+    // A block of a mod or of another game is guessed to look like Minecraft's of the same name.
+    const std::size_t colon = state.name.find(':');
+    const bool is_foreign = colon != std::string::npos;
+    const FoundRules built_in = BlockTable::built_in().rules_for(
+        state.name, is_foreign ? std::string_view(state.name).substr(colon + 1) : std::string_view());
+    const FoundRules users = user_table_.rules_for(state.name);
+    fill_in_defaults(users, state);
+    fill_in_defaults(built_in, state);
+
     BlockAppearance look;
-    const auto apply = [&](const std::vector<BlockRule>& rules) {
-        bool colored = false;
-        for (const BlockRule& rule : rules) {
-            if (!rule.matches(state)) continue;
-            for (const auto& setting : rule.settings) setting(look);
-            colored = colored || rule.gives_color;
-        }
-        return colored;
-    };
-    // For a mod's block, what the built-in rules say is only a guess.
-    const bool built_in = apply(built_in_rules()) && state.name.find(':') == std::string::npos;
-    if (!apply(user_rules_) && !built_in) unknown_.insert(state.name);
+    const bool known = apply_rules(built_in, state, look) && !is_foreign;
+    if (!apply_rules(users, state, look) && !known) unknown_.insert(state.name);
     return look;
 }
 
 bool BlockPalette::is_solid_cube(const BlockState& state) {
     if (state.is_empty_space()) return false;
-    const Material material = look_of(state).material;
+    BlockState complete = state;
+    const Material material = look_of(complete).material;
     return material.shape == BlockShape::cube && material.state == MatterState::solid;
 }
 
@@ -115,20 +108,14 @@ MaterialId BlockPalette::id_of(const BlockState& state, std::string_view type) {
                     excerpt(name), max_state_length);
     MaterialTable& materials = file_.content.materials;
     const std::optional<MaterialId> known = materials.find(name);
-    const BlockAppearance look = known ? BlockAppearance() : look_of(state);
+    BlockState complete = known ? BlockState() : state;
+    const BlockAppearance look = known ? BlockAppearance() : look_of(complete);
     if (look.removed) return air;
     types_.emplace(type.empty() ? state.name : type);
     if (known) return *known;
 
-    const Srgb8 color = look.color.value_or(color_from_name(state.name));
-    Material material = look.material;
+    Material material = block_material(look, complete, file_.content.textures);
     material.name = name;
-    material.color = to_linear(color);
-    material.emission = material.color * look.emit;
-    material.boxes = boxes_of(look, state);
-    if (!look.texture.empty())
-        apply_block_texture(look.texture, look.accent.value_or(color), axis_of(state), material,
-                            file_.content.textures);
     return must(materials.add(std::move(material)).map_error(as_damage));
 }
 

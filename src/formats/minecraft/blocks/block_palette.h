@@ -3,7 +3,7 @@
 
 #include <set>
 
-#include "formats/minecraft/blocks/block_rules.h"
+#include "formats/minecraft/blocks/block_table.h"
 #include "karst/formats/voxel_file.h"
 
 namespace karst::minecraft {
@@ -24,10 +24,11 @@ public:
     void finish();
 
 private:
-    [[nodiscard]] BlockAppearance look_of(const BlockState& state);
+    /// Also gives `state` the defaults of the properties that it lacks.
+    [[nodiscard]] BlockAppearance look_of(BlockState& state);
 
     VoxelFile& file_;
-    std::vector<BlockRule> user_rules_;
+    BlockTable user_table_;
     std::set<std::string> types_, unknown_;
 };
 
