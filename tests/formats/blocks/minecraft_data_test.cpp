@@ -61,7 +61,8 @@ float allowed_overhang(const std::string& name) {
     if (name.starts_with("potted_") || ends_in(name, {"cauldron", "composter", "campfire", "hanging_sign",
                                                       "dripleaf", "bamboo", "moss_carpet"}))
         return 16;
-    if (ends_in(name, {"sensor", "shrieker", "stonecutter", "repeater", "comparator", "brewing_stand"}))
+    if (ends_in(name, {"sensor", "shrieker", "stonecutter", "repeater", "comparator", "brewing_stand",
+                       "lantern", "lectern", "scaffolding", "dragon_head"}))
         return 7;
     // The game shifts dripstone sideways at random, and a piston's rod belongs to its head.
     return ends_in(name, {"dripstone", "piston"}) ? 5 : 3;
@@ -149,6 +150,14 @@ TEST_F(MinecraftData, DefaultStatesAndTheirLightAgree) {
         EXPECT_TRUE(bare == nameless(SampleBlock(game_state(block, number)).material)) << name;
         EXPECT_EQ(bare.emission != glm::vec3(0), block.at("emitLight") > 0 && name != "light") << name;
     }
+}
+
+TEST_F(MinecraftData, AllStatesTogetherFitTheTextureArrayOfAGpu) {
+    std::vector<std::string> states;
+    for (const auto& [name, block] : blocks) {
+        for (int i = 0; i < game_state_count(block); ++i) states.push_back(game_state(block, i));
+    }
+    EXPECT_LE(build_of(states).content.textures.size(), 2048);
 }
 
 TEST_F(MinecraftData, ShapesAgreeWithCollisionShapes) {

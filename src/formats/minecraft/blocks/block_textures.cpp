@@ -13,6 +13,9 @@
 namespace karst::minecraft {
 namespace {
 
+/// Past this many pictures no new painted ones are made. Most GPUs hold 2,048, and plain ones need the rest.
+constexpr std::size_t max_pictures_with_paint = 1700;
+
 const BlockTexture* find_block_texture(std::string_view name) {
     for (const auto patterns : {surface_patterns(), plant_patterns()}) {
         const auto found =
@@ -88,7 +91,14 @@ void apply_block_texture(const BlockAppearance& look, const PlacedBlock& placed,
 
         std::string& name = material.textures[face];
         name = fmt::format("block-{}{}{}", drawing.name, colors, layout.suffix());
-        if (paint) name += fmt::format("-{:06x}-{:016x}", paint_of(color), paint->hash());
+        if (paint) {
+            const std::string painted_name =
+                fmt::format("{}-{:06x}-{:016x}", name, paint_of(color), paint->hash());
+            if (textures.size() < max_pictures_with_paint || textures.contains(painted_name))
+                name = painted_name;
+            else
+                paint.reset();
+        }
         if (textures.contains(name)) continue;
         Image picture = draw_pattern(drawing, accent_factor, layout);
         if (paint) paint->draw(picture, material.color);
