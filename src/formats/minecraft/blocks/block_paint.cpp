@@ -45,7 +45,7 @@ std::uint32_t pixel_of(const BlockBox& box, Srgb8 accent) {
 }  // namespace
 
 glm::vec3 tint_towards(Srgb8 wanted, glm::vec3 color) {
-    return to_linear(wanted) / glm::max(color, 0.01f);
+    return to_linear(wanted) / glm::max(color, 0.003f);
 }
 
 FacePaint::FacePaint(const PlacedBlock& block, Srgb8 accent, int face) {

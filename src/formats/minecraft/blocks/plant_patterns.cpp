@@ -76,7 +76,7 @@ Texel shrub(int x, int y) {
 }
 
 Texel mushroom(int x, int y) {
-    if (y >= 2 && y < 9 && off_center(x) < std::min(y, 5)) return {grain(x, y, 0.3f)};
+    if (y < 9 && off_center(x) < std::min(1 + y / 2, 3)) return {grain(x, y, 0.3f)};
     return y >= 9 && off_center(x) == 0 ? Texel{grain(x, y, 0.2f), true} : clear_texel;
 }
 

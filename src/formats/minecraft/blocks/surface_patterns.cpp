@@ -111,6 +111,10 @@ Texel grate(int x, int y) {
     return bar ? Texel{grain(x, y, 0.3f)} : clear_texel;
 }
 
+Texel fluted(int x, int y) {
+    return {grain(x, y, 0.06f) * (x % 3 == 0 ? 0.8f : 1)};
+}
+
 /// A square within a square.
 Texel carved(int x, int y) {
     return {grain(x, y, 0.12f) * (inset(x, y) % 3 == 0 ? 0.6f : 1)};
@@ -129,6 +133,7 @@ constexpr std::array patterns{BlockTexture{{"speckle", speckle}},
                               BlockTexture{{"masonry", masonry}},
                               BlockTexture{{"cobble", cobble}},
                               BlockTexture{{"carved", carved}},
+                              BlockTexture{{"fluted", fluted}, {"carved", carved}},
                               BlockTexture{{"ore", ore}},
                               BlockTexture{{"bark", bark}},
                               BlockTexture{{"panel", panel}},
