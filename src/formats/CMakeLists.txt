@@ -5,7 +5,9 @@ foreach(source IN LISTS sources)
     set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
 endforeach()
 
-karst_embed(minecraft/blocks/block_table.txt block_table.inc)
+foreach(table defaults materials building furniture redstone plants lights)
+    karst_embed(minecraft/blocks/table/block_${table}.txt block_${table}.inc)
+endforeach()
 
 karst_module(formats
     STANDS_ON mesh

@@ -3,9 +3,11 @@
 #include "gpu/scene/material_store.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cmath>
 #include <glm/common.hpp>
+#include <glm/gtc/packing.hpp>
 
 #include "karst/core/color.h"
 #include "render/optics.h"
@@ -25,6 +27,25 @@ int side_for(std::span<const AtlasLayer> layers) {
     }
     while (side > largest_side || side * side * layers.size() > most_pixels) side /= 2;
     return static_cast<int>(side);
+}
+
+/// A picture multiplies its material's colour, and goes above 1 to paint a brighter one.
+bool exceeds_one(const AtlasLayer& layer) {
+    const auto& [picture, cut_out] = layer;
+    return picture->srgb8().empty() && std::ranges::any_of(picture->pixels(), [](const glm::vec4& pixel) {
+               return std::max({pixel.r, pixel.g, pixel.b}) > 1.01f;
+           });
+}
+
+void append_atlas_pixel(glm::vec3 tint, float alpha, bool as_halves, std::vector<std::uint8_t>& bytes) {
+    if (as_halves) {
+        const auto halves = std::bit_cast<std::array<std::uint8_t, 8>>(
+            glm::packHalf4x16(glm::vec4(glm::clamp(tint, 0.0f, 1e4f), alpha)));
+        bytes.insert(bytes.end(), halves.begin(), halves.end());
+        return;
+    }
+    const Srgb8 color = to_srgb8(tint);
+    bytes.insert(bytes.end(), {color.r, color.g, color.b, static_cast<std::uint8_t>(std::lround(alpha * 255))});
 }
 
 }  // namespace
@@ -55,8 +76,10 @@ SharedTexture make_atlas(Commands& commands, std::span<const AtlasLayer> layers)
     }
     const int side = side_for(layers);
     const auto levels = static_cast<int>(std::bit_width(static_cast<unsigned>(side)));
+    const bool as_halves = std::ranges::any_of(layers, exceeds_one);
+    const VkFormat format = as_halves ? VK_FORMAT_R16G16B16A16_SFLOAT : VK_FORMAT_R8G8B8A8_SRGB;
     auto atlas = std::make_shared<Texture>(
-        context, Texture::Shape{VK_FORMAT_R8G8B8A8_SRGB, glm::ivec2(side), VK_IMAGE_USAGE_SAMPLED_BIT,
+        context, Texture::Shape{format, glm::ivec2(side), VK_IMAGE_USAGE_SAMPLED_BIT,
                                 std::max(static_cast<int>(layers.size()), 1), levels});
     commands.clear(atlas);
     std::vector<std::vector<std::uint8_t>> bytes(levels);
@@ -66,10 +89,8 @@ SharedTexture make_atlas(Commands& commands, std::span<const AtlasLayer> layers)
         for (int level = 0; level < levels; ++level) {
             shrunk = resized(level == 0 ? *picture : shrunk, glm::ivec2(side >> level));
             for (const glm::vec4& pixel : shrunk.pixels()) {
-                const Srgb8 color = to_srgb8(tint_of(cut_out && pixel.a <= 0 ? mean : pixel, cut_out));
-                const auto alpha =
-                    static_cast<std::uint8_t>(std::lround(std::clamp(pixel.a, 0.0f, 1.0f) * 255));
-                bytes[level].insert(bytes[level].end(), {color.r, color.g, color.b, alpha});
+                append_atlas_pixel(tint_of(cut_out && pixel.a <= 0 ? mean : pixel, cut_out),
+                                   std::clamp(pixel.a, 0.0f, 1.0f), as_halves, bytes[level]);
             }
         }
     }

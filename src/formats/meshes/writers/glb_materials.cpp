@@ -8,6 +8,7 @@
 
 #include "formats/images/encoders.h"
 #include "karst/core/color.h"
+#include <glm/common.hpp>
 
 namespace karst::meshes {
 namespace {
@@ -66,10 +67,15 @@ private:
     void add_color(const Surface& first, json& material) {
         json& pbr = material["pbrMetallicRoughness"];
         if (first.texture != nullptr) {
-            const glm::vec3 tint = first.material->color;
+            // A PNG holds nothing above 1, so the factor takes what a picture has beyond that.
+            glm::vec3 peak(1);
+            if (first.texture->srgb8().empty()) {
+                for (const glm::vec4& pixel : first.texture->pixels()) peak = glm::max(peak, glm::vec3(pixel));
+            }
+            const glm::vec3 tint = glm::min(first.material->color * peak, 1.0f);
             pbr["baseColorFactor"] = {tint.r, tint.g, tint.b, 1};
             const auto [known, is_new] = pictures_.try_emplace({first.texture, first.cut_out()});
-            if (is_new) known->second = add_image(first.picture(glm::vec3(1)));
+            if (is_new) known->second = add_image(first.picture(1.0f / peak));
             pbr["baseColorTexture"] = use(known->second);
             if (first.cut_out()) material["alphaMode"] = "MASK";
         } else if (!first.smooth) {
