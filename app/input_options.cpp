@@ -59,7 +59,7 @@ OptionGroup reading_options(InputOptions& options) {
          {"--height", "N",
           "Voxels for a height map's white. Default: a quarter of its longer side, from 8 to 256",
           [&](Text text) { o.height = static_cast<int>(parse_integer(text, 1, ReadOptions::max_height)); }},
-         {"--color-map", "FILE", "A PNG or JPEG that colours a height map",
+         {"--color-map", "FILE", "A picture that colours a height map",
           [&](Text text) { o.color_map = text; }},
          {"--blocks", "FILE", "A table that overrides how Minecraft blocks look",
           [&](Text text) { o.blocks = text; }}}};

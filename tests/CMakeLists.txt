@@ -16,14 +16,22 @@ karst_configure(smooth_support)
 
 add_library(mesh_reader STATIC support/mesh_reader.cpp)
 target_link_libraries(mesh_reader PRIVATE test_support TinyGLTF::TinyGLTF PkgConfig::karst_stb)
+# Debian's Draco exports a tinygltf of another version, so the real one goes first on every link line.
+target_link_options(mesh_reader INTERFACE
+    "SHELL:-Wl,--push-state,--no-as-needed $<TARGET_FILE:TinyGLTF::TinyGLTF> -Wl,--pop-state")
 karst_configure(mesh_reader)
 
 add_library(file_builders STATIC support/file_builders.cpp)
 target_link_libraries(file_builders PRIVATE test_support ZLIB::ZLIB)
 karst_configure(file_builders)
 
+# What makes compressed glTF files for the tests.
+add_library(encoders INTERFACE)
+target_link_libraries(encoders INTERFACE nlohmann_json::nlohmann_json meshoptimizer::meshoptimizer PkgConfig::karst_webp
+                      PkgConfig::karst_stb karst_draco)
+
 add_library(parsers STATIC fuzz/parsers.cpp fuzz/sample_files.cpp)
-target_link_libraries(parsers PRIVATE file_builders test_support karst::formats karst::world)
+target_link_libraries(parsers PRIVATE file_builders test_support karst::formats karst::world encoders ZLIB::ZLIB)
 karst_configure(parsers)
 
 # Only `./dev fuzz` builds it, with clang.
@@ -66,18 +74,20 @@ karst_test(trace SOURCES trace/models_test.cpp trace/shapes_test.cpp trace/snaps
 karst_test(sprite SOURCES sprite/drawing_test.cpp sprite/stage_test.cpp LIBRARIES karst::render karst::sprite)
 karst_test(formats SOURCES formats/image_file_test.cpp formats/mesh_file_test.cpp formats/mesh_shape_test.cpp
            formats/palette_test.cpp formats/text_file_test.cpp formats/vox_test.cpp
-           LIBRARIES karst::field karst::formats mesh_reader nlohmann_json::nlohmann_json PkgConfig::karst_stb tinyexr::tinyexr
+           LIBRARIES karst::field karst::formats file_builders mesh_reader nlohmann_json::nlohmann_json PkgConfig::karst_stb tinyexr::tinyexr
                      ZLIB::ZLIB)
 karst_test(import SOURCES formats/import_test.cpp formats/minecraft_test.cpp formats/vox_writer_test.cpp
            formats/voxelize_test.cpp LIBRARIES karst::formats file_builders nlohmann_json::nlohmann_json)
-foreach(area gltf meshfiles blocks builds grids)
-    file(GLOB found CONFIGURE_DEPENDS formats/${area}/*.cpp)
-    if(found)
-        karst_test(${area} SOURCES ${found} LIBRARIES karst::formats file_builders mesh_reader nlohmann_json::nlohmann_json
-                   ZLIB::ZLIB karst_draco PkgConfig::karst_webp PkgConfig::karst_stb meshoptimizer::meshoptimizer)
-        target_compile_definitions(${area}_tests PRIVATE KARST_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-    endif()
-endforeach()
+karst_test(gltf SOURCES formats/gltf/gltf_compression_test.cpp formats/gltf/gltf_material_test.cpp
+           formats/gltf/gltf_scene_test.cpp formats/gltf/texture_test.cpp LIBRARIES karst::formats file_builders encoders)
+karst_test(meshfiles SOURCES formats/meshfiles/glb_animation_test.cpp formats/meshfiles/obj_material_test.cpp
+           LIBRARIES mesh_reader karst::formats file_builders nlohmann_json::nlohmann_json)
+karst_test(blocks SOURCES formats/blocks/block_looks_test.cpp formats/blocks/minecraft_data_test.cpp
+           LIBRARIES karst::formats file_builders nlohmann_json::nlohmann_json)
+karst_test(builds SOURCES formats/builds/mcstructure_test.cpp formats/builds/mts_test.cpp
+           formats/builds/old_blocks_data_test.cpp formats/builds/schematic_writer_test.cpp formats/builds/upgrade_test.cpp
+           LIBRARIES karst::formats file_builders nlohmann_json::nlohmann_json ZLIB::ZLIB)
+karst_test(grids SOURCES formats/grids/gox_test.cpp formats/grids/ply_test.cpp LIBRARIES karst::formats file_builders)
 karst_test(damage SOURCES fuzz/damage_test.cpp LIBRARIES parsers)
 karst_test(render SOURCES render/light_test.cpp render/model_light_test.cpp render/picture_test.cpp render/sampling_test.cpp
            render/shape_light_test.cpp LIBRARIES karst::render hwy::hwy)

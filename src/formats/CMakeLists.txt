@@ -1,20 +1,49 @@
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
-foreach(source IN LISTS sources)
-    get_filename_component(folder ./${source} DIRECTORY)
-    string(MAKE_C_IDENTIFIER ${folder} folder)
-    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
-endforeach()
+set(grids
+    binvox_reader.cpp gox_project.cpp gox_reader.cpp gox_tiles.cpp qb_reader.cpp)
+list(TRANSFORM grids PREPEND grids/)
+set(images
+    animation_file.cpp color_reducer.cpp gif_encoder.cpp hdr_reader.cpp image_writer.cpp palette_file.cpp
+    render_mark.cpp)
+list(TRANSFORM images PREPEND images/)
+set(meshes
+    assembly.cpp mesh_file.cpp nodes.cpp spool.cpp surfaces.cpp tracks.cpp geometry/piece_mesher.cpp
+    geometry/rectangles.cpp geometry/simplify.cpp geometry/solid_faces.cpp geometry/sweep.cpp geometry/wedge_mesh.cpp
+    writers/glb_animation.cpp writers/glb_materials.cpp writers/glb_writer.cpp writers/obj_writer.cpp
+    writers/ply_writer.cpp writers/stl_writer.cpp writers/swatches.cpp writers/welder.cpp)
+list(TRANSFORM meshes PREPEND meshes/)
+set(minecraft
+    blocks/block_paint.cpp blocks/block_palette.cpp blocks/block_placement.cpp blocks/block_rules.cpp
+    blocks/block_state.cpp blocks/block_table.cpp blocks/block_textures.cpp blocks/plant_patterns.cpp
+    blocks/surface_patterns.cpp files/gzip.cpp files/legacy_blocks.cpp files/legacy_ids.cpp files/nbt.cpp
+    files/placeholder.cpp files/schematic_reader.cpp)
+list(TRANSFORM minecraft PREPEND minecraft/)
+set(pictures
+    height_field.cpp picture_decoder.cpp picture_reader.cpp)
+list(TRANSFORM pictures PREPEND pictures/)
+set(ply
+    ply_geometry.cpp ply_header.cpp ply_reader.cpp ply_records.cpp point_cloud.cpp)
+list(TRANSFORM ply PREPEND ply/)
+set(triangles
+    interior.cpp mtl_maps.cpp mtl_reader.cpp obj_reader.cpp shell.cpp side_files.cpp stl_reader.cpp surface_sampler.cpp
+    triangle_mesh.cpp voxelizer.cpp gltf/accessor.cpp gltf/document.cpp gltf/draco_mesh.cpp gltf/extensions.cpp
+    gltf/gltf_reader.cpp gltf/json.cpp gltf/materials.cpp gltf/meshopt.cpp gltf/meshopt_attributes.cpp
+    gltf/primitive.cpp gltf/scene.cpp)
+list(TRANSFORM triangles PREPEND triangles/)
+set(vox
+    vox_graph.cpp vox_layout.cpp vox_materials.cpp vox_palette.cpp vox_reader.cpp vox_writer.cpp)
+list(TRANSFORM vox PREPEND vox/)
 
 foreach(table defaults materials building furniture redstone plants lights)
     karst_embed(minecraft/blocks/table/block_${table}.txt block_${table}.inc)
 endforeach()
 
+# Debian's Draco exports its own copy of stb, so it comes after the real one.
 karst_module(formats
     STANDS_ON mesh
-    SOURCES ${sources}
+    SOURCES color_table.cpp foreign_formats.cpp limits.cpp output_rule.cpp sniffer.cpp text.cpp voxel_file.cpp
+            ${grids} ${images} ${meshes} ${minecraft} ${pictures} ${ply} ${triangles} ${vox}
     PRIVATE fmt::fmt meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json PkgConfig::karst_spng PkgConfig::karst_stb
             tinyexr::tinyexr GIF::GIF karst_unistring ZLIB::ZLIB karst_draco PkgConfig::karst_webp)
-set_target_properties(karst_formats PROPERTIES UNITY_BUILD_MODE GROUP)
 target_include_directories(karst_formats PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 # Set for the whole module, since in a unity batch any source may be the first to include zlib.
 target_compile_definitions(karst_formats PRIVATE ZLIB_CONST)

@@ -2,6 +2,7 @@
 
 #include <stdexcept>
 
+#include "formats/pictures/picture_decoder.h"
 #include "karst/formats/image_file.h"
 #include "karst/formats/palette_file.h"
 #include "karst/formats/voxel_file.h"
@@ -152,6 +153,14 @@ const std::vector<Parser>& parsers() {
         file_parser("vox"),
         file_parser("qb"),
         file_parser("nbt"),
+        file_parser("old_nbt"),
+        file_parser("mcstructure"),
+        file_parser("mts"),
+        file_parser("gox"),
+        file_parser("binvox"),
+        file_parser("ply"),
+        file_parser("packed_gltf"),
+        file_parser("texture", [](const std::string& input) { return thrown_by([&] { std::ignore = decode_picture(bytes_of(input), {}, 256); }); }),
         file_parser("png"),
         file_parser("gltf"),
         file_parser("obj"),

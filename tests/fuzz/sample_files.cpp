@@ -1,5 +1,9 @@
 #include <map>
+#include <numeric>
 
+#include "formats/builds/samples.h"
+#include "formats/gltf/samples.h"
+#include "formats/grids/samples.h"
 #include "fuzz/parsers.h"
 #include "support/file_builders.h"
 #include "support/vox_builder.h"
@@ -22,7 +26,14 @@ Files vox_files() {
         .settings("MATL", 2, {{"_type", "_emit"}, {"_emit", "0.5"}, {"_flux", "2"}})
         .settings("LAYR", 0, {{"_hidden", "0"}})
         .chunk("MATT", VoxBuilder::words({3, 1, 0x3F000000, 2, 0x3F000000}));
-    return {models.chunk("RGBA", std::string(1024, 'x')).bytes(), scene.bytes(200)};
+    std::string order(256, 0);
+    std::iota(order.rbegin(), order.rend(), char{0});
+    VoxBuilder packed;
+    const std::string side = VoxBuilder::words({1, 1, 1});
+    // The zlib stream holds one byte, 1.
+    packed.chunk("SIZE", side).chunk("TDCZ", side + little_endian<std::uint8_t>({0x78, 0x9C, 0x63, 4, 0, 0, 2, 0, 2}));
+    packed.chunk("IMAP", order).chunk("META", VoxBuilder::words({1, 11}) + "_anim_range" + VoxBuilder::words({3}) + "2 9");
+    return {models.chunk("RGBA", std::string(1024, 'x')).bytes(), scene.bytes(200), packed.bytes()};
 }
 
 Files nbt_files() {
@@ -38,6 +49,13 @@ Files nbt_files() {
             legacy_schematic({2, 2, 2}, {85, 85, 53, 64, 175, 53, 1, 64}, {0, 0, 1, 3, 8, 2, 0, 9},
                              {{"AddBlocks", Nbt::bytes({0, 0, 0, 16})},
                               {"SchematicaMapping", Nbt::compound({{"mod:a", Nbt::int16(257)}})}})};
+}
+
+Files texture_files() {
+    const std::vector<int> pixels{255, 0, 0, 255, 0, 0, 255, 9};
+    const std::string tga = little_endian<std::uint8_t>({0, 0, 10, 0, 0, 0, 0, 0, 0, 0, 0, 0, 2, 0, 2, 0, 24, 0, 0x83, 1, 2, 3});
+    const std::string bmp = "BM" + little_endian<std::int32_t>({62, 0, 54, 40, 2, 1, 1 | 24 << 16, 0, 8, 0, 0, 0, 0, 0x01020304, 0x0506});
+    return {webp_picture(2, 1, pixels), webp_picture(2, 1, pixels, false), tga, bmp};
 }
 
 Files gltf_files() {
@@ -70,6 +88,14 @@ Files sample_files(const std::string& parser) {
                   {{"a", {2, 1, 1}, {-1, 0, 3}, {0xFF0000FF, 0}}, {"b", {1, 1, 1}, {}, {0x01020304}}}),
           qubicle({1, 1, 1}, {{"runs", {3, 2, 2}, {}, {2, 5, 0xFF112233, 0xFF000000, 6, 6}}})}},
         {"nbt", nbt_files()},
+        {"old_nbt", upgraded_nbt_samples()},
+        {"mcstructure", mcstructure_samples()},
+        {"mts", mts_samples()},
+        {"gox", gox_samples()},
+        {"binvox", binvox_samples()},
+        {"ply", ply_samples()},
+        {"packed_gltf", compressed_gltf_samples()},
+        {"texture", texture_files()},
         {"png", {png(2, 2, 16, {0, 300, 40000, 65535}), png(1, 2, 8, {1, 2, 3, 255, 4, 5, 6, 0})}},
         {"gltf", gltf_files()},
         {"obj",
@@ -79,13 +105,15 @@ Files sample_files(const std::string& parser) {
           "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n"}},
         {"mtl",
          {"newmtl a\nKd 1 0.5 0\nKe 2\nd 0.5\nNi 1.4\nPm 1\nPr 0.2\nmap_d x\nmap_Kd -s 1 1 -clamp on \"a "
-          "b.png\"\nmap_Ke C:\\x\\A B.PNG\n"}},
+          "b.png\"\nmap_Ke C:\\x\\A B.PNG\n",
+          "# Blender\nnewmtl a\nKa 1 1 1\nNs 90\nillum 3\nTf 1\nmap_d -imfchan r -mm 0 2 a b.png\nmap_Pm a b.png # metal\n"}},
         {"stl",
          {binary_stl({{0, 0, 0, 1, 0, 0, 0, 1, 1}, {0, 0, 0, 0, 1, 0, 0, 0, 1}}, "COLOR=abcd", 31),
           "solid a\nfacet normal 0 0 1\nouter loop\nvertex 0 0 0\nvertex 1 0 0\nvertex 0 1 "
           "0\nendloop\nendfacet\nendsolid a\n"}},
         {"blocks",
-         {"# Mine\noak_*|mod:*[facing=east/west] #102030 accent=#405060 mix=#ffffff,0.5 texture=log emit=2 # "
+         {"*stairs default=facing=east,rotation=3 box=#102030:1,1,1,9,9,9 paint=accent:0,0,0,4,4,4 aim spin slope turn=1 emit=2,#ff0000\nlantern cross height=5 flip texture=fern\n",
+          "# Mine\noak_*|mod:*[facing=east/west] #102030 accent=#405060 mix=#ffffff,0.5 texture=log emit=2 # "
           "Note\n"
           "* box=0,0,0,16,8,16/1,8,1,2,9,2 part=3,3,3,4,4,4 arm=7,0,0,9,9,7 flip glass=0.5 ior=1.2 tint=2 "
           "liquid\n"

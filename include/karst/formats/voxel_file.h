@@ -41,11 +41,12 @@ struct ReadOptions {
 
     int resolution = 128;        ///< Voxels along a mesh's longest side.
     bool fill = false;           ///< Whether what a mesh encloses is solid.
-    std::optional<bool> z_up{};  ///< Whether a mesh has Z up, and not Y. By default only an STL has.
+    /// Whether a mesh has Z up, and not Y. By default an STL has, and a PLY from a program that writes it so.
+    std::optional<bool> z_up{};
 
     PictureUse picture = PictureUse::by_content;
     int height = 0;  ///< Voxels for a height map's white. 0: a quarter of its longer side, from 8 to 256.
-    std::filesystem::path color_map{};  ///< A PNG or JPEG to stretch over a height map.
+    std::filesystem::path color_map{};  ///< A PNG, JPEG, WebP, TGA or BMP to stretch over a height map.
 
     std::filesystem::path blocks{};  ///< A table of Minecraft blocks, which overrides Karst's own.
 
@@ -60,7 +61,7 @@ struct ReadOptions {
     std::function<Result<>(std::uint64_t)> on_allocate{};
 };
 
-/// Reads MagicaVoxel, Qubicle, Minecraft, PNG, glTF, OBJ and STL files, which it knows by content. An error
+/// Reads MagicaVoxel, Qubicle, Goxel, binvox, Minecraft, Luanti, PNG, glTF, OBJ, PLY and STL files, which it knows by content. An error
 /// starts with the file's name.
 [[nodiscard]] Result<VoxelFile> read_voxel_file(const std::filesystem::path& path,
                                                 const ReadOptions& options = {});

@@ -7,6 +7,7 @@
 #include "core/fail.h"
 #include "voxel/cells.h"
 #include "voxel/nearness.h"
+#include "karst/voxel/summary.h"
 
 namespace karst::meshes {
 namespace {
@@ -100,7 +101,7 @@ Result<> Sweep::read(const Box& chunks, Volume& window, JobSystem* jobs) const {
                   VoxelPos::from(chunks.max.vec() * chunk_side)};
     const Result<Volume> voxels = source_->read(box);
     if (!voxels) return pass_on(voxels);
-    const Volume inside = voxels->cropped(intersection(box, region_));
+    const Volume inside = without_invisible(voxels->cropped(intersection(box, region_)), *materials_);
     std::vector<ChunkPos> positions = voxels->chunk_positions();
     std::erase_if(positions, [&](ChunkPos position) { return !box.contains(voxel_at(position)); });
     std::vector<Chunk> cut(positions.size());
