@@ -150,7 +150,7 @@ Names legacy_names(Triple size, const std::vector<int>& ids, const std::vector<i
 TEST(Minecraft, LegacyIdsHaveTheirVariants) {
     EXPECT_EQ(legacy_names({6, 1, 1}, {35, 17, 44, 50, 251, 218}, {14, 6, 12, 2, 11, 0}),
               (Names{"red_wool", "birch_log[axis=x]", "brick_slab[type=top]", "wall_torch[facing=west]",
-                     "blue_concrete", "observer"}));
+                     "blue_concrete", "observer[facing=down,powered=false]"}));
     const Nbt::Members added{{"AddBlocks", Nbt::bytes({0x10})},
                              {"SchematicaMapping", Nbt::compound({{"mod:ore", Nbt::int16(257)}})}};
     EXPECT_EQ(legacy_names({2, 1, 1}, {1, 1}, {0, 0}, added), (Names{"mod:ore", "stone"}));

@@ -10,12 +10,11 @@
 #include "formats/limits.h"
 
 namespace karst {
+namespace {
 
-bool is_gzip(std::span<const std::uint8_t> bytes) {
-    return bytes.size() >= 2 && bytes[0] == 0x1F && bytes[1] == 0x8B;
-}
+enum class Wrapper : std::uint8_t { gzip, zlib };
 
-Unpacked gunzip_start(std::span<const std::uint8_t> packed, std::size_t count) {
+Unpacked inflate_start(std::span<const std::uint8_t> packed, std::size_t count, Wrapper wrapper) {
     // Never written to beforehand, so that only the pages that are filled take memory.
     auto* const room = static_cast<std::uint8_t*>(::operator new(count));
     const std::shared_ptr<void> owner(room, [](void* memory) { ::operator delete(memory); });
@@ -24,16 +23,37 @@ Unpacked gunzip_start(std::span<const std::uint8_t> packed, std::size_t count) {
     stream.avail_in = static_cast<uInt>(packed.size());
     stream.next_out = room;
     stream.avail_out = static_cast<uInt>(count);
-    if (inflateInit2(&stream, 16 + MAX_WBITS) != Z_OK) throw std::bad_alloc();
+    if (inflateInit2(&stream, wrapper == Wrapper::gzip ? 16 + MAX_WBITS : MAX_WBITS) != Z_OK)
+        throw std::bad_alloc();
     int status = inflate(&stream, Z_FINISH);
-    while (status == Z_STREAM_END && is_gzip({stream.next_in, stream.avail_in})) {
+    while (status == Z_STREAM_END && wrapper == Wrapper::gzip && is_gzip({stream.next_in, stream.avail_in})) {
         inflateReset(&stream);
         status = inflate(&stream, Z_FINISH);
     }
     inflateEnd(&stream);
     if (status != Z_STREAM_END && stream.avail_out != 0)
-        refuse("its gzip data is {}", status == Z_BUF_ERROR ? "cut short" : "damaged");
+        refuse("its {} data is {}", wrapper == Wrapper::gzip ? "gzip" : "zlib",
+               status == Z_BUF_ERROR ? "cut short" : "damaged");
     return {owner, {room, count - stream.avail_out}};
+}
+
+}  // namespace
+
+bool is_gzip(std::span<const std::uint8_t> bytes) {
+    return bytes.size() >= 2 && bytes[0] == 0x1F && bytes[1] == 0x8B;
+}
+
+Unpacked gunzip_start(std::span<const std::uint8_t> packed, std::size_t count) {
+    return inflate_start(packed, count, Wrapper::gzip);
+}
+
+Unpacked inflate_exactly(std::span<const std::uint8_t> packed, std::size_t count) {
+    // With room to spare, zlib goes on to the end of the stream and checks it.
+    Unpacked unpacked = inflate_start(packed, count + 1, Wrapper::zlib);
+    if (unpacked.bytes.size() < count)
+        refuse("its zlib data holds {} bytes, and should hold {}", unpacked.bytes.size(), count);
+    unpacked.bytes = unpacked.bytes.first(count);
+    return unpacked;
 }
 
 Unpacked gunzip(std::span<const std::uint8_t> packed) {

@@ -1,4 +1,4 @@
-// Unpacks the gzip around NBT files, within the limits on size.
+// Unpacks the gzip around NBT files, and the zlib in Luanti's, within the limits on size.
 #pragma once
 
 #include <cstdint>
@@ -19,5 +19,8 @@ struct Unpacked {
 
 /// No more than the first `count` bytes.
 [[nodiscard]] Unpacked gunzip_start(std::span<const std::uint8_t> packed, std::size_t count);
+
+/// Inflates a zlib stream that must hold at least `count` bytes, and returns that many. Throws for damage.
+[[nodiscard]] Unpacked inflate_exactly(std::span<const std::uint8_t> packed, std::size_t count);
 
 }  // namespace karst

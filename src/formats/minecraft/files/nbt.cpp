@@ -38,9 +38,16 @@ const Layout& layout_of(Type type) {
     return layouts[static_cast<std::size_t>(type)];
 }
 
+std::uint64_t number_in(Bytes bytes, std::endian order) {
+    if (order == std::endian::big) return big_endian(bytes);
+    std::uint64_t value = 0;
+    for (std::size_t i = 0; i < bytes.size(); ++i) value |= std::uint64_t{bytes[i]} << 8 * i;
+    return value;
+}
+
 class Scanner {
 public:
-    explicit Scanner(Bytes bytes) : rest_(bytes) {}
+    Scanner(Bytes bytes, std::endian order) : rest_(bytes), order_(order) {}
 
     Type type() {
         const std::uint8_t code = take(1)[0];
@@ -50,17 +57,17 @@ public:
     }
 
     std::string_view text() {
-        const Bytes bytes = take(big_endian(take(2)));
+        const Bytes bytes = take(number_in(take(2), order_));
         return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
     }
 
     /// Reads the length of a list or an array. A negative length counts as 0.
-    std::size_t count() { return std::max(static_cast<std::int32_t>(big_endian(take(4))), 0); }
+    std::size_t count() { return std::max(static_cast<std::int32_t>(number_in(take(4), order_)), 0); }
 
     Tag value(Type type, std::string_view name) {
         const Bytes start = rest_;
         skip(type, 0);
-        return {type, name, start.first(start.size() - rest_.size())};
+        return {type, name, start.first(start.size() - rest_.size()), order_};
     }
 
 private:
@@ -101,6 +108,7 @@ private:
     // NOLINTEND(misc-no-recursion)
 
     Bytes rest_;
+    std::endian order_;
     std::size_t tags_ = 0;
 };
 
@@ -126,14 +134,19 @@ void Tag::expect(Type wanted) const {
 }
 
 std::int64_t Tag::integer() const {
-    if (type < Type::byte || type > Type::int64) expect(Type::int32);
+    if (!is_integer()) expect(Type::int32);
     const std::size_t spare_bits = 64 - 8 * payload.size();
-    return static_cast<std::int64_t>(big_endian(payload) << spare_bits) >> spare_bits;
+    return static_cast<std::int64_t>(number_in(payload, order) << spare_bits) >> spare_bits;
+}
+
+float Tag::float32() const {
+    expect(Type::float32);
+    return std::bit_cast<float>(static_cast<std::uint32_t>(number_in(payload, order)));
 }
 
 std::string_view Tag::text() const {
     expect(Type::text);
-    return Scanner(payload).text();
+    return Scanner(payload, order).text();
 }
 
 Bytes Tag::array(Type wanted) const {
@@ -141,21 +154,27 @@ Bytes Tag::array(Type wanted) const {
     return payload.subspan(4);
 }
 
+Bytes Tag::int32s() const {
+    if (type != Type::list) return array(Type::int32s);
+    if (size() > 0) Tag{static_cast<Type>(payload[0]), name, {}}.expect(Type::int32);
+    return payload.subspan(5);
+}
+
 std::size_t Tag::size() const {
     expect(Type::list);
-    return Scanner(payload.subspan(1)).count();
+    return Scanner(payload.subspan(1), order).count();
 }
 
 void Tag::for_each(const std::function<void(const Tag&)>& visit) const {
     expect(Type::list);
-    Scanner in(payload);
+    Scanner in(payload, order);
     const Type element = in.type();
     for (std::size_t left = in.count(); left > 0; --left) visit(in.value(element, name));
 }
 
 Compound::Compound(const Tag& tag) {
     tag.expect(Type::compound);
-    Scanner in(tag.payload);
+    Scanner in(tag.payload, tag.order);
     for (Type type = in.type(); type != Type::end; type = in.type()) {
         if (members_.size() == max_members)
             throw_error(ErrorCode::too_large, "the tag '{}' has more than {} members", excerpt(tag.name),
@@ -180,14 +199,14 @@ const Tag& Compound::operator[](std::string_view name) const {
     return *found;
 }
 
-Document::Document(Bytes file) {
+Document::Document(Bytes file, std::endian order) {
     if (is_gzip(file)) {
         check_start(gunzip_start(file, 1).bytes);
         const Unpacked unpacked = gunzip(file);
         unpacked_ = unpacked.owner;
         file = unpacked.bytes;
     }
-    Scanner in(file);
+    Scanner in(file, order);
     const Type type = in.type();
     root_ = in.value(type, in.text());
 }

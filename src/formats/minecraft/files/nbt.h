@@ -2,6 +2,7 @@
 // Parsed here so that a build of millions of blocks is read in place, and never copied into a tree of tags.
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -36,12 +37,18 @@ struct Tag {
     Type type = Type::end;
     std::string_view name;  ///< An element has that of its list.
     Bytes payload;
+    std::endian order = std::endian::big;  ///< Bedrock Edition's is little.
 
+    [[nodiscard]] bool is_integer() const { return type >= Type::byte && type <= Type::int64; }
     /// The value of an integer tag of any width.
     [[nodiscard]] std::int64_t integer() const;
+    [[nodiscard]] float float32() const;
     [[nodiscard]] std::string_view text() const;
     /// The elements' bytes, of one of the three types of array.
     [[nodiscard]] Bytes array(Type wanted) const;
+
+    /// The elements' bytes, of a list or an array of ints.
+    [[nodiscard]] Bytes int32s() const;
 
     // Of a list.
     [[nodiscard]] std::size_t size() const;
@@ -68,7 +75,7 @@ private:
 /// A checked file, with or without gzip. The bytes must outlive it.
 class Document {
 public:
-    explicit Document(Bytes file);
+    explicit Document(Bytes file, std::endian order = std::endian::big);
     [[nodiscard]] Compound root() const { return Compound(root_); }
 
 private:

@@ -1,3 +1,4 @@
+// Reads the builds of Java Edition: Sponge and legacy schematics, Litematica files and structures.
 #include "formats/readers.h"
 
 #include <bit>
@@ -6,8 +7,10 @@
 #include "formats/bad_file.h"
 #include "formats/minecraft/blocks/block_palette.h"
 #include "formats/minecraft/files/block_grid.h"
-#include "formats/minecraft/files/legacy_blocks.h"
+#include "formats/minecraft/files/file_palette.h"
+#include "formats/minecraft/files/legacy_schematic.h"
 #include "formats/minecraft/files/nbt.h"
+#include "formats/minecraft/files/upgrade/block_entities.h"
 #include "formats/text.h"
 
 namespace karst::minecraft {
@@ -17,58 +20,33 @@ using nbt::Compound;
 using nbt::Tag;
 using nbt::Type;
 
-constexpr std::size_t max_palette = 1 << 20;
-
-BlockState state_of(const Tag& entry) {
-    const Compound block(entry);
-    BlockState state = BlockState::parse(block["Name"].text());
-    if (const Tag* const properties = block.find("Properties")) {
-        const Compound all(*properties);
-        for (const Tag& property : all.members())
-            state.properties.insert_or_assign(std::string(property.name), std::string(property.text()));
-    }
-    return state;
+std::optional<DataVersion> version_in(const Compound& root, const char* name) {
+    const Tag* const found = root.find(name);
+    return found != nullptr && found->is_integer() && found->integer() > 0 ? std::optional(found->integer())
+                                                                           : std::nullopt;
 }
 
-/// A file's own palette. Only the entries that are used become materials.
-class IndexedStates {
-public:
-    explicit IndexedStates(BlockPalette& palette) : palette_(palette) {}
-
-    /// `state` is a compound, or else its name is the state's text.
-    void set(std::int64_t index, const Tag& state) {
-        if (static_cast<std::size_t>(index) >= max_palette)
-            refuse("its palette has an entry {}, but they are from 0 to {}", index, max_palette - 1);
-        if (index >= std::ssize(entries_)) entries_.resize(index + 1);
-        entries_[index].state = state;
-    }
-    void add_all(const Tag& list) {
-        list.for_each([&](const Tag& entry) {
-            entry.expect(Type::compound);
-            set(std::ssize(entries_), entry);
-        });
-    }
-
-    MaterialId operator()(std::uint64_t index) {
-        if (index >= entries_.size() || entries_[index].state.type == Type::end)
-            refuse("a block is entry {} of the palette, which has no such entry",
-                   static_cast<std::int64_t>(index));
-        auto& [state, id] = entries_[index];
-        if (!id)
-            id = palette_.id_of(state.type == Type::compound ? state_of(state)
-                                                             : BlockState::parse(state.name));
-        return *id;
-    }
-
-private:
-    struct Entry {
-        Tag state;
-        std::optional<MaterialId> id;
-    };
-
-    BlockPalette& palette_;
-    std::vector<Entry> entries_;
-};
+/// Calls `visit(VoxelPos, const Tag&)` for each tile entity that says where in a box of `size` it is.
+template <class Visit>
+void for_each_tile_entity(const Compound& parent, limits::Size size, Visit visit) {
+    const Tag* const list = parent.find("TileEntities", Type::list);
+    if (list == nullptr) return;
+    list->for_each([&](const Tag& entry) {
+        if (entry.type != Type::compound) return;
+        const Compound entity(entry);
+        const Tag* const array = entity.find("Pos", Type::int32s);
+        limits::Size place(-1);
+        for (int axis = 0; axis < 3; ++axis) {
+            const Tag* const part = entity.find(std::string_view("xyz").substr(axis, 1));
+            if (part != nullptr && part->is_integer()) place[axis] = part->integer();
+            if (array != nullptr && array->int32s().size() == 12)
+                place[axis] = static_cast<std::int64_t>(
+                    nbt::big_endian(array->int32s().subspan(std::size_t{4} * axis, 4)));
+            if (place[axis] < 0 || place[axis] >= size[axis]) return;
+        }
+        visit(VoxelPos::from(place), entry);
+    });
+}
 
 limits::Size short_sides(const Compound& root) {
     const auto side = [&](const char* name) {
@@ -113,42 +91,35 @@ public:
         // Version 3 may hold only entities or biomes.
         if (nested == nullptr && version != nullptr && version->integer() >= 3) return;
 
-        IndexedStates states(palette_);
-        const Compound names(blocks["Palette"]);
-        for (const Tag& entry : names.members()) states.set(entry.integer(), entry);
+        // Version 1 has no `DataVersion`, and WorldEdit wrote it only for 1.13.
+        const bool is_first = version == nullptr || version->integer() == 1;
+        FilePalette states(palette_, blocks["Palette"], version_in(root, "DataVersion"),
+                           is_first ? version_1_13 : unknown_version);
         const nbt::Bytes data = blocks[nested != nullptr ? "Data" : "BlockData"].array(Type::bytes);
         const auto cells = [&](auto visit) { for_each_varint(data, size, visit); };
-        add(build_grid(size, budget_, cells, std::ref(states)));
+        add(finished(build_grid(size, budget_, cells, std::ref(states)), states, root, size));
     }
 
     void read_litematic(const Compound& root) {
         file_.format = "Litematica";
         const Compound regions(root["Regions"]);
-        for (const Tag& region : regions.members()) read_region(region.name, Compound(region));
+        for (const Tag& region : regions.members())
+            read_region(region.name, Compound(region), version_in(root, "MinecraftDataVersion"));
     }
 
     void read_structure(const Compound& root) {
         file_.format = "Minecraft structure";
         entities_ += length_of(root, "entities");
-        IndexedStates states(palette_);
-        if (const std::size_t variants = length_of(root, "palettes"); variants > 0) {
-            bool first = true;
-            root["palettes"].for_each([&](const Tag& list) {
-                if (std::exchange(first, false)) states.add_all(list);
-            });
-            if (variants > 1)
-                file_.left_out.push_back(fmt::format("all but the first of {} palettes", variants));
-        } else {
-            states.add_all(root["palette"]);
-        }
+        FilePalette states(palette_, structure_palette(root), version_in(root, "DataVersion"));
         std::vector<std::pair<VoxelPos, MaterialId>> blocks;
+        std::vector<std::pair<VoxelPos, Tag>> block_entities;
         Box box;
         root["blocks"].for_each([&](const Tag& entry) {
             const Compound block(entry);
             const VoxelPos place = VoxelPos::from(vector_of(block["pos"]));
             blocks.emplace_back(place, states(block["state"].integer()));
             box = enclosing(box, Box::cube(place, 1));
-            data_blocks_ += block.find("nbt") != nullptr ? 1 : 0;
+            if (const Tag* const entity = block.find("nbt")) block_entities.emplace_back(place, *entity);
         });
         if (intersection(box, Box::world()) != box)
             throw_error(ErrorCode::too_large, "a block lies outside the world, which ends at +-{}",
@@ -157,13 +128,29 @@ public:
         budget_.spend(blocks.size(), box.size());
         VolumeBuilder builder;
         for (const auto& [place, id] : blocks) builder.add(place, id);
-        add(builder.finish());
+        Volume built = builder.finish();
+        for (const auto& [place, entity] : block_entities) states.add_block_entity(built, place, entity);
+        data_blocks_ += block_entities.size();
+        add(states.finish(std::move(built)));
     }
 
     void read_legacy(const Compound& root) {
         file_.format = "Legacy schematic";
         count_extras(root, "TileEntities");
-        add(read_legacy_blocks(root, short_sides(root), palette_));
+        const Tag* const edition = root.find("Materials", Type::text);
+        if (edition != nullptr && (edition->text() == "Pocket" || edition->text() == "Classic"))
+            file_.warnings.push_back(
+                fmt::format("its ids are those of Minecraft {}, and were read as Java Edition's, so some "
+                            "blocks may be wrong",
+                            edition->text()));
+        const limits::Size size = short_sides(root);
+        DraftBlocks blocks(palette_);
+        Volume draft = read_legacy_draft(root, size, blocks);
+        for_each_tile_entity(root, size, [&](VoxelPos p, const Tag& entity) {
+            blocks.amend(draft, p,
+                         [&](const BlockState& state) { return with_block_entity(state, Compound(entity)); });
+        });
+        add(blocks.finish(draft));
     }
 
     VoxelFile finish() {
@@ -186,13 +173,29 @@ private:
         data_blocks_ += length_of(parent, data_blocks);
     }
 
-    void read_region(std::string_view name, const Compound& region) {
+    static Volume finished(Volume built, FilePalette& states, const Compound& parent, limits::Size size) {
+        for_each_tile_entity(
+            parent, size, [&](VoxelPos p, const Tag& entity) { states.add_block_entity(built, p, entity); });
+        return states.finish(std::move(built));
+    }
+
+    Tag structure_palette(const Compound& root) {
+        const std::size_t variants = length_of(root, "palettes");
+        if (variants == 0) return root["palette"];
+        if (variants > 1) file_.left_out.push_back(fmt::format("all but the first of {} palettes", variants));
+        Tag first;
+        root["palettes"].for_each([&](const Tag& list) {
+            if (first.type == Type::end) first = list;
+        });
+        return first;
+    }
+
+    void read_region(std::string_view name, const Compound& region, std::optional<DataVersion> version) {
         count_extras(region, "TileEntities");
         const limits::Size signed_size = vector_of(region["Size"]);
         const limits::Size size = glm::abs(signed_size);
         limits::check_size(size);
-        IndexedStates states(palette_);
-        states.add_all(region["BlockStatePalette"]);
+        FilePalette states(palette_, region["BlockStatePalette"], version);
         const std::uint64_t bits =
             std::bit_width(std::max<std::size_t>(region["BlockStatePalette"].size(), 4) - 1);
         const nbt::Bytes words = region["BlockStates"].array(Type::int64s);
@@ -204,7 +207,7 @@ private:
         const auto entries = [&](auto visit) { for_each_packed(words, bits, cells, visit); };
         const limits::Size corner =
             vector_of(region["Position"]) + glm::min(signed_size + std::int64_t{1}, std::int64_t{0});
-        add(build_grid(size, budget_, entries, std::ref(states)),
+        add(finished(build_grid(size, budget_, entries, std::ref(states)), states, region, size),
             {.pose = {corner}, .name = std::string(name)});
     }
 
