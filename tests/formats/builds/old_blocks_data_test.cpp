@@ -1,7 +1,9 @@
 // Holds the tables of old and foreign blocks against npm's minecraft-data. KARST_MINECRAFT_DATA names the
 // folder of that package, and without it these tests are skipped.
+#include <fmt/core.h>
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
@@ -9,6 +11,7 @@
 #include <set>
 
 #include "formats/minecraft/files/bedrock/bedrock_blocks.h"
+#include "formats/minecraft/files/upgrade/state_rules.h"
 #include "formats/minecraft/files/upgrade/upgrade.h"
 #include "formats/minecraft/files/writer/saved_block.h"
 
@@ -39,7 +42,7 @@ protected:
             const std::string name = block["name"];
             words.insert(name);
             for (const nlohmann::json& property : block["states"]) {
-                const std::string start = name + " " + property["name"].get<std::string>() + "=";
+                const std::string start = fmt::format("{} {}=", name, property["name"].get<std::string>());
                 for (const std::string& value :
                      property.value("values", std::vector<std::string>{"true", "false"}))
                     words.insert(start + value);
@@ -55,7 +58,7 @@ private:
 void expect_in(const std::set<std::string>& words, const BlockState& state, const std::string& source) {
     EXPECT_TRUE(words.contains(state.name)) << source << " gives " << state.text();
     for (const auto& [key, value] : state.properties)
-        EXPECT_TRUE(words.contains((state.name + " " + key + "=").append(value)))
+        EXPECT_TRUE(words.contains(fmt::format("{} {}={}", state.name, key, value)))
             << source << " gives " << state.text();
 }
 
@@ -68,6 +71,20 @@ void expect_agrees(const BlockState& ours, const BlockState& theirs, const std::
     EXPECT_TRUE(agrees) << source << " gives " << ours.text() << ", not " << theirs.text();
 }
 
+/// Drops the properties that the package gives although the old block did not store them, or gives otherwise
+/// than the game does.
+BlockState without_guesses(BlockState state) {
+    Properties& properties = state.properties;
+    const std::string& name = state.name;
+    const bool lies_flat = state["face"] == "floor" || state["face"] == "ceiling";
+    if (lies_flat || name.ends_with("shulker_box") || name == "moving_piston") properties.erase("facing");
+    if (name == "comparator" || (name == "lever" && lies_flat)) properties.erase("powered");
+    // A vine that touches no side hangs from above.
+    if (name == "vine") properties.erase("up");
+    if (name == "hopper") properties.erase("enabled");
+    return state;
+}
+
 TEST_F(OldBlocksData, NumericIdsAgree) {
     const nlohmann::json table = load("pc/common/legacy.json")["blocks"];
     ASSERT_GT(table.size(), 1500);
@@ -75,7 +92,10 @@ TEST_F(OldBlocksData, NumericIdsAgree) {
         const int id = std::stoi(key);
         const int data = std::stoi(key.substr(key.find(':') + 1));
         BlockState theirs = upgraded(BlockState::parse(text.get<std::string>()), version_1_13);
-        expect_agrees(legacy_state(id, data), theirs, key);
+        // No pot had these two plants in its data, and the top of a door does not store which way it faces.
+        if (id == 140 && data >= 14) continue;
+        if (theirs["half"] == "upper") theirs.properties.erase("facing");
+        expect_agrees(legacy_state(id, data), without_guesses(theirs), key);
     }
 }
 
@@ -83,7 +103,10 @@ TEST_F(OldBlocksData, EveryIdGivesAStateOfToday) {
     const std::set<std::string> words = vocabulary("1.21.11");
     for (const nlohmann::json& block : load("pc/1.12/blocks.json")) {
         const int id = block["id"];
-        EXPECT_EQ(legacy_name(id).value_or(""), block["name"].get<std::string>());
+        std::string name = block["name"];
+        // The package has the later word for this dye.
+        if (name.starts_with("light_gray")) name.replace(0, 10, "silver");
+        EXPECT_EQ(legacy_name(id).value_or(""), name);
         for (int data = 0; data < 16; ++data) expect_in(words, legacy_state(id, data), std::to_string(id));
     }
 }
@@ -91,7 +114,7 @@ TEST_F(OldBlocksData, EveryIdGivesAStateOfToday) {
 TEST_F(OldBlocksData, NamesSince1_13BecomeTodaysAndAreNotTakenForOld) {
     const std::set<std::string> words = vocabulary("1.21.11");
     for (const char* const version : {"1.13.2", "1.16.2", "1.20", "1.21.11"}) {
-        for (const nlohmann::json& block : load(std::string("pc/") + version + "/blocks.json")) {
+        for (const nlohmann::json& block : load(fmt::format("pc/{}/blocks.json", version))) {
             const BlockState state{block["name"]};
             EXPECT_FALSE(needs_flattening(state)) << state.name;
             expect_in(words, upgraded(state, version_1_13), state.name);
@@ -99,10 +122,21 @@ TEST_F(OldBlocksData, NamesSince1_13BecomeTodaysAndAreNotTakenForOld) {
     }
 }
 
+/// The package inverts a table from Java to Bedrock, so where several of Java's states are one of Bedrock's,
+/// it names any of them.
+bool is_ambiguous(const BlockState& block) {
+    const std::set<std::string> names{
+        "bed",         "standing_banner", "wall_banner",   "skull",       "flower_pot",         "kelp",
+        "cave_vines",  "twisting_vines",  "weeping_vines", "mob_spawner", "mangrove_propagule", "jigsaw",
+        "moving_block"};
+    return names.contains(block.name) || !block["huge_mushroom_bits"].empty() ||
+           (block["attached_bit"] == "0" && block["hanging"] == "1");
+}
+
 TEST_F(OldBlocksData, BedrockStatesAgree) {
     const std::set<std::string> words = vocabulary("1.21.11");
     for (const char* const version : {"1.19.80", "1.21.111"}) {
-        const nlohmann::json table = load(std::string("bedrock/") + version + "/blocksB2J.json");
+        const nlohmann::json table = load(fmt::format("bedrock/{}/blocksB2J.json", version));
         for (const auto& [key, text] : table.items()) {
             BlockState block = BlockState::parse(key);
             for (auto& [name, value] : block.properties) {
@@ -110,8 +144,9 @@ TEST_F(OldBlocksData, BedrockStatesAgree) {
             }
             const BlockState ours = from_bedrock(block);
             const BlockState theirs = upgraded(BlockState::parse(text.get<std::string>()), unknown_version);
+            if (block.name == "unknown") continue;
             expect_in(words, ours, key);
-            expect_agrees(ours, theirs, key);
+            if (!is_ambiguous(block)) expect_agrees(ours, without_guesses(theirs), key);
         }
     }
 }

@@ -69,6 +69,8 @@ TEST(SchematicWriter, ANameAloneMakesNoBlock) {
     const glm::vec3 blue = to_linear({0x30, 0x34, 0x98});
     for (const char* const name : {"stone", "lava", "wall", "red_paint", "Material[1]", "my:thing"})
         EXPECT_TRUE(block_for({.name = name, .color = blue}).starts_with("blue_")) << name;
+    EXPECT_TRUE(
+        block_for({.name = "wall", .color = blue, .textures = {"art/block-wall.png"}}).starts_with("blue_"));
     EXPECT_EQ(block_for({.name = "minecraft:sponge", .color = blue}), "sponge");
     Material stamped = good(decode(sponge_schematic(2, {1, 1, 1}, {"sand"}))).content.materials[1];
     stamped.name = "builds/hut.schem/sand";

@@ -9,12 +9,13 @@
 namespace karst::minecraft {
 namespace {
 
-/// A banner's `Base` counts the dyes backwards.
+/// A banner's `Base` counts the dyes backwards. Only Bedrock's pistons have a `State`.
 constexpr std::string_view block_entity_rules = R"(
 white_*banner  name={Base#black|red|green|brown|blue|purple|cyan|light_gray|gray|pink|lime|yellow|light_blue|magenta|orange|white}_{*}banner
 red_bed  name={color#%dyes}_bed
 skeleton_*skull  name={SkullType:1=wither_skeleton|2=zombie|3=player|4=creeper|5=dragon|6=piglin}_{*}{SkullType:1=skull|2=head|3=head|4=head|5=head|6=head}
 *_skull|*_head[facing=]  rotation={Rot#%nibble}
+piston|sticky_piston  extended={State:1=true|2=true}
 )";
 
 constexpr std::string_view pot_rules = R"(
@@ -55,7 +56,7 @@ BlockState with_block_entity(BlockState state, const nbt::Compound& entity) {
         return pot_with_item(*item, static_cast<int>(entity_number(entity, "Data").value_or(0) & 15));
 
     Properties inputs = state.properties;
-    for (const char* const name : {"Base", "color", "SkullType", "Rot"}) {
+    for (const char* const name : {"Base", "color", "SkullType", "Rot", "State"}) {
         if (const auto number = entity_number(entity, name)) inputs[name] = std::to_string(*number);
     }
     // Bedrock Edition turns skulls in degrees.

@@ -65,9 +65,11 @@ std::string_view without_file(std::string_view name) {
     return name.substr(name.rfind('/', name.find(':')) + 1);
 }
 
+/// A scene's own textures are named after their files, which have extensions.
 bool has_generated_texture(const Material& material) {
-    return std::ranges::any_of(material.textures, [](const std::string& name) {
-        return name.starts_with("block-") || name.find("/block-") != std::string::npos;
+    return std::ranges::any_of(material.textures, [](std::string_view name) {
+        name.remove_prefix(name.rfind('/') + 1);
+        return name.starts_with("block-") && name.find('.') == std::string_view::npos;
     });
 }
 
