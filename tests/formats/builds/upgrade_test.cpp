@@ -62,6 +62,11 @@ TEST(Upgrade, TheVersionTellsWhatANameMeans) {
                           "cobblestone_wall[east=low,west=none]"}));
 }
 
+TEST(Upgrade, TypesAreCountedAsTheFileNamesThem) {
+    const std::string file = sponge_schematic(1, {2, 1, 1}, {"cauldron[level=0]", "cauldron[level=3]"});
+    EXPECT_EQ(good(decode(file)).block_types, 1);
+}
+
 TEST(Upgrade, DataTurnsBlocks) {
     EXPECT_EQ(
         block_names(legacy_schematic({6, 1, 1}, {34, 198, 127, 131, 144, 90}, {13, 5, 9, 1, 5, 2})),

@@ -64,8 +64,11 @@ MaterialId FilePalette::operator()(std::uint64_t index) {
                static_cast<std::int64_t>(index));
     std::optional<MaterialId>& id = entries_[index].id;
     if (!id) {
-        const BlockState state = upgraded(saved_state(entries_[index].state), version_);
-        id = is_before_flattening(version_) ? draft_.id_of(state) : palette_.id_of(state);
+        const BlockState saved = saved_state(entries_[index].state);
+        const BlockState state = upgraded(saved, version_);
+        // Types are counted as the file names them, although an upgrade may split or merge some.
+        id = is_before_flattening(version_) ? draft_.id_of(state, saved.name)
+                                            : palette_.id_of(state, saved.name);
     }
     return *id;
 }
