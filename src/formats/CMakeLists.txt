@@ -5,6 +5,9 @@ set(images
     animation_file.cpp color_reducer.cpp gif_encoder.cpp hdr_reader.cpp image_writer.cpp palette_file.cpp
     render_mark.cpp)
 list(TRANSFORM images PREPEND images/)
+set(luanti
+    mts_reader.cpp nodes.cpp)
+list(TRANSFORM luanti PREPEND luanti/)
 set(meshes
     assembly.cpp mesh_file.cpp nodes.cpp spool.cpp surfaces.cpp tracks.cpp geometry/piece_mesher.cpp
     geometry/rectangles.cpp geometry/simplify.cpp geometry/solid_faces.cpp geometry/sweep.cpp geometry/wedge_mesh.cpp
@@ -14,8 +17,11 @@ list(TRANSFORM meshes PREPEND meshes/)
 set(minecraft
     blocks/block_paint.cpp blocks/block_palette.cpp blocks/block_placement.cpp blocks/block_rules.cpp
     blocks/block_state.cpp blocks/block_table.cpp blocks/block_textures.cpp blocks/plant_patterns.cpp
-    blocks/surface_patterns.cpp files/gzip.cpp files/legacy_blocks.cpp files/legacy_ids.cpp files/nbt.cpp
-    files/placeholder.cpp files/schematic_reader.cpp)
+    blocks/surface_patterns.cpp files/file_palette.cpp files/gzip.cpp files/legacy_schematic.cpp files/nbt.cpp
+    files/schematic_reader.cpp files/bedrock/bedrock_blocks.cpp files/bedrock/mcstructure_reader.cpp
+    files/upgrade/block_entities.cpp files/upgrade/draft_blocks.cpp files/upgrade/legacy_ids.cpp
+    files/upgrade/neighbours.cpp files/upgrade/state_rules.cpp files/upgrade/upgrade.cpp files/writer/nearest_block.cpp
+    files/writer/saved_block.cpp files/writer/sponge_writer.cpp)
 list(TRANSFORM minecraft PREPEND minecraft/)
 set(pictures
     height_field.cpp picture_decoder.cpp picture_reader.cpp)
@@ -36,12 +42,17 @@ list(TRANSFORM vox PREPEND vox/)
 foreach(table defaults materials building furniture redstone plants lights)
     karst_embed(minecraft/blocks/table/block_${table}.txt block_${table}.inc)
 endforeach()
+foreach(table state_lists old_names legacy_data flattening)
+    karst_embed(minecraft/files/upgrade/${table}.txt ${table}.inc)
+endforeach()
+karst_embed(minecraft/files/bedrock/bedrock_blocks.txt bedrock_blocks.inc)
+karst_embed(luanti/luanti_nodes.txt luanti_nodes.inc)
 
 # Debian's Draco exports its own copy of stb, so it comes after the real one.
 karst_module(formats
     STANDS_ON mesh
     SOURCES color_table.cpp foreign_formats.cpp limits.cpp output_rule.cpp sniffer.cpp text.cpp voxel_file.cpp
-            ${grids} ${images} ${meshes} ${minecraft} ${pictures} ${ply} ${triangles} ${vox}
+            ${grids} ${images} ${luanti} ${meshes} ${minecraft} ${pictures} ${ply} ${triangles} ${vox}
     PRIVATE fmt::fmt meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json PkgConfig::karst_spng PkgConfig::karst_stb
             tinyexr::tinyexr GIF::GIF karst_unistring ZLIB::ZLIB karst_draco PkgConfig::karst_webp)
 target_include_directories(karst_formats PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

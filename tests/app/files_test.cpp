@@ -70,9 +70,11 @@ TEST_F(Files, EachCorpusVoxComesBackAsAnEqualAsset) {
         ModelSet copy = good(read_voxel_file(folder / "copy.vox")).content;
         for (const int frame : {0, 3}) EXPECT_EQ(names_of(copy, frame), names_of(original, frame));
         for (MaterialId id = 1; id < 256; ++id) ASSERT_EQ(copy.materials[id], original.materials[id]) << id;
-        for (const ForeignData& kept : original.foreign) EXPECT_GT(std::ranges::count(copy.foreign, kept), 0) << kept.kind;
+        for (const ForeignData& kept : original.foreign)
+            EXPECT_GT(std::ranges::count(copy.foreign, kept), 0) << kept.kind;
         EXPECT_EQ(copy.range, original.range);
-        if (original.layers.empty()) continue;  // Such a file gains a layer, and one with no graph gains that too.
+        if (original.layers.empty())
+            continue;  // Such a file gains a layer, and one with no graph gains that too.
         EXPECT_EQ(copy.layers, original.layers);
         EXPECT_TRUE(copy.nodes == original.nodes);
         EXPECT_EQ(copy.canvases, original.canvases);
@@ -80,7 +82,8 @@ TEST_F(Files, EachCorpusVoxComesBackAsAnEqualAsset) {
 }
 
 TEST_F(Files, BarriersAreCountedButAreInNoPictureMeshOrVox) {
-    folder.write("caged.nbt", structure({{{0, 0, 0}, "stone"}, {{9, 9, 9}, "barrier"}, {{1, 0, 0}, "light"}}));
+    folder.write("caged.nbt",
+                 structure({{{0, 0, 0}, "stone"}, {{9, 9, 9}, "barrier"}, {{1, 0, 0}, "light"}}));
     folder.write("plain.nbt", structure({{{0, 0, 0}, "stone"}}));
     EXPECT_EQ(info("caged.nbt")["voxels"], 3);
     ASSERT_EQ(run("convert caged.nbt caged.karst"), 0);
@@ -114,7 +117,8 @@ TEST_F(Files, AVoxIsMovedIntoTheEditorsWorldWhereItFits) {
 TEST_F(Files, EveryCommandSaysWhatIsLeftOut) {
     folder.write("a.nbt", structure({{{0, 0, 0}, "stone"}}));
     folder.write("a.lua", "return scene{ shape = stamp('a.nbt') }");
-    for (const char* const command : {"info a.nbt", "render a.nbt -o a.png --renderer sprites", "convert a.nbt a.obj", "info a.lua"}) {
+    for (const char* const command :
+         {"info a.nbt", "render a.nbt -o a.png --renderer sprites", "convert a.nbt a.obj", "info a.lua"}) {
         ASSERT_EQ(run(command), 0) << folder.read("err");
         EXPECT_TRUE(said("left out entities (1)")) << command;
     }
@@ -126,7 +130,8 @@ TEST_F(Files, EveryCommandSaysWhatIsLeftOut) {
 }
 
 TEST_F(Files, AnStlHasZUpUnlessTheOptionSaysOtherwise) {
-    folder.write("post.qb", qubicle({}, {{"post", {1, 4, 1}, {}, std::vector<std::uint32_t>(4, 0xFF0000FF)}}));
+    folder.write("post.qb",
+                 qubicle({}, {{"post", {1, 4, 1}, {}, std::vector<std::uint32_t>(4, 0xFF0000FF)}}));
     ASSERT_EQ(run("convert post.qb z.stl"), 0);
     ASSERT_EQ(run("convert post.qb y.stl --up y"), 0);
     EXPECT_EQ(folder.read("err"), "");

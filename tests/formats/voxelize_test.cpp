@@ -80,9 +80,8 @@ const std::string four_pixels = png(2, 2, 8, {255, 0, 0, 255, 0, 255, 0, 255, 0,
 TEST(Obj, TexturesAreFoundAndTheRightWayUp) {
     const ScratchFolder folder;
     folder.write("my skin.png", four_pixels);
-    folder.write(
-        "a b.mtl",
-        "newmtl skin\r\nKd 1 1 1\r\nmap_Kd -s 1 1 1 C:\\Art\\My Skin.PNG\r\nmap_d my skin.png\r\n");
+    folder.write("a b.mtl",
+                 "newmtl skin\r\nKd 1 1 1\r\nmap_Kd -s 1 1 1 C:\\Art\\My Skin.PNG\r\nmap_d my skin.png\r\n");
     folder.write("a.obj",
                  "mtllib a b.mtl\nusemtl skin\nf 1/1 2/2 \\\n3/3 4/4 # Before its vertices\n" + square);
     const VoxelFile file = good(read_voxel_file(folder / "a.obj", {.resolution = 2}));

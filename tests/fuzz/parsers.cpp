@@ -160,7 +160,10 @@ const std::vector<Parser>& parsers() {
         file_parser("binvox"),
         file_parser("ply"),
         file_parser("packed_gltf"),
-        file_parser("texture", [](const std::string& input) { return thrown_by([&] { std::ignore = decode_picture(bytes_of(input), {}, 256); }); }),
+        file_parser("texture",
+                    [](const std::string& input) {
+                        return thrown_by([&] { std::ignore = decode_picture(bytes_of(input), {}, 256); });
+                    }),
         file_parser("png"),
         file_parser("gltf"),
         file_parser("obj"),

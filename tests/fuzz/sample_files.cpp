@@ -31,8 +31,10 @@ Files vox_files() {
     VoxBuilder packed;
     const std::string side = VoxBuilder::words({1, 1, 1});
     // The zlib stream holds one byte, 1.
-    packed.chunk("SIZE", side).chunk("TDCZ", side + little_endian<std::uint8_t>({0x78, 0x9C, 0x63, 4, 0, 0, 2, 0, 2}));
-    packed.chunk("IMAP", order).chunk("META", VoxBuilder::words({1, 11}) + "_anim_range" + VoxBuilder::words({3}) + "2 9");
+    packed.chunk("SIZE", side)
+        .chunk("TDCZ", side + little_endian<std::uint8_t>({0x78, 0x9C, 0x63, 4, 0, 0, 2, 0, 2}));
+    packed.chunk("IMAP", order)
+        .chunk("META", VoxBuilder::words({1, 11}) + "_anim_range" + VoxBuilder::words({3}) + "2 9");
     return {models.chunk("RGBA", std::string(1024, 'x')).bytes(), scene.bytes(200), packed.bytes()};
 }
 
@@ -53,8 +55,10 @@ Files nbt_files() {
 
 Files texture_files() {
     const std::vector<int> pixels{255, 0, 0, 255, 0, 0, 255, 9};
-    const std::string tga = little_endian<std::uint8_t>({0, 0, 10, 0, 0, 0, 0, 0, 0, 0, 0, 0, 2, 0, 2, 0, 24, 0, 0x83, 1, 2, 3});
-    const std::string bmp = "BM" + little_endian<std::int32_t>({62, 0, 54, 40, 2, 1, 1 | 24 << 16, 0, 8, 0, 0, 0, 0, 0x01020304, 0x0506});
+    const std::string tga =
+        little_endian<std::uint8_t>({0, 0, 10, 0, 0, 0, 0, 0, 0, 0, 0, 0, 2, 0, 2, 0, 24, 0, 0x83, 1, 2, 3});
+    const std::string bmp = "BM" + little_endian<std::int32_t>({62, 0, 54, 40, 2, 1, 1 | 24 << 16, 0, 8, 0, 0,
+                                                                0, 0, 0x01020304, 0x0506});
     return {webp_picture(2, 1, pixels), webp_picture(2, 1, pixels, false), tga, bmp};
 }
 
@@ -106,13 +110,15 @@ Files sample_files(const std::string& parser) {
         {"mtl",
          {"newmtl a\nKd 1 0.5 0\nKe 2\nd 0.5\nNi 1.4\nPm 1\nPr 0.2\nmap_d x\nmap_Kd -s 1 1 -clamp on \"a "
           "b.png\"\nmap_Ke C:\\x\\A B.PNG\n",
-          "# Blender\nnewmtl a\nKa 1 1 1\nNs 90\nillum 3\nTf 1\nmap_d -imfchan r -mm 0 2 a b.png\nmap_Pm a b.png # metal\n"}},
+          "# Blender\nnewmtl a\nKa 1 1 1\nNs 90\nillum 3\nTf 1\nmap_d -imfchan r -mm 0 2 a b.png\nmap_Pm a "
+          "b.png # metal\n"}},
         {"stl",
          {binary_stl({{0, 0, 0, 1, 0, 0, 0, 1, 1}, {0, 0, 0, 0, 1, 0, 0, 0, 1}}, "COLOR=abcd", 31),
           "solid a\nfacet normal 0 0 1\nouter loop\nvertex 0 0 0\nvertex 1 0 0\nvertex 0 1 "
           "0\nendloop\nendfacet\nendsolid a\n"}},
         {"blocks",
-         {"*stairs default=facing=east,rotation=3 box=#102030:1,1,1,9,9,9 paint=accent:0,0,0,4,4,4 aim spin slope turn=1 emit=2,#ff0000\nlantern cross height=5 flip texture=fern\n",
+         {"*stairs default=facing=east,rotation=3 box=#102030:1,1,1,9,9,9 paint=accent:0,0,0,4,4,4 aim spin "
+          "slope turn=1 emit=2,#ff0000\nlantern cross height=5 flip texture=fern\n",
           "# Mine\noak_*|mod:*[facing=east/west] #102030 accent=#405060 mix=#ffffff,0.5 texture=log emit=2 # "
           "Note\n"
           "* box=0,0,0,16,8,16/1,8,1,2,9,2 part=3,3,3,4,4,4 arm=7,0,0,9,9,7 flip glass=0.5 ior=1.2 tint=2 "

@@ -39,8 +39,8 @@ enum class PictureUse : std::uint8_t { by_content, height_map, flat };
 struct ReadOptions {
     static constexpr int max_resolution = 4096, max_height = 65535;
 
-    int resolution = 128;        ///< Voxels along a mesh's longest side.
-    bool fill = false;           ///< Whether what a mesh encloses is solid.
+    int resolution = 128;  ///< Voxels along a mesh's longest side.
+    bool fill = false;     ///< Whether what a mesh encloses is solid.
     /// Whether a mesh has Z up, and not Y. By default an STL has, and a PLY from a program that writes it so.
     std::optional<bool> z_up{};
 
@@ -61,8 +61,8 @@ struct ReadOptions {
     std::function<Result<>(std::uint64_t)> on_allocate{};
 };
 
-/// Reads MagicaVoxel, Qubicle, Goxel, binvox, Minecraft, Luanti, PNG, glTF, OBJ, PLY and STL files, which it knows by content. An error
-/// starts with the file's name.
+/// Reads MagicaVoxel, Qubicle, Goxel, binvox, Minecraft, Luanti, PNG, glTF, OBJ, PLY and STL files, which it
+/// knows by content. An error starts with the file's name.
 [[nodiscard]] Result<VoxelFile> read_voxel_file(const std::filesystem::path& path,
                                                 const ReadOptions& options = {});
 

@@ -45,7 +45,8 @@ void append_atlas_pixel(glm::vec3 tint, float alpha, bool as_halves, std::vector
         return;
     }
     const Srgb8 color = to_srgb8(tint);
-    bytes.insert(bytes.end(), {color.r, color.g, color.b, static_cast<std::uint8_t>(std::lround(alpha * 255))});
+    bytes.insert(bytes.end(),
+                 {color.r, color.g, color.b, static_cast<std::uint8_t>(std::lround(alpha * 255))});
 }
 
 }  // namespace

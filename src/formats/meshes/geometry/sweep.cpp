@@ -5,9 +5,9 @@
 #include <glm/common.hpp>
 
 #include "core/fail.h"
+#include "karst/voxel/summary.h"
 #include "voxel/cells.h"
 #include "voxel/nearness.h"
-#include "karst/voxel/summary.h"
 
 namespace karst::meshes {
 namespace {

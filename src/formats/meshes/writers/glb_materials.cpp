@@ -6,9 +6,9 @@
 #include <set>
 #include <tuple>
 
+#include <glm/common.hpp>
 #include "formats/images/encoders.h"
 #include "karst/core/color.h"
-#include <glm/common.hpp>
 
 namespace karst::meshes {
 namespace {
@@ -70,7 +70,8 @@ private:
             // A PNG holds nothing above 1, so the factor takes what a picture has beyond that.
             glm::vec3 peak(1);
             if (first.texture->srgb8().empty()) {
-                for (const glm::vec4& pixel : first.texture->pixels()) peak = glm::max(peak, glm::vec3(pixel));
+                for (const glm::vec4& pixel : first.texture->pixels())
+                    peak = glm::max(peak, glm::vec3(pixel));
             }
             const glm::vec3 tint = glm::min(first.material->color * peak, 1.0f);
             pbr["baseColorFactor"] = {tint.r, tint.g, tint.b, 1};
