@@ -27,7 +27,7 @@ constexpr std::string_view dye_names =
     "white orange magenta light_blue yellow lime pink gray light_gray cyan purple blue brown green red black";
 
 /// A fainter glow is closer to none than to the light of any block.
-constexpr float least_lamp_radiance = 0.25f, least_glass_transmission = 0.1f;
+constexpr float least_lamp_radiance = 0.05f, least_glass_transmission = 0.1f;
 
 std::vector<std::string> names_in(std::string_view list) {
     std::vector<std::string> names;
