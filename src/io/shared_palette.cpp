@@ -67,7 +67,11 @@ public:
         for (std::size_t id = 1; id <= last; ++id) {
             const auto slot = slots_.find(static_cast<MaterialId>(id));
             Material material = slot != slots_.end() ? slot->second : grey(id);
-            while (set.materials.find(material.name)) material.name += fmt::format("-{}", id);
+            const bool is_numbered =
+                material.name.starts_with("palette-") || material.name.starts_with("color-");
+            while (set.materials.find(material.name))
+                material.name = is_numbered ? fmt::format("{}-{}", material.name, id)
+                                            : fmt::format("{}/{}", id, material.name);
             must(set.materials.add(std::move(material)));
         }
         set.textures = std::move(textures_);
@@ -93,16 +97,17 @@ private:
         }
     }
 
-    /// The material with its textures named by picture, since the names of two tables may clash.
+    /// The material with one name for each picture. Where two tables clash, a name gains a prefix, as in a
+    /// script. The writer of schematics knows a block by the rest.
     Material imported(const SourceTable& table, MaterialId id) {
         Material material = id < table.materials->size() ? (*table.materials)[id] : grey(id);
         for (std::string& name : material.textures) {
             const auto picture = table.textures.find(name);
             if (name.empty() || picture == table.textures.end()) continue;
-            const std::size_t number =
-                pictures_.try_emplace(picture->second.get(), pictures_.size()).first->second;
-            name = fmt::format("#{}", number);
-            textures_.emplace(name, picture->second);
+            const auto [known, is_new] = pictures_.try_emplace(picture->second.get(), name);
+            while (is_new && !textures_.emplace(known->second, picture->second).second)
+                known->second = fmt::format("{}/{}", pictures_.size(), known->second);
+            name = known->second;
         }
         return material;
     }
@@ -126,9 +131,9 @@ private:
 
     std::vector<SourceTable> tables_;
     std::map<std::pair<const MaterialTable*, const Textures*>, std::size_t> numbers_;
-    std::map<MaterialId, Material> slots_;  // The joined table, by new id.
-    MaterialId free_id_ = 1;                // None below it is free.
-    std::map<const Image*, std::size_t> pictures_;
+    std::map<MaterialId, Material> slots_;          // The joined table, by new id.
+    MaterialId free_id_ = 1;                        // None below it is free.
+    std::map<const Image*, std::string> pictures_;  // Their names in `textures_`.
     Textures textures_;
 };
 

@@ -103,6 +103,20 @@ TEST_F(Files, BarriersAreCountedButAreInNoPictureMeshOrVox) {
     }
 }
 
+TEST_F(Files, PlacedBuildsKeepTheirBlocksInASchematic) {
+    folder.write("a.nbt", structure({{{0, 0, 0}, "mossy_cobblestone"}, {{1, 0, 0}, "oak_stairs[half=top]"}}));
+    folder.write("b.nbt", structure({{{0, 0, 0}, "oak_stairs[half=top]"}, {{1, 0, 0}, "mossy_cobblestone"}}));
+    folder.write(
+        "both.lua",
+        "return scene{ shape = stamp('a.nbt'), models = { { model = model('a.nbt'), position = {0, 2, 0} }, "
+        "{ model = model('b.nbt'), position = {0, 4, 0} } } }");
+    ASSERT_EQ(run("convert both.lua both.schem"), 0) << folder.read("err");
+    std::map<std::string, int> counts;
+    for (const auto& [p, name] : names_of(good(read_voxel_file(folder / "both.schem")).content))
+        ++counts[name];
+    EXPECT_EQ(counts, (std::map<std::string, int>{{"mossy_cobblestone", 3}, {"oak_stairs[half=top]", 3}}));
+}
+
 TEST_F(Files, AVoxIsMovedIntoTheEditorsWorldWhereItFits) {
     folder.write("far.qb", qubicle({}, {{"far", {2, 1, 1}, {5000, 7, -3000}, {0xFF0000FF, 0xFF0000FF}}}));
     ASSERT_EQ(run("convert far.qb far.vox"), 0);

@@ -140,7 +140,7 @@ TEST_F(OldBlocksData, BedrockStatesAgree) {
         for (const auto& [key, text] : table.items()) {
             BlockState block = BlockState::parse(key);
             for (auto& [name, value] : block.properties) {
-                if (value == "true" || value == "false") value = value == "true" ? "1" : "0";
+                if (value == "true" || value == "false") value = std::to_string(value == "true" ? 1 : 0);
             }
             const BlockState ours = from_bedrock(block);
             const BlockState theirs = upgraded(BlockState::parse(text.get<std::string>()), unknown_version);
@@ -158,8 +158,8 @@ TEST_F(OldBlocksData, AWrittenVersionHasItsBlocks) {
                                                                 {4671, vocabulary("1.21.11")}};
     for (const std::string& word : versions.at(4671)) {
         const std::size_t blank = word.find(' ');
-        const BlockState state =
-            BlockState::parse(blank == std::string::npos ? word : std::string(word).replace(blank, 1, "["));
+        const BlockState state = BlockState::parse(
+            blank == std::string::npos ? word : word.substr(0, blank) + '[' + word.substr(blank + 1));
         const auto has_it = [&](const auto& version) { return version.second.contains(word); };
         const DataVersion chosen = version_for(state);
         EXPECT_TRUE(versions.contains(chosen) && versions.at(chosen).contains(state.name))

@@ -7,6 +7,10 @@
 namespace karst::test {
 namespace {
 
+std::string with_byte_replaced(const std::string& stream, std::size_t at, const std::string& bytes) {
+    return stream.substr(0, at) + bytes + stream.substr(at + 1);
+}
+
 using PackedBytes = std::vector<std::uint8_t>;
 
 TEST(GltfCompression, EverySampleIsThePlainHill) {
@@ -38,9 +42,9 @@ TEST(GltfCompression, DracoIsNotTrustedWithCounts) {
     // The count of faces comes after the header, the kind of traversal and the count of vertices.
     EXPECT_TRUE(refused(draco_hill_stream(true).replace(13, 1, "\xFF\xFF\xFF\x07"),
                         "cannot hold 16777215 triangles"));
-    EXPECT_TRUE(
-        refused(draco_hill_stream(false).replace(12, 1, "\xFF\xFF\xFF\x7F"), "and 268435455 vertices"));
-    EXPECT_TRUE(refused(draco_hill_stream(true).replace(5, 1, "\x03"), "version 3.2"));
+    EXPECT_TRUE(refused(with_byte_replaced(draco_hill_stream(false), 12, "\xFF\xFF\xFF\x7F"),
+                        "and 268435455 vertices"));
+    EXPECT_TRUE(refused(with_byte_replaced(draco_hill_stream(true), 5, "\x03"), "version 3.2"));
 
     // Wherever the count of the texture coordinates' orientations is, this raises it by 2^16. The library
     // alone would accept that, and give the same mesh.
@@ -48,7 +52,7 @@ TEST(GltfCompression, DracoIsNotTrustedWithCounts) {
     int counts = 0;
     for (std::size_t at = 16; at + 4 < stream.size(); ++at) {
         if (stream[at] < 16 || stream[at] > 25 || stream.substr(at + 1, 3) != std::string(3, '\0')) continue;
-        EXPECT_TRUE(refused(std::string(stream).replace(at + 2, 1, "\x01"), "damaged")) << at;
+        EXPECT_TRUE(refused(with_byte_replaced(stream, at + 2, "\x01"), "damaged")) << at;
         ++counts;
     }
     EXPECT_GT(counts, 0);
