@@ -66,7 +66,7 @@ TEST_F(Files, EachCorpusVoxComesBackAsAnEqualAsset) {
         if (entry.path().extension() != ".vox" || entry.file_size() > 400000) continue;
         SCOPED_TRACE(entry.path());
         const ModelSet original = good(read_voxel_file(entry.path())).content;
-        ASSERT_TRUE(ok(write_vox(folder / "copy.vox", original, {.replace = true})));
+        ASSERT_TRUE(write_vox(folder / "copy.vox", original, {.replace = true}));
         ModelSet copy = good(read_voxel_file(folder / "copy.vox")).content;
         for (const int frame : {0, 3}) EXPECT_EQ(names_of(copy, frame), names_of(original, frame));
         for (MaterialId id = 1; id < 256; ++id) ASSERT_EQ(copy.materials[id], original.materials[id]) << id;
