@@ -47,7 +47,7 @@ TEST_F(ErrorCodes, OfInputs) {
         {R"({"name": 1})", {wrong_format, "a.json"}},
         {dot.substr(0, dot.size() - 2), {damaged, "cut.vox"}},
         {VoxBuilder().transform(0, 1).group(1, {0}).bytes(), {damaged, "cycle.vox"}},
-        {VoxBuilder().chunk("TDCZ", "").bytes(), {unsupported, "teardown.vox"}},
+        {VoxBuilder().chunk("TDCZ", "").bytes(), {damaged, "teardown.vox"}},
         {R"({"asset": {"version": "1.0"}})", {unsupported, "old.gltf"}},
         {qubicle({}, {{"wide", {1 << 21, 1, 1}, {}, {}}}), {too_large, "wide.qb"}},
         {png(2, 2, 8, {1, 2, 3, 4}).substr(0, 45), {damaged, "cut.png"}},

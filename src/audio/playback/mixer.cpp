@@ -161,6 +161,8 @@ Result<unsigned> Mixer::upload(const Sound& sound) {
     const std::span mono(sound.channels > 2 ? mixed : sound.samples);
     const Result<unsigned> buffer = make_buffer(mono, false, sound.rate);
     if (!buffer) return pass_on(buffer);
+    // A twin of more than ten minutes would take too much memory. Such a sound plays a little quieter.
+    if (mono.size() > std::size_t{1} << 25) return *buffer;
     const Result<unsigned> twin = make_buffer(on_both_sides(mono), true, sound.rate);
     if (!twin) {
         discard(*buffer);

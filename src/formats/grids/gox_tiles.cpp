@@ -64,8 +64,10 @@ template <class VoxelAt>
 void add_sampled_tile(Tiles& tiles, VoxelPos corner, VoxelAt voxel_at) {
     auto tile = std::make_shared<Tile>();
     for (int i = 0; i < tile_voxels; ++i) (*tile)[i] = voxel_at(glm::dvec3(corner.vec() + offset_in_tile(i)));
-    if (std::ranges::any_of(*tile, [](std::uint32_t voxel) { return voxel >> 24 != 0; }))
-        tiles[corner] = std::move(tile);
+    if (std::ranges::none_of(*tile, [](std::uint32_t voxel) { return voxel >> 24 != 0; })) return;
+    // The inside of a large shape is one tile over and over.
+    const auto before = tiles.find(corner + glm::ivec3(-tile_side, 0, 0));
+    tiles[corner] = before != tiles.end() && *before->second == *tile ? before->second : std::move(tile);
 }
 
 /// A sphere, a cube or a cylinder that fills the cube from -1 to 1, moved by a matrix.
@@ -218,7 +220,8 @@ Tiles LayerTiles::from_base(const ProjectLayer& layer, const Tiles& base) {
     std::set<VoxelPos> corners;
     for (const auto& [corner, tile] : base) {
         const Box touched = tiles_touched(*matrix, glm::dvec3(corner.vec()) + 7.5, 8);
-        if (tile_count(touched) > max_tiles) spend(tile_count(touched));
+        // The boxes of a sheared clone overlap, so looking at places counts too.
+        if ((probed_ += tile_count(touched)) > 64 * max_tiles) spend(probed_);
         for_each_voxel(touched, [&](VoxelPos place) {
             if (corners.insert(VoxelPos::from(place.vec() * tile_side)).second) spend(1);
         });

@@ -53,7 +53,7 @@ private:
     std::map<int, std::size_t> by_id_;
     std::vector<std::shared_ptr<const Tile>> blocks_;
     std::map<std::size_t, Tiles> layers_;
-    std::uint64_t spent_ = 0;
+    std::uint64_t spent_ = 0, probed_ = 0;
 };
 
 }  // namespace karst::gox

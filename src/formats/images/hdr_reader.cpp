@@ -138,6 +138,12 @@ Result<Image> decode_hdr(std::span<const std::uint8_t> bytes) {
             return fail(ErrorCode::damaged, "the file is cut short in row {} of {}", y + 1, rows.count);
         if (!valid) return fail(ErrorCode::damaged, "row {} of the picture is damaged", y + 1);
     }
+    // The old kind of run can fill a vast picture from a few bytes a row. The newer kind gives under 64
+    // pixels a byte.
+    if (std::size_t{1} * rows.count * columns.count > (std::size_t{1} << 23) + 64 * bytes.size()) {
+        return fail(ErrorCode::too_large, "the picture is {}x{}, which is too large for a file of {} bytes",
+                    columns.count, rows.count, bytes.size());
+    }
     const glm::mat3 from_xyz = radiance_from_xyz();
     Image image = rows.axis == 1 ? Image(columns.count, rows.count) : Image(rows.count, columns.count);
     std::array<int, 2> place{};

@@ -97,9 +97,12 @@ BytePicture decode_webp(std::span<const std::uint8_t> bytes, const ReadOptions& 
         throw_error(ErrorCode::unsupported, "the picture is an animated WebP; save one frame of it");
     check_sides(header.width, header.height, max_side);
     limits::request_memory(options, sizeof(glm::u8vec4) * header.width * header.height);
-    const std::unique_ptr<std::uint8_t, void (*)(void*)> decoded(
-        WebPDecodeRGBA(bytes.data(), bytes.size(), &header.width, &header.height), WebPFree);
-    return copy_of_rgba(decoded.get(), header.width, header.height);
+    BytePicture picture{header.width, header.height,
+                        std::vector<glm::u8vec4>(static_cast<std::size_t>(header.width) * header.height)};
+    if (WebPDecodeRGBAInto(bytes.data(), bytes.size(), &picture.pixels[0].r, picture.pixels.size() * 4,
+                           header.width * 4) == nullptr)
+        refuse_damaged_picture();
+    return picture;
 }
 
 int take_header_u16(ByteReader& in) {
@@ -112,7 +115,8 @@ void check_bmp(std::span<const std::uint8_t> bytes) {
     ByteReader in(bytes);
     in.bytes(10);
     const std::uint64_t start = in.u32();
-    const bool short_header = in.u32() == 12;
+    const std::int64_t header_size = in.u32();
+    const bool short_header = header_size == 12;
     const std::int64_t width = short_header ? take_header_u16(in) : in.i32();
     const std::int64_t height = std::abs(std::int64_t{short_header ? take_header_u16(in) : in.i32()});
     in.bytes(2);  // The planes.
@@ -125,6 +129,17 @@ void check_bmp(std::span<const std::uint8_t> bytes) {
     check_sides(width, height, limits::side);
     const std::int64_t padded_row = (width * bits + 31) / 32 * 4;
     if (start + padded_row * (height - 1) + (width * bits + 7) / 8 > bytes.size()) refuse_damaged_picture();
+    if (bits > 8) return;
+    // stb_image counts the palette so, and would take colours beyond it from uninitialised memory.
+    const auto offset = static_cast<std::int64_t>(start);
+    const std::int64_t colors = short_header ? (offset - 38) / 3 : (offset - 14 - header_size) / 4;
+    if (8 % bits != 0) refuse_damaged_picture();
+    for (std::int64_t y = 0; colors < (1 << bits) && y < height; ++y) {
+        for (std::int64_t bit = 0; bit < width * bits; bit += bits) {
+            const int byte = bytes[offset + y * padded_row + bit / 8];
+            if ((byte >> (8 - bits - bit % 8) & ((1 << bits) - 1)) >= colors) refuse_damaged_picture();
+        }
+    }
 }
 
 struct TgaHeader {

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "formats/bad_file.h"
+#include "formats/meshes/surfaces.h"
 #include "formats/numbers.h"
 #include "formats/ply/ply_geometry.h"
 #include "formats/ply/point_cloud.h"
@@ -111,8 +112,8 @@ private:
         if (!color) return TriangleMesh::grey;
         if (!notes_.from_karst || color->a == 255) return TriangleMesh::white;
         const auto [known, is_new] = glasses_.try_emplace(color->a);
-        constexpr float clear_alpha = 0.4f;  // What Karst writes for glass that lets all light through.
-        const float glass = std::min((1 - static_cast<float>(color->a) / 255) / (1 - clear_alpha), 1.0f);
+        const float glass =
+            std::min((1 - static_cast<float>(color->a) / 255) / meshes::alpha_per_transmission, 1.0f);
         if (is_new) known->second = add_material({.finish = {.glass = glass}});
         return known->second;
     }

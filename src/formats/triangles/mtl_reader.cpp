@@ -20,6 +20,8 @@ struct MtlStatements {
     std::optional<glm::dvec3> diffuse{}, emission{}, ambient{}, filter{};
     std::optional<double> dissolve{}, transparency{}, ior{}, metal{}, rough{}, shininess{}, illumination{};
     std::optional<MtlMap> diffuse_map{}, emission_map{}, dissolve_map{}, metal_map{}, rough_map{};
+    /// What follows the keyword of a roughness map. Only metal and glass use one, so it is decoded last.
+    std::string_view rough_line{};
 };
 
 /// One number is a grey. A spectrum or a CIE colour is not read.
@@ -181,8 +183,19 @@ void MtlLibrary::read(std::string_view name, std::span<const std::uint8_t> bytes
     MeshMaterial* material = nullptr;
     MtlStatements found;
     const auto finish = [&] {
-        if (material != nullptr) *material = mesh_material_of(found, exporter, maps_);
-        found = {};
+        MtlStatements statements = std::exchange(found, {});
+        if (material == nullptr) return;
+        const Result<> made = guarded([&] {
+            const Finish surface = finish_of(statements, exporter);
+            if (!statements.rough_line.empty() && (surface.metal > 0 || surface.glass > 0))
+                statements.rough_map = maps_.read(statements.rough_line, folder);
+            *material = mesh_material_of(statements, exporter, maps_);
+        });
+        if (made) return;
+        // The colours stay when the maps that have to be worked out pass their limit.
+        side_files_.skip("left out a texture: " + made.error().message);
+        statements.metal_map = statements.rough_map = statements.dissolve_map = std::nullopt;
+        *material = mesh_material_of(statements, exporter, maps_);
     };
     int line = 0;
     int bad_lines = 0;
@@ -200,7 +213,9 @@ void MtlLibrary::read(std::string_view name, std::span<const std::uint8_t> bytes
         const Result<> done = guarded([&] {
             read_mtl_value(key, rest, found);
             if (exporter == ObjExporter::blender) read_blender_value(key, rest, found);
-            if (auto* const map = mtl_map_for(key, exporter, found)) *map = maps_.read(rest, folder);
+            auto* const map = mtl_map_for(key, exporter, found);
+            if (map == &found.rough_map) found.rough_line = rest;
+            if (map != nullptr) *map = map == &found.rough_map ? MtlMap() : maps_.read(rest, folder);
         });
         if (done) return;
         if (++bad_lines > most_bad_mtl_lines) refuse("more than {} lines are bad", most_bad_mtl_lines);

@@ -3,7 +3,8 @@
 namespace karst {
 
 void History::extend(Step& step, const std::shared_ptr<const Change>& change) {
-    const std::size_t more = change->memory_bytes() + (step.change.has_any() ? 0 : sizeof(Step));
+    const std::size_t more =
+        change->memory_bytes() + (step.change.has_any() ? 0 : sizeof(Step) + sizeof(Change));
     step.change.add(change);
     step.bytes += more;
     bytes_ += more;

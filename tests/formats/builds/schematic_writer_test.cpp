@@ -59,10 +59,16 @@ TEST(SchematicWriter, BlocksKeepTheirStatesAndPlaces) {
 }
 
 TEST(SchematicWriter, TheVersionFitsTheNames) {
-    for (const auto& [name, version] :
-         std::map<std::string, int>{{"stone", 2586}, {"cherry_log", 3465}, {"grass", 3955}, {"chain", 4671}})
+    for (const auto& [name, version] : std::map<std::string, int>{{"stone", 2586},
+                                                                  {"cherry_log", 3465},
+                                                                  {"crafter", 3955},
+                                                                  {"copper_chain", 4671},
+                                                                  {"chain", 2586}})
         EXPECT_TRUE(rewritten(sponge_schematic(2, {1, 1, 1}, {name})).has_int("DataVersion", version))
             << name;
+    EXPECT_TRUE(rewritten(sponge_schematic(2, {1, 1, 1}, {"iron_chain"})).has_int("minecraft:chain", 1));
+    EXPECT_TRUE(rewritten(sponge_schematic(2, {2, 1, 1}, {"iron_chain", "copper_chain"}))
+                    .has_int("minecraft:iron_chain", 1));
 }
 
 TEST(SchematicWriter, ANameAloneMakesNoBlock) {

@@ -13,7 +13,7 @@
 namespace karst::minecraft {
 namespace {
 
-constexpr std::size_t max_table_bytes = 16 << 20, max_state_length = 1024;
+constexpr std::size_t max_table_bytes = 16 << 20;
 
 /// Muted, so that it does not stand out in a build.
 Srgb8 color_from_name(std::string_view name) {
@@ -61,6 +61,15 @@ Material block_material(const BlockAppearance& look, const BlockState& state, Te
 
 }  // namespace
 
+std::string checked_text(const BlockState& state) {
+    constexpr std::size_t max_length = 1024;
+    std::string text = state.text();
+    if (text.size() > max_length)
+        throw_error(ErrorCode::too_large, "the block '{}' has a name and state of more than {} letters",
+                    excerpt(text), max_length);
+    return text;
+}
+
 BlockPalette::BlockPalette(VoxelFile& file, const ReadOptions& options) : file_(file) {
     const std::filesystem::path& user_table = options.blocks;
     if (user_table.empty()) return;
@@ -101,11 +110,8 @@ bool BlockPalette::is_solid_cube(const BlockState& state) {
 
 MaterialId BlockPalette::id_of(const BlockState& state, std::string_view type) {
     if (state.is_empty_space()) return air;
-    const std::string name = state.text();
+    const std::string name = checked_text(state);
     if (state.name.empty()) refuse("a block has no name");
-    if (name.size() > max_state_length)
-        throw_error(ErrorCode::too_large, "the block '{}' has a name and state of more than {} letters",
-                    excerpt(name), max_state_length);
     MaterialTable& materials = file_.content.materials;
     const std::optional<MaterialId> known = materials.find(name);
     BlockState complete = known ? BlockState() : state;

@@ -8,6 +8,9 @@
 
 namespace karst::minecraft {
 
+/// As `BlockState::text`, but throws if that is absurdly long.
+[[nodiscard]] std::string checked_text(const BlockState& state);
+
 /// Makes the materials of the blocks that a file uses. All of it throws on bad input.
 class BlockPalette {
 public:

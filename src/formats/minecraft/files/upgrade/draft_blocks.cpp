@@ -15,7 +15,7 @@ namespace karst::minecraft {
 
 MaterialId DraftBlocks::id_of(const BlockState& state, std::string_view type) {
     if (state.is_empty_space()) return air;
-    const auto [entry, is_new] = ids_.try_emplace({state.text(), std::string(type)});
+    const auto [entry, is_new] = ids_.try_emplace({checked_text(state), std::string(type)});
     if (!is_new) return entry->second;
     if (blocks_.size() > std::numeric_limits<MaterialId>::max())
         throw_error(ErrorCode::too_large, "it has more than {} different blocks", blocks_.size() - 1);

@@ -72,6 +72,14 @@ std::string varint_of(std::size_t index) {
     return bytes + static_cast<char>(index);
 }
 
+/// A block that older games know by another name. It does not raise a file's version.
+struct RenamedBlock {
+    std::string_view name, old_name;
+    DataVersion since;  ///< The first version that is written and has the new name.
+};
+constexpr std::array<RenamedBlock, 3> renamed_blocks{
+    {{"dirt_path", "grass_path", 3465}, {"short_grass", "grass", 3955}, {"iron_chain", "chain", 4671}}};
+
 struct SpongePalette {
     std::map<std::string, std::size_t> indices{{"minecraft:air", 0}};
     std::vector<std::string> varints;  ///< By material.
@@ -81,7 +89,21 @@ struct SpongePalette {
         const std::string text =
             (state.name.find(':') == std::string::npos ? "minecraft:" : "") + state.text();
         varints[id] = varint_of(indices.try_emplace(text, indices.size()).first->second);
-        version = std::max(version, version_for(state));
+        if (std::ranges::count(renamed_blocks, state.name, &RenamedBlock::name) == 0)
+            version = std::max(version, version_for(state));
+    }
+
+    /// Call it once all blocks are there.
+    void use_names_of_its_version() {
+        for (const auto& [text, index] : std::exchange(indices, {})) {
+            std::string written = text;
+            for (const auto& [name, old_name, since] : renamed_blocks) {
+                const std::string id = fmt::format("minecraft:{}", name);
+                if (version < since && text.substr(0, text.find('[')) == id)
+                    written = fmt::format("minecraft:{}{}", old_name, text.substr(id.size()));
+            }
+            indices.emplace(std::move(written), index);
+        }
     }
 };
 
@@ -103,6 +125,7 @@ SpongePalette make_sponge_palette(const VolumeSummary& summary, const MaterialTa
         if (!saved && (material.shape != BlockShape::cube || material.state != MatterState::solid))
             reshaped.push_back(material.name);
     }
+    palette.use_names_of_its_version();
     if (!unknown.empty())
         warnings.push_back("unknown blocks keep their names, and are lost in a game that lacks them: " +
                            listed({unknown.begin(), unknown.end()}));
