@@ -210,6 +210,7 @@ private:
         const std::string name = input.path.stem().string();
         if (mesh_format_of(path_) != MeshFormat::glb || options_.mesh.watertight || options_.region) {
             note_one_frame(set.frame_count());
+            note_merging(input.path, set);
             return {.terrain = VoxelSource::of(must(input.volume({}, frame_))),
                     .terrain_name = name,
                     .materials = set.materials,
@@ -244,6 +245,10 @@ private:
     void report_flattening(const std::filesystem::path& input, const ModelSet& set) {
         if (set.frame_count() > 1)
             warn({fmt::format("only frame {} is kept; a scene can place the animation as a model", frame_)});
+        note_merging(input, set);
+    }
+
+    void note_merging(const std::filesystem::path& input, const ModelSet& set) {
         if (must(set.at_frame(frame_)).size() > 1)
             report.notes.push_back(
                 fmt::format("{}: its models become one volume, without their names", input.string()));

@@ -1,6 +1,7 @@
 #include "io/vox_export.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "core/fail.h"
 #include "io/shared_palette.h"
@@ -71,6 +72,16 @@ ModelSet gather_for_vox(Volume terrain, const Scene& scene, const Box& region, i
         warnings.push_back(
             fmt::format("models that were turned, scaled or between voxels were sampled onto the grid: {}",
                         gatherer.resampled));
+    const auto is_arranged = [](const Instance& node) { return node.hidden || node.parent != InstanceId(); };
+    const auto has_structure = [&](const std::shared_ptr<const ModelSet>& model) {
+        return model->layers.size() > 1 || model->nodes.size() > 1 ||
+               std::ranges::any_of(model->nodes, is_arranged);
+    };
+    if (std::ranges::any_of(scene.models.instances() | std::views::values, is_arranged) ||
+        std::ranges::any_of(scene.models.models() | std::views::values, has_structure))
+        warnings.emplace_back(
+            "the placed models lose their groups, their layers, the names of their parts, and what is "
+            "hidden");
     if (scene.models.frame_count() > 1)
         warnings.push_back(fmt::format("of the placed models only frame {} is kept", frame));
     return gatherer.finish(scene);

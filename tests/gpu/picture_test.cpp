@@ -41,6 +41,34 @@ TEST_F(GpuPicture, ModelsShowTheirOwnTextures) {
     }
 }
 
+TEST_F(GpuPicture, AnOrthographicSkyHasNoGhosts) {
+    Studio studio = yard();
+    studio.volume = cube_of(2, must(studio.materials.add({.name = "white", .color = glm::vec3(1)})));
+    studio.camera = {{7, 9, 11}, {0, 0, 0}, 30, Projection::orthographic};
+    const Shot shot = shot_of(studio);
+    const Meshes meshes = Meshes::build(studio.volume, studio.materials, {.mesher = Mesher::blocks});
+    Frame frame = shot.frame();
+    frame.meshes = &meshes;
+    for (const RenderMethod method : {RenderMethod::traced, RenderMethod::meshes}) {
+        Renderer renderer = make_renderer(small(method, DebugView::albedo));
+        must(renderer.draw(frame));
+        const Image first = must(renderer.radiance());
+        for (int i = 0; i < 6; ++i) must(renderer.draw(frame));
+        const Image later = must(renderer.radiance());
+        // A pixel that is two or more from the cube stays as the sky is.
+        int ghosts = 0;
+        for (int y = 2; y < first.height() - 2; ++y) {
+            for (int x = 2; x < first.width() - 2; ++x) {
+                bool is_sky = true;
+                for (int i = 0; i < 25; ++i)
+                    is_sky = is_sky && first.at(x + i % 5 - 2, y + i / 5 - 2) == first.at(0, 0);
+                ghosts += is_sky && glm::distance(later.at(x, y), first.at(x, y)) > 0.01 ? 1 : 0;
+            }
+        }
+        EXPECT_EQ(ghosts, 0);
+    }
+}
+
 TEST_F(GpuPicture, MovingModelsStaySharp) {
     Studio studio = yard();
     const MaterialId speckled = must(studio.materials.add({.name = "speckled", .variation = 0.9f}));

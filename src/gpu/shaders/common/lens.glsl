@@ -15,6 +15,16 @@ vec4 project(Lens lens, vec3 from_eye) {
                 depth, lens.parallel_distance > 0.0 ? lens.parallel_distance : depth);
 }
 
+/// Stands for the distance of the sky.
+const float sky_distance = 1e7;
+
+/// The distance along a ray at which its pixel is looked for in the last frame. An orthographic camera does
+/// not divide by depth, so at the sky's distance rounding would move the point by whole voxels.
+float reprojected_distance(float distance) {
+    return frame.lens.parallel_distance > 0.0 && distance >= sky_distance ? frame.lens.parallel_distance
+                                                                          : distance;
+}
+
 /// The width of a rendered pixel.
 float footprint(float distance) {
     return frame.lens.pixel_slope *

@@ -25,9 +25,9 @@ void main() {
     const Fragment f = fragment_in(attributes, position);
     const bool moved = with_models && f.model != 0 && (part_words(f.model, 4).w & 512) != 0;
     const vec3 shift = moved ? point - vec4(point, 1) * part_motion(f.model) : vec3(0);
-    const float distance = f.distance > 0.0 ? f.distance : 1e7;
-    const vec4 before =
-        project(frame.old_lens, eye.origin + distance * eye.direction - shift - frame.old_lens.eye);
+    const float distance = f.distance > 0.0 ? f.distance : sky_distance;
+    const vec4 before = project(frame.old_lens, eye.origin + reprojected_distance(distance) * eye.direction -
+                                                    shift - frame.old_lens.eye);
     imageStore(
         motion, pixel,
         vec4(before.w > 0.0 ? 0.5 * before.xy / before.w + 0.5 - sample_point(pixel) : vec2(4), distance, 0));

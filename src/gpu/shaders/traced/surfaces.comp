@@ -46,7 +46,7 @@ void main() {
                 frame.transparent != 0 && straight ? min(-largest(-path.throughput), 1.0) : 0.0;
             path.light += (path.throughput - clear) * sky_at_end(path);
             alpha -= clear;
-            if (crossings == 0) path.travelled = 1e7;
+            if (crossings == 0) path.travelled = sky_distance;
             state = ended;
             break;
         }
@@ -72,7 +72,7 @@ void main() {
     const bool debugs = frame.view >= levels_view && frame.view <= albedo_view;
     const vec3 shift =
         lands && has_moved(hit) ? surface.point - vec4(surface.point, 1) * part_motion(hit.model) : vec3(0);
-    const vec3 apparent_point = eye.origin + max(path.travelled, 1e-3) * eye.direction;
+    const vec3 apparent_point = eye.origin + reprojected_distance(max(path.travelled, 1e-3)) * eye.direction;
     const uint finish = packUnorm4x8(vec4(0, 0, surface.metallic, surface.roughness)) | surface.medium;
     imageStore(positions, pixel,
                texel_of(SurfacePoint(surface.point, lands ? pack_direction(surface.normal) : 0)));
