@@ -6,7 +6,6 @@
 #include <set>
 
 #include "save/record.h"
-#include "save/record_table.h"
 #include "save/sqlite/database.h"
 
 namespace karst::save {

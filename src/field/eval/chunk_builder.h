@@ -1,7 +1,6 @@
 // Turns a compiled tape into chunks: `ChunkBuilder` for generators, and `Raster` over it for brushes.
 #pragma once
 
-#include "field/eval/chunk_builder.h"
 #include "field/eval/machine.h"
 #include "field/shape_data.h"
 #include "karst/voxel/chunk_source.h"

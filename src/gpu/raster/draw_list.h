@@ -4,7 +4,6 @@
 
 #include <glm/mat3x3.hpp>
 
-#include "gpu/raster/draw_list.h"
 #include "gpu/raster/mesh_store.h"
 #include "gpu/shaders/frame_data.h"
 

@@ -7,7 +7,6 @@
 #include "karst/voxel/chunk.h"
 #include "karst/voxel/material.h"
 #include "physics/collision/geometry.h"
-#include "physics/collision/voxels.h"
 #include "voxel/cells.h"
 
 namespace karst {

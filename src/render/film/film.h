@@ -10,7 +10,6 @@
 
 #include "karst/render/path_tracer.h"
 #include "render/camera_rays.h"
-#include "render/film/film.h"
 
 namespace karst {
 

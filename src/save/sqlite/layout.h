@@ -9,7 +9,6 @@
 #include <span>
 
 #include "save/codecs/archive.h"
-#include "save/sqlite/layout.h"
 
 namespace karst::save {
 

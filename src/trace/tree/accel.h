@@ -13,7 +13,6 @@
 #include "karst/core/result.h"
 #include "karst/voxel/chunk_source.h"
 #include "karst/voxel/volume.h"
-#include "trace/tree/accel.h"
 #include "trace/tree/tree_words.h"
 
 namespace karst {
