@@ -19,6 +19,8 @@ namespace karst::gox {
 namespace {
 
 constexpr std::uint64_t max_tiles = 1 << 17;
+/// A few bytes can ask for these, and each is worked out voxel by voxel.
+constexpr std::uint64_t max_sampled_tiles = 1 << 14;
 constexpr int tile_voxels = std::tuple_size_v<Tile>;
 
 VoxelPos tile_corner_of(VoxelPos p) {
@@ -125,6 +127,16 @@ void LayerTiles::spend(std::uint64_t tiles, bool shared) {
     if (!shared) limits::request_memory(options_, tiles * sizeof(Tile));
 }
 
+void LayerTiles::spend_on_sampling(std::uint64_t tiles) {
+    sampled_ += tiles;
+    if (sampled_ > max_sampled_tiles)
+        throw_error(ErrorCode::too_large,
+                    "it is too large: its shapes and its turned or scaled clones take more than {} blocks of "
+                    "{} a side",
+                    max_sampled_tiles, tile_side);
+    spend(tiles);
+}
+
 std::optional<std::size_t> LayerTiles::base_of(std::size_t layer) const {
     const auto found = by_id_.find(project_.layers[layer].base_id);
     if (found == by_id_.end() || !project_.layers[layer].shape.empty()) return std::nullopt;
@@ -202,7 +214,7 @@ Tiles LayerTiles::from_shape(const ProjectLayer& layer) {
         image.emplace("cube", glm::dmat4(*project_.image_box));
         touched = intersection(touched, tiles_touched(glm::dmat4(*project_.image_box), glm::dvec3(0), 1));
     }
-    spend(tile_count(touched));
+    spend_on_sampling(tile_count(touched));
     Tiles tiles;
     for_each_voxel(touched, [&](VoxelPos tile) {
         add_sampled_tile(tiles, VoxelPos::from(tile.vec() * tile_side), [&](glm::dvec3 p) {
@@ -221,9 +233,10 @@ Tiles LayerTiles::from_base(const ProjectLayer& layer, const Tiles& base) {
     for (const auto& [corner, tile] : base) {
         const Box touched = tiles_touched(*matrix, glm::dvec3(corner.vec()) + 7.5, 8);
         // The boxes of a sheared clone overlap, so looking at places counts too.
-        if ((probed_ += tile_count(touched)) > 64 * max_tiles) spend(probed_);
+        probed_ += tile_count(touched);
+        if (probed_ > 64 * max_tiles) spend(probed_);
         for_each_voxel(touched, [&](VoxelPos place) {
-            if (corners.insert(VoxelPos::from(place.vec() * tile_side)).second) spend(1);
+            if (corners.insert(VoxelPos::from(place.vec() * tile_side)).second) spend_on_sampling(1);
         });
     }
     const glm::dmat4 base_from_clone = glm::inverse(*matrix);

@@ -41,6 +41,7 @@ public:
     void apply(LayerMode mode, const Tiles& above, Tiles& below);
 
 private:
+    void spend_on_sampling(std::uint64_t tiles);
     [[nodiscard]] Tiles from_blocks(const ProjectLayer& layer);
     [[nodiscard]] Tiles from_shape(const ProjectLayer& layer);
     [[nodiscard]] Tiles from_base(const ProjectLayer& layer, const Tiles& base);
@@ -53,7 +54,7 @@ private:
     std::map<int, std::size_t> by_id_;
     std::vector<std::shared_ptr<const Tile>> blocks_;
     std::map<std::size_t, Tiles> layers_;
-    std::uint64_t spent_ = 0, probed_ = 0;
+    std::uint64_t spent_ = 0, probed_ = 0, sampled_ = 0;
 };
 
 }  // namespace karst::gox

@@ -154,7 +154,8 @@ private:
         if (glm::ivec3{content.i32(), content.i32(), content.i32()} != size)
             return fail(ErrorCode::damaged, "model {} has two sizes that differ", models_.size());
         const auto count = static_cast<std::size_t>(size.x) * size.y * size.z;
-        if ((unpacked_ += count) > limits::voxels)
+        unpacked_ += count;
+        if (unpacked_ > limits::voxels)
             return fail(ErrorCode::too_large, "its compressed models have more than {} cells",
                         limits::voxels);
         limits::request_memory(options_, count);

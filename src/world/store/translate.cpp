@@ -40,6 +40,29 @@ void translate_voxels(Change& change, std::span<const MaterialId> ids) {
     }
 }
 
+/// The change's models and the links to them are in this world's numbers by now.
+void translate_own_tables(Change& change, const Models& models, std::span<const MaterialId> ids) {
+    using Table = std::shared_ptr<const MaterialTable>;
+    std::map<Table, Table> remapped_tables;  // So that instances which shared a table still do.
+    save::MemoryAllowance allowance;
+    const auto translate = [&](std::optional<Instance>& instance) {
+        if (!instance || !instance->materials) return;
+        const auto brought = change.models.find(instance->model);
+        const bool comes_along = brought != change.models.end() && brought->second.after;
+        const auto model = comes_along ? brought->second.after : find_model(models, instance->model);
+        if (!model || !save::uses_world_ids(*model)) return;
+        Table& table = remapped_tables[instance->materials];
+        if (!table && save::remap_own_table(*instance, model.get(), ids))
+            allowance.take(instance->materials->size() * sizeof(Material));
+        if (!table) table = instance->materials;
+        instance->materials = table;
+    };
+    for (auto& [id, sides] : change.instances) {
+        translate(sides.before);
+        translate(sides.after);
+    }
+}
+
 std::set<std::uint32_t> used_numbers(const Change& change) {
     std::set<std::uint32_t> used;
     const auto use_links = [&](const std::optional<Instance>& instance) {
@@ -102,30 +125,18 @@ Change translated(Change change, WorldContents& contents, MaterialRegistry& regi
             entries[{ours(id.number)}] = std::move(value);
         }
     };
-    using Table = std::shared_ptr<const MaterialTable>;
-    std::map<Table, Table> remapped_tables;  // So that instances which shared a table still do.
-    save::MemoryAllowance allowance;
     const auto relink = [&](std::optional<Instance>& instance) {
         if (!instance) return;
         instance->model = {ours(instance->model.number)};
         instance->parent = {ours(instance->parent.number)};
         instance->transient = false;
-        const auto brought = change.models.find(instance->model);
-        const bool comes_along = brought != change.models.end() && brought->second.after;
-        const auto model =
-            comes_along ? brought->second.after : find_model(contents.scene.models, instance->model);
-        if (!instance->materials || !model || !save::uses_world_ids(*model)) return;
-        Table& table = remapped_tables[instance->materials];
-        if (!table && save::remap_own_table(*instance, model.get(), ids))
-            allowance.take(instance->materials->size() * sizeof(Material));
-        if (!table) table = instance->materials;
-        instance->materials = table;
     };
     renumber(change.models);
     for (auto& [id, sides] : change.instances) {
         relink(sides.before);
         relink(sides.after);
     }
+    translate_own_tables(change, contents.scene.models, ids);
     renumber(change.instances);
     renumber(change.bodies);
     renumber(change.moved);
