@@ -142,6 +142,21 @@ std::string_view material_name_of(std::string_view line) {
     return line;
 }
 
+/// The colours stay when the maps that have to be worked out pass their limit.
+MeshMaterial material_with_maps(MtlStatements found, ObjExporter exporter, std::string_view folder,
+                                MtlMaps& maps, SideFiles& side_files) {
+    const Result<MeshMaterial> made = guarded([&] {
+        const Finish surface = finish_of(found, exporter);
+        if (!found.rough_line.empty() && (surface.metal > 0 || surface.glass > 0))
+            found.rough_map = maps.read(found.rough_line, folder);
+        return mesh_material_of(found, exporter, maps);
+    });
+    if (made) return *made;
+    side_files.skip("left out a texture: " + made.error().message);
+    found.metal_map = found.rough_map = found.dissolve_map = std::nullopt;
+    return mesh_material_of(found, exporter, maps);
+}
+
 }  // namespace
 
 glm::vec3 linear_from_obj(glm::dvec3 color) {
@@ -183,19 +198,8 @@ void MtlLibrary::read(std::string_view name, std::span<const std::uint8_t> bytes
     MeshMaterial* material = nullptr;
     MtlStatements found;
     const auto finish = [&] {
-        MtlStatements statements = std::exchange(found, {});
-        if (material == nullptr) return;
-        const Result<> made = guarded([&] {
-            const Finish surface = finish_of(statements, exporter);
-            if (!statements.rough_line.empty() && (surface.metal > 0 || surface.glass > 0))
-                statements.rough_map = maps_.read(statements.rough_line, folder);
-            *material = mesh_material_of(statements, exporter, maps_);
-        });
-        if (made) return;
-        // The colours stay when the maps that have to be worked out pass their limit.
-        side_files_.skip("left out a texture: " + made.error().message);
-        statements.metal_map = statements.rough_map = statements.dissolve_map = std::nullopt;
-        *material = mesh_material_of(statements, exporter, maps_);
+        if (material != nullptr) *material = material_with_maps(found, exporter, folder, maps_, side_files_);
+        found = {};
     };
     int line = 0;
     int bad_lines = 0;

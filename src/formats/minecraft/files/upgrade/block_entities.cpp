@@ -43,7 +43,7 @@ BlockState pot_with_item(const nbt::Tag& item, int data) {
 
 BlockState potted(const BlockState& plant) {
     static const StateRules rules{pot_rules};
-    BlockState pot = rules.apply({plant.name}, {{"plant", plant.name}});
+    const BlockState pot = rules.apply({plant.name}, {{"plant", plant.name}});
     return pot.name.starts_with("potted_") && plant.name.find(':') == std::string::npos
                ? pot
                : BlockState{"flower_pot"};

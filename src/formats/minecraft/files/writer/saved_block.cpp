@@ -95,8 +95,8 @@ std::optional<SavedBlock> saved_block(const Material& material) {
     const bool has_same_look = to_srgb8(own.color) == to_srgb8(material.color) &&
                                own.textures == material.textures && own.opacity == material.opacity &&
                                own.state == material.state;
-    if (!name.starts_with("minecraft:") && !has_generated_texture(material) &&
-        !(is_known && (has_same_look || !state.properties.empty())))
+    const bool fits_the_table = is_known && (has_same_look || !state.properties.empty());
+    if (!name.starts_with("minecraft:") && !has_generated_texture(material) && !fits_the_table)
         return std::nullopt;
     return SavedBlock{std::move(state), is_known};
 }
