@@ -72,7 +72,7 @@ public:
             while (set.materials.find(material.name))
                 material.name = is_numbered ? fmt::format("{}-{}", material.name, id)
                                             : fmt::format("{}/{}", id, material.name);
-            must(set.materials.add(std::move(material)));
+            must(set.materials.add(material));
         }
         set.textures = std::move(textures_);
     }

@@ -98,7 +98,7 @@ std::vector<std::string> fit_into_editor(ModelSet& set, bool may_move) {
     }
     if (box.empty() || intersection(box, Box::cube({-reach, -reach, -reach}, 2 * reach)) == box) return {};
     const auto size = box.size();
-    if (std::max({size.x, size.y, size.z}) > 2 * reach)
+    if (std::max({size.x, size.y, size.z}) > std::int64_t{2} * reach)
         return {fmt::format("it is {}x{}x{}, and does not fit MagicaVoxel's world, which is {} a side",
                             size.x, size.y, size.z, 2 * reach)};
     if (!may_move)

@@ -75,7 +75,7 @@ FileRequest file_request(lua_State* lua) {
         fmt::format("{}\n{} {} {} {} {}\n{}\n{}\n{} {} {} {} {} {} {}", request.path.string(), o.resolution,
                     o.fill, o.z_up ? static_cast<int>(*o.z_up) : -1, static_cast<int>(o.picture), o.height,
                     o.color_map.string(), o.blocks.string(), low.x, low.y, low.z, high.x, high.y, high.z,
-                    request.is_edited_world ? editor->commits : 0);
+                    editor != nullptr && request.is_edited_world ? editor->commits : 0);
     return request;
 }
 
