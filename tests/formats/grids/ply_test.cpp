@@ -139,6 +139,7 @@ TEST(PointCloud, IsBinnedWithMeanColours) {
 TEST(PointCloud, KeepsTheGridThatItLiesOn) {
     for (const double step : {1.0, 2.0, 0.1, 1.0 / 128}) {
         std::vector<glm::dvec3> points;
+        points.reserve(300);
         for (int i = 0; i < 300; ++i) points.push_back(glm::dvec3(i, i / 50, i / 70) * step - 3.3);
         const Cells cells = ply_cells(ply_cloud(points));
         ASSERT_EQ(cells.size(), 300U) << step;
