@@ -122,7 +122,7 @@ TEST(Goxel, RefusesWhatIsBrokenOrTooLarge) {
     EXPECT_TRUE(refuses({red_and_green_block(), gox_layer({{0, 1 << 30, 0, 0}})}, "from the origin"));
     EXPECT_TRUE(refuses({gox_chunk("LAYR", gox_int(1 << 30))}, "more blocks than its chunk"));
     EXPECT_TRUE(refuses({gox_layer({}, {{"id", gox_int(1)}, {"base_id", gox_int(1)}})}, "clone of itself"));
-    EXPECT_TRUE(refuses({shape_layer("cube", {9000, 9000, 9000}, {0, 0, 0})}, "more than 131072 blocks"));
+    EXPECT_TRUE(refuses({shape_layer("cube", {9000, 9000, 9000}, {0, 0, 0})}, "more than 16384 blocks"));
     EXPECT_TRUE(refuses({shape_layer("torus", {1, 1, 1}, {0, 0, 0})}, "unknown shape 'torus'"));
     EXPECT_TRUE(refuses(std::vector(4097, gox_layer({})), "more than 4096 layers"));
 }
