@@ -142,6 +142,10 @@ std::string_view material_name_of(std::string_view line) {
     return line;
 }
 
+bool is_bump_map(std::string_view key) {
+    return key == "map_bump" || key == "bump" || key == "norm" || key == "disp";
+}
+
 /// The colours stay when the maps that have to be worked out pass their limit.
 MeshMaterial material_with_maps(MtlStatements found, ObjExporter exporter, std::string_view folder,
                                 MtlMaps& maps, SideFiles& side_files) {
@@ -212,8 +216,7 @@ void MtlLibrary::read(std::string_view name, std::span<const std::uint8_t> bytes
                 throw_error(ErrorCode::too_large, "there are more than {} materials", limits::models);
             material = &materials_[std::string(material_name_of(rest))];
         }
-        has_bump_maps_ =
-            has_bump_maps_ || key == "map_bump" || key == "bump" || key == "norm" || key == "disp";
+        has_bump_maps_ |= is_bump_map(key);
         const Result<> done = guarded([&] {
             read_mtl_value(key, rest, found);
             if (exporter == ObjExporter::blender) read_blender_value(key, rest, found);
