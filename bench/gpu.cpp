@@ -13,6 +13,8 @@ namespace {
 
 constexpr int pixels = 1024;
 
+const gpu::Pass dda_pass{"dda", gpu::dda_comp};
+
 class DenseGrid {
 public:
     DenseGrid(const Terrain& terrain, const Camera& camera) {
@@ -32,7 +34,8 @@ public:
     double milliseconds() {
         commands_.begin();
         runner_.begin(commands_);
-        runner_.run(pass_, glm::ivec2(pixels));
+        runner_.run(dda_pass, glm::ivec2(pixels));
+        runner_.flush();
         commands_.submit();
         commands_.wait();
         require(!commands_.laps().empty(), "the device has no clock");
@@ -61,10 +64,9 @@ private:
         runner_.bind(slot, buffer);
     }
 
-    gpu::Context context_{{}};
+    gpu::Context context_{GpuOptions()};
     gpu::SharedTexture hits_ = std::make_shared<gpu::Texture>(
         context_, gpu::Texture::Shape{VK_FORMAT_R32G32B32A32_SFLOAT, glm::ivec2(pixels)});
-    gpu::Pass pass_{"dda", gpu::dda_comp, {0, 1}, {2}};
     gpu::PassRunner runner_;
     gpu::Commands commands_{context_};
 };

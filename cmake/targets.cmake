@@ -79,19 +79,27 @@ add_custom_target(karst_shaders)
 
 # karst_shaders(TARGET FOLDER FILE...) compiles each shader, such as sun.comp, into a header "gpu/spirv/sun.comp.h"
 # that defines an array of words, karst::gpu::sun_comp.
+#
+# Only dead code is removed, and optimising is left to the driver. glslc's own -O merges each function's returns, which
+# costs the ray passes up to half as many registers again. Shaders are built for Vulkan 1.2, since for 1.3 `discard`
+# needs a feature that a borrowed device may not have enabled.
 function(karst_shaders target folder)
     set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
     target_include_directories(${target} PRIVATE ${generated})
     foreach(shader ${ARGN})
         set(words ${generated}/gpu/spirv/${shader}.inc)
+        set(binary ${generated}/gpu/spirv/${shader}.spv)
         string(REPLACE "." "_" name ${shader})
         file(CONFIGURE OUTPUT ${generated}/gpu/spirv/${shader}.h CONTENT
              "// NOLINTBEGIN\nnamespace karst::gpu {\nconstexpr unsigned ${name}[] = {\n#include \"${shader}.inc\"\n};\n}\n// NOLINTEND\n")
         add_custom_command(OUTPUT ${words}
-            COMMAND Vulkan::glslc --target-env=vulkan1.3 -O $<$<BOOL:${KARST_STRICT}>:-Werror> -mfmt=num
-                    -I ${PROJECT_SOURCE_DIR}/src -MD -MF ${words}.d
-                    -o ${words} ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/${shader}
-            DEPENDS ${folder}/${shader}
+            COMMAND Vulkan::glslc --target-env=vulkan1.2 -O0 $<$<BOOL:${KARST_STRICT}>:-Werror>
+                    -I ${PROJECT_SOURCE_DIR}/src -MD -MF ${words}.d -MT ${words}
+                    -o ${binary} ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/${shader}
+            COMMAND ${KARST_SPIRV_OPT} --eliminate-dead-functions --eliminate-dead-code-aggressive
+                    --remove-unused-interface-variables --eliminate-dead-variables --strip-debug -o ${binary} ${binary}
+            COMMAND ${CMAKE_COMMAND} -DBINARY=${binary} -DWORDS=${words} -P ${PROJECT_SOURCE_DIR}/cmake/spirv_words.cmake
+            DEPENDS ${folder}/${shader} ${PROJECT_SOURCE_DIR}/cmake/spirv_words.cmake
             DEPFILE ${words}.d
             COMMAND_EXPAND_LISTS VERBATIM)
         list(APPEND all_words ${words})

@@ -19,6 +19,8 @@ namespace {
 
 constexpr std::size_t walks_per_batch = std::size_t{1} << 18;
 
+const gpu::Pass ray_pass{"rays", gpu::trace_rays_comp};
+
 WalkState state_of(const Walk& walk, MaterialId medium, std::size_t ray) {
     return {.start = walk.start,
             .octant = walk.octant,
@@ -71,8 +73,9 @@ struct GpuTracer::State {
         commands.begin();
         commands.copy(staging, walks, count * sizeof(WalkState));
         runner.begin(commands);
-        runner.run(pass, {groups * gpu::group_side, 1},
+        runner.run(ray_pass, {groups * gpu::group_side, 1},
                    {accel.grid, accel.grid_shift, accel.cell_shift, count});
+        runner.flush();
         commands.barrier();
         commands.copy(walks, staging, count * sizeof(WalkState));
         commands.submit();
@@ -107,7 +110,6 @@ struct GpuTracer::State {
     std::shared_ptr<gpu::Context> context;
     Snapshot snapshot;
     gpu::SharedBuffer walks, staging;
-    gpu::Pass pass{"rays", gpu::trace_rays_comp, {0}, {1}};
     gpu::PassRunner runner;
     gpu::Commands commands;
 };

@@ -9,6 +9,9 @@ namespace karst {
 /// yet. Unsaved work goes there when it cannot be kept beside its world.
 [[nodiscard]] std::filesystem::path user_folder();
 
+/// Karst's folder for what it can make again: `$XDG_CACHE_HOME/karst`, by default `~/.cache/karst`.
+[[nodiscard]] std::filesystem::path user_cache_folder();
+
 /// For a program that is about to end, as after Ctrl+C. Files that are being put in place get there, and all
 /// other unfinished files are deleted. Any thread that writes a file afterwards waits for ever.
 /// It takes a lock, so call it from a thread and not from a signal handler.

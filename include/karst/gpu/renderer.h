@@ -4,10 +4,12 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "karst/gpu/device.h"
+#include "karst/gpu/particles.h"
 #include "karst/render/image_size.h"
 #include "karst/scene/scene.h"
 #include "karst/trace/snapshot.h"
@@ -43,6 +45,16 @@ enum class DebugView : std::uint8_t {
     reflections,
 };
 
+/// Which frames wait until their shaders are compiled. The others are drawn with the last shaders that are
+/// ready, so the first model or the first glass may take a moment to show.
+enum class ShaderWait : std::uint8_t {
+    automatic,    ///< `always` for pictures that are read back, and `first_frame` for those drawn into an
+                  ///< image.
+    always,       ///< Pictures then depend on the calls alone.
+    first_frame,  ///< Of each method.
+    never,        ///< Until a method has shaders, the last picture stays, or else the target is black.
+};
+
 struct RenderSettings {
     ImageSize size{};  ///< In pixels.
     RenderMethod method = RenderMethod::traced;
@@ -60,6 +72,7 @@ struct RenderSettings {
     std::size_t upload_bytes = 8 << 20;  ///< Of new chunks, in a frame. At least one goes, however large.
     /// The most memory for voxels or meshes, from 256 KiB up. Beyond it, detail drops.
     std::size_t tree_bytes = 1 << 30;
+    ShaderWait shader_wait = ShaderWait::automatic;
 };
 
 /// What to draw. It borrows its parts for the call alone.
@@ -67,10 +80,11 @@ struct Frame {
     const Snapshot& voxels;
     const Scene& scene;  ///< For its materials, textures, lighting, exposure and voxel size.
     Camera camera;
-    double seconds = 1.0 / 60;           ///< Since the last frame, for the wind and the eye's adaptation.
-    std::optional<Lighting> lighting{};  ///< In place of the scene's.
-    float exposure = 0;                  ///< Stops, added to the scene's.
-    const Meshes* meshes = nullptr;      ///< Of the same terrain, for `RenderMethod::meshes`.
+    double seconds = 1.0 / 60;              ///< Since the last frame, for the wind and the eye's adaptation.
+    std::optional<Lighting> lighting{};     ///< In place of the scene's.
+    float exposure = 0;                     ///< Stops, added to the scene's.
+    const Meshes* meshes = nullptr;         ///< Of the same terrain, for `RenderMethod::meshes`.
+    std::span<const Particle> particles{};  ///< At most 2^18. The path tracer leaves them out.
 };
 
 struct PassTime {
@@ -79,21 +93,23 @@ struct PassTime {
 };
 
 struct RenderStats {
-    /// Time on the device, for the latest frame that is known to be finished.
+    /// Time on the device, for the latest frame that is known to be finished. Empty if it has no clock.
     std::vector<PassTime> passes;
     ImageSize traced_size{};         ///< Less than was asked for, if the device had no room.
     int frames = 0;                  ///< Since a cut; for the path tracer, its samples.
     int lamps = 0;                   ///< Boxes of emitters.
-    int shaders = 0;                 ///< Compiled so far. A frame that adds some takes far longer.
+    int shaders = 0;                 ///< Compiled so far, on this device.
+    int awaited_shaders = 0;         ///< That the last frame had to do without.
     std::size_t triangles = 0;       ///< Of the meshes in view.
     std::size_t tree_bytes = 0;      ///< With those of meshes.
     std::size_t uploaded_bytes = 0;  ///< Of chunks, in the last frame.
     std::size_t awaited_chunks = 0;  ///< For later frames to upload.
     std::size_t dropped_chunks = 0;  ///< For lack of room.
+    std::size_t image_bytes = 0;     ///< Of the images that passes work on.
 };
 
 /// It keeps its device and the last snapshot alive, and shares the device's rule for threads.
-/// The same calls give the same pictures on one device.
+/// The same calls give the same pictures on one device, if frames wait for their shaders.
 /// Once the device has failed, every call fails in the same way: make another device and renderer.
 class Renderer {
 public:
@@ -108,8 +124,9 @@ public:
     /// Fails, and changes nothing, on a value out of range.
     [[nodiscard]] Result<> configure(const RenderSettings& settings);
 
-    /// Starts a frame and returns. It waits only if the two before it are both unfinished. Changes to the
-    /// voxels, models, materials and light are noticed. Fails on a value out of range or a lost device.
+    /// Starts a frame and returns. It waits if the two before it are both unfinished, and as `ShaderWait`
+    /// says; the path tracer waits for its own paths too. Changes to the voxels, models, materials and light
+    /// are noticed. Fails on a value out of range or a lost device.
     [[nodiscard]] Result<> draw(const Frame& frame);
     /// Makes the next frame forget those before it, as after a jump to another place.
     void cut();
@@ -119,6 +136,11 @@ public:
     [[nodiscard]] Result<Image> picture();
     /// The same before all of those.
     [[nodiscard]] Result<Image> radiance();
+
+    /// Has the next frame measure the light at a point, and returns the latest measure from there or nearby.
+    /// Ask in every frame, for at most 1,024 points: answers start two or three frames later, and follow a
+    /// point that moves. The path tracer measures none.
+    [[nodiscard]] std::optional<PointLight> light_at(glm::dvec3 point);
 
     [[nodiscard]] RenderStats stats() const;
 

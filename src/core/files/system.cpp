@@ -55,14 +55,22 @@ void copy_extended_attributes(const fs::path& from, const fs::path& to) {
     }
 }
 
+fs::path xdg_folder(const char* variable, const char* in_home) {
+    const char* const given = std::getenv(variable);
+    if (given != nullptr && *given == '/') return fs::path(given) / "karst";
+    const char* const home = std::getenv("HOME");
+    std::error_code ignored;
+    return fs::absolute(home != nullptr ? home : ".", ignored) / in_home / "karst";
+}
+
 }  // namespace
 
 fs::path user_folder() {
-    const char* const config = std::getenv("XDG_CONFIG_HOME");
-    if (config != nullptr && *config == '/') return fs::path(config) / "karst";
-    const char* const home = std::getenv("HOME");
-    std::error_code ignored;
-    return fs::absolute(home != nullptr ? home : ".", ignored) / ".config" / "karst";
+    return xdg_folder("XDG_CONFIG_HOME", ".config");
+}
+
+fs::path user_cache_folder() {
+    return xdg_folder("XDG_CACHE_HOME", ".cache");
 }
 
 std::error_code last_error() {

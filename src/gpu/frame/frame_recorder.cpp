@@ -1,7 +1,8 @@
-// The order of a frame's passes. `record` binds the resources, draws by one of three methods (traced, meshes,
-// or the reference path tracer), and ends with exposure, bloom and tone mapping. A new pass is run from here,
-// once "passes.cpp" declares it.
+// The order of a frame's passes, by one of three methods: traced, meshes, or the reference path tracer. A new
+// pass is run from here, once "passes.cpp" declares it. The runner lets those overlap that can.
 #include "gpu/frame/frame_recorder.h"
+
+#include <bit>
 
 #include "gpu/shaders/slots.h"
 
@@ -11,11 +12,6 @@ namespace {
 constexpr double least_meadow = 24, largest_meadow = 128;
 /// The meadow is planted again when the eye has moved this share of its radius, over which tufts have faded.
 constexpr double meadow_slack = 0.1;
-
-template <class T>
-void upload_value(Commands& commands, const SharedBuffer& buffer, const T& value) {
-    commands.upload(buffer, 0, std::as_bytes(std::span(&value, 1)));
-}
 
 void show_terms(DebugView view, FrameData& data) {
     static_assert(static_cast<int>(DebugView::levels) == levels_view &&
@@ -33,17 +29,18 @@ void show_terms(DebugView view, FrameData& data) {
 FrameRecorder::FrameRecorder(const Context& context)
     : sampler_(make_sampler(context, Sampling::screen)),
       unfiltered_(make_sampler(context, Sampling::texels)),
-      constants_(make_buffer(context, sizeof(FrameData), Buffer::Kind::storage)),
-      queue_head_(make_buffer(context, sizeof(glm::ivec4), Buffer::Kind::storage)),
+      constants_(make_buffer(context, sizeof(FrameData), Buffer::Kind::uniform)),
       validation_(make_buffer(context, sizeof(glm::ivec4), Buffer::Kind::storage)),
       tuft_draw_(make_buffer(context, sizeof(glm::ivec4), Buffer::Kind::storage)) {}
 
-void FrameRecorder::prepare_meadow(Commands& commands, const Frame& frame, const Preset& preset,
+void FrameRecorder::prepare_meadow(Commands& commands, const Frame& frame, const RenderSettings& settings,
                                    bool new_trees, FrameData& data) {
     const double voxel_size = frame.scene.voxel_size;
-    const double radius = (features_ & foliage_feature) != 0
-                              ? std::clamp(preset.meadow_metres / voxel_size, least_meadow, largest_meadow)
-                              : 0;
+    const bool grows =
+        settings.foliage && settings.method != RenderMethod::path && (features_ & foliage_feature) != 0;
+    const double radius = grows ? std::clamp(preset_of(settings.quality).meadow_metres / voxel_size,
+                                             least_meadow, largest_meadow)
+                                : 0;
     const glm::dvec3 eye = glm::clamp(frame.camera.eye, -1.0 * world_limit, 1.0 * world_limit);
     replants_ = radius > 0 && (new_trees || static_cast<int>(radius) != data.meadow_radius ||
                                static_cast<float>(voxel_size) != data.voxel_size ||
@@ -54,46 +51,66 @@ void FrameRecorder::prepare_meadow(Commands& commands, const Frame& frame, const
     data.meadow_center = eye;
     if (!tufts_)
         tufts_ = make_buffer(commands.context(), max_tufts * sizeof(glm::ivec4), Buffer::Kind::storage);
-    upload_value(commands, tuft_draw_, VkDrawIndirectCommand{.vertexCount = 4});
+    commands.upload_value(tuft_draw_, VkDrawIndirectCommand{.vertexCount = 4});
 }
 
 bool FrameRecorder::prepare(Commands& commands, const Frame& frame, const RenderSettings& settings,
                             int features, bool new_trees, FrameData& data) {
     const bool real_time = settings.method != RenderMethod::path;
     const Preset& preset = preset_of(settings.quality);
-    features_ = real_time && settings.foliage ? features : features & ~foliage_feature;
-    const glm::ivec2 output(settings.size.width, settings.size.height);
-    const glm::ivec2 size =
-        real_time ? glm::ivec2(glm::ceil(glm::vec2(output) * settings.scale)) : glm::ivec2(1);
-    const Targets::Layout layout{output,
-                                 size,
-                                 preset.light_step,
-                                 (features & (glass_feature | metal_feature)) != 0,
-                                 (features_ & foliage_feature) != 0,
-                                 settings.method == RenderMethod::meshes ? preset.cascade_side : 0};
-    const bool renews = output != targets_.layout().output_size;
+    const bool new_shaders = std::exchange(features_, features) != features;
+    const Targets::Layout layout = Targets::Layout::of(settings, features);
+    // The path tracer's mean must not mix what two sets of shaders have seen.
+    const bool renews = layout.output_size != targets_.layout().output_size || (new_shaders && !real_time);
     if (layout != targets_.layout()) targets_.lay_out(commands, layout);
+    data.exposure = frame.scene.exposure + frame.exposure;
     if (!exposure_) {
-        exposure_ =
-            std::make_shared<Texture>(commands.context(), Texture::Shape{VK_FORMAT_R32_SFLOAT, {1, 1}});
+        exposure_ = std::make_shared<Texture>(
+            commands.context(), Texture::Shape{VK_FORMAT_R32G32B32A32_SFLOAT,
+                                               {1, 1},
+                                               VK_IMAGE_USAGE_STORAGE_BIT | VK_IMAGE_USAGE_SAMPLED_BIT});
         commands.clear(exposure_);
-        upload_value(commands, validation_, glm::ivec4(0));
+        const std::array<float, 4> unadapted{std::exp2(data.exposure)};
+        commands.upload(exposure_, 0, std::as_bytes(std::span(unadapted)));
+        commands.upload_value(validation_, glm::ivec4(0));
+        commands.barrier();
     }
-    prepare_meadow(commands, frame, preset, new_trees, data);
+    prepare_meadow(commands, frame, settings, new_trees || new_shaders, data);
 
-    data.output_size = output;
-    data.size = real_time ? targets_.layout().size : output;
+    data.output_size = layout.output_size;
+    data.size = real_time ? layout.size : layout.output_size;
     data.light_step = preset.light_step;
-    data.mirror_row = targets_.light_size().y;
-    data.cache_shift = targets_.cache_shift();
+    data.mirror_row = layout.light_size().y;
+    data.cache_shift = layout.cache_shift();
     data.light_steps = real_time ? preset.light_steps : view_steps;
     data.occlusion_strength = preset.occlusion_strength;
     data.far_distance = preset.far_distance;
     data.transparent = settings.transparent ? 1 : 0;
-    data.exposure = frame.scene.exposure + frame.exposure;
     data.bloom = real_time && settings.view != DebugView::none ? 0 : settings.bloom;
     show_terms(real_time ? settings.view : DebugView::none, data);
     return renews;
+}
+
+void FrameRecorder::begin(Commands& commands, const SceneStore& scene, const Overlay& overlay,
+                          const RenderSettings& settings, const FrameData& data) {
+    // One field comes from the device itself, and the rest is uploaded around it.
+    constexpr std::size_t stale = offsetof(FrameData, stale_index);
+    constexpr std::size_t rest = stale + sizeof(data.stale_index);
+    const auto bytes = std::as_bytes(std::span(&data, 1));
+    commands.upload(constants_, 0, bytes.first(stale));
+    commands.copy(validation_, constants_, sizeof(data.stale_index), stale);
+    commands.upload(constants_, rest, bytes.subspan(rest));
+    if (settings.method != RenderMethod::path) targets_.begin_frame(commands);
+    commands.lap("upload");
+    targets_.bind(runner_, sampler_.get());
+    scene.bind(runner_);
+    overlay.bind(runner_);
+    runner_.bind(frame_slot, constants_);
+    runner_.bind(validation_slot, validation_);
+    runner_.bind(tufts_slot, tufts_);
+    runner_.bind(tuft_draw_slot, tuft_draw_);
+    runner_.bind(exposure_slot, exposure_);
+    runner_.begin(commands, features_, settings.exact_times);
 }
 
 SharedTexture FrameRecorder::filter(const Pass& pass, std::array<SharedTexture, 2> images, int levels) {
@@ -106,24 +123,70 @@ SharedTexture FrameRecorder::filter(const Pass& pass, std::array<SharedTexture, 
     return images[0];
 }
 
-void FrameRecorder::find_light(const Preset& preset) {
-    const Targets& targets = targets_;
-    const glm::ivec2 size = targets.layout().size;
-    runner_.bind(filter_out_slot, targets.sunlight[0]);
-    runner_.run(passes_.sun, size);
-    runner_.bind(sunlight_slot, filter(passes_.soften, targets.sunlight, preset.softening_levels));
-    runner_.run(passes_.bounce, targets.light_size());
-    if ((features_ & (lamps_feature | panorama_feature)) != 0)
-        runner_.run(passes_.lamps, targets.light_size());
-    if (targets.layout().mirrors) runner_.run(passes_.reflect, size);
-    runner_.run(passes_.cache_queue, targets[hit_light_slot]->shape().size);
-    runner_.run_indirect(passes_.cache_trace, queue_head_slot);
-    runner_.run_indirect(passes_.cache_store, queue_head_slot);
+void FrameRecorder::draw_foliage(const FrameData& data) {
+    if (replants_) runner_.run(passes().plant, glm::ivec2(2 * data.meadow_radius + 1));
+    if (data.meadow_radius > 0) runner_.run_indirect(passes().foliage, tuft_draw_slot);
 }
 
-void FrameRecorder::draw_foliage(const FrameData& data) {
-    if (replants_) runner_.run(passes_.plant, glm::ivec2(2 * data.meadow_radius + 1));
-    if (targets_.layout().foliage) runner_.run_indirect(passes_.foliage, tuft_draw_slot);
+void FrameRecorder::cast_rays(const RayPass& pass, Targets::Queue queue, glm::ivec2 size) {
+    runner_.bind(queue_slot, targets_[queue]);
+    runner_.run(pass.opaque, size);
+    if ((features_ & pass.queues_for) != 0) runner_.run_indirect(pass.queued, queue_slot);
+}
+
+void FrameRecorder::find_direct_light(const Preset& preset, const FrameData& data) {
+    std::array sunlight{targets_[Targets::sun_a], targets_[Targets::sun_b]};
+    if (preset.softening_levels % 2 != 0) sunlight[0].swap(sunlight[1]);
+    runner_.bind(filter_out_slot, sunlight[0]);
+    cast_rays(passes().sun, Targets::Queue::sun, data.size);
+    filter(passes().soften, sunlight, preset.softening_levels);
+    // With nothing to aim at it still runs for one pixel, which has lavapipe compile it before the first
+    // lamp.
+    const bool aims = data.lamp_count > 0 || data.has_panorama != 0;
+    if ((features_ & (lamps_feature | panorama_feature)) != 0)
+        cast_rays(passes().lamps, Targets::Queue::lamps,
+                  aims ? targets_.layout().light_size() : glm::ivec2(1));
+    if ((features_ & fog_feature) != 0 && data.fog_distance > 0)
+        cast_rays(passes().fog, Targets::Queue::fog, (data.size + 1) / 2);
+}
+
+void FrameRecorder::refresh_cache(const Overlay& overlay, const FrameData& data) {
+    const auto gather_into = [&](int light, int sun) {
+        runner_.bind(fresh_light_slot, targets_[light]);
+        runner_.bind(fresh_sun_slot, targets_[sun]);
+    };
+    runner_.bind(queue_slot, targets_[Targets::Queue::cache]);
+    runner_.run(passes().cache_queue, targets_[hit_light_slot]->shape().size);
+    runner_.run_indirect(passes().gather, queue_slot, glm::ivec4(cache_job));
+    // The other two jobs come before the cache is written, so that all three overlap.
+    gather_into(Targets::probe_light, Targets::probe_sun);
+    if (data.validates_history != 0)
+        runner_.run(passes().gather, in_a_row(probes_across * probes_across), glm::ivec4(probe_job), "probe");
+    overlay.trace_light(runner_, data);
+    gather_into(fresh_light_slot, fresh_sun_slot);
+    runner_.run_indirect(passes().cache_store, queue_slot);
+}
+
+void FrameRecorder::draw_traced(const Overlay& overlay, const Preset& preset, const FrameData& data) {
+    draw_foliage(data);
+    cast_rays(passes().surfaces, Targets::Queue::surfaces, data.size);
+    find_direct_light(preset, data);
+    cast_rays(passes().bounce, Targets::Queue::bounce, targets_.layout().light_size());
+    if ((features_ & passes().surfaces.queues_for) != 0) {
+        runner_.bind(queue_slot, targets_[Targets::Queue::surfaces]);
+        runner_.run_indirect(passes().reflect, queue_slot);
+        runner_.run_indirect(passes().reflect_sun, queue_slot);
+    }
+    refresh_cache(overlay, data);
+    runner_.run(passes().occlusion, data.size);
+    const std::array blurred{targets_[Targets::blur_a], targets_[Targets::blur_b]};
+    runner_.bind(filter_out_slot, blurred[0]);
+    runner_.run(passes().accumulate, data.size);
+    runner_.bind(fresh_light_slot, targets_[Targets::probe_light]);
+    if (data.validates_history != 0) runner_.run(passes().validate_history, glm::ivec2(group_side));
+    runner_.bind(filter_in_slot, filter(passes().blur, blurred, preset.blur_levels));
+    runner_.bind(source_slot, targets_[fog_light_slot], sampler_.get());
+    runner_.run(passes().compose, data.size);
 }
 
 void FrameRecorder::draw_meshes(Commands& commands, const MeshRenderer& mesh_renderer, const Preset& preset,
@@ -132,72 +195,54 @@ void FrameRecorder::draw_meshes(Commands& commands, const MeshRenderer& mesh_ren
     runner_.bind(source_slot, targets_[medium_slot], unfiltered_.get());
     runner_.bind(shadows_slot, targets_[shadows_slot], unfiltered_.get());
     mesh_renderer.draw_solids(commands, runner_, preset, data);
-    runner_.run(passes_.occlusion, data.size);
+    runner_.run(passes().occlusion, data.size);
+    if (data.point_count > 0) runner_.run(passes().point_flood, in_a_row(data.point_count));
     mesh_renderer.draw_glass_and_compose(commands, runner_, preset, data);
-    runner_.run(passes_.resolve, data.output_size);
 }
 
-void FrameRecorder::draw_traced(const Preset& preset, const FrameData& data) {
-    const Targets& targets = targets_;
-    draw_foliage(data);
-    runner_.run(passes_.surfaces, data.size);
-    find_light(preset);
-    runner_.run(passes_.occlusion, data.size);
-    runner_.bind(filter_out_slot, targets.blurred[0]);
-    runner_.run(passes_.accumulate, data.size);
-    if (data.validates_history != 0) {
-        runner_.run(passes_.probe, glm::ivec2(probes_across));
-        runner_.run(passes_.validate_history, glm::ivec2(group_side));
+void FrameRecorder::resolve(Commands& commands, const Overlay& overlay, const HostDrawing& host,
+                            const FrameData& data) {
+    if (data.has_overlay != 0) {
+        runner_.bind(source_slot, targets_[motion_slot], unfiltered_.get());
+        runner_.bind(color_copy_slot, targets_[Targets::sun_b], unfiltered_.get());
+        overlay.draw(commands, runner_, host, data);
     }
-    runner_.bind(filter_in_slot, filter(passes_.blur, targets.blurred, preset.blur_levels));
-    if ((features_ & fog_feature) != 0) runner_.run(passes_.fog, targets[fog_light_slot]->shape().size);
-    runner_.bind(source_slot, targets[fog_light_slot], sampler_.get());
-    runner_.run(passes_.compose, data.size);
-    runner_.run(passes_.resolve, data.output_size);
+    runner_.run(passes().resolve, data.output_size);
+}
+
+int FrameRecorder::path_tiles() const {
+    const glm::uvec2 tiles((targets_.layout().output_size + group_side - 1) / group_side);
+    return static_cast<int>(std::bit_ceil(tiles.x * tiles.y));
+}
+
+void FrameRecorder::trace_paths(int first_tile, int count) {
+    runner_.run(passes().reference, {count * group_side, 1}, {first_tile, path_tiles() - 1, 0, 0});
+    runner_.flush();
+}
+
+/// Each even level is a half of the level before, and each odd one a quarter of that same level.
+void FrameRecorder::spread_glare() {
+    const int levels = targets_.layout().bloom_count();
+    for (int level = 0; level < levels; ++level) {
+        const SharedTexture& image = targets_[bloom_slot + level];
+        runner_.bind(source_slot, targets_[level < 2 ? picture_slot : bloom_slot + level / 2 * 2 - 1],
+                     sampler_.get());
+        runner_.bind(filter_out_slot, image);
+        runner_.run(passes().bloom, image->shape().size, glm::ivec4(1 + level % 2));
+    }
+    if (levels == 1) return;
+    for (int level = 1; level < bloom_levels; ++level)
+        runner_.bind(bloom_slot + level, targets_[bloom_slot + std::min(level, levels - 1)], sampler_.get());
+    runner_.bind(filter_out_slot, targets_[bloom_slot]);
+    runner_.run(passes().glare, targets_[bloom_slot]->shape().size);
 }
 
 void FrameRecorder::finish(const RenderSettings& settings) {
-    const Targets& targets = targets_;
-    runner_.run(passes_.meter, glm::ivec2(group_side));
-    const auto spread = [&](const SharedTexture& from, const SharedTexture& to, bool upwards) {
-        runner_.bind(source_slot, from, sampler_.get());
-        runner_.bind(filter_out_slot, to);
-        runner_.run(passes_.bloom, to->shape().size, glm::ivec4(upwards ? 1 : 0));
-    };
-    const int levels = settings.bloom > 0 ? static_cast<int>(targets.bloom.size()) : 0;
-    for (int i = 0; i < levels; ++i)
-        spread(i == 0 ? targets[picture_slot] : targets.bloom[i - 1], targets.bloom[i], false);
-    for (int i = levels - 1; i > 0; --i) spread(targets.bloom[i], targets.bloom[i - 1], true);
-    runner_.bind(source_slot, targets.bloom[0], sampler_.get());
-    runner_.run(passes_.display, targets.layout().output_size);
-}
-
-void FrameRecorder::record(Commands& commands, const SceneStore& scene, const MeshRenderer* mesh_renderer,
-                           const RenderSettings& settings, const FrameData& data) {
-    const bool real_time = settings.method != RenderMethod::path;
-    upload_value(commands, constants_, data);
-    upload_value(commands, queue_head_, glm::ivec4(0, 1, 1, 0));
-    commands.barrier();
-    commands.copy(validation_, constants_, sizeof(int), offsetof(FrameData, stale_index));
-    commands.lap("upload");
-    if (real_time) targets_.swap_history();
-    targets_.bind(runner_, sampler_.get());
-    scene.bind(runner_);
-    runner_.bind(frame_slot, constants_);
-    runner_.bind(queue_head_slot, queue_head_);
-    runner_.bind(validation_slot, validation_);
-    runner_.bind(tufts_slot, tufts_);
-    runner_.bind(tuft_draw_slot, tuft_draw_);
-    runner_.bind(exposure_slot, exposure_);
-    runner_.begin(commands, features_, settings.exact_times);
-    if (mesh_renderer != nullptr) {
-        draw_meshes(commands, *mesh_renderer, preset_of(settings.quality), data);
-    } else if (real_time) {
-        draw_traced(preset_of(settings.quality), data);
-    } else {
-        runner_.run(passes_.reference, data.output_size);
-    }
-    finish(settings);
+    runner_.run(passes().meter, glm::ivec2(group_side));
+    if (settings.bloom > 0) spread_glare();
+    runner_.bind(source_slot, targets_[bloom_slot], sampler_.get());
+    runner_.run(passes().display, targets_.layout().output_size);
+    runner_.flush();
 }
 
 }  // namespace karst::gpu

@@ -1,27 +1,37 @@
-// The names of all render passes. "passes.cpp" and "raster/mesh_passes.cpp" say what each reads and writes.
+// All render passes, and which of them a frame needs. Each is the shader of its name.
 #pragma once
 
-#include "gpu/vulkan/pass_runner.h"
+#include "gpu/vulkan/pipeline.h"
+#include "karst/gpu/renderer.h"
 
 namespace karst::gpu {
 
-/// The passes of the traced method and of the path tracer, in the order in which they run. Each is the shader
-/// of its name. Users see `validate_history` as "judge" in `RenderStats`.
+/// The two variants of a pass that casts rays for each pixel. See "gpu/shaders/traced/ray_pass.glsl".
+struct RayPass {
+    Pass opaque, queued;
+    int queues_for;  ///< The features with which it has a queue.
+};
+
 struct Passes {
-    Pass plant, foliage, surfaces, sun, soften, bounce, lamps, reflect, cache_queue, cache_trace, cache_store,
-        occlusion, accumulate, probe, validate_history, blur, fog, compose, resolve, reference, meter, bloom,
-        display;
+    // For both real-time methods.
+    Pass plant, foliage, occlusion, resolve;
+    // For the traced method. Users see `gather` as "cache_trace", "probe" and "points", and
+    // `validate_history` as "judge".
+    RayPass surfaces, sun, bounce, lamps, fog;
+    Pass soften, reflect, reflect_sun, cache_queue, gather, cache_store, accumulate, validate_history, blur,
+        compose;
+    // For meshes.
+    Pass ambient, quad_shadows, smooth_shadows, cut_out_shadows, quads, blended, smooth, cut_outs,
+        mesh_surfaces, clear_quads, liquids, layer, mesh_compose;
+    // For the overlay.
+    Pass point_light, point_flood, canvas, cubes, puffs;
+    // The path tracer, and the end of every frame.
+    Pass reference, meter, bloom, glare, display;
 };
 
-[[nodiscard]] Passes make_passes();
+[[nodiscard]] const Passes& passes();
 
-/// Those that draw meshes in place of tracing, in order. Foliage, occlusion and all from `resolve` on are
-/// shared.
-struct MeshPasses {
-    Pass ambient, quad_shadows, smooth_shadows, cut_out_shadows, quads, blended, smooth, cut_outs, surfaces,
-        clear_quads, liquids, layer, compose;
-};
-
-[[nodiscard]] MeshPasses make_mesh_passes();
+/// All that frames of a method may run with these features. The slowest to compile is the last.
+[[nodiscard]] std::vector<const Pass*> passes_for(RenderMethod method, int features);
 
 }  // namespace karst::gpu

@@ -4,8 +4,37 @@
 #include "core/ranges.h"
 
 namespace karst::gpu {
+namespace {
+
+Result<> check_particle(const Particle& particle) {
+    Ranges ranges;
+    ranges("its position", particle.position, 2.0 * world_limit);
+    ranges("its size", particle.size, 0, 1e6);
+    ranges("its shape", static_cast<int>(particle.shape), 0, static_cast<int>(ParticleShape::puff));
+    ranges("its opacity", particle.opacity, 0, 1);
+    ranges("its velocity", particle.velocity, 1e9);
+    ranges("the length of its rotation", glm::length(particle.rotation), 1e-6, 1e6);
+    for (int i = 0; i < 3; ++i)
+        ranges("its color", particle.color[i], 0, 1)("its emission", particle.emission[i], 0, 1e9);
+    return ranges.result();
+}
+
+Result<> check_particles(std::span<const Particle> particles) {
+    if (particles.size() > most_particles)
+        return fail(ErrorCode::too_large, "there are {} particles, but a frame may have at most {}",
+                    particles.size(), most_particles);
+    for (std::size_t i = 0; i < particles.size(); ++i) {
+        if (const Result<> checked = check_particle(particles[i]); !checked)
+            return tl::unexpected(in_context(fmt::format("particle {}", i), checked.error()));
+    }
+    return {};
+}
+
+}  // namespace
 
 Result<> check_settings(const RenderSettings& settings, const Context& context) {
+    if (const std::string& problem = context.chosen().info.problem; !problem.empty())
+        return fail(ErrorCode::device, "{} {}; the CPU path tracer still works", context.name(), problem);
     if (Result<> size = settings.size.check(); !size) return size;
     // Bounce rays and reflections share images of twice the height.
     const int widest = static_cast<int>(std::min(context.limits().maxImageDimension2D, 1u << 15));
@@ -22,25 +51,16 @@ Result<> check_settings(const RenderSettings& settings, const Context& context) 
     ranges("the method", static_cast<int>(settings.method), 0, static_cast<int>(RenderMethod::meshes));
     ranges("the quality", static_cast<int>(settings.quality), 0, static_cast<int>(Quality::high));
     ranges("the debug view", static_cast<int>(settings.view), 0, static_cast<int>(DebugView::reflections));
+    ranges("shader_wait", static_cast<int>(settings.shader_wait), 0, static_cast<int>(ShaderWait::never));
     return ranges.result();
 }
 
 Result<> check_frame(const Frame& frame) {
-    return first_failure({frame.camera.check(),
-                          (frame.lighting ? *frame.lighting : frame.scene.lighting).check(),
-                          check_range("the time since the last frame", frame.seconds, 0, 1e9),
-                          check_range("the exposure", frame.scene.exposure + frame.exposure, -60, 60),
-                          check_range("the voxel size", frame.scene.voxel_size, 1e-9, 1e9)});
-}
-
-Result<> check_capabilities(const Context& context) {
-    VkFormatProperties format;
-    vkGetPhysicalDeviceFormatProperties(context.chosen().device, VK_FORMAT_R32G32B32A32_SFLOAT, &format);
-    const bool filters =
-        (format.optimalTilingFeatures & VK_FORMAT_FEATURE_SAMPLED_IMAGE_FILTER_LINEAR_BIT) != 0;
-    if (filters && context.limits().maxPerStageDescriptorStorageImages >= 16) return {};
-    return fail(ErrorCode::device, "{} cannot {}; the CPU path tracer still works", context.name(),
-                filters ? "give a shader 16 storage images" : "filter images of 32-bit floats");
+    return first_failure(
+        {frame.camera.check(), (frame.lighting ? *frame.lighting : frame.scene.lighting).check(),
+         check_range("the time since the last frame", frame.seconds, 0, 1e9),
+         check_range("the exposure", frame.scene.exposure + frame.exposure, -60, 60),
+         check_range("the voxel size", frame.scene.voxel_size, 1e-9, 1e9), check_particles(frame.particles)});
 }
 
 }  // namespace karst::gpu

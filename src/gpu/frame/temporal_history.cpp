@@ -33,6 +33,16 @@ Lens lens_of(const Camera& camera, const FrameData& data) {
             2 * half_height / static_cast<float>(data.size.y)};
 }
 
+/// Well beyond all voxels, so that a host's own things behind them are not cut off.
+float far_plane_for(const Frame& frame) {
+    const Box bounds = frame.voxels.bounds();
+    const glm::dvec3 eye = frame.camera.eye;
+    const glm::dvec3 furthest =
+        glm::max(glm::abs(glm::dvec3(bounds.min.vec()) - eye), glm::abs(glm::dvec3(bounds.max.vec()) - eye));
+    return static_cast<float>(1024 + 2 * std::max(bounds.empty() ? 0 : glm::length(furthest),
+                                                  glm::distance(eye, frame.camera.target)));
+}
+
 /// What was seen on one side of a wall says nothing about the other.
 bool passes_a_wall(const Snapshot& voxels, glm::dvec3 from, glm::dvec3 to) {
     const VoxelPos start =
@@ -81,7 +91,7 @@ void TemporalHistory::follow(const Frame& frame, const RenderSettings& settings,
         data.sample_index = 0;
     }
     calm_frames_ = view_or_light_changed ? 0 : calm_frames_ + 1;
-    still_frames_ = anything_changed ? 0 : still_frames_ + 1;
+    still_frames_ = anything_changed || data.has_overlay != 0 ? 0 : still_frames_ + 1;
     const bool scene_changed = changes.trees || changes.models || changes.materials || changes.light > 0;
     validation_frames_ = scene_changed ? frames_to_validate : std::max(validation_frames_ - 1, 0);
     if (cut_) validation_frames_ = 0;
@@ -94,6 +104,7 @@ void TemporalHistory::follow(const Frame& frame, const RenderSettings& settings,
 
     data.lens = lens_of(camera, data);
     data.old_lens = lens_of(cut_ ? camera : camera_, data);
+    data.far_plane = far_plane_for(frame);
     data.lens_radius = static_cast<float>(camera.aperture / 2);
     data.focus_distance = static_cast<float>(
         camera.focus_distance > 0 ? camera.focus_distance : glm::distance(camera.eye, camera.target));
@@ -103,7 +114,8 @@ void TemporalHistory::follow(const Frame& frame, const RenderSettings& settings,
     data.history_limit = history_limit_;
     data.validates_history = validation_frames_ > 0 && settings.view < DebugView::sun ? 1 : 0;
     data.picture_limit = std::clamp(calm_frames_, shortest_picture, longest_picture);
-    data.clamps_history = still_frames_ < 2 * shortest_picture || data.meadow_radius > 0 ? 1 : 0;
+    data.clamps_history =
+        still_frames_ < 2 * shortest_picture || data.meadow_radius > 0 || data.has_overlay != 0 ? 1 : 0;
 
     seconds_ = std::fmod(seconds_ + frame.seconds, wind_seconds);
     data.wind_phase = static_cast<float>(seconds_ / wind_seconds) * 2 * shading::pi;

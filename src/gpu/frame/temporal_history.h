@@ -12,7 +12,7 @@ public:
 
     /// Sets the counters of `data`, before the scene is updated...
     void begin_frame(const RenderSettings& settings, FrameData& data) const;
-    /// ...and its cameras and limits on history, afterwards. Its sizes must be set.
+    /// ...and its cameras and limits on history, afterwards. Its sizes and `has_overlay` must be set.
     void follow(const Frame& frame, const RenderSettings& settings, const SceneChanges& changes,
                 FrameData& data);
 

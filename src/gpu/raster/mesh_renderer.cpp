@@ -60,8 +60,9 @@ void MeshRenderer::update(Commands& commands, const Frame& frame, const RenderSe
 }
 
 void MeshRenderer::prepare_view(const Preset& preset, FrameData& data) {
-    data.mesh_reach = 1 + glm::length(glm::max(glm::abs(draws_.low() - data.lens.eye),
-                                               glm::abs(draws_.high() - data.lens.eye)));
+    const glm::vec3 furthest =
+        glm::max(glm::abs(draws_.low() - data.lens.eye), glm::abs(draws_.high() - data.lens.eye));
+    data.far_plane = std::max(data.far_plane, 1 + glm::length(furthest));
     due_cascades_ = cascades_.follow(draws_, preset.cascade_side, changed_, data);
     in_view_ = draws_.within(planes_of(data.lens), data.lens.forward);
 }
@@ -101,31 +102,31 @@ void MeshRenderer::draw_solids(Commands& commands, PassRunner& runner, const Pre
                                const FrameData& data) const {
     runner.bind(mesh_pool_slot, store_.pool().buffer());
     runner.bind(draws_slot, draws_.buffer());
-    runner.run(passes_.ambient, glm::ivec2(1));
+    runner.run(passes().ambient, glm::ivec2(1));
     for (const int cascade : due_cascades_) {
         const std::vector<DrawList::Item> casters =
             draws_.within(Cascades::planes_of(cascade, data), -data.sun_direction);
         runner.begin_drawing(
-            passes_.quad_shadows,
+            passes().quad_shadows,
             glm::ivec2(cascade % cascades_across, cascade / cascades_across) * preset.cascade_side,
             glm::ivec2(preset.cascade_side));
-        draw_quads(commands, runner, passes_.quad_shadows, casters, Opacity::opaque, cascade);
-        draw_triangles(commands, runner, passes_.smooth_shadows, casters, solid_part, cascade);
-        draw_quads(commands, runner, passes_.cut_out_shadows, casters, Opacity::cut_out, cascade);
-        runner.end_drawing(passes_.quad_shadows);
+        draw_quads(commands, runner, passes().quad_shadows, casters, Opacity::opaque, cascade);
+        draw_triangles(commands, runner, passes().smooth_shadows, casters, solid_part, cascade);
+        draw_quads(commands, runner, passes().cut_out_shadows, casters, Opacity::cut_out, cascade);
+        runner.end_drawing(passes().quad_shadows);
     }
     const auto solid_where = [](bool finest) {
         return [finest](const MeshPool::Resident& resident) {
             return (resident.mesh->key.level == 0) == finest ? solid_part(resident) : Range();
         };
     };
-    runner.begin_drawing(passes_.quads, glm::ivec2(0), data.size);
-    draw_quads(commands, runner, passes_.quads, in_view_, Opacity::opaque);
-    draw_triangles(commands, runner, passes_.blended, in_view_, solid_where(true));
-    draw_triangles(commands, runner, passes_.smooth, in_view_, solid_where(false));
-    draw_quads(commands, runner, passes_.cut_outs, in_view_, Opacity::cut_out);
-    runner.end_drawing(passes_.quads);
-    runner.run(passes_.surfaces, data.size);
+    runner.begin_drawing(passes().quads, glm::ivec2(0), data.size);
+    draw_quads(commands, runner, passes().quads, in_view_, Opacity::opaque);
+    draw_triangles(commands, runner, passes().blended, in_view_, solid_where(true));
+    draw_triangles(commands, runner, passes().smooth, in_view_, solid_where(false));
+    draw_quads(commands, runner, passes().cut_outs, in_view_, Opacity::cut_out);
+    runner.end_drawing(passes().quads);
+    runner.run(passes().mesh_surfaces, data.size);
 }
 
 /// Glass and water are peeled, nearest first, so that their order is right in each pixel.
@@ -133,13 +134,13 @@ void MeshRenderer::draw_glass_and_compose(Commands& commands, PassRunner& runner
                                           const FrameData& data) const {
     const int layers = std::ranges::any_of(in_view_, has_clear_parts) ? preset.clear_layers : 0;
     for (int layer = 0; layer < layers; ++layer) {
-        runner.begin_drawing(passes_.clear_quads, glm::ivec2(0), data.size);
-        draw_quads(commands, runner, passes_.clear_quads, in_view_, Opacity::translucent);
-        draw_triangles(commands, runner, passes_.liquids, in_view_, liquid_part);
-        runner.end_drawing(passes_.clear_quads);
-        runner.run(passes_.layer, data.size, glm::ivec4(layer == 0 ? preset.mirror_steps : 0));
+        runner.begin_drawing(passes().clear_quads, glm::ivec2(0), data.size);
+        draw_quads(commands, runner, passes().clear_quads, in_view_, Opacity::translucent);
+        draw_triangles(commands, runner, passes().liquids, in_view_, liquid_part);
+        runner.end_drawing(passes().clear_quads);
+        runner.run(passes().layer, data.size, glm::ivec4(layer == 0 ? preset.mirror_steps : 0));
     }
-    runner.run(passes_.compose, data.size);
+    runner.run(passes().mesh_compose, data.size);
 }
 
 void MeshRenderer::release() {

@@ -38,7 +38,6 @@ private:
     void draw_triangles(Commands& commands, PassRunner& runner, const Pass& pass, Items items, Part part,
                         int cascade = 0) const;
 
-    MeshPasses passes_ = make_mesh_passes();
     MeshStore store_;
     DrawList draws_;
     Cascades cascades_;

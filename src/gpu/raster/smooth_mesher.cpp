@@ -26,8 +26,6 @@ constexpr std::uint32_t groups_in_a_row = 256;
 
 static_assert(sizeof(smooth::case_triangles) == march::jobs_start * word_bytes && group_side == 8);
 
-const Pass marching{"march", march_comp, {march::words_slot}, {march::marched_slot}};
-
 /// A job's sizes, in words. The shader makes the planned part of the vertices and of the indices.
 struct Parts {
     std::uint32_t bricks = 0, samples = 0, planned_vertices = 0, planned_indices = 0;
@@ -80,6 +78,8 @@ void copy_marched(Commands& commands, const SharedBuffer& from, VkDeviceSize fir
 
 }  // namespace
 
+const Pass SmoothMesher::pass{"march", march_comp};
+
 void SmoothMesher::mesh(Commands& commands, std::span<const Job> jobs) {
     if (jobs.empty()) return;
     commands.barrier();
@@ -131,7 +131,8 @@ void SmoothMesher::mesh_batch(Commands& commands, std::span<const Job> jobs) {
     runner_.begin(commands);
     const glm::ivec2 grid(std::min(groups, groups_in_a_row),
                           (groups + groups_in_a_row - 1) / groups_in_a_row);
-    runner_.run(marching, grid * group_side, glm::ivec4(jobs.size(), groups, smooth_margin, mesh_steps));
+    runner_.run(pass, grid * group_side, glm::ivec4(jobs.size(), groups, smooth_margin, mesh_steps));
+    runner_.flush();
     runner_.bind(march::words_slot, SharedBuffer());
     runner_.bind(march::marched_slot, SharedBuffer());
     commands.barrier();

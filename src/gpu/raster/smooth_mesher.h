@@ -7,9 +7,11 @@
 
 namespace karst::gpu {
 
-/// Marches the cubes of many chunks at once. It must outlive the commands, which must all be of one device.
+/// Marches the cubes of many chunks at once. Its commands must all be of one device.
 class SmoothMesher {
 public:
+    static const Pass pass;
+
     struct Job {
         const SmoothSamples* samples;  ///< Read only during the call.
         SharedBuffer to;

@@ -63,6 +63,7 @@ float SkyStore::update(Commands& commands, const Lighting& lighting, FrameData& 
     const EnvironmentSky sky = given != nullptr ? *given : EnvironmentSky();
     const bool reloads = !panorama_ || sky.radiance != loaded_.radiance || sky.strength != loaded_.strength;
     if (reloads) load_panorama(commands, sky);
+    data.has_panorama = given != nullptr ? 1 : 0;
     data.panorama_turn = glm::fract(sky.rotation_deg / 360);
     const glm::vec2 turn(std::cos(2 * pi * data.panorama_turn), std::sin(2 * pi * data.panorama_turn));
     for (int i = 0; environment_ && i < sky_sample_count; ++i) {

@@ -15,9 +15,9 @@ using glm::ivec2, glm::ivec3, glm::vec2, glm::vec3, glm::vec4;
 using uint = std::uint32_t;
 #endif
 
-const int group_side = 8;
+const int group_side = 8, group_size = group_side * group_side;
 
-// Shaders are compiled for the features in use.
+// Shaders are compiled for a set of features. They draw any scene that needs no more than those.
 const int models_feature = 1;
 const int glass_feature = 2;
 const int metal_feature = 4;
@@ -28,10 +28,13 @@ const int deep_trees_feature = 64;
 const int foliage_feature = 128;
 const int fog_feature = 256;
 const int shapes_feature = 512;
+const int overlay_feature = 1024;  ///< Particles, a host's drawing, and the light at points.
 // Some also for what a pass uses them for.
 const int cut_out_variant = 1 << 16;
 const int peel_variant = 1 << 17;
 const int blend_variant = 1 << 18;
+const int opaque_variant = 1 << 19;  ///< It queues the rays that meet glass or mirrors...
+const int queued_variant = 1 << 20;  ///< ...for this one. See "traced/ray_pass.glsl".
 
 // Values of `DebugView` that shaders act on.
 const int levels_view = 1;
@@ -46,6 +49,8 @@ const int material_texels = 6;
 const int part_texels = 12;
 const int node_texels = 4;
 const int draw_texels = 5;
+const int particle_texels = 5;
+const int point_texels = 2;
 
 // A `BlockGeometry` follows the materials' records: a texel with its number of boxes and these flags, and
 // then a texel with the two corners of each box.
@@ -61,9 +66,18 @@ const int shape_corner_bits = 10;
 const int view_steps = 2048;
 const int sky_sample_count = 256;
 const int probes_across = 48;
+/// The paths that measure the light on each of the six faces of a point, in one frame.
+const int paths_a_face = 8;
+/// The width of the images that hold the results of "gather.comp"...
+const int gathered_across = 1024;
+/// ...and where its paths start: at entries of the radiance cache, at sparse pixels, or at points.
+const int cache_job = 0, probe_job = 1, point_job = 2;
 const int max_tufts = 1 << 18;
 /// A cache entry that has not been refreshed for this many frames is void.
 const int cache_lifetime = 64;
+
+/// The distance of the near plane. Depth is this over a point's distance along the camera's axis.
+const float near_plane = 0.02f;
 
 /// The parts of the shadow map, how many lie side by side in it, and their depth in radii.
 const int cascade_count = 6, cascades_across = 3;
@@ -155,10 +169,14 @@ struct FrameData {
     float eye_sky;          ///< The level of sky light there, over 15.
 
     vec3 sun_right;
-    float mesh_reach;  ///< From the eye to the furthest mesh.
+    float far_plane;  ///< For an orthographic camera, whose depth falls evenly from 1 at the eye to 0 there.
     vec3 sun_up;
-    int unused;
-#ifdef __cplusplus  // Shaders declare these after the struct, since they copy it.
+    int has_panorama;
+
+    int has_overlay;  ///< Whether anything is drawn over the voxels in this frame.
+    int point_count;  ///< Of those at which the light is measured.
+    ivec2 unused;
+#ifdef __cplusplus  // GLSL has other arrays, so shaders declare these after the struct.
     /// The centre of each, and its radius, which is 0 if it is not in use.
     std::array<vec4, cascade_count> cascades;
     /// Directions, and their densities, drawn afresh for each frame by the brightness of the panorama.
@@ -166,9 +184,19 @@ struct FrameData {
 #endif
 };
 
+/// The light at a point, as the radiance of a white surface there.
+struct PointRecord {
+#ifdef __cplusplus
+    std::array<vec4, 6> faces;
+#else
+    vec4 faces[6];
+#endif
+    vec4 sun;  ///< For a surface that faces the sun, which `faces` leave out; the frames that are averaged.
+};
+
 #ifdef __cplusplus
 static_assert(sizeof(Tree) == 48 && sizeof(Lens) == 64);
-static_assert(offsetof(FrameData, stale_index) == 544 && offsetof(FrameData, cascades) == 592);
+static_assert(offsetof(FrameData, stale_index) == 544 && offsetof(FrameData, cascades) == 608);
 }  // namespace karst::gpu
 #endif
 #endif

@@ -26,7 +26,7 @@ const int cache_tags_slot = 17;
 const int cache_light_slot = 18;
 const int claims_slot = 19;
 const int queue_slot = 20;
-const int queue_head_slot = 21;
+const int lamp_light_slot = 21;
 const int fresh_light_slot = 22;
 const int fresh_sun_slot = 23;
 const int light_slot = 24;
@@ -50,8 +50,8 @@ const int tufts_slot = 41;
 const int tuft_draw_slot = 42;
 const int blades_slot = 43;
 const int blade_colors_slot = 44;
-const int blade_depth_slot = 45;
-const int probes_slot = 46;
+const int depth_slot = 45;
+const int ambient_slot = 46;
 const int validation_slot = 47;
 // Those of the passes over meshes, which the files in "raster/" declare.
 const int mesh_pool_slot = 48;
@@ -60,10 +60,23 @@ const int solid_attributes_slot = 50;
 const int solid_distances_slot = 51;
 const int layer_attributes_slot = 52;
 const int layer_distances_slot = 53;
-const int mesh_depth_slot = 54;
-const int shadows_slot = 55;
-const int through_slot = 56;
-const int medium_slot = 57;
+const int shadows_slot = 54;
+const int through_slot = 55;
+const int medium_slot = 56;
+// Those of the passes in "overlay/".
+const int points_slot = 57;
+const int point_light_slot = 58;
+const int old_point_light_slot = 59;
+const int particles_slot = 60;
+const int overlay_motion_slot = 61;
+const int voxel_color_slot = 62;
+const int color_copy_slot = 63;
+// Those of "traced/reflect.comp".
+const int ray_origins_slot = 64;
+const int ray_directions_slot = 65;
+/// The first of the levels of the bloom.
+const int bloom_slot = 66;
+const int bloom_levels = 6;
 
 #ifdef __cplusplus
 }  // namespace karst::gpu

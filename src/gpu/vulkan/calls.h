@@ -4,6 +4,7 @@
 
 #include <vulkan/vulkan.h>
 
+#include <algorithm>
 #include <functional>
 #include <stdexcept>
 #include <utility>
@@ -63,14 +64,18 @@ inline std::vector<const char*> pointers_to(const std::vector<std::string>& name
 }
 
 /// Calls a function that lists things twice: for their count, and for them.
-template <class Item, class List, class Parent>
-std::vector<Item> list_of(List list, Parent parent) {
+template <class Item, class List, class... Parents>
+std::vector<Item> list_of(List list, Parents... parents) {
     std::uint32_t count = 0;
-    list(parent, &count, nullptr);
+    list(parents..., &count, nullptr);
     std::vector<Item> items(count);
-    if (count > 0) list(parent, &count, items.data());
+    if (count > 0) list(parents..., &count, items.data());
     items.resize(count);
     return items;
+}
+
+inline bool has_extension(const std::vector<VkExtensionProperties>& extensions, std::string_view name) {
+    return std::ranges::any_of(extensions, [&](const auto& one) { return one.extensionName == name; });
 }
 
 }  // namespace karst::gpu

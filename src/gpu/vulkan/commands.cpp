@@ -1,6 +1,6 @@
 // Records and submits one command buffer. Uploads are copied into a staging buffer that is reused once the
-// fence has signalled. Barriers are global, and images stay in the general layout but for the length of a
-// copy, so no state needs tracking. Timestamps between passes give their times.
+// fence has signalled. Barriers cover all memory, and images stay in the general layout but for the length of
+// a copy, so no state needs tracking. Timestamps between passes give their times.
 #include "gpu/vulkan/commands.h"
 
 #include <algorithm>
@@ -14,13 +14,14 @@ namespace {
 
 constexpr std::uint32_t max_passes = 128;
 constexpr VkDeviceSize least_staging = 1 << 20, most_staging = 16 << 20;
+constexpr VkAccessFlags any_access = VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT;
 constexpr std::uint64_t forever = std::numeric_limits<std::uint64_t>::max();
 
 Owned<VkDescriptorPool> make_descriptor_pool(VkDevice device) {
     constexpr std::array<VkDescriptorPoolSize, 5> sizes{
         {{VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, max_passes},
-         {VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 2 * max_passes},
-         {VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER, 4 * max_passes},
+         {VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 4 * max_passes},
+         {VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER, 6 * max_passes},
          {VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, 4 * max_passes},
          {VK_DESCRIPTOR_TYPE_STORAGE_IMAGE, 16 * max_passes}}};
     return create(device, vkCreateDescriptorPool, vkDestroyDescriptorPool,
@@ -39,11 +40,18 @@ VkBufferImageCopy region_of(const Texture& texture, int level, VkDeviceSize offs
             .imageExtent = {size.x, size.y, 1}};
 }
 
+void memory_barrier(VkCommandBuffer commands, VkPipelineStageFlags before, VkAccessFlags writes,
+                    VkPipelineStageFlags after, VkAccessFlags uses) {
+    const VkMemoryBarrier barrier{
+        .sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER, .srcAccessMask = writes, .dstAccessMask = uses};
+    vkCmdPipelineBarrier(commands, before, after, 0, 1, &barrier, 0, nullptr, 0, nullptr);
+}
+
 void change_layout(VkCommandBuffer commands, VkImage image, VkImageSubresourceRange range, VkImageLayout from,
                    VkImageLayout to) {
     const VkImageMemoryBarrier change{.sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
                                       .srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
-                                      .dstAccessMask = VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT,
+                                      .dstAccessMask = any_access,
                                       .oldLayout = from,
                                       .newLayout = to,
                                       .srcQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
@@ -62,10 +70,10 @@ void change_layout(VkCommandBuffer commands, const Texture& texture, VkImageLayo
 
 Commands::Commands(const Context& context)
     : context_(context),
-      pool_(create(context.device(), vkCreateCommandPool, vkDestroyCommandPool,
-                   {.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
-                    .queueFamilyIndex = context.chosen().queue_family},
-                   "make a command pool")),
+      pool_(create(
+          context.device(), vkCreateCommandPool, vkDestroyCommandPool,
+          {.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO, .queueFamilyIndex = context.queue_family()},
+          "make a command pool")),
       done_(create(context.device(), vkCreateFence, vkDestroyFence,
                    {.sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO}, "make a fence")),
       descriptors_(make_descriptor_pool(context.device())),
@@ -76,8 +84,8 @@ Commands::Commands(const Context& context)
                     "make a clock")) {
     const VkCommandBufferAllocateInfo buffer{.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
                                              .commandPool = pool_.get(),
-                                             .commandBufferCount = 1};
-    check(vkAllocateCommandBuffers(context.device(), &buffer, &handle_), "make a command buffer");
+                                             .commandBufferCount = 2};
+    check(vkAllocateCommandBuffers(context.device(), &buffer, buffers_.data()), "make a command buffer");
 }
 
 Commands::~Commands() {
@@ -92,26 +100,48 @@ void Commands::begin() {
     lap_names_.clear();
     staged_ = 0;
     if (staging_ && staging_->size() > most_staging) staging_.reset();
-    const VkCommandBufferBeginInfo info{.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
-                                        .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
-    check(vkBeginCommandBuffer(handle_, &info), "record commands");
-    vkCmdResetQueryPool(handle_, clock_.get(), 0, max_passes);
+    awaited_ = VK_NULL_HANDLE;
+    when_done_ = {};
+    start(buffers_[0]);
+    if (context_.chosen().timestamp_bits > 0) vkCmdResetQueryPool(handle_, clock_.get(), 0, max_passes);
     lap("");
 }
 
-void Commands::submit(VkSemaphore awaited) {
+void Commands::start(VkCommandBuffer buffer) {
+    const VkCommandBufferBeginInfo info{.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
+                                        .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
+    handle_ = buffer;
+    check(vkBeginCommandBuffer(handle_, &info), "record commands");
+}
+
+/// A semaphore holds up a whole batch, so what follows it is a batch of its own.
+void Commands::await(VkSemaphore semaphore) {
+    assert(awaited_ == VK_NULL_HANDLE && semaphore != VK_NULL_HANDLE);
+    check(vkEndCommandBuffer(handle_), "record commands");
+    awaited_ = semaphore;
+    start(buffers_[1]);
+    lap("");
+}
+
+void Commands::submit() {
     assert(!in_flight_);
-    barrier();
+    memory_barrier(handle_, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_ACCESS_MEMORY_WRITE_BIT,
+                   VK_PIPELINE_STAGE_ALL_COMMANDS_BIT | VK_PIPELINE_STAGE_HOST_BIT,
+                   any_access | VK_ACCESS_HOST_READ_BIT);
     check(vkEndCommandBuffer(handle_), "record commands");
     check(vkResetFences(context_.device(), 1, &done_.get()), "reset a fence");
-    const VkPipelineStageFlags waiting = VK_PIPELINE_STAGE_TRANSFER_BIT;
-    const VkSubmitInfo info{.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
-                            .waitSemaphoreCount = awaited != VK_NULL_HANDLE ? 1u : 0u,
-                            .pWaitSemaphores = &awaited,
-                            .pWaitDstStageMask = &waiting,
-                            .commandBufferCount = 1,
-                            .pCommandBuffers = &handle_};
-    check(vkQueueSubmit(context_.queue(), 1, &info, done_.get()), "submit work");
+    const VkPipelineStageFlags waiting = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
+    const std::array<VkSubmitInfo, 2> batches{{{.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
+                                                .commandBufferCount = 1,
+                                                .pCommandBuffers = buffers_.data()},
+                                               {.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
+                                                .waitSemaphoreCount = 1,
+                                                .pWaitSemaphores = &awaited_,
+                                                .pWaitDstStageMask = &waiting,
+                                                .commandBufferCount = 1,
+                                                .pCommandBuffers = &buffers_[1]}}};
+    check(vkQueueSubmit(context_.queue(), awaited_ != VK_NULL_HANDLE ? 2 : 1, batches.data(), done_.get()),
+          "submit work");
     in_flight_ = true;
 }
 
@@ -120,6 +150,7 @@ bool Commands::wait() {
     check(vkWaitForFences(context_.device(), 1, &done_.get(), VK_TRUE, forever), "finish work");
     in_flight_ = false;
     read_clock();
+    if (when_done_) std::exchange(when_done_, {})();
     return true;
 }
 
@@ -127,6 +158,7 @@ void Commands::release() {
     wait();
     check(vkResetCommandPool(context_.device(), pool_.get(), 0), "reset commands");
     kept_.clear();
+    when_done_ = {};
     staging_.reset();
 }
 
@@ -141,13 +173,16 @@ VkDescriptorSet Commands::allocate_set(VkDescriptorSetLayout layout) {
 }
 
 void Commands::barrier() {
-    const VkMemoryBarrier all{
-        .sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
-        .srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
-        .dstAccessMask = VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT | VK_ACCESS_HOST_READ_BIT};
-    vkCmdPipelineBarrier(handle_, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
-                         VK_PIPELINE_STAGE_ALL_COMMANDS_BIT | VK_PIPELINE_STAGE_HOST_BIT, 0, 1, &all, 0,
-                         nullptr, 0, nullptr);
+    memory_barrier(handle_, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_ACCESS_MEMORY_WRITE_BIT,
+                   VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, any_access);
+}
+
+void Commands::compute_barrier() {
+    memory_barrier(
+        handle_, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT | VK_PIPELINE_STAGE_DRAW_INDIRECT_BIT,
+        VK_ACCESS_SHADER_WRITE_BIT,
+        VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT | VK_PIPELINE_STAGE_DRAW_INDIRECT_BIT,
+        VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT | VK_ACCESS_INDIRECT_COMMAND_READ_BIT);
 }
 
 VkDeviceSize Commands::stage(std::span<const std::byte> bytes) {
@@ -215,19 +250,25 @@ void Commands::copy(const SharedTexture& from, const SharedBuffer& to) {
 }
 
 void Commands::blit(const SharedTexture& from, VkImage to, VkExtent2D extent, VkImageLayout layout) {
-    constexpr VkImageLayout source = VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL;
     constexpr VkImageLayout destination = VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL;
-    const VkImageSubresourceLayers colors{VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1};
-    const VkImageBlit region{colors,
-                             {{}, {from->shape().size.x, from->shape().size.y, 1}},
-                             colors,
-                             {{}, {static_cast<int>(extent.width), static_cast<int>(extent.height), 1}}};
-    change_layout(handle_, *from, VK_IMAGE_LAYOUT_GENERAL, source);
-    change_layout(handle_, to, from->whole(), VK_IMAGE_LAYOUT_UNDEFINED, destination);
-    vkCmdBlitImage(handle_, from->handle(), source, to, destination, 1, &region, VK_FILTER_LINEAR);
-    change_layout(handle_, to, from->whole(), destination, layout);
-    change_layout(handle_, *from, source, VK_IMAGE_LAYOUT_GENERAL);
-    keep(from);
+    const VkImageSubresourceRange whole{VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1};
+    change_layout(handle_, to, whole, VK_IMAGE_LAYOUT_UNDEFINED, destination);
+    if (from) {
+        constexpr VkImageLayout source = VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL;
+        const VkImageSubresourceLayers colors{VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1};
+        const VkImageBlit region{colors,
+                                 {{}, {from->shape().size.x, from->shape().size.y, 1}},
+                                 colors,
+                                 {{}, {static_cast<int>(extent.width), static_cast<int>(extent.height), 1}}};
+        change_layout(handle_, *from, VK_IMAGE_LAYOUT_GENERAL, source);
+        vkCmdBlitImage(handle_, from->handle(), source, to, destination, 1, &region, VK_FILTER_LINEAR);
+        change_layout(handle_, *from, source, VK_IMAGE_LAYOUT_GENERAL);
+        keep(from);
+    } else {
+        const VkClearColorValue black{{0, 0, 0, 1}};
+        vkCmdClearColorImage(handle_, to, destination, &black, 1, &whole);
+    }
+    change_layout(handle_, to, whole, destination, layout);
 }
 
 void Commands::clear(const SharedTexture& texture) {
@@ -256,9 +297,18 @@ void Commands::read_clock() {
           "read the clock");
     const std::uint64_t mask = forever >> (64 - context_.chosen().timestamp_bits);
     for (std::size_t i = 1; i < lap_names_.size(); ++i) {
-        if (laps_.empty() || laps_.back().name != lap_names_[i]) laps_.push_back({lap_names_[i], 0});
-        laps_.back().milliseconds +=
+        const double milliseconds =
             static_cast<double>((ticks[i] - ticks[i - 1]) & mask) * context_.limits().timestampPeriod / 1e6;
+        if (!lap_names_[i].empty()) add_lap(laps_, {lap_names_[i], milliseconds});
+    }
+}
+
+void add_lap(std::vector<Commands::Lap>& laps, Commands::Lap lap) {
+    const auto same = std::ranges::find(laps, lap.name, &Commands::Lap::name);
+    if (same == laps.end()) {
+        laps.push_back(lap);
+    } else {
+        same->milliseconds += lap.milliseconds;
     }
 }
 

@@ -21,8 +21,9 @@ public:
 
     /// Waits for its last submission. The new commands come after all earlier ones.
     void begin();
-    /// Transfers wait for the semaphore, unless it is null.
-    void submit(VkSemaphore awaited = VK_NULL_HANDLE);
+    /// The commands after this wait for a semaphore, and those before it do not. Call it once at most.
+    void await(VkSemaphore semaphore);
+    void submit();
     /// Afterwards the host sees all that was written. False if there was nothing to wait for.
     bool wait();
 
@@ -32,14 +33,22 @@ public:
     [[nodiscard]] const Context& context() const { return context_; }
     [[nodiscard]] VkCommandBuffer handle() const { return handle_; }
     void keep(std::shared_ptr<const void> resource) { kept_.push_back(std::move(resource)); }
+    /// `wait` calls it, once the commands have run.
+    void when_done(std::function<void()> call) { when_done_ = std::move(call); }
     [[nodiscard]] VkDescriptorSet allocate_set(VkDescriptorSetLayout layout);
 
     /// Orders all commands before it, and their writes, before all after it.
     void barrier();
+    /// The same for dispatches alone, which flushes far fewer of a GPU's caches.
+    void compute_barrier();
 
     // Transfers need a barrier before what they wrote is used.
 
     void upload(const SharedBuffer& to, VkDeviceSize offset, std::span<const std::byte> bytes);
+    template <class T>
+    void upload_value(const SharedBuffer& to, const T& value) {
+        upload(to, 0, std::as_bytes(std::span(&value, 1)));
+    }
     /// A level of a texture, for all its layers.
     void upload(const SharedTexture& to, int level, std::span<const std::byte> bytes);
     /// Replaces a table's contents, and the table too if it is null or too small. `what` names it in an
@@ -49,7 +58,8 @@ public:
     void copy(const SharedBuffer& from, const SharedBuffer& to, VkDeviceSize size,
               VkDeviceSize to_offset = 0);
     void copy(const SharedTexture& from, const SharedBuffer& to);
-    /// Stretches a texture over an image of the host's, and leaves that in `layout`.
+    /// Stretches a texture over an image of the host's, and leaves that in `layout`. With no texture, it is
+    /// made black.
     void blit(const SharedTexture& from, VkImage to, VkExtent2D extent, VkImageLayout layout);
     /// Puts a texture in the general layout and, unless it holds depth, clears it to zero. A new texture
     /// needs this first.
@@ -59,7 +69,8 @@ public:
         std::string_view name;
         double milliseconds;
     };
-    /// Times the commands since the last call, under a name that must be a string literal.
+    /// Times the commands since the last call, under a name that must be a string literal. With an empty one,
+    /// they go untimed.
     void lap(std::string_view name);
     /// The times of the last submission that `wait` saw finish.
     [[nodiscard]] const std::vector<Lap>& laps() const { return laps_; }
@@ -67,11 +78,15 @@ public:
 private:
     /// Copies the bytes into the last staging buffer, and returns their offset.
     VkDeviceSize stage(std::span<const std::byte> bytes);
+    void start(VkCommandBuffer buffer);
     void read_clock();
 
     const Context& context_;
     Owned<VkCommandPool> pool_;
-    VkCommandBuffer handle_ = VK_NULL_HANDLE;
+    std::array<VkCommandBuffer, 2> buffers_{};  // For before `await`, and after.
+    VkCommandBuffer handle_ = VK_NULL_HANDLE;   // The one that is being recorded.
+    VkSemaphore awaited_ = VK_NULL_HANDLE;
+    std::function<void()> when_done_;
     Owned<VkFence> done_;
     Owned<VkDescriptorPool> descriptors_;
     Owned<VkQueryPool> clock_;
@@ -82,5 +97,8 @@ private:
     std::vector<std::string_view> lap_names_;
     std::vector<Lap> laps_;
 };
+
+/// Appends a lap, or adds its time to the one of the same name.
+void add_lap(std::vector<Commands::Lap>& laps, Commands::Lap lap);
 
 }  // namespace karst::gpu

@@ -1,70 +1,42 @@
-// The Vulkan instance and device, which Karst either creates or borrows from the host.
+// An open Vulkan device, with the memory and the pipelines that all its users share.
 #pragma once
 
-#include <optional>
-#include <string>
+#include <memory>
 
-#include "gpu/vulkan/calls.h"
-#include "karst/gpu/device.h"
+#include "gpu/vulkan/memory.h"
+#include "gpu/vulkan/physical_device.h"
+#include "gpu/vulkan/pipelines.h"
 
 namespace karst::gpu {
 
-/// The connection to Vulkan, with validation if the options ask for it.
-class Instance {
-public:
-    explicit Instance(GpuOptions options);
-    explicit Instance(VkInstance borrowed) : instance_(borrowed, [](VkInstance) {}) {}
-    Instance(const Instance&) = delete;  // The validation layer holds the address of `options_`.
-    Instance& operator=(const Instance&) = delete;
-
-    [[nodiscard]] VkInstance handle() const { return instance_.get(); }
-    [[nodiscard]] const GpuOptions& options() const { return options_; }
-
-    struct Choice {
-        VkPhysicalDevice device;
-        std::uint32_t queue_family;
-        VkPhysicalDeviceProperties properties;
-        std::uint32_t timestamp_bits;  ///< 0 if the queue has no clock.
-    };
-    [[nodiscard]] Choice best_device() const;
-    /// Describes a device, unless it lacks Vulkan 1.3 or that family of queues lacks graphics or compute.
-    [[nodiscard]] static std::optional<Choice> usable(VkPhysicalDevice device, std::uint32_t queue_family);
-
-private:
-    GpuOptions options_;
-    Owned<VkInstance> instance_;
-    Owned<VkDebugUtilsMessengerEXT> messenger_;
-};
-
-/// An open device and its one queue.
+/// A device and its one queue.
 class Context {
 public:
-    explicit Context(GpuOptions options);
-    Context(VkInstance instance, const Instance::Choice& chosen, VkDevice borrowed, VkQueue queue)
-        : instance_(instance),
-          chosen_(chosen),
-          name_(chosen.properties.deviceName),
-          device_(borrowed, [](VkDevice) {}),
-          queue_(queue) {}
+    explicit Context(GpuOptions options)
+        : Context(std::make_shared<Instance>(std::move(options)), VK_NULL_HANDLE) {}
+    /// Unless the surface is null, the queue can present to it.
+    Context(std::shared_ptr<const Instance> instance, VkSurfaceKHR surface);
+    Context(std::shared_ptr<const Instance> instance, PhysicalDevice chosen, VkDevice borrowed,
+            VkQueue queue);
 
-    [[nodiscard]] VkInstance instance() const { return instance_.handle(); }
+    [[nodiscard]] VkInstance instance() const { return instance_->handle(); }
     [[nodiscard]] VkDevice device() const { return device_.get(); }
     [[nodiscard]] VkQueue queue() const { return queue_; }
-    [[nodiscard]] const Instance::Choice& chosen() const { return chosen_; }
-    [[nodiscard]] const std::string& name() const { return name_; }
+    [[nodiscard]] std::uint32_t queue_family() const { return chosen_.queue_family.value_or(0); }
+    [[nodiscard]] const PhysicalDevice& chosen() const { return chosen_; }
+    [[nodiscard]] const std::string& name() const { return chosen_.info.name; }
     [[nodiscard]] const VkPhysicalDeviceLimits& limits() const { return chosen_.properties.limits; }
 
-    /// Memory that has the `needed` properties and, if it can, the `liked` ones.
-    [[nodiscard]] Owned<VkDeviceMemory> allocate(const VkMemoryRequirements& needs,
-                                                 VkMemoryPropertyFlags needed,
-                                                 VkMemoryPropertyFlags liked) const;
+    [[nodiscard]] Memory& memory() const { return memory_; }
+    [[nodiscard]] Pipelines& pipelines() const { return pipelines_; }
 
 private:
-    Instance instance_;
-    Instance::Choice chosen_;
-    std::string name_;
+    std::shared_ptr<const Instance> instance_;
+    PhysicalDevice chosen_;
     Owned<VkDevice> device_;
     VkQueue queue_ = VK_NULL_HANDLE;
+    mutable Memory memory_{chosen_, device()};
+    mutable Pipelines pipelines_{chosen_, device(), instance_->options()};
 };
 
 }  // namespace karst::gpu

@@ -1,7 +1,6 @@
-// A small render graph. Resources are bound to numbered slots, and each pass lists the slots that it reads
-// and writes. From those lists come its descriptor set and its barrier: one is needed if the pass touches
-// what was written since the last barrier, or writes what was read. A pipeline is compiled for each set of
-// features in use.
+// Each shader's code says which slots it reads and writes. A dispatch gets the first level that is above
+// those of all earlier ones which wrote what it uses, or used what it writes. Passes that draw are recorded
+// at once, between barriers.
 #include "gpu/vulkan/pass_runner.h"
 
 #include <algorithm>
@@ -10,65 +9,25 @@
 #include "gpu/shaders/frame_data.h"
 
 namespace karst::gpu {
-namespace {
 
-std::vector<int> joined(std::vector<int> first, const std::vector<int>& second) {
-    first.insert(first.end(), second.begin(), second.end());
-    return first;
-}
-
-}  // namespace
-
-VkDescriptorType PassRunner::Slot::type() const {
-    if (buffer) return buffer->descriptor_type();
-    return sampler != VK_NULL_HANDLE ? VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER
-                                     : VK_DESCRIPTOR_TYPE_STORAGE_IMAGE;
+glm::ivec2 in_a_row(int invocations) {
+    return {(invocations + group_size - 1) / group_size * group_side, 1};
 }
 
 void PassRunner::begin(Commands& commands, int features, bool serialized) {
     serialized_ = serialized;
     commands_ = &commands;
     features_ = features;
-    read_.clear();
-    written_.clear();
+    held_.clear();
+    uses_.clear();
+    owes_barrier_ = false;
     commands.barrier();
 }
 
-const Pipeline& PassRunner::pipeline_for(const Pass& pass, const std::vector<int>& used) {
-    const std::pair key(&pass, (features_ & pass.features) | pass.variant);
-    if (const auto found = pipelines_.find(key); found != pipelines_.end()) return found->second;
-    Pipeline::Description description{pass.shader, pass.fragment, {}, {}, key.second, pass.topology};
-    const VkShaderStageFlags stages = pass.fragment.empty()
-                                          ? VK_SHADER_STAGE_COMPUTE_BIT
-                                          : VK_SHADER_STAGE_VERTEX_BIT | VK_SHADER_STAGE_FRAGMENT_BIT;
-    for (const int slot : used)
-        description.bindings.push_back(
-            {static_cast<std::uint32_t>(slot), slots_.at(slot).type(), 1, stages, nullptr});
-    for (const int slot : pass.targets) {
-        const Texture& target = *slots_.at(slot).texture;
-        if (!target.is_depth()) description.color_formats.push_back(target.shape().format);
-    }
-    return pipelines_.try_emplace(key, commands_->context(), description).first->second;
-}
-
-void PassRunner::place_barrier(const Pass& pass) {
-    const std::vector<int> writes = joined(pass.writes, pass.targets);
-    const auto any_in = [&](const std::vector<int>& slots, const std::vector<const void*>& touched) {
-        return std::ranges::any_of(
-            slots, [&](int slot) { return std::ranges::count(touched, slots_.at(slot).identity()) > 0; });
-    };
-    if (serialized_ || any_in(pass.reads, written_) || any_in(writes, written_) || any_in(writes, read_))
-        begin(*commands_, features_, serialized_);
-    for (const int slot : pass.reads) read_.push_back(slots_.at(slot).identity());
-    for (const int slot : writes) written_.push_back(slots_.at(slot).identity());
-}
-
-void PassRunner::prepare(const Pass& pass, glm::ivec4 constants) {
-    const std::vector<int> used = joined(pass.reads, pass.writes);
-    const Pipeline& pipeline = pipeline_for(pass, used);
+VkDescriptorSet PassRunner::make_set(const Pipeline& pipeline) const {
     VkDescriptorSet set = commands_->allocate_set(pipeline.set_layout());
-    for (const int number : used) {
-        const Slot& slot = slots_.at(number);
+    for (const Binding& binding : pipeline.bindings()) {
+        const Slot& slot = slots_.at(binding.slot);
         assert(slot.identity() != nullptr);
         const VkDescriptorBufferInfo buffer{slot.buffer ? slot.buffer->handle() : VK_NULL_HANDLE, 0,
                                             VK_WHOLE_SIZE};
@@ -76,9 +35,9 @@ void PassRunner::prepare(const Pass& pass, glm::ivec4 constants) {
                                           VK_IMAGE_LAYOUT_GENERAL};
         const VkWriteDescriptorSet write{.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
                                          .dstSet = set,
-                                         .dstBinding = static_cast<std::uint32_t>(number),
+                                         .dstBinding = static_cast<std::uint32_t>(binding.slot),
                                          .descriptorCount = 1,
-                                         .descriptorType = slot.type(),
+                                         .descriptorType = binding.type,
                                          .pImageInfo = &image,
                                          .pBufferInfo = &buffer,
                                          .pTexelBufferView = slot.buffer ? &slot.buffer->texels() : nullptr};
@@ -86,33 +45,89 @@ void PassRunner::prepare(const Pass& pass, glm::ivec4 constants) {
         commands_->keep(slot.buffer);
         commands_->keep(slot.texture);
     }
-    const VkPipelineBindPoint point =
-        pass.fragment.empty() ? VK_PIPELINE_BIND_POINT_COMPUTE : VK_PIPELINE_BIND_POINT_GRAPHICS;
+    return set;
+}
+
+void PassRunner::bind_pipeline(VkPipelineBindPoint point, const Pipeline& pipeline, VkDescriptorSet set,
+                               glm::ivec4 constants) const {
     vkCmdBindPipeline(commands_->handle(), point, pipeline.handle());
     vkCmdBindDescriptorSets(commands_->handle(), point, pipeline.layout(), 0, 1, &set, 0, nullptr);
     vkCmdPushConstants(commands_->handle(), pipeline.layout(), pushed_stages, 0, push_constant_bytes,
                        &constants);
 }
 
-void PassRunner::run(const Pass& pass, glm::ivec2 size, glm::ivec4 constants) {
-    const glm::uvec2 groups((size + group_side - 1) / group_side);
-    place_barrier(pass);
-    prepare(pass, constants);
-    vkCmdDispatch(commands_->handle(), groups.x, groups.y, 1);
-    commands_->lap(pass.name);
+PassRunner::Dispatch& PassRunner::hold(const Pass& pass, glm::ivec4 constants) {
+    const Pipeline& pipeline = commands_->context().pipelines().get(pass, features_);
+    int level = serialized_ ? static_cast<int>(held_.size()) : 0;
+    for (const Binding& binding : pipeline.bindings()) {
+        const Use use = uses_[slots_.at(binding.slot).identity()];
+        level = std::max({level, use.written + 1, binding.written ? use.read + 1 : 0});
+    }
+    for (const Binding& binding : pipeline.bindings()) {
+        Use& use = uses_[slots_.at(binding.slot).identity()];
+        int& last = binding.written ? use.written : use.read;
+        last = std::max(last, level);
+    }
+    return held_.emplace_back(Dispatch{.name = pass.name,
+                                       .pipeline = &pipeline,
+                                       .set = make_set(pipeline),
+                                       .constants = constants,
+                                       .level = level});
 }
 
-void PassRunner::begin_drawing(const Pass& pass, glm::ivec2 corner, glm::ivec2 size) {
-    place_barrier(pass);
-    assert(!pass.targets.empty() && slots_.at(pass.targets.back()).texture->is_depth());
+void PassRunner::flush() {
+    std::ranges::stable_sort(held_, {}, &Dispatch::level);
+    int level = 0;
+    for (const Dispatch& dispatch : held_) {
+        if (std::exchange(owes_barrier_, false)) commands_->barrier();
+        if (std::exchange(level, dispatch.level) != dispatch.level) commands_->compute_barrier();
+        bind_pipeline(VK_PIPELINE_BIND_POINT_COMPUTE, *dispatch.pipeline, dispatch.set, dispatch.constants);
+        if (dispatch.amounts != VK_NULL_HANDLE) {
+            vkCmdDispatchIndirect(commands_->handle(), dispatch.amounts, 0);
+        } else {
+            vkCmdDispatch(commands_->handle(), dispatch.groups.x, dispatch.groups.y, 1);
+        }
+        commands_->lap(dispatch.name);
+    }
+    // What has been recorded is no longer tracked, so the next pass must wait for all of it.
+    owes_barrier_ = owes_barrier_ || !held_.empty();
+    held_.clear();
+    uses_.clear();
+}
+
+void PassRunner::run(const Pass& pass, glm::ivec2 size, glm::ivec4 constants, std::string_view name) {
+    Dispatch& dispatch = hold(pass, constants);
+    dispatch.groups = (size + group_side - 1) / group_side;
+    if (!name.empty()) dispatch.name = name;
+}
+
+void PassRunner::run_indirect(const Pass& pass, int slot, glm::ivec4 constants) {
+    const SharedBuffer& amounts = slots_.at(slot).buffer;
+    commands_->keep(amounts);
+    if (!pass.draws()) {
+        hold(pass, constants).amounts = amounts->handle();
+        return;
+    }
+    begin_drawing(pass, glm::ivec2(0), slots_.at(pass.targets[0].slot).texture->shape().size);
+    use(pass, {}, constants);
+    vkCmdDrawIndirect(commands_->handle(), amounts->handle(), 0, 1, 0);
+    end_drawing(pass);
+}
+
+void PassRunner::begin_drawing(const Pass& pass, glm::ivec2 corner, glm::ivec2 size, Load load) {
+    flush();
+    if (std::exchange(owes_barrier_, true)) commands_->barrier();
     std::vector<VkRenderingAttachmentInfo> attachments;
-    for (const int slot : pass.targets) {
-        attachments.push_back({.sType = VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_INFO,
-                               .imageView = slots_.at(slot).texture->view(),
-                               .imageLayout = VK_IMAGE_LAYOUT_GENERAL,
-                               .loadOp = VK_ATTACHMENT_LOAD_OP_CLEAR,
-                               .storeOp = VK_ATTACHMENT_STORE_OP_STORE});
-        commands_->keep(slots_.at(slot).texture);
+    for (const auto& [slot, format] : pass.targets) {
+        const SharedTexture& target = slots_.at(slot).texture;
+        assert(target->shape().format == format);
+        attachments.push_back(
+            {.sType = VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_INFO,
+             .imageView = target->view(),
+             .imageLayout = VK_IMAGE_LAYOUT_GENERAL,
+             .loadOp = load == Load::clear ? VK_ATTACHMENT_LOAD_OP_CLEAR : VK_ATTACHMENT_LOAD_OP_LOAD,
+             .storeOp = VK_ATTACHMENT_STORE_OP_STORE});
+        commands_->keep(target);
     }
     const glm::uvec2 extent(size);
     const glm::vec4 area(corner, size);
@@ -129,7 +144,9 @@ void PassRunner::begin_drawing(const Pass& pass, glm::ivec2 corner, glm::ivec2 s
 }
 
 void PassRunner::use(const Pass& pass, const SharedBuffer& indices, glm::ivec4 constants) {
-    prepare(pass, constants);
+    const Pipeline& pipeline = commands_->context().pipelines().get(pass, features_);
+    bind_pipeline(VK_PIPELINE_BIND_POINT_GRAPHICS, pipeline, make_set(pipeline), constants);
+    if (!indices) return;
     vkCmdBindIndexBuffer(commands_->handle(), indices->handle(), 0, VK_INDEX_TYPE_UINT32);
     commands_->keep(indices);
 }
@@ -137,21 +154,6 @@ void PassRunner::use(const Pass& pass, const SharedBuffer& indices, glm::ivec4 c
 void PassRunner::end_drawing(const Pass& pass) {
     vkCmdEndRendering(commands_->handle());
     commands_->lap(pass.name);
-}
-
-void PassRunner::run_indirect(const Pass& pass, int slot) {
-    VkBuffer amounts = slots_.at(slot).buffer->handle();
-    if (pass.fragment.empty()) {
-        place_barrier(pass);
-        prepare(pass);
-        vkCmdDispatchIndirect(commands_->handle(), amounts, 0);
-        commands_->lap(pass.name);
-    } else {
-        begin_drawing(pass, glm::ivec2(0), slots_.at(pass.targets[0]).texture->shape().size);
-        prepare(pass);
-        vkCmdDrawIndirect(commands_->handle(), amounts, 0, 1, 0);
-        end_drawing(pass);
-    }
 }
 
 }  // namespace karst::gpu

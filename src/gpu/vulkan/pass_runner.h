@@ -1,62 +1,18 @@
-// Pipelines, the passes that use them, and the small render graph that runs those.
+// The small render graph that runs passes.
 #pragma once
 
 #include <map>
-#include <span>
 
 #include "gpu/vulkan/commands.h"
-#include "gpu/vulkan/context.h"
 
 namespace karst::gpu {
 
-using Spirv = std::span<const std::uint32_t>;
+/// The size for `PassRunner::run` that gives so many invocations, in one row of workgroups.
+[[nodiscard]] glm::ivec2 in_a_row(int invocations);
 
-inline constexpr std::uint32_t push_constant_bytes = 16;
-inline constexpr VkShaderStageFlags pushed_stages = VK_SHADER_STAGE_COMPUTE_BIT | VK_SHADER_STAGE_VERTEX_BIT;
-
-/// What a pass that draws makes of its vertices. Front faces are anticlockwise.
-enum class Topology : std::uint8_t { strips, triangles, front_faces };
-
-/// Compiled shaders, and the layout of their one set of descriptors.
-class Pipeline {
-public:
-    struct Description {
-        Spirv shader;    ///< A compute shader, or a vertex shader...
-        Spirv fragment;  ///< ...if this is not empty. The greatest depth is the nearest.
-        std::vector<VkDescriptorSetLayoutBinding> bindings;
-        std::vector<VkFormat> color_formats;
-        int features;  ///< Specialisation constant 0.
-        Topology topology;
-    };
-
-    Pipeline(const Context& context, const Description& description);
-
-    [[nodiscard]] VkPipeline handle() const { return pipeline_.get(); }
-    [[nodiscard]] VkPipelineLayout layout() const { return layout_.get(); }
-    [[nodiscard]] VkDescriptorSetLayout set_layout() const { return set_layout_.get(); }
-
-private:
-    Owned<VkDescriptorSetLayout> set_layout_;
-    Owned<VkPipelineLayout> layout_;
-    Owned<VkPipeline> pipeline_;
-};
-
-/// A shader, and the slots that it uses.
-struct Pass {
-    std::string_view name;
-    Spirv shader;
-    std::vector<int> reads, writes;  ///< It may also read what it writes.
-    int features = ~0;               ///< Those that it is compiled anew for.
-    /// For a pass that draws: its fragment shader, and the images that it clears and fills, the depth last.
-    Spirv fragment{};
-    std::vector<int> targets{};
-    int variant = 0;  ///< Joins the features.
-    Topology topology = Topology::strips;
-};
-
-/// Runs passes on the resources in their slots. It compiles each when first needed, puts a barrier before one
-/// that depends on an earlier one, and times them. It must outlive the commands, and the passes must outlive
-/// it.
+/// Runs passes on the resources that are in their slots at the time of the call, and times them. Dispatches
+/// are held back until `flush`, and then recorded in as few groups as their dependencies allow, with one
+/// barrier between groups.
 class PassRunner {
 public:
     void bind(int slot, SharedBuffer buffer) { slots_[slot] = {std::move(buffer), {}, VK_NULL_HANDLE}; }
@@ -65,22 +21,27 @@ public:
         slots_[slot] = {{}, std::move(texture), sampler};
     }
 
-    /// Passes come after all that `commands` holds so far.
-    /// If `serialized`, none overlap.
+    [[nodiscard]] const Texture& texture_in(int slot) const { return *slots_.at(slot).texture; }
+
+    /// Passes come after all that `commands` holds so far. If `serialized`, none overlap.
     void begin(Commands& commands, int features = 0, bool serialized = false);
+    /// Records the dispatches that are held back. It must come before any other command that depends on them.
+    void flush();
 
-    /// Dispatches a compute pass, with an invocation for each pixel of `size`.
-    void run(const Pass& pass, glm::ivec2 size, glm::ivec4 constants = glm::ivec4(0));
-    /// Dispatches or draws as much as the buffer in a slot says. The pass must list that slot.
-    void run_indirect(const Pass& pass, int slot);
+    /// Dispatches a compute pass, with an invocation for each pixel of `size`. It is timed under `name`, or
+    /// its own.
+    void run(const Pass& pass, glm::ivec2 size, glm::ivec4 constants = glm::ivec4(0),
+             std::string_view name = {});
+    /// Dispatches or draws as much as the buffer in a slot says. The pass must use that slot, unless it
+    /// draws.
+    void run_indirect(const Pass& pass, int slot, glm::ivec4 constants = glm::ivec4(0));
 
-    /// For drawing by hand: clears a rectangle of the pass's targets, and aims at it.
-    void begin_drawing(const Pass& pass, glm::ivec2 corner, glm::ivec2 size);
-    /// Readies that pass, or another with the same slots, for draws.
-    void use(const Pass& pass, const SharedBuffer& indices, glm::ivec4 constants);
+    enum class Load : std::uint8_t { clear, keep };
+    /// For drawing by hand: aims at a rectangle of the pass's targets.
+    void begin_drawing(const Pass& pass, glm::ivec2 corner, glm::ivec2 size, Load load = Load::clear);
+    /// Readies that pass, or another with the same targets, for draws. `indices` may be null.
+    void use(const Pass& pass, const SharedBuffer& indices = {}, glm::ivec4 constants = glm::ivec4(0));
     void end_drawing(const Pass& pass);
-
-    [[nodiscard]] int compiled() const { return static_cast<int>(pipelines_.size()); }
 
 private:
     struct Slot {
@@ -91,22 +52,33 @@ private:
         [[nodiscard]] const void* identity() const {
             return buffer ? static_cast<const void*>(buffer.get()) : texture.get();
         }
-        [[nodiscard]] VkDescriptorType type() const;
+    };
+    struct Dispatch {
+        std::string_view name;
+        const Pipeline* pipeline;
+        VkDescriptorSet set;
+        glm::ivec4 constants;
+        glm::uvec2 groups{0};
+        VkBuffer amounts = VK_NULL_HANDLE;  ///< In place of `groups`.
+        int level = 0;                      ///< Those of one level may overlap.
+    };
+    /// The last levels that read and wrote a resource.
+    struct Use {
+        int read = -1, written = -1;
     };
 
-    const Pipeline& pipeline_for(const Pass& pass, const std::vector<int>& used);
-    /// Records a barrier if the pass conflicts with any since the last one, and notes what it reads and
-    /// writes.
-    void place_barrier(const Pass& pass);
-    /// Binds the pass and its resources.
-    void prepare(const Pass& pass, glm::ivec4 constants = glm::ivec4(0));
+    [[nodiscard]] VkDescriptorSet make_set(const Pipeline& pipeline) const;
+    void bind_pipeline(VkPipelineBindPoint point, const Pipeline& pipeline, VkDescriptorSet set,
+                       glm::ivec4 constants) const;
+    Dispatch& hold(const Pass& pass, glm::ivec4 constants);
 
     std::map<int, Slot> slots_;
-    std::map<std::pair<const Pass*, int>, Pipeline> pipelines_;
     Commands* commands_ = nullptr;
     int features_ = 0;
     bool serialized_ = false;
-    std::vector<const void*> read_, written_;  // Since the last barrier.
+    std::vector<Dispatch> held_;
+    std::map<const void*, Use> uses_;  // By those that are held.
+    bool owes_barrier_ = false;        // Whether passes have been recorded since the last full one.
 };
 
 }  // namespace karst::gpu

@@ -40,8 +40,9 @@ Buffer::Buffer(const Context& context, VkDeviceSize size, Kind kind)
     vkGetBufferMemoryRequirements(context.device(), handle(), &needs);
     constexpr VkMemoryPropertyFlags mappable =
         VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
-    memory_ = kind == Kind::staging ? context.allocate(needs, mappable, VK_MEMORY_PROPERTY_HOST_CACHED_BIT)
-                                    : context.allocate(needs, 0, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT);
+    memory_ = kind == Kind::staging
+                  ? context.memory().allocate(needs, mappable, VK_MEMORY_PROPERTY_HOST_CACHED_BIT)
+                  : context.memory().allocate(needs, 0, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT);
     check(vkBindBufferMemory(context.device(), handle(), memory_.get(), 0), "bind memory");
     if (kind == Kind::staging)
         check(vkMapMemory(context.device(), memory_.get(), 0, VK_WHOLE_SIZE, 0, &mapped_), "map memory");
@@ -52,11 +53,6 @@ Buffer::Buffer(const Context& context, VkDeviceSize size, Kind kind)
                       .format = texel_format(kind),
                       .range = VK_WHOLE_SIZE},
                      "view a buffer");
-}
-
-VkDescriptorType Buffer::descriptor_type() const {
-    if (kind_ >= Kind::bytes) return VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER;
-    return kind_ == Kind::uniform ? VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER : VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
 }
 
 Texture::Texture(const Context& context, const Shape& shape) : shape_(shape) {
@@ -74,7 +70,7 @@ Texture::Texture(const Context& context, const Shape& shape) : shape_(shape) {
                "make an image");
     VkMemoryRequirements needs;
     vkGetImageMemoryRequirements(context.device(), handle(), &needs);
-    memory_ = context.allocate(needs, 0, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT);
+    memory_ = context.memory().allocate(needs, 0, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT);
     check(vkBindImageMemory(context.device(), handle(), memory_.get(), 0), "bind memory");
     view_ = create(context.device(), vkCreateImageView, vkDestroyImageView,
                    {.sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,

@@ -28,7 +28,6 @@ public:
     [[nodiscard]] VkBuffer handle() const { return buffer_.get(); }
     [[nodiscard]] const VkBufferView& texels() const { return texels_.get(); }
     [[nodiscard]] VkDeviceSize size() const { return size_; }
-    [[nodiscard]] VkDescriptorType descriptor_type() const;
 
     /// The contents of a staging buffer.
     template <class T>

@@ -38,8 +38,5 @@ void main() {
     const float wave = frame.wind_phase + float((tuft.x * 7 + tuft.z * 3) & 255) * (pi / 128.0);
     const float lean = 0.14 * sin(wave) + 0.06 * sin(3.0 * wave + 6.0 * spot.x);
     from_eye = to_root + across * (on_board.x * size.x) + vec3(lean, 1, 0.4 * lean) * (on_board.y * size.y);
-    const vec4 projected = project(frame.lens, from_eye);
-    const float nearness = 0.02 / (0.02 + max(projected.z, 0.0));
-    gl_Position = vec4(projected.xy - 2.0 * frame.jitter / vec2(frame.size) * projected.w, 0.02, projected.w);
-    if (frame.lens.parallel_distance > 0.0) gl_Position.z = projected.z > 0.0 ? nearness * projected.w : -1.0;
+    gl_Position = clip_position(from_eye);
 }

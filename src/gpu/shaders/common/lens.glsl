@@ -15,6 +15,20 @@ vec4 project(Lens lens, vec3 from_eye) {
                 depth, lens.parallel_distance > 0.0 ? lens.parallel_distance : depth);
 }
 
+/// A point's position for the rasteriser, in this frame's jitter. Depth is reversed, so nearer is greater.
+vec4 clip_position(vec3 from_eye) {
+    const vec4 projected = project(frame.lens, from_eye);
+    const float nearness =
+        frame.lens.parallel_distance > 0.0 ? projected.w * (1.0 - projected.z / frame.far_plane) : near_plane;
+    return vec4(projected.xy - 2.0 * frame.jitter / vec2(frame.size) * projected.w, nearness, projected.w);
+}
+
+/// From a point of the picture to where `old_point`, which shows there now, was in the last frame.
+vec2 motion_of(vec2 point, vec3 old_point) {
+    const vec4 before = project(frame.old_lens, old_point - frame.old_lens.eye);
+    return before.w > 0.0 ? 0.5 * before.xy / before.w + 0.5 - point : vec2(4);
+}
+
 /// Stands for the distance of the sky.
 const float sky_distance = 1e7;
 

@@ -35,8 +35,7 @@ int record_of(int material, int model) {
     return (first + clamp(material, 0, count)) * material_texels;
 }
 
-Optics optics_of(int material, int model) {
-    const int texel = record_of(material, model);
+Optics optics_at(int texel) {
     const vec4 a = intBitsToFloat(texelFetch(materials, texel));
     const vec4 b = intBitsToFloat(texelFetch(materials, texel + 1));
     const vec4 c = intBitsToFloat(texelFetch(materials, texel + 2));
@@ -45,6 +44,10 @@ Optics optics_of(int material, int model) {
     const vec2 f = intBitsToFloat(texelFetch(materials, texel + 5).xy);
     return Optics(a.xyz, a.w, b.xyz, b.w, c.xyz, c.w, d.x, d.y, d.z, int(d.w), e.xyz, e.w == 1, e.w == 2, f.x,
                   f.y);
+}
+
+Optics optics_of(int material, int model) {
+    return optics_at(record_of(material, model));
 }
 
 int layer_of(Optics optics, int face) {

@@ -45,8 +45,7 @@ void main() {
     p.y = min(p.y, tree.high.y - 1);
     if (any(lessThan(p.xz, tree.low.xz)) || any(greaterThanEqual(p.xz, tree.high.xz))) return;
     while (p.y >= lowest) {
-        const Cell cell =
-            find_cell(Grid(tree.first_word, tree.grid_shift, tree.cell_shift), p, with_deep_trees);
+        const Cell cell = find_cell(grid_of(tree), p, with_deep_trees);
         const int material = material_at(cell, p);
         if (open && material != 0 && cell.level == 0) plant_on(origin + p, material);
         open = material == 0;

@@ -1,5 +1,5 @@
 // Declares the buffers and images that passes share, and says what each holds. Semicolons in a comment
-// separate an image's channels. "gpu/frame/passes.cpp" lists which pass uses which.
+// separate an image's channels. A pass is given those that its code uses.
 #extension GL_EXT_control_flow_attributes : require
 
 #include "gpu/shaders/frame_data.h"
@@ -8,26 +8,40 @@
 
 layout(constant_id = 0) const int features = 0;
 const bool with_models = (features & models_feature) != 0;
-const bool with_glass = (features & glass_feature) != 0;
+const bool is_opaque_pass = (features & opaque_variant) != 0;
+const bool with_glass = (features & glass_feature) != 0 && !is_opaque_pass;
 const bool with_metal = (features & metal_feature) != 0;
-const bool with_mirrors = (features & (glass_feature | metal_feature)) != 0;
+const bool with_mirrors = (features & (glass_feature | metal_feature)) != 0 && !is_opaque_pass;
+const bool defers_glass = (features & glass_feature) != 0 && is_opaque_pass;
+const bool defers_mirrors = with_metal && is_opaque_pass;
 const bool with_patterns = (features & patterns_feature) != 0;
 const bool with_lamps = (features & lamps_feature) != 0;
 const bool with_panorama = (features & panorama_feature) != 0;
 const bool with_deep_trees = (features & deep_trees_feature) != 0;
 const bool with_foliage = (features & foliage_feature) != 0;
+const bool with_overlay = (features & overlay_feature) != 0;
 const bool with_fog = (features & fog_feature) != 0;
 const bool with_shapes = (features & shapes_feature) != 0;
 
-// Not a uniform buffer: lavapipe 22.3 copies a shader, and keeps the copy, in each dispatch whose loops
-// depend on one.
-layout(binding = frame_slot, std140) readonly restrict buffer Frame {
-    FrameData stored_frame;
+// Fields are read in place, since a copy would hold registers for the whole shader.
+layout(binding = frame_slot, std140) uniform Frame {
+    FrameData frame;
     vec4 cascades[cascade_count];
     vec4 sky_samples[sky_sample_count];
 };
-// Within any branch or loop, lavapipe would read the buffer again, and once for each lane.
-FrameData frame = stored_frame;
+
+// A feature stays on when the scene no longer has it, so these ask the frame too.
+bool has_panorama() {
+    return with_panorama && frame.has_panorama != 0;
+}
+
+bool has_lamps() {
+    return with_lamps && frame.lamp_count > 0;
+}
+
+bool has_foliage() {
+    return with_foliage && frame.meadow_radius > 0;
+}
 
 // The scene. Lavapipe reads texel buffers and images several times as fast as storage buffers.
 layout(binding = trees_slot) uniform isamplerBuffer trees;
@@ -40,12 +54,13 @@ layout(binding = panorama_slot) uniform sampler2D panorama;  // Radiance; densit
 // The G-buffer holds the first matt surface, which may be behind glass or in a mirror.
 layout(binding = positions_slot, rgba32ui) uniform uimage2D positions;  // See `SurfacePoint`.
 layout(binding = old_positions_slot, rgba32ui) uniform uimage2D old_positions;
-// Direction to the eye, with the top bit set on a moving model; medium, metal and roughness; the medium's
-// model; length of the ray in fog.
+// Direction to the eye, with the two flags below; medium, metal and roughness; the medium's model; the top
+// half of the length of the ray in fog, and as a half float how far the surface has moved along its normal.
 layout(binding = view_directions_slot, rgba32ui) uniform uimage2D view_directions;
+const uint moved_flag = 1u << 31, reflects_flag = 1u << 30;
 layout(binding = albedo_slot, rgba16f) uniform image2D albedo;      // With all that dims it; alpha.
 layout(binding = emission_slot, rgba16f) uniform image2D emission;  // Emitters and sky; share of fog.
-// To the last frame, in picture widths and heights; distance; how far it has moved along its normal.
+// To the last frame, in picture widths and heights; distance along the path; and to what hides the view.
 layout(binding = motion_slot, rgba32f) uniform image2D motion;
 layout(binding = blades_slot, rgba32f) uniform image2D blades;  // Foliage: its root; distance, or 0.
 layout(binding = blade_colors_slot, rgba16f) uniform image2D blade_colors;
@@ -60,14 +75,16 @@ layout(binding = hit_light_slot, rgba16f) uniform image2D hit_light;
 layout(binding = cache_tags_slot, rgba32ui) uniform uimage2D cache_tags;
 layout(binding = cache_light_slot, rgba16f) uniform image2D cache_light;
 layout(binding = claims_slot, r32ui) uniform uimage2D claims;
-layout(binding = queue_slot, r32ui) uniform uimage2D queue;
-layout(binding = fresh_light_slot, rgba16f) uniform image2D fresh_light;  // By place in the queue; samples.
+// The results of "gather.comp", by `gathered_texel`.
+layout(binding = fresh_light_slot, rgba16f) uniform image2D fresh_light;  // All but the sun's; samples.
 layout(binding = fresh_sun_slot,
-       rgba16f) uniform image2D fresh_sun;  // Alpha: whether it takes its first slot.
+       rgba16f) uniform image2D fresh_sun;  // Share; whether it takes its first slot.
 
 // Light on the G-buffer's surfaces, as if they were white.
 layout(binding = sunlight_slot, rgba16f) uniform image2D sunlight;  // Light; width of the penumbra.
-layout(binding = light_slot, rgba32f) uniform image2D light;        // All but the sun's; frames of history.
+// From emitters and a panorama, for each bounce ray; whether its ray met a moving model.
+layout(binding = lamp_light_slot, rgba16f) uniform image2D lamp_light;
+layout(binding = light_slot, rgba32f) uniform image2D light;  // All but the sun's; frames of history.
 layout(binding = old_light_slot, rgba32f) uniform image2D old_light;
 // Root mean square of the light; share of rays that met moving models; occlusion.
 layout(binding = moments_slot, rgba16f) uniform image2D moments;
@@ -76,8 +93,6 @@ layout(binding = occlusion_slot, r32f) uniform image2D occlusion;
 layout(binding = fog_light_slot,
        rgba16f) uniform image2D fog_light;  // Share of fog under the sky; of all fog.
 layout(binding = old_fog_light_slot, rgba16f) uniform image2D old_fog_light;
-
-layout(binding = probes_slot, rgba32f) uniform image2D probes;  // Luminance: by a whole path, and as shown.
 
 // For passes that run more than once.
 layout(binding = filter_in_slot, rgba16f) uniform image2D filter_in;
@@ -89,8 +104,13 @@ layout(binding = picture_slot, rgba32f) uniform image2D picture;  // Radiance ov
 layout(binding = old_picture_slot) uniform sampler2D old_picture;
 layout(binding = ages_slot, r32f) uniform image2D ages;  // Weight of the samples; negative on a moving model.
 layout(binding = old_ages_slot, r32f) uniform image2D old_ages;
-layout(binding = exposure_slot, r32f) uniform image2D exposure;  // The eye's adaptation, in stops.
+// The factor for radiance; the eye's adaptation, in stops.
+layout(binding = exposure_slot, rgba32f) uniform image2D exposure;
 layout(binding = display_slot, rgba16f) uniform image2D display;
+
+ivec2 gathered_texel(uint path) {
+    return ivec2(path % gathered_across, path / gathered_across);
+}
 
 /// Clamps a radiance to what a half float can hold, and turns NaN into 0.
 vec3 storable(vec3 radiance) {

@@ -4,7 +4,7 @@
 /// The sky's radiance, without the sun. Alpha is the density with which the panorama is sampled in that
 /// direction.
 vec4 sky_towards(vec3 direction) {
-    if (with_panorama) {
+    if (has_panorama()) {
         const float across = direction.x == 0.0 && direction.z == 0.0 ? 0.0 : atan(direction.x, direction.z);
         const float down = atan(length(direction.xz), direction.y);
         return textureLod(panorama, vec2(frame.panorama_turn - across / (2.0 * pi), down / pi), 0.0);

@@ -1,23 +1,34 @@
-// One level of the bloom's pyramid of images. On the way down, it shrinks `source` to half its size. On the
-// way up, `source` is the next smaller level, which it enlarges and blends into this one.
+// One level of the bloom's pyramid of images. It shrinks `source` to a half or a quarter of its size, so that
+// two levels can be made at once from one.
 #version 460
 
 #include "gpu/shaders/common/resources.glsl"
 #include "gpu/shaders/common/screen.glsl"
 
 layout(push_constant) uniform Constants {
-    int upwards;
+    int halvings;
 };
+
+vec2 corner_of(int i) {
+    return vec2(2 * (i & 1) - 1, (i & 2) - 1);
+}
+
+vec3 mean_around(vec2 point, vec2 reach) {
+    vec3 mean = vec3(0);
+    [[unroll]] for (int i = 0; i < 4; ++i)
+        mean += 0.25 * textureLod(source, point + reach * corner_of(i), 0.0).rgb;
+    return mean;
+}
 
 void main() {
     const ivec2 pixel = this_pixel();
     const ivec2 size = imageSize(filter_out);
     if (!inside(pixel, size)) return;
     const vec2 point = (vec2(pixel) + 0.5) / vec2(size);
-    const vec2 reach = (upwards != 0 ? 0.6 : 0.9) / vec2(textureSize(source, 0));
-    vec3 mean = vec3(0);
-    [[unroll]] for (int i = 0; i < 4; ++i)
-        mean += 0.25 * textureLod(source, point + reach * vec2(2 * (i & 1) - 1, (i & 2) - 1), 0.0).rgb;
-    if (upwards != 0) mean = mix(imageLoad(filter_out, pixel).rgb, mean, 0.65);
-    imageStore(filter_out, pixel, vec4(storable(mean), 1));
+    const vec2 reach = 0.9 / vec2(textureSize(source, 0));
+    const int taps = halvings == 1 ? 1 : 4;
+    vec3 sum = vec3(0);
+    for (int i = 0; i < taps; ++i)
+        sum += mean_around(point + float(halvings - 1) * 2.0 * reach * corner_of(i), reach);
+    imageStore(filter_out, pixel, vec4(storable(sum / float(taps)), 1));
 }

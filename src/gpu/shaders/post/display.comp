@@ -20,9 +20,8 @@ void main() {
     const vec4 value = imageLoad(picture, pixel);
     const vec3 glare = textureLod(source, (vec2(pixel) + 0.5) / vec2(frame.output_size), 0.0).rgb;
     const vec3 radiance = mix(value.rgb / max(value.a, 1e-6), glare, frame.bloom);
-    const float stops = frame.exposure + imageLoad(exposure, ivec2(0)).x;
     const bool false_colors = frame.view >= levels_view && frame.view <= history_view;
-    const vec3 shown = false_colors ? radiance : filmic(min(radiance * exp2(stops), 1e9));
+    const vec3 shown = false_colors ? radiance : filmic(min(radiance * imageLoad(exposure, ivec2(0)).x, 1e9));
     imageStore(display, pixel,
                vec4(frame.encodes_srgb != 0 ? to_srgb(shown * value.a, pixel) : shown * value.a, value.a));
 }

@@ -6,7 +6,18 @@
 #include "gpu/shaders/common/resources.glsl"
 #include "gpu/shaders/common/screen.glsl"
 
+layout(binding = overlay_motion_slot, rgba16f) uniform image2D overlay_motion;  // Alpha: a solid was drawn.
+layout(binding = voxel_color_slot, rgba16f) uniform image2D voxel_color;        // From before the overlay.
+
 const float moving_limit = 12.0;
+
+/// How much of a pixel's light is the overlay's doing, from 0 to 1. Sparks and smoke have no motion vectors,
+/// so their pixels must keep little history.
+float overlay_share(ivec2 pixel) {
+    const vec3 before = imageLoad(voxel_color, pixel).rgb;
+    const vec3 after = imageLoad(color, pixel).rgb;
+    return largest(abs(after - before)) / (largest(max(after, before)) + 1e-9);
+}
 
 /// Catmull-Rom from five bilinear taps, which keeps a moving picture sharp.
 vec4 history_at(vec2 point) {
@@ -42,6 +53,7 @@ void main() {
     vec4 smooth_sum = vec4(0);
     vec3 moved = vec3(0, 0, 1e30);
     ivec2 nearest_thing = nearest;
+    const bool overlaid = with_overlay && frame.has_overlay != 0;
     [[unroll]] for (int i = 0; i < 9; ++i) {
         const ivec2 tap = nearest + ivec2(i % 3 - 1, i / 3 - 1);
         const vec4 value = imageLoad(color, on_screen(tap));
@@ -51,7 +63,9 @@ void main() {
         smooth_sum += tent.x * tent.y * value;
         if (i % 2 != 0) continue;
         // An edge moves with the nearer thing.
-        const vec3 other = imageLoad(motion, on_screen(tap)).xyz;
+        vec3 other = imageLoad(motion, on_screen(tap)).xyz;
+        const vec4 drawn = overlaid ? imageLoad(overlay_motion, on_screen(tap)) : vec4(0);
+        if (drawn.a > 0.5) other = vec3(drawn.xy, -1);
         if (other.z >= moved.z) continue;
         moved = other;
         nearest_thing = on_screen(tap);
@@ -62,7 +76,9 @@ void main() {
     if (still) shift = vec2(0);
     const vec2 before = vec2(pixel) + 0.5 + shift;
     const float old_age = imageLoad(old_ages, clamp(ivec2(before), ivec2(0), frame.output_size - 1)).x;
-    const bool on_model = with_models && imageLoad(view_directions, nearest_thing).x >> 31 != 0;
+    const bool on_overlay = with_overlay && moved.z < 0.0;
+    const bool on_model =
+        on_overlay || (with_models && (imageLoad(view_directions, nearest_thing).x & moved_flag) != 0);
     const bool uncovered = old_age < 0.0 && !on_model;
     const bool known =
         frame.sample_index > 0 && inside(ivec2(floor(before)), frame.output_size) && !uncovered;
@@ -74,9 +90,11 @@ void main() {
     const vec2 miss = (vec2(nearest) + 0.5 - at) / scale;
     const float weight = upscales ? exp(-3.0 * dot(miss, miss)) : 1.0;
     // The light near a moving model keeps changing.
-    const float moving_share = with_models && !on_model ? imageLoad(moments, nearest).y : 0.0;
-    const float frames = min(still ? min(frame.picture_limit, 4.0 + fresh_frames) : moving_limit,
-                             1.0 + 0.3 / (moving_share + 1e-4));
+    const float moving_share = max(with_models && !on_model ? imageLoad(moments, nearest).y : 0.0,
+                                   overlaid && !on_overlay ? overlay_share(nearest) : 0.0);
+    const float frames =
+        min(still && !on_overlay ? min(frame.picture_limit, 4.0 + fresh_frames) : moving_limit,
+            1.0 + 0.3 / (moving_share + 1e-4));
     const float limit = max(frames * scale.x * scale.y, 1.5);
     const float age = min((known ? abs(old_age) : upscales ? 0.2 : 0.0) + weight, limit);
     // Later frames have better light, and count for more.

@@ -18,6 +18,7 @@ layout(binding = solid_attributes_slot, rgba32ui) uniform uimage2D solid_attribu
 layout(binding = solid_distances_slot, rgba32ui) uniform uimage2D solid_distances;
 layout(binding = through_slot, rgba16f) uniform image2D through;
 layout(binding = medium_slot, rgba32f) uniform image2D medium;
+layout(binding = ambient_slot, rgba32f) uniform image2D ambient;
 layout(binding = shadows_slot) uniform sampler2D shadows;
 
 Fragment fragment_in(uvec4 attributes, uvec4 position) {
@@ -81,7 +82,7 @@ vec3 flood_light(Fragment f) {
     const float shade = direction_shade(f.normal.x, f.normal.y, f.normal.z);
     // The ground throws some of the sun onto what does not face upwards.
     const vec3 thrown = 0.07 * (1.3 - f.normal.y) * max(frame.sun_direction.y, 0.0) * full_sunlight();
-    const vec3 sky = (shade * imageLoad(probes, ivec2(0)).rgb + thrown) * sky_share(f.light.x);
+    const vec3 sky = (shade * imageLoad(ambient, ivec2(0)).rgb + thrown) * sky_share(f.light.x);
     // The side of a block of the brightest kind fills about a seventh of the view of a wall beside it.
     const vec3 lamps = 0.14 * brightest_lamp * shade * flood_share(f.light.yzw);
     return f.open * (frame.bounce_gain * sky + frame.lamp_gain * lamps);

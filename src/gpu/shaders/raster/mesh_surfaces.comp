@@ -12,7 +12,7 @@ void main() {
     uvec4 position = imageLoad(solid_distances, pixel);
     const Ray eye = eye_ray(pixel);
     vec3 point = eye.origin + uintBitsToFloat(position.x) * eye.direction;
-    const vec4 blade = with_foliage ? imageLoad(blades, pixel) : vec4(0);
+    const vec4 blade = has_foliage() ? imageLoad(blades, pixel) : vec4(0);
     if (blade.w > 0.0 && (position.x == 0 || blade.w < uintBitsToFloat(position.x))) {
         // It has the sun of the ground at its root, and the flood light of what is behind it.
         point = blade.xyz;
@@ -26,13 +26,10 @@ void main() {
     const bool moved = with_models && f.model != 0 && (part_words(f.model, 4).w & 512) != 0;
     const vec3 shift = moved ? point - vec4(point, 1) * part_motion(f.model) : vec3(0);
     const float distance = f.distance > 0.0 ? f.distance : sky_distance;
-    const vec4 before = project(frame.old_lens, eye.origin + reprojected_distance(distance) * eye.direction -
-                                                    shift - frame.old_lens.eye);
-    imageStore(
-        motion, pixel,
-        vec4(before.w > 0.0 ? 0.5 * before.xy / before.w + 0.5 - sample_point(pixel) : vec2(4), distance, 0));
+    const vec3 old_point = eye.origin + reprojected_distance(distance) * eye.direction - shift;
+    imageStore(motion, pixel, vec4(motion_of(sample_point(pixel), old_point), distance, distance));
     imageStore(positions, pixel, texel_of(SurfacePoint(point, f.distance > 0.0 ? attributes.y : 0)));
-    imageStore(view_directions, pixel, uvec4(uint(moved) << 31, 0, 0, 0));
+    imageStore(view_directions, pixel, uvec4(moved ? moved_flag : 0, 0, 0, 0));
     imageStore(moments, pixel, vec4(0));
     imageStore(emission, pixel, vec4(0));
     imageStore(through, pixel, vec4(1, 1, 1, 0));

@@ -28,7 +28,7 @@ void main() {
     const ivec2 pair = corner.number < 2 ? lights.xy : lights.zw;
     levels = unpackUnorm4x8(
         with_models && draw.model != 0 ? draw.light : uint((corner.number & 1) == 0 ? pair.x : pair.y));
-    gl_Position = camera_clip_position(point);
+    gl_Position = clip_position(from_eye.xyz);
     // In the order of their distances, as `write` shifts them.
     if (peels &&
         dot(normal.xyz, frame.lens.parallel_distance > 0.0 ? frame.lens.forward : from_eye.xyz) > 0.0)

@@ -45,5 +45,5 @@ void main() {
     levels = unpackUnorm4x8(uint(vertex.w));
     const vec3 point = vec4(cell, 1) * draw.transform;
     from_eye = point - frame.lens.eye;
-    gl_Position = camera_clip_position(point);
+    gl_Position = clip_position(from_eye);
 }

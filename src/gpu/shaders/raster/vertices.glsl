@@ -1,6 +1,5 @@
 // What the vertex shaders of meshes share: the record of the present draw, which "gpu/raster/draw_list.cpp"
-// writes; the projections for the camera and the sun; and the unpacking of quads and smooth vertices. Depth
-// is reversed, so nearer is greater.
+// writes; the projection for the sun; and the unpacking of quads and smooth vertices.
 #include "gpu/shaders/common/lens.glsl"
 #include "gpu/shaders/raster/common.glsl"
 
@@ -31,13 +30,6 @@ Draw this_draw() {
 vec3 placed_normal(Draw draw, vec3 normal) {
     if (!with_models || draw.model == 0) return normal;
     return normalize(inverse(mat3(draw.transform)) * normal);
-}
-
-vec4 camera_clip_position(vec3 point) {
-    const vec4 projected = project(frame.lens, point - frame.lens.eye);
-    const float nearness =
-        frame.lens.parallel_distance > 0.0 ? projected.w * (1.0 - projected.z / frame.mesh_reach) : 0.02;
-    return vec4(projected.xy - 2.0 * frame.jitter / vec2(frame.size) * projected.w, nearness, projected.w);
 }
 
 layout(push_constant) uniform Constants {

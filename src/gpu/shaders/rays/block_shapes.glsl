@@ -97,16 +97,17 @@ ShapeHit enter_diagonal(int plane, VoxelRay voxel_ray) {
                     vec3(inner, plane == 0 ? inner.x : 1.0 - inner.x));
 }
 
-/// The first surface that faces a ray from outside.
-ShapeHit enter_shape(Shape shape, Optics optics, VoxelRay voxel_ray) {
+/// The first surface that faces a ray from outside. `record` is the first texel of the material.
+ShapeHit enter_shape(Shape shape, int record, VoxelRay voxel_ray) {
     ShapeHit best = ShapeHit(no_limit, no_face, whole_cube, vec3(0));
     const bool is_cross = shape.box_count == 0;
     for (int i = 0; i < (is_cross ? 2 : shape.box_count); ++i) {
         const ShapeHit met =
             is_cross ? enter_diagonal(i, voxel_ray) : enter_box(shape.first_box + i, voxel_ray);
         if (met.distance >= best.distance) continue;
-        const bool open = (shape.flags & shape_is_cut) != 0 &&
-                          (met.face == no_face || is_hole(optics, voxel_ray.voxel, met.within, met.face));
+        const bool open =
+            (shape.flags & shape_is_cut) != 0 &&
+            (met.face == no_face || is_hole(optics_at(record), voxel_ray.voxel, met.within, met.face));
         if (!open) best = met;
     }
     return best;

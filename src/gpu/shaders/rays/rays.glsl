@@ -49,107 +49,119 @@ ShapeHit stop_in_shape(Shape shape, Ray ray, VoxelRay voxel_ray, bool coarse, bo
     }
     if (coarse && bulky) return at_entry;
     if (!coarse && !(follows_same && (shape.flags & shape_hides_own_faces) != 0))
-        met = enter_shape(shape, optics_of(material, ray.model), voxel_ray);
+        met = enter_shape(shape, record_of(material, ray.model), voxel_ray);
     if (!in_medium || met.distance == 0.0) return met;
     material = 0;
     return at_entry;
 }
 
-/// `voxel` is the walk's, from the origin of its tree.
-VoxelRay voxel_ray_of(Tree tree, Ray ray, Walker walk, ivec3 voxel) {
+Grid grid_of(Tree tree) {
+    return Grid(tree.first_word, tree.grid_shift, tree.cell_shift);
+}
+
+VoxelRay voxel_ray_of(Tree tree, Ray ray, Walker walk) {
     vec3 mirrored = vec3(walk.start - walk.cell) + walk.fraction + walk.travelled * walk.speed;
     if (walk.axis != no_axis)
         mirrored = mix(clamp(mirrored, 1e-6, 1.0 - 1e-6), vec3(0), equal(ivec3(walk.axis), ivec3(0, 1, 2)));
     const ivec3 origin =
         with_models && ray.model != 0 ? origin_of_part(ray.model) : tree.origin + frame.anchor;
-    return VoxelRay(origin + voxel, entry_face(walk),
+    return VoxelRay(origin + voxel_of(walk, grid_of(tree)), entry_face(walk),
                     mix(mirrored, 1.0 - mirrored, lessThan(ray.direction, vec3(0))), ray.direction);
+}
+
+/// Where a ray enters the box of a tree, or starts in it. `skipped` is the distance to there, or `no_limit`
+/// if the ray misses the box.
+Walker begin_walk(Tree tree, Ray ray, out float skipped) {
+    const ivec3 backward = ivec3(lessThan(ray.direction, vec3(0)));
+    const vec3 speed = max(abs(ray.direction), 1e-20);
+    const ivec3 low = tree.origin + tree.low;
+    const ivec3 high = tree.origin + tree.high;
+    const vec3 to_low = (vec3(low) - ray.origin) * vec3(1 - 2 * backward) * (1.0 / speed);
+    const vec3 to_high = (vec3(high) - ray.origin) * vec3(1 - 2 * backward) * (1.0 / speed);
+    const vec3 entries = min(to_low, to_high);
+    const float distance = max(largest(entries), 0.0);
+    const bool meets_box = distance < -largest(-max(to_low, to_high)) && low.x < high.x;
+    // A ray in glass ends where the glass does, which may be at once.
+    skipped = meets_box || (with_glass && ray.medium != 0) ? distance : no_limit;
+
+    const vec3 entry = ray.origin + distance * ray.direction;
+    const ivec3 voxel = clamp(ivec3(floor(entry)), low, high - 1);
+    const vec3 fraction = clamp(entry - vec3(voxel), 0.0, 1.0);
+    const ivec3 start = (voxel - tree.origin) ^ (backward * last_voxel_of(grid_of(tree)));
+    const int entry_axis = entries.x < distance ? (entries.y < distance ? 2 : 1) : 0;
+    return Walker(start, abs(vec3(backward) - fraction), speed,
+                  backward.x | backward.y << 1 | backward.z << 2, start,
+                  distance > 0.0 ? entry_axis : no_axis, 0.0);
+}
+
+/// Walks on to the first voxel that is not of `medium`, and returns its material: `missed` after `limit` or
+/// beyond `end`, the far corner of the tree's box; or `blocked` once `steps` have run out. Only the integers
+/// keep the walk inside the tree, so no rounding can make it read outside.
+int walk_on(inout Walker walk, Grid grid, ivec3 end, int medium, bool stops_at_once, float limit,
+            inout int steps, out Cell cell) {
+    const bool in_medium = with_glass && medium != 0;
+    const vec3 inverse_speed = 1.0 / walk.speed;
+    cell = Cell(0, 0, 0, 0, 0);
+    for (; walk.travelled < limit && all(lessThan(walk.cell, end)) && steps > 0; --steps) {
+        const ivec3 p = voxel_of(walk, grid);
+        cell = find_cell(grid, p, with_deep_trees);
+        ivec3 last;
+        bool passes = find_empty_box(walk, cell, p, backward_of(walk), last);
+        if (in_medium) {
+            last = last_alike(walk, cell);
+            passes = !stops_at_once && material_at(cell, p) == medium;
+        }
+        if (!passes) break;
+        leave_box(walk, last, inverse_speed);
+    }
+    const bool outside = any(greaterThanEqual(walk.cell, end));
+    if (!(walk.travelled < limit) || (outside && !in_medium)) return missed;
+    return outside ? 0 : steps > 0 ? material_at(cell, voxel_of(walk, grid)) : blocked;
 }
 
 /// Replaces `best` if the tree has a nearer hit. The ray is in the tree's space, at any speed.
 /// A ray that is `displaced`, by the glass of another model, ignores what it starts in.
 void trace_tree(Tree tree, Ray ray, bool displaced, int max_steps, inout Hit best) {
-    const ivec3 backward = ivec3(lessThan(ray.direction, vec3(0)));
-    const vec3 speed = max(abs(ray.direction), 1e-20);
-    const vec3 inverse_speed = 1.0 / speed;
-    const ivec3 low = tree.origin + tree.low;
-    const ivec3 high = tree.origin + tree.high;
-    const vec3 to_low = (vec3(low) - ray.origin) * vec3(1 - 2 * backward) * inverse_speed;
-    const vec3 to_high = (vec3(high) - ray.origin) * vec3(1 - 2 * backward) * inverse_speed;
-    const vec3 entries = min(to_low, to_high);
-    const float skipped = max(largest(entries), 0.0);
-    const bool in_medium = with_glass && ray.medium != 0;
-
-    const vec3 entry = ray.origin + skipped * ray.direction;
-    const ivec3 voxel = clamp(ivec3(floor(entry)), low, high - 1);
-    const vec3 fraction = clamp(entry - vec3(voxel), 0.0, 1.0);
-    const int last_voxel = (1 << (tree.grid_shift + tree.cell_shift)) - 1;
-    const ivec3 mirror = backward * last_voxel;
-    const ivec3 start = (voxel - tree.origin) ^ mirror;
-    const int entry_axis = entries.x < skipped ? (entries.y < skipped ? 2 : 1) : 0;
-    Walker walk =
-        Walker(start, abs(vec3(backward) - fraction), speed, backward.x | backward.y << 1 | backward.z << 2,
-               start, skipped > 0.0 ? entry_axis : no_axis, 0.0);
-    // Measured as the steps are, so that a walk in air never leaves the box.
+    const Grid grid = grid_of(tree);
+    float skipped;
+    Walker walk = begin_walk(tree, ray, skipped);
+    const ivec3 mirror = backward_of(walk) * last_voxel_of(grid);
     const ivec3 end = max(tree.low ^ mirror, (tree.high - 1) ^ mirror) + 1;
-    const float exit = -largest((walk.fraction - vec3(end - start)) * inverse_speed);
-    const bool meets_box = skipped < -largest(-max(to_low, to_high)) && low.x < high.x;
+    const bool in_medium = with_glass && ray.medium != 0;
     // A model's glass ends a little late, so that the floor it stands on comes first.
-    const float limit = in_medium   ? best.distance - 1e-3
-                        : meets_box ? min(best.distance - skipped, exit)
-                                    : 0.0;
-
-    const Grid grid = Grid(tree.first_word, tree.grid_shift, tree.cell_shift);
-    Cell cell = Cell(0, 0, 0, 0, 0);
-    int steps = 0;
+    const float limit = best.distance - (in_medium ? 1e-3 : skipped);
     const bool in_shape = with_shapes && in_medium && shape_texel(ray.medium, ray.model) != 0;
-    ShapeHit met;
-    int material;
-    ivec4 passed = ivec4(0);  // The cell that followed the last shape, and that shape's material.
-    do {
-        for (; !in_medium && walk.travelled < limit && steps < max_steps; ++steps) {
-            const ivec3 p = walk.cell ^ mirror;
-            cell = find_cell(grid, p, with_deep_trees);
-            ivec3 last;
-            if (!find_empty_box(walk, cell, p, backward, last)) break;
-            leave_box(walk, last, inverse_speed);
-        }
-        if (with_glass) {
-            for (; in_medium && walk.travelled < limit && steps < max_steps; ++steps) {
-                const ivec3 p = walk.cell ^ mirror;
-                cell = find_cell(grid, p & last_voxel, with_deep_trees);
-                if ((walk.cell.x | walk.cell.y | walk.cell.z) > last_voxel) cell.word = 0;
-                if (in_shape || material_at(cell, p) != ray.medium) break;
-                leave_box(walk, last_alike(walk, cell), inverse_speed);
+
+    int steps = max_steps;
+    int passed = 0;  // The material of the shape that the last step left, or 0.
+    while (true) {
+        Cell cell;
+        const int steps_before = steps;
+        int material = walk_on(walk, grid, end, ray.medium, in_shape, limit, steps, cell);
+        if (material == missed) break;
+        ShapeHit met = ShapeHit(0.0, entry_face(walk), whole_cube, vec3(0));
+        const int shape = with_shapes && material != blocked ? shape_texel(material, ray.model) : 0;
+        if (shape != 0) {
+            const bool follows_same = passed == material && steps == steps_before;
+            const bool coarse = cell.level > 0 || cell.shift > chunk_shift;
+            passed = material;
+            met = stop_in_shape(shape_at(shape), ray, voxel_ray_of(tree, ray, walk), coarse, follows_same,
+                                material);
+            if (met.distance >= no_limit) {
+                leave_box(walk, coarse ? last_alike(walk, cell) : walk.cell, 1.0 / walk.speed);
+                --steps;
+                continue;
             }
         }
-        met = ShapeHit(0.0, entry_face(walk), whole_cube, vec3(0));
-        material =
-            walk.travelled < limit && steps < max_steps ? material_at(cell, walk.cell ^ mirror) : blocked;
-        const int shape = with_shapes && material != blocked ? shape_texel(material, ray.model) : 0;
-        if (shape == 0) break;
-        const int shaped = material;
-        const bool coarse = cell.level > 0 || cell.shift > chunk_shift;
-        met = stop_in_shape(shape_at(shape), ray, voxel_ray_of(tree, ray, walk, walk.cell ^ mirror), coarse,
-                            passed == ivec4(walk.cell, shaped), material);
-        if (met.distance < no_limit) break;
-        leave_box(walk, coarse ? last_alike(walk, cell) : walk.cell, inverse_speed);
-        passed = ivec4(walk.cell, shaped);
-        ++steps;
-    } while (with_shapes);
-    best.steps += steps;
-    const float distance = skipped + walk.travelled + met.distance;
-    if (!(walk.travelled < limit) || (displaced && met.face == no_face)) return;
-    if (with_shapes && distance >= best.distance) return;
-    best.distance = distance;
-    best.voxel = walk.cell + backward * (last_voxel - 2 * walk.cell);
-    best.face = met.face;
-    best.material = material;
-    best.part = met.part;
-    best.within = met.within;
-    best.model = ray.model;
-    best.level = cell.level;
-    best.in_chunk = cell.shift - cell.level < chunk_shift;
+        const float distance = skipped + walk.travelled + met.distance;
+        if (!(displaced && met.face == no_face) && (!with_shapes || distance < best.distance)) {
+            const ivec3 voxel = walk.cell + backward_of(walk) * (last_voxel_of(grid) - 2 * walk.cell);
+            best = Hit(distance, voxel, met.face, material, ray.model, cell.level,
+                       cell.shift - cell.level < chunk_shift, best.steps, met.part, met.within);
+        }
+        break;
+    }
+    best.steps += max_steps - steps;
 }
 
 /// The next model whose box the ray meets, or 0. Each node has a link for each octant that skips its
@@ -175,22 +187,26 @@ int next_model(inout int node, Ray ray, float limit) {
     return model;
 }
 
+/// The walk stands in the code once, for the terrain and the models alike, since each copy costs compile
+/// time.
 Hit trace(Tree terrain, Ray ray, float limit, int max_steps) {
     Hit hit = Hit(limit, ivec3(0), no_face, missed, 0, 0, false, 0, whole_cube, vec3(0));
     const bool in_model = with_glass && with_models && ray.model != 0;
-    trace_tree(terrain, Ray(ray.origin, ray.direction, in_model ? 0 : ray.medium, 0), in_model, max_steps,
-               hit);
-    if (!with_models) return hit;
     int node = frame.first_part > 0 ? 0 : -1;
-    while (true) {
-        const int model = next_model(node, ray, hit.distance);
-        if (model == 0) break;
-        const mat3x4 into = into_part(model);
-        const bool own = model == ray.model;
-        const Ray local =
-            Ray(vec4(ray.origin, 1) * into, vec4(ray.direction, 0) * into, own ? ray.medium : 0, model);
-        trace_tree(tree_of_part(model), local, in_model && !own, max_steps, hit);
-    }
+    int model = 0;
+    do {
+        const bool own = !with_models || model == ray.model;
+        Tree tree = terrain;
+        Ray local = Ray(ray.origin, ray.direction, own ? ray.medium : 0, with_models ? model : 0);
+        if (with_models && model != 0) {
+            const mat3x4 into = into_part(model);
+            tree = tree_of_part(model);
+            local.origin = vec4(ray.origin, 1) * into;
+            local.direction = vec4(ray.direction, 0) * into;
+        }
+        trace_tree(tree, local, in_model && !own, max_steps, hit);
+        if (with_models) model = next_model(node, ray, hit.distance);
+    } while (with_models && model != 0);
     return hit;
 }
 

@@ -22,17 +22,16 @@ const int passes_per_run = 2048;
 
 /// Returns `WalkState::found`.
 int advance(inout Walker walk, int medium, float limit) {
-    const int last_voxel = (1 << (grid.grid_shift + grid.cell_shift)) - 1;
-    const ivec3 backward = ivec3(walk.octant) >> ivec3(0, 1, 2) & 1;
     const vec3 inverse_speed = 1.0 / walk.speed;
     const int passes_per_step = 2 + (grid.cell_shift - chunk_shift) / 2;
     for (int passes = 0; passes < passes_per_run; passes += passes_per_step) {
-        if ((walk.cell.x | walk.cell.y | walk.cell.z) > last_voxel) return medium == 0 ? walk_missed : 0;
-        const ivec3 p = walk.cell ^ (backward * last_voxel);
+        if ((walk.cell.x | walk.cell.y | walk.cell.z) > last_voxel_of(grid))
+            return medium == 0 ? walk_missed : 0;
+        const ivec3 p = voxel_of(walk, grid);
         const Cell cell = find_cell(grid, p, true);
         ivec3 last = last_alike(walk, cell);
-        const bool passable =
-            medium == 0 ? find_empty_box(walk, cell, p, backward, last) : material_at(cell, p) == medium;
+        const bool passable = medium == 0 ? find_empty_box(walk, cell, p, backward_of(walk), last)
+                                          : material_at(cell, p) == medium;
         if (!passable) return material_at(cell, p);
         leave_box(walk, last, inverse_speed);
         if (walk.travelled >= limit) return walk_missed;

@@ -29,6 +29,20 @@ struct Cell {
     int level;
 };
 
+int last_voxel_of(Grid grid) {
+    return (1 << (grid.grid_shift + grid.cell_shift)) - 1;
+}
+
+/// 1 for each axis along which the ray goes down, and the walk is mirrored.
+ivec3 backward_of(Walker walk) {
+    return ivec3(walk.octant) >> ivec3(0, 1, 2) & 1;
+}
+
+/// The walk's voxel, from the origin of the tree.
+ivec3 voxel_of(Walker walk, Grid grid) {
+    return walk.cell ^ (backward_of(walk) * last_voxel_of(grid));
+}
+
 int tree_word(int index) {
     return texelFetch(trees, index).x;
 }
@@ -50,8 +64,8 @@ void descend_if(bool wanted, inout Cell cell, ivec3 p, int node, int shift) {
 Cell find_cell(Grid grid, ivec3 p, const bool deep) {
     const ivec3 top = p >> grid.cell_shift;
     const int index = top.x | (top.z | top.y << grid.grid_shift) << grid.grid_shift;
-    Cell cell = Cell(tree_word(grid.first_word + index), grid.first_word, grid.cell_shift,
-                     (1 << (grid.grid_shift + grid.cell_shift)) - 1, 0);
+    Cell cell =
+        Cell(tree_word(grid.first_word + index), grid.first_word, grid.cell_shift, last_voxel_of(grid), 0);
     while (deep && cell.shift > chunk_shift && cell.word < 0) {
         cell.clip = (1 << cell.shift) - 1;
         descend_if(true, cell, p, cell.node - cell.word, cell.shift - 2);

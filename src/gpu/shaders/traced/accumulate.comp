@@ -14,10 +14,11 @@ struct History {
     vec4 light, moments;
 };
 
-History history_of(ivec2 pixel, SurfacePoint position, vec3 normal, vec4 moved, float slack) {
-    const vec2 at = vec2(pixel) + moved.xy * vec2(frame.size);
+History history_of(ivec2 pixel, SurfacePoint position, vec3 normal, vec2 moved, float slack) {
+    const vec2 at = vec2(pixel) + moved * vec2(frame.size);
     const ivec2 nearest = ivec2(round(at));
-    position.point += frame.anchor_step - moved.w * normal;
+    const float risen = with_models ? unpackHalf2x16(imageLoad(view_directions, pixel).w).x : 0.0;
+    position.point += frame.anchor_step - risen * normal;
     History sum = History(vec4(0), vec4(0));
     float total = 0.0;
     [[unroll]] for (int i = 0; i < 9; ++i) {
@@ -36,22 +37,27 @@ History history_of(ivec2 pixel, SurfacePoint position, vec3 normal, vec4 moved, 
     return History(sum.light * scale, sum.moments * scale);
 }
 
+/// The light that a block's rays found on their way. Alpha is 1 if one of them met a moving model.
+vec4 found_by_rays(ivec2 block) {
+    const vec4 bounce = imageLoad(hit_light, block);
+    const vec4 direct = has_lamps() || has_panorama() ? imageLoad(lamp_light, block) : vec4(0);
+    return vec4(bounce.rgb + direct.rgb, max(bounce.a, direct.a));
+}
+
 /// Alpha is 0 if the ray's entry lost its slot to another.
 vec4 light_of_ray(ivec2 block) {
     const Landing landing = landing_in(imageLoad(hit_weights, block));
     const Entry entry = find_entry(landing.key, unpack_point(imageLoad(hit_positions, block)).point);
     const vec3 bounced =
         landing.key != 0 ? landing.weight * (entry.rest + entry.sun * full_sunlight()) : vec3(0);
-    return vec4(storable(imageLoad(hit_light, block).rgb + bounced), landing.key == 0 || entry.samples > 0);
+    return vec4(storable(found_by_rays(block).rgb + bounced), landing.key == 0 || entry.samples > 0);
 }
 
 /// The share of the rays around a pixel that met a moving model.
 float moving_share_at(ivec2 block) {
     float sum = 0.0;
     [[unroll]] for (int i = 0; i < 5; ++i)
-        sum +=
-            imageLoad(hit_light, clamp(block + ivec2(i - 2, (2 * i + 3) % 5 - 2), ivec2(0), light_size() - 1))
-                .a;
+        sum += found_by_rays(clamp(block + ivec2(i - 2, (2 * i + 3) % 5 - 2), ivec2(0), light_size() - 1)).a;
     return sum / 5.0;
 }
 
@@ -62,7 +68,7 @@ void main() {
     const vec3 normal = unpack_direction(position.facing);
     const vec4 moved = imageLoad(motion, pixel);
     const float slack = 0.3 + 1.5 * footprint(moved.z);
-    History history = history_of(pixel, position, normal, moved, slack);
+    History history = history_of(pixel, position, normal, moved.xy, slack);
 
     const ivec2 block = pixel / frame.light_step;
     vec4 fresh = light_of_ray(block);

@@ -6,15 +6,15 @@
 #include "gpu/shaders/common/surface_point.glsl"
 #include "gpu/shaders/common/screen.glsl"
 #include "gpu/shaders/traced/cache.glsl"
-#define QUEUE_ACCESS readonly
+#define ONLY_READS_QUEUE
 #include "gpu/shaders/traced/queue.glsl"
 
 void main() {
     const uint position = queue_position();
     if (position >= queue_length) return;
     const uint key = landing_in(imageLoad(hit_weights, queued_texel(position))).key;
-    const vec4 rest = imageLoad(fresh_light, cache_texel(position));
-    const vec4 sun = imageLoad(fresh_sun, cache_texel(position));
+    const vec4 rest = imageLoad(fresh_light, gathered_texel(position));
+    const vec4 sun = imageLoad(fresh_sun, gathered_texel(position));
     const ivec2 slot = sun.a != 0.0 ? first_slot(key) : second_slot(key);
     store_entry(key, Entry(slot, int(rest.a), 0, sun.rgb, rest.rgb));
     imageStore(claims, slot, uvec4(0));

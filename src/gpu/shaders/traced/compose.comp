@@ -23,11 +23,13 @@ void main() {
     const vec4 in_view = imageLoad(emission, pixel);
     const float open = imageLoad(moments, pixel).z;
     const vec3 sun = frame.sun_gain * imageLoad(sunlight, pixel).rgb * full_sunlight();
-    const vec4 mirrored = with_mirrors ? reflection_at(pixel) : vec4(0);
+    const vec4 mirrored = with_mirrors && (imageLoad(view_directions, pixel).x & reflects_flag) != 0
+                              ? reflection_at(pixel)
+                              : vec4(0);
     vec3 radiance =
         surface.rgb * (sun + open * imageLoad(filter_in, pixel).rgb) + frame.mirror_gain * mirrored.rgb;
     if (frame.view == 0) radiance += in_view.rgb;
-    if (with_fog && frame.view == 0) {
+    if (with_fog && frame.fog_distance > 0.0 && frame.view == 0) {
         vec3 origin, direction;
         ray_through(frame.lens, sample_point(pixel), origin, direction);
         const vec2 lit = textureLod(source, (vec2(pixel) + 0.5) / vec2(frame.size + 1 & ~1), 0.0).xy;

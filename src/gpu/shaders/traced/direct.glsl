@@ -3,37 +3,53 @@
 // hits there.
 #include "gpu/shaders/traced/paths.glsl"
 
-/// A box of voxels, of the world or of a model. See "gpu/scene/lamp_tree.h".
-struct Lamp {
-    ivec3 low, high;
-    int model;
-};
+const int sun_source = 0, lamp_source = 1, panorama_source = 2;
 
-const Lamp no_lamp = Lamp(ivec3(0), ivec3(0), -1);
+/// A direction in which a surface looks for a source of light.
+struct Aim {
+    vec3 direction;
+    float distance;
+    vec3 weight;  ///< What the surface sends back for each unit that the shadow ray finds. It may be zero.
+    int lamp;     ///< A leaf of the light tree, or -1 for the sky.
+};
 
 struct Shadow {
-    vec3 light;     ///< A lamp's radiance, or the share of the sky's that arrives.
+    vec3 light;     ///< The aim's weight, times a lamp's radiance or the share of the sky's that arrives.
     float blocker;  ///< The distance to what stopped the ray, or 0.
     bool moved;
+    bool deferred;  ///< It met glass, in a pass that leaves glass to the queue.
 };
 
+const Shadow no_light = Shadow(vec3(0), 0.0, false, false);
+
+/// Whether a voxel is in the box of a leaf of the light tree. See "gpu/scene/lamp_tree.h".
+bool is_in_lamp(int lamp, ivec3 voxel, int model) {
+    const ivec4 low = texelFetch(lamps, lamp * node_texels + 2);
+    const ivec3 high = texelFetch(lamps, lamp * node_texels + 3).xyz;
+    return all(bvec3(model == low.w, all(greaterThanEqual(voxel, low.xyz)), all(lessThan(voxel, high))));
+}
+
 /// A shadow ray crosses glass tinted but unbent.
-Shadow cast_shadow(Ray ray, float limit, const bool to_lamp, Lamp lamp) {
-    Shadow shadow = Shadow(vec3(0), 0.0, false);
-    vec3 passed = vec3(1);
-    int crossings = 0;
-    do {
-        const Hit hit = trace(frame.light_tree, ray, limit - shadow.blocker, frame.light_steps);
-        if (hit.material == missed) return Shadow(to_lamp ? shadow.light : passed, 0.0, shadow.moved);
+Shadow cast_shadow(vec3 origin, int medium, int model, Aim aim) {
+    Shadow shadow = no_light;
+    Ray ray = Ray(origin, aim.direction, medium, model);
+    vec3 passed = aim.weight;
+    for (int crossings = 0; largest(passed) > 0.0 && crossings < max_crossings; ++crossings) {
+        const Hit hit = trace(frame.light_tree, ray, aim.distance - shadow.blocker, frame.light_steps);
+        if (hit.material == missed) {
+            shadow.blocker = 0.0;
+            if (aim.lamp < 0) shadow.light = passed;
+            break;
+        }
         const Optics from = optics_of(ray.medium, ray.model);
         const Optics into = optics_of(hit.material, hit.model);
         const Contact contact = contact_of(frame.light_tree, ray, hit);
         shadow.blocker += hit.distance;
         shadow.moved = shadow.moved || has_moved(hit);
+        shadow.deferred = defers_glass && into.translucent;
         if (with_glass && ray.medium != 0) passed *= exp(-(from.absorption + from.cloudiness) * hit.distance);
-        const bool in_lamp = hit.model == lamp.model && all(greaterThanEqual(contact.voxel, lamp.low)) &&
-                             all(lessThan(contact.voxel, lamp.high));
-        if (to_lamp && in_lamp && among_lamps(hit) && hit.face != no_face)
+        if (aim.lamp >= 0 && among_lamps(hit) && hit.face != no_face &&
+            is_in_lamp(aim.lamp, contact.voxel, hit.model))
             shadow.light += passed * into.emission;
         if (!with_glass) break;
         passed *= hit.material == blocked ? 0.0 : into.transmission;
@@ -42,32 +58,33 @@ Shadow cast_shadow(Ray ray, float limit, const bool to_lamp, Lamp lamp) {
             ray.origin = contact.beyond;
         }
         enter(ray, hit);
-    } while (largest(passed) > 1e-4 && ++crossings < max_crossings);
+    }
     return shadow;
 }
 
-Ray ray_from(Surface surface, vec3 direction) {
-    return Ray(surface.point, direction, surface.medium, surface.model);
+Shadow cast_shadow(Surface surface, Aim aim) {
+    return cast_shadow(surface.point, surface.medium, surface.model, aim);
 }
 
-/// What a surface sends back of the sun, as a share of `full_sunlight`.
-Shadow sun_on(Surface surface, vec2 u) {
-    const vec3 direction = frame_of(frame.sun_direction) * cap_direction(u, frame.sun_depth);
-    const vec3 share = pi * evaluate_bsdf(surface, direction).value;
-    if (share == vec3(0) || frame.sun_radiance == vec3(0)) return Shadow(vec3(0), 0.0, false);
-    Shadow shadow = cast_shadow(ray_from(surface, direction), no_limit, false, no_lamp);
-    shadow.light *= share;
-    return shadow;
+/// Straight up from a point in the air, for the share of the sky's light that reaches it.
+Shadow look_up(vec3 point) {
+    return cast_shadow(point, 0, 0, Aim(vec3(0, 1, 0), no_limit, vec3(1), -1));
 }
 
-/// What a surface sends back of the part of a panorama that paths do not count.
-vec3 panorama_on(Surface surface) {
-    const vec4 chosen = sky_samples[int(draw().x * float(sky_sample_count))];
-    const BsdfValue response = evaluate_bsdf(surface, chosen.xyz);
-    if (chosen.w <= 0.0 || response.density == 0.0) return vec3(0);
+// The next three leave the surface's response out of the weight, for `aim_at` to put in.
+
+/// Its weight is a share of `full_sunlight`.
+Aim aim_at_sun(vec2 u) {
+    return Aim(frame_of(frame.sun_direction) * cap_direction(u, frame.sun_depth), no_limit,
+               vec3(frame.sun_radiance == vec3(0) ? 0.0 : pi), -1);
+}
+
+/// `density` is that with which the panorama is sampled in that direction.
+Aim aim_at_panorama(float u, out float density) {
+    const vec4 chosen = sky_samples[int(u * float(sky_sample_count))];
     const vec4 sky = sky_towards(chosen.xyz);
-    return response.value * sky.rgb * ((1.0 - mis_weight(response.density, sky.a)) / chosen.w) *
-           cast_shadow(ray_from(surface, chosen.xyz), no_limit, false, no_lamp).light;
+    density = sky.a;
+    return Aim(chosen.xyz, no_limit, chosen.w > 0.0 ? sky.rgb / chosen.w : vec3(0), -1);
 }
 
 struct LampNode {
@@ -148,19 +165,32 @@ LampNode choose_lamp(Surface surface, float u, out float chance) {
     return node;
 }
 
-/// What a surface sends back of the emitters, from one shadow ray.
-Shadow lamps_on(Surface surface, vec2 choice, vec2 u, const int user) {
+Aim aim_at_lamps(Surface surface, vec2 choice, vec2 u) {
     float chance;
     const LampNode node = choose_lamp(surface, choice.x, chance);
     const vec4 target = point_beyond(node.low, node.high, choice.y, u);
-    const vec3 direction = normalize(target.xyz);
-    vec3 weight = evaluate_bsdf(surface, direction).value * (target.w / chance);
+    const bool found = chance > 0.0 && node.importance > 0.0 && target.w > 0.0;
+    return Aim(normalize(target.xyz), length(target.xyz) + 0.01, vec3(found ? target.w / chance : 0.0),
+               node.index);
+}
+
+bool shines(int source) {
+    return source == sun_source || (source == lamp_source ? has_lamps() : has_panorama());
+}
+
+/// A shadow ray to a source that `shines`. For a panorama it stands for the part that paths do not count.
+/// Callers loop over the sources, so that the walk stands in their code once.
+Aim aim_at(int source, Surface surface, const bool evenly, const int user) {
+    const vec2 u = evenly ? draw_evenly() : draw();
+    float sky_density = 0.0;
+    Aim aim = aim_at_sun(u);
+    if (with_lamps && source == lamp_source) aim = aim_at_lamps(surface, u, evenly ? draw_evenly() : draw());
+    if (with_panorama && source == panorama_source) aim = aim_at_panorama(u.x, sky_density);
+    const BsdfValue response = evaluate_bsdf(surface, aim.direction);
+    aim.weight = response.density > 0.0 && aim.weight != vec3(0) ? aim.weight * response.value : vec3(0);
+    if (with_panorama && source == panorama_source)
+        aim.weight *= 1.0 - mis_weight(max(response.density, 1e-20), sky_density);
     // A surface that saw nothing but this lamp would have 1. Far more is rare, and would show as a spark.
-    if (user != for_reference) weight = min(weight, 4.0);
-    if (!(chance > 0.0 && node.importance > 0.0 && largest(weight) > 0.0)) return Shadow(vec3(0), 0.0, false);
-    const ivec4 low = texelFetch(lamps, node.index * node_texels + 2);
-    const Lamp lamp = Lamp(low.xyz, texelFetch(lamps, node.index * node_texels + 3).xyz, low.w);
-    Shadow shadow = cast_shadow(ray_from(surface, direction), length(target.xyz) + 0.01, true, lamp);
-    shadow.light *= weight;
-    return shadow;
+    if (source == lamp_source && user != for_reference) aim.weight = min(aim.weight, 4.0);
+    return aim;
 }

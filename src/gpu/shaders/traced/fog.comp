@@ -4,14 +4,16 @@
 
 #include "gpu/shaders/common/resources.glsl"
 #include "gpu/shaders/traced/direct.glsl"
-#include "gpu/shaders/common/screen.glsl"
+#include "gpu/shaders/traced/ray_pass.glsl"
 
-void main() {
-    const ivec2 block = this_pixel();
-    const ivec2 size = (frame.size + 1) / 2;
-    if (!inside(block, size)) return;
+ivec2 size_of_pass() {
+    return (frame.size + 1) / 2;
+}
+
+bool shade(ivec2 block) {
+    const ivec2 size = size_of_pass();
     const ivec2 pixel = on_screen(2 * block + (ivec2(frame.sample_index) >> ivec2(0, 1) & 1));
-    const float reach = uintBitsToFloat(imageLoad(view_directions, pixel).w);
+    const float reach = uintBitsToFloat(imageLoad(view_directions, pixel).w & 0xFFFF0000u);
     Ray eye = Ray(vec3(0), vec3(0), 0, 0);
     ray_through(frame.lens, sample_point(pixel), eye.origin, eye.direction);
     eye.direction = normalize(eye.direction);
@@ -21,7 +23,8 @@ void main() {
         seed_sampler(block, 8);
         const vec3 point =
             eye.origin + eye.direction * fog_probe_distance(depth, 0.0, reach, draw_evenly().x);
-        const Shadow shadow = cast_shadow(Ray(point, vec3(0, 1, 0), 0, 0), no_limit, false, no_lamp);
+        const Shadow shadow = look_up(point);
+        if (shadow.deferred) return false;
         fresh = vec2(luminance(shadow.light), 1) * (1.0 - exp(-depth) + 1e-3);
     }
     const ivec2 before = ivec2(round(vec2(block) + imageLoad(motion, pixel).xy * vec2(size)));
@@ -30,4 +33,5 @@ void main() {
         min(min(float(frame.sample_index + 1), 12.0), 2.0 + float(frames_unchanged(eye.origin)));
     const vec2 old = imageLoad(old_fog_light, clamp(before, ivec2(0), size - 1)).xy;
     imageStore(fog_light, block, vec4(known ? mix(old, fresh, 1.0 / frames) : fresh, 0, 0));
+    return true;
 }

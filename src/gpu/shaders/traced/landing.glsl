@@ -42,9 +42,8 @@ uint cache_key(Hit hit, Surface surface) {
     if (on_model) tree = tree_of_part(hit.model);
     const bool in_voxel = with_shapes && hit.part != whole_cube && largest(abs(hit.within - 0.5)) < 0.5;
     const ivec3 front = in_voxel ? hit.voxel : hit.voxel + normal_of(hit.face);
-    const int last_voxel = (1 << (tree.grid_shift + tree.cell_shift)) - 1;
-    Cell cell = find_cell(Grid(tree.first_word, tree.grid_shift, tree.cell_shift), front & last_voxel,
-                          with_deep_trees);
+    const int last_voxel = last_voxel_of(grid_of(tree));
+    Cell cell = find_cell(grid_of(tree), front & last_voxel, with_deep_trees);
     if (front != (front & last_voxel)) cell.word = 0;
     const int leaf = cell.node - min(cell.word, 0);
     const uvec2 air = ~uvec2(tree_word(leaf), tree_word(leaf + 1));

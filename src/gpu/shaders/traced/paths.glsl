@@ -24,6 +24,8 @@ struct Surface {
     int model;  ///< Of the medium.
 };
 
+const Surface no_surface = Surface(vec3(0), vec3(0), vec3(0), vec3(0), 0.0, 0.0, 0, 0);
+
 struct Path {
     Ray ray;
     vec3 throughput;
@@ -33,12 +35,17 @@ struct Path {
     bool moved;      ///< It has met a moving model.
     bool scattered;  ///< It has met rough glass.
     float travelled;
-    Ray mirrored;  ///< For the camera: the first reflection that it parted from.
-    vec3 mirrored_weight;
+    bool parted;  ///< For the camera: it has parted from a reflection, which only the first may do.
+};
+
+/// A reflection that a camera's path has just parted from.
+struct Reflection {
+    vec3 origin, direction;
+    vec3 weight;  ///< Zero if there is none.
 };
 
 Path path_along(Ray ray) {
-    return Path(ray, vec3(1), vec3(0), 0.0, true, false, false, 0.0, ray, vec3(0));
+    return Path(ray, vec3(1), vec3(0), 0.0, true, false, false, 0.0, false);
 }
 
 /// Turns +Z into a normal. Its transpose turns back.
@@ -80,7 +87,7 @@ Path leave(Surface surface, vec2 u) {
     Path path =
         path_along(Ray(surface.point, normalize(axes * scatter.direction), surface.medium, surface.model));
     path.throughput = scatter.weight;
-    path.density = with_panorama ? max(evaluate_bsdf(surface, path.ray.direction).density, 1e-9) : 1.0;
+    path.density = has_panorama() ? max(evaluate_bsdf(surface, path.ray.direction).density, 1e-9) : 1.0;
     path.from_air = surface.medium == 0;
     return path;
 }
@@ -88,7 +95,7 @@ Path leave(Surface surface, vec2 u) {
 /// The part of the sky that a path counts on reaching it.
 vec3 sky_found(Path path) {
     const vec4 sky = sky_towards(path.ray.direction);
-    return with_panorama && path.density > 0.0 ? sky.rgb * mis_weight(path.density, sky.a) : sky.rgb;
+    return has_panorama() && path.density > 0.0 ? sky.rgb * mis_weight(path.density, sky.a) : sky.rgb;
 }
 
 /// The sky at the end of a path from the camera. Few that rough glass has scattered find the sun, and those
@@ -105,11 +112,16 @@ bool among_lamps(Hit hit) {
 
 // Who follows a path. Where it could go two ways, the camera takes both and the others choose at random.
 const int for_camera = 0, for_light = 1, for_reference = 2;
-// What a hit did to a path: ended it, reflected or refracted it, or stopped it on a matt surface.
-const int ended = 0, goes_on = 1, landed = 2;
+// What a hit did to a path: ended it, reflected or refracted it, stopped it on a matt surface, or showed
+// that an opaque pass must leave it to the queue.
+const int ended = 0, goes_on = 1, landed = 2, deferred = 3;
+
+bool is_mirror(float metallic, float roughness) {
+    return metallic > 0.0 && roughness < sharp_roughness;
+}
 
 void meet_glass(inout Path path, Hit hit, Contact contact, Optics from, Optics into, float choice,
-                const int user) {
+                const int user, inout Reflection reflection) {
     const float eta = into.ior / from.ior;
     const mat3 axes = frame_of(contact.normal);
     const vec3 view = view_in(axes, -path.ray.direction);
@@ -119,10 +131,10 @@ void meet_glass(inout Path path, Hit hit, Contact contact, Optics from, Optics i
     path.scattered = path.scattered || roughness > 0.0;
     if (user == for_camera) {
         choice = 0.9999;
-        if (path.ray.medium == 0 && path.mirrored_weight == vec3(0) && eta != 1.0) {
+        if (path.ray.medium == 0 && !path.parted && eta != 1.0) {
             const BsdfSample mirror = scatter_glass(eta, roughness, view, u, -1.0);
-            path.mirrored = Ray(contact.before, axes * mirror.direction, 0, 0);
-            path.mirrored_weight = path.throughput * mirror.weight * reflected;
+            reflection = Reflection(contact.before, axes * mirror.direction,
+                                    path.throughput * mirror.weight * reflected);
             path.throughput *= 1.0 - reflected;
         }
     }
@@ -140,9 +152,7 @@ void meet_glass(inout Path path, Hit hit, Contact contact, Optics from, Optics i
 }
 
 /// Returns whether the path has gone on as a reflection. Otherwise `surface` is what is left to light.
-bool meet_metal(inout Path path, inout Surface surface, float choice, const int user) {
-    if (user != for_camera) surface.metallic = choice < surface.metallic ? 1.0 : 0.0;
-    if (surface.metallic == 0.0 || surface.roughness >= sharp_roughness) return false;
+bool meet_mirror(inout Path path, inout Surface surface, inout Reflection reflection) {
     const mat3 axes = frame_of(surface.normal);
     const BsdfSample scatter =
         scatter_metal(surface.color, ggx_alpha(surface.roughness), view_in(axes, surface.view), draw());
@@ -153,9 +163,9 @@ bool meet_metal(inout Path path, inout Surface surface, float choice, const int 
         path.density = 0.0;
         return true;
     }
-    if (path.ray.medium == 0 && path.mirrored_weight == vec3(0)) {
-        path.mirrored = mirrored;
-        path.mirrored_weight = path.throughput * scatter.weight * surface.metallic;
+    if (path.ray.medium == 0 && !path.parted) {
+        reflection = Reflection(mirrored.origin, mirrored.direction,
+                                path.throughput * scatter.weight * surface.metallic);
         surface.color *= 1.0 - surface.metallic;
         surface.metallic = 0.0;
     }
@@ -173,9 +183,15 @@ float patch_width(Path path, Hit hit, vec3 normal, const int user) {
 }
 
 /// Takes a path to what its ray hit. If it has `landed`, its throughput leaves out the surface's colour.
-int meet(inout Path path, Tree terrain, inout Hit hit, const int user, inout Surface surface) {
+int meet(inout Path path, Tree terrain, inout Hit hit, const int user, out Surface surface,
+         out Reflection reflection) {
+    // Both are set on every way out, or their old values would hold registers during the next ray.
+    surface = no_surface;
+    reflection = Reflection(vec3(0), vec3(0), vec3(0));
     const Optics from = optics_of(path.ray.medium, path.ray.model);
     const Optics into = optics_of(hit.material, hit.model);
+    if ((defers_glass && into.translucent) || (defers_mirrors && is_mirror(into.metallic, into.roughness)))
+        return deferred;
     path.moved = path.moved || has_moved(hit);
     if (with_glass && path.ray.medium != 0) {
         const float free_path = -log(1.0 - draw().x) / max(from.cloudiness, 1e-20);
@@ -198,28 +214,36 @@ int meet(inout Path path, Tree terrain, inout Hit hit, const int user, inout Sur
     if (path.density == 0.0 || !among_lamps(hit)) path.light += path.throughput * into.emission;
     const vec2 choice = user == for_camera ? draw_evenly() : draw();
     if (with_glass && choice.x < into.transmission) {
-        meet_glass(path, hit, contact, from, into, choice.y, user);
+        meet_glass(path, hit, contact, from, into, choice.y, user, reflection);
         return path.throughput == vec3(0) ? ended : goes_on;
     }
     const float width = patch_width(path, hit, contact.normal, user);
     surface = Surface(contact.before, contact.normal, -path.ray.direction,
                       color_at(into, contact.voxel, contact.within, hit.face, width),
                       with_metal ? into.metallic : 0.0, into.roughness, path.ray.medium, path.ray.model);
-    if (with_metal && meet_metal(path, surface, choice.y, user))
+    if (with_metal && user != for_camera) surface.metallic = float(choice.y < surface.metallic);
+    if (with_metal && with_mirrors && is_mirror(surface.metallic, surface.roughness) &&
+        meet_mirror(path, surface, reflection))
         return path.throughput == vec3(0) ? ended : goes_on;
     return landed;
 }
 
-/// Follows a ray of light until it lands, and returns whether it did. It never finds the sun.
-bool follow(inout Path path, out Hit hit, inout Surface surface) {
-    int state = goes_on;
+/// Follows a ray of light until it has `ended`, `landed` or been `deferred`. It never finds the sun.
+int follow(inout Path path, out Hit hit, out Surface surface) {
+    int state;
     int crossings = 0;
     do {
         hit = trace(frame.light_tree, path.ray, no_limit, frame.light_steps);
-        if (hit.material == missed) path.light += path.throughput * sky_found(path);
-        state = hit.material == missed ? ended : meet(path, frame.light_tree, hit, for_light, surface);
+        Reflection none;
+        surface = no_surface;
+        state = ended;
+        if (hit.material == missed) {
+            path.light += path.throughput * sky_found(path);
+        } else {
+            state = meet(path, frame.light_tree, hit, for_light, surface, none);
+        }
     } while (with_mirrors && state == goes_on && ++crossings < max_bounce_crossings);
-    return state == landed;
+    return state == goes_on ? ended : state;
 }
 
 /// The surface in a pixel of the G-buffer, but white, since the albedo is applied after filtering.

@@ -1,18 +1,34 @@
-// The queue of cache entries to refresh, each named by the texel of the ray that won it. Define
-// `QUEUE_ACCESS` as a memory qualifier before including this.
-const uint queue_group = group_side * group_side;
+// A list of texels that one pass fills and a later one works through, in an indirect dispatch. A pass that
+// defines `ONLY_READS_QUEUE` before including this can overlap others that read it.
 const uint groups_across = 1024;
 
-layout(binding = queue_head_slot, std430) QUEUE_ACCESS buffer QueueHead {
-    uvec3 queue_groups;  // For an indirect dispatch.
+#ifdef ONLY_READS_QUEUE
+#define QUEUE_ACCESS readonly
+#else
+#define QUEUE_ACCESS
+#endif
+layout(binding = queue_slot, std430) QUEUE_ACCESS buffer Queue {
+    uvec3 queue_groups;
     uint queue_length;
+    uint queued[];
 };
 
+/// This invocation's place in the queue, which may be beyond its end.
 uint queue_position() {
-    return (gl_WorkGroupID.y * groups_across + gl_WorkGroupID.x) * queue_group + gl_LocalInvocationIndex;
+    return (gl_WorkGroupID.y * groups_across + gl_WorkGroupID.x) * group_size + gl_LocalInvocationIndex;
 }
 
 ivec2 queued_texel(uint position) {
-    const uint both = imageLoad(queue, cache_texel(position)).x;
-    return ivec2(both & 0xFFFFu, both >> 16);
+    return ivec2(queued[position] & 0xFFFFu, queued[position] >> 16);
 }
+
+#ifndef ONLY_READS_QUEUE
+/// The queue has room for each texel once.
+void enqueue(ivec2 texel) {
+    const uint position = atomicAdd(queue_length, 1);
+    queued[position] = texel.y << 16 | texel.x;
+    if (position % group_size != 0) return;
+    atomicMax(queue_groups.x, min(position / group_size + 1, groups_across));
+    atomicMax(queue_groups.y, position / group_size / groups_across + 1);
+}
+#endif

@@ -1,10 +1,15 @@
 // The GPU's path tracer, which uses no cache and no filter. Each frame traces one whole path for each pixel,
-// with shadow rays at every matt surface, and adds it to the picture's running mean.
+// with shadow rays at every matt surface, and adds it to the picture's running mean. A dispatch does
+// only some of the picture's tiles, so that it stays short.
 #version 460
 
 #include "gpu/shaders/common/resources.glsl"
 #include "gpu/shaders/traced/direct.glsl"
 #include "gpu/shaders/common/screen.glsl"
+
+layout(push_constant) uniform Constants {
+    uint first_tile, tile_mask;  // The mask is one less than a power of two, and covers all tiles.
+};
 
 /// With the steps of their rays, these stay inside the cap that lavapipe puts on loops.
 const int most_vertices = 96;
@@ -22,26 +27,34 @@ void cross_fog(inout Path path, float distance) {
     const float depth = fog_before(path.ray.origin, path.ray.direction, path.travelled, distance);
     const vec3 point =
         path.ray.origin + path.ray.direction * fog_probe_distance(depth, path.travelled, distance, draw().x);
-    const Shadow shadow = cast_shadow(Ray(point, vec3(0, 1, 0), 0, 0), no_limit, false, no_lamp);
+    const Shadow shadow = look_up(point);
     path.light += path.throughput * (1.0 - exp(-depth)) * fog_color(path.ray.direction) * shadow.light;
     path.throughput *= exp(-depth);
 }
 
 vec3 direct_light(Surface surface) {
-    vec3 sum = sun_on(surface, draw_evenly()).light * full_sunlight();
-    if (with_lamps) {
-        const vec2 choice = draw_evenly();
-        sum += lamps_on(surface, choice, draw_evenly(), for_reference).light;
+    vec3 sum = vec3(0);
+    [[dont_unroll]] for (int source = sun_source; source <= panorama_source; ++source) {
+        if (!shines(source)) continue;
+        const Shadow shadow = cast_shadow(surface, aim_at(source, surface, true, for_reference));
+        sum += shadow.light * (source == sun_source ? full_sunlight() : vec3(1));
     }
-    return with_panorama ? sum + panorama_on(surface) : sum;
+    return sum;
+}
+
+/// Short runs of tiles are shuffled, so that each dispatch has its share of the picture's slow parts.
+ivec2 shuffled_pixel() {
+    const uint index = first_tile + gl_WorkGroupID.x;
+    const uint tile = ((index >> 2) * 0x9E3779B9u << 2 | index & 3) & tile_mask;
+    const uint across = (frame.output_size.x + group_side - 1) / group_side;
+    return ivec2(tile % across, tile / across) * group_side + ivec2(gl_LocalInvocationID.yx);
 }
 
 void main() {
-    const ivec2 pixel = this_pixel();
+    const ivec2 pixel = shuffled_pixel();
     if (!inside(pixel, frame.output_size)) return;
     seed_sampler(pixel, 9);
     Path path = path_along(camera_ray(pixel));
-    Surface surface = Surface(vec3(0), vec3(0), vec3(0), vec3(0), 0.0, 0.0, 0, 0);
     int bounces = 0;
     bool sees_through = true;
     float alpha = 1.0;
@@ -58,9 +71,12 @@ void main() {
             alpha -= clear;
             break;
         }
-        if (with_fog && bounces == 0 && path.ray.medium == 0) cross_fog(path, hit.distance);
+        if (with_fog && frame.fog_distance > 0.0 && bounces == 0 && path.ray.medium == 0)
+            cross_fog(path, hit.distance);
         const int medium = path.ray.medium;
-        const int state = meet(path, tree, hit, for_reference, surface);
+        Surface surface;
+        Reflection none;
+        const int state = meet(path, tree, hit, for_reference, surface, none);
         if (state == ended) break;
         sees_through = sees_through && path.ray.medium != medium;
         if (state == goes_on) continue;

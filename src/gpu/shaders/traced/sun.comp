@@ -4,17 +4,22 @@
 
 #include "gpu/shaders/common/resources.glsl"
 #include "gpu/shaders/traced/direct.glsl"
-#include "gpu/shaders/common/screen.glsl"
+#include "gpu/shaders/traced/ray_pass.glsl"
 
-void main() {
-    const ivec2 pixel = this_pixel();
-    if (!inside(pixel, frame.size)) return;
+ivec2 size_of_pass() {
+    return frame.size;
+}
+
+bool shade(ivec2 pixel) {
     const SurfacePoint position = unpack_point(imageLoad(positions, pixel));
-    Shadow shadow = Shadow(vec3(0), 0.0, false);
+    Shadow shadow = no_light;
     if (position.facing != 0) {
+        const Surface surface = surface_of(position, imageLoad(view_directions, pixel));
+        if (defers_glass && surface.medium != 0) return false;
         seed_sampler(pixel, 2);
-        shadow = sun_on(surface_of(position, imageLoad(view_directions, pixel)), draw_evenly());
+        shadow = cast_shadow(surface, aim_at(sun_source, surface, true, for_light));
     }
     const float penumbra = 2.0 * shadow.blocker * sqrt(2.0 * frame.sun_depth);
     imageStore(filter_out, pixel, vec4(storable(shadow.light), min(penumbra, 6e4)));
+    return !shadow.deferred;
 }

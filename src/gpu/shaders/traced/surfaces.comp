@@ -6,46 +6,81 @@
 #include "gpu/shaders/common/resources.glsl"
 #include "gpu/shaders/common/debug_colors.glsl"
 #include "gpu/shaders/traced/paths.glsl"
-#include "gpu/shaders/common/screen.glsl"
+#include "gpu/shaders/traced/ray_pass.glsl"
 
-vec3 debug_color(Hit first, Surface surface, bool lands) {
-    if (frame.view == steps_view) return false_color(sqrt(min(float(first.steps) / 256.0, 1.0)));
-    return lands ? surface_debug_color(surface.color, surface.normal, first.level) : vec3(0);
+ivec2 size_of_pass() {
+    return frame.size;
 }
 
-/// `apparent_point` is where the surface seems to be, and `shift` how far it has moved since the last frame.
-vec2 motion_of(vec2 point, vec3 apparent_point, vec3 shift) {
-    const vec4 before = project(frame.old_lens, apparent_point - shift - frame.old_lens.eye);
-    return before.w > 0.0 ? 0.5 * before.xy / before.w + 0.5 - point : vec2(4);
-}
-
-void main() {
-    const ivec2 pixel = this_pixel();
-    if (!inside(pixel, frame.size)) return;
-    seed_sampler(pixel, 1);
+Ray eye_ray(ivec2 pixel) {
     Ray eye = Ray(vec3(0), vec3(0), 0, 0);
     ray_through(frame.lens, sample_point(pixel), eye.origin, eye.direction);
     eye.direction = normalize(eye.direction);
-    const vec4 blade = with_foliage ? imageLoad(blades, pixel) : vec4(0);
+    return eye;
+}
 
-    Path path = path_along(eye);
-    Surface surface = Surface(vec3(0), vec3(0), -eye.direction, vec3(0), 0.0, 0.0, 0, 0);
-    Hit hit, first;
-    float fog_share = 0.0;
-    float fog_length = 0.0;
-    float alpha = 1.0;
-    int state = goes_on;
+/// The reflection's ray goes in the texels that "reflect.comp" will overwrite with its hit.
+void set_aside(ivec2 pixel, Reflection reflection, Path path) {
+    const ivec2 texel = pixel + ivec2(0, frame.mirror_row);
+    imageStore(hit_positions, texel, floatBitsToUint(vec4(reflection.origin, path.travelled)));
+    imageStore(hit_weights, texel, uvec4(floatBitsToUint(reflection.direction), path.scattered));
+    imageStore(hit_light, texel, vec4(reflection.weight, 0));
+}
+
+/// What a camera's path has found, apart from its last surface.
+struct View {
+    float fog_share, fog_length;
+    float cover;  ///< The distance to the first surface that cannot be seen through, or 0 until then.
+    float alpha;
+    float debug_value;  ///< The steps or the level of the first ray.
+};
+
+void store_view(ivec2 pixel, Path path, View view, bool lands, Hit hit, Surface surface) {
+    const Ray eye = eye_ray(pixel);
+    const bool moved = lands && has_moved(hit);
+    const vec3 shift = moved ? surface.point - vec4(surface.point, 1) * part_motion(hit.model) : vec3(0);
+    const vec3 apparent_point = eye.origin + reprojected_distance(max(path.travelled, 1e-3)) * eye.direction;
+    vec3 shown = path.light;
+    if (frame.view == steps_view) {
+        shown = false_color(sqrt(min(view.debug_value / 256.0, 1.0)));
+    } else if (frame.view >= levels_view && frame.view <= albedo_view) {
+        shown = lands ? surface_debug_color(surface.color, surface.normal, int(view.debug_value)) : vec3(0);
+    }
+    const uint flags = (moved ? moved_flag : 0) | (path.parted ? reflects_flag : 0);
+    const uint finish = packUnorm4x8(vec4(0, 0, surface.metallic, surface.roughness)) | surface.medium;
+    const uint lengths =
+        floatBitsToUint(view.fog_length) & 0xFFFF0000u | packHalf2x16(vec2(dot(shift, surface.normal), 0));
+    imageStore(positions, pixel,
+               texel_of(SurfacePoint(surface.point, lands ? pack_direction(surface.normal) : 0)));
+    imageStore(view_directions, pixel,
+               uvec4(pack_direction(surface.view) | flags, finish, surface.model, lengths));
+    imageStore(albedo, pixel, vec4(lands ? path.throughput * surface.color : vec3(0), view.alpha));
+    imageStore(emission, pixel, vec4(storable(shown), view.fog_share));
+    imageStore(motion, pixel,
+               vec4(motion_of(sample_point(pixel), apparent_point - shift), path.travelled,
+                    view.cover > 0.0 ? view.cover : sky_distance));
+}
+
+bool shade(ivec2 pixel) {
+    seed_sampler(pixel, 1);
+    Path path = path_along(eye_ray(pixel));
+    View view = View(0.0, 0.0, 0.0, 1.0, 0.0);
+    const vec3 forward = path.ray.direction;
+    Surface surface;
+    Hit hit;
+    int state;
     int crossings = 0;
     do {
-        const bool straight = path.ray.medium == 0 && dot(path.ray.direction, eye.direction) > 0.9999;
-        const bool to_blade = straight && blade.w > path.travelled;
-        hit = trace(frame.view_tree, path.ray, to_blade ? blade.w - path.travelled : no_limit, view_steps);
-        if (crossings == 0) first = hit;
-        if (hit.material == missed && !to_blade) {
+        const bool straight = path.ray.medium == 0 && dot(path.ray.direction, forward) > 0.9999;
+        const float to_blade = straight && has_foliage() ? imageLoad(blades, pixel).w - path.travelled : 0.0;
+        hit = trace(frame.view_tree, path.ray, to_blade > 0.0 ? to_blade : no_limit, view_steps);
+        if (crossings == 0) view.debug_value = float(frame.view == steps_view ? hit.steps : hit.level);
+        surface = no_surface;
+        if (hit.material == missed && to_blade <= 0.0) {
             const float clear =
                 frame.transparent != 0 && straight ? min(-largest(-path.throughput), 1.0) : 0.0;
             path.light += (path.throughput - clear) * sky_at_end(path);
-            alpha -= clear;
+            view.alpha -= clear;
             if (crossings == 0) path.travelled = sky_distance;
             state = ended;
             break;
@@ -53,44 +88,29 @@ void main() {
         if (with_fog && path.ray.medium == 0) {
             const float kept =
                 exp(-fog_before(path.ray.origin, path.ray.direction, path.travelled, hit.distance));
-            fog_share += (1.0 - kept) * luminance(path.throughput);
+            view.fog_share += (1.0 - kept) * luminance(path.throughput);
             path.throughput *= kept;
-            if (straight) fog_length = path.travelled + hit.distance;
+            if (straight) view.fog_length = path.travelled + hit.distance;
         }
+        const int medium = path.ray.medium;
         if (with_foliage && hit.material == missed) {
             // It is lit as the ground at its root is.
-            surface = Surface(blade.xyz, vec3(0, 1, 0), vec3(0, 1, 0), imageLoad(blade_colors, pixel).rgb,
-                              0.0, 0.0, 0, 0);
-            path.travelled = blade.w;
+            surface = Surface(imageLoad(blades, pixel).xyz, vec3(0, 1, 0), vec3(0, 1, 0),
+                              imageLoad(blade_colors, pixel).rgb, 0.0, 0.0, 0, 0);
+            path.travelled += to_blade;
             state = landed;
-            break;
+        } else {
+            Reflection reflection;
+            state = meet(path, frame.view_tree, hit, for_camera, surface, reflection);
+            if (with_mirrors && reflection.weight != vec3(0)) {
+                set_aside(pixel, reflection, path);
+                path.parted = true;
+            }
         }
-        state = meet(path, frame.view_tree, hit, for_camera, surface);
+        const bool sees_through = state == goes_on && (path.ray.medium != medium || hit.face == no_face);
+        if (view.cover == 0.0 && !sees_through) view.cover = max(path.travelled, 1e-6);
     } while (with_mirrors && state == goes_on && ++crossings < max_crossings);
-
-    const bool lands = state == landed;
-    const bool debugs = frame.view >= levels_view && frame.view <= albedo_view;
-    const vec3 shift =
-        lands && has_moved(hit) ? surface.point - vec4(surface.point, 1) * part_motion(hit.model) : vec3(0);
-    const vec3 apparent_point = eye.origin + reprojected_distance(max(path.travelled, 1e-3)) * eye.direction;
-    const uint finish = packUnorm4x8(vec4(0, 0, surface.metallic, surface.roughness)) | surface.medium;
-    imageStore(positions, pixel,
-               texel_of(SurfacePoint(surface.point, lands ? pack_direction(surface.normal) : 0)));
-    imageStore(view_directions, pixel,
-               uvec4(pack_direction(surface.view) | uint(lands && has_moved(hit)) << 31, finish,
-                     surface.model, floatBitsToUint(fog_length)));
-    imageStore(albedo, pixel, vec4(lands ? path.throughput * surface.color : vec3(0), alpha));
-    imageStore(emission, pixel,
-               vec4(storable(debugs ? debug_color(first, surface, lands) : path.light), fog_share));
-    imageStore(motion, pixel,
-               vec4(motion_of(sample_point(pixel), apparent_point, shift), path.travelled,
-                    dot(shift, surface.normal)));
-    if (with_mirrors) {
-        // The reflection's ray is stored in the texels that "reflect.comp" will overwrite with its hit.
-        const ivec2 texel = pixel + ivec2(0, frame.mirror_row);
-        imageStore(hit_positions, texel,
-                   uvec4(floatBitsToUint(path.mirrored.origin), floatBitsToUint(first.distance)));
-        imageStore(hit_weights, texel, uvec4(floatBitsToUint(path.mirrored.direction), path.scattered));
-        imageStore(hit_light, texel, vec4(path.mirrored_weight, 0));
-    }
+    if (state == deferred) return false;
+    store_view(pixel, path, view, state == landed, hit, surface);
+    return true;
 }

@@ -1,10 +1,12 @@
-// History validation. It compares the light that "probe.comp" traced afresh with the light on show. If they
+// History validation. It compares the light that "gather.comp" traced afresh with the light on show. If they
 // drift apart by more than noise explains, it marks the radiance cache and the history as stale. The cache
 // feeds on itself, so without this a room would glow for seconds after its door had shut.
 #version 460
 
 #include "gpu/shaders/common/resources.glsl"
 #include "gpu/shaders/common/screen.glsl"
+#include "gpu/shaders/common/group_sum.glsl"
+#include "gpu/shaders/traced/probes.glsl"
 
 layout(binding = validation_slot, std430) buffer HistoryValidation {
     int stale_index;  // Copied into `FrameData` for the next frame.
@@ -15,19 +17,17 @@ layout(binding = validation_slot, std430) buffer HistoryValidation {
 const float drift_rate = 0.3, variance_rate = 0.05;
 const float tolerated_drift = 0.05, deviations = 3.0;
 
-shared vec4 sums[group_side * group_side];
-
 void main() {
-    const int each = probes_across / group_side;
     vec4 sum = vec4(0);
-    for (int i = 0; i < each * each; ++i) {
-        const vec2 both = imageLoad(probes, this_pixel() * each + ivec2(i % each, i / each)).xy;
-        sum += vec4(both, (both.x - both.y) * (both.x - both.y), 0);
+    for (uint probe = gl_LocalInvocationIndex; probe < probes_across * probes_across; probe += group_size) {
+        const vec4 shown = imageLoad(light, pixel_of_probe(probe));
+        const bool counts = shown.a > 0.0 && imageLoad(positions, pixel_of_probe(probe)).w != 0;
+        const vec2 both =
+            vec2(luminance(imageLoad(fresh_light, gathered_texel(probe)).rgb), luminance(shown.rgb));
+        if (counts) sum += vec4(both, (both.x - both.y) * (both.x - both.y), 0);
     }
-    sums[gl_LocalInvocationIndex] = sum;
-    barrier();
+    sum = group_sum(sum);
     if (gl_LocalInvocationIndex != 0) return;
-    for (int i = 1; i < group_side * group_side; ++i) sum += sums[i];
     const float level = sum.x + sum.y + 1e-12;
     // History needs a few frames to take in what was found last time.
     const bool settling = frame.index - stale_index < 3 || frame.sample_index < 3;

@@ -1,0 +1,81 @@
+// A queue of compiles, with the urgent ones in front. The cache is saved whenever a worker runs out of them.
+#include "gpu/vulkan/pipelines.h"
+
+namespace karst::gpu {
+namespace {
+
+constexpr unsigned most_compilers = 4;
+
+bool is_ready(const std::shared_future<Pipeline>& pipeline) {
+    return pipeline.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+}
+
+}  // namespace
+
+Pipelines::~Pipelines() {
+    for (std::jthread& worker : workers_) worker.request_stop();
+    workers_.clear();
+    if (compiled_ > 0) cache_.save();
+}
+
+const std::shared_future<Pipeline>& Pipelines::enqueue(Key key, Urgency urgency) {
+    const auto [entry, is_new] = pipelines_.try_emplace(key);
+    const std::scoped_lock lock(mutex_);
+    if (is_new) {
+        queue_.push_back({key, std::packaged_task<Pipeline()>([this, key] {
+                              Pipeline pipeline(device_, cache_.handle(), *key.first, key.second);
+                              ++compiled_;
+                              return pipeline;
+                          })});
+        entry->second = queue_.back().compile.get_future();
+        queued_.notify_one();
+    }
+    const auto job = std::ranges::find(queue_, key, &Job::key);
+    if (urgency == Urgency::now && job != queue_.end()) std::rotate(queue_.begin(), job, job + 1);
+    return entry->second;
+}
+
+bool Pipelines::compile_one() {
+    std::unique_lock lock(mutex_);
+    if (queue_.empty()) return false;
+    Job job = std::move(queue_.front());
+    queue_.pop_front();
+    lock.unlock();
+    job.compile();
+    return true;
+}
+
+void Pipelines::work(const std::stop_token& stop) {
+    while (!stop.stop_requested()) {
+        if (compile_one()) continue;
+        cache_.save();
+        std::unique_lock lock(mutex_);
+        queued_.wait(lock, stop, [this] { return !queue_.empty(); });
+    }
+}
+
+int Pipelines::request(std::span<const Pass* const> passes, int features, Urgency urgency) {
+    int unready = 0;
+    for (const Pass* const pass : passes)
+        unready += is_ready(enqueue(key_of(*pass, features), urgency)) ? 0 : 1;
+    // Half of the cores are left to the frames that are drawn meanwhile.
+    const unsigned wanted = std::clamp(std::thread::hardware_concurrency() / 2, 1u, most_compilers);
+    while (unready > 0 && workers_.size() < wanted)
+        workers_.emplace_back([this](const std::stop_token& stop) { work(stop); });
+    return unready;
+}
+
+const Pipeline& Pipelines::get(const Pass& pass, int features) {
+    const Key key = key_of(pass, features);
+    const std::shared_future<Pipeline>& pipeline = enqueue(key, Urgency::now);
+    while (!is_ready(pipeline) && compile_one()) {
+    }
+    try {
+        return pipeline.get();
+    } catch (...) {
+        pipelines_.erase(key);
+        throw;
+    }
+}
+
+}  // namespace karst::gpu

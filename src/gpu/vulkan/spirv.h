@@ -1,0 +1,24 @@
+// Reads from a compiled shader which resources it uses, so that no table has to repeat that.
+#pragma once
+
+#include <vulkan/vulkan.h>
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace karst::gpu {
+
+using Spirv = std::span<const std::uint32_t>;
+
+struct Binding {
+    int slot;
+    VkDescriptorType type;
+    bool written;  ///< An image that the code stores to, or a storage buffer that is not `readonly`.
+};
+
+/// For Karst's own shaders: they have one set of descriptors, no arrays of them, and no unused ones; and they
+/// pass no storage image to a function.
+[[nodiscard]] std::vector<Binding> bindings_of(Spirv code);
+
+}  // namespace karst::gpu
