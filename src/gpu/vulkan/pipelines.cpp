@@ -18,12 +18,25 @@ Pipelines::~Pipelines() {
     if (compiled_ > 0) cache_.save();
 }
 
+/// Uniform buffers save registers on a real GPU. But lavapipe 22.3 may compile their values into a shader,
+/// for each dispatch anew, and never frees those copies.
+Pipeline Pipelines::compile(Key key) const {
+    Pass pass = *key.first;
+    if (!is_lavapipe_) return {device_, cache_.handle(), pass, key.second};
+    const std::vector<std::uint32_t> shader = without_uniform_buffers(pass.shader);
+    const std::vector<std::uint32_t> fragment =
+        pass.draws() ? without_uniform_buffers(pass.fragment) : std::vector<std::uint32_t>();
+    pass.shader = shader;
+    pass.fragment = fragment;
+    return {device_, cache_.handle(), pass, key.second};
+}
+
 const std::shared_future<Pipeline>& Pipelines::enqueue(Key key, Urgency urgency) {
     const auto [entry, is_new] = pipelines_.try_emplace(key);
     const std::scoped_lock lock(mutex_);
     if (is_new) {
         queue_.push_back({key, std::packaged_task<Pipeline()>([this, key] {
-                              Pipeline pipeline(device_, cache_.handle(), *key.first, key.second);
+                              Pipeline pipeline = compile(key);
                               ++compiled_;
                               return pipeline;
                           })});

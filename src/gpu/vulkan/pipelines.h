@@ -18,7 +18,9 @@ namespace karst::gpu {
 class Pipelines {
 public:
     Pipelines(const PhysicalDevice& chosen, VkDevice device, const GpuOptions& options)
-        : device_(device), cache_(chosen, device, options) {}
+        : device_(device),
+          is_lavapipe_(chosen.compiles_late && chosen.info.kind == GpuKind::software),
+          cache_(chosen, device, options) {}
     Pipelines(const Pipelines&) = delete;
     Pipelines& operator=(const Pipelines&) = delete;
     /// Waits for the compiles that have begun, and drops the rest.
@@ -43,11 +45,13 @@ private:
         return {&pass, (features & pass.features) | pass.variant};
     }
     const std::shared_future<Pipeline>& enqueue(Key key, Urgency urgency);
+    [[nodiscard]] Pipeline compile(Key key) const;
     /// Runs the first job of the queue. False if there is none.
     bool compile_one();
     void work(const std::stop_token& stop);
 
     VkDevice device_;
+    bool is_lavapipe_;
     PipelineCache cache_;
     std::map<Key, std::shared_future<Pipeline>> pipelines_;
     std::atomic<int> compiled_ = 0;

@@ -13,7 +13,7 @@ using Kind = Buffer::Kind;
 VkBufferUsageFlags usage_of(Kind kind) {
     switch (kind) {
         case Kind::staging: return 0;
-        case Kind::uniform: return VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT;
+        case Kind::uniform: return VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT | VK_BUFFER_USAGE_STORAGE_BUFFER_BIT;
         case Kind::storage: return VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT;
         case Kind::meshes: return VK_BUFFER_USAGE_UNIFORM_TEXEL_BUFFER_BIT | VK_BUFFER_USAGE_INDEX_BUFFER_BIT;
         default: return VK_BUFFER_USAGE_UNIFORM_TEXEL_BUFFER_BIT;

@@ -15,7 +15,7 @@ class Buffer {
 public:
     enum class Kind : std::uint8_t {
         staging,  ///< On the host. The others are on the device.
-        uniform,
+        uniform,  ///< Lavapipe reads it as a storage buffer.
         storage,  ///< Also for indirect commands.
         bytes,    ///< A texel buffer, as are the rest.
         words,

@@ -1,4 +1,4 @@
-// Reads from a compiled shader which resources it uses, so that no table has to repeat that.
+// The resources of a compiled shader, read from its code so that no table has to repeat them.
 #pragma once
 
 #include <vulkan/vulkan.h>
@@ -20,5 +20,8 @@ struct Binding {
 /// For Karst's own shaders: they have one set of descriptors, no arrays of them, and no unused ones; and they
 /// pass no storage image to a function.
 [[nodiscard]] std::vector<Binding> bindings_of(Spirv code);
+
+/// The same shader, reading its uniform buffers as storage buffers.
+[[nodiscard]] std::vector<std::uint32_t> without_uniform_buffers(Spirv code);
 
 }  // namespace karst::gpu
