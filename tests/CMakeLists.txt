@@ -118,6 +118,7 @@ if(KARST_GPU AND NOT KARST_SANITIZE)
         target_sources(gpu_tests PRIVATE gpu/light_test.cpp gpu/mesh_test.cpp gpu/picture_test.cpp gpu/shapes_test.cpp gpu/streaming_test.cpp
                        gpu/last_material_test.cpp)
         target_link_libraries(gpu_tests PRIVATE light_lab Vulkan::Vulkan ${CMAKE_DL_LIBS})
+        target_sources(gpu_tests PRIVATE gpu/device_test.cpp gpu/wrapped_device.cpp)
     endif()
 endif()
 if(KARST_APP AND KARST_SCRIPT)

@@ -70,6 +70,23 @@ TEST_F(GpuShapes, AreLitAsOnTheCpu) {
     }
 }
 
+TEST_F(GpuShapes, TheSunShinesThroughTheHolesOfLeaves) {
+    Studio studio = yard();
+    Image lattice(2, 2, glm::vec4(1));
+    lattice.at(0, 0) = lattice.at(0, 1) = glm::vec4(0);
+    studio.options.textures["lattice"] = std::make_shared<Image>(lattice);
+    Material leaves{.opacity = Opacity::cut_out};
+    leaves.textures.fill("lattice");
+    studio.add({{-30, 12, -30}, {30, 13, 30}}, leaves);
+    studio.lighting = {{.direction = {0, 1, 0}}, UniformSky{glm::vec3(0)}};
+    studio.camera = {{0, 10, 1}, {0, 0, 0}, 60};
+    const Shot shot = shot_of(studio);
+    Renderer renderer = make_renderer();
+    const double truth = mean_luminance(truth_of(shot, 32, small().size));
+    ASSERT_GT(truth, 0.05);
+    EXPECT_NEAR(mean_luminance(radiance_after(renderer, shot, 16)) / truth, 1, 0.1);
+}
+
 TEST_F(GpuShapes, ARoomRoofedWithSlabsIsBlack) {
     Studio studio = yard();
     studio.add_room({{-6, 0, -6}, {6, 5, 6}}, {.color = glm::vec3(0.8f)});

@@ -1,44 +1,8 @@
 // Uploads, and devices that run out of memory or are lost.
-#include <dlfcn.h>
-#include <vulkan/vulkan.h>
-
 #include "core/block_allocator.h"
 #include "gpu/gpu_test.h"
+#include "gpu/wrapped_device.h"
 #include "support/worlds.h"
-
-namespace {
-
-constexpr VkDeviceSize plenty = VkDeviceSize{1} << 40;
-VkDeviceSize memory_size = plenty;
-std::map<VkDeviceMemory, VkDeviceSize> allocated;
-bool device_lost = false;
-
-}  // namespace
-
-// These stand in front of the loader's functions.
-// NOLINTBEGIN(readability-identifier-naming, readability-inconsistent-declaration-parameter-name)
-VkResult vkAllocateMemory(VkDevice device, const VkMemoryAllocateInfo* info,
-                          const VkAllocationCallbacks* callbacks, VkDeviceMemory* memory) {
-    VkDeviceSize total = info->allocationSize;
-    for (const auto& [handle, size] : allocated) total += size;
-    if (total > memory_size) return VK_ERROR_OUT_OF_DEVICE_MEMORY;
-    const VkResult result = reinterpret_cast<PFN_vkAllocateMemory>(dlsym(RTLD_NEXT, "vkAllocateMemory"))(
-        device, info, callbacks, memory);
-    if (result == VK_SUCCESS) allocated[*memory] = info->allocationSize;
-    return result;
-}
-
-void vkFreeMemory(VkDevice device, VkDeviceMemory memory, const VkAllocationCallbacks* callbacks) {
-    allocated.erase(memory);
-    reinterpret_cast<PFN_vkFreeMemory>(dlsym(RTLD_NEXT, "vkFreeMemory"))(device, memory, callbacks);
-}
-
-VkResult vkQueueSubmit(VkQueue queue, std::uint32_t count, const VkSubmitInfo* submits, VkFence fence) {
-    if (device_lost) return VK_ERROR_DEVICE_LOST;
-    return reinterpret_cast<PFN_vkQueueSubmit>(dlsym(RTLD_NEXT, "vkQueueSubmit"))(queue, count, submits,
-                                                                                  fence);
-}
-// NOLINTEND(readability-identifier-naming, readability-inconsistent-declaration-parameter-name)
 
 namespace karst::test {
 namespace {
@@ -50,10 +14,7 @@ protected:
         shot.voxels = must(world.snapshot(loader));
     }
 
-    void TearDown() override {
-        memory_size = plenty;
-        device_lost = false;
-    }
+    void TearDown() override { wrapped() = {}; }
 
     /// One frame, with no history.
     Image glance(Renderer& renderer) const {
@@ -146,18 +107,20 @@ TEST_F(GpuStreaming, SurvivesADeviceThatRefusesMemory) {
     shot.voxels = must(world.snapshot(loader));
     settings.size = {320, 180};
     for (const VkDeviceSize megabytes : {64, 48, 40, 32, 24}) {
-        memory_size = megabytes << 20;
+        wrapped().refuses_beyond = megabytes << 20;
         Renderer renderer = make_renderer(settings);
         for (int i = 0; i < 4; ++i) ASSERT_TRUE(ok(renderer.draw(shot.frame()))) << megabytes;
-        memory_size = plenty;
+        wrapped().refuses_beyond = WrappedDevice().refuses_beyond;
         EXPECT_GT(covered(must(renderer.radiance())), 0.4) << megabytes;
         const RenderStats stats = renderer.stats();
         EXPECT_TRUE(megabytes > 40 || stats.dropped_chunks > 0 || stats.traced_size.width < 320) << megabytes;
     }
 
+    EXPECT_EQ(wrapped().pipelines_destroyed, 0);
+
     // There is room for one set of images, but not for the old ones beside the new.
     shot.voxels = {};
-    memory_size = 40 << 20;
+    wrapped().refuses_beyond = 40 << 20;
     Renderer renderer = make_renderer(settings);
     for (const int height : {180, 178}) {
         settings.size.height = height;
@@ -165,7 +128,7 @@ TEST_F(GpuStreaming, SurvivesADeviceThatRefusesMemory) {
         must(renderer.draw(shot.frame()));
         EXPECT_EQ(renderer.stats().traced_size.height, height);
     }
-    memory_size = 100;
+    wrapped().refuses_beyond = 100;
     settings.size = {64, 64};
     must(renderer.configure(settings));
     EXPECT_TRUE(fails_with(renderer.draw(shot.frame()), "out of GPU memory"));
@@ -174,9 +137,9 @@ TEST_F(GpuStreaming, SurvivesADeviceThatRefusesMemory) {
 TEST_F(GpuStreaming, ALostDeviceSaysWhatStillWorks) {
     Renderer renderer = make_renderer(settings);
     must(renderer.draw(shot.frame()));
-    device_lost = true;
+    wrapped().lost = true;
     EXPECT_TRUE(fails_with(renderer.draw(shot.frame()), "stopped responding"));
-    device_lost = false;
+    wrapped().lost = false;
     EXPECT_TRUE(fails_with(renderer.picture(), "the CPU path tracer still works"));
 }
 
