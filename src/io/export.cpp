@@ -9,6 +9,7 @@
 #include "io/vox_export.h"
 #include "karst/formats/schematic_file.h"
 #include "karst/save/check.h"
+#include "voxel/graph/posing.h"
 
 namespace karst::io {
 namespace {
@@ -233,11 +234,9 @@ private:
     void report_left_out(const std::filesystem::path& input, const VoxelFile& file, bool keeps_nodes) {
         const ModelSet& set = file.content;
         Lines things = file.left_out;
-        const auto is_hidden = [&](const Instance& node) {
-            return node.hidden || (set.layers.contains(node.layer) && set.layers.at(node.layer).hidden);
-        };
+        const auto hidden = [&](const Instance& node) { return is_hidden(set, node); };
         if (!keeps_nodes && set.layers.size() > 1) things.emplace_back("layers");
-        if (!keeps_nodes && std::ranges::any_of(set.nodes, is_hidden)) things.emplace_back("hidden objects");
+        if (!keeps_nodes && std::ranges::any_of(set.nodes, hidden)) things.emplace_back("hidden objects");
         if (!things.empty())
             report.notes.push_back(fmt::format("{}: left out {}", input.string(), fmt::join(things, "; ")));
     }

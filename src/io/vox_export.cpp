@@ -88,7 +88,7 @@ ModelSet gather_for_vox(Volume terrain, const Scene& scene, const Box& region, i
 }
 
 std::vector<std::string> fit_into_editor(ModelSet& set, bool may_move) {
-    constexpr int reach = 1000;  // As issue 66 of github.com/ephtracy/voxel-model gives it.
+    constexpr int reach = 1000;  // From github.com/ephtracy/voxel-model/issues/66.
     std::map<const Volume*, Box> bounds;
     Box box;
     for (const PlacedVolume& placed : must(set.at_frame())) {

@@ -251,8 +251,7 @@ Result<std::vector<InstanceId>> Models::unpack(InstanceId id) {
     const FrameRange range = group->playback.range.value_or(set->frames());
     std::vector<InstanceId> ids;
     for (Instance node : set->nodes) {
-        const auto layer = set->layers.find(node.layer);
-        node.hidden = node.hidden || (layer != set->layers.end() && layer->second.hidden);
+        node.hidden = is_hidden(*set, node);
         node.parent = node.parent == InstanceId() ? id : ids[node.parent.number - 1];
         node.frame = group->frame;
         node.playing = group->playing;

@@ -110,6 +110,11 @@ int shown_frame(FrameRange frames, const Instance& instance, int frame) {
     return static_cast<int>(instance.playback.range ? own : wrapped(frames.first + own, frames));
 }
 
+bool is_hidden(const ModelSet& model, const Instance& node) {
+    const auto layer = model.layers.find(node.layer);
+    return node.hidden || (layer != model.layers.end() && layer->second.hidden);
+}
+
 std::vector<PosedNode> pose_nodes(const ModelSet& model, int frame) {
     // By id, where 0 stands for the asset itself, and for none.
     struct Links {
@@ -119,8 +124,7 @@ std::vector<PosedNode> pose_nodes(const ModelSet& model, int frame) {
     for (auto id = static_cast<std::uint32_t>(model.nodes.size()); id > 0; --id) {
         const Instance& node = model.nodes[id - 1];
         assert(node.parent.number < id);
-        const auto layer = model.layers.find(node.layer);
-        if (node.hidden || (layer != model.layers.end() && layer->second.hidden)) continue;
+        if (is_hidden(model, node)) continue;
         links[id].next_sibling = std::exchange(links[node.parent.number].first_child, id);
     }
 

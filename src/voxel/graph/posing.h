@@ -39,6 +39,9 @@ struct Placement {
 /// The frame of its model that an instance shows then. `frames` are the model's.
 [[nodiscard]] int shown_frame(FrameRange frames, const Instance& instance, int frame);
 
+/// Whether a node of an asset is hidden itself, or lies on a hidden layer. Its parents are not looked at.
+[[nodiscard]] bool is_hidden(const ModelSet& model, const Instance& node);
+
 /// A visible node of an asset at some frame.
 struct PosedNode {
     std::uint32_t node = 0;                 ///< An index into `ModelSet::nodes`.
