@@ -50,7 +50,7 @@ private:
     auto unless_failed(Work work) -> decltype(guarded(work)) {
         if (failure_) return tl::unexpected(*failure_);
         auto result = guarded(work);
-        if (!result) failure_ = result.error();
+        if (!result && result.error().code == ErrorCode::device) failure_ = result.error();
         return result;
     }
 

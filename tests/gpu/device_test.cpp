@@ -15,6 +15,7 @@ namespace {
 
 class GpuDevices : public GpuTest {
 protected:
+    GpuDevices() { wrapped() = {}; }
     void TearDown() override { wrapped() = {}; }
 
     /// A device is described when it is opened, so these are opened after the wrapper is set.
@@ -54,9 +55,12 @@ TEST_F(GpuDevices, ASmallHeapIsKeptToThoughItRefusesNothing) {
     must(renderer.configure(settings));
     EXPECT_TRUE(fails_with(renderer.draw(floor_and_sky().frame()), "out of GPU memory"));
     EXPECT_LT(wrapped().peak_bytes, wrapped().heap_bytes);
+    must(renderer.configure(small()));
+    expect_the_floor(radiance_after(renderer, floor_and_sky(), 1));
+    EXPECT_EQ(renderer.stats().traced_size.width, small().size.width);
 }
 
-TEST_F(GpuDevices, MemoryIsGivenBackWhenTheBudgetShrinks) {
+TEST_F(GpuDevices, MemoryFollowsTheDriversBudgetDownAndUp) {
     wrapped().budget_bytes = 1 << 30;
     RenderSettings settings = small(RenderMethod::traced, DebugView::albedo);
     settings.size = {240, 135};
@@ -66,9 +70,13 @@ TEST_F(GpuDevices, MemoryIsGivenBackWhenTheBudgetShrinks) {
     shot.voxels = {};
     must(renderer.draw(shot.frame()));
     EXPECT_EQ(renderer.stats().traced_size.width, 240);
-    wrapped().budget_bytes = wrapped().allocated_bytes() - (1 << 20);
+    wrapped().budget_bytes = wrapped().allocated_bytes() - (1 << 19);
     for (int i = 0; i < 64; ++i) must(renderer.draw(shot.frame()));
     EXPECT_LE(wrapped().allocated_bytes(), wrapped().budget_bytes);
+    EXPECT_LT(renderer.stats().traced_size.width, 240);
+    wrapped().budget_bytes = 1 << 30;
+    for (int i = 0; i < 64; ++i) must(renderer.draw(shot.frame()));
+    EXPECT_EQ(renderer.stats().traced_size.width, 240);
     EXPECT_EQ(wrapped().pipelines_destroyed, 0);
 }
 
@@ -224,12 +232,12 @@ TEST_F(GpuDevices, ThePathTracerSubmitsAPictureInSlices) {
 }
 
 TEST(GpuPathSlices, SettleNearTheirTimeOnAnyDevice) {
-    for (const double seconds_a_tile : {1e-3, 1e-4, 3e-6}) {
+    for (const double seconds_a_tile : {3e-4, 1e-4, 3e-6}) {
         gpu::PathSlices slices;
         for (int i = 0; i < 8; ++i) {
-            EXPECT_LT(slices.tiles() * seconds_a_tile, i == 0 ? 0.2 : 0.051);
+            EXPECT_LT(slices.tiles() * seconds_a_tile, 0.051);
             slices.note(slices.tiles(), slices.tiles() * seconds_a_tile);
-            slices.note(1, seconds_a_tile + 1e-3);
+            slices.note(1, 0.2);
         }
         EXPECT_NEAR(slices.tiles() * seconds_a_tile, 0.05, 0.002);
         slices.restart();

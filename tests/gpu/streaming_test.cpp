@@ -10,6 +10,7 @@ namespace {
 class GpuStreaming : public GpuTest {
 protected:
     GpuStreaming() {
+        wrapped() = {};
         world.wait();
         shot.voxels = must(world.snapshot(loader));
     }

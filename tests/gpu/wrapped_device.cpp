@@ -230,9 +230,10 @@ void vkCmdPipelineBarrier(VkCommandBuffer commands, VkPipelineStageFlags before,
 VkResult vkQueueSubmit(VkQueue queue, std::uint32_t count, const VkSubmitInfo* submits, VkFence fence) {
     if (wrapped().lost) return VK_ERROR_DEVICE_LOST;
     ++wrapped().submissions;
+    const bool waits = std::ranges::any_of(std::span(submits, count), &VkSubmitInfo::waitSemaphoreCount);
     for (const VkSubmitInfo& batch : std::span(submits, count)) {
         for (VkCommandBuffer commands : std::span(batch.pCommandBuffers, batch.commandBufferCount)) {
-            if (wrapped().with_dispatches.erase(commands) > 0 && batch.waitSemaphoreCount > 0)
+            if (wrapped().with_dispatches.erase(commands) > 0 && waits)
                 ++wrapped().dispatches_behind_semaphores;
         }
     }

@@ -19,7 +19,8 @@ class Context;
 
 struct GpuOptions {
     bool allow_software = true;  ///< Whether a driver that runs on the CPU will do, if there is no other.
-    /// If set, Vulkan's validation layer must be installed, and its warnings and errors come here.
+    /// If set, Vulkan's validation layer must be installed, and its warnings and errors come here,
+    /// also from the threads that compile shaders.
     std::function<void(std::string_view)> on_validation_message{};
     /// For a host that shows pictures in a window; see "karst/gpu/vulkan.h".
     std::vector<std::string> instance_extensions{}, device_extensions{};

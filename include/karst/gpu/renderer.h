@@ -111,6 +111,7 @@ struct RenderStats {
 /// It keeps its device and the last snapshot alive, and shares the device's rule for threads.
 /// The same calls give the same pictures on one device, if frames wait for their shaders.
 /// Once the device has failed, every call fails in the same way: make another device and renderer.
+/// After any other failure, such as a lack of memory, the next frame starts afresh.
 class Renderer {
 public:
     /// Fails on a setting out of range, or a device that lacks what it needs.

@@ -24,7 +24,7 @@ struct VulkanHandles {
 [[nodiscard]] VulkanHandles handles_of(const GpuDevice& device);
 
 /// The host's own device, which must outlive all that is made with the result. It needs Vulkan 1.3, with
-/// `dynamicRendering` and `maintenance4` enabled. Fails on a null handle, an older device or an unfit queue.
+/// `dynamicRendering` enabled. Fails on a null handle, an older device or an unfit queue.
 /// Of the options, only `cache_folder` counts.
 [[nodiscard]] Result<GpuDevice> borrow_device(const VulkanHandles& handles, const GpuOptions& options = {});
 

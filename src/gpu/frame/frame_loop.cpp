@@ -29,12 +29,11 @@ void FrameLoop::draw(const Frame& frame, const RenderSettings& settings, const V
             submit(frame, memory_.capped(settings), target, asked);
             return;
         } catch (const Exception& failure) {
-            if (failure.error.code != ErrorCode::out_of_memory ||
-                (attempt > 0 && !memory_.lower(settings, stats())))
-                throw;
+            const bool tries_again = failure.error.code == ErrorCode::out_of_memory &&
+                                     (attempt == 0 || memory_.lower(context_.memory(), settings, stats()));
             free_stores();
+            if (!tries_again) throw;
         } catch (...) {
-            // The host's drawing has thrown, and the uploads of this frame will never run.
             free_stores();
             throw;
         }
@@ -77,11 +76,11 @@ void FrameLoop::submit(Frame frame, const RenderSettings& settings, const Vulkan
     data_.has_overlay = has_overlay && draws_over ? 1 : 0;
     data_.encodes_srgb = target.image != VK_NULL_HANDLE && !target.encodes_srgb ? 1 : 0;
 
-    if (meshed) meshes.update(commands(), frame, settings, changes, data_);
-    if (!meshed) meshes.release();
     // What new shaders show for the first time is as new as an edit.
     const Targets::Layout last = recorder.targets().layout();
     changes.materials = changes.materials || (last.features != *features && recorder.has_picture());
+    if (meshed) meshes.update(commands(), frame, settings, changes, data_);
+    if (!meshed) meshes.release();
     if (recorder.prepare(commands(), frame, settings, *features, changes.trees || changes.materials, data_))
         data_.sample_index = 0;
     if (recorder.targets().layout() != last) image_bytes_ = recorder.targets().layout().bytes();

@@ -15,7 +15,8 @@ public:
     explicit FrameLoop(const Context& context)
         : context_(context), in_flight_{Commands(context), Commands(context)} {}
 
-    /// After an `Exception` the stores and the device are out of step, and it must not be used again.
+    /// If it throws, as the host's drawing may, the frame's uploads never run. So it frees all that is on the
+    /// device, and the next frame starts afresh.
     void draw(const Frame& frame, const RenderSettings& settings, const VulkanTarget& target);
     void cut() { history_.cut(); }
 

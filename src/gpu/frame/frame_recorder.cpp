@@ -102,6 +102,7 @@ void FrameRecorder::begin(Commands& commands, const SceneStore& scene, const Ove
     commands.upload(constants_, rest, bytes.subspan(rest));
     if (settings.method != RenderMethod::path) targets_.begin_frame(commands);
     commands.lap("upload");
+    runner_ = {};  // What only an earlier frame bound is let go.
     targets_.bind(runner_, sampler_.get());
     scene.bind(runner_);
     overlay.bind(runner_);

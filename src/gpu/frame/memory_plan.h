@@ -11,23 +11,31 @@ namespace karst::gpu {
 /// Caps on a renderer's settings that keep it within the budget of the heap.
 class MemoryPlan {
 public:
-    /// Plans afresh if the settings, the budget or the need for voxels have changed. `held` is what the
-    /// renderer has now. Returns whether that is over the budget, and must be freed.
+    /// Plans afresh if the settings or the need for voxels have changed, or if the budget has been
+    /// overstepped or has grown. `held` is what the renderer has now. Returns whether that must be freed
+    /// first.
     bool update(const Memory& memory, const RenderSettings& settings, const RenderStats& held);
     /// For when memory has run out all the same. It lowers the cap on the trees or on the images, whichever
-    /// take more, and returns false if neither can be lowered any further.
-    bool lower(const RenderSettings& settings, const RenderStats& held);
+    /// take more. If neither can be lowered any further it returns false, and the next frame starts from the
+    /// top.
+    bool lower(const Memory& memory, const RenderSettings& settings, const RenderStats& held);
 
     [[nodiscard]] RenderSettings capped(RenderSettings settings) const;
 
 private:
-    void plan(std::size_t room, const RenderSettings& settings);
+    struct Caps {
+        float scale = 1;
+        std::size_t tree_bytes = SIZE_MAX, upload_bytes = SIZE_MAX;
+    };
 
-    std::tuple<int, int, float, std::size_t, RenderMethod, Quality> planned_for_{};
+    [[nodiscard]] Caps plan(std::size_t room, RenderSettings settings, std::size_t kept_trees) const;
+
+    Caps planned_, refused_;
+    std::tuple<int, int, RenderMethod, Quality> planned_for_{};
+    std::size_t planned_budget_ = 0;
+    std::size_t of_others_ = 0;  // Other renderers may share the device.
     bool voxels_need_more_ = false;
     unsigned frames_ = 0;
-    float scale_ = 1;
-    std::size_t tree_bytes_ = SIZE_MAX, upload_bytes_ = SIZE_MAX;
 };
 
 }  // namespace karst::gpu

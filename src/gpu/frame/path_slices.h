@@ -14,20 +14,21 @@ public:
     [[nodiscard]] int tiles() const { return static_cast<int>(tiles_); }
 
     void note(int tiles, double seconds) {
-        // A short last slice says little about how far a whole one could grow.
+        // A short last slice says little about a whole one.
         const double fitting = tiles * wanted_seconds / std::max(seconds, 1e-6);
-        if (tiles == this->tiles() || seconds > wanted_seconds)
+        if (tiles == this->tiles() || (seconds > wanted_seconds && 2 * tiles > this->tiles()))
             tiles_ = std::clamp(std::min(fitting, 4 * tiles_), fewest, most);
     }
 
     /// Another view may be far slower than the last.
-    void restart() { tiles_ = std::min(tiles_, 4 * first); }
+    void restart() { tiles_ = std::min(tiles_, 4 * fewest); }
 
 private:
-    /// Tiles have 64 pixels. The most is what every device can dispatch in a row.
-    static constexpr double fewest = 8, first = 128, most = 65535;
+    /// Tiles have 64 pixels. Fewer than the fewest would leave a GPU idle, and take as long as their slowest
+    /// path all the same. The most is what every device can dispatch in a row.
+    static constexpr double fewest = 128, most = 65535;
 
-    double tiles_ = first;
+    double tiles_ = fewest;
 };
 
 }  // namespace karst::gpu

@@ -16,12 +16,13 @@ using shading::pi;
 
 constexpr int widest_panorama = 2048;
 
-shading::Daylight gradient_of(const Lighting& lighting) {
+/// A panorama is an even sky to shaders that were compiled without it.
+shading::Daylight gradient_of(const Lighting& lighting, glm::vec3 panorama_mean) {
     const glm::vec3 sun = glm::normalize(lighting.sun.direction);
     if (const auto* sky = std::get_if<DaylightSky>(&lighting.sky))
         return shading::make_daylight(sun, sky->strength);
     const auto* sky = std::get_if<UniformSky>(&lighting.sky);
-    const glm::vec3 radiance = sky != nullptr ? sky->radiance : glm::vec3(0);
+    const glm::vec3 radiance = sky != nullptr ? sky->radiance : panorama_mean;
     return {sun, radiance, radiance, radiance, glm::vec3(0)};
 }
 
@@ -50,6 +51,7 @@ void SkyStore::load_panorama(Commands& commands, const EnvironmentSky& sky) {
                                   environment.towards(direction).density};
         }
     }
+    panorama_mean_ = resized(texels, {1, 1}).at(0, 0);
     panorama_ =
         std::make_shared<Texture>(commands.context(), Texture::Shape{VK_FORMAT_R32G32B32A32_SFLOAT,
                                                                      {texels.width(), texels.height()},
@@ -73,7 +75,7 @@ float SkyStore::update(Commands& commands, const Lighting& lighting, FrameData& 
         data.sky_samples[i] = {d.x * turn.x + d.z * turn.y, d.y, d.z * turn.x - d.x * turn.y, sample.density};
     }
 
-    const shading::Daylight gradient = gradient_of(lighting);
+    const shading::Daylight gradient = gradient_of(lighting, panorama_mean_);
     const float radius = glm::radians(lighting.sun.radius_deg);
     const Fog& fog = lighting.fog;
     data.sun_direction = gradient.sun;

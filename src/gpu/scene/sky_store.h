@@ -25,6 +25,7 @@ private:
     EnvironmentSky loaded_;
     std::optional<Environment> environment_;  // Unturned, and of the size that the device has.
     SharedTexture panorama_;
+    glm::vec3 panorama_mean_{0};
     std::array<glm::vec3, 7> last_{};
     glm::vec4 last_fog_{0};
 };

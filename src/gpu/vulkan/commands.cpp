@@ -1,4 +1,4 @@
-// Records and submits one command buffer. Uploads are copied into a staging buffer that is reused once the
+// Records and submits commands. Uploads are copied into a staging buffer that is reused once the
 // fence has signalled. Barriers cover all memory, and images stay in the general layout but for the length of
 // a copy, so no state needs tracking. Timestamps between passes give their times.
 #include "gpu/vulkan/commands.h"
@@ -130,18 +130,23 @@ void Commands::submit() {
                    any_access | VK_ACCESS_HOST_READ_BIT);
     check(vkEndCommandBuffer(handle_), "record commands");
     check(vkResetFences(context_.device(), 1, &done_.get()), "reset a fence");
-    const VkPipelineStageFlags waiting = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
-    const std::array<VkSubmitInfo, 2> batches{{{.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
-                                                .commandBufferCount = 1,
-                                                .pCommandBuffers = buffers_.data()},
-                                               {.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
-                                                .waitSemaphoreCount = 1,
-                                                .pWaitSemaphores = &awaited_,
-                                                .pWaitDstStageMask = &waiting,
-                                                .commandBufferCount = 1,
-                                                .pCommandBuffers = &buffers_[1]}}};
-    check(vkQueueSubmit(context_.queue(), awaited_ != VK_NULL_HANDLE ? 2 : 1, batches.data(), done_.get()),
-          "submit work");
+    const VkSubmitInfo first{
+        .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = buffers_.data()};
+    const bool is_split = awaited_ != VK_NULL_HANDLE;
+    check(vkQueueSubmit(context_.queue(), 1, &first, is_split ? VK_NULL_HANDLE : done_.get()), "submit work");
+    if (is_split) {
+        // A call of its own, since Mesa merges the batches of one call, and would then wait before both.
+        const VkPipelineStageFlags waiting = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
+        const VkSubmitInfo second{.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
+                                  .waitSemaphoreCount = 1,
+                                  .pWaitSemaphores = &awaited_,
+                                  .pWaitDstStageMask = &waiting,
+                                  .commandBufferCount = 1,
+                                  .pCommandBuffers = &buffers_[1]};
+        const VkResult result = vkQueueSubmit(context_.queue(), 1, &second, done_.get());
+        if (result != VK_SUCCESS) vkQueueWaitIdle(context_.queue());
+        check(result, "submit work");
+    }
     in_flight_ = true;
 }
 

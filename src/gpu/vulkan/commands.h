@@ -1,4 +1,5 @@
-// A command buffer, with the uploads, copies, barriers and timestamps that the renderer records in it.
+// The commands of one submission, with the uploads, copies, barriers and timestamps that the renderer
+// records.
 #pragma once
 
 #include <glm/vec4.hpp>

@@ -8,8 +8,29 @@ Memory::Memory(const PhysicalDevice& chosen, VkDevice device)
       device_(device),
       has_budgets_(has_extension(chosen.extensions, VK_EXT_MEMORY_BUDGET_EXTENSION_NAME)) {
     vkGetPhysicalDeviceMemoryProperties(physical_, &kinds_);
-    main_heap_ =
-        kinds_.memoryTypes[find_type(~0u, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT).value_or(0)].heapIndex;
+    own_heaps_ = {
+        kinds_.memoryTypes[find_type(~0u, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT).value_or(0)].heapIndex};
+    // An integrated GPU may call a small part of the machine's memory its own, and reads the rest as fast.
+    const std::uint32_t shared =
+        kinds_.memoryTypes[find_type(~0u, VK_MEMORY_PROPERTY_HOST_CACHED_BIT).value_or(0)].heapIndex;
+    if (chosen.info.kind == GpuKind::integrated && shared != own_heaps_[0]) own_heaps_.push_back(shared);
+}
+
+VkDeviceSize Memory::budget() const {
+    VkDeviceSize sum = 0;
+    for (const std::uint32_t heap : own_heaps_) sum += budget_of(heap);
+    return sum;
+}
+
+VkDeviceSize Memory::used() const {
+    VkDeviceSize sum = 0;
+    for (const std::uint32_t heap : own_heaps_) sum += used_.at(heap);
+    return sum;
+}
+
+bool Memory::has_room(std::uint32_t type, VkDeviceSize size) const {
+    const std::uint32_t heap = kinds_.memoryTypes[type].heapIndex;
+    return used_.at(heap) + size <= budget_of(heap);
 }
 
 std::optional<std::uint32_t> Memory::find_type(std::uint32_t allowed, VkMemoryPropertyFlags wanted) const {
@@ -40,9 +61,10 @@ Owned<VkDeviceMemory> Memory::allocate(const VkMemoryRequirements& needs, VkMemo
     std::optional<std::uint32_t> type = find_type(needs.memoryTypeBits, needed | liked);
     if (!type) type = find_type(needs.memoryTypeBits, needed);
     if (!type) throw Exception(ErrorCode::device, "the Vulkan device has no suitable kind of memory");
+    if (own_heaps_.size() > 1 && !has_room(*type, needs.size))
+        type = find_type(needs.memoryTypeBits, needed | VK_MEMORY_PROPERTY_HOST_CACHED_BIT).value_or(*type);
+    if (!has_room(*type, needs.size)) check(VK_ERROR_OUT_OF_DEVICE_MEMORY, "allocate memory");
     const std::uint32_t heap = kinds_.memoryTypes[*type].heapIndex;
-    if (used_.at(heap) + needs.size > budget_of(heap))
-        check(VK_ERROR_OUT_OF_DEVICE_MEMORY, "allocate memory");
     const VkMemoryAllocateInfo info{.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
                                     .allocationSize = needs.size,
                                     .memoryTypeIndex = *type};

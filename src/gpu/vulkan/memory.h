@@ -19,19 +19,20 @@ public:
                                                  VkMemoryPropertyFlags needed, VkMemoryPropertyFlags liked);
 
     /// How much of the device's own memory Karst may hold in all. It changes as other programs come and go.
-    [[nodiscard]] VkDeviceSize budget() const { return budget_of(main_heap_); }
-    [[nodiscard]] VkDeviceSize used() const { return used_.at(main_heap_); }
+    [[nodiscard]] VkDeviceSize budget() const;
+    [[nodiscard]] VkDeviceSize used() const;
 
 private:
     [[nodiscard]] VkDeviceSize budget_of(std::uint32_t heap) const;
     [[nodiscard]] std::optional<std::uint32_t> find_type(std::uint32_t allowed,
                                                          VkMemoryPropertyFlags wanted) const;
+    [[nodiscard]] bool has_room(std::uint32_t type, VkDeviceSize size) const;
 
     VkPhysicalDevice physical_;
     VkDevice device_;
     bool has_budgets_;
     VkPhysicalDeviceMemoryProperties kinds_{};
-    std::uint32_t main_heap_ = 0;
+    std::vector<std::uint32_t> own_heaps_;  // Those that are as fast as the device's own memory.
     std::array<VkDeviceSize, VK_MAX_MEMORY_HEAPS> used_{};
 };
 

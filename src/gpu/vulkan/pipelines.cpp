@@ -20,23 +20,23 @@ Pipelines::~Pipelines() {
 
 /// Uniform buffers save registers on a real GPU. But lavapipe 22.3 may compile their values into a shader,
 /// for each dispatch anew, and never frees those copies.
-Pipeline Pipelines::compile(Key key) const {
-    Pass pass = *key.first;
-    if (!is_lavapipe_) return {device_, cache_.handle(), pass, key.second};
+Pipeline Pipelines::compile(Pass pass, int specialization) const {
+    if (!is_lavapipe_) return {device_, cache_.handle(), pass, specialization};
     const std::vector<std::uint32_t> shader = without_uniform_buffers(pass.shader);
     const std::vector<std::uint32_t> fragment =
         pass.draws() ? without_uniform_buffers(pass.fragment) : std::vector<std::uint32_t>();
     pass.shader = shader;
     pass.fragment = fragment;
-    return {device_, cache_.handle(), pass, key.second};
+    return {device_, cache_.handle(), pass, specialization};
 }
 
 const std::shared_future<Pipeline>& Pipelines::enqueue(Key key, Urgency urgency) {
     const auto [entry, is_new] = pipelines_.try_emplace(key);
     const std::scoped_lock lock(mutex_);
     if (is_new) {
-        queue_.push_back({key, std::packaged_task<Pipeline()>([this, key] {
-                              Pipeline pipeline = compile(key);
+        // The pass is copied, since a program that ends may destroy it before the device.
+        queue_.push_back({key, urgency, std::packaged_task<Pipeline()>([this, key, pass = *key.first] {
+                              Pipeline pipeline = compile(pass, key.second);
                               ++compiled_;
                               return pipeline;
                           })});
@@ -44,13 +44,16 @@ const std::shared_future<Pipeline>& Pipelines::enqueue(Key key, Urgency urgency)
         queued_.notify_one();
     }
     const auto job = std::ranges::find(queue_, key, &Job::key);
-    if (urgency == Urgency::now && job != queue_.end()) std::rotate(queue_.begin(), job, job + 1);
+    if (urgency == Urgency::now && job != queue_.end()) {
+        job->urgency = urgency;
+        std::rotate(queue_.begin(), job, job + 1);
+    }
     return entry->second;
 }
 
-bool Pipelines::compile_one() {
+bool Pipelines::compile_one(Urgency urgency) {
     std::unique_lock lock(mutex_);
-    if (queue_.empty()) return false;
+    if (queue_.empty() || queue_.front().urgency > urgency) return false;
     Job job = std::move(queue_.front());
     queue_.pop_front();
     lock.unlock();
@@ -60,7 +63,7 @@ bool Pipelines::compile_one() {
 
 void Pipelines::work(const std::stop_token& stop) {
     while (!stop.stop_requested()) {
-        if (compile_one()) continue;
+        if (compile_one(Urgency::later)) continue;
         cache_.save();
         std::unique_lock lock(mutex_);
         queued_.wait(lock, stop, [this] { return !queue_.empty(); });
@@ -69,8 +72,12 @@ void Pipelines::work(const std::stop_token& stop) {
 
 int Pipelines::request(std::span<const Pass* const> passes, int features, Urgency urgency) {
     int unready = 0;
-    for (const Pass* const pass : passes)
-        unready += is_ready(enqueue(key_of(*pass, features), urgency)) ? 0 : 1;
+    for (const Pass* const pass : passes) {
+        const std::shared_future<Pipeline>& pipeline = enqueue(key_of(*pass, features), urgency);
+        if (!is_ready(pipeline) ||
+            (urgency == Urgency::later && failure_of([&] { static_cast<void>(pipeline.get()); })))
+            ++unready;
+    }
     // Half of the cores are left to the frames that are drawn meanwhile.
     const unsigned wanted = std::clamp(std::thread::hardware_concurrency() / 2, 1u, most_compilers);
     while (unready > 0 && workers_.size() < wanted)
@@ -81,7 +88,7 @@ int Pipelines::request(std::span<const Pass* const> passes, int features, Urgenc
 const Pipeline& Pipelines::get(const Pass& pass, int features) {
     const Key key = key_of(pass, features);
     const std::shared_future<Pipeline>& pipeline = enqueue(key, Urgency::now);
-    while (!is_ready(pipeline) && compile_one()) {
+    while (!is_ready(pipeline) && compile_one(Urgency::now)) {
     }
     try {
         return pipeline.get();

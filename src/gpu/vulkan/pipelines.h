@@ -27,9 +27,11 @@ public:
     ~Pipelines();
 
     enum class Urgency : std::uint8_t { now, later };
-    /// Has the workers compile those that are new, and returns how many are not ready.
+    /// Has the workers compile those that are new, and returns how many are not ready. One that failed counts
+    /// as ready, for `get` to say why, unless it is for later.
     int request(std::span<const Pass* const> passes, int features, Urgency urgency);
-    /// Waits for it, and compiles others meanwhile. If it failed, this throws, and the next call tries again.
+    /// Waits for it, and compiles other urgent ones meanwhile. If it failed, this throws, and the next call
+    /// tries again.
     [[nodiscard]] const Pipeline& get(const Pass& pass, int features);
 
     [[nodiscard]] int compiled() const { return compiled_; }
@@ -38,6 +40,7 @@ private:
     using Key = std::pair<const Pass*, int>;
     struct Job {
         Key key;
+        Urgency urgency;
         std::packaged_task<Pipeline()> compile;
     };
 
@@ -45,9 +48,9 @@ private:
         return {&pass, (features & pass.features) | pass.variant};
     }
     const std::shared_future<Pipeline>& enqueue(Key key, Urgency urgency);
-    [[nodiscard]] Pipeline compile(Key key) const;
-    /// Runs the first job of the queue. False if there is none.
-    bool compile_one();
+    [[nodiscard]] Pipeline compile(Pass pass, int specialization) const;
+    /// Runs the first job of the queue, if that is at least so urgent. False if there is none.
+    bool compile_one(Urgency urgency);
     void work(const std::stop_token& stop);
 
     VkDevice device_;

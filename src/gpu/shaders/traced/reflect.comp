@@ -9,6 +9,7 @@
 #include "gpu/shaders/traced/reflections.glsl"
 
 // The hit images again. Under names of their own, their descriptors hold no registers during the rays.
+// A driver may take the names for different images, which is safe since the stores depend on these loads.
 layout(binding = ray_origins_slot, rgba32ui) uniform readonly uimage2D ray_origins;
 layout(binding = ray_directions_slot, rgba32ui) uniform readonly uimage2D ray_directions;
 
