@@ -1,10 +1,10 @@
 #!/usr/bin/env bash
-# The builds that take too long for CI. None is optimised, and warnings are errors.
-# Usage: matrix.sh FOLDER
+# The checks that take too long for CI. Warnings are errors, and only the builds that run tests are optimised.
+# Usage: matrix.sh FOLDER [STEP [CTEST_ARGS]]. KARST_BARE_ROOT names a root for the portable step to use, or to make.
 set -euo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 folder=$1
-export CCACHE_BASEDIR=/ CCACHE_NOHASHDIR=1
+steps=(clang parts consumers portable vulkan)
 common=(-DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_COMPILER_LAUNCHER=ccache -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON -DKARST_STRICT=ON)
 
 # try NAME [CMAKE_ARGS]
@@ -17,9 +17,31 @@ try() {
     if [[ -e $folder/$1/karst ]]; then "$folder/$1/karst" --version; fi
 }
 
-try clang -DCMAKE_CXX_COMPILER=clang++-19
-for part in SANDBOX AUDIO PHYSICS GPU SCRIPT FORMATS; do try parts "-DKARST_$part=OFF"; done
-"$root/tools/consumer.sh" add_subdirectory "$folder/subdirectory" "${common[@]}"
-"$root/tools/consumer.sh" FetchContent "$folder/fetched" "${common[@]}" "-DKARST_URL=file://$root" \
-    "-DKARST_TAG=$(git -C "$root" rev-parse HEAD)"
-echo "matrix: all built"
+# step NAME [CTEST_ARGS]
+step() (
+    echo "matrix: step $1"
+    if [[ $1 != portable ]]; then export CCACHE_BASEDIR=/ CCACHE_NOHASHDIR=1; fi
+    case $1 in
+        clang) try clang -DCMAKE_CXX_COMPILER=clang++-19 ;;
+        parts) for part in SANDBOX AUDIO PHYSICS GPU SCRIPT FORMATS; do try parts "-DKARST_$part=OFF"; done ;;
+        consumers)
+            "$root/tools/consumer.sh" add_subdirectory "$folder/subdirectory" "${common[@]}"
+            "$root/tools/consumer.sh" FetchContent "$folder/fetched" "${common[@]}" "-DKARST_URL=file://$root" \
+                "-DKARST_TAG=$(git -C "$root" rev-parse HEAD)"
+            ;;
+        portable)
+            "$root/dev" portable
+            "$root/tests/package/portable_test.sh" "$root/build/portable" "${KARST_BARE_ROOT:-$folder/bare-root}"
+            ;;
+        # Its folder is as deep as build/, which lets ccache share their objects.
+        vulkan) "$root/tools/current_vulkan.sh" "$folder-vulkan" "${@:2}" ;;
+        *)
+            echo "matrix: there is no step '$1'. The steps are: ${steps[*]}" >&2
+            exit 2
+            ;;
+    esac
+)
+
+if (($# > 1)); then steps_to_run=("$2"); else steps_to_run=("${steps[@]}"); fi
+for name in "${steps_to_run[@]}"; do step "$name" "${@:3}"; done
+echo "matrix: done"

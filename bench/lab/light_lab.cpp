@@ -6,6 +6,7 @@
 #include "karst/render/path_tracer.h"
 #include "karst/script/scene_script.h"
 #include "karst/world/world.h"
+#include "paths.h"
 #include "render/shading/prelude.h"
 
 namespace karst::bench {
@@ -20,7 +21,7 @@ Shot shot_of(Scene scene) {
 }
 
 Shot load_shot(const std::string& name) {
-    return shot_of(must(read_scene(KARST_LIGHT_SCENES "/" + name + ".lua")));
+    return shot_of(must(read_scene(source_folder() / "bench/lab/scenes" / (name + ".lua"))));
 }
 
 RenderSettings lab_settings(RenderMethod method) {

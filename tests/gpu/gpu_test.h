@@ -3,6 +3,7 @@
 #include "light_lab.h"
 #include "render/studio.h"
 #include "support/drivers.h"
+#include "validation.h"
 
 namespace karst::test {
 
@@ -13,8 +14,7 @@ using bench::difference, bench::lab_settings, bench::mean_luminance, bench::radi
 class GpuTest : public testing::Test {
 protected:
     void SetUp() override {
-        auto opened = GpuDevice::open(
-            {.on_validation_message = [](std::string_view message) { ADD_FAILURE() << message; }});
+        auto opened = GpuDevice::open(validated_options());
         if (opened) {
             devices_.push_back(*opened);
             return;
