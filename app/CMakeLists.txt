@@ -4,8 +4,8 @@ set(rendering
 list(TRANSFORM rendering PREPEND rendering/)
 add_executable(karst
     batch.cpp command_line.cpp input.cpp input_options.cpp main.cpp platform.cpp terminal.cpp values.cpp
-    commands/check.cpp commands/convert.cpp commands/edit.cpp commands/info.cpp commands/upgrade.cpp commands/view.cpp
-    ${rendering})
+    commands/check.cpp commands/convert.cpp commands/edit.cpp commands/gpu.cpp commands/info.cpp commands/upgrade.cpp
+    commands/view.cpp ${rendering})
 target_include_directories(karst PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(karst PRIVATE karst::karst CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 target_compile_definitions(karst PRIVATE KARST_HAS_GPU=$<BOOL:${KARST_GPU}> KARST_HAS_SCRIPT=$<BOOL:${KARST_SCRIPT}>
@@ -13,6 +13,10 @@ target_compile_definitions(karst PRIVATE KARST_HAS_GPU=$<BOOL:${KARST_GPU}> KARS
 karst_configure(karst)
 # The library does the heavy work, and a first build is shorter if the rest is optimised less.
 target_compile_options(karst PRIVATE $<$<AND:$<CXX_COMPILER_ID:GNU,Clang>,$<CONFIG:Release>>:-O1>)
+
+if(KARST_GPU)
+    target_sources(karst PRIVATE gpu/checks.cpp gpu/report.cpp gpu/test_scene.cpp gpu/timing.cpp)
+endif()
 
 if(KARST_SANDBOX)
     set(sandbox
@@ -23,7 +27,7 @@ if(KARST_SANDBOX)
         panels/dialogs.cpp panels/menus.cpp panels/palette.cpp panels/sprite_panel.cpp panels/status.cpp
         panels/tool_panel.cpp panels/view_panel.cpp
         view/navigator.cpp view/sprite_preview.cpp view/view_overrides.cpp view/viewport.cpp
-        window/dynamic_resolution.cpp window/imgui_layer.cpp window/swapchain.cpp window/window.cpp)
+        window/imgui_layer.cpp window/swapchain.cpp window/window.cpp)
     if(KARST_PHYSICS AND KARST_AUDIO)
         list(APPEND sandbox play/hud.cpp play/play_mode.cpp play/player.cpp play/props.cpp play/soundscape.cpp)
     endif()

@@ -68,6 +68,7 @@ struct Command {
 [[nodiscard]] Command edit_command();
 [[nodiscard]] Command check_command();
 [[nodiscard]] Command upgrade_command();
+[[nodiscard]] Command gpu_command();
 
 /// Runs the command that the arguments name, or prints help.
 void run_command_line(const std::vector<Command>& commands, int argc, const char* const* argv);

@@ -49,6 +49,7 @@ Benchmarks list_benchmarks(const std::vector<Terrain>& terrains, const Options& 
     for (const std::string scene : {"outdoors", "lamp-cave"})
         all.emplace_back("job/cycles/" + scene, [=] { return against_cycles(scene); });
     std::ranges::move(light_benchmarks(), std::back_inserter(all));
+    all.emplace_back("sandbox/first-lamp", sandbox_first_lamp);
     // It takes ten minutes, so it runs only when asked for.
     if (options.filter.starts_with("sandbox")) all.emplace_back("sandbox/flight", sandbox_flight);
     return all;

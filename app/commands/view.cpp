@@ -1,4 +1,5 @@
 // `karst view`: reads the options for the window, and starts the sandbox.
+#include "gpu/gpu_option.h"
 #include "sandbox/launch.h"
 #include "values.h"
 
@@ -29,6 +30,7 @@ Command view_command() {
               o->mesher = static_cast<Mesher>(parse_choice(text, "traced|blocks|smooth"));
               o->input.smooth = o->mesher == Mesher::smooth;
           }},
+         gpu_option(o->gpu),
          memory_option(o->input),
          {"--validate", "", "Print the messages of Vulkan's validation layer, and fail if there are any",
           [=](Text) { o->validate = true; }}}};

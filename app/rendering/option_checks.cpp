@@ -38,6 +38,7 @@ void check_together(const RenderOptions& o) {
     refuse(o.view.perspective && (o.view.orthographic || o.view.isometric),
            "--perspective cannot go with --ortho or --isometric");
     refuse(o.restyling.by_index && o.restyling.palette.empty(), "--palette-by needs --palette");
+    refuse(o.gpu && o.device == Device::cpu, "--gpu cannot go with --device cpu");
     check_motion(o);
     check_sprites(o);
     refuse(o.background && o.path.transparent, "--background cannot go with --transparent");

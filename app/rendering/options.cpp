@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include "gpu/gpu_option.h"
 #include "values.h"
 
 namespace karst::app {
@@ -70,6 +71,7 @@ OptionGroup picture_options(RenderOptions& o) {
                  [&](Text text) { o.pass = parse_pass(text); }},
                 {"--device", "NAME", "auto (default), cpu or gpu, which may be a software Vulkan driver",
                  [&](Text text) { o.device = static_cast<Device>(parse_choice(text, "auto|cpu|gpu")); }},
+                gpu_option(o.gpu),
                 {"--renderer", "NAME",
                  "path (default), sprites, or in real time on the GPU: traced, blocks or smooth",
                  [&](Text text) {

@@ -71,6 +71,7 @@ struct RenderOptions {
     RealTimeOptions real_time;
     std::optional<SurfacePass> pass;  ///< Nothing for colour.
     Device device = Device::automatic;
+    std::optional<int> gpu;  ///< With it, `device` is never automatic.
     std::optional<bool> denoise;
     std::optional<glm::vec3> background;
     float exposure = 0;

@@ -34,8 +34,9 @@ Image cpu_picture(const RenderOptions& options, const FrameInput& shown, bool fo
     return for_screen ? tone_map(std::move(image), shown.scene.exposure) : std::move(image);
 }
 
-Image pass_picture(SurfacePass pass, const RenderOptions& options, const FrameInput& shown, bool for_screen) {
-    const TraceRays tracer = make_tracer(options.device, shown.voxels, shown.jobs);
+Image pass_picture(SurfacePass pass, const RenderOptions& options, const FrameInput& shown, bool for_screen,
+                   Devices& devices) {
+    const TraceRays tracer = devices.tracer(shown.voxels, shown.jobs);
     Image image = must(render_pass(pass, shown.voxels, tracer, shown.scene.materials, shown.camera,
                                    options.path.size, shown.scene.textures));
     return for_screen ? display_pass(pass, std::move(image)) : std::move(image);
@@ -93,6 +94,7 @@ void warn_of_idle_options(const RenderOptions& options) {
         warn(
             "--frames is for the real-time renderers; the path tracer takes --samples, and --animate plays a "
             "model");
+    if (options.draws_sprites() && options.gpu) warn("sprites are drawn on the CPU, whatever --gpu says");
     const LightOptions& light = options.light;
     const bool sets_sun = light.sun_direction || light.sun_irradiance || light.sun_radius_deg || light.no_sun;
     const bool sets_sky = light.sky_radiance || light.sky_strength != 1 || !light.environment.empty();
@@ -139,10 +141,11 @@ void write_pictures(const RenderOptions& options, const OutputRule& rule, std::s
     std::ranges::for_each(writer.notes(), note);
 }
 
-void render_lit(const RenderOptions& options, const OutputRule& rule, RenderInput& source, JobSystem* jobs) {
+void render_lit(const RenderOptions& options, const OutputRule& rule, RenderInput& source, Devices& devices,
+                JobSystem* jobs) {
     const CameraRig rig = make_rig(options, source, jobs);
     FrameLoader loader(options, source, jobs);
-    std::shared_ptr<OpenGpu> gpu;
+    devices.begin_input();
     const bool for_screen = is_for_screen(options);
     const ImageSize size = options.path.size;
     const glm::ivec2 pivot(glm::round(glm::clamp(view_of(rig.camera, size).project(rig.pivot), -1e9, 1e9)));
@@ -150,17 +153,18 @@ void render_lit(const RenderOptions& options, const OutputRule& rule, RenderInpu
                    [&](int turn, std::size_t step) {
                        const FrameInput& shown = loader.at(step, rig.turned(360.0 * turn / options.turns()));
                        if (turn == 0 && step == 0) warn_of_blank_view(options, shown);
-                       if (options.pass) return pass_picture(*options.pass, options, shown, for_screen);
-                       std::optional<Image> picture = gpu_picture(options, shown, for_screen, gpu);
+                       if (options.pass)
+                           return pass_picture(*options.pass, options, shown, for_screen, devices);
+                       std::optional<Image> picture = devices.picture(shown, for_screen);
                        return picture ? std::move(*picture) : cpu_picture(options, shown, for_screen);
                    });
 }
 
-void render(const RenderOptions& options, const OutputRule& rule) {
+void render(const RenderOptions& options, Devices& devices, const OutputRule& rule) {
     const std::unique_ptr<JobSystem> jobs = make_thread_pool(options.input.threads);
     RenderInput source = load_render_input(options, jobs.get());
     if (!options.draws_sprites()) {
-        render_lit(options, rule, source, jobs.get());
+        render_lit(options, rule, source, devices, jobs.get());
         return;
     }
     SpritePictures sprites(options, source, jobs.get());
@@ -171,6 +175,8 @@ void render(const RenderOptions& options, const OutputRule& rule) {
 void run_render(const Batch& batch, RenderOptions options) {
     if (batch.output.empty()) throw UsageError("name the picture to write, with -o FILE");
     options.input.seeds_noise = options.method != Method::sprites && !options.pass;
+    if (options.gpu && options.device == Device::automatic) options.device = Device::gpu;
+    Devices devices(options);
     const auto check = [&] {
         check_usage(options);
         warn_of_idle_options(options);
@@ -180,7 +186,7 @@ void run_render(const Batch& batch, RenderOptions options) {
                               .also_reads = files_named_by(options, batch),
                               .check_usage = check,
                               .check_outputs = std::bind_front(check_outputs, std::cref(options)),
-                              .work = std::bind_front(render, std::cref(options))});
+                              .work = std::bind_front(render, std::cref(options), std::ref(devices))});
 }
 
 }  // namespace

@@ -14,6 +14,7 @@ struct Launch {
     std::optional<glm::dvec3> eye, target;
     std::optional<double> fov_deg;
     Mesher mesher = Mesher::none;
+    std::optional<int> gpu;
     bool validate = false;
 
     /// Adds to an error the `karst render` command that makes a picture without a window.

@@ -6,10 +6,10 @@
 #include <fmt/chrono.h>
 
 #include "karst/formats/image_file.h"
+#include "karst/gpu/pacer.h"
 #include "sandbox/files/file_actions.h"
 #include "sandbox/input/controls.h"
 #include "sandbox/panels/panels.h"
-#include "sandbox/window/dynamic_resolution.h"
 #include "sandbox/window/imgui_layer.h"
 
 namespace karst::app::sandbox {
@@ -18,6 +18,8 @@ namespace {
 /// After a longer frame, as when a shader was compiled, the camera must not leap.
 constexpr double longest_step = 0.25;
 constexpr double animation_frames_a_second = 10;
+/// With nothing to render, a frame would otherwise take a core from the shader compiler.
+constexpr Uint32 empty_frame_ms = 15;
 constexpr auto scene_poll_interval = std::chrono::milliseconds(250);
 
 /// The frame loop.
@@ -25,10 +27,11 @@ class Sandbox {
 public:
     Sandbox(Workbench& bench, GpuOptions options)
         : bench_(bench),
+          gpu_(options.index),
           window_(bench.settings, std::move(options)),
           imgui_(window_),
           renderer_(must(Renderer::create(window_.device()))),
-          resolution_(window_.device().is_software()),
+          pacer_(window_.device().info().kind),
           controls_(bench) {
         bench.status = {window_.device().name(), window_.device().is_software()};
     }
@@ -57,8 +60,6 @@ private:
     void update(double seconds) {
         const Settings& settings = bench_.settings;
         Workbench::Status& status = bench_.status;
-        const Quality suited = status.software ? Quality::low : Quality::high;
-        status.quality = settings.quality < 0 ? suited : static_cast<Quality>(settings.quality);
         const int suited_distance = status.software ? 16384 : 65536;
         status.view_distance = settings.view_distance > 0 ? settings.view_distance : suited_distance;
         controls_.tick(seconds);
@@ -132,14 +133,23 @@ private:
 
     void configure() {
         const Settings& settings = bench_.settings;
-        RenderSettings render{.method = bench_.look.method(),
-                              .quality = bench_.status.quality,
+        const bool automatic = settings.quality < 0;
+        // Where the pacer may raise the quality of a software driver, it starts from the lowest by itself.
+        const Quality suited = bench_.status.software && !settings.adapts_size ? Quality::low : Quality::high;
+        RenderSettings render{.size = {window_.pixels().x, window_.pixels().y},
+                              .method = bench_.look.method(),
+                              .quality = automatic ? suited : static_cast<Quality>(settings.quality),
+                              .scale = settings.scale,
                               .view = bench_.look.view,
-                              .foliage = settings.foliage};
+                              .foliage = settings.foliage,
+                              .shader_wait = ShaderWait::never};
         if (!settings.bloom) render.bloom = 0;
         if (!settings.adapts_eye) render.darken_stops = render.brighten_stops = 0;
-        resolution_.fit(render, window_.pixels(), settings);
-        must(renderer_.configure(render));
+        Pacing pacing{.refresh_hz = static_cast<double>(window_.refresh_hz())};
+        if (!automatic) pacing.control = PacerControl::resolution;
+        if (!settings.adapts_size) pacing.control = PacerControl::nothing;
+        must(renderer_.configure(pacer_.fit(render, pacing)));
+        bench_.status.quality = renderer_.settings().quality;
         if (std::exchange(bench_.wants_cut, false)) renderer_.cut();
     }
 
@@ -159,26 +169,36 @@ private:
                       bench_.navigator.camera(), std::min(seconds, longest_step), bench_.look.lighting(scene),
                       bench_.look.exposure, &bench_.document->meshes()},
                      *target));
-        // The title says that shaders are being compiled, because the frame shows only once they are ready.
-        set_title(renderer_.stats().shaders != bench_.status.render.shaders);
+        const RenderStats before = std::exchange(bench_.status.render, renderer_.stats());
+        set_title(compiles_since(before));
         window_.swapchain().present(ImGuiLayer::draw);
-        note_times(seconds);
+        if (bench_.status.lacks_shaders()) {
+            SDL_Delay(empty_frame_ms);
+        } else {
+            note_time(seconds);
+        }
         if (std::exchange(bench_.wants_screenshot, false)) bench_.attempt([&] { take_screenshot(); });
         if (std::exchange(bench_.wants_command, false)) bench_.attempt([&] { copy_command(); });
     }
 
-    void note_times(double seconds) {
+    /// A software driver finishes compiling a shader in the first frame that uses it.
+    [[nodiscard]] bool compiles_since(const RenderStats& before) const {
+        const Workbench::Status& status = bench_.status;
+        return status.render.awaited_shaders > 0 ||
+               (status.software && (before.awaited_shaders > 0 || before.shaders != status.render.shaders));
+    }
+
+    void note_time(double seconds) {
         Workbench::Status& status = bench_.status;
-        status.render = renderer_.stats();
-        status.frame_seconds += (seconds - status.frame_seconds) * std::min(2 * seconds, 1.0);
-        double on_device = 0;
-        for (const PassTime& pass : status.render.passes) on_device += pass.milliseconds / 1e3;
+        const double share = status.frame_seconds > 0 ? std::min(2 * seconds, 1.0) : 1;
+        status.frame_seconds += (seconds - status.frame_seconds) * share;
         // A software driver shares its cores with loading, which soon ends.
-        if (bench_.look.path_traced || (status.software && bench_.document->loading())) return;
-        resolution_.note(status.software ? seconds : on_device);
+        if (!status.software || !bench_.document->loading()) pacer_.note(seconds, status.render);
     }
 
     void take_screenshot() {
+        if (bench_.status.render.frames == 0)
+            throw std::runtime_error("There is no picture to save yet, since shaders are being prepared.");
         const std::string stem = fmt::format("karst-{:%Y%m%d-%H%M%S}", fmt::localtime(std::time(nullptr)));
         std::filesystem::path path = std::filesystem::absolute(stem + ".png");
         for (int copy = 2; std::filesystem::exists(path); ++copy)
@@ -190,8 +210,9 @@ private:
     void copy_command() {
         RenderSettings render = renderer_.settings();
         render.size = {window_.pixels().x, window_.pixels().y};
-        const std::string line = render_command_for(*bench_.document, bench_.look, bench_.navigator.camera(),
-                                                    render, bench_.status.view_distance, animation_frame());
+        std::string line = render_command_for(*bench_.document, bench_.look, bench_.navigator.camera(),
+                                              render, bench_.status.view_distance, animation_frame());
+        if (gpu_) line += fmt::format(" --gpu {}", *gpu_);
         SDL_SetClipboardText(line.c_str());
         fmt::print("{}\n", line);
         std::fflush(stdout);
@@ -200,10 +221,11 @@ private:
     }
 
     Workbench& bench_;
+    std::optional<int> gpu_;  // If the user chose one.
     Window window_;
     ImGuiLayer imgui_;
     Renderer renderer_;
-    DynamicResolution resolution_;
+    FramePacer pacer_;
     Controls controls_;
     Clock::time_point last_scene_poll_;
     double played_seconds_ = 0;
@@ -235,7 +257,7 @@ void launch(const Launch& launch) {
     Workbench bench{.input = launch.input, .jobs = jobs.get()};
     start(bench, launch);
     int messages = 0;
-    GpuOptions options;
+    GpuOptions options{.index = launch.gpu};
     if (launch.validate) {
         options.on_validation_message = [&](std::string_view message) {
             ++messages;

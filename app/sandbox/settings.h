@@ -12,7 +12,7 @@ namespace karst::app::sandbox {
 struct Settings {
     int width = 1280, height = 720;  ///< Of the window.
     bool full_screen = false, vsync = true;
-    int quality = -1;         ///< A `Quality`, or -1 for what suits the device.
+    int quality = -1;         ///< A `Quality`, or -1 to leave it to the pacer.
     int view_distance = 0;    ///< 0 for what suits the device.
     bool adapts_size = true;  ///< To hold the frame rate. Otherwise it is `scale` of the window's.
     float scale = 1;

@@ -83,6 +83,9 @@ struct Workbench {
         int view_distance = 0;
         Quality quality{};
         RenderStats render;
+
+        /// Whether the last frame drew no voxels, for want of shaders. Such a frame starts the count again.
+        [[nodiscard]] bool lacks_shaders() const { return render.awaited_shaders > 0 && render.frames <= 1; }
     } status;
 
     /// Shows a notice for a few seconds.

@@ -82,14 +82,18 @@ std::string Desktop::run(const std::string& command) const {
 }
 
 void Desktop::start(const std::string& program, const std::string& arguments) {
-    sandbox_ = std::make_unique<Process>(
-        fmt::format("cd '{}' && unset WAYLAND_DISPLAY GDK_SCALE && DISPLAY={} XDG_CONFIG_HOME=\"$PWD\" exec "
-                    "'{}' view --validate --size {}x{} {} >out 2>err",
-                    folder_.string(), display_, program, size.x, size.y, arguments));
+    open("", program, arguments);
+    wait_until("the world", [&] { return title().find('(') == std::string::npos; });
+}
+
+void Desktop::open(const std::string& environment, const std::string& program, const std::string& arguments) {
+    sandbox_ = std::make_unique<Process>(fmt::format(
+        "cd '{}' && unset WAYLAND_DISPLAY GDK_SCALE && DISPLAY={} XDG_CONFIG_HOME=\"$PWD\" {} exec "
+        "'{}' view --validate --size {}x{} {} >out 2>err",
+        folder_.string(), display_, environment, program, size.x, size.y, arguments));
     wait_until("the window", [&] { return !(window_ = run("xdotool search --name ' - Karst$'")).empty(); });
     // With no window manager, the keys go where the pointer is.
     send(fmt::format("mousemove {} {} windowfocus $W", size.x / 2, size.y - 4));
-    wait_until("the world", [&] { return title().find('(') == std::string::npos; });
 }
 
 int Desktop::finish() {

@@ -45,6 +45,8 @@ public:
 
     /// Starts `program view`, with validation, filling the screen. Waits until its world has loaded.
     void start(const std::string& program, const std::string& arguments);
+    /// The same, but waits only for the window. `environment` is words for the shell, such as "NAME=VALUE".
+    void open(const std::string& environment, const std::string& program, const std::string& arguments);
     [[nodiscard]] Process& sandbox() { return *sandbox_; }
     /// Waits for it, and returns its exit status.
     int finish();

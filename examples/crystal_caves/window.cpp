@@ -21,9 +21,11 @@ SDL_Window* open_window() {
 
 Renderer open_renderer() {
     const GpuDevice device = must(GpuDevice::open());
-    return must(Renderer::create(device, device.is_software()
-                                             ? RenderSettings{.size = {320, 180}, .quality = Quality::low}
-                                             : RenderSettings{.size = {960, 540}}));
+    // Frames that are read back would otherwise wait for new shaders, in the middle of the game.
+    return must(
+        Renderer::create(device, {.size = device.is_software() ? ImageSize{320, 180} : ImageSize{960, 540},
+                                  .quality = device.is_software() ? Quality::low : Quality::high,
+                                  .shader_wait = ShaderWait::first_frame}));
 }
 
 }  // namespace

@@ -1,6 +1,6 @@
 karst_module(gpu
     STANDS_ON mesh render
-    SOURCES device.cpp renderer.cpp tracer.cpp
+    SOURCES device.cpp pacer.cpp renderer.cpp tracer.cpp
             frame/frame_loop.cpp frame/frame_recorder.cpp frame/memory_plan.cpp frame/passes.cpp frame/settings.cpp
             frame/shader_choice.cpp frame/targets.cpp frame/temporal_history.cpp
             overlay/light_points.cpp overlay/overlay.cpp overlay/point_index.cpp

@@ -169,6 +169,61 @@ TEST_F(WindowOnTheGpu, MovesDigsPaintsUndoesSavesAndReopens) {
               1);
 }
 
+#ifdef KARST_MOCK_GPU
+/// See mock_gpu.cpp for the words.
+class MockedWindowOnTheGpu : public WindowOnTheGpu {
+protected:
+    /// The shaders are not ready until the file "compiling" is removed.
+    void open(const std::string& words, const std::string& arguments = "") const {
+        folder.write("compiling", "");
+        desktop->open(fmt::format("LD_PRELOAD='{}' KARST_MOCK={}", KARST_MOCK_GPU, words), KARST_PROGRAM,
+                      "lawn.lua " + arguments);
+    }
+
+    [[nodiscard]] int calls(const std::string& name) const {
+        const std::string log = folder.read("mock.log");
+        int count = 0;
+        for (std::size_t at = log.find(name); at != std::string::npos; at = log.find(name, at + 1)) ++count;
+        return count;
+    }
+};
+
+TEST_F(MockedWindowOnTheGpu, AnswersWhileShadersAreCompiled) {
+    open("none", "--gpu 0");
+    desktop->wait_for_title("lawn.lua (preparing shaders)");
+    const auto is_lit = [&](glm::ivec2 point) { return glm::length(desktop->color_at(point)) > 20; };
+    desktop->wait_until("the menus", [&] { return is_lit({middle.x, 8}); });
+    const glm::ivec2 in_notice(middle.x, 36);
+    EXPECT_FALSE(is_lit(in_notice));
+    send("key F12");
+    desktop->wait_until("a notice", [&] { return is_lit(in_notice); });
+    send("key ctrl+shift+c");
+    desktop->wait_until("the command", [&] { return folder.read("out").ends_with(" --gpu 0\n"); });
+    EXPECT_FALSE(is_lit(beside));
+    std::filesystem::remove(folder / "compiling");
+    expect_hue(beside, Hue::green);
+    desktop->wait_for_title("lawn.lua");
+    quit();
+    for (const auto& entry : std::filesystem::directory_iterator(folder / ""))
+        EXPECT_NE(entry.path().extension(), ".png");
+}
+
+TEST_F(MockedWindowOnTheGpu, RebuildsASuboptimalSwapchainOnce) {
+    for (const char* const words : {"first-suboptimal", "ever-suboptimal"}) {
+        SCOPED_TRACE(words);
+        folder.write("mock.log", "");
+        open(words);
+        desktop->wait_until("frames", [&] { return calls("present") > 12; });
+        EXPECT_TRUE(folder.read("mock.log").starts_with("device\nswapchain\npresent\nswapchain\npresent\n"));
+        EXPECT_EQ(calls("swapchain"), 2);
+        send("windowsize $W 700 500");
+        desktop->wait_until("a smaller swapchain", [&] { return calls("swapchain") > 2; });
+        EXPECT_EQ(folder.read("err"), "");
+        desktop->sandbox().stop(true);
+    }
+}
+#endif
+
 #if KARST_HAS_PLAY
 TEST_F(WindowOnTheGpu, PlaysAndUndoesThePlayInOneStep) {
     // A post stands in front of the player, who looks at its foot.

@@ -10,8 +10,7 @@ const ImVec4 error_color(1, 0.55f, 0.48f, 1);
 
 std::string status_line(const Workbench& bench) {
     const Workbench::Status& status = bench.status;
-    // The first frames wait for their shaders, and time nothing.
-    if (status.frame_seconds < 1e-4) return "Preparing shaders...";
+    if (status.lacks_shaders() || status.frame_seconds < 1e-4) return "Preparing shaders...";
     std::string line = fmt::format("{}x{}, {:.0f} frames/s", status.render.traced_size.width,
                                    status.render.traced_size.height, 1 / status.frame_seconds);
     if (bench.look.path_traced) line = fmt::format("Path traced: {} samples. {}", status.render.frames, line);

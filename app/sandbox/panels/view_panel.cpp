@@ -46,8 +46,13 @@ void picture_section(Workbench& bench) {
                std::array{"ray traced", "blocks", "smooth", "smooth, by the GPU"}))
         bench.look.path_traced = false;
     ImGui::Checkbox("Path traced", &bench.look.path_traced);
-    if (Quality quality = bench.status.quality; choice("Quality", quality, quality_names))
-        settings.quality = static_cast<int>(quality);
+    const std::string automatic =
+        settings.quality < 0 ? fmt::format("auto: {}", quality_names[static_cast<int>(bench.status.quality)])
+                             : "auto";
+    if (int entry = settings.quality + 1;
+        choice("Quality", entry,
+               std::array{automatic.c_str(), quality_names[0], quality_names[1], quality_names[2]}))
+        settings.quality = entry - 1;
     int doublings = static_cast<int>(std::bit_width(static_cast<unsigned>(bench.status.view_distance))) - 1;
     if (ImGui::SliderInt("Distance", &doublings, 8, 18,
                          fmt::format("{} voxels", bench.status.view_distance).c_str(),

@@ -1,5 +1,7 @@
-// Keeps two frames in flight, and rebuilds the swapchain when the window's size or vsync changes. The
-// renderer fills each image first, so the render pass here loads it and draws only the panels.
+// Keeps two frames in flight, and rebuilds the swapchain when the window's size or vsync changes, or when
+// Vulkan calls it out of date or suboptimal. The renderer fills each image first, so the render pass here
+// loads it and draws only the panels. That pass needs no semaphore: the renderer's copy has waited for the
+// image, and ends with a barrier, on the same queue.
 #include "sandbox/window/swapchain.h"
 
 #include <fmt/core.h>
@@ -15,6 +17,21 @@ namespace {
 constexpr std::uint64_t forever = std::numeric_limits<std::uint64_t>::max();
 /// A hidden window may never give an image back.
 constexpr std::uint64_t acquire_timeout_ns = 250'000'000;
+
+/// A swapchain that turns suboptimal sooner than this after it was made is taken to be the best there is.
+constexpr int optimal_frames_to_trust = 60;
+
+/// Most displays dictate the extent. The others take the one that is asked for, within limits.
+VkExtent2D extent_for(const VkSurfaceCapabilitiesKHR& surface, VkExtent2D asked) {
+    if (surface.currentExtent.width != std::numeric_limits<std::uint32_t>::max())
+        return surface.currentExtent;
+    return {std::clamp(asked.width, surface.minImageExtent.width, surface.maxImageExtent.width),
+            std::clamp(asked.height, surface.minImageExtent.height, surface.maxImageExtent.height)};
+}
+
+bool same_extent(VkExtent2D a, VkExtent2D b) {
+    return a.width == b.width && a.height == b.height;
+}
 
 template <class Item, class List, class... Owners>
 std::vector<Item> list_of(List list, Owners... owners) {
@@ -71,11 +88,6 @@ void Swapchain::release() {
 
 /// Not an sRGB format, since the panels' colours are sRGB already.
 void Swapchain::choose_format() {
-    VkBool32 supported = VK_FALSE;
-    check(vkGetPhysicalDeviceSurfaceSupportKHR(vulkan_.physical_device, vulkan_.queue_family, surface_,
-                                               &supported),
-          "describe the window");
-    if (supported == VK_FALSE) throw std::runtime_error("the Vulkan device cannot draw on this display");
     const auto formats =
         list_of<VkSurfaceFormatKHR>(vkGetPhysicalDeviceSurfaceFormatsKHR, vulkan_.physical_device, surface_);
     const auto plain = std::ranges::find_if(formats, [](VkSurfaceFormatKHR f) {
@@ -158,14 +170,27 @@ void Swapchain::add_image(VkImage image) {
     target.drawn = make_semaphore(vulkan_.device);
 }
 
-void Swapchain::rebuild() {
-    destroy_images();
+VkSurfaceCapabilitiesKHR Swapchain::surface_capabilities() const {
     VkSurfaceCapabilitiesKHR capabilities;
     check(vkGetPhysicalDeviceSurfaceCapabilitiesKHR(vulkan_.physical_device, surface_, &capabilities),
           "describe the window");
-    extent_ = {
-        std::clamp(asked_.width, capabilities.minImageExtent.width, capabilities.maxImageExtent.width),
-        std::clamp(asked_.height, capabilities.minImageExtent.height, capabilities.maxImageExtent.height)};
+    return capabilities;
+}
+
+/// Some displays call every swapchain suboptimal, so a second one is tried only if something has changed.
+void Swapchain::follow_suboptimal() {
+    if (!std::exchange(suboptimal_, false)) return;
+    const VkSurfaceCapabilitiesKHR now = surface_capabilities();
+    const bool changed = !same_extent(extent_for(now, asked_), extent_) || now.currentTransform != transform_;
+    outdated_ = outdated_ || changed || frames_until_trusted_ == 0;
+    frames_until_trusted_ = optimal_frames_to_trust;
+}
+
+void Swapchain::rebuild() {
+    destroy_images();
+    const VkSurfaceCapabilitiesKHR capabilities = surface_capabilities();
+    extent_ = extent_for(capabilities, asked_);
+    transform_ = capabilities.currentTransform;
     if (extent_.width == 0 || extent_.height == 0) return;
     const std::uint32_t most_images =
         capabilities.maxImageCount > 0 ? capabilities.maxImageCount : capabilities.minImageCount + 1;
@@ -179,7 +204,7 @@ void Swapchain::rebuild() {
         .imageExtent = extent_,
         .imageArrayLayers = 1,
         .imageUsage = VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT,
-        .preTransform = capabilities.currentTransform,
+        .preTransform = transform_,
         .compositeAlpha =
             static_cast<VkCompositeAlphaFlagBitsKHR>(alphas & ~(alphas - 1)),  // Opaque, if it can be.
         .presentMode = present_mode(),
@@ -195,9 +220,10 @@ void Swapchain::rebuild() {
 }
 
 std::optional<VulkanTarget> Swapchain::acquire(VkExtent2D size, bool vsync) {
-    outdated_ = outdated_ || size.width != asked_.width || size.height != asked_.height || vsync != vsync_;
+    outdated_ = outdated_ || !same_extent(size, asked_) || vsync != vsync_;
     asked_ = size;
     vsync_ = vsync;
+    follow_suboptimal();
     if (outdated_) rebuild();
     if (outdated_) return std::nullopt;
     const FrameInFlight& frame = frames_[frame_index_];
@@ -207,6 +233,7 @@ std::optional<VulkanTarget> Swapchain::acquire(VkExtent2D size, bool vsync) {
     outdated_ = result == VK_ERROR_OUT_OF_DATE_KHR;
     if (outdated_ || result == VK_TIMEOUT || result == VK_NOT_READY) return std::nullopt;
     check(result, "get an image of the window");
+    suboptimal_ = result == VK_SUBOPTIMAL_KHR;  // The image is good, and must still be presented.
     return VulkanTarget{.image = images_[image_index_].image, .extent = extent_, .ready = frame.acquired};
 }
 
@@ -240,6 +267,8 @@ void Swapchain::present(const std::function<void(VkCommandBuffer)>& draw) {
     const VkResult result = vkQueuePresentKHR(vulkan_.queue, &show);
     outdated_ = result == VK_ERROR_OUT_OF_DATE_KHR;
     if (!outdated_) check(result, "show a frame");
+    suboptimal_ = suboptimal_ || result == VK_SUBOPTIMAL_KHR;
+    if (!suboptimal_ && frames_until_trusted_ > 0) --frames_until_trusted_;
 }
 
 }  // namespace karst::app::sandbox

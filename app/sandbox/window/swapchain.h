@@ -14,7 +14,7 @@ void check(VkResult result, const char* action);
 /// The images of a window. The device must outlive it.
 class Swapchain {
 public:
-    /// It takes the surface over.
+    /// It takes over the surface, to which the queue must be able to present.
     Swapchain(const VulkanHandles& vulkan, VkSurfaceKHR surface);
     Swapchain(const Swapchain&) = delete;
     Swapchain& operator=(const Swapchain&) = delete;
@@ -44,6 +44,8 @@ private:
     void make_pass();
     void make_frames();
     [[nodiscard]] VkPresentModeKHR present_mode() const;
+    [[nodiscard]] VkSurfaceCapabilitiesKHR surface_capabilities() const;
+    void follow_suboptimal();
     void rebuild();
     void add_image(VkImage image);
     void destroy_images();
@@ -56,7 +58,9 @@ private:
     VkCommandPool pool_ = VK_NULL_HANDLE;
     VkSwapchainKHR chain_ = VK_NULL_HANDLE;
     VkExtent2D asked_{}, extent_{};
-    bool vsync_ = true, outdated_ = true;
+    VkSurfaceTransformFlagBitsKHR transform_ = VK_SURFACE_TRANSFORM_IDENTITY_BIT_KHR;
+    bool vsync_ = true, outdated_ = true, suboptimal_ = false;
+    int frames_until_trusted_ = 0;
     std::vector<SwapImage> images_;
     std::array<FrameInFlight, 2> frames_{};
     std::uint32_t image_index_ = 0, frame_index_ = 0;

@@ -1,4 +1,4 @@
-// Opens the window through SDL2, and asks for a device with the extensions that its surface needs.
+// Opens the window through SDL2, and asks for a device that can present to it.
 #include "sandbox/window/window.h"
 
 #include <SDL.h>
@@ -41,29 +41,27 @@ void close_window(SDL_Window* window) {
     SDL_Quit();
 }
 
-GpuDevice open_device(SDL_Window* window, GpuOptions options) {
+WindowDevice open_device_for(SDL_Window* window, GpuOptions options) {
     unsigned count = 0;
     SDL_Vulkan_GetInstanceExtensions(window, &count, nullptr);
     std::vector<const char*> names(count);
     SDL_Vulkan_GetInstanceExtensions(window, &count, names.data());
     options.instance_extensions = {names.begin(), names.end()};
-    options.device_extensions = {VK_KHR_SWAPCHAIN_EXTENSION_NAME};
-    return must(GpuDevice::open(std::move(options)));
-}
-
-VkSurfaceKHR make_surface(SDL_Window* window, const GpuDevice& device) {
-    VkSurfaceKHR surface = VK_NULL_HANDLE;
-    if (SDL_Vulkan_CreateSurface(window, handles_of(device).instance, &surface) == SDL_FALSE)
-        throw std::runtime_error(std::string("Vulkan cannot draw in the window: ") + SDL_GetError());
-    return surface;
+    return must(open_for_window(std::move(options), [&](VkInstance instance) {
+        VkSurfaceKHR surface = VK_NULL_HANDLE;
+        if (SDL_Vulkan_CreateSurface(window, instance, &surface) == SDL_FALSE)
+            throw Exception(ErrorCode::device,
+                            std::string("Vulkan cannot draw in the window: ") + SDL_GetError());
+        return surface;
+    }));
 }
 
 }  // namespace
 
 Window::Window(const Settings& settings, GpuOptions options)
     : window_(open_window(settings), close_window),
-      device_(open_device(handle(), std::move(options))),
-      swapchain_(handles_of(device_), make_surface(handle(), device_)) {
+      opened_(open_device_for(handle(), std::move(options))),
+      swapchain_(handles_of(opened_.device), opened_.surface) {
     if (zoom() == 1 || settings.width != Settings().width || settings.height != Settings().height) return;
     SDL_Rect screen{0, 0, settings.width, settings.height};
     SDL_GetDisplayUsableBounds(SDL_GetWindowDisplayIndex(handle()), &screen);
@@ -91,6 +89,11 @@ float Window::zoom() const {
     float dots_per_inch = 0;
     SDL_GetDisplayDPI(SDL_GetWindowDisplayIndex(handle()), nullptr, &dots_per_inch, nullptr);
     return std::clamp(std::floor(dots_per_inch / 96 * 2) / 2, 1.0f, 3.0f);
+}
+
+int Window::refresh_hz() const {
+    SDL_DisplayMode mode{};
+    return SDL_GetCurrentDisplayMode(SDL_GetWindowDisplayIndex(handle()), &mode) == 0 ? mode.refresh_rate : 0;
 }
 
 bool Window::hidden() const {

@@ -16,7 +16,7 @@ public:
     Window(const Settings& settings, GpuOptions options);
 
     [[nodiscard]] SDL_Window* handle() const { return window_.get(); }
-    [[nodiscard]] const GpuDevice& device() const { return device_; }
+    [[nodiscard]] const GpuDevice& device() const { return opened_.device; }
     [[nodiscard]] Swapchain& swapchain() { return swapchain_; }
 
     /// The size in the units of the mouse.
@@ -25,6 +25,8 @@ public:
     [[nodiscard]] glm::ivec2 pixels() const;
     /// The factor by which panels should be enlarged on this display.
     [[nodiscard]] float zoom() const;
+    /// Of the display that it is on now, or 0 if that is unknown.
+    [[nodiscard]] int refresh_hz() const;
     [[nodiscard]] bool hidden() const;
 
     void set_title(const std::string& title);
@@ -33,7 +35,7 @@ public:
 
 private:
     std::unique_ptr<SDL_Window, void (*)(SDL_Window*)> window_;
-    GpuDevice device_;
+    WindowDevice opened_;  // The swapchain destroys its surface.
     Swapchain swapchain_;
     std::string title_;
     bool full_screen_ = false;
