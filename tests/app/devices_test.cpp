@@ -41,7 +41,7 @@ TEST_F(DevicesOnTheGpu, ASoundDevicePassesEveryCheck) {
     EXPECT_GT(times.at("image_bytes").get<double>(), 1e6);
 }
 
-TEST_F(DevicesOnTheGpu, ADeviceThatComputesNothingFailsThem) {
+TEST_F(DevicesOnTheGpu, ADeviceThatSkipsPassesFailsThem) {
     mock("software,idle,no-clock");
     EXPECT_EQ(run("gpu --gpu 0"), 1);
     EXPECT_TRUE(printed("[chosen]"));

@@ -64,8 +64,14 @@ VkResult vkQueueSubmit(VkQueue queue, uint32_t count, const VkSubmitInfo* batche
     return real(vkQueueSubmit, __func__)(queue, count, batches, fence);
 }
 
+/// An idle device skips the passes over images, which also saves compiling them. It still traces batches of
+/// rays.
 void vkCmdDispatch(VkCommandBuffer commands, uint32_t x, uint32_t y, uint32_t z) {
-    if (!mocks("idle")) real(vkCmdDispatch, __func__)(commands, x, y, z);
+    if (!mocks("idle") || y == 1) real(vkCmdDispatch, __func__)(commands, x, y, z);
+}
+
+void vkCmdDispatchIndirect(VkCommandBuffer commands, VkBuffer buffer, VkDeviceSize offset) {
+    if (!mocks("idle")) real(vkCmdDispatchIndirect, __func__)(commands, buffer, offset);
 }
 
 /// The compiler takes as long as there is a file named "compiling".
