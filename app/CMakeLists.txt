@@ -15,7 +15,8 @@ karst_configure(karst)
 target_compile_options(karst PRIVATE $<$<AND:$<CXX_COMPILER_ID:GNU,Clang>,$<CONFIG:Release>>:-O1>)
 
 if(KARST_GPU)
-    target_sources(karst PRIVATE gpu/checks.cpp gpu/report.cpp gpu/test_scene.cpp gpu/timing.cpp)
+    target_sources(karst PRIVATE
+        gpu_report/checks.cpp gpu_report/report.cpp gpu_report/test_scene.cpp gpu_report/timing.cpp)
 endif()
 
 if(KARST_SANDBOX)

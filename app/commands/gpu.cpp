@@ -5,10 +5,10 @@
 #include <cstdio>
 #include <memory>
 
-#include "gpu/gpu_option.h"
+#include "gpu_option.h"
 
 #if KARST_HAS_GPU
-#include "gpu/report.h"
+#include "gpu_report/report.h"
 #include "terminal.h"
 #endif
 

@@ -1,5 +1,5 @@
 // `karst view`: reads the options for the window, and starts the sandbox.
-#include "gpu/gpu_option.h"
+#include "gpu_option.h"
 #include "sandbox/launch.h"
 #include "values.h"
 

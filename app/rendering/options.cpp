@@ -3,7 +3,7 @@
 
 #include <fmt/core.h>
 
-#include "gpu/gpu_option.h"
+#include "gpu_option.h"
 #include "values.h"
 
 namespace karst::app {

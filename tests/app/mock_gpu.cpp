@@ -13,7 +13,7 @@
 
 namespace {
 
-int swapchains = 0, submissions = 0;
+int swapchains = 0, submissions = 0, images = 0;
 
 bool mocks(std::string_view word) {
     const char* const words = std::getenv("KARST_MOCK");
@@ -64,10 +64,21 @@ VkResult vkQueueSubmit(VkQueue queue, uint32_t count, const VkSubmitInfo* batche
     return real(vkQueueSubmit, __func__)(queue, count, batches, fence);
 }
 
-/// An idle device skips the passes over images, which also saves compiling them. It still traces batches of
-/// rays.
+VkResult vkCreateImage(VkDevice device, const VkImageCreateInfo* info, const VkAllocationCallbacks* allocator,
+                       VkImage* image) {
+    ++images;
+    return real(vkCreateImage, __func__)(device, info, allocator, image);
+}
+
+void vkDestroyImage(VkDevice device, VkImage image, const VkAllocationCallbacks* allocator) {
+    if (image != VK_NULL_HANDLE) --images;
+    real(vkDestroyImage, __func__)(device, image, allocator);
+}
+
+/// An idle device skips a renderer's passes, which also saves compiling them. It still traces batches of
+/// rays, which need no image.
 void vkCmdDispatch(VkCommandBuffer commands, uint32_t x, uint32_t y, uint32_t z) {
-    if (!mocks("idle") || y == 1) real(vkCmdDispatch, __func__)(commands, x, y, z);
+    if (!mocks("idle") || images == 0) real(vkCmdDispatch, __func__)(commands, x, y, z);
 }
 
 void vkCmdDispatchIndirect(VkCommandBuffer commands, VkBuffer buffer, VkDeviceSize offset) {

@@ -1,12 +1,12 @@
 // Frames follow each other with no picture read back, as in a game, so that the device stays busy and at its
 // full clock rate. Each call to draw then waits for an earlier frame, which gives the host's times.
-#include "gpu/timing.h"
+#include "gpu_report/timing.h"
 
 #include <algorithm>
 #include <chrono>
 #include <map>
 
-#include "gpu/test_scene.h"
+#include "gpu_report/test_scene.h"
 
 namespace karst::app {
 namespace {

@@ -1,5 +1,5 @@
 // Builds the test scene from boxes. Each thing is large in the picture, so that a fault in any one shows.
-#include "gpu/test_scene.h"
+#include "gpu_report/test_scene.h"
 
 #include <algorithm>
 #include <cmath>

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "gpu/checks.h"
-#include "gpu/timing.h"
+#include "gpu_report/checks.h"
+#include "gpu_report/timing.h"
 
 namespace karst::app {
 

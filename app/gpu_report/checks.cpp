@@ -1,12 +1,12 @@
 // The CPU is the reference for rays and for light. Meshes are lit in another way, so only their surfaces are
 // compared, with those of the traced method. The limits on light are those of docs/realtime.md.
-#include "gpu/checks.h"
+#include "gpu_report/checks.h"
 
 #include <cmath>
 #include <glm/geometric.hpp>
 #include <glm/gtc/color_space.hpp>
 
-#include "gpu/test_scene.h"
+#include "gpu_report/test_scene.h"
 #include "karst/gpu/tracer.h"
 #include "karst/mesh/meshes.h"
 #include "karst/render/display.h"

@@ -1,5 +1,5 @@
 // Prints the report as one block of text, or as JSON with the same facts. docs/commands.md lists the keys.
-#include "gpu/report.h"
+#include "gpu_report/report.h"
 
 #include <fmt/core.h>
 
