@@ -9,5 +9,4 @@ target_link_libraries(karst-bench PRIVATE
 set_source_files_properties(vdb_tree.cpp PROPERTIES COMPILE_DEFINITIONS IMATH_HALF_NO_LOOKUP_TABLE)
 karst_configure(karst-bench)
 karst_shaders(karst-bench shaders dda.comp)
-target_compile_definitions(karst-bench PRIVATE KARST_PROGRAM="$<TARGET_FILE:karst>" KARST_SOURCE="${PROJECT_SOURCE_DIR}")
 add_dependencies(karst-bench karst)

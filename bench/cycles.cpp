@@ -13,6 +13,7 @@
 #include "karst/script/scene_script.h"
 #include "karst/world/world.h"
 #include "light_lab.h"
+#include "paths.h"
 #include "support/scratch_folder.h"
 
 namespace karst::bench {
@@ -81,7 +82,7 @@ Pair render_in_cycles(const Shot& shot) {
     const std::string command = fmt::format(
         "cd '{}' && blender --background --factory-startup --python-exit-code 1 --python "
         "'{}/tools/cycles.py' >/dev/null",
-        (folder / "").string(), KARST_SOURCE);
+        (folder / "").string(), source_folder().string());
     if (std::system(command.c_str()) != 0)
         throw Skipped("Blender failed; tools/cycles.py is written for 3.4");
 
@@ -121,7 +122,7 @@ void require_agreement(const Shot& shot, const Pair& ours, const Pair& theirs) {
 Row against_cycles(const std::string& scene) {
     if (std::system("command -v blender >/dev/null") != 0) throw Skipped("blender is not installed");
     const Shot shot =
-        shot_of(in_common(must(read_scene(KARST_SOURCE "/bench/lab/scenes/" + scene + ".lua"))));
+        shot_of(in_common(must(read_scene(source_folder() / "bench/lab/scenes" / (scene + ".lua")))));
     const Pair theirs = render_in_cycles(shot);
     const double wanted = theirs.error(shot);
     Pair fewer = render_in_karst(shot, 1);

@@ -12,6 +12,7 @@
 #include "karst/formats/voxel_file.h"
 #include "karst/render/path_tracer.h"
 #include "light_lab.h"
+#include "paths.h"
 #include "ray_sets.h"
 #include "support/scratch_folder.h"
 
@@ -48,7 +49,7 @@ Job rays(int size) {
 }
 
 Job picture(int size) {
-    const std::filesystem::path path = KARST_SOURCE "/../shared/corpus/vox/kluchek_street_scene.vox";
+    const std::filesystem::path path = source_folder() / "../shared/corpus/vox/kluchek_street_scene.vox";
     if (!exists(path)) throw Skipped("the corpus is not beside the checkout");
     return {[=] {
         const auto jobs = make_thread_pool(2);

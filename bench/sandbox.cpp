@@ -7,6 +7,7 @@
 
 #include "benchmarks.h"
 #include "desktop.h"
+#include "paths.h"
 
 namespace karst::bench {
 namespace {
@@ -39,7 +40,7 @@ Row sandbox_flight() {
     std::array<double, 3> peaks{};
     {
         Desktop desktop(folder);
-        desktop.start(KARST_PROGRAM, "demo --eye 20,320,90 --target 20,320,-700");
+        desktop.start(karst_program().string(), "demo --eye 20,320,90 --target 20,320,-700");
         const auto start = std::chrono::steady_clock::now();
         for (int leg = 0;; ++leg) {
             fly_a_leg(desktop, leg);

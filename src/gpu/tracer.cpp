@@ -95,7 +95,10 @@ struct GpuTracer::State {
             }
         }
         while (going > 0) {
+            const glm::ivec3 before = states[0].cell;
             advance(going);
+            if (states[0].found == gpu::walk_going && states[0].cell == before)
+                throw_error(ErrorCode::device, "{} did not run the shader for rays", context->name());
             for (const WalkState& state : states.first(std::exchange(going, 0))) {
                 if (state.found == gpu::walk_going) {
                     states[going++] = state;

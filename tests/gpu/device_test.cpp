@@ -19,12 +19,9 @@ protected:
     void TearDown() override { wrapped() = {}; }
 
     /// A device is described when it is opened, so these are opened after the wrapper is set.
-    static Renderer renderer_on_new_device(const RenderSettings& settings, GpuOptions options = validated()) {
+    static Renderer renderer_on_new_device(const RenderSettings& settings,
+                                           GpuOptions options = validated_options()) {
         return must(Renderer::create(must(GpuDevice::open(std::move(options))), settings));
-    }
-
-    static GpuOptions validated() {
-        return {.on_validation_message = [](std::string_view message) { ADD_FAILURE() << message; }};
     }
 
     static Shot floor_and_sky() {
@@ -228,6 +225,7 @@ TEST_F(GpuDevices, ThePathTracerSubmitsAPictureInSlices) {
     Renderer renderer = make_renderer(settings);
     must(renderer.draw(floor_and_sky().frame()));
     EXPECT_GE(wrapped().submissions, 4);
+    EXPECT_EQ(renderer.stats().traced_size.width, 330);
     expect_the_floor(must(renderer.radiance()));
 }
 
@@ -246,7 +244,7 @@ TEST(GpuPathSlices, SettleNearTheirTimeOnAnyDevice) {
 }
 
 TEST_F(GpuDevices, PassesOverlapAndOnlyTheCopyWaitsForTheImage) {
-    const gpu::Context host(validated());
+    const gpu::Context host(validated_options());
     const gpu::Texture image(host, {VK_FORMAT_R8G8B8A8_UNORM, {64, 36}});
     const auto ready = gpu::create(host.device(), vkCreateSemaphore, vkDestroySemaphore,
                                    {VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO, nullptr, 0}, "");

@@ -9,6 +9,7 @@
 #include "mesh/smooth/gpu_samples.h"
 #include "support/drivers.h"
 #include "support/smooth_fields.h"
+#include "validation.h"
 
 namespace karst::test {
 namespace {
@@ -60,8 +61,7 @@ void expect_mesh(const Sample& sample, std::span<const std::byte> bytes) {
 class SmoothOnGpu : public testing::Test {
 protected:
     void SetUp() override {
-        const GpuOptions options{
-            .on_validation_message = [](std::string_view message) { ADD_FAILURE() << message; }};
+        const GpuOptions options = validated_options();
         if (const auto opened = GpuDevice::open(options); !opened) {
             ASSERT_TRUE(may_skip_for_want_of(Driver::vulkan)) << opened.error().message;
             GTEST_SKIP() << opened.error().message;

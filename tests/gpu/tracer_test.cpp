@@ -5,6 +5,7 @@
 #include "support/drivers.h"
 #include "support/helpers.h"
 #include "support/ray_checks.h"
+#include "validation.h"
 
 namespace karst::test {
 namespace {
@@ -13,8 +14,7 @@ namespace {
 class GpuRays : public testing::Test {
 protected:
     void SetUp() override {
-        const auto opened = GpuDevice::open(
-            {.on_validation_message = [](std::string_view message) { ADD_FAILURE() << message; }});
+        const auto opened = GpuDevice::open(validated_options());
         if (opened) {
             trace = [device = *opened](const Snapshot& snapshot, const std::vector<Ray>& rays) {
                 std::vector<Hit> hits(rays.size());
