@@ -119,7 +119,7 @@ if(KARST_GPU AND NOT KARST_SANITIZE)
     karst_test(gpu SOURCES gpu/tracer_test.cpp LIBRARIES karst::gpu)
     if(KARST_SCRIPT)
         target_sources(gpu_tests PRIVATE gpu/light_test.cpp gpu/mesh_test.cpp gpu/picture_test.cpp gpu/shapes_test.cpp gpu/streaming_test.cpp
-                       gpu/last_material_test.cpp)
+                       gpu/last_material_test.cpp gpu/detail_test.cpp)
         target_link_libraries(gpu_tests PRIVATE light_lab Vulkan::Vulkan ${CMAKE_DL_LIBS})
         target_sources(gpu_tests PRIVATE gpu/device_test.cpp gpu/wrapped_device.cpp)
     endif()

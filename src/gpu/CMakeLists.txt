@@ -11,6 +11,8 @@ karst_module(gpu
             vulkan/calls.cpp vulkan/commands.cpp vulkan/context.cpp vulkan/instance.cpp vulkan/memory.cpp
             vulkan/pass_runner.cpp vulkan/physical_device.cpp vulkan/pipeline.cpp vulkan/pipeline_cache.cpp
             vulkan/pipelines.cpp vulkan/resources.cpp vulkan/spirv.cpp
+            raster/coarse_mesh.cpp raster/stand_in_meshes.cpp
+            scene/coarse_chunk.cpp scene/detail_plan.cpp scene/stand_in_trees.cpp scene/tree_room.cpp
     PRIVATE fmt::fmt Vulkan::Vulkan)
 # Vulkan's structs are filled by naming the fields that are not zero.
 target_compile_options(karst_gpu PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-Wno-missing-field-initializers>)

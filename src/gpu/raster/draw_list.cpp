@@ -33,41 +33,46 @@ struct DrawList::Record {
     int first_vertex, first_index;
 };
 
-void DrawList::add(const MeshPool::Resident& resident, const glm::dmat3& axes, glm::dvec3 origin,
+/// Adds a chunk's mesh or its stand-in. Returns false if neither is on the device.
+bool DrawList::add(const MeshStore& store, const ChunkMesh& mesh, const glm::dmat3& axes, glm::dvec3 origin,
                    std::vector<Record>& records) {
     static_assert(sizeof(Record) == draw_texels * sizeof(glm::vec4));
-    const ChunkKey key = resident.mesh->key;
-    const glm::dmat3 scaled = axes * static_cast<double>(1 << key.level);
-    const glm::dvec3 shift = axes * glm::dvec3(key.box().min.vec()) + origin;
+    const CoarseMesh* const stand_in = store.stand_in_for(&mesh);
+    const MeshPool::Resident* const resident =
+        store.pool().find(stand_in != nullptr ? stand_in->mesh.get() : &mesh);
+    if (resident == nullptr) return false;
+    const glm::ivec3 corner = mesh.key.box().min.vec();
+    const CoarseMesh drawn =
+        stand_in != nullptr
+            ? *stand_in
+            : CoarseMesh{nullptr, corner, glm::dvec3(1 << mesh.key.level), resident->low, resident->high};
+    const glm::dmat3 scaled(axes[0] * drawn.cell.x, axes[1] * drawn.cell.y, axes[2] * drawn.cell.z);
+    const glm::dvec3 shift = axes * drawn.origin + origin;
     const glm::mat3x4 rows = rows_of(scaled, shift);
-    const Item item{&resident, scaled * glm::dvec3(resident.low + resident.high) / 2.0 + shift,
+    const Item item{resident, scaled * glm::dvec3(drawn.low + drawn.high) / 2.0 + shift,
                     glm::dmat3(glm::abs(scaled[0]), glm::abs(scaled[1]), glm::abs(scaled[2])) *
-                        glm::dvec3(resident.high - resident.low) / 2.0,
+                        glm::dvec3(drawn.high - drawn.low) / 2.0,
                     static_cast<std::uint32_t>(records.size())};
     low_ = glm::min(items_.empty() ? item.middle : low_, item.middle - item.reach);
     high_ = glm::max(items_.empty() ? item.middle : high_, item.middle + item.reach);
     items_.push_back(item);
     records.push_back(
-        {rows, key.box().min.vec(), key.level, 0, 0, resident.first_vertex, resident.first_index});
+        {rows, corner, resident->mesh->key.level, 0, 0, resident->first_vertex, resident->first_index});
+    return true;
 }
 
 void DrawList::update(Commands& commands, const MeshStore& store, const Snapshot& voxels, glm::dvec3 anchor) {
     std::vector<Record> records;
     items_.clear();
     low_ = high_ = glm::vec3(0);
-    for (const auto& mesh : store.terrain().chunks()) {
-        if (const auto* const resident = store.pool().find(mesh.get()))
-            add(*resident, glm::dmat3(1), -anchor, records);
-    }
+    for (const auto& mesh : store.terrain().chunks()) add(store, *mesh, glm::dmat3(1), -anchor, records);
     for (std::uint32_t model = 1; model <= voxels.model_count(); ++model) {
         const PlacedVolume& placed = voxels.model(model);
         const std::size_t first = items_.size();
         glm::vec3 low(INFINITY);
         glm::vec3 high(-INFINITY);
         for (const auto& mesh : store.of_model(placed).chunks()) {
-            const auto* const resident = store.pool().find(mesh.get());
-            if (resident == nullptr) continue;
-            add(*resident, placed.axes, placed.origin - anchor, records);
+            if (!add(store, *mesh, placed.axes, placed.origin - anchor, records)) continue;
             low = glm::min(low, items_.back().middle - items_.back().reach);
             high = glm::max(high, items_.back().middle + items_.back().reach);
         }

@@ -33,7 +33,7 @@ public:
 private:
     struct Record;
 
-    void add(const MeshPool::Resident& resident, const glm::dmat3& axes, glm::dvec3 origin,
+    bool add(const MeshStore& store, const ChunkMesh& mesh, const glm::dmat3& axes, glm::dvec3 origin,
              std::vector<Record>& records);
 
     std::vector<Item> items_;

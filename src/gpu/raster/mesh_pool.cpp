@@ -49,15 +49,24 @@ std::size_t MeshPool::bytes_of(const ChunkMesh& mesh) {
 }
 
 bool MeshPool::reserve(Commands& commands, std::size_t bytes, std::size_t limit) {
-    const std::size_t old_size = buffer_ ? buffer_->size() : 0;
+    const std::size_t old_size = capacity();
     if (bytes <= old_size) return false;
     // Vertex numbers, four a quad, must fit in 31 bits.
     const std::size_t readable =
         std::min<std::size_t>(commands.context().limits().maxTexelBufferElements, 1 << 28) * texel_bytes;
-    const std::size_t size = std::min({std::max({bytes, old_size * 3 / 2, least_bytes}), limit, readable}) /
-                             sizeof(BlockQuad) * sizeof(BlockQuad);
-    if (size <= old_size) return false;
-    const SharedBuffer larger = make_buffer(commands.context(), size, Buffer::Kind::meshes);
+    std::size_t size = std::min({std::max({bytes, old_size * 3 / 2, least_bytes}), limit, readable});
+    SharedBuffer larger;
+    while (!larger) {
+        if (size >= refused_) size = std::max(refused_ / 4 * 3, least_bytes);
+        size -= size % sizeof(BlockQuad);
+        if (size <= old_size) return false;
+        try {
+            larger = make_buffer(commands.context(), size, Buffer::Kind::meshes);
+        } catch (const Exception& failure) {
+            if (failure.error.code != ErrorCode::out_of_memory || size <= least_bytes) throw;
+            refused_ = size;
+        }
+    }
     if (buffer_) {
         commands.barrier();
         commands.copy(buffer_, larger, old_size);
@@ -80,8 +89,7 @@ std::size_t MeshPool::add(Commands& commands, const std::shared_ptr<const ChunkM
         static_cast<int>(sampled ? samples_of(*mesh).index_count : mesh->smooth.indices.size());
     const auto size = static_cast<int>(bytes_of(*mesh) / sizeof(BlockQuad));
     std::optional<int> address = free_.take(size);
-    while (!address && reserve(commands, (buffer_ ? buffer_->size() : 0) + 1, limit))
-        address = free_.take(size);
+    while (!address && reserve(commands, capacity() + 1, limit)) address = free_.take(size);
     if (!address) return 0;
 
     const int first_vertex = (*address + quads) * texels_a_quad;
@@ -118,9 +126,12 @@ void MeshPool::clear() {
     buffer_.reset();
     free_ = {};
     residents_.clear();
+    unmeshed_.clear();
+    refused_ = SIZE_MAX;
 }
 
 void MeshPool::release_if(const std::function<bool(const ChunkMesh*)>& unused) {
+    std::erase_if(unmeshed_, [&](const Resident& resident) { return unused(resident.mesh.get()); });
     std::erase_if(residents_, [&](const auto& entry) {
         if (!unused(entry.first)) return false;
         free_.give_back(entry.second.first_quad, entry.second.size);

@@ -38,6 +38,8 @@ public:
     /// Releases all meshes, and the buffer too.
     void clear();
 
+    /// In bytes.
+    [[nodiscard]] std::size_t capacity() const { return buffer_ ? buffer_->size() : 0; }
     /// Not null once `flush` has been called.
     [[nodiscard]] const SharedBuffer& buffer() const { return buffer_; }
 
@@ -47,6 +49,7 @@ private:
     std::unordered_map<const ChunkMesh*, Resident> residents_;
     std::vector<Resident> unmeshed_;
     SmoothMesher mesher_;
+    std::size_t refused_ = SIZE_MAX;  // The least capacity that the device had no room for.
 };
 
 }  // namespace karst::gpu

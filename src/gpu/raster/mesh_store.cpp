@@ -7,6 +7,7 @@
 #include <glm/geometric.hpp>
 #include <unordered_set>
 #include "gpu/scene/geometry.h"
+#include "trace/models/model_layer.h"
 
 namespace karst::gpu {
 namespace {
@@ -50,7 +51,6 @@ void MeshStore::await(const Meshes& meshes, glm::dvec3 eye) {
     const bool is_new = !same(meshes, coming_);
     coming_ = meshes;
     if (!is_new) return;
-    dropped_ = 0;
     std::ranges::copy_if(meshes.chunks(), std::back_inserter(awaited_),
                          [&](const auto& mesh) { return pool_.find(mesh.get()) == nullptr; });
     std::ranges::stable_sort(awaited_, std::greater(),
@@ -68,11 +68,8 @@ void MeshStore::release_unused() {
     pool_.release_if([&](const ChunkMesh* mesh) { return !used.contains(mesh); });
 }
 
-void MeshStore::upload_awaited(Commands& commands, const RenderSettings& settings) {
-    if (awaited_.empty()) return;
-    std::size_t needed = 0;
-    for (const auto& mesh : coming_.chunks()) needed += MeshPool::bytes_of(*mesh);
-    pool_.reserve(commands, needed, settings.tree_bytes);
+/// Returns false if a mesh found no room.
+bool MeshStore::upload_awaited(Commands& commands, const RenderSettings& settings) {
     // At least one goes, however small the budget.
     for (const std::size_t before = uploaded_;
          !awaited_.empty() && (uploaded_ == before || uploaded_ < settings.upload_bytes);
@@ -85,47 +82,104 @@ void MeshStore::upload_awaited(Commands& commands, const RenderSettings& setting
             release_unused();
             bytes = pool_.add(commands, awaited_.back(), settings.tree_bytes);
         }
+        if (bytes == 0) return false;
         uploaded_ += bytes;
-        dropped_ += bytes == 0 ? 1 : 0;
     }
+    return true;
 }
 
-bool MeshStore::update(Commands& commands, const Frame& frame, const RenderSettings& settings,
-                       bool new_materials) {
-    const Meshes before = shown_;
-    const bool new_models = follow_models(frame, new_materials);
-    uploaded_ = 0;
+/// Grows the pool, and returns whether it can hold the terrain and the models.
+bool MeshStore::make_room(Commands& commands, const Meshes& terrain, std::size_t limit) {
+    std::size_t bytes = 0;
+    for (const auto& mesh : terrain.chunks()) bytes += MeshPool::bytes_of(*mesh);
+    std::unordered_set<const ChunkMesh*> counted;
+    for (const auto& [key, model] : models_) {
+        for (const auto& mesh : model.meshes.chunks())
+            bytes += counted.insert(mesh.get()).second ? MeshPool::bytes_of(*mesh) : 0;
+    }
+    const auto needed = static_cast<std::size_t>(static_cast<double>(bytes) / usable_pool_share) + 1;
+    if (needed > pool_.capacity()) pool_.reserve(commands, needed + sizeof(BlockQuad), limit);
+    return needed <= pool_.capacity();
+}
+
+/// Returns false if a mesh found no room after all, among the holes of the pool.
+bool MeshStore::stream_whole(Commands& commands, const Frame& frame, const RenderSettings& settings,
+                             bool new_models) {
+    if (new_models) release_unused();
     for (const auto& [key, model] : models_) {
         for (const auto& mesh : model.meshes.chunks()) {
-            if (new_models && pool_.find(mesh.get()) == nullptr)
-                uploaded_ += pool_.add(commands, mesh, settings.tree_bytes);
+            if (!new_models || pool_.find(mesh.get()) != nullptr) continue;
+            const std::size_t bytes = pool_.add(commands, mesh, settings.tree_bytes);
+            if (bytes == 0) return false;
+            uploaded_ += bytes;
         }
     }
     if (awaited_.empty()) await(*frame.meshes, frame.camera.eye);
     // While nothing is on show, there is no old set to keep whole, so each chunk shows as it arrives.
     if (shown_.chunks().empty()) shown_ = coming_;
-    upload_awaited(commands, settings);
+    if (!upload_awaited(commands, settings)) return false;
     if (awaited_.empty()) shown_ = coming_;
+    return true;
+}
+
+void MeshStore::stream_reduced(Commands& commands, const Frame& frame, const RenderSettings& settings) {
+    shown_ = coming_ = *frame.meshes;
+    awaited_.clear();
+    const BlockTypes types(frame.scene.materials);
+    std::vector<MeshedVoxels> all{{&shown_, &accel_of(frame.voxels), &types, frame.scene.materials.size()}};
+    std::unordered_set<const Model*> listed;
+    for (std::uint32_t number = 0; number < frame.voxels.model_count(); ++number) {
+        const auto& [placed, inverse_axes, accel] = model_layer_of(frame.voxels)->parts()[number];
+        const Model& model = models_.at({placed.volume, placed.materials});
+        if (!listed.insert(&model).second) continue;
+        all.push_back({&model.meshes, accel, model.types.get(),
+                       (placed.materials ? *placed.materials : frame.scene.materials).size()});
+    }
+    uploaded_ += stand_ins_.update(commands, pool_, all, eyes_in(frame.voxels, frame.camera.eye), settings);
+    if (stand_ins_.dropped() == 0 && stand_ins_.awaited() == 0) stand_ins_ = {};
+}
+
+bool MeshStore::update(Commands& commands, const Frame& frame, const RenderSettings& settings,
+                       bool new_materials) {
+    const Meshes before = shown_;
+    const bool shrinks = pool_.capacity() > settings.tree_bytes;
+    if (shrinks) {
+        pool_.clear();
+        shown_ = coming_ = Meshes();
+        awaited_.clear();
+    }
+    const bool new_models = follow_models(frame, new_materials) || shrinks;
+    const bool is_new = new_models || settings.tree_bytes != limit_ || !same(*frame.meshes, asked_);
+    asked_ = *frame.meshes;
+    limit_ = settings.tree_bytes;
+    uploaded_ = 0;
+    const bool fits = !is_new || make_room(commands, asked_, limit_);
+    const bool reduces = stand_ins_.in_use()
+                             ? is_new || stand_ins_.awaited() > 0 ||
+                                   have_moved(stand_ins_.eyes(), eyes_in(frame.voxels, frame.camera.eye))
+                             : !fits || !stream_whole(commands, frame, settings, new_models);
+    if (reduces) stream_reduced(commands, frame, settings);
     const bool swapped = !same(before, shown_);
-    if (swapped || new_models) release_unused();
+    if (swapped && !reduces) release_unused();
     pool_.flush(commands);
-    return swapped || new_models || (uploaded_ > 0 && same(shown_, coming_));
+    return reduces || swapped || new_models || (uploaded_ > 0 && same(shown_, coming_));
 }
 
 void MeshStore::clear() {
     if (!pool_.buffer()) return;
     pool_.clear();
-    shown_ = coming_ = Meshes();
+    stand_ins_ = {};
+    asked_ = shown_ = coming_ = Meshes();
     awaited_.clear();
     models_.clear();
-    uploaded_ = dropped_ = 0;
+    limit_ = uploaded_ = 0;
 }
 
 void MeshStore::report(RenderStats& stats) const {
     stats.tree_bytes += pool_.buffer()->size();
     stats.uploaded_bytes += uploaded_;
-    stats.awaited_chunks += awaited_.size();
-    stats.dropped_chunks = dropped_;
+    stats.awaited_chunks += awaited_.size() + stand_ins_.awaited();
+    stats.dropped_chunks = stand_ins_.dropped();
 }
 
 }  // namespace karst::gpu

@@ -4,12 +4,14 @@
 #include <map>
 
 #include "gpu/raster/mesh_pool.h"
+#include "gpu/raster/stand_in_meshes.h"
 #include "karst/gpu/renderer.h"
 
 namespace karst::gpu {
 
 /// Keeps the terrain's meshes and the models' on the device. New terrain goes up over as many frames as it
-/// needs, and shows only when all of it is there, so that it always fits together.
+/// needs, and shows only when all of it is there, so that it always fits together. If the pool cannot hold
+/// everything, stand-ins take the place of some meshes, and each shows as it arrives.
 class MeshStore {
 public:
     /// Returns whether what is on show has changed, apart from where the models are.
@@ -18,7 +20,11 @@ public:
     void clear();
 
     [[nodiscard]] const MeshPool& pool() const { return pool_; }
-    /// Some of its chunks, and of the models', may have found no room in the pool.
+    /// What to draw in place of a chunk of the terrain or of a model, or null.
+    [[nodiscard]] const CoarseMesh* stand_in_for(const ChunkMesh* mesh) const {
+        return stand_ins_.find(mesh);
+    }
+    /// Some of its chunks, and of the models', may not be in the pool.
     [[nodiscard]] const Meshes& terrain() const { return shown_; }
     [[nodiscard]] const Meshes& of_model(const PlacedVolume& placed) const {
         return models_.at({placed.volume, placed.materials}).meshes;
@@ -36,13 +42,18 @@ private:
     [[nodiscard]] Model model_for(const ModelKey& key, const MaterialTable& materials) const;
     void await(const Meshes& meshes, glm::dvec3 eye);
     void release_unused();
-    void upload_awaited(Commands& commands, const RenderSettings& settings);
+    bool upload_awaited(Commands& commands, const RenderSettings& settings);
+    bool make_room(Commands& commands, const Meshes& terrain, std::size_t limit);
+    bool stream_whole(Commands& commands, const Frame& frame, const RenderSettings& settings,
+                      bool new_models);
+    void stream_reduced(Commands& commands, const Frame& frame, const RenderSettings& settings);
 
     MeshPool pool_;
-    Meshes shown_, coming_;
+    StandInMeshes stand_ins_;
+    Meshes asked_, shown_, coming_;
     std::vector<std::shared_ptr<const ChunkMesh>> awaited_;  // Of `coming_`, the nearest last.
     std::map<ModelKey, Model> models_;
-    std::size_t uploaded_ = 0, dropped_ = 0;
+    std::size_t limit_ = 0, uploaded_ = 0;
 };
 
 }  // namespace karst::gpu

@@ -1,5 +1,5 @@
 // Uploads the materials' textures as one array texture. All are resampled to the same square size, which is
-// halved until they fit a fixed budget, and their mipmaps are made on the host.
+// halved until they fit a share of the device's budget, and their mipmaps are made on the host.
 #include "gpu/scene/material_store.h"
 
 #include <algorithm>
@@ -15,9 +15,15 @@
 namespace karst::gpu {
 namespace {
 
-constexpr std::size_t largest_side = 1024, most_pixels = 1 << 25;
+constexpr std::size_t largest_side = 1024;
 
-int side_for(std::span<const AtlasLayer> layers) {
+/// A sixteenth of the budget, with the mipmaps. On a large device, the host's time to resample is the limit.
+std::size_t most_atlas_pixels(const Context& context, bool as_halves) {
+    const std::size_t pixels = context.memory().budget() / 16 / (as_halves ? 8 : 4) / 4 * 3;
+    return std::min<std::size_t>(pixels, 1 << 25);
+}
+
+int side_for(std::span<const AtlasLayer> layers, std::size_t most_pixels) {
     std::size_t side = 1;
     for (const auto& [picture, cut_out] : layers) {
         for (const std::size_t length : {picture->width(), picture->height()}) {
@@ -25,7 +31,7 @@ int side_for(std::span<const AtlasLayer> layers) {
             side = std::max(side, std::has_single_bit(length) ? length : 4 * std::bit_ceil(length));
         }
     }
-    while (side > largest_side || side * side * layers.size() > most_pixels) side /= 2;
+    while (side > largest_side || (side > 1 && side * side * layers.size() > most_pixels)) side /= 2;
     return static_cast<int>(side);
 }
 
@@ -75,9 +81,9 @@ SharedTexture make_atlas(Commands& commands, std::span<const AtlasLayer> layers)
         throw_error(ErrorCode::too_large, "the materials use {} textures, and {} can hold {}", layers.size(),
                     context.name(), context.limits().maxImageArrayLayers);
     }
-    const int side = side_for(layers);
-    const auto levels = static_cast<int>(std::bit_width(static_cast<unsigned>(side)));
     const bool as_halves = std::ranges::any_of(layers, exceeds_one);
+    const int side = side_for(layers, most_atlas_pixels(context, as_halves));
+    const auto levels = static_cast<int>(std::bit_width(static_cast<unsigned>(side)));
     const VkFormat format = as_halves ? VK_FORMAT_R16G16B16A16_SFLOAT : VK_FORMAT_R8G8B8A8_SRGB;
     auto atlas = std::make_shared<Texture>(
         context, Texture::Shape{format, glm::ivec2(side), VK_IMAGE_USAGE_SAMPLED_BIT,

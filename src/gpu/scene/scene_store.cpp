@@ -62,7 +62,7 @@ SceneChanges SceneStore::update(Commands& commands, const Frame& frame, const Re
     const bool meshed = settings.method == RenderMethod::meshes;
     RenderSettings limits = settings;
     if (meshed) limits.tree_bytes = std::min(settings.tree_bytes, trees_beside_meshes);
-    const bool new_trees = trees_.update(commands, voxels, frame.camera.eye, limits);
+    const bool new_trees = trees_.update(commands, voxels, optics, frame.camera.eye, limits);
     const bool new_materials =
         materials_.update(commands, optics, voxels.model_count(), frame.scene.textures);
     const bool stale = new_materials || data.anchor != old_anchor;

@@ -1,7 +1,7 @@
 // Streams the chunks' ray trees to the device, within budgets for memory and for uploads. An update ranks the
-// chunks, frees those that are no longer shown, and uploads the missing ones in order of rank. It then links
-// them: the nodes above the chunks are rewritten to point at the device's copies. Rays of light get a second
-// set of those nodes, in which missing chunks are solid so that no light leaks in.
+// chunks, and has "tree_room.cpp" choose and upload them. It then links them: the nodes above the chunks are
+// rewritten to point at the device's copies. Rays of light get a second set of those nodes, in which missing
+// chunks are solid so that no light leaks in.
 #include "gpu/scene/tree_store.h"
 
 #include <algorithm>
@@ -14,8 +14,6 @@
 namespace karst::gpu {
 namespace {
 
-/// The rest of the pool is slack, so that blocks can be found among the holes.
-constexpr double usable_share = 0.85;
 /// Further from the eye than this, a chunk that comes or goes is the doing of a loader, and not of an edit.
 constexpr double edit_reach = 256;
 
@@ -27,27 +25,37 @@ Tree tree_at(const Accel& accel, const std::optional<WordPool::Block>& block) {
 }  // namespace
 
 const Accel& TreeStore::light_accel() const {
-    return accel_of(voxels_).with_gaps_blocked ? *accel_of(voxels_).with_gaps_blocked : accel_of(voxels_);
+    const Accel& terrain = accel_of(voxels_);
+    const Accel* const blocked = terrain.with_gaps_blocked.get();
+    // Stand-ins line up with one origin only.
+    return blocked != nullptr && (!stand_ins_.in_use() || blocked->origin == terrain.origin) ? *blocked
+                                                                                             : terrain;
 }
 
-bool TreeStore::update(Commands& commands, const Snapshot& voxels, glm::dvec3 eye,
+bool TreeStore::update(Commands& commands, const Snapshot& voxels, const OpticsTable& optics, glm::dvec3 eye,
                        const RenderSettings& settings) {
     changes_ = {};
     uploaded_ = 0;
     const std::size_t limit = settings.tree_bytes / sizeof(std::int32_t);
     const bool new_accels = take_accels(voxels);
     const bool walked = dropped_ > 0 && glm::distance(eye, ranked_from_) > chunk_side / 2.0;
-    if (!new_accels && !walked && awaited_ == 0 && limit == limit_) return false;
+    if (!new_accels && !walked && awaited_ == 0 && limit == limit_ && settings.method == method_ &&
+        !stand_ins_.is_outdated(voxels, optics, eye))
+        return false;
     limit_ = limit;
+    method_ = settings.method;
     if (pool_.capacity() > limit) forget_all(limit);
     rank(eye);
-    make_room(commands, limit);
-    if (!place_uppers()) {
+    choose(commands, optics, eye, settings);
+    release_unused();
+    if (!place_uppers() || !upload_chunks(commands, settings.upload_bytes)) {
         // The pool is too fragmented, so it is emptied and filled again.
         forget_all(limit);
         place_uppers();
+        commands.barrier();
+        upload_chunks(commands, std::max(settings.upload_bytes, refill_bytes));
     }
-    upload_chunks(commands, settings.upload_bytes);
+    release_unused();
     note_shown(eye);
     link(commands);
     return true;
@@ -69,10 +77,19 @@ bool TreeStore::take_accels(const Snapshot& voxels) {
     if (gone > 0)
         std::erase_if(requests_, [&](const Request& request) { return !accels.contains(request.accel); });
     const std::size_t kept = uppers_.size();
+    const std::size_t old_requests = requests_.size();
     for (const Accel* accel : accels) {
         if (!uppers_.try_emplace(accel).second) continue;
         for (const ChunkTree& chunk : accel->chunks)
             requests_.push_back({accel, &chunk, accel->fingerprint(chunk)});
+    }
+    // The terrain's older trees stay until the new ones are there, but stand-ins only if they still line up.
+    const bool same_origin = accel_of(voxels).origin == accel_of(voxels_).origin;
+    for (Request& request : std::span(requests_).subspan(old_requests)) {
+        const auto older =
+            request.accel == &accel_of(voxels) ? shown_.find(request.chunk->key) : shown_.end();
+        if (older != shown_.end() && (same_origin || older->second.level == request.chunk->key.level))
+            request.shown = older->second;
     }
     voxels_ = voxels;
     return gone > 0 || uppers_.size() > kept;
@@ -95,90 +112,20 @@ void TreeStore::rank(glm::dvec3 eye) {
     ranked_from_ = eye;
 }
 
-/// Grows the pool, drops the chunks that still do not fit, and releases all that will not be shown.
-void TreeStore::make_room(Commands& commands, std::size_t limit) {
-    std::size_t used = WordPool::rounded(light_accel().upper_size);
-    for (const auto& [accel, upper] : uppers_) used += WordPool::rounded(accel->upper_size);
-    std::size_t needed = used;
-    for (const Request& request : requests_) needed += WordPool::rounded(request.chunk->size);
-    pool_.reserve(commands, static_cast<std::size_t>(static_cast<double>(needed) / usable_share) + 1, limit);
-
-    for (auto& [fingerprint, resident] : residents_) resident.wanted = false;
-    const auto keep = [&](std::uint64_t fingerprint) {
-        const auto found = residents_.find(fingerprint);
-        if (found != residents_.end()) found->second.wanted = true;
-        return found != residents_.end();
-    };
-    for (Request& request : requests_) {
-        used += WordPool::rounded(request.chunk->size);
-        request.dropped = static_cast<double>(used) > usable_share * static_cast<double>(pool_.capacity());
-        if (request.dropped || keep(request.fingerprint) || request.accel != &accel_of(voxels_)) continue;
-        if (const auto older = shown_.find(request.chunk->key); older != shown_.end()) keep(older->second);
-    }
-    std::erase_if(residents_, [&](const auto& resident) {
-        if (!resident.second.wanted) pool_.release(resident.second.block);
-        return !resident.second.wanted;
-    });
-}
-
-bool TreeStore::place_uppers() {
-    if (for_light_ && for_light_->block) pool_.release(*for_light_->block);
-    for_light_ = Upper{pool_.take(light_accel().upper_size), {}};
-    bool placed = for_light_->block.has_value();
-    for (auto& [accel, upper] : uppers_) {
-        if (!upper.block) upper.block = pool_.take(accel->upper_size);
-        placed = placed && upper.block;
-    }
-    return placed;
-}
-
-void TreeStore::forget_all(std::size_t limit) {
-    pool_.clear(limit);
-    residents_.clear();
-    for_light_.reset();
-    for (auto& [accel, upper] : uppers_) upper = {};
-}
-
-void TreeStore::upload_chunks(Commands& commands, std::size_t budget) {
-    awaited_ = dropped_ = 0;
-    for (Request& request : requests_) {
-        if (residents_.contains(request.fingerprint)) continue;
-        const auto words = request.accel->words_of(*request.chunk);
-        if (!request.dropped && uploaded_ > 0 && (awaited_ > 0 || uploaded_ + words.size_bytes() > budget)) {
-            ++awaited_;
-            continue;
-        }
-        const std::optional<WordPool::Block> block =
-            request.dropped ? std::nullopt : pool_.take(words.size());
-        request.dropped = !block;
-        if (!block) {
-            ++dropped_;
-            continue;
-        }
-        pool_.write(commands, *block, words);
-        residents_.emplace(request.fingerprint, Resident{*block});
-        uploaded_ += words.size_bytes();
-    }
-}
-
 void TreeStore::note_shown(glm::dvec3 eye) {
     decltype(shown_) shown(shown_.size());
+    dropped_ = 0;
     for (const Request& request : requests_) {
-        if (request.accel != &accel_of(voxels_)) continue;
-        const auto older = shown_.find(request.chunk->key);
-        if (residents_.contains(request.fingerprint)) {
-            shown.emplace(request.chunk->key, request.fingerprint);
-        } else if (older != shown_.end() && residents_.contains(older->second)) {
-            shown.insert(*older);
-        }
+        dropped_ += request.dropped && request.shown.fingerprint != request.fingerprint ? 1 : 0;
+        if (request.accel == &accel_of(voxels_) && word_for(request.shown) != 0)
+            shown.emplace(request.chunk->key, request.shown);
     }
     const auto note_those_not_in = [&](const auto& some, const auto& others) {
-        for (const auto& [key, fingerprint] : some) {
-            if (key.level > 0) continue;
+        for (const auto& [key, version] : some) {
             const auto other = others.find(key);
-            if (other != others.end() ? other->second != fingerprint
-                                      : distance_to(key.box(), eye) < edit_reach)
-                changes_ = enclosing(changes_, key.box());
+            if (key.level > 0 || (other != others.end() && other->second == version)) continue;
+            const bool edited = other != others.end() && version.level == 0 && other->second.level == 0;
+            if (edited || distance_to(key.box(), eye) < edit_reach) changes_ = enclosing(changes_, key.box());
         }
     };
     note_those_not_in(shown, shown_);
@@ -187,11 +134,11 @@ void TreeStore::note_shown(glm::dvec3 eye) {
 }
 
 /// The tree word that points at a chunk on the device, or that of air if the chunk is not there.
-std::int32_t TreeStore::word_for(std::uint64_t fingerprint, int level) const {
-    const auto found = residents_.find(fingerprint);
-    return found == residents_.end()
-               ? 0
-               : chunk_word | level << chunk_level_shift | found->second.block.address / chunk_alignment;
+std::int32_t TreeStore::word_for(const TreeVersion& version) const {
+    if (version.cube != air) return solid_word | version.cube;
+    const auto found = residents_.find(version.fingerprint);
+    if (found == residents_.end()) return 0;
+    return chunk_word | version.level << chunk_level_shift | found->second.block.address / chunk_alignment;
 }
 
 /// The word of the finest chunk on the device that covers `key`. A coarse chunk's word is valid for any cell
@@ -199,7 +146,7 @@ std::int32_t TreeStore::word_for(std::uint64_t fingerprint, int level) const {
 std::int32_t TreeStore::finest_shown(ChunkKey key) const {
     for (int level = key.level; level <= max_level; ++level) {
         const auto found = shown_.find(ChunkKey::holding(key.box().min, level));
-        if (found != shown_.end()) return word_for(found->second, level);
+        if (found != shown_.end()) return word_for(found->second);
     }
     return 0;
 }
@@ -211,9 +158,8 @@ void TreeStore::link(Commands& commands) {
     for (const Request& request : requests_) {
         const ChunkKey key = request.chunk->key;
         const bool in_terrain = request.accel == &terrain;
-        words[request.accel][request.chunk->root] =
-            in_terrain ? finest_shown(key) : word_for(request.fingerprint, 0);
-        if (in_terrain && key.level == 0 && !request.dropped && !shown_.contains(key))
+        words[request.accel][request.chunk->root] = in_terrain ? finest_shown(key) : word_for(request.shown);
+        if (in_terrain && key.level == 0 && (!request.dropped || request.essential) && !shown_.contains(key))
             gaps.push_back(request.chunk->root);
     }
     if (for_light_ && (terrain.with_gaps_blocked || !gaps.empty())) {

@@ -3,6 +3,7 @@
 
 #include <unordered_map>
 
+#include "gpu/scene/stand_in_trees.h"
 #include "gpu/scene/word_pool.h"
 #include "gpu/shaders/frame_data.h"
 #include "karst/gpu/renderer.h"
@@ -13,11 +14,12 @@ namespace karst::gpu {
 
 /// Keeps the trees of each new snapshot on the device. Chunks are known by their content, so only new ones
 /// are uploaded: the models' first, and then the terrain's, nearest first. Where one is awaited or has no
-/// room, its older version or a coarser chunk stands in.
+/// room, its older version or a coarser chunk stands in, which is made here if the snapshot has none.
 class TreeStore {
 public:
     /// Returns whether anything has changed.
-    bool update(Commands& commands, const Snapshot& voxels, glm::dvec3 eye, const RenderSettings& settings);
+    bool update(Commands& commands, const Snapshot& voxels, const OpticsTable& optics, glm::dvec3 eye,
+                const RenderSettings& settings);
 
     [[nodiscard]] const SharedBuffer& buffer() const { return pool_.buffer(); }
     /// An acceleration structure of the snapshot, whose `Tree::origin` is in its own space.
@@ -39,27 +41,30 @@ private:
         Words words;  ///< As last written.
         bool written = false;
     };
-    struct Request {
-        const Accel* accel;
-        const ChunkTree* chunk;
-        std::uint64_t fingerprint;
-        float rank = 0;
-        bool dropped = false;
-    };
+    using Request = TreeRequest;
     struct Resident {
         WordPool::Block block;
-        bool wanted = true;
+        bool wanted = true;  ///< If not, it stays only while it is shown in place of an awaited tree.
+        bool shown = false;
     };
 
     bool take_accels(const Snapshot& voxels);
     [[nodiscard]] const Accel& light_accel() const;
     void rank(glm::dvec3 eye);
-    void make_room(Commands& commands, std::size_t limit);
+    [[nodiscard]] std::size_t upper_words() const;
+    [[nodiscard]] std::size_t light_words() const;
+    void choose(Commands& commands, const OpticsTable& optics, glm::dvec3 eye,
+                const RenderSettings& settings);
+    void release_unused();
     bool place_uppers();
     void forget_all(std::size_t limit);
-    void upload_chunks(Commands& commands, std::size_t budget);
+    [[nodiscard]] std::optional<WordPool::Block> find_block(std::size_t words);
+    bool upload(Commands& commands, std::uint64_t fingerprint, std::span<const std::int32_t> words,
+                std::size_t budget);
+    bool upload_chunks(Commands& commands, std::size_t budget);
+    void show_arrivals();
     void note_shown(glm::dvec3 eye);
-    [[nodiscard]] std::int32_t word_for(std::uint64_t fingerprint, int level) const;
+    [[nodiscard]] std::int32_t word_for(const TreeVersion& version) const;
     [[nodiscard]] std::int32_t finest_shown(ChunkKey key) const;
     void link(Commands& commands);
     void write(Commands& commands, const Accel& accel, Upper& upper, Words words);
@@ -69,11 +74,14 @@ private:
     std::map<const Accel*, Upper> uppers_;
     std::optional<Upper> for_light_;
     std::vector<Request> requests_;
-    std::unordered_map<std::uint64_t, Resident> residents_;            // By fingerprint.
-    std::unordered_map<ChunkKey, std::uint64_t, HashChunkKey> shown_;  // The terrain's fingerprints.
+    std::unordered_map<std::uint64_t, Resident> residents_;          // By fingerprint.
+    std::unordered_map<ChunkKey, TreeVersion, HashChunkKey> shown_;  // Of the terrain.
+    StandInTrees stand_ins_;
     Box changes_;
     std::size_t limit_ = 0, uploaded_ = 0, awaited_ = 0, dropped_ = 0;
     glm::dvec3 ranked_from_{0};
+    RenderMethod method_ = RenderMethod::traced;
+    bool has_arrivals_ = false;  // Since the last release.
 };
 
 }  // namespace karst::gpu
