@@ -32,14 +32,15 @@ void trim_quad(BlockQuad& quad, const CoarseMesh& coarse) {
         quad.size[side] = static_cast<std::uint16_t>(size[side_axes_of(quad)[side]]);
 }
 
-/// The voxel before each corner.
-std::array<VoxelPos, 4> voxels_before(const BlockQuad& quad, const CoarseMesh& coarse) {
+/// The voxel before each corner, which is within the quad if `inset` is 0.5, and beyond it if that is -0.5.
+std::array<VoxelPos, 4> voxels_before(const BlockQuad& quad, const CoarseMesh& coarse, double inset) {
     std::array<VoxelPos, 4> voxels;
     for (int corner = 0; corner < 4; ++corner) {
         glm::dvec3 p =
             coarse.origin + glm::dvec3(corner_in_steps(quad, corner)) * coarse.cell / (1.0 * mesh_steps);
         p[quad.facing / 2] += quad.facing % 2 - 0.5;
-        for (int side = 0; side < 2; ++side) p[side_axes_of(quad)[side]] += 0.5 - (corner >> side & 1);
+        for (int side = 0; side < 2; ++side)
+            p[side_axes_of(quad)[side]] += (corner >> side & 1) == 0 ? inset : -inset;
         voxels[corner] = VoxelPos::from(glm::floor(p));
     }
     return voxels;
@@ -51,19 +52,31 @@ std::uint32_t darker_light(std::uint32_t a, std::uint32_t b) {
     return light;
 }
 
+/// One light for a face at a chunk's border, which may reach into the next chunk's ground, or through the
+/// wall of a dark room. Quads are drawn a little too large, so even one that ends with the wall shows there.
+std::uint32_t darkest_light(const BlockQuad& quad, const CoarseMesh& coarse, const MeshedVoxels& voxels) {
+    const auto is_open = [&](VoxelPos p) { return !(*voxels.types)[voxels.accel->get(p)].occludes; };
+    const std::array<VoxelPos, 4> within = voxels_before(quad, coarse, 0.5);
+    const std::array<VoxelPos, 4> beyond = voxels_before(quad, coarse, -0.5);
+    std::optional<std::uint32_t> darkest;
+    for (int corner = 0; corner < 4; ++corner) {
+        const VoxelPos p = is_open(within[corner]) ? within[corner] : beyond[corner];
+        if (is_open(p)) darkest = darker_light(darkest.value_or(~0u), voxels.meshes->light(p).bytes());
+    }
+    return darkest.value_or(0);
+}
+
 /// Returns false for a face that would only divide one body of glass or water.
 bool light_quad(BlockQuad& quad, const CoarseMesh& coarse, const MeshedVoxels& voxels, ChunkKey key,
                 bool evenly) {
-    const std::array<VoxelPos, 4> before = voxels_before(quad, coarse);
+    const std::array<VoxelPos, 4> before = voxels_before(quad, coarse, 0.5);
     const bool at_border = !key.box().contains(before[0]);
-    std::optional<std::uint32_t> darkest;
-    for (int corner = 0; corner < 4; ++corner) {
-        quad.light[corner] = voxels.meshes->light(before[corner]).bytes();
-        if ((evenly || at_border) && !(*voxels.types)[voxels.accel->get(before[corner])].occludes)
-            darkest = darker_light(darkest.value_or(~0u), quad.light[corner]);
+    if (evenly || at_border) {
+        quad.light.fill(darkest_light(quad, coarse, voxels));
+    } else {
+        std::ranges::transform(before, quad.light.begin(),
+                               [&](VoxelPos p) { return voxels.meshes->light(p).bytes(); });
     }
-    // A face at the border may reach into the ground of the next chunk, or through a wall of a dark room.
-    if (evenly || at_border) quad.light.fill(darkest.value_or(quad.light[0]));
     return !at_border || (*voxels.types)[quad.material].opacity != Opacity::translucent ||
            std::ranges::none_of(before, [&](VoxelPos p) { return voxels.accel->get(p) == quad.material; });
 }
