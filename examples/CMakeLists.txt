@@ -37,7 +37,30 @@ set(game autopilot.cpp game.cpp level.cpp main.cpp miner.cpp window.cpp)
 list(TRANSFORM game PREPEND crystal_caves/)
 example(crystal-caves SOURCES ${game} LINKS karst::audio karst::gpu karst::physics SDL2::SDL2)
 
-if(TARGET vulkan-host)
-    # Vulkan's structs are filled by naming the fields that are not zero.
-    target_compile_options(vulkan-host PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-Wno-missing-field-initializers>)
+if(TARGET Vulkan::glslc)
+    set(drawing dinosaur.cpp effects.cpp main.cpp skin_pipeline.cpp)
+    list(TRANSFORM drawing PREPEND own_drawing/)
+    example(own-drawing SOURCES ${drawing} LINKS karst::formats karst::gpu karst::world Vulkan::Vulkan)
+else()
+    message(STATUS "karst: the example own-drawing is left out, because it needs glslc")
 endif()
+if(TARGET own-drawing)
+    # Each shader becomes a list of words, which the program includes.
+    foreach(shader skin.frag skin.vert)
+        add_custom_command(OUTPUT ${shader}.inc DEPENDS own_drawing/${shader} VERBATIM
+            COMMAND Vulkan::glslc -mfmt=num -o ${shader}.inc ${CMAKE_CURRENT_SOURCE_DIR}/own_drawing/${shader})
+    endforeach()
+    add_custom_target(own-drawing-shaders DEPENDS skin.frag.inc skin.vert.inc)
+    add_dependencies(own-drawing own-drawing-shaders)
+    target_include_directories(own-drawing PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+    if(TARGET karst_shaders)
+        add_dependencies(karst_shaders own-drawing-shaders)
+    endif()
+endif()
+
+foreach(name own-drawing vulkan-host)
+    if(TARGET ${name})
+        # Vulkan's structs are filled by naming the fields that are not zero.
+        target_compile_options(${name} PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-Wno-missing-field-initializers>)
+    endif()
+endforeach()

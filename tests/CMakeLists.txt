@@ -118,10 +118,13 @@ if(KARST_GPU AND NOT KARST_SANITIZE)
     karst_test(pacer SOURCES gpu/pacer_test.cpp LIBRARIES karst::gpu)
     karst_test(gpu SOURCES gpu/tracer_test.cpp LIBRARIES karst::gpu)
     if(KARST_SCRIPT)
-        target_sources(gpu_tests PRIVATE gpu/light_test.cpp gpu/mesh_test.cpp gpu/picture_test.cpp gpu/shapes_test.cpp gpu/streaming_test.cpp
-                       gpu/last_material_test.cpp gpu/detail_test.cpp)
+        target_sources(gpu_tests PRIVATE gpu/detail_test.cpp gpu/device_test.cpp gpu/last_material_test.cpp gpu/light_test.cpp
+                       gpu/mesh_test.cpp gpu/overlay_test.cpp gpu/particles_test.cpp gpu/picture_test.cpp gpu/point_light_test.cpp
+                       gpu/shapes_test.cpp gpu/streaming_test.cpp gpu/wrapped_device.cpp)
+        karst_shaders(gpu_tests gpu/shaders triangle.frag triangle.vert)
+        # Vulkan's structs are filled by naming the fields that are not zero.
+        target_compile_options(gpu_tests PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-Wno-missing-field-initializers>)
         target_link_libraries(gpu_tests PRIVATE light_lab Vulkan::Vulkan ${CMAKE_DL_LIBS})
-        target_sources(gpu_tests PRIVATE gpu/device_test.cpp gpu/wrapped_device.cpp)
     endif()
 endif()
 if(KARST_APP AND KARST_SCRIPT)
@@ -160,6 +163,12 @@ list(FILTER gpu_programs INCLUDE REGEX "^gpu.*_tests$")
 add_custom_target(gpu_test_programs DEPENDS ${gpu_programs})
 if(TARGET crystal-caves)
     add_test(NAME examples/TheAutopilotWinsCrystalCaves COMMAND crystal-caves --check)
+endif()
+file(GLOB vulkan_drivers /usr/share/vulkan/icd.d/*.json /usr/local/share/vulkan/icd.d/*.json /etc/vulkan/icd.d/*.json)
+if(TARGET own-drawing AND NOT KARST_SANITIZE AND (vulkan_drivers OR DEFINED ENV{CI}))
+    add_test(NAME examples/OwnDrawingIsValidVulkan COMMAND own-drawing own-drawing.png 96 5)
+    set_tests_properties(examples/OwnDrawingIsValidVulkan PROPERTIES FAIL_REGULAR_EXPRESSION "Validation (Error|Warning)"
+        ENVIRONMENT "VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation;VK_LAYER_ENABLES=VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT")
 endif()
 add_test(NAME dev/WaitsForAnotherApt COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/apt_test.sh)
 

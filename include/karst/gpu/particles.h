@@ -14,8 +14,8 @@ enum class ParticleShape : std::uint8_t {
     puff,  ///< Round and soft, for dust, smoke and sparks.
 };
 
-/// One particle in one frame. The host moves them, and lists those that are alive. They take the light around
-/// them, but cast no shadow, light nothing, and are not seen in mirrors.
+/// One particle in one frame. The host moves them, and lists those that are alive. They take the light at
+/// their middles, but cast no shadow, light nothing, and are not seen in mirrors.
 struct Particle {
     glm::dvec3 position{0};  ///< Of its middle, in voxels.
     float size = 0.25f;      ///< Its width, in voxels.

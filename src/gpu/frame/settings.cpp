@@ -6,17 +6,30 @@
 namespace karst::gpu {
 namespace {
 
-Result<> check_particle(const Particle& particle) {
-    Ranges ranges;
-    ranges("its position", particle.position, 2.0 * world_limit);
+/// Stands in for `Ranges` where there is no time to word an error.
+struct QuickRanges {
+    bool valid = true;
+
+    template <class Number>
+    QuickRanges& operator()(std::string_view /*name*/, Number value, double low, double high) {
+        valid = valid && value >= static_cast<Number>(low) && value <= static_cast<Number>(high);
+        return *this;
+    }
+};
+
+template <class Checks>
+Checks check_particle(const Particle& particle) {
+    Checks ranges;
     ranges("its size", particle.size, 0, 1e6);
     ranges("its shape", static_cast<int>(particle.shape), 0, static_cast<int>(ParticleShape::puff));
     ranges("its opacity", particle.opacity, 0, 1);
-    ranges("its velocity", particle.velocity, 1e9);
     ranges("the length of its rotation", glm::length(particle.rotation), 1e-6, 1e6);
-    for (int i = 0; i < 3; ++i)
+    for (int i = 0; i < 3; ++i) {
+        ranges("its position", particle.position[i], -2.0 * world_limit, 2.0 * world_limit);
+        ranges("its velocity", particle.velocity[i], -1e9, 1e9);
         ranges("its color", particle.color[i], 0, 1)("its emission", particle.emission[i], 0, 1e9);
-    return ranges.result();
+    }
+    return ranges;
 }
 
 Result<> check_particles(std::span<const Particle> particles) {
@@ -24,7 +37,8 @@ Result<> check_particles(std::span<const Particle> particles) {
         return fail(ErrorCode::too_large, "there are {} particles, but a frame may have at most {}",
                     particles.size(), most_particles);
     for (std::size_t i = 0; i < particles.size(); ++i) {
-        if (const Result<> checked = check_particle(particles[i]); !checked)
+        if (check_particle<QuickRanges>(particles[i]).valid) continue;
+        if (const Result<> checked = check_particle<Ranges>(particles[i]).result(); !checked)
             return tl::unexpected(in_context(fmt::format("particle {}", i), checked.error()));
     }
     return {};

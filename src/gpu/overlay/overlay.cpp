@@ -1,9 +1,13 @@
-// Each point's light goes on from that of the nearest point of the last frame, so neither points nor
+// Each point's light goes on from that of a nearby point of the last frame, so neither points nor
 // particles need names. Cubes are drawn first, then the host's things, and then the puffs from far to near.
 #include "gpu/overlay/overlay.h"
 
 #include <algorithm>
+#include <bit>
+#include <exception>
 #include <glm/matrix.hpp>
+#include <numeric>
+#include <stdexcept>
 
 #include "gpu/frame/passes.h"
 #include "gpu/frame/targets.h"
@@ -24,15 +28,20 @@ glm::vec3 PointLight::on(glm::vec3 normal) const {
 namespace karst::gpu {
 namespace {
 
-/// Light is carried over from within 4 voxels. An answer is some frames old, and so may come from within 16.
-constexpr int history_reach_shift = 2, answer_reach_shift = 4;
+/// An answer is some frames old, and so may come from within 16 voxels.
+constexpr int answer_reach_shift = 4;
+
+/// The frames of light that a point averages. One that a host moves averages fewer, so that its light lags by
+/// about `tolerated_trail` voxels.
+constexpr double fewest_point_frames = 3, most_point_frames = 16, tolerated_trail = 1.5;
 
 struct SpotRecord {
     glm::vec3 position;
     int medium;
     int earlier;
     std::uint32_t flood;
-    glm::ivec2 unused{0};
+    float most_frames;
+    int unused = 0;
 };
 static_assert(sizeof(SpotRecord) == point_texels * sizeof(glm::vec4));
 
@@ -40,6 +49,25 @@ struct ParticleRecord {
     glm::vec4 position_and_size, color_and_opacity, emission_and_point, shift, rotation;
 };
 static_assert(sizeof(ParticleRecord) == particle_texels * sizeof(glm::vec4));
+
+/// A key in the upper half of a word, which sorts as the float does, and a number in the lower half.
+std::uint64_t sortable(float key, int number) {
+    const auto bits = std::bit_cast<std::uint32_t>(key);
+    return std::uint64_t{bits >> 31 != 0 ? ~bits : bits | 1u << 31} << 32 |
+           static_cast<std::uint32_t>(number);
+}
+
+/// A stable radix sort by the upper halves, a byte at a time.
+void sort_by_keys(std::vector<std::uint64_t>& words) {
+    std::vector<std::uint64_t> sorted(words.size());
+    for (int shift = 32; shift < 64; shift += 8) {
+        std::array<std::uint32_t, 256> places{};
+        for (const std::uint64_t word : words) ++places[word >> shift & 255];
+        std::exclusive_scan(places.begin(), places.end(), places.begin(), 0u);
+        for (const std::uint64_t word : words) sorted[places[word >> shift & 255]++] = word;
+        words.swap(sorted);
+    }
+}
 
 /// As `clip_position` in "gpu/shaders/common/lens.glsl", with no jitter, for points that count from `origin`.
 glm::mat4 matrix_of(const Lens& lens, glm::vec3 origin, float far_plane) {
@@ -69,21 +97,38 @@ VulkanCanvas canvas_of(const Commands& commands, const PassRunner& runner, const
             .jitter = -2.0f * data.jitter / glm::vec2(data.size)};
 }
 
+/// The renderer takes an `Exception` for a failure of its device, so one of the host's goes on inside
+/// another.
+void call_host(const HostDrawing& host, const VulkanCanvas& canvas) {
+    try {
+        host(canvas);
+    } catch (const Exception& failure) {
+        std::throw_with_nested(std::runtime_error(failure.what()));
+    }
+}
+
 }  // namespace
 
-void Overlay::upload_points(Commands& commands, const Frame& frame, const std::vector<Spot>& spots,
-                            bool meshed, const FrameData& data) {
+void Overlay::upload_points(Commands& commands, const Frame& frame, const LightPoints& points, bool meshed,
+                            const FrameData& data) {
+    const std::vector<Spot>& spots = points.spots;
+    const std::vector<int> earlier = !meshed && data.sample_index > 0
+                                         ? earlier_spots(points, last_points_, frame.voxels)
+                                         : std::vector<int>(spots.size(), -1);
     std::vector<SpotRecord> records;
     records.reserve(spots.size());
-    const bool has_history = !meshed && data.sample_index > 0;
-    for (const auto& [position, medium] : spots) {
-        records.push_back(
-            {position - glm::dvec3(data.anchor), medium,
-             has_history ? last_spots_.nearest_in_sight(position, frame.voxels).value_or(-1) : -1,
-             meshed ? frame.meshes->light(VoxelPos::from(cell_of(position, 0))).bytes() : 0});
+    for (std::size_t i = 0; i < spots.size(); ++i) {
+        const auto& [position, medium] = spots[i];
+        // A particle's spot wanders about its cell, but stands for all of it.
+        const bool follows = earlier[i] >= 0 && i < spots.size() - points.cells.size();
+        const double step = follows ? glm::distance(position, last_points_.spots[earlier[i]].position) : 0;
+        const double frames =
+            std::clamp(1 + tolerated_trail / (step + 1e-9), fewest_point_frames, most_point_frames);
+        records.push_back({position - glm::dvec3(data.anchor), medium, earlier[i],
+                           meshed ? frame.meshes->light(VoxelPos::from(cell_of(position, 0))).bytes() : 0,
+                           static_cast<float>(frames)});
     }
     commands.upload_table(points_, {std::as_bytes(std::span(records))}, "points");
-    last_spots_ = PointIndex(spots, history_reach_shift);
     if (spots.empty()) return;
 
     const Context& context = commands.context();
@@ -112,32 +157,37 @@ void Overlay::upload_particles(Commands& commands, const Frame& frame, const std
                            {particle.velocity * static_cast<float>(frame.seconds), 0},
                            glm::normalize(particle.rotation)});
     };
-    std::vector<std::pair<double, int>> puffs;
+    std::vector<std::uint64_t> puffs;
     for (int i = 0; i < std::ssize(frame.particles); ++i) {
         const Particle& particle = frame.particles[i];
         if (particle.size == 0) continue;
         if (particle.shape == ParticleShape::cube) {
             add(i);
         } else {
-            puffs.emplace_back(glm::dot(frame.camera.eye - particle.position, glm::dvec3(data.lens.forward)),
-                               i);
+            puffs.push_back(
+                sortable(glm::dot(glm::vec3(frame.camera.eye - particle.position), data.lens.forward), i));
         }
     }
     cube_count_ = static_cast<std::uint32_t>(records.size());
     puff_count_ = static_cast<std::uint32_t>(puffs.size());
-    std::ranges::sort(puffs);
-    for (const auto& [nearness, index] : puffs) add(index);
+    sort_by_keys(puffs);
+    for (const std::uint64_t puff : puffs) add(static_cast<int>(puff & 0xFFFFFFFF));
     if (!records.empty()) commands.upload_table(particles_, {std::as_bytes(std::span(records))}, "particles");
 }
 
 void Overlay::prepare(Commands& commands, const Frame& frame, std::span<const glm::dvec3> asked,
                       const RenderSettings& settings, FrameData& data) {
-    const LightPoints points = place_light_points(frame, asked, preset_of(settings.quality).particle_points);
-    upload_points(commands, frame, points.spots, settings.method == RenderMethod::meshes, data);
+    const glm::vec3 to_sun = data.sun_radiance == glm::vec3(0) ? glm::vec3(0) : data.sun_direction;
+    LightPoints points =
+        place_light_points(frame, asked, preset_of(settings.quality).particle_points, to_sun);
+    upload_points(commands, frame, points, settings.method == RenderMethod::meshes, data);
     upload_particles(commands, frame, points.of_particles, data);
+    if (depth_sampler_.get() == VK_NULL_HANDLE)
+        depth_sampler_ = make_sampler(commands.context(), Sampling::texels);
     data.point_count = static_cast<int>(points.spots.size());
     voxels_ = frame.voxels;
     asked_.assign(points.spots.begin(), points.spots.begin() + std::ssize(asked));
+    last_points_ = std::move(points);
     copied_[0].swap(copied_[1]);
     if (!asked.empty() && !copied_[0])
         copied_[0] =
@@ -175,10 +225,13 @@ void Overlay::draw(Commands& commands, PassRunner& runner, const HostDrawing& ho
     if (host) {
         // The runner owes a barrier after its last draw, and that one follows the host's commands.
         commands.barrier();
-        host(canvas_of(commands, runner, data));
+        call_host(host, canvas_of(commands, runner, data));
         commands.lap("host");
     }
     draw_all(passes().puffs, PassRunner::Load::keep, 4, puff_count_, cube_count_);
+    // The pointer need not own the image, since the commands keep what has been drawn in.
+    runner.bind(source_slot, SharedTexture(SharedTexture(), &runner.texture_in(depth_slot)),
+                depth_sampler_.get());
 }
 
 void Overlay::read_back(Commands& commands, const FrameData& data) {

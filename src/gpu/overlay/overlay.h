@@ -24,7 +24,7 @@ public:
     /// For the traced method. It leaves other images in the slots for the results of "gather.comp".
     void trace_light(PassRunner& runner, const FrameData& data) const;
     /// Follows the passes that light the voxels. The runner has the motion as `source`, and the colour to
-    /// copy.
+    /// copy. It leaves the depth as `source`, for "resolve.comp".
     void draw(Commands& commands, PassRunner& runner, const HostDrawing& host, const FrameData& data) const;
     /// Follows all passes. Once the commands have run, `light_near` knows the points that were asked for.
     void read_back(Commands& commands, const FrameData& data);
@@ -32,17 +32,18 @@ public:
     [[nodiscard]] std::optional<PointLight> light_near(glm::dvec3 point) const;
 
 private:
-    void upload_points(Commands& commands, const Frame& frame, const std::vector<Spot>& spots, bool meshed,
+    void upload_points(Commands& commands, const Frame& frame, const LightPoints& points, bool meshed,
                        const FrameData& data);
     void upload_particles(Commands& commands, const Frame& frame, const std::vector<int>& points,
                           const FrameData& data);
 
+    Owned<VkSampler> depth_sampler_;
     SharedBuffer points_, particles_;
     std::array<SharedBuffer, 2> light_, copied_;  // This frame's, and the last one's.
     std::array<SharedTexture, 2> gathered_;
     std::uint32_t cube_count_ = 0, puff_count_ = 0;
     Snapshot voxels_;
-    PointIndex last_spots_;
+    LightPoints last_points_;
     std::vector<Spot> asked_;
     PointIndex measured_spots_;
     std::vector<PointLight> measured_;

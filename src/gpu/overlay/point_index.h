@@ -21,11 +21,6 @@ struct Spot {
     }
 };
 
-/// A hash, which two cells are too unlikely to share for that to matter.
-[[nodiscard]] std::uint64_t cell_key(glm::ivec3 cell);
-/// The cell that holds a point, in a grid whose cells are 2^`shift` voxels wide.
-[[nodiscard]] glm::ivec3 cell_of(glm::dvec3 point, int shift);
-
 class PointIndex {
 public:
     PointIndex() = default;

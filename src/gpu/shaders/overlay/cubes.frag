@@ -2,12 +2,12 @@
 #version 460
 
 layout(location = 0) flat in vec3 radiance;
-layout(location = 1) flat in vec2 moved;
+layout(location = 1) flat in vec4 moved;
 
 layout(location = 0) out vec4 color_out;
 layout(location = 1) out vec4 motion_out;
 
 void main() {
     color_out = vec4(radiance, 1);
-    motion_out = vec4(moved, 0, 1);
+    motion_out = moved;
 }

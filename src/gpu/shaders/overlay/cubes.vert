@@ -5,7 +5,7 @@
 #include "gpu/shaders/overlay/particles.glsl"
 
 layout(location = 0) flat out vec3 radiance;
-layout(location = 1) flat out vec2 moved;
+layout(location = 1) flat out vec4 moved;
 
 vec3 rotated(vec4 quaternion, vec3 v) {
     return v + 2.0 * cross(quaternion.xyz, cross(quaternion.xyz, v) + quaternion.w * v);
@@ -22,11 +22,15 @@ void main() {
     const vec3 normal = rotated(particle.rotation, side * axis);
 
     const vec3 lower = min(normal, 0.0), upper = max(normal, 0.0);
-    const vec3 sun = point_light[particle.point].sun.rgb * max(dot(normal, frame.sun_direction), 0.0);
-    radiance = radiance_of(particle, sun + ambient_light(particle.point, lower * lower, upper * upper));
+    const float sun = max(dot(normal, frame.sun_direction), 0.0);
+    radiance = radiance_of(particle, light_on(particle, sun, lower * lower, upper * upper));
     const vec3 from_eye = particle.position - frame.lens.eye;
     const vec4 middle = project(frame.lens, from_eye);
-    moved = middle.w > 0.0 ? motion_of(0.5 * middle.xy / middle.w + 0.5, particle.position - particle.shift)
-                           : vec2(4);
+    // A cube that flies is likely to tumble, and an alpha below 1 has "resolve.comp" keep less of its
+    // history.
+    moved.zw = vec2(0, particle.shift == vec3(0) ? 1.0 : 0.75);
+    moved.xy = middle.w > 0.0
+                   ? motion_of(0.5 * middle.xy / middle.w + 0.5, particle.position - particle.shift)
+                   : vec2(4);
     gl_Position = clip_position(from_eye + 0.5 * particle.size * rotated(particle.rotation, offset));
 }

@@ -13,7 +13,7 @@ struct Particle {
     vec3 color;
     float opacity;
     vec3 emission;
-    int point;   ///< Whose light it takes.
+    int point;   ///< Whose light it takes, or -1 for none.
     vec3 shift;  ///< Since the last frame.
     vec4 rotation;
 };
@@ -29,12 +29,13 @@ Particle this_particle() {
     return Particle(a.xyz, a.w, b.rgb, b.a, c.rgb, int(c.w), particle_floats(3).xyz, particle_floats(4));
 }
 
-/// The light of a point's faces, by the weights of the lower and the upper one on each axis.
-vec3 ambient_light(int point, vec3 lower, vec3 upper) {
-    vec3 sum = vec3(0);
+/// The light on a particle, by the weights of the sun, and of the lower and the upper face on each axis.
+vec3 light_on(Particle particle, float sun, vec3 lower, vec3 upper) {
+    if (particle.point < 0) return vec3(0);
+    vec3 sum = sun * point_light[particle.point].sun.rgb;
     [[unroll]] for (int axis = 0; axis < 3; ++axis)
-        sum += lower[axis] * point_light[point].faces[2 * axis].rgb +
-               upper[axis] * point_light[point].faces[2 * axis + 1].rgb;
+        sum += lower[axis] * point_light[particle.point].faces[2 * axis].rgb +
+               upper[axis] * point_light[particle.point].faces[2 * axis + 1].rgb;
     return sum;
 }
 
@@ -45,7 +46,7 @@ vec3 radiance_of(Particle particle, vec3 light) {
     const float kept = exp(-fog_before(frame.lens.eye, direction, 0.0, length(from_eye)));
     // Fog is no brighter than what lights the particle from above, so it does not glow in a cave.
     const vec3 fog = fog_color(direction);
-    const float lit =
-        min(3.0 * luminance(point_light[particle.point].faces[3].rgb) / (luminance(fog) + 1e-9), 1.0);
+    const vec3 from_above = light_on(particle, 0.0, vec3(0), vec3(0, 1, 0));
+    const float lit = min(3.0 * luminance(from_above) / (luminance(fog) + 1e-9), 1.0);
     return storable(mix(lit * fog, particle.color * light + particle.emission, kept));
 }

@@ -15,15 +15,13 @@ layout(binding = old_point_light_slot, std430) readonly buffer OldPointLight {
     PointRecord old_point_light[];
 };
 
-const float most_frames = 16.0;
-
 void main() {
     const uint index = gl_WorkGroupID.x * group_size + gl_LocalInvocationIndex;
     if (index >= frame.point_count) return;
     const LightPoint point = light_point(index);
     const float old_frames = point.earlier >= 0 ? old_point_light[point.earlier].sun.w : 0.0;
     const float frames = min(min(old_frames + 1.0, 1.0 + float(max(frames_unchanged(point.position), 0))),
-                             min(frame.history_limit, most_frames));
+                             min(frame.history_limit, point.most_frames));
     vec3 sun = vec3(0);
     for (uint face = 0; face < 6; ++face) {
         vec3 mean = vec3(0);

@@ -17,8 +17,7 @@ void main() {
     const float radius = max(0.5 * particle.size, footprint(distance));
     const float share = 0.5 * particle.size / radius;
     // A sphere turns a quarter of its area to the sun.
-    const vec3 light = 0.25 * point_light[particle.point].sun.rgb +
-                       ambient_light(particle.point, vec3(1.0 / 6.0), vec3(1.0 / 6.0));
+    const vec3 light = light_on(particle, 0.25, vec3(1.0 / 6.0), vec3(1.0 / 6.0));
     radiance = vec4(radiance_of(particle, light), particle.opacity * share * share);
     depth = vec2(distance, 0.5 * particle.size);
     on_board = vec2(2 * (gl_VertexIndex & 1) - 1, (gl_VertexIndex & 2) - 1);

@@ -9,14 +9,39 @@
 layout(binding = overlay_motion_slot, rgba16f) uniform image2D overlay_motion;  // Alpha: a solid was drawn.
 layout(binding = voxel_color_slot, rgba16f) uniform image2D voxel_color;        // From before the overlay.
 
-const float moving_limit = 12.0;
+// While there is an overlay, its depth is bound as `source`.
 
-/// How much of a pixel's light is the overlay's doing, from 0 to 1. Sparks and smoke have no motion vectors,
+/// The most frames that a pixel averages while it moves, and on debris, whose tumbling has no motion vectors.
+const float moving_limit = 12.0, tumbling_limit = 3.0;
+
+/// How much of a pixel's light was blended over it, from 0 to 1. Sparks and smoke have no motion vectors,
 /// so their pixels must keep little history.
-float overlay_share(ivec2 pixel) {
+float blended_share(ivec2 pixel) {
+    if (imageLoad(overlay_motion, pixel).a > 0.5) return 0.0;
     const vec3 before = imageLoad(voxel_color, pixel).rgb;
     const vec3 after = imageLoad(color, pixel).rgb;
     return largest(abs(after - before)) / (largest(max(after, before)) + 1e-9);
+}
+
+/// The most of that among the four rendered pixels around a point.
+float blended_share_around(vec2 point) {
+    float share = 0.0;
+    [[unroll]] for (int i = 0; i < 4; ++i)
+        share = max(share, blended_share(on_screen(ivec2(floor(point - 0.5)) + ivec2(i & 1, i >> 1))));
+    return share;
+}
+
+/// What the overlay has for the nearest thing at a pixel and its four corners. Alpha is 0 if that is a voxel.
+vec4 nearest_drawn(ivec2 pixel) {
+    ivec2 nearest = pixel;
+    float nearness = -1.0;
+    [[unroll]] for (int i = 0; i < 9; i += 2) {
+        const ivec2 tap = on_screen(pixel + ivec2(i % 3 - 1, i / 3 - 1));
+        const float depth = texelFetch(source, tap, 0).x;
+        nearest = depth > nearness ? tap : nearest;
+        nearness = max(nearness, depth);
+    }
+    return imageLoad(overlay_motion, nearest);
 }
 
 /// Catmull-Rom from five bilinear taps, which keeps a moving picture sharp.
@@ -63,20 +88,19 @@ void main() {
         smooth_sum += tent.x * tent.y * value;
         if (i % 2 != 0) continue;
         // An edge moves with the nearer thing.
-        vec3 other = imageLoad(motion, on_screen(tap)).xyz;
-        const vec4 drawn = overlaid ? imageLoad(overlay_motion, on_screen(tap)) : vec4(0);
-        if (drawn.a > 0.5) other = vec3(drawn.xy, -1);
+        const vec3 other = imageLoad(motion, on_screen(tap)).xyz;
         if (other.z >= moved.z) continue;
         moved = other;
         nearest_thing = on_screen(tap);
     }
 
-    vec2 shift = moved.xy * vec2(frame.output_size);
+    const vec4 drawn = overlaid ? nearest_drawn(nearest) : vec4(0);
+    const bool on_overlay = drawn.a > 0.5;
+    vec2 shift = (on_overlay ? drawn.xy : moved.xy) * vec2(frame.output_size);
     const bool still = dot(shift, shift) < 1e-4;
     if (still) shift = vec2(0);
     const vec2 before = vec2(pixel) + 0.5 + shift;
     const float old_age = imageLoad(old_ages, clamp(ivec2(before), ivec2(0), frame.output_size - 1)).x;
-    const bool on_overlay = with_overlay && moved.z < 0.0;
     const bool on_model =
         on_overlay || (with_models && (imageLoad(view_directions, nearest_thing).x & moved_flag) != 0);
     const bool uncovered = old_age < 0.0 && !on_model;
@@ -89,16 +113,18 @@ void main() {
     // At the output size a pixel is a box, as it is for the path tracer.
     const vec2 miss = (vec2(nearest) + 0.5 - at) / scale;
     const float weight = upscales ? exp(-3.0 * dot(miss, miss)) : 1.0;
+    const float blended = !overlaid ? 0.0 : upscales ? blended_share_around(at) : blended_share(nearest);
     // The light near a moving model keeps changing.
-    const float moving_share = max(with_models && !on_model ? imageLoad(moments, nearest).y : 0.0,
-                                   overlaid && !on_overlay ? overlay_share(nearest) : 0.0);
-    const float frames =
-        min(still && !on_overlay ? min(frame.picture_limit, 4.0 + fresh_frames) : moving_limit,
-            1.0 + 0.3 / (moving_share + 1e-4));
+    const float moving_share = max(with_models && !on_model ? imageLoad(moments, nearest).y : 0.0, blended);
+    const float longest = on_overlay && drawn.a < 1.0 ? tumbling_limit
+                          : still && !on_overlay      ? min(frame.picture_limit, 4.0 + fresh_frames)
+                                                      : moving_limit;
+    const float frames = min(longest, 1.0 + 0.3 / (moving_share + 1e-4));
     const float limit = max(frames * scale.x * scale.y, 1.5);
     const float age = min((known ? abs(old_age) : upscales ? 0.2 : 0.0) + weight, limit);
     // Later frames have better light, and count for more.
-    imageStore(picture, pixel,
-               mix(known ? old : smooth_sum, own, min(1.5 * weight / (age + 0.5 * weight), 1.0)));
+    const vec4 mean = mix(known ? old : smooth_sum, own, min(1.5 * weight / (age + 0.5 * weight), 1.0));
+    // Upscaling takes several frames to reach every pixel, and a spark does not stay for them.
+    imageStore(picture, pixel, upscales && overlaid ? mix(mean, smooth_sum, blended * blended) : mean);
     imageStore(ages, pixel, vec4(on_model ? -age : age));
 }
