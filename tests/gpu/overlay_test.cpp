@@ -93,8 +93,22 @@ private:
         const VkBufferImageCopy region{.bufferOffset = offset,
                                        .imageSubresource = {aspect, 0, 0, 1},
                                        .imageExtent = {extent.width, extent.height, 1}};
-        vkCmdCopyImageToBuffer(canvas.commands, image.image, VK_IMAGE_LAYOUT_GENERAL, buffer_.get(), 1,
-                               &region);
+        // The validation layer warns of a copy from the general layout.
+        const auto change_layout = [&](VkImageLayout from, VkImageLayout to) {
+            const VkImageMemoryBarrier barrier{.sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
+                                               .srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
+                                               .dstAccessMask = VK_ACCESS_TRANSFER_READ_BIT,
+                                               .oldLayout = from,
+                                               .newLayout = to,
+                                               .image = image.image,
+                                               .subresourceRange = {aspect, 0, 1, 0, 1}};
+            vkCmdPipelineBarrier(canvas.commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
+                                 VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 0, nullptr, 0, nullptr, 1, &barrier);
+        };
+        constexpr VkImageLayout source = VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL;
+        change_layout(VK_IMAGE_LAYOUT_GENERAL, source);
+        vkCmdCopyImageToBuffer(canvas.commands, image.image, source, buffer_.get(), 1, &region);
+        change_layout(source, VK_IMAGE_LAYOUT_GENERAL);
     }
 
     gpu::Owned<VkDeviceMemory> memory_;
@@ -148,7 +162,9 @@ CanvasTally tally_canvas(const CanvasCopy& copy, const Shot& shot, const Camera&
         }
         ++tally.hits;
         const glm::dvec3 point = ray.at(hit.distance);
-        if (!(glm::distance(copy.unproject(pixel), point) < 0.02)) {
+        // The rasteriser snaps vertices to a grid, which moves a slanting floor a little. A pixel is a voxel
+        // wide.
+        if (!(glm::distance(copy.unproject(pixel), point) < 0.05)) {
             ++tally.wrong_depths;
             continue;
         }

@@ -23,11 +23,11 @@ float blended_share(ivec2 pixel) {
     return largest(abs(after - before)) / (largest(max(after, before)) + 1e-9);
 }
 
-/// The most of that among the four rendered pixels around a point.
-float blended_share_around(vec2 point) {
+/// The most of that in a pixel's neighbourhood, where a spark widens the range that history is clamped to.
+float blended_share_around(ivec2 pixel) {
     float share = 0.0;
-    [[unroll]] for (int i = 0; i < 4; ++i)
-        share = max(share, blended_share(on_screen(ivec2(floor(point - 0.5)) + ivec2(i & 1, i >> 1))));
+    [[unroll]] for (int i = 0; i < 9; ++i)
+        share = max(share, blended_share(on_screen(pixel + ivec2(i % 3 - 1, i / 3 - 1))));
     return share;
 }
 
@@ -113,7 +113,7 @@ void main() {
     // At the output size a pixel is a box, as it is for the path tracer.
     const vec2 miss = (vec2(nearest) + 0.5 - at) / scale;
     const float weight = upscales ? exp(-3.0 * dot(miss, miss)) : 1.0;
-    const float blended = !overlaid ? 0.0 : upscales ? blended_share_around(at) : blended_share(nearest);
+    const float blended = !overlaid ? 0.0 : upscales ? blended_share_around(nearest) : blended_share(nearest);
     // The light near a moving model keeps changing.
     const float moving_share = max(with_models && !on_model ? imageLoad(moments, nearest).y : 0.0, blended);
     const float longest = on_overlay && drawn.a < 1.0 ? tumbling_limit
