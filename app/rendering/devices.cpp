@@ -82,7 +82,7 @@ std::string shortfall_of(const OpenGpu& gpu) {
         lacks = fmt::format("{} has too little memory for {}x{}, so the picture is upscaled from {}x{}",
                             gpu.device.name(), size.x, size.y, width, height);
     if (stats.dropped_chunks > 0)
-        lacks += fmt::format("{}{} chunks did not fit on {}, so some detail is missing",
+        lacks += fmt::format("{}{} chunks did not fit on {}, so they are shown coarser",
                              lacks.empty() ? "" : "; ", stats.dropped_chunks, gpu.device.name());
     return lacks;
 }

@@ -255,15 +255,13 @@ TEST_P(HostCanvas, AHostDrawsAmongTheVoxelsAndMayThrow) {
     renderer.cut();
     EXPECT_TRUE(is_about(hidden, centre_of(drawn(renderer, stage.frame(), 3)), 0.01f));
 
-    // An error of Karst's own type is the host's affair too, and no failure of the device.
-    const std::array<VulkanTarget, 2> throwing{
-        {{.overlay = [](const VulkanCanvas&) { throw std::runtime_error("the host's"); }},
-         {.overlay = [](const VulkanCanvas&) { throw Exception(ErrorCode::out_of_memory, "the host's"); }}}};
-    for (const VulkanTarget& target : throwing) {
-        EXPECT_THROW(static_cast<void>(draw_to(renderer, stage.frame(), target)), std::runtime_error);
-        EXPECT_TRUE(is_about(with_triangle_at(5), triangle, 0.002f));
-        EXPECT_EQ(renderer.stats().traced_size.width, 64);
-    }
+    const VulkanTarget throwing{.overlay = [](const VulkanCanvas&) { throw std::logic_error("the host's"); }};
+    EXPECT_THROW(static_cast<void>(draw_to(renderer, stage.frame(), throwing)), std::logic_error);
+    EXPECT_TRUE(is_about(with_triangle_at(5), triangle, 0.002f));
+    const VulkanTarget failing{
+        .overlay = [](const VulkanCanvas&) { throw Exception(ErrorCode::not_found, "the host's"); }};
+    EXPECT_TRUE(fails_with(draw_to(renderer, stage.frame(), failing), "the host's"));
+    EXPECT_TRUE(is_about(with_triangle_at(5), triangle, 0.002f));
 }
 
 }  // namespace

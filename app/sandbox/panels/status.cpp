@@ -19,7 +19,7 @@ std::string status_line(const Workbench& bench) {
                    ? "Meshing. " + line
                    : fmt::format("Loading {} chunks. {}", world.awaited, line);
     if (bench.document->stats().detail_reduced) line += "\nMemory is short, so distant detail is left out";
-    if (status.render.dropped_chunks > 0) line += "\nThe GPU is full, so some detail is left out";
+    if (status.render.dropped_chunks > 0) line += "\nThe GPU is full, so some chunks are coarser";
     return status.software ? line + "\nDrawn on the CPU, by a software driver" : line;
 }
 

@@ -69,7 +69,8 @@ struct RenderSettings {
     float darken_stops = 2, brighten_stops = 3;
     bool exact_times = false;  ///< Keeps passes from overlapping, which costs a little.
     std::uint32_t seed = 0;
-    std::size_t upload_bytes = 8 << 20;  ///< Of new chunks, in a frame. At least one goes, however large.
+    std::size_t upload_bytes = 8 << 20;  ///< Of new chunks, in a frame. At least one goes, however large;
+                                         ///< more if the pool is repacked.
     /// The most memory for voxels or meshes, from 256 KiB up. Beyond it, detail drops.
     std::size_t tree_bytes = 1 << 30;
     ShaderWait shader_wait = ShaderWait::automatic;
@@ -103,8 +104,8 @@ struct RenderStats {
     std::size_t triangles = 0;       ///< Of the meshes in view.
     std::size_t tree_bytes = 0;      ///< With those of meshes.
     std::size_t uploaded_bytes = 0;  ///< Of chunks, in the last frame.
-    std::size_t awaited_chunks = 0;  ///< For later frames to upload.
-    std::size_t dropped_chunks = 0;  ///< For lack of room.
+    std::size_t awaited_chunks = 0;  ///< For later frames to upload, or to make coarser.
+    std::size_t dropped_chunks = 0;  ///< Shown coarser, for lack of room.
     std::size_t image_bytes = 0;     ///< Of the images that passes work on.
 };
 

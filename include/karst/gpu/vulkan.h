@@ -59,7 +59,8 @@ struct VulkanCanvas {
     /// picture. Write it for solid things, with an alpha of 1, and they are anti-aliased. Leave it alone for
     /// what is blended.
     VulkanImage motion;
-    /// Of the nearest voxel that cannot be seen through. Greater is nearer, and the sky has 0.
+    /// Of the nearest voxel that cannot be seen through. Greater is nearer, so test with "greater"; the sky
+    /// has 0.
     VulkanImage depth;
     /// One texel of four 32-bit floats. The first is the factor by which the last frame's radiance was
     /// exposed.

@@ -208,6 +208,7 @@ void FrameRecorder::resolve(Commands& commands, const Overlay& overlay, const Ho
         runner_.bind(color_copy_slot, targets_[Targets::sun_b], unfiltered_.get());
         overlay.draw(commands, runner_, host, data);
     }
+    runner_.bind(source_slot, targets_[depth_slot], unfiltered_.get());
     runner_.run(passes().resolve, data.output_size);
 }
 

@@ -3,11 +3,7 @@
 #include "gpu/overlay/overlay.h"
 
 #include <algorithm>
-#include <bit>
-#include <exception>
 #include <glm/matrix.hpp>
-#include <numeric>
-#include <stdexcept>
 
 #include "gpu/frame/passes.h"
 #include "gpu/frame/targets.h"
@@ -50,25 +46,6 @@ struct ParticleRecord {
 };
 static_assert(sizeof(ParticleRecord) == particle_texels * sizeof(glm::vec4));
 
-/// A key in the upper half of a word, which sorts as the float does, and a number in the lower half.
-std::uint64_t sortable(float key, int number) {
-    const auto bits = std::bit_cast<std::uint32_t>(key);
-    return std::uint64_t{bits >> 31 != 0 ? ~bits : bits | 1u << 31} << 32 |
-           static_cast<std::uint32_t>(number);
-}
-
-/// A stable radix sort by the upper halves, a byte at a time.
-void sort_by_keys(std::vector<std::uint64_t>& words) {
-    std::vector<std::uint64_t> sorted(words.size());
-    for (int shift = 32; shift < 64; shift += 8) {
-        std::array<std::uint32_t, 256> places{};
-        for (const std::uint64_t word : words) ++places[word >> shift & 255];
-        std::exclusive_scan(places.begin(), places.end(), places.begin(), 0u);
-        for (const std::uint64_t word : words) sorted[places[word >> shift & 255]++] = word;
-        words.swap(sorted);
-    }
-}
-
 /// As `clip_position` in "gpu/shaders/common/lens.glsl", with no jitter, for points that count from `origin`.
 glm::mat4 matrix_of(const Lens& lens, glm::vec3 origin, float far_plane) {
     const auto row = [&](glm::vec3 axis) { return glm::vec4(axis, glm::dot(axis, origin - lens.eye)); };
@@ -95,16 +72,6 @@ VulkanCanvas canvas_of(const Commands& commands, const PassRunner& runner, const
             .view_projection = matrix_of(data.lens, data.lens.eye, data.far_plane),
             .last_view_projection = matrix_of(data.old_lens, data.lens.eye, data.far_plane),
             .jitter = -2.0f * data.jitter / glm::vec2(data.size)};
-}
-
-/// The renderer takes an `Exception` for a failure of its device, so one of the host's goes on inside
-/// another.
-void call_host(const HostDrawing& host, const VulkanCanvas& canvas) {
-    try {
-        host(canvas);
-    } catch (const Exception& failure) {
-        std::throw_with_nested(std::runtime_error(failure.what()));
-    }
 }
 
 }  // namespace
@@ -157,21 +124,21 @@ void Overlay::upload_particles(Commands& commands, const Frame& frame, const std
                            {particle.velocity * static_cast<float>(frame.seconds), 0},
                            glm::normalize(particle.rotation)});
     };
-    std::vector<std::uint64_t> puffs;
+    std::vector<std::pair<float, int>> puffs;
     for (int i = 0; i < std::ssize(frame.particles); ++i) {
         const Particle& particle = frame.particles[i];
         if (particle.size == 0) continue;
         if (particle.shape == ParticleShape::cube) {
             add(i);
         } else {
-            puffs.push_back(
-                sortable(glm::dot(glm::vec3(frame.camera.eye - particle.position), data.lens.forward), i));
+            puffs.emplace_back(glm::dot(glm::vec3(frame.camera.eye - particle.position), data.lens.forward),
+                               i);
         }
     }
     cube_count_ = static_cast<std::uint32_t>(records.size());
     puff_count_ = static_cast<std::uint32_t>(puffs.size());
-    sort_by_keys(puffs);
-    for (const std::uint64_t puff : puffs) add(static_cast<int>(puff & 0xFFFFFFFF));
+    std::ranges::sort(puffs, {}, &std::pair<float, int>::first);
+    for (const auto& [nearness, index] : puffs) add(index);
     if (!records.empty()) commands.upload_table(particles_, {std::as_bytes(std::span(records))}, "particles");
 }
 
@@ -182,8 +149,6 @@ void Overlay::prepare(Commands& commands, const Frame& frame, std::span<const gl
         place_light_points(frame, asked, preset_of(settings.quality).particle_points, to_sun);
     upload_points(commands, frame, points, settings.method == RenderMethod::meshes, data);
     upload_particles(commands, frame, points.of_particles, data);
-    if (depth_sampler_.get() == VK_NULL_HANDLE)
-        depth_sampler_ = make_sampler(commands.context(), Sampling::texels);
     data.point_count = static_cast<int>(points.spots.size());
     voxels_ = frame.voxels;
     asked_.assign(points.spots.begin(), points.spots.begin() + std::ssize(asked));
@@ -225,13 +190,10 @@ void Overlay::draw(Commands& commands, PassRunner& runner, const HostDrawing& ho
     if (host) {
         // The runner owes a barrier after its last draw, and that one follows the host's commands.
         commands.barrier();
-        call_host(host, canvas_of(commands, runner, data));
+        host(canvas_of(commands, runner, data));
         commands.lap("host");
     }
     draw_all(passes().puffs, PassRunner::Load::keep, 4, puff_count_, cube_count_);
-    // The pointer need not own the image, since the commands keep what has been drawn in.
-    runner.bind(source_slot, SharedTexture(SharedTexture(), &runner.texture_in(depth_slot)),
-                depth_sampler_.get());
 }
 
 void Overlay::read_back(Commands& commands, const FrameData& data) {

@@ -37,7 +37,6 @@ private:
     void upload_particles(Commands& commands, const Frame& frame, const std::vector<int>& points,
                           const FrameData& data);
 
-    Owned<VkSampler> depth_sampler_;
     SharedBuffer points_, particles_;
     std::array<SharedBuffer, 2> light_, copied_;  // This frame's, and the last one's.
     std::array<SharedTexture, 2> gathered_;
