@@ -12,7 +12,7 @@ namespace {
 enum class Shown : std::uint8_t { terrain, model, meshes, meshed_model };
 
 constexpr std::size_t least_budget = 256 << 10;
-constexpr MaterialId turf = 1, pole = 2, pane = 3, first_ore = 4;
+constexpr MaterialId turf = 1, pole = 2, glazing = 3, first_ore = 4;
 constexpr int ores = 12;
 
 /// Green hills over a red ore that packs badly, with thin poles. Their corner is at odd numbers of chunks.
@@ -172,7 +172,7 @@ TEST_P(GpuDetail, KeepsARoomOfThinGlazedWallsDark) {
     Studio studio = hills();
     // Glass is most of what a coarse cell of the wall holds, and all of its outside.
     const Box inside{{-101, 31, -351}, {99, 99, -31}};
-    fill(studio.volume, {inside.min - glm::ivec3(4), inside.max + glm::ivec3(4)}, pane);
+    fill(studio.volume, {inside.min - glm::ivec3(4), inside.max + glm::ivec3(4)}, glazing);
     fill(studio.volume, {inside.min - glm::ivec3(1), inside.max + glm::ivec3(1)}, turf);
     fill(studio.volume, inside, air);
     studio.camera = {{0, 64, -90}, {0, 64, -300}, 70};

@@ -184,7 +184,8 @@ void FrameRecorder::draw_traced(const Overlay& overlay, const Preset& preset, co
     runner_.bind(filter_out_slot, blurred[0]);
     runner_.run(passes().accumulate, data.size);
     runner_.bind(fresh_light_slot, targets_[Targets::probe_light]);
-    if (data.validates_history != 0) runner_.run(passes().validate_history, glm::ivec2(group_side));
+    // It runs when it has nothing to do too, so that lavapipe compiles it in the first frame.
+    runner_.run(passes().validate_history, glm::ivec2(group_side));
     runner_.bind(filter_in_slot, filter(passes().blur, blurred, preset.blur_levels));
     runner_.bind(source_slot, targets_[fog_light_slot], sampler_.get());
     runner_.run(passes().compose, data.size);

@@ -24,7 +24,7 @@ public:
     /// For the traced method. It leaves other images in the slots for the results of "gather.comp".
     void trace_light(PassRunner& runner, const FrameData& data) const;
     /// Follows the passes that light the voxels. The runner has the motion as `source`, and the colour to
-    /// copy. It leaves the depth as `source`, for "resolve.comp".
+    /// copy.
     void draw(Commands& commands, PassRunner& runner, const HostDrawing& host, const FrameData& data) const;
     /// Follows all passes. Once the commands have run, `light_near` knows the points that were asked for.
     void read_back(Commands& commands, const FrameData& data);

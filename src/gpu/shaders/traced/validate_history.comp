@@ -18,6 +18,7 @@ const float drift_rate = 0.3, variance_rate = 0.05;
 const float tolerated_drift = 0.05, deviations = 3.0;
 
 void main() {
+    if (frame.validates_history == 0) return;
     vec4 sum = vec4(0);
     for (uint probe = gl_LocalInvocationIndex; probe < probes_across * probes_across; probe += group_size) {
         const vec4 shown = imageLoad(light, pixel_of_probe(probe));
