@@ -29,7 +29,8 @@ std::size_t area_of(glm::ivec2 size) {
 }
 
 /// The slots that are given another image. `blades_slot` is one too, in the traced method.
-constexpr std::array<std::pair<int, int>, 8> shared_images{{{blade_colors_slot, Targets::blur_a},
+constexpr std::array<std::pair<int, int>, 9> shared_images{{{occlusion_slot, ages_slot},
+                                                            {blade_colors_slot, Targets::blur_a},
                                                             {lamp_light_slot, Targets::blur_b},
                                                             {sunlight_slot, Targets::sun_a},
                                                             {color_slot, Targets::sun_b},
@@ -53,7 +54,6 @@ std::map<int, Texture::Shape> shapes_of(const Layout& layout) {
     add({albedo_slot, emission_slot, Targets::blur_a, Targets::sun_b}, halves, size, drawn);
     add({moments_slot, old_moments_slot}, halves, size);
     add({motion_slot}, floats, size, sampled);
-    add({occlusion_slot}, VK_FORMAT_R32_SFLOAT, size);
     add({depth_slot}, VK_FORMAT_D32_SFLOAT, only_if(meshes || has(foliage_feature | overlay_feature), size),
         depths);
 
