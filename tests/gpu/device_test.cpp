@@ -98,7 +98,7 @@ TEST_F(GpuDevices, AWindowPassesOverABetterDeviceThatCannotPresent) {
     wrapped().has_headless_twin = true;
     EXPECT_EQ(must(GpuDevice::open()).name(), "Twin");
     EXPECT_EQ(must(GpuDevice::open({.index = 1})).info().index, 1);
-    EXPECT_TRUE(fails_with(GpuDevice::open({.index = 2}), "from 0 to 1"));
+    EXPECT_TRUE(fails_with(GpuDevice::open({.index = 2}), "the last is GPU 1"));
     EXPECT_TRUE(fails_with(GpuDevice::open({.device_extensions = {"VK_none"}}), "Twin lacks VK_none"));
 
     int window = 0;

@@ -179,5 +179,22 @@ TEST_P(Particles, BadOnesAreRefusedByNumberAndChangeNothing) {
                                    drawn(undisturbed, stage.frame(good), 2).pixels()));
 }
 
+TEST_P(Particles, ShowOnTheBedOfAPondButNotUnderIt) {
+    Studio studio;
+    studio.add({{-40, -2, -40}, {40, 0, 40}}, {.color = glm::vec3(0)});
+    studio.add({{-40, 0, -40}, {40, 10, 40}}, clear_glass(1.33f));
+    studio.camera = {{0, 16, 30}, {0, 0, 0}, 30};
+    const Stage pond(studio);
+    Renderer renderer = make_renderer(overlay_settings());
+    const auto red_of_a_cube_at = [&](double height) {
+        const std::array cube{
+            Particle{.position = {0, height, 0}, .size = 2, .color = glm::vec3(0), .emission = {1, 0, 0}}};
+        renderer.cut();
+        return red_in(drawn(renderer, pond.frame(cube), 2), 0, 64);
+    };
+    EXPECT_GT(red_of_a_cube_at(1.1), 15);
+    EXPECT_EQ(red_of_a_cube_at(-1.1), 0);
+}
+
 }  // namespace
 }  // namespace karst::test

@@ -9,7 +9,8 @@
 
 namespace karst {
 
-/// What a `FramePacer` may change. It leaves the rest as it is given.
+/// What a `FramePacer` may change. With `nothing` it traces the pixels that the given scale asks for;
+/// otherwise it ignores that scale.
 enum class PacerControl : std::uint8_t { nothing, resolution, resolution_and_quality };
 
 struct Pacing {
@@ -22,7 +23,7 @@ struct Pacing {
 /// history, so changes are rare. It is a plain value, and reads no clock itself.
 class FramePacer {
 public:
-    /// For a device's `GpuInfo::kind`. A software driver is held to 12 frames a second on any display.
+    /// For a device's `GpuInfo::kind`. For a software driver it aims at 12 frames a second on any display.
     explicit FramePacer(GpuKind kind);
 
     /// The settings for the next frame. In `wanted`, the size is the window's, and the quality is the highest

@@ -22,7 +22,7 @@ struct VulkanTarget;
 enum class RenderMethod : std::uint8_t {
     traced,  ///< Real-time global illumination. It ignores the camera's aperture.
     path,    ///< The reference: each frame adds a path to each pixel, until anything changes. It has no
-             ///< foliage.
+             ///< foliage, and ignores `scale`.
     meshes,  ///< Draws `Frame::meshes` and the models as triangles, in flood light. It ignores the aperture
              ///< too.
 };
@@ -71,7 +71,7 @@ struct RenderSettings {
     std::uint32_t seed = 0;
     std::size_t upload_bytes = 8 << 20;  ///< Of new chunks, in a frame. At least one goes, however large;
                                          ///< more if the pool is repacked.
-    /// The most memory for voxels or meshes, from 256 KiB up. Beyond it, detail drops.
+    /// The most memory for voxels, and the most for meshes, from 256 KiB up. Beyond it, detail drops.
     std::size_t tree_bytes = 1 << 30;
     ShaderWait shader_wait = ShaderWait::automatic;
 };

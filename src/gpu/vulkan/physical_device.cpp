@@ -121,7 +121,7 @@ PhysicalDevice choose_device(const Instance& instance, VkSurfaceKHR surface) {
     if (devices.empty()) check(VK_ERROR_INCOMPATIBLE_DRIVER, "find a device");
     if (const std::optional<int> index = instance.options().index) {
         if (*index < 0 || *index >= std::ssize(devices))
-            throw_error(ErrorCode::not_found, "there is no GPU {}; they are numbered from 0 to {}", *index,
+            throw_error(ErrorCode::not_found, "there is no GPU {}; the last is GPU {}", *index,
                         devices.size() - 1);
         devices = {devices[*index]};
     }

@@ -30,7 +30,10 @@ void set_aside(ivec2 pixel, Reflection reflection, Path path) {
 /// What a camera's path has found, apart from its last surface.
 struct View {
     float fog_share, fog_length;
-    float cover;  ///< The distance to the first surface that cannot be seen through, or 0 until then.
+    /// The distance to the first surface that cannot be seen through, for an overlay, whose rays do not
+    /// bend...
+    float cover;
+    float stretch;  ///< ...and how much it grows for each voxel of the path, or 0 once that is found.
     float alpha;
     float debug_value;  ///< The steps or the level of the first ray.
 };
@@ -58,13 +61,21 @@ void store_view(ivec2 pixel, Path path, View view, bool lands, Hit hit, Surface 
     imageStore(emission, pixel, vec4(storable(shown), view.fog_share));
     imageStore(motion, pixel,
                vec4(motion_of(sample_point(pixel), apparent_point - shift), path.travelled,
-                    view.cover > 0.0 ? view.cover : sky_distance));
+                    view.stretch == 0.0 ? view.cover : sky_distance));
+}
+
+/// How much further an unbent ray goes than one that glass has bent, to get as deep under the surface. By
+/// Snell's law, the two directions give that surface's normal.
+float stretch_of(Ray bent, vec3 unbent) {
+    const vec3 normal = optics_of(bent.medium, bent.model).ior * bent.direction - unbent;
+    const float stretch = dot(bent.direction, normal) / max(dot(unbent, normal), 1e-9);
+    return bent.medium == 0 ? 1.0 : clamp(stretch, 1.0, 64.0);
 }
 
 bool shade(ivec2 pixel) {
     seed_sampler(pixel, 1);
     Path path = path_along(eye_ray(pixel));
-    View view = View(0.0, 0.0, 0.0, 1.0, 0.0);
+    View view = View(0.0, 0.0, 0.0, 1.0, 1.0, 0.0);
     const vec3 forward = path.ray.direction;
     Surface surface;
     Hit hit;
@@ -93,6 +104,7 @@ bool shade(ivec2 pixel) {
             if (straight) view.fog_length = path.travelled + hit.distance;
         }
         const int medium = path.ray.medium;
+        view.cover -= view.stretch * path.travelled;
         if (with_foliage && hit.material == missed) {
             // It is lit as the ground at its root is.
             surface = Surface(imageLoad(blades, pixel).xyz, vec3(0, 1, 0), vec3(0, 1, 0),
@@ -108,7 +120,9 @@ bool shade(ivec2 pixel) {
             }
         }
         const bool sees_through = state == goes_on && (path.ray.medium != medium || hit.face == no_face);
-        if (view.cover == 0.0 && !sees_through) view.cover = max(path.travelled, 1e-6);
+        view.cover += view.stretch * path.travelled;
+        if (!sees_through) view.stretch = 0.0;
+        if (with_glass && view.stretch > 0.0) view.stretch = stretch_of(path.ray, forward);
     } while (with_mirrors && state == goes_on && ++crossings < max_crossings);
     if (state == deferred) return false;
     store_view(pixel, path, view, state == landed, hit, surface);
