@@ -68,7 +68,8 @@ karst_test(save SOURCES save/coarse_upgrade_test.cpp save/codec_test.cpp save/fa
 target_compile_definitions(save_tests PRIVATE KARST_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/save/fixtures")
 karst_test(smooth SOURCES mesh/smooth_test.cpp LIBRARIES smooth_support)
 karst_test(scene SOURCES scene/scene_test.cpp LIBRARIES karst::scene)
-karst_test(mesh SOURCES mesh/blocks_test.cpp mesh/remesh_test.cpp LIBRARIES karst::world smooth_support)
+karst_test(mesh SOURCES mesh/blocks_test.cpp mesh/light_test.cpp mesh/remesh_test.cpp
+           LIBRARIES karst::world smooth_support hwy::hwy)
 karst_test(trace SOURCES trace/models_test.cpp trace/shapes_test.cpp trace/snapshot_test.cpp
            LIBRARIES karst::mesh karst::world hwy::hwy)
 karst_test(sprite SOURCES sprite/drawing_test.cpp sprite/stage_test.cpp LIBRARIES karst::render karst::sprite)

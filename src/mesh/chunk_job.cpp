@@ -7,7 +7,8 @@
 #include <bit>
 #include <optional>
 
-#include "mesh/light/light_bricks.h"
+#include "mesh/blocks/mesher.h"
+#include "mesh/light/section_light.h"
 #include "mesh/smooth/gpu_samples.h"
 #include "mesh/vicinity.h"
 #include "voxel/packed_fields.h"
@@ -81,27 +82,19 @@ bool same(const ChunkMesh& a, const ChunkMesh& b) {
 }
 
 /// The sections whose light differs from that of their meshes. It updates `hashes`, their hashes of light.
-SectionMask relit_among(SectionMask sections, const ChunkLight& light, std::vector<std::uint64_t>& hashes) {
+SectionMask relit_among(SectionMask sections, const ChunkLight& light, Occluders& occluders,
+                        std::span<std::uint64_t> hashes) {
     SectionMask relit = 0;
     SectionLight cells;
-    if (sections != 0) hashes.resize(64);
+    PaddedRows closed;
     for_each_bit(sections, [&](int section) {
-        LightBricks::read(light, section, cells);
+        const glm::ivec3 place = child_offset(section);
+        closed.gather([&](glm::ivec3 offset) -> const Rows& { return occluders.at(place + offset); }, true);
+        cells.read(light, place, closed, &occluders);
         const std::uint64_t hash = cells.fingerprint();
         if (std::exchange(hashes[section], hash) != hash) relit |= SectionMask{1} << section;
     });
     return relit;
-}
-
-Channel with_sections(const Channel& old, SectionMask sections, SectionMask open, const ChunkLight* light) {
-    Channel::Sections parts = old.sections();
-    for_each_bit(sections, [&](int section) {
-        const bool is_open = (open >> section & 1) != 0;
-        parts[section] = Section();
-        if (is_open)
-            parts[section] = light != nullptr ? LightBricks::pack(*light, section) : Section(open_sky.bits);
-    });
-    return Channel(std::move(parts));
 }
 
 }  // namespace
@@ -113,7 +106,6 @@ void ChunkJob::run(const Leaves& leaves, const BlockTypes& types, const MeshOpti
     const SectionMask stale = smooth ? all_sections : leaf.to_relight | leaf.to_remesh;
     const Surroundings around = leaves.surroundings(key);
     const Vicinity vicinity(around, types, stale);
-    const Surroundings level = vicinity.surroundings(key);
     const SectionSummary summary(vicinity, types, smooth);
 
     const SectionMask kept = key.level == 0 && options.light ? stale : 0;
@@ -121,19 +113,29 @@ void ChunkJob::run(const Leaves& leaves, const BlockTypes& types, const MeshOpti
     const SectionMask shaded =
         stale & summary.faced & (smooth ? all_sections : leaf.to_remesh | with_quads(leaf.mesh.get()));
     const SectionMask lit = options.light ? shaded | (kept & summary.open) : 0;
+    Occluders occluders(vicinity, types);
     std::optional<ChunkLight> flooded;
     if (lit != 0 && !(summary.all_air && under_open_sky(leaves, key)))
-        flooded.emplace(level, sky_above(leaves, key), types, lit);
+        flooded = LightPlanes::flood(occluders, sky_above(leaves, key), lit);
     const ChunkLight* const flood = flooded ? &*flooded : nullptr;
-    light = kept != 0 ? with_sections(leaf.light, kept, summary.open, flood) : leaf.light;
+    light = kept != 0 ? leaf.light.with(kept, summary.open, flood) : leaf.light;
     light_hashes = leaf.light_hashes;
-    const SectionMask changed = leaf.to_remesh | (flooded ? relit_among(shaded, *flooded, light_hashes) : 0);
+    SectionMask changed = leaf.to_remesh;
+    if (flood != nullptr && shaded != 0) {
+        light_hashes.resize(64);
+        // The block mesher hashes the light of what it meshes, so those sections need not be read twice.
+        changed |= relit_among(smooth ? shaded : shaded & ~changed, *flood, occluders, light_hashes);
+    }
 
     mesh = leaf.mesh;
     if (changed == 0 || (!mesh && !smooth && (changed & summary.faced) == 0)) return;
     sections_meshed = std::popcount(changed & summary.faced);
     ChunkMesh made{key, mesh ? mesh->blocks : BlockMesh()};
-    mesh_blocks(level, types, made.blocks, {.light = flood, .sections = changed, .cubes = !smooth});
+    // Room for rough ground, so that the buffer seldom moves as it grows.
+    constexpr std::size_t quads_in_a_section = 384;
+    if (!smooth) made.blocks.quads.reserve(made.blocks.quads.size() + quads_in_a_section * sections_meshed);
+    mesh_flooded_blocks(occluders, key.level, made.blocks,
+                        {.light = flood, .sections = changed, .cubes = !smooth}, light_hashes);
     if (options.mesher == Mesher::smooth) made.smooth = mesh_smooth(around, types, {flood});
     if (options.mesher == Mesher::smooth_on_gpu)
         made.samples = std::make_shared<SmoothSamples>(sample_smooth(around, types, {flood}));

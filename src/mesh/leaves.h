@@ -7,6 +7,7 @@
 
 #include "karst/mesh/light.h"
 #include "karst/mesh/meshes.h"
+#include "mesh/light/packed_light.h"
 #include "voxel/chunk_keys.h"
 
 namespace karst {
@@ -32,7 +33,7 @@ struct Leaf {
     Chunk chunk;
     std::array<SharedColumns, 3> sky{};  ///< The columns that the open sky reaches, by `Height`.
     std::shared_ptr<const ChunkMesh> mesh{};
-    Channel light{};                            ///< On the finest level only.
+    PackedLight light{};                        ///< On the finest level only.
     std::vector<std::uint64_t> light_hashes{};  ///< By section, of the light that its mesh has. May be empty.
     SectionMask to_relight = 0, to_remesh = 0;
 };

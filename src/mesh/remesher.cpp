@@ -182,11 +182,11 @@ Meshes Remesher::finish(std::span<ChunkJob> jobs) {
     Meshes::Content content;
     for (const auto& [key, leaf] : leaves_.all()) {
         if (leaf.mesh) content.chunks.push_back(leaf.mesh);
-        if (key.level == 0 && options_.light && !leaf.light.is(open_sky.bits))
+        if (key.level == 0 && options_.light && !leaf.light.is(open_sky))
             content.light.emplace_back(key.position, leaf.light);
     }
     std::ranges::sort(content.chunks, {}, &ChunkMesh::key);
-    std::ranges::sort(content.light, {}, &std::pair<ChunkPos, Channel>::first);
+    std::ranges::sort(content.light, {}, &std::pair<ChunkPos, PackedLight>::first);
     Meshes meshes;
     meshes.content_ = std::make_shared<const Meshes::Content>(std::move(content));
     return meshes;
@@ -209,9 +209,9 @@ std::span<const std::shared_ptr<const ChunkMesh>> Meshes::chunks() const {
 
 LightLevels Meshes::light(VoxelPos p) const {
     const auto found =
-        std::ranges::lower_bound(content_->light, chunk_of(p), {}, &std::pair<ChunkPos, Channel>::first);
+        std::ranges::lower_bound(content_->light, chunk_of(p), {}, &std::pair<ChunkPos, PackedLight>::first);
     if (found == content_->light.end() || found->first != chunk_of(p)) return open_sky;
-    return {found->second.get(local_of(p))};
+    return found->second.get(local_of(p));
 }
 
 }  // namespace karst

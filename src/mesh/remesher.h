@@ -15,7 +15,7 @@ struct ChunkJob {
 
     // Results, as in `Leaf`.
     std::shared_ptr<const ChunkMesh> mesh{};
-    Channel light{};
+    PackedLight light{};
     std::vector<std::uint64_t> light_hashes{};
     int sections_meshed = 0;
 
@@ -25,7 +25,8 @@ struct ChunkJob {
 
 struct Meshes::Content {
     std::vector<std::shared_ptr<const ChunkMesh>> chunks;
-    std::vector<std::pair<ChunkPos, Channel>> light;  ///< In order. Those under the open sky are left out.
+    std::vector<std::pair<ChunkPos, PackedLight>>
+        light;  ///< In order. Those under the open sky are left out.
 };
 
 /// Keeps the meshes of a changing set of chunks, in rounds: any changes, `plan`, the jobs, and `finish`.

@@ -107,15 +107,6 @@ Vicinity::Vicinity(const Surroundings& surroundings, const BlockTypes& types, Se
     for (auto& [index, parts] : resampled) chunks_[index] = Channel(std::move(parts));
 }
 
-Surroundings Vicinity::surroundings(ChunkKey key) const {
-    Surroundings same{key, {}};
-    same.chunks.reserve(chunks_.size());
-    for_each_voxel(Box::cube({-1, -1, -1}, 3), [&](VoxelPos offset) {
-        same.chunks.push_back({{key.position + offset.vec(), key.level}, {chunks_[index_of(offset.vec())]}});
-    });
-    return same;
-}
-
 Surroundings Surroundings::of(const Volume& volume, ChunkPos position) {
     Surroundings surroundings{{position}, {}};
     for_each_voxel(Box::cube({-1, -1, -1}, 3), [&](VoxelPos offset) {

@@ -25,9 +25,6 @@ public:
         return chunks_[index_of(place >> 2)].section(child_index(place.x, place.y, place.z, 0));
     }
 
-    /// The same as surroundings of one level, which need no more resampling.
-    [[nodiscard]] Surroundings surroundings(ChunkKey key) const;
-
 private:
     static int index_of(glm::ivec3 offset) { return 13 + offset.x + 3 * offset.z + 9 * offset.y; }
 

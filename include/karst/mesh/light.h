@@ -3,12 +3,16 @@
 
 #include <array>
 #include <glm/vec3.hpp>
+#include <memory>
+#include <utility>
 #include <vector>
 
 #include "karst/mesh/block_types.h"
 #include "karst/mesh/surroundings.h"
 
 namespace karst {
+
+struct LightPlanes;
 
 /// A bit for each column of a chunk: bit x of word z.
 using Columns = std::array<std::uint64_t, chunk_side>;
@@ -29,20 +33,13 @@ public:
                SectionMask sections = all_sections);
 
     /// Each coordinate is from -1 to 64. An opaque cube holds only its own glow.
-    [[nodiscard]] LightLevels get(glm::ivec3 cell) const {
-        const glm::ivec3 brick = (cell + brick_side) >> 2;
-        const std::uint32_t slot = slots_[brick.x + side * (brick.z + side * brick.y)];
-        return {slot < first_mixed ? static_cast<std::uint16_t>(slot)
-                                   : mixed_[slot - first_mixed][child_index(cell.x, cell.y, cell.z, 0)]};
-    }
+    [[nodiscard]] LightLevels get(glm::ivec3 cell) const;
 
 private:
-    friend struct LightBricks;
-    static constexpr int side = chunk_side / brick_side + 2;
-    static constexpr std::uint32_t first_mixed = 1 << 16;
+    friend struct LightPlanes;
+    explicit ChunkLight(std::shared_ptr<const LightPlanes> planes) : planes_(std::move(planes)) {}
 
-    std::vector<std::uint32_t> slots_;  // By brick: its one value, or `first_mixed` + an index.
-    std::vector<std::array<std::uint16_t, 64>> mixed_;
+    std::shared_ptr<const LightPlanes> planes_;
 };
 
 }  // namespace karst

@@ -119,14 +119,21 @@ HWY_INLINE int merge_faces(Sheets& sheets, std::span<Patch> patches) {
     return count;
 }
 
+/// The cell of a patch's first face, which has the same corners as the whole patch.
+template <int Axis>
+glm::ivec3 first_cell(Patch patch) {
+    return Axis == 0 ? glm::ivec3(patch.row / side, patch.row % side, patch.u)
+                     : glm::ivec3(patch.u, patch.row % side, patch.row / side);
+}
+
+/// Writes all but the uneven channels of light, and returns the `occluders_around` the quad if it is shaded.
 template <int Side>
-void write_quad(Patch patch, const Section& section, const CubeSet& cubes, const SectionShade& shade,
-                BlockQuad& quad) {
+unsigned write_quad(Patch patch, const Section& section, const CubeSet& cubes, const SectionShade& shade,
+                    BlockQuad& quad) {
     constexpr int axis = Side / 2;
-    const glm::ivec3 cell = axis == 0 ? glm::ivec3(patch.row / side, patch.row % side, patch.u)
-                                      : glm::ivec3(patch.u, patch.row % side, patch.row / side);
+    const glm::ivec3 cell = first_cell<axis>(patch);
     const glm::vec<3, std::uint16_t> low((shade.corner + cell + along(axis, Side % 2)) * mesh_steps);
-    constexpr std::uint32_t sky = open_sky.bytes();
+    const std::uint32_t even = shade.light.even_bytes();
     quad = {{low.x, low.y, low.z},
             {static_cast<std::uint16_t>(patch.width * mesh_steps),
              static_cast<std::uint16_t>(patch.height * mesh_steps)},
@@ -135,17 +142,28 @@ void write_quad(Patch patch, const Section& section, const CubeSet& cubes, const
             0,
             0,
             0,
-            {sky, sky, sky, sky}};
-    if (!shade.occlusion && !shade.lit) return;
-    // The first face has the same corners as the whole patch.
+            {even, even, even, even}};
+    if (!shade.occlusion && !shade.lit) return 0;
     const glm::ivec3 front = cell + normal_of(static_cast<Face>(Side));
     const unsigned nine = occluders_around<axis>(shade.occluders, front);
     const Occlusion occlusion = occlusions[shade.occlusion ? nine : 0];
     quad.occlusion = occlusion.corners;
     quad.flipped = occlusion.lean > 0 ? 1 : 0;
-    if (!shade.lit) return;
-    quad.light = corner_lights<axis>(shade.light, front, nine);
-    choose_diagonal(quad, occlusion.lean);
+    return nine;
+}
+
+/// Each loop here is short and has no branch, so the processor works on several quads at once.
+template <int Side>
+void light_quads(const Patch* patches, const std::uint16_t* nines, const SectionShade& shade,
+                 std::span<BlockQuad> quads) {
+    constexpr int axis = Side / 2;
+    for (const UnevenChannel& levels : shade.light.uneven()) {
+        for (std::size_t i = 0; i < quads.size(); ++i)
+            set_corner_light<axis>(levels, first_cell<axis>(patches[i]) + normal_of(static_cast<Face>(Side)),
+                                   nines[i], quads[i].light);
+    }
+    for (std::size_t i = 0; i < quads.size(); ++i)
+        choose_diagonal(quads[i], occlusions[shade.occlusion ? nines[i] : 0].lean);
 }
 
 template <int Side>
@@ -167,27 +185,46 @@ HWY_NOINLINE HWY_FLATTEN void add_side(const Section& section, const CubeSet& cu
     std::array<Patch, Section::voxel_count> patches;
     const int count = merge_faces < axis == 1 ? side : 1 > (sheets, patches);
     quads.resize(quads.size() + count);
-    BlockQuad* const first = quads.data() + quads.size() - count;
-    for (int i = 0; i < count; ++i) write_quad<Side>(patches[i], section, cubes, shade, first[i]);
+    const std::span<BlockQuad> made = std::span(quads).last(count);
+    std::array<std::uint16_t, Section::voxel_count> nines;
+    for (int i = 0; i < count; ++i)
+        nines[i] = static_cast<std::uint16_t>(write_quad<Side>(patches[i], section, cubes, shade, made[i]));
+    if (!shade.light.uneven().empty()) light_quads<Side>(patches.data(), nines.data(), shade, made);
+}
+
+/// Adds the cells whose two neighbours differ in any of some planes. The outermost cells along an axis have
+/// no slope along it, and no join depends on them.
+template <int Axis, std::size_t Count>
+HWY_INLINE void add_slope(std::span<const PaddedRows, Count> planes, PaddedRows& slope) {
+    const hn::CappedTag<std::uint32_t, side> tag;
+    const int lanes = static_cast<int>(hn::Lanes(tag));
+    constexpr int step = std::array{0, 1, PaddedRows::side}[Axis];
+    constexpr int end = PaddedRows::side * PaddedRows::side - step;
+    for (int next = step; next < end; next += lanes) {
+        // The last vector overlaps the one before it, which does no harm.
+        const int i = std::min(next, end - lanes);
+        auto bits = hn::LoadU(tag, &slope.rows[i]);
+        for (const PaddedRows& plane : planes) {
+            const auto before = hn::LoadU(tag, &plane.rows[i - step]);
+            const auto after = hn::LoadU(tag, &plane.rows[i + step]);
+            bits = bits | (Axis == 0 ? hn::ShiftLeft<1>(before) ^ hn::ShiftRight<1>(after) : before ^ after);
+        }
+        hn::StoreU(bits, tag, &slope.rows[i]);
+    }
+}
+
+template <std::size_t Count>
+HWY_INLINE void add_slopes(std::span<const PaddedRows, Count> planes, Slopes& slopes) {
+    add_slope<0>(planes, slopes[0]);
+    add_slope<1>(planes, slopes[1]);
+    add_slope<2>(planes, slopes[2]);
 }
 
 HWY_FLATTEN void slopes_of(const SectionShade& shade, Slopes& slopes) {
-    constexpr int wide = PaddedRows::side;
-    const auto& rows = shade.occluders.rows;
-    // The outermost cells along an axis have no slope along it, and no join depends on them.
     slopes = {};
-    for (int i = 0; i < wide * wide; ++i) slopes[0].rows[i] = rows[i] << 1 ^ rows[i] >> 1;
-    for (int i = 1; i < wide * wide - 1; ++i) slopes[1].rows[i] = rows[i - 1] ^ rows[i + 1];
-    for (int i = wide; i < wide * wide - wide; ++i) slopes[2].rows[i] = rows[i - wide] ^ rows[i + wide];
-    if (!shade.lit) return;
-    const auto sloping = [&](int cell, int stride) {
-        return differing(&shade.light.cells[cell - stride], &shade.light.cells[cell + stride]);
-    };
-    for (int i = 0; i < wide * wide; ++i) slopes[0].rows[i] |= sloping(i * wide + 1, 1) << 1;
-    for (int axis = 1, step = 1; axis < 3; ++axis, step *= wide) {
-        for (int i = step; i < wide * wide - step; ++i)
-            slopes[axis].rows[i] |= sloping(i * wide, step * wide) | sloping(i * wide + 2, step * wide) << 2;
-    }
+    add_slopes(std::span<const PaddedRows, 1>(&shade.occluders, 1), slopes);
+    // An even channel differs only where the occluders do.
+    for (const UnevenChannel& levels : shade.light.uneven()) add_slopes(std::span(levels.planes), slopes);
 }
 
 void add_sides(const Section& section, const CubeSet& cubes, const SectionShade& shade, const Slopes* slopes,

@@ -2,26 +2,35 @@
 #pragma once
 
 #include "karst/mesh/block_quad.h"
-#include "mesh/blocks/bit_rows.h"
+#include "mesh/bit_rows.h"
 #include "mesh/blocks/face_axes.h"
-#include "mesh/light/light_bricks.h"
+#include "mesh/light/section_light.h"
 
 namespace karst {
 
-/// Which of those cells occlude: bit 4 + u + 3v, for u and v from -1 to 1.
-template <int Axis>
-unsigned occluders_around(const PaddedRows& occluders, glm::ivec3 front) {
-    unsigned nine = 0;
-    for (int v = -1; v <= 1; ++v) {
+/// Picks those cells out of rows of bits: bit 4 + u + 3v, for u and v from -1 to 1. `row_at` takes a
+/// `PaddedRows::index_of`. Each half of its result may hold a row, and the two are worked on together.
+template <int Axis, class RowAt>
+std::uint64_t nine_cells(glm::ivec3 front, RowAt row_at) {
+    const int middle = PaddedRows::index_of(front.y, front.z);
+    const int shift = Axis == 0 ? front.x + 1 : front.x;
+    const std::uint64_t wanted = runs(Axis == 0 ? 1 : 3, 32) << shift;
+    std::uint64_t nine = 0;
+    for (int v = 1; v >= -1; --v) {
         if constexpr (Axis == 0) {
-            for (int u = -1; u <= 1; ++u)
-                nine |= occluders.at(front + glm::ivec3(0, v, u)) << (4 + u + 3 * v);
+            for (int u = 1; u >= -1; --u)
+                nine = 2 * nine + (row_at(middle + v + u * PaddedRows::side) & wanted);
         } else {
-            const glm::ivec3 first = front + (Axis == 1 ? glm::ivec3(-1, 0, v) : glm::ivec3(-1, v, 0));
-            nine |= (occluders.shifted(0, 0, first) & 7) << (3 + 3 * v);
+            nine = 8 * nine + (row_at(middle + v * (Axis == 1 ? PaddedRows::side : 1)) & wanted);
         }
     }
-    return nine;
+    return nine >> shift;
+}
+
+/// Which of the nine cells occlude.
+template <int Axis>
+unsigned occluders_around(const PaddedRows& occluders, glm::ivec3 front) {
+    return static_cast<unsigned>(nine_cells<Axis>(front, [&](int row) { return occluders.rows[row]; }));
 }
 
 /// The three cells beside the front one that touch a corner, and whether each is shut off from it. Light
@@ -63,41 +72,72 @@ inline constexpr auto occlusions = [] {
     return table;
 }();
 
-/// For each corner, the mean over the cells that are not shut off.
-template <int Axis>
-std::array<std::uint32_t, 4> corner_lights(const SectionLight& light, glm::ivec3 front, unsigned nine) {
-    constexpr int u_stride = SectionLight::strides[u_axis_of(Axis)];
-    constexpr int v_stride = SectionLight::strides[v_axis_of(Axis)];
-    // 17 * 64 over the number of cells, by the occlusion.
-    constexpr std::array<std::uint64_t, 4> weights{272, 363, 544, 1088};
-    const int middle = SectionLight::index_of(front);
-    // Each channel in 16 bits, so that all four are summed and scaled at once.
-    const auto lanes = [&](int offset, bool shut) {
-        const std::uint64_t bits = light.cells[middle + offset] & (shut ? 0u : 0xFFFFu);
-        const std::uint64_t halves = bits | bits << 24;
-        return (halves & runs(4, 32)) | (halves & runs(4, 32) << 4) << 12;
-    };
-    std::array<std::uint32_t, 4> corners{};
-    for (int corner = 0; corner < 4; ++corner) {
-        const CornerCells cells(nine, corner);
-        const std::uint64_t sum = lanes(0, false) + lanes(cells.u * u_stride, cells.u_shut) +
-                                  lanes(cells.v * v_stride, cells.v_shut) +
-                                  lanes(cells.u * u_stride + cells.v * v_stride, cells.diagonal_shut);
-        std::uint64_t mean = (sum * weights[cells.occlusion()] + 32 * runs(1, 16)) >> 6 & runs(8, 16);
-        mean = (mean | mean >> 8) & runs(16, 32);
-        corners[corner] = static_cast<std::uint32_t>(mean | mean >> 16);
+/// How the nine cells enter the light of the corners, for one result of `occluders_around`.
+struct CornerShares {
+    std::uint32_t counted;     ///< The cells that are not shut off.
+    std::uint32_t occlusions;  ///< A byte for each corner, with its occlusion in the top two bits.
+};
+
+inline constexpr auto corner_shares = [] {
+    std::array<CornerShares, 512> table{};
+    for (unsigned nine = 0; nine < table.size(); ++nine) {
+        table[nine].counted = (~nine & 511) | 1u << 4;
+        for (int corner = 0; corner < 4; ++corner) {
+            const CornerCells cells(nine, corner);
+            if (cells.diagonal_shut) table[nine].counted &= ~(1u << (4 + cells.u + 3 * cells.v));
+            table[nine].occlusions |= static_cast<std::uint32_t>(cells.occlusion()) << (8 * corner + 6);
+        }
     }
-    return corners;
+    return table;
+}();
+
+/// For each set of the nine cells, a byte for each corner that says how many of them touch it.
+inline constexpr auto corner_counts = [] {
+    std::array<std::uint32_t, 512> table{};
+    for (unsigned cells = 0; cells < table.size(); ++cells) {
+        for (int corner = 0; corner < 4; ++corner) {
+            const unsigned touching = 0b11011u << (corner % 2 + corner / 2 * 3);
+            table[cells] |= static_cast<std::uint32_t>(count_bits(cells & touching)) << 8 * corner;
+        }
+    }
+    return table;
+}();
+
+/// 17 times the mean level at a corner, at 64 times its occlusion plus the sum of its cells' levels.
+inline constexpr auto corner_means = [] {
+    // 17 * 64 over the number of cells.
+    constexpr std::array<unsigned, 4> weights{272, 363, 544, 1088};
+    std::array<std::uint8_t, 256> table{};
+    for (unsigned i = 0; i < table.size(); ++i)
+        table[i] = static_cast<std::uint8_t>((i % 64 * weights[i / 64] + 32) / 64);
+    return table;
+}();
+
+/// Sets one channel in the light of four corners: for each, the mean over the cells that are not shut off.
+/// `nine` is from `occluders_around`.
+template <int Axis>
+void set_corner_light(const UnevenChannel& levels, glm::ivec3 front, unsigned nine,
+                      std::array<std::uint32_t, 4>& corners) {
+    const CornerShares shares = corner_shares[nine];
+    // A sum of levels is a weighted sum of counts of bits. Each corner has its own byte.
+    std::uint32_t sums = shares.occlusions;
+    for (int bit = 0; bit < level_bits; bit += 2) {
+        const std::uint64_t two = nine_cells<Axis>(front, [&](int row) { return levels.rows[row][bit / 2]; });
+        sums += (corner_counts[two & shares.counted] + 2 * corner_counts[two >> 32 & shares.counted]) << bit;
+    }
+    auto* const bytes = reinterpret_cast<unsigned char*>(corners.data()) + levels.channel;
+    for (std::size_t corner = 0; corner < 4; ++corner)
+        bytes[4 * corner] = corner_means[sums >> 8 * corner & 255];
 }
 
 /// Chooses the diagonal by the occlusion, and where that is even by the light.
 inline void choose_diagonal(BlockQuad& quad, int lean) {
-    const auto brightness = [&](int corner) {
-        const std::uint32_t pairs =
-            (quad.light[corner] & 0x00FF00FF) + (quad.light[corner] >> 8 & 0x00FF00FF);
-        return static_cast<int>((pairs & 0xFFFF) + (pairs >> 16));
+    const auto brightness = [&](int first, int second) {
+        std::uint64_t sums = quad.light[first] | std::uint64_t{quad.light[second]} << 32;
+        sums = (sums & runs(8, 16)) + (sums >> 8 & runs(8, 16));
+        return static_cast<int>(sums * runs(1, 16) >> 48);
     };
-    quad.flipped = 4096 * lean + brightness(1) + brightness(2) - brightness(0) - brightness(3) > 0 ? 1 : 0;
+    quad.flipped = 4096 * lean + brightness(1, 2) - brightness(0, 3) > 0 ? 1 : 0;
 }
 
 }  // namespace karst

@@ -2,7 +2,7 @@
 // rows of bits, from which "cube_faces.cpp" finds and merges the visible faces. Each see-through material is
 // then meshed alone, and other shapes go to "shape_quads.cpp". Quads are stored by opacity and then by
 // section, so that one section can be replaced.
-#include "karst/mesh/blocks.h"
+#include "mesh/blocks/mesher.h"
 
 #include <memory>
 
@@ -15,23 +15,23 @@ namespace {
 
 using Layers = std::array<std::vector<BlockQuad>, 3>;  // By opacity.
 
-constexpr Rows no_cells{};
-constexpr Rows all_cells = [] {
-    Rows rows{};
-    rows.fill(0xFFFF);
-    return rows;
-}();
-
-/// Meshes the sections of one chunk, and remembers the occluders that they share.
+/// Meshes the sections of one chunk.
 class BlockMesher {
 public:
-    BlockMesher(const Surroundings& surroundings, const BlockTypes& types, const BlockOptions& options)
-        : vicinity_(surroundings, types, options.sections),
-          types_(types),
+    BlockMesher(Occluders& occluders, int level, const BlockOptions& options)
+        : occluders_(occluders),
+          vicinity_(occluders.vicinity()),
+          types_(occluders.types()),
           options_(options),
-          coarse_(surroundings.key.level > 0) {
+          coarse_(level > 0) {
         shade_.occlusion = options.occlusion;
         shade_.lit = options.light != nullptr;
+    }
+
+    /// Promises that the light was flooded through these occluders, and asks for its hashes by section.
+    void share_flood(std::span<std::uint64_t> light_hashes) {
+        flooded_ = &occluders_;
+        light_hashes_ = light_hashes;
     }
 
     void mesh(int index, Layers& layers) {
@@ -60,22 +60,10 @@ public:
     }
 
 private:
-    static constexpr int across = 6;
-
     [[nodiscard]] bool shaded() const { return shade_.occlusion || shade_.lit; }
 
     /// Of the section at an offset from the present one.
-    const Rows& occluders(glm::ivec3 offset) {
-        const glm::ivec3 place = place_ + offset;
-        const int index = place.x + 1 + across * (place.y + 1 + across * (place.z + 1));
-        if (known_[index] != nullptr) return *known_[index];
-        const Section& section = vicinity_.section(place);
-        const auto occludes = [&](MaterialId id) { return types_[id].occludes; };
-        if (section.uniform()) return *(known_[index] = occludes(section.get(0)) ? &all_cells : &no_cells);
-        if (std::ranges::all_of(packed_of(section).palette, occludes)) return *(known_[index] = &all_cells);
-        to_rows(mask_where(section, occludes), rows_[index]);
-        return *(known_[index] = &rows_[index]);
-    }
+    const Rows& occluders(glm::ivec3 offset) { return occluders_.at(place_ + offset); }
 
     bool is_buried() {
         for (int face = static_cast<int>(Face::none); face >= 0; --face) {
@@ -88,7 +76,8 @@ private:
         shade_.corner = place_ * section_side;
         shade_.occluders.gather([&](glm::ivec3 offset) -> const Rows& { return occluders(offset); },
                                 shaded());
-        if (shade_.lit) LightBricks::read(*options_.light, index, shade_.light);
+        if (shade_.lit) shade_.light.read(*options_.light, place_, shade_.occluders, flooded_);
+        if (shade_.lit && !light_hashes_.empty()) light_hashes_[index] = shade_.light.fingerprint();
         if (shaded() && options_.merge) find_slopes(shade_, slopes_);
     }
 
@@ -140,28 +129,26 @@ private:
         add_cubes(section, cubes, shade_, shaded() ? &slopes_ : nullptr, options_.merge, quads);
     }
 
-    Vicinity vicinity_;
+    Occluders& occluders_;
+    const Vicinity& vicinity_;
     const BlockTypes& types_;
     const BlockOptions& options_;
     bool coarse_;
     glm::ivec3 place_{0};
-    std::array<const Rows*, std::size_t{across} * across * across> known_{};
-    std::array<Rows, std::size_t{across} * across * across> rows_;
+    Occluders* flooded_ = nullptr;
+    std::span<std::uint64_t> light_hashes_;
     SectionShade shade_;
     Slopes slopes_;
     std::array<Rows, 3> unlike_;
 };
 
-}  // namespace
-
-void mesh_blocks(const Surroundings& surroundings, const BlockTypes& types, BlockMesh& mesh,
-                 const BlockOptions& options) {
-    const BlockMesh old = options.sections == all_sections ? BlockMesh() : mesh;
-    const auto mesher = std::make_unique<BlockMesher>(surroundings, types, options);
+/// Makes the quads of some sections anew, and keeps those of the others.
+void replace_sections(BlockMesher& mesher, SectionMask sections, BlockMesh& mesh) {
+    const BlockMesh old = sections == all_sections ? BlockMesh() : mesh;
     Layers layers{std::move(mesh.quads), {}, {}};
     layers[0].clear();
     for (int section = 0; section < 64; ++section) {
-        const bool anew = (options.sections >> section & 1) != 0;
+        const bool anew = (sections >> section & 1) != 0;
         for (int layer = 0; layer < 3; ++layer) {
             const int run = 64 * layer + section;
             mesh.starts[run] = static_cast<std::uint32_t>(layers[layer].size());
@@ -169,7 +156,7 @@ void mesh_blocks(const Surroundings& surroundings, const BlockTypes& types, Bloc
                 layers[layer].insert(layers[layer].end(), old.quads.begin() + old.starts[run],
                                      old.quads.begin() + old.starts[run + 1]);
         }
-        if (anew) mesher->mesh(section, layers);
+        if (anew) mesher.mesh(section, layers);
     }
     mesh.quads = std::move(layers[0]);
     for (int layer = 1; layer < 3; ++layer) {
@@ -178,6 +165,23 @@ void mesh_blocks(const Surroundings& surroundings, const BlockTypes& types, Bloc
         mesh.quads.insert(mesh.quads.end(), layers[layer].begin(), layers[layer].end());
     }
     mesh.starts.back() = static_cast<std::uint32_t>(mesh.quads.size());
+}
+
+}  // namespace
+
+void mesh_blocks(const Surroundings& surroundings, const BlockTypes& types, BlockMesh& mesh,
+                 const BlockOptions& options) {
+    const Vicinity vicinity(surroundings, types, options.sections);
+    Occluders occluders(vicinity, types);
+    const auto mesher = std::make_unique<BlockMesher>(occluders, surroundings.key.level, options);
+    replace_sections(*mesher, options.sections, mesh);
+}
+
+void mesh_flooded_blocks(Occluders& occluders, int level, BlockMesh& mesh, const BlockOptions& options,
+                         std::span<std::uint64_t> light_hashes) {
+    const auto mesher = std::make_unique<BlockMesher>(occluders, level, options);
+    mesher->share_flood(light_hashes);
+    replace_sections(*mesher, options.sections, mesh);
 }
 
 }  // namespace karst

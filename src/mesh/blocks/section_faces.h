@@ -2,8 +2,8 @@
 #pragma once
 
 #include "karst/mesh/blocks.h"
-#include "mesh/blocks/bit_rows.h"
-#include "mesh/light/light_bricks.h"
+#include "mesh/bit_rows.h"
+#include "mesh/light/section_light.h"
 
 namespace karst {
 
@@ -12,7 +12,7 @@ struct SectionShade {
     glm::ivec3 corner;  ///< In its chunk.
     PaddedRows occluders;
     bool occlusion, lit;
-    SectionLight light;  ///< If `lit`.
+    SectionLight light;  ///< The open sky, unless `lit`.
 };
 
 /// Cubes of one opacity.

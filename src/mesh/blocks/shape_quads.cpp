@@ -26,8 +26,10 @@ template <int Axis>
 void shade_part(BlockQuad& quad, glm::ivec3 front, const SectionShade& shade) {
     const unsigned nine = occluders_around<Axis>(shade.occluders, front);
     const unsigned occlusion = shade.occlusion ? occlusions[nine].corners : 0;
-    const std::array<std::uint32_t, 4> light =
-        shade.lit ? corner_lights<Axis>(shade.light, front, nine) : quad.light;
+    std::array<std::uint32_t, 4> light;
+    light.fill(shade.light.even_bytes());
+    for (const UnevenChannel& levels : shade.light.uneven())
+        set_corner_light<Axis>(levels, front, nine, light);
     int lean = 0;
     for (int corner = 0; corner < 4; ++corner) {
         const glm::uvec2 point(quad.low[u_axis_of(Axis)] + quad.size[0] * (corner & 1),
@@ -44,9 +46,7 @@ void shade_part(BlockQuad& quad, glm::ivec3 front, const SectionShade& shade) {
 }
 
 void add_face(BlockQuad quad, glm::ivec3 cell, const SectionShade& shade, std::vector<BlockQuad>& quads) {
-    const LightLevels own =
-        shade.lit ? LightLevels{shade.light.cells[SectionLight::index_of(cell)]} : open_sky;
-    quad.light.fill(own.bytes());
+    quad.light.fill(shade.light.bytes_at(cell));
     if (quad.facing < BlockQuad::towards_px_nz) {
         const int axis = quad.facing / 2;
         const bool outermost = quad.low[axis] == quad.facing % 2 * mesh_steps;

@@ -13,6 +13,20 @@ namespace karst {
 /// Bit x of row y + 16z is a cell.
 using Rows = std::array<std::uint16_t, std::size_t{section_side} * section_side>;
 
+inline constexpr Rows no_cells{};
+inline constexpr Rows all_cells = [] {
+    Rows rows{};
+    rows.fill(0xFFFF);
+    return rows;
+}();
+
+/// The four rows from `first` on, as one word with that row lowest.
+inline std::uint64_t four_rows(const Rows& rows, int first) {
+    std::uint64_t word = 0;
+    std::memcpy(&word, &rows[first], sizeof word);
+    return word;
+}
+
 inline void to_rows(const VoxelMask& bricks, Rows& rows) {
     static_assert(std::endian::native == std::endian::little);
     // Four bricks along x, with their x and z swapped at the scale of four bits, are four rows each.
