@@ -7,6 +7,10 @@ target_link_libraries(karst-bench PRIVATE
     light_lab PkgConfig::karst_bullet PkgConfig::karst_zstd karst::physics karst::sprite CLI11::CLI11 fmt::fmt hwy::hwy nlohmann_json::nlohmann_json embree ${KARST_OPENVDB} TBB::tbb Vulkan::Vulkan)
 # OpenVDB has grids of half floats, which would otherwise need Imath to be linked.
 set_source_files_properties(vdb_tree.cpp PROPERTIES COMPILE_DEFINITIONS IMATH_HALF_NO_LOOKUP_TABLE)
+# The floors for --check are read from the tables of the manual.
+karst_embed(${PROJECT_SOURCE_DIR}/docs/performance.md performance_page.inc)
+target_sources(karst-bench PRIVATE floors.cpp)
+target_include_directories(karst-bench PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 karst_configure(karst-bench)
 karst_shaders(karst-bench shaders dda.comp)
 add_dependencies(karst-bench karst)

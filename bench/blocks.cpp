@@ -21,6 +21,20 @@ std::size_t faces_in(const BlockMesh& mesh) {
     return faces;
 }
 
+/// Whether the underside of a terrain has both dark corners and ones that the sky reaches from the side.
+bool is_shaded_below(const Meshes& meshes) {
+    bool dark = false;
+    bool dim = false;
+    for (const auto& mesh : meshes.chunks()) {
+        for (const BlockQuad& quad : mesh->blocks.quads) {
+            if (mesh->key.position.y != 0 || quad.low[1] != 0) continue;
+            dark = dark || quad.light[0] == 0;
+            dim = dim || (quad.light[0] != 0 && quad.light[0] != open_sky.bytes());
+        }
+    }
+    return dark && dim;
+}
+
 Row time_blocks(const Terrain& terrain, bool occlusion) {
     const BlockTypes types{MaterialTable()};
     BlockMesh mesh;
@@ -47,12 +61,19 @@ Row mesh_occluded_blocks(const Input& input) {
 }
 
 Row mesh_lit_blocks(const Input& input) {
-    Meshes meshes;
-    const Timing time = race({[&] { meshes = Meshes::build(input.terrain.volume, {}); }})[0];
-    std::size_t faces = 0;
-    for (const auto& mesh : meshes.chunks()) faces += faces_in(mesh->blocks);
-    require(faces == count_faces(input.terrain), "the mesh does not cover the faces");
-    return time_row(in_ms, time);
+    const Volume& volume = input.terrain.volume;
+    Meshes lit;
+    Meshes unlit;
+    const std::vector<Timing> times = race({[&] { lit = Meshes::build(volume, {}); },
+                                            [&] { unlit = Meshes::build(volume, {}, {.light = false}); }});
+    const std::size_t expected = count_faces(input.terrain);
+    for (const Meshes& meshes : {lit, unlit}) {
+        std::size_t faces = 0;
+        for (const auto& mesh : meshes.chunks()) faces += faces_in(mesh->blocks);
+        require(faces == expected, "the mesh does not cover the faces");
+    }
+    require(is_shaded_below(lit) && !is_shaded_below(unlit), "the light is wrong under the terrain");
+    return time_row(in_ms, times[0], "with occlusion and no light", times[1]);
 }
 
 }  // namespace karst::bench

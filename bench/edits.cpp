@@ -8,9 +8,13 @@
 #include "vdb_tree.h"
 
 namespace karst::bench {
+namespace {
 
-Row store_carve(const Input& input) {
-    const Terrain& terrain = input.terrain;
+constexpr VoxelPos carved_center{128, 100, 128};
+
+/// Both sides carve the same shape, which reaches at most 40 voxels from `carved_center`.
+Row race_carving(const Terrain& terrain, const field::Shape& shape,
+                 const std::function<void(VdbTree&)>& carve_tree) {
     World world([&](ChunkKey key) { return key.level == 0 ? terrain.volume.chunk(key.position) : Chunk(); });
     require(world.add_loader({{128, 128, 128}, 128}).has_value(), "the loader is refused");
     world.wait();
@@ -19,7 +23,7 @@ Row store_carve(const Input& input) {
     Tally tally;
     const auto carve = [&] {
         Edit edit = world.edit();
-        tally = edit.carve(field::sphere(32).translate(128, 100, 128)).value();
+        tally = edit.carve(shape.translate(glm::dvec3(carved_center.vec()))).value();
         require(world.commit(edit).has_value(), "the commit failed");
     };
     const auto reset = [&](std::size_t contender) {
@@ -27,12 +31,25 @@ Row store_carve(const Input& input) {
         if (contender == 0) require(world.undo().value(), "there is nothing to undo");
         if (contender == 0) world.wait();
     };
-    const std::vector<Timing> times = race({carve, [&] { tree.carve({128, 100, 128}, 32); }}, reset);
+    const std::vector<Timing> times = race({carve, [&] { carve_tree(tree); }}, reset);
     bool same = !tally.removed.empty();
-    for_each_voxel(Box::cube({90, 60, 90}, 80),
+    for_each_voxel(Box::cube(carved_center - glm::ivec3(42), 84),
                    [&](VoxelPos p) { same = same && world.get(p) == tree.sum({&p, 1}); });
     require(same, "Karst and OpenVDB carved different voxels");
     return time_row(in_ms, times[0], "OpenVDB, accessor", times[1]);
+}
+
+}  // namespace
+
+Row store_carve(const Input& input) {
+    return race_carving(input.terrain, field::sphere(32),
+                        [](VdbTree& tree) { tree.carve(carved_center, 32); });
+}
+
+// Brushes have a special path for balls. A torus goes through the evaluator, as any other shape does.
+Row store_carve_torus(const Input& input) {
+    return race_carving(input.terrain, field::torus(24, 16),
+                        [](VdbTree& tree) { tree.carve_torus(carved_center, 24, 16); });
 }
 
 Row store_file(const Input& input) {

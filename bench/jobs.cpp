@@ -12,7 +12,6 @@
 #include "karst/formats/voxel_file.h"
 #include "karst/render/path_tracer.h"
 #include "light_lab.h"
-#include "paths.h"
 #include "ray_sets.h"
 #include "support/scratch_folder.h"
 
@@ -49,8 +48,7 @@ Job rays(int size) {
 }
 
 Job picture(int size) {
-    const std::filesystem::path path = source_folder() / "../shared/corpus/vox/kluchek_street_scene.vox";
-    if (!exists(path)) throw Skipped("the corpus is not beside the checkout");
+    const std::filesystem::path path = shared_file("corpus/vox/kluchek_street_scene.vox");
     return {[=] {
         const auto jobs = make_thread_pool(2);
         const ModelSet content = must(read_voxel_file(path)).content;

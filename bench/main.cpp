@@ -1,3 +1,4 @@
+// Runs the benchmarks, prints their rows, and holds them to their floors.
 #include <fmt/core.h>
 #include <hwy/targets.h>
 
@@ -6,13 +7,19 @@
 #include <nlohmann/json.hpp>
 
 #include "benchmarks.h"
+#include "floors.h"
 
 namespace karst::bench {
 namespace {
 
+constexpr const char* performance_page =
+#include "performance_page.inc"
+    ;
+
 struct Options {
     std::string filter;
     bool json = false;
+    bool check = false;
     bool avx2_only = false;
 };
 
@@ -21,8 +28,9 @@ Benchmarks list_benchmarks(const std::vector<Terrain>& terrains, const Options& 
     for (const auto& [name, run] :
          {std::pair("rays/bounce", &rays_bounce), std::pair("rays/primary", &rays_primary),
           std::pair("rays/single", &rays_single), std::pair("rays/build", &rays_build),
-          std::pair("store/memory", &store_memory), std::pair("store/get", &store_get),
-          std::pair("store/carve", &store_carve), std::pair("store/file", &store_file),
+          std::pair("store/memory", &store_memory), std::pair("store/memory-trees", &store_memory_with_trees),
+          std::pair("store/get", &store_get), std::pair("store/carve", &store_carve),
+          std::pair("store/carve-torus", &store_carve_torus), std::pair("store/file", &store_file),
           std::pair("mesh/blocks", &mesh_plain_blocks), std::pair("mesh/blocks-ao", &mesh_occluded_blocks),
           std::pair("mesh/blocks-lit", &mesh_lit_blocks), std::pair("gpu/primary", &gpu_primary),
           std::pair("gpu/frame", &gpu_frame), std::pair("physics/step", &physics_step)}) {
@@ -76,11 +84,35 @@ void print_row(const std::string& name, const Row& row) {
     std::fflush(stdout);
 }
 
-/// Returns whether all gave the right answers.
+using NamedRows = std::vector<std::pair<std::string, Row>>;
+
+/// Names the rows that are under their floors, and returns whether there are none.
+bool check_floors(const NamedRows& rows, const Floors& floors, int skipped) {
+    int judged = 0;
+    int under = 0;
+    for (const auto& [name, row] : rows) {
+        const std::optional<double> floor = floors.of(name);
+        if (!floor || row.baseline.empty()) continue;
+        ++judged;
+        if (row.ratio >= *floor) continue;
+        ++under;
+        fmt::print(stderr, "{} is under its floor: {:.4g} against {}\n", name, row.ratio, *floor);
+    }
+    fmt::print(
+        stderr,
+        "Rows at or above their floor: {}. Under it: {}. With no floor or no ratio: {}. Skipped: {}.\n",
+        judged - under, under, std::ssize(rows) - judged, skipped);
+    return under == 0;
+}
+
+/// Returns whether all gave the right answers and, if that is asked for, reached their floors.
 bool run(const Options& options) {
     if (options.avx2_only) hwy::DisableTargets(HWY_AVX3 | HWY_AVX3_DL);
+    const Floors floors(options.check ? performance_page : "");
     const std::vector<Terrain> terrains = make_terrains();
     nlohmann::ordered_json json = nlohmann::ordered_json::array();
+    NamedRows rows;
+    int skipped = 0;
     bool matched = false;
     bool all_right = true;
     for (const auto& [name, measure] : list_benchmarks(terrains, options)) {
@@ -88,10 +120,12 @@ bool run(const Options& options) {
         matched = true;
         try {
             const Row row = measure();
+            rows.emplace_back(name, row);
             json.push_back(as_json(name, row));
             if (!options.json) print_row(name, row);
         } catch (const Skipped& reason) {
             fmt::print(stderr, "{} is skipped: {}\n", name, reason.what());
+            ++skipped;
         } catch (const std::exception& error) {
             fmt::print(stderr, "{} failed: {}\n", name, error.what());
             all_right = false;
@@ -99,7 +133,7 @@ bool run(const Options& options) {
     }
     require(matched, fmt::format("no benchmark's name starts with '{}'", options.filter));
     if (options.json) fmt::print("{}\n", json.dump(2));
-    return all_right;
+    return (!options.check || check_floors(rows, floors, skipped)) && all_right;
 }
 
 }  // namespace
@@ -110,6 +144,7 @@ int main(int argc, char** argv) try {
     CLI::App app("Times Karst against its peers. A ratio above 1 means that Karst is ahead.");
     app.add_option("--filter", options.filter, "Run the benchmarks whose names start with this");
     app.add_flag("--json", options.json, "Print a JSON list");
+    app.add_flag("--check", options.check, "Exit with 1 if a row is under its floor in docs/performance.md");
     app.add_flag("--avx2", options.avx2_only, "Keep Karst and Embree from using AVX-512");
     try {
         app.parse(argc, argv);

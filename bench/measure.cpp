@@ -4,6 +4,8 @@
 #include <chrono>
 #include <cmath>
 
+#include "paths.h"
+
 namespace karst::bench {
 
 double quantile(std::vector<double> values, double share) {
@@ -64,6 +66,12 @@ Row rate_row(const char* unit, double amount, Timing ours, std::string baseline,
 
 void require(bool holds, const std::string& otherwise) {
     if (!holds) throw std::runtime_error(otherwise);
+}
+
+std::filesystem::path shared_file(const std::string& name) {
+    std::filesystem::path path = source_folder() / "../shared" / name;
+    if (!exists(path)) throw Skipped("it needs ../shared/" + name + ", beside the checkout");
+    return path;
 }
 
 }  // namespace karst::bench

@@ -1,5 +1,7 @@
+// What all benchmarks share: timing in turns, the row that each returns, and ways to fail or to skip.
 #pragma once
 
+#include <filesystem>
 #include <functional>
 #include <optional>
 #include <stdexcept>
@@ -51,5 +53,9 @@ void require(bool holds, const std::string& otherwise);
 struct Skipped : std::runtime_error {
     using runtime_error::runtime_error;
 };
+
+/// The path of a file under `../shared`, beside the checkout. If it is not there, this throws `Skipped`, and
+/// karst-bench says which row lacks which file.
+[[nodiscard]] std::filesystem::path shared_file(const std::string& name);
 
 }  // namespace karst::bench

@@ -1,19 +1,33 @@
+// The memory of a volume and the time to read it, against OpenVDB.
 #include <algorithm>
 #include <random>
 
 #include "benchmarks.h"
+#include "karst/trace/snapshot.h"
 #include "vdb_tree.h"
 
 namespace karst::bench {
+namespace {
 
-Row store_memory(const Input& input) {
-    const Terrain& terrain = input.terrain;
+/// For a volume and `more_bytes`.
+Row memory_row(const Terrain& terrain, std::size_t more_bytes) {
     std::vector<MaterialId> stored(terrain.ids.size());
     require(terrain.volume.read(Terrain::box, stored) && stored == terrain.ids, "the volume lost voxels");
     const auto solid = static_cast<double>(std::ssize(stored) - std::ranges::count(stored, air));
-    const double karst = static_cast<double>(terrain.volume.memory_bytes()) / solid;
+    const double karst = static_cast<double>(terrain.volume.memory_bytes() + more_bytes) / solid;
     const double vdb = static_cast<double>(VdbTree(terrain).memory_bytes()) / solid;
     return {karst, "B/solid voxel", "OpenVDB, pruned uint8 tree", vdb, vdb / karst};
+}
+
+}  // namespace
+
+Row store_memory(const Input& input) {
+    return memory_row(input.terrain, 0);
+}
+
+// OpenVDB casts rays through the tree that it stores, so its side needs nothing more.
+Row store_memory_with_trees(const Input& input) {
+    return memory_row(input.terrain, Snapshot::build(input.terrain.volume).value().memory_bytes());
 }
 
 Row store_get(const Input& input) {

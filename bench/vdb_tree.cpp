@@ -15,6 +15,12 @@ std::uint64_t sum_values(const Reader& reader, std::span<const VoxelPos> positio
     return total;
 }
 
+/// How many voxels on each side of the middle have their centres in a circle, in the row at `offset`.
+int half_chord(double squared_radius, int offset) {
+    const double rest = squared_radius - (offset + 0.5) * (offset + 0.5);
+    return rest > 0 ? static_cast<int>(std::ceil(std::sqrt(rest) - 0.5)) : 0;
+}
+
 }  // namespace
 
 struct VdbTree::Tree {
@@ -44,10 +50,25 @@ void VdbTree::carve(VoxelPos center, int radius) {
     // With z innermost, as OpenVDB lays out its leaves, and only over the run that is in the ball.
     for (int x = -radius; x < radius; ++x) {
         for (int y = -radius; y < radius; ++y) {
-            const double rest = radius * radius - (x + 0.5) * (x + 0.5) - (y + 0.5) * (y + 0.5);
-            const int half = rest > 0 ? static_cast<int>(std::ceil(std::sqrt(rest) - 0.5)) : 0;
+            const int half = half_chord(radius * radius - (x + 0.5) * (x + 0.5), y);
             for (int z = -half; z < half; ++z)
                 accessor.setValueOnly({center.x + x, center.y + y, center.z + z}, 0);
+        }
+    }
+}
+
+void VdbTree::carve_torus(VoxelPos center, int ring_radius, int tube_radius) {
+    openvdb::tree::ValueAccessor<ByteTree, false> accessor(tree_->bytes);
+    // Each layer is a ring, so a row along z has two runs, and no voxel is tested.
+    for (int x = -ring_radius - tube_radius; x < ring_radius + tube_radius; ++x) {
+        for (int y = -tube_radius; y < tube_radius; ++y) {
+            const double half_width = std::sqrt(tube_radius * tube_radius - (y + 0.5) * (y + 0.5));
+            const int inner = half_chord((ring_radius - half_width) * (ring_radius - half_width), x);
+            const int outer = half_chord((ring_radius + half_width) * (ring_radius + half_width), x);
+            for (const int first : {-outer, inner}) {
+                for (int z = first; z < first + outer - inner; ++z)
+                    accessor.setValueOnly({center.x + x, center.y + y, center.z + z}, 0);
+            }
         }
     }
 }

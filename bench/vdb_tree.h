@@ -22,6 +22,8 @@ public:
     [[nodiscard]] std::uint64_t sum_with_accessor(std::span<const VoxelPos> positions) const;
     /// Empties the voxels whose centres are in a ball, through an accessor.
     void carve(VoxelPos center, int radius);
+    /// The same for a torus that lies around the Y axis.
+    void carve_torus(VoxelPos center, int ring_radius, int tube_radius);
 
 private:
     struct Tree;

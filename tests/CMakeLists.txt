@@ -70,6 +70,8 @@ karst_test(smooth SOURCES mesh/smooth_test.cpp LIBRARIES smooth_support)
 karst_test(scene SOURCES scene/scene_test.cpp LIBRARIES karst::scene)
 karst_test(mesh SOURCES mesh/blocks_test.cpp mesh/light_test.cpp mesh/remesh_test.cpp
            LIBRARIES karst::world smooth_support hwy::hwy)
+karst_test(floors SOURCES bench/floors_test.cpp ../bench/floors.cpp)
+target_include_directories(floors_tests PRIVATE ${PROJECT_SOURCE_DIR}/bench)
 karst_test(trace SOURCES trace/models_test.cpp trace/shapes_test.cpp trace/snapshot_test.cpp
            LIBRARIES karst::mesh karst::world hwy::hwy)
 karst_test(sprite SOURCES sprite/drawing_test.cpp sprite/stage_test.cpp LIBRARIES karst::render karst::sprite)
