@@ -25,6 +25,7 @@ Row store_carve_torus(const Input& input);
 Row store_file(const Input& input);
 Row save_open();
 Row physics_step(const Input& input);
+void add_physics_frames(Benchmarks& all);
 Row mesh_smooth_ground(const Terrain& caves);
 
 Row mesh_plain_blocks(const Input& input);

@@ -54,6 +54,7 @@ Benchmarks list_benchmarks(const std::vector<Terrain>& terrains, const Options& 
     add_whole_jobs(all, terrains.front());
     add_frames(all);
     add_scaling(all);
+    add_physics_frames(all);
     for (const std::string scene : {"outdoors", "lamp-cave"})
         all.emplace_back("job/cycles/" + scene, [=] { return against_cycles(scene); });
     std::ranges::move(light_benchmarks(), std::back_inserter(all));
