@@ -101,7 +101,8 @@ karst_test(threads SOURCES threads/sharing_test.cpp threads/threads_test.cpp thr
 
 if(KARST_PHYSICS)
     karst_test(physics SOURCES physics/bodies_test.cpp physics/character_test.cpp physics/destruction_test.cpp
-               physics/queries_test.cpp physics/sharing_test.cpp LIBRARIES karst::physics)
+               physics/queries_test.cpp physics/shapes_test.cpp physics/sharing_test.cpp physics/shortcuts_test.cpp
+               LIBRARIES karst::physics)
 endif()
 if(KARST_AUDIO)
     karst_test(audio SOURCES audio/audio_test.cpp audio/sound_test.cpp audio/voxels_test.cpp

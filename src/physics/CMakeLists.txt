@@ -1,7 +1,9 @@
 karst_module(physics
     STANDS_ON world
-    SOURCES checks.cpp physics.cpp walker.cpp bodies/body_shape.cpp bodies/demolition.cpp bodies/dynamics.cpp
-            bodies/islands.cpp bodies/simulation.cpp bodies/stepping.cpp bodies/voxel_algorithm.cpp
-            collision/box_contacts.cpp collision/collider.cpp collision/ground.cpp collision/manifold.cpp
-            collision/round_contacts.cpp collision/voxels.cpp
+    SOURCES checks.cpp physics.cpp walker.cpp bodies/body_shape.cpp bodies/demolition.cpp bodies/islands.cpp
+            bodies/simulation.cpp bodies/stepping.cpp bodies/broad_phase.cpp bodies/contact_pair.cpp bodies/dynamics.cpp
+            bodies/proxy.cpp bodies/island_graph.cpp bodies/mass.cpp bodies/section_islands.cpp bodies/section_list.cpp
+            bodies/voxel_shape.cpp collision/box_contacts.cpp collision/box_merger.cpp collision/collider.cpp
+            collision/distance_field.cpp collision/ground.cpp collision/manifold.cpp collision/obstacles.cpp
+            collision/round_contacts.cpp collision/smooth_ground.cpp collision/voxels.cpp
     PRIVATE fmt::fmt PkgConfig::karst_bullet)

@@ -85,8 +85,7 @@ Result<> Physics::set_motion(InstanceId id, const Motion& motion) {
         .check()
         .and_then([&] { return state_->find(id); })
         .map([&](RigidBody* body) {
-            body->motion = motion;
-            body->needs_waking = true;
+            state_->set_motion(*body, motion);
             state_->show_motion(*body);
         });
 }
@@ -96,7 +95,7 @@ Result<> Physics::push(InstanceId id, glm::dvec3 impulse, std::optional<glm::dve
         .result()
         .and_then([&] { return state_->find(id); })
         .map([&](RigidBody* body) {
-            body->push(impulse, at.value_or(body->frame.origin));
+            state_->push(*body, impulse, at.value_or(body->frame.origin));
             state_->show_motion(*body);
         });
 }
@@ -128,7 +127,8 @@ Result<std::optional<Touch>> Physics::sweep(const Solid& shape, const Pose& star
     for (int i = 0; i < count; ++i) {
         const Vec part = way / static_cast<double>(count);
         const Placed placed{&*collider, frame_of(start).moved(static_cast<double>(i) * part)};
-        const Obstacles obstacles(voxels, state_->bodies, placed.bounds().swept(part).grown(0.01), options);
+        const Obstacles obstacles(voxels, state_->bodies_meeting(placed.bounds().swept(part).grown(0.01)),
+                                  options);
         if (const Obstacles::Hit hit = obstacles.first_on(placed, part))
             return obstacles.touch(hit.body, hit.contact, (i + hit.share) * glm::length(part));
     }
@@ -143,14 +143,17 @@ Result<std::vector<Touch>> Physics::overlaps(const Solid& shape, const Pose& pos
     state_->catch_up();
     Voxels voxels(state_->world);
     const Placed placed{&*collider, frame_of(pose)};
-    const Obstacles obstacles(voxels, state_->bodies, placed.bounds().grown(1), options);
+    const Obstacles obstacles(voxels, state_->bodies_meeting(placed.bounds().grown(1)), options);
     std::vector<Touch> touches;
-    obstacles.for_each_touched(placed, 0, [&](InstanceId body, const std::vector<Contact>& contacts) {
+    const auto add_deepest = [&](InstanceId body, const std::vector<Contact>& contacts) {
+        if (contacts.empty()) return;
         const Contact best = std::ranges::min(contacts, {}, [](const Contact& c) {
             return std::tuple(c.distance > -flush, c.buried, c.distance);
         });
         if (best.distance <= -flush) touches.push_back(obstacles.touch(body, best, -best.distance));
-    });
+    };
+    add_deepest({}, obstacles.terrain_contacts(placed, 0));
+    obstacles.for_each_body_touched(placed, 0, add_deepest);
     return touches;
 }
 

@@ -58,7 +58,7 @@ public:
         : c_(character),
           intent_(intent),
           seconds_(seconds),
-          bodies_(simulation.bodies),
+          simulation_(simulation),
           voxels_(simulation.world),
           o_(in_voxels(character.options, simulation.voxel_size())),
           gravity_(std::max(-simulation.gravity_on({}).y, 0.0)),
@@ -80,7 +80,8 @@ public:
         // Room to step, and to be pushed aside.
         const double room = o_.step_height + o_.width + glm::length(way);
         obstacles_ = std::make_unique<Obstacles>(
-            voxels_, bodies_, reach.grown(room).swept(c_.swimming ? o_.height * up : Vec(0)));
+            voxels_,
+            simulation_.bodies_meeting(reach.grown(room).swept(c_.swimming ? o_.height * up : Vec(0))));
         choose_stance();
         if (!come_free()) return;
         if (carried != Vec(0)) c_.position = slide(c_.position, carried, false, false).end;
@@ -103,9 +104,10 @@ private:
     [[nodiscard]] bool walkable(Vec normal) const { return normal.y >= least_up_; }
 
     [[nodiscard]] Vec platform_velocity() const {
-        const auto found = bodies_.find(c_.platform);
-        return found != bodies_.end() && !found->second.held ? found->second.velocity_at(c_.position)
-                                                             : Vec(0);
+        const auto found = simulation_.bodies.find(c_.platform);
+        return found != simulation_.bodies.end() && !found->second.held
+                   ? found->second.velocity_at(c_.position)
+                   : Vec(0);
     }
 
     [[nodiscard]] Vec wanted_velocity() const {
@@ -161,13 +163,16 @@ private:
     [[nodiscard]] std::optional<Contact> overlap(bool of_bodies) const {
         std::optional<Contact> found;
         const auto rank = [](const Contact& c) { return std::pair(c.buried, c.distance); };
-        obstacles_->for_each_touched(at(c_.position), 0.25 * skin,
-                                     [&](InstanceId body, const auto& contacts) {
-                                         if ((body != InstanceId()) != of_bodies) return;
-                                         for (const Contact& contact : contacts) {
-                                             if (!found || rank(contact) < rank(*found)) found = contact;
-                                         }
-                                     });
+        const auto consider = [&](InstanceId /*body*/, const std::vector<Contact>& contacts) {
+            for (const Contact& contact : contacts) {
+                if (!found || rank(contact) < rank(*found)) found = contact;
+            }
+        };
+        if (of_bodies) {
+            obstacles_->for_each_body_touched(at(c_.position), 0.25 * skin, consider);
+        } else {
+            consider({}, obstacles_->terrain_contacts(at(c_.position), 0.25 * skin));
+        }
         return found;
     }
 
@@ -279,11 +284,12 @@ private:
     }
 
     void push(const Obstacles::Hit& hit) {
-        RigidBody& body = bodies_.at(hit.body);
+        RigidBody& body = simulation_.bodies.at(hit.body);
         const Vec into = -level(hit.contact.normal);
         const double lag = glm::dot(wanted_velocity() - body.motion.velocity, into);
         if (lag <= 0) return;
-        body.push(into * std::min(lag * body.geometry.mass, o_.push_force * seconds_), body.frame.origin);
+        simulation_.push(body, into * std::min(lag * body.geometry.mass, o_.push_force * seconds_),
+                         body.frame.origin);
         // It keeps up with what gives way.
         c_.velocity += into * std::max(glm::dot(body.motion.velocity - c_.velocity, into), 0.0);
     }
@@ -307,7 +313,7 @@ private:
     Character& c_;
     const Intent& intent_;
     double seconds_;
-    RigidBodies& bodies_;
+    Simulation& simulation_;
     Voxels voxels_;
     CharacterOptions o_;
     double gravity_, least_up_;

@@ -17,7 +17,8 @@ struct Float {
 /// All is measured from the centre of mass, along the instance's axes, in the world's voxels.
 struct BodyShape {
     Collider collider;
-    Vec center{0};  ///< From the instance's origin.
+    Vec collider_origin{0};  ///< Where the collider measures from.
+    Vec center{0};           ///< From the instance's origin.
     double mass = 0;
     glm::dmat3 inertia{0};
     double friction = 0;
@@ -25,9 +26,10 @@ struct BodyShape {
     std::vector<Float> floats;
     Vec float_size{0};
 
-    [[nodiscard]] double radius() const {
-        return glm::length(glm::max(-collider.bounds().min, collider.bounds().max));
+    [[nodiscard]] Bounds bounds() const {
+        return {collider.bounds().min + collider_origin, collider.bounds().max + collider_origin};
     }
+    [[nodiscard]] double radius() const { return glm::length(glm::max(-bounds().min, bounds().max)); }
     void set_mass(double kilograms) {
         inertia *= kilograms / mass;
         mass = kilograms;
@@ -36,8 +38,6 @@ struct BodyShape {
 
 [[nodiscard]] Result<Collider> collider_of(const Solid& shape);
 [[nodiscard]] Result<BodyShape> body_shape_of(const Solid& shape, double voxel_size);
-[[nodiscard]] Result<BodyShape> body_shape_of(const Volume& volume, const MaterialTable& materials, Vec scale,
-                                              double voxel_size);
 
 /// Whether a point, in the shape's space, is in it.
 [[nodiscard]] bool holds(const Solid& shape, Vec point);

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "core/fail.h"
-#include "karst/voxel/summary.h"
+#include "karst/voxel/edit_view.h"
 #include "karst/world/world.h"
 #include "physics/bodies/islands.h"
 #include "voxel/graph/posing.h"
@@ -66,15 +66,14 @@ public:
 
     void carve_bodies(const Solid& shape, const Frame& frame, const CarveOptions& options) {
         const Bounds reach = must(collider_of(shape)).bounds().placed(frame);
-        for (const auto& [id, body] : simulation_.bodies) {
-            if (!body.options.shape && body.placed().bounds().meets(reach))
-                carve_body(body, shape, frame, options);
+        for (const RigidBody* const body : simulation_.bodies_meeting(reach)) {
+            if (body->voxels) carve_body(*body, shape, frame, options);
         }
     }
 
     Damage commit(const CommitOptions& options) {
         must(world_.commit(edit_, options));
-        simulation_.catch_up();
+        simulation_.catch_up(shapes_);
         return std::move(damage_);
     }
 
@@ -110,12 +109,15 @@ private:
                     const CarveOptions& options) {
         const bool of_world = !body.shape_key.materials;
         const Frame in_shape = body.frame.seen_from(frame);
-        Volume volume = must(simulation_.voxels_of(body.id));
+        const Vec scale = body.shape_key.scale;
+        const Vec center = body.geometry.center;
+        const Bounds reach = must(collider_of(shape)).bounds().placed(frame.seen_from(body.frame));
+        const Box box = Bounds{(reach.min + center) / scale, (reach.max + center) / scale}.voxels();
+        Volume volume = body.voxels->volume();
         EditView view = volume.edit(Box::world());
         bool changed = false;
-        volume.for_each_solid([&](VoxelPos p, MaterialId material) {
-            if (!holds(shape, in_shape((Vec(p.vec()) + 0.5) * body.shape_key.scale - body.geometry.center)))
-                return;
+        body.voxels->for_each_voxel_in(box, [&](VoxelPos p, MaterialId material) {
+            if (!holds(shape, in_shape((Vec(p.vec()) + 0.5) * scale - center))) return;
             if (of_world && (matter_.liquid(material) || std::ranges::count(options.except, material) > 0))
                 return;
             changed = view.set(p, air);
@@ -126,25 +128,14 @@ private:
         split(body, volume);
     }
 
-    /// What is left in one part each, the largest first. Any voxel holds on to any other, so none is lost.
-    [[nodiscard]] static std::vector<Volume> parts_of(const Volume& volume) {
-        std::vector<Island> islands = islands_of(volume);
-        std::ranges::sort(islands, std::greater(),
-                          [](const Island& each) { return std::pair(each.size(), each[0]); });
-        std::vector<Volume> parts;
-        parts.reserve(islands.size());
-        for (const Island& island : islands)
-            parts.push_back(volume_of(island, {}, [&](VoxelPos p) { return volume.get(p); }));
-        return parts;
-    }
-
     /// Each piece is saved with its textures, so it takes only those that its voxels show.
-    [[nodiscard]] static Textures textures_used_by(const ModelSet& piece, const Textures& all) {
+    [[nodiscard]] static Textures textures_used_by(const VoxelShape& piece, const MaterialTable& materials,
+                                                   const Textures& all) {
         Textures used;
         if (all.empty()) return used;
-        for (const auto& [id, voxels] : summarize(piece.models[0], piece.materials).voxels_by_id) {
-            if (id >= piece.materials.size()) continue;
-            for (const std::string& name : piece.materials[id].textures) {
+        for (const MaterialId id : piece.materials()) {
+            if (id >= materials.size()) continue;
+            for (const std::string& name : materials[id].textures) {
                 if (const auto found = all.find(name); found != all.end()) used.insert(*found);
             }
         }
@@ -154,8 +145,10 @@ private:
     /// Moves the data of a part's voxels out of `data`.
     [[nodiscard]] static VoxelData take_data(VoxelData& data, const Volume& part) {
         VoxelData taken;
-        if (!data.empty())
-            part.for_each_solid([&](VoxelPos p, MaterialId /*id*/) { taken.insert(data.extract(p)); });
+        for (auto next = data.begin(); next != data.end();) {
+            const auto entry = next++;
+            if (part.get(entry->first) != air) taken.insert(data.extract(entry));
+        }
         return taken;
     }
 
@@ -170,22 +163,23 @@ private:
         instance.models.clear();
         const Frame frame = frame_of(instance.pose);
         const std::shared_ptr<const MaterialTable>& own_materials = whole.shape_key.materials;
-        const auto shape_of = [&](const Volume& volume) {
-            return body_shape_of(volume, own_materials ? *own_materials : matter_.materials(),
-                                 instance.pose.scale, simulation_.voxel_size());
+        const auto shape_of = [&](const Volume& volume, const std::shared_ptr<const VoxelShape>& earlier) {
+            return must(VoxelShape::make(volume, own_materials ? *own_materials : matter_.materials(),
+                                         {instance.pose.scale, simulation_.voxel_size()}, earlier));
         };
-        const double weighting =
-            whole.geometry.mass / must(shape_of(must(simulation_.voxels_of(whole.id)))).mass;
+        const double weighting = whole.geometry.mass / whole.voxels->geometry()->mass;
+        const std::shared_ptr<const VoxelShape> all_left = shape_of(left, whole.voxels);
         InstanceId id = whole.id;
-        for (Volume& part : parts_of(left)) {
-            const Result<BodyShape> shape = shape_of(part);
+        for (Volume& part : all_left->parts()) {
+            const std::shared_ptr<const VoxelShape> voxels = shape_of(part, all_left);
+            const Result<BodyShape>& shape = voxels->geometry();
             // A part with nothing solid cannot be a body, so it crumbles.
             if (!shape && !own_materials)
                 part.for_each_solid([&](VoxelPos /*p*/, MaterialId material) { ++damage_.carved[material]; });
             if (!shape) continue;
             instance.data = shared_if_any(take_data(data, part));
             ModelSet piece = ModelSet::of(std::move(part), own_materials ? *own_materials : MaterialTable());
-            piece.textures = textures_used_by(piece, whole.shape_key.model->textures);
+            piece.textures = textures_used_by(*voxels, piece.materials, whole.shape_key.model->textures);
             piece.disposable = true;
             instance.model = must(models.add(std::move(piece)));
             Body body{whole.options,
@@ -198,6 +192,7 @@ private:
                 body.options.fixed = false;
                 damage_.pieces.push_back(id = must(models.place(instance)));
             }
+            shapes_[id] = voxels;
             edit_.set_body(std::exchange(id, {}), body);
         }
         if (id == whole.id) must(models.remove(id));
@@ -212,6 +207,7 @@ private:
     const Voxels matter_;
     Edit edit_;
     Damage damage_;
+    Simulation::ShapeHints shapes_;  // Of the parts of bodies, so that they are not worked out twice.
 };
 
 }  // namespace
@@ -236,8 +232,10 @@ Result<Damage> loosen(Simulation& simulation, const Box& region, AuthorId author
 
 void blast(Simulation& simulation, const Explosion& explosion) {
     const double reach = 3 * explosion.radius;
-    for (auto& [id, body] : simulation.bodies) {
-        const Bounds bounds = body.geometry.collider.bounds();
+    for (RigidBody* const near :
+         simulation.bodies_meeting(Bounds{explosion.center, explosion.center}.grown(reach))) {
+        RigidBody& body = *near;
+        const Bounds bounds = body.geometry.bounds();
         const Vec nearest =
             body.frame(glm::clamp(body.frame.local(explosion.center), bounds.min, bounds.max));
         const double nearness = 1 - glm::distance(nearest, explosion.center) / reach;
@@ -247,7 +245,8 @@ void blast(Simulation& simulation, const Explosion& explosion) {
                              std::min(0.5 * explosion.radius / body.geometry.radius(), 1.0);
         const Vec away = body.frame.origin - explosion.center;
         const Vec direction = glm::length(away) > 1e-6 ? glm::normalize(away) : up;
-        body.push(direction * (speed * body.geometry.mass), glm::mix(body.frame.origin, nearest, 0.5));
+        simulation.push(body, direction * (speed * body.geometry.mass),
+                        glm::mix(body.frame.origin, nearest, 0.5));
         simulation.show_motion(body);
     }
 }

@@ -1,167 +1,268 @@
-// The bridge to Bullet. Each body has a proxy there, which gets its pose and motion before a step and gives
-// them back after it.
+// A step starts from the bodies that are awake. It finds their neighbours and contacts, follows the
+// neighbours to gather islands, and has Bullet solve each island, much as Box2D 2 does. Bullet's own world is
+// not used, since it visits every body and every pair in each step.
 #include "physics/bodies/dynamics.h"
 
-#include <BulletCollision/BroadphaseCollision/btDbvtBroadphase.h>
-#include <BulletCollision/CollisionDispatch/btDefaultCollisionConfiguration.h>
 #include <BulletDynamics/ConstraintSolver/btSequentialImpulseConstraintSolver.h>
-#include <BulletDynamics/Dynamics/btDiscreteDynamicsWorld.h>
-#include <BulletDynamics/Dynamics/btRigidBody.h>
 
-#include "physics/bodies/voxel_algorithm.h"
+#include <algorithm>
+#include <utility>
+
+#include "physics/bodies/proxy.h"
+#include "physics/bodies/solver_settings.h"
 
 namespace karst::physics {
 namespace {
 
-// In metres and radians a second.
-constexpr double sleep_speed = 0.08, sleep_spin = 0.15, least_bounce = 0.5;
-// An island is solved once a round changes no body's acceleration by more than this. It is in metres a second
-// squared, or in voxels where those are smaller.
-constexpr double settled_acceleration = 0.6;
+/// A body's reach is renewed when less than the first of these is left around it, and then has the second.
+constexpr double least_reach = contact_margin + 0.02, fresh_reach = least_reach + 0.05;
 
-btMatrix3x3 matrix_of(const glm::dmat3& m) {
-    return {m[0].x, m[1].x, m[2].x, m[0].y, m[1].y, m[2].y, m[0].z, m[1].z, m[2].z};
+InstanceId id_of_body(const RigidBody* body) {
+    return body->id;
 }
 
-btDefaultCollisionConstructionInfo pool_sizes() {
-    btDefaultCollisionConstructionInfo info;
-    info.m_defaultMaxPersistentManifoldPoolSize = 1024;
-    info.m_customCollisionAlgorithmMaxElementSize = VoxelAlgorithms::algorithm_bytes();
-    return info;
+void unpair(Proxy& a, Proxy& b) {
+    ContactPair& pair = *a.neighbours.at(b.body.id).pair;
+    // One whose support has been snatched away must not fall asleep in the air.
+    for (Proxy* const each : {&a, &b}) {
+        if (pair.touching() && !each->body.asleep) each->drowsy = false;
+    }
+    pair.part();
+    a.neighbours.erase(b.body.id);
+    b.neighbours.erase(a.body.id);
+}
+
+/// A pair of two active bodies is updated by the one with the lower id.
+void update_contacts(Proxy& proxy) {
+    if (!proxy.body.options.fixed) proxy.ground.update();
+    for (const auto& [id, neighbour] : proxy.neighbours) {
+        if (proxy.body.id < id || !neighbour.proxy->active()) neighbour.pair->update();
+    }
 }
 
 }  // namespace
 
-/// A body in Bullet, which wants it turned to the principal axes of its inertia.
-struct Proxy {
-    Proxy(RigidBody& of, Vec gravity, double voxel_size) : body(of), shape(&of), rigid(0, nullptr, &shape) {
-        btMatrix3x3 inertia = matrix_of(body.geometry.inertia);
-        inertia.diagonalize(principal, 1e-9, 40);
-        if (!body.options.fixed)
-            rigid.setMassProps(body.geometry.mass, {inertia[0][0], inertia[1][1], inertia[2][2]});
-        rigid.setFlags(rigid.getFlags() | BT_DISABLE_WORLD_GRAVITY);
-        rigid.setGravity(to_bullet(gravity));
-        rigid.setSleepingThresholds(sleep_speed / voxel_size, sleep_spin);
-        rigid.setUserPointer(&body);
-        place();
-    }
-
-    void place() {
-        rigid.setCenterOfMassTransform(
-            btTransform(matrix_of(body.frame.axes) * principal, to_bullet(body.frame.origin)));
-    }
-
-    void before_step(btCollisionWorld& world) {
-        const bool needs_waking = std::exchange(body.needs_waking, false);
-        if (needs_waking && body.options.fixed) {
-            rigid.setCollisionFlags(btCollisionObject::CF_STATIC_OBJECT |
-                                    (body.driven() ? btCollisionObject::CF_KINEMATIC_OBJECT : 0));
-            rigid.forceActivationState(body.driven() ? DISABLE_DEACTIVATION : DISABLE_SIMULATION);
-        } else if (needs_waking || body.held) {
-            rigid.forceActivationState(body.held ? DISABLE_SIMULATION : ACTIVE_TAG);
-            rigid.setDeactivationTime(0);
-        } else if (body.asleep) {
-            return;
-        }
-        place();
-        if (needs_waking) world.updateSingleAabb(&rigid);
-        rigid.setLinearVelocity(to_bullet(body.held ? Vec(0) : body.motion.velocity));
-        rigid.setAngularVelocity(to_bullet(body.held ? Vec(0) : body.motion.spin));
-    }
-
-    void after_step(double seconds) {
-        const bool was_asleep = std::exchange(body.asleep, !rigid.isActive() && !body.held);
-        if (body.held || (body.options.fixed ? !body.driven() : was_asleep && body.asleep)) return;
-        btTransform place = rigid.getWorldTransform();
-        if (body.driven()) rigid.predictIntegratedTransform(seconds, place);
-        const btMatrix3x3 axes = place.getBasis().timesTranspose(principal);
-        for (int i = 0; i < 3; ++i) body.frame.axes[i] = from_bullet(axes.getColumn(i));
-        body.frame.origin = from_bullet(place.getOrigin());
-        body.motion = {from_bullet(rigid.getLinearVelocity()), from_bullet(rigid.getAngularVelocity())};
-    }
-
-    RigidBody& body;
-    VoxelShape shape;
-    btRigidBody rigid;
-    btMatrix3x3 principal;
-};
-
-/// Bullet would work out a driven body's speed from its places, and so take a move by the host for one.
-struct BulletWorld : btDiscreteDynamicsWorld {
-    using btDiscreteDynamicsWorld::btDiscreteDynamicsWorld;
-    void saveKinematicState(btScalar /*seconds*/) override {}
-};
-
 struct Dynamics::Engine {
-    double voxel_size = 1;
-    VoxelAlgorithms algorithms;
-    btDefaultCollisionConfiguration configuration{pool_sizes()};
-    btCollisionDispatcher dispatcher{&configuration};
-    btDbvtBroadphase broad_phase;
+    Engine(double step_seconds, double size_of_voxel)
+        : voxel_size(size_of_voxel), settings(solver_settings(step_seconds, size_of_voxel)) {
+        narrow_phase.least_bounce = settings.m_restitutionVelocityThreshold;
+    }
+
+    void refit(Proxy& proxy) {
+        const Bounds bounds = proxy.body.placed().bounds();
+        if (proxy.reach.holds(bounds.grown(least_reach))) return;
+        proxy.reach = bounds.grown(fresh_reach);
+        proxy.reach_changed = true;
+        broad_phase.update(proxy.leaf, proxy.reach);
+    }
+
+    void pair_up(Proxy& one, Proxy& other) {
+        const bool in_order =
+            other.body.options.fixed || (!one.body.options.fixed && one.body.id < other.body.id);
+        const auto pair = std::make_shared<ContactPair>(narrow_phase, (in_order ? one : other).rigid,
+                                                        (in_order ? other : one).rigid);
+        one.neighbours[other.body.id] = {&other, pair};
+        other.neighbours[one.body.id] = {&one, pair};
+    }
+
+    void update_neighbours(Proxy& proxy) {
+        for (auto next = proxy.neighbours.begin(); next != proxy.neighbours.end();) {
+            Proxy& other = *(next++)->second.proxy;
+            if (!proxy.reach.meets(other.reach)) unpair(proxy, other);
+        }
+        nearby.clear();
+        broad_phase.find(proxy.reach, nearby);
+        for (const RigidBody* const body : nearby) {
+            if (body == &proxy.body || (body->options.fixed && proxy.body.options.fixed)) continue;
+            if (proxy.reach.meets(body->proxy->reach) && !proxy.neighbours.contains(body->id))
+                pair_up(proxy, *body->proxy);
+        }
+    }
+
+    void stir(Proxy& proxy) {
+        if (!proxy.body.asleep) return;
+        proxy.stir();
+        awake.emplace(proxy.body.id, &proxy.body);
+    }
+
+    /// Nothing sleeps against a moving platform.
+    void rouse_riders(const Proxy& platform) {
+        for (const auto& [id, rider] : platform.neighbours) {
+            if (!rider.pair->has_touched()) continue;
+            stir(*rider.proxy);
+            rider.proxy->rouse();
+        }
+    }
+
+    /// Fills `island` with all that neighbours lead to from the seed. Fixed bodies lead nowhere.
+    void gather_island(Proxy& seed) {
+        island.assign(1, &seed);
+        seed.solved_in = steps;
+        for (std::size_t i = 0; i < island.size(); ++i) {
+            for (const auto& [id, neighbour] : island[i]->neighbours) {
+                Proxy& next = *neighbour.proxy;
+                if (!next.body.options.fixed && std::exchange(next.solved_in, steps) != steps)
+                    island.push_back(&next);
+            }
+        }
+        std::ranges::sort(island, {}, [](const Proxy* proxy) { return proxy->body.id; });
+    }
+
+    void solve_island() {
+        objects.clear();
+        manifolds.clear();
+        for (Proxy* const proxy : island) {
+            objects.push_back(&proxy->rigid);
+            proxy->ground.gather(manifolds);
+            for (const auto& [id, neighbour] : proxy->neighbours) {
+                if (&neighbour.pair->first() == &proxy->body) neighbour.pair->gather(manifolds);
+            }
+        }
+        // In any fixed order of contacts, some tall stacks sway for ever. The order is shuffled by the number
+        // of the step alone, so that one island has no effect on another.
+        btContactSolverInfo shuffled = settings;
+        shuffled.m_solverMode |= SOLVER_RANDMIZE_ORDER;
+        solver.setRandSeed(static_cast<std::uint32_t>(steps * 0x9E3779B9u));
+        solver.solveGroup(objects.data(), static_cast<int>(objects.size()), manifolds.data(),
+                          static_cast<int>(manifolds.size()), nullptr, 0,
+                          island.size() > 1 ? shuffled : settings, nullptr, nullptr);
+    }
+
+    /// An island sleeps and wakes as a whole. Bodies that are held have no say in that, and do not move.
+    void step_island(Proxy& seed) {
+        gather_island(seed);
+        const bool sleeps =
+            std::ranges::all_of(island, [](const Proxy* proxy) { return proxy->drowsy || proxy->body.held; });
+        if (!sleeps) solve_island();
+        for (Proxy* const proxy : island) {
+            if (proxy->body.held) continue;
+            if (sleeps) {
+                proxy->fall_asleep();
+                continue;
+            }
+            stir(*proxy);
+            proxy->integrate(settings.m_timeStep);
+            proxy->note_rest(settings.m_timeStep, voxel_size);
+            refit(*proxy);
+        }
+    }
+
+    void collide() {
+        platforms.clear();
+        for (const auto& [id, body] : awake) {
+            body->proxy->before_step();
+            if (!body->driven()) continue;
+            // A solver that was built for threads tells moving platforms apart by this index.
+            body->proxy->rigid.setWorldArrayIndex(static_cast<int>(platforms.size()));
+            platforms.push_back(body->proxy);
+        }
+        for (const auto& [id, body] : awake) {
+            if (std::exchange(body->proxy->reach_changed, false)) update_neighbours(*body->proxy);
+        }
+        for (const auto& [id, body] : awake) {
+            if (body->proxy->active()) update_contacts(*body->proxy);
+        }
+    }
+
+    void advance() {
+        ++steps;
+        for (const Proxy* const platform : platforms) rouse_riders(*platform);
+        for (const auto& [id, body] : awake) {
+            Proxy& proxy = *body->proxy;
+            if (!body->options.fixed && proxy.active() && proxy.solved_in != steps) step_island(proxy);
+        }
+        for (Proxy* const platform : platforms) {
+            platform->integrate(settings.m_timeStep);
+            refit(*platform);
+        }
+    }
+
+    double voxel_size;
+    btContactSolverInfo settings;
     btSequentialImpulseConstraintSolver solver;
-    VoxelShape terrain_shape{nullptr};
-    btRigidBody terrain{0, nullptr, &terrain_shape};
+    btRigidBody terrain{0, nullptr, nullptr};
+    BroadPhase broad_phase;
+    NarrowPhase narrow_phase;
     std::map<InstanceId, Proxy> proxies;
-    BulletWorld world{&dispatcher, &broad_phase, &solver, &configuration};  // Last, to go first.
+    std::map<InstanceId, RigidBody*> awake;
+    std::uint64_t steps = 0;
+
+    // Scratch for a step.
+    std::vector<RigidBody*> nearby;
+    std::vector<Proxy*> platforms, island;
+    std::vector<btCollisionObject*> objects;
+    std::vector<btPersistentManifold*> manifolds;
 };
 
-Dynamics::Dynamics(double voxel_size) : engine_(std::make_unique<Engine>()) {
-    Engine& e = *engine_;
-    e.voxel_size = voxel_size;
-    e.dispatcher.setDispatcherFlags(btCollisionDispatcher::CD_STATIC_STATIC_REPORTED);
-    e.dispatcher.registerCollisionCreateFunc(VoxelShape::type, VoxelShape::type, &e.algorithms);
-    e.world.setForceUpdateAllAabbs(false);
-    e.world.addRigidBody(&e.terrain);
-    btContactSolverInfo& solver = e.world.getSolverInfo();
-    solver.m_solverMode |= SOLVER_USE_2_FRICTION_DIRECTIONS;
-    solver.m_restitutionVelocityThreshold = e.algorithms.least_bounce = least_bounce / voxel_size;
-    // Overlaps are undone without adding speed, and a slight one is left alone, so that piles come to rest.
-    solver.m_splitImpulsePenetrationThreshold = 0;
-    solver.m_linearSlop = 0.001;
-    solver.m_warmstartingFactor = 1;
-    solver.m_minimumSolverBatchSize = 1;  // Each island is solved alone, so that it can stop early.
-}
+Dynamics::Dynamics(double step_seconds, double voxel_size)
+    : engine_(std::make_unique<Engine>(step_seconds, voxel_size)) {}
 
 Dynamics::~Dynamics() = default;
 
 void Dynamics::add(RigidBody& body, Vec gravity) {
-    Proxy& proxy = engine_->proxies.try_emplace(body.id, body, gravity, engine_->voxel_size).first->second;
-    engine_->world.addRigidBody(&proxy.rigid);
+    Engine& e = *engine_;
+    Proxy& proxy = e.proxies.try_emplace(body.id, body, gravity, e.narrow_phase, e.terrain).first->second;
+    body.proxy = &proxy;
+    proxy.reach = body.placed().bounds().grown(fresh_reach);
+    proxy.leaf = e.broad_phase.insert(body, proxy.reach);
+    wake(body);
 }
 
-void Dynamics::remove(const RigidBody& body) {
-    engine_->world.removeRigidBody(&engine_->proxies.at(body.id).rigid);
+void Dynamics::remove(RigidBody& body) {
+    Proxy& proxy = *std::exchange(body.proxy, nullptr);
+    proxy.ground.part();
+    while (!proxy.neighbours.empty()) unpair(proxy, *proxy.neighbours.begin()->second.proxy);
+    engine_->broad_phase.remove(proxy.leaf);
+    engine_->awake.erase(body.id);
     engine_->proxies.erase(body.id);
 }
 
-void Dynamics::for_each_near(const Bounds& bounds, const std::function<void(RigidBody&)>& visit) {
-    struct Visitor : btBroadphaseAabbCallback {
-        const std::function<void(RigidBody&)>* visit = nullptr;
-
-        bool process(const btBroadphaseProxy* proxy) override {
-            // The terrain has none.
-            if (void* const body = static_cast<btCollisionObject*>(proxy->m_clientObject)->getUserPointer())
-                (*visit)(*static_cast<RigidBody*>(body));
-            return true;
-        }
-    } visitor;
-    visitor.visit = &visit;
-    engine_->broad_phase.aabbTest(to_bullet(bounds.min), to_bullet(bounds.max), visitor);
+void Dynamics::note_moved(RigidBody& body) {
+    engine_->refit(*body.proxy);
 }
 
-void Dynamics::step(Voxels& voxels, double seconds) {
-    Engine& e = *engine_;
-    e.algorithms.voxels = &voxels;
-    const double settled_speed = settled_acceleration * seconds / std::max(e.voxel_size, 1.0);
-    e.world.getSolverInfo().m_leastSquaresResidualThreshold = settled_speed * settled_speed;
-    for (auto& [id, proxy] : e.proxies) proxy.before_step(e.world);
-    e.world.stepSimulation(seconds, 0);
-    for (auto& [id, proxy] : e.proxies) proxy.after_step(seconds);
-    e.algorithms.voxels = nullptr;
+void Dynamics::wake(RigidBody& body) {
+    body.needs_waking = true;
+    engine_->awake.try_emplace(body.id, &body);
+}
+
+const std::map<InstanceId, RigidBody*>& Dynamics::awake() const {
+    return engine_->awake;
+}
+
+void Dynamics::retire_sleepers() {
+    std::erase_if(engine_->awake, [&](const auto& entry) {
+        const RigidBody& body = *entry.second;
+        if (!body.asleep || body.needs_waking || !body.shown_at_rest || body.jolted || body.was_jolted)
+            return false;
+        // The leaf takes in the body's ground, so that an edit there finds it.
+        if (const Box& ground = body.ground.region(); !ground.empty())
+            engine_->broad_phase.update(body.proxy->leaf, body.proxy->reach.with(Bounds::of(ground)));
+        return true;
+    });
+}
+
+std::vector<RigidBody*> Dynamics::bodies_meeting(const Bounds& bounds) const {
+    std::vector<RigidBody*> found;
+    engine_->broad_phase.find(bounds, found);
+    std::erase_if(found, [&](const RigidBody* body) { return !body->placed().bounds().meets(bounds); });
+    std::ranges::sort(found, {}, id_of_body);
+    return found;
+}
+
+void Dynamics::find_retired_on(const Bounds& bounds, std::vector<RigidBody*>& found) const {
+    engine_->broad_phase.find(bounds, found);
+}
+
+void Dynamics::step(Voxels& voxels) {
+    engine_->narrow_phase.voxels = &voxels;
+    engine_->collide();
+    engine_->narrow_phase.voxels = nullptr;
+    engine_->advance();
 }
 
 std::vector<ContactEvent>& Dynamics::events() {
-    return engine_->algorithms.events;
+    return engine_->narrow_phase.events;
 }
 
 }  // namespace karst::physics

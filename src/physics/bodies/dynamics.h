@@ -1,27 +1,43 @@
+// Steps the bodies that are awake, and finds those near a place.
 #pragma once
 
+#include <map>
 #include <memory>
+#include <vector>
 
 #include "physics/bodies/rigid_body.h"
 
 namespace karst::physics {
 
-/// Bullet's broad phase, solver and sleeping, over bodies that it borrows. Its unit of length is the voxel.
+/// Pairs, islands and sleep, over bodies that it borrows. Its unit of length is the voxel. No call spends
+/// time on the bodies that sleep, except on those near what it is asked about.
 class Dynamics {
 public:
-    explicit Dynamics(double voxel_size);
+    Dynamics(double step_seconds, double voxel_size);
     Dynamics(const Dynamics&) = delete;
     Dynamics& operator=(const Dynamics&) = delete;
     ~Dynamics();
 
     /// It must stay where it is, with the same geometry and options, until it is removed.
     void add(RigidBody& body, Vec gravity);
-    void remove(const RigidBody& body);
-    /// Visits at least those whose bounds met these at the last step.
-    void for_each_near(const Bounds& bounds, const std::function<void(RigidBody&)>& visit);
+    void remove(RigidBody& body);
+    /// Must follow each change to a body's frame outside `step`.
+    void note_moved(RigidBody& body);
+    /// Must follow each change to a body's frame or motion between steps.
+    void wake(RigidBody& body);
 
-    /// Each body that is not fixed must have its ground covered.
-    void step(Voxels& voxels, double seconds);
+    /// All bodies but those that `retire_sleepers` has left out, and that nothing has woken since.
+    [[nodiscard]] const std::map<InstanceId, RigidBody*>& awake() const;
+    /// Leaves out the bodies that sleep, and whose instances show that.
+    void retire_sleepers();
+
+    /// The bodies whose bounds meet these, in the order of their ids.
+    [[nodiscard]] std::vector<RigidBody*> bodies_meeting(const Bounds& bounds) const;
+    /// Appends at least the bodies that are not among the `awake` and whose ground meets the bounds.
+    void find_retired_on(const Bounds& bounds, std::vector<RigidBody*>& found) const;
+
+    /// Each awake body that is not fixed must have its ground covered.
+    void step(Voxels& voxels);
     /// It only ever appends to them.
     [[nodiscard]] std::vector<ContactEvent>& events();
 

@@ -81,14 +81,4 @@ std::vector<Island> islands_in(const Box& region, const std::function<bool(Voxel
     return found;
 }
 
-std::vector<Island> islands_of(const Volume& volume) {
-    const std::function<bool(VoxelPos)> solid = [&](VoxelPos p) { return volume.get(p) != air; };
-    Search search(solid, std::numeric_limits<int>::max(), SIZE_MAX);
-    std::vector<Island> found;
-    volume.for_each_solid([&](VoxelPos p, MaterialId /*id*/) {
-        if (Island island = search.island_at(p); !island.empty()) found.push_back(std::move(island));
-    });
-    return found;
-}
-
 }  // namespace karst::physics

@@ -1,4 +1,4 @@
-// Which voxels hold together. Two do if they share so much as a corner, as in much voxel art.
+// Which voxels of the terrain hold together. Two do if they share so much as a corner, as in much voxel art.
 #pragma once
 
 #include <functional>
@@ -14,8 +14,5 @@ using Island = std::vector<VoxelPos>;
 /// `solid` is asked about each voxel at most once.
 [[nodiscard]] std::vector<Island> islands_in(const Box& region, const std::function<bool(VoxelPos)>& solid,
                                              int longest_side, std::size_t most_voxels);
-
-/// All the groups of voxels that are not air.
-[[nodiscard]] std::vector<Island> islands_of(const Volume& volume);
 
 }  // namespace karst::physics

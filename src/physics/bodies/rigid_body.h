@@ -1,11 +1,16 @@
+// A body as the simulation keeps it.
 #pragma once
 
 #include <map>
+#include <memory>
 
 #include "physics/bodies/body_shape.h"
 #include "physics/collision/ground.h"
 
 namespace karst::physics {
+
+class Proxy;
+class VoxelShape;
 
 /// What a body's shape was made from. When this changes, the shape is made again.
 struct ShapeKey {
@@ -24,13 +29,15 @@ struct RigidBody {
     InstanceId id{};
     BodyOptions options{};
     BodyShape geometry{};
-    Frame frame{};   ///< Of the centre of mass...
-    Frame before{};  ///< ...and that a step ago.
+    std::shared_ptr<const VoxelShape> voxels{};  ///< What `geometry` came from, unless that is a `Solid`.
+    Frame frame{};                               ///< Of the centre of mass...
+    Frame before{};                              ///< ...and that a step ago.
     Motion motion{};
     Ground ground{};
+    Proxy* proxy = nullptr;  ///< `Dynamics` owns it.
 
     bool asleep = false, held = false, wet = false;
-    bool needs_waking = true;  ///< It is to wake, and may have been moved.
+    bool needs_waking = true;  ///< It is to wake, and may have been moved. `Dynamics::wake` sets it.
     bool touching = false;
     bool jolted = false, was_jolted = false;  ///< By an impact in this step, and in the last.
 
@@ -39,7 +46,9 @@ struct RigidBody {
     bool shown_at_rest = true;
     Motion shown_motion{};  ///< What the world was last given.
 
-    [[nodiscard]] Placed placed() const { return {&geometry.collider, frame}; }
+    [[nodiscard]] Placed placed() const {
+        return {&geometry.collider, {frame.axes, frame(geometry.collider_origin)}};
+    }
     /// It is fixed, and the host has given it a motion.
     [[nodiscard]] bool driven() const {
         return options.fixed && (motion.velocity != Vec(0) || motion.spin != Vec(0));
@@ -49,14 +58,6 @@ struct RigidBody {
     }
     [[nodiscard]] Vec spin_from(Vec angular_impulse) const {
         return frame.axes * (glm::inverse(geometry.inertia) * (angular_impulse * frame.axes));
-    }
-    void push(Vec impulse, Vec at) {
-        if (options.fixed) return;
-        motion.velocity =
-            glm::clamp(motion.velocity + impulse / geometry.mass, -Body::max_speed, Body::max_speed);
-        motion.spin = glm::clamp(motion.spin + spin_from(glm::cross(at - frame.origin, impulse)),
-                                 -Body::max_speed, Body::max_speed);
-        needs_waking = true;
     }
 };
 

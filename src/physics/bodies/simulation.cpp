@@ -3,11 +3,10 @@
 // move evenly.
 #include "physics/bodies/simulation.h"
 
-#include <bit>
+#include <algorithm>
 #include <glm/gtc/quaternion.hpp>
-#include <utility>
-
 #include <ranges>
+#include <utility>
 
 #include "core/fail.h"
 #include "karst/world/world.h"
@@ -48,6 +47,20 @@ bool touches(const Change& change, const Box& region) {
     return found;
 }
 
+/// For each chunk that a change has edited or reloaded, a box around the sections concerned.
+std::vector<Box> changed_ground(const Change& change) {
+    std::vector<Box> boxes;
+    boxes.reserve(change.reloaded.size() + change.voxels.size());
+    for (const ChunkPos position : change.reloaded)
+        boxes.push_back(Box::cube(voxel_at(position), chunk_side));
+    for (const auto& [position, sections] : change.voxels) {
+        Box& box = boxes.emplace_back();
+        for (const SectionChange& section : sections)
+            box = enclosing(box, section_box(position, section.index));
+    }
+    return boxes;
+}
+
 }  // namespace
 
 Frame frame_of(const Pose& pose) {
@@ -65,7 +78,7 @@ Pose pose_of(const RigidBody& body, double share) {
 Simulation::Simulation(World& of, const PhysicsOptions& with)
     : world(of),
       options(with),
-      dynamics_(voxel_size()),
+      dynamics_(options.step, voxel_size()),
       changes_(of.follow({.joined = true, .loading = true})) {
     for (const auto& [id, body] : world.bodies()) follow(id);
 }
@@ -82,8 +95,7 @@ ShapeKey Simulation::shape_key_of(const Instance& instance) const {
             volume_at(instance, 0)};
 }
 
-Result<Volume> Simulation::voxels_of(InstanceId id) const {
-    const Instance& instance = world.models().instances().at(id);
+Result<Volume> Simulation::voxels_of(const Instance& instance) const {
     const std::shared_ptr<const ModelSet> set = shape_key_of(instance).model;
     if (!set) return Volume();
     if (!instance.models.empty()) {
@@ -93,16 +105,26 @@ Result<Volume> Simulation::voxels_of(InstanceId id) const {
     return set->flatten(shown_frame(set->frames(), instance, 0));
 }
 
-Result<BodyShape> Simulation::geometry_for(InstanceId id, const BodyOptions& body_options) const {
-    if (body_options.shape) return body_shape_of(*body_options.shape, voxel_size());
-    const ShapeKey shape_key = shape_key_of(world.models().instances().at(id));
-    return voxels_of(id).and_then([&](const Volume& volume) {
-        return body_shape_of(volume, shape_key.materials ? *shape_key.materials : world.scene().materials,
-                             shape_key.scale, voxel_size());
-    });
+Result<> Simulation::give_shape(RigidBody& body, const Instance& instance, const ShapeHints& hints) const {
+    const ShapeKey& key = body.shape_key = shape_key_of(instance);
+    const auto take = [&](BodyShape geometry) { body.geometry = std::move(geometry); };
+    if (body.options.shape) return body_shape_of(*body.options.shape, voxel_size()).map(take);
+
+    std::shared_ptr<const VoxelShape> earlier;
+    if (const auto old = bodies.find(body.id); old != bodies.end()) earlier = old->second.voxels;
+    if (const auto hint = hints.find(body.id); hint != hints.end()) earlier = hint->second;
+    const MaterialTable& materials = key.materials ? *key.materials : world.scene().materials;
+    return voxels_of(instance)
+        .and_then([&](const Volume& volume) {
+            return VoxelShape::make(volume, materials, {key.scale, voxel_size()}, earlier);
+        })
+        .and_then([&](const std::shared_ptr<const VoxelShape>& voxels) {
+            body.voxels = voxels;
+            return voxels->geometry().map(take);
+        });
 }
 
-Result<RigidBody> Simulation::make(InstanceId id, const Body& body) const {
+Result<RigidBody> Simulation::make(InstanceId id, const Body& body, const ShapeHints& hints) const {
     const auto found = world.models().instances().find(id);
     if (found == world.models().instances().end())
         return fail(ErrorCode::not_found, "there is no instance number {}", id.number);
@@ -111,12 +133,11 @@ Result<RigidBody> Simulation::make(InstanceId id, const Body& body) const {
         return fail("instance {} has a parent, so it cannot be a body", id.number);
     if (!instance.poses.empty())
         return fail("instance {} is moved by its keys, so it cannot be a body", id.number);
-    Result<BodyShape> geometry = geometry_for(id, body.options);
-    if (!geometry) return pass_on(geometry);
-    geometry->set_mass(body.options.mass.value_or(geometry->mass));
-    geometry->friction = body.options.friction.value_or(geometry->friction);
+    RigidBody made{id, body.options};
+    if (const Result<> shaped = give_shape(made, instance, hints); !shaped) return pass_on(shaped);
+    made.geometry.set_mass(body.options.mass.value_or(made.geometry.mass));
+    made.geometry.friction = body.options.friction.value_or(made.geometry.friction);
 
-    RigidBody made{id, body.options, std::move(*geometry)};
     Pose pose = instance.pose;
     if (const auto old = bodies.find(id); old != bodies.end()) {
         // The instance lags behind the body, unless the host has moved it.
@@ -125,13 +146,12 @@ Result<RigidBody> Simulation::make(InstanceId id, const Body& body) const {
     }
     made.frame = made.before = center_frame(pose, made.geometry);
     made.motion = made.shown_motion = body.motion;
-    made.shape_key = shape_key_of(instance);
     made.shown = instance.pose;
     return made;
 }
 
 Result<> Simulation::add(InstanceId id, const Body& body) {
-    Result<RigidBody> made = body.check().and_then([&] { return make(id, body); });
+    Result<RigidBody> made = body.check().and_then([&] { return make(id, body, {}); });
     if (!made) return pass_on(made);
     Edit edit = world.edit();
     edit.set_body(id, body);
@@ -140,27 +160,30 @@ Result<> Simulation::add(InstanceId id, const Body& body) {
 
 void Simulation::put(RigidBody made) {
     const InstanceId id = made.id;
-    if (bodies.contains(id)) remove(id);
+    if (const auto old = bodies.find(id); old != bodies.end()) {
+        // To read the ground again would take a time that grows with the body.
+        if (!made.options.fixed) made.ground = std::move(old->second.ground);
+        remove(id);
+    }
     RigidBody& body = bodies[id] = std::move(made);
-    body.needs_waking = true;
     dynamics_.add(body, gravity_on(body.options));
     if (body.options.fixed) wake(body.placed().bounds());
 }
 
 void Simulation::remove(InstanceId id) {
-    const RigidBody& body = bodies.at(id);
+    RigidBody& body = bodies.at(id);
     wake(body.placed().bounds());
     dynamics_.remove(body);
     bodies.erase(id);
 }
 
 void Simulation::wake(const Bounds& bounds) {
-    dynamics_.for_each_near(bounds.grown(2), [&](RigidBody& body) {
-        if (body.asleep && body.placed().bounds().meets(bounds.grown(1))) body.needs_waking = true;
-    });
+    for (RigidBody* const body : bodies_meeting(bounds.grown(1))) {
+        if (body->asleep) dynamics_.wake(*body);
+    }
 }
 
-void Simulation::follow(InstanceId id) {
+void Simulation::follow(InstanceId id, const ShapeHints& hints) {
     const auto stored = world.bodies().find(id);
     const auto found = bodies.find(id);
     if (stored == world.bodies().end()) {
@@ -171,7 +194,7 @@ void Simulation::follow(InstanceId id) {
     if (found == bodies.end() || found->second.options != stored->second.options ||
         instance.parent != InstanceId() || !instance.poses.empty() ||
         (!stored->second.options.shape && shape_key_of(instance) != found->second.shape_key)) {
-        Result<RigidBody> made = make(id, stored->second);
+        Result<RigidBody> made = make(id, stored->second, hints);
         if (made) put(std::move(*made));
         if (!made && found != bodies.end()) remove(id);
         return;
@@ -180,26 +203,34 @@ void Simulation::follow(InstanceId id) {
     if (!same_place(instance.pose, body.shown)) {
         wake(body.placed().bounds());
         body.frame = body.before = center_frame(instance.pose, body.geometry);
-        body.needs_waking = true;
+        dynamics_.note_moved(body);
+        dynamics_.wake(body);
         wake(body.placed().bounds());
     }
     body.shown = instance.pose;
     if (stored->second.motion == body.shown_motion) return;
-    body.motion = body.shown_motion = stored->second.motion;
-    body.needs_waking = true;
+    set_motion(body, body.shown_motion = stored->second.motion);
 }
 
 void Simulation::follow_ground(const Change& change, bool all) {
     if (!all && change.voxels.empty() && change.reloaded.empty()) return;
-    for (auto& [id, body] : bodies) {
-        if (body.ground.region().empty() || !(all || touches(change, grown(body.ground.region(), 1))))
-            continue;
-        body.ground.forget();
-        body.needs_waking = true;
+    std::vector<RigidBody*> suspects;
+    if (all) {
+        for (auto& [id, body] : bodies) suspects.push_back(&body);
+    } else {
+        for (const auto& [id, body] : dynamics_.awake()) suspects.push_back(body);
+        for (const Box& box : changed_ground(change))
+            dynamics_.find_retired_on(Bounds::of(grown(box, 1)), suspects);
+    }
+    for (RigidBody* const body : suspects) {
+        const Box region = body->ground.region();
+        if (region.empty() || !(all || touches(change, grown(region, 1)))) continue;
+        body->ground.forget();
+        dynamics_.wake(*body);
     }
 }
 
-void Simulation::catch_up() {
+void Simulation::catch_up(const ShapeHints& hints) {
     for (const std::shared_ptr<const Change>& change : changes_.read()) {
         const bool new_matter = std::ranges::any_of(change->materials | std::views::values, differ_in_matter);
         const bool new_voxels =
@@ -210,10 +241,10 @@ void Simulation::catch_up() {
             for (auto& [id, body] : bodies) body.shape_key.model.reset();
         }
         if (new_matter || new_voxels) {
-            for (const auto& [id, body] : world.bodies()) follow(id);
+            for (const auto& [id, body] : world.bodies()) follow(id, hints);
         }
         // A change to a body always lists its instance too.
-        for (const auto& [id, instance] : change->instances) follow(id);
+        for (const auto& [id, instance] : change->instances) follow(id, hints);
         for (const auto& [id, state] : change->moved) {
             // Some of these are what this simulation has written itself.
             const auto body = bodies.find(id);
@@ -225,10 +256,13 @@ void Simulation::catch_up() {
 }
 
 void Simulation::step(Voxels& voxels) {
-    for (auto& [id, body] : bodies)
-        prepare(body, voxels, gravity_on(body.options), {options.step, voxel_size()}, dynamics_.events());
-    dynamics_.step(voxels, options.step);
-    for (auto& [id, body] : bodies) stop_at_impact(body, bodies, voxels);
+    for (const auto& [id, body] : dynamics_.awake())
+        prepare(*body, voxels, gravity_on(body->options), {options.step, voxel_size()}, dynamics_.events());
+    dynamics_.step(voxels);
+    for (const auto& [id, body] : dynamics_.awake()) {
+        stop_at_impact(*body, dynamics_, voxels);
+        dynamics_.note_moved(*body);
+    }
 }
 
 std::span<const ContactEvent> Simulation::advance(double seconds) {
@@ -252,14 +286,29 @@ void Simulation::show_motion(RigidBody& body) {
         body.shown_motion = body.motion;
 }
 
+void Simulation::set_motion(RigidBody& body, const Motion& motion) {
+    body.motion = motion;
+    dynamics_.wake(body);
+}
+
+void Simulation::push(RigidBody& body, Vec impulse, Vec at) {
+    if (body.options.fixed) return;
+    const Vec velocity = body.motion.velocity + impulse / body.geometry.mass;
+    const Vec spin = body.motion.spin + body.spin_from(glm::cross(at - body.frame.origin, impulse));
+    set_motion(body, {glm::clamp(velocity, -Body::max_speed, Body::max_speed),
+                      glm::clamp(spin, -Body::max_speed, Body::max_speed)});
+}
+
 void Simulation::show(double share) {
-    for (auto& [id, body] : bodies) {
+    for (const auto& [id, awake] : dynamics_.awake()) {
+        RigidBody& body = *awake;
         show_motion(body);
         const bool rests = body.frame.origin == body.before.origin && body.frame.axes == body.before.axes;
         if (rests && body.shown_at_rest) continue;
         body.shown_at_rest = rests;
         if (const Pose pose = pose_of(body, share); world.models().move(id, pose)) body.shown = pose;
     }
+    dynamics_.retire_sleepers();
 }
 
 }  // namespace karst::physics

@@ -3,6 +3,7 @@
 #include "karst/physics/physics.h"
 #include "karst/world/change.h"
 #include "physics/bodies/dynamics.h"
+#include "physics/bodies/voxel_shape.h"
 
 namespace karst::physics {
 
@@ -12,8 +13,11 @@ class Simulation {
 public:
     Simulation(World& of, const PhysicsOptions& with);
 
+    /// Shapes that bodies are likely to have, by their ids. A wrong one only saves less time.
+    using ShapeHints = std::map<InstanceId, std::shared_ptr<const VoxelShape>>;
+
     /// Reads the feed.
-    void catch_up();
+    void catch_up(const ShapeHints& hints = {});
     /// Commits a body to the world. Fails if the instance cannot be one.
     [[nodiscard]] Result<> add(InstanceId id, const Body& body);
     /// Returns what happened.
@@ -22,14 +26,21 @@ public:
     void show(double share);
     /// Gives the world a body's motion, so that a save has it.
     void show_motion(RigidBody& body);
+    /// Gives a body a new motion, and wakes it.
+    void set_motion(RigidBody& body, const Motion& motion);
+    /// The same for an impulse at a point. A fixed body does not feel it.
+    void push(RigidBody& body, Vec impulse, Vec at);
+
+    /// The bodies whose bounds meet these, in the order of their ids.
+    [[nodiscard]] std::vector<RigidBody*> bodies_meeting(const Bounds& bounds) const {
+        return dynamics_.bodies_meeting(bounds);
+    }
 
     [[nodiscard]] double voxel_size() const;
     /// In voxels.
     [[nodiscard]] Vec gravity_on(const BodyOptions& body) const {
         return body.gravity.value_or(options.gravity) / voxel_size();
     }
-    /// Of a body that is made of voxels.
-    [[nodiscard]] Result<Volume> voxels_of(InstanceId id) const;
 
     World& world;
     const PhysicsOptions options;
@@ -37,14 +48,17 @@ public:
 
 private:
     [[nodiscard]] ShapeKey shape_key_of(const Instance& instance) const;
-    [[nodiscard]] Result<BodyShape> geometry_for(InstanceId id, const BodyOptions& body_options) const;
-    [[nodiscard]] Result<RigidBody> make(InstanceId id, const Body& body) const;
+    [[nodiscard]] Result<Volume> voxels_of(const Instance& instance) const;
+    /// Gives a body its `shape_key`, `voxels` and `geometry`.
+    [[nodiscard]] Result<> give_shape(RigidBody& body, const Instance& instance,
+                                      const ShapeHints& hints) const;
+    [[nodiscard]] Result<RigidBody> make(InstanceId id, const Body& body, const ShapeHints& hints) const;
     /// In place of any with its id.
     void put(RigidBody made);
     void remove(InstanceId id);
     /// Brings one body in line with the world. One whose instance cannot be a body as it is now is not
     /// simulated.
-    void follow(InstanceId id);
+    void follow(InstanceId id, const ShapeHints& hints = {});
     void follow_ground(const Change& change, bool all);
     void wake(const Bounds& bounds);
     void step(Voxels& voxels);

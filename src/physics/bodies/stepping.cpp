@@ -74,22 +74,21 @@ void turn_to(const glm::dmat3& axes, RigidBody& body, Voxels& voxels) {
     body.frame.axes = axes;
 }
 
-void stop_on_its_way(RigidBody& body, const RigidBodies& all, Voxels& voxels) {
+void stop_on_its_way(RigidBody& body, const Dynamics& all, Voxels& voxels) {
     const auto way_of = [](const RigidBody& each) { return each.frame.origin - each.before.origin; };
     const double safe = std::min(0.3, 0.5 * body.geometry.core);
     const double length = glm::length(way_of(body));
     if (length <= safe) return;
     const double depth = 0.3 * safe;
     // Only a body that goes further than it is thick can pass another. The faster of two gives way.
-    for (auto other = all.begin(); length > body.geometry.core && other != all.end(); ++other) {
-        const RigidBody& b = other->second;
-        const Vec way = way_of(body) - way_of(b);
-        const double apart = glm::distance(body.frame.origin, b.frame.origin);
-        if (&b == &body || apart > glm::length(way) + body.geometry.radius() + b.geometry.radius() ||
-            glm::length(way) <= safe || glm::length(way_of(b)) > length)
-            continue;
-        if (const Impact impact = find_impact(body.placed().moved(-way), b.placed(), {way, depth}))
-            body.frame.origin -= (1 - impact.share) * way;
+    if (length > body.geometry.core) {
+        for (const RigidBody* other :
+             all.bodies_meeting(body.placed().moved(-way_of(body)).bounds().grown(length))) {
+            const Vec way = way_of(body) - way_of(*other);
+            if (other == &body || glm::length(way) <= safe || glm::length(way_of(*other)) > length) continue;
+            if (const Impact impact = find_impact(body.placed().moved(-way), other->placed(), {way, depth}))
+                body.frame.origin -= (1 - impact.share) * way;
+        }
     }
     const Vec way = way_of(body);
     const Placed start = body.placed().moved(-way);
@@ -118,7 +117,7 @@ void prepare(RigidBody& body, Voxels& voxels, Vec gravity, const Step& step,
         motion.spin *= 1 - rolling_loss * step.seconds;
 }
 
-void stop_at_impact(RigidBody& body, const RigidBodies& all, Voxels& voxels) {
+void stop_at_impact(RigidBody& body, const Dynamics& all, Voxels& voxels) {
     // Blocks push back what has sunk less than half way through them.
     constexpr double safe_arc = 0.4;
     if (body.options.fixed) return;

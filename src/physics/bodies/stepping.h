@@ -1,7 +1,7 @@
 // What is done to a body before and after the solver's step.
 #pragma once
 
-#include "physics/bodies/rigid_body.h"
+#include "physics/bodies/dynamics.h"
 
 namespace karst::physics {
 
@@ -17,6 +17,6 @@ void prepare(RigidBody& body, Voxels& voxels, Vec gravity, const Step& step,
 
 /// Takes a fast body back to where it first met something on its way. It keeps its speed, so the next step
 /// finds the contact and answers it.
-void stop_at_impact(RigidBody& body, const RigidBodies& all, Voxels& voxels);
+void stop_at_impact(RigidBody& body, const Dynamics& all, Voxels& voxels);
 
 }  // namespace karst::physics

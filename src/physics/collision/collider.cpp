@@ -35,39 +35,63 @@ Contact reversed(const Contact& contact) {
 }  // namespace
 
 Collider::Collider(std::vector<Piece> pieces) : pieces_(std::move(pieces)) {
-    nodes_.reserve(2 * pieces_.size());
-    if (!empty()) build(0, pieces_.size());
+    std::vector<Leaf> leaves;
+    leaves.reserve(pieces_.size());
+    for (const Piece& piece : pieces_)
+        leaves.push_back({piece.bounds(), piece.center, static_cast<std::uint32_t>(leaves.size())});
+    build(std::move(leaves));
 }
 
-void Collider::build(std::size_t first, std::size_t end) {
-    const std::span mine = std::span(pieces_).subspan(first, end - first);
-    Bounds all;
-    Bounds centers;
-    for (const Piece& piece : mine) {
-        all = all.with(piece.bounds());
-        centers = centers.with({piece.center, piece.center});
-    }
+Collider Collider::of_parts(std::vector<std::shared_ptr<const Collider>> parts) {
+    std::vector<Leaf> leaves;
+    leaves.reserve(parts.size());
+    for (const auto& part : parts)
+        leaves.push_back(
+            {part->bounds(), part->bounds().center(), static_cast<std::uint32_t>(leaves.size())});
+    Collider whole;
+    whole.parts_ = std::move(parts);
+    whole.build(std::move(leaves));
+    return whole;
+}
+
+void Collider::build(std::vector<Leaf> leaves) {
+    if (leaves.empty()) return;
+    nodes_.reserve(2 * leaves.size());
+    std::vector<Leaf> scratch(leaves.size());
+    build(leaves, scratch);
+}
+
+void Collider::build(std::span<Leaf> leaves, std::span<Leaf> scratch) {
     const std::size_t index = nodes_.size();
-    nodes_.push_back({all, static_cast<std::uint32_t>(first), 0});
-    if (mine.size() > 1) {
+    nodes_.push_back({leaves[0].bounds, leaves[0].index, 0});
+    if (leaves.size() > 1) {
+        Bounds centers;
+        for (const Leaf& leaf : leaves) centers = centers.with({leaf.center, leaf.center});
         const Vec spread = centers.max - centers.min;
         int axis = 0;
         while (spread[axis] < most(spread)) ++axis;
-        // Unlike a median, this gives the same order with any standard library.
-        const auto upper = std::ranges::stable_partition(
-            mine, [&](const Piece& piece) { return piece.center[axis] < centers.center()[axis]; });
-        const std::size_t middle = first + std::max<std::size_t>(mine.size() - upper.size(), 1);
-        build(first, middle);
-        build(middle, end);
+        // Unlike a median, a stable partition gives the same order with any standard library.
+        const double split = centers.center()[axis];
+        std::size_t lower = 0;
+        std::size_t upper = 0;
+        for (const Leaf& leaf : leaves)
+            (leaf.center[axis] < split ? leaves[lower++] : scratch[upper++]) = leaf;
+        std::ranges::copy(scratch.first(upper), leaves.subspan(lower).begin());
+        const std::size_t middle = std::max<std::size_t>(lower, 1);
+        build(leaves.first(middle), scratch);
+        const std::size_t second = nodes_.size();
+        build(leaves.subspan(middle), scratch);
+        nodes_[index].bounds = nodes_[index + 1].bounds.with(nodes_[second].bounds);
     }
     nodes_[index].next = static_cast<std::uint32_t>(nodes_.size());
 }
 
 bool Collider::meets(const Bounds& bounds) const {
     for (std::size_t i = 0; i < nodes_.size();) {
-        const bool enters = nodes_[i].bounds.meets(bounds);
-        if (enters && nodes_[i].next == i + 1) return true;
-        i = enters ? i + 1 : nodes_[i].next;
+        const Node& node = nodes_[i];
+        const bool enters = node.bounds.meets(bounds);
+        if (enters && node.next == i + 1 && (parts_.empty() || parts_[node.leaf]->meets(bounds))) return true;
+        i = enters ? i + 1 : node.next;
     }
     return false;
 }

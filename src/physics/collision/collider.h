@@ -2,6 +2,8 @@
 // points, and the first impact of a sweep.
 #pragma once
 
+#include <memory>
+#include <span>
 #include <vector>
 
 #include "physics/collision/geometry.h"
@@ -13,19 +15,24 @@ class Collider {
 public:
     Collider() = default;
     explicit Collider(std::vector<Piece> pieces);
+    /// Under a hierarchy of their own, colliders of boxes that it shares. None may be empty or have parts.
+    [[nodiscard]] static Collider of_parts(std::vector<std::shared_ptr<const Collider>> parts);
 
-    [[nodiscard]] bool empty() const { return pieces_.empty(); }
-    [[nodiscard]] bool round() const { return !empty() && pieces_[0].radius > 0; }
+    [[nodiscard]] bool empty() const { return nodes_.empty(); }
+    [[nodiscard]] bool one_piece() const { return pieces_.size() == 1; }
+    [[nodiscard]] bool round() const { return one_piece() && pieces_[0].radius > 0; }
     [[nodiscard]] Bounds bounds() const { return empty() ? Bounds() : nodes_[0].bounds; }
 
     /// Calls `visit(const Piece&)` for the pieces whose bounds, and all above them, pass the test.
     template <class Test, class Visit>
     void find(Test passes, Visit visit) const {
-        for (std::size_t i = 0; i < nodes_.size();) {
-            const Node& node = nodes_[i];
-            const bool enters = passes(node.bounds);
-            if (enters && node.next == i + 1) visit(pieces_[node.piece]);
-            i = enters ? i + 1 : node.next;
+        const auto find_in = [&](const Collider& flat) {
+            flat.find_leaves(passes, [&](std::uint32_t leaf) { visit(flat.pieces_[leaf]); });
+        };
+        if (parts_.empty()) {
+            find_in(*this);
+        } else {
+            find_leaves(passes, [&](std::uint32_t leaf) { find_in(*parts_[leaf]); });
         }
     }
     /// Whether `bounds` overlaps the bounds of any piece.
@@ -35,13 +42,32 @@ private:
     /// Nodes are stored depth first, each with a link past its subtree, so a search needs no stack.
     struct Node {
         Bounds bounds;
-        std::uint32_t piece;  ///< For a leaf.
-        std::uint32_t next;   ///< The first node that is not under it.
+        std::uint32_t leaf;  ///< For a leaf, the index of its piece or part.
+        std::uint32_t next;  ///< The first node that is not under it.
     };
 
-    void build(std::size_t first, std::size_t end);
+    template <class Test, class Visit>
+    void find_leaves(Test& passes, Visit visit) const {
+        for (std::size_t i = 0; i < nodes_.size();) {
+            const Node& node = nodes_[i];
+            const bool enters = passes(node.bounds);
+            if (enters && node.next == i + 1) visit(node.leaf);
+            i = enters ? i + 1 : node.next;
+        }
+    }
 
-    std::vector<Piece> pieces_;
+    /// A piece or a part, while the hierarchy is built.
+    struct Leaf {
+        Bounds bounds;
+        Vec center;
+        std::uint32_t index;
+    };
+    /// `scratch` is at least as long as `leaves`.
+    void build(std::span<Leaf> leaves, std::span<Leaf> scratch);
+    void build(std::vector<Leaf> leaves);
+
+    std::vector<Piece> pieces_;  // One of these two is empty.
+    std::vector<std::shared_ptr<const Collider>> parts_;
     std::vector<Node> nodes_;
 };
 

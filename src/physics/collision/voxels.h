@@ -1,11 +1,12 @@
-// Reading voxels for collision, and turning the solid ones into boxes.
+// Reading voxels for collision.
 #pragma once
 
+#include <memory>
 #include <span>
-#include <vector>
 
 #include "karst/voxel/chunk.h"
 #include "karst/voxel/material.h"
+#include "physics/collision/distance_field.h"
 #include "physics/collision/geometry.h"
 #include "voxel/cells.h"
 
@@ -51,6 +52,12 @@ public:
     /// The solid parts of a voxel.
     [[nodiscard]] std::span<const ShapeBox> boxes(MaterialId id) const;
 
+    /// A cell of the smooth surface's field, by its lowest voxel. It is valid until the next call.
+    [[nodiscard]] const FieldCell& field_cell(VoxelPos first) {
+        if (!field_) field_ = std::make_unique<FieldCache>();
+        return field_->cell(first, *this);
+    }
+
     struct Wetness {
         double share = 0;
         MaterialId liquid = air;
@@ -67,6 +74,7 @@ private:
     bool smooth_ = false;
     ChunkPos last_position_{world_limit, 0, 0};  // No chunk's.
     const Chunk* last_ = nullptr;
+    std::unique_ptr<FieldCache> field_;
 };
 
 /// Calls `visit(ChunkPos)` for each chunk that meets the region.
@@ -77,14 +85,5 @@ void for_each_chunk(const Box& region, Visit visit) {
                     VoxelPos::from(chunk_of(region.max - glm::ivec3(1)).vec() + 1)},
                    [&](VoxelPos p) { visit(ChunkPos::from(p.vec())); });
 }
-
-struct VoxelPieces {
-    std::vector<Piece> pieces;
-    bool wet = false;  ///< Whether some voxel is a liquid.
-};
-
-/// The solid voxels of a region as boxes, measured from the region's lowest corner. Voxels merge where their
-/// open faces agree.
-[[nodiscard]] VoxelPieces pieces_in(Voxels& voxels, const Box& region);
 
 }  // namespace karst::physics
