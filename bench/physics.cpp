@@ -1,4 +1,5 @@
-// Karst's bodies against Bullet's own boxes on a triangle mesh of the same ground.
+// Karst's bodies against Bullet's own boxes on a triangle mesh of the same ground, with the same settings
+// of the solver.
 #include "karst/physics/physics.h"
 
 #include <btBulletDynamicsCommon.h>
@@ -10,6 +11,7 @@
 #include "karst/mesh/blocks.h"
 #include "karst/mesh/triangles.h"
 #include "karst/world/world.h"
+#include "physics/bodies/solver_settings.h"
 
 namespace karst::bench {
 namespace {
@@ -64,6 +66,8 @@ public:
         }
         add(0, ground_shape_.emplace(&triangles_, true));
         world_.setGravity({0, -9.81, 0});
+        world_.getSolverInfo() = physics::solver_settings(step_seconds, 1);
+        world_.setForceUpdateAllAabbs(false);  // Karst too leaves alone the bounds of what does not move.
     }
 
     void reset(const std::vector<Throw>& throws) {
