@@ -92,10 +92,10 @@ public:
     }
 
     double seconds_a_frame(FrameCalls calls) {
-        const int frames = calls == FrameCalls::update ? 600 : 20;
+        const int frame_count = calls == FrameCalls::update ? 600 : 20;
         const Pose start = must(yard_.physics.state(drifter_)).pose;
         const double seconds = thread_seconds_for([&] {
-            for (int i = 0; i < frames; ++i) {
+            for (int i = 0; i < frame_count; ++i) {
                 if (calls == FrameCalls::snapshot) {
                     must(yard_.world.models().move(drifter_,
                                                    {start.position + glm::dvec3(0.01 * (i + 1), 0, 0)}));
@@ -107,7 +107,7 @@ public:
         });
         require(must(yard_.physics.state(drifter_)).pose != start, "the drifting crate has stopped");
         check();
-        return seconds / frames;
+        return seconds / frame_count;
     }
 
 private:
@@ -142,10 +142,10 @@ public:
     }
 
     double seconds_a_frame() {
-        constexpr int frames = 20;
+        constexpr int frame_count = 20;
         const std::vector<Character> before = people_;
         const double seconds = thread_seconds_for([&] {
-            for (int i = 0; i < frames; ++i) walk();
+            for (int i = 0; i < frame_count; ++i) walk();
         });
         std::size_t walking = 0;
         for (std::size_t i = 0; i < people_.size(); ++i) {
@@ -156,7 +156,7 @@ public:
             if (people_[i].on_ground && glm::distance(feet, before[i].position) > 0.3) ++walking;
         }
         require(2 * walking > people_.size(), "most characters are not walking");
-        return seconds / frames;
+        return seconds / frame_count;
     }
 
 private:
