@@ -61,7 +61,7 @@ karst_test(core SOURCES core/core_test.cpp)
 karst_test(voxel SOURCES voxel/model_test.cpp voxel/volume_test.cpp)
 karst_test(field SOURCES field/generator_test.cpp field/shape_test.cpp LIBRARIES karst::field hwy::hwy)
 karst_test(world SOURCES world/budget_test.cpp world/change_test.cpp world/coarse_test.cpp world/edit_test.cpp world/reference_test.cpp
-           world/smooth_test.cpp world/source_test.cpp world/world_test.cpp LIBRARIES karst::world)
+           world/smooth_test.cpp world/source_test.cpp world/view_test.cpp world/world_test.cpp LIBRARIES karst::world)
 karst_test(save SOURCES save/coarse_upgrade_test.cpp save/codec_test.cpp save/fault_test.cpp save/faulty_disk.cpp
            save/released_test.cpp save/sample_world.cpp save/save_test.cpp save/sharing_test.cpp save/upgrade_test.cpp
            LIBRARIES karst::world SQLite::SQLite3)

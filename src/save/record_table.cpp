@@ -146,6 +146,14 @@ void RecordTable::for_each(const std::function<void(const Record&)>& visit) {
         visit(record_in(rows, key_in(rows), 5));
 }
 
+void RecordTable::for_each_key(const std::function<void(const Key&)>& visit) {
+    for (const char* const index : {"by_kind ORDER BY kind", "by_place ORDER BY z"}) {
+        for (Query rows = query(fmt::format("SELECT {} FROM records INDEXED BY {}", key_columns, index));
+             rows.step();)
+            visit(key_in(rows));
+    }
+}
+
 std::optional<Record> RecordTable::spare(const Key& key) {
     Query found = query("SELECT version, checksum, data FROM spares WHERE kind = ?");
     if (!found.bind(key.kind).step()) return std::nullopt;

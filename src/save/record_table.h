@@ -50,6 +50,9 @@ public:
     /// The keys of one kind. Each maps to false if its record is a removal, and otherwise to true.
     [[nodiscard]] std::map<Key, bool> keys(int kind);
     void for_each(const std::function<void(const Record&)>& visit);
+    /// Visits each key that either index lists, perhaps twice, without reading its record. It leaves out the
+    /// second copies, and throws on any damage that it meets.
+    void for_each_key(const std::function<void(const Key&)>& visit);
 
     /// Whether SQLite finds its tables and indices in order. It reads every page, but checks no record.
     [[nodiscard]] bool has_valid_structure();

@@ -107,6 +107,13 @@ std::vector<Key> SaveFile::keys(int kind) {
     return present;
 }
 
+void SaveFile::for_each_key(const std::function<void(const Key&)>& visit) {
+    if (RecordTable* const work = journal_->work()) work->for_each_key(visit);
+    if (!saved_) return;
+    saved_->expect_unchanged([&, &table = saved_->table()] { table.for_each_key(visit); });
+    expect_revision(saved_->table().head().revision);
+}
+
 void SaveFile::write_journal(std::span<const Record> records) {
     if (saved_ && attempted_ != revision_ && attempted_ != 0) {
         // Whatever else has become of the file, the work must still reach the journal.

@@ -32,6 +32,8 @@ public:
     [[nodiscard]] std::optional<Record> find(const Key& key);
     /// The keys of one kind, without those that the journal has removed.
     [[nodiscard]] std::vector<Key> keys(int kind);
+    /// As `RecordTable::for_each_key`, for the journal and the save. Removals are among them.
+    void for_each_key(const std::function<void(const Key&)>& visit);
 
     /// Adds records to the journal in one transaction, without waiting for the disk.
     void write_journal(std::span<const Record> records);

@@ -1,10 +1,12 @@
 // Stores the trees of a world's chunks in one growing array. Each block of it is reference counted, and is
-// freed when the last snapshot that uses it goes. A new snapshot builds only the few nodes above the chunks.
+// freed when the last snapshot that uses it goes. Each snapshot also has a block for the nodes above the
+// chunks.
 #include "trace/tree_pool.h"
 
 #include <cassert>
 
 #include "core/fail.h"
+#include "trace/live/live_terrain.h"
 #include "trace/tree/builders.h"
 #include "voxel/occupancy.h"
 
@@ -34,8 +36,9 @@ Box solid_box(ChunkKey key, const Channel& ids) {
 
 }  // namespace
 
-Snapshot snapshot_from(std::shared_ptr<const Accel> accel) {
-    return Snapshot(std::move(accel));
+Snapshot snapshot_from(std::shared_ptr<const Accel> accel, std::shared_ptr<const ModelLayer> models,
+                       std::shared_ptr<const BlockShapes> shapes) {
+    return Snapshot(std::move(accel), std::move(models), std::move(shapes));
 }
 
 TreePool::TreePool(std::size_t expected_bytes, std::size_t limit_bytes)
@@ -63,8 +66,10 @@ bool TreePool::grow() {
     return true;
 }
 
-std::optional<TreePool::Lease> TreePool::store(std::span<const std::int32_t> words, std::size_t spared) {
-    const auto size = static_cast<int>(block_size(words.size()));
+std::optional<TreePool::Lease> TreePool::store(std::span<const std::int32_t> words, std::size_t least_size,
+                                               std::size_t spared) {
+    assert(words.size() <= least_size);
+    const auto size = static_cast<int>(block_size(least_size));
     std::unique_lock lock(mutex_);
     std::optional<int> found;
     if (leased_ + size + spared <= limit_) {
@@ -85,7 +90,7 @@ std::optional<TreePool::Lease> TreePool::store(std::span<const std::int32_t> wor
         pool->free_.give_back(address, size);
         pool->leased_ -= size;
     };
-    return Lease{address, std::shared_ptr<const void>(this, release)};
+    return Lease{address, size, std::shared_ptr<const void>(this, release)};
 }
 
 bool TreePool::has_room_again() {
@@ -96,7 +101,7 @@ bool TreePool::has_room_again() {
 PooledTree TreePool::add(ChunkKey key, const Channel& ids) {
     if (ids.uniform()) return {key, uniform_word(ids.get({})), solid_box(key, ids), 0, {}};
     const std::vector<std::int32_t> words = build_chunk_tree(ids);
-    std::optional<Lease> lease = store(words, limit_ / upper_share);
+    std::optional<Lease> lease = store(words, words.size(), limit_ / upper_share);
     if (!lease) return {.key = key, .stored = false};
     return {key,
             chunk_word | key.level << chunk_level_shift | lease->address / chunk_alignment,
@@ -107,54 +112,35 @@ PooledTree TreePool::add(ChunkKey key, const Channel& ids) {
             fingerprint_of(words)};
 }
 
-Result<Accel> TreePool::make_accel(std::vector<const PooledTree*>& trees) {
-    std::ranges::sort(trees, std::greater(), [](const PooledTree* tree) { return tree->key.level; });
-    Box bounds;
-    for (const PooledTree* tree : trees) bounds = enclosing(bounds, tree->bounds);
-    Accel accel;
-    if (bounds.empty()) return accel;
-    Result<UpperTree> upper = UpperTree::lay_out(accel, bounds, trees.front()->key.level);
-    if (!upper) return pass_on(upper);
-    const auto kept = std::make_shared<std::vector<std::shared_ptr<const void>>>();
-    for (const PooledTree* tree : trees) {
-        assert(tree->stored);
-        upper->cover(tree->key, tree->word);
-        if (!tree->lease) continue;
-        kept->push_back(tree->lease);
-        accel.chunks.push_back({tree->key, Accel::root_of(tree->word), tree->size, tree->fingerprint});
-    }
-    upper->add_reach();
-    const std::optional<Lease> lease = store(upper->words, 0);
-    if (!lease)
-        return fail(ErrorCode::out_of_memory,
-                    "there is no room for another snapshot while the older ones are held");
-    kept->push_back(lease->holder);
-    accel.grid = lease->address;
-    accel.upper_size = static_cast<int>(upper->words.size());
-    accel.has_levels = true;
-    accel.storage = kept;
-    accel.pool_mutex = &mutex_;
+void TreePool::rewrite(const Lease& lease, std::span<const std::int32_t> words, std::span<const int> runs,
+                       std::size_t run_words) {
+    assert(words.size() <= static_cast<std::size_t>(lease.size));
     const std::scoped_lock lock(mutex_);
-    kept->emplace_back(words_, words_.get());
-    accel.words = {words_.get(), used_};
-    return accel;
+    for (const std::size_t run : runs)
+        std::ranges::copy(words.subspan(run * run_words, run_words),
+                          words_.get() + lease.address + run * run_words);
 }
 
-Result<Snapshot> TreePool::snapshot(std::vector<const PooledTree*> trees, std::span<const ChunkKey> awaited) {
-    Result<Accel> accel = make_accel(trees);
-    if (!accel) return pass_on(accel);
-    if (!awaited.empty()) {
-        std::vector<PooledTree> blocks;
-        blocks.reserve(awaited.size());
-        for (const ChunkKey key : awaited) {
-            trees.push_back(
-                &blocks.emplace_back(PooledTree{key, uniform_word(not_loaded), key.box(), 0, {}}));
-        }
-        Result<Accel> blocked = make_accel(trees);
-        if (!blocked) return pass_on(blocked);
-        accel->with_gaps_blocked = std::make_shared<Accel>(std::move(*blocked));
-    }
-    return snapshot_from(std::make_shared<Accel>(std::move(*accel)));
+void TreePool::lend_words(Accel& accel) {
+    const std::scoped_lock lock(mutex_);
+    accel.words = {words_.get(), used_};
+    accel.storage = {words_, words_.get()};
+    accel.pool_mutex = &mutex_;
+}
+
+Result<Snapshot> TreePool::snapshot(const std::vector<const PooledTree*>& trees,
+                                    std::span<const ChunkKey> awaited) {
+    ChunkTable::Windows windows{};
+    const auto make_room_for = [&](ChunkKey key) {
+        windows[key.level] = enclosing(windows[key.level], Box::cube(VoxelPos::from(key.position.vec()), 1));
+    };
+    for (const PooledTree* tree : trees) make_room_for(tree->key);
+    for (const ChunkKey key : awaited) make_room_for(key);
+    LiveTerrain terrain(shared_from_this());
+    terrain.chunks().set_windows(windows);
+    for (const PooledTree* tree : trees) terrain.chunks().put(*tree);
+    for (const ChunkKey key : awaited) terrain.chunks().put_gap(key, true);
+    return terrain.accel().map([](const auto& accel) { return snapshot_from(accel, nullptr, nullptr); });
 }
 
 }  // namespace karst

@@ -22,6 +22,11 @@ struct PooledTree {
     bool stored = true;  ///< False if the pool had no room. Such a tree cannot go into a snapshot.
 };
 
+/// `models` and `shapes` may be null.
+[[nodiscard]] Snapshot snapshot_from(std::shared_ptr<const Accel> accel,
+                                     std::shared_ptr<const ModelLayer> models,
+                                     std::shared_ptr<const BlockShapes> shapes);
+
 /// Any thread may call it. It must be owned by a `shared_ptr`.
 class TreePool : public std::enable_shared_from_this<TreePool> {
 public:
@@ -36,24 +41,33 @@ public:
     /// Whether a good part of the pool has been freed since it last had no room.
     [[nodiscard]] bool has_room_again();
 
-    /// Each place shows the finest of `trees` that covers it. For light, each of `awaited` is solid too,
-    /// but for finer trees inside it. Fails as `Snapshot::build` does, or if the pool has no room.
-    [[nodiscard]] Result<Snapshot> snapshot(std::vector<const PooledTree*> trees,
+    /// A block of the pool. It is free again when the last copy goes.
+    struct Lease {
+        int address, size;
+        std::shared_ptr<const void> holder;
+    };
+    /// Puts `words` at the start of a new block of at least `least_size` words. Nothing if there is no room,
+    /// or if fewer than `spared` words of the limit would stay free.
+    [[nodiscard]] std::optional<Lease> store(std::span<const std::int32_t> words, std::size_t least_size,
+                                             std::size_t spared = 0);
+    /// Copies some runs of `words` into a block that no snapshot uses. Run i starts at word `i * run_words`.
+    void rewrite(const Lease& lease, std::span<const std::int32_t> words, std::span<const int> runs,
+                 std::size_t run_words);
+    /// Gives `accel` the array with all that has been stored so far.
+    void lend_words(Accel& accel);
+
+    /// A single snapshot, of chunks that lie close together on each level. Each place shows the finest of
+    /// `trees` that covers it. For light, each of `awaited` is solid too, but for finer trees inside it.
+    /// Fails as `LiveTerrain::accel` does.
+    [[nodiscard]] Result<Snapshot> snapshot(const std::vector<const PooledTree*>& trees,
                                             std::span<const ChunkKey> awaited);
 
 private:
     // NOLINTNEXTLINE(modernize-avoid-c-arrays): unlike a vector, it leaves unused pages untouched.
     using Words = std::shared_ptr<std::int32_t[]>;
 
-    struct Lease {
-        int address;
-        std::shared_ptr<const void> holder;
-    };
     /// With `mutex_` held. False if it cannot.
     bool grow();
-    /// Nothing if there is no room, or if fewer than `spared` words of the limit would stay free.
-    std::optional<Lease> store(std::span<const std::int32_t> words, std::size_t spared);
-    Result<Accel> make_accel(std::vector<const PooledTree*>& trees);
 
     std::size_t expected_, limit_;  // In words, as are the other sizes.
     std::mutex mutex_;

@@ -2,6 +2,7 @@
 
 #include "core/machine_memory.h"
 #include "field/gather.h"
+#include "trace/shapes/block_shapes.h"
 
 namespace karst {
 namespace {
@@ -10,6 +11,8 @@ using Clock = std::chrono::steady_clock;
 
 // A loader in flight always awaits some chunks. With fewer than one in this many, loading has caught up.
 constexpr std::size_t caught_up = 16;
+// An update takes in so many finished chunks however little time it has, so that loading never starves.
+constexpr std::size_t chunks_shown_untimed = 256;
 
 /// A chunk that cannot be read or generated is a problem for the host to hear of, and a hole.
 ChunkLoader loader_of(Terrain& terrain) {
@@ -26,6 +29,15 @@ std::vector<Box> cells_of(std::span<const SectionChange> sections) {
     cells.reserve(sections.size());
     for (const SectionChange& section : sections) cells.push_back(section_box({}, section.index));
     return cells;
+}
+
+void note_placements(const Change& change, LiveModels& models) {
+    if (!change.models.empty()) models.note_all();
+    for (const auto& [id, instance] : change.instances) {
+        if (!instance.after) models.note_all();
+        models.note(id);
+    }
+    for (const auto& [id, state] : change.moved) models.note(id);
 }
 
 /// Whether `holds(ChunkKey)` for each chunk that meets a region, or false if they cannot all be wanted.
@@ -49,7 +61,8 @@ Streamer::Streamer(Store& store, WorldOptions options)
       jobs_(options.jobs),
       memory_budget_(options.memory_bytes != 0 ? options.memory_bytes : default_memory_budget()),
       residents_(loader_of(terrain_), options.cache_bytes,
-                 std::bind_front(&Feed::note_reloaded, &store.feed())) {
+                 std::bind_front(&Feed::note_reloaded, &store.feed())),
+      models_(store.scene().models, store.contents().log) {
     options.memory_bytes = memory_budget_;
     pipeline_ = std::make_shared<Pipeline>(std::move(options), [this](ChunkKey key) {
         reads_neighbors_ = true;
@@ -72,13 +85,13 @@ void Streamer::catch_up() {
             if (chunk) {
                 residents_.replace(position, *chunk);
             } else if (residents_.refresh({position})) {
-                reschedule();
+                schedule_urgent();
             }
-            if (reads_neighbors_ && outdate_neighbors({position}, cells_of(sections))) reschedule();
+            if (reads_neighbors_ && outdate_neighbors({position}, cells_of(sections))) schedule_urgent();
         }
         if (!change->materials.empty()) block_types_.reset();
-        if (!change->models.empty() || !change->instances.empty() || !change->moved.empty())
-            posed_frame_.reset();
+        if (!change->materials.empty() || !change->textures.empty()) shaped_build_.reset();
+        note_placements(*change, models_);
     }
 }
 
@@ -176,7 +189,13 @@ float Streamer::rank(ChunkWork& work) const {
 
 void Streamer::reschedule() {
     pipeline_->reschedule(residents_.take_new_work(), std::bind_front(&Streamer::rank, this));
+    std::ignore = residents_.take_hurried();
     ranks_are_stale_ = false;
+}
+
+void Streamer::schedule_urgent() {
+    pipeline_->hurry(residents_.take_hurried(), std::bind_front(&Streamer::rank, this));
+    pipeline_->add(residents_.take_new_work(), std::bind_front(&Streamer::rank, this));
 }
 
 void Streamer::reschedule_for(const Clipmap& moved) {
@@ -221,7 +240,11 @@ std::size_t Streamer::show_edits(std::size_t limit) {
         any_wanted = residents_.refresh(key) || any_wanted;
         any_wanted = (reads_neighbors_ && outdate_neighbors(key, {Box::cube({}, chunk_side)})) || any_wanted;
     }
-    if (any_wanted || ranks_are_stale_) reschedule();
+    if (ranks_are_stale_) {
+        reschedule();
+    } else if (any_wanted) {
+        schedule_urgent();
+    }
     const std::vector<WorkPointer> edited = residents_.take_edited(limit);
     pipeline_->finish_now(edited);
     for (const WorkPointer& work : edited) show(work);
@@ -229,9 +252,10 @@ std::size_t Streamer::show_edits(std::size_t limit) {
     return edited.size();
 }
 
-std::size_t Streamer::show_finished(std::size_t limit) {
+std::size_t Streamer::show_finished(std::size_t limit, const std::function<bool()>& has_time) {
     std::size_t count = 0;
     for (; count < limit; ++count) {
+        if (count >= chunks_shown_untimed && has_time && !has_time()) break;
         WorkPointer work = pipeline_->take_finished();
         if (!work) break;
         show(std::move(work));
@@ -303,7 +327,7 @@ std::span<const ChunkChange> Streamer::update(const UpdateBudget& budget) {
     if (residents_.awaited() <= residents_.size() / caught_up) restore_detail();
     retry_trees();
     std::size_t room = budget.chunks - show_edits(budget.chunks);
-    room -= show_finished(room);
+    room -= show_finished(room, has_time);
 
     brief_meshers();
     // Meshing leaves half of the time to loading, if that needs it.
@@ -315,10 +339,11 @@ std::span<const ChunkChange> Streamer::update(const UpdateBudget& budget) {
             views_.at(id).mesh_stage()->update(mesh_sources(views_.at(id)), budget.sections, may_mesh);
     }
     while (room > 0 && !pipeline_->has_workers() && pipeline_->run_one()) {
-        room -= show_finished(room);
+        room -= show_finished(room, has_time);
         if (!has_time()) break;
     }
     brief_meshers();
+    store_.wake_upkeep();
     changes_briefed_ = 0;
     chunk_changes_ = residents_.take_changes();
     return chunk_changes_;
@@ -359,16 +384,16 @@ Result<Snapshot> Streamer::snapshot(LoaderId id, int frame) {
     if (!found) return pass_on(found);
     if (pipeline_->trees() == nullptr) return fail("the world was made with no trees, so it has no snapshot");
     catch_up();
-    const Result<Snapshot> terrain = (*found)->snapshot(residents_, *pipeline_->trees());
+    const Result<std::shared_ptr<const Accel>> terrain = (*found)->terrain(residents_, *pipeline_->trees());
     if (!terrain) return pass_on(terrain);
-    const Scene& scene = store_.scene();
-    if (posed_frame_ != frame) {
-        const Result<Snapshot> posed = Snapshot().with_models(scene.models, frame, posed_models_, jobs_);
-        if (!posed) return pass_on(posed);
-        posed_models_ = *posed;
-        posed_frame_ = frame;
+    const Result<std::shared_ptr<const ModelLayer>> models = models_.layer(frame, jobs_);
+    if (!models) return pass_on(models);
+    if (shaped_build_ != models_.builds()) {
+        const Scene& scene = store_.scene();
+        shapes_ = BlockShapes::of(snapshot_from(*terrain, *models, nullptr), scene.materials, scene.textures);
+        shaped_build_ = models_.builds();
     }
-    return with_models_of(*terrain, posed_models_).with_shapes(scene.materials, scene.textures);
+    return snapshot_from(*terrain, *models, shapes_);
 }
 
 void Streamer::report(WorldStats& stats) {

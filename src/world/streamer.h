@@ -1,5 +1,6 @@
 #pragma once
 
+#include "trace/live/live_models.h"
 #include "world/store/store.h"
 #include "world/stream/detail_limit.h"
 #include "world/stream/pipeline.h"
@@ -53,6 +54,8 @@ private:
     [[nodiscard]] float rank(ChunkWork& work) const;
     /// Queues new work, and ranks all that is queued afresh.
     void reschedule();
+    /// Queues the work that edits have asked for, at a cost that hardly grows with the rest of the queues.
+    void schedule_urgent();
     /// The same after a view has moved. If others have far more chunks than it, ranking waits for the next
     /// update, so that moving all of many loaders takes linear time.
     void reschedule_for(const Clipmap& moved);
@@ -64,7 +67,8 @@ private:
     /// Shows the chunks that commits changed, and asks for the coarse ones that upkeep changed. Returns how
     /// many it showed, as does the next.
     std::size_t show_edits(std::size_t limit = unlimited);
-    std::size_t show_finished(std::size_t limit = unlimited);
+    /// It stops once it no longer `has_time`, but not before a few chunks.
+    std::size_t show_finished(std::size_t limit = unlimited, const std::function<bool()>& has_time = {});
     /// Works until these wanted chunks are current, or the budget has dropped them.
     void load_first(const Box& chunks, int level);
     /// Works until all that the budget allows is loaded. False if `progress` stopped it.
@@ -111,10 +115,11 @@ private:
     std::vector<ChunkChange> chunk_changes_;  // What `update` last returned.
     std::size_t changes_briefed_ = 0;         // Of those that `residents_` holds.
 
-    // All views share these two. Each is dropped when the feed shows that it is out of date.
+    // All views share these. Each follows the feed, or is dropped when that shows it to be out of date.
     std::optional<BlockTypes> block_types_;
-    std::optional<int> posed_frame_;
-    Snapshot posed_models_;
+    LiveModels models_;
+    std::shared_ptr<const BlockShapes> shapes_;
+    std::optional<std::uint64_t> shaped_build_;  // The build of `models_` that `shapes_` is for.
 
     /// How things stood when the detail was last lowered.
     struct Overrun {

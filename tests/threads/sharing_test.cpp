@@ -1,9 +1,11 @@
 // A world that other threads read and save while it is edited.
+#include <future>
 #include <thread>
 
 #include "karst/save/check.h"
 #include "support/scratch_folder.h"
 #include "support/worlds.h"
+#include "world/store/records.h"
 
 namespace karst::test {
 namespace {
@@ -66,6 +68,51 @@ TEST(SharedWorld, IsSavedInTheBackgroundWhileEditsGoOn) {
     EXPECT_TRUE(ok(saving.get()));
     EXPECT_EQ(saved_length(), 41);
     EXPECT_FALSE(has_unsaved_work(folder / "w.karst").value());
+}
+
+TEST(SharedWorld, WhatWasNeverSavedIsReadWithoutWaitingForASave) {
+    const ScratchFolder folder;
+    Records records({}, 0);  // With no budget, each record leaves memory once it is written.
+    const auto key_at = [](int x) { return save::Key::of({{x, 0, 0}}); };
+    const auto write_chunk = [&](int x, const Records::Write& how) {
+        records.put({{key_at(x), Chunk{Channel(gold)}}});
+        records.write(records.unwritten(), how);
+    };
+    write_chunk(0, [&](save::SaveFile& file, auto all) { file.save_as(folder / "w.karst", false, all); });
+    write_chunk(1, &save::SaveFile::write_journal);
+    records.list_file_keys();
+    write_chunk(2, &save::SaveFile::write_journal);
+    std::vector<std::future<bool>> found;
+    write_chunk(3, [&](save::SaveFile& file, auto all) {
+        for (int x = 0; x < 5; ++x)
+            found.push_back(
+                std::async(std::launch::async, [&, x] { return records.chunk(key_at(x)).has_value(); }));
+        EXPECT_EQ(found.back().wait_for(std::chrono::minutes(1)), std::future_status::ready);
+        file.save(all);
+    });
+    for (int x = 0; x < 5; ++x) EXPECT_EQ(found[x].get(), x < 4) << x;
+}
+
+TEST(SharedWorld, SnapshotsAreReadAndDroppedOnOtherThreadsWhileTheirPartsAreUsedAgain) {
+    const auto jobs = make_thread_pool(2);
+    World world = World::create(scene_of(field::plane(0)), {.jobs = jobs.get()}).value();
+    const LoaderId loader = world.add_loader({.view_distance = 200, .chunks_across = 2}).value();
+    Volume voxel;
+    voxel.set({}, clay);
+    const InstanceId marker = world.models().place({world.models().add(voxel)}).value();
+    world.wait();
+    std::vector<std::jthread> readers;
+    for (int x = 0; x < chunk_side; ++x) {
+        ASSERT_TRUE(world.models().move(marker, {{x, 9, 0}}));
+        lay(world, x);
+        readers.emplace_back([x, snapshot = world.snapshot(loader).value()] {
+            for (int i = 0; i < 20; ++i) {
+                EXPECT_EQ(snapshot.trace({{100, 0.5, 0.5}, {-1, 0, 0}}).voxel.x, x);
+                EXPECT_EQ(snapshot.trace({{100, 9.5, 0.5}, {-1, 0, 0}}).distance, 99 - x);
+                std::this_thread::yield();
+            }
+        });
+    }
 }
 
 }  // namespace

@@ -82,7 +82,9 @@ private:
           shapes_(std::move(shapes)),
           loaded_(std::move(loaded)) {}
 
-    friend Snapshot snapshot_from(std::shared_ptr<const Accel> accel);
+    friend Snapshot snapshot_from(std::shared_ptr<const Accel> accel,
+                                  std::shared_ptr<const ModelLayer> models,
+                                  std::shared_ptr<const BlockShapes> shapes);
     friend Snapshot with_models_of(const Snapshot& terrain, const Snapshot& posed) {
         return Snapshot(terrain.accel_, posed.models_, terrain.shapes_, terrain.loaded_);
     }

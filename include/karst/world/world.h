@@ -104,7 +104,8 @@ struct SurfaceHit {
 struct UpdateBudget {
     std::size_t chunks = std::numeric_limits<std::size_t>::max();  ///< The most to add or replace.
     /// How long a world with no workers may work. It always finishes the stage that it has begun.
-    /// With workers, it is how long `update` helps to remesh edits.
+    /// With workers, it is how long `update` takes in finished chunks and helps to remesh edits. However
+    /// short it is, `update` takes in all edits and up to 256 finished chunks.
     std::chrono::microseconds time{4000};
     /// For each loader, the sections to relight and remesh until the next call. A chunk's go together.
     std::size_t sections = std::numeric_limits<std::size_t>::max();
@@ -238,7 +239,8 @@ public:
     [[nodiscard]] std::optional<SurfaceHit> trace_surface(const Ray& ray) const;
 
     /// The finest chunks that have arrived within a loader's range, and the models at a frame of their
-    /// animations. Each is rebuilt only after a change. Fails on an unknown id, or without `trees`.
+    /// animations. Its cost follows what has changed since the last call. Fails on an unknown id, or without
+    /// `trees`.
     [[nodiscard]] Result<Snapshot> snapshot(LoaderId id, int frame = 0);
 
     /// The terrain within a loader's range, as of the last `update` or `wait`. Fails if it has no mesher.
@@ -312,7 +314,7 @@ public:
     [[nodiscard]] Result<> save();
     /// The same on a worker, while the world goes on. It saves at least all that is committed now, and a
     /// failure is also among the problems. With no workers it saves before it returns. Closing the world
-    /// in any way waits for it, as does a call that must read the file meanwhile.
+    /// in any way waits for it, as does a call that needs a saved record which is not in memory.
     std::shared_future<Result<>> save_in_background();
     /// As `save`, to another file, which becomes the world's. The old one stays as it was last saved.
     [[nodiscard]] Result<> save_as(const std::filesystem::path& path, const SaveOptions& options = {});

@@ -7,6 +7,7 @@
 #include <glm/common.hpp>
 #include <glm/vec3.hpp>
 #include <limits>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -25,6 +26,13 @@ class Bvh {
 public:
     /// Keeps its shape if there are as many items as before, unless that has become twice as costly.
     void fit(std::span<const Bounds> items);
+    /// Gives one item a new box, and refits only the nodes above it.
+    void move_item(std::uint32_t item, const Bounds& bounds);
+    /// Takes an item's box, and those above it, from a later copy. Once that is done for each item that has
+    /// moved since, the two are equal.
+    void copy_item(const Bvh& later, std::uint32_t item);
+    /// Whether moves have made it twice as costly as it was when it was built.
+    [[nodiscard]] bool is_worn() const;
 
     [[nodiscard]] Bounds bounds() const { return nodes_.empty() ? Bounds() : nodes_[0].bounds; }
 
@@ -70,10 +78,18 @@ public:
 
 private:
     void split(std::span<const Bounds> items, std::span<std::uint32_t> order);
-    /// Returns the nodes' area over the leaves', to which the cost of a ray is roughly in proportion.
-    double refit(std::span<const Bounds> items);
+    void refit(std::span<const Bounds> items);
+    void find_links();
+
+    /// The way up from each item. It depends only on the shape, so copies share it.
+    struct Links {
+        std::vector<std::uint32_t> leaf_of_item, parent_of_node;
+    };
 
     std::vector<Node> nodes_;
+    std::shared_ptr<const Links> links_;
+    // The cost of a ray is roughly in proportion to the area of all nodes over that of the leaves.
+    double node_area_ = 0, leaf_area_ = 0;
     double cost_when_built_ = 0;
 };
 

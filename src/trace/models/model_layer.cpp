@@ -41,8 +41,9 @@ Hit trace_displaced(const Accel& accel, ShapeTable shapes, Ray ray) {
 
 }  // namespace
 
-Result<const Accel*> ModelLayer::accel_of(const std::shared_ptr<const Volume>& volume, JobSystem* jobs) {
-    std::shared_ptr<const Trees>& trees = trees_[volume.get()];
+Result<const Accel*> ModelLayer::accel_of(TreesByVolume& all, const std::shared_ptr<const Volume>& volume,
+                                          JobSystem* jobs) {
+    std::shared_ptr<const Trees>& trees = all[volume.get()];
     if (!trees) {
         Result<Accel> accel = build_accel(*volume, jobs);
         if (!accel) return pass_on(accel);
@@ -51,32 +52,47 @@ Result<const Accel*> ModelLayer::accel_of(const std::shared_ptr<const Volume>& v
     return &trees->accel;
 }
 
+const Accel* ModelLayer::known_accel(const Volume& volume) const {
+    const auto found = trees_->find(&volume);
+    return found != trees_->end() ? &found->second->accel : nullptr;
+}
+
+Result<ModelLayer::BoundedPart> ModelLayer::make_part(PlacedVolume placed, const Accel& accel) {
+    const glm::dmat3 inverse = glm::inverse(placed.axes);
+    const Bounds box = bounds_in_world(placed, accel);
+    if (!std::isfinite(glm::length(inverse * glm::dvec3(1)) + glm::distance(box.low, box.high)))
+        return fail("the scales of instance {} multiply out of range", placed.instance.number);
+    return BoundedPart{{std::move(placed), inverse, &accel}, box};
+}
+
 Result<ModelLayer> ModelLayer::build(const Models& models, int frame, const ModelLayer* previous,
                                      JobSystem* jobs) {
     Result<std::vector<PlacedVolume>> all = models.at_frame(frame);
     if (!all) return pass_on(all);
     ModelLayer layer;
+    const auto trees = std::make_shared<TreesByVolume>();
+    layer.trees_ = trees;
     if (previous != nullptr) {
         layer.bvh_ = previous->bvh_;
         // Frames that are not on show keep their trees too.
         for (const auto& [id, set] : models.models()) {
             for (const Volume& volume : set->models) {
-                if (const auto old = previous->trees_.find(&volume); old != previous->trees_.end())
-                    layer.trees_.insert(*old);
+                if (const auto old = previous->trees_->find(&volume); old != previous->trees_->end())
+                    trees->insert(*old);
             }
         }
     }
     std::vector<Bounds> boxes;
+    boxes.reserve(all->size());
+    layer.parts_.reserve(all->size());
     for (PlacedVolume& placed : *all) {
-        const Result<const Accel*> accel = layer.accel_of(placed.volume, jobs);
+        const Result<const Accel*> accel = accel_of(*trees, placed.volume, jobs);
         if (!accel) return pass_on(accel);
         if ((*accel)->low == (*accel)->high) continue;
-        const glm::dmat3 inverse = glm::inverse(placed.axes);
-        const Bounds box = bounds_in_world(placed, **accel);
-        if (!std::isfinite(glm::length(inverse * glm::dvec3(1)) + glm::distance(box.low, box.high)))
-            return fail("the scales of instance {} multiply out of range", placed.instance.number);
-        boxes.push_back(box);
-        layer.parts_.push_back({std::move(placed), inverse, *accel});
+        Result<BoundedPart> made = make_part(std::move(placed), **accel);
+        if (!made) return pass_on(made);
+        boxes.push_back(made->bounds);
+        layer.parts_.push_back(std::move(made->part));
     }
     layer.bvh_.fit(boxes);
     return layer;
@@ -131,7 +147,7 @@ Box ModelLayer::bounds() const {
 
 std::size_t ModelLayer::memory_bytes() const {
     std::size_t bytes = parts_.size() * (sizeof(Part) + 2 * sizeof(Bounds));
-    for (const auto& [volume, trees] : trees_) bytes += trees->accel.words.size_bytes();
+    for (const auto& [volume, trees] : *trees_) bytes += trees->accel.words.size_bytes();
     return bytes;
 }
 

@@ -30,16 +30,30 @@ public:
     [[nodiscard]] std::size_t memory_bytes() const;
 
 private:
+    friend class LiveModels;
+
     struct Trees {
         std::shared_ptr<const Volume> volume;  // Keeps its address from being used again.
         Accel accel;
     };
 
-    Result<const Accel*> accel_of(const std::shared_ptr<const Volume>& volume, JobSystem* jobs);
+    using TreesByVolume = std::unordered_map<const Volume*, std::shared_ptr<const Trees>>;
+    struct BoundedPart {
+        Part part;
+        Bounds bounds;  // In the world.
+    };
+
+    /// Builds the volume's trees unless they are there.
+    static Result<const Accel*> accel_of(TreesByVolume& all, const std::shared_ptr<const Volume>& volume,
+                                         JobSystem* jobs);
+    /// Null if the layer has no trees for the volume.
+    [[nodiscard]] const Accel* known_accel(const Volume& volume) const;
+    /// Fails if its scale is out of range.
+    static Result<BoundedPart> make_part(PlacedVolume placed, const Accel& accel);
     [[nodiscard]] Hit trace_part(std::uint32_t index, const Ray& ray, glm::dvec3 direction, float limit,
                                  const BlockShapes* shapes) const;
 
-    std::unordered_map<const Volume*, std::shared_ptr<const Trees>> trees_;
+    std::shared_ptr<const TreesByVolume> trees_;  // Shared by the layers that differ only by moves.
     std::vector<Part> parts_;
     Bvh bvh_;
 };

@@ -19,8 +19,8 @@ Result<Accel> build_accel(const Volume& volume, JobSystem* jobs) {
     Accel accel;
     const Box bounds = volume.bounds();
     if (bounds.empty()) return accel;
-    Result<UpperTree> upper = UpperTree::lay_out(accel, bounds, 0);
-    if (!upper) return pass_on(upper);
+    if (const Result<> fits = lay_out_grid(accel, bounds, 0); !fits) return pass_on(fits);
+    UpperTree upper(accel);
 
     std::vector<ChunkPos> positions = volume.chunk_positions();
     std::erase_if(positions, [&](ChunkPos p) { return volume.chunk(p).ids.is(air); });
@@ -33,12 +33,12 @@ Result<Accel> build_accel(const Volume& volume, JobSystem* jobs) {
     std::vector<UpperTree::Slot> slots;
     slots.reserve(positions.size());
     for (const ChunkPos position : positions) {
-        slots.push_back(upper->make_slot(voxel_at(position) - accel.origin, chunk_shift));
-        upper->words[slots.back().word] = uniform_word(volume.chunk(position).ids.get({})) | solid_word;
+        slots.push_back(upper.make_slot(voxel_at(position) - accel.origin, chunk_shift));
+        upper.words[slots.back().word] = uniform_word(volume.chunk(position).ids.get({})) | solid_word;
     }
-    upper->add_reach();
+    upper.add_reach();
 
-    const auto words = std::make_shared<std::vector<std::int32_t>>(std::move(upper->words));
+    const auto words = std::make_shared<std::vector<std::int32_t>>(std::move(upper.words));
     std::size_t total = words->size();
     for (const auto& tree : trees) total += tree.size();
     if (total > std::numeric_limits<std::int32_t>::max())

@@ -17,12 +17,24 @@ namespace karst {
 /// The word for a cell that is all of `material`, with no reach if that is air.
 [[nodiscard]] std::int32_t uniform_word(std::uint16_t material);
 
-/// The grid, and the nodes between it and the chunks. Its words work at any address.
+/// Whether a word stands for an empty cell, with or without its reach.
+[[nodiscard]] inline bool is_empty_word(std::int32_t word) {
+    return word >= 0 && word < chunk_word;
+}
+
+/// Chooses the smallest grid that holds `bounds`, which is not empty, and lines up with the chunks of every
+/// level up to `top_level`. Sets the layout of `accel`, which must be a default one.
+[[nodiscard]] Result<> lay_out_grid(Accel& accel, const Box& bounds, int top_level);
+
+/// Gives each empty cell of a grid or an upper node its reach. It is 2^side_shift cells across.
+void measure_reach(std::int32_t* words, int side_shift);
+
+/// The grid, and the nodes between it and the chunks of a volume. Its words work at any address.
 class UpperTree {
 public:
-    /// Chooses the smallest grid that holds `bounds`, which is not empty, and lines up with the chunks of
-    /// every level up to `top_level`. Sets the layout of `accel`.
-    [[nodiscard]] static Result<UpperTree> lay_out(Accel& accel, const Box& bounds, int top_level);
+    /// An empty grid. `layout` has been through `lay_out_grid`, and must outlive this.
+    explicit UpperTree(const Accel& layout)
+        : words(std::size_t{1} << 3 * layout.grid_shift), layout_(&layout) {}
 
     /// Where a word is, and the node that holds it.
     struct Slot {
@@ -32,18 +44,12 @@ public:
     /// Adds the nodes that are missing above the cell at `corner`, which is 2^shift wide.
     Slot make_slot(glm::ivec3 corner, int shift);
 
-    /// Sets all the cells that a chunk covers. Coarser chunks must come first.
-    void cover(ChunkKey key, std::int32_t word);
-
     /// Gives each empty cell its reach. Nothing may be added afterwards.
     void add_reach();
 
     std::vector<std::int32_t> words;
 
 private:
-    explicit UpperTree(const Accel& layout)
-        : words(std::size_t{1} << 3 * layout.grid_shift), layout_(&layout) {}
-
     const Accel* layout_;
 };
 

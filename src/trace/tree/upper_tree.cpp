@@ -6,7 +6,6 @@
 
 #include "core/fail.h"
 #include "trace/tree/reach.h"
-#include "voxel/cells.h"
 
 namespace karst {
 namespace {
@@ -18,17 +17,17 @@ template <int Side>
 void add_node_reach(std::int32_t* words) {
     const auto grid = std::make_unique<ReachGrid<Side>>();
     for (int i = 0; i < Side * Side * Side; ++i) {
-        if (words[i] != 0) grid->occupy_row(1u << i % Side, i / Side / Side, i / Side % Side);
+        if (!is_empty_word(words[i])) grid->occupy_row(1u << i % Side, i / Side / Side, i / Side % Side);
     }
     grid->measure();
     for (int i = 0; i < Side * Side * Side; ++i) {
-        if (words[i] == 0) words[i] = grid->empty_word(i % Side, i / Side / Side, i / Side % Side);
+        if (is_empty_word(words[i])) words[i] = grid->empty_word(i % Side, i / Side / Side, i / Side % Side);
     }
 }
 
 }  // namespace
 
-Result<UpperTree> UpperTree::lay_out(Accel& accel, const Box& bounds, int top_level) {
+Result<> lay_out_grid(Accel& accel, const Box& bounds, int top_level) {
     assert(!bounds.empty());
     const std::int64_t size = std::max({bounds.size().x, bounds.size().y, bounds.size().z});
     if (size > max_span)
@@ -41,7 +40,15 @@ Result<UpperTree> UpperTree::lay_out(Accel& accel, const Box& bounds, int top_le
     while (span > 32 << accel.cell_shift) accel.cell_shift += 2;
     const int cells = ((span - 1) >> accel.cell_shift) + 1;
     if (cells > 4) accel.grid_shift = cells > 16 ? 5 : 4;
-    return UpperTree(accel);
+    return {};
+}
+
+void measure_reach(std::int32_t* words, int side_shift) {
+    switch (side_shift) {
+        case 2: add_node_reach<4>(words); break;
+        case 4: add_node_reach<16>(words); break;
+        default: add_node_reach<32>(words); break;
+    }
 }
 
 UpperTree::Slot UpperTree::make_slot(glm::ivec3 corner, int shift) {
@@ -57,31 +64,8 @@ UpperTree::Slot UpperTree::make_slot(glm::ivec3 corner, int shift) {
     return slot;
 }
 
-void UpperTree::cover(ChunkKey key, std::int32_t word) {
-    const Accel& accel = *layout_;
-    const Box inside = intersection(key.box(), {accel.origin + accel.low, accel.origin + accel.high});
-    if (inside.empty()) return;
-    const int shift = std::min((chunk_shift + key.level) & ~1, accel.cell_shift);
-    const Box local{VoxelPos::from(inside.min - accel.origin), VoxelPos::from(inside.max - accel.origin)};
-    for_each_cell(local, 1 << shift, [&](VoxelPos corner) {
-        // Most chunks are the same air or rock as the coarser one that they lie in.
-        Slot at{0, accel.grid_index(corner.vec())};
-        for (int s = accel.cell_shift - 2; words[at.word] < 0; s -= 2) {
-            at.node -= words[at.word];
-            at.word = at.node + child_index(corner.x, corner.y, corner.z, s);
-        }
-        if (words[at.word] == word) return;
-        const Slot slot = make_slot(corner.vec(), shift);
-        words[slot.word] = word;
-    });
-}
-
 void UpperTree::add_reach() {
-    switch (layout_->grid_shift) {
-        case 2: add_node_reach<4>(words.data()); break;
-        case 4: add_node_reach<16>(words.data()); break;
-        default: add_node_reach<32>(words.data()); break;
-    }
+    measure_reach(words.data(), layout_->grid_shift);
     for (std::size_t node = std::size_t{1} << 3 * layout_->grid_shift; node < words.size(); node += 64)
         add_node_reach<4>(&words[node]);
 }

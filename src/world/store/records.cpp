@@ -1,6 +1,15 @@
 #include "world/store/records.h"
 
+#include "voxel/chunk_keys.h"
+
 namespace karst {
+namespace {
+
+std::size_t hash_of_record_key(const save::Key& key) {
+    return HashChunkKey()({key.position, key.kind}) ^ std::hash<std::string>()(key.name);
+}
+
+}  // namespace
 
 using save::Bytes;
 
@@ -28,12 +37,26 @@ Exception Records::about(const Key& key, const Exception& failure) const {
     return Exception(file.empty() ? error : in_file(file, error));
 }
 
+bool Records::known_absent(const Key& key) const {
+    return writing_ && file_keys_ && !key.is_spare() && !file_keys_->contains(hash_of_record_key(key));
+}
+
+void Records::list_file_keys() {
+    if (file_keys_) return;
+    std::unordered_set<std::size_t> hashes;
+    const auto add = [&](const Key& key) { hashes.insert(hash_of_record_key(key)); };
+    if (failure_of([&] { with_file([&](save::SaveFile& file) { file.for_each_key(add); }); })) return;
+    const std::scoped_lock lock(mutex_);
+    file_keys_ = std::move(hashes);
+}
+
 save::Contents Records::contents(const Key& key) {
     {
         const std::scoped_lock lock(mutex_);
         const auto found = entries_.find(key);
         if (found != entries_.end() && std::holds_alternative<Bytes>(found->second.value))
             return {std::get<Bytes>(found->second.value)};
+        if (known_absent(key)) return {};
     }
     const auto record = with_file([&](save::SaveFile& file) { return file.find(key); });
     return record ? unseal(*record) : save::Contents();
@@ -133,6 +156,19 @@ std::vector<save::Record> Records::sealed(const Batch& batch) const {
 
 void Records::write(const Batch& batch, const Write& how) {
     const std::vector<save::Record> records = sealed(batch);
+    {
+        const std::scoped_lock lock(mutex_);
+        // The keys are listed first, since a write that fails may still have got through.
+        for (const save::Record& record : records) {
+            if (file_keys_) file_keys_->insert(hash_of_record_key(record.key));
+        }
+        writing_ = true;
+    }
+    const auto end_writing = [](Records* self) {
+        const std::scoped_lock lock(self->mutex_);
+        self->writing_ = false;
+    };
+    const std::unique_ptr<Records, decltype(end_writing)> ended_at_the_end(this);
     const auto [lasts, name] = with_file([&](save::SaveFile& file) {
         how(file, records);
         return std::pair(file.journal_lasts(), file.path());

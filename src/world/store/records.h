@@ -1,6 +1,7 @@
 #pragma once
 
 #include <mutex>
+#include <unordered_set>
 #include <variant>
 
 #include "save/codecs/scene_codec.h"
@@ -66,6 +67,10 @@ public:
     using Write = std::function<void(save::SaveFile&, std::span<const save::Record>)>;
     /// If `how` does not throw, the batch may then leave memory.
     void write(const Batch& batch, const Write& how);
+    /// Lists the keys that the file has, unless that has been done. From then on, looking for any other key
+    /// does not wait for a write. Only the thread that writes may call it. If it fails, such reads wait as
+    /// before.
+    void list_file_keys();
 
     /// Whether there is something that a crash would lose and the journal would keep, or too much for memory.
     [[nodiscard]] bool wants_journal() const;
@@ -87,6 +92,8 @@ private:
     };
 
     [[nodiscard]] save::Contents contents(const Key& key);
+    /// Whether a write has the file, and the key is known not to be in it. It needs `mutex_`.
+    [[nodiscard]] bool known_absent(const Key& key) const;
     [[nodiscard]] Exception about(const Key& key, const Exception& failure) const;
     void evict();
 
@@ -101,6 +108,8 @@ private:
         unwritten_;  // The keys of `entries_` that are only in memory, by version.
     std::uint64_t version_ = 0, written_version_ = 0;
     std::size_t bytes_ = 0;
+    std::optional<std::unordered_set<std::size_t>> file_keys_;  // Hashes of all that are or were in the file.
+    bool writing_ = false;
     std::filesystem::path path_ = file_.path();  // A copy, so that asking for it waits for no save.
     bool journal_lasts_ = file_.journal_lasts();
 };

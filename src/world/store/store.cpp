@@ -72,7 +72,7 @@ std::vector<Chunk> Store::read(std::span<const ChunkPos> positions) {
         }
     }
     parallel_for(jobs_, absent.size(),
-                 [&](std::size_t i) { chunks[absent[i]] = terrain_->read({positions[absent[i]]}); });
+                 [&](std::size_t i) { chunks[absent[i]] = terrain_->read_for_edit(positions[absent[i]]); });
     take_new_materials();
     return chunks;
 }
@@ -343,12 +343,13 @@ Change Store::export_latest() {
 void Store::keep_up(const std::function<bool()>& has_time) {
     settle();
     if (Clock::now() - stored_at_ >= between_stored_moves) store_moves();
-    if (jobs_ != nullptr && jobs_->worker_count() > 0) {
-        terrain_->keep_up_on(*jobs_);
-        return;
-    }
+    if (jobs_ != nullptr && jobs_->worker_count() > 0) return;
     while (terrain_->keep_up() && has_time()) {
     }
+}
+
+void Store::wake_upkeep() {
+    if (jobs_ != nullptr && jobs_->worker_count() > 0) terrain_->keep_up_on(*jobs_);
 }
 
 void Store::prepare_to_write() {

@@ -63,8 +63,11 @@ public:
     [[nodiscard]] Change export_latest();
 
     /// Keeps the journal and the coarse levels going. Without workers it works here, for as long as it
-    /// `has_time`.
+    /// `has_time`. With workers it leaves that to `wake_upkeep`.
     void keep_up(const std::function<bool()>& has_time);
+    /// Starts upkeep on a worker, if there is one. An update does this last, so that the worker is still free
+    /// to help with the edited chunks that the update waits for.
+    void wake_upkeep();
     /// Brings the records up to date with all that has happened, for a write of them.
     void prepare_to_write();
     [[nodiscard]] bool unsaved();

@@ -15,6 +15,7 @@ constexpr std::chrono::milliseconds between_journals_in_a_pass{250};
 // A job then makes way for streaming.
 constexpr int steps_per_job = 64;
 constexpr std::size_t recent_chunk_bytes = 32 << 20;
+constexpr std::size_t bytes_under_edits = 8 << 20;
 // While upkeep lags, a chunk's further edits count as one, which bounds their memory.
 constexpr std::size_t max_unmasked_edits = 16;
 
@@ -29,6 +30,7 @@ void Terrain::set_source(RequestSource source, bool store_generated) {
     const std::scoped_lock lock(upkeep_mutex_, mutex_);
     source_ = std::make_shared<RequestSource>(std::move(source));
     recent_.reset();
+    under_edits_.reset();
     store_generated_ = store_generated;
 }
 
@@ -78,11 +80,24 @@ Chunk Terrain::generated(ChunkKey key) {
     return made;
 }
 
+Chunk Terrain::generated_under_edits(ChunkKey key) {
+    std::unique_lock lock(mutex_);
+    if (!under_edits_) under_edits_ = std::make_shared<ChunkMemo>(bytes_under_edits);
+    const std::shared_ptr<ChunkMemo> memo = under_edits_;
+    lock.unlock();
+    return memo->get(key, 1, [&] { return generated(key); });
+}
+
+Chunk Terrain::read_for_edit(ChunkPos position) {
+    std::optional<Chunk> edited = records_.chunk(Key::of({position}));
+    return edited ? std::move(*edited) : generated_under_edits({position});
+}
+
 Chunk Terrain::read(ChunkKey key) {
     std::optional<Chunk> edited = records_.chunk(Key::of(key));
     if (!edited) return generated(key);
     if (key.level == 0) return std::move(*edited);
-    const CoarseChunk own{generated(key), std::move(*edited)};
+    const CoarseChunk own{generated_under_edits(key), std::move(*edited)};
     const bool reads_neighbors = depends_on_neighbors(own);
     std::array<CoarseChunk, 6> neighbors;
     for (int face = 0; face < 6 && reads_neighbors; ++face) {
@@ -91,7 +106,7 @@ Chunk Terrain::read(ChunkKey key) {
         static_cast<void>(save::damage_in([&] {
             const std::optional<Chunk> overlay = records_.chunk(Key::of(beside));
             if (overlay && differ_at_face(*overlay, {}, opposite_face(face)))
-                neighbors[face] = {generated(beside), *overlay};
+                neighbors[face] = {generated_under_edits(beside), *overlay};
         }));
     }
     return with_edits(own, neighbors, *materials_.snapshot());
@@ -163,7 +178,7 @@ Records::Value Terrain::mask_with(ChunkPos position, std::span<const ChunkEdit> 
         const auto damage = save::damage_in([&] { mask = records_.chunk({Key::edit_mask, position}); });
         if (damage) report({*damage, ErrorCode::damaged});
         if (!base && (!mask || std::ranges::any_of(edits, &ChunkEdit::is_inverse)))
-            base = generated({position});
+            base = generated_under_edits({position});
     } catch (...) {
         if (!mask) return save::Bytes();
     }
@@ -177,7 +192,7 @@ void Terrain::reduce(ChunkKey key) {
     if (!stored) return;
     const ChunkKey parent = parent_of(key);
     const Chunk before = records_.chunk(Key::of(parent)).value_or(Chunk());
-    const Chunk base = key.level > 0 && stored->empty() ? Chunk() : generated(key);
+    const Chunk base = key.level > 0 && stored->empty() ? Chunk() : generated_under_edits(key);
     if (key.level == 0) {
         std::unique_lock lock(mutex_);
         const auto edits = unmasked_.extract(key.position);
@@ -296,6 +311,7 @@ void Terrain::serve_save_request() {
     if (requests.empty()) return;
     Result<> done;
     try {
+        records_.list_file_keys();
         done = guarded([&] { write_locked(&save::SaveFile::save, true); });
     } catch (const std::bad_alloc&) {
         done = fail(ErrorCode::out_of_memory, "there is not enough memory to save the world");

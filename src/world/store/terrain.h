@@ -38,6 +38,8 @@ public:
     [[nodiscard]] Chunk read(ChunkKey key);
     /// The same for a thread that may outlive the world. It throws once the world is closed.
     [[nodiscard]] Chunk read_if_open(ChunkKey key);
+    /// As `read`, for a chunk of the finest level that an edit or a commit needs.
+    [[nodiscard]] Chunk read_for_edit(ChunkPos position);
     /// As the generator makes it, without the edits.
     [[nodiscard]] Chunk generated(ChunkKey key);
     /// A write takes all of the changes or none. `edits` says how the chunks among them came about.
@@ -83,6 +85,9 @@ private:
     using Clock = std::chrono::steady_clock;
     using Queue = std::set<std::pair<int, ChunkPos>>;  // By level.
 
+    /// As `generated`, but it keeps the result for a while. Each edit needs the generated chunk of every
+    /// level over it, and the next edit is most often close by.
+    [[nodiscard]] Chunk generated_under_edits(ChunkKey key);
     /// Has the levels above these chunks worked out again.
     void outdate(const save::ChunkList& chunks);
     [[nodiscard]] bool journal_due() const;
@@ -107,7 +112,8 @@ private:
 
     mutable std::mutex mutex_;
     std::shared_ptr<const RequestSource> source_;
-    std::shared_ptr<ChunkMemo> recent_;  // Null unless it is asked for.
+    std::shared_ptr<ChunkMemo> recent_;       // Null unless it is asked for.
+    std::shared_ptr<ChunkMemo> under_edits_;  // Null until it is needed.
     MaterialRegistry materials_;
     std::shared_ptr<const MaterialTable> recorded_materials_;  // As the records have them.
     bool store_generated_ = false, closed_ = false;

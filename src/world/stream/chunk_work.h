@@ -20,7 +20,7 @@ struct ChunkWork {
     float rank = 0;           ///< Lower goes first.
     int stage = voxel_stage;  ///< The next to run.
     std::atomic<bool> cancelled = false;
-    std::atomic<bool> urgent = false;  ///< Goes before all that is not, from the next `reschedule` on.
+    std::atomic<bool> urgent = false;  ///< Goes before all that is not, once it has been ranked again.
 
     Chunk chunk;
     PooledTree tree;

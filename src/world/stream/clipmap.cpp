@@ -1,8 +1,8 @@
 #include "world/stream/clipmap.h"
 
+#include <algorithm>
 #include <cmath>
 #include <glm/common.hpp>
-#include <glm/geometric.hpp>
 
 #include "core/fail.h"
 
@@ -58,10 +58,21 @@ Clipmap Clipmap::top_only() const {
 
 float Clipmap::rank(ChunkKey key) const {
     constexpr double head_start = 1000;
-    const glm::dvec3 low = glm::dvec3(key.position.vec()) - position_ / (1.0 * (chunk_side << key.level));
-    const double distance = glm::length(glm::max(glm::max(low, -1.0 - low), 0.0));
-    const glm::ivec3 first = key.position.vec() << key.level;
-    const bool nearby = !intersection(Box::cube(VoxelPos::from(first), 1 << key.level), nearby_).empty();
+    // One axis at a time, which keeps it in registers: a move ranks every chunk that is queued.
+    const double in_widths = 1.0 / (chunk_side << key.level);
+    const auto squared_gap = [&](int chunk, double eye) {
+        const double low = chunk - eye * in_widths;
+        const double gap = std::max({low, -1 - low, 0.0});
+        return gap * gap;
+    };
+    const auto meets = [&](int chunk, int min, int max) {
+        return chunk >= min >> key.level && chunk <= (max - 1) >> key.level;
+    };
+    const ChunkPos p = key.position;
+    const double distance = std::sqrt(squared_gap(p.x, position_.x) + squared_gap(p.y, position_.y) +
+                                      squared_gap(p.z, position_.z));
+    const bool nearby = meets(p.x, nearby_.min.x, nearby_.max.x) &&
+                        meets(p.y, nearby_.min.y, nearby_.max.y) && meets(p.z, nearby_.min.z, nearby_.max.z);
     return static_cast<float>(distance - key.level / 64.0 -
                               head_start * ((key.level == top_level_ ? 2 : 0) + (nearby ? 1 : 0)));
 }

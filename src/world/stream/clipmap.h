@@ -2,6 +2,7 @@
 #pragma once
 
 #include "karst/world/world.h"
+#include "trace/live/beyond.h"
 #include "voxel/cells.h"
 
 namespace karst {
@@ -23,6 +24,9 @@ public:
     [[nodiscard]] int top_level() const { return top_level_; }
     /// The positions of those that it wants.
     [[nodiscard]] const Box& chunks(int level) const { return levels_[level]; }
+    [[nodiscard]] const std::array<Box, max_level + 1>& levels() const { return levels_; }
+    /// The positions of the chunks of the finest level that block light, wanted or not.
+    [[nodiscard]] const Box& nearby() const { return nearby_; }
     [[nodiscard]] std::size_t chunk_count() const {
         double count = 0;
         for (const Box& level : levels_) count += voxel_count(level);
@@ -49,9 +53,8 @@ public:
     void for_each_beyond(const Clipmap& other, Visit visit) const {
         for (int level = top_level_; level >= 0; --level) {
             if (levels_[level] == other.levels_[level]) continue;
-            for_each_voxel(levels_[level], [&](VoxelPos p) {
-                if (!other.levels_[level].contains(p)) visit(ChunkKey{ChunkPos::from(p.vec()), level});
-            });
+            for_each_voxel_beyond(levels_[level], other.levels_[level],
+                                  [&](VoxelPos p) { visit(ChunkKey{ChunkPos::from(p.vec()), level}); });
         }
     }
 

@@ -130,6 +130,20 @@ void Pipeline::add(std::vector<WorkPointer> added, const Rank& rank) {
     start_jobs();
 }
 
+void Pipeline::hurry(std::vector<WorkPointer> works, const Rank& rank) {
+    if (works.empty()) return;
+    std::ranges::sort(works);
+    const std::scoped_lock lock(mutex_);
+    for (const WorkPointer& work : works) work->rank = rank(*work) - urgent_head_start;
+    for (Queue& queue : queues_) {
+        for (auto next = queue.heap.begin(); next != queue.heap.end(); ++next) {
+            if (!std::ranges::binary_search(works, next->work)) continue;
+            next->rank = std::min(next->rank, next->work->rank);
+            std::push_heap(queue.heap.begin(), next + 1, less_urgent);
+        }
+    }
+}
+
 void Pipeline::finish_now(std::span<const WorkPointer> works) {
     parallel_for(jobs_, works.size(), [&](std::size_t i) {
         while (works[i]->stage < stage_count()) run_stage(*works[i]);

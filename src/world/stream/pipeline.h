@@ -29,6 +29,8 @@ public:
     void reschedule(std::vector<WorkPointer> added, const Rank& rank);
     /// Only queues new work.
     void add(std::vector<WorkPointer> added, const Rank& rank);
+    /// Moves work that has become urgent forward in its queue, and ranks no other.
+    void hurry(std::vector<WorkPointer> works, const Rank& rank);
     /// Runs the remaining stages of work that is not queued, here and on free workers, and waits for them.
     void finish_now(std::span<const WorkPointer> works);
     void set_priority(int stage, int priority);

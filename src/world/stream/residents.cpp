@@ -96,9 +96,18 @@ bool Residents::refresh(ChunkKey key) {
     if (found == records_.end()) return false;
     Record& record = found->second;
     record.outdated = record.pending != nullptr;
-    if (!record.pending) begin_work(key, record);
-    hurry(key);
+    if (record.pending) {
+        hurry(key);
+    } else {
+        begin_work(key, record);
+        record.pending->urgent = true;
+    }
     return true;
+}
+
+void Residents::hurry(ChunkKey key) {
+    const WorkPointer& work = records_.at(key).pending;
+    if (work && !work->urgent.exchange(true)) hurried_.push_back(work);
 }
 
 const Chunk* Residents::latest(ChunkPos position) const {
@@ -111,6 +120,7 @@ const Chunk* Residents::latest(ChunkPos position) const {
 
 void Residents::show(WorkPointer work) {
     Record& record = records_.at(work->key);
+    arrivals_.note(work->key, 64 + records_.size() / 4);
     if (record.shown) {
         discount(*record.shown);
     } else {
@@ -128,7 +138,6 @@ void Residents::show(WorkPointer work) {
     record.shown = std::move(work);
     record.pending.reset();
     --awaited_;
-    ++version_;
     if (std::exchange(record.outdated, false)) refresh(record.shown->key);
 }
 

@@ -4,6 +4,7 @@
 #include <set>
 #include <utility>
 
+#include "trace/live/copies.h"
 #include "world/stream/chunk_cache.h"
 
 namespace karst {
@@ -28,12 +29,12 @@ public:
     /// edits starve nothing, but is followed by more. Returns whether the chunk is wanted.
     bool refresh(ChunkKey key);
     /// Makes the work for a wanted chunk urgent, if there is any.
-    void hurry(ChunkKey key) {
-        if (const WorkPointer& work = records_.at(key).pending) work->urgent = true;
-    }
+    void hurry(ChunkKey key);
 
     /// The work that the calls above asked for.
     [[nodiscard]] std::vector<WorkPointer> take_new_work() { return std::exchange(new_work_, {}); }
+    /// The work that was under way already, and that they have made urgent.
+    [[nodiscard]] std::vector<WorkPointer> take_hurried() { return std::exchange(hurried_, {}); }
     /// Those that were edited first. They have their voxels.
     [[nodiscard]] std::vector<WorkPointer> take_edited(std::size_t limit);
     /// Puts finished work on show, which may ask for new work. It was not cancelled.
@@ -58,8 +59,8 @@ public:
     void limit_cache(std::size_t bytes) { cache_.shrink_to(bytes); }
     /// The chunks on show whose trees the pool had no room for.
     [[nodiscard]] const std::set<ChunkKey>& treeless() const { return treeless_; }
-    /// Grows whenever a chunk is shown.
-    [[nodiscard]] std::uint64_t version() const { return version_; }
+    /// The chunks that were put on show last.
+    [[nodiscard]] const ChangeLog<ChunkKey>& arrivals() const { return arrivals_; }
     void report(WorldStats& stats) const;
 
 private:
@@ -81,14 +82,14 @@ private:
     std::function<void(ChunkPos)> on_reload_;
     std::unordered_map<ChunkKey, Record, HashNearbyChunks> records_;
     ChunkCache cache_;
-    std::vector<WorkPointer> new_work_;
+    std::vector<WorkPointer> new_work_, hurried_;
     std::deque<ChunkPos> edited_;
     std::vector<ChunkChange> changes_;
     std::vector<std::uint32_t> free_ids_;
     std::uint32_t id_count_ = 0;
     std::size_t awaited_ = 0, shown_bytes_ = 0, tree_bytes_ = 0;
     std::set<ChunkKey> treeless_;
-    std::uint64_t version_ = 1;
+    ChangeLog<ChunkKey> arrivals_;
 };
 
 }  // namespace karst

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "trace/live/live_terrain.h"
 #include "world/view/mesh_estimate.h"
 #include "world/view/mesh_stage.h"
 
@@ -22,19 +23,24 @@ public:
     [[nodiscard]] MeshStage* mesh_stage() const { return mesh_stage_.get(); }
     /// What its meshes may take.
     [[nodiscard]] std::size_t mesh_bytes() const { return estimate_.bytes(); }
-    /// The terrain for rays. It is built again only after its chunks have changed.
-    [[nodiscard]] Result<Snapshot> snapshot(const Residents& residents, TreePool& pool);
+    /// The terrain for rays. It is brought up to date with the chunks that have arrived since the last call.
+    [[nodiscard]] Result<std::shared_ptr<const Accel>> terrain(const Residents& residents, TreePool& pool);
 
     /// The top level that it will have once a change of detail takes effect. That is loaded ahead.
     Clipmap prefetched;
 
 private:
+    /// Gives `terrain_` a chunk as it is on show, if the clipmap wants it.
+    void take_chunk(ChunkKey key, const Residents& residents);
+    /// Has `terrain_` follow the clipmap. It does so at once, so that the trees left behind can be freed.
+    void move_terrain(const Clipmap& before, const Residents& residents);
+
     Loader loader_;
     Clipmap clipmap_;
     MeshEstimate estimate_;
     std::unique_ptr<MeshStage> mesh_stage_;
-    Snapshot snapshot_;
-    std::uint64_t snapshot_version_ = 0;  // Of the residents; 0 if it is out of date.
+    std::unique_ptr<LiveTerrain> terrain_;  // Null until it is asked for.
+    std::uint64_t arrivals_seen_ = 0;       // The version of the residents' log that it has.
 };
 
 }  // namespace karst
