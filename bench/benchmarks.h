@@ -42,6 +42,9 @@ Row world_first();
 Row world_threads();
 Row world_distance();
 Row world_flight();
+Row frame_dig();
+Row frame_flight();
+Row frame_save();
 
 Row gpu_primary(const Input& input);
 Row gpu_frame(const Input& input);
