@@ -120,7 +120,7 @@ Row frame_dig() {
 }
 
 Row frame_flight() {
-    const auto [usual, small] = race_diggers(8, 6);
+    const auto [usual, small] = race_diggers(5, 3);
     return time_row(in_ms, {quantile(usual, 0.99)}, small_loader_in_words, {quantile(small, 0.99)});
 }
 
