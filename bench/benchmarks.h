@@ -17,6 +17,7 @@ Row rays_bounce(const Input& input);
 Row rays_primary(const Input& input);
 Row rays_single(const Input& input);
 Row rays_build(const Input& input);
+void add_real_rays(Benchmarks& all, bool avx2_only);
 Row store_memory(const Input& input);
 Row store_memory_with_trees(const Input& input);
 Row store_get(const Input& input);

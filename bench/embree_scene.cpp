@@ -1,7 +1,9 @@
 #include "embree_scene.h"
 
 #include <algorithm>
+#include <glm/mat4x3.hpp>
 
+#include "karst/mesh/blocks.h"
 #include "measure.h"
 
 namespace karst::bench {
@@ -95,6 +97,24 @@ std::vector<Quad> greedy_quads(const Terrain& terrain) {
     return quads;
 }
 
+std::vector<Quad> meshed_quads(const Volume& volume, const MaterialTable& materials) {
+    const BlockTypes types(materials);
+    std::vector<Quad> quads;
+    for (const ChunkPos position : volume.chunk_positions()) {
+        BlockMesh mesh;
+        mesh_blocks(Surroundings::of(volume, position), types, mesh, {.occlusion = false});
+        Triangles triangles;
+        unpack(mesh.quads, triangles);
+        for (std::size_t i = 0; i < triangles.vertices.size(); i += 4) {
+            const auto corner = [&](int c) {
+                return glm::vec3(voxel_at(position).vec()) + triangles.vertices[i + c].position;
+            };
+            quads.push_back({corner(0), corner(1), corner(3), corner(2)});
+        }
+    }
+    return quads;
+}
+
 EmbreeScene::EmbreeScene(const std::vector<Quad>& quads, bool avx2_only)
     : device_(rtcNewDevice(avx2_only ? "threads=1,max_isa=avx2" : "threads=1"), rtcReleaseDevice),
       scene_(nullptr, rtcReleaseScene) {
@@ -134,6 +154,23 @@ void EmbreeScene::build(RTCGeometryType type, RTCBuildQuality quality) {
     rtcReleaseGeometry(geometry);
     rtcCommitScene(scene_.get());
     require(rtcGetDeviceError(device_.get()) == RTC_ERROR_NONE, "Embree could not build its scene");
+}
+
+void EmbreeScene::place(std::span<const PlacedVolume> instances) {
+    RTCScene crowd = rtcNewScene(device_.get());
+    rtcSetSceneBuildQuality(crowd, RTC_BUILD_QUALITY_HIGH);
+    for (const PlacedVolume& placed : instances) {
+        const glm::mat4x3 to_world(placed.axes[0], placed.axes[1], placed.axes[2], placed.origin);
+        RTCGeometry instance = rtcNewGeometry(device_.get(), RTC_GEOMETRY_TYPE_INSTANCE);
+        rtcSetGeometryInstancedScene(instance, scene_.get());
+        rtcSetGeometryTransform(instance, 0, RTC_FORMAT_FLOAT3X4_COLUMN_MAJOR, &to_world);
+        rtcCommitGeometry(instance);
+        rtcAttachGeometry(crowd, instance);
+        rtcReleaseGeometry(instance);
+    }
+    rtcCommitScene(crowd);
+    scene_.reset(crowd);
+    require(rtcGetDeviceError(device_.get()) == RTC_ERROR_NONE, "Embree could not place its instances");
 }
 
 void EmbreeScene::load(std::span<const Ray> rays) {

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "karst/trace/ray.h"
+#include "karst/voxel/model.h"
 #include "volumes.h"
 
 namespace karst::bench {
@@ -18,6 +19,9 @@ using Quad = std::array<glm::vec3, 4>;
 /// The exposed faces, merged into rectangles of one material.
 std::vector<Quad> greedy_quads(const Terrain& terrain);
 
+/// The block mesher's faces, with no ambient occlusion to keep them from merging.
+std::vector<Quad> meshed_quads(const Volume& volume, const MaterialTable& materials);
+
 class EmbreeScene {
 public:
     EmbreeScene(const std::vector<Quad>& quads, bool avx2_only);
@@ -26,6 +30,8 @@ public:
     void build_for_rays();
     /// Quads, built at medium quality.
     void build_quickly();
+    /// Replaces what was built by instances of it, under a high-quality hierarchy.
+    void place(std::span<const PlacedVolume> instances);
 
     /// Lays the rays out for each of the calls below.
     void load(std::span<const Ray> rays);

@@ -53,6 +53,7 @@ Benchmarks list_benchmarks(const std::vector<Terrain>& terrains, const Options& 
                            {"sprite/buffer", [] { return sprite_drawing(false); }},
                            {"sprite/sort", [] { return sprite_drawing(true); }},
                            {"gpu/models", gpu_models}});
+    add_real_rays(all, options.avx2_only);
     all.emplace_back("mesh/smooth", [&] { return mesh_smooth_ground(terrains.back()); });
     add_whole_jobs(all, terrains.front());
     add_frames(all);

@@ -1,54 +1,19 @@
-#include <fmt/core.h>
-
-#include <algorithm>
-#include <cmath>
-
+// Rays through the two terrains of plain cubes, against Embree.
 #include "benchmarks.h"
-#include "embree_scene.h"
+#include "embree_race.h"
 #include "ray_sets.h"
 
 namespace karst::bench {
 namespace {
 
-struct EmbreeCall {
-    const char* name;
-    void (EmbreeScene::*trace)();
-};
+// Embree's float origins and edges put a few grazing rays on the other side of a corner.
+constexpr std::size_t allowed_per_million = 200;
 
-constexpr EmbreeCall singly{"single rays", &EmbreeScene::trace_singly};
-constexpr EmbreeCall packets_of_8{"packets of 8", &EmbreeScene::trace_packets_of_8};
-constexpr EmbreeCall packets_of_16{"packets of 16", &EmbreeScene::trace_packets_of_16};
-constexpr EmbreeCall streams{"coherent streams of 64", &EmbreeScene::trace_coherent_streams};
-
-void require_agreement(std::span<const Hit> hits, std::span<const float> distances) {
-    // Embree's float origins and edges put a few grazing rays on the other side of a corner.
-    constexpr std::size_t allowed_per_million = 200;
-    std::size_t different = 0;
-    for (std::size_t i = 0; i < hits.size(); ++i) {
-        if (hits[i].distance != distances[i] && std::abs(hits[i].distance - distances[i]) > 0.01f)
-            ++different;
-    }
-    require(different * 1'000'000 <= allowed_per_million * hits.size(),
-            fmt::format("Karst and Embree disagree on {} of {} rays", different, hits.size()));
-}
-
-/// Races `trace` against each of Embree's calls, and reports the fastest of those.
 Row race_rays(const Input& input, std::span<const Ray> rays, const std::function<void(std::span<Hit>)>& trace,
               const std::vector<EmbreeCall>& calls) {
     EmbreeScene embree(greedy_quads(input.terrain), input.avx2_only);
     embree.build_for_rays();
-    embree.load(rays);
-    std::vector<Hit> hits(rays.size());
-    std::vector<std::function<void()>> contenders{[&] { trace(hits); }};
-    for (const EmbreeCall& call : calls) contenders.emplace_back([&] { (embree.*call.trace)(); });
-    const std::vector<Timing> times = race(contenders);
-    const std::size_t best =
-        std::ranges::min_element(times.begin() + 1, times.end(), {}, &Timing::seconds) - times.begin();
-    contenders[best]();
-    require_agreement(hits, embree.distances());
-    const double millions = static_cast<double>(rays.size()) / 1e6;
-    return rate_row("Mrays/s", millions, times[0], fmt::format("Embree, {}", calls[best - 1].name),
-                    times[best]);
+    return race_embree(embree, calls, rays, trace, allowed_per_million);
 }
 
 }  // namespace
@@ -85,7 +50,7 @@ Row rays_build(const Input& input) {
     snapshot.trace(rays, hits);
     embree.load(rays);
     embree.trace_coherent_streams();
-    require_agreement(hits, embree.distances());
+    require_agreement(hits, embree.distances(), allowed_per_million);
     return time_row(in_ms, times[0], "Embree, medium-quality quads", times[1]);
 }
 
