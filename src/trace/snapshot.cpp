@@ -1,6 +1,5 @@
-// The public face of ray tracing. A query first goes through the terrain's cubes, one ray at a time
-// ("walk.h") or in SIMD batches ("simd/batch.cpp"). If the snapshot has block shapes or models,
-// `complete_hit` then corrects each answer for those.
+// The public face of ray tracing. One ray goes through the terrain's cubes ("walk.h"), and `complete_hit`
+// then corrects its answer for block shapes and models. A batch goes through the stages of "simd/batch.h".
 #include "karst/trace/snapshot.h"
 
 #include <cassert>
@@ -8,6 +7,7 @@
 #include "core/fail.h"
 #include "trace/models/model_layer.h"
 #include "trace/shapes/block_shapes.h"
+#include "trace/simd/batch.h"
 #include "trace/walk.h"
 
 namespace karst {
@@ -16,24 +16,31 @@ namespace {
 // Long enough that filling and draining the lanes is a small part of it.
 constexpr std::size_t rays_per_job = 8192;
 
-void answer(const Snapshot& snapshot, std::span<const Ray> rays, Hit* hits) {
-    trace_batch(accel_of(snapshot), rays, hits);
-    if (model_layer_of(snapshot) == nullptr && shapes_of(snapshot) == nullptr) return;
-    for (std::size_t i = 0; i < rays.size(); ++i) hits[i] = complete_hit(snapshot, rays[i], hits[i]);
-}
-
-void answer(const Snapshot& snapshot, std::span<const Ray> rays, std::uint8_t* blocked) {
-    if (shapes_of(snapshot) != nullptr) {
-        std::vector<Hit> hits(rays.size());
-        answer(snapshot, rays, hits.data());
-        for (std::size_t i = 0; i < rays.size(); ++i) blocked[i] = hits[i] ? 1 : 0;
+void answer_terrain(const Snapshot& snapshot, std::span<const Ray> rays, Answers answers) {
+    const Accel& accel = accel_of(snapshot);
+    const ShapeTable shapes = BlockShapes::table(shapes_of(snapshot));
+    // The lanes cannot tell an awaited chunk from a shaped material that has the same id.
+    if (shape_in(shapes, not_loaded) != nullptr) {
+        for (std::size_t i = 0; i < rays.size(); ++i)
+            answers.set(i, meet_shapes(accel, shapes, rays[i], trace_one(accel, rays[i]), &snapshot));
         return;
     }
-    trace_batch(accel_of(snapshot), rays, blocked);
-    if (model_layer_of(snapshot) == nullptr) return;
-    for (std::size_t i = 0; i < rays.size(); ++i) {
-        if (blocked[i] == 0 || rays[i].model != 0) blocked[i] = complete_hit(snapshot, rays[i], {}) ? 1 : 0;
+    std::vector<int> in_media;
+    trace_in_air(accel, shapes_of(snapshot), rays, answers, in_media);
+    std::vector<Hit> hits(in_media.size());
+    trace_in_media(accel, rays, in_media, hits.data());
+    for (std::size_t i = 0; i < hits.size(); ++i) {
+        if (!shapes.empty()) hits[i] = meet_shapes(accel, shapes, rays[in_media[i]], hits[i], &snapshot);
+        answers.set(in_media[i], hits[i]);
     }
+}
+
+Answers answers_at(Hit& first) {
+    return {.hits = &first};
+}
+
+Answers answers_at(std::uint8_t& first) {
+    return {.blocked = &first};
 }
 
 template <class Answer>
@@ -44,7 +51,10 @@ void answer_all(const Snapshot& snapshot, std::span<const Ray> rays, std::span<A
     parallel_for(jobs, (total + rays_per_job - 1) / rays_per_job, [&](std::size_t job) {
         const std::size_t first = job * rays_per_job;
         const std::size_t end = std::min(first + rays_per_job, total);
-        answer(snapshot, rays.subspan(first, end - first), &answers[first]);
+        const std::span<const Ray> batch = rays.subspan(first, end - first);
+        answer_terrain(snapshot, batch, answers_at(answers[first]));
+        if (model_layer_of(snapshot) != nullptr)
+            trace_among_models(snapshot, batch, answers_at(answers[first]));
     });
 }
 
@@ -99,7 +109,10 @@ Hit Snapshot::trace(const Ray& ray) const {
 }
 
 bool Snapshot::occluded(const Ray& ray) const {
-    return static_cast<bool>(trace(ray));
+    if (!models_ || ray.model != 0) return static_cast<bool>(trace(ray));
+    // No model can unblock a ray that the terrain blocks.
+    return meet_shapes(*accel_, BlockShapes::table(shapes_.get()), ray, trace_one(*accel_, ray), this) ||
+           models_->trace(ray, {}, *accel_, shapes_.get());
 }
 
 void Snapshot::trace(std::span<const Ray> rays, std::span<Hit> hits, JobSystem* jobs) const {

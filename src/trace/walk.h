@@ -9,7 +9,6 @@
 #include <cstdint>
 #include <glm/geometric.hpp>
 #include <optional>
-#include <span>
 
 #include "karst/trace/ray.h"
 #include "trace/tree/accel.h"
@@ -72,10 +71,5 @@ struct Walk {
 /// not air or, if it `stops_at_once`, to the very next.
 [[nodiscard]] Hit walk_beyond(const Accel& accel, const Walk& walk, VoxelPos voxel, int shift,
                               bool stops_at_once);
-
-/// Answers rays on the calling thread, with the widest SIMD that the processor has. "simd/batch.cpp" has the
-/// loop.
-void trace_batch(const Accel& accel, std::span<const Ray> rays, Hit* hits);
-void trace_batch(const Accel& accel, std::span<const Ray> rays, std::uint8_t* blocked);
 
 }  // namespace karst

@@ -2,6 +2,7 @@
 
 #include "support/helpers.h"
 #include "support/ray_checks.h"
+#include "support/simd_targets.h"
 
 namespace karst::test {
 namespace {
@@ -110,6 +111,42 @@ TEST(ModelRays, TenThousandInstancesEqualBruteForce) {
                       std::tie(truth.voxel, truth.face, truth.material));
             ASSERT_EQ(snapshot.trace(rays[i]).distance, hits[i].distance);
         }
+    }
+}
+
+/// These are enough rays for each model to go in SIMD lanes.
+TEST(ModelRays, LargeBatchesEqualBruteForce) {
+    Crowd crowd(700);
+    Snapshot snapshot;
+    for (const auto& [away, spread] : {std::pair(0.0, 100), std::pair(0.0, 20), std::pair(1e9 + 37, 100)}) {
+        crowd.scatter(glm::dvec3(away), spread);
+        snapshot = Snapshot().with_models(crowd.models, 0, snapshot).value();
+        std::vector<Ray> rays(601);
+        std::vector<Crowd::Answer> truths;
+        for (Ray& ray : rays) {
+            ray.direction = crowd.random.direction();
+            ray.origin =
+                away + glm::dvec3(crowd.random.direction()) * 20.0 - glm::dvec3(ray.direction) * 150.0;
+            truths.push_back(crowd.try_each(ray));
+        }
+        for_each_simd_target([&] {
+            std::vector<Hit> hits(rays.size());
+            std::vector<std::uint8_t> blocked(rays.size());
+            snapshot.trace(rays, hits);
+            snapshot.occluded(rays, blocked);
+            EXPECT_GT(std::ranges::count(blocked, 1), 200);
+            for (std::size_t i = 0; i < rays.size(); ++i) {
+                const auto& [truth, instance] = truths[i];
+                ASSERT_EQ(static_cast<bool>(hits[i]), static_cast<bool>(truth)) << i;
+                ASSERT_EQ(blocked[i] != 0, static_cast<bool>(truth)) << i;
+                if (!truth) continue;
+                ASSERT_NEAR(hits[i].distance, truth.distance, 1e-3) << i;
+                ASSERT_EQ(snapshot.model(hits[i].model).instance, instance) << i;
+                ASSERT_EQ(std::tie(hits[i].voxel, hits[i].face, hits[i].material),
+                          std::tie(truth.voxel, truth.face, truth.material))
+                    << i;
+            }
+        });
     }
 }
 

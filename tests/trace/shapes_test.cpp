@@ -4,6 +4,7 @@
 
 #include "karst/mesh/blocks.h"
 #include "support/shaped_blocks.h"
+#include "support/simd_targets.h"
 #include "support/worlds.h"
 
 namespace karst::test {
@@ -92,34 +93,44 @@ std::vector<Ray> rays_among(const ShapedBlocks& blocks, const Volume& volume, co
     return rays;
 }
 
-/// In all four ways of asking. The mesh is in a space that `placed` puts into the world.
+void expect_as_found(const Snapshot& snapshot, const Ray& ray, const Hit& hit, bool blocked,
+                     const Found& expected) {
+    const bool meets = expected.distance < ray.max_distance;
+    ASSERT_EQ(blocked, meets);
+    ASSERT_EQ(static_cast<bool>(hit), meets);
+    if (!meets) return;
+    ASSERT_NEAR(hit.distance, expected.distance, 1e-3);
+    ASSERT_EQ(hit.voxel, expected.voxel);
+    ASSERT_GT(glm::dot(glm::dvec3(snapshot.normal(hit)), expected.normal), 0.9999);
+}
+
+/// In all four ways of asking, and on each SIMD target. The mesh is in a space that `placed` puts into the
+/// world.
 void expect_as_meshed(const Snapshot& snapshot, const MeshedBlocks& mesh, std::vector<Ray> rays,
                       const PlacedVolume& placed = {}) {
     const glm::dmat3 inverse = glm::inverse(placed.axes);
-    for (Ray& ray : rays) ray.origin = placed.axes * ray.origin + placed.origin;
-    std::vector<Hit> hits(rays.size());
-    std::vector<std::uint8_t> blocked(rays.size());
-    snapshot.trace(rays, hits);
-    snapshot.occluded(rays, blocked);
-    std::size_t on_shapes = 0;
-    for (std::size_t i = 0; i < rays.size(); ++i) {
-        const Ray& ray = rays[i];
-        const Found expected = mesh.trace(inverse * (ray.origin - placed.origin),
-                                          inverse * glm::normalize(glm::dvec3(ray.direction)));
-        const bool meets = expected.distance < ray.max_distance;
-        ASSERT_EQ(blocked[i] != 0, meets) << i;
-        ASSERT_EQ(snapshot.occluded(ray), meets) << i;
-        if (!meets) continue;
-        for (const Hit& hit : {hits[i], snapshot.trace(ray)}) {
-            ASSERT_NEAR(hit.distance, expected.distance, 1e-3) << i;
-            ASSERT_EQ(hit.voxel, expected.voxel) << i;
-            ASSERT_GT(glm::dot(glm::dvec3(snapshot.normal(hit)), glm::normalize(expected.normal * inverse)),
-                      0.9999)
-                << i;
-        }
-        on_shapes += hits[i].part != 0 ? 1 : 0;
+    std::vector<Found> expected;
+    for (Ray& ray : rays) {
+        ray.origin = placed.axes * ray.origin + placed.origin;
+        Found found = mesh.trace(inverse * (ray.origin - placed.origin),
+                                 inverse * glm::normalize(glm::dvec3(ray.direction)));
+        found.normal = glm::normalize(found.normal * inverse);
+        ASSERT_NO_FATAL_FAILURE(
+            expect_as_found(snapshot, ray, snapshot.trace(ray), snapshot.occluded(ray), found))
+            << expected.size();
+        expected.push_back(found);
     }
-    EXPECT_GT(on_shapes, rays.size() / 6);
+    for_each_simd_target([&] {
+        std::vector<Hit> hits(rays.size());
+        std::vector<std::uint8_t> blocked(rays.size());
+        snapshot.trace(rays, hits);
+        snapshot.occluded(rays, blocked);
+        for (std::size_t i = 0; i < rays.size(); ++i)
+            ASSERT_NO_FATAL_FAILURE(expect_as_found(snapshot, rays[i], hits[i], blocked[i] != 0, expected[i]))
+                << i;
+        EXPECT_GT(std::ranges::count_if(hits, [](const Hit& hit) { return hit.part != 0; }),
+                  std::ssize(rays) / 6);
+    });
 }
 
 TEST(Shapes, AreHitAsTheyAreMeshed) {

@@ -4,6 +4,7 @@
 
 #include "karst/trace/snapshot.h"
 #include "trace/models/bvh.h"
+#include "trace/models/wide_bvh.h"
 #include "trace/tree/accel.h"
 
 namespace karst {
@@ -26,6 +27,7 @@ public:
 
     [[nodiscard]] const std::vector<Part>& parts() const { return parts_; }
     [[nodiscard]] const Bvh& hierarchy() const { return bvh_; }
+    [[nodiscard]] const WideBvh& wide_hierarchy() const { return wide_.of(*this); }
     [[nodiscard]] Box bounds() const;
     [[nodiscard]] std::size_t memory_bytes() const;
 
@@ -56,6 +58,7 @@ private:
     std::shared_ptr<const TreesByVolume> trees_;  // Shared by the layers that differ only by moves.
     std::vector<Part> parts_;
     Bvh bvh_;
+    WideBvhCache wide_;  // Whatever changes `parts_` or `bvh_` must clear it.
 };
 
 }  // namespace karst

@@ -11,13 +11,12 @@
 namespace karst {
 namespace {
 
-/// As `mesh_steps`. Planes on this grid are exact in doubles anywhere in the world.
-constexpr float grid_steps = 512;
 constexpr float least_bulk = 0.3f;
 
 ShapeBox on_grid(const ShapeBox& box) {
-    const glm::vec3 low = glm::min(glm::round(box.min * grid_steps), grid_steps - 1);
-    return {low / grid_steps, glm::max(glm::round(box.max * grid_steps), low + 1.0f) / grid_steps};
+    const glm::vec3 low = glm::min(glm::round(box.min * shape_grid_steps), shape_grid_steps - 1);
+    return {low / shape_grid_steps,
+            glm::max(glm::round(box.max * shape_grid_steps), low + 1.0f) / shape_grid_steps};
 }
 
 /// The side of a box by which a ray enters it along an axis.

@@ -1,5 +1,5 @@
-// What a ray meets inside a voxel that is not a plain cube. "gpu/shaders/rays/block_shapes.glsl" does the
-// same.
+// What a ray meets inside a voxel that is not a plain cube. "simd/wave_shapes-inl.h" and
+// "gpu/shaders/rays/block_shapes.glsl" do the same.
 #pragma once
 
 #include <memory>
@@ -10,6 +10,9 @@
 #include "karst/voxel/material.h"
 
 namespace karst {
+
+/// As `mesh_steps`. Boxes lie on this grid, whose planes are exact in doubles anywhere in the world.
+inline constexpr float shape_grid_steps = 512;
 
 /// `Hit::part` is 1 + the index of a box, or this plus a side of a cross: towards +X-Z, -X+Z, +X+Z or -X-Z.
 inline constexpr int first_diagonal = 252;

@@ -92,14 +92,24 @@ std::shared_ptr<const BlockShapes> BlockShapes::of(const Snapshot& voxels, const
                                own.materials, own.textures};
     }
     std::erase_if(shapes.tables_, [](const auto& entry) { return entry.second.shapes.empty(); });
+    for (auto& [key, entry] : shapes.tables_) entry.packed = shapes.packed_.add(entry.shapes);
     return shapes.tables_.empty() ? nullptr : std::make_shared<BlockShapes>(std::move(shapes));
 }
 
-ShapeTable BlockShapes::table(const BlockShapes* shapes, const PlacedVolume* model) {
-    if (shapes == nullptr) return {};
+const BlockShapes::Entry* BlockShapes::entry_of(const PlacedVolume* model) const {
     const auto found =
-        shapes->tables_.find(model != nullptr ? Key(model->materials.get(), model->textures.get()) : Key());
-    return found != shapes->tables_.end() ? ShapeTable(found->second.shapes) : ShapeTable();
+        tables_.find(model != nullptr ? Key(model->materials.get(), model->textures.get()) : Key());
+    return found != tables_.end() ? &found->second : nullptr;
+}
+
+ShapeTable BlockShapes::table(const BlockShapes* shapes, const PlacedVolume* model) {
+    const Entry* const entry = shapes != nullptr ? shapes->entry_of(model) : nullptr;
+    return entry != nullptr ? ShapeTable(entry->shapes) : ShapeTable();
+}
+
+PackedTable BlockShapes::packed_table(const PlacedVolume* model) const {
+    const Entry* const entry = entry_of(model);
+    return entry != nullptr ? entry->packed : PackedTable();
 }
 
 Hit meet_shapes(const Accel& accel, ShapeTable shapes, const Ray& ray, Hit hit, const Snapshot* terrain) {

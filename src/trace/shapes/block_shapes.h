@@ -1,5 +1,5 @@
 // Trees know only cubes. A ray that stops at a voxel with a shape is tested against that, and walks on if it
-// misses, so the loops for cubes pay nothing for shapes.
+// misses, so the loops for cubes pay nothing for shapes. Batches do the same in "simd/wavefront-inl.h".
 #pragma once
 
 #include <map>
@@ -7,6 +7,7 @@
 
 #include "karst/trace/snapshot.h"
 #include "trace/shapes/block_geometry.h"
+#include "trace/shapes/packed_shapes.h"
 
 namespace karst {
 
@@ -28,6 +29,9 @@ public:
     /// That of a model, or else the terrain's. Empty for a table that it has not seen, or if `shapes` is
     /// null.
     [[nodiscard]] static ShapeTable table(const BlockShapes* shapes, const PlacedVolume* model = nullptr);
+    /// The same table, among `packed()`.
+    [[nodiscard]] PackedTable packed_table(const PlacedVolume* model = nullptr) const;
+    [[nodiscard]] const PackedShapes& packed() const { return packed_; }
 
 private:
     struct Entry {
@@ -35,9 +39,15 @@ private:
         // So that the addresses in the key are not used again.
         std::shared_ptr<const MaterialTable> materials{};
         std::shared_ptr<const Textures> textures{};
+        PackedTable packed{};
     };
     using Key = std::pair<const MaterialTable*, const Textures*>;
+
+    /// Null if the table has no shapes.
+    [[nodiscard]] const Entry* entry_of(const PlacedVolume* model) const;
+
     std::map<Key, Entry> tables_;
+    PackedShapes packed_;
 };
 
 /// Turns a ray's answer among cubes into its answer among shapes. `terrain` is the snapshot that `accel` is

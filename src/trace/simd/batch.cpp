@@ -1,120 +1,148 @@
-// Traces batches of rays with SIMD. A wave holds up to 128 rays, one to a lane. The loop fills the wave,
-// steps every ray twice, and compacts it so that rays which have ended give up their lanes. Hits wait in a
-// queue, and their materials are looked up together. The "-inl.h" files beside this one hold the steps.
-#include "trace/walk.h"
+// Traces batches of rays in air through the terrain, with SIMD. Rays join a wave in groups, one to a lane, as
+// those that have ended give up their lanes. The "-inl.h" files beside this one hold the steps.
+#include "trace/simd/batch.h"
 
 #include <algorithm>
-#include <bit>
+#include <memory>
+
+#include "trace/shapes/block_shapes.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "trace/simd/batch.cpp"
 #include <hwy/foreach_target.h>
 // After foreach_target.h, which compiles this file once for each target.
+#include <hwy/cache_control.h>
 #include <hwy/highway.h>
 
-#include "trace/simd/wave-inl.h"
 #include "trace/simd/wave_beam-inl.h"
 #include "trace/simd/wave_start-inl.h"
-#include "trace/simd/wave_step-inl.h"
+#include "trace/simd/wavefront-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace karst::HWY_NAMESPACE {
 namespace {
 
-// Compacting the wave costs about half a step, and a ray that has ended wastes its lane until then.
-constexpr int steps_between_compactions = 2;
+class TerrainBatch {
+public:
+    using Grid = SharedGrid;
 
-/// Rays that have hit, waiting for their materials.
-struct HitQueue {
-    static constexpr int capacity = 2 * wave_capacity;
-    std::array<Column<capacity>, 3> voxel;
-    Column<capacity> word, node, in_brick, face, distance, ray;
-    int size = 0;
-};
+    TerrainBatch(const Accel& accel, const BlockShapes* shapes, std::span<const Ray> rays, Answers answers,
+                 std::vector<int>& in_media)
+        : accel_(accel),
+          shapes_(BlockShapes::table(shapes)),
+          grid_(accel, shapes_.empty() ? PackedTable() : shapes->packed_table()),
+          extents_(accel.low, accel.high, accel.side()),
+          rays_(rays),
+          answers_(answers),
+          in_media_(in_media),
+          front_(*this, shapes_.empty() ? nullptr : &shapes->packed()) {}
 
-void queue_hits(const Grid& grid, const Wave& wave, const Scratch& scratch, int lane, IntMask hit,
-                HitQueue& queue) {
-    const Packer pack(hit);
-    const int end = queue.size;
-    const auto push = [&](auto& column, Ints value) { column.store(end, pack(value)); };
-    for (int a = 0; a < 3; ++a) push(queue.voxel[a], unmirrored(grid, wave, a, lane));
-    push(queue.word, scratch.word.ints(lane));
-    push(queue.node, scratch.node.ints(lane));
-    push(queue.in_brick, scratch.in_brick.ints(lane));
-    push(queue.face, wave.face(lane, wave.axis.ints(lane)));
-    push(queue.distance, wave.distance.ints(lane));
-    push(queue.ray, wave.ray.ints(lane));
-    queue.size += pack.count();
-}
-
-/// Moves the hits to `queue`, drops the misses, and packs the rest at the front of the wave.
-void compact(const Grid& grid, Wave& wave, const Scratch& scratch, HitQueue& queue) {
-    int kept = 0;
-    for (int lane = 0; lane < wave.size; lane += lanes) {
-        const IntMask present = hn::FirstN(IntTag(), static_cast<std::size_t>(wave.size - lane));
-        queue_hits(grid, wave, scratch, lane, hn::And(present, wave.blocked.ints(lane) < all(0)), queue);
-        kept = wave.keep(lane, hn::And(present, wave.going.ints(lane) < all(0)), kept);
-    }
-    wave.size = kept;
-}
-
-void report(const Accel& accel, const Grid& grid, HitQueue& queue, Hit* hits) {
-    Column<HitQueue::capacity> material;
-    queue.word.store(queue.size, all(0));
-    queue.in_brick.store(queue.size, all(0));
-    for (int i = 0; i < queue.size; i += lanes) {
-        material.store(i, material_at(grid, queue.word.ints(i), queue.node.ints(i), queue.in_brick.ints(i)));
-    }
-    const VoxelPos origin = accel.origin;
-    for (int i = 0, count = queue.size; i < count; ++i) {
-        Hit& hit = hits[queue.ray[i]];
-        hit.distance = std::bit_cast<float>(queue.distance[i]);
-        hit.voxel = origin + glm::ivec3(queue.voxel[0][i], queue.voxel[1][i], queue.voxel[2][i]);
-        hit.material = static_cast<MaterialId>(material[i]);
-        hit.face = static_cast<Face>(queue.face[i]);
-    }
-}
-
-void report(const Accel& /*accel*/, const Grid& /*grid*/, HitQueue& queue, std::uint8_t* blocked) {
-    for (int i = 0, count = queue.size; i < count; ++i) blocked[queue.ray[i]] = 1;
-}
-
-template <class Answer>
-void run(const Accel& accel, std::span<const Ray> rays, Answer* answers) {
-    const Grid grid(accel);
-    Wave wave;
-    Scratch scratch;
-    HitQueue queue;
-    std::size_t next = 0;
-    while (next < rays.size() || wave.size > 0) {
-        while (next < rays.size() && wave.size + group_size <= wave_capacity) {
-            const auto group = rays.subspan(next, std::min<std::size_t>(group_size, rays.size() - next));
-            const int ahead = next + std::size_t{2} * group_size <= rays.size() ? group_size : 0;
-            start_group(accel, grid, group, static_cast<int>(next), ahead, answers, wave);
-            next += group.size();
-        }
-        wave.pad(wave.size);
-        for (int i = 0; i < steps_between_compactions; ++i) {
-            if (grid.has_levels) {
-                step<true>(grid, wave, scratch);
-            } else {
-                step<false>(grid, wave, scratch);
+    void run() {
+        const auto total = static_cast<int>(rays_.size());
+        for (int next = 0; next < total || front_.wave.size > 0; front_.advance()) {
+            for (; next < total && front_.wave.size + group_size <= wave_target; next += group_size) {
+                const int count = std::min(group_size, total - next);
+                if (answers_.hits != nullptr) {
+                    start_group(next, count, answers_.hits);
+                } else {
+                    start_group(next, count, answers_.blocked);
+                }
             }
         }
-        compact(grid, wave, scratch, queue);
-        if (queue.size >= wave_capacity || wave.size == 0) {
-            report(accel, grid, queue, answers);
-            queue.size = 0;
+    }
+
+    [[nodiscard]] Grid grid_of(const Wave::Field& /*rays*/, int /*count*/) const { return grid_; }
+
+    /// Each ray's answer starts as a miss.
+    static HWY_INLINE void drop(Ints /*rays*/, IntMask /*missed*/) {}
+
+    HWY_NOINLINE void report(HitQueue& queue) const {
+        const int count = queue.size;
+        // A walk ends at its limit, but the hit on a shape lies further on than its voxel.
+        const auto in_range = [&, cubes = shapes_.empty()](int i) {
+            return cubes || queue.distance_of(i) < rays_[queue.ray[i]].max_distance;
+        };
+        if (answers_.hits == nullptr) {
+            for (int i = 0; i < count; ++i) answers_.blocked[queue.ray[i]] = in_range(i) ? 1 : 0;
+            return;
+        }
+        queue.look_up_materials(Grid(grid_));
+        const VoxelPos origin = accel_.origin;
+        Hit* const hits = answers_.hits;
+        for (int i = 0; i < count; ++i) {
+            if (!in_range(i)) continue;
+            Hit& hit = hits[queue.ray[i]];
+            hit.distance = queue.distance_of(i);
+            queue.describe(i, origin, hit);
         }
     }
-}
 
-void find_hits(const Accel& accel, std::span<const Ray> rays, Hit* hits) {
-    run(accel, rays, hits);
-}
+private:
+    /// Returns whether any of the rays is in a medium. A long batch is in main memory, so the next group is
+    /// fetched into the cache meanwhile.
+    template <class Answer>
+    HWY_INLINE bool copy_rays(int first, int count, const Answer* answers, Arrivals& arrivals) const {
+        const glm::dvec3 grid_origin(accel_.origin.vec());
+        const int ahead = first + 2 * group_size <= std::ssize(rays_) ? group_size : 0;
+        const Ray* const rays = &rays_[first];
+        unsigned media = air;
+        for (int i = 0; i < count; ++i) {
+            const Ray& ray = rays[i];
+            hwy::Prefetch(&ray + ahead);
+            hwy::Prefetch(answers + first + i + ahead);
+            arrivals.set(i, ray.origin - grid_origin, ray.direction, ray.max_distance);
+            media |= ray.medium;
+        }
+        arrivals.pad(count);
+        return media != air;
+    }
 
-void find_blocked(const Accel& accel, std::span<const Ray> rays, std::uint8_t* blocked) {
-    run(accel, rays, blocked);
+    /// Sets aside the rays that are in a medium, and returns how many they are.
+    int set_media_aside(int first, int count, Arrivals& arrivals) {
+        const std::size_t before = in_media_.size();
+        for (int i = 0; i < count; ++i) {
+            if (rays_[first + i].medium == air) continue;
+            in_media_.push_back(first + i);
+            arrivals.cancel(i);
+        }
+        return static_cast<int>(in_media_.size() - before);
+    }
+
+    template <class Answer>
+    HWY_NOINLINE void start_group(int first, int count, Answer* answers) {
+        Arrivals arrivals;
+        if (copy_rays(first, count, answers, arrivals) && set_media_aside(first, count, arrivals) == count)
+            return;
+        static constexpr std::array<Answer, group_size> misses{};
+        if (count == group_size) {  // A copy of a known size is a few vector moves.
+            std::ranges::copy(misses, answers + first);
+        } else {
+            std::fill_n(answers + first, count, Answer());
+        }
+        if (accel_.low == accel_.high) return;
+        Wave& wave = front_.wave;
+        const int first_lane = wave.size;
+        for (int i = 0; i < count; i += lanes)
+            wave.ray.store(first_lane + i, hn::Iota(IntTag(), 0) + all(first + i));
+        add_arrivals(arrivals, count, extents_, arrivals.in_grid(count, accel_.side()), wave,
+                     [](Ints /*rays*/, IntMask /*missed*/) {});
+        trace_as_beam(accel_, shapes_, wave, first_lane, answers);
+    }
+
+    const Accel& accel_;
+    ShapeTable shapes_;
+    Grid grid_;
+    Extents extents_;
+    std::span<const Ray> rays_;
+    Answers answers_;
+    std::vector<int>& in_media_;
+    Wavefront<TerrainBatch> front_;
+};
+
+void answer_in_air(const Accel& accel, const BlockShapes* shapes, std::span<const Ray> rays, Answers answers,
+                   std::vector<int>& in_media) {
+    // It is too large for the stack of a fiber, on which a host may run its jobs.
+    std::make_unique<TerrainBatch>(accel, shapes, rays, answers, in_media)->run();
 }
 
 }  // namespace
@@ -124,15 +152,11 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace karst {
 
-HWY_EXPORT(find_hits);
-HWY_EXPORT(find_blocked);
+HWY_EXPORT(answer_in_air);
 
-void trace_batch(const Accel& accel, std::span<const Ray> rays, Hit* hits) {
-    HWY_DYNAMIC_DISPATCH(find_hits)(accel, rays, hits);
-}
-
-void trace_batch(const Accel& accel, std::span<const Ray> rays, std::uint8_t* blocked) {
-    HWY_DYNAMIC_DISPATCH(find_blocked)(accel, rays, blocked);
+void trace_in_air(const Accel& accel, const BlockShapes* shapes, std::span<const Ray> rays, Answers answers,
+                  std::vector<int>& in_media) {
+    HWY_DYNAMIC_DISPATCH(answer_in_air)(accel, shapes, rays, answers, in_media);
 }
 
 }  // namespace karst

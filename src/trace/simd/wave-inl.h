@@ -11,8 +11,6 @@
 #include <array>
 #include <cstdint>
 
-#include "trace/tree/accel.h"
-
 HWY_BEFORE_NAMESPACE();
 namespace karst::HWY_NAMESPACE {
 
@@ -28,7 +26,11 @@ inline constexpr int lanes = static_cast<int>(hn::MaxLanes(IntTag()));
 /// Rays join the wave this many at a time: one 8x8 tile of camera rays.
 inline constexpr int group_size = 64;
 /// Enough rays to hide the latency of the lookups, and few enough to stay in the first-level cache.
-inline constexpr int wave_capacity = 128;
+inline constexpr int wave_target = 128;
+/// With room for rays that come back from the shapes of blocks.
+inline constexpr int wave_capacity = wave_target + group_size;
+/// Compacting a wave costs about half a step, and a ray that has ended wastes its lane until then.
+inline constexpr int steps_between_compactions = 2;
 
 /// For each byte, the positions of its set bits.
 inline constexpr auto set_bits = [] {
@@ -51,6 +53,65 @@ HWY_INLINE Floats all(float value) {
 
 HWY_INLINE Ints ones_where(hn::Mask<FloatTag> mask) {
     return hn::VecFromMask(IntTag(), hn::RebindMask(IntTag(), mask));
+}
+
+HWY_INLINE IntMask for_ints(hn::Mask<FloatTag> mask) {
+    return hn::RebindMask(IntTag(), mask);
+}
+
+HWY_INLINE hn::Mask<FloatTag> for_floats(IntMask mask) {
+    return hn::RebindMask(FloatTag(), mask);
+}
+
+/// As `IfThenElse`. Processors blend whole floats faster than they blend the bytes of integers.
+HWY_INLINE Ints choose(IntMask mask, Ints yes, Ints no) {
+    return hn::BitCast(IntTag(), hn::IfThenElse(for_floats(mask), hn::BitCast(FloatTag(), yes),
+                                                hn::BitCast(FloatTag(), no)));
+}
+
+/// The vector of `value(i)` for each lane i. It is meant for values that are loaded from memory.
+template <class Value>
+HWY_INLINE Ints from_each(Value value) {
+#if HWY_TARGET == HWY_AVX2
+    // Loads that broadcast, and blends, leave the shuffle units to the work around them.
+    const auto two = [&](int i) {
+        return _mm256_blend_epi32(all(value(i)).raw, all(value(i + 1)).raw, 0xAA);
+    };
+    const auto four = [&](int i) { return _mm256_blend_epi32(two(i), two(i + 2), 0xCC); };
+    return Ints{_mm256_blend_epi32(four(0), four(4), 0xF0)};
+#else
+    std::array<std::int32_t, lanes> values;
+    for (int i = 0; i < lanes; ++i) values[i] = value(i);
+    return hn::LoadU(IntTag(), values.data());
+#endif
+}
+
+/// The words at a vector's worth of indices. AVX2's own gather takes twice as long as this on a Zen 2.
+HWY_INLINE Ints gather(const std::int32_t* words, const std::int32_t* indices) {
+#if HWY_TARGET == HWY_AVX2
+    return from_each([&](int i) { return words[indices[i]]; });
+#else
+    return hn::GatherIndex(IntTag(), words, hn::LoadU(IntTag(), indices));
+#endif
+}
+
+/// The lanes of a vector, in memory.
+HWY_INLINE std::array<std::int32_t, lanes> spilled(Ints v) {
+    std::array<std::int32_t, lanes> values;
+    hn::StoreU(v, IntTag(), values.data());
+    return values;
+}
+
+/// The lanes that hold a ray, in the vector at `lane` of a column of `size`.
+HWY_INLINE IntMask present(int lane, int size) {
+    return hn::Iota(IntTag(), 0) < all(size - lane);
+}
+
+/// A bit for each lane.
+HWY_INLINE unsigned bits_of(IntMask mask) {
+    std::array<std::uint8_t, 8> bits{};
+    hn::StoreMaskBits(IntTag(), mask, bits.data());
+    return bits[0] | static_cast<unsigned>(bits[1]) << 8;
 }
 
 /// For values from 0 to 2^31. Highway's own conversion spends three more operations on saturating.
@@ -78,10 +139,8 @@ public:
 private:
     static HWY_INLINE Ints order_of(IntMask chosen) {
         if constexpr (lanes > 8) return hn::Compress(hn::Iota(IntTag(), 0), chosen);
-        std::array<std::uint8_t, 8> bits{};
-        hn::StoreMaskBits(IntTag(), chosen, bits.data());
         return hn::PromoteTo(IntTag(),
-                             hn::LoadU(hn::Rebind<std::uint8_t, IntTag>(), set_bits[bits[0]].data()));
+                             hn::LoadU(hn::Rebind<std::uint8_t, IntTag>(), set_bits[bits_of(chosen)].data()));
     }
 
     decltype(hn::IndicesFromVec(IntTag(), Ints())) order_;
@@ -97,7 +156,7 @@ public:
     HWY_INLINE void store(int i, Ints v) { hn::StoreU(v, IntTag(), &words_[i]); }
     HWY_INLINE void store(int i, Floats v) { store(i, hn::BitCast(IntTag(), v)); }
     HWY_INLINE std::int32_t& operator[](int i) { return words_[i]; }
-    HWY_INLINE std::int32_t operator[](int i) const { return words_[i]; }
+    HWY_INLINE const std::int32_t& operator[](int i) const { return words_[i]; }
 
 private:
     alignas(64) std::array<std::int32_t, Capacity + 16> words_;
@@ -126,21 +185,27 @@ struct Wave {
         return face;
     }
 
-    /// Visits the fields that last from one step to the next.
+    /// Visits the fields that last from one step to the next, each with the same field of `other`.
     template <class Visit>
-    HWY_INLINE void for_each_column(Visit visit) {
+    HWY_INLINE void for_each_column(const Wave& other, Visit visit) {
         for (int a = 0; a < 3; ++a) {
-            visit(cell[a]);
-            visit(start[a]);
-            visit(fraction[a]);
-            visit(inverse[a]);
-            visit(direction[a]);
+            visit(cell[a], other.cell[a]);
+            visit(start[a], other.start[a]);
+            visit(fraction[a], other.fraction[a]);
+            visit(inverse[a], other.inverse[a]);
+            visit(direction[a], other.direction[a]);
         }
-        visit(limit);
-        visit(skipped);
-        visit(distance);
-        visit(axis);
-        visit(ray);
+        visit(limit, other.limit);
+        visit(skipped, other.skipped);
+        visit(distance, other.distance);
+        visit(axis, other.axis);
+        visit(ray, other.ray);
+    }
+
+    /// Writes the rays that `pack` chooses from a vector of `source`, from lane `to` on.
+    HWY_INLINE void take(const Wave& source, int from, const Packer& pack, int to) {
+        for_each_column(source,
+                        [&](Field& field, const Field& taken) { field.store(to, pack(taken.ints(from))); });
     }
 
     /// Packs the chosen rays of the vector at `from` together at `to`, which is not after it.
@@ -148,32 +213,14 @@ struct Wave {
     HWY_INLINE int keep(int from, IntMask chosen, int to) {
         const Packer pack(chosen);
         if (pack.count() == 0 || (pack.count() == lanes && from == to)) return to + pack.count();
-        for_each_column([&](Field& field) { field.store(to, pack(field.ints(from))); });
+        take(*this, from, pack, to);
         return to + pack.count();
     }
 
     /// Fills a vector with rays that look at voxel 0 and never move.
     void pad(int lane) {
-        for_each_column([&](Field& field) { field.store(lane, all(0)); });
+        for_each_column(*this, [&](Field& field, const Field& /*same*/) { field.store(lane, all(0)); });
     }
-};
-
-/// An acceleration structure's constants, as the lanes need them.
-struct Grid {
-    const std::int32_t* words;
-    int grid, grid_shift, cell_shift;
-    bool has_levels;
-    Ints last_voxel;
-
-    explicit Grid(const Accel& accel)
-        : words(accel.words.data()),
-          grid(accel.grid),
-          grid_shift(accel.grid_shift),
-          cell_shift(accel.cell_shift),
-          has_levels(accel.has_levels),
-          last_voxel(all(accel.side() - 1)) {}
-
-    [[nodiscard]] HWY_INLINE Ints load(Ints index) const { return hn::GatherIndex(IntTag(), words, index); }
 };
 
 }  // namespace karst::HWY_NAMESPACE

@@ -71,28 +71,29 @@ HWY_INLINE bool bound_rays(const Accel& accel, const Wave& wave, int first, Beam
 
 /// Takes the rays from `first` on as far as they go together. Those that end on the way leave the wave.
 template <class Answer>
-void trace_as_beam(const Accel& accel, Wave& wave, int first, Answer* answers) {
+void trace_as_beam(const Accel& accel, ShapeTable shapes, Wave& wave, int first, Answer* answers) {
     Beam beam{};
     if (!looks_like_beam(wave, first) || !bound_rays(accel, wave, first, beam)) return;
-    Contacts contacts(accel, wave, first, beam.mirror, std::is_same_v<Answer, Hit>);
+    Contacts contacts(accel, shapes, wave, first, beam.mirror, std::is_same_v<Answer, Hit>);
     const Floats distance = all(BeamWalker(accel, beam, contacts).run());
     contacts.report(answers);
     int kept = first;
     for (int lane = first, end = wave.size; lane < end; lane += lanes) {
         const auto in_range = hn::Or(distance < wave.limit.floats(lane), distance == all(0.0f));
         const IntMask going = hn::And(contacts.still_going(lane), hn::RebindMask(IntTag(), in_range));
-        if (hn::AllFalse(IntTag(), going)) continue;
-        for (int a = 0; a < 3; ++a) {
-            wave.cell[a].store(lane, hn::Min(cell_after(wave, a, lane, distance), all(accel.side() - 1)));
+        if (!hn::AllFalse(IntTag(), going)) {
+            for (int a = 0; a < 3; ++a)
+                wave.cell[a].store(lane, hn::Min(cell_after(wave, a, lane, distance), all(accel.side() - 1)));
         }
-        kept = wave.keep(lane, going, kept);
+        kept = wave.keep(lane, hn::Or(going, contacts.move_to_shapes(lane)), kept);
     }
     wave.size = kept;
 }
 
 #else
 template <class Answer>
-void trace_as_beam(const Accel& /*accel*/, Wave& /*wave*/, int /*first*/, Answer* /*answers*/) {}
+void trace_as_beam(const Accel& /*accel*/, ShapeTable /*shapes*/, Wave& /*wave*/, int /*first*/,
+                   Answer* /*answers*/) {}
 #endif
 
 }  // namespace karst::HWY_NAMESPACE

@@ -10,6 +10,7 @@
 #include <limits>
 
 #include "karst/trace/ray.h"
+#include "trace/shapes/block_shapes.h"
 #include "trace/simd/wave-inl.h"
 #include "trace/simd/wave_step-inl.h"
 
@@ -19,17 +20,17 @@ namespace karst::HWY_NAMESPACE {
 /// The `Rays` of a `BeamWalker`: those of the wave from `first` on.
 class Contacts {
 public:
-    Contacts(const Accel& accel, const Wave& wave, int first, glm::ivec3 mirror, bool need_materials)
+    Contacts(const Accel& accel, ShapeTable shapes, Wave& wave, int first, glm::ivec3 mirror,
+             bool need_materials)
         : wave_(wave),
+          shapes_(shapes),
           origin_(accel.origin),
           mirror_(mirror),
           first_(first),
           size_(wave.size - first),
-          need_materials_(need_materials) {
-        for (int i = 0; i < size_; i += lanes) {
-            const IntMask present = hn::FirstN(IntTag(), static_cast<std::size_t>(size_ - i));
-            nearest_.store(i, hn::IfThenElseZero(present, all(none)));
-        }
+          need_materials_(need_materials || !shapes.empty()) {
+        for (int i = 0; i < size_; i += lanes)
+            nearest_.store(i, hn::IfThenElseZero(present(i, size_), all(none)));
     }
 
     [[nodiscard]] bool need_materials() const { return need_materials_; }
@@ -40,6 +41,7 @@ public:
         if (added_ == capacity || ((offset.x | offset.y | offset.z) & ~0xFF) != 0) return false;
         voxels_[added_] = {offset, added_ << 24 | offset.z << 16 | offset.y << 8 | offset.x,
                            origin_.vec() + (cell ^ mirror_), material};
+        if (shape_in(shapes_, material) != nullptr) shaped_ |= 1u << added_;
         ++added_;
         return true;
     }
@@ -59,6 +61,22 @@ public:
 
     [[nodiscard]] HWY_INLINE IntMask still_going(int lane) const {
         return nearest_.ints(lane - first_) == all(none);
+    }
+
+    /// Puts those rays of a vector whose first voxel has a shape in that voxel, and returns them.
+    /// They are reported as misses, and are left to the wave.
+    [[nodiscard]] HWY_INLINE IntMask move_to_shapes(int lane) {
+        if (shaped_ == 0) return hn::MaskFromVec(all(0));
+        const Contact contact = contact_of(lane);
+        const IntMask moved =
+            hn::And(hn::And(contact.in_range, contact.shaped), present(lane - first_, size_));
+        const auto update = [&](Wave::Field& field, Ints value) {
+            field.store(lane, hn::IfThenElse(moved, value, field.ints(lane)));
+        };
+        for (int a = 0; a < 3; ++a) update(wave_.cell[a], contact.cell[a]);
+        update(wave_.axis, contact.axis);
+        update(wave_.distance, hn::BitCast(IntTag(), contact.distance));
+        return moved;
     }
 
     void report(Hit* hits) {
@@ -95,6 +113,13 @@ private:
         glm::ivec3 position;
         MaterialId material;
     };
+    /// Where a vector's rays enter the first voxels that they visit.
+    struct Contact {
+        std::array<Ints, 3> cell;
+        Ints voxel, axis;
+        Floats distance;
+        IntMask in_range, shaped;
+    };
     /// Where each ray enters the voxel that it hits. A ray with no hit has the values of a miss.
     struct Entries {
         Column<group_size> voxel, distance, face;
@@ -127,33 +152,44 @@ private:
         return nearest;
     }
 
+    [[nodiscard]] HWY_INLINE Contact contact_of(int lane) const {
+        const Ints key = nearest_.ints(lane - first_);
+        std::array<Ints, 3> cell;
+        Floats t = all(0.0f);
+        Ints axis = wave_.axis.ints(lane);
+        for (int a = 0; a < 3; ++a) {
+            cell[a] = all(anchor_[a]) + (hn::ShiftRightSame(key, 8 * a) & all(0xFF));
+            const Floats enter = distance_to(wave_, a, lane, cell[a]);
+            const IntMask later = hn::And(cell[a] > wave_.start[a].ints(lane), for_ints(enter >= t));
+            t = hn::IfThenElse(for_floats(later), enter, t);
+            axis = hn::IfThenElse(later, all(a), axis);
+        }
+        const auto in_range = hn::Or(t < wave_.limit.floats(lane), t == all(0.0f));
+        const Ints voxel = hn::ShiftRight<24>(key);
+        return {cell,
+                voxel,
+                axis,
+                t + wave_.skipped.floats(lane),
+                hn::And(key < all(none), for_ints(in_range)),
+                hn::TestBit(all(static_cast<int>(shaped_)) >> (voxel & all(capacity - 1)), all(1))};
+    }
+
     [[nodiscard]] HWY_INLINE Entries find_entries() const {
         Entries entries;
         for (int i = 0; i < size_; i += lanes) {
-            const int lane = first_ + i;
-            const Ints key = nearest_.ints(i);
-            Floats t = all(0.0f);
-            Ints axis = wave_.axis.ints(lane);
-            for (int a = 0; a < 3; ++a) {
-                const Ints cell = all(anchor_[a]) + (hn::ShiftRightSame(key, 8 * a) & all(0xFF));
-                const Floats enter = distance_to(wave_, a, lane, cell);
-                const IntMask later =
-                    hn::And(cell > wave_.start[a].ints(lane), hn::RebindMask(IntTag(), enter >= t));
-                t = hn::IfThenElse(hn::RebindMask(FloatTag(), later), enter, t);
-                axis = hn::IfThenElse(later, all(a), axis);
-            }
-            const auto in_range = hn::Or(t < wave_.limit.floats(lane), t == all(0.0f));
-            const IntMask hit = hn::And(key < all(none), hn::RebindMask(IntTag(), in_range));
-            entries.voxel.store(i, hn::IfThenElse(hit, hn::ShiftRight<24>(key), all(capacity)));
-            entries.distance.store(i, hn::IfThenElse(hn::RebindMask(FloatTag(), hit),
-                                                     t + wave_.skipped.floats(lane), all(Hit().distance)));
-            entries.face.store(
-                i, hn::IfThenElse(hit, wave_.face(lane, axis), all(static_cast<int>(Face::none))));
+            const Contact contact = contact_of(first_ + i);
+            const IntMask hit = hn::AndNot(contact.shaped, contact.in_range);
+            entries.voxel.store(i, hn::IfThenElse(hit, contact.voxel, all(capacity)));
+            entries.distance.store(i, hn::IfThenElse(for_floats(hit), contact.distance, all(Hit().distance)));
+            entries.face.store(i, hn::IfThenElse(hit, wave_.face(first_ + i, contact.axis),
+                                                 all(static_cast<int>(Face::none))));
         }
         return entries;
     }
 
-    const Wave& wave_;
+    Wave& wave_;
+    ShapeTable shapes_;
+    std::uint32_t shaped_ = 0;  // A bit for each voxel that has a shape.
     VoxelPos origin_;
     glm::ivec3 mirror_, anchor_{};
     int first_, size_, added_ = 0, tested_ = 0;
