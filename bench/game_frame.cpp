@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <array>
 #include <chrono>
-#include <ctime>
 #include <thread>
 
 #include "benchmarks.h"
@@ -17,19 +16,8 @@ namespace {
 constexpr Loader small_loader{.view_distance = 2048, .chunks_across = 8};
 constexpr const char* small_loader_in_words = "8 chunks across, and a view of 2,048";
 
-/// The processor time of the calling thread, which leaves out the workers'.
-double own_seconds_for(const std::function<void()>& work) {
-    const auto now = [] {
-        timespec time{};
-        clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-        return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_nsec) * 1e-9;
-    };
-    const double start = now();
-    work();
-    return now() - start;
-}
-
-/// The same, but by the clock on the wall if the thread had to wait for another.
+/// The processor time of the calling thread, or the time by the clock on the wall if it had to wait for
+/// another.
 double held_seconds_for(const std::function<void()>& work) {
     const auto waits = [] {
         rusage usage{};
@@ -38,7 +26,7 @@ double held_seconds_for(const std::function<void()>& work) {
     };
     const auto before = waits();
     double own = 0;
-    const double wall = seconds_for([&] { own = own_seconds_for(work); });
+    const double wall = seconds_for([&] { own = thread_seconds_for(work); });
     return waits() > before ? wall : own;
 }
 
@@ -75,9 +63,9 @@ private:
         // It follows the ground at a distance, so that both loaders have the finest level where it digs.
         eye.y = std::clamp(eye.y, ground.voxel.y + 8.0, ground.voxel.y + 120.0);
         World& world = demo_.world;
-        const double moving = own_seconds_for([&] { must(world.move_loader(demo_.id, eye)); });
+        const double moving = thread_seconds_for([&] { must(world.move_loader(demo_.id, eye)); });
         const bool digs = world.get(ground.voxel).value_or(air) != air;
-        const double seconds = moving + own_seconds_for([&] {
+        const double seconds = moving + thread_seconds_for([&] {
                                    if (digs) {
                                        Edit edit = world.edit();
                                        must(edit.set(ground.voxel, air));

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cmath>
+#include <ctime>
 
 #include "paths.h"
 
@@ -21,6 +22,17 @@ Timing Timing::of(std::vector<double> rounds) {
     if (rounds.size() == 1) return {median};
     const double low = quantile(rounds, 0.25);
     return {median, (quantile(std::move(rounds), 0.75) - low) / (2 * median)};
+}
+
+double thread_seconds_for(const std::function<void()>& work) {
+    const auto now = [] {
+        timespec time{};
+        clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+        return static_cast<double>(time.tv_sec) + 1e-9 * static_cast<double>(time.tv_nsec);
+    };
+    const double start = now();
+    work();
+    return now() - start;
 }
 
 double seconds_for(const std::function<void()>& work) {

@@ -21,6 +21,8 @@ struct Timing {
 /// The value that `share` of them are at or below, interpolated.
 [[nodiscard]] double quantile(std::vector<double> values, double share);
 [[nodiscard]] double seconds_for(const std::function<void()>& work);
+/// The processor time of the calling thread, which leaves out the workers'.
+[[nodiscard]] double thread_seconds_for(const std::function<void()>& work);
 
 /// The contenders take turns, so that a drifting machine treats them alike: 11 rounds, or fewer if they are
 /// slow. `reset(contender)` runs before each turn but the first, and is not timed.

@@ -1,7 +1,6 @@
 // What physics costs in a game's frame: sleeping bodies, a crowd of characters, and a chip from a body.
 #include <array>
 #include <cmath>
-#include <ctime>
 
 #include "benchmarks.h"
 #include "karst/physics/physics.h"
@@ -13,18 +12,6 @@ namespace {
 
 constexpr double frame_seconds = 1.0 / 60;
 constexpr MaterialId yard_stone = 1;
-
-/// The processor time that this thread spends on the work.
-double thread_seconds_for(const std::function<void()>& work) {
-    const auto now = [] {
-        timespec time{};
-        clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-        return static_cast<double>(time.tv_sec) + 1e-9 * static_cast<double>(time.tv_nsec);
-    };
-    const double start = now();
-    work();
-    return now() - start;
-}
 
 /// The two take turns, after one that warms up. Each returns its seconds for one item of work.
 Row take_turns(Unit unit, const std::function<double()>& ours, std::string baseline,

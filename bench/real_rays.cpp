@@ -26,9 +26,7 @@ struct RealScene {
 };
 
 RealScene corpus_scene(const std::string& name) {
-    const std::filesystem::path path = source_folder() / "../shared/corpus" / name;
-    if (!exists(path)) throw Skipped("the corpus is not beside the checkout");
-    const ModelSet content = read_voxel_file(path).value().content;
+    const ModelSet content = read_voxel_file(shared_file("corpus/" + name)).value().content;
     return {content.flatten().value(), content.materials};
 }
 

@@ -68,8 +68,8 @@ void FramePacer::restart() {
 
 RenderSettings FramePacer::fit(RenderSettings wanted, const Pacing& pacing) {
     // Values out of range are left for `Renderer::configure` to name.
-    if (!wanted.size.check() || !(wanted.scale > 0 && wanted.scale <= 1) || wanted.quality > Quality::high)
-        return wanted;
+    const bool has_scale = wanted.scale > 0 && wanted.scale <= 1;
+    if (!wanted.size.check() || !has_scale || wanted.quality > Quality::high) return wanted;
     const double all = 1.0 * wanted.size.width * wanted.size.height;
     const double hz = std::isfinite(pacing.refresh_hz) && pacing.refresh_hz >= 1 ? pacing.refresh_hz : 60;
     if (all != window_pixels_ || hz != pacing_.refresh_hz || pacing.control != pacing_.control ||
