@@ -119,9 +119,9 @@ Row frame_asleep(FrameCalls calls) {
 }
 
 /// Characters who walk in circles over low hills.
-class Crowd {
+class Walkers {
 public:
-    explicit Crowd(bool smooth)
+    explicit Walkers(bool smooth)
         : yard_(field::heightfield(6 * field::noise2({.size = 48, .octaves = 2})), smooth) {
         for (int i = 0; i < 200; ++i)
             people_.push_back({.position = glm::ivec3(i % 15 * 9 - 63, 7, i / 15 * 9 - 63)});
@@ -162,8 +162,8 @@ private:
 };
 
 Row frame_crowd() {
-    Crowd smooth(true);
-    Crowd blocks(false);
+    Walkers smooth(true);
+    Walkers blocks(false);
     return take_turns(
         in_ms, [&] { return smooth.seconds_a_frame(); }, "on blocks",
         [&] { return blocks.seconds_a_frame(); });
