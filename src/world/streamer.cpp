@@ -316,7 +316,22 @@ void Streamer::brief_meshers() {
     changes_briefed_ = residents_.changes().size();
 }
 
+/// Upkeep starts last, so that a worker is free for edited chunks first. It writes the journal, so it starts
+/// even if a host's source has thrown.
 std::span<const ChunkChange> Streamer::update(const UpdateBudget& budget) {
+    try {
+        advance(budget);
+    } catch (...) {
+        store_.wake_upkeep();
+        throw;
+    }
+    store_.wake_upkeep();
+    changes_briefed_ = 0;
+    chunk_changes_ = residents_.take_changes();
+    return chunk_changes_;
+}
+
+void Streamer::advance(const UpdateBudget& budget) {
     const Clock::time_point start = Clock::now();
     const auto elapsed = [&] {
         return std::chrono::duration_cast<std::chrono::microseconds>(Clock::now() - start);
@@ -343,10 +358,6 @@ std::span<const ChunkChange> Streamer::update(const UpdateBudget& budget) {
         if (!has_time()) break;
     }
     brief_meshers();
-    store_.wake_upkeep();
-    changes_briefed_ = 0;
-    chunk_changes_ = residents_.take_changes();
-    return chunk_changes_;
 }
 
 bool Streamer::ready(const Box& region, int level) const {

@@ -44,6 +44,8 @@ public:
     void report(WorldStats& stats);
 
 private:
+    /// The loading and meshing of an `update`.
+    void advance(const UpdateBudget& budget);
     static constexpr std::size_t unlimited = std::numeric_limits<std::size_t>::max();
 
     /// Gives a loader's view the chunks that the budget allows it. The loader is valid.

@@ -87,6 +87,21 @@ TEST(SleepingBodies, FallWhenTheirSupportIsSnatchedAway) {
     EXPECT_NEAR(stage.center(upper).y, 0.5, 0.02);
 }
 
+TEST(SleepingBodies, OneThatWasAboutToSleepFallsWithShortStepsToo) {
+    Stage stage(flat(), glm::dvec3(0), {.step = 1.0 / 240});
+    const InstanceId lower = stage.drop(unit_crate, {0.5, 0.5, 0.5});
+    const InstanceId upper = stage.drop(unit_crate, {0.5, 1.5, 0.5});
+    // The host keeps the lower one awake, and so the upper one cannot quite sleep.
+    for (int frame = 0; frame < 240; ++frame) {
+        must(stage.physics.set_motion(lower, {}));
+        stage.run(tick);
+    }
+    ASSERT_FALSE(stage.state(upper).asleep);
+    must(stage.physics.remove(lower));
+    stage.run(1);
+    EXPECT_NEAR(stage.center(upper).y, 0.5, 0.02);
+}
+
 TEST(SleepingBodies, AStackComesToRestInWhicheverOrderItWasBuilt) {
     for (const bool from_the_top : {false, true}) {
         for (const int height : {9, 10, 11}) {

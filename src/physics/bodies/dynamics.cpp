@@ -25,7 +25,7 @@ void unpair(Proxy& a, Proxy& b) {
     ContactPair& pair = *a.neighbours.at(b.body.id).pair;
     // One whose support has been snatched away must not fall asleep in the air.
     for (Proxy* const each : {&a, &b}) {
-        if (pair.touching() && !each->body.asleep) each->drowsy = false;
+        if (pair.has_touched() && !each->body.asleep) each->rouse();
     }
     pair.part();
     a.neighbours.erase(b.body.id);

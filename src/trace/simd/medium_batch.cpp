@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <memory>
 
 #include "trace/walk.h"
 
@@ -159,7 +160,8 @@ private:
 };
 
 void answer_in_media(const Accel& accel, std::span<const Ray> rays, std::span<const int> chosen, Hit* hits) {
-    MediumBatch(accel, rays, chosen, hits).run();
+    // It is too large for the stack of a fiber.
+    std::make_unique<MediumBatch>(accel, rays, chosen, hits)->run();
 }
 
 }  // namespace
