@@ -57,7 +57,7 @@ private:
         constexpr double above_all = 4000;
         glm::dvec3& eye = demo_.loader.position;
         eye.z -= step;
-        const double aside = static_cast<double>(seconds_.size() % 32);
+        const auto aside = static_cast<double>(seconds_.size() % 32);
         const Hit ground = shown_.trace({{eye.x + aside, above_all, eye.z}, {0, -1, 0}});
         require(static_cast<bool>(ground), "the demo has no ground");
         // It follows the ground at a distance, so that both loaders have the finest level where it digs.

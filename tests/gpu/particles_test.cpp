@@ -72,10 +72,9 @@ TEST_P(Particles, AreLitAsVoxelsAre) {
     studio.add({{-40, -1, -30}, {40, 0, 30}}, {.color = glm::vec3(0)});
     studio.camera = {{0, 18, 0}, {0, 0, 0}, 90, Projection::orthographic};
     // A carpet of cubes, half of them sunk in the floor, among so many far ones that cells are large.
-    std::vector<Particle> particles;
-    for (int i = 0; i < 32 * 8; ++i)
-        particles.push_back(
-            {.position = {2 * (i / 8) - 32, i % 2 == 0 ? 1 : -0.2, 2 * (i % 8) - 7}, .size = 2});
+    std::vector<Particle> particles(std::size_t{32} * 8);
+    for (int i = 0; i < std::ssize(particles); ++i)
+        particles[i] = {.position = {2 * (i / 8) - 32, i % 2 == 0 ? 1 : -0.2, 2 * (i % 8) - 7}, .size = 2};
     for (int i = 0; i < 4000; ++i) particles.push_back({.position = {100 + 9 * (i % 64), 5, 9 * (i / 64)}});
     renderer.cut();
     const Image carpet = drawn(renderer, Stage(studio).frame(particles), 4);

@@ -101,7 +101,7 @@ void wander(Loader& loader, Random& random) {
 
 void fly_and_dig(unsigned seed, Loader loader, int rounds) {
     Random random(seed);
-    Scene scene = scene_of({});
+    const Scene scene = scene_of({});
     World world = must(World::create(
         CustomGenerator{.name = "patchwork", .source = patchwork, .materials = scene.materials}, scene));
     const LoaderId id = must(world.add_loader(loader));

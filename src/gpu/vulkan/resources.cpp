@@ -34,8 +34,7 @@ Buffer::Buffer(const Context& context, VkDeviceSize size, Kind kind)
            .size = size,
            .usage = usage_of(kind) | VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT},
           "make a buffer")),
-      size_(size),
-      kind_(kind) {
+      size_(size) {
     VkMemoryRequirements needs;
     vkGetBufferMemoryRequirements(context.device(), handle(), &needs);
     constexpr VkMemoryPropertyFlags mappable =

@@ -40,7 +40,6 @@ private:
     Owned<VkBuffer> buffer_;
     Owned<VkBufferView> texels_;
     VkDeviceSize size_;
-    Kind kind_;
     void* mapped_ = nullptr;
 };
 

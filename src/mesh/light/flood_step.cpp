@@ -71,11 +71,13 @@ HWY_INLINE FloodGrowth grow_section(const FloodStep step, Rows& next) {
     Slice fresh_in_any;
     for (int y = 0; y < section_side; y += static_cast<int>(hn::Lanes(tag))) {
         RowVector all_fresh = hn::Zero(tag);
+        // NOLINTNEXTLINE(misc-const-correctness): one instance of the template changes it.
         RowVector all_due = hn::Zero(tag);
         HWY_UNROLL(16)
         for (int slice = 0; slice <= last_slice; slice += section_side) {
             const int row = y + slice;
             const RowVector before = load_rows(step.reached.back(), row);
+            // NOLINTNEXTLINE(misc-const-correctness): likewise.
             RowVector entered =
                 hn::AndNot(hn::LoadU(tag, &(*step.occluders)[row]), beside_reached(step.reached, y, slice));
             if constexpr (HasDue) {

@@ -217,6 +217,7 @@ void trace_among_models(const Snapshot& voxels, std::span<const Ray> rays, Answe
         for (std::size_t i = 0; i < rays.size(); ++i) trace_alone(i);
         return;
     }
+    // NOLINTNEXTLINE(misc-const-correctness): the dispatched call fills it.
     std::vector<int> left_over;
     HWY_DYNAMIC_DISPATCH(answer_among_models)(voxels, rays, answers, left_over);
     for (const int i : left_over) trace_alone(i);

@@ -62,6 +62,7 @@ HWY_INLINE void find_boxes(const Wave& wave, int lane, Scratch& scratch) {
     const Ints inner = (all(1) << shift) - all(1);
     const Ints clip = scratch.clip.ints(lane);
     for (int a = 0; a < 3; ++a) {
+        // NOLINTNEXTLINE(misc-const-correctness): one instance of the template changes it.
         Ints in_leaf = scratch.last[a].ints(lane);
         if constexpr (Levels) in_leaf = ((in_leaf + all(1)) << scratch.level.ints(lane)) - all(1);
         const Ints cell = wave.cell[a].ints(lane);

@@ -32,6 +32,7 @@ struct SlotQueue {
     }
 };
 
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): there is one for a whole batch.
 class WideSearch {
 public:
     /// For up to `wave_target` slots, which start `idle`.
