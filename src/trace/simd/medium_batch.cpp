@@ -21,6 +21,7 @@ HWY_BEFORE_NAMESPACE();
 namespace karst::HWY_NAMESPACE {
 namespace {
 
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): there is one for a whole batch.
 class MediumBatch {
 public:
     /// The air beyond the voxels stops these rays, so their box is wider than the grid.
