@@ -66,7 +66,7 @@ ImageSize size_for(int size, ImageSize small);
 void add_whole_jobs(Benchmarks& all, const Terrain& terrain);
 void add_frames(Benchmarks& all);
 void add_scaling(Benchmarks& all);
-/// For one of `light_scenes`.
-Row against_cycles(const std::string& scene);
+void add_cycles(Benchmarks& all);
+void add_pictures(Benchmarks& all);
 
 }  // namespace karst::bench

@@ -5,10 +5,12 @@
 #include <cstdlib>
 #include <fstream>
 #include <glm/trigonometric.hpp>
-#include <numbers>
 
 #include "benchmarks.h"
+#include "equal_error.h"
 #include "karst/formats/mesh_file.h"
+#include "karst/formats/voxel_file.h"
+#include "karst/render/best_view.h"
 #include "karst/render/path_tracer.h"
 #include "karst/script/scene_script.h"
 #include "karst/world/world.h"
@@ -35,30 +37,38 @@ Scene in_common(Scene scene) {
     return scene;
 }
 
-/// Two pictures that differ only in their seeds.
-struct Pair {
-    std::array<Image, 2> pictures;
-    Timing time;
-    std::string version;  ///< Of Blender.
-
-    /// Of one picture as a screen shows it, against the renderer's own limit.
-    [[nodiscard]] double error(const Shot& shot) const {
-        return difference(pictures[0], pictures[1], shot.scene.exposure).rms / std::numbers::sqrt2;
-    }
+/// A scene, and the voxels to export.
+struct CyclesJob {
+    Shot shot;
+    Volume volume;
 };
 
-Pair render_in_karst(const Shot& shot, int samples) {
-    Pair pair;
-    std::vector<double> seconds(2);
-    for (std::uint32_t seed = 0; seed < 2; ++seed) {
-        seconds[seed] = seconds_for([&] {
-            pair.pictures[seed] =
-                must(path_trace(shot.voxels, shot.scene.materials, shot.scene.lighting, shot.camera,
-                                {.size = picture_size, .samples = samples, .seed = seed}));
-        });
-    }
-    pair.time = Timing::of(seconds);
-    return pair;
+CyclesJob job_of_lab_scene(const std::string& name) {
+    const Shot shot =
+        shot_of(in_common(must(read_scene(source_folder() / "bench/lab/scenes" / (name + ".lua")))));
+    return {shot, must(must(World::create(shot.scene)).volume(shot.voxels.bounds()))};
+}
+
+/// The model is framed from its most detailed side, with the sun beside the camera.
+CyclesJob job_of_file(const std::string& name) {
+    const ModelSet content = must(read_voxel_file(shared_file("corpus/" + name))).content;
+    const Volume volume = must(content.flatten());
+    const Snapshot voxels = must(Snapshot::build(volume));
+    const Orbit orbit = best_orbit(voxels);
+    Scene scene;
+    scene.materials = content.materials;
+    scene.lighting.sun = Sun::daylight(Orbit{orbit.yaw_deg - 62, 46}.direction());
+    const Camera camera = frame_volume({}, volume, {1.0 * picture_size.width / picture_size.height, orbit});
+    return {{in_common(std::move(scene)), voxels, camera}, volume};
+}
+
+PicturePair render_in_karst(const Shot& shot, int samples) {
+    return render_pair(
+        [&](std::uint32_t seed) {
+            return must(path_trace(shot.voxels, shot.scene.materials, shot.scene.lighting, shot.camera,
+                                   {.size = picture_size, .samples = samples, .seed = seed}));
+        },
+        shot.scene.exposure);
 }
 
 std::string job_for_blender(const Shot& shot) {
@@ -72,10 +82,10 @@ std::string job_for_blender(const Shot& shot) {
         list(sun.irradiance), glm::radians(sun.radius_deg));
 }
 
-Pair render_in_cycles(const Shot& shot) {
+/// Also gives Blender's version.
+std::pair<PicturePair, std::string> render_in_cycles(const CyclesJob& job) {
+    const auto& [shot, volume] = job;
     const test::ScratchFolder folder;
-    World world = must(World::create(shot.scene));
-    const Volume volume = must(world.volume(shot.voxels.bounds()));
     must(write_mesh(folder / "scene.glb",
                     {.terrain = VoxelSource::of(volume), .materials = shot.scene.materials}));
     folder.write("job.json", job_for_blender(shot));
@@ -86,10 +96,9 @@ Pair render_in_cycles(const Shot& shot) {
     if (std::system(command.c_str()) != 0)
         throw Skipped("Blender failed; tools/cycles.py is written for 3.4");
 
-    Pair pair;
+    PicturePair pair{.pictures = {}, .time = {}, .exposure = shot.scene.exposure};
     std::vector<double> seconds(2);
     std::ifstream(folder / "seconds") >> seconds[0] >> seconds[1];
-    pair.version = folder.read("version");
     pair.time = Timing::of(seconds);
     std::ifstream pixels(folder / "pixels", std::ios::binary);
     for (Image& picture : pair.pictures) {
@@ -98,17 +107,14 @@ Pair render_in_cycles(const Shot& shot) {
             pixels.read(reinterpret_cast<char*>(&picture.at(0, y)), picture_size.width * sizeof(glm::vec4));
     }
     require(pixels.good(), "Blender's pictures are cut short");
-    return pair;
+    return {pair, folder.read("version")};
 }
 
 /// With the same light, they differ by their noise and nothing more.
-void require_agreement(const Shot& shot, const Pair& ours, const Pair& theirs) {
-    const auto mean = [](const Pair& pair) {
-        return mean_luminance(pair.pictures[0]) + mean_luminance(pair.pictures[1]);
-    };
-    const double brighter = mean(ours) / mean(theirs) - 1;
-    const double apart = difference(ours.pictures[0], theirs.pictures[0], shot.scene.exposure).rms /
-                         std::hypot(ours.error(shot), theirs.error(shot));
+void require_same_light(const PicturePair& ours, const PicturePair& theirs) {
+    const double brighter = ours.brightness() / theirs.brightness() - 1;
+    const double apart = difference(ours.pictures[0], theirs.pictures[0], ours.exposure).rms /
+                         std::hypot(ours.error(), theirs.error());
     const std::string facts = fmt::format(
         "Karst's picture is {:+.2f}% brighter than that of Cycles, and they differ by {:.2f} times their "
         "noise",
@@ -117,28 +123,28 @@ void require_agreement(const Shot& shot, const Pair& ours, const Pair& theirs) {
     fmt::print(stderr, "{}\n", facts);
 }
 
+Row against_cycles(const CyclesJob& job) {
+    const auto [theirs, version] = render_in_cycles(job);
+    const EqualError ours = time_to_error(theirs.error(), cycles_samples / 2,
+                                          [&](int samples) { return render_in_karst(job.shot, samples); });
+    require_same_light(ours.better, theirs);
+    return time_row(in_seconds, ours.time, fmt::format("Cycles {}, {} samples", version, cycles_samples),
+                    theirs.time);
+}
+
 }  // namespace
 
-Row against_cycles(const std::string& scene) {
-    if (std::system("command -v blender >/dev/null") != 0) throw Skipped("blender is not installed");
-    const Shot shot =
-        shot_of(in_common(must(read_scene(source_folder() / "bench/lab/scenes" / (scene + ".lua")))));
-    const Pair theirs = render_in_cycles(shot);
-    const double wanted = theirs.error(shot);
-    Pair fewer = render_in_karst(shot, 1);
-    Pair more = render_in_karst(shot, 2);
-    for (int samples = 4; more.error(shot) > wanted; samples *= 2) {
-        require(samples <= 4 * cycles_samples,
-                fmt::format("Karst does not reach Cycles' error of {}", wanted));
-        fewer = std::exchange(more, render_in_karst(shot, samples));
-    }
-    require_agreement(shot, more, theirs);
-    // Between two powers of two, error is a power of time.
-    const double share =
-        std::max(std::log(fewer.error(shot) / wanted) / std::log(fewer.error(shot) / more.error(shot)), 0.0);
-    const Timing ours = more.time.times(std::pow(fewer.time.seconds / more.time.seconds, 1 - share));
-    return time_row(in_seconds, ours, fmt::format("Cycles {}, {} samples", theirs.version, cycles_samples),
-                    theirs.time);
+void add_cycles(Benchmarks& all) {
+    const auto add = [&](const std::string& name, CyclesJob (*load)(const std::string&), const char* source) {
+        all.emplace_back("job/cycles/" + name, [=] {
+            if (std::system("command -v blender >/dev/null") != 0) throw Skipped("blender is not installed");
+            return against_cycles(load(source));
+        });
+    };
+    add("outdoors", job_of_lab_scene, "outdoors");
+    add("lamp-cave", job_of_lab_scene, "lamp-cave");
+    add("study", job_of_file, "vox/bevy_study.vox");
+    add("street", job_of_file, "vox/kluchek_street_scene.vox");
 }
 
 }  // namespace karst::bench

@@ -59,8 +59,8 @@ Benchmarks list_benchmarks(const std::vector<Terrain>& terrains, const Options& 
     add_frames(all);
     add_scaling(all);
     add_physics_frames(all);
-    for (const std::string scene : {"outdoors", "lamp-cave"})
-        all.emplace_back("job/cycles/" + scene, [=] { return against_cycles(scene); });
+    add_cycles(all);
+    add_pictures(all);
     std::ranges::move(light_benchmarks(), std::back_inserter(all));
     all.emplace_back("sandbox/first-lamp", sandbox_first_lamp);
     // It takes ten minutes, so it runs only when asked for.

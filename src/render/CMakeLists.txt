@@ -1,11 +1,13 @@
+set(lane_sources lights/emitter_descent.cpp path/bounce_lanes.cpp path/sampler.cpp)
 karst_module(render TUNED
     STANDS_ON scene trace
-    SOURCES best_view.cpp camera_rays.cpp optics.cpp passes.cpp
+    SOURCES best_view.cpp camera_rays.cpp display.cpp optics.cpp passes.cpp
             film/denoise.cpp film/film.cpp
-            lights/emitter_faces.cpp lights/emitter_tree.cpp lights/environment.cpp
-            path/face_frame.cpp path/path_scene.cpp path/path_tracer.cpp path/path_vertex.cpp path/path_wave.cpp
-            path/sampler.cpp path/shadow_rays.cpp
+            lights/emitter_faces.cpp lights/emitter_tree.cpp lights/sky_lights.cpp
+            path/bounces.cpp path/face_frame.cpp path/path_scene.cpp path/path_tracer.cpp path/path_vertex.cpp
+            path/path_wave.cpp path/sample_plan.cpp path/shadow_rays.cpp
+            ${lane_sources}
     PRIVATE fmt::fmt hwy::hwy)
-# With no fused multiply-add, every target draws the same numbers. With no traps, comparisons vectorise.
-set_source_files_properties(path/sampler.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON
+# With no fused multiply-add, every target gives the same numbers. With no traps, comparisons vectorise.
+set_source_files_properties(${lane_sources} PROPERTIES SKIP_PRECOMPILE_HEADERS ON
     COMPILE_OPTIONS "$<$<CXX_COMPILER_ID:GNU,Clang>:-ffp-contract=off;-fno-trapping-math>")

@@ -1,3 +1,5 @@
+#include <numbers>
+
 #include "render/studio.h"
 
 namespace karst::test {
@@ -42,6 +44,21 @@ TEST(ModelLight, ATurnedSceneIsLitAsTheTerrainIs) {
     const glm::dvec4 expected = terrain.mean();
     const glm::dvec4 found = turned.mean();
     for (int c = 0; c < 2; ++c) EXPECT_NEAR(found[c], expected[c], 0.015 * expected[c]);
+}
+
+/// Paths would hit this lamp once in 5,000, so only direct sampling can pass.
+TEST(ModelLight, ASmallLampLightsEveryPixel) {
+    for (const double mirror : {1.0, -1.0}) {
+        Studio studio;
+        studio.add(Box::cube({}, 1), {.color = glm::vec3(0), .emission = glm::vec3(1000)});
+        constexpr double side = 0.25;
+        constexpr double height = 10;
+        make_model(studio, {{0, height, 0}, rotation_from_degrees(0, 0, 0), {mirror * side, side, side}});
+        studio.look_at_floor(0.5f);
+        const double expected = 0.5 / std::numbers::pi * 1000 * side * side / (height * height);
+        const Image picture = studio.picture();
+        for (const glm::vec4& pixel : picture.pixels()) ASSERT_NEAR(pixel.g, expected, expected / 50);
+    }
 }
 
 TEST(ModelLight, AModelShadesTheTerrain) {

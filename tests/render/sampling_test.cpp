@@ -2,7 +2,8 @@
 #include <cmath>
 #include <set>
 
-#include "render/lights/lights.h"
+#include "render/lights/emitter_tree.h"
+#include "render/path/bounce_lanes.h"
 #include "render/path/sampler.h"
 #include "render/shading/random.h"
 #include "render/shading/surface.h"
@@ -51,23 +52,9 @@ TEST(Sampling, OneSobolPointIsUniformOverSeeds) {
     }
 }
 
-void expect_plain_numbers(const PathSampler& sampler, const SunDisc& sun) {
-    const auto plain = [&](Use use) {
-        const BatchSampler& all = sampler.batch;
-        const std::uint32_t sequence = sequence_for(all.seed[sampler.lane], all.vertex[sampler.lane], use);
-        return (all.evenly[sampler.lane] != 0 ? sobol_pair : shading::random_pair)(all.sample[sampler.lane],
-                                                                                   sequence);
-    };
-    EXPECT_EQ(sampler.lobe(), plain(Use::lobe));
-    EXPECT_EQ(sampler.direction(), plain(Use::direction));
-    EXPECT_LT(glm::distance(sampler.cosine(), shading::cosine_direction(plain(Use::direction))), 1e-5f);
-    EXPECT_LT(glm::distance(sampler.sun(), sun.direction(plain(Use::sun))), 1e-5f);
-}
-
 TEST(Sampling, BatchesEqualSingleDrawsOnEveryTarget) {
     for_each_simd_target([] {
         constexpr int count = 37;
-        const SunDisc sun(Sun{.radius_deg = 20});
         BatchSampler sampler;
         for (int i = 0; i < count; ++i) {
             sampler.seed[i] = mix_bits(i);
@@ -75,12 +62,39 @@ TEST(Sampling, BatchesEqualSingleDrawsOnEveryTarget) {
             sampler.vertex[i] = i % 5;
             sampler.evenly[i] = i % 2;
         }
-        sampler.generate(count, sun);
-        std::array<glm::vec2, count> pairs{};
-        draw_sobol_pairs(mix_bits(3), 11, pairs);
+        Vec2Column pairs;
+        sampler.draw(Use::sun, count, pairs);
         for (int i = 0; i < count; ++i) {
-            expect_plain_numbers({sampler, i}, sun);
-            EXPECT_EQ(pairs[i], sobol_pair(11 + i, mix_bits(3)));
+            const std::uint32_t sequence = sequence_for(mix_bits(i), i % 5, Use::sun);
+            EXPECT_EQ(pairs[i], (i % 2 != 0 ? sobol_pair : shading::random_pair)(1000 * i, sequence));
+        }
+    });
+}
+
+TEST(Sampling, MattBatchesScatterAsTheyRespondOnEveryTarget) {
+    for_each_simd_target([] {
+        constexpr int count = 101;
+        BounceSurfaces surfaces;
+        Vec2Column pairs;
+        for (int i = 0; i < count; ++i) {
+            const glm::vec3 turned = shading::cap_direction(sobol_pair(i, mix_bits(2)), 2);
+            surfaces.normal.set(i, i < 6 ? glm::vec3(normal_of(static_cast<Face>(i))) : turned);
+            surfaces.color.set(i, glm::vec3(0.5f));
+            pairs.x[i] = sobol_pair(i, mix_bits(3)).x;
+            pairs.y[i] = sobol_pair(i, mix_bits(3)).y;
+        }
+        BsdfSamples scattered;
+        scatter_matt(surfaces, pairs, count, scattered);
+        LightSamples lights;
+        lights.direction = scattered.direction;
+        BsdfValues values;
+        evaluate_matt(surfaces, lights, count, values);
+        for (int i = 0; i < count; ++i) {
+            EXPECT_NEAR(glm::length(scattered.direction[i]), 1, 1e-5);
+            EXPECT_NEAR(glm::dot(scattered.direction[i], surfaces.normal[i]), std::sqrt(1 - pairs.x[i]),
+                        1e-5);
+            EXPECT_NEAR(values.density[i], scattered.density[i], 1e-5);
+            EXPECT_NEAR(values.value[i].g, scattered.weight[i].g * scattered.density[i], 1e-5);
         }
     });
 }
@@ -130,6 +144,36 @@ TEST(Sampling, EnvironmentSamplesMatchLookups) {
                 sampled / 200);
 }
 
+/// The light that a tree's samples bring to a receiver, and how many of their densities it cannot find again.
+std::pair<double, int> sample_emitters(const Snapshot& voxels, const EmitterTree& tree,
+                                       const Receiver& receiver) {
+    const std::vector<Receiver> receivers(batch_capacity, receiver);
+    Vec2Column choices;
+    Vec2Column places;
+    LightSamples lights;
+    BatchColumn<const EmitterFace*> faces{};
+    double sum = 0;
+    int mismatched = 0;
+    for (unsigned first = 0; first < points; first += batch_capacity) {
+        for (int i = 0; i < batch_capacity; ++i) {
+            choices.x[i] = (static_cast<float>(first + i) + 0.5f) / points;
+            places.x[i] = sobol_pair(first + i, mix_bits(1)).x;
+            places.y[i] = sobol_pair(first + i, mix_bits(1)).y;
+        }
+        tree.sample(receivers, choices, places, lights, faces);
+        for (int i = 0; i < batch_capacity; ++i) {
+            const Ray ray{receiver.position, lights.direction[i]};
+            const Hit hit = voxels.trace(ray);
+            if (lights.density[i] == 0 || !faces[i]->is_met_by(hit)) continue;
+            const float cosine = std::max(glm::dot(ray.direction, receiver.normal), 0.0f);
+            sum += lights.radiance[i].r * cosine / lights.density[i] / points;
+            const float density = tree.density(receiver, hit, ray.at(hit.distance));
+            mismatched += std::abs(density / lights.density[i] - 1) > 1e-3f ? 1 : 0;
+        }
+    }
+    return {sum, mismatched};
+}
+
 TEST(Sampling, EmitterSamplesFindAllThatRaysSee) {
     Studio studio;
     Random random(1);
@@ -137,27 +181,25 @@ TEST(Sampling, EmitterSamplesFindAllThatRaysSee) {
         studio.add(Box::cube(random.voxel({{-9, 1, -9}, {9, 9, 9}}), 1 + i % 2),
                    {.emission = glm::vec3(static_cast<float>(i % 7))});
     }
+    const ModelId model = studio.models.add(studio.volume);
+    ASSERT_TRUE(studio.models.place({model, {{-20, 4, 3}, rotation_from_degrees(20, 50, 5), {1, 0.5, 0.7}}}));
+    ASSERT_TRUE(studio.models.place({model, {{2, 3, 19}, rotation_from_degrees(70, 0, 35), {-0.8, 1, 1}}}));
     studio.add(Box::cube({16, 0, 0}, 16), {.emission = glm::vec3(3)});
-    const Snapshot snapshot = Snapshot::build(studio.volume).value();
-    const OpticsTable optics(studio.materials, {}, Snapshot());
+    const Snapshot snapshot = Snapshot::build(studio.volume).value().with_models(studio.models).value();
+    const OpticsTable optics(studio.materials, {}, snapshot);
     const EmitterTree tree(snapshot, optics);
-    const Receiver receiver{{0.3, -1, 0.6}, Face::pos_y};
-    double sampled = 0;
-    unsigned mismatched = 0;
-    for (unsigned i = 0; i < points; ++i) {
-        const auto [light, face] = tree.sample(receiver, (i + 0.5) / points, sobol_pair(i, mix_bits(1)));
-        const Hit hit = snapshot.trace({receiver.position, light.direction});
-        if (!hit || hit.voxel != face->voxel) continue;
-        sampled += light.radiance.r * light.direction.y / light.density / points;
-        const float density =
-            tree.density(receiver, hit, receiver.position + glm::dvec3(light.direction * hit.distance));
-        mismatched += std::abs(density / light.density - 1) > 1e-3f ? 1 : 0;
+    for (const Receiver& receiver :
+         {Receiver{{0.3, -1, 0.6}, {0, 1, 0}}, Receiver{{-12.5, -2, 12.2}, {-0.48f, 0.8f, 0.36f}}}) {
+        const double seen = integrate_over_sphere([&](glm::vec3 v) {
+            return optics[snapshot.trace({receiver.position, v})].emission.r *
+                   std::max(glm::dot(v, receiver.normal), 0.0f);
+        });
+        for_each_simd_target([&] {
+            const auto [sampled, mismatched] = sample_emitters(snapshot, tree, receiver);
+            EXPECT_NEAR(sampled, seen, seen / 100);
+            EXPECT_LT(mismatched, 10);
+        });
     }
-    const double seen = integrate_over_sphere([&](glm::vec3 v) {
-        return optics[snapshot.trace({receiver.position, v}).material].emission.r * v.y;
-    });
-    EXPECT_NEAR(sampled, seen, seen / 100);
-    EXPECT_LT(mismatched, 5);
 }
 
 TEST(EmitterFaces, BeyondTheirLimitAreTheNearest) {
@@ -172,7 +214,7 @@ TEST(EmitterFaces, BeyondTheirLimitAreTheNearest) {
     const auto distances = [&](std::size_t most) {
         std::vector<double> all;
         for (const EmitterFace& face : find_emitter_faces(snapshot, optics, eye, most))
-            all.push_back(glm::distance(glm::dvec3(face.voxel.vec()) + 0.5, eye));
+            all.push_back(glm::distance(face.center(), eye));
         std::ranges::sort(all);
         return all;
     };

@@ -1,9 +1,10 @@
 // The CPU path tracer: the reference for all of Karst's pictures. docs/rendering.md states its model.
-// Any number of threads may call these at once. Nothing keeps a reference to an argument.
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 
 #include "karst/core/image.h"
@@ -18,7 +19,9 @@ namespace karst {
 
 struct PathOptions {
     ImageSize size{};
-    int samples = 64;  ///< For each pixel, up to 2^20. Powers of two are spread most evenly.
+    /// The picture costs what this many paths for each pixel would, up to 2^20. Noisy pixels get up to eight
+    /// times as many, and plain ones as few as an eighth.
+    int samples = 64;
     std::uint32_t seed = 0;
     /// Dims rare bright paths and smooths what noise is left. Without it the picture is unbiased.
     bool denoise = false;
@@ -34,9 +37,44 @@ struct PathOptions {
 };
 
 /// A picture of linear radiance; `tone_map` readies it for a screen. Ids that `materials` lacks are grey.
-/// Fails if an argument is out of range, or if cancelled.
+/// Fails if an argument is out of range, or if cancelled. Any number of threads may call it at once.
 [[nodiscard]] Result<Image> path_trace(const Snapshot& voxels, const MaterialTable& materials,
                                        const Lighting& lighting, const Camera& camera,
                                        const PathOptions& options = {});
+
+/// Makes the picture of `path_trace` a step at a time, so that a host can show it as it improves. The finished
+/// picture is the same however the steps fall. Only one thread may use a tracer at a time.
+class PathTracer {
+public:
+    /// Lists the lamps, and traces nothing yet. It keeps copies of its arguments, but `options.jobs` must
+    /// outlive it. Fails if an argument is out of range.
+    [[nodiscard]] static Result<PathTracer> create(const Snapshot& voxels, const MaterialTable& materials,
+                                                   const Lighting& lighting, const Camera& camera,
+                                                   const PathOptions& options = {});
+    PathTracer(PathTracer&&) noexcept;
+    PathTracer& operator=(PathTracer&&) noexcept;
+    ~PathTracer();
+
+    /// Traces paths on the caller and the workers, and returns whether the picture is finished. It returns
+    /// early once `time` is up or `PathOptions::progress` returns false, and the next call goes on from there.
+    /// Each thread ends the batch that it has begun, which takes some milliseconds.
+    bool refine(std::chrono::microseconds time = std::chrono::microseconds::max());
+
+    /// The share of the work that is done, from 0 to 1.
+    [[nodiscard]] float progress() const;
+
+    /// The radiance so far. A pixel that has no path yet is 0 in all four channels. With
+    /// `PathOptions::denoise`, each call runs the denoiser.
+    [[nodiscard]] Image picture() const;
+
+    /// Starts again with another view of the same scene, which is quicker than making a new tracer.
+    /// Fails, and changes nothing, if the camera is out of range.
+    [[nodiscard]] Result<> restart(const Camera& camera);
+
+private:
+    class State;
+    explicit PathTracer(std::unique_ptr<State> state);
+    std::unique_ptr<State> state_;
+};
 
 }  // namespace karst

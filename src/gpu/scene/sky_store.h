@@ -6,7 +6,7 @@
 
 #include "gpu/shaders/frame_data.h"
 #include "gpu/vulkan/commands.h"
-#include "render/lights/lights.h"
+#include "render/lights/sky_lights.h"
 
 namespace karst::gpu {
 

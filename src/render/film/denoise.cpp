@@ -5,7 +5,6 @@
 // light and the shadow on the ground are filtered apart.
 #include "render/film/film.h"
 
-#include <cassert>
 #include <vector>
 
 #include "render/shading/prelude.h"
@@ -19,6 +18,11 @@ constexpr float darkest_albedo = 0.01f;
 // How many standard deviations of difference still count as noise.
 constexpr float noise_tolerance = 4;
 constexpr float normal_sharpness = 12;
+
+struct NoisyValue {
+    glm::vec4 mean{0};
+    float variance = 0;  // Of the mean's luminance and alpha.
+};
 
 struct Guide {
     glm::vec3 normal{0}, position{0};  // The position is from the first pixel's ray origin.
@@ -45,7 +49,7 @@ public:
 
     void smooth(std::vector<NoisyValue>& values, int passes) const {
         std::vector<NoisyValue> next(values.size());
-        // Two halves give a very rough variance, so it is pooled before it is trusted.
+        // A few runs give a very rough variance, so it is pooled before it is trusted.
         for_each_pixel(
             [&](int x, int y, int i) { next[i] = {values[i].mean, pooled_variance(values, x, y)}; });
         for (int pass = 0; pass < passes; ++pass) {
@@ -120,56 +124,61 @@ private:
     JobSystem* jobs_;
 };
 
-std::vector<Guide> surface_guides(std::span<const FilmPixel> film, ImageSize size, const CameraRays& camera) {
+std::vector<Guide> surface_guides(const Film& film, ImageSize size, const CameraRays& camera) {
     const glm::dvec3 origin = camera.through({0, 0}).origin;
-    std::vector<Guide> guides;
-    guides.reserve(film.size());
+    std::vector<Guide> guides(static_cast<std::size_t>(size.width) * size.height);
     for (int i = 0; i < size.width * size.height; ++i) {
-        const FilmPixel& pixel = film[i];
+        const PixelLayers& pixel = film.layers(i);
+        if (pixel.surfaces <= 0) continue;
         const Ray ray = camera.through(glm::dvec2(i % size.width, i / size.width) + 0.5);
-        const float covered = std::clamp(1 - pixel.clear, 0.01f, 1.0f);
-        guides.push_back({pixel.normal / covered,
-                          glm::vec3(ray.origin - origin) + ray.direction * pixel.distance,
-                          1 / (0.3f + camera.footprint(pixel.distance)), pixel.distance > 0 ? covered : 0});
+        const float covered = std::clamp(1 - film[i].clear, 0.01f, 1.0f);
+        const float distance = pixel.distance / pixel.surfaces;
+        guides[i] = {pixel.normal / covered, glm::vec3(ray.origin - origin) + ray.direction * distance,
+                     1 / (0.3f + camera.footprint(distance)), covered};
     }
     return guides;
 }
 
 }  // namespace
 
-Image denoise(std::span<FilmPixel> film, const PathOptions& options, const CameraRays& camera) {
-    assert(std::ssize(film) == std::ptrdiff_t{options.size.width} * options.size.height);
+Image denoise(const Film& film, const PathOptions& options, const CameraRays& camera) {
     std::vector<Guide> guides = surface_guides(film, options.size, camera);
     const Filter filter(options.size, guides, options.jobs);
-    std::vector<NoisyValue> values(film.size());
-    for (NoisyValue FilmPixel::* const layer : {&FilmPixel::sun, &FilmPixel::rest}) {
+    std::vector<NoisyValue> values(guides.size());
+    Image image(options.size.width, options.size.height);
+    const std::span<glm::vec4> light = image.pixels();
+    for (const auto& [layer, spread] : {std::pair(&PixelLayers::sun, &PixelLayers::sun_spread),
+                                        std::pair(&PixelLayers::rest, &PixelLayers::rest_spread)}) {
         const auto albedo = [&](std::size_t i) {
-            return glm::vec4(glm::max(film[i].albedo, darkest_albedo), 1);
+            return glm::vec4(glm::max(film.layers(i).albedo, darkest_albedo), 1);
         };
-        for (std::size_t i = 0; i < film.size(); ++i) {
-            const NoisyValue& light = film[i].*layer;
+        for (std::size_t i = 0; i < values.size(); ++i) {
+            const glm::vec3 mean = film.layers(i).*layer;
             const float scale = luminance(albedo(i));
-            values[i] = {light.mean / albedo(i), light.variance / (scale * scale)};
+            values[i] = {glm::vec4(mean, 0) / albedo(i),
+                         film.variance(i, film.layers(i).*spread, luminance(mean)) / (scale * scale)};
         }
         filter.smooth(values, 4);
-        for (std::size_t i = 0; i < film.size(); ++i) (film[i].*layer).mean = values[i].mean * albedo(i);
+        for (std::size_t i = 0; i < values.size(); ++i) light[i] += values[i].mean * albedo(i);
     }
 
-    for (std::size_t i = 0; i < film.size(); ++i) {
+    for (std::size_t i = 0; i < values.size(); ++i) {
         guides[i] = {.trust = film[i].clear > 0.01f ? film[i].clear : 0};
-        values[i] = film[i].shadow;
+        const float shadow = film[i].shadow();
+        values[i] = {{0, 0, 0, shadow}, film.variance(i, film.layers(i).shadow_spread, shadow)};
     }
     filter.smooth(values, 4);
 
-    for (std::size_t i = 0; i < film.size(); ++i) {
+    for (std::size_t i = 0; i < values.size(); ++i) {
+        const PixelLayers& pixel = film.layers(i);
         // The faintest shadow reaches the picture's edges, where it would show as a box on a plain page.
-        film[i].shadow.mean.a = values[i].mean.a * glm::smoothstep(0.02f, 0.15f, values[i].mean.a);
-        guides[i] = {.trust = film[i].veiled > 0.9f ? 1.0f : 0.0f};
-        values[i] = {film[i].color(options.transparent), film[i].veil_variance};
+        const float shadow = values[i].mean.a * glm::smoothstep(0.02f, 0.15f, values[i].mean.a);
+        const glm::vec4 color = film[i].color(pixel.emission + glm::vec3(light[i]), shadow, options.transparent);
+        guides[i] = {.trust = pixel.veiled > 0.9f ? 1.0f : 0.0f};
+        values[i] = {color, film.variance(i, pixel.veil_spread, luminance(color))};
     }
     filter.smooth(values, 2);
 
-    Image image(options.size.width, options.size.height);
     std::ranges::transform(values, image.pixels().begin(), &NoisyValue::mean);
     return image;
 }

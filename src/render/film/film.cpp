@@ -1,98 +1,89 @@
-// Turns the sums of a pixel's samples into means and variances. The samples are summed in two independent
-// halves, and the difference between those estimates the noise for the denoiser. The last steps to a picture
-// are here too: exposure with a filmic tone curve, and compositing over a background. Colours are
-// premultiplied by alpha.
+// Keeps the means of each pixel's samples, which arrive in runs. How much the runs differ estimates the noise
+// for the denoiser. Means and spreads are updated as in West, "Updating mean and variance estimates" (1979).
 #include "render/film/film.h"
 
 #include <cassert>
 
-#include "karst/render/display.h"
 #include "render/shading/prelude.h"
-#include "render/shading/tone.h"
 
 namespace karst {
-namespace {
 
 using shading::luminance;
 
-float shadow_of(const PixelSums& sums) {
-    const float open = luminance(sums.open_ground);
-    return open > 0 ? 1 - luminance(sums[FilmLayer::ground]) / open : 0;
+FilmPixel FilmPixel::of(const PixelSums& run, int samples) {
+    assert(samples > 0);
+    const auto count = static_cast<float>(samples);
+    const float each = 1 / count;
+    return {.light = (run[FilmLayer::emission] + run[FilmLayer::sun] + run[FilmLayer::rest]) * each,
+            .backdrop = run.backdrop * each,
+            .clear = run.clear / count,  // A division keeps a wholly clear pixel at exactly 1.
+            .ground = luminance(run[FilmLayer::ground]) * each,
+            .open_ground = luminance(run.open_ground) * each,
+            .samples = samples};
 }
 
-}  // namespace
-
-void accumulate(PixelSums& total, const PixelSums& part) {
-    for (std::size_t i = 0; i < total.light.size(); ++i) total.light[i] += part.light[i];
-    total.open_ground += part.open_ground;
-    total.backdrop += part.backdrop;
-    total.clear += part.clear;
-    total.veiled += part.veiled;
-    total.albedo += part.albedo;
-    total.normal += part.normal;
-    total.distance += part.distance;
-    total.surfaces += part.surfaces;
+glm::vec4 FilmPixel::color(glm::vec3 with_light, float with_shadow, bool transparent) const {
+    if (samples == 0) return glm::vec4(0);
+    const float unshadowed = std::clamp(1 - with_shadow, 0.0f, 1.0f);
+    if (transparent) return {with_light, std::clamp(1 - clear * unshadowed, 0.0f, 1.0f)};
+    return {with_light + backdrop * unshadowed, 1};
 }
 
-FilmPixel resolve_pixel(const std::array<PixelSums, 2>& halves, std::array<int, 2> samples,
-                        bool transparent) {
-    assert(samples[0] > 0);
-    PixelSums sums = halves[0];
-    accumulate(sums, halves[1]);
-    const glm::vec2 counts(samples[0], samples[1]);
-    const float count = counts.x + counts.y;
-    // One sample says nothing of its noise, which is then taken to be as large as the value.
-    const auto variance = [&](float first, float second) {
-        const float error = samples[1] > 0 ? (first - second) / 2 : first;
-        return error * error;
+Film::Film(const PathOptions& options)
+    : pixels_(static_cast<std::size_t>(options.size.width) * options.size.height),
+      layers_(options.denoise ? pixels_.size() : 0),
+      transparent_(options.transparent) {}
+
+void Film::add(std::size_t pixel, const PixelSums& run, int samples) {
+    const FilmPixel added = FilmPixel::of(run, samples);
+    if (!layers_.empty()) add_layers(pixel, run, added);
+    FilmPixel& mean = pixels_[pixel];
+    mean.samples += samples;
+    const float share = static_cast<float>(samples) / static_cast<float>(mean.samples);
+    mean.light += (added.light - mean.light) * share;
+    mean.backdrop += (added.backdrop - mean.backdrop) * share;
+    mean.clear += (added.clear - mean.clear) * share;
+    mean.ground += (added.ground - mean.ground) * share;
+    mean.open_ground += (added.open_ground - mean.open_ground) * share;
+}
+
+void Film::add_layers(std::size_t pixel, const PixelSums& run, const FilmPixel& added) {
+    const FilmPixel& before = pixels_[pixel];
+    PixelLayers& mean = layers_[pixel];
+    const auto count = static_cast<float>(added.samples);
+    const float each = 1 / count;
+    const float share = count / (count + static_cast<float>(before.samples));
+    // Moves a mean towards the run's, and returns how far apart they were.
+    const auto take = [&](auto& value, auto sum) {
+        const auto deviation = sum * each - value;
+        value += deviation * share;
+        return deviation;
     };
-    const auto noisy = [&](FilmLayer layer) {
-        return NoisyValue{{sums[layer] / count, 0},
-                          variance(luminance(halves[0][layer]) / counts.x,
-                                   luminance(halves[1][layer]) / std::max(counts.y, 1.0f))};
-    };
-    const glm::vec3 irradiance =
-        (sums[FilmLayer::sun] + sums[FilmLayer::rest]) / glm::max(sums.albedo, 1e-3f);
-    const auto chosen = [&](int half) {
-        const PixelSums& part = halves[half];
-        const float behind = transparent ? part.clear : luminance(part.backdrop);
-        return (luminance(part[FilmLayer::emission] + part.albedo * irradiance) + behind) /
-               std::max(counts[half], 1.0f);
-    };
-    return {.emission = sums[FilmLayer::emission] / count,
-            .backdrop = sums.backdrop / count,
-            .sun = noisy(FilmLayer::sun),
-            .rest = noisy(FilmLayer::rest),
-            .shadow = {{0, 0, 0, shadow_of(sums)}, variance(shadow_of(halves[0]), shadow_of(halves[1]))},
-            .veiled = sums.veiled / count,
-            .veil_variance = variance(chosen(0), chosen(1)),
-            .clear = sums.clear / count,
-            .albedo = sums.albedo / count,
-            .normal = sums.normal / count,
-            .distance = sums.distance / std::max(sums.surfaces, 1.0f)};
+    const auto spread = [&](float deviation) { return deviation * deviation * count * (1 - share); };
+    mean.sun_spread += spread(luminance(take(mean.sun, run[FilmLayer::sun])));
+    mean.rest_spread += spread(luminance(take(mean.rest, run[FilmLayer::rest])));
+    take(mean.normal, run.normal);
+    take(mean.distance, run.distance);
+    take(mean.surfaces, run.surfaces);
+    take(mean.veiled, run.veiled);
+    ++mean.runs;
+
+    // The noise in what is seen, as if all of it were lit alike.
+    const glm::vec3 albedo = take(mean.albedo, run.albedo);
+    const glm::vec3 irradiance = (mean.sun + mean.rest) / glm::max(mean.albedo, 1e-3f);
+    const float behind = transparent_ ? added.clear - before.clear : luminance(added.backdrop - before.backdrop);
+    mean.veil_spread +=
+        spread(luminance(take(mean.emission, run[FilmLayer::emission]) + albedo * irradiance) + behind);
+
+    const float open = glm::mix(before.open_ground, added.open_ground, share);
+    if (open > 0)
+        mean.shadow_spread += spread((added.ground - (1 - before.shadow()) * added.open_ground) / open);
 }
 
-glm::vec4 FilmPixel::color(bool transparent) const {
-    const glm::vec3 light = emission + glm::vec3(sun.mean + rest.mean);
-    const float unshadowed = std::clamp(1 - shadow.mean.a, 0.0f, 1.0f);
-    if (transparent) return {light, std::clamp(1 - clear * unshadowed, 0.0f, 1.0f)};
-    return {light + backdrop * unshadowed, 1};
-}
-
-Image tone_map(Image radiance, float exposure) {
-    constexpr float brightest = 1e9f;
-    const float scale = std::exp2(exposure);
-    for (glm::vec4& pixel : radiance.pixels()) {
-        if (pixel.a <= 0) continue;
-        const glm::vec3 exposed = glm::clamp(glm::vec3(pixel) * (scale / pixel.a), 0.0f, brightest);
-        pixel = {shading::filmic(exposed) * pixel.a, pixel.a};
-    }
-    return radiance;
-}
-
-Image over_background(Image picture, glm::vec3 color) {
-    for (glm::vec4& pixel : picture.pixels()) pixel = {glm::vec3(pixel) + (1 - pixel.a) * color, 1};
-    return picture;
+float Film::variance(std::size_t pixel, float spread, float value) const {
+    const int runs = layers_[pixel].runs;
+    if (runs < 2) return value * value;
+    return spread / (static_cast<float>(runs - 1) * static_cast<float>(pixels_[pixel].samples));
 }
 
 }  // namespace karst

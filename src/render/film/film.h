@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <glm/vec3.hpp>
 #include <glm/vec4.hpp>
-#include <span>
+#include <vector>
 
 #include "karst/render/path_tracer.h"
 #include "render/camera_rays.h"
@@ -21,13 +21,14 @@ enum class FilmLayer : std::uint8_t {
     ground,    ///< Light on the ground, which is shown only as a share of `PixelSums::open_ground`.
 };
 
-/// Sums over some of a pixel's samples.
+/// Sums over a run of a pixel's samples.
 struct PixelSums {
     std::array<glm::vec3, 4> light{};  ///< By `FilmLayer`.
     glm::vec3 open_ground{0};          ///< What the ground would get with no voxels.
     glm::vec3 backdrop{0};             ///< The sky behind the `clear` share.
     float clear = 0;                   ///< How much of the view passed all voxels.
     float veiled = 0;                  ///< How many paths met glass or cloud first.
+    float vertices = 0;                ///< Of all the paths, which tells what they cost.
     // Of the first matt surface:
     glm::vec3 albedo{0}, normal{0};
     float distance = 0, surfaces = 0;
@@ -38,7 +39,7 @@ struct PixelSums {
 
 /// Which pixel's sums, and which layer of them, a path's light is added to.
 struct FilmTarget {
-    std::uint16_t sums;  ///< An index into the tile's `PixelSums`.
+    std::uint16_t sums;  ///< An index into the wave's `PixelSums`.
     FilmLayer layer;
     bool limited;  ///< By `PathScene::firefly_limit`.
 };
@@ -49,34 +50,56 @@ inline void add_light(PixelSums* sums, FilmTarget target, glm::vec3 light, float
     sums[target.sums][target.layer] += target.limited && peak > limit ? light * (limit / peak) : light;
 }
 
-struct NoisyValue {
-    glm::vec4 mean{0};
-    float variance = 0;  ///< Of the mean's luminance and alpha.
-};
-
-/// A pixel's means.
+/// The means of a pixel's samples that its colour needs.
 struct FilmPixel {
-    glm::vec3 emission{0}, backdrop{0};
-    NoisyValue sun, rest;
-    NoisyValue shadow;  ///< Its alpha is the share of the ground's light that is missing.
-    /// Glass and cloud choose at random what is seen, so behind them even the guides are noisy.
-    float veiled = 0, veil_variance = 0;
-    float clear = 0;
-    glm::vec3 albedo{0}, normal{0};
-    float distance = 0;
+    glm::vec3 light{0}, backdrop{0};
+    float clear = 0, ground = 0, open_ground = 0;  ///< The last two are luminances.
+    int samples = 0;
 
-    [[nodiscard]] glm::vec4 color(bool transparent) const;
+    [[nodiscard]] static FilmPixel of(const PixelSums& run, int samples);
+
+    /// The share of the ground's light that is missing.
+    [[nodiscard]] float shadow() const { return open_ground > 0 ? 1 - ground / open_ground : 0; }
+    /// With other light and another shadow, such as the denoiser's.
+    [[nodiscard]] glm::vec4 color(glm::vec3 with_light, float with_shadow, bool transparent) const;
+    [[nodiscard]] glm::vec4 color(bool transparent) const { return color(light, shadow(), transparent); }
 };
 
-/// Adds `part` to `total`.
-void accumulate(PixelSums& total, const PixelSums& part);
+/// The means that only the denoiser needs. Each spread sums the squared deviations of the pixel's runs.
+struct PixelLayers {
+    glm::vec3 emission{0}, sun{0}, rest{0};
+    glm::vec3 albedo{0}, normal{0};
+    float distance = 0, surfaces = 0;
+    /// Glass and cloud choose at random what is seen, so behind them even the guides are noisy.
+    float veiled = 0;
+    float sun_spread = 0, rest_spread = 0, shadow_spread = 0, veil_spread = 0;
+    int runs = 0;
+};
 
-/// From two independent halves of the samples. The second may have none.
-[[nodiscard]] FilmPixel resolve_pixel(const std::array<PixelSums, 2>& halves, std::array<int, 2> samples,
-                                      bool transparent);
+/// The picture so far. Pixels are in rows, and threads may add to different ones at once.
+class Film {
+public:
+    explicit Film(const PathOptions& options);
 
-/// The picture on a film, whose pixels are in rows, with its noise smoothed and its edges and colours
-/// sharp. The film is used up.
-[[nodiscard]] Image denoise(std::span<FilmPixel> film, const PathOptions& options, const CameraRays& camera);
+    /// Takes in a run of `samples` more samples.
+    void add(std::size_t pixel, const PixelSums& run, int samples);
+
+    [[nodiscard]] const FilmPixel& operator[](std::size_t pixel) const { return pixels_[pixel]; }
+    /// Only with `PathOptions::denoise`.
+    [[nodiscard]] const PixelLayers& layers(std::size_t pixel) const { return layers_[pixel]; }
+    /// The variance of a pixel's mean, from one of its spreads. One run says nothing of its noise, which is
+    /// then taken to be as large as its `value`.
+    [[nodiscard]] float variance(std::size_t pixel, float spread, float value) const;
+
+private:
+    void add_layers(std::size_t pixel, const PixelSums& run, const FilmPixel& added);
+
+    std::vector<FilmPixel> pixels_;
+    std::vector<PixelLayers> layers_;
+    bool transparent_;
+};
+
+/// The picture on a film that has layers, with its noise smoothed and its edges and colours sharp.
+[[nodiscard]] Image denoise(const Film& film, const PathOptions& options, const CameraRays& camera);
 
 }  // namespace karst

@@ -1,11 +1,14 @@
-// Lists the faces of glowing voxels that can shine on anything, for the light tree. If they would take too
+// Lists the faces of glowing voxels that can shine on anything, for the light tree. A model's are found once, and then moved to each of its instances. If they would take too
 // much memory, those nearest to the camera are kept.
-#include "render/lights/lights.h"
+#include "render/lights/emitter_faces.h"
 
 #include <algorithm>
 #include <glm/geometric.hpp>
+#include <glm/matrix.hpp>
 #include <limits>
+#include <map>
 
+#include "trace/models/model_layer.h"
 #include "trace/tree/accel.h"
 
 namespace karst {
@@ -23,6 +26,7 @@ public:
     }
 
     void add(const EmitterFace& face) {
+        if (squared_distance(face.center()) > squared_reach_) return;
         faces_.push_back(face);
         if (faces_.size() >= 2 * most_) trim();
     }
@@ -41,7 +45,7 @@ private:
     void trim() {
         if (faces_.size() <= most_) return;
         const auto rank = [&](const EmitterFace& face) {
-            return std::tuple(squared_distance(glm::dvec3(face.voxel.vec()) + 0.5), face.key());
+            return std::tuple(squared_distance(face.center()), face.key());
         };
         const auto first_dropped = faces_.begin() + static_cast<std::ptrdiff_t>(most_);
         std::ranges::nth_element(faces_, first_dropped, {}, rank);
@@ -55,55 +59,106 @@ private:
     std::vector<EmitterFace> faces_;
 };
 
-void add_shape(const Snapshot& voxels, const OpticsTable& optics, VoxelPos p, MaterialId id,
-               NearestFaces& faces) {
-    const BlockGeometry& shape = *optics[id].shape;
-    for (int side = 0; side < 4 && shape.is_cross(); ++side)
-        faces.add({p, Face::pos_z, static_cast<std::uint8_t>(first_diagonal + side), id});
-    for (int side = 0; side < 6; ++side) {
-        const auto face = static_cast<Face>(side);
-        const bool covered = !optics[voxels.get(p + normal_of(face))].lets_light_by();
+/// Finds the faces of the terrain or of one model, in its own space.
+class FaceFinder {
+public:
+    FaceFinder(const Accel& accel, const OpticsTable& optics, std::uint32_t model, NearestFaces& faces)
+        : accel_(accel), optics_(optics), model_(model), faces_(faces) {}
+
+    void run() {
+        const auto emits = [&](MaterialId id) { return optics_.of(id, model_).emits(); };
+        for_each_cube(accel_, emits, [&](const Box& cube, MaterialId id) {
+            if (!faces_.reaches(cube)) return;
+            if (const BlockGeometry* const shape = optics_.of(id, model_).shape.get()) {
+                for_each_voxel(cube, [&](VoxelPos p) { add_shape(p, id, *shape); });
+            } else {
+                add_cube(cube, id);
+            }
+        });
+    }
+
+private:
+    void add(VoxelPos voxel, Face face, int part, MaterialId id, const FacePatch& patch) {
+        const bool outwards = glm::dot(glm::cross(patch.u, patch.v), patch.normal) > 0;
+        faces_.add({glm::dvec3(voxel.vec()) + patch.corner, outwards ? patch.u : patch.v,
+                    outwards ? patch.v : patch.u, voxel, model_, face, static_cast<std::uint8_t>(part), id});
+    }
+
+    void add_cube(const Box& cube, MaterialId id) {
+        for (int side = 0; side < 6; ++side) {
+            const auto face = static_cast<Face>(side);
+            const glm::ivec3 inwards = -normal_of(face) * (cube.max.x - cube.min.x - 1);
+            const Box layer = intersection(cube, {cube.min - inwards, cube.max - inwards});
+            for_each_voxel(layer, [&](VoxelPos p) {
+                const MaterialId outside = accel_.get(p + normal_of(face));
+                if (outside != id && optics_.of(outside, model_).lets_light_by())
+                    add(p, face, 0, id, FacePatch::of_box({}, face));
+            });
+        }
+    }
+
+    void add_shape(VoxelPos p, MaterialId id, const BlockGeometry& shape) {
+        for (int part = first_diagonal; part < first_diagonal + 4 && shape.is_cross(); ++part)
+            add(p, Face::pos_z, part, id, FacePatch::of_cross(part));
         // A hit does not tell the later boxes apart, so they are not sampled. Paths still find their light.
-        for (std::size_t i = 0; i < shape.boxes.size() && i + 1 < later_boxes; ++i) {
-            const bool flush =
-                side % 2 == 0 ? shape.boxes[i].min[side / 2] == 0 : shape.boxes[i].max[side / 2] == 1;
-            if (!flush || !covered) faces.add({p, face, static_cast<std::uint8_t>(i + 1), id});
+        const int boxes = static_cast<int>(std::min<std::size_t>(shape.boxes.size(), later_boxes - 1));
+        for (int side = 0; side < 6; ++side) {
+            const auto face = static_cast<Face>(side);
+            const bool covered = !optics_.of(accel_.get(p + normal_of(face)), model_).lets_light_by();
+            for (int i = 0; i < boxes; ++i) {
+                const ShapeBox& box = shape.boxes[i];
+                const bool flush = side % 2 == 0 ? box.min[side / 2] == 0 : box.max[side / 2] == 1;
+                if (!flush || !covered) add(p, face, i + 1, id, FacePatch::of_box(box, face));
+            }
+        }
+    }
+
+    const Accel& accel_;
+    const OpticsTable& optics_;
+    std::uint32_t model_;
+    NearestFaces& faces_;
+};
+
+/// A model's face, moved to where one of its instances has it.
+EmitterFace placed_face(EmitterFace face, const PlacedVolume& placed, std::uint32_t model, bool mirrored) {
+    face.model = model;
+    face.corner = placed.axes * face.corner + placed.origin;
+    face.u = placed.axes * glm::dvec3(face.u);
+    face.v = placed.axes * glm::dvec3(face.v);
+    if (mirrored) std::swap(face.u, face.v);
+    return face;
+}
+
+void add_models(const ModelLayer& models, const OpticsTable& optics, glm::dvec3 eye, std::size_t most,
+                NearestFaces& faces) {
+    // Instances with the same voxels and the same materials have the same faces.
+    std::map<std::pair<const Accel*, std::size_t>, std::vector<std::uint32_t>> alike;
+    for (std::uint32_t model = 1; model <= models.parts().size(); ++model)
+        alike[{models.parts()[model - 1].accel, optics.table(model).first}].push_back(model);
+    for (const auto& [key, instances] : alike) {
+        const ModelLayer::Part& first = models.parts()[instances.front() - 1];
+        NearestFaces nearest(first.inverse_axes * (eye - first.placed.origin), most);
+        FaceFinder(*first.accel, optics, instances.front(), nearest).run();
+        const std::vector<EmitterFace> own = nearest.take();
+        for (const std::uint32_t model : instances) {
+            const PlacedVolume& placed = models.parts()[model - 1].placed;
+            const bool mirrored = glm::determinant(placed.axes) < 0;
+            for (const EmitterFace& face : own) faces.add(placed_face(face, placed, model, mirrored));
         }
     }
 }
 
 }  // namespace
 
-FacePatch EmitterFace::patch(const OpticsTable& optics) const {
-    static const std::array<FacePatch, 6> of_cube = [] {
-        std::array<FacePatch, 6> patches{};
-        for (int side = 0; side < 6; ++side) patches[side] = FacePatch::of_box({}, static_cast<Face>(side));
-        return patches;
-    }();
-    return part == 0 ? of_cube[static_cast<int>(face)] : optics[material].shape->patch(face, part);
-}
-
 std::vector<EmitterFace> find_emitter_faces(const Snapshot& voxels, const OpticsTable& optics, glm::dvec3 eye,
                                             std::size_t most) {
-    NearestFaces faces(eye, most);
-    const auto emits = [&](MaterialId id) { return optics[id].emits(); };
-    for_each_cube(accel_of(voxels), emits, [&](const Box& cube, MaterialId id) {
-        if (!faces.reaches(cube)) return;
-        if (optics[id].shape) {
-            for_each_voxel(cube, [&](VoxelPos p) { add_shape(voxels, optics, p, id, faces); });
-            return;
-        }
-        for (int side = 0; side < 6; ++side) {
-            const auto face = static_cast<Face>(side);
-            const glm::ivec3 inwards = -normal_of(face) * (cube.max.x - cube.min.x - 1);
-            const Box layer = intersection(cube, {cube.min - inwards, cube.max - inwards});
-            for_each_voxel(layer, [&](VoxelPos p) {
-                const MaterialId outside = voxels.get(p + normal_of(face));
-                if (outside != id && optics[outside].lets_light_by()) faces.add({p, face, 0, id});
-            });
-        }
-    });
-    return faces.take();
+    NearestFaces nearest(eye, most);
+    FaceFinder(accel_of(voxels), optics, 0, nearest).run();
+    if (const ModelLayer* const models = model_layer_of(voxels)) add_models(*models, optics, eye, most, nearest);
+    std::vector<EmitterFace> faces = nearest.take();
+    // The order of the models' addresses must not reach the picture.
+    std::ranges::sort(faces, {}, &EmitterFace::key);
+    return faces;
 }
 
 }  // namespace karst

@@ -1,172 +1,151 @@
-// Builds and samples the light tree. Faces are split at medians into nodes of four children, each with a box
-// and the power that it sends along each axis. To sample, we walk down from the root and choose each child in
-// proportion to an estimate of its light at the receiver. The product of those choices is the face's
-// probability, which `density` finds again by the same walk.
-#include "render/lights/lights.h"
+// Builds the light tree, and turns its choice of a face into a direction. A node is made by cutting the
+// largest of its clusters in the middle of its longest side, until it has eight. So a lamp's faces stay
+// together, and lamps that are far apart do not share a box.
+#include "render/lights/emitter_tree.h"
 
 #include <algorithm>
+#include <cassert>
 #include <limits>
-#include <numeric>
-#include <span>
-#include <tuple>
 
 #include "core/machine_memory.h"
 #include "render/shading/prelude.h"
-#include "trace/tree/accel.h"
 
 namespace karst {
 namespace {
 
-/// With its share of the nodes a face takes up to 250 bytes, so these take at most half of a world's default
-/// budget.
+/// With its share of the nodes a face takes about 250 bytes, so these take half of a world's default budget.
 std::size_t most_faces() {
     return std::max<std::size_t>(default_memory_budget() / 512, 1);
 }
 
-/// `max(x, 0)`, in a shape that vectorises although floats may trap.
-float positive(float x) {
-    return (x + std::abs(x)) / 2;
+/// Turns the chance of a face into a density of directions.
+float per_steradian(float chance, glm::vec3 offset, const EmitterFace& face) {
+    const float squared = glm::dot(offset, offset);
+    const float height_by_area = -glm::dot(offset, face.area_normal());
+    return height_by_area > 1e-15f ? chance * squared * std::sqrt(squared) / height_by_area : 0;
 }
 
-/// Turns the chance of a face into a density of directions.
-float per_steradian(float chance, glm::vec3 offset, const FacePatch& patch) {
-    const float squared = glm::dot(offset, offset);
-    const float height = -glm::dot(offset, glm::vec3(patch.normal));
-    return height > 1e-9f ? chance * squared * std::sqrt(squared) / (height * static_cast<float>(patch.area))
-                          : 0;
-}
+/// Some of a node's items, and the box of their centres.
+template <class Item>
+struct ItemGroup {
+    std::span<Item> items;
+    glm::vec3 low{std::numeric_limits<float>::max()}, high{std::numeric_limits<float>::lowest()};
+
+    explicit ItemGroup(std::span<Item> all) : items(all) {
+        for (const Item& item : items) {
+            low = glm::min(low, item.center);
+            high = glm::max(high, item.center);
+        }
+    }
+
+    /// How much it matters to cut it. Zero for a single item.
+    [[nodiscard]] float bulk() const {
+        return static_cast<float>(items.size() - 1) * (glm::dot(high - low, high - low) + 1);
+    }
+
+    /// Sorts the items into two sides, of which neither is empty, and returns the size of the first.
+    [[nodiscard]] std::size_t cut() const {
+        const glm::vec3 size = high - low;
+        int axis = size.y > size.x ? 1 : 0;
+        if (size.z > size[axis]) axis = 2;
+        const float middle = low[axis] + size[axis] / 2;
+        const std::size_t beyond =
+            std::ranges::partition(items, [&](const Item& item) { return item.center[axis] < middle; }).size();
+        return beyond == 0 || beyond == items.size() ? items.size() / 2 : items.size() - beyond;
+    }
+};
 
 }  // namespace
 
 EmitterTree::EmitterTree(const Snapshot& voxels, const OpticsTable& optics, glm::dvec3 eye)
-    : optics_(optics),
-      origin_(accel_of(voxels).bounds().min),
-      faces_(find_emitter_faces(voxels, optics, eye, most_faces())) {
+    : optics_(optics), origin_(0), faces_(find_emitter_faces(voxels, optics, eye, most_faces())) {
     if (empty()) return;
-    build(0, faces_.size());
-    by_voxel_.resize(faces_.size());
-    std::iota(by_voxel_.begin(), by_voxel_.end(), 0);
-    std::ranges::sort(by_voxel_, {}, [&](std::uint32_t i) { return faces_[i].key(); });
+    // Floats are most exact around the lamp that is nearest to the eye.
+    const auto distance = [&](const EmitterFace& face) { return glm::distance(face.corner, eye); };
+    origin_ = glm::floor(std::ranges::min(faces_, {}, distance).corner);
+    std::vector<Item> items(faces_.size());
+    for (std::uint32_t i = 0; i < items.size(); ++i) items[i] = {faces_[i].center() - origin_, i};
+    build(items, 0);
+    face_of_leaf_.resize(items.size());
+    leaf_of_face_.resize(items.size());
+    for (std::uint32_t leaf = 0; leaf < items.size(); ++leaf) {
+        face_of_leaf_[leaf] = items[leaf].face;
+        leaf_of_face_[items[leaf].face] = leaf;
+    }
 }
 
 EmitterTree::Cluster EmitterTree::cluster_of(const EmitterFace& face) const {
-    const FacePatch patch = face.patch(optics_);
-    const glm::vec3 corner(glm::dvec3(face.voxel - origin_) + patch.corner);
-    const glm::vec3 opposite = corner + glm::vec3(patch.u + patch.v);
-    const glm::vec3 power =
-        glm::vec3(patch.normal * patch.area) * shading::luminance(optics_[face.material].emission);
-    return {glm::min(corner, opposite), glm::max(corner, opposite), glm::max(-power, 0.0f),
+    const glm::vec3 corner(face.corner - origin_);
+    const glm::vec3 emission = optics_.of(face.material, face.model).emission;
+    const glm::vec3 power = face.area_normal() * (emission.r + emission.g + emission.b);
+    return {corner + glm::min(face.u, 0.0f) + glm::min(face.v, 0.0f),
+            corner + glm::max(face.u, 0.0f) + glm::max(face.v, 0.0f), glm::max(-power, 0.0f),
             glm::max(power, 0.0f)};
 }
 
-std::size_t EmitterTree::halve(std::size_t first, std::size_t end) {
-    const auto range = std::span(faces_).subspan(first, end - first);
-    Box box;
-    for (const EmitterFace& face : range) box = enclosing(box, Box::cube(face.voxel, 1));
-    const auto size = box.size();
-    int axis = size.y > size.x ? 1 : 0;
-    if (size.z > size[axis]) axis = 2;
-    std::ranges::nth_element(range, range.begin() + std::ssize(range) / 2, {}, [&](const EmitterFace& face) {
-        return std::tuple(face.voxel.vec()[axis], face.key());
-    });
-    return first + range.size() / 2;
-}
+EmitterTree::Cluster EmitterTree::build(std::span<Item> items, std::uint32_t first_leaf) {
+    using Group = ItemGroup<Item>;
+    std::vector<Group> groups{Group(items)};
+    while (groups.size() < std::min<std::size_t>(EmitterNode::arity, items.size())) {
+        const auto largest = std::ranges::max_element(groups, {}, &Group::bulk);
+        const std::span<Item> whole = largest->items;
+        const std::size_t cut = largest->cut();
+        *largest = Group(whole.subspan(cut));
+        groups.insert(largest, Group(whole.first(cut)));
+    }
 
-EmitterTree::Cluster EmitterTree::build(std::size_t first, std::size_t end) {
     const std::size_t place = nodes_.size();
     nodes_.emplace_back();
-    const std::size_t middle = halve(first, end);
-    const std::array cuts{first, halve(first, middle), middle, halve(middle, end), end};
-    Node node{};
-    Cluster whole{glm::vec3(std::numeric_limits<float>::max()),
-                  glm::vec3(std::numeric_limits<float>::lowest())};
-    for (int i = 0; i < arity; ++i) {
-        const std::size_t count = cuts[i + 1] - cuts[i];
-        node.first[i] = static_cast<std::uint32_t>(cuts[i]);
-        if (count == 0) continue;
-        node.below[i] = count > 1 ? static_cast<std::uint32_t>(nodes_.size()) : 0;
-        const Cluster child = count > 1 ? build(cuts[i], cuts[i + 1]) : cluster_of(faces_[cuts[i]]);
+    EmitterNode node{};
+    node.first.fill(std::numeric_limits<std::uint32_t>::max());
+    Cluster all{glm::vec3(std::numeric_limits<float>::max()), glm::vec3(std::numeric_limits<float>::lowest()),
+                glm::vec3(0), glm::vec3(0)};
+    for (std::size_t i = 0; i < groups.size(); ++i) {
+        const std::span<Item> own = groups[i].items;
+        node.first[i] = first_leaf + static_cast<std::uint32_t>(own.data() - items.data());
+        node.below[i] = own.size() > 1 ? static_cast<std::uint32_t>(nodes_.size()) : 0;
+        const Cluster child = own.size() > 1 ? build(own, node.first[i]) : cluster_of(faces_[own[0].face]);
         for (int a = 0; a < 3; ++a) {
             node.low[a][i] = child.low[a];
             node.high[a][i] = child.high[a];
             node.backward_power[a][i] = child.backward_power[a];
             node.forward_power[a][i] = child.forward_power[a];
         }
-        whole = {glm::min(whole.low, child.low), glm::max(whole.high, child.high),
-                 whole.backward_power + child.backward_power, whole.forward_power + child.forward_power};
+        all = {glm::min(all.low, child.low), glm::max(all.high, child.high),
+               all.backward_power + child.backward_power, all.forward_power + child.forward_power};
     }
     nodes_[place] = node;
-    return whole;
+    return all;
 }
 
-template <class Choose>
-std::pair<std::size_t, float> EmitterTree::descend(const Receiver& receiver, Choose choose) const {
-    const glm::vec3 point(receiver.position - glm::dvec3(origin_.vec()));
-    const glm::vec3 normal(normal_of(receiver.face));
-    const glm::vec3 up = glm::max(normal, 0.0f);
-    const glm::vec3 down = glm::min(normal, 0.0f);
-    const float all_round = receiver.face == Face::none ? 1 : 0;
-    // Power times bounds on both cosines, over the squared distance. Zero only if no light can arrive.
-    const auto importance = [&](const Node& node, int i) {
-        float squared = 0;
-        float facing = 0;
-        float above = 0;
-        for (int a = 0; a < 3; ++a) {
-            const float to_low = node.low[a][i] - point[a];
-            const float to_high = node.high[a][i] - point[a];
-            squared += to_low * to_low + to_high * to_high;
-            facing +=
-                node.backward_power[a][i] * positive(to_high) + node.forward_power[a][i] * positive(-to_low);
-            above += up[a] * to_high + down[a] * to_low;
-        }
-        constexpr float least = 1e-30f;  // A child with no faces may be at the very point.
-        return facing * positive(above + all_round * std::sqrt(squared)) / (squared * squared + least);
-    };
-    float chance = 1;
-    for (const Node* node = nodes_.data();;) {
-        Lanes weights;
-#pragma GCC unroll 1  // Unrolled, it would not be vectorised.
-        for (int i = 0; i < arity; ++i) weights[i] = importance(*node, i);
-        const float total = weights[0] + weights[1] + weights[2] + weights[3];
-        const int child = choose(*node, weights, total);
-        if (weights[child] <= 0 || std::isnan(total)) return {0, 0};  // From very far, distances overflow.
-        chance *= weights[child] / total;
-        if (node->below[child] == 0) return {node->first[child], chance};
-        node = &nodes_[node->below[child]];
+void EmitterTree::sample(std::span<const Receiver> receivers, const Vec2Column& choices,
+                         const Vec2Column& points, LightSamples& lights,
+                         BatchColumn<const EmitterFace*>& faces) const {
+    const auto count = static_cast<int>(receivers.size());
+    assert(!empty() && count <= batch_capacity);
+    std::array<EmitterDescent, batch_capacity> descents;
+    for (int i = 0; i < count; ++i) {
+        // One float has too few digits to choose among millions of faces.
+        const double choice = choices.x[i] + double{choices.y[i]} / (1 << 24);
+        descents[i] = {receivers[i].position - origin_, receivers[i].normal, choice, 1, 0};
     }
-}
-
-EmitterTree::Sample EmitterTree::sample(const Receiver& receiver, double choice, glm::vec2 u) const {
-    const auto [index, chance] = descend(receiver, [&](const Node&, const Lanes& weights, float total) {
-        const std::array<double, arity> starts{0, weights[0], weights[0] + weights[1],
-                                               weights[0] + weights[1] + weights[2]};
-        const double place = choice * total;
-        const int child = static_cast<int>(place >= starts[1]) + static_cast<int>(place >= starts[2]) +
-                          static_cast<int>(place >= starts[3]);
-        // What is left of the number chooses among the child's own.
-        choice = std::min((place - starts[child]) / weights[child], 1 - 1e-15);
-        return child;
-    });
-    if (chance == 0) return {};
-    const EmitterFace& face = faces_[index];
-    const FacePatch patch = face.patch(optics_);
-    const glm::dvec3 point =
-        glm::dvec3(face.voxel.vec()) + patch.corner + patch.u * double{u.x} + patch.v * double{u.y};
-    const glm::vec3 offset(point - receiver.position);
-    const float density = per_steradian(chance, offset, patch);
-    if (density == 0) return {};
-    return {{glm::normalize(offset), optics_[face.material].emission, density}, &face};
+    descend_to_leaves(nodes_.data(), std::span(descents).first(count));
+    for (int i = 0; i < count; ++i) {
+        const EmitterFace& face = faces_[face_of_leaf_[descents[i].place]];
+        const glm::vec3 offset =
+            glm::vec3(face.corner - receivers[i].position) + face.u * points.x[i] + face.v * points.y[i];
+        lights.set(i, {glm::normalize(offset), optics_.of(face.material, face.model).emission,
+                       per_steradian(descents[i].chance, offset, face)});
+        faces[i] = &face;
+    }
 }
 
 float EmitterTree::density(const Receiver& receiver, const Hit& hit, glm::dvec3 point) const {
-    const auto key_of = [&](std::uint32_t i) { return faces_[i].key(); };
-    const auto found = std::ranges::lower_bound(by_voxel_, EmitterFace::key_of(hit), {}, key_of);
-    if (found == by_voxel_.end() || key_of(*found) != EmitterFace::key_of(hit)) return 0;
-    const auto towards_face = [&](const Node& node, const Lanes&, float) {
-        return static_cast<int>(std::ranges::upper_bound(node.first, *found) - node.first.begin()) - 1;
-    };
-    return per_steradian(descend(receiver, towards_face).second, point - receiver.position,
-                         faces_[*found].patch(optics_));
+    const auto found = std::ranges::lower_bound(faces_, EmitterFace::key_of(hit), {}, &EmitterFace::key);
+    if (found == faces_.end() || found->key() != EmitterFace::key_of(hit)) return 0;
+    const float chance = chance_of_leaf(nodes_.data(), receiver.position - origin_, receiver.normal,
+                                        leaf_of_face_[found - faces_.begin()]);
+    return per_steradian(chance, point - receiver.position, *found);
 }
 
 }  // namespace karst

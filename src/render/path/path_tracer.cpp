@@ -1,66 +1,21 @@
-// The entry to the CPU path tracer. It divides the picture into 8x8 tiles among the jobs. A `PathWave`
-// follows each tile's paths, up to 32 samples a pixel at a time, and the sums are then developed and
-// denoised. Random numbers depend only on the pixel, the sample and the seed, so the picture is the same with
-// any number of threads.
+// The entry to the CPU path tracer. A `SamplePlan` divides a picture into passes, and each pass is cut into
+// jobs of whole tiles. Threads take the jobs in order, and a `PathWave` traces each. Neither the jobs nor the
+// random numbers depend on the threads or on the clock, so the picture does not either.
 #include "karst/render/path_tracer.h"
 
-#include <atomic>
 #include <mutex>
 
 #include "core/fail.h"
 #include "render/film/film.h"
-#include "render/path/paths.h"
+#include "render/path/path_wave.h"
+#include "render/path/sample_plan.h"
 
 namespace karst {
 namespace {
 
 constexpr int max_samples = 1 << 20;
-// Enough paths for full batches deep into them, and few enough to stay in the second-level cache.
-constexpr int samples_per_wave = 32;
-// Tiles in a job share their queues' memory.
-constexpr int tiles_per_job = 8;
-
-class Progress {
-public:
-    explicit Progress(const PathOptions& options)
-        : report_(options.progress),
-          total_(1.0 * options.samples * options.size.width * options.size.height) {}
-
-    void add(int paths) {
-        if (!report_) return;
-        const std::lock_guard lock(mutex_);
-        done_ += paths;
-        if (!cancelled_ && !report_(static_cast<float>(done_ / total_))) cancelled_ = true;
-    }
-    [[nodiscard]] bool cancelled() const { return cancelled_; }
-
-private:
-    const std::function<bool(float)>& report_;
-    double total_, done_ = 0;
-    std::mutex mutex_;
-    std::atomic<bool> cancelled_ = false;
-};
-
-std::vector<FilmPixel> expose_tile(PathWave& wave, const PixelTile& tile, const PathOptions& options,
-                                   Progress& progress) {
-    const std::array counts{options.samples - options.samples / 2, options.samples / 2};
-    std::vector<std::array<PixelSums, 2>> halves(tile.pixels());
-    std::vector<PixelSums> sums;
-    for (int half = 0; half < 2; ++half) {
-        for (int done = 0; done < counts[half] && !progress.cancelled(); done += samples_per_wave) {
-            // Each wave has sums of its own, since floats lose small terms in a long sum.
-            sums.assign(tile.pixels(), {});
-            const int count = std::min(samples_per_wave, counts[half] - done);
-            wave.run(tile, half * counts[0] + done, count, sums);
-            for (int i = 0; i < tile.pixels(); ++i) accumulate(halves[i][half], sums[i]);
-            progress.add(count * tile.pixels());
-        }
-    }
-    std::vector<FilmPixel> pixels;
-    pixels.reserve(halves.size());
-    for (const auto& pixel : halves) pixels.push_back(resolve_pixel(pixel, counts, options.transparent));
-    return pixels;
-}
+// Enough that the last, thin batches are a small part of a job, and few enough for a step to end on time.
+constexpr int paths_per_job = 8192;
 
 Result<> check(const Lighting& lighting, const Camera& camera, const PathOptions& options) {
     if (options.samples < 1 || options.samples > max_samples) {
@@ -73,31 +28,187 @@ Result<> check(const Lighting& lighting, const Camera& camera, const PathOptions
 
 }  // namespace
 
-Result<Image> path_trace(const Snapshot& voxels, const MaterialTable& materials, const Lighting& lighting,
-                         const Camera& camera, const PathOptions& options) {
-    if (const Result<> checked = check(lighting, camera, options); !checked) return pass_on(checked);
-    const PathScene scene(voxels, materials, lighting, camera, options);
-    const ImageSize size = options.size;
-    Image image(size.width, size.height);
-    std::vector<FilmPixel> film(options.denoise ? image.pixels().size() : 0);
-    Progress progress(options);
-    const int tiles = PixelTile::count(size);
-    const int jobs = (tiles + tiles_per_job - 1) / tiles_per_job;
-    parallel_for(options.jobs, jobs, [&](std::size_t job) {
-        PathWave wave(scene);
-        for (int t = static_cast<int>(job); t < tiles && !progress.cancelled(); t += jobs) {
-            const PixelTile tile = PixelTile::number(t, size);
-            const std::vector<FilmPixel> pixels = expose_tile(wave, tile, options, progress);
-            for (int i = 0; i < tile.pixels(); ++i) {
-                const glm::ivec2 p = tile.pixel(i);
-                image.at(p.x, p.y) = pixels[i].color(options.transparent);
-                if (options.denoise) film[p.y * size.width + p.x] = pixels[i];
+class PathTracer::State {
+public:
+    State(const Snapshot& voxels, const MaterialTable& materials, const Lighting& lighting,
+          const Camera& camera, const PathOptions& options)
+        : scene_(voxels, materials, lighting, camera, options),
+          film_(options),
+          plan_(options.size, options.samples),
+          workers_(options.jobs != nullptr ? options.jobs->worker_count() + 1 : 1) {
+        cut_pass();
+    }
+
+    void restart(const Camera& camera) {
+        scene_.look_through(camera);
+        film_ = Film(scene_.options);
+        plan_ = SamplePlan(size(), scene_.options.samples);
+        pass_ = 0;
+        cut_pass();
+    }
+
+    bool refine(std::chrono::microseconds time) {
+        const auto start = std::chrono::steady_clock::now();
+        const auto is_late = [&] {
+            return std::chrono::duration_cast<std::chrono::microseconds>(std::chrono::steady_clock::now() -
+                                                                         start) >= time;
+        };
+        stopping_ = false;
+        while (!is_finished() && !stopping_) {
+            parallel_for(scene_.options.jobs, workers_.size(),
+                         [&](std::size_t i) { work(workers_[i], is_late); });
+            if (next_job_ == jobs()) next_pass();
+        }
+        return is_finished();
+    }
+
+    [[nodiscard]] float progress() const {
+        if (is_finished()) return 1;
+        const double share = static_cast<double>(jobs_done_) / static_cast<double>(jobs());
+        return static_cast<float>(std::lerp(plan_.done_before(pass_), plan_.done_before(pass_ + 1), share));
+    }
+
+    [[nodiscard]] Image picture() const {
+        if (scene_.options.denoise) return denoise(film_, scene_.options, scene_.camera);
+        Image image(size().width, size().height);
+        const std::span<glm::vec4> pixels = image.pixels();
+        for (std::size_t i = 0; i < pixels.size(); ++i)
+            pixels[i] = film_[i].color(scene_.options.transparent);
+        return image;
+    }
+
+private:
+    /// One thread's memory.
+    struct Worker {
+        std::unique_ptr<PathWave> wave;
+        std::vector<SampleRun> runs;
+    };
+
+    [[nodiscard]] ImageSize size() const { return scene_.options.size; }
+    [[nodiscard]] bool is_finished() const { return pass_ == plan_.passes(); }
+    [[nodiscard]] std::size_t jobs() const { return first_tiles_.size() - 1; }
+    [[nodiscard]] std::size_t index_of(glm::ivec2 pixel) const {
+        return static_cast<std::size_t>(pixel.y) * size().width + pixel.x;
+    }
+
+    /// Calls `visit(pixel, first, end)` with the samples that this pass owes each pixel of a tile.
+    template <class Visit>
+    void for_each_pixel(int tile_number, Visit visit) const {
+        const PixelTile tile = PixelTile::number(tile_number, size());
+        for (int y = tile.y; y < tile.y + tile.height; ++y) {
+            for (int x = tile.x; x < tile.x + tile.width; ++x) {
+                const std::size_t pixel = index_of({x, y});
+                visit(glm::ivec2(x, y), film_[pixel].samples, plan_.samples_after(pass_, pixel));
             }
         }
-    });
-    if (progress.cancelled()) return fail(ErrorCode::cancelled, "the picture was cancelled");
-    if (options.denoise) return denoise(film, options, scene.camera);
-    return image;
+    }
+
+    void cut_pass() {
+        first_tiles_ = {0};
+        const int tiles = PixelTile::count(size());
+        for (int tile = 0, paths = 0; tile < tiles; ++tile) {
+            for_each_pixel(tile, [&](glm::ivec2, int first, int end) { paths += end - first; });
+            if (paths < paths_per_job && tile + 1 < tiles) continue;
+            first_tiles_.push_back(tile + 1);
+            paths = 0;
+        }
+        next_job_ = jobs_done_ = 0;
+    }
+
+    void next_pass() {
+        if (pass_ + 1 == SamplePlan::pilot_passes && plan_.is_observing()) plan_.decide(scene_.options.jobs);
+        ++pass_;
+        if (!is_finished()) cut_pass();
+    }
+
+    /// Does jobs of this pass until there are none, or until it is time to stop.
+    void work(Worker& worker, const std::function<bool()>& is_late) {
+        std::unique_lock lock(mutex_);
+        while (!stopping_ && next_job_ < jobs()) {
+            const std::size_t job = next_job_++;
+            lock.unlock();
+            run_job(worker, job);
+            lock.lock();
+            ++jobs_done_;
+            const auto& report = scene_.options.progress;
+            if (!stopping_ && ((report && !report(progress())) || is_late())) stopping_ = true;
+        }
+    }
+
+    void run_job(Worker& worker, std::size_t job) {
+        worker.runs.clear();
+        const int length = plan_.run_length(pass_);
+        for (int tile = first_tiles_[job]; tile < first_tiles_[job + 1]; ++tile) {
+            for_each_pixel(tile, [&](glm::ivec2 pixel, int first, int end) {
+                for (int count = 0; first < end; first += count) {
+                    count = std::min(length - (first & (length - 1)), end - first);
+                    worker.runs.push_back({pixel, first, count, plan_.importance(index_of(pixel))});
+                }
+            });
+        }
+        // A wave that an exception leaves half way is not used again.
+        std::unique_ptr<PathWave> wave = worker.wave ? std::move(worker.wave) : std::make_unique<PathWave>();
+        const std::span<const PixelSums> sums = wave->trace(scene_, worker.runs);
+        for (std::size_t i = 0; i < sums.size(); ++i) {
+            const std::size_t pixel = index_of(worker.runs[i].pixel);
+            const int count = worker.runs[i].count;
+            film_.add(pixel, sums[i], count);
+            if (plan_.is_observing()) {
+                plan_.observe(pixel, FilmPixel::of(sums[i], count).color(scene_.options.transparent), count,
+                              sums[i].vertices);
+            }
+        }
+        worker.wave = std::move(wave);
+    }
+
+    PathScene scene_;
+    Film film_;
+    SamplePlan plan_;
+    int pass_ = 0;
+    std::vector<int> first_tiles_;  // Of each job of the pass, and then the number of tiles.
+    std::vector<Worker> workers_;
+
+    std::mutex mutex_;  // Guards what follows while workers run.
+    std::size_t next_job_ = 0, jobs_done_ = 0;
+    bool stopping_ = false;
+};
+
+Result<PathTracer> PathTracer::create(const Snapshot& voxels, const MaterialTable& materials,
+                                      const Lighting& lighting, const Camera& camera,
+                                      const PathOptions& options) {
+    if (const Result<> checked = check(lighting, camera, options); !checked) return pass_on(checked);
+    return PathTracer(std::make_unique<State>(voxels, materials, lighting, camera, options));
+}
+
+PathTracer::PathTracer(std::unique_ptr<State> state) : state_(std::move(state)) {}
+PathTracer::PathTracer(PathTracer&&) noexcept = default;
+PathTracer& PathTracer::operator=(PathTracer&&) noexcept = default;
+PathTracer::~PathTracer() = default;
+
+bool PathTracer::refine(std::chrono::microseconds time) {
+    return state_->refine(time);
+}
+
+float PathTracer::progress() const {
+    return state_->progress();
+}
+
+Image PathTracer::picture() const {
+    return state_->picture();
+}
+
+Result<> PathTracer::restart(const Camera& camera) {
+    if (const Result<> checked = camera.check(); !checked) return pass_on(checked);
+    state_->restart(camera);
+    return {};
+}
+
+Result<Image> path_trace(const Snapshot& voxels, const MaterialTable& materials, const Lighting& lighting,
+                         const Camera& camera, const PathOptions& options) {
+    Result<PathTracer> tracer = PathTracer::create(voxels, materials, lighting, camera, options);
+    if (!tracer) return pass_on(tracer);
+    if (!tracer->refine()) return fail(ErrorCode::cancelled, "the picture was cancelled");
+    return tracer->picture();
 }
 
 }  // namespace karst

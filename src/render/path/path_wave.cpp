@@ -1,67 +1,83 @@
-// The loop of wavefront path tracing. All paths of a tile start at the camera. Each round traces their rays
-// as one batch, shades the hits, drops the paths that have ended, and traces the shadow rays that shading
-// queued.
-#include "render/path/paths.h"
+// The loop of wavefront path tracing. Each round traces the paths' rays as one batch, shades the hits and
+// drops the paths that have ended. New paths from the camera take their places, so that batches stay full
+// while a few long paths bounce on.
+#include "render/path/path_wave.h"
 
 #include <cassert>
 
-#include "render/shading/sampling.h"
-
 namespace karst {
+namespace {
 
-void PathWave::start(const PixelTile& tile, int first, int count) {
-    const std::uint32_t picture_seed = shading::mix_bits(scene_.options.seed + 1);
-    std::vector<glm::vec2> in_pixel(count);
-    std::vector<glm::vec2> on_lens(count);
-    rays_.resize(std::size_t{1} * tile.pixels() * count);
-    paths_.clear();
-    paths_.resize(rays_.size());
-    for (int i = 0; i < tile.pixels(); ++i) {
-        const glm::ivec2 pixel = tile.pixel(i);
+// Enough paths for full vectors in the tracer, and few enough to stay in the second-level cache.
+constexpr std::size_t wave_size = 1024;
+constexpr std::size_t camera_batch = wave_size / 2;
+constexpr std::size_t shadow_batch = wave_size / 2;
+
+}  // namespace
+
+PathWave::PathWave() : paths_(wave_size + batch_capacity), rays_(paths_.size()), hits_(paths_.size()) {}
+
+std::size_t PathWave::start(const PathScene& scene, std::span<const SampleRun> runs, std::size_t first) {
+    const std::uint32_t picture_seed = shading::mix_bits(scene.options.seed + 1);
+    int count = 0;
+    std::size_t end = first;
+    for (; end < runs.size() && count + runs[end].count <= batch_capacity; ++end) {
+        const SampleRun& run = runs[end];
         const std::uint32_t seed =
-            shading::mix_bits(picture_seed ^ static_cast<std::uint32_t>(pixel.y << 16 | pixel.x));
-        draw_sobol_pairs(sequence_for(seed, 0, Use::pixel), first, in_pixel);
-        if (scene_.camera.has_lens()) draw_sobol_pairs(sequence_for(seed, 0, Use::lens), first, on_lens);
-        for (int n = 0; n < count; ++n) {
-            const glm::vec2 lens = scene_.camera.has_lens() ? shading::in_disc(on_lens[n]) : glm::vec2(0);
-            // Field by field, since a copy of the whole would wait for the stores that made it.
-            const Ray ray = scene_.camera.through(glm::dvec2(pixel) + glm::dvec2(in_pixel[n]), lens);
-            rays_[i * count + n].origin = ray.origin;
-            rays_[i * count + n].direction = ray.direction;
-            Path& path = paths_[i * count + n];
-            path.seed = seed;
-            path.sample = first + n;
-            path.sums = static_cast<std::uint16_t>(i);
+            shading::mix_bits(picture_seed ^ static_cast<std::uint32_t>(run.pixel.y << 16 | run.pixel.x));
+        for (int n = 0; n < run.count; ++n, ++count) {
+            Path& path = paths_[size_ + count] = {};
+            path.seed = sampler_.seed[count] = seed;
+            path.sample = sampler_.sample[count] = run.first + n;
+            path.sums = static_cast<std::uint16_t>(end);
+            path.importance = run.importance;
+            sampler_.evenly[count] = 1;
         }
     }
+    assert(end > first);
+    sampler_.draw(Use::pixel, count, in_pixel_);
+    const bool has_lens = scene.camera.has_lens();
+    if (has_lens) sampler_.draw(Use::lens, count, on_lens_);
+    for (int lane = 0; lane < count; ++lane, ++size_) {
+        const glm::dvec2 point = glm::dvec2(runs[paths_[size_].sums].pixel) + glm::dvec2(in_pixel_[lane]);
+        const Ray ray =
+            scene.camera.through(point, has_lens ? shading::in_disc(on_lens_[lane]) : glm::vec2(0));
+        // Field by field, since a copy of the whole would wait for the stores that made it.
+        rays_[size_].origin = ray.origin;
+        rays_[size_].direction = ray.direction;
+        rays_[size_].medium = air;
+        rays_[size_].model = 0;
+    }
+    return end;
 }
 
-void PathWave::end_awaited(const Snapshot& voxels) {
-    std::size_t kept = 0;
-    for (std::size_t i = 0; i < hits_.size(); ++i) {
-        if (voxels.is_awaited(hits_[i])) continue;
-        paths_[kept] = paths_[i];
-        rays_[kept] = rays_[i];
-        hits_[kept++] = hits_[i];
-    }
-    paths_.resize(kept);
-    rays_.resize(kept);
-    hits_.resize(kept);
+void PathWave::step(const PathScene& scene, const Snapshot& voxels, std::size_t first) {
+    const std::size_t count = size_ - first;
+    const std::span rays = std::span(rays_).subspan(first, count);
+    const std::span hits = std::span(hits_).first(count);
+    voxels.trace(rays, hits);
+    const std::span paths = std::span(paths_).subspan(first, count);
+    size_ = first + advance(scene, paths, rays, hits, sums_.data(), bounces_, shadows_);
+    shadows_.sun.resolve(scene, sums_.data(), shadow_batch);
+    shadows_.other.resolve(scene, sums_.data(), shadow_batch);
 }
 
-void PathWave::run(const PixelTile& tile, int first, int count, std::span<PixelSums> sums) {
-    assert(std::ssize(sums) == tile.pixels());
-    start(tile, first, count);
-    for (const Snapshot* voxels = &scene_.voxels; !paths_.empty(); voxels = &scene_.voxels_for_light) {
-        hits_.resize(rays_.size());
-        voxels->trace(rays_, hits_);
-        if (&accel_of(*voxels) != &accel_of(scene_.voxels)) end_awaited(*voxels);
-        const std::size_t kept = advance(scene_, paths_, rays_, hits_, sums.data(), shadows_);
-        paths_.resize(kept);
-        rays_.resize(kept);
-        shadows_.sun.resolve(scene_, sums.data());
-        shadows_.other.resolve(scene_, sums.data());
+std::span<const PixelSums> PathWave::trace(const PathScene& scene, std::span<const SampleRun> runs) {
+    assert(size_ == 0 && runs.size() <= 1 << 16);
+    sums_.assign(runs.size(), {});
+    for (std::size_t next = 0; next < runs.size() || size_ > 0;) {
+        const std::size_t old = size_;
+        if (next == runs.size() || old + camera_batch > wave_size) {
+            step(scene, scene.voxels_for_light, 0);
+            continue;
+        }
+        // Camera rays are a batch of their own: they travel as beams, and see past chunks that are loading.
+        while (next < runs.size() && size_ < old + camera_batch) next = start(scene, runs, next);
+        step(scene, scene.voxels, old);
     }
+    shadows_.sun.resolve(scene, sums_.data(), 1);
+    shadows_.other.resolve(scene, sums_.data(), 1);
+    return sums_;
 }
 
 }  // namespace karst

@@ -8,6 +8,7 @@ KARST_SHADING_BEGIN
 
 /// From 0 to `period` - 1, for negative numbers too.
 inline int wrapped(int value, int period) {
+    if (period == 1) return 0;  // The usual case, which needs no division.
     return value >= 0 ? value % period : period - 1 - (-1 - value) % period;
 }
 

@@ -1,8 +1,9 @@
-// Importance sampling of an equirectangular panorama. One cumulative distribution chooses a row and another a
+// Prepares the sun and an equirectangular panorama for sampling. In the panorama, one cumulative distribution chooses a row and another a
 // pixel in it, both by luminance. Rows are weighted by their solid angle.
-#include "render/lights/lights.h"
+#include "render/lights/sky_lights.h"
 
 #include <algorithm>
+#include <glm/trigonometric.hpp>
 #include <numeric>
 #include <span>
 
@@ -36,6 +37,15 @@ Choice choose(std::span<const float> totals, float u) {
 }
 
 }  // namespace
+
+SunDisc::SunDisc(const Sun& sun)
+    : axis_(glm::normalize(sun.direction)),
+      tangent_(glm::normalize(
+          glm::cross(axis_, std::abs(axis_.y) < 0.9f ? glm::vec3(0, 1, 0) : glm::vec3(1, 0, 0)))),
+      bitangent_(glm::cross(axis_, tangent_)),
+      radiance_(sun.irradiance / (pi * std::pow(std::sin(glm::radians(sun.radius_deg)), 2.0f))),
+      depth_(2 * std::pow(std::sin(glm::radians(sun.radius_deg) / 2), 2.0f)),
+      density_(1 / (2 * pi * depth_)) {}
 
 Environment::Environment(EnvironmentSky sky)
     : sky_(std::move(sky)),

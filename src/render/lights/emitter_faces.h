@@ -1,0 +1,42 @@
+// The faces of glowing voxels, in the terrain and in models, as rectangles in the world.
+#pragma once
+
+#include <tuple>
+#include <vector>
+
+#include "karst/trace/snapshot.h"
+#include "render/optics.h"
+
+namespace karst {
+
+/// One face of a glowing voxel, or of a part of its shape.
+struct EmitterFace {
+    glm::dvec3 corner;
+    glm::vec3 u, v;  ///< Its sides, in the order that makes their cross product point outwards.
+    VoxelPos voxel;
+    std::uint32_t model;  ///< As `Hit::model`.
+    Face face;            ///< As `textured_face`.
+    std::uint8_t part;    ///< As `Hit::part`.
+    MaterialId material;
+
+    [[nodiscard]] glm::dvec3 center() const { return corner + glm::dvec3(0.5f * (u + v)); }
+    /// The outward normal, as long as the face's area.
+    [[nodiscard]] glm::vec3 area_normal() const { return glm::cross(u, v); }
+
+    [[nodiscard]] auto key() const { return std::tuple(model, voxel, face, part); }
+    [[nodiscard]] static auto key_of(const Hit& hit) {
+        return std::tuple(hit.model, hit.voxel, textured_face(hit), hit.part);
+    }
+    /// For a ray that was aimed at it. The parts of a shape can hide each other; the faces of a cube cannot.
+    [[nodiscard]] bool is_met_by(const Hit& hit) const {
+        return hit.model == model && hit.material == material &&
+               (part == 0 ? hit.voxel == voxel : key_of(hit) == key());
+    }
+};
+
+/// The faces of emitting voxels that a ray may hit: of a cube, those against another material that lets light
+/// by. If there are more than `most`, it gives those that are nearest to `eye`. They are in the order of their keys.
+[[nodiscard]] std::vector<EmitterFace> find_emitter_faces(const Snapshot& voxels, const OpticsTable& optics,
+                                                          glm::dvec3 eye, std::size_t most);
+
+}  // namespace karst
