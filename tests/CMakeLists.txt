@@ -72,8 +72,8 @@ karst_test(mesh SOURCES mesh/blocks_test.cpp mesh/light_test.cpp mesh/remesh_tes
            LIBRARIES karst::world smooth_support hwy::hwy)
 karst_test(floors SOURCES bench/floors_test.cpp ../bench/floors.cpp)
 target_include_directories(floors_tests PRIVATE ${PROJECT_SOURCE_DIR}/bench)
-karst_test(trace SOURCES trace/lanes_test.cpp trace/models_test.cpp trace/shapes_test.cpp trace/snapshot_test.cpp
-           LIBRARIES karst::mesh karst::world hwy::hwy)
+karst_test(trace SOURCES trace/lanes_test.cpp trace/live_models_test.cpp trace/models_test.cpp trace/shapes_test.cpp
+           trace/snapshot_test.cpp LIBRARIES karst::mesh karst::world hwy::hwy)
 karst_test(sprite SOURCES sprite/drawing_test.cpp sprite/stage_test.cpp LIBRARIES karst::render karst::sprite)
 karst_test(formats SOURCES formats/image_file_test.cpp formats/mesh_file_test.cpp formats/mesh_shape_test.cpp
            formats/palette_test.cpp formats/text_file_test.cpp formats/vox_test.cpp

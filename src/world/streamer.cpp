@@ -32,12 +32,27 @@ std::vector<Box> cells_of(std::span<const SectionChange> sections) {
 }
 
 void note_placements(const Change& change, LiveModels& models) {
-    if (!change.models.empty()) models.note_all();
+    for (const auto& [id, model] : change.models) {
+        if (model.before) models.note_all();
+    }
     for (const auto& [id, instance] : change.instances) {
-        if (!instance.after) models.note_all();
-        models.note(id);
+        if (instance.after) {
+            models.note(id);
+        } else {
+            models.note_removed(id);
+        }
     }
     for (const auto& [id, state] : change.moved) models.note(id);
+}
+
+/// Whether a model's own materials have shapes that are not among these.
+bool lacks_shapes_of(const PlacedVolume& model, const BlockShapes* shapes, const Textures& world_textures) {
+    if (!BlockShapes::table(shapes, &model).empty()) return false;
+    const Textures textures = visible_textures(model.textures.get(), world_textures);
+    for (std::size_t id = 1; id < model.materials->size(); ++id) {
+        if (BlockGeometry::of((*model.materials)[static_cast<MaterialId>(id)], textures)) return true;
+    }
+    return false;
 }
 
 /// Whether `holds(ChunkKey)` for each chunk that meets a region, or false if they cannot all be wanted.
@@ -399,11 +414,15 @@ Result<Snapshot> Streamer::snapshot(LoaderId id, int frame) {
     if (!terrain) return pass_on(terrain);
     const Result<std::shared_ptr<const ModelLayer>> models = models_.layer(frame, jobs_);
     if (!models) return pass_on(models);
-    if (shaped_build_ != models_.builds()) {
-        const Scene& scene = store_.scene();
+    const Scene& scene = store_.scene();
+    const auto lacks_shapes = [&](const PlacedVolume& model) {
+        return lacks_shapes_of(model, shapes_.get(), scene.textures);
+    };
+    // If memory runs out here, the next call starts afresh.
+    if (std::exchange(shaped_build_, std::nullopt) != models_.builds() ||
+        std::ranges::any_of(models_.with_new_materials(), lacks_shapes))
         shapes_ = BlockShapes::of(snapshot_from(*terrain, *models, nullptr), scene.materials, scene.textures);
-        shaped_build_ = models_.builds();
-    }
+    shaped_build_ = models_.builds();
     return snapshot_from(*terrain, *models, shapes_);
 }
 

@@ -9,7 +9,12 @@
 namespace karst::test {
 namespace {
 
-using RayAnswer = std::tuple<float, VoxelPos, MaterialId, Face, int, std::uint32_t>;
+using RayAnswer = std::tuple<float, VoxelPos, MaterialId, Face, int, ModelLayer::PartKey>;
+
+/// What a hit's model is, whatever its number.
+ModelLayer::PartKey part_hit(const Snapshot& snapshot, const Hit& hit) {
+    return hit.model != 0 ? model_layer_of(snapshot)->parts().at(hit.model - 1).key() : ModelLayer::PartKey();
+}
 
 std::vector<Ray> rays_within(const Box& box, Random& random) {
     std::vector<Ray> rays(120);
@@ -25,7 +30,8 @@ std::vector<RayAnswer> answers_to(const std::vector<Ray>& rays, const Snapshot& 
         variant.trace(rays, hits);
         for (const Ray& ray : rays) hits.push_back(variant.trace(ray));
         for (const Hit& hit : hits)
-            answers.emplace_back(hit.distance, hit.voxel, hit.material, hit.face, hit.part, hit.model);
+            answers.emplace_back(hit.distance, hit.voxel, hit.material, hit.face, hit.part,
+                                 part_hit(variant, hit));
     }
     return answers;
 }
@@ -240,8 +246,19 @@ public:
         const InstanceId id = any();
         Instance instance = models_.instances().at(id);
         switch (random_.integer(0, 60)) {
-            case 0: place(); return;
-            case 1: must(models_.remove(id)); return;
+            case 0:
+            case 10:
+            case 11:
+            case 12:
+            case 13:
+            case 14: place(); return;
+            case 1:
+            case 15:
+            case 16:
+            case 17: must(models_.remove(id)); return;
+            case 9:
+                must(models_.place({must(models_.add(*models_.models().at(animated_))), pose(60)}));
+                return;
             case 2: instance.hidden = !instance.hidden; break;
             case 3: instance.parent = {}; break;
             case 4: instance.frame = random_.integer(0, 10); break;
@@ -293,9 +310,11 @@ TEST(View, FollowsInstancesAsIfItWereMadeAfresh) {
         const Snapshot updated = must(world.snapshot(id, frame));
         const Snapshot fresh = must(Snapshot().with_models(world.scene().models, frame));
         ASSERT_EQ(updated.model_count(), fresh.model_count());
-        for (std::uint32_t number = 1; number <= fresh.model_count(); ++number) {
-            const PlacedVolume& a = updated.model(number);
-            const PlacedVolume& b = fresh.model(number);
+        std::map<ModelLayer::PartKey, PlacedVolume> shown;
+        for (const ModelLayer::Part& part : model_layer_of(updated)->parts()) shown[part.key()] = part.placed;
+        for (const ModelLayer::Part& part : model_layer_of(fresh)->parts()) {
+            const PlacedVolume& a = shown[part.key()];
+            const PlacedVolume& b = part.placed;
             ASSERT_TRUE(std::tie(a.instance, a.volume, a.materials, a.axes, a.origin) ==
                         std::tie(b.instance, b.volume, b.materials, b.axes, b.origin));
         }
@@ -325,6 +344,28 @@ TEST(View, MovesAndFramesDoNotBuildTheModelsAgain) {
                   glm::dvec3(0, 0.1 * round, round < 9 ? 0 : 2));
     }
     EXPECT_EQ(live.builds(), 1);
+}
+
+TEST(View, TakesUpTheShapesOfAModelThatIsPlacedAmongOthers) {
+    World world = must(World::create(scene_of({})));
+    const LoaderId id = must(world.add_loader({.view_distance = 1, .chunks_across = 2}));
+    world.wait();
+    Volume voxel;
+    voxel.set({}, 1);
+    const ModelId model = world.models().add(voxel);
+    must(world.models().place({model, {{9, 0, 0}}}));
+    const auto depth = [&] { return must(world.snapshot(id)).trace({{0.5, 3, 0.5}, {0, -1, 0}}).distance; };
+    for (const float height : {0.5f, 0.25f}) {
+        EXPECT_EQ(depth(), std::numeric_limits<float>::infinity());
+        Material slab{.name = "slab"};
+        slab.shape = BlockShape::boxes;
+        slab.boxes = {{{0, 0, 0}, {1, height, 1}}};
+        const auto table = std::make_shared<MaterialTable>();
+        must(table->add(slab));
+        const InstanceId placed = must(world.models().place({.model = model, .materials = table}));
+        EXPECT_EQ(depth(), 3 - height);
+        must(world.models().remove(placed));
+    }
 }
 
 TEST(View, TakesUpNewShapesAndTextures) {

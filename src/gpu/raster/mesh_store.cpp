@@ -129,10 +129,11 @@ void MeshStore::stream_reduced(Commands& commands, const Frame& frame, const Ren
     std::vector<MeshedVoxels> all{{&shown_, &accel_of(frame.voxels), &types, frame.scene.materials.size()}};
     std::unordered_set<const Model*> listed;
     for (std::uint32_t number = 0; number < frame.voxels.model_count(); ++number) {
-        const auto& [placed, inverse_axes, accel] = model_layer_of(frame.voxels)->parts()[number];
+        const ModelLayer::Part& part = model_layer_of(frame.voxels)->parts()[number];
+        const PlacedVolume& placed = part.placed;
         const Model& model = models_.at({placed.volume, placed.materials});
         if (!listed.insert(&model).second) continue;
-        all.push_back({&model.meshes, accel, model.types.get(),
+        all.push_back({&model.meshes, part.accel, model.types.get(),
                        (placed.materials ? *placed.materials : frame.scene.materials).size()});
     }
     uploaded_ += stand_ins_.update(commands, pool_, all, eyes_in(frame.voxels, frame.camera.eye), settings);

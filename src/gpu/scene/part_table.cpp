@@ -4,6 +4,7 @@
 
 #include <glm/geometric.hpp>
 #include <glm/mat3x4.hpp>
+#include <map>
 
 #include "gpu/scene/geometry.h"
 #include "trace/models/model_layer.h"
@@ -34,24 +35,54 @@ struct PartRecord {
 };
 static_assert(sizeof(PartRecord) == part_texels * sizeof(glm::vec4));
 
+/// Adds a subtree depth first, so that a node's first child follows it. `skip` is its root's.
+void add_node_records(const Bvh& hierarchy, std::uint32_t index, glm::dvec3 anchor, std::array<int, 8> skip,
+                      std::vector<NodeRecord>& records) {
+    const Bvh::Node& node = hierarchy.nodes()[index];
+    const glm::dvec3 low = node.bounds.low - anchor;
+    const glm::dvec3 high = node.bounds.high - anchor;
+    const glm::dvec3 rounding = 1e-3 + 1e-6 * glm::max(glm::abs(low), glm::abs(high));
+    records.push_back(
+        {low - rounding, static_cast<int>(Bvh::item_of(index)) + 1, high + rounding, node.axis, skip});
+    if (node.axis == Bvh::leaf) return;
+    const auto first = static_cast<int>(records.size());
+    const int second = first + 2 * static_cast<int>(hierarchy.nodes()[node.children[0]].items) - 1;
+    records.back().link = second;
+    std::array<int, 8> after_first{};
+    std::array<int, 8> after_second{};
+    for (int octant = 0; octant < 8; ++octant) {
+        const bool backward = (octant >> node.axis & 1) != 0;
+        after_first[octant] = backward ? skip[octant] : second;
+        after_second[octant] = backward ? first : skip[octant];
+    }
+    add_node_records(hierarchy, node.children[0], anchor, after_first, records);
+    add_node_records(hierarchy, node.children[1], anchor, after_second, records);
+}
+
 std::vector<NodeRecord> node_records(const Bvh& hierarchy, glm::dvec3 anchor) {
-    std::vector<NodeRecord> records(hierarchy.nodes().size());
-    if (!records.empty()) records[0].skip.fill(-1);
-    for (int i = 0; i < std::ssize(records); ++i) {
-        const Bvh::Node& node = hierarchy.nodes()[i];
-        const auto link = static_cast<int>(node.link);
-        const glm::dvec3 low = node.bounds.low - anchor;
-        const glm::dvec3 high = node.bounds.high - anchor;
-        const glm::dvec3 rounding = 1e-3 + 1e-6 * glm::max(glm::abs(low), glm::abs(high));
-        records[i] = {low - rounding, node.axis == Bvh::leaf ? link + 1 : link, high + rounding, node.axis,
-                      records[i].skip};
-        for (int octant = 0; octant < 8 && node.axis != Bvh::leaf; ++octant) {
-            const bool backward = (octant >> node.axis & 1) != 0;
-            records[backward ? link : i + 1].skip[octant] = backward ? i + 1 : link;
-            records[backward ? i + 1 : link].skip[octant] = records[i].skip[octant];
+    std::vector<NodeRecord> records;
+    records.reserve(hierarchy.nodes().size());
+    add_node_records(hierarchy, hierarchy.root(), anchor, {-1, -1, -1, -1, -1, -1, -1, -1}, records);
+    return records;
+}
+
+/// For each part, the same one among `old_parts`, or null. Most keep their places in the list.
+std::vector<const Part*> earlier_parts(std::span<const Part> parts, std::span<const Part> old_parts) {
+    std::vector<const Part*> earlier(parts.size());
+    std::map<ModelLayer::PartKey, const Part*> displaced;
+    for (std::size_t i = 0; i < old_parts.size(); ++i) {
+        if (i < parts.size() && parts[i].key() == old_parts[i].key()) {
+            earlier[i] = &old_parts[i];
+        } else {
+            displaced.emplace_hint(displaced.end(), old_parts[i].key(), &old_parts[i]);
         }
     }
-    return records;
+    for (std::size_t i = 0; i < parts.size(); ++i) {
+        if (earlier[i] != nullptr) continue;
+        if (const auto found = displaced.find(parts[i].key()); found != displaced.end())
+            earlier[i] = found->second;
+    }
+    return earlier;
 }
 
 bool differs(const Part& part, const Part* old) {
@@ -89,17 +120,14 @@ void PartTable::update(Commands& commands, const Snapshot& voxels, const Snapsho
     const glm::dvec3 from(anchor.vec());
     const std::span<const Part> parts = parts_of(voxels);
     const std::span<const Part> old_parts = parts_of(before);
-    auto old = old_parts.begin();
+    const std::vector<const Part*> earlier = earlier_parts(parts, old_parts);
     std::vector<PartRecord> records;
     records.reserve(parts.size());
     changed_ = parts.size() != old_parts.size();
     for (const Part& part : parts) {
-        // Both lists are in the order of their instances.
-        while (old != old_parts.end() && old->placed.instance < part.placed.instance) ++old;
-        const Part* const match =
-            old != old_parts.end() && old->placed.instance == part.placed.instance ? &*old++ : nullptr;
-
-        changed_ = changed_ || differs(part, match);
+        const Part* const match = earlier[records.size()];
+        // A new number is a change too, since the radiance cache knows models by theirs.
+        changed_ = changed_ || differs(part, match) || match != &old_parts[records.size()];
         const auto first_material =
             static_cast<int>(optics.table(static_cast<std::uint32_t>(records.size() + 1)).first);
         records.push_back(part_record(part, match, trees.tree_of(*part.accel), first_material, from));

@@ -1,13 +1,13 @@
-// A new layer takes the arrays of one that is no longer held, copies into them the parts that have moved
-// since from the latest layer, and then makes its own moves.
+// A new layer starts from one that is no longer held. It copies from the latest layer the parts that have
+// changed since, and then makes its own changes.
 #include "trace/live/live_models.h"
 
 #include <algorithm>
 #include <map>
-#include <ranges>
 #include <utility>
 
 #include "core/fail.h"
+#include "voxel/graph/pose_instances.h"
 #include "voxel/graph/posing.h"
 
 namespace karst {
@@ -28,20 +28,24 @@ bool changes_with_frame(const Instance& instance, const Models& models, std::map
     return answer->second;
 }
 
+bool have_same_materials(const PlacedVolume& a, const PlacedVolume& b) {
+    return a.materials == b.materials && a.textures == b.textures;
+}
+
 }  // namespace
 
-/// Owns a layer, and hands its arrays back when the last snapshot that has it goes.
+/// Owns a layer, and hands it back when the last snapshot that has it goes.
 struct LiveModels::Published {
     Published() = default;
     Published(const Published&) = delete;
     Published& operator=(const Published&) = delete;
     ~Published() {
-        if (const auto taker = spare.lock())
-            taker->hand_back({version, std::move(layer.parts_), std::move(layer.bvh_)});
+        layer.trees_.reset();
+        const std::uint64_t version = layer.hierarchy().version();
+        if (const auto taker = spare.lock()) taker->hand_back({version, std::move(layer)});
     }
 
     ModelLayer layer;
-    std::uint64_t version = 0;
     std::weak_ptr<Spare<Copy>> spare;
 };
 
@@ -55,133 +59,138 @@ const std::set<InstanceId>& LiveModels::animated() {
     return animated_.emplace(std::move(ids));
 }
 
-/// It multiplies in the order that `Models::at_frame` does, so the two agree to the last bit.
-std::vector<PlacedVolume> LiveModels::volumes_of(InstanceId id, const Instance& instance,
-                                                 std::size_t& steps) const {
-    if (instance.model == ModelId()) return {};
-    std::vector line{&instance};
-    for (; line.back()->parent != InstanceId(); ++steps)
-        line.push_back(&models_.instances().at(line.back()->parent));
-    Placement outer;
-    for (const Instance* const next : std::views::reverse(line)) {
-        if (next->hidden) return {};
-        outer = outer * placement_at(*next, frame_);
-    }
-    const std::shared_ptr<const ModelSet>& set = models_.models().at(instance.model);
-    std::vector<PlacedVolume> volumes;
-    const auto show = [&](const Volume* volume, const Placement& whole) {
-        if (volume == nullptr) return;
-        volumes.push_back({id,
-                           {set, volume},
-                           materials_of(set, instance),
-                           whole.axes,
-                           whole.origin,
-                           textures_of(set, instance)});
-    };
-    if (instance.models.empty()) {
-        for (const PosedNode& node : pose_nodes(*set, shown_frame(set->frames(), instance, frame_)))
-            show(node.volume, outer * node.in_asset);
-    } else {
-        show(own_volume(*set, instance, frame_), outer);
-    }
-    return volumes;
+std::size_t LiveModels::most_changes() const {
+    return 16 + models_.instances().size() / 3;
 }
 
-bool LiveModels::add_moves(InstanceId id, std::vector<PlacedVolume> volumes, std::vector<Move>& moves) const {
-    const std::vector<ModelLayer::Part>& parts = latest_->parts();
-    auto [old, end] =
-        std::ranges::equal_range(parts, id, {}, [](const auto& part) { return part.placed.instance; });
-    for (PlacedVolume& placed : volumes) {
-        const Accel* const accel = latest_->known_accel(*placed.volume);
-        if (accel == nullptr) return false;
-        if (accel->low == accel->high) continue;
-        if (old == end) return false;
-        const auto index = static_cast<std::uint32_t>(old - parts.begin());
-        const PlacedVolume& before = (old++)->placed;
-        if (placed.materials != before.materials || placed.textures != before.textures) return false;
+void LiveModels::note_removed(InstanceId id) {
+    if (removed_.size() > most_changes()) outdated_ = true;
+    if (!outdated_) removed_.push_back(id);
+}
+
+std::optional<std::vector<InstanceId>> LiveModels::take_changes() {
+    std::vector<InstanceId> ids = changed_.take();
+    ids.insert(ids.end(), removed_.begin(), removed_.end());
+    removed_.clear();
+    for (std::size_t i = 0; i < ids.size(); ++i) {
+        if (ids.size() > most_changes()) return std::nullopt;
+        const std::vector<InstanceId> children = log_.children_of(ids[i]);
+        ids.insert(ids.end(), children.begin(), children.end());
+    }
+    std::ranges::sort(ids);
+    ids.erase(std::ranges::unique(ids).begin(), ids.end());
+    return ids;
+}
+
+ModelLayer& LiveModels::draft() {
+    if (draft_) return *draft_;
+    ModelLayer& next = draft_.emplace(spare_->take().layer);
+    next.catch_up(*latest_);
+    return next;
+}
+
+bool LiveModels::put(ModelLayer::PartKey key, PlacedVolume placed, const Accel& accel) {
+    const std::vector<ModelLayer::Part>& parts = newest().parts();
+    const auto [entry, is_new] = index_of_part_.try_emplace(key, static_cast<std::uint32_t>(parts.size()));
+    const std::uint32_t index = entry->second;
+    if (!is_new && have_same_materials(placed, parts[index].placed)) {
+        const PlacedVolume& before = parts[index].placed;
         if (placed.volume == before.volume && placed.axes == before.axes && placed.origin == before.origin)
-            continue;
-        Result<ModelLayer::BoundedPart> made = ModelLayer::make_part(std::move(placed), *accel);
-        if (!made) return false;
-        moves.push_back({index, std::move(made->part), made->bounds});
+            return true;
+    } else if (placed.materials &&
+               (with_new_materials_.empty() || !have_same_materials(placed, with_new_materials_.back()))) {
+        with_new_materials_.push_back(placed);
     }
-    return old == end;
+    Result<ModelLayer::BoundedPart> made = ModelLayer::make_part(std::move(placed), key.second, accel);
+    if (!made || index >= max_graph_nodes) return false;
+    draft().put_part(index, std::move(*made));
+    return true;
 }
 
-bool LiveModels::find_moves(std::vector<Move>& moves) {
-    // Beyond this it is quicker to pose them all together.
-    const std::size_t most_steps = 16 + models_.instances().size() / 2;
-    std::size_t steps = 0;
-    std::map<ModelId, bool> known;
-    for (std::vector<InstanceId> pending = changed_.take(); !pending.empty(); ++steps) {
-        if (steps + pending.size() > most_steps) return false;
-        const InstanceId id = pending.back();
-        pending.pop_back();
-        const Instance& instance = models_.instances().at(id);
-        if (animated_ && changes_with_frame(instance, models_, known)) animated_->insert(id);
-        if (!add_moves(id, volumes_of(id, instance, steps), moves)) return false;
-        const std::vector<InstanceId> children = log_.children_of(id);
-        pending.insert(pending.end(), children.begin(), children.end());
+bool LiveModels::show(InstanceId id, std::span<PlacedVolume> volumes) {
+    std::uint32_t piece = 0;
+    for (PlacedVolume& placed : volumes) {
+        const Accel& accel = *newest().known_accel(*placed.volume);
+        if (accel.low != accel.high && !put({id, piece++}, std::move(placed), accel)) return false;
+    }
+    while (const auto surplus = index_of_part_.extract({id, piece++})) {
+        const std::uint32_t index = surplus.mapped();
+        draft().remove_part(index);
+        if (index < draft().parts().size()) index_of_part_.at(draft().parts()[index].key()) = index;
     }
     return true;
 }
 
-bool LiveModels::apply(std::vector<Move> moves) {
-    if (moves.empty()) return true;
-    Copy copy = spare_->take();
-    if (const auto missed = moved_parts_.since(copy.version)) {
-        for (const std::uint32_t index : *missed) {
-            copy.parts[index] = latest_->parts_[index];
-            copy.hierarchy.copy_item(latest_->bvh_, index);
-        }
-    } else {
-        copy.parts = latest_->parts_;
-        copy.hierarchy = latest_->bvh_;
+bool LiveModels::update(JobSystem* jobs) {
+    if (changed_.empty() && removed_.empty()) return true;
+    const std::optional<std::vector<InstanceId>> ids = take_changes();
+    if (!ids || !latest_ || models_.instances().empty()) return false;
+    std::vector<const InstanceEntry*> present;
+    std::map<ModelId, bool> known;
+    for (const InstanceId id : *ids) {
+        const auto found = models_.instances().find(id);
+        if (animated_) animated_->erase(id);
+        if (found == models_.instances().end()) continue;
+        if (animated_ && changes_with_frame(found->second, models_, known)) animated_->insert(id);
+        present.push_back(&*found);
     }
-    for (Move& move : moves) {
-        copy.parts[move.index] = std::move(move.part);
-        copy.hierarchy.move_item(move.index, move.bounds);
-        moved_parts_.note(move.index, 16 + copy.parts.size() / 2);
+    Result<std::vector<PlacedVolume>> posed = pose_instances(models_, present, frame_);
+    if (!posed) return false;
+    const auto has_trees = [&](const PlacedVolume& placed) {
+        return latest_->known_accel(*placed.volume) != nullptr;
+    };
+    if (!std::ranges::all_of(*posed, has_trees) && !draft().add_trees(*posed, jobs)) return false;
+
+    for (auto index = static_cast<std::uint32_t>(index_of_part_.size()); index < latest_->parts().size();
+         ++index)
+        index_of_part_.emplace_hint(index_of_part_.end(), latest_->parts()[index].key(), index);
+    auto first = posed->begin();
+    for (const InstanceId id : *ids) {
+        const auto end = std::ranges::find_if(
+            first, posed->end(), [&](const PlacedVolume& placed) { return placed.instance != id; });
+        if (!show(id, {first, end})) return false;
+        first = end;
     }
-    if (copy.hierarchy.is_worn()) return false;
-    ModelLayer next;
-    next.trees_ = latest_->trees_;
-    next.parts_ = std::move(copy.parts);
-    next.bvh_ = std::move(copy.hierarchy);
-    publish(std::move(next));
+    if (draft_) publish(std::move(*draft_));
+    draft_.reset();
     return true;
 }
 
 void LiveModels::publish(ModelLayer layer) {
     const auto made = std::make_shared<Published>();
     made->layer = std::move(layer);
-    made->version = moved_parts_.version();
     made->spare = spare_;
     latest_ = {made, &made->layer};
+}
+
+Result<> LiveModels::build(JobSystem* jobs) {
+    changed_.clear();
+    removed_.clear();
+    animated_.reset();
+    index_of_part_.clear();
+    with_new_materials_.clear();
+    draft_.reset();
+    spare_ =
+        std::make_shared<Spare<Copy>>();  // An older layer cannot catch up with one that is built afresh.
+    ++builds_;
+    if (models_.instances().empty()) {
+        latest_.reset();
+        return {};
+    }
+    return ModelLayer::build(models_, frame_, latest_.get(), jobs).map([&](ModelLayer built) {
+        publish(std::move(built));
+    });
 }
 
 Result<std::shared_ptr<const ModelLayer>> LiveModels::layer(int frame, JobSystem* jobs) {
     // After a failure it starts afresh.
     const bool was_current = !std::exchange(outdated_, true);
+    with_new_materials_.clear();
     if (std::exchange(frame_, frame) != frame && was_current) {
         for (const InstanceId id : animated()) changed_.add(id);
     }
-    std::vector<Move> moves;
-    const bool updated =
-        was_current && (changed_.empty() || (latest_ && find_moves(moves) && apply(std::move(moves))));
-    if (!updated) {
-        changed_.clear();
-        animated_.reset();
-        moved_parts_.note_all();
-        spare_ = std::make_shared<Spare<Copy>>();  // Older arrays would keep removed volumes alive.
-        ++builds_;
-        if (models_.instances().empty()) {
-            latest_.reset();
-        } else {
-            Result<ModelLayer> built = ModelLayer::build(models_, frame, latest_.get(), jobs);
-            if (!built) return pass_on(built);
-            publish(std::move(*built));
-        }
+    if (!was_current || !update(jobs)) {
+        if (const Result<> built = build(jobs); !built) return pass_on(built);
     }
     outdated_ = false;
     return latest_;

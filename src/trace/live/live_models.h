@@ -1,9 +1,11 @@
-// Makes a world's layers of models, each at a cost that follows the instances that have moved.
+// Makes a world's layers of models, each at a cost that follows the instances that have changed.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <set>
+#include <span>
 #include <vector>
 
 #include "trace/live/copies.h"
@@ -12,9 +14,9 @@
 
 namespace karst {
 
-/// Instances that move or are animated are posed again, and only the boxes above them are refitted. The layer
-/// is built afresh when volumes come or go, or when most of it has changed. One thread at a time may use
-/// this. What it makes never changes, goes to any thread, and may outlive it.
+/// Only the instances that come, go, move or are animated are posed again. The layer is built afresh when a
+/// model is replaced or removed, or when much of it has changed. One thread at a time may use this. What it
+/// makes never changes, goes to any thread, and may outlive it.
 class LiveModels {
 public:
     /// `log` is that of `models`, and both must outlive this.
@@ -24,50 +26,59 @@ public:
     void note(InstanceId id) {
         if (!outdated_) changed_.add(id);
     }
-    /// A model has changed, or an instance has been removed.
+    /// Each of its descendants must be noted too.
+    void note_removed(InstanceId id);
+    /// A model has been replaced or removed.
     void note_all() { outdated_ = true; }
 
     /// The same object until something changes, and null if there is no instance. Fails as
     /// `Snapshot::with_models` does.
     [[nodiscard]] Result<std::shared_ptr<const ModelLayer>> layer(int frame, JobSystem* jobs);
-    /// How often it has been built afresh. In between, each part keeps its materials and textures.
+    /// How often it has been built afresh.
     [[nodiscard]] std::uint64_t builds() const { return builds_; }
+    /// Unless the last call of `layer` built it afresh, these have all the materials and textures of their
+    /// own that it brought in.
+    [[nodiscard]] std::span<const PlacedVolume> with_new_materials() const { return with_new_materials_; }
 
 private:
-    /// The arrays of a layer, with the version of `moved_parts_` that they show.
+    /// A layer that nothing reads any more, with the version of its hierarchy.
     struct Copy {
         std::uint64_t version = 0;
-        std::vector<ModelLayer::Part> parts{};
-        Bvh hierarchy{};
-    };
-    struct Move {
-        std::uint32_t index;
-        ModelLayer::Part part;
-        Bounds bounds;
+        ModelLayer layer{};
     };
     struct Published;
 
     /// Those that a change of frame may affect.
     const std::set<InstanceId>& animated();
-    /// The volumes that an instance shows. Each ancestor that it visits adds one to `steps`.
-    [[nodiscard]] std::vector<PlacedVolume> volumes_of(InstanceId id, const Instance& instance,
-                                                       std::size_t& steps) const;
-    // These three return false if the layer has to be built afresh.
-    [[nodiscard]] bool add_moves(InstanceId id, std::vector<PlacedVolume> volumes,
-                                 std::vector<Move>& moves) const;
-    [[nodiscard]] bool find_moves(std::vector<Move>& moves);
-    [[nodiscard]] bool apply(std::vector<Move> moves);
+    /// Beyond this many changes, it is quicker to pose all instances together.
+    [[nodiscard]] std::size_t most_changes() const;
+    /// Those that were noted and their descendants, in order. Nothing if they are too many.
+    [[nodiscard]] std::optional<std::vector<InstanceId>> take_changes();
+
+    // These return false if the layer has to be built afresh.
+    [[nodiscard]] bool update(JobSystem* jobs);
+    /// Makes these all the volumes that an instance shows.
+    [[nodiscard]] bool show(InstanceId id, std::span<PlacedVolume> volumes);
+    [[nodiscard]] bool put(ModelLayer::PartKey key, PlacedVolume placed, const Accel& accel);
+
+    /// The next layer, which is begun at the first call.
+    ModelLayer& draft();
+    [[nodiscard]] const ModelLayer& newest() const { return draft_ ? *draft_ : *latest_; }
     void publish(ModelLayer layer);
+    [[nodiscard]] Result<> build(JobSystem* jobs);
 
     const Models& models_;
     const ModelsLog& log_;
     InstanceSet changed_;
+    std::vector<InstanceId> removed_;
     bool outdated_ = true;
     int frame_ = 0;
     std::uint64_t builds_ = 0;
-    std::optional<std::set<InstanceId>> animated_;  // Listed when the frame first changes.
-    ChangeLog<std::uint32_t> moved_parts_;
+    std::optional<std::set<InstanceId>> animated_;                // Listed when the frame first changes.
+    std::map<ModelLayer::PartKey, std::uint32_t> index_of_part_;  // Listed at the first update after a build.
+    std::vector<PlacedVolume> with_new_materials_;
     std::shared_ptr<Spare<Copy>> spare_;
+    std::optional<ModelLayer> draft_;
     std::shared_ptr<const ModelLayer> latest_;
 };
 

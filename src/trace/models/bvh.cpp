@@ -1,106 +1,96 @@
 // Builds the bounding volume hierarchy over placed models, by splitting them at the median of the longest
-// axis. When models only move, the boxes are refitted. The tree is built again once its surface area cost has
-// doubled.
+// axis. When many models move together, the boxes are refitted, and the tree is built again once its surface
+// area cost has doubled. "bvh_edits.cpp" has the changes to single items.
 #include "trace/models/bvh.h"
 
 #include <cassert>
-#include <cmath>
-#include <numeric>
 
 namespace karst {
-namespace {
 
-double half_area_of(const Bounds& bounds) {
-    const glm::dvec3 size = bounds.high - bounds.low;
-    return size.x * size.y + size.y * size.z + size.z * size.x;
+void Bvh::sum_up(std::uint32_t index) {
+    Node& node = nodes_[index];
+    Node& first = nodes_[node.children[0]];
+    Node& second = nodes_[node.children[1]];
+    first.parent = second.parent = index;
+    node.bounds = {glm::min(first.bounds.low, second.bounds.low),
+                   glm::max(first.bounds.high, second.bounds.high)};
+    node.items = first.items + second.items;
+    node.height = 1 + std::max(first.height, second.height);
+    node.version = version_;
 }
 
-}  // namespace
-
-void Bvh::split(std::span<const Bounds> items, std::span<std::uint32_t> order) {
-    const std::size_t index = nodes_.size();
-    nodes_.push_back({{}, order[0], leaf});
-    if (order.size() == 1) return;
-    const auto middle = [&](std::uint32_t item) { return items[item].low + items[item].high; };
+std::uint32_t Bvh::split(std::span<std::uint32_t> leaves, std::span<const std::uint32_t> inner) {
+    assert(leaves.size() == inner.size() + 1);
+    if (inner.empty()) return leaves[0];
+    const auto middle = [&](std::uint32_t index) {
+        return nodes_[index].bounds.low + nodes_[index].bounds.high;
+    };
     Bounds middles;
-    for (const std::uint32_t item : order) middles.add({middle(item), middle(item)});
+    for (const std::uint32_t index : leaves) middles.add({middle(index), middle(index)});
     const glm::dvec3 size = middles.high - middles.low;
     int axis = size.y > size.x ? 1 : 0;
     if (size.z > size[axis]) axis = 2;
-    const std::size_t half = order.size() / 2;
-    std::ranges::nth_element(order, order.begin() + static_cast<std::ptrdiff_t>(half), {},
-                             [&](std::uint32_t item) { return middle(item)[axis]; });
-    split(items, order.first(half));
-    nodes_[index] = {{}, static_cast<std::uint32_t>(nodes_.size()), axis};
-    split(items, order.subspan(half));
+    const std::size_t half = leaves.size() / 2;
+    std::ranges::nth_element(leaves, leaves.begin() + static_cast<std::ptrdiff_t>(half), {},
+                             [&](std::uint32_t index) { return middle(index)[axis]; });
+    nodes_[inner[0]].children = {split(leaves.first(half), inner.subspan(1, half - 1)),
+                                 split(leaves.subspan(half), inner.subspan(half))};
+    nodes_[inner[0]].axis = axis;
+    sum_up(inner[0]);
+    return inner[0];
 }
 
-void Bvh::find_links() {
-    Links links;
-    links.leaf_of_item.resize((nodes_.size() + 1) / 2);
-    links.parent_of_node.resize(nodes_.size());
-    for (std::uint32_t i = 0; i < nodes_.size(); ++i) {
-        if (nodes_[i].axis == leaf) {
-            links.leaf_of_item[nodes_[i].link] = i;
-        } else {
-            links.parent_of_node[i + 1] = links.parent_of_node[nodes_[i].link] = i;
-        }
-    }
-    links_ = std::make_shared<Links>(std::move(links));
-}
-
-void Bvh::refit(std::span<const Bounds> items) {
-    node_area_ = leaf_area_ = 0;
-    for (std::size_t i = nodes_.size(); i-- > 0;) {
-        Node& node = nodes_[i];
-        node.bounds = node.axis == leaf ? items[node.link] : nodes_[i + 1].bounds;
-        if (node.axis != leaf) node.bounds.add(nodes_[node.link].bounds);
-        node_area_ += half_area_of(node.bounds);
-        if (node.axis == leaf) leaf_area_ += half_area_of(node.bounds);
-    }
-}
-
-void Bvh::move_item(std::uint32_t item, const Bounds& bounds) {
-    std::uint32_t index = links_->leaf_of_item[item];
-    leaf_area_ += half_area_of(bounds) - half_area_of(nodes_[index].bounds);
-    for (Bounds next = bounds;;) {
-        node_area_ += half_area_of(next) - half_area_of(nodes_[index].bounds);
-        nodes_[index].bounds = next;
-        if (index == 0) return;
-        index = links_->parent_of_node[index];
-        next = nodes_[index + 1].bounds;
-        next.add(nodes_[nodes_[index].link].bounds);
-    }
-}
-
-void Bvh::copy_item(const Bvh& later, std::uint32_t item) {
-    assert(links_ == later.links_);
-    for (std::uint32_t index = links_->leaf_of_item[item]; index != 0; index = links_->parent_of_node[index])
-        nodes_[index] = later.nodes_[index];
-    nodes_[0] = later.nodes_[0];
-    node_area_ = later.node_area_;
-    leaf_area_ = later.leaf_area_;
-}
-
-bool Bvh::is_worn() const {
-    const double cost = node_area_ / leaf_area_;
-    return std::isnan(cost) || cost > 2 * cost_when_built_;
+double Bvh::refit(std::uint32_t index) {
+    const Node& node = nodes_[index];
+    if (node.axis == leaf) return node.bounds.half_area();
+    const double below = refit(node.children[0]) + refit(node.children[1]);
+    sum_up(index);
+    return below + node.bounds.half_area();
 }
 
 void Bvh::fit(std::span<const Bounds> items) {
-    if (nodes_.size() + 1 == 2 * items.size()) {
-        refit(items);
-        if (!is_worn()) return;
-    }
-    nodes_.clear();
+    ++version_;
+    const bool same_items = cost_when_built_ > 0 && nodes_.size() + 1 == 2 * items.size();
+    if (!same_items) nodes_.assign(items.empty() ? 0 : 2 * items.size() - 1, {});
     if (items.empty()) return;
-    std::vector<std::uint32_t> order(items.size());
-    std::iota(order.begin(), order.end(), 0);
-    split(items, order);
-    assert(nodes_.size() + 1 == 2 * items.size());
-    find_links();
-    refit(items);
-    cost_when_built_ = node_area_ / leaf_area_;
+    double leaf_area = 0;
+    for (std::size_t item = 0; item < items.size(); ++item) {
+        nodes_[2 * item].bounds = items[item];
+        nodes_[2 * item].version = version_;
+        leaf_area += items[item].half_area();
+    }
+    // The cost of a ray is roughly in proportion to the area of all nodes over that of the leaves.
+    if (same_items && refit(root_) / leaf_area <= 2 * cost_when_built_) return;
+    std::vector<std::uint32_t> leaves;
+    std::vector<std::uint32_t> inner;
+    for (std::uint32_t index = 0; index < nodes_.size(); ++index)
+        (index % 2 == 0 ? leaves : inner).push_back(index);
+    root_ = split(leaves, inner);
+    nodes_[root_].parent = no_node;
+    cost_when_built_ = refit(root_) / leaf_area;
+}
+
+/// A node that only has a new parent does not count as changed, so the parents are set from above.
+void Bvh::copy_changes(const Bvh& later, std::uint32_t index,
+                       const std::function<void(std::uint32_t)>& copied) {
+    const Node& node = later.nodes_[index];
+    nodes_[index].parent = node.parent;
+    if (node.version <= version_) return;
+    nodes_[index] = node;
+    if (node.axis == leaf) {
+        copied(item_of(index));
+    } else {
+        for (const std::uint32_t child : node.children) copy_changes(later, child, copied);
+    }
+}
+
+void Bvh::catch_up(const Bvh& later, const std::function<void(std::uint32_t)>& copied) {
+    assert(version_ <= later.version_);
+    nodes_.resize(later.nodes_.size());
+    if (!nodes_.empty()) copy_changes(later, later.root_, copied);
+    root_ = later.root_;
+    version_ = later.version_;
+    cost_when_built_ = later.cost_when_built_;
 }
 
 }  // namespace karst

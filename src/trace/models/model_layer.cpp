@@ -57,12 +57,13 @@ const Accel* ModelLayer::known_accel(const Volume& volume) const {
     return found != trees_->end() ? &found->second->accel : nullptr;
 }
 
-Result<ModelLayer::BoundedPart> ModelLayer::make_part(PlacedVolume placed, const Accel& accel) {
+Result<ModelLayer::BoundedPart> ModelLayer::make_part(PlacedVolume placed, std::uint32_t piece,
+                                                      const Accel& accel) {
     const glm::dmat3 inverse = glm::inverse(placed.axes);
     const Bounds box = bounds_in_world(placed, accel);
     if (!std::isfinite(glm::length(inverse * glm::dvec3(1)) + glm::distance(box.low, box.high)))
         return fail("the scales of instance {} multiply out of range", placed.instance.number);
-    return BoundedPart{{std::move(placed), inverse, &accel}, box};
+    return BoundedPart{{std::move(placed), inverse, &accel, piece}, box};
 }
 
 Result<ModelLayer> ModelLayer::build(const Models& models, int frame, const ModelLayer* previous,
@@ -89,13 +90,52 @@ Result<ModelLayer> ModelLayer::build(const Models& models, int frame, const Mode
         const Result<const Accel*> accel = accel_of(*trees, placed.volume, jobs);
         if (!accel) return pass_on(accel);
         if ((*accel)->low == (*accel)->high) continue;
-        Result<BoundedPart> made = make_part(std::move(placed), **accel);
+        const bool follows_own =
+            !layer.parts_.empty() && layer.parts_.back().placed.instance == placed.instance;
+        const std::uint32_t piece = follows_own ? layer.parts_.back().piece + 1 : 0;
+        Result<BoundedPart> made = make_part(std::move(placed), piece, **accel);
         if (!made) return pass_on(made);
         boxes.push_back(made->bounds);
         layer.parts_.push_back(std::move(made->part));
     }
     layer.bvh_.fit(boxes);
+    layer.changed_parts_ = boxes.size();
     return layer;
+}
+
+void ModelLayer::catch_up(const ModelLayer& later) {
+    trees_ = later.trees_;
+    parts_.resize(later.parts_.size());
+    bvh_.catch_up(later.bvh_, [&](std::uint32_t index) { parts_[index] = later.parts_[index]; });
+    changed_parts_ = 0;
+}
+
+Result<> ModelLayer::add_trees(std::span<const PlacedVolume> volumes, JobSystem* jobs) {
+    const auto trees = std::make_shared<TreesByVolume>(*trees_);
+    for (const PlacedVolume& placed : volumes) {
+        if (const Result<const Accel*> accel = accel_of(*trees, placed.volume, jobs); !accel)
+            return pass_on(accel);
+    }
+    trees_ = trees;
+    return {};
+}
+
+void ModelLayer::put_part(std::uint32_t index, BoundedPart next) {
+    if (index == parts_.size()) {
+        parts_.push_back(std::move(next.part));
+        bvh_.add_item(next.bounds);
+    } else {
+        parts_[index] = std::move(next.part);
+        bvh_.move_item(index, next.bounds);
+    }
+    ++changed_parts_;
+}
+
+void ModelLayer::remove_part(std::uint32_t index) {
+    std::swap(parts_[index], parts_.back());
+    parts_.pop_back();
+    bvh_.remove_item(index);
+    ++changed_parts_;
 }
 
 Hit ModelLayer::trace_part(std::uint32_t index, const Ray& ray, glm::dvec3 direction, float limit,
@@ -146,7 +186,8 @@ Box ModelLayer::bounds() const {
 }
 
 std::size_t ModelLayer::memory_bytes() const {
-    std::size_t bytes = parts_.size() * (sizeof(Part) + 2 * sizeof(Bounds));
+    std::size_t bytes =
+        parts_.size() * sizeof(Part) + bvh_.nodes().size() * sizeof(Bvh::Node) + wide_.memory_bytes();
     for (const auto& [volume, trees] : *trees_) bytes += trees->accel.words.size_bytes();
     return bytes;
 }

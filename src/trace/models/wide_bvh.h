@@ -9,10 +9,12 @@
 #include <glm/vec3.hpp>
 #include <memory>
 #include <mutex>
+#include <utility>
 #include <vector>
 
 namespace karst {
 
+class Bvh;
 class ModelLayer;
 
 class WideBvh {
@@ -42,47 +44,65 @@ public:
     /// Whether a link's node has a model's own box among its children.
     [[nodiscard]] static bool is_turned(std::int32_t link) { return (link & 1) != 0; }
 
-    /// There must be some models.
-    explicit WideBvh(const ModelLayer& models);
+    /// Catches up with a layer that has some models. Unless this is new, the layer's hierarchy must have come
+    /// from the one that it last followed. Only the nodes above what has changed since are derived again.
+    void follow(const ModelLayer& models);
 
-    /// The root is first. There are none if a box is out of `range`.
+    /// Some are not in use. There are none if a box is out of `range`.
     [[nodiscard]] const std::vector<Node>& nodes() const { return nodes_; }
-    /// The link to the root. No other link is 0.
+    /// The link to the root. No link is 0.
     [[nodiscard]] std::int32_t root() const { return root_; }
     /// The slabs are measured from here.
     [[nodiscard]] glm::dvec3 anchor() const { return anchor_; }
     /// The most children that a depth-first search can have waiting.
-    [[nodiscard]] int most_waiting() const { return most_waiting_; }
+    [[nodiscard]] int most_waiting() const { return nodes_.empty() ? 0 : notes_[root_ / 2].most_waiting; }
+    [[nodiscard]] std::size_t memory_bytes() const;
 
 private:
-    /// Adds a node for the top of the subtree at `root`, and nodes for all under it. Returns its link.
-    std::int32_t collapse(const ModelLayer& models, std::uint32_t root, std::uint32_t items, int waiting);
+    /// What rays need not know of a node.
+    struct Note {
+        std::uint32_t source = 0;    // The binary node that it stands for.
+        int most_waiting = 0;        // In a search that starts here.
+        std::uint64_t kept_for = 0;  // The last version of the binary hierarchy that had a use for it.
+    };
+
+    /// Whether the models have moved so far from the anchor that it pays to start afresh.
+    [[nodiscard]] bool needs_new_anchor(const Bvh& binary) const;
+    /// The link to a node for the subtree at `source`: the one that it had if it is unchanged, or a new one.
+    std::int32_t link_for(const ModelLayer& models, std::uint32_t source);
+    std::int32_t collapse(const ModelLayer& models, std::uint32_t source);
+    /// Frees the nodes from a link down, as far as those that were kept.
+    void release(std::int32_t link);
 
     std::vector<Node> nodes_;
+    std::vector<Note> notes_;
+    std::vector<std::int32_t> free_nodes_;
+    std::vector<std::int32_t> link_of_source_;  // For each binary node, or 0 if it has no wide one.
+    std::uint64_t version_ = 0;                 // Of the binary hierarchy.
+    std::size_t nodes_derived_ = 0;             // Since the anchor was chosen.
     glm::dvec3 anchor_{0};
     std::int32_t root_ = 0;
-    int most_waiting_ = 0;
 };
 
-/// Derives a wide hierarchy when a batch of rays first needs it. Any thread may call `of`.
-/// A copy starts empty, since it is made in order to be changed.
+/// Brings a wide hierarchy up to date when a batch of rays first needs it. Any thread may call the const
+/// functions.
 class WideBvhCache {
 public:
     WideBvhCache() = default;
-    WideBvhCache(const WideBvhCache& /*other*/) noexcept {}
-    WideBvhCache& operator=(const WideBvhCache& other) noexcept {
-        if (this != &other) clear();
+    WideBvhCache(WideBvhCache&& other) noexcept : wide_(std::move(other.wide_)) {}
+    WideBvhCache& operator=(WideBvhCache&& other) noexcept {
+        wide_ = std::move(other.wide_);
         return *this;
     }
     ~WideBvhCache() = default;
 
-    /// `models` must be the same, and unchanged, until `clear`.
+    /// `models` is as for `WideBvh::follow`. The result is valid until they change.
     [[nodiscard]] const WideBvh& of(const ModelLayer& models) const;
-    void clear() noexcept { wide_.reset(); }
+    [[nodiscard]] std::size_t memory_bytes() const;
 
 private:
     mutable std::mutex mutex_;
-    mutable std::unique_ptr<const WideBvh> wide_;
+    mutable std::unique_ptr<WideBvh> wide_;
 };
 
 }  // namespace karst

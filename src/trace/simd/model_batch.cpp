@@ -206,14 +206,17 @@ void trace_among_models(const Snapshot& voxels, std::span<const Ray> rays, Answe
     // not depend on whether another batch has built that already, or answers would depend on timing.
     constexpr std::size_t models_per_ray = 16;
     constexpr std::size_t fewest_rays = 16;
+    // A model that changes has the nodes above it derived again, which hold about this many boxes.
+    constexpr std::size_t models_per_change = 32;
     const ModelLayer& models = *model_layer_of(voxels);
+    const std::size_t models_to_add =
+        std::min(models.parts().size(), models.changed_parts() * models_per_change);
     const auto trace_alone = [&](std::size_t i) {
         if (answers.hits == nullptr && answers.blocked[i] != 0 && rays[i].model == 0) return;
         const Hit terrain = answers.hits != nullptr ? answers.hits[i] : Hit();
         answers.set(i, models.trace(rays[i], terrain, accel_of(voxels), shapes_of(voxels)));
     };
-    if (rays.size() < fewest_rays || rays.size() * models_per_ray < models.parts().size() ||
-        models.parts().empty()) {
+    if (rays.size() < fewest_rays || rays.size() * models_per_ray < models_to_add || models.parts().empty()) {
         for (std::size_t i = 0; i < rays.size(); ++i) trace_alone(i);
         return;
     }
