@@ -107,11 +107,18 @@ std::vector<Key> SaveFile::keys(int kind) {
     return present;
 }
 
-void SaveFile::for_each_key(const std::function<void(const Key&)>& visit) {
+void SaveFile::for_each_unsaved_key(const std::function<void(const Key&)>& visit) {
     if (RecordTable* const work = journal_->work()) work->for_each_key(visit);
-    if (!saved_) return;
-    saved_->expect_unchanged([&, &table = saved_->table()] { table.for_each_key(visit); });
+}
+
+std::optional<RecordTable> SaveFile::connect() {
+    if (!saved_) return std::nullopt;
     expect_revision(saved_->table().head().revision);
+    RecordTable table = saved_->connect();
+    // It is opened by name, which may stand for another file by now.
+    if (table.head().revision != revision_)
+        throw Exception(ErrorCode::conflict, path_.string() + ": another file has taken its name");
+    return table;
 }
 
 void SaveFile::write_journal(std::span<const Record> records) {

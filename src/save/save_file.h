@@ -32,8 +32,11 @@ public:
     [[nodiscard]] std::optional<Record> find(const Key& key);
     /// The keys of one kind, without those that the journal has removed.
     [[nodiscard]] std::vector<Key> keys(int kind);
-    /// As `RecordTable::for_each_key`, for the journal and the save. Removals are among them.
-    void for_each_key(const std::function<void(const Key&)>& visit);
+    /// As `RecordTable::for_each_key`, for the journal. Removals are among them.
+    void for_each_unsaved_key(const std::function<void(const Key&)>& visit);
+    /// Another connection to the save, without its journal, or nothing if it has no file yet. One thread may
+    /// read through it while another reads through this object. It must be closed before the next write.
+    [[nodiscard]] std::optional<RecordTable> connect();
 
     /// Adds records to the journal in one transaction, without waiting for the disk.
     void write_journal(std::span<const Record> records);

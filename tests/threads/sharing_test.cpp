@@ -93,6 +93,21 @@ TEST(SharedWorld, WhatWasNeverSavedIsReadWithoutWaitingForASave) {
     for (int x = 0; x < 5; ++x) EXPECT_EQ(found[x].get(), x < 4) << x;
 }
 
+TEST(SharedWorld, TheFilterOfSavedKeysDeniesNoneOfThemAndClaimsFewOthers) {
+    const auto filter = std::make_unique<KeyFilter>();
+    const Box chunks{{-50, -5, -50}, {50, 5, 50}};
+    const auto key_of = [](VoxelPos p) { return save::Key::of({ChunkPos::from(p.vec())}); };
+    for_each_voxel(chunks, [&](VoxelPos p) { filter->add(key_of(p)); });
+    int known = 0;
+    int claimed = 0;
+    for_each_voxel(chunks, [&](VoxelPos p) {
+        known += filter->may_have(key_of(p)) ? 1 : 0;
+        claimed += filter->may_have(key_of(p + glm::ivec3(0, 10, 0))) ? 1 : 0;
+    });
+    EXPECT_EQ(known, 100'000);
+    EXPECT_LT(claimed, 400);
+}
+
 TEST(SharedWorld, SnapshotsAreReadAndDroppedOnOtherThreadsWhileTheirPartsAreUsedAgain) {
     const auto jobs = make_thread_pool(2);
     World world = World::create(scene_of(field::plane(0)), {.jobs = jobs.get()}).value();

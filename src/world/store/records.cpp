@@ -1,15 +1,6 @@
 #include "world/store/records.h"
 
-#include "voxel/chunk_keys.h"
-
 namespace karst {
-namespace {
-
-std::size_t hash_of_record_key(const save::Key& key) {
-    return HashChunkKey()({key.position, key.kind}) ^ std::hash<std::string>()(key.name);
-}
-
-}  // namespace
 
 using save::Bytes;
 
@@ -38,16 +29,25 @@ Exception Records::about(const Key& key, const Exception& failure) const {
 }
 
 bool Records::known_absent(const Key& key) const {
-    return writing_ && file_keys_ && !key.is_spare() && !file_keys_->contains(hash_of_record_key(key));
+    return writing_ && file_keys_ && !key.is_spare() && !file_keys_->may_have(key);
 }
 
 void Records::list_file_keys() {
     if (file_keys_) return;
-    std::unordered_set<std::size_t> hashes;
-    const auto add = [&](const Key& key) { hashes.insert(hash_of_record_key(key)); };
-    if (failure_of([&] { with_file([&](save::SaveFile& file) { file.for_each_key(add); }); })) return;
-    const std::scoped_lock lock(mutex_);
-    file_keys_ = std::move(hashes);
+    try {
+        auto filter = std::make_unique<KeyFilter>();
+        const auto add = [&](const Key& key) { filter->add(key); };
+        std::optional<save::RecordTable> saved = with_file([&](save::SaveFile& file) {
+            file.for_each_unsaved_key(add);
+            return file.connect();
+        });
+        // The save may be large, so it is read through a connection of its own, while other reads go on.
+        if (saved) saved->for_each_key(add);
+        const std::scoped_lock lock(mutex_);
+        file_keys_ = std::move(filter);
+    } catch (const std::exception&) {
+        return;  // The list only saves time.
+    }
 }
 
 save::Contents Records::contents(const Key& key) {
@@ -160,7 +160,7 @@ void Records::write(const Batch& batch, const Write& how) {
         const std::scoped_lock lock(mutex_);
         // The keys are listed first, since a write that fails may still have got through.
         for (const save::Record& record : records) {
-            if (file_keys_) file_keys_->insert(hash_of_record_key(record.key));
+            if (file_keys_) file_keys_->add(record.key);
         }
         writing_ = true;
     }
@@ -201,7 +201,7 @@ bool Records::wants_journal() const {
 
 std::size_t Records::memory_bytes() const {
     const std::scoped_lock lock(mutex_);
-    return bytes_;
+    return bytes_ + (file_keys_ ? sizeof(KeyFilter) : 0);
 }
 
 }  // namespace karst

@@ -1,11 +1,12 @@
 #pragma once
 
+#include <memory>
 #include <mutex>
-#include <unordered_set>
 #include <variant>
 
 #include "save/codecs/scene_codec.h"
 #include "save/save_file.h"
+#include "world/store/key_filter.h"
 
 namespace karst {
 
@@ -68,8 +69,8 @@ public:
     /// If `how` does not throw, the batch may then leave memory.
     void write(const Batch& batch, const Write& how);
     /// Lists the keys that the file has, unless that has been done. From then on, looking for any other key
-    /// does not wait for a write. Only the thread that writes may call it. If it fails, such reads wait as
-    /// before.
+    /// seldom waits for a write. Only the thread that writes may call it. It never throws: if it fails, such
+    /// reads wait as before.
     void list_file_keys();
 
     /// Whether there is something that a crash would lose and the journal would keep, or too much for memory.
@@ -108,7 +109,7 @@ private:
         unwritten_;  // The keys of `entries_` that are only in memory, by version.
     std::uint64_t version_ = 0, written_version_ = 0;
     std::size_t bytes_ = 0;
-    std::optional<std::unordered_set<std::size_t>> file_keys_;  // Hashes of all that are or were in the file.
+    std::unique_ptr<KeyFilter> file_keys_;  // All that are or were in the file. Null until they are listed.
     bool writing_ = false;
     std::filesystem::path path_ = file_.path();  // A copy, so that asking for it waits for no save.
     bool journal_lasts_ = file_.journal_lasts();
