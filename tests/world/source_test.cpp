@@ -1,4 +1,8 @@
 // The host's own sources and stages.
+#include <deque>
+#include <stdexcept>
+
+#include "karst/save/check.h"
 #include "support/scratch_folder.h"
 #include "support/world_contents.h"
 
@@ -16,6 +20,39 @@ TEST(Sources, ThatFailGiveTheirErrorAndAHole) {
     EXPECT_EQ(world.get({}), std::nullopt);
     EXPECT_EQ(world.get({-1, 0, 0}), stone);
     EXPECT_EQ(world.take_problems().at(0).message, "the region file is gone");
+}
+
+/// A worker that runs its jobs only when it is told to.
+class WorkerOnDemand final : public JobSystem {
+public:
+    [[nodiscard]] int worker_count() const override { return 1; }
+    void submit(std::function<void()> job) override { queue_.push_back(std::move(job)); }
+    void run_all() {
+        for (; !queue_.empty(); queue_.pop_front()) queue_.front()();
+    }
+
+private:
+    std::deque<std::function<void()>> queue_;
+};
+
+TEST(Sources, ThatThrowOutOfAnUpdateDoNotKeepEditsFromTheJournal) {
+    const ScratchFolder folder;
+    WorkerOnDemand worker;
+    const CustomGenerator broken{"broken", 1, [](const ChunkRequest& request) {
+                                     if (request.position.x < 0) throw std::logic_error("the host has a bug");
+                                     return Chunk();
+                                 }};
+    World world = must(World::create(broken, scene_of({}), {.jobs = &worker}));
+    ASSERT_TRUE(ok(world.save_as(folder / "w.karst")));
+    must(world.add_loader({.view_distance = 32, .chunks_across = 2}));
+    worker.run_all();
+    add(world, block(Box::cube({500, 0, 0}, 1), gold));
+    worker.run_all();
+    ASSERT_FALSE(must(has_unsaved_work(folder / "w.karst")));
+
+    EXPECT_THROW(world.update(), std::logic_error);
+    worker.run_all();
+    EXPECT_TRUE(must(has_unsaved_work(folder / "w.karst")));
 }
 
 /// Each chunk below y = 0 is of a material that is named after its x.
