@@ -111,13 +111,9 @@ Tally fill_blocks(EditBuffer& buffer, const field::Shape& shape, const Brush& br
     field::Raster raster = make_raster(code, buffer.source());
     for (const ChunkPos position : positions) {
         ChunkFiller filler(buffer, position, brush, may_change, tally);
-        const Channel codes = raster(position);
-        for (int s = 0; s < 64; ++s) {
-            for_each_value(codes.section(s), [&](std::uint16_t value) {
-                if (value != 0)
-                    filler.fill(s, mask_of(codes.section(s), value), static_cast<MaterialId>(value - 1));
-            });
-        }
+        raster.for_each_mask(position, [&](int section, std::uint16_t value, const VoxelMask& mask) {
+            filler.fill(section, mask, static_cast<MaterialId>(value - 1));
+        });
         filler.finish();
     }
     return tally;

@@ -131,6 +131,18 @@ TEST(Shape, Stamps) {
                   [&](dvec3 p) { return model.get(VoxelPos::from(glm::floor(dvec3(-p.z, p.y, p.x + 1)))); });
 }
 
+TEST(Shape, StampsReachEachOfTheirBoundsFromAnyPlaceInABrick) {
+    Random random(3);
+    Volume model;
+    for_each_voxel({{-3, -2, -5}, {6, 5, 1}},
+                   [&](VoxelPos p) { model.set(p, static_cast<MaterialId>(random.integer(1, 5))); });
+    // With a half, the centres of voxels lie exactly on the stamp's faces.
+    for (const double shift : {0.0, 0.5, 1.0, 1.5, 2.5, 3.5}) {
+        expect_voxels(stamp(model).translate(shift, shift, shift),
+                      [&](dvec3 p) { return model.get(VoxelPos::from(glm::floor(p - shift))); });
+    }
+}
+
 TEST(Shape, ScatteredItemsAreWholeAndOnTheGround) {
     const auto height = [](double px, double pz) { return std::floor(px / 4 + pz / 8 + 0.5); };
     const Shape slope = heightfield(x() / 4 + z() / 8);

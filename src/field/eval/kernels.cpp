@@ -3,6 +3,8 @@
 // Each lane does the same IEEE operations as one call would, so every target gives the same bits.
 #include "field/eval/kernels.h"
 
+#include <bit>
+
 #include "field/eval/intervals.h"
 #include "field/eval/table.h"
 #include "field/graph/node.h"
@@ -53,8 +55,29 @@ HWY_NOINLINE void bound_bricks(const BrickRanges* HWY_RESTRICT a, const BrickRan
     }
 }
 
+/// A brick that lies outside the stamp's bounds is air.
+void bound_stamp_bricks(const Instruction& instruction, const std::array<const BrickRanges*, 3>& arguments,
+                        BrickRanges& result) {
+    const Box& bounds = static_cast<const Stamp*>(instruction.source)->bounds;
+    result.low.fill(instruction.range.low);
+    result.high.fill(instruction.range.high);
+    for (int a = 0; a < 3; ++a) {
+        const double first = bounds.min.vec()[a];
+        const double end = bounds.max.vec()[a];
+        for (int i = 0; i < 64; ++i) {
+            const bool outside = arguments[a]->high[i] < first || arguments[a]->low[i] >= end;
+            result.low[i] = outside ? 0 : result.low[i];
+            result.high[i] = outside ? 0 : result.high[i];
+        }
+    }
+}
+
 void brick_ranges(const Instruction& instruction, const std::array<const BrickRanges*, 3>& arguments,
                   BrickRanges& result) {
+    if (instruction.op == Op::stamp) {
+        bound_stamp_bricks(instruction, arguments, result);
+        return;
+    }
     if (instruction.op < Op::negate || is_seeded(instruction.op)) {
         result.low.fill(instruction.range.low);
         result.high.fill(instruction.range.high);
@@ -115,6 +138,41 @@ void table_rows(const Table& table, std::uint32_t which, const std::array<Operan
             for (int n = 0; n < row_size; ++n) result[row][n] = reader.at(x[n], z[n]);
         }
     }
+}
+
+/// A bit for each value of a row that is at least `low`, and below `end`.
+HWY_INLINE std::uint64_t points_within(const Row& row, double low, double end) {
+    namespace hn = hwy::HWY_NAMESPACE;
+    const hn::CappedTag<double, 8> tag;
+    std::uint64_t points = 0;
+    for (std::size_t i = 0; i < row_size; i += hn::Lanes(tag)) {
+        const auto values = hn::Load(tag, &row[i]);
+        std::array<std::uint8_t, 8> bits{};
+        hn::StoreMaskBits(tag, hn::And(values >= hn::Set(tag, low), values < hn::Set(tag, end)), bits.data());
+        points |= std::uint64_t{bits[0]} << i;
+    }
+    return points;
+}
+
+/// Most points miss a scattered stamp, so only those within its bounds are looked up.
+void stamp_rows(const Stamp& stamp, const std::array<Operand, 3>& operands, int count, Row* result) {
+    for (int row = 0; row < count; ++row) {
+        std::uint64_t inside = ~std::uint64_t{0};
+        for (int a = 0; a < 3; ++a)
+            inside &= points_within(operands[a][row], stamp.bounds.min.vec()[a], stamp.bounds.max.vec()[a]);
+        result[row].fill(air);
+        for (; inside != 0; inside &= inside - 1) {
+            const int i = std::countr_zero(inside);
+            result[row][i] = stamp_at(stamp, operands[0][row][i], operands[1][row][i], operands[2][row][i]);
+        }
+    }
+}
+
+std::uint64_t brick_mask(const Operand& values, int brick, double low, double end) {
+    std::uint64_t mask = 0;
+    for (int row = 0; row < 4; ++row)
+        mask |= points_within(values[4 * brick + row], low, end) << row * row_size;
+    return mask;
 }
 
 /// Lattice work for 16 columns.
@@ -203,16 +261,14 @@ HWY_EXPORT(gradient_columns);
 HWY_EXPORT(brick_ranges);
 HWY_EXPORT(copy_column);
 HWY_EXPORT(table_rows);
+HWY_EXPORT(stamp_rows);
+HWY_EXPORT(brick_mask);
 
 void compute_rows(const Instruction& instruction, const std::array<Operand, 3>& operands, int count,
                   Row* result) {
     if (instruction.op == Op::stamp) {
-        const Stamp& stamp = *static_cast<const Stamp*>(instruction.source);
-        for (int row = 0; row < count; ++row) {
-            for (int i = 0; i < row_size; ++i)
-                result[row][i] =
-                    stamp_at(stamp, operands[0][row][i], operands[1][row][i], operands[2][row][i]);
-        }
+        HWY_DYNAMIC_DISPATCH(stamp_rows)(*static_cast<const Stamp*>(instruction.source), operands, count,
+                                         result);
     } else if (instruction.op == Op::lookup) {
         HWY_DYNAMIC_DISPATCH(table_rows)
         (*static_cast<const Table*>(instruction.source), instruction.seed, operands, count, result);
@@ -235,6 +291,10 @@ void compute_gradient_columns(std::uint32_t seed, const std::array<Operand, 3>& 
 void bound(const Instruction& instruction, const std::array<const BrickRanges*, 3>& arguments,
            BrickRanges& result) {
     HWY_DYNAMIC_DISPATCH(brick_ranges)(instruction, arguments, result);
+}
+
+std::uint64_t cells_within(const Operand& values, int brick, double low, double end) {
+    return HWY_DYNAMIC_DISPATCH(brick_mask)(values, brick, low, end);
 }
 
 Range store_column(const Operand& values, Column& column) {

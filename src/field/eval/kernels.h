@@ -30,6 +30,9 @@ void compute_row(const Instruction& instruction, const std::array<Row, 3>& opera
 void compute_gradient_columns(std::uint32_t seed, const std::array<Operand, 3>& operands, int count,
                               Row* result);
 
+/// A bit for each cell of a brick whose value is at least `low`, and below `end`. Each brick has four rows.
+[[nodiscard]] std::uint64_t cells_within(const Operand& values, int brick, double low, double end);
+
 /// Ranges for the 64 bricks of a section.
 struct alignas(64) BrickRanges {
     std::array<double, 64> low, high;
