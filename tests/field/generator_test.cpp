@@ -1,5 +1,6 @@
 #include "karst/field/generator.h"
 
+#include "field/eval/chunk_builder.h"
 #include "field/eval/tape.h"
 #include "field/noise.h"
 #include "field/unpruned.h"
@@ -95,6 +96,24 @@ TEST(Generator, PruningChangesNothing) {
         mixed += pruned.ids.uniform() ? 0 : 1;
     }
     EXPECT_GT(mixed, 40);
+}
+
+TEST(Raster, ItsMasksHoldTheSameVoxelsAsItsChunks) {
+    const MaterialTable materials = some_materials();
+    int mixed = 0;
+    for (unsigned seed = 0; seed < 20; ++seed) {
+        const Shape shape = ShapeMaker(seed).shape(2);
+        const Field id = if_negative(shape.distance(), data_of(shape).material, 0);
+        Raster raster = must(Raster::create(id, {0, seed, &materials}));
+        Channel::Sections sections;
+        raster.for_each_mask({}, [&](int section, std::uint16_t value, const VoxelMask& mask) {
+            sections[section] = sections[section].with(mask, value);
+        });
+        const Chunk whole{raster({})};
+        ASSERT_EQ(hash_of(Chunk{Channel(std::move(sections))}), hash_of(whole)) << "seed " << seed;
+        mixed += whole.ids.uniform() ? 0 : 1;
+    }
+    EXPECT_GT(mixed, 10);
 }
 
 Shape landscape() {
