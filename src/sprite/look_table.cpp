@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/fail.h"
+#include "core/mean_color.h"
 #include "karst/sprite/look_map.h"
 #include "karst/voxel/summary.h"
 
@@ -99,15 +100,8 @@ glm::vec3 plain_color(const Material& material, const Textures& textures) {
     const float glow = std::max({material.emission.r, material.emission.g, material.emission.b});
     if (glow > 0 && material.color == glm::vec3(0)) return material.emission / glow;
     const auto top = textures.find(material.textures[static_cast<int>(Face::pos_y)]);
-    if (top == textures.end() || !top->second || top->second->empty()) return material.color;
-    const Image& texture = *top->second;
-    constexpr int samples = 16;
-    glm::vec4 sum(0);
-    for (int y = 0; y < samples; ++y) {
-        for (int x = 0; x < samples; ++x)
-            sum += texture.at(x * texture.width() / samples, y * texture.height() / samples);
-    }
-    return sum.a > 0 ? material.color * glm::vec3(sum) / sum.a : material.color;
+    if (top == textures.end() || !top->second) return material.color;
+    return material.color * sampled_mean_color(*top->second).value_or(glm::vec3(1));
 }
 
 VoxelLook VoxelLook::of(const Material& material, LookKind kind, const Textures& textures) {

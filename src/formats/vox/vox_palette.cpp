@@ -7,6 +7,7 @@
 #include <glm/geometric.hpp>
 #include <set>
 
+#include "core/mean_color.h"
 #include "formats/color_table.h"
 #include "formats/images/color_reducer.h"
 #include "formats/text.h"
@@ -31,11 +32,7 @@ glm::vec3 color_of(const Material& material, const Textures& textures) {
         return material.emission / brightest(material.emission);
     const auto top = textures.find(material.textures[static_cast<std::size_t>(Face::pos_y)]);
     if (material.color != glm::vec3(1) || top == textures.end() || !top->second) return material.color;
-    glm::dvec4 sum(0);
-    for (int y = 0; y < top->second->height(); ++y) {
-        for (int x = 0; x < top->second->width(); ++x) sum += top->second->at(x, y);
-    }
-    return sum.a > 0 ? glm::vec3(sum / sum.a) : material.color;
+    return mean_color(*top->second).value_or(material.color);
 }
 
 /// The inverse of what `VoxMaterials` reads.

@@ -6,22 +6,12 @@
 
 #include <glm/common.hpp>
 
+#include "core/mean_color.h"
+
 namespace karst::script {
 namespace {
 
 constexpr double pixel_work = 6, name_work = 300, material_work = 1000;
-
-/// A picture's mean colour, from an even grid of samples and without the clear parts.
-glm::vec3 sampled_mean(const Image& picture) {
-    constexpr int samples = 16;
-    glm::vec4 sum(0);
-    for (std::int64_t y = 0; y < samples; ++y) {
-        for (std::int64_t x = 0; x < samples; ++x)
-            sum += picture.at(static_cast<int>(x * picture.width() / samples),
-                              static_cast<int>(y * picture.height() / samples));
-    }
-    return sum.a > 0 ? glm::clamp(glm::vec3(sum) / sum.a, 0.0f, 1.0f) : glm::vec3(1);
-}
 
 }  // namespace
 
@@ -81,7 +71,8 @@ Material MaterialImport::with_textures(Material material) {
         if (!run_of(lua_).textures.contains(name)) lost = own->second.get();
     }
     // A white material has all its colour in its textures, of which the top one shows most.
-    if (lost != nullptr && material.color == glm::vec3(1)) material.color = sampled_mean(*lost);
+    if (lost != nullptr && material.color == glm::vec3(1))
+        material.color = glm::clamp(sampled_mean_color(*lost).value_or(glm::vec3(1)), 0.0f, 1.0f);
     return material;
 }
 

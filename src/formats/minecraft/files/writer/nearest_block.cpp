@@ -6,6 +6,7 @@
 #include <cmath>
 #include <glm/geometric.hpp>
 
+#include "core/mean_color.h"
 #include "formats/color_table.h"
 #include "formats/minecraft/blocks/block_palette.h"
 #include "formats/text.h"
@@ -52,14 +53,6 @@ glm::vec3 to_oklab(glm::vec3 linear) {
             glm::dot(cones, {0.0259040371f, 0.7827717662f, -0.8086757660f})};
 }
 
-glm::vec3 mean_texel(const Image& image) {
-    glm::dvec4 sum(0);
-    for (int y = 0; y < image.height(); ++y) {
-        for (int x = 0; x < image.width(); ++x) sum += image.at(x, y);
-    }
-    return sum.a > 0 ? glm::vec3(sum / sum.a) : glm::vec3(1);
-}
-
 }  // namespace
 
 NearestBlock::NearestBlock(const Textures& textures) : textures_(textures) {
@@ -89,7 +82,7 @@ glm::vec3 NearestBlock::oklab_of(const Material& material, Kind kind, const Text
             continue;
         }
         const auto [mean, is_new] = means_.try_emplace(found->second.get());
-        if (is_new) mean->second = mean_texel(*found->second);
+        if (is_new) mean->second = mean_color(*found->second).value_or(glm::vec3(1));
         sum += mean->second;
     }
     return to_oklab(material.color * sum / 6.0f);
