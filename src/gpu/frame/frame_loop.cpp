@@ -23,14 +23,15 @@ ShaderWait wait_for(const RenderSettings& settings, const VulkanTarget& target) 
 void FrameLoop::draw(const Frame& frame, const RenderSettings& settings, const VulkanTarget& target) {
     const std::vector<glm::dvec3> asked = std::exchange(asked_, {});
     // It also starts afresh long before the count of frames could overflow.
-    if (memory_.update(context_.memory(), settings, stats()) || data_.index > 1 << 30) free_stores();
+    if (memory_.update(context_.memory(), settings, held_memory()) || data_.index > 1 << 30) free_stores();
     for (int attempt = 0;; ++attempt) {
         try {
             submit(frame, memory_.capped(settings), target, asked);
             return;
         } catch (const Exception& failure) {
-            const bool tries_again = failure.error.code == ErrorCode::out_of_memory &&
-                                     (attempt == 0 || memory_.lower(context_.memory(), settings, stats()));
+            const bool tries_again =
+                failure.error.code == ErrorCode::out_of_memory &&
+                (attempt == 0 || memory_.lower(context_.memory(), settings, held_memory()));
             free_stores();
             if (!tries_again) throw;
         } catch (...) {
@@ -174,6 +175,18 @@ std::optional<PointLight> FrameLoop::light_at(glm::dvec3 point) {
     return stores_ ? stores_->overlay.light_near(point) : std::nullopt;
 }
 
+void FrameLoop::report_stores(RenderStats& stats) const {
+    if (!stores_) return;
+    stores_->scene.report(stats);
+    stores_->meshes.report(stats);
+}
+
+HeldMemory FrameLoop::held_memory() const {
+    RenderStats stores;
+    report_stores(stores);
+    return {image_bytes_, stores.tree_bytes, stores.dropped_chunks};
+}
+
 RenderStats FrameLoop::stats() const {
     RenderStats stats{.traced_size = {data_.size.x, data_.size.y},
                       .frames = image(display_slot) ? data_.sample_index + 1 : 0,
@@ -184,9 +197,7 @@ RenderStats FrameLoop::stats() const {
         for (const auto& [name, milliseconds] : *laps)
             stats.passes.push_back({std::string(name), milliseconds});
     }
-    if (!stores_) return stats;
-    stores_->scene.report(stats);
-    stores_->meshes.report(stats);
+    report_stores(stats);
     return stats;
 }
 

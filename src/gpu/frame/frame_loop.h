@@ -39,6 +39,8 @@ private:
         Overlay overlay;
     };
 
+    void report_stores(RenderStats& stats) const;
+    [[nodiscard]] HeldMemory held_memory() const;
     void free_stores();
     void submit(Frame frame, const RenderSettings& settings, const VulkanTarget& target,
                 std::span<const glm::dvec3> asked);

@@ -31,7 +31,7 @@ MemoryPlan::Caps MemoryPlan::plan(std::size_t room, RenderSettings settings, std
     return {settings.scale, std::max({for_trees, kept_trees, least_tree_bytes}), upload_bytes};
 }
 
-bool MemoryPlan::update(const Memory& memory, const RenderSettings& settings, const RenderStats& held) {
+bool MemoryPlan::update(const Memory& memory, const RenderSettings& settings, const HeldMemory& held) {
     const std::tuple key(settings.size.width, settings.size.height, settings.method, settings.quality);
     const bool is_new = std::exchange(planned_for_, key) != key;
     const bool is_short =
@@ -55,7 +55,7 @@ bool MemoryPlan::update(const Memory& memory, const RenderSettings& settings, co
     return is_over || (is_short && capped(settings).scale < old_scale);
 }
 
-bool MemoryPlan::lower(const Memory& memory, const RenderSettings& settings, const RenderStats& held) {
+bool MemoryPlan::lower(const Memory& memory, const RenderSettings& settings, const HeldMemory& held) {
     const RenderSettings now = capped(settings);
     const std::size_t trees = std::min(held.tree_bytes, now.tree_bytes);
     planned_budget_ = std::min<std::size_t>(planned_budget_, memory.budget());

@@ -8,17 +8,22 @@
 
 namespace karst::gpu {
 
+/// What a renderer has on the device, as in `RenderStats`.
+struct HeldMemory {
+    std::size_t image_bytes = 0, tree_bytes = 0, dropped_chunks = 0;
+};
+
 /// Caps on a renderer's settings that keep it within the budget of the heap.
 class MemoryPlan {
 public:
     /// Plans afresh if the settings or the need for voxels have changed, or if the budget has been
     /// overstepped or has grown. `held` is what the renderer has now. Returns whether that must be freed
     /// first.
-    bool update(const Memory& memory, const RenderSettings& settings, const RenderStats& held);
+    bool update(const Memory& memory, const RenderSettings& settings, const HeldMemory& held);
     /// For when memory has run out all the same. It lowers the cap on the trees or on the images, whichever
     /// take more. If neither can be lowered any further it returns false, and the next frame starts from the
     /// top.
-    bool lower(const Memory& memory, const RenderSettings& settings, const RenderStats& held);
+    bool lower(const Memory& memory, const RenderSettings& settings, const HeldMemory& held);
 
     [[nodiscard]] RenderSettings capped(RenderSettings settings) const;
 

@@ -8,6 +8,7 @@
 #include <bitset>
 #include <cmath>
 
+#include "gpu/scene/medium.h"
 #include "trace/models/model_layer.h"
 #include "trace/tree/accel.h"
 
@@ -45,14 +46,8 @@ void cast_in_batches(const Snapshot& voxels, std::size_t count, RayOf ray_of, Vi
     }
 }
 
-bool fills_its_voxel(MaterialId id, Opacity opacity, const MaterialTable& materials) {
-    return id != air && id < materials.size() && materials[id].opacity == opacity &&
-           materials[id].shape == BlockShape::cube;
-}
-
 Spot spot_at(glm::dvec3 point, const Frame& frame) {
-    const MaterialId id = frame.voxels.get(VoxelPos::from(cell_of(point, 0)));
-    return {point, fills_its_voxel(id, Opacity::translucent, frame.scene.materials) ? id : air};
+    return {point, medium_at(VoxelPos::from(cell_of(point, 0)), frame)};
 }
 
 /// What shows of a particle whose middle has sunk into the terrain is on the eye's side, so it is lit there.

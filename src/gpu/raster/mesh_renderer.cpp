@@ -6,6 +6,7 @@
 #include <glm/common.hpp>
 #include <glm/geometric.hpp>
 
+#include "gpu/scene/medium.h"
 #include "gpu/shaders/slots.h"
 
 namespace karst::gpu {
@@ -51,11 +52,7 @@ void MeshRenderer::update(Commands& commands, const Frame& frame, const RenderSe
 
     const VoxelPos eye =
         VoxelPos::from(glm::floor(glm::clamp(frame.camera.eye, -1.0 * world_limit, 1.0 * world_limit)));
-    const MaterialId around = frame.voxels.get(eye);
-    const MaterialTable& materials = frame.scene.materials;
-    const bool immersed = around < materials.size() && materials[around].opacity == Opacity::translucent &&
-                          materials[around].shape == BlockShape::cube;
-    data.eye_material = immersed ? around : air;
+    data.eye_material = medium_at(eye, frame);
     data.eye_sky = static_cast<float>(store_.terrain().light(eye)[LightLevels::sky]) / max_light;
 }
 
