@@ -27,6 +27,17 @@ std::uint32_t checked_leaves(const Bvh& tree, std::uint32_t index, std::uint32_t
     return leaves;
 }
 
+TEST(Bvh, StaysShallowWhenEachBoxHoldsAllBeforeIt) {
+    Bvh tree;
+    Bvh copy;
+    for (std::uint32_t count = 1; count <= 100 && !HasFailure(); ++count) {
+        tree.add_item({glm::dvec3(0), glm::dvec3(std::pow(2, count))});
+        copy.catch_up(tree, [&](std::uint32_t item) { EXPECT_EQ(item, count - 1); });
+        for (const Bvh* const each : {&tree, &copy})
+            EXPECT_EQ(checked_leaves(*each, each->root(), Bvh::no_node), count);
+    }
+}
+
 /// Instances of one brick that come, move and go. One more never shows, so there always is a layer.
 class Scrapyard {
 public:
@@ -127,7 +138,7 @@ TEST(LiveModels, FollowRandomPlacesMovesAndRemovalsWithoutBuildingAgain) {
     EXPECT_EQ(yard.builds(), 1);
 }
 
-TEST(LiveModels, StayShallowWhenEachIsPlacedFurtherOffThanAllBefore) {
+TEST(LiveModels, FindAllWhenEachIsPlacedFurtherOffThanAllBefore) {
     Scrapyard yard;
     for (int i = 0; i < 90 && !HasFailure(); ++i) {
         glm::dvec3 position(0);
