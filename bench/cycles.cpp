@@ -1,7 +1,6 @@
 // The path tracer against Blender's Cycles, on one exported scene: the time to the same error, on one thread.
 #include <fmt/core.h>
 
-#include <cmath>
 #include <cstdlib>
 #include <fstream>
 #include <glm/trigonometric.hpp>
@@ -110,24 +109,11 @@ std::pair<PicturePair, std::string> render_in_cycles(const CyclesJob& job) {
     return {pair, folder.read("version")};
 }
 
-/// With the same light, they differ by their noise and nothing more.
-void require_same_light(const PicturePair& ours, const PicturePair& theirs) {
-    const double brighter = ours.brightness() / theirs.brightness() - 1;
-    const double apart = difference(ours.pictures[0], theirs.pictures[0], ours.exposure).rms /
-                         std::hypot(ours.error(), theirs.error());
-    const std::string facts = fmt::format(
-        "Karst's picture is {:+.2f}% brighter than that of Cycles, and they differ by {:.2f} times their "
-        "noise",
-        100 * brighter, apart);
-    require(std::abs(brighter) < 0.01 && apart < 1.1, facts);
-    fmt::print(stderr, "{}\n", facts);
-}
-
 Row against_cycles(const CyclesJob& job) {
     const auto [theirs, version] = render_in_cycles(job);
     const EqualError ours = time_to_error(theirs.error(), cycles_samples / 2,
                                           [&](int samples) { return render_in_karst(job.shot, samples); });
-    require_same_light(ours.better, theirs);
+    require_same_light(ours.better, theirs, 1.1);
     return time_row(in_seconds, ours.time, fmt::format("Cycles {}, {} samples", version, cycles_samples),
                     theirs.time);
 }

@@ -27,6 +27,18 @@ PicturePair render_pair(const std::function<Image(std::uint32_t)>& render, float
     return pair;
 }
 
+void require_same_light(const PicturePair& ours, const PicturePair& theirs, double most_apart) {
+    const double brighter = ours.brightness() / theirs.brightness() - 1;
+    const double apart = difference(ours.pictures[0], theirs.pictures[0], ours.exposure).rms /
+                         std::hypot(ours.error(), theirs.error());
+    const std::string facts = fmt::format(
+        "Karst's picture is {:+.2f}% brighter than the baseline's, and they differ by {:.2f} times their "
+        "noise",
+        100 * brighter, apart);
+    require(std::abs(brighter) < 0.01 && apart < most_apart, facts);
+    fmt::print(stderr, "{}\n", facts);
+}
+
 EqualError time_to_error(double error, int samples, const std::function<PicturePair(int)>& render) {
     PicturePair more = render(samples);
     PicturePair fewer = more;

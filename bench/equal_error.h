@@ -23,6 +23,10 @@ struct PicturePair {
 /// Times `render(seed)` for two seeds.
 [[nodiscard]] PicturePair render_pair(const std::function<Image(std::uint32_t)>& render, float exposure);
 
+/// Throws unless their means are within 1%, and they differ by less than `most_apart` times their noise. With
+/// the same light they differ by their noise and nothing more. It prints both figures.
+void require_same_light(const PicturePair& ours, const PicturePair& theirs, double most_apart);
+
 struct EqualError {
     Timing time;
     PicturePair better;  ///< The quickest that was rendered with no more than that error.

@@ -2,9 +2,9 @@
 // all cores, with loading included.
 #include <fmt/core.h>
 
-#include <cmath>
 #include <cstdlib>
 #include <fstream>
+#include <limits>
 
 #include "benchmarks.h"
 #include "equal_error.h"
@@ -18,6 +18,10 @@ namespace fs = std::filesystem;
 
 /// Both programs are given their light and view, so that a change of defaults cannot change the job.
 constexpr const char* same_sky = "--sky 0.45,0.55,0.72";
+
+constexpr int default_samples = 64;
+// For `require_same_light`.
+constexpr double same_picture = 1.1;
 
 Image read_pfm(const fs::path& path) {
     std::ifstream file(path, std::ios::binary);
@@ -43,18 +47,18 @@ public:
     /// A save holds the released scene, whatever becomes of the built-in one, and no seed changes it.
     Row of_scene(const std::string& name, int samples) {
         run(released_, fmt::format("convert {} scene.karst", name));
-        return race(fmt::format("scene.karst {}", same_sky), samples);
+        return race(fmt::format("scene.karst {}", same_sky), samples, same_picture);
     }
 
     /// From the released program's default view, with the sun where that has it.
-    Row of_file(const fs::path& file, int sun_yaw, int samples) {
+    Row of_file(const fs::path& file, int sun_yaw, double most_apart) {
         run(released_, fmt::format("render '{}' -o view.pfm --samples 1 --device cpu --print-camera >view",
                                    file.string()));
         std::string view = folder_.read("view");
         std::erase(view, '\n');
         return race(
             fmt::format("'{}' {} --sun {},46 --sun-radius 1.5 {}", file.string(), view, sun_yaw, same_sky),
-            samples);
+            default_samples, most_apart);
     }
 
 private:
@@ -75,13 +79,11 @@ private:
             0);
     }
 
-    [[nodiscard]] Row race(const std::string& job, int samples) const {
+    [[nodiscard]] Row race(const std::string& job, int samples, double most_apart) const {
         const PicturePair theirs = render(released_, job, samples);
         const EqualError ours = time_to_error(theirs.error(), samples,
                                               [&](int count) { return render(karst_program(), job, count); });
-        const double brighter = ours.better.brightness() / theirs.brightness() - 1;
-        require(std::abs(brighter) < 0.01,
-                fmt::format("the picture is {:+.2f}% brighter than the release's", 100 * brighter));
+        require_same_light(ours.better, theirs, most_apart);
         return time_row(in_seconds, ours.time, fmt::format("Karst 0.1, {} samples", samples), theirs.time);
     }
 
@@ -92,14 +94,16 @@ private:
 }  // namespace
 
 void add_pictures(Benchmarks& all) {
-    const auto add_file = [&](const char* name, const std::string& file, int sun_yaw) {
-        all.emplace_back(name,
-                         [=] { return PictureRace().of_file(shared_file("corpus/" + file), sun_yaw, 64); });
+    const auto add_file = [&](const char* name, const std::string& file, int sun_yaw, double most_apart) {
+        all.emplace_back(
+            name, [=] { return PictureRace().of_file(shared_file("corpus/" + file), sun_yaw, most_apart); });
     };
-    add_file("picture/study", "vox/bevy_study.vox", 153);
-    add_file("picture/house", "minecraft/prismarine_smallhouse1.schem", -27);
+    add_file("picture/study", "vox/bevy_study.vox", 153, same_picture);
+    // Some of Minecraft's blocks have had their shapes and colours corrected, so only the means can agree.
+    add_file("picture/house", "minecraft/prismarine_smallhouse1.schem", -27,
+             std::numeric_limits<double>::infinity());
     all.emplace_back("picture/village", [] { return PictureRace().of_scene("village", 16); });
-    add_file("picture/street", "vox/kluchek_street_scene.vox", -27);
+    add_file("picture/street", "vox/kluchek_street_scene.vox", -27, same_picture);
 }
 
 }  // namespace karst::bench

@@ -54,6 +54,7 @@ OpticsTable::Table OpticsTable::add(const MaterialTable& materials, const Textur
     const Table table{optics_.size(), materials.size()};
     for (std::size_t id = 0; id < materials.size(); ++id) {
         optics_.push_back(optics_of(materials[static_cast<MaterialId>(id)], textures));
+        has_glass_ = has_glass_ || (id != air && optics_.back().translucent);
     }
     optics_.push_back(optics_of({}, textures));
     return table;

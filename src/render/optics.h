@@ -44,6 +44,9 @@ public:
     [[nodiscard]] const Optics& operator[](const Hit& hit) const { return of(hit.material, hit.model); }
     [[nodiscard]] const Optics& operator[](const Ray& ray) const { return of(ray.medium, ray.model); }
 
+    /// Whether any material but air is translucent.
+    [[nodiscard]] bool has_glass() const { return has_glass_; }
+
     /// A range of `all`. The default material follows it.
     struct Table {
         std::size_t first, size;
@@ -56,6 +59,7 @@ private:
 
     std::vector<Optics> optics_;
     std::vector<Table> tables_;
+    bool has_glass_ = false;
 };
 
 /// The colour where a ray of unit direction hit a surface.

@@ -31,7 +31,8 @@ struct PathOptions {
     /// It is left out if the eye is below it.
     bool ground = false;
     JobSystem* jobs = nullptr;  ///< Borrowed. The picture does not depend on it.
-    /// Told the share that is done, by one thread at a time. Returning false cancels the picture.
+    /// Told the share that is done, by one thread at a time. Returning false cancels `path_trace`, and
+    /// pauses a `PathTracer`. Other threads go on meanwhile, so it must not call the tracer.
     std::function<bool(float)> progress{};
     Textures textures{};
 };
@@ -42,8 +43,8 @@ struct PathOptions {
                                        const Lighting& lighting, const Camera& camera,
                                        const PathOptions& options = {});
 
-/// Makes the picture of `path_trace` a step at a time, so that a host can show it as it improves. The finished
-/// picture is the same however the steps fall. Only one thread may use a tracer at a time.
+/// Makes the picture of `path_trace` a step at a time, so that a host can show it as it improves. The
+/// finished picture is the same however the steps fall. Only one thread may use a tracer at a time.
 class PathTracer {
 public:
     /// Lists the lamps, and traces nothing yet. It keeps copies of its arguments, but `options.jobs` must
@@ -56,8 +57,9 @@ public:
     ~PathTracer();
 
     /// Traces paths on the caller and the workers, and returns whether the picture is finished. It returns
-    /// early once `time` is up or `PathOptions::progress` returns false, and the next call goes on from there.
-    /// Each thread ends the batch that it has begun, which takes some milliseconds.
+    /// early once `time` is up or `PathOptions::progress` returns false, and the next call goes on from
+    /// there. Each thread ends the 8,000 or so paths that it has begun: some milliseconds, or seconds in a
+    /// dense cloud.
     bool refine(std::chrono::microseconds time = std::chrono::microseconds::max());
 
     /// The share of the work that is done, from 0 to 1.
@@ -67,8 +69,9 @@ public:
     /// `PathOptions::denoise`, each call runs the denoiser.
     [[nodiscard]] Image picture() const;
 
-    /// Starts again with another view of the same scene, which is quicker than making a new tracer.
-    /// Fails, and changes nothing, if the camera is out of range.
+    /// Starts again with another view of the same scene, which is quicker than making a new tracer. Of more
+    /// lamps than it can list, it keeps those near the first eye. Fails, and changes nothing, if the camera
+    /// is out of range.
     [[nodiscard]] Result<> restart(const Camera& camera);
 
 private:

@@ -1,5 +1,6 @@
-// Lists the faces of glowing voxels that can shine on anything, for the light tree. A model's are found once, and then moved to each of its instances. If they would take too
-// much memory, those nearest to the camera are kept.
+// Lists the faces of glowing voxels that can shine on anything, for the light tree. A model's are found once,
+// and then moved to each of its instances. If they would take too much memory, those nearest to the camera
+// are kept.
 #include "render/lights/emitter_faces.h"
 
 #include <algorithm>
@@ -19,11 +20,11 @@ class NearestFaces {
 public:
     NearestFaces(glm::dvec3 eye, std::size_t most) : eye_(eye), most_(most) {}
 
-    /// False if no voxel of the box is near enough any more.
-    [[nodiscard]] bool reaches(const Box& box) const {
-        return squared_distance(glm::clamp(eye_, glm::dvec3(box.min.vec()), glm::dvec3(box.max.vec()))) <=
-               squared_reach_;
+    [[nodiscard]] double squared_distance(glm::dvec3 low, glm::dvec3 high) const {
+        return squared_distance(glm::clamp(eye_, low, high));
     }
+    /// False if nothing that far away is kept any more.
+    [[nodiscard]] bool reaches(double squared) const { return squared <= squared_reach_; }
 
     void add(const EmitterFace& face) {
         if (squared_distance(face.center()) > squared_reach_) return;
@@ -68,7 +69,7 @@ public:
     void run() {
         const auto emits = [&](MaterialId id) { return optics_.of(id, model_).emits(); };
         for_each_cube(accel_, emits, [&](const Box& cube, MaterialId id) {
-            if (!faces_.reaches(cube)) return;
+            if (!faces_.reaches(faces_.squared_distance(cube.min.vec(), cube.max.vec()))) return;
             if (const BlockGeometry* const shape = optics_.of(id, model_).shape.get()) {
                 for_each_voxel(cube, [&](VoxelPos p) { add_shape(p, id, *shape); });
             } else {
@@ -129,6 +130,28 @@ EmitterFace placed_face(EmitterFace face, const PlacedVolume& placed, std::uint3
     return face;
 }
 
+/// Adds the instances that share one model's faces, nearest first, so that those out of reach cost little.
+void add_instances(const ModelLayer& models, std::span<const std::uint32_t> instances,
+                   const std::vector<EmitterFace>& own, NearestFaces& faces) {
+    std::vector<std::pair<double, std::uint32_t>> by_distance;
+    for (const std::uint32_t model : instances) {
+        const ModelLayer::Part& part = models.parts()[model - 1];
+        const Box box = part.accel->bounds();
+        const glm::dvec3 half = glm::dvec3(box.size()) / 2.0;
+        const glm::dmat3& axes = part.placed.axes;
+        const glm::dvec3 middle = axes * (glm::dvec3(box.min.vec()) + half) + part.placed.origin;
+        const glm::dvec3 reach = glm::dmat3(glm::abs(axes[0]), glm::abs(axes[1]), glm::abs(axes[2])) * half;
+        by_distance.emplace_back(faces.squared_distance(middle - reach, middle + reach), model);
+    }
+    std::ranges::sort(by_distance);
+    for (const auto& [squared, model] : by_distance) {
+        if (!faces.reaches(squared)) return;
+        const PlacedVolume& placed = models.parts()[model - 1].placed;
+        const bool mirrored = glm::determinant(placed.axes) < 0;
+        for (const EmitterFace& face : own) faces.add(placed_face(face, placed, model, mirrored));
+    }
+}
+
 void add_models(const ModelLayer& models, const OpticsTable& optics, glm::dvec3 eye, std::size_t most,
                 NearestFaces& faces) {
     // Instances with the same voxels and the same materials have the same faces.
@@ -140,11 +163,7 @@ void add_models(const ModelLayer& models, const OpticsTable& optics, glm::dvec3 
         NearestFaces nearest(first.inverse_axes * (eye - first.placed.origin), most);
         FaceFinder(*first.accel, optics, instances.front(), nearest).run();
         const std::vector<EmitterFace> own = nearest.take();
-        for (const std::uint32_t model : instances) {
-            const PlacedVolume& placed = models.parts()[model - 1].placed;
-            const bool mirrored = glm::determinant(placed.axes) < 0;
-            for (const EmitterFace& face : own) faces.add(placed_face(face, placed, model, mirrored));
-        }
+        if (!own.empty()) add_instances(models, instances, own, faces);
     }
 }
 
@@ -154,7 +173,8 @@ std::vector<EmitterFace> find_emitter_faces(const Snapshot& voxels, const Optics
                                             std::size_t most) {
     NearestFaces nearest(eye, most);
     FaceFinder(accel_of(voxels), optics, 0, nearest).run();
-    if (const ModelLayer* const models = model_layer_of(voxels)) add_models(*models, optics, eye, most, nearest);
+    if (const ModelLayer* const models = model_layer_of(voxels))
+        add_models(*models, optics, eye, most, nearest);
     std::vector<EmitterFace> faces = nearest.take();
     // The order of the models' addresses must not reach the picture.
     std::ranges::sort(faces, {}, &EmitterFace::key);

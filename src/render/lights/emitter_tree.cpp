@@ -13,9 +13,10 @@
 namespace karst {
 namespace {
 
-/// With its share of the nodes a face takes about 250 bytes, so these take half of a world's default budget.
+/// With its share of the nodes a face takes up to about 400 bytes, so these take half of a world's default
+/// budget.
 std::size_t most_faces() {
-    return std::max<std::size_t>(default_memory_budget() / 512, 1);
+    return std::max<std::size_t>(default_memory_budget() / 800, 1);
 }
 
 /// Turns the chance of a face into a density of directions.
@@ -49,8 +50,9 @@ struct ItemGroup {
         int axis = size.y > size.x ? 1 : 0;
         if (size.z > size[axis]) axis = 2;
         const float middle = low[axis] + size[axis] / 2;
-        const std::size_t beyond =
-            std::ranges::partition(items, [&](const Item& item) { return item.center[axis] < middle; }).size();
+        const std::size_t beyond = std::ranges::partition(items, [&](const Item& item) {
+                                       return item.center[axis] < middle;
+                                   }).size();
         return beyond == 0 || beyond == items.size() ? items.size() / 2 : items.size() - beyond;
     }
 };

@@ -1,11 +1,11 @@
-// A batch of paths that scatter off a surface or in a cloud. They sample the lights and new directions together.
+// A batch of paths that scatter off a surface or in a cloud. They sample the lights and new directions
+// together.
 #pragma once
 
 #include <vector>
 
 #include "render/path/bounce_lanes.h"
 #include "render/path/path.h"
-#include "render/path/sample_plan.h"
 #include "render/path/shadow_rays.h"
 #include "render/shading/surface.h"
 
@@ -22,13 +22,14 @@ struct Lobe {
     [[nodiscard]] shading::BsdfSample scatter(glm::vec3 color, glm::vec3 normal, glm::vec2 u) const;
 };
 
-/// All lanes are first worked out as matt surfaces, in SIMD. The few with another `Lobe` are then overwritten.
+/// All lanes are first worked out as matt surfaces, in SIMD. The few with another `Lobe` are then
+/// overwritten.
 // NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): there is one for a whole wave.
 class Bounces {
 public:
-    /// Adds a matt bounce at the ray's origin, before the path counts it. The three references must last until
-    /// `finish`. The normal is zero in a cloud.
-    void add(Path& path, Ray& ray, glm::vec3 normal, glm::vec3 color, bool& goes_on) {
+    /// Adds a matt bounce at the ray's origin, before the path counts it. The three references must last
+    /// until `finish`. The normal is zero in a cloud.
+    void add(Path& path, Ray& ray, glm::vec3 normal, glm::vec3 color, float importance, bool& goes_on) {
         const int lane = count_++;
         members_[lane] = {&path, &ray, &goes_on, path.from_ground && path.bounces == 0};
         receivers_[lane] = {ray.origin, normal};
@@ -39,8 +40,7 @@ public:
         surfaces_.normal.set(lane, normal);
         surfaces_.color.set(lane, color);
         surfaces_.throughput.set(lane, path.throughput);
-        // The ground's shadow is the ratio of two sums, which must have the same rays.
-        surfaces_.importance[lane] = path.from_ground ? SamplePlan::full_importance : path.importance;
+        surfaces_.importance[lane] = importance;
     }
 
     /// Gives the bounce that was added last another lobe.
@@ -57,7 +57,8 @@ private:
         bool catches_shadows;  // The camera sees the ground here.
     };
 
-    /// Queues rays to `lights_`, which are on `faces_` if `to_emitters`. `direct` is as in `Path::film_target`.
+    /// Queues rays to `lights_`, which are on `faces_` if `to_emitters`. `direct` is as in
+    /// `Path::film_target`.
     void queue_lights(const PathScene& scene, PixelSums* sums, ShadowRays& rays, FilmLayer direct,
                       bool to_emitters);
     void scatter(const PathScene& scene, PixelSums* sums);

@@ -1,7 +1,6 @@
 // Prepares all that paths read and never change: materials, the light tree, the sun and the sky.
 #include "render/path/path_scene.h"
 
-#include <algorithm>
 #include <limits>
 
 namespace karst {
@@ -16,7 +15,6 @@ PathScene::PathScene(const Snapshot& snapshot, const MaterialTable& materials, c
       optics(materials, options.textures, snapshot),
       emitters(voxels, optics, view.eye),
       sun(lighting.sun),
-      has_glass(std::ranges::any_of(optics.all(), &Optics::translucent)),
       firefly_limit(options.denoise ? 2 + std::sqrt(static_cast<float>(options.samples))
                                     : std::numeric_limits<float>::infinity()) {
     if (const auto* sky = std::get_if<EnvironmentSky>(&lighting.sky)) environment.emplace(*sky);

@@ -35,7 +35,6 @@ struct PathScene {
     std::optional<shading::Daylight> daylight;
     glm::vec3 uniform_sky{0};
     std::optional<double> ground_height;
-    bool has_glass;  ///< Whether any material is translucent.
     /// The most that a path may carry after its first bounce.
     float firefly_limit;
 };

@@ -35,16 +35,15 @@ public:
         : scene_(voxels, materials, lighting, camera, options),
           film_(options),
           plan_(options.size, options.samples),
-          workers_(options.jobs != nullptr ? options.jobs->worker_count() + 1 : 1) {
-        cut_pass();
-    }
+          workers_(options.jobs != nullptr ? options.jobs->worker_count() + 1 : 1) {}
 
     void restart(const Camera& camera) {
-        scene_.look_through(camera);
+        SamplePlan plan(size(), scene_.options.samples);
         film_ = Film(scene_.options);
-        plan_ = SamplePlan(size(), scene_.options.samples);
+        plan_ = std::move(plan);
+        scene_.look_through(camera);
         pass_ = 0;
-        cut_pass();
+        first_tiles_.clear();
     }
 
     bool refine(std::chrono::microseconds time) {
@@ -55,15 +54,19 @@ public:
         };
         stopping_ = false;
         while (!is_finished() && !stopping_) {
+            // After an exception a job may have been lost. The film knows what each pixel is still owed.
+            if (first_tiles_.empty() || jobs_done_ != next_job_) cut_pass();
             parallel_for(scene_.options.jobs, workers_.size(),
                          [&](std::size_t i) { work(workers_[i], is_late); });
-            if (next_job_ == jobs()) next_pass();
+            if (jobs_done_ < jobs()) continue;
+            ++pass_;
+            first_tiles_.clear();
         }
         return is_finished();
     }
 
     [[nodiscard]] float progress() const {
-        if (is_finished()) return 1;
+        if (first_tiles_.empty()) return is_finished() ? 1 : static_cast<float>(plan_.done_before(pass_));
         const double share = static_cast<double>(jobs_done_) / static_cast<double>(jobs());
         return static_cast<float>(std::lerp(plan_.done_before(pass_), plan_.done_before(pass_ + 1), share));
     }
@@ -104,25 +107,21 @@ private:
     }
 
     void cut_pass() {
-        first_tiles_ = {0};
+        if (pass_ >= SamplePlan::pilot_passes && plan_.is_observing()) plan_.decide(scene_.options.jobs);
+        std::vector<int> first_tiles{0};
         const int tiles = PixelTile::count(size());
         for (int tile = 0, paths = 0; tile < tiles; ++tile) {
             for_each_pixel(tile, [&](glm::ivec2, int first, int end) { paths += end - first; });
             if (paths < paths_per_job && tile + 1 < tiles) continue;
-            first_tiles_.push_back(tile + 1);
+            first_tiles.push_back(tile + 1);
             paths = 0;
         }
+        first_tiles_ = std::move(first_tiles);
         next_job_ = jobs_done_ = 0;
     }
 
-    void next_pass() {
-        if (pass_ + 1 == SamplePlan::pilot_passes && plan_.is_observing()) plan_.decide(scene_.options.jobs);
-        ++pass_;
-        if (!is_finished()) cut_pass();
-    }
-
     /// Does jobs of this pass until there are none, or until it is time to stop.
-    void work(Worker& worker, const std::function<bool()>& is_late) {
+    void work(Worker& worker, const std::function<bool()>& is_late) try {
         std::unique_lock lock(mutex_);
         while (!stopping_ && next_job_ < jobs()) {
             const std::size_t job = next_job_++;
@@ -133,6 +132,10 @@ private:
             const auto& report = scene_.options.progress;
             if (!stopping_ && ((report && !report(progress())) || is_late())) stopping_ = true;
         }
+    } catch (...) {
+        const std::lock_guard lock(mutex_);
+        stopping_ = true;
+        throw;
     }
 
     void run_job(Worker& worker, std::size_t job) {
@@ -165,7 +168,7 @@ private:
     Film film_;
     SamplePlan plan_;
     int pass_ = 0;
-    std::vector<int> first_tiles_;  // Of each job of the pass, and then the number of tiles.
+    std::vector<int> first_tiles_;  // Of each job, and then the number of tiles. Empty until the pass is cut.
     std::vector<Worker> workers_;
 
     std::mutex mutex_;  // Guards what follows while workers run.
@@ -205,9 +208,16 @@ Result<> PathTracer::restart(const Camera& camera) {
 
 Result<Image> path_trace(const Snapshot& voxels, const MaterialTable& materials, const Lighting& lighting,
                          const Camera& camera, const PathOptions& options) {
-    Result<PathTracer> tracer = PathTracer::create(voxels, materials, lighting, camera, options);
+    bool cancelled = false;
+    PathOptions watched = options;
+    watched.progress = [&](float done) {
+        cancelled = options.progress && !options.progress(done);
+        return !cancelled;
+    };
+    Result<PathTracer> tracer = PathTracer::create(voxels, materials, lighting, camera, watched);
     if (!tracer) return pass_on(tracer);
-    if (!tracer->refine()) return fail(ErrorCode::cancelled, "the picture was cancelled");
+    tracer->refine();
+    if (cancelled) return fail(ErrorCode::cancelled, "the picture was cancelled");
     return tracer->picture();
 }
 

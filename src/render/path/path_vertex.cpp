@@ -1,11 +1,12 @@
-// What happens to a path where its ray ends. The ray is dimmed by the fog or glass that it crossed, and collects
-// any light that it found. At a surface the path picks one lobe: matt, metal or glass. Glass bends it at once,
-// and the others join a batch of `Bounces`.
+// What happens to a path where its ray ends. The ray is dimmed by the fog or glass that it crossed, and
+// collects any light that it found. At a surface the path picks one lobe: matt, metal or glass. Glass bends
+// it at once, and the others join a batch of `Bounces`.
 #include "render/path/path_wave.h"
 
 #include <cassert>
 
 #include "render/path/face_frame.h"
+#include "render/path/sample_plan.h"
 #include "render/shading/atmosphere.h"
 #include "render/shading/surface.h"
 
@@ -18,7 +19,8 @@ constexpr glm::vec3 ground_color(0.3f);
 
 class Vertex {
 public:
-    /// `goes_on` starts as false. It is set if the path has a next ray, at the latest when `bounces` finishes.
+    /// `goes_on` starts as false. It is set if the path has a next ray, at the latest when `bounces`
+    /// finishes.
     Vertex(const PathScene& scene, Path& path, Ray& ray, bool& goes_on, PixelSums* sums, Bounces& bounces,
            ShadowQueues& shadows)
         : scene_(scene),
@@ -63,6 +65,13 @@ private:
         pixel_.vertices += 1;
     }
 
+    /// Roulette spares the ground, whose shadow is the ratio of two sums over the same rays. It also spares
+    /// light `in_plain_view` if there is a denoiser, which would leave that noise in the picture.
+    [[nodiscard]] float importance(bool in_plain_view) const {
+        const bool spared = path_.from_ground || (in_plain_view && scene_.options.denoise);
+        return spared ? SamplePlan::full_importance : path_.importance;
+    }
+
     /// Where the fog begins along the ray, and its optical depth from there to `distance`.
     [[nodiscard]] std::pair<float, float> fog_before(float distance) const {
         const Fog& fog = scene_.fog;
@@ -82,7 +91,7 @@ private:
         const float kept = std::exp(-depth);
         const glm::vec3 light = path_.throughput * (1 - kept) * fog_color();
         path_.throughput *= kept;
-        const float chance = std::min((light.r + light.g + light.b) * path_.importance, 1.0f);
+        const float chance = std::min((light.r + light.g + light.b) * importance(true), 1.0f);
         const glm::vec2 u = path_.draw(Use::travel);
         if (u.y >= chance) return;
         const float probe = glm::mix(near, distance, 0.999f * shading::fog_probe(depth, u.x));
@@ -132,9 +141,11 @@ private:
             goes_on_ = path_.survives(u.y);
             return;
         }
-        const glm::vec3 color = surface.patterned ? color_at(surface, scene_.voxels, ray_, hit) : surface.color;
+        const glm::vec3 color =
+            surface.patterned ? color_at(surface, scene_.voxels, ray_, hit) : surface.color;
         move_to_hit(scene_.voxels, ray_, hit, surface, Side::before);
-        bounce(scene_.voxels.normal(hit), color, surface.metallic == 1 && surface.roughness < sharp_roughness);
+        bounce(scene_.voxels.normal(hit), color,
+               surface.metallic == 1 && surface.roughness < sharp_roughness);
         if (u.x - surface.transmission < surface.metallic * (1 - surface.transmission))
             bounces_.set_lobe({Lobe::Kind::metal, shading::ggx_alpha(surface.roughness), -ray_.direction});
     }
@@ -182,8 +193,8 @@ private:
         path_.transmitted_only = false;
     }
 
-    /// The grey part of the throughput shows what is behind the voxels, and lights the ground if the path goes
-    /// on to that. The tint on top of it belongs to the voxels.
+    /// The grey part of the throughput shows what is behind the voxels, and lights the ground if the path
+    /// goes on to that. The tint on top of it belongs to the voxels.
     void see_backdrop(bool grounded) {
         const glm::vec3 sky = scene_.sky_towards(ray_.direction).radiance;
         const float clear = std::min({path_.throughput.r, path_.throughput.g, path_.throughput.b, 1.0f});
@@ -236,7 +247,7 @@ private:
 
     /// Joins the batch at `ray_.origin`. A `sharp` mirror does not count as a matt surface.
     [[gnu::always_inline]] void bounce(glm::vec3 normal, glm::vec3 color, bool sharp) {
-        bounces_.add(path_, ray_, normal, color, goes_on_);
+        bounces_.add(path_, ray_, normal, color, importance(sharp && path_.bounces == 0), goes_on_);
         if (!sharp) count_bounce(color, normal);
         path_.transmitted_only = false;
         path_.receiver_in_air = scene_.optics[ray_].ior == 1;

@@ -11,11 +11,15 @@
 #include <glm/geometric.hpp>
 #include <span>
 
+#include "render/shading/random.h"
+
 namespace karst {
 namespace {
 
 constexpr int runs_in_pilot = 4;
 constexpr int longest_pilot = 32;
+// A pixel's own pilot reaches its share through the picture's totals. With fewer pixels that would show.
+constexpr int fewest_pixels = 256;
 // The most that a pixel's samples are above or below `PathOptions::samples`, as a factor.
 constexpr int widest_share = 8;
 // Keeps a pass short, so that a picture that is shown meanwhile improves evenly.
@@ -37,21 +41,19 @@ int pilot_of(int samples) {
     return std::clamp(share, runs_in_pilot, longest_pilot);
 }
 
-/// The nearest power of two, or one and a half times a power. Sobol's points are most even at such counts.
-int even_count(float wanted) {
-    const auto power = static_cast<int>(std::bit_floor(static_cast<unsigned>(wanted)));
-    const float excess = wanted / static_cast<float>(power);
-    if (excess < 1.25f) return power;
-    return excess < 1.75f ? power + power / 2 : 2 * power;
+/// A power of two, or one and a half times a power, since Sobol's points are most even at such counts. It is
+/// the one below or above `wanted` as `u` falls, which keeps the mean.
+int even_count(float wanted, float u) {
+    const auto step = static_cast<int>(std::bit_floor(static_cast<unsigned>(wanted))) / 2;
+    return step * static_cast<int>(wanted / static_cast<float>(step) + u);
 }
 
-/// The squared slope of sqrt(light / (light + white)), which stands in for what a screen makes of light.
+/// The squared slope of atan(sqrt(light / white)), which stands in for what a screen makes of light.
 glm::vec3 visibility_of(glm::vec3 light, float white) {
-    const glm::vec3 relative = light / white;
-    const glm::vec3 above = relative + 1.0f;
     // Screens have a straight toe, which keeps the slope finite at black.
     constexpr float toe = 0.01f;
-    return 1.0f / (4 * white * white * (relative + toe) * above * above * above);
+    const glm::vec3 relative = light / white;
+    return 1.0f / (4 * white * white * (relative + toe) * (relative + 1.0f) * (relative + 1.0f));
 }
 
 }  // namespace
@@ -68,8 +70,14 @@ SamplePlan::SamplePlan(ImageSize size, int samples)
     : size_(size),
       samples_(samples),
       pilot_(pilot_of(samples)),
-      later_passes_((samples - pilot_ + samples_per_pass - 1) / samples_per_pass),
-      pilots_(later_passes_ > 0 ? static_cast<std::size_t>(size.width) * size.height : 0) {}
+      later_passes_((samples - pilot_ + samples_per_pass - 1) / samples_per_pass) {
+    const int pixels = size.width * size.height;
+    if (later_passes_ > 0 && pixels >= fewest_pixels) {
+        pilots_.resize(pixels);
+    } else if (later_passes_ > 0) {
+        shares_.assign(pixels, {samples, full_importance});
+    }
+}
 
 double SamplePlan::done_before(int pass) const {
     if (pass <= pilot_passes) return (pass < pilot_passes ? pass : pilot_) / static_cast<double>(samples_);
@@ -92,13 +100,21 @@ void SamplePlan::observe(std::size_t pixel, glm::vec4 color, int samples, float 
     pilot.spread += deviation * deviation * (count * (1 - share));
 }
 
-std::vector<SamplePlan::Estimate> SamplePlan::estimate_pixels(JobSystem* jobs) const {
-    // The exposure is not known, so white is taken to be three times the picture's mean.
-    glm::dvec4 sum(0);
-    for (const Pilot& pilot : pilots_) sum += pilot.mean;
-    const auto white =
-        static_cast<float>(std::clamp((sum.r + sum.g + sum.b) / std::max(sum.a, 1.0), 1e-9, 1e9));
+float SamplePlan::guess_white() const {
+    std::vector<float> lit;
+    for (const Pilot& pilot : pilots_) {
+        const float light = pilot.mean.r + pilot.mean.g + pilot.mean.b;
+        if (pilot.vertices > 0 && light > 0) lit.push_back(light);
+    }
+    if (lit.empty()) return 1;
+    // A median, since one lamp in view can outshine all the rest of a picture.
+    const auto middle = lit.begin() + std::ssize(lit) / 2;
+    std::ranges::nth_element(lit, middle);
+    return std::clamp(2 * *middle, 1e-9f, 1e9f);
+}
 
+std::vector<SamplePlan::Estimate> SamplePlan::estimate_pixels(JobSystem* jobs) const {
+    const float white = guess_white();
     std::vector<Estimate> estimates(pilots_.size());
     parallel_for(jobs, size_.height, [&](std::size_t row) {
         for (std::size_t i = row * size_.width; i < (row + 1) * size_.width; ++i) {
@@ -144,42 +160,49 @@ std::vector<SamplePlan::Estimate> SamplePlan::from_neighbours(const std::vector<
     return pooled;
 }
 
-void SamplePlan::decide(JobSystem* jobs) {
-    assert(is_observing());
-    std::vector<Estimate> estimates = estimate_pixels(jobs);
-    pilots_ = {};
-    estimates = from_neighbours(estimates, jobs);
+std::vector<SamplePlan::Share> SamplePlan::share_out(const std::vector<Estimate>& estimates) const {
     double variance = 0;
     double cost = 0;
     for (const Estimate& estimate : estimates) {
         variance += estimate.variance;
         cost += estimate.cost;
     }
-    // A pilot that saw no noise, or a picture of one pixel, gives nothing to go by.
-    shares_.assign(estimates.size(), {samples_, full_importance});
-    if (!(variance > 0)) return;
+    std::vector<Share> shares(estimates.size(), {samples_, full_importance});
+    // A pilot that saw no noise gives nothing to go by.
+    if (variance / cost < 1e-20) return shares;
 
     const auto unseen = static_cast<float>(unseen_variance * variance / cost);
-    const auto fewest = static_cast<float>(std::max(pilot_, samples_ / widest_share));
-    const auto most = static_cast<float>(samples_ * widest_share);
+    const int fewest = std::max(pilot_, samples_ / widest_share);
+    const int most = samples_ * widest_share;
     std::vector<float> needs(estimates.size());
     for (std::size_t i = 0; i < needs.size(); ++i)
-        needs[i] = std::sqrt(unseen + (estimates[i].variance - unseen) / estimates[i].cost);
-    // Finds the scale at which the work is what was asked for. The limits make that a search.
-    const auto work_at = [&](float scale) {
-        double work = 0;
-        for (std::size_t i = 0; i < needs.size(); ++i)
-            work += std::clamp(needs[i] * scale, fewest, most) * estimates[i].cost;
-        return work;
-    };
+        needs[i] = std::sqrt(std::max(unseen + (estimates[i].variance - unseen) / estimates[i].cost, 0.0f));
     auto scale = static_cast<float>(samples_ / std::sqrt(variance / cost));
-    for (int round = 0; round < 3; ++round) scale *= static_cast<float>(samples_ * cost / work_at(scale));
+    const auto wanted = [&](std::size_t i) {
+        return std::clamp(needs[i] * scale, static_cast<float>(fewest), static_cast<float>(most));
+    };
+    // Finds the scale at which the work is what was asked for. The limits make that a search.
+    for (int round = 0; round < 3; ++round) {
+        double work = 0;
+        for (std::size_t i = 0; i < needs.size(); ++i) work += wanted(i) * estimates[i].cost;
+        scale *= static_cast<float>(samples_ * cost / work);
+    }
 
     for (std::size_t i = 0; i < needs.size(); ++i) {
-        const int samples = even_count(std::clamp(needs[i] * scale, fewest, most));
+        const float u = shading::unit_float(shading::mix_bits(static_cast<std::uint32_t>(i)));
         const float importance = shadow_ray_worth * std::sqrt(estimates[i].visibility) / needs[i];
-        shares_[i] = {samples, std::min(full_importance, importance)};
+        // Where the visibility underflows, every ray is kept.
+        shares[i] = {std::clamp(even_count(wanted(i), u), fewest, most),
+                     importance > 0 ? std::min(importance, full_importance) : full_importance};
     }
+    return shares;
+}
+
+void SamplePlan::decide(JobSystem* jobs) {
+    assert(is_observing());
+    const std::vector<Estimate> estimates = from_neighbours(estimate_pixels(jobs), jobs);
+    shares_ = share_out(estimates);
+    pilots_ = std::vector<Pilot>();
 }
 
 }  // namespace karst

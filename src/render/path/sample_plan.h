@@ -64,9 +64,13 @@ private:
     };
     struct Estimate;
 
+    /// The exposure is not known, so this is the radiance that a screen is taken to show as white.
+    [[nodiscard]] float guess_white() const;
+    [[nodiscard]] std::vector<Share> share_out(const std::vector<Estimate>& estimates) const;
     [[nodiscard]] std::vector<Estimate> estimate_pixels(JobSystem* jobs) const;
     /// Gives each pixel the weighted mean of its neighbours' estimates.
-    [[nodiscard]] std::vector<Estimate> from_neighbours(const std::vector<Estimate>& own, JobSystem* jobs) const;
+    [[nodiscard]] std::vector<Estimate> from_neighbours(const std::vector<Estimate>& own,
+                                                        JobSystem* jobs) const;
 
     ImageSize size_;
     int samples_, pilot_, later_passes_;

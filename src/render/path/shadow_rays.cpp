@@ -22,7 +22,7 @@ float crossing(const Optics& from, const Optics& into, const Ray& ray, glm::vec3
 void ShadowRays::resolve(const PathScene& scene, PixelSums* sums, std::size_t batch) {
     assert(batch > 0);
     while (rays_.size() >= batch) {
-        if (scene.has_glass || any_to_emitter_) {
+        if (to_emitters_ || scene.optics.has_glass()) {
             trace_to_next_surface(scene, sums);
         } else {
             trace_for_any_hit(scene, sums);

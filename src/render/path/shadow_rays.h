@@ -11,9 +11,12 @@ namespace karst {
 /// They cross glass tinted but unbent.
 class ShadowRays {
 public:
+    /// `to_emitters` tells whether any of its rays may have one.
+    explicit ShadowRays(bool to_emitters) : to_emitters_(to_emitters) {}
+
     /// A ray from where `from` starts, which brings `light` to the target if nothing is in its way. `emitter`
-    /// is null for the sun and the sky. The fields are written in place: a copy would wait for the stores that
-    /// made it.
+    /// is null for the sun and the sky. The fields are written in place: a copy would wait for the stores
+    /// that made it.
     void add(const Ray& from, glm::vec3 direction, glm::vec3 light, const EmitterFace* emitter,
              FilmTarget target) {
         Ray& ray = rays_.emplace_back();
@@ -25,7 +28,6 @@ public:
         shadow.light = light;
         shadow.emitter = emitter;
         shadow.target = target;
-        any_to_emitter_ |= emitter != nullptr;
     }
 
     /// Traces until fewer than `batch` rays are left, and credits the light that arrives.
@@ -48,12 +50,12 @@ private:
     std::vector<Shadow> shadows_;
     std::vector<Hit> hits_;
     std::vector<std::uint8_t> blocked_;
-    bool any_to_emitter_ = false;  // Ever.
+    bool to_emitters_;
 };
 
 /// Two queues, since rays to the sun are nearly parallel and travel faster on their own.
 struct ShadowQueues {
-    ShadowRays sun, other;
+    ShadowRays sun{false}, other{true};
 };
 
 }  // namespace karst
