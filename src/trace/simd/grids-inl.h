@@ -19,8 +19,6 @@ namespace karst::HWY_NAMESPACE {
 /// One acceleration structure for every lane.
 class SharedGrid {
 public:
-    static constexpr bool may_have_levels = true;
-
     explicit SharedGrid(const Accel& accel, PackedTable shapes = {})
         : accel_(&accel),
           words_(accel.words.data()),
@@ -34,15 +32,25 @@ public:
         return gather(words_, addresses);
     }
     [[nodiscard]] HWY_INLINE Ints first_word() const { return all(first_word_); }
-    [[nodiscard]] HWY_INLINE Ints grid_shift(int /*lane*/) const { return all(grid_shift_); }
+    /// `v` times the cells across the grid.
+    [[nodiscard]] HWY_INLINE Ints times_cells(Ints v, int /*lane*/) const {
+        return hn::ShiftLeftSame(v, grid_shift_);
+    }
+    /// The whole cells of the grid in so many voxels.
+    [[nodiscard]] HWY_INLINE Ints cells_in(Ints voxels, int /*lane*/) const {
+        return hn::ShiftRightSame(voxels, cell_shift_);
+    }
     [[nodiscard]] HWY_INLINE Ints cell_shift(int /*lane*/) const { return all(cell_shift_); }
     [[nodiscard]] HWY_INLINE Ints last_voxel(int /*lane*/) const { return all(last_voxel_); }
     [[nodiscard]] int widest_cell_shift() const { return cell_shift_; }
     [[nodiscard]] bool has_levels() const { return accel_->has_levels; }
+    [[nodiscard]] bool is_deep() const { return has_levels() || cell_shift_ > chunk_shift; }
 
+    // These are for one lane.
+    [[nodiscard]] const std::int32_t* words(int /*lane*/) const { return words_; }
+    [[nodiscard]] int last_voxel_of(int /*lane*/) const { return last_voxel_; }
     [[nodiscard]] const Accel& accel(int /*lane*/) const { return *accel_; }
-    [[nodiscard]] HWY_INLINE Ints first_shape(int /*lane*/) const { return all(shapes_.first); }
-    [[nodiscard]] HWY_INLINE Ints shape_count(int /*lane*/) const { return all(shapes_.size); }
+    [[nodiscard]] PackedTable shapes(int /*lane*/) const { return shapes_; }
 
 private:
     const Accel* accel_;
@@ -63,8 +71,6 @@ struct ModelGrid {
 /// pointer of its own.
 class LaneGrids {
 public:
-    static constexpr bool may_have_levels = false;
-
     struct Columns {
         std::array<const std::int32_t*, wave_capacity + 16> words;
         Wave::Field grid_shift, cell_shift;
@@ -89,21 +95,24 @@ public:
         return from_each([&](int i) { return columns_->words[lane + i][addresses[i]]; });
     }
     [[nodiscard]] static HWY_INLINE Ints first_word() { return all(0); }
-    [[nodiscard]] HWY_INLINE Ints grid_shift(int lane) const { return columns_->grid_shift.ints(lane); }
+    [[nodiscard]] HWY_INLINE Ints times_cells(Ints v, int lane) const {
+        return v << columns_->grid_shift.ints(lane);
+    }
+    [[nodiscard]] HWY_INLINE Ints cells_in(Ints voxels, int lane) const { return voxels >> cell_shift(lane); }
     [[nodiscard]] HWY_INLINE Ints cell_shift(int lane) const { return columns_->cell_shift.ints(lane); }
     [[nodiscard]] HWY_INLINE Ints last_voxel(int lane) const {
-        return (all(1) << (grid_shift(lane) + cell_shift(lane))) - all(1);
+        return (all(1) << (columns_->grid_shift.ints(lane) + cell_shift(lane))) - all(1);
     }
     [[nodiscard]] int widest_cell_shift() const { return widest_cell_shift_; }
     [[nodiscard]] static bool has_levels() { return false; }
+    [[nodiscard]] bool is_deep() const { return widest_cell_shift_ > chunk_shift; }
 
+    [[nodiscard]] const std::int32_t* words(int lane) const { return columns_->words[lane]; }
+    [[nodiscard]] int last_voxel_of(int lane) const {
+        return (1 << (columns_->grid_shift[lane] + columns_->cell_shift[lane])) - 1;
+    }
     [[nodiscard]] const Accel& accel(int lane) const { return *grid_of(lane).accel; }
-    [[nodiscard]] HWY_INLINE Ints first_shape(int lane) const {
-        return from_each([&](int i) { return grid_of(lane + i).shapes.first; });
-    }
-    [[nodiscard]] HWY_INLINE Ints shape_count(int lane) const {
-        return from_each([&](int i) { return grid_of(lane + i).shapes.size; });
-    }
+    [[nodiscard]] PackedTable shapes(int lane) const { return grid_of(lane).shapes; }
 
 private:
     [[nodiscard]] const ModelGrid& grid_of(int lane) const { return by_ray_[(*rays_)[lane]]; }

@@ -1,9 +1,11 @@
 // Traces batches of rays inside glass or water, with SIMD. They have a wave of their own, since each of their
-// steps needs a material: a ray goes from cell to cell until that changes.
+// steps needs a material: a ray goes on until that changes. The other children of its leaf or node that have
+// the same material are to it what empty voxels are to a ray in air, so it crosses a layer or a half of them
+// in one step.
 #include "trace/simd/batch.h"
 
 #include <algorithm>
-#include <bit>
+#include <array>
 #include <memory>
 
 #include "trace/walk.h"
@@ -34,35 +36,20 @@ public:
 
     void run() {
         const auto total = static_cast<int>(chosen_.size());
-        for (int next = 0; next < total || wave_.size > 0; report()) {
+        for (int next = 0; next < total || wave_.size > 0; move_on()) {
             for (; next < total && wave_.size + group_size <= wave_target; next += group_size)
                 start_group(next, std::min(group_size, total - next));
-            wave_.pad(wave_.size);
+            wave_.pad();
             media_.store(wave_.size, all(0));
-            for (int i = 0; i < steps_between_compactions; ++i) {
-                if (accel_.has_levels) {
-                    step_in_media<true>();
-                } else {
-                    step_in_media<false>();
-                }
+            if (SharedGrid(accel_).is_deep()) {
+                look_ahead_in_media<true>();
+            } else {
+                look_ahead_in_media<false>();
             }
-            compact();
         }
     }
 
 private:
-    /// Rays that have stopped.
-    struct Ends {
-        std::array<Wave::Field, 3> voxel;
-        Wave::Field material, face, distance, ray;
-        int size = 0;
-    };
-
-    [[nodiscard]] HWY_INLINE IntMask is_outside(int lane) const {
-        return hn::Or3(wave_.cell[0].ints(lane), wave_.cell[1].ints(lane), wave_.cell[2].ints(lane)) >
-               extents_.last_voxel.ints(0);
-    }
-
     void start_group(int first, int count) {
         const glm::dvec3 grid_origin(accel_.origin.vec());
         const double side = accel_.side();
@@ -87,66 +74,95 @@ private:
             media_[lane] = rays_[chosen_[wave_.ray[lane]]].medium;
     }
 
-    template <bool Levels>
-    HWY_NOINLINE void step_in_media() {
+    /// Finds each ray's material, answers those for which it has changed, and finds a box for the others.
+    template <bool Deep>
+    HWY_NOINLINE void look_ahead_in_media() {
         const SharedGrid grid(accel_);
         const int size = wave_.size;
-        look_up_cells<Levels>(grid, wave_, scratch_);
-        find_materials(grid, scratch_.word, scratch_.node, scratch_.in_brick, size, materials_);
+        look_up_bricks<Deep>(grid, wave_, scratch_);
+        LaneList in_leaves;
+        LaneList in_nodes;
         for (int lane = 0; lane < size; lane += lanes) {
-            const Ints shift =
-                hn::IfThenElse(scratch_.word.ints(lane) < all(0), Levels ? scratch_.level.ints(lane) : all(0),
-                               scratch_.shift.ints(lane));
-            const Ints inner = ((all(1) << shift) - all(1)) & scratch_.clip.ints(lane);
-            for (int a = 0; a < 3; ++a) scratch_.last[a].store(lane, wave_.cell[a].ints(lane) | inner);
-            wave_.blocked.store(
-                lane, hn::VecFromMask(IntTag(),
-                                      hn::Or(materials_.ints(lane) != media_.ints(lane), is_outside(lane))));
-            find_exits(wave_, lane, scratch_);
+            const Ints word = enter_leaves(grid, lane, scratch_);
+            const Depths depths(scratch_, lane);
+            const Ints in_node = hn::IfNegativeThenElse(depths.section, scratch_.in_chunk.ints(lane),
+                                                        scratch_.in_section.ints(lane));
+            children_.store(lane, hn::IfNegativeThenElse(word, scratch_.in_brick.ints(lane), in_node));
+            materials_.store(lane, hn::IfThenElseZero(word > all(solid_word - 1), word & all(material_bits)));
+            unlike_.store(lane, all(-1));
+            in_leaves.add(lane, word < all(0));
+            in_nodes.add(lane,
+                         hn::And(word == (media_.ints(lane) | all(solid_word)), depths.chunk == all(0)));
         }
-        for (int lane = 0; lane < size; lane += lanes) leave_boxes(wave_, lane, scratch_);
+        compare_children(in_leaves, in_nodes);
+        LaneList blocked;
+        for (int lane = 0; lane < size; lane += lanes) blocked.add(lane, find_medium_boxes<Deep>(grid, lane));
+        report(blocked);
     }
 
-    /// Queues the rays that have met another material or left the grid, and keeps those that go on.
-    HWY_NOINLINE void compact() {
-        const Ints last_voxel = all(accel_.side() - 1);
-        int kept = 0;
-        int end = 0;
-        for (int lane = 0, size = wave_.size; lane < size; lane += lanes) {
-            const IntMask outside = is_outside(lane);
-            const Packer ended(
-                hn::And(present(lane, size), hn::Or(outside, wave_.blocked.ints(lane) < all(0))));
-            for (int a = 0; a < 3; ++a) {
-                const Ints cell = wave_.cell[a].ints(lane);
-                ends_.voxel[a].store(
-                    end, ended(hn::IfVecThenElse(wave_.backward(a, lane), last_voxel - cell, cell)));
-            }
-            ends_.material.store(end, ended(hn::IfThenZeroElse(outside, materials_.ints(lane))));
-            ends_.face.store(end, ended(wave_.face(lane, wave_.axis.ints(lane))));
-            ends_.distance.store(end, ended(wave_.distance.ints(lane)));
-            ends_.ray.store(end, ended(wave_.ray.ints(lane)));
-            end += ended.count();
-
-            const Packer going(
-                hn::AndNot(outside, hn::And(present(lane, size), wave_.going.ints(lane) < all(0))));
-            wave_.take(wave_, lane, going, kept);
-            media_.store(kept, going(media_.ints(lane)));
-            kept += going.count();
+    /// Sets `unlike_` for these rays, and the materials of those in leaves.
+    HWY_NOINLINE void compare_children(const LaneList& in_leaves, const LaneList& in_nodes) {
+        const std::int32_t* const words = accel_.words.data();
+        for (const int lane : in_leaves.below(wave_.size)) {
+            const std::int32_t* const branch = words + scratch_.brick_at[lane];
+            const LeafMaterials leaf(branch - scratch_.in_section[lane], *branch);
+            const int voxel = children_[lane];
+            const MaterialId material = leaf.at(voxel);
+            unlike_[lane] = static_cast<std::int32_t>(leaf.unlike(voxel));
+            materials_[lane] = material;
         }
-        wave_.size = kept;
-        ends_.size = end;
+        for (const int lane : in_nodes.below(wave_.size)) {
+            const std::int32_t* const own = words + scratch_.brick_at[lane];
+            const std::int32_t* const half = own - (children_[lane] & 31);
+            unsigned alike = 0;
+            for (int i = 0; i < 32; i += lanes)
+                alike |= bits_of(hn::LoadU(IntTag(), half + i) == all(*own)) << i;
+            unlike_[lane] = static_cast<std::int32_t>(~alike);
+        }
     }
 
-    HWY_NOINLINE void report() {
+    /// Sets `last` and `blocked`, and returns the latter. Beyond the grid is air.
+    template <bool Deep>
+    HWY_INLINE IntMask find_medium_boxes(const SharedGrid& grid, int lane) {
+        const std::array spans =
+            free_box(unlike_.ints(lane), children_.ints(lane),
+                     {wave_.backward(0, lane), wave_.backward(1, lane), wave_.backward(2, lane)});
+        const CellSizes sizes = cell_sizes<Deep>(grid, scratch_, Depths(scratch_, lane), lane);
+        for (int a = 0; a < 3; ++a) {
+            const Ints span = spans[a] & (a == 1 ? sizes.width : sizes.width + sizes.width + sizes.width);
+            scratch_.last[a].store(
+                lane, hn::OrAnd(wave_.cell[a].ints(lane), span | (sizes.width - all(1)), sizes.clip));
+        }
+        const IntMask outside = hn::Or3(wave_.cell[0].ints(lane), wave_.cell[1].ints(lane),
+                                        wave_.cell[2].ints(lane)) > grid.last_voxel(lane);
+        const Ints material = hn::IfThenZeroElse(outside, materials_.ints(lane));
+        const IntMask blocked = material != media_.ints(lane);
+        materials_.store(lane, material);
+        scratch_.blocked.store(lane, ones_if(blocked));
+        return blocked;
+    }
+
+    HWY_NOINLINE void report(const LaneList& blocked) {
         const VoxelPos origin = accel_.origin;
-        Hit* const hits = hits_;
-        for (int i = 0, count = ends_.size; i < count; ++i) {
-            Hit& hit = hits[ends_.ray[i]];
-            hit.distance = std::bit_cast<float>(ends_.distance[i]);
-            hit.voxel = origin + glm::ivec3(ends_.voxel[0][i], ends_.voxel[1][i], ends_.voxel[2][i]);
-            hit.material = static_cast<MaterialId>(ends_.material[i]);
-            hit.face = static_cast<Face>(ends_.face[i]);
+        const int last_voxel = accel_.side() - 1;
+        for (const int lane : blocked.below(wave_.size)) {
+            const Wave::Place place = wave_.place_of(lane, last_voxel);
+            Hit& hit = hits_[wave_.ray[lane]];
+            hit.distance = place.distance;
+            hit.voxel = origin + place.voxel;
+            hit.material = static_cast<MaterialId>(materials_[lane]);
+            hit.face = static_cast<Face>(place.face);
         }
+    }
+
+    /// Takes the rays out of their boxes, and those that have ended out of the wave.
+    HWY_NOINLINE void move_on() {
+        LaneList ended;
+        for (int lane = 0, size = wave_.size; lane < size; lane += lanes) {
+            const IntMask in_range = leave_boxes(wave_, lane, scratch_);
+            ended.add(lane, hn::Or(hn::Not(in_range), scratch_.blocked.ints(lane) < all(0)));
+        }
+        wave_.remove(ended, [&](int from, int to) { media_[to] = media_[from]; });
     }
 
     const Accel& accel_;
@@ -156,8 +172,9 @@ private:
     Hit* hits_;
     Wave wave_;                      // Its rays are numbered among the chosen.
     Wave::Field media_, materials_;  // What each ray is in, and what it has just found.
+    Wave::Field children_;           // The child index of each ray's cell, in its leaf or node.
+    Wave::Field unlike_;  // A bit for each child in the same half that is not all of the same material.
     Scratch scratch_;
-    Ends ends_;
 };
 
 void answer_in_media(const Accel& accel, std::span<const Ray> rays, std::span<const int> chosen, Hit* hits) {

@@ -6,176 +6,73 @@
 #define KARST_TRACE_WAVE_INL_H
 #endif
 
-#include <hwy/highway.h>
-
+#include <algorithm>
 #include <array>
+#include <bit>
 #include <cstdint>
+#include <cstring>
+#include <glm/vec3.hpp>
+#include <span>
+
+#include "trace/simd/lanes-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace karst::HWY_NAMESPACE {
 
-namespace hn = hwy::HWY_NAMESPACE;
-
-using IntTag = hn::CappedTag<std::int32_t, 16>;
-using FloatTag = hn::RebindToFloat<IntTag>;
-using Ints = hn::Vec<IntTag>;
-using Floats = hn::Vec<FloatTag>;
-using IntMask = hn::Mask<IntTag>;
-
-inline constexpr int lanes = static_cast<int>(hn::MaxLanes(IntTag()));
 /// Rays join the wave this many at a time: one 8x8 tile of camera rays.
 inline constexpr int group_size = 64;
 /// Enough rays to hide the latency of the lookups, and few enough to stay in the first-level cache.
 inline constexpr int wave_target = 128;
 /// With room for rays that come back from the shapes of blocks.
 inline constexpr int wave_capacity = wave_target + group_size;
-/// Compacting a wave costs about half a step, and a ray that has ended wastes its lane until then.
-inline constexpr int steps_between_compactions = 2;
 
-/// For each byte, the positions of its set bits.
-inline constexpr auto set_bits = [] {
-    std::array<std::array<std::uint8_t, 8>, 256> positions{};
-    for (int byte = 0; byte < 256; ++byte) {
-        for (int bit = 0, count = 0; bit < 8; ++bit) {
-            if ((byte >> bit & 1) != 0) positions[byte][count++] = static_cast<std::uint8_t>(bit);
+/// Some of a wave's lanes, in rising order. Work that few rays need is done for those alone, one by one.
+class LaneList {
+public:
+    /// Adds the `chosen` lanes of the vector at `lane`.
+    HWY_INLINE void add(int lane, IntMask chosen) {
+        const unsigned bits = bits_of(chosen);
+        for (int first = 0; first < lanes; first += 8) {
+            const unsigned byte = bits >> first & 0xFF;
+            const std::uint64_t eight = std::bit_cast<std::uint64_t>(set_bits[byte]) +
+                                        0x0101010101010101u * static_cast<unsigned>(lane + first);
+            std::memcpy(&lanes_[size_], &eight, sizeof eight);
+            size_ += hwy::PopCount(byte);
         }
     }
-    return positions;
-}();
 
-HWY_INLINE Ints all(int value) {
-    return hn::Set(IntTag(), value);
-}
-
-HWY_INLINE Floats all(float value) {
-    return hn::Set(FloatTag(), value);
-}
-
-HWY_INLINE Ints ones_where(hn::Mask<FloatTag> mask) {
-    return hn::VecFromMask(IntTag(), hn::RebindMask(IntTag(), mask));
-}
-
-HWY_INLINE IntMask for_ints(hn::Mask<FloatTag> mask) {
-    return hn::RebindMask(IntTag(), mask);
-}
-
-HWY_INLINE hn::Mask<FloatTag> for_floats(IntMask mask) {
-    return hn::RebindMask(FloatTag(), mask);
-}
-
-/// As `IfThenElse`. Processors blend whole floats faster than they blend the bytes of integers.
-HWY_INLINE Ints choose(IntMask mask, Ints yes, Ints no) {
-    return hn::BitCast(IntTag(), hn::IfThenElse(for_floats(mask), hn::BitCast(FloatTag(), yes),
-                                                hn::BitCast(FloatTag(), no)));
-}
-
-/// The vector of `value(i)` for each lane i. It is meant for values that are loaded from memory.
-template <class Value>
-HWY_INLINE Ints from_each(Value value) {
-#if HWY_TARGET == HWY_AVX2
-    // Loads that broadcast, and blends, leave the shuffle units to the work around them.
-    const auto two = [&](int i) {
-        return _mm256_blend_epi32(all(value(i)).raw, all(value(i + 1)).raw, 0xAA);
-    };
-    const auto four = [&](int i) { return _mm256_blend_epi32(two(i), two(i + 2), 0xCC); };
-    return Ints{_mm256_blend_epi32(four(0), four(4), 0xF0)};
-#else
-    std::array<std::int32_t, lanes> values;
-    for (int i = 0; i < lanes; ++i) values[i] = value(i);
-    return hn::LoadU(IntTag(), values.data());
-#endif
-}
-
-/// The words at a vector's worth of indices. AVX2's own gather takes twice as long as this on a Zen 2.
-HWY_INLINE Ints gather(const std::int32_t* words, const std::int32_t* indices) {
-#if HWY_TARGET == HWY_AVX2
-    return from_each([&](int i) { return words[indices[i]]; });
-#else
-    return hn::GatherIndex(IntTag(), words, hn::LoadU(IntTag(), indices));
-#endif
-}
-
-/// The lanes of a vector, in memory.
-HWY_INLINE std::array<std::int32_t, lanes> spilled(Ints v) {
-    std::array<std::int32_t, lanes> values;
-    hn::StoreU(v, IntTag(), values.data());
-    return values;
-}
-
-/// The lanes that hold a ray, in the vector at `lane` of a column of `size`.
-HWY_INLINE IntMask present(int lane, int size) {
-    return hn::Iota(IntTag(), 0) < all(size - lane);
-}
-
-/// A bit for each lane.
-HWY_INLINE unsigned bits_of(IntMask mask) {
-    std::array<std::uint8_t, 8> bits{};
-    hn::StoreMaskBits(IntTag(), mask, bits.data());
-    return bits[0] | static_cast<unsigned>(bits[1]) << 8;
-}
-
-/// For values from 0 to 2^31. Highway's own conversion spends three more operations on saturating.
-HWY_INLINE Ints truncate(Floats v) {
-#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
-    return Ints{_mm512_cvttps_epi32(v.raw)};
-#elif HWY_ARCH_X86 && HWY_TARGET == HWY_AVX2
-    return Ints{_mm256_cvttps_epi32(v.raw)};
-#else
-    return hn::ConvertTo(IntTag(), v);
-#endif
-}
-
-/// Moves the chosen lanes of vectors to their front. It stands in for Highway's `Compress`, for which
-/// GCC copies a table to the stack at every call.
-class Packer {
-public:
-    HWY_INLINE explicit Packer(IntMask chosen)
-        : order_(hn::IndicesFromVec(IntTag(), order_of(chosen))),
-          count_(static_cast<int>(hn::CountTrue(IntTag(), chosen))) {}
-
-    [[nodiscard]] HWY_INLINE Ints operator()(Ints v) const { return hn::TableLookupLanes(v, order_); }
-    [[nodiscard]] HWY_INLINE int count() const { return count_; }
-
-private:
-    static HWY_INLINE Ints order_of(IntMask chosen) {
-        if constexpr (lanes > 8) return hn::Compress(hn::Iota(IntTag(), 0), chosen);
-        return hn::PromoteTo(IntTag(),
-                             hn::LoadU(hn::Rebind<std::uint8_t, IntTag>(), set_bits[bits_of(chosen)].data()));
+    HWY_INLINE void push_if(bool wanted, int lane) {
+        lanes_[size_] = static_cast<std::uint8_t>(lane);
+        size_ += wanted ? 1 : 0;
     }
 
-    decltype(hn::IndicesFromVec(IntTag(), Ints())) order_;
-    int count_;
-};
-
-/// Integers or floats, with room to store a whole vector at the last one.
-template <int Capacity>
-class Column {
-public:
-    [[nodiscard]] HWY_INLINE Ints ints(int i) const { return hn::LoadU(IntTag(), &words_[i]); }
-    [[nodiscard]] HWY_INLINE Floats floats(int i) const { return hn::BitCast(FloatTag(), ints(i)); }
-    HWY_INLINE void store(int i, Ints v) { hn::StoreU(v, IntTag(), &words_[i]); }
-    HWY_INLINE void store(int i, Floats v) { store(i, hn::BitCast(IntTag(), v)); }
-    HWY_INLINE std::int32_t& operator[](int i) { return words_[i]; }
-    HWY_INLINE const std::int32_t& operator[](int i) const { return words_[i]; }
+    /// Those below `end`, which leaves out the padding of a wave's last vector.
+    [[nodiscard]] HWY_INLINE std::span<const std::uint8_t> below(int end) const {
+        std::size_t size = size_;
+        while (size > 0 && lanes_[size - 1] >= end) --size;
+        return {lanes_.data(), size};
+    }
 
 private:
-    alignas(64) std::array<std::int32_t, Capacity + 16> words_;
+    static_assert(wave_capacity + 8 <= 256, "a lane is one byte");
+
+    std::array<std::uint8_t, wave_capacity + 8> lanes_;
+    std::size_t size_ = 0;
 };
 
 /// The fields are those of `Walk`, in the mirrored grid.
-struct Wave {
+class Wave {
+public:
     using Field = Column<wave_capacity>;
 
     std::array<Field, 3> cell, start, fraction, inverse;
     std::array<Field, 3> direction;  ///< Negative where the axis is mirrored.
-    Field limit, skipped, distance, axis, ray;
-    /// All ones or zero, as the last step left them. A ray that is not going stands still.
-    Field blocked, going;
+    Field limit, skipped, axis, ray;
     int size = 0;
 
     /// All ones where axis `a` is mirrored.
     [[nodiscard]] HWY_INLINE Ints backward(int a, int lane) const {
-        return hn::BroadcastSignBit(direction[a].ints(lane));
+        return ones_if(direction[a].ints(lane) < all(0));
     }
 
     /// The `Face` by which rays enter voxels along `entry_axis`.
@@ -185,7 +82,67 @@ struct Wave {
         return face;
     }
 
-    /// Visits the fields that last from one step to the next, each with the same field of `other`.
+    /// Where one ray has come to.
+    struct Place {
+        glm::ivec3 voxel;  ///< From the grid's origin.
+        int face;          ///< The `Face` by which it entered that.
+        float distance;    ///< From the ray's origin.
+    };
+
+    /// `last_voxel` is that of the ray's grid. The voxel may be just outside the grid.
+    [[nodiscard]] HWY_INLINE Place place_of(int lane, int last_voxel) const {
+        const auto along = [&](int a) {
+            const int mirror = direction[a][lane] >> 31;
+            return (cell[a][lane] ^ mirror) + (mirror & (last_voxel + 1));
+        };
+        // A ray with no axis is in its first voxel, whose planes are behind it on any axis.
+        const int a = std::min(axis[lane], 2);
+        const float whole = static_cast<float>(cell[a][lane] - start[a][lane]);
+        const float entered =
+            (whole - std::bit_cast<float>(fraction[a][lane])) * std::bit_cast<float>(inverse[a][lane]);
+        return {{along(0), along(1), along(2)},
+                2 * axis[lane] + (a == axis[lane] ? static_cast<int>(direction[a][lane] < 0) : 0),
+                std::max(0.0f, entered) + std::bit_cast<float>(skipped[lane])};
+    }
+
+    /// Copies one ray of `source`, which may be this wave.
+    HWY_INLINE void copy(const Wave& source, int from, int to) {
+        for_each_column(source, [&](Field& field, const Field& copied) { field[to] = copied[from]; });
+    }
+
+    /// Takes out the rays in `ended`, and fills their lanes with the last rays. That moves each ray about
+    /// once in its life, however many steps it takes. `moved(from, to)` is told of each move.
+    template <class Moved>
+    HWY_INLINE void remove(const LaneList& ended, Moved moved) {
+        const std::span<const std::uint8_t> holes = ended.below(size);
+        int last = size;
+        for (std::size_t i = holes.size(); i-- > 0;) {
+            copy(*this, --last, holes[i]);
+            moved(last, holes[i]);
+        }
+        size = last;
+    }
+
+    /// Packs the chosen rays of the vector at `from` together at `to`, which is not after it.
+    /// Returns where they end.
+    HWY_INLINE int keep(int from, IntMask chosen, int to) {
+        const Packer pack(chosen);
+        if (pack.count() == 0 || (pack.count() == lanes && from == to)) return to + pack.count();
+        for_each_column(
+            *this, [&](Field& field, const Field& /*same*/) { field.store(to, pack(field.ints(from))); });
+        return to + pack.count();
+    }
+
+    /// Gives the rest of the last vector some values. Any will do but for `ray`, since lookups wrap around.
+    HWY_INLINE void pad() {
+        ray.store(size, all(0));
+        if (size <= padded_) return;
+        for_each_column(*this, [&](Field& field, const Field& /*same*/) { field.store(size, all(0)); });
+        padded_ = size;
+    }
+
+private:
+    /// Visits each field, with the same field of `other`.
     template <class Visit>
     HWY_INLINE void for_each_column(const Wave& other, Visit visit) {
         for (int a = 0; a < 3; ++a) {
@@ -197,30 +154,11 @@ struct Wave {
         }
         visit(limit, other.limit);
         visit(skipped, other.skipped);
-        visit(distance, other.distance);
         visit(axis, other.axis);
         visit(ray, other.ray);
     }
 
-    /// Writes the rays that `pack` chooses from a vector of `source`, from lane `to` on.
-    HWY_INLINE void take(const Wave& source, int from, const Packer& pack, int to) {
-        for_each_column(source,
-                        [&](Field& field, const Field& taken) { field.store(to, pack(taken.ints(from))); });
-    }
-
-    /// Packs the chosen rays of the vector at `from` together at `to`, which is not after it.
-    /// Returns where they end.
-    HWY_INLINE int keep(int from, IntMask chosen, int to) {
-        const Packer pack(chosen);
-        if (pack.count() == 0 || (pack.count() == lanes && from == to)) return to + pack.count();
-        take(*this, from, pack, to);
-        return to + pack.count();
-    }
-
-    /// Fills a vector with rays that look at voxel 0 and never move.
-    void pad(int lane) {
-        for_each_column(*this, [&](Field& field, const Field& /*same*/) { field.store(lane, all(0)); });
-    }
+    int padded_ = 0;  // The largest size that has been padded.
 };
 
 }  // namespace karst::HWY_NAMESPACE

@@ -75,7 +75,6 @@ public:
         };
         for (int a = 0; a < 3; ++a) update(wave_.cell[a], contact.cell[a]);
         update(wave_.axis, contact.axis);
-        update(wave_.distance, hn::BitCast(IntTag(), contact.distance));
         return moved;
     }
 

@@ -18,11 +18,11 @@
 HWY_BEFORE_NAMESPACE();
 namespace karst::HWY_NAMESPACE {
 
-/// Rays that have stopped at a voxel. They keep all their fields, since they walk on if they miss its shape.
+/// Rays that have stopped at a voxel with a shape. They keep all their fields, since they walk on if they
+/// miss it.
 struct Stops : Wave {
-    Field word, node, in_brick;  ///< Locate the material.
-    Field coarseness;            ///< The cell is 2^this voxels wide. Only at 0 does it show its shape.
-    Field material, shape;       ///< The shape is an entry of `PackedShapes`.
+    Field material, shape;  ///< The shape is an entry of `PackedShapes`.
+    Field coarseness;       ///< The cell is 2^this voxels wide. Only at 0 does it show its shape.
 };
 
 struct ShapeHits {
@@ -51,6 +51,9 @@ public:
             point_[a] = hn::IfThenElse(direction(a) < all(0.0f), all(1.0f) - mirrored, mirrored);
         }
     }
+
+    /// From each ray's origin to where it entered its voxel.
+    [[nodiscard]] HWY_INLINE Floats entry_distance() const { return entered_ + stops_.skipped.floats(lane_); }
 
     /// The first surface that faces each of the `chosen` rays.
     [[nodiscard]] HWY_INLINE ShapeHits test(IntMask chosen) const {

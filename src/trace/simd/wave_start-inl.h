@@ -190,7 +190,6 @@ HWY_INLINE IntMask mirror_rays(const Extents& extents, int first, Wave& wave, in
         limit = hn::Min(limit, distance_to(wave, a, lane, far));
     }
     wave.limit.store(lane, limit);
-    wave.distance.store(lane, wave.skipped.ints(lane));
     return hn::RebindMask(IntTag(), valid);
 }
 

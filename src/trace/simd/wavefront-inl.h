@@ -1,5 +1,5 @@
-// Rays in air, queued by what they need next: a step, a test against a block's shape, or their material. Each
-// queue is worked off in full vectors. Included once for each SIMD target.
+// Rays in air, queued by what they need next: a step, a test against a block's shape, or their material.
+// Steps and tests are worked off in full vectors. Included once for each SIMD target.
 #if defined(KARST_TRACE_WAVEFRONT_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef KARST_TRACE_WAVEFRONT_INL_H
 #undef KARST_TRACE_WAVEFRONT_INL_H
@@ -8,7 +8,9 @@
 #endif
 
 #include <algorithm>
+#include <array>
 #include <bit>
+#include <span>
 
 #include "karst/trace/ray.h"
 #include "trace/simd/wave-inl.h"
@@ -27,10 +29,18 @@ struct HitQueue {
     Wave::Field distance, ray, material;
     int size = 0;
 
+    /// Sets all of entry `i` but what locates the material.
+    HWY_INLINE void set(int i, const Wave::Place& place, int ray_index) {
+        for (int a = 0; a < 3; ++a) voxel[a][i] = place.voxel[a];
+        side[i] = place.face;
+        distance[i] = std::bit_cast<std::int32_t>(place.distance);
+        ray[i] = ray_index;
+    }
+
     template <class Grid>
     HWY_INLINE void look_up_materials(const Grid& grid) {
-        word.store(size, all(0));
-        find_materials(grid, word, node, in_brick, size, material);
+        for (int i = 0, count = size; i < count; ++i)
+            material[i] = material_of(word[i], grid.words(i) + node[i], in_brick[i]);
     }
 
     [[nodiscard]] HWY_INLINE float distance_of(int i) const { return std::bit_cast<float>(distance[i]); }
@@ -56,28 +66,25 @@ public:
     /// `shapes` is null if all voxels are cubes.
     Wavefront(Client& client, const PackedShapes* shapes) : client_(client), shapes_(shapes) {}
 
-    /// Takes each ray of the wave a little further. If that leaves the wave empty, all rays have been
+    /// Takes each ray of the wave one step further. If that leaves the wave empty, all rays have been
     /// answered.
     void advance() {
-        wave.pad(wave.size);
+        wave.pad();
         const Grid grid = client_.grid_of(wave.ray, wave.size);
-        for (int i = 0; i < steps_between_compactions; ++i) {
-            if (Grid::may_have_levels && grid.has_levels()) {
-                step<Grid::may_have_levels>(grid, wave, scratch_);
-            } else {
-                step<false>(grid, wave, scratch_);
-            }
+        LaneList blocked;
+        if (grid.is_deep()) {
+            look_ahead<true>(grid, wave, scratch_, blocked);
+        } else {
+            look_ahead<false>(grid, wave, scratch_, blocked);
         }
         if (shapes_ == nullptr) {
-            compact([&](int lane, IntMask blocked) { queue_cubes(grid, lane, blocked); });
-            if (is_due(hits_.size)) report();
-            return;
+            queue_cubes(grid, blocked.below(wave.size));
+        } else {
+            sort_by_shape(grid, blocked.below(wave.size));
         }
-        compact([&](int lane, IntMask blocked) { queue_stops(grid, lane, blocked); });
-        if (!is_due(stops_.size)) return;
-        find_shapes();
-        report_cubes();
-        test_shapes();
+        move_on();
+        if (hits_.size + stops_.size < std::min(group_size, wave.size)) return;
+        if (stops_.size > 0) test_shapes();
         report();
     }
 
@@ -86,127 +93,117 @@ public:
 private:
     using Grid = typename Client::Grid;
 
-    [[nodiscard]] bool is_due(int queued) const { return queued >= std::min(group_size, wave.size); }
-
-    /// Hands on the rays that are blocked, drops the misses, and packs the rest at the front of the wave.
-    template <class Queue>
-    HWY_INLINE void compact(Queue queue) {
-        int kept = 0;
+    /// Takes the rays out of their boxes, and those that are blocked or have missed out of the wave.
+    HWY_NOINLINE void move_on() {
+        LaneList ended;
         for (int lane = 0, size = wave.size; lane < size; lane += lanes) {
-            const IntMask here = present(lane, size);
-            const IntMask blocked = hn::And(here, wave.blocked.ints(lane) < all(0));
-            const IntMask going = hn::And(here, wave.going.ints(lane) < all(0));
-            queue(lane, blocked);
-            client_.drop(wave.ray.ints(lane), hn::AndNot(hn::Or(blocked, going), here));
-            kept = wave.keep(lane, going, kept);
+            const IntMask free = scratch_.blocked.ints(lane) > all(-1);
+            const IntMask in_range = leave_boxes(wave, lane, scratch_);
+            ended.add(lane, hn::Not(hn::And(free, in_range)));
+            client_.drop(wave.ray.ints(lane), hn::AndNot(in_range, hn::And(free, present(lane, size))));
         }
-        wave.size = kept;
+        wave.remove(ended, [](int /*from*/, int /*to*/) {});
     }
 
-    /// Queues all of a hit but its `node` and `in_brick`, which only a leaf's `word` needs.
-    HWY_INLINE void queue_hits(const Grid& grid, const Wave& from, int lane, const Packer& pack, Ints word,
-                               Ints side, Floats distance) {
-        const int end = hits_.size;
-        for (int a = 0; a < 3; ++a) hits_.voxel[a].store(end, pack(unmirrored(grid, from, a, lane)));
-        hits_.word.store(end, pack(word));
-        hits_.side.store(end, pack(side));
-        hits_.distance.store(end, pack(hn::BitCast(IntTag(), distance)));
-        hits_.ray.store(end, pack(from.ray.ints(lane)));
-        hits_.size = end + pack.count();
-    }
-
-    HWY_INLINE void queue_cubes(const Grid& grid, int lane, IntMask blocked) {
-        const Packer pack(blocked);
-        hits_.node.store(hits_.size, pack(scratch_.node.ints(lane)));
-        hits_.in_brick.store(hits_.size, pack(scratch_.in_brick.ints(lane)));
-        queue_hits(grid, wave, lane, pack, scratch_.word.ints(lane), wave.face(lane, wave.axis.ints(lane)),
-                   wave.distance.floats(lane));
-    }
-
-    HWY_INLINE void queue_stops(const Grid& grid, int lane, IntMask blocked) {
-        const Packer pack(blocked);
-        const int end = stops_.size;
-        stops_.take(wave, lane, pack, end);
-        stops_.word.store(end, pack(scratch_.word.ints(lane)));
-        stops_.node.store(end, pack(scratch_.node.ints(lane)));
-        stops_.in_brick.store(end, pack(scratch_.in_brick.ints(lane)));
-        Ints coarseness = all(0);
-        if (grid.has_levels()) {
-            const Ints level = scratch_.level.ints(lane);
-            const Ints shift = scratch_.shift.ints(lane);
-            coarseness = hn::IfThenElse(hn::And(level == all(0), shift > all(chunk_shift)), shift, level);
+    /// Their materials wait until they are reported, and any-hit rays never need them.
+    HWY_NOINLINE void queue_cubes(const Grid& trees, std::span<const std::uint8_t> blocked) {
+        const Grid grid = trees;  // Copies that stores to the columns cannot alias.
+        int end = hits_.size;
+        for (const int lane : blocked) {
+            const int address = scratch_.brick_at[lane];
+            const std::int32_t word = grid.words(lane)[address];
+            hits_.set(end, wave.place_of(lane, grid.last_voxel_of(lane)), wave.ray[lane]);
+            hits_.word[end] = word;
+            hits_.node[end] = address - (scratch_.in_section[lane] & word >> 31);
+            hits_.in_brick[end++] = scratch_.in_brick[lane];
         }
-        stops_.coarseness.store(end, pack(coarseness));
-        stops_.size = end + pack.count();
+        hits_.size = end;
     }
 
-    /// Makes the rest of the last vector harmless, and returns the trees of the stops.
-    HWY_INLINE Grid pad_stops() {
-        stops_.pad(stops_.size);
-        for (Wave::Field* field : {&stops_.word, &stops_.coarseness, &stops_.shape})
-            field->store(stops_.size, all(0));
-        return client_.grid_of(stops_.ray, stops_.size);
+    /// The width of a blocked ray's cell, as a power of two. It is 0 at the finest level.
+    [[nodiscard]] HWY_INLINE int coarseness(int lane) const {
+        const int scale = scratch_.scale[lane];
+        return scale > 0 && scratch_.section_at[lane] == scratch_.chunk_at[lane] ? scale + chunk_shift
+                                                                                 : scale;
     }
 
-    HWY_NOINLINE void find_shapes() {
-        const Grid grid = pad_stops();
-        const int size = stops_.size;
-        find_materials(grid, stops_.word, stops_.node, stops_.in_brick, size, stops_.material);
-        for (int i = 0; i < size; i += lanes) {
-            const Ints material = stops_.material.ints(i);
-            const Ints index =
-                hn::IfThenElseZero(material < grid.shape_count(i), grid.first_shape(i) + material);
-            stops_.shape.store(i, gather(shapes_->words.data(), spilled(index).data()));
+    /// Queues as hits the rays that are at plain cubes, or at coarse cells that count as cubes. The others
+    /// stop.
+    HWY_NOINLINE void sort_by_shape(const Grid& trees, std::span<const std::uint8_t> blocked) {
+        const Grid grid = trees;
+        const bool has_levels = grid.has_levels();
+        const std::int32_t* const entries = shapes_->words.data();
+        LaneList cubes;
+        LaneList shaped;
+        Wave::Field materials;
+        Wave::Field shapes;
+        for (const int lane : blocked) {
+            const std::int32_t* const word = grid.words(lane) + scratch_.brick_at[lane];
+            const int material =
+                material_of(*word, word - (scratch_.in_section[lane] & *word >> 31), scratch_.in_brick[lane]);
+            const PackedTable table = grid.shapes(lane);
+            const int shape = entries[material < table.size ? table.first + material : 0];
+            const bool bulk = has_levels && (shape & PackedShapes::bulky) != 0 && coarseness(lane) > 0;
+            materials[lane] = material;
+            shapes[lane] = shape;
+            cubes.push_if(shape == 0 || bulk, lane);
+            shaped.push_if(shape != 0 && !bulk, lane);
         }
-    }
-
-    /// Takes out the stops at plain cubes, and at coarse cells that count as cubes.
-    HWY_NOINLINE void report_cubes() {
-        const Grid grid = client_.grid_of(stops_.ray, stops_.size);
-        int kept = 0;
-        for (int lane = 0, size = stops_.size; lane < size; lane += lanes) {
-            const Ints shape = stops_.shape.ints(lane);
-            const IntMask bulk =
-                hn::And(stops_.coarseness.ints(lane) > all(0), hn::TestBit(shape, all(PackedShapes::bulky)));
-            const IntMask cube = hn::Or(shape == all(0), bulk);
-            queue_hits(grid, stops_, lane, Packer(hn::And(present(lane, size), cube)),
-                       stops_.material.ints(lane) | all(solid_word),
-                       stops_.face(lane, stops_.axis.ints(lane)), stops_.distance.floats(lane));
-            const Packer pack(hn::AndNot(cube, present(lane, size)));
-            stops_.take(stops_, lane, pack, kept);
-            for (Wave::Field* field : {&stops_.coarseness, &stops_.material, &stops_.shape})
-                field->store(kept, pack(field->ints(lane)));
-            kept += pack.count();
+        for (const int lane : shaped.below(wave.size)) {
+            const int end = stops_.size++;
+            stops_.copy(wave, lane, end);
+            stops_.material[end] = materials[lane];
+            stops_.shape[end] = shapes[lane];
+            stops_.coarseness[end] = has_levels ? coarseness(lane) : 0;
         }
-        stops_.size = kept;
+        for (const int lane : cubes.below(wave.size)) {
+            const int end = hits_.size++;
+            hits_.set(end, wave.place_of(lane, grid.last_voxel_of(lane)), wave.ray[lane]);
+            hits_.word[end] = solid_word | materials[lane];
+            hits_.node[end] = hits_.in_brick[end] = 0;
+        }
     }
 
     /// Empties the stops: each ray hits its shape, or else leaves its cell.
     HWY_NOINLINE void test_shapes() {
-        const Grid grid = pad_stops();
         const int size = stops_.size;
+        stops_.pad();
+        for (Wave::Field* field : {&stops_.material, &stops_.shape, &stops_.coarseness})
+            field->store(size, all(0));
+        const Grid grid = client_.grid_of(stops_.ray, size);
         for (int lane = 0; lane < size; lane += lanes) {
-            const IntMask fine = hn::And(present(lane, size), stops_.coarseness.ints(lane) == all(0));
-            const ShapeHits met = ShapeTester<Grid>(grid, *shapes_, stops_, lane).test(fine);
-            const IntMask hit = met.part > all(0);
-            queue_hits(grid, stops_, lane, Packer(hit), stops_.material.ints(lane) | all(solid_word),
-                       met.face | hn::ShiftLeft<8>(met.part), stops_.distance.floats(lane) + met.distance);
-            stops_.blocked.store(lane, hn::VecFromMask(IntTag(), hit));
+            const ShapeTester<Grid> tester(grid, *shapes_, stops_, lane);
+            const ShapeHits met =
+                tester.test(hn::And(present(lane, size), stops_.coarseness.ints(lane) == all(0)));
+            queue_shapes(grid, lane, met, tester.entry_distance());
+            scratch_.blocked.store(lane, ones_if(met.part > all(0)));
         }
-        for (int lane = 0; lane < size; lane += lanes) walk_on(lane, present(lane, size));
+        LaneList going;
+        for (int lane = 0; lane < size; lane += lanes) {
+            const Ints inner = (all(1) << stops_.coarseness.ints(lane)) - all(1);
+            for (int a = 0; a < 3; ++a) scratch_.last[a].store(lane, stops_.cell[a].ints(lane) | inner);
+            const IntMask free = hn::And(present(lane, size), scratch_.blocked.ints(lane) == all(0));
+            const IntMask in_range = leave_boxes(stops_, lane, scratch_);
+            going.add(lane, hn::And(free, in_range));
+            client_.drop(stops_.ray.ints(lane), hn::AndNot(in_range, free));
+        }
+        for (const int lane : going.below(size)) wave.copy(stops_, lane, wave.size++);
         stops_.size = 0;
     }
 
-    HWY_INLINE void walk_on(int lane, IntMask here) {
-        const Ints inner = (all(1) << stops_.coarseness.ints(lane)) - all(1);
-        for (int a = 0; a < 3; ++a) scratch_.last[a].store(lane, stops_.cell[a].ints(lane) | inner);
-        find_exits(stops_, lane, scratch_);
-        leave_boxes(stops_, lane, scratch_);
-        const Ints going = stops_.going.ints(lane);
-        client_.drop(stops_.ray.ints(lane), hn::And(here, (going | stops_.blocked.ints(lane)) == all(0)));
-        const Packer pack(hn::And(here, going < all(0)));
-        wave.take(stops_, lane, pack, wave.size);
-        wave.size += pack.count();
+    /// Queues those of a vector of stops that have `met` their shapes.
+    HWY_INLINE void queue_shapes(const Grid& grid, int lane, const ShapeHits& met, Floats entry_distance) {
+        const Packer pack(met.part > all(0));
+        const int end = hits_.size;
+        for (int a = 0; a < 3; ++a)
+            hits_.voxel[a].store(end, pack(unmirrored(stops_, a, lane) & grid.last_voxel(lane)));
+        hits_.word.store(end, pack(stops_.material.ints(lane) | all(solid_word)));
+        hits_.node.store(end, all(0));
+        hits_.in_brick.store(end, all(0));
+        hits_.side.store(end, pack(met.face | hn::ShiftLeft<8>(met.part)));
+        hits_.distance.store(end, pack(hn::BitCast(IntTag(), entry_distance + met.distance)));
+        hits_.ray.store(end, pack(stops_.ray.ints(lane)));
+        hits_.size = end + pack.count();
     }
 
     void report() {

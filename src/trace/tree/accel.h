@@ -13,6 +13,7 @@
 #include "karst/core/result.h"
 #include "karst/voxel/chunk_source.h"
 #include "karst/voxel/volume.h"
+#include "trace/tree/leaf_materials.h"
 #include "trace/tree/tree_words.h"
 
 namespace karst {
@@ -69,16 +70,6 @@ struct Accel {
         return (word & ((1 << chunk_level_shift) - 1)) * chunk_alignment;
     }
 
-    /// The material of voxel `index` of a leaf.
-    [[nodiscard]] MaterialId leaf_material(int section, int leaf, int index) const {
-        const std::int32_t* const node = words.data() + section;
-        const int width_log2 = node[section_indices] & 7;
-        const int bit = ((leaf - section - section_leaves) * 32 + index) << width_log2;
-        const int field = node[(node[section_indices] >> 3) + (bit >> 5)] >> (bit & 31);
-        return static_cast<MaterialId>(
-            node[node[section_palette] + (field & ((1 << (1 << width_log2)) - 1))]);
-    }
-
     /// The deepest word over a voxel: a uniform cell 2^shift wide, or a branch to a leaf.
     struct Cell {
         std::int32_t word;
@@ -127,9 +118,7 @@ struct Accel {
 
     /// `cell` is `find(p)`.
     [[nodiscard]] MaterialId material(const Cell& cell, glm::ivec3 p) const {
-        if (cell.word < 0)
-            return leaf_material(cell.node, cell.node - cell.word, child_index(p.x, p.y, p.z, cell.level));
-        return cell.word >= solid_word ? static_cast<MaterialId>(cell.word & material_bits) : air;
+        return material_of(cell.word, &words[cell.node], child_index(p.x, p.y, p.z, cell.level));
     }
 
     [[nodiscard]] MaterialId get(VoxelPos p) const {

@@ -34,7 +34,7 @@ struct CubeSearch {
         if (shift == 4 && !wants_any_of(child)) return;
         for (int i = 0; i < 64; ++i) {
             if (shift <= 2) {
-                offer(accel.origin + (offset + child_offset(i)), 1, accel.leaf_material(node, child, i));
+                offer(accel.origin + (offset + child_offset(i)), 1, material_of(word, &accel.words[node], i));
             } else {
                 search(accel.words[child + i], child, offset + (child_offset(i) << (shift - 2)), shift - 2);
             }
