@@ -3,6 +3,8 @@
 #include "trace/simd/batch.h"
 
 #include <algorithm>
+#include <array>
+#include <cstring>
 #include <memory>
 
 #include "trace/shapes/block_shapes.h"
@@ -40,7 +42,7 @@ public:
     void run() {
         const auto total = static_cast<int>(rays_.size());
         for (int next = 0; next < total || front_.wave.size > 0; front_.advance()) {
-            for (; next < total && front_.wave.size + group_size <= wave_target; next += group_size) {
+            for (; next < total && front_.wave.size < wave_target; next += group_size) {
                 const int count = std::min(group_size, total - next);
                 if (answers_.hits != nullptr) {
                     start_group(next, count, answers_.hits);
@@ -99,13 +101,24 @@ private:
 
     /// Sets aside the rays that are in a medium, and returns how many they are.
     int set_media_aside(int first, int count, Arrivals& arrivals) {
-        const std::size_t before = in_media_.size();
+        std::array<int, group_size> found;
+        int total = 0;
         for (int i = 0; i < count; ++i) {
-            if (rays_[first + i].medium == air) continue;
-            in_media_.push_back(first + i);
-            arrivals.cancel(i);
+            found[total] = first + i;
+            total += rays_[first + i].medium != air ? 1 : 0;
         }
-        return static_cast<int>(in_media_.size() - before);
+        in_media_.insert(in_media_.end(), found.begin(), found.begin() + total);
+        for (int i = 0; i < total && total < count; ++i) arrivals.cancel(found[i] - first);
+        return total;
+    }
+
+    /// A short copy of a known size is a few vector moves.
+    template <class Answer>
+    static HWY_INLINE void set_misses(int count, Answer* answers) {
+        static constexpr std::array<Answer, 8> misses{};
+        int i = 0;
+        for (; i + 8 <= count; i += 8) std::memcpy(answers + i, misses.data(), sizeof misses);
+        std::fill(answers + i, answers + count, Answer());
     }
 
     template <class Answer>
@@ -113,12 +126,7 @@ private:
         Arrivals arrivals;
         if (copy_rays(first, count, answers, arrivals) && set_media_aside(first, count, arrivals) == count)
             return;
-        static constexpr std::array<Answer, group_size> misses{};
-        if (count == group_size) {  // A copy of a known size is a few vector moves.
-            std::ranges::copy(misses, answers + first);
-        } else {
-            std::fill_n(answers + first, count, Answer());
-        }
+        set_misses(count, answers + first);
         if (accel_.low == accel_.high) return;
         Wave& wave = front_.wave;
         const int first_lane = wave.size;

@@ -37,7 +37,7 @@ public:
     void run() {
         const auto total = static_cast<int>(chosen_.size());
         for (int next = 0; next < total || wave_.size > 0; move_on()) {
-            for (; next < total && wave_.size + group_size <= wave_target; next += group_size)
+            for (; next < total && wave_.size < wave_target; next += group_size)
                 start_group(next, std::min(group_size, total - next));
             wave_.pad();
             media_.store(wave_.size, all(0));
@@ -78,7 +78,7 @@ private:
     template <bool Deep>
     HWY_NOINLINE void look_ahead_in_media() {
         const SharedGrid grid(accel_);
-        const int size = wave_.size;
+        const int size = wave_.stepping();
         look_up_bricks<Deep>(grid, wave_, scratch_);
         LaneList in_leaves;
         LaneList in_nodes;
@@ -103,7 +103,7 @@ private:
     /// Sets `unlike_` for these rays, and the materials of those in leaves.
     HWY_NOINLINE void compare_children(const LaneList& in_leaves, const LaneList& in_nodes) {
         const std::int32_t* const words = accel_.words.data();
-        for (const int lane : in_leaves.below(wave_.size)) {
+        for (const int lane : in_leaves.below(wave_.stepping())) {
             const std::int32_t* const branch = words + scratch_.brick_at[lane];
             const LeafMaterials leaf(branch - scratch_.in_section[lane], *branch);
             const int voxel = children_[lane];
@@ -111,7 +111,7 @@ private:
             unlike_[lane] = static_cast<std::int32_t>(leaf.unlike(voxel));
             materials_[lane] = material;
         }
-        for (const int lane : in_nodes.below(wave_.size)) {
+        for (const int lane : in_nodes.below(wave_.stepping())) {
             const std::int32_t* const own = words + scratch_.brick_at[lane];
             const std::int32_t* const half = own - (children_[lane] & 31);
             unsigned alike = 0;
@@ -145,7 +145,7 @@ private:
     HWY_NOINLINE void report(const LaneList& blocked) {
         const VoxelPos origin = accel_.origin;
         const int last_voxel = accel_.side() - 1;
-        for (const int lane : blocked.below(wave_.size)) {
+        for (const int lane : blocked.below(wave_.stepping())) {
             const Wave::Place place = wave_.place_of(lane, last_voxel);
             Hit& hit = hits_[wave_.ray[lane]];
             hit.distance = place.distance;
@@ -158,7 +158,7 @@ private:
     /// Takes the rays out of their boxes, and those that have ended out of the wave.
     HWY_NOINLINE void move_on() {
         LaneList ended;
-        for (int lane = 0, size = wave_.size; lane < size; lane += lanes) {
+        for (int lane = 0, size = wave_.stepping(); lane < size; lane += lanes) {
             const IntMask in_range = leave_boxes(wave_, lane, scratch_);
             ended.add(lane, hn::Or(hn::Not(in_range), scratch_.blocked.ints(lane) < all(0)));
         }

@@ -21,10 +21,11 @@ namespace karst::HWY_NAMESPACE {
 
 /// Rays join the wave this many at a time: one 8x8 tile of camera rays.
 inline constexpr int group_size = 64;
-/// Enough rays to hide the latency of the lookups, and few enough to stay in the first-level cache.
+/// So many rays take a step together: enough to hide the latency of the lookups, and few enough to stay in
+/// the first-level cache. Those after them wait for a lane.
 inline constexpr int wave_target = 128;
-/// With room for rays that come back from the shapes of blocks.
-inline constexpr int wave_capacity = wave_target + group_size;
+/// With room for a group that waits, and for rays that come back from the shapes of blocks.
+inline constexpr int wave_capacity = wave_target + 2 * group_size;
 
 /// Some of a wave's lanes, in rising order. Work that few rays need is done for those alone, one by one.
 class LaneList {
@@ -54,7 +55,7 @@ public:
     }
 
 private:
-    static_assert(wave_capacity + 8 <= 256, "a lane is one byte");
+    static_assert(wave_target + group_size <= 256, "a lane is one byte");
 
     std::array<std::uint8_t, wave_capacity + 8> lanes_;
     std::size_t size_ = 0;
@@ -69,6 +70,9 @@ public:
     std::array<Field, 3> direction;  ///< Negative where the axis is mirrored.
     Field limit, skipped, axis, ray;
     int size = 0;
+
+    /// The rays that take the next step.
+    [[nodiscard]] int stepping() const { return std::min(size, wave_target); }
 
     /// All ones where axis `a` is mirrored.
     [[nodiscard]] HWY_INLINE Ints backward(int a, int lane) const {
@@ -114,7 +118,7 @@ public:
     /// once in its life, however many steps it takes. `moved(from, to)` is told of each move.
     template <class Moved>
     HWY_INLINE void remove(const LaneList& ended, Moved moved) {
-        const std::span<const std::uint8_t> holes = ended.below(size);
+        const std::span<const std::uint8_t> holes = ended.below(stepping());
         int last = size;
         for (std::size_t i = holes.size(); i-- > 0;) {
             copy(*this, --last, holes[i]);

@@ -159,7 +159,7 @@ HWY_INLINE Ints enter_leaves(const Grid& grid, int lane, Scratch& scratch) {
 /// Sets the addresses as far as `brick_at`, and the child indices.
 template <bool Deep, class Grid>
 HWY_INLINE void look_up_bricks(const Grid& grid, const Wave& wave, Scratch& scratch) {
-    const int size = wave.size;
+    const int size = wave.stepping();
     if constexpr (Deep) {
         for (int lane = 0; lane < size; lane += lanes) enter_deep_grids(grid, wave, lane, scratch);
         for (int shift = grid.widest_cell_shift() - 2; shift >= chunk_shift; shift -= 2) {

@@ -65,7 +65,7 @@ template <bool Deep, class Grid>
 HWY_NOINLINE void look_ahead(const Grid& trees, const Wave& HWY_RESTRICT wave, Scratch& HWY_RESTRICT scratch,
                              LaneList& HWY_RESTRICT blocked) {
     const Grid grid = trees;  // Copies that stores to the columns cannot alias.
-    const int size = wave.size;
+    const int size = wave.stepping();
     look_up_bricks<Deep>(grid, wave, scratch);
     for (int lane = 0; lane < size; lane += lanes) enter_leaves(grid, lane, scratch);
     for (int lane = 0; lane < size; lane += lanes) {

@@ -58,19 +58,18 @@ struct HitQueue {
 ///   grid_of(rays, count)  the trees of a column of rays, which last until the next call;
 ///   drop(rays, mask)      for a vector's rays that have missed;
 ///   report(HitQueue&)     for those that have hit.
-/// It adds a group only while that keeps the wave within `wave_target`, or else keeps no more than
-/// `wave_capacity` rays in flight.
+/// It adds a group only while the wave is below `wave_target`.
 template <class Client>
 class Wavefront {
 public:
     /// `shapes` is null if all voxels are cubes.
     Wavefront(Client& client, const PackedShapes* shapes) : client_(client), shapes_(shapes) {}
 
-    /// Takes each ray of the wave one step further. If that leaves the wave empty, all rays have been
+    /// Takes the rays of the wave one step further. If that leaves the wave empty, all rays have been
     /// answered.
     void advance() {
         wave.pad();
-        const Grid grid = client_.grid_of(wave.ray, wave.size);
+        const Grid grid = client_.grid_of(wave.ray, wave.stepping());
         LaneList blocked;
         if (grid.is_deep()) {
             look_ahead<true>(grid, wave, scratch_, blocked);
@@ -78,9 +77,9 @@ public:
             look_ahead<false>(grid, wave, scratch_, blocked);
         }
         if (shapes_ == nullptr) {
-            queue_cubes(grid, blocked.below(wave.size));
+            queue_cubes(grid, blocked.below(wave.stepping()));
         } else {
-            sort_by_shape(grid, blocked.below(wave.size));
+            sort_by_shape(grid, blocked.below(wave.stepping()));
         }
         move_on();
         if (hits_.size + stops_.size < std::min(group_size, wave.size)) return;
@@ -96,7 +95,7 @@ private:
     /// Takes the rays out of their boxes, and those that are blocked or have missed out of the wave.
     HWY_NOINLINE void move_on() {
         LaneList ended;
-        for (int lane = 0, size = wave.size; lane < size; lane += lanes) {
+        for (int lane = 0, size = wave.stepping(); lane < size; lane += lanes) {
             const IntMask free = scratch_.blocked.ints(lane) > all(-1);
             const IntMask in_range = leave_boxes(wave, lane, scratch_);
             ended.add(lane, hn::Not(hn::And(free, in_range)));
@@ -149,14 +148,14 @@ private:
             cubes.push_if(shape == 0 || bulk, lane);
             shaped.push_if(shape != 0 && !bulk, lane);
         }
-        for (const int lane : shaped.below(wave.size)) {
+        for (const int lane : shaped.below(wave.stepping())) {
             const int end = stops_.size++;
             stops_.copy(wave, lane, end);
             stops_.material[end] = materials[lane];
             stops_.shape[end] = shapes[lane];
             stops_.coarseness[end] = has_levels ? coarseness(lane) : 0;
         }
-        for (const int lane : cubes.below(wave.size)) {
+        for (const int lane : cubes.below(wave.stepping())) {
             const int end = hits_.size++;
             hits_.set(end, wave.place_of(lane, grid.last_voxel_of(lane)), wave.ray[lane]);
             hits_.word[end] = solid_word | materials[lane];
