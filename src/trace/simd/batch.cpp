@@ -127,7 +127,7 @@ private:
         if (copy_rays(first, count, answers, arrivals) && set_media_aside(first, count, arrivals) == count)
             return;
         set_misses(count, answers + first);
-        if (accel_.low == accel_.high) return;
+        if (accel_.low == accel_.high || arrivals.all_leave(count, accel_.low, accel_.high)) return;
         Wave& wave = front_.wave;
         const int first_lane = wave.size;
         for (int i = 0; i < count; i += lanes)

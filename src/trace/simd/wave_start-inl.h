@@ -71,6 +71,20 @@ struct Arrivals {
         }
         return hn::AllTrue(DoubleTag(), inside);
     }
+
+    /// Whether all are beyond the same face of a box and do not go towards it, as are the rays that leave the
+    /// outside of a volume.
+    [[nodiscard]] HWY_INLINE bool all_leave(int count, glm::dvec3 low, glm::dvec3 high) const {
+        for (int a = 0; a < 3; ++a) {
+            const bool below = origin[a][0] < low[a];
+            const double outward = below ? -1 : 1;
+            const double face = below ? low[a] : high[a];
+            int i = 0;
+            while (i < count && (origin[a][i] - face) * outward > 0 && direction_and_limit[i][a] * outward >= 0) ++i;
+            if (i == count) return true;
+        }
+        return false;
+    }
 };
 
 /// For each ray of a group, the size of its grid and the box in it beyond which the ray cannot hit.
