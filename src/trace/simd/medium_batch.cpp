@@ -16,6 +16,7 @@
 // After foreach_target.h, which compiles this file once for each target.
 #include <hwy/highway.h>
 
+#include "trace/simd/unlike-inl.h"
 #include "trace/simd/wave_start-inl.h"
 #include "trace/simd/wave_step-inl.h"
 
@@ -108,17 +109,11 @@ private:
             const LeafMaterials leaf(branch - scratch_.in_section[lane], *branch);
             const int voxel = children_[lane];
             const MaterialId material = leaf.at(voxel);
-            unlike_[lane] = static_cast<std::int32_t>(leaf.unlike(voxel));
+            unlike_[lane] = unlike_in_leaf(leaf, voxel);
             materials_[lane] = material;
         }
-        for (const int lane : in_nodes.below(wave_.stepping())) {
-            const std::int32_t* const own = words + scratch_.brick_at[lane];
-            const std::int32_t* const half = own - (children_[lane] & 31);
-            unsigned alike = 0;
-            for (int i = 0; i < 32; i += lanes)
-                alike |= bits_of(hn::LoadU(IntTag(), half + i) == all(*own)) << i;
-            unlike_[lane] = static_cast<std::int32_t>(~alike);
-        }
+        for (const int lane : in_nodes.below(wave_.stepping()))
+            unlike_[lane] = unlike_in_node(words + scratch_.brick_at[lane], children_[lane]);
     }
 
     /// Sets `last` and `blocked`, and returns the latter. Beyond the grid is air.

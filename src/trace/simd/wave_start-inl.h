@@ -80,7 +80,9 @@ struct Arrivals {
             const double outward = below ? -1 : 1;
             const double face = below ? low[a] : high[a];
             int i = 0;
-            while (i < count && (origin[a][i] - face) * outward > 0 && direction_and_limit[i][a] * outward >= 0) ++i;
+            while (i < count && (origin[a][i] - face) * outward > 0 &&
+                   direction_and_limit[i][a] * outward >= 0)
+                ++i;
             if (i == count) return true;
         }
         return false;
@@ -190,17 +192,17 @@ HWY_INLINE IntMask mirror_rays(const Extents& extents, int first, Wave& wave, in
         const Floats fraction = wave.fraction[a].floats(lane);
         const auto on_face = fraction == all(0.0f);
         // Mirrored, an origin on a face is at the start of the next voxel, not the end of this one.
-        const Ints next = hn::VecFromMask(IntTag(), hn::RebindMask(IntTag(), on_face));
+        const Ints next = ones_where(on_face);
         const Ints start = wave.start[a].ints(lane);
-        const Ints cell = hn::Min(hn::IfThenElse(mirrored, last_voxel - start - next, start), last_voxel);
+        const Ints cell = hn::Min(choose(mirrored, last_voxel - start - next, start), last_voxel);
         const Floats within = hn::IfThenElse(hn::AndNot(on_face, backward), all(1.0f) - fraction, fraction);
         wave.start[a].store(lane, cell);
         wave.cell[a].store(lane, cell);
         wave.fraction[a].store(lane, hn::Min(within, all(max_fraction)));
         wave.direction[a].store(lane, hn::IfThenElse(backward, hn::Neg(speed), speed));
         wave.inverse[a].store(lane, all(1.0f) / speed);
-        const Ints far = hn::IfThenElse(mirrored, last_voxel + all(1) - extents.low[a].ints(first),
-                                        extents.high[a].ints(first));
+        const Ints far =
+            choose(mirrored, last_voxel + all(1) - extents.low[a].ints(first), extents.high[a].ints(first));
         limit = hn::Min(limit, distance_to(wave, a, lane, far));
     }
     wave.limit.store(lane, limit);

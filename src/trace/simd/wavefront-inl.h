@@ -141,7 +141,7 @@ private:
             const int material =
                 material_of(*word, word - (scratch_.in_section[lane] & *word >> 31), scratch_.in_brick[lane]);
             const PackedTable table = grid.shapes(lane);
-            const int shape = entries[material < table.size ? table.first + material : 0];
+            const int shape = entries[(table.first + material) & -static_cast<int>(material < table.size)];
             const bool bulk = has_levels && (shape & PackedShapes::bulky) != 0 && coarseness(lane) > 0;
             materials[lane] = material;
             shapes[lane] = shape;

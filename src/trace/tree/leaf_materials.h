@@ -2,11 +2,9 @@
 #pragma once
 
 #include <cstdint>
-#include <cstring>
 
 #include "karst/voxel/material_id.h"
 #include "trace/tree/tree_words.h"
-#include "voxel/packed_fields.h"
 
 namespace karst {
 
@@ -23,27 +21,19 @@ public:
         return static_cast<MaterialId>(palette_[palette_index(voxel)]);
     }
 
-    /// A bit for each voxel, in the same half of the leaf as `voxel`, whose material is another.
-    [[nodiscard]] std::uint32_t unlike(int voxel) const {
-        const std::int32_t* const half = indices_ + (voxel >> 5 << width_log2_);
-        const std::uint64_t own = palette_index(voxel);
-        return with_width(width_log2_, [&]<unsigned Width>() {
-            std::uint64_t bits = 0;
-            for (unsigned word = 0; word < Width; word += 2) {
-                std::uint64_t fields = 0;
-                std::memcpy(&fields, half + word, Width == 1 ? 4 : 8);
-                bits |= nonzero_fields<Width>(fields ^ runs(1, Width) * own) << word * (32 / Width);
-            }
-            return static_cast<std::uint32_t>(bits);
-        });
+    /// An index has 2^this bits.
+    [[nodiscard]] int width_log2() const { return width_log2_; }
+    /// The indices, from the low bits up.
+    [[nodiscard]] const std::uint8_t* bytes() const {
+        return reinterpret_cast<const std::uint8_t*>(indices_);
     }
 
-private:
     [[nodiscard]] int palette_index(int voxel) const {
         const int bit = voxel << width_log2_;
         return indices_[bit >> 5] >> (bit & 31) & ((1 << (1 << width_log2_)) - 1);
     }
 
+private:
     const std::int32_t* palette_;
     int width_log2_;
     const std::int32_t* indices_;
