@@ -97,6 +97,21 @@ TEST(Lanes, TakeCoarseCellsAsCubesOrAir) {
     EXPECT_GT(std::ranges::count_if(hits, [](const Hit& hit) { return hit && hit.voxel.x >= 64; }), 100);
 }
 
+TEST(Lanes, CrossACoarseChunkThatIsWiderThanTheGrid) {
+    Random random(5);
+    Volume cells;
+    fill(cells, Box::cube({}, 8), 1);
+    for (int i = 0; i < 200; ++i) cells.set(random.voxel(Box::cube({}, 14)), 2);
+    const auto pool = std::make_shared<TreePool>();
+    const PooledTree coarse = pool->add({{0, 0, 0}, 4}, cells.chunk({}).ids);
+    const Snapshot snapshot = pool->snapshot({&coarse}, {}).value();
+    std::vector<Ray> rays = rays_into(Box::cube({}, 224), 4000, 0, random);
+    for (Ray& ray : rays) ray.medium = snapshot.get(VoxelPos::from(glm::floor(ray.origin)));
+    EXPECT_GT(std::ranges::count_if(expect_as_single_rays(snapshot, rays),
+                                    [](const Hit& hit) { return hit.material == 2; }),
+              500);
+}
+
 /// Models whose grids differ in size, with and without shapes, turned and stretched among some terrain.
 struct Menagerie {
     ShapedBlocks blocks;

@@ -127,7 +127,8 @@ HWY_INLINE void enter_deep_chunks(const Grid& grid, const Wave& wave, int lane, 
     scratch.clip.store(lane, choose(chunk, width - all(1), node_last));
     const Ints level = hn::ShiftRight<chunk_level_shift>(hn::Max(word, all(0))) & all(15);
     scratch.scale.store(lane, choose(chunk, level, shift - all(chunk_shift)));
-    const auto cell = [&](int a) { return unmirrored(wave, a, lane) >> level; };
+    // A coarse chunk may be wider than the grid, so the bits above the grid's must be cleared.
+    const auto cell = [&](int a) { return (unmirrored(wave, a, lane) & grid.last_voxel(lane)) >> level; };
     find_child_indices(cell(0), cell(1), cell(2), lane, scratch);
     const Ints pooled = (word & all((1 << chunk_level_shift) - 1)) * all(chunk_alignment);
     const Ints root = hn::IfNegativeThenElse(word, scratch.node.ints(lane) - word, pooled);

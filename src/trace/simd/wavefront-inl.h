@@ -58,7 +58,8 @@ struct HitQueue {
 ///   grid_of(rays, count)  the trees of a column of rays, which last until the next call;
 ///   drop(rays, mask)      for a vector's rays that have missed;
 ///   report(HitQueue&)     for those that have hit.
-/// It adds a group only while the wave is below `wave_target`.
+/// It adds a group only while the wave is below `wave_target`. Fewer than a group wait in the other queues,
+/// so none of them can hold more than `wave_capacity` rays.
 template <class Client>
 class Wavefront {
 public:
