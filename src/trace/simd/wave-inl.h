@@ -24,8 +24,8 @@ inline constexpr int group_size = 64;
 /// So many rays take a step together: enough to hide the latency of the lookups, and few enough to stay in
 /// the first-level cache. Those after them wait for a lane.
 inline constexpr int wave_target = 128;
-/// With room for a group that waits, and for rays that come back from the shapes of blocks.
-inline constexpr int wave_capacity = wave_target + 2 * group_size;
+/// With room for a group that waits.
+inline constexpr int wave_capacity = wave_target + group_size;
 
 /// Some of a wave's lanes, in rising order. Work that few rays need is done for those alone, one by one.
 class LaneList {
@@ -55,7 +55,7 @@ public:
     }
 
 private:
-    static_assert(wave_target + group_size <= 256, "a lane is one byte");
+    static_assert(wave_capacity <= 256, "a lane is one byte");
 
     std::array<std::uint8_t, wave_capacity + 8> lanes_;
     std::size_t size_ = 0;

@@ -18,9 +18,9 @@
 HWY_BEFORE_NAMESPACE();
 namespace karst::HWY_NAMESPACE {
 
-/// Rays that have stopped at a voxel with a shape. They keep all their fields, since they walk on if they
-/// miss it.
+/// Copies of the rays of a wave that have stopped at a voxel with a shape.
 struct Stops : Wave {
+    Field wave_lane;        ///< Where the ray itself is.
     Field material, shape;  ///< The shape is an entry of `PackedShapes`.
     Field coarseness;       ///< The cell is 2^this voxels wide. Only at 0 does it show its shape.
 };
@@ -74,7 +74,7 @@ private:
 
     static HWY_INLINE void keep_nearer(ShapeHits& best, IntMask met, const ShapeHits& hits) {
         best = {hn::IfThenElse(for_floats(met), hits.distance, best.distance),
-                hn::IfThenElse(met, hits.face, best.face), hn::IfThenElse(met, hits.part, best.part)};
+                choose(met, hits.face, best.face), choose(met, hits.part, best.part)};
     }
 
     HWY_INLINE void test_boxes(IntMask active, ShapeHits& best) const {
@@ -101,7 +101,7 @@ private:
                     return (hn::ConvertTo(FloatTag(), plane) - steps[a]) * inverse[a];
                 };
                 const Floats enter = hn::Min(distance(low), distance(high));
-                axis = hn::IfThenElse(for_ints(enter > near), all(a), axis);
+                axis = choose(for_ints(enter > near), all(a), axis);
                 near = hn::Max(enter, near);
                 far = hn::Min(far, hn::Max(distance(low), distance(high)));
             }

@@ -1,5 +1,5 @@
-// Rays in air, queued by what they need next: a step, a test against a block's shape, or their material.
-// Steps and tests are worked off in full vectors. Included once for each SIMD target.
+// Rays in air, step by step. Those that a step finds at a block with a shape are packed together and tested
+// against it, and those that hit are queued for their materials. Included once for each SIMD target.
 #if defined(KARST_TRACE_WAVEFRONT_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef KARST_TRACE_WAVEFRONT_INL_H
 #undef KARST_TRACE_WAVEFRONT_INL_H
@@ -58,8 +58,7 @@ struct HitQueue {
 ///   grid_of(rays, count)  the trees of a column of rays, which last until the next call;
 ///   drop(rays, mask)      for a vector's rays that have missed;
 ///   report(HitQueue&)     for those that have hit.
-/// It adds a group only while the wave is below `wave_target`. Fewer than a group wait in the other queues,
-/// so none of them can hold more than `wave_capacity` rays.
+/// It adds a group only while the wave is below `wave_target`.
 template <class Client>
 class Wavefront {
 public:
@@ -81,11 +80,10 @@ public:
             queue_cubes(grid, blocked.below(wave.stepping()));
         } else {
             sort_by_shape(grid, blocked.below(wave.stepping()));
+            if (stops_.size > 0) test_shapes();
         }
         move_on();
-        if (hits_.size + stops_.size < std::min(group_size, wave.size)) return;
-        if (stops_.size > 0) test_shapes();
-        report();
+        if (hits_.size >= std::min(group_size, wave.size)) report();
     }
 
     Wave wave;
@@ -149,13 +147,15 @@ private:
             cubes.push_if(shape == 0 || bulk, lane);
             shaped.push_if(shape != 0 && !bulk, lane);
         }
+        int count = 0;
         for (const int lane : shaped.below(wave.stepping())) {
-            const int end = stops_.size++;
-            stops_.copy(wave, lane, end);
-            stops_.material[end] = materials[lane];
-            stops_.shape[end] = shapes[lane];
-            stops_.coarseness[end] = has_levels ? coarseness(lane) : 0;
+            stops_.copy(wave, lane, count);
+            stops_.material[count] = materials[lane];
+            stops_.shape[count] = shapes[lane];
+            stops_.coarseness[count] = has_levels ? coarseness(lane) : 0;
+            stops_.wave_lane[count++] = lane;
         }
+        stops_.size = count;
         for (const int lane : cubes.below(wave.stepping())) {
             const int end = hits_.size++;
             hits_.set(end, wave.place_of(lane, grid.last_voxel_of(lane)), wave.ray[lane]);
@@ -164,31 +164,28 @@ private:
         }
     }
 
-    /// Empties the stops: each ray hits its shape, or else leaves its cell.
+    /// Each stop hits its shape, or else its ray is no longer blocked, and will leave its cell with this
+    /// step.
     HWY_NOINLINE void test_shapes() {
         const int size = stops_.size;
         stops_.pad();
         for (Wave::Field* field : {&stops_.material, &stops_.shape, &stops_.coarseness})
             field->store(size, all(0));
         const Grid grid = client_.grid_of(stops_.ray, size);
+        LaneList missed;
         for (int lane = 0; lane < size; lane += lanes) {
             const ShapeTester<Grid> tester(grid, *shapes_, stops_, lane);
             const ShapeHits met =
                 tester.test(hn::And(present(lane, size), stops_.coarseness.ints(lane) == all(0)));
             queue_shapes(grid, lane, met, tester.entry_distance());
-            scratch_.blocked.store(lane, ones_if(met.part > all(0)));
+            missed.add(lane, met.part == all(0));
         }
-        LaneList going;
-        for (int lane = 0; lane < size; lane += lanes) {
-            const Ints inner = (all(1) << stops_.coarseness.ints(lane)) - all(1);
-            for (int a = 0; a < 3; ++a) scratch_.last[a].store(lane, stops_.cell[a].ints(lane) | inner);
-            const IntMask free = hn::And(present(lane, size), scratch_.blocked.ints(lane) == all(0));
-            const IntMask in_range = leave_boxes(stops_, lane, scratch_);
-            going.add(lane, hn::And(free, in_range));
-            client_.drop(stops_.ray.ints(lane), hn::AndNot(in_range, free));
+        for (const int stop : missed.below(size)) {
+            const int lane = stops_.wave_lane[stop];
+            const int inner = (1 << stops_.coarseness[stop]) - 1;
+            for (int a = 0; a < 3; ++a) scratch_.last[a][lane] = wave.cell[a][lane] | inner;
+            scratch_.blocked[lane] = 0;
         }
-        for (const int lane : going.below(size)) wave.copy(stops_, lane, wave.size++);
-        stops_.size = 0;
     }
 
     /// Queues those of a vector of stops that have `met` their shapes.
