@@ -1,0 +1,49 @@
+// Reads the materials of a tree's cells, from the words that "tree_words.h" lays out.
+#pragma once
+
+#include <cstdint>
+
+#include "karst/voxel/material_id.h"
+#include "trace/tree/tree_words.h"
+
+namespace karst {
+
+/// The packed palette indices of one leaf's voxels. It borrows the tree's words.
+class LeafMaterials {
+public:
+    /// `branch` is the word that leads to the leaf from the node of its `section`.
+    LeafMaterials(const std::int32_t* section, std::int32_t branch)
+        : palette_(section + section[section_palette]),
+          width_log2_(section[section_indices] & 7),
+          indices_(section + (section[section_indices] >> 3) + ((-branch - section_leaves) << width_log2_)) {}
+
+    [[nodiscard]] MaterialId at(int voxel) const {
+        return static_cast<MaterialId>(palette_[palette_index(voxel)]);
+    }
+
+    /// An index has 2^this bits.
+    [[nodiscard]] int width_log2() const { return width_log2_; }
+    /// The indices, from the low bits up.
+    [[nodiscard]] const std::uint8_t* bytes() const {
+        return reinterpret_cast<const std::uint8_t*>(indices_);
+    }
+
+    [[nodiscard]] int palette_index(int voxel) const {
+        const int bit = voxel << width_log2_;
+        return indices_[bit >> 5] >> (bit & 31) & ((1 << (1 << width_log2_)) - 1);
+    }
+
+private:
+    const std::int32_t* palette_;
+    int width_log2_;
+    const std::int32_t* indices_;
+};
+
+/// The material under the deepest `word` over a voxel. Only a branch to a leaf needs the `node` that holds
+/// it, and the voxel's child index there.
+[[nodiscard]] inline MaterialId material_of(std::int32_t word, const std::int32_t* node, int in_leaf) {
+    if (word < 0) return LeafMaterials(node, word).at(in_leaf);
+    return word >= solid_word ? static_cast<MaterialId>(word & material_bits) : air;
+}
+
+}  // namespace karst
