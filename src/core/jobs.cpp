@@ -13,22 +13,8 @@
 #include <utility>
 #include <vector>
 
-#ifdef __linux__
-#include <sched.h>
-#endif
-
 namespace karst {
 namespace {
-
-/// Linux may run a thread that wakes on the core of the one that woke it, at once, which stalls a game's
-/// frame for milliseconds. A batch thread waits its turn, and has the same share of the processor. Any other
-/// policy is the host's choice, and stays.
-void stop_preempting_on_wakeup() {
-#ifdef __linux__
-    const sched_param priority{};
-    if (sched_getscheduler(0) == SCHED_OTHER) sched_setscheduler(0, SCHED_BATCH, &priority);
-#endif
-}
 
 class ThreadPool final : public JobSystem {
 public:
@@ -56,7 +42,6 @@ public:
 
 private:
     void work(const std::stop_token& stop) {
-        stop_preempting_on_wakeup();
         std::unique_lock lock(mutex_);
         while (wake_.wait(lock, stop, [this] { return !queue_.empty(); })) {
             std::function<void()> job = std::move(queue_.front());

@@ -121,6 +121,16 @@ std::optional<RecordTable> SaveFile::connect() {
     return table;
 }
 
+void SaveFile::for_each_saved_key(RecordTable& table, const std::function<void(const Key&)>& visit) {
+    const auto state = [&] {
+        return std::pair(table.header().field(Header::change_counter_at), table.head().revision);
+    };
+    const auto before = state();
+    table.for_each_key(visit);
+    if (state() != before)
+        throw Exception(ErrorCode::conflict, "the save changed while its keys were listed");
+}
+
 void SaveFile::write_journal(std::span<const Record> records) {
     if (saved_ && attempted_ != revision_ && attempted_ != 0) {
         // Whatever else has become of the file, the work must still reach the journal.

@@ -37,6 +37,8 @@ public:
     /// Another connection to the save, without its journal, or nothing if it has no file yet. One thread may
     /// read through it while another reads through this object. It must be closed before the next write.
     [[nodiscard]] std::optional<RecordTable> connect();
+    /// As `RecordTable::for_each_key`, through such a connection. Throws if the file changes meanwhile.
+    static void for_each_saved_key(RecordTable& table, const std::function<void(const Key&)>& visit);
 
     /// Adds records to the journal in one transaction, without waiting for the disk.
     void write_journal(std::span<const Record> records);

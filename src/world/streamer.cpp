@@ -33,7 +33,8 @@ std::vector<Box> cells_of(std::span<const SectionChange> sections) {
 
 void note_placements(const Change& change, LiveModels& models) {
     for (const auto& [id, model] : change.models) {
-        if (model.before) models.note_all();
+        if (model.before && model.after) models.note_all();
+        if (model.before && !model.after) models.note_removed(*model.before);
     }
     for (const auto& [id, instance] : change.instances) {
         if (instance.after) {

@@ -1,4 +1,5 @@
 // A world that other threads read and save while it is edited.
+#include <deque>
 #include <future>
 #include <thread>
 
@@ -127,6 +128,33 @@ TEST(SharedWorld, SnapshotsAreReadAndDroppedOnOtherThreadsWhileTheirPartsAreUsed
                 std::this_thread::yield();
             }
         });
+    }
+}
+
+TEST(SharedWorld, BatchesOnOtherThreadsMeetInstancesThatComeAndGo) {
+    World world = World::create(scene_of(field::plane(0))).value();
+    const LoaderId loader = world.add_loader({.view_distance = 100, .chunks_across = 2}).value();
+    Volume voxel;
+    voxel.set({}, clay);
+    const ModelId model = world.models().add(voxel);
+    constexpr int row = 50;
+    std::deque<InstanceId> placed;
+    std::vector<std::jthread> readers;
+    for (int x = 0; x < row + 30; ++x) {
+        placed.push_back(world.models().place({model, {{x, 9, 0}}}).value());
+        if (x < row) continue;
+        ASSERT_TRUE(world.models().remove(placed.front()));
+        placed.pop_front();
+        const auto look = [x, snapshot = world.snapshot(loader).value()] {
+            std::vector<Ray> rays(row + 30);
+            for (int i = 0; i < std::ssize(rays); ++i) rays[i] = {{i + 0.5, 20, 0.5}, {0, -1, 0}, 15};
+            std::vector<Hit> hits(rays.size());
+            snapshot.trace(rays, hits);
+            for (int i = 0; i < std::ssize(hits); ++i)
+                EXPECT_EQ(hits[i].distance == 10, i > x - row && i <= x);
+        };
+        readers.emplace_back(look);
+        readers.emplace_back(look);
     }
 }
 

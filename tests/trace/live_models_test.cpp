@@ -62,6 +62,21 @@ public:
         ids.erase(ids.begin() + index);
     }
 
+    /// Places an instance of a model of its own, as a falling piece has.
+    std::weak_ptr<const ModelSet> place_debris(glm::dvec3 position) {
+        Volume volume;
+        fill(volume, Box::cube({}, random.integer(1, 4)), 1);
+        const ModelId model = models_.add(volume);
+        live_.note(ids.emplace_back(must(models_.place({model, pose_at(position)}))));
+        return models_.models().at(model);
+    }
+    void remove_with_model(int index) {
+        const ModelId model = models_.instances().at(ids[index]).model;
+        remove(index);
+        live_.note_removed(*models_.models().at(model));
+        must(models_.remove(model));
+    }
+
     Snapshot snapshot() {
         return snapshot_from(std::make_shared<Accel>(), must(live_.layer(0, nullptr)), nullptr);
     }
@@ -136,6 +151,21 @@ TEST(LiveModels, FollowRandomPlacesMovesAndRemovalsWithoutBuildingAgain) {
             held.erase(held.begin() + random.integer(0, static_cast<int>(held.size())));
     }
     EXPECT_EQ(yard.builds(), 1);
+}
+
+TEST(LiveModels, DebrisComesAndGoesWithItsModelWithoutBuildingAgain) {
+    Scrapyard yard;
+    constexpr int props = 50;
+    for (int i = 0; i < props; ++i) yard.place({9 * i, 0, 0});
+    std::vector<std::weak_ptr<const ModelSet>> debris;
+    for (int round = 0; round < 40 && !HasFailure(); ++round) {
+        debris.push_back(yard.place_debris({9 * round, 20, 0}));
+        if (round >= 3) yard.remove_with_model(props);
+        yard.expect_like_new(yard.snapshot());
+    }
+    EXPECT_EQ(yard.builds(), 1);
+    // Three are in the air, and the spare layer is one round behind.
+    EXPECT_GE(std::ranges::count_if(debris, &std::weak_ptr<const ModelSet>::expired), 36);
 }
 
 TEST(LiveModels, FindAllWhenEachIsPlacedFurtherOffThanAllBefore) {

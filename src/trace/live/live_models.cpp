@@ -40,7 +40,6 @@ struct LiveModels::Published {
     Published(const Published&) = delete;
     Published& operator=(const Published&) = delete;
     ~Published() {
-        layer.trees_.reset();
         const std::uint64_t version = layer.hierarchy().version();
         if (const auto taker = spare.lock()) taker->hand_back({version, std::move(layer)});
     }
@@ -68,6 +67,13 @@ void LiveModels::note_removed(InstanceId id) {
     if (!outdated_) removed_.push_back(id);
 }
 
+void LiveModels::note_removed(const ModelSet& model) {
+    for (const Volume& volume : model.models) {
+        if (const auto entry = trees_.extract(&volume))
+            tree_bytes_ -= entry.mapped()->accel.words.size_bytes();
+    }
+}
+
 std::optional<std::vector<InstanceId>> LiveModels::take_changes() {
     std::vector<InstanceId> ids = changed_.take();
     ids.insert(ids.end(), removed_.begin(), removed_.end());
@@ -89,7 +95,8 @@ ModelLayer& LiveModels::draft() {
     return next;
 }
 
-bool LiveModels::put(ModelLayer::PartKey key, PlacedVolume placed, const Accel& accel) {
+bool LiveModels::put(ModelLayer::PartKey key, PlacedVolume placed,
+                     std::shared_ptr<const ModelLayer::Trees> trees) {
     const std::vector<ModelLayer::Part>& parts = newest().parts();
     const auto [entry, is_new] = index_of_part_.try_emplace(key, static_cast<std::uint32_t>(parts.size()));
     const std::uint32_t index = entry->second;
@@ -101,17 +108,20 @@ bool LiveModels::put(ModelLayer::PartKey key, PlacedVolume placed, const Accel& 
                (with_new_materials_.empty() || !have_same_materials(placed, with_new_materials_.back()))) {
         with_new_materials_.push_back(placed);
     }
-    Result<ModelLayer::BoundedPart> made = ModelLayer::make_part(std::move(placed), key.second, accel);
+    Result<ModelLayer::BoundedPart> made =
+        ModelLayer::make_part(std::move(placed), key.second, std::move(trees));
     if (!made || index >= max_graph_nodes) return false;
     draft().put_part(index, std::move(*made));
     return true;
 }
 
-bool LiveModels::show(InstanceId id, std::span<PlacedVolume> volumes) {
+bool LiveModels::show(InstanceId id, std::span<PlacedVolume> volumes, JobSystem* jobs) {
     std::uint32_t piece = 0;
     for (PlacedVolume& placed : volumes) {
-        const Accel& accel = *newest().known_accel(*placed.volume);
-        if (accel.low != accel.high && !put({id, piece++}, std::move(placed), accel)) return false;
+        auto trees = ModelLayer::trees_of(trees_, tree_bytes_, placed.volume, jobs);
+        if (!trees) return false;
+        if ((*trees)->accel.bounds().empty()) continue;
+        if (!put({id, piece++}, std::move(placed), std::move(*trees))) return false;
     }
     while (const auto surplus = index_of_part_.extract({id, piece++})) {
         const std::uint32_t index = surplus.mapped();
@@ -136,10 +146,6 @@ bool LiveModels::update(JobSystem* jobs) {
     }
     Result<std::vector<PlacedVolume>> posed = pose_instances(models_, present, frame_);
     if (!posed) return false;
-    const auto has_trees = [&](const PlacedVolume& placed) {
-        return latest_->known_accel(*placed.volume) != nullptr;
-    };
-    if (!std::ranges::all_of(*posed, has_trees) && !draft().add_trees(*posed, jobs)) return false;
 
     for (auto index = static_cast<std::uint32_t>(index_of_part_.size()); index < latest_->parts().size();
          ++index)
@@ -148,7 +154,7 @@ bool LiveModels::update(JobSystem* jobs) {
     for (const InstanceId id : *ids) {
         const auto end = std::ranges::find_if(
             first, posed->end(), [&](const PlacedVolume& placed) { return placed.instance != id; });
-        if (!show(id, {first, end})) return false;
+        if (!show(id, {first, end}, jobs)) return false;
         first = end;
     }
     if (draft_) publish(std::move(*draft_));
@@ -159,6 +165,12 @@ bool LiveModels::update(JobSystem* jobs) {
 void LiveModels::publish(ModelLayer layer) {
     const auto made = std::make_shared<Published>();
     made->layer = std::move(layer);
+    made->layer.tree_bytes_ = tree_bytes_;
+    // Two layers take turns, and neither has a wide hierarchy to start with.
+    if (layers_since_build_ < 2) {
+        made->layer.changed_parts_ = made->layer.parts_.size();
+        ++layers_since_build_;
+    }
     made->spare = spare_;
     latest_ = {made, &made->layer};
 }
@@ -175,11 +187,17 @@ Result<> LiveModels::build(JobSystem* jobs) {
     ++builds_;
     if (models_.instances().empty()) {
         latest_.reset();
+        trees_.clear();
+        tree_bytes_ = 0;
         return {};
     }
-    return ModelLayer::build(models_, frame_, latest_.get(), jobs).map([&](ModelLayer built) {
-        publish(std::move(built));
-    });
+    layers_since_build_ = 0;
+    return ModelLayer::build(models_, frame_, trees_, latest_ ? latest_->bvh_ : Bvh(), jobs)
+        .map([&](ModelLayer built) {
+            trees_ = std::exchange(built.trees_, {});
+            tree_bytes_ = built.tree_bytes_;
+            publish(std::move(built));
+        });
 }
 
 Result<std::shared_ptr<const ModelLayer>> LiveModels::layer(int frame, JobSystem* jobs) {

@@ -15,7 +15,7 @@
 namespace karst {
 
 /// Only the instances that come, go, move or are animated are posed again. The layer is built afresh when a
-/// model is replaced or removed, or when much of it has changed. One thread at a time may use this. What it
+/// model is replaced, or when much of it has changed. One thread at a time may use this. What it
 /// makes never changes, goes to any thread, and may outlive it.
 class LiveModels {
 public:
@@ -28,7 +28,9 @@ public:
     }
     /// Each of its descendants must be noted too.
     void note_removed(InstanceId id);
-    /// A model has been replaced or removed.
+    /// A model has been removed, and so have its instances.
+    void note_removed(const ModelSet& model);
+    /// A model has been replaced.
     void note_all() { outdated_ = true; }
 
     /// The same object until something changes, and null if there is no instance. Fails as
@@ -58,8 +60,9 @@ private:
     // These return false if the layer has to be built afresh.
     [[nodiscard]] bool update(JobSystem* jobs);
     /// Makes these all the volumes that an instance shows.
-    [[nodiscard]] bool show(InstanceId id, std::span<PlacedVolume> volumes);
-    [[nodiscard]] bool put(ModelLayer::PartKey key, PlacedVolume placed, const Accel& accel);
+    [[nodiscard]] bool show(InstanceId id, std::span<PlacedVolume> volumes, JobSystem* jobs);
+    [[nodiscard]] bool put(ModelLayer::PartKey key, PlacedVolume placed,
+                           std::shared_ptr<const ModelLayer::Trees> trees);
 
     /// The next layer, which is begun at the first call.
     ModelLayer& draft();
@@ -76,6 +79,9 @@ private:
     std::uint64_t builds_ = 0;
     std::optional<std::set<InstanceId>> animated_;                // Listed when the frame first changes.
     std::map<ModelLayer::PartKey, std::uint32_t> index_of_part_;  // Listed at the first update after a build.
+    ModelLayer::TreesByVolume trees_;
+    std::size_t tree_bytes_ = 0;
+    int layers_since_build_ = 0;  // It stops counting at 2.
     std::vector<PlacedVolume> with_new_materials_;
     std::shared_ptr<Spare<Copy>> spare_;
     std::optional<ModelLayer> draft_;

@@ -41,59 +41,61 @@ Hit trace_displaced(const Accel& accel, ShapeTable shapes, Ray ray) {
 
 }  // namespace
 
-Result<const Accel*> ModelLayer::accel_of(TreesByVolume& all, const std::shared_ptr<const Volume>& volume,
-                                          JobSystem* jobs) {
-    std::shared_ptr<const Trees>& trees = all[volume.get()];
-    if (!trees) {
-        Result<Accel> accel = build_accel(*volume, jobs);
-        if (!accel) return pass_on(accel);
-        trees = std::make_shared<Trees>(Trees{volume, std::move(*accel)});
-    }
-    return &trees->accel;
-}
-
-const Accel* ModelLayer::known_accel(const Volume& volume) const {
-    const auto found = trees_->find(&volume);
-    return found != trees_->end() ? &found->second->accel : nullptr;
+Result<std::shared_ptr<const ModelLayer::Trees>> ModelLayer::trees_of(
+    TreesByVolume& all, std::size_t& bytes, const std::shared_ptr<const Volume>& volume, JobSystem* jobs) {
+    if (const auto found = all.find(volume.get()); found != all.end()) return found->second;
+    Result<Accel> accel = build_accel(*volume, jobs);
+    if (!accel) return pass_on(accel);
+    const auto trees = std::make_shared<const Trees>(Trees{volume, std::move(*accel)});
+    all.emplace(volume.get(), trees);
+    bytes += trees->accel.words.size_bytes();
+    return trees;
 }
 
 Result<ModelLayer::BoundedPart> ModelLayer::make_part(PlacedVolume placed, std::uint32_t piece,
-                                                      const Accel& accel) {
+                                                      std::shared_ptr<const Trees> trees) {
+    const Accel& accel = trees->accel;
     const glm::dmat3 inverse = glm::inverse(placed.axes);
     const Bounds box = bounds_in_world(placed, accel);
     if (!std::isfinite(glm::length(inverse * glm::dvec3(1)) + glm::distance(box.low, box.high)))
         return fail("the scales of instance {} multiply out of range", placed.instance.number);
-    return BoundedPart{{std::move(placed), inverse, &accel, piece}, box};
+    return BoundedPart{{std::move(placed), inverse, &accel, piece, std::move(trees)}, box};
 }
 
 Result<ModelLayer> ModelLayer::build(const Models& models, int frame, const ModelLayer* previous,
                                      JobSystem* jobs) {
+    if (previous == nullptr) return build(models, frame, {}, {}, jobs);
+    if (!previous->trees_.empty()) return build(models, frame, previous->trees_, previous->bvh_, jobs);
+    TreesByVolume shown;
+    for (const Part& part : previous->parts_) shown.try_emplace(part.placed.volume.get(), part.trees);
+    return build(models, frame, shown, previous->bvh_, jobs);
+}
+
+Result<ModelLayer> ModelLayer::build(const Models& models, int frame, const TreesByVolume& known,
+                                     Bvh hierarchy, JobSystem* jobs) {
     Result<std::vector<PlacedVolume>> all = models.at_frame(frame);
     if (!all) return pass_on(all);
     ModelLayer layer;
-    const auto trees = std::make_shared<TreesByVolume>();
-    layer.trees_ = trees;
-    if (previous != nullptr) {
-        layer.bvh_ = previous->bvh_;
-        // Frames that are not on show keep their trees too.
-        for (const auto& [id, set] : models.models()) {
-            for (const Volume& volume : set->models) {
-                if (const auto old = previous->trees_->find(&volume); old != previous->trees_->end())
-                    trees->insert(*old);
-            }
+    layer.bvh_ = std::move(hierarchy);
+    // Frames that are not on show keep their trees too.
+    for (const auto& [id, set] : models.models()) {
+        for (const Volume& volume : set->models) {
+            const auto old = known.find(&volume);
+            if (old != known.end() && layer.trees_.insert(*old).second)
+                layer.tree_bytes_ += old->second->accel.words.size_bytes();
         }
     }
     std::vector<Bounds> boxes;
     boxes.reserve(all->size());
     layer.parts_.reserve(all->size());
     for (PlacedVolume& placed : *all) {
-        const Result<const Accel*> accel = accel_of(*trees, placed.volume, jobs);
-        if (!accel) return pass_on(accel);
-        if ((*accel)->low == (*accel)->high) continue;
+        auto trees = trees_of(layer.trees_, layer.tree_bytes_, placed.volume, jobs);
+        if (!trees) return pass_on(trees);
+        if ((*trees)->accel.bounds().empty()) continue;
         const bool follows_own =
             !layer.parts_.empty() && layer.parts_.back().placed.instance == placed.instance;
         const std::uint32_t piece = follows_own ? layer.parts_.back().piece + 1 : 0;
-        Result<BoundedPart> made = make_part(std::move(placed), piece, **accel);
+        Result<BoundedPart> made = make_part(std::move(placed), piece, std::move(*trees));
         if (!made) return pass_on(made);
         boxes.push_back(made->bounds);
         layer.parts_.push_back(std::move(made->part));
@@ -104,20 +106,9 @@ Result<ModelLayer> ModelLayer::build(const Models& models, int frame, const Mode
 }
 
 void ModelLayer::catch_up(const ModelLayer& later) {
-    trees_ = later.trees_;
     parts_.resize(later.parts_.size());
     bvh_.catch_up(later.bvh_, [&](std::uint32_t index) { parts_[index] = later.parts_[index]; });
     changed_parts_ = 0;
-}
-
-Result<> ModelLayer::add_trees(std::span<const PlacedVolume> volumes, JobSystem* jobs) {
-    const auto trees = std::make_shared<TreesByVolume>(*trees_);
-    for (const PlacedVolume& placed : volumes) {
-        if (const Result<const Accel*> accel = accel_of(*trees, placed.volume, jobs); !accel)
-            return pass_on(accel);
-    }
-    trees_ = trees;
-    return {};
 }
 
 void ModelLayer::put_part(std::uint32_t index, BoundedPart next) {
@@ -186,10 +177,8 @@ Box ModelLayer::bounds() const {
 }
 
 std::size_t ModelLayer::memory_bytes() const {
-    std::size_t bytes =
-        parts_.size() * sizeof(Part) + bvh_.nodes().size() * sizeof(Bvh::Node) + wide_.memory_bytes();
-    for (const auto& [volume, trees] : *trees_) bytes += trees->accel.words.size_bytes();
-    return bytes;
+    return parts_.size() * sizeof(Part) + bvh_.nodes().size() * sizeof(Bvh::Node) + wide_.memory_bytes() +
+           tree_bytes_;
 }
 
 }  // namespace karst

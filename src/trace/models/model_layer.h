@@ -19,11 +19,18 @@ public:
     /// Tells a part from layer to layer: its instance, and its place among the parts of that instance.
     using PartKey = std::pair<InstanceId, std::uint32_t>;
 
+    struct Trees {
+        std::shared_ptr<const Volume> volume;  ///< Keeps its address from being used again.
+        Accel accel;
+    };
+    using TreesByVolume = std::unordered_map<const Volume*, std::shared_ptr<const Trees>>;
+
     struct Part {
         PlacedVolume placed;
         glm::dmat3 inverse_axes;
         const Accel* accel;
-        std::uint32_t piece;  ///< Its place among the parts of its instance.
+        std::uint32_t piece;                 ///< Its place among the parts of its instance.
+        std::shared_ptr<const Trees> trees;  ///< Keeps `accel` alive.
 
         [[nodiscard]] PartKey key() const { return {placed.instance, piece}; }
     };
@@ -38,8 +45,8 @@ public:
     [[nodiscard]] const std::vector<Part>& parts() const { return parts_; }
     [[nodiscard]] const Bvh& hierarchy() const { return bvh_; }
     [[nodiscard]] const WideBvh& wide_hierarchy() const { return wide_.of(*this); }
-    /// How many parts are new or changed since the layer before. The wide hierarchy has to catch up with
-    /// those.
+    /// About how many parts the wide hierarchy has to catch up with: those that changed since the layer
+    /// before. If batches of rays passed over the layers before, it has their changes to make up too.
     [[nodiscard]] std::size_t changed_parts() const { return changed_parts_; }
     [[nodiscard]] Box bounds() const;
     [[nodiscard]] std::size_t memory_bytes() const;
@@ -47,39 +54,35 @@ public:
 private:
     friend class LiveModels;
 
-    struct Trees {
-        std::shared_ptr<const Volume> volume;  // Keeps its address from being used again.
-        Accel accel;
-    };
-
-    using TreesByVolume = std::unordered_map<const Volume*, std::shared_ptr<const Trees>>;
     struct BoundedPart {
         Part part;
         Bounds bounds;  // In the world.
     };
 
-    /// Builds the volume's trees unless they are there.
-    static Result<const Accel*> accel_of(TreesByVolume& all, const std::shared_ptr<const Volume>& volume,
-                                         JobSystem* jobs);
-    /// Null if the layer has no trees for the volume.
-    [[nodiscard]] const Accel* known_accel(const Volume& volume) const;
+    /// As the public one, with what can be used again.
+    static Result<ModelLayer> build(const Models& models, int frame, const TreesByVolume& known,
+                                    Bvh hierarchy, JobSystem* jobs);
+    /// Builds the volume's trees unless they are there, and then adds their size to `bytes`.
+    static Result<std::shared_ptr<const Trees>> trees_of(TreesByVolume& all, std::size_t& bytes,
+                                                         const std::shared_ptr<const Volume>& volume,
+                                                         JobSystem* jobs);
     /// Fails if its scale is out of range.
-    static Result<BoundedPart> make_part(PlacedVolume placed, std::uint32_t piece, const Accel& accel);
+    static Result<BoundedPart> make_part(PlacedVolume placed, std::uint32_t piece,
+                                         std::shared_ptr<const Trees> trees);
     [[nodiscard]] Hit trace_part(std::uint32_t index, const Ray& ray, glm::dvec3 direction, float limit,
                                  const BlockShapes* shapes) const;
 
     // These are for a layer that nothing reads yet.
     /// As `Bvh::catch_up`.
     void catch_up(const ModelLayer& later);
-    /// Builds the trees that it lacks for these volumes.
-    [[nodiscard]] Result<> add_trees(std::span<const PlacedVolume> volumes, JobSystem* jobs);
     /// Replaces a part, or adds one if `index` is their count.
     void put_part(std::uint32_t index, BoundedPart next);
     /// The last part takes its place.
     void remove_part(std::uint32_t index);
 
-    std::shared_ptr<const TreesByVolume>
-        trees_;  // Layers share it until one needs the trees of a new volume.
+    // Also of the frames that are not on show. It is empty in a world, whose `LiveModels` keeps them.
+    TreesByVolume trees_;
+    std::size_t tree_bytes_ = 0;
     std::vector<Part> parts_;
     std::size_t changed_parts_ = 0;
     Bvh bvh_;

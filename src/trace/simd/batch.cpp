@@ -108,7 +108,8 @@ private:
             total += rays_[first + i].medium != air ? 1 : 0;
         }
         in_media_.insert(in_media_.end(), found.begin(), found.begin() + total);
-        for (int i = 0; i < total && total < count; ++i) arrivals.cancel(found[i] - first);
+        if (total == count) return total;
+        for (int i = 0; i < total; ++i) arrivals.cancel(found[i] - first);
         return total;
     }
 

@@ -24,6 +24,7 @@ inline constexpr int group_size = 64;
 /// So many rays take a step together: enough to hide the latency of the lookups, and few enough to stay in
 /// the first-level cache. Those after them wait for a lane.
 inline constexpr int wave_target = 128;
+static_assert(wave_target % lanes == 0, "the vectors that step must hold no ray that waits");
 /// With room for a group that waits.
 inline constexpr int wave_capacity = wave_target + group_size;
 

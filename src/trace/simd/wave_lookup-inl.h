@@ -29,6 +29,7 @@ struct Scratch {
     Wave::Field chunk_at, section_at, brick_at, half_at;
     Wave::Field in_chunk, in_section, in_brick;  ///< Child indices.
     /// Only in a deep grid: all cells are 2^this times their usual width, and the `Accel::Cell::clip`.
+    /// Above the chunks, `scale` holds the whole shift of a lane's cell.
     Wave::Field scale, clip;
     Wave::Field node;                 ///< The upper node that holds the chunk's word, in a deep grid.
     std::array<Wave::Field, 3> last;  ///< The voxel with which each ray's box ends.

@@ -22,7 +22,7 @@ HWY_INLINE std::array<Ints, 3> free_box(Ints half, Ints index, const std::array<
     const Ints x_layer = all(leaf_first_x) << (index & all(3));
     const Ints y_layer = all(0xFFFF) ^ ones_if(hn::TestBit(index, all(16)));
     const Ints z_layer = all(15 * leaf_first_z) << (index & all(12));
-    // Taking a layer from the first bits of the runs sets the bits after it, and clears those before it.
+    // A layer minus the runs' first bits is the bits before it. This is the complement of that.
     const auto from = [&](Ints layer, int first, int a) {
         return layer | ((all(first - 1) - layer) ^ backward[a]);
     };
@@ -44,6 +44,7 @@ HWY_INLINE void find_boxes(const Grid& grid, const Wave& wave, int lane, Scratch
     const std::array backward{wave.backward(0, lane), wave.backward(1, lane), wave.backward(2, lane)};
     const std::array spans = free_box(word, index, backward);
     const Depths depths(scratch, lane);
+    // The sign becomes a uniform word's `solid_word` bit, or the voxel's bit of a leaf.
     scratch.blocked.store(
         lane, hn::IfNegativeThenElse(depths.brick, word + word, word << hn::AndNot(index, all(31))));
 

@@ -103,6 +103,11 @@ private:
         wave.remove(ended, [](int /*from*/, int /*to*/) {});
     }
 
+    /// How far into its section's node a lane's brick word lies, if it is a branch to a leaf. Otherwise 0.
+    [[nodiscard]] HWY_INLINE int place_in_section(std::int32_t word, int lane) const {
+        return scratch_.in_section[lane] & word >> 31;
+    }
+
     /// Their materials wait until they are reported, and any-hit rays never need them.
     HWY_NOINLINE void queue_cubes(const Grid& trees, std::span<const std::uint8_t> blocked) {
         const Grid grid = trees;  // Copies that stores to the columns cannot alias.
@@ -112,7 +117,7 @@ private:
             const std::int32_t word = grid.words(lane)[address];
             hits_.set(end, wave.place_of(lane, grid.last_voxel_of(lane)), wave.ray[lane]);
             hits_.word[end] = word;
-            hits_.node[end] = address - (scratch_.in_section[lane] & word >> 31);
+            hits_.node[end] = address - place_in_section(word, lane);
             hits_.in_brick[end++] = scratch_.in_brick[lane];
         }
         hits_.size = end;
@@ -138,7 +143,7 @@ private:
         for (const int lane : blocked) {
             const std::int32_t* const word = grid.words(lane) + scratch_.brick_at[lane];
             const int material =
-                material_of(*word, word - (scratch_.in_section[lane] & *word >> 31), scratch_.in_brick[lane]);
+                material_of(*word, word - place_in_section(*word, lane), scratch_.in_brick[lane]);
             const PackedTable table = grid.shapes(lane);
             const int shape = entries[(table.first + material) & -static_cast<int>(material < table.size)];
             const bool bulk = has_levels && (shape & PackedShapes::bulky) != 0 && coarseness(lane) > 0;

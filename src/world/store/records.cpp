@@ -42,7 +42,7 @@ void Records::list_file_keys() {
             return file.connect();
         });
         // The save may be large, so it is read through a connection of its own, while other reads go on.
-        if (saved) saved->for_each_key(add);
+        if (saved) save::SaveFile::for_each_saved_key(*saved, add);
         const std::scoped_lock lock(mutex_);
         file_keys_ = std::move(filter);
     } catch (const std::exception&) {
