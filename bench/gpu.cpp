@@ -1,4 +1,6 @@
 // The speed of the real-time renderer.
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <glm/trigonometric.hpp>
 
@@ -78,8 +80,12 @@ void require_same_surfaces(Renderer& renderer, const Shot& shot, DenseGrid& grid
     glm::dvec3 sum(0);
     const Image normals = radiance_after(renderer, shot, 1);
     for (const glm::vec4& pixel : normals.pixels()) sum += glm::dvec3(pixel);
-    require(glm::distance(sum / (1.0 * pixels * pixels), grid.mean_normal_color()) < 0.002,
-            "the shaders see different surfaces");
+    const glm::dvec3 ours = sum / (1.0 * pixels * pixels);
+    const glm::dvec3 theirs = grid.mean_normal_color();
+    require(glm::distance(ours, theirs) < 0.002,
+            fmt::format("the shaders see different surfaces: their normals' mean colours are "
+                        "{:.4f},{:.4f},{:.4f} and {:.4f},{:.4f},{:.4f}",
+                        ours.r, ours.g, ours.b, theirs.r, theirs.g, theirs.b));
 }
 
 /// Time on the device for the passes whose names start with `prefix`, taking turns with the baseline.

@@ -17,16 +17,18 @@ void main() {
     const vec3 across = 1.0 / max(abs(direction), 1e-20);
     ivec3 voxel = ivec3(eye);
     vec3 exits = abs(vec3(voxel + max(ahead, 0)) - eye) * across;
-    float distance;
-    bvec3 crossed;
-    bool inside;
-    do {
-        distance = min(exits.x, min(exits.y, exits.z));
-        crossed = equal(exits, vec3(distance));
+    // The hit is made inside the loop, since lavapipe 22.3 garbles a mask that is read after it.
+    const ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
+    vec4 hit = vec4(0);
+    while (true) {
+        const float distance = min(exits.x, min(exits.y, exits.z));
+        const bvec3 crossed = equal(exits, vec3(distance));
         exits = mix(exits, exits + across, crossed);
         voxel = mix(voxel, voxel + ahead, crossed);
-        inside = uint(voxel.x | voxel.y | voxel.z) < side;
-    } while (inside && texelFetch(voxels, voxel.x + side * (voxel.y + side * voxel.z)).x == 0);
-    imageStore(hits, ivec2(gl_GlobalInvocationID.xy),
-               inside ? vec4(-ahead * ivec3(crossed), distance) : vec4(0));
+        if (uint(voxel.x | voxel.y | voxel.z) >= side) break;
+        if (texelFetch(voxels, voxel.x + side * (voxel.y + side * voxel.z)).x == 0) continue;
+        hit = vec4(mix(ivec3(0), -ahead, crossed), distance);
+        break;
+    }
+    imageStore(hits, pixel, hit);
 }
