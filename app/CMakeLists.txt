@@ -1,5 +1,5 @@
 set(rendering
-    camera_and_light.cpp devices.cpp frame_loader.cpp material_options.cpp option_checks.cpp options.cpp render.cpp
+    camera.cpp devices.cpp frame_loader.cpp light.cpp material_options.cpp option_checks.cpp options.cpp render.cpp
     render_input.cpp sprite_pictures.cpp)
 list(TRANSFORM rendering PREPEND rendering/)
 add_executable(karst

@@ -92,7 +92,7 @@ karst_test(builds SOURCES formats/builds/mcstructure_test.cpp formats/builds/mts
            LIBRARIES karst::formats file_builders nlohmann_json::nlohmann_json ZLIB::ZLIB)
 karst_test(grids SOURCES formats/grids/gox_test.cpp formats/grids/ply_test.cpp LIBRARIES karst::formats file_builders)
 karst_test(damage SOURCES fuzz/damage_test.cpp LIBRARIES parsers)
-karst_test(render SOURCES render/light_test.cpp render/model_light_test.cpp render/picture_test.cpp render/refine_test.cpp
+karst_test(render SOURCES render/finish_test.cpp render/light_test.cpp render/model_light_test.cpp render/picture_test.cpp render/refine_test.cpp
            render/sampling_test.cpp render/shape_light_test.cpp LIBRARIES karst::render hwy::hwy)
 karst_test(materials SOURCES render/material_extremes_test.cpp save/texture_test.cpp
            LIBRARIES karst::formats karst::render karst::sprite karst::world file_builders)
@@ -132,7 +132,7 @@ if(KARST_GPU AND NOT KARST_SANITIZE)
     endif()
 endif()
 if(KARST_APP AND KARST_SCRIPT)
-    karst_test(app SOURCES app/export_test.cpp app/files_test.cpp app/memory_test.cpp app/outputs_test.cpp
+    karst_test(app SOURCES app/export_test.cpp app/files_test.cpp app/memory_test.cpp app/look_test.cpp app/outputs_test.cpp
                app/program_test.cpp app/saves_test.cpp app/sprite_test.cpp
                LIBRARIES karst::formats karst::world file_builders mesh_reader nlohmann_json::nlohmann_json PkgConfig::karst_stb
                SQLite::SQLite3)

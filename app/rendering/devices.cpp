@@ -65,7 +65,6 @@ RenderSettings settings_for(const RenderOptions& options) {
                             .upload_bytes = 256 << 20};
     if (options.mesher() != Mesher::none) settings.method = RenderMethod::meshes;
     if (real_time.quality) settings.quality = static_cast<Quality>(*real_time.quality);
-    settings.bloom = options.in_real_time() ? real_time.bloom.value_or(settings.bloom) : 0;
     if (!real_time.auto_exposure) settings.darken_stops = settings.brighten_stops = 0;
     return settings;
 }
@@ -195,10 +194,14 @@ TraceRays Devices::tracer(const Snapshot& snapshot, JobSystem* jobs) {
     };
 }
 
-std::optional<Image> Devices::picture(const FrameInput& shown, bool for_screen) {
+bool Devices::draws(bool for_screen) {
     // Only the CPU has the ground and the denoiser.
     const bool needs_cpu = options_.path.ground || options_.denoise.value_or(for_screen);
-    if ((needs_cpu && !demands_gpu(options_)) || !tries_gpu()) return std::nullopt;
+    return (!needs_cpu || demands_gpu(options_)) && tries_gpu();
+}
+
+std::optional<Image> Devices::picture(const FrameInput& shown, bool for_screen) {
+    if (!draws(for_screen)) return std::nullopt;
     Result<Image> drawn = draw_on_gpu(options_, shown, for_screen, gpu_);
     if (drawn) return std::move(*drawn);
     give_up(drawn.error());

@@ -28,6 +28,9 @@ public:
     /// A colour picture, or nothing if the CPU is to make it.
     [[nodiscard]] std::optional<Image> picture(const FrameInput& shown, bool for_screen);
 
+    /// Whether `picture` would try a GPU.
+    [[nodiscard]] bool draws(bool for_screen);
+
 private:
     [[nodiscard]] bool tries_gpu();
     void give_up(const Error& error);

@@ -3,7 +3,8 @@
 #include "rendering/frame_loader.h"
 
 #include "karst/formats/image_file.h"
-#include "rendering/camera_and_light.h"
+#include "rendering/camera.h"
+#include "rendering/light.h"
 #include "terminal.h"
 
 namespace karst::app {
@@ -16,9 +17,23 @@ constexpr int chunks_across_for_meshes = 12;
 
 FrameLoader::FrameLoader(const RenderOptions& options, RenderInput& source, JobSystem* jobs)
     : options_(options), source_(source), frame_{{}, source.scene, {}, jobs} {
-    frame_.scene.exposure += options.exposure;
     if (!options.light.environment.empty())
         panorama_ = std::make_shared<Image>(must(read_hdr(options.light.environment)));
+}
+
+void FrameLoader::lay_floor(const Camera& camera, bool of_voxels) {
+    if (options_.light.floor_color && source_.streamed)
+        warn(options_.input.path + ": so large a world gets no floor; --region cuts out a part");
+    const std::optional<glm::vec3> color = floor_color(options_, source_);
+    if (!color) return;
+    const Box bounds = bounds_of_frames(source_);
+    const Floor floor{*color, bounds.min.y};
+    if (camera.eye.y < floor.height) return;
+    if (of_voxels) {
+        must(add_floor(frame_.scene, source_.terrain, bounds, floor), options_.input.path + ": ");
+    } else {
+        frame_.floor = floor;
+    }
 }
 
 void FrameLoader::load_around(World& world, int frame) {
@@ -57,7 +72,11 @@ void FrameLoader::load_around(World& world, int frame) {
 const FrameInput& FrameLoader::at(std::size_t step, const Camera& camera) {
     Scene& scene = frame_.scene;
     frame_.camera = camera;
-    scene.lighting = make_lighting(options_.light, source_, camera, panorama_);
+    const LightSetup light =
+        make_light(options_, source_, Orbit::towards(camera.eye - camera.target), panorama_);
+    scene.lighting = light.lighting;
+    scene.exposure = light.exposure;
+    scene.finish = light.finish;
     if (source_.streamed && source_.input.world) {
         load_around(*source_.input.world, source_.frames[step]);
     } else {

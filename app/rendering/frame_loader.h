@@ -11,7 +11,8 @@ struct FrameInput {
     Scene scene;  ///< With the materials, light and exposure that the options ask for.
     Camera camera;
     JobSystem* jobs;
-    Meshes meshes{};  ///< If the renderer draws them.
+    Meshes meshes{};               ///< If the renderer draws them.
+    std::optional<Floor> floor{};  ///< For the CPU path tracer, unless it is among the voxels.
 };
 
 /// Arranges the input for rays and meshes: whole, or in levels around the camera. What does not change from
@@ -19,6 +20,10 @@ struct FrameInput {
 class FrameLoader {
 public:
     FrameLoader(const RenderOptions& options, RenderInput& source, JobSystem* jobs);
+
+    /// Gives the pictures the floor that the options ask for, if `camera` is above it. A GPU needs it to be
+    /// made of voxels.
+    void lay_floor(const Camera& camera, bool of_voxels);
 
     /// `step` counts the source's frames. The result is valid until the next call.
     const FrameInput& at(std::size_t step, const Camera& camera);

@@ -28,6 +28,9 @@ void check_sprites(const RenderOptions& o) {
     refuse(s.scale && o.view.eye, "--scale cannot go with --eye, where --size and --fov set the scale");
     refuse(o.path.ground || o.denoise == true || o.view.aperture > 0.0,
            "--ground, --denoise and --aperture need --renderer path");
+    const FinishOptions& f = o.finish;
+    refuse(f.bloom || f.vignette || f.contrast || f.curve || o.light.preset || o.light.floor_color,
+           "--bloom, --vignette, --contrast, --tone, --preset and --floor cannot go with --renderer sprites");
     refuse(o.real_time.timings, "--timings cannot go with --renderer sprites");
 }
 
@@ -35,6 +38,10 @@ void check_sprites(const RenderOptions& o) {
 
 void check_together(const RenderOptions& o) {
     refuse(o.view.eye && (o.view.orbit || o.view.isometric), "--eye cannot go with --orbit or --isometric");
+    refuse(o.view.file_camera && (o.view.orbit || o.view.isometric),
+           "--camera cannot go with --orbit or --isometric");
+    refuse(o.light.floor_color && (o.light.no_floor || o.path.ground),
+           "--floor cannot go with --no-floor or --ground");
     refuse(o.view.perspective && (o.view.orthographic || o.view.isometric),
            "--perspective cannot go with --ortho or --isometric");
     refuse(o.restyling.by_index && o.restyling.palette.empty(), "--palette-by needs --palette");
@@ -49,8 +56,8 @@ void check_together(const RenderOptions& o) {
     refuse(o.light.sky_radiance && !o.light.environment.empty(), "--sky cannot go with --environment");
     refuse(o.light.no_sun && o.light.sun_irradiance, "--no-sun cannot go with --sun-irradiance");
     const RealTimeOptions& r = o.real_time;
-    refuse(!o.in_real_time() && (r.quality || r.view || r.scale || r.bloom || r.auto_exposure),
-           "--quality, --render-scale, --bloom, --auto-exposure and --debug-view need --renderer "
+    refuse(!o.in_real_time() && (r.quality || r.view || r.scale || r.auto_exposure),
+           "--quality, --render-scale, --auto-exposure and --debug-view need --renderer "
            "traced, blocks or smooth");
     refuse(r.mesh_on_gpu && o.method != Method::smooth, "--mesh-on-gpu needs --renderer smooth");
     refuse(r.timings && !o.in_real_time() && o.device != Device::gpu,

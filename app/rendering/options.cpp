@@ -45,38 +45,55 @@ std::optional<SurfacePass> parse_pass(Text text) {
 }
 
 OptionGroup picture_options(RenderOptions& o) {
-    return {"Picture",
+    return {
+        "Picture",
+        {
+            {"--size", "WxH", "Default: 1280x720, or for sprites what they cover",
+             [&](Text text) {
+                 o.path.size = parse_size(text);
+                 o.size_given = true;
+             }},
+            {"--samples", "N", "Paths for each pixel; noisy ones get more and plain ones fewer. Default: 64",
+             [&](Text text) {
+                 o.path.samples = static_cast<int>(parse_integer(text, 1, 1 << 20));
+                 o.samples_given = true;
+             }},
+            {"--denoise", "", "Smooth the noise. The default for PNG", set_to(o.denoise, true)},
+            {"--no-denoise", "", "Keep the picture unbiased. The default for .exr and .pfm",
+             set_to(o.denoise, false)},
+            {"--transparent", "", "Leave the background clear", set_to(o.path.transparent, true)},
+            {"--background", "COLOR", "Show this colour, such as '#ffffff', in place of the sky",
+             [&](Text text) { o.background = parse_color(text); }},
+            {"--ground", "", "Stand the model on an unseen floor that catches its shadow",
+             set_to(o.path.ground, true)},
+            {"--pass", "NAME", "color (default), depth, normal or albedo",
+             [&](Text text) { o.pass = parse_pass(text); }},
+            {"--device", "NAME", "auto (default), cpu or gpu, which may be a software Vulkan driver",
+             [&](Text text) { o.device = static_cast<Device>(parse_choice(text, "auto|cpu|gpu")); }},
+            gpu_option(o.gpu),
+            {"--renderer", "NAME",
+             "path (default), sprites, or in real time on the GPU: traced, blocks or smooth",
+             [&](Text text) {
+                 o.method = static_cast<Method>(parse_choice(text, "path|traced|blocks|smooth|sprites"));
+                 o.input.smooth = o.method == Method::smooth;
+             }},
+        }};
+}
+
+OptionGroup finish_options(RenderOptions& o) {
+    return {"Finishing a PNG or GIF (the defaults come from the preset, the file or the scene)",
             {
-                {"--size", "WxH", "Default: 1280x720, or for sprites what they cover",
+                {"--exposure", "STOPS", "Each stop doubles the brightness", set_number(o.exposure, -30, 30)},
+                {"--bloom", "SHARE", "The share of light that spreads as glare; usually 0.03",
+                 set_number(o.finish.bloom, 0, 1)},
+                {"--vignette", "SHARE", "The share of light that the corners lose",
+                 set_number(o.finish.vignette, 0, 1)},
+                {"--contrast", "POWER", "From 0.25 to 4; 1 changes nothing",
+                 set_number(o.finish.contrast, 0.25, 4)},
+                {"--tone", "NAME", "The tone curve: filmic, aces, reinhard or linear",
                  [&](Text text) {
-                     o.path.size = parse_size(text);
-                     o.size_given = true;
-                 }},
-                {"--samples", "N", "Paths for each pixel. Default: 64",
-                 [&](Text text) {
-                     o.path.samples = static_cast<int>(parse_integer(text, 1, 1 << 20));
-                     o.samples_given = true;
-                 }},
-                {"--exposure", "STOPS", "Each stop doubles the brightness of a PNG",
-                 set_number(o.exposure, -30, 30)},
-                {"--denoise", "", "Smooth the noise. The default for PNG", set_to(o.denoise, true)},
-                {"--no-denoise", "", "Keep the picture unbiased. The default for .exr and .pfm",
-                 set_to(o.denoise, false)},
-                {"--transparent", "", "Leave the background clear", set_to(o.path.transparent, true)},
-                {"--background", "COLOR", "Show this colour, such as '#ffffff', in place of the sky",
-                 [&](Text text) { o.background = parse_color(text); }},
-                {"--ground", "", "Stand the model on an unseen floor that catches its shadow",
-                 set_to(o.path.ground, true)},
-                {"--pass", "NAME", "color (default), depth, normal or albedo",
-                 [&](Text text) { o.pass = parse_pass(text); }},
-                {"--device", "NAME", "auto (default), cpu or gpu, which may be a software Vulkan driver",
-                 [&](Text text) { o.device = static_cast<Device>(parse_choice(text, "auto|cpu|gpu")); }},
-                gpu_option(o.gpu),
-                {"--renderer", "NAME",
-                 "path (default), sprites, or in real time on the GPU: traced, blocks or smooth",
-                 [&](Text text) {
-                     o.method = static_cast<Method>(parse_choice(text, "path|traced|blocks|smooth|sprites"));
-                     o.input.smooth = o.method == Method::smooth;
+                     o.finish.curve =
+                         static_cast<ToneCurve>(parse_choice(text, "filmic|aces|reinhard|linear"));
                  }},
             }};
 }
@@ -92,8 +109,6 @@ OptionGroup real_time_options(RealTimeOptions& o) {
                  [&](Text text) { o.quality = parse_choice(text, "low|medium|high"); }},
                 {"--render-scale", "SHARE", "Trace at this share of the size, from 0.125 to 1, and upscale",
                  set_number(o.scale, 0.125, 1)},
-                {"--bloom", "SHARE", "The share of light that spreads as glare in a PNG. Default: 0.03",
-                 set_number(o.bloom, 0, 1)},
                 {"--auto-exposure", "", "Let the eye adapt a PNG, by 2 stops down to 3 up",
                  set_to(o.auto_exposure, true)},
                 {"--no-foliage", "", "Leave out grass and flowers", set_to(o.no_foliage, true)},
@@ -145,54 +160,66 @@ OptionGroup motion_options(MotionOptions& o) {
 }
 
 OptionGroup camera_options(ViewOptions& o) {
-    return {"Camera (Y is up, lengths are in voxels, angles in degrees)",
-            {
-                {"--orbit", "YAW[,PITCH]",
-                 "Frame the model from here. 0,0 is +Z. Default: 35,25, or a far more detailed side",
-                 [&](Text text) { o.orbit = parse_orbit(text); }},
-                {"--zoom", "FACTOR", "Above 1 magnifies", set_number(o.zoom, 0.05, 1000)},
-                {"--eye", "x,y,z", "Place the camera here, in place of framing the model",
-                 [&](Text text) { o.eye = parse_point(text); }},
-                {"--target", "x,y,z", "Look at this point. Default: the model's middle",
-                 [&](Text text) { o.target = parse_point(text); }},
-                {"--fov", "ANGLE", "The vertical field of view. Default: 30, or the scene's",
-                 set_number(o.fov_deg, 0.001, 179)},
-                {"--ortho", "", "Parallel rays", set_to(o.orthographic, true)},
-                {"--perspective", "", "The default, but for sprites and some scenes",
-                 set_to(o.perspective, true)},
-                {"--isometric", "", "Orthographic, from 45,35.26; --orbit YAW picks another corner",
-                 set_to(o.isometric, true)},
-                {"--aperture", "WIDTH", "The width of the lens, for depth of field",
-                 set_number(o.aperture, 0, 1e9)},
-                {"--focus", "DISTANCE", "What is sharp, with --aperture. Default: the target",
-                 set_number(o.focus_distance, 0.001, 1e9)},
-                {"--view-distance", "N", "How far an endless scene is loaded. Default: 65536",
-                 [&](Text text) { o.view_distance = static_cast<int>(parse_integer(text, 1, 1 << 22)); }},
-                {"--print-camera", "", "Print the options that repeat this view, as for other frames",
-                 set_to(o.print, true)},
-            }};
+    return {
+        "Camera (Y is up, lengths are in voxels, angles in degrees)",
+        {
+            {"--orbit", "YAW[,PITCH]",
+             "Frame the model from here. 0,0 is +Z. Default: 35,25, or a far more detailed side",
+             [&](Text text) { o.orbit = parse_orbit(text); }},
+            {"--camera", "N", "One of a .vox file's own cameras, from 0",
+             [&](Text text) { o.file_camera = static_cast<std::size_t>(parse_integer(text, 0, 1 << 20)); }},
+            {"--zoom", "FACTOR", "Above 1 magnifies", set_number(o.zoom, 0.05, 1000)},
+            {"--eye", "x,y,z", "Place the camera here, in place of framing the model",
+             [&](Text text) { o.eye = parse_point(text); }},
+            {"--target", "x,y,z", "Look at this point. Default: the model's middle",
+             [&](Text text) { o.target = parse_point(text); }},
+            {"--fov", "ANGLE", "The vertical field of view. Default: 30, or the scene's",
+             set_number(o.fov_deg, 0.001, 179)},
+            {"--ortho", "", "Parallel rays", set_to(o.orthographic, true)},
+            {"--perspective", "", "The default, but for sprites and some scenes",
+             set_to(o.perspective, true)},
+            {"--isometric", "", "Orthographic, from 45,35.26; --orbit YAW picks another corner",
+             set_to(o.isometric, true)},
+            {"--aperture", "WIDTH", "The width of the lens, for depth of field",
+             set_number(o.aperture, 0, 1e9)},
+            {"--focus", "DISTANCE", "What is sharp, with --aperture. Default: the target",
+             set_number(o.focus_distance, 0.001, 1e9)},
+            {"--view-distance", "N", "How far an endless scene is loaded. Default: 65536",
+             [&](Text text) { o.view_distance = static_cast<int>(parse_integer(text, 1, 1 << 22)); }},
+            {"--print-camera", "", "Print the options that repeat this view, as for other frames",
+             set_to(o.print, true)},
+        }};
 }
 
 OptionGroup light_options(LightOptions& o) {
-    return {"Light (a LIGHT is a number, linear r,g,b or '#rrggbb')",
-            {
-                {"--sun", "YAW,PITCH|x,y,z", "Where the sun is. Default: high, to the left of the camera",
-                 [&](Text text) { o.sun_direction = parse_sun(text); }},
-                {"--sun-irradiance", "LIGHT", "Its irradiance. Default: about 3.5, and redder when low",
-                 [&](Text text) { o.sun_irradiance = parse_light(text); }},
-                {"--sun-radius", "ANGLE", "Larger gives softer shadows. Default: 1.5",
-                 set_number(o.sun_radius_deg, 0.05, 45)},
-                {"--no-sun", "", "Switch the sun off", set_to(o.no_sun, true)},
-                {"--sky", "LIGHT", "A sky of one radiance, in place of daylight",
-                 [&](Text text) { o.sky_radiance = parse_light(text); }},
-                {"--sky-strength", "FACTOR", "Scales any sky", set_number(o.sky_strength, 0, 1e6)},
-                {"--fog", "DISTANCE", "63% of a thing fades over this distance; 0 is no fog",
-                 set_number(o.fog_distance, 0, 1e9)},
-                {"--environment", "FILE", "An .hdr panorama as the sky, with no sun unless one is asked for",
-                 [&](Text text) { o.environment = text; }},
-                {"--environment-yaw", "ANGLE", "Turns the panorama; above 0, to the left",
-                 set_number(o.environment_rotation_deg, -3600, 3600)},
-            }};
+    return {
+        "Light (a LIGHT is a number, linear r,g,b or '#rrggbb')",
+        {
+            {"--preset", "NAME",
+             "studio, day, dusk or night. A file gets studio, unless you give a sun or sky",
+             [&](Text text) {
+                 o.preset = static_cast<LightPreset>(parse_choice(text, "studio|day|dusk|night"));
+             }},
+            {"--floor", "COLOR", "Stand the model on a visible floor",
+             [&](Text text) { o.floor_color = parse_color(text); }},
+            {"--no-floor", "", "Leave out a preset's floor", set_to(o.no_floor, true)},
+            {"--sun", "YAW,PITCH|x,y,z", "Where the sun is. Default: high, to the left of the camera",
+             [&](Text text) { o.sun_direction = parse_sun(text); }},
+            {"--sun-irradiance", "LIGHT", "Its irradiance. Daylight has about 3.5, and is redder when low",
+             [&](Text text) { o.sun_irradiance = parse_light(text); }},
+            {"--sun-radius", "ANGLE", "Larger gives softer shadows. Daylight has 1.5",
+             set_number(o.sun_radius_deg, 0.05, 45)},
+            {"--no-sun", "", "Switch the sun off", set_to(o.no_sun, true)},
+            {"--sky", "LIGHT", "A sky of one radiance, in place of daylight",
+             [&](Text text) { o.sky_radiance = parse_light(text); }},
+            {"--sky-strength", "FACTOR", "Scales any sky", set_number(o.sky_strength, 0, 1e6)},
+            {"--fog", "DISTANCE", "63% of a thing fades over this distance; 0 is no fog",
+             set_number(o.fog_distance, 0, 1e9)},
+            {"--environment", "FILE", "An .hdr panorama as the sky, with no sun unless one is asked for",
+             [&](Text text) { o.environment = text; }},
+            {"--environment-yaw", "ANGLE", "Turns the panorama; above 0, to the left",
+             set_number(o.environment_rotation_deg, -3600, 3600)},
+        }};
 }
 
 OptionGroup material_options(io::Restyling& o) {
@@ -216,10 +243,15 @@ OptionGroup material_options(io::Restyling& o) {
 }  // namespace
 
 std::vector<OptionGroup> render_options(RenderOptions& options) {
-    return {input_options(options.input),         picture_options(options),
-            real_time_options(options.real_time), sprite_options(options.sprites),
-            motion_options(options.motion),       camera_options(options.view),
-            light_options(options.light),         material_options(options.restyling),
+    return {input_options(options.input),
+            picture_options(options),
+            finish_options(options),
+            real_time_options(options.real_time),
+            sprite_options(options.sprites),
+            motion_options(options.motion),
+            camera_options(options.view),
+            light_options(options.light),
+            material_options(options.restyling),
             reading_options(options.input)};
 }
 

@@ -7,6 +7,7 @@
 #include "karst/io/restyle.h"
 #include "karst/render/passes.h"
 #include "karst/render/path_tracer.h"
+#include "karst/scene/presets.h"
 #include "karst/sprite/look_map.h"
 
 namespace karst::app {
@@ -34,7 +35,7 @@ struct MotionOptions {
 /// These mirror `RenderSettings`, which a build without Vulkan lacks.
 struct RealTimeOptions {
     std::optional<int> frames, quality, view;
-    std::optional<float> scale, bloom;
+    std::optional<float> scale;
     bool no_foliage = false, mesh_on_gpu = false, auto_exposure = false, timings = false;
 };
 
@@ -44,11 +45,13 @@ struct ViewOptions {
     int view_distance = 65536;
     std::optional<glm::dvec3> eye, target;
     std::optional<Orbit> orbit;
+    std::optional<std::size_t> file_camera;
     bool isometric = false, print = false;
     double zoom = 1;
 };
 
 struct LightOptions {
+    std::optional<LightPreset> preset;
     std::optional<glm::dvec3> sun_direction;
     std::optional<glm::vec3> sun_irradiance, sky_radiance;
     std::optional<float> sun_radius_deg;
@@ -56,12 +59,25 @@ struct LightOptions {
     std::optional<float> fog_distance;
     std::string environment;
     float environment_rotation_deg = 0, sky_strength = 1;
+    std::optional<glm::vec3> floor_color;
+    bool no_floor = false;
+
+    /// Whether they say what the sun or the sky is, and do not just adjust it.
+    [[nodiscard]] bool names_light() const {
+        return sun_direction || sun_irradiance || no_sun || sky_radiance || !environment.empty();
+    }
+};
+
+struct FinishOptions {
+    std::optional<float> bloom, vignette, contrast;
+    std::optional<ToneCurve> curve;
 };
 
 struct RenderOptions {
     InputOptions input;
     ViewOptions view;
     LightOptions light;
+    FinishOptions finish;
     io::Restyling restyling;
     MotionOptions motion;
     SpriteChoices sprites;

@@ -9,7 +9,7 @@
 #include "karst/formats/animation_file.h"
 #include "karst/formats/image_file.h"
 #include "karst/render/display.h"
-#include "rendering/camera_and_light.h"
+#include "rendering/camera.h"
 #include "rendering/devices.h"
 #include "rendering/sprite_pictures.h"
 #include "terminal.h"
@@ -25,13 +25,15 @@ Image cpu_picture(const RenderOptions& options, const FrameInput& shown, bool fo
     path.transparent = path.transparent || options.background.has_value();
     path.textures = shown.scene.textures;
     path.jobs = shown.jobs;
+    path.floor = shown.floor;
     path.progress = [&](float done) {
         progress.show(done);
         return true;
     };
     Image image =
         must(path_trace(shown.voxels, shown.scene.materials, shown.scene.lighting, shown.camera, path));
-    return for_screen ? tone_map(std::move(image), shown.scene.exposure) : std::move(image);
+    return for_screen ? must(finish_picture(std::move(image), shown.scene.finish, shown.scene.exposure))
+                      : std::move(image);
 }
 
 Image pass_picture(SurfacePass pass, const RenderOptions& options, const FrameInput& shown, bool for_screen,
@@ -147,6 +149,7 @@ void render_lit(const RenderOptions& options, const OutputRule& rule, RenderInpu
     FrameLoader loader(options, source, jobs);
     devices.begin_input();
     const bool for_screen = is_for_screen(options);
+    loader.lay_floor(rig.camera, devices.draws(for_screen));
     const ImageSize size = options.path.size;
     const glm::ivec2 pivot(glm::round(glm::clamp(view_of(rig.camera, size).project(rig.pivot), -1e9, 1e9)));
     write_pictures(options, rule, source.frames.size(), {size.width, size.height}, pivot,
@@ -216,7 +219,7 @@ Command render_command() {
             "  karst render castle.vox -o castle.png\n"
             "  karst render builds/*.schem -o pictures/\n"
             "  karst render castle.vox -o icon.png --size 512x512 --isometric --ground --transparent\n"
-            "  karst render castle.vox -o dusk.png --orbit 200,15 --sun 120,4 --exposure 1\n"
+            "  karst render castle.vox -o dusk.png --orbit 200,20 --preset dusk\n"
             "  karst render castle.vox -o spin.gif --turntable 36 --size 480x480\n"
             "  karst render knight.vox -o knight.png --renderer sprites --outline --turntable 8 --sheet\n"
             "  karst render castle.vox -o gold.png --material 'all:color=#ffc35a,metal=1,rough=0.3'",

@@ -8,7 +8,7 @@
 
 #include "command.h"
 #include "karst/voxel/summary.h"
-#include "rendering/camera_and_light.h"
+#include "rendering/camera.h"
 #include "terminal.h"
 
 namespace karst::app {
@@ -136,6 +136,20 @@ void apply_restyling(RenderInput& source, const io::Restyling& restyling) {
     for (const std::string& warning : must(warnings)) warn(warning);
 }
 
+/// The file's camera that the options name. With none, the author's own view, unless they ask for another.
+std::optional<Camera> camera_of_file(const io::Authored& authored, const RenderOptions& options) {
+    const ViewOptions& view = options.view;
+    if (view.file_camera && *view.file_camera >= authored.cameras.size()) {
+        throw std::runtime_error(fmt::format("{}: --camera is {}, but it has {} cameras, which count from 0",
+                                             options.input.path, *view.file_camera, authored.cameras.size()));
+    }
+    if (view.file_camera) return authored.cameras[*view.file_camera];
+    const bool framed =
+        view.orbit || view.isometric || view.eye || options.input.region || options.writes_series();
+    if (!authored.camera || framed || options.method == Method::sprites) return std::nullopt;
+    return authored.cameras[*authored.camera];
+}
+
 }  // namespace
 
 Volume voxels_to_frame(World& world, const Box& region) {
@@ -148,6 +162,9 @@ RenderInput load_render_input(const RenderOptions& options, JobSystem* jobs) {
     io::Input& input = source.input;
     source.scene = input.scene();
     source.frames = frames_of(source, options);
+    if (input.file) source.authored = io::authored_settings(*input.file);
+    if (const std::optional<Camera> camera = camera_of_file(source.authored, options))
+        source.scene.camera = camera;
     if (input.world) {
         load_world(*input.world, options, source);
     } else {

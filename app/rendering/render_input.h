@@ -1,6 +1,7 @@
 // Loads the input of `karst render`, and applies the options that change its materials.
 #pragma once
 
+#include "karst/io/authored.h"
 #include "rendering/options.h"
 
 namespace karst::app {
@@ -13,7 +14,8 @@ struct RenderInput {
     /// One volume for each frame, or one for all. For a `streamed` world it holds only what the camera is
     /// framed by.
     std::vector<Volume> terrain{};
-    bool streamed = false;  ///< Too large to load whole.
+    bool streamed = false;    ///< Too large to load whole.
+    io::Authored authored{};  ///< A file's own settings.
 
     [[nodiscard]] const Volume& terrain_at(std::size_t step) const { return terrain[step % terrain.size()]; }
 };

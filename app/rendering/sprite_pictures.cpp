@@ -11,7 +11,7 @@
 
 #include "karst/formats/image_file.h"
 #include "karst/voxel/summary.h"
-#include "rendering/camera_and_light.h"
+#include "rendering/camera.h"
 #include "terminal.h"
 
 namespace karst::app {

@@ -11,7 +11,6 @@
 namespace karst {
 namespace {
 
-constexpr double filled_share = 0.88;
 constexpr double lowest_sun_deg = 26.6;
 
 /// The furthest that any voxel reaches along a direction.
@@ -77,7 +76,7 @@ Camera frame_volume(Camera camera, const Volume& volume, const Framing& framing)
     const Extent extent(volume, framing.shadow_from);
     const double near = -extent.along(-axes.forward);
     const double middle = (extent.voxels_along(axes.forward) - extent.voxels_along(-axes.forward)) / 2;
-    const double slope_up = std::tan(glm::radians(camera.fov_deg) / 2) * filled_share;
+    const double slope_up = std::tan(glm::radians(camera.fov_deg) / 2) * framing.fill;
     const bool parallel = camera.projection == Projection::orthographic;
 
     // The depth at which an eye just sees both ends of the volume along `side`.
@@ -92,7 +91,7 @@ Camera frame_volume(Camera camera, const Volume& volume, const Framing& framing)
     // An orthographic eye that had to step back keeps its scale by narrowing.
     if (parallel && depth != fitted) {
         camera.fov_deg =
-            2 * glm::degrees(std::atan(slope_up / filled_share * (middle - fitted) / (middle - depth)));
+            2 * glm::degrees(std::atan(slope_up / framing.fill * (middle - fitted) / (middle - depth)));
     }
 
     // Where the eye must be along `side` for equal margins. The looser axis takes a few rounds, in which

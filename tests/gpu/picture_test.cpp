@@ -154,6 +154,28 @@ TEST_F(GpuPicture, BloomSpreadsLightInThePictureAlone) {
     EXPECT_GT(picture.at(40, 18).g, 2 * picture.at(55, 18).g);
 }
 
+TEST_F(GpuPicture, IsFinishedAsOnTheCpu) {
+    Studio studio = yard();
+    studio.add(Box::cube({-1, 2, 4}, 2), {.emission = {30, 12, 3}});
+    RenderSettings settings = small();
+    settings.size = {128, 72};
+    settings.bloom.reset();
+    settings.transparent = true;
+    Renderer renderer = make_renderer(settings);
+    Shot shot = shot_of(studio);
+    for (const ToneCurve curve :
+         {ToneCurve::filmic, ToneCurve::aces, ToneCurve::reinhard, ToneCurve::linear}) {
+        shot.scene.finish = {.bloom = 0.2f, .vignette = 0.7f, .contrast = 1.3f, .curve = curve};
+        const Image radiance = radiance_after(renderer, shot, 1);
+        const Image expected = must(finish_picture(radiance, shot.scene.finish));
+        const Image picture = must(renderer.picture());
+        float worst = 0;
+        for (std::size_t i = 0; i < picture.pixels().size(); ++i)
+            worst = std::max(worst, glm::distance(picture.pixels()[i], expected.pixels()[i]));
+        EXPECT_LT(worst, 0.05f) << static_cast<int>(curve);
+    }
+}
+
 TEST_F(GpuPicture, SeesThroughManyPanesAndKeepsItsHistory) {
     Studio studio;
     studio.lighting.sky = UniformSky{};

@@ -64,7 +64,7 @@ struct RenderSettings {
     bool foliage = true;
     /// The sky still gives light, but where it would be seen the picture is clear.
     bool transparent = false;
-    float bloom = 0.03f;  ///< From 0 to 1: the share of light that spreads as glare.
+    std::optional<float> bloom{};  ///< In place of the scene's `Finish::bloom`.
     /// The stops by which the eye may adapt to bright and to dark places. With both 0, the exposure is fixed.
     float darken_stops = 2, brighten_stops = 3;
     bool exact_times = false;  ///< Keeps passes from overlapping, which costs a little.
@@ -79,7 +79,7 @@ struct RenderSettings {
 /// What to draw. It borrows its parts for the call alone.
 struct Frame {
     const Snapshot& voxels;
-    const Scene& scene;  ///< For its materials, textures, lighting, exposure and voxel size.
+    const Scene& scene;  ///< For its materials, textures, lighting, exposure, finish and voxel size.
     Camera camera;
     double seconds = 1.0 / 60;              ///< Since the last frame, for the wind and the eye's adaptation.
     std::optional<Lighting> lighting{};     ///< In place of the scene's.

@@ -11,6 +11,7 @@
 #include "karst/core/jobs.h"
 #include "karst/render/image_size.h"
 #include "karst/scene/camera.h"
+#include "karst/scene/floor.h"
 #include "karst/scene/lighting.h"
 #include "karst/trace/snapshot.h"
 #include "karst/voxel/material.h"
@@ -35,6 +36,8 @@ struct PathOptions {
     /// pauses a `PathTracer`. Other threads go on meanwhile, so it must not call the tracer.
     std::function<bool(float)> progress{};
     Textures textures{};
+    /// An endless floor that is seen, in place of `ground`. It is left out if the eye is below it.
+    std::optional<Floor> floor{};
 };
 
 /// A picture of linear radiance; `tone_map` readies it for a screen. Ids that `materials` lacks are grey.

@@ -54,6 +54,7 @@ struct Framing {
     /// Also leaves room for the shadow that a sun from here casts on a floor under the volume. A shadow
     /// more than twice as long as the volume is high runs out of the picture.
     std::optional<Orbit> shadow_from{};
+    double fill = 0.88;  ///< Above 0: the share of the picture's width or height that the volume takes.
 };
 
 /// Moves `camera` so that the volume is centred and fills the picture, but for a margin. The target ends

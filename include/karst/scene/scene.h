@@ -5,6 +5,7 @@
 
 #include "karst/field/shape.h"
 #include "karst/scene/camera.h"
+#include "karst/scene/finish.h"
 #include "karst/scene/lighting.h"
 #include "karst/voxel/models.h"
 
@@ -22,6 +23,7 @@ struct Scene {
     float exposure = 0;            ///< In stops, for `tone_map`.
     bool smooth = false;           ///< Whether to keep distances, for smooth terrain.
     double voxel_size = 1;         ///< Metres. For physics and foliage. It does not affect voxels or light.
+    Finish finish{};
 };
 
 }  // namespace karst

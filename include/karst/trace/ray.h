@@ -18,6 +18,7 @@ struct Hit {
     /// It is 0 on a plain cube.
     std::uint8_t part = 0;
     /// 0 for the terrain. Otherwise it names a volume of `Snapshot::model`, to which the four above refer.
+    /// The number holds only within one snapshot; `PlacedVolume::instance` lasts.
     std::uint32_t model = 0;
 
     explicit operator bool() const { return distance != std::numeric_limits<float>::infinity(); }

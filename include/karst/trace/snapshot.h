@@ -63,6 +63,7 @@ public:
     [[nodiscard]] MaterialId get(VoxelPos p) const;
     /// A box that holds all that is not air. It is tight for a volume with no models.
     [[nodiscard]] Box bounds() const;
+    /// With models, it grows when the first large batch of rays is traced.
     [[nodiscard]] std::size_t memory_bytes() const;
 
     /// The same, but solid where a world has yet to load what could keep light out. Coarse levels lose thin

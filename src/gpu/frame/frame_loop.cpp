@@ -103,7 +103,7 @@ void FrameLoop::record(const RenderSettings& settings, const HostDrawing& host) 
         case RenderMethod::path: trace_paths(); break;
     }
     if (settings.method != RenderMethod::path) recorder.resolve(commands(), overlay, host, data_);
-    recorder.finish(settings);
+    recorder.finish(data_);
     overlay.read_back(commands(), data_);
 }
 

@@ -86,7 +86,11 @@ bool FrameRecorder::prepare(Commands& commands, const Frame& frame, const Render
     data.occlusion_strength = preset.occlusion_strength;
     data.far_distance = preset.far_distance;
     data.transparent = settings.transparent ? 1 : 0;
-    data.bloom = real_time && settings.view != DebugView::none ? 0 : settings.bloom;
+    const Finish& look = frame.scene.finish;
+    data.bloom = real_time && settings.view != DebugView::none ? 0 : settings.bloom.value_or(look.bloom);
+    data.vignette = look.vignette;
+    data.contrast = look.contrast;
+    data.tone_curve = static_cast<int>(look.curve);
     show_terms(real_time ? settings.view : DebugView::none, data);
     return renews;
 }
@@ -240,9 +244,9 @@ void FrameRecorder::spread_glare() {
     runner_.run(passes().glare, targets_[bloom_slot]->shape().size);
 }
 
-void FrameRecorder::finish(const RenderSettings& settings) {
+void FrameRecorder::finish(const FrameData& data) {
     runner_.run(passes().meter, glm::ivec2(group_side));
-    if (settings.bloom > 0) spread_glare();
+    if (data.bloom > 0) spread_glare();
     runner_.bind(source_slot, targets_[bloom_slot], sampler_.get());
     runner_.run(passes().display, targets_.layout().output_size);
     runner_.flush();

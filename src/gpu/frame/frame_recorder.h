@@ -33,7 +33,7 @@ public:
     void resume(Commands& commands) { runner_.begin(commands, features_); }
 
     /// Adapts the eye, spreads glare and tone maps.
-    void finish(const RenderSettings& settings);
+    void finish(const FrameData& data);
 
     [[nodiscard]] bool has_picture() const { return exposure_ != nullptr; }
     [[nodiscard]] const Targets& targets() const { return targets_; }

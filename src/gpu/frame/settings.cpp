@@ -59,7 +59,7 @@ Result<> check_settings(const RenderSettings& settings, const Context& context) 
         return fail("tree_bytes is {}, but must be at least 256 KiB", settings.tree_bytes);
     Ranges ranges;
     ranges("the render scale", settings.scale, least_scale, 1);
-    ranges("the bloom", settings.bloom, 0, 1);
+    ranges("the bloom", settings.bloom.value_or(0), 0, 1);
     ranges("darken_stops", settings.darken_stops, 0, 30);
     ranges("brighten_stops", settings.brighten_stops, 0, 30);
     ranges("the method", static_cast<int>(settings.method), 0, static_cast<int>(RenderMethod::meshes));
@@ -72,7 +72,7 @@ Result<> check_settings(const RenderSettings& settings, const Context& context) 
 Result<> check_frame(const Frame& frame) {
     return first_failure(
         {frame.camera.check(), (frame.lighting ? *frame.lighting : frame.scene.lighting).check(),
-         check_range("the time since the last frame", frame.seconds, 0, 1e9),
+         frame.scene.finish.check(), check_range("the time since the last frame", frame.seconds, 0, 1e9),
          check_range("the exposure", frame.scene.exposure + frame.exposure, -60, 60),
          check_range("the voxel size", frame.scene.voxel_size, 1e-9, 1e9), check_particles(frame.particles)});
 }

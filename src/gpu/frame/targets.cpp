@@ -11,6 +11,7 @@
 #include "gpu/frame/settings.h"
 #include "gpu/shaders/frame_data.h"
 #include "gpu/shaders/slots.h"
+#include "render/shading/tone.h"
 
 namespace karst::gpu {
 namespace {
@@ -133,9 +134,8 @@ int Layout::cache_shift() const {
 }
 
 int Layout::bloom_count() const {
-    int levels = 1;
-    while (levels < bloom_levels && output_size.y > 8 << levels) ++levels;
-    return levels;
+    static_assert(bloom_levels == shading::glare_levels);
+    return shading::glare_levels_for(output_size.y);
 }
 
 std::size_t Layout::bytes() const {

@@ -175,7 +175,9 @@ struct FrameData {
 
     int has_overlay;  ///< Whether anything is drawn over the voxels in this frame.
     int point_count;  ///< Of those at which the light is measured.
-    ivec2 unused;
+    float vignette, contrast;
+    ivec3 unused;
+    int tone_curve;
 #ifdef __cplusplus  // GLSL has other arrays, so shaders declare these after the struct.
     /// The centre of each, and its radius, which is 0 if it is not in use.
     std::array<vec4, cascade_count> cascades;
@@ -196,7 +198,7 @@ struct PointRecord {
 
 #ifdef __cplusplus
 static_assert(sizeof(Tree) == 48 && sizeof(Lens) == 64);
-static_assert(offsetof(FrameData, stale_index) == 544 && offsetof(FrameData, cascades) == 608);
+static_assert(offsetof(FrameData, stale_index) == 544 && offsetof(FrameData, cascades) == 624);
 }  // namespace karst::gpu
 #endif
 #endif

@@ -28,7 +28,8 @@ PathScene::PathScene(const Snapshot& snapshot, const MaterialTable& materials, c
 void PathScene::look_through(const Camera& view) {
     camera = CameraRays(view, options.size);
     ground_height.reset();
-    if (options.ground && view.eye.y >= voxels.bounds().min.y) ground_height = voxels.bounds().min.y;
+    const double height = options.floor ? options.floor->height : voxels.bounds().min.y;
+    if ((options.floor || options.ground) && view.eye.y >= height) ground_height = height;
 }
 
 LightSample PathScene::sky_towards(glm::vec3 direction) const {

@@ -6,6 +6,7 @@
 #include <mutex>
 
 #include "core/fail.h"
+#include "core/ranges.h"
 #include "render/film/film.h"
 #include "render/path/path_wave.h"
 #include "render/path/sample_plan.h"
@@ -20,6 +21,11 @@ constexpr int paths_per_job = 8192;
 Result<> check(const Lighting& lighting, const Camera& camera, const PathOptions& options) {
     if (options.samples < 1 || options.samples > max_samples) {
         return fail("the number of samples is {}, but must be from 1 to {}", options.samples, max_samples);
+    }
+    for (int channel = 0; options.floor && channel < 3; ++channel) {
+        if (Result<> checked = check_range("the floor's colour", options.floor->color[channel], 0, 1);
+            !checked)
+            return checked;
     }
     return options.size.check().and_then([&] { return camera.check(); }).and_then([&] {
         return lighting.check();

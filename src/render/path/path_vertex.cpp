@@ -50,10 +50,14 @@ public:
 
     void leave_voxels() {
         const std::optional<double> floor = scene_.ground_height;
+        if (floor && scene_.options.floor && ray_.direction.y < 0) {
+            meet_ground(*floor, scene_.options.floor->color);
+            return;
+        }
         const bool grounded = floor && ray_.direction.y < 0 && ray_.origin.y >= *floor;
         if (path_.transmitted_only) see_backdrop(grounded);
         if (grounded) {
-            meet_ground(*floor);
+            meet_ground(*floor, ground_color);
         } else if (!path_.transmitted_only) {
             find_sky();
         }
@@ -220,13 +224,16 @@ private:
         find_light(from_sky, FilmLayer::rest);
     }
 
-    void meet_ground(double height) {
+    /// A parallel ray from the camera may start under the floor, and then meets it behind its origin.
+    void meet_ground(double height, glm::vec3 color) {
         count_vertex();
-        const double distance = (height - ray_.origin.y) / ray_.direction.y;
+        const double distance = std::min((height - ray_.origin.y) / ray_.direction.y, 1e15);
+        if (scene_.fog.distance > 0 && path_.bounces == 0 && !path_.from_ground)
+            cross_fog(static_cast<float>(distance));
         ray_.origin += glm::dvec3(ray_.direction) * distance;
         ray_.origin.y = height;
-        path_.distance += static_cast<float>(std::min(distance, 1e15));
-        bounce({0, 1, 0}, ground_color, false);
+        path_.distance += static_cast<float>(distance);
+        bounce({0, 1, 0}, color, false);
     }
 
     void find_light(glm::vec3 radiance, FilmLayer direct) {

@@ -10,6 +10,7 @@
 #include <glm/geometric.hpp>
 #include <glm/vec2.hpp>
 #include <glm/vec3.hpp>
+#include <glm/vec4.hpp>
 
 #define KARST_SHADING_BEGIN namespace karst::shading {
 #define KARST_SHADING_END }
@@ -17,8 +18,8 @@
 namespace karst::shading {
 
 using uint = std::uint32_t;
-using glm::clamp, glm::ivec3, glm::max, glm::min, glm::mix, glm::smoothstep, glm::vec2,
-    glm::vec3;                                  // NOLINT(misc-unused-using-decls)
+using glm::clamp, glm::ivec3, glm::max, glm::min, glm::mix, glm::smoothstep, glm::vec2, glm::vec3,
+    glm::vec4;                                  // NOLINT(misc-unused-using-decls)
 using std::abs, std::exp, std::log, std::sqrt;  // NOLINT(misc-unused-using-decls)
 
 inline uint reverse_bits(uint x) {

@@ -13,6 +13,14 @@ constexpr Projection last_of(const auto& /*archive*/, Projection /*unused*/) {
     return Projection::orthographic;
 }
 
+constexpr ToneCurve last_of(const auto& /*archive*/, ToneCurve /*unused*/) {
+    return ToneCurve::linear;
+}
+
+void describe(auto& archive, Finish& f) {
+    archive.fields(f.bloom, f.vignette, f.contrast, f.curve);
+}
+
 void describe(auto& archive, Camera& c) {
     archive.template fields<6>(c.eye, c.target, c.fov_deg, c.projection, c.aperture, c.focus_distance);
 }
@@ -45,7 +53,7 @@ void describe(auto& archive, GeneratorLabel& label) {
 void describe(auto& archive, Origin& origin) {
     Scene& s = origin.scene;
     archive.template fields<10>(origin.generator, s.seed, s.smooth, s.voxel_size, s.exposure, s.camera,
-                                s.lighting, s.textures, s.materials, s.shape);
+                                s.lighting, s.textures, s.materials, s.shape, s.finish);
 }
 
 // NOLINTEND(misc-use-internal-linkage)

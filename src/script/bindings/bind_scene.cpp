@@ -37,6 +37,13 @@ void read_camera(const Value& value, Camera& camera) {
                      {"focus", into(camera.focus_distance)}});
 }
 
+void read_finish(const Value& value, Finish& finish) {
+    value.read_keys({{"bloom", into(finish.bloom)},
+                     {"vignette", into(finish.vignette)},
+                     {"contrast", into(finish.contrast)},
+                     {"tone", choice_into(finish.curve, {"filmic", "aces", "reinhard", "linear"})}});
+}
+
 int scene(lua_State* lua) {
     Scene scene;
     ModelIds model_ids;
@@ -59,9 +66,11 @@ int scene(lua_State* lua) {
           }},
          {"camera", [&](const Value& value) { read_camera(value, scene.camera.emplace()); }},
          {"exposure", into(scene.exposure)},
+         {"finish", [&](const Value& value) { read_finish(value, scene.finish); }},
          {"smooth", into(scene.smooth)},
          {"voxel_size", into(scene.voxel_size)}});
     must(lua, scene.lighting.check());
+    must(lua, scene.finish.check());
     if (scene.camera) must(lua, scene.camera->check());
     const glm::dvec3 reach = glm::abs(scene.camera.value_or(Camera()).eye);
     if (std::max({reach.x, reach.y, reach.z}) > world_limit)

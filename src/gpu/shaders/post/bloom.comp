@@ -13,10 +13,10 @@ vec2 corner_of(int i) {
     return vec2(2 * (i & 1) - 1, (i & 2) - 1);
 }
 
-vec3 mean_around(vec2 point, vec2 reach) {
-    vec3 mean = vec3(0);
+vec4 mean_around(vec2 point, vec2 reach) {
+    vec4 mean = vec4(0);
     [[unroll]] for (int i = 0; i < 4; ++i)
-        mean += 0.25 * textureLod(source, point + reach * corner_of(i), 0.0).rgb;
+        mean += 0.25 * textureLod(source, point + reach * corner_of(i), 0.0);
     return mean;
 }
 
@@ -27,8 +27,8 @@ void main() {
     const vec2 point = (vec2(pixel) + 0.5) / vec2(size);
     const vec2 reach = 0.9 / vec2(textureSize(source, 0));
     const int taps = halvings == 1 ? 1 : 4;
-    vec3 sum = vec3(0);
+    vec4 sum = vec4(0);
     for (int i = 0; i < taps; ++i)
         sum += mean_around(point + float(halvings - 1) * 2.0 * reach * corner_of(i), reach);
-    imageStore(filter_out, pixel, vec4(storable(sum / float(taps)), 1));
+    imageStore(filter_out, pixel, vec4(storable(sum.rgb / float(taps)), sum.a / float(taps)));
 }

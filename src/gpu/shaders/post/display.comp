@@ -1,5 +1,5 @@
-// The last pass. It blends in the bloom, which is bound as `source`, applies the exposure and the filmic
-// curve, and encodes sRGB if the target does not.
+// The last pass. It exposes and finishes the picture, with the glare that is bound as `source`,
+// and encodes sRGB if the target does not.
 #version 460
 
 #include "gpu/shaders/common/resources.glsl"
@@ -18,10 +18,14 @@ void main() {
     const ivec2 pixel = this_pixel();
     if (!inside(pixel, frame.output_size)) return;
     const vec4 value = imageLoad(picture, pixel);
-    const vec3 glare = textureLod(source, (vec2(pixel) + 0.5) / vec2(frame.output_size), 0.0).rgb;
-    const vec3 radiance = mix(value.rgb / max(value.a, 1e-6), glare, frame.bloom);
+    const vec2 size = vec2(frame.output_size);
+    const vec2 center = vec2(pixel) + 0.5;
+    const Grade grade =
+        Grade(imageLoad(exposure, ivec2(0)).x, frame.bloom, frame.vignette, frame.contrast, frame.tone_curve);
     const bool false_colors = frame.view >= levels_view && frame.view <= history_view;
-    const vec3 shown = false_colors ? radiance : filmic(min(radiance * imageLoad(exposure, ivec2(0)).x, 1e9));
+    const vec4 shown = false_colors ? value
+                                    : finished(value, textureLod(source, center / size, 0.0),
+                                               (2.0 * center - size) / length(size), grade);
     imageStore(display, pixel,
-               vec4(frame.encodes_srgb != 0 ? to_srgb(shown * value.a, pixel) : shown * value.a, value.a));
+               vec4(frame.encodes_srgb != 0 ? to_srgb(shown.rgb, pixel) : shown.rgb, shown.a));
 }

@@ -1,4 +1,4 @@
-// Turns the options of `karst render` into a camera, a turntable and lighting. What they leave open comes
+// Turns the options of `karst render` into a camera and a turntable. What they leave open comes
 // from the scene, if there is one.
 #pragma once
 
@@ -12,9 +12,9 @@ namespace karst::app {
 
 [[nodiscard]] Camera make_camera(const RenderOptions& render, const RenderInput& source, const Volume& volume,
                                  const Snapshot& voxels);
-/// `panorama` is the picture of --environment, if there is one.
-[[nodiscard]] Lighting make_lighting(const LightOptions& options, const RenderInput& source,
-                                     const Camera& camera, const std::shared_ptr<const Image>& panorama);
+
+/// A box around the terrain and the models of every frame.
+[[nodiscard]] Box bounds_of_frames(const RenderInput& source);
 
 /// A camera that holds all the frames in view, and the upright axis that a turntable takes it around.
 struct CameraRig {

@@ -1,6 +1,6 @@
-// Places the camera and the sun. To keep an animation or a turntable in view, it frames a stand-in volume:
+// Places the camera. To keep an animation or a turntable in view, it frames a stand-in volume:
 // the union of all the frames, swept around the turntable's axis.
-#include "rendering/camera_and_light.h"
+#include "rendering/camera.h"
 
 #include <fmt/core.h>
 #include <glm/common.hpp>
@@ -12,22 +12,14 @@
 #include "karst/render/best_view.h"
 #include "karst/voxel/edit_view.h"
 #include "karst/voxel/summary.h"
+#include "rendering/light.h"
 
 namespace karst::app {
 
 namespace {
 
-glm::dvec3 sun_direction(const LightOptions& options, const RenderInput& source, Orbit view) {
-    // From here the sun lights the top and one side that the camera sees, and leaves the other in shade.
-    const glm::dvec3 beside_camera = Orbit{view.yaw_deg - 62, 46}.direction();
-    return options.sun_direction.value_or(
-        source.input.file ? beside_camera : glm::dvec3(source.scene.lighting.sun.direction));
-}
-
-bool sun_shines(const LightOptions& options) {
-    return !options.no_sun &&
-           (options.environment.empty() || options.sun_direction || options.sun_irradiance);
-}
+// The share of the picture that a model fills.
+constexpr double tight_fill = 0.92;
 
 Camera framed(Camera camera, const RenderOptions& render, const RenderInput& source, const Volume& volume,
               const Snapshot& voxels) {
@@ -35,10 +27,11 @@ Camera framed(Camera camera, const RenderOptions& render, const RenderInput& sou
     Orbit orbit =
         options.orbit ? *options.orbit : best_orbit(voxels, options.isometric ? Orbit::isometric() : Orbit());
     if (options.isometric) orbit.pitch_deg = Orbit::isometric().pitch_deg;
-    Framing framing{1.0 * render.path.size.width / render.path.size.height, orbit};
-    if (render.path.ground && sun_shines(render.light) && orbit.pitch_deg > 0) {
-        framing.shadow_from = Orbit::towards(sun_direction(render.light, source, orbit));
-    }
+    Framing framing{
+        .aspect = 1.0 * render.path.size.width / render.path.size.height, .orbit = orbit, .fill = tight_fill};
+    const Sun sun = make_light(render, source, orbit, nullptr).lighting.sun;
+    if (render.path.ground && sun.irradiance != glm::vec3(0) && orbit.pitch_deg > 0)
+        framing.shadow_from = Orbit::towards(sun.direction);
     camera = frame_volume(camera, volume, framing);
     camera.eye += options.target.value_or(camera.target) - camera.target;
     return camera;
@@ -91,6 +84,10 @@ Volume swept(const Volume& volume, glm::dvec3 pivot) {
 
 }  // namespace
 
+Box bounds_of_frames(const RenderInput& source) {
+    return union_of_frames(source).bounds();
+}
+
 bool needs_framing(const ViewOptions& options, const Scene& scene) {
     return !options.eye && (!scene.camera || options.orbit || options.isometric);
 }
@@ -117,29 +114,6 @@ Camera make_camera(const RenderOptions& render, const RenderInput& source, const
     }
     or_usage_error(camera.check());
     return camera;
-}
-
-Lighting make_lighting(const LightOptions& options, const RenderInput& source, const Camera& camera,
-                       const std::shared_ptr<const Image>& panorama) {
-    Lighting lighting = source.scene.lighting;
-    const float radius = options.sun_radius_deg.value_or(lighting.sun.radius_deg);
-    if (source.input.file || options.sun_direction) {
-        lighting.sun =
-            Sun::daylight(sun_direction(options, source, Orbit::towards(camera.eye - camera.target)));
-    }
-    lighting.sun.radius_deg = radius;
-    if (!sun_shines(options)) lighting.sun.irradiance = glm::vec3(0);
-    lighting.sun.irradiance = options.sun_irradiance.value_or(lighting.sun.irradiance);
-    if (options.sky_radiance) lighting.sky = UniformSky{*options.sky_radiance};
-    if (auto* const sky = std::get_if<UniformSky>(&lighting.sky)) sky->radiance *= options.sky_strength;
-    if (auto* const sky = std::get_if<DaylightSky>(&lighting.sky)) sky->strength *= options.sky_strength;
-    lighting.fog.distance = options.fog_distance.value_or(lighting.fog.distance);
-    or_usage_error(lighting.check());
-    if (panorama) {
-        lighting.sky = EnvironmentSky{panorama, options.sky_strength, options.environment_rotation_deg};
-        must(lighting.check(), options.environment + ": ");
-    }
-    return lighting;
 }
 
 Camera CameraRig::turned(double degrees) const {

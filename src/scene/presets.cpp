@@ -1,0 +1,37 @@
+// The values of the presets. They were chosen by eye, on models from many authors.
+#include "karst/scene/presets.h"
+
+namespace karst {
+namespace {
+
+glm::vec3 left_of(Orbit view, double turn_deg, double pitch_deg) {
+    return Orbit{view.yaw_deg - turn_deg, pitch_deg}.direction();
+}
+
+}  // namespace
+
+LightSetup light_setup(LightPreset preset, Orbit view) {
+    switch (preset) {
+        case LightPreset::day:
+            return {{Sun::daylight(left_of(view, 62, 46))}, 0, {.vignette = 0.2f}, {0.25f, 0.24f, 0.21f}};
+        case LightPreset::dusk:
+            return {{Sun::daylight(left_of(view, 62, 9))},
+                    0.8f,
+                    {.bloom = 0.06f, .vignette = 0.5f},
+                    {0.24f, 0.2f, 0.2f}};
+        case LightPreset::night:
+            return {{{left_of(view, 70, 48), {0.05f, 0.08f, 0.16f}, 3}, UniformSky{{0.008f, 0.013f, 0.032f}}},
+                    1.5f,
+                    {.bloom = 0.1f, .vignette = 0.6f},
+                    {0.2f, 0.2f, 0.2f}};
+        case LightPreset::studio: break;
+    }
+    // The sun grazes the left side and misses the right. Even white stays far enough below the tone curve's
+    // shoulder for each side to be a fifth darker than the last.
+    return {{{left_of(view, 80, 65), {3.05f, 2.9f, 2.6f}, 14}, UniformSky{{0.34f, 0.37f, 0.41f}}},
+            0,
+            {.vignette = 0.6f},
+            {0.17f, 0.2f, 0.225f}};
+}
+
+}  // namespace karst
