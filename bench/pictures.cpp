@@ -16,7 +16,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Both programs are given their light and view, so that a change of defaults cannot change the job.
+/// Both programs are given their light and view, which leaves out the studio's floor, so that a change of
+/// defaults cannot change the job.
 constexpr const char* same_sky = "--sky 0.45,0.55,0.72";
 
 constexpr int default_samples = 64;

@@ -10,6 +10,7 @@
 #include <cmath>
 
 #include "karst/render/best_view.h"
+#include "karst/render/metering.h"
 #include "karst/voxel/edit_view.h"
 #include "karst/voxel/summary.h"
 #include "rendering/light.h"
@@ -134,13 +135,14 @@ CameraRig make_rig(const RenderOptions& options, const RenderInput& source, JobS
         must(terrain.with_models(source.scene.models, source.frames[0], {}, jobs), prefix);
     if (!needs_framing(options.view, source.scene)) {
         const Camera camera = make_camera(options, source, {}, voxels);
-        return {camera, camera.target};
+        return {camera, camera.target, source.streamed ? 1 : light_headroom(voxels, source.scene, camera)};
     }
     const Volume shown = union_of_frames(source);
     const Box box = shown.bounds();
     const glm::dvec3 foot = glm::dvec3(box.min.vec()) + glm::dvec3(box.size()) * glm::dvec3(0.5, 0, 0.5);
-    return {make_camera(options, source, options.turns() > 1 ? swept(shown, foot) : shown, voxels),
-            options.view.target.value_or(foot)};
+    const Camera camera =
+        make_camera(options, source, options.turns() > 1 ? swept(shown, foot) : shown, voxels);
+    return {camera, options.view.target.value_or(foot), light_headroom(voxels, source.scene, camera)};
 }
 
 void print_camera(const Camera& camera, Method method) {

@@ -20,6 +20,7 @@ namespace karst::app {
 struct CameraRig {
     Camera camera;
     glm::dvec3 pivot;  ///< On the axis: under the middle of what is framed, or else the camera's target.
+    float headroom;    ///< As `light_headroom`, for the first frame.
 
     /// The camera after a turn about the axis, anticlockwise as seen from above.
     [[nodiscard]] Camera turned(double degrees) const;

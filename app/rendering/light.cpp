@@ -26,9 +26,14 @@ LightSetup with_authored(LightSetup setup, const io::Authored& authored) {
 }
 
 LightSetup starting_light(const RenderOptions& options, const RenderInput& source, Orbit view) {
-    if (options.light.preset) return light_setup(*options.light.preset, view);
-    if (is_default_light(options, source))
-        return with_authored(light_setup(LightPreset::studio, view), source.authored);
+    // More light would wash out a floor of the user's own colour.
+    const float room = options.light.floor_color ? 1 : source.headroom;
+    if (options.light.preset) return light_setup(*options.light.preset, view, room);
+    if (is_default_light(options, source)) {
+        const io::Authored& authored = source.authored;
+        const float headroom = authored.sun || authored.sky || authored.floor || authored.exposure ? 1 : room;
+        return with_authored(light_setup(LightPreset::studio, view, headroom), authored);
+    }
     if (source.input.file) return {light_setup(LightPreset::day, view).lighting};
     return {source.scene.lighting, source.scene.exposure, source.scene.finish};
 }

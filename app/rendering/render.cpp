@@ -146,6 +146,7 @@ void write_pictures(const RenderOptions& options, const OutputRule& rule, std::s
 void render_lit(const RenderOptions& options, const OutputRule& rule, RenderInput& source, Devices& devices,
                 JobSystem* jobs) {
     const CameraRig rig = make_rig(options, source, jobs);
+    source.headroom = rig.headroom;
     FrameLoader loader(options, source, jobs);
     devices.begin_input();
     const bool for_screen = is_for_screen(options);

@@ -16,6 +16,7 @@ struct RenderInput {
     std::vector<Volume> terrain{};
     bool streamed = false;    ///< Too large to load whole.
     io::Authored authored{};  ///< A file's own settings.
+    float headroom = 1;  ///< For a preset's light, once there is a camera. It holds for all frames and views.
 
     [[nodiscard]] const Volume& terrain_at(std::size_t step) const { return terrain[step % terrain.size()]; }
 };

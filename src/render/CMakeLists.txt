@@ -1,7 +1,7 @@
 set(lane_sources lights/emitter_descent.cpp path/bounce_lanes.cpp path/sampler.cpp)
 karst_module(render TUNED
     STANDS_ON scene trace
-    SOURCES best_view.cpp camera_rays.cpp display.cpp glare.cpp optics.cpp passes.cpp
+    SOURCES best_view.cpp camera_rays.cpp display.cpp glare.cpp metering.cpp optics.cpp passes.cpp
             film/denoise.cpp film/film.cpp
             lights/emitter_faces.cpp lights/emitter_tree.cpp lights/sky_lights.cpp
             path/bounces.cpp path/face_frame.cpp path/path_scene.cpp path/path_tracer.cpp path/path_vertex.cpp

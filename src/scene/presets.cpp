@@ -10,7 +10,7 @@ glm::vec3 left_of(Orbit view, double turn_deg, double pitch_deg) {
 
 }  // namespace
 
-LightSetup light_setup(LightPreset preset, Orbit view) {
+LightSetup light_setup(LightPreset preset, Orbit view, float headroom) {
     switch (preset) {
         case LightPreset::day:
             return {{Sun::daylight(left_of(view, 62, 46))}, 0, {.vignette = 0.2f}, {0.25f, 0.24f, 0.21f}};
@@ -20,18 +20,20 @@ LightSetup light_setup(LightPreset preset, Orbit view) {
                     {.bloom = 0.06f, .vignette = 0.5f},
                     {0.24f, 0.2f, 0.2f}};
         case LightPreset::night:
-            return {{{left_of(view, 70, 48), {0.05f, 0.08f, 0.16f}, 3}, UniformSky{{0.008f, 0.013f, 0.032f}}},
+            return {{{left_of(view, 70, 48), headroom * glm::vec3(0.07f, 0.11f, 0.2f), 3},
+                     UniformSky{headroom * glm::vec3(0.008f, 0.013f, 0.032f)}},
                     1.5f,
                     {.bloom = 0.1f, .vignette = 0.6f},
-                    {0.2f, 0.2f, 0.2f}};
+                    glm::vec3(0.22f) / headroom};
         case LightPreset::studio: break;
     }
     // The sun grazes the left side and misses the right. Even white stays far enough below the tone curve's
     // shoulder for each side to be a fifth darker than the last.
-    return {{{left_of(view, 80, 65), {3.05f, 2.9f, 2.6f}, 14}, UniformSky{{0.34f, 0.37f, 0.41f}}},
+    return {{{left_of(view, 80, 65), headroom * glm::vec3(3.05f, 2.9f, 2.6f), 14},
+             UniformSky{headroom * glm::vec3(0.34f, 0.37f, 0.41f)}},
             0,
             {.vignette = 0.6f},
-            {0.17f, 0.2f, 0.225f}};
+            glm::vec3(0.2f, 0.235f, 0.27f) / headroom};
 }
 
 }  // namespace karst

@@ -2,6 +2,7 @@
 #include <numbers>
 
 #include "karst/render/display.h"
+#include "karst/render/metering.h"
 #include "render/studio.h"
 
 namespace karst::test {
@@ -63,6 +64,18 @@ TEST(Finish, OnlyLampsGlowIntoTheClear) {
         EXPECT_LE(picture.at(38, 32).g, picture.at(38, 32).a);
         EXPECT_FLOAT_EQ(picture.at(28, 28).g, picture.at(32, 32).g);
     }
+}
+
+TEST(Metering, GivesADarkModelTheLightThatMakesItsTopWhite) {
+    for (const auto& [color, expected] : {std::pair(1.0f, 1.0f), {0.5f, 2.0f}, {0.01f, 2.5f}}) {
+        Studio studio;
+        studio.add(Box::cube({-4, -4, -4}, 8), {.color = {0, color, 0}});
+        Scene scene;
+        scene.materials = studio.materials;
+        EXPECT_FLOAT_EQ(light_headroom(Snapshot::build(studio.volume).value(), scene, {.eye = {20, 15, 30}}),
+                        expected);
+    }
+    EXPECT_EQ(light_headroom({}, {}, {}), 1);
 }
 
 TEST(Floor, IsLitBySunSkyAndLampsWhetherEndlessOrOfVoxels) {

@@ -22,7 +22,8 @@ struct LightSetup {
     glm::vec3 floor_color{0.3f};  ///< For a `Floor` that suits it.
 };
 
-/// Its sun stands to the left of a camera that looks from `view`.
-[[nodiscard]] LightSetup light_setup(LightPreset preset, Orbit view = {});
+/// Its sun stands to the left of a camera that looks from `view`. With a `headroom` above 1, as from
+/// `light_headroom`, the studio and the night are that much brighter, and their floors that much darker.
+[[nodiscard]] LightSetup light_setup(LightPreset preset, Orbit view = {}, float headroom = 1);
 
 }  // namespace karst
