@@ -6,8 +6,9 @@
 
 namespace karst {
 
-/// `preferred`, unless a quarter or half turn from it shows far more detail, as when `preferred` faces
-/// the back of a room's walls.
+/// The side to show a model from. It is `preferred`, unless a quarter or half turn from there shows clearly
+/// more of the model's shapes and materials, as the open side of a room or the face of a figure does. A model
+/// that lies flat is seen from at least 45 degrees above.
 [[nodiscard]] Orbit best_orbit(const Snapshot& voxels, Orbit preferred = {});
 
 }  // namespace karst
