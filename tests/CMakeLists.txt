@@ -74,9 +74,9 @@ karst_test(floors SOURCES bench/floors_test.cpp ../bench/floors.cpp)
 target_include_directories(floors_tests PRIVATE ${PROJECT_SOURCE_DIR}/bench)
 karst_test(trace SOURCES trace/lanes_test.cpp trace/live_models_test.cpp trace/models_test.cpp trace/shapes_test.cpp
            trace/snapshot_test.cpp LIBRARIES karst::mesh karst::world hwy::hwy)
-karst_test(sprite SOURCES sprite/drawing_test.cpp sprite/stage_test.cpp LIBRARIES karst::render karst::sprite)
+karst_test(sprite SOURCES sprite/drawing_test.cpp sprite/normals_test.cpp sprite/stage_test.cpp LIBRARIES karst::render karst::sprite)
 karst_test(formats SOURCES formats/image_file_test.cpp formats/mesh_file_test.cpp formats/mesh_shape_test.cpp
-           formats/palette_test.cpp formats/text_file_test.cpp formats/vox_test.cpp
+           formats/palette_test.cpp formats/sheet_test.cpp formats/text_file_test.cpp formats/vox_test.cpp
            LIBRARIES karst::field karst::formats file_builders mesh_reader nlohmann_json::nlohmann_json PkgConfig::karst_stb tinyexr::tinyexr
                      ZLIB::ZLIB)
 karst_test(import SOURCES formats/import_test.cpp formats/minecraft_test.cpp formats/vox_writer_test.cpp
@@ -92,8 +92,8 @@ karst_test(builds SOURCES formats/builds/mcstructure_test.cpp formats/builds/mts
            LIBRARIES karst::formats file_builders nlohmann_json::nlohmann_json ZLIB::ZLIB)
 karst_test(grids SOURCES formats/grids/gox_test.cpp formats/grids/ply_test.cpp LIBRARIES karst::formats file_builders)
 karst_test(damage SOURCES fuzz/damage_test.cpp LIBRARIES parsers)
-karst_test(render SOURCES render/light_test.cpp render/model_light_test.cpp render/picture_test.cpp render/refine_test.cpp
-           render/sampling_test.cpp render/shape_light_test.cpp LIBRARIES karst::render hwy::hwy)
+karst_test(render SOURCES render/best_view_test.cpp render/light_test.cpp render/model_light_test.cpp render/picture_test.cpp
+           render/refine_test.cpp render/sampling_test.cpp render/shape_light_test.cpp LIBRARIES karst::render hwy::hwy)
 karst_test(materials SOURCES render/material_extremes_test.cpp save/texture_test.cpp
            LIBRARIES karst::formats karst::render karst::sprite karst::world file_builders)
 # All that uses more than one thread, for ThreadSanitizer.
@@ -111,7 +111,7 @@ endif()
 if(KARST_SCRIPT)
     karst_test(script SOURCES script/edit_script_test.cpp script/scene_script_test.cpp script/script_files_test.cpp
                script/script_limits_test.cpp LIBRARIES karst::script file_builders)
-    karst_test(io SOURCES io/errors_test.cpp io/files_test.cpp io/placed_assets_test.cpp
+    karst_test(io SOURCES io/authored_test.cpp io/errors_test.cpp io/files_test.cpp io/placed_assets_test.cpp
                LIBRARIES karst::io karst::render file_builders mesh_reader)
 endif()
 # Sanitized builds run the CPU's tests alone.

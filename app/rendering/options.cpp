@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include "gpu_option.h"
+#include "karst/formats/animation_file.h"
 #include "values.h"
 
 namespace karst::app {
@@ -140,6 +141,12 @@ OptionGroup motion_options(MotionOptions& o) {
                  [&](Text text) { o.turntable = static_cast<int>(parse_integer(text, 1, 3600)); }},
                 {"--animate", "", "Every frame of the animation, from each view", set_to(o.animate, true)},
                 {"--sheet", "", "Write one PNG, and a .json atlas as Aseprite does", set_to(o.sheet, true)},
+                {"--padding", "PIXELS", "Clear space between and around the frames of a sheet",
+                 [&](Text text) {
+                     o.padding = static_cast<int>(parse_integer(text, 0, AnimationOptions::max_padding));
+                 }},
+                {"--normal-map", "", "With a sheet, also write its normals as NAME-normal.png",
+                 set_to(o.normal_map, true)},
                 {"--fps", "N", "Of a GIF or an atlas, up to 50. Default: 10", set_number(o.fps, 0.01, 50)},
             }};
 }

@@ -29,6 +29,8 @@ struct MotionOptions {
     std::optional<int> turntable;
     bool animate = false, sheet = false;
     std::optional<double> fps;
+    int padding = 0;
+    bool normal_map = false;
 };
 
 /// These mirror `RenderSettings`, which a build without Vulkan lacks.

@@ -111,9 +111,14 @@ std::vector<std::string> tags_for(const RenderOptions& options) {
     return tags;
 }
 
-/// Writes `draw(turn, step)` for each step of the input, from each view.
+/// Writes `draw(turn, step)` for each step of the input, from each view. Only a normal map calls
+/// `draw_normals`.
 void write_pictures(const RenderOptions& options, const OutputRule& rule, std::size_t steps, glm::ivec2 size,
-                    glm::ivec2 pivot, const std::function<Image(int, std::size_t)>& draw) {
+                    glm::ivec2 pivot, const std::function<Image(int, std::size_t)>& draw,
+                    const std::function<Image(int, std::size_t)>& draw_normals) {
+    const MotionOptions& motion = options.motion;
+    if (!motion.sheet && (motion.padding > 0 || motion.normal_map))
+        throw UsageError("--padding and --normal-map need --sheet");
     const auto picture = [&](int turn, std::size_t step) {
         const bool is_clear = options.path.transparent || (options.draws_sprites() && !options.background);
         return is_clear ? draw(turn, step)
@@ -125,17 +130,20 @@ void write_pictures(const RenderOptions& options, const OutputRule& rule, std::s
         return;
     }
     const int count = options.turns() * static_cast<int>(steps);
-    AnimationWriter writer =
-        must(AnimationWriter::create(options.input.output, size, count,
-                                     {.fps = options.motion.fps.value_or(AnimationOptions().fps),
-                                      .sheet = options.motion.sheet,
-                                      .tags = tags_for(options),
-                                      .pivot = pivot,
-                                      .dither = !options.draws_sprites(),
-                                      .rule = &rule}));
+    AnimationWriter writer = must(AnimationWriter::create(options.input.output, size, count,
+                                                          {.fps = motion.fps.value_or(AnimationOptions().fps),
+                                                           .sheet = motion.sheet,
+                                                           .tags = tags_for(options),
+                                                           .pivot = pivot,
+                                                           .dither = !options.draws_sprites(),
+                                                           .rule = &rule,
+                                                           .padding = motion.padding,
+                                                           .normal_map = motion.normal_map}));
     ProgressLine progress("Frames");
     for (int i = 0; i < count; ++i) {
-        must(writer.add(picture(i / static_cast<int>(steps), i % steps)));
+        const int turn = i / static_cast<int>(steps);
+        const Image colors = picture(turn, i % steps);
+        must(writer.add(colors, motion.normal_map ? draw_normals(turn, i % steps) : Image()));
         progress.show(static_cast<float>(i + 1) / static_cast<float>(count));
     }
     std::ranges::for_each(writer.notes(), note);
@@ -149,15 +157,20 @@ void render_lit(const RenderOptions& options, const OutputRule& rule, RenderInpu
     const bool for_screen = is_for_screen(options);
     const ImageSize size = options.path.size;
     const glm::ivec2 pivot(glm::round(glm::clamp(view_of(rig.camera, size).project(rig.pivot), -1e9, 1e9)));
-    write_pictures(options, rule, source.frames.size(), {size.width, size.height}, pivot,
-                   [&](int turn, std::size_t step) {
-                       const FrameInput& shown = loader.at(step, rig.turned(360.0 * turn / options.turns()));
-                       if (turn == 0 && step == 0) warn_of_blank_view(options, shown);
-                       if (options.pass)
-                           return pass_picture(*options.pass, options, shown, for_screen, devices);
-                       std::optional<Image> picture = devices.picture(shown, for_screen);
-                       return picture ? std::move(*picture) : cpu_picture(options, shown, for_screen);
-                   });
+    write_pictures(
+        options, rule, source.frames.size(), {size.width, size.height}, pivot,
+        [&](int turn, std::size_t step) {
+            const FrameInput& shown = loader.at(step, rig.turned(360.0 * turn / options.turns()));
+            if (turn == 0 && step == 0) warn_of_blank_view(options, shown);
+            if (options.pass) return pass_picture(*options.pass, options, shown, for_screen, devices);
+            std::optional<Image> picture = devices.picture(shown, for_screen);
+            return picture ? std::move(*picture) : cpu_picture(options, shown, for_screen);
+        },
+        [&](int turn, std::size_t step) {
+            const FrameInput& shown = loader.at(step, rig.turned(360.0 * turn / options.turns()));
+            return in_picture_space(pass_picture(SurfacePass::normal, options, shown, false, devices),
+                                    shown.camera);
+        });
 }
 
 void render(const RenderOptions& options, Devices& devices, const OutputRule& rule) {
@@ -169,7 +182,8 @@ void render(const RenderOptions& options, Devices& devices, const OutputRule& ru
     }
     SpritePictures sprites(options, source, jobs.get());
     write_pictures(options, rule, source.frames.size(), sprites.framing().size, sprites.framing().pivot,
-                   std::bind_front(&SpritePictures::draw, &sprites));
+                   std::bind_front(&SpritePictures::draw, &sprites),
+                   std::bind_front(&SpritePictures::draw_normals, &sprites));
 }
 
 void run_render(const Batch& batch, RenderOptions options) {

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include <glm/geometric.hpp>
+#include <glm/matrix.hpp>
 #include <glm/trigonometric.hpp>
 #include <set>
 #include <utility>
@@ -195,6 +196,13 @@ SpriteView view_of(const Camera& camera, ImageSize size) {
     return view;
 }
 
+Image in_picture_space(Image normals, const Camera& camera) {
+    const Camera::Axes axes = camera.axes();
+    const glm::mat3 picture_from_world = glm::transpose(glm::dmat3(axes.right, axes.up, -axes.forward));
+    for (glm::vec4& pixel : normals.pixels()) pixel = {picture_from_world * glm::vec3(pixel), pixel.a};
+    return normals;
+}
+
 SpritePictures::SpritePictures(const RenderOptions& options, const RenderInput& source, JobSystem* jobs)
     : sequence_(source.scene.models, source.terrain, source.frames) {
     SpriteLooks looks(options, source);
@@ -231,6 +239,10 @@ SpritePictures::SpritePictures(const RenderOptions& options, const RenderInput& 
 
 Image SpritePictures::draw(int turn, std::size_t step) {
     return must(draw_sprites(must(sequence_.at(step)), framing_.views[turn], framing_.size, drawing_));
+}
+
+Image SpritePictures::draw_normals(int turn, std::size_t step) {
+    return must(draw_sprite_normals(must(sequence_.at(step)), framing_.views[turn], framing_.size, drawing_));
 }
 
 }  // namespace karst::app

@@ -32,6 +32,7 @@ void draw_box(const ShapeBox& box, const VoxelLook& look, const Splat& splat, Sp
             part[v] = (i >= 2 ? box.max : box.min)[v];
             corners[i] = splat.point(part);
         }
+        canvas.set_face(face);
         canvas.polygon(corners, lit(look.color, look.shaded ? splat.light(face) : 1));
     }
 }

@@ -1,14 +1,18 @@
 // Draws voxel models as a 2D sprite. Each voxel is projected and given a depth, and its look map draws it on
 // a canvas. With a depth buffer, opaque voxels are drawn at once and only the others are sorted; without one,
-// all are. Measuring a sprite does the same drawing on a canvas that only records the pixels touched.
+// all are. A normal map is the same drawing on a canvas that puts normals in place of colours, and measuring
+// a sprite is that on a canvas that only records the pixels touched.
 #include "karst/sprite/renderer.h"
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 #include <glm/geometric.hpp>
 #include <glm/matrix.hpp>
 #include <limits>
 
 #include "core/fail.h"
+#include "sprite/voxel_normals.h"
 
 namespace karst {
 namespace {
@@ -17,9 +21,10 @@ constexpr int longest_side = 32768;
 constexpr std::int64_t most_pixels = 1 << 26;
 constexpr float nothing = std::numeric_limits<float>::infinity();
 
-class ImageCanvas final : public SpriteCanvas {
+/// A picture with a depth for each pixel, which is what the canvases for colours and for normals share.
+class DepthCanvas : public SpriteCanvas {
 public:
-    ImageCanvas(glm::ivec2 size, bool tests_depth)
+    DepthCanvas(glm::ivec2 size, bool tests_depth)
         : SpriteCanvas({{0, 0}, size}),
           image_(size.x, size.y),
           depths_(image_.pixels().size(), nothing),
@@ -27,48 +32,93 @@ public:
 
     void set_depth(float depth) { depth_ = depth; }
 
-    /// The line lies on the farther side, so that it covers nothing of what it surrounds.
-    void add_outline(glm::vec3 color, float gap, const SpriteView& view) {
+    /// The line lies on the farther side, so that it covers nothing of what it surrounds. `paint` gives a
+    /// pixel's value from the direction away from that, with y up.
+    template <class Paint>
+    void add_outline(float gap, const SpriteView& view, Paint paint) {
         // Where a pixel spans several voxels, so does a step along level ground.
         const auto gap_at = [&](float depth) {
             const double distance = view.eye_distance > 0 ? 1 + depth / view.eye_distance : 1;
             return gap * std::max(1.0, distance / glm::length(view.up));
         };
-        const auto depth_at = [&](int x, int y) {
-            const bool inside = x >= 0 && y >= 0 && x < image_.width() && y < image_.height();
-            return inside ? depths_[index_of(x, y)] : nothing;
-        };
         for (int y = 0; y < image_.height(); ++y) {
             for (int x = 0; x < image_.width(); ++x) {
-                const float nearest = std::min(
-                    {depth_at(x - 1, y), depth_at(x + 1, y), depth_at(x, y - 1), depth_at(x, y + 1)});
                 const float here = depth_at(x, y);
-                if (here == nothing ? nearest != nothing : nearest + gap_at(here) < here)
-                    image_.at(x, y) = {color, 1};
+                const double least_gap = here == nothing ? 0 : gap_at(here);
+                const auto in_front = [&](int across, int down) {
+                    return static_cast<int>(depth_at(x + across, y + down) + least_gap < here);
+                };
+                const std::array sides{in_front(-1, 0), in_front(1, 0), in_front(0, 1), in_front(0, -1)};
+                if (sides != std::array<int, 4>{})
+                    image_.at(x, y) = {paint(glm::vec2(sides[0] - sides[1], sides[2] - sides[3])), 1};
             }
         }
     }
 
     [[nodiscard]] Image take() { return std::move(image_); }
 
-private:
-    [[nodiscard]] std::size_t index_of(int x, int y) const {
-        return static_cast<std::size_t>(y) * image_.width() + x;
-    }
-
-    void fill_row(int y, int begin, int end, glm::vec4 color) override {
+protected:
+    void blend_row(int y, int begin, int end, glm::vec4 value) {
         for (std::size_t i = index_of(begin, y); i < index_of(end, y); ++i) {
             if (tests_depth_ && depth_ > depths_[i]) continue;
             depths_[i] = depth_;
             glm::vec4& pixel = image_.pixels()[i];
-            pixel = color + pixel * (1 - color.a);
+            pixel = value + pixel * (1 - value.a);
         }
+    }
+
+private:
+    [[nodiscard]] std::size_t index_of(int x, int y) const {
+        return static_cast<std::size_t>(y) * image_.width() + x;
+    }
+    [[nodiscard]] float depth_at(int x, int y) const {
+        const bool inside = x >= 0 && y >= 0 && x < image_.width() && y < image_.height();
+        return inside ? depths_[index_of(x, y)] : nothing;
     }
 
     Image image_;
     std::vector<float> depths_;
     bool tests_depth_;
     float depth_ = 0;
+};
+
+class ColorCanvas final : public DepthCanvas {
+public:
+    using DepthCanvas::DepthCanvas;
+
+    void begin_voxel(const DepthKey& key) { set_depth(key.depth); }
+
+private:
+    void fill_row(int y, int begin, int end, glm::vec4 color) override { blend_row(y, begin, end, color); }
+};
+
+class NormalCanvas final : public DepthCanvas {
+public:
+    NormalCanvas(glm::ivec2 size, bool tests_depth, std::span<const SpriteModel> models,
+                 const SpriteView& view)
+        : DepthCanvas(size, tests_depth), models_(models) {
+        normals_.reserve(models.size());
+        for (const SpriteModel& model : models) normals_.emplace_back(model, view);
+    }
+
+    void begin_voxel(const DepthKey& key) {
+        set_depth(key.depth);
+        set_face(Face::none);
+        key_ = key;
+    }
+
+private:
+    void fill_row(int y, int begin, int end, glm::vec4 color) override {
+        const VoxelNormals& normals = normals_[key_.model];
+        const glm::vec3 normal = face() == Face::none
+                                     ? normals.of_voxel((*models_[key_.model].voxels)[key_.voxel])
+                                     : normals.of_face(face());
+        blend_row(y, begin, end, glm::vec4(normal, 1) * color.a);
+    }
+
+    std::span<const SpriteModel> models_;
+    std::vector<VoxelNormals> normals_;
+    DepthKey key_{};
 };
 
 class MeasuringCanvas final : public SpriteCanvas {
@@ -135,28 +185,26 @@ void draw_voxel(const DepthKey& key, std::span<const SpriteModel> models,
     model.looks->draw({projectors[key.model], (*model.voxels)[key.voxel]}, canvas);
 }
 
-}  // namespace
+Result<> check_sprite_size(glm::ivec2 size) {
+    if (std::min(size.x, size.y) >= 1 && std::max(size.x, size.y) <= longest_side &&
+        std::int64_t{size.x} * size.y <= most_pixels)
+        return {};
+    const ErrorCode code = std::min(size.x, size.y) < 1 ? ErrorCode::invalid_argument : ErrorCode::too_large;
+    return fail(code,
+                "the sprite would be {}x{}, but a side must be from 1 to {}, with at most {} pixels in all",
+                size.x, size.y, longest_side, most_pixels);
+}
 
-Result<Image> draw_sprites(std::span<const SpriteModel> models, const SpriteView& view, glm::ivec2 size,
-                           const SpriteOptions& options) {
-    if (std::min(size.x, size.y) < 1 || std::max(size.x, size.y) > longest_side ||
-        std::int64_t{size.x} * size.y > most_pixels) {
-        const ErrorCode code =
-            std::min(size.x, size.y) < 1 ? ErrorCode::invalid_argument : ErrorCode::too_large;
-        return fail(
-            code, "the sprite would be {}x{}, but a side must be from 1 to {}, with at most {} pixels in all",
-            size.x, size.y, longest_side, most_pixels);
-    }
-    const auto projectors = project(models, view, options.shading);
-    if (!projectors) return pass_on(projectors);
-    const DepthSorter& sorter = options.sorter;
-    ImageCanvas canvas(size, sorter.tests_depth);
+/// Draws all the voxels, in the order that the sorter asks for.
+template <class Canvas>
+Result<> draw_models(std::span<const SpriteModel> models, std::span<const Projector> projectors,
+                     const DepthSorter& sorter, Canvas& canvas) {
     const auto draw = [&](const DepthKey& key) {
-        canvas.set_depth(key.depth);
-        draw_voxel(key, models, *projectors, canvas);
+        canvas.begin_voxel(key);
+        draw_voxel(key, models, projectors, canvas);
     };
     std::vector<DepthKey> waiting;
-    const Result<> listed = for_each_key(models, *projectors, [&](const DepthKey& key, Cover cover) {
+    const Result<> listed = for_each_key(models, projectors, [&](const DepthKey& key, Cover cover) {
         if (sorter.tests_depth && (cover == Cover::solid || cover == Cover::small)) {
             draw(key);
         } else {
@@ -166,8 +214,42 @@ Result<Image> draw_sprites(std::span<const SpriteModel> models, const SpriteView
     if (!listed) return pass_on(listed);
     if (sorter.sort) sorter.sort(waiting);
     for (const DepthKey& key : waiting) draw(key);
-    if (options.outline) canvas.add_outline(*options.outline, options.outline_gap, view);
+    return {};
+}
+
+}  // namespace
+
+Result<Image> draw_sprites(std::span<const SpriteModel> models, const SpriteView& view, glm::ivec2 size,
+                           const SpriteOptions& options) {
+    const auto projectors =
+        check_sprite_size(size).and_then([&] { return project(models, view, options.shading); });
+    if (!projectors) return pass_on(projectors);
+    ColorCanvas canvas(size, options.sorter.tests_depth);
+    if (const Result<> drawn = draw_models(models, *projectors, options.sorter, canvas); !drawn)
+        return pass_on(drawn);
+    if (options.outline)
+        canvas.add_outline(options.outline_gap, view,
+                           [color = *options.outline](glm::vec2) { return color; });
     return canvas.take();
+}
+
+Result<Image> draw_sprite_normals(std::span<const SpriteModel> models, const SpriteView& view,
+                                  glm::ivec2 size, const SpriteOptions& options) {
+    const auto projectors =
+        check_sprite_size(size).and_then([&] { return project(models, view, options.shading); });
+    if (!projectors) return pass_on(projectors);
+    NormalCanvas canvas(size, options.sorter.tests_depth, models, view);
+    if (const Result<> drawn = draw_models(models, *projectors, options.sorter, canvas); !drawn)
+        return pass_on(drawn);
+    if (options.outline)
+        canvas.add_outline(options.outline_gap, view, [](glm::vec2 away) { return glm::vec3(away, 1); });
+    Image normals = canvas.take();
+    // Outlines, and normals that were blended through glass, are not yet of unit length.
+    for (glm::vec4& pixel : normals.pixels()) {
+        const float length = glm::length(glm::vec3(pixel));
+        if (length > 0) pixel = {glm::vec3(pixel) * (pixel.a / length), pixel.a};
+    }
+    return normals;
 }
 
 Result<PixelBox> measure_sprites(std::span<const SpriteModel> models, const SpriteView& view,

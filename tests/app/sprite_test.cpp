@@ -127,6 +127,25 @@ TEST_F(Frames, AGifAndASheetHoldTheNumberedFrames) {
     }
 }
 
+TEST_F(Frames, SpritesAndThePathTracerGiveOneNormalMap) {
+    const std::string options = " --size 48x40 --eye 7,6,9 --turntable 2 --sheet --padding 3 --normal-map";
+    render("-o path.png --samples 4 --transparent" + options);
+    sprite("-o sprite.png" + options);
+    EXPECT_EQ(magick("identify -format '%wx%h ' path-normal.png sprite-normal.png"), "105x46 105x46 ");
+    const std::string traced = pixels("path-normal.png");
+    const std::string drawn = pixels("sprite-normal.png");
+    int shared = 0;
+    int alike = 0;
+    for (std::size_t i = 0; i < drawn.size(); i += 4) {
+        if (drawn[i + 3] == 0 || traced[i + 3] == 0) continue;
+        ++shared;
+        alike += drawn.substr(i, 3) == traced.substr(i, 3) ? 1 : 0;
+    }
+    EXPECT_GT(shared, 300);
+    EXPECT_GT(alike, 0.95 * shared);
+    expect_error("-o a.png --normal-map", 2, "need --sheet");
+}
+
 TEST_F(Frames, ThePivotStaysPutInEveryRenderer) {
     // The axis goes through the red voxel, which is flat on the floor and seen from above.
     folder.write("flag.vox", VoxBuilder()

@@ -24,6 +24,13 @@ struct AnimationOptions {
     /// Borrowed. It says what may be replaced, and has the files marked. With none, all but read-only files
     /// may.
     const OutputRule* rule = nullptr;
+    /// For a sheet: the clear pixels between its frames and around them, from 0 to `max_padding`.
+    int padding = 0;
+    /// For a sheet: `walk.png` gets `walk-normal.png` with the same layout, which the atlas names as
+    /// `meta.normalMap`. Each frame must then come with its normals.
+    bool normal_map = false;
+
+    static constexpr int max_padding = 1024;
 };
 
 /// A `.gif` name makes a GIF. Without `sheet`, `walk.png` makes `walk-0000.png` and so on, as do the other
@@ -45,6 +52,10 @@ public:
 
     /// The last frame writes the GIF or the sheet. Fails on another size, or a frame too many.
     [[nodiscard]] Result<> add(const Image& frame);
+    /// The same, with normals of the frame's size, which only a normal map uses. Their x is right, their y
+    /// up, and their z points at the viewer. Only their direction counts, and the map has the frame's alpha.
+    /// Where a normal is zero, a partly clear pixel takes those around it, and any other faces the viewer.
+    [[nodiscard]] Result<> add(const Image& frame, const Image& normals);
     /// After the last frame: what became of any files that continue the series' numbers.
     [[nodiscard]] std::span<const std::string> notes() const;
 

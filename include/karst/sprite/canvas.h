@@ -3,6 +3,7 @@
 #include <glm/vec2.hpp>
 #include <span>
 
+#include "karst/core/coords.h"
 #include "karst/core/image.h"
 
 namespace karst {
@@ -32,6 +33,13 @@ public:
     /// Each of the bitmap's pixels is `zoom` wide, and multiplied by `tint`.
     void stamp(const Image& bitmap, glm::vec2 center, float zoom = 1, glm::vec4 tint = glm::vec4(1));
 
+    /// Tells a normal map that the next shapes are this face of the voxel. Each voxel starts with
+    /// `Face::none`, which stands for the voxel as a whole.
+    void set_face(Face face) { face_ = face; }
+
+protected:
+    [[nodiscard]] Face face() const { return face_; }
+
 private:
     /// Lays a colour that is not clear over one or more pixels of a row, all inside the clip.
     virtual void fill_row(int y, int begin, int end, glm::vec4 color) = 0;
@@ -39,6 +47,7 @@ private:
     [[nodiscard]] PixelBox covered(glm::vec2 low, glm::vec2 high) const;
 
     PixelBox clip_;
+    Face face_ = Face::none;
 };
 
 }  // namespace karst

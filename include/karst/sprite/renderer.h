@@ -20,6 +20,12 @@ struct SpriteOptions {
 [[nodiscard]] Result<Image> draw_sprites(std::span<const SpriteModel> models, const SpriteView& view,
                                          glm::ivec2 size, const SpriteOptions& options = {});
 
+/// The same picture and the same alpha, with a unit normal, premultiplied, in place of each colour. Its x is
+/// right, its y up, and its z points at the viewer. A cube has those of its faces, any other look the slope
+/// of the model at its voxel, and an outline leans outwards. Fails as `draw_sprites` does.
+[[nodiscard]] Result<Image> draw_sprite_normals(std::span<const SpriteModel> models, const SpriteView& view,
+                                                glm::ivec2 size, const SpriteOptions& options = {});
+
 /// The pixels that `draw_sprites` would touch on a picture with no edge. Fails as it does, and beyond 32768.
 [[nodiscard]] Result<PixelBox> measure_sprites(std::span<const SpriteModel> models, const SpriteView& view,
                                                const SpriteOptions& options = {});

@@ -1,5 +1,6 @@
-// Writes frames as numbered pictures, as a GIF, or as a sprite sheet with an atlas in Aseprite's JSON. A
-// series that replaces an older one is staged whole, and committed with its last frame.
+// Writes frames as numbered pictures, as a GIF, or as a sprite sheet with an atlas in Aseprite's JSON and
+// perhaps a normal map. A series that replaces an older one is staged whole, and committed with its last
+// frame.
 #include "karst/formats/animation_file.h"
 
 #include <algorithm>
@@ -9,6 +10,7 @@
 #include "core/fail.h"
 #include "core/files/file_set.h"
 #include "formats/images/encoders.h"
+#include "formats/images/normal_map.h"
 #include "formats/text.h"
 #include "karst/core/version.h"
 
@@ -35,7 +37,7 @@ struct AnimationWriter::State {
     int count;
     AnimationOptions options;
     int added = 0;
-    std::vector<BytePicture> frames{};
+    std::vector<BytePicture> frames{}, normal_frames{};
     FileSet files{};
     std::vector<std::string> notes{};
     bool replaces_frames = false;  // Then they wait in `files` for the last one.
@@ -50,13 +52,22 @@ struct AnimationWriter::State {
     [[nodiscard]] int run_length() const {
         return count / std::max(static_cast<int>(options.tags.size()), 1);
     }
-    [[nodiscard]] int columns() const { return std::clamp(widest_row / size.x, 1, run_length()); }
+    [[nodiscard]] int columns() const {
+        return std::clamp((widest_row - options.padding) / (size.x + options.padding), 1, run_length());
+    }
     [[nodiscard]] glm::ivec2 cell_of(int frame) const {
         const int rows_a_run = (run_length() - 1) / columns() + 1;
         const int step = frame % run_length();
         return {step % columns(), frame / run_length() * rows_a_run + step / columns()};
     }
     [[nodiscard]] glm::ivec2 grid() const { return {columns(), cell_of(count - 1).y + 1}; }
+    [[nodiscard]] glm::ivec2 corner_of(int frame) const {
+        return cell_of(frame) * (size + options.padding) + options.padding;
+    }
+    /// In doubles, since it is asked before it is known to be small.
+    [[nodiscard]] glm::dvec2 sheet_size() const {
+        return glm::dvec2(grid()) * glm::dvec2(size + options.padding) + 1.0 * options.padding;
+    }
 
     [[nodiscard]] Mark mark(Mark kind = Mark::picture) const {
         return options.rule != nullptr ? kind : Mark::none;
@@ -86,6 +97,8 @@ struct AnimationWriter::State {
     [[nodiscard]] Result<> check_sheet() const;
     [[nodiscard]] std::string atlas() const;
     [[nodiscard]] Result<> write_frame(int number, const Image& frame);
+    [[nodiscard]] Result<> stage_sheet(const fs::path& file, std::span<const BytePicture> cells,
+                                       glm::u8vec4 clear, Mark kind);
     [[nodiscard]] Result<> write_sheet();
     [[nodiscard]] Result<> write_gif();
 };
@@ -97,6 +110,8 @@ Result<> AnimationWriter::State::check() {
     if (std::isnan(options.fps) || options.fps < 0.01 || options.fps > 50)
         return fail("{}: {} frames a second is not from 0.01 to 50", name, options.fps);
     if (options.sheet) return check_sheet();
+    if (options.padding != 0 || options.normal_map)
+        return fail("{}: only a sheet can have padding or a normal map", name);
     if (!is_gif()) return check_frames();
     if (1.0 * size.x * size.y * count > most_gif_pixels)
         return fail(ErrorCode::too_large,
@@ -123,18 +138,24 @@ Result<> AnimationWriter::State::check_sheet() const {
         return fail("{}: a sheet's name must end in .png", name);
     if (!options.tags.empty() && count % options.tags.size() != 0)
         return fail("{}: {} frames do not fall into {} equal runs", name, count, options.tags.size());
-    if (1.0 * size.x * size.y * grid().x * grid().y > most_sheet_pixels)
+    if (options.padding < 0 || options.padding > AnimationOptions::max_padding)
+        return fail("{}: a padding of {} is not from 0 to {} pixels", name, options.padding,
+                    AnimationOptions::max_padding);
+    if (sheet_size().x * sheet_size().y > most_sheet_pixels)
         return fail(ErrorCode::too_large,
                     "{}: {} frames of {}x{} are too much for a sheet; make them fewer or smaller", name,
                     count, size.x, size.y);
-    return check_file(path).and_then([&] { return check_file(atlas_path()); });
+    return check_file(path).and_then([&] { return check_file(atlas_path()); }).and_then([&] {
+        return options.normal_map ? check_file(normal_map_path(path)) : Result<>();
+    });
 }
 
 std::string AnimationWriter::State::atlas() const {
+    const glm::ivec2 whole(sheet_size());
     Json cells = Json::array();
     for (int i = 0; i < count; ++i) {
         cells.push_back({{"filename", fmt::format("{} {}", path.stem().string(), i)},
-                         {"frame", rectangle(cell_of(i) * size, size)},
+                         {"frame", rectangle(corner_of(i), size)},
                          {"rotated", false},
                          {"trimmed", false},
                          {"spriteSourceSize", rectangle({0, 0}, size)},
@@ -155,11 +176,12 @@ std::string AnimationWriter::State::atlas() const {
               {"version", version()},
               {"image", path.filename().string()},
               {"format", "RGBA8888"},
-              {"size", {{"w", grid().x * size.x}, {"h", grid().y * size.y}}},
+              {"size", {{"w", whole.x}, {"h", whole.y}}},
               {"scale", "1"},
               {"frameTags", tags},
               {"layers", Json::array()},
               {"slices", Json::array({slice})}};
+    if (options.normal_map) meta["normalMap"] = normal_map_path(path).filename().string();
     if (mark() != Mark::none) meta["mark"] = blank_mark;
     return Json{{"frames", cells}, {"meta", meta}}.dump(1, ' ', false, Json::error_handler_t::replace) + "\n";
 }
@@ -187,26 +209,35 @@ Result<> AnimationWriter::State::write_frame(int number, const Image& frame) {
     });
 }
 
-Result<> AnimationWriter::State::write_sheet() {
-    const glm::ivec2 whole = grid() * size;
-    BytePicture sheet{whole.x, whole.y,
-                      std::vector(static_cast<std::size_t>(whole.x) * whole.y, glm::u8vec4(0))};
+Result<> AnimationWriter::State::stage_sheet(const fs::path& file, std::span<const BytePicture> cells,
+                                             glm::u8vec4 clear, Mark kind) {
+    const glm::ivec2 whole(sheet_size());
+    BytePicture sheet{whole.x, whole.y, std::vector(static_cast<std::size_t>(whole.x) * whole.y, clear)};
     for (int i = 0; i < count; ++i) {
-        const glm::ivec2 corner = cell_of(i) * size;
+        const glm::ivec2 corner = corner_of(i);
         for (std::ptrdiff_t y = 0; y < size.y; ++y)
-            std::copy_n(frames[i].pixels.begin() + y * size.x, size.x,
+            std::copy_n(cells[i].pixels.begin() + y * size.x, size.x,
                         sheet.pixels.begin() + (corner.y + y) * whole.x + corner.x);
     }
     FileBytes png = encode_png(sheet);
     if (png.empty())
-        return fail(ErrorCode::out_of_memory, "{}: the picture could not be encoded", path.string());
+        return fail(ErrorCode::out_of_memory, "{}: the picture could not be encoded", file.string());
     if (mark() != Mark::none) add_blank_mark_to_png(png);
-    fill_mark(png, mark());
+    fill_mark(png, mark(kind));
+    return files.add(file, std::as_bytes(std::span(png)));
+}
+
+Result<> AnimationWriter::State::write_sheet() {
     const std::string text = atlas();
     FileBytes json(text.begin(), text.end());
     fill_mark(json, mark());
-    return files.add(path, std::as_bytes(std::span(png)))
+    return stage_sheet(path, frames, glm::u8vec4(0), Mark::picture)
         .and_then([&] { return files.add(atlas_path(), std::as_bytes(std::span(json))); })
+        .and_then([&] {
+            if (options.normal_map)
+                return stage_sheet(normal_map_path(path), normal_frames, clear_normal, Mark::normal_map);
+            return options.rule != nullptr ? remove_old_normal_map(files, path, *options.rule) : Result<>();
+        })
         .and_then([&] { return commit(); });
 }
 
@@ -234,12 +265,20 @@ std::span<const std::string> AnimationWriter::notes() const {
 }
 
 Result<> AnimationWriter::add(const Image& frame) {
+    return add(frame, Image());
+}
+
+Result<> AnimationWriter::add(const Image& frame, const Image& normals) {
     State& s = *state_;
     if (s.added == s.count || glm::ivec2(frame.width(), frame.height()) != s.size)
         return fail("{}: it takes {} frames of {}x{}", s.path.string(), s.count, s.size.x, s.size.y);
+    if (s.options.normal_map && glm::ivec2(normals.width(), normals.height()) != s.size)
+        return fail("{}: its normal map needs normals of {}x{} with each frame", s.path.string(), s.size.x,
+                    s.size.y);
     const int number = s.added++;
     if (!s.options.sheet && !s.is_gif()) return s.write_frame(number, frame);
     s.frames.push_back(to_bytes(frame));
+    if (s.options.normal_map) s.normal_frames.push_back(normals_to_bytes(normals, s.frames.back()));
     if (s.added < s.count) return {};
     return s.options.sheet ? s.write_sheet() : s.write_gif();
 }

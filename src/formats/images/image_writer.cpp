@@ -14,6 +14,7 @@
 
 #include "core/fail.h"
 #include "core/files/file_set.h"
+#include "formats/images/normal_map.h"
 #include "formats/text.h"
 #include "karst/core/color.h"
 
@@ -124,11 +125,12 @@ Result<> write_image(const std::filesystem::path& path, const Image& image, cons
     if (!file) return pass_on(file);
     FileSet files;
     Result<> done = files.add(path, std::as_bytes(std::span(*file)));
-    // The atlas of a sheet that this picture replaces would describe frames that are gone.
+    // The atlas and the normal map of a sheet that this picture replaces would describe frames that are gone.
     const std::filesystem::path atlas = std::filesystem::path(path).replace_extension(".json");
     if (done && image_format_of(path) == ImageFormat::png && file_id(path) &&
         read_mark(atlas) != Mark::none && rule.check(atlas))
         done = files.remove(atlas);
+    done = done.and_then([&] { return remove_old_normal_map(files, path, rule); });
     return done.and_then([&] { return files.commit(std::bind_front(&OutputRule::check, &rule)); });
 }
 

@@ -72,7 +72,7 @@ Mark read_mark(const std::filesystem::path& path) {
     const std::size_t at = file ? digits_at(as_text(*file)) : 0;
     if (at == 0) return Mark::none;
     const std::string digits(as_text(*file).substr(at, mark_digits));
-    for (const Mark mark : {Mark::picture, Mark::frame}) {
+    for (const Mark mark : {Mark::picture, Mark::frame, Mark::normal_map}) {
         if (checksum_of(*file, at, mark, path) == digits) return mark;
     }
     return Mark::none;

@@ -12,8 +12,9 @@ namespace karst {
 
 using FileBytes = std::vector<std::uint8_t>;
 
-/// A frame is one of a numbered series, and goes when a shorter series replaces that.
-enum class Mark : std::uint8_t { none, picture, frame };
+/// A frame is one of a numbered series, and goes when a shorter series replaces that. A normal map goes
+/// with its sheet.
+enum class Mark : std::uint8_t { none, picture, frame, normal_map };
 
 /// Each ends in the ten digits of the checksum. PFM has only its scale to hold them, too far down to change
 /// it.
