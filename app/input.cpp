@@ -80,6 +80,11 @@ io::Input load_input(const InputOptions& options, JobSystem* jobs) {
     if (input.file) {
         note_idle_options(*input.file, options);
         warnings = input.file->warnings;
+        if (options.uses_authored && input.file->format.starts_with("MagicaVoxel")) {
+            std::erase_if(input.file->left_out, [](const std::string& part) {
+                return part == "cameras" || part == "render settings";
+            });
+        }
         if (!input.file->left_out.empty() && !options.converts)
             note(fmt::format("{}: {}", options.path, left_out_line(*input.file)));
         if (const int last = input.file->content.frames().last; options.frame > last)

@@ -23,6 +23,7 @@ struct InputOptions {
     std::string reading_words{};  ///< The options that set `reading`, as a shell would take them.
     bool recover = false;         ///< Whether a saved world comes with its unsaved work.
     bool seeds_noise = false;     ///< Whether the seed has a use beyond the input, as in path tracing.
+    bool uses_authored = false;   ///< Whether the command uses a `.vox` file's cameras and render settings.
 
     bool converts = false;  ///< Whether an export will say what it leaves out, so that opening need not.
     bool up_fits_output = false;  ///< Whether `reading.z_up` has a use for the output.

@@ -12,6 +12,8 @@ void check_motion(const RenderOptions& o) {
     refuse(o.motion.animate && o.input.frame_given, "--frame cannot go with --animate");
     refuse(o.motion.sheet && extension_of(o.input.output) != ".png",
            "--sheet needs an output that ends in .png");
+    refuse(!o.motion.sheet && (o.motion.padding > 0 || o.motion.normal_map),
+           "--padding and --normal-map need --sheet");
     refuse(o.motion.fps && !o.motion.sheet && !o.writes_gif(),
            "--fps needs --sheet or an output that ends in .gif");
 }
