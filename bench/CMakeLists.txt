@@ -12,6 +12,7 @@ set_source_files_properties(vdb_tree.cpp PROPERTIES COMPILE_DEFINITIONS IMATH_HA
 karst_embed(${PROJECT_SOURCE_DIR}/docs/performance.md performance_page.inc)
 target_sources(karst-bench PRIVATE floors.cpp)
 target_include_directories(karst-bench PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_sources(karst-bench PRIVATE denoise.cpp denoise_scenes.cpp)
 karst_configure(karst-bench)
 karst_shaders(karst-bench shaders dda.comp)
 add_dependencies(karst-bench karst)

@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "benchmarks.h"
+#include "denoise.h"
 #include "floors.h"
 
 namespace karst::bench {
@@ -61,6 +62,7 @@ Benchmarks list_benchmarks(const std::vector<Terrain>& terrains, const Options& 
     add_physics_frames(all);
     add_cycles(all);
     add_pictures(all);
+    add_denoising(all);
     std::ranges::move(light_benchmarks(), std::back_inserter(all));
     all.emplace_back("sandbox/first-lamp", sandbox_first_lamp);
     // It takes ten minutes, so it runs only when asked for.

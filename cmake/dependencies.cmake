@@ -35,6 +35,15 @@ macro(karst_part name)
     endif()
 endmacro()
 
+# Karst has a denoiser of its own, so even a strict build goes on without this one.
+if(KARST_OIDN AND NOT TARGET OpenImageDenoise)
+    find_package(OpenImageDenoise 2 CONFIG QUIET)
+    if(NOT TARGET OpenImageDenoise)
+        message(STATUS "karst: KARST_OIDN is off, because Open Image Denoise 2 was not found")
+        set(KARST_OIDN OFF)
+    endif()
+endif()
+
 karst_part(formats)
 karst_part(gpu)
 if(KARST_GPU)

@@ -24,6 +24,10 @@ install(DIRECTORY examples DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/libkarst-dev
 
 if(KARST_APP)
     set(manual ${CMAKE_INSTALL_DATADIR}/doc/karst)
+    if(KARST_OIDN)
+        # It is seldom installed where the loader looks.
+        set_target_properties(karst PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+    endif()
     install(TARGETS karst COMPONENT program)
     install(FILES LICENSE DESTINATION ${manual} RENAME copyright COMPONENT program)
     install(FILES CHANGELOG.md README.md DESTINATION ${manual} COMPONENT program)

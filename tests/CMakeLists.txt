@@ -93,7 +93,7 @@ karst_test(builds SOURCES formats/builds/mcstructure_test.cpp formats/builds/mts
 karst_test(grids SOURCES formats/grids/gox_test.cpp formats/grids/ply_test.cpp LIBRARIES karst::formats file_builders)
 karst_test(damage SOURCES fuzz/damage_test.cpp LIBRARIES parsers)
 karst_test(render SOURCES render/light_test.cpp render/model_light_test.cpp render/picture_test.cpp render/refine_test.cpp
-           render/sampling_test.cpp render/shape_light_test.cpp LIBRARIES karst::render hwy::hwy)
+           render/sampling_test.cpp render/shape_light_test.cpp render/denoise_test.cpp LIBRARIES karst::render hwy::hwy)
 karst_test(materials SOURCES render/material_extremes_test.cpp save/texture_test.cpp
            LIBRARIES karst::formats karst::render karst::sprite karst::world file_builders)
 # All that uses more than one thread, for ThreadSanitizer.

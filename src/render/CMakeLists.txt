@@ -1,8 +1,9 @@
-set(lane_sources lights/emitter_descent.cpp path/bounce_lanes.cpp path/sampler.cpp)
+set(lane_sources denoise/filter_lanes.cpp lights/emitter_descent.cpp path/bounce_lanes.cpp path/sampler.cpp)
 karst_module(render TUNED
     STANDS_ON scene trace
     SOURCES best_view.cpp camera_rays.cpp display.cpp optics.cpp passes.cpp
-            film/denoise.cpp film/film.cpp
+            denoise/denoise.cpp denoise/light_balance.cpp denoise/lighting_filter.cpp denoise/oidn.cpp
+            denoise/view_filter.cpp film/film.cpp
             lights/emitter_faces.cpp lights/emitter_tree.cpp lights/sky_lights.cpp
             path/bounces.cpp path/face_frame.cpp path/path_scene.cpp path/path_tracer.cpp path/path_vertex.cpp
             path/path_wave.cpp path/sample_plan.cpp path/shadow_rays.cpp
@@ -11,3 +12,7 @@ karst_module(render TUNED
 # With no fused multiply-add, every target gives the same numbers. With no traps, comparisons vectorise.
 set_source_files_properties(${lane_sources} PROPERTIES SKIP_PRECOMPILE_HEADERS ON
     COMPILE_OPTIONS "$<$<CXX_COMPILER_ID:GNU,Clang>:-ffp-contract=off;-fno-trapping-math>")
+if(KARST_OIDN)
+    target_link_libraries(karst_render PRIVATE OpenImageDenoise)
+    set_source_files_properties(denoise/oidn.cpp PROPERTIES COMPILE_DEFINITIONS KARST_HAS_OIDN SKIP_PRECOMPILE_HEADERS ON)
+endif()

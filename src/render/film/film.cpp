@@ -2,6 +2,7 @@
 // for the denoiser. Means and spreads are updated as in West, "Updating mean and variance estimates" (1979).
 #include "render/film/film.h"
 
+#include <algorithm>
 #include <cassert>
 
 #include "render/shading/prelude.h"
@@ -14,7 +15,9 @@ FilmPixel FilmPixel::of(const PixelSums& run, int samples) {
     assert(samples > 0);
     const auto count = static_cast<float>(samples);
     const float each = 1 / count;
-    return {.light = (run[FilmLayer::emission] + run[FilmLayer::sun] + run[FilmLayer::rest]) * each,
+    return {.light = (run[FilmLayer::emission] + run[FilmLayer::sun] + run[FilmLayer::rest] +
+                      run[FilmLayer::haze]) *
+                     each,
             .backdrop = run.backdrop * each,
             .clear = run.clear / count,  // A division keeps a wholly clear pixel at exactly 1.
             .ground = luminance(run[FilmLayer::ground]) * each,
@@ -59,30 +62,45 @@ void Film::add_layers(std::size_t pixel, const PixelSums& run, const FilmPixel& 
         value += deviation * share;
         return deviation;
     };
-    const auto spread = [&](float deviation) { return deviation * deviation * count * (1 - share); };
-    mean.sun_spread += spread(luminance(take(mean.sun, run[FilmLayer::sun])));
-    mean.rest_spread += spread(luminance(take(mean.rest, run[FilmLayer::rest])));
+    const auto spread = [&](auto deviation) { return glm::dot(deviation, deviation) * count * (1 - share); };
+    // Returns the part of the deviation that is due to the albedo's.
+    const auto take_light = [&](NoisyLight& light, FilmLayer layer, glm::vec3 albedo,
+                                glm::vec3 albedo_deviation) {
+        const glm::vec3 deviation = take(light.mean, run[layer]);
+        const glm::vec3 explained = light.mean * (albedo_deviation / glm::max(albedo, 1e-20f));
+        light.spread += spread(deviation - explained);
+        return explained;
+    };
+
+    glm::vec3 view = run[FilmLayer::emission] * each - emission(pixel);
+    const glm::vec3 albedo = take(mean.albedo, run.albedo);
+    view += take_light(mean.sun, FilmLayer::sun, mean.albedo, albedo);
+    view += take_light(mean.rest, FilmLayer::rest, mean.albedo, albedo);
+    if (const float haze = take(mean.open_haze, run.open_haze); mean.open_haze > 0)
+        view += take_light(mean.haze, FilmLayer::haze, glm::vec3(mean.open_haze), glm::vec3(haze));
+    mean.view_spread += transparent_ ? spread(view) + spread(added.clear - before.clear)
+                                     : spread(view + added.backdrop - before.backdrop);
+
+    if (const float open = glm::mix(before.open_ground, added.open_ground, share); open > 0) {
+        const float lit = glm::mix(before.ground, added.ground, share) / open;
+        mean.ground_spread +=
+            spread(added.ground - before.ground - lit * (added.open_ground - before.open_ground));
+    }
     take(mean.normal, run.normal);
     take(mean.distance, run.distance);
     take(mean.surfaces, run.surfaces);
     take(mean.veiled, run.veiled);
     ++mean.runs;
-
-    // The noise in what is seen, as if all of it were lit alike.
-    const glm::vec3 albedo = take(mean.albedo, run.albedo);
-    const glm::vec3 irradiance = (mean.sun + mean.rest) / glm::max(mean.albedo, 1e-3f);
-    const float behind = transparent_ ? added.clear - before.clear : luminance(added.backdrop - before.backdrop);
-    mean.veil_spread +=
-        spread(luminance(take(mean.emission, run[FilmLayer::emission]) + albedo * irradiance) + behind);
-
-    const float open = glm::mix(before.open_ground, added.open_ground, share);
-    if (open > 0)
-        mean.shadow_spread += spread((added.ground - (1 - before.shadow()) * added.open_ground) / open);
 }
 
-float Film::variance(std::size_t pixel, float spread, float value) const {
+glm::vec3 Film::emission(std::size_t pixel) const {
+    const PixelLayers& mean = layers_[pixel];
+    return glm::max(pixels_[pixel].light - (mean.sun.mean + mean.rest.mean + mean.haze.mean), 0.0f);
+}
+
+float Film::variance(std::size_t pixel, float spread) const {
     const int runs = layers_[pixel].runs;
-    if (runs < 2) return value * value;
+    if (runs < 2) return 0;
     return spread / (static_cast<float>(runs - 1) * static_cast<float>(pixels_[pixel].samples));
 }
 

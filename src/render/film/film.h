@@ -1,7 +1,6 @@
 // What paths add up in a pixel, and how that becomes its colour.
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <glm/vec3.hpp>
@@ -9,7 +8,6 @@
 #include <vector>
 
 #include "karst/render/path_tracer.h"
-#include "render/camera_rays.h"
 
 namespace karst {
 
@@ -18,14 +16,16 @@ enum class FilmLayer : std::uint8_t {
     emission,  ///< Emitters and sky, in plain view or through clear glass and mirrors.
     sun,       ///< Sunlight on the first matt surface.
     rest,      ///< All other light on it.
+    haze,      ///< The fog's own light.
     ground,    ///< Light on the ground, which is shown only as a share of `PixelSums::open_ground`.
 };
 
 /// Sums over a run of a pixel's samples.
 struct PixelSums {
-    std::array<glm::vec3, 4> light{};  ///< By `FilmLayer`.
+    std::array<glm::vec3, 5> light{};  ///< By `FilmLayer`.
     glm::vec3 open_ground{0};          ///< What the ground would get with no voxels.
     glm::vec3 backdrop{0};             ///< The sky behind the `clear` share.
+    float open_haze = 0;               ///< The luminance that the fog would have under an open sky.
     float clear = 0;                   ///< How much of the view passed all voxels.
     float veiled = 0;                  ///< How many paths met glass or cloud first.
     float vertices = 0;                ///< Of all the paths, which tells what they cost.
@@ -41,13 +41,10 @@ struct PixelSums {
 struct FilmTarget {
     std::uint16_t sums;  ///< An index into the wave's `PixelSums`.
     FilmLayer layer;
-    bool limited;  ///< By `PathScene::firefly_limit`.
 };
 
-/// Adds light to the sums, dimmed to `limit` if the target asks for that.
-inline void add_light(PixelSums* sums, FilmTarget target, glm::vec3 light, float limit) {
-    const float peak = std::max({light.r, light.g, light.b});
-    sums[target.sums][target.layer] += target.limited && peak > limit ? light * (limit / peak) : light;
+inline void add_light(PixelSums* sums, FilmTarget target, glm::vec3 light) {
+    sums[target.sums][target.layer] += light;
 }
 
 /// The means of a pixel's samples that its colour needs.
@@ -65,14 +62,22 @@ struct FilmPixel {
     [[nodiscard]] glm::vec4 color(bool transparent) const { return color(light, shadow(), transparent); }
 };
 
-/// The means that only the denoiser needs. Each spread sums the squared deviations of the pixel's runs.
+/// A spread sums the squared deviations of a pixel's runs, over the channels too. That of a light leaves out
+/// what the runs' albedos explain, so the edge between two colours is not taken for noise.
+struct NoisyLight {
+    glm::vec3 mean{0};
+    float spread = 0;
+};
+
+/// The means and spreads that only the denoiser needs.
 struct PixelLayers {
-    glm::vec3 emission{0}, sun{0}, rest{0};
+    NoisyLight sun, rest, haze;
     glm::vec3 albedo{0}, normal{0};
-    float distance = 0, surfaces = 0;
+    float distance = 0, surfaces = 0, open_haze = 0;
     /// Glass and cloud choose at random what is seen, so behind them even the guides are noisy.
     float veiled = 0;
-    float sun_spread = 0, rest_spread = 0, shadow_spread = 0, veil_spread = 0;
+    float ground_spread = 0;
+    float view_spread = 0;  ///< Of what is seen, as if all of it were lit alike.
     int runs = 0;
 };
 
@@ -87,9 +92,10 @@ public:
     [[nodiscard]] const FilmPixel& operator[](std::size_t pixel) const { return pixels_[pixel]; }
     /// Only with `PathOptions::denoise`.
     [[nodiscard]] const PixelLayers& layers(std::size_t pixel) const { return layers_[pixel]; }
-    /// The variance of a pixel's mean, from one of its spreads. One run says nothing of its noise, which is
-    /// then taken to be as large as its `value`.
-    [[nodiscard]] float variance(std::size_t pixel, float spread, float value) const;
+    /// The light that is in none of the `layers`.
+    [[nodiscard]] glm::vec3 emission(std::size_t pixel) const;
+    /// The variance of a pixel's mean, from one of its spreads. It is zero until there are two runs.
+    [[nodiscard]] float variance(std::size_t pixel, float spread) const;
 
 private:
     void add_layers(std::size_t pixel, const PixelSums& run, const FilmPixel& added);
@@ -98,8 +104,5 @@ private:
     std::vector<PixelLayers> layers_;
     bool transparent_;
 };
-
-/// The picture on a film that has layers, with its noise smoothed and its edges and colours sharp.
-[[nodiscard]] Image denoise(const Film& film, const PathOptions& options, const CameraRays& camera);
 
 }  // namespace karst

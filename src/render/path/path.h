@@ -49,10 +49,9 @@ struct Path {
     /// Where its light goes. `direct` is the layer for light that has met exactly one matt surface, and
     /// `sampled` tells whether shadow rays look for that light.
     [[nodiscard]] FilmTarget film_target(FilmLayer direct, bool sampled) const {
-        const bool limited = bounces > 1 || (bounces == 1 && !sampled);
-        if (from_ground) return {sums, FilmLayer::ground, limited};
-        if (bounces == 0) return {sums, FilmLayer::emission, false};
-        return {sums, limited ? FilmLayer::rest : direct, limited};
+        if (from_ground) return {sums, FilmLayer::ground};
+        if (bounces == 0) return {sums, FilmLayer::emission};
+        return {sums, bounces == 1 && sampled ? direct : FilmLayer::rest};
     }
 
     /// Russian roulette: ends weak paths at random, and strengthens the survivors to make up for them. It

@@ -1,8 +1,6 @@
 // Prepares all that paths read and never change: materials, the light tree, the sun and the sky.
 #include "render/path/path_scene.h"
 
-#include <limits>
-
 namespace karst {
 
 PathScene::PathScene(const Snapshot& snapshot, const MaterialTable& materials, const Lighting& lighting,
@@ -14,9 +12,7 @@ PathScene::PathScene(const Snapshot& snapshot, const MaterialTable& materials, c
       camera(view, options.size),
       optics(materials, options.textures, snapshot),
       emitters(voxels, optics, view.eye),
-      sun(lighting.sun),
-      firefly_limit(options.denoise ? 2 + std::sqrt(static_cast<float>(options.samples))
-                                    : std::numeric_limits<float>::infinity()) {
+      sun(lighting.sun) {
     if (const auto* sky = std::get_if<EnvironmentSky>(&lighting.sky)) environment.emplace(*sky);
     if (const auto* sky = std::get_if<UniformSky>(&lighting.sky)) uniform_sky = sky->radiance;
     if (const auto* sky = std::get_if<DaylightSky>(&lighting.sky)) {

@@ -35,8 +35,6 @@ struct PathScene {
     std::optional<shading::Daylight> daylight;
     glm::vec3 uniform_sky{0};
     std::optional<double> ground_height;
-    /// The most that a path may carry after its first bounce.
-    float firefly_limit;
 };
 
 }  // namespace karst

@@ -6,9 +6,11 @@
 #include <mutex>
 
 #include "core/fail.h"
+#include "render/denoise/denoise.h"
 #include "render/film/film.h"
 #include "render/path/path_wave.h"
 #include "render/path/sample_plan.h"
+#include "render/path/trace_film.h"
 
 namespace karst {
 namespace {
@@ -26,19 +28,17 @@ Result<> check(const Lighting& lighting, const Camera& camera, const PathOptions
     });
 }
 
-}  // namespace
-
-class PathTracer::State {
+class PictureTrace {
 public:
-    State(const Snapshot& voxels, const MaterialTable& materials, const Lighting& lighting,
-          const Camera& camera, const PathOptions& options)
+    PictureTrace(const Snapshot& voxels, const MaterialTable& materials, const Lighting& lighting,
+                 const Camera& camera, const PathOptions& options)
         : scene_(voxels, materials, lighting, camera, options),
           film_(options),
-          plan_(options.size, options.samples),
+          plan_(options.size, options.samples, options.denoise),
           workers_(options.jobs != nullptr ? options.jobs->worker_count() + 1 : 1) {}
 
     void restart(const Camera& camera) {
-        SamplePlan plan(size(), scene_.options.samples);
+        SamplePlan plan(size(), scene_.options.samples, scene_.options.denoise);
         film_ = Film(scene_.options);
         plan_ = std::move(plan);
         scene_.look_through(camera);
@@ -72,13 +72,17 @@ public:
     }
 
     [[nodiscard]] Image picture() const {
-        if (scene_.options.denoise) return denoise(film_, scene_.options, scene_.camera);
+        // A picture that is shown as it improves takes the quicker denoiser.
+        if (scene_.options.denoise)
+            return (is_finished() ? denoise_finished : filter_film)(film_, scene_.options, scene_.camera);
         Image image(size().width, size().height);
         const std::span<glm::vec4> pixels = image.pixels();
         for (std::size_t i = 0; i < pixels.size(); ++i)
             pixels[i] = film_[i].color(scene_.options.transparent);
         return image;
     }
+
+    [[nodiscard]] Film take_film() && { return std::move(film_); }
 
 private:
     /// One thread's memory.
@@ -175,6 +179,21 @@ private:
     std::size_t next_job_ = 0, jobs_done_ = 0;
     bool stopping_ = false;
 };
+
+}  // namespace
+
+class PathTracer::State : public PictureTrace {
+public:
+    using PictureTrace::PictureTrace;
+};
+
+Result<Film> trace_film(const Snapshot& voxels, const MaterialTable& materials, const Lighting& lighting,
+                        const Camera& camera, const PathOptions& options) {
+    if (const Result<> checked = check(lighting, camera, options); !checked) return pass_on(checked);
+    PictureTrace trace(voxels, materials, lighting, camera, options);
+    trace.refine(std::chrono::microseconds::max());
+    return std::move(trace).take_film();
+}
 
 Result<PathTracer> PathTracer::create(const Snapshot& voxels, const MaterialTable& materials,
                                       const Lighting& lighting, const Camera& camera,

@@ -91,12 +91,13 @@ private:
         const float kept = std::exp(-depth);
         const glm::vec3 light = path_.throughput * (1 - kept) * fog_color();
         path_.throughput *= kept;
+        pixel_.open_haze += shading::luminance(light);
         const float chance = std::min((light.r + light.g + light.b) * importance(true), 1.0f);
         const glm::vec2 u = path_.draw(Use::travel);
         if (u.y >= chance) return;
         const float probe = glm::mix(near, distance, 0.999f * shading::fog_probe(depth, u.x));
         shadows_.other.add({ray_.origin + glm::dvec3(ray_.direction) * double{probe}}, {0, 1, 0},
-                           light / chance, nullptr, {path_.sums, FilmLayer::emission, false});
+                           light / chance, nullptr, {path_.sums, FilmLayer::haze});
     }
 
     /// For the camera: what is beyond the voxels, through fog that thins with height.
@@ -230,8 +231,7 @@ private:
     }
 
     void find_light(glm::vec3 radiance, FilmLayer direct) {
-        add_light(sums_, path_.film_target(direct, path_.density > 0), path_.throughput * radiance,
-                  scene_.firefly_limit);
+        add_light(sums_, path_.film_target(direct, path_.density > 0), path_.throughput * radiance);
     }
 
     /// Counts a matt surface, and notes the first for the denoiser.

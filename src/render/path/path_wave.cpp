@@ -30,8 +30,7 @@ std::size_t PathWave::start(const PathScene& scene, std::span<const SampleRun> r
             path.seed = sampler_.seed[count] = seed;
             path.sample = sampler_.sample[count] = run.first + n;
             path.sums = static_cast<std::uint16_t>(end);
-            // Roulette must not raise a faint light to where the limit would dim it.
-            path.importance = std::max(run.importance, 1 / scene.firefly_limit);
+            path.importance = run.importance;
             sampler_.evenly[count] = 1;
         }
     }

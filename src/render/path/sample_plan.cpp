@@ -25,7 +25,7 @@ constexpr int widest_share = 8;
 // Keeps a pass short, so that a picture that is shown meanwhile improves evenly.
 constexpr int samples_per_pass = 32;
 // Floats lose small terms in a longer sum.
-constexpr int later_run_length = 32;
+constexpr int longest_run = 32;
 // Costs are in camera rays that miss. A vertex includes the rays that leave it.
 constexpr float vertex_cost = 5;
 // A path that has a vertex might have found light that the pilot missed. This share of the picture's variance
@@ -66,11 +66,12 @@ struct SamplePlan::Estimate {
     float weight = 0;
 };
 
-SamplePlan::SamplePlan(ImageSize size, int samples)
+SamplePlan::SamplePlan(ImageSize size, int samples, bool short_runs)
     : size_(size),
       samples_(samples),
       pilot_(pilot_of(samples)),
-      later_passes_((samples - pilot_ + samples_per_pass - 1) / samples_per_pass) {
+      later_passes_((samples - pilot_ + samples_per_pass - 1) / samples_per_pass),
+      later_run_length_(short_runs ? pilot_ : longest_run) {
     const int pixels = size.width * size.height;
     if (later_passes_ > 0 && pixels >= fewest_pixels) {
         pilots_.resize(pixels);
@@ -85,7 +86,7 @@ double SamplePlan::done_before(int pass) const {
 }
 
 int SamplePlan::run_length(int pass) const {
-    return pass < pilot_passes ? std::max(pilot_ / runs_in_pilot, 1) : later_run_length;
+    return pass < pilot_passes ? std::max(pilot_ / runs_in_pilot, 1) : later_run_length_;
 }
 
 void SamplePlan::observe(std::size_t pixel, glm::vec4 color, int samples, float vertices) {

@@ -22,8 +22,8 @@ public:
     /// The importance of light that is never dropped.
     static constexpr float full_importance = 1e30f;
 
-    /// `samples` is as `PathOptions::samples`.
-    SamplePlan(ImageSize size, int samples);
+    /// `samples` is as `PathOptions::samples`. `short_runs` gives a denoiser more runs to measure noise by.
+    SamplePlan(ImageSize size, int samples, bool short_runs = false);
 
     [[nodiscard]] int passes() const { return pilot_passes + later_passes_; }
     /// The share of all work that is done before a pass.
@@ -73,7 +73,7 @@ private:
                                                         JobSystem* jobs) const;
 
     ImageSize size_;
-    int samples_, pilot_, later_passes_;
+    int samples_, pilot_, later_passes_, later_run_length_;
     std::vector<Pilot> pilots_;  // Until `decide`...
     std::vector<Share> shares_;  // ...and after it.
 };

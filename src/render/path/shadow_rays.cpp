@@ -35,7 +35,7 @@ void ShadowRays::trace_for_any_hit(const PathScene& scene, PixelSums* sums) {
     scene.voxels_for_light.occluded(rays_, blocked_);
     for (std::size_t i = 0; i < rays_.size(); ++i) {
         const auto open = static_cast<float>(1 - blocked_[i]);
-        add_light(sums, shadows_[i].target, shadows_[i].light * open, scene.firefly_limit);
+        add_light(sums, shadows_[i].target, shadows_[i].light * open);
     }
     rays_.clear();
     shadows_.clear();
@@ -54,7 +54,7 @@ void ShadowRays::trace_to_next_surface(const PathScene& scene, PixelSums* sums) 
         if (ray.medium != air && hit)
             shadow.light *= glm::exp(-(medium.absorption + medium.cloudiness) * hit.distance);
         if (shadow.emitter != nullptr ? shadow.emitter->is_met_by(hit) : !hit) {
-            add_light(sums, shadow.target, shadow.light, scene.firefly_limit);
+            add_light(sums, shadow.target, shadow.light);
         } else if (const Optics& surface = scene.optics[hit]; hit && surface.translucent) {
             shadow.light *= crossing(medium, surface, ray, scene.voxels.normal(hit));
             if (hit.face == Face::none) ++shadow.restarts;
