@@ -53,10 +53,10 @@ float unlikeness(InputRow center, InputRow tap, int x, float by_normal, float by
     return by_normal * squared(tap.triple(Guide::normal, x) - normal) + by_plane * rise * rise;
 }
 
-/// Copies a strip that holds none of the layer, such as one of sky, and returns whether it did.
-bool copy_if_empty(const Planes& guides, const Planes& values, Strip strip, Planes& out) {
-    const float* const trust = &guides.row(strip.y, strip.x)(Guide::trust, 0);
-    if (std::any_of(trust, trust + strip.count, [](float weight) { return weight > 0; })) return false;
+/// Copies a strip in which a channel of the guides is nowhere above zero, and returns whether it did.
+bool copy_if_empty(const Planes& guides, int guide_channel, const Planes& values, Strip strip, Planes& out) {
+    const float* const guide = &guides.row(strip.y, strip.x)(guide_channel, 0);
+    if (std::any_of(guide, guide + strip.count, [](float weight) { return weight > 0; })) return false;
     for (int channel = 0; channel < values.channels(); ++channel) {
         std::copy_n(&values.row(strip.y, strip.x)(channel, 0), strip.count,
                     &out.row(strip.y, strip.x)(channel, 0));
@@ -66,13 +66,14 @@ bool copy_if_empty(const Planes& guides, const Planes& values, Strip strip, Plan
 
 /// Weighted sums over the taps of a strip.
 struct NeighbourSums {
-    StripColumn weight{}, light{}, light_squared{}, variance{};
+    StripColumn weight{}, light_squared{}, variance{};
+    std::array<StripColumn, 3> color{};
 };
 
 NeighbourSums survey(const Planes& guides, const Planes& values, const Taps& taps, Strip strip) {
     NeighbourSums sums;
     const InputRow guide = guides.row(strip.y, strip.x);
-    const float by_normal = survey_normal;
+    constexpr float by_normal = 4;
     for (const Tap tap : taps) {
         const TapRange range(tap, strip, values.size());
         if (range.empty()) continue;
@@ -83,9 +84,12 @@ NeighbourSums survey(const Planes& guides, const Planes& values, const Taps& tap
             const float weight =
                 tap_guide(Guide::trust, x) / (1 + by_normal * squared(tap_guide.triple(Guide::normal, x) -
                                                                       guide.triple(Guide::normal, x)));
-            const float light = brightness(tap_value.triple(Value::color, x));
+            const glm::vec3 color = tap_value.triple(Value::color, x);
+            const float light = brightness(color);
             sums.weight[x] += weight;
-            sums.light[x] += weight * light;
+            sums.color[0][x] += weight * color.r;
+            sums.color[1][x] += weight * color.g;
+            sums.color[2][x] += weight * color.b;
             sums.light_squared[x] += weight * light * light;
             sums.variance[x] += weight * tap_value(Value::variance, x);
         }
@@ -99,26 +103,30 @@ HWY_FLATTEN void firefly_strip(const Planes& guides, const Planes& values, const
     constexpr float own_deviations = 4;
     // Light is put back in proportion to what is left, so some must be.
     constexpr float least_kept = 0.01f;
-    if (copy_if_empty(guides, values, strip, out)) return;
+    if (copy_if_empty(guides, Guide::trust, values, strip, out)) return;
     const NeighbourSums sums = survey(guides, values, taps, strip);
     const InputRow value = values.row(strip.y, strip.x);
     StripColumn kept;
+    StripColumn from_neighbours;
     StripColumn variance;
     for (int x = 0; x < strip.count; ++x) {
         const float each = 1 / (sums.weight[x] + tiny);
-        const float mean = sums.light[x] * each;
+        const float mean = brightness({sums.color[0][x], sums.color[1][x], sums.color[2][x]}) * each;
         const float spread = bounded_variance(std::abs(sums.light_squared[x] * each - mean * mean));
-        const float light = brightness(value.triple(Value::color, x));
+        const float above = brightness(value.triple(Value::color, x)) - mean;
         const float own = value(Value::variance, x);
-        const float limit =
-            std::max(mean + outlier * std::sqrt(spread), light - own_deviations * std::sqrt(own));
-        const float share = std::min(std::max(limit / (light + tiny), least_kept), 1.0f);
+        const float limit = std::max(outlier * std::sqrt(spread), above - own_deviations * std::sqrt(own));
+        const float share = above > limit ? std::max(limit / above, least_kept) : 1;
         kept[x] = sums.weight[x] > 0 ? share : 1;
+        from_neighbours[x] = (1 - kept[x]) * each;
         variance[x] = (own * kept[x] * kept[x] + pooling * sums.variance[x] * each) / (1 + pooling);
     }
     const PlaneRow<float> result = out.row(strip.y, strip.x);
-    for (int channel = Value::color; channel < Value::color + 3; ++channel) {
-        for (int x = 0; x < strip.count; ++x) result(channel, x) = value(channel, x) * kept[x];
+    // Mere dimming would leave a dark spot where a firefly was of one pure colour.
+    for (int c = 0; c < 3; ++c) {
+        for (int x = 0; x < strip.count; ++x)
+            result(Value::color + c, x) =
+                value(Value::color + c, x) * kept[x] + sums.color[c][x] * from_neighbours[x];
     }
     std::copy_n(variance.begin(), strip.count, &result(Value::variance, 0));
 }
@@ -139,7 +147,7 @@ struct TapSums {
 
 HWY_FLATTEN void smoothing_strip(const Planes& guides, const Planes& values, const Taps& taps,
                                  const LayerFilter filter, Strip strip, Planes& out) {
-    if (copy_if_empty(guides, values, strip, out)) return;
+    if (copy_if_empty(guides, Guide::trust, values, strip, out)) return;
     const InputRow guide = guides.row(strip.y, strip.x);
     const InputRow value = values.row(strip.y, strip.x);
     TapSums sums;
@@ -152,7 +160,11 @@ HWY_FLATTEN void smoothing_strip(const Planes& guides, const Planes& values, con
             const glm::vec3 own = value.triple(Value::color, x);
             const glm::vec3 other = tap_value.triple(Value::color, x);
             const float variance = tap_value(Value::variance, x);
-            const float noise = value(Value::variance, x) + filter.tap_variance * variance + tiny;
+            const float own_variance = value(Value::variance, x);
+            // The limit keeps a bright and noisy patch from leaking into a dark and clean one.
+            const float noise = own_variance +
+                                std::min(filter.tap_variance * variance, filter.noisiest_tap * own_variance) +
+                                tiny;
             const float light = brightness(own + other);
             // Where noise is as large as the light, an unlike surface is a better guess than none.
             const float strictness = light * light / (light * light + filter.leniency * noise);
@@ -179,28 +191,33 @@ HWY_FLATTEN void smoothing_strip(const Planes& guides, const Planes& values, con
 /// The weights of `taps` add up to less than 1. A pair's weight is the same from either side.
 HWY_FLATTEN void exchange_strip(const Planes& reaches, const Planes& values, const Taps& taps,
                                 float tolerance, Strip strip, Planes& out) {
+    if (copy_if_empty(reaches, 0, values, strip, out)) return;
     const InputRow reach = reaches.row(strip.y, strip.x);
     const InputRow value = values.row(strip.y, strip.x);
-    const float wider = view_filter.wider_reach;
+    const float longer = view_filter.longer_reach;
+    const float larger = view_filter.larger_variance;
     TapSums sums;
     for (const Tap tap : taps) {
         const TapRange range(tap, strip, values.size());
         if (range.empty()) continue;
         const InputRow tap_reach = reaches.row(strip.y + tap.dy, strip.x + tap.dx);
         const InputRow tap_value = values.row(strip.y + tap.dy, strip.x + tap.dx);
-        const float apart = static_cast<float>(tap.dx * tap.dx + tap.dy * tap.dy) * (1 + wider) * (1 + wider);
+        const float apart =
+            static_cast<float>(tap.dx * tap.dx + tap.dy * tap.dy) * (1 + longer) * (1 + longer);
         for (int x = range.begin; x < range.end; ++x) {
             const glm::vec3 color = tap_value.triple(Value::color, x) - value.triple(Value::color, x);
             const float alpha = tap_value(Value::alpha, x) - value(Value::alpha, x);
             const float variance = tap_value(Value::variance, x);
-            const float noise = value(Value::variance, x) + variance + tiny;
+            const float own_variance = value(Value::variance, x);
+            const float noise =
+                std::min(own_variance, variance) + larger * std::max(own_variance, variance) + tiny;
             const float own_reach = reach(0, x);
             const float other_reach = tap_reach(0, x);
             const float shorter = std::min(own_reach, other_reach);
-            const float both = shorter + wider * std::max(own_reach, other_reach);
+            const float both = shorter + longer * std::max(own_reach, other_reach);
             const float distance =
                 apart / (both * both + tiny) + (squared(color) + alpha * alpha) / (tolerance * noise);
-            const float weight = (shorter < 0 ? 0 : tap.weight) * falloff(distance);
+            const float weight = (shorter > 0 ? tap.weight : 0) * falloff(distance);
             sums.add(x, weight, color, variance);
             sums.alpha[x] += weight * alpha;
         }

@@ -27,8 +27,9 @@ struct ValueChannel {
     return variance < largest ? variance : largest;
 }
 
-/// Dims pixels that are far above their neighbours, as far as their own noise can explain that. It also mixes
-/// each variance with `pooling` times the neighbours', since a few runs give only a rough one.
+/// Draws pixels that are far above their neighbours towards those, as far as their own noise can explain
+/// that. It also mixes each variance with `pooling` times the neighbours', since a few runs give only a rough
+/// one.
 void firefly_pass(const Planes& guides, const Planes& values, float outlier, float pooling, Planes& out,
                   JobSystem* jobs);
 
@@ -38,7 +39,7 @@ void smoothing_pass(const Planes& guides, const Planes& values, const LayerFilte
                     Planes& out, JobSystem* jobs);
 
 /// Lets pixels that are `step` apart trade colour, if they differ by no more than their noise and are within
-/// reach. What one gains the other loses. `reaches` has one channel, which is negative to leave a pixel out.
+/// reach. What one gains the other loses. `reaches` has one channel, which is zero to leave a pixel out.
 void exchange_pass(const Planes& reaches, const Planes& values, float tolerance, int step, Planes& out,
                    JobSystem* jobs);
 

@@ -117,6 +117,9 @@ private:
             smoothing_pass(guides_, values_, filter, pass, spare_, options_.jobs);
             std::swap(values_, spare_);
         }
+        // A pixel on an edge has few taps like itself, so it may still stand out.
+        firefly_pass(guides_, values_, filter.last_outlier, 0, spare_, options_.jobs);
+        std::swap(values_, spare_);
     }
 
     void load(int x, int y, std::size_t i, const LayerPixel& pixel, const LayerFilter& filter) {

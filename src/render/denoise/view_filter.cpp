@@ -13,12 +13,24 @@ namespace {
 // Stands for the sky's distance.
 constexpr float beyond_voxels = 1e9f;
 
-/// In pixels: how far away a pixel's light might as well have fallen.
-float reach_of(const PixelLayers& pixel, const CameraRays& camera, glm::ivec2 place) {
+struct ViewNoise {
+    float reach = 0;  // In pixels: how far away the light might as well have fallen.
+    float variance = 0;
+};
+
+ViewNoise view_noise(const Film& film, std::size_t i, const CameraRays& camera, glm::ivec2 place,
+                     glm::vec3 color) {
+    const PixelLayers& pixel = film.layers(i);
     const float distance = pixel.surfaces > 0 ? pixel.distance / pixel.surfaces : beyond_voxels;
-    return std::max(view_filter.blur_reach * blur_radius(camera, place, distance),
-                    view_filter.glass_reach * pixel.veiled) +
-           view_filter.sharp_reach;
+    const float by_lens = view_filter.blur_reach * blur_radius(camera, place, distance);
+    const float by_glass = view_filter.glass_reach * pixel.veiled;
+    if (film[i].samples == 0 || by_lens + by_glass == 0) return {};
+    // One sample says nothing of its noise, which is then taken to be as large as its colour.
+    const float variance = film[i].samples > 1 ? film.variance(i, pixel.view_spread) : glm::dot(color, color);
+    // Near the focus, runs differ mostly at true edges.
+    const float blurred = by_lens * by_lens / (by_lens * by_lens + 1);
+    return {std::max(by_lens, by_glass),
+            bounded_variance(variance * std::max(blurred, view_filter.glass_variance * pixel.veiled))};
 }
 
 }  // namespace
@@ -40,17 +52,12 @@ void filter_view(Image& picture, const Film& film, const PathOptions& options, c
     Planes reaches(options.size, 1);
     Planes values(options.size, ValueChannel::alpha + 1);
     for_all_pixels(options.size, options.jobs, [&](int x, int y, std::size_t i) {
-        const glm::vec3 color = pixels[i];
-        const float reach = reach_of(film.layers(i), camera, {x, y});
-        // One sample says nothing of its noise, which is then taken to be as large as its colour.
-        const float variance =
-            film[i].samples > 1 ? film.variance(i, film.layers(i).view_spread) : glm::dot(color, color);
-        reaches.row(y)(0, x) = film[i].samples > 0 ? reach : -1;
+        const ViewNoise noise = view_noise(film, i, camera, {x, y}, pixels[i]);
+        reaches.row(y)(0, x) = noise.reach;
         const PlaneRow<float> row = values.row(y);
-        row.set_triple(ValueChannel::color, x, color);
+        row.set_triple(ValueChannel::color, x, pixels[i]);
         row(ValueChannel::alpha, x) = pixels[i].a;
-        row(ValueChannel::variance, x) =
-            bounded_variance(variance * reach * reach / (reach * reach + view_filter.sharp_variance));
+        row(ValueChannel::variance, x) = noise.variance;
     });
 
     Planes spare = values;
