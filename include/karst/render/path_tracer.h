@@ -23,7 +23,8 @@ struct PathOptions {
     /// times as many, and plain ones as few as an eighth.
     int samples = 64;
     std::uint32_t seed = 0;
-    /// Dims rare bright paths and smooths what noise is left. Without it the picture is unbiased.
+    /// Smooths the noise, and keeps the sum of the light. Without it each pixel is unbiased. A finished
+    /// picture is denoised by Open Image Denoise, if Karst was built with that.
     bool denoise = false;
     /// The sky still gives light, but where it would be seen the picture is clear.
     bool transparent = false;
@@ -66,7 +67,7 @@ public:
     [[nodiscard]] float progress() const;
 
     /// The radiance so far. A pixel that has no path yet is 0 in all four channels. With
-    /// `PathOptions::denoise`, each call runs the denoiser.
+    /// `PathOptions::denoise`, each call runs the denoiser: until the picture is finished, Karst's own.
     [[nodiscard]] Image picture() const;
 
     /// Starts again with another view of the same scene, which is quicker than making a new tracer. Of more
