@@ -18,8 +18,10 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Inputs that differ only in their extension keep it, and those of the same name are numbered.
-std::vector<std::string> output_names(const std::vector<std::string>& inputs, const std::string& extension) {
+/// Inputs that differ only in their extension keep it, and those of the same name are numbered. `beside` is
+/// as `Task::beside_suffix`.
+std::vector<std::string> output_names(const std::vector<std::string>& inputs, const std::string& extension,
+                                      const std::string& beside) {
     std::map<fs::path, std::set<fs::path>> names_by_stem;
     for (const fs::path input : inputs) names_by_stem[input.stem()].insert(input.filename());
     std::set<std::string> taken;
@@ -27,10 +29,13 @@ std::vector<std::string> output_names(const std::vector<std::string>& inputs, co
     for (const fs::path input : inputs) {
         const std::string stem =
             (names_by_stem[input.stem()].size() > 1 ? input.filename() : input.stem()).string();
-        std::string name = stem + extension;
-        for (int number = 2; !taken.insert(name).second; ++number)
-            name = fmt::format("{}-{}{}", stem, number, extension);
-        names.push_back(std::move(name));
+        const auto is_taken = [&](const std::string& name) {
+            return taken.contains(name) || (!beside.empty() && taken.contains(name + beside));
+        };
+        std::string name = stem;
+        for (int number = 2; is_taken(name); ++number) name = fmt::format("{}-{}", stem, number);
+        taken.insert({name, name + beside});
+        names.push_back(name + extension);
     }
     return names;
 }
@@ -50,8 +55,8 @@ bool succeeds(const std::string& input, const std::function<void()>& act) {
 
 void run_into_folder(const Batch& batch, InputOptions& options, const Task& task, const OutputRule& rule) {
     std::error_code error;
-    const std::vector<std::string> names =
-        output_names(batch.inputs, batch.extension.empty() ? task.default_extension : batch.extension);
+    const std::vector<std::string> names = output_names(
+        batch.inputs, batch.extension.empty() ? task.default_extension : batch.extension, task.beside_suffix);
     const auto choose = [&](std::size_t i) {
         options.path = batch.inputs[i];
         options.output = (fs::path(batch.output) / names[i]).string();

@@ -22,6 +22,8 @@ struct Task {
     /// Asks the rule about every file that is known to be written before the input is read.
     std::function<void(const OutputRule&)> check_outputs;
     std::function<void(const OutputRule&)> work;
+    std::string
+        beside_suffix{};  ///< What a second file beside each output adds to its stem, if there is one.
 };
 
 struct Batch {

@@ -2,6 +2,9 @@
 // snapshot, which is reused while the terrain stays the same.
 #include "rendering/frame_loader.h"
 
+#include <glm/geometric.hpp>
+#include <glm/trigonometric.hpp>
+
 #include "karst/formats/image_file.h"
 #include "rendering/camera.h"
 #include "rendering/light.h"
@@ -12,6 +15,20 @@ namespace {
 
 // Meshes take far more memory than trees.
 constexpr int chunks_across_for_meshes = 12;
+
+/// Moves a parallel camera that looks down back along its view, until all its rays start above a height. It
+/// shows the same as before.
+Camera backed_above(Camera camera, double height) {
+    const Camera::Axes axes = camera.axes();
+    const double distance = glm::distance(camera.eye, camera.target);
+    const double half_height = distance * std::tan(glm::radians(camera.fov_deg) / 2);
+    const double lacking = height + 1 - (camera.eye.y - half_height * axes.up.y);
+    if (camera.projection != Projection::orthographic || lacking <= 0) return camera;
+    const double back = lacking / -axes.forward.y;
+    camera.eye -= axes.forward * back;
+    camera.fov_deg = 2 * glm::degrees(std::atan(half_height / (distance + back)));
+    return camera;
+}
 
 }  // namespace
 
@@ -28,12 +45,18 @@ void FrameLoader::lay_floor(const Camera& camera, bool of_voxels) {
     if (!color) return;
     const Box bounds = bounds_of_frames(source_);
     const Floor floor{*color, bounds.min.y};
-    if (camera.eye.y < floor.height) return;
-    if (of_voxels) {
-        must(add_floor(frame_.scene, source_.terrain, bounds, floor), options_.input.path + ": ");
-    } else {
+    if (bounds.empty() || camera.eye.y < floor.height) return;
+    if (!of_voxels) {
         frame_.floor = floor;
+        return;
     }
+    // Level parallel rays never meet a floor, but would show the edge of its voxels.
+    if (camera.projection == Projection::orthographic && camera.axes().forward.y > -0.01) return;
+    if (const Result<> added = add_floor(frame_.scene, source_.terrain, bounds, floor); !added) {
+        warn(options_.input.path + ": it gets no floor: " + added.error().message);
+        return;
+    }
+    voxel_floor_ = floor.height;
 }
 
 void FrameLoader::load_around(World& world, int frame) {
@@ -71,7 +94,7 @@ void FrameLoader::load_around(World& world, int frame) {
 
 const FrameInput& FrameLoader::at(std::size_t step, const Camera& camera) {
     Scene& scene = frame_.scene;
-    frame_.camera = camera;
+    frame_.camera = voxel_floor_ ? backed_above(camera, *voxel_floor_) : camera;
     const LightSetup light =
         make_light(options_, source_, Orbit::towards(camera.eye - camera.target), panorama_);
     scene.lighting = light.lighting;

@@ -35,6 +35,7 @@ private:
     RenderInput& source_;
     FrameInput frame_;
     const Volume* terrain_ = nullptr;  // The terrain that `frame_` was built from.
+    std::optional<int> voxel_floor_;   // Its height.
     std::optional<LoaderId> loader_;
     std::shared_ptr<const Image> panorama_;
 };

@@ -25,10 +25,20 @@ LightSetup with_authored(LightSetup setup, const io::Authored& authored) {
     return setup;
 }
 
+/// A picture that may be one of a set, such as an icon or a single frame, must be lit as the others are. More
+/// light would also wash out a floor of the user's own colour.
+bool adapts_to_palette(const RenderOptions& options) {
+    return !has_own_backdrop(options) && !options.view.eye && !options.input.frame_given &&
+           !options.light.floor_color && !options.light.names_light();
+}
+
 LightSetup starting_light(const RenderOptions& options, const RenderInput& source, Orbit view) {
-    // More light would wash out a floor of the user's own colour.
-    const float room = options.light.floor_color ? 1 : source.headroom;
-    if (options.light.preset) return light_setup(*options.light.preset, view, room);
+    const float room = adapts_to_palette(options) ? source.headroom : 1;
+    if (options.light.preset) {
+        LightSetup setup = light_setup(*options.light.preset, view, room);
+        setup.lighting.fog = source.scene.lighting.fog;
+        return setup;
+    }
     if (is_default_light(options, source)) {
         const io::Authored& authored = source.authored;
         const float headroom = authored.sun || authored.sky || authored.floor || authored.exposure ? 1 : room;
@@ -78,10 +88,11 @@ LightSetup make_light(const RenderOptions& options, const RenderInput& source, O
 }
 
 std::optional<glm::vec3> floor_color(const RenderOptions& options, const RenderInput& source) {
-    if (options.pass || source.streamed) return std::nullopt;
+    if (source.streamed) return std::nullopt;
     if (options.light.floor_color) return options.light.floor_color;
     const bool staged = options.light.preset || is_default_light(options, source);
-    if (!staged || options.light.no_floor || has_own_backdrop(options)) return std::nullopt;
+    const bool shows_surfaces = options.pass || options.motion.normal_map;
+    if (!staged || shows_surfaces || options.light.no_floor || has_own_backdrop(options)) return std::nullopt;
     return starting_light(options, source, {}).floor_color;
 }
 

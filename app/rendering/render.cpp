@@ -159,7 +159,7 @@ void render_lit(const RenderOptions& options, const OutputRule& rule, RenderInpu
     FrameLoader loader(options, source, jobs);
     devices.begin_input();
     const bool for_screen = is_for_screen(options);
-    loader.lay_floor(rig.camera, devices.draws(for_screen));
+    loader.lay_floor(rig.camera, options.pass || options.motion.normal_map || devices.draws(for_screen));
     const ImageSize size = options.path.size;
     const glm::ivec2 pivot(glm::round(glm::clamp(view_of(rig.camera, size).project(rig.pivot), -1e9, 1e9)));
     write_pictures(
@@ -193,7 +193,8 @@ void render(const RenderOptions& options, Devices& devices, const OutputRule& ru
 
 void run_render(const Batch& batch, RenderOptions options) {
     if (batch.output.empty()) throw UsageError("name the picture to write, with -o FILE");
-    options.input.uses_authored = true;
+    options.input.uses_authored =
+        options.method != Method::sprites && !options.light.preset && !options.light.names_light();
     options.input.seeds_noise = options.method != Method::sprites && !options.pass;
     if (options.gpu && options.device == Device::automatic) options.device = Device::gpu;
     Devices devices(options);
@@ -206,7 +207,8 @@ void run_render(const Batch& batch, RenderOptions options) {
                               .also_reads = files_named_by(options, batch),
                               .check_usage = check,
                               .check_outputs = std::bind_front(check_outputs, std::cref(options)),
-                              .work = std::bind_front(render, std::cref(options), std::ref(devices))});
+                              .work = std::bind_front(render, std::cref(options), std::ref(devices)),
+                              .beside_suffix = options.motion.normal_map ? "-normal" : ""});
 }
 
 }  // namespace

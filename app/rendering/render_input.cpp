@@ -144,8 +144,9 @@ std::optional<Camera> camera_of_file(const io::Authored& authored, const RenderO
                                              options.input.path, *view.file_camera, authored.cameras.size()));
     }
     if (view.file_camera) return authored.cameras[*view.file_camera];
-    const bool framed =
-        view.orbit || view.isometric || view.eye || options.input.region || options.writes_series();
+    const bool framed = view.orbit || view.isometric || view.eye || view.target || view.fov_deg ||
+                        view.orthographic || view.perspective || options.input.region ||
+                        options.writes_series();
     if (!authored.camera || framed || options.method == Method::sprites) return std::nullopt;
     return authored.cameras[*authored.camera];
 }

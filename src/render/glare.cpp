@@ -68,6 +68,10 @@ Image halved(const Image& picture) {
 }  // namespace
 
 Glare::Glare(const Image& radiance) : half_size_(halved(radiance)) {
+    // One infinite pixel must not spoil all those that its glare reaches.
+    constexpr float brightest = 6e4f;  // As in the GPU's half floats.
+    for (glm::vec4& pixel : half_size_.pixels())
+        pixel = glm::clamp(glm::mix(pixel, glm::vec4(0), glm::isnan(pixel)), 0.0f, brightest);
     std::vector<Image> smaller;
     for (int level = 1; level < shading::glare_levels_for(radiance.height()); ++level)
         smaller.push_back(halved(level == 1 ? half_size_ : smaller.back()));

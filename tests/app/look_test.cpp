@@ -35,6 +35,17 @@ TEST_F(LookTest, EachFaceOfACubeIsAFifthDarkerThanTheLast) {
     }
 }
 
+TEST_F(LookTest, ADarkPaletteGetsMoreLightUnlessItIsOneOfASet) {
+    const std::string dark = "cube.vox --recolor 'all=#606060' --vignette 0";
+    EXPECT_GT(render(dark).at(48, 18).g, 2 * render(dark + " --transparent").at(48, 18).g);
+}
+
+TEST_F(LookTest, ANormalMapIsNoOtherInputsSheet) {
+    ASSERT_EQ(shell("cp cube.vox cube-normal.vox"), 0);
+    ASSERT_EQ(run("render cube.vox cube-normal.vox -o sheets/ --renderer sprites --sheet --normal-map"), 0);
+    EXPECT_EQ(shell("test $(ls sheets/*.png | wc -l) = 4"), 0);
+}
+
 TEST_F(LookTest, GivenLightIsAllThereIs) {
     const Image picture = render("cube.vox --no-sun --sky 0.25 --tone linear");
     for (const glm::ivec2 p : {glm::ivec2(0, 0), {48, 18}, {32, 52}, {72, 52}, {48, 95}})
@@ -46,8 +57,12 @@ TEST_F(LookTest, AFloorIsSeenUnlessTheBackdropIsTheUsers) {
     EXPECT_TRUE(red.r > 0.2f && red.g < 0.01f);
     const Image clear = render("cube.vox --transparent");
     EXPECT_EQ(clear.at(2, 93), glm::vec4(0));
-    const Image below = render("cube.vox --floor '#ff0000' --orbit 35,-60");
-    EXPECT_GT(below.at(2, 2).g, 0.1f);
+    const float floor = shade_at(render("cube.vox --vignette 0"), 2, 93);
+    EXPECT_GT(shade_at(render("cube.vox --vignette 0 --no-floor"), 2, 93), floor + 0.05f);
+    EXPECT_EQ(render("cube.vox --background '#00ff00'").at(2, 93), glm::vec4(0, 1, 0, 1));
+    EXPECT_GT(render("cube.vox --floor '#ff0000' --eye 0,-30,0 --target 50,-60,0").at(2, 93).g, 0.1f);
+    EXPECT_EQ(render("cube.vox --floor '#ff0000' --pass albedo --ortho --orbit 35,10 --zoom 0.3").at(2, 95),
+              glm::vec4(1, 0, 0, 1));
     EXPECT_EQ(run("render cube.vox -o out.png --floor '#ff0000' --ground"), 2);
     EXPECT_EQ(run("render cube.vox -o out.png --camera 9"), 1);
     EXPECT_TRUE(said("cameras"));

@@ -10,6 +10,8 @@
 #include "karst/io/export.h"
 #include "karst/io/restyle.h"
 #include "karst/physics/physics.h"
+#include "karst/render/display.h"
+#include "karst/render/path_tracer.h"
 #include "karst/sprite/framing.h"
 #include "karst/world/world.h"
 #include "support/scratch_folder.h"

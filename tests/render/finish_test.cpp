@@ -55,6 +55,14 @@ TEST(Finish, BloomMovesItsShareOfLightAndMakesNone) {
     EXPECT_GT(picture.at(168, 128).g, 0);
 }
 
+TEST(Finish, AnInfinitePixelIsWhiteAndSpoilsNoOther) {
+    Image radiance(64, 64, {0, 0, 0, 1});
+    radiance.at(30, 30).g = std::numeric_limits<float>::infinity();
+    const Image picture = finish_picture(radiance, {}).value();
+    for (const glm::vec4& pixel : picture.pixels()) ASSERT_TRUE(pixel.g >= 0 && pixel.g <= 1);
+    EXPECT_FLOAT_EQ(picture.at(30, 30).g, 1);
+}
+
 TEST(Finish, OnlyLampsGlowIntoTheClear) {
     for (const float light : {1.0f, 100.0f}) {
         Image radiance(64, 64);

@@ -133,8 +133,8 @@ public:
     /// Makes the next frame forget those before it, as after a jump to another place.
     void cut();
 
-    /// Waits for the last frame, and reads it back with bloom, exposure and the filmic curve, as from
-    /// `tone_map`. Fails before the first frame.
+    /// Waits for the last frame, and reads it back exposed and finished, as from
+    /// `finish_picture`. Fails before the first frame.
     [[nodiscard]] Result<Image> picture();
     /// The same before all of those.
     [[nodiscard]] Result<Image> radiance();

@@ -55,7 +55,7 @@ inline vec3 toned(vec3 exposed, Grade grade) {
 /// from the middle of the picture, over the distance to a corner.
 inline vec4 finished(vec4 value, vec4 glare, vec2 offset, Grade grade) {
     const float gain = grade.exposure * (1.0f - grade.vignette * smoothstep(0.1f, 1.0f, length(offset)));
-    const vec3 own = vec3(value) / max(value.w, 1e-6f);
+    const vec3 own = min(vec3(value) / max(value.w, 1e-6f), 1e30f);
     if (grade.bloom == 0.0f) return vec4(toned(gain * own, grade) * value.w, value.w);
     // What is clear takes no light away from its neighbours.
     const vec3 spread = vec3(glare) + (1.0f - glare.w) * own;
