@@ -21,8 +21,8 @@ class FrameLoader {
 public:
     FrameLoader(const RenderOptions& options, RenderInput& source, JobSystem* jobs);
 
-    /// Gives the pictures the floor that the options ask for, if `camera` is above it. A GPU needs it to be
-    /// made of voxels.
+    /// Gives the pictures the floor that the options ask for, if `camera` is above it. A GPU or a pass needs
+    /// it to be made of voxels.
     void lay_floor(const Camera& camera, bool of_voxels);
 
     /// `step` counts the source's frames. The result is valid until the next call.
