@@ -8,6 +8,16 @@ void refuse(bool clash, const char* message) {
     if (clash) throw UsageError(message);
 }
 
+void check_view(const RenderOptions& o) {
+    refuse(o.view.eye && (o.view.orbit || o.view.isometric), "--eye cannot go with --orbit or --isometric");
+    refuse(o.view.file_camera && (o.view.orbit || o.view.isometric),
+           "--camera cannot go with --orbit or --isometric");
+    refuse(o.light.floor_color && (o.light.no_floor || o.path.ground),
+           "--floor cannot go with --no-floor or --ground");
+    refuse(o.view.perspective && (o.view.orthographic || o.view.isometric),
+           "--perspective cannot go with --ortho or --isometric");
+}
+
 void check_motion(const RenderOptions& o) {
     refuse(o.motion.animate && o.input.frame_given, "--frame cannot go with --animate");
     refuse(o.motion.sheet && extension_of(o.input.output) != ".png",
@@ -39,13 +49,7 @@ void check_sprites(const RenderOptions& o) {
 }  // namespace
 
 void check_together(const RenderOptions& o) {
-    refuse(o.view.eye && (o.view.orbit || o.view.isometric), "--eye cannot go with --orbit or --isometric");
-    refuse(o.view.file_camera && (o.view.orbit || o.view.isometric),
-           "--camera cannot go with --orbit or --isometric");
-    refuse(o.light.floor_color && (o.light.no_floor || o.path.ground),
-           "--floor cannot go with --no-floor or --ground");
-    refuse(o.view.perspective && (o.view.orthographic || o.view.isometric),
-           "--perspective cannot go with --ortho or --isometric");
+    check_view(o);
     refuse(o.restyling.by_index && o.restyling.palette.empty(), "--palette-by needs --palette");
     refuse(o.gpu && o.device == Device::cpu, "--gpu cannot go with --device cpu");
     check_motion(o);

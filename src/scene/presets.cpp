@@ -29,11 +29,11 @@ LightSetup light_setup(LightPreset preset, Orbit view, float headroom) {
     }
     // The sun grazes the left side and misses the right. Even white stays far enough below the tone curve's
     // shoulder for each side to be a fifth darker than the last.
-    return {{{left_of(view, 80, 71), headroom * glm::vec3(3.15f, 3.0f, 2.7f), 14},
-             UniformSky{headroom * glm::vec3(0.32f, 0.345f, 0.38f)}},
+    return {{{left_of(view, 86, 71), headroom * glm::vec3(3.35f, 3.2f, 2.9f), 14},
+             UniformSky{headroom * glm::vec3(0.3f, 0.325f, 0.36f)}},
             0,
             {.vignette = 0.55f},
-            glm::vec3(0.2f, 0.235f, 0.27f) / headroom};
+            glm::vec3(0.185f, 0.215f, 0.25f) / headroom};
 }
 
 }  // namespace karst

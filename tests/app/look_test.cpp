@@ -57,8 +57,8 @@ TEST_F(LookTest, AFloorIsSeenUnlessTheBackdropIsTheUsers) {
     EXPECT_TRUE(red.r > 0.2f && red.g < 0.01f);
     const Image clear = render("cube.vox --transparent");
     EXPECT_EQ(clear.at(2, 93), glm::vec4(0));
-    const float floor = shade_at(render("cube.vox --vignette 0"), 2, 93);
-    EXPECT_GT(shade_at(render("cube.vox --vignette 0 --no-floor"), 2, 93), floor + 0.05f);
+    EXPECT_GT(shade_at(render("cube.vox --sky-strength 0"), 2, 93), 0.2f);
+    EXPECT_LT(shade_at(render("cube.vox --sky-strength 0 --no-floor"), 2, 93), 0.1f);
     EXPECT_EQ(render("cube.vox --background '#00ff00'").at(2, 93), glm::vec4(0, 1, 0, 1));
     EXPECT_GT(render("cube.vox --floor '#ff0000' --eye 0,-30,0 --target 50,-60,0").at(2, 93).g, 0.1f);
     EXPECT_EQ(render("cube.vox --floor '#ff0000' --pass albedo --ortho --orbit 35,10 --zoom 0.3").at(2, 95),

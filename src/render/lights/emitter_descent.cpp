@@ -1,10 +1,11 @@
-// Walks down the light tree. A node's children are weighed in SIMD lanes, and a batch of receivers goes down a
-// level at a time, so that the processor overlaps their divisions and loads. These are plain loops, which
+// Walks down the light tree. A node's children are weighed in SIMD lanes, and a batch of receivers goes down
+// a level at a time, so that the processor overlaps their divisions and loads. These are plain loops, which
 // Highway compiles once for each SIMD target.
 #include "render/lights/emitter_tree.h"
 
 #include <algorithm>
 #include <cassert>
+#include <cmath>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "render/lights/emitter_descent.cpp"
@@ -61,7 +62,7 @@ HWY_INLINE bool choose_child(const EmitterNode& node, const EmitterNode::Lanes& 
     int child = 0;
     for (int i = 1; i < arity; ++i) child += place >= starts[i] ? 1 : 0;
     // From very far away distances overflow, and the total is not a number.
-    if (!(weights[child] > 0 && starts[arity] > 0)) {
+    if (weights[child] <= 0 || std::isnan(starts[arity])) {
         descent.chance = 0;
         descent.place = 0;
         return false;
@@ -101,7 +102,7 @@ HWY_FLATTEN float retrace(const EmitterNode* nodes, glm::vec3 point, glm::vec3 n
         const float total = running_totals(weights)[arity];
         int child = 0;
         for (int i = 1; i < arity; ++i) child += leaf >= node->first[i] ? 1 : 0;
-        if (!(weights[child] > 0 && total > 0)) return 0;
+        if (weights[child] <= 0 || std::isnan(total)) return 0;
         chance *= weights[child] / total;
         if (node->below[child] == 0) return chance;
         node = &nodes[node->below[child]];

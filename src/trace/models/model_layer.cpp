@@ -46,7 +46,7 @@ Result<std::shared_ptr<const ModelLayer::Trees>> ModelLayer::trees_of(
     if (const auto found = all.find(volume.get()); found != all.end()) return found->second;
     Result<Accel> accel = build_accel(*volume, jobs);
     if (!accel) return pass_on(accel);
-    const auto trees = std::make_shared<const Trees>(Trees{volume, std::move(*accel)});
+    auto trees = std::make_shared<const Trees>(Trees{volume, std::move(*accel)});
     all.emplace(volume.get(), trees);
     bytes += trees->accel.words.size_bytes();
     return trees;

@@ -102,7 +102,7 @@ public:
         };
         // A ray with no axis is in its first voxel, whose planes are behind it on any axis.
         const int a = std::min(axis[lane], 2);
-        const float whole = static_cast<float>(cell[a][lane] - start[a][lane]);
+        const auto whole = static_cast<float>(cell[a][lane] - start[a][lane]);
         const float entered =
             (whole - std::bit_cast<float>(fraction[a][lane])) * std::bit_cast<float>(inverse[a][lane]);
         return {{along(0), along(1), along(2)},
