@@ -12,6 +12,7 @@
 #include "karst/physics/physics.h"
 #include "karst/render/display.h"
 #include "karst/render/path_tracer.h"
+#include "karst/scene/presets.h"
 #include "karst/sprite/framing.h"
 #include "karst/world/world.h"
 #include "support/scratch_folder.h"

@@ -35,7 +35,8 @@ struct EmitterFace {
 };
 
 /// The faces of emitting voxels that a ray may hit: of a cube, those against another material that lets light
-/// by. If there are more than `most`, it gives those that are nearest to `eye`. They are in the order of their keys.
+/// by. If there are more than `most`, it gives those that are nearest to `eye`. They are in the order of
+/// their keys.
 [[nodiscard]] std::vector<EmitterFace> find_emitter_faces(const Snapshot& voxels, const OpticsTable& optics,
                                                           glm::dvec3 eye, std::size_t most);
 

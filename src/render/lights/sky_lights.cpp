@@ -1,5 +1,5 @@
-// Prepares the sun and an equirectangular panorama for sampling. In the panorama, one cumulative distribution chooses a row and another a
-// pixel in it, both by luminance. Rows are weighted by their solid angle.
+// Prepares the sun and an equirectangular panorama for sampling. In the panorama, one cumulative distribution
+// chooses a row and another a pixel in it, both by luminance. Rows are weighted by their solid angle.
 #include "render/lights/sky_lights.h"
 
 #include <algorithm>

@@ -45,8 +45,9 @@ HWY_FLATTEN void credit_lanes(const BounceSurfaces& HWY_RESTRICT surfaces,
     }
 }
 
-HWY_FLATTEN void scatter_lanes(const BounceSurfaces& HWY_RESTRICT surfaces, const Vec2Column& HWY_RESTRICT pairs,
-                               int count, BsdfSamples& HWY_RESTRICT samples) {
+HWY_FLATTEN void scatter_lanes(const BounceSurfaces& HWY_RESTRICT surfaces,
+                               const Vec2Column& HWY_RESTRICT pairs, int count,
+                               BsdfSamples& HWY_RESTRICT samples) {
     for (int i = 0; i < in_whole_vectors(count); ++i) {
         const glm::vec3 local = shading::cosine_direction(pairs[i]);
         samples.direction.set(i, FaceFrame(surfaces.normal[i]).to_world(local));
@@ -71,7 +72,8 @@ void sample_sun(const SunDisc& sun, const Vec2Column& pairs, int count, LightSam
     HWY_DYNAMIC_DISPATCH(sun_lanes)(sun, pairs, count, lights);
 }
 
-void evaluate_matt(const BounceSurfaces& surfaces, const LightSamples& lights, int count, BsdfValues& values) {
+void evaluate_matt(const BounceSurfaces& surfaces, const LightSamples& lights, int count,
+                   BsdfValues& values) {
     HWY_DYNAMIC_DISPATCH(evaluate_lanes)(surfaces, lights, count, values);
 }
 

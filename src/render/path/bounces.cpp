@@ -1,6 +1,6 @@
-// Each path of a batch queues a shadow ray to the sun, one to the panorama and one to a lamp, and then scatters.
-// Light that both a shadow ray and the path itself can find is weighted by multiple importance sampling
-// (Veach's thesis, 1997). Russian roulette drops faint shadow rays and ends weak paths.
+// Each path of a batch queues a shadow ray to the sun, one to the panorama and one to a lamp, and then
+// scatters. Light that both a shadow ray and the path itself can find is weighted by multiple importance
+// sampling (Veach's thesis, 1997). Russian roulette drops faint shadow rays and ends weak paths.
 #include "render/path/bounces.h"
 
 #include <algorithm>
@@ -102,10 +102,12 @@ void Bounces::scatter(const PathScene& scene, PixelSums* sums) {
         path.density = scattered_.density[lane];
         if (member.catches_shadows) {
             for (const LightSample& light : {scene.sky_towards(direction), scene.sun.towards(direction)})
-                sums[path.sums].open_ground += path.throughput * light.radiance * path.weight_of_hit(light.density);
+                sums[path.sums].open_ground +=
+                    path.throughput * light.radiance * path.weight_of_hit(light.density);
         }
         const bool in_cloud = glm::dot(path.receiver.normal, path.receiver.normal) == 0;
-        *member.goes_on = path.survives(roulette_.x[lane], in_cloud ? Path::long_in_cloud_from : Path::long_from);
+        *member.goes_on =
+            path.survives(roulette_.x[lane], in_cloud ? Path::long_in_cloud_from : Path::long_from);
     }
 }
 

@@ -48,7 +48,8 @@ enum class Side : std::uint8_t { before, beyond };
 [[nodiscard]] glm::dvec3 hit_point_on_patch(const Snapshot& voxels, const Ray& ray, const Hit& hit,
                                             Side side);
 
-/// Moves a ray of unit direction to where it hit `surface`: in the face's plane, and strictly within its edges.
+/// Moves a ray of unit direction to where it hit `surface`: in the face's plane, and strictly within its
+/// edges.
 inline void move_to_hit(const Snapshot& voxels, Ray& ray, const Hit& hit, const Optics& surface, Side side) {
     if (hit.face == Face::none) return;
     if (hit.model != 0 || hit.part >= later_boxes || (hit.part != 0 && hit.material == air)) {

@@ -1,5 +1,5 @@
-// Wavefront path tracing: many paths are followed a vertex at a time, so that their rays and their shading come
-// in batches.
+// Wavefront path tracing: many paths are followed a vertex at a time, so that their rays and their shading
+// come in batches.
 #pragma once
 
 #include <span>
