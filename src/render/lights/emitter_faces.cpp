@@ -136,12 +136,8 @@ void add_instances(const ModelLayer& models, std::span<const std::uint32_t> inst
     std::vector<std::pair<double, std::uint32_t>> by_distance;
     for (const std::uint32_t model : instances) {
         const ModelLayer::Part& part = models.parts()[model - 1];
-        const Box box = part.accel->bounds();
-        const glm::dvec3 half = glm::dvec3(box.size()) / 2.0;
-        const glm::dmat3& axes = part.placed.axes;
-        const glm::dvec3 middle = axes * (glm::dvec3(box.min.vec()) + half) + part.placed.origin;
-        const glm::dvec3 reach = glm::dmat3(glm::abs(axes[0]), glm::abs(axes[1]), glm::abs(axes[2])) * half;
-        by_distance.emplace_back(faces.squared_distance(middle - reach, middle + reach), model);
+        const Bounds box = bounds_in_world(part.placed, *part.accel);
+        by_distance.emplace_back(faces.squared_distance(box.low, box.high), model);
     }
     std::ranges::sort(by_distance);
     for (const auto& [squared, model] : by_distance) {

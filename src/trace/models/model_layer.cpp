@@ -13,17 +13,6 @@
 namespace karst {
 namespace {
 
-Bounds bounds_in_world(const PlacedVolume& placed, const Accel& accel) {
-    const glm::dvec3 half = glm::dvec3(accel.high - accel.low) / 2.0;
-    const glm::dvec3 middle =
-        placed.axes * (glm::dvec3(accel.origin.vec() + accel.low) + half) + placed.origin;
-    // A little wider, so that rounding cannot lose a ray that grazes it.
-    const glm::dvec3 reach =
-        glm::dmat3(glm::abs(placed.axes[0]), glm::abs(placed.axes[1]), glm::abs(placed.axes[2])) * half +
-        1e-6;
-    return {middle - reach, middle + reach};
-}
-
 Hit trace_shaped(const Accel& accel, ShapeTable shapes, const Ray& ray) {
     const Hit hit = trace_one(accel, ray);
     return shapes.empty() ? hit : meet_shapes(accel, shapes, ray, hit);
@@ -40,6 +29,17 @@ Hit trace_displaced(const Accel& accel, ShapeTable shapes, Ray ray) {
 }
 
 }  // namespace
+
+Bounds bounds_in_world(const PlacedVolume& placed, const Accel& accel) {
+    const glm::dvec3 half = glm::dvec3(accel.high - accel.low) / 2.0;
+    const glm::dvec3 middle =
+        placed.axes * (glm::dvec3(accel.origin.vec() + accel.low) + half) + placed.origin;
+    // A little wider, so that rounding cannot lose a ray that grazes it.
+    const glm::dvec3 reach =
+        glm::dmat3(glm::abs(placed.axes[0]), glm::abs(placed.axes[1]), glm::abs(placed.axes[2])) * half +
+        1e-6;
+    return {middle - reach, middle + reach};
+}
 
 Result<std::shared_ptr<const ModelLayer::Trees>> ModelLayer::trees_of(
     TreesByVolume& all, std::size_t& bytes, const std::shared_ptr<const Volume>& volume, JobSystem* jobs) {

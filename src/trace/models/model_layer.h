@@ -12,6 +12,9 @@
 
 namespace karst {
 
+/// A box around a placed volume, whose trees are `accel`.
+[[nodiscard]] Bounds bounds_in_world(const PlacedVolume& placed, const Accel& accel);
+
 /// Part i is model i + 1 to rays. The parts are in the order of their instances when the layer is built, and
 /// in no order once some have come or gone.
 class ModelLayer {
