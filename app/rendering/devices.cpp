@@ -32,6 +32,13 @@ bool demands_gpu(const RenderOptions& options) {
     return options.device == Device::gpu || (options.in_real_time() && !options.pass);
 }
 
+bool grows_foliage(const MaterialTable& materials) {
+    for (std::size_t id = 0; id < materials.size(); ++id) {
+        if (materials[static_cast<MaterialId>(id)].foliage != Foliage()) return true;
+    }
+    return false;
+}
+
 #if KARST_HAS_GPU
 bool has_hardware_gpu() {
     const Result<std::vector<GpuInfo>> gpus = list_gpus();
@@ -58,7 +65,7 @@ RenderSettings settings_for(const RenderOptions& options) {
                             .method = options.in_real_time() ? RenderMethod::traced : RenderMethod::path,
                             .scale = real_time.scale.value_or(1),
                             .view = static_cast<DebugView>(real_time.view.value_or(0)),
-                            .foliage = !real_time.no_foliage,
+                            .foliage = options.path.foliage,
                             .transparent = options.path.transparent || options.background,
                             .exact_times = real_time.timings,
                             .seed = options.input.seed,
@@ -114,7 +121,7 @@ Result<Image> draw_on_gpu(const RenderOptions& options, const FrameInput& shown,
     const int frames = options.in_real_time() ? options.real_time.frames.value_or(32) : options.path.samples;
     {
         ProgressLine progress("Rendering");
-        // No time passes, so that foliage stands still.
+        // No time passes, so that foliage, ripples and clouds stand still.
         const Frame frame{.voxels = shown.voxels,
                           .scene = shown.scene,
                           .camera = shown.camera,
@@ -194,14 +201,15 @@ TraceRays Devices::tracer(const Snapshot& snapshot, JobSystem* jobs) {
     };
 }
 
-bool Devices::draws(bool for_screen) {
-    // Only the CPU has the ground and the denoiser.
-    const bool needs_cpu = options_.path.ground || options_.denoise.value_or(for_screen);
+bool Devices::draws(const Scene& scene, bool for_screen) {
+    // Only the CPU's path tracer has the ground, the denoiser and grass.
+    const bool needs_cpu = options_.path.ground || options_.denoise.value_or(for_screen) ||
+                           (options_.path.foliage && grows_foliage(scene.materials));
     return (!needs_cpu || demands_gpu(options_)) && tries_gpu();
 }
 
 std::optional<Image> Devices::picture(const FrameInput& shown, bool for_screen) {
-    if (!draws(for_screen)) return std::nullopt;
+    if (!draws(shown.scene, for_screen)) return std::nullopt;
     Result<Image> drawn = draw_on_gpu(options_, shown, for_screen, gpu_);
     if (drawn) return std::move(*drawn);
     give_up(drawn.error());

@@ -29,7 +29,7 @@ public:
     [[nodiscard]] std::optional<Image> picture(const FrameInput& shown, bool for_screen);
 
     /// Whether `picture` would try a GPU.
-    [[nodiscard]] bool draws(bool for_screen);
+    [[nodiscard]] bool draws(const Scene& scene, bool for_screen);
 
 private:
     [[nodiscard]] bool tries_gpu();

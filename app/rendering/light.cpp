@@ -37,6 +37,7 @@ LightSetup starting_light(const RenderOptions& options, const RenderInput& sourc
     if (options.light.preset) {
         LightSetup setup = light_setup(*options.light.preset, view, room);
         setup.lighting.fog = source.scene.lighting.fog;
+        setup.lighting.clouds = source.scene.lighting.clouds;
         return setup;
     }
     if (is_default_light(options, source)) {
@@ -62,6 +63,8 @@ void apply_options(const LightOptions& options, Lighting& lighting) {
     if (options.sky_radiance) lighting.sky = UniformSky{*options.sky_radiance};
     if (auto* const sky = std::get_if<UniformSky>(&lighting.sky)) sky->radiance *= options.sky_strength;
     if (auto* const sky = std::get_if<DaylightSky>(&lighting.sky)) sky->strength *= options.sky_strength;
+    if (auto* const sky = std::get_if<NightSky>(&lighting.sky)) sky->strength *= options.sky_strength;
+    lighting.clouds.cover = options.cloud_cover.value_or(lighting.clouds.cover);
     lighting.fog.distance = options.fog_distance.value_or(lighting.fog.distance);
     or_usage_error(lighting.check());
 }

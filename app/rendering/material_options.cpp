@@ -32,6 +32,8 @@ MaterialEdit parse_setting(std::string_view setting) {
     if (key == "rough") return [v = number(0, 1)](Material& m) { m.roughness = v; };
     if (key == "ior") return [v = number(1, 4)](Material& m) { m.ior = v; };
     if (key == "tint-depth") return [v = number(0.01, 1e6)](Material& m) { m.tint_depth = v; };
+    if (key == "ripples") return [v = number(0, 1)](Material& m) { m.ripples = v; };
+    if (key == "backlight") return [v = number(0, 1)](Material& m) { m.backlight = v; };
     if (key == "cloud") {
         return [v = number(0, 100)](Material& m) {
             m.cloudiness = v;
@@ -47,8 +49,9 @@ MaterialEdit parse_setting(std::string_view setting) {
             m.transmission = v;
         };
     }
-    throw UsageError(
-        fmt::format("expected color, metal, rough, emit, glass, ior, tint-depth or cloud, not '{}'", key));
+    throw UsageError(fmt::format(
+        "expected color, metal, rough, emit, glass, ior, tint-depth, cloud, ripples or backlight, not '{}'",
+        key));
 }
 
 }  // namespace

@@ -67,6 +67,7 @@ OptionGroup picture_options(RenderOptions& o) {
              [&](Text text) { o.background = parse_color(text); }},
             {"--ground", "", "Stand the model on an unseen floor that catches its shadow",
              set_to(o.path.ground, true)},
+            {"--no-foliage", "", "Leave out grass and flowers", set_to(o.path.foliage, false)},
             {"--pass", "NAME", "color (default), depth, normal or albedo",
              [&](Text text) { o.pass = parse_pass(text); }},
             {"--device", "NAME", "auto (default), cpu or gpu, which may be a software Vulkan driver",
@@ -112,7 +113,6 @@ OptionGroup real_time_options(RealTimeOptions& o) {
                  set_number(o.scale, 0.125, 1)},
                 {"--auto-exposure", "", "Let the eye adapt a PNG, by 2 stops down to 3 up",
                  set_to(o.auto_exposure, true)},
-                {"--no-foliage", "", "Leave out grass and flowers", set_to(o.no_foliage, true)},
                 {"--mesh-on-gpu", "", "Make smooth meshes in a compute shader", set_to(o.mesh_on_gpu, true)},
                 {"--debug-view", "NAME",
                  "levels, steps, normals, albedo, occlusion, history, sun, emitters, bounces or reflections",
@@ -222,6 +222,8 @@ OptionGroup light_options(LightOptions& o) {
             {"--sky-strength", "FACTOR", "Scales any sky", set_number(o.sky_strength, 0, 1e6)},
             {"--fog", "DISTANCE", "63% of a thing fades over this distance; 0 is no fog",
              set_number(o.fog_distance, 0, 1e9)},
+            {"--clouds", "SHARE", "How much of the sky they cover, from 0 to 1",
+             set_number(o.cloud_cover, 0, 1)},
             {"--environment", "FILE", "An .hdr panorama as the sky, with no sun unless one is asked for",
              [&](Text text) { o.environment = text; }},
             {"--environment-yaw", "ANGLE", "Turns the panorama; above 0, to the left",
@@ -230,21 +232,22 @@ OptionGroup light_options(LightOptions& o) {
 }
 
 OptionGroup material_options(io::Restyling& o) {
-    return {"Materials (the first two repeat; FROM and WHICH are '#rrggbb', a name, a palette number or all)",
-            {
-                {"--recolor", "FROM=TO", "Replace a colour",
-                 [&](Text text) { o.changes.push_back(parse_recolor(text)); }},
-                {"--material", "WHICH:KEY=V,...",
-                 "Set, in order, color, metal, rough, emit, glass, ior, tint-depth or cloud",
-                 [&](Text text) { o.changes.push_back(parse_material_change(text)); }},
-                {"--palette", "FILE", "Take colours from a PNG strip, a .gpl or a .hex file",
-                 [&](Text text) {
-                     if (text.empty()) throw UsageError("expected the name of a file");
-                     o.palette = text;
-                 }},
-                {"--palette-by", "NAME", "index or nearest. Default: index, if the palette is long enough",
-                 [&](Text text) { o.by_index = parse_choice(text, "nearest|index") == 1; }},
-            }};
+    return {
+        "Materials (the first two repeat; FROM and WHICH are '#rrggbb', a name, a palette number or all)",
+        {
+            {"--recolor", "FROM=TO", "Replace a colour",
+             [&](Text text) { o.changes.push_back(parse_recolor(text)); }},
+            {"--material", "WHICH:KEY=V,...",
+             "Set, in order, color, metal, rough, emit, glass, ior, tint-depth, cloud, ripples or backlight",
+             [&](Text text) { o.changes.push_back(parse_material_change(text)); }},
+            {"--palette", "FILE", "Take colours from a PNG strip, a .gpl or a .hex file",
+             [&](Text text) {
+                 if (text.empty()) throw UsageError("expected the name of a file");
+                 o.palette = text;
+             }},
+            {"--palette-by", "NAME", "index or nearest. Default: index, if the palette is long enough",
+             [&](Text text) { o.by_index = parse_choice(text, "nearest|index") == 1; }},
+        }};
 }
 
 }  // namespace

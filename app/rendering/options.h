@@ -38,7 +38,7 @@ struct MotionOptions {
 struct RealTimeOptions {
     std::optional<int> frames, quality, view;
     std::optional<float> scale;
-    bool no_foliage = false, mesh_on_gpu = false, auto_exposure = false, timings = false;
+    bool mesh_on_gpu = false, auto_exposure = false, timings = false;
 };
 
 struct ViewOptions {
@@ -58,7 +58,7 @@ struct LightOptions {
     std::optional<glm::vec3> sun_irradiance, sky_radiance;
     std::optional<float> sun_radius_deg;
     bool no_sun = false;
-    std::optional<float> fog_distance;
+    std::optional<float> fog_distance, cloud_cover;
     std::string environment;
     float environment_rotation_deg = 0, sky_strength = 1;
     std::optional<glm::vec3> floor_color;

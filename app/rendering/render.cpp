@@ -26,6 +26,7 @@ Image cpu_picture(const RenderOptions& options, const FrameInput& shown, bool fo
     path.textures = shown.scene.textures;
     path.jobs = shown.jobs;
     path.floor = shown.floor;
+    path.voxel_size = shown.scene.voxel_size;
     path.progress = [&](float done) {
         progress.show(done);
         return true;
@@ -103,7 +104,8 @@ void warn_of_idle_options(const RenderOptions& options) {
     const LightOptions& light = options.light;
     const bool sets_sun = light.sun_direction || light.sun_irradiance || light.sun_radius_deg || light.no_sun;
     const bool sets_sky = light.sky_radiance || light.sky_strength != 1 || !light.environment.empty();
-    if (options.draws_sprites() && (sets_sun || sets_sky || light.fog_distance || options.exposure != 0))
+    if (options.draws_sprites() &&
+        (sets_sun || sets_sky || light.fog_distance || light.cloud_cover || options.exposure != 0))
         warn("sprites have no sun, sky, fog or exposure");
 }
 
@@ -159,7 +161,8 @@ void render_lit(const RenderOptions& options, const OutputRule& rule, RenderInpu
     FrameLoader loader(options, source, jobs);
     devices.begin_input();
     const bool for_screen = is_for_screen(options);
-    loader.lay_floor(rig.camera, options.pass || options.motion.normal_map || devices.draws(for_screen));
+    loader.lay_floor(rig.camera,
+                     options.pass || options.motion.normal_map || devices.draws(source.scene, for_screen));
     const ImageSize size = options.path.size;
     const glm::ivec2 pivot(glm::round(glm::clamp(view_of(rig.camera, size).project(rig.pivot), -1e9, 1e9)));
     write_pictures(

@@ -35,9 +35,12 @@ RenderSettings lab_settings(RenderMethod method) {
 
 Image truth_of(const Shot& shot, int samples, ImageSize size) {
     const auto jobs = make_thread_pool();
-    return must(
-        path_trace(shot.voxels, shot.scene.materials, shot.scene.lighting, shot.camera,
-                   {.size = size, .samples = samples, .jobs = jobs.get(), .textures = shot.scene.textures}));
+    return must(path_trace(shot.voxels, shot.scene.materials, shot.scene.lighting, shot.camera,
+                           {.size = size,
+                            .samples = samples,
+                            .jobs = jobs.get(),
+                            .textures = shot.scene.textures,
+                            .foliage = false}));
 }
 
 Image radiance_after(Renderer& renderer, const Shot& shot, int frames, glm::dvec3 step) {

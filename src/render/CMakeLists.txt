@@ -5,8 +5,9 @@ karst_module(render TUNED
             denoise/denoise.cpp denoise/light_balance.cpp denoise/lighting_filter.cpp denoise/oidn.cpp
             denoise/view_filter.cpp film/film.cpp
             lights/emitter_faces.cpp lights/emitter_tree.cpp lights/sky_lights.cpp
-            path/bounces.cpp path/face_frame.cpp path/path_scene.cpp path/path_tracer.cpp path/path_vertex.cpp
-            path/path_wave.cpp path/sample_plan.cpp path/shadow_rays.cpp
+            path/bounces.cpp path/face_frame.cpp path/fog_light.cpp path/meadow.cpp path/path_scene.cpp
+            path/path_tracer.cpp path/path_vertex.cpp path/path_wave.cpp path/sample_plan.cpp path/shadow_rays.cpp
+            sky/atmosphere.cpp sky/noise_table.cpp sky/sky_model.cpp
             ${lane_sources}
     PRIVATE fmt::fmt hwy::hwy)
 # With no fused multiply-add, every target gives the same numbers. With no traps, comparisons vectorise.

@@ -18,21 +18,29 @@ Optics optics_of(const Material& m, const Textures& textures) {
     constexpr float darkest_tint = 1e-3f;
     // A cross has no inside for a ray to be in.
     const bool translucent = m.opacity == Opacity::translucent && m.shape != BlockShape::cross;
-    const glm::vec3 absorption = -glm::log(glm::max(m.color, darkest_tint)) / m.tint_depth;
+    const bool backlit = m.backlight > 0 && !translucent;
+    const float cloudiness = translucent ? m.cloudiness : 0;
+    // Light that has passed through a leaf is yellower than what the leaf reflects.
+    constexpr glm::vec3 leaf_tint(0.85f, 1, 2.2f);
+    const glm::vec3 absorption = backlit ? -std::log(m.backlight) * leaf_tint
+                                         : -glm::log(glm::max(m.color, darkest_tint)) / m.tint_depth;
     return {.color = m.color,
             .emission = m.emission,
-            .absorption = m.cloudiness > 0 ? glm::vec3(0) : absorption,
+            .absorption = cloudiness > 0 ? glm::vec3(0) : absorption,
             .metallic = m.metallic,
             .roughness = m.roughness,
             .transmission = translucent ? m.transmission : 0,
-            .ior = m.ior,
-            .cloudiness = m.cloudiness,
+            .ior = translucent ? m.ior : 1,
+            .cloudiness = cloudiness,
             .translucent = translucent,
             .cut_out = m.opacity == Opacity::cut_out,
             .textures = pictures,
             .texture_span = m.texture_span,
             .variation = m.variation,
             .foliage = m.foliage,
+            .ripples = translucent ? m.ripples : 0,
+            .ripple_length = m.ripple_length,
+            .backlit = backlit,
             .patterned = m.variation > 0 || pictures != std::array<const Image*, 6>{},
             .shape = BlockGeometry::of(m, textures)};
 }

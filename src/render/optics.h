@@ -21,6 +21,10 @@ struct Optics {
     int texture_span;
     float variation;
     Foliage foliage;
+    float ripples;  ///< Zero unless `translucent`.
+    int ripple_length;
+    /// Whether sunlight comes through to its far side. It is dimmed by `absorption` on the way.
+    bool backlit;
     bool patterned;                              ///< Whether it has a texture or variation.
     std::shared_ptr<const BlockGeometry> shape;  ///< Null for a plain cube.
 

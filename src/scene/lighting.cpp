@@ -6,6 +6,8 @@
 #include <glm/geometric.hpp>
 
 #include "core/fail.h"
+#include "core/ranges.h"
+#include "karst/core/coords.h"
 
 namespace karst {
 namespace {
@@ -21,6 +23,10 @@ Result<> check_light(const char* name, glm::vec3 light) {
 }
 
 Result<> check_sky(const DaylightSky& sky) {
+    return check_light("the sky's strength", glm::vec3(sky.strength));
+}
+
+Result<> check_sky(const NightSky& sky) {
     return check_light("the sky's strength", glm::vec3(sky.strength));
 }
 
@@ -57,6 +63,13 @@ Result<> Lighting::check() const {
     if (auto checked = check_light("a distance of the fog", {fog.distance, fog.start, fog.falloff}); !checked)
         return checked;
     if (!std::isfinite(fog.height)) return fail("the fog's height is not a number");
+    Ranges ranges;
+    ranges("the fog's blueness", fog.blueness, 0, 1)("the clouds' cover", clouds.cover, 0, 1);
+    ranges("the clouds' size", clouds.size, 1, world_limit);
+    ranges("the clouds' height", clouds.height, -world_limit, world_limit);
+    ranges("the clouds' offset", glm::dvec3(clouds.offset, 0), world_limit);
+    ranges("the clouds' wind", glm::dvec3(clouds.wind, 0), world_limit);
+    if (auto checked = ranges.result(); !checked) return checked;
     return std::visit([](const auto& kind) { return check_sky(kind); }, sky);
 }
 

@@ -20,11 +20,11 @@ LightSetup light_setup(LightPreset preset, Orbit view, float headroom) {
                     {.bloom = 0.06f, .vignette = 0.5f},
                     {0.24f, 0.2f, 0.2f}};
         case LightPreset::night:
-            return {{{left_of(view, 70, 48), headroom * glm::vec3(0.07f, 0.11f, 0.2f), 3},
-                     UniformSky{headroom * glm::vec3(0.008f, 0.013f, 0.032f)}},
-                    1.5f,
-                    {.bloom = 0.1f, .vignette = 0.6f},
-                    glm::vec3(0.22f) / headroom};
+            return {
+                {{left_of(view, 70, 48), headroom * glm::vec3(0.07f, 0.11f, 0.2f), 1.5f}, NightSky{headroom}},
+                1.5f,
+                {.bloom = 0.1f, .vignette = 0.6f},
+                glm::vec3(0.22f) / headroom};
         case LightPreset::studio: break;
     }
     // The sun grazes the left side and misses the right. Even white stays far enough below the tone curve's

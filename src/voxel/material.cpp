@@ -27,6 +27,8 @@ Result<> check_values(const Material& m) {
     ranges("texture_span", m.texture_span, 1, 4096);
     ranges("variation", m.variation, 0, 1);
     ranges("foliage", m.foliage.grass, 0, 1)("foliage", m.foliage.flowers, 0, 1);
+    ranges("ripples", m.ripples, 0, 1)("ripple_length", m.ripple_length, 1, 4096);
+    ranges("backlight", m.backlight, 0, 1);
     ranges("density", m.density, 0, large);
     ranges("friction", m.friction, 0, large);
     if (const Result<> sound = ranges.result(); !sound)

@@ -34,7 +34,8 @@ struct RegisterBudget {
 };
 
 constexpr int demo_features = gpu::glass_feature | gpu::patterns_feature | gpu::lamps_feature |
-                              gpu::deep_trees_feature | gpu::foliage_feature | gpu::fog_feature;
+                              gpu::deep_trees_feature | gpu::foliage_feature | gpu::fog_feature |
+                              gpu::sky_detail_feature | gpu::ripples_feature | gpu::backlight_feature;
 constexpr int village_features =
     (demo_features & ~gpu::foliage_feature) | gpu::metal_feature | gpu::shapes_feature;
 constexpr int full_village_features = village_features | gpu::foliage_feature | gpu::overlay_feature;

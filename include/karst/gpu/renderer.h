@@ -81,7 +81,7 @@ struct Frame {
     const Snapshot& voxels;
     const Scene& scene;  ///< For its materials, textures, lighting, exposure, finish and voxel size.
     Camera camera;
-    double seconds = 1.0 / 60;              ///< Since the last frame, for the wind and the eye's adaptation.
+    double seconds = 1.0 / 60;  ///< Since the last frame, for wind, ripples and the eye's adaptation.
     std::optional<Lighting> lighting{};     ///< In place of the scene's.
     float exposure = 0;                     ///< Stops, added to the scene's.
     const Meshes* meshes = nullptr;         ///< Of the same terrain, for `RenderMethod::meshes`.

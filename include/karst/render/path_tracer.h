@@ -39,6 +39,10 @@ struct PathOptions {
     Textures textures{};
     /// An endless floor that is seen, in place of `ground`. It is left out if the eye is below it.
     std::optional<Floor> floor{};
+    /// Whether the materials' grass and flowers are shown...
+    bool foliage = true;
+    /// ...and the metres to a voxel, which set their size. This is `Scene::voxel_size`.
+    double voxel_size = 1;
 };
 
 /// A picture of linear radiance; `tone_map` readies it for a screen. Ids that `materials` lacks are grey.

@@ -30,7 +30,7 @@ struct ShapeBox {
 /// Pictures by the names in `Material::textures`. To change one, put a new picture in its place.
 using Textures = std::map<std::string, std::shared_ptr<const Image>>;
 
-/// Plants on a material's open top faces, in real-time pictures. Each is from 0 to 1.
+/// Plants on a material's open top faces. They are seen, but are no voxels. Each is from 0 to 1.
 struct Foliage {
     float grass = 0, flowers = 0;
     friend bool operator==(const Foliage&, const Foliage&) = default;
@@ -64,6 +64,12 @@ struct Material {
     float density = 1000;           ///< Kilograms per cubic metre.
     float friction = 0.6f;          ///< Coulomb's coefficient.
     std::uint64_t tag = 0;          ///< For the host. Karst does not look at it.
+
+    float ripples = 0;      ///< 0 to 1: how steep the waves on the level faces of a translucent material are.
+    int ripple_length = 8;  ///< From crest to crest, in voxels, up to 4096.
+    /// 0 to 1: the share of sunlight that comes through one voxel and lights its far side, as with leaves. It
+    /// does not apply to translucent materials.
+    float backlight = 0;
 
     friend bool operator==(const Material&, const Material&) = default;
 };

@@ -77,6 +77,8 @@ void warn_of_losses(const MaterialTable& materials, const std::map<MaterialId, s
         if (m.shape != BlockShape::cube) lost.emplace("shapes other than cubes");
         if (m.textures != Material().textures || m.variation > 0) lost.emplace("textures");
         if (m.foliage.grass > 0 || m.foliage.flowers > 0) lost.emplace("foliage");
+        if (m.ripples > 0) lost.emplace("ripples");
+        if (m.backlight > 0) lost.emplace("backlight");
         if (glm::dot(m.emission, m.color) < 0.98f * glm::length(m.emission) * glm::length(m.color))
             lost.emplace("light of another colour than their own");
         if (m.state != MatterState::solid) lost.emplace("liquid or passable state");

@@ -18,6 +18,7 @@
 #include "gpu/spirv/cubes.vert.h"
 #include "gpu/spirv/display.comp.h"
 #include "gpu/spirv/fog.comp.h"
+#include "gpu/spirv/fog_blur.comp.h"
 #include "gpu/spirv/foliage.frag.h"
 #include "gpu/spirv/foliage.vert.h"
 #include "gpu/spirv/gather.comp.h"
@@ -56,10 +57,12 @@ namespace {
 using Attachments = std::vector<Pass::Attachment>;
 
 constexpr int mirror_features = glass_feature | metal_feature;
-constexpr int shadow_features =
-    models_feature | mirror_features | deep_trees_feature | shapes_feature | patterns_feature;
+constexpr int shadow_features = models_feature | mirror_features | deep_trees_feature | shapes_feature |
+                                patterns_feature | sky_detail_feature;
 constexpr int light_features = shadow_features | lamps_feature | panorama_feature;
-constexpr int mesh_light_features = models_feature | mirror_features | panorama_feature | fog_feature;
+constexpr int air_features = fog_feature | panorama_feature | sky_detail_feature;
+constexpr int surface_features = ripples_feature | backlight_feature;
+constexpr int mesh_light_features = models_feature | mirror_features | air_features | surface_features;
 
 constexpr Pass::Attachment depth_target{depth_slot, VK_FORMAT_D32_SFLOAT};
 
@@ -108,12 +111,13 @@ Passes make_passes() {
 
         .surfaces =
             ray_pass("surfaces", "surfaces+", surfaces_comp,
-                     shadow_features | panorama_feature | fog_feature | foliage_feature, mirror_features),
-        .sun = ray_pass("sun", "sun+", sun_comp, shadow_features, glass_feature),
+                     shadow_features | air_features | surface_features | foliage_feature, mirror_features),
+        .sun = ray_pass("sun", "sun+", sun_comp, shadow_features | backlight_feature, glass_feature),
         .bounce = ray_pass("bounce", "bounce+", bounce_comp, light_features, mirror_features),
         .lamps = ray_pass("lamps", "lamps+", lamps_comp, light_features, glass_feature),
-        .fog = ray_pass("fog", "fog+", fog_comp, shadow_features | fog_feature, glass_feature),
+        .fog = ray_pass("fog", "fog+", fog_comp, light_features | fog_feature, glass_feature),
         .soften = {"soften", soften_comp, models_feature},
+        .fog_blur = {"fog", fog_blur_comp},
         .reflect = {"reflect", reflect_comp, light_features | fog_feature},
         .reflect_sun = {"reflect", reflect_sun_comp, shadow_features},
         .cache_queue = {"cache_queue", cache_queue_comp, mirror_features},
@@ -122,9 +126,9 @@ Passes make_passes() {
         .accumulate = {"accumulate", accumulate_comp, models_feature | lamps_feature | panorama_feature},
         .validate_history = {"judge", validate_history_comp},
         .blur = {"blur", blur_comp, models_feature},
-        .compose = {"compose", compose_comp, mirror_features | fog_feature | panorama_feature},
+        .compose = {"compose", compose_comp, mirror_features | fog_feature},
 
-        .ambient = {"ambient", ambient_comp, panorama_feature},
+        .ambient = {"ambient", ambient_comp, panorama_feature | sky_detail_feature},
         .quad_shadows = mesh_pass("shadows", quad_shadows_vert, quad_shadows_frag, shadows, 0),
         .smooth_shadows = mesh_pass("shadows", smooth_shadows_vert, smooth_shadows_frag, shadows, 0),
         .cut_out_shadows =
@@ -151,21 +155,21 @@ Passes make_passes() {
                    Merge::replace},
         .cubes = {"particles",
                   cubes_vert,
-                  fog_feature | panorama_feature,
+                  air_features,
                   0,
                   cubes_frag,
                   {in_halves(color_slot), in_halves(overlay_motion_slot), depth_target},
                   Topology::front_faces},
         .puffs = {"particles",
                   puffs_vert,
-                  fog_feature | panorama_feature,
+                  air_features,
                   0,
                   puffs_frag,
                   {in_halves(color_slot), depth_target},
                   Topology::strips,
                   Merge::blend},
 
-        .reference = {"reference", reference_comp, light_features | fog_feature},
+        .reference = {"reference", reference_comp, light_features | fog_feature | surface_features},
         .meter = {"meter", meter_comp},
         .bloom = {"bloom", bloom_comp},
         .glare = {"bloom", glare_comp},
@@ -206,6 +210,7 @@ std::vector<const Pass*> passes_for(RenderMethod method, int features) {
     }
     add({&p.soften, &p.cache_queue, &p.cache_store, &p.accumulate, &p.validate_history, &p.blur, &p.compose});
     add_rays(p.sun);
+    add({&p.fog_blur}, fog_feature);
     add_rays(p.fog, fog_feature);
     add_rays(p.lamps, lamps_feature | panorama_feature);
     add_rays(p.surfaces);

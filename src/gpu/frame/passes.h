@@ -18,8 +18,8 @@ struct Passes {
     // For the traced method. Users see `gather` as "cache_trace", "probe" and "points", and
     // `validate_history` as "judge".
     RayPass surfaces, sun, bounce, lamps, fog;
-    Pass soften, reflect, reflect_sun, cache_queue, gather, cache_store, accumulate, validate_history, blur,
-        compose;
+    Pass soften, fog_blur, reflect, reflect_sun, cache_queue, gather, cache_store, accumulate,
+        validate_history, blur, compose;
     // For meshes.
     Pass ambient, quad_shadows, smooth_shadows, cut_out_shadows, quads, blended, smooth, cut_outs,
         mesh_surfaces, clear_quads, liquids, layer, mesh_compose;

@@ -1,6 +1,7 @@
 // Decides how many earlier frames the temporal filters may average. A camera that passes through a wall, or a
 // large change of light, resets the history. A small change of light shortens it, and an edit shortens it
-// nearby. It also sets what else moves from frame to frame: the jitter, the wind and the eye's adaptation.
+// nearby. It also sets what else moves from frame to frame: the jitter, the wind, ripples and the eye's
+// adaptation.
 #include "gpu/frame/temporal_history.h"
 
 #include <glm/trigonometric.hpp>
@@ -18,6 +19,8 @@ constexpr float tolerated_lag = 0.3f;
 constexpr double edit_influence = 192;
 constexpr int frames_to_validate = 120;
 constexpr double adaptation_seconds = 0.6, wind_seconds = 3;
+/// The ripples are back where they began after this long, and so is the wind.
+constexpr double ripple_seconds = 30 * wind_seconds;
 
 Lens lens_of(const Camera& camera, const FrameData& data) {
     const Camera::Axes axes = camera.axes();
@@ -91,7 +94,8 @@ void TemporalHistory::follow(const Frame& frame, const RenderSettings& settings,
         data.sample_index = 0;
     }
     calm_frames_ = view_or_light_changed ? 0 : calm_frames_ + 1;
-    still_frames_ = anything_changed || data.has_overlay != 0 ? 0 : still_frames_ + 1;
+    if (changes.drifts) calm_frames_ = std::min(calm_frames_, 2 * shortest_picture);
+    still_frames_ = anything_changed || changes.drifts || data.has_overlay != 0 ? 0 : still_frames_ + 1;
     const bool scene_changed = changes.trees || changes.models || changes.materials || changes.light > 0;
     validation_frames_ = scene_changed ? frames_to_validate : std::max(validation_frames_ - 1, 0);
     if (cut_) validation_frames_ = 0;
@@ -117,8 +121,10 @@ void TemporalHistory::follow(const Frame& frame, const RenderSettings& settings,
     data.clamps_history =
         still_frames_ < 2 * shortest_picture || data.meadow_radius > 0 || data.has_overlay != 0 ? 1 : 0;
 
-    seconds_ = std::fmod(seconds_ + frame.seconds, wind_seconds);
-    data.wind_phase = static_cast<float>(seconds_ / wind_seconds) * 2 * shading::pi;
+    seconds_ = std::fmod(seconds_ + frame.seconds, ripple_seconds);
+    data.wind_phase = static_cast<float>(glm::fract(seconds_ / wind_seconds)) * 2 * shading::pi;
+    data.ripple_phase =
+        settings.method == RenderMethod::path ? 0 : static_cast<float>(seconds_ / ripple_seconds);
     data.least_adaptation = -settings.darken_stops;
     data.most_adaptation = settings.brighten_stops;
     // The first frames are noisy, so the exposure follows them at once, and adapts slowly only afterwards.

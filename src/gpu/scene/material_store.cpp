@@ -8,7 +8,10 @@ namespace karst::gpu {
 namespace {
 
 int features_of(const Optics& optics) {
-    return (optics.translucent ? glass_feature : 0) | (optics.metallic > 0 ? metal_feature : 0) |
+    // Sunlight crosses a leaf as it does glass.
+    return (optics.translucent ? glass_feature : 0) |
+           (optics.backlit ? backlight_feature | glass_feature : 0) |
+           (optics.ripples > 0 ? ripples_feature : 0) | (optics.metallic > 0 ? metal_feature : 0) |
            (optics.patterned ? patterns_feature : 0) | (optics.shape ? shapes_feature : 0) |
            (optics.foliage.grass + optics.foliage.flowers > 0 ? foliage_feature : 0);
 }
@@ -50,7 +53,12 @@ bool MaterialStore::update(Commands& commands, const OpticsTable& optics, std::u
                                                      {},
                                                      (o.translucent ? 1 : 0) | (o.cut_out ? 2 : 0),
                                                      o.foliage.grass,
-                                                     o.foliage.flowers});
+                                                     o.foliage.flowers,
+                                                     0,
+                                                     0,
+                                                     o.ripples,
+                                                     o.ripple_length,
+                                                     o.backlit ? 1 : 0});
         if (o.shape) {
             record.shape = static_cast<int>(optics.all().size() * material_texels + shapes.size());
             append(*o.shape, shapes);

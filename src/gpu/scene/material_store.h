@@ -48,6 +48,8 @@ private:
         float grass, flowers;
         int table_size;  ///< In the first record of a table.
         int shape;       ///< Its first texel, or 0.
+        float ripples;
+        int ripple_length, backlit, unused;
 
         bool operator==(const Record&) const = default;
     };

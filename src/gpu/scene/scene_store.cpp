@@ -47,7 +47,9 @@ bool is_surely_outdoors(const Frame& frame) {
 }  // namespace
 
 SceneStore::SceneStore(const Context& context)
-    : tiles_(make_sampler(context, Sampling::tiles)), around_(make_sampler(context, Sampling::panorama)) {}
+    : tiles_(make_sampler(context, Sampling::tiles)),
+      around_(make_sampler(context, Sampling::panorama)),
+      tables_(make_sampler(context, Sampling::tables)) {}
 
 SceneChanges SceneStore::update(Commands& commands, const Frame& frame, const RenderSettings& settings,
                                 FrameData& data) {
@@ -69,8 +71,9 @@ SceneChanges SceneStore::update(Commands& commands, const Frame& frame, const Re
     parts_.update(commands, voxels, last_, trees_, optics, anchor, stale || new_trees);
     const Snapshot& shining = meshed ? nothing_ : voxels;
     lamps_.update(commands, shining, std::exchange(last_shining_, shining), optics, anchor, stale);
-    const float light =
-        std::max({sky_.update(commands, lighting, data), new_trees && had_gaps ? change_by_streaming : 0});
+    const double seconds = settings.method == RenderMethod::path ? 0 : frame.seconds;
+    const float light = std::max(
+        {sky_.update(commands, lighting, seconds, data), new_trees && had_gaps ? change_by_streaming : 0});
     last_ = voxels;
 
     data.light_tree = anchored(trees_.tree_for_light(), data.anchor);
@@ -83,10 +86,10 @@ SceneChanges SceneStore::update(Commands& commands, const Frame& frame, const Re
     data.lamp_count = lamps_.lamp_count();
     features_ = materials_.features() | (voxels.model_count() > 0 ? models_feature : 0) |
                 (data.lamp_count > 0 ? lamps_feature : 0) |
-                (trees_.has_deep_trees() ? deep_trees_feature : 0) |
-                (lighting.fog.distance > 0 ? fog_feature : 0) |
-                (std::holds_alternative<EnvironmentSky>(lighting.sky) ? panorama_feature : 0);
-    return {new_trees, parts_.changed(), new_materials, trees_.changes(), light};
+                (trees_.has_deep_trees() ? deep_trees_feature : 0) | sky_.features();
+    const bool windy = lighting.clouds.cover > 0 && lighting.clouds.wind != glm::vec2(0);
+    const bool drifts = seconds > 0 && (windy || (features_ & ripples_feature) != 0);
+    return {new_trees, parts_.changed(), new_materials, trees_.changes(), light, drifts};
 }
 
 void SceneStore::bind(PassRunner& runner) const {
@@ -96,6 +99,8 @@ void SceneStore::bind(PassRunner& runner) const {
     runner.bind(lamps_slot, lamps_.buffer());
     runner.bind(atlas_slot, materials_.atlas(), tiles_.get());
     runner.bind(panorama_slot, sky_.panorama(), around_.get());
+    runner.bind(air_slot, sky_.air(), tables_.get());
+    runner.bind(noise_slot, sky_.noise(), tables_.get());
 }
 
 void SceneStore::report(RenderStats& stats) const {

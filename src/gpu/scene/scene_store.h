@@ -12,8 +12,9 @@ namespace karst::gpu {
 /// How a frame's scene differs from the last one's.
 struct SceneChanges {
     bool trees = false, models = false, materials = false;
-    Box edited;       ///< Where light must be found afresh.
-    float light = 0;  ///< Everywhere, from 0 to about 1.
+    Box edited;           ///< Where light must be found afresh.
+    float light = 0;      ///< Everywhere, from 0 to about 1.
+    bool drifts = false;  ///< Whether ripples or clouds move, which changes the picture but hardly the light.
 };
 
 /// All that rays meet, on the device.
@@ -30,7 +31,7 @@ public:
     void report(RenderStats& stats) const;
 
 private:
-    Owned<VkSampler> tiles_, around_;
+    Owned<VkSampler> tiles_, around_, tables_;
     TreeStore trees_;
     MaterialStore materials_;
     PartTable parts_;

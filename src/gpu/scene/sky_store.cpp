@@ -1,13 +1,13 @@
-// Gives shaders the sun, the sky and the fog. For a panorama, the host draws a small set of directions by
-// brightness in each frame, and shaders pick among those. It also measures how much the light has changed,
-// which limits history.
+// Gives shaders the sun, the sky, the clouds and the fog. For a panorama, the host draws a small set of
+// directions by brightness in each frame, and shaders pick among those. It also measures how much the light
+// has changed, which limits history.
 #include "gpu/scene/sky_store.h"
 
 #include <glm/trigonometric.hpp>
 
 #include "gpu/scene/material_store.h"
-#include "render/shading/atmosphere.h"
 #include "render/shading/random.h"
+#include "render/sky/noise_table.h"
 
 namespace karst::gpu {
 namespace {
@@ -16,14 +16,22 @@ using shading::pi;
 
 constexpr int widest_panorama = 2048;
 
-/// A panorama is an even sky to shaders that were compiled without it.
-shading::Daylight gradient_of(const Lighting& lighting, glm::vec3 panorama_mean) {
-    const glm::vec3 sun = glm::normalize(lighting.sun.direction);
-    if (const auto* sky = std::get_if<DaylightSky>(&lighting.sky))
-        return shading::make_daylight(sun, sky->strength);
-    const auto* sky = std::get_if<UniformSky>(&lighting.sky);
-    const glm::vec3 radiance = sky != nullptr ? sky->radiance : panorama_mean;
-    return {sun, radiance, radiance, radiance, glm::vec3(0)};
+/// The texture is made anew, since the frame in flight may still read the last.
+void load_texels(Commands& commands, glm::ivec2 size, std::span<const glm::vec4> texels,
+                 SharedTexture& texture) {
+    texture = std::make_shared<Texture>(
+        commands.context(), Texture::Shape{VK_FORMAT_R32G32B32A32_SFLOAT, size, VK_IMAGE_USAGE_SAMPLED_BIT});
+    commands.clear(texture);
+    commands.upload(texture, 0, std::as_bytes(texels));
+}
+
+void load_table(Commands& commands, const shading::Table& table, SharedTexture& texture) {
+    load_texels(commands, {table.width, table.height}, table.texels, texture);
+}
+
+/// Whether the two have the same `SkyModel`.
+bool have_same_sky(const Lighting& a, const Lighting& b) {
+    return a.sun == b.sun && a.sky == b.sky && a.clouds.cover == b.clouds.cover;
 }
 
 float relative_change(glm::vec3 now, glm::vec3 before) {
@@ -52,15 +60,10 @@ void SkyStore::load_panorama(Commands& commands, const EnvironmentSky& sky) {
         }
     }
     panorama_mean_ = resized(texels, {1, 1}).at(0, 0);
-    panorama_ =
-        std::make_shared<Texture>(commands.context(), Texture::Shape{VK_FORMAT_R32G32B32A32_SFLOAT,
-                                                                     {texels.width(), texels.height()},
-                                                                     VK_IMAGE_USAGE_SAMPLED_BIT});
-    commands.clear(panorama_);
-    commands.upload(panorama_, 0, std::as_bytes(texels.pixels()));
+    load_texels(commands, {texels.width(), texels.height()}, texels.pixels(), panorama_);
 }
 
-float SkyStore::update(Commands& commands, const Lighting& lighting, FrameData& data) {
+bool SkyStore::update_panorama(Commands& commands, const Lighting& lighting, FrameData& data) {
     const auto* const given = std::get_if<EnvironmentSky>(&lighting.sky);
     const EnvironmentSky sky = given != nullptr ? *given : EnvironmentSky();
     const bool reloads = !panorama_ || sky.radiance != loaded_.radiance || sky.strength != loaded_.strength;
@@ -74,30 +77,54 @@ float SkyStore::update(Commands& commands, const Lighting& lighting, FrameData& 
         const glm::vec3 d = sample.direction;
         data.sky_samples[i] = {d.x * turn.x + d.z * turn.y, d.y, d.z * turn.x - d.x * turn.y, sample.density};
     }
+    return reloads;
+}
 
-    const shading::Daylight gradient = gradient_of(lighting, panorama_mean_);
+float SkyStore::update(Commands& commands, const Lighting& lighting, double seconds, FrameData& data) {
+    const bool reloads = update_panorama(commands, lighting, data);
+    if (!noise_) load_table(commands, noise_table(), noise_);
+    if (reloads || !have_same_sky(lighting, lighting_)) {
+        // A panorama is an even sky to shaders that were compiled without it.
+        model_ = SkyModel(lighting, panorama_mean_);
+        load_table(commands, model_.air, air_);
+    }
+    const shading::Sky& sky = model_.sky;
     const float radius = glm::radians(lighting.sun.radius_deg);
-    const Fog& fog = lighting.fog;
-    data.sun_direction = gradient.sun;
+    data.sun_direction = sky.sun;
+    data.sun_heading = sky.heading;
     data.sun_depth = 2 * std::pow(std::sin(radius / 2), 2.0f);
-    data.sun_radiance = lighting.sun.irradiance / (pi * std::pow(std::sin(radius), 2.0f));
-    data.zenith = gradient.zenith;
-    data.horizon = gradient.horizon;
-    data.land = gradient.land;
-    data.glow = gradient.glow;
+    data.sun_irradiance = sky.irradiance;
+    data.sun_radiance = sky.irradiance / (pi * std::pow(std::sin(radius), 2.0f));
+    data.sky_ambient = sky.ambient;
+    data.stars = sky.stars;
+
+    drift_ += glm::dvec2(lighting.clouds.wind) * seconds;
+    data.cloud_origin =
+        in_cloud_space(lighting.clouds, glm::dvec3(data.anchor) - glm::dvec3(drift_.x, 0, drift_.y));
+    data.cloud_scale = 1 / lighting.clouds.size;
+    data.cloud_cover = sky.cover;
+    data.overcast = sky.overcast;
+
+    const Fog& fog = lighting.fog;
     data.fog_distance = fog.distance;
     data.fog_start = fog.start;
     data.fog_height = static_cast<float>(double{fog.height} - data.anchor.y);
     data.fog_falloff = fog.falloff;
+    data.fog_blueness = fog.blueness;
 
-    const std::array now{gradient.sun,     data.sun_radiance, lighting.sun.irradiance, gradient.zenith,
-                         gradient.horizon, gradient.glow,     glm::vec3(turn, 0)};
-    float change = reloads ? 1 : 0;
+    const glm::vec3 turn(std::cos(2 * pi * data.panorama_turn), std::sin(2 * pi * data.panorama_turn), 0);
+    const std::array now{sky.sun,     data.sun_radiance,          sky.irradiance,
+                         sky.ambient, glm::vec3(sky.cover, 1, 0), turn};
+    // Fog lights nothing, and where the clouds are hardly matters, so those are the least of changes.
+    float change = std::exchange(lighting_, lighting) != lighting ? 1e-6f : 0;
     for (std::size_t i = 0; i < now.size(); ++i) change = std::max(change, relative_change(now[i], last_[i]));
     last_ = now;
-    // Fog lights nothing, so it is the least of changes.
-    const glm::vec4 fog_now(fog.distance, fog.start, fog.height, fog.falloff);
-    return std::exchange(last_fog_, fog_now) != fog_now ? std::max(change, 1e-6f) : change;
+    return reloads ? 1 : change;
+}
+
+int SkyStore::features() const {
+    return (lighting_.fog.distance > 0 ? fog_feature : 0) | (model_.has_detail() ? sky_detail_feature : 0) |
+           (std::holds_alternative<EnvironmentSky>(lighting_.sky) ? panorama_feature : 0);
 }
 
 }  // namespace karst::gpu

@@ -28,7 +28,10 @@ const int deep_trees_feature = 64;
 const int foliage_feature = 128;
 const int fog_feature = 256;
 const int shapes_feature = 512;
-const int overlay_feature = 1024;  ///< Particles, a host's drawing, and the light at points.
+const int overlay_feature = 1024;     ///< Particles, a host's drawing, and the light at points.
+const int sky_detail_feature = 2048;  ///< Clouds and stars.
+const int ripples_feature = 4096;
+const int backlight_feature = 8192;
 // Some also for what a pass uses them for.
 const int cut_out_variant = 1 << 16;
 const int peel_variant = 1 << 17;
@@ -45,7 +48,7 @@ const int occlusion_view = 5;
 const int history_view = 6;
 
 // The lengths of records, in texels of four words. The files that write them give their layouts.
-const int material_texels = 6;
+const int material_texels = 7;
 const int part_texels = 12;
 const int node_texels = 4;
 const int draw_texels = 5;
@@ -126,14 +129,14 @@ struct FrameData {
     float sun_depth;  ///< 1 - cos(radius).
     vec3 sun_radiance;
     float panorama_turn;
-    vec3 zenith;
+    vec3 sun_irradiance;
     float fog_distance;
-    vec3 horizon;
+    vec3 sky_ambient;
     float fog_start;
-    vec3 land;
+    vec3 cloud_origin;  ///< The anchor, in the space of "render/shading/clouds.h".
     float fog_height;
-    vec3 glow;
-    float fog_falloff;
+    vec2 sun_heading;
+    float fog_blueness, fog_falloff;
 
     vec3 changed_low;   ///< A box around the last edits...
     int changed_index;  ///< ...and the frame of the latest.
@@ -176,8 +179,12 @@ struct FrameData {
     int has_overlay;  ///< Whether anything is drawn over the voxels in this frame.
     int point_count;  ///< Of those at which the light is measured.
     float vignette, contrast;
-    ivec3 unused;
+    float cloud_cover, cloud_scale, stars;
     int tone_curve;
+
+    vec4 overcast;
+    ivec3 unused;
+    float ripple_phase;
 #ifdef __cplusplus  // GLSL has other arrays, so shaders declare these after the struct.
     /// The centre of each, and its radius, which is 0 if it is not in use.
     std::array<vec4, cascade_count> cascades;
@@ -198,7 +205,7 @@ struct PointRecord {
 
 #ifdef __cplusplus
 static_assert(sizeof(Tree) == 48 && sizeof(Lens) == 64);
-static_assert(offsetof(FrameData, stale_index) == 544 && offsetof(FrameData, cascades) == 624);
+static_assert(offsetof(FrameData, stale_index) == 544 && offsetof(FrameData, cascades) == 656);
 }  // namespace karst::gpu
 #endif
 #endif

@@ -74,8 +74,11 @@ const int color_copy_slot = 63;
 // Those of "traced/reflect.comp".
 const int ray_origins_slot = 64;
 const int ray_directions_slot = 65;
+// The tables of "render/sky/".
+const int air_slot = 66;
+const int noise_slot = 67;
 /// The first of the levels of the bloom.
-const int bloom_slot = 66;
+const int bloom_slot = 68;
 const int bloom_levels = 6;
 
 #ifdef __cplusplus

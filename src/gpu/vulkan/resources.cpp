@@ -98,7 +98,7 @@ Owned<VkSampler> make_sampler(const Context& context, Sampling sampling) {
                    .minFilter = filter,
                    .mipmapMode = tiles ? VK_SAMPLER_MIPMAP_MODE_LINEAR : VK_SAMPLER_MIPMAP_MODE_NEAREST,
                    .addressModeU = edge(sampling > Sampling::screen),
-                   .addressModeV = edge(tiles),
+                   .addressModeV = edge(sampling > Sampling::panorama),
                    .maxLod = tiles ? VK_LOD_CLAMP_NONE : 0},
                   "make a sampler");
 }

@@ -82,6 +82,7 @@ enum class Sampling : std::uint8_t {
     texels,    ///< For formats that cannot be filtered.
     screen,    ///< Clamps.
     panorama,  ///< Repeats across.
+    tables,    ///< Repeats both ways.
     tiles,     ///< Repeats, and magnifies to sharp squares.
 };
 

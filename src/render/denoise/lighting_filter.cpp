@@ -164,7 +164,7 @@ Image filter_lighting(const Film& film, const PathOptions& options, const Camera
     filter.add_layer(
         [&](std::size_t i) {
             const PixelLayers& pixel = film.layers(i);
-            return LayerPixel{pixel.haze.mean, glm::vec3(pixel.open_haze), pixel.haze.spread, 1};
+            return LayerPixel{pixel.haze.mean, glm::vec3(pixel.fog_share), pixel.haze.spread, 1};
         },
         rest_filter, picture);
 

@@ -76,8 +76,8 @@ void Film::add_layers(std::size_t pixel, const PixelSums& run, const FilmPixel& 
     const glm::vec3 albedo = take(mean.albedo, run.albedo);
     view += take_light(mean.sun, FilmLayer::sun, mean.albedo, albedo);
     view += take_light(mean.rest, FilmLayer::rest, mean.albedo, albedo);
-    if (const float haze = take(mean.open_haze, run.open_haze); mean.open_haze > 0)
-        view += take_light(mean.haze, FilmLayer::haze, glm::vec3(mean.open_haze), glm::vec3(haze));
+    if (const float haze = take(mean.fog_share, run.fog_share); mean.fog_share > 0)
+        view += take_light(mean.haze, FilmLayer::haze, glm::vec3(mean.fog_share), glm::vec3(haze));
     mean.view_spread += transparent_ ? spread(view) + spread(added.clear - before.clear)
                                      : spread(view + added.backdrop - before.backdrop);
 

@@ -25,7 +25,7 @@ struct PixelSums {
     std::array<glm::vec3, 5> light{};  ///< By `FilmLayer`.
     glm::vec3 open_ground{0};          ///< What the ground would get with no voxels.
     glm::vec3 backdrop{0};             ///< The sky behind the `clear` share.
-    float open_haze = 0;               ///< The luminance that the fog would have under an open sky.
+    float fog_share = 0;               ///< How much of the view the fog takes.
     float clear = 0;                   ///< How much of the view passed all voxels.
     float veiled = 0;                  ///< How many paths met glass or cloud first.
     float vertices = 0;                ///< Of all the paths, which tells what they cost.
@@ -73,7 +73,7 @@ struct NoisyLight {
 struct PixelLayers {
     NoisyLight sun, rest, haze;
     glm::vec3 albedo{0}, normal{0};
-    float distance = 0, surfaces = 0, open_haze = 0;
+    float distance = 0, surfaces = 0, fog_share = 0;
     /// Glass and cloud choose at random what is seen, so behind them even the guides are noisy.
     float veiled = 0;
     float ground_spread = 0;

@@ -30,11 +30,7 @@ shading::BsdfSample Lobe::scatter(glm::vec3 color, glm::vec3 normal, glm::vec2 u
 void Bounces::finish(const PathScene& scene, PixelSums* sums, ShadowQueues& shadows) {
     if (count_ == 0) return;
     sampler_.draw(Use::roulette, count_, roulette_);
-    if (scene.sun.shines()) {
-        sampler_.draw(Use::sun, count_, pairs_);
-        sample_sun(scene.sun, pairs_, count_, lights_);
-        queue_lights(scene, sums, shadows.sun, FilmLayer::sun, false);
-    }
+    if (scene.sun.shines()) queue_sunlight(scene, sums, shadows);
     if (scene.environment) {
         sampler_.draw(Use::sky, count_, pairs_);
         for (int lane = 0; lane < count_; ++lane) lights_.set(lane, scene.environment->sample(pairs_[lane]));
@@ -49,6 +45,40 @@ void Bounces::finish(const PathScene& scene, PixelSums* sums, ShadowQueues& shad
     scatter(scene, sums);
     count_ = 0;
     lobes_.clear();
+    leaves_.clear();
+}
+
+void Bounces::queue_sunlight(const PathScene& scene, PixelSums* sums, ShadowQueues& shadows) {
+    sampler_.draw(Use::sun, count_, pairs_);
+    sample_sun(scene.sun, pairs_, count_, lights_);
+    for (int lane = 0; scene.has_clouds() && lane < count_; ++lane)
+        lights_.radiance.set(lane, lights_.radiance[lane] * scene.cloud_shade(receivers_[lane].position));
+    queue_lights(scene, sums, shadows.sun, FilmLayer::sun, false);
+    for (const Leaf& leaf : leaves_) queue_backlight(scene, leaf, shadows.other);
+}
+
+/// The ray starts inside a cube, and is dimmed until it comes out. A shape is a sheet, which counts as one
+/// voxel. No path takes that way, so the ray counts the sun in full.
+void Bounces::queue_backlight(const PathScene& scene, const Leaf& leaf, ShadowRays& rays) const {
+    constexpr double inset = 1.0 / 256;  // Past the gap at which paths start from a model's face.
+    const int lane = leaf.lane;
+    const glm::vec3 direction = lights_.direction[lane];
+    const float cosine = -glm::dot(surfaces_.normal[lane], direction);
+    if (cosine <= 0 || (scene.ground_height && direction.y < 0)) return;
+    const Optics& optics = scene.optics.of(leaf.material, leaf.model);
+    Ray inside{receivers_[lane].position - inset * glm::dvec3(surfaces_.normal[lane])};
+    glm::vec3 light = surfaces_.throughput[lane] * surfaces_.color[lane] * lights_.radiance[lane] *
+                      (cosine / (pi * lights_.density[lane]));
+    if (optics.shape) {
+        light *= glm::exp(-optics.absorption);
+    } else {
+        inside.medium = leaf.material;
+        inside.model = leaf.model;
+    }
+    const float chance = std::min((light.r + light.g + light.b) * surfaces_.importance[lane], 1.0f);
+    if (roulette_.y[lane] < chance)
+        rays.add(inside, direction, light / chance, nullptr,
+                 members_[lane].path->film_target(FilmLayer::sun, true));
 }
 
 void Bounces::queue_lights(const PathScene& scene, PixelSums* sums, ShadowRays& rays, FilmLayer direct,
@@ -101,7 +131,9 @@ void Bounces::scatter(const PathScene& scene, PixelSums* sums) {
         path.throughput *= scattered_.weight[lane];
         path.density = scattered_.density[lane];
         if (member.catches_shadows) {
-            for (const LightSample& light : {scene.sky_towards(direction), scene.sun.towards(direction)})
+            LightSample sun = scene.sun.towards(direction);
+            sun.radiance *= scene.cloud_shade(path.receiver.position);
+            for (const LightSample& light : {scene.sky_towards(direction), sun})
                 sums[path.sums].open_ground +=
                     path.throughput * light.radiance * path.weight_of_hit(light.density);
         }

@@ -46,6 +46,9 @@ public:
     /// Gives the bounce that was added last another lobe.
     void set_lobe(const Lobe& lobe) { lobes_.emplace_back(count_ - 1, lobe); }
 
+    /// Lets the sun shine through the voxel of the bounce that was added last.
+    void set_backlit(const Hit& hit) { leaves_.push_back({count_ - 1, hit.material, hit.model}); }
+
     /// Queues the shadow rays, turns each ray to its new direction, sets `goes_on`, and empties the batch.
     void finish(const PathScene& scene, PixelSums* sums, ShadowQueues& shadows);
 
@@ -57,6 +60,15 @@ private:
         bool catches_shadows;  // The camera sees the ground here.
     };
 
+    struct Leaf {
+        int lane;
+        MaterialId material;
+        std::uint32_t model;
+    };
+
+    void queue_sunlight(const PathScene& scene, PixelSums* sums, ShadowQueues& shadows);
+    /// Queues a ray through a leaf, if the sun in `lights_` is behind it.
+    void queue_backlight(const PathScene& scene, const Leaf& leaf, ShadowRays& rays) const;
     /// Queues rays to `lights_`, which are on `faces_` if `to_emitters`. `direct` is as in
     /// `Path::film_target`.
     void queue_lights(const PathScene& scene, PixelSums* sums, ShadowRays& rays, FilmLayer direct,
@@ -75,6 +87,7 @@ private:
     std::array<Member, batch_capacity> members_{};
     std::array<Receiver, batch_capacity> receivers_{};
     std::vector<std::pair<int, Lobe>> lobes_;
+    std::vector<Leaf> leaves_;
     int count_ = 0;
 };
 

@@ -1,5 +1,8 @@
-// Prepares all that paths read and never change: materials, the light tree, the sun and the sky.
+// Prepares all that paths read and never change: materials, the light tree, the sun, the sky and the
+// grass.
 #include "render/path/path_scene.h"
+
+#include "render/sky/noise_table.h"
 
 namespace karst {
 
@@ -8,21 +11,20 @@ PathScene::PathScene(const Snapshot& snapshot, const MaterialTable& materials, c
     : voxels(snapshot.with_shapes(materials, path_options.textures)),
       voxels_for_light(voxels.for_light()),
       fog(lighting.fog),
+      clouds(lighting.clouds),
       options(std::move(path_options)),
       camera(view, options.size),
       optics(materials, options.textures, snapshot),
       emitters(voxels, optics, view.eye),
-      sun(lighting.sun) {
+      sun(lighting.sun),
+      outdoors(lighting) {
     if (const auto* sky = std::get_if<EnvironmentSky>(&lighting.sky)) environment.emplace(*sky);
-    if (const auto* sky = std::get_if<UniformSky>(&lighting.sky)) uniform_sky = sky->radiance;
-    if (const auto* sky = std::get_if<DaylightSky>(&lighting.sky)) {
-        daylight = shading::make_daylight(glm::normalize(lighting.sun.direction), sky->strength);
-    }
     look_through(view);
 }
 
 void PathScene::look_through(const Camera& view) {
     camera = CameraRays(view, options.size);
+    if (options.foliage) meadow = Meadow(voxels, optics, view, options);
     ground_height.reset();
     const double height = options.floor ? options.floor->height : voxels.bounds().min.y;
     if ((options.floor || options.ground) && view.eye.y >= height) ground_height = height;
@@ -30,7 +32,20 @@ void PathScene::look_through(const Camera& view) {
 
 LightSample PathScene::sky_towards(glm::vec3 direction) const {
     if (environment) return environment->towards(direction);
-    return {direction, daylight ? shading::daylight_radiance(*daylight, direction) : uniform_sky, 0};
+    // An even sky is the studio's, and so is worth a short cut.
+    if (outdoors.air.width == 1 && !has_clouds()) return {direction, outdoors.sky.ambient, 0};
+    return {direction, shading::sky_light(outdoors.air, outdoors.sky, direction), 0};
+}
+
+glm::vec3 PathScene::sky_in_sight(const Ray& ray, glm::vec3 disc, float u) const {
+    if (environment || !outdoors.has_detail()) return sky_towards(ray.direction).radiance + disc;
+    return shading::sky_in_sight(outdoors.air, noise_table(), outdoors.sky,
+                                 in_cloud_space(clouds, ray.origin), ray.direction, disc, u);
+}
+
+float PathScene::cloud_shade(glm::dvec3 point) const {
+    if (!has_clouds()) return 1;
+    return shading::cloud_shade(noise_table(), clouds.cover, in_cloud_space(clouds, point), outdoors.sky.sun);
 }
 
 }  // namespace karst

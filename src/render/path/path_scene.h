@@ -7,7 +7,8 @@
 #include "render/camera_rays.h"
 #include "render/lights/emitter_tree.h"
 #include "render/lights/sky_lights.h"
-#include "render/shading/atmosphere.h"
+#include "render/path/meadow.h"
+#include "render/sky/sky_model.h"
 
 namespace karst {
 
@@ -23,17 +24,24 @@ struct PathScene {
 
     /// The sky without the sun. The density is zero if the sky is not sampled as a light.
     [[nodiscard]] LightSample sky_towards(glm::vec3 direction) const;
+    /// The sky as the eye sees it, with its stars and clouds, and `disc`, the sun's light along the ray. `u`
+    /// is a random number, which only clouds need.
+    [[nodiscard]] glm::vec3 sky_in_sight(const Ray& ray, glm::vec3 disc, float u) const;
+    /// The share of the sun's light that the clouds let through to a point.
+    [[nodiscard]] float cloud_shade(glm::dvec3 point) const;
+    [[nodiscard]] bool has_clouds() const { return clouds.cover > 0; }
 
     Snapshot voxels, voxels_for_light;
     Fog fog;
+    Clouds clouds;
     PathOptions options;
     CameraRays camera;
     OpticsTable optics;
     EmitterTree emitters;
     SunDisc sun;
     std::optional<Environment> environment;
-    std::optional<shading::Daylight> daylight;
-    glm::vec3 uniform_sky{0};
+    SkyModel outdoors;
+    Meadow meadow;
     std::optional<double> ground_height;
 };
 

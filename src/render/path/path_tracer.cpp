@@ -29,6 +29,8 @@ Result<> check(const Lighting& lighting, const Camera& camera, const PathOptions
             !checked)
             return checked;
     }
+    if (Result<> checked = check_range("the voxel size", options.voxel_size, 1e-300, 1e300); !checked)
+        return checked;
     return options.size.check().and_then([&] { return camera.check(); }).and_then([&] {
         return lighting.check();
     });

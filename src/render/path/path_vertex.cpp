@@ -7,8 +7,9 @@
 
 #include "render/path/face_frame.h"
 #include "render/path/sample_plan.h"
-#include "render/shading/atmosphere.h"
+#include "render/shading/ripples.h"
 #include "render/shading/surface.h"
+#include "render/sky/noise_table.h"
 
 namespace karst {
 namespace {
@@ -21,16 +22,27 @@ class Vertex {
 public:
     /// `goes_on` starts as false. It is set if the path has a next ray, at the latest when `bounces`
     /// finishes.
-    Vertex(const PathScene& scene, Path& path, Ray& ray, bool& goes_on, PixelSums* sums, Bounces& bounces,
-           ShadowQueues& shadows)
+    Vertex(const PathScene& scene, Path& path, Ray& ray, bool& goes_on, PixelSums* sums, PathBatches& batches)
         : scene_(scene),
           path_(path),
           ray_(ray),
           goes_on_(goes_on),
           sums_(sums),
           pixel_(sums[path.sums]),
-          bounces_(bounces),
-          shadows_(shadows) {}
+          bounces_(batches.bounces),
+          fog_(batches.fog) {}
+
+    /// Returns whether a ray from the camera meets grass before what it hit.
+    bool meets_grass(const Hit& hit) {
+        const std::optional<Meadow::Blade> blade = scene_.meadow.trace(ray_, hit.distance);
+        if (!blade) return false;
+        count_vertex();
+        cross_fog(blade->distance);
+        path_.distance += blade->distance;
+        ray_.origin = blade->root;
+        bounce({0, 1, 0}, blade->color, false);
+        return true;
+    }
 
     void meet(const Hit& hit) {
         // A chunk that is not loaded yet has no material to shade. Camera rays do not meet those.
@@ -42,7 +54,7 @@ public:
         }
         if (ray_.medium != air) {
             if (!crosses_medium(hit.distance)) return;
-        } else if (scene_.fog.distance > 0 && path_.bounces == 0) {
+        } else {
             cross_fog(hit.distance);
         }
         meet_face(hit);
@@ -76,38 +88,23 @@ private:
         return spared ? SamplePlan::full_importance : path_.importance;
     }
 
-    /// Where the fog begins along the ray, and its optical depth from there to `distance`.
-    [[nodiscard]] std::pair<float, float> fog_before(float distance) const {
-        const Fog& fog = scene_.fog;
-        const float near = std::max(fog.start - path_.distance, 0.0f);
-        const auto above = static_cast<float>(ray_.origin.y - fog.height);
-        return {near, shading::fog_depth(fog.distance, fog.falloff, above, ray_.direction.y, near, distance)};
-    }
-
-    [[nodiscard]] glm::vec3 fog_color() const {
-        return scene_.sky_towards(shading::fog_lookup(ray_.direction)).radiance;
-    }
-
-    /// The fog shines only if a shadow ray straight up from a point in it finds the sky.
+    /// Fog is seen, and takes no part in the light that bounces.
     void cross_fog(float distance) {
-        const auto [near, depth] = fog_before(distance);
-        if (depth <= 0) return;
-        const float kept = std::exp(-depth);
-        const glm::vec3 light = path_.throughput * (1 - kept) * fog_color();
-        path_.throughput *= kept;
-        pixel_.open_haze += shading::luminance(light);
-        const float chance = std::min((light.r + light.g + light.b) * importance(true), 1.0f);
-        const glm::vec2 u = path_.draw(Use::travel);
-        if (u.y >= chance) return;
-        const float probe = glm::mix(near, distance, 0.999f * shading::fog_probe(depth, u.x));
-        shadows_.other.add({ray_.origin + glm::dvec3(ray_.direction) * double{probe}}, {0, 1, 0},
-                           light / chance, nullptr, {path_.sums, FilmLayer::haze});
+        if (scene_.fog.distance > 0 && path_.bounces == 0 && !path_.from_ground)
+            fog_.cross(scene_.fog, path_, ray_, distance, importance(true), pixel_);
     }
 
-    /// For the camera: what is beyond the voxels, through fog that thins with height.
-    [[nodiscard]] glm::vec3 veiled(glm::vec3 beyond) const {
-        if (scene_.fog.distance == 0 || scene_.fog.falloff == 0) return beyond;
-        return glm::mix(fog_color(), beyond, std::exp(-fog_before(shading::fog_to_sky).second));
+    /// The sky and the sun's `disc`, as the camera sees them through the fog. Where the sky is a `backdrop`
+    /// that may be left out of the picture, the fog before it goes with it, and so shows no shafts.
+    glm::vec3 look_at_sky(glm::vec3 disc, bool backdrop) {
+        const float u = scene_.has_clouds() ? path_.draw(Use::sky).x : 0;
+        const glm::vec3 beyond = scene_.sky_in_sight(ray_, disc, u);
+        if (scene_.fog.distance == 0) return beyond;
+        if (backdrop || scene_.fog.falloff == 0 || path_.bounces > 0)
+            return veiled_sky(scene_, path_, ray_, beyond);
+        ++path_.vertices;
+        cross_fog(shading::fog_to_sky);
+        return beyond;
     }
 
     /// The ray began inside a voxel, because the camera is in it or the ground is under it. It goes on only
@@ -151,6 +148,7 @@ private:
         move_to_hit(scene_.voxels, ray_, hit, surface, Side::before);
         bounce(scene_.voxels.normal(hit), color,
                surface.metallic == 1 && surface.roughness < sharp_roughness);
+        if (surface.backlit && ray_.medium == air) bounces_.set_backlit(hit);
         if (u.x - surface.transmission < surface.metallic * (1 - surface.transmission))
             bounces_.set_lobe({Lobe::Kind::metal, shading::ggx_alpha(surface.roughness), -ray_.direction});
     }
@@ -165,9 +163,21 @@ private:
         find_light(surface.emission * path_.weight_of_hit(density), FilmLayer::rest);
     }
 
+    /// Only the camera sees ripples, since rays to the lights cross water unbent anyway.
+    [[nodiscard]] glm::vec3 shading_normal(const Hit& hit, glm::vec3 normal) const {
+        const Optics& from = scene_.optics[ray_];
+        const Optics& water = from.ripples > 0 ? from : scene_.optics[hit];
+        if (water.ripples == 0 || path_.bounces > 0) return normal;
+        const glm::dvec3 point = ray_.origin + glm::dvec3(ray_.direction) * double{hit.distance};
+        const glm::dvec3 voxel = glm::floor(glm::clamp(point, -1.5 * world_limit, 1.5 * world_limit));
+        const glm::vec2 slope =
+            shading::ripple_slope(noise_table(), voxel, glm::fract(point), water.ripple_length, 0);
+        return shading::rippled_normal(normal, -ray_.direction, water.ripples * slope);
+    }
+
     void meet_glass(const Hit& hit, float choice) {
         const glm::vec3 normal = scene_.voxels.normal(hit);
-        const FaceFrame frame(normal);
+        const FaceFrame frame(shading_normal(hit, normal));
         const glm::vec3 view = frame.view_of(-ray_.direction);
         const Optics& from = scene_.optics[ray_];
         const Optics& into = scene_.optics[hit];
@@ -178,12 +188,12 @@ private:
             const float roughness = std::max(from.roughness, into.roughness);
             const glm::vec2 u = roughness > 0 ? path_.draw(Use::direction) : glm::vec2(0);
             if (roughness >= sharp_roughness && path_.bounces == 0) count_bounce(glm::vec3(1), normal);
-            const shading::BsdfSample scatter = shading::scatter_glass(eta, roughness, view, u, choice);
-            crosses = scatter.direction.z < 0;
+            const glm::vec3 scattered = shading::scatter_glass(eta, roughness, view, u, choice);
+            crosses = scattered.z < 0;
             const float gain = crosses ? 1 / (eta * eta) : 1;
-            path_.throughput *= scatter.weight * gain;
+            path_.throughput *= gain;
             path_.refraction_gain *= gain;
-            direction = frame.to_world(scatter.direction);
+            direction = shading::on_side(frame.to_world(scattered), normal, crosses);
         }
         move_to_hit(scene_.voxels, ray_, hit, into, crosses ? Side::beyond : Side::before);
         ray_.direction = direction;
@@ -201,9 +211,9 @@ private:
     /// The grey part of the throughput shows what is behind the voxels, and lights the ground if the path
     /// goes on to that. The tint on top of it belongs to the voxels.
     void see_backdrop(bool grounded) {
-        const glm::vec3 sky = scene_.sky_towards(ray_.direction).radiance;
+        const glm::vec3 disc = grounded ? glm::vec3(0) : scene_.sun.towards(ray_.direction).radiance;
+        const glm::vec3 behind = look_at_sky(disc, grounded || scene_.options.transparent);
         const float clear = std::min({path_.throughput.r, path_.throughput.g, path_.throughput.b, 1.0f});
-        const glm::vec3 behind = veiled(grounded ? sky : sky + scene_.sun.towards(ray_.direction).radiance);
         pixel_.clear += clear;
         pixel_.backdrop += clear * behind;
         pixel_[FilmLayer::emission] += (path_.throughput - clear) * behind;
@@ -214,14 +224,20 @@ private:
 
     void find_sky() {
         const LightSample sun = scene_.sun.towards(ray_.direction);
-        const LightSample sky = scene_.sky_towards(ray_.direction);
         const glm::vec3 from_sun = sun.radiance * path_.weight_of_hit(sun.density);
-        const glm::vec3 from_sky = sky.radiance * path_.weight_of_hit(sky.density);
-        if (path_.bounces == 0) {
-            find_light(veiled(from_sun + from_sky), FilmLayer::emission);
+        // A panorama is sampled as a light, so a mirror shares its light with shadow rays.
+        if (path_.bounces == 0 && !scene_.environment) {
+            const glm::vec3 seen = look_at_sky(from_sun, false);
+            find_light(seen, FilmLayer::emission);
             return;
         }
-        if (sun.density > 0) find_light(from_sun, FilmLayer::sun);
+        const LightSample sky = scene_.sky_towards(ray_.direction);
+        const glm::vec3 from_sky = sky.radiance * path_.weight_of_hit(sky.density);
+        if (path_.bounces == 0) {
+            find_light(veiled_sky(scene_, path_, ray_, from_sun + from_sky), FilmLayer::emission);
+            return;
+        }
+        if (sun.density > 0) find_light(from_sun * scene_.cloud_shade(ray_.origin), FilmLayer::sun);
         find_light(from_sky, FilmLayer::rest);
     }
 
@@ -229,8 +245,7 @@ private:
     void meet_ground(double height, glm::vec3 color) {
         count_vertex();
         const double distance = std::min((height - ray_.origin.y) / ray_.direction.y, 1e15);
-        if (scene_.fog.distance > 0 && path_.bounces == 0 && !path_.from_ground)
-            cross_fog(static_cast<float>(distance));
+        cross_fog(static_cast<float>(distance));
         ray_.origin += glm::dvec3(ray_.direction) * distance;
         ray_.origin.y = height;
         path_.distance += static_cast<float>(distance);
@@ -267,20 +282,20 @@ private:
     PixelSums* sums_;
     PixelSums& pixel_;
     Bounces& bounces_;
-    ShadowQueues& shadows_;
+    FogLight& fog_;
 };
 
 }  // namespace
 
 std::size_t advance(const PathScene& scene, std::span<Path> paths, std::span<Ray> rays,
-                    std::span<const Hit> hits, PixelSums* sums, Bounces& bounces, ShadowQueues& shadows) {
+                    std::span<const Hit> hits, PixelSums* sums, PathBatches& batches) {
     assert(rays.size() == paths.size() && hits.size() == paths.size());
     std::size_t kept = 0;
     for (std::size_t first = 0; first < paths.size(); first += batch_capacity) {
         const int count = static_cast<int>(std::min<std::size_t>(batch_capacity, paths.size() - first));
         std::array<bool, batch_capacity> goes_on{};
         const auto vertex = [&](int i) {
-            return Vertex(scene, paths[first + i], rays[first + i], goes_on[i], sums, bounces, shadows);
+            return Vertex(scene, paths[first + i], rays[first + i], goes_on[i], sums, batches);
         };
         // Hits go before misses, which keeps the branches predictable.
         std::array<std::uint8_t, batch_capacity> order;
@@ -289,9 +304,18 @@ std::size_t advance(const PathScene& scene, std::span<Path> paths, std::span<Ray
             order[met] = order[count - 1 - (i - met)] = static_cast<std::uint8_t>(i);
             met += hits[first + i] ? 1 : 0;
         }
-        for (int i = 0; i < met; ++i) vertex(order[i]).meet(hits[first + order[i]]);
-        for (int i = met; i < count; ++i) vertex(order[i]).leave_voxels();
-        bounces.finish(scene, sums, shadows);
+        const auto meets_grass = [&](int i) {
+            return paths[first + i].vertices == 0 && vertex(i).meets_grass(hits[first + i]);
+        };
+        const bool has_grass = !scene.meadow.empty();
+        for (const int i : std::span(order).first(met)) {
+            if (!has_grass || !meets_grass(i)) vertex(i).meet(hits[first + i]);
+        }
+        for (const int i : std::span(order).subspan(met, count - met)) {
+            if (!has_grass || !meets_grass(i)) vertex(i).leave_voxels();
+        }
+        batches.fog.finish(scene, batches.shadows);
+        batches.bounces.finish(scene, sums, batches.shadows);
 
         int going = 0;
         for (int i = 0; i < count; ++i) {

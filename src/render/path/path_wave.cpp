@@ -57,9 +57,9 @@ void PathWave::step(const PathScene& scene, const Snapshot& voxels, std::size_t 
     const std::span hits = std::span(hits_).first(count);
     voxels.trace(rays, hits);
     const std::span paths = std::span(paths_).subspan(first, count);
-    size_ = first + advance(scene, paths, rays, hits, sums_.data(), bounces_, shadows_);
-    shadows_.sun.resolve(scene, sums_.data(), shadow_batch);
-    shadows_.other.resolve(scene, sums_.data(), shadow_batch);
+    size_ = first + advance(scene, paths, rays, hits, sums_.data(), batches_);
+    batches_.shadows.sun.resolve(scene, sums_.data(), shadow_batch);
+    batches_.shadows.other.resolve(scene, sums_.data(), shadow_batch);
 }
 
 std::span<const PixelSums> PathWave::trace(const PathScene& scene, std::span<const SampleRun> runs) {
@@ -75,8 +75,8 @@ std::span<const PixelSums> PathWave::trace(const PathScene& scene, std::span<con
         while (next < runs.size() && size_ < old + camera_batch) next = start(scene, runs, next);
         step(scene, scene.voxels, old);
     }
-    shadows_.sun.resolve(scene, sums_.data(), 1);
-    shadows_.other.resolve(scene, sums_.data(), 1);
+    batches_.shadows.sun.resolve(scene, sums_.data(), 1);
+    batches_.shadows.other.resolve(scene, sums_.data(), 1);
     return sums_;
 }
 

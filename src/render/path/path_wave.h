@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "render/path/bounces.h"
+#include "render/path/fog_light.h"
 
 namespace karst {
 
@@ -16,11 +17,17 @@ struct SampleRun {
     float importance;  ///< As `SamplePlan::importance`.
 };
 
+/// What the vertices of a wave leave to be done for many paths at once.
+struct PathBatches {
+    Bounces bounces;
+    FogLight fog;
+    ShadowQueues shadows;
+};
+
 /// Takes each path through the vertex that its ray found: credits the light there, queues shadow rays, and
 /// turns the ray into the next one. Those that go on are moved to the front, and their number is returned.
 [[nodiscard]] std::size_t advance(const PathScene& scene, std::span<Path> paths, std::span<Ray> rays,
-                                  std::span<const Hit> hits, PixelSums* sums, Bounces& bounces,
-                                  ShadowQueues& shadows);
+                                  std::span<const Hit> hits, PixelSums* sums, PathBatches& batches);
 
 /// One thread's paths in flight. It keeps its memory from one call to the next.
 class PathWave {
@@ -41,8 +48,7 @@ private:
     std::vector<Hit> hits_;
     std::size_t size_ = 0;  // How many of those are in use.
     std::vector<PixelSums> sums_;
-    ShadowQueues shadows_;
-    Bounces bounces_;
+    PathBatches batches_;
     BatchSampler sampler_;
     Vec2Column in_pixel_, on_lens_;
 };

@@ -18,9 +18,10 @@
 namespace karst::shading {
 
 using uint = std::uint32_t;
-using glm::clamp, glm::ivec3, glm::max, glm::min, glm::mix, glm::smoothstep, glm::vec2, glm::vec3,
-    glm::vec4;                                  // NOLINT(misc-unused-using-decls)
-using std::abs, std::exp, std::log, std::sqrt;  // NOLINT(misc-unused-using-decls)
+// NOLINTBEGIN(misc-unused-using-decls)
+using glm::clamp, glm::ivec3, glm::max, glm::min, glm::mix, glm::smoothstep, glm::vec2, glm::vec3, glm::vec4;
+using std::abs, std::exp, std::floor, std::log, std::sin, std::sqrt;
+// NOLINTEND(misc-unused-using-decls)
 
 inline uint reverse_bits(uint x) {
     x = (x >> 1 & 0x55555555u) | (x & 0x55555555u) << 1;

@@ -52,6 +52,25 @@ inline vec3 metal_fresnel(vec3 color, float cosine) {
     return mix(color, vec3(1.0f), m * m * m * m * m);
 }
 
+/// 1 over the share of light that white facets send back after one reflection. It is a polynomial that was
+/// fitted to that integral, to within 0.6%, in alpha and in the cosine of the view where alpha is 1.
+inline float single_scatter_gain(vec3 view, float alpha) {
+    const float x = view.z / length(vec3(alpha * view.x, alpha * view.y, view.z));
+    vec4 terms = vec4(-1.5362f, -1.7963f, 9.0304f, -5.5477f);
+    terms = terms * x + vec4(2.3600f, 2.9019f, -14.0361f, 8.6096f);
+    terms = terms * x + vec4(-1.1927f, -1.4500f, 6.6601f, -3.9667f);
+    terms = terms * x + vec4(0.3123f, 0.3060f, -1.0321f, 2.0315f);
+    terms = terms * x + vec4(1.0615f, 0.0007f, 0.7726f, -0.2140f);
+    return terms.x + alpha * (terms.y + alpha * (terms.z + alpha * terms.w));
+}
+
+/// A factor that gives back the light that goes on to other facets, which each tint it once more. After
+/// Turquin, "Practical multiple scattering compensation for microfacet models" (2019).
+inline vec3 multiple_scattering(vec3 color, vec3 view, float alpha) {
+    // The fit's error would show in a mirror, which loses next to nothing.
+    return 1.0f + color * ((single_scatter_gain(view, alpha) - 1.0f) * min(50.0f * alpha, 1.0f));
+}
+
 inline float metal_density(vec3 view, vec3 facet, float alpha) {
     return ggx_distribution(facet, alpha) * smith_masking(view, alpha) / (4.0f * view.z);
 }
@@ -61,8 +80,8 @@ inline BsdfValue evaluate_metal(vec3 color, float alpha, vec3 view, vec3 light) 
     const vec3 facet = normalize(view + light);
     BsdfValue response;
     response.density = metal_density(view, facet, alpha);
-    response.value =
-        metal_fresnel(color, dot(view, facet)) * (response.density * smith_masking(light, alpha));
+    response.value = metal_fresnel(color, dot(view, facet)) * multiple_scattering(color, view, alpha) *
+                     (response.density * smith_masking(light, alpha));
     return response;
 }
 
@@ -71,7 +90,8 @@ inline BsdfSample scatter_metal(vec3 color, float alpha, vec3 view, vec2 u) {
     BsdfSample scatter;
     scatter.direction = reflect(-view, facet);
     const float visible = scatter.direction.z > 0.0f ? smith_masking(scatter.direction, alpha) : 0.0f;
-    scatter.weight = metal_fresnel(color, dot(view, facet)) * visible;
+    scatter.weight =
+        metal_fresnel(color, dot(view, facet)) * multiple_scattering(color, view, alpha) * visible;
     scatter.density = metal_density(view, facet, alpha);
     return scatter;
 }
@@ -92,20 +112,16 @@ inline float unbent_crossing(float cosine, float eta) {
     return eta == 1.0f ? 1.0f : 1.0f - glass_fresnel(cosine, max(eta, 1.0f / eta));
 }
 
-/// Reflects or refracts, as `choice` falls. The weight leaves out the change of radiance by 1 / eta^2.
-inline BsdfSample scatter_glass(float eta, float roughness, vec3 view, vec2 u, float choice) {
-    const float alpha = ggx_alpha(roughness);
-    const bool rough = roughness > 0.0f;
-    const vec3 facet = rough ? sample_visible_normal(view, alpha, u) : vec3(0.0f, 0.0f, 1.0f);
+/// Reflects or refracts, as `choice` falls, and gives the direction. No light is lost: what a facet would
+/// send to the wrong side of the surface is mirrored back, as if by another facet.
+inline vec3 scatter_glass(float eta, float roughness, vec3 view, vec2 u, float choice) {
+    const vec3 facet =
+        roughness > 0.0f ? sample_visible_normal(view, ggx_alpha(roughness), u) : vec3(0.0f, 0.0f, 1.0f);
     const bool reflects = choice < glass_fresnel(max(dot(view, facet), 0.0f), eta);
-    BsdfSample scatter;
-    scatter.direction = reflects ? reflect(-view, facet) : refract(-view, facet, 1.0f / eta);
-    scatter.weight = vec3(0.0f);
-    if (reflects ? scatter.direction.z > 0.0f : scatter.direction.z < 0.0f) {
-        scatter.weight = vec3(rough ? smith_masking(scatter.direction, alpha) : 1.0f);
-    }
-    scatter.density = 0.0f;
-    return scatter;
+    const vec3 direction = reflects ? reflect(-view, facet) : refract(-view, facet, 1.0f / eta);
+    // At the critical angle, rounding can leave `refract` with no direction.
+    const float height = max(abs(direction.z), 1e-4f);
+    return normalize(vec3(direction.x, direction.y, reflects ? height : -height));
 }
 
 KARST_SHADING_END

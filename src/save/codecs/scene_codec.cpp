@@ -29,6 +29,14 @@ void describe(auto& archive, DaylightSky& sky) {
     archive.template fields<1>(sky.strength);
 }
 
+void describe(auto& archive, NightSky& sky) {
+    archive.fields(sky.strength);
+}
+
+void describe(auto& archive, Clouds& c) {
+    archive.fields(c.cover, c.height, c.size, c.offset, c.wind);
+}
+
 void describe(auto& archive, UniformSky& sky) {
     archive.template fields<1>(sky.radiance);
 }
@@ -40,9 +48,10 @@ void describe(auto& archive, EnvironmentSky& sky) {
 void describe(auto& archive, decltype(Lighting::sky)& sky) {
     std::size_t kind = sky.index();
     archive(kind);
-    if (kind > 2) damaged("its sky is of an unknown kind");
+    if (kind > 3) damaged("its sky is of an unknown kind");
     if (archive.reading && kind == 1) sky = UniformSky();
     if (archive.reading && kind == 2) sky = EnvironmentSky();
+    if (archive.reading && kind == 3) sky = NightSky();
     std::visit(archive, sky);
 }
 
@@ -62,7 +71,7 @@ namespace {
 
 void transfer_lighting(auto& archive, Lighting& l) {
     archive.template fields<8>(l.sun.direction, l.sun.irradiance, l.sun.radius_deg, l.fog.distance,
-                               l.fog.start, l.fog.height, l.fog.falloff, l.sky);
+                               l.fog.start, l.fog.height, l.fog.falloff, l.sky, l.fog.blueness, l.clouds);
 }
 
 }  // namespace

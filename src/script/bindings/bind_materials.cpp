@@ -29,6 +29,9 @@ std::vector<std::string_view> overruled_keys(const Value& given, const Material&
     compare("ior", &Material::ior);
     compare("tint_depth", &Material::tint_depth);
     compare("cloudiness", &Material::cloudiness);
+    compare("ripples", &Material::ripples);
+    compare("ripple_length", &Material::ripple_length);
+    compare("backlight", &Material::backlight);
     compare("state", &Material::state);
     compare("density", &Material::density);
     compare("friction", &Material::friction);
@@ -84,6 +87,9 @@ int material(lua_State* lua) {
         {"ior", into(m.ior)},
         {"tint_depth", into(m.tint_depth)},
         {"cloudiness", into(m.cloudiness)},
+        {"ripples", into(m.ripples)},
+        {"ripple_length", into(m.ripple_length)},
+        {"backlight", into(m.backlight)},
         {"state", choice_into(m.state, {"solid", "liquid", "passable"})},
         {"density", into(m.density)},
         {"friction", into(m.friction)},

@@ -22,9 +22,34 @@ void read_sun(const Value& value, Sun& sun) {
 void read_sky(const Value& value, Lighting& lighting) {
     std::optional<glm::vec3> color;
     float strength = value.is_false() ? 0 : 1;
-    if (!value.is_false()) value.read_keys({{"color", into(color)}, {"strength", into(strength)}});
+    bool night = false;
+    if (!value.is_false())
+        value.read_keys({{"color", into(color)}, {"strength", into(strength)}, {"night", into(night)}});
     lighting.sky = DaylightSky{strength};
+    if (night) lighting.sky = NightSky{strength};
     if (color) lighting.sky = UniformSky{*color * strength};
+}
+
+void read_fog(const Value& value, Fog& fog) {
+    value.read_keys({{"distance", into(fog.distance)},
+                     {"start", into(fog.start)},
+                     {"height", into(fog.height)},
+                     {"falloff", into(fog.falloff)},
+                     {"blueness", into(fog.blueness)}});
+}
+
+void read_clouds(const Value& value, Clouds& clouds) {
+    glm::dvec3 offset(0);
+    glm::dvec3 wind(0);
+    clouds.cover = 0.35f;
+    value.read_keys({{"cover", into(clouds.cover)},
+                     {"height", into(clouds.height)},
+                     {"size", into(clouds.size)},
+                     {"offset", into(offset)},
+                     {"wind", into(wind)}});
+    const auto level = [](glm::dvec3 v) { return glm::vec2(glm::clamp(glm::dvec2(v.x, v.z), -1e15, 1e15)); };
+    clouds.offset = level(offset);
+    clouds.wind = level(wind);
 }
 
 void read_camera(const Value& value, Camera& camera) {
@@ -48,7 +73,6 @@ int scene(lua_State* lua) {
     Scene scene;
     ModelIds model_ids;
     Placer placer{scene.models, model_ids};
-    Fog& fog = scene.lighting.fog;
     argument(lua, 1).read_keys(
         {{"shape", into(scene.shape)},
          {"models",
@@ -57,13 +81,8 @@ int scene(lua_State* lua) {
           }},
          {"sun", [&](const Value& value) { read_sun(value, scene.lighting.sun); }},
          {"sky", [&](const Value& value) { read_sky(value, scene.lighting); }},
-         {"fog",
-          [&](const Value& value) {
-              value.read_keys({{"distance", into(fog.distance)},
-                               {"start", into(fog.start)},
-                               {"height", into(fog.height)},
-                               {"falloff", into(fog.falloff)}});
-          }},
+         {"fog", [&](const Value& value) { read_fog(value, scene.lighting.fog); }},
+         {"clouds", [&](const Value& value) { read_clouds(value, scene.lighting.clouds); }},
          {"camera", [&](const Value& value) { read_camera(value, scene.camera.emplace()); }},
          {"exposure", into(scene.exposure)},
          {"finish", [&](const Value& value) { read_finish(value, scene.finish); }},

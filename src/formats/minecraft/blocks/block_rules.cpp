@@ -127,6 +127,8 @@ Setting surface_setting(std::string_view key, std::string_view value) {
     if (key == "rough") return field(&Material::roughness, 0, 1);
     if (key == "ior") return field(&Material::ior, 1, 4);
     if (key == "tint") return field(&Material::tint_depth, 0.001f, 1e6f);
+    if (key == "ripples") return field(&Material::ripples, 0, 1);
+    if (key == "backlight") return field(&Material::backlight, 0, 1);
     if (key == "vary") return field(&Material::variation, 0, 1);
     if (key == "glass") {
         return [x = number(key, value, 0, 1)](BlockAppearance& look) {

@@ -3,7 +3,7 @@
 #ifndef KARST_GPU_SHADERS_OPTICS_GLSL
 #define KARST_GPU_SHADERS_OPTICS_GLSL
 
-#include "render/shading/pattern.h"
+#include "render/shading/ripples.h"
 
 /// As `karst::Optics`.
 struct Optics {
@@ -22,6 +22,9 @@ struct Optics {
     bool cut_out;
     float grass;
     float flowers;
+    float ripples;
+    int ripple_length;
+    bool backlit;
 };
 
 /// The first texel of a material's record.
@@ -42,8 +45,9 @@ Optics optics_at(int texel) {
     const vec4 d = intBitsToFloat(texelFetch(materials, texel + 3));
     const ivec4 e = texelFetch(materials, texel + 4);
     const vec2 f = intBitsToFloat(texelFetch(materials, texel + 5).xy);
+    const ivec3 g = texelFetch(materials, texel + 6).xyz;
     return Optics(a.xyz, a.w, b.xyz, b.w, c.xyz, c.w, d.x, d.y, d.z, int(d.w), e.xyz, e.w == 1, e.w == 2, f.x,
-                  f.y);
+                  f.y, intBitsToFloat(g.x), g.y, g.z != 0);
 }
 
 Optics optics_of(int material, int model) {
@@ -61,6 +65,14 @@ bool is_hole(Optics optics, ivec3 voxel, vec3 within, int face) {
     if (!with_patterns || !optics.cut_out || layer == 0) return false;
     const vec2 point = clamp(texture_point(voxel, within, face, optics.texture_span), 0.0, 0.99999);
     return texelFetch(atlas, ivec3(point * float(textureSize(atlas, 0).x), layer - 1), 0).a < 0.5;
+}
+
+/// The normal of a face of `water` at a point. `view` points back along the ray.
+vec3 rippled(Optics water, vec3 point, vec3 normal, vec3 view) {
+    if (!with_ripples || water.ripples == 0.0) return normal;
+    const vec2 slope = ripple_slope(noise_table, ivec3(floor(point)) + frame.anchor, fract(point),
+                                    water.ripple_length, frame.ripple_phase);
+    return rippled_normal(normal, view, water.ripples * slope);
 }
 
 /// The mean colour over a patch that is `width` voxels wide.

@@ -7,30 +7,24 @@
 #include "gpu/shaders/rays/rays.glsl"
 #include "gpu/shaders/common/optics.glsl"
 #include "gpu/shaders/common/screen.glsl"
+#include "render/shading/foliage.h"
 
 layout(binding = tufts_slot, std430) writeonly buffer Tufts {
-    ivec4 tufts[];  // The voxel under it; its material, its number there << 16, and whether it is a flower
-                    // << 24.
+    ivec4 tufts[];  // The voxel under it; its material, its spot there << 16, and its kind << 24.
 };
 layout(binding = tuft_draw_slot, std430) buffer Draw {
     uint corners, tuft_count;
 };
 
-/// In metres, when a material asks for all it can have.
-const float tuft_spacing = 0.3;
-
 void plant_on(ivec3 voxel, int material) {
     const Optics ground = optics_of(material, 0);
-    const float across = frame.voxel_size / tuft_spacing;
     const bool has_top = !with_shapes || shape_texel(material, 0) == 0;
-    const int spots =
-        has_top && ground.grass + ground.flowers > 0.0 ? int(clamp(across * across, 1.0, 8.0)) : 0;
-    for (int i = 0; i < spots; ++i) {
-        const vec2 u = random_pair(uint(i), hash_voxel(voxel)) / min(across * across * 1.5, 1.0);
-        const bool flower = u.y < ground.flowers;
-        if (!flower && u.x >= ground.grass) continue;
+    const int spots = has_top && ground.grass + ground.flowers > 0.0 ? tuft_spots(frame.voxel_size) : 0;
+    for (int spot = 0; spot < spots; ++spot) {
+        const int kind = tuft_kind(voxel, spot, frame.voxel_size, ground.grass, ground.flowers);
+        if (kind == no_tuft) continue;
         const uint index = atomicAdd(tuft_count, 1);
-        if (index < max_tufts) tufts[index] = ivec4(voxel, material | i << 16 | int(flower) << 24);
+        if (index < max_tufts) tufts[index] = ivec4(voxel, material | spot << 16 | kind << 24);
     }
 }
 

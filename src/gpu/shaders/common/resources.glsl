@@ -21,6 +21,9 @@ const bool with_deep_trees = (features & deep_trees_feature) != 0;
 const bool with_foliage = (features & foliage_feature) != 0;
 const bool with_overlay = (features & overlay_feature) != 0;
 const bool with_fog = (features & fog_feature) != 0;
+const bool with_sky_detail = (features & sky_detail_feature) != 0;
+const bool with_ripples = (features & ripples_feature) != 0;
+const bool with_backlight = (features & backlight_feature) != 0;
 const bool with_shapes = (features & shapes_feature) != 0;
 
 // Fields are read in place, since a copy would hold registers for the whole shader.
@@ -50,12 +53,15 @@ layout(binding = parts_slot) uniform isamplerBuffer parts;
 layout(binding = lamps_slot) uniform isamplerBuffer lamps;
 layout(binding = atlas_slot) uniform sampler2DArray atlas;
 layout(binding = panorama_slot) uniform sampler2D panorama;  // Radiance; density of its samples.
+layout(binding = air_slot) uniform sampler2D air_table;
+layout(binding = noise_slot) uniform sampler2D noise_table;
 
 // The G-buffer holds the first matt surface, which may be behind glass or in a mirror.
 layout(binding = positions_slot, rgba32ui) uniform uimage2D positions;  // See `SurfacePoint`.
 layout(binding = old_positions_slot, rgba32ui) uniform uimage2D old_positions;
-// Direction to the eye, with the two flags below; medium, metal and roughness; the medium's model; the top
-// half of the length of the ray in fog, and as a half float how far the surface has moved along its normal.
+// Direction to the eye, with the two flags below; medium, metal and roughness; the medium's model or, in air,
+// the `leaf_of` the surface; the top half of the length of the ray in fog, and as a half float how far the
+// surface has moved along its normal.
 layout(binding = view_directions_slot, rgba32ui) uniform uimage2D view_directions;
 const uint moved_flag = 1u << 31, reflects_flag = 1u << 30;
 layout(binding = albedo_slot, rgba16f) uniform image2D albedo;      // With all that dims it; alpha.
@@ -90,8 +96,8 @@ layout(binding = old_light_slot, rgba32f) uniform image2D old_light;
 layout(binding = moments_slot, rgba16f) uniform image2D moments;
 layout(binding = old_moments_slot, rgba16f) uniform image2D old_moments;
 layout(binding = occlusion_slot, r32f) uniform image2D occlusion;
-layout(binding = fog_light_slot,
-       rgba16f) uniform image2D fog_light;  // Share of fog under the sky; of all fog.
+// The radiance of the fog, times a weight; that weight. Once the old is used up, it takes the blurred light.
+layout(binding = fog_light_slot, rgba16f) uniform image2D fog_light;
 layout(binding = old_fog_light_slot, rgba16f) uniform image2D old_fog_light;
 
 // For passes that run more than once.

@@ -43,7 +43,7 @@ vec3 light_on(Particle particle, float sun, vec3 lower, vec3 upper) {
 vec3 radiance_of(Particle particle, vec3 light) {
     const vec3 from_eye = particle.position - frame.lens.eye;
     const vec3 direction = normalize(from_eye + vec3(0, 1e-9, 0));
-    const float kept = exp(-fog_before(frame.lens.eye, direction, 0.0, length(from_eye)));
+    const vec3 kept = kept_by_fog(fog_before(frame.lens.eye, direction, 0.0, length(from_eye)));
     // Fog is no brighter than what lights the particle from above, so it does not glow in a cave.
     const vec3 fog = fog_color(direction);
     const vec3 from_above = light_on(particle, 0.0, vec3(0), vec3(0, 1, 0));

@@ -47,8 +47,9 @@ float sky_share(float level) {
     return flood_share(vec3(level)).x;
 }
 
-/// The share of the sun that reaches a fragment. Beyond the shadow map, the sky light tells.
-float sunlit(vec3 point, Fragment f) {
+/// The share of the sun that the voxels let through to a fragment. Beyond the shadow map, the sky light
+/// tells.
+float unshadowed(vec3 point, Fragment f) {
     int index = 0;
     vec3 p = vec3(0);
     [[unroll]] for (int i = cascade_count - 1; i >= 0; --i) {
@@ -77,11 +78,16 @@ float sunlit(vec3 point, Fragment f) {
     return lit;
 }
 
+float sunlit(vec3 point, Fragment f) {
+    return unshadowed(point, f) * cloud_shade_at(point);
+}
+
 /// What a white, matt surface gives back of all but the sun's direct light.
 vec3 flood_light(Fragment f) {
     const float shade = direction_shade(f.normal.x, f.normal.y, f.normal.z);
     // The ground throws some of the sun onto what does not face upwards.
-    const vec3 thrown = 0.07 * (1.3 - f.normal.y) * max(frame.sun_direction.y, 0.0) * full_sunlight();
+    const vec3 thrown = 0.07 * (1.3 - f.normal.y) * max(frame.sun_direction.y, 0.0) * full_sunlight() *
+                        mean_cloud_shade(this_sky().cover);
     const vec3 sky = (shade * imageLoad(ambient, ivec2(0)).rgb + thrown) * sky_share(f.light.x);
     // The side of a block of the brightest kind fills about a seventh of the view of a wall beside it.
     const vec3 lamps = 0.14 * brightest_lamp * shade * flood_share(f.light.yzw);
@@ -113,6 +119,11 @@ vec3 radiance_of(Fragment f, Optics optics, vec3 point, vec3 view, float open, f
     return f.color * light;
 }
 
+/// The sky as it is seen from a point that is `travelled` from the eye.
+vec3 sky_in_view(vec3 origin, vec3 direction, vec3 disc, float travelled) {
+    return behind_fog(sky_beyond_fog(origin, direction, disc, draw_evenly().x), origin, direction, travelled);
+}
+
 /// The light that has gathered on the way to a layer, and the share of that layer's that arrives.
 struct Transport {
     vec3 light, through;
@@ -125,8 +136,8 @@ Transport transport_to(ivec2 pixel, Ray eye, float distance, float sky_level, fl
     const float length = max(distance - last.a, 0.0);
     if (with_glass) transport.through *= exp(-last.rgb * (length * stretch));
     if (with_fog && last.rgb == vec3(0) && frame.view == 0) {
-        const float kept =
-            exp(-fog_before(eye.origin + last.a * eye.direction, eye.direction, last.a, length));
+        const vec3 kept =
+            kept_by_fog(fog_before(eye.origin + last.a * eye.direction, eye.direction, last.a, length));
         // Fog shines only where the sky does, at one end of the way or the other.
         transport.light += transport.through * (1.0 - kept) * sky_share(max(sky_level, frame.eye_sky)) *
                            fog_color(eye.direction);

@@ -22,11 +22,18 @@ void main() {
     const vec3 point = unpack_point(imageLoad(positions, pixel)).point;
     const Optics optics = optics_of(f.material, f.model);
     const float open = imageLoad(occlusion, pixel).x;
-    vec3 behind = radiance_of(f, optics, point, -eye.direction, open, sunlit(point, f));
+    // A leaf with the sun behind it takes the light that falls one voxel further on.
+    const float away = -dot(f.normal, frame.sun_direction);
+    const bool shines_through = with_backlight && optics.backlit && away > 0.0;
+    const float sun = sunlit(shines_through ? point + 1.5 * frame.sun_direction : point, f);
+    vec3 behind = radiance_of(f, optics, point, -eye.direction, open, sun);
+    if (shines_through)
+        behind += frame.sun_gain * sun * away * f.color * exp(-optics.absorption) * full_sunlight();
     if (frame.view == 0) behind += optics.emission;
     float clear = 0.0;
     if (!lands) {
-        behind = frame.view == 0 ? sky_in_view(eye.origin, eye.direction, 0.0) : vec3(0);
+        behind = frame.view == 0 ? sky_in_view(eye.origin, eye.direction, sun_towards(eye.direction), 0.0)
+                                 : vec3(0);
         if (frame.transparent != 0) clear = min(-largest(-transport.through), 1.0);
     }
     vec3 radiance = transport.light + (transport.through - clear) * behind;

@@ -52,7 +52,7 @@ vec3 mirrored_on_screen(vec3 point, vec3 direction, float distance, vec3 missed)
 void main() {
     const ivec2 pixel = this_pixel();
     if (!inside(pixel, frame.size)) return;
-    const Fragment f = fragment_in(imageLoad(layer_attributes, pixel), imageLoad(layer_distances, pixel));
+    Fragment f = fragment_in(imageLoad(layer_attributes, pixel), imageLoad(layer_distances, pixel));
     if (f.distance == 0.0 || f.distance >= imageLoad(motion, pixel).z) return;
     seed_sampler(pixel, 11);
     const Ray eye = eye_ray(pixel);
@@ -60,14 +60,13 @@ void main() {
     Transport transport = transport_to(pixel, eye, f.distance, f.light.x, 1.0);
     if (!f.from_behind) {
         const vec3 point = eye.origin + f.distance * eye.direction;
-        const vec3 onwards = reflect(eye.direction, f.normal);
         const float sun = sunlit(point, f);
+        f.normal = rippled(optics, point, f.normal, -eye.direction);
+        const vec3 onwards = reflect(eye.direction, f.normal);
         const float reflected = glass_fresnel(max(-dot(eye.direction, f.normal), 1e-3), optics.ior);
-        const vec3 sky = sky_in_view(point, onwards, f.distance) - sun_towards(onwards);
-        const vec3 mirrored =
-            mirrored_on_screen(point, onwards, f.distance,
-                               clamp(sky, vec3(0), 4.0 * sky_towards(onwards).rgb) * sky_share(f.light.x)) +
-            sun * glint(f.normal, -eye.direction, optics.roughness);
+        const vec3 sky = sky_in_view(point, onwards, vec3(0), f.distance);
+        const vec3 mirrored = mirrored_on_screen(point, onwards, f.distance, sky * sky_share(f.light.x)) +
+                              sun * glint(f.normal, -eye.direction, optics.roughness);
         // A cloud looks about as solid as two voxels of it are.
         const float clear = optics.transmission * exp(-2.0 * optics.cloudiness);
         transport.light +=

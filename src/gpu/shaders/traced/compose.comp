@@ -29,12 +29,11 @@ void main() {
     vec3 radiance =
         surface.rgb * (sun + open * imageLoad(filter_in, pixel).rgb) + frame.mirror_gain * mirrored.rgb;
     if (frame.view == 0) radiance += in_view.rgb;
-    if (with_fog && frame.fog_distance > 0.0 && frame.view == 0) {
-        vec3 origin, direction;
-        ray_through(frame.lens, sample_point(pixel), origin, direction);
-        const vec2 lit = textureLod(source, (vec2(pixel) + 0.5) / vec2(frame.size + 1 & ~1), 0.0).xy;
-        radiance +=
-            (in_view.a + mirrored.a) * min(lit.x / max(lit.y, 1e-9), 1.0) * fog_color(normalize(direction));
+    if (has_fog() && frame.view == 0) {
+        const vec4 lit = textureLod(source, (vec2(pixel) + 0.5) / vec2(frame.size + 1 & ~1), 0.0);
+        // The share is that of green light, and gives those of the other colours.
+        const float depth = -log(max(1.0 - in_view.a - mirrored.a, 1e-6));
+        radiance += (1.0 - kept_by_fog(depth)) * lit.rgb / max(lit.a, 1e-9);
     }
     if (frame.view >= levels_view && frame.view <= albedo_view) radiance = in_view.rgb;
     if (frame.view == occlusion_view) radiance = vec3(open * open);

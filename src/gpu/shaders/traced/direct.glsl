@@ -66,11 +66,6 @@ Shadow cast_shadow(Surface surface, Aim aim) {
     return cast_shadow(surface.point, surface.medium, surface.model, aim);
 }
 
-/// Straight up from a point in the air, for the share of the sky's light that reaches it.
-Shadow look_up(vec3 point) {
-    return cast_shadow(point, 0, 0, Aim(vec3(0, 1, 0), no_limit, vec3(1), -1));
-}
-
 // The next three leave the surface's response out of the weight, for `aim_at` to put in.
 
 /// Its weight is a share of `full_sunlight`.
@@ -184,6 +179,7 @@ Aim aim_at(int source, Surface surface, const bool evenly, const int user) {
     const vec2 u = evenly ? draw_evenly() : draw();
     float sky_density = 0.0;
     Aim aim = aim_at_sun(u);
+    if (source == sun_source) aim.weight *= cloud_shade_at(surface.point);
     if (with_lamps && source == lamp_source) aim = aim_at_lamps(surface, u, evenly ? draw_evenly() : draw());
     if (with_panorama && source == panorama_source) aim = aim_at_panorama(u.x, sky_density);
     const BsdfValue response = evaluate_bsdf(surface, aim.direction);

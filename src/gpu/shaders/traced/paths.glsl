@@ -98,11 +98,12 @@ vec3 sky_found(Path path) {
     return has_panorama() && path.density > 0.0 ? sky.rgb * mis_weight(path.density, sky.a) : sky.rgb;
 }
 
-/// The sky at the end of a path from the camera. Few that rough glass has scattered find the sun, and those
-/// would show as sparks.
+/// The sky at the end of a path from the camera, with no fog. Few that rough glass has scattered find the
+/// sun, and those would show as sparks.
 vec3 sky_at_end(Path path) {
-    const vec3 sky = sky_in_view(path.ray.origin, path.ray.direction, path.travelled);
-    return path.scattered ? min(sky, sky_towards(path.ray.direction).rgb + 4.0 * full_sunlight()) : sky;
+    const vec3 disc = sun_towards(path.ray.direction);
+    return sky_beyond_fog(path.ray.origin, path.ray.direction,
+                          path.scattered ? min(disc, 4.0 * full_sunlight()) : disc, draw_evenly().x);
 }
 
 /// Whether the voxel, if it emits, is one that shadow rays are aimed at.
@@ -123,7 +124,11 @@ bool is_mirror(float metallic, float roughness) {
 void meet_glass(inout Path path, Hit hit, Contact contact, Optics from, Optics into, float choice,
                 const int user, inout Reflection reflection) {
     const float eta = into.ior / from.ior;
-    const mat3 axes = frame_of(contact.normal);
+    const bool sees_ripples = with_ripples && user != for_light && path.density == 0.0;
+    Optics water = into;
+    if (from.ripples > 0.0) water = from;
+    const mat3 axes = frame_of(
+        sees_ripples ? rippled(water, contact.before, contact.normal, -path.ray.direction) : contact.normal);
     const vec3 view = view_in(axes, -path.ray.direction);
     const float roughness = max(from.roughness, into.roughness);
     const float reflected = glass_fresnel(view.z, eta);
@@ -132,18 +137,18 @@ void meet_glass(inout Path path, Hit hit, Contact contact, Optics from, Optics i
     if (user == for_camera) {
         choice = 0.9999;
         if (path.ray.medium == 0 && !path.parted && eta != 1.0) {
-            const BsdfSample mirror = scatter_glass(eta, roughness, view, u, -1.0);
-            reflection = Reflection(contact.before, axes * mirror.direction,
-                                    path.throughput * mirror.weight * reflected);
+            reflection = Reflection(contact.before, axes * scatter_glass(eta, roughness, view, u, -1.0),
+                                    path.throughput * reflected);
             path.throughput *= 1.0 - reflected;
         }
     }
     bool crosses = true;
     if (eta != 1.0) {
-        const BsdfSample scatter = scatter_glass(eta, roughness, view, u, choice);
-        crosses = scatter.direction.z < 0.0;
-        path.throughput *= scatter.weight * (crosses ? 1.0 / (eta * eta) : 1.0);
-        path.ray.direction = axes * scatter.direction;
+        const vec3 scattered = scatter_glass(eta, roughness, view, u, choice);
+        crosses = scattered.z < 0.0;
+        if (crosses) path.throughput /= eta * eta;
+        path.ray.direction = axes * scattered;
+        if (sees_ripples) path.ray.direction = on_side(path.ray.direction, contact.normal, crosses);
     }
     path.ray.origin = crosses ? contact.beyond : contact.before;
     if (crosses) enter(path.ray, hit);
@@ -250,7 +255,31 @@ int follow(inout Path path, out Hit hit, out Surface surface) {
 Surface surface_of(SurfacePoint position, uvec4 view_texel) {
     const vec4 finish = unpackUnorm4x8(view_texel.y);
     const vec3 normal = unpack_direction(position.facing);
+    const int medium = int(view_texel.y & 0xFFFFu);
     return Surface(position.point, normal == vec3(0) ? normal : normalize(normal),
-                   normalize(unpack_direction(view_texel.x)), vec3(1), finish.z, finish.w,
-                   int(view_texel.y & 0xFFFFu), int(view_texel.z));
+                   normalize(unpack_direction(view_texel.x)), vec3(1), finish.z, finish.w, medium,
+                   medium == 0 ? 0 : int(view_texel.z));
+}
+
+/// The material of a hit in air, and its model << 16, if the sun shines through it. Otherwise 0.
+uint leaf_of(Hit hit, Surface surface) {
+    const bool is_leaf = with_backlight && surface.medium == 0 && hit.model < 65536 &&
+                         optics_of(hit.material, hit.model).backlit;
+    return is_leaf ? uint(hit.material | hit.model << 16) : 0;
+}
+
+bool has_sun_behind(uint leaf, Surface surface) {
+    return with_backlight && leaf != 0 && dot(surface.normal, frame.sun_direction) < 0.0;
+}
+
+/// The inside of a leaf's face. A shadow ray from there is dimmed until it leaves the cubes of that material.
+/// A shape is a sheet, which counts as one voxel.
+Surface inside_of(uint leaf, Surface surface) {
+    const int material = int(leaf & 0xFFFFu);
+    const int model = int(leaf >> 16);
+    const bool sheet = with_shapes && shape_texel(material, model) != 0;
+    const float inset = max(0.01, largest(abs(surface.point)) * 4e-6);
+    return Surface(surface.point - inset * surface.normal, -surface.normal, -surface.view,
+                   sheet ? surface.color * exp(-optics_of(material, model).absorption) : surface.color, 0.0,
+                   0.0, sheet ? 0 : material, sheet ? 0 : model);
 }

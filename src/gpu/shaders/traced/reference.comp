@@ -4,7 +4,7 @@
 #version 460
 
 #include "gpu/shaders/common/resources.glsl"
-#include "gpu/shaders/traced/direct.glsl"
+#include "gpu/shaders/traced/fog_light.glsl"
 #include "gpu/shaders/common/screen.glsl"
 
 layout(push_constant) uniform Constants {
@@ -24,22 +24,36 @@ Ray camera_ray(ivec2 pixel) {
 }
 
 void cross_fog(inout Path path, float distance) {
-    const float depth = fog_before(path.ray.origin, path.ray.direction, path.travelled, distance);
-    const vec3 point =
-        path.ray.origin + path.ray.direction * fog_probe_distance(depth, path.travelled, distance, draw().x);
-    const Shadow shadow = look_up(point);
-    path.light += path.throughput * (1.0 - exp(-depth)) * fog_color(path.ray.direction) * shadow.light;
-    path.throughput *= exp(-depth);
+    const FogSpan span = fog_span(path.ray.origin, path.ray.direction, path.travelled, distance);
+    const float depth = fog_depth(span);
+    const vec3 point = path.ray.origin + path.ray.direction * fog_probe(span, depth, draw_evenly().x);
+    const vec3 kept = kept_by_fog(depth);
+    path.light +=
+        path.throughput * (1.0 - kept) * light_in_fog(point, path.ray.direction, for_reference).light;
+    path.throughput *= kept;
 }
 
-vec3 direct_light(Surface surface) {
+vec3 direct_light(Surface surface, uint leaf) {
     vec3 sum = vec3(0);
     [[dont_unroll]] for (int source = sun_source; source <= panorama_source; ++source) {
         if (!shines(source)) continue;
-        const Shadow shadow = cast_shadow(surface, aim_at(source, surface, true, for_reference));
+        Surface lit = surface;
+        if (source == sun_source && has_sun_behind(leaf, surface)) lit = inside_of(leaf, surface);
+        const Shadow shadow = cast_shadow(lit, aim_at(source, lit, true, for_reference));
         sum += shadow.light * (source == sun_source ? full_sunlight() : vec3(1));
     }
     return sum;
+}
+
+/// What a path that has left the voxels finds. It has `crossed_fog` if the fog's light is counted already.
+vec3 sky_reached(Path path, int bounces, bool crossed_fog) {
+    const vec3 origin = path.ray.origin;
+    const vec3 direction = path.ray.direction;
+    if (bounces > 0)
+        return sky_found(path) +
+               (path.density == 0.0 ? sun_towards(direction) * cloud_shade_at(origin) : vec3(0));
+    const vec3 beyond = sky_beyond_fog(origin, direction, sun_towards(direction), draw_evenly().x);
+    return crossed_fog ? beyond : behind_fog(beyond, origin, direction, path.travelled);
 }
 
 /// Short runs of tiles are shuffled, so that each dispatch has its share of the picture's slow parts.
@@ -62,17 +76,17 @@ void main() {
         Tree tree = frame.light_tree;
         if (vertex == 0) tree = frame.view_tree;
         Hit hit = trace(tree, path.ray, no_limit, view_steps);
-        if (hit.material == missed) {
+        const bool escapes = hit.material == missed;
+        const bool crosses_fog = has_fog() && bounces == 0 && path.ray.medium == 0 &&
+                                 (!escapes || (frame.transparent == 0 && frame.fog_falloff > 0.0));
+        if (crosses_fog) cross_fog(path, escapes ? fog_to_sky : hit.distance);
+        if (escapes) {
             const float clear =
                 frame.transparent != 0 && sees_through ? min(-largest(-path.throughput), 1.0) : 0.0;
-            const vec3 sun = path.density == 0.0 ? sun_towards(path.ray.direction) : vec3(0);
-            const vec3 in_view = sky_in_view(path.ray.origin, path.ray.direction, path.travelled);
-            path.light += (path.throughput - clear) * (bounces == 0 ? in_view : sky_found(path) + sun);
+            path.light += (path.throughput - clear) * sky_reached(path, bounces, crosses_fog);
             alpha -= clear;
             break;
         }
-        if (with_fog && frame.fog_distance > 0.0 && bounces == 0 && path.ray.medium == 0)
-            cross_fog(path, hit.distance);
         const int medium = path.ray.medium;
         Surface surface;
         Reflection none;
@@ -81,7 +95,7 @@ void main() {
         sees_through = sees_through && path.ray.medium != medium;
         if (state == goes_on) continue;
 
-        const vec3 gathered = path.light + path.throughput * direct_light(surface);
+        const vec3 gathered = path.light + path.throughput * direct_light(surface, leaf_of(hit, surface));
         const vec3 throughput = path.throughput;
         path = leave(surface, draw_evenly());
         path.light = gathered;

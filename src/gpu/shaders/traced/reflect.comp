@@ -26,14 +26,15 @@ void main() {
     Hit hit;
     Surface surface;
     const bool lands = follow(path, hit, surface) == landed;
-    float kept = 1.0;
+    vec3 kept = vec3(1);
     if (hit.material == missed && path.ray.direction == direction) {
-        path.light = path.throughput * sky_at_end(path);
+        path.light =
+            path.throughput * behind_fog(sky_at_end(path), path.ray.origin, direction, path.travelled);
     } else {
-        kept = exp(-fog_before(start.xyz, direction, start.w, path.travelled - start.w));
+        kept = kept_by_fog(fog_before(start.xyz, direction, start.w, path.travelled - start.w));
     }
     const vec3 weight = imageLoad(hit_light, texel).rgb;
     imageStore(hit_light, texel,
-               vec4(storable(kept * weight * path.light), (1.0 - kept) * luminance(weight)));
+               vec4(storable(kept * weight * path.light), (1.0 - kept.g) * luminance(weight)));
     note_landing(texel, lands, hit, surface, kept * weight * path.throughput * surface.color);
 }

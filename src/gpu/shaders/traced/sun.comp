@@ -14,7 +14,9 @@ bool shade(ivec2 pixel) {
     const SurfacePoint position = unpack_point(imageLoad(positions, pixel));
     Shadow shadow = no_light;
     if (position.facing != 0) {
-        const Surface surface = surface_of(position, imageLoad(view_directions, pixel));
+        const uvec4 view = imageLoad(view_directions, pixel);
+        Surface surface = surface_of(position, view);
+        if (surface.medium == 0 && has_sun_behind(view.z, surface)) surface = inside_of(view.z, surface);
         if (defers_glass && surface.medium != 0) return false;
         seed_sampler(pixel, 2);
         shadow = cast_shadow(surface, aim_at(sun_source, surface, true, for_light));

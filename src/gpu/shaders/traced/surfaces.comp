@@ -56,7 +56,8 @@ void store_view(ivec2 pixel, Path path, View view, bool lands, Hit hit, Surface 
     imageStore(positions, pixel,
                texel_of(SurfacePoint(surface.point, lands ? pack_direction(surface.normal) : 0)));
     imageStore(view_directions, pixel,
-               uvec4(pack_direction(surface.view) | flags, finish, surface.model, lengths));
+               uvec4(pack_direction(surface.view) | flags, finish,
+                     surface.model | (lands ? leaf_of(hit, surface) : 0), lengths));
     imageStore(albedo, pixel, vec4(lands ? path.throughput * surface.color : vec3(0), view.alpha));
     imageStore(emission, pixel, vec4(storable(shown), view.fog_share));
     imageStore(motion, pixel,
@@ -71,6 +72,9 @@ float stretch_of(Ray bent, vec3 unbent) {
     const float stretch = dot(bent.direction, normal) / max(dot(unbent, normal), 1e-9);
     return bent.medium == 0 ? 1.0 : clamp(stretch, 1.0, 64.0);
 }
+
+// More states of a path: it has reached the sky, and has yet to cross the fog before that or has done so.
+const int escaped = deferred + 1, escaped_fog = deferred + 2;
 
 bool shade(ivec2 pixel) {
     seed_sampler(pixel, 1);
@@ -87,21 +91,21 @@ bool shade(ivec2 pixel) {
         hit = trace(frame.view_tree, path.ray, to_blade > 0.0 ? to_blade : no_limit, view_steps);
         if (crossings == 0) view.debug_value = float(frame.view == steps_view ? hit.steps : hit.level);
         surface = no_surface;
-        if (hit.material == missed && to_blade <= 0.0) {
-            const float clear =
-                frame.transparent != 0 && straight ? min(-largest(-path.throughput), 1.0) : 0.0;
-            path.light += (path.throughput - clear) * sky_at_end(path);
-            view.alpha -= clear;
-            if (crossings == 0) path.travelled = sky_distance;
-            state = ended;
-            break;
-        }
-        if (with_fog && path.ray.medium == 0) {
-            const float kept =
-                exp(-fog_before(path.ray.origin, path.ray.direction, path.travelled, hit.distance));
-            view.fog_share += (1.0 - kept) * luminance(path.throughput);
+        const bool escapes = hit.material == missed && to_blade <= 0.0;
+        // Where the sky may be left out of the picture, the fog before it goes with it.
+        const bool shows_shafts = straight && frame.transparent == 0 && frame.fog_falloff > 0.0;
+        if (with_fog && (escapes ? shows_shafts : path.ray.medium == 0)) {
+            const float distance = escapes ? fog_to_sky : hit.distance;
+            const vec3 kept =
+                kept_by_fog(fog_before(path.ray.origin, path.ray.direction, path.travelled, distance));
+            view.fog_share += (1.0 - kept.g) * luminance(path.throughput);
             path.throughput *= kept;
-            if (straight) view.fog_length = path.travelled + hit.distance;
+            if (straight) view.fog_length = path.travelled + distance;
+        }
+        if (escapes) {
+            state = shows_shafts ? escaped_fog : escaped;
+            if (frame.transparent != 0 && straight) view.alpha -= min(-largest(-path.throughput), 1.0);
+            break;
         }
         const int medium = path.ray.medium;
         view.cover -= view.stretch * path.travelled;
@@ -125,6 +129,12 @@ bool shade(ivec2 pixel) {
         if (with_glass && view.stretch > 0.0) view.stretch = stretch_of(path.ray, forward);
     } while (with_mirrors && state == goes_on && ++crossings < max_crossings);
     if (state == deferred) return false;
+    if (state >= escaped) {
+        vec3 sky = sky_at_end(path);
+        if (state == escaped) sky = behind_fog(sky, path.ray.origin, path.ray.direction, path.travelled);
+        path.light += (path.throughput - (1.0 - view.alpha)) * sky;
+        if (crossings == 0) path.travelled = sky_distance;
+    }
     store_view(pixel, path, view, state == landed, hit, surface);
     return true;
 }
