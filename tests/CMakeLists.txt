@@ -92,8 +92,9 @@ karst_test(builds SOURCES formats/builds/mcstructure_test.cpp formats/builds/mts
            LIBRARIES karst::formats file_builders nlohmann_json::nlohmann_json ZLIB::ZLIB)
 karst_test(grids SOURCES formats/grids/gox_test.cpp formats/grids/ply_test.cpp LIBRARIES karst::formats file_builders)
 karst_test(damage SOURCES fuzz/damage_test.cpp LIBRARIES parsers)
-karst_test(render SOURCES render/best_view_test.cpp render/denoise_test.cpp render/finish_test.cpp render/light_test.cpp
-           render/model_light_test.cpp render/picture_test.cpp render/refine_test.cpp render/sampling_test.cpp
+karst_test(render SOURCES render/best_view_test.cpp render/denoise_test.cpp render/finish_test.cpp render/fog_test.cpp
+           render/light_test.cpp render/model_light_test.cpp render/outdoors_test.cpp render/picture_test.cpp
+           render/refine_test.cpp render/sampling_test.cpp
            render/shape_light_test.cpp LIBRARIES karst::render hwy::hwy)
 karst_test(materials SOURCES render/material_extremes_test.cpp save/texture_test.cpp
            LIBRARIES karst::formats karst::render karst::sprite karst::world file_builders)
@@ -125,7 +126,7 @@ if(KARST_GPU AND NOT KARST_SANITIZE)
     if(KARST_SCRIPT)
         target_sources(gpu_tests PRIVATE gpu/detail_test.cpp gpu/device_test.cpp gpu/last_material_test.cpp gpu/light_test.cpp
                        gpu/mesh_test.cpp gpu/overlay_test.cpp gpu/particles_test.cpp gpu/picture_test.cpp gpu/point_light_test.cpp
-                       gpu/shapes_test.cpp gpu/streaming_test.cpp gpu/wrapped_device.cpp)
+                       gpu/outdoors_test.cpp gpu/shapes_test.cpp gpu/streaming_test.cpp gpu/wrapped_device.cpp)
         karst_shaders(gpu_tests gpu/shaders triangle.frag triangle.vert)
         # Vulkan's structs are filled by naming the fields that are not zero.
         target_compile_options(gpu_tests PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-Wno-missing-field-initializers>)

@@ -42,11 +42,7 @@ SideProbe probe_from(const Snapshot& voxels, Orbit orbit) {
     const glm::dvec3 center = glm::dvec3(bounds.min.vec()) + half;
     const Camera camera{center + orbit.direction() * (glm::length(half) + 1), center, 90,
                         Projection::orthographic};
-    const CameraRays lens(camera, {probe_side, probe_side});
-    std::vector<Ray> rays;
-    for (int y = 0; y < probe_side; ++y) {
-        for (int x = 0; x < probe_side; ++x) rays.push_back(lens.through({x + 0.5, y + 0.5}));
-    }
+    const std::vector<Ray> rays = CameraRays(camera, {probe_side, probe_side}).through_pixels();
     std::vector<Hit> hits(rays.size());
     voxels.trace(rays, hits);
 

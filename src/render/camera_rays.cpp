@@ -39,6 +39,15 @@ CameraRays::CameraRays(const Camera& camera, ImageSize size)
       lens_radius_(camera.aperture / 2),
       parallel_(camera.projection == Projection::orthographic) {}
 
+std::vector<Ray> CameraRays::through_pixels() const {
+    const glm::ivec2 size(2.0 * center_);
+    std::vector<Ray> rays;
+    for (int y = 0; y < size.y; ++y) {
+        for (int x = 0; x < size.x; ++x) rays.push_back(through({x + 0.5, y + 0.5}));
+    }
+    return rays;
+}
+
 float CameraRays::footprint(float distance) const {
     return static_cast<float>(pixel_slope_ * (parallel_ ? target_distance_ : distance));
 }

@@ -3,6 +3,7 @@
 
 #include <glm/geometric.hpp>
 #include <glm/vec2.hpp>
+#include <vector>
 
 #include "karst/render/image_size.h"
 #include "karst/scene/camera.h"
@@ -30,6 +31,9 @@ public:
     /// The ray, of unit length, through a point in pixels from the top left and a point of the unit disc
     /// on the lens.
     [[nodiscard]] Ray through(glm::dvec2 point, glm::vec2 lens = glm::vec2(0)) const;
+
+    /// The rays through the centres of all the pixels, in rows. It is for small pictures.
+    [[nodiscard]] std::vector<Ray> through_pixels() const;
 
     [[nodiscard]] bool has_lens() const { return lens_radius_ > 0; }
     /// The width of a pixel at a distance.

@@ -17,11 +17,7 @@ float light_headroom(const Snapshot& voxels, const Scene& scene, const Camera& c
     constexpr float side_light = 0.45f;  // Of that on a top face.
     const Snapshot shaped = voxels.with_shapes(scene.materials, scene.textures);
     const OpticsTable optics(scene.materials, scene.textures, shaped);
-    const CameraRays lens(camera, size);
-    std::vector<Ray> rays;
-    for (int y = 0; y < size.height; ++y) {
-        for (int x = 0; x < size.width; ++x) rays.push_back(lens.through({x + 0.5, y + 0.5}));
-    }
+    const std::vector<Ray> rays = CameraRays(camera, size).through_pixels();
     std::vector<Hit> hits(rays.size());
     shaped.trace(rays, hits);
 

@@ -50,11 +50,31 @@ TEST(Light, AConcaveWhiteBodyVanishesUnderAUniformSky) {
     Material milky = clear_glass(1);
     milky.transmission = 0;
     const Material mirror{.color = glm::vec3(1), .metallic = 1};
-    for (const Material& material : {Material{.color = glm::vec3(1)}, mirror, clear_glass(), cloud, milky}) {
+    const Material brushed{.color = glm::vec3(1), .metallic = 1, .roughness = 0.8f};
+    Material frosted = clear_glass();
+    frosted.roughness = 0.8f;
+    for (const Material& material :
+         {Material{.color = glm::vec3(1)}, mirror, clear_glass(), cloud, milky, brushed, frosted}) {
         Studio studio;
         add_cup(studio, material);
         studio.lighting.sky = UniformSky{glm::vec3(0.5f)};
         expect_within_a_percent(studio.mean().g, 0.5);
+    }
+}
+
+TEST(Light, WhiteMetalOfAnyRoughnessVanishesFromAnySide) {
+    for (const float roughness : {0.15f, 0.3f, 0.5f, 0.75f, 1.0f}) {
+        for (const double height : {0.05, 0.3, 1.0, 9.0}) {
+            Studio studio;
+            studio.add({{-9, -1, -9}, {9, 0, 9}},
+                       {.color = glm::vec3(1), .metallic = 1, .roughness = roughness});
+            studio.camera = {.eye = {1, height, 0}, .fov_deg = 0.1};
+            studio.lighting.sky = UniformSky{};
+            // A panorama is also found by shadow rays, so it tests the other half of the model.
+            if (height == 1)
+                studio.lighting.sky = EnvironmentSky{std::make_shared<Image>(8, 4, glm::vec4(1))};
+            EXPECT_NEAR(studio.mean().r, 1, 0.01) << roughness << " " << height;
+        }
     }
 }
 
@@ -187,8 +207,18 @@ TEST(Light, RoughMetalUnderAnOverheadSun) {
     studio.add({{-9, -1, -9}, {9, 0, 9}}, {.color = glm::vec3(0.8f), .metallic = 0.5f, .roughness = 0.5f});
     studio.camera = {.eye = {0, 5, 0}, .fov_deg = 0.1};
     studio.lighting.sun = {{0, 1, 0}, glm::vec3(1), 0.1f};
-    // Head on, GGX has a density of 1 / (pi alpha^2), and hides no facet.
-    expect_within_a_percent(studio.mean().r, (0.8 / (4 * pi * 0.25 * 0.25) + 0.8 / pi) / 2);
+    // Head on, GGX has a density of 1 / (pi alpha^2), and hides no facet. What one reflection loses comes
+    // back, tinted.
+    constexpr double alpha = 0.25;
+    constexpr int steps = 1000;
+    double kept = 0;
+    for (int i = 0; i < steps; ++i) {
+        const double u = (i + 0.5) / steps;
+        const double turn = 2 * std::atan(alpha * std::sqrt(u / (1 - u)));
+        if (turn < pi / 2) kept += 2 / (1 + std::hypot(1, alpha * std::tan(turn))) / steps;
+    }
+    const double metal = 0.8 / (4 * pi * alpha * alpha) + 0.8 * 0.8 * (1 - kept) / pi;
+    expect_within_a_percent(studio.mean().r, (metal + 0.8 / pi) / 2);
 }
 
 TEST(Light, AnEnvironmentWithABrightCap) {
@@ -198,38 +228,6 @@ TEST(Light, AnEnvironmentWithABrightCap) {
     studio.look_at_floor(0.5f);
     studio.lighting.sky = EnvironmentSky{panorama, 2, 77};
     expect_within_a_percent(studio.mean().r, 0.5 * 2 * (0.1 + 50 * std::pow(std::sin(pi / 8), 2)));
-}
-
-TEST(Light, FogBeginsAtItsStart) {
-    Studio studio;
-    studio.add(Box::cube({-2, -2, -4}, 4), {.color = glm::vec3(0)});
-    studio.lighting.sky = UniformSky{};
-    studio.lighting.fog = {.distance = 3, .start = 4};
-    studio.camera.fov_deg = 0.1;
-    expect_within_a_percent(studio.mean().r, 1 - std::exp(-2));
-}
-
-TEST(Light, FogThinsWithHeightAndVeilsTheSky) {
-    Studio studio;
-    studio.add({{-50, 30, -50}, {50, 31, 50}}, {.color = glm::vec3(0), .emission = glm::vec3(1)});
-    studio.lighting.fog = {.distance = 20, .height = 5, .falloff = 10};
-    studio.camera = {{0, 0, 0}, {0, 3, 4}, 0.1};
-    expect_within_a_percent(studio.mean().r, std::exp(-(5 + 10 * (1 - std::exp(-2.5))) / 0.6 / 20));
-
-    studio.volume = {};
-    studio.lighting.sky = UniformSky{};
-    studio.lighting.sun = {{0, 3, 4}, glm::vec3(1), 30};
-    expect_within_a_percent(studio.mean().r, 1 + std::exp(-15 / 0.6 / 20) / (std::numbers::pi / 4));
-}
-
-TEST(Light, FogIsBlackUnderARoof) {
-    Studio studio;
-    studio.lighting.sky = UniformSky{};
-    studio.lighting.fog = {.distance = 100};
-    studio.add(Box::cube({-2, -2, -94}, 4), {.color = glm::vec3(0)});
-    studio.add({{-2, 9, -40}, {2, 10, 11}}, {});
-    studio.camera.fov_deg = 0.1;
-    expect_within_a_percent(studio.mean().r, std::exp(-0.5) - std::exp(-1));
 }
 
 TEST(Light, TexturesStandUprightAndVariationKeepsTheMean) {

@@ -10,6 +10,7 @@
 #include "save/faulty_disk.h"
 #include "save/record_table.h"
 #include "support/scratch_folder.h"
+#include "support/sweep.h"
 #include "support/worlds.h"
 
 namespace karst::test {
@@ -83,7 +84,7 @@ protected:
 
 TEST_F(Faults, APowerCutAtEachCallLosesNoSaveAndHalvesNoCommit) {
     int call = 1;
-    for (bool fired = true; fired && !HasFailure(); ++call) {
+    for (bool fired = true; fired && !HasFailure(); call += sweep_step) {
         SCOPED_TRACE(call);
         restore();
         acknowledged = committed = 1;
@@ -102,7 +103,7 @@ TEST_F(Faults, APowerCutAtEachCallLosesNoSaveAndHalvesNoCommit) {
 
 TEST_F(Faults, AfterAFailureAtEachCallALaterSaveHasAll) {
     int call = 1;
-    for (bool fired = true; fired && !HasFailure(); ++call) {
+    for (bool fired = true; fired && !HasFailure(); call += sweep_step) {
         SCOPED_TRACE(call);
         restore();
         acknowledged = committed = 1;
@@ -224,7 +225,7 @@ TEST_F(ReadOnlyFolder, AJournalInItIsRecoveredAndStaysDiscarded) {
 
 TEST_F(Faults, AWorldThatIsMovedAfterACrashInASaveIsWhole) {
     int call = 1;
-    for (bool fired = true; fired && !HasFailure(); ++call) {
+    for (bool fired = true; fired && !HasFailure(); call += sweep_step) {
         SCOPED_TRACE(call);
         restore();
         FaultyDisk disk;

@@ -2,6 +2,7 @@
 #include "save/sample_world.h"
 #include "save/sqlite/database.h"
 #include "support/scratch_folder.h"
+#include "support/sweep.h"
 #include "support/worlds.h"
 
 namespace karst::test {
@@ -136,7 +137,7 @@ TEST_F(Saves, WithAnyBadByteInTheHeaderAreWholeOrRepaired) {
     save_two_marks();
     const std::string valid = folder.read(name);
     // The last byte of the format's number is left out, since another value there means a newer format.
-    for (int at = 0; at < 120; at += at == 62 ? 2 : 1) {
+    for (int at = 0; at < 120; at += at == 62 ? 2 : sweep_step) {
         for (const int flip : {0x03, 0xFF}) {
             SCOPED_TRACE(fmt::format("byte {} ^ {}", at, flip));
             std::string bytes = valid;
@@ -153,6 +154,18 @@ TEST_F(Saves, WithAnyBadByteInTheHeaderAreWholeOrRepaired) {
             ASSERT_TRUE(ok(world.save()));
         }
     }
+}
+
+TEST_F(Saves, KeepTheWeatherAndRipples) {
+    Scene scene;
+    scene.lighting = {
+        .sky = NightSky{2}, .fog = {1, 2, 3, 4, 0.5f}, .clouds = {0.5f, 70, 40, {1, 2}, {3, 4}}};
+    const MaterialId id =
+        must(scene.materials.add({.name = "odd", .ripples = 0.5f, .ripple_length = 3, .backlight = 0.25f}));
+    ASSERT_TRUE(ok(World::create(scene)->save_as(path)));
+    const World world = World::open(path).value();
+    EXPECT_EQ(world.scene().lighting, scene.lighting);
+    EXPECT_EQ(world.scene().materials[id], scene.materials[id]);
 }
 
 TEST_F(Saves, WorkAtTheEndOfAVeryLongPath) {
@@ -257,7 +270,7 @@ TEST_F(Saves, NoFlippedByteOrCutPassesForAWorldWithoutItsEdits) {
     const std::string sound = folder.read(name);
     Random random(1);
     int repaired = 0;
-    for (int round = 0; round < 400; ++round) {
+    for (int round = 0; round < 400 / sweep_step; ++round) {
         std::string bytes = sound;
         int at = 0;
         while (bytes[at = random.integer(0, static_cast<int>(bytes.size()))] == 0) {
@@ -279,7 +292,7 @@ TEST_F(Saves, NoFlippedByteOrCutPassesForAWorldWithoutItsEdits) {
         ASSERT_TRUE(check_save(path).value().damage.empty());
         ASSERT_TRUE(ok(World::open(path, {.read_only = true})));
     }
-    EXPECT_GT(repaired, 10);
+    EXPECT_GT(repaired, 10 / sweep_step);
 }
 
 CustomGenerator layers(const std::vector<std::string>& names, int* made) {

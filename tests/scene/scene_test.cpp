@@ -91,6 +91,10 @@ TEST(Scene, BadValuesAreNamed) {
     EXPECT_TRUE(fails_with(Lighting{Sun::daylight({0, 0, 0})}.check(), "direction"));
     EXPECT_TRUE(fails_with(Lighting{.sky = UniformSky{{1, -1, 1}}}.check(), "radiance is -1"));
     EXPECT_TRUE(fails_with(Lighting{.sky = EnvironmentSky{}}.check(), "no picture"));
+    EXPECT_TRUE(fails_with(Lighting{.sky = NightSky{-1}}.check(), "strength is -1"));
+    EXPECT_TRUE(fails_with(Lighting{.fog = {.blueness = 2}}.check(), "blueness is 2"));
+    EXPECT_TRUE(fails_with(Lighting{.clouds = {.size = 0}}.check(), "size is 0"));
+    EXPECT_TRUE(fails_with(Lighting{.clouds = {.wind = {0, std::nanf("")}}}.check(), "wind"));
 }
 
 }  // namespace

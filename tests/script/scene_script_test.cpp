@@ -16,6 +16,24 @@ std::uint64_t hash_at(const Shape& shape, ChunkKey key = {}) {
     return hash_of(Generator::create(shape, {}).value()(key));
 }
 
+TEST(Script, DescribesAirAndWater) {
+    const Scene scene = must(run_scene(R"(
+        material{ name = "pond", opacity = "translucent", ripples = 0.5, ripple_length = 3 }
+        material{ name = "leaf", backlight = 0.25 }
+        return scene{ shape = box(1, 1, 1), sky = { night = true, strength = 2 }, fog = { distance = 9, blueness = 1 },
+                      clouds = { cover = 0.5, height = 70, size = 40, offset = {1, 0, 2}, wind = {3, 0, 4} } })",
+                                       "air"));
+    EXPECT_EQ(scene.lighting, (Lighting{.sky = NightSky{2},
+                                        .fog = {.distance = 9, .blueness = 1},
+                                        .clouds = {0.5f, 70, 40, {1, 2}, {3, 4}}}));
+    const auto material = [&](const char* name) {
+        return scene.materials[scene.materials.find(name).value_or(air)];
+    };
+    EXPECT_TRUE(material("pond").ripples == 0.5f && material("pond").ripple_length == 3);
+    EXPECT_EQ(material("leaf").backlight, 0.25f);
+    EXPECT_TRUE(fails_with(run_scene("material{ ripple_length = 0 }", "air"), "ripple_length is 0"));
+}
+
 TEST(Script, NamesAndDrawsTextures) {
     const ScratchFolder folder;
     ASSERT_TRUE(write_image(folder / "moss.png", Image(3, 2, {0, 1, 0, 1})));

@@ -6,6 +6,7 @@
 #include "karst/field/generator.h"
 #include "support/chunk_hash.h"
 #include "support/scratch_folder.h"
+#include "support/sweep.h"
 #include "support/worlds.h"
 
 namespace karst::test {
@@ -121,7 +122,7 @@ TEST(Threads, EditsAndSavesBesideStreamingGiveTheWorldOfOneThread) {
             World::create(scene_of(field::plane(0)), {.jobs = jobs.get(), .edit_bytes = 20'000}).value();
         const LoaderId loader = world.add_loader(home).value();
         Random random(1);
-        for (int round = 0; round < 60; ++round) {
+        for (int round = 0; round < 60 / sweep_step; ++round) {
             add(world,
                 ball(random.point(Box::cube({-20, -20, -20}, 40)), 6, static_cast<MaterialId>(round % 5)));
             EXPECT_TRUE(round % 7 != 0 || world.undo());

@@ -1,6 +1,7 @@
 // Random work on a world, against a map of voxels.
 #include "karst/field/generator.h"
 #include "support/scratch_folder.h"
+#include "support/sweep.h"
 #include "support/worlds.h"
 
 namespace karst::test {
@@ -180,7 +181,7 @@ protected:
 };
 
 TEST_F(RandomWork, MatchesAPlainReferenceAtEveryLevel) {
-    for (int round = 0; round < 240 && !HasFailure(); ++round) {
+    for (int round = 0; round < 240 / sweep_step && !HasFailure(); ++round) {
         SCOPED_TRACE(round);
         act(random.integer(0, 18));
         if (round % 8 == 7) compare();

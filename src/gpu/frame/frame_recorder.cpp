@@ -152,7 +152,7 @@ void FrameRecorder::find_direct_light(const Preset& preset, const FrameData& dat
         cast_rays(passes().lamps, Targets::Queue::lamps,
                   aims ? targets_.layout().light_size() : glm::ivec2(1));
     if ((features_ & fog_feature) == 0 || data.fog_distance == 0) return;
-    cast_rays(passes().fog, Targets::Queue::fog, (data.size + 1) / 2);
+    cast_rays(passes().fog, Targets::Queue::fog, targets_.layout().fog_texels());
     runner_.run(passes().fog_blur, (data.size + 1) / 2);
 }
 
@@ -192,7 +192,6 @@ void FrameRecorder::draw_traced(const Overlay& overlay, const Preset& preset, co
     // It runs when it has nothing to do too, so that lavapipe compiles it in the first frame.
     runner_.run(passes().validate_history, glm::ivec2(group_side));
     runner_.bind(filter_in_slot, filter(passes().blur, blurred, preset.blur_levels));
-    runner_.bind(source_slot, targets_[old_fog_light_slot], sampler_.get());
     runner_.run(passes().compose, data.size);
 }
 

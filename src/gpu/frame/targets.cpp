@@ -62,7 +62,8 @@ std::map<int, Texture::Shape> shapes_of(const Layout& layout) {
     // round away.
     add({light_slot, old_light_slot}, floats, traced, drawn);
     add({Targets::blur_b, Targets::sun_a}, halves, traced);
-    add({fog_light_slot, old_fog_light_slot}, halves, only_if(has(fog_feature), (traced + 1) / 2), sampled);
+    add({fog_light_slot, old_fog_light_slot}, halves,
+        only_if(has(fog_feature) && !meshes, layout.fog_texels()));
     const glm::ivec2 rays = has(glass_feature | metal_feature) ? size + glm::ivec2(0, layout.light_size().y)
                                                                : layout.light_size();
     add({hit_positions_slot, hit_weights_slot}, four_words, only_if(!meshes, rays));
@@ -106,7 +107,7 @@ std::array<std::size_t, Targets::queue_count> queue_bytes_of(const Layout& layou
             bytes(has(p.sun.queues_for), layout.size),
             bytes(has(p.bounce.queues_for), layout.light_size()),
             bytes(has(p.lamps.queues_for) && has(lamps_feature | panorama_feature), layout.light_size()),
-            bytes(has(p.fog.queues_for) && has(fog_feature), (layout.size + 1) / 2),
+            bytes(has(p.fog.queues_for) && has(fog_feature), layout.fog_texels()),
             bytes(true, glm::ivec2(1 << layout.cache_shift()))};
 }
 
@@ -126,6 +127,10 @@ Layout Layout::of(const RenderSettings& settings, int features) {
             features,
             settings.method == RenderMethod::meshes ? preset.cascade_side : 0,
             settings.method == RenderMethod::path};
+}
+
+glm::ivec2 Layout::fog_texels() const {
+    return (size + 1) / 2 * glm::ivec2(1, fog_sources);
 }
 
 /// About an entry for each pixel, within limits.

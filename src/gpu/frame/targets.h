@@ -19,6 +19,7 @@ public:
 
         [[nodiscard]] static Layout of(const RenderSettings& settings, int features);
         [[nodiscard]] glm::ivec2 light_size() const { return (size + light_step - 1) / light_step; }
+        [[nodiscard]] glm::ivec2 fog_texels() const;
         [[nodiscard]] int cache_shift() const;
         [[nodiscard]] int bloom_count() const;
         /// Without what a driver adds for alignment.

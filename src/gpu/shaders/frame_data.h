@@ -75,6 +75,8 @@ const int paths_a_face = 8;
 const int gathered_across = 1024;
 /// ...and where its paths start: at entries of the radiance cache, at sparse pixels, or at points.
 const int cache_job = 0, probe_job = 1, point_job = 2;
+/// The sun, lamps and the sky each light the fog in a band of its image.
+const int fog_sources = 3;
 const int max_tufts = 1 << 18;
 /// A cache entry that has not been refreshed for this many frames is void.
 const int cache_lifetime = 64;

@@ -22,7 +22,7 @@ inline float cloud_mass(TableRef noise, float cover, vec3 p) {
 /// Above 0 within a smooth dome that has a flat underside.
 inline float cloud_dome(TableRef noise, float cover, vec3 p) {
     const float up = p.y * (1.0f / cloud_thickness);
-    return min(cloud_mass(noise, cover, p), 0.9f) - up * up * up * 0.3f - up * 0.6f + 0.12f -
+    return min(cloud_mass(noise, cover, p), 0.9f) - up * up * up * 0.3f - up * 0.6f + 0.16f -
            max(0.25f - 3.0f * up, 0.0f);
 }
 
@@ -32,8 +32,8 @@ inline float cloud_density(TableRef noise, float cover, vec3 p) {
     if (dome <= 0.0f) return 0.0f;
     const float scale = 2.0f / cloud_period;
     const float billows = look_up(noise, vec2(p.x + p.y, p.z) * scale).y +
-                          look_up(noise, vec2(p.z - p.y, p.x - 0.6f * p.y) * scale).y;
-    return clamp((dome - 0.24f * billows * billows) * 9.0f, 0.0f, 1.0f);
+                          look_up(noise, vec2(p.z - p.y, p.x - 0.6f * p.y) * (1.5f * scale)).y;
+    return clamp((dome - 0.27f * billows * billows) * 10.0f, 0.0f, 1.0f);
 }
 
 /// The share of sunlight that the clouds let through to a point.
@@ -71,11 +71,11 @@ inline vec4 cloud_light(TableRef noise, float cover, vec3 origin, vec3 direction
         const vec3 p = first + direction * (float(i) * stride);
         const float density = cloud_density(noise, cover, p);
         if (density == 0.0f) continue;
+        const float inside = max(cloud_dome(noise, cover, p + 0.16f * sun), 0.0f);
         const float shade =
-            extinction * (0.07f * cloud_density(noise, cover, p + 0.05f * sun) +
-                          0.3f * clamp(3.0f * cloud_dome(noise, cover, p + 0.2f * sun), 0.0f, 1.0f));
+            extinction * (0.06f * cloud_density(noise, cover, p + 0.05f * sun) + 0.4f * inside);
         const float hidden = kept * (1.0f - exp(-extinction * density * stride));
-        sums += hidden * vec3(exp(-shade), 1.0f / (1.0f + 0.55f * shade), 0.75f + p.y);
+        sums += hidden * vec3(exp(-shade), 1.0f / (1.0f + 0.4f * shade), 1.1f + p.y - 0.45f * density);
         kept -= hidden;
     }
     const float forward = 1.0f / (1.12f - dot(direction, sun));

@@ -71,7 +71,7 @@ inline vec3 fog_lookup(vec3 direction) {
 /// The light that fog takes from an open sky. The horizon's colour holds sunlight that air has scattered, and
 /// fog takes that part from the sun itself. So fog in full light still has the colour of the horizon.
 inline vec3 fog_skylight(vec3 horizon, vec3 from_sun) {
-    return max(horizon - from_sun, 0.4f * horizon);
+    return horizon - from_sun / max(largest(from_sun / (0.6f * horizon + 1e-20f)), 1.0f);
 }
 
 /// A direction in which fog looks for the sky: within 60 degrees of straight up.

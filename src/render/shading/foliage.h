@@ -34,7 +34,7 @@ struct Tuft {
 
 /// `wind_phase` is an angle.
 inline Tuft tuft_at(ivec3 voxel, int spot, int kind, float wind_phase) {
-    const uint bits = mix_bits(hash_voxel(voxel) + uint(spot));
+    const uint bits = mix_bits(~hash_voxel(voxel) + uint(spot));
     const vec2 place = 0.1f + 0.8f * random_pair(0u, bits);
     // Whole waves fit in 256 voxels, so that the phase needs no large numbers.
     const float wave = wind_phase + float((uint(voxel.x) * 7u + uint(voxel.z) * 3u) & 255u) * (pi / 128.0f);

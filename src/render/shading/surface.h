@@ -3,6 +3,7 @@
 #ifndef KARST_RENDER_SHADING_SURFACE_H
 #define KARST_RENDER_SHADING_SURFACE_H
 
+#include "render/shading/random.h"
 #include "render/shading/sampling.h"
 
 KARST_SHADING_BEGIN
@@ -52,47 +53,46 @@ inline vec3 metal_fresnel(vec3 color, float cosine) {
     return mix(color, vec3(1.0f), m * m * m * m * m);
 }
 
-/// 1 over the share of light that white facets send back after one reflection. It is a polynomial that was
-/// fitted to that integral, to within 0.6%, in alpha and in the cosine of the view where alpha is 1.
-inline float single_scatter_gain(vec3 view, float alpha) {
+/// The share of light that goes on from one facet to another. 1 over the rest is a polynomial, fitted to that
+/// integral to within 0.6%, in alpha and in the cosine of the view where alpha is 1.
+inline float rescattered_share(vec3 view, float alpha) {
     const float x = view.z / length(vec3(alpha * view.x, alpha * view.y, view.z));
     vec4 terms = vec4(-1.5362f, -1.7963f, 9.0304f, -5.5477f);
     terms = terms * x + vec4(2.3600f, 2.9019f, -14.0361f, 8.6096f);
     terms = terms * x + vec4(-1.1927f, -1.4500f, 6.6601f, -3.9667f);
     terms = terms * x + vec4(0.3123f, 0.3060f, -1.0321f, 2.0315f);
     terms = terms * x + vec4(1.0615f, 0.0007f, 0.7726f, -0.2140f);
-    return terms.x + alpha * (terms.y + alpha * (terms.z + alpha * terms.w));
-}
-
-/// A factor that gives back the light that goes on to other facets, which each tint it once more. After
-/// Turquin, "Practical multiple scattering compensation for microfacet models" (2019).
-inline vec3 multiple_scattering(vec3 color, vec3 view, float alpha) {
+    const float gain = terms.x + alpha * (terms.y + alpha * (terms.z + alpha * terms.w));
     // The fit's error would show in a mirror, which loses next to nothing.
-    return 1.0f + color * ((single_scatter_gain(view, alpha) - 1.0f) * min(50.0f * alpha, 1.0f));
+    return max(1.0f - 1.0f / gain, 0.0f) * min(50.0f * alpha, 1.0f);
 }
 
-inline float metal_density(vec3 view, vec3 facet, float alpha) {
-    return ggx_distribution(facet, alpha) * smith_masking(view, alpha) / (4.0f * view.z);
-}
-
-/// Both directions are above the surface.
+/// Both directions are above the surface. Light that meets a second facet is tinted twice, and leaves as from
+/// a matt surface, so none is lost. That idea is from Kulla and Conty, "Revisiting physically based shading
+/// at Imageworks" (2017).
 inline BsdfValue evaluate_metal(vec3 color, float alpha, vec3 view, vec3 light) {
     const vec3 facet = normalize(view + light);
+    const float once = ggx_distribution(facet, alpha) * smith_masking(view, alpha) *
+                       smith_masking(light, alpha) / (4.0f * view.z);
+    const float again = rescattered_share(view, alpha) * light.z * (1.0f / pi);
     BsdfValue response;
-    response.density = metal_density(view, facet, alpha);
-    response.value = metal_fresnel(color, dot(view, facet)) * multiple_scattering(color, view, alpha) *
-                     (response.density * smith_masking(light, alpha));
+    response.value = metal_fresnel(color, dot(view, facet)) * once + color * color * again;
+    response.density = once + again;
     return response;
 }
 
+/// Its weight is never above 1, so that a hollow of metal makes no fireflies.
 inline BsdfSample scatter_metal(vec3 color, float alpha, vec3 view, vec2 u) {
     const vec3 facet = sample_visible_normal(view, alpha, u);
     BsdfSample scatter;
     scatter.direction = reflect(-view, facet);
-    const float visible = scatter.direction.z > 0.0f ? smith_masking(scatter.direction, alpha) : 0.0f;
-    scatter.weight =
-        metal_fresnel(color, dot(view, facet)) * multiple_scattering(color, view, alpha) * visible;
-    scatter.density = metal_density(view, facet, alpha);
+    scatter.weight = metal_fresnel(color, dot(view, facet));
+    const uint bits = mix_bits(mix_bits(uint(u.x * 16777216.0f)) + uint(u.y * 16777216.0f));
+    if (scatter.direction.z <= 0.0f || unit_float(bits) >= smith_masking(scatter.direction, alpha)) {
+        scatter.direction = cosine_direction(random_pair(1u, bits));
+        scatter.weight = color * color;
+    }
+    scatter.density = evaluate_metal(color, alpha, view, scatter.direction).density;
     return scatter;
 }
 

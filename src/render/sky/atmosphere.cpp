@@ -18,7 +18,10 @@ using shading::pi, shading::sky_columns, shading::sky_rows;
 constexpr float earth_radius = 6360, eye_altitude = 0.5f, air_top = 60;
 constexpr float air_scale = 8, haze_scale = 1.2f;  // Over these heights, each thins by 63%.
 constexpr glm::vec3 air_scattering(5.8e-3f, 13.5e-3f, 33.1e-3f);
-constexpr glm::vec3 ozone_absorption(1.6e-3f, 3.2e-3f, 0.16e-3f);  // Spread as the air is.
+/// Keeps the horizon from turning green, as it would with only three wavelengths.
+constexpr glm::vec3 low_absorption(0, 0.7e-3f, 0);
+constexpr float ozone_altitude = 25;
+constexpr glm::vec3 ozone_depth(0.024f, 0.03f, 0.0015f);  // Straight up through its layer.
 constexpr float haze_scattering = 6e-3f;
 constexpr glm::vec3 land_albedo(0.2f);
 
@@ -41,9 +44,12 @@ float column_towards(float scale, float altitude, float cosine) {
 }
 
 glm::vec3 sunlight_at(float altitude, float cosine) {
-    const glm::vec3 depth =
-        (air_scattering + ozone_absorption) * column_towards(air_scale, altitude, cosine) +
-        haze_scattering * column_towards(haze_scale, altitude, cosine);
+    const float under =
+        (earth_radius + std::min(altitude, ozone_altitude - 8)) / (earth_radius + ozone_altitude);
+    const float ozone = 1 / std::sqrt(1 - under * under * std::max(1 - cosine * cosine, 0.0f));
+    const glm::vec3 depth = ozone_depth * ozone +
+                            air_scattering * column_towards(air_scale, altitude, cosine) +
+                            haze_scattering * column_towards(haze_scale, altitude, cosine);
     return solar_irradiance * glm::exp(-glm::min(depth, 40.0f));
 }
 
@@ -75,7 +81,7 @@ AirRay ray_through_air(float rise) {
         const float altitude = std::sqrt(eye * eye + distance * (distance + 2 * eye * rise)) - earth_radius;
         const float air = std::exp(-altitude / air_scale);
         const float haze = std::exp(-altitude / haze_scale) * haze_scattering;
-        const glm::vec3 extinction = (air_scattering + ozone_absorption) * air + haze;
+        const glm::vec3 extinction = (air_scattering + low_absorption) * air + haze;
         const glm::vec3 lost = kept * (1.0f - glm::exp(-extinction * (end_of(i + 1) - end_of(i))));
         ray[i] = {distance, altitude, lost * air_scattering * air / extinction, lost * haze / extinction};
         kept -= lost;
@@ -136,7 +142,7 @@ shading::Table scatter_sunlight(float sun_height) {
     // Half of the light around a point of the air comes from the sky, and half from the land.
     const glm::vec3 overhead = mean_overhead(table);
     const glm::vec3 sunlit = sunlight_at(eye_altitude, sun_height) * std::max(sun_height, 0.0f) / pi;
-    const glm::vec3 even_light = 1.3f * overhead + 0.25f * land_albedo * sunlit;
+    const glm::vec3 even_light = 1.4f * overhead + 0.25f * land_albedo * sunlit;
     const glm::vec3 land = land_albedo * (sunlit + 1.5f * sky_gain * overhead) + 0.5f * night_glow;
     for (int row = sky_rows - 1; row >= 0; --row) {
         const float low = 1 - std::abs(rise_of_row(static_cast<float>(row)));

@@ -58,8 +58,11 @@ SkyModel::SkyModel(const Lighting& lighting, glm::vec3 panorama_mean) : sky{} {
     }
     sky.ambient = air.texels.size() > 1 ? mean_overhead(air) : glm::vec3(air.texels[0]);
     sky.cover = lighting.clouds.cover;
-    if (sky.cover > 0 && !std::holds_alternative<EnvironmentSky>(lighting.sky))
-        sky.overcast = mean_clouds(sky);
+    if (sky.cover == 0 || std::holds_alternative<EnvironmentSky>(lighting.sky)) return;
+    sky.overcast = mean_clouds(sky);
+    // Under a closed layer the haze at the horizon is as grey as the clouds.
+    const glm::vec4 grey(glm::vec3(sky.overcast) / std::max(sky.overcast.a, 0.1f), 0);
+    for (glm::vec4& texel : air.texels) texel = glm::mix(texel, grey, 0.9f * std::pow(sky.cover, 4.0f));
 }
 
 glm::vec3 in_cloud_space(const Clouds& clouds, glm::dvec3 point) {

@@ -14,6 +14,11 @@ ivec2 on_screen(ivec2 pixel) {
     return clamp(pixel, ivec2(0), frame.size - 1);
 }
 
+/// The size of the grid of points in the fog.
+ivec2 fog_size() {
+    return (frame.size + 1) / 2;
+}
+
 /// The size of the grid of bounce rays...
 ivec2 light_size() {
     return (frame.size + frame.light_step - 1) / frame.light_step;

@@ -119,9 +119,15 @@ vec3 radiance_of(Fragment f, Optics optics, vec3 point, vec3 view, float open, f
     return f.color * light;
 }
 
-/// The sky as it is seen from a point that is `travelled` from the eye.
-vec3 sky_in_view(vec3 origin, vec3 direction, vec3 disc, float travelled) {
-    return behind_fog(sky_beyond_fog(origin, direction, disc, draw_evenly().x), origin, direction, travelled);
+/// The share of the fog along a ray that the voxels leave in the sun.
+float sunlit_fog(vec3 origin, vec3 direction, FogSpan span, float depth) {
+    const int probes = 4;
+    const Fragment air = Fragment(0.0, vec3(0), vec3(0, 1, 0), vec4(1), 1.0, 0, 0, 0, false);
+    const float u = draw_evenly().x;
+    float sum = 0.0;
+    [[dont_unroll]] for (int i = 0; i < probes; ++i)
+        sum += unshadowed(origin + direction * fog_probe(span, depth, (float(i) + u) / float(probes)), air);
+    return sum / float(probes);
 }
 
 /// The light that has gathered on the way to a layer, and the share of that layer's that arrives.
@@ -135,12 +141,18 @@ Transport transport_to(ivec2 pixel, Ray eye, float distance, float sky_level, fl
     const vec4 last = imageLoad(medium, pixel);
     const float length = max(distance - last.a, 0.0);
     if (with_glass) transport.through *= exp(-last.rgb * (length * stretch));
-    if (with_fog && last.rgb == vec3(0) && frame.view == 0) {
-        const vec3 kept =
-            kept_by_fog(fog_before(eye.origin + last.a * eye.direction, eye.direction, last.a, length));
+    if (has_fog() && last.rgb == vec3(0) && frame.view == 0) {
+        const vec3 origin = eye.origin + last.a * eye.direction;
+        const FogSpan span = fog_span(origin, eye.direction, last.a, length);
+        const float depth = fog_depth(span);
+        const vec3 kept = kept_by_fog(depth);
+        const vec3 sun = sunlight_in_fog(eye.direction);
+        // Shafts too faint to see are not looked for.
+        const bool has_shafts = (1.0 - kept.g) * sun.g > 0.003 * frame.sun_irradiance.g;
+        const float sunny = has_shafts ? sunlit_fog(origin, eye.direction, span, depth) : 1.0;
         // Fog shines only where the sky does, at one end of the way or the other.
         transport.light += transport.through * (1.0 - kept) * sky_share(max(sky_level, frame.eye_sky)) *
-                           fog_color(eye.direction);
+                           (skylight_in_fog(eye.direction) + sunny * sun);
         transport.through *= kept;
     }
     return transport;

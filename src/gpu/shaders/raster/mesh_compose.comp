@@ -32,8 +32,9 @@ void main() {
     if (frame.view == 0) behind += optics.emission;
     float clear = 0.0;
     if (!lands) {
-        behind = frame.view == 0 ? sky_in_view(eye.origin, eye.direction, sun_towards(eye.direction), 0.0)
-                                 : vec3(0);
+        const vec3 sky =
+            sky_beyond_fog(eye.origin, eye.direction, sun_towards(eye.direction), draw_evenly().x);
+        behind = frame.view == 0 ? behind_fog(sky, eye.origin, eye.direction, 0.0) : vec3(0);
         if (frame.transparent != 0) clear = min(-largest(-transport.through), 1.0);
     }
     vec3 radiance = transport.light + (transport.through - clear) * behind;

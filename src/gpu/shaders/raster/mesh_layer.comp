@@ -22,6 +22,14 @@ vec3 behind_screen(vec3 point) {
     return vec3(at, (frame.lens.parallel_distance > 0.0 ? projected.z : length(from_eye)) - solid);
 }
 
+/// The last picture at a point of this one. It fades into `beyond` at the edges.
+vec3 last_seen_at(vec2 at, vec3 beyond) {
+    const vec2 moved = imageLoad(motion, on_screen(ivec2(at * vec2(frame.size)))).xy;
+    const vec2 margin = min(at, 1.0 - at);
+    return mix(beyond, textureLod(old_picture, at + moved, 0.0).rgb,
+               min(30.0 * min(margin.x, margin.y), 1.0));
+}
+
 /// The last picture where a reflection meets a solid on the screen, or else `missed`.
 vec3 mirrored_on_screen(vec3 point, vec3 direction, float distance, vec3 missed) {
     const float growth = pow(2000.0, 1.0 / float(max(mirror_steps, 1)));
@@ -43,16 +51,21 @@ vec3 mirrored_on_screen(vec3 point, vec3 direction, float distance, vec3 missed)
         near = there.z > 0.0 ? near : middle;
         far = there.z > 0.0 ? middle : far;
     }
-    const vec2 moved = imageLoad(motion, on_screen(ivec2(met.xy * vec2(frame.size)))).xy;
-    const vec2 margin = min(met.xy, 1.0 - met.xy);
-    return mix(missed, textureLod(old_picture, met.xy + moved, 0.0).rgb,
-               min(30.0 * min(margin.x, margin.y), 1.0));
+    return last_seen_at(met.xy, missed);
+}
+
+/// The sky in a direction, with its clouds if it is on the screen. The sun is left to `glint`.
+vec3 sky_on_screen(vec3 direction, vec3 plain) {
+    if (!with_sky_detail || frame.sample_index == 0 || frame.transparent != 0) return plain;
+    const vec3 met = behind_screen(frame.lens.eye + 0.5 * sky_distance * direction);
+    const bool shown = met.xy == clamp(met.xy, 0.0, 1.0) && met.z < 0.0;
+    return shown ? min(last_seen_at(met.xy, plain), plain + 0.5 * full_sunlight()) : plain;
 }
 
 void main() {
     const ivec2 pixel = this_pixel();
     if (!inside(pixel, frame.size)) return;
-    Fragment f = fragment_in(imageLoad(layer_attributes, pixel), imageLoad(layer_distances, pixel));
+    const Fragment f = fragment_in(imageLoad(layer_attributes, pixel), imageLoad(layer_distances, pixel));
     if (f.distance == 0.0 || f.distance >= imageLoad(motion, pixel).z) return;
     seed_sampler(pixel, 11);
     const Ray eye = eye_ray(pixel);
@@ -60,13 +73,14 @@ void main() {
     Transport transport = transport_to(pixel, eye, f.distance, f.light.x, 1.0);
     if (!f.from_behind) {
         const vec3 point = eye.origin + f.distance * eye.direction;
+        const vec3 normal = rippled(optics, point, f.normal, -eye.direction);
+        const vec3 onwards = reflect(eye.direction, normal);
         const float sun = sunlit(point, f);
-        f.normal = rippled(optics, point, f.normal, -eye.direction);
-        const vec3 onwards = reflect(eye.direction, f.normal);
-        const float reflected = glass_fresnel(max(-dot(eye.direction, f.normal), 1e-3), optics.ior);
-        const vec3 sky = sky_in_view(point, onwards, vec3(0), f.distance);
-        const vec3 mirrored = mirrored_on_screen(point, onwards, f.distance, sky * sky_share(f.light.x)) +
-                              sun * glint(f.normal, -eye.direction, optics.roughness);
+        const float reflected = glass_fresnel(max(-dot(eye.direction, normal), 1e-3), optics.ior);
+        const vec3 sky = behind_fog(sky_towards(onwards).rgb, point, onwards, f.distance);
+        const vec3 missed = sky_on_screen(onwards, sky) * sky_share(f.light.x);
+        const vec3 mirrored = mirrored_on_screen(point, onwards, f.distance, missed) +
+                              sun * glint(normal, -eye.direction, optics.roughness);
         // A cloud looks about as solid as two voxels of it are.
         const float clear = optics.transmission * exp(-2.0 * optics.cloudiness);
         transport.light +=

@@ -1,5 +1,5 @@
 // Puts the traced frame together: the albedo times sunlight and blurred light, plus emission, reflections and
-// fog. The blurred light is bound as `filter_in`, and the fog's as `source`.
+// fog. The blurred light is bound as `filter_in`.
 #version 460
 
 #include "gpu/shaders/common/resources.glsl"
@@ -16,6 +16,20 @@ vec4 reflection_at(ivec2 pixel) {
     return imageLoad(hit_light, texel) + vec4(landing.key != 0 ? landing.weight * entry.rest : vec3(0), 0);
 }
 
+/// The radiance of the fog in a pixel that has this share of it. Of the four nearest texels, those with about
+/// as much fog count most, which keeps a thing's outline sharp.
+vec3 fog_radiance(ivec2 pixel, float share) {
+    vec4 sum = vec4(0);
+    [[unroll]] for (int i = 0; i < 4; ++i) {
+        const ivec2 step = ivec2(i & 1, i >> 1);
+        const vec4 tap = imageLoad(old_fog_light, clamp((pixel - 1 >> 1) + step, ivec2(0), fog_size() - 1));
+        const vec2 near = mix(vec2(1), vec2(3), notEqual(step, pixel & 1));
+        const float unlike = (tap.a - share) / (tap.a + share + 0.01);
+        sum += tap * (near.x * near.y / (0.003 + unlike * unlike));
+    }
+    return sum.rgb / max(sum.a, 1e-9);
+}
+
 void main() {
     const ivec2 pixel = this_pixel();
     if (!inside(pixel, frame.size)) return;
@@ -30,10 +44,9 @@ void main() {
         surface.rgb * (sun + open * imageLoad(filter_in, pixel).rgb) + frame.mirror_gain * mirrored.rgb;
     if (frame.view == 0) radiance += in_view.rgb;
     if (has_fog() && frame.view == 0) {
-        const vec4 lit = textureLod(source, (vec2(pixel) + 0.5) / vec2(frame.size + 1 & ~1), 0.0);
         // The share is that of green light, and gives those of the other colours.
         const float depth = -log(max(1.0 - in_view.a - mirrored.a, 1e-6));
-        radiance += (1.0 - kept_by_fog(depth)) * lit.rgb / max(lit.a, 1e-9);
+        radiance += (1.0 - kept_by_fog(depth)) * fog_radiance(pixel, in_view.a);
     }
     if (frame.view >= levels_view && frame.view <= albedo_view) radiance = in_view.rgb;
     if (frame.view == occlusion_view) radiance = vec3(open * open);

@@ -1,4 +1,4 @@
-// The light that a point of fog scatters back along a ray, by shadow rays to the sun, a lamp and the sky.
+// Shadow rays to the sun, a lamp and the sky, for the light that a point of fog scatters back along a ray.
 #include "gpu/shaders/traced/direct.glsl"
 
 /// Its weight is a radiance, or for a lamp a factor of one. The sky takes the panorama's turn.
@@ -19,16 +19,4 @@ Aim aim_from_fog(int source, vec3 point, vec3 view, const int user) {
         return aim;
     }
     return Aim(fog_sky_direction(u), no_limit, skylight_in_fog(view), -1);
-}
-
-/// Only its `light` and `deferred` mean anything.
-Shadow light_in_fog(vec3 point, vec3 view, const int user) {
-    Shadow sum = no_light;
-    [[dont_unroll]] for (int source = sun_source; source <= panorama_source && !sum.deferred; ++source) {
-        if (source == lamp_source && !has_lamps()) continue;
-        const Shadow shadow = cast_shadow(point, 0, 0, aim_from_fog(source, point, view, user));
-        sum.light += shadow.light;
-        sum.deferred = shadow.deferred;
-    }
-    return sum;
 }

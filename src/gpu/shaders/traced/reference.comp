@@ -28,8 +28,11 @@ void cross_fog(inout Path path, float distance) {
     const float depth = fog_depth(span);
     const vec3 point = path.ray.origin + path.ray.direction * fog_probe(span, depth, draw_evenly().x);
     const vec3 kept = kept_by_fog(depth);
-    path.light +=
-        path.throughput * (1.0 - kept) * light_in_fog(point, path.ray.direction, for_reference).light;
+    [[dont_unroll]] for (int source = sun_source; source <= panorama_source; ++source) {
+        if (source == lamp_source && !has_lamps()) continue;
+        const Aim aim = aim_from_fog(source, point, path.ray.direction, for_reference);
+        path.light += path.throughput * (1.0 - kept) * cast_shadow(point, 0, 0, aim).light;
+    }
     path.throughput *= kept;
 }
 
