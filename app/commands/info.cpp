@@ -83,6 +83,8 @@ std::vector<Field> settings_of(const Material& m) {
     add(clear, "ior", m.ior);
     add(clear || m.metallic > 0, "rough", m.roughness);
     add(clear && m.cloudiness > 0, "cloud", m.cloudiness);
+    add(clear && m.ripples > 0, "ripples", m.ripples);
+    add(!clear && m.backlight > 0, "backlight", m.backlight);
     return fields;
 }
 

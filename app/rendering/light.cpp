@@ -51,7 +51,8 @@ LightSetup starting_light(const RenderOptions& options, const RenderInput& sourc
 
 void apply_options(const LightOptions& options, Lighting& lighting) {
     const float radius = options.sun_radius_deg.value_or(lighting.sun.radius_deg);
-    if (options.sun_direction && options.preset && !std::holds_alternative<DaylightSky>(lighting.sky)) {
+    const bool studio = options.preset && !std::holds_alternative<DaylightSky>(lighting.sky);
+    if (options.sun_direction && (studio || std::holds_alternative<NightSky>(lighting.sky))) {
         lighting.sun.direction = *options.sun_direction;  // A studio's lamp, or the moon, keeps its colour.
     } else if (options.sun_direction) {
         lighting.sun = Sun::daylight(*options.sun_direction);

@@ -1,8 +1,9 @@
-// Meters a model as a photographer would, for its highlights. Artists' palettes differ by over a stop, so one
+// Meters a model as a photographer would. Artists' palettes differ by over a stop, so one
 // strength of light would leave many of them muddy.
 #include "karst/render/metering.h"
 
 #include <algorithm>
+#include <numeric>
 #include <vector>
 
 #include "render/camera_rays.h"
@@ -14,7 +15,7 @@ namespace karst {
 float light_headroom(const Snapshot& voxels, const Scene& scene, const Camera& camera) {
     constexpr ImageSize size{128, 96};
     constexpr float most_headroom = 2.5f;
-    constexpr float side_light = 0.45f;  // Of that on a top face.
+    constexpr float side_light = 0.35f;  // Of that on a top face.
     const Snapshot shaped = voxels.with_shapes(scene.materials, scene.textures);
     const OpticsTable optics(scene.materials, scene.textures, shaped);
     const std::vector<Ray> rays = CameraRays(camera, size).through_pixels();
@@ -28,10 +29,14 @@ float light_headroom(const Snapshot& voxels, const Scene& scene, const Camera& c
         shades.push_back(light * shading::largest(color_at(optics[hits[i]], shaped, rays[i], hits[i])));
     }
     if (shades.empty()) return 1;
-    // The brightest twentieth may go over.
-    const auto highlight = shades.begin() + std::ssize(shades) * 19 / 20;
+    // The mean is brought to that of a white cube. The brightest faces may go a little over white, into the
+    // shoulder of the tone curve.
+    constexpr float white_cube = 0.46f;
+    const float mean = std::reduce(shades.begin(), shades.end()) / static_cast<float>(shades.size());
+    const auto highlight = shades.begin() + std::ssize(shades) * 97 / 100;
     std::ranges::nth_element(shades, highlight);
-    return 1 / std::clamp(*highlight, 1 / most_headroom, 1.0f);
+    return std::clamp(std::min(white_cube / (mean + 1e-9f), 1.35f / (*highlight + 1e-9f)), 1.0f,
+                      most_headroom);
 }
 
 }  // namespace karst

@@ -29,11 +29,11 @@ LightSetup light_setup(LightPreset preset, Orbit view, float headroom) {
     }
     // The sun grazes the left side and misses the right. Even white stays far enough below the tone curve's
     // shoulder for each side to be a fifth darker than the last.
-    return {{{left_of(view, 86, 71), headroom * glm::vec3(3.35f, 3.2f, 2.9f), 14},
-             UniformSky{headroom * glm::vec3(0.3f, 0.325f, 0.36f)}},
+    return {{{left_of(view, 86, 77), headroom * glm::vec3(4.4f, 4.15f, 3.55f), 14},
+             UniformSky{headroom * glm::vec3(0.46f, 0.44f, 0.41f)}},
             0,
-            {.vignette = 0.55f},
-            glm::vec3(0.185f, 0.215f, 0.25f) / headroom};
+            {.vignette = 0.45f},
+            glm::vec3(0.095f, 0.122f, 0.15f) / headroom};
 }
 
 }  // namespace karst

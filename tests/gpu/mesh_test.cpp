@@ -81,6 +81,26 @@ TEST_F(MeshesOnTheGpu, TheSunLightsAndShadesAsItDoesWhenTraced) {
     EXPECT_GT(share_unlike(truth, Image(64, 36, truth.at(2, 33)), 0.03f), 0.1);
 }
 
+TEST_F(MeshesOnTheGpu, CloudsShadeAndLeavesGlowButNotIndoors) {
+    Studio studio = yard();
+    studio.lighting.sun = Sun::daylight({0, 1, -1});
+    const float clear = middle_of(picture_of(studio, DebugView::sun)).g;
+    studio.lighting.clouds.cover = 1;
+    EXPECT_NEAR(middle_of(picture_of(studio, DebugView::sun)).g / clear, 0.12, 0.01);
+
+    studio.lighting.clouds.cover = 1e-6f;
+    studio.add({{-4, 0, 0}, {4, 8, 1}}, {.backlight = 0.5f});
+    studio.camera = {{0, 4, 6}, {0, 4, 0}, 100};
+    EXPECT_NEAR(middle_of(picture_of(studio, DebugView::sun)).g / clear, 0.5, 0.1);
+    for (const Box wall : {Box{{-5, 0, -1}, {5, 9, 0}},
+                           {{-5, 0, 8}, {5, 9, 9}},
+                           {{-5, 0, -1}, {-4, 9, 9}},
+                           {{4, 0, -1}, {5, 9, 9}},
+                           {{-5, 8, -1}, {5, 9, 9}}})
+        studio.add(wall, {});
+    EXPECT_EQ(mean_luminance(picture_of(studio)), 0);
+}
+
 TEST_F(MeshesOnTheGpu, ASealedRoomIsBlackUntilALampIsLit) {
     Studio studio = yard();
     studio.lighting.fog.distance = 50;

@@ -53,12 +53,25 @@ TEST_F(GpuOutdoors, AGardenByDayAndByNightIsAsOnTheCpu) {
         expect_alike(still_radiance(paths, shot, 96), truth, shot.scene.exposure, 0.02, 0.04);
     }
 
-    // Only time moves the ripples and the clouds.
+    // Time moves the ripples, in the lowest rows, and the wind the clouds, in the highest.
     Shot& day = shots[0];
-    day.scene.lighting.clouds.wind = {300, 0};
-    const Image before = still_radiance(traced, day, 8);
-    static_cast<void>(radiance_after(traced, day, 8));
-    EXPECT_GT(difference(still_radiance(traced, day, 8), before, 0).rms, 0.03);
+    day.camera = {{15, 5, 19}, {15, 7, 0}, 70};
+    day.scene.lighting.fog.distance = 1e4f;
+    const Image before = still_radiance(traced, day, 2);
+    const auto change_after = [&](double seconds, glm::vec2 wind, int row) {
+        day.scene.lighting.clouds.wind = wind;
+        Frame frame = day.frame();
+        frame.seconds = seconds;
+        must(traced.draw(frame));
+        const Image after = still_radiance(traced, day, 2);
+        float change = 0;
+        for (int x = 0; x < after.width(); ++x) change += glm::distance(after.at(x, row), before.at(x, row));
+        return change / static_cast<float>(after.width());
+    };
+    EXPECT_LT(change_after(0, {30, 0}, 33), 0.002);
+    EXPECT_GT(change_after(1, {0, 0}, 33), 0.01);
+    EXPECT_LT(change_after(1, {0, 0}, 1), 0.002);
+    EXPECT_GT(change_after(1, {30, 0}, 1), 0.05);
 }
 
 TEST_F(GpuOutdoors, GrassStandsWhereTheCpuHasIt) {
@@ -77,6 +90,13 @@ TEST_F(GpuOutdoors, GrassStandsWhereTheCpuHasIt) {
     studio.options.foliage = false;
     EXPECT_LT(apart, 0.04);
     EXPECT_LT(apart, 0.5 * difference(drawn, studio.picture(), 0).rms);
+
+    // None reaches through the walls of a hut.
+    studio.add_room({{-2, 0, -4}, {2, 5, 4}}, {});
+    studio.camera = {{0, 2, 3}, {0, 1, 0}, 100};
+    shot = shot_of(studio);
+    shot.scene.voxel_size = 0.08;
+    EXPECT_EQ(mean_luminance(still_radiance(renderer, shot, 2)), 0);
 }
 
 }  // namespace

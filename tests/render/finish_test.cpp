@@ -74,14 +74,14 @@ TEST(Finish, OnlyLampsGlowIntoTheClear) {
     }
 }
 
-TEST(Metering, GivesADarkModelTheLightThatMakesItsTopWhite) {
+TEST(Metering, GivesADarkModelAboutTheLightThatMakesItWhite) {
     for (const auto& [color, expected] : {std::pair(1.0f, 1.0f), {0.5f, 2.0f}, {0.01f, 2.5f}}) {
         Studio studio;
         studio.add(Box::cube({-4, -4, -4}, 8), {.color = {0, color, 0}});
         Scene scene;
         scene.materials = studio.materials;
-        EXPECT_FLOAT_EQ(light_headroom(Snapshot::build(studio.volume).value(), scene, {.eye = {20, 15, 30}}),
-                        expected);
+        EXPECT_NEAR(light_headroom(Snapshot::build(studio.volume).value(), scene, {.eye = {20, 15, 30}}),
+                    expected, 0.1 * expected);
     }
     EXPECT_EQ(light_headroom({}, {}, {}), 1);
 }

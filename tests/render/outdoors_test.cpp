@@ -95,11 +95,31 @@ TEST(CloudLayer, ShadesTheGroundThatItHidesTheSunFrom) {
 TEST(CloudLayer, LightsTheGroundAsItsMeanInTheSkyDoes) {
     Studio studio;
     studio.look_at_floor(1);
-    studio.lighting = {.sun = {.irradiance = glm::vec3(0)}, .sky = UniformSky{}, .clouds = {.cover = 1}};
+    // The sun is just under the horizon of the floor, so all its light comes from the clouds.
+    studio.lighting.sun = {{1, -0.01, 0}, glm::vec3(3), 0.05f};
+    studio.lighting.clouds = {.cover = 0.5f, .height = 1000, .size = 10};
     const double lit = studio.mean().r;
     studio.volume = {};
-    studio.camera = {{0, 0, 0}, {0, 1, 0}, 120};
-    EXPECT_NEAR(lit / studio.mean().r, 1, 0.1);
+    studio.camera = {{0, 0, 0}, {0, 1, 0}, 100};
+    EXPECT_NEAR(lit / studio.mean().r, 1, 0.25);
+}
+
+TEST(CloudLayer, AndFogOfAnySizeGiveLightThatIsANumber) {
+    for (const float size : {1.0f, 1e9f}) {
+        for (const float length : {1e-36f, 10.0f, 1e9f}) {
+            for (const double eye : {-1e12, 3.0}) {
+                Studio studio;
+                studio.add(Box::cube({-4, -4, -9}, 4), {});
+                studio.lighting = {.fog = {.distance = length, .height = size * 3e29f, .falloff = length},
+                                   .clouds = {.cover = 0.5f, .size = size}};
+                if (length == 10) studio.lighting.fog = {};
+                studio.camera = {{0, eye, 0}, {0, eye, -1}, 150};
+                studio.options.samples = 1;
+                EXPECT_EQ(share_of(studio.picture(), [](glm::vec4 p) { return p.g >= 0 && p.g < 1e4f; }), 1)
+                    << size << " " << length;
+            }
+        }
+    }
 }
 
 TEST(Ripples, BreakUpAReflectionAndKeepItsLight) {
@@ -132,7 +152,7 @@ TEST(Backlight, ComesThroughLeavesByTheirThickness) {
         Studio studio;
         studio.add({{-30, 0, -30}, {30, thickness, 30}}, {.color = glm::vec3(0.4f),
                                                           .shape = shape,
-                                                          .boxes = {{{0, 0, 0}, {1, 1.0f / 512, 1}}},
+                                                          .boxes = {{{0, 0, 0}, {1, 0.5f, 1}}},
                                                           .backlight = 0.5f});
         if (roofed) studio.add({{-30, thickness, -30}, {30, thickness + 1, 30}}, {});
         studio.lighting.sun = {{0.6, 0.8, 0}, glm::vec3(std::numbers::pi_v<float>), 0.1f};
@@ -143,9 +163,32 @@ TEST(Backlight, ComesThroughLeavesByTheirThickness) {
         EXPECT_NEAR(
             underside(thickness, BlockShape::cube, false) / (0.4 * 0.8 * std::pow(0.5, thickness / 0.8)), 1,
             0.02);
-    EXPECT_NEAR(underside(1, BlockShape::boxes, false), 0.4 * 0.8 * 0.5, 0.002);
+    EXPECT_NEAR(underside(1, BlockShape::boxes, false), 0.4 * 0.8 * std::pow(0.5, 0.5 / 0.8), 0.004);
     EXPECT_EQ(underside(1, BlockShape::cube, true), 0);
     EXPECT_EQ(underside(1, BlockShape::boxes, true), 0);
+}
+
+TEST(Backlight, ComesThroughACrossAsThroughOneVoxel) {
+    Studio studio;
+    studio.add(Box::cube({0, 0, 0}, 1),
+               {.color = glm::vec3(0.01f), .shape = BlockShape::cross, .backlight = 0.5f});
+    studio.lighting.sun = {{1, 0, 1}, glm::vec3(std::numbers::pi_v<float>), 0.1f};
+    studio.camera = {{-4.25, 0.5, -4.75}, {0.75, 0.5, 0.25}, 0.5};
+    EXPECT_NEAR(studio.mean().g / (0.01 * 0.5), 1, 0.02);
+}
+
+TEST(Grass, ShowsThroughAPaneButNotThroughAWall) {
+    Studio studio;
+    studio.lighting = {};
+    studio.add({{-20, -1, -20}, {20, 0, 20}}, {.foliage = {.grass = 1}});
+    studio.add_room({{-3, 0, -6}, {3, 6, 6}}, {});
+    studio.camera = {{0, 2, 5}, {0, 2, 0}, 100};
+    studio.options = {.size = {48, 48}, .samples = 2, .voxel_size = 0.07};
+    EXPECT_EQ(studio.mean().g, 0);
+    studio.add({{-3, 0, -7}, {3, 6, -6}}, clear_glass(1));
+    studio.camera.fov_deg = 10;
+    studio.options.transparent = true;
+    EXPECT_GT(studio.mean().a, 0.5);
 }
 
 TEST(Grass, StandsOnOpenGroundToItsHeightInMetres) {

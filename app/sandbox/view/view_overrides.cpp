@@ -34,9 +34,10 @@ float hour_of(const Scene& scene) {
 
 Lighting ViewOverrides::lighting(const Scene& scene) const {
     Lighting lighting = scene.lighting;
-    if (hour)
-        lighting.sun = {sun_at(scene, *hour), Sun::daylight(sun_at(scene, *hour)).irradiance,
-                        lighting.sun.radius_deg};
+    if (hour) lighting.sun.direction = sun_at(scene, *hour);
+    // A moon keeps its light.
+    if (hour && !std::holds_alternative<NightSky>(lighting.sky))
+        lighting.sun.irradiance = Sun::daylight(lighting.sun.direction).irradiance;
     lighting.fog.distance = fog_distance.value_or(lighting.fog.distance);
     return lighting;
 }
@@ -60,12 +61,12 @@ std::string render_command_for(const Document& document, const ViewOverrides& lo
         line += " --sun " + listed(look.lighting(document.scene()).sun.direction);
     if (look.fog_distance) line += fmt::format(" --fog {:.0f}", *look.fog_distance);
     if (look.exposure != 0) line += fmt::format(" --exposure {:.2f}", look.exposure);
+    if (!render.foliage) line += " --no-foliage";
     if (look.path_traced) return line;
     line += fmt::format(" --renderer {} --quality {}", renderer_options[static_cast<int>(look.mesher)],
                         quality_names[static_cast<int>(render.quality)]);
     if (render.brighten_stops > 0) line += " --auto-exposure";
     if (render.bloom == 0) line += " --bloom 0";
-    if (!render.foliage) line += " --no-foliage";
     if (look.view != DebugView::none)
         line += fmt::format(" --debug-view {}", view_names[static_cast<int>(look.view)]);
     return line;

@@ -6,7 +6,7 @@
 
 namespace karst {
 
-/// How much more light than a white model this one can take from above before its highlights wash out, as a
+/// How much more light than a white model this one can take from above without washing out, as a
 /// camera sees it. It is a factor from 1 to 2.5, for `light_setup`. `scene` gives the materials and textures.
 [[nodiscard]] float light_headroom(const Snapshot& voxels, const Scene& scene, const Camera& camera);
 

@@ -77,9 +77,10 @@ public:
     /// `PathOptions::denoise`, each call runs the denoiser: until the picture is finished, Karst's own.
     [[nodiscard]] Image picture() const;
 
-    /// Starts again with another view of the same scene, which is quicker than making a new tracer. The light
-    /// is the same as a new one's, but the noise may differ. Of more lamps than it can list, it keeps those
-    /// near the first eye. Fails, and changes nothing, if the camera is out of range.
+    /// Starts again with another view of the same scene, which is quicker than making a new tracer. It plants
+    /// any grass anew. The light is the same as a new one's, but the noise may differ. Of more lamps than it
+    /// can list, it keeps those near the first eye. Fails, and changes nothing, if the camera is out of
+    /// range.
     [[nodiscard]] Result<> restart(const Camera& camera);
 
 private:

@@ -100,7 +100,7 @@ Passes make_passes() {
         .plant = {"plant", plant_comp, deep_trees_feature | shapes_feature},
         .foliage = {"foliage",
                     foliage_vert,
-                    patterns_feature,
+                    patterns_feature | deep_trees_feature,
                     0,
                     foliage_frag,
                     {{blades_slot, VK_FORMAT_R32G32B32A32_SFLOAT},
@@ -144,7 +144,7 @@ Passes make_passes() {
         .mesh_compose = {"compose", mesh_compose_comp, mesh_light_features},
 
         .point_light = {"points", point_light_comp},
-        .point_flood = {"points", point_flood_comp},
+        .point_flood = {"points", point_flood_comp, sky_detail_feature},
         .canvas = {"canvas",
                    canvas_vert,
                    0,

@@ -105,7 +105,7 @@ float SkyStore::update(Commands& commands, const Lighting& lighting, double seco
     data.cloud_cover = sky.cover;
     data.overcast = sky.overcast;
 
-    const Fog& fog = lighting.fog;
+    const Fog fog = bounded_fog(lighting.fog);
     data.fog_distance = fog.distance;
     data.fog_start = fog.start;
     data.fog_height = static_cast<float>(double{fog.height} - data.anchor.y);

@@ -57,8 +57,8 @@ void Bounces::queue_sunlight(const PathScene& scene, PixelSums* sums, ShadowQueu
     for (const Leaf& leaf : leaves_) queue_backlight(scene, leaf, shadows.other);
 }
 
-/// The ray starts inside a cube, and is dimmed until it comes out. A shape is a sheet, which counts as one
-/// voxel. No path takes that way, so the ray counts the sun in full.
+/// The ray starts inside the leaf, and is dimmed until it comes out. A cross or a cut-out is a sheet, which
+/// counts as one voxel. No path takes that way, so the ray counts the sun in full.
 void Bounces::queue_backlight(const PathScene& scene, const Leaf& leaf, ShadowRays& rays) const {
     constexpr double inset = 1.0 / 256;  // Past the gap at which paths start from a model's face.
     const int lane = leaf.lane;
@@ -69,7 +69,7 @@ void Bounces::queue_backlight(const PathScene& scene, const Leaf& leaf, ShadowRa
     Ray inside{receivers_[lane].position - inset * glm::dvec3(surfaces_.normal[lane])};
     glm::vec3 light = surfaces_.throughput[lane] * surfaces_.color[lane] * lights_.radiance[lane] *
                       (cosine / (pi * lights_.density[lane]));
-    if (optics.shape) {
+    if (optics.shape && (optics.shape->boxes.empty() || optics.shape->cut_out)) {
         light *= glm::exp(-optics.absorption);
     } else {
         inside.medium = leaf.material;

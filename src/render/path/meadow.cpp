@@ -3,8 +3,8 @@
 #include "render/path/meadow.h"
 
 #include <algorithm>
+#include <glm/trigonometric.hpp>
 
-#include "render/camera_rays.h"
 #include "render/shading/foliage.h"
 
 namespace karst {
@@ -13,6 +13,8 @@ namespace {
 constexpr int patch_side = 4;
 /// No grass grows further than this along x or z from the middle of the meadow, which bounds its cost.
 constexpr int widest_meadow = 1024;
+/// Beyond about this many tufts, some are left out everywhere. Each takes 56 bytes.
+constexpr float most_tufts = 1 << 21;
 /// A column is followed down through this many changes of material.
 constexpr int most_layers = 24;
 
@@ -22,29 +24,37 @@ public:
             const PathOptions& options)
         : voxels_(voxels),
           optics_(optics),
-          lens_(camera, options.size),
           voxel_size_(static_cast<float>(std::clamp(options.voxel_size, 1e-3, 1e3))),
           height_(shading::tuft_height / voxel_size_) {
-        const glm::dvec2 size(options.size.width, options.size.height);
-        const std::array<glm::dvec2, 4> corners{glm::dvec2(0), {size.x, 0}, size, {0, size.y}};
-        for (std::size_t i = 0; i < corners.size(); ++i) {
-            const Ray first = lens_.through(corners[i]);
-            const Ray next = lens_.through(corners[(i + 1) % corners.size()]);
-            const glm::dvec3 edge = next.origin - first.origin + glm::dvec3(next.direction - first.direction);
-            const glm::dvec3 inward = glm::normalize(glm::cross(glm::dvec3(first.direction), edge));
-            sides_[i] = {inward, height_ + 2 + camera.aperture - glm::dot(inward, first.origin)};
-        }
-
         const bool parallel = camera.projection == Projection::orthographic;
-        const double pixels_tall = height_ / lens_.footprint(1);  // At a distance of 1.
+        const auto [right, up, forward] = camera.axes();
+        const double half_height = std::tan(glm::radians(camera.fov_deg) / 2) *
+                                   (parallel ? glm::distance(camera.eye, camera.target) : 1);
+        const double half_width = half_height * options.size.width / options.size.height;
+        const auto side = [&, forward = forward](glm::dvec3 inward, double half) {
+            if (!parallel) inward = glm::normalize(inward + half * forward);
+            return glm::dvec4(
+                inward, (parallel ? half : 0) + height_ + 2 + camera.aperture - glm::dot(inward, camera.eye));
+        };
+        sides_ = {side(right, half_width), side(-right, half_width), side(up, half_height),
+                  side(-up, half_height)};
+
+        const double pixels_tall =
+            double{height_} * options.size.height / (2 * half_height);  // At a distance of 1.
         const Box bounds = voxels.bounds();
         const glm::dvec3 extent = glm::dvec3(bounds.max.vec()) - glm::dvec3(bounds.min.vec());
-        const double seen = !parallel ? pixels_tall : pixels_tall > 1 ? 4.0 * world_limit : 0;
+        const double seen = parallel ? glm::step(1.0, pixels_tall) * 1e14 : pixels_tall;
         const bool wide = std::max(extent.x, extent.z) > 2 * widest_meadow;
         middle_ = parallel ? camera.target : camera.eye;
         reach_ = wide ? std::min<double>(seen, widest_meadow) : seen;
         low_ = glm::clamp(middle_ - reach_, glm::dvec3(bounds.min.vec()), glm::dvec3(bounds.max.vec()));
         high_ = glm::clamp(middle_ + reach_, glm::dvec3(bounds.min.vec()), glm::dvec3(bounds.max.vec()));
+
+        constexpr std::size_t sampled_row = 32;
+        std::size_t sampled = 0;
+        for (std::size_t row = sampled_row / 2; row < rows(); row += sampled_row)
+            sampled += plant_row(row).size();
+        kept_share_ = most_tufts / static_cast<float>(sampled * sampled_row + 1);
     }
 
     /// The rows of patches, each `patch_side` columns wide.
@@ -112,6 +122,7 @@ private:
                 shading::tuft_kind(voxel, spot, voxel_size_, ground.foliage.grass, ground.foliage.flowers);
             if (kind == shading::no_tuft) continue;
             const shading::Tuft tuft = shading::tuft_at(voxel, spot, kind, 0);
+            if (shading::unit_float(shading::mix_bits(tuft.bits)) >= kept_share_) continue;
             const float scale = tuft.scale * fade / voxel_size_;
             tufts.push_back({top + glm::dvec3(tuft.root) - glm::dvec3(0.5, 1, 0.5),
                              tuft.stem * (shading::tuft_height * scale), shading::tuft_half_width * scale,
@@ -121,11 +132,11 @@ private:
 
     const Snapshot& voxels_;
     const OpticsTable& optics_;
-    CameraRays lens_;
     float voxel_size_, height_;
     std::array<glm::dvec4, 4> sides_{};  // Planes around the view, with room for a tuft that leans into it.
     glm::dvec3 middle_{0};
     double reach_ = 0;
+    float kept_share_ = 1;
     glm::ivec3 low_{0}, high_{0};
 };
 
@@ -145,6 +156,9 @@ Meadow::Meadow(const Snapshot& voxels, const OpticsTable& optics, const Camera& 
         std::ranges::stable_sort(rows[row], {}, patch_of);
     });
 
+    std::size_t count = 0;
+    for (const std::vector<Tuft>& row : rows) count += row.size();
+    tufts_.reserve(count);
     std::vector<Bounds> boxes;
     for (std::vector<Tuft>& row : rows) {
         for (std::size_t i = 0; i < row.size(); ++i) {

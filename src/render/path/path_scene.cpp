@@ -10,7 +10,7 @@ PathScene::PathScene(const Snapshot& snapshot, const MaterialTable& materials, c
                      const Camera& view, PathOptions path_options)
     : voxels(snapshot.with_shapes(materials, path_options.textures)),
       voxels_for_light(voxels.for_light()),
-      fog(lighting.fog),
+      fog(bounded_fog(lighting.fog)),
       clouds(lighting.clouds),
       options(std::move(path_options)),
       camera(view, options.size),

@@ -36,6 +36,12 @@ public:
     bool meets_grass(const Hit& hit) {
         const std::optional<Meadow::Blade> blade = scene_.meadow.trace(ray_, hit.distance);
         if (!blade) return false;
+        // A blade that reaches through a wall would show there in the light of its root.
+        const glm::vec3 reach(ray_.origin + glm::dvec3(ray_.direction) * double{blade->distance} -
+                              blade->root);
+        if (const Hit wall = scene_.voxels.trace({blade->root, reach, glm::length(reach)});
+            wall && !scene_.optics[wall].shape)
+            return false;
         count_vertex();
         cross_fog(blade->distance);
         path_.distance += blade->distance;
@@ -305,7 +311,8 @@ std::size_t advance(const PathScene& scene, std::span<Path> paths, std::span<Ray
             met += hits[first + i] ? 1 : 0;
         }
         const auto meets_grass = [&](int i) {
-            return paths[first + i].vertices == 0 && vertex(i).meets_grass(hits[first + i]);
+            return paths[first + i].transmitted_only && rays[first + i].medium == air &&
+                   vertex(i).meets_grass(hits[first + i]);
         };
         const bool has_grass = !scene.meadow.empty();
         for (const int i : std::span(order).first(met)) {

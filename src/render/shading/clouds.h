@@ -64,7 +64,9 @@ inline vec4 cloud_light(TableRef noise, float cover, vec3 origin, vec3 direction
     if (presence == 0.0f || origin.y >= cloud_thickness) return vec4(0.0f);
     const float near = min(max(-origin.y, 0.0f) / direction.y, 1e4f);
     const float stride = min((cloud_thickness - max(origin.y, 0.0f)) / direction.y, 2.5f) / float(steps);
-    const vec3 first = origin + direction * (near + u * stride);
+    const vec3 entry =
+        vec3(origin.x + near * direction.x, max(origin.y, 0.0f), origin.z + near * direction.z);
+    const vec3 first = entry + direction * (u * stride);
     float kept = 1.0f;
     vec3 sums = vec3(0.0f);  // Of sunlight that is scattered once and many times, and of the sky's light.
     for (int i = 0; i < steps && kept > 0.01f; ++i) {

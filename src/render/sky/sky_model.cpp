@@ -1,6 +1,8 @@
 // Makes the table of each kind of sky, and averages its clouds.
 #include "render/sky/sky_model.h"
 
+#include <algorithm>
+
 #include "render/shading/sampling.h"
 #include "render/sky/atmosphere.h"
 #include "render/sky/noise_table.h"
@@ -63,6 +65,15 @@ SkyModel::SkyModel(const Lighting& lighting, glm::vec3 panorama_mean) : sky{} {
     // Under a closed layer the haze at the horizon is as grey as the clouds.
     const glm::vec4 grey(glm::vec3(sky.overcast) / std::max(sky.overcast.a, 0.1f), 0);
     for (glm::vec4& texel : air.texels) texel = glm::mix(texel, grey, 0.9f * std::pow(sky.cover, 4.0f));
+}
+
+Fog bounded_fog(Fog fog) {
+    constexpr float shortest = 1e-4f;
+    constexpr float highest = 1e15f;
+    if (fog.distance > 0) fog.distance = std::max(fog.distance, shortest);
+    if (fog.falloff > 0) fog.falloff = std::max(fog.falloff, shortest);
+    fog.height = std::clamp(fog.height, -highest, highest);
+    return fog;
 }
 
 glm::vec3 in_cloud_space(const Clouds& clouds, glm::dvec3 point) {

@@ -17,6 +17,9 @@ struct SkyModel {
     shading::Sky sky;
 };
 
+/// Looks the same, but has no length so small or so large that floats would overflow with it.
+[[nodiscard]] Fog bounded_fog(Fog fog);
+
 /// A point of the world in cloud space, within one period of its origin along x and z.
 [[nodiscard]] glm::vec3 in_cloud_space(const Clouds& clouds, glm::dvec3 point);
 

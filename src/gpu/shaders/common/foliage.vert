@@ -18,6 +18,25 @@ layout(location = 2) flat out vec3 root;
 layout(location = 3) flat out vec3 ground_color;
 layout(location = 4) flat out uint random_bits;  // As `Tuft::bits`.
 
+/// How much of the way from the root to a corner a tuft may take. It ends inside a wall that it would
+/// otherwise reach through, since its far side would show there in the root's light.
+float share_before_wall(vec3 reach) {
+    const Tree tree = frame.view_tree;
+    const int steps = min(int(1.5 * length(reach)) + 1, 24);
+    float solid = 0.0;
+    for (int i = 1; i <= steps; ++i) {
+        const float share = float(i) / float(steps);
+        const ivec3 p = ivec3(floor(root + share * reach)) - tree.origin;
+        const bool in_tree = all(greaterThanEqual(p, tree.low)) && all(lessThan(p, tree.high));
+        if (in_tree && material_at(find_cell(grid_of(tree), p, with_deep_trees), p) != 0) {
+            solid = share;
+        } else if (solid > 0.0) {
+            return solid;
+        }
+    }
+    return 1.0;
+}
+
 void main() {
     const ivec4 listed = tufts[min(gl_InstanceIndex, max_tufts - 1)];
     const Tuft tuft = tuft_at(listed.xyz, listed.w >> 16 & 255, listed.w >> 24, frame.wind_phase);
@@ -30,6 +49,7 @@ void main() {
     const vec2 size = vec2(tuft_half_width, tuft_height) * (tuft.scale * fade / frame.voxel_size);
     on_board = vec2(2 * (gl_VertexIndex & 1) - 1, gl_VertexIndex >> 1);
     const vec3 across = normalize(vec3(frame.lens.right.x, 0, frame.lens.right.z));
-    from_eye = to_root + across * (on_board.x * size.x) + tuft.stem * (on_board.y * size.y);
+    const vec3 reach = across * (on_board.x * size.x) + tuft.stem * (on_board.y * size.y);
+    from_eye = to_root + reach * share_before_wall(reach);
     gl_Position = clip_position(from_eye);
 }

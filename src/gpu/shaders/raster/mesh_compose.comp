@@ -22,13 +22,17 @@ void main() {
     const vec3 point = unpack_point(imageLoad(positions, pixel)).point;
     const Optics optics = optics_of(f.material, f.model);
     const float open = imageLoad(occlusion, pixel).x;
-    // A leaf with the sun behind it takes the light that falls one voxel further on.
+    // A leaf with the sun behind it takes the light that falls one voxel further on. That may be beyond a
+    // wall, but then no sky light reaches the leaf.
     const float away = -dot(f.normal, frame.sun_direction);
     const bool shines_through = with_backlight && optics.backlit && away > 0.0;
-    const float sun = sunlit(shines_through ? point + 1.5 * frame.sun_direction : point, f);
-    vec3 behind = radiance_of(f, optics, point, -eye.direction, open, sun);
+    Fragment sunny_side = f;
+    if (shines_through) sunny_side.normal = -f.normal;
+    const float sun = sunlit(shines_through ? point + 1.5 * frame.sun_direction : point, sunny_side);
+    vec3 behind = radiance_of(f, optics, point, -eye.direction, open, shines_through ? 0.0 : sun);
     if (shines_through)
-        behind += frame.sun_gain * sun * away * f.color * exp(-optics.absorption) * full_sunlight();
+        behind += frame.sun_gain * sun * sky_share(f.light.x) * away * f.color * exp(-optics.absorption) *
+                  full_sunlight();
     if (frame.view == 0) behind += optics.emission;
     float clear = 0.0;
     if (!lands) {

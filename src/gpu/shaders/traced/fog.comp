@@ -27,7 +27,7 @@ bool shade(ivec2 texel) {
     const float depth = fog_depth(span);
     // Thick fog counts for more where neighbours are blended, since its light shows more.
     vec4 fresh = vec4(0, 0, 0, reach > 0.0 ? 1.01 - exp(-depth) : 0.0);
-    if (depth > 0.0 && (source != lamp_source || has_lamps())) {
+    if (reach > 0.0 && (source != lamp_source || has_lamps())) {
         seed_sampler_in_blocks(texel, 8);
         const vec3 point = eye.origin + eye.direction * fog_probe(span, depth, draw_evenly().x);
         const Shadow shadow = cast_shadow(point, 0, 0, aim_from_fog(source, point, eye.direction, for_light));

@@ -272,12 +272,14 @@ bool has_sun_behind(uint leaf, Surface surface) {
     return with_backlight && leaf != 0 && dot(surface.normal, frame.sun_direction) < 0.0;
 }
 
-/// The inside of a leaf's face. A shadow ray from there is dimmed until it leaves the cubes of that material.
-/// A shape is a sheet, which counts as one voxel.
+/// The inside of a leaf's face. A shadow ray from there is dimmed until it leaves that material. A cross or a
+/// cut-out is a sheet, which counts as one voxel.
 Surface inside_of(uint leaf, Surface surface) {
     const int material = int(leaf & 0xFFFFu);
     const int model = int(leaf >> 16);
-    const bool sheet = with_shapes && shape_texel(material, model) != 0;
+    const int shape = with_shapes ? shape_texel(material, model) : 0;
+    const bool sheet =
+        shape != 0 && (shape_at(shape).box_count == 0 || (shape_at(shape).flags & shape_is_cut) != 0);
     const float inset = max(0.01, largest(abs(surface.point)) * 4e-6);
     return Surface(surface.point - inset * surface.normal, -surface.normal, -surface.view,
                    sheet ? surface.color * exp(-optics_of(material, model).absorption) : surface.color, 0.0,
