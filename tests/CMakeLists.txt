@@ -59,7 +59,8 @@ endfunction()
 
 karst_test(core SOURCES core/core_test.cpp)
 karst_test(voxel SOURCES voxel/model_test.cpp voxel/volume_test.cpp)
-karst_test(field SOURCES field/generator_test.cpp field/shape_test.cpp LIBRARIES karst::field hwy::hwy)
+karst_test(field SOURCES field/generator_test.cpp field/shape_test.cpp field/tree_test.cpp field/variants_test.cpp
+           LIBRARIES karst::field hwy::hwy)
 karst_test(world SOURCES world/budget_test.cpp world/change_test.cpp world/coarse_test.cpp world/edit_test.cpp world/reference_test.cpp
            world/smooth_test.cpp world/source_test.cpp world/view_test.cpp world/world_test.cpp LIBRARIES karst::world)
 karst_test(save SOURCES save/coarse_upgrade_test.cpp save/codec_test.cpp save/fault_test.cpp save/faulty_disk.cpp
@@ -111,7 +112,7 @@ if(KARST_AUDIO)
 endif()
 if(KARST_SCRIPT)
     karst_test(script SOURCES script/edit_script_test.cpp script/scene_script_test.cpp script/script_files_test.cpp
-               script/script_limits_test.cpp LIBRARIES karst::script file_builders)
+               script/script_limits_test.cpp script/tree_script_test.cpp LIBRARIES karst::script file_builders)
     karst_test(io SOURCES io/authored_test.cpp io/errors_test.cpp io/files_test.cpp io/placed_assets_test.cpp
                LIBRARIES karst::io karst::render file_builders mesh_reader)
 endif()

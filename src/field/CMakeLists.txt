@@ -5,7 +5,8 @@ karst_module(field TUNED
             eval/table.cpp
             graph/field.cpp graph/noise_sums.cpp
             shapes/combine.cpp shapes/paint.cpp shapes/primitives.cpp shapes/scatter.cpp shapes/shape.cpp
-            shapes/transforms.cpp
+            shapes/transforms.cpp shapes/variant_set.cpp
+            trees/skeleton.cpp trees/tree.cpp
     PRIVATE fmt::fmt hwy::hwy)
 # Worlds must have the same bits everywhere, so no multiply-add may be fused. No trap is ever enabled, and
 # saying so lets the compiler vectorise comparisons and rounding.

@@ -27,6 +27,16 @@ struct Extent {
     }
 };
 
+/// The least box that holds two others.
+[[nodiscard]] Extent hull(const Extent& a, const Extent& b);
+
+/// What a stamp or a tree is made of.
+struct Voxels {
+    std::shared_ptr<const Stamp> fine;
+    std::shared_ptr<const Stamp> coarse;  ///< For the levels whose cells are over 3 of its voxels wide.
+    double radius = 0;                    ///< No voxel reaches further from the Y axis.
+};
+
 struct Ball {
     glm::dvec3 center;
     double radius;
@@ -41,8 +51,9 @@ struct ShapeData {
     Field solid_distance = far;  ///< To the parts whose material is solid...
     Field fluid_distance = far;  ///< ...and to the rest, such as water and plants.
     Extent extent = Extent::none();
-    bool is_height = false;      ///< Whether `distance` is y less a height.
-    std::optional<Ball> ball{};  ///< If it is just that: the commonest brush has a faster path.
+    bool is_height = false;          ///< Whether `distance` is y less a height.
+    std::optional<Ball> ball{};      ///< If it is just that: the commonest brush has a faster path.
+    std::optional<Voxels> voxels{};  ///< If it is just that: variants of this kind scatter faster.
 
     /// All of one material.
     static ShapeData of(const Field& distance, const Extent& extent, MaterialId id = 1);
@@ -60,6 +71,8 @@ struct ShapeData {
 };
 
 [[nodiscard]] Shape shape_from(ShapeData data);
+/// Its distance is only a sign, so it leaves the smooth surface of its neighbours as it is.
+[[nodiscard]] Shape shape_of(const Voxels& voxels);
 [[nodiscard]] Shape failed_shape(const Field& error);
 /// For a function that needs distances and was given a stamp.
 [[nodiscard]] Shape refuse_stamp(const char* function);

@@ -15,7 +15,7 @@ karst_module(script
     SOURCES runner.cpp
             bindings/arguments.cpp bindings/bind_blocks.cpp bindings/bind_fields.cpp bindings/bind_materials.cpp
             bindings/bind_models.cpp bindings/bind_scene.cpp bindings/bind_shapes.cpp bindings/bind_textures.cpp
-            bindings/bind_world.cpp
+            bindings/bind_trees.cpp bindings/bind_world.cpp
             files/material_import.cpp files/saved_worlds.cpp files/voxel_files.cpp
             limits/asset_memory.cpp limits/generating_work.cpp limits/work_meter.cpp
             sandbox/key_order.cpp sandbox/library_work.cpp sandbox/sandbox.cpp

@@ -25,6 +25,7 @@ int set_up(lua_State* lua) {
     bind_scene(lua);
     bind_textures(lua);
     bind_blocks(lua);
+    bind_trees(lua);
     bind_models(lua);
     if (run_of(lua).editor != nullptr) bind_world(lua);
     refuse_unknown_names(lua, "name");

@@ -44,11 +44,11 @@ TEST(ScriptWork, CountsWhatOneCallDoes) {
                          {.time_limit = 20ms});
     };
     EXPECT_TRUE(ok(repeated("s:byte(i) + #s:sub(i, i + 9) + t[i]")));
-    for (const char* const call :
-         {"s .. i", "s:upper()", "tonumber(s)", "('x'):rep(1e6)", "s:byte(1, 1e5)", "table.unpack(t)",
-          "table.concat(t)", "table.insert(t, 1, 0)", "table.remove(t, 1)", "next(t)",
-          "table.sort{ s, s, s, s }", "material{ name = i .. '/' .. s }",
-          "model(sphere(60):displace(noise3{}))", "blocks{ {'default', 0, 0, 0, 60, 60, 60} }"}) {
+    for (const char* const call : {"s .. i", "s:upper()", "tonumber(s)", "('x'):rep(1e6)", "s:byte(1, 1e5)",
+                                   "table.unpack(t)", "table.concat(t)", "table.insert(t, 1, 0)",
+                                   "table.remove(t, 1)", "next(t)", "table.sort{ s, s, s, s }",
+                                   "material{ name = i .. '/' .. s }", "model(sphere(60):displace(noise3{}))",
+                                   "blocks{ {'default', 0, 0, 0, 60, 60, 60} }", "tree{ height = 20 }"}) {
         EXPECT_TRUE(fails_with(repeated(call), "is this loop endless?")) << call;
     }
 }
@@ -99,7 +99,7 @@ protected:
 TEST_F(ScriptMemory, CountsWhatTheScriptKeepsAndNotItsGarbage) {
     for (const char* const what :
          {"model(intersect(box(20, 20, 20), sphere(11)))", "blocks{ {'gold', -1, -1, -1, 1, 1, 1} }",
-          "world:copy(0, 0, 0, 32, 32, 32)"}) {
+          "world:copy(0, 0, 0, 32, 32, 32)", "tree{ height = 10 }"}) {
         EXPECT_TRUE(fails_with(make(what, true), "need more than 1 MiB")) << what;
         EXPECT_TRUE(ok(make(what, false))) << what;
     }
@@ -134,7 +134,7 @@ TEST_F(ScriptMemory, RefusesTexturesAndFilesBeyondTheLimit) {
                  "resolution = 32 })")));
     for (const char* const text :
          {"for i = 1, 5 do material{ texture = ('./'):rep(i) .. 'a.png' } end",
-          "texture{ name = 'a', size = 300, pixel = function() return 1 end }",
+          "texture{ name = 'a', size = 300, pixel = function() return 1 end }", "tree{ height = 60 }",
           "stamp('m.obj', { resolution = 4096 })", "stamp('rough.png', { height = 60000 })",
           "for i = 1, 200 do stamp('m.obj', { resolution = 200, height = i }) end"}) {
         EXPECT_TRUE(fails_with(scene(text), "need more than 1 MiB")) << text;

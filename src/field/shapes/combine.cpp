@@ -9,13 +9,6 @@
 namespace karst::field {
 namespace {
 
-Extent hull(const Extent& a, const Extent& b) {
-    if (a.empty()) return b;
-    if (b.empty()) return a;
-    return {glm::min(a.low, b.low), glm::max(a.high, b.high), std::max(a.growth, b.growth),
-            a.stamped || b.stamped};
-}
-
 Extent overlap(const Extent& a, const Extent& b) {
     if (a.empty() || b.empty()) return Extent::none();
     const glm::dvec3 low = glm::max(a.low, b.low);
@@ -55,6 +48,13 @@ Shape cut(const Shape& a, const Field& limit, double width, const Extent& extent
 }
 
 }  // namespace
+
+Extent hull(const Extent& a, const Extent& b) {
+    if (a.empty()) return b;
+    if (b.empty()) return a;
+    return {glm::min(a.low, b.low), glm::max(a.high, b.high), std::max(a.growth, b.growth),
+            a.stamped || b.stamped};
+}
 
 Shape union_of(const std::vector<Shape>& shapes) {
     return shapes.empty() ? Shape() : shape_from(join_all(shapes));

@@ -35,6 +35,7 @@ Shape Shape::paint(MaterialId material, const Paint& where) const {
     }
     ShapeData data = *data_;
     data.ball.reset();
+    data.voxels.reset();
     data.material = if_negative(outside, material, data.material);
     data.nearest_material = if_negative(outside, material, data.nearest_material);
     return shape_from(std::move(data));

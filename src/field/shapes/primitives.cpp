@@ -1,6 +1,8 @@
 // The basic shapes, each as a signed distance and a bounding box. The distances of the solids are exact, but
 // for the cone's, which is too small beyond its rim and tip. A height field gives only the vertical distance,
 // and a stamp of voxels gives little more than a sign.
+#include <glm/common.hpp>
+
 #include "field/shape_data.h"
 
 namespace karst::field {
@@ -99,7 +101,24 @@ Shape stamp(Volume volume) {
     const Field to_box = box_distance(
         {abs(x() - middle.x) - half.x, abs(y() - middle.y) - half.y, abs(z() - middle.z) - half.z});
     const Field distance = if_negative(id - 0.5, max(to_box, 0.5), -0.5);
-    return shape_from({distance, id, id, distance, far, {low, high, 1, true}});
+    ShapeData data{distance, id, id, distance, far, {low, high, 1, true}};
+    const glm::dvec3 corner = glm::max(-low, high);
+    data.voxels = {voxels, voxels, std::sqrt(corner.x * corner.x + corner.z * corner.z)};
+    return shape_from(std::move(data));
+}
+
+Shape shape_of(const Voxels& voxels) {
+    const auto id_in = [](const std::shared_ptr<const Stamp>& stamp) {
+        return make({.op = Op::stamp, .arguments = {x(), y(), z()}, .stamp = stamp});
+    };
+    const Field fine = id_in(voxels.fine);
+    const Field id =
+        voxels.coarse == voxels.fine ? fine : if_negative(3 - blur(), id_in(voxels.coarse), fine);
+    const Field distance = if_negative(id - 0.5, far, -far);
+    const Box bounds = enclosing(voxels.fine->bounds, voxels.coarse->bounds);
+    ShapeData data{distance, id, id, distance, far, {bounds.min.vec(), bounds.max.vec(), 1, true}};
+    data.voxels = voxels;
+    return shape_from(std::move(data));
 }
 
 }  // namespace karst::field

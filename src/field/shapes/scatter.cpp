@@ -1,16 +1,19 @@
 // Scatters copies of a shape over the ground, on a jittered grid. Each square of the grid has one site, whose
-// position, height, scale and turn are functions of the square alone, so no chunk needs to know of another. A
-// point evaluates only one copy in each layer. Neighbouring squares go into different layers, whose union
-// lets the copies overlap.
+// position, height, scale, turn and variant are functions of the square alone, so no chunk needs to know of
+// another. A point evaluates only one copy in each layer. Neighbouring squares go into different layers,
+// whose union lets the copies overlap.
 #include <algorithm>
 #include <glm/common.hpp>
 
 #include "field/shape_data.h"
+#include "field/shapes/variant_set.h"
+#include "karst/field/variants.h"
 
 namespace karst::field {
 namespace {
 
 constexpr int max_layers_across = 4;
+constexpr std::size_t max_variants = 64;
 
 struct GroundHit {
     Field height;
@@ -61,7 +64,7 @@ Site site_of(const Scatter& options, int stride, int i, int k) {
             random(4) * two_pi};
 }
 
-Shape layer(const ShapeData& item, const Scatter& options, int stride, int i, int k) {
+Shape layer(const VariantSet& items, const Scatter& options, int stride, int i, int k) {
     const auto number_along = [&](const Field& axis, int first) {
         return floor(axis * (1 / (stride * options.spacing)) + (0.5 - (first + 0.5) / stride));
     };
@@ -82,33 +85,49 @@ Shape layer(const ShapeData& item, const Scatter& options, int stride, int i, in
     const Field u = options.random_turn ? dx * cosine + dz * sine : dx;
     const Field w = options.random_turn ? dz * cosine - dx * sine : dz;
     const Field v = (y() - site_y) * zoom;
-    const auto read = [&](const Field& field) {
-        return remap(field, u, v, w, 2 / (options.min_scale + options.max_scale));
-    };
-    ShapeData data = item.map([&read, test = unused, size = scale](
-                                  const Field& d) { return if_negative(test, read(d) * size, far); },
-                              read);
-    data.extent = {.stamped = item.extent.stamped};
+    const Field luck =
+        make(Op::random, {number_x * stride + i, number_z * stride + k}, noise::mix_seed(options.seed, 5));
+    const ShapeData item = items.read(floor(luck * static_cast<double>(items.size())), {u, v, w},
+                                      2 / (options.min_scale + options.max_scale));
+    ShapeData data =
+        item.map([test = unused, size = scale](const Field& d) { return if_negative(test, d * size, far); });
+    data.extent = {.stamped = items.extent().stamped};
     return shape_from(std::move(data));
+}
+
+/// How far a copy can reach from its site along x or z.
+double reach_of(const VariantSet& items, const Scatter& options) {
+    const glm::dvec3 half = glm::max(-items.extent().low, items.extent().high) * options.max_scale;
+    if (!options.random_turn) return 1 + std::max(half.x, half.z);
+    const std::optional<double> radius = items.radius();
+    return 1 + (radius ? *radius * options.max_scale : std::sqrt(half.x * half.x + half.z * half.z));
 }
 
 }  // namespace
 
 Shape scatter(const Shape& item, const Scatter& options) {
+    return scatter(std::vector<Shape>(1, item), options);
+}
+
+Shape scatter(const std::vector<Shape>& variants, const Scatter& options) {
     Checks checks("scatter");
     checks.within("spacing", options.spacing, 1, 1e9)
         .offset("lowest", options.lowest)
         .within("highest", options.highest, options.lowest, largest_size);
     checks.within("min_scale", options.min_scale, 1e-3, 1e3)
         .within("max_scale", options.max_scale, options.min_scale, 1e3);
+    checks.within("the number of variants", static_cast<double>(variants.size()), 1, max_variants);
     if (checks.failed()) return failed_shape(checks.error());
-    const Extent& box = data_of(item).extent;
-    if (!item.error().empty() || box.empty()) return item;
-    if (!box.ends()) return failed_shape(invalid("scatter: the item has no end; intersect it with a box"));
+    for (const Shape& item : variants) {
+        if (!item.error().empty()) return item;
+        if (const Extent& box = data_of(item).extent; !box.empty() && !box.ends())
+            return failed_shape(invalid("scatter: the item has no end; intersect it with a box"));
+    }
+    const VariantSet items(variants);
+    const Extent& box = items.extent();
+    if (box.empty()) return variants[0];
 
-    const glm::dvec3 half = glm::max(-box.low, box.high) * options.max_scale;
-    const double reach =
-        1 + (options.random_turn ? std::sqrt(half.x * half.x + half.z * half.z) : std::max(half.x, half.z));
+    const double reach = reach_of(items, options);
     const double needed = 1 + std::ceil(2 * reach / options.spacing);
     if (needed > max_layers_across) {
         return failed_shape(
@@ -120,7 +139,7 @@ Shape scatter(const Shape& item, const Scatter& options) {
     std::vector<Shape> layers;
     layers.reserve(static_cast<std::size_t>(stride) * stride);
     for (int n = 0; n < stride * stride; ++n)
-        layers.push_back(layer(data_of(item), options, stride, n % stride, n / stride));
+        layers.push_back(layer(items, options, stride, n % stride, n / stride));
     const glm::dvec3 size = (box.high - box.low) * options.max_scale;
     return union_of(layers).detail(std::max({size.x, size.y, size.z}) / 5);
 }

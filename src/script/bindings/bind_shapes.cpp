@@ -1,5 +1,6 @@
 // Lua bindings for shapes: the primitives, the boolean operations, and the methods that transform and paint a
 // shape.
+#include "karst/field/variants.h"
 #include "script/bindings/bindings.h"
 
 namespace karst::script {
@@ -9,6 +10,8 @@ using field::Shape;
 
 // The most nodes that a tile or a scatter makes, roughly.
 constexpr std::size_t layered_nodes = 4000;
+// What each variant after the first adds to a scatter.
+constexpr std::size_t variant_nodes = 500;
 
 double number(lua_State* lua, int index) {
     return argument(lua, index).number();
@@ -50,14 +53,14 @@ int with_number(lua_State* lua) {
     return push(lua, (self(lua).*method)(number(lua, 2)));
 }
 
-/// Arguments that are shapes or lists of them.
-std::vector<Shape> shapes_from(lua_State* lua, int first) {
+/// The arguments from `first` to `last`, which are shapes or lists of them.
+std::vector<Shape> shapes_from(lua_State* lua, int first, int last) {
     std::vector<Shape> shapes;
     const auto add = [&](const Value& value) {
         charge(lua, 12);
         shapes.push_back(value.shape());
     };
-    for (int i = first; i <= lua_gettop(lua); ++i) {
+    for (int i = first; i <= last; ++i) {
         if (const Value value = argument(lua, i); value.is_table()) {
             value.read_items(add);
         } else {
@@ -68,17 +71,17 @@ std::vector<Shape> shapes_from(lua_State* lua, int first) {
 }
 
 int union_of(lua_State* lua) {
-    return push(lua, field::union_of(shapes_from(lua, 1)));
+    return push(lua, field::union_of(shapes_from(lua, 1, lua_gettop(lua))));
 }
 
 int intersect(lua_State* lua) {
     Shape result = self(lua);
-    for (const Shape& other : shapes_from(lua, 2)) result = field::intersect(result, other);
+    for (const Shape& other : shapes_from(lua, 2, lua_gettop(lua))) result = field::intersect(result, other);
     return push(lua, result);
 }
 
 int subtract(lua_State* lua) {
-    return push(lua, field::subtract(self(lua), field::union_of(shapes_from(lua, 2))));
+    return push(lua, field::subtract(self(lua), field::union_of(shapes_from(lua, 2, lua_gettop(lua)))));
 }
 
 template <Shape (*function)(const Shape&, const Shape&, double)>
@@ -124,7 +127,9 @@ int scatter(lua_State* lua) {
                                 {"max_scale", into(options.max_scale)},
                                 {"random_turn", into(options.random_turn)},
                                 {"seed", into(options.seed)}});
-    return push(lua, field::scatter(self(lua), options), layered_nodes);
+    const std::vector<Shape> variants = shapes_from(lua, 1, 1);
+    return push(lua, field::scatter(variants, options),
+                layered_nodes - variant_nodes + variant_nodes * variants.size());
 }
 
 }  // namespace

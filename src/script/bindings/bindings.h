@@ -12,6 +12,7 @@ void bind_materials(lua_State* lua);
 void bind_scene(lua_State* lua);
 void bind_textures(lua_State* lua);
 void bind_blocks(lua_State* lua);
+void bind_trees(lua_State* lua);
 void bind_models(lua_State* lua);
 void bind_world(lua_State* lua);
 
