@@ -83,9 +83,9 @@ local function roofing(name, color)
              slab = block(name .. " slab", color, shingles, { shape = "slab" }) }
 end
 local function plant(name, color, picture)
-    return block(name, color, picture, { shape = "cross", opacity = "cut_out", state = "passable" })
+    return block(name, color, picture, { shape = "cross", opacity = "cut_out", state = "passable", backlight = 0.4 })
 end
-local function crown(name, color) return block(name, color, sprigs, { opacity = "cut_out" }) end
+local function crown(name, color) return block(name, color, sprigs, { opacity = "cut_out", backlight = 0.4 }) end
 
 local grass, soil = block("grass", 1, { top = turf, side = sod, bottom = earth }), block("soil", 1, earth)
 local sand, gravel = block("sand", "#dfcf9c", grains), block("gravel", "#b9a37c", grains)
@@ -101,7 +101,8 @@ local eaves = turned("eaves", "#8d6842", boards, { shape = "stair", upside_down 
 local tiles, slates, thatch = roofing("tile", "#cf6040"), roofing("slate", "#66788f"), roofing("thatch", "#d2ab58")
 local doors = turned("door", "#4c8578", panels, { boxes = sixteenths{ {0, 0, 9, 16, 16, 12} } })
 local glass = material{ name = "glass", color = "#d4ecf2", opacity = "translucent", tint_depth = 1 }
-local water = material{ name = "water", color = "#6cc4d8", opacity = "translucent", ior = 1.33, tint_depth = 4, state = "liquid" }
+local water = material{ name = "water", color = "#6cc4d8", opacity = "translucent", ior = 1.33, tint_depth = 4, state = "liquid",
+                        ripples = 0.15, ripple_length = 1 }
 local post = block("post", "#9a7448", furrows, { boxes = sixteenths{ {6, 0, 6, 10, 16, 10} } })
 local fences = turned("fence", "#9a7448", furrows,
     { boxes = sixteenths{ {6, 0, 6, 10, 16, 10}, {0, 5, 7, 16, 8, 9}, {0, 11, 7, 16, 14, 9} } })
@@ -301,6 +302,7 @@ local pines = wood(pine, 7, (0.3 - 1.5 * stands) * behind_camera)
 return scene{
     shape = union(meadow, oaks, pines, land, blocks(built)),
     sun = { direction = {-1, 0.5, 0.75} },
+    clouds = { cover = 0.3, height = 300, size = 260, wind = {2, 0, 1} },
     fog = { distance = 900, start = 40 },
     camera = { eye = {9.5, 9, 27}, target = {0, 3.5, -4}, fov = 50 },
     exposure = 0.3,
