@@ -150,9 +150,12 @@ Transport transport_to(ivec2 pixel, Ray eye, float distance, float sky_level, fl
         // Shafts too faint to see are not looked for.
         const bool has_shafts = (1.0 - kept.g) * sun.g > 0.003 * frame.sun_irradiance.g;
         const float sunny = has_shafts ? sunlit_fog(origin, eye.direction, span, depth) : 1.0;
-        // Fog shines only where the sky does, at one end of the way or the other.
-        transport.light += transport.through * (1.0 - kept) * sky_share(max(sky_level, frame.eye_sky)) *
-                           (skylight_in_fog(eye.direction) + sunny * sun);
+        // Fog shines only where the sky does. From indoors, most of a short way to an open spot is indoors
+        // too.
+        const float open = max(sky_share(frame.eye_sky),
+                               sky_share(sky_level) * mix(0.1, 1.0, smoothstep(100.0, 800.0, distance)));
+        transport.light +=
+            transport.through * (1.0 - kept) * open * (skylight_in_fog(eye.direction) + sunny * sun);
         transport.through *= kept;
     }
     return transport;
