@@ -42,8 +42,11 @@ std::shared_ptr<const Stamp> side_by_side(std::span<const Shape> variants, int p
         const std::optional<Voxels>& voxels = data_of(variants[i]).voxels;
         if (!voxels) continue;
         const Volume& source = sources.emplace_back((*voxels).*level)->volume;
-        for (const ChunkPos p : source.chunk_positions())
-            volume.set_chunk({p.x + i * (period / chunk_side), p.y, p.z}, source.chunk(p));
+        for (const ChunkPos p : source.chunk_positions()) {
+            // A chunk with only distances may lie beyond its variant's slot.
+            if (const Channel& ids = source.chunk(p).ids; !ids.is(air))
+                volume.set_chunk({p.x + i * (period / chunk_side), p.y, p.z}, Chunk{ids});
+        }
     }
     const auto atlas = std::make_shared<AtlasStamp>(AtlasStamp{Stamp(std::move(volume)), std::move(sources)});
     return {atlas, &atlas->stamp};

@@ -1,5 +1,6 @@
 // Lua bindings for shapes: the primitives, the boolean operations, and the methods that transform and paint a
 // shape.
+#include "field/shape_data.h"
 #include "karst/field/variants.h"
 #include "script/bindings/bindings.h"
 
@@ -128,6 +129,12 @@ int scatter(lua_State* lua) {
                                 {"random_turn", into(options.random_turn)},
                                 {"seed", into(options.seed)}});
     const std::vector<Shape> variants = shapes_from(lua, 1, 1);
+    // A save holds each list's own copy of the voxels, and so does the world that is opened from it.
+    for (const Shape& variant : variants) {
+        if (const std::optional<field::Voxels>& voxels = data_of(variant).voxels;
+            voxels && variants.size() > 1)
+            hold_memory(lua, voxels->fine->volume.memory_bytes() + voxels->coarse->volume.memory_bytes());
+    }
     return push(lua, field::scatter(variants, options),
                 layered_nodes - variant_nodes + variant_nodes * variants.size());
 }
