@@ -7,7 +7,7 @@
 namespace karst::bench {
 namespace {
 
-constexpr int truth_samples = 3072, frames = 32;
+constexpr int truth_samples = 3072, frames = 32, settling_frames = 8;
 
 Row at_most(double value, const char* unit, double limit) {
     return {value, unit, "the limit", limit, std::min(limit / value, 1000.0)};
@@ -50,6 +50,8 @@ Row compare(const std::string& measure, const std::string& scene) {
     const Shot& shot = subject.shot;
     if (measure == "reference") return subject.mean_error(radiance_after(renderer, shot, 128), 2);
     if (measure == "mean") return subject.mean_error(radiance_after(renderer, shot, frames), 10);
+    if (measure == "settled")
+        return subject.rms_error(radiance_after(renderer, shot, settling_frames), 0.035);
     if (measure == "still") return subject.rms_error(radiance_after(renderer, shot, frames), 0.04);
     return subject.rms_error(radiance_after(renderer, shot, frames, walking_step(shot.camera)), 0.06);
 }
@@ -79,7 +81,7 @@ Benchmarks light_benchmarks() {
                    {"light/roof/opened", [] { return roof(true); }},
                    {"light/roof/closed", [] { return roof(false); }},
                    {"light/uncovered", uncovered}};
-    for (const char* const measure : {"mean", "still", "walking", "flicker", "reference"}) {
+    for (const char* const measure : {"mean", "settled", "still", "walking", "flicker", "reference"}) {
         for (const char* const scene : light_scenes)
             all.emplace_back(std::string("light/") + measure + "/" + scene,
                              [=] { return compare(measure, scene); });

@@ -29,4 +29,5 @@ karst_shaders(karst_gpu shaders/rays
     trace_rays.comp)
 karst_shaders(karst_gpu shaders/traced
     accumulate.comp blur.comp bounce.comp cache_queue.comp cache_store.comp compose.comp fog.comp fog_blur.comp
-    gather.comp lamps.comp reference.comp reflect.comp reflect_sun.comp soften.comp sun.comp surfaces.comp validate_history.comp)
+    gather.comp lamps.comp outlines.comp reference.comp reflect.comp reflect_sun.comp reproject.comp
+    soften.comp sun.comp surfaces.comp validate_history.comp)

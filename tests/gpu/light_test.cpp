@@ -42,6 +42,45 @@ TEST_F(GpuLight, ARoomWithARedWall) {
               0.06);
 }
 
+TEST_F(GpuLight, LampLightSettlesSoonAfterATurn) {
+    Studio studio;
+    studio.add({{-60, -2, -60}, {60, 0, 60}}, {});
+    for (int i = 0; i < 12; ++i) {
+        const VoxelPos foot{-20 + 11 * (i % 4), 0, -22 + 3 * i};
+        const glm::vec3 glow = i % 3 == 0 ? glm::vec3(1, 6, 24) : glm::vec3(24, 8, 1);
+        studio.add(Box::cube(foot + glm::ivec3(0, 2, 0), 2), {.emission = glow});
+        studio.add(Box::cube(foot + glm::ivec3(4, 0, 1), 3), {});
+    }
+    const Camera ahead{{6, 16, 30}, {0, 0, 0}, 50};
+    studio.camera = ahead;
+    Shot shot = shot_of(studio);
+    const Image truth = truth_of(shot, 1024, small().size);
+    Renderer renderer = make_renderer();
+    shot.camera.target = {12, 0, 60};
+    static_cast<void>(radiance_after(renderer, shot, 16));
+    shot.camera = ahead;
+    const Image soon = radiance_after(renderer, shot, 8);
+    EXPECT_NEAR(mean_luminance(soon) / mean_luminance(truth), 1, 0.0005);
+    EXPECT_LT(difference(soon, truth, 0).rms, 0.0035);
+}
+
+TEST_F(GpuLight, LampsOfAnySizeKeepTheirLightAndTheirOutlines) {
+    for (const double distance : {25.0, 60.0, 100.0, 180.0}) {
+        Studio studio;
+        for (int i = 0; i < 15; ++i)
+            studio.add(Box::cube({-17 + 8 * (i % 5), -9 + 8 * (i / 5), 0}, 2),
+                       {.color = glm::vec3(0), .emission = glm::vec3(20)});
+        studio.camera = {distance * glm::dvec3(0.3, 0.2, 1), {0, 0, 0}, 50};
+        const Shot shot = shot_of(studio);
+        const Image truth = truth_of(shot, 1024, small().size);
+        Renderer renderer = make_renderer();
+        const Image soon = radiance_after(renderer, shot, 8);
+        EXPECT_LT(difference(soon, truth, 0).rms, 0.0035) << distance;
+        EXPECT_NEAR(mean_luminance(radiance_after(renderer, shot, 24)) / mean_luminance(truth), 1, 0.001)
+            << distance;
+    }
+}
+
 TEST_F(GpuLight, GlassMetalTexturesAndFog) {
     Studio studio = yard();
     Image stripes(2, 4, {1, 0.2f, 0.1f, 1});

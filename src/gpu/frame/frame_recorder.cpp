@@ -118,16 +118,6 @@ void FrameRecorder::begin(Commands& commands, const SceneStore& scene, const Ove
     runner_.begin(commands, features_, settings.exact_times);
 }
 
-SharedTexture FrameRecorder::filter(const Pass& pass, std::array<SharedTexture, 2> images, int levels) {
-    for (int level = 0; level < levels; ++level) {
-        runner_.bind(filter_in_slot, images[0]);
-        runner_.bind(filter_out_slot, images[1]);
-        runner_.run(pass, targets_.layout().size, glm::ivec4(1 << level));
-        images[0].swap(images[1]);
-    }
-    return images[0];
-}
-
 void FrameRecorder::draw_foliage(const FrameData& data) {
     if (replants_) runner_.run(passes().plant, glm::ivec2(2 * data.meadow_radius + 1));
     if (data.meadow_radius > 0) runner_.run_indirect(passes().foliage, tuft_draw_slot);
@@ -139,12 +129,27 @@ void FrameRecorder::cast_rays(const RayPass& pass, Targets::Queue queue, glm::iv
     if ((features_ & pass.queues_for) != 0) runner_.run_indirect(pass.queued, queue_slot);
 }
 
+void FrameRecorder::find_surfaces(const FrameData& data) {
+    draw_foliage(data);
+    cast_rays(passes().surfaces, Targets::Queue::surfaces, data.size);
+    // Debug views put other things in the image of emission, and a clear picture would need its alpha
+    // measured too.
+    if ((features_ & lamps_feature) != 0 && data.view == 0 && data.transparent == 0)
+        cast_rays(passes().outlines, Targets::Queue::outlines,
+                  data.lamp_count > 0 ? data.size : glm::ivec2(1));
+    runner_.run(passes().reproject, data.size);
+}
+
 void FrameRecorder::find_direct_light(const Preset& preset, const FrameData& data) {
     std::array sunlight{targets_[Targets::sun_a], targets_[Targets::sun_b]};
     if (preset.softening_levels % 2 != 0) sunlight[0].swap(sunlight[1]);
     runner_.bind(filter_out_slot, sunlight[0]);
     cast_rays(passes().sun, Targets::Queue::sun, data.size);
-    filter(passes().soften, sunlight, preset.softening_levels);
+    for (int level = 0; level < preset.softening_levels; ++level) {
+        runner_.bind(filter_in_slot, sunlight.at(level % 2));
+        runner_.bind(filter_out_slot, sunlight.at(1 - level % 2));
+        runner_.run(passes().soften, data.size, glm::ivec4(1 << level));
+    }
     // With nothing to aim at it still runs for one pixel, which has lavapipe compile it before the first
     // lamp.
     const bool aims = data.lamp_count > 0 || data.has_panorama != 0;
@@ -173,9 +178,30 @@ void FrameRecorder::refresh_cache(const Overlay& overlay, const FrameData& data)
     runner_.run_indirect(passes().cache_store, queue_slot);
 }
 
+void FrameRecorder::denoise(const Preset& preset, const FrameData& data) {
+    const std::array narrow{targets_[Targets::blur_a], targets_[Targets::blur_b]};
+    // "reproject.comp" was the last to need these.
+    const std::array wide{targets_[old_positions_slot], targets_[old_lamp_mean_slot]};
+    const auto bind = [&](int narrow_slot, int wide_slot, int level) {
+        runner_.bind(narrow_slot, narrow.at(level % 2));
+        runner_.bind(wide_slot, wide.at(level % 2));
+    };
+    runner_.run(passes().occlusion, data.size);
+    bind(filter_out_slot, wide_filter_out_slot, 0);
+    runner_.run(passes().accumulate, data.size);
+    runner_.bind(fresh_light_slot, targets_[Targets::probe_light]);
+    // It runs when it has nothing to do too, so that lavapipe compiles it in the first frame.
+    runner_.run(passes().validate_history, glm::ivec2(group_side));
+    for (int level = 0; level < preset.blur_levels; ++level) {
+        bind(filter_in_slot, wide_filter_in_slot, level);
+        bind(filter_out_slot, wide_filter_out_slot, level + 1);
+        runner_.run(passes().blur, data.size, glm::ivec4(1 << level));
+    }
+    bind(filter_in_slot, wide_filter_in_slot, preset.blur_levels);
+}
+
 void FrameRecorder::draw_traced(const Overlay& overlay, const Preset& preset, const FrameData& data) {
-    draw_foliage(data);
-    cast_rays(passes().surfaces, Targets::Queue::surfaces, data.size);
+    find_surfaces(data);
     find_direct_light(preset, data);
     cast_rays(passes().bounce, Targets::Queue::bounce, targets_.layout().light_size());
     if ((features_ & passes().surfaces.queues_for) != 0) {
@@ -184,14 +210,7 @@ void FrameRecorder::draw_traced(const Overlay& overlay, const Preset& preset, co
         runner_.run_indirect(passes().reflect_sun, queue_slot);
     }
     refresh_cache(overlay, data);
-    runner_.run(passes().occlusion, data.size);
-    const std::array blurred{targets_[Targets::blur_a], targets_[Targets::blur_b]};
-    runner_.bind(filter_out_slot, blurred[0]);
-    runner_.run(passes().accumulate, data.size);
-    runner_.bind(fresh_light_slot, targets_[Targets::probe_light]);
-    // It runs when it has nothing to do too, so that lavapipe compiles it in the first frame.
-    runner_.run(passes().validate_history, glm::ivec2(group_side));
-    runner_.bind(filter_in_slot, filter(passes().blur, blurred, preset.blur_levels));
+    denoise(preset, data);
     runner_.run(passes().compose, data.size);
 }
 

@@ -41,11 +41,12 @@ public:
 private:
     void prepare_meadow(Commands& commands, const Frame& frame, const RenderSettings& settings,
                         bool new_trees, FrameData& data);
-    /// Runs `pass` with doubling strides, from the first image to the second and back. Returns the result.
-    SharedTexture filter(const Pass& pass, std::array<SharedTexture, 2> images, int levels);
     void cast_rays(const RayPass& pass, Targets::Queue queue, glm::ivec2 size);
+    void find_surfaces(const FrameData& data);
     void find_direct_light(const Preset& preset, const FrameData& data);
     void refresh_cache(const Overlay& overlay, const FrameData& data);
+    /// Averages the light over frames and pixels, and binds the result for "compose.comp".
+    void denoise(const Preset& preset, const FrameData& data);
     void draw_foliage(const FrameData& data);
     void spread_glare();
 

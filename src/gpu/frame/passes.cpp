@@ -29,6 +29,7 @@
 #include "gpu/spirv/mesh_surfaces.comp.h"
 #include "gpu/spirv/meter.comp.h"
 #include "gpu/spirv/occlusion.comp.h"
+#include "gpu/spirv/outlines.comp.h"
 #include "gpu/spirv/plant.comp.h"
 #include "gpu/spirv/point_flood.comp.h"
 #include "gpu/spirv/point_light.comp.h"
@@ -41,6 +42,7 @@
 #include "gpu/spirv/reference.comp.h"
 #include "gpu/spirv/reflect.comp.h"
 #include "gpu/spirv/reflect_sun.comp.h"
+#include "gpu/spirv/reproject.comp.h"
 #include "gpu/spirv/resolve.comp.h"
 #include "gpu/spirv/smooth.frag.h"
 #include "gpu/spirv/smooth.vert.h"
@@ -59,7 +61,12 @@ using Attachments = std::vector<Pass::Attachment>;
 constexpr int mirror_features = glass_feature | metal_feature;
 constexpr int shadow_features = models_feature | mirror_features | deep_trees_feature | shapes_feature |
                                 patterns_feature | sky_detail_feature;
-constexpr int light_features = shadow_features | lamps_feature | panorama_feature;
+constexpr int lamp_light_features = lamps_feature | panorama_feature;
+constexpr int light_features = shadow_features | lamp_light_features;
+constexpr int outline_features =
+    (shadow_features & ~(mirror_features | sky_detail_feature)) | fog_feature | foliage_feature;
+/// Those that change which pixels share a plane, and what light the filters hold.
+constexpr int filter_features = models_feature | lamp_light_features;
 constexpr int air_features = fog_feature | panorama_feature | sky_detail_feature;
 constexpr int surface_features = ripples_feature | backlight_feature;
 constexpr int mesh_light_features = models_feature | mirror_features | air_features | surface_features;
@@ -112,10 +119,12 @@ Passes make_passes() {
         .surfaces =
             ray_pass("surfaces", "surfaces+", surfaces_comp,
                      shadow_features | air_features | surface_features | foliage_feature, mirror_features),
+        .outlines = ray_pass("outlines", "outlines+", outlines_comp, outline_features, lamps_feature),
         .sun = ray_pass("sun", "sun+", sun_comp, shadow_features | backlight_feature, glass_feature),
         .bounce = ray_pass("bounce", "bounce+", bounce_comp, light_features, mirror_features),
-        .lamps = ray_pass("lamps", "lamps+", lamps_comp, light_features, glass_feature),
+        .lamps = ray_pass("lamps", "lamps+", lamps_comp, light_features, lamp_light_features),
         .fog = ray_pass("fog", "fog+", fog_comp, light_features | fog_feature, glass_feature),
+        .reproject = {"reproject", reproject_comp, filter_features},
         .soften = {"soften", soften_comp, models_feature},
         .fog_blur = {"fog", fog_blur_comp},
         .reflect = {"reflect", reflect_comp, light_features | fog_feature},
@@ -123,10 +132,10 @@ Passes make_passes() {
         .cache_queue = {"cache_queue", cache_queue_comp, mirror_features},
         .gather = {"cache_trace", gather_comp, light_features},
         .cache_store = {"cache_store", cache_store_comp},
-        .accumulate = {"accumulate", accumulate_comp, models_feature | lamps_feature | panorama_feature},
-        .validate_history = {"judge", validate_history_comp},
-        .blur = {"blur", blur_comp, models_feature},
-        .compose = {"compose", compose_comp, mirror_features | fog_feature},
+        .accumulate = {"accumulate", accumulate_comp, filter_features},
+        .validate_history = {"judge", validate_history_comp, lamp_light_features},
+        .blur = {"blur", blur_comp, filter_features},
+        .compose = {"compose", compose_comp, mirror_features | fog_feature | lamp_light_features},
 
         .ambient = {"ambient", ambient_comp, panorama_feature | sky_detail_feature},
         .quad_shadows = mesh_pass("shadows", quad_shadows_vert, quad_shadows_frag, shadows, 0),
@@ -208,11 +217,13 @@ std::vector<const Pass*> passes_for(RenderMethod method, int features) {
              &p.layer, &p.mesh_compose});
         return needed;
     }
-    add({&p.soften, &p.cache_queue, &p.cache_store, &p.accumulate, &p.validate_history, &p.blur, &p.compose});
+    add({&p.reproject, &p.soften, &p.cache_queue, &p.cache_store, &p.accumulate, &p.validate_history, &p.blur,
+         &p.compose});
     add_rays(p.sun);
     add({&p.fog_blur}, fog_feature);
     add_rays(p.fog, fog_feature);
-    add_rays(p.lamps, lamps_feature | panorama_feature);
+    add_rays(p.outlines, lamps_feature);
+    add_rays(p.lamps, lamp_light_features);
     add_rays(p.surfaces);
     add_rays(p.bounce);
     add({&p.reflect_sun, &p.reflect}, mirror_features);

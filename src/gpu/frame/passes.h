@@ -17,8 +17,8 @@ struct Passes {
     Pass plant, foliage, occlusion, resolve;
     // For the traced method. Users see `gather` as "cache_trace", "probe" and "points", and
     // `validate_history` as "judge".
-    RayPass surfaces, sun, bounce, lamps, fog;
-    Pass soften, fog_blur, reflect, reflect_sun, cache_queue, gather, cache_store, accumulate,
+    RayPass surfaces, outlines, sun, bounce, lamps, fog;
+    Pass reproject, soften, fog_blur, reflect, reflect_sun, cache_queue, gather, cache_store, accumulate,
         validate_history, blur, compose;
     // For meshes.
     Pass ambient, quad_shadows, smooth_shadows, cut_out_shadows, quads, blended, smooth, cut_outs,

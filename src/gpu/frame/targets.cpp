@@ -61,6 +61,8 @@ std::map<int, Texture::Shape> shapes_of(const Layout& layout) {
     // The accumulated light needs 32-bit floats: in 16 bits, a new frame's share of a long average would
     // round away.
     add({light_slot, old_light_slot}, floats, traced, drawn);
+    add({lamp_mean_slot, old_lamp_mean_slot}, four_words,
+        only_if(has(lamps_feature | panorama_feature), traced));
     add({Targets::blur_b, Targets::sun_a}, halves, traced);
     add({fog_light_slot, old_fog_light_slot}, halves,
         only_if(has(fog_feature) && !meshes, layout.fog_texels()));
@@ -104,9 +106,10 @@ std::array<std::size_t, Targets::queue_count> queue_bytes_of(const Layout& layou
     const auto has = [&](int features) { return (layout.features & features) != 0; };
     const Passes& p = passes();
     return {bytes(has(p.surfaces.queues_for), layout.size),
+            bytes(has(p.outlines.queues_for), layout.size),
             bytes(has(p.sun.queues_for), layout.size),
             bytes(has(p.bounce.queues_for), layout.light_size()),
-            bytes(has(p.lamps.queues_for) && has(lamps_feature | panorama_feature), layout.light_size()),
+            bytes(has(p.lamps.queues_for), layout.light_size()),
             bytes(has(p.fog.queues_for) && has(fog_feature), layout.fog_texels()),
             bytes(true, glm::ivec2(1 << layout.cache_shift()))};
 }
@@ -171,6 +174,7 @@ void Targets::lay_out(Commands& commands, const Layout& layout) {
 void Targets::begin_frame(Commands& commands) {
     for (const auto& [now, old] : {std::pair(positions_slot, old_positions_slot),
                                    {light_slot, old_light_slot},
+                                   {lamp_mean_slot, old_lamp_mean_slot},
                                    {moments_slot, old_moments_slot},
                                    {fog_light_slot, old_fog_light_slot},
                                    {picture_slot, old_picture_slot},

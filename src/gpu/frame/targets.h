@@ -30,8 +30,8 @@ public:
     /// Names for the images that have no slot of their own, beside those of "gpu/shaders/slots.h". Filters go
     /// from one of a pair to the other. The first of `sun` ends up with the result.
     enum Image : std::uint8_t { blur_a = 100, blur_b, sun_a, sun_b, probe_light, probe_sun };
-    enum class Queue : std::uint8_t { surfaces, sun, bounce, lamps, fog, cache };
-    static constexpr std::size_t queue_count = 6;
+    enum class Queue : std::uint8_t { surfaces, outlines, sun, bounce, lamps, fog, cache };
+    static constexpr std::size_t queue_count = 7;
 
     /// Makes what a layout needs. Images whose size it leaves alone keep what they hold.
     void lay_out(Commands& commands, const Layout& layout);

@@ -77,8 +77,13 @@ const int ray_directions_slot = 65;
 // The tables of "render/sky/".
 const int air_slot = 66;
 const int noise_slot = 67;
+// The direct light of lamps, over frames and in the blur.
+const int lamp_mean_slot = 68;
+const int old_lamp_mean_slot = 69;
+const int wide_filter_in_slot = 70;
+const int wide_filter_out_slot = 71;
 /// The first of the levels of the bloom.
-const int bloom_slot = 68;
+const int bloom_slot = 72;
 const int bloom_levels = 6;
 
 #ifdef __cplusplus

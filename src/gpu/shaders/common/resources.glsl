@@ -17,6 +17,7 @@ const bool defers_mirrors = with_metal && is_opaque_pass;
 const bool with_patterns = (features & patterns_feature) != 0;
 const bool with_lamps = (features & lamps_feature) != 0;
 const bool with_panorama = (features & panorama_feature) != 0;
+const bool with_lamp_light = with_lamps || with_panorama;
 const bool with_deep_trees = (features & deep_trees_feature) != 0;
 const bool with_foliage = (features & foliage_feature) != 0;
 const bool with_overlay = (features & overlay_feature) != 0;
@@ -66,6 +67,8 @@ layout(binding = view_directions_slot, rgba32ui) uniform uimage2D view_direction
 const uint moved_flag = 1u << 31, reflects_flag = 1u << 30;
 layout(binding = albedo_slot, rgba16f) uniform image2D albedo;      // With all that dims it; alpha.
 layout(binding = emission_slot, rgba16f) uniform image2D emission;  // Emitters and sky; share of fog.
+/// In place of an alpha of 1, where "outlines.comp" has anti-aliased a lamp.
+const float outline_alpha = 1.0 + 1.0 / 1024.0;
 // To the last frame, in picture widths and heights; distance along the path; and to what hides the view.
 layout(binding = motion_slot, rgba32f) uniform image2D motion;
 layout(binding = blades_slot, rgba32f) uniform image2D blades;  // Foliage: its root; distance, or 0.
@@ -88,11 +91,15 @@ layout(binding = fresh_sun_slot,
 
 // Light on the G-buffer's surfaces, as if they were white.
 layout(binding = sunlight_slot, rgba16f) uniform image2D sunlight;  // Light; width of the penumbra.
-// From emitters and a panorama, for each bounce ray; whether its ray met a moving model.
+// From emitters and a panorama, for each bounce ray; its shadow rays, negative if one met a moving model.
 layout(binding = lamp_light_slot, rgba16f) uniform image2D lamp_light;
-layout(binding = light_slot, rgba32f) uniform image2D light;  // All but the sun's; frames of history.
+layout(binding = light_slot, rgba32f) uniform image2D light;  // From bounce rays; frames of history.
 layout(binding = old_light_slot, rgba32f) uniform image2D old_light;
-// Root mean square of the light; share of rays that met moving models; occlusion.
+// The mean of `lamp_light`; its rays in all. They are floats, kept as words so that the blur can use the old
+// image.
+layout(binding = lamp_mean_slot, rgba32ui) uniform uimage2D lamp_mean;
+layout(binding = old_lamp_mean_slot, rgba32ui) uniform uimage2D old_lamp_mean;
+// Root mean square of `light`; share of rays that met moving models; occlusion; the first for `lamp_mean`.
 layout(binding = moments_slot, rgba16f) uniform image2D moments;
 layout(binding = old_moments_slot, rgba16f) uniform image2D old_moments;
 layout(binding = occlusion_slot, r32f) uniform image2D occlusion;
@@ -103,6 +110,8 @@ layout(binding = old_fog_light_slot, rgba16f) uniform image2D old_fog_light;
 // For passes that run more than once.
 layout(binding = filter_in_slot, rgba16f) uniform image2D filter_in;
 layout(binding = filter_out_slot, rgba16f) uniform image2D filter_out;
+layout(binding = wide_filter_in_slot, rgba32ui) uniform uimage2D wide_filter_in;  // See "filtered.glsl".
+layout(binding = wide_filter_out_slot, rgba32ui) uniform uimage2D wide_filter_out;
 layout(binding = source_slot) uniform sampler2D source;
 
 layout(binding = color_slot, rgba16f) uniform image2D color;      // This frame's radiance.

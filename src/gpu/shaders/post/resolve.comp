@@ -13,6 +13,9 @@ layout(binding = voxel_color_slot, rgba16f) uniform image2D voxel_color;        
 
 /// The most frames that a pixel averages while it moves, and on debris, whose tumbling has no motion vectors.
 const float moving_limit = 12.0, tumbling_limit = 3.0;
+/// The same for a moving outline of a lamp. It is smooth already, and each resampling would make the lamp
+/// wider.
+const float outline_limit = 2.0;
 
 /// How much of a pixel's light was blended over it, from 0 to 1. Sparks and smoke have no motion vectors,
 /// so their pixels must keep little history.
@@ -64,6 +67,11 @@ vec4 history_at(vec2 point) {
     return max(sum / (inner.x * inner.y + dot(sides, vec4(1))), 0.0);
 }
 
+vec4 color_at(ivec2 pixel) {
+    const vec4 value = imageLoad(color, pixel);
+    return vec4(value.rgb, min(value.a, 1.0));
+}
+
 void main() {
     const ivec2 pixel = this_pixel();
     if (!inside(pixel, frame.output_size)) return;
@@ -72,7 +80,7 @@ void main() {
     const bool upscales = frame.size != frame.output_size;
     const ivec2 nearest = upscales ? on_screen(ivec2(floor(at))) : pixel;
 
-    const vec4 own = imageLoad(color, nearest);
+    const vec4 own = color_at(nearest);
     vec4 low = own;
     vec4 high = own;
     vec4 smooth_sum = vec4(0);
@@ -81,7 +89,7 @@ void main() {
     const bool overlaid = with_overlay && frame.has_overlay != 0;
     [[unroll]] for (int i = 0; i < 9; ++i) {
         const ivec2 tap = nearest + ivec2(i % 3 - 1, i / 3 - 1);
-        const vec4 value = imageLoad(color, on_screen(tap));
+        const vec4 value = color_at(on_screen(tap));
         const vec2 tent = max(1.0 - abs(vec2(tap) + 0.5 - clamp(at, vec2(nearest), vec2(nearest + 1))), 0.0);
         low = min(low, value);
         high = max(high, value);
@@ -116,8 +124,10 @@ void main() {
     const float blended = !overlaid ? 0.0 : upscales ? blended_share_around(nearest) : blended_share(nearest);
     // The light near a moving model keeps changing.
     const float moving_share = max(with_models && !on_model ? imageLoad(moments, nearest).y : 0.0, blended);
+    const bool on_outline = imageLoad(color, nearest).a == outline_alpha;
     const float longest = on_overlay && drawn.a < 1.0 ? tumbling_limit
                           : still && !on_overlay      ? min(frame.picture_limit, 4.0 + fresh_frames)
+                          : on_outline                ? outline_limit
                                                       : moving_limit;
     const float frames = min(longest, 1.0 + 0.3 / (moving_share + 1e-4));
     const float limit = max(frames * scale.x * scale.y, 1.5);

@@ -6,6 +6,7 @@
 #include "gpu/shaders/common/lens.glsl"
 #include "gpu/shaders/common/surface_point.glsl"
 #include "gpu/shaders/common/screen.glsl"
+#include "gpu/shaders/traced/filtered.glsl"
 #include "gpu/shaders/traced/cache.glsl"
 #include "gpu/shaders/common/sky.glsl"
 
@@ -40,8 +41,9 @@ void main() {
     const vec4 mirrored = with_mirrors && (imageLoad(view_directions, pixel).x & reflects_flag) != 0
                               ? reflection_at(pixel)
                               : vec4(0);
-    vec3 radiance =
-        surface.rgb * (sun + open * imageLoad(filter_in, pixel).rgb) + frame.mirror_gain * mirrored.rgb;
+    const Filtered filtered = load_filtered(pixel);
+    const vec3 blurred = filtered.bounced.rgb + filtered.direct.rgb;
+    vec3 radiance = surface.rgb * (sun + open * blurred) + frame.mirror_gain * mirrored.rgb;
     if (frame.view == 0) radiance += in_view.rgb;
     if (has_fog() && frame.view == 0) {
         // The share is that of green light, and gives those of the other colours.

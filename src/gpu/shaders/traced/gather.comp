@@ -51,7 +51,10 @@ void add_direct_light(Vertex vertex, vec3 carried, bool first, inout Gathered su
     [[dont_unroll]] for (int source = sun_source; source <= panorama_source; ++source) {
         if (!shines(source)) continue;
         const Surface surface = surface_of(vertex);
-        const Shadow shadow = cast_shadow(surface, aim_at(source, surface, false, for_light));
+        Aim aim = aim_at(source, surface, false, for_light);
+        // One lucky path would make a new entry a lamp of its own. Settled entries end a path before this.
+        if (source == lamp_source && job == cache_job && !first) aim.weight = min(aim.weight, 0.8);
+        const Shadow shadow = cast_shadow(surface, aim);
         if (first && source == sun_source) {
             const vec3 share = storable(shadow.light);
             sum.sun = uvec2(packHalf2x16(share.rg), packHalf2x16(share.bb));

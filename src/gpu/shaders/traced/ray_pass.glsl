@@ -1,6 +1,7 @@
 // The frame of a pass that casts rays for each pixel. It is compiled twice. The opaque variant runs over the
 // screen, has no code for glass or mirrors, and so needs far fewer registers. It queues the pixels whose rays
 // meet them, and the queued variant does those again from the start, with the same random numbers.
+// A pass may also queue the few pixels that need more rays, so that the others do not wait for them.
 #include "gpu/shaders/common/screen.glsl"
 #include "gpu/shaders/traced/queue.glsl"
 

@@ -21,7 +21,8 @@ void main() {
     if (frame.validates_history == 0) return;
     vec4 sum = vec4(0);
     for (uint probe = gl_LocalInvocationIndex; probe < probes_across * probes_across; probe += group_size) {
-        const vec4 shown = imageLoad(light, pixel_of_probe(probe));
+        vec4 shown = imageLoad(light, pixel_of_probe(probe));
+        if (with_lamp_light) shown.rgb += uintBitsToFloat(imageLoad(lamp_mean, pixel_of_probe(probe)).rgb);
         const bool counts = shown.a > 0.0 && imageLoad(positions, pixel_of_probe(probe)).w != 0;
         const vec2 both =
             vec2(luminance(imageLoad(fresh_light, gathered_texel(probe)).rgb), luminance(shown.rgb));
