@@ -63,6 +63,7 @@ std::map<int, Texture::Shape> shapes_of(const Layout& layout) {
     add({light_slot, old_light_slot}, floats, traced, drawn);
     add({lamp_mean_slot, old_lamp_mean_slot}, four_words,
         only_if(has(lamps_feature | panorama_feature), traced));
+    add({lamp_cover_slot, old_lamp_cover_slot}, VK_FORMAT_R32_SFLOAT, only_if(has(lamps_feature), traced));
     add({Targets::blur_b, Targets::sun_a}, halves, traced);
     add({fog_light_slot, old_fog_light_slot}, halves,
         only_if(has(fog_feature) && !meshes, layout.fog_texels()));
@@ -175,6 +176,7 @@ void Targets::begin_frame(Commands& commands) {
     for (const auto& [now, old] : {std::pair(positions_slot, old_positions_slot),
                                    {light_slot, old_light_slot},
                                    {lamp_mean_slot, old_lamp_mean_slot},
+                                   {lamp_cover_slot, old_lamp_cover_slot},
                                    {moments_slot, old_moments_slot},
                                    {fog_light_slot, old_fog_light_slot},
                                    {picture_slot, old_picture_slot},

@@ -82,8 +82,11 @@ const int lamp_mean_slot = 68;
 const int old_lamp_mean_slot = 69;
 const int wide_filter_in_slot = 70;
 const int wide_filter_out_slot = 71;
+// Those of "traced/outlines.comp".
+const int lamp_cover_slot = 72;
+const int old_lamp_cover_slot = 73;
 /// The first of the levels of the bloom.
-const int bloom_slot = 72;
+const int bloom_slot = 74;
 const int bloom_levels = 6;
 
 #ifdef __cplusplus

@@ -71,6 +71,8 @@ layout(binding = emission_slot, rgba16f) uniform image2D emission;  // Emitters 
 const float outline_alpha = 1.0 + 1.0 / 1024.0;
 // To the last frame, in picture widths and heights; distance along the path; and to what hides the view.
 layout(binding = motion_slot, rgba32f) uniform image2D motion;
+layout(binding = lamp_cover_slot, r32f) uniform image2D lamp_cover;  // The share that bright lamps fill.
+layout(binding = old_lamp_cover_slot, r32f) uniform image2D old_lamp_cover;
 layout(binding = blades_slot, rgba32f) uniform image2D blades;  // Foliage: its root; distance, or 0.
 layout(binding = blade_colors_slot, rgba16f) uniform image2D blade_colors;
 

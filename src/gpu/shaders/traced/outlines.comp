@@ -20,14 +20,24 @@ vec3 glow_at(ivec2 pixel) {
     return imageLoad(positions, pixel).w != 0 ? imageLoad(emission, pixel).rgb : vec3(0);
 }
 
-/// A lamp that only one ray found is left alone. It is smaller than a pixel, and that ray makes up for the
-/// frames in which none does.
+float glares(vec3 glow) {
+    return float(largest(glow) * imageLoad(exposure, ivec2(0)).x > glaring);
+}
+
+/// It goes by the last frame where it can. To measure again just where this frame's ray was lucky would dim
+/// small lamps.
 bool is_on_outline(ivec2 pixel) {
-    const float least = glaring / imageLoad(exposure, ivec2(0)).x;
-    int lit = 0;
-    [[unroll]] for (int i = 0; i < 9; ++i)
-        lit += int(largest(glow_at(on_screen(pixel + ivec2(i % 3 - 1, i / 3 - 1)))) > least);
-    return lit > 1 && lit < 9;
+    const ivec2 before = pixel + ivec2(round(imageLoad(motion, pixel).xy * vec2(frame.size)));
+    float around = 0.0;
+    float own = 0.0;
+    if (frame.sample_index > 0 && inside(before, frame.size)) {
+        own = imageLoad(old_lamp_cover, before).x;
+        [[unroll]] for (int i = 0; i < 9; ++i)
+            around += imageLoad(old_lamp_cover, on_screen(before + ivec2(i % 3 - 1, i / 3 - 1))).x;
+    } else {
+        for (int i = 0; i < 9; ++i) around += glares(glow_at(on_screen(pixel + ivec2(i % 3 - 1, i / 3 - 1))));
+    }
+    return (own > 0.0 || around > 1.1) && around < 8.99;
 }
 
 /// Alpha is 1 if the ray met glass or a mirror, beyond which this pass does not look.
@@ -41,7 +51,11 @@ vec4 glow_along(Ray eye, float limit) {
 }
 
 bool shade(ivec2 pixel) {
-    if (is_opaque_pass) return !is_on_outline(pixel);
+    if (is_opaque_pass) {
+        imageStore(lamp_cover, pixel, vec4(glares(glow_at(pixel))));
+        return !is_on_outline(pixel);
+    }
+    float cover = 0.0;
     vec4 sum = vec4(0);
     [[dont_unroll]] for (int i = 0; i < outline_rays; ++i) {
         seed_sampler(pixel, 10);
@@ -54,11 +68,14 @@ bool shade(ivec2 pixel) {
                     eye.direction);
         eye.direction = normalize(eye.direction);
         const float to_blade = has_foliage() ? imageLoad(blades, pixel).w : 0.0;
-        sum += glow_along(eye, to_blade > 0.0 ? to_blade : no_limit);
+        const vec4 glow = glow_along(eye, to_blade > 0.0 ? to_blade : no_limit);
+        sum += glow;
+        cover += glares(glow.rgb) / float(outline_rays);
     }
     const vec4 own = imageLoad(emission, pixel);
     const vec3 sky = own.rgb - glow_at(pixel);
     if (sum.a > 0.0) return true;
+    imageStore(lamp_cover, pixel, vec4(cover));
     imageStore(albedo, pixel, vec4(imageLoad(albedo, pixel).rgb, outline_alpha));
     imageStore(emission, pixel, vec4(storable(sky + sum.rgb / float(outline_rays)), own.a));
     return true;
