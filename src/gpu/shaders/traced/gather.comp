@@ -23,6 +23,9 @@ layout(push_constant) uniform Constants {
 
 const int most_bounces = 16, far_bounces = 2;
 const int settled_samples = 3;
+/// The most light, once exposed, that a path takes from a lamp where it lands on an entry that has not
+/// settled. One path that lands beside a lamp would otherwise make its own entry glow for many frames.
+const float brightest_bounce = 16.0;
 
 /// A white surface, packed as in the G-buffer, since it is held during every shadow ray.
 struct Vertex {
@@ -51,10 +54,10 @@ void add_direct_light(Vertex vertex, vec3 carried, bool first, inout Gathered su
     [[dont_unroll]] for (int source = sun_source; source <= panorama_source; ++source) {
         if (!shines(source)) continue;
         const Surface surface = surface_of(vertex);
-        Aim aim = aim_at(source, surface, false, for_light);
-        // One lucky path would make a new entry a lamp of its own. Settled entries end a path before this.
-        if (source == lamp_source && job == cache_job && !first) aim.weight = min(aim.weight, 0.8);
-        const Shadow shadow = cast_shadow(surface, aim);
+        Shadow shadow = cast_shadow(surface, aim_at(source, surface, false, for_light));
+        if (source == lamp_source && job == cache_job && !first)
+            shadow.light *=
+                min(brightest_bounce * exp2(-frame.exposure) / (largest(shadow.light) + 1e-9), 1.0);
         if (first && source == sun_source) {
             const vec3 share = storable(shadow.light);
             sum.sun = uvec2(packHalf2x16(share.rg), packHalf2x16(share.bb));
