@@ -1,7 +1,7 @@
 set(lane_sources denoise/filter_lanes.cpp lights/emitter_descent.cpp path/bounce_lanes.cpp path/sampler.cpp)
 karst_module(render TUNED
     STANDS_ON scene trace
-    SOURCES best_view.cpp camera_rays.cpp display.cpp glare.cpp metering.cpp optics.cpp passes.cpp
+    SOURCES best_view.cpp camera_rays.cpp display.cpp glare.cpp metering.cpp optics.cpp passes.cpp smooth_color.cpp
             denoise/denoise.cpp denoise/light_balance.cpp denoise/lighting_filter.cpp denoise/oidn.cpp
             denoise/view_filter.cpp film/film.cpp
             lights/emitter_faces.cpp lights/emitter_tree.cpp lights/sky_lights.cpp

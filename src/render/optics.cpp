@@ -12,7 +12,8 @@
 namespace karst {
 namespace {
 
-Optics optics_of(const Material& m, const Textures& textures) {
+Optics optics_of(const Material& m, const Textures& textures, bool in_smooth_terrain) {
+    const bool smooth = in_smooth_terrain && m.state == MatterState::solid;
     std::array<const Image*, 6> pictures{};
     for (int face = 0; face < 6; ++face) pictures[face] = find_picture(textures, m.textures[face]).get();
     constexpr float darkest_tint = 1e-3f;
@@ -42,7 +43,8 @@ Optics optics_of(const Material& m, const Textures& textures) {
             .ripple_length = m.ripple_length,
             .backlit = backlit,
             .patterned = m.variation > 0 || pictures != std::array<const Image*, 6>{},
-            .shape = BlockGeometry::of(m, textures)};
+            .shape = smooth ? nullptr : BlockGeometry::of(m, textures),
+            .smooth = smooth};
 }
 
 /// Rays do hit the holes of coarse cells. Those take their colour from a pixel nearby.
@@ -58,42 +60,52 @@ glm::vec4 pixel_beside_hole(const Image& picture, glm::ivec2 pixel) {
 
 }  // namespace
 
-OpticsTable::Table OpticsTable::add(const MaterialTable& materials, const Textures& textures) {
+OpticsTable::Table OpticsTable::add(const MaterialTable& materials, const Textures& textures, bool smooth) {
     const Table table{optics_.size(), materials.size()};
     for (std::size_t id = 0; id < materials.size(); ++id) {
-        optics_.push_back(optics_of(materials[static_cast<MaterialId>(id)], textures));
+        optics_.push_back(optics_of(materials[static_cast<MaterialId>(id)], textures, smooth));
         has_glass_ = has_glass_ || (id != air && optics_.back().translucent);
     }
-    optics_.push_back(optics_of({}, textures));
+    optics_.push_back(optics_of({}, textures, smooth));
     return table;
 }
 
 OpticsTable::OpticsTable(const MaterialTable& materials, const Textures& textures, const Snapshot& voxels) {
-    tables_.push_back(add(materials, textures));
-    std::map<std::pair<const MaterialTable*, const Textures*>, Table> known{{{}, tables_[0]}};
+    tables_.push_back(add(materials, textures, voxels.is_smooth()));
+    std::map<std::pair<const MaterialTable*, const Textures*>, Table> known;
+    // Models stay blocks, so they cannot share the table of a smooth terrain.
+    if (!voxels.is_smooth()) known[{}] = tables_[0];
     for (std::uint32_t model = 1; model <= voxels.model_count(); ++model) {
         const std::pair own(voxels.model(model).materials.get(), voxels.model(model).textures.get());
-        if (!known.contains(own)) known.emplace(own, add(*own.first, visible_textures(own.second, textures)));
+        if (!known.contains(own))
+            known.emplace(own, add(own.first != nullptr ? *own.first : materials,
+                                   visible_textures(own.second, textures), false));
         tables_.push_back(known.at(own));
     }
+}
+
+glm::vec3 texture_tint(const Optics& optics, glm::ivec3 voxel, glm::vec3 within, int face) {
+    const Image* const texture = optics.textures[face];
+    if (texture == nullptr) return glm::vec3(1);
+    const glm::vec2 uv = shading::texture_point(voxel, within, face, optics.texture_span);
+    const glm::ivec2 size(texture->width(), texture->height());
+    const glm::ivec2 pixel = glm::min(glm::ivec2(uv * glm::vec2(size)), size - 1);
+    return tint_of(optics.cut_out ? pixel_beside_hole(*texture, pixel) : texture->at(pixel.x, pixel.y),
+                   optics.cut_out);
 }
 
 glm::vec3 color_at(const Optics& optics, const Snapshot& voxels, const Ray& ray, const Hit& hit) {
     if (!optics.patterned || hit.face == Face::none) return optics.color;
     glm::vec3 color = optics.color * shading::voxel_shade(hit.voxel.vec(), optics.variation);
     const auto face = static_cast<int>(textured_face(hit));
-    if (const Image* const texture = optics.textures[face]) {
+    if (optics.textures[face] != nullptr) {
         glm::dvec3 point = ray.origin + glm::dvec3(ray.direction) * double{hit.distance};
         if (hit.model != 0) {
             const ModelLayer::Part& part = model_layer_of(voxels)->parts()[hit.model - 1];
             point = part.inverse_axes * (point - part.placed.origin);
         }
         const glm::vec3 within = glm::clamp(point - glm::dvec3(hit.voxel.vec()), 0.0, 1.0);
-        const glm::vec2 uv = shading::texture_point(hit.voxel.vec(), within, face, optics.texture_span);
-        const glm::ivec2 size(texture->width(), texture->height());
-        const glm::ivec2 pixel = glm::min(glm::ivec2(uv * glm::vec2(size)), size - 1);
-        color *= tint_of(optics.cut_out ? pixel_beside_hole(*texture, pixel) : texture->at(pixel.x, pixel.y),
-                         optics.cut_out);
+        color *= texture_tint(optics, hit.voxel.vec(), within, face);
     }
     return glm::clamp(color, 0.0f, 1.0f);
 }

@@ -27,6 +27,8 @@ struct Optics {
     bool backlit;
     bool patterned;                              ///< Whether it has a texture or variation.
     std::shared_ptr<const BlockGeometry> shape;  ///< Null for a plain cube.
+    bool
+        smooth;  ///< Whether it is under a terrain's smooth surface, which then takes the place of its shape.
 
     [[nodiscard]] bool emits() const { return emission != glm::vec3(0); }
     /// Whether rays can come through it to the faces around it.
@@ -59,14 +61,17 @@ public:
     [[nodiscard]] const std::vector<Optics>& all() const { return optics_; }
 
 private:
-    Table add(const MaterialTable& materials, const Textures& textures);
+    Table add(const MaterialTable& materials, const Textures& textures, bool smooth);
 
     std::vector<Optics> optics_;
     std::vector<Table> tables_;
     bool has_glass_ = false;
 };
 
-/// The colour where a ray of unit direction hit a surface.
+/// The factor for the colour that the texture of a `Face` gives at a point `within` a voxel.
+[[nodiscard]] glm::vec3 texture_tint(const Optics& optics, glm::ivec3 voxel, glm::vec3 within, int face);
+
+/// The colour where a ray of unit direction hit a face.
 [[nodiscard]] glm::vec3 color_at(const Optics& optics, const Snapshot& voxels, const Ray& ray,
                                  const Hit& hit);
 

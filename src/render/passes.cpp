@@ -9,7 +9,7 @@
 
 #include "core/fail.h"
 #include "render/camera_rays.h"
-#include "render/optics.h"
+#include "render/smooth_color.h"
 
 namespace karst {
 namespace {
@@ -20,8 +20,8 @@ constexpr int tiles_per_batch = 4096;
 glm::vec3 value_of(SurfacePass pass, const Ray& ray, const Hit& hit, const Snapshot& voxels,
                    const OpticsTable& optics) {
     if (pass == SurfacePass::depth) return glm::vec3(hit.distance);
-    if (pass == SurfacePass::normal) return voxels.normal(hit);
-    return color_at(optics[hit], voxels, ray, hit);
+    if (pass == SurfacePass::normal) return voxels.shading_normal(ray, hit);
+    return color_of_hit(optics, voxels, ray, hit);
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 // The public face of ray tracing. One ray goes through the terrain's cubes ("walk.h"), and `complete_hit`
-// then corrects its answer for block shapes and models. A batch goes through the stages of "simd/batch.h".
+// then corrects its answer for block shapes, the smooth surface and models. A batch goes through the stages
+// of "simd/batch.h".
 #include "karst/trace/snapshot.h"
 
 #include <cassert>
@@ -8,6 +9,9 @@
 #include "trace/models/model_layer.h"
 #include "trace/shapes/block_shapes.h"
 #include "trace/simd/batch.h"
+#include "trace/smooth/smooth_tree.h"
+#include "trace/smooth/smooth_walk.h"
+#include "trace/tree_pool.h"
 #include "trace/walk.h"
 
 namespace karst {
@@ -15,6 +19,17 @@ namespace {
 
 // Long enough that filling and draining the lanes is a small part of it.
 constexpr std::size_t rays_per_job = 8192;
+
+/// The lanes take rays in air as far as their first cell of the shell. From there on, each goes alone.
+void answer_smooth_terrain(const Snapshot& snapshot, std::span<const Ray> rays, Answers answers) {
+    const Accel& accel = accel_of(snapshot);
+    const ShapeTable shapes = BlockShapes::table(shapes_of(snapshot));
+    std::vector<Hit> first_cells(rays.size());
+    std::vector<int> in_media;
+    trace_in_air(accel, nullptr, rays, {.hits = first_cells.data()}, in_media);
+    for (std::size_t i = 0; i < rays.size(); ++i)
+        answers.set(i, meet_smooth_surface(accel, shapes, rays[i], first_cells[i], &snapshot));
+}
 
 void answer_terrain(const Snapshot& snapshot, std::span<const Ray> rays, Answers answers) {
     const Accel& accel = accel_of(snapshot);
@@ -52,7 +67,8 @@ void answer_all(const Snapshot& snapshot, std::span<const Ray> rays, std::span<A
         const std::size_t first = job * rays_per_job;
         const std::size_t end = std::min(first + rays_per_job, total);
         const std::span<const Ray> batch = rays.subspan(first, end - first);
-        answer_terrain(snapshot, batch, answers_at(answers[first]));
+        (snapshot.is_smooth() ? answer_smooth_terrain : answer_terrain)(snapshot, batch,
+                                                                        answers_at(answers[first]));
         if (model_layer_of(snapshot) != nullptr)
             trace_among_models(snapshot, batch, answers_at(answers[first]));
     });
@@ -68,16 +84,41 @@ Result<Snapshot> Snapshot::build(const Volume& volume, JobSystem* jobs) {
     return Snapshot(std::make_shared<const Accel>(std::move(*accel)));
 }
 
+Result<Snapshot> Snapshot::build_smooth(const Volume& volume, const MaterialTable& materials,
+                                        JobSystem* jobs) {
+    Result<Accel> accel = build_smooth_accel(volume, BlockTypes(materials), jobs);
+    if (!accel) return pass_on(accel);
+    Snapshot smooth(std::make_shared<const Accel>(std::move(*accel)));
+    smooth.block_bounds_ = volume.bounds();
+    return smooth;
+}
+
+Snapshot Snapshot::smoothed() const {
+    if (!smooth_) return *this;
+    Snapshot smooth = snapshot_from(smooth_, models_, shapes_);
+    smooth.block_bounds_ = (loaded_ ? loaded_ : accel_)->bounds();
+    return loaded_ ? smooth.for_light() : smooth;
+}
+
+bool Snapshot::is_smooth() const {
+    return accel_->is_smooth;
+}
+
 Result<Snapshot> Snapshot::with_models(const Models& models, int frame, const Snapshot& previous,
                                        JobSystem* jobs) const {
-    if (models.instances().empty()) return Snapshot(accel_, {}, shapes_, loaded_);
+    Snapshot posed = *this;
+    posed.models_ = nullptr;
+    if (models.instances().empty()) return posed;
     Result<ModelLayer> layer = ModelLayer::build(models, frame, model_layer_of(previous), jobs);
     if (!layer) return pass_on(layer);
-    return Snapshot(accel_, std::make_shared<ModelLayer>(std::move(*layer)), shapes_, loaded_);
+    posed.models_ = std::make_shared<ModelLayer>(std::move(*layer));
+    return posed;
 }
 
 Snapshot Snapshot::with_shapes(const MaterialTable& materials, const Textures& textures) const {
-    return Snapshot(accel_, models_, BlockShapes::of(*this, materials, textures), loaded_);
+    Snapshot shaped = *this;
+    shaped.shapes_ = BlockShapes::of(*this, materials, textures);
+    return shaped;
 }
 
 const PlacedVolume& Snapshot::model(std::uint32_t number) const {
@@ -91,13 +132,23 @@ std::uint32_t Snapshot::model_count() const {
 
 glm::vec3 Snapshot::turned_normal(const Hit& hit) const {
     if (hit.face == Face::none) return glm::vec3(0);
+    if (is_on_triangle(*this, hit)) return smooth_point(*this, hit, hit.voxel.vec()).facet;
     const glm::dvec3 normal =
         hit.part >= first_diagonal ? FacePatch::of_cross(hit.part).normal : glm::dvec3(normal_of(hit.face));
     return hit.model == 0 ? normal : glm::normalize(normal * models_->parts()[hit.model - 1].inverse_axes);
 }
 
+glm::vec3 Snapshot::blended_normal(const Ray& ray, const Hit& hit) const {
+    return is_on_triangle(*this, hit) ? smooth_point(*this, hit, ray.at(hit.distance)).normal : normal(hit);
+}
+
 Snapshot Snapshot::for_light() const {
-    return accel_->with_gaps_blocked ? Snapshot(accel_->with_gaps_blocked, models_, shapes_, accel_) : *this;
+    if (!accel_->with_gaps_blocked) return *this;
+    Snapshot blocked = *this;
+    blocked.accel_ = accel_->with_gaps_blocked;
+    blocked.loaded_ = accel_;
+    blocked.block_bounds_.reset();
+    return blocked;
 }
 
 bool Snapshot::holds_last_id(VoxelPos p) const {
@@ -105,7 +156,8 @@ bool Snapshot::holds_last_id(VoxelPos p) const {
 }
 
 Hit Snapshot::trace(const Ray& ray) const {
-    return models_ || shapes_ ? complete_hit(*this, ray, trace_one(*accel_, ray)) : trace_one(*accel_, ray);
+    if (!models_ && !shapes_ && !is_smooth()) return trace_one(*accel_, ray);
+    return complete_hit(*this, ray, trace_one(*accel_, ray));
 }
 
 bool Snapshot::occluded(const Ray& ray) const {
@@ -128,7 +180,8 @@ MaterialId Snapshot::get(VoxelPos p) const {
 }
 
 Box Snapshot::bounds() const {
-    return models_ ? enclosing(accel_->bounds(), models_->bounds()) : accel_->bounds();
+    const Box terrain = block_bounds_.value_or(accel_->bounds());
+    return models_ ? enclosing(terrain, models_->bounds()) : terrain;
 }
 
 std::size_t Snapshot::memory_bytes() const {

@@ -7,6 +7,7 @@
 
 #include "core/fail.h"
 #include "trace/live/live_terrain.h"
+#include "trace/smooth/smooth_tree.h"
 #include "trace/tree/builders.h"
 #include "voxel/occupancy.h"
 
@@ -38,7 +39,10 @@ Box solid_box(ChunkKey key, const Channel& ids) {
 
 Snapshot snapshot_from(std::shared_ptr<const Accel> accel, std::shared_ptr<const ModelLayer> models,
                        std::shared_ptr<const BlockShapes> shapes) {
-    return Snapshot(std::move(accel), std::move(models), std::move(shapes));
+    Snapshot made(std::move(accel));
+    made.models_ = std::move(models);
+    made.shapes_ = std::move(shapes);
+    return made;
 }
 
 TreePool::TreePool(std::size_t expected_bytes, std::size_t limit_bytes)
@@ -100,12 +104,30 @@ bool TreePool::has_room_again() {
 
 PooledTree TreePool::add(ChunkKey key, const Channel& ids) {
     if (ids.uniform()) return {key, uniform_word(ids.get({})), solid_box(key, ids), 0, {}};
-    const std::vector<std::int32_t> words = build_chunk_tree(ids);
+    return add(key, build_chunk_tree(ids), solid_box(key, ids));
+}
+
+PooledTree TreePool::add(ChunkKey key, const Channel& ids, const SmoothTree& tree) {
+    Box bounds = solid_box(key, ids);
+    const int side = section_side << key.level;
+    for_each_bit(tree.shell, [&](int s) {
+        bounds = enclosing(bounds, Box::cube(key.box().min + child_offset(s) * side, side));
+    });
+    return add(key, tree.words, bounds);
+}
+
+std::vector<std::int32_t> TreePool::words_of(const PooledTree& tree) {
+    const std::scoped_lock lock(mutex_);
+    const std::int32_t* const root = words_.get() + Accel::root_of(tree.word);
+    return {root, root + tree.size};
+}
+
+PooledTree TreePool::add(ChunkKey key, std::span<const std::int32_t> words, const Box& bounds) {
     std::optional<Lease> lease = store(words, words.size(), limit_ / upper_share);
     if (!lease) return {.key = key, .stored = false};
     return {key,
             chunk_word | key.level << chunk_level_shift | lease->address / chunk_alignment,
-            solid_box(key, ids),
+            bounds,
             block_size(words.size()) * sizeof(std::int32_t),
             std::move(lease->holder),
             static_cast<int>(words.size()),

@@ -10,6 +10,8 @@
 
 namespace karst {
 
+struct SmoothTree;
+
 /// What a snapshot needs of a chunk. Copies share its words.
 struct PooledTree {
     ChunkKey key;
@@ -38,6 +40,10 @@ public:
     explicit TreePool(std::size_t expected_bytes = 0, std::size_t limit_bytes = max_bytes);
 
     [[nodiscard]] PooledTree add(ChunkKey key, const Channel& ids);
+    /// The same for the chunk's smooth tree, which must have a shell.
+    [[nodiscard]] PooledTree add(ChunkKey key, const Channel& ids, const SmoothTree& tree);
+    /// A copy of the words of a tree that has a lease.
+    [[nodiscard]] std::vector<std::int32_t> words_of(const PooledTree& tree);
     /// Whether a good part of the pool has been freed since it last had no room.
     [[nodiscard]] bool has_room_again();
 
@@ -66,6 +72,7 @@ private:
     // NOLINTNEXTLINE(modernize-avoid-c-arrays): unlike a vector, it leaves unused pages untouched.
     using Words = std::shared_ptr<std::int32_t[]>;
 
+    [[nodiscard]] PooledTree add(ChunkKey key, std::span<const std::int32_t> words, const Box& bounds);
     /// With `mutex_` held. False if it cannot.
     bool grow();
 

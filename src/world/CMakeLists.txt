@@ -6,8 +6,9 @@ karst_module(world
             store/merge.cpp store/merge_terrain.cpp store/records.cpp store/sources.cpp store/store.cpp store/terrain.cpp store/translate.cpp
             stream/chunk_cache.cpp stream/clipmap.cpp stream/detail_limit.cpp stream/pipeline.cpp stream/residents.cpp
             stream/stage_chunk.cpp
-            view/mesh_estimate.cpp view/mesh_round.cpp view/mesh_stage.cpp view/smooth_surface.cpp view/view.cpp
-            memory_budget.cpp streamer.cpp upgrade.cpp world.cpp world_files.cpp world_queries.cpp
+            view/mesh_estimate.cpp view/mesh_round.cpp view/mesh_stage.cpp view/smooth_jobs.cpp view/smooth_surface.cpp
+            view/smooth_terrain.cpp view/view.cpp
+            memory_budget.cpp smooth_rays.cpp streamer.cpp upgrade.cpp world.cpp world_files.cpp world_queries.cpp
     PRIVATE fmt::fmt)
 # Coarse levels must have the same bits on processors that fuse a multiply and an add.
 target_compile_options(karst_world PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-ffp-contract=off>)

@@ -34,18 +34,21 @@ std::size_t Streamer::mesh_bytes() const {
     return bytes;
 }
 
+std::size_t Streamer::tree_bytes() const {
+    return residents_.tree_bytes() + sum_over_smooth_trees(&SmoothTerrain::tree_bytes);
+}
+
 std::size_t Streamer::used_bytes() const {
-    return residents_.bytes() + mesh_bytes();
+    return residents_.bytes() + mesh_bytes() + sum_over_smooth_trees(&SmoothTerrain::bytes);
 }
 
 bool Streamer::over_budget() const {
-    return used_bytes() > memory_budget_ || residents_.tree_bytes() > max_loaded_tree_bytes;
+    return used_bytes() > memory_budget_ || tree_bytes() > max_loaded_tree_bytes;
 }
 
 void Streamer::share_spare_memory() {
-    const std::size_t spare =
-        std::min(memory_budget_ - std::min(memory_budget_, used_bytes()),
-                 max_loaded_tree_bytes - std::min(max_loaded_tree_bytes, residents_.tree_bytes()));
+    const std::size_t spare = std::min(memory_budget_ - std::min(memory_budget_, used_bytes()),
+                                       max_loaded_tree_bytes - std::min(max_loaded_tree_bytes, tree_bytes()));
     residents_.limit_cache(spare);
     pipeline_->limit_backlog(std::max(spare - residents_.cached_bytes(),
                                       std::min(memory_budget_, max_loaded_tree_bytes) / least_backlog_share));

@@ -140,6 +140,7 @@ Result<> Streamer::remove_loader(LoaderId id) {
         exchange_chunks(id, found->prefetched, {}, false);
         views_.erase(id);
         meshed_.erase(id);
+        smoothed_.erase(id);
         reschedule_for(present);
     });
 }
@@ -164,6 +165,7 @@ void Streamer::follow(LoaderId id, const Loader& loader) {
     view.follow(loader, next, residents_, meshes ? &block_types() : nullptr);
     meshed_.erase(id);
     if (meshes) meshed_.insert(id);
+    choose_smooth_trees(id, false);
     if (present.wants_the_same_as(next)) return;
     exchange_chunks(id, present, next, false);
     reschedule_for(next);
@@ -302,11 +304,17 @@ bool Streamer::load_all(const std::function<bool(float)>& progress) {
     show_finished();
     std::size_t total = 0;
     float done = 0;
-    while (residents_.awaited() > 0 || restore_detail()) {
+    const auto finish_trees = [&] {
+        const bool any = settle_smooth_trees(Box::world());
+        if (!smoothed_.empty()) keep_to_budget();
+        return any || residents_.awaited() > 0 || sum_over_smooth_trees(&SmoothTerrain::awaited) > 0;
+    };
+    while (residents_.awaited() > 0 || finish_trees() || restore_detail()) {
         if (residents_.awaited() == 0) continue;
         total = std::max(total, residents_.awaited());
         pipeline_->wait_for_finished();
         show_finished();
+        advance_smooth_trees([] { return true; });
         done = std::max(done, 1 - static_cast<float>(residents_.awaited()) / static_cast<float>(total));
         if (progress && !progress(done)) return false;
     }
@@ -316,7 +324,8 @@ bool Streamer::load_all(const std::function<bool(float)>& progress) {
 const BlockTypes& Streamer::block_types() {
     if (block_types_) return *block_types_;
     for (const LoaderId id : meshed_) views_.at(id).mesh_stage()->note_new_types();
-    return block_types_.emplace(store_.scene().materials);
+    block_types_ = std::make_shared<const BlockTypes>(store_.scene().materials);
+    return *block_types_;
 }
 
 MeshStage::Sources Streamer::mesh_sources(const View& view) {
@@ -359,6 +368,7 @@ void Streamer::advance(const UpdateBudget& budget) {
     retry_trees();
     std::size_t room = budget.chunks - show_edits(budget.chunks);
     room -= show_finished(room, has_time);
+    advance_smooth_trees(has_time);
 
     brief_meshers();
     // Meshing leaves half of the time to loading, if that needs it.
@@ -391,7 +401,10 @@ Result<> Streamer::wait(const Box& region, int level) {
         show_finished();
     }
     if (covered() && !ready(region, level)) load_first(chunks_meeting(region, level), level);
-    if (covered()) return {};
+    if (covered()) {
+        settle_smooth_trees(region);
+        return {};
+    }
     if (detail_.restricts(loaders()))
         return fail(ErrorCode::out_of_memory,
                     "the loaders do not cover all of the region at level {} within {}", level,
@@ -413,6 +426,8 @@ Result<Snapshot> Streamer::snapshot(LoaderId id, int frame) {
     catch_up();
     const Result<std::shared_ptr<const Accel>> terrain = (*found)->terrain(residents_, *pipeline_->trees());
     if (!terrain) return pass_on(terrain);
+    const Result<std::shared_ptr<const Accel>> smooth = smooth_accel(id);
+    if (!smooth) return pass_on(smooth);
     const Result<std::shared_ptr<const ModelLayer>> models = models_.layer(frame, jobs_);
     if (!models) return pass_on(models);
     const Scene& scene = store_.scene();
@@ -424,12 +439,14 @@ Result<Snapshot> Streamer::snapshot(LoaderId id, int frame) {
         std::ranges::any_of(models_.with_new_materials(), lacks_shapes))
         shapes_ = BlockShapes::of(snapshot_from(*terrain, *models, nullptr), scene.materials, scene.textures);
     shaped_build_ = models_.builds();
-    return snapshot_from(*terrain, *models, shapes_);
+    return with_smooth_terrain(snapshot_from(*terrain, *models, shapes_), *smooth);
 }
 
 void Streamer::report(WorldStats& stats) {
     catch_up();
     residents_.report(stats);
+    stats.awaited += sum_over_smooth_trees(&SmoothTerrain::awaited);
+    stats.loaded_bytes += sum_over_smooth_trees(&SmoothTerrain::bytes);
     pipeline_->report(stats);
     for (const LoaderId id : meshed_) views_.at(id).mesh_stage()->report(stats);
     const bool unbriefed = changes_briefed_ < residents_.changes().size() || !block_types_;

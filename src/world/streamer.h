@@ -11,7 +11,8 @@ namespace karst {
 /// Decides which chunks are in memory and at which level, has them made, and keeps each loader's view of
 /// them. It reads chunks from the store, and learns of changes only from the store's feed.
 ///
-/// streamer.cpp has the loading, and memory_budget.cpp what keeps it within the budget.
+/// streamer.cpp has the loading, memory_budget.cpp what keeps it within the budget, and smooth_rays.cpp what
+/// keeps the views' smooth trees going.
 class Streamer {
 public:
     /// The store must have its contents, and outlive this.
@@ -81,7 +82,19 @@ private:
     /// Tells the mesh stages of the chunks and materials that have changed.
     void brief_meshers();
 
+    /// Gives a view smooth trees or takes them away, as `Loader::smooth_rays` says. True if it gave them.
+    bool choose_smooth_trees(LoaderId id, bool for_snapshot);
+    [[nodiscard]] SmoothTerrain::Sources smooth_sources();
+    void advance_smooth_trees(const std::function<bool()>& has_time);
+    /// Makes those that are missing in a region. False if none was.
+    bool settle_smooth_trees(const Box& region);
+    /// Null for a view that has none.
+    [[nodiscard]] Result<std::shared_ptr<const Accel>> smooth_accel(LoaderId id);
+    [[nodiscard]] std::size_t sum_over_smooth_trees(std::size_t (SmoothTerrain::*measure)() const) const;
+
     [[nodiscard]] std::vector<Loader> loaders() const;
+    /// What the loaded chunks have in the pool.
+    [[nodiscard]] std::size_t tree_bytes() const;
     [[nodiscard]] std::size_t mesh_bytes() const;
     [[nodiscard]] std::size_t used_bytes() const;
     [[nodiscard]] bool over_budget() const;
@@ -112,13 +125,14 @@ private:
     std::atomic<bool> reads_neighbors_ = false;  // Whether a stage has ever done so.
 
     std::map<LoaderId, View> views_;
-    std::set<LoaderId> meshed_;  // Those that have a mesher.
+    std::set<LoaderId> meshed_;    // Those that have a mesher.
+    std::set<LoaderId> smoothed_;  // Those that have smooth trees.
     std::uint32_t last_loader_ = 0;
     std::vector<ChunkChange> chunk_changes_;  // What `update` last returned.
     std::size_t changes_briefed_ = 0;         // Of those that `residents_` holds.
 
     // All views share these. Each follows the feed, or is dropped when that shows it to be out of date.
-    std::optional<BlockTypes> block_types_;
+    std::shared_ptr<const BlockTypes> block_types_;
     LiveModels models_;
     std::shared_ptr<const BlockShapes> shapes_;
     std::optional<std::uint64_t> shaped_build_;  // The build of `models_` that `shapes_` is for.

@@ -10,12 +10,14 @@ struct Hit {
     /// In voxels; infinite for a miss. Its error is about 1e-7 of itself, wherever in the world the ray is.
     float distance = std::numeric_limits<float>::infinity();
     VoxelPos voxel;
-    MaterialId material = air;  ///< Of `voxel`: air where a ray leaves its medium.
-    /// The side of `voxel` by which the ray entered it, or the side of its box that was hit. A cross has
-    /// other normals, which `Snapshot::normal` gives.
+    /// Of `voxel`: air where a ray leaves its medium. The smooth surface cuts through voxels, so on that it
+    /// is the material beyond the surface, and the voxel itself may be air.
+    MaterialId material = air;
+    /// The side of `voxel` by which the ray entered it, or the side of its box that was hit. A cross and the
+    /// smooth surface have other normals, which `Snapshot::normal` gives.
     Face face = Face::none;
     /// Tells the planes of a cross apart, and the first 250 boxes of a shape. Later boxes share one number.
-    /// It is 0 on a plain cube.
+    /// On the smooth surface it names a triangle. It is 0 on a plain cube.
     std::uint8_t part = 0;
     /// 0 for the terrain. Otherwise it names a volume of `Snapshot::model`, to which the four above refer.
     /// The number holds only within one snapshot; `PlacedVolume::instance` lasts.

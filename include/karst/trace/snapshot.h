@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 
 #include "karst/core/jobs.h"
@@ -29,6 +30,17 @@ public:
     /// Fails if the voxels span more than 2^24 on an axis.
     [[nodiscard]] static Result<Snapshot> build(const Volume& volume, JobSystem* jobs = nullptr);
 
+    /// The same, but rays meet the smooth surface, as in a snapshot that is `smoothed`.
+    [[nodiscard]] static Result<Snapshot> build_smooth(const Volume& volume, const MaterialTable& materials,
+                                                       JobSystem* jobs = nullptr);
+
+    /// A world's snapshot answers with blocks. In this one, rays meet the triangles of the terrain's smooth
+    /// mesh instead, if `Loader::smooth_rays` had them made; otherwise it is the same. The path tracer and
+    /// the ray traced methods of `Renderer` ask for it by themselves. docs/smooth.md is the guide.
+    [[nodiscard]] Snapshot smoothed() const;
+    /// Whether its rays meet the smooth surface.
+    [[nodiscard]] bool is_smooth() const;
+
     /// This terrain, with these models in place of any that it has. Pass the last result as `previous`:
     /// its trees are then used again, and its hierarchy is refitted. Fails as `Models::at_frame` does.
     [[nodiscard]] Result<Snapshot> with_models(const Models& models, int frame = 0,
@@ -54,14 +66,20 @@ public:
     /// For a `Hit::model`, from 1 to `model_count`.
     [[nodiscard]] const PlacedVolume& model(std::uint32_t number) const;
     [[nodiscard]] std::uint32_t model_count() const;
-    /// The unit normal of a hit's face, in the world. Zero for `Face::none`.
+    /// The unit normal of a hit's face or triangle, in the world. Zero for `Face::none`.
     [[nodiscard]] glm::vec3 normal(const Hit& hit) const {
         return hit.model == 0 && hit.part == 0 ? glm::vec3(normal_of(hit.face)) : turned_normal(hit);
     }
 
+    /// The same, but on the smooth surface it is blended across the triangle.
+    [[nodiscard]] glm::vec3 shading_normal(const Ray& ray, const Hit& hit) const {
+        return hit.part == 0 ? normal(hit) : blended_normal(ray, hit);
+    }
+
     /// Of the terrain.
     [[nodiscard]] MaterialId get(VoxelPos p) const;
-    /// A box that holds all that is not air. It is tight for a volume with no models.
+    /// A box that holds all that is not air. It is tight for a volume with no models. The smooth surface may
+    /// reach half a cell beyond it.
     [[nodiscard]] Box bounds() const;
     /// With models, it grows when the first large batch of rays is traced.
     [[nodiscard]] std::size_t memory_bytes() const;
@@ -75,31 +93,33 @@ public:
     }
 
 private:
-    explicit Snapshot(std::shared_ptr<const Accel> accel, std::shared_ptr<const ModelLayer> models = {},
-                      std::shared_ptr<const BlockShapes> shapes = {},
-                      std::shared_ptr<const Accel> loaded = {})
-        : accel_(std::move(accel)),
-          models_(std::move(models)),
-          shapes_(std::move(shapes)),
-          loaded_(std::move(loaded)) {}
+    explicit Snapshot(std::shared_ptr<const Accel> accel) : accel_(std::move(accel)) {}
 
     friend Snapshot snapshot_from(std::shared_ptr<const Accel> accel,
                                   std::shared_ptr<const ModelLayer> models,
                                   std::shared_ptr<const BlockShapes> shapes);
-    friend Snapshot with_models_of(const Snapshot& terrain, const Snapshot& posed) {
-        return Snapshot(terrain.accel_, posed.models_, terrain.shapes_, terrain.loaded_);
+    friend Snapshot with_models_of(Snapshot terrain, const Snapshot& posed) {
+        terrain.models_ = posed.models_;
+        return terrain;
+    }
+    friend Snapshot with_smooth_terrain(Snapshot blocks, std::shared_ptr<const Accel> smooth) {
+        blocks.smooth_ = std::move(smooth);
+        return blocks;
     }
     friend const Accel& accel_of(const Snapshot& voxels) { return *voxels.accel_; }
     friend const ModelLayer* model_layer_of(const Snapshot& voxels) { return voxels.models_.get(); }
     friend const BlockShapes* shapes_of(const Snapshot& voxels) { return voxels.shapes_.get(); }
 
     [[nodiscard]] glm::vec3 turned_normal(const Hit& hit) const;
+    [[nodiscard]] glm::vec3 blended_normal(const Ray& ray, const Hit& hit) const;
     [[nodiscard]] bool holds_last_id(VoxelPos p) const;
 
     std::shared_ptr<const Accel> accel_;
     std::shared_ptr<const ModelLayer> models_;   // Null if there are none.
     std::shared_ptr<const BlockShapes> shapes_;  // Likewise.
     std::shared_ptr<const Accel> loaded_;  // Set by `for_light`: the terrain without the awaited chunks.
+    std::shared_ptr<const Accel> smooth_;  // What `smoothed` puts in the place of `accel_`, or null.
+    std::optional<Box> block_bounds_;      // For a smooth terrain, whose trees reach further than its voxels.
 };
 
 }  // namespace karst

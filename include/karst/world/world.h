@@ -27,6 +27,10 @@ struct Loader {
     int view_distance = 65536;     ///< Voxels along each axis, up to 2^22. Each doubling adds a level.
     int chunks_across = 16;        ///< Of each level: an even number from 2 to 64. Costs grow as its square.
     Mesher mesher = Mesher::none;  ///< For `World::meshes`. Any other needs at least 6 chunks across.
+    /// Whether to keep the trees for `Snapshot::smoothed`, which take nearly as much memory as smooth meshes.
+    /// By default a smooth scene has them for a loader with no mesher, from its first snapshot on. That one
+    /// makes them for all that is loaded by then.
+    std::optional<bool> smooth_rays{};
 };
 
 /// A default one is null. One whose loader was removed is refused.

@@ -79,8 +79,8 @@ void take_corners(Masks& corners, const Field::Source& source, Taken taken) {
                    });
 }
 
-/// The chunk's own corners that touch both a cell of `some` and a cell that is not of `not_all`.
-Masks corners_between(const Field& field, const Masks& some, const Masks& not_all) {
+/// The corners, from 0 to 64, that touch both a cell of `some` and a cell that is not of `not_all`.
+Masks all_corners_between(const Masks& some, const Masks& not_all) {
     Masks corners;
     for_each_voxel(Box::cube({}, chunk_bricks + 1), [&](VoxelPos brick) {
         const int index = Masks::index_of(brick.vec());
@@ -91,6 +91,12 @@ Masks corners_between(const Field& field, const Masks& some, const Masks& not_al
         if (std::max({brick.x, brick.y, brick.z}) == chunk_bricks)
             corners[index] &= bits_within(all_corners, brick.vec());
     });
+    return corners;
+}
+
+/// Those of them that are the chunk's own.
+Masks corners_between(const Field& field, const Masks& some, const Masks& not_all) {
+    Masks corners = all_corners_between(some, not_all);
     for (const Field::Source& source : field.sources()) {
         if (source.scale < 0 || (source.scale == 0 && VoxelPos::from(source.origin) > VoxelPos{}))
             take_corners(corners, source, [](glm::ivec3, std::uint64_t) {});
@@ -130,6 +136,17 @@ void plan_brick(const Masks& cubes, glm::ivec3 brick, Plan& plan) {
                  [&](int bit) { plan.index_count += case_triangles[planned.cases[bit]].index_count; });
 }
 
+void plan_bricks(const Masks& cubes, Plan& plan) {
+    for (int y = -1; y <= chunk_bricks; ++y) {
+        for (int z = -1; z <= chunk_bricks; ++z) {
+            for (int x = -1; x <= chunk_bricks; ++x) {
+                if (in_any(bricks_up_to(cubes, Masks::index_of({x + 1, y + 1, z + 1}))) != 0)
+                    plan_brick(cubes, {x, y, z}, plan);
+            }
+        }
+    }
+}
+
 }  // namespace
 
 Plan plan_solid(const Field& field, Masks solid) {
@@ -141,14 +158,18 @@ Plan plan_solid(const Field& field, Masks solid) {
             append_corners(brick, bits, plan.seam_corners);
         });
     }
-    for (int y = -1; y <= chunk_bricks; ++y) {
-        for (int z = -1; z <= chunk_bricks; ++z) {
-            for (int x = -1; x <= chunk_bricks; ++x) {
-                if (in_any(bricks_up_to(cubes, Masks::index_of({x + 1, y + 1, z + 1}))) != 0)
-                    plan_brick(cubes, {x, y, z}, plan);
-            }
-        }
-    }
+    plan_bricks(cubes, plan);
+    return plan;
+}
+
+Plan plan_all_corners(Masks solid, const std::function<bool(glm::ivec3)>& wants_brick) {
+    Plan plan{std::move(solid)};
+    Masks cubes = all_corners_between(plan.solid, plan.solid);
+    for_each_voxel(Box::cube({}, chunk_bricks + 1), [&](VoxelPos brick) {
+        std::uint64_t& corners = cubes[Masks::index_of(brick.vec())];
+        if (corners != 0 && !wants_brick(brick.vec())) corners = 0;
+    });
+    plan_bricks(cubes, plan);
     return plan;
 }
 

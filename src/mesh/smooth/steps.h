@@ -36,6 +36,10 @@ struct Plan {
 
 [[nodiscard]] Plan plan_solid(const Field& field, Masks solid);
 
+/// For rays, among chunks of one level: the cubes of all the corners in some bricks, whichever chunk they
+/// belong to.
+[[nodiscard]] Plan plan_all_corners(Masks solid, const std::function<bool(glm::ivec3)>& wants_brick);
+
 /// The chunk's corners that touch both a liquid and a cell that is neither liquid nor solid.
 [[nodiscard]] std::vector<glm::ivec3> liquid_corners(const Field& field, const Masks& solid,
                                                      const Masks& liquid);

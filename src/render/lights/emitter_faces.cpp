@@ -60,6 +60,14 @@ private:
     std::vector<EmitterFace> faces_;
 };
 
+/// A triangle is found from each voxel that it may pass through. If those have several materials it keeps
+/// one, and paths find the light of the others by chance.
+void sort_without_repeats(std::vector<EmitterFace>& faces) {
+    std::ranges::sort(faces, {},
+                      [](const EmitterFace& face) { return std::pair(face.key(), face.material); });
+    faces.erase(std::ranges::unique(faces, {}, &EmitterFace::key).begin(), faces.end());
+}
+
 /// Finds the faces of the terrain or of one model, in its own space.
 class FaceFinder {
 public:
@@ -76,9 +84,44 @@ public:
                 add_cube(cube, id);
             }
         });
+        for (const ChunkTree& chunk : accel_.chunks) {
+            const Box box = chunk.key.box();
+            if (accel_.is_smooth && faces_.reaches(faces_.squared_distance(box.min.vec(), box.max.vec())))
+                add_shell(chunk, emits);
+        }
     }
 
 private:
+    /// The triangles around the voxels whose solid part emits, and the faces of a liquid that runs on into
+    /// them.
+    void add_shell(const ChunkTree& chunk, const std::function<bool(MaterialId)>& emits) {
+        std::vector<EmitterFace> triangles;
+        for_each_shell_voxel(accel_, chunk, emits, [&](VoxelPos p, shell::ShellMaterials both) {
+            const auto solid = static_cast<MaterialId>(both.solid);
+            const auto open = static_cast<MaterialId>(both.open);
+            if (emits(open) && open != accel_.get(p) && !optics_[open].shape) add_cube(Box::cube(p, 1), open);
+            if (!emits(solid)) return;
+            for_each_triangle_in(accel_, p, [&](const SmoothTriangle& triangle) {
+                const auto& [a, b, c] = triangle.vertices;
+                triangles.push_back({glm::dvec3(triangle.corner.vec()) + glm::dvec3(a), b - a, c - a,
+                                     triangle.corner, 0, Face::none,
+                                     static_cast<std::uint8_t>(triangle.number), solid});
+            });
+        });
+        sort_without_repeats(triangles);
+        for (const EmitterFace& triangle : triangles) faces_.add(triangle);
+    }
+
+    /// Whether the face of a voxel of `id` towards `beside` may be hit. Under the smooth surface, only glass
+    /// that is also under it shows a face.
+    [[nodiscard]] bool shows_to(VoxelPos beside, MaterialId id) const {
+        const bool under = optics_.of(id, model_).smooth;
+        const shell::ShellMaterials both = materials_in(accel_, beside);
+        const auto outside = static_cast<MaterialId>(under ? both.solid : both.open);
+        const Optics& optics = optics_.of(outside, model_);
+        return outside != id && optics.lets_light_by() && (!under || optics.smooth);
+    }
+
     void add(VoxelPos voxel, Face face, int part, MaterialId id, const FacePatch& patch) {
         const bool outwards = glm::dot(glm::cross(patch.u, patch.v), patch.normal) > 0;
         faces_.add({glm::dvec3(voxel.vec()) + patch.corner, outwards ? patch.u : patch.v,
@@ -91,9 +134,7 @@ private:
             const glm::ivec3 inwards = -normal_of(face) * (cube.max.x - cube.min.x - 1);
             const Box layer = intersection(cube, {cube.min - inwards, cube.max - inwards});
             for_each_voxel(layer, [&](VoxelPos p) {
-                const MaterialId outside = accel_.get(p + normal_of(face));
-                if (outside != id && optics_.of(outside, model_).lets_light_by())
-                    add(p, face, 0, id, FacePatch::of_box({}, face));
+                if (shows_to(p + normal_of(face), id)) add(p, face, 0, id, FacePatch::of_box({}, face));
             });
         }
     }
@@ -173,7 +214,7 @@ std::vector<EmitterFace> find_emitter_faces(const Snapshot& voxels, const Optics
         add_models(*models, optics, eye, most, nearest);
     std::vector<EmitterFace> faces = nearest.take();
     // The order of the models' addresses must not reach the picture.
-    std::ranges::sort(faces, {}, &EmitterFace::key);
+    sort_without_repeats(faces);
     return faces;
 }
 

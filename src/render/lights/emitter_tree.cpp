@@ -60,7 +60,10 @@ struct ItemGroup {
 }  // namespace
 
 EmitterTree::EmitterTree(const Snapshot& voxels, const OpticsTable& optics, glm::dvec3 eye)
-    : optics_(optics), origin_(0), faces_(find_emitter_faces(voxels, optics, eye, most_faces())) {
+    : voxels_(voxels),
+      optics_(optics),
+      origin_(0),
+      faces_(find_emitter_faces(voxels, optics, eye, most_faces())) {
     if (empty()) return;
     // Floats are most exact around the lamp that is nearest to the eye.
     const auto distance = [&](const EmitterFace& face) { return glm::distance(face.corner, eye); };
@@ -134,8 +137,9 @@ void EmitterTree::sample(std::span<const Receiver> receivers, const Vec2Column& 
     descend_to_leaves(nodes_.data(), std::span(descents).first(count));
     for (int i = 0; i < count; ++i) {
         const EmitterFace& face = faces_[face_of_leaf_[descents[i].place]];
+        const glm::vec2 shares = face.spread(points[i]);
         const glm::vec3 offset =
-            glm::vec3(face.corner - receivers[i].position) + face.u * points.x[i] + face.v * points.y[i];
+            glm::vec3(face.corner - receivers[i].position) + face.u * shares.x + face.v * shares.y;
         lights.set(i, {glm::normalize(offset), optics_.of(face.material, face.model).emission,
                        per_steradian(descents[i].chance, offset, face)});
         faces[i] = &face;
@@ -143,8 +147,9 @@ void EmitterTree::sample(std::span<const Receiver> receivers, const Vec2Column& 
 }
 
 float EmitterTree::density(const Receiver& receiver, const Hit& hit, glm::dvec3 point) const {
-    const auto found = std::ranges::lower_bound(faces_, EmitterFace::key_of(hit), {}, &EmitterFace::key);
-    if (found == faces_.end() || found->key() != EmitterFace::key_of(hit)) return 0;
+    const auto key = EmitterFace::key_of(hit, is_on_triangle(voxels_, hit));
+    const auto found = std::ranges::lower_bound(faces_, key, {}, &EmitterFace::key);
+    if (found == faces_.end() || found->key() != key || found->material != hit.material) return 0;
     const float chance = chance_of_leaf(nodes_.data(), receiver.position - origin_, receiver.normal,
                                         leaf_of_face_[found - faces_.begin()]);
     return per_steradian(chance, point - receiver.position, *found);

@@ -73,6 +73,7 @@ private:
     /// Adds the node for the items, which are the leaves from `first_leaf` on, and the nodes below it.
     Cluster build(std::span<Item> items, std::uint32_t first_leaf);
 
+    Snapshot voxels_;
     const OpticsTable& optics_;
     glm::dvec3 origin_;
     std::vector<EmitterFace> faces_;  // In the order of their keys.

@@ -60,7 +60,7 @@ void Bounces::queue_sunlight(const PathScene& scene, PixelSums* sums, ShadowQueu
 /// The ray starts inside a cube, and is dimmed until it comes out. A shape is a sheet, which counts as one
 /// voxel. No path takes that way, so the ray counts the sun in full.
 void Bounces::queue_backlight(const PathScene& scene, const Leaf& leaf, ShadowRays& rays) const {
-    constexpr double inset = 1.0 / 256;  // Past the gap at which paths start from a model's face.
+    const double inset = leaf.scale / 256.0;  // Past the gap at which paths start from a model's face.
     const int lane = leaf.lane;
     const glm::vec3 direction = lights_.direction[lane];
     const float cosine = -glm::dot(surfaces_.normal[lane], direction);

@@ -46,8 +46,11 @@ public:
     /// Gives the bounce that was added last another lobe.
     void set_lobe(const Lobe& lobe) { lobes_.emplace_back(count_ - 1, lobe); }
 
-    /// Lets the sun shine through the voxel of the bounce that was added last.
-    void set_backlit(const Hit& hit) { leaves_.push_back({count_ - 1, hit.material, hit.model}); }
+    /// Lets the sun shine through the voxel of the bounce that was added last. `scale` is how much further
+    /// than a cube's its surface may lie under the bounce.
+    void set_backlit(const Hit& hit, float scale) {
+        leaves_.push_back({count_ - 1, hit.material, hit.model, scale});
+    }
 
     /// Queues the shadow rays, turns each ray to its new direction, sets `goes_on`, and empties the batch.
     void finish(const PathScene& scene, PixelSums* sums, ShadowQueues& shadows);
@@ -64,6 +67,7 @@ private:
         int lane;
         MaterialId material;
         std::uint32_t model;
+        float scale;
     };
 
     void queue_sunlight(const PathScene& scene, PixelSums* sums, ShadowQueues& shadows);

@@ -1,14 +1,19 @@
-// Finds where a path goes on from, after it hits a block's shape or a model. The hit is snapped to its
-// rectangle and, where that plane is not exact, moved just off it, so that the next ray cannot hit the same
-// face.
+// Finds where a path goes on from, after it hits a block's shape, a model or the smooth surface. The hit is
+// snapped to its rectangle and, where that plane is not exact, moved just off it, so that the next ray cannot
+// hit the same face.
 #include "render/path/face_frame.h"
 
 #include "trace/models/model_layer.h"
 #include "trace/shapes/block_shapes.h"
+#include "trace/smooth/smooth_walk.h"
 
 namespace karst {
 
 glm::dvec3 hit_point_on_patch(const Snapshot& voxels, const Ray& ray, const Hit& hit, Side side) {
+    if (is_on_triangle(voxels, hit)) {
+        const SmoothPoint at = smooth_point(voxels, hit, ray.at(hit.distance));
+        return at.point + (side == Side::before ? at.gap() : -at.gap());
+    }
     const FacePatch patch = patch_of(voxels, ray, hit);
     const glm::dvec3 corner(hit.voxel.vec());
     const glm::dvec3 travelled = glm::dvec3(ray.direction) * double{hit.distance};

@@ -7,6 +7,7 @@
 
 #include "karst/trace/snapshot.h"
 #include "render/optics.h"
+#include "trace/smooth/shell_words.h"
 
 namespace karst {
 
@@ -44,7 +45,8 @@ inline constexpr double face_inset = 1.0 / (1 << 16);
 
 enum class Side : std::uint8_t { before, beyond };
 
-/// As `move_to_hit`. A model's face is not exact, nor is a cross, so there the point is a little to one side.
+/// As `move_to_hit`. A model's face is not exact, nor is a cross or the smooth surface, so there the point is
+/// a little to one side.
 [[nodiscard]] glm::dvec3 hit_point_on_patch(const Snapshot& voxels, const Ray& ray, const Hit& hit,
                                             Side side);
 
@@ -52,7 +54,7 @@ enum class Side : std::uint8_t { before, beyond };
 /// edges.
 inline void move_to_hit(const Snapshot& voxels, Ray& ray, const Hit& hit, const Optics& surface, Side side) {
     if (hit.face == Face::none) return;
-    if (hit.model != 0 || hit.part >= later_boxes || (hit.part != 0 && hit.material == air)) {
+    if (hit.model != 0 || hit.part >= shell::first_triangle || (hit.part != 0 && hit.material == air)) {
         ray.origin = hit_point_on_patch(voxels, ray, hit, side);
         return;
     }

@@ -6,6 +6,7 @@
 
 #include "render/camera_rays.h"
 #include "render/shading/foliage.h"
+#include "render/smooth_color.h"
 
 namespace karst {
 namespace {
@@ -103,6 +104,8 @@ private:
     void plant_on(const Ray& ray, const Hit& hit, std::vector<Meadow::Tuft>& tufts) const {
         const Optics& ground = optics_[hit];
         if (hit.face == Face::none || ground.shape || ground.foliage == Foliage()) return;
+        const bool smooth = is_on_triangle(voxels_, hit);
+        if (smooth && voxels_.shading_normal(ray, hit).y < shading::steepest_meadow) return;
         const glm::dvec3 top(ray.origin.x, ray.origin.y - hit.distance, ray.origin.z);
         const auto fade =
             static_cast<float>(1 - glm::smoothstep(0.6, 1.0, glm::distance(top, middle_) / reach_));
@@ -113,10 +116,21 @@ private:
             if (kind == shading::no_tuft) continue;
             const shading::Tuft tuft = shading::tuft_at(voxel, spot, kind, 0);
             const float scale = tuft.scale * fade / voxel_size_;
-            tufts.push_back({top + glm::dvec3(tuft.root) - glm::dvec3(0.5, 1, 0.5),
-                             tuft.stem * (shading::tuft_height * scale), shading::tuft_half_width * scale,
-                             color_at(ground, voxels_, ray, hit), tuft.bits});
+            const glm::dvec3 level = top + glm::dvec3(tuft.root) - glm::dvec3(0.5, 1, 0.5);
+            if (const std::optional<glm::dvec3> root = smooth ? on_smooth_ground(level) : level)
+                tufts.push_back({*root, tuft.stem * (shading::tuft_height * scale),
+                                 shading::tuft_half_width * scale, color_of_hit(optics_, voxels_, ray, hit),
+                                 tuft.bits});
         }
+    }
+
+    /// Where a root stands that is within a voxel over or under a point. Nothing at a brink or under water.
+    [[nodiscard]] std::optional<glm::dvec3> on_smooth_ground(glm::dvec3 point) const {
+        const Ray down{point + glm::dvec3(0, 1, 0), {0, -1, 0}, 2};
+        const Hit hit = voxels_.trace(down);
+        if (!is_on_triangle(voxels_, hit)) return std::nullopt;
+        const SmoothPoint at = smooth_point(voxels_, hit, down.at(hit.distance));
+        return at.point + at.gap() + glm::dvec3(at.lift);
     }
 
     const Snapshot& voxels_;

@@ -8,13 +8,13 @@ namespace karst {
 
 PathScene::PathScene(const Snapshot& snapshot, const MaterialTable& materials, const Lighting& lighting,
                      const Camera& view, PathOptions path_options)
-    : voxels(snapshot.with_shapes(materials, path_options.textures)),
+    : voxels(snapshot.smoothed().with_shapes(materials, path_options.textures)),
       voxels_for_light(voxels.for_light()),
       fog(lighting.fog),
       clouds(lighting.clouds),
       options(std::move(path_options)),
       camera(view, options.size),
-      optics(materials, options.textures, snapshot),
+      optics(materials, options.textures, voxels),
       emitters(voxels, optics, view.eye),
       sun(lighting.sun),
       outdoors(lighting) {

@@ -10,6 +10,7 @@
 #include "render/shading/ripples.h"
 #include "render/shading/surface.h"
 #include "render/sky/noise_table.h"
+#include "render/smooth_color.h"
 
 namespace karst {
 namespace {
@@ -143,14 +144,26 @@ private:
             goes_on_ = path_.survives(u.y);
             return;
         }
-        const glm::vec3 color =
-            surface.patterned ? color_at(surface, scene_.voxels, ray_, hit) : surface.color;
-        move_to_hit(scene_.voxels, ray_, hit, surface, Side::before);
-        bounce(scene_.voxels.normal(hit), color,
-               surface.metallic == 1 && surface.roughness < sharp_roughness);
-        if (surface.backlit && ray_.medium == air) bounces_.set_backlit(hit);
+        const bool sharp = surface.metallic == 1 && surface.roughness < sharp_roughness;
+        if (is_on_triangle(scene_.voxels, hit)) [[unlikely]] {
+            bounce_off_triangle(hit, surface, sharp);
+        } else {
+            const glm::vec3 color =
+                surface.patterned ? color_at(surface, scene_.voxels, ray_, hit) : surface.color;
+            move_to_hit(scene_.voxels, ray_, hit, surface, Side::before);
+            bounce(scene_.voxels.normal(hit), color, sharp);
+            if (surface.backlit && ray_.medium == air) bounces_.set_backlit(hit, 1);
+        }
         if (u.x - surface.transmission < surface.metallic * (1 - surface.transmission))
             bounces_.set_lobe({Lobe::Kind::metal, shading::ggx_alpha(surface.roughness), -ray_.direction});
+    }
+
+    /// A leaf is not lifted, since the ray for its backlight must start just under the triangle.
+    void bounce_off_triangle(const Hit& hit, const Optics& surface, bool sharp) {
+        const SmoothPoint at = smooth_point(scene_.voxels, hit, ray_.at(hit.distance));
+        ray_.origin = at.point + at.gap() + glm::dvec3(surface.backlit ? glm::vec3(0) : at.lift);
+        bounce(at.normal, smooth_color(scene_.optics, hit.material, at), sharp);
+        if (surface.backlit && ray_.medium == air) bounces_.set_backlit(hit, 2 * at.cell_width);
     }
 
     void find_emitter(const Hit& hit, const Optics& surface) {
@@ -164,7 +177,7 @@ private:
     }
 
     /// Only the camera sees ripples, since rays to the lights cross water unbent anyway.
-    [[nodiscard]] glm::vec3 shading_normal(const Hit& hit, glm::vec3 normal) const {
+    [[nodiscard]] glm::vec3 with_ripples(const Hit& hit, glm::vec3 normal) const {
         const Optics& from = scene_.optics[ray_];
         const Optics& water = from.ripples > 0 ? from : scene_.optics[hit];
         if (water.ripples == 0 || path_.bounces > 0) return normal;
@@ -177,7 +190,7 @@ private:
 
     void meet_glass(const Hit& hit, float choice) {
         const glm::vec3 normal = scene_.voxels.normal(hit);
-        const FaceFrame frame(shading_normal(hit, normal));
+        const FaceFrame frame(with_ripples(hit, scene_.voxels.shading_normal(ray_, hit)));
         const glm::vec3 view = frame.view_of(-ray_.direction);
         const Optics& from = scene_.optics[ray_];
         const Optics& into = scene_.optics[hit];
@@ -187,7 +200,8 @@ private:
         if (eta != 1) {
             const float roughness = std::max(from.roughness, into.roughness);
             const glm::vec2 u = roughness > 0 ? path_.draw(Use::direction) : glm::vec2(0);
-            if (roughness >= sharp_roughness && path_.bounces == 0) count_bounce(glm::vec3(1), normal);
+            if (roughness >= sharp_roughness && path_.bounces == 0)
+                count_bounce(glm::vec3(1), scene_.voxels.shading_normal(ray_, hit));
             const glm::vec3 scattered = shading::scatter_glass(eta, roughness, view, u, choice);
             crosses = scattered.z < 0;
             const float gain = crosses ? 1 / (eta * eta) : 1;

@@ -3,6 +3,7 @@
 #include "render/path/shadow_rays.h"
 
 #include <cassert>
+#include <cmath>
 
 #include "render/path/face_frame.h"
 #include "render/shading/surface.h"
@@ -14,7 +15,7 @@ namespace {
 float crossing(const Optics& from, const Optics& into, const Ray& ray, glm::vec3 normal) {
     if (normal == glm::vec3(0)) return into.transmission;
     return into.transmission *
-           shading::unbent_crossing(-glm::dot(ray.direction, normal), into.ior / from.ior);
+           shading::unbent_crossing(std::abs(glm::dot(ray.direction, normal)), into.ior / from.ior);
 }
 
 }  // namespace
@@ -56,7 +57,7 @@ void ShadowRays::trace_to_next_surface(const PathScene& scene, PixelSums* sums) 
         if (shadow.emitter != nullptr ? shadow.emitter->is_met_by(hit) : !hit) {
             add_light(sums, shadow.target, shadow.light);
         } else if (const Optics& surface = scene.optics[hit]; hit && surface.translucent) {
-            shadow.light *= crossing(medium, surface, ray, scene.voxels.normal(hit));
+            shadow.light *= crossing(medium, surface, ray, scene.voxels.shading_normal(ray, hit));
             if (hit.face == Face::none) ++shadow.restarts;
             if (shadow.light == glm::vec3(0) || shadow.restarts > 2) continue;
             move_to_hit(scene.voxels, ray, hit, surface, Side::beyond);

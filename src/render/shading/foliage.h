@@ -9,6 +9,8 @@ KARST_SHADING_BEGIN
 
 /// In metres: the distance between the thickest tufts, and half the width and the height of a large one.
 const float tuft_spacing = 0.3f, tuft_half_width = 0.24f, tuft_height = 0.432f;
+/// Nothing grows on a smooth surface whose normal has a smaller y.
+const float steepest_meadow = 0.6f;
 const int no_tuft = 0, grass_tuft = 1, flower_tuft = 2;
 
 /// The number of spots on the top of a voxel at which a tuft may grow...

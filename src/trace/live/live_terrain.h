@@ -12,7 +12,9 @@ namespace karst {
 /// One thread at a time may use it. What it makes never changes, goes to any thread, and may outlive it.
 class LiveTerrain {
 public:
-    explicit LiveTerrain(std::shared_ptr<TreePool> pool) : pool_(std::move(pool)) {}
+    /// It must be `smooth` if it will be given smooth trees.
+    explicit LiveTerrain(std::shared_ptr<TreePool> pool, bool smooth = false)
+        : pool_(std::move(pool)), smooth_(smooth) {}
 
     /// The chunks to show, to change at will. Their trees must be in the pool.
     [[nodiscard]] ChunkTable& chunks() { return table_; }
@@ -43,6 +45,7 @@ private:
     [[nodiscard]] Result<std::shared_ptr<Accel>> publish_for_light();
 
     std::shared_ptr<TreePool> pool_;
+    bool smooth_;
     ChunkTable table_;
     Variant for_eye_;
     std::optional<Variant> for_light_;  // Only while some chunk is awaited.

@@ -130,6 +130,7 @@ std::shared_ptr<const BlockGeometry> BlockGeometry::of(const Material& material,
     for (const auto& [low, high] : shape.boxes)
         bulk += (high.x - low.x) * (high.y - low.y) * (high.z - low.z);
     shape.bulky = bulk >= least_bulk;
+    shape.solid = material.state == MatterState::solid;
     return std::make_shared<BlockGeometry>(std::move(shape));
 }
 
@@ -144,11 +145,10 @@ FacePatch BlockGeometry::patch(Face face, int part) const {
 }
 
 FacePatch BlockGeometry::later_patch(Face face, glm::dvec3 point) const {
-    assert(std::ssize(boxes) >= later_boxes);
     const auto gap = [&](const ShapeBox& box) {
         return glm::distance(FacePatch::of_box(box, face).nearest(point, 0), point);
     };
-    return FacePatch::of_box(std::ranges::min(std::span(boxes).subspan(later_boxes - 1), {}, gap), face);
+    return FacePatch::of_box(std::ranges::min(boxes, {}, gap), face);
 }
 
 std::optional<ShapeHit> BlockGeometry::enter(const VoxelRay& voxel_ray) const {

@@ -58,6 +58,7 @@ struct BlockGeometry {
     bool cut_out;
     bool hides_own_faces;  ///< Only ever for a cut-out cube.
     bool bulky;            ///< A coarse cell of it is a cube. Otherwise that is air.
+    bool solid = false;    ///< In a smooth terrain it has the smooth surface in place of this shape.
 
     /// Null for a plain cube.
     [[nodiscard]] static std::shared_ptr<const BlockGeometry> of(const Material& material,
@@ -66,7 +67,7 @@ struct BlockGeometry {
     [[nodiscard]] bool is_cross() const { return boxes.empty(); }
     [[nodiscard]] ShapeBox bounds() const;
     [[nodiscard]] FacePatch patch(Face face, int part) const;
-    /// That side of the box, among the `later_boxes`, on which a point of the voxel lies.
+    /// That side of a box on which a point of the voxel lies, for a hit that does not tell which box it is.
     [[nodiscard]] FacePatch later_patch(Face face, glm::dvec3 point) const;
 
     /// The first surface that faces a ray from outside.

@@ -5,6 +5,7 @@
 #include <glm/common.hpp>
 
 #include "trace/models/model_layer.h"
+#include "trace/smooth/smooth_walk.h"
 #include "trace/walk.h"
 
 namespace karst {
@@ -30,13 +31,6 @@ VoxelRay voxel_ray_of(const Ray& ray, glm::dvec3 direction, const Hit& hit) {
         point[static_cast<int>(hit.face) / 2] = static_cast<int>(hit.face) % 2;
     }
     return {hit.voxel, hit.face, point, direction};
-}
-
-/// The width of the cell around a voxel, as a power of two. It is 0 at the finest level.
-int coarseness(const Accel& accel, VoxelPos voxel) {
-    if (!accel.has_levels) return 0;
-    const Accel::Cell cell = accel.find(voxel - accel.origin);
-    return cell.level == 0 && cell.shift > chunk_shift ? cell.shift : cell.level;
 }
 
 Hit into_air(Hit hit) {
@@ -112,7 +106,14 @@ PackedTable BlockShapes::packed_table(const PlacedVolume* model) const {
     return entry != nullptr ? entry->packed : PackedTable();
 }
 
+std::optional<Hit> stop_in_shape(const Accel& accel, const BlockGeometry& shape, const Ray& ray,
+                                 glm::dvec3 direction, const Hit& hit, int shift) {
+    return shift > 0 ? stop_in_coarse_cell(shape, ray, hit)
+                     : stop_in_voxel(accel, shape, ray, voxel_ray_of(ray, direction, hit), hit);
+}
+
 Hit meet_shapes(const Accel& accel, ShapeTable shapes, const Ray& ray, Hit hit, const Snapshot* terrain) {
+    if (accel.is_smooth) return meet_smooth_surface(accel, shapes, ray, hit, terrain);
     const bool in_shape = shape_in(shapes, ray.medium) != nullptr;
     if (!in_shape && shape_in(shapes, hit.material) == nullptr) return hit;
     const std::optional<Walk> walk = begin_walk(accel, ray);
@@ -124,18 +125,16 @@ Hit meet_shapes(const Accel& accel, ShapeTable shapes, const Ray& ray, Hit hit, 
     const glm::dvec3 direction = glm::normalize(glm::dvec3(ray.direction));
     while (const BlockGeometry* const shape = shape_in(shapes, hit.material)) {
         if (terrain != nullptr && terrain->is_awaited(hit)) break;
-        const int shift = coarseness(accel, hit.voxel);
-        const std::optional<Hit> stop =
-            shift > 0 ? stop_in_coarse_cell(*shape, ray, hit)
-                      : stop_in_voxel(accel, *shape, ray, voxel_ray_of(ray, direction, hit), hit);
-        if (stop) return *stop;
+        const int shift = accel.has_levels ? coarseness(accel.find(hit.voxel - accel.origin)) : 0;
+        if (const std::optional<Hit> stop = stop_in_shape(accel, *shape, ray, direction, hit, shift))
+            return *stop;
         hit = walk_beyond(accel, *walk, hit.voxel, shift, ray.medium != air);
     }
     return hit;
 }
 
 Hit complete_hit(const Snapshot& voxels, const Ray& ray, Hit hit) {
-    if (shapes_of(voxels) != nullptr)
+    if (shapes_of(voxels) != nullptr || voxels.is_smooth())
         hit = meet_shapes(accel_of(voxels), BlockShapes::table(shapes_of(voxels)), ray, hit, &voxels);
     const ModelLayer* const models = model_layer_of(voxels);
     return models != nullptr ? models->trace(ray, hit, accel_of(voxels), shapes_of(voxels)) : hit;

@@ -8,6 +8,7 @@
 #include "karst/trace/snapshot.h"
 #include "trace/shapes/block_geometry.h"
 #include "trace/shapes/packed_shapes.h"
+#include "trace/tree/accel.h"
 
 namespace karst {
 
@@ -50,8 +51,18 @@ private:
     PackedShapes packed_;
 };
 
-/// Turns a ray's answer among cubes into its answer among shapes. `terrain` is the snapshot that `accel` is
-/// the terrain of, or null for a model.
+/// The width of a cell, as a power of two. It is 0 at the finest level.
+[[nodiscard]] inline int coarseness(const Accel::Cell& cell) {
+    return cell.level == 0 && cell.shift > chunk_shift ? cell.shift : cell.level;
+}
+
+/// Where a ray stops in a cell that has a shape, if it does. It enters that at `hit`, along the unit
+/// `direction`, and `shift` is the cell's `coarseness`.
+[[nodiscard]] std::optional<Hit> stop_in_shape(const Accel& accel, const BlockGeometry& shape, const Ray& ray,
+                                               glm::dvec3 direction, const Hit& hit, int shift);
+
+/// Turns a ray's answer among cubes into its answer among shapes, and on the smooth surface if there is one.
+/// `terrain` is the snapshot that `accel` is the terrain of, or null for a model.
 [[nodiscard]] Hit meet_shapes(const Accel& accel, ShapeTable shapes, const Ray& ray, Hit hit,
                               const Snapshot* terrain = nullptr);
 

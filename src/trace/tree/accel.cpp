@@ -16,25 +16,30 @@ std::uint64_t fingerprint_of(std::span<const std::int32_t> words) {
 }
 
 Result<Accel> build_accel(const Volume& volume, JobSystem* jobs) {
+    return build_accel(volume, volume.bounds(), volume.chunk_positions(), jobs, {});
+}
+
+Result<Accel> build_accel(const Volume& volume, const Box& bounds, std::span<const ChunkPos> positions,
+                          JobSystem* jobs,
+                          const std::function<std::vector<std::int32_t>(ChunkPos)>& special_tree) {
     Accel accel;
-    const Box bounds = volume.bounds();
     if (bounds.empty()) return accel;
     if (const Result<> fits = lay_out_grid(accel, bounds, 0); !fits) return pass_on(fits);
     UpperTree upper(accel);
 
-    std::vector<ChunkPos> positions = volume.chunk_positions();
-    std::erase_if(positions, [&](ChunkPos p) { return volume.chunk(p).ids.is(air); });
     std::vector<std::vector<std::int32_t>> trees(positions.size());
     parallel_for(jobs, positions.size(), [&](std::size_t i) {
         const Channel& ids = volume.chunk(positions[i]).ids;
-        if (!ids.uniform()) trees[i] = build_chunk_tree(ids);
+        if (special_tree) trees[i] = special_tree(positions[i]);
+        if (trees[i].empty() && !ids.uniform()) trees[i] = build_chunk_tree(ids);
     });
 
-    std::vector<UpperTree::Slot> slots;
-    slots.reserve(positions.size());
-    for (const ChunkPos position : positions) {
-        slots.push_back(upper.make_slot(voxel_at(position) - accel.origin, chunk_shift));
-        upper.words[slots.back().word] = uniform_word(volume.chunk(position).ids.get({})) | solid_word;
+    std::vector<UpperTree::Slot> slots(positions.size());
+    for (std::size_t i = 0; i < positions.size(); ++i) {
+        const Channel& ids = volume.chunk(positions[i]).ids;
+        if (trees[i].empty() && ids.is(air)) continue;
+        slots[i] = upper.make_slot(voxel_at(positions[i]) - accel.origin, chunk_shift);
+        upper.words[slots[i].word] = uniform_word(ids.get({})) | solid_word;
     }
     upper.add_reach();
 

@@ -45,6 +45,7 @@ struct Accel {
     int cell_shift = chunk_shift;  ///< ...and each is 2^cell_shift voxels across.
     glm::ivec3 low{0}, high{0};    ///< A box that holds every voxel.
     bool has_levels = false;       ///< Chunks hang from a `chunk_word`, and not from a branch.
+    bool is_smooth = false;        ///< Its trees may have the shell of "trace/smooth/shell_words.h".
     int upper_size = 64;  ///< The words of the grid, and of the nodes above the chunks that follow it.
     std::vector<ChunkTree> chunks;
     /// The version for shadow and bounce rays, in which chunks that are still loading are solid. Null if
@@ -121,12 +122,22 @@ struct Accel {
         return material_of(cell.word, &words[cell.node], child_index(p.x, p.y, p.z, cell.level));
     }
 
+    /// The same as a whole palette entry.
+    [[nodiscard]] std::int32_t entry(const Cell& cell, glm::ivec3 p) const {
+        return entry_of(cell.word, &words[cell.node], child_index(p.x, p.y, p.z, cell.level));
+    }
+
     [[nodiscard]] MaterialId get(VoxelPos p) const {
         return bounds().contains(p) ? material(find(p - origin), p - origin) : air;
     }
 };
 
 [[nodiscard]] Result<Accel> build_accel(const Volume& volume, JobSystem* jobs);
+/// The same for the chunks at `positions`, which all meet `bounds`. Each has the tree that `special_tree`
+/// gives it, or else that of its cubes.
+[[nodiscard]] Result<Accel> build_accel(
+    const Volume& volume, const Box& bounds, std::span<const ChunkPos> positions, JobSystem* jobs,
+    const std::function<std::vector<std::int32_t>(ChunkPos)>& special_tree);
 
 /// Visits cubes, each of one material, that together hold every voxel of a `wanted` material but air.
 /// Coarse levels are left out. Sections with no wanted material cost next to nothing.

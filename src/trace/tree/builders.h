@@ -14,6 +14,12 @@ namespace karst {
 /// It depends on no other chunk, and works at any address.
 [[nodiscard]] std::vector<std::int32_t> build_chunk_tree(const Channel& ids);
 
+/// For a tree that is put together section by section: appends the node, the leaves and last the palette of
+/// one that is not uniform...
+void append_section(std::vector<std::int32_t>& words, const Section& section);
+/// ...and gives each empty cell of the finished tree its reach.
+void add_chunk_reach(std::vector<std::int32_t>& words);
+
 /// The word for a cell that is all of `material`, with no reach if that is air.
 [[nodiscard]] std::int32_t uniform_word(std::uint16_t material);
 

@@ -71,7 +71,15 @@ void store_reach(const ReachGrid<Side>& grid, glm::ivec3 corner, std::int32_t* n
     }
 }
 
-void add_reach(Words& words) {
+}  // namespace
+
+void append_section(std::vector<std::int32_t>& words, const Section& section) {
+    const int node = size_of(words);
+    append_section_node(words, packed_of(section));
+    append_materials(words, node, packed_of(section));
+}
+
+void add_chunk_reach(std::vector<std::int32_t>& words) {
     ReachGrid<16> bricks;
     std::array<std::int32_t, 64> all_solid{};
     all_solid.fill(solid_word);
@@ -90,8 +98,6 @@ void add_reach(Words& words) {
     store_reach(sections, glm::ivec3(0), words.data());
 }
 
-}  // namespace
-
 std::int32_t uniform_word(std::uint16_t material) {
     return material == air ? 0 : solid_word | material;
 }
@@ -106,7 +112,7 @@ std::vector<std::int32_t> build_chunk_tree(const Channel& ids) {
     for (int s = 0; s < 64; ++s) {
         if (words[s] < 0) append_materials(words, -words[s], packed_of(ids.section(s)));
     }
-    add_reach(words);
+    add_chunk_reach(words);
     return words;
 }
 

@@ -17,9 +17,9 @@ public:
           width_log2_(section[section_indices] & 7),
           indices_(section + (section[section_indices] >> 3) + ((-branch - section_leaves) << width_log2_)) {}
 
-    [[nodiscard]] MaterialId at(int voxel) const {
-        return static_cast<MaterialId>(palette_[palette_index(voxel)]);
-    }
+    [[nodiscard]] MaterialId at(int voxel) const { return static_cast<MaterialId>(entry(voxel)); }
+    /// The palette's whole word. In a smooth tree it may hold more than the material.
+    [[nodiscard]] std::int32_t entry(int voxel) const { return palette_[palette_index(voxel)]; }
 
     /// An index has 2^this bits.
     [[nodiscard]] int width_log2() const { return width_log2_; }
@@ -39,11 +39,15 @@ private:
     const std::int32_t* indices_;
 };
 
-/// The material under the deepest `word` over a voxel. Only a branch to a leaf needs the `node` that holds
-/// it, and the voxel's child index there.
+/// The palette entry, or else the material, under the deepest `word` over a voxel. Only a branch to a leaf
+/// needs the `node` that holds it, and the voxel's child index there.
+[[nodiscard]] inline std::int32_t entry_of(std::int32_t word, const std::int32_t* node, int in_leaf) {
+    if (word < 0) return LeafMaterials(node, word).entry(in_leaf);
+    return word >= solid_word ? word & material_bits : air;
+}
+
 [[nodiscard]] inline MaterialId material_of(std::int32_t word, const std::int32_t* node, int in_leaf) {
-    if (word < 0) return LeafMaterials(node, word).at(in_leaf);
-    return word >= solid_word ? static_cast<MaterialId>(word & material_bits) : air;
+    return static_cast<MaterialId>(entry_of(word, node, in_leaf));
 }
 
 }  // namespace karst

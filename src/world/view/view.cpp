@@ -27,6 +27,15 @@ void View::follow(const Loader& loader, const Clipmap& next, const Residents& re
     // With another top level, other chunks block light.
     if (before.top_level() != next.top_level()) terrain_.reset();
     if (terrain_) move_terrain(before, residents);
+    if (smooth_) smooth_->follow(next, residents);
+}
+
+void View::keep_smooth_trees(TreePool* pool, const Residents& residents) {
+    smooth_.reset();
+    if (pool == nullptr) return;
+    auto smooth = std::make_unique<SmoothTerrain>(pool->shared_from_this(), residents);
+    smooth->follow(clipmap_, residents);
+    smooth_ = std::move(smooth);
 }
 
 void View::move_terrain(const Clipmap& before, const Residents& residents) {

@@ -3,6 +3,7 @@
 #include "trace/live/live_terrain.h"
 #include "world/view/mesh_estimate.h"
 #include "world/view/mesh_stage.h"
+#include "world/view/smooth_terrain.h"
 
 namespace karst {
 
@@ -26,6 +27,11 @@ public:
     /// The terrain for rays. It is brought up to date with the chunks that have arrived since the last call.
     [[nodiscard]] Result<std::shared_ptr<const Accel>> terrain(const Residents& residents, TreePool& pool);
 
+    /// Starts to keep smooth trees in `pool`, or stops if that is null.
+    void keep_smooth_trees(TreePool* pool, const Residents& residents);
+    /// Null unless it does.
+    [[nodiscard]] SmoothTerrain* smooth_terrain() const { return smooth_.get(); }
+
     /// The top level that it will have once a change of detail takes effect. That is loaded ahead.
     Clipmap prefetched;
 
@@ -39,6 +45,7 @@ private:
     Clipmap clipmap_;
     MeshEstimate estimate_;
     std::unique_ptr<MeshStage> mesh_stage_;
+    std::unique_ptr<SmoothTerrain> smooth_;
     std::unique_ptr<LiveTerrain> terrain_;  // Null until it is asked for.
     std::uint64_t arrivals_seen_ = 0;       // The version of the residents' log that it has.
 };
