@@ -73,7 +73,7 @@ karst_test(mesh SOURCES mesh/blocks_test.cpp mesh/light_test.cpp mesh/remesh_tes
 karst_test(floors SOURCES bench/floors_test.cpp ../bench/floors.cpp)
 target_include_directories(floors_tests PRIVATE ${PROJECT_SOURCE_DIR}/bench)
 karst_test(trace SOURCES trace/lanes_test.cpp trace/live_models_test.cpp trace/models_test.cpp trace/shapes_test.cpp
-           trace/snapshot_test.cpp LIBRARIES karst::mesh karst::world hwy::hwy)
+           trace/smooth_rays_test.cpp trace/snapshot_test.cpp LIBRARIES smooth_support karst::world hwy::hwy)
 karst_test(sprite SOURCES sprite/drawing_test.cpp sprite/normals_test.cpp sprite/stage_test.cpp LIBRARIES karst::render karst::sprite)
 karst_test(formats SOURCES formats/image_file_test.cpp formats/mesh_file_test.cpp formats/mesh_shape_test.cpp
            formats/palette_test.cpp formats/sheet_test.cpp formats/text_file_test.cpp formats/vox_test.cpp
@@ -94,7 +94,7 @@ karst_test(grids SOURCES formats/grids/gox_test.cpp formats/grids/ply_test.cpp L
 karst_test(damage SOURCES fuzz/damage_test.cpp LIBRARIES parsers)
 karst_test(render SOURCES render/best_view_test.cpp render/denoise_test.cpp render/finish_test.cpp render/light_test.cpp
            render/model_light_test.cpp render/picture_test.cpp render/refine_test.cpp render/sampling_test.cpp
-           render/shape_light_test.cpp LIBRARIES karst::render hwy::hwy)
+           render/shape_light_test.cpp render/smooth_light_test.cpp LIBRARIES karst::render hwy::hwy)
 karst_test(materials SOURCES render/material_extremes_test.cpp save/texture_test.cpp
            LIBRARIES karst::formats karst::render karst::sprite karst::world file_builders)
 # All that uses more than one thread, for ThreadSanitizer.
@@ -125,7 +125,7 @@ if(KARST_GPU AND NOT KARST_SANITIZE)
     if(KARST_SCRIPT)
         target_sources(gpu_tests PRIVATE gpu/detail_test.cpp gpu/device_test.cpp gpu/last_material_test.cpp gpu/light_test.cpp
                        gpu/mesh_test.cpp gpu/overlay_test.cpp gpu/particles_test.cpp gpu/picture_test.cpp gpu/point_light_test.cpp
-                       gpu/shapes_test.cpp gpu/streaming_test.cpp gpu/wrapped_device.cpp)
+                       gpu/shapes_test.cpp gpu/smooth_light_test.cpp gpu/streaming_test.cpp gpu/wrapped_device.cpp)
         karst_shaders(gpu_tests gpu/shaders triangle.frag triangle.vert)
         # Vulkan's structs are filled by naming the fields that are not zero.
         target_compile_options(gpu_tests PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-Wno-missing-field-initializers>)

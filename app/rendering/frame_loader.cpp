@@ -13,7 +13,7 @@
 namespace karst::app {
 namespace {
 
-// Meshes take far more memory than trees.
+// Meshes and smooth trees take far more memory than the trees of blocks.
 constexpr int chunks_across_for_meshes = 12;
 
 /// Moves a parallel camera that looks down back along its view, until all its rays start above a height. It
@@ -62,8 +62,10 @@ void FrameLoader::lay_floor(const Camera& camera, bool of_voxels) {
 void FrameLoader::load_around(World& world, int frame) {
     Loader loader{.position = frame_.camera.eye,
                   .view_distance = options_.view.view_distance,
-                  .mesher = options_.mesher()};
-    if (loader.mesher != Mesher::none) loader.chunks_across = chunks_across_for_meshes;
+                  .mesher = options_.mesher(),
+                  .smooth_rays = options_.traces_smooth(frame_.scene)};
+    if (loader.mesher != Mesher::none || loader.smooth_rays == true)
+        loader.chunks_across = chunks_across_for_meshes;
     if (loader_) {
         // The last picture's trees and meshes would otherwise stay beside the new ones.
         frame_.voxels = {};
@@ -88,7 +90,7 @@ void FrameLoader::load_around(World& world, int frame) {
         });
     }
     warn_of_problems(world);
-    frame_.voxels = must(world.snapshot(id, frame));
+    frame_.voxels = must(world.snapshot(id, frame)).smoothed();
     frame_.meshes = world.meshes(id).value_or(Meshes());
 }
 
@@ -107,7 +109,10 @@ const FrameInput& FrameLoader::at(std::size_t step, const Camera& camera) {
         const Snapshot last = frame_.voxels;
         if (const Volume& terrain = source_.terrain_at(step); &terrain != terrain_) {
             terrain_ = &terrain;
-            frame_.voxels = must(Snapshot::build(terrain, frame_.jobs), prefix);
+            frame_.voxels = must(options_.traces_smooth(scene)
+                                     ? Snapshot::build_smooth(terrain, scene.materials, frame_.jobs)
+                                     : Snapshot::build(terrain, frame_.jobs),
+                                 prefix);
             frame_.meshes =
                 Meshes::build(terrain, scene.materials, {.mesher = options_.mesher(), .jobs = frame_.jobs});
         }

@@ -51,6 +51,8 @@ void check_sprites(const RenderOptions& o) {
 void check_together(const RenderOptions& o) {
     check_view(o);
     refuse(o.restyling.by_index && o.restyling.palette.empty(), "--palette-by needs --palette");
+    refuse(o.smooth && (o.method == Method::blocks || o.method == Method::sprites),
+           "--smooth cannot go with --renderer blocks or sprites");
     refuse(o.gpu && o.device == Device::cpu, "--gpu cannot go with --device cpu");
     check_motion(o);
     check_sprites(o);

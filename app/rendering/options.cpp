@@ -77,8 +77,10 @@ OptionGroup picture_options(RenderOptions& o) {
              "path (default), sprites, or in real time on the GPU: traced, blocks or smooth",
              [&](Text text) {
                  o.method = static_cast<Method>(parse_choice(text, "path|traced|blocks|smooth|sprites"));
-                 o.input.smooth = o.method == Method::smooth;
+                 o.input.smooth = o.smooth || o.method == Method::smooth;
              }},
+            {"--smooth", "", "Trace the terrain as a smooth surface, as for a scene with smooth = true",
+             [&](Text) { o.smooth = o.input.smooth = true; }},
         }};
 }
 
@@ -267,6 +269,11 @@ std::vector<OptionGroup> render_options(RenderOptions& options) {
 
 bool RenderOptions::writes_gif() const {
     return extension_of(input.output) == ".gif";
+}
+
+bool RenderOptions::traces_smooth(const Scene& scene) const {
+    return (smooth || scene.smooth) && mesher() == Mesher::none && method != Method::blocks &&
+           method != Method::sprites;
 }
 
 Mesher RenderOptions::mesher() const {

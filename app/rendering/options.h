@@ -84,6 +84,7 @@ struct RenderOptions {
     MotionOptions motion;
     SpriteChoices sprites;
     Method method = Method::path;
+    bool smooth = false;  ///< Whatever the scene says.
     PathOptions path;
     bool samples_given = false, size_given = false;
     RealTimeOptions real_time;
@@ -106,6 +107,8 @@ struct RenderOptions {
     }
     [[nodiscard]] int turns() const { return motion.turntable.value_or(1); }
     [[nodiscard]] Mesher mesher() const;
+    /// Whether rays meet the smooth surface. A pass shows what its renderer would.
+    [[nodiscard]] bool traces_smooth(const Scene& scene) const;
 };
 
 /// Options that fill `options`, which must outlive them.

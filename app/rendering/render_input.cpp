@@ -38,8 +38,9 @@ Volume corners_of(const Box& box) {
 }
 
 /// The mesher whose memory cost is nearest to that of the chosen renderer. Sprites keep about as much for
-/// each face as a mesh of blocks does.
-Mesher costs_like(const RenderOptions& options) {
+/// each face as a mesh of blocks does, and smooth trees as much as a smooth mesh.
+Mesher costs_like(const RenderOptions& options, const Scene& scene) {
+    if (options.traces_smooth(scene)) return Mesher::smooth;
     return options.draws_sprites() ? Mesher::blocks : options.mesher();
 }
 
@@ -82,14 +83,14 @@ Volume part_for_sprites(World& world, io::Input& input, const RenderOptions& opt
     if (needs_framing(options.view, world.scene())) reach = around_origin.max.x;
     do {
         box = box_for_sprites(world.scene(), options, reach);
-        voxels = volume_to_draw(world, box, costs_like(options));
+        voxels = volume_to_draw(world, box, costs_like(options, world.scene()));
         reach /= 2;
     } while (!voxels && reach >= nearest_sprites);
     if (!voxels) {
         // Asking once more gives the refusal that any other region would get.
         InputOptions part = options.input;
         part.region = box;
-        return load_volume(input, part, costs_like(options));
+        return load_volume(input, part, costs_like(options, world.scene()));
     }
     warn(fmt::format("{}: sprites show only a part of so large a world, --region {},{},{},{},{},{}",
                      options.input.path, box.min.x, box.min.y, box.min.z, box.max.x, box.max.y, box.max.z));
@@ -101,12 +102,13 @@ Volume part_for_sprites(World& world, io::Input& input, const RenderOptions& opt
 void load_world(World& world, const RenderOptions& options, RenderInput& source) {
     Volume& terrain = source.terrain.emplace_back();
     if (options.input.region) {
-        terrain = load_volume(source.input, options.input, costs_like(options));
+        terrain = load_volume(source.input, options.input, costs_like(options, world.scene()));
         return;
     }
     const bool small = is_small(world);
     if (small) {
-        if (std::optional<Volume> whole = volume_to_draw(world, Box::world(), costs_like(options))) {
+        if (std::optional<Volume> whole =
+                volume_to_draw(world, Box::world(), costs_like(options, world.scene()))) {
             warn_of_problems(world);
             terrain = std::move(*whole);
             return;

@@ -73,8 +73,9 @@ private:
         }
         if (!bench_.look.path_traced) played_seconds_ += seconds;
         Document& document = *bench_.document;
+        const bool traces = bench_.look.path_traced || bench_.look.mesher == Mesher::none;
         const Loader loader{bench_.navigator.focus(), status.view_distance, chunks_across(),
-                            bench_.look.mesher};
+                            bench_.look.mesher, traces && document.scene().smooth};
         bench_.attempt([&] { document.stream(loader, animation_frame()); });
         for (const Error& problem : document.take_problems()) bench_.say(problem.message, true);
         window_.follow(bench_.settings);

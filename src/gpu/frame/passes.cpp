@@ -58,7 +58,7 @@ using Attachments = std::vector<Pass::Attachment>;
 
 constexpr int mirror_features = glass_feature | metal_feature;
 constexpr int shadow_features = models_feature | mirror_features | deep_trees_feature | shapes_feature |
-                                patterns_feature | sky_detail_feature;
+                                patterns_feature | sky_detail_feature | smooth_feature;
 constexpr int light_features = shadow_features | lamps_feature | panorama_feature;
 constexpr int air_features = fog_feature | panorama_feature | sky_detail_feature;
 constexpr int surface_features = ripples_feature | backlight_feature;
@@ -97,7 +97,7 @@ Passes make_passes() {
     const Attachments solid = mesh_targets(solid_attributes_slot, solid_distances_slot);
     const Attachments clear = mesh_targets(layer_attributes_slot, layer_distances_slot);
     return {
-        .plant = {"plant", plant_comp, deep_trees_feature | shapes_feature},
+        .plant = {"plant", plant_comp, deep_trees_feature | shapes_feature | smooth_feature},
         .foliage = {"foliage",
                     foliage_vert,
                     patterns_feature,
@@ -116,16 +116,17 @@ Passes make_passes() {
         .bounce = ray_pass("bounce", "bounce+", bounce_comp, light_features, mirror_features),
         .lamps = ray_pass("lamps", "lamps+", lamps_comp, light_features, glass_feature),
         .fog = ray_pass("fog", "fog+", fog_comp, light_features | fog_feature, glass_feature),
-        .soften = {"soften", soften_comp, models_feature},
+        .soften = {"soften", soften_comp, models_feature | smooth_feature},
         .fog_blur = {"fog", fog_blur_comp},
         .reflect = {"reflect", reflect_comp, light_features | fog_feature},
         .reflect_sun = {"reflect", reflect_sun_comp, shadow_features},
         .cache_queue = {"cache_queue", cache_queue_comp, mirror_features},
         .gather = {"cache_trace", gather_comp, light_features},
         .cache_store = {"cache_store", cache_store_comp},
-        .accumulate = {"accumulate", accumulate_comp, models_feature | lamps_feature | panorama_feature},
+        .accumulate = {"accumulate", accumulate_comp,
+                       models_feature | smooth_feature | lamps_feature | panorama_feature},
         .validate_history = {"judge", validate_history_comp},
-        .blur = {"blur", blur_comp, models_feature},
+        .blur = {"blur", blur_comp, models_feature | smooth_feature},
         .compose = {"compose", compose_comp, mirror_features | fog_feature},
 
         .ambient = {"ambient", ambient_comp, panorama_feature | sky_detail_feature},

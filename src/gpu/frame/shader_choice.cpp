@@ -24,7 +24,7 @@ std::optional<int> ShaderChoice::choose(const Context& context, RenderMethod met
     const bool compiles_ahead = interactive && !context.chosen().compiles_late;
     wanted_ |= needed;
     // Without another feature, glass is opaque or a shape is a cube for a moment. Without this one, shaders
-    // would misread the trees.
+    // would misread the trees, as they would smooth ones.
     if (interactive) wanted_ |= deep_trees_feature;
     // No worker can do the compiling that such a driver leaves for a frame, so the first frame gets it over
     // with.
@@ -47,7 +47,7 @@ std::optional<int> ShaderChoice::choose(const Context& context, RenderMethod met
     }
 
     awaited_ = lacking(wanted, Urgency::now);
-    const bool is_safe = last_good && (needed & deep_trees_feature & ~*last_good) == 0;
+    const bool is_safe = last_good && (needed & (deep_trees_feature | smooth_feature) & ~*last_good) == 0;
     if (awaited_ > 0 && (!interactive || (!is_safe && wait == ShaderWait::first_frame))) {
         for (const Pass* const pass : passes_for(method, wanted))
             static_cast<void>(pipelines.get(*pass, wanted));

@@ -7,7 +7,7 @@
 #include <glm/common.hpp>
 
 #include "render/shading/prelude.h"
-#include "trace/tree/accel.h"
+#include "trace/smooth/smooth_walk.h"
 
 namespace karst::gpu {
 namespace {
@@ -16,6 +16,8 @@ constexpr int most_boxes = 128;
 // A shadow ray aimed at an emptier box often misses, and one aimed at a longer box has an uneven worth.
 constexpr double least_fill = 0.5;
 constexpr int longest_side = 6;
+// About how much of the smooth surface a voxel of its shell holds.
+constexpr float area_in_shell = 0.5f;
 
 double volume_of(const ShapeBox& box) {
     const glm::dvec3 size = box.max - box.min;
@@ -84,22 +86,30 @@ std::vector<LampBox> find_lamp_boxes(const Accel& accel, const ChunkTree& chunk,
     // What is beyond the chunk counts as air, so that the answer depends on the chunk alone.
     const auto opens = [&](VoxelPos p, MaterialId id) {
         if (!whole.contains(p)) return true;
-        const MaterialId other = accel.material(accel.find(p - accel.origin), p - accel.origin);
+        const shell::ShellMaterials both = materials_in(accel, p);
+        const auto other = static_cast<MaterialId>(of(id).smooth ? both.solid : both.open);
         return of(other).shape != nullptr || (other != id && of(other).translucent);
     };
     std::vector<LampBox> cubes;
-    for_each_cube(
-        accel, chunk, [&](MaterialId id) { return of(id).emits(); },
-        [&](const Box& cube, MaterialId id) {
-            float faces = 0;
-            for (int side = 0; side < 6; ++side) {
-                const glm::ivec3 normal = normal_of(static_cast<Face>(side));
-                const glm::ivec3 inwards = -normal * (cube.max.x - cube.min.x - 1);
-                for_each_voxel(intersection(cube, {cube.min - inwards, cube.max - inwards}),
-                               [&](VoxelPos p) { faces += opens(p + normal, id) ? 1.0f : 0.0f; });
-            }
-            cubes.push_back(lamp_of({cube.min - whole.min.vec(), cube.max - whole.min.vec()}, of(id), faces));
-        });
+    const auto emits = [&](MaterialId id) { return of(id).emits(); };
+    for_each_shell_voxel(accel, chunk, emits, [&](VoxelPos p, shell::ShellMaterials both) {
+        const Box cube = Box::cube(p - whole.min.vec(), 1);
+        const glm::vec3 emission = of(static_cast<MaterialId>(both.solid)).emission +
+                                   of(static_cast<MaterialId>(both.open)).emission;
+        cubes.push_back(
+            {cube, {cube.min.vec(), cube.max.vec()}, area_in_shell * shading::luminance(emission)});
+    });
+    for_each_cube(accel, chunk, emits, [&](const Box& cube, MaterialId id) {
+        if (const auto [solid, open] = materials_in(accel, cube.min); solid != open) return;
+        float faces = 0;
+        for (int side = 0; side < 6; ++side) {
+            const glm::ivec3 normal = normal_of(static_cast<Face>(side));
+            const glm::ivec3 inwards = -normal * (cube.max.x - cube.min.x - 1);
+            for_each_voxel(intersection(cube, {cube.min - inwards, cube.max - inwards}),
+                           [&](VoxelPos p) { faces += opens(p + normal, id) ? 1.0f : 0.0f; });
+        }
+        cubes.push_back(lamp_of({cube.min - whole.min.vec(), cube.max - whole.min.vec()}, of(id), faces));
+    });
     std::vector<LampBox> boxes;
     split(cubes, Box::cube({}, chunk_side), most_boxes, boxes);
     return boxes;

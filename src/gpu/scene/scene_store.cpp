@@ -53,7 +53,8 @@ SceneStore::SceneStore(const Context& context)
 
 SceneChanges SceneStore::update(Commands& commands, const Frame& frame, const RenderSettings& settings,
                                 FrameData& data) {
-    const Snapshot& voxels = frame.voxels;
+    const bool meshed = settings.method == RenderMethod::meshes;
+    const Snapshot voxels = meshed ? frame.voxels : frame.voxels.smoothed();
     const Lighting& lighting = frame.lighting ? *frame.lighting : frame.scene.lighting;
     const ivec3 old_anchor = std::exchange(data.anchor, anchor_for(frame, data.anchor));
     const VoxelPos anchor = VoxelPos::from(data.anchor);
@@ -61,7 +62,6 @@ SceneChanges SceneStore::update(Commands& commands, const Frame& frame, const Re
 
     const OpticsTable optics(frame.scene.materials, frame.scene.textures, voxels);
     const bool had_gaps = trees_.has_gaps();
-    const bool meshed = settings.method == RenderMethod::meshes;
     RenderSettings limits = settings;
     if (meshed) limits.tree_bytes = std::min(settings.tree_bytes, trees_beside_meshes);
     const bool new_trees = trees_.update(commands, voxels, optics, frame.camera.eye, limits);
@@ -85,7 +85,7 @@ SceneChanges SceneStore::update(Commands& commands, const Frame& frame, const Re
     data.terrain_materials = static_cast<int>(frame.scene.materials.size());
     data.lamp_count = lamps_.lamp_count();
     features_ = materials_.features() | (voxels.model_count() > 0 ? models_feature : 0) |
-                (data.lamp_count > 0 ? lamps_feature : 0) |
+                (data.lamp_count > 0 ? lamps_feature : 0) | (voxels.is_smooth() ? smooth_feature : 0) |
                 (trees_.has_deep_trees() ? deep_trees_feature : 0) | sky_.features();
     const bool windy = lighting.clouds.cover > 0 && lighting.clouds.wind != glm::vec2(0);
     const bool drifts = seconds > 0 && (windy || (features_ & ripples_feature) != 0);

@@ -124,7 +124,9 @@ void TreeStore::note_shown(glm::dvec3 eye) {
         for (const auto& [key, version] : some) {
             const auto other = others.find(key);
             if (key.level > 0 || (other != others.end() && other->second == version)) continue;
-            const bool edited = other != others.end() && version.level == 0 && other->second.level == 0;
+            // A smooth tree also changes when the rim of its level moves on.
+            const bool edited = other != others.end() && version.level == 0 && other->second.level == 0 &&
+                                !voxels_.is_smooth();
             if (edited || distance_to(key.box(), eye) < edit_reach) changes_ = enclosing(changes_, key.box());
         }
     };

@@ -60,7 +60,7 @@ KARST_SHELL_FUNCTION TriangleHit meet_triangle(ivec3 words, int part, ShellRay r
     const vec3 second = vertex_position(words.y) - a;
     const vec3 third = vertex_position(words.z) - a;
     const vec3 normal = side * cross(second, third);
-    const float slack = shell_slack * sqrt(dot(normal, normal));
+    const float slack = shell_slack * max(abs(normal.x), max(abs(normal.y), abs(normal.z)));
     const float climb = dot(normal, ray.direction);
     const float first_height = dot(normal, ray.point - a);
     const float last_height = first_height + climb * ray.reach;

@@ -10,7 +10,6 @@
 
 #ifdef __cplusplus
 #include <bit>
-#include <cmath>
 #include <cstdint>
 #include <glm/common.hpp>
 #include <glm/geometric.hpp>
@@ -21,7 +20,7 @@
 #define KARST_SHELL_FUNCTION inline
 namespace karst::shell {
 // NOLINTNEXTLINE(misc-unused-using-decls)
-using glm::abs, glm::clamp, glm::ivec3, glm::max, glm::min, glm::vec3, std::sqrt;
+using glm::abs, glm::clamp, glm::ivec3, glm::max, glm::min, glm::vec3;
 using SectionNode = const std::int32_t*;
 
 inline int word_at(SectionNode node, int offset) {

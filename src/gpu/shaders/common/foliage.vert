@@ -9,6 +9,8 @@
 #include "render/shading/foliage.h"
 
 layout(binding = tufts_slot, std430) readonly buffer Tufts {
+    // The voxel under it; its material, its spot there << 16, its kind << 19, and how far it stands over the
+    // voxel's top, in 512ths, << 21.
     ivec4 tufts[];
 };
 
@@ -20,8 +22,9 @@ layout(location = 4) flat out uint random_bits;  // As `Tuft::bits`.
 
 void main() {
     const ivec4 listed = tufts[min(gl_InstanceIndex, max_tufts - 1)];
-    const Tuft tuft = tuft_at(listed.xyz, listed.w >> 16 & 255, listed.w >> 24, frame.wind_phase);
+    const Tuft tuft = tuft_at(listed.xyz, listed.w >> 16 & 7, listed.w >> 19 & 3, frame.wind_phase);
     root = vec3(listed.xyz - frame.anchor) + tuft.root;
+    root.y += float(listed.w >> 21) / 512.0;
     random_bits = tuft.bits;
     ground_color = color_at(optics_of(listed.w & 0xFFFF, 0), listed.xyz, tuft.root, 3, 1.0);
 

@@ -25,11 +25,13 @@ uvec4 texel_of(SurfacePoint position) {
     return uvec4(floatBitsToUint(position.point), position.facing);
 }
 
-/// Whether `other` faces the same way as `position`, and is within `slack` of its plane.
+/// Whether `other` faces the same way as `position`, and is within `slack` of its plane. Turned models and
+/// smooth ground count as flat over a small angle.
 bool shares_plane(SurfacePoint position, vec3 normal, SurfacePoint other, float slack) {
     const bool parallel =
         other.facing == position.facing ||
-        (with_models && dot(normal, unpack_direction(other.facing)) > 0.95 && other.facing != 0);
+        ((with_models || with_smooth) &&
+         dot(normal, unpack_direction(other.facing)) > (with_smooth ? 0.9 : 0.95) && other.facing != 0);
     return parallel && abs(dot(normal, other.point - position.point)) < slack;
 }
 

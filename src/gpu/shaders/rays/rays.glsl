@@ -5,6 +5,7 @@
 #include "gpu/shaders/common/parts.glsl"
 #include "gpu/shaders/common/optics.glsl"
 #include "gpu/shaders/rays/block_shapes.glsl"
+#include "trace/smooth/shell_crossing.h"
 
 // Values of `Hit::material`. `blocked` is a chunk that is awaited, or a ray that ran out of steps.
 const int missed = -1;
@@ -27,7 +28,7 @@ struct Hit {
     int level;
     bool in_chunk;  ///< False in a cell of one material that is a whole chunk or more.
     int steps;
-    int part;     ///< As `ShapeHit::part`.
+    int part;     ///< As `ShapeHit::part`, or a triangle as in "trace/smooth/shell_words.h".
     vec3 within;  ///< The voxel, unless it is a `whole_cube`.
 };
 
@@ -67,6 +68,24 @@ VoxelRay voxel_ray_of(Tree tree, Ray ray, Walker walk) {
         with_models && ray.model != 0 ? origin_of_part(ray.model) : tree.origin + frame.anchor;
     return VoxelRay(origin + voxel_of(walk, grid_of(tree)), entry_face(walk),
                     mix(mirrored, 1.0 - mirrored, lessThan(ray.direction, vec3(0))), ray.direction);
+}
+
+/// Takes a walk through the cell of the shell that it has stopped in. The distance is in voxels.
+ShellCrossing cross_shell(Ray ray, Walker walk, Cell cell, int entry, ivec3 voxel) {
+    const float width = float(1 << cell.level);
+    const ivec3 corner = walk.cell >> cell.level << cell.level;
+    const vec3 entered = vec3(walk.start - corner) + walk.fraction + walk.travelled * walk.speed;
+    const vec3 left = (vec3(last_alike(walk, cell) + 1 - corner) - entered) / walk.speed;
+    const vec3 point = mix(entered, width - entered, lessThan(ray.direction, vec3(0))) / width;
+    // Chunks of every level begin at a multiple of the smallest one's width.
+    const ivec3 in_chunk =
+        (walk.cell & (1 << chunk_shift) - 1) * ivec3(equal(ivec3(walk.axis), ivec3(0, 1, 2)));
+    ShellCrossing crossing = cross_shell(cell.node, entry, voxel >> cell.level & 15,
+                                         ShellRay(point, ray.direction, max(-largest(-left), 0.0) / width),
+                                         with_glass ? ray.medium : 0, in_chunk != ivec3(0));
+    crossing.met.distance *= width;
+    if (with_shapes && shape_texel(crossing.beyond, 0) != 0) crossing.beyond = 0;
+    return crossing;
 }
 
 /// Where a ray enters the box of a tree, or starts in it. `skipped` is the distance to there, or `no_limit`
@@ -140,21 +159,33 @@ void trace_tree(Tree tree, Ray ray, bool displaced, int max_steps, inout Hit bes
         int material = walk_on(walk, grid, end, ray.medium, in_shape, limit, steps, cell);
         if (material == missed) break;
         ShapeHit met = ShapeHit(0.0, entry_face(walk), whole_cube, vec3(0));
+        ShellCrossing crossing = ShellCrossing(0, 0, TriangleHit(no_limit, 0, 0));
+        if (with_smooth && material >= shell_flag) {
+            crossing = cross_shell(ray, walk, cell, material, voxel_of(walk, grid));
+            material = crossing.entered;
+            if (material == (with_glass ? ray.medium : 0)) met.distance = no_limit;
+        }
         const int shape = with_shapes && material != blocked ? shape_texel(material, ray.model) : 0;
+        const bool coarse = cell.level > 0 || cell.shift > chunk_shift;
         if (shape != 0) {
             const bool follows_same = passed == material && steps == steps_before;
-            const bool coarse = cell.level > 0 || cell.shift > chunk_shift;
             passed = material;
             met = stop_in_shape(shape_at(shape), ray, voxel_ray_of(tree, ray, walk), coarse, follows_same,
                                 material);
-            if (met.distance >= no_limit) {
-                leave_box(walk, coarse ? last_alike(walk, cell) : walk.cell, 1.0 / walk.speed);
-                --steps;
-                continue;
-            }
+        }
+        if (with_smooth && crossing.met.distance < met.distance) {
+            met = ShapeHit(crossing.met.distance, crossing.met.face, crossing.met.part, vec3(0));
+            material = crossing.beyond;
+        }
+        if ((with_smooth || shape != 0) && met.distance >= no_limit) {
+            if (with_smooth && shape == 0) passed = 0;
+            leave_box(walk, coarse ? last_alike(walk, cell) : walk.cell, 1.0 / walk.speed);
+            --steps;
+            continue;
         }
         const float distance = skipped + walk.travelled + met.distance;
-        if (!(displaced && met.face == no_face) && (!with_shapes || distance < best.distance)) {
+        if (!(displaced && met.face == no_face) &&
+            (!(with_shapes || with_smooth) || distance < best.distance)) {
             const ivec3 voxel = walk.cell + backward_of(walk) * (last_voxel_of(grid) - 2 * walk.cell);
             best = Hit(distance, voxel, met.face, material, ray.model, cell.level,
                        cell.shift - cell.level < chunk_shift, best.steps, met.part, met.within);
@@ -214,46 +245,7 @@ ivec3 normal_of(int face) {
     return ivec3(equal(ivec3(face >> 1), ivec3(0, 1, 2))) * (2 * (face & 1) - 1);
 }
 
-/// The geometry of a hit on a face.
-struct Contact {
-    vec3 before, beyond;  ///< Points just to either side of the face, and within its edges.
-    vec3 normal;
-    ivec3 voxel;  ///< In the world, or in its model.
-    vec3 within;  ///< That voxel.
-};
-
-Contact contact_of(Tree terrain, Ray ray, Hit hit) {
-    vec3 point = ray.origin + hit.distance * ray.direction;
-    // Several times the rounding of a position.
-    float gap = max(1e-3, largest(abs(point)) * 5e-7);
-    const vec3 outwards =
-        with_shapes && hit.part >= first_diagonal ? diagonal_normal(hit.part) : vec3(normal_of(hit.face));
-    Contact contact;
-    contact.normal = outwards;
-    contact.voxel = hit.voxel + terrain.origin + frame.anchor;
-    vec3 corner = vec3(hit.voxel + terrain.origin);
-    const bool on_model = with_models && hit.model != 0;
-    if (on_model) {
-        const mat3x4 into = into_part(hit.model);
-        const vec3 stretched = (into * outwards).xyz;
-        point = vec4(point, 1) * into;
-        gap = min(2.0 * gap * max(length(stretched), 1.0), 0.25);
-        corner = vec3(hit.voxel);
-        contact.normal = normalize(stretched);
-        contact.voxel = hit.voxel + origin_of_part(hit.model);
-    }
-    const float inset = min(gap, 0.5);
-    contact.within = mix(clamp(point - corner, inset, 1.0 - inset), max(outwards, 0.0), abs(outwards));
-    if (with_shapes && hit.part != whole_cube) contact.within = hit.within;
-    contact.before = corner + (contact.within + gap * outwards);
-    contact.beyond = corner + (contact.within - gap * outwards);
-    if (on_model) {
-        const mat3x4 out_of = out_of_part(hit.model);
-        contact.before = vec4(contact.before, 1) * out_of;
-        contact.beyond = vec4(contact.beyond, 1) * out_of;
-    }
-    return contact;
-}
+#include "gpu/shaders/rays/contact.glsl"
 
 /// Puts a ray in what it hit.
 void enter(inout Ray ray, Hit hit) {

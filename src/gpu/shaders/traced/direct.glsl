@@ -54,7 +54,7 @@ Shadow cast_shadow(vec3 origin, int medium, int model, Aim aim) {
         if (!with_glass) break;
         passed *= hit.material == blocked ? 0.0 : into.transmission;
         if (hit.face != no_face) {
-            passed *= unbent_crossing(-dot(ray.direction, contact.normal), into.ior / from.ior);
+            passed *= unbent_crossing(abs(dot(ray.direction, contact.normal)), into.ior / from.ior);
             ray.origin = contact.beyond;
         }
         enter(ray, hit);

@@ -11,6 +11,8 @@ int air_pocket(uvec2 air, int index) {
         reached |= (reached << 4 & 0xFFF0FFF0u | reached >> 4 & 0x0FFF0FFFu) & air;
         reached |= (reached << 16 | reached >> 16 | uvec2(reached.y << 16, reached.x >> 16)) & air;
     }
+    // A cell of the shell is not among the air, even if its centre is in the open.
+    if (with_smooth && (reached & air) != uvec2(0)) reached &= air;
     return reached.x != 0 ? findLSB(reached.x) : 32 + findLSB(reached.y);
 }
 
@@ -41,8 +43,14 @@ uint cache_key(Hit hit, Surface surface) {
     Tree tree = frame.light_tree;
     if (on_model) tree = tree_of_part(hit.model);
     const bool in_voxel = with_shapes && hit.part != whole_cube && largest(abs(hit.within - 0.5)) < 0.5;
-    const ivec3 front = in_voxel ? hit.voxel : hit.voxel + normal_of(hit.face);
+    ivec3 front = in_voxel ? hit.voxel : hit.voxel + normal_of(hit.face);
     const int last_voxel = last_voxel_of(grid_of(tree));
+    if (with_smooth && !on_model && !in_voxel) {
+        // The cell before the smooth surface is mostly in the shell, and would have an entry to itself.
+        const ivec3 next = front + (normal_of(hit.face) << hit.level);
+        if (material_at(find_cell(grid_of(tree), next & last_voxel, with_deep_trees), next & last_voxel) == 0)
+            front = next;
+    }
     Cell cell = find_cell(grid_of(tree), front & last_voxel, with_deep_trees);
     if (front != (front & last_voxel)) cell.word = 0;
     const int leaf = cell.node - min(cell.word, 0);
@@ -50,7 +58,8 @@ uint cache_key(Hit hit, Surface surface) {
     int shift = cell.word < 0 ? cell.level + 2 : min(hit.level + 2, cell.shift);
     int pocket = cell.word < 0 ? air_pocket(air, child_index(front, cell.level)) : 0;
     uint nook = 0;
-    const int shape = with_shapes ? shape_texel(material_at(cell, front), hit.model) : 0;
+    const int own_bits = with_smooth ? material_bits : ~0;
+    const int shape = with_shapes ? shape_texel(material_at(cell, front) & own_bits, hit.model) : 0;
     if (shape != 0) {
         // The face looks into a shape, whose boxes may be walls.
         const Shape ahead = shape_at(shape);

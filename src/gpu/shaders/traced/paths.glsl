@@ -2,6 +2,7 @@
 // surface, `meet` handles one hit, and `follow` repeats that through glass and mirrors until the path lands
 // on the next matt surface.
 #include "gpu/shaders/rays/rays.glsl"
+#include "gpu/shaders/rays/smooth_color.glsl"
 #include "gpu/shaders/common/sampler.glsl"
 #include "gpu/shaders/common/lens.glsl"
 #include "gpu/shaders/common/optics.glsl"
@@ -148,7 +149,8 @@ void meet_glass(inout Path path, Hit hit, Contact contact, Optics from, Optics i
         crosses = scattered.z < 0.0;
         if (crosses) path.throughput /= eta * eta;
         path.ray.direction = axes * scattered;
-        if (sees_ripples) path.ray.direction = on_side(path.ray.direction, contact.normal, crosses);
+        if (sees_ripples || with_smooth)
+            path.ray.direction = on_side(path.ray.direction, contact.facet, crosses);
     }
     path.ray.origin = crosses ? contact.beyond : contact.before;
     if (crosses) enter(path.ray, hit);
@@ -185,6 +187,19 @@ float patch_width(Path path, Hit hit, vec3 normal, const int user) {
     // Each frame samples another part of the pixel, which does half of the averaging.
     const float output_pixel = footprint(path.travelled) * float(frame.size.y) / float(frame.output_size.y);
     return zoom * slant * (user == for_camera ? 0.5 * output_pixel : output_pixel);
+}
+
+/// Finishes a surface that is on the smooth terrain, and makes its hit that of a block's face with the same
+/// air before it, which is how the radiance cache knows it.
+void land_on_triangle(inout Surface surface, inout Hit hit, Contact contact, float width, const int user) {
+    Optics own = optics_of(hit.material, 0);
+    own.variation = 0.0;
+    surface.color = user == for_light ? color_at(own, contact.voxel, contact.within, hit.face, width)
+                                      : smooth_color(hit.material, contact, width);
+    // The ray for a leaf's backlight must start just under the triangle.
+    if (!own.backlit) surface.point += contact.lift;
+    hit.voxel = contact.open_voxel - normal_of(hit.face);
+    hit.part = whole_cube;
 }
 
 /// Takes a path to what its ray hit. If it has `landed`, its throughput leaves out the surface's colour.
@@ -226,6 +241,7 @@ int meet(inout Path path, Tree terrain, inout Hit hit, const int user, out Surfa
     surface = Surface(contact.before, contact.normal, -path.ray.direction,
                       color_at(into, contact.voxel, contact.within, hit.face, width),
                       with_metal ? into.metallic : 0.0, into.roughness, path.ray.medium, path.ray.model);
+    if (is_on_triangle(hit)) land_on_triangle(surface, hit, contact, width, user);
     if (with_metal && user != for_camera) surface.metallic = float(choice.y < surface.metallic);
     if (with_metal && with_mirrors && is_mirror(surface.metallic, surface.roughness) &&
         meet_mirror(path, surface, reflection))
@@ -278,7 +294,7 @@ Surface inside_of(uint leaf, Surface surface) {
     const int material = int(leaf & 0xFFFFu);
     const int model = int(leaf >> 16);
     const bool sheet = with_shapes && shape_texel(material, model) != 0;
-    const float inset = max(0.01, largest(abs(surface.point)) * 4e-6);
+    const float inset = max(0.01, largest(abs(surface.point)) * (with_smooth ? 4e-5 : 4e-6));
     return Surface(surface.point - inset * surface.normal, -surface.normal, -surface.view,
                    sheet ? surface.color * exp(-optics_of(material, model).absorption) : surface.color, 0.0,
                    0.0, sheet ? 0 : material, sheet ? 0 : model);

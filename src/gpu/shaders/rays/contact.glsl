@@ -1,0 +1,70 @@
+// The geometry of a hit, on a face or on the smooth surface: its normals, and the points from which the next
+// ray may start. It is a part of "rays.glsl".
+
+struct Contact {
+    vec3 before, beyond;  ///< Points just to either side of the face, and within its edges.
+    vec3 normal;          ///< For shading.
+    ivec3 voxel;          ///< In the world, or in its model.
+    vec3 within;          ///< That voxel.
+    vec3 facet;           ///< The normal of the face or the triangle itself.
+    // The rest is only for a hit that `is_on_triangle`, and is as in `ShellPoint`.
+    vec3 lift;
+    ivec3 materials;
+    vec3 weights;
+    ivec3 open_voxel;  ///< From the origin of the tree.
+};
+
+bool is_on_triangle(Hit hit) {
+    return with_smooth && hit.part >= first_triangle;
+}
+
+Contact contact_on_triangle(Tree terrain, Ray ray, Hit hit) {
+    const Cell cell = find_cell(grid_of(terrain), hit.voxel, with_deep_trees);
+    const int solid = shell_materials_of(cell.node, material_at(cell, hit.voxel)).solid;
+    const float width = float(1 << hit.level);
+    const ivec3 first = hit.voxel >> hit.level << hit.level;
+    const vec3 corner = vec3(first + terrain.origin);
+    const ShellPoint at = shell_point(cell.node, hit.voxel >> hit.level & 15, hit.part, solid,
+                                      (ray.origin - corner + hit.distance * ray.direction) / width);
+    const float side = hit.material == solid ? 1.0 : -1.0;
+    const vec3 gap = side * max(6.0 * shell_slack * width, largest(abs(corner)) * 1e-6) * at.facet;
+    const vec3 in_cell = clamp(at.point, 0.0, 0.9999) * width;
+    return Contact(corner + (at.point * width + gap), corner + (at.point * width - gap), side * at.normal,
+                   first + terrain.origin + frame.anchor + ivec3(in_cell), fract(in_cell), side * at.facet,
+                   at.lift * width, at.materials, at.weights, first + (at.open_cell << hit.level));
+}
+
+Contact contact_of(Tree terrain, Ray ray, Hit hit) {
+    if (is_on_triangle(hit)) return contact_on_triangle(terrain, ray, hit);
+    vec3 point = ray.origin + hit.distance * ray.direction;
+    // Several times the rounding of a position.
+    float gap = max(1e-3, largest(abs(point)) * 5e-7);
+    const vec3 outwards =
+        with_shapes && hit.part >= first_diagonal ? diagonal_normal(hit.part) : vec3(normal_of(hit.face));
+    Contact contact;
+    contact.normal = outwards;
+    contact.voxel = hit.voxel + terrain.origin + frame.anchor;
+    vec3 corner = vec3(hit.voxel + terrain.origin);
+    const bool on_model = with_models && hit.model != 0;
+    if (on_model) {
+        const mat3x4 into = into_part(hit.model);
+        const vec3 stretched = (into * outwards).xyz;
+        point = vec4(point, 1) * into;
+        gap = min(2.0 * gap * max(length(stretched), 1.0), 0.25);
+        corner = vec3(hit.voxel);
+        contact.normal = normalize(stretched);
+        contact.voxel = hit.voxel + origin_of_part(hit.model);
+    }
+    contact.facet = contact.normal;
+    const float inset = min(gap, 0.5);
+    contact.within = mix(clamp(point - corner, inset, 1.0 - inset), max(outwards, 0.0), abs(outwards));
+    if (with_shapes && hit.part != whole_cube) contact.within = hit.within;
+    contact.before = corner + (contact.within + gap * outwards);
+    contact.beyond = corner + (contact.within - gap * outwards);
+    if (on_model) {
+        const mat3x4 out_of = out_of_part(hit.model);
+        contact.before = vec4(contact.before, 1) * out_of;
+        contact.beyond = vec4(contact.beyond, 1) * out_of;
+    }
+    return contact;
+}
