@@ -8,8 +8,8 @@ karst_module(gpu
             raster/mesh_store.cpp raster/smooth_mesher.cpp
             scene/atlas.cpp scene/lamp_boxes.cpp scene/lamp_tree.cpp scene/material_store.cpp scene/part_table.cpp
             scene/scene_store.cpp scene/sky_store.cpp scene/tree_store.cpp scene/word_pool.cpp
-            vulkan/calls.cpp vulkan/commands.cpp vulkan/context.cpp vulkan/instance.cpp vulkan/memory.cpp
-            vulkan/pass_runner.cpp vulkan/physical_device.cpp vulkan/pipeline.cpp vulkan/pipeline_cache.cpp
+            vulkan/calls.cpp vulkan/commands.cpp vulkan/context.cpp vulkan/dead_calls.cpp vulkan/instance.cpp
+            vulkan/memory.cpp vulkan/pass_runner.cpp vulkan/physical_device.cpp vulkan/pipeline.cpp vulkan/pipeline_cache.cpp
             vulkan/pipelines.cpp vulkan/resources.cpp vulkan/spirv.cpp
             raster/coarse_mesh.cpp raster/stand_in_meshes.cpp
             scene/coarse_chunk.cpp scene/detail_plan.cpp scene/stand_in_trees.cpp scene/tree_room.cpp

@@ -108,10 +108,11 @@ RegisterUse AmdCompiler::compile(const gpu::Pass& pass, int specialization) cons
                                      .pushConstantRangeCount = 1,
                                      .pPushConstantRanges = &pushed},
                                     "lay out a pipeline");
+    const std::vector<std::uint32_t> code = gpu::without_dead_calls(pass.shader, specialization);
     const auto shader = gpu::create(device, vkCreateShaderModule, vkDestroyShaderModule,
                                     {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
-                                     .codeSize = pass.shader.size_bytes(),
-                                     .pCode = pass.shader.data()},
+                                     .codeSize = gpu::Spirv(code).size_bytes(),
+                                     .pCode = code.data()},
                                     "load a shader");
     const VkSpecializationMapEntry entry{0, 0, sizeof(int)};
     const VkSpecializationInfo constants{1, &entry, sizeof(int), &specialization};

@@ -1,5 +1,7 @@
 // The smooth surface on the GPU, against the CPU.
+#include "gpu/frame/passes.h"
 #include "gpu/gpu_test.h"
+#include "gpu/shaders/frame_data.h"
 #include "karst/gpu/tracer.h"
 #include "karst/render/passes.h"
 #include "karst/world/world.h"
@@ -37,6 +39,14 @@ SmoothStudio smooth_pond(bool bends) {
     return studio;
 }
 
+TEST(GpuSmoothShaders, WorldsOfBlocksCompileNoneOfItsCalls) {
+    const gpu::Pass& pass = gpu::passes().reference;
+    const auto words_with = [&](int features) {
+        return gpu::without_dead_calls(pass.shader, features).size();
+    };
+    EXPECT_LT(words_with(pass.features & ~gpu::smooth_feature), words_with(pass.features));
+}
+
 TEST_F(GpuSmooth, TheTracerMeetsIt) {
     const Snapshot snapshot = smooth_pond(true).snapshot();
     Random random(5);
@@ -63,7 +73,7 @@ TEST_F(GpuSmooth, IsLitAsOnTheCpu) {
         EXPECT_NEAR(mean_luminance(quick) / mean_luminance(truth), 1, 0.05);
         EXPECT_LT(difference(quick, truth, 0).rms, 0.04);
         path.cut();
-        const Image slow = radiance_after(path, shot, 96);
+        const Image slow = radiance_after(path, shot, 64);
         EXPECT_NEAR(mean_luminance(slow) / mean_luminance(truth), 1, 0.02);
         EXPECT_LT(difference(slow, truth, 0).rms, 0.02);
     }

@@ -117,10 +117,10 @@ std::vector<Ray> rays_within(const Box& box, int count, unsigned seed) {
 }
 
 TEST(SmoothRays, MeetTheMeshOfRoundAndSharpShapes) {
-    const field::Shape shape =
-        field::union_of({field::subtract(ball({1.3, -0.6, 0.2}, 9), ball({4, 3, 2}, 6)),
-                         field::box(9.7, 3.1, 6.4).rotate(20, 35, 10).translate(-8, 9, 3).as(stone),
-                         ball({9.2, 9.4, -7.7}, 0.9), block({{-12, -13, -12}, {12, -12, 12}})});
+    const field::Shape shape = field::union_of(
+        {field::subtract(ball({1.3, -0.6, 0.2}, 9), ball({4, 3, 2}, 6)),
+         field::box(9.7, 3.1, 6.4).rotate(20, 35, 10).translate(-8, 9, 3).as(stone),
+         ball({9.2, 9.4, -7.7}, 0.9), field::box(24, 1, 24).translate(0, -12.5, 0).as(stone)});
     const Volume volume = smooth_volume(shape, Box::cube({-24, -24, -24}, 48));
     expect_as_the_mesh(smooth_snapshot(volume), soup_of(volume),
                        rays_within(Box::cube({-14, -14, -14}, 28), 2000, 1));
@@ -258,6 +258,21 @@ TEST(SmoothRays, NoneSlipsBetweenTwoLevels) {
     snapshot.trace(rays, hits);
     for (std::size_t i = 0; i < rays.size(); ++i)
         ASSERT_NEAR(glm::distance(rays[i].at(hits[i].distance), center), 60.5, 1.5) << i;
+}
+
+TEST(SmoothRays, LightCannotPassWhileAWorldWithNoWorkersLoads) {
+    World world = smooth_world(field::subtract(ball({5, 5, 5}, 30), ball({5, 5, 5}, 27)));
+    const LoaderId id = must(world.add_loader({.view_distance = 90, .chunks_across = 2}));
+    const std::vector<Ray> rays = rays_within(Box::cube({}, 10), 100, 9);
+    for (int updates = 0; world.stats().awaited > 0; ++updates) {
+        ASSERT_LT(updates, 1000);
+        world.update({.time = {}});
+        const Snapshot for_light = must(world.snapshot(id)).smoothed().for_light();
+        for (const Ray& ray : rays) ASSERT_TRUE(for_light.occluded(ray)) << updates;
+    }
+    const Snapshot loaded = must(world.snapshot(id)).smoothed();
+    for (const Ray& ray : rays)
+        ASSERT_NEAR(glm::distance(ray.at(loaded.trace(ray).distance), glm::dvec3(5)), 27, 0.05);
 }
 
 std::map<ChunkKey, std::uint64_t> smooth_fingerprints(World& world, LoaderId id) {

@@ -27,7 +27,8 @@ VkPipelineShaderStageCreateInfo stage_of(VkShaderStageFlagBits stage, const Owne
 VkResult compile_compute(VkDevice device, VkPipelineCache cache, const Pass& pass,
                          const VkSpecializationInfo& constants, VkPipelineLayout layout,
                          VkPipeline& pipeline) {
-    const auto shader = load(device, pass.shader);
+    const auto shader =
+        load(device, without_dead_calls(pass.shader, *static_cast<const int*>(constants.pData)));
     const VkComputePipelineCreateInfo info{.sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
                                            .stage = stage_of(VK_SHADER_STAGE_COMPUTE_BIT, shader, constants),
                                            .layout = layout};

@@ -24,4 +24,8 @@ struct Binding {
 /// The same shader, reading its uniform buffers as storage buffers.
 [[nodiscard]] std::vector<std::uint32_t> without_uniform_buffers(Spirv code);
 
+/// The same shader, without the calls that it cannot reach when its one specialisation constant has this
+/// value.
+[[nodiscard]] std::vector<std::uint32_t> without_dead_calls(Spirv code, int specialization);
+
 }  // namespace karst::gpu

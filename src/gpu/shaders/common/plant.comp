@@ -54,7 +54,8 @@ void plant_on(ivec3 p, int material, bool is_smooth) {
     for (int spot = 0; spot < spots; ++spot) {
         const int kind = tuft_kind(voxel, spot, frame.voxel_size, ground.grass, ground.flowers);
         if (kind == no_tuft) continue;
-        const float rise = is_smooth ? rise_of_root(p, tuft_at(voxel, spot, kind, 0.0).root.xz) : 0.0;
+        const float rise =
+            with_smooth && is_smooth ? rise_of_root(p, tuft_at(voxel, spot, kind, 0.0).root.xz) : 0.0;
         if (rise < -2.0) continue;
         const uint index = atomicAdd(tuft_count, 1);
         if (index < max_tufts)

@@ -7,16 +7,12 @@ struct Contact {
     ivec3 voxel;          ///< In the world, or in its model.
     vec3 within;          ///< That voxel.
     vec3 facet;           ///< The normal of the face or the triangle itself.
-    // The rest is only for a hit that `is_on_triangle`, and is as in `ShellPoint`.
+    // The rest is only for a hit on a triangle, and is as in `ShellPoint`.
     vec3 lift;
     ivec3 materials;
     vec3 weights;
     ivec3 open_voxel;  ///< From the origin of the tree.
 };
-
-bool is_on_triangle(Hit hit) {
-    return with_smooth && hit.part >= first_triangle;
-}
 
 Contact contact_on_triangle(Tree terrain, Ray ray, Hit hit) {
     const Cell cell = find_cell(grid_of(terrain), hit.voxel, with_deep_trees);
@@ -35,7 +31,8 @@ Contact contact_on_triangle(Tree terrain, Ray ray, Hit hit) {
 }
 
 Contact contact_of(Tree terrain, Ray ray, Hit hit) {
-    if (is_on_triangle(hit)) return contact_on_triangle(terrain, ray, hit);
+    const bool on_triangle = hit.part >= first_triangle;
+    if (with_smooth && on_triangle) return contact_on_triangle(terrain, ray, hit);
     vec3 point = ray.origin + hit.distance * ray.direction;
     // Several times the rounding of a position.
     float gap = max(1e-3, largest(abs(point)) * 5e-7);

@@ -45,7 +45,8 @@ uint cache_key(Hit hit, Surface surface) {
     const bool in_voxel = with_shapes && hit.part != whole_cube && largest(abs(hit.within - 0.5)) < 0.5;
     ivec3 front = in_voxel ? hit.voxel : hit.voxel + normal_of(hit.face);
     const int last_voxel = last_voxel_of(grid_of(tree));
-    if (with_smooth && !on_model && !in_voxel) {
+    const bool on_terrain_face = !on_model && !in_voxel;
+    if (with_smooth && on_terrain_face) {
         // The cell before the smooth surface is mostly in the shell, and would have an entry to itself.
         const ivec3 next = front + (normal_of(hit.face) << hit.level);
         if (material_at(find_cell(grid_of(tree), next & last_voxel, with_deep_trees), next & last_voxel) == 0)

@@ -241,7 +241,8 @@ int meet(inout Path path, Tree terrain, inout Hit hit, const int user, out Surfa
     surface = Surface(contact.before, contact.normal, -path.ray.direction,
                       color_at(into, contact.voxel, contact.within, hit.face, width),
                       with_metal ? into.metallic : 0.0, into.roughness, path.ray.medium, path.ray.model);
-    if (is_on_triangle(hit)) land_on_triangle(surface, hit, contact, width, user);
+    const bool on_triangle = hit.part >= first_triangle;
+    if (with_smooth && on_triangle) land_on_triangle(surface, hit, contact, width, user);
     if (with_metal && user != for_camera) surface.metallic = float(choice.y < surface.metallic);
     if (with_metal && with_mirrors && is_mirror(surface.metallic, surface.roughness) &&
         meet_mirror(path, surface, reflection))
