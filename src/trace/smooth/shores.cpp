@@ -1,7 +1,7 @@
 // Looks for a liquid around a solid cell, as far as the smooth mesh carries a lake under its shore.
 #include "trace/smooth/shores.h"
 
-#include "karst/mesh/smooth.h"
+#include "trace/smooth/smooth_tree.h"
 
 namespace karst::shell {
 
@@ -43,7 +43,7 @@ MaterialId Shores::open_in(glm::ivec3 cell) const {
     // The dry side of a dam, or the roof of a cave beside a lake.
     if (has_air_around(liquid, cell) || has_air_around(liquid, cell - up)) return air;
     // What is left is a roof under water, or else a beach.
-    return has_air_around(liquid, cell + up) ? liquid_around(liquid, cell, smooth_margin)
+    return has_air_around(liquid, cell + up) ? liquid_around(liquid, cell, smooth_tree_margin)
                                              : liquid_around(liquid, cell - up, 1);
 }
 

@@ -19,9 +19,11 @@ struct SmoothTree {
     SectionMask shell = 0;            ///< The sections that have some.
 };
 
+/// A section's shell depends on the cells up to this far from it, and on the states of their materials.
+inline constexpr int smooth_tree_margin = 4;
+
 /// All the chunks must be of one level. Only the `stale` sections are made afresh. The others take their
-/// shell from `previous`, the words that an earlier call gave, which may be none. A section depends on those
-/// that touch it, and on the states of the materials.
+/// shell from `previous`, the words that an earlier call gave, which may be none.
 [[nodiscard]] SmoothTree build_smooth_tree(const Surroundings& surroundings, const BlockTypes& types,
                                            SectionMask stale = all_sections,
                                            std::span<const std::int32_t> previous = {});

@@ -5,40 +5,43 @@
 #include <algorithm>
 #include <utility>
 
-#include "voxel/packed_fields.h"
+#include "voxel/cells.h"
 
 namespace karst {
 namespace {
 
-using SectionsAround = std::array<SectionMask, 27>;
-
 constexpr Box offsets_around = Box::cube({-1, -1, -1}, 3);
 
-/// The sections that touch some of the middle chunk's, by `neighbor_index`.
-SectionsAround sections_touching(SectionMask sections) {
-    SectionsAround touched{};
-    for_each_bit(sections, [&](int s) {
-        for_each_voxel(offsets_around, [&](VoxelPos offset) {
-            const glm::ivec3 p = child_offset(s) + offset.vec();
-            touched[neighbor_index(p >> 2)] |= SectionMask{1} << child_index(p.x, p.y, p.z, 0);
-        });
-    });
-    return touched;
+/// The sections of the chunk at `offset` whose trees depend on some cells of the middle one.
+SectionMask sections_reading(const Box& cells, glm::ivec3 offset) {
+    const Box near = grown(cells, smooth_tree_margin);
+    const glm::ivec3 shift = offset * chunk_side;
+    SectionMask sections = 0;
+    for_each_cell(intersection({near.min - shift, near.max - shift}, Box::cube({}, chunk_side)), section_side,
+                  [&](VoxelPos p) { sections |= SectionMask{1} << child_index(p.x, p.y, p.z, 4); });
+    return sections;
 }
 
 SectionMask sections_touching_chunk(glm::ivec3 offset) {
-    static const SectionsAround touched = sections_touching(all_sections);
-    return touched[neighbor_index(offset)];
+    return sections_reading(Box::cube({}, chunk_side), offset);
 }
 
-SectionMask sections_that_differ(const Chunk& a, const Chunk& b) {
-    SectionMask differ = 0;
+/// Adds a box around the bricks that differ, for each section that has some.
+void add_differences(const Channel& a, const Channel& b, std::vector<Box>& boxes) {
     for (int s = 0; s < 64; ++s) {
-        if (!a.ids.section(s).shares(b.ids.section(s)) ||
-            !a.nearness.section(s).shares(b.nearness.section(s)))
-            differ |= SectionMask{1} << s;
+        if (a.section(s).shares(b.section(s))) continue;
+        Section::Values before;
+        Section::Values after;
+        a.section(s).unpack(before);
+        b.section(s).unpack(after);
+        Box box;
+        for (int first = 0; first < Section::voxel_count; first += 64) {
+            if (!std::equal(&before[first], &before[first] + 64, &after[first]))
+                box =
+                    enclosing(box, Box::cube(section_box({}, s).min + Section::offset_of(first), brick_side));
+        }
+        if (!box.empty()) boxes.push_back(box);
     }
-    return differ;
 }
 
 }  // namespace
@@ -99,7 +102,11 @@ void SmoothTerrain::take_chunk(ChunkKey key, const Residents& residents) {
     if (work == nullptr) return;
     const auto [found, is_new] = entries_.try_emplace(key);
     Entry& own = found->second;
-    const SectionMask changed = is_new ? all_sections : sections_that_differ(own.chunk, work->chunk);
+    std::vector<Box> changed;
+    if (!is_new) {
+        add_differences(own.chunk.ids, work->chunk.ids, changed);
+        add_differences(own.chunk.nearness, work->chunk.nearness, changed);
+    }
     own.chunk = work->chunk;
     if (is_new) {
         for_each_around(key, [&](ChunkKey other, Entry& entry, glm::ivec3 offset) {
@@ -108,16 +115,16 @@ void SmoothTerrain::take_chunk(ChunkKey key, const Residents& residents) {
             ++entry.neighbors;
             ++own.neighbors;
         });
-    } else if (changed != 0) {
-        const SectionsAround touched = sections_touching(changed);
+    } else if (!changed.empty()) {
         for_each_around(key, [&](ChunkKey other, Entry& entry, glm::ivec3 offset) {
-            const SectionMask sections = touched[neighbor_index(offset)];
+            SectionMask sections = 0;
+            for (const Box& cells : changed) sections |= sections_reading(cells, offset);
             if (sections == 0) return;
             outdate(other, entry, sections);
             if (work->is_edit && entry.built) edited_.push_back(other);
         });
     }
-    if (!own.built || changed == 0) show(key, residents);
+    if (!own.built || changed.empty()) show(key, residents);
 }
 
 void SmoothTerrain::remove(ChunkKey key) {
