@@ -142,7 +142,7 @@ CameraRig make_rig(const RenderOptions& options, const RenderInput& source, JobS
     const glm::dvec3 foot = glm::dvec3(box.min.vec()) + glm::dvec3(box.size()) * glm::dvec3(0.5, 0, 0.5);
     const Camera camera =
         make_camera(options, source, options.turns() > 1 ? swept(shown, foot) : shown, voxels);
-    return {camera, options.view.target.value_or(foot), light_headroom(voxels, source.scene, camera)};
+    return {camera, options.view.target.value_or(foot), light_headroom(voxels, source.scene, camera), box};
 }
 
 void print_camera(const Camera& camera, Method method) {

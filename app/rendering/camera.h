@@ -21,6 +21,7 @@ struct CameraRig {
     Camera camera;
     glm::dvec3 pivot;  ///< On the axis: under the middle of what is framed, or else the camera's target.
     float headroom;    ///< As `light_headroom`, for the first frame.
+    std::optional<Box> bounds{};  ///< As `bounds_of_frames`, if the framing had to find that.
 
     /// The camera after a turn about the axis, anticlockwise as seen from above.
     [[nodiscard]] Camera turned(double degrees) const;

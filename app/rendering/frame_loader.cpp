@@ -13,7 +13,7 @@
 namespace karst::app {
 namespace {
 
-// Meshes take far more memory than trees.
+// Meshes and smooth trees take far more memory than the trees of blocks.
 constexpr int chunks_across_for_meshes = 12;
 
 /// Moves a parallel camera that looks down back along its view, until all its rays start above a height. It
@@ -38,12 +38,13 @@ FrameLoader::FrameLoader(const RenderOptions& options, RenderInput& source, JobS
         panorama_ = std::make_shared<Image>(must(read_hdr(options.light.environment)));
 }
 
-void FrameLoader::lay_floor(const Camera& camera, bool of_voxels) {
+void FrameLoader::lay_floor(const CameraRig& rig, bool of_voxels) {
+    const Camera& camera = rig.camera;
     if (options_.light.floor_color && source_.streamed)
         warn(options_.input.path + ": so large a world gets no floor; --region cuts out a part");
     const std::optional<glm::vec3> color = floor_color(options_, source_);
     if (!color) return;
-    const Box bounds = bounds_of_frames(source_);
+    const Box bounds = rig.bounds ? *rig.bounds : bounds_of_frames(source_);
     const Floor floor{*color, bounds.min.y};
     if (bounds.empty() || camera.eye.y < floor.height) return;
     if (!of_voxels) {
@@ -62,8 +63,10 @@ void FrameLoader::lay_floor(const Camera& camera, bool of_voxels) {
 void FrameLoader::load_around(World& world, int frame) {
     Loader loader{.position = frame_.camera.eye,
                   .view_distance = options_.view.view_distance,
-                  .mesher = options_.mesher()};
-    if (loader.mesher != Mesher::none) loader.chunks_across = chunks_across_for_meshes;
+                  .mesher = options_.mesher(),
+                  .smooth_rays = options_.traces_smooth(frame_.scene)};
+    if (loader.mesher != Mesher::none || loader.smooth_rays == true)
+        loader.chunks_across = chunks_across_for_meshes;
     if (loader_) {
         // The last picture's trees and meshes would otherwise stay beside the new ones.
         frame_.voxels = {};
@@ -88,7 +91,7 @@ void FrameLoader::load_around(World& world, int frame) {
         });
     }
     warn_of_problems(world);
-    frame_.voxels = must(world.snapshot(id, frame));
+    frame_.voxels = must(world.snapshot(id, frame)).smoothed();
     frame_.meshes = world.meshes(id).value_or(Meshes());
 }
 
@@ -107,7 +110,10 @@ const FrameInput& FrameLoader::at(std::size_t step, const Camera& camera) {
         const Snapshot last = frame_.voxels;
         if (const Volume& terrain = source_.terrain_at(step); &terrain != terrain_) {
             terrain_ = &terrain;
-            frame_.voxels = must(Snapshot::build(terrain, frame_.jobs), prefix);
+            frame_.voxels = must(options_.traces_smooth(scene)
+                                     ? Snapshot::build_smooth(terrain, scene.materials, frame_.jobs)
+                                     : Snapshot::build(terrain, frame_.jobs),
+                                 prefix);
             frame_.meshes =
                 Meshes::build(terrain, scene.materials, {.mesher = options_.mesher(), .jobs = frame_.jobs});
         }

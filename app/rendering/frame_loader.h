@@ -1,7 +1,7 @@
 // Prepares the snapshot, the meshes and the light for each picture of `karst render`.
 #pragma once
 
-#include "rendering/render_input.h"
+#include "rendering/camera.h"
 
 namespace karst::app {
 
@@ -23,7 +23,7 @@ public:
 
     /// Gives the pictures the floor that the options ask for, if `camera` is above it. A GPU or a pass needs
     /// it to be made of voxels.
-    void lay_floor(const Camera& camera, bool of_voxels);
+    void lay_floor(const CameraRig& rig, bool of_voxels);
 
     /// `step` counts the source's frames. The result is valid until the next call.
     const FrameInput& at(std::size_t step, const Camera& camera);

@@ -161,7 +161,7 @@ void render_lit(const RenderOptions& options, const OutputRule& rule, RenderInpu
     FrameLoader loader(options, source, jobs);
     devices.begin_input();
     const bool for_screen = is_for_screen(options);
-    loader.lay_floor(rig.camera,
+    loader.lay_floor(rig,
                      options.pass || options.motion.normal_map || devices.draws(source.scene, for_screen));
     const ImageSize size = options.path.size;
     const glm::ivec2 pivot(glm::round(glm::clamp(view_of(rig.camera, size).project(rig.pivot), -1e9, 1e9)));

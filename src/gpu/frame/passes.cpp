@@ -60,13 +60,13 @@ using Attachments = std::vector<Pass::Attachment>;
 
 constexpr int mirror_features = glass_feature | metal_feature;
 constexpr int shadow_features = models_feature | mirror_features | deep_trees_feature | shapes_feature |
-                                patterns_feature | sky_detail_feature;
+                                patterns_feature | sky_detail_feature | smooth_feature;
 constexpr int lamp_light_features = lamps_feature | panorama_feature;
 constexpr int light_features = shadow_features | lamp_light_features;
 constexpr int outline_features =
     (shadow_features & ~(mirror_features | sky_detail_feature)) | fog_feature | foliage_feature;
 /// Those that change which pixels share a plane, and what light the filters hold.
-constexpr int filter_features = models_feature | lamp_light_features;
+constexpr int filter_features = models_feature | smooth_feature | lamp_light_features;
 constexpr int air_features = fog_feature | panorama_feature | sky_detail_feature;
 constexpr int surface_features = ripples_feature | backlight_feature;
 constexpr int mesh_light_features = models_feature | mirror_features | air_features | surface_features;
@@ -104,7 +104,7 @@ Passes make_passes() {
     const Attachments solid = mesh_targets(solid_attributes_slot, solid_distances_slot);
     const Attachments clear = mesh_targets(layer_attributes_slot, layer_distances_slot);
     return {
-        .plant = {"plant", plant_comp, deep_trees_feature | shapes_feature},
+        .plant = {"plant", plant_comp, deep_trees_feature | shapes_feature | smooth_feature},
         .foliage = {"foliage",
                     foliage_vert,
                     patterns_feature | deep_trees_feature,
@@ -125,7 +125,7 @@ Passes make_passes() {
         .lamps = ray_pass("lamps", "lamps+", lamps_comp, light_features, lamp_light_features),
         .fog = ray_pass("fog", "fog+", fog_comp, light_features | fog_feature, glass_feature),
         .reproject = {"reproject", reproject_comp, filter_features},
-        .soften = {"soften", soften_comp, models_feature},
+        .soften = {"soften", soften_comp, models_feature | smooth_feature},
         .fog_blur = {"fog", fog_blur_comp},
         .reflect = {"reflect", reflect_comp, light_features | fog_feature},
         .reflect_sun = {"reflect", reflect_sun_comp, shadow_features},

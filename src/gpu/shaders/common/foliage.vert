@@ -9,6 +9,8 @@
 #include "render/shading/foliage.h"
 
 layout(binding = tufts_slot, std430) readonly buffer Tufts {
+    // The voxel under it; its material, its spot there << 16, its kind << 19, and how far it stands over the
+    // voxel's top, in 512ths, << 21.
     ivec4 tufts[];
 };
 
@@ -28,7 +30,9 @@ float share_before_wall(vec3 reach) {
         const float share = float(i) / float(steps);
         const ivec3 p = ivec3(floor(root + share * reach)) - tree.origin;
         const bool in_tree = all(greaterThanEqual(p, tree.low)) && all(lessThan(p, tree.high));
-        if (in_tree && material_at(find_cell(grid_of(tree), p, with_deep_trees), p) != 0) {
+        const int entry = in_tree ? material_at(find_cell(grid_of(tree), p, with_deep_trees), p) : 0;
+        // Smooth ground cuts through the cells around the root, so those are no wall.
+        if ((entry & material_bits) != 0 && (entry < shell_flag || share * reach.y > 1.0)) {
             solid = share;
         } else if (solid > 0.0) {
             return solid;
@@ -39,8 +43,9 @@ float share_before_wall(vec3 reach) {
 
 void main() {
     const ivec4 listed = tufts[min(gl_InstanceIndex, max_tufts - 1)];
-    const Tuft tuft = tuft_at(listed.xyz, listed.w >> 16 & 255, listed.w >> 24, frame.wind_phase);
+    const Tuft tuft = tuft_at(listed.xyz, listed.w >> 16 & 7, listed.w >> 19 & 3, frame.wind_phase);
     root = vec3(listed.xyz - frame.anchor) + tuft.root;
+    root.y += float(listed.w >> 21) / 512.0;
     random_bits = tuft.bits;
     ground_color = color_at(optics_of(listed.w & 0xFFFF, 0), listed.xyz, tuft.root, 3, 1.0);
 
