@@ -15,10 +15,10 @@ LightSetup light_setup(LightPreset preset, Orbit view, float headroom) {
         case LightPreset::day:
             return {{Sun::daylight(left_of(view, 62, 46))}, 0, {.vignette = 0.2f}, {0.25f, 0.24f, 0.21f}};
         case LightPreset::dusk:
-            return {{Sun::daylight(left_of(view, 62, 9))},
-                    0.8f,
+            return {{Sun::daylight(left_of(view, 62, 10))},
+                    1.0f,
                     {.bloom = 0.06f, .vignette = 0.5f},
-                    {0.24f, 0.2f, 0.2f}};
+                    {0.38f, 0.27f, 0.17f}};
         case LightPreset::night:
             return {
                 {{left_of(view, 70, 48), headroom * glm::vec3(0.07f, 0.11f, 0.2f), 1.5f}, NightSky{headroom}},

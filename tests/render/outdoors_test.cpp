@@ -133,8 +133,8 @@ TEST(Ripples, BreakUpAReflectionAndKeepItsLight) {
     studio.options = {.size = {32, 9}, .samples = 1024};
     const auto unevenness = [&] {
         const Image picture = studio.picture();
-        const auto [least, most] =
-            std::ranges::minmax(picture.pixels().subspan(5 * 32, 32), {}, [](glm::vec4 p) { return p.r; });
+        const auto [least, most] = std::ranges::minmax(picture.pixels().subspan(std::size_t{5} * 32, 32), {},
+                                                       [](glm::vec4 p) { return p.r; });
         return most.r - least.r;
     };
     EXPECT_LT(unevenness(), 0.05);

@@ -42,9 +42,7 @@ inline SmoothStudio thin_cave() {
     SmoothStudio studio;
     const field::Shape bumpy =
         field::sphere(11).displace(0.7 * field::sin(0.5 * field::x() + 0.3 * field::y()));
-    studio.shape = bumpy.shell(1.3)
-                       .translate(0.3, 0.1, -0.2)
-                       .as(studio.add({.color = glm::vec3(0.9f)}));
+    studio.shape = bumpy.shell(1.3).translate(0.3, 0.1, -0.2).as(studio.add({.color = glm::vec3(0.9f)}));
     studio.lighting = {};
     studio.camera = {{-3, 1, 0}, {1, 2, 0}, 100};
     return studio;

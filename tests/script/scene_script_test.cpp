@@ -23,7 +23,8 @@ TEST(Script, DescribesAirAndWater) {
         return scene{ shape = box(1, 1, 1), sky = { night = true, strength = 2 }, fog = { distance = 9, blueness = 1 },
                       clouds = { cover = 0.5, height = 70, size = 40, offset = {1, 0, 2}, wind = {3, 0, 4} } })",
                                        "air"));
-    EXPECT_EQ(scene.lighting, (Lighting{.sky = NightSky{2},
+    EXPECT_EQ(scene.lighting, (Lighting{.sun = {.irradiance = {0.07f, 0.11f, 0.2f}},
+                                        .sky = NightSky{2},
                                         .fog = {.distance = 9, .blueness = 1},
                                         .clouds = {0.5f, 70, 40, {1, 2}, {3, 4}}}));
     const auto material = [&](const char* name) {
@@ -166,6 +167,7 @@ TEST(Script, AMistakeGivesFileLineAndCause) {
         {"sphere(1):as('red')", "unknown material 'red'"},
         {"material{colour = '#ffffff'}", "unknown key 'colour' in material; did you mean 'color'?"},
         {"material{color = 'red'}", "material.color must be a colour"},
+        {"scene{fog = {density = 3}}", "in scene.fog; expected one of: distance, start,"},
         {"scene{camera = {fvo = 3}}", "unknown key 'fvo' in scene.camera; did you mean 'fov'?"},
         {"scene{sun = {direction = {0, 0, 0}}}", "the sun has no direction"},
         {"if x < 3 then end", "a field has a different value"},

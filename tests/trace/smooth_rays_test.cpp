@@ -10,7 +10,7 @@
 namespace karst::test {
 namespace {
 
-constexpr MaterialId smooth_glass = 5, smooth_reed = 6, smooth_slab = 7;
+constexpr MaterialId smooth_reed = 6, smooth_slab = 7;
 
 MaterialTable smooth_materials() {
     MaterialTable materials = scene_of({}).materials;

@@ -28,17 +28,17 @@ public:
           voxel_size_(static_cast<float>(std::clamp(options.voxel_size, 1e-3, 1e3))),
           height_(shading::tuft_height / voxel_size_) {
         const bool parallel = camera.projection == Projection::orthographic;
-        const auto [right, up, forward] = camera.axes();
+        const Camera::Axes axes = camera.axes();
         const double half_height = std::tan(glm::radians(camera.fov_deg) / 2) *
                                    (parallel ? glm::distance(camera.eye, camera.target) : 1);
         const double half_width = half_height * options.size.width / options.size.height;
-        const auto side = [&, forward = forward](glm::dvec3 inward, double half) {
-            if (!parallel) inward = glm::normalize(inward + half * forward);
+        const auto side = [&](glm::dvec3 inward, double half) {
+            if (!parallel) inward = glm::normalize(inward + half * axes.forward);
             return glm::dvec4(
                 inward, (parallel ? half : 0) + height_ + 2 + camera.aperture - glm::dot(inward, camera.eye));
         };
-        sides_ = {side(right, half_width), side(-right, half_width), side(up, half_height),
-                  side(-up, half_height)};
+        sides_ = {side(axes.right, half_width), side(-axes.right, half_width), side(axes.up, half_height),
+                  side(-axes.up, half_height)};
 
         const double pixels_tall =
             double{height_} * options.size.height / (2 * half_height);  // At a distance of 1.
@@ -201,12 +201,14 @@ std::optional<Meadow::Blade> Meadow::trace(const Ray& ray, float limit) const {
             const Tuft& tuft = tufts_[i];
             const glm::vec3 from_root(ray.origin - tuft.root);
             const float up = glm::dot(from_root, upwards) / glm::dot(tuft.stem, upwards);
-            if (!(up >= 0 && up <= 1)) continue;
+            if (up < 0 || up > 1) continue;
             const glm::vec3 normal = glm::cross(across_, tuft.stem);
             const float distance = -glm::dot(from_root, normal) / glm::dot(ray.direction, normal);
             const float aside =
                 glm::dot(from_root + distance * ray.direction - up * tuft.stem, across_) / tuft.half_width;
-            if (!(distance > 0 && distance < limit && std::abs(aside) < 1)) continue;
+            // A ray along the billboard gives NaN, and misses.
+            const bool on_board = distance > 0 && distance < limit && std::abs(aside) < 1;
+            if (!on_board) continue;
             const glm::vec4 color = shading::tuft_color({aside, up}, tuft.bits, tuft.ground);
             if (color.a == 0) continue;
             limit = distance;

@@ -33,25 +33,8 @@ public:
           bounces_(batches.bounces),
           fog_(batches.fog) {}
 
-    /// Returns whether a ray from the camera meets grass before what it hit.
-    bool meets_grass(const Hit& hit) {
-        const std::optional<Meadow::Blade> blade = scene_.meadow.trace(ray_, hit.distance);
-        if (!blade) return false;
-        // A blade that reaches through a wall would show there in the light of its root.
-        const glm::vec3 reach(ray_.origin + glm::dvec3(ray_.direction) * double{blade->distance} -
-                              blade->root);
-        if (const Hit wall = scene_.voxels.trace({blade->root, reach, glm::length(reach)});
-            wall && !scene_.optics[wall].shape)
-            return false;
-        count_vertex();
-        cross_fog(blade->distance);
-        path_.distance += blade->distance;
-        ray_.origin = blade->root;
-        bounce({0, 1, 0}, blade->color, false);
-        return true;
-    }
-
     void meet(const Hit& hit) {
+        if (!scene_.meadow.empty() && meets_grass(hit.distance)) return;
         // A chunk that is not loaded yet has no material to shade. Camera rays do not meet those.
         if (path_.vertices > 0 && scene_.voxels_for_light.is_awaited(hit)) return;
         count_vertex();
@@ -68,6 +51,7 @@ public:
     }
 
     void leave_voxels() {
+        if (!scene_.meadow.empty() && meets_grass(Hit().distance)) return;
         const std::optional<double> floor = scene_.ground_height;
         if (floor && scene_.options.floor && ray_.direction.y < 0) {
             meet_ground(*floor, scene_.options.floor->color);
@@ -86,6 +70,25 @@ private:
     void count_vertex() {
         ++path_.vertices;
         pixel_.vertices += 1;
+    }
+
+    /// Returns whether a ray from the camera meets grass before `limit`.
+    bool meets_grass(float limit) {
+        if (!path_.transmitted_only || ray_.medium != air) return false;
+        const std::optional<Meadow::Blade> blade = scene_.meadow.trace(ray_, limit);
+        if (!blade) return false;
+        // A blade that reaches through a wall would show there in the light of its root.
+        const glm::vec3 reach(ray_.origin + glm::dvec3(ray_.direction) * double{blade->distance} -
+                              blade->root);
+        if (const Hit wall = scene_.voxels.trace({blade->root, reach, glm::length(reach)});
+            wall && !scene_.optics[wall].shape)
+            return false;
+        count_vertex();
+        cross_fog(blade->distance);
+        path_.distance += blade->distance;
+        ray_.origin = blade->root;
+        bounce({0, 1, 0}, blade->color, false);
+        return true;
     }
 
     /// Roulette spares the ground, whose shadow is the ratio of two sums over the same rays. It also spares
@@ -324,17 +327,8 @@ std::size_t advance(const PathScene& scene, std::span<Path> paths, std::span<Ray
             order[met] = order[count - 1 - (i - met)] = static_cast<std::uint8_t>(i);
             met += hits[first + i] ? 1 : 0;
         }
-        const auto meets_grass = [&](int i) {
-            return paths[first + i].transmitted_only && rays[first + i].medium == air &&
-                   vertex(i).meets_grass(hits[first + i]);
-        };
-        const bool has_grass = !scene.meadow.empty();
-        for (const int i : std::span(order).first(met)) {
-            if (!has_grass || !meets_grass(i)) vertex(i).meet(hits[first + i]);
-        }
-        for (const int i : std::span(order).subspan(met, count - met)) {
-            if (!has_grass || !meets_grass(i)) vertex(i).leave_voxels();
-        }
+        for (int i = 0; i < met; ++i) vertex(order[i]).meet(hits[first + order[i]]);
+        for (int i = met; i < count; ++i) vertex(order[i]).leave_voxels();
         batches.fog.finish(scene, batches.shadows);
         batches.bounces.finish(scene, sums, batches.shadows);
 

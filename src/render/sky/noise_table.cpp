@@ -24,8 +24,9 @@ public:
     }
 
     [[nodiscard]] float gradient_noise(int texel) const {
-        const auto [first, within] = locate(texel);
-        const auto corner = [&, first = first, within = within](int x, int y) {
+        const int first = locate(texel).first;
+        const glm::vec2 within = locate(texel).second;
+        const auto corner = [&](int x, int y) {
             return glm::dot(slopes_[first + y * (cells_ + 2) + x], within - glm::vec2(x, y));
         };
         const glm::vec2 blend = within * within * within * (within * (within * 6.0f - 15.0f) + 10.0f);

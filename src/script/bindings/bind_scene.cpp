@@ -2,21 +2,24 @@
 // script returns.
 #include <glm/common.hpp>
 
+#include "karst/scene/presets.h"
 #include "script/bindings/bindings.h"
 
 namespace karst::script {
 namespace {
 
-void read_sun(const Value& value, Sun& sun) {
+/// Returns whether it says how bright the sun is.
+bool read_sun(const Value& value, Sun& sun) {
     if (value.is_false()) {
         sun.irradiance = glm::vec3(0);
-        return;
+        return true;
     }
     value.read_keys(
         {{"direction",
           [&](const Value& direction) { sun = Sun::daylight(glm::clamp(direction.vector(), -1e15, 1e15)); }},
          {"irradiance", into(sun.irradiance)},
          {"radius", into(sun.radius_deg)}});
+    return value.has("irradiance");
 }
 
 void read_sky(const Value& value, Lighting& lighting) {
@@ -73,13 +76,14 @@ int scene(lua_State* lua) {
     Scene scene;
     ModelIds model_ids;
     Placer placer{scene.models, model_ids};
+    bool sun_has_light = false;
     argument(lua, 1).read_keys(
         {{"shape", into(scene.shape)},
          {"models",
           [&](const Value& list) {
               list.read_items([&](const Value& item) { place_model(lua, item, placer); });
           }},
-         {"sun", [&](const Value& value) { read_sun(value, scene.lighting.sun); }},
+         {"sun", [&](const Value& value) { sun_has_light = read_sun(value, scene.lighting.sun); }},
          {"sky", [&](const Value& value) { read_sky(value, scene.lighting); }},
          {"fog", [&](const Value& value) { read_fog(value, scene.lighting.fog); }},
          {"clouds", [&](const Value& value) { read_clouds(value, scene.lighting.clouds); }},
@@ -88,6 +92,8 @@ int scene(lua_State* lua) {
          {"finish", [&](const Value& value) { read_finish(value, scene.finish); }},
          {"smooth", into(scene.smooth)},
          {"voxel_size", into(scene.voxel_size)}});
+    if (std::holds_alternative<NightSky>(scene.lighting.sky) && !sun_has_light)
+        scene.lighting.sun.irradiance = light_setup(LightPreset::night).lighting.sun.irradiance;
     must(lua, scene.lighting.check());
     must(lua, scene.finish.check());
     if (scene.camera) must(lua, scene.camera->check());

@@ -2,7 +2,7 @@
 // string and table libraries are opened, and `prelude.lua` then removes or replaces their unsafe parts.
 #include "script/sandbox/sandbox.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -232,10 +232,14 @@ void refuse_unknown_names(lua_State* lua, const char* kind) {
 
 std::string suggestion(std::string_view unknown, const std::vector<std::string>& known) {
     constexpr std::size_t longest = 40;
-    const auto nearest = std::ranges::min_element(known, {}, [&](std::string_view name) {
+    constexpr std::size_t most_listed = 12;
+    const auto distance = [&](std::string_view name) -> std::size_t {
         return edit_distance(unknown.substr(0, longest), name.substr(0, longest));
-    });
-    return nearest == known.end() ? "" : fmt::format("; did you mean '{}'?", *nearest);
+    };
+    const auto nearest = std::ranges::min_element(known, {}, distance);
+    if (nearest == known.end()) return "";
+    if (distance(*nearest) <= 2 + unknown.size() / 5) return fmt::format("; did you mean '{}'?", *nearest);
+    return known.size() <= most_listed ? fmt::format("; expected one of: {}", fmt::join(known, ", ")) : "";
 }
 
 }  // namespace karst::script

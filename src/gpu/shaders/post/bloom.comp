@@ -26,9 +26,13 @@ void main() {
     if (!inside(pixel, size)) return;
     const vec2 point = (vec2(pixel) + 0.5) / vec2(size);
     const vec2 reach = 0.9 / vec2(textureSize(source, 0));
-    const int taps = halvings == 1 ? 1 : 4;
+    const int taps = halvings == 1 ? 1 : 16;
     vec4 sum = vec4(0);
-    for (int i = 0; i < taps; ++i)
-        sum += mean_around(point + float(halvings - 1) * 2.0 * reach * corner_of(i), reach);
-    imageStore(filter_out, pixel, vec4(storable(sum.rgb / float(taps)), sum.a / float(taps)));
+    for (int i = 0; i < taps; ++i) {
+        // A second halving weighs 4x4 pixels of the first, by 0.2, 0.3, 0.3 and 0.2 along each axis.
+        const vec2 offset = halvings == 1 ? vec2(0) : vec2(2 * ivec2(i & 3, i >> 2) - 3);
+        const vec2 weights = halvings == 1 ? vec2(1) : 0.35 - 0.05 * abs(offset);
+        sum += weights.x * weights.y * mean_around(point + offset / vec2(textureSize(source, 0)), reach);
+    }
+    imageStore(filter_out, pixel, vec4(storable(sum.rgb), sum.a));
 }
