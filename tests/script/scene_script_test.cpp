@@ -167,7 +167,7 @@ TEST(Script, AMistakeGivesFileLineAndCause) {
         {"sphere(1):as('red')", "unknown material 'red'"},
         {"material{colour = '#ffffff'}", "unknown key 'colour' in material; did you mean 'color'?"},
         {"material{color = 'red'}", "material.color must be a colour"},
-        {"scene{fog = {density = 3}}", "in scene.fog; expected one of: distance, start,"},
+        {"scene{fog = {density = 3}}", "unknown key 'density' in scene.fog; expected one of: distance,"},
         {"scene{camera = {fvo = 3}}", "unknown key 'fvo' in scene.camera; did you mean 'fov'?"},
         {"scene{sun = {direction = {0, 0, 0}}}", "the sun has no direction"},
         {"if x < 3 then end", "a field has a different value"},
