@@ -74,6 +74,21 @@ TEST_F(GpuOutdoors, AGardenByDayAndByNightIsAsOnTheCpu) {
     EXPECT_GT(change_after(1, {30, 0}, 1), 0.05);
 }
 
+TEST_F(GpuOutdoors, FogThatComesBackHasNoOldLight) {
+    Studio studio = yard();
+    studio.lighting.fog.distance = 30;
+    Shot shot = shot_of(studio);
+    Renderer renderer = make_renderer();
+    EXPECT_GT(mean_luminance(radiance_after(renderer, shot, 3)), 0.1);
+    studio.add_room({{-30, 0, -30}, {30, 20, 30}}, {});
+    studio.lighting.fog.distance = 0;
+    shot = shot_of(studio);
+    renderer.cut();
+    static_cast<void>(radiance_after(renderer, shot, 3));
+    shot.scene.lighting.fog.distance = 30;
+    EXPECT_EQ(mean_luminance(radiance_after(renderer, shot, 1)), 0);
+}
+
 TEST_F(GpuOutdoors, GrassStandsWhereTheCpuHasIt) {
     Studio studio;
     studio.lighting = {};

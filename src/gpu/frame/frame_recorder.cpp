@@ -105,6 +105,8 @@ void FrameRecorder::begin(Commands& commands, const SceneStore& scene, const Ove
     commands.copy(validation_, constants_, sizeof(data.stale_index), stale);
     commands.upload(constants_, rest, bytes.subspan(rest));
     if (settings.method != RenderMethod::path) targets_.begin_frame(commands);
+    // Otherwise fog that comes back would start with the light of where it was last seen.
+    if ((features_ & fog_feature) != 0 && data.fog_distance == 0) commands.clear(targets_[fog_light_slot]);
     commands.lap("upload");
     runner_ = {};  // What only an earlier frame bound is let go.
     targets_.bind(runner_, sampler_.get());

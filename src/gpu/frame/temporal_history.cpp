@@ -86,8 +86,9 @@ void TemporalHistory::follow(const Frame& frame, const RenderSettings& settings,
         tied(camera) != tied(camera_) || changes.light > 0 || !changes.edited.empty();
     const bool anything_changed =
         view_or_light_changed || changes.trees || changes.models || changes.materials;
-    if (settings.method == RenderMethod::path ? anything_changed
-                                              : passes_a_wall(frame.voxels, camera_.eye, camera.eye))
+    if (settings.method == RenderMethod::path
+            ? anything_changed
+            : passes_a_wall(frame.voxels.smoothed(), camera_.eye, camera.eye))
         data.sample_index = 0;
     if (changes.light > tolerated_lag) {
         data.index += 2 * cache_lifetime;

@@ -1,5 +1,5 @@
 // Puts the traced frame together: the albedo times sunlight and blurred light, plus emission, reflections and
-// fog. The blurred light is bound as `filter_in`.
+// fog. The blurred light is bound as `filter_in`, or with lamps or a panorama as `wide_filter_in`.
 #version 460
 
 #include "gpu/shaders/common/resources.glsl"

@@ -23,8 +23,9 @@ layout(push_constant) uniform Constants {
 
 const int most_bounces = 16, far_bounces = 2;
 const int settled_samples = 3;
-/// The most light, once exposed, that a path takes from a lamp where it lands on an entry that has not
-/// settled. One path that lands beside a lamp would otherwise make its own entry glow for many frames.
+/// The most light, at the exposure before the eye adapts, that a path takes from a lamp where it lands on an
+/// entry that has not settled. One path that lands beside a lamp would otherwise make its own entry glow for
+/// many frames.
 const float brightest_bounce = 16.0;
 
 /// A white surface, packed as in the G-buffer, since it is held during every shadow ray.
