@@ -12,7 +12,10 @@ public:
         : device_(must(GpuDevice::open())),
           demo_(loader_for(mesher), scene_for(mesher)),
           renderer_(must(Renderer::create(device_, settings_for(mesher, size)))) {
+        // The flight starts far above the scene's camera, where chunks that have yet to load would block the
+        // light.
         move();
+        demo_.world.wait();
         do {
             draw();
         } while (renderer_.stats().awaited_chunks > 0 || renderer_.stats().frames < 4);
