@@ -24,10 +24,10 @@ public:
     }
 
     [[nodiscard]] float gradient_noise(int texel) const {
-        const int first = locate(texel).first;
-        const glm::vec2 within = locate(texel).second;
+        const std::pair<int, glm::vec2> place = locate(texel);
+        const glm::vec2 within = place.second;
         const auto corner = [&](int x, int y) {
-            return glm::dot(slopes_[first + y * (cells_ + 2) + x], within - glm::vec2(x, y));
+            return glm::dot(slopes_[place.first + y * (cells_ + 2) + x], within - glm::vec2(x, y));
         };
         const glm::vec2 blend = within * within * within * (within * (within * 6.0f - 15.0f) + 10.0f);
         return glm::mix(glm::mix(corner(0, 0), corner(1, 0), blend.x),

@@ -5,6 +5,7 @@
 #include "gpu/shaders/rays/rays.glsl"
 #include "gpu/shaders/common/sampler.glsl"
 #include "gpu/shaders/common/lens.glsl"
+#include "gpu/shaders/common/eye_ray.glsl"
 #include "gpu/shaders/common/optics.glsl"
 #include "gpu/shaders/common/surface_point.glsl"
 #include "gpu/shaders/common/screen.glsl"
@@ -27,13 +28,6 @@ Fragment fragment_in(uvec4 attributes, uvec4 position) {
                     normalize(unpack_direction(attributes.y)), unpackUnorm4x8(attributes.z), color.a,
                     int(attributes.w & 0xFFFFu), int(position.y), int(attributes.w >> 16 & 255u),
                     attributes.w >> 24 != 0);
-}
-
-Ray eye_ray(ivec2 pixel) {
-    Ray eye = Ray(vec3(0), vec3(0), 0, 0);
-    ray_through(frame.lens, sample_point(pixel), eye.origin, eye.direction);
-    eye.direction = normalize(eye.direction);
-    return eye;
 }
 
 /// The brightness of flood light, whose levels are given over 15: from 0 at level 0 to 1 at level 15.

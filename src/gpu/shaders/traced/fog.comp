@@ -20,9 +20,7 @@ ivec2 pixel_of(ivec2 texel) {
 bool shade(ivec2 texel) {
     const int source = texel.y / fog_size().y;
     const float reach = uintBitsToFloat(imageLoad(view_directions, pixel_of(texel)).w & 0xFFFF0000u);
-    Ray eye = Ray(vec3(0), vec3(0), 0, 0);
-    ray_through(frame.lens, sample_point(pixel_of(texel)), eye.origin, eye.direction);
-    eye.direction = normalize(eye.direction);
+    const Ray eye = eye_ray(pixel_of(texel));
     const FogSpan span = fog_span(eye.origin, eye.direction, 0.0, reach);
     const float depth = fog_depth(span);
     // Thick fog counts for more where neighbours are blended, since its light shows more.

@@ -5,6 +5,7 @@
 #include "gpu/shaders/rays/smooth_color.glsl"
 #include "gpu/shaders/common/sampler.glsl"
 #include "gpu/shaders/common/lens.glsl"
+#include "gpu/shaders/common/eye_ray.glsl"
 #include "gpu/shaders/common/optics.glsl"
 #include "gpu/shaders/common/surface_point.glsl"
 #include "gpu/shaders/common/sky.glsl"

@@ -12,13 +12,6 @@ ivec2 size_of_pass() {
     return frame.size;
 }
 
-Ray eye_ray(ivec2 pixel) {
-    Ray eye = Ray(vec3(0), vec3(0), 0, 0);
-    ray_through(frame.lens, sample_point(pixel), eye.origin, eye.direction);
-    eye.direction = normalize(eye.direction);
-    return eye;
-}
-
 /// The reflection's ray goes in the texels that "reflect.comp" will overwrite with its hit.
 void set_aside(ivec2 pixel, Reflection reflection, Path path) {
     const ivec2 texel = pixel + ivec2(0, frame.mirror_row);
