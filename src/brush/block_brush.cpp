@@ -16,14 +16,19 @@ public:
         : buffer_(buffer), position_(position), brush_(brush), may_change_(may_change), tally_(tally) {}
 
     [[nodiscard]] const Section& section(int s) {
-        if (sections_) return (*sections_)[s];
+        if (sections_) return sections_->ids[s];
         if (before_ == nullptr) before_ = &buffer_.get(position_);
         return before_->ids.section(s);
     }
 
+    /// Whether the section has nothing but whole voxels of `id`.
+    [[nodiscard]] bool is_filled(int s, MaterialId id) {
+        return section(s).is(id) && !has_liquid_levels(*before_, s);
+    }
+
     void fill(int s, VoxelMask mask, MaterialId id) {
         const Section& section = this->section(s);
-        if (section.is(id)) return;
+        if (is_filled(s, id)) return;
         for_each_value(section, [&](MaterialId old) {
             if (may_change_(old)) return;
             const VoxelMask spared = mask_of(section, old);
@@ -36,14 +41,18 @@ public:
             changed += count;
             if (old != air) tally_.removed[old] += count;
         });
-        if (changed == 0) return;
-        if (id != air) tally_.added[id] += changed;
-        if (!sections_) sections_ = before_->ids.sections();
-        (*sections_)[s] = section.with(mask, id);
+        const bool tops_up = has_liquid_levels(*before_, s) && is_liquid(id, buffer_.materials());
+        if (changed == 0 && !tops_up) return;
+        if (id != air && changed > 0) tally_.added[id] += changed;
+        if (!sections_) sections_.emplace(*before_);
+        sections_->ids[s] = section.with(mask, id);
+        if (!tops_up) return;
+        sections_->liquid[s] = sections_->liquid[s].with(mask, 0);
+        sections_->fill[s] = sections_->fill[s].with(mask, 0);
     }
 
     void finish() {
-        if (sections_) buffer_.set(position_, {Channel(std::move(*sections_)), before_->nearness});
+        if (sections_) buffer_.set(position_, sections_->finish());
     }
 
 private:
@@ -60,7 +69,7 @@ private:
     const std::function<bool(MaterialId)>& may_change_;
     Tally& tally_;
     const Chunk* before_ = nullptr;
-    std::optional<Channel::Sections> sections_;  // From the first change on.
+    std::optional<ChunkSections> sections_;  // From the first change on.
 };
 
 }  // namespace
@@ -101,7 +110,7 @@ Tally fill_blocks(EditBuffer& buffer, const field::Shape& shape, const Brush& br
             const field::BallMasks masks(*ball, position);
             for (std::uint64_t left = masks.sections(); left != 0; left &= left - 1) {
                 const int s = std::countr_zero(left);
-                if (!filler.section(s).is(ball->material)) filler.fill(s, masks.mask(s), ball->material);
+                if (!filler.is_filled(s, ball->material)) filler.fill(s, masks.mask(s), ball->material);
             }
             filler.finish();
         }

@@ -14,6 +14,35 @@ GridTransform unturn(const PasteOptions& options, glm::ivec3 size) {
     return back;
 }
 
+/// Gathers the liquids of voxels whose ids a stroke has written, and then writes those too.
+class LiquidCopy {
+public:
+    /// `replaced` is the chunk that holds `to`, as it was before the stroke.
+    void add(const Chunk& source, VoxelPos from, const Chunk& replaced, VoxelPos to) {
+        if (!source.has_liquid_levels() && !replaced.has_liquid_levels()) return;
+        const LiquidCell cell = liquid_cell(source, local_of(from));
+        const LiquidCell old = liquid_cell(replaced, local_of(to));
+        if (cell.liquid == old.liquid && cell.fill == old.fill) return;
+        cells_[{chunk_of(to), child_index(to.x, to.y, to.z, 4)}].emplace_back(
+            Section::index_of(to.x, to.y, to.z), cell);
+    }
+
+    void write(EditBuffer& buffer) const {
+        for (const auto& [place, list] : cells_) {
+            ChunkSections chunk(buffer.get(place.first));
+            ChunkSection section = chunk.get(place.second);
+            LiquidCells cells = section.matter();
+            for (const auto& [index, cell] : list) cells.set(index, cell);
+            section.set_matter(cells);
+            chunk.set(place.second, std::move(section));
+            buffer.set(place.first, chunk.finish());
+        }
+    }
+
+private:
+    std::map<std::pair<ChunkPos, int>, std::vector<std::pair<int, LiquidCell>>> cells_;  // By section.
+};
+
 }  // namespace
 
 Clip copy_clip(EditBuffer& buffer, const Box& box) {
@@ -22,11 +51,15 @@ Clip copy_clip(EditBuffer& buffer, const Box& box) {
     const Volume source = buffer.gather(inside);
     EditBuffer blank({});
     const Box moved{{}, VoxelPos::from(inside.size())};
+    const Chunk dry;
+    LiquidCopy liquids;
     blank.rewrite(moved, [&](VoxelPos p, std::uint16_t& id, std::uint16_t& nearness) {
         const VoxelPos from = inside.min + p.vec();
         id = source.get(from);
         nearness = source.chunk(chunk_of(from)).nearness.get(local_of(from));
+        liquids.add(source.chunk(chunk_of(from)), from, dry, p);
     });
+    liquids.write(blank);
     Clip clip{blank.gather(moved), moved.max.vec()};
     for (auto& [p, bytes] : buffer.data_in(inside)) clip.data[p - inside.min.vec()] = std::move(bytes);
     return clip;
@@ -45,6 +78,8 @@ void paste_clip(EditBuffer& buffer, const Clip& clip, VoxelPos corner, const Pas
     const GridTransform back = unturn(options, clip.size);
     const MaterialTable& materials = buffer.materials();
     const VoxelData old_data = buffer.data_in(box);
+    const Volume replaced = buffer.gather(box);
+    LiquidCopy liquids;
     buffer.rewrite(box, [&](VoxelPos p, std::uint16_t& id, std::uint16_t& nearness) {
         if (!admits(options.brush, id) || (options.brush.strength < 1 && !picks(options.brush, p))) return;
         const VoxelPos from = back(VoxelPos::from(p - corner));
@@ -60,8 +95,10 @@ void paste_clip(EditBuffer& buffer, const Clip& clip, VoxelPos corner, const Pas
         if (data != clip.data.end()) buffer.paste_data(p, data->second);
         if (pasted == air && !options.with_air) return;
         id = pasted;
+        liquids.add(source, from, replaced.chunk(chunk_of(p)), p);
         if (data == clip.data.end() && old_data.contains(p)) buffer.paste_data(p, "");
     });
+    liquids.write(buffer);
 }
 
 }  // namespace karst

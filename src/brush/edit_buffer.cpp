@@ -69,6 +69,30 @@ void EditBuffer::for_each_change(Visit visit) const {
     }
 }
 
+void EditBuffer::displace_liquids(const std::function<bool(MaterialId)>& is_spared) {
+    for (auto& [position, after] : stroke_) {
+        if (!after.has_liquid_levels()) continue;
+        const Chunk& before = chunks_.at(position).kept;
+        ChunkSections result(after);
+        for (int s = 0; s < 64; ++s) {
+            if (!has_liquid_levels(after, s) || before.ids.section(s).shares(after.ids.section(s))) continue;
+            Section::Values old;
+            before.ids.section(s).unpack(old);
+            LiquidCells cells(after, s);
+            for (int i = 0; i < Section::voxel_count; ++i) {
+                const LiquidCell cell = cells.get(i);
+                if (cell.id == old[i]) continue;
+                const bool stays = cell.id == air && cell.liquid != air && is_spared(cell.liquid);
+                cells.set(i, stays ? LiquidCell{cell.liquid, air, cell.fill} : LiquidCell{cell.id});
+            }
+            ChunkSection section = result.get(s);
+            section.set_matter(cells);
+            result.set(s, std::move(section));
+        }
+        after = result.finish();
+    }
+}
+
 Tally EditBuffer::tally() const {
     Tally tally;
     for_each_change([&](ChunkPos, int, const SectionCells& before, const SectionCells& after) {
@@ -156,14 +180,11 @@ VoxelData EditBuffer::data_in(const Box& box) const {
 }
 
 std::size_t EditBuffer::memory_bytes() const {
-    const auto bytes_of = [](const Chunk& chunk) {
-        return chunk.ids.memory_bytes() + chunk.nearness.memory_bytes();
-    };
     constexpr std::size_t entry_bytes = 96;
     std::size_t bytes = 0;
     for (const auto& [position, versions] : chunks_) {
-        bytes += entry_bytes + sizeof versions + bytes_of(versions.read);
-        if (versions.changed()) bytes += bytes_of(versions.kept);
+        bytes += entry_bytes + sizeof versions + versions.read.memory_bytes();
+        if (versions.changed()) bytes += versions.kept.memory_bytes();
     }
     for (const auto& [position, data] : data_) bytes += entry_bytes + data.size();
     return bytes;

@@ -56,6 +56,10 @@ public:
     template <class Change>
     void rewrite(const Box& box, Change change);
 
+    /// Takes the liquid out of the voxels that the stroke has given another material. One that shared its
+    /// voxel with something that is gone stays, if it `is_spared`.
+    void displace_liquids(const std::function<bool(MaterialId)>& is_spared);
+
     /// What the stroke has added and removed.
     [[nodiscard]] Tally tally() const;
     /// For each chunk, the box in which the stroke has changed a distance or its sign.

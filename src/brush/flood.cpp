@@ -27,11 +27,12 @@ public:
     void fill(MaterialId id) {
         for (const auto& [corner, masks] : sections_) {
             if (masks.reached == VoxelMask()) continue;
-            const Chunk chunk = buffer_.get(chunk_of(corner));
+            Chunk chunk = buffer_.get(chunk_of(corner));
             Channel::Sections sections = chunk.ids.sections();
             Section& section = sections[child_index(corner.x, corner.y, corner.z, 4)];
             section = section.with(masks.reached, id);
-            buffer_.set(chunk_of(corner), {Channel(std::move(sections)), chunk.nearness});
+            chunk.ids = Channel(std::move(sections));
+            buffer_.set(chunk_of(corner), std::move(chunk));
         }
     }
 

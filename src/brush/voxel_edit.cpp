@@ -28,8 +28,11 @@ void check(MaterialId id, const MaterialTable& materials) {
         throw_error(ErrorCode::invalid_argument, "the world has no material with id {}", id);
 }
 
+/// Whether a stroke writes the liquid of the voxels that it changes, or only their materials.
+enum class Writes : std::uint8_t { materials, liquids_too };
+
 /// Keeps the stroke that `body` makes, unless it throws. `body` may return its own tally.
-template <class Body>
+template <Writes writes = Writes::materials, class Body>
 Result<Tally> stroke(EditBuffer& buffer, const Brush& brush, Body body) {
     return guarded([&]() -> Result<Tally> {
         try {
@@ -42,6 +45,8 @@ Result<Tally> stroke(EditBuffer& buffer, const Brush& brush, Body body) {
                 tally = body();
             }
             for (const auto& [id, count] : tally.added) check(id, buffer.materials());
+            if (writes == Writes::materials)
+                buffer.displace_liquids([&](MaterialId liquid) { return !admits(brush, liquid); });
             if (buffer.source().smooth) mend_distances(buffer);
             tally.removed_data = buffer.keep();
             return tally;
@@ -85,11 +90,31 @@ Result<MaterialId> VoxelEdit::get(VoxelPos p) {
 }
 
 Result<> VoxelEdit::set(VoxelPos p, MaterialId id) {
-    const auto done = stroke(*buffer_, {}, [&] {
+    const auto done = stroke<Writes::liquids_too>(*buffer_, {}, [&] {
         check(p);
         check(id, buffer_->materials());
         Chunk chunk = buffer_->get(chunk_of(p));
-        chunk.ids.set(local_of(p), id);
+        set_liquid_cell(chunk, local_of(p), {id});
+        buffer_->set(chunk_of(p), std::move(chunk));
+        return Tally();
+    });
+    return done ? Result<>() : pass_on(done);
+}
+
+Result<Liquid> VoxelEdit::liquid(VoxelPos p) {
+    return guarded([&]() -> Result<Liquid> {
+        check(p);
+        return liquid_in(buffer_->get(chunk_of(p)), local_of(p), buffer_->materials());
+    });
+}
+
+Result<> VoxelEdit::set_liquid(VoxelPos p, Liquid liquid) {
+    const auto done = stroke<Writes::liquids_too>(*buffer_, {}, [&] {
+        check(p);
+        Chunk chunk = buffer_->get(chunk_of(p));
+        const MaterialId id = chunk.ids.get(local_of(p));
+        must(check_liquid(id, liquid, buffer_->materials()));
+        set_liquid_cell(chunk, local_of(p), LiquidCell::of(id, liquid, buffer_->materials()));
         buffer_->set(chunk_of(p), std::move(chunk));
         return Tally();
     });
@@ -101,7 +126,7 @@ Result<EditView> VoxelEdit::view(const Box& box) {
 }
 
 Result<Tally> VoxelEdit::apply(const EditView& view) {
-    return stroke(*buffer_, {}, [&] {
+    return stroke<Writes::liquids_too>(*buffer_, {}, [&] {
         Volume volume = buffer_->gather(view.box());
         volume.commit(view);
         for (const ChunkPos position : chunks_in(view.box())) buffer_->set(position, volume.chunk(position));
@@ -167,7 +192,8 @@ Result<Clip> VoxelEdit::copy(const Box& box) {
 }
 
 Result<Tally> VoxelEdit::paste(const Clip& clip, VoxelPos corner, const PasteOptions& options) {
-    return stroke(*buffer_, options.brush, [&] { paste_clip(*buffer_, clip, corner, options); });
+    return stroke<Writes::liquids_too>(*buffer_, options.brush,
+                                       [&] { paste_clip(*buffer_, clip, corner, options); });
 }
 
 Result<> VoxelEdit::set_data_at(VoxelPos p, std::string bytes) {

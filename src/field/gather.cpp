@@ -43,8 +43,7 @@ Result<Volume> gather_volume(std::span<const ChunkPos> positions, const ChunkSou
     const auto make = [&](std::size_t i) {
         if (costs[i] != 0 || total > budget) return;
         const Chunk& chunk = chunks[i] = source({positions[i]});
-        costs[i] = sizeof chunk + chunk.ids.memory_bytes() + chunk.nearness.memory_bytes() +
-                   (extra ? extra(chunk) : 0);
+        costs[i] = sizeof chunk + chunk.memory_bytes() + (extra ? extra(chunk) : 0);
         total += costs[i];
     };
     const auto too_large = [&] {

@@ -31,6 +31,10 @@ Physics::Physics(Physics&&) noexcept = default;
 Physics& Physics::operator=(Physics&&) noexcept = default;
 Physics::~Physics() = default;
 
+Simulation& simulation_of(Physics& physics) {
+    return *physics.state_;
+}
+
 Result<Physics> Physics::create(World& world, const PhysicsOptions& options) {
     if (const Result<> checked = check(options, world.scene().voxel_size); !checked) return pass_on(checked);
     return Physics(std::make_unique<State>(world, options));

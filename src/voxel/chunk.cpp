@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "core/fail.h"
+#include "voxel/liquid_cells.h"
+
 namespace karst {
 
 Channel::Channel(Sections sections) {
@@ -33,6 +36,21 @@ std::size_t Channel::memory_bytes() const {
     std::size_t bytes = sizeof(Sections);
     for (const Section& part : *sections_) bytes += part.memory_bytes();
     return bytes;
+}
+
+Result<> check_liquid(MaterialId id, Liquid liquid, const MaterialTable& materials) {
+    if (liquid.amount < 0 || liquid.amount > Liquid::full)
+        return fail("an amount of liquid must be from 0 to {}, not {}", Liquid::full, liquid.amount);
+    if (!liquid) return {};
+    if (liquid.material >= materials.size()) return fail("there is no material with id {}", liquid.material);
+    if (!is_liquid(liquid.material, materials))
+        return fail("material '{}' is not a liquid", materials[liquid.material].name);
+    if (!has_room_for_liquid(id, materials)) return fail("a solid cube has no room for a liquid");
+    return {};
+}
+
+Liquid liquid_in(const Chunk& chunk, LocalPos p, const MaterialTable& materials) {
+    return liquid_cell(chunk, p).held(materials);
 }
 
 }  // namespace karst

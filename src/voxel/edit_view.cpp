@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "voxel/cells.h"
+#include "voxel/liquid_cells.h"
 #include "voxel/nearness.h"
 
 namespace karst {
@@ -43,6 +44,18 @@ public:
         section = Section(merged);
     }
 
+    /// Sets to 0 what it has written.
+    void clear_in(Section& section) const {
+        if (fill_) section = Section();
+        if (!voxels_ || section.is(0)) return;
+        Section::Values values;
+        section.unpack(values);
+        for (int i = 0; i < Section::voxel_count; ++i) {
+            if (voxels_->written[i]) values[i] = 0;
+        }
+        section = Section(values);
+    }
+
 private:
     struct Voxels {
         Section::Values values{};  // Zero where not written.
@@ -69,12 +82,42 @@ public:
         return Channel(std::move(merged));
     }
 
+    [[nodiscard]] Channel cleared_in(const Channel& channel) const {
+        if (channel.is(0)) return channel;
+        Channel::Sections cleared = channel.sections();
+        for (int s = 0; s < 64; ++s) sections_[s].clear_in(cleared[s]);
+        return Channel(std::move(cleared));
+    }
+
 private:
     std::array<SectionDraft, 64> sections_;
 };
 
 struct ChunkDraft {
+    struct Liquids {
+        ChannelDraft liquid, fill;
+    };
+
     ChannelDraft ids, nearness;
+    std::unique_ptr<Liquids> liquids;  ///< Null until a liquid is set. Only written along with `ids`.
+
+    void set(VoxelPos p, LiquidCell cell) {
+        ids.set(p, cell.id);
+        if (!liquids && cell == LiquidCell{cell.id}) return;
+        if (!liquids) liquids = std::make_unique<Liquids>();
+        liquids->liquid.set(p, cell.liquid);
+        liquids->fill.set(p, cell.fill);
+    }
+
+    [[nodiscard]] Chunk applied_to(const Chunk& old) const {
+        Chunk chunk{ids.applied_to(old.ids), nearness.applied_to(old.nearness), ids.cleared_in(old.liquid),
+                    ids.cleared_in(old.fill)};
+        if (liquids) {
+            chunk.liquid = liquids->liquid.applied_to(chunk.liquid);
+            chunk.fill = liquids->fill.applied_to(chunk.fill);
+        }
+        return chunk;
+    }
 };
 
 }  // namespace
@@ -112,7 +155,7 @@ float EditView::distance(VoxelPos p, const MaterialTable& materials) const {
 
 bool EditView::set(VoxelPos p, MaterialId id) {
     if (!box_.contains(p)) return false;
-    drafts_->at(p).ids.set(p, id);
+    drafts_->at(p).set(p, {id});
     return true;
 }
 
@@ -122,16 +165,22 @@ bool EditView::set(VoxelPos p, MaterialId id, float distance) {
     return true;
 }
 
+bool EditView::set_liquid(VoxelPos p, Liquid liquid, const MaterialTable& materials) {
+    if (!box_.contains(p) || !check_liquid(get(p), liquid, materials)) return false;
+    drafts_->at(p).set(p, LiquidCell::of(get(p), liquid, materials));
+    return true;
+}
+
 void EditView::fill(const Box& region, MaterialId id) {
     const Box inside = intersection(region, box_);
     for_each_cell(inside, section_side, [&](VoxelPos corner) {
-        ChannelDraft& ids = drafts_->at(corner).ids;
+        ChunkDraft& draft = drafts_->at(corner);
         const Box whole = Box::cube(corner, section_side);
         const Box part = intersection(inside, whole);
-        if (part == whole) {
-            ids.section(corner).fill(id);
+        if (part == whole && !draft.liquids) {
+            draft.ids.section(corner).fill(id);
         } else {
-            for_each_voxel(part, [&](VoxelPos p) { ids.set(p, id); });
+            for_each_voxel(part, [&](VoxelPos p) { draft.set(p, {id}); });
         }
     });
 }
@@ -153,8 +202,7 @@ void Volume::commit(const EditView& view) {
     std::size_t added = 0;
     for (const auto& [position, draft] : view.drafts_->chunks) {
         const Chunk& old = chunk(position);
-        changed.emplace_back(position,
-                             Chunk{draft.ids.applied_to(old.ids), draft.nearness.applied_to(old.nearness)});
+        changed.emplace_back(position, draft.applied_to(old));
         if (old.empty()) ++added;
     }
     chunks_.reserve_more(added);

@@ -31,6 +31,8 @@ Result<> check_values(const Material& m) {
     ranges("backlight", m.backlight, 0, 1);
     ranges("density", m.density, 0, large);
     ranges("friction", m.friction, 0, large);
+    ranges("viscosity", m.viscosity, 0, large);
+    ranges("strength", m.strength, 0, 1e18);
     if (const Result<> sound = ranges.result(); !sound)
         return fail("material '{}': {}", m.name, sound.error().message);
     if (m.name.empty()) return fail("a material needs a name");

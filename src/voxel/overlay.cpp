@@ -4,6 +4,17 @@
 
 namespace karst {
 
+void ChunkSection::set_matter(const LiquidCells& cells) {
+    Section::Values old;
+    const auto set = [&](Section& section, const Section::Values& values) {
+        section.unpack(old);
+        if (old != values) section = Section(values);
+    };
+    set(ids, cells.ids);
+    set(liquid, cells.liquid);
+    set(fill, cells.fill);
+}
+
 bool share_sections(const Chunk& a, const Chunk& b) {
     for (int s = 0; s < 64; ++s) {
         if (!share_section(a, b, s)) return false;
@@ -13,7 +24,10 @@ bool share_sections(const Chunk& a, const Chunk& b) {
 
 bool same_cells(const Chunk& a, const Chunk& b) {
     for (int s = 0; s < 64; ++s) {
-        if (!share_section(a, b, s) && SectionCells(a, s) != SectionCells(b, s)) return false;
+        if (share_section(a, b, s)) continue;
+        if (SectionCells(a, s) != SectionCells(b, s)) return false;
+        if ((has_liquid_levels(a, s) || has_liquid_levels(b, s)) && LiquidCells(a, s) != LiquidCells(b, s))
+            return false;
     }
     return true;
 }
@@ -37,6 +51,17 @@ Channel changed_cells(const Channel& a, const Channel& b) {
     return Channel(std::move(changed));
 }
 
+Channel changed_matter(const Chunk& a, const Chunk& b) {
+    if (!a.has_liquid_levels() && !b.has_liquid_levels()) return changed_cells(a.ids, b.ids);
+    Channel::Sections changed = changed_cells(a.ids, b.ids).sections();
+    for (const Channel& more : {changed_cells(a.liquid, b.liquid), changed_cells(a.fill, b.fill)}) {
+        for (int s = 0; s < 64; ++s) {
+            if (!more.section(s).is(0)) changed[s] = changed[s].with(more.section(s).nonzero_masks(), 1);
+        }
+    }
+    return Channel(std::move(changed));
+}
+
 std::uint64_t content_hash(const Chunk& chunk) {
     // FNV-1a over 64-bit words, with the high half folded back so that every bit of a word reaches all
     // others.
@@ -46,8 +71,17 @@ std::uint64_t content_hash(const Chunk& chunk) {
         hash ^= hash >> 32;
     };
     Section::Values values;
-    for (int s = 0; s < 128; ++s) {
-        const Section& section = (s < 64 ? chunk.ids : chunk.nearness).section(s % 64);
+    // Channels of liquid count only if they hold something, however they are stored.
+    const auto holds_any = [](const Channel& channel) {
+        for (int s = 0; s < 64; ++s) {
+            if (channel.section(s).nonzero_count() > 0) return true;
+        }
+        return false;
+    };
+    const std::array channels{&chunk.ids, &chunk.nearness, &chunk.liquid, &chunk.fill};
+    const int count = holds_any(chunk.liquid) || holds_any(chunk.fill) ? 4 : 2;
+    for (int s = 0; s < 64 * count; ++s) {
+        const Section& section = channels[s / 64]->section(s % 64);
         mix(section.get(0));
         if (section.uniform()) continue;
         section.unpack(values);
@@ -74,13 +108,30 @@ Section merged(const Section& present, const Section& before, const Section& aft
     return to == now ? present : Section(to);
 }
 
+ChunkSection merged(ChunkSection present, const ChunkSection& before, const ChunkSection& after) {
+    present.nearness = merged(present.nearness, before.nearness, after.nearness);
+    if (before.shares_matter(after)) return present;
+    if (present.shares_matter(before)) return {after.ids, present.nearness, after.liquid, after.fill};
+    if (!present.has_liquid_levels() && !before.has_liquid_levels() && !after.has_liquid_levels()) {
+        present.ids = merged(present.ids, before.ids, after.ids);
+        return present;
+    }
+    LiquidCells cells = present.matter();
+    const LiquidCells from = before.matter();
+    const LiquidCells to = after.matter();
+    for (int i = 0; i < Section::voxel_count; ++i) {
+        if (from.get(i) != to.get(i)) cells.set(i, to.get(i));
+    }
+    present.set_matter(cells);
+    return present;
+}
+
 Chunk merged(const Chunk& present, const Chunk& before, const Chunk& after) {
     if (share_sections(present, before)) return after;
     ChunkSections result(present);
     for (int s = 0; s < 64; ++s) {
-        result.ids[s] = merged(result.ids[s], before.ids.section(s), after.ids.section(s));
-        result.nearness[s] =
-            merged(result.nearness[s], before.nearness.section(s), after.nearness.section(s));
+        if (!share_section(before, after, s))
+            result.set(s, merged(result.get(s), ChunkSection::of(before, s), ChunkSection::of(after, s)));
     }
     return result.finish();
 }
@@ -92,6 +143,15 @@ Section remapped(const Section& section, std::span<const MaterialId> ids) {
     section.unpack(values);
     for (MaterialId& id : values) id = moves(id) ? ids[id] : id;
     return Section(values);
+}
+
+Chunk remapped(const Chunk& chunk, std::span<const MaterialId> ids) {
+    ChunkSections sections(chunk);
+    for (int s = 0; s < 64; ++s) {
+        sections.ids[s] = remapped(sections.ids[s], ids);
+        sections.liquid[s] = remapped(sections.liquid[s], ids);
+    }
+    return sections.finish();
 }
 
 }  // namespace karst

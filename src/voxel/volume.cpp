@@ -33,6 +33,7 @@ void for_each_dense(const Box& box, const Box& part, Visit visit) {
 
 /// Zero outside `region`.
 Channel crop(const Channel& channel, ChunkPos position, const Box& region) {
+    if (channel.is(0)) return channel;
     Channel::Sections sections = channel.sections();
     for (int s = 0; s < 64; ++s) {
         const Box box = Box::cube(voxel_at(position) + child_offset(s) * section_side, section_side);
@@ -53,7 +54,7 @@ Channel crop(const Channel& channel, ChunkPos position, const Box& region) {
 bool Volume::set(VoxelPos p, MaterialId id) {
     if (!Box::world().contains(p)) return false;
     Chunk changed = chunk(chunk_of(p));
-    changed.ids.set(local_of(p), id);
+    set_liquid_cell(changed, local_of(p), {id});
     set_chunk(chunk_of(p), std::move(changed));
     return true;
 }
@@ -78,17 +79,22 @@ Result<> Volume::write(const Box& box, std::span<const MaterialId> ids) {
     if (auto checked = check_dense(box, ids.size()); !checked) return checked;
     Section::Values values;
     for_each_cell(box, chunk_side, [&](VoxelPos chunk_corner) {
-        const Chunk& old = chunk(chunk_of(chunk_corner));
-        Channel::Sections sections = old.ids.sections();
+        ChunkSections sections(chunk(chunk_of(chunk_corner)));
         const Box in_chunk = intersection(box, Box::cube(chunk_corner, chunk_side));
         for_each_cell(in_chunk, section_side, [&](VoxelPos corner) {
-            Section& section = sections[child_index(corner.x, corner.y, corner.z, 4)];
-            section.unpack(values);
-            for_each_dense(box, intersection(box, Box::cube(corner, section_side)),
-                           [&](int index, std::int64_t dense) { values[index] = ids[dense]; });
-            section = Section(values);
+            const int s = child_index(corner.x, corner.y, corner.z, 4);
+            const auto write = [&](Section& section, const auto& value_at) {
+                section.unpack(values);
+                for_each_dense(box, intersection(box, Box::cube(corner, section_side)),
+                               [&](int index, std::int64_t dense) { values[index] = value_at(dense); });
+                section = Section(values);
+            };
+            write(sections.ids[s], [&](std::int64_t dense) { return ids[dense]; });
+            for (Section* const levels : {&sections.liquid[s], &sections.fill[s]}) {
+                if (!levels->is(0)) write(*levels, [](std::int64_t) { return air; });
+            }
         });
-        set_chunk(chunk_of(chunk_corner), {Channel(std::move(sections)), old.nearness});
+        set_chunk(chunk_of(chunk_corner), sections.finish());
     });
     return {};
 }
@@ -96,19 +102,19 @@ Result<> Volume::write(const Box& box, std::span<const MaterialId> ids) {
 Volume Volume::cropped(const Box& region) const {
     Volume part;
     for (const ChunkPos position : chunk_positions()) {
-        part.set_chunk(position, {crop(chunk(position).ids, position, region),
-                                  crop(chunk(position).nearness, position, region)});
+        const auto cut = [&](Channel Chunk::* channel) {
+            return crop(chunk(position).*channel, position, region);
+        };
+        part.set_chunk(position,
+                       {cut(&Chunk::ids), cut(&Chunk::nearness), cut(&Chunk::liquid), cut(&Chunk::fill)});
     }
     return part;
 }
 
 Volume Volume::remapped(std::span<const MaterialId> ids) const {
     Volume result;
-    for (const ChunkPos position : chunk_positions()) {
-        Channel::Sections sections = chunk(position).ids.sections();
-        for (Section& section : sections) section = karst::remapped(section, ids);
-        result.set_chunk(position, {Channel(std::move(sections)), chunk(position).nearness});
-    }
+    for (const ChunkPos position : chunk_positions())
+        result.set_chunk(position, karst::remapped(chunk(position), ids));
     return result;
 }
 
@@ -138,7 +144,7 @@ std::vector<ChunkPos> Volume::chunk_positions() const {
 std::size_t Volume::memory_bytes() const {
     std::size_t bytes = 0;
     for (const auto& slot : chunks_.slots()) {
-        bytes += sizeof(slot) + slot.chunk.ids.memory_bytes() + slot.chunk.nearness.memory_bytes();
+        bytes += sizeof(slot) + slot.chunk.memory_bytes();
     }
     return bytes;
 }

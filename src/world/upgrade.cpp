@@ -18,12 +18,6 @@ using save::Key;
 /// Chunks are worked on in groups of this many, so that only their sealed records pile up.
 constexpr std::size_t chunks_at_once = 256;
 
-Chunk with_ids(const Chunk& chunk, save::IdMap ids) {
-    ChunkSections sections(chunk);
-    for (Section& section : sections.ids) section = remapped(section, ids);
-    return sections.finish();
-}
-
 class Upgrade {
 public:
     /// `next` gives the new origin, from the old one.
@@ -134,8 +128,8 @@ private:
         const auto kept =
             stores_chunks() ? records().chunk(Key::of({position}, Key::generated)) : std::nullopt;
         Chunk result =
-            rebased(with_ids(chunk, ids_), mask,
-                    kept ? with_ids(*kept, ids_) : source({{position}, &registry_}), old ? &*old : nullptr);
+            rebased(remapped(chunk, ids_), mask,
+                    kept ? remapped(*kept, ids_) : source({{position}, &registry_}), old ? &*old : nullptr);
         if (!origin_.scene.smooth) result.nearness = {};
         Rebased made{
             {seal(key, save::encode_chunk(result)), seal(mask_key, save::encode_chunk(mask))}, 0, true};

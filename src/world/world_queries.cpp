@@ -32,6 +32,12 @@ std::optional<MaterialId> World::get(VoxelPos p) const {
     return found != nullptr ? std::optional(found->ids.get(local_of(p))) : std::nullopt;
 }
 
+std::optional<Liquid> World::liquid(VoxelPos p) const {
+    const Chunk* const found = current_chunk(chunk_of(p));
+    if (found == nullptr) return std::nullopt;
+    return liquid_in(*found, local_of(p), scene().materials);
+}
+
 std::optional<SurfaceSample> World::sample_surface(glm::dvec3 point) const {
     if (!scene().smooth) return std::nullopt;
     return SmoothSurface(std::bind_front(&Residents::latest, &state_->streamer.residents()),

@@ -10,8 +10,9 @@ namespace karst::test {
 inline std::uint64_t hash_of(const Chunk& chunk) {
     std::uint64_t hash = 0;
     Section::Values values;
-    for (int s = 0; s < 128; ++s) {
-        const Section& section = (s < 64 ? chunk.ids : chunk.nearness).section(s % 64);
+    const std::array channels{&chunk.ids, &chunk.nearness, &chunk.liquid, &chunk.fill};
+    for (int s = 0; s < (chunk.has_liquid_levels() ? 256 : 128); ++s) {
+        const Section& section = channels[s / 64]->section(s % 64);
         hash = hash * 1'000'003 + section.get(0);
         if (section.uniform()) continue;
         section.unpack(values);

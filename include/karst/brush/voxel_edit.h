@@ -75,6 +75,10 @@ public:
     /// With this edit's own changes.
     [[nodiscard]] Result<MaterialId> get(VoxelPos p);
     [[nodiscard]] Result<> set(VoxelPos p, MaterialId id);
+    [[nodiscard]] Result<Liquid> liquid(VoxelPos p);
+    /// In place of any liquid that the voxel has; an amount of 0 dries it. A plant, or a block that is no
+    /// cube, stays and shares the voxel. Fails on a solid cube.
+    [[nodiscard]] Result<> set_liquid(VoxelPos p, Liquid liquid);
     /// For many voxels one by one: write to the view, and then `apply` it.
     [[nodiscard]] Result<EditView> view(const Box& box);
     [[nodiscard]] Result<Tally> apply(const EditView& view);
@@ -116,6 +120,8 @@ protected:
     [[nodiscard]] EditBuffer* buffer() const { return buffer_.get(); }
 
 private:
+    friend EditBuffer& buffer_of(VoxelEdit& edit) { return *edit.buffer_; }
+
     std::unique_ptr<EditBuffer> buffer_;
 };
 

@@ -13,6 +13,9 @@
 namespace karst {
 
 class World;
+namespace physics {
+class Simulation;
+}
 
 struct PhysicsOptions {
     glm::dvec3 gravity{0, -9.81, 0};  ///< Metres a second squared. Characters feel only its Y.
@@ -113,6 +116,7 @@ public:
 private:
     struct State;
     explicit Physics(std::unique_ptr<State> state);
+    friend physics::Simulation& simulation_of(Physics& physics);
 
     std::unique_ptr<State> state_;
 };

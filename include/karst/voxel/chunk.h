@@ -76,8 +76,19 @@ struct Chunk {
     /// Steps of 1/64 voxel by which the surface is nearer than `max_surface_distance`. The distance takes
     /// its sign from the voxel's material, so the two channels cannot disagree. All zero in a block world.
     Channel nearness{};
+    /// The material of a liquid that shares its voxel with a plant, a stair or the like, and otherwise 0.
+    /// This and `fill` are only at the finest level. `liquid_in` reads them, and `EditView` writes them.
+    Channel liquid{};
+    /// How much liquid a voxel has. It is 0 for one that is full, as for one that is dry.
+    Channel fill{};
 
     [[nodiscard]] bool empty() const { return ids.is(0) && nearness.is(0); }
+    /// Whether some voxel is partly full of a liquid, or shares one.
+    [[nodiscard]] bool has_liquid_levels() const { return !liquid.is(0) || !fill.is(0); }
+    /// Heap bytes, shared ones included.
+    [[nodiscard]] std::size_t memory_bytes() const {
+        return ids.memory_bytes() + nearness.memory_bytes() + liquid.memory_bytes() + fill.memory_bytes();
+    }
 
     /// Calls `visit(VoxelPos corner, const Section&)` for the sections of `ids` that are not all air.
     template <class Visit>

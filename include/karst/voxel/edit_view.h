@@ -22,10 +22,13 @@ public:
     /// As `Volume::distance`.
     [[nodiscard]] float distance(VoxelPos p, const MaterialTable& materials) const;
 
-    /// Returns false, and does nothing, outside the box.
+    /// Returns false, and does nothing, outside the box. It takes the place of any liquid in the voxel.
     bool set(VoxelPos p, MaterialId id);
     /// Also stores the distance to the smooth surface, in voxels. Its sign is taken from the material.
     bool set(VoxelPos p, MaterialId id, float distance);
+
+    /// As `VoxelEdit::set_liquid`. Returns false, and does nothing, where that fails.
+    bool set_liquid(VoxelPos p, Liquid liquid, const MaterialTable& materials);
 
     /// Sets the part of `region` that is in the box. Whole sections cost one value each.
     void fill(const Box& region, MaterialId id);

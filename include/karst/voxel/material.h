@@ -71,6 +71,12 @@ struct Material {
     /// does not apply to translucent materials.
     float backlight = 0;
 
+    float viscosity = 0.001f;  ///< Of a liquid, in pascal seconds. That is water's; honey has 10, lava 100.
+    /// Makes each voxel of this liquid that was generated or placed a source, which stays full whatever flows
+    /// out of it or into it. That suits an ocean or a spring.
+    bool endless = false;
+    float strength = 5e6f;  ///< Of a solid: the stress at which it breaks, in pascals.
+
     friend bool operator==(const Material&, const Material&) = default;
 };
 

@@ -7,12 +7,11 @@
 #include "karst/core/result.h"
 #include "karst/voxel/chunk.h"
 #include "karst/voxel/detail/chunk_map.h"
-#include "karst/voxel/material_id.h"
+#include "karst/voxel/liquid.h"
 
 namespace karst {
 
 class EditView;
-class MaterialTable;
 
 /// Sparse voxels anywhere in the world; what was never set is air. A copy shares the voxels' memory and
 /// is independent from then on. Any number of threads may read a volume while none writes to it.
@@ -26,6 +25,10 @@ public:
     /// Voxels from the centre of `p` to the smooth surface, negative inside solid materials. It is
     /// +-`max_surface_distance` far from the surface, and wherever no distance was written.
     [[nodiscard]] float distance(VoxelPos p, const MaterialTable& materials) const;
+
+    [[nodiscard]] Liquid liquid(VoxelPos p, const MaterialTable& materials) const {
+        return liquid_in(chunk(chunk_of(p)), local_of(p), materials);
+    }
 
     /// Copies a box out to a dense array: x fastest, then y, then z. Fails if the sizes differ or the box
     /// leaves the world.

@@ -32,10 +32,10 @@ struct Transition {
 };
 
 /// 16^3 voxels of a chunk. Only the cells in which the two sides differ belong to the change, and the others
-/// may hold anything.
+/// may hold anything. A cell's id, liquid and fill count as one value.
 struct SectionChange {
     int index = 0;  ///< As for `Channel::section`.
-    Transition<Section> ids{}, nearness{};
+    Transition<Section> ids{}, nearness{}, liquid{}, fill{};
 };
 
 /// The part of an instance that may change in every frame. It is saved, but makes no commit and has no
@@ -82,7 +82,8 @@ struct Change {
     Legend legend{};
 
     [[nodiscard]] bool empty() const;
-    /// For each chunk that it changed, the tight box of the voxels whose material or distance changed.
+    /// For each chunk that it changed, the tight box of the voxels whose material, distance or liquid
+    /// changed.
     [[nodiscard]] std::vector<Box> boxes() const;
     /// The terrain's voxels that it added and removed, and the data that it removed from voxels.
     [[nodiscard]] Tally tally() const;

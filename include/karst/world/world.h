@@ -235,6 +235,7 @@ public:
     [[nodiscard]] const std::any* result(ChunkKey key, int stage) const;
     /// As of the last commit. Nothing unless the finest level is loaded there.
     [[nodiscard]] std::optional<MaterialId> get(VoxelPos p) const;
+    [[nodiscard]] std::optional<Liquid> liquid(VoxelPos p) const;
     /// The same for a whole chunk, valid as `chunk`'s result is. That one lags until the next `update`.
     [[nodiscard]] const Chunk* current_chunk(ChunkPos position) const;
 

@@ -112,7 +112,6 @@ public:
         if (has_more()) damaged("it is longer than its contents");
     }
 
-private:
     bool has_more() {
         if constexpr (Reading) {
             if (in_.empty() && stream_) in_ = stream_();
@@ -120,6 +119,7 @@ private:
         return !in_.empty();
     }
 
+private:
     /// At least one byte, and at most `most`.
     std::span<const std::uint8_t> next_bytes(std::size_t most) {
         if (!has_more()) damaged("it is cut short");

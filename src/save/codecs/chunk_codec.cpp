@@ -218,12 +218,20 @@ Bytes encode_chunk(const Chunk& chunk, IdMap ids) {
     Writer out;
     write_channel(out, chunk.ids, ids);
     write_channel(out, chunk.nearness, {});
+    if (chunk.has_liquid_levels()) {
+        write_channel(out, chunk.liquid, ids);
+        write_channel(out, chunk.fill, {});
+    }
     return out.take();
 }
 
 Chunk decode_chunk(std::span<const std::uint8_t> bytes, IdMap ids) {
     Reader in(bytes);
     Chunk chunk{read_channel(in, ids), read_channel(in, {})};
+    if (in.has_more()) {
+        chunk.liquid = read_channel(in, ids);
+        chunk.fill = read_channel(in, {});
+    }
     in.expect_end();
     return chunk;
 }
@@ -249,7 +257,7 @@ Volume decode_volume(const EncodedVolume& chunks, MemoryAllowance& allowance, Id
     for (const auto& [position, bytes] : chunks) {
         if (!in_world({position})) damaged("a chunk lies outside the world");
         Chunk chunk = decode_chunk(bytes, ids);
-        allowance.take(sizeof chunk + chunk.ids.memory_bytes() + chunk.nearness.memory_bytes());
+        allowance.take(sizeof chunk + chunk.memory_bytes());
         volume.set_chunk(position, std::move(chunk));
     }
     return volume;

@@ -30,7 +30,7 @@ void describe(auto& archive, Material& m) {
                                 m.transmission, m.ior, m.tint_depth, m.cloudiness, m.textures,
                                 m.hides_own_faces, m.state, m.shape, m.boxes, m.density, m.friction, m.tag,
                                 m.texture_span, m.variation, m.foliage.grass, m.foliage.flowers, m.ripples,
-                                m.ripple_length, m.backlight);
+                                m.ripple_length, m.backlight, m.viscosity, m.endless, m.strength);
 }
 
 /// A table is stored as a list of its materials, without air.

@@ -35,6 +35,9 @@ std::vector<std::string_view> overruled_keys(const Value& given, const Material&
     compare("state", &Material::state);
     compare("density", &Material::density);
     compare("friction", &Material::friction);
+    compare("viscosity", &Material::viscosity);
+    compare("endless", &Material::endless);
+    compare("strength", &Material::strength);
     compare("hides_own_faces", &Material::hides_own_faces);
     compare("shape", &Material::shape, &Material::boxes);
     compare("boxes", &Material::shape, &Material::boxes);
@@ -93,6 +96,9 @@ int material(lua_State* lua) {
         {"state", choice_into(m.state, {"solid", "liquid", "passable"})},
         {"density", into(m.density)},
         {"friction", into(m.friction)},
+        {"viscosity", into(m.viscosity)},
+        {"endless", into(m.endless)},
+        {"strength", into(m.strength)},
         {"hides_own_faces", into(hides_own_faces)}};
     std::ranges::move(block_shape_keys(m), std::back_inserter(keys));
     const Value given = argument(lua, 1);

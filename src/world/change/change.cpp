@@ -2,11 +2,13 @@
 
 #include "voxel/cells.h"
 #include "voxel/graph/posing.h"
-#include "voxel/overlay.h"
 #include "world/change/transitions.h"
 
 namespace karst {
 namespace {
+
+constexpr std::array channels{&SectionChange::ids, &SectionChange::nearness, &SectionChange::liquid,
+                              &SectionChange::fill};
 
 /// Calls `visit` with each pair of maps of transitions. A new kind of them is added here.
 template <class A, class B, class Visit>
@@ -40,10 +42,14 @@ void for_each_changed(const Transition<Section>& transition, const Visit& visit)
 
 /// Other changes may have come between the two, so each cell takes its sides from those of them that changed
 /// it.
-Transition<Section> joined(const Transition<Section>& first, const Transition<Section>& second) {
-    if (first.after.shares(second.before)) return {first.before, second.after};
-    return {merged(second.before, first.after, first.before),
-            merged(merged(second.before, first.before, first.after), second.before, second.after)};
+SectionChange joined(const SectionChange& first, const SectionChange& second) {
+    const ChunkSection start = before_of(first);
+    const ChunkSection left = after_of(first);
+    const ChunkSection found = before_of(second);
+    const ChunkSection end = after_of(second);
+    if (left.shares(found)) return section_change(first.index, start, end);
+    return section_change(first.index, merged(found, left, start),
+                          merged(merged(found, start, left), found, end));
 }
 
 void join_sections(std::vector<SectionChange>& sections, std::span<const SectionChange> later) {
@@ -52,7 +58,7 @@ void join_sections(std::vector<SectionChange>& sections, std::span<const Section
         if (place == sections.end() || place->index != next.index) {
             sections.insert(place, next);
         } else {
-            *place = {next.index, joined(place->ids, next.ids), joined(place->nearness, next.nearness)};
+            *place = joined(*place, next);
         }
     }
 }
@@ -118,8 +124,7 @@ std::vector<Box> Change::boxes() const {
                 const VoxelPos p = corner + Section::offset_of(index);
                 if (!box.contains(p)) box = enclosing(box, Box::cube(p, 1));
             };
-            for_each_changed(section.ids, grow);
-            for_each_changed(section.nearness, grow);
+            for (const auto channel : channels) for_each_changed(section.*channel, grow);
         }
         if (!box.empty()) found.push_back(box);
     }
@@ -144,9 +149,10 @@ Tally Change::tally() const {
 std::size_t Change::memory_bytes() const {
     std::size_t bytes = moved.size() * sizeof(InstanceState);
     for (const auto& [position, sections] : voxels) {
-        for (const auto& [index, ids, nearness] : sections) {
-            bytes += sizeof(SectionChange) + ids.before.memory_bytes() + ids.after.memory_bytes() +
-                     nearness.before.memory_bytes() + nearness.after.memory_bytes();
+        for (const SectionChange& section : sections) {
+            bytes += sizeof section;
+            for (const auto channel : channels)
+                bytes += (section.*channel).before.memory_bytes() + (section.*channel).after.memory_bytes();
         }
     }
     for_each_map(*this, *this, [&](const auto& entries, const auto&) {
@@ -165,8 +171,7 @@ Change Change::inverse() const {
     result.reloaded.clear();
     for (auto& [position, sections] : result.voxels) {
         for (SectionChange& section : sections) {
-            reverse(section.ids);
-            reverse(section.nearness);
+            for (const auto channel : channels) reverse(section.*channel);
         }
     }
     for_each_map(result, result, [](auto& entries, const auto&) {

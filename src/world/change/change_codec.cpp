@@ -43,11 +43,9 @@ Transition<Bytes> encode_sections(std::span<const SectionChange> sections) {
     ChunkSections before({});
     ChunkSections after({});
     for (const SectionChange& section : sections) {
-        const auto [s, ids, nearness] = masked(section);
-        before.ids[s] = ids.before;
-        before.nearness[s] = nearness.before;
-        after.ids[s] = ids.after;
-        after.nearness[s] = nearness.after;
+        const SectionChange own = masked(section);
+        before.set(own.index, before_of(own));
+        after.set(own.index, after_of(own));
     }
     return {encode_chunk(before.finish()), encode_chunk(after.finish())};
 }
@@ -57,8 +55,7 @@ void decode_parts(const CodedParts& coded, Change& change) {
     MemoryAllowance allowance;
     const auto chunk = [&](const Bytes& bytes) {
         Chunk decoded = decode_chunk(bytes);
-        allowance.take(64 * sizeof(SectionChange) + decoded.ids.memory_bytes() +
-                       decoded.nearness.memory_bytes());
+        allowance.take(64 * sizeof(SectionChange) + decoded.memory_bytes());
         return decoded;
     };
     for (const auto& [position, sides] : coded.voxels) {

@@ -3,8 +3,7 @@
 #include <bit>
 
 #include "save/codecs/model_codec.h"
-#include "voxel/overlay.h"
-#include "voxel/section_masks.h"
+#include "voxel/used_materials.h"
 
 namespace karst {
 namespace {
@@ -29,6 +28,15 @@ Transition<Section> masked(const Transition<Section>& transition, const Box& box
     return {Section(sides.before), Section(sides.after)};
 }
 
+/// Whether a cell is as a step left it, or differs only by what flows. A voxel that the step emptied may have
+/// been flooded, and a stair that it placed may have got wet.
+bool is_as_left(LiquidCell present, LiquidCell left, LiquidCell wanted, const MaterialTable& materials) {
+    const auto dry = [&](LiquidCell cell) { return is_liquid(cell.id, materials) ? air : cell.id; };
+    // A step that changed only liquid is taken back where the same kind is still there.
+    if (dry(left) == dry(wanted)) return present.id == left.id && present.liquid == left.liquid;
+    return dry(present) == dry(left);
+}
+
 }  // namespace
 
 bool note_sections(Change& change, ChunkPos position, const Chunk& before, const Chunk& after) {
@@ -40,9 +48,7 @@ bool note_sections(Change& change, ChunkPos position, const Chunk& before, const
     sections.reserve(std::popcount(changed));
     for (; changed != 0; changed &= changed - 1) {
         const int s = std::countr_zero(changed);
-        sections.push_back({s,
-                            {before.ids.section(s), after.ids.section(s)},
-                            {before.nearness.section(s), after.nearness.section(s)}});
+        sections.push_back(section_change(s, ChunkSection::of(before, s), ChunkSection::of(after, s)));
     }
     return true;
 }
@@ -60,40 +66,61 @@ void note_models(Change& change, const ModelsLog& log, const Models& models) {
 
 Chunk overwritten(const Chunk& chunk, std::span<const SectionChange> sections) {
     ChunkSections result(chunk);
-    for (const auto& [s, ids, nearness] : sections) {
-        result.ids[s] = merged(result.ids[s], ids.before, ids.after);
-        result.nearness[s] = merged(result.nearness[s], nearness.before, nearness.after);
-    }
+    for (const SectionChange& change : sections)
+        result.set(change.index, merged(result.get(change.index), before_of(change), after_of(change)));
     return result.finish();
 }
 
-Chunk overwritten_where_unchanged(const Chunk& chunk, std::span<const SectionChange> sections) {
+Chunk overwritten_where_unchanged(const Chunk& chunk, std::span<const SectionChange> sections,
+                                  const MaterialTable& materials) {
     ChunkSections result(chunk);
     for (const SectionChange& change : sections) {
-        const int s = change.index;
-        if (result.ids[s].shares(change.ids.before) && result.nearness[s].shares(change.nearness.before)) {
-            result.ids[s] = change.ids.after;
-            result.nearness[s] = change.nearness.after;
+        ChunkSection present = result.get(change.index);
+        if (present.shares(before_of(change))) {
+            result.set(change.index, after_of(change));
             continue;
         }
-        const Sides ids(change.ids);
+        const LiquidCells from = before_of(change).matter();
+        const LiquidCells to = after_of(change).matter();
         const Sides nearness(change.nearness);
-        const SectionCells present(chunk, s);
-        SectionCells cells = present;
+        LiquidCells cells = present.matter();
+        Section::Values distances;
+        present.nearness.unpack(distances);
+        bool moves_surface = false;
         for (int i = 0; i < Section::voxel_count; ++i) {
-            const bool changes_id = ids.before[i] != ids.after[i];
-            // A voxel that someone else has replaced keeps its distance too.
-            if (changes_id && cells.ids[i] != ids.before[i]) continue;
-            if (changes_id) cells.ids[i] = ids.after[i];
-            if (cells.nearness[i] == nearness.before[i]) cells.nearness[i] = nearness.after[i];
+            if (from.get(i) != to.get(i)) {
+                // A voxel that someone else has replaced keeps its distance too.
+                if (!is_as_left(cells.get(i), from.get(i), to.get(i), materials)) continue;
+                cells.set(i, to.get(i));
+            }
+            if (distances[i] != nearness.before[i] || distances[i] == nearness.after[i]) continue;
+            distances[i] = nearness.after[i];
+            moves_surface = true;
         }
-        if (cells != present) result.set(s, cells);
+        present.set_matter(cells);
+        if (moves_surface) present.nearness = Section(distances);
+        result.set(change.index, std::move(present));
     }
     return result.finish();
 }
 
 SectionChange masked(const SectionChange& change, const Box& box) {
-    return {change.index, masked(change.ids, box), masked(change.nearness, box)};
+    ChunkSection before = before_of(change);
+    ChunkSection after = after_of(change);
+    if (!before.has_liquid_levels() && !after.has_liquid_levels())
+        return {change.index, masked(change.ids, box), masked(change.nearness, box)};
+    LiquidCells from = before.matter();
+    LiquidCells to = after.matter();
+    for (int i = 0; i < Section::voxel_count; ++i) {
+        if (from.get(i) != to.get(i) && box.contains(VoxelPos::from(Section::offset_of(i)))) continue;
+        from.set(i, {});
+        to.set(i, {});
+    }
+    before.set_matter(from);
+    after.set_matter(to);
+    SectionChange result = section_change(change.index, before, after);
+    result.nearness = masked(change.nearness, box);
+    return result;
 }
 
 void drop_transients(Change& change) {
@@ -114,14 +141,14 @@ std::map<MaterialId, Material> used_materials(const Change& change) {
     };
     const auto use_model = [&](const std::shared_ptr<const ModelSet>& model) {
         if (!model || !save::uses_world_ids(*model)) return;
-        for (const Volume& volume : model->models)
-            volume.for_each_section([&](VoxelPos, const Section& section) { for_each_value(section, use); });
+        for (const Volume& volume : model->models) for_each_material(volume, use);
     };
     for (const auto& [position, sections] : change.voxels) {
         for (const SectionChange& section : sections) {
-            const Transition<Section> ids = masked(section.ids, Box::cube({}, section_side));
-            for_each_value(ids.before, use);
-            for_each_value(ids.after, use);
+            const SectionChange own = masked({section.index, section.ids, {}, section.liquid, section.fill});
+            for (const Section* side :
+                 {&own.ids.before, &own.ids.after, &own.liquid.before, &own.liquid.after})
+                for_each_value(*side, use);
         }
     }
     for (const auto& [id, model] : change.models) {

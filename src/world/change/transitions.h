@@ -3,8 +3,24 @@
 
 #include "karst/world/change.h"
 #include "voxel/graph/models_log.h"
+#include "voxel/overlay.h"
 
 namespace karst {
+
+[[nodiscard]] inline ChunkSection before_of(const SectionChange& change) {
+    return {change.ids.before, change.nearness.before, change.liquid.before, change.fill.before};
+}
+[[nodiscard]] inline ChunkSection after_of(const SectionChange& change) {
+    return {change.ids.after, change.nearness.after, change.liquid.after, change.fill.after};
+}
+[[nodiscard]] inline SectionChange section_change(int index, const ChunkSection& before,
+                                                  const ChunkSection& after) {
+    return {index,
+            {before.ids, after.ids},
+            {before.nearness, after.nearness},
+            {before.liquid, after.liquid},
+            {before.fill, after.fill}};
+}
 
 /// Adds the sections that the two do not share. Returns whether there were any.
 bool note_sections(Change& change, ChunkPos position, const Chunk& before, const Chunk& after);
@@ -13,8 +29,10 @@ void note_models(Change& change, const ModelsLog& log, const Models& models);
 
 /// The chunk with the changed cells overwritten.
 [[nodiscard]] Chunk overwritten(const Chunk& chunk, std::span<const SectionChange> sections);
-/// The same, but only for cells that still hold what the change found there.
-[[nodiscard]] Chunk overwritten_where_unchanged(const Chunk& chunk, std::span<const SectionChange> sections);
+/// The same, but only for cells that still hold what the change found there. Liquid that has flowed into a
+/// cell since, or out of it, is no difference.
+[[nodiscard]] Chunk overwritten_where_unchanged(const Chunk& chunk, std::span<const SectionChange> sections,
+                                                const MaterialTable& materials);
 /// With zero on both sides of each cell that it does not change, or that lies outside `box`. That is relative
 /// to the section's corner.
 [[nodiscard]] SectionChange masked(const SectionChange& change, const Box& box = Box::cube({}, section_side));

@@ -41,7 +41,7 @@ private:
 
     void put(ChunkKey key, const Chunk& chunk, double cost) {
         constexpr std::size_t node_bytes = 160;
-        const std::size_t bytes = node_bytes + chunk.ids.memory_bytes() + chunk.nearness.memory_bytes();
+        const std::size_t bytes = node_bytes + chunk.memory_bytes();
         const std::scoped_lock lock(mutex_);
         drop(key);
         entries_[key] = {chunk, bytes, queue_.emplace(floor_ + cost, key)};

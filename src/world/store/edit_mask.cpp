@@ -31,7 +31,7 @@ Channel selected(const Channel& mask, const Channel& chosen, const Channel& othe
 }  // namespace
 
 Chunk implied_mask(const Chunk& chunk, const Chunk& generated) {
-    return {changed_cells(generated.ids, chunk.ids), changed_cells(generated.nearness, chunk.nearness)};
+    return {changed_matter(generated, chunk), changed_cells(generated.nearness, chunk.nearness)};
 }
 
 Chunk mask_after(const Chunk& mask, const ChunkEdit& edit, const Chunk* generated) {
@@ -58,7 +58,9 @@ Chunk rebased(const Chunk& chunk, const Chunk& mask, const Chunk& generated, con
         nearness = selected(changed_cells(old->nearness, generated.nearness), nearness, as_edited);
     }
     nearness = selected(changed_cells(chunk.ids, ids), generated.nearness, nearness);
-    return {ids, selected(mask.ids, chunk.nearness, nearness)};
+    return {ids, selected(mask.ids, chunk.nearness, nearness),
+            selected(mask.ids, chunk.liquid, generated.liquid),
+            selected(mask.ids, chunk.fill, generated.fill)};
 }
 
 }  // namespace karst

@@ -23,7 +23,7 @@ void spare_later_data(const Change& wanted, Store& store, ChunkEdits& chunks) {
     const auto spare = [&](VoxelPos p) {
         const auto edit = chunks.find(chunk_of(p));
         if (edit != chunks.end())
-            edit->second.after.ids.set(local_of(p), edit->second.before.ids.get(local_of(p)));
+            set_liquid_cell(edit->second.after, local_of(p), liquid_cell(edit->second.before, local_of(p)));
     };
     for (const auto& [position, edit] : chunks) {
         for (const VoxelPos p : store.data_positions().emptied(position, edit.before, edit.after)) {
@@ -88,8 +88,9 @@ ChunkEdits merge_voxels(const Change& wanted, Merge merge, Store& store, Change&
     ChunkEdits chunks;
     for (std::size_t i = 0; i < positions.size(); ++i) {
         const std::vector<SectionChange>& sections = wanted.voxels.at(positions[i]);
-        Chunk after = merge == Merge::overwrite ? overwritten(present[i], sections)
-                                                : overwritten_where_unchanged(present[i], sections);
+        Chunk after = merge == Merge::overwrite
+                          ? overwritten(present[i], sections)
+                          : overwritten_where_unchanged(present[i], sections, store.scene().materials);
         chunks[positions[i]] = {std::move(present[i]), std::move(after), wanted.is_inverse};
     }
     if (merge == Merge::where_unchanged) spare_later_data(wanted, store, chunks);

@@ -108,8 +108,7 @@ void Records::put(Changes changes) {
     std::map<Key, Entry> added;
     for (auto& [key, value] : changes) {
         std::size_t bytes = sizeof key + sizeof(Entry);
-        if (const auto* const chunk = std::get_if<Chunk>(&value))
-            bytes += chunk->ids.memory_bytes() + chunk->nearness.memory_bytes();
+        if (const auto* const chunk = std::get_if<Chunk>(&value)) bytes += chunk->memory_bytes();
         if (const auto* const data = std::get_if<Bytes>(&value)) bytes += data->size();
         added[std::move(key)] = {std::move(value), 0, bytes};
     }

@@ -29,8 +29,10 @@ std::vector<MaterialId> translate_materials(Change& change, const MaterialTable&
 
 void translate_voxels(Change& change, std::span<const MaterialId> ids) {
     for (auto& [position, sections] : change.voxels) {
-        for (SectionChange& section : sections)
-            section.ids = {remapped(section.ids.before, ids), remapped(section.ids.after, ids)};
+        for (SectionChange& section : sections) {
+            for (Transition<Section>* sides : {&section.ids, &section.liquid})
+                *sides = {remapped(sides->before, ids), remapped(sides->after, ids)};
+        }
     }
     for (auto& [id, sides] : change.models) {
         if (!sides.after || !save::uses_world_ids(*sides.after)) continue;

@@ -114,8 +114,7 @@ void Pipeline::run_stage(ChunkWork& work) {
         const std::scoped_lock lock(mutex_);
         if (!thrown_ && !work.cancelled) thrown_ = std::current_exception();
     }
-    work.bytes = chunk_overhead_bytes + work.chunk.ids.memory_bytes() + work.chunk.nearness.memory_bytes() +
-                 work.tree.bytes;
+    work.bytes = chunk_overhead_bytes + work.chunk.memory_bytes() + work.tree.bytes;
 }
 
 void Pipeline::add(std::vector<WorkPointer> added, const Rank& rank) {
