@@ -84,6 +84,25 @@ TEST_F(GpuLight, LampsOfAnySizeKeepTheirLightAndTheirOutlines) {
     }
 }
 
+TEST_F(GpuLight, SmallLampsKeepTheirLightWhileTheirBackgroundRushesPast) {
+    Studio studio;
+    for (int i = 0; i < 45; ++i)
+        studio.add(Box::cube({-45 + 11 * (i % 9), -23 + 11 * (i / 9), 0}, 2),
+                   {.color = glm::vec3(0), .emission = glm::vec3(20)});
+    studio.camera = {{0, 0, 100}, {0, 0, 0}, 50};
+    const Shot shot = shot_of(studio);
+    Renderer renderer = make_renderer();
+    // The camera swings from side to side about the lamps, so the sky moves by four pixels in each frame.
+    double sum = 0;
+    for (int frame = 0; frame < 40; ++frame) {
+        Frame swung = shot.frame();
+        swung.camera.eye.x += frame % 2 == 0 ? 5 : -5;
+        must(renderer.draw(swung));
+        if (frame >= 8) sum += mean_luminance(must(renderer.radiance()));
+    }
+    EXPECT_NEAR(sum / 32 / mean_luminance(truth_of(shot, 1024, small().size)), 1, 0.1);
+}
+
 TEST_F(GpuLight, GlassMetalTexturesAndFog) {
     Studio studio = yard();
     Image stripes(2, 4, {1, 0.2f, 0.1f, 1});

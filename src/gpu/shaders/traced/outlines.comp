@@ -24,10 +24,26 @@ float glares(vec3 glow) {
     return float(largest(glow) * imageLoad(exposure, ivec2(0)).x > glaring);
 }
 
+/// Where the nearest thing that was around a pixel in the last frame would have had to be then, to show in
+/// the pixel now. The pixel's own motion would depend on whether this frame's ray has hit a lamp.
+ivec2 place_before(ivec2 pixel) {
+    float distance = sky_distance;
+    [[unroll]] for (int i = 0; i < 9; i += 2) {
+        const SurfacePoint old =
+            unpack_point(imageLoad(old_positions, on_screen(pixel + 2 * ivec2(i % 3 - 1, i / 3 - 1))));
+        if (old.facing != 0)
+            distance = min(distance, length(old.point - frame.anchor_step - frame.old_lens.eye));
+    }
+    vec3 origin, direction;
+    ray_through(frame.lens, sample_point(pixel), origin, direction);
+    const vec3 point = origin + reprojected_distance(distance) * normalize(direction);
+    return pixel + ivec2(round(motion_of(sample_point(pixel), point) * vec2(frame.size)));
+}
+
 /// It goes by the last frame where it can. To measure again just where this frame's ray was lucky would dim
 /// small lamps.
 bool is_on_outline(ivec2 pixel) {
-    const ivec2 before = pixel + ivec2(round(imageLoad(motion, pixel).xy * vec2(frame.size)));
+    const ivec2 before = place_before(pixel);
     float around = 0.0;
     float own = 0.0;
     if (frame.sample_index > 0 && inside(before, frame.size)) {
