@@ -38,7 +38,12 @@ Result<std::shared_ptr<const Accel>> Streamer::smooth_accel(LoaderId id) {
     SmoothTerrain* const smooth = views_.at(id).smooth_terrain();
     if (smooth == nullptr) return nullptr;
     if (is_first) {
-        smooth->settle(smooth_sources(), Box::world());
+        while (!over_budget() && smooth->settle(smooth_sources(), Box::world())) continue;
+        // What was loaded has no room for them, so it gives way to as much detail as has.
+        if (over_budget()) {
+            keep_to_budget();
+            load_all({});
+        }
     } else {
         smooth->catch_up(smooth_sources());
     }

@@ -304,18 +304,27 @@ bool Streamer::load_all(const std::function<bool(float)>& progress) {
     show_finished();
     std::size_t total = 0;
     float done = 0;
-    const auto finish_trees = [&] {
-        const bool any = settle_smooth_trees(Box::world());
-        if (!smoothed_.empty()) keep_to_budget();
-        return any || residents_.awaited() > 0 || sum_over_smooth_trees(&SmoothTerrain::awaited) > 0;
+    const auto awaited = [&] {
+        return residents_.awaited() + sum_over_smooth_trees(&SmoothTerrain::awaited);
     };
-    while (residents_.awaited() > 0 || finish_trees() || restore_detail()) {
-        if (residents_.awaited() == 0) continue;
-        total = std::max(total, residents_.awaited());
-        pipeline_->wait_for_finished();
-        show_finished();
-        advance_smooth_trees([] { return true; });
-        done = std::max(done, 1 - static_cast<float>(residents_.awaited()) / static_cast<float>(total));
+    // Smooth trees learn of chunks that came from the cache only when they advance.
+    const auto has_work = [&] {
+        if (awaited() == 0) advance_smooth_trees([] { return false; });
+        return awaited() > 0;
+    };
+    while (has_work() || restore_detail()) {
+        if (!has_work()) continue;
+        total = std::max(total, awaited());
+        if (residents_.awaited() > 0) {
+            pipeline_->wait_for_finished();
+            show_finished();
+            advance_smooth_trees([] { return true; });
+        } else {
+            settle_smooth_trees(Box::world());
+            keep_to_budget();
+        }
+        total = std::max(total, awaited());
+        done = std::max(done, 1 - static_cast<float>(awaited()) / static_cast<float>(total));
         if (progress && !progress(done)) return false;
     }
     return true;
@@ -402,7 +411,7 @@ Result<> Streamer::wait(const Box& region, int level) {
     }
     if (covered() && !ready(region, level)) load_first(chunks_meeting(region, level), level);
     if (covered()) {
-        settle_smooth_trees(region);
+        while (settle_smooth_trees(region)) continue;
         return {};
     }
     if (detail_.restricts(loaders()))
@@ -424,10 +433,11 @@ Result<Snapshot> Streamer::snapshot(LoaderId id, int frame) {
     if (!found) return pass_on(found);
     if (pipeline_->trees() == nullptr) return fail("the world was made with no trees, so it has no snapshot");
     catch_up();
-    const Result<std::shared_ptr<const Accel>> terrain = (*found)->terrain(residents_, *pipeline_->trees());
-    if (!terrain) return pass_on(terrain);
+    // This goes first, since it may change what is loaded.
     const Result<std::shared_ptr<const Accel>> smooth = smooth_accel(id);
     if (!smooth) return pass_on(smooth);
+    const Result<std::shared_ptr<const Accel>> terrain = (*found)->terrain(residents_, *pipeline_->trees());
+    if (!terrain) return pass_on(terrain);
     const Result<std::shared_ptr<const ModelLayer>> models = models_.layer(frame, jobs_);
     if (!models) return pass_on(models);
     const Scene& scene = store_.scene();

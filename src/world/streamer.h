@@ -86,7 +86,7 @@ private:
     bool choose_smooth_trees(LoaderId id, bool for_snapshot);
     [[nodiscard]] SmoothTerrain::Sources smooth_sources();
     void advance_smooth_trees(const std::function<bool()>& has_time);
-    /// Makes those that are missing in a region. False if none was.
+    /// Makes a batch of those that are missing in a region. False if none was.
     bool settle_smooth_trees(const Box& region);
     /// Null for a view that has none.
     [[nodiscard]] Result<std::shared_ptr<const Accel>> smooth_accel(LoaderId id);

@@ -316,5 +316,31 @@ TEST(SmoothRays, EditsAndMovesLeaveTheTreesThatAFreshStartHas) {
     }
 }
 
+TEST(SmoothRays, LateTreesKeepToTheBudgetAndCanBeCancelled) {
+    const Scene hills = scene_of(field::heightfield(9 * field::sin(0.2 * field::x())).as(stone), true);
+    Loader loader{.view_distance = 256, .chunks_across = 8};
+    World roomy = must(World::create(hills));
+    const LoaderId id = must(roomy.add_loader(loader));
+    roomy.wait();
+    const std::size_t without = roomy.stats().loaded_bytes;
+
+    World tight = must(World::create(hills, {.memory_bytes = without + without / 8}));
+    const LoaderId tight_id = must(tight.add_loader(loader));
+    tight.wait();
+    ASSERT_FALSE(tight.stats().detail_reduced);
+    EXPECT_TRUE(must(tight.snapshot(tight_id)).smoothed().trace({{200, 40, 200}, {0, -1, 0}}));
+    EXPECT_TRUE(tight.stats().detail_reduced);
+    EXPECT_LE(tight.stats().loaded_bytes, tight.stats().memory_budget);
+
+    loader.smooth_rays = true;
+    must(roomy.set_loader(id, loader));
+    float told = 1;
+    roomy.wait([&](float done) {
+        told = done;
+        return false;
+    });
+    EXPECT_LT(told, 1);
+}
+
 }  // namespace
 }  // namespace karst::test

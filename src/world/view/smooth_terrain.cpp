@@ -280,7 +280,11 @@ bool SmoothTerrain::settle(const Sources& sources, const Box& region) {
     std::vector<ChunkKey> keys;
     std::ranges::copy_if(awaited_, std::back_inserter(keys),
                          [&](ChunkKey key) { return !intersection(key.box(), region).empty(); });
-    std::ranges::sort(keys);
+    // Coarse ones go first, since they are the last to be given up if the budget runs out.
+    std::ranges::sort(keys, {}, [](ChunkKey key) { return std::pair(-key.level, key.position); });
+    // A share of them, so that listing them again for each batch costs little.
+    constexpr std::size_t least_batch = 32;
+    keys.resize(std::min(keys.size(), std::max(least_batch, keys.size() / 64)));
     build_now(keys, sources);
     return !keys.empty();
 }

@@ -35,7 +35,7 @@ public:
     void catch_up(const Sources& sources);
     /// The same, and with no workers it runs one job, and more for as long as it `has_time`.
     void advance(const Sources& sources, const std::function<bool()>& has_time);
-    /// Makes all that is missing in a region, even where neighbours are awaited. False if nothing was.
+    /// Makes a batch of what is missing in a region, even where neighbours are awaited. False if nothing was.
     bool settle(const Sources& sources, const Box& region);
 
     [[nodiscard]] Result<std::shared_ptr<const Accel>> accel() { return terrain_.accel(); }
