@@ -27,6 +27,8 @@ Row store_file(const Input& input);
 Row save_open();
 Row physics_step(const Input& input);
 void add_physics_frames(Benchmarks& all);
+Row liquid_still();
+Row liquid_flow();
 Row mesh_smooth_ground(const Terrain& caves);
 
 Row mesh_plain_blocks(const Input& input);

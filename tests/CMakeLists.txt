@@ -67,6 +67,7 @@ karst_test(save SOURCES save/coarse_upgrade_test.cpp save/codec_test.cpp save/fa
            save/released_test.cpp save/sample_world.cpp save/save_test.cpp save/sharing_test.cpp save/upgrade_test.cpp
            LIBRARIES karst::world SQLite::SQLite3)
 target_compile_definitions(save_tests PRIVATE KARST_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/save/fixtures")
+karst_test(liquid SOURCES liquid/channel_test.cpp liquid/flow_test.cpp LIBRARIES karst::liquid)
 karst_test(smooth SOURCES mesh/smooth_test.cpp LIBRARIES smooth_support)
 karst_test(scene SOURCES scene/scene_test.cpp LIBRARIES karst::scene)
 karst_test(mesh SOURCES mesh/blocks_test.cpp mesh/light_test.cpp mesh/remesh_test.cpp

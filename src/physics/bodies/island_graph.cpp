@@ -8,7 +8,7 @@
 #include <map>
 #include <span>
 
-#include "physics/bodies/disjoint_sets.h"
+#include "core/disjoint_sets.h"
 #include "voxel/cells.h"
 
 namespace karst::physics {

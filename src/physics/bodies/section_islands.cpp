@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "physics/bodies/disjoint_sets.h"
+#include "core/disjoint_sets.h"
 #include "physics/collision/section_rows.h"
 #include "voxel/packed_fields.h"
 

@@ -6,7 +6,7 @@
 #include <numeric>
 #include <vector>
 
-namespace karst::physics {
+namespace karst {
 
 class DisjointSets {
 public:
@@ -42,4 +42,4 @@ private:
     std::vector<std::size_t> parents_;  // None is greater than its child.
 };
 
-}  // namespace karst::physics
+}  // namespace karst

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "liquid/grid.h"
+
+namespace karst::liquid {
+
+/// Numbers voxels in the order in which they are added. It is a flat hash table, since a flood adds tens of
+/// thousands in a step, and all are dropped together.
+class VoxelIndex {
+public:
+    static constexpr int none = -1;
+
+    [[nodiscard]] int find(VoxelPos p) const { return slots_.empty() ? none : slots_[slot_of(p)]; }
+
+    /// Its number, and whether it is new.
+    std::pair<int, bool> add(VoxelPos p) {
+        if (2 * voxels_.size() >= slots_.size()) {
+            slots_.assign(std::max<std::size_t>(64, 4 * slots_.size()), none);
+            for (int i = 0; i < size(); ++i) slots_[slot_of(voxels_[i])] = i;
+        }
+        int& number = slots_[slot_of(p)];
+        if (number != none) return {number, false};
+        number = size();
+        voxels_.push_back(p);
+        return {number, true};
+    }
+
+    [[nodiscard]] int size() const { return static_cast<int>(voxels_.size()); }
+    [[nodiscard]] const std::vector<VoxelPos>& voxels() const { return voxels_; }
+
+private:
+    [[nodiscard]] std::size_t slot_of(VoxelPos p) const {
+        // The slots of 4x4 columns lie side by side, since neighbours are looked up together.
+        const std::size_t mask = slots_.size() - 1;
+        std::size_t slot =
+            (HashVoxel()({p.x >> 2, p.y, p.z >> 2}) + static_cast<std::size_t>((p.x & 3) | (p.z & 3) << 2)) &
+            mask;
+        while (slots_[slot] != none && voxels_[slots_[slot]] != p) slot = (slot + 17) & mask;
+        return slot;
+    }
+
+    std::vector<int> slots_;
+    std::vector<VoxelPos> voxels_;
+};
+
+}  // namespace karst::liquid

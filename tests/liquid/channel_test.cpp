@@ -1,0 +1,133 @@
+// The channels of liquid, through brushes, changes and saves.
+#include "karst/world/upgrade.h"
+#include "liquid/tank.h"
+#include "support/scratch_folder.h"
+#include "support/world_contents.h"
+
+namespace karst::test {
+namespace {
+
+constexpr Box cellar = Box::cube({-8, -8, -8}, 16);
+constexpr VoxelPos plant{1, 1, 1}, puddle{2, 1, 1};
+
+World wet_world() {
+    World world = must(World::create(rock_with({cellar})));
+    Edit edit = world.edit();
+    must(edit.set(plant, kelp));
+    must(edit.set_liquid(plant, {water, 100}));
+    must(edit.set_liquid(puddle, {water, 50}));
+    must(world.commit(edit));
+    return world;
+}
+
+std::pair<MaterialId, Liquid> held(VoxelEdit& edit, VoxelPos p) {
+    return {must(edit.get(p)), must(edit.liquid(p))};
+}
+
+std::pair<MaterialId, Liquid> holding(MaterialId id, Liquid liquid = {}) {
+    return {id, liquid};
+}
+
+TEST(LiquidChannels, WhatIsPutInAVoxelTakesThePlaceOfItsLiquid) {
+    World world = wet_world();
+    const Box both{plant, puddle + glm::ivec3(1)};
+    for (const MaterialId id : {air, water, slab}) {
+        for (int tool = 0; tool < 4; ++tool) {
+            Edit edit = world.edit();
+            EditView view = must(edit.view(cellar));
+            view.fill(both, id);
+            Clip clip{{}, {2, 1, 1}};
+            fill(clip.voxels, {{}, {2, 1, 1}}, id);
+            if (tool == 0) must(edit.add(block(both, id)));
+            if (tool == 1) must(edit.apply(view));
+            if (tool == 2) must(edit.paste(clip, plant, {.with_air = true}));
+            for (const VoxelPos p : {plant, puddle}) {
+                if (tool == 3) must(edit.set(p, id));
+                EXPECT_EQ(held(edit, p), holding(id, id == water ? Liquid{water, Liquid::full} : Liquid()))
+                    << "material " << id << ", tool " << tool;
+            }
+        }
+    }
+}
+
+TEST(LiquidChannels, ABrushThatSparesWaterSparesItInAPlantToo) {
+    World world = wet_world();
+    Edit edit = world.edit();
+    must(edit.carve(field::sphere(6), {.except = {water}}));
+    EXPECT_EQ(held(edit, plant), holding(water, {water, 100}));
+    EXPECT_EQ(held(edit, puddle), holding(water, {water, 50}));
+}
+
+TEST(LiquidChannels, TheyAreCopiedAndTurned) {
+    World world = wet_world();
+    Edit edit = world.edit();
+    const Clip clip = must(edit.copy({plant, puddle + glm::ivec3(1)}));
+    must(edit.paste(clip, {-5, 0, 0}, {.mirror = {true, false, false}}));
+    EXPECT_EQ(held(edit, {-5, 0, 0}), holding(water, {water, 50}));
+    EXPECT_EQ(held(edit, {-4, 0, 0}), holding(kelp, {water, 100}));
+}
+
+TEST(LiquidChannels, RandomEditsAreUndoneAndSharedExactly) {
+    World world = must(World::create(rock_with({cellar})));
+    // Its ids differ, so those in both channels must be translated.
+    Scene other;
+    must(other.materials.add({.name = "first"}));
+    other.shape = subtract(field::plane(1000).as(1), block(cellar));
+    World client = must(World::create(other));
+    ChangeCursor cursor = world.follow({.joined = true});
+    Random random(1);
+    std::vector<std::set<std::string>> states;
+    const Box corner = Box::cube({-2, -2, -2}, 4);
+    for (int step = 0; step < 12; ++step) {
+        states.push_back(contents_of(world, cellar));
+        Edit edit = world.edit();
+        for (int i = 0; i < 20; ++i) {
+            const VoxelPos p = random.voxel(corner);
+            if (i % 2 == 0) must(edit.set(p, std::array{air, kelp, slab, water}[random.integer(0, 4)]));
+            if (i % 3 != 0) must(edit.set_liquid(p, {i % 5 == 0 ? lava : water, 64 * random.integer(0, 5)}));
+        }
+        must(world.commit(edit));
+        if (step % 3 == 2) relay(cursor, client);
+    }
+    Edit ours = world.edit();
+    Edit theirs = client.edit();
+    const auto described = [](World& of, Edit& edit, VoxelPos p) {
+        const auto [id, liquid] = held(edit, p);
+        return std::tuple(of.scene().materials[id].name, of.scene().materials[liquid.material].name,
+                          liquid.amount);
+    };
+    for_each_voxel(corner,
+                   [&](VoxelPos p) { EXPECT_EQ(described(client, theirs, p), described(world, ours, p)); });
+    for (; !states.empty(); states.pop_back()) {
+        ASSERT_TRUE(must(world.undo()));
+        EXPECT_EQ(contents_of(world, cellar), states.back());
+    }
+}
+
+TEST(LiquidChannels, TheyOutlastASaveAndAnUpgrade) {
+    const ScratchFolder folder;
+    const ScratchUserFolder user;
+    must(wet_world().save_as(folder / "wet.karst"));
+    Scene next;
+    must(next.materials.add({.name = "first"}));
+    next.shape = field::plane(-4).as(1);
+    must(upgrade_world(folder / "wet.karst", next));
+    World world = must(World::open(folder / "wet.karst"));
+    Edit edit = world.edit();
+    const MaterialTable& materials = world.scene().materials;
+    EXPECT_EQ(held(edit, plant), holding(*materials.find("kelp"), {*materials.find("water"), 100}));
+    EXPECT_EQ(must(edit.liquid(puddle)).amount, 50);
+}
+
+TEST(LiquidChannels, BadLiquidsAreRefused) {
+    World world = wet_world();
+    Edit edit = world.edit();
+    EXPECT_TRUE(fails_with(edit.set_liquid({0, 50, 0}, {water, 1}), "no room"));
+    EXPECT_TRUE(fails_with(edit.set_liquid(plant, {water, 257}), "from 0 to 256"));
+    EXPECT_TRUE(fails_with(edit.set_liquid(plant, {stone, 5}), "not a liquid"));
+    EXPECT_TRUE(fails_with(edit.set_liquid(plant, {999, 5}), "no material"));
+    EXPECT_TRUE(edit.empty());
+}
+
+}  // namespace
+}  // namespace karst::test
