@@ -205,7 +205,8 @@ TEST(Flow, APlugStopsTheFlowAndSoDoesUndo) {
 }
 
 TEST(Flow, AFloodThatJoinsItsStepIsUndoneWithIt) {
-    Tank tank(rock_with({left_basin, right_basin}, {filled_to(left_basin, 9)}));
+    // The steps of the flood together are many times as large as this budget, but their sum is not.
+    Tank tank(must(World::create(rock_with({left_basin, right_basin}, {filled_to(left_basin, 9)}), {.trees = false, .undo_bytes = 30'000})));
     const auto before = contents_of(tank.world, both_basins);
     tank.set({{-10, 0, 5}, {10, 2, 7}}, air);
     for (int i = 0; i < 40; ++i)

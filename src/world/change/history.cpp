@@ -3,11 +3,14 @@
 namespace karst {
 
 void History::extend(Step& step, const std::shared_ptr<const Change>& change) {
-    const std::size_t more =
-        change->memory_bytes() + (step.change.has_any() ? 0 : sizeof(Step) + sizeof(Change));
+    constexpr std::size_t own_bytes = sizeof(Step) + sizeof(Change);
+    bytes_ -= step.bytes;
+    step.bytes += change->memory_bytes();
     step.change.add(change);
-    step.bytes += more;
-    bytes_ += more;
+    // A flood changes the same sections again and again, and the step keeps only the first and the last.
+    if (step.bytes >= step.measured_bytes + step.measured_bytes / 4)
+        step.measured_bytes = step.bytes = own_bytes + step.change.get().memory_bytes();
+    bytes_ += step.bytes;
 }
 
 void History::keep_to_budget() {

@@ -37,6 +37,7 @@ private:
         std::uint64_t serial;
         JoinedChange change{};
         std::size_t bytes = 0;
+        std::size_t measured_bytes = 0;  ///< What `bytes` was when it was last exact.
     };
     /// A step that outgrew the budget is `forgotten` whole, with all that joins it later.
     enum class Last : std::uint8_t { open, closed, forgotten };
