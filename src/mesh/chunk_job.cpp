@@ -108,7 +108,7 @@ void ChunkJob::run(const Leaves& leaves, const BlockTypes& types, const MeshOpti
     const Vicinity vicinity(around, types, stale);
     const SectionSummary summary(vicinity, types, smooth);
 
-    const SectionMask kept = key.level == 0 && options.light ? stale : 0;
+    const SectionMask kept = key.level == 0 && options.light ? leaf.to_relight : 0;
     // A change of light alone cannot give quads to a section that has none, so such sections are skipped.
     const SectionMask shaded =
         stale & summary.faced & (smooth ? all_sections : leaf.to_remesh | with_quads(leaf.mesh.get()));

@@ -1,13 +1,15 @@
 // Works out what must be meshed again after chunks change. `put` finds the boxes of voxels that differ.
 // `plan` marks the sections near enough for their faces or light to be affected, and follows changes in the
 // sky's shadow down through the chunks below. Each marked chunk becomes one job, and `finish` publishes all
-// results together.
+// results together. Light does not depend on the level of a liquid, so a change of that marks only faces.
 #include "mesh/remesher.h"
 
 #include <bit>
+#include <functional>
 
 #include "karst/mesh/meshes.h"
 #include "karst/voxel/volume.h"
+#include "mesh/liquid_masks.h"
 #include "mesh/vicinity.h"
 #include "voxel/cells.h"
 #include "voxel/section_masks.h"
@@ -21,10 +23,12 @@ constexpr int light_reach = max_light + 1;
 /// For its normals, a smooth mesh reads this far.
 constexpr int smooth_reach = 4;
 
-/// In the section's own coordinates.
-Box differing_cells(const Section& before, const Section& after) {
+/// Those whose values differ in `aspect(value)`, in the section's own coordinates.
+template <class Aspect = std::identity>
+Box differing_cells(const Section& before, const Section& after, Aspect aspect = {}) {
     if (before.shares(after)) return {};
-    if (before.uniform() && after.uniform()) return Box::cube({}, section_side);
+    if (before.uniform() && after.uniform())
+        return aspect(before.get(0)) == aspect(after.get(0)) ? Box() : Box::cube({}, section_side);
     Section::Values old_values;
     Section::Values new_values;
     before.unpack(old_values);
@@ -32,7 +36,7 @@ Box differing_cells(const Section& before, const Section& after) {
     if (old_values == new_values) return {};
     Box cells;
     for (int i = 0; i < Section::voxel_count; ++i) {
-        if (old_values[i] != new_values[i])
+        if (old_values[i] != new_values[i] && aspect(old_values[i]) != aspect(new_values[i]))
             cells = enclosing(cells, Box::cube(VoxelPos::from(Section::offset_of(i)), 1));
     }
     return cells;
@@ -73,6 +77,25 @@ void Remesher::note(ChunkKey key, const Box& cells) {
     if (!cells.empty()) changes_[key].push_back(in_voxels(key, cells));
 }
 
+void Remesher::note_section(ChunkKey key, const Chunk& before, const Chunk& after, int section) {
+    const auto differing = [&](Channel Chunk::* channel, auto... aspect) {
+        const Box cells =
+            differing_cells((before.*channel).section(section), (after.*channel).section(section), aspect...);
+        const glm::ivec3 corner = child_offset(section) * section_side;
+        return cells.empty() ? cells : Box{cells.min + corner, cells.max + corner};
+    };
+    Box cells = enclosing(differing(&Chunk::ids), differing(&Chunk::liquid));
+    if (options_.mesher != Mesher::blocks) cells = enclosing(cells, differing(&Chunk::nearness));
+    if (const Box levels = differing(&Chunk::fill, drawn_height_of); !levels.empty()) {
+        level_changes_.emplace_back(key, in_voxels(key, levels));
+        // An opaque liquid begins to stop light when it fills its cell.
+        if (any_value(after.ids.section(section),
+                      [&](MaterialId id) { return is_opaque_liquid(types_[id]); }))
+            cells = enclosing(cells, differing(&Chunk::fill, is_low));
+    }
+    note(key, cells);
+}
+
 void Remesher::put(ChunkKey key, const Chunk& chunk) {
     if (!leaves_.has(key)) {
         leaves_.add(key, chunk);
@@ -80,13 +103,7 @@ void Remesher::put(ChunkKey key, const Chunk& chunk) {
         return;
     }
     const Chunk old = std::exchange(leaves_.at(key).chunk, chunk);
-    for (int i = 0; i < 64; ++i) {
-        Box cells = differing_cells(old.ids.section(i), chunk.ids.section(i));
-        if (options_.mesher != Mesher::blocks)
-            cells = enclosing(cells, differing_cells(old.nearness.section(i), chunk.nearness.section(i)));
-        const glm::ivec3 corner = child_offset(i) * section_side;
-        note(key, {cells.min + corner, cells.max + corner});
-    }
+    for (int i = 0; i < 64; ++i) note_section(key, old, chunk, i);
 }
 
 void Remesher::remove_root(ChunkKey key) {
@@ -100,8 +117,8 @@ void Remesher::set_types(BlockTypes types) {
     for (const auto& [key, leaf] : leaves_.all()) {
         Box cells;
         for (int i = 0; i < 64; ++i) {
-            const Section& section = leaf.chunk.ids.section(i);
-            if (any_value(section, differs))
+            if (any_value(leaf.chunk.ids.section(i), differs) ||
+                any_value(leaf.chunk.liquid.section(i), differs))
                 cells =
                     enclosing(cells, Box::cube(VoxelPos::from(child_offset(i) * section_side), section_side));
         }
@@ -110,14 +127,17 @@ void Remesher::set_types(BlockTypes types) {
     types_ = std::move(types);
 }
 
-/// Marks what depends on some voxels of a chunk: on their light, and if they are `reshaped` on themselves.
-void Remesher::mark(ChunkKey key, const Box& voxels, bool reshaped) {
+/// Marks what depends on some voxels of a chunk.
+void Remesher::mark(ChunkKey key, const Box& voxels, Effect effect) {
     const int shape_reach = options_.mesher == Mesher::blocks ? 1 : smooth_reach;
     for (const ChunkKey other : leaves_.meeting(grown(voxels, glm::ivec3(light_reach << (key.level + 1))))) {
-        const SectionMask relit = options_.light ? sections_near(other, voxels, light_reach) : 0;
+        // A coarser chunk sees air in place of a low liquid, so its light does follow the level.
+        const bool relights = options_.light && (effect != Effect::shape || other.level > key.level);
+        const SectionMask relit = relights ? sections_near(other, voxels, light_reach) : 0;
         const SectionMask remeshed =
-            reshaped ? sections_near(other, voxels, other.level < key.level ? 2 * shape_reach : shape_reach)
-                     : 0;
+            effect != Effect::light
+                ? sections_near(other, voxels, other.level < key.level ? 2 * shape_reach : shape_reach)
+                : 0;
         if ((relit | remeshed) == 0) continue;
         Leaf& leaf = leaves_.at(other);
         leaf.to_relight |= relit;
@@ -137,7 +157,7 @@ void Remesher::follow_sky(SkyQueue queue) {
             const Columns top = leaves_.sky({key.position + glm::ivec3(0, 1, 0), key.level}, Leaf::bottom);
             const Box changed = differing_columns(leaf.sky[Leaf::top].get(), top);
             if (changed.empty() && !next.mapped()) continue;
-            if (!changed.empty()) mark(key, in_voxels(key, changed), false);
+            if (!changed.empty()) mark(key, in_voxels(key, changed), Effect::light);
             leaf.sky.fill(SharedColumns(top));
             if (!leaf.sky[Leaf::top].none() && !leaf.chunk.ids.is(air)) {
                 leaf.sky[Leaf::middle] = SharedColumns(both(top, clear_columns(leaf.chunk, types_, 2)));
@@ -154,14 +174,15 @@ std::vector<ChunkJob> Remesher::plan() {
     for (const auto& [key, boxes] : std::exchange(changes_, {})) {
         const bool sunlit = leaves_.has(key) && !leaves_.at(key).sky[Leaf::top].none();
         for (Box voxels : boxes) {
-            mark(key, voxels, true);
+            mark(key, voxels, Effect::both);
             // The voxels also shade the rest of their chunk below them. `follow_sky` deals with the chunks
             // under that.
             if (sunlit && std::exchange(voxels.min.y, key.box().min.y) != key.box().min.y)
-                mark(key, voxels, false);
+                mark(key, voxels, Effect::light);
         }
         queue[{-key.box().max.y, key}] = true;
     }
+    for (const auto& [key, voxels] : std::exchange(level_changes_, {})) mark(key, voxels, Effect::shape);
     if (options_.light) follow_sky(std::move(queue));
     std::vector<ChunkJob> jobs;
     for (const ChunkKey key : std::exchange(marked_, {})) {
@@ -184,12 +205,24 @@ Meshes Remesher::finish(std::span<ChunkJob> jobs) {
         if (leaf.mesh) content.chunks.push_back(leaf.mesh);
         if (key.level == 0 && options_.light && !leaf.light.is(open_sky))
             content.light.emplace_back(key.position, leaf.light);
+        if (leaf.chunk.has_liquid_levels()) content.levels.emplace_back(key.position, leaf.chunk);
     }
+    std::ranges::sort(content.levels, {}, &std::pair<ChunkPos, Chunk>::first);
     std::ranges::sort(content.chunks, {}, &ChunkMesh::key);
     std::ranges::sort(content.light, {}, &std::pair<ChunkPos, PackedLight>::first);
     Meshes meshes;
     meshes.content_ = std::make_shared<const Meshes::Content>(std::move(content));
     return meshes;
+}
+
+Liquid Remesher::level_at(const Meshes& meshes, VoxelPos p, const MaterialTable& materials) {
+    const auto& levels = meshes.content_->levels;
+    const auto found = std::ranges::lower_bound(levels, chunk_of(p), {}, &std::pair<ChunkPos, Chunk>::first);
+    if (found == levels.end() || found->first != chunk_of(p)) return {};
+    const LiquidCell cell = liquid_cell(found->second, local_of(p));
+    const Liquid held = cell.held(materials);
+    if (!held || cell == LiquidCell{cell.id}) return {};
+    return {held.material, drawn_height_of(cell.fill)};
 }
 
 Meshes::Meshes() : content_(std::make_shared<const Content>()) {}

@@ -4,6 +4,7 @@
 
 #include <map>
 
+#include "karst/voxel/liquid.h"
 #include "mesh/leaves.h"
 
 namespace karst {
@@ -26,7 +27,8 @@ struct ChunkJob {
 struct Meshes::Content {
     std::vector<std::shared_ptr<const ChunkMesh>> chunks;
     std::vector<std::pair<ChunkPos, PackedLight>>
-        light;  ///< In order. Those under the open sky are left out.
+        light;                                       ///< In order. Those under the open sky are left out.
+    std::vector<std::pair<ChunkPos, Chunk>> levels;  ///< In order. Those that have levels of liquid.
 };
 
 /// Keeps the meshes of a changing set of chunks, in rounds: any changes, `plan`, the jobs, and `finish`.
@@ -49,18 +51,27 @@ public:
     void run(ChunkJob& job) const { job.run(leaves_, types_, options_); }
     [[nodiscard]] Meshes finish(std::span<ChunkJob> jobs);
 
+    /// The liquid that some meshes show in a voxel, with its drawn height as the amount. There is none unless
+    /// the voxel is partly full or shared.
+    [[nodiscard]] static Liquid level_at(const Meshes& meshes, VoxelPos p, const MaterialTable& materials);
+
 private:
     /// By the depth of their tops, since the sky comes from above.
     using SkyQueue = std::map<std::pair<int, ChunkKey>, bool>;
 
+    /// What a change of some voxels can alter around them.
+    enum class Effect : std::uint8_t { light, shape, both };
+
     void note(ChunkKey key, const Box& cells);
-    void mark(ChunkKey key, const Box& voxels, bool reshaped);
+    void note_section(ChunkKey key, const Chunk& before, const Chunk& after, int section);
+    void mark(ChunkKey key, const Box& voxels, Effect effect);
     void follow_sky(SkyQueue queue);
 
     MeshOptions options_;
     BlockTypes types_;
     Leaves leaves_;
-    std::map<ChunkKey, std::vector<Box>> changes_;  // In voxels.
+    std::map<ChunkKey, std::vector<Box>> changes_;         // In voxels.
+    std::vector<std::pair<ChunkKey, Box>> level_changes_;  // Likewise, of nothing but the levels of liquids.
     std::set<ChunkKey> marked_;
 };
 

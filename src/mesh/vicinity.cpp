@@ -7,6 +7,7 @@
 
 #include "karst/mesh/surroundings.h"
 #include "karst/voxel/volume.h"
+#include "mesh/liquid_masks.h"
 
 namespace karst {
 namespace {
@@ -32,12 +33,26 @@ Section enlarged(const Section& coarse, glm::ivec3 eighth) {
     return Section(to);
 }
 
+/// The ids of a section, with a liquid in just the cells that it fills to the top.
+void unpack_filling(const Chunk& chunk, glm::ivec3 place, const BlockTypes& types, Section::Values& ids) {
+    const int s = child_index(place.x, place.y, place.z, 0);
+    chunk.ids.section(s).unpack(ids);
+    chunk.liquid.section(s).for_each_nonzero([&](int index, MaterialId liquid) {
+        if (has_level(types[liquid]) && !types[ids[index]].occludes) ids[index] = liquid;
+    });
+    chunk.fill.section(s).for_each_nonzero([&](int index, std::uint16_t fill) {
+        if (is_low(fill) && has_level(types[ids[index]])) ids[index] = air;
+    });
+}
+
 /// The eight sections from `first` on, as one.
-Section shrunk(const Channel& fine, glm::ivec3 first, const BlockTypes& types) {
-    const Section& any = section_at(fine, first);
+Section shrunk(const Chunk& fine, glm::ivec3 first, const BlockTypes& types) {
+    const Section& any = section_at(fine.ids, first);
     bool alike = any.uniform();
-    for_each_voxel(Box::cube({}, 2),
-                   [&](VoxelPos p) { alike = alike && section_at(fine, first + p.vec()).shares(any); });
+    for_each_voxel(Box::cube(VoxelPos::from(first), 2), [&](VoxelPos p) {
+        const int s = child_index(p.x, p.y, p.z, 0);
+        alike = alike && fine.ids.section(s).shares(any) && !has_liquid_levels(fine, s);
+    });
     if (alike) return any;
     const auto cover = [&](MaterialId id) {
         return id == air ? 0 : 1 + static_cast<int>(types[id].occludes);
@@ -45,7 +60,7 @@ Section shrunk(const Channel& fine, glm::ivec3 first, const BlockTypes& types) {
     Section::Values from;
     Section::Values to;
     for_each_voxel(Box::cube({}, 2), [&](VoxelPos eighth) {
-        section_at(fine, first + eighth.vec()).unpack(from);
+        unpack_filling(fine, first + eighth.vec(), types, from);
         for_each_voxel(Box::cube({}, half_section), [&](VoxelPos p) {
             const int corner = index_of_voxel(2 * p.vec());
             MaterialId best = from[corner];
@@ -92,7 +107,11 @@ Vicinity::Vicinity(const Surroundings& surroundings, const BlockTypes& types, Se
             Box::cube(VoxelPos::from(other.position.vec() * side - key.position.vec() * 4), side);
         if (intersection(covered, Box::cube({-1, -1, -1}, 6)).empty()) continue;
         if (finer == 0) {
-            chunks_[index_of(other.position - key.position)] = chunk.ids;
+            const int index = index_of(other.position - key.position);
+            chunks_[index] = chunk.ids;
+            if (!chunk.has_liquid_levels()) continue;
+            if (!levels_) levels_ = std::make_unique<std::array<Levels, 27>>();
+            (*levels_)[index] = {chunk.liquid, chunk.fill};
             continue;
         }
         Box wanted = bounds_of(sections);
@@ -100,7 +119,7 @@ Vicinity::Vicinity(const Surroundings& surroundings, const BlockTypes& types, Se
         for_each_voxel(intersection(covered, wanted), [&](VoxelPos p) {
             const glm::ivec3 within = p - covered.min;
             resampled[index_of(p.vec() >> 2)][child_index(p.x, p.y, p.z, 0)] =
-                finer > 0 ? shrunk(chunk.ids, 2 * within, types)
+                finer > 0 ? shrunk(chunk, 2 * within, types)
                           : enlarged(section_at(chunk.ids, within >> 1), within & 1);
         });
     }

@@ -5,6 +5,7 @@
 #include "gpu/gpu_test.h"
 #include "karst/mesh/meshes.h"
 #include "karst/world/world.h"
+#include "support/wet_volumes.h"
 
 namespace karst::test {
 namespace {
@@ -114,6 +115,26 @@ TEST_F(MeshesOnTheGpu, ASealedRoomIsBlackUntilALampIsLit) {
         const glm::vec3 floor = middle_of(picture_of(studio, DebugView::none, mesher));
         EXPECT_GT(floor.r, 0.005);
         EXPECT_EQ(floor.g, 0);
+    }
+}
+
+TEST_F(MeshesOnTheGpu, WaterTintsByItsLevelFromAboveAndFromWithin) {
+    Studio studio;
+    studio.lighting.sky = UniformSky{glm::vec3(1)};
+    constexpr Box pool{{-9, 0, -9}, {9, 1, 9}};
+    studio.add(pool, {.color = {0.25f, 1, 1},
+                      .opacity = Opacity::translucent,
+                      .ior = 1,
+                      .tint_depth = 1,
+                      .state = MatterState::liquid});
+    fill_cells(studio.volume, pool, {studio.volume.get({}), air, 128});
+    // From where the eye is, and what is left of red after the water below it.
+    for (const auto& [height, red] : {std::pair(5.0, 0.5), {0.75, 0.5}, {0.25, 0.707}}) {
+        studio.camera = {{0.5, height, 0.5}, {0.5, -9, 0.51}, 1};
+        for (const Mesher mesher : {Mesher::blocks, Mesher::smooth, Mesher::smooth_on_gpu}) {
+            const glm::vec3 seen = middle_of(picture_of(studio, DebugView::none, mesher));
+            EXPECT_NEAR(seen.r / seen.g, red, 0.02) << height;
+        }
     }
 }
 

@@ -115,6 +115,25 @@ TEST_F(Streaming, AnEditRemeshesOnlyTheSectionsThatItAffects) {
     EXPECT_EQ(replaced, 1);
 }
 
+TEST_F(Streaming, ARisingLiquidIsRemeshedWhereItIsAndUndone) {
+    World world = world_of(slab_of({{-40, -4, -40}, {40, 8, 40}}));
+    const LoaderId loader = world.add_loader({{0, 0, 0}, 60, 6, Mesher::blocks}).value();
+    const auto pour = [&](int amount) {
+        Edit edit = world.edit();
+        EXPECT_TRUE(edit.set_liquid({8, 8, 8}, {water, amount}) && world.commit(edit));
+        world.wait();
+        return world.meshes(loader).value();
+    };
+    const Meshes low = pour(10);
+    const std::uint64_t meshed = world.stats().sections_meshed;
+    const Meshes high = pour(200);
+    EXPECT_EQ(world.stats().sections_meshed, meshed + 1);
+    expect_same(high, Meshes::build(world.volume(Box::world()).value(), block_materials()));
+    ASSERT_TRUE(world.undo());
+    world.wait();
+    expect_same(world.meshes(loader).value(), low);
+}
+
 TEST_F(Streaming, TheBudgetSpreadsAnEditOverUpdatesAndItShowsAllAtOnce) {
     World world = world_of(slab_of(Box::cube({-40, -40, -40}, 80)));
     const LoaderId loader = world.add_loader({{0, 0, 0}, 60, 6, Mesher::blocks}).value();

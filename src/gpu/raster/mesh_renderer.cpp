@@ -8,6 +8,7 @@
 
 #include "gpu/scene/medium.h"
 #include "gpu/shaders/slots.h"
+#include "mesh/remesher.h"
 
 namespace karst::gpu {
 namespace {
@@ -40,6 +41,16 @@ bool has_clear_parts(const DrawList::Item& item) {
            item.resident->first_liquid < item.resident->index_count;
 }
 
+/// The glass or water that the meshes show around the eye, which is in the voxel `p`.
+MaterialId medium_round_eye(VoxelPos p, const Meshes& shown, const Frame& frame) {
+    const MaterialTable& materials = frame.scene.materials;
+    const Liquid liquid = Remesher::level_at(shown, p, materials);
+    if (!liquid) return medium_at(p, frame);
+    const bool is_under = frame.camera.eye.y - p.y < liquid.fill();
+    return is_under && fills_its_voxel(liquid.material, Opacity::translucent, materials) ? liquid.material
+                                                                                         : air;
+}
+
 }  // namespace
 
 void MeshRenderer::update(Commands& commands, const Frame& frame, const RenderSettings& settings,
@@ -52,7 +63,7 @@ void MeshRenderer::update(Commands& commands, const Frame& frame, const RenderSe
 
     const VoxelPos eye =
         VoxelPos::from(glm::floor(glm::clamp(frame.camera.eye, -1.0 * world_limit, 1.0 * world_limit)));
-    data.eye_material = medium_at(eye, frame);
+    data.eye_material = medium_round_eye(eye, store_.terrain(), frame);
     data.eye_sky = static_cast<float>(store_.terrain().light(eye)[LightLevels::sky]) / max_light;
 }
 

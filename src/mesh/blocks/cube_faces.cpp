@@ -229,8 +229,10 @@ HWY_FLATTEN void slopes_of(const SectionShade& shade, Slopes& slopes) {
 
 void add_sides(const Section& section, const CubeSet& cubes, const SectionShade& shade, const Slopes* slopes,
                bool merge, std::vector<BlockQuad>& quads) {
-    for (const auto add : {add_side<0>, add_side<1>, add_side<2>, add_side<3>, add_side<4>, add_side<5>})
-        add(section, cubes, shade, slopes, merge, quads);
+    constexpr std::array by_side{add_side<0>, add_side<1>, add_side<2>,
+                                 add_side<3>, add_side<4>, add_side<5>};
+    for_each_bit(cubes.sides,
+                 [&](int facing) { by_side[facing](section, cubes, shade, slopes, merge, quads); });
 }
 
 }  // namespace

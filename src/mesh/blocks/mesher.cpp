@@ -1,13 +1,15 @@
 // Makes the block mesh of a chunk, a section at a time. The section's opaque cubes and those around it become
 // rows of bits, from which "cube_faces.cpp" finds and merges the visible faces. Each see-through material is
-// then meshed alone, and other shapes go to "shape_quads.cpp". Quads are stored by opacity and then by
-// section, so that one section can be replaced.
+// then meshed alone, and other shapes go to "shape_quads.cpp". A liquid that has levels in or beside the
+// section goes to "section_liquid.cpp". Quads are stored by opacity and then by section, so that one section
+// can be replaced.
 #include "mesh/blocks/mesher.h"
 
 #include <memory>
 
 #include "mesh/blocks/section_faces.h"
-#include "mesh/brick_masks.h"
+#include "mesh/blocks/section_liquid.h"
+#include "mesh/liquid_masks.h"
 #include "mesh/vicinity.h"
 
 namespace karst {
@@ -46,10 +48,11 @@ public:
         };
         if (std::ranges::none_of(palette, wanted) || is_buried()) return;
         prepare_shade(index);
+        find_liquids(section);
         if (options_.cubes) add_occluders(section, palette, layers[0]);
         for (const MaterialId id : palette) {
             const BlockType& type = types_[id];
-            if (!wanted(id) || type.occludes) continue;
+            if (!wanted(id) || type.occludes || is_among_liquids(id)) continue;
             std::vector<BlockQuad>& quads = layers[static_cast<int>(type.opacity)];
             if (type.cube) {
                 add_clear_cubes(section, id, quads);
@@ -57,6 +60,9 @@ public:
                 add_shapes(mask_of(section, id), id, type, shade_, quads);
             }
         }
+        for (const SectionLiquid& liquid : liquids_)
+            liquid.add_quads(shade_, shaded() ? &slopes_ : nullptr, options_.merge,
+                             layers[static_cast<int>(types_[liquid.id()].opacity)]);
     }
 
 private:
@@ -81,6 +87,26 @@ private:
         if (shaded() && options_.merge) find_slopes(shade_, slopes_);
     }
 
+    /// Lists the liquids that are more than plain cubes here.
+    void find_liquids(const Section& section) {
+        liquids_.clear();
+        if (!vicinity_.has_levels() || !options_.cubes) return;
+        bool near_levels = false;
+        for (int face = 0; face <= static_cast<int>(Face::none); ++face)
+            near_levels = near_levels || vicinity_.has_levels(place_ + normal_of(static_cast<Face>(face)));
+        if (!near_levels) return;
+        const auto note = [&](MaterialId id) {
+            if (!has_level(types_[id]) || is_among_liquids(id)) return;
+            if (!liquids_.emplace_back(vicinity_, types_, place_, id).has_levels()) liquids_.pop_back();
+        };
+        for_each_value(section, note);
+        for_each_value(vicinity_.liquid(place_), note);
+    }
+
+    [[nodiscard]] bool is_among_liquids(MaterialId id) const {
+        return std::ranges::find(liquids_, id, &SectionLiquid::id) != liquids_.end();
+    }
+
     void find_unlike(const PackedSection& packed) {
         constexpr std::size_t count = std::tuple_size_v<Rows>;
         unlike_ = {};
@@ -98,14 +124,17 @@ private:
 
     void add_occluders(const Section& section, std::span<const MaterialId> palette,
                        std::vector<BlockQuad>& quads) {
-        const auto occludes = [&](MaterialId id) { return types_[id].occludes; };
+        const auto occludes = [&](MaterialId id) { return types_[id].occludes && !is_among_liquids(id); };
         const auto count = std::ranges::count_if(palette, occludes);
         if (count == 0) return;
         if (count > 1) find_unlike(packed_of(section));
-        add(section,
-            {occluders({}), &shade_.occluders, count > 1 ? &unlike_ : nullptr,
-             *std::ranges::find_if(palette, occludes)},
-            quads);
+        CubeSet cubes{occluders({}), &shade_.occluders, count > 1 ? &unlike_ : nullptr,
+                      *std::ranges::find_if(palette, occludes)};
+        for (const SectionLiquid& liquid : liquids_) {
+            for (std::size_t i = 0; i < cubes.cells.size(); ++i)
+                cubes.cells[i] &= static_cast<std::uint16_t>(~liquid.cells()[i]);
+        }
+        add(section, cubes, quads);
     }
 
     void add_clear_cubes(const Section& section, MaterialId id, std::vector<BlockQuad>& quads) {
@@ -140,6 +169,7 @@ private:
     SectionShade shade_;
     Slopes slopes_;
     std::array<Rows, 3> unlike_;
+    std::vector<SectionLiquid> liquids_;
 };
 
 /// Makes the quads of some sections anew, and keeps those of the others.

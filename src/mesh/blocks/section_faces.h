@@ -22,6 +22,7 @@ struct CubeSet {
     /// By axis: where the next cell may be of another material. Null if they are all of `material`.
     const std::array<Rows, 3>* unlike;
     MaterialId material;
+    unsigned sides = 63;  ///< A bit for each `Face` to mesh.
 };
 
 /// By axis: the cells whose two neighbours along it differ, in occlusion or light.
@@ -32,6 +33,11 @@ void find_slopes(const SectionShade& shade, Slopes& slopes);
 /// `slopes` is null if nothing is shaded, and unused unless faces `merge`.
 void add_cubes(const Section& section, const CubeSet& cubes, const SectionShade& shade, const Slopes* slopes,
                bool merge, std::vector<BlockQuad>& quads);
+
+/// Takes a quad of the cell at the origin to `cell`, and shades it as its part of a whole face before `front`
+/// would be. It must not be diagonal, and `front` must be open.
+[[nodiscard]] BlockQuad placed_face(BlockQuad quad, glm::ivec3 cell, glm::ivec3 front,
+                                    const SectionShade& shade);
 
 /// For the cells of a material that is no cube.
 void add_shapes(const VoxelMask& cells, MaterialId material, const BlockType& type, const SectionShade& shade,

@@ -1,6 +1,7 @@
 // Adds the quads of slabs, fences, plants and the like to a mesh. Each voxel gets a copy of its material's
 // faces, but for those pressed against an opaque cube. Their light and ambient occlusion are interpolated
 // from the corners of a whole face.
+#include <algorithm>
 #include <glm/common.hpp>
 #include <glm/vec2.hpp>
 
@@ -30,6 +31,10 @@ void shade_part(BlockQuad& quad, glm::ivec3 front, const SectionShade& shade) {
     light.fill(shade.light.even_bytes());
     for (const UnevenChannel& levels : shade.light.uneven())
         set_corner_light<Axis>(levels, front, nine, light);
+    if (occlusion == 0 && std::ranges::count(light, light[0]) == 4) {
+        quad.light = light;
+        return;
+    }
     int lean = 0;
     for (int corner = 0; corner < 4; ++corner) {
         const glm::uvec2 point(quad.low[u_axis_of(Axis)] + quad.size[0] * (corner & 1),
@@ -45,23 +50,32 @@ void shade_part(BlockQuad& quad, glm::ivec3 front, const SectionShade& shade) {
     choose_diagonal(quad, lean);
 }
 
-void add_face(BlockQuad quad, glm::ivec3 cell, const SectionShade& shade, std::vector<BlockQuad>& quads) {
-    quad.light.fill(shade.light.bytes_at(cell));
-    if (quad.facing < BlockQuad::towards_px_nz) {
-        const int axis = quad.facing / 2;
-        const bool outermost = quad.low[axis] == quad.facing % 2 * mesh_steps;
-        const glm::ivec3 front = outermost ? cell + normal_of(static_cast<Face>(quad.facing)) : cell;
-        if (shade.occluders.at(front) != 0) return;
-        constexpr std::array by_axis{shade_part<0>, shade_part<1>, shade_part<2>};
-        by_axis[axis](quad, front, shade);
-    }
+void move_to_cell(BlockQuad& quad, glm::ivec3 cell, const SectionShade& shade) {
     for (int axis = 0; axis < 3; ++axis)
         quad.low[axis] =
             static_cast<std::uint16_t>(quad.low[axis] + (shade.corner[axis] + cell[axis]) * mesh_steps);
-    quads.push_back(quad);
+}
+
+void add_face(BlockQuad quad, glm::ivec3 cell, const SectionShade& shade, std::vector<BlockQuad>& quads) {
+    if (quad.facing >= BlockQuad::towards_px_nz) {
+        quad.light.fill(shade.light.bytes_at(cell));
+        move_to_cell(quad, cell, shade);
+        quads.push_back(quad);
+        return;
+    }
+    const bool outermost = quad.low[quad.facing / 2] == quad.facing % 2 * mesh_steps;
+    const glm::ivec3 front = outermost ? cell + normal_of(static_cast<Face>(quad.facing)) : cell;
+    if (shade.occluders.at(front) == 0) quads.push_back(placed_face(quad, cell, front, shade));
 }
 
 }  // namespace
+
+BlockQuad placed_face(BlockQuad quad, glm::ivec3 cell, glm::ivec3 front, const SectionShade& shade) {
+    constexpr std::array by_axis{shade_part<0>, shade_part<1>, shade_part<2>};
+    by_axis[quad.facing / 2](quad, front, shade);
+    move_to_cell(quad, cell, shade);
+    return quad;
+}
 
 void add_shapes(const VoxelMask& cells, MaterialId material, const BlockType& type, const SectionShade& shade,
                 std::vector<BlockQuad>& quads) {

@@ -9,10 +9,10 @@
 #include <algorithm>
 #include <utility>
 
-#include "mesh/brick_masks.h"
 #include "mesh/light/flood_step.h"
 #include "mesh/light/light_planes.h"
 #include "mesh/light/sky_columns.h"
+#include "mesh/liquid_masks.h"
 #include "voxel/cells.h"
 
 namespace karst {
@@ -32,14 +32,35 @@ std::vector<LampCells> find_lamp_cells(const Vicinity& vicinity, const BlockType
                                        const Box& sections) {
     std::vector<LampCells> lamps;
     for_each_voxel(sections, [&](VoxelPos p) {
-        const Section& section = vicinity.section(p.vec());
-        for_each_value(section, [&](MaterialId id) {
-            if (types[id].glow == LightLevels()) return;
-            lamps.push_back({p.vec(), types[id].glow, {}});
-            to_rows(mask_of(section, id), lamps.back().cells);
-        });
+        const auto add_lamps = [&](const Section& section) {
+            for_each_value(section, [&](MaterialId id) {
+                if (types[id].glow == LightLevels()) return;
+                lamps.push_back({p.vec(), types[id].glow, {}});
+                to_rows(mask_of(section, id), lamps.back().cells);
+            });
+        };
+        add_lamps(vicinity.section(p.vec()));
+        if (vicinity.has_levels()) add_lamps(vicinity.liquid(p.vec()));
     });
     return lamps;
+}
+
+/// Returns false, and leaves `cells` alone, if a section has none that dim light. A liquid dims however
+/// little of it there is, so that light does not change with its level.
+bool find_dimmers(const Vicinity& vicinity, const BlockTypes& types, glm::ivec3 place, Rows& cells) {
+    const Section& section = vicinity.section(place);
+    const auto dims = [&](MaterialId id) { return types[id].dims; };
+    if (!vicinity.has_levels(place)) {
+        if (!any_value(section, dims)) return false;
+        to_rows(mask_where(section, dims), cells);
+        return true;
+    }
+    const auto flows = [&](MaterialId id) { return has_level(types[id]); };
+    VoxelMask mask = mask_where(section, [&](MaterialId id) { return dims(id) || flows(id); });
+    const VoxelMask shared = mask_where(vicinity.liquid(place), flows);
+    for (int brick = 0; brick < 64; ++brick) mask[brick] |= shared[brick];
+    to_rows(mask, cells);
+    return true;
 }
 
 /// Floods a box of sections, one channel after another. No light enters the box from its sides.
@@ -118,10 +139,8 @@ private:
         if (node.buffers != nullptr) return node;
         node.buffers = &(*buffers_)[buffers_used_++];
         for (ReachedCells& cells : node.buffers->cells) cells.margin_before = cells.margin_after = {};
-        const Section& section = occluders_.vicinity().section(place);
-        const auto dims = [&](MaterialId id) { return occluders_.types()[id].dims; };
-        node.has_dimmers = any_value(section, dims);
-        if (node.has_dimmers) to_rows(mask_where(section, dims), node.buffers->dimmers);
+        node.has_dimmers =
+            find_dimmers(occluders_.vicinity(), occluders_.types(), place, node.buffers->dimmers);
         return node;
     }
 
@@ -136,8 +155,10 @@ private:
     }
 
     void let_sky_in(SectionColumns columns, int x, int z) {
+        const Vicinity& vicinity = occluders_.vicinity();
         for (int y = 7; y >= sections_.max.y; --y)
-            shine_through(occluders_.vicinity().section({x, y, z}), occluders_.types(), columns);
+            shine_through(vicinity.section({x, y, z}), vicinity.liquid({x, y, z}), occluders_.types(),
+                          columns);
         for (int y = sections_.max.y - 1; y >= sections_.min.y && columns != SectionColumns{}; --y) {
             const glm::ivec3 place(x, y, z);
             if (&occluders_.at(place) == &all_cells) return;

@@ -3,22 +3,15 @@
 
 #include <cstring>
 
-#include "mesh/brick_masks.h"
+#include "mesh/liquid_masks.h"
 
 namespace karst {
+namespace {
 
-SectionColumns columns_over(const SkyAbove& sky, int x, int z) {
-    const Columns& above = sky[3 * (z >> 2) + (x >> 2) + 4];
-    SectionColumns columns;
-    for (int row = 0; row < section_side; ++row)
-        columns[row] =
-            static_cast<std::uint16_t>(above[section_side * (z & 3) + row] >> section_side * (x & 3));
-    return columns;
-}
-
-void shine_through(const Section& section, const BlockTypes& types, SectionColumns& columns) {
+/// Clears the columns that have a cell for which `shades(MaterialId)`.
+template <class Shades>
+void shade_columns(const Section& section, Shades shades, SectionColumns& columns) {
     if (section.is(air) || columns == SectionColumns{}) return;
-    const auto shades = [&](MaterialId id) { return types[id].occludes || types[id].dims; };
     if (section.uniform()) {
         if (shades(section.get(0))) columns = {};
         return;
@@ -34,6 +27,23 @@ void shine_through(const Section& section, const BlockTypes& types, SectionColum
             columns[brick / 4 * 4 + z] &=
                 static_cast<std::uint16_t>(~((shaded >> 4 * z & 15) << brick % 4 * 4));
     }
+}
+
+}  // namespace
+
+SectionColumns columns_over(const SkyAbove& sky, int x, int z) {
+    const Columns& above = sky[3 * (z >> 2) + (x >> 2) + 4];
+    SectionColumns columns;
+    for (int row = 0; row < section_side; ++row)
+        columns[row] =
+            static_cast<std::uint16_t>(above[section_side * (z & 3) + row] >> section_side * (x & 3));
+    return columns;
+}
+
+void shine_through(const Section& ids, const Section& shared, const BlockTypes& types,
+                   SectionColumns& columns) {
+    shade_columns(ids, [&](MaterialId id) { return types[id].occludes || types[id].dims; }, columns);
+    shade_columns(shared, [&](MaterialId id) { return has_level(types[id]); }, columns);
 }
 
 bool shine_into(const Rows& occluders, const Rows& dimmers, SectionColumns& columns, Rows& lit) {
@@ -62,7 +72,7 @@ Columns clear_columns(const Chunk& chunk, const BlockTypes& types, int lowest_se
         SectionColumns columns;
         columns.fill(0xFFFF);
         for (int y = 3; y >= lowest_section; --y)
-            shine_through(chunk.ids.section(i + 16 * y), types, columns);
+            shine_through(chunk.ids.section(i + 16 * y), chunk.liquid.section(i + 16 * y), types, columns);
         for (int z = 0; z < section_side; ++z)
             clear[i / 4 * section_side + z] |= std::uint64_t{columns[z]} << i % 4 * section_side;
     }

@@ -12,8 +12,10 @@ using SectionColumns = std::array<std::uint16_t, section_side>;
 /// The part of `sky` over the sections at x and z, which count from the middle chunk's first.
 [[nodiscard]] SectionColumns columns_over(const SkyAbove& sky, int x, int z);
 
-/// Takes the columns that the sky reaches from the top of a section to its bottom.
-void shine_through(const Section& section, const BlockTypes& types, SectionColumns& columns);
+/// Takes the columns that the sky reaches from the top of a section to its bottom. `shared` is the same
+/// section of `Chunk::liquid`.
+void shine_through(const Section& ids, const Section& shared, const BlockTypes& types,
+                   SectionColumns& columns);
 
 /// The same, and it finds the cells that are `lit` on the way. Returns whether those are all that are open.
 bool shine_into(const Rows& occluders, const Rows& dimmers, SectionColumns& columns, Rows& lit);

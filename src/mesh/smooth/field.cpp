@@ -68,7 +68,9 @@ MaterialId Field::liquid_in(const Cell& cell) const {
     const LocalPos first = finer ? LocalPos::from(((cell.first() - source.origin) >> cell.scale) * 2)
                                  : source.holder(cell.first());
     for (int child = 0; child < (finer ? 8 : 1); ++child) {
-        const MaterialId found = source.chunk->ids.get(first + corner_offset(child));
+        const LocalPos p = first + corner_offset(child);
+        MaterialId found = source.chunk->ids.get(p);
+        if (state_of(found) == MatterState::passable) found = source.chunk->liquid.get(p);
         if (state_of(found) == MatterState::liquid) return found;
     }
     return air;

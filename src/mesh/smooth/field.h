@@ -49,8 +49,13 @@ public:
     }
     /// Signed, in 64ths of the cell, and never zero. Where the cells are of another size it is resampled.
     [[nodiscard]] int distance(const Cell& cell) const;
-    /// A liquid that is anywhere in the cell, or air.
+    /// A liquid that is anywhere in the cell, or air. A solid cell has none, whatever its shape.
     [[nodiscard]] MaterialId liquid_in(const Cell& cell) const;
+    /// `Chunk::fill`, for a cell that is really there.
+    [[nodiscard]] std::uint16_t fill(Cell cell) const {
+        const Source& source = source_at(cell.first());
+        return source.chunk->fill.get(source.holder(cell.first()));
+    }
 
 private:
     static int half_of(glm::ivec3 cell) {

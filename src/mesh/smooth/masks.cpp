@@ -2,6 +2,7 @@
 // packed words of sections, without unpacking them.
 #include "mesh/smooth/masks.h"
 
+#include "mesh/liquid_masks.h"
 #include "mesh/smooth/cases.h"
 #include "voxel/section_masks.h"
 
@@ -22,6 +23,19 @@ void for_each_section(const Field::Source& source, Visit visit) {
         visit(source.chunk->ids.section(child_index(s.x, s.y, s.z, 0)),
               intersection(Box::cube(VoxelPos::from(source.origin + s.vec() * side), side), box));
     });
+}
+
+/// Calls `visit(chunk, index, cells)` for each section that meets `masked` and has levels of liquid.
+template <class Visit>
+void for_each_with_levels(const Field& field, Visit visit) {
+    for (const Field::Source& source : field.sources()) {
+        if (source.scale != 0 || !source.chunk->has_liquid_levels()) continue;
+        for_each_section(source, [&](const Section&, const Box& cells) {
+            const LocalPos p = source.holder(cells.min.vec());
+            const int index = child_index(p.x, p.y, p.z, 4);
+            if (has_liquid_levels(*source.chunk, index)) visit(*source.chunk, index, cells);
+        });
+    }
 }
 
 unsigned states_in(const Field& field, const Section& section) {
@@ -126,6 +140,33 @@ Masks cells_in_state(const Field& field, MatterState state) {
         });
     }
     return masks;
+}
+
+bool has_levels_near(const Field& field) {
+    bool any = false;
+    for_each_with_levels(field, [&](const Chunk&, int, const Box&) { any = true; });
+    return any;
+}
+
+Masks add_levels(const Field& field, Masks& liquid) {
+    Masks low;
+    for_each_with_levels(field, [&](const Chunk& chunk, int index, const Box& cells) {
+        const auto in_state = [&](const Channel& channel, MatterState state) {
+            return mask_where(channel.section(index),
+                              [&](MaterialId id) { return field.state_of(id) == state; });
+        };
+        const VoxelMask passable = in_state(chunk.ids, MatterState::passable);
+        const VoxelMask shared = in_state(chunk.liquid, MatterState::liquid);
+        const VoxelMask lowered = low_cells(chunk.fill.section(index));
+        const Box bricks{VoxelPos::from(cells.min.vec() >> 2), VoxelPos::from(cells.max.vec() >> 2)};
+        for_each_voxel(bricks, [&](VoxelPos brick) {
+            const int from = child_index(brick.x, brick.y, brick.z, 0);
+            const int to = Masks::index_of(brick.vec());
+            liquid[to] |= passable[from] & shared[from];
+            low[to] = liquid[to] & lowered[from];
+        });
+    });
+    return low;
 }
 
 }  // namespace karst::smooth

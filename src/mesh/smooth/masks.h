@@ -52,4 +52,11 @@ constexpr unsigned bit_of(MatterState state) {
 /// none.
 [[nodiscard]] Masks cells_in_state(const Field& field, MatterState state);
 
+/// Whether a cell at the chunk's corners may be partly full of a liquid, or share one. It reads no voxels.
+[[nodiscard]] bool has_levels_near(const Field& field);
+
+/// Adds the plants that stand in a liquid to `liquid`, which is from `cells_in_state`. Returns those of all
+/// its cells in which the liquid is drawn low.
+[[nodiscard]] Masks add_levels(const Field& field, Masks& liquid);
+
 }  // namespace karst::smooth

@@ -24,16 +24,17 @@ struct Draft {
 std::optional<Draft> make_draft(const smooth::Field& field, const ChunkLight* light) {
     if (field.source_at({0, 0, 0}).chunk == nullptr) return std::nullopt;
     const unsigned states = smooth::states_near(field);
-    if (std::has_single_bit(states)) return std::nullopt;
+    const bool has_levels = smooth::has_levels_near(field);
+    if (std::has_single_bit(states) && !has_levels) return std::nullopt;
 
     Draft draft{plan_solid(field, cells_in_state(field, MatterState::solid))};
     add_seams(field, draft.plan.seam_corners, light, draft.patches);
     draft.patches.first_liquid =
         draft.plan.index_count + static_cast<std::uint32_t>(draft.patches.indices.size());
-    if ((states & smooth::bit_of(MatterState::liquid)) != 0 &&
-        (states & smooth::bit_of(MatterState::passable)) != 0) {
+    constexpr unsigned open_liquid =
+        smooth::bit_of(MatterState::liquid) | smooth::bit_of(MatterState::passable);
+    if (has_levels || (states & open_liquid) == open_liquid)
         add_liquids(field, draft.plan.solid, light, draft.patches);
-    }
     for (std::uint32_t& index : draft.patches.indices) index += draft.plan.vertex_count;
     return draft;
 }

@@ -173,9 +173,11 @@ Plan plan_all_corners(Masks solid, const std::function<bool(glm::ivec3)>& wants_
     return plan;
 }
 
-std::vector<glm::ivec3> liquid_corners(const Field& field, const Masks& solid, const Masks& liquid) {
+std::vector<glm::ivec3> liquid_corners(const Field& field, const Masks& solid, const Masks& liquid,
+                                       const Masks* low) {
     Masks filled = solid;
-    for (int i = 0; i < Masks::side * Masks::side * Masks::side; ++i) filled[i] |= liquid[i];
+    for (int i = 0; i < Masks::side * Masks::side * Masks::side; ++i)
+        filled[i] |= liquid[i] & ~(low != nullptr ? (*low)[i] : 0);
     const Masks found = corners_between(field, liquid, filled);
     std::vector<glm::ivec3> corners;
     for_each_voxel(Box::cube({}, chunk_bricks + 1), [&](VoxelPos brick) {

@@ -40,9 +40,10 @@ struct Plan {
 /// belong to.
 [[nodiscard]] Plan plan_all_corners(Masks solid, const std::function<bool(glm::ivec3)>& wants_brick);
 
-/// The chunk's corners that touch both a liquid and a cell that is neither liquid nor solid.
+/// The chunk's corners that touch both a liquid and a cell that neither solid nor liquid fills. `low` is from
+/// `add_levels`, or null.
 [[nodiscard]] std::vector<glm::ivec3> liquid_corners(const Field& field, const Masks& solid,
-                                                     const Masks& liquid);
+                                                     const Masks& liquid, const Masks* low);
 
 /// Two cells that share a face, of which just one is inside a surface.
 struct CellPair {
