@@ -90,7 +90,9 @@ std::vector<Field> settings_of(const Material& m) {
 
 std::vector<std::vector<Field>> material_rows(const MaterialTable& materials, const VolumeSummary& summary) {
     std::vector<std::vector<Field>> rows;
-    for (const auto& [id, voxels] : summary.voxels_by_id) {
+    std::map<MaterialId, std::uint64_t> in_use = summary.voxels_by_id;
+    for (const auto& [id, voxels] : summary.shared_by_liquid) in_use.try_emplace(id, 0);
+    for (const auto& [id, voxels] : in_use) {
         const Material material =
             id < materials.size() ? materials[id] : Material{.name = fmt::to_string(id)};
         const Srgb8 color = to_srgb8(plain_color(material, {}));
@@ -98,6 +100,8 @@ std::vector<std::vector<Field>> material_rows(const MaterialTable& materials, co
                         {"color", fmt::format("#{:02x}{:02x}{:02x}", color.r, color.g, color.b)},
                         {"kind", kind_of(material)},
                         {"voxels", voxels}});
+        if (summary.shared_by_liquid.contains(id))
+            rows.back().emplace_back("shared", summary.shared_by_liquid.at(id));
         std::ranges::copy(settings_of(material), std::back_inserter(rows.back()));
     }
     return rows;

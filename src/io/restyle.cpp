@@ -21,7 +21,9 @@ struct Table {
 
     void note_used(std::span<const Volume> volumes) {
         for (const Volume& volume : volumes) {
-            for (const auto& [id, count] : summarize(volume, *given).voxels_by_id) used.insert(id);
+            const VolumeSummary summary = summarize(volume, *given);
+            for (const auto& [id, count] : summary.voxels_by_id) used.insert(id);
+            for (const auto& [id, count] : summary.shared_by_liquid) used.insert(id);
         }
     }
 

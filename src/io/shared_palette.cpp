@@ -32,8 +32,9 @@ public:
                                visible_textures(source.textures, scene.textures)});
         }
         SourceTable& table = tables_[known->second];
-        for (const auto& used : summarize(volume, *table.materials).voxels_by_id)
-            table.new_ids.emplace(used.first, air);
+        const VolumeSummary summary = summarize(volume, *table.materials);
+        for (const auto& used : summary.voxels_by_id) table.new_ids.emplace(used.first, air);
+        for (const auto& used : summary.shared_by_liquid) table.new_ids.emplace(used.first, air);
         return known->second;
     }
 

@@ -4,8 +4,26 @@
 #include <set>
 
 #include "karst/core/color.h"
+#include "voxel/liquid_rewrite.h"
 
 namespace karst {
+namespace {
+
+std::map<MaterialId, std::uint64_t> count_shared_liquids(const Volume& volume, const Box& region) {
+    std::map<MaterialId, std::uint64_t> counts;
+    for (const ChunkPos position : volume.chunk_positions()) {
+        const Channel& liquid = volume.chunk(position).liquid;
+        for (int s = 0; s < 64 && !liquid.is(air); ++s) {
+            const VoxelPos corner = voxel_at(position) + child_offset(s) * section_side;
+            liquid.section(s).for_each_nonzero([&](int index, MaterialId id) {
+                if (region.contains(corner + Section::offset_of(index))) ++counts[id];
+            });
+        }
+    }
+    return counts;
+}
+
+}  // namespace
 
 VolumeSummary summarize(const Volume& volume, const MaterialTable& materials, const Box& region) {
     VolumeSummary summary;
@@ -48,6 +66,7 @@ VolumeSummary summarize(const Volume& volume, const MaterialTable& materials, co
     }
     summary.colors = static_cast<int>(colors.size());
     summary.mean_rgb /= voxels;
+    summary.shared_by_liquid = count_shared_liquids(volume, region);
     return summary;
 }
 
@@ -65,7 +84,7 @@ Volume without_invisible(const Volume& volume, const MaterialTable& materials) {
         ids[i] = is_invisible(materials[id]) ? air : id;
         any = any || ids[i] == air;
     }
-    return any ? volume.remapped(ids) : volume;
+    return any ? remapped_with_removals(volume, ids) : volume;
 }
 
 }  // namespace karst

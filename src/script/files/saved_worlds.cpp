@@ -7,7 +7,7 @@
 #include "script/editor.h"
 #include "script/limits/generating_work.h"
 #include "voxel/cells.h"
-#include "voxel/section_masks.h"
+#include "voxel/used_materials.h"
 
 namespace karst::script {
 namespace {
@@ -26,12 +26,12 @@ public:
     void read(const Box& box) {
         if (box.empty()) return;
         const Volume part = must(lua_, world_.volume(box));
+        for_each_material(part, [&](MaterialId id) { last_id = std::max(last_id, id); });
         for (const ChunkPos position : part.chunk_positions()) {
-            const Channel& ids = part.chunk(position).ids;
-            for (int s = 0; s < 64; ++s)
-                for_each_value(ids.section(s), [&](MaterialId id) { last_id = std::max(last_id, id); });
-            voxels.set_chunk(position, {.ids = ids});
-            bytes_ += sizeof(Chunk) + ids.memory_bytes();
+            Chunk blocks = part.chunk(position);
+            blocks.nearness = Channel();
+            bytes_ += sizeof(Chunk) + blocks.memory_bytes();
+            voxels.set_chunk(position, std::move(blocks));
         }
         require_memory(lua_, bytes_);
         spend(lua_, loading_work * static_cast<double>(part.memory_bytes()));

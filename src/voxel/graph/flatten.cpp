@@ -1,12 +1,14 @@
 #include "voxel/graph/flatten.h"
 
 #include <algorithm>
+#include <cmath>
 #include <glm/common.hpp>
 #include <glm/matrix.hpp>
 
 #include "core/fail.h"
 #include "karst/voxel/edit_view.h"
 #include "voxel/graph/grid_transform.h"
+#include "voxel/liquid_cells.h"
 #include "voxel/volume_builder.h"
 
 namespace karst {
@@ -57,6 +59,72 @@ struct Cost {
     }
 };
 
+/// Gathers the two channels of liquid, for a volume whose ids are built apart. Of two in one place the later
+/// wins.
+class LevelsBuilder {
+public:
+    void add(VoxelPos p, MaterialId liquid, std::uint16_t fill) {
+        liquid_.add(p, liquid);
+        fill_.add(p, fill);
+    }
+
+    /// A level is kept however the model is turned. Its dry voxels take the place of earlier levels.
+    void place(const Volume& model, const GridTransform& transform) {
+        const bool is_upright = transform.source_axis[1] == 1 && !transform.negated[1];
+        const std::uint16_t kept_bits = is_upright ? 0xFFFF : fill_amount_bits;
+        for (const ChunkPos position : model.chunk_positions()) {
+            const Chunk& chunk = model.chunk(position);
+            if (wet_.empty() && !chunk.has_liquid_levels()) continue;
+            chunk.for_each_section(position, [&](VoxelPos corner, const Section& ids) {
+                const int s = child_index(corner.x, corner.y, corner.z, 4);
+                const Box box = enclosing(Box::cube(transform(corner), 1),
+                                          Box::cube(transform(corner + glm::ivec3(section_side - 1)), 1));
+                const bool covers_levels = !intersection(wet_, box).empty();
+                if (!covers_levels && !has_liquid_levels(chunk, s)) return;
+                ids.for_each_nonzero([&](int index, MaterialId) {
+                    const MaterialId liquid = chunk.liquid.section(s).get(index);
+                    const std::uint16_t fill = chunk.fill.section(s).get(index) & kept_bits;
+                    if (covers_levels || liquid != air || fill != 0)
+                        add(transform(corner + Section::offset_of(index)), liquid, fill);
+                });
+                if (has_liquid_levels(chunk, s)) coming_ = enclosing(coming_, box);
+            });
+        }
+        wet_ = coming_;
+    }
+
+    [[nodiscard]] Volume onto(Volume volume) {
+        for (const auto& [builder, channel] :
+             {std::pair(&liquid_, &Chunk::liquid), std::pair(&fill_, &Chunk::fill)}) {
+            const Volume values = builder->finish();
+            for (const ChunkPos position : values.chunk_positions()) {
+                Chunk chunk = volume.chunk(position);
+                chunk.*channel = values.chunk(position).ids;
+                volume.set_chunk(position, std::move(chunk));
+            }
+        }
+        return volume;
+    }
+
+private:
+    VolumeBuilder liquid_, fill_;
+    Box wet_;     // Around the levels of the models that have been placed.
+    Box coming_;  // The same, with those of the one in hand.
+};
+
+/// What a voxel of the grid takes from a model's voxel, so that the surface of a liquid stays where it is.
+/// The grid voxel's middle lies `height` above the floor of the model's, and it spans `span` of that one's
+/// height, or 0 if the model is tilted.
+LiquidCell sampled_liquid(LiquidCell cell, double height, double span) {
+    if (drawn_height_of(cell.fill) == Liquid::full) return cell;
+    const double above_middle = static_cast<double>(drawn_height_of(cell.fill)) / Liquid::full - height;
+    // A surface that is no longer level becomes steps of whole voxels.
+    const double share = span > 0 ? 0.5 + above_middle / span : static_cast<double>(above_middle > 0);
+    const auto amount = static_cast<int>(std::lround(std::clamp(share, 0.0, 1.0) * Liquid::full));
+    if (amount == 0) return {cell.liquid == air ? air : cell.id};
+    return {cell.id, cell.liquid, static_cast<std::uint16_t>(amount % Liquid::full)};
+}
+
 void place(const Volume& model, const GridTransform& transform, VolumeBuilder& builder) {
     const bool keeps_sections =
         transform == GridTransform{.shift = transform.shift & std::int64_t{-section_side}};
@@ -99,14 +167,23 @@ Volume GridSampler::sample(const PlacedVolume& placed, const Box& box) {
     const glm::dmat3 inverse = glm::inverse(placed.axes);
     Volume copy;
     EditView view = copy.edit(box);
+    LevelsBuilder levels;
+    const bool is_upright = std::abs(inverse[0].y) + std::abs(inverse[2].y) < 1e-6 * inverse[1].y;
     for_each_voxel(box, [&](VoxelPos p) {
-        const glm::dvec3 source = glm::floor(inverse * (glm::dvec3(p.vec()) + 0.5 - placed.origin));
-        const MaterialId id =
-            placed.volume->get(VoxelPos::from(glm::clamp(source, -double{world_limit}, double{world_limit})));
-        if (id != air) view.set(p, id);
+        const glm::dvec3 point = inverse * (glm::dvec3(p.vec()) + 0.5 - placed.origin);
+        const VoxelPos source =
+            VoxelPos::from(glm::clamp(glm::floor(point), -double{world_limit}, double{world_limit}));
+        const Chunk& chunk = placed.volume->chunk(chunk_of(source));
+        LiquidCell cell{chunk.ids.get(local_of(source))};
+        if (cell.id != air && chunk.has_liquid_levels()) {
+            cell = sampled_liquid(liquid_cell(chunk, local_of(source)), point.y - source.y,
+                                  is_upright ? inverse[1].y : 0);
+            if (cell != LiquidCell{cell.id}) levels.add(p, cell.liquid, cell.fill);
+        }
+        if (cell.id != air) view.set(p, cell.id);
     });
     copy.commit(view);
-    return copy;
+    return levels.onto(std::move(copy));
 }
 
 Result<Volume> ModelSet::flatten(int frame) const {
@@ -126,15 +203,16 @@ Result<Volume> ModelSet::flatten(int frame) const {
             must(total.add(facts->second));
         }
         VolumeBuilder builder;
+        LevelsBuilder levels;
         GridSampler sampler;
         for (const PlacedVolume& part : parts) {
-            if (const std::optional<GridTransform> transform = GridTransform::of({part.axes, part.origin})) {
-                place(*part.volume, *transform, builder);
-            } else {
-                place(sampler.sample(part, box_in_world(part)), {}, builder);
-            }
+            const std::optional<GridTransform> transform = GridTransform::of({part.axes, part.origin});
+            const Volume sampled = transform ? Volume() : sampler.sample(part, box_in_world(part));
+            const Volume& model = transform ? *part.volume : sampled;
+            place(model, transform.value_or(GridTransform()), builder);
+            levels.place(model, transform.value_or(GridTransform()));
         }
-        return builder.finish();
+        return levels.onto(builder.finish());
     });
 }
 

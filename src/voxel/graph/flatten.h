@@ -15,8 +15,8 @@ namespace karst {
 /// Samples volumes that are turned, scaled or moved off the grid, up to a limit on all the work together.
 class GridSampler {
 public:
-    /// Each voxel of the box takes the material that the placed volume has at its middle. Throws past the
-    /// limit.
+    /// Each voxel of the box takes the material and the liquid that the placed volume has at its middle.
+    /// Throws past the limit.
     [[nodiscard]] Volume sample(const PlacedVolume& placed, const Box& box);
 
 private:
