@@ -24,8 +24,9 @@ std::set<MaterialId> indices_in(const RenderInput& source) {
     std::set<MaterialId> used;
     const auto note = [&](std::span<const Volume> volumes) {
         for (const Volume& volume : volumes) {
-            for (const auto& [id, count] : summarize(volume, source.scene.materials).voxels_by_id)
-                used.insert(id);
+            const VolumeSummary summary = summarize(volume, source.scene.materials);
+            for (const auto& [id, count] : summary.voxels_by_id) used.insert(id);
+            for (const auto& [id, count] : summary.shared_by_liquid) used.insert(id);
         }
     };
     note(source.terrain);

@@ -3,6 +3,7 @@
 // boxes draws them from back to front.
 #include <algorithm>
 #include <cmath>
+#include <glm/common.hpp>
 #include <utility>
 
 #include "core/fail.h"
@@ -17,24 +18,55 @@ glm::vec4 lit(glm::vec4 color, float light) {
     return {glm::vec3(color) * light, color.a};
 }
 
-void draw_box(const ShapeBox& box, const VoxelLook& look, const Splat& splat, SpriteCanvas& canvas) {
-    for (int number = 0; number < 6; ++number) {
-        const auto face = static_cast<Face>(number);
-        if (!splat.shows(face, box)) continue;
-        const int axis = number / 2;
-        const int u = (axis + 1) % 3;
-        const int v = (axis + 2) % 3;
-        std::array<glm::vec2, 4> corners{};
-        for (int i = 0; i < 4; ++i) {
-            glm::vec3 part;
-            part[axis] = (number % 2 == 1 ? box.max : box.min)[axis];
-            part[u] = (i == 1 || i == 2 ? box.max : box.min)[u];
-            part[v] = (i >= 2 ? box.max : box.min)[v];
-            corners[i] = splat.point(part);
-        }
-        canvas.set_face(face);
-        canvas.polygon(corners, lit(look.color, look.shaded ? splat.light(face) : 1));
+void draw_face(Face face, const ShapeBox& box, const VoxelLook& look, const Splat& splat,
+               SpriteCanvas& canvas) {
+    if (!splat.shows(face, box)) return;
+    const int number = static_cast<int>(face);
+    const int axis = number / 2;
+    const int u = (axis + 1) % 3;
+    const int v = (axis + 2) % 3;
+    std::array<glm::vec2, 4> corners{};
+    for (int i = 0; i < 4; ++i) {
+        glm::vec3 part;
+        part[axis] = (number % 2 == 1 ? box.max : box.min)[axis];
+        part[u] = (i == 1 || i == 2 ? box.max : box.min)[u];
+        part[v] = (i >= 2 ? box.max : box.min)[v];
+        corners[i] = splat.point(part);
     }
+    canvas.set_face(face);
+    canvas.polygon(corners, lit(look.color, look.shaded ? splat.light(face) : 1));
+}
+
+void draw_box(const ShapeBox& box, const VoxelLook& look, const Splat& splat, SpriteCanvas& canvas) {
+    for (int face = 0; face < 6; ++face) draw_face(static_cast<Face>(face), box, look, splat, canvas);
+}
+
+float level_of(const SpriteVoxel& voxel) {
+    return 1 - static_cast<float>(voxel.drop) / Liquid::full;
+}
+
+/// Up to its level, and without the parts of its sides that more of it lies against.
+void draw_liquid(const VoxelLook& look, const Splat& splat, SpriteCanvas& canvas) {
+    const SpriteVoxel& voxel = splat.voxel();
+    const std::array<int, 6> starts{voxel.covered[0], voxel.covered[1], 0, 0,
+                                    voxel.covered[2], voxel.covered[3]};
+    for (int face = 0; face < 6; ++face) {
+        const ShapeBox box{{0, static_cast<float>(starts[face]) / Liquid::full, 0}, {1, level_of(voxel), 1}};
+        draw_face(static_cast<Face>(face), box, look, splat, canvas);
+    }
+}
+
+void draw_rectangle(glm::vec4 color, const Splat& splat, SpriteCanvas& canvas) {
+    // The full width closes the gaps between steps. At full height too, they would hide too much.
+    glm::vec2 size(splat.size().x, (splat.size().y + splat.spacing().y) / 2);
+    glm::vec2 center = splat.center();
+    if (splat.voxel().drop != 0) {
+        const glm::vec2 drop =
+            splat.point({0.5f, level_of(splat.voxel()), 0.5f}) - splat.point({0.5f, 1, 0.5f});
+        center += drop / 2.0f;
+        size -= glm::abs(drop);
+    }
+    canvas.rectangle(center, size, color);
 }
 
 /// Whether a face of `a` that shows has all of `b` in front of it.
@@ -48,6 +80,10 @@ bool lies_behind(const ShapeBox& a, const ShapeBox& b, const Splat& splat) {
 
 void draw_cube(const VoxelLook& look, const Splat& splat, SpriteCanvas& canvas) {
     const std::vector<ShapeBox>& boxes = look.boxes;
+    if (boxes.empty() && (splat.voxel().drop != 0 || splat.voxel().covered != SpriteVoxel().covered)) {
+        draw_liquid(look, splat, canvas);
+        return;
+    }
     if (boxes.size() <= 1) {
         draw_box(boxes.empty() ? ShapeBox() : boxes[0], look, splat, canvas);
         return;
@@ -151,11 +187,7 @@ void LookTable::draw(const Splat& splat, SpriteCanvas& canvas) const {
     const auto color = [&] { return look.shaded ? lit(look.color, splat.light()) : look.color; };
     switch (look.kind) {
         case LookKind::pixel: canvas.pixel(splat.center(), color()); break;
-        case LookKind::rect:
-            // The full width closes the gaps between steps. At full height too, they would hide too much.
-            canvas.rectangle(splat.center(), {splat.size().x, (splat.size().y + splat.spacing().y) / 2},
-                             color());
-            break;
+        case LookKind::rect: draw_rectangle(color(), splat, canvas); break;
         case LookKind::cube: draw_cube(look, splat, canvas); break;
         case LookKind::bitmap:
             canvas.stamp(*look.bitmap, splat.center(), splat.zoom() * look.bitmap_scale, color());

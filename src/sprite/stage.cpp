@@ -6,7 +6,7 @@
 
 #include "core/fail.h"
 #include "karst/sprite/look_map.h"
-#include "voxel/section_masks.h"
+#include "voxel/used_materials.h"
 
 namespace karst {
 namespace {
@@ -17,11 +17,7 @@ constexpr std::size_t most_surfaces = 8;
 /// The materials in the volume's palettes, which may include some that no voxel has any longer.
 std::vector<MaterialId> indices_in(const Volume& volume) {
     std::set<MaterialId> indices;
-    for (const ChunkPos position : volume.chunk_positions()) {
-        for (const Section& section : volume.chunk(position).ids.sections()) {
-            for_each_value(section, [&](MaterialId id) { indices.insert(id); });
-        }
-    }
+    for_each_material(volume, [&](MaterialId id) { indices.insert(id); });
     indices.erase(air);
     return {indices.begin(), indices.end()};
 }

@@ -1,12 +1,30 @@
 // Lists the voxels of a volume that can show in a sprite, each with its open faces. A face is open if it
 // touches air, a partial block, or another material that can be seen through. Buried sections are skipped
-// whole.
+// whole. Near liquids that have levels, faces are also open above a neighbour's level.
 #include "karst/sprite/look_map.h"
+
+#include "voxel/liquid_cells.h"
 
 namespace karst {
 namespace {
 
 constexpr Box neighbourhood = Box::cube({-1, -1, -1}, 3);
+
+/// What takes up the width of a voxel: its liquid if it shares one, and otherwise its material.
+struct Filling {
+    MaterialId id;
+    int height;
+
+    explicit Filling(LiquidCell cell)
+        : id(cell.liquid != air ? cell.liquid : cell.id), height(drawn_height_of(cell.fill)) {}
+
+    [[nodiscard]] bool is_low() const { return height < Liquid::full; }
+    [[nodiscard]] SpriteVoxel at(VoxelPos p) const {
+        return {.position = glm::dvec3(p.vec()) + 0.5,
+                .index = id,
+                .drop = static_cast<std::uint8_t>(Liquid::full - height)};
+    }
+};
 
 /// Finds the visible voxels of a volume, a section at a time.
 class SurfaceFinder {
@@ -15,20 +33,28 @@ public:
 
     void add_section(const Section& section, VoxelPos corner, SpriteVoxels& found) {
         bool buried = true;
+        bool has_levels = false;
         for_each_voxel(neighbourhood, [&](VoxelPos step) {
             const VoxelPos p = corner + step.vec() * section_side;
-            const Section& beside = volume_.chunk(chunk_of(p)).ids.section(child_index(p.x, p.y, p.z, 4));
+            const Chunk& chunk = volume_.chunk(chunk_of(p));
+            const int index = child_index(p.x, p.y, p.z, 4);
+            const Section& beside = chunk.ids.section(index);
             buried = buried && beside.uniform() && !opens(section.get(0), beside.get(0));
+            has_levels = has_levels || has_liquid_levels(chunk, index);
             sections_[place_of(step.vec())] = &beside;
+            chunks_[place_of(step.vec())] = &chunk;
         });
-        if (buried) return;
+        if (buried && !has_levels) return;
         section.unpack(ids_);
+        corner_ = corner;
         for_each_voxel(Box::cube({}, section_side), [&](VoxelPos p) {
             const MaterialId id = at(p);
             if (id == air) return;
-            const std::uint8_t open = open_faces(p, id);
-            if (open != 0 || (looks_.cover(id) == Cover::small && lies_in_crease(p, id)))
+            if (has_levels) {
+                add_with_levels(p, found);
+            } else if (const std::uint8_t open = open_faces(p, id); may_show(p, id, open)) {
                 found.push_back({glm::dvec3(corner.vec() + p.vec()) + 0.5, id, open});
+            }
         });
     }
 
@@ -62,9 +88,55 @@ private:
         return open;
     }
 
+    [[nodiscard]] bool may_show(VoxelPos p, MaterialId id, std::uint8_t open) const {
+        return open != 0 || (looks_.cover(id) == Cover::small && lies_in_crease(p, id));
+    }
+
+    [[nodiscard]] LiquidCell cell_at(VoxelPos p) const {
+        return liquid_cell(*chunks_[place_of(p.vec() >> 4)], local_of(corner_ + p.vec()));
+    }
+
+    [[nodiscard]] SpriteVoxel among_levels(VoxelPos p, Filling own) const {
+        SpriteVoxel voxel = own.at(corner_ + p.vec());
+        unsigned open = 0;
+        for (int number = 0; number < 6; ++number) {
+            const auto face = static_cast<Face>(number);
+            const Filling other(cell_at(p + normal_of(face)));
+            bool shows = face == Face::pos_y ? own.is_low() : other.is_low();
+            if (opens(own.id, other.id)) {
+                shows = true;
+            } else if (other.id == own.id && number / 2 != 1) {
+                shows = other.height < own.height;
+                if (shows)
+                    voxel.covered[number / 4 * 2 + number % 2] = static_cast<std::uint8_t>(other.height);
+            }
+            if (shows) open |= 1u << number;
+        }
+        voxel.open_faces = static_cast<std::uint8_t>(open);
+        return voxel;
+    }
+
+    /// A voxel has one depth, so of a block and its liquid, the one that is listed later is drawn over the
+    /// other.
+    void add_with_levels(VoxelPos p, SpriteVoxels& found) const {
+        const auto add = [&](Filling filling) {
+            const SpriteVoxel voxel = among_levels(p, filling);
+            if (may_show(p, voxel.index, voxel.open_faces)) found.push_back(voxel);
+        };
+        const LiquidCell cell = cell_at(p);
+        const Filling filling(cell);
+        const bool is_shallow = 2 * filling.height < Liquid::full;
+        if (is_shallow) add(filling);
+        if (cell.liquid != air && (filling.is_low() || opens(cell.id, cell.liquid)))
+            add(Filling(LiquidCell{cell.id}));
+        if (!is_shallow) add(filling);
+    }
+
     const Volume& volume_;
     const LookMap& looks_;
     std::array<const Section*, 27> sections_{};
+    std::array<const Chunk*, 27> chunks_{};  // That hold those.
+    VoxelPos corner_{};
     Section::Values ids_{};
 };
 
@@ -85,7 +157,11 @@ SpriteVoxels visible_voxels(const Volume& volume, const LookMap& looks) {
 
 SpriteVoxels loose_voxels(const Volume& volume) {
     SpriteVoxels all;
-    volume.for_each_solid([&](VoxelPos p, MaterialId id) { all.push_back({glm::dvec3(p.vec()) + 0.5, id}); });
+    volume.for_each_solid([&](VoxelPos p, MaterialId id) {
+        const LiquidCell cell = liquid_cell(volume.chunk(chunk_of(p)), local_of(p));
+        if (cell.liquid != air) all.push_back({glm::dvec3(p.vec()) + 0.5, id});
+        all.push_back(Filling(cell).at(p));
+    });
     return all;
 }
 

@@ -1,6 +1,7 @@
 // What sprites are drawn from. docs/sprites.md is the guide.
 #pragma once
 
+#include <array>
 #include <glm/mat3x3.hpp>
 #include <memory>
 #include <vector>
@@ -16,6 +17,11 @@ struct SpriteVoxel {
     glm::dvec3 position{0.5};  ///< Of its centre, in its model. It need not lie on the grid.
     MaterialId index = 1;
     std::uint8_t open_faces = 63;  ///< A bit for each `Face` that no neighbour hides.
+    /// For a liquid: how far its surface lies below the top of the voxel, in 256ths.
+    std::uint8_t drop = 0;
+    /// For a liquid: up to what height, in 256ths, more of it lies against the sides towards -X, +X, -Z and
+    /// +Z.
+    std::array<std::uint8_t, 4> covered{};
 };
 
 using SpriteVoxels = std::vector<SpriteVoxel>;
@@ -29,7 +35,8 @@ struct SpriteModel {
     InstanceId instance{};  ///< That it came from, if any.
 };
 
-/// Those with an open face: one against air, or against a voxel whose `Cover` does not hide it.
+/// Those with an open face: one against air, or against a voxel whose `Cover` does not hide it. A block and
+/// the liquid that it stands in are two entries at one position.
 [[nodiscard]] SpriteVoxels visible_voxels(const Volume& volume, const LookMap& looks);
 /// The buried ones too, with every face open, as particles are.
 [[nodiscard]] SpriteVoxels loose_voxels(const Volume& volume);
