@@ -15,13 +15,13 @@ set(meshes
     writers/ply_writer.cpp writers/stl_writer.cpp writers/swatches.cpp writers/welder.cpp)
 list(TRANSFORM meshes PREPEND meshes/)
 set(minecraft
-    blocks/block_paint.cpp blocks/block_palette.cpp blocks/block_placement.cpp blocks/block_rules.cpp
+    blocks/block_liquids.cpp blocks/block_paint.cpp blocks/block_palette.cpp blocks/block_placement.cpp blocks/block_rules.cpp
     blocks/block_state.cpp blocks/block_table.cpp blocks/block_textures.cpp blocks/plant_patterns.cpp
-    blocks/surface_patterns.cpp files/file_palette.cpp files/gzip.cpp files/legacy_schematic.cpp files/nbt.cpp
-    files/schematic_reader.cpp files/bedrock/bedrock_blocks.cpp files/bedrock/mcstructure_reader.cpp
+    blocks/surface_patterns.cpp files/build_liquids.cpp files/file_palette.cpp files/gzip.cpp files/legacy_schematic.cpp
+    files/nbt.cpp files/schematic_reader.cpp files/bedrock/bedrock_blocks.cpp files/bedrock/mcstructure_reader.cpp
     files/upgrade/block_entities.cpp files/upgrade/draft_blocks.cpp files/upgrade/legacy_ids.cpp
-    files/upgrade/neighbours.cpp files/upgrade/state_rules.cpp files/upgrade/upgrade.cpp files/writer/nearest_block.cpp
-    files/writer/saved_block.cpp files/writer/sponge_writer.cpp)
+    files/upgrade/neighbours.cpp files/upgrade/state_rules.cpp files/upgrade/upgrade.cpp files/writer/build_blocks.cpp
+    files/writer/nearest_block.cpp files/writer/saved_block.cpp files/writer/sponge_writer.cpp)
 list(TRANSFORM minecraft PREPEND minecraft/)
 set(pictures
     height_field.cpp picture_decoder.cpp picture_reader.cpp)

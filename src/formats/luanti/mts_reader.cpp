@@ -8,6 +8,7 @@
 #include "formats/bad_file.h"
 #include "formats/limits.h"
 #include "formats/luanti/nodes.h"
+#include "formats/minecraft/files/build_liquids.h"
 #include "formats/minecraft/files/gzip.h"
 #include "formats/minecraft/files/nbt.h"
 #include "formats/minecraft/files/upgrade/draft_blocks.h"
@@ -123,6 +124,11 @@ public:
         set_single_model(file_, draft_.finish(builder.finish(), material));
 
         palette_.finish();
+        minecraft::settle_liquids(
+            file_.content, {.block_of = [&](const BlockState& node) {
+                const auto known = block_names_.find(node.name);
+                return BlockState{known != block_names_.end() ? known->second : node.name, node.properties};
+            }});
         file_.format = fmt::format("Luanti schematic {}", schematic_.version);
         file_.content.textures = std::move(blocks_.content.textures);
         file_.block_types = blocks_.block_types;
@@ -156,6 +162,7 @@ private:
         if (look == air) return air;
         const std::string name = BlockState{std::string(node), block.properties}.text();
         if (const std::optional<MaterialId> known = file_.content.materials.find(name)) return *known;
+        block_names_.emplace(node, block.name);
         Material material = blocks_.content.materials[look];
         material.name = name;
         turn_by_facedir(block, material);
@@ -168,6 +175,7 @@ private:
     minecraft::BlockPalette palette_;
     minecraft::DraftBlocks draft_;
     std::unordered_map<std::uint32_t, MaterialId> ids_;
+    std::unordered_map<std::string, std::string> block_names_;  ///< By the name of the node.
     std::pair<std::uint32_t, MaterialId> last_{~0u, air};
 };
 

@@ -6,6 +6,7 @@
 #include "formats/vox/vox_palette.h"
 #include "formats/vox/vox_reader.h"
 #include "karst/voxel/summary.h"
+#include "voxel/liquid_rewrite.h"
 
 namespace karst {
 namespace {
@@ -54,11 +55,30 @@ void drop_invisible(ModelSet& set) {
                      ? air
                      : static_cast<MaterialId>(i);
     }
-    for (Volume& model : set.models) model = model.remapped(ids);
+    for (Volume& model : set.models) model = remapped_with_removals(model, ids);
+}
+
+/// A voxel has one material there, and is whole. Returns whether that changes any.
+bool round_levels(ModelSet& set) {
+    bool any = false;
+    for (Volume& model : set.models) {
+        model = rewritten_levels(model, [&](LiquidCell cell) {
+            const int height = drawn_height_of(cell.fill);
+            const bool is_alone = is_liquid(cell.id, set.materials);
+            any = any || !is_alone || height < Liquid::full;
+            return LiquidCell{is_alone && 2 * height < Liquid::full ? air : cell.id};
+        });
+    }
+    return any;
 }
 
 std::vector<std::string> write(StagedFile& file, ModelSet set) {
+    std::vector<std::string> warnings;
     drop_invisible(set);
+    if (round_levels(set))
+        warnings.emplace_back(
+            "a .vox has no levels of liquid, so it keeps the voxels that are at least half full, and blocks "
+            "that stood in a liquid are dry");
     must(set.check());
     std::map<MaterialId, std::uint64_t> voxels_by_id;
     std::uint64_t voxels = 0;
@@ -68,7 +88,6 @@ std::vector<std::string> write(StagedFile& file, ModelSet set) {
         voxels += summary.voxels;
     }
     check_bytes(4 * voxels);
-    std::vector<std::string> warnings;
     if (voxels == 0) warnings.emplace_back("there are no voxels");
     const VoxPalette palette = make_vox_palette(set, voxels_by_id, warnings);
     const bool reversed = std::ranges::count(set.foreign, vox_reversed_kind, &ForeignData::kind) > 0;

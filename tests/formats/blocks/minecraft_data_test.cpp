@@ -120,7 +120,7 @@ protected:
             EXPECT_TRUE(file.warnings.empty()) << name;
             const MaterialTable& materials = file.content.materials;
             for (int i = 0; i < std::ssize(states); ++i) {
-                const std::string fault = check(name, i, materials[materials.find(states[i]).value_or(air)]);
+                const std::string fault = check(name, i, materials[file.content.models[0].get({i, 0, 0})]);
                 if (fault.empty()) continue;
                 ADD_FAILURE() << states[i] << ": " << fault;
                 break;

@@ -64,9 +64,9 @@ TEST(Mcstructure, SaysWhatIsLeftOut) {
     const bedrock::Structure made{
         {2, 1, 1}, {block("stone"), block("frame"), block("water")}, {{0, 1}, {2, -1}}, {}, 1, 3};
     const VoxelFile file = good(decode(made.file()));
-    EXPECT_EQ(file.left_out,
-              (BlockNames{"item frames (1)", "the second layer, which holds the water in blocks (1)",
-                          "entities (3)"}));
+    EXPECT_EQ(
+        file.left_out,
+        (BlockNames{"item frames (1)", "blocks of the second layer that have no room (1)", "entities (3)"}));
     EXPECT_EQ(file.content.materials.size(), 2);
 }
 

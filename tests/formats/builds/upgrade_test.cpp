@@ -34,7 +34,7 @@ TEST(Upgrade, OldNamesGiveWhatTheirIdsGive) {
                               "smooth_stone_slab[type=top]",
                               "smooth_sandstone",
                               "birch_sapling",
-                              "water[level=2]",
+                              "water",
                               "dark_oak_wood[axis=y]"};
     EXPECT_EQ(block_names(structure_row(1343, states)), expected);
     EXPECT_EQ(block_names(structure_row(0, states)), expected);

@@ -3,10 +3,12 @@
 
 #include "karst/mesh/block_types.h"
 #include "karst/mesh/surroundings.h"
+#include "mesh/blocks/box_faces.h"
 
 namespace karst::meshes {
 
-/// Finds the faces that part matter from air, where matter is every cube and box, clear or not, and no cross.
+/// Finds the faces that part matter from air, where matter is every cube and box, clear or not, every liquid
+/// up to its level, and no cross.
 class SolidFaces {
 public:
     explicit SolidFaces(const MaterialTable& materials);
@@ -16,11 +18,9 @@ public:
                                               SectionMask sections) const;
 
 private:
-    [[nodiscard]] bool has_boxes(MaterialId id) const;
-    void add_boxes(const Volume& volume, VoxelPos voxel, std::vector<BlockQuad>& quads) const;
-
     BlockTypes types_;
-    BlockTypes filled_;  // With an opaque cube for all that is matter.
+    BlockTypes filled_;                        // With an opaque cube for all that is matter.
+    std::vector<std::vector<StepBox>> boxes_;  // By material.
 };
 
 }  // namespace karst::meshes

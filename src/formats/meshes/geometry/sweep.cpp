@@ -106,9 +106,10 @@ Result<> Sweep::read(const Box& chunks, Volume& window, JobSystem* jobs) const {
     std::erase_if(positions, [&](ChunkPos position) { return !box.contains(voxel_at(position)); });
     std::vector<Chunk> cut(positions.size());
     parallel_for(jobs, positions.size(), [&](std::size_t i) {
-        cut[i].ids = inside.chunk(positions[i]).ids;
-        if (cuts_distances_)
-            cut[i].nearness = cut_distances(voxels->chunk(positions[i]), positions[i], region_, *materials_);
+        cut[i] = inside.chunk(positions[i]);
+        cut[i].nearness = cuts_distances_
+                              ? cut_distances(voxels->chunk(positions[i]), positions[i], region_, *materials_)
+                              : Channel();
     });
     for (std::size_t i = 0; i < positions.size(); ++i) window.set_chunk(positions[i], std::move(cut[i]));
     return {};

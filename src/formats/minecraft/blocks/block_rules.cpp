@@ -129,6 +129,7 @@ Setting surface_setting(std::string_view key, std::string_view value) {
     if (key == "tint") return field(&Material::tint_depth, 0.001f, 1e6f);
     if (key == "ripples") return field(&Material::ripples, 0, 1);
     if (key == "backlight") return field(&Material::backlight, 0, 1);
+    if (key == "viscosity") return field(&Material::viscosity, 0, 1e6f);
     if (key == "vary") return field(&Material::variation, 0, 1);
     if (key == "glass") {
         return [x = number(key, value, 0, 1)](BlockAppearance& look) {
@@ -169,7 +170,7 @@ void add_setting(std::string_view word, BlockRule& rule) {
         "'{}' is not a setting; there are #rrggbb, accent=, mix=, texture=, vary=, emit=, metal=, rough=, "
         "glass=, ior=, tint=, cube, cross, height=, box=, part=, arm=, paint=, flip, turn=, aim, spin, "
         "slope, "
-        "default=, air, solid, liquid and passable",
+        "default=, viscosity=, air, solid, liquid and passable",
         excerpt(word));
 }
 

@@ -7,6 +7,7 @@
 #include "formats/bad_file.h"
 #include "formats/minecraft/blocks/block_palette.h"
 #include "formats/minecraft/files/block_grid.h"
+#include "formats/minecraft/files/build_liquids.h"
 #include "formats/minecraft/files/file_palette.h"
 #include "formats/minecraft/files/legacy_schematic.h"
 #include "formats/minecraft/files/nbt.h"
@@ -155,6 +156,7 @@ public:
 
     VoxelFile finish() {
         palette_.finish();
+        settle_liquids(file_.content, {&palette_});
         if (entities_ > 0) file_.left_out.push_back(fmt::format("entities ({})", entities_));
         if (data_blocks_ > 0)
             file_.left_out.push_back(

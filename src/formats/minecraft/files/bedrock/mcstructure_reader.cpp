@@ -8,13 +8,16 @@
 #include "core/byte_reader.h"
 #include "formats/bad_file.h"
 #include "formats/limits.h"
+#include "formats/minecraft/blocks/block_liquids.h"
 #include "formats/minecraft/files/bedrock/bedrock_blocks.h"
+#include "formats/minecraft/files/build_liquids.h"
 #include "formats/minecraft/files/nbt.h"
 #include "formats/minecraft/files/upgrade/block_entities.h"
 #include "formats/minecraft/files/upgrade/draft_blocks.h"
 #include "formats/minecraft/files/upgrade/upgrade.h"
 #include "formats/readers.h"
 #include "formats/single_model.h"
+#include "voxel/liquid_cells.h"
 #include "voxel/volume_builder.h"
 
 namespace karst::minecraft {
@@ -82,19 +85,20 @@ public:
             if (layers.size() < 2) layers.push_back(layer.int32s());
         });
         if (layers.empty()) refuse("it has no layer of blocks");
+        const nbt::Bytes second = layers.size() > 1 ? layers[1] : nbt::Bytes();
         const nbt::Compound palettes(structure["palette"]);
         // A structure of entities alone has no palette.
         if (const nbt::Tag* const usual = palettes.find("default")) {
-            read_blocks(nbt::Compound(*usual), layers[0]);
+            read_blocks(nbt::Compound(*usual), layers[0], second);
         } else {
             set_single_model(file_, {});
             if (!palettes.members().empty()) refuse("it has no palette named 'default'");
         }
-        if (layers.size() > 1)
-            leave_out("the second layer, which holds the water in blocks", count_blocks(layers[1]));
+        const Volume water = read_second_layer(second);
         if (const nbt::Tag* const entities = structure.find("entities", nbt::Type::list))
             leave_out("entities", entities->size());
         palette_.finish();
+        settle_liquids(file_.content, {&palette_, &water});
         return std::move(file_);
     }
 
@@ -136,21 +140,51 @@ private:
         return count;
     }
 
-    void read_blocks(const nbt::Compound& palette, nbt::Bytes layer) {
+    /// Air if the layer has anything else there.
+    MaterialId water_at(nbt::Bytes layer, std::int64_t cell) {
+        const MaterialId id = entry_at(ByteReader(layer.subspan(4 * cell, 4)).i32()).id.value_or(air);
+        return draft_[id].state.name == "water" ? id : air;
+    }
+
+    /// The water in blocks, as `LiquidSources::second_layer`. Call it once the blocks are read.
+    Volume read_second_layer(nbt::Bytes layer) {
+        const Volume& blocks = file_.content.models[0];
+        VolumeBuilder water;
+        std::size_t lost = 0;
+        ByteReader in(layer);
+        for (std::int64_t cell = 0; in.remaining() > 0; ++cell) {
+            const MaterialId id = entry_at(in.i32()).id.value_or(air);
+            if (id == air) continue;
+            const BlockState& state = draft_[id].state;
+            if (cell < cells() && state.name == "water" &&
+                has_room_for_liquid(blocks.get(place_of(cell)), file_.content.materials)) {
+                water.add(place_of(cell), static_cast<std::uint16_t>(fill_of_level(state["level"]) + 1));
+            } else {
+                ++lost;
+            }
+        }
+        leave_out("blocks of the second layer that have no room", lost);
+        return water.finish();
+    }
+
+    void read_blocks(const nbt::Compound& palette, nbt::Bytes layer, nbt::Bytes second) {
         if (std::ssize(layer) / 4 < cells())
             refuse("it has fewer blocks than its size of {}x{}x{}", size_.x, size_.y, size_.z);
         const nbt::Tag& states = palette["block_palette"];
         if (states.size() > max_bedrock_palette)
             throw_error(ErrorCode::too_large, "its palette has more than {} entries", max_bedrock_palette);
         states.for_each([&](const nbt::Tag& state) { entries_.push_back({state}); });
-        limits::VoxelBudget().spend(count_blocks(layer.first(4 * cells())), size_);
+        limits::VoxelBudget().spend(count_blocks(layer.first(4 * cells())) + count_blocks(second), size_);
 
         VolumeBuilder builder;
         ByteReader in(layer);
         std::size_t item_frames = 0;
         for (std::int64_t cell = 0; cell < cells(); ++cell) {
             const Entry& entry = entry_at(in.i32());
-            if (const MaterialId id = entry.id.value_or(air); id != air) builder.add(place_of(cell), id);
+            MaterialId id = entry.id.value_or(air);
+            // The water around an item frame stays.
+            if (id == air && cell < std::ssize(second) / 4) id = water_at(second, cell);
+            if (id != air) builder.add(place_of(cell), id);
             item_frames += entry.is_item_frame ? 1 : 0;
         }
         leave_out("item frames", item_frames);

@@ -89,6 +89,8 @@ glm::vec3 NearestBlock::oklab_of(const Material& material, Kind kind, const Text
 }
 
 const std::string& NearestBlock::operator()(const Material& material) {
+    if (material.state == MatterState::liquid)
+        return brightest(material.emission) >= least_lamp_radiance ? lava_ : water_;
     Kind kind = Kind::opaque;
     if (material.opacity == Opacity::translucent && material.transmission >= least_glass_transmission)
         kind = Kind::glass;

@@ -10,7 +10,7 @@
 namespace karst::minecraft {
 
 /// Chooses among full cubes of Minecraft 1.16 that do not fall, melt, grow or change. Glass takes glass, and
-/// a lamp a block that glows.
+/// a lamp a block that glows. A liquid is water, or lava if it glows.
 class NearestBlock {
 public:
     /// `textures` are those of the materials to come, and must outlive this object.
@@ -29,6 +29,7 @@ private:
     [[nodiscard]] glm::vec3 oklab_of(const Material& material, Kind kind, const Textures& textures);
 
     const Textures& textures_;
+    std::string water_ = "water", lava_ = "lava";
     std::map<Kind, std::vector<Candidate>> candidates_;
     std::map<const Image*, glm::vec3> means_;
 };

@@ -4,15 +4,13 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
 
 #include "core/files/file_set.h"
 #include "formats/bad_file.h"
 #include "formats/limits.h"
 #include "formats/minecraft/files/nbt.h"
-#include "formats/minecraft/files/writer/nearest_block.h"
+#include "formats/minecraft/files/writer/build_blocks.h"
 #include "formats/minecraft/files/writer/saved_block.h"
-#include "formats/text.h"
 #include "karst/formats/schematic_file.h"
 #include "karst/voxel/summary.h"
 
@@ -82,7 +80,7 @@ constexpr std::array<RenamedBlock, 3> renamed_blocks{
 
 struct SpongePalette {
     std::map<std::string, std::size_t> indices{{"minecraft:air", 0}};
-    std::vector<std::string> varints;  ///< By material.
+    std::vector<std::string> varints;  ///< By id.
     DataVersion version = version_for({"air"});
 
     void add(MaterialId id, const BlockState& state) {
@@ -107,30 +105,11 @@ struct SpongePalette {
     }
 };
 
-SpongePalette make_sponge_palette(const VolumeSummary& summary, const MaterialTable& materials,
-                                  const Textures& textures, std::vector<std::string>& warnings) {
+SpongePalette make_sponge_palette(const VolumeSummary& summary, const std::vector<BlockState>& states) {
     SpongePalette palette;
-    palette.varints.assign(materials.size(), varint_of(0));
-    NearestBlock nearest(textures);
-    std::set<std::string> unknown;
-    std::vector<std::string> reshaped;
-    for (const auto& [id, count] : summary.voxels_by_id) {
-        if (id >= materials.size())
-            throw_error(ErrorCode::invalid_argument, "a voxel has the material {}, which the table lacks",
-                        id);
-        const Material& material = materials[id];
-        const std::optional<SavedBlock> saved = saved_block(material);
-        palette.add(id, saved ? saved->state : BlockState{nearest(material)});
-        if (saved && !saved->is_known) unknown.insert(saved->state.name);
-        if (!saved && (material.shape != BlockShape::cube || material.state != MatterState::solid))
-            reshaped.push_back(material.name);
-    }
+    palette.varints.assign(states.size(), varint_of(0));
+    for (const auto& [id, count] : summary.voxels_by_id) palette.add(id, states[id]);
     palette.use_names_of_its_version();
-    if (!unknown.empty())
-        warnings.push_back("unknown blocks keep their names, and are lost in a game that lacks them: " +
-                           listed({unknown.begin(), unknown.end()}));
-    if (!reshaped.empty())
-        warnings.push_back("materials that are not Minecraft's became solid cubes: " + listed(reshaped));
     return palette;
 }
 
@@ -203,15 +182,16 @@ std::vector<std::string> write_sponge(StagedFile& file, const Volume& voxels, co
     if (size.y > world_height)
         warnings.push_back(
             fmt::format("it is {} blocks high, and Minecraft's world only {}", size.y, world_height));
-    const VolumeSummary summary = summarize(voxels, materials);
-    const SpongePalette palette = make_sponge_palette(summary, materials, textures, warnings);
+    const BuildBlocks blocks = blocks_of_build(voxels, materials, textures, warnings);
+    const VolumeSummary summary = summarize(blocks.voxels, materials);
+    const SpongePalette palette = make_sponge_palette(summary, blocks.states);
     std::int64_t block_bytes = size.x * size.y * size.z;
     for (const auto& [id, count] : summary.voxels_by_id)
         block_bytes += static_cast<std::int64_t>(count * (palette.varints[id].size() - 1));
 
     GzipWriter out(file);
     out.write(sponge_header(size, palette, block_bytes));
-    write_sponge_blocks(out, voxels, box, palette);
+    write_sponge_blocks(out, blocks.voxels, box, palette);
     out.write(std::string(1, '\0'), Z_FINISH);
     return warnings;
 }
