@@ -72,6 +72,10 @@ karst_test(smooth SOURCES mesh/smooth_test.cpp LIBRARIES smooth_support)
 karst_test(scene SOURCES scene/scene_test.cpp LIBRARIES karst::scene)
 karst_test(mesh SOURCES mesh/blocks_test.cpp mesh/light_test.cpp mesh/remesh_test.cpp
            LIBRARIES karst::world smooth_support hwy::hwy)
+karst_test(levels SOURCES mesh/levels_test.cpp mesh/smooth_levels_test.cpp sprite/levels_test.cpp
+           LIBRARIES karst::sprite smooth_support)
+karst_test(liquid_files SOURCES formats/liquids/build_liquids_test.cpp formats/liquids/export_levels_test.cpp
+           LIBRARIES karst::formats file_builders mesh_reader ZLIB::ZLIB)
 karst_test(floors SOURCES bench/floors_test.cpp ../bench/floors.cpp)
 target_include_directories(floors_tests PRIVATE ${PROJECT_SOURCE_DIR}/bench)
 karst_test(trace SOURCES trace/lanes_test.cpp trace/live_models_test.cpp trace/models_test.cpp trace/shapes_test.cpp
@@ -116,6 +120,7 @@ if(KARST_SCRIPT)
     karst_test(script SOURCES script/edit_script_test.cpp script/scene_script_test.cpp script/script_files_test.cpp
                script/script_limits_test.cpp script/tree_script_test.cpp LIBRARIES karst::script file_builders)
     karst_test(io SOURCES io/authored_test.cpp io/errors_test.cpp io/files_test.cpp io/placed_assets_test.cpp
+               io/wet_builds_test.cpp
                LIBRARIES karst::io karst::render file_builders mesh_reader)
 endif()
 # Sanitized builds run the CPU's tests alone.
