@@ -41,15 +41,4 @@ template <class Change>
         });
 }
 
-/// As `Volume::remapped`, for `ids` that turn some materials into air. A block that goes leaves its liquid
-/// behind, and a liquid that goes leaves no level.
-[[nodiscard]] inline Volume remapped_with_removals(const Volume& volume, std::span<const MaterialId> ids) {
-    const auto goes = [&](MaterialId id) { return id == air || (id < ids.size() && ids[id] == air); };
-    const auto what_stays = [&](LiquidCell cell) {
-        if (goes(cell.liquid == air ? cell.id : cell.liquid)) return LiquidCell{cell.id};
-        return goes(cell.id) ? LiquidCell{cell.liquid, air, cell.fill} : cell;
-    };
-    return rewritten_levels(volume, what_stays).remapped(ids);
-}
-
 }  // namespace karst

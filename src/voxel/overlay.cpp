@@ -149,7 +149,19 @@ Chunk remapped(const Chunk& chunk, std::span<const MaterialId> ids) {
     ChunkSections sections(chunk);
     for (int s = 0; s < 64; ++s) {
         sections.ids[s] = remapped(sections.ids[s], ids);
+        if (!has_liquid_levels(chunk, s)) continue;
         sections.liquid[s] = remapped(sections.liquid[s], ids);
+        // A block that has become air leaves its liquid behind, and a liquid that has leaves no level.
+        ChunkSection section = sections.get(s);
+        LiquidCells cells = section.matter();
+        for (int i = 0; i < Section::voxel_count; ++i) {
+            const LiquidCell cell = cells.get(i);
+            const MaterialId liquid = chunk.liquid.section(s).get(i) != air ? cell.liquid : cell.id;
+            if (liquid == air) cells.set(i, {cell.id});
+            if (liquid != air && cell.id == air) cells.set(i, {liquid, air, cell.fill});
+        }
+        section.set_matter(cells);
+        sections.set(s, std::move(section));
     }
     return sections.finish();
 }

@@ -4,7 +4,6 @@
 #include <set>
 
 #include "karst/core/color.h"
-#include "voxel/liquid_rewrite.h"
 
 namespace karst {
 namespace {
@@ -84,7 +83,7 @@ Volume without_invisible(const Volume& volume, const MaterialTable& materials) {
         ids[i] = is_invisible(materials[id]) ? air : id;
         any = any || ids[i] == air;
     }
-    return any ? remapped_with_removals(volume, ids) : volume;
+    return any ? volume.remapped(ids) : volume;
 }
 
 }  // namespace karst

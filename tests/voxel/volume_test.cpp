@@ -132,7 +132,7 @@ TEST(Volume, UniformSpaceIsNearlyFree) {
     Volume volume;
     fill(volume, Box::cube({-128, -128, -128}, 256), 5);
     const std::size_t uniform = volume.memory_bytes();
-    EXPECT_LT(uniform, 10'000);
+    EXPECT_LT(uniform, 64 * 256);  // Bytes for each of its chunks, with their four channels.
     volume.set({1, 2, 3}, 6);
     EXPECT_GT(volume.memory_bytes(), uniform);
     volume.set({1, 2, 3}, 5);

@@ -55,7 +55,7 @@ void drop_invisible(ModelSet& set) {
                      ? air
                      : static_cast<MaterialId>(i);
     }
-    for (Volume& model : set.models) model = remapped_with_removals(model, ids);
+    for (Volume& model : set.models) model = model.remapped(ids);
 }
 
 /// A voxel has one material there, and is whole. Returns whether that changes any.
