@@ -1,6 +1,6 @@
 // Answers batches of ray queries on the GPU. The host starts each ray, because that takes doubles, and a
 // shader walks it to the first voxel. A dispatch has a bounded number of steps, so unfinished rays go round
-// again. Block shapes and models are then tested on the host.
+// again. Block shapes, the levels of liquids and models are then tested on the host.
 #include "karst/gpu/tracer.h"
 
 #include "gpu/shaders/frame_data.h"
@@ -50,7 +50,7 @@ gpu::SharedBuffer upload_trees(gpu::Commands& commands, const Accel& accel) {
 Hit hit_of(const Accel& accel, const WalkState& state) {
     if (state.found == gpu::walk_missed) return {};
     return walk_hit(accel, {.octant = state.octant, .skipped = state.skipped}, state.cell, state.axis,
-                    state.travelled, static_cast<MaterialId>(state.found));
+                    state.travelled, state.found);
 }
 
 }  // namespace

@@ -1,11 +1,12 @@
 // The public face of ray tracing. One ray goes through the terrain's cubes ("walk.h"), and `complete_hit`
-// then corrects its answer for block shapes, the smooth surface and models. A batch goes through the stages
-// of "simd/batch.h".
+// then corrects its answer for block shapes, liquids, the smooth surface and models. A batch goes through the
+// stages of "simd/batch.h".
 #include "karst/trace/snapshot.h"
 
 #include <cassert>
 
 #include "core/fail.h"
+#include "trace/cell_walk.h"
 #include "trace/models/model_layer.h"
 #include "trace/shapes/block_shapes.h"
 #include "trace/simd/batch.h"
@@ -31,6 +32,21 @@ void answer_smooth_terrain(const Snapshot& snapshot, std::span<const Ray> rays, 
         answers.set(i, meet_smooth_surface(accel, shapes, rays[i], first_cells[i], &snapshot));
 }
 
+/// As `trace_in_air`. The lanes take each ray as far as its first wet voxel, and from there it goes alone.
+void answer_wet_terrain(const Snapshot& snapshot, std::span<const Ray> rays, Answers answers,
+                        std::vector<int>& in_media) {
+    const Accel& accel = accel_of(snapshot);
+    const ShapeTable shapes = BlockShapes::table(shapes_of(snapshot));
+    std::vector<Hit> own_hits(answers.hits == nullptr ? rays.size() : 0);
+    Hit* const hits = answers.hits != nullptr ? answers.hits : own_hits.data();
+    trace_in_air(accel, shapes_of(snapshot), rays, {.hits = hits}, in_media);
+    for (std::size_t i = 0; i < rays.size(); ++i) {
+        if (rays[i].medium == air && hits[i].part == liquid_part)
+            hits[i] = walk_cells(accel, shapes, rays[i], hits[i], &snapshot);
+    }
+    for (std::size_t i = 0; i < own_hits.size(); ++i) answers.set(i, own_hits[i]);
+}
+
 void answer_terrain(const Snapshot& snapshot, std::span<const Ray> rays, Answers answers) {
     const Accel& accel = accel_of(snapshot);
     const ShapeTable shapes = BlockShapes::table(shapes_of(snapshot));
@@ -41,11 +57,16 @@ void answer_terrain(const Snapshot& snapshot, std::span<const Ray> rays, Answers
         return;
     }
     std::vector<int> in_media;
-    trace_in_air(accel, shapes_of(snapshot), rays, answers, in_media);
+    if (accel.is_wet) {
+        answer_wet_terrain(snapshot, rays, answers, in_media);
+    } else {
+        trace_in_air(accel, shapes_of(snapshot), rays, answers, in_media);
+    }
     std::vector<Hit> hits(in_media.size());
     trace_in_media(accel, rays, in_media, hits.data());
     for (std::size_t i = 0; i < hits.size(); ++i) {
-        if (!shapes.empty()) hits[i] = meet_shapes(accel, shapes, rays[in_media[i]], hits[i], &snapshot);
+        if (!shapes.empty() || accel.is_wet)
+            hits[i] = meet_shapes(accel, shapes, rays[in_media[i]], hits[i], &snapshot);
         answers.set(in_media[i], hits[i]);
     }
 }
@@ -156,7 +177,7 @@ bool Snapshot::holds_last_id(VoxelPos p) const {
 }
 
 Hit Snapshot::trace(const Ray& ray) const {
-    if (!models_ && !shapes_ && !is_smooth()) return trace_one(*accel_, ray);
+    if (!models_ && !shapes_ && !is_smooth() && !accel_->is_wet) return trace_one(*accel_, ray);
     return complete_hit(*this, ray, trace_one(*accel_, ray));
 }
 
@@ -177,6 +198,18 @@ void Snapshot::occluded(std::span<const Ray> rays, std::span<std::uint8_t> block
 
 MaterialId Snapshot::get(VoxelPos p) const {
     return accel_->get(p);
+}
+
+MaterialId Snapshot::material_at(glm::dvec3 point) const {
+    if (!glm::all(glm::lessThan(glm::abs(point), glm::dvec3(2.0 * world_limit - 1)))) return air;
+    const VoxelPos voxel = VoxelPos::from(glm::floor(point));
+    const LiquidLevel level = accel_->liquid_level(voxel);
+    const MaterialId own = get(voxel);
+    // Smooth ground takes a liquid into voxels that are solid.
+    const bool is_ground = (accel_->entry(voxel) & shell::solid_center_flag) != 0;
+    if (!level || is_ground) return own;
+    if (point.y - voxel.y < level.top()) return level.liquid;
+    return own == level.liquid ? air : own;
 }
 
 Box Snapshot::bounds() const {

@@ -102,9 +102,10 @@ bool TreePool::has_room_again() {
     return leased_ < leased_when_full_ / 8 * 7;
 }
 
-PooledTree TreePool::add(ChunkKey key, const Channel& ids) {
-    if (ids.uniform()) return {key, uniform_word(ids.get({})), solid_box(key, ids), 0, {}};
-    return add(key, build_chunk_tree(ids), solid_box(key, ids));
+PooledTree TreePool::add(ChunkKey key, const Chunk& chunk) {
+    const Box bounds = solid_box(key, chunk.ids);
+    if (!needs_tree(chunk)) return {key, uniform_word(chunk.ids.get({})), bounds, 0, {}};
+    return add(key, build_chunk_tree(chunk), bounds);
 }
 
 PooledTree TreePool::add(ChunkKey key, const Channel& ids, const SmoothTree& tree) {
@@ -131,7 +132,9 @@ PooledTree TreePool::add(ChunkKey key, std::span<const std::int32_t> words, cons
             block_size(words.size()) * sizeof(std::int32_t),
             std::move(lease->holder),
             static_cast<int>(words.size()),
-            fingerprint_of(words)};
+            fingerprint_of(words),
+            true,
+            has_wet_voxels(words)};
 }
 
 void TreePool::rewrite(const Lease& lease, std::span<const std::int32_t> words, std::span<const int> runs,

@@ -21,7 +21,8 @@ struct PooledTree {
     std::shared_ptr<const void> lease{};  ///< Its words are reused when the last copy goes.
     int size = 0;
     std::uint64_t fingerprint = 0;
-    bool stored = true;  ///< False if the pool had no room. Such a tree cannot go into a snapshot.
+    bool stored = true;   ///< False if the pool had no room. Such a tree cannot go into a snapshot.
+    bool is_wet = false;  ///< As `ChunkTree::is_wet`.
 };
 
 /// `models` and `shapes` may be null.
@@ -39,7 +40,8 @@ public:
     /// twice while it copies them. It never grows beyond `limit_bytes`.
     explicit TreePool(std::size_t expected_bytes = 0, std::size_t limit_bytes = max_bytes);
 
-    [[nodiscard]] PooledTree add(ChunkKey key, const Channel& ids);
+    [[nodiscard]] PooledTree add(ChunkKey key, const Chunk& chunk);
+    [[nodiscard]] PooledTree add(ChunkKey key, const Channel& ids) { return add(key, Chunk{ids}); }
     /// The same for the chunk's smooth tree, which must have a shell.
     [[nodiscard]] PooledTree add(ChunkKey key, const Channel& ids, const SmoothTree& tree);
     /// A copy of the words of a tree that has a lease.

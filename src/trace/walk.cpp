@@ -57,8 +57,8 @@ public:
             if ((place.cell.x | place.cell.y | place.cell.z) >= accel_.side()) return hit(place, air);
             const glm::ivec3 p = unmirror(place.cell);
             const Accel::Cell found = accel_.find<Levels>(p);
-            const MaterialId material = accel_.material(found, p);
-            if (material != medium) return hit(place, material);
+            const std::int32_t entry = accel_.entry(found, p);
+            if (entry != medium) return hit(place, entry);
             const int inner = (1 << (found.word < 0 ? found.level : found.shift)) - 1;
             if (!leave_box(place, place.cell | (inner & found.clip))) return {};
         }
@@ -67,7 +67,7 @@ public:
     [[nodiscard]] Hit run_beyond(glm::ivec3 voxel, int shift, bool stops_at_once) const {
         Place place{unmirror(voxel), no_axis, 0};
         if (!leave_box(place, place.cell | ((1 << shift) - 1))) return {};
-        return stops_at_once ? hit(place, accel_.get(hit(place, air).voxel)) : run_in_air(place);
+        return stops_at_once ? hit(place, accel_.entry(hit(place, air).voxel)) : run_in_air(place);
     }
 
 private:
@@ -75,7 +75,7 @@ private:
         for (;;) {
             const glm::ivec3 p = unmirror(place.cell);
             const Accel::Cell found = accel_.find<Levels>(p);
-            if (found.word >= solid_word) return hit(place, accel_.material(found, p));
+            if (found.word >= solid_word) return hit(place, accel_.entry(found, p));
             glm::ivec3 last;
             if (found.word >= 0) {
                 last = Accel::last_empty(found, place.cell, reach_bits * walk_.octant);
@@ -86,10 +86,10 @@ private:
                 if (!clear_ahead && found.level == 0) {
                     const bool stopped = cross_leaf(place, solid, index);
                     if (place.distance >= walk_.limit && place.distance > 0) return {};
-                    if (stopped) return hit(place, accel_.material(found, unmirror(place.cell)));
+                    if (stopped) return hit(place, accel_.entry(found, unmirror(place.cell)));
                     continue;
                 }
-                if ((solid >> index & 1) != 0) return hit(place, accel_.material(found, p));
+                if ((solid >> index & 1) != 0) return hit(place, accel_.entry(found, p));
                 last = last_in_leaf(place.cell, found, clear_ahead);
             }
             if (!leave_box(place, last)) return {};
@@ -138,8 +138,8 @@ private:
         return true;
     }
 
-    [[nodiscard]] Hit hit(const Place& place, MaterialId material) const {
-        return walk_hit(accel_, walk_, place.cell, place.axis, place.distance, material);
+    [[nodiscard]] Hit hit(const Place& place, std::int32_t entry) const {
+        return walk_hit(accel_, walk_, place.cell, place.axis, place.distance, entry);
     }
 
     [[nodiscard]] glm::ivec3 unmirror(glm::ivec3 cell) const {
@@ -229,11 +229,12 @@ std::optional<Walk> begin_walk(const Accel& accel, const Ray& ray) {
 }
 
 Hit walk_hit(const Accel& accel, const Walk& walk, glm::ivec3 cell, int axis, float distance,
-             MaterialId material) {
+             std::int32_t entry) {
     const glm::ivec3 backward = glm::ivec3(walk.octant) >> glm::ivec3(0, 1, 2) & 1;
     const glm::ivec3 voxel = cell + backward * (accel.side() - 1 - 2 * cell);
     const auto face = static_cast<Face>(2 * axis + (walk.octant >> axis & 1));
-    return {walk.skipped + distance, accel.origin + voxel, material, face};
+    return {walk.skipped + distance, accel.origin + voxel, static_cast<MaterialId>(entry), face,
+            part_of_entry(entry)};
 }
 
 Hit trace_one(const Accel& accel, const Ray& ray) {

@@ -11,6 +11,7 @@
 #include <optional>
 
 #include "karst/trace/ray.h"
+#include "trace/shapes/block_geometry.h"
 #include "trace/tree/accel.h"
 
 namespace karst {
@@ -61,9 +62,15 @@ struct Walk {
 /// The answer for a ray for which `begin_walk` gave nothing: a miss or, for a ray in a medium, air at once.
 [[nodiscard]] Hit answer_without_walk(const Ray& ray);
 
-/// The hit of a walk that entered the mirrored voxel `cell` along `axis`, `distance` after its start.
+/// The `Hit::part` of a walk that has stopped at a voxel with this palette entry.
+[[nodiscard]] constexpr std::uint8_t part_of_entry(std::int32_t entry) {
+    return (entry & wet_flag) != 0 ? liquid_part : 0;
+}
+
+/// The hit of a walk that entered the mirrored voxel `cell` along `axis`, `distance` after its start, and
+/// found the palette entry `entry` there.
 [[nodiscard]] Hit walk_hit(const Accel& accel, const Walk& walk, glm::ivec3 cell, int axis, float distance,
-                           MaterialId material);
+                           std::int32_t entry);
 
 [[nodiscard]] Hit trace_one(const Accel& accel, const Ray& ray);
 

@@ -9,6 +9,7 @@
 #include "gpu/wrapped_device.h"
 #include "karst/gpu/vulkan.h"
 #include "support/scratch_folder.h"
+#include "support/wet_voxels.h"
 
 namespace karst::test {
 namespace {
@@ -190,6 +191,30 @@ TEST_F(GpuDevices, FramesGoOnWhileShadersCompile) {
     expect_the_floor(radiance_after(renderer, clear, 2));
     must(renderer.draw(shot.frame()));
     EXPECT_EQ(renderer.stats().awaited_shaders, 0);
+}
+
+TEST_F(GpuDevices, AWetVoxelIsACubeWhileItsShadersCompile) {
+    wrapped().is_hardware = true;
+    RenderSettings settings = small(RenderMethod::path);
+    settings.shader_wait = ShaderWait::first_frame;
+    Renderer renderer = renderer_on_new_device(settings);
+    Studio studio;
+    Material water = clear_liquid(glm::vec3(0.5f));
+    water.tint_depth = 1;
+    studio.add(Box::cube({}, 1), water);
+    studio.lighting.sky = UniformSky{glm::vec3(1)};
+    studio.camera = {{0.5, 9, 0.51}, {0.5, 0, 0.5}, 0.5};
+    EXPECT_NEAR(mean_luminance(radiance_after(renderer, shot_of(studio), 1)), 0.5, 0.003);
+
+    pour(studio.volume, Box::cube({}, 1), {1, 128}, studio.materials);
+    const Shot half_full = shot_of(studio);
+    {
+        const std::scoped_lock stalled(compiler_lock());
+        EXPECT_NEAR(mean_luminance(radiance_after(renderer, half_full, 1)), 0.5, 0.003);
+        EXPECT_GT(renderer.stats().awaited_shaders, 0);
+    }
+    draw_until_compiled(renderer, half_full);
+    EXPECT_NEAR(mean_luminance(radiance_after(renderer, half_full, 1)), std::sqrt(0.5), 0.003);
 }
 
 TEST_F(GpuDevices, TheFirstLampAndModelFindTheirShadersReady) {

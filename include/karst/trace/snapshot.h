@@ -20,8 +20,9 @@ class ModelLayer;
 /// `Snapshot::is_awaited` tells the two apart.
 inline constexpr MaterialId not_loaded = 65535;
 
-/// Voxels as they were at one moment, arranged for rays. It holds material ids only, so a new colour
-/// needs no new snapshot. It never changes: copies are cheap and any number of threads may use it.
+/// Voxels as they were at one moment, arranged for rays. It holds only material ids and the levels of
+/// liquids, so a new colour needs no new snapshot. It never changes: copies are cheap and any number of
+/// threads may use it.
 class Snapshot {
 public:
     /// An empty world.
@@ -49,7 +50,8 @@ public:
 
     /// The same, but rays meet the crosses, boxes and cut-outs of these materials, and of the tables that its
     /// present models have of their own. Until then every voxel is a cube. What a shape leaves of its voxel
-    /// is air. It reads no voxel and no pixel, so it may be called for every frame.
+    /// is air, or the liquid that shares the voxel. It reads no voxel and no pixel, so it may be called for
+    /// every frame.
     [[nodiscard]] Snapshot with_shapes(const MaterialTable& materials, const Textures& textures = {}) const;
 
     /// The closest hit.
@@ -78,6 +80,10 @@ public:
 
     /// Of the terrain.
     [[nodiscard]] MaterialId get(VoxelPos p) const;
+    /// The same for the voxel around a point, but a liquid is there only below its surface. There it also
+    /// comes before a plant or a stair that shares the voxel. So this is the `Ray::medium` for an eye that
+    /// may be under water. It is air for a point that is not finite.
+    [[nodiscard]] MaterialId material_at(glm::dvec3 point) const;
     /// A box that holds all that is not air. It is tight for a volume with no models. The smooth surface may
     /// reach half a cell beyond it.
     [[nodiscard]] Box bounds() const;

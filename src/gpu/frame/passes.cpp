@@ -60,7 +60,7 @@ using Attachments = std::vector<Pass::Attachment>;
 
 constexpr int mirror_features = glass_feature | metal_feature;
 constexpr int shadow_features = models_feature | mirror_features | deep_trees_feature | shapes_feature |
-                                patterns_feature | sky_detail_feature | smooth_feature;
+                                patterns_feature | sky_detail_feature | smooth_feature | wet_feature;
 constexpr int lamp_light_features = lamps_feature | panorama_feature;
 constexpr int light_features = shadow_features | lamp_light_features;
 constexpr int outline_features =

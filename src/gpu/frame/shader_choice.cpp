@@ -23,8 +23,8 @@ std::optional<int> ShaderChoice::choose(const Context& context, RenderMethod met
     const bool interactive = wait != ShaderWait::always;
     const bool compiles_ahead = interactive && !context.chosen().compiles_late;
     wanted_ |= needed;
-    // Without another feature, glass is opaque or a shape is a cube for a moment. Without this one, shaders
-    // would misread the trees, as they would smooth ones.
+    // Without another feature, glass is opaque, or a shape or a wet voxel is a cube, for a moment. Without
+    // this one, shaders would misread the trees, as they would smooth ones.
     if (interactive) wanted_ |= deep_trees_feature;
     // No worker can do the compiling that such a driver leaves for a frame, so the first frame gets it over
     // with.

@@ -48,10 +48,8 @@ float far_plane_for(const Frame& frame) {
 
 /// What was seen on one side of a wall says nothing about the other.
 bool passes_a_wall(const Snapshot& voxels, glm::dvec3 from, glm::dvec3 to) {
-    const VoxelPos start =
-        VoxelPos::from(glm::floor(glm::clamp(from, -1.0 * world_limit, 1.0 * world_limit)));
-    const Hit hit =
-        voxels.trace({from, to - from, static_cast<float>(glm::distance(from, to)), voxels.get(start)});
+    const Hit hit = voxels.trace(
+        {from, to - from, static_cast<float>(glm::distance(from, to)), voxels.material_at(from)});
     return hit && hit.face != Face::none;
 }
 

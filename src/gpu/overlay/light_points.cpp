@@ -47,7 +47,7 @@ void cast_in_batches(const Snapshot& voxels, std::size_t count, RayOf ray_of, Vi
 }
 
 Spot spot_at(glm::dvec3 point, const Frame& frame) {
-    return {point, medium_at(VoxelPos::from(cell_of(point, 0)), frame)};
+    return {point, medium_at(point, frame)};
 }
 
 /// What shows of a particle whose middle has sunk into the terrain is on the eye's side, so it is lit there.

@@ -86,9 +86,21 @@ std::vector<LampBox> find_lamp_boxes(const Accel& accel, const ChunkTree& chunk,
     // What is beyond the chunk counts as air, so that the answer depends on the chunk alone.
     const auto opens = [&](VoxelPos p, MaterialId id) {
         if (!whole.contains(p)) return true;
+        if (const LiquidLevel level = accel.liquid_level(p)) return level.is_partial() || level.liquid != id;
         const shell::ShellMaterials both = materials_in(accel, p);
         const auto other = static_cast<MaterialId>(of(id).smooth ? both.solid : both.open);
         return of(other).shape != nullptr || (other != id && of(other).translucent);
+    };
+    const auto open_area = [&](VoxelPos p, LiquidLevel level) {
+        int height = level.is_partial() || opens(p + glm::ivec3(0, 1, 0), level.liquid) ? full_height : 0;
+        if (opens(p - glm::ivec3(0, 1, 0), level.liquid)) height += full_height;
+        for (const Face side : {Face::neg_x, Face::pos_x, Face::neg_z, Face::pos_z}) {
+            const VoxelPos next = p + normal_of(side);
+            const LiquidLevel beside = whole.contains(next) ? accel.liquid_level(next) : LiquidLevel();
+            const int covered = beside.liquid == level.liquid ? std::min(beside.height, level.height) : 0;
+            if (opens(next, level.liquid)) height += level.height - covered;
+        }
+        return static_cast<float>(height) / full_height;
     };
     std::vector<LampBox> cubes;
     const auto emits = [&](MaterialId id) { return of(id).emits(); };
@@ -99,7 +111,17 @@ std::vector<LampBox> find_lamp_boxes(const Accel& accel, const ChunkTree& chunk,
         cubes.push_back(
             {cube, {cube.min.vec(), cube.max.vec()}, area_in_shell * shading::luminance(emission)});
     });
+    for_each_wet_voxel(accel, chunk, emits, [&](VoxelPos p, LiquidLevel level) {
+        const auto [solid, open] = materials_in(accel, p);
+        if (solid != open && open == level.liquid) return;
+        const Box cube = Box::cube(p - whole.min.vec(), 1);
+        ShapeBox tight{cube.min.vec(), cube.max.vec()};
+        // A shared voxel may be listed twice, and `split` ends at such a pair only if one fills the voxel.
+        if (open == level.liquid) tight.max.y = tight.min.y + static_cast<float>(level.top());
+        cubes.push_back({cube, tight, open_area(p, level) * shading::luminance(of(level.liquid).emission)});
+    });
     for_each_cube(accel, chunk, emits, [&](const Box& cube, MaterialId id) {
+        if (accel.liquid_level(cube.min).liquid == id) return;
         if (const auto [solid, open] = materials_in(accel, cube.min); solid != open) return;
         float faces = 0;
         for (int side = 0; side < 6; ++side) {

@@ -10,10 +10,15 @@ namespace karst::gpu {
            materials[id].shape == BlockShape::cube;
 }
 
-/// The glass or water that fills a voxel of the terrain, or else air.
-[[nodiscard]] inline MaterialId medium_at(VoxelPos p, const Frame& frame) {
-    const MaterialId id = frame.voxels.get(p);
+/// The glass or water of the terrain that a point is in, or else air.
+[[nodiscard]] inline MaterialId medium_at(glm::dvec3 point, const Frame& frame) {
+    const MaterialId id = frame.voxels.material_at(point);
     return fills_its_voxel(id, Opacity::translucent, frame.scene.materials) ? id : air;
+}
+
+/// The same for the middle of a voxel.
+[[nodiscard]] inline MaterialId medium_at(VoxelPos p, const Frame& frame) {
+    return medium_at(glm::dvec3(p.vec()) + 0.5, frame);
 }
 
 }  // namespace karst::gpu

@@ -86,7 +86,8 @@ SceneChanges SceneStore::update(Commands& commands, const Frame& frame, const Re
     data.lamp_count = lamps_.lamp_count();
     features_ = materials_.features() | (voxels.model_count() > 0 ? models_feature : 0) |
                 (data.lamp_count > 0 ? lamps_feature : 0) | (voxels.is_smooth() ? smooth_feature : 0) |
-                (trees_.has_deep_trees() ? deep_trees_feature : 0) | sky_.features();
+                (trees_.has_deep_trees() ? deep_trees_feature : 0) |
+                (trees_.has_wet_trees() && !meshed ? wet_feature : 0) | sky_.features();
     const bool windy = lighting.clouds.cover > 0 && lighting.clouds.wind != glm::vec2(0);
     const bool drifts = seconds > 0 && (windy || (features_ & ripples_feature) != 0);
     return {new_trees, parts_.changed(), new_materials, trees_.changes(), light, drifts};

@@ -155,7 +155,7 @@ bool StandInTrees::make_needed(Octrees& octrees) {
             tiles.push_back({reduce(leaf), place_in_accel(*leaf.request) & ((1 << node.halvings) - 1)});
         }
         if (tiles.size() == node.leaves.size()) {
-            trees_[node.fingerprint] = build_chunk_tree(CoarseChunk::join(tiles, node.halvings));
+            trees_[node.fingerprint] = build_chunk_tree({CoarseChunk::join(tiles, node.halvings)});
             coarse_.charge(trees_[node.fingerprint].size());
         }
         if (const auto made = trees_.find(node.fingerprint); made != trees_.end())

@@ -210,6 +210,10 @@ bool TreeStore::has_deep_trees() const {
            });
 }
 
+bool TreeStore::has_wet_trees() const {
+    return std::ranges::any_of(uppers_, [](const auto& upper) { return upper.first->is_wet; });
+}
+
 void TreeStore::report(RenderStats& stats) const {
     stats.tree_bytes = pool_.capacity() * sizeof(std::int32_t);
     stats.uploaded_bytes = uploaded_;

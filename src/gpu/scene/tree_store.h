@@ -28,6 +28,7 @@ public:
     [[nodiscard]] Tree tree_for_light() const;
     [[nodiscard]] bool has_gaps() const { return for_light_.has_value(); }
     [[nodiscard]] bool has_deep_trees() const;
+    [[nodiscard]] bool has_wet_trees() const;
     /// Holds the chunks near the eye that the last update changed.
     [[nodiscard]] const Box& changes() const { return changes_; }
     void report(RenderStats& stats) const;

@@ -33,6 +33,7 @@ const int sky_detail_feature = 2048;  ///< Clouds and stars.
 const int ripples_feature = 4096;
 const int backlight_feature = 8192;
 const int smooth_feature = 16384;
+const int wet_feature = 32768;  ///< Liquids that fill a part of a voxel, or share one.
 // Some also for what a pass uses them for.
 const int cut_out_variant = 1 << 16;
 const int peel_variant = 1 << 17;

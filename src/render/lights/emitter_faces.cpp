@@ -78,6 +78,7 @@ public:
         const auto emits = [&](MaterialId id) { return optics_.of(id, model_).emits(); };
         for_each_cube(accel_, emits, [&](const Box& cube, MaterialId id) {
             if (!faces_.reaches(faces_.squared_distance(cube.min.vec(), cube.max.vec()))) return;
+            if (accel_.liquid_level(cube.min).liquid == id) return;
             if (const BlockGeometry* const shape = optics_.of(id, model_).shape.get()) {
                 for_each_voxel(cube, [&](VoxelPos p) { add_shape(p, id, *shape); });
             } else {
@@ -86,8 +87,10 @@ public:
         });
         for (const ChunkTree& chunk : accel_.chunks) {
             const Box box = chunk.key.box();
-            if (accel_.is_smooth && faces_.reaches(faces_.squared_distance(box.min.vec(), box.max.vec())))
-                add_shell(chunk, emits);
+            if (!faces_.reaches(faces_.squared_distance(box.min.vec(), box.max.vec()))) continue;
+            if (accel_.is_smooth) add_shell(chunk, emits);
+            for_each_wet_voxel(accel_, chunk, emits,
+                               [&](VoxelPos p, LiquidLevel level) { add_liquid(p, level); });
         }
     }
 
@@ -99,7 +102,8 @@ private:
         for_each_shell_voxel(accel_, chunk, emits, [&](VoxelPos p, shell::ShellMaterials both) {
             const auto solid = static_cast<MaterialId>(both.solid);
             const auto open = static_cast<MaterialId>(both.open);
-            if (emits(open) && open != accel_.get(p) && !optics_[open].shape) add_cube(Box::cube(p, 1), open);
+            if (emits(open) && open != accel_.get(p) && !optics_[open].shape && !accel_.liquid_level(p))
+                add_cube(Box::cube(p, 1), open);
             if (!emits(solid)) return;
             for_each_triangle_in(accel_, p, [&](const SmoothTriangle& triangle) {
                 const auto& [a, b, c] = triangle.vertices;
@@ -112,10 +116,15 @@ private:
         for (const EmitterFace& triangle : triangles) faces_.add(triangle);
     }
 
-    /// Whether the face of a voxel of `id` towards `beside` may be hit. Under the smooth surface, only glass
-    /// that is also under it shows a face.
-    [[nodiscard]] bool shows_to(VoxelPos beside, MaterialId id) const {
+    /// Whether a face of a voxel of `id` may be hit, if that reaches up to `height`. Under the smooth
+    /// surface, only glass that is also under it shows a face.
+    [[nodiscard]] bool shows(VoxelPos p, Face face, MaterialId id, int height = full_height) const {
+        const VoxelPos beside = p + normal_of(face);
         const bool under = optics_.of(id, model_).smooth;
+        if (const LiquidLevel level = accel_.liquid_level(beside); level && !under) {
+            const int covering = face == Face::neg_y ? full_height : height;
+            return level.liquid != id || (face != Face::pos_y && level.height < covering);
+        }
         const shell::ShellMaterials both = materials_in(accel_, beside);
         const auto outside = static_cast<MaterialId>(under ? both.solid : both.open);
         const Optics& optics = optics_.of(outside, model_);
@@ -134,8 +143,18 @@ private:
             const glm::ivec3 inwards = -normal_of(face) * (cube.max.x - cube.min.x - 1);
             const Box layer = intersection(cube, {cube.min - inwards, cube.max - inwards});
             for_each_voxel(layer, [&](VoxelPos p) {
-                if (shows_to(p + normal_of(face), id)) add(p, face, 0, id, FacePatch::of_box({}, face));
+                if (shows(p, face, id)) add(p, face, 0, id, FacePatch::of_box({}, face));
             });
+        }
+    }
+
+    void add_liquid(VoxelPos p, LiquidLevel level) {
+        const ShapeBox box{glm::vec3(0), {1, level.top(), 1}};
+        for (int side = 0; side < 6; ++side) {
+            const auto face = static_cast<Face>(side);
+            const bool is_inside = face == Face::pos_y && level.is_partial();
+            if (is_inside || shows(p, face, level.liquid, level.height))
+                add(p, face, is_inside ? liquid_part : 0, level.liquid, FacePatch::of_box(box, face));
         }
     }
 
@@ -146,7 +165,9 @@ private:
         const int boxes = static_cast<int>(std::min<std::size_t>(shape.boxes.size(), later_boxes - 1));
         for (int side = 0; side < 6; ++side) {
             const auto face = static_cast<Face>(side);
-            const bool covered = !optics_.of(accel_.get(p + normal_of(face)), model_).lets_light_by();
+            const VoxelPos beside = p + normal_of(face);
+            const bool covered = !optics_.of(accel_.get(beside), model_).lets_light_by() &&
+                                 !accel_.liquid_level(beside).is_partial();
             for (int i = 0; i < boxes; ++i) {
                 const ShapeBox& box = shape.boxes[i];
                 const bool flush = side % 2 == 0 ? box.min[side / 2] == 0 : box.max[side / 2] == 1;

@@ -1,6 +1,6 @@
-// Finds where a path goes on from, after it hits a block's shape, a model or the smooth surface. The hit is
-// snapped to its rectangle and, where that plane is not exact, moved just off it, so that the next ray cannot
-// hit the same face.
+// Finds where a path goes on from, after it hits a block's shape, a liquid's level, a model or the smooth
+// surface. The hit is snapped to its rectangle and, where that plane is not exact, moved just off it, so that
+// the next ray cannot hit the same face.
 #include "render/path/face_frame.h"
 
 #include "trace/models/model_layer.h"

@@ -54,7 +54,7 @@ enum class Side : std::uint8_t { before, beyond };
 /// edges.
 inline void move_to_hit(const Snapshot& voxels, Ray& ray, const Hit& hit, const Optics& surface, Side side) {
     if (hit.face == Face::none) return;
-    if (hit.model != 0 || hit.part >= shell::first_triangle || (hit.part != 0 && hit.material == air)) {
+    if (hit.model != 0 || hit.part >= shell::first_triangle || (hit.part != 0 && ray.medium != air)) {
         ray.origin = hit_point_on_patch(voxels, ray, hit, side);
         return;
     }

@@ -113,7 +113,7 @@ void ChunkTable::put(const PooledTree& tree) {
         free_entries_.push_back(static_cast<int>(entries_.size()) - 1);
     }
     const int entry = free_entries_.back();
-    entries_[entry] = {{tree.key, Accel::root_of(tree.word), tree.size, tree.fingerprint},
+    entries_[entry] = {{tree.key, Accel::root_of(tree.word), tree.size, tree.fingerprint, tree.is_wet},
                        tree.bounds,
                        keeper_->add(tree.lease)};
     free_entries_.pop_back();
@@ -142,6 +142,8 @@ void ChunkTable::set(ChunkKey key, Slot next) {
     solid_bounds_.add(solid_box(key, next));
     solid_bounds_.remove(solid_box(key, slot));
     if (slot.entry >= 0) keeper_->retire(entries_[slot.entry].lease);
+    if (slot.entry >= 0 && entries_[slot.entry].tree.is_wet) --wet_count_;
+    if (next.entry >= 0 && entries_[next.entry].tree.is_wet) ++wet_count_;
     if (slot.word == awaited_word) {
         awaited_bounds_.remove(key.box());
         --awaited_count_;

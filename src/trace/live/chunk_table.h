@@ -65,6 +65,7 @@ public:
     /// The box around all that is not air.
     [[nodiscard]] Box bounds(bool for_light);
     [[nodiscard]] bool has_awaited() const { return awaited_count_ > 0; }
+    [[nodiscard]] bool has_wet_trees() const { return wet_count_ > 0; }
     [[nodiscard]] std::vector<ChunkKey> awaited() const;
     [[nodiscard]] std::vector<ChunkTree> trees() const;
 
@@ -112,7 +113,7 @@ private:
     std::vector<int> free_entries_;
     std::shared_ptr<LeaseKeeper> keeper_ = std::make_shared<LeaseKeeper>();
     CountedBounds solid_bounds_, awaited_bounds_;
-    std::size_t awaited_count_ = 0;
+    std::size_t awaited_count_ = 0, wet_count_ = 0;
     ChangeLog<ChunkKey> changes_, tree_changes_;
     std::size_t log_length_ = 0;
 };

@@ -93,6 +93,7 @@ Result<std::shared_ptr<Accel>> LiveTerrain::publish(Variant& variant) {
     accel.upper_size = static_cast<int>(variant.nodes.words().size());
     accel.has_levels = true;
     accel.is_smooth = smooth_;
+    accel.is_wet = table_.has_wet_trees();
     accel.chunks = std::move(copy.list);
     pool_->lend_words(accel);
     made->trees = table_.hold_trees();

@@ -15,7 +15,7 @@ namespace {
 
 Hit trace_shaped(const Accel& accel, ShapeTable shapes, const Ray& ray) {
     const Hit hit = trace_one(accel, ray);
-    return shapes.empty() && !accel.is_smooth ? hit : meet_shapes(accel, shapes, ray, hit);
+    return shapes.empty() && !accel.is_smooth && !accel.is_wet ? hit : meet_shapes(accel, shapes, ray, hit);
 }
 
 /// For a ray inside another model's glass or water, which displaces what the ray starts in here.

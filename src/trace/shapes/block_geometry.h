@@ -16,9 +16,12 @@ inline constexpr float shape_grid_steps = 512;
 
 /// `Hit::part` is 1 + the index of a box, or this plus a side of a cross: towards +X-Z, -X+Z, +X+Z or -X-Z.
 inline constexpr int first_diagonal = 252;
-/// `Hit::part` is one byte, so all boxes from the 251st have this number. `BlockGeometry::later_patch` finds
+/// The part of a hit on the level surface of a liquid inside its voxel. The walks for cubes also give it to a
+/// ray that has come to a wet voxel, whose true answer `meet_shapes` has yet to find.
+inline constexpr int liquid_part = first_diagonal - 1;
+/// `Hit::part` is one byte, so all boxes from the 250th have this number. `BlockGeometry::later_patch` finds
 /// theirs.
-inline constexpr int later_boxes = first_diagonal - 1;
+inline constexpr int later_boxes = liquid_part - 1;
 
 /// The side whose texture a hit shows.
 [[nodiscard]] inline Face textured_face(const Hit& hit) {

@@ -4,6 +4,7 @@
 
 #include <glm/common.hpp>
 
+#include "trace/cell_walk.h"
 #include "trace/models/model_layer.h"
 #include "trace/smooth/smooth_walk.h"
 #include "trace/walk.h"
@@ -33,27 +34,26 @@ VoxelRay voxel_ray_of(const Ray& ray, glm::dvec3 direction, const Hit& hit) {
     return {hit.voxel, hit.face, point, direction};
 }
 
-Hit into_air(Hit hit) {
-    hit.material = air;
+Hit into(MaterialId material, Hit hit) {
+    hit.material = material;
     return hit;
 }
 
 std::optional<Hit> stop_in_coarse_cell(const BlockGeometry& shape, const Ray& ray, const Hit& hit) {
-    if (!shape.bulky) return ray.medium != air ? std::optional(into_air(hit)) : std::nullopt;
+    if (!shape.bulky) return ray.medium != air ? std::optional(into(air, hit)) : std::nullopt;
     return hit.material != ray.medium ? std::optional(hit) : std::nullopt;
 }
 
 std::optional<Hit> stop_in_voxel(const Accel& accel, const BlockGeometry& shape, const Ray& ray,
-                                 const VoxelRay& voxel_ray, Hit hit) {
+                                 const VoxelRay& voxel_ray, Hit hit, MaterialId around) {
     std::optional<ShapeHit> met;
     if (hit.material == ray.medium) {
         met = shape.leave(voxel_ray);
-        hit.material = air;
+        hit.material = around;
     } else {
         if (!shape.hides_own_faces || accel.get(hit.voxel + normal_of(hit.face)) != hit.material)
             met = shape.enter(voxel_ray);
-        // What a shape leaves of its voxel is air.
-        if (ray.medium != air && (!met || met->distance > 0)) return into_air(hit);
+        if (ray.medium != around && (!met || met->distance > 0)) return into(around, hit);
     }
     if (!met) return std::nullopt;
     hit.distance = static_cast<float>(hit.distance + met->distance);
@@ -107,34 +107,36 @@ PackedTable BlockShapes::packed_table(const PlacedVolume* model) const {
 }
 
 std::optional<Hit> stop_in_shape(const Accel& accel, const BlockGeometry& shape, const Ray& ray,
-                                 glm::dvec3 direction, const Hit& hit, int shift) {
+                                 glm::dvec3 direction, const Hit& hit, int shift, MaterialId around) {
     return shift > 0 ? stop_in_coarse_cell(shape, ray, hit)
-                     : stop_in_voxel(accel, shape, ray, voxel_ray_of(ray, direction, hit), hit);
+                     : stop_in_voxel(accel, shape, ray, voxel_ray_of(ray, direction, hit), hit, around);
 }
 
 Hit meet_shapes(const Accel& accel, ShapeTable shapes, const Ray& ray, Hit hit, const Snapshot* terrain) {
     if (accel.is_smooth) return meet_smooth_surface(accel, shapes, ray, hit, terrain);
     const bool in_shape = shape_in(shapes, ray.medium) != nullptr;
+    if (!in_shape && hit.part == liquid_part) return walk_cells(accel, shapes, ray, hit, terrain);
     if (!in_shape && shape_in(shapes, hit.material) == nullptr) return hit;
     const std::optional<Walk> walk = begin_walk(accel, ray);
     if (!walk) return hit;
     if (in_shape) {
         hit = walk_hit(accel, *walk, walk->start, walk->axis, 0, air);
-        hit.material = accel.get(hit.voxel);
+        hit = walk_hit(accel, *walk, walk->start, walk->axis, 0, accel.entry(hit.voxel));
     }
     const glm::dvec3 direction = glm::normalize(glm::dvec3(ray.direction));
-    while (const BlockGeometry* const shape = shape_in(shapes, hit.material)) {
-        if (terrain != nullptr && terrain->is_awaited(hit)) break;
+    while (hit.part != liquid_part) {
+        const BlockGeometry* const shape = shape_in(shapes, hit.material);
+        if (shape == nullptr || (terrain != nullptr && terrain->is_awaited(hit))) return hit;
         const int shift = accel.has_levels ? coarseness(accel.find(hit.voxel - accel.origin)) : 0;
         if (const std::optional<Hit> stop = stop_in_shape(accel, *shape, ray, direction, hit, shift))
             return *stop;
         hit = walk_beyond(accel, *walk, hit.voxel, shift, ray.medium != air);
     }
-    return hit;
+    return walk_cells(accel, shapes, ray, hit, terrain);
 }
 
 Hit complete_hit(const Snapshot& voxels, const Ray& ray, Hit hit) {
-    if (shapes_of(voxels) != nullptr || voxels.is_smooth())
+    if (shapes_of(voxels) != nullptr || voxels.is_smooth() || hit.part == liquid_part)
         hit = meet_shapes(accel_of(voxels), BlockShapes::table(shapes_of(voxels)), ray, hit, &voxels);
     const ModelLayer* const models = model_layer_of(voxels);
     return models != nullptr ? models->trace(ray, hit, accel_of(voxels), shapes_of(voxels)) : hit;
@@ -142,13 +144,21 @@ Hit complete_hit(const Snapshot& voxels, const Ray& ray, Hit hit) {
 
 FacePatch patch_of(const Snapshot& voxels, const Ray& ray, const Hit& hit) {
     if (hit.part == 0) return FacePatch::of_box({}, hit.face);
+    const Accel& accel =
+        hit.model != 0 ? *model_layer_of(voxels)->parts()[hit.model - 1].accel : accel_of(voxels);
+    if (hit.part == liquid_part) {
+        const auto top = static_cast<float>(accel.liquid_level(hit.voxel).top());
+        return FacePatch::of_box({{0, top, 0}, {1, top, 1}}, hit.face);
+    }
     const ShapeTable shapes =
         BlockShapes::table(shapes_of(voxels), hit.model != 0 ? &voxels.model(hit.model) : nullptr);
     const auto patch = [&](const BlockGeometry& shape, Face face) {
         return hit.part == later_boxes ? shape.later_patch(face, point_in_voxel(voxels, ray, hit))
                                        : shape.patch(face, hit.part);
     };
-    if (hit.material != air) return patch(*shapes[hit.material], hit.face);
+    // A ray that leaves a shape enters air, or the liquid that shares its voxel.
+    const bool leaves = hit.material == air || (accel.is_wet && hit.material != accel.get(hit.voxel));
+    if (!leaves) return patch(*shapes[hit.material], hit.face);
     FacePatch inside = patch(*shapes[ray.medium], static_cast<Face>(static_cast<int>(hit.face) ^ 1));
     inside.normal = -inside.normal;
     return inside;

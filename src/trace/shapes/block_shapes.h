@@ -57,12 +57,13 @@ private:
 }
 
 /// Where a ray stops in a cell that has a shape, if it does. It enters that at `hit`, along the unit
-/// `direction`, and `shift` is the cell's `coarseness`.
+/// `direction`, and `shift` is the cell's `coarseness`. What the shape leaves of the cell is `around` there.
 [[nodiscard]] std::optional<Hit> stop_in_shape(const Accel& accel, const BlockGeometry& shape, const Ray& ray,
-                                               glm::dvec3 direction, const Hit& hit, int shift);
+                                               glm::dvec3 direction, const Hit& hit, int shift,
+                                               MaterialId around = air);
 
-/// Turns a ray's answer among cubes into its answer among shapes, and on the smooth surface if there is one.
-/// `terrain` is the snapshot that `accel` is the terrain of, or null for a model.
+/// Turns a ray's answer among cubes into its answer among shapes and wet voxels, and on the smooth surface if
+/// there is one. `terrain` is the snapshot that `accel` is the terrain of, or null for a model.
 [[nodiscard]] Hit meet_shapes(const Accel& accel, ShapeTable shapes, const Ray& ray, Hit hit,
                               const Snapshot* terrain = nullptr);
 

@@ -26,7 +26,8 @@ struct Answers {
 };
 
 /// Answers the rays in air for the terrain, whose voxels are all cubes if `shapes` is null. The indices of
-/// the rays in a medium are added to `in_media`.
+/// the rays in a medium are added to `in_media`. A ray that comes to a wet voxel stops there with
+/// `liquid_part`, so a wet terrain needs `Answers::hits`.
 void trace_in_air(const Accel& accel, const BlockShapes* shapes, std::span<const Ray> rays, Answers answers,
                   std::vector<int>& in_media);
 

@@ -31,7 +31,7 @@ struct Beam {
     float limit;  ///< No ray goes further.
 };
 
-/// Shows `Rays` the solid voxels that they may hit, through `bool add(glm::ivec3 mirrored, MaterialId)`,
+/// Shows `Rays` the solid voxels that they may hit, through `bool add(glm::ivec3 mirrored, int entry)`,
 /// and after each few calls `bool test()`. Either returns false to end the walk. A voxel comes after all that
 /// a ray could visit before it, and those that others hide may be left out. Materials are looked up only if
 /// `need_materials()`.
@@ -200,9 +200,9 @@ private:
                 leaf.solid & bits_in(leaf, low, high) & ~(hidden | bits_in(leaf, low, shown_));
             for (const glm::ivec3 corner = apart(leaf.corner); left != 0; left &= left - 1) {
                 const glm::ivec3 voxel = corner + child_offset(std::countr_zero(left));
-                const MaterialId material =
-                    rays_.need_materials() ? accel_.material(leaf.cell, voxel ^ mirror_) : air;
-                if (!rays_.add(voxel, material)) return false;
+                const std::int32_t entry =
+                    rays_.need_materials() ? accel_.entry(leaf.cell, voxel ^ mirror_) : air;
+                if (!rays_.add(voxel, entry)) return false;
             }
         }
         shown_ = high;

@@ -108,9 +108,9 @@ private:
             const std::int32_t* const branch = words + scratch_.brick_at[lane];
             const LeafMaterials leaf(branch - scratch_.in_section[lane], *branch);
             const int voxel = children_[lane];
-            const MaterialId material = leaf.at(voxel);
+            const std::int32_t entry = leaf.entry(voxel);
             unlike_[lane] = unlike_in_leaf(leaf, voxel);
-            materials_[lane] = material;
+            materials_[lane] = entry;
         }
         for (const int lane : in_nodes.below(wave_.stepping()))
             unlike_[lane] = unlike_in_node(words + scratch_.brick_at[lane], children_[lane]);
@@ -147,6 +147,7 @@ private:
             hit.voxel = origin + place.voxel;
             hit.material = static_cast<MaterialId>(materials_[lane]);
             hit.face = static_cast<Face>(place.face);
+            hit.part = part_of_entry(materials_[lane]);
         }
     }
 

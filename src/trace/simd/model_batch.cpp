@@ -30,7 +30,8 @@ class ModelBatch {
 public:
     using Grid = LaneGrids;
 
-    /// The indices of the rays that cannot go in lanes are added to `left_over`.
+    /// The indices of the rays that cannot go in lanes, or that come to a wet voxel, are added to
+    /// `left_over`.
     ModelBatch(const Snapshot& voxels, std::span<const Ray> rays, Answers answers,
                std::vector<int>& left_over)
         : models_(*model_layer_of(voxels)),
@@ -71,7 +72,7 @@ public:
     }
 
     HWY_NOINLINE void report(HitQueue& queue) {
-        if (answers_.hits != nullptr) queue.look_up_materials(grid_of(queue.ray, queue.size));
+        if (answers_.hits != nullptr || any_wet_) queue.look_up_materials(grid_of(queue.ray, queue.size));
         for (int i = 0, count = queue.size; i < count; ++i) {
             const int slot = queue.ray[i];
             const Flight& flight = flights_[slot];
@@ -79,6 +80,11 @@ public:
                 static_cast<float>(std::min(queue.distance_of(i) * scale_along(slot), 1e38));
             walked_.push_if(true, slot);
             if (distance >= search_.limit(slot)) continue;
+            if (queue.is_wet(i)) {
+                left_over_.push_back(flight.ray);
+                search_.shorten(slot, -1);
+                continue;
+            }
             if (answers_.hits == nullptr) {
                 answers_.blocked[flight.ray] = 1;
                 search_.shorten(slot, -1);
@@ -150,6 +156,7 @@ private:
             const int slot = waiting.slots[waiting.size + i];
             const ModelLayer::Part& part = models_.parts()[search_.item(slot)];
             const Accel& accel = *part.accel;
+            any_wet_ = any_wet_ || accel.is_wet;
             const Flight& flight = flights_[slot];
             glm::dvec3 turned = part.inverse_axes * flight.direction;
             // This bound on its length needs no root. A hit beyond the true limit is dropped in `report`.
@@ -177,6 +184,7 @@ private:
     Answers answers_;
     std::vector<int>& left_over_;
     int next_ = 0;
+    bool any_wet_ = false;  // Among the models that rays have entered.
 
     WideSearch search_;
     std::array<Flight, wave_target> flights_;

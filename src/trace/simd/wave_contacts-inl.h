@@ -13,6 +13,7 @@
 #include "trace/shapes/block_shapes.h"
 #include "trace/simd/wave-inl.h"
 #include "trace/simd/wave_step-inl.h"
+#include "trace/walk.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace karst::HWY_NAMESPACE {
@@ -35,13 +36,14 @@ public:
 
     [[nodiscard]] bool need_materials() const { return need_materials_; }
 
-    HWY_INLINE bool add(glm::ivec3 cell, MaterialId material) {
+    HWY_INLINE bool add(glm::ivec3 cell, std::int32_t entry) {
+        const auto material = static_cast<MaterialId>(entry);
         if (added_ == 0) anchor_ = cell - margin;
         const glm::ivec3 offset = cell - anchor_;
         if (added_ == capacity || ((offset.x | offset.y | offset.z) & ~0xFF) != 0) return false;
         voxels_[added_] = {offset, added_ << 24 | offset.z << 16 | offset.y << 8 | offset.x,
-                           origin_.vec() + (cell ^ mirror_), material};
-        if (shape_in(shapes_, material) != nullptr) shaped_ |= 1u << added_;
+                           origin_.vec() + (cell ^ mirror_), material, part_of_entry(entry)};
+        if ((entry & wet_flag) == 0 && shape_in(shapes_, material) != nullptr) shaped_ |= 1u << added_;
         ++added_;
         return true;
     }
@@ -81,13 +83,14 @@ public:
     void report(Hit* hits) {
         if (tested_ == 0) return;
         Entries entries = find_entries();
-        voxels_[capacity] = {{}, 0, {}, air};
+        voxels_[capacity] = {{}, 0, {}, air, 0};
         for (int i = 0, count = size_; i < count; ++i) {
             const Voxel& voxel = voxels_[entries.voxel[i]];
             Hit& hit = hits[wave_.ray[first_ + i]];
             hit.distance = std::bit_cast<float>(entries.distance[i]);
             hit.voxel = VoxelPos::from(voxel.position);
             hit.material = voxel.material;
+            hit.part = voxel.part;
             hit.face = static_cast<Face>(entries.face[i]);
         }
     }
@@ -111,6 +114,7 @@ private:
         std::int32_t key;  // A byte for its number, then for each part of the offset.
         glm::ivec3 position;
         MaterialId material;
+        std::uint8_t part;
     };
     /// Where a vector's rays enter the first voxels that they visit.
     struct Contact {

@@ -39,9 +39,15 @@ struct HitQueue {
 
     template <class Grid>
     HWY_INLINE void look_up_materials(const Grid& grid) {
-        for (int i = 0, count = size; i < count; ++i)
-            material[i] = material_of(word[i], grid.words(i) + node[i], in_brick[i]);
+        for (int i = 0, count = size; i < count; ++i) {
+            material[i] = entry_of(word[i], grid.words(i) + node[i], in_brick[i]);
+            if ((material[i] & wet_flag) != 0) [[unlikely]]
+                side[i] |= liquid_part << 8;
+        }
     }
+
+    /// Whether a ray has only come to a wet voxel, once the materials are found.
+    [[nodiscard]] HWY_INLINE bool is_wet(int i) const { return side[i] >> 8 == liquid_part; }
 
     [[nodiscard]] HWY_INLINE float distance_of(int i) const { return std::bit_cast<float>(distance[i]); }
 
@@ -130,8 +136,8 @@ private:
                                                                                  : scale;
     }
 
-    /// Queues as hits the rays that are at plain cubes, or at coarse cells that count as cubes. The others
-    /// stop.
+    /// Queues as hits the rays that are at plain cubes, at wet voxels, or at coarse cells that count as
+    /// cubes. The others stop.
     HWY_NOINLINE void sort_by_shape(const Grid& trees, std::span<const std::uint8_t> blocked) {
         const Grid grid = trees;
         const bool has_levels = grid.has_levels();
@@ -142,8 +148,9 @@ private:
         Wave::Field shapes;
         for (const int lane : blocked) {
             const std::int32_t* const word = grid.words(lane) + scratch_.brick_at[lane];
+            // The entry of a wet voxel lies beyond every table of shapes.
             const int material =
-                material_of(*word, word - place_in_section(*word, lane), scratch_.in_brick[lane]);
+                entry_of(*word, word - place_in_section(*word, lane), scratch_.in_brick[lane]);
             const PackedTable table = grid.shapes(lane);
             const int shape = entries[(table.first + material) & -static_cast<int>(material < table.size)];
             const bool bulk = has_levels && (shape & PackedShapes::bulky) != 0 && coarseness(lane) > 0;
@@ -164,6 +171,7 @@ private:
         for (const int lane : cubes.below(wave.stepping())) {
             const int end = hits_.size++;
             hits_.set(end, wave.place_of(lane, grid.last_voxel_of(lane)), wave.ray[lane]);
+            hits_.side[end] |= part_of_entry(materials[lane]) << 8;
             hits_.word[end] = solid_word | materials[lane];
             hits_.node[end] = hits_.in_brick[end] = 0;
         }

@@ -10,7 +10,7 @@ shell::ShellMaterials materials_in(const Accel& accel, VoxelPos voxel) {
     if (!accel.bounds().contains(voxel)) return {air, air};
     const Accel::Cell cell = accel.find(voxel - accel.origin);
     const std::int32_t entry = accel.entry(cell, voxel - accel.origin);
-    if (entry < shell::shell_flag) return {entry, entry};
+    if (entry < shell::shell_flag) return {entry & material_bits, entry & material_bits};
     return shell::shell_materials_of(&accel.words[cell.node], entry);
 }
 

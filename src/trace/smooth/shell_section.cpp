@@ -1,20 +1,18 @@
 // Turns the mesher's triangles into fans, cube by cube, and notes the cells that their boxes touch. Those are
 // the shell. A solid cell of it borrows its open material from the shore, and an open one its solid material
-// from the nearest vertex. The section is then packed as any other, with a spare id for each such pair.
+// from the nearest vertex. The section is then packed with a palette entry for each such pair.
 #include "trace/smooth/shell_section.h"
 
 #include <algorithm>
-#include <bitset>
+#include <cassert>
 #include <cmath>
 #include <glm/common.hpp>
 #include <limits>
-#include <unordered_map>
 
 #include "mesh/smooth/cases.h"
 #include "mesh/smooth/vertex.h"
 #include "trace/smooth/shell_words.h"
-#include "trace/tree/builders.h"
-#include "voxel/section_masks.h"
+#include "trace/tree/flagged_section.h"
 
 namespace karst::shell {
 namespace {
@@ -136,6 +134,12 @@ private:
         return static_cast<int>(place);
     }
 
+    /// For a vertex, which has room for only the first few places.
+    int listed_place_of(MaterialId material) {
+        if (std::ssize(materials_) < unlisted_material) return place_of(material);
+        return static_cast<int>(std::ranges::find(materials_, material) - materials_.begin());
+    }
+
     void add_cube(const SurfaceCube& cube) {
         const glm::ivec3 corner = cube.corner - surface_.first_cell;
         const CubeFans fans(cube, surface_.mesh);
@@ -155,50 +159,37 @@ private:
         rows_[corner.y * cubes_across + corner.z] |= 1 << corner.x;
         cubes_.push_back(fans.triangles | static_cast<int>(vertices_.size()) << cube_vertex_bits);
         for (const auto& [source, position, edge] : std::span(fans.vertices).first(fans.size)) {
-            const int place = std::min(place_of(source->material), unlisted_material);
+            const int place = listed_place_of(source->material);
             vertices_.push_back(edge | position[edge / 4] << vertex_steps_shift |
                                 place << vertex_material_shift |
                                 static_cast<int>(octahedral_normal(source->normal) << vertex_normal_shift));
         }
     }
 
-    [[nodiscard]] std::int32_t entry_of(int index, MaterialId own) {
+    void flag_cell(int index, FlaggedSection& section) {
+        const Chunk& chunk = surface_.chunk;
+        const int s = surface_.section;
+        const MaterialId own = chunk.ids.section(s).get(index);
+        LiquidLevel level =
+            liquid_level_of(own, chunk.liquid.section(s).get(index), chunk.fill.section(s).get(index));
         const bool solid = claims_[index] == solid_claim;
-        const MaterialId other =
-            solid ? surface_.shores.open_in(surface_.first_cell + Section::offset_of(index))
-                  : static_cast<MaterialId>(claims_[index]);
-        return own | (solid ? solid_center_flag : 0) | shell_flag | place_of(other) << other_material_shift;
+        auto other = static_cast<MaterialId>(claims_[index]);
+        if (solid) {
+            if (!level || level.liquid == own)
+                level = surface_.shores.open_in(surface_.first_cell + Section::offset_of(index));
+            other = level.liquid;
+            if (!level.is_partial()) level = {};
+        }
+        const int place = place_of(other);
+        assert(place < 1 << (31 - other_material_shift));
+        section.flag(
+            index, own | shell_flag | (solid ? solid_center_flag : 0) | place << other_material_shift, level);
     }
 
     void append_cells(std::vector<std::int32_t>& words) {
-        Section::Values ids;
-        surface_.ids.unpack(ids);
-        std::bitset<material_bits + 1> taken;
-        for_each_value(surface_.ids, [&](MaterialId id) { taken[id] = true; });
-        std::unordered_map<std::int32_t, std::int32_t> id_of_entry;
-        std::unordered_map<std::int32_t, std::int32_t> entry_of_id;
-        std::int32_t spare = 0;
-        const auto take_id_for = [&](std::int32_t entry) {
-            while (taken[++spare]) continue;
-            entry_of_id[spare] = entry;
-            return spare;
-        };
-        for (const int index : cells_) {
-            const auto [known, is_new] = id_of_entry.try_emplace(entry_of(index, ids[index]));
-            if (is_new) known->second = take_id_for(known->first);
-            ids[index] = static_cast<MaterialId>(known->second);
-        }
-        // A brick with one id throughout would get no leaf.
-        for (int first = 0; first < Section::voxel_count; first += 64) {
-            if (claims_[first] != unclaimed && std::count(&ids[first], &ids[first] + 64, ids[first]) == 64)
-                ids[first] = static_cast<MaterialId>(take_id_for(entry_of_id.at(ids[first])));
-        }
-
-        const std::size_t node = words.size();
-        append_section(words, Section(ids));
-        for (std::int32_t& id : std::span(words).subspan(node + words[node + section_palette])) {
-            if (const auto found = entry_of_id.find(id); found != entry_of_id.end()) id = found->second;
-        }
+        FlaggedSection section(surface_.chunk, surface_.section);
+        for (const int index : cells_) flag_cell(index, section);
+        section.append_to(words);
     }
 
     const SectionSurface& surface_;

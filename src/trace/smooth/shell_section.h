@@ -18,8 +18,9 @@ struct SurfaceCube {
 };
 
 struct SectionSurface {
-    const Section& ids;
-    glm::ivec3 first_cell;         ///< In its chunk.
+    const Chunk& chunk;
+    int section;
+    glm::ivec3 first_cell;         ///< In the chunk.
     std::span<SurfaceCube> cubes;  ///< Those around its 17^3 corners, in any order.
     const SmoothMesh& mesh;
     const Shores& shores;

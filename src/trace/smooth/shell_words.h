@@ -14,11 +14,11 @@
 namespace karst::shell {
 #endif
 
-// A palette entry of the shell has the cell's own material in its low half, then these flags, and then the
-// place of its other material in the section's list.
-const int solid_center_flag = 1 << 16;
+// A palette entry of the shell has the cell's own material in its low half, then `wet_flag` if its open part
+// is wet, then these flags, and then the place of its other material in the section's list.
 const int shell_flag = 1 << 17;
-const int other_material_shift = 18;
+const int solid_center_flag = 1 << 18;
+const int other_material_shift = 19;
 
 // Words before the node of each section. Offsets count from the node.
 const int shell_header_words = 3;

@@ -2,21 +2,56 @@
 #include "trace/smooth/shores.h"
 
 #include "trace/smooth/smooth_tree.h"
+#include "trace/tree/flagged_section.h"
 
 namespace karst::shell {
 
 Shores::Shores(const smooth::Field& field, const smooth::Masks& solid) : field_(field), solid_(solid) {
     if ((smooth::states_near(field) & smooth::bit_of(MatterState::liquid)) != 0)
         liquid_ = smooth::cells_in_state(field, MatterState::liquid);
+    for (const smooth::Field::Source& source : field.sources()) {
+        has_levels_ = has_levels_ || source.chunk->has_liquid_levels();
+        if (!source.chunk->liquid.is(air)) add_shared_cells(source);
+    }
 }
 
-MaterialId Shores::liquid_around(const smooth::Masks& liquid, glm::ivec3 cell, int reach) const {
-    for (int z = cell.z - reach; z <= cell.z + reach; ++z) {
-        for (int x = cell.x - reach; x <= cell.x + reach; ++x) {
-            if (liquid.has(x, cell.y, z)) return field_.id({{x, cell.y, z}});
+void Shores::add_shared_cells(const smooth::Field::Source& source) {
+    constexpr Box masked = Box::cube({-brick_side, -brick_side, -brick_side}, chunk_side + 2 * brick_side);
+    smooth::Masks& liquid = liquid_ ? *liquid_ : liquid_.emplace();
+    for (int s = 0; s < 64; ++s) {
+        const Section& shared = source.chunk->liquid.section(s);
+        const VoxelPos corner = VoxelPos::from(source.origin + child_offset(s) * section_side);
+        if (shared.is(air) || intersection(Box::cube(corner, section_side), masked).empty()) continue;
+        const std::array<std::uint64_t, 64> bricks = shared.nonzero_masks();
+        for (int b = 0; b < 64; ++b) {
+            const VoxelPos first = corner + child_offset(b) * brick_side;
+            if (!masked.contains(first)) continue;
+            const int index = smooth::Masks::index_of(first.vec() >> 2);
+            liquid[index] |= bricks[b] & ~solid_[index];
         }
     }
-    return air;
+}
+
+LiquidLevel Shores::level_in(glm::ivec3 cell) const {
+    const MaterialId id = field_.id({cell});
+    if (!has_levels_) return {id, full_height};
+    const smooth::Field::Source& source = field_.source_at(cell);
+    const LocalPos p = source.holder(cell);
+    const LiquidLevel level = liquid_level_of(id, source.chunk->liquid.get(p), source.chunk->fill.get(p));
+    return level ? level : LiquidLevel{id, full_height};
+}
+
+LiquidLevel Shores::liquid_around(const smooth::Masks& liquid, glm::ivec3 cell, int reach) const {
+    LiquidLevel lowest;
+    for (int z = cell.z - reach; z <= cell.z + reach; ++z) {
+        for (int x = cell.x - reach; x <= cell.x + reach; ++x) {
+            if (!liquid.has(x, cell.y, z)) continue;
+            const LiquidLevel level = level_in({x, cell.y, z});
+            if (!has_levels_) return level;
+            if (!lowest || level.height < lowest.height) lowest = level;
+        }
+    }
+    return lowest;
 }
 
 bool Shores::has_air_around(const smooth::Masks& liquid, glm::ivec3 cell) const {
@@ -28,20 +63,38 @@ bool Shores::has_air_around(const smooth::Masks& liquid, glm::ivec3 cell) const 
     return false;
 }
 
-MaterialId Shores::open_in(glm::ivec3 cell) const {
-    if (!liquid_) return air;
+bool Shores::is_open_slope(glm::ivec3 cell) const {
+    for (int z = cell.z - 1; z <= cell.z + 1; ++z) {
+        for (int x = cell.x - 1; x <= cell.x + 1; ++x) {
+            for (int y = cell.y - 1; y <= cell.y; ++y) {
+                if (!solid_.has(x, y, z) && solid_.has(x, y + 1, z)) return false;
+            }
+        }
+    }
+    return true;
+}
+
+LiquidLevel Shores::open_in(glm::ivec3 cell) const {
+    if (!liquid_) return {};
     const smooth::Masks& liquid = *liquid_;
     std::uint64_t near = 0;
     for_each_voxel(Box::cube(VoxelPos::from((cell >> 2) - 1), 3),
                    [&](VoxelPos brick) { near |= liquid[smooth::Masks::index_of(brick.vec())]; });
-    if (near == 0) return air;
+    if (near == 0) return {};
 
     constexpr glm::ivec3 up(0, 1, 0);
+    // A stream lies on its bed, even where air is beside that.
+    const LiquidLevel on_top = liquid_around(liquid, cell + up, 0);
+    if (on_top.is_partial() && is_open_slope(cell)) return {on_top.liquid, full_height};
     // A cell has one open material for all its sides. So a dam or the roof of a cave is dry even if it
     // touches a liquid, which would otherwise show on its far side.
-    if (has_air_around(liquid, cell) || has_air_around(liquid, cell - up)) return air;
-    for (const glm::ivec3 layer : {cell, cell + up}) {
-        if (const MaterialId found = liquid_around(liquid, layer, 1); found != air) return found;
+    if (has_air_around(liquid, cell) || has_air_around(liquid, cell - up)) return {};
+    if (has_levels_ && liquid_around(liquid, cell - up, 1).is_partial()) return {};
+    if (const LiquidLevel beside = liquid_around(liquid, cell, 1))
+        return {beside.liquid, on_top ? full_height : beside.height};
+    if (const LiquidLevel above = liquid_around(liquid, cell + up, 1)) {
+        const bool is_bank = above.is_partial() && !on_top && !solid_.has(cell.x, cell.y + 1, cell.z);
+        return is_bank ? LiquidLevel() : LiquidLevel{above.liquid, full_height};
     }
     // What is left is a roof under water, or else a beach.
     return has_air_around(liquid, cell + up) ? liquid_around(liquid, cell, smooth_tree_margin)

@@ -11,6 +11,7 @@
 #include "trace/smooth/shell_section.h"
 #include "trace/smooth/shell_words.h"
 #include "trace/tree/builders.h"
+#include "trace/tree/flagged_section.h"
 #include "voxel/cells.h"
 
 namespace karst {
@@ -50,9 +51,9 @@ public:
     }
 
     /// As `append_shell_section`.
-    bool append(Words& words, const Channel& ids, int s) {
+    bool append(Words& words, const Chunk& chunk, int s) {
         return shell::append_shell_section(
-            words, {ids.section(s), child_offset(s) * section_side, cubes_[s], mesh_, shores_});
+            words, {chunk, s, child_offset(s) * section_side, cubes_[s], mesh_, shores_});
     }
 
 private:
@@ -82,19 +83,24 @@ SmoothTree build_smooth_tree(const Surroundings& surroundings, const BlockTypes&
     constexpr unsigned solid = smooth::bit_of(MatterState::solid);
     if (states == solid || (states & solid) == 0) return {};
 
-    const Channel& ids = field.source_at({0, 0, 0}).chunk->ids;
+    const Chunk& chunk = *field.source_at({0, 0, 0}).chunk;
     MarchedSections marched(field, stale);
     SmoothTree tree{Words(64)};
     Words& words = tree.words;
     for (int s = 0; s < 64; ++s) {
         words[s] = -static_cast<int>(words.size() + shell::shell_header_words);
-        if ((stale >> s & 1) != 0 ? marched.append(words, ids, s) : copy_shell_section(words, previous, s)) {
+        if ((stale >> s & 1) != 0 ? marched.append(words, chunk, s)
+                                  : copy_shell_section(words, previous, s)) {
             tree.shell |= SectionMask{1} << s;
-        } else if (ids.section(s).uniform()) {
-            words[s] = uniform_word(ids.section(s).get(0));
+            continue;
+        }
+        words.resize(words.size() + shell::shell_header_words);
+        if (append_wet_section(words, chunk, s)) continue;
+        if (const Section& ids = chunk.ids.section(s); ids.uniform()) {
+            words.resize(words.size() - shell::shell_header_words);
+            words[s] = uniform_word(ids.get(0));
         } else {
-            words.resize(words.size() + shell::shell_header_words);
-            append_section(words, ids.section(s));
+            append_section(words, ids);
         }
     }
     if (tree.shell == 0) return {};

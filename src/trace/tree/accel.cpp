@@ -29,9 +29,9 @@ Result<Accel> build_accel(const Volume& volume, const Box& bounds, std::span<con
 
     std::vector<std::vector<std::int32_t>> trees(positions.size());
     parallel_for(jobs, positions.size(), [&](std::size_t i) {
-        const Channel& ids = volume.chunk(positions[i]).ids;
+        const Chunk& chunk = volume.chunk(positions[i]);
         if (special_tree) trees[i] = special_tree(positions[i]);
-        if (trees[i].empty() && !ids.uniform()) trees[i] = build_chunk_tree(ids);
+        if (trees[i].empty() && needs_tree(chunk)) trees[i] = build_chunk_tree(chunk);
     });
 
     std::vector<UpperTree::Slot> slots(positions.size());
@@ -54,7 +54,9 @@ Result<Accel> build_accel(const Volume& volume, const Box& bounds, std::span<con
         if (trees[i].empty()) continue;
         const int root = static_cast<int>(words->size());
         (*words)[slots[i].word] = slots[i].node - root;
-        accel.chunks.push_back({{positions[i]}, root, static_cast<int>(trees[i].size())});
+        accel.chunks.push_back(
+            {{positions[i]}, root, static_cast<int>(trees[i].size()), 0, has_wet_voxels(trees[i])});
+        accel.is_wet = accel.is_wet || accel.chunks.back().is_wet;
         words->insert(words->end(), trees[i].begin(), trees[i].end());
         trees[i] = std::vector<std::int32_t>();
     }

@@ -23,6 +23,7 @@ struct ChunkTree {
     ChunkKey key;
     int root = 0, size = 0;
     std::uint64_t fingerprint = 0;  ///< `fingerprint_of` its words, or 0 if that is not known.
+    bool is_wet = false;            ///< Some voxel of it is, in the sense of "tree_words.h".
 };
 
 /// A hash of a tree's words, which is never 0. Equal chunks have equal hashes, wherever their trees are
@@ -46,6 +47,7 @@ struct Accel {
     glm::ivec3 low{0}, high{0};    ///< A box that holds every voxel.
     bool has_levels = false;       ///< Chunks hang from a `chunk_word`, and not from a branch.
     bool is_smooth = false;        ///< Its trees may have the shell of "trace/smooth/shell_words.h".
+    bool is_wet = false;           ///< Some chunk is.
     int upper_size = 64;  ///< The words of the grid, and of the nodes above the chunks that follow it.
     std::vector<ChunkTree> chunks;
     /// The version for shadow and bounce rays, in which chunks that are still loading are solid. Null if
@@ -127,8 +129,20 @@ struct Accel {
         return entry_of(cell.word, &words[cell.node], child_index(p.x, p.y, p.z, cell.level));
     }
 
-    [[nodiscard]] MaterialId get(VoxelPos p) const {
-        return bounds().contains(p) ? material(find(p - origin), p - origin) : air;
+    /// For a voxel whose entry has `wet_flag`.
+    [[nodiscard]] LiquidLevel liquid_level(const Cell& cell, glm::ivec3 p) const {
+        return LeafMaterials(&words[cell.node], cell.word).level(child_index(p.x, p.y, p.z, cell.level));
+    }
+
+    // These take any voxel of the world.
+    [[nodiscard]] std::int32_t entry(VoxelPos p) const {
+        return bounds().contains(p) ? entry(find(p - origin), p - origin) : air;
+    }
+    [[nodiscard]] MaterialId get(VoxelPos p) const { return static_cast<MaterialId>(entry(p)); }
+    [[nodiscard]] LiquidLevel liquid_level(VoxelPos p) const {
+        if (!is_wet || !bounds().contains(p)) return {};
+        const Cell cell = find(p - origin);
+        return (entry(cell, p - origin) & wet_flag) != 0 ? liquid_level(cell, p - origin) : LiquidLevel();
     }
 };
 
@@ -147,5 +161,10 @@ void for_each_cube(const Accel& accel, const std::function<bool(MaterialId)>& wa
 /// The same for one chunk of the finest level.
 void for_each_cube(const Accel& accel, const ChunkTree& chunk, const std::function<bool(MaterialId)>& wanted,
                    const std::function<void(const Box&, MaterialId)>& visit);
+
+/// Visits each wet voxel of a chunk whose liquid is `wanted`.
+void for_each_wet_voxel(const Accel& accel, const ChunkTree& chunk,
+                        const std::function<bool(MaterialId)>& wanted,
+                        const std::function<void(VoxelPos, LiquidLevel)>& visit);
 
 }  // namespace karst

@@ -10,9 +10,16 @@
 
 namespace karst {
 
+/// False for a chunk that one word can stand for.
+[[nodiscard]] inline bool needs_tree(const Chunk& chunk) {
+    return !chunk.ids.uniform() || chunk.has_liquid_levels();
+}
+
 /// The tree of one chunk, root first, with its materials after all its nodes. See "tree_words.h".
 /// It depends on no other chunk, and works at any address.
-[[nodiscard]] std::vector<std::int32_t> build_chunk_tree(const Channel& ids);
+[[nodiscard]] std::vector<std::int32_t> build_chunk_tree(const Chunk& chunk);
+/// Reads only the palettes of a chunk's tree.
+[[nodiscard]] bool has_wet_voxels(std::span<const std::int32_t> tree);
 
 /// For a tree that is put together section by section: appends the node, the leaves and last the palette of
 /// one that is not uniform...

@@ -4,12 +4,15 @@
 // reaches.
 #include "trace/tree/builders.h"
 
+#include <algorithm>
 #include <bit>
 #include <cstring>
 
 #include "karst/voxel/material_id.h"
+#include "trace/tree/flagged_section.h"
 #include "trace/tree/reach.h"
 #include "voxel/occupancy.h"
+#include "voxel/packed_fields.h"
 
 namespace karst {
 namespace {
@@ -102,16 +105,31 @@ std::int32_t uniform_word(std::uint16_t material) {
     return material == air ? 0 : solid_word | material;
 }
 
-std::vector<std::int32_t> build_chunk_tree(const Channel& ids) {
+bool has_wet_voxels(std::span<const std::int32_t> tree) {
+    return std::ranges::any_of(tree.first(64), [&](std::int32_t word) {
+        if (word >= 0) return false;
+        const std::int32_t* const palette = &tree[tree[section_palette - word] - word];
+        return std::any_of(palette, palette + palette[-1],
+                           [](std::int32_t entry) { return (entry & wet_flag) != 0; });
+    });
+}
+
+std::vector<std::int32_t> build_chunk_tree(const Chunk& chunk) {
     Words words(64);
+    std::uint64_t lack_materials = 0;
     for (int s = 0; s < 64; ++s) {
-        const Section& section = ids.section(s);
-        words[s] = section.uniform() ? uniform_word(section.get(0)) : -size_of(words);
-        if (!section.uniform()) append_section_node(words, packed_of(section));
+        const Section& section = chunk.ids.section(s);
+        words[s] = -size_of(words);
+        if (append_wet_section(words, chunk, s)) continue;
+        if (section.uniform()) {
+            words[s] = uniform_word(section.get(0));
+        } else {
+            append_section_node(words, packed_of(section));
+            lack_materials |= std::uint64_t{1} << s;
+        }
     }
-    for (int s = 0; s < 64; ++s) {
-        if (words[s] < 0) append_materials(words, -words[s], packed_of(ids.section(s)));
-    }
+    for_each_bit(lack_materials,
+                 [&](int s) { append_materials(words, -words[s], packed_of(chunk.ids.section(s))); });
     add_chunk_reach(words);
     return words;
 }

@@ -59,4 +59,24 @@ void for_each_cube(const Accel& accel, const ChunkTree& chunk, const std::functi
                                             chunk_shift);
 }
 
+void for_each_wet_voxel(const Accel& accel, const ChunkTree& chunk,
+                        const std::function<bool(MaterialId)>& wanted,
+                        const std::function<void(VoxelPos, LiquidLevel)>& visit) {
+    for (int s = 0; s < 64 && chunk.is_wet; ++s) {
+        if (accel.words[chunk.root + s] >= 0) continue;
+        const std::int32_t* const node = &accel.words[chunk.root - accel.words[chunk.root + s]];
+        const std::int32_t* const palette = node + node[section_palette];
+        const int size = palette[-1];
+        bool any = false;
+        for (int i = 0; i < size && !any; ++i)
+            any = (palette[i] & wet_flag) != 0 && wanted(static_cast<MaterialId>(palette[size + i]));
+        const VoxelPos corner = chunk.key.box().min + child_offset(s) * section_side;
+        for (int index = 0; any && index < Section::voxel_count; ++index) {
+            if ((entry_of(node[index / 64], node, index % 64) & wet_flag) == 0) continue;
+            const LiquidLevel level = LeafMaterials(node, node[index / 64]).level(index % 64);
+            if (wanted(level.liquid)) visit(corner + Section::offset_of(index), level);
+        }
+    }
+}
+
 }  // namespace karst

@@ -8,6 +8,16 @@
 
 namespace karst {
 
+/// The liquid of a wet voxel, which fills it from its floor up to `height`. One that is not wet has none.
+struct LiquidLevel {
+    MaterialId liquid = air;
+    int height = 0;  ///< From 1 to `full_height`.
+
+    [[nodiscard]] double top() const { return static_cast<double>(height) / full_height; }
+    [[nodiscard]] bool is_partial() const { return height > 0 && height < full_height; }
+    explicit operator bool() const { return height > 0; }
+};
+
 /// The packed palette indices of one leaf's voxels. It borrows the tree's words.
 class LeafMaterials {
 public:
@@ -17,9 +27,13 @@ public:
           width_log2_(section[section_indices] & 7),
           indices_(section + (section[section_indices] >> 3) + ((-branch - section_leaves) << width_log2_)) {}
 
-    [[nodiscard]] MaterialId at(int voxel) const { return static_cast<MaterialId>(entry(voxel)); }
-    /// The palette's whole word. In a smooth tree it may hold more than the material.
+    /// The palette's whole word. That of a wet voxel or of the shell holds more than the material.
     [[nodiscard]] std::int32_t entry(int voxel) const { return palette_[palette_index(voxel)]; }
+    /// For a voxel whose entry has `wet_flag`.
+    [[nodiscard]] LiquidLevel level(int voxel) const {
+        const std::int32_t word = palette_[palette_[-1] + palette_index(voxel)];
+        return {static_cast<MaterialId>(word), word >> liquid_height_shift};
+    }
 
     /// An index has 2^this bits.
     [[nodiscard]] int width_log2() const { return width_log2_; }

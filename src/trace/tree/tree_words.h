@@ -10,6 +10,10 @@
 //                   the cell's chunk (or, above the chunks, in its node).
 // The grid is one larger node. A brick's leaf is two words of occupancy bits, one for each half
 // in y. A section's node is followed by two words that locate its materials, and then by its leaves.
+//
+// A voxel is wet if a liquid fills only a part of it, or shares it with a plant or the like. It is always in
+// a leaf, counts as occupied there, and has a palette entry that equals no material. So the walks for cubes
+// stop at it, in air and in the liquid alike, and need to know nothing more.
 #ifndef KARST_TRACE_TREE_WORDS_H
 #define KARST_TRACE_TREE_WORDS_H
 #ifdef __cplusplus
@@ -30,6 +34,13 @@ const int max_reach = 7;
 const int section_indices = 64;  // (Offset of the leaves' packed palette indices) * 8 + log2 of their width.
 const int section_palette = 65;  // Offset of the palette, a word for each material. Its size is before it.
 const int section_leaves = 66;
+
+// The palette entry of a wet voxel has this above the voxel's own material, which is never air. A palette
+// that has such entries is followed by a word for each of its entries: the liquid's material, and above that
+// the height of its surface, from 1 to `full_height`.
+const int wet_flag = 1 << 16;
+const int liquid_height_shift = 16;
+const int full_height = 256;
 
 // The lowest bit of each run along x in a leaf word, and of each run along z.
 const int leaf_first_x = 0x11111111;

@@ -88,7 +88,7 @@ bool Pipeline::compute_stage(ChunkWork& work) {
         if (!chunk) return false;
         work.chunk = std::move(*chunk);
     } else if (work.stage == tree_stage) {
-        if (trees_) work.tree = trees_->add(work.key, work.chunk.ids);
+        if (trees_) work.tree = trees_->add(work.key, work.chunk);
     } else {
         StageChunk::Neighbors neighbors{work, load_neighbor_};
         work.results.push_back(

@@ -104,8 +104,8 @@ void SmoothTerrain::take_chunk(ChunkKey key, const Residents& residents) {
     Entry& own = found->second;
     std::vector<Box> changed;
     if (!is_new) {
-        add_differences(own.chunk.ids, work->chunk.ids, changed);
-        add_differences(own.chunk.nearness, work->chunk.nearness, changed);
+        for (const auto channel : {&Chunk::ids, &Chunk::nearness, &Chunk::liquid, &Chunk::fill})
+            add_differences(own.chunk.*channel, work->chunk.*channel, changed);
     }
     own.chunk = work->chunk;
     if (is_new) {

@@ -26,6 +26,7 @@ const bool with_sky_detail = (features & sky_detail_feature) != 0;
 const bool with_ripples = (features & ripples_feature) != 0;
 const bool with_backlight = (features & backlight_feature) != 0;
 const bool with_smooth = (features & smooth_feature) != 0;
+const bool with_wet = (features & wet_feature) != 0;
 const bool with_shapes = (features & shapes_feature) != 0;
 
 // Fields are read in place, since a copy would hold registers for the whole shader.

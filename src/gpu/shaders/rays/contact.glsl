@@ -55,7 +55,7 @@ Contact contact_of(Tree terrain, Ray ray, Hit hit) {
     contact.facet = contact.normal;
     const float inset = min(gap, 0.5);
     contact.within = mix(clamp(point - corner, inset, 1.0 - inset), max(outwards, 0.0), abs(outwards));
-    if (with_shapes && hit.part != whole_cube) contact.within = hit.within;
+    if ((with_shapes || with_wet) && hit.part != whole_cube) contact.within = hit.within;
     contact.before = corner + (contact.within + gap * outwards);
     contact.beyond = corner + (contact.within - gap * outwards);
     if (on_model) {

@@ -5,6 +5,7 @@
 #include "gpu/shaders/common/parts.glsl"
 #include "gpu/shaders/common/optics.glsl"
 #include "gpu/shaders/rays/block_shapes.glsl"
+#include "gpu/shaders/rays/liquid_levels.glsl"
 #include "trace/smooth/shell_crossing.h"
 
 // Values of `Hit::material`. `blocked` is a chunk that is awaited, or a ray that ran out of steps.
@@ -37,22 +38,22 @@ bool has_moved(Hit hit) {
 }
 
 /// Where a ray stops in a voxel whose material has a shape, if it does. What a shape leaves of its voxel is
-/// air, which `material` then becomes. It `follows_same` if it comes from a voxel of that material.
-ShapeHit stop_in_shape(Shape shape, Ray ray, VoxelRay voxel_ray, bool coarse, bool follows_same,
+/// `around`, which `material` then becomes. It `follows_same` if it comes from a voxel of that material.
+ShapeHit stop_in_shape(Shape shape, Ray ray, VoxelRay voxel_ray, bool coarse, bool follows_same, int around,
                        inout int material) {
     const ShapeHit at_entry = ShapeHit(0.0, voxel_ray.entry, whole_cube, vec3(0));
     const bool in_medium = with_glass && ray.medium != 0;
     const bool bulky = (shape.flags & shape_is_bulky) != 0;
     ShapeHit met = ShapeHit(no_limit, no_face, whole_cube, vec3(0));
     if (in_medium && material == ray.medium) {
-        material = 0;
+        material = around;
         return !coarse ? leave_shape(shape, voxel_ray) : bulky ? met : at_entry;
     }
     if (coarse && bulky) return at_entry;
     if (!coarse && !(follows_same && (shape.flags & shape_hides_own_faces) != 0))
         met = enter_shape(shape, record_of(material, ray.model), voxel_ray);
-    if (!in_medium || met.distance == 0.0) return met;
-    material = 0;
+    if ((with_glass ? ray.medium : 0) == around || met.distance == 0.0) return met;
+    material = around;
     return at_entry;
 }
 
@@ -146,7 +147,8 @@ void trace_tree(Tree tree, Ray ray, bool displaced, int max_steps, inout Hit bes
     Walker walk = begin_walk(tree, ray, skipped);
     const ivec3 mirror = backward_of(walk) * last_voxel_of(grid);
     const ivec3 end = max(tree.low ^ mirror, (tree.high - 1) ^ mirror) + 1;
-    const bool in_medium = with_glass && ray.medium != 0;
+    const int medium = with_glass ? ray.medium : 0;
+    const bool in_medium = medium != 0;
     // A model's glass ends a little late, so that the floor it stands on comes first.
     const float limit = best.distance - (in_medium ? 1e-3 : skipped);
     const bool in_shape = with_shapes && in_medium && shape_texel(ray.medium, ray.model) != 0;
@@ -160,32 +162,44 @@ void trace_tree(Tree tree, Ray ray, bool displaced, int max_steps, inout Hit bes
         if (material == missed) break;
         ShapeHit met = ShapeHit(0.0, entry_face(walk), whole_cube, vec3(0));
         ShellCrossing crossing = ShellCrossing(0, 0, TriangleHit(no_limit, 0, 0));
+        Strata strata = dry;
+        if (with_wet && material != blocked && (material & wet_flag) != 0) {
+            strata = strata_at(walk, liquid_word_at(cell, voxel_of(walk, grid)));
+            material ^= wet_flag;
+        }
         if (with_smooth && material >= shell_flag) {
             crossing = cross_shell(ray, walk, cell, material, voxel_of(walk, grid));
             material = crossing.entered;
-            if (material == (with_glass ? ray.medium : 0)) met.distance = no_limit;
+            if (material == medium) met.distance = no_limit;
         }
-        const int shape = with_shapes && material != blocked ? shape_texel(material, ray.model) : 0;
+        int shape = with_shapes && material != blocked ? shape_texel(material, ray.model) : 0;
+        if (with_wet && strata.liquid != 0 && material == strata.liquid) {
+            shape = 0;
+            material = strata.first;
+            met.distance = material == medium ? no_limit : 0.0;
+        }
         const bool coarse = cell.level > 0 || cell.shift > chunk_shift;
         if (shape != 0) {
             const bool follows_same = passed == material && steps == steps_before;
             passed = material;
             met = stop_in_shape(shape_at(shape), ray, voxel_ray_of(tree, ray, walk), coarse, follows_same,
-                                material);
+                                strata.first, material);
         }
         if (with_smooth && crossing.met.distance < met.distance) {
             met = ShapeHit(crossing.met.distance, crossing.met.face, crossing.met.part, vec3(0));
             material = crossing.beyond;
         }
-        if ((with_smooth || shape != 0) && met.distance >= no_limit) {
-            if (with_smooth && shape == 0) passed = 0;
+        if (with_wet && strata.liquid != 0)
+            meet_level(strata, medium, voxel_ray_of(tree, ray, walk), met, material);
+        if ((with_smooth || with_wet || shape != 0) && met.distance >= no_limit) {
+            if ((with_smooth || with_wet) && shape == 0) passed = 0;
             leave_box(walk, coarse ? last_alike(walk, cell) : walk.cell, 1.0 / walk.speed);
             --steps;
             continue;
         }
         const float distance = skipped + walk.travelled + met.distance;
         if (!(displaced && met.face == no_face) &&
-            (!(with_shapes || with_smooth) || distance < best.distance)) {
+            (!(with_shapes || with_smooth || with_wet) || distance < best.distance)) {
             const ivec3 voxel = walk.cell + backward_of(walk) * (last_voxel_of(grid) - 2 * walk.cell);
             best = Hit(distance, voxel, met.face, material, ray.model, cell.level,
                        cell.shift - cell.level < chunk_shift, best.steps, met.part, met.within);

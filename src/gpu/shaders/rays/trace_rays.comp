@@ -3,6 +3,7 @@
 #version 460
 
 layout(binding = 0) uniform isamplerBuffer trees;
+const bool with_wet = true;
 
 #include "gpu/shaders/rays/traverse.glsl"
 #include "gpu/shaders/rays/walk_data.h"

@@ -1,5 +1,6 @@
 // One step of a ray through the 64-trees, as "trace/walk.h" explains it: find the ray's cell, find an empty
-// box ahead, and leave that box. Declare the texel buffer `trees` before including this.
+// box ahead, and leave that box. Declare the texel buffer `trees` and the constant `with_wet` before
+// including this.
 #include "trace/tree/tree_words.h"
 
 const int chunk_shift = 6;
@@ -80,14 +81,25 @@ Cell find_cell(Grid grid, ivec3 p, const bool deep) {
     return cell;
 }
 
-int material_at(Cell cell, ivec3 p) {
-    if (cell.word >= 0) return cell.word >= solid_word ? cell.word - solid_word : 0;
+/// The address of a voxel's palette entry, for a cell that is a branch to a leaf.
+int entry_address(Cell cell, ivec3 p) {
     const int indices = tree_word(cell.node + section_indices);
     const int width_log2 = indices & 7;
     const int bit = ((-cell.word - section_leaves) * 32 + child_index(p, cell.level)) << width_log2;
     const int field = tree_word(cell.node + (indices >> 3) + (bit >> 5)) >> (bit & 31);
-    return tree_word(cell.node + tree_word(cell.node + section_palette) +
-                     (field & ((1 << (1 << width_log2)) - 1)));
+    return cell.node + tree_word(cell.node + section_palette) + (field & ((1 << (1 << width_log2)) - 1));
+}
+
+/// The whole palette entry. To a shader that is not `with_wet`, a wet voxel is all of its own material.
+int material_at(Cell cell, ivec3 p) {
+    if (cell.word >= 0) return cell.word >= solid_word ? cell.word - solid_word : 0;
+    return tree_word(entry_address(cell, p)) & (with_wet ? ~0 : ~wet_flag);
+}
+
+/// The word that has the liquid and its height, for a voxel whose entry has `wet_flag`.
+int liquid_word_at(Cell cell, ivec3 p) {
+    const int palette_size = tree_word(cell.node + tree_word(cell.node + section_palette) - 1);
+    return tree_word(entry_address(cell, p) + palette_size);
 }
 
 /// The bits of a leaf word at `place` or further on, along an axis with the given stride.

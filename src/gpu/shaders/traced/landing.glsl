@@ -11,8 +11,8 @@ int air_pocket(uvec2 air, int index) {
         reached |= (reached << 4 & 0xFFF0FFF0u | reached >> 4 & 0x0FFF0FFFu) & air;
         reached |= (reached << 16 | reached >> 16 | uvec2(reached.y << 16, reached.x >> 16)) & air;
     }
-    // A cell of the shell is not among the air, even if its centre is in the open.
-    if (with_smooth && (reached & air) != uvec2(0)) reached &= air;
+    // A cell of the shell is not among the air, even if its centre is in the open. Nor is a wet one.
+    if ((with_smooth || with_wet) && (reached & air) != uvec2(0)) reached &= air;
     return reached.x != 0 ? findLSB(reached.x) : 32 + findLSB(reached.y);
 }
 
@@ -42,7 +42,8 @@ uint cache_key(Hit hit, Surface surface) {
     const bool on_model = with_models && hit.model != 0;
     Tree tree = frame.light_tree;
     if (on_model) tree = tree_of_part(hit.model);
-    const bool in_voxel = with_shapes && hit.part != whole_cube && largest(abs(hit.within - 0.5)) < 0.5;
+    const bool in_voxel =
+        (with_shapes || with_wet) && hit.part != whole_cube && largest(abs(hit.within - 0.5)) < 0.5;
     ivec3 front = in_voxel ? hit.voxel : hit.voxel + normal_of(hit.face);
     const int last_voxel = last_voxel_of(grid_of(tree));
     const bool on_terrain_face = !on_model && !in_voxel;
@@ -61,7 +62,7 @@ uint cache_key(Hit hit, Surface surface) {
     int shift = cell.word < 0 ? cell.level + 2 : min(hit.level + 2, cell.shift);
     int pocket = cell.word < 0 ? air_pocket(air, child_index(front, cell.level)) : 0;
     uint nook = 0;
-    const int own_bits = with_smooth ? material_bits : ~0;
+    const int own_bits = with_smooth || with_wet ? material_bits : ~0;
     const int shape = with_shapes ? shape_texel(material_at(cell, front) & own_bits, hit.model) : 0;
     if (shape != 0) {
         // The face looks into a shape, whose boxes may be walls.
