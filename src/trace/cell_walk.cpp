@@ -32,13 +32,15 @@ public:
         }
     }
 
-    [[nodiscard]] Hit run(const Hit& first) {
+    /// If it `pauses`, it ends with a hit on the ray's own medium at the first plain cell of that.
+    [[nodiscard]] Hit run(const Hit& first, bool pauses) {
         std::optional<Walk> walk;  // Most rays never need it.
         for (arrive(first); distance_ < ray_.max_distance;) {
             const VoxelPos voxel = accel_.origin + voxel_;
             if (!accel_.bounds().contains(voxel)) return ray_.medium == air ? Hit() : here(air);
             const Accel::Cell cell = accel_.find(voxel_);
             const std::int32_t entry = accel_.entry(cell, voxel_);
+            if (pauses && entry == ray_.medium && !in_shape_) return here(entry);
             if (entry == air && ray_.medium == air) {
                 if (!walk) walk = begin_walk(accel_, ray_);
                 const Hit next = walk ? walk_beyond(accel_, *walk, voxel, 0, false) : Hit();
@@ -49,6 +51,17 @@ public:
             }
         }
         return {};
+    }
+
+    /// What is left of the ray after a pause. It starts exactly on the face of its voxel, and within its
+    /// edges.
+    [[nodiscard]] Ray rest() const {
+        constexpr double inset = 1.0 / (1 << 20);
+        glm::dvec3 within =
+            glm::clamp(origin_ + distance_ * direction_ - glm::dvec3(voxel_), inset, 1 - inset);
+        within[face_ / 2] = face_ % 2;
+        return {glm::dvec3((accel_.origin + voxel_).vec()) + within, ray_.direction,
+                static_cast<float>(ray_.max_distance - distance_), ray_.medium};
     }
 
 private:
@@ -98,14 +111,15 @@ private:
                 shift};
     }
 
-    /// As in "trace/walk.h", the voxel never moves back.
+    /// Moves the voxel along one axis, within 2^shift voxels. As in "trace/walk.h", it never moves back.
+    void move_along(int a, int shift, double distance) {
+        const int last = far_plane(a, shift) - forward_[a];
+        voxel_[a] = static_cast<int>(std::clamp<double>(
+            origin_[a] + distance * direction_[a], std::min(voxel_[a], last), std::max(voxel_[a], last)));
+    }
+
     void leave(const Exit& exit) {
-        for (int a = 0; a < 3 && exit.shift > 0; ++a) {
-            const int last = far_plane(a, exit.shift) - forward_[a];
-            voxel_[a] =
-                static_cast<int>(std::clamp<double>(origin_[a] + exit.distance * direction_[a],
-                                                    std::min(voxel_[a], last), std::max(voxel_[a], last)));
-        }
+        for (int a = 0; a < 3 && exit.shift > 0; ++a) move_along(a, exit.shift, exit.distance);
         voxel_[exit.axis] = far_plane(exit.axis, exit.shift) + forward_[exit.axis] - 1;
         face_ = 2 * exit.axis + 1 - forward_[exit.axis];
         distance_ = exit.distance;
@@ -135,6 +149,16 @@ private:
         const MaterialId after = forward_.y != 0 ? air : level.liquid;
         return distance > distance_ ? Strata{level.liquid, before, after, distance}
                                     : Strata{level.liquid, after, after};
+    }
+
+    /// Moves the voxel along a sheet, to where the ray meets its level or leaves it.
+    void slide(int sheet, double to_level) {
+        const auto to_plane = [&](int a, int shift) {
+            return (far_plane(a, shift) - origin_[a]) * inverse_[a];
+        };
+        const double end = std::min({to_level, to_plane(0, sheet), to_plane(1, 0), to_plane(2, sheet)});
+        move_along(0, sheet, end);
+        move_along(2, sheet, end);
     }
 
     /// Corrects what else the ray has met in a wet cell, which may be nothing. True if it stops at the level.
@@ -172,12 +196,15 @@ private:
 
     /// Sets `hit`, which is a miss, or else takes the ray on to the next cell.
     bool stops_in(const Accel::Cell& cell, std::int32_t entry, Hit& hit) {
+        const bool is_wet = (entry & wet_flag) != 0;
+        const LiquidLevel level = is_wet ? accel_.liquid_level(cell, voxel_) : LiquidLevel();
+        const Strata strata = is_wet ? strata_of(level) : Strata();
+        if (level.sheet > 0 && ray_.medium == strata.first) slide(level.sheet, strata.distance);
+
         const bool crosses_at_once = cell.word >= 0 && entry == ray_.medium && !in_shape_;
         // Finer chunks may hide a part of a cell.
         const Exit exit = exit_from(std::min(crosses_at_once ? cell.shift : coarseness(cell),
                                              std::countr_one(static_cast<unsigned>(cell.clip))));
-        const bool is_wet = (entry & wet_flag) != 0;
-        const Strata strata = is_wet ? strata_of(accel_.liquid_level(cell, voxel_)) : Strata();
         const shell::ShellCrossing crossing = entry >= shell::shell_flag
                                                   ? cross(cell, entry, exit.distance)
                                                   : shell::ShellCrossing{entry & material_bits, air, {}};
@@ -217,7 +244,13 @@ private:
 
 Hit walk_cells(const Accel& accel, ShapeTable shapes, const Ray& ray, const Hit& first,
                const Snapshot* terrain) {
-    return CellWalk(accel, shapes, ray, terrain).run(first);
+    return CellWalk(accel, shapes, ray, terrain).run(first, false);
+}
+
+std::optional<Ray> cross_wet_voxels(const Snapshot& terrain, ShapeTable shapes, const Ray& ray, Hit& hit) {
+    CellWalk walk(accel_of(terrain), shapes, ray, &terrain);
+    hit = walk.run(hit, true);
+    return hit && hit.material == ray.medium ? std::optional(walk.rest()) : std::nullopt;
 }
 
 }  // namespace karst

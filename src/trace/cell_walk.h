@@ -11,4 +11,10 @@ namespace karst {
 [[nodiscard]] Hit walk_cells(const Accel& accel, ShapeTable shapes, const Ray& ray, const Hit& first,
                              const Snapshot* terrain);
 
+/// The same for a ray that has come to the wet voxel of `hit`, but only until it is in a plain cell of its
+/// medium again. Then it returns the rest of the ray, which starts at the new `hit`. If it returns nothing,
+/// `hit` is the answer.
+[[nodiscard]] std::optional<Ray> cross_wet_voxels(const Snapshot& terrain, ShapeTable shapes, const Ray& ray,
+                                                  Hit& hit);
+
 }  // namespace karst

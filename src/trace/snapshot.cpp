@@ -6,7 +6,6 @@
 #include <cassert>
 
 #include "core/fail.h"
-#include "trace/cell_walk.h"
 #include "trace/models/model_layer.h"
 #include "trace/shapes/block_shapes.h"
 #include "trace/simd/batch.h"
@@ -32,21 +31,6 @@ void answer_smooth_terrain(const Snapshot& snapshot, std::span<const Ray> rays, 
         answers.set(i, meet_smooth_surface(accel, shapes, rays[i], first_cells[i], &snapshot));
 }
 
-/// As `trace_in_air`. The lanes take each ray as far as its first wet voxel, and from there it goes alone.
-void answer_wet_terrain(const Snapshot& snapshot, std::span<const Ray> rays, Answers answers,
-                        std::vector<int>& in_media) {
-    const Accel& accel = accel_of(snapshot);
-    const ShapeTable shapes = BlockShapes::table(shapes_of(snapshot));
-    std::vector<Hit> own_hits(answers.hits == nullptr ? rays.size() : 0);
-    Hit* const hits = answers.hits != nullptr ? answers.hits : own_hits.data();
-    trace_in_air(accel, shapes_of(snapshot), rays, {.hits = hits}, in_media);
-    for (std::size_t i = 0; i < rays.size(); ++i) {
-        if (rays[i].medium == air && hits[i].part == liquid_part)
-            hits[i] = walk_cells(accel, shapes, rays[i], hits[i], &snapshot);
-    }
-    for (std::size_t i = 0; i < own_hits.size(); ++i) answers.set(i, own_hits[i]);
-}
-
 void answer_terrain(const Snapshot& snapshot, std::span<const Ray> rays, Answers answers) {
     const Accel& accel = accel_of(snapshot);
     const ShapeTable shapes = BlockShapes::table(shapes_of(snapshot));
@@ -56,17 +40,16 @@ void answer_terrain(const Snapshot& snapshot, std::span<const Ray> rays, Answers
             answers.set(i, meet_shapes(accel, shapes, rays[i], trace_one(accel, rays[i]), &snapshot));
         return;
     }
-    std::vector<int> in_media;
     if (accel.is_wet) {
-        answer_wet_terrain(snapshot, rays, answers, in_media);
-    } else {
-        trace_in_air(accel, shapes_of(snapshot), rays, answers, in_media);
+        trace_in_wet_terrain(snapshot, rays, answers);
+        return;
     }
+    std::vector<int> in_media;
+    trace_in_air(accel, shapes_of(snapshot), rays, answers, in_media);
     std::vector<Hit> hits(in_media.size());
     trace_in_media(accel, rays, in_media, hits.data());
     for (std::size_t i = 0; i < hits.size(); ++i) {
-        if (!shapes.empty() || accel.is_wet)
-            hits[i] = meet_shapes(accel, shapes, rays[in_media[i]], hits[i], &snapshot);
+        if (!shapes.empty()) hits[i] = meet_shapes(accel, shapes, rays[in_media[i]], hits[i], &snapshot);
         answers.set(in_media[i], hits[i]);
     }
 }

@@ -23,7 +23,7 @@ TEST_F(GpuLiquids, TheTracerMeetsThem) {
 /// and by its tint how far it has gone in the water.
 TEST_F(GpuLiquids, ShadersMeetThemInBlocksAndOnSmoothGround) {
     Random random(2);
-    const WetJumble jumble(Box::cube({-3, -3, -3}, 6), random);
+    const WetJumble jumble({{-4, -3, -4}, {3, 2, 2}}, random);
     Shot shot{{}, must(Snapshot::build(jumble.volume)), {{4, 6, 9}, {0, 0, 0}, 35}};
     for (MaterialId id = 1; id < jumble.materials.size(); ++id) {
         Material material = jumble.materials[id];
@@ -54,8 +54,9 @@ TEST_F(GpuLiquids, ShadersMeetThemInBlocksAndOnSmoothGround) {
 TEST_F(GpuLiquids, AreLitInRealTimeAsOnTheCpu) {
     Studio pool = wet_yard(clear_liquid({0.1f, 0.5f, 0.8f}, 1.33f));
     pool.lighting.sky = UniformSky{glm::vec3(1)};
-    const Studio lava =
+    Studio lava =
         wet_yard({.color = glm::vec3(0.1f), .emission = {1, 0.4f, 0.1f}, .state = MatterState::liquid});
+    add_material(lava, clear_glass());  // So that one set of shaders draws both.
     Renderer renderer = make_renderer();
     for (const Shot& shot : {shot_of(lava), shot_of(pool)}) {
         const Image truth = truth_of(shot, 256, small().size);

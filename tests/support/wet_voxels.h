@@ -46,6 +46,8 @@ public:
             const Liquid liquid{random.integer(0, 8) == 0 ? lava : brine, amounts[random.integer(0, 8)]};
             LiquidCell cell = LiquidCell::of(id, id == rock ? Liquid() : liquid, materials);
             if (cell.fill != 0 && random.integer(0, 10) == 0) cell.fill |= fill_covered;
+            if (p.y == box.max.y - 1 && p.x < box.min.x + brick_side)
+                cell = {brine, air, 77};  // A level sheet.
             Chunk chunk = volume.chunk(chunk_of(p));
             set_liquid_cell(chunk, local_of(p), cell);
             volume.set_chunk(chunk_of(p), std::move(chunk));

@@ -72,8 +72,23 @@ TEST(LiquidRays, ALevelLakeShowsNoSides) {
     snapshot.trace(rays, hits);
     for (std::size_t i = 0; i < rays.size(); ++i) {
         ASSERT_NEAR(hits[i].distance, distances[i], 1e-4) << i;
+        const glm::dvec3 within = rays[i].at(distances[i]) - glm::dvec3(hits[i].voxel.vec());
+        ASSERT_LT(glm::distance(within, glm::clamp(within, 0.0, 1.0)), 1e-4) << i;
         ASSERT_EQ(hits[i].face, i % 2 == 0 ? Face::pos_y : Face::neg_y) << i;
         ASSERT_EQ(hits[i].material, i % 2 == 0 ? water : air) << i;
+    }
+    // Those that go on from there end at the bed, or not at all.
+    for (std::size_t i = 0; i < rays.size(); ++i) {
+        const glm::dvec3 from = rays[i].at(distances[i]);
+        const glm::vec3 direction = glm::vec3(0.1f, 1, 0.1f) * random.direction() + glm::vec3(0, 1.2f, 0);
+        rays[i] = {.origin = {from.x, level, from.z},
+                   .direction = i % 2 == 0 ? direction : -direction,
+                   .medium = i % 2 == 0 ? air : water};
+    }
+    snapshot.trace(rays, hits);
+    for (std::size_t i = 0; i < rays.size(); i += 2) {
+        ASSERT_FALSE(hits[i]) << i;
+        ASSERT_NEAR(rays[i + 1].at(hits[i + 1].distance).y, -64, 1e-4) << i;
     }
     // On the level, a ray is in what it points into.
     EXPECT_FALSE(snapshot.trace({{5.5, level, 5.5}, {1, 0.01f, 0}}));
@@ -209,7 +224,8 @@ TEST(LiquidRays, AStreamLiesOnItsSmoothBed) {
         const Ray down{{random.real(-10, 10), 12, random.real(0, 2)}, {0, -1, 0}};
         const Hit surface = snapshot.trace(down);
         ASSERT_EQ(surface.material, water) << i;
-        const Ray on{.origin = down.at(surface.distance + 1e-3), .direction = down.direction, .medium = water};
+        const Ray on{
+            .origin = down.at(surface.distance + 1e-3), .direction = down.direction, .medium = water};
         ASSERT_EQ(snapshot.trace(on).material, stone) << i;
     }
 }

@@ -27,12 +27,15 @@ struct Answers {
 
 /// Answers the rays in air for the terrain, whose voxels are all cubes if `shapes` is null. The indices of
 /// the rays in a medium are added to `in_media`. A ray that comes to a wet voxel stops there with
-/// `liquid_part`, so a wet terrain needs `Answers::hits`.
+/// `liquid_part`.
 void trace_in_air(const Accel& accel, const BlockShapes* shapes, std::span<const Ray> rays, Answers answers,
                   std::vector<int>& in_media);
 
 /// As `trace_one` for the `chosen` rays, which are in media. `hits` has one for each of those.
 void trace_in_media(const Accel& accel, std::span<const Ray> rays, std::span<const int> chosen, Hit* hits);
+
+/// Both of those and the shapes, for a terrain of blocks that has wet voxels.
+void trace_in_wet_terrain(const Snapshot& voxels, std::span<const Ray> rays, Answers answers);
 
 /// Corrects the terrain's answers for the snapshot's models, of which it must have some.
 void trace_among_models(const Snapshot& voxels, std::span<const Ray> rays, Answers answers);

@@ -39,20 +39,46 @@ MaterialId FlaggedSection::take_id_for(Flagged flagged) {
     return static_cast<MaterialId>(flagged_.size() - 1);
 }
 
-void FlaggedSection::flag(int index, std::int32_t entry, LiquidLevel level) {
-    const Flagged wanted{entry | (level ? wet_flag : 0), level.liquid | level.height << liquid_height_shift};
-    assert(wanted.entry > awaited_material);
+MaterialId FlaggedSection::id_for(Flagged wanted) {
     if (last_id_ == air || flagged_[last_id_] != wanted) {
         const auto [known, is_new] = spare_ids_.try_emplace(std::int64_t{wanted.entry} << 32 | wanted.liquid);
         if (is_new) known->second = take_id_for(wanted);
         last_id_ = known->second;
-        is_wet_ = is_wet_ || level;
     }
-    ids_[index] = last_id_;
+    return last_id_;
+}
+
+void FlaggedSection::flag(int index, std::int32_t entry, LiquidLevel level) {
+    const Flagged wanted{entry | (level ? wet_flag : 0), level.liquid | level.height << liquid_height_shift};
+    assert(wanted.entry > awaited_material);
+    ids_[index] = id_for(wanted);
+    is_wet_ = is_wet_ || level;
+}
+
+void FlaggedSection::find_sheets() {
+    constexpr int brick_layer = brick_side * brick_side;
+    for (int y = 0; y < section_side; ++y) {
+        const auto layer_in = [&](int brick) {
+            return std::span(ids_).subspan(Section::index_of(0, y, 0) + 64 * brick, brick_layer);
+        };
+        std::array<MaterialId, 16> alone{};  // The id of each brick's layer, if that is a sheet.
+        for (int brick = 0; brick < 16; ++brick) {
+            const MaterialId id = layer_in(brick)[0];
+            if (is_material_[id] || std::ranges::count(layer_in(brick), id) < brick_layer) continue;
+            if (flagged_[id].entry == (wet_flag | (flagged_[id].liquid & material_bits))) alone[brick] = id;
+        }
+        const int sheet = std::ranges::count(alone, alone[0]) == 16 ? 4 : 2;
+        for (int brick = 0; brick < 16; ++brick) {
+            if (alone[brick] == air) continue;
+            const auto [entry, liquid] = flagged_[alone[brick]];
+            std::ranges::fill(layer_in(brick), id_for({entry, liquid | sheet << liquid_sheet_shift}));
+        }
+    }
 }
 
 void FlaggedSection::append_to(std::vector<std::int32_t>& words) {
     assert(has_flags());
+    if (is_wet_) find_sheets();
     // A brick with one id throughout would get no leaf.
     for (int first = 0; first < Section::voxel_count; first += 64) {
         MaterialId& id = ids_[first];

@@ -36,6 +36,9 @@ private:
     };
 
     MaterialId take_id_for(Flagged flagged);
+    MaterialId id_for(Flagged wanted);
+    /// Gives the voxels of each layer, or of its part in a brick, a sheet if all have one liquid alone.
+    void find_sheets();
 
     Section::Values ids_{};
     std::bitset<material_bits + 1> is_material_;

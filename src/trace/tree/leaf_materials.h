@@ -12,6 +12,7 @@ namespace karst {
 struct LiquidLevel {
     MaterialId liquid = air;
     int height = 0;  ///< From 1 to `full_height`.
+    int sheet = 0;   ///< As in "tree_words.h".
 
     [[nodiscard]] double top() const { return static_cast<double>(height) / full_height; }
     [[nodiscard]] bool is_partial() const { return height > 0 && height < full_height; }
@@ -32,7 +33,8 @@ public:
     /// For a voxel whose entry has `wet_flag`.
     [[nodiscard]] LiquidLevel level(int voxel) const {
         const std::int32_t word = palette_[palette_[-1] + palette_index(voxel)];
-        return {static_cast<MaterialId>(word), word >> liquid_height_shift};
+        return {static_cast<MaterialId>(word), word >> liquid_height_shift & liquid_height_bits,
+                word >> liquid_sheet_shift};
     }
 
     /// An index has 2^this bits.

@@ -36,10 +36,12 @@ const int section_palette = 65;  // Offset of the palette, a word for each mater
 const int section_leaves = 66;
 
 // The palette entry of a wet voxel has this above the voxel's own material, which is never air. A palette
-// that has such entries is followed by a word for each of its entries: the liquid's material, and above that
-// the height of its surface, from 1 to `full_height`.
+// that has such entries is followed by a word for each of its entries: the liquid's material; the height of
+// its surface, from 1 to `full_height`; and its sheet. That is n if the aligned, level square of 2^n voxels
+// around it has only that liquid, at one height, so that a ray crosses the top of a lake in few steps.
 const int wet_flag = 1 << 16;
-const int liquid_height_shift = 16;
+const int liquid_height_shift = 16, liquid_height_bits = 0x1FF;
+const int liquid_sheet_shift = 25;
 const int full_height = 256;
 
 // The lowest bit of each run along x in a leaf word, and of each run along z.

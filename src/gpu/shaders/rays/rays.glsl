@@ -164,7 +164,7 @@ void trace_tree(Tree tree, Ray ray, bool displaced, int max_steps, inout Hit bes
         ShellCrossing crossing = ShellCrossing(0, 0, TriangleHit(no_limit, 0, 0));
         Strata strata = dry;
         if (with_wet && material != blocked && (material & wet_flag) != 0) {
-            strata = strata_at(walk, liquid_word_at(cell, voxel_of(walk, grid)));
+            strata = enter_strata(walk, medium, liquid_word_at(cell, voxel_of(walk, grid)));
             material ^= wet_flag;
         }
         if (with_smooth && material >= shell_flag) {
@@ -189,8 +189,7 @@ void trace_tree(Tree tree, Ray ray, bool displaced, int max_steps, inout Hit bes
             met = ShapeHit(crossing.met.distance, crossing.met.face, crossing.met.part, vec3(0));
             material = crossing.beyond;
         }
-        if (with_wet && strata.liquid != 0)
-            meet_level(strata, medium, voxel_ray_of(tree, ray, walk), met, material);
+        if (with_wet && strata.liquid != 0) meet_level(strata, medium, walk, met, material);
         if ((with_smooth || with_wet || shape != 0) && met.distance >= no_limit) {
             if ((with_smooth || with_wet) && shape == 0) passed = 0;
             leave_box(walk, coarse ? last_alike(walk, cell) : walk.cell, 1.0 / walk.speed);
