@@ -46,7 +46,8 @@ public:
                 const Hit next = walk ? walk_beyond(accel_, *walk, voxel, 0, false) : Hit();
                 if (!next) break;
                 arrive(next);
-            } else if (Hit hit; stops_in(cell, entry, hit)) {
+            } else if (Hit hit; (entry & wet_flag) != 0 ? stops_in<true>(cell, entry, hit)
+                                                        : stops_in<false>(cell, entry, hit)) {
                 return hit;
             }
         }
@@ -195,10 +196,10 @@ private:
     }
 
     /// Sets `hit`, which is a miss, or else takes the ray on to the next cell.
+    template <bool Wet>
     bool stops_in(const Accel::Cell& cell, std::int32_t entry, Hit& hit) {
-        const bool is_wet = (entry & wet_flag) != 0;
-        const LiquidLevel level = is_wet ? accel_.liquid_level(cell, voxel_) : LiquidLevel();
-        const Strata strata = is_wet ? strata_of(level) : Strata();
+        const LiquidLevel level = Wet ? accel_.liquid_level(cell, voxel_) : LiquidLevel();
+        const Strata strata = Wet ? strata_of(level) : Strata();
         if (level.sheet > 0 && ray_.medium == strata.first) slide(level.sheet, strata.distance);
 
         const bool crosses_at_once = cell.word >= 0 && entry == ray_.medium && !in_shape_;
@@ -213,7 +214,7 @@ private:
             meet_triangle(crossing, cell.level, hit);
             stops = true;
         }
-        if (is_wet && stops_at_level(strata, exit.distance, hit)) return true;
+        if (Wet && stops_at_level(strata, exit.distance, hit)) return true;
         if (!stops) leave(exit);
         return stops;
     }

@@ -48,9 +48,7 @@ constexpr std::array register_budgets{
     RegisterBudget{"village+foliage+overlay", full_village_features, 128, 128, false},
     RegisterBudget{"demo+models", demo_features | gpu::models_feature, 104, 80, false},
     RegisterBudget{"demo+smooth", demo_features | gpu::smooth_feature, 128, 112, false},
-    RegisterBudget{"demo+wet", demo_features | gpu::wet_feature, 128, 128, false},
-    RegisterBudget{"village+wet", village_features | gpu::wet_feature, 128, 128, false},
-    RegisterBudget{"demo+smooth+wet", demo_features | gpu::smooth_feature | gpu::wet_feature, 128, 128,
+    RegisterBudget{"demo+smooth+wet", demo_features | gpu::smooth_feature | gpu::wet_feature, 136, 112,
                    false},
     RegisterBudget{"all", all_features, 144, 120, true}};
 

@@ -184,6 +184,7 @@ TEST(LiquidRays, ASmoothLakeRunsOnToItsShoreAtItsLevel) {
     for (const int amount : {256, 200, 30}) {
         SCOPED_TRACE(amount);
         set_level(world, {{-24, -1, -24}, {24, 0, 24}}, {water, amount});
+        world.wait();
         expect_level_to_the_shore(must(world.snapshot(id)).smoothed(), ground, -1 + amount / 256.0);
     }
 

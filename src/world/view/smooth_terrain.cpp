@@ -44,6 +44,24 @@ void add_differences(const Channel& a, const Channel& b, std::vector<Box>& boxes
     }
 }
 
+/// Whether two versions of a chunk have the same solid voxels, and the same distances to them.
+bool has_same_ground(const Chunk& a, const Chunk& b, const BlockTypes& types) {
+    const auto alike = [&](MaterialId x, MaterialId y) {
+        return x == y || (types[x].state != MatterState::solid && types[y].state != MatterState::solid);
+    };
+    for (int s = 0; s < 64; ++s) {
+        if (a.ids.section(s).shares(b.ids.section(s))) continue;
+        Section::Values before;
+        Section::Values after;
+        a.ids.section(s).unpack(before);
+        b.ids.section(s).unpack(after);
+        if (!std::ranges::equal(before, after, alike)) return false;
+    }
+    std::vector<Box> moved;
+    add_differences(a.nearness, b.nearness, moved);
+    return moved.empty();
+}
+
 }  // namespace
 
 SmoothTerrain::SmoothTerrain(std::shared_ptr<TreePool> pool, const Residents& residents)
@@ -103,9 +121,14 @@ void SmoothTerrain::take_chunk(ChunkKey key, const Residents& residents) {
     const auto [found, is_new] = entries_.try_emplace(key);
     Entry& own = found->second;
     std::vector<Box> changed;
+    bool is_flow = false;
     if (!is_new) {
-        for (const auto channel : {&Chunk::ids, &Chunk::nearness, &Chunk::liquid, &Chunk::fill})
-            add_differences(own.chunk.*channel, work->chunk.*channel, changed);
+        add_differences(own.chunk.liquid, work->chunk.liquid, changed);
+        add_differences(own.chunk.fill, work->chunk.fill, changed);
+        // A flood changes many chunks in every tick, so its trees wait for the workers, and stall no frame.
+        is_flow = !changed.empty() && types_ && has_same_ground(own.chunk, work->chunk, *types_);
+        add_differences(own.chunk.ids, work->chunk.ids, changed);
+        add_differences(own.chunk.nearness, work->chunk.nearness, changed);
     }
     own.chunk = work->chunk;
     if (is_new) {
@@ -121,7 +144,7 @@ void SmoothTerrain::take_chunk(ChunkKey key, const Residents& residents) {
             for (const Box& cells : changed) sections |= sections_reading(cells, offset);
             if (sections == 0) return;
             outdate(other, entry, sections);
-            if (work->is_edit && entry.built) edited_.push_back(other);
+            if (work->is_edit && !is_flow && entry.built) edited_.push_back(other);
         });
     }
     if (!own.built || changed.empty()) show(key, residents);

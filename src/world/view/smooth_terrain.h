@@ -31,7 +31,7 @@ public:
 
     void follow(const Clipmap& next, const Residents& residents);
     /// Takes in new chunks and finished trees. It makes the trees of edited chunks at once, and queues the
-    /// rest.
+    /// rest, and those in which only a liquid has flowed.
     void catch_up(const Sources& sources);
     /// The same, and with no workers it runs one job, and more for as long as it `has_time`.
     void advance(const Sources& sources, const std::function<bool()>& has_time);
