@@ -43,6 +43,22 @@ LampBox lamp_of(const Box& cube, const Optics& optics, float open_faces) {
             area * shading::luminance(optics.emission)};
 }
 
+/// How much of the surface of a wet voxel's liquid may be seen, in faces. It reads only the `chunk`, and
+/// `opens(beside, liquid)` tells whether a neighbour leaves any of the liquid's face bare.
+template <class Opens>
+float open_area(const Accel& accel, const Box& chunk, VoxelPos p, LiquidLevel level, const Opens& opens) {
+    constexpr glm::ivec3 up(0, 1, 0);
+    int height = level.is_partial() || opens(p + up, level.liquid) ? full_height : 0;
+    if (opens(p - up, level.liquid)) height += full_height;
+    for (const Face side : {Face::neg_x, Face::pos_x, Face::neg_z, Face::pos_z}) {
+        const VoxelPos next = p + normal_of(side);
+        const LiquidLevel beside = chunk.contains(next) ? accel.liquid_level(next) : LiquidLevel();
+        const int covered = beside.liquid == level.liquid ? std::min(beside.height, level.height) : 0;
+        if (opens(next, level.liquid)) height += level.height - covered;
+    }
+    return static_cast<float>(height) / full_height;
+}
+
 /// Halves `region`, an aligned box around the cubes, so that no cube is ever cut.
 void split(std::span<LampBox> cubes, Box region, int allowed, std::vector<LampBox>& boxes) {
     if (cubes.empty()) return;
@@ -91,17 +107,6 @@ std::vector<LampBox> find_lamp_boxes(const Accel& accel, const ChunkTree& chunk,
         const auto other = static_cast<MaterialId>(of(id).smooth ? both.solid : both.open);
         return of(other).shape != nullptr || (other != id && of(other).translucent);
     };
-    const auto open_area = [&](VoxelPos p, LiquidLevel level) {
-        int height = level.is_partial() || opens(p + glm::ivec3(0, 1, 0), level.liquid) ? full_height : 0;
-        if (opens(p - glm::ivec3(0, 1, 0), level.liquid)) height += full_height;
-        for (const Face side : {Face::neg_x, Face::pos_x, Face::neg_z, Face::pos_z}) {
-            const VoxelPos next = p + normal_of(side);
-            const LiquidLevel beside = whole.contains(next) ? accel.liquid_level(next) : LiquidLevel();
-            const int covered = beside.liquid == level.liquid ? std::min(beside.height, level.height) : 0;
-            if (opens(next, level.liquid)) height += level.height - covered;
-        }
-        return static_cast<float>(height) / full_height;
-    };
     std::vector<LampBox> cubes;
     const auto emits = [&](MaterialId id) { return of(id).emits(); };
     for_each_shell_voxel(accel, chunk, emits, [&](VoxelPos p, shell::ShellMaterials both) {
@@ -118,7 +123,9 @@ std::vector<LampBox> find_lamp_boxes(const Accel& accel, const ChunkTree& chunk,
         ShapeBox tight{cube.min.vec(), cube.max.vec()};
         // A shared voxel may be listed twice, and `split` ends at such a pair only if one fills the voxel.
         if (open == level.liquid) tight.max.y = tight.min.y + static_cast<float>(level.top());
-        cubes.push_back({cube, tight, open_area(p, level) * shading::luminance(of(level.liquid).emission)});
+        cubes.push_back(
+            {cube, tight,
+             open_area(accel, whole, p, level, opens) * shading::luminance(of(level.liquid).emission)});
     });
     for_each_cube(accel, chunk, emits, [&](const Box& cube, MaterialId id) {
         if (accel.liquid_level(cube.min).liquid == id) return;
