@@ -43,7 +43,7 @@ VoxelPos voxel_at(glm::dvec3 point) {
 /// The first surface along a ray, not counting that of any water or glass that the eye is in.
 Hit first_surface(const Snapshot& voxels, const Ray& ray) {
     Ray from_eye = ray;
-    from_eye.medium = voxels.get(voxel_at(ray.origin));
+    from_eye.medium = voxels.material_at(ray.origin);
     Hit hit = voxels.trace(from_eye);
     if (hit && hit.material == air) {
         const double left_at = hit.distance + 1e-3;

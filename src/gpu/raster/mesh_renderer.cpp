@@ -45,7 +45,7 @@ bool has_clear_parts(const DrawList::Item& item) {
 MaterialId medium_round_eye(VoxelPos p, const Meshes& shown, const Frame& frame) {
     const MaterialTable& materials = frame.scene.materials;
     const Liquid liquid = Remesher::level_at(shown, p, materials);
-    if (!liquid) return medium_at(p, frame);
+    if (!liquid) return medium_at(frame.camera.eye, frame);
     const bool is_under = frame.camera.eye.y - p.y < liquid.fill();
     return is_under && fills_its_voxel(liquid.material, Opacity::translucent, materials) ? liquid.material
                                                                                          : air;

@@ -16,9 +16,4 @@ namespace karst::gpu {
     return fills_its_voxel(id, Opacity::translucent, frame.scene.materials) ? id : air;
 }
 
-/// The same for the middle of a voxel.
-[[nodiscard]] inline MaterialId medium_at(VoxelPos p, const Frame& frame) {
-    return medium_at(glm::dvec3(p.vec()) + 0.5, frame);
-}
-
 }  // namespace karst::gpu
