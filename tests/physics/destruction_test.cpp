@@ -101,6 +101,33 @@ TEST(Destruction, ABodyCutInTwoBecomesTwoAndIsSavedSo) {
     EXPECT_EQ(opened.center(damage.pieces[0]), stage.center(damage.pieces[0]));
 }
 
+TEST(Destruction, CarvingKeepsABodysOtherFrames) {
+    // A bar that grows a tip at frame 1, and a second node with the same volume, which rises then.
+    ModelSet set;
+    set.models = {filled({8, 1, 1}), filled({9, 1, 1}, gold)};
+    set.nodes = {{.models = {{0, 0}, {1, 1}}},
+                 {.poses = {{0, {{0, 1, 0}}}, {1, {{0, 5, 0}}}}, .models = {{0, 0}}}};
+    Stage stage(scene_of({}), glm::dvec3(0), {.gravity = glm::dvec3(0)});
+    const InstanceId id = stage.body_of({.model = stage.world.models().add(set).value()});
+    const auto frame = [&](int number) {
+        const Models& models = stage.world.models();
+        return models.models().at(models.instances().at(id).model)->flatten(number).value();
+    };
+
+    ASSERT_TRUE(stage.physics.carve(Solid::box(1, 1, 1), {{5.5, 0.5, 0.5}}));
+    EXPECT_EQ(frame(0).get({5, 0, 0}), air);
+    EXPECT_EQ(frame(0).get({5, 1, 0}), stone);
+    EXPECT_EQ(frame(1).get({5, 0, 0}), air);
+    EXPECT_EQ(frame(1).get({8, 0, 0}), gold);
+    EXPECT_EQ(frame(1).get({5, 5, 0}), stone);
+
+    const Damage damage = stage.physics.carve(Solid::box(1, 4, 1), {{2.5, 0.5, 0.5}}).value();
+    ASSERT_EQ(damage.pieces.size(), 1u);
+    EXPECT_DOUBLE_EQ(stage.state(id).mass, 9000);
+    EXPECT_DOUBLE_EQ(stage.state(damage.pieces[0]).mass, 4000);
+    EXPECT_EQ(frame(1).bounds(), (Box{{3, 0, 0}, {9, 6, 1}}));
+}
+
 TEST(Destruction, ACarveThatFailsLeavesAllAsItWas) {
     // A stub, and a beam that leads into a chunk which cannot be read. The stub is lifted out before that
     // shows.

@@ -4,11 +4,15 @@
 
 #include <algorithm>
 
+#include "brush/tile.h"
 #include "core/fail.h"
+#include "karst/physics/collapse.h"
 #include "karst/voxel/edit_view.h"
-#include "karst/world/world.h"
+#include "physics/bodies/animated_cut.h"
 #include "physics/bodies/islands.h"
+#include "physics/bodies/piece_distances.h"
 #include "voxel/graph/posing.h"
+#include "voxel/nearness.h"
 
 namespace karst::physics {
 namespace {
@@ -23,14 +27,34 @@ field::Shape field_of(const Solid& shape, const Frame& frame) {
     return made.translate(frame.origin);
 }
 
-/// The voxels at some positions, moved by `-origin`.
-template <class Get>
-Volume volume_of(const Island& island, VoxelPos origin, Get get) {
-    Volume volume;
-    EditView view = volume.edit(Box::world());
-    for (const VoxelPos p : island) view.set(p - origin.vec(), get(p));
-    volume.commit(view);
-    return volume;
+/// Its ids and distances, moved by `offset`.
+Volume shifted(const Volume& volume, glm::ivec3 offset) {
+    Volume moved;
+    EditView view = moved.edit(Box::world());
+    volume.for_each_solid([&](VoxelPos p, MaterialId id) { view.set(p + offset, id); });
+    for (const ChunkPos position : volume.chunk_positions()) {
+        for (int s = 0; s < 64; ++s) {
+            volume.chunk(position).nearness.section(s).for_each_nonzero(
+                [&](int index, std::uint16_t nearness) {
+                    const VoxelPos p = section_box(position, s).min + Section::offset_of(index) + offset;
+                    view.set(p, view.get(p), max_surface_distance - nearness / nearness_steps_per_voxel);
+                });
+        }
+    }
+    moved.commit(view);
+    return moved;
+}
+
+/// The voxels that `whole` has and `kept` lacks.
+SparseBits voxels_missing(const Volume& whole, const Volume& kept) {
+    SparseBits missing;
+    whole.for_each_section([&](VoxelPos corner, const Section& ids) {
+        const Section& left = ids_at(kept, section_of(corner));
+        if (!left.shares(ids))
+            add(missing, section_of(corner),
+                SectionBits::of(ids.nonzero_masks()) - SectionBits::of(left.nonzero_masks()));
+    });
+    return missing;
 }
 
 std::shared_ptr<const VoxelData> shared_if_any(VoxelData data) {
@@ -71,6 +95,19 @@ public:
         }
     }
 
+    void chip(const RigidBody& body, std::span<const VoxelPos> voxels) {
+        Volume volume = body.voxels->volume();
+        EditView view = volume.edit(Box::world());
+        for (const VoxelPos p : voxels) {
+            const MaterialId material = view.get(p);
+            if (material == air) continue;
+            view.set(p, air);
+            if (!body.shape_key.materials) ++damage_.carved[material];
+        }
+        volume.commit(view);
+        split(body, volume);
+    }
+
     Damage commit(const CommitOptions& options) {
         must(world_.commit(edit_, options));
         simulation_.catch_up(shapes_);
@@ -89,20 +126,29 @@ private:
             const MaterialId id = get(above);
             if (id != air && matter_.material(id).state == MatterState::passable) island.push_back(above);
         }
-        ModelSet piece = ModelSet::of(volume_of(island, box.min, [&](VoxelPos p) { return get(p); }));
-        piece.disposable = true;
-        EditView view = must(edit_.view(box));
-        for (const VoxelPos p : island) view.set(p, air, max_surface_distance);
+        Volume piece;
+        EditView copy = piece.edit(box);
+        for (const VoxelPos p : island) copy.set(p, get(p));
+        piece.commit(copy);
+        if (matter_.smooth()) {
+            const Volume whole = buffer_of(edit_).gather(grown(box, distance_margin + distance_reach));
+            give_distances(piece, whole, voxels_missing(piece, {}), DistanceSplitter::Side::part,
+                           matter_.materials());
+        }
         VoxelData data;
-        for (auto& [p, bytes] : must(edit_.apply(view)).removed_data)
+        for (auto& [p, bytes] : must(edit_.data_in(box))) {
+            if (piece.get(p) == air) continue;
             data[p - box.min.vec()] = std::move(bytes);
-
-        Models& models = edit_.models();
-        const InstanceId id = must(models.place({.model = must(models.add(std::move(piece))),
-                                                 .pose = {box.min.vec()},
-                                                 .data = shared_if_any(std::move(data))}));
-        edit_.set_body(id, Body());
-        damage_.pieces.push_back(id);
+            must(edit_.set_data_at(p, {}));
+        }
+        EditView view = must(edit_.view(box));
+        for (const VoxelPos p : island) {
+            view.set(p, air, max_surface_distance);
+            if (const Liquid shared = must(edit_.liquid(p))) view.set_liquid(p, shared, matter_.materials());
+        }
+        must(edit_.apply(view));
+        damage_.pieces.push_back(
+            place_piece(edit_, shifted(piece, -box.min.vec()), box.min, std::move(data)));
     }
 
     void carve_body(const RigidBody& body, const Solid& shape, const Frame& frame,
@@ -152,20 +198,48 @@ private:
         return taken;
     }
 
+    /// The instance of one part of a body, but for its model and its data.
+    [[nodiscard]] static Instance instance_for(const RigidBody& whole, Instance instance, bool replaces) {
+        instance.pose = pose_of(whole);
+        if (replaces && is_animated(*whole.shape_key.model, instance)) return instance;
+        instance.materials = nullptr;
+        instance.models.clear();
+        if (!replaces && instance.name.empty()) instance.name = debris_name;
+        return instance;
+    }
+
+    /// The model of one part of a body. That which takes the body's place keeps its animation.
+    [[nodiscard]] ModelSet model_of(const VoxelShape& shape, Volume part, const RigidBody& whole,
+                                    const Instance* replaced) const {
+        const ShapeKey& key = whole.shape_key;
+        const Volume& before = whole.voxels->volume();
+        if (replaced != nullptr && is_animated(*key.model, *replaced))
+            return without_voxels(*key.model, *replaced, voxels_missing(before, part));
+        if (has_distances(before)) {
+            // The distances are solved again only around the voxels that are named, so those are the fewer.
+            const SparseBits named =
+                replaced != nullptr ? voxels_missing(before, part) : voxels_missing(part, {});
+            give_distances(part, before, named,
+                           replaced != nullptr ? DistanceSplitter::Side::rest : DistanceSplitter::Side::part,
+                           key.materials ? *key.materials : matter_.materials());
+        }
+        ModelSet model = ModelSet::of(std::move(part), key.materials ? *key.materials : MaterialTable());
+        model.textures = textures_used_by(shape, model.materials, key.model->textures);
+        return model;
+    }
+
     /// The first part takes the body's place, and the others become new ones.
     void split(const RigidBody& whole, const Volume& left) {
         Models& models = edit_.models();
         if (!models.instances().contains(whole.id)) return;
-        Instance instance = models.instances().at(whole.id);
-        VoxelData data = instance.data ? *instance.data : VoxelData();
-        instance.pose = pose_of(whole);
-        instance.materials = nullptr;
-        instance.models.clear();
-        const Frame frame = frame_of(instance.pose);
+        const Instance original = models.instances().at(whole.id);
+        VoxelData data = original.data ? *original.data : VoxelData();
+        const Pose pose = pose_of(whole);
+        const Frame frame = frame_of(pose);
         const std::shared_ptr<const MaterialTable>& own_materials = whole.shape_key.materials;
         const auto shape_of = [&](const Volume& volume, const std::shared_ptr<const VoxelShape>& earlier) {
             return must(VoxelShape::make(volume, own_materials ? *own_materials : matter_.materials(),
-                                         {instance.pose.scale, simulation_.voxel_size()}, earlier));
+                                         {pose.scale, simulation_.voxel_size()}, earlier));
         };
         const double weighting = whole.geometry.mass / whole.voxels->geometry()->mass;
         const std::shared_ptr<const VoxelShape> all_left = shape_of(left, whole.voxels);
@@ -177,16 +251,17 @@ private:
             if (!shape && !own_materials)
                 part.for_each_solid([&](VoxelPos /*p*/, MaterialId material) { ++damage_.carved[material]; });
             if (!shape) continue;
+            const bool replaces = id == whole.id;
+            Instance instance = instance_for(whole, original, replaces);
             instance.data = shared_if_any(take_data(data, part));
-            ModelSet piece = ModelSet::of(std::move(part), own_materials ? *own_materials : MaterialTable());
-            piece.textures = textures_used_by(*voxels, piece.materials, whole.shape_key.model->textures);
+            ModelSet piece = model_of(*voxels, std::move(part), whole, replaces ? &original : nullptr);
             piece.disposable = true;
             instance.model = must(models.add(std::move(piece)));
             Body body{whole.options,
                       {glm::clamp(whole.velocity_at(frame(shape->center)), -Body::max_speed, Body::max_speed),
                        whole.motion.spin}};
             if (body.options.mass) body.options.mass = std::max(shape->mass * weighting, 1e-6);
-            if (id == whole.id) {
+            if (replaces) {
                 must(models.set(id, instance));
             } else {
                 body.options.fixed = false;
@@ -197,7 +272,7 @@ private:
         }
         if (id == whole.id) must(models.remove(id));
         for (auto& [p, bytes] : data) {
-            const Vec center = frame((Vec(p.vec()) + 0.5) * instance.pose.scale);
+            const Vec center = frame((Vec(p.vec()) + 0.5) * pose.scale);
             damage_.removed_data.emplace_back(Bounds{center, center}.voxels().min, std::move(bytes));
         }
     }
@@ -228,6 +303,27 @@ Result<Damage> loosen(Simulation& simulation, const Box& region, AuthorId author
         demolition.loosen(region);
         return demolition.commit({.join_last = true, .author = author});
     });
+}
+
+Result<Damage> chip(Simulation& simulation, const RigidBody& body, std::span<const VoxelPos> voxels,
+                    const CommitOptions& options) {
+    return guarded([&] {
+        Demolition demolition(simulation);
+        demolition.chip(body, voxels);
+        return demolition.commit(options);
+    });
+}
+
+InstanceId place_piece(Edit& edit, Volume voxels, VoxelPos origin, VoxelData data) {
+    ModelSet piece = ModelSet::of(std::move(voxels));
+    piece.disposable = true;
+    Models& models = edit.models();
+    const InstanceId id = must(models.place({.model = must(models.add(std::move(piece))),
+                                             .pose = {origin.vec()},
+                                             .name = std::string(debris_name),
+                                             .data = shared_if_any(std::move(data))}));
+    edit.set_body(id, Body());
+    return id;
 }
 
 void blast(Simulation& simulation, const Explosion& explosion) {

@@ -74,19 +74,14 @@ std::vector<Volume> largest_first(std::vector<PartBuilder>& parts) {
 
 }  // namespace
 
-IslandGraph::IslandGraph(const SectionList& sections, const IslandGraph* earlier) {
-    const std::vector<SectionList::Entry>& entries = sections.entries();
-    const auto is_kept = [&](std::size_t i) {
-        return earlier != nullptr && entries[i].same != SectionList::none;
-    };
-    islands_.reserve(entries.size());
-    for (std::size_t i = 0; i < entries.size(); ++i)
-        islands_.push_back(is_kept(i) ? earlier->islands_[entries[i].same]
-                                      : std::make_shared<const SectionIslands>(entries[i].ids));
-    if (earlier != nullptr) keep_links(sections, *earlier);
-    for (std::size_t i = 0; i < entries.size(); ++i) {
-        if (!is_kept(i)) link_to_neighbours(sections, i);
+IslandGraph::IslandGraph(const SectionList& sections, const IslandGraph* earlier)
+    : islands_(sections.entries().size()) {
+    if (earlier == nullptr) return;
+    for (std::size_t i = 0; i < islands_.size(); ++i) {
+        if (const std::size_t old = sections.entries()[i].same; old != SectionList::none)
+            islands_[i] = earlier->islands_[old];
     }
+    keep_links(sections, *earlier);
 }
 
 void IslandGraph::keep_links(const SectionList& sections, const IslandGraph& earlier) {
@@ -101,14 +96,15 @@ void IslandGraph::keep_links(const SectionList& sections, const IslandGraph& ear
     }
 }
 
-void IslandGraph::link_to_neighbours(const SectionList& sections, std::size_t index) {
+void IslandGraph::add(const SectionList& sections, std::size_t index) {
+    if (islands_[index]) return;
     const SectionList::Entry& entry = sections.entries()[index];
+    islands_[index] = std::make_shared<const SectionIslands>(entry.ids);
     SectionIslands::Contacts contacts;
     for_each_cell(grown(entry.box, 1), section_side, [&](VoxelPos corner) {
         const std::size_t other = sections.find(corner);
-        if (other == SectionList::none) return;
-        // Of two sections that have changed, the first links them.
-        if (other <= index && sections.entries()[other].same == SectionList::none) return;
+        // Of two sections that have changed, the later links them.
+        if (other == SectionList::none || other == index || !islands_[other]) return;
         islands_[index]->find_contacts(*islands_[other], (corner - entry.corner) / section_side, contacts);
         for (const auto& [mine, theirs] : contacts) links_.push_back({{index, mine}, {other, theirs}});
     });

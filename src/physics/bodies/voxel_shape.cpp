@@ -55,19 +55,51 @@ VoxelShape::Matter VoxelShape::Matter::of(const Voxels& voxels, MaterialId id) {
 Result<std::shared_ptr<const VoxelShape>> VoxelShape::make(const Volume& volume,
                                                            const MaterialTable& materials, const Units& units,
                                                            const std::shared_ptr<const VoxelShape>& earlier) {
-    if (least(units.scale) <= 0) return fail("a body's scale must be positive");
-    Voxels voxels(volume, materials);
-    const VoxelShape* const like =
-        earlier && earlier->units_ == units && earlier->has_matter_of(voxels) ? earlier.get() : nullptr;
-    SectionList sections(volume, like != nullptr ? &like->sections_ : nullptr);
-    if (like != nullptr && sections.changes().empty()) return earlier;
-    if (most(Vec(sections.bounds().size()) * glm::max(units.scale, 1.0)) > largest_body)
-        return fail("a body's model may be at most {} voxels across", largest_body);
-    return std::make_shared<const VoxelShape>(VoxelShape(volume, std::move(sections), voxels, units, like));
+    Result<Builder> builder = Builder::begin(volume, materials, units, earlier);
+    if (!builder) return pass_on(builder);
+    return builder->finish(materials);
 }
 
-VoxelShape::VoxelShape(Volume volume, SectionList sections, Voxels& voxels, const Units& units,
-                       const VoxelShape* earlier)
+Result<VoxelShape::Builder> VoxelShape::Builder::begin(const Volume& volume, const MaterialTable& materials,
+                                                       const Units& units,
+                                                       const std::shared_ptr<const VoxelShape>& earlier) {
+    if (least(units.scale) <= 0) return fail("a body's scale must be positive");
+    const bool is_alike = earlier && earlier->units_ == units && earlier->has_matter_of({volume, materials});
+    const VoxelShape* const like = is_alike ? earlier.get() : nullptr;
+    SectionList sections(volume, like != nullptr ? &like->sections_ : nullptr);
+    Builder builder;
+    if (like != nullptr && sections.changes().empty()) {
+        builder.unchanged_ = earlier;
+        return builder;
+    }
+    if (most(Vec(sections.bounds().size()) * glm::max(units.scale, 1.0)) > largest_body)
+        return fail("a body's model may be at most {} voxels across", largest_body);
+    builder.shape_ = std::make_shared<VoxelShape>(VoxelShape(volume, std::move(sections), units, like));
+    return builder;
+}
+
+bool VoxelShape::Builder::advance(const MaterialTable& materials) {
+    while (shape_ && next_ < shape_->shapes_.size()) {
+        const std::size_t index = next_++;
+        shape_->islands_.add(shape_->sections_, index);
+        if (shape_->shapes_[index].floats) continue;
+        Voxels voxels(shape_->volume_, materials);
+        shape_->complete(shape_->sections_.entries()[index], shape_->shapes_[index], voxels);
+        return true;
+    }
+    return false;
+}
+
+std::shared_ptr<const VoxelShape> VoxelShape::Builder::finish(const MaterialTable& materials) {
+    if (unchanged_) return unchanged_;
+    while (advance(materials)) {
+    }
+    Voxels voxels(shape_->volume_, materials);
+    shape_->geometry_ = shape_->sum_up(voxels);
+    return std::move(shape_);
+}
+
+VoxelShape::VoxelShape(Volume volume, SectionList sections, const Units& units, const VoxelShape* earlier)
     : volume_(std::move(volume)),
       units_(units),
       sections_(std::move(sections)),
@@ -75,8 +107,6 @@ VoxelShape::VoxelShape(Volume volume, SectionList sections, Voxels& voxels, cons
       anchor_(anchor_near(sections_.bounds().min)),
       shapes_(sections_.entries().size()) {
     if (earlier != nullptr && earlier->anchor_ == anchor_) inherit(*earlier);
-    for (std::size_t i = 0; i < shapes_.size(); ++i) complete(sections_.entries()[i], shapes_[i], voxels);
-    geometry_ = sum_up(voxels);
 }
 
 bool VoxelShape::has_matter_of(const Voxels& voxels) const {

@@ -27,6 +27,24 @@ public:
         const Volume& volume, const MaterialTable& materials, const Units& units,
         const std::shared_ptr<const VoxelShape>& earlier = {});
 
+    /// Does the work of `make` a section at a time, so that it can be spread over frames.
+    class Builder {
+    public:
+        /// Fails as `make` does.
+        [[nodiscard]] static Result<Builder> begin(const Volume& volume, const MaterialTable& materials,
+                                                   const Units& units,
+                                                   const std::shared_ptr<const VoxelShape>& earlier = {});
+        /// Works out the next section that has changed. False if none was left. The table must be `begin`'s.
+        bool advance(const MaterialTable& materials);
+        /// With the sections that are left. It may be called once.
+        [[nodiscard]] std::shared_ptr<const VoxelShape> finish(const MaterialTable& materials);
+
+    private:
+        std::shared_ptr<const VoxelShape> unchanged_;  // Either this is set...
+        std::shared_ptr<VoxelShape> shape_;            // ...or this.
+        std::size_t next_ = 0;
+    };
+
     [[nodiscard]] const Volume& volume() const { return volume_; }
     /// Calls `visit(VoxelPos, MaterialId)` for the voxels in a box that are not air.
     template <class Visit>
@@ -44,6 +62,7 @@ public:
     [[nodiscard]] const Result<BodyShape>& geometry() const { return geometry_; }
     /// The groups of voxels that hold together, the largest first. Any voxel holds on to any other.
     [[nodiscard]] std::vector<Volume> parts() const { return islands_.parts(sections_); }
+    [[nodiscard]] std::size_t section_count() const { return shapes_.size(); }
     /// Those that its voxels have, in ascending order.
     [[nodiscard]] std::vector<MaterialId> materials() const;
 
@@ -72,8 +91,8 @@ private:
             floats;  ///< They depend on the body's bounds too.
     };
 
-    VoxelShape(Volume volume, SectionList sections, Voxels& voxels, const Units& units,
-               const VoxelShape* earlier);
+    /// With only what it can take from `earlier`.
+    VoxelShape(Volume volume, SectionList sections, const Units& units, const VoxelShape* earlier);
 
     [[nodiscard]] bool has_matter_of(const Voxels& voxels) const;
     /// Fills `shapes_` with what still holds.
