@@ -29,6 +29,7 @@ Row physics_step(const Input& input);
 void add_physics_frames(Benchmarks& all);
 Row liquid_still();
 Row liquid_flow();
+void add_collapses(Benchmarks& all);
 Row mesh_smooth_ground(const Terrain& caves);
 
 Row mesh_plain_blocks(const Input& input);

@@ -61,6 +61,7 @@ Benchmarks list_benchmarks(const std::vector<Terrain>& terrains, const Options& 
     add_scaling(all);
     add_physics_frames(all);
     all.insert(all.end(), {{"liquid/still", liquid_still}, {"liquid/flow", liquid_flow}});
+    add_collapses(all);
     add_cycles(all);
     add_pictures(all);
     add_denoising(all);

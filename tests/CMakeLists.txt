@@ -111,6 +111,8 @@ if(KARST_PHYSICS)
     karst_test(physics SOURCES physics/bodies_test.cpp physics/character_test.cpp physics/destruction_test.cpp
                physics/queries_test.cpp physics/shapes_test.cpp physics/sharing_test.cpp physics/shortcuts_test.cpp
                LIBRARIES karst::physics)
+    karst_test(collapse SOURCES collapse/bits_test.cpp collapse/debris_test.cpp collapse/falling_test.cpp
+               collapse/history_test.cpp collapse/strength_test.cpp LIBRARIES karst::physics)
 endif()
 if(KARST_AUDIO)
     karst_test(audio SOURCES audio/audio_test.cpp audio/sound_test.cpp audio/voxels_test.cpp

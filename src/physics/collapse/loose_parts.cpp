@@ -6,7 +6,7 @@
 // fall. If none is, as with a floating island or a world that is a finite slab, the widest stays.
 #include "physics/collapse/loose_parts.h"
 
-#include "physics/bodies/disjoint_sets.h"
+#include "core/disjoint_sets.h"
 
 namespace karst::physics::collapse {
 namespace {
