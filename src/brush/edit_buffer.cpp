@@ -83,6 +83,7 @@ void EditBuffer::displace_liquids(const std::function<bool(MaterialId)>& is_spar
                 const LiquidCell cell = cells.get(i);
                 if (cell.id == old[i]) continue;
                 const bool stays = cell.id == air && cell.liquid != air && is_spared(cell.liquid);
+                if (stays) drop_data_at(section_box(position, s).min + Section::offset_of(i));
                 cells.set(i, stays ? LiquidCell{cell.liquid, air, cell.fill} : LiquidCell{cell.id});
             }
             ChunkSection section = result.get(s);

@@ -93,6 +93,9 @@ private:
     }
     [[nodiscard]] const VoxelSet& source_data() const;
     [[nodiscard]] std::string data_at(VoxelPos p) const;
+    void drop_data_at(VoxelPos p) {
+        if (!data_at(p).empty()) paste_data(p, "");
+    }
 
     EditSource source_;
     std::map<ChunkPos, Versions> chunks_;

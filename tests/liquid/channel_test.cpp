@@ -53,7 +53,8 @@ TEST(LiquidChannels, WhatIsPutInAVoxelTakesThePlaceOfItsLiquid) {
 TEST(LiquidChannels, ABrushThatSparesWaterSparesItInAPlantToo) {
     World world = wet_world();
     Edit edit = world.edit();
-    must(edit.carve(field::sphere(6), {.except = {water}}));
+    must(edit.set_data_at(plant, "its age"));
+    EXPECT_EQ(must(edit.carve(field::sphere(6), {.except = {water}})).removed_data.size(), 1U);
     EXPECT_EQ(held(edit, plant), holding(water, {water, 100}));
     EXPECT_EQ(held(edit, puddle), holding(water, {water, 50}));
 }

@@ -68,6 +68,8 @@ public:
     /// other ground falls, and what is overloaded breaks. That joins the author's last step of undo. The
     /// region is at most 4,096 across.
     [[nodiscard]] Result<> examine(const Box& region, AuthorId author = {});
+    /// Has them judge a change of this world from before this was created, as they would any edit.
+    void follow(const Change& earlier);
 
 private:
     struct State;

@@ -94,4 +94,9 @@ Result<> Collapse::examine(const Box& region, AuthorId author) {
         });
 }
 
+void Collapse::follow(const Change& earlier) {
+    state_->context.read_feed();
+    state_->context.note_earlier(earlier);
+}
+
 }  // namespace karst

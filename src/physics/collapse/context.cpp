@@ -105,6 +105,15 @@ void Context::note_terrain(const Change& change, Source source) {
     }
 }
 
+void Context::note_earlier(const Change& change) {
+    const Cause cause = authors.last_step_of(change.author);
+    for (const auto& [section, ids] : dry_sections_of(change)) {
+        const SectionBits before = voxels_in_state(ids->before, MatterState::solid, materials());
+        const SectionBits after = voxels_in_state(ids->after, MatterState::solid, materials());
+        backlog.note_edit(section, before, repainted_voxels(*ids, before & after, Voxels(world)), cause);
+    }
+}
+
 void Context::read_feed(Source source) {
     simulation.catch_up();
     for (const std::shared_ptr<const Change>& change : changes_.read()) {

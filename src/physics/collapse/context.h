@@ -19,6 +19,8 @@ public:
     enum class Source : std::uint8_t { edits, lifted_piece, settled_piece };
     /// Brings the simulation, the backlog and all frozen ground up to date with the world.
     void read_feed(Source source = Source::edits);
+    /// For a change that the feed had before this followed it.
+    void note_earlier(const Change& change);
     /// Commits an edit, and reads it from the feed.
     void commit(Edit& edit, const CommitOptions& how, Source source,
                 const Simulation::ShapeHints& hints = {});
