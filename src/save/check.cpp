@@ -3,6 +3,7 @@
 #include <set>
 
 #include "save/codecs/format_1.h"
+#include "save/codecs/joint_codec.h"
 #include "save/codecs/material_codec.h"
 #include "save/codecs/scene_codec.h"
 #include "save/record_table.h"
@@ -134,7 +135,8 @@ private:
                 damaged("it lies outside the world");
             static_cast<void>(decode_chunk(contents.bytes));
         }
-        if (key.kind == Key::model || key.kind == Key::instance) check_number(key.number());
+        if (key.kind == Key::model || key.kind == Key::instance || key.kind == Key::joint)
+            check_number(key.number());
         MemoryAllowance allowance;
         switch (key.kind) {
             case Key::materials: decode<MaterialTable>(contents); break;
@@ -143,6 +145,7 @@ private:
             case Key::counters: decode<Counters>(contents); break;
             case Key::instance: note_references(decode<InstanceRecord>(contents).instance); break;
             case Key::body: valid(decode<Body>(contents).check()); break;
+            case Key::joint: valid(decode<JointRecord>(contents).joint.check()); break;
             case Key::texture: decode<std::shared_ptr<const Image>>(contents); break;
             case Key::lighting: valid(decode<Lighting>(contents).check()); break;
             case Key::data_list: static_cast<void>(format_1::decode_data(key.position, contents)); break;

@@ -95,6 +95,7 @@ std::string Key::label() const {
         case model: return fmt::format("model {}", position.x);
         case instance: return fmt::format("instance {}", number());
         case body: return fmt::format("the body of instance {}", number());
+        case joint: return fmt::format("joint {}", number());
         case instance_list: return "the list of instances";
         case counters: return "the record of counters";
         case voxel_data: return fmt::format("the data at {},{},{}", position.x, position.y, position.z);
@@ -109,7 +110,7 @@ std::string Key::label() const {
 }
 
 int version_of(int kind) {
-    if (kind < 0 || kind > Key::lighting) return 0;
+    if (kind < 0 || kind > Key::joint) return 0;
     return kind == Key::origin || kind == Key::materials || kind == Key::model || kind >= Key::counters ? 2
                                                                                                         : 1;
 }

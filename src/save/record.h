@@ -11,7 +11,7 @@ struct Key {
     /// The kinds of record, as docs/save-format.md gives them. A chunk's has its level added.
     static constexpr int edited = 0, generated = 16, origin = 32, materials = 33, model = 34, unreduced = 36,
                          named_data = 37, counters = 39, instance = 40, body = 41, voxel_data = 42,
-                         edit_mask = 43, texture = 44, lighting = 45;
+                         edit_mask = 43, texture = 44, lighting = 45, joint = 46;
     /// Only format 1 has these.
     static constexpr int instance_list = 35, data_list = 38;
 
@@ -20,7 +20,7 @@ struct Key {
     std::string name{};
 
     static Key of(ChunkKey chunk, int kind = edited) { return {kind + chunk.level, chunk.position}; }
-    /// For a model, an instance or a body.
+    /// For a model, an instance, a body or a joint.
     static Key numbered(int kind, std::uint32_t number) { return {kind, {static_cast<int>(number), 0, 0}}; }
     static Key of_data(VoxelPos p) { return {voxel_data, ChunkPos::from(p.vec())}; }
 

@@ -15,6 +15,11 @@ const std::map<InstanceId, Body>& World::bodies() const {
     return state_->store.contents().bodies;
 }
 
+const std::map<JointId, Joint>& World::joints() const {
+    state_->store.settle();
+    return state_->store.contents().joints.all();
+}
+
 Result<MaterialId> World::add_material(Material material) {
     return state_->store.add_material(std::move(material));
 }
@@ -29,6 +34,10 @@ Models& World::models() {
 
 Result<> World::set_motion(InstanceId id, const Motion& motion) {
     return state_->store.set_motion(id, motion);
+}
+
+Result<> World::set_motor(JointId id, const std::optional<Motor>& motor) {
+    return state_->store.set_motor(id, motor);
 }
 
 Result<LoaderId> World::add_loader(const Loader& loader) {
@@ -157,6 +166,17 @@ GlobalId World::global_id(InstanceId id) const {
 InstanceId World::find(GlobalId id) const {
     const InstanceId found{state_->store.contents().global_ids.number_of(id)};
     return scene().models.instances().contains(found) ? found : InstanceId();
+}
+
+GlobalId World::joint_global_id(JointId id) const {
+    const auto found = joints().find(id);
+    if (found == joints().end() || is_transient(found->second, scene().models)) return {};
+    return state_->store.contents().global_ids.of(id.number);
+}
+
+JointId World::find_joint(GlobalId id) const {
+    const JointId found{state_->store.contents().global_ids.number_of(id)};
+    return joints().contains(found) ? found : JointId();
 }
 
 }  // namespace karst

@@ -54,6 +54,18 @@ inline std::set<std::string> contents_of(World& world, const Box& region) {
         lines.insert(fmt::format("body {} {} {} {}", name_of(id), body.options.bounce,
                                  text_of(body.motion.velocity), text_of(body.motion.spin)));
     }
+    for (const auto& [id, joint] : world.joints()) {
+        const GlobalId name = world.joint_global_id(id);
+        if (name == GlobalId()) continue;
+        std::string text = fmt::format(
+            "joint {:x}/{} {} {} {}", name.origin, name.number, static_cast<int>(joint.kind),
+            joint.options.motor.value_or(Motor()).speed, joint.options.limits.value_or(JointLimits()).max);
+        for (const JointEnd& end : joint.ends) {
+            text += fmt::format(" {} {} {} {}", name_of(end.body), text_of(end.anchor), text_of(end.axis),
+                                end.voxel ? text_of(end.voxel->vec()) : "");
+        }
+        lines.insert(text);
+    }
     return lines;
 }
 

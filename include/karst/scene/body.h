@@ -24,6 +24,10 @@ struct Solid {
     friend bool operator==(const Solid&, const Solid&) = default;
 };
 
+/// A set of collision layers, with a bit for each of 32. The host gives them their meaning.
+using Layers = std::uint32_t;
+inline constexpr Layers all_layers = 0xFFFFFFFF;
+
 struct BodyOptions {
     /// In place of the solid voxels of the instance's model. The instance's scale does not apply to it.
     std::optional<Solid> shape{};
@@ -32,6 +36,12 @@ struct BodyOptions {
     double bounce = 0;  ///< 0 to 1: the share of its speed that it keeps when it hits something.
     std::optional<glm::dvec3> gravity{};  ///< Metres a second squared, in place of the world's.
     bool fixed = false;                   ///< Nothing pushes it, so it keeps the motion that it is given.
+    /// The layers that it is on, and those that it meets. Two things collide if each is on a layer in the
+    /// other's mask. The terrain stops every body.
+    Layers layers = 1, mask = all_layers;
+    /// It stops nothing, and reports the bodies and characters that enter and leave it. It moves as a `fixed`
+    /// body does.
+    bool trigger = false;
 
     friend bool operator==(const BodyOptions&, const BodyOptions&) = default;
 };

@@ -12,6 +12,7 @@
 #include "karst/brush/voxel_edit.h"
 #include "karst/core/global_id.h"
 #include "karst/scene/body.h"
+#include "karst/scene/joint.h"
 #include "karst/scene/lighting.h"
 
 namespace karst {
@@ -65,6 +66,7 @@ struct Change {
     std::map<ModelId, Transition<std::shared_ptr<const ModelSet>>> models{};
     std::map<InstanceId, Transition<std::optional<Instance>>> instances{};
     std::map<InstanceId, Transition<std::optional<Body>>> bodies{};
+    std::map<JointId, Transition<std::optional<Joint>>> joints{};
 
     // No commit has these two. A cursor gives them in a change of their own, after all commits.
     std::map<InstanceId, InstanceState> moved{};
@@ -76,7 +78,7 @@ struct Change {
         std::uint64_t world = 0;                       ///< As `GlobalId::origin`. It is 0 once it is decoded.
         std::shared_ptr<const MaterialTable> table{};  ///< That world's materials after the change.
         std::map<MaterialId, Material> materials{};    ///< Once it is decoded: those that it uses.
-        std::map<std::uint32_t, GlobalId> global_ids{};  ///< By number. Transient instances have none.
+        std::map<std::uint32_t, GlobalId> global_ids{};  ///< By number. What is transient has none.
         bool smooth = false;                             ///< As `Scene::smooth`.
     };
     Legend legend{};
@@ -96,7 +98,7 @@ struct Change {
     /// Makes this the change that has the effect of both. They are of the same world, and `later` came later.
     void join(const Change& later);
     /// Without the voxels and their data outside a region, or the instances that stand outside it both before
-    /// and after, with their bodies and children. What has no place stays.
+    /// and after, with their bodies, joints and children. What has no place stays.
     [[nodiscard]] Change within(const Box& region) const;
     /// Does to a volume what it did to the terrain.
     void apply_to(Volume& volume) const;

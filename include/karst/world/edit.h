@@ -30,6 +30,16 @@ public:
     /// instance back where it is at the commit.
     void set_body(InstanceId id, std::optional<Body> body);
 
+    /// Joins two bodies, or a body and the terrain, where they stand in this edit. The id stays valid after
+    /// the commit, which fails unless they are bodies by then. Fails on an unknown instance, and as
+    /// `Joint::check` does.
+    [[nodiscard]] Result<JointId> add_joint(JointKind kind, const JointPlacement& placement,
+                                            const JointOptions& options = {});
+    /// The same for a joint whose ends are known, such as one from `World::joints`.
+    [[nodiscard]] Result<JointId> add_joint(const Joint& joint);
+    /// Changes a joint, or with nothing removes it. Undo also puts back the bodies that it held together.
+    void set_joint(JointId id, const std::optional<Joint>& joint);
+
     /// The world's models with this edit's changes. The world keeps one copy of them for its edits, so
     /// only an edit that asks while another has that pays for a list of all instances. The ids that it gives
     /// out stay valid after the commit, and the reference lasts until then.

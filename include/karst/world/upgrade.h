@@ -22,8 +22,8 @@ struct UpgradeReport {
 };
 
 /// Voxels that were edited stay, and all others follow the new scene. So do the materials, textures and
-/// lighting that were never changed. Models, bodies and data stay. Materials are matched by name, so their
-/// ids may change.
+/// lighting that were never changed. Models, bodies, joints and data stay. Materials are matched by name, so
+/// their ids may change.
 ///
 /// The file changes whole or not at all. Fails if the world is open for writing, has unsaved work or is
 /// damaged.

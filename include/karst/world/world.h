@@ -190,6 +190,8 @@ public:
     [[nodiscard]] const Scene& scene() const;
     /// The instances that are rigid bodies, as of the last commit.
     [[nodiscard]] const std::map<InstanceId, Body>& bodies() const;
+    /// The joints between them, likewise.
+    [[nodiscard]] const std::map<JointId, Joint>& joints() const;
 
     // Changes without an `Edit`. They show at once, are saved and go on the feed, but are never undone.
 
@@ -201,6 +203,9 @@ public:
     /// Like a move of an instance, it makes no commit. Fails on an id that is no body, or a value out of
     /// range.
     [[nodiscard]] Result<> set_motion(InstanceId id, const Motion& motion);
+    /// Gives a joint a motor, or with nothing takes that away. It is cheap enough for every frame. Fails on
+    /// an unknown id, and as `Joint::check` does.
+    [[nodiscard]] Result<> set_motor(JointId id, const std::optional<Motor>& motor);
 
     // Streaming.
 
@@ -305,6 +310,9 @@ public:
     [[nodiscard]] GlobalId global_id(InstanceId id) const;
     /// This world's id for it. Null if it has no such instance.
     [[nodiscard]] InstanceId find(GlobalId id) const;
+    /// The same two for a joint. One that holds a transient instance is transient too.
+    [[nodiscard]] GlobalId joint_global_id(JointId id) const;
+    [[nodiscard]] JointId find_joint(GlobalId id) const;
 
     /// What `Edit::set_data` stored; empty if nothing.
     [[nodiscard]] Result<std::string> data(const std::string& key);

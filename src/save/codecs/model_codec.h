@@ -56,7 +56,8 @@ void describe(auto& archive, Motion& motion) {
 
 void describe(auto& archive, Body& body) {
     BodyOptions& o = body.options;
-    archive.fields(o.shape, o.mass, o.friction, o.bounce, o.gravity, o.fixed, body.motion);
+    archive.fields(o.shape, o.mass, o.friction, o.bounce, o.gravity, o.fixed, body.motion, o.layers, o.mask,
+                   o.trigger);
 }
 
 struct InstanceRecord {
@@ -77,7 +78,7 @@ inline void check_number(std::uint32_t number) {
 /// What a world counts, so that it goes on from there when it is opened again.
 struct Counters {
     std::uint64_t revision = 0;
-    std::uint32_t last_number = 0;  ///< Of models and instances.
+    std::uint32_t last_number = 0;  ///< Of models, instances and joints.
 };
 
 void describe(auto& archive, Counters& counters) {

@@ -20,6 +20,7 @@ void for_each_map(A& a, B& b, const Visit& visit) {
     visit(a.models, b.models);
     visit(a.instances, b.instances);
     visit(a.bodies, b.bodies);
+    visit(a.joints, b.joints);
 }
 
 template <class T>
@@ -206,12 +207,14 @@ void Change::join(const Change& later) {
     for (const auto& [id, material] : later.legend.materials) legend.materials[id] = material;
     legend.global_ids.insert(later.legend.global_ids.begin(), later.legend.global_ids.end());
     // Or else a long series of things that come and go would make it grow.
-    for (const auto& [id, instance] : later.instances) {
-        if (!instance.after && !instances.contains(id)) legend.global_ids.erase(id.number);
-    }
-    for (const auto& [id, model] : later.models) {
-        if (!model.after && !models.contains(id)) legend.global_ids.erase(id.number);
-    }
+    const auto forget_gone = [&](const auto& entries, const auto& more) {
+        for (const auto& [id, next] : more) {
+            if (!next.after && !entries.contains(id)) legend.global_ids.erase(id.number);
+        }
+    };
+    forget_gone(instances, later.instances);
+    forget_gone(models, later.models);
+    forget_gone(joints, later.joints);
 }
 
 Change Change::within(const Box& region) const {
@@ -245,6 +248,13 @@ Change Change::within(const Box& region) const {
         result.bodies.erase(id);
         while (const auto child = children.extract(id)) outside.push_back(child.mapped());
     }
+    const auto is_left_out = [&](const JointEnd& end) {
+        return instances.contains(end.body) && !result.instances.contains(end.body);
+    };
+    std::erase_if(result.joints, [&](const auto& entry) {
+        const auto& [before, after] = entry.second;
+        return std::ranges::any_of(after.value_or(before.value_or(Joint())).ends, is_left_out);
+    });
     return result;
 }
 

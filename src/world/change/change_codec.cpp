@@ -1,4 +1,5 @@
 // A change as bytes, as docs/save-format.md gives them.
+#include "save/codecs/joint_codec.h"
 #include "save/codecs/material_codec.h"
 #include "save/codecs/model_codec.h"
 #include "save/codecs/scene_codec.h"
@@ -35,7 +36,7 @@ void transfer_change(auto& archive, Change& c, CodedParts& coded) {
     archive.fields(c.revision, c.author.number, c.undoable, c.joins_last, c.is_inverse, coded.voxels,
                    c.voxel_data, c.data, c.materials, c.textures, c.lighting, coded.models, c.instances,
                    c.bodies, c.moved, c.legend.materials, c.legend.global_ids, c.legend.smooth,
-                   coded.data_on_air);
+                   coded.data_on_air, c.joints);
 }
 
 /// Each side is a chunk that holds only the cells which change.

@@ -129,6 +129,7 @@ void drop_transients(Change& change) {
     };
     std::erase_if(change.instances, is_transient);
     std::erase_if(change.bodies, is_transient);
+    std::erase_if(change.joints, is_transient);
     std::erase_if(change.moved, is_transient);
 }
 

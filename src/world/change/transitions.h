@@ -37,7 +37,7 @@ void note_models(Change& change, const ModelsLog& log, const Models& models);
 /// to the section's corner.
 [[nodiscard]] SectionChange masked(const SectionChange& change, const Box& box = Box::cube({}, section_side));
 
-/// Drops the instances that have no global id, and their bodies.
+/// Drops the instances and joints that have no global id, and those instances' bodies.
 void drop_transients(Change& change);
 /// Those of its world that its voxels, its models, its instances and its changes to materials use.
 [[nodiscard]] std::map<MaterialId, Material> used_materials(const Change& change);

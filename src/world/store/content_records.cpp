@@ -1,6 +1,7 @@
 #include "world/store/content_records.h"
 
 #include "save/codecs/format_1.h"
+#include "save/codecs/joint_codec.h"
 #include "save/codecs/material_codec.h"
 
 namespace karst {
@@ -100,6 +101,19 @@ void load_models(Records& records, const std::vector<ModelId>& ids, WorldContent
     }
 }
 
+/// One whose body a repair has dropped is left out.
+void load_joints(Records& records, WorldContents& contents) {
+    const auto is_there = [&](const JointEnd& end) {
+        return end.body == InstanceId() || contents.bodies.contains(end.body);
+    };
+    for (const Key& key : records.keys(Key::joint)) {
+        const auto [joint, global_id] = read_required(records, key, save::decode<save::JointRecord>);
+        save::valid(joint.check());
+        adopt(contents, key.number(), global_id);
+        if (std::ranges::all_of(joint.ends, is_there)) contents.joints.put({key.number()}, joint);
+    }
+}
+
 void load_instances(Records& records, WorldContents& contents, save::MemoryAllowance& allowance) {
     std::vector<ModelId> models;
     for (const Key& key : records.keys(Key::model)) models.push_back({key.number()});
@@ -126,6 +140,7 @@ void load_instances(Records& records, WorldContents& contents, save::MemoryAllow
         if (contents.scene.models.instances().contains({key.number()}))
             contents.bodies[{key.number()}] = body;
     }
+    load_joints(records, contents);
 }
 
 Records::Value model_record(std::shared_ptr<const ModelSet> model, GlobalId id, save::IdMap to_file) {
@@ -256,7 +271,7 @@ void add_records(Records::Changes& records, const Change& change, const WorldCon
         records.emplace_back(Key::numbered(Key::model, id.number),
                              model_record(model.after, contents.global_ids.of(id.number), codes.to_file()));
     }
-    const auto is_saved = [&](InstanceId id) { return change.legend.global_ids.contains(id.number); };
+    const auto is_saved = [&](auto id) { return change.legend.global_ids.contains(id.number); };
     for (const auto& [id, instance] : change.instances) {
         if (is_saved(id)) add_instance_records(records, contents, id, codes);
     }
@@ -264,6 +279,16 @@ void add_records(Records::Changes& records, const Change& change, const WorldCon
         if (is_saved(id))
             records.emplace_back(Key::numbered(Key::body, id.number),
                                  body.after ? save::encode(*body.after) : Bytes());
+    }
+    for (const auto& [id, joint] : change.joints) {
+        if (!is_saved(id)) continue;
+        Records::Value value = Bytes();
+        // A motor may change many times before the record is written.
+        if (joint.after)
+            value = [record = save::JointRecord{*joint.after, contents.global_ids.of(id.number)}] {
+                return save::encode(record);
+            };
+        records.emplace_back(Key::numbered(Key::joint, id.number), std::move(value));
     }
 }
 

@@ -3,10 +3,11 @@
 #include "save/codecs/scene_codec.h"
 #include "save/record_table.h"
 #include "world/change/transitions.h"
+#include "world/store/joint_table.h"
 
 namespace karst {
 
-/// Which `GlobalId` each of a world's numbers for models and instances stands for.
+/// Which `GlobalId` each of a world's numbers for models, instances and joints stands for.
 class GlobalIds {
 public:
     /// That of all which this world makes until it is closed.
@@ -39,6 +40,7 @@ struct WorldContents {
     Scene scene;                                 ///< As it is now.
     ModelsLog log{scene.models};
     std::map<InstanceId, Body> bodies;
+    JointTable joints;
     GlobalIds global_ids;
     std::uint64_t revision = 0;
 };

@@ -19,10 +19,18 @@ struct ModelsDraft {
 class DraftPool {
 public:
     /// `log` is that of `original`. Both must last for as long as any call is made.
-    DraftPool(const ModelsLog& log, Models& original) : log_(log), original_(original) {}
+    DraftPool(ModelsLog& log, Models& original) : log_(log), original_(original) {}
 
     /// It is free again when the last pointer to it is gone.
     [[nodiscard]] std::shared_ptr<ModelsDraft> borrow();
+
+    [[nodiscard]] const Models& original() const { return original_; }
+    /// For a joint. It is from the series of the models and instances, so one table has the global ids of
+    /// all.
+    [[nodiscard]] std::uint32_t take_number() {
+        log_.reserve_numbers(log_.last_number() + 1);
+        return log_.last_number();
+    }
 
     // The store reports all that it does to the original.
     void note(const Change& change);
@@ -32,7 +40,7 @@ private:
     void note(const ModelsLog& log);
     void refresh_spare();
 
-    const ModelsLog& log_;
+    ModelsLog& log_;
     Models& original_;
     std::shared_ptr<ModelsDraft> spare_;  // Null until an edit asks.
     // What the spare lags behind in.

@@ -1,5 +1,7 @@
 #include "brush/edit_buffer.h"
+#include "core/fail.h"
 #include "world/change/transitions.h"
+#include "world/store/anchors.h"
 #include "world/store/drafts.h"
 
 namespace karst {
@@ -29,6 +31,28 @@ void Edit::set_lighting(Lighting lighting) {
 
 void Edit::set_body(InstanceId id, std::optional<Body> body) {
     parts_->stage().bodies[id].after = body;
+}
+
+Result<JointId> Edit::add_joint(JointKind kind, const JointPlacement& placement,
+                                const JointOptions& options) {
+    return guarded([&] {
+        const Models& present = parts_->draft ? parts_->draft->models : parts_->drafts->original();
+        return add_joint(placed_joint(kind, placement, options, present, buffer()->materials(), *this));
+    });
+}
+
+Result<JointId> Edit::add_joint(const Joint& joint) {
+    return joint.check().map([&] {
+        const JointId id{parts_->drafts->take_number()};
+        parts_->stage().joints[id].after = joint;
+        return id;
+    });
+}
+
+void Edit::set_joint(JointId id, const std::optional<Joint>& joint) {
+    // Some side before marks it as a joint that must exist. The commit puts the true one in its place.
+    parts_->stage().joints.try_emplace(id, Transition<std::optional<Joint>>{Joint()}).first->second.after =
+        joint;
 }
 
 Models& Edit::models() {

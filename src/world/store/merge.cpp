@@ -1,5 +1,7 @@
 #include "world/store/merge.h"
 
+#include "world/store/merge_joints.h"
+
 namespace karst {
 namespace {
 
@@ -178,6 +180,9 @@ void merge_contents(const Change& wanted, Merge merge, WorldContents& contents, 
     for (const auto& [name, picture] : wanted.textures)
         require(!picture.after || !picture.after->empty(), "a texture has no pixels");
     for (const auto& [id, body] : wanted.bodies) must(body.after.value_or(Body()).check());
+    for (const auto& [id, joint] : wanted.joints) {
+        if (joint.after) must(joint.after->check());
+    }
     try {
         merge_models(wanted, merge, contents);
     } catch (...) {
@@ -190,6 +195,8 @@ void merge_contents(const Change& wanted, Merge merge, WorldContents& contents, 
     merge_bodies(wanted, merge, contents, done);
     merge_looks(wanted, merge, contents.scene, done);
     if (materials) contents.scene.materials = std::move(*materials);
+    merge_joints(wanted, merge, contents, done);
+    follow_anchors(contents, done);
 }
 
 }  // namespace karst

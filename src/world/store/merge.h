@@ -15,8 +15,8 @@ enum class Merge : std::uint8_t {
 };
 
 /// The same change in this world's ids. Materials are matched by name, and those that the world lacks are
-/// added to the registry. Models and instances are matched by their global ids, and new ones are given
-/// numbers.
+/// added to the registry. Models, instances and joints are matched by their global ids, and new ones are
+/// given numbers.
 [[nodiscard]] Change translated(Change change, WorldContents& contents, MaterialRegistry& registry);
 
 /// Does all of `wanted` that `contents` holds, or throws and does none of it. Notes what that changed in

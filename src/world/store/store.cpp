@@ -4,6 +4,7 @@
 #include "save/codecs/model_codec.h"
 #include "voxel/graph/posing.h"
 #include "world/store/content_records.h"
+#include "world/store/merge_joints.h"
 #include "world/store/merge_terrain.h"
 
 namespace karst {
@@ -122,11 +123,29 @@ Result<> Store::set_motion(InstanceId id, const Motion& motion) {
     return {};
 }
 
+Result<> Store::set_motor(JointId id, const std::optional<Motor>& motor) {
+    const auto found = contents_.joints.all().find(id);
+    if (found == contents_.joints.all().end())
+        return fail(ErrorCode::not_found, "there is no joint number {}", id.number);
+    if (found->second.options.motor == motor) return {};
+    Joint changed = found->second;
+    changed.options.motor = motor;
+    return changed.check().map([&] {
+        joints_before_.try_emplace(id, found->second);
+        contents_.joints.set_motor(id, motor);
+    });
+}
+
 void Store::settle() {
     take_new_materials();
-    if (contents_.log.has_changes() || !materials_before_.empty()) {
+    if (contents_.log.has_changes() || !materials_before_.empty() || !joints_before_.empty()) {
         Change change;
+        for (const auto& [id, before] : std::exchange(joints_before_, {})) {
+            if (const auto after = contents_.joints.find(id); after != before)
+                change.joints[id] = {before, after};
+        }
         take_logged_changes(contents_, change);
+        follow_anchors(contents_, change);
         for (auto& [id, before] : std::exchange(materials_before_, {})) {
             if (before != scene().materials[id])
                 change.materials[id] = {std::move(before), scene().materials[id]};
@@ -174,6 +193,10 @@ void Store::commit(Edit& edit, const CommitOptions& options) {
     for (const auto& [id, body] : wanted.bodies) {
         if (!models().instances().contains(id) && !wanted.instances.contains(id))
             throw_error(ErrorCode::not_found, "there is no instance number {}", id.number);
+    }
+    if (!wanted.joints.empty()) {
+        settle();
+        check_edited_joints(wanted, contents_);
     }
     // Data by key alone is no step, since a game stores its score all the time.
     auto data = std::exchange(wanted.data, {});
@@ -230,6 +253,8 @@ bool Store::travel(AuthorId author, History::Direction direction) {
     Change wanted = step->inverse();
     wanted.is_inverse = direction == History::Direction::undo;
     drop_transients(wanted);
+    drop_unanchored_joints(wanted, scene().materials,
+                           [&](VoxelPos p) { return read(std::array{chunk_of(p)})[0].ids.get(local_of(p)); });
     const std::shared_ptr<const Change> done = install(wanted, Merge::where_unchanged, true);
     history_.turn(author, direction, done);
     return true;
@@ -268,6 +293,21 @@ void Store::write_legend(Change& change) const {
     for (const auto& [id, instance] : change.instances) {
         name_instance(id, instance.before);
         name_instance(id, instance.after);
+    }
+    // A joint is named unless one of its bodies is transient. One that is gone is in the change.
+    const auto is_saved = [&](const JointEnd& end) {
+        const auto found = scene().models.instances().find(end.body);
+        if (found != scene().models.instances().end()) return !found->second.transient;
+        return end.body == InstanceId() || legend.global_ids.contains(end.body.number);
+    };
+    const auto name_joint = [&](JointId id, const std::optional<Joint>& joint) {
+        if (!joint || !std::ranges::all_of(joint->ends, is_saved)) return;
+        name(id.number);
+        for (const JointEnd& end : joint->ends) name(end.body.number);
+    };
+    for (const auto& [id, joint] : change.joints) {
+        name_joint(id, joint.before);
+        name_joint(id, joint.after);
     }
 }
 
@@ -319,8 +359,17 @@ void Store::store_moves() {
 Change Store::export_latest() {
     settle();
     Change change = outbox_.take();
-    // The other world may not have heard of what these instances stand on, so it comes along as if it were
-    // new.
+    // The other world may not have heard of what these instances and joints stand on, so it comes along as if
+    // it were new.
+    for (const auto& [id, joint] : change.joints) {
+        if (joint.before || !joint.after) continue;
+        for (const JointEnd& end : joint.after->ends) {
+            const auto body = contents_.bodies.find(end.body);
+            if (body == contents_.bodies.end()) continue;
+            change.bodies.try_emplace(end.body, Transition<std::optional<Body>>{std::nullopt, body->second});
+            change.instances.try_emplace(end.body);
+        }
+    }
     std::vector<InstanceId> needed;
     needed.reserve(change.instances.size());
     for (const auto& [id, instance] : change.instances) needed.push_back(id);

@@ -50,6 +50,7 @@ public:
     [[nodiscard]] Result<MaterialId> add_material(Material material);
     [[nodiscard]] Result<> set_material(MaterialId id, Material material);
     [[nodiscard]] Result<> set_motion(InstanceId id, const Motion& motion);
+    [[nodiscard]] Result<> set_motor(JointId id, const std::optional<Motor>& motor);
     void settle();
     /// Takes over the materials that the source has added. Returns whether there were any.
     bool take_new_materials();
@@ -92,7 +93,8 @@ private:
     std::shared_ptr<const MaterialTable>
         shared_materials_;  // A copy for other threads, as of the last commit.
     std::map<MaterialId, std::optional<Material>> materials_before_;  // Of those changed since then.
-    std::optional<VoxelSet> data_positions_;                          // Listed when they are first needed.
+    std::map<JointId, Joint> joints_before_;        // Of those whose motors were set since then.
+    std::optional<VoxelSet> data_positions_;        // Listed when they are first needed.
     InstanceSet unstored_{contents_.scene.models};  // They have moved since their last records.
     Clock::time_point stored_at_{};
     History history_;

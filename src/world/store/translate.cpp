@@ -78,6 +78,14 @@ std::set<std::uint32_t> used_numbers(const Change& change) {
         use_links(instance.before);
         use_links(instance.after);
     }
+    const auto use_ends = [&](const std::optional<Joint>& joint) {
+        if (joint) used.insert({joint->ends[0].body.number, joint->ends[1].body.number});
+    };
+    for (const auto& [id, joint] : change.joints) {
+        used.insert(id.number);
+        use_ends(joint.before);
+        use_ends(joint.after);
+    }
     return used;
 }
 
@@ -142,6 +150,15 @@ Change translated(Change change, WorldContents& contents, MaterialRegistry& regi
     renumber(change.instances);
     renumber(change.bodies);
     renumber(change.moved);
+    const auto relink_ends = [&](std::optional<Joint>& joint) {
+        if (!joint) return;
+        for (JointEnd& end : joint->ends) end.body = {ours(end.body.number)};
+    };
+    for (auto& [id, sides] : change.joints) {
+        relink_ends(sides.before);
+        relink_ends(sides.after);
+    }
+    renumber(change.joints);
     return change;
 }
 
