@@ -30,8 +30,8 @@ Result<> check(const Character& character, const Intent& intent, double voxel_si
     ranges("a character's velocity", character.velocity, Body::max_speed);
     ranges("a character's width", o.width, smallest, largest);
     ranges("a character's height", o.height, smallest, largest);
-    ranges("a character's crouched height", o.crouched_height, smallest, o.height);
-    ranges("a character's step height", o.step_height, 0, o.height);
+    ranges("a character's crouched height", o.crouched_height, smallest, 1e9);
+    ranges("a character's step height", o.step_height, 0, 1e9);
     for (const double speed : {o.walk_speed, o.run_speed, o.crouch_speed, o.swim_speed})
         ranges("a character's speed", speed, 0, Body::max_speed);
     for (const double acceleration : {o.acceleration, o.air_acceleration})
@@ -39,7 +39,15 @@ Result<> check(const Character& character, const Intent& intent, double voxel_si
     ranges("a character's jump height", o.jump_height, 0, 1e4);
     ranges("a character's steepest slope", o.steepest_deg, 1, 85);
     ranges("a character's push", o.push_force, 0, 1e15);
+    ranges("a character's mass", o.mass, 1e-6, 1e15);
     return ranges("a way to walk", {intent.walk, 0}, 1e30).result();
+}
+
+Result<> check(const Ray& ray) {
+    Ranges ranges;
+    ranges("a ray's origin", ray.origin, world_limit);
+    ranges("the length of a ray's direction", glm::length(Vec(ray.direction)), 1e-100, 1e100);
+    return ranges("a ray's max_distance", ray.max_distance, 0, infinity).result();
 }
 
 Result<> check(const Explosion& explosion) {

@@ -9,6 +9,7 @@ namespace karst::physics {
 [[nodiscard]] Result<> check(const PhysicsOptions& options, double voxel_size);
 [[nodiscard]] Result<> check(const Pose& pose);
 [[nodiscard]] Result<> check(const Character& character, const Intent& intent, double voxel_size);
+[[nodiscard]] Result<> check(const Ray& ray);
 [[nodiscard]] Result<> check(const Explosion& explosion);
 
 }  // namespace karst::physics

@@ -7,9 +7,9 @@
 #include "core/fail.h"
 #include "karst/world/world.h"
 #include "physics/bodies/demolition.h"
+#include "physics/characters/crowd.h"
 #include "physics/checks.h"
-#include "physics/collision/obstacles.h"
-#include "physics/walker.h"
+#include "physics/queries.h"
 
 namespace karst {
 
@@ -23,6 +23,13 @@ struct Physics::State : Simulation {
         const auto found = bodies.find(id);
         if (found == bodies.end()) return fail(ErrorCode::not_found, "instance {} is not a body", id.number);
         return &found->second;
+    }
+
+    Result<const Constraint*> find(JointId id) {
+        catch_up();
+        const Constraint* const joint = joints.find(id);
+        if (joint == nullptr) return fail(ErrorCode::not_found, "there is no joint number {}", id.number);
+        return joint;
     }
 };
 
@@ -44,6 +51,10 @@ Result<std::span<const ContactEvent>> Physics::update(double seconds) {
     if (const Result<> checked = Ranges()("the time", seconds, 0, infinity).result(); !checked)
         return pass_on(checked);
     return state_->advance(seconds);
+}
+
+const PhysicsEvents& Physics::events() const {
+    return state_->last_events;
 }
 
 Result<> Physics::store() {
@@ -104,61 +115,110 @@ Result<> Physics::push(InstanceId id, glm::dvec3 impulse, std::optional<glm::dve
         });
 }
 
-Result<> Physics::move(Character& character, const Intent& intent, double seconds) {
-    for (const Result<>& checked :
-         {check(character, intent, state_->voxel_size()), Ranges()("the time", seconds, 0, 1).result()}) {
-        if (!checked) return checked;
+Result<JointId> Physics::add_joint(JointKind kind, const JointPlacement& placement,
+                                   const JointOptions& options) {
+    for (const InstanceId id : {placement.body, placement.other}) {
+        if (id == InstanceId()) continue;
+        const Result<RigidBody*> body = state_->find(id);
+        if (!body) return pass_on(body);
+        state_->show(**body, 1);  // The world takes the joint's ends from the instances.
     }
-    state_->catch_up();
-    character.landing_speed = 0;
-    const auto steps = static_cast<int>(std::ceil(seconds / state_->options.step - 1e-6));
-    for (int i = 0; i < steps; ++i) walk(character, intent, seconds / steps, *state_);
+    Edit edit = state_->world.edit();
+    return edit.add_joint(kind, placement, options).and_then([&](JointId id) {
+        return state_->world.commit(edit, {.undoable = false}).map([&] {
+            state_->catch_up();
+            return id;
+        });
+    });
+}
+
+Result<> Physics::set_joint(JointId id, const JointOptions& options) {
+    return state_->find(id).and_then([&](const Constraint* known) {
+        Joint joint = known->joint();
+        joint.options = options;
+        Edit edit = state_->world.edit();
+        edit.set_joint(id, joint);
+        return state_->world.commit(edit, {.undoable = false});
+    });
+}
+
+Result<> Physics::set_motor(JointId id, const std::optional<Motor>& motor) {
+    // To read the feed here would make a commit of each call, and not one of all that a frame makes.
+    return state_->world.set_motor(id, motor);
+}
+
+Result<> Physics::remove_joint(JointId id) {
+    return state_->find(id).and_then([&](const Constraint* /*joint*/) { return state_->joints.remove(id); });
+}
+
+Result<JointState> Physics::joint_state(JointId id) const {
+    return state_->find(id).map([](const Constraint* joint) { return joint->state(); });
+}
+
+Result<> Physics::add_character(Character& character) {
+    if (state_->characters.find(character.id) != nullptr)
+        return fail(ErrorCode::already_exists, "character {} has been added already", character.id.number);
+    return check(character, {}, state_->voxel_size()).map([&] {
+        state_->catch_up();
+        const Presence& presence = state_->characters.add(character, false);
+        character.id = presence.id;
+        state_->triggers.check(presence, Vec(0));
+    });
+}
+
+Result<> Physics::remove_character(CharacterId id) {
+    Presence* const presence = state_->characters.find(id);
+    if (presence == nullptr) return fail(ErrorCode::not_found, "there is no character number {}", id.number);
+    state_->characters.remove(*presence);
+    state_->triggers.note_removed(id);
     return {};
+}
+
+Result<> Physics::move(Character& character, const Intent& intent, double seconds) {
+    return move(std::span(&character, 1), std::span(&intent, 1), seconds);
+}
+
+Result<> Physics::move(std::span<Character> characters, std::span<const Intent> intents, double seconds,
+                       JobSystem* jobs) {
+    if (characters.size() != intents.size())
+        return fail("there are {} characters, but {} intents", characters.size(), intents.size());
+    for (std::size_t i = 0; i < characters.size(); ++i) {
+        Result<> checked = check(characters[i], intents[i], state_->voxel_size());
+        if (checked) continue;
+        if (characters.size() == 1) return checked;
+        return tl::unexpected(in_context(fmt::format("at index {}", i), std::move(checked.error())));
+    }
+    return check_range("the time", seconds, 0, 1).and_then([&] {
+        state_->catch_up();
+        return move_characters(*state_, characters, intents, seconds, jobs);
+    });
+}
+
+Result<std::optional<Touch>> Physics::raycast(const Ray& ray, const QueryOptions& options) const {
+    return check(ray).map([&] {
+        state_->catch_up();
+        const double length = std::min<double>(ray.max_distance, longest_query);
+        return first_on_ray(*state_, ray.origin, length * glm::normalize(Vec(ray.direction)), options);
+    });
 }
 
 Result<std::optional<Touch>> Physics::sweep(const Solid& shape, const Pose& start, glm::dvec3 way,
                                             const QueryOptions& options) const {
-    // The voxels are read a stretch at a time, so that a near hit is cheap.
-    constexpr double stretch = 16;
-    const Result<Collider> collider =
-        check(start).and_then([&] { return Ranges()("a sweep's way", way, 4096).result(); }).and_then([&] {
-            return collider_of(shape);
+    return check(start)
+        .and_then([&] { return Ranges()("a sweep's way", way, longest_query).result(); })
+        .and_then([&] { return collider_of(shape); })
+        .map([&](const Collider& collider) {
+            state_->catch_up();
+            return first_on_sweep(*state_, {&collider, frame_of(start)}, way, options);
         });
-    if (!collider) return pass_on(collider);
-    state_->catch_up();
-    Voxels voxels(state_->world);
-    const auto count = static_cast<int>(std::ceil(glm::length(way) / stretch));
-    for (int i = 0; i < count; ++i) {
-        const Vec part = way / static_cast<double>(count);
-        const Placed placed{&*collider, frame_of(start).moved(static_cast<double>(i) * part)};
-        const Obstacles obstacles(voxels, state_->bodies_meeting(placed.bounds().swept(part).grown(0.01)),
-                                  options);
-        if (const Obstacles::Hit hit = obstacles.first_on(placed, part))
-            return obstacles.touch(hit.body, hit.contact, (i + hit.share) * glm::length(part));
-    }
-    return std::nullopt;
 }
 
 Result<std::vector<Touch>> Physics::overlaps(const Solid& shape, const Pose& pose,
                                              const QueryOptions& options) const {
-    constexpr double flush = 1e-5;
-    const Result<Collider> collider = check(pose).and_then([&] { return collider_of(shape); });
-    if (!collider) return pass_on(collider);
-    state_->catch_up();
-    Voxels voxels(state_->world);
-    const Placed placed{&*collider, frame_of(pose)};
-    const Obstacles obstacles(voxels, state_->bodies_meeting(placed.bounds().grown(1)), options);
-    std::vector<Touch> touches;
-    const auto add_deepest = [&](InstanceId body, const std::vector<Contact>& contacts) {
-        if (contacts.empty()) return;
-        const Contact best = std::ranges::min(contacts, {}, [](const Contact& c) {
-            return std::tuple(c.distance > -flush, c.buried, c.distance);
-        });
-        if (best.distance <= -flush) touches.push_back(obstacles.touch(body, best, -best.distance));
-    };
-    add_deepest({}, obstacles.terrain_contacts(placed, 0));
-    obstacles.for_each_body_touched(placed, 0, add_deepest);
-    return touches;
+    return check(pose).and_then([&] { return collider_of(shape); }).map([&](const Collider& collider) {
+        state_->catch_up();
+        return all_overlaps(*state_, {&collider, frame_of(pose)}, options);
+    });
 }
 
 Result<Damage> Physics::carve(const Solid& shape, const Pose& pose, const CarveOptions& options) {

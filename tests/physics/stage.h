@@ -54,6 +54,10 @@ struct Stage {
         for (auto steps = std::lround(seconds / tick); steps > 0; --steps) {
             const std::span<const ContactEvent> happened = physics.update(tick).value();
             events.insert(events.end(), happened.begin(), happened.end());
+            const PhysicsEvents& others = physics.events();
+            hits.insert(hits.end(), others.hits.begin(), others.hits.end());
+            visits.insert(visits.end(), others.triggers.begin(), others.triggers.end());
+            breaks.insert(breaks.end(), others.broken_joints.begin(), others.broken_joints.end());
         }
     }
 
@@ -74,11 +78,20 @@ struct Stage {
 
     [[nodiscard]] BodyState state(InstanceId id) const { return physics.state(id).value(); }
     [[nodiscard]] glm::dvec3 center(InstanceId id) const { return state(id).center_of_mass; }
+    [[nodiscard]] JointState joint(JointId id) const { return physics.joint_state(id).value(); }
 
     World world;
     LoaderId loader;
     Physics physics;
     std::vector<ContactEvent> events;
+    std::vector<CharacterHit> hits;
+    std::vector<TriggerEvent> visits;
+    std::vector<JointBreak> breaks;
 };
+
+inline Scene with_voxel_size(Scene scene, double metres) {
+    scene.voxel_size = metres;
+    return scene;
+}
 
 }  // namespace karst::test

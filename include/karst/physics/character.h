@@ -3,21 +3,30 @@
 
 #include <glm/vec2.hpp>
 
-#include "karst/voxel/models.h"
+#include "karst/scene/body.h"
 
 namespace karst {
 
+/// From `Physics::add_character`. A default one is null, and one that was removed is refused.
+struct CharacterId {
+    std::uint64_t number = 0;
+    friend auto operator<=>(CharacterId, CharacterId) = default;
+};
+
 /// In metres and seconds, so that the same character suits any `Scene::voxel_size`.
 struct CharacterOptions {
-    /// A character is an upright box that does not turn.
+    /// A character is an upright box that does not turn. If `crouched_height` is more than `height`, it
+    /// crouches to two thirds of that.
     double width = 0.6, height = 1.8, crouched_height = 1.2;
     double walk_speed = 4.3, run_speed = 7, crouch_speed = 1.6, swim_speed = 2.5;
     double acceleration = 40;  ///< On ground with a friction of 0.6 or more. Ice gives less.
     double air_acceleration = 8;
     double jump_height = 1.2;
-    double step_height = 0.6;  ///< It walks up and down a ledge this high.
-    double steepest_deg = 50;  ///< It slides down ground that is steeper, and cannot walk up it.
-    double push_force = 600;   ///< Newtons, on bodies that it walks into.
+    double step_height = 0.6;              ///< It walks up and down a ledge this high, up to its own height.
+    double steepest_deg = 50;              ///< It slides down ground that is steeper, and cannot walk up it.
+    double push_force = 600;               ///< Newtons, on bodies that it walks into.
+    double mass = 80;                      ///< Kilograms, for the bodies that hit it or carry it.
+    Layers layers = 1, mask = all_layers;  ///< As for a body.
 };
 
 /// What the player asks for.
@@ -41,6 +50,14 @@ struct Character {
     MaterialId ground = air;   ///< The terrain that it stands on...
     InstanceId platform{};     ///< ...or else the body, which carries it along.
     double landing_speed = 0;  ///< Voxels a second, if it landed in that move.
+
+    CharacterId id{};  ///< Null unless `Physics::add_character` has been given it.
+
+    /// In metres, as it stands or crouches now.
+    [[nodiscard]] double present_height() const {
+        if (!crouching) return options.height;
+        return options.crouched_height <= options.height ? options.crouched_height : options.height * 2 / 3;
+    }
 };
 
 }  // namespace karst

@@ -6,8 +6,10 @@
 #include <span>
 #include <vector>
 
+#include "karst/core/jobs.h"
 #include "karst/physics/body.h"
 #include "karst/physics/character.h"
+#include "karst/voxel/ray.h"
 #include "karst/world/change.h"
 
 namespace karst {
@@ -30,6 +32,10 @@ struct PhysicsOptions {
 struct QueryOptions {
     bool terrain = true, bodies = true;
     InstanceId ignore{};
+    /// Those that were added. A sweep or a ray passes over one that it starts in.
+    bool characters = true;
+    CharacterId ignore_character{};
+    Layers mask = all_layers;  ///< It sees the bodies and characters on these layers.
 };
 
 struct CarveOptions {
@@ -69,6 +75,8 @@ public:
     /// Takes the steps that are due, and moves the instances. Returns what happened in them, in order, valid
     /// until the next call.
     [[nodiscard]] Result<std::span<const ContactEvent>> update(double seconds);
+    /// What else the last `update` found, in its steps or in the calls before it. Valid until the next.
+    [[nodiscard]] const PhysicsEvents& events() const;
     /// Moves the instances, which lag by up to a step, to exactly where their bodies are. A save has the
     /// bodies and their speeds without it.
     [[nodiscard]] Result<> store();
@@ -88,16 +96,43 @@ public:
     /// The impulse is in kilograms times voxels a second. It acts at a point, or else at the centre of mass.
     [[nodiscard]] Result<> push(InstanceId id, glm::dvec3 impulse, std::optional<glm::dvec3> at = {});
 
+    // Joints. As with bodies, to add, change or remove one is a commit but no step of undo. For that, use
+    // `Edit::add_joint`. `World::joints` lists them.
+
+    /// Joins two bodies, or a body and the terrain, as they stand now. Also fails as `Joint::check` does.
+    [[nodiscard]] Result<JointId> add_joint(JointKind kind, const JointPlacement& placement,
+                                            const JointOptions& options = {});
+    [[nodiscard]] Result<> set_joint(JointId id, const JointOptions& options);
+    /// Nothing takes the motor away. It is cheap enough for every frame.
+    [[nodiscard]] Result<> set_motor(JointId id, const std::optional<Motor>& motor);
+    [[nodiscard]] Result<> remove_joint(JointId id);
+    [[nodiscard]] Result<JointState> joint_state(JointId id) const;
+
+    // Characters. The host owns their data, and they are not saved.
+
+    /// Gives it an id, and makes it solid to other characters, bodies, triggers and queries until it is
+    /// removed. It stands where its last move left it. What bodies do to it shows in its data at its next
+    /// move.
+    [[nodiscard]] Result<> add_character(Character& character);
+    /// To move its data again, make its `Character::id` null.
+    [[nodiscard]] Result<> remove_character(CharacterId id);
     /// Advances a character at once, by up to a second. It pushes bodies, and they push it aside.
     [[nodiscard]] Result<> move(Character& character, const Intent& intent, double seconds);
+    /// The same for many, each with its intent. They block one another, whether they were added or not. The
+    /// result does not depend on `jobs`.
+    [[nodiscard]] Result<> move(std::span<Character> characters, std::span<const Intent> intents,
+                                double seconds, JobSystem* jobs = nullptr);
 
-    // Queries. They see solid materials, and nothing where the finest level has not loaded.
+    // Queries. They see solid materials, but no trigger, and nothing where the finest level has not loaded.
 
+    /// The first thing along a ray, within 4,096 voxels. Its medium does not count.
+    [[nodiscard]] Result<std::optional<Touch>> raycast(const Ray& ray,
+                                                       const QueryOptions& options = {}) const;
     /// The first thing that the shape meets on its way, of up to 4,096 voxels. What it starts in stops it
     /// only if it moves further in.
     [[nodiscard]] Result<std::optional<Touch>> sweep(const Solid& shape, const Pose& start, glm::dvec3 way,
                                                      const QueryOptions& options = {}) const;
-    /// The deepest touch with the terrain, and with each body. To lie flush is not to overlap.
+    /// The deepest touch with the terrain, and with each body and character. To lie flush is not to overlap.
     [[nodiscard]] Result<std::vector<Touch>> overlaps(const Solid& shape, const Pose& pose,
                                                       const QueryOptions& options = {}) const;
 

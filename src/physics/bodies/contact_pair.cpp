@@ -6,6 +6,7 @@
 
 #include "physics/bodies/bullet_vectors.h"
 #include "physics/collision/contacts.h"
+#include "physics/joints/mounting.h"
 
 namespace karst::physics {
 
@@ -22,10 +23,14 @@ void ContactPair::update() {
     if (b_ != nullptr) {
         find_contacts(a_.placed(), b_->placed(), contact_margin, contacts);
     } else {
-        a_.ground.find_contacts(*shared_.voxels, a_.placed(), contact_margin, contacts);
+        a_.ground.find_contacts(*shared_.voxels, a_.placed(), contact_margin + a_.look_ahead.value_or(0),
+                                contacts);
+        drop_mounting_contacts(a_, contacts);
     }
     reduce(contacts);
     report(contacts);
+    if (b_ == nullptr)
+        contacts.insert(contacts.end(), a_.character_contacts.begin(), a_.character_contacts.end());
     if (!contacts.empty()) a_.touching = true;
     if (!contacts.empty() && b_ != nullptr) b_->touching = true;
     fill_manifolds(contacts);

@@ -1,15 +1,14 @@
 // A step starts from the bodies that are awake. It finds their neighbours and contacts, follows the
-// neighbours to gather islands, and has Bullet solve each island, much as Box2D 2 does. Bullet's own world is
-// not used, since it visits every body and every pair in each step.
+// neighbours and joints to gather islands, and has Bullet solve each island, much as Box2D 2 does. Bullet's
+// own world is not used, since it visits every body and every pair in each step.
 #include "physics/bodies/dynamics.h"
-
-#include <BulletDynamics/ConstraintSolver/btSequentialImpulseConstraintSolver.h>
 
 #include <algorithm>
 #include <utility>
 
 #include "physics/bodies/proxy.h"
 #include "physics/bodies/solver_settings.h"
+#include "physics/joints/island_solver.h"
 
 namespace karst::physics {
 namespace {
@@ -41,6 +40,13 @@ void update_contacts(Proxy& proxy) {
 }
 
 }  // namespace
+
+bool collide(const RigidBody& a, const RigidBody& b) {
+    if (a.options.trigger || b.options.trigger || !layers_meet(a.options, b.options)) return false;
+    return std::ranges::none_of(a.joints, [&](const Constraint* joint) {
+        return joint->partner_of(a) == &b && !joint->joint().options.collide;
+    });
+}
 
 struct Dynamics::Engine {
     Engine(double step_seconds, double size_of_voxel)
@@ -74,7 +80,8 @@ struct Dynamics::Engine {
         broad_phase.find(proxy.reach, nearby);
         for (const RigidBody* const body : nearby) {
             if (body == &proxy.body || (body->options.fixed && proxy.body.options.fixed)) continue;
-            if (proxy.reach.meets(body->proxy->reach) && !proxy.neighbours.contains(body->id))
+            if (proxy.reach.meets(body->proxy->reach) && !proxy.neighbours.contains(body->id) &&
+                physics::collide(proxy.body, *body))
                 pair_up(proxy, *body->proxy);
         }
     }
@@ -85,8 +92,14 @@ struct Dynamics::Engine {
         awake.emplace(proxy.body.id, &proxy.body);
     }
 
-    /// Nothing sleeps against a moving platform.
+    /// Nothing sleeps against a moving platform, or jointed to one.
     void rouse_riders(const Proxy& platform) {
+        for (const Constraint* const joint : platform.body.joints) {
+            const RigidBody* const rider = joint->partner_of(platform.body);
+            if (rider == nullptr || rider->options.fixed) continue;
+            stir(*rider->proxy);
+            rider->proxy->rouse();
+        }
         for (const auto& [id, rider] : platform.neighbours) {
             if (!rider.pair->has_touched()) continue;
             stir(*rider.proxy);
@@ -94,25 +107,28 @@ struct Dynamics::Engine {
         }
     }
 
-    /// Fills `island` with all that neighbours lead to from the seed. Fixed bodies lead nowhere.
+    /// Fills `island` with all that neighbours and joints lead to from the seed. Fixed bodies lead nowhere.
     void gather_island(Proxy& seed) {
         island.assign(1, &seed);
         seed.solved_in = steps;
+        const auto reach = [&](Proxy& next) {
+            if (!next.body.options.fixed && std::exchange(next.solved_in, steps) != steps)
+                island.push_back(&next);
+        };
+        // NOLINTNEXTLINE(modernize-loop-convert): the list grows.
         for (std::size_t i = 0; i < island.size(); ++i) {
-            for (const auto& [id, neighbour] : island[i]->neighbours) {
-                Proxy& next = *neighbour.proxy;
-                if (!next.body.options.fixed && std::exchange(next.solved_in, steps) != steps)
-                    island.push_back(&next);
+            const Proxy& proxy = *island[i];
+            for (const auto& [id, neighbour] : proxy.neighbours) reach(*neighbour.proxy);
+            for (const Constraint* const joint : proxy.body.joints) {
+                if (const RigidBody* const partner = joint->partner_of(proxy.body)) reach(*partner->proxy);
             }
         }
         std::ranges::sort(island, {}, [](const Proxy* proxy) { return proxy->body.id; });
     }
 
     void solve_island() {
-        objects.clear();
         manifolds.clear();
         for (Proxy* const proxy : island) {
-            objects.push_back(&proxy->rigid);
             proxy->ground.gather(manifolds);
             for (const auto& [id, neighbour] : proxy->neighbours) {
                 if (&neighbour.pair->first() == &proxy->body) neighbour.pair->gather(manifolds);
@@ -123,9 +139,7 @@ struct Dynamics::Engine {
         btContactSolverInfo shuffled = settings;
         shuffled.m_solverMode |= SOLVER_RANDMIZE_ORDER;
         solver.setRandSeed(static_cast<std::uint32_t>(steps * 0x9E3779B9u));
-        solver.solveGroup(objects.data(), static_cast<int>(objects.size()), manifolds.data(),
-                          static_cast<int>(manifolds.size()), nullptr, 0,
-                          island.size() > 1 ? shuffled : settings, nullptr, nullptr);
+        solver.solve(island, manifolds, island.size() > 1 ? shuffled : settings);
     }
 
     /// An island sleeps and wakes as a whole. Bodies that are held have no say in that, and do not move.
@@ -143,6 +157,7 @@ struct Dynamics::Engine {
             stir(*proxy);
             proxy->integrate(settings.m_timeStep);
             proxy->note_rest(settings.m_timeStep, voxel_size);
+            if (std::ranges::any_of(proxy->body.joints, &Constraint::motor_runs)) proxy->rouse();
             refit(*proxy);
         }
     }
@@ -177,11 +192,21 @@ struct Dynamics::Engine {
         }
     }
 
+    [[nodiscard]] std::vector<RigidBody*> meeting(const Bounds& bounds, bool triggers) const {
+        std::vector<RigidBody*> found;
+        broad_phase.find(bounds, found);
+        std::erase_if(found, [&](const RigidBody* body) {
+            return body->options.trigger != triggers || !body->placed().bounds().meets(bounds);
+        });
+        std::ranges::sort(found, {}, id_of_body);
+        return found;
+    }
+
     double voxel_size;
     btContactSolverInfo settings;
-    btSequentialImpulseConstraintSolver solver;
+    IslandSolver solver;
     btRigidBody terrain{0, nullptr, nullptr};
-    BroadPhase broad_phase;
+    BroadPhase<RigidBody> broad_phase;
     NarrowPhase narrow_phase;
     std::map<InstanceId, Proxy> proxies;
     std::map<InstanceId, RigidBody*> awake;
@@ -190,7 +215,6 @@ struct Dynamics::Engine {
     // Scratch for a step.
     std::vector<RigidBody*> nearby;
     std::vector<Proxy*> platforms, island;
-    std::vector<btCollisionObject*> objects;
     std::vector<btPersistentManifold*> manifolds;
 };
 
@@ -209,12 +233,33 @@ void Dynamics::add(RigidBody& body, Vec gravity) {
 }
 
 void Dynamics::remove(RigidBody& body) {
+    assert(body.joints.empty());
     Proxy& proxy = *std::exchange(body.proxy, nullptr);
     proxy.ground.part();
     while (!proxy.neighbours.empty()) unpair(proxy, *proxy.neighbours.begin()->second.proxy);
     engine_->broad_phase.remove(proxy.leaf);
     engine_->awake.erase(body.id);
     engine_->proxies.erase(body.id);
+}
+
+void Dynamics::add(Constraint& joint) {
+    const auto [a, b] = joint.bodies();
+    for (RigidBody* const body : {a, b}) {
+        if (body == nullptr) continue;
+        body->joints.insert(std::ranges::lower_bound(body->joints, joint.id(), {}, &Constraint::id), &joint);
+        wake(*body);
+    }
+    if (b != nullptr && a->proxy->neighbours.contains(b->id) && !collide(*a, *b))
+        unpair(*a->proxy, *b->proxy);
+}
+
+void Dynamics::remove(Constraint& joint) {
+    for (RigidBody* const body : joint.bodies()) {
+        if (body == nullptr) continue;
+        std::erase(body->joints, &joint);
+        body->proxy->reach_changed = true;
+        wake(*body);
+    }
 }
 
 void Dynamics::note_moved(RigidBody& body) {
@@ -224,6 +269,12 @@ void Dynamics::note_moved(RigidBody& body) {
 void Dynamics::wake(RigidBody& body) {
     body.needs_waking = true;
     engine_->awake.try_emplace(body.id, &body);
+    for (Constraint* const joint : body.joints) {
+        joint->forget_motion();
+        // No island leads through a fixed body.
+        RigidBody* const partner = joint->partner_of(body);
+        if (body.options.fixed && partner != nullptr && !partner->options.fixed) wake(*partner);
+    }
 }
 
 const std::map<InstanceId, RigidBody*>& Dynamics::awake() const {
@@ -243,11 +294,11 @@ void Dynamics::retire_sleepers() {
 }
 
 std::vector<RigidBody*> Dynamics::bodies_meeting(const Bounds& bounds) const {
-    std::vector<RigidBody*> found;
-    engine_->broad_phase.find(bounds, found);
-    std::erase_if(found, [&](const RigidBody* body) { return !body->placed().bounds().meets(bounds); });
-    std::ranges::sort(found, {}, id_of_body);
-    return found;
+    return engine_->meeting(bounds, false);
+}
+
+std::vector<RigidBody*> Dynamics::triggers_meeting(const Bounds& bounds) const {
+    return engine_->meeting(bounds, true);
 }
 
 void Dynamics::find_retired_on(const Bounds& bounds, std::vector<RigidBody*>& found) const {
@@ -263,6 +314,10 @@ void Dynamics::step(Voxels& voxels) {
 
 std::vector<ContactEvent>& Dynamics::events() {
     return engine_->narrow_phase.events;
+}
+
+std::vector<JointId>& Dynamics::overloaded() {
+    return engine_->solver.overloaded;
 }
 
 }  // namespace karst::physics

@@ -1,9 +1,11 @@
 // Carries a body's state to Bullet and back, and decides when the body is ready to sleep.
 #include "physics/bodies/proxy.h"
 
+#include <glm/exponential.hpp>
 #include <utility>
 
 #include "physics/bodies/bullet_vectors.h"
+#include "physics/bodies/stepping.h"
 
 namespace karst::physics {
 namespace {
@@ -27,8 +29,8 @@ Proxy::Proxy(RigidBody& of, Vec gravity, NarrowPhase& narrow_phase, const btColl
     : body(of), rigid(0, nullptr, nullptr), ground(narrow_phase, owned_by(rigid, of), terrain) {
     btMatrix3x3 inertia = matrix_of(body.geometry.inertia);
     inertia.diagonalize(principal_, 1e-9, 40);
-    if (!body.options.fixed)
-        rigid.setMassProps(body.geometry.mass, {inertia[0][0], inertia[1][1], inertia[2][2]});
+    inertia_ = {inertia[0][0], inertia[1][1], inertia[2][2]};
+    if (!body.options.fixed) rigid.setMassProps(body.geometry.mass, to_bullet(inertia_));
     rigid.setGravity(to_bullet(gravity));
 }
 
@@ -44,15 +46,38 @@ void Proxy::before_step() {
     } else if (body.asleep) {
         return;
     }
+    if (std::exchange(added_mass_, body.added_mass) != body.added_mass)
+        rigid.setMassProps(body.geometry.mass + added_mass_, to_bullet(glm::max(inertia_, least_inertia_)));
     rigid.setCenterOfMassTransform(
         btTransform(matrix_of(body.frame.axes) * principal_, to_bullet(body.frame.origin)));
     rigid.setLinearVelocity(to_bullet(body.held ? Vec(0) : body.motion.velocity));
     rigid.setAngularVelocity(to_bullet(body.held ? Vec(0) : body.motion.spin));
     rigid.clearForces();
     if (!body.held) rigid.applyGravity();
+    rigid.applyTorque(to_bullet(std::exchange(body.load_torque, Vec(0))));
+}
+
+void Proxy::set_least_inertia(double inertia) {
+    if (inertia == least_inertia_) return;
+    const Vec before = glm::max(inertia_, std::exchange(least_inertia_, inertia));
+    const Vec after = glm::max(inertia_, inertia);
+    if (after == before) return;
+    rigid.setInvInertiaDiagLocal(to_bullet(1.0 / after));
+    rigid.updateInertiaTensor();
+    // More inertia at the same spin would be more energy.
+    const btMatrix3x3& axes = rigid.getCenterOfMassTransform().getBasis();
+    const btVector3 kept = to_bullet(glm::sqrt(glm::min(before / after, 1.0)));
+    rigid.setAngularVelocity(axes * (kept * (rigid.getAngularVelocity() * axes)));
 }
 
 void Proxy::integrate(double seconds) {
+    // Unlike a contact, a motor or a spring can give it any speed.
+    if (!body.joints.empty()) {
+        const Motion motion = within_limits(
+            {from_bullet(rigid.getLinearVelocity()), from_bullet(rigid.getAngularVelocity())}, seconds);
+        rigid.setLinearVelocity(to_bullet(motion.velocity));
+        rigid.setAngularVelocity(to_bullet(motion.spin));
+    }
     btTransform place;
     rigid.predictIntegratedTransform(seconds, place);
     const btMatrix3x3 axes = place.getBasis().timesTranspose(principal_);
@@ -62,8 +87,10 @@ void Proxy::integrate(double seconds) {
 }
 
 void Proxy::note_rest(double seconds, double voxel_size) {
-    if (glm::length(body.motion.velocity) >= sleep_speed / voxel_size ||
-        glm::length(body.motion.spin) >= sleep_spin) {
+    // Nothing stops a floating body, so it bobs and drifts more slowly than one on the ground creeps.
+    const double strictness = body.wet && !body.touching ? 10 : 1;
+    if (glm::length(body.motion.velocity) * strictness >= sleep_speed / voxel_size ||
+        glm::length(body.motion.spin) * strictness >= sleep_spin) {
         rouse();
         return;
     }

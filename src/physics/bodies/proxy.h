@@ -27,6 +27,8 @@ public:
     }
 
     void before_step();
+    /// Lets the solver see at least this moment of inertia about every axis, until the next call.
+    void set_least_inertia(double inertia);
     /// Moves the body by the speeds that the solver has left.
     void integrate(double seconds);
     /// Counts the time for which the body has been at rest, and makes it `drowsy` after enough.
@@ -47,13 +49,15 @@ public:
     ContactPair ground;                          ///< A fixed body never uses it.
     std::map<InstanceId, Neighbour> neighbours;  ///< The bodies whose `reach` meets its own.
     Bounds reach;                                ///< Its bounds, with room for contacts and for slight moves.
-    BroadPhase::Leaf leaf = nullptr;             ///< It holds at least `reach`.
+    BroadPhase<RigidBody>::Leaf leaf = nullptr;  ///< It holds at least `reach`.
     bool reach_changed = true;                   ///< Since its neighbours were found.
     bool drowsy = false;                         ///< It sleeps once all of its island is drowsy.
     std::uint64_t solved_in = 0;                 ///< The last step in which it was part of an island.
 
 private:
     btMatrix3x3 principal_;  // Bullet wants a body turned to the principal axes of its inertia.
+    Vec inertia_{0};         // About those axes.
+    double least_inertia_ = 0, added_mass_ = 0;
     double rest_seconds_ = 0;
 };
 

@@ -1,6 +1,6 @@
-// Time passes in fixed steps. Each prepares the bodies, lets Bullet solve their contacts, and then takes fast
-// ones back to where they first met something. Instances are shown between the last two steps, so that they
-// move evenly.
+// Time passes in fixed steps. Each prepares the bodies, lets Bullet solve their contacts and joints, and then
+// takes fast ones back to where they first met something. Instances are shown between the last two steps, so
+// that they move evenly.
 #include "physics/bodies/simulation.h"
 
 #include <algorithm>
@@ -10,7 +10,9 @@
 
 #include "core/fail.h"
 #include "karst/world/world.h"
+#include "physics/bodies/ground_changes.h"
 #include "physics/bodies/stepping.h"
+#include "physics/characters/blows.h"
 #include "voxel/graph/posing.h"
 
 namespace karst::physics {
@@ -33,32 +35,9 @@ bool differ_in_matter(const Transition<std::optional<Material>>& material) {
     return material.before && material.after && matter(*material.before) != matter(*material.after);
 }
 
-/// Whether a change touched the voxels of a region, or loaded or dropped one of its chunks. `reloaded` is
-/// sorted.
-bool touches(const Change& change, const Box& region) {
-    bool found = false;
-    for_each_chunk(region, [&](ChunkPos position) {
-        found = found || std::ranges::binary_search(change.reloaded, position);
-        const auto edited = change.voxels.find(position);
-        if (edited == change.voxels.end()) return;
-        for (const SectionChange& section : edited->second)
-            found = found || !intersection(section_box(position, section.index), region).empty();
-    });
-    return found;
-}
-
-/// For each chunk that a change has edited or reloaded, a box around the sections concerned.
-std::vector<Box> changed_ground(const Change& change) {
-    std::vector<Box> boxes;
-    boxes.reserve(change.reloaded.size() + change.voxels.size());
-    for (const ChunkPos position : change.reloaded)
-        boxes.push_back(Box::cube(voxel_at(position), chunk_side));
-    for (const auto& [position, sections] : change.voxels) {
-        Box& box = boxes.emplace_back();
-        for (const SectionChange& section : sections)
-            box = enclosing(box, section_box(position, section.index));
-    }
-    return boxes;
+BodyOptions as_simulated(BodyOptions options) {
+    options.fixed = options.fixed || options.trigger;
+    return options;
 }
 
 }  // namespace
@@ -78,9 +57,13 @@ Pose pose_of(const RigidBody& body, double share) {
 Simulation::Simulation(World& of, const PhysicsOptions& with)
     : world(of),
       options(with),
+      joints(of, options.step, bodies, dynamics_, pending_events.broken_joints),
+      characters(bodies, dynamics_, options.step, voxel_size()),
+      triggers(bodies, dynamics_, characters, pending_events.triggers),
       dynamics_(options.step, voxel_size()),
       changes_(of.follow({.joined = true, .loading = true})) {
     for (const auto& [id, body] : world.bodies()) follow(id);
+    for (const auto& [id, joint] : world.joints()) joints.follow(id);
 }
 
 double Simulation::voxel_size() const {
@@ -133,7 +116,7 @@ Result<RigidBody> Simulation::make(InstanceId id, const Body& body, const ShapeH
         return fail("instance {} has a parent, so it cannot be a body", id.number);
     if (!instance.poses.empty())
         return fail("instance {} is moved by its keys, so it cannot be a body", id.number);
-    RigidBody made{id, body.options};
+    RigidBody made{id, as_simulated(body.options)};
     if (const Result<> shaped = give_shape(made, instance, hints); !shaped) return pass_on(shaped);
     made.geometry.set_mass(body.options.mass.value_or(made.geometry.mass));
     made.geometry.friction = body.options.friction.value_or(made.geometry.friction);
@@ -167,19 +150,24 @@ void Simulation::put(RigidBody made) {
     }
     RigidBody& body = bodies[id] = std::move(made);
     dynamics_.add(body, gravity_on(body.options));
-    if (body.options.fixed) wake(body.placed().bounds());
+    joints.attach_to(body);
+    triggers.note_added(body);
+    if (body.options.fixed) wake_around(body);
 }
 
 void Simulation::remove(InstanceId id) {
     RigidBody& body = bodies.at(id);
-    wake(body.placed().bounds());
+    wake_around(body);
+    joints.detach_from(body);
+    triggers.note_removed(body);
     dynamics_.remove(body);
     bodies.erase(id);
 }
 
-void Simulation::wake(const Bounds& bounds) {
-    for (RigidBody* const body : bodies_meeting(bounds.grown(1))) {
-        if (body->asleep) dynamics_.wake(*body);
+void Simulation::wake_around(const RigidBody& body) {
+    if (body.options.trigger) return;
+    for (RigidBody* const near : bodies_meeting(body.placed().bounds().grown(1))) {
+        if (near->asleep) dynamics_.wake(*near);
     }
 }
 
@@ -191,7 +179,7 @@ void Simulation::follow(InstanceId id, const ShapeHints& hints) {
         return;
     }
     const Instance& instance = world.models().instances().at(id);
-    if (found == bodies.end() || found->second.options != stored->second.options ||
+    if (found == bodies.end() || found->second.options != as_simulated(stored->second.options) ||
         instance.parent != InstanceId() || !instance.poses.empty() ||
         (!stored->second.options.shape && shape_key_of(instance) != found->second.shape_key)) {
         Result<RigidBody> made = make(id, stored->second, hints);
@@ -201,32 +189,23 @@ void Simulation::follow(InstanceId id, const ShapeHints& hints) {
     }
     RigidBody& body = found->second;
     if (!same_place(instance.pose, body.shown)) {
-        wake(body.placed().bounds());
+        wake_around(body);
         body.frame = body.before = center_frame(instance.pose, body.geometry);
         dynamics_.note_moved(body);
         dynamics_.wake(body);
-        wake(body.placed().bounds());
+        wake_around(body);
     }
     body.shown = instance.pose;
     if (stored->second.motion == body.shown_motion) return;
     set_motion(body, body.shown_motion = stored->second.motion);
 }
 
-void Simulation::follow_ground(const Change& change, bool all) {
-    if (!all && change.voxels.empty() && change.reloaded.empty()) return;
-    std::vector<RigidBody*> suspects;
-    if (all) {
-        for (auto& [id, body] : bodies) suspects.push_back(&body);
-    } else {
-        for (const auto& [id, body] : dynamics_.awake()) suspects.push_back(body);
-        for (const Box& box : changed_ground(change))
-            dynamics_.find_retired_on(Bounds::of(grown(box, 1)), suspects);
-    }
-    for (RigidBody* const body : suspects) {
-        const Box region = body->ground.region();
-        if (region.empty() || !(all || touches(change, grown(region, 1)))) continue;
-        body->ground.forget();
-        dynamics_.wake(*body);
+void Simulation::forget_all_matter() {
+    for (auto& [id, body] : bodies) {
+        body.shape_key.model.reset();
+        if (body.ground.region().empty()) continue;
+        body.ground.forget();
+        dynamics_.wake(body);
     }
 }
 
@@ -236,15 +215,14 @@ void Simulation::catch_up(const ShapeHints& hints) {
         const bool new_voxels =
             std::ranges::any_of(change->models | std::views::values,
                                 [](const auto& model) { return model.before && model.after; });
-        follow_ground(*change, new_matter);
-        if (new_matter) {
-            for (auto& [id, body] : bodies) body.shape_key.model.reset();
-        }
+        if (new_matter) forget_all_matter();
+        follow_ground(*change, Voxels(world), dynamics_);
         if (new_matter || new_voxels) {
             for (const auto& [id, body] : world.bodies()) follow(id, hints);
         }
         // A change to a body always lists its instance too.
         for (const auto& [id, instance] : change->instances) follow(id, hints);
+        for (const auto& [id, joint] : change->joints) joints.follow(id);
         for (const auto& [id, state] : change->moved) {
             // Some of these are what this simulation has written itself.
             const auto body = bodies.find(id);
@@ -255,29 +233,35 @@ void Simulation::catch_up(const ShapeHints& hints) {
     }
 }
 
-void Simulation::step(Voxels& voxels) {
-    for (const auto& [id, body] : dynamics_.awake())
-        prepare(*body, voxels, gravity_on(body->options), {options.step, voxel_size()}, dynamics_.events());
+void Simulation::step() {
+    Voxels voxels(world);
+    const Step each{options.step, voxel_size(), -gravity_on({}).y};
+    for (const auto& [id, body] : awake())
+        prepare(*body, voxels, gravity_on(body->options), each, dynamics_.events());
+    brace_characters(*this);
     dynamics_.step(voxels);
-    for (const auto& [id, body] : dynamics_.awake()) {
+    for (const auto& [id, body] : awake()) {
         stop_at_impact(*body, dynamics_, voxels);
         dynamics_.note_moved(*body);
     }
+    strike_characters(*this, voxels);
+    triggers.update();
+    joints.remove_overloaded();
 }
 
 std::span<const ContactEvent> Simulation::advance(double seconds) {
     catch_up();
-    Voxels voxels(world);
     // Rounding must not put a step off when the host asks for whole ones.
     owed_ = std::min(owed_ + seconds, options.most_steps * options.step);
     while (owed_ > options.step * (1 - 1e-6)) {
         owed_ -= options.step;
-        step(voxels);
+        step();
     }
     show(std::max(owed_, 0.0) / options.step);
     changes_.skip_moves();
     events_.swap(dynamics_.events());
     dynamics_.events().clear();
+    last_events = std::exchange(pending_events, {});
     return events_;
 }
 
@@ -299,15 +283,16 @@ void Simulation::push(RigidBody& body, Vec impulse, Vec at) {
                       glm::clamp(spin, -Body::max_speed, Body::max_speed)});
 }
 
+void Simulation::show(RigidBody& body, double share) {
+    show_motion(body);
+    const bool rests = body.frame.origin == body.before.origin && body.frame.axes == body.before.axes;
+    if (rests && body.shown_at_rest) return;
+    body.shown_at_rest = rests;
+    if (const Pose pose = pose_of(body, share); world.models().move(body.id, pose)) body.shown = pose;
+}
+
 void Simulation::show(double share) {
-    for (const auto& [id, awake] : dynamics_.awake()) {
-        RigidBody& body = *awake;
-        show_motion(body);
-        const bool rests = body.frame.origin == body.before.origin && body.frame.axes == body.before.axes;
-        if (rests && body.shown_at_rest) continue;
-        body.shown_at_rest = rests;
-        if (const Pose pose = pose_of(body, share); world.models().move(id, pose)) body.shown = pose;
-    }
+    for (const auto& [id, body] : awake()) show(*body, share);
     dynamics_.retire_sleepers();
 }
 

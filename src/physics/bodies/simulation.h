@@ -4,11 +4,13 @@
 #include "karst/world/change.h"
 #include "physics/bodies/dynamics.h"
 #include "physics/bodies/voxel_shape.h"
+#include "physics/joints/joints.h"
+#include "physics/triggers.h"
 
 namespace karst::physics {
 
-/// Steps a world's bodies. The world has the truth about which bodies there are: this learns of all changes
-/// from the world's feed, and writes back only poses and motions.
+/// Steps a world's bodies. The world has the truth about which bodies and joints there are: this learns of
+/// all changes from the world's feed, and writes back only poses and motions.
 class Simulation {
 public:
     Simulation(World& of, const PhysicsOptions& with);
@@ -24,6 +26,8 @@ public:
     [[nodiscard]] std::span<const ContactEvent> advance(double seconds);
     /// Moves the instances to a share of the way through the last step.
     void show(double share);
+    /// The same for one body.
+    void show(RigidBody& body, double share);
     /// Gives the world a body's motion, so that a save has it.
     void show_motion(RigidBody& body);
     /// Gives a body a new motion, and wakes it.
@@ -31,7 +35,12 @@ public:
     /// The same for an impulse at a point. A fixed body does not feel it.
     void push(RigidBody& body, Vec impulse, Vec at);
 
-    /// The bodies whose bounds meet these, in the order of their ids.
+    /// Must follow each change to a body's frame within a step.
+    void note_moved(RigidBody& body) { dynamics_.note_moved(body); }
+
+    /// As `Dynamics::awake`.
+    [[nodiscard]] const std::map<InstanceId, RigidBody*>& awake() const { return dynamics_.awake(); }
+    /// The bodies whose bounds meet these, in the order of their ids. Triggers are left out.
     [[nodiscard]] std::vector<RigidBody*> bodies_meeting(const Bounds& bounds) const {
         return dynamics_.bodies_meeting(bounds);
     }
@@ -45,6 +54,11 @@ public:
     World& world;
     const PhysicsOptions options;
     RigidBodies bodies;
+    PhysicsEvents pending_events;  ///< Since the last `advance` ended...
+    PhysicsEvents last_events;     ///< ...and before that.
+    Joints joints;
+    Characters characters;
+    Triggers triggers;
 
 private:
     [[nodiscard]] ShapeKey shape_key_of(const Instance& instance) const;
@@ -59,9 +73,10 @@ private:
     /// Brings one body in line with the world. One whose instance cannot be a body as it is now is not
     /// simulated.
     void follow(InstanceId id, const ShapeHints& hints = {});
-    void follow_ground(const Change& change, bool all);
-    void wake(const Bounds& bounds);
-    void step(Voxels& voxels);
+    /// For a change to the materials.
+    void forget_all_matter();
+    void wake_around(const RigidBody& body);
+    void step();
 
     Dynamics dynamics_;
     ChangeCursor changes_;

@@ -1,8 +1,13 @@
+// Holds, limits and floats a body before the solver's step, and afterwards keeps a fast one from passing
+// through things.
 #include "physics/bodies/stepping.h"
 
 #include <algorithm>
 #include <glm/gtc/quaternion.hpp>
 #include <utility>
+
+#include "physics/joints/mounting.h"
+#include "physics/liquids/buoyancy.h"
 
 namespace karst::physics {
 namespace {
@@ -16,49 +21,13 @@ Vec limited(Vec v, double longest) {
     return square > longest * longest ? v * (longest / std::sqrt(square)) : v;
 }
 
-void float_in_liquid(RigidBody& body, Voxels& voxels, Vec gravity, const Step& step,
-                     std::vector<ContactEvent>& events) {
-    const BodyShape& geometry = body.geometry;
-    const double height = glm::dot(glm::abs(up * body.frame.axes), geometry.float_size);
-    const double cubic_metres = step.voxel_size * step.voxel_size * step.voxel_size;
-    double displaced = 0;
-    Vec moment(0);
-    Touch wettest;
-    for (const Float& part : geometry.floats) {
-        const Vec arm = body.frame.axes * part.center;
-        const Voxels::Wetness wet = voxels.wetness(body.frame.origin + arm - 0.5 * height * up, height);
-        if (wet.share <= 0) continue;
-        const double mass = wet.share * part.volume * cubic_metres * voxels.material(wet.liquid).density;
-        displaced += mass;
-        moment += mass * arm;
-        wettest = {{}, wet.liquid, body.frame.origin + arm, up};
-    }
-    if (!std::exchange(body.wet, displaced > 0) && body.wet)
-        events.push_back({ContactEvent::Kind::splashed, body.id, wettest, glm::length(body.motion.velocity)});
-    if (!body.wet) return;
-    // It must move some liquid with it. That also keeps a very light body from being shot out.
-    const double moved = geometry.mass + 0.5 * displaced;
-    const double drag = (2 + 0.3 * glm::length(body.motion.velocity) / geometry.radius()) * displaced / moved;
-    const double kept = 1 / (1 + drag * step.seconds);
-    // The solver adds gravity later, and in full.
-    const Vec fall = gravity * step.seconds;
-    body.motion.velocity = (body.motion.velocity + fall * (geometry.mass - displaced) / moved) * kept - fall;
-    body.motion.spin =
-        (body.motion.spin + body.spin_from(glm::cross(moment, -fall)) * geometry.mass / moved) * kept;
-}
-
-/// How far the body's furthest point moves in turning from its last axes to these.
-double arc_to(const glm::dmat3& axes, const RigidBody& body) {
-    const double cosine = std::abs(glm::dot(glm::quat_cast(body.before.axes), glm::quat_cast(axes)));
-    return 2 * std::acos(std::min(cosine, 1.0)) * body.geometry.radius();
-}
-
-/// Makes that turn, but not so far into the ground that it could come out of the far side of a thin wall.
+/// Turns it from its last axes to these, but not so far into the ground that it could come out of the far
+/// side of a thin wall.
 void turn_to(const glm::dmat3& axes, RigidBody& body, Voxels& voxels) {
     constexpr double stride = 0.15;
     const glm::dquat from = glm::quat_cast(body.before.axes);
     const glm::dquat to = glm::quat_cast(axes);
-    const int strides = static_cast<int>(std::min(arc_to(axes, body) / stride, 64.0));
+    const int strides = static_cast<int>(std::min(arc_to(axes, body, body.geometry.radius()) / stride, 64.0));
     std::vector<Contact> contacts;
     const auto depth = [&] {
         contacts.clear();
@@ -74,7 +43,7 @@ void turn_to(const glm::dmat3& axes, RigidBody& body, Voxels& voxels) {
     body.frame.axes = axes;
 }
 
-void stop_on_its_way(RigidBody& body, const Dynamics& all, Voxels& voxels) {
+void stop_on_its_way(RigidBody& body, const Dynamics& all, Voxels& voxels, bool with_ground) {
     const auto way_of = [](const RigidBody& each) { return each.frame.origin - each.before.origin; };
     const double safe = std::min(0.3, 0.5 * body.geometry.core);
     const double length = glm::length(way_of(body));
@@ -86,10 +55,12 @@ void stop_on_its_way(RigidBody& body, const Dynamics& all, Voxels& voxels) {
              all.bodies_meeting(body.placed().moved(-way_of(body)).bounds().grown(length))) {
             const Vec way = way_of(body) - way_of(*other);
             if (other == &body || glm::length(way) <= safe || glm::length(way_of(*other)) > length) continue;
+            if (!collide(body, *other)) continue;
             if (const Impact impact = find_impact(body.placed().moved(-way), other->placed(), {way, depth}))
                 body.frame.origin -= (1 - impact.share) * way;
         }
     }
+    if (!with_ground) return;
     const Vec way = way_of(body);
     const Placed start = body.placed().moved(-way);
     body.ground.cover(voxels, start.bounds().swept(way), 0.5);
@@ -99,16 +70,26 @@ void stop_on_its_way(RigidBody& body, const Dynamics& all, Voxels& voxels) {
 
 }  // namespace
 
+Motion within_limits(const Motion& motion, double seconds) {
+    return {limited(motion.velocity, longest_way / seconds), limited(motion.spin, widest_turn / seconds)};
+}
+
+double arc_to(const glm::dmat3& axes, const RigidBody& body, double arm) {
+    const double cosine = std::abs(glm::dot(glm::quat_cast(body.before.axes), glm::quat_cast(axes)));
+    return 2 * std::acos(std::min(cosine, 1.0)) * arm;
+}
+
 void prepare(RigidBody& body, Voxels& voxels, Vec gravity, const Step& step,
              std::vector<ContactEvent>& events) {
     body.before = body.frame;
     body.was_jolted = std::exchange(body.jolted, false);
     if (body.asleep && !body.needs_waking) return;
     Motion& motion = body.motion;
-    motion = {limited(motion.velocity, longest_way / step.seconds),
-              limited(motion.spin, widest_turn / step.seconds)};
+    motion = within_limits(motion, step.seconds);
     if (body.options.fixed) return;
-    const Bounds reach = body.placed().bounds().swept(motion.velocity * step.seconds).grown(0.1);
+    body.look_ahead = swing_in_a_step(body, step.seconds);
+    const Bounds reach =
+        body.placed().bounds().swept(motion.velocity * step.seconds).grown(0.1 + body.look_ahead.value_or(0));
     if (std::exchange(body.held, !voxels.loaded(reach.voxels()))) body.needs_waking = true;
     if (body.held) return;
     body.ground.cover(voxels, reach, 0.5 + 0.1 * body.geometry.radius());
@@ -121,13 +102,13 @@ void stop_at_impact(RigidBody& body, const Dynamics& all, Voxels& voxels) {
     // Blocks push back what has sunk less than half way through them.
     constexpr double safe_arc = 0.4;
     if (body.options.fixed) return;
-    if (body.frame.axes == body.before.axes ||
-        (!voxels.smooth() && arc_to(body.frame.axes, body) < safe_arc)) {
-        stop_on_its_way(body, all, voxels);
+    if (body.look_ahead || body.frame.axes == body.before.axes ||
+        (!voxels.smooth() && arc_to(body.frame.axes, body, body.geometry.radius()) < safe_arc)) {
+        stop_on_its_way(body, all, voxels, !body.look_ahead);
         return;
     }
     const glm::dmat3 axes = std::exchange(body.frame.axes, body.before.axes);
-    stop_on_its_way(body, all, voxels);
+    stop_on_its_way(body, all, voxels, true);
     turn_to(axes, body, voxels);
 }
 

@@ -128,4 +128,31 @@ Impact find_impact(const Placed& a, const Placed& b, const Sweep& sweep) {
     return first;
 }
 
+void find_contacts(const Placed& a, const Bounds& b, double margin, std::vector<Contact>& out) {
+    const std::size_t before = out.size();
+    const Frame at_b{.origin = b.center()};
+    const Frame frame = a.frame.moved(-at_b.origin);
+    const Piece box{Vec(0), 0.5 * (b.max - b.min)};
+    const auto between = a.collider->round() ? round_contacts : box_contacts;
+    a.collider->find(
+        [&](const Bounds& bounds) { return bounds.placed(frame).grown(margin).meets(box.bounds()); },
+        [&](const Piece& piece) { between(piece, frame, box, margin, out); });
+    for (Contact& contact : std::span(out).subspan(before)) contact = contact.placed(at_b);
+}
+
+Impact find_impact(const Placed& a, const Bounds& b, const Sweep& sweep) {
+    const Frame at_b{.origin = b.center()};
+    const Frame frame = a.frame.moved(-at_b.origin);
+    const Piece box{Vec(0), 0.5 * (b.max - b.min)};
+    const auto between = a.collider->round() ? round_impact : box_impact;
+    Impact first;
+    a.collider->find(
+        [&](const Bounds& bounds) {
+            return bounds.placed(frame).swept(sweep.translation).meets(box.bounds());
+        },
+        [&](const Piece& piece) { first.keep_first(between(piece, frame, box, sweep)); });
+    first.contact = first.contact.placed(at_b);
+    return first;
+}
+
 }  // namespace karst::physics

@@ -85,4 +85,8 @@ void find_contacts(const Placed& a, const Placed& b, double margin, std::vector<
 /// Where A first hits B as it moves along the sweep, without turning.
 [[nodiscard]] Impact find_impact(const Placed& a, const Placed& b, const Sweep& sweep);
 
+// The same two where B is an upright box in the world, as a character is.
+void find_contacts(const Placed& a, const Bounds& b, double margin, std::vector<Contact>& out);
+[[nodiscard]] Impact find_impact(const Placed& a, const Bounds& b, const Sweep& sweep);
+
 }  // namespace karst::physics

@@ -31,6 +31,11 @@ inline bool within(Vec v, double limit) {
     return std::abs(v.x) <= limit && std::abs(v.y) <= limit && std::abs(v.z) <= limit;
 }
 
+/// Its part along the ground.
+inline Vec level(Vec v) {
+    return {v.x, 0, v.z};
+}
+
 /// A rigid transform: a rotation, and then a translation.
 struct Frame {
     glm::dmat3 axes{1};

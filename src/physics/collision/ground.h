@@ -13,9 +13,11 @@ public:
     void cover(Voxels& voxels, const Bounds& bounds, double margin = 0);
     /// Makes the next `cover` read the voxels again.
     void forget() { region_ = {}; }
+    /// Liquid may have come into the patch, whose solid is as it was.
+    void note_liquid() { wet_ = true; }
 
     [[nodiscard]] const Box& region() const { return region_; }
-    /// Whether the patch has any liquid.
+    /// False if the patch has no liquid.
     [[nodiscard]] bool wet() const { return wet_; }
 
     // In both queries, `a` must stay within the bounds that were covered.

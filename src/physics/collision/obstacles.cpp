@@ -1,4 +1,4 @@
-// Passes a query on to the terrain and to each body, and keeps the first hit.
+// Passes a query on to the terrain and to each body and character, and keeps the first hit.
 #include "physics/collision/obstacles.h"
 
 #include <utility>
@@ -20,10 +20,15 @@ bool tries_all_points(const Voxels& voxels, const Placed& a, const Bounds& reach
 
 }  // namespace
 
-Obstacles::Obstacles(Voxels& voxels, std::vector<RigidBody*> bodies, const QueryOptions& options)
-    : voxels_(voxels), with_terrain_(options.terrain), bodies_(std::move(bodies)) {
-    std::erase_if(bodies_,
-                  [&](const RigidBody* body) { return !options.bodies || body->id == options.ignore; });
+Obstacles::Obstacles(Voxels& voxels, std::vector<RigidBody*> bodies, const QueryOptions& options,
+                     std::vector<CharacterBox> characters)
+    : voxels_(voxels),
+      with_terrain_(options.terrain),
+      bodies_(std::move(bodies)),
+      characters_(std::move(characters)) {
+    std::erase_if(bodies_, [&](const RigidBody* body) {
+        return !options.bodies || body->id == options.ignore || (body->options.layers & options.mask) == 0;
+    });
 }
 
 std::vector<Contact> Obstacles::terrain_contacts(const Placed& a, double margin) const {
@@ -47,14 +52,28 @@ Impact Obstacles::terrain_impact(const Placed& a, Vec translation) const {
     return ground_.find_impact(voxels_, a, {translation});
 }
 
-Obstacles::Hit Obstacles::first_on(const Placed& a, Vec translation, bool with_bodies) const {
+Obstacles::Hit Obstacles::first_on(const Placed& a, Vec translation, Ignored ignored) const {
     Hit first{terrain_impact(a, translation)};
-    if (!with_bodies) return first;
     for (const RigidBody* body : bodies_) {
+        if (body->id == ignored.body) continue;
         if (const Impact impact = find_impact(a, body->placed(), {translation}); impact.share < first.share)
             first = {impact, body->id};
     }
+    if (ignored.characters || characters_.empty()) return first;
+    const Bounds reach = a.bounds().swept(translation);
+    for (const CharacterBox& character : characters_) {
+        if (!reach.meets(character.bounds)) continue;
+        if (const Impact impact = find_impact(a, character.bounds, {translation}); impact.share < first.share)
+            first = {impact, {}, &character};
+    }
     return first;
+}
+
+Touch Obstacles::touch(const Hit& hit, double distance) const {
+    const bool is_terrain = hit.body == InstanceId() && hit.character == nullptr;
+    return {hit.body,          is_terrain ? voxels_.at(hit.contact.inside) : air,
+            hit.contact.point, hit.contact.normal,
+            distance,          hit.character != nullptr ? hit.character->id : CharacterId()};
 }
 
 }  // namespace karst::physics

@@ -1,5 +1,5 @@
-// Sweeps and overlap queries against the terrain and the rigid bodies together, for characters and for the
-// host.
+// Sweeps and overlap queries against the terrain, rigid bodies and characters together, for characters and
+// for the host.
 #pragma once
 
 #include <vector>
@@ -9,17 +9,31 @@
 
 namespace karst::physics {
 
-/// The terrain and some bodies. It reads voxels only as queries need them.
+struct CharacterBox {
+    CharacterId id;
+    Bounds bounds;
+};
+
+/// The terrain, some bodies and some characters. It reads voxels only as queries need them.
 class Obstacles {
 public:
-    /// `bodies` are all that the queries may meet, in the order of their ids.
-    Obstacles(Voxels& voxels, std::vector<RigidBody*> bodies, const QueryOptions& options = {});
+    /// `bodies` and `characters` are all that the queries may meet, in the order of their ids. Of `options`,
+    /// only what concerns the terrain and bodies counts.
+    Obstacles(Voxels& voxels, std::vector<RigidBody*> bodies, const QueryOptions& options = {},
+              std::vector<CharacterBox> characters = {});
 
+    /// It has neither a body nor a character for the terrain.
     struct Hit : Impact {
         InstanceId body{};
+        const CharacterBox* character = nullptr;  ///< It lasts as long as the obstacles.
     };
-    /// The first thing that `a` hits as it moves by `translation`. The hit's body is null for the terrain.
-    [[nodiscard]] Hit first_on(const Placed& a, Vec translation, bool with_bodies = true) const;
+    /// What one sweep passes through.
+    struct Ignored {
+        InstanceId body;
+        bool characters;
+    };
+    /// The first thing that `a` hits as it moves by `translation`.
+    [[nodiscard]] Hit first_on(const Placed& a, Vec translation, Ignored ignored = {}) const;
 
     [[nodiscard]] std::vector<Contact> terrain_contacts(const Placed& a, double margin) const;
 
@@ -34,10 +48,7 @@ public:
         }
     }
 
-    [[nodiscard]] Touch touch(InstanceId body, const Contact& contact, double distance) const {
-        return {body, body == InstanceId() ? voxels_.at(contact.inside) : air, contact.point, contact.normal,
-                distance};
-    }
+    [[nodiscard]] Touch touch(const Hit& hit, double distance) const;
 
 private:
     [[nodiscard]] Impact terrain_impact(const Placed& a, Vec translation) const;
@@ -46,6 +57,7 @@ private:
     bool with_terrain_;
     mutable Ground ground_;
     std::vector<RigidBody*> bodies_;
+    std::vector<CharacterBox> characters_;
 };
 
 }  // namespace karst::physics

@@ -1,8 +1,6 @@
 // Reads the materials and shapes of voxels.
 #include "physics/collision/voxels.h"
 
-#include <algorithm>
-
 #include "karst/world/world.h"
 
 namespace karst::physics {
@@ -28,18 +26,6 @@ std::span<const ShapeBox> Voxels::boxes(MaterialId id) const {
     if (!solid(id)) return {};
     const Material& stuff = material(id);
     return stuff.shape == BlockShape::boxes && !smooth_ ? std::span(stuff.boxes) : std::span(&cube, 1);
-}
-
-Voxels::Wetness Voxels::wetness(Vec foot, double height) {
-    Wetness found;
-    const Box column = Bounds{foot, foot + height * up}.voxels();
-    for_each_voxel(column, [&](VoxelPos p) {
-        const MaterialId id = get(p);
-        if (!liquid(id)) return;
-        found.share += (std::min(p.y + 1.0, foot.y + height) - std::max<double>(p.y, foot.y)) / height;
-        found.liquid = id;
-    });
-    return found;
 }
 
 }  // namespace karst::physics

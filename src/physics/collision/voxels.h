@@ -58,13 +58,6 @@ public:
         return field_->cell(first, *this);
     }
 
-    struct Wetness {
-        double share = 0;
-        MaterialId liquid = air;
-    };
-    /// How much of an upright line is in a liquid.
-    [[nodiscard]] Wetness wetness(Vec foot, double height);
-
 private:
     [[nodiscard]] const Chunk* find(ChunkPos position) const;
 

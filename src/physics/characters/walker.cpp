@@ -1,27 +1,13 @@
 // A box that slides along what it meets, and tries again from a step higher, as in Quake.
-#include "physics/walker.h"
+#include "physics/characters/walker.h"
 
 #include <algorithm>
 #include <glm/trigonometric.hpp>
 
-#include "physics/collision/obstacles.h"
+#include "physics/characters/steering.h"
 
 namespace karst::physics {
 namespace {
-
-/// The gap that it keeps, so that rounding never puts it inside.
-constexpr double skin = 0.004;
-/// The share of its height in a liquid at which it swims, and at which it floats.
-constexpr double swimming_depth = 0.6, floating_depth = 0.75;
-
-Vec level(Vec v) {
-    return {v.x, 0, v.z};
-}
-
-Vec approach(Vec from, Vec to, double by) {
-    const double gap = glm::distance(from, to);
-    return gap <= by ? to : from + (to - from) * (by / gap);
-}
 
 /// What is left of a way that leads into none of the planes.
 Vec along(Vec way, std::span<const Vec> planes) {
@@ -43,56 +29,62 @@ Vec along(Vec way, std::span<const Vec> planes) {
     return Vec(0);
 }
 
-/// The options in voxels.
-CharacterOptions in_voxels(CharacterOptions o, double voxel_size) {
-    for (double* length :
-         {&o.width, &o.height, &o.crouched_height, &o.walk_speed, &o.run_speed, &o.crouch_speed,
-          &o.swim_speed, &o.acceleration, &o.air_acceleration, &o.jump_height, &o.step_height, &o.push_force})
-        *length /= voxel_size;
-    return o;
-}
-
 class Walker {
 public:
-    Walker(Character& character, const Intent& intent, double seconds, Simulation& simulation)
+    Walker(Character& character, const Intent& intent, double seconds, const Simulation& simulation)
         : c_(character),
           intent_(intent),
           seconds_(seconds),
           simulation_(simulation),
           voxels_(simulation.world),
-          o_(in_voxels(character.options, simulation.voxel_size())),
-          gravity_(std::max(-simulation.gravity_on({}).y, 0.0)),
+          steering_(character, intent, simulation, voxels_),
+          o_(steering_.options()),
           least_up_(std::cos(glm::radians(o_.steepest_deg))) {}
 
-    void run() {
-        const Vec carried = platform_velocity() * seconds_;
+    std::optional<BodyPush> run(const Neighbours& neighbours) {
+        const Vec carried = platform_velocity(c_, simulation_.bodies) * seconds_;
         const bool stood = c_.on_ground;
-        wet_ = voxels_.wetness(c_.position, height()).share;
-        const Vec way = steer();
+        const Vec way = steering_.steer(seconds_);
         const Bounds reach =
             box(o_.height).bounds().placed({.origin = c_.position}).swept(way).swept(carried);
         c_.held = !voxels_.loaded(reach.grown(0.5).voxels());
         if (c_.held) {
             c_.velocity = Vec(0);
             c_.on_ground = stood;
-            return;
+            return std::nullopt;
         }
         // Room to step, and to be pushed aside.
-        const double room = o_.step_height + o_.width + glm::length(way);
-        obstacles_ = std::make_unique<Obstacles>(
-            voxels_,
-            simulation_.bodies_meeting(reach.grown(room).swept(c_.swimming ? o_.height * up : Vec(0))));
+        const Vec climb = c_.swimming ? o_.height * up : Vec(0);
+        std::vector<RigidBody*> bodies = simulation_.bodies_meeting(
+            reach.grown(o_.step_height + o_.width + glm::length(way)).swept(climb));
+        std::erase_if(bodies, [&](const RigidBody* body) { return !layers_meet(body->options, o_); });
+        std::vector<CharacterBox> others = neighbours(reach.grown(0.6 * o_.width + glm::length(way))
+                                                          .swept(o_.step_height * up + climb)
+                                                          .swept(-o_.step_height * up));
+        const Vec parting = part_from(others);
+        obstacles_ =
+            std::make_unique<Obstacles>(voxels_, std::move(bodies), QueryOptions(), std::move(others));
         choose_stance();
-        if (!come_free()) return;
-        if (carried != Vec(0)) c_.position = slide(c_.position, carried, false, false).end;
-        travel(way);
+        const bool is_wedged = !leave_bodies();
+        if (!leave_terrain()) return std::nullopt;
+        // Its platform has yet to make this move, and so is not in the way.
+        if (carried != Vec(0))
+            c_.position =
+                slide(c_.position, carried, false, {is_wedged ? InstanceId() : c_.platform, false}).end;
+        // An overlap in the middle of a crowd must be passed on to its edge.
+        if (parting != Vec(0)) c_.position = slide(c_.position, parting, c_.on_ground, {{}, true}).end;
+        return travel(way);
     }
 
 private:
+    static constexpr double skin = character_skin;
+    static constexpr int tries = 4;  ///< To come out of an overlap.
+
     struct Slide {
         Vec end;
         std::vector<Vec> walls{};
         Obstacles::Hit pushed{};
+        Vec sidestep{0};  ///< The velocity with which it starts to go round a character.
     };
 
     [[nodiscard]] double height() const { return c_.crouching ? o_.crouched_height : o_.height; }
@@ -103,48 +95,29 @@ private:
     [[nodiscard]] Placed at(Vec position) const { return {&collider_, {.origin = position}}; }
     [[nodiscard]] bool walkable(Vec normal) const { return normal.y >= least_up_; }
 
-    [[nodiscard]] Vec platform_velocity() const {
-        const auto found = simulation_.bodies.find(c_.platform);
-        return found != simulation_.bodies.end() && !found->second.held
-                   ? found->second.velocity_at(c_.position)
-                   : Vec(0);
-    }
-
-    [[nodiscard]] Vec wanted_velocity() const {
-        double speed = intent_.run ? o_.run_speed : o_.walk_speed;
-        if (c_.crouching) speed = o_.crouch_speed;
-        if (c_.swimming) speed = o_.swim_speed;
-        return Vec(intent_.walk.x, 0, intent_.walk.y) * (speed / std::max(glm::length(intent_.walk), 1.0));
-    }
-
-    /// Changes the velocity, and returns the way to go.
-    Vec steer() {
-        c_.swimming = wet_ > (c_.swimming ? swimming_depth - 0.1 : swimming_depth);
-        Vec& v = c_.velocity;
-        if (c_.swimming) {
-            const double drift = wet_ - floating_depth;
-            const double rise = intent_.jump ? std::min(4 * (wet_ - swimming_depth), 1.0) : drift;
-            const Vec wanted = wanted_velocity() + (intent_.crouch ? -1 : rise) * o_.swim_speed * up;
-            v = glm::mix(v, wanted, 1 - std::exp(-5 * seconds_));
-            c_.on_ground = false;
-            return v * seconds_;
-        }
-        const double grip =
-            c_.ground == air ? 1 : std::clamp(voxels_.material(c_.ground).friction / 0.6, 0.02, 1.0);
-        const bool coasts = !c_.on_ground && intent_.walk == glm::dvec2(0);
-        const double acceleration = c_.on_ground ? o_.acceleration * grip : o_.air_acceleration;
-        if (!coasts) v = approach(level(v), wanted_velocity(), acceleration * seconds_) + v.y * up;
-        if (c_.on_ground && intent_.jump)
-            v += platform_velocity() + std::sqrt(2 * gravity_ * o_.jump_height) * up;
-        if (v.y > 0) c_.on_ground = false;
-        if (c_.on_ground) return level(v) * seconds_;
-        v.y -= gravity_ * seconds_;
-        return (v + 0.5 * gravity_ * seconds_ * up) * seconds_;
+    /// The way out of the characters that it overlaps, as when several start in one place. Those that it is
+    /// deep in are taken out of the list, so that they do not lock each other in.
+    Vec part_from(std::vector<CharacterBox>& others) const {
+        constexpr double widths_a_second = 6, golden_angle = 2.39996;
+        const Bounds own = box(height()).bounds().placed({.origin = c_.position});
+        Vec sum(0);
+        std::erase_if(others, [&](const CharacterBox& other) {
+            const Vec depth = glm::min(own.max - other.bounds.min, other.bounds.max - own.min);
+            if (least(depth) <= 0) return false;
+            const bool is_deep = least(depth) > 0.1 * o_.width;
+            if (!is_deep && least(depth) == depth.y) return false;
+            Vec away = level(own.center() - other.bounds.center());
+            const double angle = golden_angle * static_cast<double>(other.id.number % 4096);
+            away = glm::length(away) > skin ? glm::normalize(away) : Vec(std::cos(angle), 0, std::sin(angle));
+            sum += away * (std::min(depth.x, depth.z) + skin);
+            return is_deep;
+        });
+        return sum * std::min(widths_a_second * o_.width * seconds_ / std::max(glm::length(sum), 1e-12), 1.0);
     }
 
     /// It stops a skin short of what it meets.
-    Obstacles::Hit advance(Vec& position, Vec way, bool with_bodies = true) const {
-        const Obstacles::Hit hit = obstacles_->first_on(at(position), way, with_bodies);
+    Obstacles::Hit advance(Vec& position, Vec way, Obstacles::Ignored ignored = {}) const {
+        const Obstacles::Hit hit = obstacles_->first_on(at(position), way, ignored);
         const double short_by = hit ? skin / std::max(-glm::dot(hit.contact.normal, way), 1e-12) : 0;
         position += way * std::clamp(hit.share - short_by, 0.0, 1.0);
         return hit;
@@ -191,18 +164,23 @@ private:
         return false;
     }
 
-    /// Out of bodies that have moved into it, as far as the terrain allows, and out of terrain that was built
-    /// on it. Returns false while it is still on its way up through rock.
-    bool come_free() {
-        constexpr int tries = 4;
-        const auto way_out = [&](const Contact& contact) {
-            return contact.normal * std::min(skin - contact.distance, 0.25 * o_.width);
-        };
+    [[nodiscard]] Vec way_out(const Contact& contact) const {
+        return contact.normal * std::min(skin - contact.distance, 0.25 * o_.width);
+    }
+
+    /// Out of bodies that have moved into it, as far as there is room. Returns whether there was enough.
+    bool leave_bodies() {
         for (int i = 0; i < tries; ++i) {
             const std::optional<Contact> contact = overlap(true);
-            if (!contact || contact->buried) break;
-            advance(c_.position, way_out(*contact), false);
+            if (!contact) return true;
+            if (contact->buried) break;
+            advance(c_.position, way_out(*contact));
         }
+        return !overlap(true);
+    }
+
+    /// Out of terrain that was built on it. Returns false while it is still on its way up through rock.
+    bool leave_terrain() {
         const Vec start = c_.position;
         std::optional<Contact> contact = overlap(false);
         for (int i = 0; i < tries && contact && !contact->buried; ++i) {
@@ -220,12 +198,12 @@ private:
     }
 
     /// On foot, it follows gentle slopes at the same speed over the ground.
-    [[nodiscard]] Slide slide(Vec from, Vec way, bool on_foot, bool with_bodies = true) const {
+    [[nodiscard]] Slide slide(Vec from, Vec way, bool on_foot, Obstacles::Ignored ignored = {}) const {
         constexpr int most_turns = 5;
         Slide done{from};
         for (int i = 0; i < most_turns && glm::dot(way, way) > 1e-14; ++i) {
             const Vec start = done.end;
-            const Obstacles::Hit hit = advance(done.end, way, with_bodies);
+            const Obstacles::Hit hit = advance(done.end, way, ignored);
             if (!hit) break;
             way -= done.end - start;
             const Vec normal = hit.contact.normal;
@@ -239,6 +217,15 @@ private:
                 done.walls.push_back(glm::normalize(level(normal)));
             if (!on_foot || normal.y < 0) done.walls.push_back(normal);
             if (hit.body != InstanceId() && !walkable(normal)) done.pushed = hit;
+            if (hit.character != nullptr && normal.y == 0) {
+                // Two boxes would stand face to face for ever, so they glance off each other as round ones
+                // would.
+                const Vec away =
+                    glm::normalize(level(done.end - hit.character->bounds.center()) + skin * normal);
+                const Vec aside = away - normal * glm::dot(away, normal);
+                way += aside * std::max(-glm::dot(way, normal), 0.0);
+                done.sidestep = aside * std::max(-glm::dot(c_.velocity, normal), 0.0);
+            }
             way = along(way, done.walls);
         }
         return done;
@@ -260,12 +247,13 @@ private:
             Slide over = slide(raised, way * (stride / length), true);
             const Obstacles::Hit landing = advance(over.end, (c_.position.y - raised.y - skin) * up);
             const bool further = glm::dot(over.end - blocked.end, way) > 0.05 * length * length;
-            if (further && landing && walkable(landing.contact.normal)) return over;
+            if (further && landing && landing.character == nullptr && walkable(landing.contact.normal))
+                return over;
         }
         return std::nullopt;
     }
 
-    void travel(Vec way) {
+    std::optional<BodyPush> travel(Vec way) {
         Slide done = slide(c_.position, way, c_.on_ground);
         bool stands = c_.on_ground;
         if (!done.walls.empty() && (c_.on_ground || (c_.swimming && intent_.jump))) {
@@ -278,20 +266,13 @@ private:
         }
         const double falling = -c_.velocity.y;
         c_.position = done.end;
-        c_.velocity = along(c_.velocity, done.walls);
-        if (done.pushed) push(done.pushed);
+        c_.velocity = along(c_.velocity + done.sidestep, done.walls);
         find_footing(stands, falling);
-    }
-
-    void push(const Obstacles::Hit& hit) {
-        RigidBody& body = simulation_.bodies.at(hit.body);
-        const Vec into = -level(hit.contact.normal);
-        const double lag = glm::dot(wanted_velocity() - body.motion.velocity, into);
-        if (lag <= 0) return;
-        simulation_.push(body, into * std::min(lag * body.geometry.mass, o_.push_force * seconds_),
-                         body.frame.origin);
-        // It keeps up with what gives way.
-        c_.velocity += into * std::max(glm::dot(body.motion.velocity - c_.velocity, into), 0.0);
+        // No one can push what they stand on.
+        if (!done.pushed || done.pushed.body == c_.platform) return std::nullopt;
+        const Vec into = -level(done.pushed.contact.normal);
+        return BodyPush{done.pushed.body, into, glm::dot(steering_.wanted_velocity(), into),
+                        o_.push_force * seconds_};
     }
 
     /// One who stood follows the ground down by up to a step.
@@ -303,7 +284,7 @@ private:
         const bool lands = hit && walkable(hit.contact.normal);
         if (lands && !c_.on_ground && !c_.swimming) c_.landing_speed = std::max(c_.landing_speed, falling);
         c_.on_ground = lands;
-        c_.ground = lands ? obstacles_->touch(hit.body, hit.contact, 0).material : air;
+        c_.ground = lands ? obstacles_->touch(hit, 0).material : air;
         c_.platform = lands ? hit.body : InstanceId();
         if (!lands) return;
         c_.position = below;
@@ -313,19 +294,20 @@ private:
     Character& c_;
     const Intent& intent_;
     double seconds_;
-    Simulation& simulation_;
+    const Simulation& simulation_;
     Voxels voxels_;
-    CharacterOptions o_;
-    double gravity_, least_up_;
-    double wet_ = 0;
+    Steering steering_;
+    const CharacterOptions& o_;
+    double least_up_;
     Collider collider_;
     std::unique_ptr<Obstacles> obstacles_;
 };
 
 }  // namespace
 
-void walk(Character& character, const Intent& intent, double seconds, Simulation& simulation) {
-    Walker(character, intent, seconds, simulation).run();
+std::optional<BodyPush> walk(Character& character, const Intent& intent, double seconds,
+                             const Simulation& simulation, const Neighbours& neighbours) {
+    return Walker(character, intent, seconds, simulation).run(neighbours);
 }
 
 }  // namespace karst::physics
