@@ -2,6 +2,7 @@
 #include "physics/triggers.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace karst::physics {
 namespace {

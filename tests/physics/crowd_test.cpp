@@ -242,6 +242,20 @@ TEST(Characters, AreNotHitByWhatStartsInsideThemNorByOtherLayers) {
     EXPECT_EQ(hero.position.x, 0);
 }
 
+TEST(Characters, AreShovedThroughACrateButNotHitByOneThatTheyPush) {
+    Stage stage(flat());
+    Character hero = added(stage, {-1, 0, 0});
+    const InstanceId crate = stage.drop(Solid::box(0.8, 0.8, 0.8), {0, 0.4, 0}, {.mass = 10});
+    stage.walk(hero, {.walk = {0.3, 0}}, 0.5);
+    stage.walk(hero, {}, 0.5);
+    EXPECT_TRUE(stage.hits.empty());
+    hero.position.x = stage.center(crate).x - 0.71;
+    stage.drop(Solid::box(1, 2, 2), {3, 1, 0}, {.fixed = true}, {{-2, 0, 0}});
+    stage.walk(hero, {}, 3);
+    EXPECT_LT(hero.position.x, -4.5);
+    EXPECT_LT(hero.position.x, stage.center(crate).x);
+}
+
 TEST(Characters, WeighOnWhatTheyStandOn) {
     Stage stage(flat());
     const InstanceId plate = stage.drop(Solid::box(2, 0.2, 2), {0, 2, 0}, {.mass = 40});

@@ -4,6 +4,7 @@
 #include "physics/bodies/dynamics.h"
 
 #include <algorithm>
+#include <cassert>
 #include <utility>
 
 #include "physics/bodies/proxy.h"

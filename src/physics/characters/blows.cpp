@@ -4,6 +4,7 @@
 #include "physics/characters/blows.h"
 
 #include <algorithm>
+#include <cassert>
 
 #include "physics/bodies/contact_pair.h"
 #include "physics/characters/body_path.h"
@@ -85,6 +86,18 @@ bool is_underfoot(const RigidBody& body, const Presence& who, Vec point) {
                                        point.y < who.position.y + 0.1 * who.size.y);
 }
 
+/// Whether a joint, or another body that moves, may be driving it on.
+bool may_be_driven(const RigidBody& body, const Simulation& simulation) {
+    const auto drives = [&](const RigidBody* other) {
+        return !other->joints.empty() ||
+               (other != &body &&
+                glm::length(other->motion.velocity) * simulation.voxel_size() > least_hit_speed);
+    };
+    return std::ranges::any_of(simulation.bodies_meeting(body.placed().bounds().grown(contact_margin)),
+                               drives);
+}
+
+/// A body leans on a character that it pins, or that its footing can withstand.
 void lean_on(RigidBody& body, Presence& who, Simulation& simulation) {
     std::vector<Contact> contacts;
     find_contacts(body.placed(), who.bounds(), contact_margin, contacts);
@@ -108,10 +121,14 @@ void lean_on(RigidBody& body, Presence& who, Simulation& simulation) {
         return;
     }
     const bool pinned = is_known && meeting->second.pinned;
-    const double speed = std::max(closing(hardest), 0.0);
+    // A character who walks into a body is not hit by it.
+    const double approach = -glm::dot(body.velocity_at(hardest.point), hardest.normal);
+    const double speed =
+        approach * simulation.voxel_size() > least_hit_speed ? std::max(closing(hardest), 0.0) : 0;
     const double gain = -glm::dot(simulation.gravity_on(body.options), hardest.normal) * seconds;
-    const bool is_light =
-        !carries && body.joints.empty() && (speed + gain) * body.geometry.mass <= who.footing * seconds;
+    const bool is_light = !carries &&
+                          (std::max(speed, approach) + gain) * body.geometry.mass <= who.footing * seconds &&
+                          !may_be_driven(body, simulation);
     if (!pinned && !is_light) return;
     const double impulse = speed / (body.inverse_mass_at(hardest.point, hardest.normal) + 1 / who.mass);
     // A near miss is no hit.
@@ -152,7 +169,10 @@ void strike(RigidBody& body, Presence& who, Simulation& simulation, Voxels& voxe
     const double speed = carries ? 0 : std::max(approach - glm::dot(who.velocity, touch.normal), 0.0);
     const double yield = body.inverse_mass_at(touch.point, touch.normal);
     const double impulse = (1 + body.options.bounce) * speed / (yield + 1 / who.mass);
-    const double kept = approach > 0 ? std::clamp(1 - impulse * yield / approach, 0.0, 1.0) : 1;
+    // The share of its way that the body still goes. What drives a light one does not slow down with it.
+    const double driven = may_be_driven(body, simulation) ? 0.25 * who.size.x / simulation.options.step : 0;
+    const double kept =
+        approach > 0 ? std::clamp(std::max(approach - impulse * yield, driven) / approach, 0.0, 1.0) : 1;
     const Frame end = path.frame_at(glm::mix(share, 1.0, kept));
     const double travel = glm::dot(end(body.frame.local(touch.point)) - touch.point, touch.normal);
 

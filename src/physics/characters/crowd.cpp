@@ -6,6 +6,7 @@
 #include "physics/characters/crowd.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "core/fail.h"
 #include "physics/characters/walker.h"

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <span>
 #include <vector>
 
 #include "physics/bodies/rigid_body.h"
@@ -72,8 +73,9 @@ public:
 private:
     class RowWriter;
 
-    /// The place of each row's impulse.
-    enum Slot : std::uint8_t { shift = 0, turn = 3, lower = 6, upper, motor, spring, swing, slot_count };
+    // The place of each row's impulse. The first two are those of three rows each.
+    static constexpr int shift = 0, turn = 3, lower = 6, upper = 7, motor = 8, spring = 9, swing = 10,
+                         slot_count = 11;
 
     /// Its position, and the row whose speed changes that.
     [[nodiscard]] std::pair<double, JointRow> measure() const;

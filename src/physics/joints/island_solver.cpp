@@ -5,6 +5,7 @@
 #include "physics/joints/island_solver.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "physics/bodies/proxy.h"
 

@@ -5,6 +5,7 @@
 #include "physics/joints/joint_system.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "physics/bodies/proxy.h"
 

@@ -2,6 +2,8 @@
 // that is too great is found here.
 #include "physics/joints/joints.h"
 
+#include <utility>
+
 #include "karst/world/world.h"
 #include "physics/bodies/voxel_shape.h"
 

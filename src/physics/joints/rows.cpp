@@ -1,6 +1,8 @@
 // The rows of each kind of joint, and of limits, motors and springs. A spring is a soft constraint (Catto,
 // "Soft Constraints", 2011), but on Newmark's average acceleration, which unlike an implicit Euler step adds
 // no damping.
+#include <algorithm>
+#include <cassert>
 #include <glm/gtc/quaternion.hpp>
 #include <numbers>
 

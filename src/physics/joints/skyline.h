@@ -2,8 +2,8 @@
 // its Cholesky factor, which fills no more than that (Jennings, 1966).
 #pragma once
 
+#include <algorithm>
 #include <cmath>
-#include <cstdint>
 #include <span>
 #include <vector>
 

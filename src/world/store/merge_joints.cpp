@@ -130,8 +130,9 @@ void list_jointed_bodies(const WorldContents& contents, Change& change) {
         if (instance.before && !contents.joints.of(id).empty()) waiting.push_back(id);
     }
     std::set<InstanceId> seen;
-    for (std::size_t i = 0; i < waiting.size(); ++i) {
-        const InstanceId id = waiting[i];
+    while (!waiting.empty()) {
+        const InstanceId id = waiting.back();
+        waiting.pop_back();
         const auto body = contents.bodies.find(id);
         if (body == contents.bodies.end() || !seen.insert(id).second) continue;
         const Instance& instance = contents.scene.models.instances().at(id);
