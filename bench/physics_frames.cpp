@@ -1,4 +1,5 @@
-// What physics costs in a game's frame: sleeping bodies, a crowd of characters, and a chip from a body.
+// What physics costs in a game's frame: sleeping bodies, crowds of characters, motors, and a chip from a
+// body.
 #include <array>
 #include <cmath>
 
@@ -169,6 +170,101 @@ Row frame_crowd() {
         [&] { return blocks.seconds_a_frame(); });
 }
 
+/// Characters who were added, and walk in circles through one another's way, 1.5 m apart on average.
+class Throng {
+public:
+    Throng(int side, JobSystem* jobs) : yard_(field::plane(0)), jobs_(jobs) {
+        for (int i = 0; i < side * side; ++i) {
+            people_.push_back(
+                {.position = 1.5 * glm::dvec3(glm::ivec3(i % side - side / 2, 0, i / side - side / 2))});
+            must(yard_.physics.add_character(people_.back()));
+        }
+        intents_.resize(people_.size());
+        for (int i = 0; i < 60; ++i) frame();
+    }
+
+    double seconds_for_each() {
+        const std::size_t frame_count = 40'000 / people_.size();
+        const double seconds = seconds_for([&] {
+            for (std::size_t i = 0; i < frame_count; ++i) frame();
+        });
+        for (std::size_t i = 0; i < people_.size(); i += 7) {
+            const Pose middle{people_[i].position + glm::dvec3(0, 0.9, 0)};
+            require(people_[i].on_ground &&
+                        must(yard_.physics.overlaps(Solid::box(0.6, 1.8, 0.6), middle)).size() == 1,
+                    "a character is in another, or off the ground");
+        }
+        return seconds / static_cast<double>(frame_count * people_.size());
+    }
+
+private:
+    void frame() {
+        turn_ += 2 * frame_seconds;
+        double heading = turn_;
+        for (Intent& intent : intents_) {
+            heading += 1;
+            intent.walk = {std::cos(heading), std::sin(heading)};
+        }
+        must(yard_.physics.move(people_, intents_, frame_seconds, jobs_));
+        must(yard_.physics.update(frame_seconds));
+    }
+
+    Yard yard_;
+    JobSystem* jobs_;
+    std::vector<Character> people_;
+    std::vector<Intent> intents_;
+    double turn_ = 0;
+};
+
+Row frame_throng() {
+    Throng many(70, nullptr);
+    Throng few(22, nullptr);
+    return take_turns(
+        {"us", 1e6}, [&] { return many.seconds_for_each(); }, "among 484",
+        [&] { return few.seconds_for_each(); });
+}
+
+Row frame_throng_on_threads() {
+    const std::unique_ptr<JobSystem> jobs = make_thread_pool(2);
+    Throng shared(70, jobs.get());
+    Throng alone(70, nullptr);
+    return take_turns(
+        {"us", 1e6}, [&] { return shared.seconds_for_each(); }, "on one thread",
+        [&] { return alone.seconds_for_each(); });
+}
+
+/// 100 wheels turn on hinges, with a new speed for each in every frame or with the same throughout.
+Row frame_motors() {
+    Yard yard(field::plane(0));
+    std::vector<JointId> axles;
+    const ModelId wheel = yard.add_block({3, 1, 3});
+    for (int i = 0; i < 100; ++i) {
+        const glm::dvec3 corner = glm::ivec3(i % 10 * 8, 2, i / 10 * 8);
+        axles.push_back(
+            must(yard.physics.add_joint(JointKind::hinge, {.body = yard.add_body(wheel, corner),
+                                                           .anchor = corner + glm::dvec3(1.5, 0, 1.5)})));
+    }
+    double speed = 90;
+    const auto seconds_a_frame = [&](bool steered) {
+        constexpr int frame_count = 60;
+        const double seconds = thread_seconds_for([&] {
+            for (int i = 0; i < frame_count; ++i) {
+                if (steered) speed += 0.01;
+                for (const JointId id : std::span(axles).first(steered ? axles.size() : 0))
+                    must(yard.physics.set_motor(id, Motor{speed}));
+                must(yard.physics.update(frame_seconds));
+                yard.world.update();
+            }
+        });
+        require(std::abs(must(yard.physics.joint_state(axles[0])).speed - speed) < 1e-3,
+                "a wheel has the wrong speed");
+        return seconds / frame_count;
+    };
+    return take_turns(
+        in_ms, [&] { return seconds_a_frame(true); }, "with motors that are left alone",
+        [&] { return seconds_a_frame(false); });
+}
+
 /// Takes nine chips from the top of a new slab, spread evenly over it. Only the calls to `carve` are timed.
 double seconds_a_chip(Yard& yard, glm::ivec3 size) {
     constexpr double radius = 3;
@@ -210,6 +306,9 @@ void add_physics_frames(Benchmarks& all) {
                            {"frame/asleep/update", [] { return frame_asleep(FrameCalls::update); }},
                            {"frame/asleep/snapshot", [] { return frame_asleep(FrameCalls::snapshot); }},
                            {"frame/crowd", frame_crowd},
+                           {"frame/throng", frame_throng},
+                           {"frame/throng/threads", frame_throng_on_threads},
+                           {"frame/motors", frame_motors},
                            {"frame/chip", frame_chip}});
 }
 
