@@ -1,0 +1,45 @@
+#include "navigation/ground/ground.h"
+
+#include "navigation/tiles/space_tile.h"
+#include "navigation/tiles/voxel_window.h"
+#include "navigation/tiles/walk_tile.h"
+
+namespace karst::navigation {
+
+SharedChunk GroundReader::chunk(ChunkPos position) {
+    if (SharedChunk loaded = ground_.loaded.find(position)) return loaded;
+    if (!ground_.on_demand || !Box::world().contains(voxel_at(position))) return nullptr;
+    SharedChunk& kept = read_[position];
+    if (kept) return kept;
+    const Cache::Request request{
+        {Cache::Kind::chunk, position.vec()}, ChunkKey{position}.box(), ground_.version};
+    kept = std::static_pointer_cast<const Chunk>(ground_.cache->find(request));
+    if (kept) return kept;
+    kept = std::make_shared<const Chunk>(must(ground_.on_demand->read({position})));
+    ground_.cache->offer(request, kept, sizeof(Chunk) + kept->memory_bytes());
+    return kept;
+}
+
+template <class Tile>
+std::shared_ptr<const Tile> GroundReader::tile(glm::ivec3 position) {
+    const Box cells = grid_.cells_of(position);
+    const Cache::Request request{
+        {Cache::Kind::tile, position}, rules().voxels_around(cells), ground_.version};
+    if (auto kept = ground_.cache->find(request))
+        return std::static_pointer_cast<const Tile>(std::move(kept));
+    const VoxelWindow window(request.voxels, rules(), [&](ChunkPos at) { return chunk(at); });
+    if (window.has_unknown_material()) ground_.cache->met_unknown_material = true;
+    auto built = std::make_shared<const Tile>(window, cells);
+    ground_.cache->offer(request, built, built->memory_bytes());
+    return built;
+}
+
+std::shared_ptr<const WalkTile> GroundReader::walk_tile(glm::ivec3 position) {
+    return tile<WalkTile>(position);
+}
+
+std::shared_ptr<const SpaceTile> GroundReader::space_tile(glm::ivec3 position) {
+    return tile<SpaceTile>(position);
+}
+
+}  // namespace karst::navigation

@@ -1,0 +1,159 @@
+// Keeps a copy of the loaded chunks in step with a world, and tells the cache what has changed.
+#include "karst/navigation/navigation.h"
+
+#include <glm/common.hpp>
+
+#include "core/ranges.h"
+#include "navigation/ground/difference.h"
+#include "navigation/ground/ground.h"
+#include "voxel/cells.h"
+
+namespace karst {
+
+using navigation::Cache;
+using navigation::Ground;
+using navigation::Rules;
+using navigation::SharedChunk;
+
+class Navigation::State {
+public:
+    State(World& world, const Agent& agent, const NavigationOptions& options)
+        : world_(world), agent_(agent), changes_(world.follow({.joined = true, .loading = true})) {
+        ground_.rules = std::make_shared<const Rules>(agent, world.scene().materials,
+                                                      world.scene().smooth && !options.as_blocks);
+        ground_.cache = std::make_shared<Cache>(options.memory_bytes);
+        if (options.read_on_demand) ground_.on_demand = world.reader();
+    }
+
+    [[nodiscard]] const Agent& agent() const { return agent_; }
+    [[nodiscard]] const Ground& ground() const { return ground_; }
+
+    std::shared_ptr<const Ground> view(ChunkPos around) {
+        bool materials_changed = false;
+        const std::vector<std::shared_ptr<const Change>> changes = changes_.read();
+        for (const auto& change : changes)
+            materials_changed = materials_changed || !change->materials.empty();
+        if (materials_changed || world_.scene().materials.size() != ground_.rules->materials.size())
+            take_materials();
+        for (const auto& change : changes) {
+            for (const auto& [position, sections] : change->voxels) take_chunk(position, sections);
+            for (const ChunkPos position : change->reloaded) take_chunk(position, {});
+        }
+        discover(around);
+        if (!update_.voxels.empty()) ground_.version = ground_.cache->advance(std::exchange(update_, {}));
+        if (!shown_) shown_ = std::make_shared<const Ground>(ground_);
+        return shown_;
+    }
+
+private:
+    void take_materials() {
+        const std::shared_ptr<const Rules> old = ground_.rules;
+        ground_.rules = std::make_shared<const Rules>(agent_, world_.scene().materials, old->smooth);
+        shown_.reset();
+        const std::vector<navigation::MaterialRule>& now = ground_.rules->materials;
+        if (now == old->materials) return;
+        // From here on, earlier views add no tiles. So the flag has all that the cache can hold.
+        ground_.version = ground_.cache->advance({.voxels = {Box::world()}, .outdated = {}});
+        const bool only_added = std::ranges::mismatch(old->materials, now).in1 == old->materials.end();
+        if (!only_added || ground_.cache->met_unknown_material)
+            ground_.version =
+                ground_.cache->advance({.voxels = {}, .outdated = {}, .outdates_all_tiles = true});
+    }
+
+    /// Takes the world's present chunk, if it has one. `edited` are the sections that commits have touched.
+    void take_chunk(ChunkPos position, std::span<const SectionChange> edited) {
+        const SharedChunk old = ground_.loaded.find(position);
+        const Chunk* const now = world_.current_chunk(position);
+        const Box whole = ChunkKey{position}.box();
+        if (old && now != nullptr) {
+            std::vector<Box> boxes;
+            add_differences(*old, *now, position, *ground_.rules, boxes);
+            for (const Box& box : boxes) outdate(box);
+        } else if (ground_.on_demand) {
+            // Loading changes no voxel. But a copy that was read on demand would not follow later edits.
+            update_.voxels.push_back(whole);
+            update_.outdated.push_back({Cache::Kind::chunk, position.vec()});
+            for (const SectionChange& section : edited) outdate(section_box(position, section.index));
+        } else if (old || now != nullptr) {
+            outdate(whole);
+        } else {
+            return;
+        }
+        if (old || now != nullptr)
+            ground_.loaded.set(position, now != nullptr ? std::make_shared<const Chunk>(*now) : nullptr);
+        if (!old && now != nullptr) unexplored_.push_back(position);
+        shown_.reset();
+    }
+
+    /// A world does not list what it had loaded before its feed was followed. That is found by spreading from
+    /// a known chunk, and from each that has come since.
+    void discover(ChunkPos around) {
+        const auto take_if_new = [&](ChunkPos position) {
+            if (!ground_.loaded.find(position) && world_.current_chunk(position) != nullptr)
+                take_chunk(position, {});
+        };
+        take_if_new(around);
+        while (!unexplored_.empty()) {
+            const ChunkPos center = unexplored_.back();
+            unexplored_.pop_back();
+            for_each_voxel(Box::cube({-1, -1, -1}, 3),
+                           [&](VoxelPos offset) { take_if_new(center + offset.vec()); });
+        }
+    }
+
+    void outdate(const Box& voxels) {
+        update_.voxels.push_back(voxels);
+        const Rules& rules = *ground_.rules;
+        for_each_voxel(navigation::TileGrid(rules).meeting(rules.cells_around(voxels)),
+                       [&](VoxelPos tile) { update_.outdated.push_back({Cache::Kind::tile, tile.vec()}); });
+    }
+
+    World& world_;
+    Agent agent_;
+    ChangeCursor changes_;
+    Ground ground_;
+    std::shared_ptr<const Ground> shown_;  // A copy of `ground_`, or null if that has changed.
+    Cache::Update update_;
+    std::vector<ChunkPos> unexplored_;
+};
+
+Result<Navigation> Navigation::create(World& world, const Agent& agent, const NavigationOptions& options) {
+    return navigation::check_agent(agent, world.scene().materials).map([&] {
+        return Navigation(std::make_unique<State>(world, agent, options));
+    });
+}
+
+Navigation::Navigation(std::unique_ptr<State> state) : state_(std::move(state)) {}
+Navigation::Navigation(Navigation&&) noexcept = default;
+Navigation& Navigation::operator=(Navigation&&) noexcept = default;
+Navigation::~Navigation() = default;
+
+Result<NavigationView> Navigation::view(glm::dvec3 around) {
+    return Ranges()("a coordinate of the position", around, world_limit).result().map([&] {
+        return NavigationView(state_->view(chunk_of(VoxelPos::from(glm::floor(around)))));
+    });
+}
+
+Result<Path> Navigation::find_path(glm::dvec3 from, glm::dvec3 to, const PathOptions& options) {
+    // A generator may add materials while chunks are read on demand, and the view would take those for cubes.
+    Result<Path> path;
+    std::shared_ptr<const Rules> asked;
+    for (;;) {
+        const Result<NavigationView> now = view(from);
+        if (!now) return tl::unexpected(now.error());
+        const Ground& ground = state_->ground();
+        if (asked && (asked == ground.rules || !ground.cache->met_unknown_material)) return path;
+        asked = ground.rules;
+        path = now->find_path(from, to, options);
+    }
+}
+
+const Agent& Navigation::agent() const {
+    return state_->agent();
+}
+
+NavigationStats Navigation::stats() const {
+    return state_->ground().cache->stats();
+}
+
+}  // namespace karst
