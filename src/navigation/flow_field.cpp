@@ -29,6 +29,8 @@ const FlowCells::Cell* find_flow_cell(const FlowCells* field, glm::dvec3 positio
         for (std::uint32_t i = field->by_key.get(key.vec()); i != FlowCells::none;
              i = field->cells[i].same_key) {
             const FlowCells::Cell& cell = field->cells[i];
+            // A creature on a roof is not falling to the floor beneath.
+            if (position.y > cell.position.y + cell.headroom + 0.75) continue;
             const double score = mismatch(position, cell.position, agent);
             if (score >= least || !is_at(position, {.here = cell.position, .move = cell.move}, agent, slack))
                 continue;
@@ -48,12 +50,15 @@ const FlowCells::Cell* find_flow_cell(const FlowCells* field, glm::dvec3 positio
 
 }  // namespace
 
-Steering FlowField::steer(glm::dvec3 position) const {
-    const FlowCells::Cell* const own = find_flow_cell(cells_.get(), position, 0);
-    const FlowCells::Cell* const cell = own != nullptr ? own : find_flow_cell(cells_.get(), position, 1);
+Steering FlowFollower::steer(const FlowField& field, glm::dvec3 position, double seconds) {
+    const FlowCells* const cells = field.cells_.get();
+    const FlowCells::Cell* const own = find_flow_cell(cells, position, 0);
+    // One that hangs on a corner, or slides on a steep slope, is led back.
+    const FlowCells::Cell* const cell = own != nullptr ? own : find_flow_cell(cells, position, 1);
     if (cell == nullptr) return {.lost = true};
-    Steering steering = steer_along(position, course_from(*cells_, *cell), cells_->rules->agent);
+    Steering steering = steer_along(position, course_from(*cells, *cell), cells->rules->agent);
     steering.lost = own == nullptr;
+    if (!steering.lost) watch_.adjust(steering, position, seconds, cells->rules->agent);
     return steering;
 }
 

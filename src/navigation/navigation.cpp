@@ -41,7 +41,10 @@ public:
         }
         discover(around);
         if (!update_.voxels.empty()) ground_.version = ground_.cache->advance(std::exchange(update_, {}));
-        if (!shown_) shown_ = std::make_shared<const Ground>(ground_);
+        if (!shown_) {
+            shown_ = std::make_shared<const Ground>(ground_);
+            loaded_before_ = ground_.loaded;
+        }
         return shown_;
     }
 
@@ -55,7 +58,7 @@ private:
         // From here on, earlier views add no tiles. So the flag has all that the cache can hold.
         ground_.version = ground_.cache->advance({.voxels = {Box::world()}, .outdated = {}});
         const bool only_added = std::ranges::mismatch(old->materials, now).in1 == old->materials.end();
-        if (!only_added || ground_.cache->met_unknown_material)
+        if (ground_.cache->met_unknown_material.exchange(false) || !only_added)
             ground_.version =
                 ground_.cache->advance({.voxels = {}, .outdated = {}, .outdates_all_tiles = true});
     }
@@ -66,8 +69,9 @@ private:
         const Chunk* const now = world_.current_chunk(position);
         const Box whole = ChunkKey{position}.box();
         if (old && now != nullptr) {
+            if (old != loaded_before_.find(position)) return;  // It has been taken already.
             std::vector<Box> boxes;
-            add_differences(*old, *now, position, *ground_.rules, boxes);
+            add_differences(loaded_before_, world_, position, *ground_.rules, boxes);
             for (const Box& box : boxes) outdate(box);
         } else if (ground_.on_demand) {
             // Loading changes no voxel. But a copy that was read on demand would not follow later edits.
@@ -96,8 +100,7 @@ private:
         while (!unexplored_.empty()) {
             const ChunkPos center = unexplored_.back();
             unexplored_.pop_back();
-            for_each_voxel(Box::cube({-1, -1, -1}, 3),
-                           [&](VoxelPos offset) { take_if_new(center + offset.vec()); });
+            for (int face = 0; face < 6; ++face) take_if_new(center + normal_of(static_cast<Face>(face)));
         }
     }
 
@@ -112,7 +115,8 @@ private:
     Agent agent_;
     ChangeCursor changes_;
     Ground ground_;
-    std::shared_ptr<const Ground> shown_;  // A copy of `ground_`, or null if that has changed.
+    std::shared_ptr<const Ground> shown_;   // A copy of `ground_`, or null if that has changed.
+    navigation::ChunkTable loaded_before_;  // As the last view has them.
     Cache::Update update_;
     std::vector<ChunkPos> unexplored_;
 };
@@ -141,9 +145,7 @@ Result<Path> Navigation::find_path(glm::dvec3 from, glm::dvec3 to, const PathOpt
     for (;;) {
         const Result<NavigationView> now = view(from);
         if (!now) return tl::unexpected(now.error());
-        const Ground& ground = state_->ground();
-        if (asked && (asked == ground.rules || !ground.cache->met_unknown_material)) return path;
-        asked = ground.rules;
+        if (std::exchange(asked, state_->ground().rules) == state_->ground().rules) return path;
         path = now->find_path(from, to, options);
     }
 }

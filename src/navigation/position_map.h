@@ -21,12 +21,13 @@ public:
 
     [[nodiscard]] std::uint32_t get(glm::ivec3 p) const { return entries_[index_of(p)].number; }
 
-    /// `number` must not be `none`.
-    void set(glm::ivec3 p, std::uint32_t number) {
+    /// Returns the number that was there. The new one must not be `none`.
+    std::uint32_t set(glm::ivec3 p, std::uint32_t number) {
         Entry& entry = entries_[index_of(p)];
-        if (entry.number == none) ++used_;
+        const std::uint32_t old = entry.number;
         entry = {p, number};
-        if (2 * used_ > entries_.size()) grow();
+        if (old == none && 2 * ++used_ > entries_.size()) grow();
+        return old;
     }
 
 private:
@@ -36,7 +37,7 @@ private:
     };
 
     /// Of the entry that holds `p`, or the free one where it would go.
-    [[nodiscard]] std::size_t index_of(glm::ivec3 p) const {
+    [[nodiscard, gnu::always_inline]] std::size_t index_of(glm::ivec3 p) const {
         const std::size_t mask = entries_.size() - 1;
         std::size_t i = hash_of(p) & mask;
         while (entries_[i].number != none && entries_[i].position != p) i = (i + 1) & mask;

@@ -85,7 +85,7 @@ Rules::Rules(const Agent& of_agent, const MaterialTable& table, bool smooth_surf
 
     const int blur = smooth && walks() ? 1 : 0;  // The smooth surface depends on the next voxel too.
     const int side = walks() ? tread + blur : 1;
-    const int down = walks() ? voxels_for(reach) + 1 + blur : 1;
+    const int down = walks() ? voxels_for(reach) + 1 + 3 * blur : 1;
     const int up = walks() ? voxels_for(reach + step + height) + 1 + blur : voxels_for(height);
     const int ahead = footprint - 1 - behind;
     margin_below = {behind + side, down, behind + side};

@@ -14,6 +14,7 @@ namespace {
 
 /// It has arrived within this many voxels of the goal.
 constexpr double arrival_radius = 0.3;
+constexpr double take_off_radius = 0.2;
 /// Shares of its full speed. It has little control in the air, so it must leave the ground slowly.
 constexpr double ledge_speed = 0.35, turning_speed = 0.6;
 
@@ -21,8 +22,9 @@ glm::dvec3 flattened(glm::dvec3 v) {
     return {v.x, 0, v.z};
 }
 
-bool leaves_ground(Move move) {
-    return move == Move::jump || move == Move::drop;
+/// A walker is not steered up or down.
+glm::dvec3 as_steered(glm::dvec3 v, const Agent& agent) {
+    return agent.locomotion == Locomotion::walk ? flattened(v) : v;
 }
 
 /// The point to head for, on the line from 0 to `end`, for a creature at `offset`.
@@ -34,10 +36,18 @@ glm::dvec3 pursued(glm::dvec3 offset, glm::dvec3 end) {
     return end * std::min((along + std::max(1 - 2 * astray, 0.15)) / length, 1.0);
 }
 
-double speed_on(const Course& course) {
-    if (course.move == Move::drop || course.then_move == Move::drop) return ledge_speed;
-    const bool turns_sharply = glm::dot(flattened(course.next - course.here), flattened(course.then)) <= 0;
-    return turns_sharply || leaves_ground(course.move) || leaves_ground(course.then_move) ? turning_speed : 1;
+/// A creature is as fast in metres whatever the size of a voxel, and its braking distance goes by the square
+/// of its speed. Its height tells how small the voxels are.
+double speed_scale(const Agent& agent) {
+    return std::sqrt(std::min(2 / agent.height, 1.0));
+}
+
+double speed_on(const Course& course, const Agent& agent) {
+    const double scale = speed_scale(agent);
+    if (course.move == Move::drop || course.then_move == Move::drop) return ledge_speed * scale;
+    if (course.move == Move::jump) return turning_speed;
+    const bool turns_sharply = glm::dot(as_steered(course.next - course.here, agent), course.then) <= 0;
+    return turns_sharply || course.then_move == Move::jump ? turning_speed * scale : 1;
 }
 
 }  // namespace
@@ -61,25 +71,53 @@ bool is_at(glm::dvec3 position, const Course& course, const Agent& agent, double
 Steering steer_along(glm::dvec3 position, const Course& course, const Agent& agent) {
     const bool walks = agent.locomotion == Locomotion::walk;
     const glm::dvec3 offset = position - course.here;
-    const glm::dvec3 end = course.move == Move::none ? glm::dvec3(0) : course.next - course.here;
-    const auto steered = [&](glm::dvec3 v) { return walks ? flattened(v) : v; };
+    const glm::dvec3 end = course.next - course.here;
+    const bool jumps = course.move == Move::jump;
     // One that is falling waits over its cell, so that it lands there.
-    const bool falls =
-        walks && offset.y > std::max(end.y, 0.0) + std::max(agent.step, 0.75) && course.move != Move::jump;
-    const bool stays = falls || course.move == Move::none;
-    const glm::dvec3 way = (stays ? glm::dvec3(0) : pursued(steered(offset), steered(end))) - steered(offset);
+    const double above = walks ? offset.y - std::max(end.y, 0.0) : 0;
+    const bool falls = !jumps && above > std::max(agent.step, 0.75);
+    // A tall ledge may overhang, so it jumps straight up and goes on only near the top.
+    const bool leaps = jumps && end.y > 1.5 && offset.y < 0.8 * end.y;
+    const bool stays = falls || leaps || course.move == Move::none;
+    const glm::dvec3 aside = as_steered(offset, agent);
+    const glm::dvec3 way = (stays ? glm::dvec3(0) : pursued(aside, as_steered(end, agent))) - aside;
     const double distance = glm::length(way);
 
     Steering steering;
     steering.arrived = course.move == Move::none && !falls && distance < arrival_radius;
-    const double speed =
-        stays ? std::min(distance / std::max(agent.width, 1.0), turning_speed) : speed_on(course);
+    const double cruise = above > 1.1 && !jumps ? ledge_speed * speed_scale(agent) : speed_on(course, agent);
+    const double speed = stays ? std::min(distance / std::max(agent.width, 1.0), turning_speed) : cruise;
     if (distance > 0 && !steering.arrived) steering.direction = way * (speed / distance);
     steering.walk = {steering.direction.x, steering.direction.z};
-    // A character swims up, and hauls itself onto a bank, while it is told to jump.
     const bool is_up = end.y > 0 && offset.y > end.y - 0.05;
-    steering.jump = walks && (course.move == Move::swim || (course.move == Move::jump && !is_up));
+    const bool takes_off = jumps && (leaps ? distance < take_off_radius : !is_up);
+    // A character swims up, and hauls itself onto a bank, while it is told to jump.
+    const bool rises = walks && course.move == Move::swim && !falls && (offset.y < -0.15 || end.y > 0);
+    steering.jump = takes_off || rises;
     return steering;
+}
+
+void StuckWatch::adjust(Steering& steering, glm::dvec3 position, double seconds, const Agent& agent) {
+    constexpr double least_progress = 0.25;
+    constexpr double patience_seconds = 0.5;
+    const glm::dvec2 here(position.x, position.z);
+    if (agent.locomotion != Locomotion::walk || glm::length(steering.walk) < 0.05 ||
+        glm::distance(here, anchor_) > least_progress) {
+        anchor_ = here;
+        waited_ = 0;
+        return;
+    }
+    const bool was_patient = waited_ < patience_seconds;
+    if (seconds > 0) waited_ += std::min(seconds, patience_seconds);
+    if (waited_ < patience_seconds) return;
+    if (was_patient) veers_left_ = !veers_left_;
+    // It veers first, and then jumps too. It does both slowly, so that it does not fly off a ledge.
+    steering.jump = steering.jump || (agent.jump > 0 && waited_ > 1.5 * patience_seconds);
+    if (waited_ > 2 * patience_seconds) waited_ = 0;
+    const glm::dvec2 ahead = glm::normalize(steering.walk);
+    const glm::dvec2 left(ahead.y, -ahead.x);
+    steering.walk = ledge_speed * speed_scale(agent) * (0.8 * ahead + (veers_left_ ? 0.6 : -0.6) * left);
+    steering.direction = {steering.walk.x, 0, steering.walk.y};
 }
 
 bool is_in_world(glm::dvec3 position) {
@@ -92,7 +130,7 @@ bool is_in_world(glm::dvec3 position) {
 PathFollower::PathFollower(Path path, const Agent& agent)
     : waypoints_(std::move(path.waypoints)), agent_(agent) {}
 
-Steering PathFollower::steer(glm::dvec3 position) {
+Steering PathFollower::steer(glm::dvec3 position, double seconds) {
     if (waypoints_.empty() || !navigation::is_in_world(position)) return {.lost = true};
     const auto course_at = [&](std::size_t i) {
         const auto at = [&](std::size_t k) {
@@ -122,7 +160,9 @@ Steering PathFollower::steer(glm::dvec3 position) {
         if (!is_near(anywhere)) return {.lost = true};
         reached_ = anywhere;
     }
-    return steer_along(position, course_at(reached_), agent_);
+    Steering steering = steer_along(position, course_at(reached_), agent_);
+    watch_.adjust(steering, position, seconds, agent_);
+    return steering;
 }
 
 }  // namespace karst

@@ -42,14 +42,13 @@ Result<Path> NavigationView::find_path(glm::dvec3 from, glm::dvec3 to, const Pat
         require_in_world("a coordinate of the start", from);
         require_in_world("a coordinate of the goal", to);
         const int snap = checked_snap(options.snap, options.limit, graph.rules());
-        const Place start = nearest_place(graph, from, snap);
-        const Place goal = nearest_place(graph, to, snap);
+        const Place start = nearest_place(graph, from, snap, options.limit);
+        const Place goal = nearest_place(graph, to, snap, options.limit);
         if (start.node != no_node && goal.node != no_node)
             return PathFinder(graph, start.node, goal.node, options.limit).find(options.exact);
-        const auto is_hopeless = [](Place place) {
-            return place.node == no_node && place.otherwise == PathStatus::no_place;
-        };
-        return {is_hopeless(start) || is_hopeless(goal) ? PathStatus::no_place : PathStatus::unloaded};
+        if (start.otherwise == PathStatus::no_place || goal.otherwise == PathStatus::no_place)
+            return {PathStatus::no_place};
+        return {start.node == no_node ? start.otherwise : goal.otherwise};
     });
 }
 
@@ -66,15 +65,15 @@ Result<FlowField> NavigationView::flow_field(std::span<const glm::dvec3> goals,
         std::vector<Node> nodes;
         for (const glm::dvec3 goal : goals) {
             require_in_world("a coordinate of a goal", goal);
-            const Place place = nearest_place(graph, goal, snap);
+            const Place place = nearest_place(graph, goal, snap, options.limit);
             if (place.node != no_node) {
                 nodes.push_back(place.node);
-            } else if (place.otherwise == PathStatus::unloaded) {
-                field.outside = PathStatus::unloaded;
+            } else if (place.otherwise != PathStatus::no_place) {
+                field.outside = place.otherwise;
             }
         }
-        if (nodes.empty() && field.outside != PathStatus::unloaded) field.outside = PathStatus::no_place;
-        spread_flow(graph, nodes, options.range, options.limit, field);
+        if (nodes.empty() && field.outside == PathStatus::no_way) field.outside = PathStatus::no_place;
+        FlowSpreader(graph, field).run(nodes, options.range, options.limit);
         return FlowField(std::make_shared<const FlowCells>(std::move(field)));
     });
 }
@@ -83,7 +82,7 @@ Result<bool> NavigationView::can_follow(std::span<const Waypoint> waypoints) con
     return with_graph(*ground_, [&](auto& graph) {
         if (waypoints.empty()) return false;
         require_in_world("a coordinate of the first waypoint", waypoints[0].position);
-        Node node = nearest_place(graph, waypoints[0].position, 0).node;
+        Node node = nearest_place(graph, waypoints[0].position, 0, PathOptions().limit).node;
         for (const Waypoint& waypoint : waypoints.subspan(1)) {
             if (node == no_node) break;
             // The floor may have moved a little, as the surface of a lake does.

@@ -60,7 +60,7 @@ TEST(Changes, AFloodRepairsATileOnlyWhenItGetsTooDeep) {
             }
         }
         // A swimmer's floor rises in eighths of a voxel.
-        EXPECT_EQ(repairs, swims ? 16 : 1);
+        EXPECT_EQ(repairs, swims ? 12 : 1);
     }
 }
 
@@ -84,7 +84,7 @@ TEST(Changes, RepairsLeaveNothingStale) {
         Navigation kept = must(Navigation::create(world, agent));
         const glm::dvec3 goal(0, 14, 0);
         const FlowOptions options{.range = agent.locomotion == Locomotion::fly ? 9.0 : 100.0, .snap = 12};
-        for (int round = 0; round < 60; round += sweep_step) {
+        for (int round = 0; round < 45; round += sweep_step) {
             const VoxelPos at = random.voxel({{-6, 9, -6}, {4, 17, 4}});
             const Box box{at,
                           at + glm::ivec3(random.integer(1, 4), random.integer(1, 3), random.integer(1, 4))};

@@ -6,6 +6,8 @@
 namespace karst::test {
 namespace {
 
+constexpr double frame = 1.0 / 60;
+
 struct Trial {
     unsigned seed;
     bool smooth = false;
@@ -15,15 +17,14 @@ struct Trial {
 };
 
 /// Whether the character comes to the end of the way, in a time that suits its length.
-template <class Guide>
-testing::AssertionResult gets_there(Physics& physics, const Trial& trial, const Path& path, Guide& guide) {
-    constexpr double frame = 1.0 / 60;
+testing::AssertionResult gets_there(Physics& physics, const Trial& trial, const Path& path,
+                                    const std::function<Steering(glm::dvec3)>& steer) {
     Character character{.position = path.waypoints[0].position + glm::dvec3(0, 0.01, 0),
                         .options = trial.options};
     const auto jumps = static_cast<double>(std::ranges::count(path.waypoints, Move::jump, &Waypoint::move));
     const double most_seconds = 3 + 2 * jumps + 4 * path.cost * trial.voxel_size / trial.options.walk_speed;
     for (int i = 0; i * frame < most_seconds; ++i) {
-        const Steering steering = guide.steer(character.position);
+        const Steering steering = steer(character.position);
         if (steering.arrived &&
             std::abs(character.position.y - path.waypoints.back().position.y) < 1 / trial.voxel_size)
             return testing::AssertionSuccess();
@@ -41,9 +42,7 @@ testing::AssertionResult gets_there(Physics& physics, const Trial& trial, const 
     return failure;
 }
 
-void walk_random_ways(Trial trial) {
-    if (const char* const more = std::getenv("KARST_SEED"))
-        trial.seed += static_cast<unsigned>(std::atoi(more));
+void walk_random_ways(const Trial& trial) {
     const Box region{{-40, -8, -40}, {40, 36, 40}};
     const double scale = std::sqrt(1 / trial.voxel_size);
     Random random(trial.seed);
@@ -67,11 +66,14 @@ void walk_random_ways(Trial trial) {
         ++walked;
         if (i % 4 == 3) {
             const FlowField field = must(view.flow_field(to, {.range = path.cost + 20, .snap = 10}));
-            EXPECT_TRUE(gets_there(physics, trial, field.path_from(path.waypoints[0].position), field))
+            FlowFollower follower;
+            const auto steer = [&](glm::dvec3 position) { return follower.steer(field, position, frame); };
+            EXPECT_TRUE(gets_there(physics, trial, field.path_from(path.waypoints[0].position), steer))
                 << "field " << i;
         } else {
             PathFollower follower(path, agent);
-            EXPECT_TRUE(gets_there(physics, trial, path, follower)) << "way " << i;
+            const auto steer = [&](glm::dvec3 position) { return follower.steer(position, frame); };
+            EXPECT_TRUE(gets_there(physics, trial, path, steer)) << "way " << i;
         }
     }
     EXPECT_GT(walked * sweep_step, 9);

@@ -35,6 +35,22 @@ TEST(Rules, ACorridorFitsExactly) {
     EXPECT_EQ(status_along(world, {.height = 1}), PathStatus::found);
 }
 
+TEST(Rules, AGiantFitsItsGateExactly) {
+    const Agent giant{.width = 12, .height = 36, .step = 12, .jump = 20, .drop = 64, .tread = 6};
+    const field::Shape halls =
+        field::union_of({block({{-30, 0, -20}, {0, 90, 20}}), block({{2, -50, -20}, {30, 90, 20}})});
+    World world = world_of(land_of(field::subtract(field::plane(500), halls).as(stone)));
+    Navigation navigation = on_demand(world, giant);
+    const auto status = [&] { return must(navigation.find_path({-20, 0, 0}, {20, -50, 0})).status; };
+    put(world, {{0, 10, 3}, {2, 45, 15}}, air);
+    EXPECT_EQ(status(), PathStatus::no_way);
+    put(world, {{0, 45, 3}, {2, 46, 14}}, air);
+    EXPECT_EQ(status(), PathStatus::no_way);
+    put(world, {{0, 45, 14}, {2, 46, 15}}, air);
+    EXPECT_EQ(status(), PathStatus::found);
+    EXPECT_EQ(must(navigation.find_path({20, -50, 0}, {-20, 0, 0})).status, PathStatus::no_way);
+}
+
 TEST(Rules, NoWayCutsACorner) {
     World world = plain_world();
     put(world, {{1, 0, 0}, {2, 3, 1}}, stone);
@@ -127,6 +143,8 @@ TEST(Queries, TheEndsSnapToTheNearestPlace) {
               PathStatus::no_place);
     EXPECT_EQ(must(navigation.find_path(feet(0, 3, 0), feet(5, 0, 0))).status, PathStatus::no_place);
     EXPECT_TRUE(must(navigation.find_path(feet(0, 40, 0), feet(5, 0, 0), {.snap = 40})));
+    EXPECT_EQ(must(navigation.find_path(feet(0, 900, 0), feet(5, 0, 0), {.snap = 128, .limit = 9000})).status,
+              PathStatus::limit_reached);
     EXPECT_EQ(must(navigation.find_path(feet(3, 0, 3), feet(3, 0, 3))).waypoints.size(), 1u);
 }
 
@@ -210,14 +228,14 @@ TEST(Queries, AFlierFollowsItsWayRoundAWall) {
     glm::dvec3 position = feet(0, 0, 0);
     Steering steering;
     for (int frame = 0; frame < 3000 && !steering.arrived; ++frame) {
-        steering = follower.steer(position);
+        steering = follower.steer(position, 0.1);
         position += 0.1 * steering.direction;
         ASSERT_FALSE(steering.lost);
         ASSERT_FALSE(std::abs(position.x - 60.5) < 0.75 && position.y < 29.9 && std::abs(position.z) < 40);
     }
     EXPECT_LT(glm::distance(position, feet(120, 0, 0)), 0.3);
     EXPECT_EQ(follower.remaining().size(), 1u);
-    EXPECT_TRUE(follower.steer(feet(0, 50, 0)).lost);
+    EXPECT_TRUE(follower.steer(feet(0, 50, 0), 0.1).lost);
 }
 
 TEST(Queries, BadInputIsAnError) {
@@ -244,9 +262,9 @@ TEST(Queries, BadInputIsAnError) {
     EXPECT_TRUE(fails_with(view.find_path({0, 0, 0}, {1, 0, 0}, {.limit = 0}), "limit"));
     EXPECT_TRUE(fails_with(view.flow_field({0, 0, 0}, {.range = nan}), "range"));
     EXPECT_TRUE(fails_with(view.prepare(Box::world()), "tiles"));
-    EXPECT_TRUE(must(view.flow_field({0, 0, 0}, {.range = 4})).steer({nan, 0, 0}).lost);
-    EXPECT_TRUE(FlowField().steer({0, 0, 0}).lost);
-    EXPECT_TRUE(PathFollower().steer({0, 0, 0}).lost);
+    EXPECT_TRUE(FlowFollower().steer(must(view.flow_field({0, 0, 0}, {.range = 4})), {nan, 0, 0}, 0.1).lost);
+    EXPECT_TRUE(FlowFollower().steer({}, {0, 0, 0}, 0.1).lost);
+    EXPECT_TRUE(PathFollower().steer({0, 0, 0}, 0.1).lost);
 }
 
 }  // namespace

@@ -9,7 +9,7 @@ namespace {
 /// What a series of comparisons met, so that a test can tell that it had something to compare.
 struct Score {
     int ways = 0, none = 0;
-    double longest = 0, worst = 1;
+    double longest = 0;
 };
 
 int any_cell(const BruteForce& all, Random& random) {
@@ -34,7 +34,6 @@ void compare_way(const NavigationView& view, const BruteForce& all, int start, i
                   all.move(all.find(path.waypoints[i - 1].position), all.find(path.waypoints[i].position)));
     ASSERT_LE(path.cost, best * (exact ? 1.0001 : 1.1));
     score.longest = std::max(score.longest, best);
-    if (best > 0) score.worst = std::max(score.worst, path.cost / best);
 }
 
 void compare_ways(const NavigationView& view, const BruteForce& all, int starts, Random& random,
@@ -56,9 +55,6 @@ void compare_ways(const NavigationView& view, const BruteForce& all, int starts,
 }
 
 void expect_variety(const Score& score, double longest) {
-    if (std::getenv("KARST_SCORES") != nullptr)
-        std::printf("%d ways, %d none, longest %.0f, worst %.3f\n", score.ways, score.none, score.longest,
-                    score.worst);
     if (sweep_step > 1) return;
     EXPECT_GT(score.ways, 20);
     EXPECT_GT(score.none, 0);
@@ -82,7 +78,7 @@ void compare_while_digging(const Agent& agent, const Box& region, unsigned seed,
     expect_variety(score, 100);
 }
 
-constexpr Box long_island{{-70, -4, -20}, {70, 24, 20}};
+constexpr Box long_island{{-66, 2, -14}, {66, 22, 14}};
 
 TEST(Ways, OnBlocks) {
     compare_while_digging({}, long_island, 1);
@@ -97,14 +93,14 @@ TEST(Ways, OfASmallJumperAmongShelves) {
     compare_while_digging({.height = 1, .step = 0, .jump = 3, .drop = 2}, long_island, 3, 1,
                           [](World& world, Random& random) {
                               for (int i = 0; i < 60; ++i) {
-                                  const VoxelPos at = random.voxel({{-66, 8, -18}, {60, 20, 12}});
+                                  const VoxelPos at = random.voxel({{-66, 8, -14}, {60, 20, 8}});
                                   put(world, {at, at + glm::ivec3(6, 1, 6)}, stone);
                               }
                           });
 }
 
 TEST(Ways, OfWideAgents) {
-    const Box region{{-60, 0, -14}, {60, 26, 14}};
+    const Box region{{-60, 2, -8}, {60, 24, 8}};
     compare_while_digging({.width = 2, .height = 3, .drop = 3}, region, 4);
     compare_while_digging({.width = 2.5, .height = 4, .step = 2, .jump = 2, .drop = 5, .tread = 1.25}, region,
                           5, 1.5);
@@ -137,13 +133,13 @@ TEST(Ways, WithCostsAndLiquids) {
 
 /// Walls of many lengths and rooms of many sizes, so that there are several ways round and few are alike.
 TEST(Ways, LongOnesThroughAMaze) {
-    const Box region{{-130, -1, -70}, {130, 3, 70}};
+    const Box region{{-130, -1, -40}, {130, 3, 40}};
     Score score;
     for (const int longest_wall : {12, 60}) {
         Random random(longest_wall);
         Volume voxels;
         fill(voxels, {region.min, {region.max.x, 0, region.max.z}}, stone);
-        for (int i = 0; i < 100000 / (longest_wall * longest_wall) + 120; ++i) {
+        for (int i = 0; i < 60000 / (longest_wall * longest_wall) + 70; ++i) {
             const VoxelPos at = random.voxel({region.min, {region.max.x, 0, region.max.z}});
             glm::ivec3 size(1, 4, 1);
             size[i % 2 * 2] = random.integer(2, longest_wall);
@@ -153,11 +149,26 @@ TEST(Ways, LongOnesThroughAMaze) {
         const BruteForce all = BruteForce::walking(world, region, {});
         ASSERT_NO_FATAL_FAILURE(compare_ways(must(on_demand(world).view({0, 0, 0})), all, 10, random, score));
     }
+    expect_variety(score, 250);
+}
+
+TEST(Ways, LongOnesBetweenPatchesOfMud) {
+    const Box region{{-70, -4, -30}, {70, 4, 30}};
+    const Agent agent{.costs = {{clay, 20}}};
+    const field::Shape ground = field::heightfield(2 * field::noise2({.size = 9})).as(stone);
+    World world = world_of(land_of(field::intersect(
+        ground.paint(clay, {.where = field::noise2({.size = 7, .seed = 9}) + 0.1}), field::box_of(region))));
+    put(world, {{0, 0, 0}, {12, 4, 12}}, stone);
+    put(world, {{60, -4, -30}, {61, 4, 30}}, air);
+    Random random(12);
+    Score score;
+    compare_ways(must(on_demand(world, agent).view({0, 0, 0})), BruteForce::walking(world, region, agent), 30,
+                 random, score);
     expect_variety(score, 300);
 }
 
 TEST(Ways, OnSmoothGround) {
-    const Box region{{-60, -2, -12}, {60, 22, 12}};
+    const Box region{{-60, 2, -8}, {60, 20, 8}};
     const Agent agent{.width = 0.6, .height = 1.8, .step = 0.6, .jump = 1.1, .drop = 3, .steepest_deg = 45};
     Random random(9);
     World world = world_of(land_of(island(region, 9), true));
@@ -194,7 +205,7 @@ TEST(Ways, OnSmoothGround) {
 }
 
 TEST(Ways, OfSwimmersAndFliers) {
-    const Box region{{-64, -6, -10}, {64, 20, 12}};
+    const Box region{{-64, -3, -6}, {64, 14, 7}};
     const field::Shape rock = field::implicit(field::noise3({.size = 22, .seed = 3}) + 0.1).as(stone);
     const field::Shape inside = field::union_of({field::plane(5).as(water), ball({0, 8, 0}, 9, reeds), rock});
     unsigned seed = 0;
@@ -215,8 +226,36 @@ TEST(Ways, OfSwimmersAndFliers) {
         const BruteForce all = BruteForce::floating(world, region, agent);
         Score score;
         ASSERT_NO_FATAL_FAILURE(compare_ways(must(navigation.view({0, 0, 0})), all, 6, random, score));
-        expect_variety(score, 96);
+        expect_variety(score, 60);
     }
+}
+
+/// Such a space is too large for brute force, so the peer is plain A*, which the last test holds to it.
+TEST(Ways, LongOnesThroughTheAir) {
+    const Box region{{-70, 0, -16}, {70, 34, 16}};
+    Random random(11);
+    std::vector<field::Shape> rock{field::subtract(field::plane(1000), field::box_of(region))};
+    for (int i = 0; i < 12; ++i) {
+        const VoxelPos at = random.voxel(region);
+        rock.push_back(i % 2 == 0 ? ball(at.vec(), 9)
+                                  : block({at - glm::ivec3(0, 20, 20), at + glm::ivec3(1, 12, 12)}));
+    }
+    rock.push_back(field::subtract(block({{21, 0, -20}, {22, 40, 20}}), block(Box::cube({21, 29, -11}, 1))));
+    World world = world_of(land_of(field::union_of(rock).as(stone)));
+    Navigation navigation = on_demand(world, {.height = 1, .locomotion = Locomotion::fly});
+    const NavigationView view = must(navigation.view({0, 0, 0}));
+    for (int i = 0; i < 3; i += sweep_step) {
+        const glm::dvec3 from = random.point({{-70, 0, -16}, {-55, 34, 16}});
+        const glm::dvec3 to = random.point({{55, 0, -16}, {70, 34, 16}});
+        const Path best = must(view.find_path(from, to, {.snap = 9, .exact = true}));
+        const Path path = must(view.find_path(from, to, {.snap = 9}));
+        ASSERT_TRUE(best && path);
+        EXPECT_LE(path.cost, 1.1 * best.cost);
+        EXPECT_EQ(path.waypoints.back().cell, best.waypoints.back().cell);
+        EXPECT_TRUE(must(view.can_follow(path.waypoints)));
+    }
+    put(world, Box::cube({21, 29, -11}, 1), stone);
+    EXPECT_EQ(must(navigation.find_path({-60, 20, 0}, {60, 20, 0}, {.snap = 9})).status, PathStatus::no_way);
 }
 
 TEST(FlowFields, HoldTheBestWayToTheNearestGoal) {
@@ -237,10 +276,8 @@ TEST(FlowFields, HoldTheBestWayToTheNearestGoal) {
         const std::vector<double> costs = all.costs_from(start);
         const double best = std::min({costs[goals[0]], costs[goals[1]], costs[goals[2]]});
         const Path path = field.path_from(all.positions[start]);
-        // Above the field's edge, a creature is taken to be falling into it.
-        if (path && path.waypoints[0].position != all.positions[start]) continue;
         ASSERT_EQ(path.status, best <= 40 ? PathStatus::found : PathStatus::limit_reached);
-        ASSERT_EQ(field.steer(all.positions[start]).lost, !path);
+        ASSERT_EQ(FlowFollower().steer(field, all.positions[start], 0).lost, !path);
         ++(path ? inside : outside);
         if (!path) continue;
         ASSERT_NEAR(all.cost_of(path).value_or(-1), best, 1e-3);

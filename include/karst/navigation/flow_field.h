@@ -18,9 +18,7 @@ public:
     /// With no cells, so every creature is lost.
     FlowField() = default;
 
-    /// Towards the goal that is cheapest to reach. Its cost does not depend on the size of the field.
-    [[nodiscard]] Steering steer(glm::dvec3 position) const;
-    /// The cost of the way from there. Nothing outside the field.
+    /// The cost of the way to the goal that is cheapest to reach. Nothing outside the field.
     [[nodiscard]] std::optional<double> cost_from(glm::dvec3 position) const;
     /// The whole way from there. Outside the field, its status says why the field ends where it does.
     [[nodiscard]] Path path_from(glm::dvec3 position) const;
@@ -28,11 +26,22 @@ public:
     [[nodiscard]] std::size_t size() const;
 
 private:
+    friend class FlowFollower;
     friend class NavigationView;
 
     explicit FlowField(std::shared_ptr<const navigation::FlowCells> cells) : cells_(std::move(cells)) {}
 
     std::shared_ptr<const navigation::FlowCells> cells_;
+};
+
+/// Steers one creature by flow fields. It is small, and a call costs the same in a field of any size.
+class FlowFollower {
+public:
+    /// As `PathFollower::steer`. The field may be another in each call.
+    [[nodiscard]] Steering steer(const FlowField& field, glm::dvec3 position, double seconds);
+
+private:
+    navigation::StuckWatch watch_;
 };
 
 }  // namespace karst

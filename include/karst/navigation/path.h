@@ -49,9 +49,24 @@ struct Steering {
     bool jump = false;   ///< For `Intent::jump`.
     glm::dvec3 direction{0};  ///< The same as `walk` with its Y, for swimmers and fliers.
     bool arrived = false;
-    /// It is not on the way, and should ask for another. Meanwhile it is steered back if the way is near.
+    /// It has left its path, and needs another. Or it is outside the flow field.
     bool lost = false;
 };
+
+namespace navigation {
+
+/// Not part of the API. It notices that a walker is caught on something, and has it jump or veer.
+class StuckWatch {
+public:
+    void adjust(Steering& steering, glm::dvec3 position, double seconds, const Agent& agent);
+
+private:
+    glm::dvec2 anchor_{0};
+    double waited_ = 0;
+    bool veers_left_ = false;
+};
+
+}  // namespace navigation
 
 /// Steers one creature along a path. It does not look at the world: see `NavigationView::can_follow`.
 class PathFollower {
@@ -60,8 +75,8 @@ public:
     PathFollower() = default;
     PathFollower(Path path, const Agent& agent);
 
-    /// Call it in each frame, with the middle of the creature's soles.
-    [[nodiscard]] Steering steer(glm::dvec3 position);
+    /// Call it in each frame, with the middle of the creature's soles and the time since the last call.
+    [[nodiscard]] Steering steer(glm::dvec3 position, double seconds);
     /// The waypoint at which the creature was last steered, and those after it.
     [[nodiscard]] std::span<const Waypoint> remaining() const {
         return std::span(waypoints_).subspan(reached_);
@@ -71,6 +86,7 @@ private:
     std::vector<Waypoint> waypoints_;
     std::size_t reached_ = 0;
     Agent agent_;
+    navigation::StuckWatch watch_;
 };
 
 }  // namespace karst

@@ -43,7 +43,8 @@ public:
             Visit& visit = visits_[node];
             if (visit.round != round_) continue;
             visit.round = round_ + 1;
-            if (++expanded % nodes_between_checks == 0 && !go_on(expanded)) return Outcome::stopped;
+            ++expanded;
+            if (expanded % nodes_between_checks == 0 && !go_on(expanded)) return Outcome::stopped;
             moves(node, [&](Node next, float step, Move /*move*/) {
                 const float cost = visit.cost + step;
                 Visit& known = visits_[next];

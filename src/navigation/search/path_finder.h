@@ -31,6 +31,8 @@ public:
                     return go_on() && (exact || expanded < most_cells_for_short_ways);
                 });
             if (outcome == Outcome::found) return path_of(search_.way_to(goal_));
+        } else if (finds_direct_way()) {
+            return path_of(search_.way_to(goal_));
         }
         if (outcome == Outcome::stopped && go_on()) {
             Way way;
@@ -65,6 +67,14 @@ private:
         return graph_.spent() <= limit_ && !goal_is_walled_in();
     }
 
+    /// Across open ground, where any detour would show. On other ground it gives up within a few cells.
+    [[nodiscard]] bool finds_direct_way() {
+        const auto is_direct = [&](std::size_t expanded) {
+            return go_on() && static_cast<float>(expanded) < distance_ + 64;
+        };
+        return search_.run(start_, goal_, {cell_weight, distance_ * 1.0001f}, is_direct) == Outcome::found;
+    }
+
     [[nodiscard]] Outcome search_hierarchy(Way& way) {
         const auto check = [&](std::size_t /*expanded*/) { return go_on(); };
         if constexpr (std::is_same_v<Graph, WalkGraph>) {
@@ -96,7 +106,7 @@ private:
         constexpr std::size_t advance = 24;
         constexpr std::size_t overlap = 12;
         constexpr std::size_t most_cells = 1024;
-        constexpr float worth_having = 0.995f;
+        constexpr float worth_having = 0.98f;
         Way result{way.front()};
         for (std::size_t next = 1; next < way.size();) {
             const std::size_t first = result.size() - std::min(result.size(), overlap + 1);

@@ -18,12 +18,12 @@ namespace karst::navigation {
 /// A node near a position, or else why there is none.
 struct Place {
     Node node = no_node;
-    PathStatus otherwise = PathStatus::no_place;
+    PathStatus otherwise = PathStatus::found;
 };
 
 /// The nearest node that is at most `snap` columns away, and less than `snap + 1` above or below.
 template <class Graph>
-[[nodiscard]] Place nearest_place(Graph& graph, glm::dvec3 position, int snap) {
+[[nodiscard]] Place nearest_place(Graph& graph, glm::dvec3 position, int snap, std::size_t limit) {
     const VoxelPos cell = cell_at(position, graph.rules().center());
     Place place;
     double nearest = std::numeric_limits<double>::infinity();
@@ -33,8 +33,10 @@ template <class Graph>
         const Box cube = grown(Box::cube(cell, 1), glm::ivec3(radius, radius + 2, radius));
         nodes.clear();
         for_each_voxel({cube.min, {cube.max.x, cube.min.y + 1, cube.max.z}}, [&](VoxelPos bottom) {
-            graph.add_nodes_in({bottom, {bottom.x + 1, cube.max.y, bottom.z + 1}}, nodes);
+            if (radius == 0 || graph.spent() <= limit)
+                graph.add_nodes_in({bottom, {bottom.x + 1, cube.max.y, bottom.z + 1}}, nodes);
         });
+        if (radius > 0 && graph.spent() > limit) return {.otherwise = PathStatus::limit_reached};
         for (const Node node : nodes) {
             const glm::dvec3 offset = graph.position(node) - position;
             if (std::abs(offset.y) >= snap + 1 || glm::length(offset) >= nearest) continue;
@@ -44,6 +46,7 @@ template <class Graph>
         if (radius == snap || nearest <= radius + 0.5) break;
     }
     if (place.node != no_node) return place;
+    place.otherwise = PathStatus::no_place;
     const Box needed = graph.rules().voxels_around(grown(Box::cube(cell, 1), snap));
     for_each_cell(intersection(needed, Box::world()), chunk_side, [&](VoxelPos corner) {
         if (!graph.reader().chunk(chunk_of(corner))) place.otherwise = PathStatus::unloaded;

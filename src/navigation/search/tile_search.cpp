@@ -25,7 +25,8 @@ public:
             if (number == goal_portal) return Outcome::found;
             Portal& portal = portals_[number];
             if (std::exchange(portal.closed, true)) continue;
-            if (++expanded % nodes_between_checks == 0 && !go_on(expanded)) return Outcome::stopped;
+            ++expanded;
+            if (expanded % nodes_between_checks == 0 && !go_on(expanded)) return Outcome::stopped;
             const WalkTile& tile = *graph_.slot(portal.slot).tile;
             portal.beyond =
                 graph_.resolve(portal.slot, tile.stances[tile.exits[number - first_portals_[portal.slot]]]);

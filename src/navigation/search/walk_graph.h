@@ -30,17 +30,23 @@ public:
     [[nodiscard]] bool borders_unloaded(Node node) const;
 
     /// The middle of the agent's soles.
-    [[nodiscard]] glm::dvec3 position(Node node) const {
+    [[nodiscard, gnu::always_inline]] glm::dvec3 position(Node node) const {
         const Slot& slot = slots_[slot_of(node)];
         return position(slot, slot.tile->stances[node - slot.first]);
     }
-    [[nodiscard]] glm::dvec3 position(const Slot& slot, const Stance& stance) const {
+    [[nodiscard, gnu::always_inline]] glm::dvec3 position(const Slot& slot, const Stance& stance) const {
         return glm::dvec3(slot.corner.vec()) +
                glm::dvec3(stance.x + center_, stance.floor * (1.0 / height_unit), stance.z + center_);
     }
 
+    /// How many voxels the agent can rise above a node.
+    [[nodiscard]] float headroom(Node node) const {
+        const Slot& slot = slots_[slot_of(node)];
+        return static_cast<float>(slot.tile->headroom[node - slot.first]) / height_unit;
+    }
+
     /// No way between two positions costs less.
-    [[nodiscard]] static float estimate(glm::dvec3 from, glm::dvec3 to) {
+    [[nodiscard, gnu::always_inline]] static float estimate(glm::dvec3 from, glm::dvec3 to) {
         const glm::vec3 gap(glm::abs(to - from));
         const float level = std::max(gap.x, gap.z) + 0.41421356f * std::min(gap.x, gap.z);
         return std::sqrt(level * level + gap.y * gap.y);

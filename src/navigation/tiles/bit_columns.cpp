@@ -66,17 +66,27 @@ Selection select_in(const VoxelWindow& window, VoxelPos corner, Of what) {
     return selection;
 }
 
-/// The 16 bits of one column of a section. Only the low four bits of `x` and `z` count.
-std::uint64_t column_of(const VoxelMask& mask, int x, int z) {
-    // A column of a brick is every 16th bit. The product gathers those four in the top bits.
-    constexpr std::uint64_t every_16th = 0x0001'0001'0001'0001;
-    constexpr std::uint64_t gather = 0x1000'2000'4000'8000;
-    const int brick = child_index(x, 0, z, 2);
-    const int shift = child_index(x, 0, z, 0);
-    std::uint64_t bits = 0;
-    for (int layer = 0; layer < 4; ++layer)
-        bits |= ((mask[brick + 16 * layer] >> shift & every_16th) * gather >> 60) << 4 * layer;
-    return bits;
+/// Exchanges the bits of `a` that are `shift` above those of a mask with the bits of `b` under it.
+void exchange_bits(std::uint64_t& a, std::uint64_t& b, int shift, std::uint64_t mask) {
+    const std::uint64_t different = ((a >> shift) ^ b) & mask;
+    b ^= different;
+    a ^= different << shift;
+}
+
+/// The 16 columns of a stack of four bricks, whose lowest is `brick`. The column at `x` and `z` is the 16
+/// bits from 16 * x up in word `z`. The stack is a 16x16 matrix of bits with a row for each Y, and this
+/// transposes it.
+std::array<std::uint64_t, 4> columns_of(const VoxelMask& mask, int brick) {
+    std::array words{mask[brick], mask[brick + 16], mask[brick + 32], mask[brick + 48]};
+    exchange_bits(words[0], words[2], 8, 0x00FF'00FF'00FF'00FF);
+    exchange_bits(words[1], words[3], 8, 0x00FF'00FF'00FF'00FF);
+    exchange_bits(words[0], words[1], 4, 0x0F0F'0F0F'0F0F'0F0F);
+    exchange_bits(words[2], words[3], 4, 0x0F0F'0F0F'0F0F'0F0F);
+    for (std::uint64_t& word : words) {
+        exchange_bits(word, word, 30, 0x0000'0000'CCCC'CCCC);
+        exchange_bits(word, word, 15, 0x0000'AAAA'0000'AAAA);
+    }
+    return words;
 }
 
 }  // namespace
@@ -93,13 +103,25 @@ BitColumns::BitColumns(const VoxelWindow& window, Of what)
         if (!selection.all && !selection.some) return;
         const Box part = intersection(Box::cube(corner, section_side), window.box());
         const int bit = corner.y - origin.y + lift_;
-        for (int z = part.min.z; z < part.max.z; ++z) {
-            for (int x = part.min.x; x < part.max.x; ++x) {
-                const std::uint64_t bits =
-                    selection.all || !selection.some ? 0xFFFF : column_of(*selection.some, x, z);
-                words_[first_word(x - origin.x, z - origin.z) + bit / 64] |= bits << bit % 64;
+        const auto add = [&](const Box& columns, const auto& bits_at) {
+            for (int z = columns.min.z; z < columns.max.z; ++z) {
+                std::uint64_t* word =
+                    &words_[first_word(columns.min.x - origin.x, z - origin.z) + (bit >> 6)];
+                const std::size_t stride = words_in_column_;
+                for (int x = columns.min.x; x < columns.max.x; ++x)
+                    word[(x - columns.min.x) * stride] |= bits_at(x, z) << (bit & 63);
             }
+        };
+        if (selection.all || !selection.some) {
+            add(part, [](int /*x*/, int /*z*/) { return std::uint64_t{0xFFFF}; });
+            return;
         }
+        const VoxelMask& mask = *selection.some;
+        for_each_cell({part.min, {part.max.x, part.min.y + 1, part.max.z}}, brick_side, [&](VoxelPos stack) {
+            const std::array<std::uint64_t, 4> words = columns_of(mask, child_index(stack.x, 0, stack.z, 2));
+            add(intersection(Box::cube(stack, brick_side), part),
+                [&](int x, int z) { return words[z & 3] >> 16 * (x & 3) & 0xFFFF; });
+        });
     });
 }
 

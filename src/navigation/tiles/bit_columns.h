@@ -32,6 +32,26 @@ public:
         }
         return height_;
     }
+    /// Calls `visit(int bottom, int top)` for each run of voxels in a column whose bits are `set`, upwards.
+    template <class Visit>
+    void for_each_run(int x, int z, bool set, Visit visit) const {
+        if (words_in_column_ == 1) {
+            const std::uint64_t word = words_[first_word(x, z)];
+            std::uint64_t left = (set ? word : ~word) >> lift_ & ~std::uint64_t{0} >> (64 - height_);
+            while (left != 0) {
+                // Adding the lowest bit of a run carries to the bit above it.
+                const std::uint64_t carried = left + (left & (~left + 1));
+                visit(std::countr_zero(left), std::countr_zero(carried));
+                left &= carried;
+            }
+            return;
+        }
+        for (int bottom = next(x, z, 0, set); bottom < height_;) {
+            const int top = next(x, z, bottom, !set);
+            visit(bottom, top);
+            bottom = next(x, z, top, set);
+        }
+    }
     [[nodiscard]] int height() const { return height_; }
 
 private:

@@ -13,8 +13,8 @@ Clearance::Clearance(const VoxelWindow& window)
       columns_(window),
       side_(TileGrid::side + 2 * rules_.tread),
       columns_side_(side_ + rules_.footprint - 1),
+      plain_step_(rules_.tread > 1 ? 0 : rules_.step / (rules_.smooth ? 2 : 1)),
       common_(rules_.height) {
-    if (window.has_boxes()) near_boxes_.resize(static_cast<std::size_t>(side_) * side_);
     if (rules_.smooth) {
         find_on_smooth_ground(window);
     } else {
@@ -45,13 +45,12 @@ GapGrid Clearance::covered(const GapGrid& points, int depth, int stride, std::sp
 
 void Clearance::find_on_blocks() {
     GapGrid columns(columns_side_, columns_side_);
-    bool has_boxes = false;
     for (int z = 0; z < columns_side_; ++z) {
         for (int x = 0; x < columns_side_; ++x) {
             columns_.add_blocks(x, z, {glm::vec2(x, z), glm::vec2(x + 1, z + 1)}, columns.open_list());
             columns.end_point();
             if (!columns_.has_boxes(x, z)) continue;
-            has_boxes = true;
+            near_boxes_.resize(static_cast<std::size_t>(side_) * side_);
             const Box covering{{x + 1 - rules_.footprint, 0, z + 1 - rules_.footprint}, {x + 1, 1, z + 1}};
             for_each_voxel(intersection(covering, Box::cube({}, side_)),
                            [&](VoxelPos p) { near_boxes_[p.z * side_ + p.x] = true; });
@@ -60,14 +59,15 @@ void Clearance::find_on_blocks() {
     std::vector<int> offsets(rules_.footprint);
     std::iota(offsets.begin(), offsets.end(), 0);
     places_ = rules_.footprint == 1 ? std::move(columns) : covered(columns, columns_side_, 1, offsets);
-    if (!has_boxes) return;
+    if (near_boxes_.empty()) return;
+    plain_step_ = -1;
 
     // The agent may be narrower than its columns, and then passes a box at their side.
     GapGrid exact(side_, side_);
     for (int z = 0; z < side_; ++z) {
         for (int x = 0; x < side_; ++x) {
             const glm::ivec2 place(x, z);
-            exact.add_point(near_boxes(place) ? swept(place, place) : at(place));
+            exact.add_point(near_boxes(place, place) ? swept(place, place) : at(place));
         }
     }
     places_ = std::move(exact);
@@ -99,10 +99,35 @@ void Clearance::find_on_smooth_ground(const VoxelWindow& window) {
             lines.add_point(common_.gaps());
         }
     }
-    std::vector<int> offsets{0};
-    for (int i = 0; i < rules_.footprint; ++i) offsets.push_back(3 * i + 1);
-    offsets.push_back(3 * rules_.footprint - 1);
-    places_ = covered(lines, lines_side, 3, offsets);
+    std::vector<int> centers(rules_.footprint);
+    for (int i = 0; i < rules_.footprint; ++i) centers[i] = 3 * i + 1;
+    const std::array corners{0, 3 * rules_.footprint - 1};
+    std::vector<int> all = centers;
+    all.insert(all.end(), corners.begin(), corners.end());
+    places_ = covered(lines, lines_side, 3, all);
+    // A character slips off ground that only the rim of its box reaches.
+    require_support(covered(lines, lines_side, 3, centers));
+    // A small one touches the ground only with its corners, and so cannot balance on a crest.
+    if (rules_.footprint == 1) require_support(covered(lines, lines_side, 3, corners));
+}
+
+void Clearance::require_support(const GapGrid& supports) {
+    constexpr int furthest_below = height_unit * 3 / 4;
+    GapGrid supported(side_, side_);
+    for (int z = 0; z < side_; ++z) {
+        for (int x = 0; x < side_; ++x) {
+            for (Gap gap : places_.at(x, z)) {
+                const auto holds_it = [&](const Gap& support) {
+                    return support.footing != Footing::none && support.floor <= gap.floor &&
+                           support.floor >= gap.floor - furthest_below && support.ceiling >= gap.ceiling;
+                };
+                if (std::ranges::none_of(supports.at(x, z), holds_it)) gap.footing = Footing::none;
+                supported.open_list().push_back(gap);
+            }
+            supported.end_point();
+        }
+    }
+    places_ = std::move(supported);
 }
 
 Gaps Clearance::swept(glm::vec2 first, glm::vec2 last) {

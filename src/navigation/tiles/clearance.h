@@ -13,9 +13,14 @@ public:
     [[nodiscard]] const Rules& rules() const { return rules_; }
     [[nodiscard]] Gaps at(glm::ivec2 place) const { return places_.at(place.x, place.y); }
 
-    /// Whether the agent covers a column that has a stair, a slab or the like.
-    [[nodiscard]] bool near_boxes(glm::ivec2 place) const {
-        return !near_boxes_.empty() && near_boxes_[place.y * side_ + place.x];
+    /// Up to this difference in height, a move between firm floors needs no further test. It may be negative.
+    [[nodiscard]] int plain_step() const { return plain_step_; }
+    /// Whether the agent covers a column that has a stair, a slab or the like, at a corner of a rectangle of
+    /// places.
+    [[nodiscard]] bool near_boxes(glm::ivec2 first, glm::ivec2 last) const {
+        const auto is_near = [&](int x, int z) { return near_boxes_[z * side_ + x]; };
+        return !near_boxes_.empty() && (is_near(first.x, first.y) || is_near(last.x, first.y) ||
+                                        is_near(first.x, last.y) || is_near(last.x, last.y));
     }
     /// In a world of blocks, the gaps that are free at all positions in a rectangle of places. The result is
     /// valid until the next call.
@@ -24,6 +29,8 @@ public:
 private:
     void find_on_blocks();
     void find_on_smooth_ground(const VoxelWindow& window);
+    /// Takes the footing from each gap that has none of these close under it.
+    void require_support(const GapGrid& supports);
     /// For each place, what the points of a grid that the agent covers there have in common. Along each axis,
     /// those points are `stride * place + offset` for each of the offsets.
     [[nodiscard]] GapGrid covered(const GapGrid& points, int depth, int stride, std::span<const int> offsets);
@@ -32,6 +39,7 @@ private:
     ColumnGaps columns_;
     int side_;          // In places.
     int columns_side_;  // In the columns that the agent covers at those.
+    int plain_step_;
     GapGrid places_;
     std::vector<bool> near_boxes_;
     GapIntersection common_;

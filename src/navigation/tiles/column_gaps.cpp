@@ -14,16 +14,6 @@ bool box_meets(const ShapeBox& box, int x, int z, const Rectangle& part) {
     return box.min.x < high.x && box.max.x > low.x && box.min.z < high.y && box.max.z > low.y;
 }
 
-/// Calls `visit(int bottom, int top)` for each run of voxels in a column whose bits are `set`.
-template <class Visit>
-void for_each_run(const BitColumns& bits, int x, int z, bool set, Visit visit) {
-    for (int bottom = bits.next(x, z, 0, set); bottom < bits.height();) {
-        const int top = bits.next(x, z, bottom, !set);
-        visit(bottom, top);
-        bottom = bits.next(x, z, top, set);
-    }
-}
-
 }  // namespace
 
 ColumnGaps::ColumnGaps(const VoxelWindow& window)
@@ -36,7 +26,8 @@ ColumnGaps::ColumnGaps(const VoxelWindow& window)
 
 void ColumnGaps::add_blocks(int x, int z, const Rectangle& part, std::vector<Gap>& out) const {
     const bool shaped = has_boxes(x, z);
-    for_each_run(obstacles_, x, z, false, [&](int bottom, int top) {
+    const bool is_plain = !window_.has_liquid() && !window_.has_costs();
+    obstacles_.for_each_run(x, z, false, [&](int bottom, int top) {
         Gap gap{.floor = bottom * height_unit, .ceiling = top * height_unit};
         if (gap.ceiling - gap.floor < rules_.height) return;
         if (bottom == 0) {
@@ -47,6 +38,8 @@ void ColumnGaps::add_blocks(int x, int z, const Rectangle& part, std::vector<Gap
         }
         if (shaped) {
             add_between_boxes(x, z, gap, part, out);
+        } else if (is_plain) {
+            out.push_back(gap);
         } else {
             add_gap(x, z, gap, out);
         }
@@ -54,7 +47,7 @@ void ColumnGaps::add_blocks(int x, int z, const Rectangle& part, std::vector<Gap
 }
 
 void ColumnGaps::add_unbarred(int x, int z, std::vector<Gap>& out) const {
-    for_each_run(obstacles_, x, z, false, [&](int bottom, int top) {
+    obstacles_.for_each_run(x, z, false, [&](int bottom, int top) {
         if ((top - bottom) * height_unit >= rules_.height)
             out.push_back({bottom * height_unit, top * height_unit, forbidden_cost, Footing::none});
     });
@@ -101,7 +94,7 @@ void ColumnGaps::add_gap(int x, int z, Gap gap, std::vector<Gap>& out) const {
     }
     if (window_.has_liquid() && rules_.agent.swims) {
         // A swimmer rests on an imagined floor, as far under the surface as it can wade.
-        for_each_run(liquid_, x, z, true, [&](int /*bottom*/, int top) {
+        liquid_.for_each_run(x, z, true, [&](int /*bottom*/, int top) {
             const int surface = (top - 1) * height_unit + voxel(x, top - 1, z).level;
             const int soles = surface - rules_.wade;
             if (soles <= gap.floor || surface > gap.ceiling || !submerged(x, z, soles - 1)) return;

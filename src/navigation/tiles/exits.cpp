@@ -12,25 +12,30 @@
 namespace karst::navigation {
 namespace {
 
-constexpr int group_shift = 3;
-
 /// Whether a group may have both sites. They are then in the same tile too.
-bool alike(const Site& a, const Site& b) {
-    return a.layer == b.layer && a.gap->cost == b.gap->cost && a.x >> group_shift == b.x >> group_shift &&
-           a.z >> group_shift == b.z >> group_shift;
+bool alike(const Site& a, const Site& b, Cost cheapest) {
+    if (a.layer != b.layer || a.gap->cost != b.gap->cost) return false;
+    // A detour on dear ground must be the shorter, so groups there are 4, 2 or 1 cells wide in place of 8.
+    int shift = 3;
+    for (int cost = cheapest; shift > 0 && cost < a.gap->cost; cost *= 2) --shift;
+    return a.x >> shift == b.x >> shift && a.z >> shift == b.z >> shift;
 }
 
-/// The neighbour on one side, if the two are alike and the agent can go to and fro.
-int mate_of(std::span<const Site> sites, int site, int side) {
-    const Site::Beside& beside = sites[site].beside[side];
-    return beside.moves.two_way() && alike(sites[site], sites[beside.site]) ? beside.site : Site::none;
-}
-
-/// Numbers the patches of sites that chains of mates join, as they are asked for.
+/// Tells which sites can stand for each other.
 class Patches {
 public:
-    explicit Patches(std::span<const Site> sites) : sites_(sites) {}
+    explicit Patches(std::span<const Site> sites) : sites_(sites) {
+        for (const Site& site : sites) cheapest_ = std::min(cheapest_, site.gap->cost);
+    }
 
+    /// The neighbour on one side, if the two are alike and the agent can go to and fro.
+    [[nodiscard]] int mate_of(int site, int side) const {
+        const Site::Beside& beside = sites_[site].beside[side];
+        return beside.moves.two_way() && alike(sites_[site], sites_[beside.site], cheapest_) ? beside.site
+                                                                                             : Site::none;
+    }
+
+    /// A number that is the same for all sites which a chain of mates joins.
     int of(int site) {
         patches_.resize(sites_.size(), Site::none);
         if (patches_[site] != Site::none) return patches_[site];
@@ -39,7 +44,7 @@ public:
             const int next = waiting_.back();
             waiting_.pop_back();
             for (int side = 0; side < 4; ++side) {
-                const int mate = mate_of(sites_, next, side);
+                const int mate = mate_of(next, side);
                 if (mate == Site::none || patches_[mate] != Site::none) continue;
                 patches_[mate] = site;
                 waiting_.push_back(mate);
@@ -50,6 +55,7 @@ public:
 
 private:
     std::span<const Site> sites_;
+    Cost cheapest_ = forbidden_cost;
     std::vector<int> patches_, waiting_;
 };
 
@@ -75,13 +81,13 @@ std::vector<int> choose_exits(std::span<const Site> sites, std::span<const Cross
         const bool at_side = ((end.x | end.z) & ~15) != 0;
         const int side = at_side ? crossing.side : Site::none;
         const int backwards = crossing.side < 2 ? 3 : 1;
-        const int from = at_side ? mate_of(sites, crossing.from, backwards) : patches.of(crossing.from);
-        const int to = at_side ? mate_of(sites, crossing.to, backwards) : patches.of(crossing.to);
-        const auto found = std::find_if(groups.rbegin(), groups.rend(), [&](const CrossingGroup& group) {
+        const int from = at_side ? patches.mate_of(crossing.from, backwards) : patches.of(crossing.from);
+        const int to = at_side ? patches.mate_of(crossing.to, backwards) : patches.of(crossing.to);
+        const auto found = std::ranges::find_if(groups, [&](const CrossingGroup& group) {
             return group.to == to && group.from == from && group.side == side;
         });
-        group_of.push_back(found == groups.rend() ? groups.size() : groups.rend() - found - 1);
-        if (group_of.back() == groups.size()) groups.push_back({.side = side});
+        group_of.push_back(found - groups.begin());
+        if (found == groups.end()) groups.push_back({.side = side});
         CrossingGroup& group = groups[group_of.back()];
         group.from = at_side ? crossing.from : from;
         group.to = at_side ? crossing.to : to;

@@ -38,6 +38,14 @@ using Gaps = std::span<const Gap>;
     return both;
 }
 
+/// The gap of a list that has room for an agent of this height within `space`, if any.
+[[nodiscard]] inline const Gap* gap_within(Gaps gaps, const Gap& space, int height) {
+    for (const Gap& gap : gaps) {
+        if (std::min(gap.ceiling, space.ceiling) - std::max(gap.floor, space.floor) >= height) return &gap;
+    }
+    return nullptr;
+}
+
 /// Narrows a list of gaps down to what is free in each of several others too, and is tall enough.
 class GapIntersection {
 public:

@@ -1,17 +1,7 @@
 #include "navigation/tiles/moves.h"
 
-#include <cstdlib>
-
 namespace karst::navigation {
 namespace {
-
-/// The gap of a list that has room for the agent within `space`, if any.
-const Gap* gap_within(Gaps gaps, const Gap& space, int height) {
-    for (const Gap& gap : gaps) {
-        if (std::min(gap.ceiling, space.ceiling) - std::max(gap.floor, space.floor) >= height) return &gap;
-    }
-    return nullptr;
-}
 
 /// Whether the agent, raised by a step from `place`, can go on for its tread.
 bool has_tread(const Clearance& clearance, glm::ivec2 place, glm::ivec2 side, const Gap& from) {
@@ -42,8 +32,10 @@ Move move_over(const Relief& relief, const Gap& from, const Gap& to, bool can_st
                                                                                      : Move::none;
     if (relief.rise > step || !can_step)
         return relief.climb <= rules.jump && !to_liquid ? Move::jump : Move::none;
-    if (relief.fall > step) return Move::drop;
-    return from_liquid || to_liquid ? Move::swim : Move::walk;
+    // A character's step may land on the rounded edge of a smooth ledge, and slip. So it jumps if it can.
+    if ((from.rough || to.rough) && 2 * relief.rise > step && relief.climb <= rules.jump && !to_liquid)
+        return Move::jump;
+    return relief.fall > step ? Move::drop : even_move_from(from);
 }
 
 /// Among stairs, slabs and fences, the floor is followed in quarters of a voxel.
@@ -62,9 +54,11 @@ MovePair moves_among_boxes(Clearance& clearance, glm::ivec2 place, glm::ivec2 si
         lowest = std::min(lowest, next_floor);
         floor = next_floor;
     };
-    for (int part = 0; part < parts; ++part) {
-        const auto along = [&](int i) { return glm::vec2(place) + glm::vec2(i * side) / float{parts}; };
-        const Gap* const gap = gap_within(clearance.swept(along(part), along(part + 1)), ends, rules.height);
+    // What it sweeps in each part may lift it, and at the end of each it may sink, as between two fences.
+    const auto along = [&](int part) { return glm::vec2(place) + glm::vec2(part * side) / float{parts}; };
+    for (int i = 1; i < 2 * parts; ++i) {
+        const Gap* const gap =
+            gap_within(clearance.swept(along(i / 2), along((i + 1) / 2)), ends, rules.height);
         if (gap == nullptr || !gap->bears()) return {};
         space = common_gap(space, *gap);
         pass(gap->floor);
@@ -80,17 +74,13 @@ MovePair moves_among_boxes(Clearance& clearance, glm::ivec2 place, glm::ivec2 si
 
 }  // namespace
 
-MovePair moves_between(Clearance& clearance, glm::ivec2 place, glm::ivec2 side, const Gap& here,
-                       const Gap& there) {
+MovePair moves_over_uneven_ground(Clearance& clearance, glm::ivec2 place, glm::ivec2 side, const Gap& here,
+                                  const Gap& there) {
     const Rules& rules = clearance.rules();
     const int rise = there.floor - here.floor;
-    if (std::min(here.ceiling, there.ceiling) - std::max(here.floor, there.floor) < rules.height ||
-        std::abs(rise) > rules.reach)
-        return {};
-    if (clearance.near_boxes(place) || clearance.near_boxes(place + side))
+    if (std::abs(rise) > rules.reach) return {};
+    if (clearance.near_boxes(place, place + side))
         return moves_among_boxes(clearance, place, side, here, there);
-    if (rise == 0 && here.footing == Footing::firm && there.footing == Footing::firm)
-        return {Move::walk, Move::walk};
 
     const bool up = rise > 0;
     const Gap& low = up ? here : there;
@@ -102,36 +92,6 @@ MovePair moves_between(Clearance& clearance, glm::ivec2 place, glm::ivec2 side, 
     const MovePair upwards{move_over({.rise = ledge, .climb = ledge}, low, high, can_step, rules),
                            move_over({.fall = ledge, .descent = ledge}, high, low, true, rules)};
     return up ? upwards : upwards.reversed();
-}
-
-std::array<Move, 2> diagonal_moves(Clearance& clearance, glm::ivec2 place,
-                                   const std::array<const Gap*, 4>& corners) {
-    const Rules& rules = clearance.rules();
-    Gap space = *corners[0];
-    bool near_boxes = false;
-    for (int i = 0; i < 4; ++i) {
-        space.floor = std::max(space.floor, corners[i]->floor);
-        space.ceiling = std::min(space.ceiling, corners[i]->ceiling);
-        space.rough = space.rough || corners[i]->rough;
-        near_boxes = near_boxes || clearance.near_boxes(place + glm::ivec2(i & 1, i >> 1));
-    }
-    if (near_boxes) {
-        const Gap* const gap = gap_within(clearance.swept(place, place + 1), space, rules.height);
-        if (gap == nullptr) return {};
-        space = common_gap(space, *gap);
-    }
-    if (space.ceiling - space.floor < rules.height) return {};
-
-    const bool is_slope = rules.smooth && !space.rough;
-    const auto move = [&](const Gap& a, const Gap& b) {
-        // Unless all is one slope, a corner that is higher than both ends is in the way.
-        if (!is_slope &&
-            (space.floor > std::max(a.floor, b.floor) || std::abs(a.floor - b.floor) > rules.step))
-            return Move::none;
-        if (std::abs(a.floor - b.floor) > rules.reach) return Move::none;
-        return a.footing == Footing::afloat || b.footing == Footing::afloat ? Move::swim : Move::walk;
-    };
-    return {move(*corners[0], *corners[3]), move(*corners[1], *corners[2])};
 }
 
 }  // namespace karst::navigation

@@ -9,7 +9,7 @@ struct Site {
     static constexpr int none = -1;
     /// A neighbour on one side.
     struct Beside {
-        int site = none;
+        std::int16_t site = none;
         MovePair moves{};
     };
 
@@ -17,7 +17,7 @@ struct Site {
     std::int8_t x = 0, z = 0;  ///< From -1 to 16.
     std::int8_t layer = 0;     ///< How many tiles it is above this one.
     bool own = false;
-    int stance = none;  ///< Its number in the tile, once it has one.
+    std::int16_t stance = none;  ///< Its number in the tile, once it has one.
     /// By `sides`: the neighbour with even moves if there is one, and otherwise any.
     std::array<Beside, 4> beside{};
 };

@@ -66,7 +66,12 @@ Gap SmoothGaps::floor_at(const Line& line, int y, float rise) {
     };
     const glm::vec2 level(change_along(0), change_along(1));
     const float most = window_.rules().steepest_tangent * (distance_on(line, y + 1) - distance_on(line, y));
-    const bool steep = level.x * level.x + level.y * level.y > most * most;
+    // A character's feet pass through a crust that is much thinner than a voxel.
+    constexpr float least_thickness = 0.75f;
+    const float under = rise - least_thickness;
+    const bool thin =
+        under < 0 && y > 0 && blend(distance_on(line, y), distance_on(line, y - 1), -under) >= 0;
+    const bool steep = thin || level.x * level.x + level.y * level.y > most * most;
     Gap gap{.floor = height_above_center(y, rise),
             .footing = steep ? Footing::none : Footing::firm,
             .rough = steep};
@@ -77,8 +82,8 @@ Gap SmoothGaps::floor_at(const Line& line, int y, float rise) {
         const glm::ivec2 offset(corner & 1, corner >> 1);
         if ((offset.x > 0 && line.share.x == 0) || (offset.y > 0 && line.share.y == 0)) continue;
         const glm::ivec2 p = line.first + offset;
-        const Voxel under = window_.voxel(window_.box().min + glm::ivec3(p.x, y, p.y));
-        if (under.matter == Matter::cube) gap.cost = std::max(gap.cost, under.cost);
+        const Voxel ground = window_.voxel(window_.box().min + glm::ivec3(p.x, y, p.y));
+        if (ground.matter == Matter::cube) gap.cost = std::max(gap.cost, ground.cost);
     }
     return gap;
 }

@@ -61,7 +61,7 @@ SpaceTile::SpaceTile(const VoxelWindow& window, const Box& /*cells*/) {
         bool open = first != forbidden_cost;
         if (open)
             for_each_voxel(Box::cube(corner, brick_side + 1),
-                           [&](VoxelPos p) { open &= cost(p.vec()) == first; });
+                           [&](VoxelPos p) { open = open && cost(p.vec()) == first; });
         open_bricks_ |= static_cast<std::uint64_t>(open) << brick;
     }
     if (std::ranges::count(costs_, costs_[0]) < std::ssize(costs_)) return;

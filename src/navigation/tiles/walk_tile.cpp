@@ -36,6 +36,8 @@ private:
     static constexpr int side = TileGrid::side, ringed_side = side + 2;
     static constexpr int tile_height = TileGrid::walk_height * height_unit;
 
+    static constexpr std::size_t most_sites = 0x7FFF;
+
     /// A neighbour that did not fit in `Site::beside`, as when an agent can jump onto a shelf or go under it.
     struct Spare {
         int site, side;
@@ -50,6 +52,7 @@ private:
     void find_sites() {
         sites_.reserve(std::size_t{2} * ringed_side * ringed_side);
         tile_.stances.reserve(sites_.capacity());
+        tile_.headroom.reserve(sites_.capacity());
         for (int z = -1; z <= side; ++z) {
             for (int x = -1; x <= side; ++x) {
                 const bool inside = x >= 0 && x < side && z >= 0 && z < side;
@@ -66,19 +69,22 @@ private:
     void add_site(int x, int z, const Gap& gap, bool inside) {
         const int floor = gap.floor - bottom_;
         if (!gap.bears() || floor < -rules_.reach || floor >= tile_height + rules_.reach) return;
+        if (sites_.size() == most_sites)
+            throw Exception(ErrorCode::too_large, "one tile has over 32,767 places to stand");
         const int layer = floor >> std::countr_zero(unsigned{tile_height});
         sites_.push_back({&gap, static_cast<std::int8_t>(x), static_cast<std::int8_t>(z),
                           static_cast<std::int8_t>(layer), inside && layer == 0});
-        if (sites_.back().own) stance_of(static_cast<int>(sites_.size()) - 1);
+        if (!sites_.back().own) return;
+        stance_of(static_cast<int>(sites_.size()) - 1);
+        tile_.headroom.push_back(
+            static_cast<std::uint16_t>(std::min(gap.ceiling - gap.floor - rules_.height, 0xFFFF)));
     }
 
     /// Gives the site a stance if it has none yet.
     std::uint16_t stance_of(int index) {
         Site& site = sites_[index];
         if (site.stance == Site::none) {
-            if (tile_.stances.size() >= 0xFFFF)
-                throw Exception(ErrorCode::too_large, "there are over 65,534 places to stand in one tile");
-            site.stance = static_cast<int>(tile_.stances.size());
+            site.stance = static_cast<std::int16_t>(tile_.stances.size());
             tile_.stances.push_back({site.gap->floor - bottom_, 0, site.gap->cost, site.x, site.z});
         }
         return static_cast<std::uint16_t>(site.stance);
@@ -91,15 +97,19 @@ private:
             const MovePair moves =
                 moves_between(clearance_, place_of(site), sides[towards], *site.gap, *sites_[to].gap);
             if (!moves.any()) continue;
-            set_beside(from, towards, {to, moves});
-            set_beside(to, towards ^ 1, {from, moves.reversed()});
+            set_beside(from, towards, {static_cast<std::int16_t>(to), moves});
+            set_beside(to, towards ^ 1, {static_cast<std::int16_t>(from), moves.reversed()});
         }
     }
 
     void set_beside(int site, int towards, Site::Beside beside) {
         Site::Beside& kept = sites_[site].beside[towards];
-        if (kept.site == Site::none || (beside.moves.even() && !kept.moves.even())) std::swap(kept, beside);
-        if (beside.site != Site::none && sites_[site].own) spares_.push_back({site, towards, beside});
+        if (kept.site == Site::none) [[likely]] {
+            kept = beside;
+            return;
+        }
+        if (beside.moves.even()) std::swap(kept, beside);
+        if (sites_[site].own) spares_.push_back({site, towards, beside});
     }
 
     [[nodiscard]] int even_neighbor(int site, int towards) const {
@@ -116,12 +126,12 @@ private:
         const int last = even_neighbor(along_x, 2);
         if (last == Site::none || last != even_neighbor(along_z, 0)) return;
         const std::array corners{first, along_x, along_z, last};
-        const std::array<Move, 2> moves =
-            diagonal_moves(clearance_, place_of(sites_[first]),
-                           {sites_[first].gap, sites_[along_x].gap, sites_[along_z].gap, sites_[last].gap});
+        const std::array gaps{sites_[first].gap, sites_[along_x].gap, sites_[along_z].gap, sites_[last].gap};
+        const std::array<bool, 2> open = open_diagonals(clearance_, place_of(sites_[first]), gaps);
         for (int i = 0; i < 4; ++i) {
-            const Move move = moves[i == 0 || i == 3 ? 0 : 1];
-            if (move != Move::none) diagonals_[corners[i]][i] = {corners[3 - i], {move, move}};
+            if (!open[i == 0 || i == 3 ? 0 : 1]) continue;
+            diagonals_[corners[i]][i] = {static_cast<std::int16_t>(corners[3 - i]),
+                                         {even_move_from(*gaps[i]), even_move_from(*gaps[3 - i])}};
         }
     }
 
@@ -129,11 +139,16 @@ private:
         std::ranges::stable_sort(spares_, {}, &Spare::site);
         auto spare = spares_.begin();
         tile_.links.resize(std::size_t{8} * tile_.own_count + spares_.size());
+        Link* const links = tile_.links.data();
         std::uint32_t count = 0;
-        const auto link = [&](int from, int towards, const Site::Beside& beside) {
+        const auto link = [&](int from, int towards, Site::Beside beside) {
             if (beside.site == Site::none) return;
-            tile_.links[count++] = {stance_of(beside.site), beside.moves};
-            if (towards >= 0 && !sites_[beside.site].own && beside.moves.forth != Move::none)
+            if (const Site& to = sites_[beside.site]; to.own) [[likely]] {
+                links[count++] = {static_cast<std::uint16_t>(to.stance), beside.moves};
+                return;
+            }
+            links[count++] = {stance_of(beside.site), beside.moves};
+            if (towards >= 0 && beside.moves.forth != Move::none)
                 crossings_.push_back({from, beside.site, towards});
         };
         for (int site = 0; site < std::ssize(sites_); ++site) {
@@ -169,6 +184,7 @@ WalkTile::WalkTile(const VoxelWindow& window, const Box& cells) {
     WalkTileBuilder(window, cells, *this).build();
     stances.shrink_to_fit();
     links.shrink_to_fit();
+    headroom.shrink_to_fit();
     for (const Box& unloaded : window.unloaded()) {
         const Box near = window.rules().cells_around(unloaded);
         for (std::uint32_t i = 0; i < own_count; ++i) {
@@ -188,7 +204,8 @@ std::span<const float> WalkTile::costs_to_exits() const {
 
 std::size_t WalkTile::memory_bytes() const {
     return sizeof *this + stances.capacity() * sizeof(Stance) + links.capacity() * sizeof(Link) +
-           exits.size() * (sizeof(std::uint16_t) + own_count * sizeof(float)) + borders_unloaded.size() / 8;
+           exits.size() * (sizeof(std::uint16_t) + own_count * sizeof(float)) +
+           headroom.capacity() * sizeof(std::uint16_t) + borders_unloaded.size() / 8;
 }
 
 }  // namespace karst::navigation

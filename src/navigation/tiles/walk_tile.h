@@ -23,7 +23,7 @@ struct Link {
 };
 
 /// The cost of a move between neighbours, either way: its length, times the mean of their costs.
-[[nodiscard]] inline float cost_between(const Stance& a, const Stance& b) {
+[[nodiscard, gnu::always_inline]] inline float cost_between(const Stance& a, const Stance& b) {
     const float rise = static_cast<float>(b.floor - a.floor) * (1.0f / height_unit);
     const auto level_squared = static_cast<float>(((a.x ^ b.x) & 1) + ((a.z ^ b.z) & 1));
     return std::sqrt(level_squared + rise * rise) * static_cast<float>(a.cost + b.cost) * (0.5f / plain_cost);
@@ -53,6 +53,9 @@ struct WalkTile {
     /// The ghosts through which long ways leave the tile. A way can go on from one of them wherever it can
     /// from any ghost.
     std::vector<std::uint16_t> exits;
+    /// For each own stance, how far the agent can rise there, in `height_unit`s. It may be too little if that
+    /// is beyond `Rules::reach`.
+    std::vector<std::uint16_t> headroom;
     /// For each own stance, whether ground that is not loaded could give it more moves. Empty if none.
     std::vector<bool> borders_unloaded;
 
