@@ -35,7 +35,7 @@ endif()
 
 add_library(karst_all INTERFACE)
 add_library(karst::karst ALIAS karst_all)
-foreach(module core voxel field scene trace mesh sprite brush save world liquid render)
+foreach(module core voxel field scene trace mesh sprite brush save world liquid navigation render)
     add_subdirectory(src/${module})
 endforeach()
 foreach(module formats gpu script physics audio)

@@ -69,6 +69,7 @@ ImageSize size_for(int size, ImageSize small);
 void add_whole_jobs(Benchmarks& all, const Terrain& terrain);
 void add_frames(Benchmarks& all);
 void add_scaling(Benchmarks& all);
+void add_navigation(Benchmarks& all);
 void add_cycles(Benchmarks& all);
 void add_pictures(Benchmarks& all);
 

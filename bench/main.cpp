@@ -62,6 +62,7 @@ Benchmarks list_benchmarks(const std::vector<Terrain>& terrains, const Options& 
     add_physics_frames(all);
     all.insert(all.end(), {{"liquid/still", liquid_still}, {"liquid/flow", liquid_flow}});
     add_collapses(all);
+    add_navigation(all);
     add_cycles(all);
     add_pictures(all);
     add_denoising(all);

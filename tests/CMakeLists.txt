@@ -105,9 +105,15 @@ karst_test(render SOURCES render/best_view_test.cpp render/denoise_test.cpp rend
 karst_test(materials SOURCES render/material_extremes_test.cpp save/texture_test.cpp
            LIBRARIES karst::formats karst::render karst::sprite karst::world file_builders)
 # All that uses more than one thread, for ThreadSanitizer.
-karst_test(threads SOURCES threads/sharing_test.cpp threads/threads_test.cpp threads/world_test.cpp LIBRARIES karst::render karst::world)
+karst_test(threads SOURCES threads/sharing_test.cpp threads/threads_test.cpp threads/world_test.cpp navigation/threads_test.cpp
+           LIBRARIES karst::navigation karst::render karst::world)
+
+karst_test(navigation SOURCES navigation/brute_force.cpp navigation/brute_force_blocks.cpp navigation/brute_force_smooth.cpp
+           navigation/changes_test.cpp navigation/rules_test.cpp navigation/ways_test.cpp LIBRARIES karst::navigation)
 
 if(KARST_PHYSICS)
+    target_sources(navigation_tests PRIVATE navigation/character_test.cpp)
+    target_link_libraries(navigation_tests PRIVATE karst::physics)
     karst_test(physics SOURCES physics/bodies_test.cpp physics/character_test.cpp physics/destruction_test.cpp
                physics/queries_test.cpp physics/shapes_test.cpp physics/sharing_test.cpp physics/shortcuts_test.cpp
                LIBRARIES karst::physics)

@@ -7,7 +7,7 @@ build_packages=(g++ cmake ninja-build pkg-config libglm-dev libfmt-dev libexpect
     libsndfile1-dev libgif-dev libspng-dev libunistring-dev libdraco-dev libwebp-dev)
 test_packages=(libgtest-dev libtinygltf-dev mesa-vulkan-drivers vulkan-validationlayers xvfb xdotool imagemagick
     libgles-dev libegl-mesa0 libgl1-mesa-dri python3 strace)
-bench_packages=(libembree-dev libopenvdb-dev libboost-dev libtbb-dev)
+bench_packages=(libembree-dev libopenvdb-dev libboost-dev libtbb-dev librecast-dev)
 lint_packages=(clang-19 clang-format-19 clang-tidy-19 libclang-19-dev llvm-19-dev shellcheck python3-flake8 python3-mypy)
 fuzz_packages=(clang-19 libclang-rt-19-dev)
 
