@@ -264,7 +264,7 @@ Row path_find(bool cold) {
     NavigationView view = fresh_view();
     const auto ours = [&] {
         for (std::size_t i = 0; i < ends.size(); ++i) {
-            const Path path = must(view.find_path(ends[i][0], ends[i][1]));
+            const NavigationPath path = must(view.find_path(ends[i][0], ends[i][1]));
             require(path && path.cost > 0.999 * best[i] && path.cost <= 1.1 * best[i],
                     "Karst's way is not within 10% of the best");
         }

@@ -67,10 +67,10 @@ std::optional<double> FlowField::cost_from(glm::dvec3 position) const {
     return cell != nullptr ? std::optional<double>(cell->cost) : std::nullopt;
 }
 
-Path FlowField::path_from(glm::dvec3 position) const {
+NavigationPath FlowField::path_from(glm::dvec3 position) const {
     const FlowCells::Cell* cell = find_flow_cell(cells_.get(), position, 0);
     if (cell == nullptr) return {cells_ ? cells_->outside : PathStatus::no_place};
-    Path path{.status = PathStatus::found, .cost = cell->cost};
+    NavigationPath path{.status = PathStatus::found, .cost = cell->cost};
     for (Move move = Move::none;; cell = &cells_->cells[cell->next]) {
         path.waypoints.push_back({cell_at(cell->position, cells_->rules->center()), cell->position, move});
         move = cell->move;

@@ -71,7 +71,11 @@ private:
         if (old && now != nullptr) {
             if (old != loaded_before_.find(position)) return;  // It has been taken already.
             std::vector<Box> boxes;
-            add_differences(loaded_before_, world_, position, *ground_.rules, boxes);
+            if (ground_.cache->has_tile_in(tiles_around(whole))) {
+                add_differences(loaded_before_, world_, position, *ground_.rules, boxes);
+            } else {
+                boxes.push_back(whole);  // There is nothing to keep, so a distant flood costs no comparison.
+            }
             for (const Box& box : boxes) outdate(box);
         } else if (ground_.on_demand) {
             // Loading changes no voxel. But a copy that was read on demand would not follow later edits.
@@ -104,10 +108,14 @@ private:
         }
     }
 
+    /// The positions of the tiles that depend on some voxels.
+    [[nodiscard]] Box tiles_around(const Box& voxels) const {
+        return navigation::TileGrid(*ground_.rules).meeting(ground_.rules->cells_around(voxels));
+    }
+
     void outdate(const Box& voxels) {
         update_.voxels.push_back(voxels);
-        const Rules& rules = *ground_.rules;
-        for_each_voxel(navigation::TileGrid(rules).meeting(rules.cells_around(voxels)),
+        for_each_voxel(tiles_around(voxels),
                        [&](VoxelPos tile) { update_.outdated.push_back({Cache::Kind::tile, tile.vec()}); });
     }
 
@@ -138,9 +146,9 @@ Result<NavigationView> Navigation::view(glm::dvec3 around) {
     });
 }
 
-Result<Path> Navigation::find_path(glm::dvec3 from, glm::dvec3 to, const PathOptions& options) {
+Result<NavigationPath> Navigation::find_path(glm::dvec3 from, glm::dvec3 to, const SearchOptions& options) {
     // A generator may add materials while chunks are read on demand, and the view would take those for cubes.
-    Result<Path> path;
+    Result<NavigationPath> path;
     std::shared_ptr<const Rules> asked;
     for (;;) {
         const Result<NavigationView> now = view(from);

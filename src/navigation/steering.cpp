@@ -127,7 +127,7 @@ bool is_in_world(glm::dvec3 position) {
 
 }  // namespace navigation
 
-PathFollower::PathFollower(Path path, const Agent& agent)
+PathFollower::PathFollower(NavigationPath path, const Agent& agent)
     : waypoints_(std::move(path.waypoints)), agent_(agent) {}
 
 Steering PathFollower::steer(glm::dvec3 position, double seconds) {

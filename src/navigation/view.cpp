@@ -37,8 +37,9 @@ void require_in_world(std::string_view name, glm::dvec3 position) {
 
 }  // namespace
 
-Result<Path> NavigationView::find_path(glm::dvec3 from, glm::dvec3 to, const PathOptions& options) const {
-    return with_graph(*ground_, [&](auto& graph) -> Path {
+Result<NavigationPath> NavigationView::find_path(glm::dvec3 from, glm::dvec3 to,
+                                                 const SearchOptions& options) const {
+    return with_graph(*ground_, [&](auto& graph) -> NavigationPath {
         require_in_world("a coordinate of the start", from);
         require_in_world("a coordinate of the goal", to);
         const int snap = checked_snap(options.snap, options.limit, graph.rules());
@@ -52,12 +53,12 @@ Result<Path> NavigationView::find_path(glm::dvec3 from, glm::dvec3 to, const Pat
     });
 }
 
-Result<FlowField> NavigationView::flow_field(glm::dvec3 goal, const FlowOptions& options) const {
+Result<FlowField> NavigationView::flow_field(glm::dvec3 goal, const FlowFieldOptions& options) const {
     return flow_field(std::span(&goal, 1), options);
 }
 
 Result<FlowField> NavigationView::flow_field(std::span<const glm::dvec3> goals,
-                                             const FlowOptions& options) const {
+                                             const FlowFieldOptions& options) const {
     return with_graph(*ground_, [&](auto& graph) {
         const int snap = checked_snap(options.snap, options.limit, graph.rules());
         must(check_range("range", options.range, 0, std::numeric_limits<double>::infinity()));
@@ -82,7 +83,7 @@ Result<bool> NavigationView::can_follow(std::span<const Waypoint> waypoints) con
     return with_graph(*ground_, [&](auto& graph) {
         if (waypoints.empty()) return false;
         require_in_world("a coordinate of the first waypoint", waypoints[0].position);
-        Node node = nearest_place(graph, waypoints[0].position, 0, PathOptions().limit).node;
+        Node node = nearest_place(graph, waypoints[0].position, 0, SearchOptions().limit).node;
         for (const Waypoint& waypoint : waypoints.subspan(1)) {
             if (node == no_node) break;
             // The floor may have moved a little, as the surface of a lake does.

@@ -98,7 +98,7 @@ std::vector<double> BruteForce::costs_from(int start) const {
     return best;
 }
 
-std::optional<double> BruteForce::cost_of(const Path& path) const {
+std::optional<double> BruteForce::cost_of(const NavigationPath& path) const {
     double total = 0;
     for (std::size_t i = 1; i < path.waypoints.size(); ++i) {
         const int from = find(path.waypoints[i - 1].position);

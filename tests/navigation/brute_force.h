@@ -32,7 +32,7 @@ struct BruteForce {
     /// The cost of the best way to each cell. It is infinite where there is none.
     [[nodiscard]] std::vector<double> costs_from(int start) const;
     /// The cost of a way, or nothing if it breaks a rule.
-    [[nodiscard]] std::optional<double> cost_of(const Path& path) const;
+    [[nodiscard]] std::optional<double> cost_of(const NavigationPath& path) const;
 
     /// The cells whose middle is at this X and Z.
     [[nodiscard]] std::span<const int> column(double x, double z) const;

@@ -54,7 +54,8 @@ TEST(Changes, AFloodRepairsATileOnlyWhenItGetsTooDeep) {
             pour(plain.world, {{4, 0, 4}, {8, y, 8}}, {water, Liquid::full});
             pour(plain.world, {{4, y, 4}, {8, y + 1, 8}}, {water, depth - y * Liquid::full});
             repairs += static_cast<int>(plain.repairs());
-            const Path path = must(plain.view().find_path(feet(0, 0, 0), feet(6, 0, 6), {.snap = 0}));
+            const NavigationPath path =
+                must(plain.view().find_path(feet(0, 0, 0), feet(6, 0, 6), {.snap = 0}));
             if (!swims) {
                 ASSERT_EQ(path.status, depth <= 384 ? PathStatus::found : PathStatus::no_place) << depth;
             }
@@ -83,7 +84,8 @@ TEST(Changes, RepairsLeaveNothingStale) {
         load(world, 2);
         Navigation kept = must(Navigation::create(world, agent));
         const glm::dvec3 goal(0, 14, 0);
-        const FlowOptions options{.range = agent.locomotion == Locomotion::fly ? 9.0 : 100.0, .snap = 12};
+        const FlowFieldOptions options{.range = agent.locomotion == Locomotion::fly ? 9.0 : 100.0,
+                                       .snap = 12};
         for (int round = 0; round < 45; round += sweep_step) {
             const VoxelPos at = random.voxel({{-6, 9, -6}, {4, 17, 4}});
             const Box box{at,
@@ -112,7 +114,7 @@ TEST(Changes, RepairsLeaveNothingStale) {
 TEST(Changes, AViewKeepsItsMomentAndOutlivesTheWorld) {
     auto plain = std::make_unique<Yard>();
     const NavigationView before = plain->view();
-    const Path straight = must(before.find_path(feet(-20, 0, 0), feet(20, 0, 0)));
+    const NavigationPath straight = must(before.find_path(feet(-20, 0, 0), feet(20, 0, 0)));
     put(plain->world, {{0, 0, -10}, {1, 5, 10}}, stone);
     const NavigationView after = plain->view();
     // Each goes first once, so that neither can leave its tiles to the other.
@@ -172,7 +174,7 @@ TEST(Changes, TheMemoryLimitHoldsAndChangesNoAnswer) {
     constexpr std::size_t limit = 200'000;
     Navigation tight = must(Navigation::create(world, {}, {.read_on_demand = true, .memory_bytes = limit}));
     for (int i = 0; i < 2; ++i) {
-        const Path path = must(tight.find_path(feet(0, 0, 0), feet(200, 0, 70 * i), {.snap = 12}));
+        const NavigationPath path = must(tight.find_path(feet(0, 0, 0), feet(200, 0, 70 * i), {.snap = 12}));
         ASSERT_TRUE(path);
         EXPECT_EQ(path, must(roomy.find_path(feet(0, 0, 0), feet(200, 0, 70 * i), {.snap = 12})));
         EXPECT_LE(tight.stats().memory_bytes, limit);

@@ -17,7 +17,7 @@ struct Trial {
 };
 
 /// Whether the character comes to the end of the way, in a time that suits its length.
-testing::AssertionResult gets_there(Physics& physics, const Trial& trial, const Path& path,
+testing::AssertionResult gets_there(Physics& physics, const Trial& trial, const NavigationPath& path,
                                     const std::function<Steering(glm::dvec3)>& steer) {
     Character character{.position = path.waypoints[0].position + glm::dvec3(0, 0.01, 0),
                         .options = trial.options};
@@ -61,7 +61,7 @@ void walk_random_ways(const Trial& trial) {
         const glm::dvec3 from = random.point(surface);
         const glm::dvec3 to = random.point(surface);
         const NavigationView view = must(navigation.view(from));
-        const Path path = must(view.find_path(from, to, {.snap = 10}));
+        const NavigationPath path = must(view.find_path(from, to, {.snap = 10}));
         if (!path) continue;
         ++walked;
         if (i % 4 == 3) {

@@ -23,7 +23,7 @@ PathStatus status_along(World& world, const Agent& agent, double end_y = 0) {
 
 TEST(Rules, ACorridorFitsExactly) {
     World world = corridor_world();
-    const Path path = must(on_demand(world).find_path(feet(0, 0, 0), feet(99, 0, 0)));
+    const NavigationPath path = must(on_demand(world).find_path(feet(0, 0, 0), feet(99, 0, 0)));
     ASSERT_EQ(path.waypoints.size(), 100u);
     for (int x = 0; x < 100; ++x)
         EXPECT_EQ(path.waypoints[x], (Waypoint{{x, 0, 0}, feet(x, 0, 0), x == 0 ? Move::none : Move::walk}));
@@ -98,7 +98,7 @@ TEST(Rules, AWalkerThatSwimsCrossesALakeAtItsSurface) {
     World world = corridor_world(4);
     put(world, {{40, -70, 0}, {60, 0, 1}}, water);
     EXPECT_EQ(status_along(world, {}), PathStatus::no_way);
-    const Path path =
+    const NavigationPath path =
         must(on_demand(world, {.wade = 1.5, .swims = true}).find_path(feet(0, 0, 0), feet(99, 0, 0)));
     ASSERT_EQ(path.waypoints.size(), 100u);
     EXPECT_EQ(path.waypoints[50].position, feet(50, -1.5, 0));
@@ -119,14 +119,14 @@ TEST(Rules, SmoothGroundHasItsOwnHeightAndSlope) {
                         .find_path({0, 0, 0}, {40, 40 * slope, 0}));
     };
     EXPECT_EQ(way(28).status, PathStatus::no_place);
-    const Path path = way(32);
+    const NavigationPath path = way(32);
     ASSERT_TRUE(path);
     // The box rests on its uphill edge.
     for (const Waypoint& waypoint : path.waypoints)
         EXPECT_NEAR(waypoint.position.y, (waypoint.position.x + 0.5) * slope, 0.03);
 
     Navigation blocky = must(Navigation::create(world, {}, {.read_on_demand = true, .as_blocks = true}));
-    const Path steps = must(blocky.find_path({0, 0, 0}, {40, 40 * slope, 0}));
+    const NavigationPath steps = must(blocky.find_path({0, 0, 0}, {40, 40 * slope, 0}));
     ASSERT_TRUE(steps);
     for (const Waypoint& waypoint : steps.waypoints) {
         EXPECT_EQ(read(world, waypoint.cell), air);
@@ -222,7 +222,7 @@ TEST(Queries, AFlierFollowsItsWayRoundAWall) {
     put(world, {{60, 0, -40}, {61, 30, 40}}, stone);
     const Agent bird{.width = 0.5, .height = 0.5, .locomotion = Locomotion::fly};
     Navigation navigation = on_demand(world, bird);
-    const Path path = must(navigation.find_path(feet(0, 0, 0), feet(120, 0, 0)));
+    const NavigationPath path = must(navigation.find_path(feet(0, 0, 0), feet(120, 0, 0)));
     EXPECT_LE(path.cost, 1.1 * (120 + 60 * (std::numbers::sqrt2 - 1)));
     PathFollower follower(path, bird);
     glm::dvec3 position = feet(0, 0, 0);

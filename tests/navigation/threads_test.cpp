@@ -18,8 +18,8 @@ TEST(NavigationThreads, ViewsGiveTheSameAnswersWhileTheWorldIsDug) {
     };
     constexpr std::size_t rounds = 8;
     constexpr std::size_t askers = 3;
-    std::array<Path, rounds> expected;
-    std::array<Path, rounds * askers> found;
+    std::array<NavigationPath, rounds> expected;
+    std::array<NavigationPath, rounds * askers> found;
     {
         const std::unique_ptr<JobSystem> jobs = make_thread_pool(2);
         std::vector<std::jthread> threads;

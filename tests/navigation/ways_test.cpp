@@ -22,7 +22,7 @@ void compare_way(const NavigationView& view, const BruteForce& all, int start, i
     const glm::dvec3 to = all.positions[goal];
     SCOPED_TRACE(testing::Message() << "from " << from.x << " " << from.y << " " << from.z << " to " << to.x
                                     << " " << to.y << " " << to.z);
-    const Path path = must(view.find_path(from, to, {.snap = 0, .exact = exact}));
+    const NavigationPath path = must(view.find_path(from, to, {.snap = 0, .exact = exact}));
     ASSERT_EQ(path.status, std::isfinite(best) ? PathStatus::found : PathStatus::no_way);
     ++(path ? score.ways : score.none);
     if (!path) return;
@@ -186,7 +186,7 @@ TEST(Ways, OnSmoothGround) {
         const std::vector<double> perhaps = lenient.costs_from(lenient.find(strict.positions[start]));
         for (int k = 0; k < 10; ++k) {
             const int goal = any_cell(strict, random);
-            const Path path =
+            const NavigationPath path =
                 must(navigation.find_path(strict.positions[start], strict.positions[goal], {.snap = 0}));
             ASSERT_TRUE(path || path.status == PathStatus::no_way);
             ASSERT_TRUE(path || std::isinf(surely[goal]));
@@ -247,8 +247,8 @@ TEST(Ways, LongOnesThroughTheAir) {
     for (int i = 0; i < 3; i += sweep_step) {
         const glm::dvec3 from = random.point({{-70, 0, -16}, {-55, 34, 16}});
         const glm::dvec3 to = random.point({{55, 0, -16}, {70, 34, 16}});
-        const Path best = must(view.find_path(from, to, {.snap = 9, .exact = true}));
-        const Path path = must(view.find_path(from, to, {.snap = 9}));
+        const NavigationPath best = must(view.find_path(from, to, {.snap = 9, .exact = true}));
+        const NavigationPath path = must(view.find_path(from, to, {.snap = 9}));
         ASSERT_TRUE(best && path);
         EXPECT_LE(path.cost, 1.1 * best.cost);
         EXPECT_EQ(path.waypoints.back().cell, best.waypoints.back().cell);
@@ -275,7 +275,7 @@ TEST(FlowFields, HoldTheBestWayToTheNearestGoal) {
         const int start = any_cell(all, random);
         const std::vector<double> costs = all.costs_from(start);
         const double best = std::min({costs[goals[0]], costs[goals[1]], costs[goals[2]]});
-        const Path path = field.path_from(all.positions[start]);
+        const NavigationPath path = field.path_from(all.positions[start]);
         ASSERT_EQ(path.status, best <= 40 ? PathStatus::found : PathStatus::limit_reached);
         ASSERT_EQ(FlowFollower().steer(field, all.positions[start], 0).lost, !path);
         ++(path ? inside : outside);

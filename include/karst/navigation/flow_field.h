@@ -21,7 +21,7 @@ public:
     /// The cost of the way to the goal that is cheapest to reach. Nothing outside the field.
     [[nodiscard]] std::optional<double> cost_from(glm::dvec3 position) const;
     /// The whole way from there. Outside the field, its status says why the field ends where it does.
-    [[nodiscard]] Path path_from(glm::dvec3 position) const;
+    [[nodiscard]] NavigationPath path_from(glm::dvec3 position) const;
     /// The number of cells that have a way.
     [[nodiscard]] std::size_t size() const;
 

@@ -27,7 +27,7 @@ struct NavigationOptions {
     std::size_t memory_bytes = 128 << 20;
 };
 
-struct PathOptions {
+struct SearchOptions {
     /// The start and the goal move to the nearest cell in which the agent can be, by up to this many voxels
     /// along each axis. At most 128. By default it is the agent's height, and at least 2.
     std::optional<int> snap{};
@@ -38,9 +38,9 @@ struct PathOptions {
     bool exact = false;
 };
 
-struct FlowOptions {
+struct FlowFieldOptions {
     double range = 64;          ///< The field holds the cells whose way costs no more than this.
-    std::optional<int> snap{};  ///< As in `PathOptions`, as is the next.
+    std::optional<int> snap{};  ///< As in `SearchOptions`, as is the next.
     std::size_t limit = 1 << 21;
 };
 
@@ -60,14 +60,14 @@ struct NavigationStats {
 /// range, and on a chunk that cannot be read on demand. To find no way is no failure.
 class NavigationView {
 public:
-    [[nodiscard]] Result<Path> find_path(glm::dvec3 from, glm::dvec3 to,
-                                         const PathOptions& options = {}) const;
+    [[nodiscard]] Result<NavigationPath> find_path(glm::dvec3 from, glm::dvec3 to,
+                                                   const SearchOptions& options = {}) const;
 
     /// The best way to the goal from every cell in range.
-    [[nodiscard]] Result<FlowField> flow_field(glm::dvec3 goal, const FlowOptions& options = {}) const;
+    [[nodiscard]] Result<FlowField> flow_field(glm::dvec3 goal, const FlowFieldOptions& options = {}) const;
     /// The same to whichever goal is cheapest to reach. One where the agent cannot be is left out.
     [[nodiscard]] Result<FlowField> flow_field(std::span<const glm::dvec3> goals,
-                                               const FlowOptions& options = {}) const;
+                                               const FlowFieldOptions& options = {}) const;
 
     /// Whether a way that was found earlier is still open, with the same moves.
     [[nodiscard]] Result<bool> can_follow(std::span<const Waypoint> waypoints) const;
@@ -100,7 +100,8 @@ public:
     /// changed since the last call, so it suits every frame. Fails on a position outside the world.
     [[nodiscard]] Result<NavigationView> view(glm::dvec3 around);
     /// Takes a view around the start, and asks that.
-    [[nodiscard]] Result<Path> find_path(glm::dvec3 from, glm::dvec3 to, const PathOptions& options = {});
+    [[nodiscard]] Result<NavigationPath> find_path(glm::dvec3 from, glm::dvec3 to,
+                                                   const SearchOptions& options = {});
 
     [[nodiscard]] const Agent& agent() const;
     [[nodiscard]] NavigationStats stats() const;

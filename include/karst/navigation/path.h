@@ -32,7 +32,7 @@ struct Waypoint {
     friend bool operator==(const Waypoint&, const Waypoint&) = default;
 };
 
-struct Path {
+struct NavigationPath {
     PathStatus status = PathStatus::no_way;
     /// From the start to the goal, each at most one cell from the last along X and along Z. Empty unless a
     /// way was found.
@@ -40,7 +40,7 @@ struct Path {
     double cost = 0;  ///< Its length in voxels, with each part weighted by `Agent::costs`.
 
     explicit operator bool() const { return status == PathStatus::found; }
-    friend bool operator==(const Path&, const Path&) = default;
+    friend bool operator==(const NavigationPath&, const NavigationPath&) = default;
 };
 
 /// What a creature should do now.
@@ -73,7 +73,7 @@ class PathFollower {
 public:
     /// With no path, so it is lost.
     PathFollower() = default;
-    PathFollower(Path path, const Agent& agent);
+    PathFollower(NavigationPath path, const Agent& agent);
 
     /// Call it in each frame, with the middle of the creature's soles and the time since the last call.
     [[nodiscard]] Steering steer(glm::dvec3 position, double seconds);

@@ -42,6 +42,13 @@ void Cache::offer(const Request& request, std::shared_ptr<const void> value, std
     if (stats_.memory_bytes > budget_bytes_) evict();
 }
 
+bool Cache::has_tile_in(const Box& positions) const {
+    const std::scoped_lock lock(mutex_);
+    bool found = false;
+    for_each_voxel(positions, [&](VoxelPos p) { found = found || entries_.contains({Kind::tile, p.vec()}); });
+    return found;
+}
+
 Cache::Entries::iterator Cache::erase(Entries::iterator entry) {
     stats_.tiles -= entry->first.kind == Kind::tile ? 1 : 0;
     stats_.memory_bytes -= entry->second.bytes;

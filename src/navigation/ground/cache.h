@@ -43,6 +43,8 @@ public:
     /// Null if it has none that is true of that version.
     [[nodiscard]] std::shared_ptr<const void> find(const Request& request);
     void offer(const Request& request, std::shared_ptr<const void> value, std::size_t bytes);
+    /// Whether it has a tile at any position of a box.
+    [[nodiscard]] bool has_tile_in(const Box& positions) const;
     /// Returns the new version. The first is 0.
     std::uint64_t advance(const Update& update);
 

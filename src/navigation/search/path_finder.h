@@ -23,7 +23,7 @@ public:
           search_(graph),
           from_goal_(graph, goal, Direction::backwards) {}
 
-    [[nodiscard]] Path find(bool exact) {
+    [[nodiscard]] NavigationPath find(bool exact) {
         Outcome outcome = Outcome::stopped;
         if (exact || distance_ < short_distance) {
             outcome =
@@ -125,8 +125,8 @@ private:
         return result;
     }
 
-    [[nodiscard]] Path path_of(const Way& way) {
-        Path path{PathStatus::found};
+    [[nodiscard]] NavigationPath path_of(const Way& way) {
+        NavigationPath path{PathStatus::found};
         path.waypoints.reserve(way.size());
         path.waypoints.push_back(waypoint_at(graph_, way[0].node, Move::none));
         for (std::size_t i = 1; i < way.size(); ++i) {
