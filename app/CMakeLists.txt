@@ -30,7 +30,8 @@ if(KARST_SANDBOX)
         view/navigator.cpp view/sprite_preview.cpp view/view_overrides.cpp view/viewport.cpp
         window/imgui_layer.cpp window/swapchain.cpp window/window.cpp)
     if(KARST_PHYSICS AND KARST_AUDIO)
-        list(APPEND sandbox play/hud.cpp play/play_mode.cpp play/player.cpp play/props.cpp play/soundscape.cpp)
+        list(APPEND sandbox play/creatures.cpp play/dust.cpp play/hud.cpp play/machines.cpp play/play_mode.cpp
+             play/player.cpp play/props.cpp play/soundscape.cpp)
     endif()
     target_compile_definitions(karst PRIVATE KARST_HAS_PLAY=$<AND:$<BOOL:${KARST_PHYSICS}>,$<BOOL:${KARST_AUDIO}>>)
     list(TRANSFORM sandbox PREPEND sandbox/)

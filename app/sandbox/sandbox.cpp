@@ -168,7 +168,8 @@ private:
         must(draw_to(renderer_,
                      {bench_.play ? bench_.play->voxels() : bench_.document->voxels(), scene,
                       bench_.navigator.camera(), std::min(seconds, longest_step), bench_.look.lighting(scene),
-                      bench_.look.exposure, &bench_.document->meshes()},
+                      bench_.look.exposure, &bench_.document->meshes(),
+                      bench_.play ? bench_.play->particles() : std::span<const Particle>()},
                      *target));
         const RenderStats before = std::exchange(bench_.status.render, renderer_.stats());
         set_title(compiles_since(before));

@@ -164,6 +164,7 @@ bool Document::read_changes() {
     const std::vector<std::shared_ptr<const Change>> changes = changes_.read();
     if (changes.empty()) return false;
     unsaved_ = true;
+    has_new_step_ = has_new_step_ || std::ranges::any_of(changes, &Change::undoable);
     const auto is_commit = [](const std::shared_ptr<const Change>& change) { return change->moved.empty(); };
     if (!std::ranges::any_of(changes, is_commit)) return false;
     revision_ = changes.back()->revision;
@@ -208,10 +209,10 @@ void Document::begin_play() {
 
 void Document::play(const std::function<void(bool)>& act) {
     std::ignore = world();
+    has_new_step_ = false;
     act(joins_);
-    const std::uint64_t before = revision_;
     show_change();
-    joins_ = joins_ || revision_ != before;
+    joins_ = joins_ || has_new_step_;
 }
 
 void Document::change_data(const std::string& key, std::string bytes) {

@@ -114,6 +114,7 @@ private:
     std::optional<LoaderId> loader_;
     bool meshed_ = false;  // Whether all that has loaded was meshed, so only edits are left.
     bool streamed_ = false, joins_ = false, autosave_failed_ = false;
+    bool has_new_step_ = false;  // Whether the feed has had a step of undo since `play` began.
     int frame_ = 0;
     std::uint64_t revision_ = 0;
     std::optional<std::uint64_t> drawing_revision_;

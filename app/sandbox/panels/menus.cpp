@@ -87,6 +87,8 @@ void draw_help(Workbench& bench) {
         key_row("Left, right", "Dig, place");
         key_row("1 to 9", "Choose");
         key_row("T, G, B", "Torch, light, charge");
+        key_row("R, V, E", "Door, cart, use one");
+        key_row("F", "Call a creature");
     });
     ImGui::EndGroup();
     if (ImGui::Button("Close")) bench.shows_help = false;

@@ -48,6 +48,7 @@ void draw_hotbar(const Hotbar& hotbar, const Scene& scene) {
                                            : "Left digs, right places");
     ImGui::SameLine(0, em(1));
     ImGui::TextDisabled("T torch  G light  B charge  Esc");
+    ImGui::TextDisabled("R door  V cart  E use  F creature");
     ImGui::End();
 }
 

@@ -50,7 +50,7 @@ public:
     }
 
     void tick(double seconds, int frame) override {
-        player_.tick(intent(), seconds);
+        player_.tick(intent(), aim(), seconds);
         tapped_.clear();
         bench_.navigator.go_to(player_.eye());
         seconds_since_blow_ += seconds;
@@ -64,6 +64,8 @@ public:
     }
 
     [[nodiscard]] const Snapshot& voxels() const override { return voxels_; }
+
+    [[nodiscard]] std::span<const Particle> particles() const override { return player_.dust().particles(); }
 
     void draw_hud() const override {
         draw_crosshair();
@@ -89,6 +91,10 @@ private:
         if (key == SDL_SCANCODE_T) has_torch_ = !has_torch_;
         if (key == SDL_SCANCODE_G) player_.throw_prop(Prop::light, aim());
         if (key == SDL_SCANCODE_B) player_.throw_prop(Prop::charge, aim());
+        if (key == SDL_SCANCODE_R) tell(player_.build(Machine::door, aim()));
+        if (key == SDL_SCANCODE_V) tell(player_.build(Machine::cart, aim()));
+        if (key == SDL_SCANCODE_E) tell(player_.use(aim()));
+        if (key == SDL_SCANCODE_F) tell(player_.call_creature(aim()));
         return true;
     }
 
@@ -107,13 +113,17 @@ private:
     void strike() {
         seconds_since_blow_ = 0;
         if (button_ == SDL_BUTTON_LEFT) player_.dig(aim());
-        if (const char* const problem = button_ == SDL_BUTTON_RIGHT ? player_.place(aim()) : nullptr)
-            bench_.say(problem);
+        if (button_ == SDL_BUTTON_RIGHT) tell(player_.place(aim()));
     }
 
-    /// The torch is no part of the world, so that it is never saved.
+    void tell(const char* problem) {
+        if (problem != nullptr) bench_.say(problem);
+    }
+
+    /// The torch and the creatures are no part of the world, so that they are never saved.
     void show(int frame) {
         Models models = document_.world().models();
+        player_.creatures().show_in(models);
         if (has_torch_) {
             const double metre = 1 / document_.scene().voxel_size;
             const Camera camera = bench_.navigator.camera();
@@ -121,9 +131,9 @@ private:
             // Out of the picture, where it does not dazzle, but too near to be in a wall.
             const glm::dvec3 hand = camera.eye + (0.24 * axes.right + 0.05 * axes.forward) * metre;
             const ModelId model = must(models.add(torch_));
-            must(models.place({.model = model,
-                               .pose = {.position = hand,
-                                        .scale = glm::dvec3(std::max(prop_voxel_metres * metre, 0.001))}}));
+            must(models.place(
+                {.model = model,
+                 .pose = {.position = hand, .scale = glm::dvec3(prop_scale(document_.scene().voxel_size))}}));
         }
         voxels_ = must(document_.voxels().with_models(models, frame, voxels_));
     }

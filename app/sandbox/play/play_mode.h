@@ -6,6 +6,7 @@
 
 #include <memory>
 
+#include "karst/gpu/particles.h"
 #include "karst/trace/snapshot.h"
 
 namespace karst::app::sandbox {
@@ -24,8 +25,9 @@ public:
     virtual bool take(const SDL_Event& event) = 0;
     /// Once a frame, after the events.
     virtual void tick(double seconds, int frame) = 0;
-    /// The document's voxels, with the torch that the player carries.
+    /// The document's voxels, with the creatures and the torch that the player carries.
     [[nodiscard]] virtual const Snapshot& voxels() const = 0;
+    [[nodiscard]] virtual std::span<const Particle> particles() const = 0;
     virtual void draw_hud() const = 0;
     /// Puts the bodies' speeds in the document, for a save.
     virtual void store() = 0;

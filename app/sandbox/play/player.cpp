@@ -18,6 +18,7 @@ constexpr double reach = 5, arm_length = 0.8, block = 1, throwing_speed = 9, fus
 /// A fall this fast has missed the world.
 constexpr double lost_speed = 90;
 constexpr std::size_t most_lights = 16;
+constexpr const char* no_ground = "There is no ground there.";
 constexpr const char* light_name = "light";
 
 glm::dvec3 spawn_point(const Snapshot& voxels, const Camera& camera) {
@@ -30,18 +31,32 @@ glm::dvec3 spawn_point(const Snapshot& voxels, const Camera& camera) {
     return camera.eye + forward * (ahead.distance + 0.5);
 }
 
+glm::dvec3 level_of(glm::dvec3 aim) {
+    const glm::dvec3 level(aim.x, 0, aim.z);
+    return glm::length(level) > 1e-6 ? glm::normalize(level) : glm::dvec3(0, 0, -1);
+}
+
+MaterialId commonest(const std::map<MaterialId, std::int64_t>& voxels) {
+    const auto most = std::ranges::max_element(voxels, {}, [](const auto& entry) { return entry.second; });
+    return most == voxels.end() ? air : most->first;
+}
+
 }  // namespace
 
 Player::Player(Document& document, Soundscape& sounds, const Camera& camera)
     : document_(document),
       sounds_(sounds),
       physics_(must(Physics::create(document.world()))),
+      collapse_(must(Collapse::create(physics_))),
+      liquids_(must(Liquids::create(document.world()))),
+      creatures_(document.world(), physics_),
       character_{spawn_point(document.voxels(), camera)},
       start_(character_.position),
       eye_y_(start_.y + voxels(1.6)) {
     for (const InstanceId id : physics_.bodies()) {
         if (document.scene().models.instances().at(id).name == light_name) lights_.push_back(id);
     }
+    must(physics_.add_character(character_));
     document.begin_play();
 }
 
@@ -49,16 +64,32 @@ glm::dvec3 Player::eye() const {
     return {character_.position.x, eye_y_, character_.position.z};
 }
 
-void Player::tick(const Intent& intent, double seconds) {
-    document_.play([&](bool /*joins*/) {
+void Player::advance_world(double seconds, bool joins) {
+    const std::span<const ContactEvent> contacts = must(physics_.update(seconds));
+    sounds_.follow(contacts);
+    must(collapse_.update(contacts));
+    for (const CollapseEvent& event : collapse_.events()) {
+        if (event.kind != CollapseEvent::Kind::snapped && event.kind != CollapseEvent::Kind::crushed)
+            continue;
+        const glm::dvec3 size(event.region.size());
+        const glm::dvec3 center = glm::dvec3(event.region.min.vec()) + size / 2.0;
+        dust_.burst(document_.scene(), center, glm::length(size) / 2, event.material, 3);
+        sounds_.play(SoundKind::dig, event.material, center);
+    }
+    must(liquids_.update(seconds, {.join_last = joins, .undoable = true}));
+}
+
+void Player::tick(const Intent& intent, glm::dvec3 aim, double seconds) {
+    document_.play([&](bool joins) {
+        steer_cart(document_.world(), character_.platform, level_of(aim));
         must(physics_.move(character_, intent, seconds));
-        sounds_.follow(must(physics_.update(seconds)));
+        creatures_.follow(character_.position, seconds);
+        advance_world(seconds, joins);
+        dust_.tick(document_.world(), seconds);
     });
     sounds_.follow(character_, seconds);
-    if (character_.velocity.y < -voxels(lost_speed)) character_ = {start_};
-    const CharacterOptions& size = character_.options;
-    const double level =
-        character_.position.y + voxels(0.9 * (character_.crouching ? size.crouched_height : size.height));
+    if (character_.velocity.y < -voxels(lost_speed)) character_ = {.position = start_, .id = character_.id};
+    const double level = character_.position.y + voxels(0.9 * character_.present_height());
     const double lag = (eye_y_ - level) * std::exp(-18 * seconds);
     // Any higher, and it could be in the roof.
     eye_y_ = level + std::clamp(lag, -voxels(0.6), voxels(character_.crouching ? 0.1 : 0.15));
@@ -74,15 +105,24 @@ int Player::block_side() const {
     return static_cast<int>(std::clamp(std::round(voxels(block)), 1.0, 32.0));
 }
 
-std::optional<Player::Target> Player::target(glm::dvec3 aim) const {
+std::optional<Touch> Player::target(glm::dvec3 aim) const {
     static_cast<void>(document_.world());
-    const auto touch =
-        must(physics_.sweep(Solid::sphere(0.01), {eye()}, aim * std::clamp(voxels(reach), 2.0, 1000.0)));
-    return touch ? std::optional(Target{touch->point, touch->normal}) : std::nullopt;
+    return must(physics_.sweep(Solid::sphere(0.01), {eye()}, aim * std::clamp(voxels(reach), 2.0, 1000.0),
+                               {.characters = false}));
+}
+
+std::optional<glm::dvec3> Player::ground_ahead(glm::dvec3 aim) const {
+    const std::optional<Touch> hit = target(aim);
+    const glm::dvec3 above =
+        hit ? hit->point + 0.05 * hit->normal : eye() + level_of(aim) * voxels(0.6 * reach);
+    const auto depth = static_cast<float>(std::min(voxels(reach), 1000.0));
+    const std::optional<Touch> ground =
+        must(physics_.raycast({above, -up, depth}, {.bodies = false, .characters = false}));
+    return ground ? std::optional(ground->point) : std::nullopt;
 }
 
 void Player::dig(glm::dvec3 aim) {
-    const std::optional<Target> hit = target(aim);
+    const std::optional<Touch> hit = target(aim);
     if (!hit) return;
     const double side = block_side();
     const bool smooth = document_.scene().smooth;
@@ -95,9 +135,7 @@ void Player::dig(glm::dvec3 aim) {
         for (const InstanceId piece : damage.pieces) topple(piece, hit->point, aim);
     });
     hotbar.collect(damage.carved);
-    const auto most =
-        std::ranges::max_element(damage.carved, {}, [](const auto& entry) { return entry.second; });
-    sounds_.play(SoundKind::dig, most == damage.carved.end() ? air : most->first, hit->point);
+    sounds_.play(SoundKind::dig, commonest(damage.carved), hit->point);
 }
 
 /// Tips a tall piece that has been cut loose away from the player. A tree would otherwise drop straight onto
@@ -114,8 +152,7 @@ void Player::topple(InstanceId piece, glm::dvec3 cut, glm::dvec3 aim) {
 
 bool Player::is_in_the_way(glm::dvec3 center, double side) const {
     const CharacterOptions& o = character_.options;
-    const glm::dvec3 size(voxels(o.width), voxels(character_.crouching ? o.crouched_height : o.height),
-                          voxels(o.width));
+    const glm::dvec3 size(voxels(o.width), voxels(character_.present_height()), voxels(o.width));
     return glm::all(
         glm::lessThan(glm::abs(character_.position + 0.5 * size.y * up - center), 0.5 * (size + side)));
 }
@@ -123,7 +160,7 @@ bool Player::is_in_the_way(glm::dvec3 center, double side) const {
 const char* Player::place(glm::dvec3 aim) {
     const Hotbar::Stack stack = hotbar.in_hand();
     if (stack.count == 0) return "That slot is empty. Dig to collect.";
-    const std::optional<Target> hit = target(aim);
+    const std::optional<Touch> hit = target(aim);
     if (!hit) return nullptr;
     const Scene& scene = document_.scene();
     Brush brush{.only = {air}};
@@ -149,7 +186,7 @@ const char* Player::place(glm::dvec3 aim) {
 }
 
 void Player::throw_prop(Prop prop, glm::dvec3 aim) {
-    const double scale = std::clamp(voxels(prop_voxel_metres), 0.002, 100.0);
+    const double scale = prop_scale(document_.scene().voxel_size);
     const double side = thrown_prop_side * scale;
     document_.play([&](bool joins) {
         Edit edit = document_.world().edit();
@@ -157,7 +194,8 @@ void Player::throw_prop(Prop prop, glm::dvec3 aim) {
         ModelSet model = model_of(prop);
         model.disposable = true;
         const glm::dvec3 hand = eye() - up * side;
-        const auto wall = must(physics_.sweep(Solid::sphere(side), {hand}, aim * voxels(arm_length)));
+        const auto wall = must(
+            physics_.sweep(Solid::sphere(side), {hand}, aim * voxels(arm_length), {.characters = false}));
         const Pose pose{.position = hand + aim * (wall ? wall->distance : voxels(arm_length)),
                         .scale = glm::dvec3(scale)};
         const InstanceId id = must(models.place({.model = must(models.add(std::move(model))),
@@ -175,12 +213,41 @@ void Player::throw_prop(Prop prop, glm::dvec3 aim) {
     });
 }
 
+const char* Player::build(Machine machine, glm::dvec3 aim) {
+    const std::optional<glm::dvec3> ground = ground_ahead(aim);
+    if (!ground) return no_ground;
+    document_.play([&](bool joins) {
+        Edit edit = document_.world().edit();
+        build_machine(edit, machine, *ground, level_of(aim), document_.scene().voxel_size);
+        must(document_.world().commit(edit, {.join_last = joins}));
+    });
+    sounds_.play(SoundKind::place, air, *ground);
+    return nullptr;
+}
+
+const char* Player::use(glm::dvec3 aim) {
+    const InstanceId aimed_at = target(aim).value_or(Touch()).body;
+    bool used = false;
+    document_.play([&](bool /*joins*/) {
+        used =
+            use_machine(document_.world(), aimed_at) || use_machine(document_.world(), character_.platform);
+    });
+    return used ? nullptr : "Look at a door or a cart, or stand on a cart.";
+}
+
+const char* Player::call_creature(glm::dvec3 aim) {
+    const std::optional<glm::dvec3> ground = ground_ahead(aim);
+    if (!ground) return no_ground;
+    return creatures_.add(*ground) ? nullptr : "That is all the creatures that there are.";
+}
+
 void Player::detonate(InstanceId charge) {
     const glm::dvec3 center = must(physics_.state(charge)).center_of_mass;
     const double radius = std::clamp(voxels(blast_radius), 1.0, 48.0);
     document_.play([&](bool joins) {
         must(document_.world().models().remove(charge));
-        must(physics_.explode({center, radius, blast_speed, {.join_last = joins}}));
+        const Damage damage = must(physics_.explode({center, radius, blast_speed, {.join_last = joins}}));
+        dust_.burst(document_.scene(), center, radius, commonest(damage.carved), blast_speed);
     });
     sounds_.play(SoundKind::blast, air, center);
     const glm::dvec3 away = eye() - center;

@@ -3,9 +3,13 @@
 
 #include <deque>
 
-#include "karst/physics/physics.h"
+#include "karst/liquid/liquids.h"
+#include "karst/physics/collapse.h"
 #include "sandbox/editing/document.h"
+#include "sandbox/play/creatures.h"
+#include "sandbox/play/dust.h"
 #include "sandbox/play/hud.h"
+#include "sandbox/play/machines.h"
 #include "sandbox/play/props.h"
 #include "sandbox/play/soundscape.h"
 
@@ -17,7 +21,8 @@ public:
     /// Starts on the ground under the camera, or else on what the camera looks at.
     Player(Document& document, Soundscape& sounds, const Camera& camera);
 
-    void tick(const Intent& intent, double seconds);
+    /// A cart that the player rides turns towards `aim`.
+    void tick(const Intent& intent, glm::dvec3 aim, double seconds);
     [[nodiscard]] glm::dvec3 eye() const;
 
     // These act along a direction of unit length from the eye.
@@ -26,6 +31,14 @@ public:
     /// null.
     [[nodiscard]] const char* place(glm::dvec3 aim);
     void throw_prop(Prop prop, glm::dvec3 aim);
+    // These too return a message if they do nothing.
+    [[nodiscard]] const char* build(Machine machine, glm::dvec3 aim);
+    /// Works the machine that is aimed at, or else the one that the player stands on.
+    [[nodiscard]] const char* use(glm::dvec3 aim);
+    [[nodiscard]] const char* call_creature(glm::dvec3 aim);
+
+    [[nodiscard]] const Creatures& creatures() const { return creatures_; }
+    [[nodiscard]] const Dust& dust() const { return dust_; }
 
     /// Writes the bodies' motion into the document. It also removes the charges that have not gone off, since
     /// a save has no fuses.
@@ -34,9 +47,6 @@ public:
     Hotbar hotbar;
 
 private:
-    struct Target {
-        glm::dvec3 point, normal;
-    };
     struct Charge {
         InstanceId id;
         double seconds_left;
@@ -45,7 +55,11 @@ private:
     [[nodiscard]] double voxels(double metres) const { return metres / document_.scene().voxel_size; }
     /// In voxels, of what is dug or placed at a time.
     [[nodiscard]] int block_side() const;
-    [[nodiscard]] std::optional<Target> target(glm::dvec3 aim) const;
+    [[nodiscard]] std::optional<Touch> target(glm::dvec3 aim) const;
+    /// The terrain under what is aimed at, or under the end of the player's reach.
+    [[nodiscard]] std::optional<glm::dvec3> ground_ahead(glm::dvec3 aim) const;
+    /// Lets ground fall and liquids flow.
+    void advance_world(double seconds, bool joins);
     [[nodiscard]] bool is_in_the_way(glm::dvec3 center, double side) const;
     void topple(InstanceId piece, glm::dvec3 cut, glm::dvec3 aim);
     void detonate(InstanceId charge);
@@ -53,6 +67,10 @@ private:
     Document& document_;
     Soundscape& sounds_;
     Physics physics_;
+    Collapse collapse_;
+    Liquids liquids_;
+    Creatures creatures_;
+    Dust dust_;
     Character character_;
     glm::dvec3 start_;
     double eye_y_;  // It lags, so that steps and crouching do not jolt the view.

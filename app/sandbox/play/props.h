@@ -1,16 +1,20 @@
-// The small models that the player carries and throws.
+// The small models of play mode.
 #pragma once
 
 #include "karst/voxel/model.h"
 
 namespace karst::app::sandbox {
 
-/// Things with materials of their own, so that they suit any world. The thrown ones are centred on their
-/// origin.
-enum class Prop : std::uint8_t { torch, light, charge };
+/// Things with materials of their own, so that they suit any world. A door and a creature stand on their
+/// origin, and the others but the torch are centred on it.
+enum class Prop : std::uint8_t { torch, light, charge, door, cart, wheel, creature };
 
-inline constexpr double prop_voxel_metres = 0.04;
-inline constexpr int thrown_prop_side = 6;
+// In the voxels of the props.
+inline constexpr int thrown_prop_side = 6, door_half_width = 12, wheel_radius = 11;
+inline constexpr glm::ivec3 cart_half_size{15, 2, 24};
+
+/// The `Pose::scale` at which those are 4 cm wide.
+[[nodiscard]] double prop_scale(double voxel_size);
 
 [[nodiscard]] ModelSet model_of(Prop prop);
 
