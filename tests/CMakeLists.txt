@@ -128,7 +128,9 @@ if(KARST_AUDIO)
 endif()
 if(KARST_SCRIPT)
     karst_test(script SOURCES script/edit_script_test.cpp script/scene_script_test.cpp script/script_files_test.cpp
-               script/script_limits_test.cpp script/tree_script_test.cpp LIBRARIES karst::script file_builders)
+               script/script_limits_test.cpp script/simulation_test.cpp script/tree_script_test.cpp
+               LIBRARIES karst::script file_builders)
+    target_compile_definitions(script_tests PRIVATE KARST_HAS_PHYSICS=$<BOOL:${KARST_PHYSICS}>)
     karst_test(io SOURCES io/authored_test.cpp io/errors_test.cpp io/files_test.cpp io/placed_assets_test.cpp
                io/wet_builds_test.cpp
                LIBRARIES karst::io karst::render file_builders mesh_reader)

@@ -36,8 +36,8 @@ void run_edit(const EditOptions& options) {
         throw UsageError("name a script, or give --recover or --discard (see 'karst edit --help')");
     clean_up_on_interrupt();
     const std::unique_ptr<JobSystem> jobs = make_thread_pool(options.input.threads);
-    World world =
-        must(World::open(options.input.path, {.ignore_unsaved = options.discard}, {.jobs = jobs.get()}));
+    World world = must(World::open(options.input.path, {.ignore_unsaved = options.discard},
+                                   {.jobs = jobs.get(), .trees = false}));
     const bool had_problems = warn_of_problems(world);
     if (world.unsaved() && !options.recover) {
         throw std::runtime_error(

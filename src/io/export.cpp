@@ -145,8 +145,9 @@ private:
             lost.push_back(fmt::format("a {} has no smooth surface; the terrain is kept as blocks", format));
         lost.push_back(fmt::format("a {} keeps no light, camera or generator", format));
         if (!must(world.data_in(region)).empty() ||
-            std::ranges::any_of(must(world.data_keys()),
-                                [](const std::string& key) { return key != "karst.view"; }))
+            std::ranges::any_of(must(world.data_keys()), [](const std::string& key) {
+                return !key.starts_with("karst.") || key == "karst.bitmaps";
+            }))
             lost.push_back(
                 fmt::format("a {} keeps none of the data that a game or a script has stored", format));
         warn_of_output(lost);
@@ -163,6 +164,13 @@ private:
             must(edit.set_data_at(position, std::move(bytes)));
         for (const auto& [id, body] : world.bodies()) {
             if (part.models().instances().contains(id)) edit.set_body(id, body);
+        }
+        const auto is_in_part = [&](const JointEnd& end) {
+            return end.body != InstanceId() ? part.models().instances().contains(end.body)
+                                            : !end.voxel || region.contains(*end.voxel);
+        };
+        for (const auto& [id, joint] : world.joints()) {
+            if (std::ranges::all_of(joint.ends, is_in_part)) must(edit.add_joint(joint));
         }
         must(part.commit(edit));
         return part;

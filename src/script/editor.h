@@ -2,6 +2,8 @@
 #pragma once
 
 #include "karst/script/edit_script.h"
+#include "script/simulation/disturbance.h"
+#include "script/simulation/ways.h"
 
 namespace karst::script {
 
@@ -18,6 +20,9 @@ struct Editor {
     std::optional<ChunkPos> last_chunk{};  ///< Of the last call for one voxel.
     /// The shapes and fields made since they were last measured, in the unit of `charge`.
     std::size_t unmeasured_nodes = 0;
+    ChangeCursor changes = world.follow({.joined = true});
+    Disturbance disturbance{};  ///< Since the last simulation, as of the last commit.
+    Ways ways{};
 
     [[nodiscard]] Models& models() {
         has_models = true;

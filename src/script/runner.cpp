@@ -179,6 +179,7 @@ Result<> script::Editor::commit() {
     }
     if (Result<> done = world.commit(edit); !done) return done;
     ++commits;
+    for (const std::shared_ptr<const Change>& change : changes.read()) disturbance.add(*change);
     if (!world.unsaved() || world.path().empty()) return {};
     return on_commit == OnCommit::save ? world.save() : world.flush();
 }

@@ -10,6 +10,7 @@
 #include "karst/io/export.h"
 #include "karst/io/restyle.h"
 #include "karst/liquid/liquids.h"
+#include "karst/navigation/navigation.h"
 #include "karst/physics/collapse.h"
 #include "karst/physics/physics.h"
 #include "karst/render/display.h"

@@ -69,6 +69,24 @@ TEST_F(AnyFile, ARegionOfASceneCostsNothingUntilItIsEdited) {
     EXPECT_EQ(voxels_in("part.karst"), 4 + 1);
 }
 
+TEST_F(AnyFile, ARegionOfAWorldKeepsTheJointsOfItsBodies) {
+    folder.write("flat.lua", "return scene{ shape = plane(0) }");
+    io::Input input = must(io::open(folder / "flat.lua"));
+    ASSERT_TRUE(input.world);
+    Edit edit = input.world->edit();
+    Volume cube;
+    cube.set({}, 1);
+    const ModelId model = edit.models().add(cube);
+    for (const double x : {2, 50}) {
+        const InstanceId id = must(edit.models().place({.model = model, .pose = {{x, 1, 2}}}));
+        edit.set_body(id, Body());
+        must(edit.add_joint(JointKind::hinge, {.body = id, .anchor = {x, -0.5, 2}}));
+    }
+    must(input.world->commit(edit));
+    must(io::write(folder / "part.karst", input, {.region = Box::cube({-8, -8, -8}, 16)}));
+    EXPECT_EQ(must(World::open(folder / "part.karst")).joints().size(), 1U);
+}
+
 TEST_F(AnyFile, TheFilesThatAnInputReadsAreNotReplaced) {
     folder.write("part.vox", VoxBuilder().model({1, 1, 1}, {{0, 0, 0, 1}}).bytes());
     folder.write("s.lua", "return scene{ shape = stamp('part.vox') }");

@@ -66,6 +66,8 @@ struct Agent {
             .swims = character.swim_speed > 0,
             .swim_cost = std::clamp(character.walk_speed / std::max(character.swim_speed, 1e-9), 1.0, 1e3)};
     }
+
+    friend bool operator==(const Agent&, const Agent&) = default;
 };
 
 }  // namespace karst

@@ -4,6 +4,7 @@
 #include "physics/collapse/backlog.h"
 #include "physics/collapse/flood.h"
 #include "physics/collapse/frozen_ground.h"
+#include "physics/collision/geometry.h"
 
 namespace karst::physics::collapse {
 

@@ -45,7 +45,7 @@ void Settling::note_moved() {
 
 bool Settling::may_settle(const RigidBody& body) const {
     return context_.debris.contains(body.id) && body.voxels && !body.options.fixed && !body.held &&
-           !body.shape_key.materials && body.shape_key.scale == Vec(1) &&
+           body.joints.empty() && !body.shape_key.materials && body.shape_key.scale == Vec(1) &&
            !context_.parents.contains(body.id) && !context_.authors.is_held_by_undo(body.id);
 }
 

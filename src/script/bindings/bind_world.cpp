@@ -1,14 +1,11 @@
 // Lua bindings for the `world` of an edit script: brushes, single voxels, models, data and undo. Changes
 // gather in one `Edit` until they are committed, and each call counts towards the limits on work and memory.
-#include "script/bindings/bindings.h"
-#include "script/editor.h"
+#include "script/bindings/world_methods.h"
 #include "voxel/cells.h"
 #include "voxel/graph/posing.h"
 
 namespace karst::script {
 
-template <>
-inline constexpr const char* type_name<Editor*> = "world";
 /// Shared, so that its memory counts for as long as the script keeps it.
 using SharedClip = std::shared_ptr<const Clip>;
 template <>
@@ -17,38 +14,7 @@ inline constexpr const char* type_name<SharedClip> = "clip";
 namespace {
 
 // Work, before the discount for editing.
-constexpr double world_call_work = 1000, brushed_chunk_work = 50'000, changed_voxel_work = 2,
-                 commit_work = 1e6, instance_work = 200;
-
-/// Measures the edit's memory and the script's shapes, once enough has happened to be worth the walk over
-/// them.
-void measure_memory(lua_State* lua, Editor& editor) {
-    Run& run = run_of(lua);
-    editor.unmeasured_nodes += std::exchange(run.expression_size, 0);
-    if (editor.unmeasured_nodes > max_expression_size) {
-        editor.unmeasured_nodes = 0;
-        measure_shapes(lua);
-    }
-    if (editor.unmeasured_chunks > static_cast<double>(256 + (run.assets.edit >> 17))) {
-        editor.unmeasured_chunks = 0;
-        run.assets.edit = editor.edit.memory_bytes();
-        require_memory(lua, 0);
-    }
-}
-
-/// Runs `function` at the discount for editing, with the world knowing all the script's materials.
-template <int (*function)(lua_State*, Editor&)>
-int method(lua_State* lua) {
-    if (luaL_testudata(lua, 1, type_name<Editor*>) == nullptr)
-        raise(lua, "call the world with a colon, as in world:add(shape)");
-    Run& run = run_of(lua);
-    const WorkMeter::Discount editing(run.work, editing_share);
-    spend(lua, world_call_work);
-    must(lua, run.editor->share(run.materials));
-    const int results = function(lua, *run.editor);
-    measure_memory(lua, *run.editor);
-    return results;
-}
+constexpr double brushed_chunk_work = 50'000, changed_voxel_work = 2;
 
 /// Counts a call that reads or writes the chunks in a box. One that is too large fails by itself.
 void touch(lua_State* lua, const Box& box) {
@@ -57,27 +23,10 @@ void touch(lua_State* lua, const Box& box) {
     spend(lua, brushed_chunk_work * chunks);
 }
 
-/// Notes a call for one voxel. Most are in the chunk of the last one, which the edit holds already.
-VoxelPos touched(Editor& editor, VoxelPos p) {
-    if (std::exchange(editor.last_chunk, chunk_of(p)) != chunk_of(p)) ++editor.unmeasured_chunks;
-    return p;
-}
-
 field::Shape brush_shape(lua_State* lua) {
     field::Shape shape = argument(lua, 2).shape();
     touch(lua, shape.bounds().value_or(Box()));
     return shape;
-}
-
-void commit_edit(lua_State* lua, Editor& editor) {
-    spend(lua, commit_work + instance_work * static_cast<double>(editor.world.models().instances().size()));
-    must(lua, editor.commit());
-    run_of(lua).assets.edit = 0;
-}
-
-VoxelPos voxel(lua_State* lua, int first) {
-    return {argument(lua, first).integer(), argument(lua, first + 1).integer(),
-            argument(lua, first + 2).integer()};
 }
 
 /// Reads the options at `index`, if there are any: a brush's, and `more`.
@@ -169,7 +118,7 @@ int flatten(lua_State* lua, Editor& editor) {
 }
 
 int flood(lua_State* lua, Editor& editor) {
-    const VoxelPos start = voxel(lua, 2);
+    const VoxelPos start = voxel_argument(lua, 2);
     const MaterialId material = argument(lua, 5).material();
     FloodOptions options;
     const auto read_region = [&](const Value& list) { options.within = list.region(); };
@@ -181,7 +130,7 @@ int flood(lua_State* lua, Editor& editor) {
 }
 
 int copy(lua_State* lua, Editor& editor) {
-    const Box box{voxel(lua, 2), voxel(lua, 5)};
+    const Box box{voxel_argument(lua, 2), voxel_argument(lua, 5)};
     if (box.empty()) raise(lua, "copy: each maximum must be above its minimum");
     touch(lua, box);
     const SharedClip clip = std::make_shared<Clip>(must(lua, editor.edit.copy(box)));
@@ -193,7 +142,7 @@ int paste(lua_State* lua, Editor& editor) {
     const Value given = argument(lua, 2);
     const Clip& clip = *given.object<SharedClip>();
     touch(lua, {{}, VoxelPos::from(clip.size)});
-    const VoxelPos corner = voxel(lua, 3);
+    const VoxelPos corner = voxel_argument(lua, 3);
     PasteOptions options;
     options.brush =
         brush_at(lua, 6,
@@ -204,22 +153,16 @@ int paste(lua_State* lua, Editor& editor) {
 }
 
 int get(lua_State* lua, Editor& editor) {
-    const MaterialId id = must(lua, editor.edit.get(touched(editor, voxel(lua, 2))));
+    const MaterialId id = must(lua, editor.edit.get(touched(editor, voxel_argument(lua, 2))));
     if (id >= run_of(lua).materials.size())
         raise(lua, fmt::format("the world has no material for id {}", id));
     return push_material(lua, id);
 }
 
 int set(lua_State* lua, Editor& editor) {
-    const VoxelPos p = touched(editor, voxel(lua, 2));
+    const VoxelPos p = touched(editor, voxel_argument(lua, 2));
     must(lua, editor.edit.set(p, argument(lua, 5).material()));
     return 0;
-}
-
-/// The first use in each commit copies the list of instances.
-Models& models_of(lua_State* lua, Editor& editor) {
-    if (!editor.has_models) spend(lua, 100 * static_cast<double>(editor.world.models().instances().size()));
-    return editor.models();
 }
 
 int place(lua_State* lua, Editor& editor) {
@@ -257,10 +200,6 @@ int instances(lua_State* lua, Editor& editor) {
     return 1;
 }
 
-InstanceId instance_at(lua_State* lua, int index) {
-    return {static_cast<std::uint32_t>(argument(lua, index).integer())};
-}
-
 int move(lua_State* lua, Editor& editor) {
     Models& models = models_of(lua, editor);
     const InstanceId id = instance_at(lua, 2);
@@ -281,7 +220,7 @@ int set_data(lua_State* lua, Editor& editor) {
     // Data counts as a part of a chunk, by its size. A key may be as long as a value.
     editor.unmeasured_chunks += static_cast<double>(256 + bytes.size() + lua_rawlen(lua, 2)) / 65536;
     if (last == 5) {
-        must(lua, editor.edit.set_data_at(voxel(lua, 2), std::move(bytes)));
+        must(lua, editor.edit.set_data_at(voxel_argument(lua, 2), std::move(bytes)));
     } else {
         editor.edit.set_data(argument(lua, 2).text(), std::move(bytes));
     }
@@ -292,7 +231,7 @@ int data(lua_State* lua, Editor& editor) {
     std::string bytes;
     if (lua_type(lua, 2) != LUA_TNUMBER) {
         bytes = must(lua, editor.world.data(argument(lua, 2).text()));
-    } else if (const VoxelPos p = voxel(lua, 2); Box::world().contains(p)) {
+    } else if (const VoxelPos p = voxel_argument(lua, 2); Box::world().contains(p)) {
         bytes = must(lua, editor.world.data_in(Box::cube(p, 1)))[p];
     }
     if (bytes.empty()) lua_pushnil(lua);
@@ -345,6 +284,7 @@ void bind_world(lua_State* lua) {
                         {"commit", method<commit>},
                         {"undo", method<undo_or_redo<&World::undo>>},
                         {"redo", method<undo_or_redo<&World::redo>>}});
+    bind_simulation(lua);
     refuse_unknown_names(lua, "method of the world");
     lua_setfield(lua, -2, "__index");
     lua_pop(lua, 2);
