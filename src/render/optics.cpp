@@ -5,15 +5,18 @@
 
 #include <glm/common.hpp>
 #include <glm/exponential.hpp>
+#include <map>
+#include <tuple>
 
 #include "render/shading/pattern.h"
 #include "trace/models/model_layer.h"
+#include "trace/smooth/smooth_walk.h"
 
 namespace karst {
 namespace {
 
-Optics optics_of(const Material& m, const Textures& textures, bool in_smooth_terrain) {
-    const bool smooth = in_smooth_terrain && m.state == MatterState::solid;
+Optics optics_of(const Material& m, const Textures& textures, bool in_smooth_volume) {
+    const bool smooth = in_smooth_volume && m.state == MatterState::solid;
     std::array<const Image*, 6> pictures{};
     for (int face = 0; face < 6; ++face) pictures[face] = find_picture(textures, m.textures[face]).get();
     constexpr float darkest_tint = 1e-3f;
@@ -72,15 +75,16 @@ OpticsTable::Table OpticsTable::add(const MaterialTable& materials, const Textur
 
 OpticsTable::OpticsTable(const MaterialTable& materials, const Textures& textures, const Snapshot& voxels) {
     tables_.push_back(add(materials, textures, voxels.is_smooth()));
-    std::map<std::pair<const MaterialTable*, const Textures*>, Table> known;
-    // Models stay blocks, so they cannot share the table of a smooth terrain.
-    if (!voxels.is_smooth()) known[{}] = tables_[0];
+    using Key = std::tuple<const MaterialTable*, const Textures*, bool>;
+    std::map<Key, Table> known{{{nullptr, nullptr, voxels.is_smooth()}, tables_[0]}};
     for (std::uint32_t model = 1; model <= voxels.model_count(); ++model) {
-        const std::pair own(voxels.model(model).materials.get(), voxels.model(model).textures.get());
-        if (!known.contains(own))
-            known.emplace(own, add(own.first != nullptr ? *own.first : materials,
-                                   visible_textures(own.second, textures), false));
-        tables_.push_back(known.at(own));
+        const PlacedVolume& own = voxels.model(model);
+        const bool smooth = accel_of(voxels, model).is_smooth;
+        const Key key(own.materials.get(), own.textures.get(), smooth);
+        if (!known.contains(key))
+            known.emplace(key, add(own.materials ? *own.materials : materials,
+                                   visible_textures(own.textures.get(), textures), smooth));
+        tables_.push_back(known.at(key));
     }
 }
 

@@ -6,8 +6,8 @@
 
 namespace karst {
 
-/// At a point whose hit has the material `own`. "gpu/shaders/rays/smooth_color.glsl" does the same.
-[[nodiscard]] glm::vec3 smooth_color(const OpticsTable& optics, MaterialId own, const SmoothPoint& at);
+/// At the point of a hit. "gpu/shaders/rays/smooth_color.glsl" does the same.
+[[nodiscard]] glm::vec3 smooth_color(const OpticsTable& optics, const Hit& hit, const SmoothPoint& at);
 
 /// As `color_at`, for any hit.
 [[nodiscard]] glm::vec3 color_of_hit(const OpticsTable& optics, const Snapshot& voxels, const Ray& ray,

@@ -7,6 +7,7 @@
 
 #include "core/fail.h"
 #include "trace/models/model_layer.h"
+#include "trace/models/smooth_build.h"
 #include "trace/shapes/block_shapes.h"
 #include "trace/simd/batch.h"
 #include "trace/smooth/smooth_tree.h"
@@ -90,16 +91,19 @@ Result<Snapshot> Snapshot::build(const Volume& volume, JobSystem* jobs) {
 
 Result<Snapshot> Snapshot::build_smooth(const Volume& volume, const MaterialTable& materials,
                                         JobSystem* jobs) {
-    Result<Accel> accel = build_smooth_accel(volume, BlockTypes(materials), jobs);
+    auto types = std::make_shared<const BlockTypes>(materials);
+    Result<Accel> accel = build_smooth_accel(volume, *types, jobs);
     if (!accel) return pass_on(accel);
     Snapshot smooth(std::make_shared<const Accel>(std::move(*accel)));
     smooth.block_bounds_ = volume.bounds();
+    smooth.smooth_types_ = std::move(types);
     return smooth;
 }
 
 Snapshot Snapshot::smoothed() const {
     if (!smooth_) return *this;
-    Snapshot smooth = snapshot_from(smooth_, models_, shapes_);
+    Snapshot smooth = snapshot_from(smooth_, smooth_models_ ? smooth_models_ : models_, shapes_);
+    smooth.smooth_types_ = smooth_types_;
     smooth.block_bounds_ = (loaded_ ? loaded_ : accel_)->bounds();
     return loaded_ ? smooth.for_light() : smooth;
 }
@@ -111,11 +115,17 @@ bool Snapshot::is_smooth() const {
 Result<Snapshot> Snapshot::with_models(const Models& models, int frame, const Snapshot& previous,
                                        JobSystem* jobs) const {
     Snapshot posed = *this;
-    posed.models_ = nullptr;
+    posed.models_ = posed.smooth_models_ = nullptr;
     if (models.instances().empty()) return posed;
-    Result<ModelLayer> layer = ModelLayer::build(models, frame, model_layer_of(previous), jobs);
+    Result<ModelLayer> layer =
+        ModelLayer::build(models, frame, model_layer_of(previous), models_.get(), jobs);
     if (!layer) return pass_on(layer);
     posed.models_ = std::make_shared<ModelLayer>(std::move(*layer));
+    if (!smooth_types_ || !posed.models_->has_distances()) return posed;
+    auto smooth = posed.models_->smoothed(smooth_types_, [&](const std::shared_ptr<SmoothBuild>& build) {
+        if (!build->is_deferred()) build->finish(jobs);
+    });
+    (smooth_ ? posed.smooth_models_ : posed.models_) = std::move(smooth);
     return posed;
 }
 

@@ -424,6 +424,7 @@ Result<> Streamer::wait(const Box& region, int level) {
 void Streamer::wait(const std::function<bool(float)>& progress) {
     catch_up();
     if (!load_all(progress)) return;
+    smooth_models_.complete_next();
     brief_meshers();
     for (const LoaderId id : meshed_) views_.at(id).mesh_stage()->settle(mesh_sources(views_.at(id)));
 }
@@ -449,7 +450,11 @@ Result<Snapshot> Streamer::snapshot(LoaderId id, int frame) {
         std::ranges::any_of(models_.with_new_materials(), lacks_shapes))
         shapes_ = BlockShapes::of(snapshot_from(*terrain, *models, nullptr), scene.materials, scene.textures);
     shaped_build_ = models_.builds();
-    return with_smooth_terrain(snapshot_from(*terrain, *models, shapes_), *smooth);
+    Snapshot blocks = snapshot_from(*terrain, *models, shapes_);
+    if (!*smooth) return blocks;
+    block_types();
+    return with_smooth_trees(std::move(blocks), *smooth, smooth_models_.layer(*models, block_types_, jobs_),
+                             block_types_);
 }
 
 void Streamer::report(WorldStats& stats) {

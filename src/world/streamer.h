@@ -1,6 +1,7 @@
 #pragma once
 
 #include "trace/live/live_models.h"
+#include "trace/live/live_smooth_models.h"
 #include "world/store/store.h"
 #include "world/stream/detail_limit.h"
 #include "world/stream/pipeline.h"
@@ -134,6 +135,7 @@ private:
     // All views share these. Each follows the feed, or is dropped when that shows it to be out of date.
     std::shared_ptr<const BlockTypes> block_types_;
     LiveModels models_;
+    LiveSmoothModels smooth_models_;
     std::shared_ptr<const BlockShapes> shapes_;
     std::optional<std::uint64_t> shaped_build_;  // The build of `models_` that `shapes_` is for.
 

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "formats/export_fixture.h"
+#include "karst/voxel/edit_view.h"
 #include "support/file_builders.h"
 #include "voxel/graph/grid_transform.h"
 
@@ -262,6 +263,32 @@ TEST_F(ExportFile, GlassInASingleSkinIsOpaque) {
     EXPECT_EQ(see_through(), 0);
     options = {.watertight = true, .replace = true};
     EXPECT_EQ(see_through(), 0);
+}
+
+TEST_F(ExportFile, AModelWithDistancesIsSmoothIfTheTerrainIs) {
+    Volume round;
+    EditView view = round.edit(Box::world());
+    for_each_voxel(Box::cube({-8, -8, -8}, 16), [&](VoxelPos p) {
+        const float distance = glm::length(glm::vec3(p.vec()) + 0.5f) - 5;
+        view.set(p, distance < 0 ? red : air, distance);
+    });
+    round.commit(view);
+    const glm::dvec3 center(30, 0, 0);
+    must(content.models.place({.model = content.models.add(round), .pose = {center}, .name = "round"}));
+    must(content.models.place({.model = content.models.add(hook()), .name = "hook"}));
+    for (const Mesher mesher : {Mesher::blocks, Mesher::smooth}) {
+        options.mesher = mesher;
+        double worst = 0;
+        for (const ReadTriangle& triangle : exported("a.glb").triangles) {
+            const glm::dvec3 corner = triangle.corners[0];
+            if (corner.x > 20) {
+                worst = std::max(worst, std::abs(glm::distance(corner, center) - 5));
+            } else {
+                EXPECT_TRUE(near(corner, glm::round(corner)));
+            }
+        }
+        EXPECT_EQ(worst < 0.05, mesher == Mesher::smooth) << worst;
+    }
 }
 
 TEST_F(ExportFile, ReplacesNoFileUnlessAsked) {

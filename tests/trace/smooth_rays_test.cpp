@@ -1,5 +1,6 @@
 // Rays on the smooth surface, against the mesher's triangles by brute force and against closed forms.
 #include <cmath>
+#include <glm/matrix.hpp>
 
 #include "karst/field/generator.h"
 #include "karst/mesh/smooth.h"
@@ -49,6 +50,16 @@ public:
         }
     }
 
+    /// Moves them to where a model has them.
+    void place(const PlacedVolume& placed) {
+        for (glm::dvec3& point : points_) point = placed.axes * point + placed.origin;
+        for (glm::dvec3& normal : normals_) normal = normal * glm::inverse(placed.axes);
+        for (std::size_t i = 0; i < points_.size() && glm::determinant(placed.axes) < 0; i += 3) {
+            std::swap(points_[i], points_[i + 1]);
+            std::swap(normals_[i], normals_[i + 1]);
+        }
+    }
+
     [[nodiscard]] Met trace(const Ray& ray) const {
         Met met;
         const glm::dvec3 direction(ray.direction);
@@ -92,6 +103,7 @@ void expect_as_the_mesh(const Snapshot& snapshot, const TriangleSoup& soup, std:
         Hit hit = batch[i];
         if (side < 0 && hit.distance == 0) {
             ray.medium = hit.material;
+            ray.model = hit.model;
             hit = snapshot.trace(ray);
         }
         if (!hit && std::isinf(expected.distance)) continue;
@@ -124,6 +136,33 @@ TEST(SmoothRays, MeetTheMeshOfRoundAndSharpShapes) {
     const Volume volume = smooth_volume(shape, Box::cube({-24, -24, -24}, 48));
     expect_as_the_mesh(smooth_snapshot(volume), soup_of(volume),
                        rays_within(Box::cube({-14, -14, -14}, 28), 2000, 1));
+}
+
+TEST(SmoothRays, MeetTheMeshOfAModelWhereverItIsPlaced) {
+    // The shape of a solid material must give way to the surface.
+    const field::Shape shape = field::subtract(ball({1.3, -0.6, 0.2}, 8, smooth_slab), ball({4, 3, 2}, 5));
+    const Volume volume = smooth_volume(shape, Box::cube({-16, -16, -16}, 32));
+    const VoxelPos middle{100000, -50, 30};
+    for (const glm::dvec3 scale : {glm::dvec3(1), glm::dvec3(-0.8, 1.3, 1.1)}) {
+        Models models;
+        must(models.place(
+            {.model = models.add(volume),
+             .pose = {glm::dvec3(middle.vec()) + 0.3, rotation_from_degrees(20, 35, 70), scale}}));
+        const Snapshot snapshot =
+            must(smooth_snapshot({}).with_models(models)).with_shapes(smooth_materials());
+        TriangleSoup soup = soup_of(volume);
+        soup.place(snapshot.model(1));
+        const std::vector<Ray> rays = rays_within(Box::cube(middle - glm::ivec3(9), 18), 1000, 8);
+        expect_as_the_mesh(snapshot, soup, rays);
+        std::vector<Hit> hits(rays.size());
+        std::vector<std::uint8_t> blocked(rays.size());
+        snapshot.trace(rays, hits);
+        snapshot.occluded(rays, blocked);
+        for (std::size_t i = 0; i < rays.size(); ++i) {
+            ASSERT_EQ(snapshot.trace(rays[i]).distance, hits[i].distance) << i;
+            ASSERT_EQ(blocked[i] != 0, static_cast<bool>(hits[i])) << i;
+        }
+    }
 }
 
 TEST(SmoothRays, MeetTheMeshOfAnyCellsAtAll) {

@@ -55,7 +55,8 @@ struct MeshContent {
 enum class MeshOrigin : std::uint8_t { keep, bottom, center };
 
 struct MeshFileOptions {
-    /// For the terrain and for the models. Each is `blocks` or `smooth`.
+    /// For the terrain and for the models. Each is `blocks` or `smooth`. A model that has distances is also
+    /// smooth if the terrain is.
     Mesher mesher = Mesher::blocks, model_mesher = Mesher::blocks;
     MeshOrigin origin = MeshOrigin::keep;
     /// One closed skin around the terrain and each model, with two triangles on every edge. Always for STL.

@@ -14,6 +14,7 @@ namespace karst {
 
 struct Accel;
 class BlockShapes;
+class BlockTypes;
 class ModelLayer;
 
 /// What `Snapshot::for_light` holds where a chunk is still awaited. A real material may have this id too, and
@@ -36,14 +37,16 @@ public:
                                                        JobSystem* jobs = nullptr);
 
     /// A world's snapshot answers with blocks. In this one, rays meet the triangles of the terrain's smooth
-    /// mesh instead, if `Loader::smooth_rays` had them made; otherwise it is the same. The path tracer and
-    /// the ray traced methods of `Renderer` ask for it by themselves. docs/smooth.md is the guide.
+    /// mesh instead, and those of models whose volumes have distances, if `Loader::smooth_rays` had them
+    /// made; otherwise it is the same. The path tracer and the ray traced methods of `Renderer` ask for it by
+    /// themselves. docs/smooth.md is the guide.
     [[nodiscard]] Snapshot smoothed() const;
     /// Whether its rays meet the smooth surface.
     [[nodiscard]] bool is_smooth() const;
 
     /// This terrain, with these models in place of any that it has. Pass the last result as `previous`:
-    /// its trees are then used again, and its hierarchy is refitted. Fails as `Models::at_frame` does.
+    /// its trees are then used again, and its hierarchy is refitted. A volume that has distances is smooth
+    /// where the terrain is. Fails as `Models::at_frame` does.
     [[nodiscard]] Result<Snapshot> with_models(const Models& models, int frame = 0,
                                                const Snapshot& previous = {},
                                                JobSystem* jobs = nullptr) const;
@@ -106,10 +109,15 @@ private:
                                   std::shared_ptr<const BlockShapes> shapes);
     friend Snapshot with_models_of(Snapshot terrain, const Snapshot& posed) {
         terrain.models_ = posed.models_;
+        terrain.smooth_models_ = posed.smooth_models_;
         return terrain;
     }
-    friend Snapshot with_smooth_terrain(Snapshot blocks, std::shared_ptr<const Accel> smooth) {
-        blocks.smooth_ = std::move(smooth);
+    friend Snapshot with_smooth_trees(Snapshot blocks, std::shared_ptr<const Accel> terrain,
+                                      std::shared_ptr<const ModelLayer> models,
+                                      std::shared_ptr<const BlockTypes> types) {
+        blocks.smooth_ = std::move(terrain);
+        blocks.smooth_models_ = std::move(models);
+        blocks.smooth_types_ = std::move(types);
         return blocks;
     }
     friend const Accel& accel_of(const Snapshot& voxels) { return *voxels.accel_; }
@@ -125,7 +133,9 @@ private:
     std::shared_ptr<const BlockShapes> shapes_;  // Likewise.
     std::shared_ptr<const Accel> loaded_;  // Set by `for_light`: the terrain without the awaited chunks.
     std::shared_ptr<const Accel> smooth_;  // What `smoothed` puts in the place of `accel_`, or null.
-    std::optional<Box> block_bounds_;      // For a smooth terrain, whose trees reach further than its voxels.
+    std::shared_ptr<const ModelLayer> smooth_models_;  // The same for `models_`.
+    std::shared_ptr<const BlockTypes> smooth_types_;   // The materials of a smooth terrain, or null.
+    std::optional<Box> block_bounds_;  // For a smooth terrain, whose trees reach further than its voxels.
 };
 
 }  // namespace karst

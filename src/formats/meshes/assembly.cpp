@@ -65,7 +65,10 @@ private:
             const auto [first, is_new] = meshed.try_emplace({node.volume, node.materials}, &node);
             node.mesh = first->second->mesh;
             if (!is_new) continue;
-            Result<> made = mesh(node, VoxelSource::of(*node.volume), Box::world(), options_.model_mesher);
+            const VoxelSource source = VoxelSource::of(*node.volume);
+            const bool follows_terrain = source.has_distances && options_.mesher == Mesher::smooth;
+            Result<> made =
+                mesh(node, source, Box::world(), follows_terrain ? Mesher::smooth : options_.model_mesher);
             if (!made) return made;
         }
         return {};

@@ -8,12 +8,21 @@
 #include <unordered_set>
 #include "gpu/scene/geometry.h"
 #include "trace/models/model_layer.h"
+#include "voxel/has_distances.h"
 
 namespace karst::gpu {
 namespace {
 
 bool same(const Meshes& a, const Meshes& b) {
     return std::ranges::equal(a.chunks(), b.chunks());
+}
+
+/// Whether the terrain is from a smooth mesher. While it has no mesh, the scene decides.
+bool shows_smooth_ground(const Frame& frame) {
+    if (frame.meshes->chunks().empty()) return frame.scene.smooth;
+    return std::ranges::any_of(frame.meshes->chunks(), [](const auto& mesh) {
+        return mesh->samples || !mesh->smooth.indices.empty();
+    });
 }
 
 }  // namespace
@@ -25,10 +34,17 @@ MeshStore::Model MeshStore::model_for(const ModelKey& key, const MaterialTable& 
          known != models_.end() && known->first.first == key.first; ++known) {
         if (*known->second.types == *types) return known->second;
     }
-    return {types, Meshes::build(*key.first, materials, {.light = false})};
+    const bool with_distances = has_distances(*key.first);
+    const Mesher mesher = with_distances && smooths_models_ ? Mesher::smooth : Mesher::blocks;
+    return {types, Meshes::build(*key.first, materials, {.mesher = mesher, .light = false}), with_distances};
 }
 
 bool MeshStore::follow_models(const Frame& frame, bool new_materials) {
+    const ModelLayer* const layer = model_layer_of(frame.voxels);
+    if (layer != nullptr && layer->has_distances() && shows_smooth_ground(frame) != smooths_models_) {
+        smooths_models_ = !smooths_models_;
+        std::erase_if(models_, [](const auto& entry) { return entry.second.has_distances; });
+    }
     std::map<ModelKey, Model> used;
     bool changed = false;
     for (std::uint32_t number = 1; number <= frame.voxels.model_count(); ++number) {

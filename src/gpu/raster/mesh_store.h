@@ -35,6 +35,7 @@ private:
     struct Model {
         std::shared_ptr<const BlockTypes> types;
         Meshes meshes;
+        bool has_distances = false;
     };
     using ModelKey = std::pair<std::shared_ptr<const Volume>, std::shared_ptr<const MaterialTable>>;
 
@@ -53,6 +54,7 @@ private:
     Meshes asked_, shown_, coming_;
     std::vector<std::shared_ptr<const ChunkMesh>> awaited_;  // Of `coming_`, the nearest last.
     std::map<ModelKey, Model> models_;
+    bool smooths_models_ = false;  // Those that have distances.
     std::size_t limit_ = 0, uploaded_ = 0;
 };
 

@@ -102,13 +102,14 @@ private:
         for_each_shell_voxel(accel_, chunk, emits, [&](VoxelPos p, shell::ShellMaterials both) {
             const auto solid = static_cast<MaterialId>(both.solid);
             const auto open = static_cast<MaterialId>(both.open);
-            if (emits(open) && open != accel_.get(p) && !optics_[open].shape && !accel_.liquid_level(p))
+            if (emits(open) && open != accel_.get(p) && !optics_.of(open, model_).shape &&
+                !accel_.liquid_level(p))
                 add_cube(Box::cube(p, 1), open);
             if (!emits(solid)) return;
             for_each_triangle_in(accel_, p, [&](const SmoothTriangle& triangle) {
                 const auto& [a, b, c] = triangle.vertices;
                 triangles.push_back({glm::dvec3(triangle.corner.vec()) + glm::dvec3(a), b - a, c - a,
-                                     triangle.corner, 0, Face::none,
+                                     triangle.corner, model_, Face::none,
                                      static_cast<std::uint8_t>(triangle.number), solid});
             });
         });

@@ -171,7 +171,7 @@ private:
     void bounce_off_triangle(const Hit& hit, const Optics& surface, bool sharp) {
         const SmoothPoint at = smooth_point(scene_.voxels, hit, ray_.at(hit.distance));
         ray_.origin = at.point + at.gap() + glm::dvec3(surface.backlit ? glm::vec3(0) : at.lift);
-        bounce(at.normal, smooth_color(scene_.optics, hit.material, at), sharp);
+        bounce(at.normal, smooth_color(scene_.optics, hit, at), sharp);
         if (surface.backlit && ray_.medium == air) bounces_.set_backlit(hit, 2 * at.cell_width);
     }
 

@@ -5,10 +5,13 @@
 
 #include <glm/geometric.hpp>
 #include <glm/matrix.hpp>
+#include <map>
 
 #include "core/fail.h"
+#include "trace/models/smooth_build.h"
 #include "trace/shapes/block_shapes.h"
 #include "trace/walk.h"
+#include "voxel/has_distances.h"
 
 namespace karst {
 namespace {
@@ -46,7 +49,8 @@ Result<std::shared_ptr<const ModelLayer::Trees>> ModelLayer::trees_of(
     if (const auto found = all.find(volume.get()); found != all.end()) return found->second;
     Result<Accel> accel = build_accel(*volume, jobs);
     if (!accel) return pass_on(accel);
-    auto trees = std::make_shared<const Trees>(Trees{volume, std::move(*accel)});
+    auto smooth = karst::has_distances(*volume) ? std::make_shared<SmoothBuilds>() : nullptr;
+    auto trees = std::make_shared<const Trees>(Trees{volume, std::move(*accel), std::move(smooth)});
     all.emplace(volume.get(), trees);
     bytes += trees->accel.words.size_bytes();
     return trees;
@@ -63,12 +67,17 @@ Result<ModelLayer::BoundedPart> ModelLayer::make_part(PlacedVolume placed, std::
 }
 
 Result<ModelLayer> ModelLayer::build(const Models& models, int frame, const ModelLayer* previous,
-                                     JobSystem* jobs) {
-    if (previous == nullptr) return build(models, frame, {}, {}, jobs);
-    if (!previous->trees_.empty()) return build(models, frame, previous->trees_, previous->bvh_, jobs);
-    TreesByVolume shown;
-    for (const Part& part : previous->parts_) shown.try_emplace(part.placed.volume.get(), part.trees);
-    return build(models, frame, shown, previous->bvh_, jobs);
+                                     const ModelLayer* replaced, JobSystem* jobs) {
+    const ModelLayer none;
+    const ModelLayer& last = previous != nullptr ? *previous : none;
+    const bool borrows = replaced != nullptr && replaced->has_distances();
+    if (!borrows && !last.trees_.empty()) return build(models, frame, last.trees_, last.bvh_, jobs);
+    TreesByVolume known = last.trees_;
+    for (const Part& part : last.parts_) known.try_emplace(part.placed.volume.get(), part.trees);
+    for (const Part& part : (borrows ? *replaced : none).parts_) {
+        if (part.trees->smooth) known.try_emplace(part.placed.volume.get(), part.trees);
+    }
+    return build(models, frame, known, last.bvh_, jobs);
 }
 
 Result<ModelLayer> ModelLayer::build(const Models& models, int frame, const TreesByVolume& known,
@@ -98,6 +107,7 @@ Result<ModelLayer> ModelLayer::build(const Models& models, int frame, const Tree
         Result<BoundedPart> made = make_part(std::move(placed), piece, std::move(*trees));
         if (!made) return pass_on(made);
         boxes.push_back(made->bounds);
+        layer.parts_with_distances_ += made->part.trees->smooth ? 1 : 0;
         layer.parts_.push_back(std::move(made->part));
     }
     layer.bvh_.fit(boxes);
@@ -105,17 +115,53 @@ Result<ModelLayer> ModelLayer::build(const Models& models, int frame, const Tree
     return layer;
 }
 
+std::shared_ptr<const ModelLayer> ModelLayer::smoothed(
+    const std::shared_ptr<const BlockTypes>& types,
+    const std::function<void(const std::shared_ptr<SmoothBuild>&)>& work) const {
+    const auto layer = std::make_shared<ModelLayer>();
+    layer->trees_ = trees_;
+    layer->tree_bytes_ = tree_bytes_;
+    layer->parts_ = parts_;
+    layer->parts_with_distances_ = parts_with_distances_;
+    layer->changed_parts_ = parts_.size();
+    // Each build is asked once, so that its instances all change together.
+    std::map<std::shared_ptr<SmoothBuild>, const Accel*> asked;
+    std::vector<Bounds> boxes;
+    boxes.reserve(parts_.size());
+    for (Part& part : layer->parts_) {
+        if (part.trees->smooth) {
+            const auto [entry, is_new] =
+                asked.try_emplace(part.trees->smooth->of(part.placed, types), part.accel);
+            SmoothBuild& build = *entry->first;
+            if (is_new && !build.is_done()) work(entry->first);
+            if (auto accel = is_new ? build.accel() : nullptr) {
+                entry->second = accel.get();
+                layer->tree_bytes_ += accel->words.size_bytes();
+                layer->smooth_trees_.push_back(std::move(accel));
+            }
+            part.accel = entry->second;
+        }
+        boxes.push_back(bounds_in_world(part.placed, *part.accel));
+    }
+    layer->bvh_ = bvh_;
+    layer->bvh_.fit(boxes);
+    return layer;
+}
+
 void ModelLayer::catch_up(const ModelLayer& later) {
+    parts_with_distances_ = later.parts_with_distances_;
     parts_.resize(later.parts_.size());
     bvh_.catch_up(later.bvh_, [&](std::uint32_t index) { parts_[index] = later.parts_[index]; });
     changed_parts_ = 0;
 }
 
 void ModelLayer::put_part(std::uint32_t index, BoundedPart next) {
+    parts_with_distances_ += next.part.trees->smooth ? 1 : 0;
     if (index == parts_.size()) {
         parts_.push_back(std::move(next.part));
         bvh_.add_item(next.bounds);
     } else {
+        parts_with_distances_ -= parts_[index].trees->smooth ? 1 : 0;
         parts_[index] = std::move(next.part);
         bvh_.move_item(index, next.bounds);
     }
@@ -123,6 +169,7 @@ void ModelLayer::put_part(std::uint32_t index, BoundedPart next) {
 }
 
 void ModelLayer::remove_part(std::uint32_t index) {
+    parts_with_distances_ -= parts_[index].trees->smooth ? 1 : 0;
     std::swap(parts_[index], parts_.back());
     parts_.pop_back();
     bvh_.remove_item(index);

@@ -1,6 +1,7 @@
 // The placed models of a snapshot, with their trees and the hierarchies over them.
 #pragma once
 
+#include <functional>
 #include <span>
 #include <unordered_map>
 #include <utility>
@@ -11,6 +12,9 @@
 #include "trace/tree/accel.h"
 
 namespace karst {
+
+class SmoothBuild;
+class SmoothBuilds;
 
 /// A box around a placed volume, whose trees are `accel`.
 [[nodiscard]] Bounds bounds_in_world(const PlacedVolume& placed, const Accel& accel);
@@ -25,6 +29,7 @@ public:
     struct Trees {
         std::shared_ptr<const Volume> volume;  ///< Keeps its address from being used again.
         Accel accel;
+        std::shared_ptr<SmoothBuilds> smooth;  ///< Null unless the volume has distances.
     };
     using TreesByVolume = std::unordered_map<const Volume*, std::shared_ptr<const Trees>>;
 
@@ -33,14 +38,24 @@ public:
         glm::dmat3 inverse_axes;
         const Accel* accel;
         std::uint32_t piece;                 ///< Its place among the parts of its instance.
-        std::shared_ptr<const Trees> trees;  ///< Keeps `accel` alive.
+        std::shared_ptr<const Trees> trees;  ///< Keeps `accel` alive, unless that is smooth.
 
         [[nodiscard]] PartKey key() const { return {placed.instance, piece}; }
     };
 
-    /// Takes what trees it can from `previous`, and refits its hierarchy.
+    /// Takes what trees it can from `previous`, and refits its hierarchy. Those of volumes with distances
+    /// also come from `replaced`, whose smooth trees may be under way. Either may be null.
     [[nodiscard]] static Result<ModelLayer> build(const Models& models, int frame, const ModelLayer* previous,
-                                                  JobSystem* jobs);
+                                                  const ModelLayer* replaced, JobSystem* jobs);
+
+    /// Whether the volume of some part has distances.
+    [[nodiscard]] bool has_distances() const { return parts_with_distances_ > 0; }
+    /// The same parts in the same order, but those with distances have their smooth trees. `types` are the
+    /// world's materials. `work` gets each build that is not done, and the part stays blocks if it is then
+    /// still not done.
+    [[nodiscard]] std::shared_ptr<const ModelLayer> smoothed(
+        const std::shared_ptr<const BlockTypes>& types,
+        const std::function<void(const std::shared_ptr<SmoothBuild>&)>& work) const;
 
     /// The nearer of the models' hit and `found`, which is the answer of `terrain`.
     [[nodiscard]] Hit trace(const Ray& ray, Hit found, const Accel& terrain, const BlockShapes* shapes) const;
@@ -87,6 +102,8 @@ private:
     TreesByVolume trees_;
     std::size_t tree_bytes_ = 0;
     std::vector<Part> parts_;
+    std::size_t parts_with_distances_ = 0;
+    std::vector<std::shared_ptr<const Accel>> smooth_trees_;  // Keeps those of the parts alive.
     std::size_t changed_parts_ = 0;
     Bvh bvh_;
     WideBvhCache wide_;

@@ -144,8 +144,7 @@ Hit complete_hit(const Snapshot& voxels, const Ray& ray, Hit hit) {
 
 FacePatch patch_of(const Snapshot& voxels, const Ray& ray, const Hit& hit) {
     if (hit.part == 0) return FacePatch::of_box({}, hit.face);
-    const Accel& accel =
-        hit.model != 0 ? *model_layer_of(voxels)->parts()[hit.model - 1].accel : accel_of(voxels);
+    const Accel& accel = accel_of(voxels, hit.model);
     if (hit.part == liquid_part) {
         const auto top = static_cast<float>(accel.liquid_level(hit.voxel).top());
         return FacePatch::of_box({{0, top, 0}, {1, top, 1}}, hit.face);

@@ -30,8 +30,8 @@ class ModelBatch {
 public:
     using Grid = LaneGrids;
 
-    /// The indices of the rays that cannot go in lanes, or that come to a wet voxel, are added to
-    /// `left_over`.
+    /// The indices of the rays that cannot go in lanes, or that come to a wet voxel or to any of a smooth
+    /// model, are added to `left_over`.
     ModelBatch(const Snapshot& voxels, std::span<const Ray> rays, Answers answers,
                std::vector<int>& left_over)
         : models_(*model_layer_of(voxels)),
@@ -80,7 +80,7 @@ public:
                 static_cast<float>(std::min(queue.distance_of(i) * scale_along(slot), 1e38));
             walked_.push_if(true, slot);
             if (distance >= search_.limit(slot)) continue;
-            if (queue.is_wet(i)) {
+            if (queue.is_wet(i) || grids_[slot].accel->is_smooth) {
                 left_over_.push_back(flight.ray);
                 search_.shorten(slot, -1);
                 continue;
@@ -168,8 +168,9 @@ private:
                 i, part.inverse_axes * (flight.origin - part.placed.origin) - glm::dvec3(accel.origin.vec()),
                 turned, limit);
             extents_.set(i, accel.low, accel.high, accel.side());
-            grids_[slot] = {&accel, &accel.words[accel.grid], accel.grid_shift, accel.cell_shift,
-                            shapes_ != nullptr ? shapes_->packed_table(&part.placed) : PackedTable()};
+            grids_[slot] = {
+                &accel, &accel.words[accel.grid], accel.grid_shift, accel.cell_shift,
+                shapes_ != nullptr && !accel.is_smooth ? shapes_->packed_table(&part.placed) : PackedTable()};
             wave.ray[wave.size + i] = slot;
         }
         arrivals.pad(count);

@@ -74,6 +74,11 @@ bool copy_shell_section(Words& words, std::span<const std::int32_t> previous, in
     return true;
 }
 
+/// The surface may reach half a voxel into a chunk that is empty.
+Box smooth_bounds_of(const Volume& volume) {
+    return intersection(grown(volume.bounds(), 1), Box::world());
+}
+
 }  // namespace
 
 SmoothTree build_smooth_tree(const Surroundings& surroundings, const BlockTypes& types, SectionMask stale,
@@ -108,9 +113,8 @@ SmoothTree build_smooth_tree(const Surroundings& surroundings, const BlockTypes&
     return tree;
 }
 
-Result<Accel> build_smooth_accel(const Volume& volume, const BlockTypes& types, JobSystem* jobs) {
-    // The surface may reach half a voxel into a chunk that is empty.
-    const Box bounds = intersection(grown(volume.bounds(), 1), Box::world());
+std::vector<ChunkPos> smooth_chunks_of(const Volume& volume) {
+    const Box bounds = smooth_bounds_of(volume);
     std::vector<ChunkPos> positions;
     for (const ChunkPos position : volume.chunk_positions()) {
         if (volume.chunk(position).ids.is(air)) continue;
@@ -119,16 +123,27 @@ Result<Accel> build_smooth_accel(const Volume& volume, const BlockTypes& types, 
     }
     std::ranges::sort(positions);
     positions.erase(std::ranges::unique(positions).begin(), positions.end());
+    return positions;
+}
 
-    Result<Accel> accel = build_accel(volume, bounds, positions, jobs, [&](ChunkPos position) {
-        Surroundings surroundings{{position}, {}};
-        for_each_voxel(Box::cube({-1, -1, -1}, 3), [&](VoxelPos offset) {
-            surroundings.chunks.push_back({{position + offset.vec()}, volume.chunk(position + offset.vec())});
-        });
-        return build_smooth_tree(surroundings, types).words;
+std::vector<std::int32_t> smooth_words_of(const Volume& volume, ChunkPos position, const BlockTypes& types) {
+    Surroundings surroundings{{position}, {}};
+    for_each_voxel(Box::cube({-1, -1, -1}, 3), [&](VoxelPos offset) {
+        surroundings.chunks.push_back({{position + offset.vec()}, volume.chunk(position + offset.vec())});
     });
+    return build_smooth_tree(surroundings, types).words;
+}
+
+Result<Accel> join_smooth_trees(const Volume& volume, std::span<const ChunkPos> positions, JobSystem* jobs,
+                                const std::function<std::vector<std::int32_t>(ChunkPos)>& words_of) {
+    Result<Accel> accel = build_accel(volume, smooth_bounds_of(volume), positions, jobs, words_of);
     if (accel) accel->is_smooth = true;
     return accel;
+}
+
+Result<Accel> build_smooth_accel(const Volume& volume, const BlockTypes& types, JobSystem* jobs) {
+    return join_smooth_trees(volume, smooth_chunks_of(volume), jobs,
+                             [&](ChunkPos position) { return smooth_words_of(volume, position, types); });
 }
 
 }  // namespace karst

@@ -28,6 +28,18 @@ inline constexpr int smooth_tree_margin = 4;
                                            SectionMask stale = all_sections,
                                            std::span<const std::int32_t> previous = {});
 
+/// The chunks that the smooth surface of a volume may pass through, in ascending order.
+[[nodiscard]] std::vector<ChunkPos> smooth_chunks_of(const Volume& volume);
+/// The `SmoothTree::words` of one of those.
+[[nodiscard]] std::vector<std::int32_t> smooth_words_of(const Volume& volume, ChunkPos position,
+                                                        const BlockTypes& types);
+/// Joins the words that `words_of` gives for each of the `positions`, which are `smooth_chunks_of` the
+/// volume.
+[[nodiscard]] Result<Accel> join_smooth_trees(
+    const Volume& volume, std::span<const ChunkPos> positions, JobSystem* jobs,
+    const std::function<std::vector<std::int32_t>(ChunkPos)>& words_of);
+
+/// All three of those.
 [[nodiscard]] Result<Accel> build_smooth_accel(const Volume& volume, const BlockTypes& types,
                                                JobSystem* jobs);
 

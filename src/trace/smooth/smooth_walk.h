@@ -16,10 +16,13 @@ namespace karst {
 [[nodiscard]] Hit meet_smooth_surface(const Accel& accel, ShapeTable shapes, const Ray& ray, Hit hit,
                                       const Snapshot* terrain);
 
+/// The trees of the terrain or of a model, by its `Hit::model`.
+[[nodiscard]] const Accel& accel_of(const Snapshot& voxels, std::uint32_t model);
+
 /// Whether a hit is on the smooth surface, and not on the face of a cell or a shape.
 [[nodiscard]] inline bool is_on_triangle(const Snapshot& voxels, const Hit& hit) {
-    return hit.part >= shell::first_triangle && hit.part < shell::end_of_triangles && hit.model == 0 &&
-           voxels.is_smooth();
+    return hit.part >= shell::first_triangle && hit.part < shell::end_of_triangles &&
+           accel_of(voxels, hit.model).is_smooth;
 }
 
 /// A `shell::ShellPoint` in the world. Its normals face the ray.
@@ -27,9 +30,12 @@ struct SmoothPoint {
     glm::dvec3 point;
     glm::vec3 facet, normal;
     glm::vec3 lift;
-    float cell_width;
+    float cell_width;  ///< Along the facet's normal.
     glm::ivec3 materials;
     glm::vec3 weights;
+    /// The point and the normal in the space of their model or terrain, which is that of textures.
+    glm::dvec3 own_point;
+    glm::vec3 own_normal;
 
     /// From the point to where a ray may start on this side. Its opposite leads to the other side.
     [[nodiscard]] glm::dvec3 gap() const { return facet * (cell_width / 1024); }

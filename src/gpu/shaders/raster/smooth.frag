@@ -16,10 +16,12 @@ layout(location = 3) in vec3 normal;
 layout(location = 4) in vec3 from_eye;
 layout(location = 5) in vec4 levels;
 layout(location = 6) in vec3 mixture;
+layout(location = 7) in vec3 turned_normal;
+layout(location = 8) flat in ivec2 placing;
 
 /// The textures of the three faces that a normal points through, each as far as it does.
 vec3 triplanar(int material, vec3 facing, float width) {
-    Optics optics = optics_of(material, 0);
+    Optics optics = optics_of(material, placing.x);
     optics.variation = 0.0;
     const vec3 p = cell * float(1 << chunk.w);
     const ivec3 voxel = chunk.xyz + ivec3(floor(p));
@@ -33,11 +35,14 @@ vec3 triplanar(int material, vec3 facing, float width) {
 
 void main() {
     const vec3 facing = normalize(normal + vec3(0, 1e-5, 0));
+    const int model = with_models ? placing.x : 0;
+    const vec3 outwards = model != 0 ? normalize(turned_normal) : facing;
     vec3 color = mixture;
     int material = corner_materials.x;
     if (blends) {
         const ivec3 m = corner_materials;
-        const float width = patch_width(from_eye, facing);
+        const float zoom = model != 0 ? length(vec4(outwards, 0) * into_part(model)) : 1.0;
+        const float width = zoom * patch_width(from_eye, outwards);
         // Corners of one material add up, and a squared weight keeps the border narrow.
         vec3 shares =
             max(mixture, 0.0) + vec3(equal(m, m.yzx)) * mixture.yzx + vec3(equal(m, m.zxy)) * mixture.zxy;
@@ -49,6 +54,6 @@ void main() {
                      shares.z * triplanar(m.z, facing, width)) /
                     (shares.x + shares.y + shares.z);
     }
-    write(Fragment(distance_of(from_eye), max(color, 0.0), facing, levels, 1.0, material, 0, chunk.w,
-                   !gl_FrontFacing));
+    write(Fragment(distance_of(from_eye), max(color, 0.0), outwards, levels, 1.0, material, model, chunk.w,
+                   gl_FrontFacing == (with_models && placing.y != 0)));
 }

@@ -12,22 +12,48 @@ struct Contact {
     ivec3 materials;
     vec3 weights;
     ivec3 open_voxel;  ///< From the origin of the tree.
+    vec3 own_normal;   ///< `normal` in the space of its model or terrain, which is that of textures.
 };
 
-Contact contact_on_triangle(Tree terrain, Ray ray, Hit hit) {
-    const Cell cell = find_cell(grid_of(terrain), hit.voxel, with_deep_trees);
+Contact contact_on_triangle(Tree tree, Ray ray, Hit hit) {
+    const bool on_model = with_models && hit.model != 0;
+    ivec3 origin = tree.origin + frame.anchor;
+    float rounding = 0.0;  // Of a position in the world, in the model's voxels.
+    if (on_model) {
+        const mat3x4 into = into_part(hit.model);
+        const vec3 point = ray.origin + hit.distance * ray.direction;
+        rounding = 1e-6 * largest(vec4(abs(point), 1) * mat3x4(abs(into[0]), abs(into[1]), abs(into[2])));
+        tree = tree_of_part(hit.model);
+        origin = origin_of_part(hit.model);
+        ray.origin = vec4(ray.origin, 1) * into;
+        ray.direction = vec4(ray.direction, 0) * into;
+    }
+    const Cell cell = find_cell(grid_of(tree), hit.voxel, with_deep_trees);
     const int solid = shell_materials_of(cell.node, material_at(cell, hit.voxel)).solid;
     const float width = float(1 << hit.level);
     const ivec3 first = hit.voxel >> hit.level << hit.level;
-    const vec3 corner = vec3(first + terrain.origin);
+    const vec3 corner = vec3(first + tree.origin);
     const ShellPoint at = shell_point(cell.node, hit.voxel >> hit.level & 15, hit.part, solid,
                                       (ray.origin - corner + hit.distance * ray.direction) / width);
     const float side = hit.material == solid ? 1.0 : -1.0;
-    const vec3 gap = side * max(6.0 * shell_slack * width, largest(abs(corner)) * 1e-6) * at.facet;
+    float clearance = max(6.0 * shell_slack * width, largest(abs(corner)) * 1e-6);
+    if (on_model) clearance = min(max(clearance, rounding), 0.25);
+    const vec3 gap = side * clearance * at.facet;
     const vec3 in_cell = clamp(at.point, 0.0, 0.9999) * width;
-    return Contact(corner + (at.point * width + gap), corner + (at.point * width - gap), side * at.normal,
-                   first + terrain.origin + frame.anchor + ivec3(in_cell), fract(in_cell), side * at.facet,
-                   at.lift * width, at.materials, at.weights, first + (at.open_cell << hit.level));
+    Contact contact =
+        Contact(corner + (at.point * width + gap), corner + (at.point * width - gap), side * at.normal,
+                first + origin + ivec3(in_cell), fract(in_cell), side * at.facet, at.lift * width,
+                at.materials, at.weights, first + (at.open_cell << hit.level), side * at.normal);
+    if (on_model) {
+        const mat3x4 into = into_part(hit.model);
+        const mat3x4 out_of = out_of_part(hit.model);
+        contact.before = vec4(contact.before, 1) * out_of;
+        contact.beyond = vec4(contact.beyond, 1) * out_of;
+        contact.lift = vec4(contact.lift, 0) * out_of;
+        contact.normal = normalize((into * contact.normal).xyz);
+        contact.facet = normalize((into * contact.facet).xyz);
+    }
+    return contact;
 }
 
 Contact contact_of(Tree terrain, Ray ray, Hit hit) {

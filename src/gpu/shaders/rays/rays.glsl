@@ -81,11 +81,14 @@ ShellCrossing cross_shell(Ray ray, Walker walk, Cell cell, int entry, ivec3 voxe
     // Chunks of every level begin at a multiple of the smallest one's width.
     const ivec3 in_chunk =
         (walk.cell & (1 << chunk_shift) - 1) * ivec3(equal(ivec3(walk.axis), ivec3(0, 1, 2)));
-    ShellCrossing crossing = cross_shell(cell.node, entry, voxel >> cell.level & 15,
-                                         ShellRay(point, ray.direction, max(-largest(-left), 0.0) / width),
-                                         with_glass ? ray.medium : 0, in_chunk != ivec3(0));
-    crossing.met.distance *= width;
-    if (with_shapes && shape_texel(crossing.beyond, 0) != 0) crossing.beyond = 0;
+    // In a model that is scaled, the direction is not of unit length.
+    const float zoom = with_models && ray.model != 0 ? length(ray.direction) : 1.0;
+    ShellCrossing crossing =
+        cross_shell(cell.node, entry, voxel >> cell.level & 15,
+                    ShellRay(point, ray.direction / zoom, max(-largest(-left), 0.0) * zoom / width),
+                    with_glass ? ray.medium : 0, in_chunk != ivec3(0));
+    if (!with_models || crossing.met.part != 0) crossing.met.distance *= width / zoom;
+    if (with_shapes && shape_texel(crossing.beyond, ray.model) != 0) crossing.beyond = 0;
     return crossing;
 }
 

@@ -46,8 +46,8 @@ uint cache_key(Hit hit, Surface surface) {
         (with_shapes || with_wet) && hit.part != whole_cube && largest(abs(hit.within - 0.5)) < 0.5;
     ivec3 front = in_voxel ? hit.voxel : hit.voxel + normal_of(hit.face);
     const int last_voxel = last_voxel_of(grid_of(tree));
-    const bool on_terrain_face = !on_model && !in_voxel;
-    if (with_smooth && on_terrain_face &&
+    const bool on_face = !in_voxel;
+    if (with_smooth && on_face &&
         material_at(find_cell(grid_of(tree), front & last_voxel, with_deep_trees), front & last_voxel) >=
             shell_flag) {
         // The cell before the smooth surface is mostly in the shell, and would have an entry to itself.

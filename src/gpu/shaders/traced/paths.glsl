@@ -190,13 +190,13 @@ float patch_width(Path path, Hit hit, vec3 normal, const int user) {
     return zoom * slant * (user == for_camera ? 0.5 * output_pixel : output_pixel);
 }
 
-/// Finishes a surface that is on the smooth terrain, and makes its hit that of a block's face with the same
+/// Finishes a surface that is smooth, and makes its hit that of a block's face with the same
 /// air before it, which is how the radiance cache knows it.
 void land_on_triangle(inout Surface surface, inout Hit hit, Contact contact, float width, const int user) {
-    Optics own = optics_of(hit.material, 0);
+    Optics own = optics_of(hit.material, hit.model);
     own.variation = 0.0;
     surface.color = user == for_light ? color_at(own, contact.voxel, contact.within, hit.face, width)
-                                      : smooth_color(hit.material, contact, width);
+                                      : smooth_color(hit.material, hit.model, contact, width);
     // The ray for a leaf's backlight must start just under the triangle.
     if (!own.backlit) surface.point += contact.lift;
     hit.voxel = contact.open_voxel - normal_of(hit.face);
