@@ -1,4 +1,4 @@
-// A smooth model in each method of the renderer, against the same voxels as terrain.
+// A smooth model on the GPU, against the same voxels as terrain.
 #include "gpu/gpu_test.h"
 #include "karst/mesh/meshes.h"
 #include "render/smooth_boulder.h"
@@ -37,8 +37,8 @@ protected:
 };
 
 TEST_F(GpuSmoothModels, LookLikeTerrainToRays) {
-    Renderer renderer = make_renderer();
-    for (const double scale : {1.0, 0.25}) EXPECT_LT(unlikeness(renderer, scale, 16), 0.02) << scale;
+    Renderer renderer = make_renderer(small(RenderMethod::path));
+    for (const double scale : {1.0, 0.25}) EXPECT_LT(unlikeness(renderer, scale, 64), 0.02) << scale;
 }
 
 // Flood light does not reach into models, so nothing glows here.

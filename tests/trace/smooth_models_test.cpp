@@ -1,4 +1,7 @@
 // Which models are smooth to rays, and when a world has their trees ready.
+#include <algorithm>
+#include <utility>
+
 #include "karst/field/generator.h"
 #include "support/worlds.h"
 #include "trace/models/model_layer.h"
@@ -131,6 +134,23 @@ TEST(SmoothModels, ALargeOneIsBlocksUntilAWorkerHasMadeItsTrees) {
     EXPECT_FALSE(shows_round_ball(early.smoothed(), SmoothYard::spot));
 }
 
+TEST(SmoothModels, MayComeAndGoWhileWorkersMakeTheirTrees) {
+    const auto jobs = make_thread_pool(3);
+    SmoothYard yard(jobs.get());
+    const Volume large = ball_volume(30);
+    for (int round = 0; round < 4; ++round) {
+        const InstanceId id = yard.place(large);
+        static_cast<void>(yard.blocks());
+        if (round % 2 == 0) {
+            yard.world.wait();
+            EXPECT_TRUE(yard.is_round());
+        }
+        const ModelId model = yard.world.models().instances().at(id).model;
+        must(yard.world.models().remove(id));
+        must(yard.world.models().remove(model));
+    }
+}
+
 TEST(SmoothModels, WithNoWorkerALargeOneTakesSomeFramesOrAWait) {
     SmoothYard yard;
     const Volume large = ball_volume(40);
@@ -139,6 +159,10 @@ TEST(SmoothModels, WithNoWorkerALargeOneTakesSomeFramesOrAWait) {
     while (frames < 100 && !yard.is_round()) ++frames;
     EXPECT_GT(frames, 1);
     EXPECT_LT(frames, 20);
+    const Snapshot at_once = must(Snapshot::build_smooth(large, yard.world.scene().materials));
+    const Snapshot in_steps = yard.blocks().smoothed();
+    EXPECT_TRUE(
+        std::ranges::equal(model_layer_of(in_steps)->parts()[0].accel->words, accel_of(at_once).words));
 
     must(yard.world.models().remove(id));
     yard.place(large);

@@ -9,8 +9,8 @@
 namespace karst {
 namespace {
 
-/// What one call may spend, as `SmoothBuild::cost` counts it. It allows a boulder about 50 voxels across.
-constexpr int smooth_cost_per_layer = 64;
+/// What one call may spend, as `SmoothBuild::cost` counts it. It allows a boulder about 40 voxels across.
+constexpr int smooth_cost_per_layer = 40;
 
 /// The worker stops early if the volume goes.
 void hand_to_worker(const std::shared_ptr<SmoothBuild>& build, JobSystem& jobs) {

@@ -3,9 +3,8 @@
 #include "trace/models/smooth_build.h"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
-
-#include "trace/smooth/smooth_tree.h"
 
 namespace karst {
 
@@ -13,15 +12,18 @@ SmoothBuild::SmoothBuild(std::shared_ptr<const Volume> volume, std::shared_ptr<c
     : volume_(std::move(volume)),
       types_(std::move(types)),
       positions_(smooth_chunks_of(*volume_)),
-      words_(positions_.size()) {
-    for (const ChunkPos position : positions_) cost_ += cost_of(position);
+      drafts_(positions_.size()) {
+    for (std::size_t i = 0; i < positions_.size(); ++i) cost_ += 1 + std::popcount(sections_near_surface(i));
 }
 
-int SmoothBuild::cost_of(ChunkPos position) const {
-    const Channel& ids = volume_->chunk(position).ids;
-    int cost = 1;
-    for (int s = 0; s < 64; ++s) cost += ids.section(s).uniform() ? 0 : 1;
-    return cost;
+SectionMask SmoothBuild::sections_near_surface(std::size_t index) const {
+    const Chunk& chunk = volume_->chunk(positions_[index]);
+    SectionMask sections = 0;
+    for (int s = 0; s < 64; ++s) {
+        if (!chunk.ids.section(s).uniform() || !chunk.nearness.section(s).uniform())
+            sections |= SectionMask{1} << s;
+    }
+    return sections;
 }
 
 std::shared_ptr<const Accel> SmoothBuild::accel() const {
@@ -32,33 +34,43 @@ std::shared_ptr<const Accel> SmoothBuild::accel() const {
 std::vector<std::size_t> SmoothBuild::missing() const {
     const std::scoped_lock lock(mutex_);
     std::vector<std::size_t> indices;
-    for (std::size_t i = 0; i < words_.size(); ++i) {
-        if (!words_[i]) indices.push_back(i);
+    for (std::size_t i = 0; i < drafts_.size(); ++i) {
+        if (drafts_[i].missing != 0) indices.push_back(i);
     }
     return indices;
 }
 
-void SmoothBuild::make(std::size_t index) {
-    Words words = smooth_words_of(*volume_, positions_[index], *types_);
-    const std::scoped_lock lock(mutex_);
-    if (index < words_.size()) words_[index] = std::move(words);
+int SmoothBuild::make(std::size_t index, int most) {
+    std::unique_lock lock(mutex_);
+    if (is_done_ || drafts_[index].missing == 0) return 0;
+    ChunkDraft draft = drafts_[index];
+    lock.unlock();
+    SectionMask later = draft.missing & sections_near_surface(index);
+    int taken = 0;
+    for (; later != 0 && taken < most; ++taken) later &= later - 1;
+    draft = {smooth_words_of(*volume_, positions_[index], *types_, draft.missing & ~later, draft.words),
+             later};
+    lock.lock();
+    // Another thread may have come further meanwhile.
+    if (!is_done_ && std::popcount(later) < std::popcount(drafts_[index].missing))
+        drafts_[index] = std::move(draft);
+    return 1 + taken;
 }
 
 void SmoothBuild::join() {
     std::unique_lock lock(mutex_);
     if (is_done_) return;
     // A copy, so that a frame that asks for `accel` meanwhile does not wait.
-    std::vector<std::optional<Words>> words = words_;
+    std::vector<ChunkDraft> drafts = drafts_;
     lock.unlock();
     Result<Accel> joined = join_smooth_trees(*volume_, positions_, nullptr, [&](ChunkPos position) {
-        return std::move(words[std::ranges::lower_bound(positions_, position) - positions_.begin()])
-            .value_or(Words());
+        return std::move(drafts[std::ranges::lower_bound(positions_, position) - positions_.begin()].words);
     });
     auto accel = joined ? std::make_shared<const Accel>(std::move(*joined)) : nullptr;
     lock.lock();
     if (is_done_) return;
     accel_ = std::move(accel);
-    words_.clear();
+    drafts_.clear();
     is_done_ = true;
 }
 
@@ -68,13 +80,13 @@ int SmoothBuild::step() {
         join();
         return 1;
     }
-    make(indices.front());
-    return cost_of(positions_[indices.front()]);
+    constexpr int sections_per_step = 16;
+    return make(indices.front(), sections_per_step);
 }
 
 void SmoothBuild::finish(JobSystem* jobs) {
     const std::vector<std::size_t> indices = missing();
-    parallel_for(jobs, indices.size(), [&](std::size_t i) { make(indices[i]); });
+    parallel_for(jobs, indices.size(), [&](std::size_t i) { make(indices[i], 64); });
     join();
 }
 

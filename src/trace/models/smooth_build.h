@@ -1,13 +1,12 @@
-// The smooth trees of a model's volume, which can be made a chunk at a time.
+// The smooth trees of a model's volume, which can be made in small steps.
 #pragma once
 
 #include <atomic>
 #include <mutex>
-#include <optional>
 
 #include "karst/mesh/block_types.h"
 #include "karst/voxel/model.h"
-#include "trace/tree/accel.h"
+#include "trace/smooth/smooth_tree.h"
 
 namespace karst {
 
@@ -24,7 +23,7 @@ public:
 
     /// About how long all of it takes, in sections of the surface.
     [[nodiscard]] int cost() const { return cost_; }
-    /// Makes one more chunk, or else joins them. Returns the cost of that.
+    /// Makes some more sections, or else joins the chunks. Returns the cost of that.
     int step();
     void finish(JobSystem* jobs);
 
@@ -35,12 +34,17 @@ public:
     std::atomic<bool> has_worker = false;
 
 private:
-    using Words = std::vector<std::int32_t>;
+    struct ChunkDraft {
+        std::vector<std::int32_t> words;
+        SectionMask missing = all_sections;
+    };
 
-    [[nodiscard]] int cost_of(ChunkPos position) const;
-    /// The indices of the chunks that are yet to be made.
+    /// Those that the surface is likely to pass through.
+    [[nodiscard]] SectionMask sections_near_surface(std::size_t index) const;
+    /// The indices of the chunks that are not whole yet.
     [[nodiscard]] std::vector<std::size_t> missing() const;
-    void make(std::size_t index);
+    /// Makes the missing sections of a chunk, but only `most` of those near the surface. Returns the cost.
+    int make(std::size_t index, int most);
     void join();
 
     std::shared_ptr<const Volume> volume_;
@@ -50,7 +54,7 @@ private:
     std::atomic<bool> is_done_ = false, is_deferred_ = false;
 
     mutable std::mutex mutex_;
-    std::vector<std::optional<Words>> words_;  // For each position. It is emptied when they are joined.
+    std::vector<ChunkDraft> drafts_;  // For each position. It is emptied when they are joined.
     std::shared_ptr<const Accel> accel_;
 };
 

@@ -126,12 +126,13 @@ std::vector<ChunkPos> smooth_chunks_of(const Volume& volume) {
     return positions;
 }
 
-std::vector<std::int32_t> smooth_words_of(const Volume& volume, ChunkPos position, const BlockTypes& types) {
+std::vector<std::int32_t> smooth_words_of(const Volume& volume, ChunkPos position, const BlockTypes& types,
+                                          SectionMask stale, std::span<const std::int32_t> previous) {
     Surroundings surroundings{{position}, {}};
     for_each_voxel(Box::cube({-1, -1, -1}, 3), [&](VoxelPos offset) {
         surroundings.chunks.push_back({{position + offset.vec()}, volume.chunk(position + offset.vec())});
     });
-    return build_smooth_tree(surroundings, types).words;
+    return build_smooth_tree(surroundings, types, stale, previous).words;
 }
 
 Result<Accel> join_smooth_trees(const Volume& volume, std::span<const ChunkPos> positions, JobSystem* jobs,

@@ -30,9 +30,11 @@ inline constexpr int smooth_tree_margin = 4;
 
 /// The chunks that the smooth surface of a volume may pass through, in ascending order.
 [[nodiscard]] std::vector<ChunkPos> smooth_chunks_of(const Volume& volume);
-/// The `SmoothTree::words` of one of those.
+/// The `SmoothTree::words` of one of those. The other arguments are as for `build_smooth_tree`.
 [[nodiscard]] std::vector<std::int32_t> smooth_words_of(const Volume& volume, ChunkPos position,
-                                                        const BlockTypes& types);
+                                                        const BlockTypes& types,
+                                                        SectionMask stale = all_sections,
+                                                        std::span<const std::int32_t> previous = {});
 /// Joins the words that `words_of` gives for each of the `positions`, which are `smooth_chunks_of` the
 /// volume.
 [[nodiscard]] Result<Accel> join_smooth_trees(
