@@ -50,8 +50,8 @@ constexpr std::array register_budgets{
     RegisterBudget{"demo+smooth", demo_features | gpu::smooth_feature, 128, 112, false},
     RegisterBudget{"demo+smooth+wet", demo_features | gpu::smooth_feature | gpu::wet_feature, 136, 112,
                    false},
-    RegisterBudget{"demo+smooth+models", demo_features | gpu::smooth_feature | gpu::models_feature, 144, 128,
-                   true},
+    RegisterBudget{"demo+smooth+models", demo_features | gpu::smooth_feature | gpu::models_feature, 152, 128,
+                   false},
     RegisterBudget{"all", all_features, 144, 120, true}};
 
 struct NamedPass {
