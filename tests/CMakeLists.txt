@@ -79,7 +79,7 @@ karst_test(liquid_files SOURCES formats/liquids/build_liquids_test.cpp formats/l
 karst_test(floors SOURCES bench/floors_test.cpp ../bench/floors.cpp)
 target_include_directories(floors_tests PRIVATE ${PROJECT_SOURCE_DIR}/bench)
 karst_test(trace SOURCES trace/lanes_test.cpp trace/liquid_rays_test.cpp trace/live_models_test.cpp trace/models_test.cpp trace/shapes_test.cpp
-           trace/smooth_rays_test.cpp trace/snapshot_test.cpp LIBRARIES smooth_support karst::world hwy::hwy)
+           trace/smooth_models_test.cpp trace/smooth_rays_test.cpp trace/snapshot_test.cpp LIBRARIES smooth_support karst::world hwy::hwy)
 karst_test(sprite SOURCES sprite/drawing_test.cpp sprite/normals_test.cpp sprite/stage_test.cpp LIBRARIES karst::render karst::sprite)
 karst_test(formats SOURCES formats/image_file_test.cpp formats/mesh_file_test.cpp formats/mesh_shape_test.cpp
            formats/palette_test.cpp formats/sheet_test.cpp formats/text_file_test.cpp formats/vox_test.cpp
@@ -100,7 +100,7 @@ karst_test(grids SOURCES formats/grids/gox_test.cpp formats/grids/ply_test.cpp L
 karst_test(damage SOURCES fuzz/damage_test.cpp LIBRARIES parsers)
 karst_test(render SOURCES render/best_view_test.cpp render/denoise_test.cpp render/finish_test.cpp render/fog_test.cpp
            render/light_test.cpp render/liquid_light_test.cpp render/model_light_test.cpp render/outdoors_test.cpp render/picture_test.cpp
-           render/refine_test.cpp render/sampling_test.cpp render/shape_light_test.cpp render/smooth_light_test.cpp
+           render/refine_test.cpp render/sampling_test.cpp render/shape_light_test.cpp render/smooth_light_test.cpp render/smooth_model_light_test.cpp
            LIBRARIES karst::render hwy::hwy)
 karst_test(materials SOURCES render/material_extremes_test.cpp save/texture_test.cpp
            LIBRARIES karst::formats karst::render karst::sprite karst::world file_builders)
@@ -118,7 +118,7 @@ if(KARST_PHYSICS)
                physics/queries_test.cpp physics/shapes_test.cpp physics/sharing_test.cpp physics/shortcuts_test.cpp
                LIBRARIES karst::physics)
     karst_test(collapse SOURCES collapse/bits_test.cpp collapse/debris_test.cpp collapse/falling_test.cpp
-               collapse/history_test.cpp collapse/strength_test.cpp LIBRARIES karst::physics)
+               collapse/history_test.cpp collapse/looks_test.cpp collapse/strength_test.cpp LIBRARIES karst::physics)
     karst_test(machines SOURCES physics/crowd_test.cpp physics/floating_test.cpp physics/joint_records_test.cpp
                physics/joints_test.cpp physics/layers_test.cpp LIBRARIES karst::physics)
 endif()
@@ -145,7 +145,7 @@ if(KARST_GPU AND NOT KARST_SANITIZE)
     if(KARST_SCRIPT)
         target_sources(gpu_tests PRIVATE gpu/detail_test.cpp gpu/device_test.cpp gpu/last_material_test.cpp gpu/light_test.cpp
                        gpu/liquids_test.cpp gpu/mesh_test.cpp gpu/overlay_test.cpp gpu/particles_test.cpp gpu/picture_test.cpp gpu/point_light_test.cpp
-                       gpu/outdoors_test.cpp gpu/shapes_test.cpp gpu/smooth_light_test.cpp gpu/streaming_test.cpp
+                       gpu/outdoors_test.cpp gpu/shapes_test.cpp gpu/smooth_light_test.cpp gpu/smooth_models_test.cpp gpu/streaming_test.cpp
                        gpu/wrapped_device.cpp)
         karst_shaders(gpu_tests gpu/shaders triangle.frag triangle.vert)
         # Vulkan's structs are filled by naming the fields that are not zero.
