@@ -30,8 +30,10 @@ struct Editor {
     }
     /// Gives the world the materials that the script has declared since the last call.
     [[nodiscard]] Result<> share(const MaterialTable& materials) const;
-    /// Saves or flushes too, if there is a file and anything to save.
+    /// Ends a step of undo, and stores it.
     [[nodiscard]] Result<> commit();
+    /// Saves or flushes, if there is a file and anything to save.
+    [[nodiscard]] Result<> store() const;
 };
 
 }  // namespace karst::script

@@ -180,6 +180,10 @@ Result<> script::Editor::commit() {
     if (Result<> done = world.commit(edit); !done) return done;
     ++commits;
     for (const std::shared_ptr<const Change>& change : changes.read()) disturbance.add(*change);
+    return store();
+}
+
+Result<> script::Editor::store() const {
     if (!world.unsaved() || world.path().empty()) return {};
     return on_commit == OnCommit::save ? world.save() : world.flush();
 }

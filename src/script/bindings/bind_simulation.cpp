@@ -138,7 +138,8 @@ int simulate(lua_State* lua, Editor& editor) {
     const double seconds = argument(lua, 2).number();
     if (!(seconds >= 0 && seconds <= 1e6))
         argument(lua, 2).expected("a number of seconds from 0 to a million");
-    commit_edit(lua, editor);
+    // An empty commit would close the step of undo that the simulation is to join.
+    if (!editor.edit.empty()) commit_edit(lua, editor);
     const Result<bool> at_rest =
         run_simulation(editor.world, editor.disturbance, seconds, [lua](double work) { spend(lua, work); });
     must(lua, at_rest);
@@ -146,7 +147,7 @@ int simulate(lua_State* lua, Editor& editor) {
     std::ignore = editor.changes.read();
     editor.disturbance = {};
     editor.disturbance.is_resumed = true;
-    commit_edit(lua, editor);
+    must(lua, editor.store());
     lua_pushboolean(lua, *at_rest ? 1 : 0);
     return 1;
 }
