@@ -63,7 +63,7 @@ void Automaton::fall(Place upper) {
     const std::optional<Place> lower = neighbor(upper, Face::neg_y);
     if (!lower || !are_joined(from, Face::neg_y, grid_.peek(*lower)) || meet(upper, *lower)) return;
     Cell& to = grid_.cell(*lower);
-    const int room = to.is_source && !from.is_source ? full : full - to.amount;
+    const int room = full - to.amount;
     if (room == 0) return;
     const MaterialId liquid = from.liquid;
     const int moved = std::min({int{from.amount}, room, full / grid_.traits().slowness(liquid)});

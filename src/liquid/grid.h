@@ -103,6 +103,7 @@ public:
         if (peek(above).amount > 0) wake(above);
     }
 
+    [[nodiscard]] bool has_tile(VoxelPos corner) const { return tiles_.contains(corner); }
     [[nodiscard]] bool has_awake() const { return !awake_.empty(); }
     /// Takes awake cells off the list until they cost `budget`, from where the last call ended. The cells of
     /// a tile go together.

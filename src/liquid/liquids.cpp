@@ -6,11 +6,31 @@
 #include "liquid/automaton.h"
 #include "liquid/pools/pools.h"
 #include "liquid/wake_list.h"
+#include "voxel/section_masks.h"
 #include "world/change/transitions.h"
 
 namespace karst {
 
 using namespace liquid;
+
+namespace {
+
+/// The box of the voxels that differ in a section. It calls `lose(id, voxel)` with what each of them held.
+template <class Lose>
+Box compare(const ChunkSection& before, const ChunkSection& after, VoxelPos corner, const Lose& lose) {
+    const LiquidCells from = before.matter();
+    const LiquidCells to = after.matter();
+    Box changed;
+    for (int i = 0; i < Section::voxel_count; ++i) {
+        if (from.get(i) == to.get(i)) continue;
+        const Box voxel = Box::cube(corner + Section::offset_of(i), 1);
+        changed = enclosing(changed, voxel);
+        lose(from.liquid[i] != air ? from.liquid[i] : from.ids[i], voxel);
+    }
+    return changed;
+}
+
+}  // namespace
 
 class Liquids::State {
 public:
@@ -56,32 +76,36 @@ private:
             for (const ChunkPos position : change->reloaded) grid_.refresh(position);
             for (const auto& [position, sections] : change->voxels) grid_.refresh(position);
             for (const ChunkPos position : change->reloaded) wake_list_.note_reloaded(grid_, position);
-            for (const auto& [position, sections] : change->voxels) {
-                for (const SectionChange& section : sections) follow_edit(position, section);
-            }
+            follow_edits(*change);
         }
     }
 
-    void follow_edit(ChunkPos position, const SectionChange& change) {
-        const ChunkSection before = before_of(change);
-        const ChunkSection after = after_of(change);
-        const VoxelPos corner = section_box(position, change.index).min;
-        if (before.shares_matter(after) || !(grid_.has_liquid(before) || grid_.may_be_near_liquid(corner)))
-            return;
-        const LiquidCells from = before.matter();
-        const LiquidCells to = after.matter();
-        Box changed;
+    /// The first sections of an edit are compared voxel by voxel, and the rest are taken whole.
+    void follow_edits(const Change& change) {
+        int comparisons_left = options_.most_voxels / Section::voxel_count * 4;
         std::map<MaterialId, Box> displaced;
-        for (int i = 0; i < Section::voxel_count; ++i) {
-            if (from.get(i) == to.get(i)) continue;
-            const Box voxel = Box::cube(corner + Section::offset_of(i), 1);
-            changed = enclosing(changed, voxel);
-            if (const MaterialId liquid = grid_.traits().cell_of(from.get(i)).liquid; liquid != air)
-                displaced[liquid] = enclosing(displaced[liquid], voxel);
+        for (const auto& [position, sections] : change.voxels) {
+            for (const SectionChange& section : sections) {
+                const ChunkSection before = before_of(section);
+                const ChunkSection after = after_of(section);
+                const Box whole = section_box(position, section.index);
+                if (before.shares_matter(after) ||
+                    !(grid_.has_liquid(before) || grid_.may_be_near_liquid(whole.min)))
+                    continue;
+                const auto displace = [&](MaterialId id, const Box& box) {
+                    if (grid_.traits().is_liquid(id)) displaced[id] = enclosing(displaced[id], box);
+                };
+                if (comparisons_left-- > 0) {
+                    wake_list_.add(grid_, compare(before, after, whole.min, displace));
+                    continue;
+                }
+                wake_list_.add(grid_, whole);
+                for (const Section* channel : {&before.ids, &before.liquid})
+                    for_each_value(*channel, [&](MaterialId id) { displace(id, whole); });
+            }
         }
-        wake_list_.add(grid_, changed);
         for (const auto& [liquid, box] : displaced) {
-            pools_.cut(box, liquid);
+            pools_.cut(box, liquid, seeds_);
             if (survey_) cuts_.emplace_back(box, liquid);
         }
     }
@@ -119,7 +143,7 @@ private:
         // Over budget, a pool may have had no turn, and so have left no seed.
         pools_.list_busy(seeds_);
         pools_ = Pools(survey_->take_findings());
-        for (const auto& [box, liquid] : std::exchange(cuts_, {})) pools_.cut(box, liquid);
+        for (const auto& [box, liquid] : std::exchange(cuts_, {})) pools_.cut(box, liquid, seeds_);
         seeds_.insert(seeds_.begin(), survey_->seeds_left().begin(), survey_->seeds_left().end());
         survey_.reset();
     }
@@ -147,6 +171,8 @@ private:
         } else if (steps_since_trim_ >= steps_between_trims) {
             steps_since_trim_ = 0;
             grid_.trim();
+            wake_list_.forget_idle(grid_);
+            for (const VoxelPos seed : seeds_) wake_list_.note_unsettled(seed);
         }
     }
 

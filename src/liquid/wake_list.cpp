@@ -76,6 +76,17 @@ void WakeList::note_rest() {
     may_differ_ = true;
 }
 
+void WakeList::forget_idle(const Grid& grid) {
+    if (!empty()) return;
+    const std::map<ChunkPos, std::uint64_t> listed = unsettled_;
+    note_rest();
+    for (const auto& [position, sections] : listed) {
+        for_each_listed_section(position, sections, [&](const Box& box) {
+            if (grid.has_tile(box.min)) note_unsettled(box.min);
+        });
+    }
+}
+
 void WakeList::wake_some(Grid& grid, int budget, std::vector<VoxelPos>& seeds) {
     constexpr int box_cost = 16;
     for (; budget > 0 && !due_.empty(); budget -= box_cost) {

@@ -27,6 +27,9 @@ public:
     void add_unsettled();
     /// For when nothing moves or is listed.
     void note_rest();
+    /// Counts the sections that the grid no longer has as at rest, so that a flow which never ends keeps no
+    /// others.
+    void forget_idle(const Grid& grid);
 
     [[nodiscard]] bool empty() const { return due_.empty(); }
     /// Wakes the liquid in and beside listed boxes until they have cost `budget` cells. Adds a cell of each

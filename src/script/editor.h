@@ -2,7 +2,7 @@
 #pragma once
 
 #include "karst/script/edit_script.h"
-#include "script/simulation/disturbance.h"
+#include "script/simulation/run_simulation.h"
 #include "script/simulation/ways.h"
 
 namespace karst::script {
@@ -22,6 +22,7 @@ struct Editor {
     std::size_t unmeasured_nodes = 0;
     ChangeCursor changes = world.follow({.joined = true});
     Disturbance disturbance{};  ///< Since the last simulation, as of the last commit.
+    std::optional<Liquids> liquids{};
     Ways ways{};
 
     [[nodiscard]] Models& models() {

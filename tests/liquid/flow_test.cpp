@@ -206,7 +206,8 @@ TEST(Flow, APlugStopsTheFlowAndSoDoesUndo) {
 
 TEST(Flow, AFloodThatJoinsItsStepIsUndoneWithIt) {
     // The steps of the flood together are many times as large as this budget, but their sum is not.
-    Tank tank(must(World::create(rock_with({left_basin, right_basin}, {filled_to(left_basin, 9)}), {.trees = false, .undo_bytes = 30'000})));
+    Tank tank(must(World::create(rock_with({left_basin, right_basin}, {filled_to(left_basin, 9)}),
+                                 {.trees = false, .undo_bytes = 30'000})));
     const auto before = contents_of(tank.world, both_basins);
     tank.set({{-10, 0, 5}, {10, 2, 7}}, air);
     for (int i = 0; i < 40; ++i)
@@ -236,6 +237,31 @@ TEST(Flow, ASeaNeitherFallsNorRises) {
     must(tank.world.commit(edit));
     tank.settle();
     EXPECT_EQ(tank.amount_in(left_basin, sea), 9 * 100 * Liquid::full);
+}
+
+TEST(Flow, ASeaHealsItsHolesAndRisesUpAShaftFromItsTunnel) {
+    const Box tunnel{{-10, 0, 5}, {12, 2, 6}};
+    Tank tank(rock_with({left_basin}, {filled_to(left_basin, 9), tunnel}, sea));
+    tank.set(Box::cube({-15, 4, 5}, 1), air);
+    tank.set(Box::cube({-13, 8, 5}, 1), air);
+    tank.set({{11, 2, 5}, {12, 14, 6}}, air);
+    tank.settle(200);
+    for (const int x : {-15, -13, 11}) EXPECT_EQ(tank.depth_at(x, 5, sea), 9) << x;
+}
+
+TEST(Flow, AFlowThatNeverEndsKeepsNoOtherPlaceOnTheRecord) {
+    const Box far{{40, 40, 40}, {50, 50, 50}};
+    Tank tank(rock_with({left_basin, far}, {filled_to(left_basin, 3)}, sea));
+    tank.set(Box::cube({-15, 12, 5}, 1), sea);
+    tank.set(Box::cube({45, 45, 45}, 2), water);
+    tank.run(10);
+    const std::string at_first = must(tank.world.data("karst.liquids"));
+    tank.run(400);
+    EXPECT_FALSE(tank.liquids.asleep());
+    EXPECT_LT(tank.depth_at(-20, 0, sea), 3.1);
+    const std::string later = must(tank.world.data("karst.liquids"));
+    EXPECT_EQ(std::ranges::count(later, '\n'), 1) << later;
+    EXPECT_GT(std::ranges::count(at_first, '\n'), 1);
 }
 
 TEST(Flow, ItWaitsAtGroundThatHasNotLoaded) {

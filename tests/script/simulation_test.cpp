@@ -37,7 +37,8 @@ TEST_F(SimulationScript, FloodsAndUndoesTheFloodWithItsBreach) {
         assert(world:liquid(5, -1, 5) == 1 and tostring(world:liquid_material(5, -1, 5)) == "water")
         world:carve(fill(10, -6, 4, 20, -5, 6))
         assert(not world:simulate(0.5) and depth(0, 0) > 4)
-        assert(world:simulate(60))
+        for i = 1, 300 do world:simulate(0) end
+        assert(depth(29, 9) > 1 and world:simulate(60))
         assert(math.abs(depth(0, 0) - 2.9) < 0.01 and math.abs(depth(29, 9) - 2.9) < 0.01)
         assert(world:undo() and depth(0, 0) == 6 and depth(29, 9) == 0 and world:get(15, -6, 4) == stone)
         world:set_liquid(0, 5, 0, "water", 0.25)

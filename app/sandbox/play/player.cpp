@@ -57,6 +57,10 @@ Player::Player(Document& document, Soundscape& sounds, const Camera& camera)
         if (document.scene().models.instances().at(id).name == light_name) lights_.push_back(id);
     }
     must(physics_.add_character(character_));
+    // A bank that was dug in the editor, or water that was put there, flows now.
+    for (const Change* const step : document.world().history()) {
+        for (const Box& box : step->boxes()) must(liquids_.wake(box));
+    }
     document.begin_play();
 }
 
@@ -257,7 +261,8 @@ void Player::detonate(InstanceId charge) {
 
 void Player::store() {
     if (!document_.unsaved()) return;
-    document_.play([&](bool /*joins*/) {
+    document_.play([&](bool joins) {
+        advance_world(0, joins);  // So that the last dig is on record.
         for (const Charge& charge : std::exchange(charges_, {}))
             must(document_.world().models().remove(charge.id));
         must(physics_.store());

@@ -117,12 +117,14 @@ void Pools::note(Grid& grid, const Run& run, std::vector<VoxelPos>& seeds) {
     }
 }
 
-void Pools::cut(const Box& box, MaterialId liquid) {
+void Pools::cut(const Box& box, MaterialId liquid, std::vector<VoxelPos>& seeds) {
     for (Pool& pool : pools_) {
         if (pool.liquid != liquid || intersection(pool.bounds, box).empty()) continue;
         pool.is_cut = true;
-        pool.sources = {};
-        pool.sinks = {};
+        for (std::priority_queue<Surface>* const heap : {&pool.sources, &pool.sinks}) {
+            if (!heap->empty()) seeds.push_back(floors_.voxels()[heap->top().member]);
+            *heap = {};
+        }
     }
 }
 

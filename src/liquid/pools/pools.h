@@ -23,8 +23,8 @@ public:
     void note(Grid& grid, const Run& run, std::vector<VoxelPos>& seeds);
     /// For when a survey has taken the seeds.
     void forget_seeds() { ++round_; }
-    /// Stops the pools of a liquid that an edit in a box may have cut in two.
-    void cut(const Box& box, MaterialId liquid);
+    /// Stops the pools of a liquid that an edit in a box may have cut in two, and seeds them.
+    void cut(const Box& box, MaterialId liquid, std::vector<VoxelPos>& seeds);
     /// Takes one step, with about `budget` moves at most. Returns how many runs it has changed.
     int level(Grid& grid, int budget, std::vector<VoxelPos>& seeds);
     /// Adds the floor of a run in each pool that may not be level yet.

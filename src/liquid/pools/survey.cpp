@@ -42,7 +42,7 @@ int Survey::add(Grid& grid, Place floor) {
 }
 
 bool Survey::is_worth_expanding(const Run& run) {
-    if (run.is_endless) return false;
+    if (run.is_endless && !run.is_capped) return false;
     if (run.is_capped || run.amount < full) {
         ++disturbed_;
         return true;

@@ -140,8 +140,8 @@ int simulate(lua_State* lua, Editor& editor) {
         argument(lua, 2).expected("a number of seconds from 0 to a million");
     // An empty commit would close the step of undo that the simulation is to join.
     if (!editor.edit.empty()) commit_edit(lua, editor);
-    const Result<bool> at_rest =
-        run_simulation(editor.world, editor.disturbance, seconds, [lua](double work) { spend(lua, work); });
+    const Result<bool> at_rest = run_simulation(editor.world, editor.liquids, editor.disturbance, seconds,
+                                                [lua](double work) { spend(lua, work); });
     must(lua, at_rest);
     // What it has done itself needs no judging again.
     std::ignore = editor.changes.read();

@@ -1,7 +1,6 @@
 #include "script/simulation/run_simulation.h"
 
 #include "core/fail.h"
-#include "karst/liquid/liquids.h"
 
 #if KARST_HAS_PHYSICS
 #include "script/simulation/falling.h"
@@ -14,10 +13,9 @@ constexpr double frame_seconds = 1.0 / 60;
 constexpr double frame_work = 2e4, changed_section_work = 1e5;
 
 /// Returns whether all came to rest.
-bool run_frames(World& world, const Disturbance& disturbance, double seconds,
+bool run_frames(World& world, Liquids& liquids, const Disturbance& disturbance, double seconds,
                 const std::function<void(double)>& spend) {
     const Change edits = disturbance.terrain(world, spend);
-    Liquids liquids = must(Liquids::create(world, {.most_voxels = 1 << 22, .waits_for_loading = false}));
     for (const auto& [position, sections] : edits.voxels) {
         // A section at a time, so that the liquid between far changes in one chunk sleeps on.
         for (const SectionChange& section : sections) {
@@ -29,7 +27,9 @@ bool run_frames(World& world, const Disturbance& disturbance, double seconds,
 #endif
     ChangeCursor changes = world.follow();
     bool at_rest = false;
-    for (std::int64_t frame = 0; frame < std::llround(seconds / frame_seconds) && !at_rest; ++frame) {
+    // Even the shortest call takes a frame, in which what is still to do is stored.
+    const std::int64_t frames = std::max<std::int64_t>(std::llround(seconds / frame_seconds), 1);
+    for (std::int64_t frame = 0; frame < frames && !at_rest; ++frame) {
         at_rest = true;
 #if KARST_HAS_PHYSICS
         at_rest = falling.advance(frame_seconds);
@@ -53,9 +53,13 @@ bool run_frames(World& world, const Disturbance& disturbance, double seconds,
 
 }  // namespace
 
-Result<bool> run_simulation(World& world, const Disturbance& disturbance, double seconds,
-                            const std::function<void(double)>& spend) {
-    return guarded([&] { return run_frames(world, disturbance, seconds, spend); });
+Result<bool> run_simulation(World& world, std::optional<Liquids>& liquids, const Disturbance& disturbance,
+                            double seconds, const std::function<void(double)>& spend) {
+    return guarded([&] {
+        if (!liquids)
+            liquids = must(Liquids::create(world, {.most_voxels = 1 << 22, .waits_for_loading = false}));
+        return run_frames(world, *liquids, disturbance, seconds, spend);
+    });
 }
 
 }  // namespace karst::script
