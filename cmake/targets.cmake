@@ -50,7 +50,8 @@ endfunction()
 
 # Declares karst::NAME. tools/check_modules.py reads STANDS_ON to check what the module includes.
 # It also stands on those in WHERE_BUILT that have been declared.
-# A TUNED module's sources are compiled one by one, since in a batch the compiler inlines less.
+# A TUNED module's sources are compiled one by one, since in a batch the compiler inlines less. Builds that
+# are only checked, with KARST_SANITIZE or KARST_LINT, batch them too.
 function(karst_module name)
     cmake_parse_arguments(PARSE_ARGV 1 arg TUNED "" "STANDS_ON;WHERE_BUILT;SOURCES;PUBLIC;PRIVATE")
     foreach(optional IN LISTS arg_WHERE_BUILT)
@@ -70,7 +71,7 @@ function(karst_module name)
     target_link_libraries(karst_all INTERFACE karst_${name})
     set_property(GLOBAL APPEND PROPERTY KARST_MODULES ${name})
     karst_configure(karst_${name})
-    if(arg_TUNED AND NOT KARST_SANITIZE)
+    if(arg_TUNED AND NOT KARST_SANITIZE AND NOT KARST_LINT)
         set_target_properties(karst_${name} PROPERTIES UNITY_BUILD OFF)
     endif()
 endfunction()

@@ -4,7 +4,7 @@
 set -euo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 folder=$1
-steps=(clang parts consumers portable vulkan)
+steps=(clang sources parts consumers portable vulkan)
 common=(-DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_COMPILER_LAUNCHER=ccache -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON -DKARST_STRICT=ON)
 
 # try NAME [CMAKE_ARGS]
@@ -23,6 +23,7 @@ step() (
     if [[ $1 != portable ]]; then export CCACHE_BASEDIR=/ CCACHE_NOHASHDIR=1; fi
     case $1 in
         clang) try clang -DCMAKE_CXX_COMPILER=clang++-19 ;;
+        sources) "$root/dev" lint --each ;;
         parts) for part in SANDBOX AUDIO PHYSICS GPU SCRIPT FORMATS; do try parts "-DKARST_$part=OFF"; done ;;
         consumers)
             "$root/tools/consumer.sh" add_subdirectory "$folder/subdirectory" "${common[@]}"

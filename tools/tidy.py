@@ -1,11 +1,13 @@
-"""Runs clang-tidy on every source of a build folder, skipping those that passed with the same contents."""
+"""Runs clang-tidy on each source or batch of a build folder, but for those that passed as they are now."""
 import concurrent.futures
 import functools
 import hashlib
 import json
 import os
 import pathlib
+import re
 import shlex
+import shutil
 import subprocess
 import sys
 import threading
@@ -60,6 +62,17 @@ def precompiled_flags(entry: dict[str, str]) -> list[str]:
         return ["-include-pch", str(precompile(header, tuple(dict.fromkeys(shared))))]
 
 
+def name_for_analyzer(entry: dict[str, str]) -> dict[str, str]:
+    """A batch of sources under a name with "UnifiedSource" in it. In any other, the analyzer skips them."""
+    batch = pathlib.Path(entry["file"])
+    if batch.parent.name != "Unity":
+        return entry
+    named = batch.with_name(f"UnifiedSource-{batch.stem}.cpp")
+    sources = re.findall(r'#include "(.*\.cpp)"', batch.read_text())
+    named.write_text("".join(f'#include "{source}"  // NOLINT\n' for source in sources))
+    return {**entry, "file": str(named)}
+
+
 def fingerprint(entry: dict[str, str], version: str) -> str:
     """Covers the tool, its settings, the compiler's flags, and every file that the source includes."""
     command = command_of(entry)
@@ -88,13 +101,15 @@ def passes(plugin: pathlib.Path, version: str, entry: dict[str, str]) -> bool:
 def main() -> None:
     build = sys.argv[1]
     entries = json.loads(pathlib.Path(build, "compile_commands.json").read_text())
-    entries = [entry for entry in entries if entry["file"].endswith(".cpp")]
+    entries = [entry for entry in map(name_for_analyzer, entries) if entry["file"].endswith(".cpp")]
+    # Batches of tests lie in the build folder, and take the tests' settings from there.
+    shutil.copy(ROOT / "tests" / ".clang-tidy", pathlib.Path(build, "tests"))
     entries.append({"directory": str(ROOT), "file": str(PLUGIN_SOURCE), "command": " ".join(PLUGIN_COMMAND)})
     version = subprocess.check_output([TIDY, "--version"], text=True).splitlines()[0]
     PASSED.mkdir(parents=True, exist_ok=True)
     with concurrent.futures.ThreadPoolExecutor(os.cpu_count()) as pool:
         results = list(pool.map(functools.partial(passes, build_plugin(), version), entries))
-    print(f"clang-tidy: {sum(results)} of {len(results)} sources are clean")
+    print(f"clang-tidy: {sum(results)} of {len(results)} sources and batches are clean")
     sys.exit(0 if all(results) else 1)
 
 
