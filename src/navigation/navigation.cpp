@@ -29,12 +29,15 @@ public:
     [[nodiscard]] const Ground& ground() const { return ground_; }
 
     std::shared_ptr<const Ground> view(ChunkPos around) {
+        // It comes before the changes, which then have that material if the source has added it.
+        const MaterialId awaited = ground_.cache->awaited_id;
         bool materials_changed = false;
         const std::vector<std::shared_ptr<const Change>> changes = changes_.read();
         for (const auto& change : changes)
             materials_changed = materials_changed || !change->materials.empty();
         if (materials_changed || world_.scene().materials.size() != ground_.rules->materials.size())
             take_materials();
+        if (ground_.awaits_materials && awaited >= ground_.rules->materials.size()) stop_awaiting_materials();
         for (const auto& change : changes) {
             for (const auto& [position, sections] : change->voxels) take_chunk(position, sections);
             for (const ChunkPos position : change->reloaded) take_chunk(position, {});
@@ -63,6 +66,12 @@ private:
                 ground_.cache->advance({.voxels = {}, .outdated = {}, .outdates_all_tiles = true});
     }
 
+    void stop_awaiting_materials() {
+        ground_.awaits_materials = false;
+        take_materials();  // New rules make `find_path` ask again.
+        ground_.version = ground_.cache->advance({.voxels = {}, .outdated = {}, .outdates_all_tiles = true});
+    }
+
     /// Takes the world's present chunk, if it has one. `edited` are the sections that commits have touched.
     void take_chunk(ChunkPos position, std::span<const SectionChange> edited) {
         const SharedChunk old = ground_.loaded.find(position);
@@ -78,10 +87,12 @@ private:
             }
             for (const Box& box : boxes) outdate(box);
         } else if (ground_.on_demand) {
-            // Loading changes no voxel. But a copy that was read on demand would not follow later edits.
+            // A copy that was read on demand would not follow later edits.
             update_.voxels.push_back(whole);
             update_.outdated.push_back({Cache::Kind::chunk, position.vec()});
             for (const SectionChange& section : edited) outdate(section_box(position, section.index));
+            // A chunk that comes, goes or is made again may be from another source than its tiles are.
+            if (old || now != nullptr || edited.empty()) outdate(whole);
         } else if (old || now != nullptr) {
             outdate(whole);
         } else {
@@ -147,7 +158,7 @@ Result<NavigationView> Navigation::view(glm::dvec3 around) {
 }
 
 Result<NavigationPath> Navigation::find_path(glm::dvec3 from, glm::dvec3 to, const SearchOptions& options) {
-    // A generator may add materials while chunks are read on demand, and the view would take those for cubes.
+    // A generator may add materials while chunks are read on demand, and only a later view knows those.
     Result<NavigationPath> path;
     std::shared_ptr<const Rules> asked;
     for (;;) {

@@ -105,7 +105,8 @@ Voxel Rules::voxel(MaterialId id, MaterialId shared_liquid, std::uint16_t fill) 
     Voxel found;
     if (own.matter != Matter::liquid) found = {own.matter, own.matter == Matter::boxes ? id : air, own.cost};
     const MaterialRule& liquid = own.matter == Matter::liquid ? own : of(shared_liquid);
-    if (liquid.matter != Matter::liquid || own.matter == Matter::cube) return found;
+    // A smooth world's stair is a cube, but a walker's tiles see the liquid that shares its voxel.
+    if (liquid.matter != Matter::liquid || (own.matter == Matter::cube && !walks())) return found;
     const int amount = amount_of(fill);
     if (agent.locomotion == Locomotion::swim && amount < height_unit / 2) return found;
     found.liquid_cost = liquid.cost;

@@ -5,6 +5,13 @@
 #include "world/world_state.h"
 
 namespace karst {
+namespace {
+
+bool can_be_replaced(const std::optional<save::GeneratorLabel>& generator) {
+    return generator && generator->name.empty();
+}
+
+}  // namespace
 
 const Scene& World::scene() const {
     return state_->store.scene();
@@ -62,11 +69,13 @@ Result<> World::remove_loader(LoaderId id) {
 
 Result<> World::set_source(ChunkSource source) {
     return guarded([&] {
-        const std::optional<save::GeneratorLabel>& generator = state_->generator();
-        require(generator && generator->name.empty(), "the source of a world that can be saved is fixed");
+        require(can_be_replaced(state_->generator()), "the source of a world that can be saved is fixed");
         state_->terrain().set_source(std::move(source), false);
         state_->terrain().outdate_all();
         state_->streamer.remake_all();
+        // What a reader gave is out of date too, though no loader has it.
+        for (const ChunkPos position : state_->terrain().take_reads())
+            state_->store.feed().note_reloaded(position);
     });
 }
 
@@ -137,6 +146,7 @@ std::vector<const Change*> World::history(AuthorId author) const {
 }
 
 ChangeCursor World::follow(const FollowOptions& options) {
+    if (options.loading && can_be_replaced(state_->generator())) state_->terrain().note_reads();
     return state_->store.feed().follow(options);
 }
 

@@ -158,6 +158,28 @@ TEST(Changes, ChunksThatWereReadOnDemandFollowEditsAndLoading) {
     EXPECT_TRUE(fails_with(view.find_path(feet(900, 0, 0), feet(910, 0, 0)), "closed"));
 }
 
+TEST(Changes, ChunksThatWereReadOnDemandFollowANewSource) {
+    const auto ground_below = [](int top) -> ChunkSource {
+        return [top](ChunkKey key) { return key.position.y < top ? Chunk{.ids = Channel(stone)} : Chunk(); };
+    };
+    World world(ground_below(0), {.trees = false});
+    Navigation navigation = on_demand(world);
+    EXPECT_EQ(must(navigation.find_path(feet(0, 0, 0), feet(9, 0, 0))).status, PathStatus::found);
+    must(world.set_source(ground_below(1)));
+    EXPECT_EQ(must(navigation.find_path(feet(0, 0, 0), feet(9, 0, 0))).status, PathStatus::no_place);
+}
+
+TEST(Changes, AForbiddenLiquidInASmoothStairRepairsItsTile) {
+    World world = world_of(land_of(field::plane(0).as(stone), true));
+    load(world, 2);
+    put(world, Box::cube({8, 0, 8}, 1), stairs);
+    Navigation navigation = must(Navigation::create(world, {.costs = {{lava, Agent::forbidden}}}));
+    must(must(navigation.view({0, 0, 0})).prepare(Box::cube({}, 16)));
+    pour(world, Box::cube({8, 0, 8}, 1), {lava, Liquid::full});
+    must(navigation.view({0, 0, 0}));
+    EXPECT_GT(navigation.stats().tiles_outdated, 0u);
+}
+
 TEST(Changes, MaterialsThatAGeneratorAddsAreKnownToTheFirstSearch) {
     const RequestSource meadow = [](const ChunkRequest& request) {
         const Material material{.name = request.position.y < 0 ? "soil" : "grass",
@@ -166,6 +188,13 @@ TEST(Changes, MaterialsThatAGeneratorAddsAreKnownToTheFirstSearch) {
     };
     World world = must(World::create(CustomGenerator{"meadow", 1, meadow}, Scene(), {.trees = false}));
     EXPECT_EQ(must(on_demand(world).find_path(feet(0, 0, 0), feet(9, 0, 0))).cost, 9);
+
+    World other = must(World::create(CustomGenerator{"meadow", 1, meadow}, Scene(), {.trees = false}));
+    Navigation navigation = on_demand(other);
+    for (const PathStatus status : {PathStatus::unloaded, PathStatus::found}) {
+        const NavigationView view = must(navigation.view({0, 0, 0}));
+        EXPECT_EQ(must(view.find_path(feet(0, 0, 0), feet(9, 0, 0))).status, status);
+    }
 }
 
 TEST(Changes, TheMemoryLimitHoldsAndChangesNoAnswer) {

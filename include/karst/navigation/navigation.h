@@ -17,8 +17,9 @@ struct Ground;
 }
 
 struct NavigationOptions {
-    /// Reads the chunks that no loader has as a search needs them, so ground is never `unloaded`. That
-    /// suits a server or a tool. Such a chunk may show commits that came after the view was taken.
+    /// Reads the chunks that no loader has as a search needs them. That suits a server or a tool. Such a
+    /// chunk may show commits that came after the view was taken. It is `unloaded` only if it has a material
+    /// that the view does not know, and then a new view helps.
     bool read_on_demand = false;
     /// Takes a smooth world's voxels as blocks, and ignores its smooth surface.
     bool as_blocks = false;

@@ -50,8 +50,10 @@ public:
 
     [[nodiscard]] NavigationStats stats() const;
 
-    /// Set before a tile is offered that took an id for a plain cube, because the materials lacked it.
+    /// Set before a tile is offered that depends on an id which the materials lacked.
     std::atomic<bool> met_unknown_material = false;
+    /// The latest such id for which a chunk was taken as not loaded.
+    std::atomic<MaterialId> awaited_id = air;
 
 private:
     struct Entry {

@@ -3,21 +3,41 @@
 #include "navigation/tiles/space_tile.h"
 #include "navigation/tiles/voxel_window.h"
 #include "navigation/tiles/walk_tile.h"
+#include "voxel/section_masks.h"
 
 namespace karst::navigation {
+namespace {
+
+MaterialId highest_id_in(const Chunk& chunk) {
+    MaterialId highest = air;
+    for (const Channel* const channel : {&chunk.ids, &chunk.liquid}) {
+        for (int s = 0; s < 64; ++s)
+            for_each_value(channel->section(s), [&](MaterialId id) { highest = std::max(highest, id); });
+    }
+    return highest;
+}
+
+}  // namespace
 
 SharedChunk GroundReader::chunk(ChunkPos position) {
     if (SharedChunk loaded = ground_.loaded.find(position)) return loaded;
     if (!ground_.on_demand || !Box::world().contains(voxel_at(position))) return nullptr;
-    SharedChunk& kept = read_[position];
-    if (kept) return kept;
+    if (const auto known = read_.find(position); known != read_.end()) return known->second;
     const Cache::Request request{
         {Cache::Kind::chunk, position.vec()}, ChunkKey{position}.box(), ground_.version};
-    kept = std::static_pointer_cast<const Chunk>(ground_.cache->find(request));
-    if (kept) return kept;
-    kept = std::make_shared<const Chunk>(must(ground_.on_demand->read({position})));
-    ground_.cache->offer(request, kept, sizeof(Chunk) + kept->memory_bytes());
-    return kept;
+    auto found = std::static_pointer_cast<const Chunk>(ground_.cache->find(request));
+    if (!found) {
+        found = std::make_shared<const Chunk>(must(ground_.on_demand->read({position})));
+        ground_.cache->offer(request, found, sizeof(Chunk) + found->memory_bytes());
+    }
+    const MaterialId highest = ground_.awaits_materials ? highest_id_in(*found) : air;
+    if (highest >= rules().materials.size()) {
+        ground_.cache->met_unknown_material = true;
+        ground_.cache->awaited_id = highest;
+        found = nullptr;
+    }
+    read_.emplace(position, found);
+    return found;
 }
 
 template <class Tile>

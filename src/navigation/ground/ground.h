@@ -21,6 +21,9 @@ struct Ground {
     std::optional<ChunkReader> on_demand;
     std::shared_ptr<Cache> cache;
     std::uint64_t version = 0;
+    /// A source may add materials as it makes chunks, so one that is read on demand counts as not loaded if
+    /// the rules lack any of its ids. That ends once the source is seen to use ids that have no material.
+    bool awaits_materials = true;
 };
 
 /// Where tiles lie. A walker's are twice as tall as they are wide, so that the ground seldom leaves them by

@@ -1,5 +1,7 @@
 #include "world/store/terrain.h"
 
+#include <utility>
+
 #include "save/codecs/material_codec.h"
 #include "voxel/overlay.h"
 #include "world/store/coarse.h"
@@ -117,7 +119,22 @@ Chunk Terrain::read_if_open(ChunkKey key) {
     require(!closing_, "the world is closed");
     const std::shared_lock reading(readers_mutex_);
     require(!closing_, "the world is closed");
+    {
+        // Before the read, so that none from a source that is being replaced is missed.
+        const std::scoped_lock lock(mutex_);
+        if (notes_reads_ && key.level == 0) reads_.insert(key.position);
+    }
     return read(key);
+}
+
+void Terrain::note_reads() {
+    const std::scoped_lock lock(mutex_);
+    notes_reads_ = true;
+}
+
+std::set<ChunkPos> Terrain::take_reads() {
+    const std::scoped_lock lock(mutex_);
+    return std::exchange(reads_, {});
 }
 
 void Terrain::commit(Records::Changes changes, ChunkEdits edits,

@@ -38,6 +38,10 @@ public:
     [[nodiscard]] Chunk read(ChunkKey key);
     /// The same for a thread that may outlive the world. It throws once the world is closed.
     [[nodiscard]] Chunk read_if_open(ChunkKey key);
+    /// From now on it notes which chunks of the finest level `read_if_open` is asked for.
+    void note_reads();
+    /// Those, since the last call.
+    [[nodiscard]] std::set<ChunkPos> take_reads();
     /// As `read`, for a chunk of the finest level that an edit or a commit needs.
     [[nodiscard]] Chunk read_for_edit(ChunkPos position);
     /// As the generator makes it, without the edits.
@@ -116,7 +120,8 @@ private:
     std::shared_ptr<ChunkMemo> under_edits_;  // Null until it is needed.
     MaterialRegistry materials_;
     std::shared_ptr<const MaterialTable> recorded_materials_;  // As the records have them.
-    bool store_generated_ = false, closed_ = false;
+    bool store_generated_ = false, closed_ = false, notes_reads_ = false;
+    std::set<ChunkPos> reads_;
     std::map<ChunkPos, std::vector<ChunkEdit>> unmasked_;  // Edits that the masks do not show yet.
     std::vector<std::promise<Result<>>> save_requests_;
     Queue unreduced_;
