@@ -134,7 +134,18 @@ TEST(BuildLiquids, TheVoxelsDecideWhatIsWaterlogged) {
         copy.set_chunk({}, {voxels.chunk({}).ids});
         return copy;
     }();
-    EXPECT_EQ(written_row(ids_alone, set.materials)[1], "oak_fence[waterlogged=true]");
+    EXPECT_EQ(written_row(ids_alone, set.materials)[1], "oak_fence[waterlogged=false]");
+    // As a stamp names its materials, and as an older save does.
+    for (const bool is_stamp : {true, false}) {
+        MaterialTable renamed;
+        for (std::size_t id = 1; id < set.materials.size(); ++id) {
+            Material material = set.materials[static_cast<MaterialId>(id)];
+            if (is_stamp) material.name = "a.schem/" + material.name;
+            if (material.name == "water") material.name = "water[level=0]";
+            ASSERT_TRUE(renamed.add(material));
+        }
+        EXPECT_EQ(written_row(ids_alone, renamed)[1], "oak_fence[waterlogged=true]") << is_stamp;
+    }
 
     const MaterialId sea = set.materials.add({.name = "sea", .state = MatterState::liquid}).value();
     const MaterialId magma =

@@ -47,9 +47,30 @@ std::vector<BlockState> states_of_materials(const VolumeSummary& summary, const 
     return states;
 }
 
-/// For the blocks that could hold water, and whose material says that they do.
-void drain(std::vector<BlockState>& states, const MaterialTable& materials) {
+/// A stamp's materials have its file's name before theirs. A model's may have a number there.
+bool is_from_stamp(std::string_view name) {
+    const std::size_t slash = name.rfind('/', name.find(':'));
+    return slash != std::string_view::npos && name.find_first_not_of("0123456789") < slash;
+}
+
+/// Whether a reader has moved the water of these blocks into their voxels. It then leaves one material for
+/// all of the game's water, where an older save has one for each level.
+bool has_settled_water(const MaterialTable& materials) {
     for (std::size_t id = 1; id < materials.size(); ++id) {
+        const Material& material = materials[static_cast<MaterialId>(id)];
+        const bool is_water = material.name == "water" || material.name.ends_with("/water");
+        if (is_water && !is_from_stamp(material.name) && saved_block(material)) return true;
+    }
+    return false;
+}
+
+/// Dries the blocks that could hold water and whose names say that they do. Those of a stamp or of an older
+/// save have their water in their names alone, and keep it. `wet` are those that share a liquid somewhere.
+void drain(std::vector<BlockState>& states, const MaterialTable& materials, const std::set<MaterialId>& wet) {
+    const bool is_settled = has_settled_water(materials);
+    for (std::size_t id = 1; id < materials.size(); ++id) {
+        if (is_from_stamp(materials[static_cast<MaterialId>(id)].name)) continue;
+        if (!is_settled && !wet.contains(static_cast<MaterialId>(id))) continue;
         BlockState& state = states[id];
         const bool says_wet =
             state["waterlogged"].empty() ? is_waterlogged_by_default(state) : state["waterlogged"] == "true";
@@ -68,6 +89,7 @@ public:
         const Liquid liquid = cell.held(materials_);
         if (!liquid) return cell.id;
         if (liquid.material == cell.id) return variant(cell.id, "level", level_of_fill(cell.fill));
+        sharing.insert(cell.id);
         // A waterlogged block is a source.
         if (2 * drawn_height_of(cell.fill) < Liquid::full) return cell.id;
         const bool is_water = states_[liquid.material].name == "water";
@@ -79,7 +101,8 @@ public:
         return cell.id;
     }
 
-    std::uint64_t lost = 0;  ///< Voxels whose block cannot hold its liquid.
+    std::uint64_t lost = 0;        ///< Voxels whose block cannot hold its liquid.
+    std::set<MaterialId> sharing;  ///< The blocks that have a liquid in some voxel.
 
 private:
     enum class Hold : std::uint8_t { never, by_property, always };
@@ -112,10 +135,9 @@ BuildBlocks blocks_of_build(const Volume& voxels, const MaterialTable& materials
                             std::vector<std::string>& warnings) {
     const VolumeSummary summary = summarize(voxels, materials);
     BuildBlocks build{{}, states_of_materials(summary, materials, textures, warnings)};
-    // A stamp and an older save share no liquids. Their blocks were never drained, so their names still hold.
-    if (!summary.shared_by_liquid.empty()) drain(build.states, materials);
     WetStates wet(build.states, materials);
     build.voxels = rewritten_levels(voxels, [&](LiquidCell cell) { return LiquidCell{wet.id_of(cell)}; });
+    drain(build.states, materials, wet.sharing);
     if (wet.lost > 0)
         warnings.push_back(
             fmt::format("blocks that cannot hold their liquid in Minecraft are dry: {}", wet.lost));
