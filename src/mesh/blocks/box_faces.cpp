@@ -9,57 +9,8 @@
 namespace karst {
 namespace {
 
-struct Rectangle {
-    glm::ivec2 low, high;
-};
-
-/// Replaces each piece with up to four that leave out the hole.
-void cut_out(const Rectangle& hole, std::vector<Rectangle>& pieces) {
-    std::vector<Rectangle> left;
-    for (const Rectangle& piece : pieces) {
-        const glm::ivec2 low = glm::max(piece.low, hole.low);
-        const glm::ivec2 high = glm::min(piece.high, hole.high);
-        if (low.x >= high.x || low.y >= high.y) {
-            left.push_back(piece);
-            continue;
-        }
-        for (const Rectangle& part : {Rectangle{piece.low, {piece.high.x, low.y}},
-                                      {{piece.low.x, high.y}, piece.high},
-                                      {{piece.low.x, low.y}, {low.x, high.y}},
-                                      {{high.x, low.y}, {piece.high.x, high.y}}}) {
-            if (part.low.x < part.high.x && part.low.y < part.high.y) left.push_back(part);
-        }
-    }
-    pieces = std::move(left);
-}
-
-/// What shows of a box's face: all that no box covers, and that no earlier box has in the same plane.
-void add_box_face(std::span<const StepBox> boxes, std::size_t index, int face,
-                  std::vector<BlockQuad>& quads) {
-    const int axis = face / 2;
-    const int u = u_axis_of(axis);
-    const int v = v_axis_of(axis);
-    const auto plane_of = [&](const StepBox& box) { return face % 2 == 0 ? box.low[axis] : box.high[axis]; };
-    const auto outline = [&](const StepBox& box) {
-        return Rectangle{{box.low[u], box.low[v]}, {box.high[u], box.high[v]}};
-    };
-    const int plane = plane_of(boxes[index]);
-    const int in_front = plane + face % 2 - 1;
-    std::vector<Rectangle> pieces{outline(boxes[index])};
-    for (std::size_t i = 0; i < boxes.size(); ++i) {
-        const bool covers = boxes[i].low[axis] <= in_front && in_front < boxes[i].high[axis];
-        if (covers || (i < index && plane_of(boxes[i]) == plane)) cut_out(outline(boxes[i]), pieces);
-    }
-    for (const Rectangle& piece : pieces) {
-        glm::ivec3 low(plane);
-        low[u] = piece.low.x;
-        low[v] = piece.low.y;
-        quads.push_back(quad_of(face, low, piece.high - piece.low));
-    }
-}
-
-/// Appends what is left of `quad` when a parallel one is cut out of it.
-void subtract(BlockQuad quad, const BlockQuad& hole, std::vector<BlockQuad>& rest) {
+/// Appends what is left of `quad` when a parallel one is cut out of it. It cuts across `first_side` first.
+void subtract(BlockQuad quad, const BlockQuad& hole, int first_side, std::vector<BlockQuad>& rest) {
     const std::array axes{u_axis_of(quad.facing / 2), v_axis_of(quad.facing / 2)};
     const auto end_of = [&](const BlockQuad& q, int side) { return q.low[axes[side]] + q.size[side]; };
     const auto part = [&](int side, int from, int to) {
@@ -75,13 +26,41 @@ void subtract(BlockQuad quad, const BlockQuad& hole, std::vector<BlockQuad>& res
         rest.push_back(quad);
         return;
     }
-    for (int side = 0; side < 2; ++side) {
+    for (const int side : {first_side, 1 - first_side}) {
         const int from = std::max(quad.low[axes[side]], hole.low[axes[side]]);
         const int to = std::min(end_of(quad, side), end_of(hole, side));
         if (quad.low[axes[side]] < from) rest.push_back(part(side, quad.low[axes[side]], from));
         if (to < end_of(quad, side)) rest.push_back(part(side, to, end_of(quad, side)));
         quad = part(side, from, to);
     }
+}
+
+void cut_out(const BlockQuad& hole, int first_side, std::vector<BlockQuad>& quads) {
+    std::vector<BlockQuad> rest;
+    for (const BlockQuad& quad : quads) subtract(quad, hole, first_side, rest);
+    quads = std::move(rest);
+}
+
+/// What shows of a box's face: all that no box covers, and that no earlier box has in the same plane.
+void add_box_face(std::span<const StepBox> boxes, std::size_t index, int face,
+                  std::vector<BlockQuad>& quads) {
+    const int axis = face / 2;
+    const int u = u_axis_of(axis);
+    const int v = v_axis_of(axis);
+    const auto plane_of = [&](const StepBox& box) { return face % 2 == 0 ? box.low[axis] : box.high[axis]; };
+    const int plane = plane_of(boxes[index]);
+    const auto outline = [&](const StepBox& box) {
+        glm::ivec3 low = box.low;
+        low[axis] = plane;
+        return quad_of(face, low, {box.high[u] - low[u], box.high[v] - low[v]});
+    };
+    const int in_front = plane + face % 2 - 1;
+    std::vector<BlockQuad> pieces{outline(boxes[index])};
+    for (std::size_t i = 0; i < boxes.size(); ++i) {
+        const bool covers = boxes[i].low[axis] <= in_front && in_front < boxes[i].high[axis];
+        if (covers || (i < index && plane_of(boxes[i]) == plane)) cut_out(outline(boxes[i]), 1, pieces);
+    }
+    quads.insert(quads.end(), pieces.begin(), pieces.end());
 }
 
 }  // namespace
@@ -109,11 +88,7 @@ void add_outside_of(std::span<const StepBox> boxes, std::size_t index, std::vect
 }
 
 std::vector<BlockQuad> quads_without(std::vector<BlockQuad> quads, std::span<const BlockQuad> holes) {
-    for (const BlockQuad& hole : holes) {
-        std::vector<BlockQuad> rest;
-        for (const BlockQuad& quad : quads) subtract(quad, hole, rest);
-        quads = std::move(rest);
-    }
+    for (const BlockQuad& hole : holes) cut_out(hole, 0, quads);
     return quads;
 }
 

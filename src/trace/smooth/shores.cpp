@@ -9,27 +9,12 @@ namespace karst::shell {
 Shores::Shores(const smooth::Field& field, const smooth::Masks& solid) : field_(field), solid_(solid) {
     if ((smooth::states_near(field) & smooth::bit_of(MatterState::liquid)) != 0)
         liquid_ = smooth::cells_in_state(field, MatterState::liquid);
+    bool is_shared = false;
     for (const smooth::Field::Source& source : field.sources()) {
         has_levels_ = has_levels_ || source.chunk->has_liquid_levels();
-        if (!source.chunk->liquid.is(air)) add_shared_cells(source);
+        is_shared = is_shared || !source.chunk->liquid.is(air);
     }
-}
-
-void Shores::add_shared_cells(const smooth::Field::Source& source) {
-    constexpr Box masked = Box::cube({-brick_side, -brick_side, -brick_side}, chunk_side + 2 * brick_side);
-    smooth::Masks& liquid = liquid_ ? *liquid_ : liquid_.emplace();
-    for (int s = 0; s < 64; ++s) {
-        const Section& shared = source.chunk->liquid.section(s);
-        const VoxelPos corner = VoxelPos::from(source.origin + child_offset(s) * section_side);
-        if (shared.is(air) || intersection(Box::cube(corner, section_side), masked).empty()) continue;
-        const std::array<std::uint64_t, 64> bricks = shared.nonzero_masks();
-        for (int b = 0; b < 64; ++b) {
-            const VoxelPos first = corner + child_offset(b) * brick_side;
-            if (!masked.contains(first)) continue;
-            const int index = smooth::Masks::index_of(first.vec() >> 2);
-            liquid[index] |= bricks[b] & ~solid_[index];
-        }
-    }
+    if (is_shared) static_cast<void>(smooth::add_levels(field, liquid_ ? *liquid_ : liquid_.emplace()));
 }
 
 LiquidLevel Shores::level_in(glm::ivec3 cell) const {

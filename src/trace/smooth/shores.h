@@ -20,8 +20,6 @@ public:
     [[nodiscard]] LiquidLevel open_in(glm::ivec3 cell) const;
 
 private:
-    /// Adds the plants that stand in a liquid to `liquid_`.
-    void add_shared_cells(const smooth::Field::Source& source);
     /// For a cell that has a liquid.
     [[nodiscard]] LiquidLevel level_in(glm::ivec3 cell) const;
     /// The lowest liquid at the cell's height, up to `reach` cells away along x and z. A higher one would
