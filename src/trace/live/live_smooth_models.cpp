@@ -12,21 +12,28 @@ namespace {
 /// What one call may spend, as `SmoothBuild::cost` counts it. It allows a boulder about 40 voxels across.
 constexpr int smooth_cost_per_layer = 40;
 
-/// The worker stops early if the volume goes.
-void hand_to_worker(const std::shared_ptr<SmoothBuild>& build, JobSystem& jobs) {
-    if (build->has_worker) return;
-    jobs.submit([wanted = std::weak_ptr(build)] {
-        for (auto held = wanted.lock(); held && !held->is_done(); held = wanted.lock()) {
-            try {
-                held->step();
-            } catch (const std::bad_alloc&) {
-                held->has_worker = false;  // A later layer tries again.
-                return;
-            }
-            held.reset();
+/// It stops early if the volume goes.
+void work_on_smooth_build(const std::weak_ptr<SmoothBuild>& wanted) {
+    for (auto held = wanted.lock(); held && !held->is_done(); held = wanted.lock()) {
+        try {
+            held->step();
+        } catch (const std::bad_alloc&) {
+            held->has_worker = false;  // A later layer tries again.
+            return;
         }
-    });
-    build->has_worker = true;
+        held.reset();
+    }
+}
+
+void hand_to_worker(const std::shared_ptr<SmoothBuild>& build, JobSystem& jobs) {
+    // It is set first, since the worker may clear it at once.
+    if (build->has_worker.exchange(true)) return;
+    try {
+        jobs.submit([wanted = std::weak_ptr(build)] { work_on_smooth_build(wanted); });
+    } catch (...) {
+        build->has_worker = false;
+        throw;
+    }
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 // those trees.
 #include "trace/models/model_layer.h"
 
+#include <bit>
 #include <glm/geometric.hpp>
 #include <glm/matrix.hpp>
 #include <map>
@@ -126,24 +127,33 @@ std::shared_ptr<const ModelLayer> ModelLayer::smoothed(
     layer->changed_parts_ = parts_.size();
     // Each build is asked once, so that its instances all change together.
     std::map<std::shared_ptr<SmoothBuild>, const Accel*> asked;
+    std::vector<std::uint32_t> changed;
+    for (std::uint32_t index = 0; index < parts_.size(); ++index) {
+        Part& part = layer->parts_[index];
+        if (!part.trees->smooth) continue;
+        const auto [entry, is_new] =
+            asked.try_emplace(part.trees->smooth->of(part.placed, types), part.accel);
+        SmoothBuild& build = *entry->first;
+        if (is_new && !build.is_done()) work(entry->first);
+        if (auto accel = is_new ? build.accel() : nullptr) {
+            entry->second = accel.get();
+            layer->tree_bytes_ += accel->words.size_bytes();
+            layer->smooth_trees_.push_back(std::move(accel));
+        }
+        if (std::exchange(part.accel, entry->second) != entry->second) changed.push_back(index);
+    }
+    const auto bounds_of = [&](std::uint32_t index) {
+        return bounds_in_world(layer->parts_[index].placed, *layer->parts_[index].accel);
+    };
+    layer->bvh_ = bvh_;
+    // To move an item takes a step for each level of the hierarchy, and to fit them all takes one for each.
+    if (changed.size() * static_cast<std::size_t>(std::bit_width(parts_.size())) <= parts_.size()) {
+        for (const std::uint32_t index : changed) layer->bvh_.move_item(index, bounds_of(index));
+        return layer;
+    }
     std::vector<Bounds> boxes;
     boxes.reserve(parts_.size());
-    for (Part& part : layer->parts_) {
-        if (part.trees->smooth) {
-            const auto [entry, is_new] =
-                asked.try_emplace(part.trees->smooth->of(part.placed, types), part.accel);
-            SmoothBuild& build = *entry->first;
-            if (is_new && !build.is_done()) work(entry->first);
-            if (auto accel = is_new ? build.accel() : nullptr) {
-                entry->second = accel.get();
-                layer->tree_bytes_ += accel->words.size_bytes();
-                layer->smooth_trees_.push_back(std::move(accel));
-            }
-            part.accel = entry->second;
-        }
-        boxes.push_back(bounds_in_world(part.placed, *part.accel));
-    }
-    layer->bvh_ = bvh_;
+    for (std::uint32_t index = 0; index < parts_.size(); ++index) boxes.push_back(bounds_of(index));
     layer->bvh_.fit(boxes);
     return layer;
 }
