@@ -80,10 +80,13 @@ TEST_F(SimulationScript, FellsATallMast) {
 }
 
 TEST_F(SimulationScript, ActsOnTheEditsOfAnEarlierRun) {
-    ASSERT_TRUE(ok(run(
-        "world:carve(fill(10, -6, 4, 20, -5, 6)) world:set(-50, 1, 0, air) world:set(-90, 9, 0, stone)")));
+    ASSERT_TRUE(
+        ok(run("world:carve(fill(10, -6, 4, 20, -5, 6)) world:set(-50, 1, 0, air) world:set(-90, 9, 0, stone)"
+               " world:set_body(world:place_model{ model = model(box(2, 2, 2):as(stone)), position = {900, "
+               "4, 0} })")));
     EXPECT_TRUE(ok(run(R"(
         world:simulate(20)
+        assert(math.abs(world:placed_models()[1].position[2] - 1) < 0.1)
         assert(math.abs(depth(29, 9) - 2.9) < 0.01)
         assert(world:get(-50, 39, 0) == air and world:get(-90, 9, 0) == stone))")));
 }
@@ -101,6 +104,9 @@ TEST_F(SimulationScript, SwingsADoorOnAHingeThatBreaksWhenItsPostIsDug) {
         world:simulate(3)
         assert(#world:joints() == 0 and world:placed_models()[1].position[2] < 0.1))")));
     EXPECT_TRUE(fails_with(run("world:add_joint{ kind = 'hinge' }"), "needs a body"));
+    EXPECT_TRUE(
+        fails_with(run("world:set_body(world:place_model{ model = model(box(4, 8, 1)) })"), "no voxels"));
+    EXPECT_TRUE(fails_with(run("world:add_joint{ motor = { target = 5 } }"), "a speed"));
     EXPECT_TRUE(fails_with(run("world:remove_joint(999)"), "no joint"));
 }
 #endif

@@ -50,6 +50,11 @@ int set_body(lua_State* lua, Editor& editor) {
              {"spin", [&](const Value& value) { body.motion.spin = glm::radians(value.vector()); }}});
     }
     must(lua, body.check());
+    const Instance& instance = editor.models().instances().at(id);
+    const bool has_voxels =
+        instance.model != ModelId() &&
+        !must(lua, editor.models().models().at(instance.model)->flatten(instance.frame)).bounds().empty();
+    if (!has_voxels && !given.is_false()) raise(lua, "a model with no voxels cannot be a body");
     editor.edit.set_body(id, given.is_false() ? std::nullopt : std::optional(body));
     return 0;
 }
@@ -58,6 +63,7 @@ Motor motor_of(const Value& value) {
     Motor motor;
     value.read_keys(
         {{"speed", into(motor.speed)}, {"force", into(motor.force)}, {"target", into(motor.target)}});
+    if (motor.target && motor.speed == 0) value.expected("a motor with a speed at which to reach its target");
     return motor;
 }
 
@@ -191,8 +197,9 @@ int find_way(lua_State* lua, Editor& editor) {
     spend(lua, work);
     if (!path) {
         lua_pushnil(lua);
-        if (path.status != PathStatus::limit_reached) return 1;
-        lua_pushliteral(lua, "the search reached its limit");
+        if (path.status == PathStatus::no_way) return 1;
+        lua_pushstring(lua, path.status == PathStatus::no_place ? "there is no room to stand at an end"
+                                                                : "the search reached its limit");
         return 2;
     }
     lua_newtable(lua);

@@ -54,7 +54,7 @@ void Disturbance::add(const Change& change) {
 }
 
 Change Disturbance::terrain(World& world, const std::function<void(double)>& spend) const {
-    if (section_count_ > most_kept_sections || (before_.empty() && bodies.empty() && !is_resumed))
+    if (section_count_ > most_kept_sections || is_of_earlier_runs())
         return difference_from_scene(world, spend);
     Change change;
     for (const auto& [position, sections] : before_) {

@@ -23,7 +23,11 @@ bool run_frames(World& world, Liquids& liquids, const Disturbance& disturbance, 
         }
     }
 #if KARST_HAS_PHYSICS
-    Falling falling(world, edits, disturbance.bodies, spend);
+    std::set<InstanceId> bodies = disturbance.bodies;
+    if (disturbance.is_of_earlier_runs()) {
+        for (const auto& [id, body] : world.bodies()) bodies.insert(id);
+    }
+    Falling falling(world, edits, bodies, spend);
 #endif
     ChangeCursor changes = world.follow();
     bool at_rest = false;
