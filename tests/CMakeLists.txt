@@ -120,7 +120,7 @@ if(KARST_PHYSICS)
     karst_test(collapse SOURCES collapse/bits_test.cpp collapse/debris_test.cpp collapse/falling_test.cpp
                collapse/history_test.cpp collapse/looks_test.cpp collapse/strength_test.cpp LIBRARIES karst::physics)
     karst_test(machines SOURCES physics/crowd_test.cpp physics/floating_test.cpp physics/joint_records_test.cpp
-               physics/joints_test.cpp physics/layers_test.cpp LIBRARIES karst::physics)
+               physics/joints_test.cpp physics/layers_test.cpp LIBRARIES karst::liquid karst::physics)
 endif()
 if(KARST_AUDIO)
     karst_test(audio SOURCES audio/audio_test.cpp audio/sound_test.cpp audio/voxels_test.cpp

@@ -155,5 +155,52 @@ TEST(Settling, LiquidIsMovedUpOrAroundARoof) {
     }
 }
 
+/// A well that is full of water, with a heavy voxel of debris at its bottom.
+struct Well : Quarry {
+    explicit Well(int depth) : Quarry(flat(), {.most_debris = 0}), bottom{0, -depth, 0} {
+        set(boxed(bottom, {1, depth, 1}), water);
+        must(world.set_material(clay, {.name = "clay", .density = 2500}));
+        drop_debris(*this, filled({1, 1, 1}, clay), {glm::dvec3(bottom.vec())});
+    }
+
+    VoxelPos bottom;
+};
+
+TEST(Settling, ARoofOfSlabsShutsLiquidInUntilItIsDugAway) {
+    Well well(3);
+    const Box lid = boxed({-1, 0, -1}, {3, 1, 3});
+    well.set(lid, must(well.world.add_material(
+                      {.name = "slab", .shape = BlockShape::boxes, .boxes = {{.max = {1, 0.5f, 1}}}})));
+    well.play(4);
+    EXPECT_EQ(well.world.get(well.bottom), water);
+    well.set(lid, air);
+    well.play(4);
+    EXPECT_EQ(well.world.get(well.bottom), clay);
+    EXPECT_EQ(well.world.get({0, 0, 0}), water);
+}
+
+TEST(Settling, AnEndlessLiquidThatHasFlowedIsKeptAndMakesNoSource) {
+    Well well(1);
+    must(well.world.set_material(water, {.name = "water", .state = MatterState::liquid, .endless = true}));
+    Edit edit = well.world.edit();
+    must(edit.set_liquid(well.bottom, {water, 200}));
+    must(edit.set_liquid({0, 0, 0}, {water, Liquid::full - 200}));
+    must(well.world.commit(edit));
+    well.play(4);
+    ASSERT_EQ(well.world.get(well.bottom), clay);
+    EXPECT_EQ(well.world.volume(yard).value().chunk({0, 0, 0}).fill.get(local_of({0, 0, 0})), Liquid::full);
+}
+
+TEST(Settling, LiquidRisesToTheTopOfADeepLake) {
+    Quarry quarry(scene_of(field::union_of({field::plane(0).as(water), field::plane(-56).as(stone)})),
+                  {.most_debris = 0});
+    must(quarry.world.set_material(clay, {.name = "clay", .density = 2500}));
+    drop_debris(quarry, filled({3, 2, 3}, clay), {{0, -56, 0}});
+    quarry.play(4);
+    EXPECT_EQ(quarry.world.get({1, -55, 1}), clay);
+    EXPECT_EQ(quarry.world.get({1, 1, 1}), water);
+    EXPECT_EQ(quarry.world.get({1, 2, 1}), air);
+}
+
 }  // namespace
 }  // namespace karst::test

@@ -203,5 +203,37 @@ TEST(CollapseHistory, ASecondWorldFollowsAndASecondRunRepeats) {
     EXPECT_EQ(results[0], results[2]);
 }
 
+TEST(CollapseHistory, AnImpactAfterAnUndoLeavesRedoAlone) {
+    Quarry quarry(dumbbell(), {.strength = false});
+    quarry.dig(boxed({0, 0, 0}, {2, 39, 2}));
+    quarry.finish();
+    quarry.dig(ball({40, 0, 40}, 2));
+    ASSERT_TRUE(quarry.world.undo().value());
+    quarry.play(4);
+    EXPECT_EQ(quarry.physics.bodies().size(), 1u);
+    EXPECT_EQ(quarry.world.stats().redo_steps, 1u);
+}
+
+TEST(CollapseHistory, WhatIsBuiltWhereRubbleLayFallsInItsOwnAuthorsStep) {
+    const Box stump = boxed({0, 0, 0}, {2, 3, 2});
+    const Box foot = boxed({0, 0, 0}, {2, 1, 2});
+    Quarry quarry(on_ground({block(stump, clay)}), {.most_debris = 0});
+    quarry.dig(foot);
+    quarry.play(5);
+    ASSERT_EQ(quarry.count_of(CollapseEvent::Kind::settled), 1);
+    quarry.dig(stump, {.author = {7}});
+    Edit edit = quarry.world.edit();
+    ASSERT_TRUE(edit.add(block(stump, gold)));
+    ASSERT_TRUE(quarry.world.commit(edit, {.author = {7}}));
+    quarry.finish();
+    const std::vector<std::uint64_t> hashes = quarry.hashes();
+    quarry.dig(foot, {.author = {7}});
+    quarry.finish();
+    ASSERT_EQ(quarry.physics.bodies().size(), 1u);
+    ASSERT_TRUE(quarry.world.undo({7}).value());
+    EXPECT_EQ(quarry.hashes(), hashes);
+    EXPECT_TRUE(quarry.world.models().instances().empty());
+}
+
 }  // namespace
 }  // namespace karst::test

@@ -265,5 +265,19 @@ TEST(Character, BadInputIsAnError) {
     EXPECT_TRUE(fails_with(stage.physics.move(hero, {}, -1), "time is -1"));
 }
 
+TEST(SmoothWalking, GentleBumpsNeverStopAWalk) {
+    Stage stage(scene_of(field::heightfield(0.3 * field::noise2({.size = 6})).as(stone), true));
+    Random random(3);
+    for (int walk = 0; walk < 60; ++walk) {
+        Character hero{.position = {random.real(-20, 20), 0.6, random.real(-20, 20)}};
+        const double angle = random.real(0, 6.3);
+        const Intent intent{.walk = {std::cos(angle), std::sin(angle)}};
+        for (int i = 0; i < 290; ++i) must(stage.physics.move(hero, intent, tick));
+        const glm::dvec3 before = hero.position;
+        for (int i = 0; i < 10; ++i) must(stage.physics.move(hero, intent, tick));
+        EXPECT_GT(glm::distance(hero.position, before), 0.1) << walk;
+    }
+}
+
 }  // namespace
 }  // namespace karst::test

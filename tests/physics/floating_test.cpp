@@ -1,6 +1,7 @@
 // Bodies and swimmers in liquids that are partly full, shared, thick or flowing.
 #include <numbers>
 
+#include "karst/liquid/liquids.h"
 #include "physics/bodies/simulation.h"
 #include "physics/stage.h"
 #include "voxel/liquid_cells.h"
@@ -152,6 +153,36 @@ TEST(Floating, AWaterfallTakesDownWhatWouldFloat) {
     stage.walk(hero, {.jump = true}, 0.5);
     EXPECT_LT(stage.center(cork).y, 12 - gravity / 8);
     EXPECT_LT(hero.position.y, 11);
+}
+
+TEST(Floating, AFullJetOrSheetOfTheFlowTakesDownWhatWouldFloat) {
+    for (const bool is_sheet : {false, true}) {
+        Stage stage(flat());
+        Liquids liquids = must(Liquids::create(stage.world));
+        stage.set(boxed({-8, 30, -8}, {17, 12, 17}), stone);
+        stage.set(boxed({-7, 31, -7}, {15, 11, 15}), water);
+        if (is_sheet) stage.set(boxed({-1, 0, -8}, {1, 30, 17}), stone);
+        stage.set(is_sheet ? boxed({0, 30, -1}, {1, 1, 3}) : boxed({0, 30, 0}, {1, 1, 1}), air);
+        for (int i = 0; i < 25; ++i) must(liquids.update(LiquidOptions().step));
+        ASSERT_EQ(stage.world.get({0, 23, 0}), water);
+        const InstanceId cork = stage.drop(Solid::box(0.5, 0.5, 0.5), {0.5, 23.5, 0.5}, {.mass = 5});
+        stage.run(0.5);
+        EXPECT_LT(stage.center(cork).y, 23.5 - gravity / 8) << is_sheet;
+    }
+}
+
+TEST(Floating, TheFlowCarriesARaftDownAChannel) {
+    Stage stage(flat());
+    Liquids liquids = must(Liquids::create(stage.world));
+    stage.set(boxed({-1, 0, -1}, {62, 5, 6}), stone);
+    stage.set(boxed({0, 0, 0}, {60, 5, 4}), air);
+    stage.set(boxed({0, 0, 0}, {20, 3, 4}), water);
+    const InstanceId raft = stage.drop(Solid::box(1, 0.4, 1), {18, 3, 2}, {.mass = 200});
+    for (int i = 0; i < 240; ++i) {
+        must(liquids.update(tick));
+        stage.run(tick);
+    }
+    EXPECT_GT(stage.center(raft).x, 18.5);
 }
 
 }  // namespace

@@ -208,7 +208,9 @@ private:
             way -= done.end - start;
             const Vec normal = hit.contact.normal;
             if (on_foot && walkable(normal)) {
-                way.y = (1e-3 * glm::length(way) - glm::dot(level(way), normal)) / normal.y;
+                // Curved ground can stop a way that its normal lets pass, so each further try aims higher.
+                way.y = std::max((1e-3 * glm::length(way) - glm::dot(level(way), normal)) / normal.y,
+                                 way.y + i * skin);
                 continue;
             }
             // Ground that is too steep must not lift it.

@@ -26,6 +26,7 @@ Cause Authorship::note(const Change& change, bool changes_terrain) {
             makers_.try_emplace(id, change.author);
         }
     }
+    may_be_redo_ = false;
     if (!change.undoable) {
         if (changes_terrain) last_simulated_terrain_ = change.revision;
         return {.revision = change.revision};
@@ -35,10 +36,13 @@ Cause Authorship::note(const Change& change, bool changes_terrain) {
     if (change.is_inverse) {
         const auto& instances = world_.scene().models.instances();
         author.step = 0;
+        ++author.undone;
         author.held_up_to = instances.empty() ? InstanceId() : instances.rbegin()->first;
     } else if (!change.joins_last || author.step == 0) {
         author.step = ++steps_;
         author.held_up_to = {};
+        may_be_redo_ = author.undone > 0;
+        if (may_be_redo_) --author.undone;
     }
     return {change.author, author.step, change.revision};
 }
@@ -97,6 +101,13 @@ void Authorship::note_rubble(const CommitOptions& committed, const SparseBits& v
         return;
     }
     for (const auto& [section, bits] : voxels) add(rubble, section, bits);
+}
+
+void Authorship::note_built(SectionPos section, const SectionBits& voxels) {
+    for (auto& [id, author] : authors_) {
+        // A redo brings its author's rubble back.
+        if (!may_be_redo_ || id != latest_) subtract(author.rubble, section, voxels);
+    }
 }
 
 bool Authorship::is_held_by_undo(InstanceId body) const {

@@ -44,7 +44,11 @@ public:
     /// be.
     [[nodiscard]] CommitOptions options_to_settle(InstanceId body) const;
     void note_rubble(const CommitOptions& committed, const SparseBits& voxels);
-    /// Whether an undo has just left this body as it is. To settle it would make a new step, and end redo.
+    /// For voxels that the last change has made solid, and so are not the rubble that once lay there. Rubble
+    /// that is only taken away keeps its author, since an undo may bring it back.
+    void note_built(SectionPos section, const SectionBits& voxels);
+    /// Whether an undo has just left this body as it is. To settle or break it would make a new step, and end
+    /// redo.
     [[nodiscard]] bool is_held_by_undo(InstanceId body) const;
 
 private:
@@ -52,6 +56,7 @@ private:
         std::uint64_t step = 0;          // 0 after an undo, which closes the step.
         std::uint64_t last_terrain = 0;  // The revision at which they last changed it.
         InstanceId held_up_to{};         // The newest instance at their undo, until their next step.
+        int undone = 0;                  // So many of their next steps may be redos.
         SparseBits rubble{};
     };
 
@@ -61,6 +66,7 @@ private:
     std::map<AuthorId, Author> authors_;
     std::map<InstanceId, AuthorId> makers_;
     AuthorId latest_{};
+    bool may_be_redo_ = false;  // The last change, which is then by `latest_`.
     std::uint64_t steps_ = 0;
     std::uint64_t last_simulated_terrain_ = 0;
 };

@@ -80,6 +80,23 @@ std::vector<Context::DrySection> Context::dry_sections_of(const Change& change) 
     return dry;
 }
 
+void Context::disturb(SectionPos section) {
+    Box& box = disturbed[chunk_holding(section)];
+    box = enclosing(box, box_of(section));
+}
+
+void Context::note_disturbed(const Change& change) {
+    for (const ChunkPos chunk : change.reloaded)
+        disturbed[chunk] = enclosing(section_box(chunk, 0), section_box(chunk, 63));
+    for (const auto& [position, sections] : change.voxels) {
+        for (const SectionChange& edited : sections) {
+            const Transition<Section>& ids = edited.ids;
+            if (!ids.before.shares(ids.after) && ids.after.nonzero_count() < ids.before.nonzero_count())
+                disturb(section_of(section_box(position, edited.index).min));
+        }
+    }
+}
+
 void Context::note_terrain(const Change& change, Source source) {
     const std::vector<DrySection> dry = dry_sections_of(change);
     const Cause cause = authors.note(change, !dry.empty());
@@ -92,7 +109,9 @@ void Context::note_terrain(const Change& change, Source source) {
         const SectionBits after = voxels_in_state(ids->after, MatterState::solid, materials());
         const SectionBits unsettling = (after - before) | (is_undo ? before - after : SectionBits());
         for (FrozenGround* const ground : watchers) ground->note_change(section, ids->before, unsettling);
+        if (!change.is_inverse) authors.note_built(section, after - before);
         if (source == Source::lifted_piece) continue;
+        if (source == Source::edits) disturb(section);
         if (undo_digs) {
             backlog.accept(section, before, before | after);
             backlog.note_edit(section, before | after, {}, cause);
@@ -118,6 +137,7 @@ void Context::read_feed(Source source) {
     simulation.catch_up();
     for (const std::shared_ptr<const Change>& change : changes_.read()) {
         note_terrain(*change, source);
+        note_disturbed(*change);
         for (const auto& [id, instance] : change->instances)
             note_instance(id, instance.after ? &*instance.after : nullptr);
         for (const InstanceId id : change->moved | std::views::keys) moved.insert(moved.end(), id);

@@ -45,6 +45,8 @@ public:
     std::set<InstanceId> debris;   ///< The instances that have `debris_name`.
     std::set<InstanceId> parents;  ///< Those that have had a child.
     std::set<InstanceId> moved;    ///< Those that have moved since the last update.
+    /// Where solids have been edited, liquid has gone or ground has loaded, since `Settling` last took it.
+    std::map<ChunkPos, Box> disturbed;
 
     Damage damage;
     std::vector<CollapseEvent> events;
@@ -55,6 +57,8 @@ private:
     /// The ids of the sections that changed in more than their liquid. It tells the watchers of new
     /// distances.
     [[nodiscard]] std::vector<DrySection> dry_sections_of(const Change& change);
+    void disturb(SectionPos section);
+    void note_disturbed(const Change& change);
     void note_terrain(const Change& change, Source source);
 
     ChangeCursor changes_;

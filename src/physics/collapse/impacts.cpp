@@ -193,6 +193,8 @@ void Impacts::note_contact(const ContactEvent& contact) {
 Work Impacts::break_next() {
     const Blow blow = blows_.front();
     blows_.pop_front();
+    if (context_.authors.is_held_by_undo(blow.body) || context_.authors.is_held_by_undo(blow.striker))
+        return 1;
     const RigidBody* const body = context_.find_body(blow.body);
     if (blow.body != InstanceId() && (body == nullptr || !body->voxels)) return 1;
     Target target(context_, body);

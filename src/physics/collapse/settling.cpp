@@ -30,7 +30,15 @@ Settling::Stay& Settling::stay_of(const RigidBody& body) {
     return stay;
 }
 
+void Settling::note_disturbed() {
+    for (const auto& entry : std::exchange(context_.disturbed, {})) {
+        const Box near = grown(entry.second, distance_margin);
+        std::erase_if(refused_, [&](const auto& refused) { return meet(refused.second, near); });
+    }
+}
+
 void Settling::note_moved() {
+    note_disturbed();
     if (!context_.options.most_debris) return;
     const auto is_gone = [&](const auto& entry) { return !context_.debris.contains(entry.first); };
     if (stays_.size() > context_.debris.size()) std::erase_if(stays_, is_gone);
@@ -60,6 +68,7 @@ bool Settling::is_at_rest(const RigidBody& body) {
 InstanceId Settling::next() {
     const std::optional<int>& most = context_.options.most_debris;
     if (!most || std::ssize(context_.debris) <= *most) return {};
+    note_disturbed();
     InstanceId oldest;
     for (const InstanceId id : context_.debris) {
         const RigidBody* const body = context_.find_body(id);
@@ -113,12 +122,13 @@ Task Settling::settle(InstanceId id) {
     if (context_.world.scene().smooth) co_await blend_distances(context_, piece, rubble, nearness);
 
     const Box region = grown(bounds_of_all(rubble.voxels), distance_margin);
+    Work work = 0;
     if (!is_unchanged(piece, shape.get(), region, ground)) {
         refused_.erase(id);
-    } else if (Voxels(context_.world).loaded(region) && displace_liquid(context_, rubble.voxels)) {
-        co_yield commit(piece, rubble, ids, nearness);
+    } else if (Voxels(context_.world).loaded(region) && displace_liquid(context_, rubble.voxels, work)) {
+        co_yield work + commit(piece, rubble, ids, nearness);
     } else {
-        co_yield 500;
+        co_yield work + 500;
     }
 }
 

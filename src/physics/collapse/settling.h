@@ -24,6 +24,7 @@ private:
         int updates = 0;
     };
 
+    void note_disturbed();
     /// Begins a new one if the body has left the last.
     Stay& stay_of(const RigidBody& body);
     [[nodiscard]] bool may_settle(const RigidBody& body) const;
@@ -37,8 +38,8 @@ private:
 
     Context& context_;
     std::map<InstanceId, Stay> stays_;
-    // Those that could not settle, with their bounds. They are tried again when they move, or rubble lands
-    // there.
+    // Those that could not settle, with their bounds. They are tried again when they move, or the terrain
+    // there is disturbed.
     std::map<InstanceId, Box> refused_;
 };
 

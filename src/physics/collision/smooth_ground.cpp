@@ -185,7 +185,10 @@ Impact find_smooth_impact(const Placed& a, Voxels& voxels, const Placed* blocks,
         const Contact there = probes.deepest(share * sweep.translation);
         (there.distance < limit ? blocked : free) = share;
         if (there.distance < limit) met = there;
-        if (there.distance >= limit && there.distance < limit + sweep_precision) break;
+        if (there.distance < limit || there.distance >= limit + sweep_precision) continue;
+        // The last blocked sample may lie beyond a crest, where the ground slopes another way.
+        if (glm::dot(there.normal, sweep.translation) < 0) met = there;
+        break;
     }
     return {free, met};
 }
