@@ -6,6 +6,7 @@
 #include <cassert>
 
 #include "core/fail.h"
+#include "trace/cell_walk.h"
 #include "trace/models/model_layer.h"
 #include "trace/models/smooth_build.h"
 #include "trace/shapes/block_shapes.h"
@@ -200,7 +201,7 @@ MaterialId Snapshot::material_at(glm::dvec3 point) const {
     const MaterialId own = get(voxel);
     // Smooth ground takes a liquid into voxels that are solid.
     const bool is_ground = (accel_->entry(voxel) & shell::solid_center_flag) != 0;
-    if (!level || is_ground) return own;
+    if (!level || is_ground || hides_level(BlockShapes::table(shapes_of(*this)), level.liquid)) return own;
     if (point.y - voxel.y < level.top()) return level.liquid;
     return own == level.liquid ? air : own;
 }

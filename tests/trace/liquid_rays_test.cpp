@@ -112,6 +112,22 @@ TEST(LiquidRays, CrossAWholeChunkOfKelp) {
     EXPECT_EQ(std::pair(left.distance, left.material), std::pair(64.0f, air));
 }
 
+TEST(LiquidRays, ALiquidWithAShapeKeepsItAtAnyLevel) {
+    MaterialTable materials;
+    const MaterialId ooze = must(materials.add({.name = "ooze",
+                                                .state = MatterState::liquid,
+                                                .shape = BlockShape::boxes,
+                                                .boxes = {{{0, 0, 0}, {1, 0.75f, 1}}}}));
+    Volume volume;
+    volume.set_chunk({}, {.ids = Channel(ooze), .fill = Channel(64)});
+    const Snapshot snapshot = must(Snapshot::build(volume)).with_shapes(materials);
+    const std::vector<Ray> rays(40, Ray{{9.5, 70, 9.1}, {0, -1, 0}});
+    std::vector<Hit> hits(rays.size());
+    snapshot.trace(rays, hits);
+    EXPECT_NEAR(snapshot.trace(rays[0]).distance, 6.25, 1e-4);
+    EXPECT_NEAR(hits[0].distance, 6.25, 1e-4);
+}
+
 void set_level(World& world, const Box& box, Liquid liquid) {
     Edit edit = world.edit();
     for_each_voxel(box, [&](VoxelPos p) {

@@ -156,8 +156,12 @@ FacePatch patch_of(const Snapshot& voxels, const Ray& ray, const Hit& hit) {
                                        : shape.patch(face, hit.part);
     };
     // A ray that leaves a shape enters air, or the liquid that shares its voxel.
-    const bool leaves = hit.material == air || (accel.is_wet && hit.material != accel.get(hit.voxel));
-    if (!leaves) return patch(*shapes[hit.material], hit.face);
+    const bool leaves = shape_in(shapes, ray.medium) != nullptr &&
+                        (hit.material == air || (accel.is_wet && hit.material != accel.get(hit.voxel)));
+    if (!leaves) {
+        const BlockGeometry* const shape = shape_in(shapes, hit.material);
+        return shape != nullptr ? patch(*shape, hit.face) : FacePatch::of_box({}, hit.face);
+    }
     FacePatch inside = patch(*shapes[ray.medium], static_cast<Face>(static_cast<int>(hit.face) ^ 1));
     inside.normal = -inside.normal;
     return inside;
