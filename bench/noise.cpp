@@ -10,8 +10,8 @@ namespace karst::bench {
 namespace {
 
 constexpr int batch_rows = 32;
-constexpr int samples = 64 * 64 * 64;
-constexpr int batches = samples / field::row_size / batch_rows;
+constexpr int noise_samples = 64 * 64 * 64;
+constexpr int batches = noise_samples / field::row_size / batch_rows;
 constexpr double feature_size = 32;
 
 using Order = std::array<std::uint8_t, batch_rows>;
@@ -32,7 +32,7 @@ Row time_noise(Batch batch, Point point) {
     const Timing time = race({[&] {
         for (int i = 0; i < 8 * batches; ++i) batch(i % batches, rows.data());
     }})[0];
-    return rate_row("Msamples/s", 8 * samples / 1e6, time);
+    return rate_row("Msamples/s", 8 * noise_samples / 1e6, time);
 }
 
 }  // namespace
