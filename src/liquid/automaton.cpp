@@ -98,6 +98,8 @@ void Automaton::spread_layer(std::vector<Place>& layer) {
     }
     for (const Place place : layer) {
         Cell& cell = grid_.cell(place);
+        if (cell.is_falling != cell.has_fallen) grid_.mark_dirty(place);
+        cell.is_falling = cell.has_fallen;
         cell.is_active = cell.has_fallen = cell.has_changed = false;
     }
 }

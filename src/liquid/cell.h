@@ -23,6 +23,7 @@ struct alignas(8) Cell {
     std::int16_t amount = 0;
     std::uint8_t closed = all_faces;  ///< A bit for each `Face` that nothing flows through.
     bool is_source : 1 = false;       ///< It stays full.
+    bool is_falling : 1 = false;      ///< As of its last step. A full one is then `fill_covered` too.
 
     // What the simulation is doing with it.
     bool is_active : 1 = false;                            ///< In this step.
@@ -61,7 +62,8 @@ public:
         const MaterialId liquid = own.is_liquid ? stored.id : stored.liquid;
         if (!entry(liquid).is_liquid) return {.closed = own.closed};
         return {liquid, static_cast<std::int16_t>(amount_of(stored.fill)), own.closed,
-                entry(liquid).is_endless && (stored.fill & fill_amount_bits) == 0};
+                entry(liquid).is_endless && (stored.fill & fill_amount_bits) == 0,
+                (stored.fill & fill_covered) != 0};
     }
     [[nodiscard]] bool is_liquid(MaterialId id) const { return entry(id).is_liquid; }
     /// How many times as slowly as water it flows.

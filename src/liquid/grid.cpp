@@ -119,6 +119,7 @@ bool Grid::pack(Tile& tile) const {
         const LiquidCell old = cells.get(place.packed_index());
         LiquidCell stored = LiquidCell::of(old.id, {own.liquid, own.amount}, materials);
         if (own.amount == full && materials[own.liquid].endless) stored.fill = full;
+        if (own.amount == full && own.is_falling) stored.fill = full | fill_covered;
         if (own.amount > 0 && own.amount < full) {
             Tile* const upper = i < 15 << 8 ? &tile : tile.neighbors[static_cast<int>(Face::pos_y)];
             const Cell above = peek({upper, (i + 256) % Section::voxel_count});

@@ -105,9 +105,10 @@ private:
             }
         }
         for (const auto& [liquid, box] : displaced) {
-            pools_.cut(box, liquid, seeds_);
+            pools_.cut(box, liquid);
             if (survey_) cuts_.emplace_back(box, liquid);
         }
+        if (!displaced.empty()) pools_.seed_unfinished(seeds_);
     }
 
     void step() {
@@ -140,11 +141,12 @@ private:
             pools_.forget_seeds();
         }
         if (!survey_->advance(grid_, budget)) return;
-        // Over budget, a pool may have had no turn, and so have left no seed.
-        pools_.list_busy(seeds_);
+        std::vector<VoxelPos> older = survey_->seeds_left();
+        pools_.seed_unfinished(older);
+        seeds_.insert(seeds_.begin(), older.begin(), older.end());
         pools_ = Pools(survey_->take_findings());
-        for (const auto& [box, liquid] : std::exchange(cuts_, {})) pools_.cut(box, liquid, seeds_);
-        seeds_.insert(seeds_.begin(), survey_->seeds_left().begin(), survey_->seeds_left().end());
+        for (const auto& [box, liquid] : cuts_) pools_.cut(box, liquid);
+        if (!std::exchange(cuts_, {}).empty()) pools_.seed_unfinished(seeds_);
         survey_.reset();
     }
 

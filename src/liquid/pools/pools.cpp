@@ -21,7 +21,8 @@ constexpr int usual_moves = 128;
 
 }  // namespace
 
-Pools::Pools(Survey::Findings found) : floors_(std::move(found.floors)) {
+Pools::Pools(Survey::Findings found)
+    : floors_(std::move(found.floors)), first_seeds_(std::move(found.seeds)) {
     DisjointSets joined(found.runs.size());
     for (const Survey::Link& link : found.links) joined.unite(link.first, link.second);
     const DisjointSets::Labels labels = joined.labels();
@@ -73,6 +74,7 @@ void Pools::measure_necks(const Survey::Findings& found) {
     for (std::size_t i = 0; i < pools_.size(); ++i) {
         const auto& area = cuts[i].area;
         pools_[i].neck_area = area[high][low] + std::min(area[high][pipe], area[pipe][low]);
+        pools_[i].is_piped = area[high][low] == 0;
     }
 }
 
@@ -117,14 +119,12 @@ void Pools::note(Grid& grid, const Run& run, std::vector<VoxelPos>& seeds) {
     }
 }
 
-void Pools::cut(const Box& box, MaterialId liquid, std::vector<VoxelPos>& seeds) {
+void Pools::cut(const Box& box, MaterialId liquid) {
     for (Pool& pool : pools_) {
         if (pool.liquid != liquid || intersection(pool.bounds, box).empty()) continue;
         pool.is_cut = true;
-        for (std::priority_queue<Surface>* const heap : {&pool.sources, &pool.sinks}) {
-            if (!heap->empty()) seeds.push_back(floors_.voxels()[heap->top().member]);
-            *heap = {};
-        }
+        pool.sources = {};
+        pool.sinks = {};
     }
 }
 
@@ -175,8 +175,10 @@ bool Pools::level(Grid& grid, Pool& pool, int& budget) {
     for (; quota != 0 && budget > 0; --budget) {
         const std::optional<Run> from = best(grid, pool, End::source);
         const int giver = from ? pool.sources.top().member : 0;
-        const std::optional<Run> to = from ? best(grid, pool, End::sink) : std::nullopt;
+        std::optional<Run> to = from ? best(grid, pool, End::sink) : std::nullopt;
         if (!to) return quota >= 0;
+        // A sea rises up a shaft that is dug over its tunnel, but a spring does not pile water on a sea.
+        if (from->is_endless && pool.is_piped) to->is_endless = false;
         const int taker = pool.sinks.top().member;
         const std::int64_t head = from->level() - to->level();
         const std::int64_t share = from->is_endless || to->is_endless ? head : head / 2;
@@ -223,10 +225,10 @@ int Pools::level(Grid& grid, int budget, std::vector<VoxelPos>& seeds) {
     return static_cast<int>(std::exchange(moved_, {}).size());
 }
 
-void Pools::list_busy(std::vector<VoxelPos>& floors) const {
-    for (const int number : busy_) {
-        const Pool& pool = pools_[number];
-        if (!pool.sinks.empty()) floors.push_back(floors_.voxels()[pool.sinks.top().member]);
+void Pools::seed_unfinished(std::vector<VoxelPos>& seeds) {
+    for (const int member : first_seeds_) {
+        const Pool& pool = pools_[members_[member].pool];
+        if (pool.is_listed) seed(member, seeds);
     }
 }
 

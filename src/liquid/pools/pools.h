@@ -23,12 +23,13 @@ public:
     void note(Grid& grid, const Run& run, std::vector<VoxelPos>& seeds);
     /// For when a survey has taken the seeds.
     void forget_seeds() { ++round_; }
-    /// Stops the pools of a liquid that an edit in a box may have cut in two, and seeds them.
-    void cut(const Box& box, MaterialId liquid, std::vector<VoxelPos>& seeds);
+    /// Stops the pools of a liquid that an edit in a box may have cut in two.
+    void cut(const Box& box, MaterialId liquid);
     /// Takes one step, with about `budget` moves at most. Returns how many runs it has changed.
     int level(Grid& grid, int budget, std::vector<VoxelPos>& seeds);
-    /// Adds the floor of a run in each pool that may not be level yet.
-    void list_busy(std::vector<VoxelPos>& floors) const;
+    /// Hands on the seeds of the pools that may not be level yet. A part of one may not have had its turn,
+    /// and the next survey need not reach it from the parts that have.
+    void seed_unfinished(std::vector<VoxelPos>& seeds);
     [[nodiscard]] bool is_busy() const { return !busy_.empty(); }
 
 private:
@@ -56,6 +57,7 @@ private:
         std::int64_t highest_free = std::numeric_limits<std::int64_t>::min();  ///< Of runs with no cap.
         int highest_sill = -world_limit;
         std::int64_t neck_area = 0;
+        bool is_piped = false;  ///< Only full pipes join its high part to its low one.
         bool is_cut = false;
         bool is_listed = false;  ///< In `busy_`.
         /// The first has the highest on top. The second has negated levels, and so the lowest.
@@ -78,7 +80,8 @@ private:
 
     unsigned round_ = 1;
     VoxelIndex floors_;
-    std::vector<Member> members_;  // In the order of `floors_`.
+    std::vector<Member> members_;   // In the order of `floors_`.
+    std::vector<int> first_seeds_;  // The members that their survey started from.
     std::vector<Pool> pools_;
     std::vector<int> moved_;  // The members that this step has changed.
     std::deque<int> busy_;    // The pools that may not be level, in the order of their turns.

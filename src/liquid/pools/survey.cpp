@@ -23,6 +23,7 @@ bool Survey::advance(Grid& grid, int budget) {
             if (floor) number = add(grid, *floor);
             if (floor && number == VoxelIndex::none) seeds_left_.push_back(floor->voxel());
             seeds_.pop_back();
+            if (number != VoxelIndex::none) found_.seeds.push_back(number);
             if (number == VoxelIndex::none || expanded_[number]) continue;
         }
         expand(grid, number);

@@ -23,6 +23,7 @@ public:
         VoxelIndex floors;
         std::vector<Run> runs;  ///< In the order of `floors`.
         std::vector<Link> links;
+        std::vector<int> seeds;  ///< The runs that it started from. One may come more than once.
     };
 
     /// It starts from the runs that hold these voxels, the last first.

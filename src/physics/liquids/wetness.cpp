@@ -24,7 +24,6 @@ struct LiquidVoxel {
     bool falls = false;
     /// It is solid and dry, or has not loaded.
     bool closed = false;
-    bool is_air = false;
 
     [[nodiscard]] bool partly_full() const { return liquid && liquid.amount < Liquid::full; }
 };
@@ -34,22 +33,9 @@ LiquidVoxel liquid_voxel(Voxels& voxels, VoxelPos p) {
     if (chunk == nullptr) return {.closed = true};
     const LiquidCell cell = chunk->has_liquid_levels() ? liquid_cell(*chunk, local_of(p))
                                                        : LiquidCell{chunk->ids.get(local_of(p))};
-    if (cell == LiquidCell()) return {.is_air = true};
+    if (cell == LiquidCell()) return {};
     const Liquid liquid = cell.held(voxels.materials());
-    return {liquid, liquid && liquid.amount < Liquid::full && (cell.fill & fill_covered) != 0,
-            !liquid && voxels.solid(cell.id)};
-}
-
-/// The flow marks only the falling voxels that are partly full. A full one falls if it is part of a sheet or
-/// a jet: along some axis it has air on one side, and no liquid on the other.
-bool is_falling(Voxels& voxels, VoxelPos p, const LiquidVoxel& here) {
-    if (here.partly_full()) return here.falls;
-    return std::ranges::any_of(std::array{glm::ivec3(1, 0, 0), glm::ivec3(0, 0, 1)}, [&](glm::ivec3 step) {
-        const LiquidVoxel ahead = liquid_voxel(voxels, p + step);
-        if (ahead.liquid) return false;
-        const LiquidVoxel behind = liquid_voxel(voxels, p - step);
-        return !behind.liquid && (ahead.is_air || behind.is_air);
-    });
+    return {liquid, liquid && (cell.fill & fill_covered) != 0, !liquid && voxels.solid(cell.id)};
 }
 
 /// The top of a column of liquid, or the bed of a dry one.
@@ -117,13 +103,12 @@ Wetness wetness(Voxels& voxels, Vec foot, double height) {
     for_each_voxel(Bounds{foot, foot + height * up}.voxels(), [&](VoxelPos p) {
         const LiquidVoxel here = liquid_voxel(voxels, p);
         if (!here.liquid) return;
-        const bool falls = is_falling(voxels, p, here);
         // What falls is spread over the voxel's whole height.
-        const double top = std::min(p.y + (falls ? 1 : here.liquid.fill()), foot.y + height);
+        const double top = std::min(p.y + (here.falls ? 1 : here.liquid.fill()), foot.y + height);
         const double share =
-            (top - std::max<double>(p.y, foot.y)) / height * (falls ? here.liquid.fill() : 1);
+            (top - std::max<double>(p.y, foot.y)) / height * (here.falls ? here.liquid.fill() : 1);
         if (share <= 0) return;
-        found = {found.share + share, found.falling + (falls ? share : 0), here.liquid.material, top};
+        found = {found.share + share, found.falling + (here.falls ? share : 0), here.liquid.material, top};
     });
     return found;
 }
@@ -141,7 +126,7 @@ Vec current_along(Voxels& voxels, Vec foot, const Wetness& wet, double gravity, 
     const auto film_speed = [&](double slope, double depth) {
         return gravity * slope * depth * depth / std::max(3 * viscosity, 1e-12);
     };
-    if (is_falling(voxels, p, here)) {
+    if (here.falls) {
         const double fallen = liquid_beyond(voxels, p, one_up) + 0.5;
         return -up * std::min(std::sqrt(2 * gravity * fallen), film_speed(1, 1)) * (wet.falling / wet.share);
     }
