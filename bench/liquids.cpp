@@ -72,7 +72,7 @@ Row liquid_still() {
         drained[i] = std::max(drained[i], basins[i]->amount_in(cave));
         make(i);
     });
-    require(drained[1] > 100 * Liquid::full && drained[0] >= drained[1] * 9 / 10,
+    require(drained[1] > std::int64_t{100} * Liquid::full && drained[0] >= drained[1] * 9 / 10,
             "the lakes did not drain alike");
     return time_row(in_ms, times[0].times(1.0 / steps), "beside a lake a hundredth as large",
                     times[1].times(1.0 / steps));

@@ -94,11 +94,11 @@ Row field_prune() {
 
 Row world_threads() {
     // By the visits' own clocks, which leave out starting and ending a process.
-    std::vector<double> one;
+    std::vector<double> single;
     std::vector<double> two;
     race({[&] { two.push_back(visit_demo(2, {}).seconds); },
-          [&] { one.push_back(visit_demo(1, {}).seconds); }});
-    return time_row(in_seconds, Timing::of(two), "one thread", Timing::of(one));
+          [&] { single.push_back(visit_demo(1, {}).seconds); }});
+    return time_row(in_seconds, Timing::of(two), "one thread", Timing::of(single));
 }
 
 Row world_first() {

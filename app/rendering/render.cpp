@@ -219,20 +219,19 @@ void run_render(const Batch& batch, RenderOptions options) {
 Command render_command() {
     const auto options = std::make_shared<RenderOptions>();
     const auto batch = std::make_shared<Batch>();
-    using Text = const std::string&;
     std::vector<OptionGroup> groups = render_options(*options);
     groups.insert(
         groups.begin(),
         {"Options",
-         {{"INPUT...", "FILE", input_kinds, [=](Text text) { batch->inputs.push_back(text); }},
+         {{"INPUT...", "FILE", input_kinds, [=](const std::string& text) { batch->inputs.push_back(text); }},
           {"-o,--output", "FILE",
            "Required: a picture, or a folder. .png and .gif are tone mapped; .exr and .pfm hold "
            "linear radiance",
-           [=](Text text) { batch->output = text; }},
+           [=](const std::string& text) { batch->output = text; }},
           {"--to", "FORMAT", "For a folder: png (default), gif, exr or pfm",
-           [=](Text text) { batch->choose_format(text, "png|gif|exr|pfm"); }},
+           [=](const std::string& text) { batch->choose_format(text, "png|gif|exr|pfm"); }},
           {"--force", "", "Also replace a file that Karst did not render, or that has been changed since",
-           [=](Text) { batch->force = true; }}}});
+           [=](const std::string&) { batch->force = true; }}}});
     return {"render", "Make a picture of a voxel file, a scene or a world",
             "Examples:\n"
             "  karst render demo -o demo.png\n"

@@ -35,7 +35,7 @@ std::uint8_t closed_faces(const Material& material, bool smooth) {
         if (!covers([](const ShapeBox&) { return true; })) continue;
         const bool low = covers([&](const ShapeBox& box) { return box.min[axis] == 0; });
         const bool high = covers([&](const ShapeBox& box) { return box.max[axis] == 1; });
-        closed |= (low == high ? 3 : low ? 1 : 2) << 2 * axis;
+        closed |= ((low || !high ? 1 : 0) | (high || !low ? 2 : 0)) << 2 * axis;
     }
     return static_cast<std::uint8_t>(closed);
 }

@@ -69,9 +69,9 @@ private:
         const auto number = static_cast<std::uint32_t>(field_.cells.size());
         const glm::dvec3 position = graph_.position(node);
         const std::uint32_t same_key = field_.by_key.set(field_.key_at(position), number);
-        float headroom = endless_cost;
-        if constexpr (requires { graph_.headroom(node); }) headroom = graph_.headroom(node);
-        field_.cells.push_back({position, visit.cost, headroom, visit.next, same_key, visit.move});
+        field_.cells.push_back({position, visit.cost, endless_cost, visit.next, same_key, visit.move});
+        if constexpr (requires { graph_.headroom(node); })
+            field_.cells.back().headroom = graph_.headroom(node);
         graph_.for_each_move(node, Direction::backwards, [&](Node before, float step, Move move) {
             Visit& known = visits_[before];
             if (visit.cost + step >= known.cost) return;

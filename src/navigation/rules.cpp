@@ -64,8 +64,8 @@ double drop_of(const Agent& agent) {
     return agent.drop.value_or(std::max(agent.step, agent.jump));
 }
 
-Rules::Rules(const Agent& of_agent, const MaterialTable& table, bool smooth_surface)
-    : agent(of_agent),
+Rules::Rules(Agent of_agent, const MaterialTable& table, bool smooth_surface)
+    : agent(std::move(of_agent)),
       smooth(smooth_surface),
       footprint(whole_voxels(agent.width)),
       behind((footprint - 1) / 2),

@@ -50,7 +50,7 @@ struct Voxel {
 
 /// It never changes. The agent has been checked.
 struct Rules {
-    Rules(const Agent& of_agent, const MaterialTable& table, bool smooth_surface);
+    Rules(Agent of_agent, const MaterialTable& table, bool smooth_surface);
 
     [[nodiscard]] bool walks() const { return agent.locomotion == Locomotion::walk; }
     /// An id that the table lacks is a plain cube.

@@ -127,8 +127,8 @@ bool is_in_world(glm::dvec3 position) {
 
 }  // namespace navigation
 
-PathFollower::PathFollower(NavigationPath path, const Agent& agent)
-    : waypoints_(std::move(path.waypoints)), agent_(agent) {}
+PathFollower::PathFollower(NavigationPath path, Agent agent)
+    : waypoints_(std::move(path.waypoints)), agent_(std::move(agent)) {}
 
 Steering PathFollower::steer(glm::dvec3 position, double seconds) {
     if (waypoints_.empty() || !navigation::is_in_world(position)) return {.lost = true};

@@ -6,7 +6,7 @@ namespace {
 
 /// The solids above y = 0 in a box that are not joined to that level, by a plain search.
 int floating_voxels(World& world, const Box& box) {
-    Volume left = world.volume(box).value();
+    const Volume left = world.volume(box).value();
     EditView view = left.edit(box);
     std::vector<VoxelPos> stack;
     int count = 0;

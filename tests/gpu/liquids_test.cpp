@@ -25,7 +25,8 @@ TEST_F(GpuLiquids, ShadersMeetThemInBlocksAndOnSmoothGround) {
     Random random(2);
     const WetJumble jumble({{-4, -3, -4}, {3, 2, 2}}, random);
     Shot shot{{}, must(Snapshot::build(jumble.volume)), {{4, 6, 9}, {0, 0, 0}, 35}};
-    for (MaterialId id = 1; id < jumble.materials.size(); ++id) {
+    for (std::size_t i = 1; i < jumble.materials.size(); ++i) {
+        const auto id = static_cast<MaterialId>(i);
         Material material = jumble.materials[id];
         const bool is_clear = material.opacity == Opacity::translucent;
         const glm::vec3 color(random.real(0.1, 1), random.real(0.1, 1), random.real(0.1, 1));

@@ -72,8 +72,9 @@ TEST_F(AnyFile, ARegionOfASceneCostsNothingUntilItIsEdited) {
 TEST_F(AnyFile, ARegionOfAWorldKeepsTheJointsOfItsBodies) {
     folder.write("flat.lua", "return scene{ shape = plane(0) }");
     io::Input input = must(io::open(folder / "flat.lua"));
-    ASSERT_TRUE(input.world);
-    Edit edit = input.world->edit();
+    if (!input.world) FAIL() << "a scene opens as a world";
+    World& world = *input.world;
+    Edit edit = world.edit();
     Volume cube;
     cube.set({}, 1);
     const ModelId model = edit.models().add(cube);
@@ -82,7 +83,7 @@ TEST_F(AnyFile, ARegionOfAWorldKeepsTheJointsOfItsBodies) {
         edit.set_body(id, Body());
         must(edit.add_joint(JointKind::hinge, {.body = id, .anchor = {x, -0.5, 2}}));
     }
-    must(input.world->commit(edit));
+    must(world.commit(edit));
     must(io::write(folder / "part.karst", input, {.region = Box::cube({-8, -8, -8}, 16)}));
     EXPECT_EQ(must(World::open(folder / "part.karst")).joints().size(), 1U);
 }

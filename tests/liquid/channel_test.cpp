@@ -116,7 +116,8 @@ TEST(LiquidChannels, TheyOutlastASaveAndAnUpgrade) {
     World world = must(World::open(folder / "wet.karst"));
     Edit edit = world.edit();
     const MaterialTable& materials = world.scene().materials;
-    EXPECT_EQ(held(edit, plant), holding(*materials.find("kelp"), {*materials.find("water"), 100}));
+    EXPECT_EQ(held(edit, plant),
+              holding(materials.find("kelp").value_or(air), {materials.find("water").value_or(air), 100}));
     EXPECT_EQ(must(edit.liquid(puddle)).amount, 50);
 }
 

@@ -31,38 +31,40 @@ Scene random_caves(unsigned seed, bool smooth = false) {
     return rock_with(hollows, lakes, water, smooth);
 }
 
+/// What is wrong with the water that is joined to a voxel, if anything. It adds all of it to `seen`.
+std::string unrest_from(World& world, VoxelPos start, std::set<VoxelPos>& seen) {
+    const auto amount = [&](VoxelPos p) { return world.liquid(p).value_or(Liquid()).amount; };
+    const glm::ivec3 up(0, 1, 0);
+    int highest = std::numeric_limits<int>::min();
+    int lowest_free = std::numeric_limits<int>::max();
+    for (std::vector<VoxelPos> open{start}; !open.empty();) {
+        const VoxelPos p = open.back();
+        open.pop_back();
+        const bool is_on_rock = world.get(p - up) == stone;
+        const bool is_thin = amount(p) <= 16;
+        if (!is_on_rock && amount(p - up) < Liquid::full) return "water hangs";
+        const int level = p.y * Liquid::full + amount(p);
+        // A film clings to its floor.
+        if (!is_on_rock || !is_thin) highest = std::max(highest, level);
+        if (amount(p) < Liquid::full || world.get(p + up) == air) lowest_free = std::min(lowest_free, level);
+        for (int face = 0; face < 6; ++face) {
+            const VoxelPos next = p + normal_of(static_cast<Face>(face));
+            if (next.y == p.y && world.get(next) == air && !is_thin) return "water stands as a wall";
+            if (amount(next) > 0 && seen.insert(next).second) open.push_back(next);
+        }
+    }
+    return std::int64_t{highest} - lowest_free > 2 ? fmt::format("levels of {} and {}", highest, lowest_free)
+                                                   : "";
+}
+
 /// By a flood fill: nothing hangs, and all free surfaces of joined water are level.
 testing::AssertionResult is_at_rest(World& world, const Box& region) {
-    const auto amount = [&](VoxelPos p) { return world.liquid(p)->amount; };
-    const auto is_rock = [&](VoxelPos p) { return world.get(p) == stone; };
-    const glm::ivec3 up(0, 1, 0);
     std::set<VoxelPos> seen;
-    std::string fault;
+    std::string faults;
     for_each_voxel(region, [&](VoxelPos start) {
-        if (amount(start) == 0 || !seen.insert(start).second) return;
-        int highest = std::numeric_limits<int>::min();
-        int lowest_free = std::numeric_limits<int>::max();
-        for (std::vector<VoxelPos> open{start}; !open.empty();) {
-            const VoxelPos p = open.back();
-            open.pop_back();
-            if (!is_rock(p - up) && amount(p - up) < Liquid::full) fault = "water hangs";
-            const int level = p.y * Liquid::full + amount(p);
-            // A film clings to its floor.
-            if (!is_rock(p - up) || amount(p) > 16) highest = std::max(highest, level);
-            if (amount(p) < Liquid::full || world.get(p + up) == air)
-                lowest_free = std::min(lowest_free, level);
-            for (int face = 0; face < 6; ++face) {
-                const VoxelPos next = p + normal_of(static_cast<Face>(face));
-                if (next.y == p.y && world.get(next) == air && amount(p) > 16)
-                    fault = "water stands as a wall";
-                if (amount(next) > 0 && seen.insert(next).second) open.push_back(next);
-            }
-        }
-        if (std::int64_t{highest} - lowest_free > 2)
-            fault = fmt::format("levels of {} and {} near {},{},{}", highest, lowest_free, start.x, start.y,
-                                start.z);
+        if (world.get(start) == water && seen.insert(start).second) faults += unrest_from(world, start, seen);
     });
-    return fault.empty() ? testing::AssertionSuccess() : testing::AssertionFailure() << fault;
+    return faults.empty() ? testing::AssertionSuccess() : testing::AssertionFailure() << faults;
 }
 
 TEST(Flow, TheAutomatonDoesWhatADenseOneDoes) {
@@ -297,7 +299,7 @@ TEST(Flow, LavaIsSlowAndTheHostHearsWhereItMeetsWater) {
     ASSERT_FALSE(tank.contacts.empty());
     const auto [first, second, first_liquid, second_liquid] = tank.contacts.back();
     EXPECT_EQ(glm::length(glm::vec3(first - second)), 1);
-    EXPECT_EQ(tank.world.liquid(first)->material, first_liquid);
+    EXPECT_EQ(tank.world.liquid(first).value_or(Liquid()).material, first_liquid);
     EXPECT_EQ(std::set({first_liquid, second_liquid}), std::set({water, lava}));
     EXPECT_EQ(tank.amount_in(both_basins), 300 * Liquid::full);
     EXPECT_EQ(tank.amount_in(both_basins, lava), 180 * Liquid::full);
@@ -316,7 +318,7 @@ TEST(Flow, PlantsAndSlabsGetWetAndPanesAndRoofsKeepItOut) {
     tank.settle();
     EXPECT_EQ(tank.amount_in({{0, 0, 0}, {8, 6, 1}}), 20 * Liquid::full);
     EXPECT_EQ(tank.world.get({5, 2, 0}), kelp);
-    EXPECT_NEAR(tank.world.liquid({5, 2, 0})->fill(), 0.5, 0.01);
+    EXPECT_NEAR(tank.world.liquid({5, 2, 0}).value_or(Liquid()).fill(), 0.5, 0.01);
     EXPECT_EQ(tank.world.liquid({3, 0, 0}), (Liquid{water, Liquid::full}));
     EXPECT_EQ(must(tank.world.data_in(room)).size(), 1U);
 }

@@ -31,38 +31,40 @@ std::vector<std::pair<glm::dvec3, SmoothVertex>> liquid_corners_of(const SmoothM
     return corners;
 }
 
-TEST(SmoothLevels, ALakeLiesAtItsLevelAndEndsUnderItsShore) {
+void check_lake(double slope, int amount) {
     constexpr Box region{{-24, -12, -24}, {24, 12, 24}};
+    SCOPED_TRACE(testing::Message() << slope << " " << amount);
+    const double level = 1 + amount / 256.0;
+    const auto above_ground = [&](glm::dvec3 p) {
+        return (p.y - 2 - slope * (std::hypot(p.x, p.z) - 13.3)) / std::hypot(1, slope);
+    };
+    const Chunks full = make_chunks(keys_round_origin(0), region, [&](glm::dvec3 p, int) {
+        return from_distance(std::min(above_ground(p), p.y + 8), 1, p.y < 2 ? pond : air);
+    });
+    const SmoothMeshes meshes =
+        mesh_all(with_levels(full, region, [&](VoxelPos p, MaterialId id) -> LiquidCell {
+            if (id != pond) return {id};
+            const auto fill = static_cast<std::uint16_t>(p.y == 1 ? amount : 0);
+            return (p.x + p.z) % 3 == 0 ? LiquidCell{rush, pond, fill} : LiquidCell{pond, air, fill};
+        }));
+    int in_the_open = 0;
+    for (const auto& [p, vertex] : liquid_corners_of(meshes)) {
+        ASSERT_EQ(vertex.material, pond);
+        ASSERT_EQ(vertex.normal[1], 127);
+        if (above_ground(p) < 0) continue;
+        // Where the ground stands above the level in a wet cell, a film lies on it.
+        ASSERT_TRUE(p.y == level || (p.y > level && p.y < 1.54 && above_ground(p) < 0.05)) << p.y;
+        in_the_open += p.y == level ? 1 : 0;
+    }
+    EXPECT_GT(in_the_open, 1000);
+    const std::vector<glm::dvec3> rim = liquid_rim(meshes);
+    EXPECT_FALSE(rim.empty());
+    for (const glm::dvec3 p : rim) ASSERT_LT(above_ground(p), 0) << p.x << " " << p.y << " " << p.z;
+}
+
+TEST(SmoothLevels, ALakeLiesAtItsLevelAndEndsUnderItsShore) {
     for (const double slope : {8.0, 1.0, 0.25}) {
-        for (const int amount : {8, 100, 160, 250}) {
-            SCOPED_TRACE(testing::Message() << slope << " " << amount);
-            const double level = 1 + amount / 256.0;
-            const auto above_ground = [&](glm::dvec3 p) {
-                return (p.y - 2 - slope * (std::hypot(p.x, p.z) - 13.3)) / std::hypot(1, slope);
-            };
-            const Chunks full = make_chunks(keys_round_origin(0), region, [&](glm::dvec3 p, int) {
-                return from_distance(std::min(above_ground(p), p.y + 8), 1, p.y < 2 ? pond : air);
-            });
-            const SmoothMeshes meshes =
-                mesh_all(with_levels(full, region, [&](VoxelPos p, MaterialId id) -> LiquidCell {
-                    if (id != pond) return {id};
-                    const auto fill = static_cast<std::uint16_t>(p.y == 1 ? amount : 0);
-                    return (p.x + p.z) % 3 == 0 ? LiquidCell{rush, pond, fill} : LiquidCell{pond, air, fill};
-                }));
-            int in_the_open = 0;
-            for (const auto& [p, vertex] : liquid_corners_of(meshes)) {
-                ASSERT_EQ(vertex.material, pond);
-                ASSERT_EQ(vertex.normal[1], 127);
-                if (above_ground(p) < 0) continue;
-                // Where the ground stands above the level in a wet cell, a film lies on it.
-                ASSERT_TRUE(p.y == level || (p.y > level && p.y < 1.54 && above_ground(p) < 0.05)) << p.y;
-                in_the_open += p.y == level ? 1 : 0;
-            }
-            EXPECT_GT(in_the_open, 1000);
-            const std::vector<glm::dvec3> rim = liquid_rim(meshes);
-            EXPECT_FALSE(rim.empty());
-            for (const glm::dvec3 p : rim) ASSERT_LT(above_ground(p), 0) << p.x << " " << p.y << " " << p.z;
-        }
+        for (const int amount : {8, 100, 160, 250}) check_lake(slope, amount);
     }
 }
 
@@ -72,8 +74,8 @@ TEST(SmoothLevels, AFilmLiesJustAboveAFloorOfAnyHeightAndUnderACeiling) {
     for (const auto& [floor, has_ceiling] :
          {std::pair(0.0, false), {0.375, false}, {-0.25, false}, {0.0, true}}) {
         const Chunks dry = make_chunks(
-            keys_round_origin(0), region, [&, floor = floor, has_ceiling = has_ceiling](glm::dvec3 p, int) {
-                return from_distance(std::min(p.y - floor, has_ceiling ? 1 - p.y : 9), 1);
+            keys_round_origin(0), region, [&, ground = floor, roofed = has_ceiling](glm::dvec3 p, int) {
+                return from_distance(std::min(p.y - ground, roofed ? 1 - p.y : 9), 1);
             });
         const SmoothMeshes meshes =
             mesh_all(with_levels(dry, puddle, [](VoxelPos, MaterialId) { return LiquidCell{pond, air, 8}; }));

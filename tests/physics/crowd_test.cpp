@@ -112,7 +112,7 @@ protected:
     static glm::dvec3 at(double x, double y, double z) { return glm::dvec3(x, y, z) / GetParam(); }
 
     /// How deep the terrain or any body is in it, in metres.
-    double depth_in(const Character& hero) {
+    [[nodiscard]] double depth_in(const Character& hero) const {
         double depth = 0;
         for (const Touch& touch :
              must(stage.physics.overlaps({Solid::Kind::box, at(0.6, 1.8, 0.6)},

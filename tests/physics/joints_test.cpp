@@ -70,7 +70,8 @@ TEST_P(Jointed, APendulumHasThePeriodOfTheClosedForm) {
 }
 
 TEST_P(Jointed, ASpringSagsSwingsAndFadesAsHookeSays) {
-    constexpr double mass = 50, stiffness = 2000;
+    constexpr double mass = 50;
+    constexpr double stiffness = 2000;
     for (const double damping : {0.0, 0.1}) {
         const InstanceId weight = box(at(0.4, 0.4, 0.4), at(0, -2, 0), {.mass = mass});
         const JointId spring =

@@ -56,9 +56,9 @@ void Soundscape::drip(const Snapshot& voxels, glm::dvec3 ear, double seconds) {
     if (seconds_to_drip_ > 0) return;
     std::uniform_real_distribution<float> spread(-2, 2);
     seconds_to_drip_ = 3 + spread(random_);
-    const glm::vec3 up = glm::normalize(glm::vec3{spread(random_), 1, spread(random_)});
-    if (const Hit roof = voxels.trace({ear, up}))
-        play(SoundKind::drip, air, ear + 0.9 * glm::dvec3(up * roof.distance), 0.5);
+    const glm::vec3 upwards = glm::normalize(glm::vec3{spread(random_), 1, spread(random_)});
+    if (const Hit roof = voxels.trace({ear, upwards}))
+        play(SoundKind::drip, air, ear + 0.9 * glm::dvec3(upwards * roof.distance), 0.5);
 }
 
 std::optional<std::string> Soundscape::update(const Snapshot& voxels, const Camera& camera, float volume,

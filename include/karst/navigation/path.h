@@ -73,7 +73,7 @@ class PathFollower {
 public:
     /// With no path, so it is lost.
     PathFollower() = default;
-    PathFollower(NavigationPath path, const Agent& agent);
+    PathFollower(NavigationPath path, Agent agent);
 
     /// Call it in each frame, with the middle of the creature's soles and the time since the last call.
     [[nodiscard]] Steering steer(glm::dvec3 position, double seconds);

@@ -168,43 +168,47 @@ void Pools::pour(Grid& grid, int member, const Run& run, int more) {
     if (grid.peek(place).liquid == run.liquid) offer(member, run_through(grid, run.floor, place));
 }
 
-bool Pools::level(Grid& grid, Pool& pool, int& budget) {
-    std::int64_t quota = -1;
-    std::int64_t most_at_once = 0;
-    std::int64_t first_head = 0;
-    for (; quota != 0 && budget > 0; --budget) {
+std::optional<Pools::Transfer> Pools::next_transfer(Grid& grid, Pool& pool) {
+    for (;;) {
         const std::optional<Run> from = best(grid, pool, End::source);
-        const int giver = from ? pool.sources.top().member : 0;
-        std::optional<Run> to = from ? best(grid, pool, End::sink) : std::nullopt;
-        if (!to) return quota >= 0;
+        if (!from) return std::nullopt;
+        const int giver = pool.sources.top().member;
+        std::optional<Run> to = best(grid, pool, End::sink);
+        if (!to) return std::nullopt;
         // A sea rises up a shaft that is dug over its tunnel, but a spring does not pile water on a sea.
         if (from->is_endless && pool.is_piped) to->is_endless = false;
-        const int taker = pool.sinks.top().member;
         const std::int64_t head = from->level() - to->level();
         const std::int64_t share = from->is_endless || to->is_endless ? head : head / 2;
-        // The rest of a large flow's quota is not spent on ripples.
-        if (share <= 0 || 8 * head < first_head) return quota >= 0;
+        if (share <= 0) return std::nullopt;
         const std::int64_t spare = from->is_endless ? full : from->level() - members_[giver].least_level;
-        if (spare <= 0 || (from->is_endless && to->is_endless)) {
-            (spare <= 0 ? pool.sources : pool.sinks).pop();
-            continue;
-        }
-        if (quota < 0) {
-            first_head = head;
-            const double speed = std::sqrt(std::max(static_cast<double>(head) / full, 1.0));
-            const double area = static_cast<double>(std::max<std::int64_t>(pool.neck_area, full));
-            quota = static_cast<std::int64_t>(area * speed) / grid.traits().slowness(pool.liquid);
-            // Small moves keep the surface even, and large ones keep a great flow cheap.
-            most_at_once = std::max<std::int64_t>(film, quota / std::min({pool.size, budget, usual_moves}));
-        }
         const std::int64_t room = to->is_endless ? full : full - to->amount % full;
-        const auto moved =
-            static_cast<int>(std::min({share, spare, room, std::int64_t{from->amount}, most_at_once, quota}));
+        if (spare > 0 && !(from->is_endless && to->is_endless))
+            return {{*from, *to, giver, pool.sinks.top().member,
+                     std::min({share, spare, room, std::int64_t{from->amount}})}};
+        (spare <= 0 ? pool.sources : pool.sinks).pop();
+    }
+}
+
+bool Pools::level(Grid& grid, Pool& pool, int& budget) {
+    std::optional<Transfer> next = next_transfer(grid, pool);
+    if (!next) return false;
+    const std::int64_t first_head = next->head();
+    const double speed = std::sqrt(std::max(static_cast<double>(first_head) / full, 1.0));
+    const double area = static_cast<double>(std::max<std::int64_t>(pool.neck_area, full));
+    std::int64_t quota = static_cast<std::int64_t>(area * speed) / grid.traits().slowness(pool.liquid);
+    // Small moves keep the surface even, and large ones keep a great flow cheap.
+    const auto most_at_once =
+        std::max<std::int64_t>(film, quota / std::min({pool.size, budget, usual_moves}));
+    // The rest of a large flow's quota is not spent on ripples.
+    while (next && 8 * next->head() >= first_head) {
+        const auto moved = static_cast<int>(std::min({next->most, most_at_once, quota}));
+        if (!next->from.is_endless) pool.sources.pop();
+        if (!next->to.is_endless) pool.sinks.pop();
+        pour(grid, next->giver, next->from, -moved);
+        pour(grid, next->taker, next->to, moved);
         quota -= moved;
-        if (!from->is_endless) pool.sources.pop();
-        if (!to->is_endless) pool.sinks.pop();
-        pour(grid, giver, *from, -moved);
-        pour(grid, taker, *to, moved);
+        if (--budget == 0 || quota == 0) break;
+        next = next_transfer(grid, pool);
     }
     return true;
 }

@@ -63,6 +63,14 @@ private:
         /// The first has the highest on top. The second has negated levels, and so the lowest.
         std::priority_queue<Surface> sources{}, sinks{};
     };
+    /// A move that would bring a pool nearer to level.
+    struct Transfer {
+        Run from, to;
+        int giver, taker;
+        std::int64_t most;
+
+        [[nodiscard]] std::int64_t head() const { return from.level() - to.level(); }
+    };
     enum class End : std::uint8_t { source, sink };
 
     void add_member(const Run& run, int pool);
@@ -73,6 +81,8 @@ private:
     [[nodiscard]] std::optional<Run> measure(Grid& grid, int member) const;
     /// The highest run that can give, or the lowest that can take. It stays on top of its heap.
     [[nodiscard]] std::optional<Run> best(Grid& grid, Pool& pool, End end);
+    /// Between those two. Nothing if the pool is level.
+    [[nodiscard]] std::optional<Transfer> next_transfer(Grid& grid, Pool& pool);
     /// Gives a run more liquid, or less.
     void pour(Grid& grid, int member, const Run& run, int more);
     /// Returns whether the pool may have more to move.

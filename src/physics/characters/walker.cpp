@@ -98,7 +98,8 @@ private:
     /// The way out of the characters that it overlaps, as when several start in one place. Those that it is
     /// deep in are taken out of the list, so that they do not lock each other in.
     Vec part_from(std::vector<CharacterBox>& others) const {
-        constexpr double widths_a_second = 6, golden_angle = 2.39996;
+        constexpr double widths_a_second = 6;
+        constexpr double golden_angle = 2.39996;
         const Bounds own = box(height()).bounds().placed({.origin = c_.position});
         Vec sum(0);
         std::erase_if(others, [&](const CharacterBox& other) {

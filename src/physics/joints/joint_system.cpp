@@ -201,7 +201,8 @@ double JointSystem::solve_velocities() {
 /// The rows are linear, and so hold only for a small turn. A large shift could also take a body through a
 /// wall.
 void JointSystem::limit_correction(Block& block) {
-    constexpr double widest_correction = 0.1, longest_correction = 0.5;  // Radians and voxels a step.
+    constexpr double widest_correction = 0.1;   // Radians a step.
+    constexpr double longest_correction = 0.5;  // Voxels a step.
     for (int i = block.begin; i < block.end; ++i) unknowns_[i] = -rows_[i].error / seconds_;
     substitute(block);
     for (int i = block.begin; i < block.end; ++i) apply_push(i, unknowns_[i]);

@@ -106,7 +106,7 @@ glm::vec3 scattered_once(const AirRay& ray, float sun_height, float cosine) {
 
 }  // namespace
 
-glm::vec3 mean_overhead(const shading::Table& air) {
+glm::vec3 mean_overhead(const shading::Table& sky) {
     constexpr int around = 8;
     glm::vec3 sum(0);
     for (int row = sky_rows / 2; row < sky_rows; ++row) {
@@ -114,7 +114,7 @@ glm::vec3 mean_overhead(const shading::Table& air) {
         const float high = rise_of_row(static_cast<float>(row) + 0.5f);
         for (int i = 0; i < around; ++i) {
             const float across = std::sin((static_cast<float>(i) + 0.5f) / around * pi / 2);
-            sum += glm::vec3(air.at(static_cast<int>(across * sky_columns), row)) * (high * high - low * low);
+            sum += glm::vec3(sky.at(static_cast<int>(across * sky_columns), row)) * (high * high - low * low);
         }
     }
     return sum / static_cast<float>(around);

@@ -28,7 +28,7 @@ int set_liquid(lua_State* lua, Editor& editor) {
     const VoxelPos p = touched(editor, voxel_argument(lua, 2));
     const MaterialId material = argument(lua, 5).material();
     const double fill = argument(lua, 6).given() ? argument(lua, 6).number() : 1;
-    if (!(fill >= 0 && fill <= 1)) argument(lua, 6).expected("a number from 0 to 1");
+    if (std::isnan(fill) || fill < 0 || fill > 1) argument(lua, 6).expected("a number from 0 to 1");
     const int amount = material == air ? 0 : static_cast<int>(std::lround(fill * Liquid::full));
     must(lua, editor.edit.set_liquid(p, {material, amount}));
     return 0;
@@ -142,7 +142,7 @@ int list_joints(lua_State* lua, Editor& editor) {
 
 int simulate(lua_State* lua, Editor& editor) {
     const double seconds = argument(lua, 2).number();
-    if (!(seconds >= 0 && seconds <= 1e6))
+    if (std::isnan(seconds) || seconds < 0 || seconds > 1e6)
         argument(lua, 2).expected("a number of seconds from 0 to a million");
     // An empty commit would close the step of undo that the simulation is to join.
     if (!editor.edit.empty()) commit_edit(lua, editor);

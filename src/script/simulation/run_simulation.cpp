@@ -34,9 +34,10 @@ bool run_frames(World& world, Liquids& liquids, const Disturbance& disturbance, 
     // Even the shortest call takes a frame, in which what is still to do is stored.
     const std::int64_t frames = std::max<std::int64_t>(std::llround(seconds / frame_seconds), 1);
     for (std::int64_t frame = 0; frame < frames && !at_rest; ++frame) {
-        at_rest = true;
 #if KARST_HAS_PHYSICS
         at_rest = falling.advance(frame_seconds);
+#else
+        at_rest = true;
 #endif
         must(liquids.update(frame_seconds, {.join_last = true, .undoable = true}));
         const std::vector<std::shared_ptr<const Change>> made = changes.read();

@@ -133,7 +133,7 @@ std::shared_ptr<const ModelLayer> ModelLayer::smoothed(
         if (!part.trees->smooth) continue;
         const auto [entry, is_new] =
             asked.try_emplace(part.trees->smooth->of(part.placed, types), part.accel);
-        SmoothBuild& build = *entry->first;
+        const SmoothBuild& build = *entry->first;
         if (is_new && !build.is_done()) work(entry->first);
         if (auto accel = is_new ? build.accel() : nullptr) {
             entry->second = accel.get();

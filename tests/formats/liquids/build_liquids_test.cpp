@@ -73,7 +73,7 @@ TEST(BuildLiquids, AllLevelsAreOneMaterial) {
               (Words{"water 256", "water 224", "water 32", "water 255!", "stone", "lava 128", "lava 256",
                      "water 256", "water_cauldron"}));
     EXPECT_EQ(file.content.materials.size(), 5);
-    EXPECT_GT(file.content.materials[file.content.materials.find("lava").value()].viscosity, 1);
+    EXPECT_GT(file.content.materials[file.content.materials.find("lava").value_or(air)].viscosity, 1);
     EXPECT_EQ(liquids_along(good(decode(legacy_schematic({1, 3, 1}, {8, 9, 10}, {2, 6, 2}))).content, 3, 1),
               (Words{"water 192!", "water 64", "lava 192"}));
 }
