@@ -10,6 +10,6 @@ namespace karst {
 [[nodiscard]] shading::Table scatter_sunlight(float sun_height);
 
 /// The mean radiance that such a table gives a level surface.
-[[nodiscard]] glm::vec3 mean_overhead(const shading::Table& air);
+[[nodiscard]] glm::vec3 mean_overhead(const shading::Table& sky);
 
 }  // namespace karst
