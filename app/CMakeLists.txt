@@ -9,7 +9,7 @@ add_executable(karst
 target_include_directories(karst PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(karst PRIVATE karst::karst CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 target_compile_definitions(karst PRIVATE KARST_HAS_GPU=$<BOOL:${KARST_GPU}> KARST_HAS_SCRIPT=$<BOOL:${KARST_SCRIPT}>
-                           KARST_HAS_SANDBOX=$<BOOL:${KARST_SANDBOX}>)
+                           KARST_HAS_NET=$<BOOL:${KARST_NET}> KARST_HAS_SANDBOX=$<BOOL:${KARST_SANDBOX}>)
 karst_configure(karst)
 # The library does the heavy work, and a first build is shorter if the rest is optimised less.
 target_compile_options(karst PRIVATE $<$<AND:$<CXX_COMPILER_ID:GNU,Clang>,$<CONFIG:Release>>:-O1>)

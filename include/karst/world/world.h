@@ -347,6 +347,7 @@ public:
 private:
     struct State;
     explicit World(std::unique_ptr<State> state);
+    friend class WorldParts;
 
     std::unique_ptr<State> state_;
 };

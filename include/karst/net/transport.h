@@ -1,0 +1,64 @@
+// Karst's own transport: TLS 1.3 over TCP, with invitations. docs/multiplayer.md is the guide.
+// Nothing here starts a thread or blocks, and one thread at a time may use a listener and its links.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+#include "karst/net/link.h"
+
+namespace karst::net {
+
+struct ListenOptions {
+    /// "ADDRESS:PORT", with an IPv6 address in brackets. Port 0 takes a free one. Only programs on this machine
+    /// can reach the default.
+    std::string address = "127.0.0.1:0";
+    /// The "HOST:PORT" that invitations name, where that is not `address`, as behind a router.
+    std::string public_address{};
+    /// A file for the server's key and its invitations, so that they outlast it. It is made if it is missing,
+    /// for its owner's eyes only. With none, they are new each time.
+    std::filesystem::path keys{};
+};
+
+/// A connection that has shown a valid invitation.
+struct Arrival {
+    std::unique_ptr<Link> link;
+    Access access = Access::look;
+    std::string address{};  ///< Of its other end, for a log.
+};
+
+class Listener {
+public:
+    /// Fails on an address that is malformed or taken, and on a file of keys that is damaged.
+    [[nodiscard]] static Result<Listener> open(const ListenOptions& options = {});
+    Listener(Listener&&) noexcept;
+    Listener& operator=(Listener&&) noexcept;
+    /// Its links may outlive it.
+    ~Listener();
+
+    /// The oldest invitation with this access, "karst://...". If there is none, it makes one.
+    [[nodiscard]] Result<std::string> invitation(Access access = Access::edit);
+    /// A new one, which can be revoked alone.
+    [[nodiscard]] Result<std::string> invite(Access access = Access::edit);
+    /// Nobody joins with it any more, and the links of those who did are lost. Fails if it is not this
+    /// listener's.
+    [[nodiscard]] Result<> revoke(std::string_view invitation);
+
+    /// Call it each frame, and give each arrival to `Server::add`.
+    [[nodiscard]] std::vector<Arrival> accept();
+
+private:
+    class State;
+    explicit Listener(std::unique_ptr<State> state);
+
+    std::unique_ptr<State> state_;
+};
+
+/// Whether a text is meant as an invitation, and not as the name of a file.
+[[nodiscard]] bool is_invitation(std::string_view text);
+/// For `Client::join`. Fails on a malformed invitation. Its links fail with `ErrorCode::denied` if the server
+/// is not the one that the invitation names, or does not accept it.
+[[nodiscard]] Result<Connector> connector(std::string_view invitation);
+
+}  // namespace karst::net
