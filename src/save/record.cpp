@@ -140,15 +140,17 @@ bool intact(const Record& record) {
     return record.checksum == checksum_of(record);
 }
 
-Contents unseal(const Record& record) {
+Contents unseal(const Record& record, std::size_t memory_limit) {
     check_seal(record);
     if (record.data.empty()) return {};
     const unsigned long long size = ZSTD_getFrameContentSize(record.data.data(), record.data.size());
     if (size > max_contents) damaged("its size is unknown or too large");
+    if (size > memory_limit)
+        throw_error(ErrorCode::too_large, "its contents need more than {} MiB", memory_limit >> 20);
     Bytes contents(size);
     if (ZSTD_decompress(contents.data(), size, record.data.data(), record.data.size()) != size)
         damaged("it cannot be decompressed");
-    return {std::move(contents), record.version};
+    return {std::move(contents), record.version, memory_limit};
 }
 
 Record seal_stream(Key key, const std::function<void(Writer&)>& write) {

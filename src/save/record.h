@@ -57,7 +57,8 @@ struct Record {
 /// Throws `damaged` unless it is intact, and `unsupported` if it is, but this Karst does not know its
 /// version.
 void check_seal(const Record& record);
-[[nodiscard]] Contents unseal(const Record& record);
+/// Throws `too_large`, before it unpacks anything, on contents beyond `memory_limit`.
+[[nodiscard]] Contents unseal(const Record& record, std::size_t memory_limit = max_record_memory);
 
 /// As `seal` and `unseal`, for contents that are too large to hold unpacked: they pass through in pieces.
 /// `write` is called twice, since a record states its size first, and must write the same each time.

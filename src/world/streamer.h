@@ -31,6 +31,7 @@ public:
     [[nodiscard]] const Residents& residents() const { return residents_; }
     [[nodiscard]] std::size_t memory_budget() const { return memory_budget_; }
     [[nodiscard]] Result<View*> view(LoaderId id);
+    [[nodiscard]] const std::map<LoaderId, View>& views() const { return views_; }
 
     // As `World` describes them.
     [[nodiscard]] Result<LoaderId> add_loader(const Loader& loader);

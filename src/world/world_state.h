@@ -30,4 +30,11 @@ struct World::State {
     Streamer streamer;
 };
 
+/// A world's parts, for replication.
+class WorldParts {
+public:
+    [[nodiscard]] static Store& store(World& world) { return world.state_->store; }
+    [[nodiscard]] static Streamer& streamer(World& world) { return world.state_->streamer; }
+};
+
 }  // namespace karst

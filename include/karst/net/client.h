@@ -14,21 +14,22 @@ struct ClientOptions {
     std::string name = "Player";
     WorldOptions world{};
     std::optional<CustomGenerator> generator{};  ///< For a server whose world was made with one.
-    /// For a tool. An edit that reads ground which has not arrived then asks the server for it, and calls this
-    /// until it is there. It should call `Client::update` and pause, and may throw an `Exception` to give up.
+    /// For a tool. An edit that reads ground which has not arrived then asks the server for it, and calls
+    /// this until it is there. It should call `Client::update` and pause, and may throw an `Exception` to
+    /// give up. Such a client also gets all instances, however far.
     std::function<void()> wait{};
 };
 
-/// Has a `World` that follows a server's, around its loaders. Use that world like any other: a commit, an undo
-/// or a redo shows at once and becomes a request, and is taken back if the server refuses. The server's
+/// Has a `World` that follows a server's, around its loaders. Use that world like any other: a commit, an
+/// undo or a redo shows at once and becomes a request, and is taken back if the server refuses. The server's
 /// changes come on its feed, by `remote_author`. Only the server runs `Physics::update`, `Collapse` and
 /// `Liquids`.
 ///
 /// Use it on its world's thread.
 class Client {
 public:
-    /// Begins to connect, and `update` goes on with that. Fails on a name that is empty, too long or not plain
-    /// text, and if the connector does.
+    /// Begins to connect, and `update` goes on with that. Fails on a name that is empty, too long or not
+    /// plain text, and if the connector does.
     [[nodiscard]] static Result<Client> join(Connector connect, ClientOptions options = {});
     Client(Client&&) noexcept;
     Client& operator=(Client&&) noexcept;
@@ -51,6 +52,8 @@ public:
     /// Has the server also send the finest level of a region, with no loader for it. The 64 regions that were
     /// asked for last are kept up to date. Fails if it is more than 1,024 across.
     [[nodiscard]] Result<> watch(const Box& region);
+    /// The server's `World::bounds`, as of the last `connected` event.
+    [[nodiscard]] std::optional<Box> bounds() const;
     /// As `World::chunk_hash`, but by the server's ids for materials, which differ if both have added some at
     /// the same time.
     [[nodiscard]] Result<std::uint64_t> chunk_hash(ChunkPos position);
@@ -68,8 +71,8 @@ public:
     /// Where the player's camera is, and which way it looks. Fails on a position outside the world.
     [[nodiscard]] Result<> set_viewpoint(glm::dvec3 position, glm::vec3 look);
 
-    /// Asks for a character with its feet at a position, or with nothing gives it up. It is there at once, and
-    /// goes if the server refuses. Fails before there is a world, and on a position outside it.
+    /// Asks for a character with its feet at a position, or with nothing gives it up. It is there at once,
+    /// and goes if the server refuses. Fails before there is a world, and on a position outside it.
     [[nodiscard]] Result<> set_character(std::optional<glm::dvec3> position);
     /// Null if there is none. It has the server's options.
     [[nodiscard]] const Character* character() const;
@@ -77,8 +80,8 @@ public:
     /// ends up elsewhere, the moves since are made again from there. The `Physics` is of this client's world.
     [[nodiscard]] Result<> move(Physics& physics, const Intent& intent, double seconds);
 
-    /// A message of the host's own, for the server. It arrives once, in order with the commits. Fails if it is
-    /// too long.
+    /// A message of the host's own, for the server. It arrives once, in order with the commits. Fails if it
+    /// is too long.
     [[nodiscard]] Result<> send(std::string_view bytes);
     /// Chat to all. Fails on text that is too long or not plain.
     [[nodiscard]] Result<> say(std::string_view text);

@@ -47,6 +47,7 @@ struct Event {
     std::string text{};
     std::optional<Error> error{};
     std::uint64_t request = 0;  ///< For `refused` on a client, as `Client::last_request` counts.
+    std::string address{};      ///< On a server: as `Server::add` was given it.
 };
 
 struct Traffic {

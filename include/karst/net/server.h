@@ -24,9 +24,9 @@ struct Request {
 /// Each is for one client. Past a rate it is slowed, and past any other limit it is refused.
 struct Limits {
     int clients = 128;
-    std::size_t request_bytes = 16 << 20;  ///< Compressed. Unpacked, a request may take 16 times as much.
-    int edit_chunks = 2048;                ///< That one commit changes.
-    int chunks_in_view = 1 << 19;          ///< Of all levels and loaders. A default loader has 36,000.
+    std::size_t request_bytes = 8 << 20;  ///< Compressed. Unpacked, a request may take 8 times as much.
+    int edit_chunks = 1024;               ///< That one commit changes.
+    int chunks_in_view = 1 << 19;         ///< Of all levels and loaders. A default loader has 36,000.
     double requests_per_second = 500;
     double bytes_per_second = 4 << 20;
     double edit_chunks_per_second = 1024;
@@ -41,8 +41,8 @@ struct ServerOptions {
     /// A request is confirmed only once it is on the disk. False leaves saving to the host.
     bool saves = true;
     std::string name{};  ///< If it is not empty, the host is a player too.
-    /// Is asked about each request that the client's `Access` and the limits allow. The client gets its error.
-    /// It may read the world, but not change it or call the server.
+    /// Is asked about each request that the client's `Access` and the limits allow. The client gets its
+    /// error. It may read the world, but not change it or call the server.
     std::function<Result<>(const Request&)> allow{};
     Limits limits{};
 };
@@ -62,7 +62,8 @@ public:
     ~Server();
 
     /// Takes a new connection. The transport must have made sure that its other end deserves the access.
-    void add(std::unique_ptr<Link> link, Access access = Access::edit);
+    /// The address is only for events.
+    void add(std::unique_ptr<Link> link, Access access = Access::edit, std::string address = {});
 
     /// Call it each frame, with the time since the last call. It carries out requests, and sends what has
     /// changed 20 times a second. Returns what happened, in order, valid until the next call.

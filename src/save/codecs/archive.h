@@ -98,6 +98,8 @@ public:
                         max_record_memory >> 20);
         }
         memory_ += count * size;
+        if (memory_ > memory_limit)
+            throw_error(ErrorCode::too_large, "its contents need more than {} MiB", memory_limit >> 20);
     }
 
     [[nodiscard]] std::size_t counted_memory() const { return memory_; }
@@ -106,6 +108,8 @@ public:
     int format = format_version;
     /// False makes a reader check pictures and leave them null, which spares their memory.
     bool keeps_pictures = true;
+    /// A lower limit than any record has, for bytes from a stranger.
+    std::size_t memory_limit = max_record_memory;
 
     [[nodiscard]] Bytes take() { return std::move(out_); }
     void expect_end() {
@@ -294,10 +298,12 @@ Bytes encode(const T&... values) {
 struct Contents {
     Bytes bytes;
     int version = format_version;
+    std::size_t memory_limit = max_record_memory;  ///< As a reader's.
 
     [[nodiscard]] Reader reader() const {
         Reader in(bytes);
         in.format = version;
+        in.memory_limit = memory_limit;
         return in;
     }
 };

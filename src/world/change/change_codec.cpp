@@ -1,4 +1,6 @@
 // A change as bytes, as docs/save-format.md gives them.
+#include "world/change/change_codec.h"
+
 #include "save/codecs/joint_codec.h"
 #include "save/codecs/material_codec.h"
 #include "save/codecs/model_codec.h"
@@ -51,9 +53,11 @@ Transition<Bytes> encode_sections(std::span<const SectionChange> sections) {
     return {encode_chunk(before.finish()), encode_chunk(after.finish())};
 }
 
-void decode_parts(const CodedParts& coded, Change& change) {
+void decode_parts(const CodedParts& coded, const std::optional<DecodeLimits>& limits, Change& change) {
+    if (limits && coded.voxels.size() > limits->chunks)
+        throw_error(ErrorCode::too_large, "it changes more than {} chunks", limits->chunks);
     change.data_on_air.insert(coded.data_on_air.begin(), coded.data_on_air.end());
-    MemoryAllowance allowance;
+    MemoryAllowance allowance = limits ? MemoryAllowance(limits->memory_bytes) : MemoryAllowance();
     const auto chunk = [&](const Bytes& bytes) {
         Chunk decoded = decode_chunk(bytes);
         allowance.take(64 * sizeof(SectionChange) + decoded.memory_bytes());
@@ -65,7 +69,8 @@ void decode_parts(const CodedParts& coded, Change& change) {
     }
     const auto model = [&](const Bytes& bytes) -> std::shared_ptr<const ModelSet> {
         if (bytes.empty()) return nullptr;
-        return std::make_shared<ModelSet>(decode_model({bytes}, {}, allowance).model);
+        const Contents contents{bytes, format_version, limits ? limits->memory_bytes : max_record_memory};
+        return std::make_shared<ModelSet>(decode_model(contents, {}, allowance).model);
     };
     for (const auto& [id, sides] : coded.models)
         change.models[id] = {model(sides.before), model(sides.after)};
@@ -136,7 +141,7 @@ Change decode_format_1(const Contents& contents) {
     return change;
 }
 
-Change decode_change(std::span<const std::uint8_t> bytes) {
+Change read_change(std::span<const std::uint8_t> bytes, const std::optional<DecodeLimits>& limits) {
     if (bytes.size() < change_magic.size() ||
         !std::ranges::equal(bytes.first(change_magic.size()), change_magic))
         throw_error(ErrorCode::wrong_format, "it does not start as one does");
@@ -148,14 +153,15 @@ Change decode_change(std::span<const std::uint8_t> bytes) {
     outer(record.checksum, record.data);
     outer.expect_end();
 
-    const Contents contents = unseal(record);
+    const Contents contents = unseal(record, limits ? limits->memory_bytes : max_record_memory);
+    if (record.version == 1 && limits) throw_error(ErrorCode::unsupported, "it is from an older Karst");
     if (record.version == 1) return decode_format_1(contents);
     Change change;
     Reader in = contents.reader();
     CodedParts coded;
     transfer_change(in, change, coded);
     in.expect_end();
-    decode_parts(coded, change);
+    decode_parts(coded, limits, change);
     return change;
 }
 
@@ -169,7 +175,16 @@ Result<std::vector<std::uint8_t>> Change::encode() const {
 }
 
 Result<Change> Change::decode(std::span<const std::uint8_t> bytes) {
-    return guarded([&] { return save::decode_change(bytes); }).map_error([](Error error) {
+    return decode_change(bytes, std::nullopt);
+}
+
+Result<Change> decode_change(std::span<const std::uint8_t> bytes, const std::optional<DecodeLimits>& limits) {
+    return guarded([&] { return save::read_change(bytes, limits); }).map_error([&](Error error) {
+        if (limits && error.code == ErrorCode::out_of_memory)
+            error = {fmt::format("its contents need more than {} MiB", limits->memory_bytes >> 20),
+                     ErrorCode::too_large};
+        if (limits && error.code == ErrorCode::too_large)
+            return in_context("the commit is too large", std::move(error));
         return in_context("the bytes are not a valid commit", std::move(error));
     });
 }

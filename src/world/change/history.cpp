@@ -42,6 +42,11 @@ void History::push(const std::shared_ptr<const Change>& change) {
     keep_to_budget();
 }
 
+bool History::joins(const Change& change) const {
+    const auto found = authors_.find(change.author);
+    return change.joins_last && found != authors_.end() && found->second.last != Last::closed;
+}
+
 void History::close_step(AuthorId author) {
     if (const auto found = authors_.find(author); found != authors_.end()) found->second.last = Last::closed;
 }

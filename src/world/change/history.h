@@ -18,6 +18,8 @@ public:
     /// since. An empty one counts too, so that the number of undos follows what the user did. Any other ends
     /// their redo.
     void push(const std::shared_ptr<const Change>& change);
+    /// Whether `push` would make the change part of an earlier step.
+    [[nodiscard]] bool joins(const Change& change) const;
     /// What the author does next starts a step of its own.
     void close_step(AuthorId author);
 

@@ -18,6 +18,10 @@ enum class Merge : std::uint8_t {
 /// added to the registry. Models, instances and joints are matched by their global ids, and new ones are
 /// given numbers.
 [[nodiscard]] Change translated(Change change, WorldContents& contents, MaterialRegistry& registry);
+/// The same for a change whose ids of materials are known to stand for these.
+[[nodiscard]] Change translated(Change change, std::span<const MaterialId> ids, WorldContents& contents);
+/// What `translated` would give now. It adds no material and takes no number.
+[[nodiscard]] Change translation_of(Change change, const WorldContents& contents, MaterialRegistry& registry);
 
 /// Does all of `wanted` that `contents` holds, or throws and does none of it. Notes what that changed in
 /// `done`.

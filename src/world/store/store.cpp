@@ -15,6 +15,21 @@ using save::Key;
 // Instances may move in every frame, and the journal need not follow so closely.
 constexpr std::chrono::seconds between_stored_moves{1};
 
+void check_moves(const Change& change) {
+    for (const auto& [id, state] : change.moved) {
+        must(Body{.motion = state.motion}.check());
+        must(check_pose(state.pose));
+    }
+}
+
+/// Checked moves are refused only for what has been removed meanwhile, or is no body.
+void make_moves(const Change& change, Store& store) {
+    for (const auto& [id, state] : change.moved) {
+        std::ignore = store.models().move(id, state.pose);
+        std::ignore = store.set_motion(id, state.motion);
+    }
+}
+
 }  // namespace
 
 Store::Store(save::SaveFile file, const WorldOptions& options)
@@ -136,6 +151,13 @@ Result<> Store::set_motor(JointId id, const std::optional<Motor>& motor) {
     });
 }
 
+void Store::note_materials(Change& change) {
+    for (auto& [id, before] : std::exchange(materials_before_, {})) {
+        if (before != scene().materials[id])
+            change.materials[id] = {std::move(before), scene().materials[id]};
+    }
+}
+
 void Store::settle() {
     take_new_materials();
     if (contents_.log.has_changes() || !materials_before_.empty() || !joints_before_.empty()) {
@@ -146,11 +168,8 @@ void Store::settle() {
         }
         take_logged_changes(contents_, change);
         follow_anchors(contents_, change);
-        for (auto& [id, before] : std::exchange(materials_before_, {})) {
-            if (before != scene().materials[id])
-                change.materials[id] = {std::move(before), scene().materials[id]};
-        }
-        publish(std::move(change));
+        note_materials(change);
+        tell(publish(std::move(change)));
     }
     InstanceSet& moved = contents_.log.moved;
     if (moved.empty()) return;
@@ -180,7 +199,11 @@ Edit Store::edit() {
     EditSource source{.materials = {std::shared_ptr<const void>(), &scene().materials},  // It owns nothing.
                       .smooth = scene().smooth,
                       .seed = scene().seed,
-                      .read = std::bind_front(&Store::read, this),
+                      .read =
+                          [this](std::span<const ChunkPos> positions) {
+                              if (before_edit_reads) before_edit_reads(positions);
+                              return read(positions);
+                          },
                       .revision = &contents_.revision,
                       .data_positions = [this]() -> const VoxelSet& { return data_positions(); },
                       .data_at = [this](VoxelPos p) { return terrain_->records().text(Key::of_data(p)); }};
@@ -211,6 +234,7 @@ void Store::commit(Edit& edit, const CommitOptions& options) {
 
     const bool begins_stroke = !options.join_last && options.undoable.value_or(true);
     const std::shared_ptr<const Change> done = install(wanted, Merge::overwrite, begins_stroke, &voxels);
+    tell(done);
     if (wanted.undoable) {
         history_.push(done);
     } else if (begins_stroke && wanted.data.empty()) {
@@ -225,11 +249,9 @@ void Store::apply(const Change& change, std::optional<AuthorId> author) {
     const bool is_foreign = change.legend.world != contents_.global_ids.origin();
     wanted.author =
         author.value_or(is_foreign && change.author == AuthorId() ? remote_author : change.author);
-    for (const auto& [id, state] : wanted.moved) {
-        must(Body{.motion = state.motion}.check());
-        must(check_pose(state.pose));
-    }
+    check_moves(wanted);
     const std::shared_ptr<const Change> done = install(wanted, Merge::overwrite, true);
+    if (!done->empty()) tell(done);
     // An echo of this world's own change does nothing, and is no step. Another world's undo undoes a step
     // here too.
     if (wanted.undoable && !done->empty()) {
@@ -240,11 +262,40 @@ void Store::apply(const Change& change, std::optional<AuthorId> author) {
             history_.push(done);
         }
     }
-    // These are refused only for what has been removed meanwhile, or is no body.
-    for (const auto& [id, state] : wanted.moved) {
-        std::ignore = models().move(id, state.pose);
-        std::ignore = set_motion(id, state.motion);
+    make_moves(wanted, *this);
+}
+
+void Store::commit(const Change& change, AuthorId author) {
+    check_moves(change);
+    settle();
+    Change wanted = translated(change, contents_, terrain_->materials());
+    wanted.author = author;
+    wanted.is_inverse = false;
+    const std::shared_ptr<const Change> done = install(wanted, Merge::overwrite, !wanted.joins_last);
+    if (wanted.undoable) history_.push(done);
+    make_moves(wanted, *this);
+}
+
+void Store::mirror_new_materials() {
+    take_new_materials();
+    Change change{.author = remote_author};
+    note_materials(change);
+    if (!change.empty()) publish(std::move(change));
+}
+
+void Store::mirror(Change done, ChunkEdits chunks) {
+    if (done.empty() && !chunks.empty()) {
+        Records::Changes records;
+        for (const auto& [position, edit] : chunks) records.emplace_back(Key::of({position}), edit.after);
+        store(std::move(records));
+    } else {
+        publish(std::move(done), std::move(chunks));
     }
+}
+
+void Store::tell(const std::shared_ptr<const Change>& change,
+                 std::optional<History::Direction> direction) const {
+    if (on_change) on_change(change, direction);
 }
 
 bool Store::travel(AuthorId author, History::Direction direction) {
@@ -256,6 +307,7 @@ bool Store::travel(AuthorId author, History::Direction direction) {
     drop_unanchored_joints(wanted, scene().materials,
                            [&](VoxelPos p) { return read(std::array{chunk_of(p)})[0].ids.get(local_of(p)); });
     const std::shared_ptr<const Change> done = install(wanted, Merge::where_unchanged, true);
+    tell(done, direction);
     history_.turn(author, direction, done);
     return true;
 }

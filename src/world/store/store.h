@@ -35,7 +35,7 @@ public:
     [[nodiscard]] const WorldContents& contents() const { return contents_; }
     [[nodiscard]] const Scene& scene() const { return contents_.scene; }
     [[nodiscard]] const std::shared_ptr<Terrain>& terrain() const { return terrain_; }
-    [[nodiscard]] const History& history() const { return history_; }
+    [[nodiscard]] History& history() { return history_; }
     [[nodiscard]] Feed& feed() { return feed_; }
 
     /// Gives the latest state of a chunk of the finest level if someone has it at hand, which spares reading
@@ -58,10 +58,27 @@ public:
     [[nodiscard]] Edit edit();
     void commit(Edit& edit, const CommitOptions& options);
     void apply(const Change& change, std::optional<AuthorId> author);
+    /// As `apply`, for a client's commit. One that is undoable is a step even if it changes nothing, as it
+    /// was for the client.
+    void commit(const Change& change, AuthorId author);
     /// Undoes or redoes a step. False if there is none.
     bool travel(AuthorId author, History::Direction direction);
     /// As `World::export_commit` describes it.
     [[nodiscard]] Change export_latest();
+
+    // For a world that follows a server's.
+
+    /// Is told of each change that the host makes, once it is made and before it enters the history. A step
+    /// that changed nothing counts. The direction is set for an undo or a redo. It must not fail.
+    std::function<void(const std::shared_ptr<const Change>&, std::optional<History::Direction>)> on_change{};
+    /// Is called before an edit reads these chunks, and may mirror changes.
+    std::function<void(std::span<const ChunkPos>)> before_edit_reads{};
+    /// To be changed only after `settle`, and all that is done to it must then go to `mirror`.
+    [[nodiscard]] WorldContents& contents_to_mirror() { return contents_; }
+    /// Publishes the materials that have been added to the terrain's registry, as no change of the host's.
+    void mirror_new_materials();
+    /// Publishes what the server has done. The chunks are stored, even if the change has nothing in them.
+    void mirror(Change done, ChunkEdits chunks);
 
     /// Keeps the journal and the coarse levels going. Without workers it works here, for as long as it
     /// `has_time`. With workers it leaves that to `wake_upkeep`.
@@ -82,6 +99,9 @@ private:
     std::shared_ptr<const Change> install(const Change& wanted, Merge merge, bool begins_step,
                                           const EditBuffer* voxels = nullptr);
     std::shared_ptr<const Change> publish(Change change, ChunkEdits chunks = {}, bool begins_step = false);
+    void tell(const std::shared_ptr<const Change>& change,
+              std::optional<History::Direction> direction = {}) const;
+    void note_materials(Change& change);
     void store_moves();
     void write_legend(Change& change) const;
     [[nodiscard]] Change state_of(std::span<const InstanceId> ids) const;

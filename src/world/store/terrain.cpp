@@ -145,8 +145,9 @@ void Terrain::commit(Records::Changes changes, ChunkEdits edits,
         recorded_materials_ = std::move(materials);
     }
     for (const auto& [key, value] : changes) {
-        if (key.kind == Key::edited) unreduced_.emplace(0, key.position);
+        if (reduces_ && key.kind == Key::edited) unreduced_.emplace(0, key.position);
     }
+    if (!reduces_) edits.clear();
     for (auto& [position, edit] : edits) {
         std::vector<ChunkEdit>& list = unmasked_[position];
         if (list.size() < max_unmasked_edits) {
@@ -234,7 +235,40 @@ void Terrain::reduce(ChunkKey key) {
     const std::scoped_lock lock(mutex_);
     if (parent.level < max_level) unreduced_.emplace(parent.level, parent.position);
     reduced_.insert(changed.begin(), changed.end());
+    if (notes_overlays_) {
+        overlay_changes_.try_emplace(parent, Transition<Chunk>{before}).first->second.after = after;
+        for (const auto& [record, value] : changes) overlay_changes_.try_emplace(record.chunk());
+    }
     records_.put(std::move(changes));
+}
+
+void Terrain::note_overlays(bool notes) {
+    const std::scoped_lock lock(mutex_);
+    notes_overlays_ = notes;
+    overlay_changes_.clear();
+}
+
+std::map<ChunkKey, Transition<Chunk>> Terrain::take_overlay_changes() {
+    const std::scoped_lock lock(mutex_);
+    return std::exchange(overlay_changes_, {});
+}
+
+void Terrain::take_overlays_from_outside() {
+    const std::scoped_lock lock(mutex_);
+    reduces_ = false;
+}
+
+void Terrain::put_overlay(ChunkKey key, const Chunk& before, const Chunk& after) {
+    assert(key.level > 0);
+    std::vector changed{key};
+    for (int face = 0; face < 6; ++face) {
+        if (differ_at_face(before, after, face))
+            changed.push_back({key.position + face_normals[face], key.level});
+    }
+    const std::scoped_lock lock(mutex_);
+    reduced_.insert(changed.begin(), changed.end());
+    records_.put({{Key::of(key), after}});
+    ++work_;
 }
 
 /// False at the end of a pass.

@@ -8,6 +8,7 @@
 
 #include "karst/core/jobs.h"
 #include "karst/voxel/material.h"
+#include "karst/world/change.h"
 #include "karst/world/source.h"
 #include "world/store/chunk_memo.h"
 #include "world/store/edit_mask.h"
@@ -46,6 +47,9 @@ public:
     [[nodiscard]] Chunk read_for_edit(ChunkPos position);
     /// As the generator makes it, without the edits.
     [[nodiscard]] Chunk generated(ChunkKey key);
+    /// As `generated`, but it keeps the result for a while. Each edit needs the generated chunk of every
+    /// level over it, and the next edit is most often close by.
+    [[nodiscard]] Chunk generated_under_edits(ChunkKey key);
     /// A write takes all of the changes or none. `edits` says how the chunks among them came about.
     /// `materials` is the new table, if it has changed.
     void commit(Records::Changes changes, ChunkEdits edits = {},
@@ -71,6 +75,14 @@ public:
     /// The coarse chunks that have changed since the last call.
     [[nodiscard]] std::set<ChunkKey> take_reduced();
 
+    /// From now on it notes the coarse overlays that change, or stops doing so.
+    void note_overlays(bool notes);
+    /// Those, since the last call. One that is new was empty before.
+    [[nodiscard]] std::map<ChunkKey, Transition<Chunk>> take_overlay_changes();
+    /// From now on it works out no overlays and no masks, since another world's come through `put_overlay`.
+    void take_overlays_from_outside();
+    void put_overlay(ChunkKey key, const Chunk& before, const Chunk& after);
+
     /// Writes all that is only in memory, at the end of a commit.
     void write(const Records::Write& how, bool saves);
     /// Has a job save all that is committed by the time that it starts. Closing does the save if no job has.
@@ -89,9 +101,6 @@ private:
     using Clock = std::chrono::steady_clock;
     using Queue = std::set<std::pair<int, ChunkPos>>;  // By level.
 
-    /// As `generated`, but it keeps the result for a while. Each edit needs the generated chunk of every
-    /// level over it, and the next edit is most often close by.
-    [[nodiscard]] Chunk generated_under_edits(ChunkKey key);
     /// Has the levels above these chunks worked out again.
     void outdate(const save::ChunkList& chunks);
     [[nodiscard]] bool journal_due() const;
@@ -129,6 +138,8 @@ private:
     /// Passes go through all levels before they start again, so that constant editing starves none.
     std::optional<Queue::value_type> pass_;
     std::set<ChunkKey> reduced_;
+    bool notes_overlays_ = false, reduces_ = true;
+    std::map<ChunkKey, Transition<Chunk>> overlay_changes_;
     Clock::time_point next_journal_{};
     Clock::time_point journal_written_{};  // Needs `upkeep_mutex_`.
     std::vector<Error> problems_;

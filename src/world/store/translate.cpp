@@ -89,40 +89,49 @@ std::set<std::uint32_t> used_numbers(const Change& change) {
     return used;
 }
 
-/// Returns the world's number for each of the change's.
-std::map<std::uint32_t, std::uint32_t> translate_numbers(const Change& change, WorldContents& contents) {
+/// The world's number for each of a change's.
+using Numbers = std::map<std::uint32_t, std::uint32_t>;
+
+/// What is new to the world gets a number above all that it has used.
+Numbers choose_numbers(const Change& change, const WorldContents& contents) {
     // A number is kept if it is free, so that a world which only follows another has the same ids. Only those
     // in the lowest quarter are, or a stranger could use them all up.
     constexpr std::uint32_t highest_kept = 1U << 30;
     const std::set<std::uint32_t> used = used_numbers(change);
-    std::map<std::uint32_t, std::uint32_t> numbers{{0, 0}};
+    Numbers numbers{{0, 0}};
+    std::uint32_t last = contents.log.last_number();
     for (const auto& [theirs, global_id] : change.legend.global_ids) {
         if (theirs == 0 || !used.contains(theirs)) continue;
         std::uint32_t ours = contents.global_ids.number_of(global_id);
-        if (ours == 0 || ours > contents.log.last_number()) {
-            const std::uint32_t next = contents.log.last_number() + 1;
-            ours = theirs >= next && theirs <= highest_kept ? theirs : next;
-            contents.log.reserve_numbers(ours);
-            contents.global_ids.adopt(ours, global_id);
-        }
+        if (ours == 0 || ours > contents.log.last_number())
+            ours = last = theirs > last && theirs <= highest_kept ? theirs : last + 1;
         numbers.emplace(theirs, ours);
     }
     return numbers;
 }
 
-}  // namespace
+Numbers take_numbers(const Change& change, WorldContents& contents) {
+    Numbers numbers = choose_numbers(change, contents);
+    const std::uint32_t last = contents.log.last_number();
+    for (const auto& [theirs, ours] : numbers) {
+        if (ours <= last) continue;
+        contents.log.reserve_numbers(ours);
+        contents.global_ids.adopt(ours, change.legend.global_ids.at(theirs));
+    }
+    return numbers;
+}
 
-Change translated(Change change, WorldContents& contents, MaterialRegistry& registry) {
-    if (change.legend.world == contents.global_ids.origin()) return change;
+void prepare_foreign(Change& change, const WorldContents& contents) {
     if (!change.voxels.empty() && change.legend.smooth != contents.scene.smooth) {
         throw_error(ErrorCode::conflict, "the commit is from a world that is {}smooth, unlike this one",
                     change.legend.smooth ? "" : "not ");
     }
     drop_transients(change);
-    const std::vector<MaterialId> ids = translate_materials(change, contents.scene.materials, registry);
-    if (!std::ranges::equal(ids, std::views::iota(std::size_t{0}, ids.size()))) translate_voxels(change, ids);
+}
 
-    const std::map<std::uint32_t, std::uint32_t> numbers = translate_numbers(change, contents);
+void translate_ids(Change& change, std::span<const MaterialId> ids, const Numbers& numbers,
+                   const Models& models) {
+    if (!std::ranges::equal(ids, std::views::iota(std::size_t{0}, ids.size()))) translate_voxels(change, ids);
     const auto ours = [&](std::uint32_t theirs) {
         const auto found = numbers.find(theirs);
         if (found == numbers.end())
@@ -146,7 +155,7 @@ Change translated(Change change, WorldContents& contents, MaterialRegistry& regi
         relink(sides.before);
         relink(sides.after);
     }
-    translate_own_tables(change, contents.scene.models, ids);
+    translate_own_tables(change, models, ids);
     renumber(change.instances);
     renumber(change.bodies);
     renumber(change.moved);
@@ -159,6 +168,36 @@ Change translated(Change change, WorldContents& contents, MaterialRegistry& regi
         relink_ends(sides.after);
     }
     renumber(change.joints);
+}
+
+}  // namespace
+
+Change translated(Change change, WorldContents& contents, MaterialRegistry& registry) {
+    if (change.legend.world == contents.global_ids.origin()) return change;
+    prepare_foreign(change, contents);
+    const std::vector<MaterialId> ids = translate_materials(change, contents.scene.materials, registry);
+    translate_ids(change, ids, take_numbers(change, contents), contents.scene.models);
+    return change;
+}
+
+Change translated(Change change, std::span<const MaterialId> ids, WorldContents& contents) {
+    prepare_foreign(change, contents);
+    translate_ids(change, ids, take_numbers(change, contents), contents.scene.models);
+    return change;
+}
+
+Change translation_of(Change change, const WorldContents& contents, MaterialRegistry& registry) {
+    prepare_foreign(change, contents);
+    const std::shared_ptr<const MaterialTable> table = registry.snapshot();
+    const std::map<MaterialId, Material> used = used_materials(change);
+    const bool adds = std::ranges::any_of(
+        used | std::views::values, [&](const Material& material) { return !table->find(material.name); });
+    MaterialRegistry scratch(adds ? *table : MaterialTable());
+    const std::vector<MaterialId> ids =
+        translate_materials(change, contents.scene.materials, adds ? scratch : registry);
+    translate_ids(change, ids, choose_numbers(change, contents), contents.scene.models);
+    change.legend.table = adds ? scratch.snapshot() : table;
+    change.legend.materials.clear();
     return change;
 }
 

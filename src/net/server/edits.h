@@ -1,0 +1,11 @@
+#pragma once
+
+#include "world/store/store.h"
+
+namespace karst::net {
+
+/// The change as the server would make it, in its ids, and with its own voxels as the side before. Throws if
+/// it touches private data, or breaks off pieces of what someone else has broken meanwhile.
+[[nodiscard]] Change judged_edit(const Change& requested, Store& store);
+
+}  // namespace karst::net

@@ -1,0 +1,180 @@
+// What a server does with its clients' requests. An exception from `handle` ends the connection, and one from
+// `carry_out` only refuses the request.
+#include "net/protocol/text.h"
+#include "net/server/edits.h"
+#include "net/server/server_state.h"
+#include "world/change/change_codec.h"
+
+namespace karst::net {
+namespace {
+
+/// For each session, since the table has room for only 65,535 and none ever leaves it.
+constexpr std::size_t max_materials_added = 4096;
+/// A move counts as at least so many seconds, since it costs the server as much as any other.
+constexpr double shortest_move = 0.001;
+/// An edit counts as one more chunk for so many bytes that it takes in memory.
+constexpr double bytes_per_chunk = 1 << 16;
+
+double work_of(const Change& change) {
+    return static_cast<double>(change.voxels.size()) +
+           static_cast<double>(change.memory_bytes()) / bytes_per_chunk;
+}
+
+/// Somewhere that the change has touched.
+std::optional<glm::dvec3> place_of(const Change& change) {
+    if (!change.voxels.empty()) {
+        const ChunkPos middle = std::next(change.voxels.begin(), std::ssize(change.voxels) / 2)->first;
+        return ChunkKey{middle}.center_of({chunk_side / 2, chunk_side / 2, chunk_side / 2});
+    }
+    for (const auto& [id, sides] : change.instances) {
+        if (sides.after && sides.after->parent == InstanceId()) return sides.after->pose.position;
+    }
+    return std::nullopt;
+}
+
+}  // namespace
+
+void Server::State::ask(const Request& request) const {
+    const bool only_looks = request.kind == Request::Kind::join || request.kind == Request::Kind::chat;
+    if (!request.player->may_edit && !only_looks) throw_error(ErrorCode::denied, "this player may only look");
+    if (options_.allow) must(options_.allow(request));
+}
+
+void Server::State::handle(Peer& peer, Interest& interest) const {
+    interest.check(options_.limits.chunks_in_view);
+    peer.interest = std::move(interest);
+    peer.interest_is_new = true;
+}
+
+void Server::State::handle(Peer& peer, const Input& input) const {
+    Session& session = *peer.session;
+    if (input.viewpoint) session.viewpoint = save::valid(checked_presence(*input.viewpoint));
+    if (!input.moves.empty()) session.last_move = input.last_move;
+    // Moves beyond the time that has passed are left out, so that no client walks faster than the others.
+    for (const Move& move : input.moves) {
+        if (!session.character || !session.walking.open()) break;
+        if (std::isnan(move.seconds) || move.seconds < 0 || move.seconds > 1)
+            save::damaged("a move is too long");
+        session.walking.take(std::max<double>(move.seconds, shortest_move));
+        std::ignore = options_.physics->move(*session.character, move.intent(), move.seconds);
+    }
+}
+
+void Server::State::handle(Peer& peer, const RequestMessage& request) {
+    const std::shared_ptr<Session> session = peer.session;
+    if (request.number <= session->applied) return;
+    session->applied = request.number;
+    std::optional<Error> failure = failure_of([&] { carry_out(peer, request); });
+    WorldParts::streamer(world_).catch_up();
+    if (!failure) return;
+    // The names of the server's files are its own.
+    const bool is_own_fault = !failure->path.empty();
+    const std::string reason =
+        is_own_fault ? "the server cannot read that part of its world" : failure->message;
+    session->refusals.push_back({request.number, failure->code, plain_text(reason, max_chat_bytes)});
+    if (session->refusals.size() > max_unanswered) session->refusals.pop_front();
+    failure->message = plain_text(failure->message, max_chat_bytes);
+    report(is_own_fault ? Event::Kind::problem : Event::Kind::refused, peer, {}, std::move(failure));
+}
+
+void Server::State::carry_out(Peer& peer, const RequestMessage& request) {
+    Session& session = *peer.session;
+    const std::string_view text(reinterpret_cast<const char*>(request.bytes.data()), request.bytes.size());
+    const Request asked{request.kind, &session.player, nullptr, text,
+                        request.position.value_or(glm::dvec3(0))};
+    switch (request.kind) {
+        case Request::Kind::join: throw_error(ErrorCode::invalid_argument, "the client has joined already");
+        case Request::Kind::edit: edit(peer, request.bytes); break;
+        case Request::Kind::undo:
+        case Request::Kind::redo: travel(peer, request.kind); break;
+        case Request::Kind::character:
+            session.character_request = request.number;
+            if (request.position) {
+                if (options_.physics == nullptr)
+                    throw_error(ErrorCode::unsupported, "the server has no physics");
+                must(check_position(*request.position));
+                ask(asked);
+            }
+            set_character(session, request.position);
+            break;
+        case Request::Kind::chat:
+            must(check_text(text, max_chat_bytes, "the chat"));
+            if (!session.chats.open()) throw_error(ErrorCode::busy, "that is too much chat at once");
+            session.chats.take(1);
+            ask(asked);
+            report(Event::Kind::chat, peer, std::string(text));
+            send(std::nullopt, {Note::Kind::chat, session.player.id, std::string(text)});
+            break;
+        case Request::Kind::message:
+            if (text.size() > max_message_bytes) throw_error(ErrorCode::too_large, "the message is too long");
+            ask(asked);
+            report(Event::Kind::message, peer, std::string(text));
+            break;
+    }
+}
+
+void Server::State::note_change(Peer& peer) {
+    peer.session->changed = peer.session->applied;
+    saver_.note(peer.session);
+}
+
+void Server::State::edit(Peer& peer, const Bytes& bytes) {
+    Session& session = *peer.session;
+    const AuthorId author = session.player.id;
+    if (!session.player.may_edit) ask({.player = &session.player});
+    const DecodeLimits limits{options_.limits.request_bytes * request_growth,
+                              static_cast<std::size_t>(options_.limits.edit_chunks)};
+    const Result<Change> requested = decode_change(bytes, limits);
+    // One that cannot be decoded may have cost as much as the largest.
+    session.edit_chunks.take(requested ? work_of(*requested) : options_.limits.edit_chunks);
+    if (!requested) throw Exception(requested.error());
+    for (const auto& [position, sections] : requested->voxels) peer.terrain.urgent.insert(position);
+    for (const auto& [p, data] : requested->voxel_data) peer.terrain.urgent.insert(chunk_of(p));
+    // A client does not take its moves back by itself.
+    for (const auto& [id, state] : requested->moved) {
+        const auto name = requested->legend.global_ids.find(id.number);
+        if (name != requested->legend.global_ids.end())
+            peer.scene.outdated.instances.insert(world_.find(name->second));
+    }
+    try {
+        Change judged = judged_edit(*requested, store_);
+        judged.author = author;
+        const std::size_t added = judged.legend.table->size() -
+                                  std::min(judged.legend.table->size(), store_.scene().materials.size());
+        if (session.materials_added + added > max_materials_added)
+            throw_error(ErrorCode::too_large, "a player may add at most {} materials", max_materials_added);
+        ask({.player = &session.player, .change = &judged});
+        session.materials_added += added;
+        store_.commit(*requested, author);
+        if (const std::optional<glm::dvec3> place = place_of(judged)) session.last_edit = place;
+        note_change(peer);
+    } catch (const Exception&) {
+        // The client has made a step of undo, so that one must take nothing else back.
+        store_.commit({.undoable = requested->undoable, .joins_last = requested->joins_last}, author);
+        throw;
+    }
+}
+
+void Server::State::travel(Peer& peer, Request::Kind kind) {
+    Session& session = *peer.session;
+    ask({.kind = kind, .player = &session.player});
+    const auto direction = kind == Request::Kind::undo ? History::Direction::undo : History::Direction::redo;
+    const Change* const step = store_.history().next(session.player.id, direction);
+    if (step == nullptr) throw_error(ErrorCode::not_found, "the server no longer has that step");
+    session.edit_chunks.take(work_of(*step));
+    for (const auto& [position, sections] : step->voxels) peer.terrain.urgent.insert(position);
+    if (const std::optional<glm::dvec3> place = place_of(*step)) session.last_edit = place;
+    store_.travel(session.player.id, direction);
+    note_change(peer);
+}
+
+void Server::State::set_character(Session& session, std::optional<glm::dvec3> position) const {
+    std::optional<Character> next;
+    if (position)
+        must(options_.physics->add_character(
+            next.emplace(Character{.position = *position, .options = options_.character})));
+    if (session.character) std::ignore = options_.physics->remove_character(session.character->id);
+    session.character = next;
+}
+
+}  // namespace karst::net
