@@ -1,18 +1,19 @@
-// Karst's own transport: TLS 1.3 over TCP, with invitations. docs/multiplayer.md is the guide.
+// Karst's own transport: TLS 1.3 over TCP, with invitations. docs/invitations.md is the guide.
 // Nothing here starts a thread or blocks, and one thread at a time may use a listener and its links.
 #pragma once
 
 #include <filesystem>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "karst/net/link.h"
 
 namespace karst::net {
 
 struct ListenOptions {
-    /// "ADDRESS:PORT", with an IPv6 address in brackets. Port 0 takes a free one. Only programs on this machine
-    /// can reach the default.
+    /// "ADDRESS:PORT", with an IPv6 address in brackets. Port 0 takes a free one. Only programs on this
+    /// machine can reach the default.
     std::string address = "127.0.0.1:0";
     /// The "HOST:PORT" that invitations name, where that is not `address`, as behind a router.
     std::string public_address{};
@@ -26,6 +27,7 @@ struct Arrival {
     std::unique_ptr<Link> link;
     Access access = Access::look;
     std::string address{};  ///< Of its other end, for a log.
+    int invitation = 0;     ///< The `Invitation::number` that it showed, for a log.
 };
 
 class Listener {
@@ -54,6 +56,23 @@ private:
 
     std::unique_ptr<State> state_;
 };
+
+/// An entry in a file of keys.
+struct Invitation {
+    int number = 0;  ///< From 1, in the order of their making. It is no secret, and is never used again.
+    Access access = Access::look;
+    std::string text{};  ///< "karst://...", with the HOST:PORT at which a listener last had the file.
+};
+
+// These three work on `ListenOptions::keys` from any process, whether a listener has the file or not. One
+// that has it notices within a second. They fail with `ErrorCode::not_found` if no listener has made it yet,
+// and may wait a moment for another process that is changing it.
+
+/// Those that are not revoked, oldest first.
+[[nodiscard]] Result<std::vector<Invitation>> list_invitations(const std::filesystem::path& keys);
+[[nodiscard]] Result<Invitation> add_invitation(const std::filesystem::path& keys, Access access);
+/// `which` is its text or its number. Fails with `ErrorCode::not_found` if the file has no such invitation.
+[[nodiscard]] Result<> revoke_invitation(const std::filesystem::path& keys, std::string_view which);
 
 /// Whether a text is meant as an invitation, and not as the name of a file.
 [[nodiscard]] bool is_invitation(std::string_view text);
