@@ -2,3 +2,10 @@ karst_module(net
     STANDS_ON physics
     SOURCES protocol/text.cpp
     PRIVATE fmt::fmt karst_unistring PkgConfig::karst_zstd)
+
+target_sources(karst_net PRIVATE
+    transport/invitation.cpp transport/joining.cpp transport/key_file.cpp transport/keys.cpp transport/listener.cpp
+    transport/lobby.cpp transport/secrets.cpp transport/socket.cpp transport/tls.cpp transport/tls_link.cpp)
+target_link_libraries(karst_net PRIVATE karst_asio OpenSSL::SSL $<$<PLATFORM_ID:Windows>:ws2_32> $<$<PLATFORM_ID:Windows>:mswsock>)
+# Asio is slow to compile and defines many macros, so its one source stays out of the batches.
+set_source_files_properties(transport/socket.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
