@@ -6,6 +6,7 @@
 #include <asio/io_context.hpp>
 #include <asio/ip/host_name.hpp>
 #include <asio/ip/tcp.hpp>
+#include <asio/ip/v6_only.hpp>
 #include <atomic>
 #include <deque>
 #include <future>
