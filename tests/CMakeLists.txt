@@ -122,6 +122,10 @@ if(KARST_PHYSICS)
     karst_test(machines SOURCES physics/crowd_test.cpp physics/floating_test.cpp physics/joint_records_test.cpp
                physics/joints_test.cpp physics/layers_test.cpp LIBRARIES karst::liquid karst::physics)
 endif()
+if(KARST_NET)
+    karst_test(transport SOURCES net/invitations_test.cpp net/raw_peer.cpp net/transport_test.cpp
+               LIBRARIES karst::net OpenSSL::SSL)
+endif()
 if(KARST_AUDIO)
     karst_test(audio SOURCES audio/audio_test.cpp audio/sound_test.cpp audio/voxels_test.cpp
                LIBRARIES karst::audio PkgConfig::karst_openal PkgConfig::karst_sndfile)
