@@ -8,3 +8,10 @@ karst_module(net
             client/mirror_contents.cpp client/own_character.cpp client/predictions.cpp client/replica.cpp
             client/request_queue.cpp client/roster.cpp
     PRIVATE fmt::fmt karst_unistring PkgConfig::karst_zstd)
+
+target_sources(karst_net PRIVATE
+    transport/invitation.cpp transport/joining.cpp transport/key_file.cpp transport/keys.cpp transport/listener.cpp
+    transport/lobby.cpp transport/secrets.cpp transport/socket.cpp transport/tls.cpp transport/tls_link.cpp)
+target_link_libraries(karst_net PRIVATE karst_asio OpenSSL::SSL $<$<PLATFORM_ID:Windows>:ws2_32> $<$<PLATFORM_ID:Windows>:mswsock>)
+# Asio is slow to compile and defines many macros, so its one source stays out of the batches.
+set_source_files_properties(transport/socket.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
