@@ -3,10 +3,12 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <atomic>
+#include <iostream>
 #include <set>
 
 #include "net/loopback.h"
-#include "net/transport/keys.h"
+#include "net/transport/key_file.h"
 #include "net/transport/socket.h"
 #include "support/scratch_folder.h"
 
@@ -200,10 +202,14 @@ TEST_F(KeyFile, NeedsMoreThanAValidChecksum) {
         return std::string("invitation ").append(fields).append(" ").append(32, 'b').append("\n");
     };
     EXPECT_TRUE(decode("next 3\n" + grant("1 edit") + grant("2 look")));
-    for (const std::string& rest :
-         {"next 2\n" + grant("2 edit"), "next 3\n" + grant("1 edit") + grant("1 edit"),
-          "next 3\n" + grant("1 all"), "next 3\n" + grant("0 edit"), grant("1 edit"), std::string("next 0\n"),
-          std::string("next 1\nmore\n")})
+    const std::vector<std::string> bad{"next 2\n" + grant("2 edit"),
+                                       "next 3\n" + grant("1 edit") + grant("1 edit"),
+                                       "next 3\n" + grant("1 all"),
+                                       "next 3\n" + grant("0 edit"),
+                                       grant("1 edit"),
+                                       std::string("next 0\n"),
+                                       std::string("next 1\nmore\n")};
+    for (const std::string& rest : bad)
         EXPECT_TRUE(is_error(decode(rest), ErrorCode::damaged, "damaged")) << rest;
 }
 
@@ -251,18 +257,27 @@ TEST_F(KeyFile, ThatIsSpoiltUnderAListenerChangesNothing) {
     EXPECT_TRUE(is_error(listener.invite(), ErrorCode::conflict, "another server's key"));
 }
 
+TEST_F(KeyFile, ReadsWholeWhileItIsBeingReplaced) {
+    must(open().invitation());
+    std::atomic<bool> done = false;
+    const std::jthread writer([&] {
+        for (int i = 0; i < 60; ++i) EXPECT_TRUE(net::add_invitation(path, Access::look));
+        done = true;
+    });
+    while (!done) ASSERT_TRUE(net::transport::read_keys(path));
+}
+
 /// Adds four invitations and revokes the last, and records the others in a file of its own.
-bool change_keys_as_child(const ScratchFolder& folder, int child) {
-    Result<net::Listener> listener = net::Listener::open({.keys = folder / "keys"});
-    if (!listener) return false;
+bool change_keys_as_child(const ScratchFolder& folder, int child) try {
+    net::Listener listener = must(net::Listener::open({.keys = folder / "keys"}));
     std::string kept;
-    for (int i = 0; i < 4; ++i) {
-        const Result<std::string> text = listener->invite();
-        if (!text || (i == 3 && !listener->revoke(*text))) return false;
-        if (i < 3) kept += text->substr(text->size() - 97);
-    }
+    for (int i = 0; i < 3; ++i) kept += must(listener.invite());
+    must(listener.revoke(must(listener.invite())));
     folder.write(std::to_string(child), kept);
     return true;
+} catch (const Exception& exception) {
+    std::cerr << exception.what() << '\n';
+    return false;
 }
 
 TEST_F(KeyFile, LosesNothingWhenProcessesMakeAndChangeItAtOnce) {

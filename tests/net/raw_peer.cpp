@@ -64,10 +64,9 @@ bool RawPeer::start_tls(int newest_version) {
 
 void RawPeer::write(std::string_view bytes) {
     while (!bytes.empty()) {
-        const int size = static_cast<int>(bytes.size());
         const int count = finish([&] {
-            return ssl_ != nullptr ? SSL_write(ssl_, bytes.data(), size)
-                                   : static_cast<int>(send(socket_, bytes.data(), size, 0));
+            return ssl_ != nullptr ? SSL_write(ssl_, bytes.data(), static_cast<int>(bytes.size()))
+                                   : static_cast<int>(send(socket_, bytes.data(), bytes.size(), 0));
         });
         if (count <= 0) return;
         bytes.remove_prefix(count);

@@ -51,6 +51,14 @@ std::vector<int> open_descriptors() {
     return all;
 }
 
+/// Closes the sockets that linger from earlier tests of this process, whose peers have all gone.
+void close_lingering_sockets() {
+    for (int turn = 0; turn < 5; ++turn) {
+        std::this_thread::sleep_for(11ms);
+        transport::Socket::tend_lingering();
+    }
+}
+
 class Transport : public testing::Test {
 protected:
     RawPeer stranger() {
@@ -144,6 +152,7 @@ TEST_F(Transport, AReaderThatStopsPushesBackOnTheSender) {
 }
 
 TEST_F(Transport, SetsItsSocketsUp) {
+    close_lingering_sockets();
     const std::vector<int> before = open_descriptors();
     const Joined ends = join(listener, invitation);
     int sockets = 0;
@@ -451,6 +460,7 @@ TEST_F(Handshake, AFloodFromOneAddressDisplacesOnlyItself) {
 class DescriptorShortage {
 public:
     explicit DescriptorShortage(int spare) {
+        close_lingering_sockets();
         getrlimit(RLIMIT_NOFILE, &before_);
         const rlimit lower{static_cast<rlim_t>(open_descriptors().back() + 16), before_.rlim_max};
         setrlimit(RLIMIT_NOFILE, &lower);
@@ -485,12 +495,11 @@ TEST_F(Transport, OutlastsHavingNoDescriptors) {
 TEST_F(Handshake, StrangersGiveUpTheLastDescriptors) {
     transport::Lobby lobby = open_lobby();
     std::size_t applicants = 0;
-    const auto serve = [&] { applicants += lobby.poll(now).size(); };
+    const auto serve = [&] { applicants += lobby.poll(now += 5ms).size(); };
     std::deque<RawPeer> idle;
     for (int i = 0; i < 3; ++i) idle.emplace_back(port, serve);
     RawPeer player(port, serve);
     const DescriptorShortage shortage(3);
-    for (int second = 0; second < 3; ++second, now += 1s) serve();
     ASSERT_TRUE(player.start_tls());
     player.write("KRST\1\0\0\0"s + std::string(16, 'a'));
     EXPECT_TRUE(eventually([&] {

@@ -1,5 +1,6 @@
 // Karst's own transport: TLS 1.3 over TCP, with invitations. docs/invitations.md is the guide.
-// Nothing here starts a thread or blocks, and one thread at a time may use a listener and its links.
+// One thread at a time may use a listener and its links. Links and `accept` never block, and they work only
+// when they are called. The only thread that is started is one that looks up the names of hosts.
 #pragma once
 
 #include <filesystem>
@@ -15,7 +16,8 @@ struct ListenOptions {
     /// "ADDRESS:PORT", with an IPv6 address in brackets. Port 0 takes a free one. Only programs on this
     /// machine can reach the default.
     std::string address = "127.0.0.1:0";
-    /// The "HOST:PORT" that invitations name, where that is not `address`, as behind a router.
+    /// The "HOST:PORT" that invitations name, where that is not `address`, as behind a router. Port 0
+    /// stands for the one that it listens on. Without this, a wildcard address gives the machine's name.
     std::string public_address{};
     /// A file for the server's key and its invitations, so that they outlast it. It is made if it is missing,
     /// for its owner's eyes only. With none, they are new each time.
@@ -32,7 +34,8 @@ struct Arrival {
 
 class Listener {
 public:
-    /// Fails on an address that is malformed or taken, and on a file of keys that is damaged.
+    /// Fails on an address that is malformed or taken (`ErrorCode::busy`), and on a file of keys that is
+    /// damaged or newer, which it leaves as it is.
     [[nodiscard]] static Result<Listener> open(const ListenOptions& options = {});
     Listener(Listener&&) noexcept;
     Listener& operator=(Listener&&) noexcept;
@@ -43,8 +46,8 @@ public:
     [[nodiscard]] Result<std::string> invitation(Access access = Access::edit);
     /// A new one, which can be revoked alone.
     [[nodiscard]] Result<std::string> invite(Access access = Access::edit);
-    /// Nobody joins with it any more, and the links of those who did are lost. Fails if it is not this
-    /// listener's.
+    /// Nobody joins with it any more, and the links of those who did are lost. It takes the text or the
+    /// number, and fails if that is not this listener's.
     [[nodiscard]] Result<> revoke(std::string_view invitation);
 
     /// Call it each frame, and give each arrival to `Server::add`.
@@ -77,7 +80,8 @@ struct Invitation {
 /// Whether a text is meant as an invitation, and not as the name of a file.
 [[nodiscard]] bool is_invitation(std::string_view text);
 /// For `Client::join`. Fails on a malformed invitation. Its links fail with `ErrorCode::denied` if the server
-/// is not the one that the invitation names, or does not accept it.
+/// is not the one that the invitation names, or does not accept it, and with `unsupported` if it has another
+/// version of the transport.
 [[nodiscard]] Result<Connector> connector(std::string_view invitation);
 
 }  // namespace karst::net

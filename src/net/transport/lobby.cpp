@@ -36,7 +36,8 @@ void Lobby::accept_newcomers() {
         if (!accepted) return;
         std::optional<Socket>& socket = *accepted;
         if (!socket) return;
-        auto stream = guarded([&] { return std::make_unique<TlsStream>(context_, std::move(*socket)); });
+        Socket& newcomer = *socket;
+        auto stream = guarded([&] { return std::make_unique<TlsStream>(context_, std::move(newcomer)); });
         if (!stream) return;
         (*stream)->allow_input(most_handshake_bytes);
         if (strangers_.size() == capacity) evict({});

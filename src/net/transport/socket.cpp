@@ -2,6 +2,7 @@
 // are. Asio's event loop runs only for looking up a name and for connecting.
 #include "net/transport/socket.h"
 
+#define ASIO_NO_DEPRECATED
 #include <asio/executor_work_guard.hpp>
 #include <asio/io_context.hpp>
 #include <asio/ip/host_name.hpp>

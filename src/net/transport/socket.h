@@ -39,7 +39,7 @@ private:
     std::unique_ptr<State> state_;
 };
 
-/// Looks a host up and connects to it. Its addresses are tried side by side, as in RFC 8305.
+/// Looks a host up and connects to it. Its addresses are tried side by side, 250 ms apart.
 class Dialer {
 public:
     explicit Dialer(Endpoint server);
