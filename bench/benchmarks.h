@@ -29,6 +29,9 @@ Row physics_step(const Input& input);
 void add_physics_frames(Benchmarks& all);
 Row liquid_still();
 Row liquid_flow();
+Row net_clients();
+Row net_join();
+Row net_join_bytes();
 void add_collapses(Benchmarks& all);
 Row mesh_smooth_ground(const Terrain& caves);
 

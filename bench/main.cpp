@@ -61,6 +61,8 @@ Benchmarks list_benchmarks(const std::vector<Terrain>& terrains, const Options& 
     add_scaling(all);
     add_physics_frames(all);
     all.insert(all.end(), {{"liquid/still", liquid_still}, {"liquid/flow", liquid_flow}});
+    all.insert(all.end(),
+               {{"net/clients", net_clients}, {"net/join", net_join}, {"net/join-bytes", net_join_bytes}});
     add_collapses(all);
     add_navigation(all);
     add_cycles(all);

@@ -32,6 +32,11 @@ target_link_libraries(encoders INTERFACE nlohmann_json::nlohmann_json meshoptimi
 
 add_library(parsers STATIC fuzz/parsers.cpp fuzz/sample_files.cpp)
 target_link_libraries(parsers PRIVATE file_builders test_support karst::formats karst::world encoders ZLIB::ZLIB)
+target_compile_definitions(parsers PRIVATE KARST_HAS_NET=$<BOOL:${KARST_NET}>)
+if(KARST_NET)
+    target_sources(parsers PRIVATE fuzz/net_parsers.cpp)
+    target_link_libraries(parsers PRIVATE karst::net)
+endif()
 karst_configure(parsers)
 
 # Only `./dev fuzz` builds it, with clang.
@@ -123,6 +128,8 @@ if(KARST_PHYSICS)
                physics/joints_test.cpp physics/layers_test.cpp LIBRARIES karst::liquid karst::physics)
 endif()
 if(KARST_NET)
+    karst_test(net SOURCES net/convergence_test.cpp net/editing_test.cpp net/following_test.cpp net/limits_test.cpp
+               LIBRARIES karst::liquid karst::net)
     karst_test(transport SOURCES net/invitations_test.cpp net/raw_peer.cpp net/transport_test.cpp
                LIBRARIES karst::net OpenSSL::SSL)
 endif()
@@ -203,7 +210,7 @@ endif()
 add_test(NAME dev/WaitsForAnotherApt COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/apt_test.sh)
 
 # The manual and the installed package need every part, and gain nothing from the sanitizers.
-if(NOT (KARST_SANDBOX AND KARST_PHYSICS AND KARST_AUDIO AND KARST_INSTALL) OR KARST_SANITIZE)
+if(NOT (KARST_SANDBOX AND KARST_NET AND KARST_AUDIO AND KARST_INSTALL) OR KARST_SANITIZE)
     return()
 endif()
 set(doc_examples Python3::Interpreter ${PROJECT_SOURCE_DIR}/tools/doc_examples.py)

@@ -17,8 +17,14 @@ Result<std::vector<std::uint8_t>> read_file(const std::filesystem::path& path, s
     if (error) return cannot_read(error);
     const OpenFile file(std::fopen(path.string().c_str(), "rb"));
     if (!file) return cannot_read(last_error());
-    std::vector<std::uint8_t> bytes(std::min<std::uintmax_t>(size, limit));
-    if (!bytes.empty()) bytes.resize(std::fread(bytes.data(), 1, bytes.size(), file.get()));
+    // The size is only a guess, since another file may have replaced this one before it was opened.
+    std::vector<std::uint8_t> bytes;
+    std::size_t count = 0;
+    for (std::uintmax_t room = size + 1; count == bytes.size() && count < limit; room *= 2) {
+        bytes.resize(std::min<std::uintmax_t>(room, limit));
+        count += std::fread(&bytes[count], 1, bytes.size() - count, file.get());
+    }
+    bytes.resize(count);
     if (std::ferror(file.get()) != 0) return cannot_read(last_error());
     return bytes;
 }

@@ -11,6 +11,9 @@
 #include "karst/io/restyle.h"
 #include "karst/liquid/liquids.h"
 #include "karst/navigation/navigation.h"
+#include "karst/net/client.h"
+#include "karst/net/server.h"
+#include "karst/net/transport.h"
 #include "karst/physics/collapse.h"
 #include "karst/physics/physics.h"
 #include "karst/render/display.h"
@@ -53,8 +56,11 @@ protected:
     double seconds = 1.0 / 60, heading = 90;
     int frame = 0;
     bool hurt = true, space = false;
+    /// To a server on loopback that never answers.
+    std::string pasted_invitation() { return karst::must(listener_.invitation()); }
 
 private:
+    karst::net::Listener listener_ = karst::must(karst::net::Listener::open());
     int frames_left_ = 2;
     karst::test::ScratchFolder folder_;
     std::filesystem::path folder_before_ = std::filesystem::current_path();

@@ -146,10 +146,8 @@ std::string run_record(const std::string& input) {
     });
 }
 
-}  // namespace
-
-const std::vector<Parser>& parsers() {
-    static const std::vector<Parser> all{
+std::vector<Parser> all_parsers() {
+    std::vector<Parser> all{
         file_parser("vox"),
         file_parser("qb"),
         file_parser("nbt"),
@@ -177,6 +175,16 @@ const std::vector<Parser>& parsers() {
                     [](const std::string& input) { return error_of(read_hdr(written("sky.hdr", input))); }),
         {"chunk", chunk_seeds, run_chunk},
         {"records", record_seeds, run_record}};
+#if KARST_HAS_NET
+    std::ranges::move(net_parsers(), std::back_inserter(all));
+#endif
+    return all;
+}
+
+}  // namespace
+
+const std::vector<Parser>& parsers() {
+    static const std::vector<Parser> all = all_parsers();
     return all;
 }
 

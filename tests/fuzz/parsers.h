@@ -16,6 +16,9 @@ struct Parser {
 
 [[nodiscard]] const std::vector<Parser>& parsers();
 
+/// Those of the multiplayer module.
+[[nodiscard]] std::vector<Parser> net_parsers();
+
 /// The seeds of a parser of other programs' files.
 [[nodiscard]] std::vector<std::string> sample_files(const std::string& parser);
 

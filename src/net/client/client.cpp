@@ -62,7 +62,7 @@ Result<std::uint64_t> Client::chunk_hash(ChunkPos position) {
     Replica* const replica = state_->replica();
     if (replica == nullptr) return no_world();
     return replica->world().reader().read({position}).map([&](const Chunk& chunk) {
-        return replica->hash_of(chunk);
+        return replica->materials().hash_of(chunk);
     });
 }
 

@@ -155,7 +155,7 @@ void Client::State::take(Update& update) {
     if (update.character) {
         if (std::optional<Character>& sent = update.character->character) {
             sent->platform = replica_->local_instance(sent->platform);
-            sent->ground = replica_->local_material(sent->ground);
+            sent->ground = replica_->materials().local(sent->ground);
             if (sent->ground >= replica_->store().scene().materials.size()) sent->ground = air;
         }
         character.correct(*update.character, update.applied);
@@ -204,7 +204,7 @@ void Client::State::write() {
         connection_->send(encode_message(present));
         interest_sent_ = present.serial;
     }
-    requests.send(*connection_);
+    requests.send(*connection_, replica_->materials());
     if (connection_->congested() || now_ < last_input_ + seconds_between_inputs * 0.99) return;
     Input input;
     // Moves follow the request for their character, and the edits that they walked on.

@@ -42,6 +42,14 @@ void MaterialMap::learn(const std::map<MaterialId, Material>& materials, Store& 
     }
 }
 
+std::map<MaterialId, MaterialId> MaterialMap::on_server(const Change& change) const {
+    std::map<MaterialId, MaterialId> ids;
+    for (const auto& [id, material] : used_materials(change)) {
+        if (id < to_server_.size() && to_server_[id] != air) ids[id] = to_server_[id];
+    }
+    return ids;
+}
+
 std::uint64_t MaterialMap::hash_of(const Chunk& chunk) const {
     return content_hash(differ_ ? remapped(chunk, to_server_) : chunk);
 }

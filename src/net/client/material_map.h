@@ -19,6 +19,8 @@ public:
     [[nodiscard]] MaterialId local(MaterialId id) const {
         return id < from_server_.size() ? from_server_[id] : id;
     }
+    /// The server's ids for those of a change's materials that it has.
+    [[nodiscard]] std::map<MaterialId, MaterialId> on_server(const Change& change) const;
     /// The hash that a chunk would have on the server.
     [[nodiscard]] std::uint64_t hash_of(const Chunk& chunk) const;
 

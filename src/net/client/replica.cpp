@@ -137,13 +137,13 @@ std::map<ChunkKey, Chunk> Replica::updated_chunks(const Update& update, std::vec
                 sent.cells, materials_.from_server());
         }
         allowance.take(sizeof chunk + chunk.memory_bytes());
-        held_[sent.key] = hash_of(chunk);
+        held_[sent.key] = materials_.hash_of(chunk);
         // A whole chunk is the mending, so to ask again would never end.
         if (held_[sent.key] != sent.hash && sent.form != whole) wrong.push_back(sent.key);
     }
     for (const auto& [position, hash] : update.hashes) {
         if (!save::in_world({position})) save::damaged("a chunk lies outside the world");
-        if (!chunks.contains({position}) && hash_of(confirmed_chunk({position})) != hash)
+        if (!chunks.contains({position}) && materials_.hash_of(confirmed_chunk({position})) != hash)
             wrong.push_back({position});
     }
     return chunks;

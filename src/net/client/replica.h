@@ -36,12 +36,9 @@ public:
 
     /// What it has of the chunks in an interest.
     [[nodiscard]] std::vector<std::pair<ChunkKey, std::uint64_t>> claims(const Interest& interest) const;
-    [[nodiscard]] std::uint64_t hash_of(const Chunk& chunk) const { return materials_.hash_of(chunk); }
+    [[nodiscard]] const MaterialMap& materials() const { return materials_; }
     /// Null for one that it has not been sent.
     [[nodiscard]] InstanceId local_instance(InstanceId on_server) const;
-    [[nodiscard]] MaterialId local_material(MaterialId on_server) const {
-        return materials_.local(on_server);
-    }
 
 private:
     [[nodiscard]] Chunk confirmed_chunk(ChunkKey key);

@@ -21,7 +21,7 @@ void RequestQueue::resume(const Welcome& welcome) {
     edit_chunks_ = std::max(welcome.edit_chunks, 0);
 }
 
-Connection::Packed RequestQueue::pack(Entry& entry) const {
+Connection::Packed RequestQueue::pack(Entry& entry, const MaterialMap& materials) const {
     RequestMessage message = entry.request;
     // One that an earlier server has refused stays refused.
     if (entry.refused && !entry.change) message = {message.number};
@@ -34,11 +34,11 @@ Connection::Packed RequestQueue::pack(Entry& entry) const {
                               change.voxels.size(), edit_chunks_),
                   ErrorCode::too_large};
     } else if (!entry.refused) {
-        constexpr std::size_t header_bytes = 64;
-        Result<Bytes> bytes = change.encode();
-        if (bytes && bytes->size() + header_bytes <= request_bytes_) {
-            message.bytes = std::move(*bytes);
-            return {encode_message(std::move(message))};
+        if (Result<Bytes> bytes = change.encode()) {
+            // A change is compressed already.
+            Connection::Packed packed{encode_message(RequestMessage{
+                message.number, message.kind, std::move(*bytes), {}, materials.on_server(change)})};
+            if (packed.bytes.size() <= request_bytes_) return packed;
         }
         entry.refusal =
             Error{fmt::format("the commit is too large: the server allows {} KiB", request_bytes_ >> 10),
@@ -48,9 +48,9 @@ Connection::Packed RequestQueue::pack(Entry& entry) const {
     return {encode_message(std::move(message))};
 }
 
-void RequestQueue::send(Connection& connection) {
+void RequestQueue::send(Connection& connection, const MaterialMap& materials) {
     while (sent_ < last_ && sent_ < applied_ + max_unanswered && !connection.congested())
-        connection.send(pack(*find(++sent_)));
+        connection.send(pack(*find(++sent_), materials));
 }
 
 std::vector<RequestQueue::Refused> RequestQueue::answer(const Update& update) {

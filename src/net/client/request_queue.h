@@ -2,6 +2,7 @@
 
 #include <deque>
 
+#include "net/client/material_map.h"
 #include "net/protocol/connection.h"
 #include "net/protocol/messages.h"
 
@@ -21,7 +22,7 @@ public:
 
     /// Goes on after what the server has.
     void resume(const Welcome& welcome);
-    void send(Connection& connection);
+    void send(Connection& connection, const MaterialMap& materials);
 
     struct Refused {
         std::uint64_t request;
@@ -41,7 +42,7 @@ private:
 
     [[nodiscard]] Entry* find(std::uint64_t number);
     /// An edit that passes the server's limits becomes an empty step, which keeps the two histories alike.
-    [[nodiscard]] Connection::Packed pack(Entry& entry) const;
+    [[nodiscard]] Connection::Packed pack(Entry& entry, const MaterialMap& materials) const;
 
     std::deque<Entry> entries_;  // Those after `confirmed_`.
     std::uint64_t last_ = 0, sent_ = 0, applied_ = 0, confirmed_ = 0;

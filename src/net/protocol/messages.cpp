@@ -81,7 +81,7 @@ void describe(auto& archive, Hello& hello) {
 }
 
 void describe(auto& archive, RequestMessage& request) {
-    archive(request.number, request.kind, request.bytes, request.position);
+    archive(request.number, request.kind, request.bytes, request.position, request.materials);
 }
 
 void describe(auto& archive, Move& move) {

@@ -57,6 +57,9 @@ struct RequestMessage {
     Request::Kind kind = Request::Kind::edit;
     Bytes bytes{};                         ///< An encoded change, or text.
     std::optional<glm::dvec3> position{};  ///< For a character.
+    /// The server's id for each of a change's materials that the client has from it. A name may change
+    /// meanwhile.
+    std::map<MaterialId, MaterialId> materials{};
 };
 
 /// One call of `Physics::move`.

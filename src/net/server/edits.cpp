@@ -39,6 +39,17 @@ void check_pieces(const Change& claimed, const Change& real, const Scene& scene)
 
 }  // namespace
 
+void use_present_names(Change& change, const std::map<MaterialId, MaterialId>& ids,
+                       const MaterialTable& table) {
+    for (const auto& [theirs, ours] : ids) {
+        if (ours == air || ours >= table.size())
+            save::damaged("the commit names a material that there is not");
+        change.legend.materials[theirs] = table[ours];
+        const auto changed = change.materials.find(theirs);
+        if (changed != change.materials.end() && changed->second.before) changed->second.before = table[ours];
+    }
+}
+
 Change judged_edit(const Change& requested, Store& store) {
     if (std::ranges::any_of(requested.data, [](const auto& entry) { return is_private_key(entry.first); }))
         throw_error(ErrorCode::denied, "the data of that key is the server's own");

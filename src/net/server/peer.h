@@ -2,6 +2,7 @@
 #pragma once
 
 #include "net/protocol/connection.h"
+#include "net/server/kept_places.h"
 #include "net/server/scene_feed.h"
 #include "net/server/terrain_feed.h"
 
@@ -22,8 +23,9 @@ private:
 
 /// What outlasts a connection, so that a client who comes back is the same player.
 struct Session {
-    explicit Session(AuthorId id, const Limits& limits)
+    Session(AuthorId id, World& world, const Limits& limits)
         : player{id},
+          places(world),
           requests(limits.requests_per_second, 2 * limits.requests_per_second),
           bytes(limits.bytes_per_second, limits.bytes_per_second),
           edit_chunks(limits.edit_chunks_per_second, limits.edit_chunks_per_second),
@@ -41,13 +43,13 @@ struct Session {
     std::optional<Character> character;
     std::uint64_t last_move = 0, character_request = 0;
     std::optional<Presence> viewpoint;
-    std::optional<glm::dvec3> last_edit;  ///< Where it was.
-    std::optional<LoaderId> loader;
+    KeptPlaces places;
 
     Allowance requests, bytes, edit_chunks, chats;
     /// Seconds of moves. A little more than real time allows for a clock that runs fast.
     Allowance walking{1.05, 2};
     std::size_t materials_added = 0;
+    [[nodiscard]] bool may_be_read() const { return requests.open() && bytes.open() && edit_chunks.open(); }
 };
 
 /// One connection.

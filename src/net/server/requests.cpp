@@ -20,18 +20,6 @@ double work_of(const Change& change) {
            static_cast<double>(change.memory_bytes()) / bytes_per_chunk;
 }
 
-/// Somewhere that the change has touched.
-std::optional<glm::dvec3> place_of(const Change& change) {
-    if (!change.voxels.empty()) {
-        const ChunkPos middle = std::next(change.voxels.begin(), std::ssize(change.voxels) / 2)->first;
-        return ChunkKey{middle}.center_of({chunk_side / 2, chunk_side / 2, chunk_side / 2});
-    }
-    for (const auto& [id, sides] : change.instances) {
-        if (sides.after && sides.after->parent == InstanceId()) return sides.after->pose.position;
-    }
-    return std::nullopt;
-}
-
 }  // namespace
 
 void Server::State::ask(const Request& request) const {
@@ -84,7 +72,7 @@ void Server::State::carry_out(Peer& peer, const RequestMessage& request) {
                         request.position.value_or(glm::dvec3(0))};
     switch (request.kind) {
         case Request::Kind::join: throw_error(ErrorCode::invalid_argument, "the client has joined already");
-        case Request::Kind::edit: edit(peer, request.bytes); break;
+        case Request::Kind::edit: edit(peer, request); break;
         case Request::Kind::undo:
         case Request::Kind::redo: travel(peer, request.kind); break;
         case Request::Kind::character:
@@ -118,16 +106,21 @@ void Server::State::note_change(Peer& peer) {
     saver_.note(peer.session);
 }
 
-void Server::State::edit(Peer& peer, const Bytes& bytes) {
+void Server::State::edit(Peer& peer, const RequestMessage& request) {
     Session& session = *peer.session;
     const AuthorId author = session.player.id;
     if (!session.player.may_edit) ask({.player = &session.player});
     const DecodeLimits limits{options_.limits.request_bytes * request_growth,
                               static_cast<std::size_t>(options_.limits.edit_chunks)};
-    const Result<Change> requested = decode_change(bytes, limits);
+    Result<Change> requested = decode_change(request.bytes, limits);
     // One that cannot be decoded may have cost as much as the largest.
     session.edit_chunks.take(requested ? work_of(*requested) : options_.limits.edit_chunks);
-    if (!requested) throw Exception(requested.error());
+    if (!requested) {
+        // Only a step of undo is ever so large, and the client counts it as one.
+        if (requested.error().code == ErrorCode::too_large) store_.commit({.undoable = true}, author);
+        throw Exception(requested.error());
+    }
+    use_present_names(*requested, request.materials, store_.scene().materials);
     for (const auto& [position, sections] : requested->voxels) peer.terrain.urgent.insert(position);
     for (const auto& [p, data] : requested->voxel_data) peer.terrain.urgent.insert(chunk_of(p));
     // A client does not take its moves back by itself.
@@ -146,7 +139,7 @@ void Server::State::edit(Peer& peer, const Bytes& bytes) {
         ask({.player = &session.player, .change = &judged});
         session.materials_added += added;
         store_.commit(*requested, author);
-        if (const std::optional<glm::dvec3> place = place_of(judged)) session.last_edit = place;
+        session.places.note(judged, now_);
         note_change(peer);
     } catch (const Exception&) {
         // The client has made a step of undo, so that one must take nothing else back.
@@ -163,7 +156,7 @@ void Server::State::travel(Peer& peer, Request::Kind kind) {
     if (step == nullptr) throw_error(ErrorCode::not_found, "the server no longer has that step");
     session.edit_chunks.take(work_of(*step));
     for (const auto& [position, sections] : step->voxels) peer.terrain.urgent.insert(position);
-    if (const std::optional<glm::dvec3> place = place_of(*step)) session.last_edit = place;
+    session.places.note(*step, now_);
     store_.travel(session.player.id, direction);
     note_change(peer);
 }

@@ -9,8 +9,7 @@ namespace {
 /// The authors of clients count from here, which leaves the low numbers to the host.
 constexpr std::uint32_t first_client_author = 1U << 30;
 constexpr double seconds_to_greet = 10, seconds_to_close = 1;
-/// So long does what a player has set off go on after they have left.
-constexpr double seconds_kept_loaded = 60;
+constexpr double joins_per_second = 20;
 constexpr std::size_t max_absent_sessions = 1024;
 constexpr std::size_t max_waiting_note_bytes = 8 << 20;
 /// A client's messages in one update, which leaves time for the others.
@@ -48,15 +47,13 @@ Server::State::State(World& world, ServerOptions options)
       scene_feed_(store_),
       saver_(world, options_.saves),
       // An earlier server of this world may have left steps of undo, which must not go to other players.
-      last_author_(first_client_author + static_cast<std::uint32_t>(run_ % (1U << 30))) {
+      last_author_(first_client_author + static_cast<std::uint32_t>(run_ % (1U << 30))),
+      joins_(joins_per_second, options_.limits.clients + joins_per_second) {
     list_players();
 }
 
 Server::State::~State() {
-    for (const auto& [token, session] : sessions_) {
-        set_character(*session, std::nullopt);
-        if (session->loader) std::ignore = world_.remove_loader(*session->loader);
-    }
+    for (const auto& [token, session] : sessions_) set_character(*session, std::nullopt);
 }
 
 void Server::State::add(std::unique_ptr<Link> link, Access access, std::string address) {
@@ -80,6 +77,7 @@ std::span<const Event> Server::State::update(double seconds) {
         }
     }
     keep_sessions(seconds);
+    joins_.advance(seconds);
     for (Peer& peer : peers_) {
         peer.connection.advance(seconds);
         if (peer.closes_at) continue;
@@ -102,8 +100,7 @@ void Server::State::read(Peer& peer) {
     const std::size_t most = options_.limits.request_bytes;
     for (int count = 0; count < messages_at_once && !peer.closes_at; ++count) {
         Session* const session = peer.session.get();
-        if (session != nullptr &&
-            !(session->requests.open() && session->bytes.open() && session->edit_chunks.open())) {
+        if (!(session != nullptr ? session->may_be_read() : joins_.open())) {
             peer.connection.excuse_silence();
             break;
         }
@@ -138,12 +135,14 @@ void Server::State::read(Peer& peer) {
 }
 
 void Server::State::greet(Peer& peer, Hello& hello) {
+    joins_.take(1);
     must(check_text(hello.name, max_name_bytes, "the name"));
     hello.interest.check(options_.limits.chunks_in_view);
     const auto known = sessions_.find(hello.token);
     const bool resumed = known != sessions_.end();
     const std::shared_ptr<Session> session =
-        resumed ? known->second : std::make_shared<Session>(AuthorId{++last_author_}, options_.limits);
+        resumed ? known->second
+                : std::make_shared<Session>(AuthorId{++last_author_}, world_, options_.limits);
     // A client may notice a lost connection before the server does.
     if (Peer* const old = find(session->player.id))
         close(*old, Error{"the client has connected again", ErrorCode::io});
@@ -221,31 +220,13 @@ void Server::State::keep_sessions(double seconds) {
         for (Allowance* allowance :
              {&session.requests, &session.bytes, &session.edit_chunks, &session.chats, &session.walking})
             allowance->advance(seconds);
-        keep_loaded(session);
+        session.places.update(now_, session.connected,
+                              session.character ? std::optional(session.character->position) : std::nullopt);
         if (session.connected) continue;
         ++absent;
         if (oldest == sessions_.end() || session.left_at < oldest->second->left_at) oldest = next;
     }
-    if (absent <= max_absent_sessions) return;
-    if (const std::optional<LoaderId> loader = oldest->second->loader)
-        std::ignore = world_.remove_loader(*loader);
-    sessions_.erase(oldest);
-}
-
-/// The loader is at the player's character. Without one it is at their last edit, which may be far from their
-/// camera.
-void Server::State::keep_loaded(Session& session) {
-    const std::optional<glm::dvec3> place =
-        session.character ? session.character->position : session.last_edit;
-    if (!place || (!session.connected && now_ > session.left_at + seconds_kept_loaded)) {
-        if (session.loader) std::ignore = world_.remove_loader(*session.loader);
-        session.loader.reset();
-    } else if (session.loader) {
-        std::ignore = world_.move_loader(*session.loader, *place);
-    } else if (const auto added =
-                   world_.add_loader({.position = *place, .view_distance = 96, .chunks_across = 4})) {
-        session.loader = *added;
-    }
+    if (absent > max_absent_sessions) sessions_.erase(oldest);
 }
 
 void Server::State::list_players() {

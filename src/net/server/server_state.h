@@ -36,7 +36,6 @@ private:
     /// Ends a connection. Unless it is the client's own choice there is an error, which the client is told.
     void close(Peer& peer, std::optional<Error> error);
     void keep_sessions(double seconds);
-    void keep_loaded(Session& session);
     void list_players();
     void report(Event::Kind kind, const Peer& peer, std::string text = {}, std::optional<Error> error = {});
 
@@ -45,7 +44,7 @@ private:
     void handle(Peer& peer, const Input& input) const;
     void handle(Peer& peer, const RequestMessage& request);
     void carry_out(Peer& peer, const RequestMessage& request);
-    void edit(Peer& peer, const Bytes& bytes);
+    void edit(Peer& peer, const RequestMessage& request);
     void travel(Peer& peer, Request::Kind kind);
     void set_character(Session& session, std::optional<glm::dvec3> position) const;
     /// Throws the host's refusal.
@@ -72,6 +71,8 @@ private:
     std::list<Peer> peers_;
     std::map<SessionToken, std::shared_ptr<Session>> sessions_;
     std::uint32_t last_author_;
+    Allowance joins_;  // Each costs as much as the world's models and textures, and a new session has new
+                       // allowances.
     std::vector<Player> players_;
     std::uint64_t roster_ = 1;  // It grows whenever someone comes or goes.
     std::optional<Presence> host_presence_;

@@ -99,9 +99,13 @@ void Server::State::write_players(Peer& peer, std::span<const MovedPlayer> prese
     }
     const bool with_far = update.players || (rounds_ + session.player.id.number) % between_far_players == 0;
     const std::optional<Presence>& own = session.player.presence;
+    const auto is_near = [&](glm::dvec3 place) {
+        if (own) return glm::distance(own->position, place) <= near_players;
+        return peer.interest.wants({chunk_of(VoxelPos::from(glm::floor(place)))});
+    };
     for (const MovedPlayer& other : presences) {
         if (other.player == session.player.id) continue;
-        if (!with_far && (!own || glm::distance(own->position, other.place()) > near_players)) continue;
+        if (!with_far && !is_near(other.place())) continue;
         MovedPlayer& last = told.presences[other.player];
         if (last != other) update.presences.push_back(last = other);
     }

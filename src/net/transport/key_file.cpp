@@ -44,23 +44,6 @@ Result<> write_keys(const fs::path& path, const Keys& keys, const FileSet::Check
     return files.commit(check);
 }
 
-/// Reads to the end of whichever file it opens. `read_file` takes the size first, and so would cut short a
-/// longer file that replaced this one in between.
-Result<std::string> read_key_text(const fs::path& path) {
-    if (const auto regular = read_file(path, 0); !regular) return pass_on(regular);
-    const OpenFile file(std::fopen(path.string().c_str(), "rb"));
-    std::string text;
-    std::array<char, 4096> block{};
-    for (std::size_t count = block.size();
-         file && count == block.size() && text.size() < Keys::most_file_bytes;) {
-        count = std::fread(block.data(), 1, block.size(), file.get());
-        text.append(block.data(), count);
-    }
-    if (file && std::ferror(file.get()) == 0) return text;
-    const std::error_code error = last_error();
-    return fail_on(path, code_of(error), "cannot read: {}", error.message());
-}
-
 /// The lock is a flag on the file itself. Whoever raises it and sees no other has it, unless the file has
 /// been replaced meanwhile. Two that see each other both step back, for a random time.
 Result<std::unique_ptr<FileFlags>> lock_keys(const fs::path& path) {
@@ -87,9 +70,9 @@ Invitation listed(const Keys& keys, const Digest& fingerprint, const Grant& gran
 }  // namespace
 
 Result<Keys> read_keys(const fs::path& path) {
-    const Result<std::string> text = read_key_text(path);
-    if (!text) return pass_on(text);
-    Result<Keys> keys = decode_keys(*text);
+    const Result<std::vector<std::uint8_t>> bytes = read_file(path, Keys::most_file_bytes);
+    if (!bytes) return pass_on(bytes);
+    Result<Keys> keys = decode_keys(std::string(bytes->begin(), bytes->end()));
     if (!keys) return tl::unexpected(in_file(path, keys.error()));
     return keys;
 }

@@ -115,9 +115,11 @@ field::Shape load_stamp(lua_State* lua, const FileRequest& request) {
         warn(lua, fmt::format("{}: a stamp leaves out its placed models ({}); model() keeps them",
                               request.name, placed));
     // A shape has one material for each voxel, so a liquid's level is rounded.
-    const Volume original = rewritten_levels(flatten_within_limits(lua, contents.voxels), [](LiquidCell cell) {
-        return LiquidCell{cell.liquid == air && drawn_height_of(cell.fill) < Liquid::full / 2 ? air : cell.id};
-    });
+    const Volume original =
+        rewritten_levels(flatten_within_limits(lua, contents.voxels), [](LiquidCell cell) {
+            return LiquidCell{cell.liquid == air && drawn_height_of(cell.fill) < Liquid::full / 2 ? air
+                                                                                                  : cell.id};
+        });
     hold_memory(lua, original.memory_bytes() + request.key.size());
     MaterialImport materials(lua, request, contents);
     std::vector<MaterialId> ids(contents.voxels.materials.size(), air);
