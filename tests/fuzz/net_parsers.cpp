@@ -46,7 +46,8 @@ Change varied_change(bool with_voxels) {
 std::string unsealed(const Change& change) {
     const net::Bytes bytes = must(change.encode());
     save::Reader in(std::span{bytes}.subspan(4));
-    save::Record record{{save::Key::counters}};
+    save::Record record;
+    record.key.kind = save::Key::counters;
     in(record.version, record.checksum, record.data);
     return as_text(save::unseal(record).bytes);
 }
