@@ -1,5 +1,7 @@
 #include "world/change/history.h"
 
+#include <ranges>
+
 namespace karst {
 
 void History::extend(Step& step, const std::shared_ptr<const Change>& change) {
@@ -45,6 +47,30 @@ void History::push(const std::shared_ptr<const Change>& change) {
 bool History::joins(const Change& change) const {
     const auto found = authors_.find(change.author);
     return change.joins_last && found != authors_.end() && found->second.last != Last::closed;
+}
+
+void History::note_broken(JointId id, std::deque<Step>& steps) {
+    for (Step& step : std::views::reverse(steps)) {
+        const Change& change = step.change.get();
+        const auto listed = change.joints.find(id);
+        if (listed == change.joints.end()) continue;
+        const std::optional<Joint>& joint = listed->second.after;
+        if (!joint || !change.bodies.contains(joint->ends[0].body)) continue;
+        const auto removal = std::make_shared<Change>(Change{.revision = change.revision});
+        removal->joints[id].before = joint;
+        step.change.add(removal);
+        return;
+    }
+}
+
+void History::note_broken_joints(const Change& change) {
+    for (const auto& [id, joint] : change.joints) {
+        if (joint.after) continue;
+        for (auto& [author, stacks] : authors_) {
+            note_broken(id, stacks.undo);
+            note_broken(id, stacks.redo);
+        }
+    }
 }
 
 void History::close_step(AuthorId author) {

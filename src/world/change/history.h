@@ -20,6 +20,9 @@ public:
     void push(const std::shared_ptr<const Change>& change);
     /// Whether `push` would make the change part of an earlier step.
     [[nodiscard]] bool joins(const Change& change) const;
+    /// For a change that is no step, but a late effect of earlier ones. Each joint that it removes comes back
+    /// with the next undo or redo, of any author, that puts the joint's bodies back.
+    void note_broken_joints(const Change& change);
     /// What the author does next starts a step of its own.
     void close_step(AuthorId author);
 
@@ -56,6 +59,7 @@ private:
     };
 
     void extend(Step& step, const std::shared_ptr<const Change>& change);
+    void note_broken(JointId id, std::deque<Step>& steps);
     void keep_to_budget();
 
     std::map<AuthorId, Stacks> authors_;

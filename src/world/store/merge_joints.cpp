@@ -117,7 +117,8 @@ std::set<JointId> joints_at_risk(const WorldContents& contents, const Change& ch
 }
 
 /// Undo puts back the bodies that a change lists. If it lists one of a machine, or parts it, it must list
-/// them all, or the undo would leave their joints stretched.
+/// them all, or the undo would leave their joints stretched. It lists those joints too, so that the history
+/// knows which to bring back if they break.
 void list_jointed_bodies(const WorldContents& contents, Change& change) {
     std::vector<InstanceId> waiting;
     const auto add_ends = [&](const std::optional<Joint>& joint) {
@@ -138,7 +139,11 @@ void list_jointed_bodies(const WorldContents& contents, Change& change) {
         const Instance& instance = contents.scene.models.instances().at(id);
         change.instances.try_emplace(id, Transition<std::optional<Instance>>{instance, instance});
         change.bodies.try_emplace(id, Transition<std::optional<Body>>{body->second, body->second});
-        for (const JointId joint : contents.joints.of(id)) add_ends(contents.joints.find(joint));
+        for (const JointId held : contents.joints.of(id)) {
+            const std::optional<Joint> joint = contents.joints.find(held);
+            change.joints.try_emplace(held, Transition<std::optional<Joint>>{joint, joint});
+            add_ends(joint);
+        }
     }
 }
 
