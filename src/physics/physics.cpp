@@ -234,10 +234,10 @@ Result<Damage> Physics::carve(const Solid& shape, const Pose& pose, const CarveO
 }
 
 Result<Damage> Physics::explode(const Explosion& explosion) {
-    Result<Damage> damage = check(explosion).and_then(
-        [&] { return carve(Solid::sphere(explosion.radius), {explosion.center}, explosion.carve); });
-    if (damage) blast(*state_, explosion);
-    return damage;
+    return check(explosion).and_then([&] {
+        state_->catch_up();
+        return physics::explode(*state_, explosion);
+    });
 }
 
 Result<Damage> Physics::loosen(const Box& region, AuthorId author) {

@@ -233,5 +233,65 @@ TEST_F(Gallows, AChangeThatIsCutToARegionLeavesOutTheJointsOfBodiesOutsideIt) {
     EXPECT_TRUE(all.within(Box::cube({100, 0, 0}, 8)).joints.empty());
 }
 
+/// A door in mid-air, whose hinge bears its weight but not a blast.
+class WeakDoor : public testing::Test {
+protected:
+    WeakDoor()
+        : door(stage.drop(filled({4, 6, 1}), {0, 10, 0})),
+          hinge(must(stage.physics.add_joint(JointKind::hinge, {.body = door, .anchor = {0, 13, 0.5}},
+                                             {.breaking_force = 1e6}))) {
+        stage.run(0.2);
+    }
+
+    void blast_from(glm::dvec3 center, AuthorId author = {}) {
+        must(stage.physics.explode({center, 2, 40, {.author = author}}));
+        stage.run(2);
+        ASSERT_EQ(stage.breaks.back().cause, JointBreak::Cause::overloaded);
+        ASSERT_TRUE(stage.world.joints().empty());
+    }
+
+    void expect_hung() {
+        stage.run(0.5);
+        EXPECT_TRUE(stage.world.joints().contains(hinge));
+        EXPECT_LT(glm::distance(stage.center(door), {2, 13, 0.5}), 0.01);
+        relay(cursor, other);
+        EXPECT_EQ(contents_of(other, yard), contents_of(stage.world, yard));
+    }
+
+    Stage stage{flat()};
+    World other = must(World::create(flat()));
+    ChangeCursor cursor = stage.world.follow();
+    InstanceId door;
+    JointId hinge;
+};
+
+TEST_F(WeakDoor, UndoingABlastThatChippedItRestoresTheHingeThatThenBroke) {
+    ASSERT_NO_FATAL_FAILURE(blast_from({5, 13, 0.5}, {1}));
+    // Neither its author's later steps nor another's have a part in it.
+    for (const std::uint32_t author : {1, 2})
+        must(stage.physics.carve(Solid::sphere(1), {{-20, 0, 5 * author}}, {.author = {author}}));
+    for (const std::uint32_t author : {1, 2}) ASSERT_TRUE(must(stage.world.undo({author})));
+    EXPECT_TRUE(stage.world.joints().empty());
+    ASSERT_TRUE(must(stage.world.undo({1})));
+    expect_hung();
+    ASSERT_TRUE(must(stage.world.redo({1})));
+    EXPECT_TRUE(stage.world.joints().empty());
+    ASSERT_TRUE(must(stage.world.undo({1})));
+    expect_hung();
+}
+
+TEST_F(WeakDoor, UndoingABlastThatOnlyPushedItRestoresTheHingeToo) {
+    ASSERT_NO_FATAL_FAILURE(blast_from({7, 13, 0.5}));
+    ASSERT_TRUE(must(stage.world.undo()));
+    expect_hung();
+}
+
+TEST_F(WeakDoor, AHingeThatWasRemovedOnPurposeStaysAway) {
+    must(stage.physics.carve(Solid::sphere(1), {{4, 16, 0.5}}));
+    must(stage.physics.remove_joint(hinge));
+    ASSERT_TRUE(must(stage.world.undo()));
+    EXPECT_TRUE(stage.world.joints().empty());
+}
+
 }  // namespace
 }  // namespace karst::test

@@ -108,6 +108,9 @@ public:
         split(body, volume);
     }
 
+    /// Makes a body part of the change as it is, so that an undo puts it back.
+    void list(InstanceId body) { edit_.set_body(body, world_.bodies().at(body)); }
+
     Damage commit(const CommitOptions& options) {
         must(world_.commit(edit_, options));
         simulation_.catch_up(shapes_);
@@ -285,7 +288,57 @@ private:
     Simulation::ShapeHints shapes_;  // Of the parts of bodies, so that they are not worked out twice.
 };
 
+struct BlastedBody {
+    RigidBody* body;
+    Vec nearest;      ///< Of its points, to the centre.
+    double nearness;  ///< From 0 at the end of the blast's reach to 1 at its centre.
+};
+
+std::vector<BlastedBody> bodies_reached_by(const Explosion& explosion, const Simulation& simulation) {
+    const double reach = 3 * explosion.radius;
+    std::vector<BlastedBody> reached;
+    for (RigidBody* const body :
+         simulation.bodies_meeting(Bounds{explosion.center, explosion.center}.grown(reach))) {
+        const Vec nearest = body->nearest_in_box(explosion.center);
+        const double nearness = 1 - glm::distance(nearest, explosion.center) / reach;
+        if (nearness > 0) reached.push_back({body, nearest, nearness});
+    }
+    return reached;
+}
+
+void blast(Simulation& simulation, const Explosion& explosion) {
+    for (const auto& [body, nearest, nearness] : bodies_reached_by(explosion, simulation)) {
+        // A large body has less surface for its mass.
+        const double speed = explosion.speed / simulation.voxel_size() * nearness *
+                             std::min(0.5 * explosion.radius / body->geometry.radius(), 1.0);
+        const Vec away = body->frame.origin - explosion.center;
+        const Vec direction = glm::length(away) > 1e-6 ? glm::normalize(away) : up;
+        simulation.push(*body, direction * (speed * body->geometry.mass),
+                        glm::mix(body->frame.origin, nearest, 0.5));
+        simulation.show_motion(*body);
+    }
+}
+
 }  // namespace
+
+Result<Damage> explode(Simulation& simulation, const Explosion& explosion) {
+    return guarded([&] {
+        const Solid hole = Solid::sphere(explosion.radius);
+        const Frame frame = frame_of({explosion.center});
+        Demolition demolition(simulation);
+        // The push may break a joint, which an undo can restore only if it puts the machine back.
+        for (const BlastedBody& reached : bodies_reached_by(explosion, simulation)) {
+            if (!reached.body->joints.empty() && !reached.body->options.fixed)
+                demolition.list(reached.body->id);
+        }
+        demolition.carve_terrain(hole, frame, explosion.carve);
+        demolition.carve_bodies(hole, frame, explosion.carve);
+        Damage damage =
+            demolition.commit({.join_last = explosion.carve.join_last, .author = explosion.carve.author});
+        blast(simulation, explosion);
+        return damage;
+    });
+}
 
 Result<Damage> carve(Simulation& simulation, const Solid& shape, const Pose& pose,
                      const CarveOptions& options) {
@@ -324,27 +377,6 @@ InstanceId place_piece(Edit& edit, Volume voxels, VoxelPos origin, VoxelData dat
                                              .data = shared_if_any(std::move(data))}));
     edit.set_body(id, Body());
     return id;
-}
-
-void blast(Simulation& simulation, const Explosion& explosion) {
-    const double reach = 3 * explosion.radius;
-    for (RigidBody* const near :
-         simulation.bodies_meeting(Bounds{explosion.center, explosion.center}.grown(reach))) {
-        RigidBody& body = *near;
-        const Bounds bounds = body.geometry.bounds();
-        const Vec nearest =
-            body.frame(glm::clamp(body.frame.local(explosion.center), bounds.min, bounds.max));
-        const double nearness = 1 - glm::distance(nearest, explosion.center) / reach;
-        if (nearness <= 0) continue;
-        // A large body has less surface for its mass.
-        const double speed = explosion.speed / simulation.voxel_size() * nearness *
-                             std::min(0.5 * explosion.radius / body.geometry.radius(), 1.0);
-        const Vec away = body.frame.origin - explosion.center;
-        const Vec direction = glm::length(away) > 1e-6 ? glm::normalize(away) : up;
-        simulation.push(body, direction * (speed * body.geometry.mass),
-                        glm::mix(body.frame.origin, nearest, 0.5));
-        simulation.show_motion(body);
-    }
 }
 
 }  // namespace karst::physics

@@ -12,7 +12,7 @@ inline constexpr int widest_demolition = 256;
 [[nodiscard]] Result<Damage> carve(Simulation& simulation, const Solid& shape, const Pose& pose,
                                    const CarveOptions& options);
 [[nodiscard]] Result<Damage> loosen(Simulation& simulation, const Box& region, AuthorId author);
-void blast(Simulation& simulation, const Explosion& explosion);
+[[nodiscard]] Result<Damage> explode(Simulation& simulation, const Explosion& explosion);
 
 /// Takes voxels of its model out of a body, which may be none, and makes a body of each part that is left.
 [[nodiscard]] Result<Damage> chip(Simulation& simulation, const RigidBody& body,

@@ -91,17 +91,17 @@ void Joints::follow(JointId id) {
     attach(joint);
 }
 
-Result<> Joints::remove(JointId id) {
+Result<> Joints::remove(JointId id, bool has_broken) {
     Edit edit = world_.edit();
     edit.set_joint(id, std::nullopt);
-    return world_.commit(edit, {.undoable = false}).map([&] { forget(id); });
+    return world_.commit(edit, {.join_last = has_broken, .undoable = false}).map([&] { forget(id); });
 }
 
 void Joints::remove_overloaded() {
     for (const JointId id : std::exchange(dynamics_.overloaded(), {})) {
         report(all_.at(id), JointBreak::Cause::overloaded);
         // No commit fails that only removes a joint which is there.
-        must(remove(id));
+        must(remove(id, true));
     }
 }
 

@@ -23,8 +23,9 @@ public:
     /// ...and come before it leaves.
     void detach_from(RigidBody& body);
 
-    /// Removes a joint from the world, with no event.
-    [[nodiscard]] Result<> remove(JointId id);
+    /// Removes a joint from the world, with no event. One that `has_broken` comes back with an undo that puts
+    /// its bodies back.
+    [[nodiscard]] Result<> remove(JointId id, bool has_broken = false);
     /// Must follow each step. It takes the joints that broke in it out of the simulation and the world.
     void remove_overloaded();
 
