@@ -11,6 +11,7 @@
 #include "render/shading/pattern.h"
 #include "trace/models/model_layer.h"
 #include "trace/smooth/smooth_walk.h"
+#include "voxel/has_level.h"
 
 namespace karst {
 namespace {
@@ -47,7 +48,8 @@ Optics optics_of(const Material& m, const Textures& textures, bool in_smooth_vol
             .backlit = backlit,
             .patterned = m.variation > 0 || pictures != std::array<const Image*, 6>{},
             .shape = smooth ? nullptr : BlockGeometry::of(m, textures),
-            .smooth = smooth};
+            .smooth = smooth,
+            .has_level = has_level(m)};
 }
 
 /// Rays do hit the holes of coarse cells. Those take their colour from a pixel nearby.
@@ -69,7 +71,8 @@ OpticsTable::Table OpticsTable::add(const MaterialTable& materials, const Textur
         optics_.push_back(optics_of(materials[static_cast<MaterialId>(id)], textures, smooth));
         has_glass_ = has_glass_ || (id != air && optics_.back().translucent);
     }
-    optics_.push_back(optics_of({}, textures, smooth));
+    // Rays keep the levels of an id that the table lacks.
+    optics_.emplace_back(optics_of({}, textures, smooth)).has_level = true;
     return table;
 }
 

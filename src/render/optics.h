@@ -27,7 +27,8 @@ struct Optics {
     bool backlit;
     bool patterned;                              ///< Whether it has a texture or variation.
     std::shared_ptr<const BlockGeometry> shape;  ///< Null for a plain cube.
-    bool smooth;  ///< Whether it is under a smooth surface, which then takes the place of its shape.
+    bool smooth;     ///< Whether it is under a smooth surface, which then takes the place of its shape.
+    bool has_level;  ///< Otherwise the levels that wet voxels have for it do not count.
 
     [[nodiscard]] bool emits() const { return emission != glm::vec3(0); }
     /// Whether rays can come through it to the faces around it.

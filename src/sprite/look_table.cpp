@@ -10,6 +10,7 @@
 #include "core/mean_color.h"
 #include "karst/sprite/look_map.h"
 #include "karst/voxel/summary.h"
+#include "voxel/has_level.h"
 
 namespace karst {
 namespace {
@@ -148,6 +149,7 @@ VoxelLook VoxelLook::of(const Material& material, LookKind kind, const Textures&
     if (is_invisible(material)) look.color = glm::vec4(0);
     if (material.shape == BlockShape::cross) look.boxes = {tuft};
     if (material.shape == BlockShape::boxes) look.boxes = material.boxes;
+    look.has_level = karst::has_level(material);
     return look;
 }
 
@@ -180,6 +182,10 @@ const VoxelLook* LookTable::find(MaterialId index) const {
 
 Cover LookTable::cover(MaterialId index) const {
     return index < entries_.size() ? entries_[index].cover : Cover::no_entry;
+}
+
+bool LookTable::has_level(MaterialId index) const {
+    return index >= entries_.size() || entries_[index].look.has_level;
 }
 
 void LookTable::draw(const Splat& splat, SpriteCanvas& canvas) const {

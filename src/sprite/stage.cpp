@@ -34,9 +34,10 @@ std::shared_ptr<const SpriteVoxels> SpriteStage::voxels_of(const std::shared_ptr
     const auto [entry, is_new] = known_.try_emplace(volume.get());
     Known& known = entry->second;
     if (is_new) known = {volume, indices_in(*volume), {}};
-    std::vector<Cover> covers(known.indices.size());
-    std::ranges::transform(known.indices, covers.begin(),
-                           [&](MaterialId index) { return looks.cover(index); });
+    std::vector<std::pair<Cover, bool>> covers(known.indices.size());
+    std::ranges::transform(known.indices, covers.begin(), [&](MaterialId index) {
+        return std::pair(looks.cover(index), looks.has_level(index));
+    });
     const auto found = std::ranges::find(known.surfaces, covers, &Surface::covers);
     if (found != known.surfaces.end()) return found->voxels;
     if (known.surfaces.size() == most_surfaces) known.surfaces.erase(known.surfaces.begin());

@@ -10,6 +10,12 @@ namespace {
 
 constexpr Box neighbourhood = Box::cube({-1, -1, -1}, 3);
 
+/// Without a liquid that is drawn with no level.
+LiquidCell as_drawn(LiquidCell cell, const LookMap& looks) {
+    if (cell == LiquidCell{cell.id}) return cell;
+    return looks.has_level(cell.liquid != air ? cell.liquid : cell.id) ? cell : LiquidCell{cell.id};
+}
+
 /// What takes up the width of a voxel: its liquid if it shares one, and otherwise its material.
 struct Filling {
     MaterialId id;
@@ -93,7 +99,7 @@ private:
     }
 
     [[nodiscard]] LiquidCell cell_at(VoxelPos p) const {
-        return liquid_cell(*chunks_[place_of(p.vec() >> 4)], local_of(corner_ + p.vec()));
+        return as_drawn(liquid_cell(*chunks_[place_of(p.vec() >> 4)], local_of(corner_ + p.vec())), looks_);
     }
 
     [[nodiscard]] SpriteVoxel among_levels(VoxelPos p, Filling own) const {
@@ -155,10 +161,11 @@ SpriteVoxels visible_voxels(const Volume& volume, const LookMap& looks) {
     return found;
 }
 
-SpriteVoxels loose_voxels(const Volume& volume) {
+SpriteVoxels loose_voxels(const Volume& volume, const LookMap* looks) {
     SpriteVoxels all;
     volume.for_each_solid([&](VoxelPos p, MaterialId id) {
-        const LiquidCell cell = liquid_cell(volume.chunk(chunk_of(p)), local_of(p));
+        LiquidCell cell = liquid_cell(volume.chunk(chunk_of(p)), local_of(p));
+        if (looks != nullptr) cell = as_drawn(cell, *looks);
         if (cell.liquid != air) all.push_back({glm::dvec3(p.vec()) + 0.5, id});
         all.push_back(Filling(cell).at(p));
     });

@@ -200,8 +200,7 @@ private:
     bool stops_in(const Accel::Cell& cell, std::int32_t entry, Hit& hit) {
         const LiquidLevel level = Wet ? accel_.liquid_level(cell, voxel_) : LiquidLevel();
         if constexpr (Wet) {
-            if (!shapes_.empty() && hides_level(shapes_, level.liquid))
-                return stops_in<false>(cell, entry, hit);
+            if (hides_level(shapes_, level.liquid)) return stops_in<false>(cell, entry, hit);
         }
         const Strata strata = Wet ? strata_of(level) : Strata();
         if (level.sheet > 0 && ray_.medium == strata.first) slide(level.sheet, strata.distance);
@@ -246,13 +245,6 @@ private:
 };
 
 }  // namespace
-
-bool hides_level(ShapeTable shapes, MaterialId liquid) {
-    const BlockGeometry* const shape = shape_in(shapes, liquid);
-    if (shape == nullptr || shape->solid) return false;
-    const bool is_cut_out_cube = shape->cut_out && shape->boxes.size() == 1 && shape->boxes[0] == ShapeBox();
-    return !is_cut_out_cube;
-}
 
 Hit walk_cells(const Accel& accel, ShapeTable shapes, const Ray& ray, const Hit& first,
                const Snapshot* terrain) {

@@ -6,9 +6,6 @@
 
 namespace karst {
 
-/// Whether a liquid has a shape of its own. As in a mesh, it keeps that shape and shows no level.
-[[nodiscard]] bool hides_level(ShapeTable shapes, MaterialId liquid);
-
 /// The true answer for a ray that has come through its medium as far as the voxel of `first`. The other
 /// arguments are as for `meet_shapes`.
 [[nodiscard]] Hit walk_cells(const Accel& accel, ShapeTable shapes, const Ray& ray, const Hit& first,

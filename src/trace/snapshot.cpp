@@ -171,7 +171,8 @@ bool Snapshot::holds_last_id(VoxelPos p) const {
 }
 
 Hit Snapshot::trace(const Ray& ray) const {
-    if (!models_ && !shapes_ && !is_smooth() && !accel_->is_wet) return trace_one(*accel_, ray);
+    if (!models_ && !BlockShapes::any_in(shapes_.get()) && !is_smooth() && !accel_->is_wet)
+        return trace_one(*accel_, ray);
     return complete_hit(*this, ray, trace_one(*accel_, ray));
 }
 

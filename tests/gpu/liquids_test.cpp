@@ -3,6 +3,7 @@
 #include "karst/field/generator.h"
 #include "karst/gpu/tracer.h"
 #include "render/wet_studio.h"
+#include "voxel/liquid_rewrite.h"
 
 namespace karst::test {
 namespace {
@@ -21,21 +22,25 @@ TEST_F(GpuLiquids, TheTracerMeetsThem) {
 
 /// Each material glows in a colour of its own and reflects nothing, so a picture shows what each ray meets,
 /// and by its tint how far it has gone in the water.
-TEST_F(GpuLiquids, ShadersMeetThemInBlocksAndOnSmoothGround) {
-    Random random(2);
-    const WetJumble jumble({{-4, -3, -4}, {3, 2, 2}}, random);
-    Shot shot{{}, must(Snapshot::build(jumble.volume)), {{4, 6, 9}, {0, 0, 0}, 35}};
-    for (std::size_t i = 1; i < jumble.materials.size(); ++i) {
+void add_glowing(const MaterialTable& materials, Random& random, MaterialTable& glowing) {
+    for (std::size_t i = 1; i < materials.size(); ++i) {
         const auto id = static_cast<MaterialId>(i);
-        Material material = jumble.materials[id];
+        Material material = materials[id];
         const bool is_clear = material.opacity == Opacity::translucent;
         const glm::vec3 color(random.real(0.1, 1), random.real(0.1, 1), random.real(0.1, 1));
         material.color = is_clear ? color : glm::vec3(0);
         material.emission = is_clear ? glm::vec3(0) : color;
         material.ior = 1;
         material.tint_depth = 0.5f;
-        must(shot.scene.materials.add(material));
+        must(glowing.add(material));
     }
+}
+
+TEST_F(GpuLiquids, ShadersMeetThemInBlocksAndOnSmoothGround) {
+    Random random(2);
+    const WetJumble jumble({{-4, -3, -4}, {3, 2, 2}}, random);
+    Shot shot{{}, must(Snapshot::build(jumble.volume)), {{4, 6, 9}, {0, 0, 0}, 35}};
+    add_glowing(jumble.materials, random, shot.scene.materials);
     shot.scene.lighting = {{.irradiance = glm::vec3(0)}, UniformSky{glm::vec3(1)}};
     Renderer renderer = make_renderer(small(RenderMethod::path));
     EXPECT_LT(difference(radiance_after(renderer, shot, 64), truth_of(shot, 256, small().size), 0).rms,
@@ -80,6 +85,28 @@ TEST_F(GpuLiquids, ANewAmountAloneRestartsThePathTracer) {
         pour(studio.volume, Box::cube({}, 1), {id, amount}, studio.materials);
         EXPECT_NEAR(mean_luminance(radiance_after(renderer, shot_of(studio), 2)),
                     std::pow(0.5, amount / 256.0), 0.003);
+    }
+}
+
+/// Against the CPU's picture of the same voxels with no levels and nothing shared.
+TEST_F(GpuLiquids, OneThatIsFrozenOrHasAShapeHasNoLevel) {
+    Random random(3);
+    const WetJumble jumble({{-4, -3, -4}, {3, 2, 2}}, random);
+    const Volume dry = rewritten_levels(jumble.volume, [](LiquidCell cell) { return LiquidCell{cell.id}; });
+    Renderer renderer = make_renderer(small(RenderMethod::path));
+    for (const bool is_frozen : {true, false}) {
+        Shot shot{{}, must(Snapshot::build(dry)), {{4, 6, 9}, {0, 0, 0}, 35}};
+        add_glowing(jumble.materials, random, shot.scene.materials);
+        for (const MaterialId id : {WetJumble::brine, WetJumble::lava}) {
+            Material material = shot.scene.materials[id];
+            if (is_frozen) material.state = MatterState::solid;
+            if (!is_frozen) material = of_boxes({{{0, 0, 0}, {0.5f, 0.75f, 1}}}, material);
+            must(shot.scene.materials.replace(id, material));
+        }
+        shot.scene.lighting = {{.irradiance = glm::vec3(0)}, UniformSky{glm::vec3(1)}};
+        const Image truth = truth_of(shot, 256, small().size);
+        shot.voxels = must(Snapshot::build(jumble.volume));
+        EXPECT_LT(difference(radiance_after(renderer, shot, 64), truth, 0).rms, 0.012) << is_frozen;
     }
 }
 

@@ -66,5 +66,27 @@ TEST(SpriteLevels, ARectangleLosesItsTop) {
     EXPECT_EQ(box.max, glm::ivec2(16, 0));
 }
 
+TEST(SpriteLevels, AFrozenLiquidFillsItsOwnVoxelsAndNoOthers) {
+    Volume wet;
+    Volume dry;
+    for (const auto& [p, cell] : {std::pair(VoxelPos{0, 0, 0}, LiquidCell{syrup, air, 64}),
+                                  std::pair(VoxelPos{2, 0, 0}, LiquidCell{post, syrup, 0})}) {
+        fill_cells(wet, Box::cube(p, 1), cell);
+        dry.set(p, cell.id);
+    }
+    const SpriteView view = SpriteView::isometric(45, 12);
+    Models models;
+    must(models.place({.model = models.add(wet)}));
+    SpriteStage stage;
+    for (const MatterState state : {MatterState::liquid, MatterState::solid, MatterState::liquid}) {
+        LookTable looks = wet_looks();
+        must(looks.set(syrup, VoxelLook::of({.color = {0, 1, 0}, .state = state}, LookKind::cube)));
+        stage.set_looks({}, std::make_shared<LookTable>(looks));
+        const int unlike = count_unlike(picture_of(must(stage.at_frame(models)), view),
+                                        picture_of({model_of(dry, looks)}, view));
+        EXPECT_EQ(unlike == 0, state == MatterState::solid) << unlike;
+    }
+}
+
 }  // namespace
 }  // namespace karst::test

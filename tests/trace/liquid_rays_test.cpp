@@ -4,6 +4,7 @@
 #include "support/wet_voxels.h"
 #include "support/worlds.h"
 #include "trace/tree/accel.h"
+#include "voxel/liquid_rewrite.h"
 
 namespace karst::test {
 namespace {
@@ -244,6 +245,56 @@ TEST(LiquidRays, AStreamLiesOnItsSmoothBed) {
         const Ray on{
             .origin = down.at(surface.distance + 1e-3), .direction = down.direction, .medium = water};
         ASSERT_EQ(snapshot.trace(on).material, stone) << i;
+    }
+}
+
+/// Against the same voxels with no levels and nothing shared, among shapes and among cubes alone.
+TEST(LiquidRays, AFrozenLiquidFillsItsOwnVoxelsAndNoOthers) {
+    Random random(9);
+    const WetJumble jumble(Box::cube({-4, -4, -4}, 8), random);
+    const Volume dry = rewritten_levels(jumble.volume, [](LiquidCell cell) { return LiquidCell{cell.id}; });
+    std::vector<Ray> rays = jumble.rays(2000, random);
+    for (Ray& ray : rays) ray.medium = air;
+    for (const int kind : {0, 1, 2, 3}) {
+        MaterialTable materials = jumble.materials;
+        for (const MaterialId id : {WetJumble::brine, WetJumble::lava})
+            must(materials.replace(id, {.name = materials[id].name}));
+        for (MaterialId id = WetJumble::stair; id <= WetJumble::kelp && kind == 1; ++id)
+            must(materials.replace(id, {.name = materials[id].name}));
+        const auto snapshot_of = [&](const Volume& volume) {
+            Models models;
+            must(models.place({.model = models.add(volume)}));
+            return must(kind == 2   ? Snapshot().with_models(models)
+                        : kind == 3 ? Snapshot::build_smooth(volume, materials)
+                                    : Snapshot::build(volume))
+                .with_shapes(materials);
+        };
+        const Snapshot frozen = snapshot_of(jumble.volume);
+        const Snapshot plain = snapshot_of(dry);
+        std::vector<Hit> hits(rays.size());
+        frozen.trace(rays, hits);
+        for (std::size_t i = 0; i < rays.size(); ++i) {
+            const Hit wanted = plain.trace(rays[i]);
+            for (const Hit& hit : {hits[i], frozen.trace(rays[i])}) {
+                ASSERT_EQ(hit.material, wanted.material) << kind << " " << i;
+                ASSERT_NEAR(std::min(hit.distance, 99.0f), std::min(wanted.distance, 99.0f), 1e-4) << kind;
+            }
+            ASSERT_EQ(frozen.material_at(rays[i].origin), plain.material_at(rays[i].origin)) << kind;
+        }
+    }
+}
+
+TEST(LiquidRays, FollowAWorldThatFreezesAndThaws) {
+    World world = must(World::create(scene_of(field::plane(0).as(stone))));
+    const LoaderId loader = must(world.add_loader({{0, 0, 0}, 64, 2}));
+    Edit edit = world.edit();
+    must(edit.set_liquid({0, 0, 0}, {water, 64}));
+    must(world.commit(edit));
+    for (const MatterState state : {MatterState::liquid, MatterState::solid, MatterState::liquid}) {
+        must(world.set_material(water, {.name = "water", .state = state}));
+        world.wait();
+        EXPECT_FLOAT_EQ(must(world.snapshot(loader)).trace({{0.5, 3, 0.5}, {0, -1, 0}}).distance,
+                        state == MatterState::solid ? 2 : 2.75f);
     }
 }
 

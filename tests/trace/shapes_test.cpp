@@ -6,6 +6,7 @@
 #include "support/shaped_blocks.h"
 #include "support/simd_targets.h"
 #include "support/worlds.h"
+#include "trace/shapes/block_shapes.h"
 
 namespace karst::test {
 namespace {
@@ -167,7 +168,7 @@ TEST(Shapes, PlainCubesNeedNone) {
     MaterialTable materials;
     ASSERT_TRUE(materials.add({.name = "glass", .opacity = Opacity::translucent}));
     ASSERT_TRUE(materials.add(cut_by("unknown", {.name = "leaves"})));
-    EXPECT_EQ(shapes_of(Snapshot().with_shapes(materials)), nullptr);
+    EXPECT_FALSE(BlockShapes::any_in(shapes_of(Snapshot().with_shapes(materials))));
 }
 
 TEST(Shapes, GiveAFaceToBuildOn) {

@@ -22,6 +22,9 @@ public:
     virtual ~LookMap() = default;
 
     [[nodiscard]] virtual Cover cover(MaterialId /*index*/) const { return Cover::solid; }
+    /// Whether it is drawn up to its level, and in the voxels that it shares. If not, it fills its own voxels
+    /// and no others, as a liquid does that has frozen.
+    [[nodiscard]] virtual bool has_level(MaterialId /*index*/) const { return true; }
     /// Called only for an index that has an entry.
     virtual void draw(const Splat& splat, SpriteCanvas& canvas) const = 0;
 };
@@ -40,6 +43,7 @@ struct VoxelLook {
     std::shared_ptr<const Image> bitmap{};
     float bitmap_scale = 1;         ///< The width of the bitmap's pixels, times `Splat::zoom`.
     std::vector<ShapeBox> boxes{};  ///< If there are any, a cube is drawn as these.
+    bool has_level = true;          ///< As `LookMap::has_level`.
 
     /// In its `plain_color`. Glass is partly clear, emitters are not shaded, and shapes are kept.
     [[nodiscard]] static VoxelLook of(const Material& material, LookKind kind, const Textures& textures = {});
@@ -62,6 +66,7 @@ public:
     [[nodiscard]] const VoxelLook* find(MaterialId index) const;
 
     [[nodiscard]] Cover cover(MaterialId index) const override;
+    [[nodiscard]] bool has_level(MaterialId index) const override;
     void draw(const Splat& splat, SpriteCanvas& canvas) const override;
 
 private:

@@ -38,8 +38,8 @@ struct SpriteModel {
 /// Those with an open face: one against air, or against a voxel whose `Cover` does not hide it. A block and
 /// the liquid that it stands in are two entries at one position.
 [[nodiscard]] SpriteVoxels visible_voxels(const Volume& volume, const LookMap& looks);
-/// The buried ones too, with every face open, as particles are.
-[[nodiscard]] SpriteVoxels loose_voxels(const Volume& volume);
+/// The buried ones too, with every face open, as particles are. Without `looks`, every level counts.
+[[nodiscard]] SpriteVoxels loose_voxels(const Volume& volume, const LookMap* looks = nullptr);
 
 /// Gives instances their look maps, and remembers the visible voxels of each volume for as long as that
 /// lives. One thread at a time may use it.
@@ -49,13 +49,14 @@ public:
     /// A null map takes it back.
     void set_looks(InstanceId id, std::shared_ptr<const LookMap> looks);
 
-    /// A volume is read again only if the `Cover` of one of its indices has changed. Fails as
+    /// A volume is read again only if `cover` or `has_level` has changed for one of its indices. Fails as
     /// `Models::at_frame` does, and for an instance with no look map.
     [[nodiscard]] Result<std::vector<SpriteModel>> at_frame(const Models& models, int frame = 0);
 
 private:
     struct Surface {
-        std::vector<Cover> covers;  // Of the volume's indices.
+        std::vector<std::pair<Cover, bool>>
+            covers;  // Of the volume's indices, with whether they have levels.
         std::shared_ptr<const SpriteVoxels> voxels;
     };
     struct Known {

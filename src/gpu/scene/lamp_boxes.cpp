@@ -98,11 +98,15 @@ std::vector<LampBox> find_lamp_boxes(const Accel& accel, const ChunkTree& chunk,
     const auto of = [&](MaterialId id) -> const Optics& {
         return optics[std::min<std::size_t>(id, optics.size() - 1)];
     };
+    const auto level_at = [&](VoxelPos p) {
+        const LiquidLevel level = accel.liquid_level(p);
+        return of(level.liquid).has_level ? level : LiquidLevel();
+    };
     const Box whole = chunk.key.box();
     // What is beyond the chunk counts as air, so that the answer depends on the chunk alone.
     const auto opens = [&](VoxelPos p, MaterialId id) {
         if (!whole.contains(p)) return true;
-        if (const LiquidLevel level = accel.liquid_level(p)) return level.is_partial() || level.liquid != id;
+        if (const LiquidLevel level = level_at(p)) return level.is_partial() || level.liquid != id;
         const shell::ShellMaterials both = materials_in(accel, p);
         const auto other = static_cast<MaterialId>(of(id).smooth ? both.solid : both.open);
         return of(other).shape != nullptr || (other != id && of(other).translucent);
@@ -118,7 +122,7 @@ std::vector<LampBox> find_lamp_boxes(const Accel& accel, const ChunkTree& chunk,
     });
     for_each_wet_voxel(accel, chunk, emits, [&](VoxelPos p, LiquidLevel level) {
         const auto [solid, open] = materials_in(accel, p);
-        if (solid != open && open == level.liquid) return;
+        if (!of(level.liquid).has_level || (solid != open && open == level.liquid)) return;
         const Box cube = Box::cube(p - whole.min.vec(), 1);
         ShapeBox tight{cube.min.vec(), cube.max.vec()};
         // A shared voxel may be listed twice, and `split` ends at such a pair only if one fills the voxel.
@@ -128,7 +132,7 @@ std::vector<LampBox> find_lamp_boxes(const Accel& accel, const ChunkTree& chunk,
              open_area(accel, whole, p, level, opens) * shading::luminance(of(level.liquid).emission)});
     });
     for_each_cube(accel, chunk, emits, [&](const Box& cube, MaterialId id) {
-        if (accel.liquid_level(cube.min).liquid == id) return;
+        if (level_at(cube.min).liquid == id) return;
         if (const auto [solid, open] = materials_in(accel, cube.min); solid != open) return;
         float faces = 0;
         for (int side = 0; side < 6; ++side) {

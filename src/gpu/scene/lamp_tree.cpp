@@ -75,7 +75,8 @@ std::uint64_t signature_of(std::span<const Optics> optics) {
     std::vector<std::int32_t> words;
     for (const Optics& one : optics) {
         words.insert(words.end(), {std::ilogb(shading::luminance(one.emission)) / 2,
-                                   (one.translucent ? 1 : 0) | (one.shape ? 2 : 0) | (one.smooth ? 4 : 0)});
+                                   (one.translucent ? 1 : 0) | (one.shape ? 2 : 0) | (one.smooth ? 4 : 0) |
+                                       (one.has_level ? 8 : 0)});
         if (!one.shape || !one.emits()) continue;
         const auto corners = std::bit_cast<std::array<std::int32_t, 6>>(one.shape->bounds());
         words.insert(words.end(), corners.begin(), corners.end());

@@ -49,7 +49,7 @@ private:
         int table_size;  ///< In the first record of a table.
         int shape;       ///< Its first texel, or 0.
         float ripples;
-        int ripple_length, backlit, unused;
+        int ripple_length, backlit, has_level;
 
         bool operator==(const Record&) const = default;
     };

@@ -78,7 +78,7 @@ public:
         const auto emits = [&](MaterialId id) { return optics_.of(id, model_).emits(); };
         for_each_cube(accel_, emits, [&](const Box& cube, MaterialId id) {
             if (!faces_.reaches(faces_.squared_distance(cube.min.vec(), cube.max.vec()))) return;
-            if (accel_.liquid_level(cube.min).liquid == id) return;
+            if (level_at(cube.min).liquid == id) return;
             if (const BlockGeometry* const shape = optics_.of(id, model_).shape.get()) {
                 for_each_voxel(cube, [&](VoxelPos p) { add_shape(p, id, *shape); });
             } else {
@@ -89,12 +89,18 @@ public:
             const Box box = chunk.key.box();
             if (!faces_.reaches(faces_.squared_distance(box.min.vec(), box.max.vec()))) continue;
             if (accel_.is_smooth) add_shell(chunk, emits);
-            for_each_wet_voxel(accel_, chunk, emits,
-                               [&](VoxelPos p, LiquidLevel level) { add_liquid(p, level); });
+            for_each_wet_voxel(
+                accel_, chunk, [&](MaterialId id) { return emits(id) && optics_.of(id, model_).has_level; },
+                [&](VoxelPos p, LiquidLevel level) { add_liquid(p, level); });
         }
     }
 
 private:
+    [[nodiscard]] LiquidLevel level_at(VoxelPos p) const {
+        const LiquidLevel level = accel_.liquid_level(p);
+        return optics_.of(level.liquid, model_).has_level ? level : LiquidLevel();
+    }
+
     /// The triangles around the voxels whose solid part emits, and the faces of a liquid that runs on into
     /// them.
     void add_shell(const ChunkTree& chunk, const std::function<bool(MaterialId)>& emits) {
@@ -102,8 +108,7 @@ private:
         for_each_shell_voxel(accel_, chunk, emits, [&](VoxelPos p, shell::ShellMaterials both) {
             const auto solid = static_cast<MaterialId>(both.solid);
             const auto open = static_cast<MaterialId>(both.open);
-            if (emits(open) && open != accel_.get(p) && !optics_.of(open, model_).shape &&
-                !accel_.liquid_level(p))
+            if (emits(open) && open != accel_.get(p) && !optics_.of(open, model_).shape && !level_at(p))
                 add_cube(Box::cube(p, 1), open);
             if (!emits(solid)) return;
             for_each_triangle_in(accel_, p, [&](const SmoothTriangle& triangle) {
@@ -122,7 +127,7 @@ private:
     [[nodiscard]] bool shows(VoxelPos p, Face face, MaterialId id, int height = full_height) const {
         const VoxelPos beside = p + normal_of(face);
         const bool under = optics_.of(id, model_).smooth;
-        if (const LiquidLevel level = accel_.liquid_level(beside); level && !under) {
+        if (const LiquidLevel level = level_at(beside); level && !under) {
             const int covering = face == Face::neg_y ? full_height : height;
             return level.liquid != id || (face != Face::pos_y && level.height < covering);
         }
@@ -167,8 +172,8 @@ private:
         for (int side = 0; side < 6; ++side) {
             const auto face = static_cast<Face>(side);
             const VoxelPos beside = p + normal_of(face);
-            const bool covered = !optics_.of(accel_.get(beside), model_).lets_light_by() &&
-                                 !accel_.liquid_level(beside).is_partial();
+            const bool covered =
+                !optics_.of(accel_.get(beside), model_).lets_light_by() && !level_at(beside).is_partial();
             for (int i = 0; i < boxes; ++i) {
                 const ShapeBox& box = shape.boxes[i];
                 const bool flush = side % 2 == 0 ? box.min[side / 2] == 0 : box.max[side / 2] == 1;

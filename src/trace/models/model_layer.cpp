@@ -196,7 +196,9 @@ Hit ModelLayer::trace_part(std::uint32_t index, const Ray& ray, glm::dvec3 direc
     const Ray local{part.inverse_axes * (ray.origin - part.placed.origin), turned / zoom,
                     local_limit < 1e38 ? static_cast<float>(local_limit) : Ray().max_distance,
                     own ? ray.medium : air};
-    const ShapeTable table = shapes != nullptr ? BlockShapes::table(shapes, &part.placed) : ShapeTable();
+    const ShapeTable table = BlockShapes::any_in(shapes) || part.accel->is_wet
+                                 ? BlockShapes::table(shapes, &part.placed)
+                                 : ShapeTable();
     Hit hit = ray.model == 0 || own ? trace_shaped(*part.accel, table, local)
                                     : trace_displaced(*part.accel, table, local);
     if (!hit) return {};

@@ -8,6 +8,7 @@
 #include "trace/models/model_layer.h"
 #include "trace/smooth/smooth_walk.h"
 #include "trace/walk.h"
+#include "voxel/has_level.h"
 
 namespace karst {
 namespace {
@@ -22,6 +23,13 @@ std::vector<std::shared_ptr<const BlockGeometry>> shapes_of(const MaterialTable&
         shapes.push_back(std::move(shape));
     }
     return shapes;
+}
+
+std::vector<bool> levels_of(const MaterialTable& materials) {
+    std::vector<bool> levels(materials.size());
+    for (std::size_t id = 1; id < levels.size(); ++id)
+        levels[id] = has_level(materials[static_cast<MaterialId>(id)]);
+    return levels;
 }
 
 /// Starts where the walk entered the voxel, so that rounding opens no gap between two voxels.
@@ -77,17 +85,20 @@ glm::dvec3 point_in_voxel(const Snapshot& voxels, const Ray& ray, const Hit& hit
 std::shared_ptr<const BlockShapes> BlockShapes::of(const Snapshot& voxels, const MaterialTable& materials,
                                                    const Textures& textures) {
     BlockShapes shapes;
-    shapes.tables_[{}] = {shapes_of(materials, textures)};
+    shapes.tables_[{}] = {shapes_of(materials, textures), levels_of(materials)};
     for (std::uint32_t model = 1; model <= voxels.model_count(); ++model) {
         const PlacedVolume& own = voxels.model(model);
         const Key key(own.materials.get(), own.textures.get());
         if (shapes.tables_.contains(key)) continue;
         shapes.tables_[key] = {shapes_of(*own.materials, visible_textures(key.second, textures)),
-                               own.materials, own.textures};
+                               levels_of(*own.materials), own.materials, own.textures};
     }
-    std::erase_if(shapes.tables_, [](const auto& entry) { return entry.second.shapes.empty(); });
-    for (auto& [key, entry] : shapes.tables_) entry.packed = shapes.packed_.add(entry.shapes);
-    return shapes.tables_.empty() ? nullptr : std::make_shared<BlockShapes>(std::move(shapes));
+    for (auto& [key, entry] : shapes.tables_) {
+        if (entry.shapes.empty()) continue;
+        entry.packed = shapes.packed_.add(entry.shapes);
+        shapes.has_any_ = true;
+    }
+    return std::make_shared<BlockShapes>(std::move(shapes));
 }
 
 const BlockShapes::Entry* BlockShapes::entry_of(const PlacedVolume* model) const {
@@ -98,7 +109,7 @@ const BlockShapes::Entry* BlockShapes::entry_of(const PlacedVolume* model) const
 
 ShapeTable BlockShapes::table(const BlockShapes* shapes, const PlacedVolume* model) {
     const Entry* const entry = shapes != nullptr ? shapes->entry_of(model) : nullptr;
-    return entry != nullptr ? ShapeTable(entry->shapes) : ShapeTable();
+    return entry != nullptr ? ShapeTable{{entry->shapes}, &entry->has_levels} : ShapeTable();
 }
 
 PackedTable BlockShapes::packed_table(const PlacedVolume* model) const {
@@ -136,7 +147,7 @@ Hit meet_shapes(const Accel& accel, ShapeTable shapes, const Ray& ray, Hit hit, 
 }
 
 Hit complete_hit(const Snapshot& voxels, const Ray& ray, Hit hit) {
-    if (shapes_of(voxels) != nullptr || voxels.is_smooth() || hit.part == liquid_part)
+    if (BlockShapes::any_in(shapes_of(voxels)) || voxels.is_smooth() || hit.part == liquid_part)
         hit = meet_shapes(accel_of(voxels), BlockShapes::table(shapes_of(voxels)), ray, hit, &voxels);
     const ModelLayer* const models = model_layer_of(voxels);
     return models != nullptr ? models->trace(ray, hit, accel_of(voxels), shapes_of(voxels)) : hit;

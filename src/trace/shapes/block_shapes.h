@@ -13,7 +13,15 @@
 namespace karst {
 
 /// By material id, as far as the last that has a shape.
-using ShapeTable = std::span<const std::shared_ptr<const BlockGeometry>>;
+struct ShapeTable : std::span<const std::shared_ptr<const BlockGeometry>> {
+    const std::vector<bool>* has_levels = nullptr;  ///< For every material. Null if they are not known.
+};
+
+/// Whether the level that a wet voxel has for this material is to be ignored. Trees are built without
+/// materials, so they have levels for a liquid that has frozen since, or that has a shape of its own.
+[[nodiscard]] inline bool hides_level(ShapeTable table, MaterialId id) {
+    return table.has_levels != nullptr && id < table.has_levels->size() && !(*table.has_levels)[id];
+}
 
 [[nodiscard]] inline const BlockGeometry* shape_in(ShapeTable table, MaterialId id) {
     return id < table.size() ? table[id].get() : nullptr;
@@ -22,7 +30,6 @@ using ShapeTable = std::span<const std::shared_ptr<const BlockGeometry>>;
 /// The shapes of a snapshot's materials.
 class BlockShapes {
 public:
-    /// Null if all are plain cubes.
     [[nodiscard]] static std::shared_ptr<const BlockShapes> of(const Snapshot& voxels,
                                                                const MaterialTable& materials,
                                                                const Textures& textures);
@@ -33,10 +40,15 @@ public:
     /// The same table, among `packed()`.
     [[nodiscard]] PackedTable packed_table(const PlacedVolume* model = nullptr) const;
     [[nodiscard]] const PackedShapes& packed() const { return packed_; }
+    /// Whether it is not null, and has a material that is no plain cube.
+    [[nodiscard]] static bool any_in(const BlockShapes* shapes) {
+        return shapes != nullptr && shapes->has_any_;
+    }
 
 private:
     struct Entry {
         std::vector<std::shared_ptr<const BlockGeometry>> shapes;
+        std::vector<bool> has_levels;
         // So that the addresses in the key are not used again.
         std::shared_ptr<const MaterialTable> materials{};
         std::shared_ptr<const Textures> textures{};
@@ -44,11 +56,12 @@ private:
     };
     using Key = std::pair<const MaterialTable*, const Textures*>;
 
-    /// Null if the table has no shapes.
+    /// Null for a table that it has not seen.
     [[nodiscard]] const Entry* entry_of(const PlacedVolume* model) const;
 
     std::map<Key, Entry> tables_;
     PackedShapes packed_;
+    bool has_any_ = false;
 };
 
 /// The width of a cell, as a power of two. It is 0 at the finest level.

@@ -36,7 +36,7 @@ public:
                std::vector<int>& left_over)
         : models_(*model_layer_of(voxels)),
           hierarchy_(models_.wide_hierarchy()),
-          shapes_(shapes_of(voxels)),
+          shapes_(BlockShapes::any_in(shapes_of(voxels)) ? shapes_of(voxels) : nullptr),
           rays_(rays),
           answers_(answers),
           left_over_(left_over),

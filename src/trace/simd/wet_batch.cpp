@@ -70,7 +70,7 @@ private:
         if ((hit.face != face && hit.face != Face::none) || ray.direction.y == 0) return false;
         const glm::ivec3 p = hit.voxel - accel.origin;
         const LiquidLevel level = accel.liquid_level(accel.find(p), p);
-        if (!shapes_.empty() && hides_level(shapes_, level.liquid)) return false;
+        if (hides_level(shapes_, level.liquid)) return false;
         const double height = ray.origin.y - hit.voxel.y;
         const bool meets_level = descends ? height > level.top() : height < level.top();
         if (level.sheet == 0 || ray.medium != (meets_level == descends ? air : level.liquid)) return false;

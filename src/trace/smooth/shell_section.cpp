@@ -172,6 +172,7 @@ private:
         const MaterialId own = chunk.ids.section(s).get(index);
         LiquidLevel level =
             liquid_level_of(own, chunk.liquid.section(s).get(index), chunk.fill.section(s).get(index));
+        if (!surface_.shores.is_liquid(level.liquid)) level = {};
         const bool solid = claims_[index] == solid_claim;
         auto other = static_cast<MaterialId>(claims_[index]);
         if (solid) {

@@ -23,7 +23,7 @@ LiquidLevel Shores::level_in(glm::ivec3 cell) const {
     const smooth::Field::Source& source = field_.source_at(cell);
     const LocalPos p = source.holder(cell);
     const LiquidLevel level = liquid_level_of(id, source.chunk->liquid.get(p), source.chunk->fill.get(p));
-    return level ? level : LiquidLevel{id, full_height};
+    return level && is_liquid(level.liquid) ? level : LiquidLevel{id, full_height};
 }
 
 LiquidLevel Shores::liquid_around(const smooth::Masks& liquid, glm::ivec3 cell, int reach) const {

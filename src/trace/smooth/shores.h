@@ -18,6 +18,7 @@ public:
     /// The liquid, if there is one, for a solid cell of the chunk. Unlike that of a wet voxel, it may be
     /// full.
     [[nodiscard]] LiquidLevel open_in(glm::ivec3 cell) const;
+    [[nodiscard]] bool is_liquid(MaterialId id) const { return field_.state_of(id) == MatterState::liquid; }
 
 private:
     /// For a cell that has a liquid.

@@ -10,6 +10,11 @@ struct Strata {
 
 const Strata dry = Strata(0, 0, 0, no_limit, 0.0);
 
+/// As `karst::Optics::has_level`.
+bool has_level(int material, int model) {
+    return texelFetch(materials, record_of(material, model) + 6).w != 0;
+}
+
 /// For the wet voxel that a walk has stopped in. In a sheet that does not stop it there, the walk moves on to
 /// the voxel where it meets the level or leaves the sheet. The distance of a level from the walk's start is
 /// the same number in every voxel, so rounding shows no side between two that are equally full.

@@ -167,8 +167,13 @@ void trace_tree(Tree tree, Ray ray, bool displaced, int max_steps, inout Hit bes
         ShellCrossing crossing = ShellCrossing(0, 0, TriangleHit(no_limit, 0, 0));
         Strata strata = dry;
         if (with_wet && material != blocked && (material & wet_flag) != 0) {
-            strata = enter_strata(walk, medium, liquid_word_at(cell, voxel_of(walk, grid)));
+            const int liquid_word = liquid_word_at(cell, voxel_of(walk, grid));
             material ^= wet_flag;
+            if (has_level(liquid_word & material_bits, ray.model)) {
+                strata = enter_strata(walk, medium, liquid_word);
+            } else if (material == medium) {
+                met.distance = no_limit;
+            }
         }
         if (with_smooth && material >= shell_flag) {
             crossing = cross_shell(ray, walk, cell, material, voxel_of(walk, grid));
