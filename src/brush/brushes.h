@@ -25,6 +25,9 @@ namespace karst {
 Tally fill_blocks(EditBuffer& buffer, const field::Shape& shape, const Brush& brush,
                   const std::function<bool(MaterialId)>& may_change);
 
+/// Gives the voxels that the stroke has taken from stamps in the shape the liquids that they have there.
+void add_stamped_liquids(EditBuffer& buffer, const field::Shape& shape, const Brush& brush);
+
 /// As `fill_blocks`, with distances.
 void fill_smoothly(EditBuffer& buffer, const field::Shape& shape, const Brush& brush);
 void smooth_surface(EditBuffer& buffer, const field::Shape& shape, const Brush& brush);

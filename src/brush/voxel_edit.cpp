@@ -31,9 +31,10 @@ void check(MaterialId id, const MaterialTable& materials) {
 /// Whether a stroke writes the liquid of the voxels that it changes, or only their materials.
 enum class Writes : std::uint8_t { materials, liquids_too };
 
-/// Keeps the stroke that `body` makes, unless it throws. `body` may return its own tally.
+/// Keeps the stroke that `body` makes, unless it throws. `body` may return its own tally. If it adds a
+/// shape, that is `added`.
 template <Writes writes = Writes::materials, class Body>
-Result<Tally> stroke(EditBuffer& buffer, const Brush& brush, Body body) {
+Result<Tally> stroke(EditBuffer& buffer, const Brush& brush, Body body, const Shape* added = nullptr) {
     return guarded([&]() -> Result<Tally> {
         try {
             check(brush);
@@ -47,6 +48,7 @@ Result<Tally> stroke(EditBuffer& buffer, const Brush& brush, Body body) {
             for (const auto& [id, count] : tally.added) check(id, buffer.materials());
             if (writes == Writes::materials)
                 buffer.displace_liquids([&](MaterialId liquid) { return !admits(brush, liquid); });
+            if (added != nullptr) add_stamped_liquids(buffer, *added, brush);
             if (buffer.source().smooth) mend_distances(buffer);
             tally.removed_data = buffer.keep();
             return tally;
@@ -134,11 +136,12 @@ Result<Tally> VoxelEdit::apply(const EditView& view) {
 }
 
 Result<Tally> VoxelEdit::add(const Shape& shape, const Brush& brush) {
-    if (buffer_->source().smooth)
-        return stroke(*buffer_, brush, [&] { fill_smoothly(*buffer_, shape, brush); });
-    return stroke(*buffer_, brush, [&] {
+    const auto smoothly = [&] { fill_smoothly(*buffer_, shape, brush); };
+    const auto in_blocks = [&] {
         return fill_blocks(*buffer_, shape, brush, [&](MaterialId id) { return admits(brush, id); });
-    });
+    };
+    return buffer_->source().smooth ? stroke(*buffer_, brush, smoothly, &shape)
+                                    : stroke(*buffer_, brush, in_blocks, &shape);
 }
 
 Result<Tally> VoxelEdit::carve(const Shape& shape, const Brush& brush) {

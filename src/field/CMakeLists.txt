@@ -2,7 +2,7 @@ karst_module(field TUNED
     STANDS_ON voxel
     SOURCES ball_masks.cpp gather.cpp generator.cpp
             eval/chunk_builder.cpp eval/kernels.cpp eval/lower.cpp eval/machine.cpp eval/ranges.cpp eval/simplify.cpp
-            eval/table.cpp
+            eval/table.cpp eval/wet_stamps.cpp
             graph/field.cpp graph/noise_sums.cpp
             shapes/combine.cpp shapes/paint.cpp shapes/primitives.cpp shapes/scatter.cpp shapes/shape.cpp
             shapes/transforms.cpp shapes/variant_set.cpp

@@ -10,6 +10,7 @@
 #include "core/fail.h"
 #include "core/machine_memory.h"
 #include "field/eval/chunk_builder.h"
+#include "field/eval/wet_stamps.h"
 #include "field/gather.h"
 #include "field/shape_data.h"
 #include "field/unpruned.h"
@@ -40,8 +41,9 @@ Field surface_distance(const Field& value, double cell) {
 }  // namespace
 
 struct Generator::State {
-    field::Shape shape;              // Owns the volumes that the tapes point to.
-    std::vector<field::Tape> tapes;  // By level.
+    field::Shape shape;                            // Owns the volumes that the tapes point to.
+    std::vector<field::Tape> tapes;                // By level.
+    std::shared_ptr<field::WetStamps> wet_stamps;  // For the finest level. The others have whole cells.
     bool prune = true;
     std::mutex mutex;
     std::vector<std::unique_ptr<ChunkBuilder>> idle_builders;
@@ -76,11 +78,14 @@ Result<Generator> Generator::create(const field::Shape& shape, const MaterialTab
                                     const GeneratorOptions& options) {
     auto state = std::make_shared<State>();
     state->shape = shape;
+    state->wet_stamps = std::make_shared<field::WetStamps>(materials.size());
     const Field material = if_negative(shape.distance(), data_of(shape).material, air);
     for (int level = 0; level <= max_level; ++level) {
         const Field distance = options.smooth ? surface_distance(data_of(shape).solid_distance, 1 << level)
                                               : max_surface_distance;
-        const Result<field::Tape> tape = field::lower(material, distance, {level, options.seed, &materials});
+        const Result<field::Tape> tape =
+            field::lower(material, distance,
+                         {level, options.seed, &materials, level == 0 ? state->wet_stamps.get() : nullptr});
         if (!tape) return pass_on(tape);
         state->tapes.push_back(*tape);
     }
@@ -91,6 +96,7 @@ Generator unpruned(const Generator& generator) {
     auto state = std::make_shared<Generator::State>();
     state->shape = generator.state_->shape;
     state->tapes = generator.state_->tapes;
+    state->wet_stamps = generator.state_->wet_stamps;
     state->prune = false;
     return Generator(std::move(state));
 }
@@ -100,6 +106,7 @@ Chunk Generator::operator()(ChunkKey key) const {
     std::unique_ptr<ChunkBuilder> builder = state_->borrow();
     std::optional<Chunk> chunk = state_->from_uniform_group(*builder, key);
     if (!chunk) chunk = builder->build(state_->tapes[key.level], key);
+    if (key.level == 0 && !state_->wet_stamps->empty()) chunk = state_->wet_stamps->decoded(*chunk);
     const std::scoped_lock lock(state_->mutex);
     state_->idle_builders.push_back(std::move(builder));
     return std::move(*chunk);

@@ -131,5 +131,58 @@ TEST(LiquidChannels, BadLiquidsAreRefused) {
     EXPECT_TRUE(edit.empty());
 }
 
+/// A plant in water, a puddle and a dry plant, in a row along X.
+field::Shape wet_stamp(const MaterialTable& materials) {
+    VoxelEdit edit({}, materials);
+    must(edit.set({0, 0, 0}, kelp));
+    must(edit.set({2, 0, 0}, kelp));
+    must(edit.set_liquid({0, 0, 0}, {water, Liquid::full}));
+    must(edit.set_liquid({1, 0, 0}, {water, 50}));
+    return field::stamp(edit.volume());
+}
+
+void expect_wet_stamp(VoxelEdit& edit, VoxelPos first, glm::ivec3 step) {
+    EXPECT_EQ(held(edit, first), holding(kelp, {water, Liquid::full}));
+    EXPECT_EQ(held(edit, first + step), holding(water, {water, 50}));
+    EXPECT_EQ(held(edit, first + 2 * step), holding(kelp));
+}
+
+TEST(LiquidChannels, AStampBringsItsLiquidsToAnEdit) {
+    for (const bool smooth : {false, true}) {
+        World world = must(World::create(rock_with({cellar}, {}, water, smooth)));
+        const field::Shape stamp = wet_stamp(world.scene().materials);
+        Edit edit = world.edit();
+        EXPECT_EQ(must(edit.add(stamp.rotate(0, 90, 0).translate(1, 1, 1))).added.at(kelp), 2);
+        expect_wet_stamp(edit, {1, 1, 0}, {0, 0, -1});
+        // Over a plant that is there already, and under a filter.
+        must(edit.set({0, 3, 0}, kelp));
+        must(edit.add(stamp.translate(0, 3, 0)));
+        expect_wet_stamp(edit, {0, 3, 0}, {1, 0, 0});
+        must(edit.set({0, 5, 0}, kelp));
+        must(edit.add(stamp.translate(0, 5, 0), {.only = {air}}));
+        EXPECT_EQ(held(edit, {0, 5, 0}), holding(kelp));
+        EXPECT_EQ(held(edit, {1, 5, 0}), holding(water, {water, 50}));
+        // What is given another material is dry.
+        must(edit.add(stamp.as(slab).translate(0, -3, 0)));
+        EXPECT_EQ(held(edit, {0, -3, 0}), holding(slab));
+    }
+}
+
+TEST(LiquidChannels, AStampBringsItsLiquidsToASceneAndItsSave) {
+    Scene scene = rock_with({cellar});
+    const field::Shape stamp = wet_stamp(scene.materials);
+    scene.shape = field::union_of({scene.shape, stamp.translate(-1, 2, 0), stamp.translate(0, 4, 0),
+                                   block(Box::cube({0, 4, 0}, 1), slab)});
+    World world = must(World::create(scene));
+    const ScratchFolder folder;
+    must(world.save_copy(folder / "w.karst"));
+    World opened = must(World::open(folder / "w.karst"));
+    for (World* const each : {&world, &opened}) {
+        Edit edit = each->edit();
+        expect_wet_stamp(edit, {-1, 2, 0}, {1, 0, 0});
+        EXPECT_EQ(held(edit, {0, 4, 0}), holding(slab));
+    }
+}
+
 }  // namespace
 }  // namespace karst::test

@@ -8,6 +8,7 @@
 
 #include "core/fail.h"
 #include "field/eval/table.h"
+#include "field/eval/wet_stamps.h"
 #include "field/graph/node.h"
 #include "voxel/nearness.h"
 
@@ -104,6 +105,8 @@ private:
 
     std::uint32_t compute(const Node& node, const Frame& frame, std::array<std::uint32_t, 3> arguments) {
         Instruction made{.op = node.op, .arguments = arguments, .source = node.stamp.get()};
+        if (node.stamp && lowering_.wet_stamps != nullptr)
+            made.source = lowering_.wet_stamps->coded(*node.stamp);
         if (node.op == Op::lookup)
             made = {.op = node.op,
                     .arguments = arguments,

@@ -16,6 +16,7 @@
 namespace karst::field {
 
 class Table;
+class WetStamps;
 
 struct Range {
     double low = 0, high = 0;
@@ -54,6 +55,8 @@ struct Lowering {
     int level = 0;
     std::uint32_t seed = 0;
     const MaterialTable* materials = nullptr;
+    /// If it is not null, the tape gives its codes for the wet voxels of stamps, and must not outlive it.
+    WetStamps* wet_stamps = nullptr;
 };
 
 /// The tape points into the fields' volumes. Fails if it is too long, or if a value could overflow.

@@ -17,10 +17,15 @@ namespace karst::field {
 
 /// The voxels that an `Op::stamp` reads, and their bounds.
 struct Stamp {
-    explicit Stamp(Volume voxels) : volume(std::move(voxels)), bounds(volume.bounds()) {}
+    explicit Stamp(Volume voxels)
+        : volume(std::move(voxels)),
+          bounds(volume.bounds()),
+          is_wet(std::ranges::any_of(volume.chunk_positions(),
+                                     [&](ChunkPos p) { return volume.chunk(p).has_liquid_levels(); })) {}
 
     Volume volume;
     Box bounds;
+    bool is_wet;  ///< Whether some voxel is partly full of a liquid, or shares one.
 };
 
 /// The voxel that holds a coordinate; just outside the world if the coordinate is.

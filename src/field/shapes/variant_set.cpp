@@ -44,8 +44,9 @@ std::shared_ptr<const Stamp> side_by_side(std::span<const Shape> variants, int p
         const Volume& source = sources.emplace_back((*voxels).*level)->volume;
         for (const ChunkPos p : source.chunk_positions()) {
             // A chunk with only distances may lie beyond its variant's slot.
-            if (const Channel& ids = source.chunk(p).ids; !ids.is(air))
-                volume.set_chunk({p.x + i * (period / chunk_side), p.y, p.z}, Chunk{ids});
+            if (const Chunk& chunk = source.chunk(p); !chunk.ids.is(air))
+                volume.set_chunk({p.x + i * (period / chunk_side), p.y, p.z},
+                                 {chunk.ids, {}, chunk.liquid, chunk.fill});
         }
     }
     const auto atlas = std::make_shared<AtlasStamp>(AtlasStamp{Stamp(std::move(volume)), std::move(sources)});
