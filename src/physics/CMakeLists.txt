@@ -15,4 +15,5 @@ karst_module(physics
             collision/obstacles.cpp collision/round_contacts.cpp collision/smooth_ground.cpp collision/voxels.cpp
             joints/constraint.cpp joints/island_solver.cpp joints/joint_system.cpp joints/joints.cpp
             joints/mounting.cpp joints/rows.cpp liquids/buoyancy.cpp liquids/wetness.cpp
+            collapse/rubble_layers.cpp
     PRIVATE fmt::fmt PkgConfig::karst_bullet)

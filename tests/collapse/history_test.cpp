@@ -235,5 +235,71 @@ TEST(CollapseHistory, WhatIsBuiltWhereRubbleLayFallsInItsOwnAuthorsStep) {
     EXPECT_TRUE(quarry.world.models().instances().empty());
 }
 
+/// Ann digs the foot of a stump away, and its top settles where the foot was.
+class FallenStump : public testing::Test {
+protected:
+    static constexpr AuthorId ann{1}, bob{2}, cat{3};
+    const Box foot = boxed({0, 0, 0}, {2, 2, 2});
+
+    FallenStump() {
+        quarry.dig(ball({40, 0, 40}, 2), {.author = ann});
+        quarry.dig(foot, {.author = ann});
+        quarry.play(5);
+        EXPECT_EQ(quarry.count_of(CollapseEvent::Kind::settled), 1);
+    }
+
+    void build(MaterialId id, AuthorId author) {
+        Edit edit = quarry.world.edit();
+        must(edit.add(block(foot, id)));
+        must(quarry.world.commit(edit, {.author = author}));
+        quarry.finish();
+    }
+
+    void undo(AuthorId author) {
+        EXPECT_TRUE(must(quarry.world.undo(author)));
+        quarry.finish();
+    }
+
+    /// Cat cuts loose what stands there. Returns the author whose step the fall joins.
+    AuthorId author_of_next_fall() {
+        ChangeCursor cursor = quarry.world.follow();
+        quarry.dig(boxed({-2, -1, -2}, {6, 2, 6}), {.author = cat});
+        quarry.finish();
+        for (const auto& change : cursor.read()) {
+            if (!change->bodies.empty()) return change->author;
+        }
+        return {};
+    }
+
+    Quarry quarry{on_ground({block(boxed({0, 0, 0}, {2, 4, 2}), clay), block(foot, gold)}),
+                  {.most_debris = 0}};
+};
+
+TEST_F(FallenStump, GroundThatAnUndoPutsBackIsNoRubble) {
+    undo(ann);
+    EXPECT_EQ(author_of_next_fall(), cat);
+}
+
+TEST_F(FallenStump, RubbleThatARedoPutsBackIsStillItsAuthors) {
+    undo(ann);
+    ASSERT_TRUE(must(quarry.world.redo(ann)));
+    EXPECT_EQ(author_of_next_fall(), ann);
+}
+
+TEST_F(FallenStump, WhatItsAuthorBuildsThereAfterAnUndoIsNoRubble) {
+    undo(ann);
+    quarry.dig(boxed({0, 0, 0}, {2, 4, 2}), {.author = bob});
+    build(stone, ann);
+    EXPECT_EQ(author_of_next_fall(), cat);
+}
+
+TEST_F(FallenStump, RubbleThatWasBuiltOverIsItsAuthorsAgainOnceThatIsUndone) {
+    quarry.dig(foot, {.author = bob});
+    build(stone, bob);
+    undo(bob);
+    undo(bob);
+    EXPECT_EQ(author_of_next_fall(), ann);
+}
+
 }  // namespace
 }  // namespace karst::test

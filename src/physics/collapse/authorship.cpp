@@ -75,9 +75,7 @@ bool Authorship::is_open(const Cause& cause) const {
 }
 
 CommitOptions Authorship::options_for(const Cause& cause, const SparseBits& voxels) const {
-    for (const auto& [id, author] : authors_) {
-        if (meet(author.rubble, voxels) && !world_.history(id).empty()) return joining(id);
-    }
+    if (const std::optional<AuthorId> owner = rubble_.owner_of_any(voxels)) return joining(*owner);
     return is_open(cause) ? joining(cause.author) : as_simulation;
 }
 
@@ -93,20 +91,14 @@ CommitOptions Authorship::options_to_settle(InstanceId body) const {
     return has_step && !world_.history(latest_).empty() ? joining(latest_) : as_simulation;
 }
 
-void Authorship::note_rubble(const CommitOptions& committed, const SparseBits& voxels) {
-    if (!committed.join_last) return;
-    SparseBits& rubble = authors_[committed.author].rubble;
-    if (world_.history(committed.author).empty()) {
-        rubble.clear();  // Undo is off, or has forgotten it all.
-        return;
-    }
-    for (const auto& [section, bits] : voxels) add(rubble, section, bits);
-}
-
-void Authorship::note_built(SectionPos section, const SectionBits& voxels) {
-    for (auto& [id, author] : authors_) {
-        // A redo brings its author's rubble back.
-        if (!may_be_redo_ || id != latest_) subtract(author.rubble, section, voxels);
+void Authorship::note_built(const Change& change, SectionPos section, const Section& ids,
+                            const SectionBits& voxels, bool is_rubble) {
+    if (!voxels.any()) return;
+    const RubbleLayers::Layer layer{change.author, change.revision, ids, voxels, is_rubble};
+    if (change.undoable) {
+        rubble_.add(section, layer, may_be_redo_);
+    } else {
+        rubble_.forget(section, voxels);
     }
 }
 

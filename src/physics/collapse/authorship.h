@@ -1,10 +1,8 @@
 // Which step of undo each change of a collapse belongs to.
 #pragma once
 
-#include <set>
-
 #include "karst/world/world.h"
-#include "physics/bodies/section_bits.h"
+#include "physics/collapse/rubble_layers.h"
 
 namespace karst::physics::collapse {
 
@@ -43,10 +41,10 @@ public:
     /// For making it terrain. Rubble may fill a hole that an undo would fill too, so this is undone if it can
     /// be.
     [[nodiscard]] CommitOptions options_to_settle(InstanceId body) const;
-    void note_rubble(const CommitOptions& committed, const SparseBits& voxels);
-    /// For voxels that the last change has made solid, and so are not the rubble that once lay there. Rubble
-    /// that is only taken away keeps its author, since an undo may bring it back.
-    void note_built(SectionPos section, const SectionBits& voxels);
+    /// For the voxels that the last change, which is no undo, has made solid. `ids` is their section after
+    /// it.
+    void note_built(const Change& change, SectionPos section, const Section& ids, const SectionBits& voxels,
+                    bool is_rubble);
     /// Whether an undo has just left this body as it is. To settle or break it would make a new step, and end
     /// redo.
     [[nodiscard]] bool is_held_by_undo(InstanceId body) const;
@@ -57,7 +55,6 @@ private:
         std::uint64_t last_terrain = 0;  // The revision at which they last changed it.
         InstanceId held_up_to{};         // The newest instance at their undo, until their next step.
         int undone = 0;                  // So many of their next steps may be redos.
-        SparseBits rubble{};
     };
 
     [[nodiscard]] bool is_open(const Cause& cause) const;
@@ -65,6 +62,7 @@ private:
     const World& world_;
     std::map<AuthorId, Author> authors_;
     std::map<InstanceId, AuthorId> makers_;
+    RubbleLayers rubble_{world_};
     AuthorId latest_{};
     bool may_be_redo_ = false;  // The last change, which is then by `latest_`.
     std::uint64_t steps_ = 0;

@@ -109,7 +109,8 @@ void Context::note_terrain(const Change& change, Source source) {
         const SectionBits after = voxels_in_state(ids->after, MatterState::solid, materials());
         const SectionBits unsettling = (after - before) | (is_undo ? before - after : SectionBits());
         for (FrozenGround* const ground : watchers) ground->note_change(section, ids->before, unsettling);
-        if (!change.is_inverse) authors.note_built(section, after - before);
+        if (!change.is_inverse)
+            authors.note_built(change, section, ids->after, after - before, source == Source::settled_piece);
         if (source == Source::lifted_piece) continue;
         if (source == Source::edits) disturb(section);
         if (undo_digs) {

@@ -149,9 +149,8 @@ Work Settling::commit(const RestingPiece& piece, const Rubble& rubble,
     terrain.finish();
     for (const auto& [p, bytes] : rubble.data) must(terrain.edit.set_data_at(p, bytes));
     must(terrain.edit.models().remove(piece.id));
-    const CommitOptions how = context_.authors.options_to_settle(piece.id);
-    context_.commit(terrain.edit, how, Context::Source::settled_piece);
-    context_.authors.note_rubble(how, rubble.voxels);
+    context_.commit(terrain.edit, context_.authors.options_to_settle(piece.id),
+                    Context::Source::settled_piece);
 
     const Box region = bounds_of_all(rubble.voxels);
     context_.report(CollapseEvent::Kind::settled, piece.id, region, counts);
