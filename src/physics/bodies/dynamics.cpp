@@ -157,6 +157,7 @@ struct Dynamics::Engine {
             }
             stir(*proxy);
             proxy->integrate(settings.m_timeStep);
+            proxy->damp_rocking(settings.m_timeStep, voxel_size);
             proxy->note_rest(settings.m_timeStep, voxel_size);
             if (std::ranges::any_of(proxy->body.joints, &Constraint::motor_runs)) proxy->rouse();
             refit(*proxy);

@@ -86,20 +86,58 @@ void Proxy::integrate(double seconds) {
     body.motion = {from_bullet(rigid.getLinearVelocity()), from_bullet(rigid.getAngularVelocity())};
 }
 
+bool Proxy::has_only_trembled(double seconds, double voxel_size) {
+    // A tremble may be this many times as fast as rest, but gets no further than rest would in this time.
+    constexpr double briskness = 4, leeway_seconds = 1;
+    const double speed = sleep_speed / voxel_size;
+    bool stays = stay_seconds_ > 0 && body.touching && body.joints.empty() &&
+                 glm::length(body.motion.velocity) < briskness * speed &&
+                 glm::length(body.motion.spin) < briskness * sleep_spin &&
+                 glm::distance(body.frame.origin, stayed_at_.origin) < leeway_seconds * speed;
+    for (int i = 0; i < 3; ++i)
+        stays = stays && glm::distance(body.frame.axes[i], stayed_at_.axes[i]) < leeway_seconds * sleep_spin;
+    if (!stays) {
+        stayed_at_ = body.frame;
+        stay_seconds_ = 0;
+    }
+    stay_seconds_ += seconds;
+    return stay_seconds_ > seconds_before_sleep;
+}
+
 void Proxy::note_rest(double seconds, double voxel_size) {
     // Nothing stops a floating body, so it bobs and drifts more slowly than one on the ground creeps.
     const double strictness = body.wet && !body.touching ? 10 : 1;
-    if (glm::length(body.motion.velocity) * strictness >= sleep_speed / voxel_size ||
-        glm::length(body.motion.spin) * strictness >= sleep_spin) {
-        rouse();
+    const bool is_slow = glm::length(body.motion.velocity) * strictness < sleep_speed / voxel_size &&
+                         glm::length(body.motion.spin) * strictness < sleep_spin;
+    rest_seconds_ = is_slow ? rest_seconds_ + seconds : 0;
+    drowsy =
+        has_only_trembled(seconds, voxel_size) || (drowsy && is_slow) || rest_seconds_ > seconds_before_sleep;
+}
+
+/// A rigid, slender body loses next to nothing as it tips from edge to edge, and less than the solver's
+/// errors give it. It is slowed only once it has turned back, and only while it climbs, so it still topples
+/// freely.
+void Proxy::damp_rocking(double seconds, double voxel_size) {
+    constexpr double loss = 8;  // The share of its spin, each second.
+    Motion& motion = body.motion;
+    if (!body.touching || !body.joints.empty()) {
+        heading_ = Vec(0);
+        has_turned_back_ = false;
         return;
     }
-    rest_seconds_ += seconds;
-    drowsy = drowsy || rest_seconds_ > seconds_before_sleep;
+    if (glm::length(motion.velocity) * voxel_size >= sleep_speed) {
+        if (heading_ == Vec(0)) heading_ = motion.velocity;
+        has_turned_back_ = has_turned_back_ || glm::dot(motion.velocity, heading_) < 0;
+    }
+    const bool climbs = glm::dot(motion.velocity, from_bullet(rigid.getGravity())) < 0;
+    if (has_turned_back_ && climbs && glm::length(motion.spin) < sleep_spin)
+        motion.spin *= 1 - loss * seconds;
 }
 
 void Proxy::rouse() {
-    rest_seconds_ = 0;
+    rest_seconds_ = stay_seconds_ = 0;
+    heading_ = Vec(0);
+    has_turned_back_ = false;
     drowsy = false;
 }
 
@@ -113,7 +151,7 @@ void Proxy::fall_asleep() {
 
 void Proxy::stir() {
     body.asleep = false;
-    rest_seconds_ = 0;
+    rest_seconds_ = stay_seconds_ = 0;
 }
 
 }  // namespace karst::physics

@@ -33,7 +33,9 @@ public:
     void integrate(double seconds);
     /// Counts the time for which the body has been at rest, and makes it `drowsy` after enough.
     void note_rest(double seconds, double voxel_size);
-    /// Starts that count again.
+    /// Takes the energy out of a body that rocks slowly to and fro on something.
+    void damp_rocking(double seconds, double voxel_size);
+    /// Makes both of those forget what it has done so far.
     void rouse();
     void fall_asleep();
     /// Wakes it with its island. It stays `drowsy` until something moves it.
@@ -55,10 +57,17 @@ public:
     std::uint64_t solved_in = 0;                 ///< The last step in which it was part of an island.
 
 private:
+    /// Whether it lies on something, and has only trembled in one place for long enough to sleep.
+    bool has_only_trembled(double seconds, double voxel_size);
+
     btMatrix3x3 principal_;  // Bullet wants a body turned to the principal axes of its inertia.
     Vec inertia_{0};         // About those axes.
     double least_inertia_ = 0, added_mass_ = 0;
     double rest_seconds_ = 0;
+    Frame stayed_at_{};             // It has kept close to this...
+    double stay_seconds_ = 0;       // ...for so long.
+    Vec heading_{0};                // In which it set off, while it lay on something. Zero if it has not.
+    bool has_turned_back_ = false;  // From that.
 };
 
 }  // namespace karst::physics

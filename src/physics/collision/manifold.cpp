@@ -40,6 +40,21 @@ std::size_t choose_corners(std::span<Contact> patch) {
     return kept;
 }
 
+/// On curved ground the corners of a patch are in the air, and the points that bear the body lie between
+/// them. With only the deepest of those it would tip from one to another for ever.
+std::size_t choose_corners_and_supports(std::span<Contact> patch) {
+    constexpr double bearing_gap = 0.01;
+    const std::size_t corners = choose_corners(patch);
+    const double deepest = std::ranges::min(patch.first(corners), {}, &Contact::distance).distance;
+    const auto bears = [&](const Contact& c) { return c.distance < std::max(deepest, 0.0) + bearing_gap; };
+    if (std::ranges::all_of(patch.first(corners), bears)) return corners;
+    std::size_t end = corners;
+    for (Contact& contact : patch.subspan(corners)) {
+        if (bears(contact)) std::swap(contact, patch[end++]);
+    }
+    return end == corners ? corners : corners + choose_corners(patch.subspan(corners, end - corners));
+}
+
 }  // namespace
 
 void reduce(std::vector<Contact>& contacts) {
@@ -57,7 +72,8 @@ void reduce(std::vector<Contact>& contacts) {
         for (Contact& contact : rest) {
             if (glm::dot(contact.normal, normal) > same_direction) std::swap(contact, rest[count++]);
         }
-        for (const Contact& corner : rest.first(choose_corners(rest.first(count)))) contacts[kept++] = corner;
+        for (const Contact& chosen : rest.first(choose_corners_and_supports(rest.first(count))))
+            contacts[kept++] = chosen;
         rest = rest.subspan(count);
     }
     contacts.resize(kept);
