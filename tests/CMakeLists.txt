@@ -120,11 +120,11 @@ if(KARST_PHYSICS)
     target_sources(navigation_tests PRIVATE navigation/character_test.cpp)
     target_link_libraries(navigation_tests PRIVATE karst::physics)
     karst_test(physics SOURCES physics/bodies_test.cpp physics/character_test.cpp physics/destruction_test.cpp
-               physics/queries_test.cpp physics/shapes_test.cpp physics/sharing_test.cpp physics/shortcuts_test.cpp
+               physics/queries_test.cpp physics/resting_test.cpp physics/shapes_test.cpp physics/sharing_test.cpp physics/shortcuts_test.cpp
                LIBRARIES karst::physics)
     karst_test(collapse SOURCES collapse/bits_test.cpp collapse/debris_test.cpp collapse/falling_test.cpp
                collapse/history_test.cpp collapse/looks_test.cpp collapse/strength_test.cpp LIBRARIES karst::physics)
-    karst_test(machines SOURCES physics/crowd_test.cpp physics/floating_test.cpp physics/joint_records_test.cpp
+    karst_test(machines SOURCES physics/crowd_test.cpp physics/floating_test.cpp physics/follower_test.cpp physics/joint_records_test.cpp
                physics/joints_test.cpp physics/layers_test.cpp LIBRARIES karst::liquid karst::physics)
 endif()
 if(KARST_NET)

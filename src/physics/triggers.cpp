@@ -31,7 +31,14 @@ void Triggers::note_added(const RigidBody& body) {
 
 void Triggers::note_removed(const RigidBody& body) {
     if (body.options.trigger) --count_;
-    if (!by_visitor_.empty()) removed_.insert(body.id);
+    if (has_visits(body.id)) removed_.insert(body.id);
+}
+
+bool Triggers::has_visits(InstanceId id) const {
+    const auto as_trigger = by_trigger_.lower_bound({id, {}});
+    const auto as_visitor = by_visitor_.lower_bound({{id, {}}, {}});
+    return (as_trigger != by_trigger_.end() && as_trigger->first == id) ||
+           (as_visitor != by_visitor_.end() && as_visitor->first.first == id);
 }
 
 void Triggers::settle(Visitor visitor, std::span<const Visit> visits) {
@@ -53,6 +60,7 @@ void Triggers::settle(Visitor visitor, std::span<const Visit> visits) {
         }
         next = by_visitor_.erase(next);
         by_trigger_.erase({trigger, visitor});
+        if (!has_visits(trigger)) removed_.erase(trigger);
         report(TriggerEvent::Kind::left, trigger);
     }
 }

@@ -35,6 +35,8 @@ private:
         bool inside;
     };
 
+    /// Whether a body is in a trigger, or is a trigger with something in it.
+    [[nodiscard]] bool has_visits(InstanceId id) const;
     void check(const RigidBody& body, Vec way);
     void check(Visitor visitor);
     void check_those_in(InstanceId trigger);
@@ -48,7 +50,7 @@ private:
     std::size_t count_ = 0;
     std::set<std::pair<Visitor, InstanceId>> by_visitor_;
     std::set<std::pair<InstanceId, Visitor>> by_trigger_;
-    std::set<InstanceId> removed_;  // Since the last step.
+    std::set<InstanceId> removed_;  // Since the last step, if they still have visits.
 };
 
 }  // namespace karst::physics

@@ -35,6 +35,13 @@ bool differ_in_matter(const Transition<std::optional<Material>>& material) {
     return material.before && material.after && matter(*material.before) != matter(*material.after);
 }
 
+/// A host that never updates never takes the events, so the older half goes once there are too many.
+template <class Event>
+void forget_oldest(std::vector<Event>& events) {
+    constexpr std::ptrdiff_t most_events = 1 << 16;
+    if (std::ssize(events) >= most_events) events.erase(events.begin(), events.end() - most_events / 2);
+}
+
 BodyOptions as_simulated(BodyOptions options) {
     options.fixed = options.fixed || options.trigger;
     return options;
@@ -191,6 +198,7 @@ void Simulation::follow(InstanceId id, const ShapeHints& hints) {
     if (!same_place(instance.pose, body.shown)) {
         wake_around(body);
         body.frame = body.before = center_frame(instance.pose, body.geometry);
+        body.motion = body.shown_motion;
         dynamics_.note_moved(body);
         dynamics_.wake(body);
         wake_around(body);
@@ -210,6 +218,8 @@ void Simulation::forget_all_matter() {
 }
 
 void Simulation::catch_up(const ShapeHints& hints) {
+    forget_oldest(pending_events.triggers);
+    forget_oldest(pending_events.broken_joints);
     for (const std::shared_ptr<const Change>& change : changes_.read()) {
         const bool new_matter = std::ranges::any_of(change->materials | std::views::values, differ_in_matter);
         const bool new_voxels =

@@ -25,8 +25,10 @@ Bounds bounds_of(const Character& character, double voxel_size) {
 
 Vec platform_velocity(const Character& character, const RigidBodies& bodies) {
     const auto found = bodies.find(character.platform);
-    return found != bodies.end() && !found->second.held ? found->second.velocity_at(character.position)
-                                                        : Vec(0);
+    if (found == bodies.end() || found->second.held) return Vec(0);
+    // A character's push counts only once a step has taken it up, which on a client never happens.
+    const Motion& motion = found->second.shown_motion;
+    return motion.velocity + glm::cross(motion.spin, character.position - found->second.frame.origin);
 }
 
 Characters::Characters(RigidBodies& bodies, Dynamics& dynamics, double step_seconds, double voxel_size)
