@@ -94,5 +94,22 @@ TEST(LiquidLight, LavaGivesTheLightOfABoxAsHigh) {
     EXPECT_EQ(find_emitter_faces(voxels, OpticsTable(studio.materials, textures, voxels), {}, 99).size(), 16);
 }
 
+TEST(LiquidLight, FrozenLavaGlowsFromTheWholeOfItsOwnVoxels) {
+    Studio studio;
+    Material lava{.emission = glm::vec3(1), .state = MatterState::liquid};
+    const MaterialId id = add_material(studio, lava);
+    studio.add(Box::cube({0, 0, 2}, 1), {.state = MatterState::passable, .shape = BlockShape::cross});
+    for (const int z : {0, 2}) pour(studio.volume, Box::cube({0, 0, z}, 1), {id, 64}, studio.materials);
+    lava.name = "frozen";
+    lava.state = MatterState::solid;
+    must(studio.materials.replace(id, lava));
+
+    const Snapshot voxels = must(Snapshot::build(studio.volume)).with_shapes(studio.materials);
+    const Textures textures;
+    const auto faces = find_emitter_faces(voxels, OpticsTable(studio.materials, textures, voxels), {}, 99);
+    EXPECT_EQ(faces.size(), 6);
+    for (const EmitterFace& face : faces) EXPECT_FLOAT_EQ(glm::length(glm::cross(face.u, face.v)), 1);
+}
+
 }  // namespace
 }  // namespace karst::test
