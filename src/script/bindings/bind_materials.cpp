@@ -5,7 +5,6 @@
 #include "karst/voxel/summary.h"
 #include "script/bindings/bindings.h"
 #include "script/files/material_import.h"
-#include "voxel/liquid_rewrite.h"
 
 namespace karst::script {
 namespace {
@@ -114,17 +113,13 @@ field::Shape load_stamp(lua_State* lua, const FileRequest& request) {
     if (const std::size_t placed = contents.placed.instances().size(); placed > 0)
         warn(lua, fmt::format("{}: a stamp leaves out its placed models ({}); model() keeps them",
                               request.name, placed));
-    // A shape has one material for each voxel, so a liquid's level is rounded.
-    const Volume original =
-        rewritten_levels(flatten_within_limits(lua, contents.voxels), [](LiquidCell cell) {
-            return LiquidCell{cell.liquid == air && drawn_height_of(cell.fill) < Liquid::full / 2 ? air
-                                                                                                  : cell.id};
-        });
+    const Volume original = flatten_within_limits(lua, contents.voxels);
     hold_memory(lua, original.memory_bytes() + request.key.size());
     MaterialImport materials(lua, request, contents);
     std::vector<MaterialId> ids(contents.voxels.materials.size(), air);
-    for (const auto& [id, voxels] : summarize(original, contents.voxels.materials).voxels_by_id)
-        ids[id] = materials.id_for(id);
+    VolumeSummary summary = summarize(original, contents.voxels.materials);
+    summary.voxels_by_id.merge(summary.shared_by_liquid);
+    for (const auto& [id, voxels] : summary.voxels_by_id) ids[id] = materials.id_for(id);
     return field::stamp(original.remapped(ids));
 }
 

@@ -64,13 +64,13 @@ bool has_settled_water(const MaterialTable& materials) {
     return false;
 }
 
-/// Dries the blocks that could hold water and whose names say that they do. Those of a stamp or of an older
-/// save have their water in their names alone, and keep it. `wet` are those that share a liquid somewhere.
+/// Dries the blocks that could hold water and whose names say that they do. Those of an older save or of its
+/// stamps have their water in their names alone, and keep it. `wet` are those that share a liquid somewhere.
 void drain(std::vector<BlockState>& states, const MaterialTable& materials, const std::set<MaterialId>& wet) {
     const bool is_settled = has_settled_water(materials);
     for (std::size_t id = 1; id < materials.size(); ++id) {
-        if (is_from_stamp(materials[static_cast<MaterialId>(id)].name)) continue;
-        if (!is_settled && !wet.contains(static_cast<MaterialId>(id))) continue;
+        const bool is_stamped = is_from_stamp(materials[static_cast<MaterialId>(id)].name);
+        if ((is_stamped || !is_settled) && !wet.contains(static_cast<MaterialId>(id))) continue;
         BlockState& state = states[id];
         const bool says_wet =
             state["waterlogged"].empty() ? is_waterlogged_by_default(state) : state["waterlogged"] == "true";
