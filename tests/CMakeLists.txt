@@ -129,7 +129,7 @@ if(KARST_PHYSICS)
 endif()
 if(KARST_NET)
     karst_test(net SOURCES net/convergence_test.cpp net/editing_test.cpp net/following_test.cpp net/limits_test.cpp
-               LIBRARIES karst::liquid karst::net)
+               net/recovery_test.cpp LIBRARIES karst::liquid karst::net)
     karst_test(transport SOURCES net/invitations_test.cpp net/raw_peer.cpp net/transport_test.cpp
                LIBRARIES karst::net OpenSSL::SSL)
 endif()

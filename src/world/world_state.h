@@ -30,11 +30,15 @@ struct World::State {
     Streamer streamer;
 };
 
-/// A world's parts, for replication.
+/// A world's parts, for the modules that stand on it.
 class WorldParts {
 public:
     [[nodiscard]] static Store& store(World& world) { return world.state_->store; }
     [[nodiscard]] static Streamer& streamer(World& world) { return world.state_->streamer; }
+    /// Whether some loader covers the chunk, loaded yet or not.
+    [[nodiscard]] static bool is_wanted(const World& world, ChunkKey key) {
+        return world.state_->streamer.residents().wanted(key);
+    }
 };
 
 }  // namespace karst

@@ -284,5 +284,18 @@ TEST(Falling, RefusesBadInput) {
     EXPECT_TRUE(fails_with(quarry.collapse.update(contacts), "speed"));
 }
 
+TEST(Falling, AnEditIsJudgedWholeThoughItsGroundLoadsBitByBit) {
+    Quarry quarry(on_ground({}), only_falling);
+    add(quarry.world, ball({2048, 64, 0}, 20));
+    quarry.update();
+    must(quarry.world.add_loader({.position = {2048, 64, 0}, .view_distance = 96, .chunks_across = 4}));
+    for (int frame = 0; frame < 100; ++frame) {
+        quarry.world.update({.chunks = 1, .time = std::chrono::hours(1)});
+        quarry.finish();
+    }
+    EXPECT_EQ(quarry.pieces.size(), 1U);
+    EXPECT_EQ(quarry.world.get({2048, 64, 0}), air);
+}
+
 }  // namespace
 }  // namespace karst::test

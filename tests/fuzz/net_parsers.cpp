@@ -101,6 +101,7 @@ std::string give_to_client(const net::Bytes& message) {
                                                      .edit_chunks = 8}));
         server.send(net::encode_message(net::Update{.players = {{{.name = "a"}}}}));
         must(client.update(0));
+        must(client.world()->add_loader({.view_distance = 100, .chunks_across = 2}));
         must(client.world()->apply(varied_change(true)));
         must(client.update(0));
     }
@@ -115,10 +116,13 @@ std::string give_to_client(const net::Bytes& message) {
 
 Seeds client_message_seeds() {
     const net::Interest interest{
-        2, {{0, Box::cube({-1, -1, -1}, 2)}, {1, Box::cube({}, 4), Box::cube({1, 1, 1}, 1)}}};
+        2,
+        {{0, Box::cube({-1, -1, -1}, 2)}, {1, Box::cube({}, 4), Box::cube({1, 1, 1}, 1)}},
+        false,
+        {{{}, 5}}};
     Seeds seeds;
     for (const net::ClientMessage& message : std::vector<net::ClientMessage>{
-             net::Hello{.name = "b", .interest = interest, .chunks = {{{}, 5}}}, interest, net::Mend{},
+             net::Hello{.name = "b", .interest = interest}, interest, net::Mend{},
              net::RequestMessage{2, net::Request::Kind::chat, {'h', 'i'}},
              net::RequestMessage{2, net::Request::Kind::character, {}, glm::dvec3(3)},
              net::Input{1, {{{1, 0}, true, true, false, 0.02F}}, net::Presence()}})
@@ -129,6 +133,8 @@ Seeds client_message_seeds() {
 Seeds server_message_seeds() {
     const net::Update update{
         .applied = 1,
+        .served = 2,
+        .following = 2,
         .refusals = {{1, ErrorCode::denied, "no"}},
         .materials = {{2, {.name = "clay"}}},
         .chunks = {{.cells = {0, 1, 5, 9, 2}, .data = {{{1, 1, 1}, "x"}}},
@@ -180,7 +186,7 @@ std::vector<Parser> net_parsers() {
          }},
         {"net_contents", [] { return Seeds{unsealed(varied_change(false))}; },
          [](const std::string& input) {
-             return give_to_client(net::encode_message(net::Update{.contents = sealed(input)}));
+             return give_to_client(net::encode_message(net::Update{.served = 1, .contents = sealed(input)}));
          }},
         {"invitation", [] { return Seeds{to_text(net::transport::Credentials{{"::1", 7}})}; },
          [=](const std::string& input) { return message_of(net::transport::parse_invitation(input)); }},

@@ -1,14 +1,8 @@
-// A client's own changes: shown at once, judged by the server, taken back, undone and saved.
+// A client's own changes: shown at once, judged by the server, taken back and undone.
 #include "net/shared_worlds.h"
-#include "support/scratch_folder.h"
 
 namespace karst::test {
 namespace {
-
-Result<> no_gold(const net::Request& request) {
-    if (request.change == nullptr || !request.change->tally().added.contains(gold)) return {};
-    return tl::unexpected(Error{"no gold here", ErrorCode::denied});
-}
 
 TEST(SharedEditing, AnEditShowsAtOnceAndNeverFlickers) {
     Party party(flat_world());
@@ -114,6 +108,63 @@ TEST(SharedEditing, ARefusedUndoCanBeTriedAgain) {
     EXPECT_EQ(read(party.world(), {0, 0, 0}), air);
 }
 
+TEST(SharedEditing, UndoTakesBackTheStepThatThePlayerSeesGo) {
+    int undos = 0;
+    Party party(flat_world(), {.allow = [&](const net::Request& request) -> Result<> {
+                    if (request.kind != net::Request::Kind::undo || ++undos > 1) return {};
+                    return tl::unexpected(Error{"not now"});
+                }});
+    const Guest& ann = party.join();
+    put(ann.world(), {0, 0, 0}, clay);
+    put(ann.world(), {1, 0, 0}, clay);
+    EXPECT_TRUE(must(ann.world().undo()));
+    put(ann.world(), {2, 0, 0}, clay);
+    party.settle();
+    put(party.world(), {3, 0, 0}, gold, {.author = ann.id()});
+    put(ann.world(), {2, 1, 0}, clay, {.join_last = true});
+    for (int i = 0; i < 2; ++i) EXPECT_TRUE(must(ann.world().undo()));
+    party.settle();
+    for (const VoxelPos p : {VoxelPos{0, 0, 0}, {2, 0, 0}, {2, 1, 0}})
+        EXPECT_EQ(read(party.world(), p), air) << p;
+    EXPECT_EQ(read(party.world(), {1, 0, 0}), clay);
+    EXPECT_EQ(read(party.world(), {3, 0, 0}), gold);
+}
+
+TEST(SharedEditing, AModelCanBeEditedWhileItIsOnItsWay) {
+    Party party(flat_world());
+    const Guest& ann = party.join();
+    Models& models = ann.world().models();
+    const ModelId model = models.add(Volume());
+    must(models.place({.model = model}));
+    party.step();
+    Volume cube;
+    fill(cube, Box::cube({}, 3), gold);
+    must(models.replace(model, cube));
+    party.settle();
+    EXPECT_EQ(party.world().scene().models.models().begin()->second->models[0].bounds(), Box::cube({}, 3));
+    EXPECT_EQ(shared_contents(ann.world()), shared_contents(party.world()));
+}
+
+TEST(SharedEditing, APushReachesABodyThatIsMovingAndLeavesItWhereItIs) {
+    for (int phase = 0; phase < 3; ++phase) {
+        Party party(flat_world());
+        must(party.world().add_loader(Party::small_loader));
+        party.simulate = [&](double seconds) { must(party.physics().update(seconds)); };
+        const InstanceId crate = add_crate(party.world(), {-30, 10, 0});
+        must(party.physics().add(crate, {.gravity = glm::dvec3(0)}, {.velocity = {10, 0, 0}}));
+        const Guest& ann = party.join();
+        party.run(0.5 + phase * Party::frame);
+        must(ann.world().set_motion(ann.world().find(party.world().global_id(crate)),
+                                    {.velocity = {10, 0, 5}}));
+        for (int frame = 0; frame < 20; ++frame) {
+            const double x = must(party.physics().state(crate)).pose.position.x;
+            party.step();
+            EXPECT_GT(must(party.physics().state(crate)).pose.position.x, x - 0.2);
+        }
+        EXPECT_NEAR(must(party.physics().state(crate)).motion.velocity.z, 5, 0.5);
+    }
+}
+
 TEST(SharedEditing, TwoBlastsAtOnePillarMakeOnePiece) {
     Party party(flat_world());
     add(party.world(), block({{0, 0, 0}, {2, 20, 2}}, clay));
@@ -197,74 +248,6 @@ TEST(SharedEditing, AMoveOfAnInstanceIsARequestToo) {
     must(ann.world().models().move(own, {{-5, 0, 0}}));
     party.settle();
     EXPECT_EQ(shown(), 30);
-}
-
-TEST(SharedEditing, ARequestIsCarriedOutOnceWheneverTheLinkIsLost) {
-    for (int frames = 0; frames < 12; ++frames) {
-        Party party(flat_world(), {.allow = no_gold});
-        Guest& ann = party.join({.view_distance = 32, .chunks_across = 2});
-        put(ann.world(), {0, 0, 0}, clay);
-        put(ann.world(), {1, 0, 0}, clay);
-        must(ann.world().undo());
-        put(ann.world(), {2, 0, 0}, gold);
-        must(ann.client().send("hello"));
-        for (int i = 0; i < frames; ++i) party.step();
-        ann.route.cut();
-        party.step();
-        party.settle();
-        EXPECT_EQ(read(party.world(), {0, 0, 0}), clay) << frames;
-        EXPECT_EQ(read(party.world(), {1, 0, 0}), air) << frames;
-        EXPECT_EQ(of_kind(party.events, Kind::message).size(), 1U) << frames;
-        EXPECT_EQ(of_kind(ann.events, Kind::refused).size(), 1U) << frames;
-        EXPECT_EQ(shared_contents(ann.world()), shared_contents(party.world())) << frames;
-    }
-}
-
-TEST(SharedEditing, ACrashLosesNothingThatWasConfirmedAndTheRestIsSentAgain) {
-    const ScratchUserFolder folder;
-    World first = flat_world();
-    must(first.save_as(folder / "w.karst"));
-    Party party(std::move(first));
-    const Guest& ann = party.join();
-    Random random(5);
-    int placed = 0;
-    for (int crash = 0; crash < 8; ++crash) {
-        for (int frames = random.integer(1, 30); frames > 0; --frames, ++placed) {
-            put(ann.world(), {placed % 40, placed / 40, 0}, clay);
-            party.step();
-        }
-        const int confirmed = static_cast<int>(ann.client().last_confirmed());
-        party.crash();
-        World again = must(World::open(folder / "w.karst", {}, {.trees = false}));
-        for (int i = 0; i < confirmed; ++i) ASSERT_EQ(read(again, {i % 40, i / 40, 0}), clay) << i;
-        party.serve(std::move(again));
-        party.run(0.4);
-    }
-    party.settle();
-    EXPECT_EQ(ann.client().last_confirmed(), static_cast<std::uint64_t>(placed));
-    EXPECT_EQ(read(party.world(), {(placed - 1) % 40, (placed - 1) / 40, 0}), clay);
-    EXPECT_EQ(shared_contents(ann.world()), shared_contents(party.world()));
-}
-
-TEST(SharedEditing, WhatAClientSawAndACrashLostGoesThereToo) {
-    const ScratchUserFolder folder;
-    World first = flat_world();
-    must(first.save_as(folder / "w.karst"));
-    Party party(std::move(first), {.saves = false});
-    const Guest& ann = party.join();
-    put(party.world(), {3, 3, 3}, must(party.world().add_material({.name = "jade"})));
-    add_crate(party.world(), {0, 0, 0});
-    party.settle();
-    EXPECT_EQ(ann.world().bodies().size(), 1U);
-    party.crash();
-    party.serve(must(World::open(folder / "w.karst")));
-    put(party.world(), {-3, 3, 3}, must(party.world().add_material({.name = "opal"})));
-    party.step();
-    party.settle();
-    EXPECT_EQ(ann.world().get({3, 3, 3}), air);
-    EXPECT_EQ(ann.world().scene().materials[read(ann.world(), {-3, 3, 3})].name, "opal");
-    EXPECT_TRUE(ann.world().scene().models.instances().empty());
-    EXPECT_TRUE(ann.world().scene().models.models().empty());
 }
 
 }  // namespace

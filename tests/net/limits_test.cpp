@@ -61,9 +61,11 @@ TEST(Limits, AnotherVersionIsRefusedAtOnce) {
 TEST(Limits, AMessageIsRefusedAsSoonAsItIsTooLarge) {
     Party party(flat_world(), {.limits = {.request_bytes = 2 << 20}});
     RawClient endless(party);
+    endless.send(net::Hello{.name = "a", .token = {1}});
     for (int i = 0; i < 33; ++i) endless.link->send(net::Packet(net::max_packet_bytes, 1));
     EXPECT_TRUE(says(endless.goodbye(), ErrorCode::too_large, "2048 KiB"));
     RawClient bomb(party);
+    bomb.send(net::Hello{.name = "b", .token = {2}});
     bomb.send_bytes(net::Bytes(17 << 20));
     EXPECT_TRUE(says(bomb.goodbye(), ErrorCode::too_large, "16384 KiB"));
 }
@@ -130,6 +132,38 @@ TEST(Limits, AnEditThatIsTooLargeIsTakenBackAndTheClientPlaysOn) {
     EXPECT_EQ(error_in(refused[0]).message, "the commit is too large: it changes more than 3 chunks");
     EXPECT_EQ(error_in(refused[1]).code, ErrorCode::denied);
     EXPECT_EQ(party.world().revision(), 1U);
+}
+
+TEST(Limits, ACommitCannotHideWhatItCosts) {
+    std::size_t materials_seen = 0;
+    Party party(flat_world(), {.allow = [&](const net::Request& request) {
+                    if (request.change != nullptr) materials_seen += request.change->materials.size();
+                    return Result<>();
+                }});
+    const InstanceId first = add_crate(party.world(), {0, 0, 0});
+    RawClient raw(party);
+    raw.send(net::Hello{.name = "raw"});
+    std::vector<Change> changes(5);
+    for (int i = 0; i < 2000; ++i) {
+        changes[0].voxel_data[{64 * i, -1, 0}].after = std::to_string(i);
+        changes[1].moved[{1U + i}] = {};
+        changes[1].legend.global_ids[1 + i] = {77, 1U + i};
+    }
+    changes[2].legend.materials[1] = {.name = std::string(5000, 'x')};
+    changes[3].legend.materials[1] = {.name = "smuggled"};
+    changes[4].instances[{1}].after = Instance();
+    changes[4].legend.global_ids[1] = {party.world().global_id(first).origin, 5000};
+    std::uint64_t number = 0;
+    for (const Change& change : changes)
+        raw.send(net::RequestMessage{.number = ++number, .bytes = must(change.encode())});
+    party.run(2);
+    const std::vector<net::Event> refused = of_kind(party.events, Kind::refused);
+    ASSERT_EQ(refused.size(), 3U);
+    EXPECT_EQ(error_in(refused[0]).message, "the commit is too large: it changes more than 1024 chunks");
+    EXPECT_EQ(error_in(refused[1]).message, "a material is larger than 4096 bytes");
+    EXPECT_EQ(error_in(refused[2]).message, "the commit takes an id that is the server's");
+    EXPECT_EQ(materials_seen, 1U);
+    EXPECT_LT(add_crate(party.world(), {0, 0, 0}).number, first.number + 5);
 }
 
 TEST(Limits, AClientPastARateIsSlowedAndTheOthersAreNot) {
@@ -211,9 +245,12 @@ struct Fooled {
         auto [near_end, far_end] = route.connect();
         const auto link = std::make_shared<std::unique_ptr<net::Link>>(std::move(near_end));
         client = std::make_unique<net::Client>(must(net::Client::join([link] { return std::move(*link); })));
+        must(client->watch(Box::cube({}, 1)));
         net::Traffic traffic;
         net::Connection server(std::move(far_end), traffic);
         server.send(net::encode_message(net::Welcome{.scene = net::share_scene({scene_of({}), {}}).bytes}));
+        must(client->update(0));
+        update.following = 2;
         if (!update.players) update.players = {{.name = "a"}};
         server.send(net::encode_message(std::move(update)));
         const Result<std::span<const net::Event>> result = client->update(0);
@@ -239,6 +276,8 @@ TEST(Limits, AClientChecksWhatTheServerSends) {
     expect_damage({.materials = {{1, {.name = "x", .roughness = -4}}}}, "roughness");
     expect_damage({.chunks = {{.cells = {0, 1, 0, 0xFF, 0x7F, 1}}}}, "leaves its section");
     expect_damage({.chunks = {{.data = {{{500, 0, 0}, "x"}}}}}, "outside its chunk");
+    expect_damage({.chunks = {{.key = {{9, 9, 9}}}}}, "not asked for");
+    expect_damage({.hashes = decltype(net::Update::hashes)(1000)}, "not asked for");
     expect_damage({.moved = {{.number = 1}}}, "rotation");
     expect_damage({.players = {{{.name = "\x1B]0;x"}}}}, "control characters");
 

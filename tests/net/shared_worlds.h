@@ -40,6 +40,11 @@ inline std::set<std::string> shared_contents(World& world, const Box& region = a
     return lines;
 }
 
+inline Result<> no_gold(const net::Request& request) {
+    if (request.change == nullptr || !request.change->tally().added.contains(gold)) return {};
+    return tl::unexpected(Error{"no gold here", ErrorCode::denied});
+}
+
 inline Error error_in(const net::Event& event) {
     return event.error.value_or(Error());
 }

@@ -16,7 +16,8 @@ struct ClientOptions {
     std::optional<CustomGenerator> generator{};  ///< For a server whose world was made with one.
     /// For a tool. An edit that reads ground which has not arrived then asks the server for it, and calls
     /// this until it is there. It should call `Client::update` and pause, and may throw an `Exception` to
-    /// give up. Such a client also gets all instances, however far.
+    /// give up. The events come with the next ordinary call. Such a client also gets all instances, however
+    /// far.
     std::function<void()> wait{};
 };
 
@@ -76,12 +77,13 @@ public:
     [[nodiscard]] Result<> set_character(std::optional<glm::dvec3> position);
     /// Null if there is none. It has the server's options.
     [[nodiscard]] const Character* character() const;
-    /// Moves the character at once, as `Physics::move` does, and has the server do the same. Where the server
-    /// ends up elsewhere, the moves since are made again from there. The `Physics` is of this client's world.
+    /// Moves the character at once, by up to a second, as `Physics::move` does, and has the server do the
+    /// same. Where the server ends up elsewhere, the moves since are made again from there. The `Physics` is
+    /// of this client's world.
     [[nodiscard]] Result<> move(Physics& physics, const Intent& intent, double seconds);
 
-    /// A message of the host's own, for the server. It arrives once, in order with the commits. Fails if it
-    /// is too long.
+    /// A message of the host's own, for the server. It arrives in order with the commits, and once, unless
+    /// the server is killed just then. Fails if it is too long.
     [[nodiscard]] Result<> send(std::string_view bytes);
     /// Chat to all. Fails on text that is too long or not plain.
     [[nodiscard]] Result<> say(std::string_view text);

@@ -26,7 +26,8 @@ public:
     /// Takes a packet of 1 to `max_packet_bytes`, even before the connection is made or after it is lost.
     virtual void send(std::span<const std::uint8_t> packet) = 0;
     /// The next packet, or nothing if none has arrived. Fails once the connection is lost and all its packets
-    /// have been given. After `ErrorCode::io` or `busy` a client connects again, and after any other it stops.
+    /// have been given. After `ErrorCode::io` or `busy` a client connects again, and after any other it
+    /// stops.
     [[nodiscard]] virtual Result<std::optional<Packet>> receive() = 0;
     /// The bytes that `send` was given and that it still holds. While there are many, Karst sends no more.
     [[nodiscard]] virtual std::size_t backlog() const = 0;

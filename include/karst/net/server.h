@@ -15,7 +15,8 @@ struct Request {
     enum class Kind : std::uint8_t { join, edit, undo, redo, character, chat, message };
     Kind kind = Kind::edit;
     const Player* player = nullptr;
-    /// For an edit, in the server's ids. Its voxels have what the server holds now as their side before.
+    /// In the server's ids. For an edit, its voxels and data have what the server holds now as their side
+    /// before. For an undo or a redo, it is the most that would change.
     const Change* change = nullptr;
     std::string_view text{};  ///< For chat or a message.
     glm::dvec3 position{0};   ///< Where a new character is to stand.

@@ -12,6 +12,7 @@ constexpr double seconds_between_inputs = 1.0 / 30;
 constexpr std::size_t max_server_message = std::size_t{900} << 20;
 /// The server's messages in one update, so that a server which never stops sending cannot hold the host.
 constexpr int messages_per_update = 64;
+constexpr std::size_t max_hashes = 8;
 /// A tool asks for the terrain in chunks of this level.
 constexpr int fetch_level = 3;
 
@@ -21,7 +22,7 @@ std::uint64_t random_word() {
 
 bool only_adds_materials(Change change) {
     std::erase_if(change.materials, [](const auto& entry) { return !entry.second.before; });
-    return !change.undoable && change.empty();
+    return change.empty();
 }
 
 }  // namespace
@@ -52,9 +53,10 @@ void Client::State::connect() {
     if (replica_) {
         hello.run = welcome_.run;
         hello.origin = welcome_.origin;
-        hello.chunks = replica_->claims(hello.interest);
+        hello.interest = replica_->with_claims(hello.interest, {});
     }
-    interest_sent_ = hello.interest.serial;
+    interests_sent_ = {interest.present()};
+    first_interest_ = hello.interest.serial;
     interest_served_ = 0;
     viewpoint_sent_.reset();
     connection_.emplace(std::move(link), traffic).send(encode_message(std::move(hello)));
@@ -84,10 +86,12 @@ Result<std::span<const Event>> Client::State::update(double seconds) {
         if (std::optional<Error> error = failure_of([&] { talk(seconds); }))
             lose_connection(std::move(*error));
     }
-    if (has_world_) replica_->show(time_.now());
+    if (has_world_) replica_->moving().show(time_.now());
     roster.show(time_.now(), welcome_.player, own_presence());
     // What came before a failure is given first.
-    if (failure_ && events_.empty()) return tl::unexpected(*failure_);
+    if (failure_ && (events_.empty() || is_awaiting_)) return tl::unexpected(*failure_);
+    // The host may be editing because of an event of the last call, and still reading those.
+    if (is_awaiting_) return {};
     returned_events_ = std::exchange(events_, {});
     return returned_events_;
 }
@@ -135,7 +139,8 @@ void Client::State::take(Welcome& welcome) {
     replica_->begin_connection(welcome.run == welcome_.run);
     character.set_options(welcome.character);
     character.forget_moves();
-    if (!welcome.resumed && character.get() != nullptr) set_character(character.get()->position);
+    const bool is_same_player = welcome.run == welcome_.run && welcome.player == welcome_.player;
+    if (!is_same_player && character.get() != nullptr) set_character(character.get()->position);
     welcome_ = std::move(welcome);
     phase_ = Phase::welcomed;
 }
@@ -147,8 +152,11 @@ void Client::State::take(Update& update) {
     replica_->store().settle();
     const std::size_t first_event = events_.size();
     roster.apply(update, welcome_.player, time_.now(), events_);
+    check_chunks(update);
     take_answers(update);
-    for (const ChunkKey key : replica_->apply(update, time_.now())) {
+    // What an earlier connection's requests did may come only with the last chunk of this one's first view.
+    if (update.served >= first_interest_) reconciled_ = requests.applied();
+    for (const ChunkKey key : replica_->apply(update, reconciled_, time_.now())) {
         if (connection_ && !connection_->congested()) connection_->send(encode_message(Mend{key}));
         events_.push_back({Event::Kind::mended});
     }
@@ -170,24 +178,33 @@ void Client::State::take(Update& update) {
                                .error = {{plain_text(note.text, max_chat_bytes), ErrorCode::io}}});
         }
     }
-    interest_served_ = update.interest;
+    interest_served_ = update.served;
     has_world_ = true;
     if (std::exchange(phase_, Phase::connected) == Phase::welcomed)
         events_.insert(events_.begin() + static_cast<std::ptrdiff_t>(first_event),
                        {Event::Kind::connected, welcome_.player});
 }
 
+/// Each chunk and hash costs the client the generation of a chunk, so it takes only what it has asked for.
+void Client::State::check_chunks(const Update& update) {
+    while (interests_sent_.size() > 1 && interests_sent_.front().serial < update.following)
+        interests_sent_.pop_front();
+    const auto is_wanted = [&](const ChunkUpdate& chunk) {
+        return interests_sent_.front().wants(chunk.key, 1);
+    };
+    if (update.hashes.size() > max_hashes || !std::ranges::all_of(update.chunks, is_wanted))
+        save::damaged("an update has chunks that were not asked for");
+}
+
 void Client::State::take_answers(const Update& update) {
     using Direction = History::Direction;
-    for (auto& [number, kind, error] : requests.answer(update)) {
+    History& history = replica_->store().history();
+    for (auto& [number, kind, author, step, error] : requests.answer(update)) {
         // A step that the server still has goes back to where it was.
-        if ((kind == Request::Kind::undo || kind == Request::Kind::redo) &&
-            error.code != ErrorCode::not_found) {
-            History& history = replica_->store().history();
-            const Direction back = kind == Request::Kind::undo ? Direction::redo : Direction::undo;
-            if (const Change* const step = history.next({}, back))
-                history.turn({}, back, std::make_shared<Change>(step->inverse()));
-        }
+        const bool travelled = kind == Request::Kind::undo || kind == Request::Kind::redo;
+        const Direction back = kind == Request::Kind::undo ? Direction::redo : Direction::undo;
+        if (travelled && error.code != ErrorCode::not_found && history.raise(author, back, step))
+            history.turn(author, back, std::make_shared<Change>(history.next(author, back)->inverse()));
         events_.push_back({Event::Kind::refused, welcome_.player, {}, std::move(error), number});
     }
 }
@@ -200,9 +217,9 @@ void Client::State::write() {
     }
     // The interest goes first, so that the server sends what the requests change there.
     if (const Interest& present = refresh_interest();
-        present.serial != interest_sent_ && !connection_->congested()) {
-        connection_->send(encode_message(present));
-        interest_sent_ = present.serial;
+        present.serial != interests_sent_.back().serial && !connection_->congested()) {
+        connection_->send(encode_message(replica_->with_claims(present, interests_sent_.back())));
+        interests_sent_.push_back(present);
     }
     requests.send(*connection_, replica_->materials());
     if (connection_->congested() || now_ < last_input_ + seconds_between_inputs * 0.99) return;
@@ -223,22 +240,25 @@ std::optional<Presence> Client::State::own_presence() const {
 }
 
 void Client::State::on_change(const Change& change, std::optional<History::Direction> direction) {
-    if (!direction && (replica_->keeps_local(change) || (!welcome_.may_edit && only_adds_materials(change))))
-        return;
-    Change asked = replica_->predict(requests.last() + 1, change);
+    using Direction = History::Direction;
+    Change shared = replica_->shared_part(change);
+    const bool is_step = direction || change.undoable;
+    if (!is_step && (shared.empty() || (!welcome_.may_edit && only_adds_materials(shared)))) return;
+    Change asked = replica_->predict(requests.last() + 1, std::move(shared));
+    const Direction lies_in = direction == Direction::undo ? Direction::redo : Direction::undo;
+    const std::uint64_t step = is_step ? replica_->store().history().next_label(change.author, lies_in) : 0;
     if (direction) {
-        requests.add(
-            {.kind = direction == History::Direction::undo ? Request::Kind::undo : Request::Kind::redo});
+        const Request::Kind kind = direction == Direction::undo ? Request::Kind::undo : Request::Kind::redo;
+        requests.add({.kind = kind, .step = step}, {}, change.author);
     } else {
-        asked.joins_last = change.undoable ? replica_->store().history().joins(change) : change.joins_last;
-        requests.add({}, std::move(asked));
+        requests.add({.step = step}, std::move(asked));
     }
 }
 
 void Client::State::gather() {
     if (!replica_) return;
     replica_->store().settle();
-    if (Change moves = replica_->take_moves(requests.last() + 1); !moves.empty())
+    if (Change moves = replica_->moving().take(requests.last() + 1); !moves.empty())
         requests.add({}, std::move(moves));
 }
 
@@ -256,6 +276,9 @@ void Client::State::await_chunks(std::span<const ChunkPos> positions) {
     const auto wait_for_view = [&] {
         while (!has_all_in_view()) {
             if (failure_) throw Exception(*failure_);
+            const auto end_waiting = [](bool* flag) { *flag = false; };
+            const std::unique_ptr<bool, decltype(end_waiting)> waiting(&is_awaiting_);
+            is_awaiting_ = true;
             options_.wait();
         }
     };

@@ -50,6 +50,7 @@ private:
     void read();
     void take(Welcome& welcome);
     void take(Update& update);
+    void check_chunks(const Update& update);
     void take_answers(const Update& update);
     void write();
     void lose_connection(Error error);
@@ -66,7 +67,10 @@ private:
     Welcome welcome_;  // The last, without its scene.
     std::optional<Error> failure_;
     double now_ = 0, next_attempt_ = 0, retry_seconds_ = 0, last_input_ = 0, last_moves_ = 0;
-    std::uint64_t interest_sent_ = 0, interest_served_ = 0;
+    std::deque<Interest> interests_sent_;  // From the one that the server follows.
+    std::uint64_t interest_served_ = 0, first_interest_ = 0;
+    std::uint64_t reconciled_ = 0;  // The last request whose prediction has ended.
+    bool is_awaiting_ = false;      // Whether `ClientOptions::wait` is running.
     std::optional<Presence> viewpoint_sent_;
     ShownTime time_;
     std::vector<Event> events_, returned_events_;

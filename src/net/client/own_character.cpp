@@ -31,7 +31,8 @@ Result<> OwnCharacter::move(Physics& physics, const Intent& intent, double secon
         }
     }
     // It is rounded as it travels, so that the server makes exactly the same move.
-    const Move rounded{intent.walk, intent.run, intent.jump, intent.crouch, static_cast<float>(seconds)};
+    const Move rounded{intent.walk, intent.run, intent.jump, intent.crouch,
+                       static_cast<float>(std::min(seconds, 1.0))};
     if (Result<> moved = physics.move(*character_, rounded.intent(), rounded.seconds); !moved) return moved;
     if (moves_.size() == max_kept_moves) moves_.pop_front();
     moves_.push_back({rounded, character_->position, character_->velocity});

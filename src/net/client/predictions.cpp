@@ -54,8 +54,9 @@ void Predictions::add(std::uint64_t request, std::shared_ptr<const Change> chang
     }
     for (const auto& [p, bytes] : change->voxel_data) voxel_data_.try_emplace(p, bytes.before);
     for (const auto& [key, bytes] : change->data) data_.try_emplace(key, bytes.before);
-    contents_.join(contents_of(*change));
-    waiting_.push_back({request, std::move(change)});
+    const Change contents = contents_of(*change);
+    contents_.join(contents);
+    waiting_.push_back({request, std::move(change), !contents.empty()});
 }
 
 const Chunk* Predictions::confirmed(ChunkPos position) const {
@@ -99,9 +100,13 @@ void Predictions::reconcile(std::uint64_t applied, Truth truth) {
     const auto end = std::ranges::upper_bound(waiting_, applied, {}, &Prediction::request);
     const bool answers_any = end != waiting_.begin();
     if (!answers_any && truth.chunks.empty() && truth.contents.empty()) return;
+    Chunks expected;
     for (auto next = waiting_.begin(); next != end; ++next) {
-        for (const auto& [position, sections] : next->change->voxels)
+        for (const auto& [position, sections] : next->change->voxels) {
+            Chunk& chunk = expected.try_emplace(position, chunks_.at(position)).first->second;
+            chunk = overwritten(chunk, sections);
             truth.chunks.try_emplace(position, chunks_.at(position));
+        }
     }
     std::vector<ChunkPos> positions;
     positions.reserve(truth.chunks.size());
@@ -111,7 +116,7 @@ void Predictions::reconcile(std::uint64_t applied, Truth truth) {
 
     Change done;
     if (answers_any || !truth.contents.empty()) reconcile_contents(truth.contents, done);
-    ChunkEdits chunks = reconcile_chunks(std::move(truth.chunks), present, done);
+    ChunkEdits chunks = reconcile_chunks(truth.chunks, expected, present, done);
     Texts<std::string> data;
     for (auto& [key, bytes] : truth.contents.data) data[key] = std::move(bytes.after);
     reconcile_data(std::move(data), data_, &Change::data, done);
@@ -121,17 +126,22 @@ void Predictions::reconcile(std::uint64_t applied, Truth truth) {
     store_.mirror(std::move(done), std::move(chunks));
 }
 
-ChunkEdits Predictions::reconcile_chunks(std::map<ChunkPos, Chunk> truth, std::span<const Chunk> present,
-                                         Change& done) {
+ChunkEdits Predictions::reconcile_chunks(const Chunks& truth, const Chunks& expected,
+                                         std::span<const Chunk> present, Change& done) {
     ChunkEdits edits;
     auto before = present.begin();
-    for (auto& [position, chunk] : truth) {
+    for (const auto& [position, chunk] : truth) {
         chunks_.erase(position);
-        Chunk shown = chunk;
+        // If the server did just what was predicted, what shows is right, and a long queue need not be made
+        // again.
+        const auto predicted = expected.find(position);
+        const bool is_right = predicted != expected.end() && same_cells(predicted->second, chunk);
+        Chunk shown = is_right ? *before : chunk;
         for (const Prediction& prediction : waiting_) {
             const auto sections = prediction.change->voxels.find(position);
             if (sections == prediction.change->voxels.end()) continue;
             chunks_.try_emplace(position, chunk);
+            if (is_right) break;
             shown = overwritten(shown, sections->second);
         }
         shown = sharing_with(shown, *before);
@@ -169,6 +179,7 @@ void Predictions::reconcile_contents(const Change& truth, Change& done) {
     mirror_contents(back, contents, done);
     mirror_contents(truth, contents, done);
     for (const Prediction& prediction : waiting_) {
+        if (!prediction.has_contents) continue;
         Change step;
         // One that no longer fits will be refused, and does not show meanwhile.
         std::ignore =

@@ -42,13 +42,16 @@ private:
     struct Prediction {
         std::uint64_t request;
         std::shared_ptr<const Change> change;
+        bool has_contents;  ///< Whether it changes more than voxels and data.
     };
+    using Chunks = std::map<ChunkPos, Chunk>;
     /// For data by key and for data on voxels.
     template <class Key>
     using Texts = std::map<Key, std::string>;
 
-    [[nodiscard]] ChunkEdits reconcile_chunks(std::map<ChunkPos, Chunk> truth, std::span<const Chunk> present,
-                                              Change& done);
+    /// `expected` is what the answered changes should have made of their chunks.
+    [[nodiscard]] ChunkEdits reconcile_chunks(const Chunks& truth, const Chunks& expected,
+                                              std::span<const Chunk> present, Change& done);
     template <class Key>
     void reconcile_data(Texts<Key> truth, Texts<Key>& confirmed,
                         std::map<Key, Transition<std::string>> Change::* part, Change& done);

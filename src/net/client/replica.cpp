@@ -7,13 +7,6 @@
 namespace karst::net {
 namespace {
 
-/// Without what is transient, and without private data.
-Change shared_part(Change change) {
-    drop_transients(change);
-    std::erase_if(change.data, [](const auto& entry) { return is_private_key(entry.first); });
-    return change;
-}
-
 double seconds_of(const Update& update) {
     return static_cast<double>(update.time_ms) / 1000;
 }
@@ -23,89 +16,52 @@ double seconds_of(const Update& update) {
 Replica::Replica(World world)
     : world_(std::move(world)),
       store_(WorldParts::store(world_)),
-      moves_(world_.follow()),
       materials_(store_),
-      predictions_(store_) {
+      predictions_(store_),
+      moving_(store_, predictions_) {
     store_.terrain()->take_overlays_from_outside();
 }
 
-bool Replica::keeps_local(const Change& change) {
-    if (change.undoable) return false;
-    Change shared = shared_part(change);
-    for (const auto& [id, sides] : change.models) {
-        if (!sides.before) local_models_.insert(id);
-        if (local_models_.contains(id)) shared.models.erase(id);
-        if (!sides.after) local_models_.erase(id);
-    }
-    return shared.empty();
+Change Replica::shared_part(Change change) {
+    drop_transients(change);
+    std::erase_if(change.data, [](const auto& entry) { return is_private_key(entry.first); });
+    std::erase_if(change.models, [&](const auto& entry) {
+        const auto& [id, sides] = entry;
+        if (!sides.before && !change.undoable) local_models_.insert(id);
+        return sides.after ? local_models_.contains(id) : local_models_.erase(id) > 0;
+    });
+    return change;
 }
 
-Change Replica::predict(std::uint64_t request, const Change& change) {
-    Change shared = shared_part(change);
-    std::erase_if(shared.models, [&](const auto& entry) { return local_models_.contains(entry.first); });
+Change Replica::predict(std::uint64_t request, Change shared) {
     predictions_.add(request, std::make_shared<Change>(shared));
+    moving_.note(shared);
+    // These stay here if the request is refused, so they are no part of the prediction.
     for (const auto& [id, sides] : shared.instances) {
-        // A track holds the server's last pose, which must be what is left if this is refused.
-        if (const auto track = tracks_.find(id);
-            track != tracks_.end() && (!sides.after || predictions_.moves(id))) {
-            predictions_.set_confirmed_pose(id, track->second.at(std::numeric_limits<double>::infinity()));
-            tracks_.erase(track);
-        }
-        if (sides.after && local_models_.contains(sides.after->model))
-            shared.models[sides.after->model].after = find_model(store_.scene().models, sides.after->model);
+        if (!sides.after || local_models_.erase(sides.after->model) == 0) continue;
+        shared.models[sides.after->model].after = find_model(store_.scene().models, sides.after->model);
+        offered_models_[sides.after->model] = request;
     }
     return shared;
-}
-
-void Replica::read_moves() {
-    for (const std::shared_ptr<const Change>& change : moves_.read()) {
-        for (const auto& [id, state] : change->moved) {
-            if (!change->legend.global_ids.contains(id.number)) continue;
-            const auto track = tracks_.find(id);
-            if (track != tracks_.end() && track->second.shown() == state.pose) {
-                pushed_.insert(id);
-            } else {
-                moved_.insert(id);
-                tracks_.erase(id);
-            }
-        }
-    }
-}
-
-Change Replica::take_moves(std::uint64_t request) {
-    read_moves();
-    const WorldContents& contents = store_.contents();
-    Change change;
-    for (const InstanceId id : std::exchange(moved_, {})) {
-        const std::optional<Instance> instance = find_instance(contents.scene.models, id);
-        if (!instance) continue;
-        const auto body = contents.bodies.find(id);
-        change.moved[id] = {instance->pose, body == contents.bodies.end() ? Motion() : body->second.motion};
-        change.legend.global_ids[id.number] = contents.global_ids.of(id.number);
-        moving_[id] = request;
-    }
-    // A body that is only pushed stays where the server has it, which is ahead of where it shows here.
-    for (const InstanceId id : std::exchange(pushed_, {})) {
-        const auto body = contents.bodies.find(id);
-        if (body == contents.bodies.end()) continue;
-        change.bodies[id].after = body->second;
-        change.legend.global_ids[id.number] = contents.global_ids.of(id.number);
-    }
-    return change;
 }
 
 void Replica::begin_connection(bool is_same_run) {
     awaits_all_ = true;
     instances_.clear();
-    tracks_.clear();
-    if (!is_same_run) materials_.reset();
+    moving_.forget_tracks();
+    if (is_same_run) return;
+    materials_.reset();
+    for (auto& [key, hash] : held_) hash = 0;
 }
 
-std::vector<std::pair<ChunkKey, std::uint64_t>> Replica::claims(const Interest& interest) const {
-    std::vector<std::pair<ChunkKey, std::uint64_t>> found;
-    std::ranges::copy_if(held_, std::back_inserter(found),
-                         [&](const auto& entry) { return interest.wants(entry.first); });
-    return found;
+Interest Replica::with_claims(Interest interest, const Interest& before) const {
+    for (const Area& area : interest.areas) {
+        for (const ChunkKey key : held_index_.in(area.chunks, area.level)) {
+            if (interest.claims.size() < Interest::max_claims && !before.wants(key) && interest.wants(key))
+                interest.claims.emplace_back(key, held_.at(key));
+        }
+    }
+    return interest;
 }
 
 InstanceId Replica::local_instance(InstanceId on_server) const {
@@ -137,6 +93,7 @@ std::map<ChunkKey, Chunk> Replica::updated_chunks(const Update& update, std::vec
                 sent.cells, materials_.from_server());
         }
         allowance.take(sizeof chunk + chunk.memory_bytes());
+        held_index_.insert(sent.key);
         held_[sent.key] = materials_.hash_of(chunk);
         // A whole chunk is the mending, so to ask again would never end.
         if (held_[sent.key] != sent.hash && sent.form != whole) wrong.push_back(sent.key);
@@ -170,7 +127,7 @@ void Replica::add_removals(Change& state) {
         if (!instance.transient) state.instances.try_emplace(id);
     }
     for (const auto& [id, model] : models.models()) {
-        if (!local_models_.contains(id)) state.models.try_emplace(id);
+        if (!local_models_.contains(id) && !offered_models_.contains(id)) state.models.try_emplace(id);
     }
     for (const auto& [id, joint] : contents.joints.all()) {
         if (!is_transient(joint, models)) state.joints.try_emplace(id);
@@ -203,26 +160,21 @@ Change Replica::server_contents(const Update& update, double shown_time) {
         state.materials[materials_.local(id)].after = material;
     check_contents(state, store_.scene().materials);
     std::erase_if(state.data, [](const auto& entry) { return is_private_key(entry.first); });
-    for (const auto& [id, sides] : state.models) local_models_.erase(id);
+    for (const auto& [id, sides] : state.models) {
+        local_models_.erase(id);
+        offered_models_.erase(id);
+    }
     for (auto& [id, sides] : state.instances) {
         state.bodies.try_emplace(id);
-        const std::optional<Instance> present = find_instance(store_.scene().models, id);
-        if (!present || !sides.after || present->parent != sides.after->parent) {
-            tracks_.erase(id);
-        } else if (moving_.contains(id) || moved_.contains(id)) {
-            sides.after->pose = present->pose;
-        } else if (!predictions_.moves(id) && (tracks_.contains(id) || present->pose != sides.after->pose)) {
-            tracks_[id].add(seconds_of(update), std::exchange(sides.after->pose, present->pose), shown_time,
-                            present->pose);
-        }
+        moving_.redirect(id, sides.after, seconds_of(update), shown_time);
     }
     if (std::exchange(awaits_all_, false)) add_removals(state);
     return state;
 }
 
-std::vector<ChunkKey> Replica::apply(const Update& update, double shown_time) {
-    read_moves();
-    std::erase_if(moving_, [&](const auto& entry) { return entry.second <= update.applied; });
+std::vector<ChunkKey> Replica::apply(const Update& update, std::uint64_t applied, double shown_time) {
+    moving_.begin_own_moves();
+    moving_.answer(applied);
     materials_.learn(update.materials, store_);
     store_.mirror_new_materials();
     std::vector<InstanceState> moved;
@@ -240,31 +192,17 @@ std::vector<ChunkKey> Replica::apply(const Update& update, double shown_time) {
         }
     }
     store_.mirror_new_materials();
-    predictions_.reconcile(update.applied, std::move(truth));
+    predictions_.reconcile(applied, std::move(truth));
+    // The server has not sent these back, so it may lack them.
+    std::erase_if(offered_models_, [&](const auto& entry) {
+        return entry.second <= applied && local_models_.insert(entry.first).second;
+    });
     WorldParts::streamer(world_).catch_up();
 
-    for (std::size_t i = 0; i < moved.size(); ++i) {
-        const InstanceId id = local_instance({update.moved[i].number});
-        const auto present = store_.scene().models.instances().find(id);
-        if (present == store_.scene().models.instances().end() || moving_.contains(id) || moved_.contains(id))
-            continue;
-        if (predictions_.moves(id)) continue;
-        moved[i].pose.scale = present->second.pose.scale;
-        tracks_[id].add(seconds_of(update), moved[i].pose, shown_time, present->second.pose);
-        std::ignore = store_.set_motion(id, moved[i].motion);
-    }
-    moves_.skip_moves();
+    for (std::size_t i = 0; i < moved.size(); ++i)
+        moving_.follow(local_instance({update.moved[i].number}), moved[i], seconds_of(update), shown_time);
+    moving_.end_own_moves();
     return wrong;
-}
-
-void Replica::show(double time) {
-    read_moves();
-    for (auto next = tracks_.begin(); next != tracks_.end();) {
-        auto& [id, track] = *next;
-        const bool goes_on = store_.models().move(id, track.at(time)) && !track.ended();
-        next = goes_on ? std::next(next) : tracks_.erase(next);
-    }
-    moves_.skip_moves();
 }
 
 }  // namespace karst::net

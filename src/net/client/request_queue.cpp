@@ -4,9 +4,9 @@
 
 namespace karst::net {
 
-void RequestQueue::add(RequestMessage request, std::optional<Change> change) {
+void RequestQueue::add(RequestMessage request, std::optional<Change> change, AuthorId author) {
     request.number = ++last_;
-    entries_.push_back({std::move(request), std::move(change)});
+    entries_.push_back({std::move(request), std::move(change), author});
 }
 
 RequestQueue::Entry* RequestQueue::find(std::uint64_t number) {
@@ -25,6 +25,7 @@ Connection::Packed RequestQueue::pack(Entry& entry, const MaterialMap& materials
     RequestMessage message = entry.request;
     // One that an earlier server has refused stays refused.
     if (entry.refused && !entry.change) message = {message.number};
+    message.answered = applied_;
     if (message.kind != Request::Kind::edit) return Connection::pack(encode_message(std::move(message)));
     const Change none;
     const Change& change = entry.change ? *entry.change : none;
@@ -35,16 +36,17 @@ Connection::Packed RequestQueue::pack(Entry& entry, const MaterialMap& materials
                   ErrorCode::too_large};
     } else if (!entry.refused) {
         if (Result<Bytes> bytes = change.encode()) {
-            // A change is compressed already.
-            Connection::Packed packed{encode_message(RequestMessage{
-                message.number, message.kind, std::move(*bytes), {}, materials.on_server(change)})};
+            RequestMessage whole = message;
+            whole.bytes = std::move(*bytes);
+            whole.materials = materials.on_server(change);
+            Connection::Packed packed{encode_message(std::move(whole))};  // A change is compressed already.
             if (packed.bytes.size() <= request_bytes_) return packed;
         }
         entry.refusal =
             Error{fmt::format("the commit is too large: the server allows {} KiB", request_bytes_ >> 10),
                   ErrorCode::too_large};
     }
-    message.bytes = must(Change{.undoable = change.undoable, .joins_last = change.joins_last}.encode());
+    message.bytes = must(none.encode());
     return {encode_message(std::move(message))};
 }
 
@@ -65,7 +67,8 @@ std::vector<RequestQueue::Refused> RequestQueue::answer(const Update& update) {
     for (applied_ = std::max(applied_, confirmed_); applied_ < update.applied;) {
         Entry& entry = *find(++applied_);
         if (entry.refusal && !std::exchange(entry.refused, true))
-            refused.push_back({applied_, entry.request.kind, *entry.refusal});
+            refused.push_back(
+                {applied_, entry.request.kind, entry.author, entry.request.step, *entry.refusal});
     }
     for (; confirmed_ < update.confirmed; ++confirmed_) entries_.pop_front();
     return refused;

@@ -18,7 +18,7 @@ public:
     [[nodiscard]] bool all_sent() const { return sent_ == last_; }
 
     /// Gives it the next number. A change is encoded only when it is sent.
-    void add(RequestMessage request, std::optional<Change> change = {});
+    void add(RequestMessage request, std::optional<Change> change = {}, AuthorId author = {});
 
     /// Goes on after what the server has.
     void resume(const Welcome& welcome);
@@ -27,6 +27,8 @@ public:
     struct Refused {
         std::uint64_t request;
         Request::Kind kind;
+        AuthorId author;
+        std::uint64_t step;
         Error error;
     };
     /// Takes an update's answers, and returns the refusals that are new. Throws if they are for no request.
@@ -36,6 +38,7 @@ private:
     struct Entry {
         RequestMessage request;
         std::optional<Change> change;
+        AuthorId author;                 ///< In the client's world.
         std::optional<Error> refusal{};  ///< Set here for one that is too large to send.
         bool refused = false;            ///< Whether the host has been told so.
     };

@@ -14,6 +14,7 @@ bool holds(const Box& box, ChunkPos p, int margin) {
 
 void Interest::check(int most_chunks) const {
     if (areas.size() > max_areas) throw_error(ErrorCode::too_large, "the client has too many loaders");
+    if (claims.size() > max_claims) save::damaged("the client claims too many chunks");
     double count = 0;
     for (const Area& area : areas) {
         if (area.level < 0 || area.level > max_level) save::damaged("an area has no such level");

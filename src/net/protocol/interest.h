@@ -19,11 +19,13 @@ struct Area {
 };
 
 struct Interest {
-    static constexpr std::size_t max_areas = 512;
+    static constexpr std::size_t max_areas = 256, max_claims = 1 << 15;
 
     std::uint64_t serial = 0;  ///< Grows with each change.
     std::vector<Area> areas{};
     bool all_instances = false;
+    /// The chunks that have come into it and that the client has from before, with their hashes.
+    std::vector<std::pair<ChunkKey, std::uint64_t>> claims{};
 
     /// Throws on areas that are too many, too large together, or outside the world.
     void check(int most_chunks) const;

@@ -6,9 +6,6 @@
 // NOLINTBEGIN(misc-use-internal-linkage): the archive finds these by their namespace.
 namespace karst::save {
 
-constexpr ErrorCode last_of(const auto& /*archive*/, ErrorCode /*unused*/) {
-    return ErrorCode::device;
-}
 constexpr auto last_of(const auto& /*archive*/, net::Request::Kind /*unused*/) {
     return net::Request::Kind::message;
 }
@@ -52,7 +49,7 @@ void describe(auto& archive, Area& area) {
 }
 
 void describe(auto& archive, Interest& interest) {
-    archive(interest.serial, interest.areas, interest.all_instances);
+    archive(interest.serial, interest.areas, interest.all_instances, interest.claims);
 }
 
 void describe(auto& archive, Presence& presence) {
@@ -77,11 +74,12 @@ void describe(auto& archive, Hello& hello) {
         throw_error(ErrorCode::unsupported, "the server speaks version {} of the protocol, and the client {}",
                     protocol_version, hello.version);
     }
-    archive(hello.name, hello.token, hello.run, hello.origin, hello.interest, hello.chunks);
+    archive(hello.name, hello.token, hello.run, hello.origin, hello.interest);
 }
 
 void describe(auto& archive, RequestMessage& request) {
-    archive(request.number, request.kind, request.bytes, request.position, request.materials);
+    archive(request.number, request.kind, request.bytes, request.position, request.materials, request.step,
+            request.answered);
 }
 
 void describe(auto& archive, Move& move) {
@@ -97,8 +95,8 @@ void describe(auto& archive, Mend& mend) {
 }
 
 void describe(auto& archive, Welcome& w) {
-    archive(w.run, w.player, w.resumed, w.applied, w.origin, w.scene, w.bounds, w.request_bytes,
-            w.edit_chunks, w.may_edit, w.character);
+    archive(w.run, w.player, w.applied, w.origin, w.scene, w.bounds, w.request_bytes, w.edit_chunks,
+            w.may_edit, w.character);
 }
 
 void describe(auto& archive, ChunkUpdate& chunk) {
@@ -113,10 +111,6 @@ void describe(auto& archive, MovedPlayer& moved) {
     archive(moved.player, moved.position, moved.look, moved.height);
 }
 
-void describe(auto& archive, Refusal& refusal) {
-    archive(refusal.request, refusal.code, refusal.reason);
-}
-
 void describe(auto& archive, Note& note) {
     archive(note.kind, note.from, note.text);
 }
@@ -126,8 +120,8 @@ void describe(auto& archive, CharacterUpdate& update) {
 }
 
 void describe(auto& archive, Update& u) {
-    archive(u.time_ms, u.applied, u.confirmed, u.interest, u.refusals, u.materials, u.contents, u.chunks,
-            u.hashes, u.moved, u.players, u.presences, u.character, u.notes);
+    archive(u.time_ms, u.applied, u.confirmed, u.served, u.following, u.refusals, u.materials, u.contents,
+            u.chunks, u.hashes, u.moved, u.players, u.presences, u.character, u.notes);
 }
 // NOLINTEND(misc-use-internal-linkage)
 

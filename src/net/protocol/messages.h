@@ -7,6 +7,14 @@
 #include "net/protocol/interest.h"
 #include "save/codecs/archive.h"
 
+namespace karst::save {
+
+constexpr ErrorCode last_of(const auto& /*archive*/, ErrorCode /*unused*/) {
+    return ErrorCode::device;
+}
+
+}  // namespace karst::save
+
 namespace karst::net {
 
 using save::Bytes;
@@ -45,11 +53,9 @@ struct Hello {
     std::string name{};
     SessionToken token{};
     // The rest is for a client that connects again.
-    std::uint64_t run = 0;     ///< Of the server that gave it `chunks`.
+    std::uint64_t run = 0;     ///< Of the server that gave it its chunks.
     std::uint64_t origin = 0;  ///< The hash of the scene that it has.
     Interest interest{};
-    std::vector<std::pair<ChunkKey, std::uint64_t>>
-        chunks{};  ///< Those that it has there, with their hashes.
 };
 
 struct RequestMessage {
@@ -60,6 +66,9 @@ struct RequestMessage {
     /// The server's id for each of a change's materials that the client has from it. A name may change
     /// meanwhile.
     std::map<MaterialId, MaterialId> materials{};
+    /// The client's label for the step of undo that this begins, joins, undoes or redoes. 0 for none.
+    std::uint64_t step = 0;
+    std::uint64_t answered = 0;  ///< The last request whose answer the client has.
 };
 
 /// One call of `Physics::move`.
@@ -90,8 +99,7 @@ using ClientMessage = std::variant<Goodbye, Hello, Interest, RequestMessage, Inp
 struct Welcome {
     std::uint64_t run = 0;  ///< A random number, new each time that the server starts.
     AuthorId player{};
-    bool resumed = false;       ///< Whether the server knew the session.
-    std::uint64_t applied = 0;  ///< The last request that it has of it.
+    std::uint64_t applied = 0;  ///< The last of the session's requests that it has.
     std::uint64_t origin = 0;   ///< The hash of the scene.
     Bytes scene{};              ///< Empty if the client has it.
     std::optional<Box> bounds{};
@@ -147,6 +155,11 @@ struct Refusal {
     std::uint64_t request = 0;
     ErrorCode code = ErrorCode::denied;
     std::string reason{};
+
+    /// A save holds these too.
+    friend void describe(auto& archive, Refusal& refusal) {
+        archive(refusal.request, refusal.code, refusal.reason);
+    }
 };
 
 struct Note {
@@ -166,7 +179,8 @@ struct CharacterUpdate {
 struct Update {
     std::uint64_t time_ms = 0;
     std::uint64_t applied = 0, confirmed = 0;
-    std::uint64_t interest = 0;  ///< The serial of the last for which all has been sent.
+    std::uint64_t served = 0;     ///< The serial of the last interest for which all has been sent.
+    std::uint64_t following = 0;  ///< That of the one which these chunks are for.
     std::vector<Refusal> refusals{};
     std::map<MaterialId, Material> materials{};
     /// An encoded change with only sides after: the present state of instances, models, bodies, joints,

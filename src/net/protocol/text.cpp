@@ -10,8 +10,8 @@ namespace {
 
 bool is_plain(ucs4_t c) {
     const bool sets_direction = (c >= 0x202A && c <= 0x202E) || (c >= 0x2066 && c <= 0x2069);
-    return !sets_direction &&
-           !uc_is_general_category_withtable(c, UC_CATEGORY_MASK_Cc | UC_CATEGORY_MASK_Zl | UC_CATEGORY_MASK_Zp);
+    return !sets_direction && !uc_is_general_category_withtable(
+                                  c, UC_CATEGORY_MASK_Cc | UC_CATEGORY_MASK_Zl | UC_CATEGORY_MASK_Zp);
 }
 
 }  // namespace
@@ -34,7 +34,8 @@ Result<> check_text(std::string_view text, std::size_t most_bytes, std::string_v
     if (text.size() > most_bytes)
         return fail(ErrorCode::too_large, "{} is longer than {} bytes", what, most_bytes);
     if (text.find_first_not_of(' ') == std::string_view::npos) return fail("{} is empty", what);
-    if (plain_text(text, most_bytes) != text) return fail("{} must be UTF-8 without control characters", what);
+    if (plain_text(text, most_bytes) != text)
+        return fail("{} must be UTF-8 without control characters", what);
     return {};
 }
 

@@ -1,10 +1,30 @@
 #include "net/server/edits.h"
 
 #include "net/protocol/messages.h"
+#include "save/codecs/material_codec.h"
 #include "world/store/merge_terrain.h"
 
 namespace karst::net {
 namespace {
+
+/// No material ever leaves the table, which is one record of a save. The last quarter of its ids is the
+/// host's.
+constexpr std::size_t max_clients_materials = 49152, max_material_bytes = 4096;
+/// The numbers above this one are the host's too.
+constexpr std::uint32_t last_clients_number = 0xE0000000;
+constexpr GlobalId nothing_named{1, 1};
+
+void list_new_materials(Change& change, const MaterialTable& present) {
+    const MaterialTable& table = *change.legend.table;
+    for (std::size_t id = present.size(); id < table.size(); ++id)
+        change.materials[static_cast<MaterialId>(id)] = {std::nullopt, table[static_cast<MaterialId>(id)]};
+    if (table.size() > std::max(present.size(), max_clients_materials))
+        throw_error(ErrorCode::too_large, "players may add materials only up to {}", max_clients_materials);
+    for (const auto& [id, sides] : change.materials) {
+        if (sides.after && save::encode(*sides.after).size() > max_material_bytes)
+            throw_error(ErrorCode::too_large, "a material is larger than {} bytes", max_material_bytes);
+    }
+}
 
 auto removed_solids(const Change& change, const MaterialTable& materials) {
     auto removed = change.tally().removed;
@@ -50,15 +70,40 @@ void use_present_names(Change& change, const std::map<MaterialId, MaterialId>& i
     }
 }
 
+void check_global_ids(Change& change, const WorldContents& contents) {
+    std::set<std::uint32_t> made;
+    const auto add_made = [&](const auto& entries) {
+        for (const auto& [id, sides] : entries) {
+            if (!sides.before && sides.after) made.insert(id.number);
+        }
+    };
+    add_made(change.models);
+    add_made(change.instances);
+    add_made(change.joints);
+    if (!made.empty() && contents.log.last_number() > last_clients_number)
+        throw_error(ErrorCode::too_large, "the world has no ids left for players");
+    for (auto& [number, name] : change.legend.global_ids) {
+        const std::uint32_t ours = contents.global_ids.number_of(name);
+        const bool is_known = ours != 0 && ours <= contents.log.last_number();
+        if (!made.contains(number)) {
+            if (!is_known) name = nothing_named;
+        } else if (name == nothing_named || (!is_known && name.origin == contents.global_ids.origin())) {
+            save::damaged("the commit takes an id that is the server's");
+        }
+    }
+}
+
 Change judged_edit(const Change& requested, Store& store) {
     if (std::ranges::any_of(requested.data, [](const auto& entry) { return is_private_key(entry.first); }))
         throw_error(ErrorCode::denied, "the data of that key is the server's own");
-    store.settle();
     Change claimed = translation_of(requested, store.contents(), store.terrain()->materials());
     Change real;
-    std::ignore = merge_voxels(claimed, Merge::overwrite, store, real);
+    list_new_materials(claimed, store.scene().materials);
+    merge_data(claimed, Merge::overwrite, merge_voxels(claimed, Merge::overwrite, store, real), store, real);
     check_pieces(claimed, real, store.scene());
     claimed.voxels = std::move(real.voxels);
+    claimed.voxel_data = std::move(real.voxel_data);
+    claimed.data = std::move(real.data);
     return claimed;
 }
 

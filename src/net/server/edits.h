@@ -8,8 +8,13 @@ namespace karst::net {
 void use_present_names(Change& change, const std::map<MaterialId, MaterialId>& ids,
                        const MaterialTable& table);
 
-/// The change as the server would make it, in its ids, and with its own voxels as the side before. Throws if
-/// it touches private data, or breaks off pieces of what someone else has broken meanwhile.
+/// Throws if a decoded change makes something under a name that is not its to give. What it names and the
+/// server lacks gets a name that nothing has, so that the server need not remember it.
+void check_global_ids(Change& change, const WorldContents& contents);
+
+/// The change as the server would make it, in its ids, with its own voxels and data as the side before, and
+/// with all the materials that it adds. Throws if those pass a limit, or it touches private data, or breaks
+/// off pieces of what someone else has broken meanwhile.
 [[nodiscard]] Change judged_edit(const Change& requested, Store& store);
 
 }  // namespace karst::net

@@ -14,9 +14,12 @@ Loader loader_at(glm::dvec3 position) {
 
 }  // namespace
 
-KeptPlaces::~KeptPlaces() {
+void KeptPlaces::clear() {
     for (const Place& place : places_) std::ignore = world_->remove_loader(place.loader);
     if (walker_) std::ignore = world_->remove_loader(*walker_);
+    places_.clear();
+    walker_.reset();
+    last_present_ = -seconds_kept;
 }
 
 void KeptPlaces::keep(ChunkKey cell, double now) {

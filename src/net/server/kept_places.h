@@ -13,8 +13,9 @@ public:
     explicit KeptPlaces(World& world) : world_(&world) {}
     KeptPlaces(const KeptPlaces&) = delete;
     KeptPlaces& operator=(const KeptPlaces&) = delete;
-    ~KeptPlaces();
+    ~KeptPlaces() { clear(); }
 
+    void clear();
     /// For a change that the player has made or taken back.
     void note(const Change& change, double now);
     /// Drops the places whose time is up. While the player `is_present`, that of the last edit stays.

@@ -34,10 +34,13 @@ struct Session {
     Player player;
     bool connected = false;
     double left_at = 0;
+    bool is_over = false;  ///< The client has said goodbye, so it will send nothing again.
 
     /// The last request that was answered, the last that changed the world, and the last that a save has.
     std::uint64_t applied = 0, changed = 0, saved = 0;
-    std::deque<Refusal> refusals;  ///< The last `max_unanswered`, since their answers may have been lost.
+    std::deque<Refusal> refusals;  ///< Those that the client may not have heard of.
+    std::uint64_t recorded = 0;    ///< What `applied` was for its record in the world. 0 if it has none.
+    std::uint64_t last_step = 0;   ///< As `RequestMessage::step`, for its last commit.
     [[nodiscard]] std::uint64_t confirmed() const { return changed <= saved ? applied : saved; }
 
     std::optional<Character> character;
@@ -48,7 +51,6 @@ struct Session {
     Allowance requests, bytes, edit_chunks, chats;
     /// Seconds of moves. A little more than real time allows for a clock that runs fast.
     Allowance walking{1.05, 2};
-    std::size_t materials_added = 0;
     [[nodiscard]] bool may_be_read() const { return requests.open() && bytes.open() && edit_chunks.open(); }
 };
 
@@ -72,7 +74,7 @@ struct Peer {
     /// What its last update told it.
     struct Told {
         double at = -seconds_between_heartbeats;
-        std::uint64_t applied = 0, confirmed = 0, interest = 0, roster = 0;
+        std::uint64_t applied = 0, confirmed = 0, served = 0, roster = 0;
         Bytes character{}, options{};
         std::map<AuthorId, MovedPlayer> presences{};
     };

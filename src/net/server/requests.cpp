@@ -8,16 +8,22 @@
 namespace karst::net {
 namespace {
 
-/// For each session, since the table has room for only 65,535 and none ever leaves it.
-constexpr std::size_t max_materials_added = 4096;
 /// A move counts as at least so many seconds, since it costs the server as much as any other.
 constexpr double shortest_move = 0.001;
 /// An edit counts as one more chunk for so many bytes that it takes in memory.
 constexpr double bytes_per_chunk = 1 << 16;
 
-double work_of(const Change& change) {
-    return static_cast<double>(change.voxels.size()) +
-           static_cast<double>(change.memory_bytes()) / bytes_per_chunk;
+double work_of(const Change& change, std::size_t chunks, std::size_t decoded_bytes = 0) {
+    return static_cast<double>(chunks) +
+           static_cast<double>(change.memory_bytes() + decoded_bytes) / bytes_per_chunk;
+}
+
+void hurry_chunks(const Change& change, Peer& peer) {
+    const auto hurry = [&](ChunkPos position) {
+        if (peer.interest.wants({position})) peer.terrain.urgent.insert(position);
+    };
+    for (const auto& [position, sections] : change.voxels) hurry(position);
+    for (const auto& [p, data] : change.voxel_data) hurry(chunk_of(p));
 }
 
 }  // namespace
@@ -30,6 +36,8 @@ void Server::State::ask(const Request& request) const {
 
 void Server::State::handle(Peer& peer, Interest& interest) const {
     interest.check(options_.limits.chunks_in_view);
+    terrain_feed_.claim(interest, peer.terrain);
+    interest.claims.clear();
     peer.interest = std::move(interest);
     peer.interest_is_new = true;
 }
@@ -52,8 +60,17 @@ void Server::State::handle(Peer& peer, const RequestMessage& request) {
     const std::shared_ptr<Session> session = peer.session;
     if (request.number <= session->applied) return;
     session->applied = request.number;
+    std::erase_if(session->refusals,
+                  [&](const Refusal& refusal) { return refusal.request <= request.answered; });
     std::optional<Error> failure = failure_of([&] { carry_out(peer, request); });
     WorldParts::streamer(world_).catch_up();
+    if (request.kind == Request::Kind::edit && request.step != 0) {
+        const AuthorId author = session->player.id;
+        const bool is_new = std::exchange(session->last_step, request.step) != request.step;
+        // The client has made a step of undo, even if the commit is refused.
+        if (failure && is_new) store_.commit({.undoable = true}, author);
+        if (!failure || is_new) store_.history().set_label(author, request.step);
+    }
     if (!failure) return;
     // The names of the server's files are its own.
     const bool is_own_fault = !failure->path.empty();
@@ -74,7 +91,7 @@ void Server::State::carry_out(Peer& peer, const RequestMessage& request) {
         case Request::Kind::join: throw_error(ErrorCode::invalid_argument, "the client has joined already");
         case Request::Kind::edit: edit(peer, request); break;
         case Request::Kind::undo:
-        case Request::Kind::redo: travel(peer, request.kind); break;
+        case Request::Kind::redo: travel(peer, request); break;
         case Request::Kind::character:
             session.character_request = request.number;
             if (request.position) {
@@ -97,6 +114,7 @@ void Server::State::carry_out(Peer& peer, const RequestMessage& request) {
             if (text.size() > max_message_bytes) throw_error(ErrorCode::too_large, "the message is too long");
             ask(asked);
             report(Event::Kind::message, peer, std::string(text));
+            note_change(peer);  // The host may commit because of it.
             break;
     }
 }
@@ -110,54 +128,49 @@ void Server::State::edit(Peer& peer, const RequestMessage& request) {
     Session& session = *peer.session;
     const AuthorId author = session.player.id;
     if (!session.player.may_edit) ask({.player = &session.player});
-    const DecodeLimits limits{options_.limits.request_bytes * request_growth,
-                              static_cast<std::size_t>(options_.limits.edit_chunks)};
-    Result<Change> requested = decode_change(request.bytes, limits);
+    DecodeBudget budget{options_.limits.request_bytes * request_growth,
+                        static_cast<std::size_t>(options_.limits.edit_chunks)};
+    Result<Change> decoded = decode_change(request.bytes, &budget);
     // One that cannot be decoded may have cost as much as the largest.
-    session.edit_chunks.take(requested ? work_of(*requested) : options_.limits.edit_chunks);
-    if (!requested) {
-        // Only a step of undo is ever so large, and the client counts it as one.
-        if (requested.error().code == ErrorCode::too_large) store_.commit({.undoable = true}, author);
-        throw Exception(requested.error());
-    }
-    use_present_names(*requested, request.materials, store_.scene().materials);
-    for (const auto& [position, sections] : requested->voxels) peer.terrain.urgent.insert(position);
-    for (const auto& [p, data] : requested->voxel_data) peer.terrain.urgent.insert(chunk_of(p));
+    session.edit_chunks.take(decoded ? work_of(*decoded, budget.chunks, budget.bytes)
+                                     : options_.limits.edit_chunks);
+    Change requested = must(std::move(decoded));
+    hurry_chunks(requested, peer);
     // A client does not take its moves back by itself.
-    for (const auto& [id, state] : requested->moved) {
-        const auto name = requested->legend.global_ids.find(id.number);
-        if (name != requested->legend.global_ids.end())
+    for (const auto& [id, state] : requested.moved) {
+        const auto name = requested.legend.global_ids.find(id.number);
+        if (name != requested.legend.global_ids.end())
             peer.scene.outdated.instances.insert(world_.find(name->second));
     }
-    try {
-        Change judged = judged_edit(*requested, store_);
-        judged.author = author;
-        const std::size_t added = judged.legend.table->size() -
-                                  std::min(judged.legend.table->size(), store_.scene().materials.size());
-        if (session.materials_added + added > max_materials_added)
-            throw_error(ErrorCode::too_large, "a player may add at most {} materials", max_materials_added);
-        ask({.player = &session.player, .change = &judged});
-        session.materials_added += added;
-        store_.commit(*requested, author);
-        session.places.note(judged, now_);
-        note_change(peer);
-    } catch (const Exception&) {
-        // The client has made a step of undo, so that one must take nothing else back.
-        store_.commit({.undoable = requested->undoable, .joins_last = requested->joins_last}, author);
-        throw;
-    }
+    store_.settle();
+    use_present_names(requested, request.materials, store_.scene().materials);
+    check_global_ids(requested, store_.contents());
+    Change judged = judged_edit(requested, store_);
+    judged.author = author;
+    ask({.player = &session.player, .change = &judged});
+    // The host may have made steps for the player in between, which are not theirs to join or undo.
+    requested.undoable = request.step != 0;
+    requested.joins_last = request.step == session.last_step && requested.undoable &&
+                           store_.history().raise(author, History::Direction::undo, request.step);
+    store_.commit(requested, author);
+    session.places.note(judged, now_);
+    note_change(peer);
 }
 
-void Server::State::travel(Peer& peer, Request::Kind kind) {
+void Server::State::travel(Peer& peer, const RequestMessage& request) {
     Session& session = *peer.session;
-    ask({.kind = kind, .player = &session.player});
-    const auto direction = kind == Request::Kind::undo ? History::Direction::undo : History::Direction::redo;
-    const Change* const step = store_.history().next(session.player.id, direction);
-    if (step == nullptr) throw_error(ErrorCode::not_found, "the server no longer has that step");
-    session.edit_chunks.take(work_of(*step));
-    for (const auto& [position, sections] : step->voxels) peer.terrain.urgent.insert(position);
-    session.places.note(*step, now_);
-    store_.travel(session.player.id, direction);
+    const AuthorId author = session.player.id;
+    if (!session.player.may_edit) ask({.player = &session.player});
+    const auto direction =
+        request.kind == Request::Kind::undo ? History::Direction::undo : History::Direction::redo;
+    if (!store_.history().raise(author, direction, request.step))
+        throw_error(ErrorCode::not_found, "the server no longer has that step");
+    const Change back = store_.history().next(author, direction)->inverse();
+    session.edit_chunks.take(work_of(back, back.voxels.size()));
+    hurry_chunks(back, peer);
+    ask({.kind = request.kind, .player = &session.player, .change = &back});
+    session.places.note(back, now_);
+    store_.travel(author, direction);
     note_change(peer);
 }
 

@@ -26,7 +26,7 @@ std::optional<Error> Saver::finish(double now) {
 std::optional<Error> Saver::update(double now) {
     if (std::optional<Error> failure = finish(now)) return failure;
     if (save_.valid() || now < not_before_) return std::nullopt;
-    if (!saves_ || world_.path().empty()) {
+    if (!saves() || (!waiting_.empty() && !world_.unsaved())) {
         for (const auto& session : std::exchange(waiting_, {})) session->saved = session->applied;
         return std::nullopt;
     }

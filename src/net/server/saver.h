@@ -10,6 +10,7 @@ class Saver {
 public:
     Saver(World& world, bool saves) : world_(world), saves_(saves) {}
 
+    [[nodiscard]] bool saves() const { return saves_ && !world_.path().empty(); }
     /// For a session whose request has changed the world.
     void note(const std::shared_ptr<Session>& session) { waiting_.insert(session); }
     /// Returns the error of a save that has failed. It is tried again after a while.

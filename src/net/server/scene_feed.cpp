@@ -50,9 +50,14 @@ const Instance* SceneFeed::shared(InstanceId id) const {
 }
 
 InstanceId SceneFeed::root_of(InstanceId id) const {
+    std::vector<InstanceId> below;
     for (const Instance* next = shared(id); next != nullptr && next->parent != InstanceId();
-         next = shared(id))
-        id = next->parent;
+         next = shared(id)) {
+        const auto known = roots_.find(id);
+        if (known == roots_.end()) below.push_back(id);
+        id = known == roots_.end() ? next->parent : known->second;
+    }
+    for (const InstanceId child : below) roots_[child] = id;
     return id;
 }
 
@@ -106,12 +111,16 @@ void SceneFeed::note(const Change& change) {
     SceneSubscription::Outdated& changed = gathering_.changed;
     changed.add(change);
     for (const auto& [id, model] : change.models) radii_.erase(id);
+    if (!change.instances.empty()) roots_.clear();
+    std::set<InstanceId> reparented;
     for (const auto& [id, sides] : change.instances) {
         place(id);
         gathering_.moved.erase(id);
-        if (sides.before && sides.after && sides.before->parent != sides.after->parent)
-            add_tree(id, changed.instances);
+        if (sides.before && sides.after && sides.before->parent != sides.after->parent &&
+            !reparented.contains(id))
+            add_tree(id, reparented);
     }
+    changed.instances.merge(reparented);
     for (const auto& [id, state] : change.moved) {
         if (shared(id) == nullptr) continue;
         place(id);

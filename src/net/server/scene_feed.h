@@ -75,6 +75,7 @@ private:
     std::map<ChunkKey, std::set<InstanceId>> cells_;
     ChunkIndex occupied_;
     std::map<ModelId, double> radii_;
+    mutable std::map<InstanceId, InstanceId> roots_;  // Those looked up since the last change.
     Round gathering_, round_;
 };
 

@@ -2,6 +2,7 @@
 
 #include "net/protocol/text.h"
 #include "net/server/server_state.h"
+#include "net/server/session_records.h"
 
 namespace karst::net {
 namespace {
@@ -10,6 +11,8 @@ namespace {
 constexpr std::uint32_t first_client_author = 1U << 30;
 constexpr double seconds_to_greet = 10, seconds_to_close = 1;
 constexpr double joins_per_second = 20;
+constexpr std::size_t max_hello_bytes = 1 << 20;
+constexpr std::size_t max_departed = 32;
 constexpr std::size_t max_absent_sessions = 1024;
 constexpr std::size_t max_waiting_note_bytes = 8 << 20;
 /// A client's messages in one update, which leaves time for the others.
@@ -49,6 +52,13 @@ Server::State::State(World& world, ServerOptions options)
       // An earlier server of this world may have left steps of undo, which must not go to other players.
       last_author_(first_client_author + static_cast<std::uint32_t>(run_ % (1U << 30))),
       joins_(joins_per_second, options_.limits.clients + joins_per_second) {
+    for (const auto& [token, record] : stored_sessions(store_)) {
+        const auto session = std::make_shared<Session>(AuthorId{++last_author_}, world_, options_.limits);
+        // The work may have come from the journal, so it has to be saved before it is confirmed.
+        session->applied = session->changed = session->recorded = record.applied;
+        session->refusals.assign(record.refusals.begin(), record.refusals.end());
+        saver_.note(sessions_[token] = session);
+    }
     list_players();
 }
 
@@ -83,6 +93,7 @@ std::span<const Event> Server::State::update(double seconds) {
         if (peer.closes_at) continue;
         if (std::optional<Error> failure = failure_of([&] { read(peer); })) close(peer, std::move(failure));
     }
+    record_sessions();
     list_players();
     read_feed();
     if (now_ >= next_round_) {
@@ -97,17 +108,20 @@ std::span<const Event> Server::State::update(double seconds) {
 }
 
 void Server::State::read(Peer& peer) {
-    const std::size_t most = options_.limits.request_bytes;
     for (int count = 0; count < messages_at_once && !peer.closes_at; ++count) {
         Session* const session = peer.session.get();
         if (!(session != nullptr ? session->may_be_read() : joins_.open())) {
             peer.connection.excuse_silence();
             break;
         }
+        const std::size_t most = session != nullptr ? options_.limits.request_bytes : max_hello_bytes;
         const std::optional<Bytes> bytes = peer.connection.receive(most, most * request_growth);
         if (!bytes) break;
+        (session != nullptr ? session->requests : joins_).take(1);
+        if (session != nullptr) session->bytes.take(static_cast<double>(bytes->size()));
         ClientMessage message = decode_client_message(*bytes, most * request_growth);
         if (std::holds_alternative<Goodbye>(message)) {
+            if (session != nullptr) session->is_over = true;
             close(peer, std::nullopt);
             return;
         }
@@ -118,31 +132,29 @@ void Server::State::read(Peer& peer) {
             greet(peer, *hello);
             continue;
         }
-        session->requests.take(1);
-        session->bytes.take(static_cast<double>(bytes->size()));
         if (auto* const interest = std::get_if<Interest>(&message)) handle(peer, *interest);
         if (const auto* const input = std::get_if<Input>(&message)) handle(peer, *input);
         if (const auto* const request = std::get_if<RequestMessage>(&message)) handle(peer, *request);
-        if (const auto* const mend = std::get_if<Mend>(&message)) {
-            if (peer.terrain.known.contains(mend->key) || mend->key.level == 0)
-                report(Event::Kind::mended, peer);
-            TerrainFeed::mend(mend->key, peer.interest, peer.terrain);
-        }
+        if (const auto* const mend = std::get_if<Mend>(&message)) handle(peer, *mend);
     }
     peer.connection.check_alive();
     if (!peer.session && now_ > peer.arrived_at + seconds_to_greet)
         throw_error(ErrorCode::io, "the client has not said who it is");
 }
 
+void Server::State::handle(Peer& peer, const Mend& mend) {
+    if (!peer.terrain.to_mend.contains(mend.key)) report(Event::Kind::mended, peer);
+    TerrainFeed::mend(mend.key, peer.interest, peer.terrain);
+}
+
 void Server::State::greet(Peer& peer, Hello& hello) {
-    joins_.take(1);
     must(check_text(hello.name, max_name_bytes, "the name"));
     hello.interest.check(options_.limits.chunks_in_view);
     const auto known = sessions_.find(hello.token);
-    const bool resumed = known != sessions_.end();
     const std::shared_ptr<Session> session =
-        resumed ? known->second
-                : std::make_shared<Session>(AuthorId{++last_author_}, world_, options_.limits);
+        known != sessions_.end()
+            ? known->second
+            : std::make_shared<Session>(AuthorId{++last_author_}, world_, options_.limits);
     // A client may notice a lost connection before the server does.
     if (Peer* const old = find(session->player.id))
         close(*old, Error{"the client has connected again", ErrorCode::io});
@@ -161,15 +173,14 @@ void Server::State::greet(Peer& peer, Hello& hello) {
     ++roster_;
     report(Event::Kind::joined, peer, session->player.name);
 
-    peer.interest = std::move(hello.interest);
     // Another run may have numbered its materials differently, so its hashes say nothing.
-    for (auto& [key, hash] : hello.chunks) hash = hello.run == run_ ? hash : 0;
-    TerrainFeed::claim(hello.chunks, peer.interest, peer.terrain);
+    for (auto& [key, hash] : hello.interest.claims) hash = hello.run == run_ ? hash : 0;
+    handle(peer, hello.interest);
     scene_feed_.subscribe(peer.scene);
     peer.connection.send(encode_message(Welcome{
-        run_, session->player.id, resumed, session->applied, scene_.hash,
-        hello.origin == 0 ? scene_.bytes : Bytes(), terrain_feed_.bounds(), options_.limits.request_bytes,
-        options_.limits.edit_chunks, session->player.may_edit, options_.character}));
+        run_, session->player.id, session->applied, scene_.hash, hello.origin == 0 ? scene_.bytes : Bytes(),
+        terrain_feed_.bounds(), options_.limits.request_bytes, options_.limits.edit_chunks,
+        session->player.may_edit, options_.character}));
 }
 
 std::string Server::State::free_name(const std::string& name) const {
@@ -202,6 +213,12 @@ void Server::State::close(Peer& peer, std::optional<Error> error) {
     const std::shared_ptr<Session> session = std::exchange(peer.session, nullptr);
     session->connected = false;
     session->left_at = now_;
+    departed_.push_back(session);
+    if (departed_.size() > max_departed) {
+        const std::shared_ptr<Session> earliest = departed_.front().lock();
+        if (earliest && !earliest->connected) earliest->places.clear();
+        departed_.pop_front();
+    }
     if (session->character)
         std::ignore = options_.physics->remove_character(std::exchange(session->character->id, {}));
     ++roster_;
@@ -226,7 +243,23 @@ void Server::State::keep_sessions(double seconds) {
         ++absent;
         if (oldest == sessions_.end() || session.left_at < oldest->second->left_at) oldest = next;
     }
-    if (absent > max_absent_sessions) sessions_.erase(oldest);
+    if (absent <= max_absent_sessions) return;
+    if (oldest->second->recorded != 0) store_session(store_, oldest->first, std::nullopt);
+    sessions_.erase(oldest);
+}
+
+void Server::State::record_sessions() {
+    if (!saver_.saves()) return;
+    for (const auto& [token, session] : sessions_) {
+        if (session->is_over) {
+            if (std::exchange(session->recorded, 0) != 0) store_session(store_, token, std::nullopt);
+        } else if (session->changed > session->recorded) {
+            session->recorded = session->applied;
+            store_session(
+                store_, token,
+                SessionRecord{session->applied, {session->refusals.begin(), session->refusals.end()}});
+        }
+    }
 }
 
 void Server::State::list_players() {

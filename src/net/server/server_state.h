@@ -31,11 +31,13 @@ private:
     // Connections.
     [[nodiscard]] Peer* find(AuthorId player);
     void read(Peer& peer);
+    void handle(Peer& peer, const Mend& mend);
     void greet(Peer& peer, Hello& hello);
     [[nodiscard]] std::string free_name(const std::string& name) const;
     /// Ends a connection. Unless it is the client's own choice there is an error, which the client is told.
     void close(Peer& peer, std::optional<Error> error);
     void keep_sessions(double seconds);
+    void record_sessions();
     void list_players();
     void report(Event::Kind kind, const Peer& peer, std::string text = {}, std::optional<Error> error = {});
 
@@ -45,7 +47,7 @@ private:
     void handle(Peer& peer, const RequestMessage& request);
     void carry_out(Peer& peer, const RequestMessage& request);
     void edit(Peer& peer, const RequestMessage& request);
-    void travel(Peer& peer, Request::Kind kind);
+    void travel(Peer& peer, const RequestMessage& request);
     void set_character(Session& session, std::optional<glm::dvec3> position) const;
     /// Throws the host's refusal.
     void ask(const Request& request) const;
@@ -70,6 +72,7 @@ private:
     Traffic traffic_;
     std::list<Peer> peers_;
     std::map<SessionToken, std::shared_ptr<Session>> sessions_;
+    std::deque<std::weak_ptr<Session>> departed_;  // The last few, whose places stay loaded.
     std::uint32_t last_author_;
     Allowance joins_;  // Each costs as much as the world's models and textures, and a new session has new
                        // allowances.

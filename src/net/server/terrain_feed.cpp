@@ -8,10 +8,12 @@ namespace {
 
 /// A patch of more bytes may be longer than the whole chunk.
 constexpr std::size_t large_patch = 4096;
+/// A client can make only so many chunks due that have no edits.
+constexpr std::size_t max_due_on_request = 1 << 15;
 
 void make_due(ChunkKey key, const Interest& interest, TerrainSubscription& client) {
     client.known.erase(key);
-    if (interest.wants(key)) client.due.insert(key);
+    if (interest.wants(key)) client.due.try_emplace(key, interest.rank(key));
 }
 
 }  // namespace
@@ -56,32 +58,33 @@ std::optional<Box> TerrainFeed::bounds() const {
 void TerrainFeed::follow(const Interest& interest, TerrainSubscription& client) const {
     std::erase_if(client.known, [&](const auto& entry) { return !interest.wants(entry.first, 1); });
     const auto is_unwanted = [&](ChunkKey key) { return !interest.wants(key, 1); };
-    std::erase_if(client.due, is_unwanted);
+    std::erase_if(client.due, [&](const auto& entry) { return is_unwanted(entry.first); });
     std::erase_if(client.to_mend, is_unwanted);
     std::erase_if(client.claimed, [&](const auto& entry) { return is_unwanted(entry.first); });
     for (const Area& area : interest.areas) {
         for (const ChunkKey key : edited_.in(area.chunks, area.level)) {
             if (!client.known.contains(key) && !area.hidden.contains(VoxelPos::from(key.position.vec())))
-                client.due.insert(key);
+                client.due.try_emplace(key);
         }
     }
+    for (auto& [key, rank] : client.due) rank = interest.rank(key);
 }
 
-void TerrainFeed::claim(std::span<const std::pair<ChunkKey, std::uint64_t>> chunks, const Interest& interest,
-                        TerrainSubscription& client) {
-    for (const auto& [key, hash] : chunks) {
-        if (!interest.wants(key)) continue;
+void TerrainFeed::claim(const Interest& interest, TerrainSubscription& client) const {
+    for (const auto& [key, hash] : interest.claims) {
+        if (!interest.wants(key) || client.known.contains(key)) continue;
         // It is due even if it has no edits here, since a crash may have lost some that the client saw.
-        client.due.insert(key);
+        if (!edited_.contains(key) && client.due.size() >= max_due_on_request) continue;
+        client.due.try_emplace(key);
         client.claimed[key] = hash;
     }
 }
 
 void TerrainFeed::mend(ChunkKey key, const Interest& interest, TerrainSubscription& client) {
-    if (!interest.wants(key, 1)) return;
+    if (!interest.wants(key, 1) || client.to_mend.size() >= max_due_on_request) return;
     client.known.erase(key);
     client.claimed.erase(key);
-    client.due.insert(key);
+    client.due.try_emplace(key);
     client.to_mend.insert(key);
 }
 
@@ -175,7 +178,7 @@ void TerrainFeed::write(const Interest& interest, TerrainSubscription& client, s
     }
     std::vector<std::pair<double, ChunkKey>> ranked;
     ranked.reserve(client.due.size());
-    for (const ChunkKey key : client.due) ranked.emplace_back(interest.rank(key), key);
+    for (const auto& [key, rank] : client.due) ranked.emplace_back(rank, key);
     const auto end = ranked.begin() + static_cast<std::ptrdiff_t>(std::min(budget, ranked.size()));
     std::ranges::partial_sort(ranked, end);
     for (auto next = ranked.begin(); next != end; ++next) write_due(next->second, client, update);

@@ -13,8 +13,8 @@ struct TerrainSubscription {
     /// The chunks that it has been sent, with their hashes. Any other that it wants is `due`, or has no
     /// edits.
     std::unordered_map<ChunkKey, std::uint64_t, HashChunkKey> known;
-    std::set<ChunkKey> due;
-    /// Of those that are due: the ones that it had before it connected, and the ones that it has wrong.
+    std::map<ChunkKey, double> due;  ///< With their ranks.
+    /// Of those that are due: the ones that it had from before, and the ones that it has wrong.
     std::map<ChunkKey, std::uint64_t> claimed;
     std::set<ChunkKey> to_mend;
     /// Those that its own requests have touched. They go with the answer, or its edits would flicker.
@@ -37,9 +37,8 @@ public:
 
     /// For a client whose interest has changed.
     void follow(const Interest& interest, TerrainSubscription& client) const;
-    /// For one that connects again, after `follow`.
-    static void claim(std::span<const std::pair<ChunkKey, std::uint64_t>> chunks, const Interest& interest,
-                      TerrainSubscription& client);
+    /// For the claims of one that has just arrived.
+    void claim(const Interest& interest, TerrainSubscription& client) const;
     static void mend(ChunkKey key, const Interest& interest, TerrainSubscription& client);
 
     /// All changes must have been noted. Coarse levels change with most edits, so not every round has theirs.

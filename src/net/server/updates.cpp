@@ -11,6 +11,10 @@ constexpr std::uint64_t between_overlays = 10, between_audits = 10, between_far_
 constexpr std::size_t chunk_budget = 64, least_chunks = 2, most_chunks = 16;
 /// A player who is further from another, in voxels, is seen to move less often.
 constexpr double near_players = 512;
+/// To test so many things against an area of a new interest takes about as long as to edit a chunk.
+constexpr double tests_per_chunk = 50'000;
+/// A first update counts as one more join for so many bytes of contents.
+constexpr double bytes_per_join = 1 << 20;
 
 bool has_news(const Update& update) {
     return !update.refusals.empty() || !update.materials.empty() || !update.contents.empty() ||
@@ -41,6 +45,10 @@ void Server::State::send_updates() {
         if (std::exchange(peer.interest_is_new, false)) {
             terrain_feed_.follow(peer.interest, peer.terrain);
             scene_feed_.follow(peer.interest, peer.scene);
+            const std::size_t tracked =
+                peer.terrain.known.size() + peer.terrain.due.size() + peer.scene.instances.size();
+            peer.session->edit_chunks.take(static_cast<double>(tracked * peer.interest.areas.size()) /
+                                           tests_per_chunk);
         }
         if (!peer.terrain.due.empty()) ++loading;
     }
@@ -62,29 +70,30 @@ void Server::State::send_updates() {
 void Server::State::send_update(Peer& peer, std::size_t budget, std::span<const MovedPlayer> presences) {
     const Session& session = *peer.session;
     Peer::Told& told = peer.told;
-    Update update{static_cast<std::uint64_t>(now_ * 1000), session.applied, session.confirmed(),
-                  told.interest};
+    Update update{static_cast<std::uint64_t>(now_ * 1000), session.applied, session.confirmed(), told.served};
     terrain_feed_.write(peer.interest, peer.terrain, budget, update);
     if ((rounds_ + session.player.id.number) % between_audits == 0)
         terrain_feed_.audit(peer.interest, peer.terrain, update);
     // This comes after the terrain, since to read that may have added materials.
     store_.take_new_materials();
     scene_feed_.write(peer.interest, peer.scene, update);
-    if (peer.terrain.due.empty()) update.interest = peer.interest.serial;
+    if (told.roster == 0) joins_.take(static_cast<double>(update.contents.size()) / bytes_per_join);
+    update.following = peer.interest.serial;
+    if (peer.terrain.due.empty()) update.served = peer.interest.serial;
     const auto is_told = [&](const Refusal& refusal) { return refusal.request <= told.applied; };
     update.refusals.assign(std::ranges::partition_point(session.refusals, is_told), session.refusals.end());
     write_players(peer, presences, update);
     update.notes = std::exchange(peer.notes, {});
     peer.note_bytes = 0;
 
-    const bool is_due = std::tie(update.applied, update.confirmed, update.interest) !=
-                            std::tie(told.applied, told.confirmed, told.interest) ||
+    const bool is_due = std::tie(update.applied, update.confirmed, update.served) !=
+                            std::tie(told.applied, told.confirmed, told.served) ||
                         now_ >= told.at + seconds_between_heartbeats;
     if (!is_due && !has_news(update)) return;
     told.at = now_;
     told.applied = update.applied;
     told.confirmed = update.confirmed;
-    told.interest = update.interest;
+    told.served = update.served;
     peer.connection.send(encode_message(std::move(update)));
 }
 

@@ -1,6 +1,7 @@
 #include "physics/collapse/backlog.h"
 
 #include "physics/collision/voxels.h"
+#include "world/world_state.h"
 
 namespace karst::physics::collapse {
 namespace {
@@ -57,14 +58,22 @@ void Backlog::note_region(const Box& region, const Cause& cause) {
 }
 
 void Backlog::note_loaded(std::span<const ChunkPos> chunks) {
+    std::set<std::uint64_t> edits;
     for (const ChunkPos chunk : chunks) {
         const auto sleepers = sleepers_by_chunk_.extract(chunk);
         if (!sleepers) continue;
         for (const SectionPos section : sleepers.mapped()) {
-            if (const auto site = sleeping_.extract(section))
-                merge_site(waiting_, section, site.mapped(), true);
+            if (const auto site = sleeping_.find(section); site != sleeping_.end())
+                edits.insert(site->second.cause.revision);
         }
     }
+    if (edits.empty()) return;
+    // The other sites of those edits wake too, so that each edit is judged whole.
+    std::erase_if(sleeping_, [&](const auto& entry) {
+        const bool wakes = edits.contains(entry.second.cause.revision);
+        if (wakes) merge_site(waiting_, entry.first, entry.second, true);
+        return wakes;
+    });
 }
 
 /// It halves the first region until that lies in one chunk. It passes over a few that are empty or not
@@ -100,15 +109,21 @@ Sites Backlog::begin_survey(const World& world) {
     assert(surveyed_.empty());
     changed_ = true;
     if (waiting_.empty()) take_from_region(world);
+    std::optional<ChunkPos> on_its_way;
     for (const auto& [section, site] : std::exchange(waiting_, {})) {
         const std::optional<ChunkPos> missing =
             first_unloaded(world, grown(box_of(section), site.doubted.any() ? 0 : 1));
-        if (missing) {
+        if (missing && WorldParts::is_wanted(world, {*missing})) {
+            on_its_way = missing;
+            surveyed_.emplace_hint(surveyed_.end(), section, site);
+        } else if (missing) {
             put_to_sleep(section, site, *missing);
         } else {
             surveyed_.emplace_hint(surveyed_.end(), section, site);
         }
     }
+    // Judged without the rest, a part of an edit would seem to be held by it.
+    if (on_its_way) postpone_survey(*on_its_way);
     forget_oldest_sleepers();
     return surveyed_;
 }

@@ -38,7 +38,7 @@ public:
 
     [[nodiscard]] bool has_work() const { return !waiting_.empty() || !regions_.empty(); }
     /// Begins a survey of all that waits, or else of some of a region. Sites in or beside ground that has not
-    /// loaded go to sleep until it has.
+    /// loaded go to sleep until it has. If a loader is about to load it, they all do.
     [[nodiscard]] Sites begin_survey(const World& world);
     void end_survey();
     /// Its sites wait again.

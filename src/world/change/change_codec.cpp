@@ -53,11 +53,18 @@ Transition<Bytes> encode_sections(std::span<const SectionChange> sections) {
     return {encode_chunk(before.finish()), encode_chunk(after.finish())};
 }
 
-void decode_parts(const CodedParts& coded, const std::optional<DecodeLimits>& limits, Change& change) {
-    if (limits && coded.voxels.size() > limits->chunks)
-        throw_error(ErrorCode::too_large, "it changes more than {} chunks", limits->chunks);
+void count_chunks(const CodedParts& coded, const Change& change, DecodeBudget& budget) {
+    std::set<ChunkPos> chunks;
+    for (const auto& [position, sides] : coded.voxels) chunks.insert(position);
+    for (const auto& [p, bytes] : change.voxel_data) chunks.insert(chunk_of(p));
+    if (chunks.size() > budget.most_chunks)
+        throw_error(ErrorCode::too_large, "it changes more than {} chunks", budget.most_chunks);
+    budget.chunks = chunks.size();
+}
+
+void decode_parts(const CodedParts& coded, DecodeBudget* budget, Change& change) {
     change.data_on_air.insert(coded.data_on_air.begin(), coded.data_on_air.end());
-    MemoryAllowance allowance = limits ? MemoryAllowance(limits->memory_bytes) : MemoryAllowance();
+    MemoryAllowance allowance = budget != nullptr ? MemoryAllowance(budget->most_bytes) : MemoryAllowance();
     const auto chunk = [&](const Bytes& bytes) {
         Chunk decoded = decode_chunk(bytes);
         allowance.take(64 * sizeof(SectionChange) + decoded.memory_bytes());
@@ -69,7 +76,8 @@ void decode_parts(const CodedParts& coded, const std::optional<DecodeLimits>& li
     }
     const auto model = [&](const Bytes& bytes) -> std::shared_ptr<const ModelSet> {
         if (bytes.empty()) return nullptr;
-        const Contents contents{bytes, format_version, limits ? limits->memory_bytes : max_record_memory};
+        const Contents contents{bytes, format_version,
+                                budget != nullptr ? budget->most_bytes : max_record_memory};
         return std::make_shared<ModelSet>(decode_model(contents, {}, allowance).model);
     };
     for (const auto& [id, sides] : coded.models)
@@ -141,7 +149,7 @@ Change decode_format_1(const Contents& contents) {
     return change;
 }
 
-Change read_change(std::span<const std::uint8_t> bytes, const std::optional<DecodeLimits>& limits) {
+Change read_change(std::span<const std::uint8_t> bytes, DecodeBudget* budget) {
     if (bytes.size() < change_magic.size() ||
         !std::ranges::equal(bytes.first(change_magic.size()), change_magic))
         throw_error(ErrorCode::wrong_format, "it does not start as one does");
@@ -153,15 +161,20 @@ Change read_change(std::span<const std::uint8_t> bytes, const std::optional<Deco
     outer(record.checksum, record.data);
     outer.expect_end();
 
-    const Contents contents = unseal(record, limits ? limits->memory_bytes : max_record_memory);
-    if (record.version == 1 && limits) throw_error(ErrorCode::unsupported, "it is from an older Karst");
+    const Contents contents = unseal(record, budget != nullptr ? budget->most_bytes : max_record_memory);
+    if (record.version == 1 && budget != nullptr)
+        throw_error(ErrorCode::unsupported, "it is from an older Karst");
     if (record.version == 1) return decode_format_1(contents);
     Change change;
     Reader in = contents.reader();
     CodedParts coded;
     transfer_change(in, change, coded);
     in.expect_end();
-    decode_parts(coded, limits, change);
+    if (budget != nullptr) {
+        budget->bytes = contents.bytes.size() + in.counted_memory();
+        count_chunks(coded, change, *budget);
+    }
+    decode_parts(coded, budget, change);
     return change;
 }
 
@@ -175,15 +188,15 @@ Result<std::vector<std::uint8_t>> Change::encode() const {
 }
 
 Result<Change> Change::decode(std::span<const std::uint8_t> bytes) {
-    return decode_change(bytes, std::nullopt);
+    return decode_change(bytes, nullptr);
 }
 
-Result<Change> decode_change(std::span<const std::uint8_t> bytes, const std::optional<DecodeLimits>& limits) {
-    return guarded([&] { return save::read_change(bytes, limits); }).map_error([&](Error error) {
-        if (limits && error.code == ErrorCode::out_of_memory)
-            error = {fmt::format("its contents need more than {} MiB", limits->memory_bytes >> 20),
+Result<Change> decode_change(std::span<const std::uint8_t> bytes, DecodeBudget* budget) {
+    return guarded([&] { return save::read_change(bytes, budget); }).map_error([&](Error error) {
+        if (budget != nullptr && error.code == ErrorCode::out_of_memory)
+            error = {fmt::format("its contents need more than {} MiB", budget->most_bytes >> 20),
                      ErrorCode::too_large};
-        if (limits && error.code == ErrorCode::too_large)
+        if (budget != nullptr && error.code == ErrorCode::too_large)
             return in_context("the commit is too large", std::move(error));
         return in_context("the bytes are not a valid commit", std::move(error));
     });

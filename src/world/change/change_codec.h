@@ -4,14 +4,15 @@
 
 namespace karst {
 
-struct DecodeLimits {
-    std::size_t memory_bytes = 0;  ///< For its unpacked bytes, and again for what they stand for.
-    std::size_t chunks = 0;        ///< Of the terrain.
+/// What decoding a stranger's change may cost, and what it has.
+struct DecodeBudget {
+    std::size_t most_bytes = 0;   ///< For its unpacked bytes, and again for what they stand for.
+    std::size_t most_chunks = 0;  ///< Of the terrain, in which it changes voxels or their data.
+    std::size_t bytes = 0, chunks = 0;
 };
 
-/// As `Change::decode`, but it refuses a change that passes the limits as `too_large`, before that costs
+/// As `Change::decode`. Given a budget, it refuses a change that passes it as `too_large`, before that costs
 /// time.
-[[nodiscard]] Result<Change> decode_change(std::span<const std::uint8_t> bytes,
-                                           const std::optional<DecodeLimits>& limits);
+[[nodiscard]] Result<Change> decode_change(std::span<const std::uint8_t> bytes, DecodeBudget* budget);
 
 }  // namespace karst

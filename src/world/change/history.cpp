@@ -38,15 +38,13 @@ void History::push(const std::shared_ptr<const Change>& change) {
     // What was undone still fits the world after a step that changed nothing.
     for (; !change->empty() && !stacks.redo.empty(); stacks.redo.pop_back())
         bytes_ -= stacks.redo.back().bytes;
-    if (!change->joins_last || stacks.last == Last::closed) stacks.undo.push_back({++serial_});
+    if (!change->joins_last || stacks.last == Last::closed) {
+        ++serial_;
+        stacks.undo.push_back({serial_, serial_});
+    }
     extend(stacks.undo.back(), change);
     stacks.last = Last::open;
     keep_to_budget();
-}
-
-bool History::joins(const Change& change) const {
-    const auto found = authors_.find(change.author);
-    return change.joins_last && found != authors_.end() && found->second.last != Last::closed;
 }
 
 void History::note_broken(JointId id, std::deque<Step>& steps) {
@@ -88,11 +86,30 @@ void History::turn(AuthorId author, Direction direction, const std::shared_ptr<c
     std::deque<Step>& from = stacks.of(direction);
     assert(!from.empty());
     // It keeps its age and its size, so that undoing never makes the history forget.
-    Step step{.serial = from.back().serial, .bytes = from.back().bytes};
+    Step step{.serial = from.back().serial, .label = from.back().label, .bytes = from.back().bytes};
     step.change.add(done);
     from.pop_back();
     (direction == Direction::undo ? stacks.redo : stacks.undo).push_back(std::move(step));
     stacks.last = Last::closed;
+}
+
+std::uint64_t History::next_label(AuthorId author, Direction direction) const {
+    return next(author, direction) == nullptr ? 0 : authors_.at(author).of(direction).back().label;
+}
+
+void History::set_label(AuthorId author, std::uint64_t label) {
+    if (next(author, Direction::undo) != nullptr) authors_.at(author).undo.back().label = label;
+}
+
+bool History::raise(AuthorId author, Direction direction, std::uint64_t label) {
+    if (next(author, direction) == nullptr) return false;
+    Stacks& stacks = authors_.at(author);
+    const auto steps = std::views::reverse(stacks.of(direction));
+    const auto found = std::ranges::find(steps, label, &Step::label);
+    if (found == steps.end()) return false;
+    std::rotate(steps.begin(), found, std::next(found));
+    if (direction == Direction::undo) stacks.last = Last::open;
+    return true;
 }
 
 std::vector<const Change*> History::steps(AuthorId author) const {

@@ -18,8 +18,6 @@ public:
     /// since. An empty one counts too, so that the number of undos follows what the user did. Any other ends
     /// their redo.
     void push(const std::shared_ptr<const Change>& change);
-    /// Whether `push` would make the change part of an earlier step.
-    [[nodiscard]] bool joins(const Change& change) const;
     /// For a change that is no step, but a late effect of earlier ones. Each joint that it removes comes back
     /// with the next undo or redo, of any author, that puts the joint's bodies back.
     void note_broken_joints(const Change& change);
@@ -31,6 +29,14 @@ public:
     /// Replaces that step by one in the other direction, which holds what taking it has really changed.
     void turn(AuthorId author, Direction direction, const std::shared_ptr<const Change>& done);
 
+    /// What names the next step for as long as it lasts: a number of this history's, unless it was given
+    /// another. 0 if there is no step.
+    [[nodiscard]] std::uint64_t next_label(AuthorId author, Direction direction) const;
+    /// For the next step to undo, if there is one.
+    void set_label(AuthorId author, std::uint64_t label);
+    /// Makes the step of that label the next, and one to undo open to joining. False if there is none.
+    bool raise(AuthorId author, Direction direction, std::uint64_t label);
+
     /// Those to undo, the oldest first.
     [[nodiscard]] std::vector<const Change*> steps(AuthorId author) const;
     /// Of all authors together.
@@ -40,6 +46,7 @@ public:
 private:
     struct Step {
         std::uint64_t serial;
+        std::uint64_t label = 0;
         JoinedChange change{};
         std::size_t bytes = 0;
         std::size_t measured_bytes = 0;  ///< What `bytes` was when it was last exact.

@@ -234,12 +234,12 @@ void Store::commit(Edit& edit, const CommitOptions& options) {
 
     const bool begins_stroke = !options.join_last && options.undoable.value_or(true);
     const std::shared_ptr<const Change> done = install(wanted, Merge::overwrite, begins_stroke, &voxels);
-    tell(done);
     if (wanted.undoable) {
         history_.push(done);
     } else if (begins_stroke && wanted.data.empty()) {
         history_.close_step(options.author);  // The stroke has met nothing yet.
     }
+    tell(done);
     edit = this->edit();
 }
 
@@ -251,7 +251,6 @@ void Store::apply(const Change& change, std::optional<AuthorId> author) {
         author.value_or(is_foreign && change.author == AuthorId() ? remote_author : change.author);
     check_moves(wanted);
     const std::shared_ptr<const Change> done = install(wanted, Merge::overwrite, true);
-    if (!done->empty()) tell(done);
     // An echo of this world's own change does nothing, and is no step. Another world's undo undoes a step
     // here too.
     if (wanted.undoable && !done->empty()) {
@@ -262,6 +261,7 @@ void Store::apply(const Change& change, std::optional<AuthorId> author) {
             history_.push(done);
         }
     }
+    if (!done->empty()) tell(done);
     make_moves(wanted, *this);
 }
 
@@ -271,7 +271,8 @@ void Store::commit(const Change& change, AuthorId author) {
     Change wanted = translated(change, contents_, terrain_->materials());
     wanted.author = author;
     wanted.is_inverse = false;
-    const std::shared_ptr<const Change> done = install(wanted, Merge::overwrite, !wanted.joins_last);
+    const std::shared_ptr<const Change> done =
+        install(wanted, Merge::overwrite, wanted.undoable && !wanted.joins_last);
     if (wanted.undoable) history_.push(done);
     make_moves(wanted, *this);
 }
@@ -307,8 +308,8 @@ bool Store::travel(AuthorId author, History::Direction direction) {
     drop_unanchored_joints(wanted, scene().materials,
                            [&](VoxelPos p) { return read(std::array{chunk_of(p)})[0].ids.get(local_of(p)); });
     const std::shared_ptr<const Change> done = install(wanted, Merge::where_unchanged, true);
-    tell(done, direction);
     history_.turn(author, direction, done);
+    tell(done, direction);
     return true;
 }
 

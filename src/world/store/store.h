@@ -68,7 +68,7 @@ public:
 
     // For a world that follows a server's.
 
-    /// Is told of each change that the host makes, once it is made and before it enters the history. A step
+    /// Is told of each change that the host makes, once it is made and in the history. A step
     /// that changed nothing counts. The direction is set for an undo or a redo. It must not fail.
     std::function<void(const std::shared_ptr<const Change>&, std::optional<History::Direction>)> on_change{};
     /// Is called before an edit reads these chunks, and may mirror changes.

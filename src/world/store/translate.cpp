@@ -99,12 +99,16 @@ Numbers choose_numbers(const Change& change, const WorldContents& contents) {
     constexpr std::uint32_t highest_kept = 1U << 30;
     const std::set<std::uint32_t> used = used_numbers(change);
     Numbers numbers{{0, 0}};
+    std::map<GlobalId, std::uint32_t> fresh;
     std::uint32_t last = contents.log.last_number();
     for (const auto& [theirs, global_id] : change.legend.global_ids) {
         if (theirs == 0 || !used.contains(theirs)) continue;
         std::uint32_t ours = contents.global_ids.number_of(global_id);
-        if (ours == 0 || ours > contents.log.last_number())
-            ours = last = theirs > last && theirs <= highest_kept ? theirs : last + 1;
+        if (ours == 0 || ours > contents.log.last_number()) {
+            const auto [entry, is_first] = fresh.try_emplace(global_id);
+            if (is_first) entry->second = last = theirs > last && theirs <= highest_kept ? theirs : last + 1;
+            ours = entry->second;
+        }
         numbers.emplace(theirs, ours);
     }
     return numbers;
