@@ -33,7 +33,7 @@ T or_usage_error(Result<T> result) {
 struct Option {
     std::string names;  ///< Such as "-o,--output". Without dashes it is positional, and required unless in
                         ///< [brackets]. One that ends in "..." takes many values.
-    std::string value;  ///< How help shows the value. Empty for a flag.
+    std::string value;  ///< How help shows the value. Empty for a flag. One in [brackets] may be left out.
     std::string help;
     /// Called for each use of the option, in order. Throws `UsageError`.
     std::function<void(const std::string&)> set;

@@ -33,6 +33,7 @@ void add_option(CLI::App& app, const std::string& group, const Option& option) {
     CLI::Option* const added = app.add_option(names, set_each, option.help)->option_text(option.value);
     if (option.names.starts_with('-')) {
         added->group(group)->take_all();
+        if (option.value.starts_with('[')) added->expected(0, 1);
     } else {
         added->required(!optional)->option_text(" ");
         if (option.names.ends_with("...")) added->expected(1, -1)->allow_extra_args()->take_all();

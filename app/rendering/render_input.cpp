@@ -28,15 +28,6 @@ std::optional<Volume> volume_to_draw(World& world, const Box& region, Mesher mes
     return must(std::move(volume));
 }
 
-/// A voxel at each corner of the box, which is enough to frame a camera by.
-Volume corners_of(const Box& box) {
-    Volume corners;
-    for_each_voxel(Box::cube({}, 2), [&](VoxelPos side) {
-        corners.set(VoxelPos::from(glm::mix(box.min.vec(), box.max.vec() - 1, glm::bvec3(side.vec()))), 1);
-    });
-    return corners;
-}
-
 /// The mesher whose memory cost is nearest to that of the chosen renderer. Sprites keep about as much for
 /// each face as a mesh of blocks does, and smooth trees as much as a smooth mesh.
 Mesher costs_like(const RenderOptions& options, const Scene& scene) {
@@ -154,6 +145,14 @@ std::optional<Camera> camera_of_file(const io::Authored& authored, const RenderO
 }
 
 }  // namespace
+
+Volume corners_of(const Box& box) {
+    Volume corners;
+    for_each_voxel(Box::cube({}, 2), [&](VoxelPos side) {
+        corners.set(VoxelPos::from(glm::mix(box.min.vec(), box.max.vec() - 1, glm::bvec3(side.vec()))), 1);
+    });
+    return corners;
+}
 
 Volume voxels_to_frame(World& world, const Box& region) {
     std::optional<Volume> voxels = volume_to_draw(world, region, Mesher::none);

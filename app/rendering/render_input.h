@@ -21,6 +21,8 @@ struct RenderInput {
     [[nodiscard]] const Volume& terrain_at(std::size_t step) const { return terrain[step % terrain.size()]; }
 };
 
+/// A voxel at each corner of the box, which is enough to frame a camera by.
+[[nodiscard]] Volume corners_of(const Box& box);
 /// A region's voxels, to frame a camera by. If they do not fit the world's memory budget, just its corners.
 [[nodiscard]] Volume voxels_to_frame(World& world, const Box& region);
 

@@ -16,9 +16,17 @@ struct Launch {
     Mesher mesher = Mesher::none;
     std::optional<int> gpu;
     bool validate = false;
+    std::optional<std::string> name;  ///< Of the player, in a shared world.
+    /// The "ADDRESS:PORT" to host the world on. An empty one is for the default.
+    std::optional<std::string> host;
+    std::string public_address;
+
+    /// Whether the input is an invitation. It holds a secret, so it is never shown.
+    [[nodiscard]] bool joins() const { return input.path.starts_with("karst://"); }
 
     /// Adds to an error the `karst render` command that makes a picture without a window.
     [[nodiscard]] std::string without_a_window(const std::string& cause) const {
+        if (joins()) return cause;
         return cause + "; this needs no window: karst render " + shell_word(input.path) + " -o picture.png";
     }
 };

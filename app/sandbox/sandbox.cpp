@@ -20,6 +20,8 @@ constexpr double longest_step = 0.25;
 constexpr double animation_frames_a_second = 10;
 /// With nothing to render, a frame would otherwise take a core from the shader compiler.
 constexpr Uint32 empty_frame_ms = 15;
+/// How long a hidden window waits for an event. With other players it must keep up with them.
+constexpr int hidden_wait_ms = 200, shared_hidden_wait_ms = 15;
 constexpr auto scene_poll_interval = std::chrono::milliseconds(250);
 
 /// The frame loop.
@@ -41,8 +43,12 @@ public:
             const Clock::time_point now = Clock::now();
             const double seconds = std::chrono::duration<double>(now - std::exchange(last, now)).count();
             const bool hidden = window_.hidden();
-            if (hidden) SDL_WaitEventTimeout(nullptr, 200);
+            if (hidden)
+                SDL_WaitEventTimeout(nullptr, bench_.session ? shared_hidden_wait_ms : hidden_wait_ms);
             take_events();
+            // A host must accept no more work once the user has answered for what there is.
+            if (bench_.wants_to_quit) return;
+            update_sessions(seconds);
             update(std::min(seconds, longest_step));
             if (!hidden) draw(seconds);
         }
@@ -57,15 +63,27 @@ private:
         }
     }
 
+    void update_sessions(double seconds) {
+        for (const std::shared_ptr<Session>& session : {bench_.session, bench_.joining.lock()}) {
+            if (session) bench_.attempt([&] { session->update(seconds); });
+        }
+        if (!bench_.question || !bench_.question->is_settled || !bench_.question->is_settled()) return;
+        const Action act = bench_.question->answers.at(0).act;
+        bench_.question.reset();
+        bench_.attempt(act);
+    }
+
     void update(double seconds) {
         const Settings& settings = bench_.settings;
         Workbench::Status& status = bench_.status;
         const int suited_distance = status.software ? 16384 : 65536;
         status.view_distance = settings.view_distance > 0 ? settings.view_distance : suited_distance;
         controls_.tick(seconds);
-        if (bench_.asks()) bench_.stop_playing();
-        if (bench_.play && !bench_.attempt([&] { bench_.play->tick(seconds, animation_frame()); }))
+        if (bench_.asks()) {
             bench_.stop_playing();
+            bench_.chats = false;
+        }
+        if (bench_.play && !bench_.attempt([&] { bench_.play->tick(seconds); })) bench_.stop_playing();
         bench_.document->set_view({bench_.navigator.camera(), bench_.navigator.orbits});
         if (Clock::now() - last_scene_poll_ > scene_poll_interval) {
             reload_if_changed(bench_);
@@ -81,6 +99,21 @@ private:
         window_.follow(bench_.settings);
     }
 
+    /// The document's voxels, with the models that are no part of its world.
+    Snapshot voxels_to_draw() {
+        const Document& document = *bench_.document;
+        const bool has_figures = bench_.session && bench_.session->has_figures();
+        const Snapshot previous = std::exchange(with_extras_, {}).value_or(document.voxels());
+        if (!bench_.play && !has_figures) return document.voxels();
+        bench_.attempt([&] {
+            Models models = document.scene().models;
+            if (has_figures) bench_.session->show_in(models);
+            if (bench_.play) bench_.play->show_in(models);
+            with_extras_ = must(document.voxels().with_models(models, animation_frame(), previous));
+        });
+        return with_extras_.value_or(document.voxels());
+    }
+
     /// The chunks across each level of detail. Fewer load faster and have fewer triangles, and look the same
     /// at a software driver's small resolution.
     [[nodiscard]] int chunks_across() const {
@@ -92,9 +125,9 @@ private:
     void set_title(bool compiles) {
         const Document& document = *bench_.document;
         const char* const loading = document.loading() ? " (loading)" : "";
-        window_.set_title(fmt::format("{}{}{} - Karst", printable(document.name()),
-                                      document.unsaved() ? "*" : "",
-                                      compiles ? " (preparing shaders)" : loading));
+        window_.set_title(fmt::format(
+            "{}{}{}{} - Karst", printable(document.name()), document.unsaved() ? "*" : "",
+            bench_.session ? bench_.session->title_note() : "", compiles ? " (preparing shaders)" : loading));
     }
 
     [[nodiscard]] int animation_frame() const {
@@ -111,6 +144,7 @@ private:
             draw_sprite_panel(bench_);
         }
         ImGui::EndDisabled();
+        if (bench_.document->locked()) return;
         Outline outline;
         bench_.tools.preview(bench_.document->voxels(), controls_.pointer(), outline);
         bench_.models.preview(*bench_.document, controls_.pointer(), outline);
@@ -122,9 +156,11 @@ private:
         bench_.panel_areas.clear();
         if (bench_.play) {
             bench_.play->draw_hud();
+            if (bench_.shows_panels) draw_players_panel(bench_);
         } else {
             build_editor_ui();
         }
+        if (bench_.session) bench_.session->draw_overlay({bench_.navigator.camera(), window_.size()});
         draw_status(bench_);
         draw_help(bench_);
         draw_dialogs(bench_);
@@ -166,9 +202,8 @@ private:
         }
         const Scene& scene = bench_.document->scene();
         must(draw_to(renderer_,
-                     {bench_.play ? bench_.play->voxels() : bench_.document->voxels(), scene,
-                      bench_.navigator.camera(), std::min(seconds, longest_step), bench_.look.lighting(scene),
-                      bench_.look.exposure, &bench_.document->meshes(),
+                     {voxels_to_draw(), scene, bench_.navigator.camera(), std::min(seconds, longest_step),
+                      bench_.look.lighting(scene), bench_.look.exposure, &bench_.document->meshes(),
                       bench_.play ? bench_.play->particles() : std::span<const Particle>()},
                      *target));
         const RenderStats before = std::exchange(bench_.status.render, renderer_.stats());
@@ -210,6 +245,8 @@ private:
     }
 
     void copy_command() {
+        if (bench_.document->joined())
+            throw std::runtime_error("A joined world has no file to render. Export a copy first.");
         RenderSettings render = renderer_.settings();
         render.size = {window_.pixels().x, window_.pixels().y};
         std::string line = render_command_for(*bench_.document, bench_.look, bench_.navigator.camera(),
@@ -229,9 +266,43 @@ private:
     Renderer renderer_;
     FramePacer pacer_;
     Controls controls_;
+    std::optional<Snapshot> with_extras_;  // Of the last frame, so that its trees are used again.
     Clock::time_point last_scene_poll_;
     double played_seconds_ = 0;
 };
+
+void open_first_document(Workbench& bench, const Launch& launch) {
+#if KARST_HAS_NET
+    if (launch.joins()) {
+        join_and_wait(bench, launch.input.path, launch.name.value_or("Player"));
+        return;
+    }
+#endif
+    show(bench, open_input(launch.input, bench.jobs));
+}
+
+/// Returns the invitation if it hosts, and otherwise nothing.
+std::optional<std::string> host_if_asked([[maybe_unused]] Workbench& bench,
+                                         [[maybe_unused]] const Launch& launch) {
+#if KARST_HAS_NET
+    if (launch.host) {
+        HostOptions options{.public_address = launch.public_address};
+        options.name = launch.name.value_or(options.name);
+        if (!launch.host->empty()) options.address = *launch.host;
+        return start_hosting(bench, options);
+    }
+#endif
+    return std::nullopt;
+}
+
+/// What to add to an error that has ended the window.
+std::string with_consequences(const std::string& cause, Workbench& bench, const Launch& launch) {
+    bench.end_session();
+    if (bench.document->unsaved())
+        return cause + "; your unsaved work will be recovered when you start again";
+    bench.document->discard();
+    return launch.without_a_window(cause);
+}
 
 void start(Workbench& bench, const Launch& launch) {
     std::vector<std::string> problems;
@@ -242,14 +313,18 @@ void start(Workbench& bench, const Launch& launch) {
         bench.settings.height = launch.size->height;
         bench.settings.full_screen = false;
     }
-    Opened opened = open_input(launch.input, bench.jobs);
-    opened.camera.eye = launch.eye.value_or(opened.camera.eye);
-    opened.camera.target = launch.target.value_or(opened.camera.target);
-    opened.camera.fov_deg = launch.fov_deg.value_or(opened.camera.fov_deg);
-    or_usage_error(opened.camera.check());
+    bench.player_name = launch.name;
     bench.look.mesher = launch.mesher;
-    show(bench, std::move(opened));
-    bench.attempt([&] { offer_recovery(bench); });
+    open_first_document(bench, launch);
+    Camera camera = bench.navigator.camera();
+    camera.eye = launch.eye.value_or(camera.eye);
+    camera.target = launch.target.value_or(camera.target);
+    camera.fov_deg = launch.fov_deg.value_or(camera.fov_deg);
+    or_usage_error(camera.check());
+    bench.navigator.place(camera);
+    bench.document->set_view({camera, bench.navigator.orbits});
+    // To recover would replace the world that the user came to share. The offer waits for another start.
+    if (!launch.joins() && !launch.host) bench.attempt([&] { offer_recovery(bench); });
 }
 
 }  // namespace
@@ -258,6 +333,7 @@ void launch(const Launch& launch) {
     const std::unique_ptr<JobSystem> jobs = make_thread_pool(launch.input.threads);
     Workbench bench{.input = launch.input, .jobs = jobs.get()};
     start(bench, launch);
+    const std::optional<std::string> invitation = host_if_asked(bench, launch);
     int messages = 0;
     GpuOptions options{.index = launch.gpu};
     if (launch.validate) {
@@ -267,14 +343,17 @@ void launch(const Launch& launch) {
         };
     }
     try {
-        Sandbox(bench, std::move(options)).run();
+        Sandbox sandbox(bench, std::move(options));
+        if (invitation) {
+            fmt::print("{}\n", *invitation);
+            std::fflush(stdout);
+        }
+        sandbox.run();
     } catch (const std::runtime_error& error) {
-        throw std::runtime_error(bench.document->unsaved()
-                                     ? std::string(error.what()) +
-                                           "; your unsaved work will be recovered when you start again"
-                                     : launch.without_a_window(error.what()));
+        throw std::runtime_error(with_consequences(error.what(), bench, launch));
     }
-    if (bench.document->unsaved()) bench.document->discard();
+    bench.end_session();
+    bench.document->discard();
     try {
         write_settings(bench.settings);
     } catch (const std::exception& error) {

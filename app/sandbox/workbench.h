@@ -7,6 +7,7 @@
 
 #include "input.h"
 #include "sandbox/editing/model_tool.h"
+#include "sandbox/multiplayer/session.h"
 #include "sandbox/play/play_mode.h"
 #include "sandbox/settings.h"
 #include "sandbox/view/navigator.h"
@@ -35,6 +36,8 @@ struct Question {
     };
     std::string text;
     std::vector<Answer> answers;
+    /// If it has one, it is polled, and once it holds the first answer is chosen without the user.
+    std::function<bool()> is_settled{};
 };
 
 /// A modal dialog that asks for a file, and gives its path to `accept`.
@@ -60,13 +63,19 @@ struct Workbench {
     ModelTool models;
     ViewOverrides look;
     SpritePreview sprite;
-    std::unique_ptr<Play> play;  ///< Null while editing.
-    bool has_sound = true;       ///< False once there has proved to be no sound card.
+    std::shared_ptr<Session> session;  ///< Null unless the document is shared.
+    /// A session that is not on show yet. It belongs to the dialog or the question that leads to it.
+    std::weak_ptr<Session> joining;
+    std::optional<std::string> player_name;  ///< The last that the user gave.
+    std::unique_ptr<Play> play;              ///< Null while editing.
+    bool has_sound = true;                   ///< False once there has proved to be no sound card.
 
     std::deque<Notice> notices;
     std::optional<Question> question;
     std::optional<FilePrompt> prompt;
-    std::string scene_error;                                    ///< Stays until the scene is mended.
+    Action form;              ///< Draws the contents of any other modal dialog, and is null if there is none.
+    bool chats = false;       ///< Whether the keys go to a line of chat.
+    std::string scene_error;  ///< Stays until the scene is mended.
     std::optional<std::filesystem::file_time_type> scene_time;  ///< Of a scene file that is watched.
     bool shows_help = false, shows_panels = true, shows_sprite = true, closes_popup = false;
     /// The rectangle of each panel in the last frame, as left, top, right and bottom.
@@ -109,7 +118,13 @@ struct Workbench {
     }
 
     /// Whether a modal dialog is open.
-    [[nodiscard]] bool asks() const { return question || prompt; }
+    [[nodiscard]] bool asks() const { return question || prompt || form; }
+
+    void close_dialogs() {
+        question.reset();
+        prompt.reset();
+        form = nullptr;
+    }
 
     void look_around(glm::dvec2 pixels) {
         constexpr double degrees_a_pixel = 0.2;
@@ -118,6 +133,13 @@ struct Workbench {
 
     void stop_playing() {
         if (const std::unique_ptr<Play> ended = std::move(play)) attempt([&] { ended->store(); });
+    }
+
+    /// Stops hosting or leaves the server, without asking.
+    void end_session() {
+        stop_playing();
+        chats = false;
+        session.reset();
     }
 
     void choose(Tool tool) {

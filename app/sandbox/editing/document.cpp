@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include <cassert>
 #include <fstream>
 #include <iterator>
 #include <random>
@@ -39,6 +40,19 @@ void write_source_list(const fs::path& autosave, const std::vector<fs::path>& fi
     for (const fs::path& file : files) list << fs::absolute(file) << '\n';
 }
 
+/// Whether a change holds only the notes that a server or a simulation keeps for itself.
+bool is_bookkeeping(const Change& change) {
+    const auto is_note = [](const auto& entry) {
+        return entry.first.starts_with("karst.") || entry.first.starts_with("server.");
+    };
+    if (change.undoable || change.is_inverse || change.data.empty() || !change.voxels.empty() ||
+        !std::ranges::all_of(change.data, is_note))
+        return false;
+    Change rest = change;
+    rest.data.clear();
+    return rest.empty();
+}
+
 }  // namespace
 
 std::vector<fs::path> sources_of_autosave(const fs::path& autosave) {
@@ -56,8 +70,9 @@ fs::path autosave_folder() {
     return user_folder() / "autosave";
 }
 
-Document::Document(World world, Source source)
-    : world_(std::move(world)),
+Document::Document(std::shared_ptr<World> world, Source source)
+    : owner_(std::move(world)),
+      world_(*owner_),
       changes_(world_.follow()),
       source_(std::move(source)),
       has_file_(!world_.path().empty() && !source_.is_autosave),
@@ -82,6 +97,7 @@ void Document::store_view() {
 }
 
 std::string Document::name() const {
+    if (joined()) return "Shared world";
     const fs::path path = source_.input;
     return (source_.is_autosave ? path.stem().stem() : path.filename()).string();
 }
@@ -106,6 +122,10 @@ void Document::take(StreamedView shown) {
 World& Document::world() {
     if (streaming_.valid()) take(streaming_.get());
     return world_;
+}
+
+void Document::settle() const {
+    if (streaming_.valid()) streaming_.wait();
 }
 
 void Document::stream(const Loader& loader, int frame) {
@@ -161,23 +181,47 @@ std::vector<Volume> Document::history() {
 }
 
 bool Document::read_changes() {
-    const std::vector<std::shared_ptr<const Change>> changes = changes_.read();
+    std::vector<std::shared_ptr<const Change>> changes = changes_.read();
+    if (shared()) std::erase_if(changes, [](const auto& change) { return is_bookkeeping(*change); });
     if (changes.empty()) return false;
-    unsaved_ = true;
+    unsaved_ = !joined();
     has_new_step_ = has_new_step_ || std::ranges::any_of(changes, &Change::undoable);
     const auto is_commit = [](const std::shared_ptr<const Change>& change) { return change->moved.empty(); };
     if (!std::ranges::any_of(changes, is_commit)) return false;
-    revision_ = changes.back()->revision;
+    ++revision_;
     return true;
+}
+
+void Document::start_autosave() {
+    must(world_.save_as(new_autosave(name())));
+    write_source_list(world_.path(), source_.files);
+}
+
+void Document::begin_hosting() {
+    assert(!shared());
+    if (world().path().empty()) {
+        store_view();
+        start_autosave();
+    }
+    hosted_ = true;
+}
+
+void Document::take_shared_changes() {
+    std::ignore = world();
+    read_changes();
+    if (has_file_) unsaved_ = world_.unsaved();
+}
+
+void Document::check_unlocked() const {
+    if (locked()) throw std::runtime_error(lock_);
 }
 
 void Document::show_change() {
     if (!read_changes()) return;
-    store_view();
-    if (world_.path().empty() && !autosave_failed_) {
+    if (!joined()) store_view();
+    if (!joined() && world_.path().empty() && !autosave_failed_) {
         try {
-            must(world_.save_as(new_autosave(name())));
-            write_source_list(world_.path(), source_.files);
+            start_autosave();
         } catch (const std::exception& error) {
             autosave_failed_ = true;
             problems_.push_back({fmt::format("There is no autosave, so save soon: {}", error.what())});
@@ -187,6 +231,7 @@ void Document::show_change() {
 }
 
 void Document::commit_step(Edit& edit) {
+    check_unlocked();
     must(world().commit(edit, {.join_last = joins_, .undoable = true}));
     joins_ = true;
     show_change();
@@ -198,6 +243,7 @@ void Document::commit(Edit& edit) {
 }
 
 void Document::begin_play() {
+    assert(!shared());
     begin_step();
     Edit edit = world().edit();
     for (const auto& [id, body] : world_.bodies()) edit.set_body(id, body);
@@ -208,9 +254,10 @@ void Document::begin_play() {
 }
 
 void Document::play(const std::function<void(bool)>& act) {
+    check_unlocked();
     std::ignore = world();
     has_new_step_ = false;
-    act(joins_);
+    act(joins_ && !shared());
     show_change();
     joins_ = joins_ || has_new_step_;
 }
@@ -219,7 +266,13 @@ void Document::change_data(const std::string& key, std::string bytes) {
     Edit edit = world().edit();
     edit.set_data(key, std::move(bytes));
     begin_step();
-    commit_step(edit);
+    if (!joined()) {
+        commit_step(edit);
+        return;
+    }
+    // The window's own data stays on this computer, and the steps of undo are the server's.
+    must(world_.commit(edit, {.undoable = false}));
+    ++revision_;
 }
 
 void Document::change_models(const std::function<void(Models&)>& change) {
@@ -236,12 +289,14 @@ void Document::change_material(MaterialId id, Material material) {
 }
 
 MaterialId Document::add_material(Material material) {
+    check_unlocked();
     const MaterialId id = must(world().add_material(std::move(material)));
     show_change();
     return id;
 }
 
 bool Document::undo() {
+    check_unlocked();
     const bool had_step = must(world().undo());
     begin_step();
     show_change();
@@ -249,6 +304,7 @@ bool Document::undo() {
 }
 
 bool Document::redo() {
+    check_unlocked();
     const bool had_step = must(world().redo());
     begin_step();
     show_change();
@@ -275,7 +331,7 @@ void Document::save_as(const fs::path& path, bool replace) {
 
 void Document::discard() {
     const fs::path autosave = has_file_ ? fs::path() : world().path();
-    world().discard_and_close();
+    if (unsaved_ || !autosave.empty()) world().discard_and_close();
     if (!autosave.empty()) remove_autosave(autosave);
 }
 

@@ -11,13 +11,15 @@ namespace karst::app::sandbox {
 /// A world that is being edited. Failures throw.
 ///
 /// A world with a file keeps its unsaved work in its journal. One without gets an autosave when it first
-/// changes, which is an ordinary save in the user's folder.
+/// changes, which is an ordinary save in the user's folder. A joined world is the server's to save, so it has
+/// neither.
 class Document {
 public:
     struct Source {
         std::string input;  ///< As `karst render` would take it.
         bool is_autosave = false;
         bool is_voxel_file = false;
+        bool is_joined = false;  ///< Whether it is a copy of a server's world. Then it has no `input`.
         std::uint32_t seed = 0;
         std::string reading_words{};  ///< As in `InputOptions`.
         /// The files that the document was made from, or has been saved as. No export may replace one.
@@ -32,7 +34,8 @@ public:
     [[nodiscard]] static std::optional<View> stored_view(World& world);
     void set_view(const View& view) { view_ = view; }
 
-    Document(World world, Source source);
+    /// The world is shared with whatever must outlive it, such as a client.
+    Document(std::shared_ptr<World> world, Source source);
     Document(const Document&) = delete;
     Document& operator=(const Document&) = delete;
 
@@ -40,6 +43,25 @@ public:
     [[nodiscard]] std::string name() const;
     [[nodiscard]] bool has_file() const { return has_file_; }
     [[nodiscard]] bool unsaved() const { return unsaved_; }
+
+    [[nodiscard]] bool joined() const { return source_.is_joined; }
+    [[nodiscard]] bool hosted() const { return hosted_; }
+    /// Whether other players change it too.
+    [[nodiscard]] bool shared() const { return joined() || hosted_; }
+    /// A world with no file gets its autosave at once, for the server to save the guests' work in. Throws if
+    /// that fails.
+    void begin_hosting();
+    void end_hosting() { hosted_ = false; }
+    /// Notes what other players, the simulation and the server's saves have done. It shows after the next
+    /// step of streaming.
+    void take_shared_changes();
+
+    /// From now on every change throws the reason, until that is set to be empty.
+    void lock(std::string reason) { lock_ = std::move(reason); }
+    [[nodiscard]] bool locked() const { return !lock_.empty(); }
+    [[nodiscard]] const std::string& lock_reason() const { return lock_; }
+    /// Throws if it is locked.
+    void check_unlocked() const;
 
     // These never wait for streaming, which has a thread of its own.
 
@@ -58,8 +80,10 @@ public:
     /// Waits for the step of streaming that is under way, so that the world is safe to use. Make changes
     /// through the calls below.
     [[nodiscard]] World& world();
+    /// Only waits for that step, for something else that uses the world. It never throws.
+    void settle() const;
 
-    /// The world's revision after the last change that the user made.
+    /// A number that rises with each change to the world.
     [[nodiscard]] std::uint64_t revision() const { return revision_; }
     /// All the terrain, if it is small enough to be a drawing.
     [[nodiscard]] std::optional<Volume> drawing();
@@ -76,7 +100,8 @@ public:
     void change_data(const std::string& key, std::string bytes);
     /// All that happens from now on is one step of undo, which also puts the bodies back where they are now.
     void begin_play();
-    /// `act` changes the world itself. It is told whether its commits must join the last step.
+    /// `act` changes the world itself. It is told whether its commits must join the last step. In a shared
+    /// world they never do, and `begin_play` is not for one, since its step would put back others' bodies.
     void play(const std::function<void(bool)>& act);
     /// These return false if there is no step to undo or redo.
     bool undo();
@@ -84,7 +109,7 @@ public:
 
     void save();
     void save_as(const std::filesystem::path& path, bool replace);
-    /// Drops the unsaved work. The document may then only be destroyed.
+    /// Drops any unsaved work, and the autosave. The document may then only be destroyed.
     void discard();
 
 private:
@@ -104,13 +129,16 @@ private:
     bool read_changes();
     /// After a commit: starts the autosave if there is no file, and shows the change at once.
     void show_change();
+    void start_autosave();
     void store_view();
 
-    World world_;
+    std::shared_ptr<World> owner_;
+    World& world_;
     ChangeCursor changes_;
     Source source_;
     View view_;
-    bool has_file_, unsaved_;
+    bool has_file_, unsaved_, hosted_ = false;
+    std::string lock_;
     std::optional<LoaderId> loader_;
     bool meshed_ = false;  // Whether all that has loaded was meshed, so only edits are left.
     bool streamed_ = false, joins_ = false, autosave_failed_ = false;

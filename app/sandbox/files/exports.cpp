@@ -71,6 +71,9 @@ void ask_to_export(Workbench& bench) {
             must(io::write(path, bench.document->world(),
                            {.rule = &rule, .region = selection, .mesh = {.jobs = bench.jobs}}));
         report.warnings.insert(report.warnings.end(), report.notes.begin(), report.notes.end());
+        if (bench.document->joined())
+            report.warnings.emplace_back(
+                "It has only the edits that you have come near enough to see in full.");
         return report.warnings;
     };
     const auto accept = [&bench, selection, write](const fs::path& path) {

@@ -20,15 +20,13 @@ std::optional<fs::file_time_type> time_of_scene(const Document& document) {
     return !error && extension_of(document.source().input) == ".lua" ? std::optional(time) : std::nullopt;
 }
 
-/// Runs `act`, after asking about any unsaved work. `act` must replace the document or end the program,
-/// unless it throws.
-void before_leaving(Workbench& bench, const Action& act) {
-    bench.stop_playing();
+void before_dropping_work(Workbench& bench, const Action& act) {
     if (!bench.document->unsaved()) {
         act();
         return;
     }
-    bench.question = {fmt::format("{} has changes that are not saved.", bench.document->name()),
+    bench.question = {fmt::format("{} has changes that are not saved{}.", bench.document->name(),
+                                  bench.session ? ", with any that your guests made" : ""),
                       {{"Save", [&bench, act] { save(bench, act); }}, {"Discard", act, true}}};
 }
 
@@ -39,8 +37,8 @@ Opened open_named(const Workbench& bench, const std::string& input) {
 }
 
 void replace_document(Workbench& bench, std::unique_ptr<Document> document) {
-    bench.stop_playing();
-    if (bench.document && bench.document->unsaved()) bench.document->discard();
+    bench.end_session();
+    if (bench.document) bench.document->discard();
     bench.document = std::move(document);
     // Their ids and materials are those of the old world.
     bench.tools.cancel();
@@ -86,7 +84,18 @@ fs::path folder_of(const Document& document) {
 
 std::string suggested_name(const Document& document, const char* ending) {
     const std::string stem = fs::path(document.name()).stem().string();
+    if (document.joined()) return std::string("shared") + ending;
     return (stem == "empty" ? "untitled" : stem) + ending;
+}
+
+void before_leaving(Workbench& bench, const Action& act) {
+    bench.stop_playing();
+    const Action then = [&bench, act] { before_dropping_work(bench, act); };
+    if (bench.session) {
+        bench.session->before_leaving(then);
+    } else {
+        then();
+    }
 }
 
 void show(Workbench& bench, Opened opened) {
@@ -134,6 +143,7 @@ void ask_to_open(Workbench& bench) {
 }
 
 void ask_for_model(Workbench& bench) {
+    bench.document->check_unlocked();
     bench.prompt = {"Place", "A voxel file, a mesh or a PNG", folder_of(*bench.document), "",
                     [&bench](const fs::path& path) { hold_model(bench, path); }};
 }
@@ -153,12 +163,13 @@ void take_dropped(Workbench& bench, const std::string& path) {
 void reload(Workbench& bench) {
     if (!time_of_scene(*bench.document))
         throw std::runtime_error("This world is not that of a scene file, so there is nothing to reload.");
+    if (bench.session) throw std::runtime_error("The scene cannot be reloaded while you host its world.");
     bench.scene_time.reset();
 }
 
 void reload_if_changed(Workbench& bench) {
     const auto time = time_of_scene(*bench.document);
-    if (!time || time == bench.scene_time || bench.asks() || bench.tools.active()) return;
+    if (!time || time == bench.scene_time || bench.asks() || bench.tools.active() || bench.session) return;
     bench.scene_time = time;
     try {
         const auto opened = std::make_shared<Opened>(open_named(bench, bench.document->source().input));
@@ -189,6 +200,10 @@ void save(Workbench& bench, const Action& then) {
 }
 
 void save_as(Workbench& bench, const Action& then) {
+    if (bench.document->joined()) {
+        bench.say("The server saves this world as it changes. File > Export writes a copy.");
+        return;
+    }
     const auto accept = [&bench, then](fs::path path) {
         if (extension_of(path) != ".karst") path += ".karst";
         before_writing(bench, path, [&bench, then, path](bool replace) {
@@ -213,7 +228,7 @@ void ask_for_bitmap(Workbench& bench, MaterialId id) {
 }
 
 void quit(Workbench& bench) {
-    bench.prompt.reset();
+    bench.close_dialogs();
     before_leaving(bench, [&bench] { bench.wants_to_quit = true; });
 }
 

@@ -12,6 +12,10 @@ void show(Workbench& bench, Opened opened);
 /// Asks whether to recover or delete the newest autosave that an earlier run left, if there is one.
 void offer_recovery(Workbench& bench);
 
+/// Runs `act`, after asking about any work that is unsaved or unconfirmed, and about any guests. `act` must
+/// replace the document or end the program, unless it throws.
+void before_leaving(Workbench& bench, const Action& act);
+
 void open(Workbench& bench, const std::string& input);
 void ask_to_open(Workbench& bench);
 void ask_for_model(Workbench& bench);

@@ -51,18 +51,26 @@ Camera framing(const Volume& volume) {
 
 // The analyzer loses track of a unique_ptr that is returned in an aggregate.
 // NOLINTBEGIN(clang-analyzer-cplusplus.NewDeleteLeaks)
-Opened opened(World world, Document::Source source) {
-    if (const std::optional<Document::View> view = Document::stored_view(world))
-        return {std::make_unique<Document>(std::move(world), std::move(source)), view->camera, view->orbits};
-    const std::optional<Box> bounds = must(world.bounds());
+/// Starts at the scene's camera, or else where all of a small world is in view.
+Opened framed(const std::shared_ptr<World>& world, const std::optional<Box>& bounds,
+              Document::Source source) {
     const bool small =
         bounds && std::max({bounds->size().x, bounds->size().y, bounds->size().z}) <= largest_model;
-    const std::optional<Camera> own = world.scene().camera;
-    const Camera camera =
-        own ? *own : framing(voxels_to_frame(world, small ? *bounds : Box::cube({-64, -64, -64}, 128)));
+    const Box region = small ? *bounds : Box::cube({-64, -64, -64}, 128);
+    std::optional<Camera> camera = world->scene().camera;
+    // The edits of a joined world have not arrived yet, so all that is known of a small one is its box.
+    if (!camera && source.is_joined && small && !region.empty()) camera = framing(corners_of(region));
+    if (!camera) camera = framing(voxels_to_frame(*world, region));
     // A camera inside a room flies.
-    const bool inside = bounds && bounds->contains(VoxelPos::from(glm::clamp(camera.eye, -1e9, 1e9)));
-    return {std::make_unique<Document>(std::move(world), std::move(source)), camera, small && !inside};
+    const bool inside = bounds && bounds->contains(VoxelPos::from(glm::clamp(camera->eye, -1e9, 1e9)));
+    return {std::make_unique<Document>(world, std::move(source)), *camera, small && !inside};
+}
+
+Opened opened(World own, Document::Source source) {
+    const auto world = std::make_shared<World>(std::move(own));
+    if (const std::optional<Document::View> view = Document::stored_view(*world))
+        return {std::make_unique<Document>(world, std::move(source)), view->camera, view->orbits};
+    return framed(world, must(world->bounds()), std::move(source));
 }
 
 Opened with_remarks(Opened opened, const std::vector<std::string>& remarks) {
@@ -110,13 +118,16 @@ Opened open_input(InputOptions input, JobSystem* jobs) {
         file.warnings.emplace_back("Its objects are one volume here, without their names or layers.");
     if (file.content.frame_count() > 1)
         file.warnings.emplace_back("This is its first frame. Placed as a model, it plays.");
-    World world = must(World::create(std::move(scene), options), prefix);
-    return {
-        std::make_unique<Document>(std::move(world), Document::Source{.input = input.path,
-                                                                      .is_voxel_file = true,
-                                                                      .reading_words = input.reading_words,
-                                                                      .files = files}),
-        camera, true, std::move(file.warnings)};
+    const auto world = std::make_shared<World>(must(World::create(std::move(scene), options), prefix));
+    return {std::make_unique<Document>(world, Document::Source{.input = input.path,
+                                                               .is_voxel_file = true,
+                                                               .reading_words = input.reading_words,
+                                                               .files = files}),
+            camera, true, std::move(file.warnings)};
+}
+
+Opened open_joined(const std::shared_ptr<World>& world, const std::optional<Box>& bounds) {
+    return framed(world, bounds, {.is_joined = true});
 }
 
 // NOLINTEND(clang-analyzer-cplusplus.NewDeleteLeaks)

@@ -16,6 +16,9 @@ struct Opened {
 /// `jobs` must outlive the document.
 [[nodiscard]] Opened open_input(InputOptions input, JobSystem* jobs);
 
+/// For a client's world. `bounds` are those of the server's, and nothing if that has no end.
+[[nodiscard]] Opened open_joined(const std::shared_ptr<World>& world, const std::optional<Box>& bounds);
+
 /// The autosaves that no running sandbox has open, the newest first.
 [[nodiscard]] std::vector<std::filesystem::path> abandoned_autosaves();
 

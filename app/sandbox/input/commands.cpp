@@ -111,6 +111,7 @@ void switch_play(Workbench& b) {
         b.stop_playing();
         return;
     }
+    b.document->check_unlocked();
     b.tools.cancel();
     b.models.let_go();
 #if KARST_HAS_PLAY
@@ -119,6 +120,13 @@ void switch_play(Workbench& b) {
     throw std::runtime_error("This build has no play mode, which needs the physics and audio modules.");
 #endif
 }
+
+#if KARST_HAS_NET
+void open_chat(Workbench& b) {
+    b.chats = b.session != nullptr;
+    if (!b.chats) b.say("Chat is for a shared world. The File menu can host or join one.");
+}
+#endif
 
 }  // namespace
 
@@ -129,6 +137,10 @@ std::span<const MenuCommand> menu_commands() {
         MenuCommand{"File", "New", "Ctrl+N", [](B b) { open(b, "empty"); }},
         MenuCommand{"File", "Open...", "Ctrl+O", ask_to_open},
         MenuCommand{"File", "Open the demo", "", [](B b) { open(b, "demo"); }},
+#if KARST_HAS_NET
+        MenuCommand{"File", "Join a shared world...", "Ctrl+J", ask_to_join},
+        MenuCommand{"File", "Host this world...", "Ctrl+H", ask_to_host},
+#endif
         MenuCommand{"File", "Reload the scene", "F5", reload},
         MenuCommand{"File", "Place a model...", "Ctrl+M", ask_for_model},
         MenuCommand{"File", "Save", "Ctrl+S", [](B b) { save(b); }},
@@ -152,6 +164,9 @@ std::span<const MenuCommand> menu_commands() {
         MenuCommand{"Edit", "Smaller", "[", resize<-1>},
         MenuCommand{"Edit", "Larger", "]", resize<1>},
         MenuCommand{"View", "Play", "F2", switch_play},
+#if KARST_HAS_NET
+        MenuCommand{"View", "Chat", "Return", open_chat},
+#endif
         MenuCommand{"View", "Orbit", "O", switch_camera, [](C b) { return b.navigator.orbits; }},
         MenuCommand{"View", "Path-traced reference", "P", switch_method,
                     [](C b) { return b.look.path_traced; }},

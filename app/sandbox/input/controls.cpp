@@ -68,10 +68,9 @@ void Controls::escape() {
         bench_.closes_popup = true;
         return;
     }
-    if (bench_.asks() || bench_.shows_help) {
-        bench_.question.reset();
-        bench_.prompt.reset();
-        bench_.shows_help = false;
+    if (bench_.asks() || bench_.shows_help || bench_.chats) {
+        bench_.close_dialogs();
+        bench_.shows_help = bench_.chats = false;
         return;
     }
     bench_.stop_playing();
@@ -109,11 +108,12 @@ bool Controls::take_key(const SDL_KeyboardEvent& event) {
     const SDL_Keysym& key = event.keysym;
     const std::string name = name_of(key);
     const bool pressed = event.state == SDL_PRESSED;
-    const bool typing =
-        bench_.prompt || (ImGui::GetIO().WantTextInput && name != "Ctrl+S" && name != "Ctrl+Q");
+    const bool has_field = bench_.prompt || (bench_.form && !bench_.question);
+    const bool typing = has_field || (!bench_.question && (bench_.chats || ImGui::GetIO().WantTextInput) &&
+                                      name != "Ctrl+S" && name != "Ctrl+Q");
     modifiers_ = key.mod;
     if (!pressed) held_.erase(key.scancode);
-    if (pressed && key.sym == SDLK_ESCAPE && (bench_.asks() || !typing)) escape();
+    if (pressed && key.sym == SDLK_ESCAPE && (bench_.asks() || bench_.chats || !typing)) escape();
     // Letters reach the panels as text, which is queued. Other keys are seen only if a frame finds them down.
     if (typing) return key.sym < ' ' || key.sym > '~' || (key.mod & KMOD_CTRL) != 0;
     const bool repeats = name == "[" || name == "]" || name == "Ctrl+Z" || name == "Ctrl+Y" || name == "R";
@@ -130,7 +130,7 @@ bool Controls::take_key(const SDL_KeyboardEvent& event) {
     } else if (!run_command(name)) {
         take_plain_key(name);
     }
-    return bench_.asks();
+    return bench_.asks() || bench_.chats;
 }
 
 bool Controls::press(const SDL_MouseButtonEvent& event) {
@@ -140,6 +140,8 @@ bool Controls::press(const SDL_MouseButtonEvent& event) {
     button_ = event.button;
     if (button_ != SDL_BUTTON_LEFT) {
         SDL_SetRelativeMouseMode(SDL_TRUE);
+    } else if (bench_.document->locked()) {
+        bench_.say(bench_.document->lock_reason());
     } else if ((modifiers_ & KMOD_ALT) != 0) {
         bench_.tools.pick(bench_.document->voxels(), ray());
     } else if (bench_.tools.options.tool == Tool::model) {

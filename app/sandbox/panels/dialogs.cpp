@@ -1,4 +1,5 @@
-// The modal dialogs: a question with a button for each answer, and a small file browser.
+// The modal dialogs: a question with a button for each answer, a small file browser, and the frame for other
+// forms.
 #include "input.h"
 #include "sandbox/panels/panels.h"
 
@@ -9,7 +10,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::size_t most_entries = 2000;
+constexpr std::size_t most_entries = 2000, longest_path = 4095;
 
 bool is_listed(const FilePrompt& prompt, const std::string& name) {
     return std::ranges::count(prompt.extensions, extension_of(name)) > 0;
@@ -97,15 +98,9 @@ void draw_prompt(Workbench& bench, FilePrompt& prompt) {
     paragraph(prompt.verb + ": " + prompt.note);
     paragraph(prompt.folder.string(), true);
     bool accepted = draw_folder(prompt);
-    std::array<char, 4096> typed{};
-    prompt.name.copy(typed.data(), typed.size() - 1);
-    // The name takes the keys back after any click.
-    if (!ImGui::IsAnyItemActive() && !ImGui::IsAnyMouseDown()) ImGui::SetKeyboardFocusHere();
+    keep_focus_on_next();
     ImGui::SetNextItemWidth(-1);
-    accepted |=
-        ImGui::InputTextWithHint("##name", "A name, or a whole path", typed.data(), typed.size(),
-                                 ImGuiInputTextFlags_EnterReturnsTrue | ImGuiInputTextFlags_AutoSelectAll);
-    prompt.name = typed.data();
+    accepted |= text_field("##name", "A name, or a whole path", prompt.name, longest_path);
     accepted |= ImGui::Button(prompt.verb.c_str());
     ImGui::SameLine();
     const bool cancelled = ImGui::Button("Cancel");
@@ -132,6 +127,10 @@ void draw_dialogs(Workbench& bench) {
         draw_question(bench, *bench.question);
     } else if (bench.prompt) {
         draw_prompt(bench, *bench.prompt);
+    } else if (const Action draw = bench.form) {  // A copy, since it may close itself.
+        begin_dialog("form", em(34));
+        draw();
+        ImGui::End();
     }
 }
 

@@ -19,9 +19,16 @@ void draw_palette(Workbench& bench);
 void edit_material(Workbench& bench, MaterialId id);
 void draw_sprite_panel(Workbench& bench);
 void draw_view_panel(Workbench& bench);
+/// Draws the list of players by itself, for play mode, which has no other panels.
+void draw_players_panel(Workbench& bench);
 void draw_status(Workbench& bench);
 void draw_dialogs(Workbench& bench);
 void draw_outline(const Outline& outline, const Viewport& view);
+
+/// Draws wrapped text in the colour of errors, unless it is empty.
+void draw_error(const std::string& text);
+
+inline const ImVec4 error_color(1, 0.55f, 0.48f, 1), warning_color(1, 0.82f, 0.4f, 1);
 
 /// A length in heights of the font.
 inline float em(float count) {
@@ -56,6 +63,22 @@ inline void begin_panel(const char* id, ImVec2 anchor, float width, ImGuiWindowF
 inline bool edited(Workbench& bench, bool changed) {
     if (ImGui::IsItemActivated()) bench.document->begin_step();
     return changed;
+}
+
+/// Gives the keys to the next widget whenever no other has them.
+inline void keep_focus_on_next() {
+    if (!ImGui::IsAnyItemActive() && !ImGui::IsAnyMouseDown()) ImGui::SetKeyboardFocusHere();
+}
+
+/// A line to type in, of at most so many bytes. Returns whether Enter was pressed in it.
+inline bool text_field(const char* label, const char* hint, std::string& text, std::size_t most_bytes) {
+    text.resize(most_bytes + 1);
+    text.back() = '\0';
+    const bool entered =
+        ImGui::InputTextWithHint(label, hint, text.data(), text.size(),
+                                 ImGuiInputTextFlags_EnterReturnsTrue | ImGuiInputTextFlags_AutoSelectAll);
+    text.resize(text.find('\0'));
+    return entered;
 }
 
 /// Draws wrapped text, which is never taken as a format string or a label.

@@ -102,7 +102,7 @@ void draw_swatches(Workbench& bench, const Picture& picture) {
 }  // namespace
 
 void draw_sprite_panel(Workbench& bench) {
-    if (!bench.shows_sprite || bench.tools.options.sculpts()) return;
+    if (!bench.shows_sprite || bench.tools.options.sculpts() || bench.document->locked()) return;
     const Picture* picture = nullptr;
     bench.attempt([&] { picture = bench.sprite.update(*bench.document); });
     if (picture == nullptr) return;

@@ -6,8 +6,6 @@
 namespace karst::app::sandbox {
 namespace {
 
-const ImVec4 error_color(1, 0.55f, 0.48f, 1);
-
 std::string status_line(const Workbench& bench) {
     const Workbench::Status& status = bench.status;
     if (status.lacks_shaders() || status.frame_seconds < 1e-4) return "Preparing shaders...";
@@ -31,6 +29,13 @@ void message(const std::string& text, bool is_error) {
 
 }  // namespace
 
+void draw_error(const std::string& text) {
+    if (text.empty()) return;
+    ImGui::PushStyleColor(ImGuiCol_Text, error_color);
+    paragraph(text);
+    ImGui::PopStyleColor();
+}
+
 void draw_status(Workbench& bench) {
     if (bench.shows_panels) {
         begin_panel("status", bench.play ? ImVec2(0, 0) : ImVec2(0.5f, 1), 0, ImGuiWindowFlags_NoInputs);
@@ -48,7 +53,7 @@ void draw_status(Workbench& bench) {
         for (const Notice& notice : bench.notices) message(notice.text, notice.is_error);
         ImGui::End();
     }
-    if (bench.settings.seen_hint || bench.play) return;
+    if (bench.settings.seen_hint || bench.play || bench.document->locked()) return;
     begin_panel("hint", {0.5f, 0.88f}, 0);
     register_panel_area(bench);
     ImGui::TextUnformatted(

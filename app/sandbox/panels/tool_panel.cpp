@@ -116,6 +116,11 @@ void model_options(Workbench& bench) {
 void draw_tool_panel(Workbench& bench) {
     begin_panel("tools", {0, 0}, em(18.5f));
     register_panel_area(bench);
+    if (bench.document->locked()) {
+        paragraph(bench.document->lock_reason());
+        ImGui::End();
+        return;
+    }
     ImGui::PushItemWidth(-em(4.6f));
     tool_buttons(bench, Tool::add, Tool::lower);
     ImGui::Separator();

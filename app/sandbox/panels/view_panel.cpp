@@ -1,4 +1,4 @@
-// The right panel: light, renderer and camera settings, and statistics on time and memory.
+// The right panel: players, light, renderer and camera settings, and statistics on time and memory.
 #include "sandbox/panels/panels.h"
 
 #include <fmt/core.h>
@@ -112,10 +112,21 @@ void stats_section(const Workbench& bench) {
 
 }  // namespace
 
+void draw_players_panel(Workbench& bench) {
+    if (!bench.session) return;
+    begin_panel("players", {1, 0}, em(13), ImGuiWindowFlags_NoInputs);
+    bench.session->draw_players();
+    ImGui::End();
+}
+
 void draw_view_panel(Workbench& bench) {
     begin_panel("view", {1, 0}, em(16.5f));
     register_panel_area(bench);
     ImGui::PushItemWidth(-em(4.8f));
+    // A copy, since a button there can end the session.
+    if (const std::shared_ptr<Session> session = bench.session;
+        session && ImGui::CollapsingHeader("Players", ImGuiTreeNodeFlags_DefaultOpen))
+        session->draw_players();
     if (ImGui::CollapsingHeader("Light", ImGuiTreeNodeFlags_DefaultOpen)) light_section(bench);
     if (ImGui::CollapsingHeader("Picture")) picture_section(bench);
     if (ImGui::CollapsingHeader("Camera")) camera_section(bench);

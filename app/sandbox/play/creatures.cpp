@@ -24,7 +24,11 @@ bool Creatures::add(glm::dvec3 position) {
     if (!navigation_)
         navigation_ = must(Navigation::create(world_, Agent::like(creature_size, world_.scene().voxel_size)));
     Character creature{.position = position, .options = creature_size};
-    must(physics_.add_character(creature));
+    if (solid_) {
+        must(physics_.add_character(creature));
+    } else {
+        creature.options.push_force = 0;
+    }
     characters_.push_back(creature);
     minds_.emplace_back();
     return true;

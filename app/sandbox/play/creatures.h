@@ -12,8 +12,9 @@ class Creatures {
 public:
     static constexpr std::size_t most = 64;
 
-    /// The world and its physics must outlive it.
-    Creatures(World& world, Physics& physics) : world_(world), physics_(physics) {}
+    /// The world and its physics must outlive it. In a shared world only this window sees them, so they are
+    /// not `solid`: they block nobody and push nothing.
+    Creatures(World& world, Physics& physics, bool solid) : world_(world), physics_(physics), solid_(solid) {}
 
     /// Returns false if there are too many.
     bool add(glm::dvec3 position);
@@ -29,6 +30,7 @@ private:
 
     World& world_;
     Physics& physics_;
+    bool solid_;
     std::optional<Navigation> navigation_;  // From the first creature on.
     FlowField field_;
     double seconds_since_field_ = 1;

@@ -23,8 +23,7 @@ public:
         : bench_(bench),
           document_(*bench.document),
           sounds_(document_.scene(), bench.has_sound ? AudioOutput::device : AudioOutput::none),
-          player_(document_, sounds_, bench.navigator.camera()),
-          voxels_(document_.voxels()) {
+          player_(document_, bench.session.get(), sounds_, bench.navigator.camera()) {
         bench.navigator.orbits = false;
         bench.look.path_traced = false;
         bench.wants_cut = true;
@@ -36,7 +35,7 @@ public:
 
     bool take(const SDL_Event& event) override {
         switch (event.type) {
-            case SDL_KEYDOWN: return press(event.key);
+            case SDL_KEYDOWN: return !bench_.chats && press(event.key);
             case SDL_KEYUP: held_.erase(event.key.keysym.scancode); return false;
             case SDL_MOUSEBUTTONDOWN:
                 button_ = event.button.button;
@@ -49,7 +48,7 @@ public:
         }
     }
 
-    void tick(double seconds, int frame) override {
+    void tick(double seconds) override {
         player_.tick(intent(), aim(), seconds);
         tapped_.clear();
         bench_.navigator.go_to(player_.eye());
@@ -60,10 +59,23 @@ public:
             bench_.say(*notice);
             bench_.has_sound = false;
         }
-        show(frame);
     }
 
-    [[nodiscard]] const Snapshot& voxels() const override { return voxels_; }
+    void show_in(Models& models) const override {
+        player_.creatures().show_in(models);
+        if (!has_torch_) return;
+        const double metre = 1 / document_.scene().voxel_size;
+        const Camera camera = bench_.navigator.camera();
+        const Camera::Axes axes = camera.axes();
+        // Out of the picture, where it does not dazzle, but too near to be in a wall.
+        const glm::dvec3 hand = camera.eye + (0.24 * axes.right + 0.05 * axes.forward) * metre;
+        const ModelId model = must(models.add(torch_));
+        must(models.place(
+            {.model = model,
+             .pose = {.position = hand, .scale = glm::dvec3(prop_scale(document_.scene().voxel_size))}}));
+    }
+
+    [[nodiscard]] const Character& character() const override { return player_.character(); }
 
     [[nodiscard]] std::span<const Particle> particles() const override { return player_.dust().particles(); }
 
@@ -81,8 +93,8 @@ private:
     bool press(const SDL_KeyboardEvent& event) {
         const SDL_Scancode key = event.keysym.scancode;
         const bool is_command = (event.keysym.mod & (KMOD_CTRL | KMOD_GUI)) != 0 ||
-                                key == SDL_SCANCODE_ESCAPE || event.keysym.sym == SDLK_n ||
-                                event.keysym.sym == SDLK_h ||
+                                key == SDL_SCANCODE_ESCAPE || key == SDL_SCANCODE_RETURN ||
+                                event.keysym.sym == SDLK_n || event.keysym.sym == SDLK_h ||
                                 (key >= SDL_SCANCODE_F1 && key <= SDL_SCANCODE_F12);
         if (is_command || event.repeat != 0) return !is_command;
         held_.insert(key);
@@ -94,8 +106,13 @@ private:
         if (key == SDL_SCANCODE_R) tell(player_.build(Machine::door, aim()));
         if (key == SDL_SCANCODE_V) tell(player_.build(Machine::cart, aim()));
         if (key == SDL_SCANCODE_E) tell(player_.use(aim()));
-        if (key == SDL_SCANCODE_F) tell(player_.call_creature(aim()));
+        if (key == SDL_SCANCODE_F) call_creature();
         return true;
+    }
+
+    void call_creature() {
+        const char* const problem = player_.call_creature(aim());
+        tell(problem == nullptr && document_.shared() ? "Only you see your creatures." : problem);
     }
 
     [[nodiscard]] Intent intent() const {
@@ -120,29 +137,10 @@ private:
         if (problem != nullptr) bench_.say(problem);
     }
 
-    /// The torch and the creatures are no part of the world, so that they are never saved.
-    void show(int frame) {
-        Models models = document_.world().models();
-        player_.creatures().show_in(models);
-        if (has_torch_) {
-            const double metre = 1 / document_.scene().voxel_size;
-            const Camera camera = bench_.navigator.camera();
-            const Camera::Axes axes = camera.axes();
-            // Out of the picture, where it does not dazzle, but too near to be in a wall.
-            const glm::dvec3 hand = camera.eye + (0.24 * axes.right + 0.05 * axes.forward) * metre;
-            const ModelId model = must(models.add(torch_));
-            must(models.place(
-                {.model = model,
-                 .pose = {.position = hand, .scale = glm::dvec3(prop_scale(document_.scene().voxel_size))}}));
-        }
-        voxels_ = must(document_.voxels().with_models(models, frame, voxels_));
-    }
-
     Workbench& bench_;
     Document& document_;
     Soundscape sounds_;
     Player player_;
-    Snapshot voxels_;
     ModelSet torch_ = model_of(Prop::torch);
     std::set<SDL_Scancode> held_, tapped_;  // The second are those pressed since the last frame.
     int button_ = 0;

@@ -1,5 +1,5 @@
-// The interface to play mode. It names no physics or audio types, so that builds without those modules can
-// include it.
+// The interface to play mode. It includes nothing of physics or audio, so that builds without those modules
+// can include it.
 #pragma once
 
 #include <SDL_events.h>
@@ -7,7 +7,11 @@
 #include <memory>
 
 #include "karst/gpu/particles.h"
-#include "karst/trace/snapshot.h"
+#include "karst/voxel/models.h"
+
+namespace karst {
+struct Character;
+}
 
 namespace karst::app::sandbox {
 
@@ -24,9 +28,11 @@ public:
     /// Returns whether the event was for it.
     virtual bool take(const SDL_Event& event) = 0;
     /// Once a frame, after the events.
-    virtual void tick(double seconds, int frame) = 0;
-    /// The document's voxels, with the creatures and the torch that the player carries.
-    [[nodiscard]] virtual const Snapshot& voxels() const = 0;
+    virtual void tick(double seconds) = 0;
+    /// Adds the creatures and the torch to a copy of the world's models. They are no part of the world, so
+    /// that they are never saved.
+    virtual void show_in(Models& models) const = 0;
+    [[nodiscard]] virtual const Character& character() const = 0;
     [[nodiscard]] virtual std::span<const Particle> particles() const = 0;
     virtual void draw_hud() const = 0;
     /// Puts the bodies' speeds in the document, for a save.

@@ -13,8 +13,7 @@ namespace {
 
 constexpr glm::dvec3 up(0, 1, 0);
 // In metres and seconds.
-constexpr double reach = 5, arm_length = 0.8, block = 1, throwing_speed = 9, fuse = 3, blast_radius = 3,
-                 blast_speed = 12;
+constexpr double reach = 5, arm_length = 0.8, block = 1, throwing_speed = 9, fuse = 3;
 /// A fall this fast has missed the world.
 constexpr double lost_speed = 90;
 constexpr std::size_t most_lights = 16;
@@ -43,23 +42,23 @@ MaterialId commonest(const std::map<MaterialId, std::int64_t>& voxels) {
 
 }  // namespace
 
-Player::Player(Document& document, Soundscape& sounds, const Camera& camera)
+Player::Player(Document& document, Session* session, Soundscape& sounds, const Camera& camera)
     : document_(document),
       sounds_(sounds),
-      physics_(must(Physics::create(document.world()))),
-      collapse_(must(Collapse::create(physics_))),
-      liquids_(must(Liquids::create(document.world()))),
-      creatures_(document.world(), physics_),
-      character_{spawn_point(document.voxels(), camera)},
-      start_(character_.position),
+      start_(spawn_point(document.voxels(), camera)),
+      walker_(session != nullptr ? session->walk_from(start_)
+                                 : walker_in(std::make_shared<Simulation>(document.world()), start_)),
+      physics_(walker_->physics()),
+      character_(walker_->character()),
+      creatures_(document.world(), physics_, !document.shared()),
       eye_y_(start_.y + voxels(1.6)) {
+    if (document.shared()) {
+        // The lights that are there may be someone else's, so they are not this player's to put out.
+        remote_effects_.emplace(document.world());
+        return;
+    }
     for (const InstanceId id : physics_.bodies()) {
         if (document.scene().models.instances().at(id).name == light_name) lights_.push_back(id);
-    }
-    must(physics_.add_character(character_));
-    // A bank that was dug in the editor, or water that was put there, flows now.
-    for (const Change* const step : document.world().history()) {
-        for (const Box& box : step->boxes()) must(liquids_.wake(box));
     }
     document.begin_play();
 }
@@ -69,10 +68,12 @@ glm::dvec3 Player::eye() const {
 }
 
 void Player::advance_world(double seconds, bool joins) {
-    const std::span<const ContactEvent> contacts = must(physics_.update(seconds));
-    sounds_.follow(contacts);
-    must(collapse_.update(contacts));
-    for (const CollapseEvent& event : collapse_.events()) {
+    if (remote_effects_) remote_effects_->update(eye(), dust_, sounds_);
+    Simulation* const simulation = walker_->simulation();
+    if (simulation == nullptr) return;
+    if (!document_.shared()) simulation->advance(seconds, {.join_last = joins, .undoable = true});
+    sounds_.follow(simulation->contacts());
+    for (const CollapseEvent& event : simulation->collapses()) {
         if (event.kind != CollapseEvent::Kind::snapped && event.kind != CollapseEvent::Kind::crushed)
             continue;
         const glm::dvec3 size(event.region.size());
@@ -80,19 +81,18 @@ void Player::advance_world(double seconds, bool joins) {
         dust_.burst(document_.scene(), center, glm::length(size) / 2, event.material, 3);
         sounds_.play(SoundKind::dig, event.material, center);
     }
-    must(liquids_.update(seconds, {.join_last = joins, .undoable = true}));
 }
 
 void Player::tick(const Intent& intent, glm::dvec3 aim, double seconds) {
     document_.play([&](bool joins) {
         steer_cart(document_.world(), character_.platform, level_of(aim));
-        must(physics_.move(character_, intent, seconds));
+        walker_->move(intent, seconds);
         creatures_.follow(character_.position, seconds);
         advance_world(seconds, joins);
         dust_.tick(document_.world(), seconds);
     });
     sounds_.follow(character_, seconds);
-    if (character_.velocity.y < -voxels(lost_speed)) character_ = {.position = start_, .id = character_.id};
+    if (character_.velocity.y < -voxels(lost_speed)) walker_->restart_at(start_);
     const double level = character_.position.y + voxels(0.9 * character_.present_height());
     const double lag = (eye_y_ - level) * std::exp(-18 * seconds);
     // Any higher, and it could be in the roof.
@@ -101,7 +101,7 @@ void Player::tick(const Intent& intent, glm::dvec3 aim, double seconds) {
     while (!charges_.empty() && charges_.front().seconds_left <= 0) {
         const InstanceId id = charges_.front().id;
         charges_.pop_front();
-        detonate(id);
+        if (is_body(id)) detonate(id);
     }
 }
 
@@ -136,7 +136,9 @@ void Player::dig(glm::dvec3 aim) {
         damage = must(physics_.carve(smooth ? Solid::sphere(0.7 * side + 0.5) : Solid::box(side, side, side),
                                      {smooth ? hit->point - 0.25 * side * hit->normal : corner + 0.5 * side},
                                      {.join_last = joins}));
-        for (const InstanceId piece : damage.pieces) topple(piece, hit->point, aim);
+        push_bodies([&] {
+            for (const InstanceId piece : damage.pieces) topple(piece, hit->point, aim);
+        });
     });
     hotbar.collect(damage.carved);
     sounds_.play(SoundKind::dig, commonest(damage.carved), hit->point);
@@ -152,6 +154,22 @@ void Player::topple(InstanceId piece, glm::dvec3 cut, glm::dvec3 aim) {
     if (arm.y < voxels(1.5) || glm::length(axis) < 0.01) return;
     const glm::dvec3 spin = radians_a_second * glm::normalize(axis);
     must(physics_.set_motion(piece, {glm::cross(spin, arm), spin}));
+}
+
+void Player::push_bodies(const std::function<void()>& push) {
+    if (walker_->simulation() != nullptr) {
+        push();
+        return;
+    }
+    World& world = document_.world();
+    const std::map<InstanceId, Body> before = world.bodies();
+    push();
+    Edit edit = world.edit();
+    for (const auto& [id, body] : world.bodies()) {
+        const auto old = before.find(id);
+        if (old == before.end() || old->second.motion != body.motion) edit.set_body(id, body);
+    }
+    if (!edit.empty()) must(world.commit(edit, {.undoable = false}));
 }
 
 bool Player::is_in_the_way(glm::dvec3 center, double side) const {
@@ -204,13 +222,16 @@ void Player::throw_prop(Prop prop, glm::dvec3 aim) {
                         .scale = glm::dvec3(scale)};
         const InstanceId id = must(models.place({.model = must(models.add(std::move(model))),
                                                  .pose = pose,
-                                                 .name = prop == Prop::light ? light_name : "charge"}));
+                                                 .name = prop == Prop::light ? light_name : charge_name}));
         edit.set_body(id, Body{{.shape = Solid::box(side, side, side), .mass = 20, .bounce = 0.25},
                                {character_.velocity + (aim + 0.15 * up) * voxels(throwing_speed),
                                 5.0 * glm::cross(up, aim)}});
+        std::erase_if(lights_, [&](InstanceId light) { return !is_body(light); });
         const bool one_too_many = prop == Prop::light && lights_.size() >= most_lights;
         if (one_too_many) must(models.remove(lights_.front()));
-        must(document_.world().commit(edit, {.join_last = joins}));
+        // Where each action is a step of undo, that of a charge is its blast.
+        const bool is_step = prop != Prop::charge || !document_.shared();
+        must(document_.world().commit(edit, {.join_last = joins, .undoable = is_step}));
         if (one_too_many) lights_.pop_front();
         if (prop == Prop::charge) charges_.push_back({id, fuse});
         if (prop == Prop::light) lights_.push_back(id);
@@ -247,24 +268,29 @@ const char* Player::call_creature(glm::dvec3 aim) {
 
 void Player::detonate(InstanceId charge) {
     const glm::dvec3 center = must(physics_.state(charge)).center_of_mass;
-    const double radius = std::clamp(voxels(blast_radius), 1.0, 48.0);
+    const double radius = blast_radius_in(document_.scene().voxel_size);
     document_.play([&](bool joins) {
         must(document_.world().models().remove(charge));
-        const Damage damage = must(physics_.explode({center, radius, blast_speed, {.join_last = joins}}));
+        Damage damage;
+        push_bodies(
+            [&] { damage = must(physics_.explode({center, radius, blast_speed, {.join_last = joins}})); });
         dust_.burst(document_.scene(), center, radius, commonest(damage.carved), blast_speed);
     });
     sounds_.play(SoundKind::blast, air, center);
     const glm::dvec3 away = eye() - center;
     const double distance = std::max(glm::length(away), 1e-6);
-    character_.velocity += away / distance * voxels(blast_speed) * std::max(1 - distance / (2 * radius), 0.0);
+    walker_->shove(away / distance * voxels(blast_speed) * std::max(1 - distance / (2 * radius), 0.0));
 }
 
 void Player::store() {
-    if (!document_.unsaved()) return;
+    const bool has_work = document_.shared() ? !charges_.empty() : document_.unsaved();
+    if (!has_work || document_.locked()) return;
     document_.play([&](bool joins) {
+        for (const Charge& charge : std::exchange(charges_, {})) {
+            if (is_body(charge.id)) must(document_.world().models().remove(charge.id));
+        }
+        if (document_.shared()) return;
         advance_world(0, joins);  // So that the last dig is on record.
-        for (const Charge& charge : std::exchange(charges_, {}))
-            must(document_.world().models().remove(charge.id));
         must(physics_.store());
     });
 }

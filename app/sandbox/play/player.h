@@ -3,27 +3,34 @@
 
 #include <deque>
 
-#include "karst/liquid/liquids.h"
-#include "karst/physics/collapse.h"
 #include "sandbox/editing/document.h"
+#include "sandbox/multiplayer/session.h"
 #include "sandbox/play/creatures.h"
 #include "sandbox/play/dust.h"
 #include "sandbox/play/hud.h"
 #include "sandbox/play/machines.h"
 #include "sandbox/play/props.h"
+#include "sandbox/play/remote_effects.h"
 #include "sandbox/play/soundscape.h"
+#include "sandbox/play/walker.h"
 
 namespace karst::app::sandbox {
 
 /// The rules of play: someone who walks in a document, and what they can do to it. Failures throw.
 class Player {
 public:
-    /// Starts on the ground under the camera, or else on what the camera looks at.
-    Player(Document& document, Soundscape& sounds, const Camera& camera);
+    /// Starts on the ground under the camera, or else on what the camera looks at. `session` is null unless
+    /// the document is shared.
+    Player(Document& document, Session* session, Soundscape& sounds, const Camera& camera);
+    Player(const Player&) = delete;
+    Player& operator=(const Player&) = delete;
+    /// Waits for the document, since the physics leaves its world.
+    ~Player() { document_.settle(); }
 
     /// A cart that the player rides turns towards `aim`.
     void tick(const Intent& intent, glm::dvec3 aim, double seconds);
     [[nodiscard]] glm::dvec3 eye() const;
+    [[nodiscard]] const Character& character() const { return character_; }
 
     // These act along a direction of unit length from the eye.
     void dig(glm::dvec3 aim);
@@ -58,21 +65,25 @@ private:
     [[nodiscard]] std::optional<Touch> target(glm::dvec3 aim) const;
     /// The terrain under what is aimed at, or under the end of the player's reach.
     [[nodiscard]] std::optional<glm::dvec3> ground_ahead(glm::dvec3 aim) const;
-    /// Lets ground fall and liquids flow.
+    /// Whether the instance is still a body. In a shared world it may have been refused or removed.
+    [[nodiscard]] bool is_body(InstanceId id) const { return document_.world().bodies().contains(id); }
+    /// Lets ground fall and liquids flow, unless a host does that, and shows and plays what happened.
     void advance_world(double seconds, bool joins);
     [[nodiscard]] bool is_in_the_way(glm::dvec3 center, double side) const;
     void topple(InstanceId piece, glm::dvec3 cut, glm::dvec3 aim);
     void detonate(InstanceId charge);
+    /// Runs `push`. A server hears of commits but not of new speeds, so a guest then commits those.
+    void push_bodies(const std::function<void()>& push);
 
     Document& document_;
     Soundscape& sounds_;
-    Physics physics_;
-    Collapse collapse_;
-    Liquids liquids_;
+    glm::dvec3 start_;
+    std::unique_ptr<Walker> walker_;
+    Physics& physics_;  // The walker's, as is the next.
+    const Character& character_;
     Creatures creatures_;
     Dust dust_;
-    Character character_;
-    glm::dvec3 start_;
+    std::optional<RemoteEffects> remote_effects_;  // In a shared world.
     double eye_y_;  // It lags, so that steps and crouching do not jolt the view.
     std::deque<InstanceId> lights_;
     std::deque<Charge> charges_;

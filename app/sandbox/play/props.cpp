@@ -5,6 +5,10 @@
 
 namespace karst::app::sandbox {
 
+double blast_radius_in(double voxel_size) {
+    return std::clamp(3 / voxel_size, 1.0, 48.0);
+}
+
 double prop_scale(double voxel_size) {
     return std::clamp(0.04 / voxel_size, 0.002, 100.0);
 }
