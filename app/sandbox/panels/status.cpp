@@ -47,7 +47,8 @@ void draw_status(Workbench& bench) {
     std::erase_if(bench.notices,
                   [](const Notice& notice) { return notice.seconds_shown > (notice.is_error ? 10 : 5); });
     if (!bench.notices.empty() || !bench.scene_error.empty()) {
-        begin_panel("notices", {0.5f, 0}, 0, ImGuiWindowFlags_NoInputs);
+        // In play mode they go under the status line, which a narrow window has no room beside.
+        begin_panel("notices", {0.5f, bench.play ? 0.12f : 0}, 0, ImGuiWindowFlags_NoInputs);
         if (!bench.scene_error.empty())
             message(bench.scene_error + "\nThe last good world is still shown.", true);
         for (const Notice& notice : bench.notices) message(notice.text, notice.is_error);
