@@ -72,7 +72,7 @@ Guest::Guest(Workbench& bench, const std::string& invitation, const std::string&
 
 bool Guest::admitted() const {
     if (end_) throw Exception(*end_);
-    return client_->world() != nullptr;
+    return admitted_;
 }
 
 void Guest::enter() {
@@ -84,14 +84,21 @@ void Guest::enter() {
 }
 
 void Guest::report(const net::Event& event) {
+    if (event.kind == net::Event::Kind::connected) admitted_ = true;
+    if (event.kind == net::Event::Kind::problem && event.error) bench().say(event.error->message, true);
     if (event.kind != net::Event::Kind::refused || !event.error) return;
     bench().say("The server refused that: " + event.error->message, true);
     // The user who waits to leave must first learn that the work was not kept.
     if (bench().question && bench().question->is_settled) bench().question.reset();
 }
 
+void Guest::count_unconfirmed() {
+    unconfirmed_ = client_->last_request() - client_->last_confirmed();
+}
+
 void Guest::exchange(double seconds) {
     const Result<std::span<const net::Event>> events = client_->update(seconds);
+    count_unconfirmed();
     if (!events) {
         end_ = events.error();
         follow({}, {}, {});
@@ -115,10 +122,8 @@ void Guest::update(double seconds) {
     if (!end_) {
         const Camera camera = bench().navigator.camera();
         must(client_->set_viewpoint(camera.eye, camera.axes().forward));
-        unconfirmed_ = client_->last_request() - client_->last_confirmed();
         exchange(seconds);
     }
-    unconfirmed_ = client_->last_request() - client_->last_confirmed();
     seconds_unconfirmed_ = unconfirmed_ > 0 ? seconds_unconfirmed_ + seconds : 0;
     loaded_ = loaded_ || (!document.loading() && client_->caught_up());
     document.lock(reason_to_lock());
@@ -135,7 +140,7 @@ std::string Guest::reason_to_lock() const {
 
 void Guest::before_leaving(const Action& then) {
     bench().document->settle();
-    unconfirmed_ = client_->last_request() - client_->last_confirmed();
+    if (!end_) count_unconfirmed();
     if (unconfirmed_ == 0) {
         then();
         return;

@@ -26,6 +26,7 @@ public:
 private:
     void say(const std::string& text) override;
     [[nodiscard]] bool entered() const { return bench().session.get() == this; }
+    void count_unconfirmed();
     void exchange(double seconds);
     void report(const net::Event& event);
     [[nodiscard]] std::string reason_to_lock() const;
@@ -35,7 +36,7 @@ private:
     std::optional<Error> end_;             // Why the client has stopped for good.
     std::uint64_t unconfirmed_ = 0;
     double seconds_unconfirmed_ = 0;
-    bool may_edit_ = false, loaded_ = false;
+    bool admitted_ = false, may_edit_ = false, loaded_ = false;
 };
 
 }  // namespace karst::app::sandbox

@@ -136,9 +136,7 @@ void Player::dig(glm::dvec3 aim) {
         damage = must(physics_.carve(smooth ? Solid::sphere(0.7 * side + 0.5) : Solid::box(side, side, side),
                                      {smooth ? hit->point - 0.25 * side * hit->normal : corner + 0.5 * side},
                                      {.join_last = joins}));
-        push_bodies([&] {
-            for (const InstanceId piece : damage.pieces) topple(piece, hit->point, aim);
-        });
+        for (const InstanceId piece : damage.pieces) topple(piece, hit->point, aim);
     });
     hotbar.collect(damage.carved);
     sounds_.play(SoundKind::dig, commonest(damage.carved), hit->point);
@@ -154,22 +152,6 @@ void Player::topple(InstanceId piece, glm::dvec3 cut, glm::dvec3 aim) {
     if (arm.y < voxels(1.5) || glm::length(axis) < 0.01) return;
     const glm::dvec3 spin = radians_a_second * glm::normalize(axis);
     must(physics_.set_motion(piece, {glm::cross(spin, arm), spin}));
-}
-
-void Player::push_bodies(const std::function<void()>& push) {
-    if (walker_->simulation() != nullptr) {
-        push();
-        return;
-    }
-    World& world = document_.world();
-    const std::map<InstanceId, Body> before = world.bodies();
-    push();
-    Edit edit = world.edit();
-    for (const auto& [id, body] : world.bodies()) {
-        const auto old = before.find(id);
-        if (old == before.end() || old->second.motion != body.motion) edit.set_body(id, body);
-    }
-    if (!edit.empty()) must(world.commit(edit, {.undoable = false}));
 }
 
 bool Player::is_in_the_way(glm::dvec3 center, double side) const {
@@ -271,9 +253,7 @@ void Player::detonate(InstanceId charge) {
     const double radius = blast_radius_in(document_.scene().voxel_size);
     document_.play([&](bool joins) {
         must(document_.world().models().remove(charge));
-        Damage damage;
-        push_bodies(
-            [&] { damage = must(physics_.explode({center, radius, blast_speed, {.join_last = joins}})); });
+        const Damage damage = must(physics_.explode({center, radius, blast_speed, {.join_last = joins}}));
         dust_.burst(document_.scene(), center, radius, commonest(damage.carved), blast_speed);
     });
     sounds_.play(SoundKind::blast, air, center);

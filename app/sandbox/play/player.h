@@ -72,8 +72,6 @@ private:
     [[nodiscard]] bool is_in_the_way(glm::dvec3 center, double side) const;
     void topple(InstanceId piece, glm::dvec3 cut, glm::dvec3 aim);
     void detonate(InstanceId charge);
-    /// Runs `push`. A server hears of commits but not of new speeds, so a guest then commits those.
-    void push_bodies(const std::function<void()>& push);
 
     Document& document_;
     Soundscape& sounds_;
