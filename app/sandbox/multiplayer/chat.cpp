@@ -32,8 +32,8 @@ void Chat::draw(Workbench& bench, const std::function<void(const std::string&)>&
     const std::size_t shown = bench.chats ? lines_.size() : std::min(recent, recent_chat_lines);
     if (shown == 0 && !bench.chats) return;
 
-    // In play mode it stays clear of the hotbar.
-    const ImVec2 anchor(0, bench.play ? 0.78f : 1);
+    // It stays clear of the hotbar, or of the status line.
+    const ImVec2 anchor(0, bench.play ? 0.78f : 0.9f);
     begin_panel(bench.chats ? "chat" : "recent chat", anchor, em(bench.chats ? 26 : 18.5f),
                 bench.chats ? 0 : ImGuiWindowFlags_NoInputs | ImGuiWindowFlags_NoScrollbar);
     const bool scrolls = shown > 2 * recent_chat_lines;

@@ -25,7 +25,7 @@ constexpr double camera_length_by_distance = 0.06;
 std::shared_ptr<const MaterialTable> figure_materials(glm::vec3 srgb) {
     const glm::vec3 color = glm::convertSRGBToLinear(srgb);
     const auto table = std::make_shared<MaterialTable>();
-    for (const Material& material : {Material{.name = "own", .color = 0.8f * color},
+    for (const Material& material : {Material{.name = "own", .color = 0.6f * color},
                                      {.name = "dark", .color = 0.12f * color + 0.02f},
                                      {.name = "skin", .color = {0.72f, 0.5f, 0.34f}},
                                      {.name = "black", .color = glm::vec3(0.02f)},
@@ -57,8 +57,9 @@ std::vector<Volume> figure_parts() {
                          {{{-2, -hip_height, -2}, {2, 2 - hip_height, 3}}, paint_black}}),
             figure_part({{{{-3, -3, -camera_length}, {3, 3, -4}}, paint_own},
                          {{{-2, -2, -4}, {2, 2, -1}}, paint_dark},
-                         {{{-3, -3, -1}, {3, 3, 0}}, paint_black},
-                         {{{-2, -2, -1}, {2, 2, 0}}, paint_lens},
+                         {{{-3, -3, -1}, {3, 3, 0}}, paint_own},
+                         {{{-2, -2, -1}, {2, 2, 0}}, paint_black},
+                         {{{-1, -1, -1}, {1, 1, 0}}, paint_lens},
                          {{{-1, 3, -8}, {1, 7, -4}}, paint_dark},
                          {{{-1, 3, -13}, {1, 7, -9}}, paint_dark}})};
 }

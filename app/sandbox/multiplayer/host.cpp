@@ -104,19 +104,21 @@ std::unique_ptr<Walker> Host::walk_from(glm::dvec3 position) {
 void Host::say(const std::string& text) {
     document_.settle();
     must(server_.say(text));
+    add_own_chat(text);
 }
 
 void Host::draw_players() {
-    draw_list([&](const net::Player& player) {
-        document_.settle();
-        must(server_.remove(player.id, "the host has removed you"));
-        bench().say(player.name + " can come back with the same invitation. Under Invite you can revoke it.");
-    });
+    // These come first, so that they stay in place as players come and go.
     if (!bench().play) {
         if (ImGui::Button("Invite...")) bench().attempt([&] { show_invitations(bench(), *this); });
         ImGui::SameLine();
         if (ImGui::Button("Stop hosting")) before_leaving([&bench = bench()] { bench.end_session(); });
     }
+    draw_list([&](const net::Player& player) {
+        document_.settle();
+        must(server_.remove(player.id, "the host has removed you"));
+        bench().say(player.name + " can come back with the same invitation. Under Invite you can revoke it.");
+    });
     paragraph("Enter opens the chat.", true);
 }
 

@@ -21,6 +21,8 @@ protected:
 
     /// Takes the players and the events of an update. Arrivals, departures and chat go to the chat.
     void follow(std::span<const net::Player> players, AuthorId self, std::span<const net::Event> events);
+    /// For a host, whose server makes no event of what it says itself.
+    void add_own_chat(const std::string& text) { chat_.add(self_, name_of(self_), text, false); }
     /// Once a frame, while the session's world is the one on show.
     void move_figures(double seconds);
     /// Draws a row for each player. With `remove`, the others have a button that calls it.

@@ -23,7 +23,8 @@ std::string status_line(const Workbench& bench) {
 
 void message(const std::string& text, bool is_error) {
     if (is_error) ImGui::PushStyleColor(ImGuiCol_Text, error_color);
-    paragraph(text, false, std::min(em(34), ImGui::GetMainViewport()->WorkSize.x - em(2)));
+    // It fits between the side panels, which would cover it.
+    paragraph(text, false, std::clamp(ImGui::GetMainViewport()->WorkSize.x - em(39), em(15), em(34)));
     if (is_error) ImGui::PopStyleColor();
 }
 
