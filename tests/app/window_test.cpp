@@ -292,7 +292,7 @@ private:
         for (const glm::vec3 color : {glm::vec3(0.7, 0.02, 0.02), {0.02, 0.5, 0.02}, {0.02, 0.02, 0.6}})
             must(scene.materials.add({.name = std::to_string(scene.materials.size()), .color = color}));
         scene.shape = field::union_of({field::plane(0).as(green), field::plane(-2).as(blue)});
-        scene.camera = Camera{.eye = {0, 40, 0.01}, .target = {0, 0, 0}};
+        scene.camera = Camera{.eye = {0, 40, 0.01}, .target = {0, 0, 0}, .fov_deg = 60};
         return scene;
     }
 
@@ -377,9 +377,9 @@ TEST_F(WindowOnTheGpu, HostsShowsAGuestAndKeepsTheirWorkThroughACrash) {
     must(world.add_loader({.view_distance = 64, .chunks_across = 2}));
     EXPECT_EQ(guest.players()[0].name, "Host");
 
-    // The guest's camera hangs between the host's and the lawn.
+    // The guest's camera hangs just under the host's, and shows it its lens.
     const glm::vec3 lawn_color = desktop->color_at(middle);
-    must(guest.set_viewpoint({0, 30, 0.7}, {0, 0, 1}));
+    must(guest.set_viewpoint({0, 38, 0}, {0, 1, 0}));
     wait_until("the figure", [&] {
         return guest.caught_up() && glm::distance(desktop->color_at(middle), lawn_color) > 60;
     });

@@ -127,7 +127,8 @@ void draw_view_panel(Workbench& bench) {
     if (const std::shared_ptr<Session> session = bench.session;
         session && ImGui::CollapsingHeader("Players", ImGuiTreeNodeFlags_DefaultOpen))
         session->draw_players();
-    if (ImGui::CollapsingHeader("Light", ImGuiTreeNodeFlags_DefaultOpen)) light_section(bench);
+    if (ImGui::CollapsingHeader("Light", bench.session ? 0 : ImGuiTreeNodeFlags_DefaultOpen))
+        light_section(bench);
     if (ImGui::CollapsingHeader("Picture")) picture_section(bench);
     if (ImGui::CollapsingHeader("Camera")) camera_section(bench);
     if (ImGui::CollapsingHeader("Times and memory")) stats_section(bench);
