@@ -60,7 +60,7 @@ void draw_host_form(Workbench& bench, HostForm& form) {
     HostOptions& options = form.options;
     paragraph(fmt::format("Share {} with other players. Physics and liquids will run all the time{}.",
                           document.name(),
-                          document.has_file() ? ", and all changes will be saved to its file at once" : ""));
+                          document.has_file() ? ", and its file will be saved as it goes" : ""));
     ImGui::PushItemWidth(-em(8));
     keep_focus_on_next();
     bool submitted = text_field("Your name", "", options.name, net::max_name_bytes);

@@ -114,7 +114,7 @@ void stats_section(const Workbench& bench) {
 
 void draw_players_panel(Workbench& bench) {
     if (!bench.session) return;
-    begin_panel("players", {1, 0}, em(13), ImGuiWindowFlags_NoInputs);
+    begin_panel("players", {1, 0}, em(15), ImGuiWindowFlags_NoInputs);
     bench.session->draw_players();
     ImGui::End();
 }
