@@ -6,8 +6,6 @@
 namespace karst::app::sandbox {
 namespace {
 
-const ImVec4 error_color(1, 0.55f, 0.48f, 1);
-
 std::string status_line(const Workbench& bench) {
     const Workbench::Status& status = bench.status;
     if (status.lacks_shaders() || status.frame_seconds < 1e-4) return "Preparing shaders...";
@@ -25,11 +23,19 @@ std::string status_line(const Workbench& bench) {
 
 void message(const std::string& text, bool is_error) {
     if (is_error) ImGui::PushStyleColor(ImGuiCol_Text, error_color);
-    paragraph(text, false, std::min(em(34), ImGui::GetMainViewport()->WorkSize.x - em(2)));
+    // It fits between the side panels, which would cover it.
+    paragraph(text, false, std::clamp(ImGui::GetMainViewport()->WorkSize.x - em(39), em(15), em(34)));
     if (is_error) ImGui::PopStyleColor();
 }
 
 }  // namespace
+
+void draw_error(const std::string& text) {
+    if (text.empty()) return;
+    ImGui::PushStyleColor(ImGuiCol_Text, error_color);
+    paragraph(text);
+    ImGui::PopStyleColor();
+}
 
 void draw_status(Workbench& bench) {
     if (bench.shows_panels) {
@@ -42,13 +48,14 @@ void draw_status(Workbench& bench) {
     std::erase_if(bench.notices,
                   [](const Notice& notice) { return notice.seconds_shown > (notice.is_error ? 10 : 5); });
     if (!bench.notices.empty() || !bench.scene_error.empty()) {
-        begin_panel("notices", {0.5f, 0}, 0, ImGuiWindowFlags_NoInputs);
+        // In play mode they go under the status line, which a narrow window has no room beside.
+        begin_panel("notices", {0.5f, bench.play ? 0.12f : 0}, 0, ImGuiWindowFlags_NoInputs);
         if (!bench.scene_error.empty())
             message(bench.scene_error + "\nThe last good world is still shown.", true);
         for (const Notice& notice : bench.notices) message(notice.text, notice.is_error);
         ImGui::End();
     }
-    if (bench.settings.seen_hint || bench.play) return;
+    if (bench.settings.seen_hint || bench.play || bench.document->locked()) return;
     begin_panel("hint", {0.5f, 0.88f}, 0);
     register_panel_area(bench);
     ImGui::TextUnformatted(
