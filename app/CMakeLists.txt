@@ -5,7 +5,7 @@ list(TRANSFORM rendering PREPEND rendering/)
 add_executable(karst
     batch.cpp command_line.cpp input.cpp input_options.cpp main.cpp platform.cpp terminal.cpp values.cpp
     commands/check.cpp commands/convert.cpp commands/edit.cpp commands/gpu.cpp commands/info.cpp commands/upgrade.cpp
-    commands/view.cpp ${rendering})
+    commands/invite.cpp commands/serve.cpp commands/view.cpp multiplayer/join_options.cpp ${rendering})
 target_include_directories(karst PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(karst PRIVATE karst::karst CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 target_compile_definitions(karst PRIVATE KARST_HAS_GPU=$<BOOL:${KARST_GPU}> KARST_HAS_SCRIPT=$<BOOL:${KARST_SCRIPT}>
@@ -13,6 +13,11 @@ target_compile_definitions(karst PRIVATE KARST_HAS_GPU=$<BOOL:${KARST_GPU}> KARS
 karst_configure(karst)
 # The library does the heavy work, and a first build is shorter if the rest is optimised less.
 target_compile_options(karst PRIVATE $<$<AND:$<CXX_COMPILER_ID:GNU,Clang>,$<CONFIG:Release>>:-O1>)
+
+if(KARST_NET)
+    target_sources(karst PRIVATE multiplayer/blocking_client.cpp multiplayer/dedicated_server.cpp
+                   multiplayer/server_log.cpp multiplayer/world_keys.cpp)
+endif()
 
 if(KARST_GPU)
     target_sources(karst PRIVATE

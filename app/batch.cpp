@@ -97,6 +97,8 @@ void Batch::choose_format(const std::string& text, const char* choices) {
 }
 
 void Batch::run(InputOptions& options, const Task& task) const {
+    std::ranges::for_each(inputs, refuse_invitation);
+    refuse_invitation(output);
     clean_up_on_interrupt();
     OutputRule rule(force ? OutputRule::Replace::anything : task.replaces, "; --force replaces it");
     options.on_read = [&rule](const fs::path& file) { rule.add_input(file); };

@@ -68,6 +68,8 @@ struct Command {
 [[nodiscard]] Command edit_command();
 [[nodiscard]] Command check_command();
 [[nodiscard]] Command upgrade_command();
+[[nodiscard]] Command serve_command();
+[[nodiscard]] Command invite_command();
 [[nodiscard]] Command gpu_command();
 
 /// Runs the command that the arguments name, or prints help.

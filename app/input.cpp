@@ -9,6 +9,10 @@
 #include "karst/save/check.h"
 #include "terminal.h"
 
+#if KARST_HAS_NET
+#include "karst/net/transport.h"
+#endif
+
 namespace karst::app {
 namespace {
 
@@ -41,6 +45,19 @@ void note_idle_options(VoxelFile& file, const InputOptions& options) {
 }
 
 }  // namespace
+
+bool names_a_server(std::string_view word) {
+#if KARST_HAS_NET
+    return net::is_invitation(word);
+#else
+    return word.starts_with("karst://");
+#endif
+}
+
+void refuse_invitation(std::string_view word) {
+    if (names_a_server(word))
+        throw UsageError("this needs a file, not an invitation; only view, edit and info join a server");
+}
 
 std::vector<std::string> idle_options_for_world(const InputOptions& options, bool saved) {
     std::vector<std::string> lines;

@@ -47,6 +47,12 @@ inline constexpr const char* input_kinds =
 /// The options that say how pictures, meshes and Minecraft builds become voxels.
 [[nodiscard]] OptionGroup reading_options(InputOptions& options);
 
+/// Whether a word on the command line stands for a served world. Even a build that cannot join one knows.
+[[nodiscard]] bool names_a_server(std::string_view word);
+/// Throws `UsageError` if it does, for a command that works only on files.
+void refuse_invitation(std::string_view word);
+inline constexpr const char* no_multiplayer = "this karst was built without multiplayer";
+
 /// Reads the input as a voxel file, a mesh or a picture, as `options.reading` says.
 [[nodiscard]] VoxelFile read_file(const InputOptions& options, JobSystem* jobs);
 

@@ -12,9 +12,10 @@ int main(int argc, char** argv) {
     using namespace karst::app;
     prepare_process();
     try {
-        run_command_line({view_command(), render_command(), info_command(), convert_command(), edit_command(),
-                          check_command(), upgrade_command(), gpu_command()},
-                         argc, argv);
+        run_command_line(
+            {view_command(), render_command(), info_command(), convert_command(), edit_command(),
+             check_command(), upgrade_command(), serve_command(), invite_command(), gpu_command()},
+            argc, argv);
         if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return 0;
         report("cannot write to standard output");
     } catch (const UsageError& error) {

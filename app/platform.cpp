@@ -1,9 +1,12 @@
 // Signal handling, and the settings of the process that must be made before any thread starts.
 #include "platform.h"
 
+#include <fcntl.h>
+#include <poll.h>
 #include <semaphore.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <atomic>
 #include <csignal>
 #include <cstdlib>
@@ -26,6 +29,10 @@ std::atomic<int> interrupting_signal = 0;
 void on_interrupt(int signal) {
     interrupting_signal = signal;
     sem_post(&interrupted);
+}
+
+void note_interrupt(int signal) {
+    interrupting_signal = signal;
 }
 
 void end_when_interrupted() {
@@ -57,6 +64,29 @@ void clean_up_on_interrupt() {
         // One that is ignored, as under nohup, stays so.
         if (std::signal(signal, on_interrupt) == SIG_IGN) std::signal(signal, SIG_IGN);
     }
+}
+
+void prepare_to_serve() {
+    // A file or a socket would take the number of a closed stream, and the log would then be written into it.
+    for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+        if (fcntl(stream, F_GETFD) < 0) open("/dev/null", O_RDWR);
+    }
+    std::signal(SIGPIPE, SIG_IGN);
+    std::signal(SIGINT, note_interrupt);
+    std::signal(SIGTERM, note_interrupt);
+    // Under nohup it goes on when its terminal closes.
+    if (std::signal(SIGHUP, note_interrupt) == SIG_IGN) std::signal(SIGHUP, SIG_IGN);
+}
+
+bool asked_to_stop() {
+    return interrupting_signal != 0;
+}
+
+bool write_error_without_waiting(std::string_view text) {
+    constexpr std::size_t room_in_a_ready_pipe = 4096;
+    pollfd stream{STDERR_FILENO, POLLOUT, 0};
+    return poll(&stream, 1, 0) == 1 && stream.revents == POLLOUT &&
+           write(STDERR_FILENO, text.data(), std::min(text.size(), room_in_a_ready_pipe)) > 0;
 }
 
 bool errors_go_to_a_terminal() {

@@ -71,8 +71,20 @@ std::string shell_word(std::string_view text) {
     return fmt::format("\"$(printf %b {})\"", escaped(quoted, octal));
 }
 
+std::string without_secrets(std::string_view text) {
+    constexpr std::string_view start = "karst://";
+    std::string shown(text);
+    for (std::size_t at = shown.find(start); at != std::string::npos; at = shown.find(start, at)) {
+        at += start.size();
+        std::size_t end = std::min(shown.find_first_of(" \t\n'\"", at), shown.size());
+        if (end > at && shown[end - 1] == ':') --end;
+        if (end > at) shown.replace(at, end - at, "...");
+    }
+    return shown;
+}
+
 void report(std::string_view message) {
-    std::fprintf(stderr, "karst: %s\n", printable(message, "\t").c_str());
+    std::fprintf(stderr, "karst: %s\n", printable(without_secrets(message), "\t").c_str());
 }
 
 void note(std::string_view message) {

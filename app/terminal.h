@@ -14,7 +14,11 @@ namespace karst::app {
 /// As one word of a POSIX shell, quoted if it has to be. It is printable, whatever the text holds.
 [[nodiscard]] std::string shell_word(std::string_view text);
 
-/// Prints "karst: MESSAGE" on standard error. `note` and `warn` add a word of their own before the message.
+/// With each invitation in it cut short, since that holds a secret.
+[[nodiscard]] std::string without_secrets(std::string_view text);
+
+/// Prints "karst: MESSAGE" on standard error, without secrets. `note` and `warn` add a word of their own
+/// before the message.
 void report(std::string_view message);
 void note(std::string_view message);
 void warn(std::string_view message);

@@ -1,10 +1,10 @@
 #!/usr/bin/env bash
 # The checks that take too long for CI. Warnings are errors, and only the builds that run tests are optimised.
-# Usage: matrix.sh FOLDER [STEP [CTEST_ARGS]]. KARST_BARE_ROOT names a root for the portable step to use, or to make.
+# Usage: matrix.sh FOLDER [STEP [ARGS]]. KARST_BARE_ROOT names a root for the portable step to use, or to make.
 set -euo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 folder=$1
-steps=(clang sources parts consumers portable vulkan)
+steps=(clang sources parts consumers portable vulkan net)
 common=(-DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_COMPILER_LAUNCHER=ccache -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON -DKARST_STRICT=ON)
 
 # try NAME [CMAKE_ARGS]
@@ -17,14 +17,14 @@ try() {
     if [[ -e $folder/$1/karst ]]; then "$folder/$1/karst" --version; fi
 }
 
-# step NAME [CTEST_ARGS]
+# step NAME [ARGS]
 step() (
     echo "matrix: step $1"
     if [[ $1 != portable ]]; then export CCACHE_BASEDIR=/ CCACHE_NOHASHDIR=1; fi
     case $1 in
         clang) try clang -DCMAKE_CXX_COMPILER=clang++-19 ;;
         sources) "$root/dev" lint --each ;;
-        parts) for part in SANDBOX AUDIO PHYSICS GPU SCRIPT FORMATS; do try parts "-DKARST_$part=OFF"; done ;;
+        parts) for part in SANDBOX AUDIO NET PHYSICS GPU SCRIPT FORMATS; do try parts "-DKARST_$part=OFF"; done ;;
         consumers)
             "$root/tools/consumer.sh" add_subdirectory "$folder/subdirectory" "${common[@]}"
             "$root/tools/consumer.sh" FetchContent "$folder/fetched" "${common[@]}" "-DKARST_URL=file://$root" \
@@ -36,6 +36,12 @@ step() (
             ;;
         # Its folder is as deep as build/, which lets ccache share their objects.
         vulkan) "$root/tools/current_vulkan.sh" "$folder-vulkan" "${@:2}" ;;
+        net)
+            cmake -S "$root" -B "$folder/net" -G Ninja --log-level=NOTICE "${common[@]}" -DCMAKE_BUILD_TYPE=Release \
+                -DKARST_TESTS=ON -DKARST_BENCH=OFF -DKARST_GPU=OFF -DKARST_AUDIO=OFF >/dev/null
+            cmake --build "$folder/net" -j "$(getconf _NPROCESSORS_ONLN)" --target karst karst-bot >&2
+            "$root/tests/net/long/long_runs.py" "$folder/net" "${@:2}"
+            ;;
         *)
             echo "matrix: there is no step '$1'. The steps are: ${steps[*]}" >&2
             exit 2

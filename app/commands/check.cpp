@@ -27,6 +27,7 @@ void save_coarse_levels(const std::string& path) {
 }
 
 void run_check(const CheckOptions& options) {
+    refuse_invitation(options.path);
     clean_up_on_interrupt();
     const std::string& path = options.path;
     SaveReport report = must(options.repair ? repair_save(path) : check_save(path));

@@ -1,11 +1,12 @@
-// `karst edit`: runs a Lua script on a saved world. Unsaved work from an earlier run must be recovered or
-// discarded explicitly.
+// `karst edit`: runs a Lua script on a saved world, or on a served one as its client. Unsaved work from an
+// earlier run must be recovered or discarded explicitly.
 #include <fmt/core.h>
 
 #include <cstdio>
 
 #include "input.h"
 #include "karst/save/check.h"
+#include "multiplayer/join_options.h"
 #include "platform.h"
 #include "terminal.h"
 #include "values.h"
@@ -13,12 +14,16 @@
 #if KARST_HAS_SCRIPT
 #include "karst/script/edit_script.h"
 #endif
+#if KARST_HAS_NET
+#include "multiplayer/blocking_client.h"
+#endif
 
 namespace karst::app {
 namespace {
 
 struct EditOptions {
     InputOptions input;
+    JoinOptions joining{.name = "Script"};
     std::string script;
     bool recover = false, discard = false;
     double seconds = 5;
@@ -30,7 +35,29 @@ void print_at_once(std::string_view line) {
     std::fflush(stdout);
 }
 
-void run_edit(const EditOptions& options) {
+ScriptOptions script_options(const EditOptions& options) {
+    const std::chrono::milliseconds limit(static_cast<std::int64_t>(options.seconds * 1000));
+    return {.seed = options.input.seed, .time_limit = limit, .print = print_at_once};
+}
+
+void edit_served_world(const EditOptions& options) {
+    if (options.recover || options.discard)
+        throw UsageError("--recover and --discard are for a file; a server recovers its own work");
+    if (options.script.empty()) throw UsageError("name a script (see 'karst edit --help')");
+#if KARST_HAS_NET
+    const std::unique_ptr<JobSystem> jobs = make_thread_pool(options.input.threads);
+    BlockingClient client(options.input.path, options.joining, {.jobs = jobs.get(), .trees = false});
+    must(run_edit_script(client.world(), options.script, script_options(options),
+                         ScriptServer{.confirm = [&] { return client.catch_up(); },
+                                      .wait = [&](double seconds) { return client.wait(seconds); }}));
+    warn_of_problems(client.world());
+#else
+    throw std::runtime_error(no_multiplayer);
+#endif
+}
+
+void edit_saved_world(const EditOptions& options) {
+    options.joining.warn_if_given();
     if (options.recover && options.discard) throw UsageError("--recover cannot go with --discard");
     if (options.script.empty() && !options.recover && !options.discard)
         throw UsageError("name a script, or give --recover or --discard (see 'karst edit --help')");
@@ -53,8 +80,7 @@ void run_edit(const EditOptions& options) {
         note(none);
     }
     const bool ignores_work = has_unsaved_work(options.input.path).value_or(false);
-    const std::chrono::milliseconds limit(static_cast<std::int64_t>(options.seconds * 1000));
-    const ScriptOptions script{.seed = options.input.seed, .time_limit = limit, .print = print_at_once};
+    const ScriptOptions script = script_options(options);
     // A save would make the ignored work useless, so that waits until the whole script has succeeded.
     const OnCommit on_commit = ignores_work ? OnCommit::flush : OnCommit::save;
     Result<> done =
@@ -75,6 +101,15 @@ void run_edit(const EditOptions& options) {
     world.discard_and_close();
     must(done);
 }
+
+void run_edit(const EditOptions& options) {
+    if (names_a_server(options.script)) throw UsageError("the invitation comes first, and then the script");
+    if (names_a_server(options.input.path)) {
+        edit_served_world(options);
+    } else {
+        edit_saved_world(options);
+    }
+}
 #else
 void run_edit(const EditOptions& options) {
     throw std::runtime_error(options.script + ": this karst was built without Lua");
@@ -88,7 +123,8 @@ Command edit_command() {
     using Text = const std::string&;
     const OptionGroup own{
         "Options",
-        {{"WORLD", "FILE", "A .karst world", [=](Text text) { options->input.path = text; }},
+        {{"WORLD", "FILE", "A .karst world, or an invitation to a served one",
+          [=](Text text) { options->input.path = text; }},
          {"[SCRIPT]", "FILE", "A .lua edit script. With --recover or --discard it may be left out",
           [=](Text text) { options->script = text; }},
          {"--recover", "", "First save the unsaved work that an earlier run left",
@@ -98,10 +134,10 @@ Command edit_command() {
           "The script's work, as time on an ordinary machine; edits count for a 200th. Default: 5",
           [=](Text text) { options->seconds = parse_number(text, 0.001, 1e6); }}}};
     return {"edit",
-            "Run a Lua script that edits a saved world",
+            "Run a Lua script that edits a saved or a served world",
             "Example:\n  echo 'world:carve(sphere(20):translate(0, 40, 0))' > dig.lua\n  karst edit "
             "home.karst dig.lua",
-            {own, common_options(options->input)},
+            {own, common_options(options->input), join_options(options->joining)},
             [=] { run_edit(*options); }};
 }
 

@@ -1,3 +1,4 @@
+// `karst info`: describes the voxels of a file, a scene or a world, and the players of a served one.
 #include <fmt/format.h>
 
 #include <array>
@@ -11,14 +12,20 @@
 #include "karst/core/color.h"
 #include "karst/sprite/look_map.h"
 #include "karst/voxel/summary.h"
+#include "multiplayer/join_options.h"
 #include "terminal.h"
 #include "values.h"
+
+#if KARST_HAS_NET
+#include "multiplayer/blocking_client.h"
+#endif
 
 namespace karst::app {
 namespace {
 
 struct InfoOptions {
     InputOptions input;
+    JoinOptions joining{.name = "Info"};
     bool json = false, materials = false;
 };
 
@@ -107,23 +114,43 @@ std::vector<std::vector<Field>> material_rows(const MaterialTable& materials, co
     return rows;
 }
 
-void run_info(const InfoOptions& options) {
+/// All that the command prints.
+struct Description {
+    void add_voxels(const Volume& volume, const MaterialTable& table) {
+        const VolumeSummary summary = summarize(volume, table);
+        fields.insert(fields.end(), {{"voxels", summary.voxels},
+                                     list_field("min", summary.bounds.min),
+                                     list_field("size", summary.bounds.size()),
+                                     list_field("centroid", summary.centroid),
+                                     {"colours", summary.colors},
+                                     list_field("mean_rgb", summary.mean_rgb)});
+        materials = material_rows(table, summary);
+    }
+
+    void add_models(const Models& models) {
+        if (models.models().empty()) return;
+        fields.emplace_back("models", models.models().size());
+        fields.emplace_back("instances", std::ranges::count_if(models.instances(), [](const auto& entry) {
+                                return entry.second.model != ModelId();
+                            }));
+    }
+
+    std::vector<Field> fields;
+    std::vector<std::vector<Field>> materials{};
+    std::vector<std::string> players{};  ///< Lines of text. In JSON they are part of a field.
+};
+
+Description describe_input(const InfoOptions& options) {
+    options.joining.warn_if_given();
     const std::unique_ptr<JobSystem> jobs = make_thread_pool(options.input.threads);
     io::Input input = load_input(options.input, jobs.get());
     const Volume volume = load_volume(input, options.input);
     const Scene scene = input.scene();
     const char* const kind_of_world = input.kind == io::InputKind::save ? "Karst world" : "Karst scene";
-    const VolumeSummary summary = summarize(volume, scene.materials);
-    std::vector<Field> fields{
-        {"format", input.file ? input.file->format : kind_of_world},
-        {"voxels", summary.voxels},
-        list_field("min", summary.bounds.min),
-        list_field("size", summary.bounds.size()),
-        list_field("centroid", summary.centroid),
-        {"colours", summary.colors},
-        list_field("mean_rgb", summary.mean_rgb),
-    };
+    Description description{{{"format", input.file ? input.file->format : kind_of_world}}};
+    description.add_voxels(volume, scene.materials);
     if (input.file) {
+        std::vector<Field>& fields = description.fields;
         const ModelSet& content = input.file->content;
         fields.emplace_back("models", content.models.size());
         fields.emplace_back("instances", must(content.at_frame(options.input.frame)).size());
@@ -131,23 +158,68 @@ void run_info(const InfoOptions& options) {
         if (input.file->block_types > 0 && !options.input.region)
             fields.emplace_back("block_types", input.file->block_types);
     }
-    if (const Models& models = scene.models; !models.models().empty()) {
-        fields.emplace_back("models", models.models().size());
-        fields.emplace_back("instances", std::ranges::count_if(models.instances(), [](const auto& entry) {
-                                return entry.second.model != ModelId();
-                            }));
+    description.add_models(scene.models);
+    return description;
+}
+
+#if KARST_HAS_NET
+void add_players(Description& description, const net::Client& client) {
+    Json list = Json::array();
+    for (const net::Player& player : client.players()) {
+        if (client.self() != nullptr && player.id == client.self()->id) continue;
+        Json entry{{"name", player.name}, {"may_edit", player.may_edit}, {"position", nullptr}};
+        std::string line = player.name + (player.may_edit ? "" : " (only looks)");
+        if (player.presence) {
+            const Field position = list_field("position", player.presence->position);
+            entry["position"] = position.json;
+            line += " at " + position.value;
+        }
+        list.push_back(std::move(entry));
+        description.players.push_back(std::move(line));
     }
-    std::vector<std::vector<Field>> rows;
-    if (options.materials) rows = material_rows(scene.materials, summary);
+    description.fields.emplace_back("players", fmt::to_string(list.size()), list);
+}
+
+Description describe_served_world(const InfoOptions& options) {
+    const InputOptions& input = options.input;
+    std::ranges::for_each(idle_options_for_world(input, true), warn);
+    const std::unique_ptr<JobSystem> jobs = make_thread_pool(input.threads);
+    BlockingClient client(input.path, options.joining,
+                          {.jobs = jobs.get(), .trees = false, .memory_bytes = input.memory_bytes});
+    Description description{{{"format", std::string("Karst world")}}};
+    if (const std::optional<Box> bounds = client.client().bounds(); bounds || input.region) {
+        const Box region = intersection(input.region.value_or(Box::world()), bounds.value_or(Box::world()));
+        const Volume volume = must(client.volume(region).map_error(with_advice));
+        description.add_voxels(volume, client.world().scene().materials);
+    } else {
+        note("the world has no end, so only --region x0,y0,z0,x1,y1,z1 shows its voxels");
+    }
+    warn_of_problems(client.world());
+    description.add_models(client.world().scene().models);
+    add_players(description, client.client());
+    return description;
+}
+#else
+Description describe_served_world(const InfoOptions& /*options*/) {
+    throw std::runtime_error(no_multiplayer);
+}
+#endif
+
+void run_info(const InfoOptions& options) {
+    Description description =
+        names_a_server(options.input.path) ? describe_served_world(options) : describe_input(options);
+    if (!options.materials) description.materials.clear();
     if (options.json) {
-        Json info = as_json(fields);
+        Json info = as_json(description.fields);
         if (options.materials) info["materials"] = Json::array();
-        for (const auto& row : rows) info["materials"].push_back(as_json(row));
+        for (const auto& row : description.materials) info["materials"].push_back(as_json(row));
         fmt::print("{}\n", as_json_text(info));
         return;
     }
-    for (const Field& field : fields) fmt::print("{:<11} {}\n", field.key, printable(field.value));
-    for (const auto& row : rows) {
+    for (const Field& field : description.fields)
+        fmt::print("{:<11} {}\n", field.key, printable(field.value));
+    for (const std::string& player : description.players) fmt::print("player      {}\n", printable(player));
+    for (const auto& row : description.materials) {
         fmt::print("material    {:<12} {} {:<8} {:>9} voxels", printable(row[0].value), row[1].value,
                    row[2].value, row[3].value);
         for (const Field& setting : std::span(row).subspan(4))
@@ -163,14 +235,16 @@ Command info_command() {
     using Text = const std::string&;
     const OptionGroup own{
         "Options",
-        {{"INPUT", "FILE", input_kinds, [=](Text text) { options->input.path = text; }},
+        {{"INPUT", "FILE", std::string(input_kinds) + "; or an invitation to a served world",
+          [=](Text text) { options->input.path = text; }},
          {"--json", "", "Print one JSON object", [=](Text) { options->json = true; }},
          {"--materials", "", "Also list the materials in use", [=](Text) { options->materials = true; }}}};
-    return {"info",
-            "Say what is in a voxel file, a scene or a world",
-            "Example:\n  karst info castle.vox --materials",
-            {own, input_options(options->input), reading_options(options->input)},
-            [=] { run_info(*options); }};
+    return {
+        "info",
+        "Say what is in a voxel file, a scene or a world",
+        "Example:\n  karst info castle.vox --materials",
+        {own, input_options(options->input), reading_options(options->input), join_options(options->joining)},
+        [=] { run_info(*options); }};
 }
 
 }  // namespace karst::app

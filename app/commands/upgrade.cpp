@@ -18,6 +18,8 @@ struct UpgradeArguments {
 };
 
 void run_upgrade(UpgradeArguments arguments) {
+    refuse_invitation(arguments.world);
+    refuse_invitation(arguments.scene.path);
     clean_up_on_interrupt();
     if (io::kind_of(arguments.world) != io::InputKind::save &&
         io::kind_of(arguments.scene.path) == io::InputKind::save)

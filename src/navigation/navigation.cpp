@@ -23,6 +23,7 @@ public:
                                                       world.scene().smooth && !options.as_blocks);
         ground_.cache = std::make_shared<Cache>(options.memory_bytes);
         if (options.read_on_demand) ground_.on_demand = world.reader();
+        ground_.before_read = options.before_read;
     }
 
     [[nodiscard]] const Agent& agent() const { return agent_; }

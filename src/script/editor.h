@@ -11,6 +11,7 @@ namespace karst::script {
 struct Editor {
     World& world;
     OnCommit on_commit;
+    const ScriptServer* server = nullptr;  ///< Null unless the world is a copy of a server's.
     Edit edit = world.edit();
     bool has_models = false;  ///< Whether the edit may have changed them.
     std::map<std::shared_ptr<const ModelSet>, ModelId> model_ids{};
@@ -31,9 +32,11 @@ struct Editor {
     }
     /// Gives the world the materials that the script has declared since the last call.
     [[nodiscard]] Result<> share(const MaterialTable& materials) const;
+    /// Gives the script the materials that the world has gained from its server. Their ids then agree again.
+    void adopt_materials(MaterialTable& materials) const;
     /// Ends a step of undo, and stores it.
     [[nodiscard]] Result<> commit();
-    /// Saves or flushes, if there is a file and anything to save.
+    /// Saves or flushes, if there is a file and anything to save. With a server, it waits for that to save.
     [[nodiscard]] Result<> store() const;
 };
 

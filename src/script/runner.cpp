@@ -146,6 +146,23 @@ Result<Scene> run_text(std::string_view text, std::string_view name,
     return scene;
 }
 
+Result<> run_editor(script::Editor editor, const std::filesystem::path& path, const ScriptOptions& options) {
+    const auto file = script::read_script(path);
+    if (!file) return pass_on(file);
+    script::Run run{.options = options,
+                    .folder = file->folder,
+                    .materials = editor.world.scene().materials,
+                    .editor = &editor,
+                    .textures = editor.world.scene().textures};
+    return script::run_script(run, file->text, path.string(), [&](lua_State* lua) -> Result<> {
+        if (lua_isuserdata(lua, -1) != 0)
+            return fail(
+                "{}: an edit script returns nothing; to change the world, call world:add(shape) and the like",
+                path.string());
+        return editor.commit();
+    });
+}
+
 }  // namespace
 
 Result<Scene> read_scene(const std::filesystem::path& path, const ScriptOptions& options) {
@@ -172,6 +189,10 @@ Result<> script::Editor::share(const MaterialTable& materials) const {
     return {};
 }
 
+void script::Editor::adopt_materials(MaterialTable& materials) const {
+    if (world.scene().materials.size() > materials.size()) materials = world.scene().materials;
+}
+
 Result<> script::Editor::commit() {
     if (std::exchange(has_models, false)) {
         // A world whose models cannot be drawn must not be saved.
@@ -179,32 +200,27 @@ Result<> script::Editor::commit() {
     }
     if (Result<> done = world.commit(edit); !done) return done;
     ++commits;
-    for (const std::shared_ptr<const Change>& change : changes.read()) disturbance.add(*change);
+    for (const std::shared_ptr<const Change>& change : changes.read()) {
+        if (server == nullptr) disturbance.add(*change);
+    }
     return store();
 }
 
 Result<> script::Editor::store() const {
+    if (server != nullptr) return server->confirm();
     if (!world.unsaved() || world.path().empty()) return {};
     return on_commit == OnCommit::save ? world.save() : world.flush();
 }
 
 Result<> run_edit_script(World& world, const std::filesystem::path& path, const ScriptOptions& options,
                          OnCommit on_commit) {
-    const auto file = script::read_script(path);
-    if (!file) return pass_on(file);
-    script::Editor editor{world, on_commit};
-    script::Run run{.options = options,
-                    .folder = file->folder,
-                    .materials = world.scene().materials,
-                    .editor = &editor,
-                    .textures = world.scene().textures};
-    return script::run_script(run, file->text, path.string(), [&](lua_State* lua) -> Result<> {
-        if (lua_isuserdata(lua, -1) != 0)
-            return fail(
-                "{}: an edit script returns nothing; to change the world, call world:add(shape) and the like",
-                path.string());
-        return editor.commit();
-    });
+    return run_editor({world, on_commit}, path, options);
+}
+
+Result<> run_edit_script(World& world, const std::filesystem::path& path, const ScriptOptions& options,
+                         const ScriptServer& server) {
+    if (!server.confirm || !server.wait) return fail("a script's server needs both of its functions");
+    return run_editor({world, OnCommit::save, &server}, path, options);
 }
 
 }  // namespace karst

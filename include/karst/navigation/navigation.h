@@ -1,6 +1,7 @@
 // Finding ways straight from a world's voxels. docs/navigation.md is the guide.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <span>
 
@@ -26,6 +27,9 @@ struct NavigationOptions {
     /// For the tiles, and the chunks that were read on demand, which are kept between queries. Beyond it,
     /// those that were used longest ago are dropped. A query also holds those that it is using.
     std::size_t memory_bytes = 128 << 20;
+    /// Is called on the searching thread before a chunk is read on demand, as to fetch it from a server. If
+    /// it throws an `Exception`, the search fails with that error.
+    std::function<void(ChunkPos)> before_read{};
 };
 
 struct SearchOptions {

@@ -19,4 +19,18 @@ enum class OnCommit : std::uint8_t {
                                        const ScriptOptions& options = {},
                                        OnCommit on_commit = OnCommit::save);
 
+/// Stands for the server of a world that is only a copy, such as a `net::Client`'s. An `Edit` of that world
+/// must wait for the ground that it reads. An error of either function ends the script.
+struct ScriptServer {
+    /// Returns once the server has saved every commit so far, and the copy has caught up with it.
+    std::function<Result<>()> confirm;
+    /// Keeps the copy up to date while so many seconds pass.
+    std::function<Result<>(double seconds)> wait;
+};
+
+/// The same for such a copy. Its server does the saving and the simulating, and the time that the script
+/// waits for it does not count towards any limit.
+[[nodiscard]] Result<> run_edit_script(World& world, const std::filesystem::path& path,
+                                       const ScriptOptions& options, const ScriptServer& server);
+
 }  // namespace karst

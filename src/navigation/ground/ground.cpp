@@ -27,6 +27,7 @@ SharedChunk GroundReader::chunk(ChunkPos position) {
         {Cache::Kind::chunk, position.vec()}, ChunkKey{position}.box(), ground_.version};
     auto found = std::static_pointer_cast<const Chunk>(ground_.cache->find(request));
     if (!found) {
+        if (ground_.before_read) ground_.before_read(position);
         found = std::make_shared<const Chunk>(must(ground_.on_demand->read({position})));
         ground_.cache->offer(request, found, sizeof(Chunk) + found->memory_bytes());
     }

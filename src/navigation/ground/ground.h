@@ -19,6 +19,7 @@ struct Ground {
     std::shared_ptr<const Rules> rules;
     ChunkTable loaded;
     std::optional<ChunkReader> on_demand;
+    std::function<void(ChunkPos)> before_read;  ///< As in `NavigationOptions`.
     std::shared_ptr<Cache> cache;
     std::uint64_t version = 0;
     /// A source may add materials as it makes chunks, so one that is read on demand counts as not loaded if

@@ -140,12 +140,32 @@ int list_joints(lua_State* lua, Editor& editor) {
     return 1;
 }
 
+/// Returns whether nothing changed in the last half second, as far as the script's copy of the world shows.
+bool let_server_simulate(lua_State* lua, Editor& editor, double seconds) {
+    constexpr double seconds_of_rest = 0.5;
+    const auto stays_still = [&](double duration) {
+        must(lua, editor.server->wait(duration));
+        must(lua, editor.server->confirm());
+        return editor.changes.read().empty();
+    };
+    if (seconds >= seconds_of_rest) {
+        stays_still(seconds - seconds_of_rest);
+        return stays_still(seconds_of_rest);
+    }
+    stays_still(seconds);
+    return false;
+}
+
 int simulate(lua_State* lua, Editor& editor) {
     const double seconds = argument(lua, 2).number();
     if (std::isnan(seconds) || seconds < 0 || seconds > 1e6)
         argument(lua, 2).expected("a number of seconds from 0 to a million");
     // An empty commit would close the step of undo that the simulation is to join.
     if (!editor.edit.empty()) commit_edit(lua, editor);
+    if (editor.server != nullptr) {
+        lua_pushboolean(lua, let_server_simulate(lua, editor, seconds) ? 1 : 0);
+        return 1;
+    }
     const Result<bool> at_rest = run_simulation(editor.world, editor.liquids, editor.disturbance, seconds,
                                                 [lua](double work) { spend(lua, work); });
     must(lua, at_rest);
@@ -192,6 +212,7 @@ int find_way(lua_State* lua, Editor& editor) {
     }
     if (limit && *limit < 1) raise(lua, "the limit must be at least 1");
     if (!editor.edit.empty()) commit_edit(lua, editor);
+    if (editor.server != nullptr) editor.ways = Ways::in_copy();
     double work = 0;
     const NavigationPath path = must(lua, editor.ways.find(editor.world, agent, from, to, limit, work));
     spend(lua, work);

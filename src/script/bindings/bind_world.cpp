@@ -57,7 +57,7 @@ Brush brush_at(lua_State* lua, int index, Value::Keys more = {}) {
 /// Pushes what a brush changed, as { added = { NAME = count }, removed = { ... }, removed_data = { ... } }.
 int push_tally(lua_State* lua, const Result<Tally>& result) {
     const Tally tally = must(lua, result);
-    const MaterialTable& materials = run_of(lua).materials;
+    const MaterialTable& materials = run_of(lua).editor->world.scene().materials;
     lua_newtable(lua);
     for (const auto& [key, counts] :
          {std::pair("added", &tally.added), std::pair("removed", &tally.removed)}) {
@@ -154,7 +154,7 @@ int paste(lua_State* lua, Editor& editor) {
 
 int get(lua_State* lua, Editor& editor) {
     const MaterialId id = must(lua, editor.edit.get(touched(editor, voxel_argument(lua, 2))));
-    if (id >= run_of(lua).materials.size())
+    if (id >= editor.world.scene().materials.size())
         raise(lua, fmt::format("the world has no material for id {}", id));
     return push_material(lua, id);
 }

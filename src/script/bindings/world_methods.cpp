@@ -32,6 +32,7 @@ int call_world(lua_State* lua, WorldMethod function) {
     spend(lua, world_call_work);
     must(lua, run.editor->share(run.materials));
     const int results = function(lua, *run.editor);
+    run.editor->adopt_materials(run.materials);
     measure_memory(lua, *run.editor);
     return results;
 }

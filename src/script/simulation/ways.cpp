@@ -27,11 +27,22 @@ std::optional<glm::dvec3> footing_near(Navigation& navigation, glm::dvec3 given)
 
 }  // namespace
 
+Ways Ways::in_copy() {
+    Ways ways;
+    ways.asks_for_ground_ = true;
+    return ways;
+}
+
 Result<NavigationPath> Ways::find(World& world, const Agent& agent, glm::dvec3 from, glm::dvec3 to,
                                   std::optional<int> limit, double& work) {
     return guarded([&] {
-        if (!navigation_ || navigation_->agent() != agent)
-            navigation_ = must(Navigation::create(world, agent, {.read_on_demand = true, .as_blocks = true}));
+        if (!navigation_ || navigation_->agent() != agent) {
+            NavigationOptions reading{.read_on_demand = true, .as_blocks = true};
+            // An edit waits for the ground that it reads, which a `ChunkReader` cannot.
+            if (asks_for_ground_)
+                reading.before_read = [&world](ChunkPos chunk) { must(world.edit().get(voxel_at(chunk))); };
+            navigation_ = must(Navigation::create(world, agent, reading));
+        }
         const NavigationStats before = navigation_->stats();
         const std::optional<glm::dvec3> start = footing_near(*navigation_, from);
         const std::optional<glm::dvec3> goal = footing_near(*navigation_, to);
