@@ -43,6 +43,34 @@ TEST_F(EditScript, HasEveryBrush) {
     EXPECT_EQ(world.scene().materials[read(world, {0, 9, 0})].name, "brick");
 }
 
+TEST_F(EditScript, WithAServerItWaitsForThatAndSimulatesNothing) {
+    double waited = 0;
+    bool refuses = false;
+    const ScriptServer server{
+        .confirm =
+            [&] { return refuses ? Result<>(tl::unexpected(Error{"no", ErrorCode::denied})) : Result<>(); },
+        .wait =
+            [&](double seconds) {
+                if (waited == 0)
+                    add(world, block({{5, 0, 0}, {6, 1, 1}}, must(world.add_material({.name = "moss"}))));
+                waited += seconds;
+                refuses = waited > 100;
+                return Result<>();
+            }};
+    folder.write("e.lua", R"(
+        world:set(0, 9, 0, "water")
+        assert(not world:simulate(0.25) and world:simulate(30) and world:liquid(0, 9, 0) == 1)
+        world:set(6, 0, 0, material{ name = "fern" })
+        world:set(7, 0, 0, "moss")
+        assert(tostring(world:get(6, 0, 0)) == "fern" and world:get(5, 0, 0) == world:get(7, 0, 0))
+        world:simulate(100))");
+    const Result<> done = run_edit_script(world, folder / "e.lua", {}, server);
+    ASSERT_TRUE(fails_with(done, "e.lua:7: no"));
+    EXPECT_EQ(done.error().code, ErrorCode::denied);
+    EXPECT_NEAR(waited, 130, 0.5);
+    EXPECT_EQ(world.scene().materials[read(world, {7, 0, 0})].name, "moss");
+}
+
 TEST_F(EditScript, AnErrorDropsOnlyWhatWasNotCommitted) {
     EXPECT_TRUE(fails_with(run(R"(world:carve(box(2, 2, 2)) world:commit()
                                   world:carve(box(9, 9, 9)) world:place_model{ model = model(sphere(2)) }
