@@ -42,10 +42,10 @@ Result<bool> BlockingClient::update() {
             error.message.insert(0, "the server refused: ");
             return tl::unexpected(std::move(error));
         }
-        if (event.kind == net::Event::Kind::disconnected) {
-            lost_because_ = error.message;
-            note(fmt::format("{}; connecting again for up to {} s", lost_because_, timeout_seconds_));
-        }
+        if (event.kind == net::Event::Kind::disconnected)
+            note(fmt::format("{}; connecting again for up to {} s", error.message, timeout_seconds_));
+        if (event.kind == net::Event::Kind::problem && std::exchange(last_problem_, error.message) != error.message)
+            warn(error.message);
     }
     if (client_.connected() && client_.caught_up() && client_.last_confirmed() >= client_.last_request()) {
         waited_seconds_ = 0;
@@ -58,7 +58,7 @@ Result<bool> BlockingClient::update() {
 }
 
 Error BlockingClient::timeout_error() {
-    const bool is_gone = !client_.connected() && !lost_because_.empty();
+    const bool is_gone = !client_.connected() && client_.world() != nullptr;
     std::string message = is_gone ? fmt::format("the server has been gone for {} s", timeout_seconds_)
                                   : fmt::format("the server has not answered for {} s", timeout_seconds_);
     if (client_.last_confirmed() < client_.last_request()) message += ", so the last commit may be lost";

@@ -36,7 +36,7 @@ private:
 
     double timeout_seconds_;
     double waited_seconds_ = 0;  // Since it had last caught up.
-    std::string lost_because_;   // Why the connection was last lost.
+    std::string last_problem_;   // The server repeats one for as long as it lasts.
     Clock::time_point last_update_ = Clock::now();
     net::Client client_;
 };

@@ -200,7 +200,7 @@ TEST_F(Serve, AScriptReadsWhatItWouldInTheFile) {
         local moss = material{ name = 'moss', color = '#228822' }
         world:add(box(2, 8, 150):translate(5000, 4, 0):as(moss))
         world:add(box(4, 4, 4):translate(1024, 2, 1024):as(moss))
-        world:set_liquid(-3000, -1, 7, 'water', 0.5)
+        world:set_liquid(-3000, 0, 7, 'water', 0.5)
         world:set(0, -1, 9000, 'brick')
         world:set_data(0, -1, 9000, 'chest')
         world:set_data('rules', 'none')
@@ -210,7 +210,7 @@ TEST_F(Serve, AScriptReadsWhatItWouldInTheFile) {
     const std::string reading = R"(
         local way = world:path({4990, 0, 0}, {5010, 0, 0})
         print(#way > 140, #way, world:get_data(0, -1, 9000), world:get_data('rules'), world:placed_models()[1].name)
-        print(world:liquid(-3000, -1, 7), world:liquid_material(-3000, -1, 7), world:get(1023, 1, 1024)))";
+        print(world:liquid(-3000, 0, 7), world:liquid_material(-3000, 0, 7), world:get(1023, 1, 1024)))";
     const std::string expected = output_of("w.karst", reading);
     ASSERT_TRUE(expected.starts_with("true")) << expected;
     const std::string region = "1000,-2,1000,1050,9,1050";
@@ -371,17 +371,17 @@ TEST_F(Serve, AKilledServerLosesNoConfirmedCommit) {
 
 TEST_F(Serve, AClientGivesUpOnAServerThatIsGoneOrSilent) {
     for (const auto& [signal, words] :
-         {std::pair(SIGKILL, "been gone for 2 s"), std::pair(SIGSTOP, "for 2 s")}) {
+         {std::pair(SIGKILL, "been gone for 1 s"), std::pair(SIGSTOP, "for 1 s")}) {
         start();
         Process& editor = client(fmt::format("c{}", signal), R"(
             for x = 0, 1e6 do world:set(x, -1, 0, 'brick') world:commit() print('done') end)",
-                                 "--timeout 2");
+                                 "--timeout 1");
         // A busy machine may reach the timeout sooner.
         static_cast<void>(editor.says("done"));
         const bool was_running = !editor.has_ended();
         server->signal(signal);
         EXPECT_EQ(editor.wait(), 1);
-        EXPECT_TRUE(editor.says(was_running ? words : "for 2 s"));
+        EXPECT_TRUE(editor.says(was_running ? words : "for 1 s"));
         server.reset();
     }
     EXPECT_EQ(run(fmt::format("info '{}'", invitation)), 1);
@@ -437,10 +437,10 @@ TEST_F(Serve, AClientThatStopsReadingDoesNotGrowTheServer) {
     const auto write_noise = [&](int commits) {
         ASSERT_EQ(edit(invitation, fmt::format(R"(
             local words = {{}}
-            for i = 1, 40000 do words[i] = string.pack('j', math.random(0)) end
+            for i = 1, 80000 do words[i] = string.pack('j', math.random(0)) end
             local noise = table.concat(words)
             for i = 1, {} do
-                world:set_data('noise', noise:sub(i, i + 300000))
+                world:set_data('noise', noise:sub(i, i + 600000))
                 world:set_data('count', tostring(i))
                 world:commit()
             end)",
@@ -450,14 +450,14 @@ TEST_F(Serve, AClientThatStopsReadingDoesNotGrowTheServer) {
     };
     for (const char* const name : {"Ann", "Bob", "Cy"}) {
         Process& reader =
-            client(name, "print('here') repeat world:simulate(0.05) until world:get_data('count') == '60'",
+            client(name, "print('here') repeat world:simulate(0.05) until world:get_data('count') == '30'",
                    "--timeout 600");
         ASSERT_TRUE(reader.says("here"));
     }
-    write_noise(8);
+    write_noise(4);
     for (Process& reader : clients) reader.signal(SIGSTOP);
     [[maybe_unused]] const long before = server->resident_kib();
-    write_noise(60);
+    write_noise(30);
 #ifndef __SANITIZE_ADDRESS__  // It holds freed memory back.
     // Each of the three has missed 18 MB.
     EXPECT_LT(server->resident_kib() - before, 10'000);
