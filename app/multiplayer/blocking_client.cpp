@@ -44,7 +44,8 @@ Result<bool> BlockingClient::update() {
         }
         if (event.kind == net::Event::Kind::disconnected)
             note(fmt::format("{}; connecting again for up to {} s", error.message, timeout_seconds_));
-        if (event.kind == net::Event::Kind::problem && std::exchange(last_problem_, error.message) != error.message)
+        if (event.kind == net::Event::Kind::problem &&
+            std::exchange(last_problem_, error.message) != error.message)
             warn(error.message);
     }
     if (client_.connected() && client_.caught_up() && client_.last_confirmed() >= client_.last_request()) {
