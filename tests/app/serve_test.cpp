@@ -221,6 +221,8 @@ TEST_F(Serve, AScriptReadsWhatItWouldInTheFile) {
     EXPECT_EQ(voxels_in(invitation, region), voxels);
     EXPECT_FALSE(info(invitation).contains("voxels"));
     EXPECT_TRUE(said("--region"));
+    ASSERT_EQ(edit(invitation, "world:set_data(0, -1, 9000, nil)"), 0);
+    EXPECT_EQ(output_of(invitation, "print(world:get_data(0, -1, 9000))"), "nil\n");
 }
 
 TEST_F(Serve, InfoCountsAWorldThatEndsAndListsThePlayers) {
@@ -281,6 +283,22 @@ TEST_F(Serve, SimulatesWhatAClientSetOffAfterItHasLeft) {
         end
         error('the water stayed'))",
                    "--time-limit 0.05"),
+              0)
+        << folder.read("err");
+}
+
+TEST_F(Serve, WhatIsBuiltInTheAirFallsWhereNothingWasLoaded) {
+    // The demo's chunks are slow to make, so they load over many ticks.
+    ASSERT_EQ(run("convert demo w.karst --force"), 0);
+    start();
+    EXPECT_EQ(edit(invitation, R"(
+        world:add(sphere(20):translate(0, 60, 0):as('stone'))
+        world:add(sphere(3):translate(3000, 150, 0):as('stone'))
+        for _ = 1, 600 do
+            world:simulate(0.1)
+            if world:get(0, 79, 0) == air and world:get(3000, 152, 0) == air then return end
+        end
+        error('they hang in the air'))"),
               0)
         << folder.read("err");
 }
