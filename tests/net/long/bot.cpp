@@ -1,7 +1,7 @@
 // The clients of the long runs, which long_runs.py starts. They use only the public API.
-//   karst-bot storm INVITATION SEED STEPS   takes that many steps, and then prints its hash each second
-//   karst-bot crowd INVITATION BOTS SECONDS many walk and edit; it prints the bytes a second of one
-//   karst-bot hash WORLD.karst              the hash that the clients of a storm should have
+//   karst-bot storm INVITATION SEED STEPS    takes that many steps, and then prints its hash each second
+//   karst-bot crowd INVITATION SEED SECONDS  16 bots walk and edit; it prints the bytes a second of one
+//   karst-bot hash WORLD.karst               the hash that the clients of a storm should have
 #include <fmt/core.h>
 
 #include <glm/geometric.hpp>
@@ -159,12 +159,13 @@ private:
     }
 }
 
-void run_crowd(const std::string& invitation, int count, double duration) {
+void run_crowd(const std::string& invitation, int seed, double duration) {
+    constexpr int count = 16;
     std::vector<std::unique_ptr<Bot>> bots;
     Frames frames;
     // One joins after another, and stands still until all are there.
     while (std::ssize(bots) < count) {
-        bots.push_back(std::make_unique<Bot>(invitation, static_cast<int>(bots.size()) + 1, 4));
+        bots.push_back(std::make_unique<Bot>(invitation, seed * count + static_cast<int>(bots.size()), 4));
         for (bool has_joined = false; !has_joined;) {
             const double seconds = frames.next();
             for (const auto& bot : bots) has_joined = bot->update(seconds) && bot->is_settled();

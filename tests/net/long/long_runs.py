@@ -6,6 +6,7 @@ storm: 8 clients edit, undo, blast and flood at 100 ms and 5% packet loss. They 
 soak:  64 clients walk and edit. The server's memory must be level by the end of a run of 8 minutes or more.
 """
 import argparse
+import collections
 import contextlib
 import os
 import pathlib
@@ -118,6 +119,8 @@ def storm(run, options):
     print(f"storm: seed {options.seed}, {options.steps} steps, {confirmed} requests, {refused} refused, "
           f"{mended} chunks mended, {dropped} connections lost, {revision} commits on the server, "
           f"{link.lost} of {link.lost + link.passed} packets lost")
+    for reason, count in collections.Counter(line for bot in bots for line in run.lines(bot, "err")).items():
+        print(f"storm: {count} times: {reason}")
     if {end[0] for end in ends} != {saved}:
         run.fail(f"the saved world has the hash {saved}, and the clients {[end[0] for end in ends]}")
     if confirmed - refused < 0.8 * options.steps:
@@ -132,17 +135,20 @@ def resident_mib(process):
 
 def soak(run, options):
     server = run.start("server", run.karst, "serve", run.world, "--listen", "127.0.0.1:0")
-    crowd = run.start("crowd", run.bot, "crowd", run.invitation(server), "64", str(options.seconds))
-    run.wait_for("64 clients joining", lambda: run.lines(crowd), 600)
+    invitation = run.invitation(server)
+    crowds = [run.start(f"crowd{n}", run.bot, "crowd", invitation, str(n), str(options.seconds)) for n in range(4)]
+    run.wait_for("64 clients joining", lambda: all(map(run.lines, crowds)), 600)
     samples = []
 
     def sample_until_done():
         samples.append(resident_mib(server))
-        return crowd.poll() == 0
+        return all(crowd.poll() == 0 for crowd in crowds)
 
     run.wait_for("the crowd finishing", sample_until_done, options.seconds + 120)
     run.stop(server)
-    up, down, rate, refused, mended, dropped = map(int, run.lines(crowd)[-1].split())
+    columns = list(zip(*(map(int, run.lines(crowd)[-1].split()) for crowd in crowds)))
+    up, down, rate = (sum(column) // len(crowds) for column in columns[:3])
+    refused, mended, dropped = map(sum, columns[3:])
     tenths = [max(samples[len(samples) * i // 10:len(samples) * (i + 1) // 10 + 1]) for i in range(10)]
     print(f"soak: 64 clients for {options.seconds} s at {rate} frames a second, {refused} requests refused, "
           f"{mended} chunks mended, {dropped} connections lost")
@@ -150,6 +156,8 @@ def soak(run, options):
     print("soak: the server's resident MiB in each tenth of the run:", *(f"{mib:.0f}" for mib in tenths))
     if dropped > 0:
         run.fail("a client lost its connection")
+    if rate < 20:
+        run.fail("this machine is too slow or too busy for the bots to play at a real pace")
     if options.seconds < 480:
         print("soak: this run is too short to judge the memory")
     elif tenths[-1] > 1.05 * max(tenths[:7]):
