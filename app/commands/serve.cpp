@@ -21,13 +21,10 @@ struct ServeOptions {
     std::string address = "127.0.0.1:27278";
     std::string public_address;
     int clients = 128;
+    std::size_t undo_mib = 64;
 };
 
 #if KARST_HAS_NET
-/// For all players together. Every step is kept until this is full, so it sets where a server's memory levels
-/// off.
-constexpr std::size_t served_undo_bytes = 64 << 20;
-
 net::Listener open_listener(const ServeOptions& options, const std::filesystem::path& keys) {
     Result<net::Listener> listener = net::Listener::open(
         {.address = options.address, .public_address = options.public_address, .keys = keys});
@@ -57,7 +54,7 @@ void run_serve(const ServeOptions& options) {
     World world = must(World::open(path, {},
                                    {.jobs = jobs.get(),
                                     .trees = false,
-                                    .undo_bytes = served_undo_bytes,
+                                    .undo_bytes = options.undo_mib << 20,
                                     .memory_bytes = options.input.memory_bytes}));
     ServerLog log;
     if (world.unsaved()) {
@@ -93,6 +90,9 @@ Command serve_command() {
           [=](Text text) { o->public_address = text; }},
          {"--max-clients", "N", fmt::format("Default: {}", o->clients),
           [=](Text text) { o->clients = static_cast<int>(parse_integer(text, 1, 1000)); }},
+         {"--undo-memory", "MIB",
+          fmt::format("For all players' steps of undo together. Default: {}", o->undo_mib),
+          [=](Text text) { o->undo_mib = static_cast<std::size_t>(parse_integer(text, 1, 1 << 20)); }},
          memory_option(o->input)}};
     std::ranges::copy_if(common_options(o->input).options, std::back_inserter(own.options),
                          [](const Option& option) { return option.names == "--threads"; });

@@ -97,7 +97,7 @@ public:
         }
     }
 
-    /// Walks towards one place after another, and about once a second digs or builds beside itself.
+    /// Walks towards one place after another, and about every three seconds digs or builds beside itself.
     void play(double seconds) {
         const auto somewhere = [&] { return 4 * storm_reach * glm::dvec2(between(-1, 1), between(-1, 1)); };
         if (client.character() == nullptr) {
@@ -110,7 +110,7 @@ public:
         must(client.move(*physics_, {.walk = way, .jump = between(0, 1) < seconds}, std::min(seconds, 0.25)));
         must(client.set_viewpoint(feet + glm::dvec3(0, 1.6, 0), glm::vec3(way.x, 0, way.y)));
         must(client.world()->move_loader(loader_id_, feet));
-        if (between(0, 1) < seconds)
+        if (between(0, 3) < seconds)
             brush({feet.x - 4 * way.y, 0, feet.z + 4 * way.x}, 1.5, between(0, 2) < 1 ? "brick" : "air");
     }
 

@@ -134,7 +134,8 @@ def resident_mib(process):
 
 
 def soak(run, options):
-    server = run.start("server", run.karst, "serve", run.world, "--listen", "127.0.0.1:0")
+    # Memory rises until the budget for undo is full, and these small edits would not fill the default in time.
+    server = run.start("server", run.karst, "serve", run.world, "--listen", "127.0.0.1:0", "--undo-memory", "2")
     invitation = run.invitation(server)
     crowds = [run.start(f"crowd{n}", run.bot, "crowd", invitation, str(n), str(options.seconds)) for n in range(4)]
     run.wait_for("64 clients joining", lambda: all(map(run.lines, crowds)), 600)
