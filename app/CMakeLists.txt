@@ -15,7 +15,7 @@ karst_configure(karst)
 target_compile_options(karst PRIVATE $<$<AND:$<CXX_COMPILER_ID:GNU,Clang>,$<CONFIG:Release>>:-O1>)
 
 if(KARST_NET)
-    target_sources(karst PRIVATE multiplayer/blocking_client.cpp multiplayer/dedicated_server.cpp
+    target_sources(karst PRIVATE multiplayer/blocking_client.cpp multiplayer/collapse_rule.cpp multiplayer/dedicated_server.cpp
                    multiplayer/server_log.cpp multiplayer/world_keys.cpp)
 endif()
 

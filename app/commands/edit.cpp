@@ -49,7 +49,7 @@ void edit_served_world(const EditOptions& options) {
     BlockingClient client(options.input.path, options.joining, {.jobs = jobs.get(), .trees = false});
     must(run_edit_script(client.world(), options.script, script_options(options),
                          ScriptServer{.confirm = [&] { return client.catch_up(); },
-                                      .wait = [&](double seconds) { return client.wait(seconds); }}));
+                                      .wait = [&](double seconds) { return client.simulate(seconds); }}));
     warn_of_problems(client.world());
 #else
     throw std::runtime_error(no_multiplayer);

@@ -4,12 +4,12 @@
 #include <cstdio>
 
 #include "input.h"
+#include "multiplayer/world_keys.h"
 #include "platform.h"
 #include "values.h"
 
 #if KARST_HAS_NET
 #include "multiplayer/dedicated_server.h"
-#include "multiplayer/world_keys.h"
 #endif
 
 namespace karst::app {
@@ -17,8 +17,7 @@ namespace {
 
 struct ServeOptions {
     InputOptions input;
-    /// The port is fixed so that invitations last, and is below those that systems give out by themselves.
-    std::string address = "127.0.0.1:27278";
+    std::string address = default_server_address;
     std::string public_address;
     int clients = 128;
     std::size_t undo_mib = 64;

@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "karst/net/transport.h"
+#include "multiplayer/collapse_rule.h"
 #include "terminal.h"
 
 namespace karst::app {
@@ -74,7 +75,9 @@ Result<> BlockingClient::catch_up() {
     }
 }
 
-Result<> BlockingClient::wait(double seconds) {
+Result<> BlockingClient::simulate(double seconds) {
+    if (client_.last_request() != simulated_) must(client_.send(simulate_message));
+    simulated_ = client_.last_request();
     const auto end = Clock::now() + std::chrono::duration<double>(seconds);
     for (; Clock::now() < end; std::this_thread::sleep_for(std::chrono::milliseconds(10))) {
         if (const Result<bool> updated = update(); !updated) return tl::unexpected(updated.error());

@@ -22,8 +22,8 @@ public:
 
     /// Returns once the server has saved every request so far, and has sent all that was asked for.
     [[nodiscard]] Result<> catch_up();
-    /// Follows the server for so long.
-    [[nodiscard]] Result<> wait(double seconds);
+    /// Lets the edits so far collapse, and follows the server for so long.
+    [[nodiscard]] Result<> simulate(double seconds);
     /// The server's terrain in a region. Each part of a large one is as it was when it was fetched.
     [[nodiscard]] Result<Volume> volume(const Box& region);
 
@@ -35,8 +35,9 @@ private:
     [[nodiscard]] Error timeout_error();
 
     double timeout_seconds_;
-    double waited_seconds_ = 0;  // Since it had last caught up.
-    std::string last_problem_;   // The server repeats one for as long as it lasts.
+    std::uint64_t simulated_ = 0;  // The last request when `simulate` was last called.
+    double waited_seconds_ = 0;    // Since it had last caught up.
+    std::string last_problem_;     // The server repeats one for as long as it lasts.
     Clock::time_point last_update_ = Clock::now();
     net::Client client_;
 };

@@ -20,7 +20,8 @@ DedicatedServer::DedicatedServer(World& world, net::Listener& listener, const ne
       listener_(listener),
       log_(log),
       physics_(must(Physics::create(world))),
-      collapse_(must(Collapse::create(physics_))),
+      collapse_(must(Collapse::create(
+          physics_, {.judges = [this](const Change& change) { return is_made_in_play(change, server_); }}))),
       liquids_(must(Liquids::create(world))),
       server_(must(net::Server::create(world, {.physics = &physics_, .limits = limits}))) {}
 
@@ -41,7 +42,10 @@ void DedicatedServer::tick(double seconds) {
         server_.add(std::move(arrival.link), arrival.access,
                     fmt::format("{} with invitation {}", arrival.address, arrival.invitation));
     }
-    for (const net::Event& event : server_.update(seconds)) log_.write(event);
+    for (const net::Event& event : server_.update(seconds)) {
+        log_.write(event);
+        scripted_.handle(event, world_, collapse_);
+    }
 
     // A damaged chunk stops the simulation only where it is, so the players go on.
     const auto check = [&](const auto& result) {

@@ -5,6 +5,7 @@
 #include "karst/net/server.h"
 #include "karst/net/transport.h"
 #include "karst/physics/collapse.h"
+#include "multiplayer/collapse_rule.h"
 #include "multiplayer/server_log.h"
 
 namespace karst::app {
@@ -29,6 +30,7 @@ private:
     Collapse collapse_;
     Liquids liquids_;
     net::Server server_;
+    ScriptedCollapse scripted_;
 };
 
 }  // namespace karst::app

@@ -22,7 +22,7 @@ struct Launch {
     std::string public_address;
 
     /// Whether the input is an invitation. It holds a secret, so it is never shown.
-    [[nodiscard]] bool joins() const { return input.path.starts_with("karst://"); }
+    [[nodiscard]] bool joins() const { return names_a_server(input.path); }
 
     /// Adds to an error the `karst render` command that makes a picture without a window.
     [[nodiscard]] std::string without_a_window(const std::string& cause) const {

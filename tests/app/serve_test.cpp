@@ -287,6 +287,22 @@ TEST_F(Serve, SimulatesWhatAClientSetOffAfterItHasLeft) {
         << folder.read("err");
 }
 
+TEST_F(Serve, WhatIsBuiltInTheAirStaysUnlessItsScriptSimulates) {
+    start();
+    ASSERT_EQ(edit(invitation, "world:set(3, 20, 3, 'brick')"), 0) << folder.read("err");
+    EXPECT_EQ(edit(invitation, R"(
+        world:set(9, 20, 3, 'brick')
+        for _ = 1, 600 do
+            world:simulate(0.1)
+            if world:get(9, 20, 3) == air then return end
+        end
+        error('it hangs in the air'))"),
+              0)
+        << folder.read("err");
+    stop();
+    EXPECT_EQ(saved({3, 20, 3}), "brick");
+}
+
 TEST_F(Serve, WhatIsBuiltInTheAirFallsWhereNothingWasLoaded) {
     // The demo's chunks are slow to make, so they load over many ticks.
     ASSERT_EQ(run("convert demo w.karst --force"), 0);

@@ -284,6 +284,17 @@ TEST(Falling, RefusesBadInput) {
     EXPECT_TRUE(fails_with(quarry.collapse.update(contacts), "speed"));
 }
 
+TEST(Falling, TheEditsThatTheHostSparesStand) {
+    CollapseOptions options = only_falling;
+    options.judges = [](const Change& change) { return change.author != AuthorId{7}; };
+    Quarry quarry(on_ground({block({{0, 0, 0}, {2, 9, 2}}), block({{9, 0, 0}, {11, 9, 2}})}), options);
+    quarry.dig(Box{{0, 2, 0}, {2, 3, 2}}, {.author = {7}});
+    quarry.dig(Box{{9, 2, 0}, {11, 3, 2}}, {.author = {8}});
+    quarry.finish();
+    EXPECT_EQ(quarry.world.get({0, 5, 0}), stone);
+    EXPECT_EQ(quarry.world.get({9, 5, 0}), air);
+}
+
 TEST(Falling, AnEditIsJudgedWholeThoughItsGroundLoadsBitByBit) {
     Quarry quarry(on_ground({}), only_falling);
     add(quarry.world, ball({2048, 64, 0}, 20));

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "multiplayer/world_keys.h"
 #include "sandbox/panels/panels.h"
 #include "sandbox/play/walker.h"
 
@@ -15,7 +16,7 @@ constexpr double longest_simulated_seconds = 0.25;
 
 /// A world with a file keeps its keys beside it, as `karst serve` does, so that invitations last.
 std::filesystem::path keys_of(Document& document) {
-    return document.has_file() ? document.world().path().concat("-keys") : std::filesystem::path();
+    return document.has_file() ? keys_of_world(document.world().path().string()) : std::filesystem::path();
 }
 
 bool is_loopback_address(std::string_view address) {
@@ -28,7 +29,10 @@ Host::Host(Workbench& bench, const HostOptions& options)
     : Member(bench),
       document_(*bench.document),
       listener_(must(net::Listener::open({options.address, options.public_address, keys_of(document_)}))),
-      simulation_(std::make_shared<Simulation>(document_.world())),
+      simulation_(std::make_shared<Simulation>(
+          document_.world(),
+          CollapseOptions{
+              .judges = [this](const Change& change) { return is_made_in_play(change, server_); }})),
       server_(must(net::Server::create(document_.world(),
                                        {.physics = &simulation_->physics(), .name = options.name}))),
       is_reachable_(!is_loopback_address(options.address) || !options.public_address.empty()) {
@@ -61,14 +65,15 @@ net::Presence Host::presence() const {
 void Host::update(double seconds) {
     document_.settle();
     for (net::Arrival& arrival : listener_.accept()) server_.add(std::move(arrival.link), arrival.access);
-    // These two report a failure by themselves, so that the guests are still served.
+    // Each attempt reports a failure by itself, so that the guests are still served.
     bench().attempt([&] { must(server_.set_presence(presence())); });
-    bench().attempt([&] { simulation_->advance(std::min(seconds, longest_simulated_seconds)); });
     const std::span<const net::Event> events = server_.update(seconds);
     follow(server_.players(), AuthorId(), events);
     for (const net::Event& event : events) {
+        scripted_.handle(event, document_.world(), simulation_->collapse());
         if (event.kind == net::Event::Kind::problem && event.error) bench().say(event.error->message, true);
     }
+    bench().attempt([&] { simulation_->advance(std::min(seconds, longest_simulated_seconds)); });
     document_.take_shared_changes();
     move_figures(seconds);
 }

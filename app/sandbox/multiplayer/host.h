@@ -3,6 +3,7 @@
 
 #include "karst/net/server.h"
 #include "karst/net/transport.h"
+#include "multiplayer/collapse_rule.h"
 #include "sandbox/multiplayer/member.h"
 #include "sandbox/play/simulation.h"
 
@@ -40,6 +41,7 @@ private:
     net::Listener listener_;
     std::shared_ptr<Simulation> simulation_;
     net::Server server_;
+    ScriptedCollapse scripted_;
     bool is_reachable_;
 };
 

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "karst/voxel/models.h"
+#include "multiplayer/world_keys.h"
 #include "sandbox/view/viewport.h"
 
 namespace karst::app::sandbox {
@@ -46,7 +47,7 @@ public:
 
 struct HostOptions {
     std::string name = "Host";
-    std::string address = "127.0.0.1:27278";  ///< As in `net::ListenOptions`, as is the next.
+    std::string address = default_server_address;  ///< As in `net::ListenOptions`, as is the next.
     std::string public_address{};
 };
 

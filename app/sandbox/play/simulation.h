@@ -9,9 +9,9 @@ namespace karst::app::sandbox {
 /// A world has one at a time: that of its host, or else that of play mode. Failures throw.
 class Simulation {
 public:
-    explicit Simulation(World& world)
+    explicit Simulation(World& world, const CollapseOptions& collapse = {})
         : physics_(must(Physics::create(world))),
-          collapse_(must(Collapse::create(physics_))),
+          collapse_(must(Collapse::create(physics_, collapse))),
           liquids_(must(Liquids::create(world))) {
         // A bank that was dug in the editor, or water that was put there, flows now.
         for (const Change* const step : world.history()) {
@@ -28,6 +28,7 @@ public:
     }
 
     [[nodiscard]] Physics& physics() { return physics_; }
+    [[nodiscard]] Collapse& collapse() { return collapse_; }
     // What happened in the last `advance`.
     [[nodiscard]] std::span<const ContactEvent> contacts() const { return contacts_; }
     [[nodiscard]] std::span<const CollapseEvent> collapses() const { return collapse_.events(); }

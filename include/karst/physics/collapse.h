@@ -1,6 +1,7 @@
 // Ground that falls, breaks and settles as the world is edited. docs/destruction.md is the guide.
 #pragma once
 
+#include <functional>
 #include <string_view>
 
 #include "karst/physics/physics.h"
@@ -23,6 +24,8 @@ struct CollapseOptions {
     /// While there are more bodies of debris than this, the oldest that rest on the terrain become part of
     /// it. 0 settles them all, and nothing settles none.
     std::optional<int> most_debris = 256;
+    /// If it is set, an edit for which it returns false stands as generated ground does, as suits a builder.
+    std::function<bool(const Change&)> judges{};
 };
 
 /// Where something happened, for dust and sound.

@@ -104,6 +104,7 @@ void Context::note_terrain(const Change& change, Source source) {
     // What an undo puts back stood before. What it takes away can matter only to someone else's later work.
     const bool is_undo = change.undoable && change.is_inverse;
     const bool undo_digs = is_undo && authors.others_came_between(change.author);
+    const bool is_spared = source == Source::edits && options.judges && !options.judges(change);
     for (const auto& [section, ids] : dry) {
         const SectionBits before = voxels_in_state(ids->before, MatterState::solid, materials());
         const SectionBits after = voxels_in_state(ids->after, MatterState::solid, materials());
@@ -112,11 +113,11 @@ void Context::note_terrain(const Change& change, Source source) {
         if (!change.is_inverse)
             authors.note_built(change, section, ids->after, after - before, source == Source::settled_piece);
         if (source == Source::lifted_piece) continue;
-        if (source == Source::edits) disturb(section);
-        if (undo_digs) {
+        if (source != Source::settled_piece) disturb(section);
+        if (undo_digs && !is_spared) {
             backlog.accept(section, before, before | after);
             backlog.note_edit(section, before | after, {}, cause);
-        } else if (is_undo || source == Source::settled_piece) {
+        } else if (is_undo || is_spared || source == Source::settled_piece) {
             backlog.accept(section, before, after);
         } else {
             const SectionBits repainted = repainted_voxels(*ids, before & after, Voxels(world));
@@ -168,7 +169,7 @@ void Context::chip(const RigidBody& body, std::span<const VoxelPos> voxels) {
     for (const auto& [material, count] : more.carved) damage.carved[material] += count;
     std::ranges::copy(more.pieces, std::back_inserter(damage.pieces));
     std::ranges::move(more.removed_data, std::back_inserter(damage.removed_data));
-    read_feed();
+    read_feed(Source::own_edit);
 }
 
 void Context::report(CollapseEvent::Kind kind, InstanceId body, const Box& region,

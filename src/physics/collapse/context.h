@@ -16,7 +16,7 @@ public:
     Context(Simulation& of, const CollapseOptions& with);
 
     /// What the changes on the feed are. Whoever lifts a piece tells the backlog of that.
-    enum class Source : std::uint8_t { edits, lifted_piece, settled_piece };
+    enum class Source : std::uint8_t { edits, own_edit, lifted_piece, settled_piece };
     /// Brings the simulation, the backlog and all frozen ground up to date with the world.
     void read_feed(Source source = Source::edits);
     /// For a change that the feed had before this followed it.

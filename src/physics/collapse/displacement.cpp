@@ -53,7 +53,7 @@ public:
             terrain_.set(section, std::move(cells));
         }
         terrain_.finish();
-        context_.commit(terrain_.edit, {.undoable = false}, Context::Source::edits);
+        context_.commit(terrain_.edit, {.undoable = false}, Context::Source::own_edit);
         return true;
     }
 

@@ -68,7 +68,7 @@ Work crush_terrain(Context& context, const SparseBits& voxels, const Cause& caus
     if (crushed.empty()) return 1;
     VoxelData data = terrain.clear(crushed);
     terrain.finish(smooth);
-    context.commit(terrain.edit, context.authors.options_for(cause, crushed), Context::Source::edits);
+    context.commit(terrain.edit, context.authors.options_for(cause, crushed), Context::Source::own_edit);
 
     for (const auto& [material, count] : counts) context.damage.carved[material] += count;
     for (auto& [p, bytes] : data) context.damage.removed_data.emplace_back(p, std::move(bytes));
