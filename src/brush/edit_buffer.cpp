@@ -171,6 +171,7 @@ void EditBuffer::set_data(VoxelPos p, std::string bytes) {
 }
 
 VoxelData EditBuffer::data_in(const Box& box) const {
+    if (source_.before_data_in) source_.before_data_in(box);
     VoxelData found;
     for (const VoxelSet* set : {&source_data(), &data_positions_}) {
         for (const VoxelPos p : set->in(box)) {

@@ -26,6 +26,7 @@ struct EditSource {
     const std::uint64_t* revision = nullptr;
     std::function<const VoxelSet&()> data_positions{};
     std::function<std::string(VoxelPos)> data_at{};
+    std::function<void(const Box&)> before_data_in{};
 };
 
 /// The chunks that an edit has read or written. Writes form a stroke, which is either kept or dropped whole.

@@ -310,11 +310,12 @@ TEST_F(Serve, WhatIsBuiltInTheAirFallsWhereNothingWasLoaded) {
     start();
     EXPECT_EQ(edit(invitation, R"(
         world:add(sphere(20):translate(0, 60, 0):as('stone'))
+        world:add(sphere(3):translate(3000, 545, 0):as('stone'))
         for _ = 1, 600 do
             world:simulate(0.1)
-            if world:get(0, 79, 0) == air then return end
+            if world:get(0, 79, 0) == air and world:get(3000, 547, 0) == air then return end
         end
-        error('it hangs in the air'))"),
+        error('one hangs in the air'))"),
               0)
         << folder.read("err");
 }

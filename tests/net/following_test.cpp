@@ -140,6 +140,10 @@ TEST(Following, AToolReadsTheServersVoxelsAnywhere) {
     party.run_until([&] { return tool.client().connected(); });
     for (int i = 0; i < 70; ++i) EXPECT_EQ(read(tool.world(), {1000 * i, 7, 0}), gold);
     put(party.world(), {0, 7, 0}, clay);
+    Edit edit = party.world().edit();
+    must(edit.set_data_at({-5000, -1, 0}, "chest"));
+    must(party.world().commit(edit));
+    EXPECT_EQ(must(tool.world().data_in(Box::cube({-5005, -5, -5}, 10))).size(), 1U);
     EXPECT_EQ(read(tool.world(), {0, 7, 0}), clay);
 }
 

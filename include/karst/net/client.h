@@ -16,8 +16,8 @@ struct ClientOptions {
     std::optional<CustomGenerator> generator{};  ///< For a server whose world was made with one.
     /// For a tool. An edit that reads ground which has not arrived then asks the server for it, and calls
     /// this until it is there. It should call `Client::update` and pause, and may throw an `Exception` to
-    /// give up. The events come with the next ordinary call. Such a client also gets all instances, however
-    /// far.
+    /// give up. The events come with the next ordinary call. `data_in` waits for up to 32,768 chunks. Such a
+    /// client also gets all instances, however far.
     std::function<void()> wait{};
 };
 

@@ -2,6 +2,7 @@
 
 #include "physics/bodies/mass.h"
 #include "physics/collision/voxels.h"
+#include "world/world_state.h"
 
 namespace karst::physics::collapse {
 
@@ -92,7 +93,11 @@ bool FrozenGround::has_ground_under(const Box& box) {
     const Box column{top - glm::ivec3(0, deepest, 0), top + glm::ivec3(1, 0, 1)};
     for (SectionPos section = section_of(top); meet(grown(box_of(section), 1), column); --section.y) {
         const SectionBits* const there = solid(section);
-        if (there == nullptr) break;
+        if (there == nullptr) {
+            if (WorldParts::is_wanted(world_, {chunk_holding(section)}))
+                awaited_ground = chunk_holding(section);
+            break;
+        }
         if ((*there & SectionBits::of(column, section)).any()) return true;
     }
     return false;

@@ -37,6 +37,8 @@ public:
     [[nodiscard]] SectionBits footing(SectionPos section);
     /// Whether there is something solid straight under the middle of a box, as far down as is loaded.
     [[nodiscard]] bool has_ground_under(const Box& box);
+    /// A chunk at which that had to stop, and which a loader is about to load.
+    std::optional<ChunkPos> awaited_ground;
 
     /// For a section that the feed shows to have changed in more than its liquid. `unsettling` has the voxels
     /// that may now hold something up, or that an undo has taken away.

@@ -125,7 +125,8 @@ Task survey(Context& context) {
     if (context.options.strength && !repeat)
         co_await break_necks(context, ground, sites, found.disturbed, repeat);
 
-    const std::optional<ChunkPos> awaited = awaited_chunk(found, context.world);
+    const std::optional<ChunkPos> awaited =
+        ground.awaited_ground ? ground.awaited_ground : awaited_chunk(found, context.world);
     if (repeat || (awaited && context.world.current_chunk(*awaited) != nullptr)) {
         context.backlog.repeat_survey();
     } else if (awaited) {

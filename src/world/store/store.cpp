@@ -1,6 +1,7 @@
 #include "world/store/store.h"
 
 #include "brush/edit_buffer.h"
+#include "field/gather.h"
 #include "save/codecs/model_codec.h"
 #include "voxel/graph/posing.h"
 #include "world/store/content_records.h"
@@ -14,6 +15,8 @@ using save::Key;
 
 // Instances may move in every frame, and the journal need not follow so closely.
 constexpr std::chrono::seconds between_stored_moves{1};
+// The data of a larger region is read as it is, with no wait for a server.
+constexpr int max_awaited_chunks = 1 << 15;
 
 void check_moves(const Change& change) {
     for (const auto& [id, state] : change.moved) {
@@ -207,6 +210,12 @@ Edit Store::edit() {
                       .revision = &contents_.revision,
                       .data_positions = [this]() -> const VoxelSet& { return data_positions(); },
                       .data_at = [this](VoxelPos p) { return terrain_->records().text(Key::of_data(p)); }};
+    if (before_edit_reads) {
+        source.before_data_in = [this](const Box& box) {
+            if (voxel_count(chunks_meeting(box)) <= max_awaited_chunks)
+                before_edit_reads(chunks_in(box, max_awaited_chunks));
+        };
+    }
     return {std::make_unique<EditBuffer>(std::move(source)), drafts_};
 }
 
