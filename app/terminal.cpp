@@ -80,6 +80,15 @@ std::string without_secrets(std::string_view text) {
         if (end > at && shown[end - 1] == ':') --end;
         if (end > at) shown.replace(at, end - at, "...");
     }
+    // One that has lost its start still ends in 64 digits, a slash and the secret.
+    constexpr std::size_t fingerprint_digits = 64;
+    constexpr const char* digits = "0123456789abcdefABCDEF";
+    for (std::size_t at = shown.find('/', fingerprint_digits); at != std::string::npos;
+         at = shown.find('/', at + 1)) {
+        if (shown.find_first_not_of(digits, at - fingerprint_digits) != at) continue;
+        shown.replace(at + 1, std::min(shown.find_first_not_of(digits, at + 1), shown.size()) - at - 1,
+                      "...");
+    }
     return shown;
 }
 

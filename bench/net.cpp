@@ -21,7 +21,7 @@ public:
     explicit Crowd(int count) {
         for (int i = 0; i < count; ++i) {
             const glm::dvec3 home(2000 * (i % 8) + 32, 12, 2000 * (i / 8) + 32);
-            Guest& guest = party_.join({.position = home, .view_distance = 200, .chunks_across = 4});
+            const Guest& guest = party_.join({.position = home, .view_distance = 200, .chunks_across = 4});
             must(guest.client().set_character(home));
         }
         party_.simulate = [this](double seconds) { must(party_.physics().update(seconds)); };

@@ -49,7 +49,8 @@ void edit_served_world(const EditOptions& options) {
     BlockingClient client(options.input.path, options.joining, {.jobs = jobs.get(), .trees = false});
     must(run_edit_script(client.world(), options.script, script_options(options),
                          ScriptServer{.confirm = [&] { return client.catch_up(); },
-                                      .wait = [&](double seconds) { return client.simulate(seconds); }}));
+                                      .wait = [&](double seconds) { return client.simulate(seconds); },
+                                      .keeps_key = net::is_private_key}));
     warn_of_problems(client.world());
 #else
     throw std::runtime_error(no_multiplayer);
@@ -63,8 +64,11 @@ void edit_saved_world(const EditOptions& options) {
         throw UsageError("name a script, or give --recover or --discard (see 'karst edit --help')");
     clean_up_on_interrupt();
     const std::unique_ptr<JobSystem> jobs = make_thread_pool(options.input.threads);
-    World world = must(World::open(options.input.path, {.ignore_unsaved = options.discard},
-                                   {.jobs = jobs.get(), .trees = false}));
+    Result<World> opened = World::open(options.input.path, {.ignore_unsaved = options.discard},
+                                       {.jobs = jobs.get(), .trees = false});
+    if (!opened && opened.error().code == ErrorCode::busy)
+        opened.error().message += "; if it is being served, give its invitation in place of the file";
+    World world = must(std::move(opened));
     const bool had_problems = warn_of_problems(world);
     if (world.unsaved() && !options.recover) {
         throw std::runtime_error(

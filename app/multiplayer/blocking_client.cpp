@@ -35,6 +35,8 @@ BlockingClient::BlockingClient(std::string_view invitation, const JoinOptions& o
 Result<bool> BlockingClient::update() {
     const Clock::time_point now = Clock::now();
     const double seconds = std::chrono::duration<double>(now - std::exchange(last_update_, now)).count();
+    const std::uint64_t confirmed = client_.last_confirmed();
+    const std::uint64_t received = client_.traffic().received;
     const Result<std::span<const net::Event>> events = client_.update(seconds);
     if (!events) return tl::unexpected(events.error());
     for (const net::Event& event : *events) {
@@ -53,6 +55,9 @@ Result<bool> BlockingClient::update() {
         waited_seconds_ = 0;
         return true;
     }
+    const bool downloads =
+        client_.connected() && confirmed >= client_.last_request() && client_.traffic().received > received;
+    if (downloads || client_.last_confirmed() > confirmed) waited_seconds_ = 0;
     // A longer gap is the command's own work, and not the server's delay.
     waited_seconds_ += std::min(seconds, 0.1);
     if (waited_seconds_ > timeout_seconds_) return tl::unexpected(timeout_error());

@@ -36,7 +36,7 @@ private:
 
     double timeout_seconds_;
     std::uint64_t simulated_ = 0;  // The last request when `simulate` was last called.
-    double waited_seconds_ = 0;    // Since it had last caught up.
+    double waited_seconds_ = 0;    // Since the last progress.
     std::string last_problem_;     // The server repeats one for as long as it lasts.
     Clock::time_point last_update_ = Clock::now();
     net::Client client_;

@@ -20,10 +20,11 @@ DedicatedServer::DedicatedServer(World& world, net::Listener& listener, const ne
       listener_(listener),
       log_(log),
       physics_(must(Physics::create(world))),
-      collapse_(must(Collapse::create(
-          physics_, {.judges = [this](const Change& change) { return is_made_in_play(change, server_); }}))),
+      rule_(world),
+      collapse_(must(Collapse::create(physics_, {.judges = rule_.judge()}))),
       liquids_(must(Liquids::create(world))),
-      server_(must(net::Server::create(world, {.physics = &physics_, .limits = limits}))) {}
+      server_(must(
+          net::Server::create(world, {.physics = &physics_, .allow = rule_.watcher(), .limits = limits}))) {}
 
 void DedicatedServer::run() {
     using Clock = std::chrono::steady_clock;
@@ -44,7 +45,7 @@ void DedicatedServer::tick(double seconds) {
     }
     for (const net::Event& event : server_.update(seconds)) {
         log_.write(event);
-        scripted_.handle(event, world_, collapse_);
+        rule_.handle(event, collapse_);
     }
 
     // A damaged chunk stops the simulation only where it is, so the players go on.

@@ -27,10 +27,10 @@ private:
     net::Listener& listener_;
     ServerLog& log_;
     Physics physics_;
+    CollapseRule rule_;
     Collapse collapse_;
     Liquids liquids_;
     net::Server server_;
-    ScriptedCollapse scripted_;
 };
 
 }  // namespace karst::app

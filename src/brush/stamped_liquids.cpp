@@ -11,6 +11,18 @@ void add_stamped_liquids(EditBuffer& buffer, const field::Shape& shape, const Br
     const field::Field code = material_code(shape);
     field::Raster raster = must(field::Raster::create(code, {0, buffer.source().seed, &materials, &wet}));
     if (wet.empty()) return;
+    const auto stamped = [&](LiquidCells cells, const Section& before, const Section& codes,
+                             VoxelPos corner) {
+        for (int i = 0; i < Section::voxel_count; ++i) {
+            const int id = codes.get(i) - 1;
+            if (!wet.is_code(id) || !admits(brush, before.get(i))) continue;
+            const LiquidCell cell = wet.cell_of(static_cast<MaterialId>(id));
+            if (cell.id == cells.ids[i] && cell.held(materials) &&
+                picks(brush, corner + Section::offset_of(i)))
+                cells.set(i, cell);
+        }
+        return cells;
+    };
     for (const ChunkPos position : chunks_in(bounds_of(shape))) {
         const Channel codes = raster(position);
         std::optional<ChunkSections> sections;
@@ -20,15 +32,8 @@ void add_stamped_liquids(EditBuffer& buffer, const field::Shape& shape, const Br
             if (!sections) sections.emplace(buffer.get(position));
             const Section& before = buffer.chunks().at(position).kept.ids.section(s);
             ChunkSection section = sections->get(s);
-            LiquidCells cells = section.matter();
-            for (int i = 0; i < Section::voxel_count; ++i) {
-                const int id = codes.section(s).get(i) - 1;
-                if (!wet.is_code(id) || !admits(brush, before.get(i))) continue;
-                const LiquidCell cell = wet.cell_of(static_cast<MaterialId>(id));
-                const VoxelPos p = section_box(position, s).min + Section::offset_of(i);
-                if (cell.id == cells.ids[i] && cell.held(materials) && picks(brush, p)) cells.set(i, cell);
-            }
-            section.set_matter(cells);
+            section.set_matter(
+                stamped(section.matter(), before, codes.section(s), section_box(position, s).min));
             sections->set(s, std::move(section));
         }
         if (sections) buffer.set(position, sections->finish());

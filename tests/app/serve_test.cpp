@@ -170,6 +170,12 @@ TEST_F(Serve, OtherCommandsRefuseAnInvitationAndKeepItsSecret) {
         EXPECT_NE(run(fmt::format(fmt::runtime(form), invitation)), 0) << form;
         EXPECT_FALSE(said(InvitationParts(invitation).secret)) << form;
     }
+    EXPECT_EQ(run("info " + invitation.substr(std::string_view("karst://").size())), 1);
+    EXPECT_FALSE(said(InvitationParts(invitation).secret));
+    EXPECT_EQ(edit(invitation, "world:set_data('server.x', '1')"), 1);
+    EXPECT_TRUE(said("the server's own"));
+    EXPECT_EQ(edit("w.karst", "world:set(0, 0, 0, air)"), 1);
+    EXPECT_TRUE(said("invitation"));
 }
 
 TEST_F(Serve, GoesOnWhenNobodyTakesItsOutput) {

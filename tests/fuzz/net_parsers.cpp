@@ -163,7 +163,7 @@ std::string run_packet(const std::string& input) {
 }
 
 Seeds key_seeds() {
-    std::string text = net::transport::encode_keys(net::transport::Keys::generate({"localhost", 7}));
+    const std::string text = net::transport::encode_keys(net::transport::Keys::generate({"localhost", 7}));
     return {text.substr(0, text.rfind('\n', text.size() - 2) + 1)};
 }
 

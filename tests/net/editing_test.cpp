@@ -6,7 +6,7 @@ namespace {
 
 TEST(SharedEditing, AnEditShowsAtOnceAndNeverFlickers) {
     Party party(flat_world());
-    Guest& ann = party.join();
+    const Guest& ann = party.join();
     const Guest& bob = party.join();
     ChangeCursor changes = ann.world().follow();
     put(ann.world(), {1, 2, 3}, clay);
@@ -128,6 +128,36 @@ TEST(SharedEditing, UndoTakesBackTheStepThatThePlayerSeesGo) {
         EXPECT_EQ(read(party.world(), p), air) << p;
     EXPECT_EQ(read(party.world(), {1, 0, 0}), clay);
     EXPECT_EQ(read(party.world(), {3, 0, 0}), gold);
+}
+
+TEST(SharedEditing, StrokesOfTwoAuthorsOnOneClientStayWhole) {
+    Party party(flat_world());
+    const Guest& pair = party.join();
+    put(pair.world(), {0, 0, 0}, clay, {.author = {1}});
+    put(pair.world(), {1, 0, 0}, clay, {.author = {2}});
+    put(pair.world(), {2, 0, 0}, clay, {.join_last = true, .author = {1}});
+    EXPECT_TRUE(must(pair.world().undo({1})));
+    party.settle();
+    for (int x = 0; x < 3; ++x) EXPECT_EQ(read(party.world(), {x, 0, 0}), x == 1 ? clay : air);
+}
+
+TEST(SharedEditing, TheHookKnowsWhetherThePlayerWalkedAndWhatElseTheyChange) {
+    std::vector<std::pair<bool, bool>> seen;
+    Party party(flat_world(), {.allow = [&](const net::Request& request) {
+                    if (request.change != nullptr)
+                        seen.emplace_back(request.player->presence.has_value(),
+                                          request.goes_beyond_terrain());
+                    return Result<>();
+                }});
+    Guest& ann = party.join();
+    ann.route.cut();
+    put(ann.world(), {0, 0, 0}, clay);
+    must(ann.client().set_character(glm::dvec3(5, 0, 5)));
+    add_crate(ann.world(), {9, 0, 9});
+    party.settle();
+    EXPECT_EQ(seen, (std::vector<std::pair<bool, bool>>{{false, false}, {true, true}}));
+    EXPECT_FALSE(of_kind(party.events, Kind::joined).at(0).returns);
+    EXPECT_TRUE(of_kind(party.events, Kind::joined).at(1).returns);
 }
 
 TEST(SharedEditing, AModelCanBeEditedWhileItIsOnItsWay) {

@@ -78,6 +78,7 @@ TEST(Limits, BadNamesViewsAndOrderEndThatConnectionOnly) {
         client.send(message);
         return client.goodbye();
     };
+    // NOLINTNEXTLINE(misc-misleading-bidirectional): such a name is what must be refused.
     for (const char* const name : {"a\x1B[2J", "a\nb", "\xC3", "a\xE2\x80\xAE", "a\xC2\x9B"}) {
         EXPECT_TRUE(
             says(answer_to(net::Hello{.name = name}), ErrorCode::invalid_argument, "control characters"));
@@ -282,8 +283,9 @@ TEST(Limits, AClientChecksWhatTheServerSends) {
     expect_damage({.players = {{{.name = "\x1B]0;x"}}}}, "control characters");
 
     // Two instances inside each other are left out.
-    Change loop{.instances = {{{1}, {{}, Instance{.parent = {2}}}}, {{2}, {{}, Instance{.parent = {1}}}}},
-                .legend = {.global_ids = {{1, {9, 1}}, {2, {9, 2}}}}};
+    const Change loop{
+        .instances = {{{1}, {{}, Instance{.parent = {2}}}}, {{2}, {{}, Instance{.parent = {1}}}}},
+        .legend = {.global_ids = {{1, {9, 1}}, {2, {9, 2}}}}};
     const Fooled fooled({.contents = must(loop.encode()), .notes = {{.text = "a\x1B[0mb"}}});
     EXPECT_TRUE(fooled.client->world()->scene().models.instances().empty());
     EXPECT_EQ(of_kind(fooled.events, Kind::chat).at(0).text, "a\uFFFD[0mb");

@@ -18,7 +18,7 @@ protected:
         must(client.world.set_motion(id, motion));
     }
 
-    InstanceId body_below(glm::dvec3 point) {
+    [[nodiscard]] InstanceId body_below(glm::dvec3 point) const {
         return must(client.physics.raycast({point, {0, -1, 0}})).value_or(Touch()).body;
     }
 

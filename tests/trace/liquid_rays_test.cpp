@@ -264,9 +264,8 @@ TEST(LiquidRays, AFrozenLiquidFillsItsOwnVoxelsAndNoOthers) {
         const auto snapshot_of = [&](const Volume& volume) {
             Models models;
             must(models.place({.model = models.add(volume)}));
-            return must(kind == 2   ? Snapshot().with_models(models)
-                        : kind == 3 ? Snapshot::build_smooth(volume, materials)
-                                    : Snapshot::build(volume))
+            if (kind == 2) return must(Snapshot().with_models(models)).with_shapes(materials);
+            return must(kind == 3 ? Snapshot::build_smooth(volume, materials) : Snapshot::build(volume))
                 .with_shapes(materials);
         };
         const Snapshot frozen = snapshot_of(jumble.volume);

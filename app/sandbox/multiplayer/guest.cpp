@@ -89,7 +89,8 @@ void Guest::report(const net::Event& event) {
     if (event.kind != net::Event::Kind::refused || !event.error) return;
     bench().say("The server refused that: " + event.error->message, true);
     // The user who waits to leave must first learn that the work was not kept.
-    if (bench().question && bench().question->is_settled) bench().question.reset();
+    auto& question = bench().question;
+    if (question && question->is_settled) question.reset();
 }
 
 void Guest::count_unconfirmed() {

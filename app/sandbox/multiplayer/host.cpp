@@ -29,12 +29,13 @@ Host::Host(Workbench& bench, const HostOptions& options)
     : Member(bench),
       document_(*bench.document),
       listener_(must(net::Listener::open({options.address, options.public_address, keys_of(document_)}))),
-      simulation_(std::make_shared<Simulation>(
+      invitations_{{net::Access::edit, must(listener_.invitation(net::Access::edit))},
+                   {net::Access::look, must(listener_.invitation(net::Access::look))}},
+      rule_(document_.world()),
+      simulation_(std::make_shared<Simulation>(document_.world(), CollapseOptions{.judges = rule_.judge()})),
+      server_(must(net::Server::create(
           document_.world(),
-          CollapseOptions{
-              .judges = [this](const Change& change) { return is_made_in_play(change, server_); }})),
-      server_(must(net::Server::create(document_.world(),
-                                       {.physics = &simulation_->physics(), .name = options.name}))),
+          {.physics = &simulation_->physics(), .name = options.name, .allow = rule_.watcher()}))),
       is_reachable_(!is_loopback_address(options.address) || !options.public_address.empty()) {
     document_.begin_hosting();
 }
@@ -49,9 +50,8 @@ Host::~Host() {
 }
 
 void Host::renew_invitation(net::Access access) {
-    const std::string fresh = must(listener_.invite(access));
-    for (std::string old = invitation(access); old != fresh; old = invitation(access))
-        must(listener_.revoke(old));
+    const std::string old = std::exchange(invitations_.at(access), must(listener_.invite(access)));
+    must(listener_.revoke(old));
 }
 
 net::Presence Host::presence() const {
@@ -70,10 +70,11 @@ void Host::update(double seconds) {
     const std::span<const net::Event> events = server_.update(seconds);
     follow(server_.players(), AuthorId(), events);
     for (const net::Event& event : events) {
-        scripted_.handle(event, document_.world(), simulation_->collapse());
+        rule_.handle(event, simulation_->collapse());
         if (event.kind == net::Event::Kind::problem && event.error) bench().say(event.error->message, true);
     }
     bench().attempt([&] { simulation_->advance(std::min(seconds, longest_simulated_seconds)); });
+    rule_.set_playing({}, static_cast<bool>(bench().play));
     document_.take_shared_changes();
     move_figures(seconds);
 }
@@ -103,6 +104,7 @@ void Host::before_leaving(const Action& then) {
 
 std::unique_ptr<Walker> Host::walk_from(glm::dvec3 position) {
     document_.settle();
+    rule_.set_playing({}, true);
     return walker_in(simulation_, position);
 }
 

@@ -19,8 +19,8 @@ public:
     /// Tells the guests that it is over, so that they do not wait for it to come back.
     ~Host() override;
 
-    [[nodiscard]] std::string invitation(net::Access access) { return must(listener_.invitation(access)); }
-    /// Revokes all invitations with this access, and makes a new one.
+    [[nodiscard]] const std::string& invitation(net::Access access) const { return invitations_.at(access); }
+    /// Revokes that one, and makes a new one. Any others, as from `karst invite`, stay.
     void renew_invitation(net::Access access);
     /// Whether programs on other machines can connect.
     [[nodiscard]] bool is_reachable() const { return is_reachable_; }
@@ -39,9 +39,10 @@ private:
 
     Document& document_;
     net::Listener listener_;
+    std::map<net::Access, std::string> invitations_;
+    CollapseRule rule_;
     std::shared_ptr<Simulation> simulation_;
     net::Server server_;
-    ScriptedCollapse scripted_;
     bool is_reachable_;
 };
 

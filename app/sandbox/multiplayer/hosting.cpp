@@ -89,9 +89,6 @@ void draw_host_form(Workbench& bench, HostForm& form) {
 }  // namespace
 
 void show_invitations(Workbench& bench, Host& host) {
-    // Made now, so that drawing them cannot fail.
-    for (const net::Access access : {net::Access::edit, net::Access::look})
-        std::ignore = host.invitation(access);
     bench.form = [&bench, &host] { draw_invitations(bench, host); };
 }
 

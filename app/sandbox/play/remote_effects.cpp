@@ -25,9 +25,9 @@ MaterialId commonest_solid(const std::map<MaterialId, std::int64_t>& voxels, con
 }  // namespace
 
 bool RemoteEffects::is_near(const Change& change, glm::dvec3 ear) const {
-    const double reach = noticed_metres / world_.scene().voxel_size + chunk_side;
+    const double range = noticed_metres / world_.scene().voxel_size + chunk_side;
     return std::ranges::any_of(change.voxels, [&](const auto& chunk) {
-        return glm::distance(glm::dvec3(voxel_at(chunk.first).vec()) + chunk_side / 2.0, ear) < reach;
+        return glm::distance(glm::dvec3(voxel_at(chunk.first).vec()) + chunk_side / 2.0, ear) < range;
     });
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 
 #include "karst/world/change.h"
 
@@ -11,6 +12,11 @@ namespace karst::net {
 inline constexpr std::size_t max_name_bytes = 64, max_chat_bytes = 1024;
 /// For one of the host's own messages.
 inline constexpr std::size_t max_message_bytes = 1 << 20;
+
+/// Whether the data of a key stays in the world that has it.
+[[nodiscard]] inline bool is_private_key(std::string_view key) {
+    return key.starts_with("karst.") || key.starts_with("server.");
+}
 
 /// Where a player is, as the others see them.
 struct Presence {
@@ -24,9 +30,10 @@ struct Presence {
 struct Player {
     /// The author of their changes in the server's world. The server's own player has the default one.
     AuthorId id{};
-    std::string name{};  ///< No other player has it.
+    std::string name{};  ///< No other player has it: one that is taken gets a number after it.
     bool may_edit = false;
     std::optional<Presence> presence{};  ///< Nothing until they have a viewpoint or a character.
+    std::uint64_t account = 0;           ///< On a server: as `Server::add` was given it.
 };
 
 /// What happened in an `update` of a server or a client.
@@ -48,6 +55,7 @@ struct Event {
     std::optional<Error> error{};
     std::uint64_t request = 0;  ///< For `refused` on a client, as `Client::last_request` counts.
     std::string address{};      ///< On a server: as `Server::add` was given it.
+    bool returns = false;  ///< For `joined` on a server: it is the same player, back after a lost connection.
 };
 
 struct Traffic {

@@ -20,6 +20,10 @@ struct Request {
     const Change* change = nullptr;
     std::string_view text{};  ///< For chat or a message.
     glm::dvec3 position{0};   ///< Where a new character is to stand.
+
+    /// Whether it changes anything but voxels and their data: instances, their places, materials, other
+    /// data...
+    [[nodiscard]] bool goes_beyond_terrain() const;
 };
 
 /// Each is for one client. Past a rate it is slowed, and past any other limit it is refused.
@@ -63,8 +67,10 @@ public:
     ~Server();
 
     /// Takes a new connection. The transport must have made sure that its other end deserves the access.
-    /// The address is only for events.
-    void add(std::unique_ptr<Link> link, Access access = Access::edit, std::string address = {});
+    /// The address is only for events. The account is the host's lasting name for whoever it is, such as a
+    /// Steam id or `Arrival::invitation`.
+    void add(std::unique_ptr<Link> link, Access access = Access::edit, std::string address = {},
+             std::uint64_t account = 0);
 
     /// Call it each frame, with the time since the last call. It carries out requests, and sends what has
     /// changed 20 times a second. Returns what happened, in order, valid until the next call.

@@ -29,7 +29,7 @@ struct Arrival {
     std::unique_ptr<Link> link;
     Access access = Access::look;
     std::string address{};  ///< Of its other end, for a log.
-    int invitation = 0;     ///< The `Invitation::number` that it showed, for a log.
+    int invitation = 0;     ///< The `Invitation::number` that it showed.
 };
 
 class Listener {

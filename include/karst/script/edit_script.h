@@ -26,6 +26,8 @@ struct ScriptServer {
     std::function<Result<>()> confirm;
     /// Keeps the copy up to date while so many seconds pass.
     std::function<Result<>(double seconds)> wait;
+    /// If it is set: whether the data of a key is the server's own, so that a script may not store it.
+    std::function<bool(std::string_view)> keeps_key{};
 };
 
 /// The same for such a copy. Its server does the saving and the simulating, and the time that the script

@@ -91,6 +91,18 @@ void split(std::span<LampBox> cubes, Box region, int allowed, std::vector<LampBo
     split(cubes.last(upper), {region.min + half, region.max}, each, boxes);
 }
 
+/// The number of a cube's voxel faces beyond which `opens(VoxelPos)`.
+float open_faces(const Box& cube, const auto& opens) {
+    float faces = 0;
+    for (int side = 0; side < 6; ++side) {
+        const glm::ivec3 normal = normal_of(static_cast<Face>(side));
+        const glm::ivec3 inwards = -normal * (cube.max.x - cube.min.x - 1);
+        for_each_voxel(intersection(cube, {cube.min - inwards, cube.max - inwards}),
+                       [&](VoxelPos p) { faces += opens(p + normal) ? 1.0f : 0.0f; });
+    }
+    return faces;
+}
+
 }  // namespace
 
 std::vector<LampBox> find_lamp_boxes(const Accel& accel, const ChunkTree& chunk,
@@ -134,13 +146,7 @@ std::vector<LampBox> find_lamp_boxes(const Accel& accel, const ChunkTree& chunk,
     for_each_cube(accel, chunk, emits, [&](const Box& cube, MaterialId id) {
         if (level_at(cube.min).liquid == id) return;
         if (const auto [solid, open] = materials_in(accel, cube.min); solid != open) return;
-        float faces = 0;
-        for (int side = 0; side < 6; ++side) {
-            const glm::ivec3 normal = normal_of(static_cast<Face>(side));
-            const glm::ivec3 inwards = -normal * (cube.max.x - cube.min.x - 1);
-            for_each_voxel(intersection(cube, {cube.min - inwards, cube.max - inwards}),
-                           [&](VoxelPos p) { faces += opens(p + normal, id) ? 1.0f : 0.0f; });
-        }
+        const float faces = open_faces(cube, [&](VoxelPos p) { return opens(p, id); });
         cubes.push_back(lamp_of({cube.min - whole.min.vec(), cube.max - whole.min.vec()}, of(id), faces));
     });
     std::vector<LampBox> boxes;

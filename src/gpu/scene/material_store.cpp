@@ -58,8 +58,8 @@ bool MaterialStore::update(Commands& commands, const OpticsTable& optics, std::u
                                                      0,
                                                      o.ripples,
                                                      o.ripple_length,
-                                                     o.backlit ? 1 : 0,
-                                                     o.has_level ? 1 : 0});
+                                                     static_cast<int>(o.backlit),
+                                                     static_cast<int>(o.has_level)});
         if (o.shape) {
             record.shape = static_cast<int>(optics.all().size() * material_texels + shapes.size());
             append(*o.shape, shapes);

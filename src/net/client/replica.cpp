@@ -147,6 +147,7 @@ Change Replica::server_contents(const Update& update, double shown_time) {
             save::damaged("an update has voxels out of place");
         const Change::Legend legend = sent.legend;
         std::vector<std::pair<InstanceId, bool>> named;
+        named.reserve(sent.instances.size());
         for (const auto& [id, sides] : sent.instances) named.emplace_back(id, sides.after.has_value());
         state = translated(std::move(sent), materials_.from_server(), store_.contents_to_mirror());
         for (const auto& [id, stays] : named) {

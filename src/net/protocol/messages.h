@@ -31,11 +31,6 @@ inline constexpr std::size_t max_unanswered = 512;
 /// A request may unpack to so many times `Limits::request_bytes`.
 inline constexpr std::size_t request_growth = 8;
 
-/// Data by key that stays in the world that has it.
-[[nodiscard]] inline bool is_private_key(std::string_view key) {
-    return key.starts_with("karst.") || key.starts_with("server.");
-}
-
 /// Tells a server that a client has been there before. It is random, so no other client can guess it.
 using SessionToken = std::array<std::uint64_t, 2>;
 

@@ -40,7 +40,8 @@ struct Session {
     std::uint64_t applied = 0, changed = 0, saved = 0;
     std::deque<Refusal> refusals;  ///< Those that the client may not have heard of.
     std::uint64_t recorded = 0;    ///< What `applied` was for its record in the world. 0 if it has none.
-    std::uint64_t last_step = 0;   ///< As `RequestMessage::step`, for its last commit.
+    std::uint64_t last_step = 0;   ///< The highest `RequestMessage::step` of its commits.
+    bool has_joined = false;
     [[nodiscard]] std::uint64_t confirmed() const { return changed <= saved ? applied : saved; }
 
     std::optional<Character> character;
@@ -59,6 +60,7 @@ struct Peer {
     Connection connection;
     Access access = Access::look;
     std::string address{};
+    std::uint64_t account = 0;
     double arrived_at = 0;
     std::shared_ptr<Session> session{};  ///< Null until its hello, and again once it is closing.
     std::optional<double> closes_at{};   ///< Set once it has been told goodbye.

@@ -62,14 +62,19 @@ void Server::State::handle(Peer& peer, const RequestMessage& request) {
     session->applied = request.number;
     std::erase_if(session->refusals,
                   [&](const Refusal& refusal) { return refusal.request <= request.answered; });
-    std::optional<Error> failure = failure_of([&] { carry_out(peer, request); });
+    update_presence(*session);
+    const AuthorId author = session->player.id;
+    const bool is_step = request.kind == Request::Kind::edit && request.step != 0;
+    // The host may have made steps for the player in between, which are not theirs to join or undo.
+    const bool joins_step = is_step && request.step <= session->last_step &&
+                            store_.history().raise(author, History::Direction::undo, request.step);
+    std::optional<Error> failure = failure_of([&] { carry_out(peer, request, joins_step); });
     WorldParts::streamer(world_).catch_up();
-    if (request.kind == Request::Kind::edit && request.step != 0) {
-        const AuthorId author = session->player.id;
-        const bool is_new = std::exchange(session->last_step, request.step) != request.step;
+    if (is_step && !joins_step) {
         // The client has made a step of undo, even if the commit is refused.
-        if (failure && is_new) store_.commit({.undoable = true}, author);
-        if (!failure || is_new) store_.history().set_label(author, request.step);
+        if (failure) store_.commit({.undoable = true}, author);
+        store_.history().set_label(author, request.step);
+        session->last_step = std::max(session->last_step, request.step);
     }
     if (!failure) return;
     // The names of the server's files are its own.
@@ -82,14 +87,14 @@ void Server::State::handle(Peer& peer, const RequestMessage& request) {
     report(is_own_fault ? Event::Kind::problem : Event::Kind::refused, peer, {}, std::move(failure));
 }
 
-void Server::State::carry_out(Peer& peer, const RequestMessage& request) {
+void Server::State::carry_out(Peer& peer, const RequestMessage& request, bool joins_step) {
     Session& session = *peer.session;
     const std::string_view text(reinterpret_cast<const char*>(request.bytes.data()), request.bytes.size());
     const Request asked{request.kind, &session.player, nullptr, text,
                         request.position.value_or(glm::dvec3(0))};
     switch (request.kind) {
         case Request::Kind::join: throw_error(ErrorCode::invalid_argument, "the client has joined already");
-        case Request::Kind::edit: edit(peer, request); break;
+        case Request::Kind::edit: edit(peer, request, joins_step); break;
         case Request::Kind::undo:
         case Request::Kind::redo: travel(peer, request); break;
         case Request::Kind::character:
@@ -124,7 +129,7 @@ void Server::State::note_change(Peer& peer) {
     saver_.note(peer.session);
 }
 
-void Server::State::edit(Peer& peer, const RequestMessage& request) {
+void Server::State::edit(Peer& peer, const RequestMessage& request, bool joins_step) {
     Session& session = *peer.session;
     const AuthorId author = session.player.id;
     if (!session.player.may_edit) ask({.player = &session.player});
@@ -148,10 +153,8 @@ void Server::State::edit(Peer& peer, const RequestMessage& request) {
     Change judged = judged_edit(requested, store_);
     judged.author = author;
     ask({.player = &session.player, .change = &judged});
-    // The host may have made steps for the player in between, which are not theirs to join or undo.
     requested.undoable = request.step != 0;
-    requested.joins_last = request.step == session.last_step && requested.undoable &&
-                           store_.history().raise(author, History::Direction::undo, request.step);
+    requested.joins_last = joins_step;
     store_.commit(requested, author);
     session.places.note(judged, now_);
     note_change(peer);
@@ -175,11 +178,12 @@ void Server::State::travel(Peer& peer, const RequestMessage& request) {
 }
 
 void Server::State::set_character(Session& session, std::optional<glm::dvec3> position) const {
+    const CharacterOptions options = session.character ? session.character->options : options_.character;
     std::optional<Character> next;
     if (position)
         must(options_.physics->add_character(
-            next.emplace(Character{.position = *position, .options = options_.character})));
-    if (session.character) std::ignore = options_.physics->remove_character(session.character->id);
+            next.emplace(Character{.position = *position, .options = options})));
+    withdraw_character(session);
     session.character = next;
 }
 

@@ -216,6 +216,7 @@ void SceneFeed::write_instances(const Interest& interest, SceneSubscription& cli
     const WorldContents& contents = store_.contents();
     // All are judged first, since a tree goes by whether the client had its root.
     std::vector<std::pair<InstanceId, bool>> judged;
+    judged.reserve(client.outdated.instances.size());
     for (const InstanceId id : client.outdated.instances)
         judged.emplace_back(id, is_seen(id, interest, client));
     std::set<ModelId> unsure;

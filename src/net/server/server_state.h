@@ -8,8 +8,8 @@
 
 namespace karst::net {
 
-/// server.cpp has the connections and the public calls, requests.cpp what clients ask for, and updates.cpp
-/// what they are sent.
+/// server.cpp has the connections and the public calls, sessions.cpp the players, requests.cpp what they ask
+/// for, and updates.cpp what they are sent.
 class Server::State {
 public:
     State(World& world, ServerOptions options);
@@ -18,7 +18,7 @@ public:
     ~State();
 
     // As `Server` describes them. Failures are thrown.
-    void add(std::unique_ptr<Link> link, Access access, std::string address);
+    void add(std::unique_ptr<Link> link, Access access, std::string address, std::uint64_t account);
     std::span<const Event> update(double seconds);
     [[nodiscard]] std::span<const Player> players() const { return players_; }
     [[nodiscard]] Character* character(AuthorId player);
@@ -32,12 +32,19 @@ private:
     [[nodiscard]] Peer* find(AuthorId player);
     void read(Peer& peer);
     void handle(Peer& peer, const Mend& mend);
+    void dispatch(Peer& peer, ClientMessage message);
+
+    // Sessions.
+    void restore_sessions();
+    /// Takes it out of physics, and keeps its data.
+    void withdraw_character(Session& session) const;
     void greet(Peer& peer, Hello& hello);
     [[nodiscard]] std::string free_name(const std::string& name) const;
     /// Ends a connection. Unless it is the client's own choice there is an error, which the client is told.
     void close(Peer& peer, std::optional<Error> error);
     void keep_sessions(double seconds);
     void record_sessions();
+    void update_presence(Session& session) const;
     void list_players();
     void report(Event::Kind kind, const Peer& peer, std::string text = {}, std::optional<Error> error = {});
 
@@ -45,8 +52,8 @@ private:
     void handle(Peer& peer, Interest& interest) const;
     void handle(Peer& peer, const Input& input) const;
     void handle(Peer& peer, const RequestMessage& request);
-    void carry_out(Peer& peer, const RequestMessage& request);
-    void edit(Peer& peer, const RequestMessage& request);
+    void carry_out(Peer& peer, const RequestMessage& request, bool joins_step);
+    void edit(Peer& peer, const RequestMessage& request, bool joins_step);
     void travel(Peer& peer, const RequestMessage& request);
     void set_character(Session& session, std::optional<glm::dvec3> position) const;
     /// Throws the host's refusal.

@@ -245,10 +245,11 @@ private:
     }
 
     void attempt_next() {
-        attempts_.push_back({std::make_unique<Socket::State>(context_), untried_.front()});
+        Attempt& attempt = attempts_.emplace_back();
+        attempt.state = std::make_unique<Socket::State>(context_);
+        attempt.remote = untried_.front();
         untried_.pop_front();
         next_attempt_ = Clock::now() + 250ms;
-        Attempt& attempt = attempts_.back();
         // Only `poll` runs the context, so the handler never runs after the attempt has gone.
         attempt.state->socket.async_connect(attempt.remote, [&attempt](std::error_code error) {
             attempt.done = true;

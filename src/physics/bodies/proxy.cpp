@@ -88,7 +88,8 @@ void Proxy::integrate(double seconds) {
 
 bool Proxy::has_only_trembled(double seconds, double voxel_size) {
     // A tremble may be this many times as fast as rest, but gets no further than rest would in this time.
-    constexpr double briskness = 4, leeway_seconds = 1;
+    constexpr double briskness = 4;
+    constexpr double leeway_seconds = 1;
     const double speed = sleep_speed / voxel_size;
     bool stays = stay_seconds_ > 0 && body.touching && body.joints.empty() &&
                  glm::length(body.motion.velocity) < briskness * speed &&

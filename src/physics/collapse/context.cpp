@@ -46,10 +46,10 @@ SectionBits repainted_voxels(const Transition<Section>& ids, const SectionBits& 
 
 }  // namespace
 
-Context::Context(Simulation& of, const CollapseOptions& with)
+Context::Context(Simulation& of, CollapseOptions with)
     : simulation(of),
       world(of.world),
-      options(with),
+      options(std::move(with)),
       authors(world),
       changes_(world.follow({.loading = true})),
       stored_backlog_(must(world.data(backlog_key))) {

@@ -13,7 +13,7 @@ using VoxelCounts = std::map<MaterialId, std::int64_t>;
 /// Failures throw.
 class Context {
 public:
-    Context(Simulation& of, const CollapseOptions& with);
+    Context(Simulation& of, CollapseOptions with);
 
     /// What the changes on the feed are. Whoever lifts a piece tells the backlog of that.
     enum class Source : std::uint8_t { edits, own_edit, lifted_piece, settled_piece };

@@ -229,7 +229,10 @@ int set_data(lua_State* lua, Editor& editor) {
         must(lua, editor.edit.set_data_at(with_data_fetched(lua, editor, voxel_argument(lua, 2)),
                                           std::move(bytes)));
     } else {
-        editor.edit.set_data(argument(lua, 2).text(), std::move(bytes));
+        const std::string key = argument(lua, 2).text();
+        if (editor.server != nullptr && editor.server->keeps_key && editor.server->keeps_key(key))
+            argument(lua, 2).expected("a key that is not the server's own");
+        editor.edit.set_data(key, std::move(bytes));
     }
     return 0;
 }

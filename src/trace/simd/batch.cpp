@@ -24,7 +24,7 @@ HWY_BEFORE_NAMESPACE();
 namespace karst::HWY_NAMESPACE {
 namespace {
 
-class TerrainBatch {
+class TerrainBatch {  // NOLINT(clang-analyzer-optin.performance.Padding): each batch has one, on the stack.
 public:
     using Grid = SharedGrid;
 

@@ -66,7 +66,7 @@ private:
     };
 
     void extend(Step& step, const std::shared_ptr<const Change>& change);
-    void note_broken(JointId id, std::deque<Step>& steps);
+    static void note_broken(JointId id, std::deque<Step>& steps);
     void keep_to_budget();
 
     std::map<AuthorId, Stacks> authors_;
