@@ -12,6 +12,7 @@
 #include "net/transport/socket.h"
 #include "support/scratch_folder.h"
 
+// NOLINTBEGIN(misc-const-correctness): clang-tidy 19 misses all changes to variables in some of these tests.
 namespace karst::test {
 namespace {
 
@@ -301,3 +302,4 @@ TEST_F(KeyFile, LosesNothingWhenProcessesMakeAndChangeItAtOnce) {
 
 }  // namespace
 }  // namespace karst::test
+// NOLINTEND(misc-const-correctness)

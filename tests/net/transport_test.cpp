@@ -14,6 +14,7 @@
 #include "net/transport/lobby.h"
 #include "support/helpers.h"
 
+// NOLINTBEGIN(misc-const-correctness): clang-tidy 19 misses all changes to variables in some of these tests.
 namespace karst::test {
 namespace {
 
@@ -512,3 +513,4 @@ TEST_F(Handshake, StrangersGiveUpTheLastDescriptors) {
 
 }  // namespace
 }  // namespace karst::test
+// NOLINTEND(misc-const-correctness)
