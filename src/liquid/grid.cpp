@@ -52,17 +52,18 @@ bool Grid::may_be_near_liquid(VoxelPos p) {
 
 Place Grid::at(VoxelPos p) {
     const VoxelPos corner = section_corner(p);
-    if (last_tile_ == nullptr || last_tile_->corner != corner) {
+    Tile*& recent = recent_tiles_[(p.x >> 4 & 15) | (p.z >> 4 & 15) << 4 | (p.y >> 4 & 3) << 8];
+    if (recent == nullptr || recent->corner != corner) {
         auto found = tiles_.find(corner);
         if (found == tiles_.end()) {
             Tile tile{corner};
             load(tile);
             found = tiles_.emplace(corner, std::move(tile)).first;
         }
-        last_tile_ = &found->second;
-        last_tile_->was_used = true;
+        recent = &found->second;
+        recent->was_used = true;
     }
-    return {last_tile_, (p.x & 15) | (p.z & 15) << 4 | (p.y & 15) << 8};
+    return {recent, (p.x & 15) | (p.z & 15) << 4 | (p.y & 15) << 8};
 }
 
 [[gnu::noinline]] Cell Grid::peek_packed(Place place) const {
@@ -199,7 +200,7 @@ void Grid::trim() {
         tile.neighbors = {};
         tile.was_used = false;
     }
-    last_tile_ = nullptr;
+    recent_tiles_ = {};
     std::erase_if(read_chunks_, [&](const auto& entry) {
         for (int s = 0; s < 64; ++s) {
             if (tiles_.contains(section_box(entry.first, s).min)) return false;
@@ -210,7 +211,7 @@ void Grid::trim() {
 
 void Grid::clear() {
     tiles_.clear();
-    last_tile_ = nullptr;
+    recent_tiles_ = {};
     awake_.clear();
     dirty_.clear();
     blocked_.clear();

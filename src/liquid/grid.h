@@ -147,7 +147,7 @@ private:
     LiquidOptions options_;
     FlowTraits traits_;
     std::unordered_map<VoxelPos, Tile, HashVoxel> tiles_;
-    Tile* last_tile_ = nullptr;
+    std::array<Tile*, 1024> recent_tiles_{};  // By position, wrapping every 16 x 4 x 16 tiles.
     std::map<VoxelPos, Tile*> awake_;
     VoxelPos next_turn_{};
     std::vector<Tile*> dirty_;

@@ -141,7 +141,7 @@ std::optional<Run> Pools::measure(Grid& grid, int member) const {
 }
 
 std::optional<Run> Pools::best(Grid& grid, Pool& pool, End end) {
-    std::priority_queue<Surface>& heap = end == End::source ? pool.sources : pool.sinks;
+    SurfaceHeap& heap = end == End::source ? pool.sources : pool.sinks;
     while (!heap.empty()) {
         const int member = heap.top().member;
         const std::int64_t level = end == End::source ? heap.top().level : -heap.top().level;

@@ -6,8 +6,9 @@
 // the surface passes half way down, since most of a flow's head is lost at its narrowest place.
 #pragma once
 
-#include <queue>
+#include <deque>
 
+#include "liquid/pools/surface_heap.h"
 #include "liquid/pools/survey.h"
 
 namespace karst::liquid {
@@ -43,13 +44,6 @@ private:
         bool has_moved = false;
         unsigned seeded_round = 0;
     };
-    struct Surface {
-        std::int64_t level;
-        std::uint32_t order;  ///< Of equal ones, those of a tile come together, so that few tiles change.
-        int member;
-
-        friend auto operator<=>(const Surface&, const Surface&) = default;
-    };
     struct Pool {
         MaterialId liquid = air;
         Box bounds{};
@@ -61,7 +55,7 @@ private:
         bool is_cut = false;
         bool is_listed = false;  ///< In `busy_`.
         /// The first has the highest on top. The second has negated levels, and so the lowest.
-        std::priority_queue<Surface> sources{}, sinks{};
+        SurfaceHeap sources{}, sinks{};
     };
     /// A move that would bring a pool nearer to level.
     struct Transfer {

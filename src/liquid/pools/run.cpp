@@ -23,6 +23,15 @@ std::optional<Place> floor_under(Grid& grid, Place place) {
     if (cell.amount == 0) return std::nullopt;
     for (;;) {
         if (is_all_liquid(grid, *place.tile)) place.index &= ~top_layer;
+        // Within an unpacked tile, full cells of the same liquid need none of the other tests.
+        for (const Tile::Cells* const cells = place.tile->cells.get();
+             cells != nullptr && place.index >= 256;) {
+            const Cell& next = (*cells)[place.index - 256];
+            if (next.amount != full || next.liquid != cell.liquid || !are_joined(cell, Face::neg_y, next))
+                break;
+            place.index -= 256;
+            cell = next;
+        }
         if (starts_run(place)) return place;
         const Place lower = grid.beyond(place, Face::neg_y);
         const Cell below = grid.peek(lower);
