@@ -18,6 +18,10 @@ double work_of(const Change& change, std::size_t chunks, std::size_t decoded_byt
            static_cast<double>(change.memory_bytes() + decoded_bytes) / bytes_per_chunk;
 }
 
+void require_editor(const Player& player) {
+    if (!player.may_edit) throw_error(ErrorCode::denied, "this player may only look");
+}
+
 void hurry_chunks(const Change& change, Peer& peer) {
     const auto hurry = [&](ChunkPos position) {
         if (peer.interest.wants({position})) peer.terrain.urgent.insert(position);
@@ -30,7 +34,7 @@ void hurry_chunks(const Change& change, Peer& peer) {
 
 void Server::State::ask(const Request& request) const {
     const bool only_looks = request.kind == Request::Kind::join || request.kind == Request::Kind::chat;
-    if (!request.player->may_edit && !only_looks) throw_error(ErrorCode::denied, "this player may only look");
+    if (!only_looks) require_editor(*request.player);
     if (options_.allow) must(options_.allow(request));
 }
 
@@ -79,11 +83,11 @@ void Server::State::handle(Peer& peer, const RequestMessage& request) {
     if (!failure) return;
     // The names of the server's files are its own.
     const bool is_own_fault = !failure->path.empty();
-    const std::string reason =
-        is_own_fault ? "the server cannot read that part of its world" : failure->message;
-    session->refusals.push_back({request.number, failure->code, plain_text(reason, max_chat_bytes)});
-    if (session->refusals.size() > max_unanswered) session->refusals.pop_front();
     failure->message = plain_text(failure->message, max_chat_bytes);
+    session->refusals.push_back(
+        {request.number, failure->code,
+         is_own_fault ? "the server cannot read that part of its world" : failure->message});
+    if (session->refusals.size() > max_unanswered) session->refusals.pop_front();
     report(is_own_fault ? Event::Kind::problem : Event::Kind::refused, peer, {}, std::move(failure));
 }
 
@@ -132,7 +136,7 @@ void Server::State::note_change(Peer& peer) {
 void Server::State::edit(Peer& peer, const RequestMessage& request, bool joins_step) {
     Session& session = *peer.session;
     const AuthorId author = session.player.id;
-    if (!session.player.may_edit) ask({.player = &session.player});
+    require_editor(session.player);
     DecodeBudget budget{options_.limits.request_bytes * request_growth,
                         static_cast<std::size_t>(options_.limits.edit_chunks)};
     Result<Change> decoded = decode_change(request.bytes, &budget);
@@ -163,7 +167,7 @@ void Server::State::edit(Peer& peer, const RequestMessage& request, bool joins_s
 void Server::State::travel(Peer& peer, const RequestMessage& request) {
     Session& session = *peer.session;
     const AuthorId author = session.player.id;
-    if (!session.player.may_edit) ask({.player = &session.player});
+    require_editor(session.player);
     const auto direction =
         request.kind == Request::Kind::undo ? History::Direction::undo : History::Direction::redo;
     if (!store_.history().raise(author, direction, request.step))
