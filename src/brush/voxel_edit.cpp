@@ -202,6 +202,8 @@ Result<Tally> VoxelEdit::paste(const Clip& clip, VoxelPos corner, const PasteOpt
 Result<> VoxelEdit::set_data_at(VoxelPos p, std::string bytes) {
     return guarded([&] {
         check(p);
+        // To remove data that has not arrived from a server would seem to change nothing.
+        if (const auto& await = buffer_->source().before_data_in) await(Box::cube(p, 1));
         buffer_->set_data(p, std::move(bytes));
     });
 }

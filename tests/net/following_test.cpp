@@ -145,6 +145,14 @@ TEST(Following, AToolReadsTheServersVoxelsAnywhere) {
     must(party.world().commit(edit));
     EXPECT_EQ(must(tool.world().data_in(Box::cube({-5005, -5, -5}, 10))).size(), 1U);
     EXPECT_EQ(read(tool.world(), {0, 7, 0}), clay);
+
+    must(edit.set_data_at({-9000, -1, 0}, "chest"));
+    must(party.world().commit(edit));
+    Edit removal = tool.world().edit();
+    must(removal.set_data_at({-9000, -1, 0}, ""));
+    must(tool.world().commit(removal));
+    party.settle();
+    EXPECT_TRUE(must(party.world().data_in(Box::cube({-9000, -1, 0}, 1))).empty());
 }
 
 TEST(Following, ABodyMovesEvenlyThoughUpdatesAreFewAndLate) {

@@ -214,20 +214,13 @@ int remove(lua_State* lua, Editor& editor) {
     return 0;
 }
 
-/// A server sends a voxel's data with its chunk, and reading the voxel waits for that.
-VoxelPos with_data_fetched(lua_State* lua, Editor& editor, VoxelPos p) {
-    if (editor.server != nullptr) must(lua, editor.edit.get(touched(editor, p)));
-    return p;
-}
-
 int set_data(lua_State* lua, Editor& editor) {
     const int last = lua_type(lua, 2) == LUA_TNUMBER ? 5 : 3;
     std::string bytes = argument(lua, last).given() ? argument(lua, last).text() : "";
     // Data counts as a part of a chunk, by its size. A key may be as long as a value.
     editor.unmeasured_chunks += static_cast<double>(256 + bytes.size() + lua_rawlen(lua, 2)) / 65536;
     if (last == 5) {
-        must(lua, editor.edit.set_data_at(with_data_fetched(lua, editor, voxel_argument(lua, 2)),
-                                          std::move(bytes)));
+        must(lua, editor.edit.set_data_at(voxel_argument(lua, 2), std::move(bytes)));
     } else {
         const std::string key = argument(lua, 2).text();
         if (editor.server != nullptr && editor.server->keeps_key && editor.server->keeps_key(key))
@@ -242,7 +235,7 @@ int data(lua_State* lua, Editor& editor) {
     if (lua_type(lua, 2) != LUA_TNUMBER) {
         bytes = must(lua, editor.world.data(argument(lua, 2).text()));
     } else if (const VoxelPos p = voxel_argument(lua, 2); Box::world().contains(p)) {
-        bytes = must(lua, editor.world.data_in(Box::cube(with_data_fetched(lua, editor, p), 1)))[p];
+        bytes = must(lua, editor.world.data_in(Box::cube(p, 1)))[p];
     }
     if (bytes.empty()) lua_pushnil(lua);
     if (!bytes.empty()) lua_pushlstring(lua, bytes.data(), bytes.size());
