@@ -1,5 +1,8 @@
 include(GoogleTest)
 
+# The tests' own code runs briefly, and compiles far faster with little optimisation.
+add_compile_options($<$<CONFIG:Release>:-O1>)
+
 if(TARGET karst_headers)
     karst_precompile(karst_test_headers <gtest/gtest.h> <fstream> <random>)
     target_link_libraries(karst_test_headers PRIVATE GTest::gtest)

@@ -23,6 +23,9 @@ set(minecraft
     files/upgrade/neighbours.cpp files/upgrade/state_rules.cpp files/upgrade/upgrade.cpp files/writer/build_blocks.cpp
     files/writer/nearest_block.cpp files/writer/saved_block.cpp files/writer/sponge_writer.cpp)
 list(TRANSFORM minecraft PREPEND minecraft/)
+set(anvil
+    )
+list(TRANSFORM anvil PREPEND minecraft/anvil/)
 set(pictures
     height_field.cpp picture_decoder.cpp picture_reader.cpp)
 list(TRANSFORM pictures PREPEND pictures/)
@@ -52,9 +55,10 @@ karst_embed(luanti/luanti_nodes.txt luanti_nodes.inc)
 karst_module(formats
     STANDS_ON mesh
     SOURCES color_table.cpp foreign_formats.cpp limits.cpp output_rule.cpp sniffer.cpp text.cpp voxel_file.cpp
-            ${grids} ${images} ${luanti} ${meshes} ${minecraft} ${pictures} ${ply} ${triangles} ${vox}
+            ${grids} ${images} ${luanti} ${meshes} ${minecraft} ${pictures} ${ply} ${triangles} ${vox} file_tree.cpp ${anvil}
     PRIVATE fmt::fmt meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json PkgConfig::karst_spng PkgConfig::karst_stb
-            tinyexr::tinyexr GIF::GIF karst_unistring ZLIB::ZLIB karst_draco PkgConfig::karst_webp)
+            tinyexr::tinyexr GIF::GIF karst_unistring ZLIB::ZLIB karst_draco PkgConfig::karst_webp PkgConfig::karst_zip
+            PkgConfig::karst_deflate PkgConfig::karst_lz4)
 target_include_directories(karst_formats PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 # Set for the whole module, since in a unity batch any source may be the first to include zlib.
 target_compile_definitions(karst_formats PRIVATE ZLIB_CONST)

@@ -28,6 +28,7 @@ public:
         : replace_(replace), advice_(std::move(advice)) {}
 
     /// Notes a file that the job reads. It is known by any of its names. One that does not exist is ignored.
+    /// A folder stands for all that is in it, or would be.
     void add_input(const std::filesystem::path& path);
     /// Notes the name that the user gave for the output. PFM has no room for a comment, so a `.pfm` file of
     /// this name counts as a render, and is written without a mark.

@@ -49,6 +49,9 @@ struct ReadOptions {
     std::filesystem::path color_map{};  ///< A PNG, JPEG, WebP, TGA or BMP to stretch over a height map.
 
     std::filesystem::path blocks{};  ///< A table of Minecraft blocks, which overrides Karst's own.
+    /// Minecraft's own jar, resource packs and mods, each a zip or a folder. A later one overrides those
+    /// before it. Blocks take their looks from them, and from the tables where they have none.
+    std::vector<std::filesystem::path> resource_packs{};
 
     JobSystem* jobs = nullptr;  ///< Borrowed. The result does not depend on it.
 

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <functional>
+#include <glm/vec2.hpp>
 #include <glm/vec3.hpp>
 #include <map>
 #include <memory>
@@ -26,6 +27,18 @@ struct ShapeBox {
     glm::vec3 min{0}, max{1};
     friend bool operator==(const ShapeBox&, const ShapeBox&) = default;
 };
+
+/// A flat part of a block's model, at any angle: a parallelogram in the voxel's coordinates from 0 to 1. It
+/// is seen only from its front, to which `cross(across, up)` points, and only as far as it lies in the voxel.
+struct ShapeFace {
+    glm::vec3 corner{0}, across{1, 0, 0}, up{0, 1, 0};
+    /// Where `corner` lies in the picture, and how far the two edges lead in it. The picture's top left is
+    /// (0, 0), and its bottom right is (1, 1).
+    glm::vec2 uv{0, 1}, uv_across{1, 0}, uv_up{0, -1};
+    std::string texture{};  ///< As in `Material::textures`.
+    friend bool operator==(const ShapeFace&, const ShapeFace&) = default;
+};
+inline constexpr std::size_t max_shape_faces = 1024;
 
 /// Pictures by the names in `Material::textures`. To change one, put a new picture in its place.
 using Textures = std::map<std::string, std::shared_ptr<const Image>>;
@@ -76,6 +89,10 @@ struct Material {
     /// out of it or into it. That suits an ocean or a spring.
     bool endless = false;
     float strength = 5e6f;  ///< Of a solid: the stress at which it breaks, in pascals.
+
+    /// If there are any, pictures and meshes show these in place of the boxes of `BlockShape::boxes`. The
+    /// boxes still collide, and stand in wherever there is no room for detail, as at coarse levels.
+    std::vector<ShapeFace> faces{};
 
     friend bool operator==(const Material&, const Material&) = default;
 };

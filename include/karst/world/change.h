@@ -25,6 +25,9 @@ struct AuthorId {
 
 /// The author of a change that came from another world, where it had the default author.
 inline constexpr AuthorId remote_author{0xFFFFFFFF};
+/// The author of the materials and textures that a `CustomGenerator` adds as it makes chunks. It would add
+/// them again, so they are no unsaved work.
+inline constexpr AuthorId generator_author{0xFFFFFFFE};
 
 /// One thing before and after a change. A null or empty side means that it did not exist then.
 template <class T>

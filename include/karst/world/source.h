@@ -6,6 +6,7 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "karst/voxel/chunk_source.h"
 #include "karst/voxel/material.h"
@@ -19,8 +20,9 @@ struct ChunkRequest : ChunkKey {
     ChunkRequest(ChunkKey key, MaterialRegistry* registry = nullptr) : ChunkKey(key), registry_(registry) {}
 
     /// The id of the world's material of this name. If there is none yet, this one is added, so ids may
-    /// depend on the order in which chunks are made. Fails as `MaterialTable::add` does.
-    [[nodiscard]] Result<MaterialId> material(const Material& material) const;
+    /// depend on the order in which chunks are made. So are the `textures` whose names the world lacks. Fails
+    /// as `MaterialTable::add` does.
+    [[nodiscard]] Result<MaterialId> material(const Material& material, const Textures& textures = {}) const;
     /// The same request for another chunk.
     [[nodiscard]] ChunkRequest with_key(ChunkKey key) const { return {key, registry_}; }
 
@@ -44,6 +46,18 @@ struct CustomGenerator {
     /// voxels. It is then asked only for chunks of level 0 that meet the box, and Karst makes the coarse
     /// levels from those. A far view thus reads all of the box that it covers.
     std::optional<Box> finest_only{};
+
+    /// For a source with an end: boxes that hold all its voxels, not tightly.
+    std::optional<std::vector<Box>> extent{};
+    /// Any bytes that it takes to make this generator again. They are saved, for
+    /// `OpenOptions::find_generator`.
+    std::string settings{};
+    /// For a source of which some chunks take long, as a coarse one does that must read many files. It says
+    /// whether `source` can make the chunk at once. If not, and it `may_work`, it does a small part of the
+    /// work. Such chunks wait for all others, and hold up neither a save nor the closing of the world.
+    std::function<bool(const ChunkRequest&, bool may_work)> prepare{};
+    /// What it has got over since the last call, such as damage that it left out, for `World::take_problems`.
+    std::function<std::vector<Error>()> take_problems{};
 };
 
 /// The chunk that a stage works on, and the 26 of its level around it. A stage that needs only its own can

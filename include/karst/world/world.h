@@ -70,6 +70,11 @@ struct OpenOptions {
     /// meanwhile keeps no journal of its own. Once the world has been saved, the work no longer applies to
     /// it.
     bool ignore_unsaved = false;
+    /// In place of `generator`, for a host that knows several. It is given the name and the settings of the
+    /// one that made the world, if one did, and returns nothing for a name that it does not know. It fails by
+    /// throwing an `Exception`.
+    std::function<std::optional<CustomGenerator>(const std::string& name, const std::string& settings)>
+        find_generator{};
 };
 
 struct SaveOptions {
@@ -258,6 +263,9 @@ public:
 
     /// A box that holds all the terrain, not tightly. Nothing if it may have no end.
     [[nodiscard]] Result<std::optional<Box>> bounds();
+    /// The chunks of a region that may hold terrain, in ascending order. Unlike `bounds`, it leaves out the
+    /// space between parts that lie far apart. Fails if there are more than 2^26.
+    [[nodiscard]] Result<std::vector<ChunkPos>> terrain_chunks(const Box& region = Box::world());
     /// The terrain in a region, loaded or not. Fails if that takes more than 2^18 chunks, or more than
     /// the memory budget.
     [[nodiscard]] Result<Volume> volume(const Box& region, const VolumeOptions& options = {});

@@ -58,7 +58,7 @@ std::shared_ptr<const MaterialTable> MaterialRegistry::snapshot() const {
     return snapshot_;
 }
 
-Result<MaterialId> ChunkRequest::material(const Material& material) const {
+Result<MaterialId> ChunkRequest::material(const Material& material, const Textures& /*textures*/) const {
     if (registry_ == nullptr) return fail("the request is not a world's, so it has no materials");
     return registry_->find_or_add(material);
 }
