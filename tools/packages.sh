@@ -5,7 +5,7 @@ build_packages=(g++ cmake ninja-build pkg-config libglm-dev libfmt-dev libexpect
     libtinyexr-dev zlib1g-dev libzstd-dev libsqlite3-dev libcli11-dev liblua5.4-dev libvulkan-dev glslc
     spirv-tools libmeshoptimizer-dev nlohmann-json3-dev libsdl2-dev libimgui-dev fonts-dejavu-core libbullet-dev libopenal-dev
     libsndfile1-dev libgif-dev libspng-dev libunistring-dev libdraco-dev libwebp-dev libasio-dev libssl-dev
-    libzip-dev libdeflate-dev liblz4-dev)
+    libzip-dev libdeflate-dev liblz4-dev libxxhash-dev)
 test_packages=(libgtest-dev libtinygltf-dev mesa-vulkan-drivers vulkan-validationlayers xvfb xdotool imagemagick
     libgles-dev libegl-mesa0 libgl1-mesa-dri python3 strace)
 bench_packages=(libembree-dev libopenvdb-dev libboost-dev libtbb-dev librecast-dev)

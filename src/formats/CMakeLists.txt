@@ -58,7 +58,7 @@ karst_module(formats
             ${grids} ${images} ${luanti} ${meshes} ${minecraft} ${pictures} ${ply} ${triangles} ${vox} file_tree.cpp ${anvil}
     PRIVATE fmt::fmt meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json PkgConfig::karst_spng PkgConfig::karst_stb
             tinyexr::tinyexr GIF::GIF karst_unistring ZLIB::ZLIB karst_draco PkgConfig::karst_webp PkgConfig::karst_zip
-            PkgConfig::karst_deflate PkgConfig::karst_lz4)
+            PkgConfig::karst_deflate PkgConfig::karst_lz4 PkgConfig::karst_xxhash)
 target_include_directories(karst_formats PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 # Set for the whole module, since in a unity batch any source may be the first to include zlib.
 target_compile_definitions(karst_formats PRIVATE ZLIB_CONST)

@@ -43,6 +43,9 @@ public:
     Section() = default;
     explicit Section(std::uint16_t value) : handle_(std::uintptr_t{value} << 1 | 1) {}
     explicit Section(const Values& values);
+    /// From indices, in the order of `Values`, into a palette of up to 128 distinct values. For data that
+    /// has a palette already, it is several times faster.
+    Section(std::span<const std::uint8_t, voxel_count> indices, std::span<const std::uint16_t> palette);
     Section(const Section& other) noexcept : handle_(other.handle_) {
         if (!uniform()) header()->references.fetch_add(1, std::memory_order_relaxed);
     }
