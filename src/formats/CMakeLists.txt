@@ -24,7 +24,8 @@ set(minecraft
     files/writer/nearest_block.cpp files/writer/saved_block.cpp files/writer/sponge_writer.cpp)
 list(TRANSFORM minecraft PREPEND minecraft/)
 set(anvil
-    )
+    block_catalog.cpp chunk_compression.cpp column_reader.cpp level_info.cpp regions.cpp saved_chunk.cpp
+    section_builder.cpp world_layout.cpp)
 list(TRANSFORM anvil PREPEND minecraft/anvil/)
 set(pictures
     height_field.cpp picture_decoder.cpp picture_reader.cpp)

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <bitset>
+#include <cassert>
 #include <cstring>
 #include <new>
 
@@ -101,6 +102,42 @@ void pack_brick(const Brick& indices, std::uint64_t* words) {
     }
 }
 
+/// The same from indices of a byte each.
+template <unsigned Width>
+void pack_brick(std::span<const std::uint8_t, 64> indices, std::uint64_t* words) {
+    for (unsigned i = 0; i < Width; ++i) words[i] = 0;
+    for (unsigned first = 0; first < 64; first += 8) {
+        std::uint64_t eight = 0;
+        std::memcpy(&eight, &indices[first], sizeof eight);
+        if constexpr (Width < 8) {
+            eight = (eight | eight >> (8 - Width)) & runs(2 * Width, 16);
+            eight = (eight | eight >> (16 - 2 * Width)) & runs(4 * Width, 32);
+            eight = (eight | eight >> (32 - 4 * Width)) & runs(8 * Width, 64);
+        }
+        words[first * Width / 64] |= eight << first * Width % 64;
+    }
+}
+
+/// Finds equal packed bricks by a hash, where a section has many different ones.
+class BrickIndex {
+public:
+    /// As `first_equal`. It must be called for each brick as that is added.
+    template <unsigned Width>
+    std::size_t first_equal(const std::uint64_t* words, std::size_t last) {
+        const std::uint64_t* const wanted = words + last * Width;
+        std::uint64_t hash = 0;
+        for (unsigned i = 0; i < Width; ++i) hash = (hash ^ wanted[i]) * 0x9E3779B97F4A7C15;
+        for (auto place = static_cast<std::uint8_t>(hash >> 56);; ++place) {
+            if (places_[place] == 0) places_[place] = static_cast<std::uint8_t>(last + 1);
+            const std::size_t brick = places_[place] - 1;
+            if (brick == last || std::equal(wanted, wanted + Width, words + brick * Width)) return brick;
+        }
+    }
+
+private:
+    std::array<std::uint8_t, 256> places_{};  // 1 more than a brick's number.
+};
+
 /// The number of the first packed brick that equals brick `last`, which may be itself.
 template <unsigned Width>
 std::size_t first_equal(const std::uint64_t* words, std::size_t last) {
@@ -125,6 +162,39 @@ std::uint64_t repeated(unsigned index, unsigned width) {
 
 Section::Section(const Values& values) : Section(pack(values)) {
     scatter_if_smaller(values);
+}
+
+Section::Section(std::span<const std::uint8_t, voxel_count> indices, std::span<const std::uint16_t> palette) {
+    assert(!palette.empty() && palette.size() <= uniform_slot);
+    if (palette.size() == 1) {
+        *this = Section(palette[0]);
+        return;
+    }
+    std::array<std::uint8_t, 64> slots{};
+    std::array<std::uint64_t, std::size_t{64} * 16> words;
+    const int distinct = with_width(width_log2_for(palette.size()), [&]<unsigned Width>() {
+        BrickIndex known;
+        std::size_t count = 0;
+        for (std::size_t b = 0; b < 64; ++b) {
+            const auto brick = indices.subspan(b * 64).first<64>();
+            std::uint64_t* const packed = &words[count * Width];
+            pack_brick<Width>(brick, packed);
+            const std::uint64_t even = repeated(brick[0], Width);
+            std::uint64_t difference = 0;
+            for (unsigned i = 0; i < Width; ++i) difference |= packed[i] ^ even;
+            const std::size_t slot =
+                difference == 0 ? uniform_slot + brick[0] : known.first_equal<Width>(words.data(), count);
+            slots[b] = static_cast<std::uint8_t>(slot);
+            if (slot == count) ++count;
+        }
+        return static_cast<int>(count);
+    });
+    if (distinct == 0 && std::ranges::count(slots, slots[0]) == 64) {
+        *this = Section(palette[indices[0]]);
+        return;
+    }
+    const auto stored = allocate(slots, palette, distinct);
+    std::copy_n(words.begin(), stored.size(), stored.begin());
 }
 
 Section Section::pack(const Values& values) {

@@ -17,6 +17,12 @@ namespace karst::minecraft {
 [[nodiscard]] bool is_always_in_water(const BlockState& state);
 /// Whether the game gives it `waterlogged=true` if its state does not say.
 [[nodiscard]] bool is_waterlogged_by_default(const BlockState& state);
+/// Whether it is in water, by a state that would say so.
+[[nodiscard]] inline bool stands_in_water(const BlockState& state) {
+    const std::string_view waterlogged = state["waterlogged"];
+    return waterlogged == "true" || is_always_in_water(state) ||
+           (waterlogged.empty() && is_waterlogged_by_default(state));
+}
 /// Whether it has the property `waterlogged` in the game. Solid cubes, such as leaves, count only if their
 /// state names it.
 [[nodiscard]] bool can_be_waterlogged(const BlockState& state);

@@ -74,9 +74,8 @@ private:
     [[nodiscard]] bool stands_in_water(MaterialId id) const {
         if (!has_room_for_liquid(id, given_) || is_liquid(id, given_)) return false;
         const BlockState block = block_of(id);
-        const std::string_view waterlogged = block["waterlogged"];
-        return waterlogged == "true" || is_always_in_water(block) ||
-               (waterlogged.empty() && sources_.second_layer == nullptr && is_waterlogged_by_default(block));
+        if (sources_.second_layer == nullptr) return minecraft::stands_in_water(block);
+        return block["waterlogged"] == "true" || is_always_in_water(block);
     }
 
     [[nodiscard]] MaterialId find_water() const {

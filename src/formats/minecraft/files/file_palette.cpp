@@ -11,6 +11,8 @@ namespace {
 
 constexpr std::size_t max_palette = 1 << 20;
 
+}  // namespace
+
 /// From 26.3 a state has `id` and `properties`, or is a string (misode/deepslate, `BlockState.fromNbt`). In a
 /// list that mixes both, the game wraps each string in a compound, under an empty name.
 BlockState saved_state(const nbt::Tag& entry) {
@@ -30,8 +32,6 @@ BlockState saved_state(const nbt::Tag& entry) {
     }
     return state;
 }
-
-}  // namespace
 
 FilePalette::FilePalette(BlockPalette& palette, const nbt::Tag& states, std::optional<DataVersion> version,
                          DataVersion assumed)

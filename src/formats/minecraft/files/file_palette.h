@@ -10,6 +10,9 @@
 
 namespace karst::minecraft {
 
+/// The state that an entry of a palette stands for, not yet upgraded.
+[[nodiscard]] BlockState saved_state(const nbt::Tag& entry);
+
 /// Only the entries that are used become materials. All of it throws on bad input.
 class FilePalette {
 public:

@@ -8,109 +8,20 @@
 #include "formats/bad_file.h"
 #include "formats/limits.h"
 #include "formats/minecraft/files/gzip.h"
+#include "formats/minecraft/files/nbt_scanner.h"
 #include "formats/text.h"
 
 namespace karst::nbt {
 namespace {
 
 constexpr std::size_t max_tags = 1 << 25, max_members = 1 << 20;
+/// By type. It is 0 for all that is not a number.
+constexpr std::array<std::size_t, 13> number_sizes{0, 1, 2, 4, 8, 4, 8};
 
-struct Layout {
-    const char* description;
-    std::size_t size;     ///< Of a number; otherwise 0.
-    std::size_t element;  ///< Of an array; otherwise 0.
-};
-
-const Layout& layout_of(Type type) {
-    static constexpr std::array<Layout, 13> layouts{{{"nothing", 0, 0},
-                                                     {"a byte", 1, 0},
-                                                     {"a short", 2, 0},
-                                                     {"an int", 4, 0},
-                                                     {"a long", 8, 0},
-                                                     {"a float", 4, 0},
-                                                     {"a double", 8, 0},
-                                                     {"a byte array", 0, 1},
-                                                     {"a string", 0, 0},
-                                                     {"a list", 0, 0},
-                                                     {"a compound", 0, 0},
-                                                     {"an int array", 0, 4},
-                                                     {"a long array", 0, 8}}};
-    return layouts[static_cast<std::size_t>(type)];
+const char* description_of(Type type) {
+    constexpr std::array descriptions{"nothing", "a byte", "a short", "an int", "a long", "a float", "a double", "a byte array", "a string", "a list", "a compound", "an int array", "a long array"};
+    return descriptions[static_cast<std::size_t>(type)];
 }
-
-std::uint64_t number_in(Bytes bytes, std::endian order) {
-    if (order == std::endian::big) return big_endian(bytes);
-    std::uint64_t value = 0;
-    for (std::size_t i = 0; i < bytes.size(); ++i) value |= std::uint64_t{bytes[i]} << 8 * i;
-    return value;
-}
-
-class Scanner {
-public:
-    Scanner(Bytes bytes, std::endian order) : rest_(bytes), order_(order) {}
-
-    Type type() {
-        const std::uint8_t code = take(1)[0];
-        if (code > static_cast<int>(Type::int64s))
-            refuse("its NBT is damaged: there is no tag of type {}", code);
-        return static_cast<Type>(code);
-    }
-
-    std::string_view text() {
-        const Bytes bytes = take(number_in(take(2), order_));
-        return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
-    }
-
-    /// Reads the length of a list or an array. A negative length counts as 0.
-    std::size_t count() { return std::max(static_cast<std::int32_t>(number_in(take(4), order_)), 0); }
-
-    Tag value(Type type, std::string_view name) {
-        const Bytes start = rest_;
-        skip(type, 0);
-        return {type, name, start.first(start.size() - rest_.size()), order_};
-    }
-
-private:
-    Bytes take(std::size_t count) {
-        if (count > rest_.size()) refuse("its NBT is cut short or damaged: a tag runs past the end");
-        const Bytes taken = rest_.first(count);
-        rest_ = rest_.subspan(count);
-        return taken;
-    }
-
-    // NOLINTBEGIN(misc-no-recursion): the depth is limited.
-    void skip(Type of, int depth) {
-        if (depth > limits::nesting)
-            throw_error(ErrorCode::too_large, "its NBT is nested more than {} deep", limits::nesting);
-        if (++tags_ > max_tags)
-            throw_error(ErrorCode::too_large, "it is too large: its NBT has more than {} tags", max_tags);
-        const Layout& layout = layout_of(of);
-        take(layout.element != 0 ? count() * layout.element : layout.size);
-        if (of == Type::text) text();
-        if (of == Type::list) skip_list(depth);
-        if (of != Type::compound) return;
-        for (Type member = type(); member != Type::end; member = type()) {
-            text();
-            skip(member, depth + 1);
-        }
-    }
-
-    void skip_list(int depth) {
-        const Type element = type();
-        const std::size_t length = count();
-        if (element == Type::end && length > 0) refuse("its NBT is damaged: a list's elements have no type");
-        if (const std::size_t size = layout_of(element).size; size != 0) {
-            take(length * size);
-            return;
-        }
-        for (std::size_t i = 0; i < length; ++i) skip(element, depth + 1);
-    }
-    // NOLINTEND(misc-no-recursion)
-
-    Bytes rest_;
-    std::endian order_;
-    std::size_t tags_ = 0;
-};
 
 void check_start(Bytes start) {
     if (start.empty() || start[0] != static_cast<int>(Type::compound))
@@ -121,15 +32,57 @@ void check_start(Bytes start) {
 }  // namespace
 
 std::uint64_t big_endian(Bytes bytes) {
-    std::uint64_t value = 0;
-    for (const std::uint8_t byte : bytes) value = value << 8 | byte;
-    return value;
+    return number_in(bytes, std::endian::big);
 }
+
+void Scanner::refuse_type(int code) {
+    refuse("its NBT is damaged: there is no tag of type {}", code);
+}
+
+void Scanner::refuse_overrun() {
+    refuse("its NBT is cut short or damaged: a tag runs past the end");
+}
+
+// NOLINTBEGIN(misc-no-recursion): the depth is limited.
+void Scanner::skip_nested(Type of, int depth) {
+    if (depth > limits::nesting)
+        throw_error(ErrorCode::too_large, "its NBT is nested more than {} deep", limits::nesting);
+    if (of == Type::compound) {
+        for (Type member = type(); member != Type::end; member = type()) {
+            text();
+            skip(member, depth + 1);
+        }
+        return;
+    }
+    const Type element = type();
+    const std::size_t length = count();
+    if (element == Type::end && length > 0) refuse("its NBT is damaged: a list's elements have no type");
+    if (const std::size_t size = number_sizes[static_cast<std::size_t>(element)]; size != 0) {
+        take(length * size);
+        return;
+    }
+    for (std::size_t i = 0; i < length; ++i) skip(element, depth + 1);
+}
+
+void Scanner::skip(Type of, int depth) {
+    if (++tags_ > max_tags)
+        throw_error(ErrorCode::too_large, "it is too large: its NBT has more than {} tags", max_tags);
+    switch (of) {
+        case Type::text: text(); break;
+        case Type::bytes: take(count()); break;
+        case Type::int32s: take(4 * count()); break;
+        case Type::int64s: take(8 * count()); break;
+        case Type::list:
+        case Type::compound: skip_nested(of, depth); break;
+        default: take(number_sizes[static_cast<std::size_t>(of)]);
+    }
+}
+// NOLINTEND(misc-no-recursion)
 
 void Tag::expect(Type wanted) const {
     if (type != wanted) {
-        refuse("the tag '{}' holds {} where {} should be", excerpt(name), layout_of(type).description,
-               layout_of(wanted).description);
+        refuse("the tag '{}' holds {} where {} should be", excerpt(name), description_of(type),
+               description_of(wanted));
     }
 }
 
@@ -142,6 +95,11 @@ std::int64_t Tag::integer() const {
 float Tag::float32() const {
     expect(Type::float32);
     return std::bit_cast<float>(static_cast<std::uint32_t>(number_in(payload, order)));
+}
+
+double Tag::float64() const {
+    expect(Type::float64);
+    return std::bit_cast<double>(number_in(payload, order));
 }
 
 std::string_view Tag::text() const {

@@ -43,6 +43,7 @@ struct Tag {
     /// The value of an integer tag of any width.
     [[nodiscard]] std::int64_t integer() const;
     [[nodiscard]] float float32() const;
+    [[nodiscard]] double float64() const;
     [[nodiscard]] std::string_view text() const;
     /// The elements' bytes, of one of the three types of array.
     [[nodiscard]] Bytes array(Type wanted) const;

@@ -61,7 +61,7 @@ Volume DraftBlocks::finish(const Volume& draft, const MaterialOf& material_of) {
     std::unordered_map<std::uint32_t, MaterialId> in_context;
     draft.for_each_solid([&](VoxelPos p, MaterialId id) {
         if (joins[id] == 0) return;
-        const std::uint32_t context = context_of(*this, draft, p);
+        const std::uint32_t context = context_of(*this, [&](VoxelPos at) { return draft.get(at); }, p);
         const auto [entry, is_new] = in_context.try_emplace(context << 16 | id);
         if (is_new) entry->second = material(joined(*this, id, context));
         if (entry->second != air) builder.add(p, entry->second);

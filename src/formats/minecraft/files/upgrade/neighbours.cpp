@@ -19,12 +19,12 @@ constexpr int side_up = 4, side_down = 5;
 
 struct Neighbourhood {
     const DraftBlocks& blocks;
-    const Volume& draft;
+    const DraftAt& draft;
     VoxelPos p;
     const DraftBlock& own;
 
     [[nodiscard]] const DraftBlock& at(int side, int rise = 0) const {
-        return blocks[draft.get(p + side_steps[side] + glm::ivec3(0, rise, 0))];
+        return blocks[draft(p + side_steps[side] + glm::ivec3(0, rise, 0))];
     }
 };
 
@@ -137,13 +137,13 @@ Family family_of(const BlockState& state) {
     return name == "chorus_plant" ? Family::chorus : Family::other;
 }
 
-std::uint32_t context_of(const DraftBlocks& blocks, const Volume& draft, VoxelPos p) {
-    const Neighbourhood around{blocks, draft, p, blocks[draft.get(p)]};
+std::uint32_t context_of(const DraftBlocks& blocks, const DraftAt& draft, VoxelPos p) {
+    const Neighbourhood around{blocks, draft, p, blocks[draft(p)]};
     const Family family = around.own.family;
     if (family == Family::stairs) return stair_shape(around);
     if (family == Family::chest) return chest_half(around);
     if (family == Family::two_halves)
-        return draft.get(p + side_steps[around.own.state["half"] == "upper" ? side_down : side_up]);
+        return draft(p + side_steps[around.own.state["half"] == "upper" ? side_down : side_up]);
     std::uint32_t links = 0;
     for (int side = 0; side < (family == Family::wire ? 4 : 6); ++side) {
         const std::uint32_t link = family == Family::wire ? wire_link(around, side)
