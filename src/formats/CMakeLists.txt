@@ -15,6 +15,7 @@ set(meshes
     writers/ply_writer.cpp writers/stl_writer.cpp writers/swatches.cpp writers/welder.cpp)
 list(TRANSFORM meshes PREPEND meshes/)
 set(minecraft
+    blocks/biomes.cpp blocks/block_tints.cpp
     blocks/block_liquids.cpp blocks/block_paint.cpp blocks/block_palette.cpp blocks/block_placement.cpp blocks/block_rules.cpp
     blocks/block_state.cpp blocks/block_table.cpp blocks/block_textures.cpp blocks/plant_patterns.cpp
     blocks/surface_patterns.cpp files/build_liquids.cpp files/file_palette.cpp files/gzip.cpp files/legacy_schematic.cpp

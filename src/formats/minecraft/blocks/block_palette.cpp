@@ -5,9 +5,11 @@
 #include <ranges>
 
 #include "formats/bad_file.h"
+#include "formats/color_table.h"
 #include "formats/limits.h"
 #include "formats/minecraft/blocks/block_placement.h"
 #include "formats/minecraft/blocks/block_textures.h"
+#include "formats/minecraft/blocks/block_tints.h"
 #include "formats/text.h"
 
 namespace karst::minecraft {
@@ -97,7 +99,8 @@ BlockAppearance BlockPalette::look_of(BlockState& state) {
 
     BlockAppearance look;
     const bool known = apply_rules(built_in, state, look) && !is_foreign;
-    if (!apply_rules(users, state, look) && !known) unknown_.insert(state.name);
+    if (!apply_rules(users, state, look) && !known && unknown_.insert(state.name).second)
+        newly_unknown_.push_back(state.name);
     return look;
 }
 
@@ -115,21 +118,44 @@ MaterialId BlockPalette::id_of(const BlockState& state, std::string_view type) {
     MaterialTable& materials = file_.content.materials;
     const std::optional<MaterialId> known = materials.find(name);
     BlockState complete = known ? BlockState() : state;
-    const BlockAppearance look = known ? BlockAppearance() : look_of(complete);
+    const std::optional<Srgb8> tint = take_tint(complete);
+    BlockAppearance look = known ? BlockAppearance() : look_of(complete);
     if (look.removed) return air;
     types_.emplace(type.empty() ? state.name : type);
     if (known) return *known;
 
+    if (tint) tint_table_look(look, complete, *tint);
     Material material = block_material(look, complete, file_.content.textures);
     material.name = name;
     return must(materials.add(std::move(material)).map_error(as_damage));
 }
 
+bool BlockPalette::takes_tint(const BlockState& state) {
+    return table_shows_tint(state);
+}
+
+BlockState BlockPalette::tinted(BlockState state, std::string_view biome) {
+    take_tint(state);
+    const std::optional<TintKind> kind = tint_kind_of(state);
+    if (!kind || !takes_tint(state)) return state;
+    const Srgb8 color = biome_color(biome, *kind);
+    if (color != biome_color("plains", *kind))
+        state.properties.emplace("tint", fmt::format("{:06x}", paint_of(color)));
+    return state;
+}
+
+std::vector<std::string> BlockPalette::take_warnings() {
+    std::vector<std::string> warnings;
+    std::ranges::sort(newly_unknown_);
+    if (!newly_unknown_.empty())
+        warnings.push_back("unknown blocks got a colour from their name: " + listed(newly_unknown_));
+    newly_unknown_.clear();
+    return warnings;
+}
+
 void BlockPalette::finish() {
-    file_.block_types = static_cast<int>(types_.size());
-    if (unknown_.empty()) return;
-    file_.warnings.push_back(fmt::format("unknown blocks got a colour from their name: {}",
-                                         listed({unknown_.begin(), unknown_.end()})));
+    file_.block_types = block_types();
+    for (std::string& warning : take_warnings()) file_.warnings.push_back(std::move(warning));
 }
 
 }  // namespace karst::minecraft

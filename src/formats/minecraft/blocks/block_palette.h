@@ -23,7 +23,19 @@ public:
 
     [[nodiscard]] bool is_solid_cube(const BlockState& state);
 
-    /// Counts the types, and warns of those that no rule knew.
+    /// Whether the biome colours the block.
+    [[nodiscard]] bool takes_tint(const BlockState& state);
+    /// The state with the property `tint=rrggbb`, from which `id_of` makes a material in the biome's colour.
+    /// It has no such property if the block takes no tint, or if the colour is that of plains. `biome` is as
+    /// for `biome_color`.
+    [[nodiscard]] BlockState tinted(BlockState state, std::string_view biome);
+
+    /// The summary warnings that are new since the last call, such as of blocks that no rule knew.
+    [[nodiscard]] std::vector<std::string> take_warnings();
+    /// The different blocks that `id_of` was given.
+    [[nodiscard]] int block_types() const { return static_cast<int>(types_.size()); }
+
+    /// Puts the count of types and the warnings into the file.
     void finish();
 
 private:
@@ -33,6 +45,7 @@ private:
     VoxelFile& file_;
     BlockTable user_table_;
     std::set<std::string> types_, unknown_;
+    std::vector<std::string> newly_unknown_;
 };
 
 }  // namespace karst::minecraft

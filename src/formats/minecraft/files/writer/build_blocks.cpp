@@ -58,7 +58,8 @@ bool is_from_stamp(std::string_view name) {
 bool has_settled_water(const MaterialTable& materials) {
     for (std::size_t id = 1; id < materials.size(); ++id) {
         const Material& material = materials[static_cast<MaterialId>(id)];
-        const bool is_water = material.name == "water" || material.name.ends_with("/water");
+        const std::string_view name = std::string_view(material.name).substr(0, material.name.find("[tint="));
+        const bool is_water = name == "water" || name.ends_with("/water");
         if (is_water && !is_from_stamp(material.name) && saved_block(material)) return true;
     }
     return false;

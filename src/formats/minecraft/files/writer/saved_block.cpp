@@ -6,6 +6,7 @@
 
 #include "formats/luanti/nodes.h"
 #include "formats/minecraft/blocks/block_palette.h"
+#include "formats/minecraft/blocks/block_tints.h"
 #include "formats/minecraft/files/upgrade/state_rules.h"
 #include "karst/core/color.h"
 
@@ -98,6 +99,7 @@ std::optional<SavedBlock> saved_block(const Material& material) {
     const bool fits_the_table = is_known && (has_same_look || !state.properties.empty());
     if (!name.starts_with("minecraft:") && !has_generated_texture(material) && !fits_the_table)
         return std::nullopt;
+    take_tint(state);
     return SavedBlock{std::move(state), is_known};
 }
 
