@@ -4,13 +4,17 @@
 
 namespace karst {
 
-std::vector<ChunkPos> chunks_in(const Box& box, int limit) {
-    const Box chunks = chunks_meeting(box, 0);
-    if (voxel_count(chunks) > limit) {
+void check_chunk_count(double count, int limit) {
+    if (count > limit) {
         throw_error(ErrorCode::too_large,
                     "the region is too large: it meets {:.6g} chunks of 64^3 voxels, and the limit is {}",
-                    voxel_count(chunks), limit);
+                    count, limit);
     }
+}
+
+std::vector<ChunkPos> chunks_in(const Box& box, int limit) {
+    const Box chunks = chunks_meeting(box, 0);
+    check_chunk_count(voxel_count(chunks), limit);
     std::vector<ChunkPos> positions;
     for_each_voxel(chunks, [&](VoxelPos p) { positions.push_back(ChunkPos::from(p.vec())); });
     return positions;

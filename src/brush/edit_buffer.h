@@ -110,6 +110,8 @@ inline constexpr int max_edit_chunks = 1 << 15, max_sculpt_chunks = 1 << 12;
 
 /// The chunks of the world that meet a box. Throws if there are more than `limit`.
 [[nodiscard]] std::vector<ChunkPos> chunks_in(const Box& box, int limit = max_edit_chunks);
+/// Throws as that does for a region of so many chunks.
+void check_chunk_count(double count, int limit);
 
 template <class Change>
 void EditBuffer::rewrite(const Box& box, Change change) {

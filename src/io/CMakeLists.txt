@@ -2,5 +2,7 @@ karst_module(io
     STANDS_ON formats sprite world
     WHERE_BUILT script
     SOURCES authored.cpp authored_cameras.cpp export.cpp input.cpp region.cpp restyle.cpp shared_palette.cpp vox_export.cpp
-    PRIVATE fmt::fmt)
+            minecraft/coarse_cache.cpp minecraft/columns.cpp minecraft/damage_log.cpp minecraft/halving.cpp
+            minecraft/minecraft_world.cpp minecraft/start_view.cpp
+    PRIVATE fmt::fmt PkgConfig::karst_xxhash)
 target_compile_definitions(karst_io PRIVATE KARST_HAS_SCRIPT=$<BOOL:${KARST_SCRIPT}>)

@@ -2,6 +2,8 @@
 
 #include <cassert>
 
+#include "formats/minecraft/anvil/world_layout.h"
+#include "io/minecraft/minecraft_world.h"
 #include "io/naming.h"
 #include "io/region.h"
 #include "karst/save/check.h"
@@ -46,6 +48,7 @@ Result<VoxelFile> read_asset(const std::filesystem::path& path, const InputOptio
 InputKind kind_of(const std::filesystem::path& path) {
     // A damaged save is still one by its name, so that the error says what is wrong with it.
     if (extension_of(path) == ".karst" || is_saved_world(path)) return InputKind::save;
+    if (minecraft::looks_like_world(path)) return InputKind::minecraft;
     return extension_of(path) == ".lua" || built_in_text(path) ? InputKind::scene : InputKind::file;
 }
 
@@ -77,7 +80,8 @@ Result<Input> open(const std::filesystem::path& path, const InputOptions& option
                 input.world =
                     must(about(path, World::create(must(load_scene(path, options)), options.world)));
                 break;
-            case InputKind::save: input.world = must(World::open(path, options.save, options.world)); break;
+            case InputKind::save: open_save(input, options); break;
+            case InputKind::minecraft: open_minecraft_world(input, options); break;
         }
         return input;
     });
@@ -97,6 +101,8 @@ std::vector<std::filesystem::path> files_read_by(const std::filesystem::path& pa
                                .on_read = [&](const std::filesystem::path& file) { files.push_back(file); }};
     const InputKind kind = kind_of(path);
     if (kind == InputKind::file) static_cast<void>(read_asset(path, options));
+    if (kind == InputKind::minecraft)
+        static_cast<void>(failure_of([&] { files.push_back(minecraft::find_world(path, {}).own_place); }));
     if (kind == InputKind::scene && !built_in_text(path)) static_cast<void>(load_scene(path, options));
     return files;
 }

@@ -80,11 +80,14 @@ Streamer::Streamer(Store& store, WorldOptions options)
                  std::bind_front(&Feed::note_reloaded, &store.feed())),
       models_(store.scene().models, store.contents().log) {
     options.memory_bytes = memory_budget_;
-    pipeline_ = std::make_shared<Pipeline>(std::move(options), [this](ChunkKey key) {
-        reads_neighbors_ = true;
-        terrain_.keep_recent_chunks();
-        return loader_of(terrain_)(key);
-    });
+    pipeline_ = std::make_shared<Pipeline>(
+        std::move(options),
+        [this](ChunkKey key) {
+            reads_neighbors_ = true;
+            terrain_.keep_recent_chunks();
+            return loader_of(terrain_)(key);
+        },
+        std::bind_front(&Terrain::prepare, &terrain_));
     store.loaded_chunk = std::bind_front(&Residents::latest, &residents_);
 }
 

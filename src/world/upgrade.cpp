@@ -26,18 +26,20 @@ public:
         : options_(options), store_(save::SaveFile(path, save::SaveFile::Access::resume), {}) {
         if (records().with_file(std::mem_fn(&save::SaveFile::has_unsaved_work)))
             throw_error(ErrorCode::conflict, "it has unsaved work, which must be saved or dropped first");
-        store_.load(options.previous ? options.previous->materials : MaterialTable(),
-                    [&](const save::Origin& old) {
-                        has_old_source_ = !old.generator || options.previous;
-                        if (has_old_source_) return source_of(old, options.previous, false);
-                        return RequestSource([label = *old.generator](ChunkKey) -> Chunk {
-                            throw_error(ErrorCode::conflict,
-                                        "some of its edits are known only by how they differ from the "
-                                        "generator '{}', version {}, "
-                                        "so the upgrade needs that one too",
-                                        label.name, label.version);
-                        });
-                    });
+        const auto source_for = [&](const save::Origin& old) {
+            has_old_source_ = !old.generator || options.previous;
+            if (has_old_source_) return source_of(old, options.previous, false);
+            return RequestSource([label = *old.generator](ChunkKey) -> Chunk {
+                throw_error(ErrorCode::conflict,
+                            "some of its edits are known only by how they differ from the "
+                            "generator '{}', version {}, so the upgrade needs that one too",
+                            label.name, label.version);
+            });
+        };
+        store_.load([&](const save::Origin& old) {
+            return std::pair(source_for(old),
+                             options.previous ? options.previous->materials : MaterialTable());
+        });
         origin_ = next(*store_.contents().origin);
         const std::optional<save::GeneratorLabel>& old = store_.contents().origin->generator;
         if (old && (!origin_.generator || origin_.generator->name != old->name ||
@@ -273,7 +275,7 @@ Result<UpgradeReport> upgrade_world(const std::filesystem::path& path, const Cus
         origin.scene.shape = {};
         origin.scene.materials = generator.materials;
         origin.generator = {generator.name, generator.version,
-                            origin.generator && origin.generator->stores_every_chunk};
+                            origin.generator && origin.generator->stores_every_chunk, generator.settings};
         return origin;
     };
     return with_coarse_levels(guarded([&] { return Upgrade(path, options, next).run(*source); }), path,

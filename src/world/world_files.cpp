@@ -21,7 +21,7 @@ Result<> write_save(Store& store, const std::filesystem::path& path, const Write
         require(!generator || !generator->name.empty(),
                 "a world with a source of its own can be saved only if it is made with a CustomGenerator");
         store.prepare_to_write();
-        store.terrain()->reduce_all();
+        store.terrain()->reduce_all(Terrain::SlowChunks::skip);
         write(*store.terrain());
     });
     if (!done && done.error().path.empty()) done.error().path = path;
@@ -63,17 +63,24 @@ Result<World> World::create(CustomGenerator generator, Scene scene, WorldOptions
     if (!source) return pass_on(source);
     scene.shape = {};
     scene.materials = std::move(generator.materials);
-    const save::GeneratorLabel label{generator.name, generator.version, generator.store_every_chunk};
+    const save::GeneratorLabel label{generator.name, generator.version, generator.store_every_chunk,
+                                     generator.settings};
     return World(std::make_unique<State>(SaveFile(), std::move(options), [&](Store& store) {
         store.begin({std::move(scene), label}, std::move(*source));
+        store.terrain()->use(generator);
     }));
 }
 
 Result<World> World::open(const std::filesystem::path& path, const OpenOptions& open, WorldOptions options) {
     const auto load = [&](Store& store) {
-        store.load(
-            open.generator ? open.generator->materials : MaterialTable(),
-            [&](const save::Origin& origin) { return source_of(origin, open.generator, open.read_only); });
+        std::optional<CustomGenerator> generator = open.generator;
+        store.load([&](const save::Origin& origin) {
+            if (!generator && origin.generator && open.find_generator)
+                generator = open.find_generator(origin.generator->name, origin.generator->settings);
+            return std::pair(source_of(origin, generator, open.read_only),
+                             generator ? generator->materials : MaterialTable());
+        });
+        if (generator) store.terrain()->use(*generator);
         if (open.discard_unsaved)
             store.terrain()->records().with_file(std::mem_fn(&SaveFile::discard_journal));
     };

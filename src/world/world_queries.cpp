@@ -7,7 +7,27 @@
 namespace karst {
 namespace {
 
-constexpr int max_copied_chunks = 1 << 18;
+constexpr int max_copied_chunks = 1 << 18, max_listed_chunks = 1 << 26;
+
+/// In ascending order. Throws if what is generated in the region meets more than `limit`.
+std::vector<ChunkPos> chunks_with_terrain(World& world, const std::optional<std::vector<Box>>& extent,
+                                          const Box& region, int limit) {
+    std::vector<ChunkPos> positions;
+    double count = 0;
+    const std::vector<Box> boxes = extent.value_or(std::vector{Box::world()});
+    for (const Box& box : boxes) count += voxel_count(chunks_meeting(intersection(region, box), 0));
+    check_chunk_count(count, limit);
+    for (const Box& box : boxes)
+        std::ranges::copy(chunks_in(intersection(region, box), limit), std::back_inserter(positions));
+    if (std::ranges::none_of(boxes, [&](const Box& box) { return intersection(region, box) == region; })) {
+        for (const ChunkPos position : must(world.edited_chunks())) {
+            if (!intersection(ChunkKey{position}.box(), region).empty()) positions.push_back(position);
+        }
+    }
+    std::ranges::sort(positions);
+    positions.erase(std::ranges::unique(positions).begin(), positions.end());
+    return positions;
+}
 
 }  // namespace
 
@@ -77,12 +97,19 @@ Result<Chunk> ChunkReader::read(ChunkKey key) const {
 }
 
 Result<std::optional<Box>> World::bounds() {
-    const std::optional<Box> generated = scene().shape.bounds();
-    if (state_->generator() || !generated) return std::nullopt;
-    return edited_chunks().map([all = *generated](const std::vector<ChunkPos>& edited) mutable {
+    const std::optional<std::vector<Box>> extent = state_->generated_extent();
+    if (!extent) return std::nullopt;
+    return edited_chunks().map([&](const std::vector<ChunkPos>& edited) {
+        Box all;
+        for (const Box& box : *extent) all = enclosing(all, box);
         for (const ChunkPos position : edited) all = enclosing(all, ChunkKey{position}.box());
         return std::optional(all);
     });
+}
+
+Result<std::vector<ChunkPos>> World::terrain_chunks(const Box& region) {
+    return guarded(
+        [&] { return chunks_with_terrain(*this, state_->generated_extent(), region, max_listed_chunks); });
 }
 
 Result<Volume> World::volume(const Box& region, const VolumeOptions& options) {
@@ -94,16 +121,8 @@ Result<Volume> World::volume(const Box& region, const VolumeOptions& options) {
         return Chunk();
     };
     Result<Volume> voxels = guarded([&] {
-        const Box generated =
-            state_->generator() ? Box::world() : scene().shape.bounds().value_or(Box::world());
-        std::vector<ChunkPos> positions = chunks_in(intersection(region, generated), max_copied_chunks);
-        if (intersection(region, generated) != region) {
-            for (const ChunkPos position : must(edited_chunks())) {
-                if (!intersection(ChunkKey{position}.box(), region).empty()) positions.push_back(position);
-            }
-            std::ranges::sort(positions);
-            positions.erase(std::ranges::unique(positions).begin(), positions.end());
-        }
+        const std::vector<ChunkPos> positions =
+            chunks_with_terrain(*this, state_->generated_extent(), region, max_copied_chunks);
         const std::size_t budget = state_->streamer.memory_budget();
         if (!options.drawn_with)
             return must(gather_volume(positions, read, budget, state_->jobs)).cropped(region);

@@ -56,7 +56,7 @@ void describe(auto& archive, decltype(Lighting::sky)& sky) {
 }
 
 void describe(auto& archive, GeneratorLabel& label) {
-    archive.template fields<3>(label.name, label.version, label.stores_every_chunk);
+    archive.template fields<3>(label.name, label.version, label.stores_every_chunk, label.settings);
 }
 
 void describe(auto& archive, Origin& origin) {

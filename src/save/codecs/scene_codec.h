@@ -14,7 +14,11 @@ struct GeneratorLabel {
     std::string name;
     int version = 0;
     bool stores_every_chunk = false;
+    std::string settings{};
 };
+
+/// The name of Karst's own generator for a Minecraft world, which `io::open` supplies.
+inline constexpr const char* minecraft_generator = "karst.minecraft";
 
 /// What a world was made from. Only an upgrade changes it. The scene's models are stored apart.
 struct Origin {

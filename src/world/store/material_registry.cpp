@@ -1,5 +1,7 @@
 #include "world/store/material_registry.h"
 
+#include <utility>
+
 #include "core/fail.h"
 #include "karst/world/source.h"
 
@@ -30,6 +32,37 @@ Result<MaterialId> MaterialRegistry::find_or_add(const Material& material) {
     return add_locked(material);
 }
 
+Result<MaterialId> MaterialRegistry::find_or_add_for_source(const Material& material,
+                                                            const Textures& textures) {
+    for (const auto& [name, picture] : textures) {
+        if (!picture || picture->empty()) return fail("the texture '{}' has no pixels", name);
+    }
+    const std::scoped_lock lock(mutex_);
+    textures_.insert(textures.begin(), textures.end());
+    has_textures_ = !textures_.empty();
+    if (const std::optional<MaterialId> known = table_.find(material.name)) return *known;
+    Result<MaterialId> id = add_locked(material);
+    if (id) from_source_.insert(*id);
+    return id;
+}
+
+Textures MaterialRegistry::take_textures() {
+    if (!has_textures_) return {};
+    const std::scoped_lock lock(mutex_);
+    has_textures_ = false;
+    return std::exchange(textures_, {});
+}
+
+bool MaterialRegistry::is_from_source(MaterialId id) const {
+    const std::scoped_lock lock(mutex_);
+    return from_source_.contains(id);
+}
+
+void MaterialRegistry::disown(MaterialId id) {
+    const std::scoped_lock lock(mutex_);
+    from_source_.erase(id);
+}
+
 void MaterialRegistry::update(const MaterialTable& world) {
     const std::scoped_lock lock(mutex_);
     MaterialTable next = world;
@@ -58,9 +91,9 @@ std::shared_ptr<const MaterialTable> MaterialRegistry::snapshot() const {
     return snapshot_;
 }
 
-Result<MaterialId> ChunkRequest::material(const Material& material, const Textures& /*textures*/) const {
+Result<MaterialId> ChunkRequest::material(const Material& material, const Textures& textures) const {
     if (registry_ == nullptr) return fail("the request is not a world's, so it has no materials");
-    return registry_->find_or_add(material);
+    return registry_->find_or_add_for_source(material, textures);
 }
 
 }  // namespace karst

@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <mutex>
+#include <set>
 
 #include "karst/voxel/material.h"
 
@@ -17,6 +18,13 @@ public:
     /// Fails if the name is taken.
     [[nodiscard]] Result<MaterialId> add(Material material);
     [[nodiscard]] Result<MaterialId> find_or_add(const Material& material);
+    /// The same for the source of chunks, whose pictures wait for `take_textures`.
+    [[nodiscard]] Result<MaterialId> find_or_add_for_source(const Material& material,
+                                                            const Textures& textures);
+    [[nodiscard]] Textures take_textures();
+    /// Whether the source added it, and nobody has called `disown` for it since.
+    [[nodiscard]] bool is_from_source(MaterialId id) const;
+    void disown(MaterialId id);
     /// Follows the world's table, of which it has all ids.
     void update(const MaterialTable& world);
 
@@ -31,6 +39,9 @@ private:
 
     mutable std::mutex mutex_;
     MaterialTable table_;
+    Textures textures_;
+    std::atomic<bool> has_textures_ = false;
+    std::set<MaterialId> from_source_;
     mutable std::shared_ptr<const MaterialTable> snapshot_;  // Null if it is out of date.
     std::atomic<std::size_t> size_ = 0;
 };

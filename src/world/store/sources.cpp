@@ -91,6 +91,9 @@ RequestSource source_of(const save::Origin& origin, const std::optional<CustomGe
     }
     const save::GeneratorLabel& label = *origin.generator;
     if (!offered && label.stores_every_chunk && read_only) return {};
+    if (!offered && label.name == save::minecraft_generator)
+        throw_error(ErrorCode::conflict,
+                    "it holds only edits of a Minecraft world; convert it to a world that stands alone");
     if (!offered) {
         throw_error(ErrorCode::conflict,
                     "it needs the generator '{}', version {}, of the program that made it", label.name,

@@ -68,11 +68,12 @@ void Store::begin(save::Origin origin, RequestSource source) {
     store(std::move(records));
 }
 
-void Store::load(const MaterialTable& host_materials,
-                 const std::function<RequestSource(const save::Origin&)>& source_for) {
+void Store::load(
+    const std::function<std::pair<RequestSource, MaterialTable>(const save::Origin&)>& source_for) {
     contents_.origin = std::make_shared<save::Origin>(load_origin(*terrain_));
     const std::optional<save::GeneratorLabel>& generator = contents_.origin->generator;
-    terrain_->set_source(source_for(*contents_.origin), generator && generator->stores_every_chunk);
+    auto [source, host_materials] = source_for(*contents_.origin);
+    terrain_->set_source(std::move(source), generator && generator->stores_every_chunk);
     const bool recovered = terrain_->records().with_file(std::mem_fn(&save::SaveFile::has_unsaved_work));
     terrain_->report_notices();
     load_contents(*terrain_, host_materials, contents_);
@@ -114,17 +115,22 @@ Result<MaterialId> Store::add_material(Material material) {
 bool Store::take_new_materials() {
     MaterialTable& table = contents_.scene.materials;
     const std::size_t known = table.size();
-    if (terrain_->materials().size() == known) return false;
-    terrain_->materials().complete(table);
+    const bool has_new = terrain_->materials().size() != known;
+    if (has_new) terrain_->materials().complete(table);
+    // These come second, so that no material is here without its pictures.
+    for (const auto& picture : terrain_->materials().take_textures()) {
+        if (contents_.scene.textures.insert(picture).second) new_textures_.insert(picture);
+    }
     for (std::size_t id = known; id < table.size(); ++id)
         materials_before_.try_emplace(static_cast<MaterialId>(id));
-    return true;
+    return has_new;
 }
 
 Result<> Store::set_material(MaterialId id, Material material) {
     MaterialTable& table = contents_.scene.materials;
     const std::optional<Material> before = id < table.size() ? std::optional(table[id]) : std::nullopt;
     return table.replace(id, std::move(material)).map([&] {
+        terrain_->materials().disown(id);
         materials_before_.try_emplace(id, before);
         if (before && before->name != table[id].name) terrain_->materials().update(table);
     });
@@ -159,11 +165,14 @@ void Store::note_materials(Change& change) {
         if (before != scene().materials[id])
             change.materials[id] = {std::move(before), scene().materials[id]};
     }
+    for (const auto& [name, picture] : std::exchange(new_textures_, {}))
+        change.textures[name].after = picture;
 }
 
 void Store::settle() {
     take_new_materials();
-    if (contents_.log.has_changes() || !materials_before_.empty() || !joints_before_.empty()) {
+    if (contents_.log.has_changes() || !materials_before_.empty() || !new_textures_.empty() ||
+        !joints_before_.empty()) {
         Change change;
         for (const auto& [id, before] : std::exchange(joints_before_, {})) {
             if (const auto after = contents_.joints.find(id); after != before)
@@ -171,7 +180,13 @@ void Store::settle() {
         }
         take_logged_changes(contents_, change);
         follow_anchors(contents_, change);
+        const bool is_only_looks = change.empty();
         note_materials(change);
+        const auto is_sources = [&](const auto& entry) {
+            return !entry.second.before && terrain_->materials().is_from_source(entry.first);
+        };
+        if (is_only_looks && std::ranges::all_of(change.materials, is_sources))
+            change.author = generator_author;
         tell(publish(std::move(change)));
     }
     InstanceSet& moved = contents_.log.moved;
@@ -256,8 +271,8 @@ void Store::apply(const Change& change, std::optional<AuthorId> author) {
     settle();
     Change wanted = translated(change, contents_, terrain_->materials());
     const bool is_foreign = change.legend.world != contents_.global_ids.origin();
-    wanted.author =
-        author.value_or(is_foreign && change.author == AuthorId() ? remote_author : change.author);
+    const bool is_nameless = change.author == AuthorId() || change.author == generator_author;
+    wanted.author = author.value_or(is_foreign && is_nameless ? remote_author : change.author);
     check_moves(wanted);
     const std::shared_ptr<const Change> done = install(wanted, Merge::overwrite, true);
     // An echo of this world's own change does nothing, and is no step. Another world's undo undoes a step
@@ -388,7 +403,8 @@ std::shared_ptr<const Change> Store::publish(Change change, ChunkEdits chunks, b
     for (const auto& [position, edit] : chunks) records.emplace_back(Key::of({position}), edit.after);
     add_records(records, *shared, contents_, terrain_->records());
     const bool with_materials = !shared->materials.empty();
-    if (!records.empty() || with_materials) store(std::move(records), std::move(chunks), with_materials);
+    if (!records.empty() || with_materials)
+        store(std::move(records), std::move(chunks), with_materials, shared->author != generator_author);
     for (const auto& [p, bytes] : shared->voxel_data) {
         if (!data_positions_) break;
         data_positions_->erase(p);
@@ -401,10 +417,11 @@ std::shared_ptr<const Change> Store::publish(Change change, ChunkEdits chunks, b
     return shared;
 }
 
-void Store::store(Records::Changes records, ChunkEdits chunks, bool with_materials) {
+void Store::store(Records::Changes records, ChunkEdits chunks, bool with_materials, bool is_work) {
     records.emplace_back(Key{Key::counters},
                          save::encode(save::Counters{contents_.revision, contents_.log.last_number()}));
-    terrain_->commit(std::move(records), std::move(chunks), with_materials ? shared_materials_ : nullptr);
+    terrain_->commit(std::move(records), std::move(chunks), with_materials ? shared_materials_ : nullptr,
+                     is_work);
 }
 
 void Store::store_moves() {

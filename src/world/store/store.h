@@ -28,9 +28,9 @@ public:
 
     /// For a world that has no file yet.
     void begin(save::Origin origin, RequestSource source);
-    /// `source_for` is given what the file's world was made from, and throws if it has no source for that.
-    void load(const MaterialTable& host_materials,
-              const std::function<RequestSource(const save::Origin&)>& source_for);
+    /// `source_for` is given what the file's world was made from, and returns a source for that with the
+    /// materials that its ids refer to. It throws if it has none.
+    void load(const std::function<std::pair<RequestSource, MaterialTable>(const save::Origin&)>& source_for);
 
     [[nodiscard]] const WorldContents& contents() const { return contents_; }
     [[nodiscard]] const Scene& scene() const { return contents_.scene; }
@@ -105,7 +105,8 @@ private:
     void store_moves();
     void write_legend(Change& change) const;
     [[nodiscard]] Change state_of(std::span<const InstanceId> ids) const;
-    void store(Records::Changes records, ChunkEdits chunks = {}, bool with_materials = false);
+    void store(Records::Changes records, ChunkEdits chunks = {}, bool with_materials = false,
+               bool is_work = true);
 
     JobSystem* jobs_;
     std::shared_ptr<Terrain> terrain_;
@@ -113,6 +114,7 @@ private:
     std::shared_ptr<const MaterialTable>
         shared_materials_;  // A copy for other threads, as of the last commit.
     std::map<MaterialId, std::optional<Material>> materials_before_;  // Of those changed since then.
+    Textures new_textures_;                         // Those that the source has added since then.
     std::map<JointId, Joint> joints_before_;        // Of those whose motors were set since then.
     std::optional<VoxelSet> data_positions_;        // Listed when they are first needed.
     InstanceSet unstored_{contents_.scene.models};  // They have moved since their last records.

@@ -36,6 +36,17 @@ void Terrain::set_source(RequestSource source, bool store_generated) {
     store_generated_ = store_generated;
 }
 
+void Terrain::use(const CustomGenerator& generator) {
+    extent_ = generator.extent;
+    if (!extent_ && generator.finest_only) extent_ = {*generator.finest_only};
+    prepare_ = generator.prepare;
+    take_source_problems_ = generator.take_problems;
+}
+
+bool Terrain::prepare(ChunkKey key, bool may_work) {
+    return !prepare_ || guarded([&] { return prepare_({key, &materials_}, may_work); }).value_or(true);
+}
+
 void Terrain::keep_recent_chunks() {
     const std::scoped_lock lock(mutex_);
     if (!recent_) recent_ = std::make_shared<ChunkMemo>(recent_chunk_bytes);
@@ -138,7 +149,7 @@ std::set<ChunkPos> Terrain::take_reads() {
 }
 
 void Terrain::commit(Records::Changes changes, ChunkEdits edits,
-                     std::shared_ptr<const MaterialTable> materials) {
+                     std::shared_ptr<const MaterialTable> materials, bool is_work) {
     const std::scoped_lock lock(mutex_);
     if (materials) {
         add_material_records(changes, materials);
@@ -158,7 +169,7 @@ void Terrain::commit(Records::Changes changes, ChunkEdits edits,
         }
     }
     records_.put(std::move(changes));
-    ++work_;
+    if (is_work) ++work_;
 }
 
 void Terrain::outdate(const save::ChunkList& chunks) {
@@ -272,7 +283,7 @@ void Terrain::put_overlay(ChunkKey key, const Chunk& before, const Chunk& after)
 }
 
 /// False at the end of a pass.
-bool Terrain::reduce_next() {
+bool Terrain::reduce_next(bool may_prepare) {
     std::unique_lock lock(mutex_);
     const auto next = pass_ ? unreduced_.upper_bound(*pass_) : unreduced_.begin();
     pass_.reset();
@@ -283,9 +294,11 @@ bool Terrain::reduce_next() {
     postponed_.insert(item);
     lock.unlock();
     try {
-        reduce({item.second, item.first});
+        const bool is_prepared = prepare({item.second, item.first}, may_prepare);
+        if (is_prepared) reduce({item.second, item.first});
         lock.lock();
         postponed_.erase(item);
+        if (!is_prepared) unreduced_.insert(item);
     } catch (const Exception& failure) {
         report(failure.error);
     } catch (const std::exception& error) {
@@ -296,15 +309,16 @@ bool Terrain::reduce_next() {
     return true;
 }
 
-void Terrain::reduce_all() {
+void Terrain::reduce_all(SlowChunks slow) {
     const std::scoped_lock upkeep(upkeep_mutex_);
-    {
-        const std::scoped_lock lock(mutex_);
-        unreduced_.merge(postponed_);
-        pass_.reset();
-    }
-    while (reduce_next()) {
-    }
+    std::unique_lock lock(mutex_);
+    unreduced_.merge(postponed_);
+    pass_.reset();
+    do {
+        lock.unlock();
+        while (reduce_next(slow == SlowChunks::wait)) continue;
+        lock.lock();
+    } while (slow == SlowChunks::wait && prepare_ && !unreduced_.empty());
 }
 
 bool Terrain::reducing() const {
@@ -450,6 +464,8 @@ void Terrain::close(bool discard_journal) {
     const std::scoped_lock lock(mutex_);
     closed_ = true;
     source_.reset();
+    prepare_ = {};
+    take_source_problems_ = {};
     records_.with_file([&](save::SaveFile& file) {
         if (discard_journal) file.discard_journal();
         file = {};
@@ -464,6 +480,9 @@ void Terrain::report(Error problem) {
 }
 
 std::vector<Error> Terrain::take_problems() {
+    if (take_source_problems_) {
+        for (Error& problem : take_source_problems_()) report(std::move(problem));
+    }
     const std::scoped_lock lock(mutex_);
     return std::exchange(problems_, {});
 }

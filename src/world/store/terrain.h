@@ -29,6 +29,12 @@ public:
 
     /// With `store_generated`, each chunk that the source makes is recorded, and never asked for again.
     void set_source(RequestSource source, bool store_generated);
+    /// Takes what a generator offers besides its source. Call it before any other thread has the terrain.
+    void use(const CustomGenerator& generator);
+    /// Boxes that hold all that such a generator makes. Nothing if it does not tell.
+    [[nodiscard]] const std::optional<std::vector<Box>>& extent() const { return extent_; }
+    /// As `CustomGenerator::prepare`. A failure is left for the reading of the chunk to meet.
+    [[nodiscard]] bool prepare(ChunkKey key, bool may_work);
     /// From now on it keeps the chunks that it generated last, for callers that ask for the same ones many
     /// times.
     void keep_recent_chunks();
@@ -51,9 +57,9 @@ public:
     /// level over it, and the next edit is most often close by.
     [[nodiscard]] Chunk generated_under_edits(ChunkKey key);
     /// A write takes all of the changes or none. `edits` says how the chunks among them came about.
-    /// `materials` is the new table, if it has changed.
+    /// `materials` is the new table, if it has changed. What `is_work` makes the world unsaved.
     void commit(Records::Changes changes, ChunkEdits edits = {},
-                std::shared_ptr<const MaterialTable> materials = nullptr);
+                std::shared_ptr<const MaterialTable> materials = nullptr, bool is_work = true);
     /// Gives it the world's first table, of which the records have so many materials.
     void start_with(const MaterialTable& materials, std::size_t recorded);
     /// Whether a commit or a stored chunk is not in the save yet.
@@ -69,7 +75,9 @@ public:
     bool keep_up();
     /// Has a job do it, unless one is at it.
     void keep_up_on(JobSystem& jobs);
-    void reduce_all();
+    /// What to do about levels that the generator has yet to prepare. Those that are skipped stay outdated.
+    enum class SlowChunks : std::uint8_t { wait, skip };
+    void reduce_all(SlowChunks slow = SlowChunks::wait);
     /// Whether a coarse chunk may yet come out of `take_reduced`.
     [[nodiscard]] bool reducing() const;
     /// The coarse chunks that have changed since the last call.
@@ -106,7 +114,7 @@ private:
     [[nodiscard]] bool journal_due() const;
     void add_material_records(Records::Changes& changes, std::shared_ptr<const MaterialTable> table) const;
     // These need `upkeep_mutex_`.
-    bool reduce_next();
+    bool reduce_next(bool may_prepare = true);
     void reduce(ChunkKey key);
     /// A removal if it cannot be worked out. The chunk's edits are then what differs from the generator.
     [[nodiscard]] Records::Value mask_with(ChunkPos position, std::span<const ChunkEdit> edits,
@@ -116,6 +124,9 @@ private:
     void serve_save_request();
 
     Records records_;
+    std::optional<std::vector<Box>> extent_;
+    decltype(CustomGenerator::prepare) prepare_;  // It and the next last until the terrain is closed.
+    decltype(CustomGenerator::take_problems) take_source_problems_;
     std::mutex upkeep_mutex_;  // Taken before `mutex_`.
     std::atomic<bool> job_started_ = false;
     // Counts of changes to anything but what upkeep derives: all of them, and those that the save has.

@@ -17,6 +17,7 @@ struct ChunkWork {
     std::shared_ptr<const ChunkLoader> source;  ///< Null once a stage has failed.
     LoaderId loader{};        ///< The one that it is ranked by. Only the world's thread uses it.
     bool is_edit = false;     ///< Its voxels came from a commit, and not from `source`.
+    bool is_slow = false;     ///< The generator has yet to prepare it. Only the pipeline uses it.
     float rank = 0;           ///< Lower goes first.
     int stage = voxel_stage;  ///< The next to run.
     std::atomic<bool> cancelled = false;

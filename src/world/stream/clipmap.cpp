@@ -57,7 +57,6 @@ Clipmap Clipmap::top_only() const {
 }
 
 float Clipmap::rank(ChunkKey key) const {
-    constexpr double head_start = 1000;
     // One axis at a time, which keeps it in registers: a move ranks every chunk that is queued.
     const double in_widths = 1.0 / (chunk_side << key.level);
     const auto squared_gap = [&](int chunk, double eye) {
@@ -74,7 +73,7 @@ float Clipmap::rank(ChunkKey key) const {
     const bool nearby = meets(p.x, nearby_.min.x, nearby_.max.x) &&
                         meets(p.y, nearby_.min.y, nearby_.max.y) && meets(p.z, nearby_.min.z, nearby_.max.z);
     return static_cast<float>(distance - key.level / 64.0 -
-                              head_start * ((key.level == top_level_ ? 2 : 0) + (nearby ? 1 : 0)));
+                              double{head_start} * ((key.level == top_level_ ? 2 : 0) + (nearby ? 1 : 0)));
 }
 
 }  // namespace karst

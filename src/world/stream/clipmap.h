@@ -47,6 +47,8 @@ public:
     /// that there is light; and otherwise the nearest, counting each chunk's distance in its own widths. That
     /// puts every chunk after the coarser one around it.
     [[nodiscard]] float rank(ChunkKey key) const;
+    /// A rank is a distance less a whole number of these.
+    static constexpr float head_start = 1000;
 
     /// Calls `visit(ChunkKey)` for each chunk that this wants and `other` does not.
     template <class Visit>

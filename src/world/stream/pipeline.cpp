@@ -1,8 +1,10 @@
 #include "world/stream/pipeline.h"
 
+#include "world/stream/clipmap.h"
 #include "world/stream/stage_chunk.h"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 namespace karst {
@@ -15,14 +17,23 @@ constexpr float urgent_head_start = 10'000;
 
 constexpr auto less_urgent = [](const auto& a, const auto& b) { return a.rank > b.rank; };
 
+/// Slow chunks go after all others, and the finest first, since the coarser ones are made from those.
+float place_in_queue(const ChunkWork& work) {
+    constexpr float for_each_level = 100;
+    if (!work.is_slow || work.urgent || work.stage != voxel_stage) return work.rank;
+    return Clipmap::head_start + for_each_level * static_cast<float>(work.key.level) +
+           std::remainder(work.rank, Clipmap::head_start);
+}
+
 }  // namespace
 
-Pipeline::Pipeline(WorldOptions options, ChunkLoader load_neighbor)
+Pipeline::Pipeline(WorldOptions options, ChunkLoader load_neighbor, Prepare prepare)
     : jobs_(options.jobs),
       max_jobs_(jobs_ != nullptr ? jobs_->worker_count() : 0),
       trees_(options.trees ? std::make_shared<TreePool>(options.memory_bytes) : nullptr),
       host_stages_(std::move(options.stages)),
-      load_neighbor_(std::move(load_neighbor)) {
+      load_neighbor_(std::move(load_neighbor)),
+      prepare_(std::move(prepare)) {
     for (int stage = 0; stage < first_host_stage + std::ssize(host_stages_); ++stage)
         queues_.push_back({stage, {}});
 }
@@ -35,7 +46,7 @@ void Pipeline::enqueue(WorkPointer work) {
         return;
     }
     std::vector<Queued>& heap = queues_[work->stage].heap;
-    const float rank = work->rank;
+    const float rank = place_in_queue(*work);
     heap.push_back({rank, std::move(work)});
     std::ranges::push_heap(heap, less_urgent);
 }
@@ -52,8 +63,10 @@ void Pipeline::reschedule(std::vector<WorkPointer> added, const Rank& rank) {
         for (WorkPointer& work : added) enqueue(std::move(work));
         for (Queue& queue : queues_) {
             std::erase_if(queue.heap, [&](const Queued& queued) { return cancelled(queued.work); });
-            for (auto& [copy, work] : queue.heap)
-                copy = work->rank = rank(*work) - (work->urgent ? urgent_head_start : 0);
+            for (auto& [copy, work] : queue.heap) {
+                work->rank = rank(*work) - (work->urgent ? urgent_head_start : 0);
+                copy = place_in_queue(*work);
+            }
             std::ranges::make_heap(queue.heap, less_urgent);
         }
     }
@@ -104,7 +117,9 @@ void Pipeline::run_stage(ChunkWork& work) {
         work.stage = stage_count();
     };
     try {
-        if (compute_stage(work)) {
+        if (work.stage == voxel_stage && !prepare_(work.key, work.is_slow)) {
+            work.is_slow = true;
+        } else if (compute_stage(work)) {
             ++work.stage;
         } else {
             give_up();  // The world has it among its problems.

@@ -16,8 +16,11 @@ public:
     /// Lower goes first.
     using Rank = std::function<float(ChunkWork&)>;
 
+    /// As `CustomGenerator::prepare`.
+    using Prepare = std::function<bool(ChunkKey, bool may_work)>;
+
     /// `options.memory_bytes` is the budget itself, and not 0. `load_neighbor` is for the host's stages.
-    Pipeline(WorldOptions options, ChunkLoader load_neighbor);
+    Pipeline(WorldOptions options, ChunkLoader load_neighbor, Prepare prepare);
 
     [[nodiscard]] int stage_count() const { return static_cast<int>(queues_.size()); }
     [[nodiscard]] bool has_workers() const { return max_jobs_ > 0; }
@@ -74,6 +77,7 @@ private:
     std::shared_ptr<TreePool> trees_;
     std::vector<ChunkStage> host_stages_;
     ChunkLoader load_neighbor_;
+    Prepare prepare_;
 
     mutable std::mutex mutex_;
     std::condition_variable stage_ended_;
