@@ -89,8 +89,9 @@ Box bounds_of_frames(const RenderInput& source) {
     return union_of_frames(source).bounds();
 }
 
-bool needs_framing(const ViewOptions& options, const Scene& scene) {
-    return !options.eye && (!scene.camera || options.orbit || options.isometric);
+bool needs_framing(const ViewOptions& options, const RenderInput& source) {
+    return !options.eye && !source.circles_target &&
+           (!source.scene.camera || options.orbit || options.isometric);
 }
 
 Camera make_camera(const RenderOptions& render, const RenderInput& source, const Volume& volume,
@@ -102,8 +103,13 @@ Camera make_camera(const RenderOptions& render, const RenderInput& source, const
     camera.focus_distance = options.focus_distance.value_or(camera.focus_distance);
     if (options.orthographic || options.isometric) camera.projection = Projection::orthographic;
     if (options.perspective) camera.projection = Projection::perspective;
-    if (needs_framing(options, source.scene)) {
+    if (needs_framing(options, source)) {
         camera = framed(camera, render, source, volume, voxels);
+    } else if (source.circles_target && (options.orbit || options.isometric)) {
+        Orbit orbit = options.orbit.value_or(Orbit::isometric());
+        if (options.isometric) orbit.pitch_deg = Orbit::isometric().pitch_deg;
+        camera.eye = options.target.value_or(camera.target) +
+                     orbit.direction() * glm::distance(camera.eye, camera.target);
     } else if (!source.scene.camera) {
         camera.target = (glm::dvec3(voxels.bounds().min.vec()) + glm::dvec3(voxels.bounds().max.vec())) / 2.0;
     }
@@ -133,7 +139,7 @@ CameraRig make_rig(const RenderOptions& options, const RenderInput& source, JobS
     const Snapshot terrain = must(Snapshot::build(source.terrain[0], jobs), prefix);
     const Snapshot voxels =
         must(terrain.with_models(source.scene.models, source.frames[0], {}, jobs), prefix);
-    if (!needs_framing(options.view, source.scene)) {
+    if (!needs_framing(options.view, source)) {
         const Camera camera = make_camera(options, source, {}, voxels);
         return {camera, camera.target, source.streamed ? 1 : light_headroom(voxels, source.scene, camera)};
     }

@@ -8,7 +8,7 @@ namespace karst::app {
 
 /// Whether the camera must be fitted to the voxels, because no eye was given and the scene's own camera does
 /// not apply.
-[[nodiscard]] bool needs_framing(const ViewOptions& options, const Scene& scene);
+[[nodiscard]] bool needs_framing(const ViewOptions& options, const RenderInput& source);
 
 [[nodiscard]] Camera make_camera(const RenderOptions& render, const RenderInput& source, const Volume& volume,
                                  const Snapshot& voxels);

@@ -73,10 +73,7 @@ void FrameLoader::load_around(World& world, int frame) {
         frame_.meshes = {};
         or_usage_error(world.set_loader(*loader_, loader));
     } else {
-        const MaterialTable& materials = frame_.scene.materials;
-        for (std::size_t id = 1; id < materials.size(); ++id)
-            must(world.set_material(static_cast<MaterialId>(id), materials[static_cast<MaterialId>(id)]));
-        world.models() = frame_.scene.models;
+        materials_.emplace(world, source_.restyling);
         // This brings an old save's coarse levels up to date, so that the budget only meets their final
         // sizes.
         world.wait();
@@ -85,14 +82,24 @@ void FrameLoader::load_around(World& world, int frame) {
     const LoaderId id = *loader_;
     {
         ProgressLine progress("Loading");
-        world.wait([&](float done) {
-            progress.show(done);
-            return true;
-        });
+        do {
+            world.wait([&](float done) {
+                progress.show(done);
+                return true;
+            });
+        } while (materials_ && materials_->catch_up());
     }
-    warn_of_problems(world);
+    frame_.scene.materials = world.scene().materials;
+    frame_.scene.textures = world.scene().textures;
+    frame_.scene.models = world.scene().models;
     frame_.voxels = must(world.snapshot(id, frame)).smoothed();
     frame_.meshes = world.meshes(id).value_or(Meshes());
+}
+
+void FrameLoader::end_loading() {
+    if (!materials_ || !source_.input.world) return;
+    warn_of_problems(*source_.input.world);
+    materials_->check();
 }
 
 const FrameInput& FrameLoader::at(std::size_t step, const Camera& camera) {

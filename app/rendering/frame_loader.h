@@ -2,6 +2,7 @@
 #pragma once
 
 #include "rendering/camera.h"
+#include "rendering/restyling.h"
 
 namespace karst::app {
 
@@ -27,6 +28,9 @@ public:
 
     /// `step` counts the source's frames. The result is valid until the next call.
     const FrameInput& at(std::size_t step, const Camera& camera);
+    /// Call it once, after `at` for the last picture. It warns of what went wrong while a streamed world was
+    /// loaded, and throws if the options name a material that never turned up.
+    void end_loading();
 
 private:
     void load_around(World& world, int frame);
@@ -37,6 +41,7 @@ private:
     const Volume* terrain_ = nullptr;  // The terrain that `frame_` was built from.
     std::optional<int> voxel_floor_;   // Its height.
     std::optional<LoaderId> loader_;
+    std::optional<StreamedMaterials> materials_;
     std::shared_ptr<const Image> panorama_;
 };
 

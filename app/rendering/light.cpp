@@ -46,6 +46,7 @@ LightSetup starting_light(const RenderOptions& options, const RenderInput& sourc
         return with_authored(light_setup(LightPreset::studio, view, headroom), authored);
     }
     if (source.input.file) return {light_setup(LightPreset::day, view).lighting};
+    if (source.input.minecraft && options.input.region) return light_setup(LightPreset::day, view);
     return {source.scene.lighting, source.scene.exposure, source.scene.finish};
 }
 

@@ -169,6 +169,7 @@ void render_lit(const RenderOptions& options, const OutputRule& rule, RenderInpu
         options, rule, source.frames.size(), {size.width, size.height}, pivot,
         [&](int turn, std::size_t step) {
             const FrameInput& shown = loader.at(step, rig.turned(360.0 * turn / options.turns()));
+            if (turn + 1 == options.turns() && step + 1 == source.frames.size()) loader.end_loading();
             if (turn == 0 && step == 0) warn_of_blank_view(options, shown);
             if (options.pass) return pass_picture(*options.pass, options, shown, for_screen, devices);
             std::optional<Image> picture = devices.picture(shown, for_screen);

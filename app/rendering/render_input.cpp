@@ -1,5 +1,5 @@
-// Decides how much of an input to load. Files and small worlds are loaded whole. A world that is endless or
-// over the memory budget is streamed, or for sprites cut down to a cube.
+// Decides how much of an input to load. Files and small worlds are loaded whole. A world that is endless,
+// over the memory budget or Minecraft's is streamed, or for sprites cut down to a cube.
 #include "rendering/render_input.h"
 
 #include <fmt/core.h>
@@ -9,6 +9,7 @@
 #include "command.h"
 #include "karst/voxel/summary.h"
 #include "rendering/camera.h"
+#include "rendering/restyling.h"
 #include "terminal.h"
 
 namespace karst::app {
@@ -57,23 +58,28 @@ std::vector<int> frames_of(const RenderInput& source, const RenderOptions& optio
     return frames;
 }
 
-/// The cube around the eye, or else around the origin, that sprites show of a world that is too large.
-Box box_for_sprites(const Scene& scene, const RenderOptions& options, int reach) {
-    if (needs_framing(options.view, scene)) return Box::cube({-reach, -reach, -reach}, 2 * reach);
+/// The middle of the cube that sprites show of a world that is too large.
+glm::dvec3 middle_for_sprites(const RenderInput& source, const RenderOptions& options) {
+    const Camera camera = source.scene.camera.value_or(Camera());
+    if (source.input.minecraft) return options.view.target.value_or(camera.target);
+    if (needs_framing(options.view, source)) return glm::dvec3(0);
     if (options.turns() > 1) throw UsageError("a turntable of sprites of so large a world needs --region");
-    const glm::dvec3 eye = options.view.eye.value_or(scene.camera.value_or(Camera()).eye);
+    return options.view.eye.value_or(camera.eye);
+}
+
+Box cube_around(glm::dvec3 middle, int reach) {
     const double limit = world_limit - reach;
-    return Box::cube(VoxelPos::from(glm::clamp(eye, -limit, limit)) - glm::ivec3(reach), 2 * reach);
+    return Box::cube(VoxelPos::from(glm::clamp(middle, -limit, limit)) - glm::ivec3(reach), 2 * reach);
 }
 
 /// Loads the cube that sprites show of a large world, halving it until it fits the memory budget.
-Volume part_for_sprites(World& world, io::Input& input, const RenderOptions& options) {
+Volume part_for_sprites(World& world, RenderInput& source, const RenderOptions& options) {
     std::optional<Volume> voxels;
     Box box;
     int reach = std::min(options.view.view_distance, farthest_sprites);
-    if (needs_framing(options.view, world.scene())) reach = around_origin.max.x;
+    if (needs_framing(options.view, source)) reach = around_origin.max.x;
     do {
-        box = box_for_sprites(world.scene(), options, reach);
+        box = cube_around(middle_for_sprites(source, options), reach);
         voxels = volume_to_draw(world, box, costs_like(options, world.scene()));
         reach /= 2;
     } while (!voxels && reach >= nearest_sprites);
@@ -81,7 +87,7 @@ Volume part_for_sprites(World& world, io::Input& input, const RenderOptions& opt
         // Asking once more gives the refusal that any other region would get.
         InputOptions part = options.input;
         part.region = box;
-        return load_volume(input, part, costs_like(options, world.scene()));
+        return load_volume(source.input, part, costs_like(options, world.scene()));
     }
     warn(fmt::format("{}: sprites show only a part of so large a world, --region {},{},{},{},{},{}",
                      options.input.path, box.min.x, box.min.y, box.min.z, box.max.x, box.max.y, box.max.z));
@@ -96,7 +102,7 @@ void load_world(World& world, const RenderOptions& options, RenderInput& source)
         terrain = load_volume(source.input, options.input, costs_like(options, world.scene()));
         return;
     }
-    const bool small = is_small(world);
+    const bool small = !source.input.minecraft && is_small(world);
     if (small) {
         if (std::optional<Volume> whole =
                 volume_to_draw(world, Box::world(), costs_like(options, world.scene()))) {
@@ -107,26 +113,36 @@ void load_world(World& world, const RenderOptions& options, RenderInput& source)
     }
     source.streamed = !options.draws_sprites();
     if (options.draws_sprites()) {
-        terrain = part_for_sprites(world, source.input, options);
+        terrain = part_for_sprites(world, source, options);
     } else if (small) {
         warn(options.input.path + ": it does not fit the memory budget whole, so it is coarser further away");
         terrain = corners_of(must(world.bounds()).value_or(around_origin));
-    } else if (needs_framing(options.view, world.scene())) {
+    } else if (source.input.minecraft && source.scene.camera) {
+        source.circles_target = true;
+    } else if (needs_framing(options.view, source)) {
         terrain = voxels_to_frame(world, around_origin);
     }
 }
 
-void apply_restyling(RenderInput& source, const io::Restyling& restyling) {
-    const Result<std::vector<std::string>> warnings =
-        io::restyle(source.scene,
-                    std::span(source.terrain).first(source.streamed ? 0 : source.terrain.size()), restyling);
-    // An error that is not about the palette's file is about the value of an option.
-    if (!warnings && warnings.error().path.empty()) {
-        const bool unknown = warnings.error().code == ErrorCode::not_found;
-        throw UsageError(warnings.error().message +
-                         (unknown ? " ('karst info --materials' lists them)" : ""));
+/// A part that is cut out of a Minecraft world is shown as a model is: framed, and with no haze or clouds.
+void stage_cut_out(Scene& scene) {
+    scene.camera.reset();
+    scene.lighting.fog = {};
+    scene.lighting.clouds.cover = 0;
+}
+
+/// Restyles what is loaded whole. A streamed world is restyled as it loads, but unless it may add materials,
+/// a wrong name is refused at once.
+void apply_restyling(RenderInput& source) {
+    if (source.streamed) {
+        Scene trial = source.scene;
+        if (!source.input.minecraft) restyle_or_throw(trial, {}, source.restyling);
+        return;
     }
-    for (const std::string& warning : must(warnings)) warn(warning);
+    for (const std::string& warning : restyle_or_throw(source.scene, source.terrain, source.restyling))
+        warn(warning);
+    // Barriers would otherwise decide the framing.
+    for (Volume& terrain : source.terrain) terrain = without_invisible(terrain, source.scene.materials);
 }
 
 /// The file's camera that the options name. With none, the author's own view, unless they ask for another.
@@ -163,20 +179,22 @@ RenderInput load_render_input(const RenderOptions& options, JobSystem* jobs) {
     RenderInput source{load_input(options.input, jobs), {}};
     io::Input& input = source.input;
     source.scene = input.scene();
+    source.restyling = restyling_for(options, input);
     source.frames = frames_of(source, options);
     if (input.file) source.authored = io::authored_settings(*input.file);
     if (const std::optional<Camera> camera = camera_of_file(source.authored, options))
         source.scene.camera = camera;
     if (input.world) {
+        if (input.minecraft && options.input.region) stage_cut_out(source.scene);
         load_world(*input.world, options, source);
+        // Reading may have added some.
+        source.scene.materials = input.world->scene().materials;
+        source.scene.textures = input.world->scene().textures;
     } else {
         for (const int frame : source.frames)
             source.terrain.push_back(must(input.volume(options.input.region, frame)));
     }
-    apply_restyling(source, options.restyling);
-    // Barriers would otherwise decide the framing.
-    for (Volume& terrain : std::span(source.terrain).first(source.streamed ? 0 : source.terrain.size()))
-        terrain = without_invisible(terrain, source.scene.materials);
+    apply_restyling(source);
     return source;
 }
 

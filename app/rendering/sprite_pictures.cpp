@@ -38,7 +38,10 @@ std::set<MaterialId> indices_in(const RenderInput& source) {
 class SpriteLooks {
 public:
     SpriteLooks(const RenderOptions& options, const RenderInput& source)
-        : input_(options.input), choices_(options.sprites), scene_(source.scene) {
+        : input_(options.input),
+          choices_(options.sprites),
+          scene_(source.scene),
+          has_fixed_ids_(!source.input.minecraft) {
         if (choices_.look != LookKind::bitmap) return;
         stamped_ = indices_in(source);
         std::error_code error;
@@ -95,7 +98,8 @@ private:
         if (choices_.shading == false) material.opacity = Opacity::opaque;
         VoxelLook look = VoxelLook::of(material, choices_.look.value_or(LookKind::cube), textures);
         if (!stamped_.contains(index)) return look;
-        for (const std::string& name : {std::to_string(index), material.name, std::string("default")}) {
+        const std::string number = has_fixed_ids_ ? std::to_string(index) : material.name;
+        for (const std::string& name : {number, material.name, std::string("default")}) {
             if (!files_.contains(name)) continue;
             if (!bitmaps_.contains(name)) {
                 input_.on_read(files_[name]);
@@ -111,6 +115,7 @@ private:
     const InputOptions& input_;
     const SpriteChoices& choices_;
     const Scene& scene_;
+    bool has_fixed_ids_;            // Otherwise a number names no bitmap.
     std::set<MaterialId> stamped_;  // A folder may serve many models, so only these are read.
     std::map<std::string, fs::path> files_;
     std::map<std::string, std::shared_ptr<const Image>> bitmaps_;
@@ -219,7 +224,7 @@ SpritePictures::SpritePictures(const RenderOptions& options, const RenderInput& 
     const glm::ivec2 size(options.path.size.width, options.path.size.height);
     // A scale asks for a sprite, and not for the scene's own view. So do pixels, which would lie far apart.
     const bool sets_scale = options.sprites.scale || options.sprites.look == LookKind::pixel;
-    if (needs_framing(options.view, source.scene) || (sets_scale && !options.view.eye)) {
+    if (needs_framing(options.view, source) || (sets_scale && !options.view.eye)) {
         const std::vector<SpriteView> views = views_around(bounds, options);
         const double scale = choose_scale(options, sequence_, views, widest);
         fit_bitmaps_to(scale * voxel_width(views) * options.view.zoom);

@@ -106,7 +106,8 @@ void apply_palette(const Tables& tables, const Restyling& restyling, std::vector
     }
 }
 
-void apply_change(const Tables& tables, const MaterialChange& change, std::vector<std::string>& warnings) {
+void apply_change(const Tables& tables, const MaterialChange& change, bool must_match,
+                  std::vector<std::string>& warnings) {
     bool matched = false;
     bool seen = false;
     for (const auto& entry : tables) {
@@ -118,6 +119,7 @@ void apply_change(const Tables& tables, const MaterialChange& change, std::vecto
             seen = seen || table.used.contains(id);
         });
     }
+    if (!matched && !must_match) return;
     if (!matched) throw_error(ErrorCode::not_found, "no material is '{}'", change.target);
     if (!seen) warnings.push_back(fmt::format("no visible voxel is '{}'", change.target));
 }
@@ -151,7 +153,8 @@ Result<std::vector<std::string>> restyle(Scene& scene, std::span<const Volume> t
         const Scene given = scene;
         const Tables tables = tables_of(given, terrain);
         if (!restyling.palette.empty()) apply_palette(tables, restyling, warnings);
-        for (const MaterialChange& change : restyling.changes) apply_change(tables, change, warnings);
+        for (const MaterialChange& change : restyling.changes)
+            apply_change(tables, change, restyling.must_match, warnings);
         scene.materials = *tables.at({}).changed;
         for (auto [id, instance] : given.models.instances()) {
             const TableKey own = key_of(given.models, instance);

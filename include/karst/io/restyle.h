@@ -30,6 +30,8 @@ struct Restyling {
     /// the palette is long enough.
     std::optional<bool> by_index{};
     std::vector<MaterialChange> changes{};
+    /// False for a world that is still adding materials: a change that matches none is then no error.
+    bool must_match = true;
 };
 
 /// Changes the scene's materials, and gives its instances changed copies of their own. The palette goes
