@@ -22,13 +22,17 @@ namespace fs = std::filesystem;
 /// as `Task::beside_suffix`.
 std::vector<std::string> output_names(const std::vector<std::string>& inputs, const std::string& extension,
                                       const std::string& beside) {
+    const auto stem_of = [](const fs::path& input) {
+        std::error_code ignored;
+        return is_directory(input, ignored) ? name_of_input(input) : name_of_input(input).stem();
+    };
     std::map<fs::path, std::set<fs::path>> names_by_stem;
-    for (const fs::path input : inputs) names_by_stem[input.stem()].insert(input.filename());
+    for (const fs::path input : inputs) names_by_stem[stem_of(input)].insert(name_of_input(input));
     std::set<std::string> taken;
     std::vector<std::string> names;
     for (const fs::path input : inputs) {
         const std::string stem =
-            (names_by_stem[input.stem()].size() > 1 ? input.filename() : input.stem()).string();
+            (names_by_stem[stem_of(input)].size() > 1 ? name_of_input(input) : stem_of(input)).string();
         const auto is_taken = [&](const std::string& name) {
             return taken.contains(name) || (!beside.empty() && taken.contains(name + beside));
         };
@@ -63,6 +67,7 @@ void run_into_folder(const Batch& batch, InputOptions& options, const Task& task
     };
     choose(0);
     task.check_usage();
+    must(rule.check_folder(batch.output));
     fs::create_directories(batch.output, error);
     if (error)
         throw std::runtime_error(
@@ -103,6 +108,10 @@ void Batch::run(InputOptions& options, const Task& task) const {
     OutputRule rule(force ? OutputRule::Replace::anything : task.replaces, "; --force replaces it");
     options.on_read = [&rule](const fs::path& file) { rule.add_input(file); };
     std::ranges::for_each(inputs, options.on_read);
+    for (const std::string& input : inputs) {
+        if (io::kind_of(input) == io::InputKind::minecraft)
+            std::ranges::for_each(io::files_read_by(input), options.on_read);
+    }
     std::ranges::for_each(task.also_reads, options.on_read);
     options.on_read(options.reading.color_map);
     options.on_read(options.reading.blocks);

@@ -16,16 +16,6 @@
 namespace karst::app {
 namespace {
 
-io::InputOptions for_library(const InputOptions& options, JobSystem* jobs) {
-    return {.reading = options.reading,
-            .seed = options.seed,
-            .smooth = options.smooth,
-            .save = {.read_only = !options.recover},
-            .world = {.jobs = jobs, .memory_bytes = options.memory_bytes},
-            .print = report,
-            .on_read = options.on_read};
-}
-
 /// Adds a warning for each option that was given, but does not apply to this kind of file.
 void note_idle_options(VoxelFile& file, const InputOptions& options) {
     const ReadOptions& reading = options.reading;
@@ -41,10 +31,31 @@ void note_idle_options(VoxelFile& file, const InputOptions& options) {
     check_use(reading.picture != PictureUse::by_content,
               file.kind == FileKind::height_map || file.kind == FileKind::flat_picture,
               "--as is for pictures");
+    check_use(!options.dimension.empty(), false, "--dimension is for Minecraft worlds");
     check_use(options.seed != 0, options.seeds_noise, "--seed is for scenes");
 }
 
 }  // namespace
+
+io::InputOptions for_library(const InputOptions& options, JobSystem* jobs) {
+    return {.reading = options.reading,
+            .seed = options.seed,
+            .smooth = options.smooth,
+            .save = {.read_only = !options.recover},
+            .world = {.jobs = jobs, .memory_bytes = options.memory_bytes},
+            .print = report,
+            .on_read = options.on_read,
+            .minecraft = {.dimension = options.dimension}};
+}
+
+Result<World> open_saved_world(const std::filesystem::path& path, const OpenOptions& open,
+                               const WorldOptions& world, const decltype(InputOptions::on_read)& on_read) {
+    if (io::kind_of(path) != io::InputKind::save)
+        return World::open(path, open, world);  // It says what is wrong.
+    Result<io::Input> input = io::open(path, {.save = open, .world = world, .on_read = on_read});
+    if (!input || !input->world) return tl::unexpected(input.error());
+    return std::move(*input->world);
+}
 
 bool names_a_server(std::string_view word) {
 #if KARST_HAS_NET
@@ -67,7 +78,7 @@ std::vector<std::string> idle_options_for_world(const InputOptions& options, boo
     const bool only_up = options.reading_words == " --up y" || options.reading_words == " --up z";
     if (!options.reading_words.empty() && !(only_up && options.up_fits_output)) {
         lines.push_back(
-            fmt::format("{} is for meshes, pictures and Minecraft builds, and does not apply to a {}",
+            fmt::format("{} is for meshes, pictures and Minecraft files, and does not apply to a {}",
                         options.reading_words.substr(1), saved ? "saved world" : "scene"));
     }
     return lines;
@@ -107,13 +118,19 @@ io::Input load_input(const InputOptions& options, JobSystem* jobs) {
         if (const int last = input.file->content.frames().last; options.frame > last)
             warnings.push_back(fmt::format(
                 "the last frame is {}, so in frame {} only what loops has moved on", last, options.frame));
+    } else if (input.kind == io::InputKind::minecraft) {
+        VoxelFile as_file{.kind = FileKind::minecraft};
+        InputOptions others = options;
+        others.dimension.clear();
+        note_idle_options(as_file, others);
+        warnings = as_file.warnings;
     } else if (input.world) {
         warnings = idle_options_for_world(options, input.kind == io::InputKind::save);
         if (options.frame > 0 && input.world->scene().models.models().empty())
             warnings.emplace_back("--frame is for models, and it has none");
     }
     for (const std::string& warning : warnings) warn(fmt::format("{}: {}", options.path, warning));
-    if (input.world) warn_of_problems(*input.world);
+    if (input.world && input.kind != io::InputKind::minecraft) warn_of_problems(*input.world);
     return input;
 }
 
@@ -159,6 +176,13 @@ Error with_advice(Error error) {
     if (error.code == ErrorCode::out_of_memory)
         error.message += "; --region takes a part, and --memory raises the budget";
     return error;
+}
+
+std::filesystem::path name_of_input(const std::filesystem::path& path) {
+    std::error_code ignored;
+    if (path.filename() != "level.dat" && !is_directory(path, ignored)) return path.filename();
+    const std::filesystem::path whole = std::filesystem::absolute(path, ignored).lexically_normal();
+    return (whole.has_filename() && whole.filename() != "level.dat" ? whole : whole.parent_path()).filename();
 }
 
 std::string extension_of(const std::filesystem::path& path) {

@@ -20,7 +20,8 @@ struct InputOptions {
     std::uint32_t seed = 0;
     bool smooth = false;  ///< Makes a scene keep distances, whatever it says.
     ReadOptions reading{};
-    std::string reading_words{};  ///< The options that set `reading`, as a shell would take them.
+    std::string dimension{};      ///< Of a Minecraft world.
+    std::string reading_words{};  ///< The options that set those two, as a shell would take them.
     bool recover = false;         ///< Whether a saved world comes with its unsaved work.
     bool seeds_noise = false;     ///< Whether the seed has a use beyond the input, as in path tracing.
     bool uses_authored = false;   ///< Whether the command uses a `.vox` file's cameras and render settings.
@@ -35,7 +36,8 @@ struct InputOptions {
 
 inline constexpr const char* input_kinds =
     "A .vox, .qb, .gox, .binvox, .schem, .schematic, .litematic, .nbt, .mcstructure, .mts, .png, .glb, "
-    ".gltf, .obj, .ply or .stl file, a .karst world, a .lua scene, or demo, caves, village, spheres, room or "
+    ".gltf, .obj, .ply or .stl file, a .karst world, a Minecraft world (its folder, a .zip or one .mca), a "
+    ".lua scene, or demo, caves, village, spheres, room or "
     "empty";
 
 /// --threads and --seed. Like the next three, these options fill `options`, which must outlive them.
@@ -62,10 +64,18 @@ inline constexpr const char* no_multiplayer = "this karst was built without mult
 /// A line for each option that was given, but does not apply to a scene or, if `saved`, to a saved world.
 [[nodiscard]] std::vector<std::string> idle_options_for_world(const InputOptions& options, bool saved);
 
+/// For `io::open`. It prints what a scene prints.
+[[nodiscard]] io::InputOptions for_library(const InputOptions& options, JobSystem* jobs);
+/// As `World::open`, but it also opens a save that holds edits of a Minecraft world.
+[[nodiscard]] Result<World> open_saved_world(const std::filesystem::path& path, const OpenOptions& open = {},
+                                             const WorldOptions& world = {},
+                                             const decltype(InputOptions::on_read)& on_read = {});
+
 /// Nothing if the input is not a scene. It prints what the scene prints.
 [[nodiscard]] std::optional<Scene> load_scene(const InputOptions& options);
 
-/// Prints the input's warnings, and what a scene prints. `jobs` must outlive the input.
+/// Prints the input's warnings, and what a scene prints. Those of a Minecraft world wait for
+/// `warn_of_problems`, so that all its damage makes one. `jobs` must outlive the input.
 [[nodiscard]] io::Input load_input(const InputOptions& options, JobSystem* jobs);
 
 /// Throws `UsageError` for a world with no end, unless there is a region.
@@ -84,6 +94,8 @@ inline constexpr const char* recovery_advice =
 /// For an error from taking an input's voxels: adds the options that answer its code.
 [[nodiscard]] Error with_advice(Error error);
 
+/// What a file or a Minecraft world is called, without the folders above it.
+[[nodiscard]] std::filesystem::path name_of_input(const std::filesystem::path& path);
 /// In lower case, with its dot.
 [[nodiscard]] std::string extension_of(const std::filesystem::path& path);
 

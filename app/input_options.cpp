@@ -45,7 +45,7 @@ OptionGroup reading_options(InputOptions& options) {
     using Text = const std::string&;
     ReadOptions& o = options.reading;
     OptionGroup group{
-        "Reading meshes, pictures and Minecraft builds",
+        "Reading meshes, pictures, and Minecraft builds and worlds",
         {{"--resolution", "N", "Voxels along a mesh's longest side; 128 by default",
           [&](Text text) {
               o.resolution = static_cast<int>(parse_integer(text, 1, ReadOptions::max_resolution));
@@ -61,6 +61,8 @@ OptionGroup reading_options(InputOptions& options) {
           [&](Text text) { o.height = static_cast<int>(parse_integer(text, 1, ReadOptions::max_height)); }},
          {"--color-map", "FILE", "A picture that colours a height map",
           [&](Text text) { o.color_map = text; }},
+         {"--dimension", "NAME", "Of a Minecraft world: overworld (default), nether, end, or a data pack's",
+          [&](Text text) { options.dimension = text; }},
          {"--blocks", "FILE", "A table that overrides how Minecraft blocks look",
           [&](Text text) { o.blocks = text; }}}};
     return group.noting([&](const Option& option, Text text) {

@@ -18,7 +18,7 @@ struct CheckOptions {
 /// Brings a repaired world's coarse levels up to date and saves them, so that later runs need not. A world
 /// that needs its host's generator cannot be opened here, and is left as it is.
 void save_coarse_levels(const std::string& path) {
-    Result<World> world = World::open(path);
+    Result<World> world = open_saved_world(path);
     if (!world) return;
     const Result<> saved = world->unsaved() ? Result<>() : world->save();
     if (!saved) warn(saved.error().message);

@@ -24,7 +24,7 @@ namespace {
 struct EditOptions {
     InputOptions input;
     JoinOptions joining{.name = "Script"};
-    std::string script;
+    std::string script, output;
     bool recover = false, discard = false;
     double seconds = 5;
 };
@@ -57,6 +57,23 @@ void edit_served_world(const EditOptions& options) {
 #endif
 }
 
+/// Makes the save that will hold the edits of a Minecraft world.
+void begin_edits_of_minecraft(const EditOptions& options) {
+    if (options.output.empty())
+        throw UsageError(
+            options.input.path +
+            ": Karst never changes a Minecraft world; name a file for the edits, with -o FILE.karst");
+    if (extension_of(options.output) != ".karst")
+        throw UsageError(options.output + ": its name must end in .karst");
+    if (options.script.empty()) throw UsageError("name a script (see 'karst edit --help')");
+    OutputRule rule(OutputRule::Replace::nothing, "; to go on with those edits, name it as the world");
+    InputOptions input = options.input;
+    input.on_read = [&](const std::filesystem::path& file) { rule.add_input(file); };
+    io::Input opened = load_input(input, nullptr);
+    must(rule.check(options.output));
+    if (opened.world) must(opened.world->save_copy(options.output));
+}
+
 void edit_saved_world(const EditOptions& options) {
     options.joining.warn_if_given();
     if (options.recover && options.discard) throw UsageError("--recover cannot go with --discard");
@@ -64,8 +81,8 @@ void edit_saved_world(const EditOptions& options) {
         throw UsageError("name a script, or give --recover or --discard (see 'karst edit --help')");
     clean_up_on_interrupt();
     const std::unique_ptr<JobSystem> jobs = make_thread_pool(options.input.threads);
-    Result<World> opened = World::open(options.input.path, {.ignore_unsaved = options.discard},
-                                       {.jobs = jobs.get(), .trees = false});
+    Result<World> opened = open_saved_world(options.input.path, {.ignore_unsaved = options.discard},
+                                            {.jobs = jobs.get(), .trees = false});
     if (!opened && opened.error().code == ErrorCode::busy)
         opened.error().message += "; if it is being served, give its invitation in place of the file";
     World world = must(std::move(opened));
@@ -108,7 +125,17 @@ void edit_saved_world(const EditOptions& options) {
 
 void run_edit(const EditOptions& options) {
     if (names_a_server(options.script)) throw UsageError("the invitation comes first, and then the script");
-    if (names_a_server(options.input.path)) {
+    const bool is_minecraft = io::kind_of(options.input.path) == io::InputKind::minecraft;
+    if (!is_minecraft && (!options.output.empty() || !options.input.reading_words.empty()))
+        throw UsageError(
+            "-o, --dimension, --blocks and --resource-pack are for a Minecraft world; any other is changed "
+            "in place");
+    if (is_minecraft) {
+        begin_edits_of_minecraft(options);
+        EditOptions of_save = options;
+        of_save.input.path = options.output;
+        edit_saved_world(of_save);
+    } else if (names_a_server(options.input.path)) {
         edit_served_world(options);
     } else {
         edit_saved_world(options);
@@ -127,7 +154,7 @@ Command edit_command() {
     using Text = const std::string&;
     const OptionGroup own{
         "Options",
-        {{"WORLD", "FILE", "A .karst world, or an invitation to a served one",
+        {{"WORLD", "FILE", "A .karst world, an invitation to a served one, or a Minecraft world",
           [=](Text text) { options->input.path = text; }},
          {"[SCRIPT]", "FILE", "A .lua edit script. With --recover or --discard it may be left out",
           [=](Text text) { options->script = text; }},
@@ -137,11 +164,19 @@ Command edit_command() {
          {"--time-limit", "SECONDS",
           "The script's work, as time on an ordinary machine; edits count for a 200th. Default: 5",
           [=](Text text) { options->seconds = parse_number(text, 0.001, 1e6); }}}};
+    OptionGroup minecraft{"Minecraft worlds",
+                          {{"-o,--output", "FILE", "The new .karst file that gets the edits",
+                            [=](Text text) { options->output = text; }}}};
+    std::ranges::copy_if(reading_options(options->input).options, std::back_inserter(minecraft.options),
+                         [](const Option& option) {
+                             return option.names == "--dimension" || option.names == "--blocks" ||
+                                    option.names == "--resource-pack";
+                         });
     return {"edit",
             "Run a Lua script that edits a saved or a served world",
             "Example:\n  echo 'world:carve(sphere(20):translate(0, 40, 0))' > dig.lua\n  karst edit "
             "home.karst dig.lua",
-            {own, common_options(options->input), join_options(options->joining)},
+            {own, common_options(options->input), minecraft, join_options(options->joining)},
             [=] { run_edit(*options); }};
 }
 

@@ -116,8 +116,7 @@ std::vector<std::vector<Field>> material_rows(const MaterialTable& materials, co
 
 /// All that the command prints.
 struct Description {
-    void add_voxels(const Volume& volume, const MaterialTable& table) {
-        const VolumeSummary summary = summarize(volume, table);
+    void add_voxels(const VolumeSummary& summary, const MaterialTable& table) {
         fields.insert(fields.end(), {{"voxels", summary.voxels},
                                      list_field("min", summary.bounds.min),
                                      list_field("size", summary.bounds.size()),
@@ -125,6 +124,17 @@ struct Description {
                                      {"colours", summary.colors},
                                      list_field("mean_rgb", summary.mean_rgb)});
         materials = material_rows(table, summary);
+    }
+
+    void add_minecraft(const io::MinecraftFacts& facts) {
+        if (!facts.name.empty()) fields.emplace_back("name", facts.name);
+        if (!facts.version.empty()) fields.emplace_back("version", facts.version);
+        fields.emplace_back("dimension", facts.dimension);
+        fields.emplace_back("dimensions", fmt::to_string(fmt::join(facts.dimensions, ", ")),
+                            facts.dimensions);
+        fields.emplace_back("regions", facts.regions);
+        // Their ids follow the order in which the threads met them.
+        std::ranges::sort(materials, {}, [](const std::vector<Field>& row) { return row[0].value; });
     }
 
     void add_models(const Models& models) {
@@ -144,11 +154,18 @@ Description describe_input(const InfoOptions& options) {
     options.joining.warn_if_given();
     const std::unique_ptr<JobSystem> jobs = make_thread_pool(options.input.threads);
     io::Input input = load_input(options.input, jobs.get());
-    const Volume volume = load_volume(input, options.input);
+    check_that_it_ends(input, options.input);
+    Result<VolumeSummary> summary = input.summary(options.input.region, options.input.frame);
+    if (input.world) warn_of_problems(*input.world);
     const Scene scene = input.scene();
-    const char* const kind_of_world = input.kind == io::InputKind::save ? "Karst world" : "Karst scene";
+    const char* const kind_of_world = input.kind == io::InputKind::minecraft ? "Minecraft world"
+                                      : input.kind == io::InputKind::save    ? "Karst world"
+                                                                             : "Karst scene";
     Description description{{{"format", input.file ? input.file->format : kind_of_world}}};
-    description.add_voxels(volume, scene.materials);
+    description.add_voxels(must(std::move(summary).map_error(with_advice)), scene.materials);
+    if (input.minecraft) description.add_minecraft(input.minecraft());
+    if (input.kind == io::InputKind::minecraft && !options.input.region)
+        description.fields.emplace_back("block_types", input.minecraft().block_types);
     if (input.file) {
         std::vector<Field>& fields = description.fields;
         const ModelSet& content = input.file->content;
@@ -190,7 +207,8 @@ Description describe_served_world(const InfoOptions& options) {
     if (const std::optional<Box> bounds = client.client().bounds(); bounds || input.region) {
         const Box region = intersection(input.region.value_or(Box::world()), bounds.value_or(Box::world()));
         const Volume volume = must(client.volume(region).map_error(with_advice));
-        description.add_voxels(volume, client.world().scene().materials);
+        const MaterialTable& materials = client.world().scene().materials;
+        description.add_voxels(summarize(volume, materials), materials);
     } else {
         note("the world has no end, so only --region x0,y0,z0,x1,y1,z1 shows its voxels");
     }

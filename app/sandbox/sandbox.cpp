@@ -237,7 +237,8 @@ private:
         if (bench_.status.render.frames == 0)
             throw std::runtime_error("There is no picture to save yet, since shaders are being prepared.");
         const std::string stem = fmt::format("karst-{:%Y%m%d-%H%M%S}", fmt::localtime(std::time(nullptr)));
-        std::filesystem::path path = std::filesystem::absolute(stem + ".png");
+        std::filesystem::path path =
+            outside_inputs(*bench_.document, std::filesystem::current_path()) / (stem + ".png");
         for (int copy = 2; std::filesystem::exists(path); ++copy)
             path.replace_filename(fmt::format("{}-{}.png", stem, copy));
         must(write_image(path, must(renderer_.picture()), OutputRule(OutputRule::Replace::nothing)));

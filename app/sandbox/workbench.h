@@ -49,7 +49,8 @@ struct FilePrompt {
     /// Only files with these extensions are listed.
     std::vector<std::string> extensions{".karst",     ".lua", ".vox", ".qb",     ".schem",       ".schematic",
                                         ".litematic", ".nbt", ".png", ".glb",    ".gltf",        ".obj",
-                                        ".stl",       ".ply", ".gox", ".binvox", ".mcstructure", ".mts"};
+                                        ".stl",       ".ply", ".gox", ".binvox", ".mcstructure", ".mts",
+                                        ".dat",       ".mca", ".zip"};
 };
 
 /// All that the user is working with. Controls and panels change it, and the frame shows it.

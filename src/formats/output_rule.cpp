@@ -24,18 +24,24 @@ bool OutputRule::marks(const fs::path& path) const {
     return path != named_ || lower_case(path.extension().string()) != ".pfm";
 }
 
+Result<> OutputRule::check_folder(const fs::path& folder) const {
+    for (fs::path above = real_path(folder); above.has_relative_path(); above = above.parent_path()) {
+        std::error_code ignored;
+        if (is_input(above) && is_directory(above, ignored))
+            return fail(ErrorCode::denied, "nothing is written in the folder {}, since that is an input",
+                        above.string());
+    }
+    return {};
+}
+
 Result<> OutputRule::check(const fs::path& path) const {
     if (is_input(path))
         return fail_on(path, ErrorCode::denied, "it is an input too, so it cannot be replaced");
-    std::error_code ignored;
-    const fs::path place = fs::weakly_canonical(fs::absolute(path, ignored), ignored);
-    for (fs::path folder = place.parent_path(); folder.has_relative_path(); folder = folder.parent_path()) {
-        if (is_input(folder))
-            return fail_on(path, ErrorCode::denied,
-                           "it would lie in {}, which is an input and is never written in", folder.string());
-    }
+    if (const Result<> allowed = check_folder(real_path(path).parent_path()); !allowed)
+        return tl::unexpected(in_file(path, {allowed.error().message, allowed.error().code}));
     // This comes before looking at the file, since it may put back one that a killed run had moved aside.
     if (Result<> writable = check_writable(path); !writable) return writable;
+    std::error_code ignored;
     if (replace_ == Replace::anything || !exists(path, ignored)) return {};
     if (replace_ == Replace::nothing)
         return fail_on(path, ErrorCode::already_exists, "it already exists{}", advice_);

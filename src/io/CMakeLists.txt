@@ -3,6 +3,6 @@ karst_module(io
     WHERE_BUILT script
     SOURCES authored.cpp authored_cameras.cpp export.cpp input.cpp region.cpp restyle.cpp shared_palette.cpp vox_export.cpp
             minecraft/coarse_cache.cpp minecraft/columns.cpp minecraft/damage_log.cpp minecraft/halving.cpp
-            minecraft/minecraft_world.cpp minecraft/start_view.cpp
+            minecraft/minecraft_world.cpp minecraft/start_view.cpp large_worlds.cpp
     PRIVATE fmt::fmt PkgConfig::karst_xxhash)
 target_compile_definitions(karst_io PRIVATE KARST_HAS_SCRIPT=$<BOOL:${KARST_SCRIPT}>)

@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numeric>
 
+#include "io/large_worlds.h"
 #include "io/naming.h"
 #include "io/region.h"
 #include "io/vox_export.h"
@@ -35,8 +37,8 @@ public:
             case OutputKind::vox:
             case OutputKind::schematic: world_as_voxels(world); break;
             case OutputKind::save:
-                if (options_.region) {
-                    World part = part_of(world, *options_.region);
+                if (options_.region || is_from_minecraft(world)) {
+                    World part = part_of(world, options_.region.value_or(Box::world()));
                     save(part);
                 } else {
                     save(world);
@@ -114,13 +116,26 @@ private:
 
     // Worlds.
 
+    Box region_with_materials(World& world) const {
+        const Box region = region_or_all(world, options_.region);
+        if (is_from_minecraft(world)) find_materials(world, region);
+        return region;
+    }
+
     void world_as_mesh(World& world) {
         const Scene& scene = world.scene();
-        const Box region = region_or_all(world, options_.region);
+        const Box region = region_with_materials(world);
+        const auto read = [&world, known = scene.materials.size()](const Box& box) {
+            return world.volume(box).map([&](const Volume& voxels) {
+                if (world.scene().materials.size() == known) return voxels;
+                // The game has placed blocks of a new kind since the export began.
+                std::vector<MaterialId> ids(world.scene().materials.size());
+                std::iota(ids.begin(), ids.begin() + static_cast<std::ptrdiff_t>(known), air);
+                return voxels.remapped(ids);
+            });
+        };
         if (!animates()) note_one_frame(scene.models.frame_count());
-        mesh({.terrain = {.read = [&world](const Box& box) { return world.volume(box); },
-                          .extent = extent_of(world, region),
-                          .has_distances = scene.smooth},
+        mesh({.terrain = {.read = read, .extent = extent_of(world, region), .has_distances = scene.smooth},
               .models = scene.models,
               .materials = scene.materials,
               .textures = scene.textures,
@@ -132,7 +147,7 @@ private:
     }
 
     void world_as_voxels(World& world) {
-        const Box region = region_or_all(world, options_.region);
+        const Box region = region_with_materials(world);
         const char* const format = kind_ == OutputKind::vox ? ".vox" : ".schem";
         Lines lost;
         ModelSet gathered = gather_for_vox(must(world.volume(region)), world.scene(), region, frame_, lost);
@@ -155,9 +170,15 @@ private:
 
     /// A world of its own, with the region's voxels in place of the generator.
     World part_of(World& world, const Box& region) {
+        const bool streams = is_from_minecraft(world);
+        const Volume voxels = streams ? Volume() : must(world.volume(region));
         Scene scene = world.scene();
         warn(drop_models_outside(region, scene.models));
-        World part = must(World::create(must(world.volume(region)), std::move(scene)));
+        // The start of a Minecraft world may be far from the part.
+        if (streams && scene.camera && !region.contains(VoxelPos::from(scene.camera->target)))
+            scene.camera.reset();
+        World part = must(World::create(voxels, std::move(scene)));
+        if (streams) copy_terrain(world, region, part);
         Edit edit = part.edit();
         for (const std::string& key : must(world.data_keys())) edit.set_data(key, must(world.data(key)));
         for (auto& [position, bytes] : must(world.data_in(region)))

@@ -3,6 +3,7 @@
 #include <cassert>
 
 #include "formats/minecraft/anvil/world_layout.h"
+#include "io/large_worlds.h"
 #include "io/minecraft/minecraft_world.h"
 #include "io/naming.h"
 #include "io/region.h"
@@ -69,6 +70,20 @@ Result<Volume> Input::volume(const std::optional<Box>& region, int frame, const 
                      const Volume whole = file ? must(file->content.flatten(frame)) : Volume();
                      return region ? whole.cropped(*region) : whole;
                  }));
+}
+
+Result<VolumeSummary> Input::summary(const std::optional<Box>& region, int frame) {
+    return about(
+        path, guarded([&] {
+            // Voxels that are stored take no longer to go through than they took to store. Generated ones
+            // may.
+            if (world && (minecraft || (kind == InputKind::save &&
+                                        world->scene().shape.bounds().value_or(Box::world()).empty() &&
+                                        must(world->bounds()))))
+                return summary_of(*world, region.value_or(Box::world()));
+            const Volume voxels = must(volume(region, frame, {.skip_damaged = true}));
+            return summarize(voxels, scene().materials);
+        }));
 }
 
 Result<Input> open(const std::filesystem::path& path, const InputOptions& options) {

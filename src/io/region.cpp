@@ -5,6 +5,7 @@
 #include <set>
 
 #include "core/fail.h"
+#include "io/large_worlds.h"
 #include "voxel/graph/flatten.h"
 
 namespace karst::io {
@@ -24,6 +25,12 @@ Box region_or_all(World& world, const std::optional<Box>& region) {
 }
 
 std::vector<Box> extent_of(World& world, const Box& region) {
+    if (is_from_minecraft(world)) {
+        std::vector<Box> chunks;
+        for (const ChunkPos position : must(world.terrain_chunks(region)))
+            chunks.push_back(ChunkKey{position}.box());
+        return chunks;
+    }
     const std::optional<Box> all = must(world.bounds());
     const std::optional<Box> generated = world.scene().shape.bounds();
     if (!all || !generated) return {region};

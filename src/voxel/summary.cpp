@@ -4,6 +4,9 @@
 #include <set>
 
 #include "karst/core/color.h"
+#include "voxel/color_summary.h"
+#include "voxel/packed_fields.h"
+#include "voxel/section_masks.h"
 
 namespace karst {
 namespace {
@@ -24,47 +27,70 @@ std::map<MaterialId, std::uint64_t> count_shared_liquids(const Volume& volume, c
 
 }  // namespace
 
+void sum_up_colors(VolumeSummary& summary, const MaterialTable& materials) {
+    std::set<std::array<int, 3>> colors;
+    glm::dvec3 sum(0);
+    for (const auto& [id, count] : summary.voxels_by_id) {
+        const Srgb8 c = id < materials.size() ? to_srgb8(materials[id].color) : Srgb8{};
+        colors.insert({c.r, c.g, c.b});
+        sum += glm::dvec3(c.r, c.g, c.b) * static_cast<double>(count);
+    }
+    summary.colors = static_cast<int>(colors.size());
+    summary.mean_rgb = sum / static_cast<double>(std::max<std::uint64_t>(summary.voxels, 1));
+}
+
 VolumeSummary summarize(const Volume& volume, const MaterialTable& materials, const Box& region) {
     VolumeSummary summary;
     std::vector<std::uint64_t> counts(materials.size());
     // Summing from a voxel of the volume keeps the total exact far from the origin.
     glm::dvec3 anchor(0);
     glm::dvec3 offsets(0);
-    const auto add_cube = [&](VoxelPos corner, int side, MaterialId id) {
+    const auto add_cube = [&](VoxelPos corner, int side) {
         const int count = side * side * side;
         if (summary.voxels == 0) anchor = corner.vec();
-        if (id >= counts.size()) counts.resize(id + 1);
         summary.voxels += count;
-        counts[id] += count;
         offsets += (glm::dvec3(corner.vec()) - anchor + (side - 1) / 2.0) * static_cast<double>(count);
         if (side > 1 || !summary.bounds.contains(corner))
             summary.bounds = enclosing(summary.bounds, Box::cube(corner, side));
     };
+    const auto count_id = [&](MaterialId id, int count) {
+        if (id >= counts.size()) counts.resize(id + 1);
+        counts[id] += count;
+    };
     volume.for_each_section([&](VoxelPos corner, const Section& section) {
-        if (const Box box = Box::cube(corner, section_side);
-            section.uniform() && intersection(box, region) == box) {
-            add_cube(corner, section_side, section.get(0));
-            return;
+        const Box box = Box::cube(corner, section_side);
+        const bool is_inside = intersection(box, region) == box;
+        if (is_inside && section.uniform()) {
+            add_cube(corner, section_side);
+            count_id(section.get(0), Section::voxel_count);
+        } else if (is_inside && section.nonzero_count() > Section::voxel_count / 8) {
+            const VoxelMask filled = section.nonzero_masks();
+            for (int brick = 0; brick < 64; ++brick) {
+                const VoxelPos first = corner + child_offset(brick) * brick_side;
+                if (filled[brick] == all_bits) {
+                    add_cube(first, brick_side);
+                } else {
+                    for_each_bit(filled[brick], [&](int place) { add_cube(first + child_offset(place), 1); });
+                }
+            }
+            count_under(section, filled, count_id);
+        } else {
+            section.for_each_nonzero([&](int index, MaterialId id) {
+                const VoxelPos p = corner + Section::offset_of(index);
+                if (!region.contains(p)) return;
+                add_cube(p, 1);
+                count_id(id, 1);
+            });
         }
-        section.for_each_nonzero([&](int index, MaterialId id) {
-            if (const VoxelPos p = corner + Section::offset_of(index); region.contains(p)) add_cube(p, 1, id);
-        });
     });
     if (summary.voxels == 0) return summary;
 
-    const auto voxels = static_cast<double>(summary.voxels);
-    summary.centroid = offsets / voxels + (anchor - glm::dvec3(summary.bounds.min.vec()));
-    std::set<std::array<int, 3>> colors;
+    summary.centroid =
+        offsets / static_cast<double>(summary.voxels) + (anchor - glm::dvec3(summary.bounds.min.vec()));
     for (std::size_t id = 0; id < counts.size(); ++id) {
-        if (counts[id] == 0) continue;
-        summary.voxels_by_id[static_cast<MaterialId>(id)] = counts[id];
-        const Srgb8 c =
-            id < materials.size() ? to_srgb8(materials[static_cast<MaterialId>(id)].color) : Srgb8{};
-        colors.insert({c.r, c.g, c.b});
-        summary.mean_rgb += glm::dvec3(c.r, c.g, c.b) * static_cast<double>(counts[id]);
+        if (counts[id] > 0) summary.voxels_by_id[static_cast<MaterialId>(id)] = counts[id];
     }
-    summary.colors = static_cast<int>(colors.size());
-    summary.mean_rgb /= voxels;
+    sum_up_colors(summary, materials);
     summary.shared_by_liquid = count_shared_liquids(volume, region);
     return summary;
 }

@@ -42,6 +42,7 @@ class WorldParts {
 public:
     [[nodiscard]] static Store& store(World& world) { return world.state_->store; }
     [[nodiscard]] static Streamer& streamer(World& world) { return world.state_->streamer; }
+    [[nodiscard]] static JobSystem* jobs(const World& world) { return world.state_->jobs; }
     /// Whether some loader covers the chunk, loaded yet or not.
     [[nodiscard]] static bool is_wanted(const World& world, ChunkKey key) {
         return world.state_->streamer.residents().wanted(key);

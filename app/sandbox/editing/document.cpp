@@ -12,6 +12,7 @@
 #include <sstream>
 
 #include "command.h"
+#include "input.h"
 #include "karst/core/files.h"
 
 namespace karst::app::sandbox {
@@ -99,7 +100,13 @@ void Document::store_view() {
 std::string Document::name() const {
     if (joined()) return "Shared world";
     const fs::path path = source_.input;
-    return (source_.is_autosave ? path.stem().stem() : path.filename()).string();
+    return (source_.is_autosave ? path.stem().stem() : name_of_input(path)).string();
+}
+
+OutputRule Document::output_rule(OutputRule::Replace replace) const {
+    OutputRule rule(replace);
+    for (const fs::path& file : source_.files) rule.add_input(file);
+    return rule;
 }
 
 Document::StreamedView Document::advance(int frame) {
@@ -134,10 +141,16 @@ void Document::stream(const Loader& loader, int frame) {
     static_cast<void>(world());
     if (!loader_) loader_ = must(world_.add_loader(loader));
     frame_ = frame;
-    streaming_ = std::async(std::launch::async, [this, loader, frame, id = *loader_] {
+    const auto step = [this, loader, frame, id = *loader_] {
         must(world_.set_loader(id, loader));
         return advance(frame);
-    });
+    };
+    // A step that adds materials changes the scene, which this thread reads all through the frame.
+    if (source_.is_minecraft) {
+        take(step());
+    } else {
+        streaming_ = std::async(std::launch::async, step);
+    }
 }
 
 std::optional<Volume> Document::drawing() {
@@ -182,6 +195,7 @@ std::vector<Volume> Document::history() {
 
 bool Document::read_changes() {
     std::vector<std::shared_ptr<const Change>> changes = changes_.read();
+    std::erase_if(changes, [](const auto& change) { return change->author == generator_author; });
     if (shared()) std::erase_if(changes, [](const auto& change) { return is_bookkeeping(*change); });
     if (changes.empty()) return false;
     unsaved_ = !joined();
@@ -199,6 +213,9 @@ void Document::start_autosave() {
 
 void Document::begin_hosting() {
     assert(!shared());
+    if (source_.is_minecraft)
+        throw std::runtime_error(
+            "Other players do not have this Minecraft world. Export it as .karst, and host that.");
     if (world().path().empty()) {
         store_view();
         start_autosave();
@@ -318,13 +335,15 @@ void Document::save() {
 }
 
 void Document::save_as(const fs::path& path, bool replace) {
+    must(output_rule(OutputRule::Replace::anything).check_folder(path.parent_path()));
     const fs::path autosave = has_file_ ? fs::path() : world().path();
     store_view();
     must(world().save_as(path, {.replace = replace}));
     std::error_code ignored;
     if (!autosave.empty() && !fs::equivalent(autosave, path, ignored)) remove_autosave(autosave);
     source_.files.push_back(path);
-    source_ = {.input = path.string(), .files = std::move(source_.files)};
+    source_ = {
+        .input = path.string(), .is_minecraft = source_.is_minecraft, .files = std::move(source_.files)};
     has_file_ = true;
     unsaved_ = false;
 }

@@ -4,6 +4,7 @@
 #include <future>
 #include <utility>
 
+#include "karst/formats/output_rule.h"
 #include "karst/world/world.h"
 
 namespace karst::app::sandbox {
@@ -20,6 +21,8 @@ public:
         bool is_autosave = false;
         bool is_voxel_file = false;
         bool is_joined = false;  ///< Whether it is a copy of a server's world. Then it has no `input`.
+        bool is_minecraft =
+            false;  ///< Whether its terrain is a Minecraft world's, which adds materials as it loads.
         std::uint32_t seed = 0;
         std::string reading_words{};  ///< As in `InputOptions`.
         /// The files that the document was made from, or has been saved as. No export may replace one.
@@ -41,6 +44,8 @@ public:
 
     [[nodiscard]] const Source& source() const { return source_; }
     [[nodiscard]] std::string name() const;
+    /// One that knows the files and folders of the source.
+    [[nodiscard]] OutputRule output_rule(OutputRule::Replace replace) const;
     [[nodiscard]] bool has_file() const { return has_file_; }
     [[nodiscard]] bool unsaved() const { return unsaved_; }
 

@@ -21,8 +21,7 @@ struct Exporter {
 };
 
 OutputRule rule_for(Document& document, Replace replace) {
-    OutputRule rule(replace);
-    for (const fs::path& file : document.source().files) rule.add_input(file);
+    OutputRule rule = document.output_rule(replace);
     for (const auto& [material, file] : bitmaps_of(document)) rule.add_input(file);
     return rule;
 }

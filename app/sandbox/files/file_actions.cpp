@@ -75,11 +75,18 @@ void before_writing(Workbench& bench, const fs::path& path, const std::function<
 
 }  // namespace
 
+fs::path outside_inputs(const Document& document, fs::path folder) {
+    const OutputRule rule = document.output_rule(OutputRule::Replace::nothing);
+    while (folder.has_relative_path() && !rule.check_folder(folder)) folder = folder.parent_path();
+    return folder;
+}
+
 fs::path folder_of(const Document& document) {
     std::error_code ignored;
     const bool beside =
         !document.source().is_autosave && fs::is_regular_file(document.source().input, ignored);
-    return beside ? fs::absolute(document.source().input).parent_path() : fs::current_path();
+    return outside_inputs(document,
+                          beside ? fs::absolute(document.source().input).parent_path() : fs::current_path());
 }
 
 std::string suggested_name(const Document& document, const char* ending) {
@@ -117,7 +124,7 @@ void offer_recovery(Workbench& bench) {
     if (found.empty()) return;
     const fs::path& path = found[0];
     const auto remove = [&bench, path] {
-        must(World::open(path)).discard_and_close();
+        must(open_saved_world(path)).discard_and_close();
         remove_autosave(path);
         offer_recovery(bench);
     };
@@ -138,7 +145,8 @@ void open(Workbench& bench, const std::string& input) {
 }
 
 void ask_to_open(Workbench& bench) {
-    bench.prompt = {"Open", "A world, a scene, a voxel file, a mesh or a PNG", folder_of(*bench.document), "",
+    bench.prompt = {"Open", "A world, a scene, a voxel file, a mesh, a PNG, or a Minecraft world's level.dat",
+                    folder_of(*bench.document), "",
                     [&bench](const fs::path& path) { open(bench, path.string()); }};
 }
 

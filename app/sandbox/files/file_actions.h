@@ -32,6 +32,8 @@ void quit(Workbench& bench);
 
 /// Where file dialogs start: beside the document's source, or else in the working folder.
 [[nodiscard]] std::filesystem::path folder_of(const Document& document);
+/// The folder, or if that lies in a Minecraft world that the document reads, the one that the world is in.
+[[nodiscard]] std::filesystem::path outside_inputs(const Document& document, std::filesystem::path folder);
 [[nodiscard]] std::string suggested_name(const Document& document, const char* ending);
 
 void ask_to_export(Workbench& bench);

@@ -63,7 +63,8 @@ Opened framed(const std::shared_ptr<World>& world, const std::optional<Box>& bou
     if (!camera) camera = framing(voxels_to_frame(*world, region));
     // A camera inside a room flies.
     const bool inside = bounds && bounds->contains(VoxelPos::from(glm::clamp(camera->eye, -1e9, 1e9)));
-    return {std::make_unique<Document>(world, std::move(source)), *camera, small && !inside};
+    const bool orbits = small && !inside && !source.is_minecraft;
+    return {std::make_unique<Document>(world, std::move(source)), *camera, orbits};
 }
 
 Opened opened(World own, Document::Source source) {
@@ -78,13 +79,25 @@ Opened with_remarks(Opened opened, const std::vector<std::string>& remarks) {
     return opened;
 }
 
-Opened open_save(const fs::path& path, const WorldOptions& options) {
+/// Of a save or a Minecraft world.
+Opened open_world(const InputOptions& input, JobSystem* jobs, Document::Source source) {
+    io::InputOptions options = for_library(input, jobs);
+    options.save = {};
+    options.on_read = [&](const fs::path& file) { source.files.push_back(file); };
+    io::Input loaded = must(io::open(input.path, options));
+    if (!loaded.world) throw std::runtime_error(input.path + ": it has changed while it was opened");
+    source.is_minecraft = loaded.minecraft != nullptr;
+    return opened(std::move(*loaded.world), std::move(source));
+}
+
+Opened open_save(const InputOptions& input, JobSystem* jobs) {
+    const fs::path path = input.path;
     std::error_code ignored;
     const bool is_autosave = fs::equivalent(fs::absolute(path).parent_path(), autosave_folder(), ignored);
     std::vector<fs::path> files = is_autosave ? sources_of_autosave(path) : std::vector<fs::path>();
     files.push_back(path);
-    Opened result = opened(must(World::open(path, {}, options)),
-                           {.input = path.string(), .is_autosave = is_autosave, .files = files});
+    Opened result =
+        open_world(input, jobs, {.input = input.path, .is_autosave = is_autosave, .files = files});
     if (result.document->unsaved()) result.remarks.emplace_back("Your unsaved work was recovered.");
     return result;
 }
@@ -94,7 +107,9 @@ Opened open_save(const fs::path& path, const WorldOptions& options) {
 Opened open_input(InputOptions input, JobSystem* jobs) {
     const WorldOptions options{.jobs = jobs, .memory_bytes = input.memory_bytes};
     if (io::kind_of(input.path) == io::InputKind::save)
-        return with_remarks(open_save(input.path, options), idle_options_for_world(input, true));
+        return with_remarks(open_save(input, jobs), idle_options_for_world(input, true));
+    if (io::kind_of(input.path) == io::InputKind::minecraft)
+        return open_world(input, jobs, {.input = input.path, .reading_words = input.reading_words});
     std::vector<fs::path> files{input.path};
     input.on_read = [&](const fs::path& file) { files.push_back(file); };
     const std::string prefix = input.path + ": ";
@@ -136,7 +151,8 @@ std::vector<fs::path> abandoned_autosaves() {
     std::vector<fs::path> found;
     std::error_code ignored;
     for (const fs::directory_entry& entry : fs::directory_iterator(autosave_folder(), ignored)) {
-        if (entry.path().extension() == ".karst" && World::open(entry.path())) found.push_back(entry.path());
+        if (entry.path().extension() == ".karst" && open_saved_world(entry.path()))
+            found.push_back(entry.path());
     }
     std::ranges::sort(found, std::greater(),
                       [&](const fs::path& path) { return fs::last_write_time(path, ignored); });

@@ -46,7 +46,7 @@ std::string render_command_for(const Document& document, const ViewOverrides& lo
                                const RenderSettings& render, int view_distance, int frame) {
     const Document::Source& source = document.source();
     std::error_code ignored;
-    const std::string input = std::filesystem::is_regular_file(source.input, ignored)
+    const std::string input = (source.is_minecraft || std::filesystem::is_regular_file(source.input, ignored))
                                   ? std::filesystem::absolute(source.input).string()
                                   : source.input;
     std::string line = fmt::format(

@@ -36,6 +36,8 @@ public:
 
     /// Fails, with the file's name and the cause, unless a file could be written there now.
     [[nodiscard]] Result<> check(const std::filesystem::path& path) const;
+    /// Fails if that folder is an input, or lies in one. It need not exist.
+    [[nodiscard]] Result<> check_folder(const std::filesystem::path& folder) const;
     /// Whether a file that exists can pass `check`.
     [[nodiscard]] bool may_replace() const { return replace_ != Replace::nothing; }
     /// Whether the job reads that file.

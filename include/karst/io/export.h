@@ -47,7 +47,8 @@ struct ExportReport {
 };
 
 /// Writes in the format that the extension names, whole or not at all. A `.karst` file keeps all of the
-/// world, or all that lies in the region. The world keeps its own file, and stays as unsaved as it was.
+/// world, or all that lies in the region, and no longer needs a Minecraft world that it came from. The world
+/// keeps its own file, and stays as unsaved as it was.
 [[nodiscard]] Result<ExportReport> write(const std::filesystem::path& path, World& world,
                                          const ExportOptions& options = {});
 

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "karst/formats/voxel_file.h"
+#include "karst/voxel/summary.h"
 #include "karst/world/world.h"
 
 namespace karst::io {
@@ -84,6 +85,9 @@ struct Input {
     /// and fails for a world with no end. Otherwise it fails as `World::volume` or `ModelSet::flatten` does.
     [[nodiscard]] Result<Volume> volume(const std::optional<Box>& region = {}, int frame = 0,
                                         const VolumeOptions& options = {});
+    /// Figures about the same voxels. A Minecraft world, or a save that generates nothing, need not fit in
+    /// memory for that. A damaged chunk is air, and one of the world's problems.
+    [[nodiscard]] Result<VolumeSummary> summary(const std::optional<Box>& region = {}, int frame = 0);
 };
 
 /// Fails as `read_voxel_file`, `read_scene`, `World::create` or `World::open` does, and names the input.

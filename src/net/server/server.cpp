@@ -181,6 +181,9 @@ Result<Server> Server::create(World& world, ServerOptions options) {
             WorldParts::store(world).contents().origin->generator;
         require(!generator || !generator->name.empty(),
                 "a world with a source of its own can be served only if it is made with a CustomGenerator");
+        require(!generator || generator->name != save::minecraft_generator,
+                "other players do not have this Minecraft world; convert it to a world that stands alone, "
+                "and share that");
         return Server(std::make_unique<State>(world, std::move(options)));
     });
 }
