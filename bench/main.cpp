@@ -63,6 +63,8 @@ Benchmarks list_benchmarks(const std::vector<Terrain>& terrains, const Options& 
     all.insert(all.end(), {{"liquid/still", liquid_still}, {"liquid/flow", liquid_flow}});
     all.insert(all.end(),
                {{"net/clients", net_clients}, {"net/join", net_join}, {"net/join-bytes", net_join_bytes}});
+    all.insert(all.end(),
+               {{"anvil/read", anvil_read}, {"anvil/memory", anvil_memory}, {"anvil/again", anvil_again}});
     add_collapses(all);
     add_navigation(all);
     add_cycles(all);

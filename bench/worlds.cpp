@@ -1,27 +1,15 @@
-#include <malloc.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <chrono>
-#include <fstream>
 
 #include "benchmarks.h"
 #include "demo.h"
 #include "field/unpruned.h"
 #include "karst/field/generator.h"
+#include "process_memory.h"
 
 namespace karst::bench {
 namespace {
-
-/// All that the process has allocated, but for pages that were never touched.
-double resident_megabytes() {
-    malloc_trim(0);
-    double total = 0;
-    double resident = 0;
-    std::ifstream("/proc/self/statm") >> total >> resident;
-    return resident * static_cast<double>(sysconf(_SC_PAGESIZE)) / 1e6;
-}
 
 struct Cost {
     double seconds, megabytes;
@@ -50,25 +38,8 @@ Cost visit_demo_here(int threads, Loader loader, int steps) {
             peak - memory_before};
 }
 
-/// In a process of its own, since what an earlier visit left in the heap would count for or against it.
 Cost visit_demo(int threads, const Loader& loader, int steps = 0) {
-    std::array<int, 2> ends{};
-    require(pipe(ends.data()) == 0, "cannot make a pipe");
-    Cost cost{};
-    const pid_t child = fork();
-    if (child == 0) {
-        try {
-            cost = visit_demo_here(threads, loader, steps);
-        } catch (const std::exception&) {
-            _exit(1);  // The parent reports it.
-        }
-        _exit(write(ends[1], &cost, sizeof cost) == sizeof cost ? 0 : 1);
-    }
-    close(ends[1]);
-    const bool answered = read(ends[0], &cost, sizeof cost) == sizeof cost;
-    close(ends[0]);
-    require(answered && waitpid(child, nullptr, 0) == child, "the visit to the demo failed");
-    return cost;
+    return in_own_process([&] { return visit_demo_here(threads, loader, steps); });
 }
 
 }  // namespace

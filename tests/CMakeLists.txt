@@ -28,6 +28,11 @@ add_library(file_builders STATIC support/file_builders.cpp)
 target_link_libraries(file_builders PRIVATE test_support ZLIB::ZLIB)
 karst_configure(file_builders)
 
+add_library(anvil_builder STATIC support/anvil_builder.cpp)
+target_link_libraries(anvil_builder PUBLIC file_builders
+                      PRIVATE test_support ZLIB::ZLIB PkgConfig::karst_lz4 PkgConfig::karst_xxhash PkgConfig::karst_zip)
+karst_configure(anvil_builder)
+
 # What makes compressed glTF files for the tests.
 add_library(encoders INTERFACE)
 target_link_libraries(encoders INTERFACE nlohmann_json::nlohmann_json meshoptimizer::meshoptimizer PkgConfig::karst_webp
@@ -35,6 +40,8 @@ target_link_libraries(encoders INTERFACE nlohmann_json::nlohmann_json meshoptimi
 
 add_library(parsers STATIC fuzz/parsers.cpp fuzz/sample_files.cpp)
 target_link_libraries(parsers PRIVATE file_builders test_support karst::formats karst::world encoders ZLIB::ZLIB)
+target_sources(parsers PRIVATE fuzz/world_parsers.cpp)
+target_link_libraries(parsers PRIVATE anvil_builder)
 target_compile_definitions(parsers PRIVATE KARST_HAS_NET=$<BOOL:${KARST_NET}>)
 if(KARST_NET)
     target_sources(parsers PRIVATE fuzz/net_parsers.cpp)
@@ -105,6 +112,8 @@ karst_test(builds SOURCES formats/builds/mcstructure_test.cpp formats/builds/mts
            formats/builds/old_blocks_data_test.cpp formats/builds/schematic_writer_test.cpp formats/builds/upgrade_test.cpp
            LIBRARIES karst::formats file_builders nlohmann_json::nlohmann_json ZLIB::ZLIB)
 karst_test(grids SOURCES formats/grids/gox_test.cpp formats/grids/ply_test.cpp LIBRARIES karst::formats file_builders)
+karst_test(minecraft SOURCES minecraft/chunks_test.cpp minecraft/coarse_test.cpp minecraft/layout_test.cpp minecraft/saves_test.cpp
+           LIBRARIES karst::io anvil_builder)
 karst_test(damage SOURCES fuzz/damage_test.cpp LIBRARIES parsers)
 karst_test(render SOURCES render/best_view_test.cpp render/denoise_test.cpp render/finish_test.cpp render/fog_test.cpp
            render/light_test.cpp render/liquid_light_test.cpp render/model_light_test.cpp render/outdoors_test.cpp render/picture_test.cpp
@@ -169,8 +178,8 @@ if(KARST_GPU AND NOT KARST_SANITIZE)
 endif()
 if(KARST_APP AND KARST_SCRIPT)
     karst_test(app SOURCES app/export_test.cpp app/files_test.cpp app/memory_test.cpp app/look_test.cpp app/outputs_test.cpp
-               app/program_test.cpp app/saves_test.cpp app/sprite_test.cpp
-               LIBRARIES karst::formats karst::world file_builders mesh_reader nlohmann_json::nlohmann_json PkgConfig::karst_stb
+               app/program_test.cpp app/saves_test.cpp app/sprite_test.cpp app/minecraft_test.cpp
+               LIBRARIES karst::formats karst::world anvil_builder mesh_reader nlohmann_json::nlohmann_json PkgConfig::karst_stb
                SQLite::SQLite3)
     # The sanitizers do not work in a program that strace holds.
     if(NOT KARST_SANITIZE)

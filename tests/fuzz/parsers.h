@@ -16,6 +16,8 @@ struct Parser {
 
 [[nodiscard]] const std::vector<Parser>& parsers();
 
+/// Those of a Minecraft world.
+[[nodiscard]] std::vector<Parser> world_parsers();
 /// Those of the multiplayer module.
 [[nodiscard]] std::vector<Parser> net_parsers();
 

@@ -27,7 +27,19 @@ std::string size_word(std::size_t size) {
     return big_endian(static_cast<std::int64_t>(size), 4);
 }
 
-/// Numbers the blocks in the order they are met.
+Nbt::Members sides(Triple size) {
+    return {{"Width", Nbt::int16(size[0])}, {"Height", Nbt::int16(size[1])}, {"Length", Nbt::int16(size[2])}};
+}
+
+Nbt xyz(Triple v) {
+    return Nbt::compound({{"z", Nbt::int32(v[2])}, {"x", Nbt::int32(v[0])}, {"y", Nbt::int32(v[1])}});
+}
+Nbt int_list(Triple v) {
+    return Nbt::list({Nbt::int32(v[0]), Nbt::int32(v[1]), Nbt::int32(v[2])});
+}
+
+}  // namespace
+
 std::vector<int> indices_of(const std::vector<std::string>& blocks, std::vector<std::string>& palette) {
     std::vector<int> indices;
     for (const std::string& block : blocks) {
@@ -52,19 +64,6 @@ Nbt state_list(const std::vector<std::string>& palette) {
     }
     return Nbt::list(states);
 }
-
-Nbt::Members sides(Triple size) {
-    return {{"Width", Nbt::int16(size[0])}, {"Height", Nbt::int16(size[1])}, {"Length", Nbt::int16(size[2])}};
-}
-
-Nbt xyz(Triple v) {
-    return Nbt::compound({{"z", Nbt::int32(v[2])}, {"x", Nbt::int32(v[0])}, {"y", Nbt::int32(v[1])}});
-}
-Nbt int_list(Triple v) {
-    return Nbt::list({Nbt::int32(v[0]), Nbt::int32(v[1]), Nbt::int32(v[2])});
-}
-
-}  // namespace
 
 std::string big_endian(std::int64_t value, int bytes) {
     std::string text;

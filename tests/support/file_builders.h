@@ -36,6 +36,10 @@ struct Nbt {
 
 using Triple = std::array<int, 3>;
 
+/// Numbers the blocks in the order they are met.
+std::vector<int> indices_of(const std::vector<std::string>& blocks, std::vector<std::string>& palette);
+Nbt state_list(const std::vector<std::string>& palette);
+
 /// Blocks are states such as "stone" or "oak_slab[type=top]": x fastest, then z, then y.
 std::string sponge_schematic(int version, Triple size, const std::vector<std::string>& blocks);
 Nbt litematic_region(Triple position, Triple size, const std::vector<std::string>& blocks);
