@@ -34,7 +34,7 @@ void CollapseRule::set_playing(AuthorId player, bool plays) {
 
 void CollapseRule::handle(const net::Event& event, Collapse& collapse) {
     if (event.kind == net::Event::Kind::left) {
-        collapse.follow({});  // It reads the feed, and so judges their last edits.
+        collapse.catch_up();  // Their last edits are judged while it is known whether they played.
         plays_.erase(event.player);
         simulated_.erase(event.player);
     }

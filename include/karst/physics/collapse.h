@@ -73,6 +73,9 @@ public:
     [[nodiscard]] Result<> examine(const Box& region, AuthorId author = {});
     /// Has them judge a change of this world from before this was created, as they would any edit.
     void follow(const Change& earlier);
+    /// Reads the world's feed now, as `update` does, so `CollapseOptions::judges` is asked about each edit so
+    /// far.
+    void catch_up();
 
 private:
     struct State;

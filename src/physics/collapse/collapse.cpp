@@ -95,8 +95,12 @@ Result<> Collapse::examine(const Box& region, AuthorId author) {
 }
 
 void Collapse::follow(const Change& earlier) {
-    state_->context.read_feed();
+    catch_up();
     state_->context.note_earlier(earlier);
+}
+
+void Collapse::catch_up() {
+    state_->context.read_feed();
 }
 
 }  // namespace karst
