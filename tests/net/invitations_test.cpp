@@ -40,6 +40,37 @@ TEST(Invitations, NameTheMachineInPlaceOfAWildcard) {
                   std::string(name.data()) + ":5");
 }
 
+TEST(Invitations, LastInTheFileThatTheyAreSavedAs) {
+    const ScratchFolder folder;
+    must(net::Listener::open({.keys = folder / "second"}));  // Another server's.
+    net::Listener listener = must(net::Listener::open());
+    const std::string kept = must(listener.invite());
+    const std::string revoked = must(listener.invite());
+    Joined ends = join(listener, kept);
+    must(listener.save_keys_as(folder / "first"));
+    EXPECT_EQ(fs::status(folder / "first").permissions(), fs::perms::owner_read | fs::perms::owner_write);
+    must(net::revoke_invitation(folder / "first", revoked));
+    must(listener.save_keys_as(folder / "second"));
+
+    folder.write("notes", "mine");
+    EXPECT_TRUE(is_error(listener.save_keys_as(folder / "notes"), ErrorCode::wrong_format, "keys"));
+    EXPECT_EQ(folder.read("notes"), "mine");
+    must(listener.invite(Access::look));
+    EXPECT_TRUE(carries_packets(ends));
+    EXPECT_EQ(must(net::list_invitations(folder / "first")).size(), 1U);
+
+    net::Listener next = must(net::Listener::open({.keys = folder / "second"}));
+    const std::string front = InvitationParts(must(next.invitation())).front;
+    const auto at_next = [&](const std::string& text) {
+        InvitationParts parts(text);
+        parts.front = front;
+        return parts.text();
+    };
+    EXPECT_EQ(join(next, at_next(kept)).invitation, 1);
+    EXPECT_EQ(refusal(next, at_next(revoked)).code, ErrorCode::denied);
+    EXPECT_EQ(must(net::list_invitations(folder / "second")).size(), 2U);
+}
+
 TEST(Invitations, ReadTheSameWhenPastedWithSpaces) {
     net::Listener listener = must(net::Listener::open());
     const std::string pasted = " \t" + must(listener.invitation()) + " \r\n";

@@ -217,6 +217,7 @@ void save_as(Workbench& bench, const Action& then) {
         before_writing(bench, path, [&bench, then, path](bool replace) {
             bench.document->save_as(path, replace);
             bench.scene_error.clear();
+            if (bench.session) bench.session->follow_file();
             bench.say("Saved " + bench.document->name());
             then();
         });

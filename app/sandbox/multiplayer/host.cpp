@@ -102,6 +102,12 @@ void Host::before_leaving(const Action& then) {
                         {{"Disconnect them", finish}}};
 }
 
+void Host::follow_file() {
+    const Result<> saved = listener_.save_keys_as(keys_of(document_));
+    if (!saved)
+        throw std::runtime_error("The world is saved, but its invitations are not: " + saved.error().message);
+}
+
 std::unique_ptr<Walker> Host::walk_from(glm::dvec3 position) {
     document_.settle();
     rule_.set_playing({}, true);

@@ -27,6 +27,7 @@ public:
 
     void update(double seconds) override;
     void before_leaving(const Action& then) override;
+    void follow_file() override;
     [[nodiscard]] std::unique_ptr<Walker> walk_from(glm::dvec3 position) override;
     [[nodiscard]] std::string title_note() const override { return {}; }
     void draw_players() override;

@@ -29,6 +29,8 @@ public:
     /// Runs `then` once the session can end without losing work, which may be after a question. `then` may
     /// destroy the session.
     virtual void before_leaving(const std::function<void()>& then) = 0;
+    /// Call it when the document has been saved under another name.
+    virtual void follow_file() {}
     /// A character for play mode, with its feet at a position.
     [[nodiscard]] virtual std::unique_ptr<Walker> walk_from(glm::dvec3 position) = 0;
 

@@ -50,6 +50,11 @@ public:
     /// number, and fails if that is not this listener's.
     [[nodiscard]] Result<> revoke(std::string_view invitation);
 
+    /// From now on this is its `ListenOptions::keys`, with the present key and invitations in place of any
+    /// that it held. An earlier file stays as it is. Fails, and changes nothing, if the new one cannot be
+    /// written, or is there and is no valid file of keys.
+    [[nodiscard]] Result<> save_keys_as(const std::filesystem::path& keys);
+
     /// Call it each frame, and give each arrival to `Server::add`.
     [[nodiscard]] std::vector<Arrival> accept();
 

@@ -89,6 +89,11 @@ Result<Keys> change_keys(const fs::path& path, const std::function<void(Keys&)>&
     });
 }
 
+Result<> replace_keys(const fs::path& path, const Keys& keys) {
+    if (!file_id(path)) return guarded([&] { return write_keys(path, keys, refuse_replacing); });
+    return change_keys(path, [&](Keys& held) { held = keys; }).map([](const Keys&) {});
+}
+
 Result<> create_keys(const fs::path& path, const Endpoint& address) {
     if (file_id(path)) return {};
     const Result<> made =

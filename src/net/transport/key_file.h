@@ -15,6 +15,9 @@ namespace karst::net::transport {
 [[nodiscard]] Result<Keys> change_keys(const std::filesystem::path& path,
                                        const std::function<void(Keys&)>& change);
 
+/// Makes the file, or replaces one that is a valid file of keys.
+[[nodiscard]] Result<> replace_keys(const std::filesystem::path& path, const Keys& keys);
+
 /// Does nothing if there is a file already.
 [[nodiscard]] Result<> create_keys(const std::filesystem::path& path, const Endpoint& address);
 

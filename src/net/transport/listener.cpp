@@ -61,6 +61,14 @@ public:
         change([&](Keys& keys) { keys.revoke(which); });
     }
 
+    void save_keys_as(const std::filesystem::path& path) {
+        require(!path.empty(), "the file of keys has no name");
+        // What another process has just revoked must not come back.
+        if (!read_again(Clock::now())) adopt(must(read_keys(path_)));
+        must(replace_keys(path, keys_));
+        path_ = real_path(path);
+    }
+
     std::vector<Arrival> accept() {
         Socket::tend_lingering();
         const Clock::time_point now = Clock::now();
@@ -159,6 +167,10 @@ Result<std::string> Listener::invite(Access access) {
 
 Result<> Listener::revoke(std::string_view invitation) {
     return guarded([&] { state_->revoke(invitation); });
+}
+
+Result<> Listener::save_keys_as(const std::filesystem::path& keys) {
+    return guarded([&] { state_->save_keys_as(keys); });
 }
 
 std::vector<Arrival> Listener::accept() {
