@@ -82,7 +82,7 @@ karst_test(save SOURCES save/coarse_upgrade_test.cpp save/codec_test.cpp save/fa
            save/released_test.cpp save/sample_world.cpp save/save_test.cpp save/sharing_test.cpp save/upgrade_test.cpp
            LIBRARIES karst::world SQLite::SQLite3)
 target_compile_definitions(save_tests PRIVATE KARST_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/save/fixtures")
-karst_test(liquid SOURCES liquid/channel_test.cpp liquid/flow_test.cpp LIBRARIES karst::liquid)
+karst_test(liquid SOURCES liquid/channel_test.cpp liquid/flow_test.cpp liquid/undo_test.cpp LIBRARIES karst::liquid)
 karst_test(smooth SOURCES mesh/smooth_test.cpp LIBRARIES smooth_support)
 karst_test(scene SOURCES scene/scene_test.cpp LIBRARIES karst::scene)
 karst_test(mesh SOURCES mesh/blocks_test.cpp mesh/light_test.cpp mesh/remesh_test.cpp
@@ -141,7 +141,7 @@ if(KARST_PHYSICS)
 endif()
 if(KARST_NET)
     karst_test(net SOURCES net/convergence_test.cpp net/editing_test.cpp net/following_test.cpp net/limits_test.cpp
-               net/recovery_test.cpp LIBRARIES karst::liquid karst::net)
+               net/recovery_test.cpp net/storage_test.cpp LIBRARIES karst::liquid karst::net)
     karst_test(transport SOURCES net/invitations_test.cpp net/raw_peer.cpp net/transport_test.cpp
                LIBRARIES karst::net OpenSSL::SSL)
 endif()

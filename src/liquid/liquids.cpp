@@ -8,6 +8,7 @@
 #include "liquid/wake_list.h"
 #include "voxel/section_masks.h"
 #include "world/change/transitions.h"
+#include "world/world_state.h"
 
 namespace karst {
 
@@ -218,6 +219,7 @@ Result<Liquids> Liquids::create(World& world, const LiquidOptions& options) {
     if (const Result<> checked = ranges.result(); !checked) return pass_on(checked);
     Result<std::string> record = world.data(unsettled_key);
     if (!record) return pass_on(record);
+    WorldParts::store(world).let_liquids_flow();
     return Liquids(std::make_unique<State>(world, options, std::move(*record)));
 }
 

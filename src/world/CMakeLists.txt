@@ -3,6 +3,7 @@ karst_module(world
     SOURCES change/change.cpp change/change_codec.cpp change/feed.cpp change/history.cpp change/outbox.cpp
             change/transitions.cpp
             store/anchors.cpp store/coarse.cpp store/content_records.cpp store/drafts.cpp store/edit.cpp store/edit_mask.cpp store/material_registry.cpp
+            store/liquid_balance.cpp
             store/merge.cpp store/merge_joints.cpp store/merge_terrain.cpp store/records.cpp store/sources.cpp
             store/store.cpp store/terrain.cpp store/translate.cpp
             stream/chunk_cache.cpp stream/clipmap.cpp stream/detail_limit.cpp stream/pipeline.cpp stream/residents.cpp

@@ -97,19 +97,18 @@ Result<Chunk> ChunkReader::read(ChunkKey key) const {
 }
 
 Result<std::optional<Box>> World::bounds() {
-    const std::optional<std::vector<Box>> extent = state_->generated_extent();
-    if (!extent) return std::nullopt;
-    return edited_chunks().map([&](const std::vector<ChunkPos>& edited) {
-        Box all;
-        for (const Box& box : *extent) all = enclosing(all, box);
+    const std::optional<Box> generated = state_->store.generated_bounds();
+    if (!generated) return std::nullopt;
+    return edited_chunks().map([all = *generated](const std::vector<ChunkPos>& edited) mutable {
         for (const ChunkPos position : edited) all = enclosing(all, ChunkKey{position}.box());
         return std::optional(all);
     });
 }
 
 Result<std::vector<ChunkPos>> World::terrain_chunks(const Box& region) {
-    return guarded(
-        [&] { return chunks_with_terrain(*this, state_->generated_extent(), region, max_listed_chunks); });
+    return guarded([&] {
+        return chunks_with_terrain(*this, state_->store.generated_extent(), region, max_listed_chunks);
+    });
 }
 
 Result<Volume> World::volume(const Box& region, const VolumeOptions& options) {
@@ -122,7 +121,7 @@ Result<Volume> World::volume(const Box& region, const VolumeOptions& options) {
     };
     Result<Volume> voxels = guarded([&] {
         const std::vector<ChunkPos> positions =
-            chunks_with_terrain(*this, state_->generated_extent(), region, max_copied_chunks);
+            chunks_with_terrain(*this, state_->store.generated_extent(), region, max_copied_chunks);
         const std::size_t budget = state_->streamer.memory_budget();
         if (!options.drawn_with)
             return must(gather_volume(positions, read, budget, state_->jobs)).cropped(region);

@@ -25,13 +25,6 @@ struct World::State {
         return store.contents().origin->generator;
     }
 
-    /// Boxes that hold all that is generated. Nothing if it may have no end.
-    [[nodiscard]] std::optional<std::vector<Box>> generated_extent() const {
-        if (generator()) return terrain().extent();
-        const std::optional<Box> bounds = store.scene().shape.bounds();
-        return bounds ? std::optional(std::vector{*bounds}) : std::nullopt;
-    }
-
     JobSystem* jobs;
     Store store;
     Streamer streamer;

@@ -268,6 +268,28 @@ TEST_F(Serve, AScriptMeetsAnothersMaterialsAndUndoesOnlyItsOwn) {
     for (const char* const name : {"amber", "birch", "ash", "birch"}) EXPECT_EQ(saved({++x, 0, 0}), name);
 }
 
+TEST_F(Serve, UndoingATrenchKeepsThePondsWater) {
+    start();
+    EXPECT_EQ(output_of(invitation, R"(
+        local function water(last_z)
+            local sum = 0
+            for x = 0, 9 do for y = -4, -1 do for z = 0, last_z do sum = sum + world:liquid(x, y, z) end end end
+            return sum
+        end
+        world:carve(box(10, 4, 10):translate(5, -2, 5))
+        world:add(box(10, 4, 10):translate(5, -2, 5):as('water'))
+        world:commit()
+        world:carve(box(10, 4, 4):translate(5, -2, 12))
+        repeat world:simulate(0.2) until water(9) < 300
+        world:undo()
+        world:simulate(0.2)
+        local undone = water(9)
+        world:redo()
+        world:simulate(0.2)
+        print(undone == 400, water(13) == 400))"),
+              "true\ttrue\n");
+}
+
 TEST_F(Serve, SimulatesWhatAClientSetOffAfterItHasLeft) {
     ASSERT_EQ(edit("w.karst", "world:add(box(2, 12, 2):translate(920, 6, 0):as('brick'))"), 0);
     start();

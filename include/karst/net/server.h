@@ -16,7 +16,7 @@ struct Request {
     Kind kind = Kind::edit;
     const Player* player = nullptr;
     /// In the server's ids. For an edit, its voxels and data have what the server holds now as their side
-    /// before. For an undo or a redo, it is the most that would change.
+    /// before. For an undo or a redo, it is the most that would change, but for liquid that it moves nearby.
     const Change* change = nullptr;
     std::string_view text{};  ///< For chat or a message.
     glm::dvec3 position{0};   ///< Where a new character is to stand.
@@ -26,7 +26,8 @@ struct Request {
     [[nodiscard]] bool goes_beyond_terrain() const;
 };
 
-/// Each is for one client. Past a rate it is slowed, and past any other limit it is refused.
+/// Each is for one client, unless it says otherwise. Past a rate it is slowed, and past any other limit it is
+/// refused.
 struct Limits {
     int clients = 128;
     std::size_t request_bytes = 8 << 20;  ///< Compressed. Unpacked, a request may take 8 times as much.
@@ -36,6 +37,9 @@ struct Limits {
     double bytes_per_second = 4 << 20;
     double edit_chunks_per_second = 1024;
     double chats_per_second = 2;
+    /// Of the whole world's models, instances, joints, textures and shared data, since a client may be sent
+    /// them all at once. A request that would add to them past this is refused. At most 512 MiB.
+    std::size_t stored_bytes = 256 << 20;
 };
 
 struct ServerOptions {

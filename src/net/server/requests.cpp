@@ -128,6 +128,11 @@ void Server::State::carry_out(Peer& peer, const RequestMessage& request, bool jo
     }
 }
 
+CheckChange Server::State::check_of_size() {
+    read_feed();
+    return std::bind_front(&StoredBytes::check, &stored_);
+}
+
 void Server::State::note_change(Peer& peer) {
     peer.session->changed = peer.session->applied;
     saver_.note(peer.session);
@@ -159,7 +164,7 @@ void Server::State::edit(Peer& peer, const RequestMessage& request, bool joins_s
     ask({.player = &session.player, .change = &judged});
     requested.undoable = request.step != 0;
     requested.joins_last = joins_step;
-    store_.commit(requested, author);
+    store_.commit(requested, author, check_of_size());
     session.places.note(judged, now_);
     note_change(peer);
 }
@@ -177,7 +182,7 @@ void Server::State::travel(Peer& peer, const RequestMessage& request) {
     hurry_chunks(back, peer);
     ask({.kind = request.kind, .player = &session.player, .change = &back});
     session.places.note(back, now_);
-    store_.travel(author, direction);
+    store_.travel(author, direction, check_of_size());
     note_change(peer);
 }
 

@@ -12,6 +12,8 @@ constexpr double seconds_to_greet = 10;
 constexpr double joins_per_second = 20;
 constexpr std::size_t max_hello_bytes = 1 << 20;
 constexpr std::size_t max_waiting_note_bytes = 8 << 20;
+/// With the most materials beside it, that still fits in the largest update that a client takes.
+constexpr std::size_t max_stored_bytes = 512 << 20;
 /// A client's messages in one update, which leaves time for the others.
 constexpr int messages_at_once = 256;
 
@@ -21,6 +23,7 @@ void check_options(const ServerOptions& options) {
             "a server's limits must be at least 1");
     require(limits.request_bytes >= 2 * max_message_bytes && limits.request_bytes <= std::size_t{128} << 20,
             "request_bytes must be from 2 to 128 MiB");
+    require(limits.stored_bytes <= max_stored_bytes, "stored_bytes must be at most 512 MiB");
     require(limits.requests_per_second > 0 && limits.bytes_per_second > 0 &&
                 limits.edit_chunks_per_second > 0 && limits.chats_per_second > 0,
             "a server's rates must be above 0");
@@ -37,6 +40,7 @@ Server::State::State(World& world, ServerOptions options)
       scene_(share_scene(*store_.contents().origin)),
       terrain_feed_(store_),
       scene_feed_(store_),
+      stored_(store_, options_.limits.stored_bytes),
       saver_(world, options_.saves),
       // An earlier server of this world may have left steps of undo, which must not go to other players.
       last_author_(first_client_author + static_cast<std::uint32_t>(run_ % (1U << 30))),

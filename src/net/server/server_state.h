@@ -4,6 +4,7 @@
 
 #include "net/protocol/origin.h"
 #include "net/server/saver.h"
+#include "net/server/stored_bytes.h"
 #include "world/world_state.h"
 
 namespace karst::net {
@@ -58,6 +59,8 @@ private:
     void set_character(Session& session, std::optional<glm::dvec3> position) const;
     /// Throws the host's refusal.
     void ask(const Request& request) const;
+    /// For the store's next change. It refuses one that would make the world too large.
+    [[nodiscard]] CheckChange check_of_size();
     void note_change(Peer& peer);
 
     // Updates.
@@ -73,6 +76,7 @@ private:
     SharedScene scene_;
     TerrainFeed terrain_feed_;
     SceneFeed scene_feed_;
+    StoredBytes stored_;
     Saver saver_;
     std::uint64_t run_ = static_cast<std::uint64_t>(save::random_number());
 

@@ -50,9 +50,8 @@ void TerrainFeed::note(const Change& change) {
 }
 
 std::optional<Box> TerrainFeed::bounds() const {
-    const std::optional<Box> generated = store_.scene().shape.bounds();
-    if (store_.contents().origin->generator || !generated) return std::nullopt;
-    return enclosing(*generated, extent_);
+    const std::optional<Box> generated = store_.generated_bounds();
+    return generated ? std::optional(enclosing(*generated, extent_)) : std::nullopt;
 }
 
 void TerrainFeed::follow(const Interest& interest, TerrainSubscription& client) const {

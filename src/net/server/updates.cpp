@@ -28,6 +28,7 @@ void Server::State::read_feed() {
     for (const std::shared_ptr<const Change>& change : changes_.read()) {
         terrain_feed_.note(*change);
         scene_feed_.note(*change);
+        stored_.note(*change);
     }
 }
 

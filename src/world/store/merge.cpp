@@ -27,12 +27,19 @@ std::optional<MaterialTable> merged_materials(const Change& wanted, Merge merge,
     return table;
 }
 
-void merge_looks(const Change& wanted, Merge merge, Scene& scene, Change& done) {
+void note_textures(const Change& wanted, Merge merge, const Scene& scene, Change& done) {
     for (const auto& [name, picture] : wanted.textures) {
         const auto found = scene.textures.find(name);
         const std::shared_ptr<const Image> present = found == scene.textures.end() ? nullptr : found->second;
-        if (!applies(picture, present, merge)) continue;
-        done.textures[name] = {present, picture.after};
+        if (applies(picture, present, merge)) done.textures[name] = {present, picture.after};
+    }
+}
+
+void merge_looks(const Change& wanted, Merge merge, Scene& scene, Change& done) {
+    Change merged;
+    note_textures(wanted, merge, scene, merged);
+    for (const auto& [name, picture] : merged.textures) {
+        done.textures[name] = picture;
         scene.textures.erase(name);
         if (picture.after) scene.textures[name] = picture.after;
     }
@@ -162,6 +169,17 @@ void merge_bodies(const Change& wanted, Merge merge, WorldContents& contents, Ch
     }
 }
 
+/// For a `CheckChange`, once the data and the models are merged.
+Change planned_change(const Change& wanted, Merge merge, const WorldContents& contents, const Change& done) {
+    Change planned{.voxel_data = done.voxel_data, .data = done.data};
+    note_models(planned, contents.log, contents.scene.models);
+    note_textures(wanted, merge, contents.scene, planned);
+    for (const auto& [id, joint] : wanted.joints) {
+        if (joint.after && !contents.joints.find(id)) planned.joints[id].after = joint.after;
+    }
+    return planned;
+}
+
 }  // namespace
 
 void take_logged_changes(WorldContents& contents, Change& done) {
@@ -173,7 +191,8 @@ void take_logged_changes(WorldContents& contents, Change& done) {
     }
 }
 
-void merge_contents(const Change& wanted, Merge merge, WorldContents& contents, Change& done) {
+void merge_contents(const Change& wanted, Merge merge, WorldContents& contents, Change& done,
+                    const CheckChange& check) {
     assert(!contents.log.has_changes());
     std::optional<MaterialTable> materials = merged_materials(wanted, merge, contents.scene.materials, done);
     if (wanted.lighting) must(wanted.lighting->after.check());
@@ -185,6 +204,7 @@ void merge_contents(const Change& wanted, Merge merge, WorldContents& contents, 
     }
     try {
         merge_models(wanted, merge, contents);
+        if (check) check(planned_change(wanted, merge, contents, done));
     } catch (...) {
         contents.log.roll_back();
         throw;

@@ -1,6 +1,7 @@
 #include "world/store/merge_terrain.h"
 
 #include "voxel/overlay.h"
+#include "world/store/liquid_balance.h"
 
 namespace karst {
 namespace {
@@ -93,7 +94,10 @@ ChunkEdits merge_voxels(const Change& wanted, Merge merge, Store& store, Change&
                           : overwritten_where_unchanged(present[i], sections, store.scene().materials);
         chunks[positions[i]] = {std::move(present[i]), std::move(after), wanted.is_inverse};
     }
-    if (merge == Merge::where_unchanged) spare_later_data(wanted, store, chunks);
+    if (merge == Merge::where_unchanged) {
+        spare_later_data(wanted, store, chunks);
+        if (store.liquids_flow()) balance_liquids(wanted, store, chunks);
+    }
     std::erase_if(chunks, [&](const auto& entry) {
         return !note_sections(done, entry.first, entry.second.before, entry.second.after);
     });

@@ -81,6 +81,20 @@ void Store::load(
     terrain_->resume_upkeep(recovered);
 }
 
+std::optional<Box> Store::generated_bounds() const {
+    const std::optional<std::vector<Box>> extent = generated_extent();
+    if (!extent) return std::nullopt;
+    Box all;
+    for (const Box& box : *extent) all = enclosing(all, box);
+    return all;
+}
+
+std::optional<std::vector<Box>> Store::generated_extent() const {
+    if (contents_.origin->generator) return terrain_->extent();
+    const std::optional<Box> bounds = scene().shape.bounds();
+    return bounds ? std::optional(std::vector{*bounds}) : std::nullopt;
+}
+
 std::vector<Chunk> Store::read(std::span<const ChunkPos> positions) {
     std::vector<Chunk> chunks(positions.size());
     std::vector<std::size_t> absent;
@@ -289,14 +303,14 @@ void Store::apply(const Change& change, std::optional<AuthorId> author) {
     make_moves(wanted, *this);
 }
 
-void Store::commit(const Change& change, AuthorId author) {
+void Store::commit(const Change& change, AuthorId author, const CheckChange& check) {
     check_moves(change);
     settle();
     Change wanted = translated(change, contents_, terrain_->materials());
     wanted.author = author;
     wanted.is_inverse = false;
     const std::shared_ptr<const Change> done =
-        install(wanted, Merge::overwrite, wanted.undoable && !wanted.joins_last);
+        install(wanted, Merge::overwrite, wanted.undoable && !wanted.joins_last, nullptr, check);
     if (wanted.undoable) history_.push(done);
     make_moves(wanted, *this);
 }
@@ -323,7 +337,7 @@ void Store::tell(const std::shared_ptr<const Change>& change,
     if (on_change) on_change(change, direction);
 }
 
-bool Store::travel(AuthorId author, History::Direction direction) {
+bool Store::travel(AuthorId author, History::Direction direction, const CheckChange& check) {
     const Change* const step = history_.next(author, direction);
     if (step == nullptr) return false;
     Change wanted = step->inverse();
@@ -331,14 +345,14 @@ bool Store::travel(AuthorId author, History::Direction direction) {
     drop_transients(wanted);
     drop_unanchored_joints(wanted, scene().materials,
                            [&](VoxelPos p) { return read(std::array{chunk_of(p)})[0].ids.get(local_of(p)); });
-    const std::shared_ptr<const Change> done = install(wanted, Merge::where_unchanged, true);
+    const std::shared_ptr<const Change> done = install(wanted, Merge::where_unchanged, true, nullptr, check);
     history_.turn(author, direction, done);
     tell(done, direction);
     return true;
 }
 
 std::shared_ptr<const Change> Store::install(const Change& wanted, Merge merge, bool begins_step,
-                                             const EditBuffer* voxels) {
+                                             const EditBuffer* voxels, const CheckChange& check) {
     settle();
     Change done{.author = wanted.author,
                 .undoable = wanted.undoable,
@@ -348,7 +362,7 @@ std::shared_ptr<const Change> Store::install(const Change& wanted, Merge merge, 
         voxels != nullptr ? merge_voxels(*voxels, *this, done) : merge_voxels(wanted, merge, *this, done);
     merge_data(wanted, merge, chunks, *this, done);
     settle();  // Reading may have made the source add materials.
-    merge_contents(wanted, merge, contents_, done);
+    merge_contents(wanted, merge, contents_, done, check);
     return publish(std::move(done), std::move(chunks), begins_step);
 }
 

@@ -37,6 +37,15 @@ public:
     [[nodiscard]] const std::shared_ptr<Terrain>& terrain() const { return terrain_; }
     [[nodiscard]] History& history() { return history_; }
     [[nodiscard]] Feed& feed() { return feed_; }
+    /// Of all that is generated. Nothing if that has no end, or no known one.
+    [[nodiscard]] std::optional<Box> generated_bounds() const;
+    /// The same as several boxes, which leave out the space between parts that lie far apart.
+    [[nodiscard]] std::optional<std::vector<Box>> generated_extent() const;
+
+    /// From now on liquid may leave the voxels in which a step had it, so undo and redo keep its amount
+    /// right.
+    void let_liquids_flow() { liquids_flow_ = true; }
+    [[nodiscard]] bool liquids_flow() const { return liquids_flow_; }
 
     /// Gives the latest state of a chunk of the finest level if someone has it at hand, which spares reading
     /// it.
@@ -60,9 +69,9 @@ public:
     void apply(const Change& change, std::optional<AuthorId> author);
     /// As `apply`, for a client's commit. One that is undoable is a step even if it changes nothing, as it
     /// was for the client.
-    void commit(const Change& change, AuthorId author);
+    void commit(const Change& change, AuthorId author, const CheckChange& check = {});
     /// Undoes or redoes a step. False if there is none.
-    bool travel(AuthorId author, History::Direction direction);
+    bool travel(AuthorId author, History::Direction direction, const CheckChange& check = {});
     /// As `World::export_commit` describes it.
     [[nodiscard]] Change export_latest();
 
@@ -97,7 +106,7 @@ private:
     /// `begins_step`, an export no longer has what came before it. An edit's `voxels` stand in for those of
     /// `wanted`.
     std::shared_ptr<const Change> install(const Change& wanted, Merge merge, bool begins_step,
-                                          const EditBuffer* voxels = nullptr);
+                                          const EditBuffer* voxels = nullptr, const CheckChange& check = {});
     std::shared_ptr<const Change> publish(Change change, ChunkEdits chunks = {}, bool begins_step = false);
     void tell(const std::shared_ptr<const Change>& change,
               std::optional<History::Direction> direction = {}) const;
@@ -119,6 +128,7 @@ private:
     std::optional<VoxelSet> data_positions_;        // Listed when they are first needed.
     InstanceSet unstored_{contents_.scene.models};  // They have moved since their last records.
     Clock::time_point stored_at_{};
+    bool liquids_flow_ = false;
     History history_;
     Feed feed_;
     Outbox outbox_;

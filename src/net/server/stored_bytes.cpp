@@ -1,0 +1,111 @@
+#include "net/server/stored_bytes.h"
+
+#include "net/protocol/messages.h"
+#include "save/codecs/model_codec.h"
+#include "voxel/graph/posing.h"
+
+namespace karst::net {
+namespace {
+
+/// What each thing takes beyond its contents: its ids, and its place in a map.
+constexpr std::size_t bytes_per_entry = 128;
+
+std::size_t stored_size(const std::string& bytes, std::string_view key = {}) {
+    return bytes.empty() ? 0 : bytes_per_entry + key.size() + bytes.size();
+}
+
+std::size_t stored_size(const std::shared_ptr<const Image>& picture, std::string_view name) {
+    return picture ? bytes_per_entry + name.size() + picture->memory_bytes() : 0;
+}
+
+std::size_t stored_size(const std::shared_ptr<const ModelSet>& model) {
+    if (!model) return 0;
+    std::size_t memory = Change{.models = {{ModelId(), {nullptr, model}}}}.memory_bytes();
+    memory += model->models.size() * sizeof(Volume) + model->layers.size() * bytes_per_entry +
+              std::span(model->canvases).size_bytes();
+    for (const auto& [name, picture] : model->textures) memory += stored_size(picture, name);
+    return sizeof(ModelSet) + std::max(memory, save::encode_model(*model).size());
+}
+
+/// With room for a body, so that making it one adds nothing.
+std::size_t stored_size(const std::optional<Instance>& instance) {
+    if (!instance || instance->transient) return 0;
+    std::size_t bytes = bytes_per_entry + 2 * (sizeof(Instance) + sizeof(Body)) + own_heap_bytes(*instance);
+    if (instance->materials)
+        bytes += instance->materials->size() * sizeof(Material) + save::encode(*instance->materials).size();
+    if (instance->data) {
+        for (const auto& [p, text] : *instance->data) bytes += bytes_per_entry + text.size();
+    }
+    return bytes;
+}
+
+std::size_t stored_size(const std::optional<Joint>& joint) {
+    return joint ? bytes_per_entry + 2 * sizeof(Joint) : 0;
+}
+
+std::int64_t growth_of(const Transition<std::string>& sides, std::string_view key = {}) {
+    return static_cast<std::int64_t>(stored_size(sides.after, key)) -
+           static_cast<std::int64_t>(stored_size(sides.before, key));
+}
+
+}  // namespace
+
+StoredBytes::StoredBytes(Store& store, std::size_t limit) : limit_(static_cast<std::int64_t>(limit)) {
+    const Scene& scene = store.scene();
+    Change all;
+    for (const auto& [id, model] : scene.models.models()) all.models[id].after = model;
+    for (const auto& [id, instance] : scene.models.instances()) all.instances[id].after = instance;
+    for (const auto& [id, joint] : store.contents().joints.all()) all.joints[id].after = joint;
+    for (const auto& [name, picture] : scene.textures) all.textures[name].after = picture;
+    note(all);
+    Records& records = store.terrain()->records();
+    // Damaged data counts as none, as it does for a commit.
+    const auto count = [&](const save::Key& key) {
+        std::ignore = save::damage_in(
+            [&] { total_ += static_cast<std::int64_t>(stored_size(records.text(key), key.name)); });
+    };
+    for (const save::Key& key : records.keys(save::Key::named_data)) {
+        if (!is_private_key(key.name)) count(key);
+    }
+    for (const VoxelPos p : store.data_positions().in(Box::world())) count(save::Key::of_data(p));
+}
+
+template <class Resize>
+std::int64_t StoredBytes::measure(const Change& change, const Resize& resize) const {
+    std::int64_t growth = 0;
+    const auto replace = [&](const save::Key& key, std::size_t size) {
+        const auto bytes = static_cast<std::int64_t>(size);
+        const auto counted = sizes_.find(key);
+        growth += bytes - (counted == sizes_.end() ? 0 : counted->second);
+        resize(key, bytes);
+    };
+    const auto replace_numbered = [&](int kind, const auto& entries) {
+        for (const auto& [id, sides] : entries)
+            replace({kind, {static_cast<int>(id.number), 0, 0}}, stored_size(sides.after));
+    };
+    replace_numbered(save::Key::model, change.models);
+    replace_numbered(save::Key::instance, change.instances);
+    replace_numbered(save::Key::joint, change.joints);
+    for (const auto& [name, sides] : change.textures)
+        replace({save::Key::texture, {}, name}, stored_size(sides.after, name));
+    for (const auto& [p, sides] : change.voxel_data) growth += growth_of(sides);
+    for (const auto& [key, sides] : change.data) growth += is_private_key(key) ? 0 : growth_of(sides, key);
+    return growth;
+}
+
+void StoredBytes::note(const Change& change) {
+    total_ += measure(change, [&](const save::Key& key, std::int64_t bytes) {
+        sizes_.erase(key);
+        if (bytes > 0) sizes_.emplace(key, bytes);
+    });
+}
+
+void StoredBytes::check(const Change& change) const {
+    const std::int64_t growth = measure(change, [](const save::Key&, std::int64_t) {});
+    if (growth <= 0 || total_ + growth <= limit_) return;
+    throw_error(ErrorCode::too_large,
+                "the world is full: its models, textures and data may take {:g} MiB, so remove some first",
+                static_cast<double>(limit_) / (1 << 20));
+}
+
+}  // namespace karst::net

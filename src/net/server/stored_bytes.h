@@ -1,0 +1,30 @@
+#pragma once
+
+#include "world/store/store.h"
+
+namespace karst::net {
+
+/// Counts all of a world that a client may have to take in one update: its models, instances, joints,
+/// textures and shared data. Each counts as the most that it takes on the way or in the client's memory. It
+/// reads the world once, and from then on only what changes.
+class StoredBytes {
+public:
+    StoredBytes(Store& store, std::size_t limit);
+
+    /// For each change on the world's feed.
+    void note(const Change& change);
+    /// Throws if the change makes the world larger, and leaves it past the limit. It must be as a
+    /// `CheckChange` gets it, and all earlier changes must have been noted.
+    void check(const Change& change) const;
+
+private:
+    /// Returns by how much a change grows the world. It calls `resize(key, bytes)` for all but data.
+    template <class Resize>
+    std::int64_t measure(const Change& change, const Resize& resize) const;
+
+    std::int64_t limit_, total_ = 0;
+    /// Of all but data. They are kept because the memory of a volume or a picture changes as it is used.
+    std::map<save::Key, std::int64_t> sizes_;
+};
+
+}  // namespace karst::net

@@ -1,0 +1,334 @@
+// Each voxel is owed the difference between what the change would do to its liquid and what merging has done.
+// Voxels that touch settle their sum together, so that each pond gets its own water back.
+#include "world/store/liquid_balance.h"
+
+#include <queue>
+
+#include "voxel/cells.h"
+
+namespace karst {
+namespace {
+
+/// The searches of one undo end after so many steps that move nothing, and some more for each voxel that is
+/// owed. To read a chunk counts as many steps.
+constexpr std::int64_t least_idle_steps = 1 << 19, idle_steps_per_voxel = 32, steps_per_chunk = 4096;
+/// Liquid that has run off an edge leaves dry ground behind it. The search for it crosses so many voxels.
+constexpr int most_dry_steps = 8;
+
+using Amounts = std::vector<std::pair<VoxelPos, int>>;
+
+/// The voxels as the change leaves them, unpacked where they are needed.
+class LiquidDraft {
+public:
+    /// What the searches note of a voxel.
+    struct Marks {
+        std::int32_t search = 0;  ///< The last that has reached it.
+        std::int32_t owed = 0;
+    };
+
+    LiquidDraft(Store& store, ChunkEdits& chunks) : store_(store), chunks_(chunks) {}
+
+    [[nodiscard]] LiquidCell get(VoxelPos p) { return tile(p).cells.get(index(p)); }
+    [[nodiscard]] Marks& marks(VoxelPos p) { return tile(p).marks[index(p)]; }
+    void set(VoxelPos p, LiquidCell cell) {
+        tile(p).cells.set(index(p), cell);
+        tile(p).is_changed = true;
+    }
+    /// Takes back all that the change does to a voxel.
+    void restore(VoxelPos p) {
+        ChunkEdit& edit = chunks_.at(chunk_of(p));
+        set(p, liquid_cell(edit.before, local_of(p)));
+        edit.after.nearness.set(local_of(p), edit.before.nearness.get(local_of(p)));
+    }
+    [[nodiscard]] std::int64_t chunks_read() const { return chunks_read_; }
+
+    void finish() {
+        for (const auto& [corner, unpacked] : tiles_) {
+            if (!unpacked.is_changed) continue;
+            Chunk& chunk = chunks_.at(chunk_of(corner)).after;
+            const int s = child_index(corner.x, corner.y, corner.z, 4);
+            ChunkSections sections(chunk);
+            ChunkSection section = sections.get(s);
+            section.set_matter(unpacked.cells);
+            sections.set(s, std::move(section));
+            chunk = sections.finish();
+        }
+    }
+
+private:
+    struct Tile {
+        Tile(const Chunk& chunk, int s) : cells(chunk, s) {}
+
+        LiquidCells cells;
+        std::array<Marks, Section::voxel_count> marks{};
+        bool is_changed = false;
+    };
+
+    static int index(VoxelPos p) { return Section::index_of(p.x, p.y, p.z); }
+
+    Tile& tile(VoxelPos p) {
+        const VoxelPos corner = VoxelPos::from(p.vec() & -section_side);
+        if (last_ != nullptr && corner == last_corner_) return *last_;
+        const ChunkPos position = chunk_of(p);
+        if (!chunks_.contains(position)) {
+            const Chunk chunk = store_.read({&position, 1})[0];
+            chunks_[position] = {chunk, chunk};
+            ++chunks_read_;
+        }
+        const int s = child_index(p.x, p.y, p.z, 4);
+        last_corner_ = corner;
+        last_ = &tiles_.try_emplace(corner, chunks_.at(position).after, s).first->second;
+        return *last_;
+    }
+
+    Store& store_;
+    ChunkEdits& chunks_;
+    std::map<VoxelPos, Tile> tiles_;
+    Tile* last_ = nullptr;
+    VoxelPos last_corner_{};
+    std::int64_t chunks_read_ = 0;
+};
+
+/// The voxels that a search has yet to visit: by rank, then by height if it gives one, then the oldest.
+class Frontier {
+public:
+    struct Step {
+        int rank, height;
+        std::int64_t order;
+        VoxelPos voxel;
+        friend auto operator<=>(const Step&, const Step&) = default;
+    };
+
+    void add(VoxelPos p, int rank, int height = 0) { steps_.push({rank, height, ++added_, p}); }
+    [[nodiscard]] bool empty() const { return steps_.empty(); }
+    Step take() {
+        const Step next = steps_.top();
+        steps_.pop();
+        return next;
+    }
+
+private:
+    std::priority_queue<Step, std::vector<Step>, std::greater<>> steps_;
+    std::int64_t added_ = 0;
+};
+
+/// What the voxels of a change have to do with one liquid.
+struct LiquidAccount {
+    Amounts owed;    ///< More than 0 where merging has left less than the change wanted.
+    Amounts merged;  ///< What merging has added to each.
+};
+
+class LiquidBalance {
+public:
+    LiquidBalance(Store& store, ChunkEdits& chunks)
+        : materials_(store.scene().materials), draft_(store, chunks) {}
+
+    void settle(MaterialId liquid, LiquidAccount& account) {
+        liquid_ = liquid;
+        std::int64_t total = 0;
+        for (const auto& [p, amount] : account.owed) total += amount;
+        if (total == 0) return;
+        idle_steps_ += idle_steps_per_voxel * std::ssize(account.owed);
+        const int sign = total > 0 ? 1 : -1;
+        std::int64_t left = sign * total;
+        for (const auto& [p, amount] : account.owed) draft_.marks(p).owed = amount;
+        for (const auto& [start, amount] : account.owed) {
+            const Group group = take_group(start);
+            const std::int64_t share = std::min(sign * group.owed, left);
+            if (share > 0)
+                left -= share - (sign > 0 ? pour(group.voxels, share) : drain(group.voxels, share));
+        }
+        hold_back(account.merged, sign, left);
+    }
+
+    void finish() { draft_.finish(); }
+
+private:
+    struct Group {
+        std::vector<VoxelPos> voxels;
+        std::int64_t owed = 0;
+    };
+
+    template <class Visit>
+    static void for_each_neighbour(VoxelPos p, const Visit& visit) {
+        for (int face = 0; face < 6; ++face) {
+            const VoxelPos next = p + normal_of(static_cast<Face>(face));
+            if (Box::world().contains(next)) visit(next);
+        }
+    }
+
+    /// The voxels that are still owed something and are joined to this one by faces.
+    Group take_group(VoxelPos start) {
+        Group group;
+        const auto take = [&](VoxelPos p) {
+            const int owed = std::exchange(draft_.marks(p).owed, 0);
+            group.owed += owed;
+            if (owed != 0) group.voxels.push_back(p);
+        };
+        take(start);
+        // NOLINTNEXTLINE(modernize-loop-convert): the list grows meanwhile.
+        for (std::size_t i = 0; i < group.voxels.size(); ++i) for_each_neighbour(group.voxels[i], take);
+        return group;
+    }
+
+    bool is_reached(VoxelPos p) { return draft_.marks(p).search == search_; }
+    /// True only the first time in each search.
+    bool reach(VoxelPos p) { return std::exchange(draft_.marks(p).search, search_) != search_; }
+    [[nodiscard]] bool may_search() const { return idle_steps_ > steps_per_chunk * draft_.chunks_read(); }
+
+    bool is_solid(VoxelPos p) {
+        const MaterialId id = draft_.get(p).id;
+        return id != air && (id >= materials_.size() || materials_[id].state == MatterState::solid);
+    }
+
+    bool is_closed(VoxelPos p, Face face) {
+        const VoxelPos beyond = p + normal_of(face);
+        return !Box::world().contains(beyond) || is_solid(beyond);
+    }
+
+    int amount_at(VoxelPos p) {
+        const Liquid held = draft_.get(p).held(materials_);
+        return held.material == liquid_ ? held.amount : 0;
+    }
+
+    /// Adds up to so much to a voxel, or with a negative amount takes it. Returns how much that moved.
+    int change(VoxelPos p, std::int64_t amount) {
+        const LiquidCell cell = draft_.get(p);
+        const Liquid held = cell.held(materials_);
+        if (held && held.material != liquid_) return 0;
+        const auto now = static_cast<int>(std::clamp<std::int64_t>(held.amount + amount, 0, Liquid::full));
+        if (now == held.amount) return 0;
+        draft_.set(p, LiquidCell::of(cell.id, now > 0 ? Liquid{liquid_, now} : Liquid(), materials_));
+        return std::abs(now - held.amount);
+    }
+
+    /// Fills the lowest room that it finds, and returns what is left. It keeps to the surface for as long as
+    /// that has room, so a deep lake costs little.
+    std::int64_t pour(std::span<const VoxelPos> sources, std::int64_t amount) {
+        Frontier frontier;  // Detours rank last.
+        ++search_;
+        const auto add = [&](VoxelPos p, bool is_detour = false) {
+            if (!is_reached(p) && !is_solid(p)) frontier.add(p, is_detour ? 1 : 0, p.y);
+        };
+        for (const VoxelPos p : sources) {
+            add(p);
+            if (is_solid(p)) for_each_neighbour(p, add);
+        }
+        while (amount > 0 && !frontier.empty() && may_search()) {
+            const VoxelPos p = frontier.take().voxel;
+            if (!reach(p)) continue;
+            const int poured = change(p, amount);
+            amount -= poured;
+            if (poured == 0) --idle_steps_;
+            const bool is_roofed = is_closed(p, Face::pos_y);
+            for_each_neighbour(p, [&](VoxelPos next) {
+                add(next, next.y < p.y || (next.y == p.y && poured == 0 && !is_roofed));
+            });
+        }
+        return amount;
+    }
+
+    /// Takes the nearest liquid, and returns what it did not find. It goes where liquid could have gone:
+    /// through that liquid, down, and last a little way over dry ground.
+    std::int64_t drain(std::span<const VoxelPos> sources, std::int64_t amount) {
+        Frontier frontier;  // Ranked by the dry steps sideways since the last liquid.
+        ++search_;
+        const auto add = [&](VoxelPos p, int dry_steps) {
+            if (!is_reached(p) && has_room_for_liquid(draft_.get(p).id, materials_))
+                frontier.add(p, amount_at(p) > 0 ? 0 : dry_steps);
+        };
+        for (const VoxelPos p : sources) {
+            add(p, 0);
+            if (is_solid(p)) for_each_neighbour(p, [&](VoxelPos next) { add(next, 1); });
+        }
+        while (amount > 0 && !frontier.empty() && may_search()) {
+            const Frontier::Step step = frontier.take();
+            const VoxelPos p = step.voxel;
+            if (!reach(p)) continue;
+            const int taken = change(p, -amount);
+            amount -= taken;
+            if (taken == 0) --idle_steps_;
+            const bool spreads = step.rank < most_dry_steps && (taken > 0 || is_closed(p, Face::neg_y));
+            for_each_neighbour(p, [&](VoxelPos next) {
+                if (next.y < p.y || amount_at(next) > 0) {
+                    add(next, step.rank);
+                } else if (next.y == p.y && spreads) {
+                    add(next, step.rank + 1);
+                }
+            });
+        }
+        return amount;
+    }
+
+    /// Settles the rest by doing less of what merging did: the lowest voxels keep their liquid, or the
+    /// highest get none.
+    void hold_back(Amounts& merged, int sign, std::int64_t left) {
+        if (left == 0) return;
+        std::ranges::stable_sort(merged, {}, [&](const auto& entry) { return sign * entry.first.y; });
+        for (const auto& [p, amount] : merged) {
+            const std::int64_t part = std::min(std::int64_t{-sign} * amount, left);
+            if (part <= 0) continue;
+            if (sign > 0 && !has_room_for_liquid(draft_.get(p).id, materials_)) {
+                draft_.restore(p);
+                change(p, -Liquid::full);
+            }
+            left -= change(p, sign * part);
+        }
+    }
+
+    const MaterialTable& materials_;
+    LiquidDraft draft_;
+    MaterialId liquid_ = air;
+    std::int32_t search_ = 0;
+    std::int64_t idle_steps_ = least_idle_steps;
+};
+
+void add_to_accounts(const SectionChange& wanted, const ChunkEdit& edit, VoxelPos corner,
+                     const MaterialTable& materials, std::map<MaterialId, LiquidAccount>& accounts) {
+    const std::array sides{before_of(wanted).matter(), after_of(wanted).matter(),
+                           LiquidCells(edit.before, wanted.index), LiquidCells(edit.after, wanted.index)};
+    for (int i = 0; i < Section::voxel_count; ++i) {
+        if (sides[0].get(i) == sides[1].get(i)) continue;
+        std::array<Liquid, 4> held;
+        std::ranges::transform(sides, held.begin(),
+                               [&](const auto& side) { return side.get(i).held(materials); });
+        for (const Liquid& next : held) {
+            const MaterialId liquid = next.material;
+            const bool is_counted = &*std::ranges::find(held, liquid, &Liquid::material) != &next;
+            if (!next || is_counted || materials[liquid].endless) continue;
+            const auto amount = [&](int side) {
+                return held[side].material == liquid ? held[side].amount : 0;
+            };
+            const int merged = amount(3) - amount(2);
+            const int owed = amount(1) - amount(0) - merged;
+            const VoxelPos p = corner + Section::offset_of(i);
+            if (owed != 0) accounts[liquid].owed.emplace_back(p, owed);
+            if (merged != 0) accounts[liquid].merged.emplace_back(p, merged);
+        }
+    }
+}
+
+}  // namespace
+
+void balance_liquids(const Change& wanted, Store& store, ChunkEdits& chunks) {
+    const auto is_as_wanted = [&](const auto& entry) {
+        const ChunkEdit& edit = chunks.at(entry.first);
+        return std::ranges::all_of(entry.second, [&](const SectionChange& section) {
+            return ChunkSection::of(edit.before, section.index).shares_matter(before_of(section)) &&
+                   ChunkSection::of(edit.after, section.index).shares_matter(after_of(section));
+        });
+    };
+    if (std::ranges::all_of(wanted.voxels, is_as_wanted)) return;
+    std::map<MaterialId, LiquidAccount> accounts;
+    for (const auto& [position, sections] : wanted.voxels) {
+        for (const SectionChange& section : sections) {
+            add_to_accounts(section, chunks.at(position), section_box(position, section.index).min,
+                            store.scene().materials, accounts);
+        }
+    }
+    LiquidBalance balance(store, chunks);
+    for (auto& [liquid, account] : accounts) balance.settle(liquid, account);
+    balance.finish();
+}
+
+}  // namespace karst

@@ -1,0 +1,129 @@
+// Undo and redo where the flow is in nobody's step, as on a server.
+#include "liquid/tank.h"
+
+namespace karst::test {
+namespace {
+
+constexpr Box open_air{{-40, 0, -40}, {40, 20, 40}}, all_of_it{{-40, -20, -40}, {40, 20, 40}};
+constexpr Box pond{{0, -4, 0}, {10, 0, 10}}, trench{{0, -4, 10}, {10, 0, 14}};
+constexpr std::int64_t voxel = Liquid::full;
+
+void set_as(AuthorId author, Tank& tank, const Box& box, MaterialId id) {
+    Edit edit = tank.world.edit();
+    for_each_voxel(box, [&](VoxelPos p) { must(edit.set(p, id)); });
+    must(tank.world.commit(edit, {.author = author}));
+}
+
+TEST(UndoAfterFlow, AFilledTrenchGivesItsWaterBackToThePond) {
+    for (const bool smooth : {false, true}) {
+        Tank tank(rock_with({open_air}, {pond}, water, smooth));
+        tank.set(trench, air);
+        for (const int steps : {400, 3, 400}) {
+            tank.run(steps);
+            EXPECT_GT(tank.amount_in(trench), 0);
+            ASSERT_TRUE(must(tank.world.undo()));
+            EXPECT_EQ(tank.amount_in(trench), 0);
+            tank.settle();
+            EXPECT_EQ(tank.amount_in(pond), 400 * voxel);
+            ASSERT_TRUE(must(tank.world.redo()));
+            EXPECT_EQ(tank.amount_in(all_of_it), 400 * voxel);
+        }
+    }
+}
+
+TEST(UndoAfterFlow, EachPondGetsItsOwnWaterBack) {
+    constexpr Box higher{{-8, 4, 0}, {-3, 8, 10}};
+    Tank tank(rock_with({}, {pond, higher}));
+    Edit edit = tank.world.edit();
+    must(edit.carve(field::union_of({block(trench), block({{-8, 4, 10}, {-3, 8, 12}})})));
+    must(tank.world.commit(edit));
+    tank.settle();
+    ASSERT_TRUE(must(tank.world.undo()));
+    EXPECT_EQ(tank.amount_in(pond), 400 * voxel);
+    EXPECT_EQ(tank.amount_in(higher), 200 * voxel);
+}
+
+TEST(UndoAfterFlow, APourIsTakenBackFromWhereItWent) {
+    constexpr Box half{{0, -4, 0}, {10, -2, 10}};
+    // Into the pond from above, onto the ground far from it, and onto its bank.
+    for (const VoxelPos corner : {VoxelPos{4, 9, 4}, VoxelPos{-25, 0, -25}, VoxelPos{-3, 0, 4}}) {
+        Tank tank(rock_with({open_air, pond}, {half}));
+        tank.set(Box::cube(corner, 2), water);
+        for (int round = 0; round < 2; ++round) {
+            tank.settle();
+            EXPECT_EQ(tank.amount_in(all_of_it), 208 * voxel) << corner;
+            ASSERT_TRUE(must(tank.world.undo()));
+            tank.settle();
+            EXPECT_EQ(tank.amount_in(all_of_it), 200 * voxel) << corner;
+            ASSERT_TRUE(must(tank.world.redo()));
+        }
+    }
+}
+
+TEST(UndoAfterFlow, WhatWasScoopedOutComesBackThoughTheHoleHasFilled) {
+    Tank tank(rock_with({open_air}, {pond}));
+    tank.set(Box::cube({4, -4, 4}, 3), air);
+    tank.settle();
+    ASSERT_TRUE(must(tank.world.undo()));
+    EXPECT_EQ(tank.amount_in(pond), 400 * voxel);
+    ASSERT_TRUE(must(tank.world.redo()));
+    EXPECT_EQ(tank.amount_in(all_of_it), 373 * voxel);
+}
+
+TEST(UndoAfterFlow, RedoPoursOnlyWhatUndoFound) {
+    Tank tank(rock_with({open_air, pond}));
+    tank.set({{0, 2, 0}, {10, 3, 10}}, water);
+    tank.settle();
+    set_as({1}, tank, {{0, -4, 0}, {10, -3, 7}}, stone);
+    const std::int64_t left = tank.amount_in(all_of_it);
+    EXPECT_EQ(left, 30 * voxel);
+    ASSERT_TRUE(must(tank.world.undo()));
+    EXPECT_EQ(tank.amount_in(all_of_it), 0);
+    ASSERT_TRUE(must(tank.world.redo()));
+    EXPECT_EQ(tank.amount_in(all_of_it), left);
+}
+
+TEST(UndoAfterFlow, WaterThatIsShutInKeepsItsVoxels) {
+    Tank tank(rock_with({}));
+    tank.set(pond, air);
+    set_as({1}, tank, {{0, -1, 0}, {10, 0, 10}}, water);
+    tank.settle();
+    ASSERT_TRUE(must(tank.world.undo()));
+    EXPECT_EQ(tank.amount_in(pond), 100 * voxel);
+    EXPECT_EQ(tank.world.get({5, -2, 5}), stone);
+}
+
+TEST(UndoAfterFlow, ALongChannelEmptiesIntoADeepLake) {
+    constexpr Box lake{{-60, -50, -60}, {0, 0, 60}};
+    constexpr Box channel{{0, -3, 0}, {60, 0, 8}};
+    Tank tank(rock_with({{{-64, 0, -64}, {64, 9, 64}}}, {lake}));
+    tank.set(channel, air);
+    tank.run(100);
+    EXPECT_GT(tank.amount_in(channel), 100 * voxel);
+    ASSERT_TRUE(must(tank.world.undo()));
+    EXPECT_EQ(tank.amount_in(channel), 0);
+    EXPECT_EQ(tank.amount_in(lake), voxel * 60 * 50 * 120);
+}
+
+TEST(UndoAfterFlow, NoOrderOfDigsUndosAndRedosChangesTheAmount) {
+    Tank tank(rock_with({{{-6, 0, -6}, {16, 12, 16}}}, {pond}));
+    Random random(5);
+    for (int action = 0; action < 200; ++action) {
+        const AuthorId author{static_cast<std::uint32_t>(random.integer(1, 4))};
+        const int choice = random.integer(0, 3);
+        if (choice == 0) {
+            Edit edit = tank.world.edit();
+            for_each_voxel(Box::cube(random.voxel({{-4, -7, -4}, {12, -1, 12}}), 3), [&](VoxelPos p) {
+                if (must(edit.get(p)) == stone) must(edit.set(p, air));
+            });
+            must(tank.world.commit(edit, {.author = author}));
+        } else {
+            must(choice == 1 ? tank.world.undo(author) : tank.world.redo(author));
+        }
+        tank.run(random.integer(0, 6));
+        ASSERT_EQ(tank.amount_in({{-6, -8, -6}, {16, 12, 16}}), 400 * voxel) << action;
+    }
+}
+
+}  // namespace
+}  // namespace karst::test
