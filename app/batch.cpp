@@ -106,6 +106,7 @@ void Batch::run(InputOptions& options, const Task& task) const {
     std::ranges::for_each(task.also_reads, options.on_read);
     options.on_read(options.reading.color_map);
     options.on_read(options.reading.blocks);
+    std::ranges::for_each(options.reading.resource_packs, options.on_read);
 
     std::error_code ignored;
     const bool is_folder = output.ends_with('/') || fs::is_directory(output, ignored);

@@ -38,6 +38,8 @@ void note_idle_options(VoxelFile& file, const InputOptions& options) {
     check_use(reading.height > 0 || !reading.color_map.empty(), file.kind == FileKind::height_map,
               "--height and --color-map are for height maps");
     check_use(!reading.blocks.empty(), file.kind == FileKind::minecraft, "--blocks is for Minecraft builds");
+    check_use(!reading.resource_packs.empty(), file.kind == FileKind::minecraft,
+              "--resource-pack is for Minecraft builds and worlds");
     check_use(reading.picture != PictureUse::by_content,
               file.kind == FileKind::height_map || file.kind == FileKind::flat_picture,
               "--as is for pictures");

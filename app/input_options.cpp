@@ -62,7 +62,10 @@ OptionGroup reading_options(InputOptions& options) {
          {"--color-map", "FILE", "A picture that colours a height map",
           [&](Text text) { o.color_map = text; }},
          {"--blocks", "FILE", "A table that overrides how Minecraft blocks look",
-          [&](Text text) { o.blocks = text; }}}};
+          [&](Text text) { o.blocks = text; }},
+         {"--resource-pack", "FILE",
+          "Minecraft's jar, a resource pack or a mod, for the looks of blocks. Repeat it, with the jar first",
+          [&](Text text) { o.resource_packs.emplace_back(text); }}}};
     return group.noting([&](const Option& option, Text text) {
         std::error_code ignored;
         const std::string value =

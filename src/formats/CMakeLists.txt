@@ -23,6 +23,9 @@ set(minecraft
     files/upgrade/block_entities.cpp files/upgrade/draft_blocks.cpp files/upgrade/legacy_ids.cpp
     files/upgrade/neighbours.cpp files/upgrade/state_rules.cpp files/upgrade/upgrade.cpp files/writer/build_blocks.cpp
     files/writer/nearest_block.cpp files/writer/saved_block.cpp files/writer/sponge_writer.cpp)
+list(APPEND minecraft
+    packs/block_states.cpp packs/guessed_model.cpp packs/model_file.cpp packs/model_look.cpp packs/model_quads.cpp
+    packs/model_shapes.cpp packs/pack_files.cpp packs/pack_pictures.cpp packs/resource_packs.cpp)
 list(TRANSFORM minecraft PREPEND minecraft/)
 set(anvil
     block_catalog.cpp chunk_compression.cpp column_reader.cpp level_info.cpp regions.cpp saved_chunk.cpp
@@ -37,7 +40,7 @@ list(TRANSFORM ply PREPEND ply/)
 set(triangles
     interior.cpp mtl_maps.cpp mtl_reader.cpp obj_reader.cpp shell.cpp side_files.cpp stl_reader.cpp surface_sampler.cpp
     triangle_mesh.cpp voxelizer.cpp gltf/accessor.cpp gltf/document.cpp gltf/draco_mesh.cpp gltf/extensions.cpp
-    gltf/gltf_reader.cpp gltf/json.cpp gltf/materials.cpp gltf/meshopt.cpp gltf/meshopt_attributes.cpp
+    gltf/gltf_reader.cpp gltf/materials.cpp gltf/meshopt.cpp gltf/meshopt_attributes.cpp
     gltf/primitive.cpp gltf/scene.cpp)
 list(TRANSFORM triangles PREPEND triangles/)
 set(vox
@@ -56,7 +59,7 @@ karst_embed(luanti/luanti_nodes.txt luanti_nodes.inc)
 # Debian's Draco exports its own copy of stb, so it comes after the real one.
 karst_module(formats
     STANDS_ON mesh
-    SOURCES color_table.cpp foreign_formats.cpp limits.cpp output_rule.cpp sniffer.cpp text.cpp voxel_file.cpp
+    SOURCES color_table.cpp foreign_formats.cpp json.cpp limits.cpp output_rule.cpp sniffer.cpp text.cpp voxel_file.cpp
             ${grids} ${images} ${luanti} ${meshes} ${minecraft} ${pictures} ${ply} ${triangles} ${vox} file_tree.cpp ${anvil}
     PRIVATE fmt::fmt meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json PkgConfig::karst_spng PkgConfig::karst_stb
             tinyexr::tinyexr GIF::GIF karst_unistring ZLIB::ZLIB karst_draco PkgConfig::karst_webp PkgConfig::karst_zip

@@ -12,6 +12,16 @@ namespace karst {
 
 namespace fs = std::filesystem;
 
+namespace {
+
+bool stays_in_tree(const std::string& name) {
+    const fs::path relative(name);
+    return !relative.has_root_path() && name.find('\0') == std::string::npos &&
+           std::find(relative.begin(), relative.end(), "..") == relative.end();
+}
+
+}  // namespace
+
 FileTree::FileTree(const fs::path& path, Links links) : links_(links) {
     std::error_code error;
     path_ = fs::canonical(path, error);
@@ -36,15 +46,14 @@ FileTree::FileTree(const fs::path& path, Links links) : links_(links) {
         // Some of Windows' tools write its own separator.
         std::ranges::replace(name, '\\', '/');
         if (name.starts_with("./")) name.erase(0, 2);
-        if (!name.empty() && !name.ends_with('/')) entries_[name] = {entry.index, {entry.size, entry.crc}};
+        if (!name.empty() && !name.ends_with('/') && stays_in_tree(name))
+            entries_[name] = {entry.index, {entry.size, entry.crc}};
     }
 }
 
 fs::path FileTree::on_disk(const std::string& name) const {
+    if (!stays_in_tree(name)) return {};
     const fs::path relative(name);
-    if (relative.has_root_path() || name.find('\0') != std::string::npos ||
-        std::find(relative.begin(), relative.end(), "..") != relative.end())
-        return {};
     if (links_ == Links::anywhere) return path_ / relative;
     std::error_code error;
     const fs::path real = fs::canonical(path_ / relative, error);

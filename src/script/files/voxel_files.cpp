@@ -63,6 +63,12 @@ FileRequest file_request(lua_State* lua) {
                          {"height", into(o.height)},
                          {"color_map", file(o.color_map)},
                          {"blocks", file(o.blocks)},
+                         {"resource_packs",
+                          [&](const Value& list) {
+                              list.read_items([&](const Value& item) {
+                                  o.resource_packs.push_back(allowed_file(lua, item.text()));
+                              });
+                          }},
                          {"region", [&](const Value& value) { request.region = value.region(); }}});
     }
     if (request.region && request.region->empty())
@@ -76,6 +82,7 @@ FileRequest file_request(lua_State* lua) {
                     o.fill, o.z_up ? static_cast<int>(*o.z_up) : -1, static_cast<int>(o.picture), o.height,
                     o.color_map.string(), o.blocks.string(), low.x, low.y, low.z, high.x, high.y, high.z,
                     editor != nullptr && request.is_edited_world ? editor->commits : 0);
+    for (const std::filesystem::path& pack : o.resource_packs) request.key += '\n' + pack.string();
     return request;
 }
 

@@ -28,6 +28,8 @@ constexpr std::array biome_climates{
     BiomeClimate{"*swamp* *marsh* *bayou* bog *_bog", 0.8f, 0.9f, {0x6a7039, 0x6a7039, 0x7b5334, 0x617b64}},
     BiomeClimate{"*badlands* *mesa*", 2, 0, {0x90814d, 0x9e814d}},
     BiomeClimate{"*cherry* *sakura*", 0.5f, 0.8f, {0xb6db61, 0xb6db61, 0, 0x5db7ef}},
+    BiomeClimate{"dappled_forest", 0.6f, 0.6f, {0xdf6827, 0xe68e30, 0x8c3a04, 0x375154}},
+    BiomeClimate{"sulfur_caves", 0.8f, 0.4f, {0, 0, 0, 0x34bf89}},
     BiomeClimate{"pale_garden", 0.7f, 0.8f, {0x778272, 0x878d76, 0xa0a69c, 0x76889d}},
     BiomeClimate{"*dark_forest* *roofed_forest", 0.7f, 0.8f, {0, 0, 0x7b5334}, true},
     BiomeClimate{"*meadow*", 0.5f, 0.8f, {0, 0, 0, 0x0e4ecf}},

@@ -1,5 +1,6 @@
 // Applies the built-in block table and then the user's to a block state, and makes a material of what they
-// say. A block that no rule colours gets a colour from a hash of its name.
+// say. Resource packs then replace its look. A block that nothing colours gets a colour from a hash of its
+// name.
 #include "formats/minecraft/blocks/block_palette.h"
 
 #include <ranges>
@@ -10,6 +11,7 @@
 #include "formats/minecraft/blocks/block_placement.h"
 #include "formats/minecraft/blocks/block_textures.h"
 #include "formats/minecraft/blocks/block_tints.h"
+#include "formats/minecraft/packs/resource_packs.h"
 #include "formats/text.h"
 
 namespace karst::minecraft {
@@ -48,19 +50,6 @@ bool apply_rules(const FoundRules& rules, const BlockState& state, BlockAppearan
     return colored;
 }
 
-/// All but its name.
-Material block_material(const BlockAppearance& look, const BlockState& state, Textures& textures) {
-    const Srgb8 color = look.color.value_or(color_from_name(state.name));
-    const PlacedBlock placed = place_block(look, state);
-    Material material = look.material;
-    material.color = to_linear(color);
-    material.emission = to_linear(look.light_color.value_or(color)) * look.emit;
-    for (const BlockBox& box : placed.boxes) material.boxes.push_back(box.bounds);
-    if (material.shape == BlockShape::boxes && material.boxes.empty()) material.shape = BlockShape::cube;
-    if (!look.texture.empty()) apply_block_texture(look, placed, material, textures);
-    return material;
-}
-
 }  // namespace
 
 std::string checked_text(const BlockState& state) {
@@ -73,6 +62,7 @@ std::string checked_text(const BlockState& state) {
 }
 
 BlockPalette::BlockPalette(VoxelFile& file, const ReadOptions& options) : file_(file) {
+    if (!options.resource_packs.empty()) packs_ = std::make_unique<ResourcePacks>(options);
     const std::filesystem::path& user_table = options.blocks;
     if (user_table.empty()) return;
     const std::vector<std::uint8_t> bytes = limits::read_input(options, user_table, max_table_bytes + 1);
@@ -87,27 +77,54 @@ BlockPalette::BlockPalette(VoxelFile& file, const ReadOptions& options) : file_(
     user_table_ = std::move(*table);
 }
 
-BlockAppearance BlockPalette::look_of(BlockState& state) {
+BlockPalette::~BlockPalette() = default;
+
+BlockPalette::TableEntry BlockPalette::look_up(const BlockState& state) const {
     // A block of a mod or of another game is guessed to look like Minecraft's of the same name.
     const std::size_t colon = state.name.find(':');
     const bool is_foreign = colon != std::string::npos;
     const FoundRules built_in = BlockTable::built_in().rules_for(
         state.name, is_foreign ? std::string_view(state.name).substr(colon + 1) : std::string_view());
     const FoundRules users = user_table_.rules_for(state.name);
-    fill_in_defaults(users, state);
-    fill_in_defaults(built_in, state);
+    TableEntry entry{state};
+    entry.tint = take_tint(entry.state);
+    fill_in_defaults(users, entry.state);
+    fill_in_defaults(built_in, entry.state);
 
-    BlockAppearance look;
-    const bool known = apply_rules(built_in, state, look) && !is_foreign;
-    if (!apply_rules(users, state, look) && !known && unknown_.insert(state.name).second)
-        newly_unknown_.push_back(state.name);
-    return look;
+    const bool is_built_in = apply_rules(built_in, entry.state, entry.look) && !is_foreign;
+    entry.is_known = apply_rules(users, entry.state, entry.look) || is_built_in;
+    return entry;
+}
+
+const BakedModel* BlockPalette::pack_model_of(const TableEntry& entry) {
+    if (!packs_ || entry.look.material.state == MatterState::liquid) return nullptr;
+    return packs_->model_of(entry.state, entry.look.material.shape);
+}
+
+Material BlockPalette::material_of(TableEntry entry) {
+    const BlockState& state = entry.state;
+    const BlockAppearance& look = entry.look;
+    if (entry.tint) tint_table_look(entry.look, state, *entry.tint);
+    const Srgb8 color = look.color.value_or(color_from_name(state.name));
+    const PlacedBlock placed = place_block(look, state);
+    Material material = look.material;
+    material.color = to_linear(color);
+    material.emission = to_linear(look.light_color.value_or(color)) * look.emit;
+    for (const BlockBox& box : placed.boxes) material.boxes.push_back(box.bounds);
+    if (material.shape == BlockShape::boxes && material.boxes.empty()) material.shape = BlockShape::cube;
+
+    Textures& textures = file_.content.textures;
+    const BakedModel* const model = pack_model_of(entry);
+    if (model != nullptr && packs_->restyle(*model, {state, entry.tint, entry.is_known}, material, textures))
+        return material;
+    if (!entry.is_known && unknown_.insert(state.name).second) newly_unknown_.push_back(state.name);
+    if (!look.texture.empty()) apply_block_texture(look, placed, material, textures);
+    return material;
 }
 
 bool BlockPalette::is_solid_cube(const BlockState& state) {
     if (state.is_empty_space()) return false;
-    BlockState complete = state;
-    const Material material = look_of(complete).material;
+    const Material material = look_up(state).look.material;
     return material.shape == BlockShape::cube && material.state == MatterState::solid;
 }
 
@@ -117,35 +134,36 @@ MaterialId BlockPalette::id_of(const BlockState& state, std::string_view type) {
     if (state.name.empty()) refuse("a block has no name");
     MaterialTable& materials = file_.content.materials;
     const std::optional<MaterialId> known = materials.find(name);
-    BlockState complete = known ? BlockState() : state;
-    const std::optional<Srgb8> tint = take_tint(complete);
-    BlockAppearance look = known ? BlockAppearance() : look_of(complete);
-    if (look.removed) return air;
+    TableEntry entry = known ? TableEntry() : look_up(state);
+    if (entry.look.removed) return air;
     types_.emplace(type.empty() ? state.name : type);
     if (known) return *known;
 
-    if (tint) tint_table_look(look, complete, *tint);
-    Material material = block_material(look, complete, file_.content.textures);
+    Material material = material_of(std::move(entry));
     material.name = name;
     return must(materials.add(std::move(material)).map_error(as_damage));
 }
 
 bool BlockPalette::takes_tint(const BlockState& state) {
-    return table_shows_tint(state);
+    if (!tint_kind_of(state)) return false;
+    const BakedModel* const model = packs_ ? pack_model_of(look_up(state)) : nullptr;
+    return model != nullptr ? model->takes_tint() : table_shows_tint(state);
 }
 
 BlockState BlockPalette::tinted(BlockState state, std::string_view biome) {
     take_tint(state);
     const std::optional<TintKind> kind = tint_kind_of(state);
     if (!kind || !takes_tint(state)) return state;
-    const Srgb8 color = biome_color(biome, *kind);
-    if (color != biome_color("plains", *kind))
+    const bool is_from_pack = packs_ && pack_model_of(look_up(state)) != nullptr;
+    const Image* const colormap = is_from_pack ? packs_->colormap(*kind) : nullptr;
+    const Srgb8 color = biome_color(biome, *kind, colormap);
+    if (color != biome_color("plains", *kind, colormap))
         state.properties.emplace("tint", fmt::format("{:06x}", paint_of(color)));
     return state;
 }
 
 std::vector<std::string> BlockPalette::take_warnings() {
-    std::vector<std::string> warnings;
+    std::vector<std::string> warnings = packs_ ? packs_->take_warnings() : std::vector<std::string>();
     std::ranges::sort(newly_unknown_);
     if (!newly_unknown_.empty())
         warnings.push_back("unknown blocks got a colour from their name: " + listed(newly_unknown_));

@@ -1,27 +1,16 @@
-// Parses a glTF file's JSON within limits, and reads its values. All of it throws on bad input, or
-// `nlohmann::json::exception` for a value of the wrong type.
+// What the parts of the glTF reader use to read JSON.
 #pragma once
 
-#include <cstdint>
-#include <glm/vec4.hpp>
-#include <nlohmann/json.hpp>
-#include <span>
+#include "formats/json.h"
 
 namespace karst::triangles::gltf {
 
-using Json = nlohmann::json;
+using json::Json, json::member, json::number, json::numbers, json::parse_json, json::whole;
 using Bytes = std::span<const std::uint8_t>;
 
-[[nodiscard]] Json parse_json(Bytes bytes);
-
-/// The member of an object. If there is none it is JSON's null, which has no members and no elements.
-[[nodiscard]] const Json& member(const Json& object, const char* key);
 /// What an extension adds to an object, or null.
-[[nodiscard]] const Json& extension(const Json& object, const char* name);
-[[nodiscard]] double number(const Json& object, const char* key, double otherwise);
-/// A count or an offset; 0 if there is none.
-[[nodiscard]] std::size_t whole(const Json& object, const char* key);
-/// `otherwise` with the numbers that the array has.
-[[nodiscard]] glm::dvec4 numbers(const Json& object, const char* key, glm::dvec4 otherwise);
+[[nodiscard]] inline const Json& extension(const Json& object, const char* name) {
+    return member(member(object, "extensions"), name);
+}
 
 }  // namespace karst::triangles::gltf

@@ -1,11 +1,11 @@
 // Measures JSON before it is parsed, and reads optional members with their types and ranges checked.
-#include "formats/triangles/gltf/json.h"
+#include "formats/json.h"
 
 #include "formats/bad_file.h"
 #include "formats/limits.h"
 #include "formats/text.h"
 
-namespace karst::triangles::gltf {
+namespace karst::json {
 namespace {
 
 constexpr std::size_t max_json_values = 1 << 24;
@@ -33,7 +33,7 @@ void check_json_size(std::string_view text) {
 
 }  // namespace
 
-Json parse_json(Bytes bytes) {
+Json parse_json(std::span<const std::uint8_t> bytes) {
     const std::string text = plain_text(bytes);
     check_json_size(text);
     return Json::parse(text);
@@ -43,10 +43,6 @@ const Json& member(const Json& object, const char* key) {
     static const Json none;
     const auto found = object.find(key);
     return found != object.end() ? *found : none;
-}
-
-const Json& extension(const Json& object, const char* name) {
-    return member(member(object, "extensions"), name);
 }
 
 double number(const Json& object, const char* key, double otherwise) {
@@ -67,4 +63,4 @@ glm::dvec4 numbers(const Json& object, const char* key, glm::dvec4 otherwise) {
     return otherwise;
 }
 
-}  // namespace karst::triangles::gltf
+}  // namespace karst::json
