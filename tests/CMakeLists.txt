@@ -35,6 +35,8 @@ target_link_libraries(encoders INTERFACE nlohmann_json::nlohmann_json meshoptimi
 
 add_library(parsers STATIC fuzz/parsers.cpp fuzz/sample_files.cpp)
 target_link_libraries(parsers PRIVATE file_builders test_support karst::formats karst::world encoders ZLIB::ZLIB)
+target_sources(parsers PRIVATE fuzz/pack_parsers.cpp)
+target_link_libraries(parsers PRIVATE PkgConfig::karst_zip)
 target_compile_definitions(parsers PRIVATE KARST_HAS_NET=$<BOOL:${KARST_NET}>)
 if(KARST_NET)
     target_sources(parsers PRIVATE fuzz/net_parsers.cpp)
@@ -101,6 +103,8 @@ karst_test(meshfiles SOURCES formats/meshfiles/glb_animation_test.cpp formats/me
            LIBRARIES mesh_reader karst::formats file_builders nlohmann_json::nlohmann_json)
 karst_test(blocks SOURCES formats/blocks/block_looks_test.cpp formats/blocks/minecraft_data_test.cpp
            LIBRARIES karst::formats file_builders nlohmann_json::nlohmann_json)
+karst_test(packs SOURCES formats/packs/pack_files_test.cpp formats/packs/pack_models_test.cpp formats/packs/tints_test.cpp
+           LIBRARIES karst::formats file_builders PkgConfig::karst_zip ZLIB::ZLIB)
 karst_test(builds SOURCES formats/builds/mcstructure_test.cpp formats/builds/mts_test.cpp
            formats/builds/old_blocks_data_test.cpp formats/builds/schematic_writer_test.cpp formats/builds/upgrade_test.cpp
            LIBRARIES karst::formats file_builders nlohmann_json::nlohmann_json ZLIB::ZLIB)

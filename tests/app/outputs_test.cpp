@@ -104,6 +104,10 @@ TEST_F(Outputs, NotEvenForceReplacesWhatIsReadOrReadOnly) {
     folder.write("hut.nbt", structure({{{0, 0, 0}, "stone"}}));
     folder.write("t.json", "stone #ff0000");
     expect_kept("t.json", "hut.nbt --blocks t.json -o t.png --sheet --force", "it is an input too");
+    create_directories(folder / "pack/assets/minecraft");
+    folder.write("pack/pack.png", "An icon");
+    expect_kept("pack/pack.png", "hut.nbt --resource-pack pack -o pack/pack.png --force",
+                "which is an input");
     ASSERT_EQ(render("knight.vox -o a.png"), 0);
     create_hard_link(folder / "a.png", folder / "link.png");
     expect_kept("link.png", "a.png -o link.png --force", "it is an input too");

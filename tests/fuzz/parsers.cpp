@@ -175,6 +175,7 @@ std::vector<Parser> all_parsers() {
                     [](const std::string& input) { return error_of(read_hdr(written("sky.hdr", input))); }),
         {"chunk", chunk_seeds, run_chunk},
         {"records", record_seeds, run_record}};
+    std::ranges::move(pack_parsers(), std::back_inserter(all));
 #if KARST_HAS_NET
     std::ranges::move(net_parsers(), std::back_inserter(all));
 #endif

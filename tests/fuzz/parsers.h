@@ -19,6 +19,9 @@ struct Parser {
 /// Those of the multiplayer module.
 [[nodiscard]] std::vector<Parser> net_parsers();
 
+/// Those of Minecraft's resource packs.
+[[nodiscard]] std::vector<Parser> pack_parsers();
+
 /// The seeds of a parser of other programs' files.
 [[nodiscard]] std::vector<std::string> sample_files(const std::string& parser);
 

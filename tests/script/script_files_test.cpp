@@ -102,6 +102,22 @@ TEST_F(ScriptFiles, ABuildDoesNotTakeATextureThatOnlyHasItsName) {
     EXPECT_EQ(shown((*placed.materials)[1], both, placed.textures.get()), shown(planks, alone));
 }
 
+TEST_F(ScriptFiles, ABuildTakesItsLooksFromThePacksThatAreNamed) {
+    folder.write("b.schem", sponge_schematic(2, {1, 1, 1}, {"stone"}));
+    for (const auto& [pack, color] : {std::pair<std::string, glm::vec3>{"a", red}, {"b", blue}}) {
+        create_directories(folder / (pack + "/assets/minecraft/textures/block"));
+        must(write_image(folder / (pack + "/assets/minecraft/textures/block/stone.png"),
+                         *plain_picture(color)));
+    }
+    World world = must(World::create(scene_of({})));
+    must(edit(world, R"(world:add(stamp("b.schem", { resource_packs = { "a", "b" } }))
+                        world:add(stamp("b.schem", { resource_packs = { "b", "a" } }):translate(1, 0, 0)))"));
+    EXPECT_EQ(shown_at(world, {0, 0, 0}), blue);
+    EXPECT_EQ(shown_at(world, {1, 0, 0}), red);
+    EXPECT_TRUE(fails_with(scene(R"(stamp("b.schem", { resource_packs = { ".." } }))"),
+                           "not in the script's folder"));
+}
+
 TEST_F(ScriptFiles, AnEditScriptIsToldWhatTheWorldKeeps) {
     World world = must(World::create(walled(red)));
     must(write_image(folder / "wall.png", *plain_picture(red)));

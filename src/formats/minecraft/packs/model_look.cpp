@@ -77,16 +77,9 @@ private:
     void make_faces() {
         look_.material.boxes = approximate_boxes(boxes_);
         set_surface(BlockShape::boxes, opacity_of(coverage_), dominant_sides(quads_));
-        for (auto quad = quads_.begin(); quad != quads_.end(); ++quad) {
-            ShapeFace& face = look_.material.faces.emplace_back(quad->face);
-            face.texture = pictures_.make({{quad->texture, quad->tint}}, finish_, look_.pictures);
-            // The game draws an overlay last, in the same plane. Here what lies under it steps back.
-            const glm::vec3 normal = quad->normal();
-            const ShapeBox bounds = quad->bounds();
-            const auto overlays = std::count_if(quad + 1, quads_.end(), [&](const SeenQuad& later) {
-                return later.normal() == normal && later.bounds() == bounds;
-            });
-            face.corner -= glm::normalize(normal) * (static_cast<float>(overlays) / 512);
+        for (const SeenQuad& quad : quads_) {
+            look_.material.faces.emplace_back(quad.face).texture =
+                pictures_.make({{quad.texture, quad.tint}}, finish_, look_.pictures);
         }
     }
 

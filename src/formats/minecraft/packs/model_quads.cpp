@@ -87,6 +87,14 @@ bool reaches_voxel(const ShapeBox& box) {
     return true;
 }
 
+void check_reach(const ShapeFace& face) {
+    constexpr float max_reach = 16;  // That of a material's faces.
+    const glm::vec3 reach =
+        glm::max(glm::abs(face.corner), glm::max(glm::abs(face.across), glm::abs(face.up)));
+    if (std::max({reach.x, reach.y, reach.z}) > max_reach)
+        refuse("a model reaches over more than {} blocks", max_reach);
+}
+
 }  // namespace
 
 glm::vec2 point_on_side(glm::vec3 point, int side) {
@@ -117,6 +125,7 @@ void BakedModel::add(std::span<const ModelElement> elements, const ModelUse& use
             constexpr float least_edge = 1.0f / 2048;
             const float edge = std::min(glm::length(quad.face.across), glm::length(quad.face.up));
             if (edge < least_edge || !reaches_voxel(quad.bounds())) continue;
+            check_reach(quad.face);
             quad.texture = texture_of(given->texture);
             if (quad.texture != nullptr) quads.push_back(std::move(quad));
         }

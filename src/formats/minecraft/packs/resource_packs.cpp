@@ -199,7 +199,9 @@ bool ResourcePacks::restyle(const BakedModel& model, const Block& block, Materia
         // The material and the cached look may each hold a face for every quad.
         files_.keep(2 * model.quads.size() * sizeof(ShapeFace));
         if (looks_.contains(key)) return;
-        files_.work(model.quads.size() * model.quads.size());
+        // Telling whether boxes show the model takes most of it.
+        constexpr std::size_t steps_a_quad = 1000;
+        files_.work(steps_a_quad * model.quads.size());
         looks_.emplace(key, look_of_model(model, tints, may_be_cross, pictures_));
     });
     if (failure) {
