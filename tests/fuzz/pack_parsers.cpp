@@ -19,6 +19,7 @@ PackBuilder sample_pack() {
     pack.texture("a", drawn_png(2, 4, [](int x, int y) { return Texel(90 * x, 60 * y, 7, 85 * y); }));
     pack.file("assets/minecraft/textures/block/a.png.mcmeta",
               R"({"animation":{"width":2,"height":2,"frames":[{"index":1},0]}})");
+    pack.block("air", "{}");
     pack.model("cube_all", R"({"elements":[)" + box_element("0,0,0", "16,16,16") + "]}");
     pack.model(
         "a",

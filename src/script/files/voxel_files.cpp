@@ -27,6 +27,10 @@ FileContents read_foreign_file(lua_State* lua, const FileRequest& request) {
         return Result<>();
     };
     VoxelFile file = must(lua, read_voxel_file(request.path, options));
+    // Resource packs have asked for all that they unpack.
+    std::error_code ignored;
+    if (!options.resource_packs.empty())
+        allocated = std::min<std::uintmax_t>(allocated, file_size(request.path, ignored));
     if (file.kind == FileKind::minecraft) spend(lua, unpacking_work * static_cast<double>(allocated));
     for (const Volume& volume : file.content.models)
         spend(lua, building_work * static_cast<double>(volume.memory_bytes()));

@@ -52,6 +52,7 @@ public:
     [[nodiscard]] static PackBuilder game() {
         PackBuilder pack;
         pack.model("cube_all", R"({"elements":[)" + box_element("0,0,0", "16,16,16") + "]}");
+        pack.block("air", "{}");
         pack.texture("grid", drawn_png(16, 16, grid_texel));
         return pack.texture("red", plain_png({200, 0, 0, 255})).texture("blue", plain_png({0, 0, 200, 255}));
     }

@@ -141,6 +141,19 @@ TEST(PackModels, BoxesAreUsedOnlyWhereTheyShowTheModelExactly) {
     EXPECT_EQ(blocks.file.content.textures.size(), 1);
 }
 
+TEST(PackModels, SixPlanesAroundTheVoxelAreACube) {
+    const std::string plane = R"({"from":[0,0,0],"to":[16,16,0],"faces":{"north":{"texture":"#all"}}})";
+    std::string parts;
+    for (const char* const turn : {R"("y":0)", R"("y":90)", R"("y":180)", R"("y":270)", R"("x":90)"})
+        parts += fmt::format(R"({{"apply":{{"model":"block/a",{}}}}},)", turn);
+    parts += R"({"when":{"up":"true"},"apply":{"model":"block/a","x":270}})";
+    PackedBlocks blocks(PackBuilder::game()
+                            .shape("a", "red", plane)
+                            .states("mushroom_stem", R"({"multipart":[)" + parts + "]}"));
+    EXPECT_EQ(blocks["mushroom_stem"].shape, BlockShape::cube);
+    EXPECT_EQ(blocks["mushroom_stem[up=false]"].faces.size(), 5);
+}
+
 TEST(PackModels, APlainCrossIsACrossUnlessItCollides) {
     PackBuilder pack = PackBuilder::game().texture("holed", holed_png());
     pack.shape("poppy", "holed", cross_elements()).shape("amethyst_cluster", "holed", cross_elements());

@@ -30,9 +30,9 @@ ModelUse parse_model_use(const json::Json& choices) {
 }
 
 /// The usual defaults of the game's properties, the likeliest first.
-constexpr std::array<std::string_view, 18> usual_values{
+constexpr std::array<std::string_view, 17> usual_values{
     "false", "none",   "north",    "y",   "0",       "bottom", "lower",    "straight", "normal",
-    "floor", "single", "inactive", "tip", "compare", "left",   "north_up", "uprooted", "1"};
+    "floor", "single", "inactive", "tip", "compare", "left",   "north_up", "uprooted"};
 
 }  // namespace
 

@@ -99,9 +99,6 @@ PictureLayers layers_at(std::span<const SeenQuad> quads, int side, glm::vec3 poi
 }  // namespace
 
 std::optional<CubeSurface> cube_surface(std::span<const SeenQuad> quads, std::span<const ModelBox> boxes) {
-    if (std::ranges::none_of(boxes,
-                             [](const ModelBox& box) { return box.is_exact && box.bounds == ShapeBox(); }))
-        return std::nullopt;
     CubeSurface surface;
     for (const SeenQuad& quad : quads) {
         const int side = side_of_quad(quad);
@@ -111,6 +108,11 @@ std::optional<CubeSurface> cube_surface(std::span<const SeenQuad> quads, std::sp
             surface.has_inside = true;
         }
     }
+    const auto fills_voxel = [](const ModelBox& box) { return box.is_exact && box.bounds == ShapeBox(); };
+    const bool is_shell =
+        !surface.has_inside &&
+        std::ranges::none_of(surface.sides, [](const PictureLayers& side) { return side.empty(); });
+    if (!is_shell && std::ranges::none_of(boxes, fills_voxel)) return std::nullopt;
     return surface;
 }
 

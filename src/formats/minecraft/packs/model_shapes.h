@@ -19,7 +19,8 @@ struct CubeSurface {
     bool has_inside = false;  ///< Whether the model has any other quads.
 };
 
-/// The quads in the voxel's surface, if an element fills the voxel.
+/// The quads in the voxel's surface, if an element fills the voxel, or if they are all that the model has and
+/// lie on every side.
 [[nodiscard]] std::optional<CubeSurface> cube_surface(std::span<const SeenQuad> quads,
                                                       std::span<const ModelBox> boxes);
 

@@ -80,7 +80,9 @@ void take_look(const Material& look, bool is_known, Material& material) {
 }  // namespace
 
 ResourcePacks::ResourcePacks(const ReadOptions& options)
-    : files_(options), has_game_(files_.has(asset_path("block/cube_all", "models", "json"))) {}
+    : files_(options),
+      has_game_(files_.has(asset_path("block/cube_all", "models", "json")) &&
+                files_.has(asset_path("air", "blockstates", "json"))) {}
 
 const PackTexture& ResourcePacks::texture(const std::string& name) {
     const std::string path = checked_asset_path(name, "textures", "png");

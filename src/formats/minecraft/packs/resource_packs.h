@@ -48,7 +48,7 @@ private:
 
     PackFiles files_;
     PackPictures pictures_{files_};
-    bool has_game_ = false;  // Whether a pack has the models that all others build on.
+    bool has_game_ = false;  // Whether the game's jar seems to be among the packs.
     Cache<BlockStateFile> states_;
     Cache<ModelFile> models_;
     Cache<PackTexture> textures_;
