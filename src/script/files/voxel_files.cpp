@@ -27,6 +27,10 @@ FileContents read_foreign_file(lua_State* lua, const FileRequest& request) {
         return Result<>();
     };
     VoxelFile file = must(lua, read_voxel_file(request.path, options));
+    // Resource packs have asked for all that they unpack.
+    std::error_code ignored;
+    if (!options.resource_packs.empty())
+        allocated = std::min<std::uintmax_t>(allocated, file_size(request.path, ignored));
     if (file.kind == FileKind::minecraft) spend(lua, unpacking_work * static_cast<double>(allocated));
     for (const Volume& volume : file.content.models)
         spend(lua, building_work * static_cast<double>(volume.memory_bytes()));
@@ -63,6 +67,12 @@ FileRequest file_request(lua_State* lua) {
                          {"height", into(o.height)},
                          {"color_map", file(o.color_map)},
                          {"blocks", file(o.blocks)},
+                         {"resource_packs",
+                          [&](const Value& list) {
+                              list.read_items([&](const Value& item) {
+                                  o.resource_packs.push_back(allowed_file(lua, item.text()));
+                              });
+                          }},
                          {"region", [&](const Value& value) { request.region = value.region(); }}});
     }
     if (request.region && request.region->empty())
@@ -76,6 +86,7 @@ FileRequest file_request(lua_State* lua) {
                     o.fill, o.z_up ? static_cast<int>(*o.z_up) : -1, static_cast<int>(o.picture), o.height,
                     o.color_map.string(), o.blocks.string(), low.x, low.y, low.z, high.x, high.y, high.z,
                     editor != nullptr && request.is_edited_world ? editor->commits : 0);
+    for (const std::filesystem::path& pack : o.resource_packs) request.key += '\n' + pack.string();
     return request;
 }
 
