@@ -1,6 +1,6 @@
 set(rendering
-    camera.cpp devices.cpp frame_loader.cpp light.cpp material_options.cpp option_checks.cpp options.cpp render.cpp
-    render_input.cpp restyling.cpp sprite_pictures.cpp)
+    camera.cpp devices.cpp frame_loader.cpp light.cpp map_picture.cpp material_options.cpp option_checks.cpp options.cpp
+    render.cpp render_input.cpp restyling.cpp sprite_pictures.cpp)
 list(TRANSFORM rendering PREPEND rendering/)
 add_executable(karst
     batch.cpp command_line.cpp input.cpp input_options.cpp main.cpp platform.cpp terminal.cpp values.cpp

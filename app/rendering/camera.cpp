@@ -25,8 +25,8 @@ constexpr double tight_fill = 0.92;
 Camera framed(Camera camera, const RenderOptions& render, const RenderInput& source, const Volume& volume,
               const Snapshot& voxels) {
     const ViewOptions& options = render.view;
-    Orbit orbit =
-        options.orbit ? *options.orbit : best_orbit(voxels, options.isometric ? Orbit::isometric() : Orbit());
+    const Orbit usual = options.given_orbit().value_or(Orbit());
+    Orbit orbit = options.orbit || options.top ? usual : best_orbit(voxels, usual);
     if (options.isometric) orbit.pitch_deg = Orbit::isometric().pitch_deg;
     Framing framing{
         .aspect = 1.0 * render.path.size.width / render.path.size.height, .orbit = orbit, .fill = tight_fill};
@@ -90,8 +90,7 @@ Box bounds_of_frames(const RenderInput& source) {
 }
 
 bool needs_framing(const ViewOptions& options, const RenderInput& source) {
-    return !options.eye && !source.circles_target &&
-           (!source.scene.camera || options.orbit || options.isometric);
+    return !options.eye && !source.circles_target && (!source.scene.camera || options.given_orbit());
 }
 
 Camera make_camera(const RenderOptions& render, const RenderInput& source, const Volume& volume,
@@ -101,15 +100,13 @@ Camera make_camera(const RenderOptions& render, const RenderInput& source, const
     camera.fov_deg = options.fov_deg.value_or(camera.fov_deg);
     camera.aperture = options.aperture.value_or(camera.aperture);
     camera.focus_distance = options.focus_distance.value_or(camera.focus_distance);
-    if (options.orthographic || options.isometric) camera.projection = Projection::orthographic;
+    if (options.is_parallel()) camera.projection = Projection::orthographic;
     if (options.perspective) camera.projection = Projection::perspective;
     if (needs_framing(options, source)) {
         camera = framed(camera, render, source, volume, voxels);
-    } else if (source.circles_target && (options.orbit || options.isometric)) {
-        Orbit orbit = options.orbit.value_or(Orbit::isometric());
-        if (options.isometric) orbit.pitch_deg = Orbit::isometric().pitch_deg;
+    } else if (const std::optional<Orbit> orbit = options.given_orbit(); orbit && source.circles_target) {
         camera.eye = options.target.value_or(camera.target) +
-                     orbit.direction() * glm::distance(camera.eye, camera.target);
+                     orbit->direction() * glm::distance(camera.eye, camera.target);
     } else if (!source.scene.camera) {
         camera.target = (glm::dvec3(voxels.bounds().min.vec()) + glm::dvec3(voxels.bounds().max.vec())) / 2.0;
     }

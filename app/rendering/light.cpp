@@ -33,6 +33,9 @@ bool adapts_to_palette(const RenderOptions& options) {
 }
 
 LightSetup starting_light(const RenderOptions& options, const RenderInput& source, Orbit view) {
+    // People read hills as hollows on a map that is lit from below, so there the sun stands at the top left.
+    if (options.view.is_parallel() && view.pitch_deg > 89.9 && (source.tiled || source.input.minecraft))
+        view.yaw_deg -= 65;
     const float room = adapts_to_palette(options) ? source.headroom : 1;
     if (options.light.preset) {
         LightSetup setup = light_setup(*options.light.preset, view, room);
@@ -46,7 +49,8 @@ LightSetup starting_light(const RenderOptions& options, const RenderInput& sourc
         return with_authored(light_setup(LightPreset::studio, view, headroom), authored);
     }
     if (source.input.file) return {light_setup(LightPreset::day, view).lighting};
-    if (source.input.minecraft && options.input.region) return light_setup(LightPreset::day, view);
+    if (source.input.minecraft && (options.input.region || source.tiled))
+        return light_setup(LightPreset::day, view);
     return {source.scene.lighting, source.scene.exposure, source.scene.finish};
 }
 
@@ -86,7 +90,7 @@ LightSetup make_light(const RenderOptions& options, const RenderInput& source, O
     const FinishOptions& given = options.finish;
     Finish& finish = setup.finish;
     // A vignette would darken a cut-out model, and not what is put behind it.
-    if (options.path.transparent || options.background) finish.vignette = 0;
+    if (options.path.transparent || options.background || source.tiled) finish.vignette = 0;
     finish = {given.bloom.value_or(finish.bloom), given.vignette.value_or(finish.vignette),
               given.contrast.value_or(finish.contrast), given.curve.value_or(finish.curve)};
     return setup;

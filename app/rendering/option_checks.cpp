@@ -1,6 +1,10 @@
 // Refuses the combinations of `karst render` options that contradict each other.
 #include "rendering/options.h"
 
+#include <fmt/core.h>
+
+#include "rendering/map_picture.h"
+
 namespace karst::app {
 namespace {
 
@@ -16,6 +20,19 @@ void check_view(const RenderOptions& o) {
            "--floor cannot go with --no-floor or --ground");
     refuse(o.view.perspective && (o.view.orthographic || o.view.isometric),
            "--perspective cannot go with --ortho or --isometric");
+    refuse(o.view.top && (o.view.eye || o.view.file_camera || o.view.isometric || o.view.perspective),
+           "--top cannot go with --eye, --camera, --isometric or --perspective");
+}
+
+void check_tiles(const RenderOptions& o) {
+    if (!demands_tiles(o)) return;
+    const char* const obstacle = obstacle_to_tiles(o);
+    if (is_map_view(o) && obstacle == nullptr) return;
+    const Result<> fits = o.path.size.check();
+    const std::string cause = fits ? "--scale needs --renderer sprites, or a picture in tiles"
+                                   : "--size: " + fits.error().message + ", unless it is drawn in tiles";
+    throw UsageError(is_map_view(o) ? fmt::format("{}, which cannot go with {}", cause, obstacle)
+                                    : cause + ", as with --top or --isometric");
 }
 
 void check_motion(const RenderOptions& o) {
@@ -31,13 +48,13 @@ void check_motion(const RenderOptions& o) {
 void check_sprites(const RenderOptions& o) {
     const SpriteChoices& s = o.sprites;
     if (o.method != Method::sprites) {
-        refuse(s.look || s.scale || s.shading || s.sorter || s.outline || s.outline_color,
-               "--look, --scale, --shading, --outline and --sorter need --renderer sprites");
+        refuse(s.look || s.shading || s.sorter || s.outline || s.outline_color,
+               "--look, --shading, --outline and --sorter need --renderer sprites");
         return;
     }
     refuse(o.pass && !o.view.eye,
            "with --renderer sprites, --pass needs --eye; --shading none gives plain colours");
-    refuse(s.scale && o.view.eye, "--scale cannot go with --eye, where --size and --fov set the scale");
+    refuse(o.scale && o.view.eye, "--scale cannot go with --eye, where --size and --fov set the scale");
     refuse(o.path.ground || o.denoise == true || o.view.aperture > 0.0,
            "--ground, --denoise and --aperture need --renderer path");
     const FinishOptions& f = o.finish;
@@ -56,6 +73,7 @@ void check_together(const RenderOptions& o) {
     refuse(o.gpu && o.device == Device::cpu, "--gpu cannot go with --device cpu");
     check_motion(o);
     check_sprites(o);
+    check_tiles(o);
     refuse(o.background && o.path.transparent, "--background cannot go with --transparent");
     refuse(o.background && o.pass && o.pass != SurfacePass::albedo,
            "--background cannot go with a depth or normal pass");

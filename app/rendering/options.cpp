@@ -5,6 +5,7 @@
 
 #include "gpu_option.h"
 #include "karst/formats/animation_file.h"
+#include "karst/io/map.h"
 #include "values.h"
 
 namespace karst::app {
@@ -45,16 +46,28 @@ std::optional<SurfacePass> parse_pass(Text text) {
     return choice == 0 ? std::nullopt : std::optional(static_cast<SurfacePass>(choice - 1));
 }
 
+/// It may be too large for all but a picture in tiles, which `check_together` sees to.
+ImageSize parse_picture_size(Text text) {
+    const auto sides = split(text, 'x');
+    if (sides.size() != 2) return parse_size(text);
+    const auto side = [&](int i) { return static_cast<int>(parse_integer(sides[i], 1, io::max_map_side)); };
+    return {side(0), side(1)};
+}
+
 OptionGroup picture_options(RenderOptions& o) {
     return {
         "Picture",
         {
-            {"--size", "WxH", "Default: 1280x720, or for sprites what they cover",
+            {"--size", "WxH", "Default: 1280x720, or what sprites or a map cover",
              [&](Text text) {
-                 o.path.size = parse_size(text);
+                 o.path.size = parse_picture_size(text);
                  o.size_given = true;
              }},
-            {"--samples", "N", "Paths for each pixel; noisy ones get more and plain ones fewer. Default: 64",
+            {"--scale", "PIXELS",
+             "To a voxel, such as 0.25 or 8, for sprites, --top and --isometric. Default: what fits",
+             set_number(o.scale, 1.0 / (1 << max_level), 1000)},
+            {"--samples", "N",
+             "Paths for each pixel; noisy ones get more and plain ones fewer. Default: 64, or 8 for a map",
              [&](Text text) {
                  o.path.samples = static_cast<int>(parse_integer(text, 1, 1 << 20));
                  o.samples_given = true;
@@ -139,8 +152,6 @@ OptionGroup sprite_options(SpriteChoices& o) {
                 {"--look", "NAME",
                  "pixel, rect, cube (default), or bitmap:FOLDER of NUMBER.png, NAME.png or default.png",
                  [&](Text text) { parse_look(text, o); }},
-                {"--scale", "PIXELS", "To a voxel. Default: what suits the look, or fills --size",
-                 set_number(o.scale, 0.001, 1000)},
                 {"--shading", "NAME", "faces (default), or none for the palette's exact colours",
                  [&](Text text) { o.shading = parse_choice(text, "none|faces") == 1; }},
                 {"--outline", "", "Draw a dark line around things", set_to(o.outline, true)},
@@ -189,6 +200,8 @@ OptionGroup camera_options(ViewOptions& o) {
              set_to(o.perspective, true)},
             {"--isometric", "", "Orthographic, from 45,35.26; --orbit YAW picks another corner",
              set_to(o.isometric, true)},
+            {"--top", "", "Orthographic, from above, with north (-Z) up; --orbit YAW turns it",
+             set_to(o.top, true)},
             {"--aperture", "WIDTH", "The width of the lens, for depth of field",
              set_number(o.aperture, 0, 1e9)},
             {"--focus", "DISTANCE", "What is sharp, with --aperture. Default: the target",
@@ -265,6 +278,12 @@ std::vector<OptionGroup> render_options(RenderOptions& options) {
             light_options(options.light),
             material_options(options.restyling),
             reading_options(options.input)};
+}
+
+std::optional<Orbit> ViewOptions::given_orbit() const {
+    if (top) return Orbit{orbit ? orbit->yaw_deg : 0, 90};
+    if (isometric) return Orbit{orbit.value_or(Orbit::isometric()).yaw_deg, Orbit::isometric().pitch_deg};
+    return orbit;
 }
 
 bool RenderOptions::writes_gif() const {

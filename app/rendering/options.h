@@ -19,7 +19,6 @@ enum class Method : std::uint8_t { path, traced, blocks, smooth, sprites };
 struct SpriteChoices {
     std::optional<LookKind> look;
     std::string bitmap_folder;
-    std::optional<double> scale;
     std::optional<bool> shading;
     std::optional<int> sorter;  ///< None, sort or buffer.
     bool outline = false;
@@ -48,8 +47,12 @@ struct ViewOptions {
     std::optional<glm::dvec3> eye, target;
     std::optional<Orbit> orbit;
     std::optional<std::size_t> file_camera;
-    bool isometric = false, print = false;
+    bool isometric = false, top = false, print = false;
     double zoom = 1;
+
+    [[nodiscard]] bool is_parallel() const { return orthographic || isometric || top; }
+    /// Of --orbit, with the pitch of --isometric or --top. Nothing if none of the three is given.
+    [[nodiscard]] std::optional<Orbit> given_orbit() const;
 };
 
 struct LightOptions {
@@ -86,6 +89,7 @@ struct RenderOptions {
     Method method = Method::path;
     bool smooth = false;  ///< Whatever the scene says.
     PathOptions path;
+    std::optional<double> scale;  ///< Pixels to a voxel, for sprites and for a picture in tiles.
     bool samples_given = false, size_given = false;
     RealTimeOptions real_time;
     std::optional<SurfacePass> pass;  ///< Nothing for colour.

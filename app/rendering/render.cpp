@@ -11,6 +11,7 @@
 #include "karst/render/display.h"
 #include "rendering/camera.h"
 #include "rendering/devices.h"
+#include "rendering/map_picture.h"
 #include "rendering/sprite_pictures.h"
 #include "terminal.h"
 
@@ -185,6 +186,10 @@ void render_lit(const RenderOptions& options, const OutputRule& rule, RenderInpu
 void render(const RenderOptions& options, Devices& devices, const OutputRule& rule) {
     const std::unique_ptr<JobSystem> jobs = make_thread_pool(options.input.threads);
     RenderInput source = load_render_input(options, jobs.get());
+    if (source.tiled) {
+        render_map(options, rule, source, jobs.get());
+        return;
+    }
     if (!options.draws_sprites()) {
         render_lit(options, rule, source, devices, jobs.get());
         return;
@@ -238,6 +243,8 @@ Command render_command() {
             "  karst render demo -o demo.png\n"
             "  karst render demo -o demo.png --renderer traced\n"
             "  karst render village -o village.png --renderer blocks\n"
+            "  karst render MyWorld -o map.png --isometric\n"
+            "  karst render MyWorld -o map.png --top --scale 2\n"
             "  karst render castle.vox -o castle.png\n"
             "  karst render builds/*.schem -o pictures/\n"
             "  karst render castle.vox -o icon.png --size 512x512 --isometric --ground --transparent\n"

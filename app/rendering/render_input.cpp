@@ -1,5 +1,5 @@
 // Decides how much of an input to load. Files and small worlds are loaded whole. A world that is endless,
-// over the memory budget or Minecraft's is streamed, or for sprites cut down to a cube.
+// over the memory budget or Minecraft's is streamed, left for tiles, or for sprites cut down to a cube.
 #include "rendering/render_input.h"
 
 #include <fmt/core.h>
@@ -9,6 +9,7 @@
 #include "command.h"
 #include "karst/voxel/summary.h"
 #include "rendering/camera.h"
+#include "rendering/map_picture.h"
 #include "rendering/restyling.h"
 #include "terminal.h"
 
@@ -36,13 +37,17 @@ Mesher costs_like(const RenderOptions& options, const Scene& scene) {
     return options.draws_sprites() ? Mesher::blocks : options.mesher();
 }
 
+bool is_wide(const Box& box) {
+    return std::max({box.size().x, box.size().y, box.size().z}) > largest_whole_side;
+}
+
 bool is_small(World& world) {
     // With nothing generated it costs what its voxels do, however far apart they are.
     if (const std::optional<Box> generated = world.scene().shape.bounds();
         generated && generated->empty() && must(world.bounds()))
         return true;
     const std::optional<Box> bounds = must(world.bounds());
-    return bounds && std::max({bounds->size().x, bounds->size().y, bounds->size().z}) <= largest_whole_side;
+    return bounds && !is_wide(*bounds);
 }
 
 std::vector<int> frames_of(const RenderInput& source, const RenderOptions& options) {
@@ -95,11 +100,38 @@ Volume part_for_sprites(World& world, RenderInput& source, const RenderOptions& 
     return std::move(*voxels);
 }
 
-/// Loads the world whole if it is small and fits its memory budget. Otherwise it is streamed.
+/// Whether it could be drawn in tiles. If only an option keeps it from that, a note says so.
+bool takes_tiles(World& world, const RenderOptions& options) {
+    if (!is_map_view(options) || (!options.input.region && !must(world.bounds()))) return false;
+    const char* const obstacle = obstacle_to_tiles(options);
+    if (obstacle != nullptr && !options.input.region && !options.draws_sprites()) {
+        note(fmt::format("{}: a map of the whole world cannot go with {}, so this shows a part",
+                         options.input.path, obstacle));
+    }
+    return obstacle == nullptr;
+}
+
+/// Loads a region whole, unless it is large and can be drawn in tiles.
+void load_region(World& world, const Box& region, const RenderOptions& options, RenderInput& source) {
+    const Mesher mesher = costs_like(options, world.scene());
+    if (!takes_tiles(world, options)) {
+        source.terrain[0] = load_volume(source.input, options.input, mesher);
+        return;
+    }
+    // A Minecraft world's maps all look alike, whatever their size.
+    std::optional<Volume> voxels =
+        is_wide(region) || source.input.minecraft ? std::nullopt : volume_to_draw(world, region, mesher);
+    source.tiled = !voxels;
+    if (!voxels) return;
+    warn_of_problems(world);
+    source.terrain[0] = std::move(*voxels);
+}
+
+/// Loads the world whole if it is small and fits its memory budget. Otherwise it is tiled or streamed.
 void load_world(World& world, const RenderOptions& options, RenderInput& source) {
     Volume& terrain = source.terrain.emplace_back();
     if (options.input.region) {
-        terrain = load_volume(source.input, options.input, costs_like(options, world.scene()));
+        load_region(world, *options.input.region, options, source);
         return;
     }
     const bool small = !source.input.minecraft && is_small(world);
@@ -111,6 +143,8 @@ void load_world(World& world, const RenderOptions& options, RenderInput& source)
             return;
         }
     }
+    source.tiled = takes_tiles(world, options);
+    if (source.tiled) return;
     source.streamed = !options.draws_sprites();
     if (options.draws_sprites()) {
         terrain = part_for_sprites(world, source, options);
@@ -124,17 +158,17 @@ void load_world(World& world, const RenderOptions& options, RenderInput& source)
     }
 }
 
-/// A part that is cut out of a Minecraft world is shown as a model is: framed, and with no haze or clouds.
+/// A part or a map of a Minecraft world is shown as a model is: framed, and with no haze or clouds.
 void stage_cut_out(Scene& scene) {
     scene.camera.reset();
     scene.lighting.fog = {};
     scene.lighting.clouds.cover = 0;
 }
 
-/// Restyles what is loaded whole. A streamed world is restyled as it loads, but unless it may add materials,
+/// Restyles what is loaded whole. Any other world is restyled as it loads, but unless it may add materials,
 /// a wrong name is refused at once.
 void apply_restyling(RenderInput& source) {
-    if (source.streamed) {
+    if (source.streamed || source.tiled) {
         Scene trial = source.scene;
         if (!source.input.minecraft) restyle_or_throw(trial, {}, source.restyling);
         return;
@@ -153,9 +187,8 @@ std::optional<Camera> camera_of_file(const io::Authored& authored, const RenderO
                                              options.input.path, *view.file_camera, authored.cameras.size()));
     }
     if (view.file_camera) return authored.cameras[*view.file_camera];
-    const bool framed = view.orbit || view.isometric || view.eye || view.target || view.fov_deg ||
-                        view.orthographic || view.perspective || options.input.region ||
-                        options.writes_series();
+    const bool framed = view.given_orbit() || view.eye || view.target || view.fov_deg || view.orthographic ||
+                        view.perspective || options.input.region || options.writes_series();
     if (!authored.camera || framed || options.method == Method::sprites) return std::nullopt;
     return authored.cameras[*authored.camera];
 }
@@ -184,7 +217,10 @@ RenderInput load_render_input(const RenderOptions& options, JobSystem* jobs) {
     if (input.file) source.authored = io::authored_settings(*input.file);
     if (const std::optional<Camera> camera = camera_of_file(source.authored, options))
         source.scene.camera = camera;
-    if (input.world) {
+    if (demands_tiles(options)) {
+        check_that_it_ends(input, options.input);
+        source.tiled = true;
+    } else if (input.world) {
         if (input.minecraft && options.input.region) stage_cut_out(source.scene);
         load_world(*input.world, options, source);
         // Reading may have added some.
@@ -194,6 +230,7 @@ RenderInput load_render_input(const RenderOptions& options, JobSystem* jobs) {
         for (const int frame : source.frames)
             source.terrain.push_back(must(input.volume(options.input.region, frame)));
     }
+    if (source.tiled && input.minecraft) stage_cut_out(source.scene);
     apply_restyling(source);
     return source;
 }

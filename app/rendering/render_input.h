@@ -9,13 +9,14 @@ namespace karst::app {
 /// The input of `karst render`, restyled, at each frame that is asked for.
 struct RenderInput {
     io::Input input;
-    Scene scene;  ///< The input's. Unless it is `streamed`, it has the materials that the options ask for.
+    Scene scene;  ///< The input's. If it is loaded whole, it has the materials that the options ask for.
     io::Restyling restyling{};
     std::vector<int> frames{};
     /// One volume for each frame, or one for all. For a `streamed` world it holds only what the camera is
     /// framed by.
     std::vector<Volume> terrain{};
     bool streamed = false;  ///< Too large to load whole.
+    bool tiled = false;     ///< Nothing is loaded, since `render_map` draws it.
     /// Whether --orbit takes the scene's camera around its target, in place of framing anything.
     bool circles_target = false;
     io::Authored authored{};  ///< A file's own settings.

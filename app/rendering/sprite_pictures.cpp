@@ -148,7 +148,7 @@ SpriteOptions drawing_options(const SpriteChoices& choices, SpriteSequence& sequ
 }
 
 bool is_isometric(const ViewOptions& view) {
-    const bool wants_other = view.orbit || view.perspective || view.fov_deg;
+    const bool wants_other = view.orbit || view.top || view.perspective || view.fov_deg;
     return view.isometric || !wants_other;
 }
 
@@ -156,12 +156,12 @@ bool is_isometric(const ViewOptions& view) {
 std::vector<SpriteView> views_around(const SpriteBounds& bounds, const RenderOptions& options) {
     const ViewOptions& o = options.view;
     const glm::dvec3 target = o.target.value_or(bounds.foot());
-    const bool in_perspective = (o.perspective || o.fov_deg) && !o.orthographic && !o.isometric;
+    const bool in_perspective = (o.perspective || o.fov_deg) && !o.is_parallel();
     const double radius = glm::length(glm::max(bounds.high - target, target - bounds.low));
     const double distance = (radius + 1) / std::sin(glm::radians(o.fov_deg.value_or(Camera().fov_deg)) / 2);
     std::vector<SpriteView> views(options.turns());
     for (int turn = 0; turn < options.turns(); ++turn) {
-        Orbit orbit = o.orbit.value_or(is_isometric(o) ? Orbit::isometric() : Orbit());
+        Orbit orbit = o.given_orbit().value_or(is_isometric(o) ? Orbit::isometric() : Orbit());
         orbit.yaw_deg += 360.0 * turn / options.turns();
         SpriteView& view = views[turn];
         view = is_isometric(o) ? SpriteView::isometric(orbit.yaw_deg, 1)
@@ -176,7 +176,7 @@ std::vector<SpriteView> views_around(const SpriteBounds& bounds, const RenderOpt
 double choose_scale(const RenderOptions& options, SpriteSequence& sequence, std::span<const SpriteView> views,
                     int widest_bitmap) {
     const SpriteChoices& choices = options.sprites;
-    if (choices.scale) return *choices.scale;
+    if (options.scale) return *options.scale;
     double suited = is_isometric(options.view) ? 2 : 4;
     if (choices.look == LookKind::pixel) suited = scale_for_pixels(views);
     if (widest_bitmap > 0) suited = widest_bitmap / voxel_width(views);
@@ -223,15 +223,14 @@ SpritePictures::SpritePictures(const RenderOptions& options, const RenderInput& 
     if (bounds.low == bounds.high) warn(options.input.path + ": there are no visible voxels");
     const glm::ivec2 size(options.path.size.width, options.path.size.height);
     // A scale asks for a sprite, and not for the scene's own view. So do pixels, which would lie far apart.
-    const bool sets_scale = options.sprites.scale || options.sprites.look == LookKind::pixel;
+    const bool sets_scale = options.scale || options.sprites.look == LookKind::pixel;
     if (needs_framing(options.view, source) || (sets_scale && !options.view.eye)) {
         const std::vector<SpriteView> views = views_around(bounds, options);
         const double scale = choose_scale(options, sequence_, views, widest);
         fit_bitmaps_to(scale * voxel_width(views) * options.view.zoom);
         framing_ = must(frame_sprites(sequence_, views, scale * options.view.zoom, drawing_,
                                       options.size_given ? std::optional(size) : std::nullopt));
-        if (framing_.cropped && options.sprites.scale)
-            warn("the sprite is larger than --size, and is cropped");
+        if (framing_.cropped && options.scale) warn("the sprite is larger than --size, and is cropped");
         if (options.view.print) warn("framed sprites have no camera to print");
         return;
     }

@@ -3,7 +3,7 @@ set(grids
 list(TRANSFORM grids PREPEND grids/)
 set(images
     animation_file.cpp color_reducer.cpp gif_encoder.cpp hdr_reader.cpp image_writer.cpp palette_file.cpp
-    render_mark.cpp)
+    png_stream.cpp render_mark.cpp)
 list(TRANSFORM images PREPEND images/)
 set(luanti
     mts_reader.cpp nodes.cpp)

@@ -13,6 +13,8 @@
 
 namespace karst {
 
+class FileSet;
+
 /// sRGB with straight alpha, the top row first.
 struct BytePicture {
     int width = 0, height = 0;
@@ -33,5 +35,10 @@ struct BytePicture {
 /// The bytes of a picture in the format that `path` names. An error starts with that name.
 [[nodiscard]] Result<FileBytes> encode_image(const std::filesystem::path& path, const Image& image,
                                              Mark mark);
+
+/// Commits a set that holds the still picture `path`, under the rule. If that replaces a sheet, the sheet's
+/// other files go.
+[[nodiscard]] Result<> commit_picture(FileSet& files, const std::filesystem::path& path,
+                                      const OutputRule& rule);
 
 }  // namespace karst

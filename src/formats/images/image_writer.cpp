@@ -124,11 +124,17 @@ Result<> write_image(const std::filesystem::path& path, const Image& image, cons
     const Result<FileBytes> file = encode_image(path, image, rule.marks(path) ? Mark::picture : Mark::none);
     if (!file) return pass_on(file);
     FileSet files;
-    Result<> done = files.add(path, std::as_bytes(std::span(*file)));
+    return files.add(path, std::as_bytes(std::span(*file))).and_then([&] {
+        return commit_picture(files, path, rule);
+    });
+}
+
+Result<> commit_picture(FileSet& files, const std::filesystem::path& path, const OutputRule& rule) {
+    Result<> done;
     // The atlas and the normal map of a sheet that this picture replaces would describe frames that are gone.
     const std::filesystem::path atlas = std::filesystem::path(path).replace_extension(".json");
-    if (done && image_format_of(path) == ImageFormat::png && file_id(path) &&
-        read_mark(atlas) != Mark::none && rule.check(atlas))
+    if (image_format_of(path) == ImageFormat::png && file_id(path) && read_mark(atlas) != Mark::none &&
+        rule.check(atlas))
         done = files.remove(atlas);
     done = done.and_then([&] { return remove_old_normal_map(files, path, rule); });
     return done.and_then([&] { return files.commit(std::bind_front(&OutputRule::check, &rule)); });

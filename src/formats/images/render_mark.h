@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -21,9 +22,17 @@ enum class Mark : std::uint8_t { none, picture, frame, normal_map };
 inline constexpr std::string_view blank_mark = "Karst render 0000000000",
                                   blank_pfm_mark = "-1.00000000000000000000000000";
 
+/// Stands for the rest of a file, of which only the start is in memory.
+struct TailChecksum {
+    std::uint32_t crc = 0;
+    std::uint64_t bytes = 0;
+
+    void add(std::span<const std::uint8_t> more);
+};
+
 /// The file has a blank mark, unless `mark` is `none`. A frame's mark holds only under the number in `name`,
 /// so that a copy which the user gave another number is theirs.
-void fill_mark(FileBytes& file, Mark mark, const std::filesystem::path& name = {});
+void fill_mark(FileBytes& file, Mark mark, const std::filesystem::path& name = {}, TailChecksum tail = {});
 
 /// `none` if the file has no mark, has changed since it got one, or cannot be read.
 [[nodiscard]] Mark read_mark(const std::filesystem::path& path);
