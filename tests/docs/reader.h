@@ -8,6 +8,7 @@
 #include "karst/formats/voxel_file.h"
 #include "karst/gpu/renderer.h"
 #include "karst/io/export.h"
+#include "karst/io/map.h"
 #include "karst/io/restyle.h"
 #include "karst/liquid/liquids.h"
 #include "karst/navigation/navigation.h"
