@@ -169,7 +169,7 @@ if(KARST_GPU AND NOT KARST_SANITIZE)
 endif()
 if(KARST_APP AND KARST_SCRIPT)
     karst_test(app SOURCES app/export_test.cpp app/files_test.cpp app/memory_test.cpp app/look_test.cpp app/outputs_test.cpp
-               app/program_test.cpp app/saves_test.cpp app/sprite_test.cpp
+               app/program_test.cpp app/saves_test.cpp app/sprite_test.cpp app/world_pictures_test.cpp
                LIBRARIES karst::formats karst::world file_builders mesh_reader nlohmann_json::nlohmann_json PkgConfig::karst_stb
                SQLite::SQLite3)
     # The sanitizers do not work in a program that strace holds.
