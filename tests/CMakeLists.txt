@@ -159,7 +159,7 @@ if(KARST_SCRIPT)
                LIBRARIES karst::script file_builders)
     target_compile_definitions(script_tests PRIVATE KARST_HAS_PHYSICS=$<BOOL:${KARST_PHYSICS}>)
     karst_test(io SOURCES io/authored_test.cpp io/errors_test.cpp io/files_test.cpp io/placed_assets_test.cpp
-               io/wet_builds_test.cpp
+               io/map_test.cpp io/wet_builds_test.cpp
                LIBRARIES karst::io karst::render file_builders mesh_reader)
 endif()
 # Sanitized builds run the CPU's tests alone.
@@ -182,7 +182,7 @@ if(KARST_GPU AND NOT KARST_SANITIZE)
 endif()
 if(KARST_APP AND KARST_SCRIPT)
     karst_test(app SOURCES app/export_test.cpp app/files_test.cpp app/memory_test.cpp app/look_test.cpp app/outputs_test.cpp
-               app/program_test.cpp app/saves_test.cpp app/sprite_test.cpp app/minecraft_test.cpp
+               app/program_test.cpp app/saves_test.cpp app/sprite_test.cpp app/minecraft_test.cpp app/world_pictures_test.cpp
                LIBRARIES karst::formats karst::world anvil_builder mesh_reader nlohmann_json::nlohmann_json PkgConfig::karst_stb
                SQLite::SQLite3)
     # The sanitizers do not work in a program that strace holds.
