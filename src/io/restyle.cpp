@@ -8,6 +8,7 @@
 #include "karst/sprite/look_map.h"
 #include "karst/voxel/summary.h"
 #include "voxel/graph/posing.h"
+#include "voxel/texture_names.h"
 
 namespace karst::io {
 namespace {
@@ -100,7 +101,7 @@ void apply_palette(const Tables& tables, const Restyling& restyling, std::vector
                 const std::size_t swatch =
                     by_index ? id - 1u : nearest_color(palette, to_srgb8(plain_color(m, table.textures)));
                 recolor(m, to_linear(palette[swatch]));
-                m.textures = {};
+                for_each_texture_name(m, [](std::string& name) { name.clear(); });
             });
         }
     }

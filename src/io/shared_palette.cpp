@@ -7,6 +7,7 @@
 #include "core/fail.h"
 #include "karst/core/color.h"
 #include "karst/voxel/summary.h"
+#include "voxel/texture_names.h"
 
 namespace karst::io {
 namespace {
@@ -102,14 +103,14 @@ private:
     /// script. The writer of schematics knows a block by the rest.
     Material imported(const SourceTable& table, MaterialId id) {
         Material material = id < table.materials->size() ? (*table.materials)[id] : grey(id);
-        for (std::string& name : material.textures) {
+        for_each_texture_name(material, [&](std::string& name) {
             const auto picture = table.textures.find(name);
-            if (name.empty() || picture == table.textures.end()) continue;
+            if (name.empty() || picture == table.textures.end()) return;
             const auto [known, is_new] = pictures_.try_emplace(picture->second.get(), name);
             while (is_new && !textures_.emplace(known->second, picture->second).second)
                 known->second = fmt::format("{}/{}", pictures_.size(), known->second);
             name = known->second;
-        }
+        });
         return material;
     }
 

@@ -10,4 +10,12 @@ namespace karst {
     return material.state == MatterState::liquid && material.shape == BlockShape::cube;
 }
 
+/// Liquids for which this is equal and not 0 are drawn as one body, with no face between them. It is the
+/// index of refraction of a translucent liquid, so waters that differ in colour join.
+[[nodiscard]] inline float joining_index(const Material& material) {
+    const bool joins =
+        has_level(material) && material.opacity == Opacity::translucent && material.hides_own_faces;
+    return joins ? material.ior : 0;
+}
+
 }  // namespace karst

@@ -8,6 +8,15 @@
 namespace karst {
 namespace {
 
+void check_face(const ShapeFace& face, Ranges& ranges) {
+    constexpr double reach = 16;
+    constexpr double repeats = 4096;
+    ranges("a face's corner", face.corner, reach);
+    ranges("a face's edge", face.across, reach)("a face's edge", face.up, reach);
+    for (int i = 0; i < 2; ++i)
+        ranges("a face's uv", glm::dvec3(face.uv[i], face.uv_across[i], face.uv_up[i]), repeats);
+}
+
 Result<> check_values(const Material& m) {
     constexpr double large = 1e9;
     Ranges ranges;
@@ -18,6 +27,8 @@ Result<> check_values(const Material& m) {
             ranges("a box's size", box.max[i] - box.min[i], 0, 1);
         }
     }
+    ranges("the number of faces", static_cast<double>(m.faces.size()), 0, max_shape_faces);
+    for (const ShapeFace& face : m.faces) check_face(face, ranges);
     ranges("metallic", m.metallic, 0, 1);
     ranges("roughness", m.roughness, 0, 1);
     ranges("transmission", m.transmission, 0, 1);
@@ -37,6 +48,8 @@ Result<> check_values(const Material& m) {
         return fail("material '{}': {}", m.name, sound.error().message);
     if (m.name.empty()) return fail("a material needs a name");
     if (m.shape == BlockShape::boxes && m.boxes.empty()) return fail("material '{}' has no boxes", m.name);
+    if (m.shape != BlockShape::boxes && !m.faces.empty())
+        return fail("material '{}' has faces, so its shape must be boxes", m.name);
     return {};
 }
 

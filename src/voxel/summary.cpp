@@ -4,6 +4,7 @@
 #include <set>
 
 #include "karst/core/color.h"
+#include "voxel/texture_names.h"
 
 namespace karst {
 namespace {
@@ -71,8 +72,7 @@ VolumeSummary summarize(const Volume& volume, const MaterialTable& materials, co
 
 bool is_invisible(const Material& m) {
     return m.opacity == Opacity::translucent && m.transmission == 1 && m.ior == 1 && m.cloudiness == 0 &&
-           m.metallic == 0 && m.color == glm::vec3(1) && m.emission == glm::vec3(0) &&
-           std::ranges::all_of(m.textures, &std::string::empty);
+           m.metallic == 0 && m.color == glm::vec3(1) && m.emission == glm::vec3(0) && !has_textures(m);
 }
 
 Volume without_invisible(const Volume& volume, const MaterialTable& materials) {

@@ -14,6 +14,7 @@
 #include "formats/vox/vox_chunk.h"
 #include "formats/vox/vox_frame.h"
 #include "formats/vox/vox_materials.h"
+#include "voxel/texture_names.h"
 
 namespace karst {
 namespace {
@@ -30,7 +31,7 @@ struct Entry {
 glm::vec3 color_of(const Material& material, const Textures& textures) {
     if (brightest(material.color) == 0 && brightest(material.emission) > 0)
         return material.emission / brightest(material.emission);
-    const auto top = textures.find(material.textures[static_cast<std::size_t>(Face::pos_y)]);
+    const auto top = textures.find(main_texture(material));
     if (material.color != glm::vec3(1) || top == textures.end() || !top->second) return material.color;
     return mean_color(*top->second).value_or(material.color);
 }
@@ -75,7 +76,7 @@ void warn_of_losses(const MaterialTable& materials, const std::map<MaterialId, s
         if (id >= materials.size()) continue;
         const Material& m = materials[id];
         if (m.shape != BlockShape::cube) lost.emplace("shapes other than cubes");
-        if (m.textures != Material().textures || m.variation > 0) lost.emplace("textures");
+        if (has_textures(m) || m.variation > 0) lost.emplace("textures");
         if (m.foliage.grass > 0 || m.foliage.flowers > 0) lost.emplace("foliage");
         if (m.ripples > 0) lost.emplace("ripples");
         if (m.backlight > 0) lost.emplace("backlight");

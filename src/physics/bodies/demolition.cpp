@@ -13,6 +13,7 @@
 #include "physics/bodies/piece_distances.h"
 #include "voxel/graph/posing.h"
 #include "voxel/nearness.h"
+#include "voxel/texture_names.h"
 
 namespace karst::physics {
 namespace {
@@ -184,9 +185,9 @@ private:
         if (all.empty()) return used;
         for (const MaterialId id : piece.materials()) {
             if (id >= materials.size()) continue;
-            for (const std::string& name : materials[id].textures) {
+            for_each_texture_name(materials[id], [&](const std::string& name) {
                 if (const auto found = all.find(name); found != all.end()) used.insert(*found);
-            }
+            });
         }
         return used;
     }

@@ -7,6 +7,7 @@
 #include <glm/common.hpp>
 
 #include "core/mean_color.h"
+#include "voxel/texture_names.h"
 
 namespace karst::script {
 namespace {
@@ -59,17 +60,19 @@ Material MaterialImport::with_textures(Material material) {
     spend(lua_, material_work);
     if (request_.is_edited_world) return material;
     const Image* lost = nullptr;
-    for (const Face face : {Face::neg_y, Face::neg_x, Face::pos_x, Face::neg_z, Face::pos_z, Face::pos_y}) {
-        std::string& name = material.textures[static_cast<int>(face)];
+    const auto rename = [&](std::string& name) {
         const auto own = contents_.voxels.textures.find(name);
         if (name.empty() || own == contents_.voxels.textures.end() || !own->second || own->second->empty()) {
             name.clear();
-            continue;
+            return;
         }
         if (!texture_names_.contains(name)) texture_names_[name] = import_texture(name, own->second);
         name = texture_names_[name];
         if (!run_of(lua_).textures.contains(name)) lost = own->second.get();
-    }
+    };
+    for (ShapeFace& face : material.faces) rename(face.texture);
+    for (const Face face : {Face::neg_y, Face::neg_x, Face::pos_x, Face::neg_z, Face::pos_z, Face::pos_y})
+        rename(material.textures[static_cast<int>(face)]);
     // A white material has all its colour in its textures, of which the top one shows most.
     if (lost != nullptr && material.color == glm::vec3(1))
         material.color = glm::clamp(sampled_mean_color(*lost).value_or(glm::vec3(1)), 0.0f, 1.0f);
@@ -82,9 +85,9 @@ MaterialTable MaterialImport::for_model(MaterialTable table) const {
         const auto id = static_cast<MaterialId>(index);
         spend(lua_, material_work);
         Material material = table[id];
-        for (std::string& name : material.textures) {
+        for_each_texture_name(material, [&](std::string& name) {
             if (!name.empty()) name = qualified(name, 1);
-        }
+        });
         must(lua_, table.replace(id, std::move(material)));
     }
     return table;

@@ -5,6 +5,7 @@
 #include "field/shape_data.h"
 #include "script/bindings/arguments.h"
 #include "voxel/graph/posing.h"
+#include "voxel/texture_names.h"
 
 namespace karst::script {
 namespace {
@@ -106,7 +107,8 @@ void measure_shapes(lua_State* lua) {
 
 std::size_t memory_of(const Material& material) {
     std::size_t bytes = sizeof material + 2 * material.name.size() + std::span(material.boxes).size_bytes();
-    for (const std::string& texture : material.textures) bytes += texture.size();
+    bytes += std::span(material.faces).size_bytes();
+    for_each_texture_name(material, [&](const std::string& texture) { bytes += texture.size(); });
     return bytes;
 }
 
