@@ -3,6 +3,7 @@
 // table.
 #include "render/optics.h"
 
+#include <algorithm>
 #include <glm/common.hpp>
 #include <glm/exponential.hpp>
 #include <map>
@@ -16,10 +17,15 @@
 namespace karst {
 namespace {
 
-Optics optics_of(const Material& m, const Textures& textures, bool in_smooth_volume) {
+Optics optics_of(const Material& m, const Textures& textures, bool in_smooth_volume,
+                 const BlockGeometry* earlier) {
     const bool smooth = in_smooth_volume && m.state == MatterState::solid;
     std::array<const Image*, 6> pictures{};
-    for (int face = 0; face < 6; ++face) pictures[face] = find_picture(textures, m.textures[face]).get();
+    for (int face = 0; face < 6; ++face) {
+        // Most sides share a name, and comparing names is cheaper than looking one up.
+        const auto first = std::ranges::find(m.textures, m.textures[face]) - m.textures.begin();
+        pictures[face] = first < face ? pictures[first] : find_picture(textures, m.textures[face]).get();
+    }
     constexpr float darkest_tint = 1e-3f;
     // A cross has no inside for a ray to be in.
     const bool translucent = m.opacity == Opacity::translucent && m.shape != BlockShape::cross;
@@ -46,10 +52,11 @@ Optics optics_of(const Material& m, const Textures& textures, bool in_smooth_vol
             .ripples = translucent ? m.ripples : 0,
             .ripple_length = m.ripple_length,
             .backlit = backlit,
-            .patterned = m.variation > 0 || pictures != std::array<const Image*, 6>{},
-            .shape = smooth ? nullptr : BlockGeometry::of(m, textures),
+            .patterned = m.variation > 0 || pictures != std::array<const Image*, 6>{} || !m.faces.empty(),
+            .shape = smooth ? nullptr : BlockGeometry::of(m, textures, earlier),
             .smooth = smooth,
-            .has_level = has_level(m)};
+            .has_level = has_level(m),
+            .joining_index = joining_index(m)};
 }
 
 /// Rays do hit the holes of coarse cells. Those take their colour from a pixel nearby.
@@ -63,21 +70,40 @@ glm::vec4 pixel_beside_hole(const Image& picture, glm::ivec2 pixel) {
     return glm::vec4(0);
 }
 
+/// Rounding may move a point at the rim of a hole into it.
+glm::vec3 tint_on(const TracedFace& face, glm::vec3 point, bool cut_out) {
+    const glm::ivec2 pixel = face.pixel_at(point);
+    return tint_of(cut_out ? pixel_beside_hole(*face.picture, pixel) : face.picture->at(pixel.x, pixel.y),
+                   cut_out);
+}
+
 }  // namespace
 
-OpticsTable::Table OpticsTable::add(const MaterialTable& materials, const Textures& textures, bool smooth) {
+OpticsTable::Table OpticsTable::add(const MaterialTable& materials, const Textures& textures,
+                                    const Snapshot& voxels, std::uint32_t model, const OpticsTable* earlier) {
+    const bool smooth = accel_of(voxels, model).is_smooth;
+    const ShapeTable shapes =
+        BlockShapes::table(shapes_of(voxels), model != 0 ? &voxels.model(model) : nullptr);
+    const auto known_shape = [&](MaterialId id) {
+        const bool is_listed = earlier != nullptr && model < earlier->tables_.size();
+        const BlockGeometry* const shape = is_listed ? earlier->of(id, model).shape.get() : nullptr;
+        return shape != nullptr ? shape : shape_in(shapes, id);
+    };
     const Table table{optics_.size(), materials.size()};
     for (std::size_t id = 0; id < materials.size(); ++id) {
-        optics_.push_back(optics_of(materials[static_cast<MaterialId>(id)], textures, smooth));
+        const auto material = static_cast<MaterialId>(id);
+        optics_.push_back(optics_of(materials[material], textures, smooth, known_shape(material)));
         has_glass_ = has_glass_ || (id != air && optics_.back().translucent);
     }
     // Rays keep the levels of an id that the table lacks.
-    optics_.emplace_back(optics_of({}, textures, smooth)).has_level = true;
+    optics_.emplace_back(optics_of({}, textures, smooth, nullptr)).has_level = true;
     return table;
 }
 
-OpticsTable::OpticsTable(const MaterialTable& materials, const Textures& textures, const Snapshot& voxels) {
-    tables_.push_back(add(materials, textures, voxels.is_smooth()));
+OpticsTable::OpticsTable(const MaterialTable& materials, const Textures& textures, const Snapshot& voxels,
+                         const OpticsTable* earlier) {
+    optics_.reserve(materials.size() + 1);
+    tables_.push_back(add(materials, textures, voxels, 0, earlier));
     using Key = std::tuple<const MaterialTable*, const Textures*, bool>;
     std::map<Key, Table> known{{{nullptr, nullptr, voxels.is_smooth()}, tables_[0]}};
     for (std::uint32_t model = 1; model <= voxels.model_count(); ++model) {
@@ -86,7 +112,7 @@ OpticsTable::OpticsTable(const MaterialTable& materials, const Textures& texture
         const Key key(own.materials.get(), own.textures.get(), smooth);
         if (!known.contains(key))
             known.emplace(key, add(own.materials ? *own.materials : materials,
-                                   visible_textures(own.textures.get(), textures), smooth));
+                                   visible_textures(own.textures.get(), textures), voxels, model, earlier));
         tables_.push_back(known.at(key));
     }
 }
@@ -105,14 +131,16 @@ glm::vec3 color_at(const Optics& optics, const Snapshot& voxels, const Ray& ray,
     if (!optics.patterned || hit.face == Face::none) return optics.color;
     glm::vec3 color = optics.color * shading::voxel_shade(hit.voxel.vec(), optics.variation);
     const auto face = static_cast<int>(textured_face(hit));
-    if (optics.textures[face] != nullptr) {
+    const TracedFace* const own = optics.face_of(hit);
+    if ((own != nullptr ? own->picture : optics.textures[face]) != nullptr) {
         glm::dvec3 point = ray.origin + glm::dvec3(ray.direction) * double{hit.distance};
         if (hit.model != 0) {
             const ModelLayer::Part& part = model_layer_of(voxels)->parts()[hit.model - 1];
             point = part.inverse_axes * (point - part.placed.origin);
         }
         const glm::vec3 within = glm::clamp(point - glm::dvec3(hit.voxel.vec()), 0.0, 1.0);
-        color *= texture_tint(optics, hit.voxel.vec(), within, face);
+        color *= own != nullptr ? tint_on(*own, within, optics.cut_out)
+                                : texture_tint(optics, hit.voxel.vec(), within, face);
     }
     return glm::clamp(color, 0.0f, 1.0f);
 }

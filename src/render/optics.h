@@ -27,19 +27,31 @@ struct Optics {
     bool backlit;
     bool patterned;                              ///< Whether it has a texture or variation.
     std::shared_ptr<const BlockGeometry> shape;  ///< Null for a plain cube.
-    bool smooth;     ///< Whether it is under a smooth surface, which then takes the place of its shape.
-    bool has_level;  ///< Otherwise the levels that wet voxels have for it do not count.
+    bool smooth;          ///< Whether it is under a smooth surface, which then takes the place of its shape.
+    bool has_level;       ///< Otherwise the levels that wet voxels have for it do not count.
+    float joining_index;  ///< As `karst::joining_index`.
 
     [[nodiscard]] bool emits() const { return emission != glm::vec3(0); }
     /// Whether rays can come through it to the faces around it.
     [[nodiscard]] bool lets_light_by() const { return translucent || shape != nullptr; }
+    /// Whether both are liquids that have no surface between them.
+    [[nodiscard]] bool joins(const Optics& other) const {
+        return joining_index != 0 && joining_index == other.joining_index;
+    }
+    /// The one of its `Material::faces` that a hit on it is on, or null.
+    [[nodiscard]] const TracedFace* face_of(const Hit& hit) const {
+        return hit.part != 0 && shape && shape->faces ? shape->faces->face_of(hit) : nullptr;
+    }
 };
 
 class OpticsTable {
 public:
     /// Of the terrain's materials, and of those that models have of their own.
-    /// The pictures of `textures`, and the snapshot's models, must outlive it.
-    OpticsTable(const MaterialTable& materials, const Textures& textures, const Snapshot& voxels);
+    /// The pictures of `textures`, and the snapshot's models, must outlive it. It shares the faces that an
+    /// `earlier` table, or else the snapshot, has for the same materials, and reads nothing else of that
+    /// table.
+    OpticsTable(const MaterialTable& materials, const Textures& textures, const Snapshot& voxels,
+                const OpticsTable* earlier = nullptr);
 
     /// The default material for an unknown id. `model` is as `Hit::model`.
     [[nodiscard]] const Optics& of(MaterialId id, std::uint32_t model) const {
@@ -61,7 +73,8 @@ public:
     [[nodiscard]] const std::vector<Optics>& all() const { return optics_; }
 
 private:
-    Table add(const MaterialTable& materials, const Textures& textures, bool smooth);
+    Table add(const MaterialTable& materials, const Textures& textures, const Snapshot& voxels,
+              std::uint32_t model, const OpticsTable* earlier);
 
     std::vector<Optics> optics_;
     std::vector<Table> tables_;

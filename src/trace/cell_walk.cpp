@@ -189,6 +189,7 @@ private:
         const std::optional<Hit> stop =
             stop_in_shape(accel_, *shape, ray_, direction_, hit, shift, strata.first);
         hit = stop.value_or(Hit());
+        if (shape->faces && material != ray_.medium) return stop.has_value();
         // Triangles have the numbers of these boxes.
         if (accel_.is_smooth && hit.part >= shell::first_triangle && hit.part < later_boxes)
             hit.part = later_boxes;

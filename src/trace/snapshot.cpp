@@ -148,8 +148,9 @@ std::uint32_t Snapshot::model_count() const {
 glm::vec3 Snapshot::turned_normal(const Hit& hit) const {
     if (hit.face == Face::none) return glm::vec3(0);
     if (is_on_triangle(*this, hit)) return smooth_point(*this, hit, hit.voxel.vec()).facet;
-    const glm::dvec3 normal =
+    glm::dvec3 normal =
         hit.part >= first_diagonal ? FacePatch::of_cross(hit.part).normal : glm::dvec3(normal_of(hit.face));
+    if (const TracedFace* const face = shape_face_of(*this, hit)) normal = face->geometry.normal;
     return hit.model == 0 ? normal : glm::normalize(normal * models_->parts()[hit.model - 1].inverse_axes);
 }
 

@@ -451,7 +451,7 @@ Result<Snapshot> Streamer::snapshot(LoaderId id, int frame) {
     // If memory runs out here, the next call starts afresh.
     if (std::exchange(shaped_build_, std::nullopt) != models_.builds() ||
         std::ranges::any_of(models_.with_new_materials(), lacks_shapes))
-        shapes_ = BlockShapes::of(snapshot_from(*terrain, *models, nullptr), scene.materials, scene.textures);
+        shapes_ = BlockShapes::of(snapshot_from(*terrain, *models, shapes_), scene.materials, scene.textures);
     shaped_build_ = models_.builds();
     Snapshot blocks = snapshot_from(*terrain, *models, shapes_);
     if (!*smooth) return blocks;

@@ -164,7 +164,22 @@ private:
         }
     }
 
+    /// Each is listed whole. A shadow ray to a point outside the voxel does not meet it, and so finds no
+    /// light.
+    void add_model(VoxelPos p, MaterialId id, const FaceModel& model) {
+        for (const TracedFace& face : model.faces()) {
+            if (!face.is_seen()) continue;
+            const FaceGeometry& own = face.geometry;
+            faces_.add({glm::dvec3(p.vec()) + glm::dvec3(own.corner), own.across, own.up, p, model_,
+                        face.side, face.part, id});
+        }
+    }
+
     void add_shape(VoxelPos p, MaterialId id, const BlockGeometry& shape) {
+        if (shape.faces) {
+            add_model(p, id, *shape.faces);
+            return;
+        }
         for (int part = first_diagonal; part < first_diagonal + 4 && shape.is_cross(); ++part)
             add(p, Face::pos_z, part, id, FacePatch::of_cross(part));
         // A hit does not tell the later boxes apart, so they are not sampled. Paths still find their light.

@@ -69,7 +69,7 @@ void Bounces::queue_backlight(const PathScene& scene, const Leaf& leaf, ShadowRa
     Ray inside{receivers_[lane].position - inset * glm::dvec3(surfaces_.normal[lane])};
     glm::vec3 light = surfaces_.throughput[lane] * surfaces_.color[lane] * lights_.radiance[lane] *
                       (cosine / (pi * lights_.density[lane]));
-    if (optics.shape && (optics.shape->boxes.empty() || optics.shape->cut_out)) {
+    if (optics.shape && optics.shape->is_sheet()) {
         light *= glm::exp(-optics.absorption);
     } else {
         inside.medium = leaf.material;

@@ -45,8 +45,8 @@ inline constexpr double face_inset = 1.0 / (1 << 16);
 
 enum class Side : std::uint8_t { before, beyond };
 
-/// As `move_to_hit`. A model's face is not exact, nor is a cross or the smooth surface, so there the point is
-/// a little to one side.
+/// As `move_to_hit`. A model's face is not exact, nor is a cross, a `ShapeFace` or the smooth surface, so
+/// there the point is a little to one side.
 [[nodiscard]] glm::dvec3 hit_point_on_patch(const Snapshot& voxels, const Ray& ray, const Hit& hit,
                                             Side side);
 
@@ -54,7 +54,8 @@ enum class Side : std::uint8_t { before, beyond };
 /// edges.
 inline void move_to_hit(const Snapshot& voxels, Ray& ray, const Hit& hit, const Optics& surface, Side side) {
     if (hit.face == Face::none) return;
-    if (hit.model != 0 || hit.part >= shell::first_triangle || (hit.part != 0 && ray.medium != air)) {
+    if (hit.model != 0 || hit.part >= shell::first_triangle ||
+        (hit.part != 0 && (ray.medium != air || surface.shape->faces))) {
         ray.origin = hit_point_on_patch(voxels, ray, hit, side);
         return;
     }

@@ -144,12 +144,22 @@ private:
     void meet_face(const Hit& hit) {
         const Optics& surface = scene_.optics[hit];
         path_.distance += hit.distance;
+        if (ray_.medium != air && surface.joins(scene_.optics[ray_])) {
+            move_to_hit(scene_.voxels, ray_, hit, surface, Side::beyond);
+            enter(ray_, hit);
+            goes_on_ = true;
+            return;
+        }
         if (surface.emits()) find_emitter(hit, surface);
         if (path_.vertices == 1 && surface.translucent) pixel_.veiled += 1;
         const bool mixed = surface.transmission > 0 || (surface.metallic > 0 && surface.metallic < 1);
         const glm::vec2 u = mixed ? path_.draw(Use::lobe) : glm::vec2(0);
         if (u.x < surface.transmission) {
-            meet_glass(hit, u.x / surface.transmission);
+            if (surface.face_of(hit) != nullptr) {
+                cross_sheet(hit, surface);
+            } else {
+                meet_glass(hit, u.x / surface.transmission);
+            }
             goes_on_ = path_.survives(u.y);
             return;
         }
@@ -195,6 +205,13 @@ private:
         const glm::vec2 slope =
             shading::ripple_slope(noise_table(), voxel, glm::fract(point), water.ripple_length, 0);
         return shading::rippled_normal(normal, -ray_.direction, water.ripples * slope);
+    }
+
+    /// A translucent `ShapeFace` has no inside. It tints as one voxel of its material would, and bends
+    /// nothing.
+    void cross_sheet(const Hit& hit, const Optics& sheet) {
+        path_.throughput *= glm::exp(-sheet.absorption);
+        move_to_hit(scene_.voxels, ray_, hit, sheet, Side::beyond);
     }
 
     void meet_glass(const Hit& hit, float choice) {

@@ -13,6 +13,7 @@ namespace {
 
 /// The share of light that passes the boundary between two materials.
 float crossing(const Optics& from, const Optics& into, const Ray& ray, glm::vec3 normal) {
+    if (into.joins(from)) return 1;
     if (normal == glm::vec3(0)) return into.transmission;
     return into.transmission *
            shading::unbent_crossing(std::abs(glm::dot(ray.direction, normal)), into.ior / from.ior);
@@ -55,13 +56,17 @@ void ShadowRays::trace_to_next_surface(const PathScene& scene, PixelSums* sums) 
         if (ray.medium != air && hit)
             shadow.light *= glm::exp(-(medium.absorption + medium.cloudiness) * hit.distance);
         if (shadow.emitter != nullptr ? shadow.emitter->is_met_by(hit) : !hit) {
+            if (hit && medium.joins(scene.optics[hit])) continue;
             add_light(sums, shadow.target, shadow.light);
         } else if (const Optics& surface = scene.optics[hit]; hit && surface.translucent) {
-            shadow.light *= crossing(medium, surface, ray, scene.voxels.shading_normal(ray, hit));
+            const bool is_sheet = surface.face_of(hit) != nullptr;
+            shadow.light *=
+                is_sheet ? surface.transmission * glm::exp(-surface.absorption)
+                         : glm::vec3(crossing(medium, surface, ray, scene.voxels.shading_normal(ray, hit)));
             if (hit.face == Face::none) ++shadow.restarts;
             if (shadow.light == glm::vec3(0) || shadow.restarts > 2) continue;
             move_to_hit(scene.voxels, ray, hit, surface, Side::beyond);
-            enter(ray, hit);
+            if (!is_sheet) enter(ray, hit);
             shadows_[kept] = shadow;
             rays_[kept++] = ray;
         }

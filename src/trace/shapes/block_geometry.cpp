@@ -114,11 +114,12 @@ std::shared_ptr<const Image> find_picture(const Textures& textures, const std::s
     return found != textures.end() && found->second && !found->second->empty() ? found->second : nullptr;
 }
 
-std::shared_ptr<const BlockGeometry> BlockGeometry::of(const Material& material, const Textures& textures) {
+std::shared_ptr<const BlockGeometry> BlockGeometry::of(const Material& material, const Textures& textures,
+                                                       const BlockGeometry* earlier) {
     const bool cube = material.shape == BlockShape::cube;
     if (cube && material.opacity != Opacity::cut_out) return nullptr;
     BlockGeometry shape{{}, {}, material.texture_span, false, cube && material.hides_own_faces, false};
-    for (int face = 0; face < 6 && material.opacity == Opacity::cut_out; ++face) {
+    for (int face = 0; face < 6 && material.opacity == Opacity::cut_out && material.faces.empty(); ++face) {
         shape.cut_by[face] = find_picture(textures, material.textures[face]);
         shape.cut_out = shape.cut_out || shape.cut_by[face] != nullptr;
     }
@@ -131,13 +132,19 @@ std::shared_ptr<const BlockGeometry> BlockGeometry::of(const Material& material,
         bulk += (high.x - low.x) * (high.y - low.y) * (high.z - low.z);
     shape.bulky = bulk >= least_bulk;
     shape.solid = material.state == MatterState::solid;
+    if (!material.faces.empty()) {
+        const bool is_known =
+            earlier != nullptr && earlier->faces && earlier->faces->is_made_from(material, textures);
+        shape.faces = is_known ? earlier->faces : std::make_shared<const FaceModel>(material, textures);
+    }
     return std::make_shared<BlockGeometry>(std::move(shape));
 }
 
 ShapeBox BlockGeometry::bounds() const {
-    ShapeBox all = is_cross() ? ShapeBox() : boxes[0];
-    for (const ShapeBox& box : boxes) all = {glm::min(all.min, box.min), glm::max(all.max, box.max)};
-    return all;
+    ShapeBox all{glm::vec3(1), glm::vec3(0)};
+    for (const ShapeBox& box : faces ? faces->groups() : boxes)
+        all = {glm::min(all.min, box.min), glm::max(all.max, box.max)};
+    return all.min.x < all.max.x ? all : ShapeBox();
 }
 
 FacePatch BlockGeometry::patch(Face face, int part) const {
@@ -153,6 +160,10 @@ FacePatch BlockGeometry::later_patch(Face face, glm::dvec3 point) const {
 
 std::optional<ShapeHit> BlockGeometry::enter(const VoxelRay& voxel_ray) const {
     if (is_cross()) return enter_cross(*this, voxel_ray);
+    if (faces) {
+        const auto [distance, face] = faces->enter(voxel_ray.point, voxel_ray.direction);
+        return face != nullptr ? std::optional(ShapeHit{distance, face->side, face->part}) : std::nullopt;
+    }
     std::optional<ShapeHit> best;
     for (int i = 0; i < std::ssize(boxes); ++i) {
         const Span span(boxes[i], voxel_ray);

@@ -8,13 +8,15 @@
 
 #include "karst/trace/ray.h"
 #include "karst/voxel/material.h"
+#include "trace/shapes/face_model.h"
 
 namespace karst {
 
 /// As `mesh_steps`. Boxes lie on this grid, whose planes are exact in doubles anywhere in the world.
 inline constexpr float shape_grid_steps = 512;
 
-/// `Hit::part` is 1 + the index of a box, or this plus a side of a cross: towards +X-Z, -X+Z, +X+Z or -X-Z.
+/// `Hit::part` is 1 + the index of a box, a `TracedFace::part`, or this plus a side of a cross: towards +X-Z,
+/// -X+Z, +X+Z or -X-Z.
 inline constexpr int first_diagonal = 252;
 /// The part of a hit on the level surface of a liquid inside its voxel. The walks for cubes also give it to a
 /// ray that has come to a wet voxel, whose true answer `meet_shapes` has yet to find.
@@ -62,12 +64,17 @@ struct BlockGeometry {
     bool hides_own_faces;  ///< Only ever for a cut-out cube.
     bool bulky;            ///< A coarse cell of it is a cube. Otherwise that is air.
     bool solid = false;    ///< In a smooth terrain it has the smooth surface in place of this shape.
+    /// If there is one, rays from outside meet it in place of the boxes.
+    std::shared_ptr<const FaceModel> faces{};
 
-    /// Null for a plain cube.
+    /// Null for a plain cube. It shares the faces of an `earlier` shape if those are still right.
     [[nodiscard]] static std::shared_ptr<const BlockGeometry> of(const Material& material,
-                                                                 const Textures& textures);
+                                                                 const Textures& textures,
+                                                                 const BlockGeometry* earlier = nullptr);
 
     [[nodiscard]] bool is_cross() const { return boxes.empty(); }
+    /// Whether it has no inside that light could cross.
+    [[nodiscard]] bool is_sheet() const { return is_cross() || cut_out || faces != nullptr; }
     [[nodiscard]] ShapeBox bounds() const;
     [[nodiscard]] FacePatch patch(Face face, int part) const;
     /// That side of a box on which a point of the voxel lies, for a hit that does not tell which box it is.

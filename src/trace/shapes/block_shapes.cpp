@@ -14,10 +14,11 @@ namespace karst {
 namespace {
 
 std::vector<std::shared_ptr<const BlockGeometry>> shapes_of(const MaterialTable& materials,
-                                                            const Textures& textures) {
+                                                            const Textures& textures, ShapeTable earlier) {
     std::vector<std::shared_ptr<const BlockGeometry>> shapes;
     for (std::size_t id = 1; id < materials.size(); ++id) {
-        auto shape = BlockGeometry::of(materials[static_cast<MaterialId>(id)], textures);
+        const auto material = static_cast<MaterialId>(id);
+        auto shape = BlockGeometry::of(materials[material], textures, shape_in(earlier, material));
         if (!shape) continue;
         shapes.resize(id);
         shapes.push_back(std::move(shape));
@@ -85,13 +86,14 @@ glm::dvec3 point_in_voxel(const Snapshot& voxels, const Ray& ray, const Hit& hit
 std::shared_ptr<const BlockShapes> BlockShapes::of(const Snapshot& voxels, const MaterialTable& materials,
                                                    const Textures& textures) {
     BlockShapes shapes;
-    shapes.tables_[{}] = {shapes_of(materials, textures), levels_of(materials)};
+    shapes.tables_[{}] = {shapes_of(materials, textures, table(shapes_of(voxels))), levels_of(materials)};
     for (std::uint32_t model = 1; model <= voxels.model_count(); ++model) {
         const PlacedVolume& own = voxels.model(model);
         const Key key(own.materials.get(), own.textures.get());
         if (shapes.tables_.contains(key)) continue;
-        shapes.tables_[key] = {shapes_of(*own.materials, visible_textures(key.second, textures)),
-                               levels_of(*own.materials), own.materials, own.textures};
+        shapes.tables_[key] = {
+            shapes_of(*own.materials, visible_textures(key.second, textures), table(shapes_of(voxels), &own)),
+            levels_of(*own.materials), own.materials, own.textures};
     }
     for (auto& [key, entry] : shapes.tables_) {
         if (entry.shapes.empty()) continue;
@@ -151,6 +153,16 @@ Hit complete_hit(const Snapshot& voxels, const Ray& ray, Hit hit) {
         hit = meet_shapes(accel_of(voxels), BlockShapes::table(shapes_of(voxels)), ray, hit, &voxels);
     const ModelLayer* const models = model_layer_of(voxels);
     return models != nullptr ? models->trace(ray, hit, accel_of(voxels), shapes_of(voxels)) : hit;
+}
+
+const TracedFace* shape_face_of(const Snapshot& voxels, const Hit& hit) {
+    const BlockShapes* const shapes = shapes_of(voxels);
+    if (shapes == nullptr || shapes->packed().models.empty()) return nullptr;
+    const BlockGeometry* const shape = shape_in(
+        BlockShapes::table(shapes, hit.model != 0 ? &voxels.model(hit.model) : nullptr), hit.material);
+    if (shape == nullptr || !shape->faces || (shape->solid && accel_of(voxels, hit.model).is_smooth))
+        return nullptr;
+    return shape->faces->face_of(hit);
 }
 
 FacePatch patch_of(const Snapshot& voxels, const Ray& ray, const Hit& hit) {

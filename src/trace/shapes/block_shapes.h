@@ -30,6 +30,7 @@ struct ShapeTable : std::span<const std::shared_ptr<const BlockGeometry>> {
 /// The shapes of a snapshot's materials.
 class BlockShapes {
 public:
+    /// It shares the faces that the snapshot's present shapes have for the same materials.
     [[nodiscard]] static std::shared_ptr<const BlockShapes> of(const Snapshot& voxels,
                                                                const MaterialTable& materials,
                                                                const Textures& textures);
@@ -83,7 +84,10 @@ private:
 /// Turns a ray's answer among the terrain's cubes into that of `Snapshot::trace`.
 [[nodiscard]] Hit complete_hit(const Snapshot& voxels, const Ray& ray, Hit hit);
 
-/// The rectangle that a ray hit. Its normal faces the ray.
+/// The one of its material's `faces` that a hit is on, or null.
+[[nodiscard]] const TracedFace* shape_face_of(const Snapshot& voxels, const Hit& hit);
+
+/// The rectangle that a ray hit, unless that has a `shape_face_of`. Its normal faces the ray.
 [[nodiscard]] FacePatch patch_of(const Snapshot& voxels, const Ray& ray, const Hit& hit);
 
 }  // namespace karst

@@ -11,7 +11,7 @@ std::int32_t packed_corner(glm::vec3 corner) {
 
 int packed_flags(const BlockGeometry& shape) {
     return (shape.is_cross() ? PackedShapes::cross : 0) | (shape.cut_out ? PackedShapes::cut_out : 0) |
-           (shape.bulky ? PackedShapes::bulky : 0) |
+           (shape.bulky ? PackedShapes::bulky : 0) | (shape.faces ? PackedShapes::has_faces : 0) |
            (shape.hides_own_faces ? PackedShapes::hides_own_faces : 0);
 }
 
@@ -39,6 +39,11 @@ PackedTable PackedShapes::add(std::span<const std::shared_ptr<const BlockGeometr
         const BlockGeometry* const shape = shapes[id].get();
         if (shape == nullptr) continue;
         words[table.first + id] = static_cast<int>(words.size()) << flag_bits | packed_flags(*shape);
+        if (shape->faces) {
+            words.push_back(static_cast<int>(models.size()));
+            models.push_back(shape->faces.get());
+            continue;
+        }
         words.push_back(static_cast<int>(stencils.size()));
         for (const ShapeBox& box : shape->boxes) {
             words.push_back(packed_corner(box.min) | (&box != &shape->boxes.back() ? more_boxes : 0));

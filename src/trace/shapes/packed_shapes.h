@@ -1,8 +1,8 @@
 // The shapes of blocks as one array of words, from which SIMD lanes can gather.
 //
 // A table has an entry for each material: 0 for a plain cube, and otherwise some flags under the address of a
-// record. A record is the index of its first stencil, and then two words for each box, with its lowest and
-// its highest corner. A corner has 10 bits for each axis, in 512ths of a voxel.
+// record. A record is the index of its first stencil or of its model, and then two words for each box, with
+// its lowest and its highest corner. A corner has 10 bits for each axis, in 512ths of a voxel.
 #pragma once
 
 #include <algorithm>
@@ -47,8 +47,8 @@ struct PackedTable {
 
 struct PackedShapes {
     // The flags of an entry.
-    static constexpr int cross = 1, cut_out = 2, bulky = 4, hides_own_faces = 8;
-    static constexpr int flag_bits = 4;
+    static constexpr int cross = 1, cut_out = 2, bulky = 4, hides_own_faces = 8, has_faces = 16;
+    static constexpr int flag_bits = 5;
     static constexpr int corner_bits = 10;
     /// Set in the lowest corner of each box but the last.
     static constexpr int more_boxes = 1 << 3 * corner_bits;
@@ -56,6 +56,7 @@ struct PackedShapes {
     /// The first three stay 0, for lanes that have no shape or no box to read.
     std::vector<std::int32_t> words{0, 0, 0};
     std::vector<Stencil> stencils;  ///< Six for each cut-out block, by `Face`.
+    std::vector<const FaceModel*> models;
 
     /// The shapes are by material id, and must outlive this.
     PackedTable add(std::span<const std::shared_ptr<const BlockGeometry>> shapes);

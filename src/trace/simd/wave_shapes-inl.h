@@ -1,4 +1,4 @@
-// Tests rays against the boxes, crosses and cut-outs of the voxels at which they have stopped, as
+// Tests rays against the boxes, crosses, faces and cut-outs of the voxels at which they have stopped, as
 // "shapes/block_geometry.cpp" does for one ray. Included once for each SIMD target.
 #if defined(KARST_TRACE_WAVE_SHAPES_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef KARST_TRACE_WAVE_SHAPES_INL_H
@@ -60,7 +60,10 @@ public:
         ShapeHits best{all(std::numeric_limits<float>::infinity()), all(0), all(0)};
         const IntMask crosses = hn::And(chosen, has(PackedShapes::cross));
         if (!hn::AllFalse(IntTag(), crosses)) test_crosses(crosses, best);
-        test_boxes(hn::AndNot(crosses, chosen), best);
+        const IntMask models = hn::And(chosen, has(PackedShapes::has_faces));
+        if (!hn::AllFalse(IntTag(), models)) [[unlikely]]
+            test_faces(bits_of(models), best);
+        test_boxes(hn::AndNot(hn::Or(crosses, models), chosen), best);
         return best;
     }
 
@@ -134,6 +137,30 @@ private:
                 without_holes(hn::And(chosen, for_ints(met)), distance, all(static_cast<int>(Face::pos_z))),
                 {distance, face, all(first_diagonal + 2 * plane) - ones_where(above < all(0.0f))});
         }
+    }
+
+    /// Each lane may have a model of its own, so they go one by one. `chosen` has a bit for each.
+    HWY_INLINE void test_faces(unsigned chosen, ShapeHits& best) const {
+        std::array<std::array<float, lanes>, 3> points;
+        for (int a = 0; a < 3; ++a) hn::StoreU(point_[a], FloatTag(), points[a].data());
+        std::array<float, lanes> distances{};
+        Lanes faces{};
+        Lanes parts{};
+        for (; chosen != 0; chosen &= chosen - 1) {
+            const int i = std::countr_zero(chosen);
+            const auto along = [&](int a) { return std::bit_cast<float>(stops_.direction[a][lane_ + i]); };
+            const FaceModel& model =
+                *shapes_.models[shapes_.words[stops_.shape[lane_ + i] >> PackedShapes::flag_bits]];
+            const auto [distance, face] =
+                model.enter({points[0][i], points[1][i], points[2][i]}, {along(0), along(1), along(2)});
+            if (face == nullptr) continue;
+            distances[i] = distance;
+            faces[i] = static_cast<int>(face->side);
+            parts[i] = face->part;
+        }
+        const Ints part = hn::LoadU(IntTag(), parts.data());
+        keep_nearer(best, part > all(0),
+                    {hn::LoadU(FloatTag(), distances.data()), hn::LoadU(IntTag(), faces.data()), part});
     }
 
     /// Those of `met` that meet no clear pixel. Pictures lie as `shading::texture_point` says.

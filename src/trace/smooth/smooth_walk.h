@@ -22,7 +22,7 @@ namespace karst {
 /// Whether a hit is on the smooth surface, and not on the face of a cell or a shape.
 [[nodiscard]] inline bool is_on_triangle(const Snapshot& voxels, const Hit& hit) {
     return hit.part >= shell::first_triangle && hit.part < shell::end_of_triangles &&
-           accel_of(voxels, hit.model).is_smooth;
+           accel_of(voxels, hit.model).is_smooth && shape_face_of(voxels, hit) == nullptr;
 }
 
 /// A `shell::ShellPoint` in the world. Its normals face the ray.
