@@ -49,7 +49,7 @@ class Buffers {
 public:
     Buffers(const ChunkMesh& mesh, const MaterialTable& materials) {
         Triangles triangles;
-        unpack(mesh.blocks.layer(Opacity::opaque), triangles);
+        unpack(mesh.blocks.layer(Opacity::opaque), triangles, materials);
         std::vector<glm::vec3> positions;
         std::vector<glm::vec3> colors;
         for (const MeshVertex& vertex : triangles.vertices) {

@@ -9,7 +9,7 @@ set(luanti
     mts_reader.cpp nodes.cpp)
 list(TRANSFORM luanti PREPEND luanti/)
 set(meshes
-    assembly.cpp mesh_file.cpp nodes.cpp spool.cpp surfaces.cpp tracks.cpp geometry/piece_mesher.cpp
+    assembly.cpp mesh_file.cpp nodes.cpp spool.cpp surfaces.cpp tracks.cpp geometry/face_piece.cpp geometry/piece_mesher.cpp
     geometry/rectangles.cpp geometry/simplify.cpp geometry/solid_faces.cpp geometry/sweep.cpp geometry/wedge_mesh.cpp
     writers/glb_animation.cpp writers/glb_materials.cpp writers/glb_writer.cpp writers/obj_writer.cpp
     writers/ply_writer.cpp writers/stl_writer.cpp writers/swatches.cpp writers/welder.cpp)

@@ -3,10 +3,14 @@
 #include "karst/mesh/block_types.h"
 
 #include <cmath>
+#include <glm/common.hpp>
 
 #include "karst/voxel/summary.h"
 #include "mesh/blocks/box_faces.h"
+#include "mesh/blocks/face_axes.h"
 #include "mesh/shading/flood.h"
+#include "voxel/has_level.h"
+#include "voxel/shape_faces.h"
 
 namespace karst {
 namespace {
@@ -21,6 +25,32 @@ std::vector<BlockQuad> shape_faces(const Material& material) {
     const std::vector<StepBox> boxes = step_boxes_of(material);
     for (std::size_t i = 0; i < boxes.size(); ++i) add_outside_of(boxes, i, quads);
     return quads;
+}
+
+BlockFace block_face_of(const FaceGeometry& geometry, std::size_t index) {
+    const Face side = geometry.is_tilted() ? Face::none : geometry.side();
+    BlockFace face{
+        static_cast<std::uint16_t>(index), static_cast<std::uint8_t>(side), geometry.reaches_out(), 0, {}};
+    const int axis = face.side / 2;
+    for (int corner = 0; corner < 4 && side != Face::none; ++corner) {
+        const glm::vec3 point = glm::clamp(geometry.at({corner & 1, corner >> 1}), 0.0f, 1.0f);
+        const glm::vec<3, std::uint16_t> steps(point * (1.0f * mesh_steps) + 0.5f);
+        face.plane = steps[axis];
+        face.corners[corner] = {steps[u_axis_of(axis)], steps[v_axis_of(axis)]};
+    }
+    return face;
+}
+
+/// The last face goes first. Of faces that coincide it is the one to show, and a depth test keeps the first.
+std::optional<std::vector<BlockFace>> model_of(const Material& material) {
+    if (material.faces.empty()) return std::nullopt;
+    std::vector<BlockFace> model;
+    model.reserve(material.faces.size());
+    for (std::size_t index = material.faces.size(); index-- > 0;) {
+        const FaceGeometry geometry(material.faces[index]);
+        if (!FaceOutline(geometry).corners().empty()) model.push_back(block_face_of(geometry, index));
+    }
+    return model;
 }
 
 /// The levels at which flood light is about as bright as what a white wall beside the block would give back.
@@ -55,7 +85,9 @@ BlockType type_of(const Material& material) {
             .dims = cube && material.opacity != Opacity::opaque &&
                     (material.state == MatterState::liquid || material.opacity == Opacity::cut_out),
             .glow = glow_of(material),
-            .faces = shape_faces(material)};
+            .faces = shape_faces(material),
+            .model = model_of(material),
+            .joining_index = joining_index(material)};
 }
 
 }  // namespace

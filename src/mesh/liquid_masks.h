@@ -17,6 +17,19 @@ namespace karst {
     return type.occludes && type.state == MatterState::liquid;
 }
 
+/// Whether two materials make one body, with no face inside it if they hide their own.
+[[nodiscard]] inline bool are_joined(const BlockTypes& types, MaterialId a, MaterialId b) {
+    return a == b || (types[a].joining_index != 0 && types[a].joining_index == types[b].joining_index);
+}
+
+/// The cells whose values are joined to `id`, or are `id` itself.
+[[nodiscard]] inline VoxelMask joined_cells(const Section& section, const BlockTypes& types, MaterialId id) {
+    const auto joins = [&](MaterialId other) { return are_joined(types, id, other); };
+    const bool is_mixed = types[id].joining_index != 0 &&
+                          any_value(section, [&](MaterialId other) { return other != id && joins(other); });
+    return is_mixed ? mask_where(section, joins) : mask_of(section, id);
+}
+
 /// For a value of `Chunk::fill`.
 [[nodiscard]] constexpr bool is_low(std::uint16_t fill) {
     return drawn_height_of(fill) < Liquid::full;

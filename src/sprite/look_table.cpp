@@ -11,6 +11,7 @@
 #include "karst/sprite/look_map.h"
 #include "karst/voxel/summary.h"
 #include "voxel/has_level.h"
+#include "voxel/texture_names.h"
 
 namespace karst {
 namespace {
@@ -137,7 +138,7 @@ Cover cover_of(const VoxelLook& look) {
 glm::vec3 plain_color(const Material& material, const Textures& textures) {
     const float glow = std::max({material.emission.r, material.emission.g, material.emission.b});
     if (glow > 0 && material.color == glm::vec3(0)) return material.emission / glow;
-    const auto top = textures.find(material.textures[static_cast<int>(Face::pos_y)]);
+    const auto top = textures.find(main_texture(material));
     if (top == textures.end() || !top->second) return material.color;
     return material.color * sampled_mean_color(*top->second).value_or(glm::vec3(1));
 }
@@ -150,6 +151,7 @@ VoxelLook VoxelLook::of(const Material& material, LookKind kind, const Textures&
     if (material.shape == BlockShape::cross) look.boxes = {tuft};
     if (material.shape == BlockShape::boxes) look.boxes = material.boxes;
     look.has_level = karst::has_level(material);
+    look.joining_index = karst::joining_index(material);
     return look;
 }
 
@@ -186,6 +188,12 @@ Cover LookTable::cover(MaterialId index) const {
 
 bool LookTable::has_level(MaterialId index) const {
     return index >= entries_.size() || entries_[index].look.has_level;
+}
+
+bool LookTable::joins(MaterialId index, MaterialId other) const {
+    if (std::max(index, other) >= entries_.size()) return false;
+    const float own = entries_[index].look.joining_index;
+    return own > 0 && own == entries_[other].look.joining_index;
 }
 
 void LookTable::draw(const Splat& splat, SpriteCanvas& canvas) const {

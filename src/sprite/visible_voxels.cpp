@@ -74,10 +74,14 @@ private:
         return step == glm::ivec3(0) ? ids_[index] : sections_[place_of(step)]->get(index);
     }
 
+    [[nodiscard]] bool are_one(MaterialId id, MaterialId other) const {
+        return id == other || looks_.joins(id, other);
+    }
+
     [[nodiscard]] bool opens(MaterialId id, MaterialId neighbour) const {
         if (neighbour == air) return true;
         const Cover cover = looks_.cover(neighbour);
-        return cover == Cover::part || (cover == Cover::see_through && neighbour != id);
+        return cover == Cover::part || (cover == Cover::see_through && !are_one(id, neighbour));
     }
 
     [[nodiscard]] std::uint8_t open_faces(VoxelPos p, MaterialId id) const {
@@ -111,7 +115,7 @@ private:
             bool shows = face == Face::pos_y ? own.is_low() : other.is_low();
             if (opens(own.id, other.id)) {
                 shows = true;
-            } else if (other.id == own.id && number / 2 != 1) {
+            } else if (number / 2 != 1 && are_one(own.id, other.id)) {
                 shows = other.height < own.height;
                 if (shows)
                     voxel.covered[number / 4 * 2 + number % 2] = static_cast<std::uint8_t>(other.height);

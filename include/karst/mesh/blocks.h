@@ -37,7 +37,8 @@ struct BlockOptions {
 void mesh_blocks(const Surroundings& surroundings, const BlockTypes& types, BlockMesh& mesh,
                  const BlockOptions& options = {});
 
-/// Appends four vertices and two triangles for each quad.
-void unpack(std::span<const BlockQuad> quads, Triangles& triangles);
+/// Appends four vertices and two triangles for each quad. One that stands for a `ShapeFace` is looked up in
+/// `materials` and cut to its cell, which may leave it more corners. It is left out if the table lacks it.
+void unpack(std::span<const BlockQuad> quads, Triangles& triangles, const MaterialTable& materials = {});
 
 }  // namespace karst

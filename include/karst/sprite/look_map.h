@@ -25,6 +25,8 @@ public:
     /// Whether it is drawn up to its level, and in the voxels that it shares. If not, it fills its own voxels
     /// and no others, as a liquid does that has frozen.
     [[nodiscard]] virtual bool has_level(MaterialId /*index*/) const { return true; }
+    /// Whether two different indices are drawn as one body, with no face between them.
+    [[nodiscard]] virtual bool joins(MaterialId /*index*/, MaterialId /*other*/) const { return false; }
     /// Called only for an index that has an entry.
     virtual void draw(const Splat& splat, SpriteCanvas& canvas) const = 0;
 };
@@ -44,6 +46,7 @@ struct VoxelLook {
     float bitmap_scale = 1;         ///< The width of the bitmap's pixels, times `Splat::zoom`.
     std::vector<ShapeBox> boxes{};  ///< If there are any, a cube is drawn as these.
     bool has_level = true;          ///< As `LookMap::has_level`.
+    float joining_index = 0;  ///< Looks that share one above 0 join. A translucent liquid's is its `ior`.
 
     /// In its `plain_color`. Glass is partly clear, emitters are not shaded, and shapes are kept.
     [[nodiscard]] static VoxelLook of(const Material& material, LookKind kind, const Textures& textures = {});
@@ -67,6 +70,7 @@ public:
 
     [[nodiscard]] Cover cover(MaterialId index) const override;
     [[nodiscard]] bool has_level(MaterialId index) const override;
+    [[nodiscard]] bool joins(MaterialId index, MaterialId other) const override;
     void draw(const Splat& splat, SpriteCanvas& canvas) const override;
 
 private:

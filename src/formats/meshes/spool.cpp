@@ -12,10 +12,10 @@
 namespace karst::meshes {
 namespace {
 
-/// The vertices follow it, with surfaces for materials, and then the indices.
+/// The vertices follow it, with surfaces for materials, then the indices, and then any uvs.
 struct Header {
     VoxelPos corner;
-    std::uint32_t vertices = 0, triangles = 0;
+    std::uint32_t vertices = 0, triangles = 0, uvs = 0;
 };
 
 glm::dvec3 position_of(const PieceVertex& vertex, VoxelPos corner) {
@@ -39,11 +39,15 @@ void Spool::add(Piece piece, ChunkPos position, const MaterialTable& materials,
                 const Textures* own_textures) {
     assert(!meshes_.empty() && piece.indices.size() % 3 == 0);
     const std::array header{Header{voxel_at(position), static_cast<std::uint32_t>(piece.vertices.size()),
-                                   static_cast<std::uint32_t>(piece.indices.size() / 3)}};
+                                   static_cast<std::uint32_t>(piece.indices.size() / 3),
+                                   static_cast<std::uint32_t>(piece.uvs.size())}};
     Mesh& mesh = meshes_.back();
-    for (PieceVertex& vertex : piece.vertices) {
-        vertex.material = surfaces_.number_of(materials, own_textures, vertex.material,
-                                              face_of(vertex.normal), piece.smooth);
+    for (std::size_t i = 0; i < piece.vertices.size(); ++i) {
+        PieceVertex& vertex = piece.vertices[i];
+        const int picture = piece.shape_faces.empty() ? static_cast<int>(face_of(vertex.normal))
+                                                      : Surfaces::first_shape_face + piece.shape_faces[i];
+        vertex.material =
+            surfaces_.number_of(materials, own_textures, vertex.material, picture, piece.smooth);
         mesh.bounds.add(position_of(vertex, header[0].corner));
     }
     ++mesh.pieces;
@@ -51,7 +55,9 @@ void Spool::add(Piece piece, ChunkPos position, const MaterialTable& materials,
     file_.write(header);
     file_.write(piece.vertices);
     file_.write(piece.indices);
-    size_ += sizeof header + std::span(piece.vertices).size_bytes() + std::span(piece.indices).size_bytes();
+    if (!piece.uvs.empty()) file_.write(piece.uvs);
+    size_ += sizeof header + std::span(piece.vertices).size_bytes() + std::span(piece.indices).size_bytes() +
+             std::span(piece.uvs).size_bytes();
 }
 
 void Spool::read(std::size_t mesh, const glm::dmat4& placement,
@@ -60,6 +66,7 @@ void Spool::read(std::size_t mesh, const glm::dmat4& placement,
     const glm::dmat3 normal_axes = glm::transpose(glm::inverse(axes));
     const bool mirrors = glm::determinant(axes) < 0;
     std::vector<PieceVertex> vertices;
+    std::vector<glm::vec2> uvs;
     PlacedPiece placed;
     file_.seek(meshes_[mesh].offset);
     for (std::uint64_t i = 0; i < meshes_[mesh].pieces; ++i) {
@@ -67,20 +74,23 @@ void Spool::read(std::size_t mesh, const glm::dmat4& placement,
         file_.read(header);
         vertices.resize(header[0].vertices);
         placed.triangles.resize(header[0].triangles);
+        uvs.resize(header[0].uvs);
         file_.read(vertices);
         file_.read(placed.triangles);
+        if (!uvs.empty()) file_.read(uvs);
         if (!file_.status()) return;
 
         placed.vertices.clear();
         for (const PieceVertex& vertex : vertices) {
             const Surface& surface = surfaces()[vertex.material];
+            glm::vec2 uv(0);
+            if (surface.texture != nullptr)
+                uv = uvs.empty() ? uv_of(vertex, header[0].corner, surface.material->texture_span)
+                                 : uvs[placed.vertices.size()];
             // Adding zero makes a negative zero positive, so that equal numbers have equal bits.
             placed.vertices.push_back(
                 {axes * position_of(vertex, header[0].corner) + glm::dvec3(placement[3]) + 0.0,
-                 glm::normalize(normal_axes * glm::dvec3(vertex.normal)) + 0.0,
-                 surface.texture != nullptr ? uv_of(vertex, header[0].corner, surface.material->texture_span)
-                                            : glm::vec2(0),
-                 vertex.material});
+                 glm::normalize(normal_axes * glm::dvec3(vertex.normal)) + 0.0, uv, vertex.material});
         }
         if (mirrors) {
             for (auto& triangle : placed.triangles) std::swap(triangle[1], triangle[2]);

@@ -52,12 +52,16 @@ Face face_of(glm::vec3 normal) {
 }
 
 std::uint32_t Surfaces::number_of(const MaterialTable& materials, const Textures* own_textures,
-                                  std::uint32_t id, Face face, bool smooth) {
+                                  std::uint32_t id, int picture, bool smooth) {
     const Material& material =
         id < materials.size() ? materials[static_cast<MaterialId>(id)] : unknown_material;
-    const std::string& name = material.textures[static_cast<int>(face)];
-    const auto first_alike =
-        static_cast<int>(std::ranges::find(material.textures, name) - material.textures.begin());
+    const auto name_of = [&](int number) -> const std::string& {
+        return number < first_shape_face ? material.textures[number]
+                                         : material.faces[number - first_shape_face].texture;
+    };
+    const std::string& name = name_of(picture);
+    int first_alike = 0;
+    while (name_of(first_alike) != name) ++first_alike;
     const auto [entry, is_new] =
         numbers_.try_emplace({&material, own_textures, first_alike, smooth}, all_.size());
     if (!is_new) return entry->second;

@@ -45,11 +45,14 @@ struct Surface {
 /// Textured ones that look alike are one.
 class Surfaces {
 public:
+    static constexpr int first_shape_face = 6;
+
     Surfaces(const Textures& textures, bool watertight) : textures_(&textures), watertight_(watertight) {}
 
-    /// `own_textures` is as `PlacedVolume::textures`.
+    /// `own_textures` is as `PlacedVolume::textures`. `picture` is a `Face`, or `first_shape_face` plus an
+    /// index among the material's `faces`.
     std::uint32_t number_of(const MaterialTable& materials, const Textures* own_textures, std::uint32_t id,
-                            Face face, bool smooth);
+                            int picture, bool smooth);
     [[nodiscard]] const std::vector<Surface>& all() const { return all_; }
 
 private:

@@ -6,6 +6,8 @@
 #include <glm/common.hpp>
 #include <optional>
 
+#include "mesh/liquid_masks.h"
+
 namespace karst::gpu {
 namespace {
 
@@ -78,7 +80,9 @@ bool light_quad(BlockQuad& quad, const CoarseMesh& coarse, const MeshedVoxels& v
                                [&](VoxelPos p) { return voxels.meshes->light(p).bytes(); });
     }
     return !at_border || (*voxels.types)[quad.material].opacity != Opacity::translucent ||
-           std::ranges::none_of(before, [&](VoxelPos p) { return voxels.accel->get(p) == quad.material; });
+           std::ranges::none_of(before, [&](VoxelPos p) {
+               return are_joined(*voxels.types, voxels.accel->get(p), quad.material);
+           });
 }
 
 }  // namespace

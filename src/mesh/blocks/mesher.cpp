@@ -51,14 +51,8 @@ public:
         find_liquids(section);
         if (options_.cubes) add_occluders(section, palette, layers[0]);
         for (const MaterialId id : palette) {
-            const BlockType& type = types_[id];
-            if (!wanted(id) || type.occludes || is_among_liquids(id)) continue;
-            std::vector<BlockQuad>& quads = layers[static_cast<int>(type.opacity)];
-            if (type.cube) {
-                add_clear_cubes(section, id, quads);
-            } else {
-                add_shapes(mask_of(section, id), id, type, shade_, quads);
-            }
+            if (wanted(id) && !types_[id].occludes && !is_among_liquids(id))
+                add_material(section, id, layers);
         }
         for (const SectionLiquid& liquid : liquids_)
             liquid.add_quads(shade_, shaded() ? &slopes_ : nullptr, options_.merge,
@@ -137,6 +131,20 @@ private:
         add(section, cubes, quads);
     }
 
+    /// For one that is no opaque cube.
+    void add_material(const Section& section, MaterialId id, Layers& layers) {
+        const BlockType& type = types_[id];
+        std::vector<BlockQuad>& quads = layers[static_cast<int>(type.opacity)];
+        if (type.cube) {
+            add_clear_cubes(section, id, quads);
+        } else if (type.model && !coarse_) {
+            add_models(mask_of(section, id), id, *type.model, shade_, quads,
+                       layers[static_cast<int>(std::max(type.opacity, Opacity::cut_out))]);
+        } else {
+            add_shapes(mask_of(section, id), id, type, shade_, quads);
+        }
+    }
+
     void add_clear_cubes(const Section& section, MaterialId id, std::vector<BlockQuad>& quads) {
         std::array<Rows, 7> same;  // By `Face`.
         const auto find = [&](glm::ivec3 offset) -> const Rows& {
@@ -146,11 +154,13 @@ private:
             return same[static_cast<int>(Face::none)];
         };
         const bool hides = types_[id].hides_own_faces;
-        for (int face = hides ? 0 : 6; face < 7; ++face)
-            to_rows(mask_of(vicinity_.section(place_ + normal_of(static_cast<Face>(face))), id), same[face]);
+        for (int face = 0; face < 7 && hides; ++face)
+            to_rows(joined_cells(vicinity_.section(place_ + normal_of(static_cast<Face>(face))), types_, id),
+                    same[face]);
         PaddedRows hiding{};
         if (hides) hiding.gather(find, false);
         for (std::size_t i = 0; i < hiding.rows.size(); ++i) hiding.rows[i] |= shade_.occluders.rows[i];
+        if (!hides || types_[id].joining_index != 0) to_rows(mask_of(section, id), same[6]);
         add(section, {same[6], &hiding, nullptr, id}, quads);
     }
 

@@ -43,4 +43,9 @@ void add_cubes(const Section& section, const CubeSet& cubes, const SectionShade&
 void add_shapes(const VoxelMask& cells, MaterialId material, const BlockType& type, const SectionShade& shade,
                 std::vector<BlockQuad>& quads);
 
+/// For the cells of a material that has a `BlockType::model`. Faces that reach out of their cells go to
+/// `to_cut`, which may be the same as `quads`.
+void add_models(const VoxelMask& cells, MaterialId material, std::span<const BlockFace> model,
+                const SectionShade& shade, std::vector<BlockQuad>& quads, std::vector<BlockQuad>& to_cut);
+
 }  // namespace karst

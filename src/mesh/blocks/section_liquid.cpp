@@ -21,15 +21,20 @@ struct WetRows {
     Rows wet{}, low{}, shared{};
 };
 
-WetRows wet_rows_of(const Vicinity& vicinity, const BlockTypes& types, glm::ivec3 place, MaterialId id) {
+/// The liquids that join it count too, unless it is to be found `alone`.
+WetRows wet_rows_of(const Vicinity& vicinity, const BlockTypes& types, glm::ivec3 place, MaterialId id,
+                    bool alone) {
     WetRows rows;
     const Section& ids = vicinity.section(place);
-    const auto is_it = [id](MaterialId other) { return other == id; };
+    const auto is_it = [&](MaterialId other) { return alone ? other == id : are_joined(types, id, other); };
+    const auto cells_of = [&](const Section& values) {
+        return alone ? mask_of(values, id) : joined_cells(values, types, id);
+    };
     const bool is_shared = any_value(vicinity.liquid(place), is_it);
     if (!is_shared && !any_value(ids, is_it)) return rows;
-    VoxelMask wet = mask_of(ids, id);
+    VoxelMask wet = cells_of(ids);
     if (is_shared) {
-        VoxelMask shared = mask_of(vicinity.liquid(place), id);
+        VoxelMask shared = cells_of(vicinity.liquid(place));
         const VoxelMask closed = mask_where(ids, [&](MaterialId other) {
             return types[other].occludes || types[other].state == MatterState::liquid;
         });
@@ -78,6 +83,35 @@ unsigned lower_in_row(const std::uint8_t* drops, const std::uint8_t* partners) {
 bool has_opaque_boxes(const BlockType& type) {
     return type.opacity == Opacity::opaque && !type.faces.empty() &&
            type.faces[0].facing < BlockQuad::towards_px_nz;
+}
+
+/// The faces of a block that lie in the plane of `quad` and point its way. Of a model, those are the
+/// rectangles whose sides follow the axes.
+std::vector<BlockQuad> faces_in_plane(const BlockType& type, const BlockQuad& quad) {
+    const int axis = quad.facing / 2;
+    std::vector<BlockQuad> found;
+    if (!type.model) {
+        std::ranges::copy_if(type.faces, std::back_inserter(found), [&](const BlockQuad& other) {
+            return other.facing == quad.facing && other.low[axis] == quad.low[axis];
+        });
+        return found;
+    }
+    for (const BlockFace& face : *type.model) {
+        const auto shares_a_line = [&](int corner) {
+            return face.corners[corner][0] == face.corners[0][0] ||
+                   face.corners[corner][1] == face.corners[0][1];
+        };
+        if (face.side != quad.facing || face.plane != quad.low[axis] || !shares_a_line(1) ||
+            !shares_a_line(2))
+            continue;
+        BlockQuad& outline = found.emplace_back(quad);
+        for (int side = 0; side < 2; ++side) {
+            const auto [low, high] = std::minmax(face.corners[0][side], face.corners[3][side]);
+            outline.low[side == 0 ? u_axis_of(axis) : v_axis_of(axis)] = low;
+            outline.size[side] = static_cast<std::uint16_t>(high - low);
+        }
+    }
+    return found;
 }
 
 /// Extends `run` over `next` if that follows it along u (side 0) or v (side 1), and one quad would look the
@@ -129,12 +163,15 @@ SectionLiquid::SectionLiquid(const Vicinity& vicinity, const BlockTypes& types, 
     : vicinity_(&vicinity), types_(&types), place_(place), id_(id) {
     std::array<WetRows, 7> sections;
     for (int face = types[id].hides_own_faces ? 0 : 6; face < 7; ++face)
-        sections[face] = wet_rows_of(vicinity, types, place + normal_of(static_cast<Face>(face)), id);
+        sections[face] = wet_rows_of(vicinity, types, place + normal_of(static_cast<Face>(face)), id, false);
     wet_ = padded_from(sections, &WetRows::wet);
     low_ = padded_from(sections, &WetRows::low);
     has_levels_ = any_cell_in(low_) || any_cell_in(padded_from(sections, &WetRows::shared));
 
-    const WetRows& own = sections.back();
+    const auto is_other = [&](MaterialId other) { return other != id && are_joined(types, id, other); };
+    const bool is_mixed =
+        any_value(vicinity.section(place), is_other) || any_value(vicinity.liquid(place), is_other);
+    const WetRows own = is_mixed ? wet_rows_of(vicinity, types, place, id, true) : sections.back();
     cells_ = own.wet;
     if (own.shared != no_cells)
         to_rows(mask_where(vicinity.section(place),
@@ -169,7 +206,7 @@ Rows SectionLiquid::cells_with_part(Face face, const SectionShade& shade) const 
     for (int z = 0; z < section_side; ++z) {
         for (int y = 0; y < section_side; ++y) {
             const int i = y + section_side * z;
-            const std::uint32_t low = low_.shifted(y, z, glm::ivec3(0));
+            const std::uint32_t low = low_.shifted(y, z, glm::ivec3(0)) & cells_[i];
             const std::uint32_t shut = shade.occluders.shifted(y, z, step);
             const std::uint32_t open = ~(shut | (wet_.shifted(y, z, step) & joined));
             if (face == Face::pos_y) {
@@ -240,11 +277,7 @@ void SectionLiquid::add_part(glm::ivec3 cell, Face face, const SectionShade& sha
     }
     // Two faces in one plane would flicker, so the liquid leaves those parts to the block.
     const MaterialId block = vicinity_->section(place_).get(Section::index_of(cell.x, cell.y, cell.z));
-    std::vector<BlockQuad> holes;
-    std::ranges::copy_if((*types_)[block].faces, std::back_inserter(holes), [&](const BlockQuad& other) {
-        return other.facing == facing && other.low[axis] == low[axis];
-    });
-    for (const BlockQuad& piece : quads_without({quad}, holes))
+    for (const BlockQuad& piece : quads_without({quad}, faces_in_plane((*types_)[block], quad)))
         quads.push_back(placed_face(piece, cell, front, shade));
 }
 

@@ -44,9 +44,9 @@ private:
     MaterialId id_;
     bool has_levels_ = false;
     Rows cells_{};
-    Rows boxed_{};  // Those that it shares with opaque boxes.
+    Rows boxed_{};  // Those that it shares with opaque boxes or faces.
     Rows whole_{};  // Those that are full, and not boxed.
-    // The cells that hold it, and those in which it is low.
+    // The cells that hold it or a liquid that joins it, and those of them that are low.
     PaddedRows wet_{}, low_{};
     // By `index_of`: how far its surface lies below the top of each low cell.
     std::array<std::uint8_t, std::size_t{PaddedRows::side} * PaddedRows::side * PaddedRows::side> drops_{};

@@ -11,6 +11,8 @@
 namespace karst {
 namespace {
 
+using PartCorners = decltype(BlockFace::corners);
+
 /// Between the values at the four corners of a cell's face, at a point in `mesh_steps`.
 template <class ValueAt>
 unsigned interpolated(ValueAt value_at, glm::uvec2 point) {
@@ -22,9 +24,10 @@ unsigned interpolated(ValueAt value_at, glm::uvec2 point) {
     return sum / (whole * whole);
 }
 
-/// A box's face is shaded as its part of a whole face before the same cell would be.
+/// A box's face is shaded as its part of a whole face before the same cell would be. `corners` are
+/// as `BlockFace::corners`.
 template <int Axis>
-void shade_part(BlockQuad& quad, glm::ivec3 front, const SectionShade& shade) {
+void shade_part(BlockQuad& quad, const PartCorners& corners, glm::ivec3 front, const SectionShade& shade) {
     const unsigned nine = occluders_around<Axis>(shade.occluders, front);
     const unsigned occlusion = shade.occlusion ? occlusions[nine].corners : 0;
     std::array<std::uint32_t, 4> light;
@@ -37,8 +40,7 @@ void shade_part(BlockQuad& quad, glm::ivec3 front, const SectionShade& shade) {
     }
     int lean = 0;
     for (int corner = 0; corner < 4; ++corner) {
-        const glm::uvec2 point(quad.low[u_axis_of(Axis)] + quad.size[0] * (corner & 1),
-                               quad.low[v_axis_of(Axis)] + quad.size[1] * (corner >> 1));
+        const glm::uvec2 point(corners[corner][0], corners[corner][1]);
         const auto own = static_cast<int>(interpolated([&](int c) { return occlusion >> 2 * c & 3; }, point));
         quad.occlusion |= static_cast<std::uint8_t>(own << 2 * corner);
         lean += corner % 3 == 0 ? own : -own;
@@ -49,6 +51,8 @@ void shade_part(BlockQuad& quad, glm::ivec3 front, const SectionShade& shade) {
     }
     choose_diagonal(quad, lean);
 }
+
+constexpr std::array shade_by_axis{shade_part<0>, shade_part<1>, shade_part<2>};
 
 void move_to_cell(BlockQuad& quad, glm::ivec3 cell, const SectionShade& shade) {
     for (int axis = 0; axis < 3; ++axis)
@@ -68,11 +72,31 @@ void add_face(BlockQuad quad, glm::ivec3 cell, const SectionShade& shade, std::v
     if (shade.occluders.at(front) == 0) quads.push_back(placed_face(quad, cell, front, shade));
 }
 
+/// A tilted face has the light of its cell, as a cross has.
+void add_model_face(const BlockFace& face, MaterialId material, glm::ivec3 cell, const SectionShade& shade,
+                    std::vector<BlockQuad>& quads) {
+    BlockQuad quad{{}, {face.index, 0}, material, BlockQuad::shape_face, 0, 0, 0, {}};
+    if (const auto side = static_cast<Face>(face.side); side == Face::none) {
+        quad.light.fill(shade.light.bytes_at(cell));
+    } else {
+        const glm::ivec3 front = face.plane == face.side % 2 * mesh_steps ? cell + normal_of(side) : cell;
+        if (shade.occluders.at(front) != 0) return;
+        shade_by_axis[face.side / 2](quad, face.corners, front, shade);
+    }
+    move_to_cell(quad, cell, shade);
+    quads.push_back(quad);
+}
+
 }  // namespace
 
 BlockQuad placed_face(BlockQuad quad, glm::ivec3 cell, glm::ivec3 front, const SectionShade& shade) {
-    constexpr std::array by_axis{shade_part<0>, shade_part<1>, shade_part<2>};
-    by_axis[quad.facing / 2](quad, front, shade);
+    const int axis = quad.facing / 2;
+    PartCorners corners;
+    for (int corner = 0; corner < 4; ++corner)
+        corners[corner] = {
+            static_cast<std::uint16_t>(quad.low[u_axis_of(axis)] + quad.size[0] * (corner & 1)),
+            static_cast<std::uint16_t>(quad.low[v_axis_of(axis)] + quad.size[1] * (corner >> 1))};
+    shade_by_axis[axis](quad, corners, front, shade);
     move_to_cell(quad, cell, shade);
     return quad;
 }
@@ -85,6 +109,17 @@ void add_shapes(const VoxelMask& cells, MaterialId material, const BlockType& ty
                 quad.material = material;
                 add_face(quad, Section::offset_of(64 * brick + std::countr_zero(left)), shade, quads);
             }
+        }
+    }
+}
+
+void add_models(const VoxelMask& cells, MaterialId material, std::span<const BlockFace> model,
+                const SectionShade& shade, std::vector<BlockQuad>& quads, std::vector<BlockQuad>& to_cut) {
+    for (int brick = 0; brick < 64; ++brick) {
+        for (std::uint64_t left = cells[brick]; left != 0; left &= left - 1) {
+            const glm::ivec3 cell = Section::offset_of(64 * brick + std::countr_zero(left));
+            for (const BlockFace& face : model)
+                add_model_face(face, material, cell, shade, face.reaches_out ? to_cut : quads);
         }
     }
 }

@@ -57,7 +57,7 @@ std::size_t survey_section(const Section& section, int level, const BlockTypes& 
             count += std::popcount(mask[brick]);
         }
         if (!type.cube) {
-            faces += level == 0 ? count * type.faces.size() : 0;
+            faces += level == 0 ? count * (type.model ? type.model->size() : type.faces.size()) : 0;
         } else if (!type.hides_own_faces) {
             faces += 6 * count;
         } else {

@@ -2,6 +2,7 @@
 // pieces from quads, none of which may be diagonal, and simplify them.
 #pragma once
 
+#include <glm/vec2.hpp>
 #include <glm/vec3.hpp>
 
 #include <cstdint>
@@ -27,6 +28,9 @@ struct Piece {
     bool smooth = false;  ///< If not, the corners of a triangle have one normal and one material.
     std::vector<PieceVertex> vertices{};
     std::vector<std::uint32_t> indices{};
+    // A piece of `Material::faces` has these for each vertex, as `MeshVertex` does. Any other has none.
+    std::vector<glm::vec2> uvs{};
+    std::vector<std::int16_t> shape_faces{};
 };
 
 /// Joins quads of one material that share a whole side, which the mesher does only within a section.
@@ -49,7 +53,7 @@ struct NearbyQuads {
 /// materials. With `keep_manifold`, no edge gets a third triangle, here or in the pieces around.
 void simplify(Piece& piece, float error, bool keep_manifold);
 
-/// Merges equal vertices, and drops unused ones.
+/// Merges equal vertices, and drops unused ones. It leaves a piece that has `uvs` as it is.
 void compact(Piece& piece);
 
 }  // namespace karst::meshes

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <glm/common.hpp>
 
+#include "formats/meshes/geometry/face_piece.h"
 #include "formats/meshes/geometry/piece.h"
 #include "karst/mesh/blocks.h"
 #include "karst/mesh/smooth.h"
@@ -14,12 +15,12 @@ namespace {
 
 using Quads = std::vector<BlockQuad>;
 
-/// Takes the quads of crosses out.
-Quads take_diagonals(Quads& quads) {
-    const auto diagonal = std::ranges::stable_partition(
-        quads, [](const BlockQuad& quad) { return quad.facing < BlockQuad::towards_px_nz; });
-    Quads taken(diagonal.begin(), diagonal.end());
-    quads.erase(diagonal.begin(), diagonal.end());
+/// Takes out the quads that have this `facing`, or a later one.
+Quads take_from(int facing, Quads& quads) {
+    const auto later =
+        std::ranges::stable_partition(quads, [&](const BlockQuad& quad) { return quad.facing < facing; });
+    Quads taken(later.begin(), later.end());
+    quads.erase(later.begin(), later.end());
     return taken;
 }
 
@@ -63,7 +64,8 @@ SectionMask sections_facing(glm::ivec3 offset) {
 }  // namespace
 
 PieceMesher::PieceMesher(const MaterialTable& materials, Mesher mesher, const MeshFileOptions& options)
-    : types_(materials),
+    : materials_(materials),
+      types_(materials),
       smooth_(mesher == Mesher::smooth),
       watertight_(options.watertight),
       simplify_(options.simplify) {
@@ -86,7 +88,7 @@ Piece PieceMesher::without_junctions(const Volume& volume, ChunkPos position, co
         const glm::ivec3 offset = p.vec();
         if (p == VoxelPos() || volume.chunk(position + offset).empty()) return;
         nearby.push_back({offset, quads_of(volume, position + offset, sections_facing(offset))});
-        take_diagonals(nearby.back().quads);
+        take_from(BlockQuad::towards_px_nz, nearby.back().quads);
     });
     return triangulate_without_junctions(quads, nearby, watertight_);
 }
@@ -113,10 +115,12 @@ Piece PieceMesher::block_surface(const Volume& volume, ChunkPos position, const 
 
 std::vector<Piece> PieceMesher::operator()(const Volume& volume, ChunkPos position) const {
     Quads quads = quads_of(volume, position, all_sections);
-    const Quads crosses = take_diagonals(quads);
+    Quads crosses = take_from(BlockQuad::towards_px_nz, quads);
+    const Quads faces = take_from(BlockQuad::shape_face, crosses);
     std::vector<Piece> pieces;
     pieces.push_back(block_surface(volume, position, quads));
     pieces.push_back(piece_of_crosses(crosses));
+    pieces.push_back(piece_of_faces(faces, materials_));
     if (smooth_) pieces.push_back(smooth_surface(volume, position));
     std::erase_if(pieces, [](const Piece& piece) { return piece.indices.empty(); });
     std::ranges::for_each(pieces, compact);

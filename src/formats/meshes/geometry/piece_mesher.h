@@ -9,7 +9,7 @@
 
 namespace karst::meshes {
 
-/// Meshes chunks as a file's options ask. Any number of threads may use it.
+/// Meshes chunks as a file's options ask. Any number of threads may use it. It borrows the materials.
 class PieceMesher {
 public:
     PieceMesher(const MaterialTable& materials, Mesher mesher, const MeshFileOptions& options);
@@ -26,6 +26,7 @@ private:
                                       const std::vector<BlockQuad>& quads) const;
     [[nodiscard]] Piece smooth_surface(const Volume& volume, ChunkPos position) const;
 
+    const MaterialTable& materials_;
     BlockTypes types_;
     std::optional<SolidFaces> solid_faces_;
     bool smooth_, watertight_;

@@ -176,8 +176,9 @@ void simplify(Piece& piece, float error, bool keep_manifold) {
 }
 
 void compact(Piece& piece) {
-    auto& [smooth, vertices, indices] = piece;
-    if (indices.empty()) return;
+    std::vector<PieceVertex>& vertices = piece.vertices;
+    Indices& indices = piece.indices;
+    if (indices.empty() || !piece.uvs.empty()) return;
     Indices numbers(vertices.size());
     const std::size_t count =
         meshopt_generateVertexRemap(numbers.data(), indices.data(), indices.size(), vertices.data(),
