@@ -6,7 +6,7 @@ karst_module(gpu
             overlay/light_points.cpp overlay/overlay.cpp overlay/point_index.cpp
             raster/cascades.cpp raster/draw_list.cpp raster/mesh_pool.cpp raster/mesh_renderer.cpp
             raster/mesh_store.cpp raster/smooth_mesher.cpp
-            scene/atlas.cpp scene/lamp_boxes.cpp scene/lamp_tree.cpp scene/material_store.cpp scene/part_table.cpp
+            scene/atlas.cpp scene/face_table.cpp scene/lamp_boxes.cpp scene/lamp_tree.cpp scene/material_store.cpp scene/part_table.cpp
             scene/scene_store.cpp scene/sky_store.cpp scene/tree_store.cpp scene/word_pool.cpp
             vulkan/calls.cpp vulkan/commands.cpp vulkan/context.cpp vulkan/dead_calls.cpp vulkan/instance.cpp
             vulkan/memory.cpp vulkan/pass_runner.cpp vulkan/physical_device.cpp vulkan/pipeline.cpp vulkan/pipeline_cache.cpp

@@ -60,11 +60,13 @@ using Attachments = std::vector<Pass::Attachment>;
 
 constexpr int mirror_features = glass_feature | metal_feature;
 constexpr int shadow_features = models_feature | mirror_features | deep_trees_feature | shapes_feature |
-                                patterns_feature | sky_detail_feature | smooth_feature | wet_feature;
+                                patterns_feature | sky_detail_feature | smooth_feature | wet_feature |
+                                faces_feature | joined_feature;
 constexpr int lamp_light_features = lamps_feature | panorama_feature;
 constexpr int light_features = shadow_features | lamp_light_features;
 constexpr int outline_features =
-    (shadow_features & ~(mirror_features | sky_detail_feature)) | fog_feature | foliage_feature;
+    (shadow_features & ~(mirror_features | sky_detail_feature | joined_feature)) | fog_feature |
+    foliage_feature;
 /// Those that change which pixels share a plane, and what light the filters hold.
 constexpr int filter_features = models_feature | smooth_feature | lamp_light_features;
 constexpr int air_features = fog_feature | panorama_feature | sky_detail_feature;
@@ -92,7 +94,7 @@ RayPass ray_pass(std::string_view name, std::string_view queued_name, Spirv shad
 Pass mesh_pass(std::string_view name, Spirv vertex, Spirv fragment, Attachments targets, int variant) {
     return {name,
             vertex,
-            models_feature | patterns_feature,
+            models_feature | patterns_feature | faces_feature,
             variant,
             fragment,
             std::move(targets),
@@ -107,7 +109,7 @@ Passes make_passes() {
         .plant = {"plant", plant_comp, deep_trees_feature | shapes_feature | smooth_feature},
         .foliage = {"foliage",
                     foliage_vert,
-                    patterns_feature | deep_trees_feature,
+                    patterns_feature | deep_trees_feature | faces_feature,
                     0,
                     foliage_frag,
                     {{blades_slot, VK_FORMAT_R32G32B32A32_SFLOAT},
@@ -149,7 +151,7 @@ Passes make_passes() {
         .mesh_surfaces = {"surfaces", mesh_surfaces_comp, models_feature | glass_feature | foliage_feature},
         .clear_quads = mesh_pass("glass", quads_vert, quads_frag, clear, peel_variant),
         .liquids = mesh_pass("glass", smooth_vert, smooth_frag, clear, peel_variant),
-        .layer = {"glass", mesh_layer_comp, mesh_light_features},
+        .layer = {"glass", mesh_layer_comp, mesh_light_features | faces_feature},
         .mesh_compose = {"compose", mesh_compose_comp, mesh_light_features},
 
         .point_light = {"points", point_light_comp},

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <glm/common.hpp>
+#include <glm/geometric.hpp>
 
 #include "render/shading/prelude.h"
 #include "trace/smooth/smooth_walk.h"
@@ -27,6 +28,11 @@ double volume_of(const ShapeBox& box) {
 /// The area of a shape, as a share of a cube's.
 float share_of_area(const BlockGeometry& shape) {
     float share = shape.is_cross() ? 1 : 0;
+    if (shape.faces) {
+        for (const TracedFace& face : shape.faces->faces())
+            share += face.is_seen() ? glm::length(glm::cross(face.geometry.across, face.geometry.up)) / 6 : 0;
+        return share;
+    }
     for (const ShapeBox& box : shape.boxes) {
         const glm::vec3 size = box.max - box.min;
         share += (size.x * size.y + size.y * size.z + size.z * size.x) / 3;
@@ -106,8 +112,10 @@ float open_faces(const Box& cube, const auto& opens) {
 }  // namespace
 
 std::vector<LampBox> find_lamp_boxes(const Accel& accel, const ChunkTree& chunk,
-                                     std::span<const Optics> optics) {
+                                     std::span<const Optics> optics, MaterialId& highest) {
+    highest = air;
     const auto of = [&](MaterialId id) -> const Optics& {
+        highest = std::max(highest, id);
         return optics[std::min<std::size_t>(id, optics.size() - 1)];
     };
     const auto level_at = [&](VoxelPos p) {

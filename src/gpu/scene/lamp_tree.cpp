@@ -68,32 +68,49 @@ std::span<const Optics> materials_of(const OpticsTable& optics, std::uint32_t mo
     return std::span(optics.all()).subspan(optics.table(model).first, optics.table(model).size + 1);
 }
 
-/// A hash of what the lamp boxes depend on in the materials, or 0 if none emits. Brightness is rounded
-/// coarsely, so that a flicker seldom builds the boxes again.
-std::uint64_t signature_of(std::span<const Optics> optics) {
-    if (std::ranges::none_of(optics, &Optics::emits)) return 0;
+/// For each material, a hash of what lamp boxes depend on in it and all before it. So a material that is
+/// added leaves the boxes of the chunks that lack it valid. Brightness is rounded coarsely, so that a flicker
+/// seldom builds them again.
+std::vector<std::uint64_t> signatures_of(std::span<const Optics> optics) {
+    std::vector<std::uint64_t> signatures;
     std::vector<std::int32_t> words;
     for (const Optics& one : optics) {
-        words.insert(words.end(), {std::ilogb(shading::luminance(one.emission)) / 2,
-                                   (one.translucent ? 1 : 0) | (one.shape ? 2 : 0) | (one.smooth ? 4 : 0) |
-                                       (one.has_level ? 8 : 0)});
-        if (!one.shape || !one.emits()) continue;
-        const auto corners = std::bit_cast<std::array<std::int32_t, 6>>(one.shape->bounds());
-        words.insert(words.end(), corners.begin(), corners.end());
+        const auto before = std::bit_cast<std::array<std::int32_t, 2>>(
+            signatures.empty() ? std::uint64_t{0} : signatures.back());
+        words = {
+            before[0], before[1], std::ilogb(shading::luminance(one.emission)) / 2,
+            (one.translucent ? 1 : 0) | (one.shape ? 2 : 0) | (one.smooth ? 4 : 0) | (one.has_level ? 8 : 0)};
+        if (one.shape && one.emits()) {
+            const auto corners = std::bit_cast<std::array<std::int32_t, 6>>(one.shape->bounds());
+            words.insert(words.end(), corners.begin(), corners.end());
+        }
+        signatures.push_back(fingerprint_of(words));
     }
-    return fingerprint_of(words);
+    return signatures;
 }
 
 }  // namespace
 
 Nodes LampTree::nodes_of(const Accel& accel, std::span<const Optics> optics, VoxelPos origin) {
-    const std::uint64_t signature = signature_of(optics);
-    if (signature == 0) return {};
+    if (std::ranges::none_of(optics, &Optics::emits)) return {};
+    const std::vector<std::uint64_t> signatures = signatures_of(optics);
+    const auto signature_to = [&](MaterialId id) {
+        return signatures[std::min<std::size_t>(id, signatures.size() - 1)];
+    };
     std::vector<Nodes> trees;
     for (const ChunkTree& chunk : accel.chunks) {
         if (chunk.key.level > 0) continue;
-        const auto [known, is_new] = chunks_.try_emplace(accel.fingerprint(chunk) ^ signature);
-        if (is_new) known->second.nodes = nodes_over(find_lamp_boxes(accel, chunk, optics));
+        const std::uint64_t content = accel.fingerprint(chunk);
+        const auto [first, end] = chunks_.equal_range(content);
+        auto known = std::find_if(first, end, [&](const auto& entry) {
+            return entry.second.signature == signature_to(entry.second.highest);
+        });
+        if (known == end) {
+            Known found;
+            found.nodes = nodes_over(find_lamp_boxes(accel, chunk, optics, found.highest));
+            found.signature = signature_to(found.highest);
+            known = chunks_.emplace(content, std::move(found));
+        }
         known->second.used = true;
         const glm::ivec3 corner = chunk.key.box().min.vec();
         const glm::vec3 shift(glm::dvec3(corner) - glm::dvec3(origin.vec()));

@@ -17,9 +17,10 @@ struct LampBox {
 };
 
 /// Boxes that do not overlap, and hold every emitting voxel of a finest chunk that a ray could hit. They are
-/// as full as a small number of them can be. `optics` ends with the material for unknown ids.
+/// as full as a small number of them can be. `optics` ends with the material for unknown ids. `highest`
+/// becomes the last id whose material they depend on.
 [[nodiscard]] std::vector<LampBox> find_lamp_boxes(const Accel& accel, const ChunkTree& chunk,
-                                                   std::span<const Optics> optics);
+                                                   std::span<const Optics> optics, MaterialId& highest);
 
 /// The emitters of the terrain and the models, as a binary tree of boxes that shaders descend at random.
 ///
@@ -48,7 +49,9 @@ public:
 private:
     using Nodes = std::vector<Node>;
     struct Known {
-        Nodes nodes;  ///< From the corner of the chunk.
+        Nodes nodes;                  ///< From the corner of the chunk.
+        MaterialId highest = air;     ///< They depend on the materials up to this one...
+        std::uint64_t signature = 0;  ///< ...which had this hash.
         bool used = true;
     };
 
@@ -56,7 +59,8 @@ private:
     Nodes nodes_of(const Accel& accel, std::span<const Optics> optics, VoxelPos origin);
     Nodes nodes_of_models(const Snapshot& voxels, const OpticsTable& optics, VoxelPos anchor);
 
-    std::unordered_map<std::uint64_t, Known> chunks_;  // By their content and their materials.
+    // By their content. One has an entry for each table of materials that makes a difference to it.
+    std::unordered_multimap<std::uint64_t, Known> chunks_;
     Nodes terrain_;
     bool models_shine_ = false;
     int lamp_count_ = 0;

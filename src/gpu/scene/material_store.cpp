@@ -1,6 +1,12 @@
-// Packs the materials into one buffer: a record for each, and then the boxes of their shapes. It uploads only
-// if something differs from the last frame, and notes which features the shaders need for these materials.
+// Packs the materials into one buffer: a record for each, then the boxes of their shapes, and then their
+// faces. It uploads only if something differs from the last frame, and notes which features the shaders need
+// for these materials.
 #include "gpu/scene/material_store.h"
+
+#include <algorithm>
+#include <bit>
+#include <set>
+#include <tuple>
 
 #include "gpu/shaders/frame_data.h"
 
@@ -13,79 +19,100 @@ int features_of(const Optics& optics) {
            (optics.backlit ? backlight_feature | glass_feature : 0) |
            (optics.ripples > 0 ? ripples_feature : 0) | (optics.metallic > 0 ? metal_feature : 0) |
            (optics.patterned ? patterns_feature : 0) | (optics.shape ? shapes_feature : 0) |
+           (optics.shape && optics.shape->faces ? faces_feature : 0) |
            (optics.foliage.grass + optics.foliage.flowers > 0 ? foliage_feature : 0);
 }
 
-int packed_corner(glm::vec3 corner) {
-    const glm::ivec3 steps(corner * static_cast<float>(shape_steps));
-    return steps.x | steps.y << shape_corner_bits | steps.z << 2 * shape_corner_bits;
+/// Whether two different materials of one table join.
+bool has_joined_liquids(std::span<const Optics> all, const auto& starts_table) {
+    std::set<float> indices;
+    for (std::size_t i = 0; i < all.size(); ++i) {
+        if (starts_table(i)) indices.clear();
+        if (all[i].joining_index != 0 && !indices.insert(all[i].joining_index).second) return true;
+    }
+    return false;
 }
 
-void append(const BlockGeometry& shape, std::vector<glm::ivec4>& texels) {
-    const int flags = (shape.cut_out ? shape_is_cut : 0) |
-                      (shape.hides_own_faces ? shape_hides_own_faces : 0) |
-                      (shape.bulky ? shape_is_bulky : 0);
-    texels.emplace_back(shape.boxes.size(), flags, 0, 0);
-    for (const ShapeBox& box : shape.boxes)
-        texels.emplace_back(packed_corner(box.min), packed_corner(box.max), 0, 0);
+int flags_of(const Optics& optics) {
+    const BlockGeometry& shape = *optics.shape;
+    return ((shape.faces ? optics.cut_out : shape.cut_out) ? shape_is_cut : 0) |
+           (shape.hides_own_faces ? shape_hides_own_faces : 0) | (shape.bulky ? shape_is_bulky : 0) |
+           (optics.translucent ? shape_is_clear : 0);
 }
 
 }  // namespace
 
+MaterialStore::Tables MaterialStore::pack(const OpticsTable& optics) {
+    static_assert(sizeof(Record) == material_texels * sizeof(glm::vec4));
+    const std::size_t first_shape = optics.all().size() * material_texels;
+    std::size_t first_face = first_shape;
+    for (const Optics& o : optics.all()) first_face += o.shape ? 1 + o.shape->boxes.size() : 0;
+
+    Tables tables;
+    for (const Optics& o : optics.all()) {
+        Record& record = tables.records.emplace_back(Record{
+            o.color,
+            o.metallic,
+            o.emission,
+            o.roughness,
+            o.absorption,
+            o.transmission,
+            o.ior,
+            o.cloudiness,
+            o.variation,
+            static_cast<float>(o.texture_span),
+            {},
+            (o.translucent ? 1 : 0) | (o.cut_out ? 2 : 0),
+            o.foliage.grass,
+            o.foliage.flowers,
+            0,
+            0,
+            o.ripples,
+            o.ripple_length,
+            static_cast<int>(o.backlit),
+            o.joining_index != 0 ? std::bit_cast<int>(o.joining_index) : static_cast<int>(o.has_level)});
+        for (int face = 0; face < 6; ++face)
+            record.layers[face] = static_cast<std::uint16_t>(atlas_.number_of({o.textures[face], o.cut_out}));
+        if (!o.shape) continue;
+        record.shape = static_cast<int>(first_shape + tables.shapes.size());
+        glm::ivec4& header = tables.shapes.emplace_back(o.shape->boxes.size(), flags_of(o), 0, 0);
+        if (o.shape->faces) {
+            header.z = static_cast<int>(first_face) + faces_.texel_of(o.shape->faces, o.cut_out, atlas_);
+            header.w = static_cast<int>(o.shape->faces->faces().size());
+        }
+        std::ranges::transform(o.shape->boxes, std::back_inserter(tables.shapes), texel_of_box);
+    }
+    return tables;
+}
+
 bool MaterialStore::update(Commands& commands, const OpticsTable& optics, std::uint32_t model_count,
                            const Textures& textures) {
-    static_assert(sizeof(Record) == material_texels * sizeof(glm::vec4));
-    std::vector<Record> records;
-    std::vector<glm::ivec4> shapes;
-    std::vector<AtlasLayer> pictures;
-    std::map<AtlasLayer, std::size_t> layers;
-    for (const Optics& o : optics.all()) {
-        Record& record = records.emplace_back(Record{o.color,
-                                                     o.metallic,
-                                                     o.emission,
-                                                     o.roughness,
-                                                     o.absorption,
-                                                     o.transmission,
-                                                     o.ior,
-                                                     o.cloudiness,
-                                                     o.variation,
-                                                     static_cast<float>(o.texture_span),
-                                                     {},
-                                                     (o.translucent ? 1 : 0) | (o.cut_out ? 2 : 0),
-                                                     o.foliage.grass,
-                                                     o.foliage.flowers,
-                                                     0,
-                                                     0,
-                                                     o.ripples,
-                                                     o.ripple_length,
-                                                     static_cast<int>(o.backlit),
-                                                     static_cast<int>(o.has_level)});
-        if (o.shape) {
-            record.shape = static_cast<int>(optics.all().size() * material_texels + shapes.size());
-            append(*o.shape, shapes);
-        }
-        for (int face = 0; face < 6; ++face) {
-            if (o.textures[face] == nullptr) continue;
-            const auto [layer, is_new] = layers.try_emplace({o.textures[face], o.cut_out}, layers.size() + 1);
-            if (is_new) pictures.push_back(layer->first);
-            record.layers[face] = static_cast<std::uint16_t>(layer->second);
-        }
+    Tables tables = pack(optics);
+    const bool drops_pictures = !atlas_.take_all_used();
+    const bool drops_any = !faces_.take_all_used() || drops_pictures;
+    if (drops_any) {
+        faces_ = {};
+        if (drops_pictures) atlas_ = {};
+        tables = pack(optics);
+        std::ignore = atlas_.take_all_used();
+        std::ignore = faces_.take_all_used();
     }
     for (std::uint32_t model = 0; model <= model_count; ++model)
-        records[optics.table(model).first].table_size = static_cast<int>(optics.table(model).size);
-    if (records == records_ && shapes == shapes_ && pictures == pictures_) return false;
+        tables.records[optics.table(model).first].table_size = static_cast<int>(optics.table(model).size);
+    if (drops_any) tables_ = {};
+    if (!atlas_.upload(commands) && tables == tables_) return false;
 
-    features_ = 0;
-    for (std::size_t i = 0; i < records.size(); ++i) {
-        const bool is_air = records[i].table_size > 0;
-        if (!is_air) features_ |= features_of(optics.all()[i]);
+    const auto is_air = [&](std::size_t i) { return tables.records[i].table_size > 0; };
+    features_ = (atlas_.shift() > 0 ? faces_feature : 0) |
+                (has_joined_liquids(optics.all(), is_air) ? joined_feature : 0);
+    for (std::size_t i = 0; i < tables.records.size(); ++i) {
+        if (!is_air(i)) features_ |= features_of(optics.all()[i]);
     }
-    if (!atlas_ || pictures != pictures_) atlas_ = make_atlas(commands, pictures);
-    commands.upload_table(buffer_, {std::as_bytes(std::span(records)), std::as_bytes(std::span(shapes))},
+    commands.upload_table(buffer_,
+                          {std::as_bytes(std::span(tables.records)), std::as_bytes(std::span(tables.shapes)),
+                           std::as_bytes(faces_.texels())},
                           "materials");
-    records_ = std::move(records);
-    shapes_ = std::move(shapes);
-    pictures_ = std::move(pictures);
+    tables_ = std::move(tables);
     kept_ = textures;
     return true;
 }

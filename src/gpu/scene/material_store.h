@@ -1,24 +1,10 @@
-// The device's table of materials, and the array texture that holds their pictures.
+// The device's table of materials.
 #pragma once
 
-#include "gpu/vulkan/commands.h"
-#include "karst/core/image.h"
+#include "gpu/scene/face_table.h"
 #include "render/optics.h"
 
 namespace karst::gpu {
-
-struct AtlasLayer {
-    const Image* picture;
-    bool cut_out;  ///< Its holes take the mean colour of the rest, so that filtering shows no fringe.
-
-    auto operator<=>(const AtlasLayer&) const = default;
-};
-
-/// One texture of tints and alphas. Each layer has its own mipmaps, so that none bleeds into another.
-[[nodiscard]] SharedTexture make_atlas(Commands& commands, std::span<const AtlasLayer> layers);
-
-/// Each new pixel is the mean of the old ones that it covers or, if it is the smaller, the one it lies in.
-[[nodiscard]] Image resized(const Image& picture, glm::ivec2 size);
 
 /// The materials and their textures, on the device.
 class MaterialStore {
@@ -30,7 +16,7 @@ public:
                 const Textures& textures);
 
     [[nodiscard]] const SharedBuffer& buffer() const { return buffer_; }
-    [[nodiscard]] const SharedTexture& atlas() const { return atlas_; }
+    [[nodiscard]] const Atlas& atlas() const { return atlas_; }
     /// Those that the materials call for.
     [[nodiscard]] int features() const { return features_; }
 
@@ -49,17 +35,27 @@ private:
         int table_size;  ///< In the first record of a table.
         int shape;       ///< Its first texel, or 0.
         float ripples;
-        int ripple_length, backlit, has_level;
+        int ripple_length, backlit;
+        int has_level;  ///< 0 or 1, or else the bits of its `joining_index`.
 
         bool operator==(const Record&) const = default;
     };
 
-    std::vector<Record> records_;
-    std::vector<glm::ivec4> shapes_;
-    std::vector<AtlasLayer> pictures_;
+    struct Tables {
+        std::vector<Record> records;
+        std::vector<glm::ivec4> shapes;
+
+        bool operator==(const Tables&) const = default;
+    };
+
+    /// Adds what is new to `faces_` and `atlas_`.
+    Tables pack(const OpticsTable& optics);
+
+    Tables tables_;
+    FaceTable faces_;
     Textures kept_;  // So that the addresses of the pictures are not used again.
     SharedBuffer buffer_;
-    SharedTexture atlas_;
+    Atlas atlas_;
     int features_ = 0;
 };
 

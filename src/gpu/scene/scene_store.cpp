@@ -60,7 +60,8 @@ SceneChanges SceneStore::update(Commands& commands, const Frame& frame, const Re
     const VoxelPos anchor = VoxelPos::from(data.anchor);
     data.anchor_step = glm::dvec3(data.anchor) - glm::dvec3(old_anchor);
 
-    const OpticsTable optics(frame.scene.materials, frame.scene.textures, voxels);
+    OpticsTable made(frame.scene.materials, frame.scene.textures, voxels, optics_ ? &*optics_ : nullptr);
+    const OpticsTable& optics = optics_.emplace(std::move(made));
     const bool had_gaps = trees_.has_gaps();
     RenderSettings limits = settings;
     if (meshed) limits.tree_bytes = std::min(settings.tree_bytes, trees_beside_meshes);
@@ -83,6 +84,7 @@ SceneChanges SceneStore::update(Commands& commands, const Frame& frame, const Re
         sees_past_gaps ? anchored(trees_.tree_of(accel_of(voxels)), data.anchor) : data.light_tree;
     data.first_part = parts_.first_part();
     data.terrain_materials = static_cast<int>(frame.scene.materials.size());
+    data.atlas_shift = materials_.atlas().shift();
     data.lamp_count = lamps_.lamp_count();
     features_ = materials_.features() | (voxels.model_count() > 0 ? models_feature : 0) |
                 (data.lamp_count > 0 ? lamps_feature : 0) | (voxels.is_smooth() ? smooth_feature : 0) |
@@ -98,7 +100,7 @@ void SceneStore::bind(PassRunner& runner) const {
     runner.bind(materials_slot, materials_.buffer());
     runner.bind(parts_slot, parts_.buffer());
     runner.bind(lamps_slot, lamps_.buffer());
-    runner.bind(atlas_slot, materials_.atlas(), tiles_.get());
+    runner.bind(atlas_slot, materials_.atlas().texture(), tiles_.get());
     runner.bind(panorama_slot, sky_.panorama(), around_.get());
     runner.bind(air_slot, sky_.air(), tables_.get());
     runner.bind(noise_slot, sky_.noise(), tables_.get());

@@ -37,6 +37,7 @@ private:
     PartTable parts_;
     LampTree lamps_;
     SkyStore sky_;
+    std::optional<OpticsTable> optics_;  // The last frame's, for the faces that the next one can share.
     Snapshot last_, last_shining_, nothing_;
     int features_ = 0;
 };

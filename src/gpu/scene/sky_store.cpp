@@ -5,7 +5,7 @@
 
 #include <glm/trigonometric.hpp>
 
-#include "gpu/scene/material_store.h"
+#include "gpu/scene/atlas.h"
 #include "render/shading/random.h"
 #include "render/sky/noise_table.h"
 

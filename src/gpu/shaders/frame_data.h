@@ -34,12 +34,15 @@ const int ripples_feature = 4096;
 const int backlight_feature = 8192;
 const int smooth_feature = 16384;
 const int wet_feature = 32768;  ///< Liquids that fill a part of a voxel, or share one.
+/// `Material::faces`, and an atlas that has several pictures in each layer.
+const int faces_feature = 1 << 16;
+const int joined_feature = 1 << 17;  ///< Different liquids that have no surface between them.
 // Some also for what a pass uses them for.
-const int cut_out_variant = 1 << 16;
-const int peel_variant = 1 << 17;
-const int blend_variant = 1 << 18;
-const int opaque_variant = 1 << 19;  ///< It queues the rays that meet glass or mirrors...
-const int queued_variant = 1 << 20;  ///< ...for this one. See "traced/ray_pass.glsl".
+const int cut_out_variant = 1 << 18;
+const int peel_variant = 1 << 19;
+const int blend_variant = 1 << 20;
+const int opaque_variant = 1 << 21;  ///< It queues the rays that meet glass or mirrors...
+const int queued_variant = 1 << 22;  ///< ...for this one. See "traced/ray_pass.glsl".
 
 // Values of `DebugView` that shaders act on.
 const int levels_view = 1;
@@ -51,17 +54,21 @@ const int history_view = 6;
 
 // The lengths of records, in texels of four words. The files that write them give their layouts.
 const int material_texels = 7;
+const int face_texels = 7;
 const int part_texels = 12;
 const int node_texels = 4;
 const int draw_texels = 5;
 const int particle_texels = 5;
 const int point_texels = 2;
 
-// A `BlockGeometry` follows the materials' records: a texel with its number of boxes and these flags, and
-// then a texel with the two corners of each box.
+// A `BlockGeometry` follows the materials' records: a texel with its number of boxes, these flags, and the
+// first texel of its `FaceModel` and its number of faces; and then a texel with the two corners of each box.
+// A `FaceModel` is such a texel for each group, and then a record for each face.
 const int shape_is_cut = 1;
 const int shape_hides_own_faces = 2;
 const int shape_is_bulky = 4;
+const int shape_is_clear = 8;  ///< Its faces are translucent.
+const int faces_a_group = 8;
 
 /// A corner is a word of three numbers, in these parts of a voxel.
 const int shape_steps = 512;
@@ -187,7 +194,8 @@ struct FrameData {
     int tone_curve;
 
     vec4 overcast;
-    ivec3 unused;
+    ivec2 unused;
+    int atlas_shift;  ///< A layer of the atlas has 2^this pictures along each side.
     float ripple_phase;
 #ifdef __cplusplus  // GLSL has other arrays, so shaders declare these after the struct.
     /// The centre of each, and its radius, which is 0 if it is not in use.

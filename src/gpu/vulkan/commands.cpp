@@ -210,10 +210,17 @@ void Commands::upload(const SharedBuffer& to, VkDeviceSize offset, std::span<con
 }
 
 void Commands::upload(const SharedTexture& to, int level, std::span<const std::byte> bytes) {
-    const VkBufferImageCopy region = region_of(*to, level, stage(bytes));
+    upload(to, {region_of(*to, level, 0)}, bytes);
+}
+
+void Commands::upload(const SharedTexture& to, std::vector<VkBufferImageCopy> regions,
+                      std::span<const std::byte> bytes) {
+    const VkDeviceSize offset = stage(bytes);
+    for (VkBufferImageCopy& region : regions) region.bufferOffset += offset;
     constexpr VkImageLayout layout = VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL;
     change_layout(handle_, *to, VK_IMAGE_LAYOUT_GENERAL, layout);
-    vkCmdCopyBufferToImage(handle_, staging_->handle(), to->handle(), layout, 1, &region);
+    vkCmdCopyBufferToImage(handle_, staging_->handle(), to->handle(), layout,
+                           static_cast<std::uint32_t>(regions.size()), regions.data());
     change_layout(handle_, *to, layout, VK_IMAGE_LAYOUT_GENERAL);
     keep(to);
 }

@@ -52,6 +52,9 @@ public:
     }
     /// A level of a texture, for all its layers.
     void upload(const SharedTexture& to, int level, std::span<const std::byte> bytes);
+    /// Parts of a texture, whose offsets count from the first of the bytes.
+    void upload(const SharedTexture& to, std::vector<VkBufferImageCopy> regions,
+                std::span<const std::byte> bytes);
     /// Replaces a table's contents, and the table too if it is null or too small. `what` names it in an
     /// error.
     void upload_table(SharedBuffer& table, std::initializer_list<std::span<const std::byte>> pieces,

@@ -17,7 +17,7 @@ struct Optics {
     float cloudiness;
     float variation;
     int texture_span;
-    ivec3 layers;  ///< For each pair of faces, 16 bits each: 1 + the layer of the atlas, or 0.
+    ivec3 layers;  ///< For each pair of faces, 16 bits each: 1 + the number of a picture in the atlas, or 0.
     bool translucent;
     bool cut_out;
     float grass;
@@ -59,12 +59,46 @@ int layer_of(Optics optics, int face) {
     return pair >> 16 * (face & 1) & 0xFFFF;
 }
 
+int atlas_shift() {
+    return with_faces ? frame.atlas_shift : 0;
+}
+
+/// The width of each picture in the atlas, in texels.
+float picture_side() {
+    return float(textureSize(atlas, 0).x >> atlas_shift());
+}
+
+/// The column and the row of a picture in its layer of the atlas, and that layer.
+ivec3 tile_of(int picture) {
+    const int shift = atlas_shift();
+    return ivec3(ivec2(picture, picture >> shift) & (1 << shift) - 1, picture >> 2 * shift);
+}
+
+/// `point` is from 0 to just under 1.
+float alpha_in(int picture, vec2 point) {
+    const ivec3 tile = tile_of(picture);
+    const ivec2 texel = ivec2(point * picture_side()) + tile.xy * int(picture_side());
+    return texelFetch(atlas, ivec3(texel, tile.z), 0).a;
+}
+
+/// The mean over a patch that is `width` of the picture across.
+vec3 tint_in(int picture, vec2 point, float width) {
+    const float level = log2(max(width * picture_side(), 0.5));
+    const ivec3 tile = tile_of(picture);
+    if (atlas_shift() > 0) {
+        // The filter must not reach the next picture.
+        const float margin = min(0.5 * exp2(ceil(max(level, 0.0))) / picture_side(), 0.5);
+        point = (vec2(tile.xy) + clamp(point, margin, 1.0 - margin)) / float(1 << atlas_shift());
+    }
+    return textureLod(atlas, vec3(point, tile.z), level).rgb;
+}
+
 /// Whether a cut-out material is open at a point.
 bool is_hole(Optics optics, ivec3 voxel, vec3 within, int face) {
     const int layer = layer_of(optics, face);
     if (!with_patterns || !optics.cut_out || layer == 0) return false;
     const vec2 point = clamp(texture_point(voxel, within, face, optics.texture_span), 0.0, 0.99999);
-    return texelFetch(atlas, ivec3(point * float(textureSize(atlas, 0).x), layer - 1), 0).a < 0.5;
+    return alpha_in(layer - 1, point) < 0.5;
 }
 
 /// The normal of a face of `water` at a point. `view` points back along the ray.
@@ -81,9 +115,8 @@ vec3 color_at(Optics optics, ivec3 voxel, vec3 within, int face, float width) {
     vec3 color = optics.color * voxel_shade(voxel, optics.variation / max(width, 1.0));
     const int layer = layer_of(optics, face);
     if (layer != 0) {
-        const float texels = width * float(textureSize(atlas, 0).x) / float(optics.texture_span);
         const vec2 point = min(texture_point(voxel, within, face, optics.texture_span), 0.99999);
-        color *= textureLod(atlas, vec3(point, layer - 1), log2(max(texels, 0.5))).rgb;
+        color *= tint_in(layer - 1, point, width / float(optics.texture_span));
     }
     return min(color, 1.0);
 }

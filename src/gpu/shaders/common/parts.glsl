@@ -1,5 +1,7 @@
 // Reads the transforms and the tree of a placed model, from the records that "gpu/scene/part_table.cpp"
 // writes.
+#ifndef KARST_GPU_SHADERS_PARTS_GLSL
+#define KARST_GPU_SHADERS_PARTS_GLSL
 
 vec4 part_floats(int model, int texel) {
     return intBitsToFloat(texelFetch(parts, frame.first_part + (model - 1) * part_texels + texel));
@@ -37,3 +39,5 @@ Tree tree_of_part(int model) {
 ivec3 origin_of_part(int model) {
     return part_words(model, 5).xyz;
 }
+
+#endif

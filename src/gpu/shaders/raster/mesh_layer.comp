@@ -71,25 +71,32 @@ void main() {
     const Ray eye = eye_ray(pixel);
     const Optics optics = optics_of(f.material, f.model);
     Transport transport = transport_to(pixel, eye, f.distance, f.light.x, 1.0);
+    // A translucent face has no inside. It tints as one voxel of its material would, and mirrors nothing.
+    const int shape = with_faces && f.level == 0 ? shape_texel(f.material, f.model) : 0;
+    const bool is_sheet = shape != 0 && shape_at(shape).face_count > 0;
+    vec4 beyond = f.from_behind ? vec4(0) : vec4(optics.absorption, f.light.x);
+    if (is_sheet) beyond = vec4(imageLoad(medium, pixel).rgb, imageLoad(through, pixel).a);
     if (!f.from_behind) {
         const vec3 point = eye.origin + f.distance * eye.direction;
         const vec3 normal = rippled(optics, point, f.normal, -eye.direction);
         const vec3 onwards = reflect(eye.direction, normal);
         const float sun = sunlit(point, f);
-        const float reflected = glass_fresnel(max(-dot(eye.direction, normal), 1e-3), optics.ior);
+        const float reflected =
+            is_sheet ? 0.0 : glass_fresnel(max(-dot(eye.direction, normal), 1e-3), optics.ior);
         const vec3 sky = behind_fog(sky_towards(onwards).rgb, point, onwards, f.distance);
         const vec3 missed = sky_on_screen(onwards, sky) * sky_share(f.light.x);
         const vec3 mirrored = mirrored_on_screen(point, onwards, f.distance, missed) +
                               sun * glint(normal, -eye.direction, optics.roughness);
         // A cloud looks about as solid as two voxels of it are.
-        const float clear = optics.transmission * exp(-2.0 * optics.cloudiness);
+        const float clear = optics.transmission * (is_sheet ? 1.0 : exp(-2.0 * optics.cloudiness));
         transport.light +=
             transport.through * (frame.mirror_gain * clear * reflected * mirrored +
                                  (frame.view == 0 ? optics.emission : vec3(0)) +
                                  (1.0 - clear) * radiance_of(f, optics, point, -eye.direction, 1.0, sun));
         transport.through *= clear * (1.0 - reflected);
+        if (is_sheet) transport.through *= exp(-optics.absorption);
     }
     imageStore(emission, pixel, vec4(storable(transport.light), 0));
-    imageStore(through, pixel, vec4(transport.through, f.from_behind ? 0.0 : f.light.x));
-    imageStore(medium, pixel, vec4(f.from_behind ? vec3(0) : optics.absorption, f.distance));
+    imageStore(through, pixel, vec4(transport.through, beyond.a));
+    imageStore(medium, pixel, vec4(beyond.rgb, f.distance));
 }

@@ -11,9 +11,9 @@ layout(location = 2) flat out ivec3 kind;
 void main() {
     const Draw draw = this_draw();
     const Corner corner = this_corner(draw);
-    cell = corner.cell;
-    chunk = ivec4(draw.corner, draw.level);
+    cell = corner.cell - vec3(corner.base);
+    chunk = ivec4(draw.corner + corner.base, draw.level);
     kind = ivec3(corner.facing, corner.material, draw.model);
     gl_Position =
-        sun_clip_position(vec4(cell + (cuts_out ? 0.0 : 1e-3) * corner.outwards, 1) * draw.transform);
+        sun_clip_position(vec4(corner.cell + (cuts_out ? 0.0 : 1e-3) * corner.outwards, 1) * draw.transform);
 }

@@ -17,7 +17,16 @@ void main() {
     if (is_cut_away(optics, point)) discard;
     const float width = normal.w * patch_width(from_eye.xyz, normal.xyz);
     // A plant is lit much as the ground is, from whichever side it is seen.
-    const vec3 facing = kind.x >= no_face ? normalize(0.3 * normal.xyz + vec3(0, 1, 0)) : normal.xyz;
-    write(Fragment(distance_of(from_eye.xyz), color_at(optics, point.voxel, point.within, point.face, width),
-                   facing, levels, from_eye.w, kind.y, kind.z, chunk.w, !gl_FrontFacing));
+    bool is_plant = kind.x >= no_face;
+    vec3 color;
+    if (this_face() != 0) {
+        const vec3 own = abs(plane_of_face(this_face()).xyz);
+        is_plant = optics.cut_out && own.y == 0.0 && min(own.x, own.z) > 0.7;
+        color = color_on_face(optics, point.voxel, point.within, this_face(), width);
+    } else {
+        color = color_at(optics, point.voxel, point.within, point.face, width);
+    }
+    const vec3 facing = is_plant ? normalize(0.3 * normal.xyz + vec3(0, 1, 0)) : normal.xyz;
+    write(Fragment(distance_of(from_eye.xyz), color, facing, levels, from_eye.w, kind.y, kind.z, chunk.w,
+                   !gl_FrontFacing));
 }

@@ -20,7 +20,8 @@ void main() {
     const float distance = length(vec4(corner.cell, 1) * draw.transform - frame.lens.eye);
     cell = corner.cell + (peels || cuts_out ? 0.0 : 0.02 * footprint(distance) * zoom) * corner.outwards;
     const vec3 point = vec4(cell, 1) * draw.transform;
-    chunk = ivec4(draw.corner, draw.level);
+    cell -= vec3(corner.base);
+    chunk = ivec4(draw.corner + corner.base, draw.level);
     kind = ivec3(corner.facing, corner.material, draw.model);
     normal = vec4(placed_normal(draw, corner.normal), zoom * float(1 << draw.level));
     from_eye = vec4(point - frame.lens.eye, occlusion_shade(corner.occlusion));

@@ -1,12 +1,16 @@
 // What the vertex shaders of meshes share: the record of the present draw, which "gpu/raster/draw_list.cpp"
 // writes; the projection for the sun; and the unpacking of quads and smooth vertices.
 #include "gpu/shaders/common/lens.glsl"
+#include "gpu/shaders/common/parts.glsl"
+#include "gpu/shaders/common/face_records.glsl"
 #include "gpu/shaders/raster/common.glsl"
 
 layout(binding = mesh_pool_slot) uniform isamplerBuffer mesh_pool;
 layout(binding = draws_slot) uniform isamplerBuffer draws;
 
 const float cells_a_step = 1.0 / 512.0;
+/// As `BlockQuad::shape_face`.
+const int shape_face = 10;
 
 struct Draw {
     mat3x4 transform;  ///< From the chunk's cells. Multiply by it from the right.
@@ -47,8 +51,17 @@ struct Corner {
     vec3 cell;      ///< From the chunk's corner.
     vec3 outwards;  ///< Away from the middle, in the quad's plane.
     vec3 normal;
-    int facing, material, occlusion;
+    int facing;  ///< For one of a material's `faces`, the negative of its texel.
+    int material, occlusion;
+    ivec3 base;  ///< The cell that such a face belongs to, from the chunk's corner. Otherwise 0.
 };
+
+/// The texel of one of a material's `faces`. It is 0 if there is none, as when a mesh is older than the
+/// table.
+int face_of_material(int material, int model, int index) {
+    const int texel = with_faces ? shape_texel(material, model) : 0;
+    return texel != 0 && index < shape_at(texel).face_count ? face_in(shape_at(texel), index) : 0;
+}
 
 /// Unpacks one corner of a `BlockQuad` from the vertex index, so block meshes need no vertex buffer. The
 /// indices of quad q are 4q + 0, 1, 2, 2, 1, 3.
@@ -59,11 +72,32 @@ Corner this_corner(Draw draw) {
     corner.facing = words.w & 255;
     const int axis = corner.facing >> 1;
     const bool diagonal = axis > 2;
-    const vec3 u = vec3(axis != 0, 0, axis == 4 ? -1 : int(axis == 0 || diagonal));
-    const vec3 v = vec3(0, axis != 1, axis == 1);
+    vec3 u = vec3(axis != 0, 0, axis == 4 ? -1 : int(axis == 0 || diagonal));
+    vec3 v = vec3(0, axis != 1, axis == 1);
     const float side = float(2 * (corner.facing & 1) - 1);
     corner.normal = diagonal ? side * vec3(-0.70710678, 0, 0.70710678 * u.z)
                              : side * vec3(equal(ivec3(axis), ivec3(0, 1, 2)));
+    const ivec3 low = ivec3(words.x, words.x >> 16, words.y) & 0xFFFF;
+    vec3 first = vec3(low);
+    vec2 size = vec2(ivec2(words.y >> 16, words.z) & 0xFFFF);
+    corner.base = ivec3(0);
+    if (corner.facing == shape_face) {
+        const int face = face_of_material(corner.material, draw.model, int(size.x));
+        size = vec2(0);
+        if (face != 0) {
+            const mat3 edges = edges_of_face(face);
+            size = vec2(length(edges[0]), length(edges[1]));
+            u = edges[0] / size.x;
+            v = edges[1] / size.y;
+            size /= cells_a_step;
+            first += edges[2] / cells_a_step;
+            corner.normal = plane_of_face(face).xyz;
+            corner.facing = -face;
+            corner.base = ivec3(vec3(low) * cells_a_step);
+        } else {
+            u = v = vec3(0);
+        }
+    }
 
     // The two triangles share corners 1 and 2. Mirroring along u gives the other diagonal, and swapping u and
     // v the other winding.
@@ -73,10 +107,7 @@ Corner this_corner(Draw draw) {
     const bool swapped = (dot(cross(u, v), corner.normal) < 0.0) != mirrored != inside_out;
     corner.number = (swapped ? given >> 1 | (given & 1) << 1 : given) ^ int(mirrored);
     const ivec2 at = ivec2(corner.number & 1, corner.number >> 1);
-    const vec2 size = vec2(ivec2(words.y >> 16, words.z) & 0xFFFF);
-    corner.cell = (vec3(ivec3(words.x, words.x >> 16, words.y) & 0xFFFF) + u * (size.x * float(at.x)) +
-                   v * (size.y * float(at.y))) *
-                  cells_a_step;
+    corner.cell = (first + u * (size.x * float(at.x)) + v * (size.y * float(at.y))) * cells_a_step;
     corner.outwards = u * float(2 * at.x - 1) + v * float(2 * at.y - 1);
     corner.occlusion = words.w >> (8 + 2 * corner.number) & 3;
     return corner;

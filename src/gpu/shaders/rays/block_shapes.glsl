@@ -3,14 +3,9 @@
 
 const float no_limit = 1e30;
 const int no_face = 6;
-// Values of `ShapeHit::part`. The sides of a cross are in the order of `karst::first_diagonal`.
+// Values of `ShapeHit::part`. The sides of a cross are in the order of `karst::first_diagonal`. One of a
+// material's `faces` has the negative of its texel.
 const int whole_cube = 0, box_part = 1, first_diagonal = 2;
-
-struct Shape {
-    int first_box;  ///< A texel of `materials`.
-    int box_count;  ///< 0 for a cross.
-    int flags;
-};
 
 /// A ray from where it enters a voxel, or starts in it.
 struct VoxelRay {
@@ -26,16 +21,6 @@ struct ShapeHit {
     int part;
     vec3 within;
 };
-
-/// 0 for a plain cube.
-int shape_texel(int material, int model) {
-    return texelFetch(materials, record_of(material, model) + 5).w;
-}
-
-Shape shape_at(int texel) {
-    const ivec4 header = texelFetch(materials, texel);
-    return Shape(texel + 1, header.x, header.y);
-}
 
 vec3 diagonal_normal(int part) {
     return vec3(1, 0, part < first_diagonal + 2 ? -1 : 1) * ((part & 1) == 0 ? 0.70710678 : -0.70710678);

@@ -62,8 +62,9 @@ Contact contact_of(Tree terrain, Ray ray, Hit hit) {
     vec3 point = ray.origin + hit.distance * ray.direction;
     // Several times the rounding of a position.
     float gap = max(1e-3, largest(abs(point)) * 5e-7);
-    const vec3 outwards =
+    vec3 outwards =
         with_shapes && hit.part >= first_diagonal ? diagonal_normal(hit.part) : vec3(normal_of(hit.face));
+    if (is_on_face(hit)) outwards = plane_of_face(-hit.part).xyz;
     Contact contact;
     contact.normal = outwards;
     contact.voxel = hit.voxel + terrain.origin + frame.anchor;

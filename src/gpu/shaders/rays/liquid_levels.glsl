@@ -15,6 +15,14 @@ bool has_level(int material, int model) {
     return texelFetch(materials, record_of(material, model) + 6).w != 0;
 }
 
+/// A liquid that joins a ray's medium counts as more of that, so the ray goes on in the colour that it
+/// entered. Any other palette entry is returned as it is.
+int seen_from(int medium, int entry, int model) {
+    if (!with_joined || medium == 0 || entry == medium || (entry & ~material_bits) != 0) return entry;
+    const int own = texelFetch(materials, record_of(medium, model) + 6).w;
+    return own > 1 && own == texelFetch(materials, record_of(entry, model) + 6).w ? medium : entry;
+}
+
 /// For the wet voxel that a walk has stopped in. In a sheet that does not stop it there, the walk moves on to
 /// the voxel where it meets the level or leaves the sheet. The distance of a level from the walk's start is
 /// the same number in every voxel, so rounding shows no side between two that are equally full.

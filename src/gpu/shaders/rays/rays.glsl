@@ -4,7 +4,9 @@
 #include "gpu/shaders/rays/traverse.glsl"
 #include "gpu/shaders/common/parts.glsl"
 #include "gpu/shaders/common/optics.glsl"
+#include "gpu/shaders/common/face_records.glsl"
 #include "gpu/shaders/rays/block_shapes.glsl"
+#include "gpu/shaders/rays/shape_faces.glsl"
 #include "gpu/shaders/rays/liquid_levels.glsl"
 #include "trace/smooth/shell_crossing.h"
 
@@ -33,6 +35,11 @@ struct Hit {
     vec3 within;  ///< The voxel, unless it is a `whole_cube`.
 };
 
+/// Whether it is on one of its material's `faces`.
+bool is_on_face(Hit hit) {
+    return with_faces && hit.part < 0;
+}
+
 bool has_moved(Hit hit) {
     return with_models && hit.model != 0 && (part_words(hit.model, 4).w & 512) != 0;
 }
@@ -50,8 +57,11 @@ ShapeHit stop_in_shape(Shape shape, Ray ray, VoxelRay voxel_ray, bool coarse, bo
         return !coarse ? leave_shape(shape, voxel_ray) : bulky ? met : at_entry;
     }
     if (coarse && bulky) return at_entry;
-    if (!coarse && !(follows_same && (shape.flags & shape_hides_own_faces) != 0))
+    if (!coarse && shape.face_count == 0 && !(follows_same && (shape.flags & shape_hides_own_faces) != 0))
         met = enter_shape(shape, record_of(material, ray.model), voxel_ray);
+    if (with_faces) {
+        if (!coarse && shape.face_count > 0) met = enter_faces(shape, voxel_ray);
+    }
     if ((with_glass ? ray.medium : 0) == around || met.distance == 0.0) return met;
     material = around;
     return at_entry;
@@ -83,10 +93,16 @@ ShellCrossing cross_shell(Ray ray, Walker walk, Cell cell, int entry, ivec3 voxe
         (walk.cell & (1 << chunk_shift) - 1) * ivec3(equal(ivec3(walk.axis), ivec3(0, 1, 2)));
     // In a model that is scaled, the direction is not of unit length.
     const float zoom = with_models && ray.model != 0 ? length(ray.direction) : 1.0;
+    int medium = with_glass ? ray.medium : 0;
+    if (with_joined) {
+        const int open = shell_materials_of(cell.node, entry).open;
+        if (seen_from(medium, open, ray.model) == medium) medium = open;
+    }
     ShellCrossing crossing =
         cross_shell(cell.node, entry, voxel >> cell.level & 15,
-                    ShellRay(point, ray.direction / zoom, max(-largest(-left), 0.0) * zoom / width),
-                    with_glass ? ray.medium : 0, in_chunk != ivec3(0));
+                    ShellRay(point, ray.direction / zoom, max(-largest(-left), 0.0) * zoom / width), medium,
+                    in_chunk != ivec3(0));
+    crossing.entered = seen_from(ray.medium, crossing.entered, ray.model);
     if (!with_models || crossing.met.part != 0) crossing.met.distance *= width / zoom;
     if (with_shapes && shape_texel(crossing.beyond, ray.model) != 0) crossing.beyond = 0;
     return crossing;
@@ -120,7 +136,7 @@ Walker begin_walk(Tree tree, Ray ray, out float skipped) {
 /// Walks on to the first voxel that is not of `medium`, and returns its material: `missed` after `limit` or
 /// beyond `end`, the far corner of the tree's box; or `blocked` once `steps` have run out. Only the integers
 /// keep the walk inside the tree, so no rounding can make it read outside.
-int walk_on(inout Walker walk, Grid grid, ivec3 end, int medium, bool stops_at_once, float limit,
+int walk_on(inout Walker walk, Grid grid, ivec3 end, int medium, int model, bool stops_at_once, float limit,
             inout int steps, out Cell cell) {
     const bool in_medium = with_glass && medium != 0;
     const vec3 inverse_speed = 1.0 / walk.speed;
@@ -132,7 +148,7 @@ int walk_on(inout Walker walk, Grid grid, ivec3 end, int medium, bool stops_at_o
         bool passes = find_empty_box(walk, cell, p, backward_of(walk), last);
         if (in_medium) {
             last = last_alike(walk, cell);
-            passes = !stops_at_once && material_at(cell, p) == medium;
+            passes = !stops_at_once && seen_from(medium, material_at(cell, p), model) == medium;
         }
         if (!passes) break;
         leave_box(walk, last, inverse_speed);
@@ -161,14 +177,17 @@ void trace_tree(Tree tree, Ray ray, bool displaced, int max_steps, inout Hit bes
     while (true) {
         Cell cell;
         const int steps_before = steps;
-        int material = walk_on(walk, grid, end, ray.medium, in_shape, limit, steps, cell);
+        int material = walk_on(walk, grid, end, ray.medium, ray.model, in_shape, limit, steps, cell);
         if (material == missed) break;
         ShapeHit met = ShapeHit(0.0, entry_face(walk), whole_cube, vec3(0));
         ShellCrossing crossing = ShellCrossing(0, 0, TriangleHit(no_limit, 0, 0));
         Strata strata = dry;
         if (with_wet && material != blocked && (material & wet_flag) != 0) {
-            const int liquid_word = liquid_word_at(cell, voxel_of(walk, grid));
-            material ^= wet_flag;
+            int liquid_word = liquid_word_at(cell, voxel_of(walk, grid));
+            material = seen_from(medium, material ^ wet_flag, ray.model);
+            if (with_joined)
+                liquid_word =
+                    liquid_word & ~material_bits | seen_from(medium, liquid_word & material_bits, ray.model);
             if (has_level(liquid_word & material_bits, ray.model)) {
                 strata = enter_strata(walk, medium, liquid_word);
             } else if (material == medium) {

@@ -53,6 +53,11 @@ Shadow cast_shadow(vec3 origin, int medium, int model, Aim aim) {
             shadow.light += passed * into.emission;
         if (!with_glass) break;
         passed *= hit.material == blocked ? 0.0 : into.transmission;
+        if (is_on_face(hit)) {
+            passed *= exp(-into.absorption);
+            ray.origin = contact.beyond;
+            continue;
+        }
         if (hit.face != no_face) {
             passed *= unbent_crossing(abs(dot(ray.direction, contact.normal)), into.ior / from.ior);
             ray.origin = contact.beyond;

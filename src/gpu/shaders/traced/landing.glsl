@@ -73,6 +73,11 @@ uint cache_key(Hit hit, Surface surface) {
         if (!airy) nook = nook_of(ahead, point - vec3(front));
         shift = hit.level + int(airy);
         pocket = 66 + (in_voxel ? hit.part : 0);
+        if (is_on_face(hit) && in_voxel) {
+            // Faces that point one way share an entry.
+            pocket = 66 + box_part;
+            nook += pack_direction(surface.normal);
+        }
     }
     if (with_glass && surface.medium != 0) {
         // The trees do not tell water from rock at a glance, so entries are too small to span a wall.

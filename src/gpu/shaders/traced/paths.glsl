@@ -235,6 +235,13 @@ int meet(inout Path path, Tree terrain, inout Hit hit, const int user, out Surfa
     if (path.density == 0.0 || !among_lamps(hit)) path.light += path.throughput * into.emission;
     const vec2 choice = user == for_camera ? draw_evenly() : draw();
     if (with_glass && choice.x < into.transmission) {
+        if (is_on_face(hit)) {
+            // A translucent face has no inside. It tints as one voxel of its material would, and bends
+            // nothing.
+            path.throughput *= exp(-into.absorption);
+            path.ray.origin = contact.beyond;
+            return goes_on;
+        }
         meet_glass(path, hit, contact, from, into, choice.y, user, reflection);
         return path.throughput == vec3(0) ? ended : goes_on;
     }
@@ -242,6 +249,7 @@ int meet(inout Path path, Tree terrain, inout Hit hit, const int user, out Surfa
     surface = Surface(contact.before, contact.normal, -path.ray.direction,
                       color_at(into, contact.voxel, contact.within, hit.face, width),
                       with_metal ? into.metallic : 0.0, into.roughness, path.ray.medium, path.ray.model);
+    if (is_on_face(hit)) surface.color = color_on_face(into, contact.voxel, contact.within, -hit.part, width);
     const bool on_triangle = hit.part >= first_triangle;
     if (with_smooth && on_triangle) land_on_triangle(surface, hit, contact, width, user);
     if (with_metal && user != for_camera) surface.metallic = float(choice.y < surface.metallic);
@@ -296,8 +304,8 @@ Surface inside_of(uint leaf, Surface surface) {
     const int material = int(leaf & 0xFFFFu);
     const int model = int(leaf >> 16);
     const int shape = with_shapes ? shape_texel(material, model) : 0;
-    const bool sheet =
-        shape != 0 && (shape_at(shape).box_count == 0 || (shape_at(shape).flags & shape_is_cut) != 0);
+    const bool sheet = shape != 0 && (shape_at(shape).box_count == 0 || shape_at(shape).face_count > 0 ||
+                                      (shape_at(shape).flags & shape_is_cut) != 0);
     const float inset = max(0.01, largest(abs(surface.point)) * (with_smooth ? 4e-5 : 4e-6));
     return Surface(surface.point - inset * surface.normal, -surface.normal, -surface.view,
                    sheet ? surface.color * exp(-optics_of(material, model).absorption) : surface.color, 0.0,

@@ -116,7 +116,9 @@ bool shade(ivec2 pixel) {
                 path.parted = true;
             }
         }
-        const bool sees_through = state == goes_on && (path.ray.medium != medium || hit.face == no_face);
+        const bool is_sheet = with_glass && is_on_face(hit) && optics_of(hit.material, hit.model).translucent;
+        const bool sees_through =
+            state == goes_on && (path.ray.medium != medium || hit.face == no_face || is_sheet);
         view.cover += view.stretch * path.travelled;
         if (!sees_through) view.stretch = 0.0;
         if (with_glass && view.stretch > 0.0) view.stretch = stretch_of(path.ray, forward);
