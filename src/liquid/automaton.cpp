@@ -53,7 +53,8 @@ bool Automaton::meet(Place first, Place second) {
     const MaterialId a = grid_.cell(first).liquid;
     const MaterialId b = grid_.cell(second).liquid;
     if (a == b || a == air || b == air) return false;
-    contacts_->push_back({first.voxel(), second.voxel(), a, b});
+    contacts_->push_back(
+        {first.voxel(), second.voxel(), grid_.cell(first).material, grid_.cell(second).material});
     return true;
 }
 
@@ -68,8 +69,8 @@ void Automaton::fall(Place upper) {
     const MaterialId liquid = from.liquid;
     const int moved = std::min({int{from.amount}, room, full / grid_.traits().slowness(liquid)});
     const bool was_full = from.amount == full;
-    to.add(liquid, moved);
-    from.add(liquid, -moved);
+    to.add(from, moved);
+    from.add(from, -moved);
     from.has_fallen = true;
     note_change(upper);
     note_change(*lower);
@@ -119,8 +120,8 @@ void Automaton::even_out(Place first, Place second) {
     if (const Place above = grid_.beyond(first, Face::pos_y);
         from.amount == full && grid_.peek(above).is_open(Face::neg_y))
         grid_.wake(above);
-    to.add(liquid, moved);
-    from.add(liquid, -moved);
+    to.add(from, moved);
+    from.add(from, -moved);
     note_change(first);
     note_change(second);
 }

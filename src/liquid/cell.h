@@ -19,7 +19,7 @@ inline constexpr std::array sides{Face::neg_x, Face::pos_x, Face::neg_z, Face::p
 }
 
 struct alignas(8) Cell {
-    MaterialId liquid = air;  ///< Air if it is dry.
+    MaterialId liquid = air;  ///< The `FlowTraits::kind_of` its material. Air if it is dry.
     std::int16_t amount = 0;
     std::uint8_t closed = all_faces;  ///< A bit for each `Face` that nothing flows through.
     bool is_source : 1 = false;       ///< It stays full.
@@ -31,15 +31,22 @@ struct alignas(8) Cell {
     bool has_fallen : 1 = false, has_changed : 1 = false;  ///< In this step.
     bool is_dirty : 1 = false;                             ///< It may differ from what the world has.
 
+    MaterialId material =
+        air;  ///< Of its liquid. It keeps that until it runs dry, whatever of its kind flows in.
+
     [[nodiscard]] bool is_open(Face face) const { return (closed >> static_cast<int>(face) & 1) == 0; }
 
-    void add(MaterialId material, int more) {
+    /// Adds more of the liquid in `origin`, which may be this cell, or takes some away.
+    void add(const Cell& origin, int more) {
         if (is_source) return;
         amount = static_cast<std::int16_t>(amount + more);
-        assert(amount >= 0 && amount <= full && (liquid == air || liquid == material));
-        liquid = amount > 0 ? material : air;
+        assert(amount >= 0 && amount <= full && (liquid == air || liquid == origin.liquid));
+        if (liquid == air) material = origin.material;
+        liquid = origin.liquid;
+        if (amount == 0) liquid = material = air;
     }
 };
+static_assert(sizeof(Cell) == 8);
 
 /// Whether nothing solid lies between a cell and the one beyond its `face`.
 [[nodiscard]] inline bool are_joined(const Cell& cell, Face face, const Cell& beyond) {
@@ -61,11 +68,16 @@ public:
         const Entry& own = entry(stored.id);
         const MaterialId liquid = own.is_liquid ? stored.id : stored.liquid;
         if (!entry(liquid).is_liquid) return {.closed = own.closed};
-        return {liquid, static_cast<std::int16_t>(amount_of(stored.fill)), own.closed,
-                entry(liquid).is_endless && (stored.fill & fill_amount_bits) == 0,
-                (stored.fill & fill_covered) != 0};
+        return {.liquid = kind_of(liquid),
+                .amount = static_cast<std::int16_t>(amount_of(stored.fill)),
+                .closed = own.closed,
+                .is_source = entry(liquid).is_endless && (stored.fill & fill_amount_bits) == 0,
+                .is_falling = (stored.fill & fill_covered) != 0,
+                .material = liquid};
     }
     [[nodiscard]] bool is_liquid(MaterialId id) const { return entry(id).is_liquid; }
+    /// Liquids that differ only in name, colour and textures flow as one. This is the first of them.
+    [[nodiscard]] MaterialId kind_of(MaterialId liquid) const { return entry(liquid).kind; }
     /// How many times as slowly as water it flows.
     [[nodiscard]] int slowness(MaterialId liquid) const { return entry(liquid).slowness; }
 
@@ -75,6 +87,7 @@ private:
     struct Entry {
         std::uint8_t closed = all_faces, slowness = 1;
         bool is_liquid = false, is_endless = false;
+        MaterialId kind = air;
 
         friend bool operator==(const Entry&, const Entry&) = default;
     };

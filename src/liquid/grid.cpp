@@ -118,7 +118,7 @@ bool Grid::pack(Tile& tile) const {
         const Cell own = peek(place);
         if (own.is_source) continue;
         const LiquidCell old = cells.get(place.packed_index());
-        LiquidCell stored = LiquidCell::of(old.id, {own.liquid, own.amount}, materials);
+        LiquidCell stored = LiquidCell::of(old.id, {own.material, own.amount}, materials);
         if (own.amount == full && materials[own.liquid].endless) stored.fill = full;
         if (own.amount == full && own.is_falling) stored.fill = full | fill_covered;
         if (own.amount > 0 && own.amount < full) {

@@ -93,7 +93,8 @@ private:
                     !(grid_.has_liquid(before) || grid_.may_be_near_liquid(whole.min)))
                     continue;
                 const auto displace = [&](MaterialId id, const Box& box) {
-                    if (grid_.traits().is_liquid(id)) displaced[id] = enclosing(displaced[id], box);
+                    const MaterialId kind = grid_.traits().kind_of(id);
+                    if (kind != air) displaced[kind] = enclosing(displaced[kind], box);
                 };
                 if (comparisons_left-- > 0) {
                     wake_list_.add(grid_, compare(before, after, whole.min, displace));

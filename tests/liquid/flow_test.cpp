@@ -305,6 +305,29 @@ TEST(Flow, LavaIsSlowAndTheHostHearsWhereItMeetsWater) {
     EXPECT_EQ(tank.amount_in(both_basins, lava), 180 * Liquid::full);
 }
 
+TEST(Flow, LiquidsThatDifferOnlyInColourFlowAsOne) {
+    Scene scene = rock_with({left_basin, right_basin}, {filled_to(left_basin, 2)});
+    Material green = scene.materials[water];
+    green.name = "green water";
+    green.color = {0, 1, 0};
+    const MaterialId swamp = must(scene.materials.add(green));
+    const auto level = [&](MaterialId second) {
+        Tank tank(scene);
+        tank.set(filled_to(right_basin, 8), second);
+        tank.set({{-10, 0, 4}, {10, 1, 5}}, air);
+        tank.settle();
+        EXPECT_TRUE(tank.contacts.empty());
+        EXPECT_GT(tank.depth_at(15, 9, second), 3.9);
+        const bool is_mixed = second != water;
+        EXPECT_EQ(tank.amount_in(both_basins) + (is_mixed ? tank.amount_in(both_basins, second) : 0),
+                  680 * Liquid::full);
+        return tank.depth_at(-20, 0);
+    };
+    // Each basin keeps its own colour as it rises or falls.
+    EXPECT_NEAR(level(swamp), (680 - 20) / 160.0, 0.02);
+    EXPECT_EQ(level(swamp), level(water));
+}
+
 TEST(Flow, PlantsAndSlabsGetWetAndPanesAndRoofsKeepItOut) {
     const Box room{{0, -4, 0}, {12, 6, 1}};
     Tank tank(rock_with({room}));

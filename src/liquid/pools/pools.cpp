@@ -157,8 +157,10 @@ std::optional<Run> Pools::best(Grid& grid, Pool& pool, End end) {
 void Pools::pour(Grid& grid, int member, const Run& run, int more) {
     if (run.is_endless) return;
     Place place = grid.at(run.top_voxel());
+    const Cell top = grid.peek(place);
+    assert(top.liquid == run.liquid);
     if (more > 0 && run.amount == full) place = grid.beyond(place, Face::pos_y);
-    grid.cell(place).add(run.liquid, more);
+    grid.cell(place).add(top, more);
     grid.note_change(place);
     if (grid.cell(place).amount == 0) place = grid.beyond(place, Face::neg_y);
     Member& own = members_[member];
