@@ -84,6 +84,8 @@ karst_test(levels SOURCES mesh/levels_test.cpp mesh/smooth_levels_test.cpp sprit
            LIBRARIES karst::sprite smooth_support)
 karst_test(liquid_files SOURCES formats/liquids/build_liquids_test.cpp formats/liquids/export_levels_test.cpp
            LIBRARIES karst::formats file_builders mesh_reader ZLIB::ZLIB)
+karst_test(faces SOURCES faces/light_test.cpp faces/meshes_test.cpp faces/rays_test.cpp
+           LIBRARIES karst::formats karst::render karst::sprite mesh_reader hwy::hwy)
 karst_test(floors SOURCES bench/floors_test.cpp ../bench/floors.cpp)
 target_include_directories(floors_tests PRIVATE ${PROJECT_SOURCE_DIR}/bench)
 karst_test(trace SOURCES trace/lanes_test.cpp trace/liquid_rays_test.cpp trace/live_models_test.cpp trace/models_test.cpp trace/shapes_test.cpp
@@ -160,7 +162,7 @@ if(KARST_GPU AND NOT KARST_SANITIZE)
         target_sources(gpu_tests PRIVATE gpu/detail_test.cpp gpu/device_test.cpp gpu/last_material_test.cpp gpu/light_test.cpp
                        gpu/liquids_test.cpp gpu/mesh_test.cpp gpu/overlay_test.cpp gpu/particles_test.cpp gpu/picture_test.cpp gpu/point_light_test.cpp
                        gpu/outdoors_test.cpp gpu/shapes_test.cpp gpu/smooth_light_test.cpp gpu/smooth_models_test.cpp gpu/streaming_test.cpp
-                       gpu/wrapped_device.cpp)
+                       gpu/faces_test.cpp gpu/wrapped_device.cpp)
         karst_shaders(gpu_tests gpu/shaders triangle.frag triangle.vert)
         # Vulkan's structs are filled by naming the fields that are not zero.
         target_compile_options(gpu_tests PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-Wno-missing-field-initializers>)
