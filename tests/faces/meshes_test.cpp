@@ -120,6 +120,13 @@ TEST_F(FaceExport, WaterLeavesTheSidesThatAModelCoversToIt) {
     EXPECT_NEAR(exported("a.glb").area(), 6 + 1, 1e-6);
 }
 
+/// It changes if any face moves along its normal.
+double moment_of(const ReadMesh& mesh) {
+    double sum = 0;
+    for (const ReadTriangle& triangle : mesh.triangles) sum += glm::dot(triangle.corners[0], triangle.area());
+    return sum;
+}
+
 TEST_F(FaceExport, JoinedLiquidsHaveTheSurfaceOfOne) {
     const MaterialId first = add_sea_materials(content.materials);
     const Box box{{-20, -3, -4}, {20, 18, 3}};
@@ -129,7 +136,7 @@ TEST_F(FaceExport, JoinedLiquidsHaveTheSurfaceOfOne) {
         pour_sea(voxels, box, first, 3, is_calm);
         const ReadMesh mixed = exported("a.glb");
         EXPECT_NEAR(mixed.area(), one.area(), 1e-3);
-        EXPECT_NEAR(mixed.volume(), one.volume(), 1e-3);
+        EXPECT_NEAR(moment_of(mixed), moment_of(one), 1e-3);
     }
 
     voxels = {};

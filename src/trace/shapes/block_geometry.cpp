@@ -161,7 +161,8 @@ FacePatch BlockGeometry::later_patch(Face face, glm::dvec3 point) const {
 std::optional<ShapeHit> BlockGeometry::enter(const VoxelRay& voxel_ray) const {
     if (is_cross()) return enter_cross(*this, voxel_ray);
     if (faces) {
-        const auto [distance, face] = faces->enter(voxel_ray.point, voxel_ray.direction);
+        const auto [distance, face] =
+            faces->enter(voxel_ray.point, voxel_ray.direction, voxel_ray.entry != Face::none);
         return face != nullptr ? std::optional(ShapeHit{distance, face->side, face->part}) : std::nullopt;
     }
     std::optional<ShapeHit> best;

@@ -121,9 +121,10 @@ bool FaceModel::covers(const TracedFace& face, glm::vec3 point) const {
     return face.picture->at(pixel.x, pixel.y).a >= least_alpha();
 }
 
-FaceModel::Contact FaceModel::enter(glm::vec3 point, glm::vec3 direction) const {
+FaceModel::Contact FaceModel::enter(glm::vec3 point, glm::vec3 direction, bool comes_in) const {
     // Planes that are this close coincide.
     constexpr float rounding = 2e-6f;
+    const float least_height = comes_in ? 0 : 1e-20f;
     glm::vec3 inverse;
     for (int axis = 0; axis < 3; ++axis)
         inverse[axis] = (direction[axis] < 0 ? -1.0f : 1.0f) / std::max(std::abs(direction[axis]), 1e-20f);
@@ -133,7 +134,7 @@ FaceModel::Contact FaceModel::enter(glm::vec3 point, glm::vec3 direction) const 
         for (const TracedFace& face : faces().subspan(first, std::min(group_size, faces_.size() - first))) {
             const float speed = -glm::dot(glm::vec3(face.height), direction);
             const float height = value_at(face.height, point);
-            if (speed <= 0 || height < 0 || height > best.distance * speed + rounding) continue;
+            if (speed <= 0 || height < least_height || height > best.distance * speed + rounding) continue;
             const float distance = std::min(height / speed, best.distance);
             if (covers(face, point + distance * direction)) best = {distance, &face};
         }

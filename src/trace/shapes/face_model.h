@@ -58,8 +58,9 @@ public:
         const TracedFace* face;  ///< Null for a miss.
     };
     /// The first face whose front a ray meets before it leaves the voxel. Of faces that coincide, that is the
-    /// last. The ray starts at a point of the voxel, and has a unit direction.
-    [[nodiscard]] Contact enter(glm::vec3 point, glm::vec3 direction) const;
+    /// last. The ray starts at a point of the voxel, and has a unit direction. Unless it `comes_in` there
+    /// from another voxel, it passes a face that it starts on.
+    [[nodiscard]] Contact enter(glm::vec3 point, glm::vec3 direction, bool comes_in) const;
 
 private:
     void add(const ShapeFace& face);

@@ -152,7 +152,8 @@ private:
             const FaceModel& model =
                 *shapes_.models[shapes_.words[stops_.shape[lane_ + i] >> PackedShapes::flag_bits]];
             const auto [distance, face] =
-                model.enter({points[0][i], points[1][i], points[2][i]}, {along(0), along(1), along(2)});
+                model.enter({points[0][i], points[1][i], points[2][i]}, {along(0), along(1), along(2)},
+                            stops_.axis[lane_ + i] != no_axis);
             if (face == nullptr) continue;
             distances[i] = distance;
             faces[i] = static_cast<int>(face->side);
