@@ -7,6 +7,7 @@
 #include "voxel/color_summary.h"
 #include "voxel/packed_fields.h"
 #include "voxel/section_masks.h"
+#include "voxel/texture_names.h"
 
 namespace karst {
 namespace {
@@ -97,8 +98,7 @@ VolumeSummary summarize(const Volume& volume, const MaterialTable& materials, co
 
 bool is_invisible(const Material& m) {
     return m.opacity == Opacity::translucent && m.transmission == 1 && m.ior == 1 && m.cloudiness == 0 &&
-           m.metallic == 0 && m.color == glm::vec3(1) && m.emission == glm::vec3(0) &&
-           std::ranges::all_of(m.textures, &std::string::empty);
+           m.metallic == 0 && m.color == glm::vec3(1) && m.emission == glm::vec3(0) && !has_textures(m);
 }
 
 Volume without_invisible(const Volume& volume, const MaterialTable& materials) {
