@@ -109,7 +109,8 @@ void Batch::run(InputOptions& options, const Task& task) const {
     options.on_read = [&rule](const fs::path& file) { rule.add_input(file); };
     std::ranges::for_each(inputs, options.on_read);
     for (const std::string& input : inputs) {
-        if (io::kind_of(input) == io::InputKind::minecraft)
+        const io::InputKind kind = io::kind_of(input);
+        if (kind == io::InputKind::minecraft || kind == io::InputKind::save)
             std::ranges::for_each(io::files_read_by(input), options.on_read);
     }
     std::ranges::for_each(task.also_reads, options.on_read);

@@ -123,6 +123,24 @@ void edit_saved_world(const EditOptions& options) {
     must(done);
 }
 
+/// A script that fails before it has changed anything leaves no file, so that the command can be repeated.
+void edit_new_save(EditOptions options) {
+    options.input.path = options.output;
+    const auto revision = [&] {
+        return open_saved_world(options.output, {.read_only = true}).map(&World::revision);
+    };
+    const Result<std::uint64_t> at_first = revision();
+    try {
+        edit_saved_world(options);
+    } catch (const std::exception&) {
+        std::error_code ignored;
+        if (at_first && revision().value_or(*at_first + 1) == *at_first &&
+            !has_unsaved_work(options.output).value_or(true))
+            std::filesystem::remove(options.output, ignored);
+        throw;
+    }
+}
+
 void run_edit(const EditOptions& options) {
     if (names_a_server(options.script)) throw UsageError("the invitation comes first, and then the script");
     const bool is_minecraft = io::kind_of(options.input.path) == io::InputKind::minecraft;
@@ -132,9 +150,7 @@ void run_edit(const EditOptions& options) {
             "in place");
     if (is_minecraft) {
         begin_edits_of_minecraft(options);
-        EditOptions of_save = options;
-        of_save.input.path = options.output;
-        edit_saved_world(of_save);
+        edit_new_save(options);
     } else if (names_a_server(options.input.path)) {
         edit_served_world(options);
     } else {

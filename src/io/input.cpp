@@ -116,8 +116,9 @@ std::vector<std::filesystem::path> files_read_by(const std::filesystem::path& pa
                                .on_read = [&](const std::filesystem::path& file) { files.push_back(file); }};
     const InputKind kind = kind_of(path);
     if (kind == InputKind::file) static_cast<void>(read_asset(path, options));
-    if (kind == InputKind::minecraft)
-        static_cast<void>(failure_of([&] { files.push_back(minecraft::find_world(path, {}).own_place); }));
+    if (kind == InputKind::minecraft || kind == InputKind::save) {
+        if (const auto place = minecraft_place_of(path)) files.push_back(*place);
+    }
     if (kind == InputKind::scene && !built_in_text(path)) static_cast<void>(load_scene(path, options));
     return files;
 }

@@ -32,7 +32,11 @@ struct Editor {
     }
     /// Gives the world the materials that the script has declared since the last call.
     [[nodiscard]] Result<> share(const MaterialTable& materials) const;
-    /// Gives the script the materials that the world has gained from its server. Their ids then agree again.
+    /// Has the world's source add the material of this name, if it knows one that it has not met yet. So a
+    /// block of a Minecraft world means the same whatever has been read.
+    [[nodiscard]] Result<> look_for(std::string_view name, MaterialTable& materials) const;
+    /// Gives the script the materials that the world has gained from its server or its source. Their ids then
+    /// agree again.
     void adopt_materials(MaterialTable& materials) const;
     /// Ends a step of undo, and stores it.
     [[nodiscard]] Result<> commit();

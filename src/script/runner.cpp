@@ -8,6 +8,7 @@
 #include "karst/script/scene_script.h"
 #include "script/bindings/bindings.h"
 #include "script/editor.h"
+#include "world/world_state.h"
 
 namespace karst::script {
 namespace {
@@ -189,7 +190,22 @@ Result<> script::Editor::share(const MaterialTable& materials) const {
     return {};
 }
 
+Result<> script::Editor::look_for(std::string_view name, MaterialTable& materials) const {
+    Terrain& terrain = *WorldParts::store(world).terrain();
+    if (!terrain.add_named_material || materials.find(name)) return {};
+    return guarded([&] {
+        must(share(materials));
+        terrain.add_named_material({{}, &terrain.materials()}, name);
+        adopt_materials(materials);
+    });
+}
+
 void script::Editor::adopt_materials(MaterialTable& materials) const {
+    if (Store& store = WorldParts::store(world); store.terrain()->add_named_material) {
+        // Upkeep would otherwise read on in the background, and take ids that the script is giving out.
+        store.terrain()->reduce_all();
+        store.take_new_materials();
+    }
     if (world.scene().materials.size() > materials.size()) materials = world.scene().materials;
 }
 

@@ -162,6 +162,7 @@ void Streamer::remake_all() {
 
 void Streamer::follow(LoaderId id, const Loader& loader) {
     const Clipmap next = must(Clipmap::around(detail_.applied_to(loader)));
+    terrain_.want_level(next.top_level());
     const bool meshes = loader.mesher != Mesher::none;
     View& view = views_[id];
     const Clipmap present = view.clipmap();
@@ -300,8 +301,16 @@ void Streamer::load_first(const Box& chunks, int level) {
     });
 }
 
+/// Edits reach the slow levels last, since loading prepares those on all threads, and with progress.
 bool Streamer::load_all(const std::function<bool(float)>& progress) {
+    terrain_.reduce_all(Terrain::SlowChunks::skip);
+    if (!load_awaited(progress)) return false;
+    if (!terrain_.reducing()) return true;
     terrain_.reduce_all();
+    return load_awaited({});
+}
+
+bool Streamer::load_awaited(const std::function<bool(float)>& progress) {
     retry_trees();
     show_edits();
     show_finished();

@@ -78,6 +78,7 @@ private:
     void load_first(const Box& chunks, int level);
     /// Works until all that the budget allows is loaded. False if `progress` stopped it.
     bool load_all(const std::function<bool(float)>& progress);
+    bool load_awaited(const std::function<bool(float)>& progress);
 
     const BlockTypes& block_types();
     [[nodiscard]] MeshStage::Sources mesh_sources(const View& view);

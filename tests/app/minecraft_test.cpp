@@ -45,13 +45,29 @@ TEST_F(MinecraftCommands, NoneChangesTheWorldOrWritesInItsFolder) {
     for (const char* const command :
          {"render v1.2 -o v1.2/icon.png", "render v1.2/level.dat -o v1.2/new/",
           "convert v1.2/region/r.0.0.mca v1.2/a.vox", "convert edits.karst v1.2/region/a.karst --force",
-          "edit v1.2 dig.lua -o v1.2/a.karst"}) {
+          "render edits.karst -o v1.2/new/", "edit v1.2 dig.lua -o v1.2/a.karst"}) {
         EXPECT_EQ(run(command), 1) << command;
         EXPECT_TRUE(said("nothing is written in the folder")) << command;
     }
     EXPECT_EQ(run("edit v1.2 dig.lua"), 2);
     EXPECT_TRUE(said("-o FILE.karst"));
     EXPECT_TRUE(read_files(folder / "v1.2") == before);
+}
+
+TEST_F(MinecraftCommands, AScriptNamesAnyBlockAndOneThatFailsLeavesNoFile) {
+    folder.write("typo.lua", "world:set(0, 70, 0, 'gold_blok')");
+    EXPECT_EQ(run("edit v1.2 typo.lua -o edits.karst"), 1);
+    folder.write("build.lua", R"(
+        local own = material { name = "my paint", color = "#ff0000" }
+        world:set(0, 70, 0, "gold_block")
+        world:set(1, 70, 0, own)
+        world:set(2, 70, 0, material { name = "glass", color = "#ff0000" }))");
+    EXPECT_EQ(run("edit v1.2 build.lua -o edits.karst"), 0) << folder.read("err");
+    const nlohmann::json materials = info("edits.karst --materials --region 0,70,0,3,71,1")["materials"];
+    ASSERT_EQ(materials.size(), 3);
+    EXPECT_EQ(materials[0]["kind"], "glass");
+    EXPECT_EQ(materials[1]["name"], "gold_block");
+    EXPECT_EQ(materials[2]["color"], "#ff0000");
 }
 
 TEST_F(MinecraftCommands, RealWorldsGiveTheirAnswers) {

@@ -136,6 +136,23 @@ TEST_F(GameChunks, BiomesTintGrassLeavesAndWaterAndMixOnlyNearTheirBorder) {
     }
 }
 
+TEST_F(GameChunks, From26_4EachBlockHasABiomeAndTheStatusHasAnotherName) {
+    GameChunk chunk = slab(0, 0, "minecraft:water", 3);
+    chunk.version = mc_26_4;
+    chunk.biome = [](Triple p) { return p[1] == 1 ? "minecraft:swamp" : "minecraft:plains"; };
+    GameChunk unfinished = chunk;
+    unfinished.x = 1;
+    unfinished.status = "minecraft:terrain";
+    unfinished.more = {{"retrogen", Nbt::compound({})}};
+    write({chunk, unfinished});
+    const Blocks blocks = blocks_of(open());
+    EXPECT_EQ(blocks.size(), 3 * 256);
+    for (const auto& [p, name] : blocks) EXPECT_EQ(name, p[1] == 1 ? "water[tint=617b64]" : "water");
+    const std::vector<Error> problems = world().take_problems();
+    ASSERT_EQ(problems.size(), 1);
+    EXPECT_TRUE(says(problems[0].message, "not finished upgrading"));
+}
+
 TEST_F(GameChunks, ADataPacksHigherWorldIsWhole) {
     write({{0, 0, mc_1_18, {{{1, -1000, 1}, "minecraft:stone"}, {{1, 2000, 1}, "minecraft:dirt"}}}});
     EXPECT_EQ(blocks_of(open()), (Blocks{{{1, -1000, 1}, "stone"}, {{1, 2000, 1}, "dirt"}}));

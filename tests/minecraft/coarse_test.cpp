@@ -75,6 +75,10 @@ TEST_F(GameLevels, OnlyWhatLiesOverAChangedRegionIsMadeAgain) {
     EXPECT_EQ(cell_at({0, 0, 0}, 3), "dirt");
     EXPECT_EQ(cell_at({-1, 0, -1}, 3), "stone");
 
+    std::ignore = open("world/region");
+    EXPECT_EQ(cell_at({0, 0, 0}, 3), "dirt");
+    EXPECT_EQ(facts().coarse_made, 0);
+
     options.reading.blocks = folder / "blocks.txt";
     folder.write("blocks.txt", "dirt air\n");
     EXPECT_EQ(made_on_opening(), 2 * columns_over_region);
@@ -104,6 +108,25 @@ TEST_F(GameLevels, TheCacheKeepsToItsLimitAndKeepsTheCoarsest) {
     EXPECT_EQ(made_on_opening(), 4 * columns_over_region);
     EXPECT_LE(cache_bytes(), options.minecraft.cache_bytes);
     EXPECT_EQ(made_on_opening(), 0);
+}
+
+TEST_F(GameLevels, AnEditShowsFromAfarButReadsNoMoreThanTheViewNeeds) {
+    write({slab(0, 0, "minecraft:stone", 8), slab(200, 0, "minecraft:dirt", 8)});
+    write_files(
+        folder / "world",
+        {{"level.dat",
+          level_dat({{"SpawnX", Nbt::int32(0)}, {"SpawnY", Nbt::int32(0)}, {"SpawnZ", Nbt::int32(0)}})}});
+    Edit edit = open().edit();
+    must(edit.set({1, 300, 1}, 1));
+    must(world().commit(edit));
+    must(world().save_as(folder / "edits.karst"));
+    const LoaderId loader = must(open("edits.karst").add_loader({.view_distance = 300, .chunks_across = 4}));
+    world().wait();
+    EXPECT_EQ(cell_at({1, 300, 1}, 2), "stone");
+    EXPECT_FALSE(world().scene().materials.find("dirt"));
+    must(world().set_loader(loader, {.view_distance = 10000, .chunks_across = 4}));
+    world().wait();
+    EXPECT_EQ(cell_at({1, 300, 1}, 7), "stone");
 }
 
 TEST_F(GameLevels, WhatIsNearLoadsAndSavesBeforeAnyFarRegionIsRead) {

@@ -22,7 +22,7 @@ protected:
     Blocks dig() {
         Blocks wanted = blocks_of(open());
         wanted.erase({1, 1, 1});
-        Edit edit = open().edit();
+        Edit edit = open("world/level.dat").edit();
         must(edit.set({1, 1, 1}, air));
         must(world().commit(edit));
         return wanted;

@@ -77,8 +77,11 @@ Nbt section_of(const GameChunk& chunk, int y) {
 
     Nbt::Members states{{"palette", chunk.version >= mc_26 ? name_list(palette) : state_list(palette)}};
     if (palette.size() > 1) states.emplace_back("data", data);
-    std::vector<std::string> cells(64);
-    for (int i = 0; i < 64; ++i) cells[i] = chunk.biome({i % 4 * 4, 16 * y + i / 16 * 4, i / 4 % 4 * 4});
+    const int step = chunk.version >= mc_26_4 ? 1 : 4;
+    const int side = 16 / step;
+    std::vector<std::string> cells(static_cast<std::size_t>(side) * side * side);
+    for (int i = 0; i < std::ssize(cells); ++i)
+        cells[i] = chunk.biome({i % side * step, 16 * y + i / side / side * step, i / side % side * step});
     std::vector<std::string> names;
     const std::vector<int> biome_indices = indices_of(cells, names);
     Nbt::Members biomes{{"palette", name_list(names)}};
@@ -126,7 +129,7 @@ std::string GameChunk::nbt() const {
     members.insert(members.end(), {{version < mc_1_18 ? "Sections" : "sections", Nbt::list(sections)},
                                    {"xPos", Nbt::int32(x)},
                                    {"zPos", Nbt::int32(z)}});
-    if (version >= mc_1_13) members.emplace_back("Status", Nbt::text(status));
+    if (version >= mc_1_13) members.emplace_back(version < mc_26_4 ? "Status" : "status", Nbt::text(status));
     if (version < mc_1_13) members.emplace_back("Biomes", Nbt::bytes(std::vector(256, legacy_biome)));
     if (version >= mc_1_13 && version < mc_1_18)
         members.emplace_back("Biomes", nbt_ints(std::vector(version < mc_1_15 ? 256 : 1024, legacy_biome)));

@@ -12,14 +12,14 @@ namespace karst::test {
 
 /// The `DataVersion`s of some releases. The first had none.
 inline constexpr int mc_1_2 = 0, mc_1_12 = 1343, mc_1_13 = 1631, mc_1_15 = 2230, mc_1_16 = 2586,
-                     mc_1_18 = 2975, mc_26 = 5000;
+                     mc_1_18 = 2975, mc_26 = 5000, mc_26_4 = 5131;
 
 struct GameChunk {
     int x = 0, z = 0;
     int version = mc_1_18;
     /// By x, y and z, of which x and z count from the chunk's corner. Before 1.13 a block is "ID:VARIANT".
     std::map<Triple, std::string> blocks{};
-    /// From 1.18: the biome of the 4x4x4 blocks at a corner.
+    /// From 1.18: the biome of the 4x4x4 blocks at a corner, or from 26.4 of each block.
     std::function<std::string(Triple)> biome = [](Triple) { return "minecraft:plains"; };
     int legacy_biome = 1;
     std::string status = "minecraft:full";

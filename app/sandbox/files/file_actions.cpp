@@ -124,7 +124,7 @@ void offer_recovery(Workbench& bench) {
     if (found.empty()) return;
     const fs::path& path = found[0];
     const auto remove = [&bench, path] {
-        must(open_saved_world(path)).discard_and_close();
+        must(open_without_terrain(path)).discard_and_close();
         remove_autosave(path);
         offer_recovery(bench);
     };

@@ -147,11 +147,18 @@ Opened open_joined(const std::shared_ptr<World>& world, const std::optional<Box>
 
 // NOLINTEND(clang-analyzer-cplusplus.NewDeleteLeaks)
 
+Result<World> open_without_terrain(const fs::path& save) {
+    const auto only_air = [](const std::string& name, const std::string& /*settings*/) {
+        return CustomGenerator{.name = name, .version = 1, .source = [](ChunkKey) { return Chunk(); }};
+    };
+    return World::open(save, {.find_generator = only_air});
+}
+
 std::vector<fs::path> abandoned_autosaves() {
     std::vector<fs::path> found;
     std::error_code ignored;
     for (const fs::directory_entry& entry : fs::directory_iterator(autosave_folder(), ignored)) {
-        if (entry.path().extension() == ".karst" && open_saved_world(entry.path()))
+        if (entry.path().extension() == ".karst" && open_without_terrain(entry.path()))
             found.push_back(entry.path());
     }
     std::ranges::sort(found, std::greater(),

@@ -19,6 +19,9 @@ struct Opened {
 /// For a client's world. `bounds` are those of the server's, and nothing if that has no end.
 [[nodiscard]] Opened open_joined(const std::shared_ptr<World>& world, const std::optional<Box>& bounds);
 
+/// For writing, but with no need for a Minecraft world that it holds edits of. It is only good for
+/// discarding.
+[[nodiscard]] Result<World> open_without_terrain(const std::filesystem::path& save);
 /// The autosaves that no running sandbox has open, the newest first.
 [[nodiscard]] std::vector<std::filesystem::path> abandoned_autosaves();
 

@@ -91,11 +91,14 @@ Column Columns::read_finest(PlanPos place, const MaterialSink& sink) {
     Column column = reader->read(place, sink);
     lock.lock();
     idle_readers_.push_back(std::move(reader));
+    if (column.lacks_old_chunks) old_chunks_at_ = place;
     return column;
 }
 
 // NOLINTBEGIN(misc-no-recursion): each call is for a finer level.
-Column Columns::make_coarse(ColumnKey key, std::uint64_t fingerprint, const MaterialSink& sink) {
+Column Columns::make_coarse(ColumnKey key, std::uint64_t fingerprint, const MaterialSink& sink,
+                            bool& is_on_disk) {
+    is_on_disk = true;
     if (std::optional<Column> cached = cache_.load(key, fingerprint, catalog_, sink))
         return std::move(*cached);
     std::array<Shared, 4> quarters;
@@ -106,6 +109,7 @@ Column Columns::make_coarse(ColumnKey key, std::uint64_t fingerprint, const Mate
     ++coarse_made_;
     const std::error_code error =
         column.is_whole ? cache_.store(key, fingerprint, column, catalog_) : std::error_code();
+    is_on_disk = cache_.has(key, fingerprint);
     const std::scoped_lock lock(mutex_);
     if (error) cache_error_ = error;
     return column;
@@ -126,9 +130,10 @@ Columns::Shared Columns::obtain(ColumnKey key, const MaterialSink& sink, bool is
     entries_[key] = {promise.get_future().share()};
     lock.unlock();
     try {
-        auto column = std::make_shared<const Column>(key.level == 0 ? read_finest(key.place, sink)
-                                                                    : make_coarse(key, *fingerprint, sink));
-        keep(key, *column, is_wanted_again);
+        bool is_on_disk = false;
+        auto column = std::make_shared<const Column>(
+            key.level == 0 ? read_finest(key.place, sink) : make_coarse(key, *fingerprint, sink, is_on_disk));
+        keep(key, *column, is_wanted_again, is_on_disk);
         promise.set_value(column);
         return column;
     } catch (...) {
@@ -153,7 +158,7 @@ std::optional<ColumnKey> Columns::next_to_make(ColumnKey key, bool may_be_begun)
 }
 // NOLINTEND(misc-no-recursion)
 
-void Columns::keep(ColumnKey key, const Column& column, bool is_wanted_again) {
+void Columns::keep(ColumnKey key, const Column& column, bool is_wanted_again, bool is_on_disk) {
     constexpr std::size_t entry_bytes = 512;
     std::size_t bytes = entry_bytes;
     for (const auto& [y, chunk] : column.chunks) bytes += sizeof chunk + chunk.memory_bytes();
@@ -163,6 +168,8 @@ void Columns::keep(ColumnKey key, const Column& column, bool is_wanted_again) {
         entries_.erase(key);
         return;
     }
+    // One that covers several regions would take too long to make again for it to count as quick.
+    if (!is_on_disk && key.level > columns_shift) return;
     Entry& entry = entries_.at(key);
     entry.recent = recent_.insert(recent_.begin(), key);
     entry.bytes = bytes;
@@ -201,6 +208,12 @@ std::vector<Error> Columns::take_problems() {
     for (std::string& warning : catalog_.take_warnings())
         problems.push_back({std::move(warning), ErrorCode::unsupported});
     const std::scoped_lock lock(mutex_);
+    if (old_chunks_at_ && !std::exchange(told_of_old_chunks_, true)) {
+        problems.push_back({fmt::format("chunks that the game has not finished upgrading to 1.18 are left "
+                                        "out, as near x = {}, z = {}; go there in the game to finish them",
+                                        old_chunks_at_->x * chunk_side, old_chunks_at_->z * chunk_side),
+                            ErrorCode::unsupported});
+    }
     if (cache_error_ && !std::exchange(told_of_cache_, true))
         problems.push_back({"its far view cannot be kept in the cache, so it will be made again each time: " +
                                 cache_error_.message(),

@@ -36,7 +36,8 @@ public:
 private:
     struct Entry {
         std::shared_future<Shared> column;
-        std::optional<std::list<ColumnKey>::iterator> recent{};  // Nothing while it is being made.
+        std::optional<std::list<ColumnKey>::iterator>
+            recent{};  // Nothing while it is being made, or if it stays for good.
         std::size_t bytes = 0;
     };
 
@@ -44,8 +45,9 @@ private:
     [[nodiscard]] std::optional<std::uint64_t> fingerprint_of(ColumnKey key) const;
     [[nodiscard]] Shared obtain(ColumnKey key, const MaterialSink& sink, bool is_wanted_again);
     [[nodiscard]] Column read_finest(PlanPos place, const MaterialSink& sink);
-    [[nodiscard]] Column make_coarse(ColumnKey key, std::uint64_t fingerprint, const MaterialSink& sink);
-    void keep(ColumnKey key, const Column& column, bool is_wanted_again);
+    [[nodiscard]] Column make_coarse(ColumnKey key, std::uint64_t fingerprint, const MaterialSink& sink,
+                                     bool& is_on_disk);
+    void keep(ColumnKey key, const Column& column, bool is_wanted_again, bool is_on_disk);
     [[nodiscard]] bool is_quick(ColumnKey key);
     /// A column under this one, or itself, that is not quick but whose quarters are.
     [[nodiscard]] std::optional<ColumnKey> next_to_make(ColumnKey key, bool may_be_begun);
@@ -64,7 +66,8 @@ private:
     std::map<ColumnKey, bool> is_quick_;
     std::vector<std::unique_ptr<ColumnReader>> idle_readers_;
     std::error_code cache_error_;
-    bool told_of_cache_ = false;
+    std::optional<PlanPos> old_chunks_at_;  // A column that lacks some.
+    bool told_of_cache_ = false, told_of_old_chunks_ = false;
 };
 
 }  // namespace karst::minecraft

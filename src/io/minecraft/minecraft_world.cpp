@@ -12,6 +12,8 @@
 #include "karst/core/version.h"
 #include "save/codecs/archive.h"
 #include "save/codecs/scene_codec.h"
+#include "world/store/content_records.h"
+#include "world/world_state.h"
 
 namespace karst::io {
 namespace {
@@ -39,14 +41,23 @@ std::string absolute_text(const fs::path& path) {
 
 /// Stands for a world and for how its blocks look, which decides what fills a coarse cell.
 std::uint64_t cache_key_of(const WorldAddress& address, const WorldLayout& layout) {
-    std::string text = fmt::format("{} {} {} {} {}", rule_of_coarse_columns, version(),
-                                   real_path(address.path).string(), layout.root, layout.dimension);
+    std::set<std::string> lines{fmt::format("{} {} {} {}", rule_of_coarse_columns, version(),
+                                            layout.address.string(), layout.dimension)};
     std::vector<std::string> looks = address.resource_packs;
     looks.push_back(address.blocks);
-    for (const std::string& path : looks) {
-        std::error_code ignored;
-        text += fmt::format("\n{} {}", path, fs::last_write_time(path, ignored).time_since_epoch().count());
+    for (std::size_t i = 0; i < looks.size(); ++i) {
+        std::error_code error;
+        const auto add = [&](const fs::path& path) {
+            std::error_code ignored;
+            lines.insert(fmt::format("{} {} {}", i, path.string(),
+                                     last_write_time(path, ignored).time_since_epoch().count()));
+        };
+        add(looks[i]);
+        for (fs::recursive_directory_iterator entry(looks[i], error), end; entry != end;
+             entry.increment(error))
+            add(entry->path());
     }
+    const std::string text = fmt::to_string(fmt::join(lines, "\n"));
     return XXH3_64bits(text.data(), text.size());
 }
 
@@ -66,6 +77,7 @@ public:
           level_(read_level_info(*layout.tree, layout.root)) {
         const auto& on_read = options.reading.on_read ? options.reading.on_read : options.on_read;
         if (on_read) on_read(layout.own_place);
+        address_.path = layout.address.string();
         address_.dimension = layout.dimension;
         const ReadOptions looks{
             .blocks = address.blocks,
@@ -77,8 +89,8 @@ public:
         const bool may_cache = !lies_in(cache, layout.own_place);
         if (!may_cache) warn("the cache would lie in the world's folder, so there is none");
         const std::uint64_t key = cache_key_of(address, layout);
-        columns_ = std::make_unique<Columns>(layout.tree, std::move(layout.regions), looks, cache, key,
-                                             may_cache ? given.cache_bytes : 0);
+        columns_ = std::make_unique<minecraft::Columns>(layout.tree, std::move(layout.regions), looks, cache,
+                                                        key, may_cache ? given.cache_bytes : 0);
     }
 
     /// Only before any other thread has it.
@@ -104,6 +116,15 @@ public:
         facts.block_types = columns_->catalog().block_types();
         facts.coarse_made = columns_->coarse_made();
         return facts;
+    }
+
+    /// Tells the input, which has its world by now, what it cannot learn from the generator.
+    static void join(const std::shared_ptr<MinecraftSource>& self, Input& input, World& world) {
+        input.minecraft = std::bind_front(&MinecraftSource::facts, self);
+        WorldParts::store(world).terrain()->add_named_material = [self](const ChunkRequest& request,
+                                                                        std::string_view name) {
+            self->columns_->catalog().add_if_known(name, sink_of(request));
+        };
     }
 
     /// `name` starts its problems.
@@ -133,7 +154,7 @@ private:
 
     Chunk chunk(const ChunkRequest& request) {
         if (!is_within_heights(request)) return {};
-        const Columns::Shared column = columns_->get(column_of(request), sink_of(request));
+        const minecraft::Columns::Shared column = columns_->get(column_of(request), sink_of(request));
         const auto found = column->chunks.find(request.position.y);
         return found == column->chunks.end() ? Chunk() : found->second;
     }
@@ -164,9 +185,14 @@ private:
     WorldAddress address_;
     MinecraftFacts facts_;
     LevelInfo level_;
-    std::unique_ptr<Columns> columns_;
+    std::unique_ptr<minecraft::Columns> columns_;
     std::vector<Error> warnings_;
 };
+
+WorldAddress address_in(const std::string& settings) {
+    const std::span bytes(reinterpret_cast<const std::uint8_t*>(settings.data()), settings.size());
+    return save::Reader(bytes).read<WorldAddress>();
+}
 
 /// A save and what it needs may have been moved or sent together, so those are also looked for beside it.
 bool find_again(std::string& path, const fs::path& save) {
@@ -180,9 +206,9 @@ bool find_again(std::string& path, const fs::path& save) {
 
 /// Without its Minecraft world a save can still be read for its edits, but not changed: each edit stores all
 /// that is around it, which would be air.
-CustomGenerator generator_for_save(Input& input, const std::string& settings, const InputOptions& options) {
-    const std::span bytes(reinterpret_cast<const std::uint8_t*>(settings.data()), settings.size());
-    auto address = save::Reader(bytes).read<WorldAddress>();
+CustomGenerator generator_for_save(const Input& input, const std::string& settings,
+                                   const InputOptions& options, std::shared_ptr<MinecraftSource>& source) {
+    WorldAddress address = address_in(settings);
     if (!find_again(address.path, input.path)) {
         const Error missing{
             fmt::format(
@@ -210,20 +236,18 @@ CustomGenerator generator_for_save(Input& input, const std::string& settings, co
     if (!options.save.read_only && lies_in(input.path, layout.own_place))
         throw_error(ErrorCode::denied,
                     "it lies in the folder of its Minecraft world, where Karst never writes; move it out");
-    const auto source = std::make_shared<MinecraftSource>(address, std::move(layout), options);
+    source = std::make_shared<MinecraftSource>(address, std::move(layout), options);
     if (!missing.empty())
         source->warn(
             fmt::format("blocks that the save has not shown before look plain, since these are gone: {}",
                         fmt::join(missing, ", ")));
-    input.minecraft = std::bind_front(&MinecraftSource::facts, source);
     return MinecraftSource::generator(source, address.path);
 }
 
 }  // namespace
 
 void open_minecraft_world(Input& input, const InputOptions& options) {
-    WorldAddress address{
-        absolute_text(input.path), options.minecraft.dimension, absolute_text(options.reading.blocks), {}};
+    WorldAddress address{{}, options.minecraft.dimension, absolute_text(options.reading.blocks), {}};
     std::ranges::transform(options.reading.resource_packs, std::back_inserter(address.resource_packs),
                            absolute_text);
     WorldLayout layout = must(guarded([&] {
@@ -233,18 +257,37 @@ void open_minecraft_world(Input& input, const InputOptions& options) {
     Scene scene = source->first_scene();
     CustomGenerator generator = MinecraftSource::generator(source, input.path);
     generator.materials = scene.materials;
-    input.world = must(World::create(std::move(generator), std::move(scene), options.world));
-    input.minecraft = std::bind_front(&MinecraftSource::facts, source);
+    MinecraftSource::join(
+        source, input,
+        input.world.emplace(must(World::create(std::move(generator), std::move(scene), options.world))));
 }
 
 void open_save(Input& input, const InputOptions& options) {
     OpenOptions open = options.save;
+    std::shared_ptr<MinecraftSource> source;
     open.find_generator = [&](const std::string& name,
                               const std::string& settings) -> std::optional<CustomGenerator> {
-        if (name == save::minecraft_generator) return generator_for_save(input, settings, options);
+        if (name == save::minecraft_generator) return generator_for_save(input, settings, options, source);
         return options.save.find_generator ? options.save.find_generator(name, settings) : std::nullopt;
     };
-    input.world = must(World::open(input.path, open, options.world));
+    World& world = input.world.emplace(must(World::open(input.path, open, options.world)));
+    if (source) MinecraftSource::join(source, input, world);
+}
+
+std::optional<fs::path> minecraft_place_of(const fs::path& input) {
+    std::optional<fs::path> place;
+    static_cast<void>(failure_of([&] {
+        WorldAddress address{input.string(), {}, {}, {}};
+        if (kind_of(input) == InputKind::save) {
+            Terrain terrain({input, save::SaveFile::Access::read}, 0);
+            const std::optional<save::GeneratorLabel> generator = load_origin(terrain).generator;
+            if (!generator || generator->name != save::minecraft_generator) return;
+            address = address_in(generator->settings);
+            find_again(address.path, input);
+        }
+        place = find_world(address.path, address.dimension).own_place;
+    }));
+    return place;
 }
 
 }  // namespace karst::io

@@ -11,4 +11,7 @@ void open_minecraft_world(Input& input, const InputOptions& options);
 /// Gives the input the save that its path names. If that holds edits of a Minecraft world, it opens that too.
 void open_save(Input& input, const InputOptions& options);
 
+/// The folder or file of the Minecraft world that such an input reads, if it reads one. It does not throw.
+[[nodiscard]] std::optional<std::filesystem::path> minecraft_place_of(const std::filesystem::path& input);
+
 }  // namespace karst::io

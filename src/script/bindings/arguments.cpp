@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "karst/core/color.h"
+#include "script/editor.h"
 #include "script/sandbox/sandbox.h"
 
 namespace karst::script {
@@ -156,7 +157,8 @@ field::Field Value::field() const {
 
 MaterialId Value::material() const {
     if (!is_text()) return object<MaterialHandle>().id;
-    const MaterialTable& materials = run_of(lua_).materials;
+    MaterialTable& materials = run_of(lua_).materials;
+    if (const Editor* const editor = run_of(lua_).editor) must(lua_, editor->look_for(text(), materials));
     if (const std::optional<MaterialId> id = materials.find(text())) return *id;
     std::vector<std::string> known(materials.size());
     for (std::size_t id = 0; id < known.size(); ++id) known[id] = materials[static_cast<MaterialId>(id)].name;

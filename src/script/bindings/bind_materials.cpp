@@ -4,6 +4,7 @@
 
 #include "karst/voxel/summary.h"
 #include "script/bindings/bindings.h"
+#include "script/editor.h"
 #include "script/files/material_import.h"
 
 namespace karst::script {
@@ -47,6 +48,7 @@ std::vector<std::string_view> overruled_keys(const Value& given, const Material&
 /// In an edit script, a material whose name the world has is that material.
 MaterialId declare(lua_State* lua, const Value& given, Material material) {
     Run& run = run_of(lua);
+    if (run.editor != nullptr) must(lua, run.editor->look_for(material.name, run.materials));
     const std::optional<MaterialId> known = run.materials.find(material.name);
     if (!known || run.editor == nullptr) {
         hold_memory(lua, memory_of(material));

@@ -292,9 +292,11 @@ bool Terrain::reduce_next(bool may_prepare) {
     pass_ = item;
     unreduced_.erase(next);
     postponed_.insert(item);
+    const bool is_wanted = item.first < wanted_level_;
     lock.unlock();
     try {
-        const bool is_prepared = prepare({item.second, item.first}, may_prepare);
+        const bool is_prepared = prepare({item.second, item.first}, may_prepare && is_wanted);
+        if (!is_prepared && !is_wanted) return true;
         if (is_prepared) reduce({item.second, item.first});
         lock.lock();
         postponed_.erase(item);
@@ -307,6 +309,13 @@ bool Terrain::reduce_next(bool may_prepare) {
         report({"the source of chunks threw an exception"});
     }
     return true;
+}
+
+void Terrain::want_level(int level) {
+    const std::scoped_lock lock(mutex_);
+    if (level <= wanted_level_) return;
+    wanted_level_ = level;
+    if (prepare_) unreduced_.insert(postponed_.begin(), postponed_.end());
 }
 
 void Terrain::reduce_all(SlowChunks slow) {
@@ -465,6 +474,7 @@ void Terrain::close(bool discard_journal) {
     closed_ = true;
     source_.reset();
     prepare_ = {};
+    add_named_material = {};
     take_source_problems_ = {};
     records_.with_file([&](save::SaveFile& file) {
         if (discard_journal) file.discard_journal();

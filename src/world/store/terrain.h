@@ -31,6 +31,9 @@ public:
     void set_source(RequestSource source, bool store_generated);
     /// Takes what a generator offers besides its source. Call it before any other thread has the terrain.
     void use(const CustomGenerator& generator);
+    /// For a source that knows materials by name before it has met them. It adds that one, if it knows it.
+    /// Set it as `use` is called.
+    std::function<void(const ChunkRequest&, std::string_view name)> add_named_material{};
     /// Boxes that hold all that such a generator makes. Nothing if it does not tell.
     [[nodiscard]] const std::optional<std::vector<Box>>& extent() const { return extent_; }
     /// As `CustomGenerator::prepare`. A failure is left for the reading of the chunk to meet.
@@ -75,6 +78,9 @@ public:
     bool keep_up();
     /// Has a job do it, unless one is at it.
     void keep_up_on(JobSystem& jobs);
+    /// Upkeep has the generator prepare nothing for the sake of coarser levels than the highest that it is
+    /// told of. Those stay outdated, so that an edit does not have all of a large world read.
+    void want_level(int level);
     /// What to do about levels that the generator has yet to prepare. Those that are skipped stay outdated.
     enum class SlowChunks : std::uint8_t { wait, skip };
     void reduce_all(SlowChunks slow = SlowChunks::wait);
@@ -145,7 +151,8 @@ private:
     std::map<ChunkPos, std::vector<ChunkEdit>> unmasked_;  // Edits that the masks do not show yet.
     std::vector<std::promise<Result<>>> save_requests_;
     Queue unreduced_;
-    Queue postponed_;  // They failed, and are tried again by `reduce_all`.
+    Queue postponed_;  // They failed, or are slow and not wanted. `reduce_all` tries them again.
+    int wanted_level_ = 0;
     /// Passes go through all levels before they start again, so that constant editing starves none.
     std::optional<Queue::value_type> pass_;
     std::set<ChunkKey> reduced_;

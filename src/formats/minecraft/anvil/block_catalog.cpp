@@ -17,8 +17,8 @@ bool is_bulky(const Material& material) {
         const glm::vec3 size = box.max - box.min;
         volume += size.x * size.y * size.z;
     }
-    return !is_invisible(material) &&
-           (material.shape == BlockShape::cube || (material.shape == BlockShape::boxes && volume >= least_share));
+    return !is_invisible(material) && (material.shape == BlockShape::cube ||
+                                       (material.shape == BlockShape::boxes && volume >= least_share));
 }
 
 }  // namespace
@@ -52,7 +52,8 @@ BlockCatalog::Traits BlockCatalog::traits_of(StateId id) {
 StateId BlockCatalog::tinted(StateId id, std::string_view biome) {
     const std::scoped_lock lock(mutex_);
     const DraftBlocks::Block& block = draft_[id];
-    return palette_.takes_tint(block.state) ? draft_.id_of(palette_.tinted(block.state, biome), block.type) : id;
+    return palette_.takes_tint(block.state) ? draft_.id_of(palette_.tinted(block.state, biome), block.type)
+                                            : id;
 }
 
 StateId BlockCatalog::with_entity(StateId id, const nbt::Compound& entity) {
@@ -62,6 +63,10 @@ StateId BlockCatalog::with_entity(StateId id, const nbt::Compound& entity) {
 }
 
 StateId BlockCatalog::joined_at(VoxelPos p, const DraftAt& state_at) {
+    // These may have to be read from a file, which other threads should not wait for.
+    for (const glm::ivec3 step :
+         {glm::ivec3(-1, 0, 0), glm::ivec3(1, 0, 0), glm::ivec3(0, 0, -1), glm::ivec3(0, 0, 1)})
+        state_at(p + step);
     const std::scoped_lock lock(mutex_);
     const std::pair key(state_at(p), context_of(draft_, state_at, p));
     if (const auto known = in_context_.find(key); known != in_context_.end()) return known->second;
@@ -117,6 +122,12 @@ LiquidCell BlockCatalog::cell_of(StateId id, const MaterialSink& sink) {
 MaterialId BlockCatalog::material_named(std::string_view name, const MaterialSink& sink) {
     const std::scoped_lock lock(mutex_);
     return material_of(BlockState::parse(name), sink);
+}
+
+void BlockCatalog::add_if_known(std::string_view name, const MaterialSink& sink) {
+    const BlockState state = BlockState::parse(name);
+    const std::scoped_lock lock(mutex_);
+    if (state.text() == name && palette_.knows(state)) std::ignore = material_of(state, sink);
 }
 
 std::string BlockCatalog::name_of(MaterialId id) const {

@@ -13,7 +13,8 @@ namespace karst::minecraft {
 /// Gives the world's id for a material, and adds it and its pictures if they are new. It fails by throwing.
 using MaterialSink = std::function<MaterialId(const Material&, const Textures&)>;
 
-/// The catalogue's number for an upgraded block state. 0 is air. A state gets a material only once it is used.
+/// The catalogue's number for an upgraded block state. 0 is air. A state gets a material only once it is
+/// used.
 using StateId = MaterialId;
 
 /// Any thread may use it. All its calls must be given sinks of one world. Failures throw.
@@ -46,6 +47,8 @@ public:
     [[nodiscard]] LiquidCell cell_of(StateId id, const MaterialSink& sink);
     /// The material of a name from `name_of`, even one of an earlier run.
     [[nodiscard]] MaterialId material_named(std::string_view name, const MaterialSink& sink);
+    /// Gives the sink that material, if it is a block that the tables know.
+    void add_if_known(std::string_view name, const MaterialSink& sink);
     [[nodiscard]] std::string name_of(MaterialId id) const;
 
     /// What a material counts as from afar.
@@ -73,7 +76,8 @@ private:
     std::map<MaterialId, std::string> names_;  // By the world's ids.
     std::map<std::pair<StateId, std::uint32_t>, StateId> in_context_;
     std::set<std::string> types_;
-    std::vector<FarLook> far_looks_ = std::vector<FarLook>(1 << 16);  // Each is written once, before its id is given out.
+    std::vector<FarLook> far_looks_ =
+        std::vector<FarLook>(1 << 16);  // Each is written once, before its id is given out.
 };
 
 }  // namespace karst::minecraft

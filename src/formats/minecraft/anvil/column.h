@@ -9,13 +9,16 @@
 namespace karst::minecraft {
 
 /// From the game's chunks to columns of the finest level, and from those to regions.
-inline constexpr int column_shift = chunk_shift - game_chunk_shift, columns_shift = region_shift - column_shift;
+inline constexpr int column_shift = chunk_shift - game_chunk_shift,
+                     columns_shift = region_shift - column_shift;
 
 struct Column {
     std::map<int, Chunk> chunks{};  ///< By their y. Empty ones are left out.
-    /// False if it has holes where chunks could not be read, or if its regions have changed since the world was
-    /// opened. Another run may then find something else.
+    /// False if it has holes where chunks could not be read, or if its regions have changed since the world
+    /// was opened. Another run may then find something else.
     bool is_whole = true;
+    bool lacks_old_chunks =
+        false;  ///< Whether some were left out as unfinished because they await their upgrade to 1.18.
 };
 
 /// The blocks that a dimension has room for. `max` is excluded, and both are multiples of 16.

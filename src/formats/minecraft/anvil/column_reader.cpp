@@ -1,4 +1,5 @@
-// All 16 chunks of a column are parsed before any is built, since biomes and fences reach across their borders.
+// All 16 chunks of a column are parsed before any is built, since biomes and fences reach across their
+// borders.
 #include "formats/minecraft/anvil/column_reader.h"
 
 #include <algorithm>
@@ -13,16 +14,17 @@ namespace {
 
 /// A reader forgets its palettes' entries past this many, which only a hostile file has.
 constexpr std::size_t most_known_entries = 1 << 17, most_known_versions = 64, longest_known_entry = 1024;
-constexpr std::size_t legacy_codes = 1 << 16;
+constexpr std::size_t legacy_codes = 1 << 16, most_kept_room = 1 << 20;
 
 int cell_of(VoxelPos p) {
     return (p.x & 15) | (p.z & 15) << 4 | (p.y & 15) << 8;
 }
 
-/// The game averages the colours of the 5x5 blocks around each. A voxel has one material, so here it takes the
-/// colour of one of those blocks at random.
+/// The game averages the colours of the 5x5 blocks around each. A voxel has one material, so here it takes
+/// the colour of one of those blocks at random.
 glm::ivec2 biome_jitter(VoxelPos p) {
-    std::uint32_t hash = static_cast<std::uint32_t>(p.x) * 0x9E3779B1u ^ static_cast<std::uint32_t>(p.z) * 0x85EBCA77u;
+    std::uint32_t hash =
+        static_cast<std::uint32_t>(p.x) * 0x9E3779B1u ^ static_cast<std::uint32_t>(p.z) * 0x85EBCA77u;
     hash = (hash ^ hash >> 15) * 0x2C1B3C6Du;
     return glm::ivec2((hash >> 12) % 5, (hash >> 20) % 5) - 2;
 }
@@ -55,6 +57,7 @@ void mark_covered(Column& column, const BlockCatalog& catalog) {
 }  // namespace
 
 void ColumnReader::load(Slot& slot, RegionFile& file, PlanPos chunk) {
+    slot.chunk.awaits_upgrade = false;
     const nbt::Bytes tags = file.read(chunk, unpacker_, slot.room);
     if (tags.empty()) return;
     slot.chunk.parse(tags);
@@ -68,7 +71,9 @@ Column ColumnReader::read(PlanPos place, const MaterialSink& sink) {
     first_chunk_ = {place.x * across, place.z * across};
     beyond_.clear();
     layers_.clear();
-    const auto chunk_in = [&](int slot) { return PlanPos{first_chunk_.x + slot % across, first_chunk_.z + slot / across}; };
+    const auto chunk_in = [&](int slot) {
+        return PlanPos{first_chunk_.x + slot % across, first_chunk_.z + slot / across};
+    };
     const auto attempt = [&](int slot, const auto& work) {
         const std::optional<Error> failure = failure_of(work);
         if (!failure) return;
@@ -82,6 +87,7 @@ Column ColumnReader::read(PlanPos place, const MaterialSink& sink) {
         attempt(slot, [&] {
             if (!file) throw Exception(file.error());
             load(slots_[slot], *file, chunk_in(slot));
+            column.lacks_old_chunks |= slots_[slot].chunk.awaits_upgrade && !slots_[slot].chunk.is_finished;
         });
     }
     column.is_whole = column.is_whole && regions_.is_unchanged(region->second);
@@ -95,14 +101,18 @@ Column ColumnReader::read(PlanPos place, const MaterialSink& sink) {
                             .fill = Channel(std::move(channels[2]))};
     }
     mark_covered(column, catalog_);
+    for (Slot& slot : slots_) {
+        if (slot.room.size() > most_kept_room) slot = {};
+    }
     return column;
 }
 
-/// A chunk goes in whole or not at all.
+/// Nothing of a damaged chunk goes in.
 void ColumnReader::add_sections(int slot, Layers& layers, const MaterialSink& sink) {
     const SavedChunk& chunk = slots_[slot].chunk;
     std::vector<std::pair<int, BuiltSection>> built;
     built.reserve(chunk.sections.size());
+    std::optional<int> out_of_range;
     for (const SavedSection& section : chunk.sections) {
         const VoxelPos corner{(first_chunk_.x + slot % across) * section_side, section.y * section_side,
                               (first_chunk_.z + slot / across) * section_side};
@@ -112,20 +122,27 @@ void ColumnReader::add_sections(int slot, Layers& layers, const MaterialSink& si
             fill_legacy_draft(chunk, section, corner);
         }
         if (draft_.states.size() == 1 && draft_.states[0] == air) continue;
-        const SectionBiomes biomes{[&]() -> const std::vector<BiomeId>& { return biomes_of_layer(section.y); },
-                                   [&](glm::ivec3 offset) { return biome_at(corner + offset); }};
+        const SectionBiomes biomes{
+            [&]() -> const std::vector<BiomeId>& { return biomes_of_layer(section.y); },
+            [&](glm::ivec3 offset) { return biome_at(corner + offset); }};
         BuiltSection made = builder_.build(draft_, biomes, sink);
         if (made[0].is(air)) continue;
-        if (corner.y < heights_.min || corner.y >= heights_.max)
-            throw_error(ErrorCode::unsupported, "it has blocks at y = {}, but the world's newest chunks reach from {} to {}",
-                        corner.y, heights_.min, heights_.max);
-        built.emplace_back(section.y, std::move(made));
+        if (corner.y >= heights_.min && corner.y < heights_.max) {
+            built.emplace_back(section.y, std::move(made));
+        } else {
+            out_of_range = corner.y;
+        }
     }
     for (auto& [y, made] : built) {
         std::array<Channel::Sections, 3>& channels = layers[y >> column_shift];
         for (std::size_t channel = 0; channel < made.size(); ++channel)
             channels[channel][child_index(slot % across, y, slot / across, 0)] = std::move(made[channel]);
     }
+    if (out_of_range)
+        throw_error(ErrorCode::unsupported,
+                    "only its blocks from y = {} to {} are shown, as far as the newest chunks reach, but it "
+                    "has some at {}",
+                    heights_.min, heights_.max, *out_of_range);
 }
 
 void ColumnReader::fill_draft(const SavedChunk& chunk, const SavedSection& section) {
@@ -133,11 +150,15 @@ void ColumnReader::fill_draft(const SavedChunk& chunk, const SavedSection& secti
     StatesByBytes& known = states_[chunk.version];
     if (known.size() > most_known_entries) known.clear();
     draft_.states.clear();
-    for (const nbt::Tag& entry : std::span(chunk.entries).subspan(section.blocks.first, section.blocks.count)) {
-        const std::string_view bytes(reinterpret_cast<const char*>(entry.payload.data()), entry.payload.size());
+    for (const nbt::Tag& entry :
+         std::span(chunk.entries).subspan(section.blocks.first, section.blocks.count)) {
+        const std::string_view bytes(reinterpret_cast<const char*>(entry.payload.data()),
+                                     entry.payload.size());
         const auto found = known.find(bytes);
-        draft_.states.push_back(found != known.end() ? found->second : catalog_.state_of(entry, chunk.version));
-        if (found == known.end() && bytes.size() <= longest_known_entry) known.emplace(bytes, draft_.states.back());
+        draft_.states.push_back(found != known.end() ? found->second
+                                                     : catalog_.state_of(entry, chunk.version));
+        if (found == known.end() && bytes.size() <= longest_known_entry)
+            known.emplace(bytes, draft_.states.back());
     }
     if (draft_.states.size() > 1) chunk.unpack_blocks(section, draft_.indices);
 }
@@ -164,8 +185,10 @@ StateId ColumnReader::legacy_state_at(VoxelPos p) {
             }));
         }
     }
-    const SavedSection* const section = slot->is_there ? slot->chunk.section_at(p.y >> game_chunk_shift) : nullptr;
-    return section == nullptr || section->ids.empty() ? air : legacy_state_of(section->legacy_code(cell_of(p)));
+    const SavedSection* const section =
+        slot->is_there ? slot->chunk.section_at(p.y >> game_chunk_shift) : nullptr;
+    return section == nullptr || section->ids.empty() ? air
+                                                      : legacy_state_of(section->legacy_code(cell_of(p)));
 }
 
 void ColumnReader::fill_legacy_draft(const SavedChunk& chunk, const SavedSection& section, VoxelPos corner) {
@@ -184,7 +207,8 @@ void ColumnReader::fill_legacy_draft(const SavedChunk& chunk, const SavedSection
     for (const unsigned code : codes) draft_.states.push_back(legacy_state_of(code));
 
     std::vector<std::uint8_t> joins(codes.size());
-    for (std::size_t i = 0; i < codes.size(); ++i) joins[i] = builder_.traits_of(draft_.states[i]).joins ? 1 : 0;
+    for (std::size_t i = 0; i < codes.size(); ++i)
+        joins[i] = builder_.traits_of(draft_.states[i]).joins ? 1 : 0;
     const DraftAt state_at = std::bind_front(&ColumnReader::legacy_state_at, this);
     const bool any_joins = std::ranges::count(joins, 1) > 0;
     for (int index = 0; index < Section::voxel_count && any_joins; ++index) {
@@ -224,8 +248,10 @@ const std::vector<BiomeId>& ColumnReader::biomes_of_layer(int section_y) {
         const SavedSection* const section = chunk.section_at(section_y);
         if (section != nullptr && section->biomes.count > 0) {
             layer.sections[slot] = section;
-            for (const nbt::Tag& name : std::span(chunk.entries).subspan(section->biomes.first, section->biomes.count))
-                layer.palettes[slot].push_back(add(builder_.biome_named(name.type == nbt::Type::text ? name.text() : "")));
+            for (const nbt::Tag& name :
+                 std::span(chunk.entries).subspan(section->biomes.first, section->biomes.count))
+                layer.palettes[slot].push_back(
+                    add(builder_.biome_named(name.type == nbt::Type::text ? name.text() : "")));
             continue;
         }
         // Before 1.18 a biome is at least as high as a section's quarter.
@@ -245,7 +271,8 @@ BiomeId ColumnReader::biome_at(VoxelPos p) {
     if (!slots_[slot_at(at)].is_there) at = own;
     const int slot = slot_at(at);
     const Layer& layer = layers_.at(p.y >> game_chunk_shift);
-    if (layer.sections[slot] == nullptr) return legacy_biome(slots_[slot].chunk.legacy_biome(at.x, p.y, at.y));
+    if (layer.sections[slot] == nullptr)
+        return legacy_biome(slots_[slot].chunk.legacy_biome(at.x, p.y, at.y));
     return layer.palettes[slot][SavedChunk::biome_index(*layer.sections[slot], at.x, p.y, at.y)];
 }
 

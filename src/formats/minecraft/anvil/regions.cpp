@@ -32,11 +32,12 @@ std::optional<PlanPos> region_named(std::string_view name) {
     const auto take_number = [&](int& number) {
         const std::string_view digits = take_until(name, '.');
         const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), number);
-        return error == std::errc() && end == digits.data() + digits.size() && number > -farthest && number < farthest;
+        return error == std::errc() && end == digits.data() + digits.size() && number > -farthest &&
+               number < farthest;
     };
     PlanPos place;
-    const bool fits = lower_case(take_until(name, '.')) == "r" && take_number(place.x) && take_number(place.z) &&
-                      lower_case(name) == "mca";
+    const bool fits = lower_case(take_until(name, '.')) == "r" && take_number(place.x) &&
+                      take_number(place.z) && lower_case(name) == "mca";
     return fits ? std::optional(place) : std::nullopt;
 }
 
@@ -65,7 +66,8 @@ std::span<const std::uint8_t> RegionFile::read_once(PlanPos chunk, ChunkUnpacker
     if (nbt::big_endian(entry) == 0) return {};
     const std::uint64_t offset = nbt::big_endian(entry.first(3)) * sector_bytes;
     if (offset < 2 * sector_bytes) refuse("it is said to lie in the file's table of chunks");
-    std::span<const std::uint8_t> stored = bytes_at(offset, std::max<std::size_t>(entry[3], 1) * sector_bytes);
+    std::span<const std::uint8_t> stored =
+        bytes_at(offset, std::max<std::size_t>(entry[3], 1) * sector_bytes);
     if (stored.size() < prefix_bytes) refuse("it lies past the end of the file");
     const std::size_t length = nbt::big_endian(stored.first(4));
     const int compression = stored[4];
@@ -74,10 +76,12 @@ std::span<const std::uint8_t> RegionFile::read_once(PlanPos chunk, ChunkUnpacker
         const std::string name = fmt::format("{}c.{}.{}.mcc", folder_, chunk.x, chunk.z);
         return unpacker.unpack(compression - in_own_file, tree_->read(name, max_chunk_bytes + 1), room);
     }
-    // Before there were such files, some servers let a chunk run on past the 255 sectors that its entry can count.
+    // Before there were such files, some servers let a chunk run on past the 255 sectors that its entry can
+    // count.
     if (length + 4 > stored.size() && entry[3] == 255) stored = bytes_at(offset, length + 4);
     if (length + 4 > stored.size()) refuse("it is cut short");
-    const std::span<const std::uint8_t> tags = unpacker.unpack(compression, stored.subspan(prefix_bytes, length - 1), room);
+    const std::span<const std::uint8_t> tags =
+        unpacker.unpack(compression, stored.subspan(prefix_bytes, length - 1), room);
     if (tags.empty()) refuse("it is empty");
     return tags;
 }
@@ -88,7 +92,8 @@ std::span<const std::uint8_t> RegionFile::read(PlanPos chunk, ChunkUnpacker& unp
     // another chunk at once, so what was read counts only if the table still points to it.
     constexpr int tries = 3;
     for (int left = tries;; --left) {
-        Result<std::span<const std::uint8_t>> tags = guarded([&] { return read_once(chunk, unpacker, room); });
+        Result<std::span<const std::uint8_t>> tags =
+            guarded([&] { return read_once(chunk, unpacker, room); });
         if (unzipped_ || left == 0 || (tags && tags->empty())) return must(std::move(tags));
         const auto entry = std::span(header_).subspan(entry_of(chunk), 4);
         if (std::ranges::equal(entry, bytes_at(entry_of(chunk), 4))) return must(std::move(tags));
@@ -103,27 +108,35 @@ std::vector<PlanPos> RegionFile::saved_chunks() {
         const PlanPos chunk{i % chunks_across_region, i / chunks_across_region};
         if (nbt::big_endian(std::span(header_).subspan(entry_of(chunk), 4)) != 0) chunks.push_back(chunk);
     }
-    std::ranges::stable_sort(chunks, std::greater(),
-                             [&](PlanPos chunk) { return nbt::big_endian(times.subspan(entry_of(chunk), 4)); });
+    std::ranges::stable_sort(chunks, std::greater(), [&](PlanPos chunk) {
+        return nbt::big_endian(times.subspan(entry_of(chunk), 4));
+    });
     return chunks;
 }
 
 Regions::Unzipped Regions::unzipped(const Region& region) const {
     if (region.status.size > limits::unpacked_bytes)
-        throw_error(ErrorCode::too_large, "a region in a zip may have up to {} MiB", limits::unpacked_bytes >> 20);
-    const std::scoped_lock lock(mutex_);
-    const auto found = std::ranges::find(recent_, region.name, &decltype(recent_)::value_type::first);
+        throw_error(ErrorCode::too_large, "a region in a zip may have up to {} MiB",
+                    limits::unpacked_bytes >> 20);
+    std::unique_lock lock(mutex_);
+    const auto found = std::ranges::find(recent_, region.name, &Recent::name);
     if (found != recent_.end()) {
         recent_.splice(recent_.begin(), recent_, found);
-        return found->second;
+    } else {
+        const auto read = [tree = tree_, name = region.name]() -> Unzipped {
+            return std::make_shared<const std::vector<std::uint8_t>>(
+                tree->read(name, limits::unpacked_bytes + 1));
+        };
+        recent_.push_front(
+            {region.name, region.status.size, std::async(std::launch::deferred, read).share()});
     }
-    recent_.emplace_front(region.name, std::make_shared<const std::vector<std::uint8_t>>(
-                                           tree_->read(region.name, limits::unpacked_bytes + 1)));
-    std::size_t bytes = 0;
+    const std::shared_future<Unzipped> bytes = recent_.front().bytes;
+    std::uint64_t total = 0;
     auto kept = recent_.begin();
-    for (; kept != recent_.end() && bytes < unzipped_bytes; ++kept) bytes += kept->second->size();
+    for (; kept != recent_.end() && total < unzipped_bytes; ++kept) total += kept->size;
     recent_.erase(kept, recent_.end());
-    return recent_.front().second;
+    lock.unlock();
+    return bytes.get();
 }
 
 RegionFile Regions::open(const Region& region) const {
@@ -135,7 +148,8 @@ RegionFile Regions::open(const Region& region) const {
     } else {
         file.stream_.rdbuf()->pubsetbuf(nullptr, 0);  // A buffer would hide what the game has written since.
         file.stream_.open(tree_->path() / region.name, std::ios::binary);
-        if (!file.stream_) throw_error(ErrorCode::io, "the file cannot be opened: {}", last_error().message());
+        if (!file.stream_)
+            throw_error(ErrorCode::io, "the file cannot be opened: {}", last_error().message());
     }
     file.read_header();
     return file;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <fstream>
+#include <future>
 #include <list>
 
 #include "formats/file_tree.h"
@@ -32,8 +33,8 @@ struct Region {
 /// An open region file. One thread at a time may use it. The game may write to the file meanwhile.
 class RegionFile {
 public:
-    /// The NBT of a chunk, which lies in `room`. Only the low five bits of its place count, unless it has a file
-    /// of its own. Empty if the game has not saved it. Throws if it is damaged.
+    /// The NBT of a chunk, which lies in `room`. Only the low five bits of its place count, unless it has a
+    /// file of its own. Empty if the game has not saved it. Throws if it is damaged.
     [[nodiscard]] std::span<const std::uint8_t> read(PlanPos chunk, ChunkUnpacker& unpacker,
                                                      std::vector<std::uint8_t>& room);
     /// The chunks that the game has saved, counted from the region's corner. Those saved last come first.
@@ -70,12 +71,18 @@ public:
 private:
     using Unzipped = std::shared_ptr<const std::vector<std::uint8_t>>;
 
+    struct Recent {
+        std::string name;
+        std::uint64_t size;
+        std::shared_future<Unzipped> bytes;  // The first thread to ask unpacks them. A failure is kept too.
+    };
+
     [[nodiscard]] Unzipped unzipped(const Region& region) const;
 
     std::shared_ptr<const FileTree> tree_;
     std::map<PlanPos, Region> regions_;
     mutable std::mutex mutex_;
-    mutable std::list<std::pair<std::string, Unzipped>> recent_;  // The last used is first.
+    mutable std::list<Recent> recent_;  // The last used is first.
 };
 
 }  // namespace karst::minecraft

@@ -39,7 +39,8 @@ private:
         if (name == "zPos") chunk_.place.z = static_cast<int>(tag.integer());
         if (name == "Biomes") chunk_.biomes = tag;
         if (name == "TileEntities" && type == Type::list) chunk_.block_entities = tag;
-        if (name != "Status") return;
+        if (name == "below_zero_retrogen" || name == "retrogen") chunk_.awaits_upgrade = true;
+        if (name != "Status" && name != "status") return;
         const std::string_view status = tag.text().substr(tag.text().find(':') + 1);
         chunk_.is_finished = status == "full" || status == "fullchunk" || status == "postprocessed";
     }
@@ -48,7 +49,8 @@ private:
         const Type element = in_.type();
         const std::size_t count = in_.count();
         if (count > 0 && element != Type::compound) refuse("its sections are not compounds");
-        if (chunk_.sections.size() + count > max_sections) refuse("it has more than {} sections", max_sections);
+        if (chunk_.sections.size() + count > max_sections)
+            refuse("it has more than {} sections", max_sections);
         for (std::size_t i = 0; i < count; ++i) {
             SavedSection section;
             in_.members([&](Type type, std::string_view name) { read_section_member(type, name, section); });
@@ -63,7 +65,8 @@ private:
         const nbt::Tag tag = in_.value(type, name);
         const auto array_of = [&](std::size_t size) {
             const nbt::Bytes bytes = tag.array(Type::bytes);
-            if (bytes.size() != size) refuse("its '{}' has {} bytes, and should have {}", name, bytes.size(), size);
+            if (bytes.size() != size)
+                refuse("its '{}' has {} bytes, and should have {}", name, bytes.size(), size);
             return bytes;
         };
         if (name == "Y") section.y = static_cast<int>(std::clamp<std::int64_t>(tag.integer(), -1024, 1024));
@@ -87,7 +90,8 @@ private:
         cells.count = in_.count();
         if (cells.count > 0 && element != Type::compound && element != Type::text)
             refuse("a palette has neither states nor names");
-        if (cells.count > std::size_t{2} * Section::voxel_count || cells.first + cells.count > 4 * max_palette_entries)
+        if (cells.count > std::size_t{2} * Section::voxel_count ||
+            cells.first + cells.count > 4 * max_palette_entries)
             refuse("a palette has {} entries, which is too many", cells.count);
         for (std::size_t i = 0; i < cells.count; ++i) chunk_.entries.push_back(in_.value(element, "palette"));
     }
@@ -112,7 +116,8 @@ void unpack_padded(nbt::Bytes data, RowOrder& out) {
     constexpr std::size_t per_long = 64 / Bits;
     for (std::size_t i = 0; i < longs_for(Section::voxel_count, Bits, true); ++i) {
         const std::uint64_t word = long_at(data, i);
-        for (std::size_t k = 0; k < per_long; ++k) out[i * per_long + k] = word >> k * Bits & ((1u << Bits) - 1);
+        for (std::size_t k = 0; k < per_long; ++k)
+            out[i * per_long + k] = word >> k * Bits & ((1u << Bits) - 1);
     }
 }
 
@@ -168,10 +173,13 @@ void SavedChunk::unpack_blocks(const SavedSection& section, Section::Values& ind
     const nbt::Bytes data = section.blocks.data;
     const bool is_padded = version >= first_with_padding;
     // Some editors use more bits than the palette needs, which the length then tells.
-    unsigned bits = std::max(least_block_bits, static_cast<unsigned>(std::bit_width(section.blocks.count - 1)));
-    while (bits <= most_block_bits && 8 * longs_for(Section::voxel_count, bits, is_padded) != data.size()) ++bits;
+    unsigned bits =
+        std::max(least_block_bits, static_cast<unsigned>(std::bit_width(section.blocks.count - 1)));
+    while (bits <= most_block_bits && 8 * longs_for(Section::voxel_count, bits, is_padded) != data.size())
+        ++bits;
     if (bits > most_block_bits)
-        refuse("a section has {} longs of blocks, which fits no palette of {}", data.size() / 8, section.blocks.count);
+        refuse("a section has {} longs of blocks, which fits no palette of {}", data.size() / 8,
+               section.blocks.count);
     if (bits == 4) return unpack_nibbles(data, indices);
     RowOrder rows;
     if (is_padded && bits == 5) {
@@ -186,11 +194,16 @@ void SavedChunk::unpack_blocks(const SavedSection& section, Section::Values& ind
 std::size_t SavedChunk::biome_index(const SavedSection& section, int x, int y, int z) {
     if (section.biomes.count <= 1) return 0;
     const auto bits = static_cast<unsigned>(std::bit_width(section.biomes.count - 1));
-    const std::size_t cell = child_index(x, y, z, 2);
+    // From 26.4 each block has a biome. Even the fewest longs for that are more than the most for 4x4x4
+    // cells.
+    const bool has_each_block = section.biomes.data.size() >= Section::voxel_count / 8;
+    const std::size_t cell =
+        has_each_block ? (x & 15) | (z & 15) << 4 | (y & 15) << 8 : child_index(x, y, z, 2);
     const std::size_t word = cell / (64 / bits);
     // The blocks are worth showing even if their biomes are damaged.
     if (8 * word >= section.biomes.data.size()) return 0;
-    const std::size_t index = long_at(section.biomes.data, word) >> cell % (64 / bits) * bits & ((1u << bits) - 1);
+    const std::size_t index =
+        long_at(section.biomes.data, word) >> cell % (64 / bits) * bits & ((1u << bits) - 1);
     return index < section.biomes.count ? index : 0;
 }
 
@@ -203,7 +216,8 @@ int SavedChunk::legacy_biome(int x, int y, int z) const {
     if (count < layer_cells) return -1;
     // Up to 1.14 there is one for each block of the ground plan, and then one for each cube of 4x4x4.
     const std::size_t layer = std::min<std::size_t>(std::max(y, 0) / 4, count / layer_cells - 1);
-    const std::size_t cell = count == plan_cells ? (x & 15) + 16 * (z & 15) : child_index(x, 0, z, 2) + layer_cells * layer;
+    const std::size_t cell =
+        count == plan_cells ? (x & 15) + 16 * (z & 15) : child_index(x, 0, z, 2) + layer_cells * layer;
     return static_cast<std::int32_t>(nbt::big_endian(ids.subspan(cell * width, width)));
 }
 

@@ -23,15 +23,18 @@ struct SavedSection {
 
     /// For such a section: 16 times a block's id, plus its variant. `cell` is x + 16 z + 256 y.
     [[nodiscard]] unsigned legacy_code(int cell) const {
-        const auto half_byte = [&](nbt::Bytes bytes) { return bytes.empty() ? 0u : bytes[cell / 2] >> cell % 2 * 4 & 15u; };
+        const auto half_byte = [&](nbt::Bytes bytes) {
+            return bytes.empty() ? 0u : bytes[cell / 2] >> cell % 2 * 4 & 15u;
+        };
         return half_byte(high_bits) << 12 | unsigned{ids[cell]} << 4 | half_byte(variants);
     }
 };
 
 struct SavedChunk {
-    DataVersion version = 0;  ///< 0 before 1.9.
-    bool is_finished = true;  ///< False while the game is still generating it.
-    PlanPos place{};          ///< Where it says that it is.
+    DataVersion version = 0;      ///< 0 before 1.9.
+    bool is_finished = true;      ///< False while the game is still generating it.
+    bool awaits_upgrade = false;  ///< Whether it is from before 1.18, and has yet to get its layers below 0.
+    PlanPos place{};              ///< Where it says that it is.
     std::vector<SavedSection> sections{};  ///< Those that have blocks, if only air.
     std::vector<nbt::Tag> entries{};
     nbt::Tag biomes{};          ///< Before 1.18: numeric ids.
@@ -45,7 +48,8 @@ struct SavedChunk {
     /// The palette index of each block of a section that has a palette of several, in the order of `Values`.
     /// They are not checked against the palette.
     void unpack_blocks(const SavedSection& section, Section::Values& indices) const;
-    /// The entry of a section's palette of biomes at a block. Only the low four bits of each coordinate count.
+    /// The entry of a section's palette of biomes at a block. Only the low four bits of each coordinate
+    /// count.
     [[nodiscard]] static std::size_t biome_index(const SavedSection& section, int x, int y, int z);
     /// Before 1.18: the id of the biome at a block, or -1. Only the low four bits of x and z count.
     [[nodiscard]] int legacy_biome(int x, int y, int z) const;

@@ -1,6 +1,6 @@
-// Up to 1.21 the overworld's regions are in `region`, and the others' in `DIM-1/region` and `DIM1/region`. From
-// 26.1 all are in `dimensions/NAMESPACE/NAME/region`, as those of data packs were before. Bukkit's servers keep
-// each dimension in a world of its own, named `world`, `world_nether` and `world_the_end`.
+// Up to 1.21 the overworld's regions are in `region`, and the others' in `DIM-1/region` and `DIM1/region`.
+// From 26.1 all are in `dimensions/NAMESPACE/NAME/region`, as those of data packs were before. Bukkit's
+// servers keep each dimension in a world of its own, named `world`, `world_nether` and `world_the_end`.
 #include "formats/minecraft/anvil/world_layout.h"
 
 #include <algorithm>
@@ -39,13 +39,15 @@ bool is_world_root(const FileTree& tree, const std::string& folder) {
 std::vector<std::string> world_roots(const FileTree& tree) {
     std::vector<std::string> folders{""};
     std::vector<std::string> roots;
-    for (int depth = 0; roots.empty() && depth <= (tree.is_zip() ? deepest_in_zip : deepest_in_folder); ++depth) {
+    for (int depth = 0; roots.empty() && depth <= (tree.is_zip() ? deepest_in_zip : deepest_in_folder);
+         ++depth) {
         for (const std::string& folder : std::exchange(folders, {})) {
             // One that may not be read is no obstacle to finding another.
             const std::optional<Error> failure = failure_of([&] {
                 if (is_world_root(tree, folder)) roots.push_back(folder);
                 for (const std::string& name : tree.list(folder)) {
-                    if (name != "__MACOSX" && !tree.status(folder + name)) folders.push_back(folder + name + '/');
+                    if (name != "__MACOSX" && !tree.status(folder + name))
+                        folders.push_back(folder + name + '/');
                 }
             });
             if (failure && depth == 0) throw Exception(*failure);
@@ -60,8 +62,10 @@ using DimensionFolders = std::vector<std::pair<std::string, std::string>>;
 void add_dimensions(const FileTree& tree, const std::string& root, DimensionFolders& found) {
     const auto add = [&](std::string_view name, const std::string& folder) {
         const std::vector<std::string> files = tree.list(folder);
-        const bool is_new = std::ranges::count(found, dimension_named(name), &DimensionFolders::value_type::first) == 0;
-        if (is_new && std::ranges::any_of(files, is_region_name)) found.emplace_back(dimension_named(name), folder);
+        const bool is_new =
+            std::ranges::count(found, dimension_named(name), &DimensionFolders::value_type::first) == 0;
+        if (is_new && std::ranges::any_of(files, is_region_name))
+            found.emplace_back(dimension_named(name), folder);
     };
     const std::string top = root + "dimensions/";
     std::vector<std::string> folders{""};
@@ -91,22 +95,28 @@ void add_dimensions(const FileTree& tree, const std::string& root, DimensionFold
 
 [[noreturn]] void refuse_regionless(const FileTree& tree, const std::string& root) {
     const auto has_file = [&](const char* folder, std::string_view ending) {
-        return std::ranges::any_of(tree.list(root + folder), [&](const std::string& name) { return has_extension(name, ending); });
+        return std::ranges::any_of(tree.list(root + folder),
+                                   [&](const std::string& name) { return has_extension(name, ending); });
     };
     if (has_file("db", "current") || has_file("db", ".ldb") || has_file("", "levelname.txt"))
         throw_error(ErrorCode::unsupported,
-                    "it is a world of Minecraft's Bedrock Edition, and Karst opens those of Java Edition; convert it, as with "
+                    "it is a world of Minecraft's Bedrock Edition, and Karst opens those of Java Edition; "
+                    "convert it, as with "
                     "Chunker, or export a build as a .mcstructure");
     if (has_file("region", ".mcr"))
-        throw_error(ErrorCode::unsupported, "it is a Minecraft world from before 1.2 (McRegion); the game converts it when it opens it");
+        throw_error(
+            ErrorCode::unsupported,
+            "it is a Minecraft world from before 1.2 (McRegion); the game converts it when it opens it");
     if (has_file("region", ".linear"))
-        throw_error(ErrorCode::unsupported, "its regions are in a server's Linear format; convert them to .mca");
+        throw_error(ErrorCode::unsupported,
+                    "its regions are in a server's Linear format; convert them to .mca");
     throw_error(ErrorCode::not_found, "it is a Minecraft world, but has no regions");
 }
 
 /// A region that was renamed lies where its first chunk says.
 PlanPos place_of_lone_region(const std::shared_ptr<const FileTree>& tree, const Region& region) {
-    if (const std::optional<PlanPos> named = region_named(fs::path(region.name).filename().string())) return *named;
+    if (const std::optional<PlanPos> named = region_named(fs::path(region.name).filename().string()))
+        return *named;
     const Regions one(tree, {});
     RegionFile file = one.open(region);
     ChunkUnpacker unpacker;
@@ -124,7 +134,8 @@ PlanPos place_of_lone_region(const std::shared_ptr<const FileTree>& tree, const 
 std::optional<fs::path> world_around(const fs::path& folder) {
     std::error_code ignored;
     fs::path above = folder;
-    for (int depth = 0; depth <= deepest_dimension && above.has_relative_path(); ++depth, above = above.parent_path()) {
+    for (int depth = 0; depth <= deepest_dimension && above.has_relative_path();
+         ++depth, above = above.parent_path()) {
         if (is_regular_file(above / "level.dat", ignored)) return above;
     }
     return std::nullopt;
@@ -140,11 +151,15 @@ WorldLayout find_in(const fs::path& top, DimensionFolders& dimensions) {
     for (const std::string& root : roots) {
         if (root == layout.root) continue;
         if (root != stem + "_nether/" && root != stem + "_the_end/")
-            throw_error(ErrorCode::wrong_format, "it has several Minecraft worlds in it, so name one: {}", listed(roots));
+            throw_error(ErrorCode::wrong_format, "it has several Minecraft worlds in it, so name one: {}",
+                        listed(roots));
         add_dimensions(*layout.tree, root, dimensions);
     }
     if (dimensions.empty()) refuse_regionless(*layout.tree, layout.root);
-    layout.own_place = layout.tree->is_zip() || roots.size() > 1 ? layout.tree->path() : layout.tree->path() / layout.root;
+    layout.own_place =
+        layout.tree->is_zip() || roots.size() > 1 ? layout.tree->path() : layout.tree->path() / layout.root;
+    if (!layout.own_place.has_filename()) layout.own_place = layout.own_place.parent_path();
+    layout.address = layout.own_place;
     return layout;
 }
 
@@ -152,8 +167,11 @@ WorldLayout find_lone_region(const fs::path& file, std::string_view dimension) {
     const fs::path folder = file.parent_path();
     WorldLayout layout{std::make_shared<const FileTree>(folder, FileTree::Links::anywhere)};
     layout.own_place = world_around(folder).value_or(file);
+    layout.address = file;
     const std::string above = dimension_named(folder.parent_path().filename().string());
-    layout.dimension = !dimension.empty() ? dimension_named(dimension) : above == "nether" || above == "end" ? above : "overworld";
+    layout.dimension = !dimension.empty()                    ? dimension_named(dimension)
+                       : above == "nether" || above == "end" ? above
+                                                             : "overworld";
     layout.dimensions = {layout.dimension};
     const std::string name = file.filename().string();
     const Region region{name, layout.tree->status(name).value_or(FileTree::Status())};
@@ -182,7 +200,8 @@ bool looks_like_world(const fs::path& path) {
         const std::vector<std::uint8_t> start = read_file(path, 2).value_or(std::vector<std::uint8_t>());
         if (start != std::vector<std::uint8_t>{'P', 'K'}) return false;
     }
-    return guarded([&] { return !world_roots(FileTree(path, FileTree::Links::anywhere)).empty(); }).value_or(false);
+    return guarded([&] { return !world_roots(FileTree(path, FileTree::Links::anywhere)).empty(); })
+        .value_or(false);
 }
 
 WorldLayout find_world(const fs::path& path, std::string_view dimension) {
@@ -192,7 +211,8 @@ WorldLayout find_world(const fs::path& path, std::string_view dimension) {
     const fs::path folder = fs::canonical(is_folder ? path : fs::absolute(path).parent_path(), error);
     const bool is_region = !is_folder && has_extension(path.filename().string(), ".mca");
     if ((is_folder || is_region) && (folder.filename() == "poi" || folder.filename() == "entities"))
-        throw_error(ErrorCode::wrong_format, "the game's folder '{}' holds no terrain; that is in 'region'", folder.filename().string());
+        throw_error(ErrorCode::wrong_format, "the game's folder '{}' holds no terrain; that is in 'region'",
+                    folder.filename().string());
     if (is_region) return find_lone_region(folder / path.filename(), dimension);
 
     DimensionFolders dimensions;
@@ -201,11 +221,13 @@ WorldLayout find_world(const fs::path& path, std::string_view dimension) {
     std::string wanted = dimension.empty() ? dimensions.front().first : dimension_named(dimension);
     // A part of a world stands for that dimension of the whole, which tells where the player is.
     const fs::path regions = layout.tree->path() / dimensions.front().second;
-    if (const std::optional<fs::path> whole = world_around(folder); !is_zip && whole && !layout.tree->status(layout.root + "level.dat")) {
+    if (const std::optional<fs::path> whole = world_around(folder);
+        !is_zip && whole && !layout.tree->status(layout.root + "level.dat")) {
         DimensionFolders all;
         static_cast<void>(failure_of([&] {
             WorldLayout larger = find_in(*whole, all);
-            const auto part = std::ranges::find_if(all, [&](const auto& entry) { return equivalent(*whole / entry.second, regions, error); });
+            const auto part = std::ranges::find_if(
+                all, [&](const auto& entry) { return equivalent(*whole / entry.second, regions, error); });
             if (part == all.end()) return;
             if (dimension.empty()) wanted = part->first;
             layout = std::move(larger);
@@ -215,11 +237,13 @@ WorldLayout find_world(const fs::path& path, std::string_view dimension) {
     for (const auto& [name, place] : dimensions) layout.dimensions.push_back(name);
     const auto chosen = std::ranges::find(dimensions, wanted, &DimensionFolders::value_type::first);
     if (chosen == dimensions.end())
-        throw_error(ErrorCode::not_found, "it has no regions of the dimension '{}', only of: {}", excerpt(wanted), listed(layout.dimensions));
+        throw_error(ErrorCode::not_found, "it has no regions of the dimension '{}', only of: {}",
+                    excerpt(wanted), listed(layout.dimensions));
     layout.dimension = wanted;
     for (const std::string& name : layout.tree->list(chosen->second)) {
         const std::optional<PlanPos> place = region_named(name);
-        const std::optional<FileTree::Status> status = place ? layout.tree->status(chosen->second + name) : std::nullopt;
+        const std::optional<FileTree::Status> status =
+            place ? layout.tree->status(chosen->second + name) : std::nullopt;
         if (place && status && status->size > 0) layout.regions[*place] = {chosen->second + name, *status};
     }
     return layout;

@@ -16,14 +16,16 @@ struct WorldLayout {
     std::string root{};  ///< The folder in the tree that has `level.dat`. It is empty, or ends in `/`.
     /// What must not be written in or replaced: the world's folder, or else the file that was named.
     std::filesystem::path own_place{};
+    /// What to name to find it again, however it was named now: the same, unless it is one region.
+    std::filesystem::path address{};
     std::vector<std::string> dimensions{};  ///< Those that have regions.
     std::string dimension{};
     std::map<PlanPos, Region> regions{};  ///< Of that one. Empty files are left out.
 };
 
-/// `path` is a world's folder or one around it, a zip of either, `level.dat`, the folder of a dimension or of its
-/// regions, or one region. With no `dimension` it takes the one that the path leads to, or else the first.
-/// Failures throw.
+/// `path` is a world's folder or one around it, a zip of either, `level.dat`, the folder of a dimension or of
+/// its regions, or one region. With no `dimension` it takes the one that the path leads to, or else the
+/// first. Failures throw.
 [[nodiscard]] WorldLayout find_world(const std::filesystem::path& path, std::string_view dimension);
 
 }  // namespace karst::minecraft

@@ -31,6 +31,8 @@ public:
     [[nodiscard]] MaterialId id_of(const BlockState& state, std::string_view type = {});
 
     [[nodiscard]] bool is_solid_cube(const BlockState& state);
+    /// Whether a table gives it a colour, by more than a guess.
+    [[nodiscard]] bool knows(const BlockState& state) const { return look_up(state).is_known; }
 
     /// Whether the biome colours the block.
     [[nodiscard]] bool takes_tint(const BlockState& state);

@@ -15,14 +15,14 @@ namespace karst::minecraft {
 
 MaterialId DraftBlocks::id_of(const BlockState& state, std::string_view type) {
     if (state.is_empty_space()) return air;
-    const auto [entry, is_new] = ids_.try_emplace({checked_text(state), std::string(type)});
-    if (!is_new) return entry->second;
+    std::pair key(checked_text(state), std::string(type));
+    if (const auto known = ids_.find(key); known != ids_.end()) return known->second;
     if (blocks_.size() > std::numeric_limits<MaterialId>::max())
         throw_error(ErrorCode::too_large, "it has more than {} different blocks", blocks_.size() - 1);
     const auto facing = static_cast<int>(std::ranges::find(compass, state["facing"]) - compass.begin());
     const bool is_solid = !state.name.ends_with("_leaves") && palette_.is_solid_cube(state);
     blocks_.push_back({state, std::string(type), family_of(state), is_solid, facing < 4 ? facing : -1});
-    return entry->second = static_cast<MaterialId>(blocks_.size() - 1);
+    return ids_[std::move(key)] = static_cast<MaterialId>(blocks_.size() - 1);
 }
 
 void DraftBlocks::amend(Volume& draft, VoxelPos p,
