@@ -70,7 +70,8 @@ std::optional<Column> CoarseCache::load(ColumnKey key, std::uint64_t fingerprint
     const save::Bytes bytes = read_file(path_of(key), max_column_bytes).value_or(save::Bytes());
     ByteReader in(bytes);
     if (!take_fingerprint(in, fingerprint)) return std::nullopt;
-    save::Record record{.key = {save::Key::generated}, .checksum = in.u32()};
+    save::Record record = save::seal({save::Key::generated}, {});
+    record.checksum = in.u32();
     const auto data = in.bytes(in.remaining());
     record.data.assign(data.begin(), data.end());
     Column column;
