@@ -32,10 +32,17 @@ bool adapts_to_palette(const RenderOptions& options) {
            !options.light.floor_color && !options.light.names_light();
 }
 
+/// For a part or a map of a Minecraft world.
+LightSetup minecraft_daylight(Orbit view) {
+    LightSetup setup = light_setup(LightPreset::day, view);
+    setup.exposure = 0.4f;
+    // From above, hills look like hollows unless the light comes from the top left. A higher sun keeps each
+    // step of a slope from shading all of the next.
+    if (view.pitch_deg > 89.9) setup.lighting.sun = Sun::daylight(Orbit{view.yaw_deg - 125, 56}.direction());
+    return setup;
+}
+
 LightSetup starting_light(const RenderOptions& options, const RenderInput& source, Orbit view) {
-    // People read hills as hollows on a map that is lit from below, so there the sun stands at the top left.
-    if (options.view.is_parallel() && view.pitch_deg > 89.9 && (source.tiled || source.input.minecraft))
-        view.yaw_deg -= 65;
     const float room = adapts_to_palette(options) ? source.headroom : 1;
     if (options.light.preset) {
         LightSetup setup = light_setup(*options.light.preset, view, room);
@@ -49,8 +56,7 @@ LightSetup starting_light(const RenderOptions& options, const RenderInput& sourc
         return with_authored(light_setup(LightPreset::studio, view, headroom), authored);
     }
     if (source.input.file) return {light_setup(LightPreset::day, view).lighting};
-    if (source.input.minecraft && (options.input.region || source.tiled))
-        return light_setup(LightPreset::day, view);
+    if (source.input.minecraft && (options.input.region || source.tiled)) return minecraft_daylight(view);
     return {source.scene.lighting, source.scene.exposure, source.scene.finish};
 }
 

@@ -254,6 +254,28 @@ TEST_F(MapTest, MaterialsThatTurnUpLateAreRestyled) {
     EXPECT_EQ(report.warnings, std::vector<std::string>{"no material is 'gold'"});
 }
 
+TEST_F(MapTest, TheSeaBedShowsThroughMinecraftsWater) {
+    Scene scene;
+    const MaterialId sand = must(scene.materials.add({.name = "sand", .color = glm::vec3(0.8f)}));
+    const MaterialId coal = must(scene.materials.add({.name = "coal", .color = glm::vec3(0.02f)}));
+    const MaterialId water = must(scene.materials.add({.name = "water[tint=617b64]",
+                                                       .color = {0.06f, 0.28f, 0.63f},
+                                                       .opacity = Opacity::translucent,
+                                                       .transmission = 0.9f,
+                                                       .ior = 1.33f,
+                                                       .tint_depth = 3}));
+    Volume sea;
+    for_each_voxel({{}, {96, 13, 96}}, [&](VoxelPos p) {
+        const MaterialId bed = p.x < 48 ? sand : coal;
+        sea.set(p, p.y == 0 ? bed : water);
+    });
+    World world = must(World::create(sea, scene));
+    const Image map = read_pfm("a.pfm", draw(world, "a.pfm", {.pixels_per_voxel = 1}).size);
+    std::array<float, 2> green{};
+    for_each_voxel({{32, 32, 0}, {64, 64, 1}}, [&](VoxelPos p) { green.at(p.x / 48) += map.at(p.x, p.y).g; });
+    EXPECT_GT(green[0], 1.5f * green[1]);
+}
+
 TEST_F(MapTest, TheFileIsWholeOrUntouchedAndHasItsMark) {
     World world = make_world(map_island, {{map_island_extent}});
     io::MapOptions options{.pixels_per_voxel = 1, .pass = SurfacePass::normal, .tile_side = 32};

@@ -37,7 +37,8 @@ struct MapOptions {
     /// The linear colour where there are no voxels. With none, the picture is clear there.
     std::optional<glm::vec3> background{};
     /// Also for the materials that the world adds as it is read. Without `must_match`, a change that has
-    /// matched none in the end is a warning.
+    /// matched none in the end is a warning. Before it, "water" whose surface is partly opaque, as
+    /// Minecraft's is, is made clear enough to show the sea bed.
     Restyling restyling{};
     bool smooth = false;  ///< Whether rays meet the smooth surface, where a voxel is at least a pixel wide.
 

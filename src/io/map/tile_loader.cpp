@@ -21,6 +21,21 @@ std::size_t bytes_with_tree(const Chunk& chunk) {
     return chunk.memory_bytes() + 2 * chunk.ids.memory_bytes() + sizeof(Chunk);
 }
 
+/// Minecraft's water is made to be seen from its shore. From above it hides the sea bed, and few samples
+/// leave it speckled, since only one path in ten finds the colour of its surface, and fewer its reflection.
+void make_water_clear(MaterialTable& materials) {
+    for (std::size_t number = 1; number < materials.size(); ++number) {
+        const auto id = static_cast<MaterialId>(number);
+        if (!MaterialChange{"water", {}}.matches(materials[id], id)) continue;
+        Material water = materials[id];
+        if (water.opacity != Opacity::translucent || water.transmission == 1) continue;
+        water.transmission = 0.75f;
+        water.ior = 1.1f;
+        water.tint_depth = std::max(water.tint_depth, 56.0f);
+        must(materials.replace(id, std::move(water)));
+    }
+}
+
 /// Whether `moving` meets `still` anywhere on its way along `path`.
 bool sweeps_over(const PlaneRect& moving, glm::dvec2 path, const PlaneRect& still) {
     double first = 0;
@@ -65,6 +80,7 @@ void TileLoader::update_materials() {
     world_.wait();
     if (scene_.materials.size() > 1 && scene_.materials.size() == world_.scene().materials.size()) return;
     scene_ = world_.scene();
+    make_water_clear(scene_.materials);
     must(restyle(scene_, {}, options_.restyling));
 }
 
