@@ -78,7 +78,7 @@ protected:
         return must(io::write_map(folder / name, world, options, rule));
     }
 
-    Image read_pfm(const std::string& name, ImageSize size) const {
+    [[nodiscard]] Image read_pfm(const std::string& name, ImageSize size) const {
         const std::string file = folder.read(name);
         Image image(size.width, size.height, {0, 0, 0, 1});
         std::size_t at = file.size() - image.pixels().size() * sizeof(glm::vec3);
