@@ -239,6 +239,16 @@ TEST_F(MapTest, ASmallScaleReadsOnlyACoarseLevel) {
     EXPECT_EQ(pixels_that_differ(read_pfm("a.pfm", report.size), expected, 0), 0);
 }
 
+TEST_F(MapTest, GroundThatIsFlatterThanAPixelStillShows) {
+    World world = make_world([](int, int) { return MapColumn{1, 6}; }, std::nullopt);
+    const io::MapReport report =
+        draw(world, "a.pfm",
+             {.region = Box{{}, {2048, 256, 1024}}, .size = ImageSize{32, 16}, .pass = SurfacePass::albedo});
+    EXPECT_EQ(
+        pixels_that_differ(read_pfm("a.pfm", report.size), Image(32, 16, {map_material(1).color, 1}), 0), 0);
+    EXPECT_EQ(report.level, 3);
+}
+
 TEST_F(MapTest, MaterialsThatTurnUpLateAreRestyled) {
     World world =
         make_world([](int x, int) { return MapColumn{x >= 400 && x < 410 ? 2 : 0, 4}; }, std::nullopt);

@@ -59,9 +59,9 @@ struct MapOptions {
 struct MapReport {
     ImageSize size{};
     double pixels_per_voxel = 1;
-    int level = 0;    ///< Of the chunks that were drawn: the coarsest whose cells are no wider than a pixel.
-    Camera camera{};  ///< It sees the same as the whole picture, so it relates pixels to the world.
-    std::size_t tiles = 0;        ///< Those that were traced. Empty ones are not.
+    int level = 0;          ///< Of the chunks that were drawn. Their cells are no wider than a pixel.
+    Camera camera{};        ///< It sees the same as the whole picture, so it relates pixels to the world.
+    std::size_t tiles = 0;  ///< Those that were traced. Empty ones are not.
     std::size_t most_chunks = 0;  ///< That were in memory at once, without those of only air.
     /// Chunks that were damaged and so left out, and remarks on the restyling. `World::take_problems` may
     /// have more.

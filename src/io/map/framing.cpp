@@ -12,7 +12,12 @@ namespace {
 constexpr double no_reach = -std::numeric_limits<double>::infinity();
 /// After reading this many chunks for one edge, the search settles for a loose answer.
 constexpr std::size_t most_reads_for_an_edge = 1 << 16;
+/// A level at which this many chunks are all air is the last that is searched.
+constexpr std::size_t most_empty_reads = most_reads_for_an_edge / 8;
 constexpr std::size_t chunks_to_a_round = 96;
+/// Terrain that is flatter than a pixel is wide is drawn from up to this many levels finer than the scale
+/// needs.
+constexpr int most_finer_levels = 6;
 // A picture whose size and scale are both left open.
 constexpr double usual_pixels = 1 << 23, usual_side = 8192, usual_scale = 32;
 /// A slanted view has this share of its longer side free at each edge.
@@ -124,6 +129,19 @@ double scale_to_show(glm::dvec2 extent, const MapOptions& options) {
     return std::exp2(std::floor(std::log2(fits)));
 }
 
+/// The coarsest whose cells are no wider than a pixel.
+int level_for_scale(double scale) {
+    return std::clamp(static_cast<int>(std::floor(1e-9 - std::log2(scale))), 0, max_level);
+}
+
+/// Low ground vanishes from a level whose cells are nearly as tall as the terrain, so that takes a finer one.
+int level_for_height(int level, std::int64_t height) {
+    constexpr int least_cells_high = 4;
+    const int finest = std::max(level - most_finer_levels / 2, 0);
+    while (level > finest && height < std::int64_t{least_cells_high} << level) --level;
+    return level;
+}
+
 MapFrame frame_around(PlaneRect outline, const MapAxes& axes, const MapOptions& options) {
     if (options.target) {
         const glm::dvec2 middle = axes.project(*options.target);
@@ -135,7 +153,6 @@ MapFrame frame_around(PlaneRect outline, const MapAxes& axes, const MapOptions& 
         outline = {outline.low - border, outline.high + border};
     }
     const double scale = scale_to_show(glm::max(outline.size(), 1.0), options) * options.zoom;
-    const int level = std::clamp(static_cast<int>(std::floor(1e-9 - std::log2(scale))), 0, max_level);
     // The corner is a whole number of pixels from the origin, so that at a whole scale no voxel is blurred.
     constexpr double slack = 0.05;
     glm::dvec2 corner = glm::floor(outline.low * scale + slack);
@@ -145,7 +162,7 @@ MapFrame frame_around(PlaneRect outline, const MapAxes& axes, const MapOptions& 
         corner = ((outline.low + outline.high) * scale - size) / 2.0;
         if (options.pixels_per_voxel) corner = glm::round(corner);
     }
-    return {axes, corner / scale, scale, glm::clamp(size, 1.0, 2e9), level};
+    return {axes, corner / scale, scale, glm::clamp(size, 1.0, 2e9), level_for_scale(scale)};
 }
 
 }  // namespace
@@ -155,16 +172,33 @@ MapFrame frame_map(MapTerrain& terrain, const MapOptions& options,
     const MapAxes axes = MapAxes::from(options.orbit);
     Box loose = intersection(terrain.bounds(), terrain.region());
     if (loose.empty()) loose = Box::cube({}, 1);
-    MapFrame frame = frame_around(axes.project(loose), axes, options);
+    const auto frame_for = [&](const PlaneRect& outline) {
+        MapFrame frame = frame_around(outline, axes, options);
+        frame.level = level_for_height(frame.level, loose.size().y);
+        return frame;
+    };
+    MapFrame frame = frame_for(axes.project(loose));
     if (options.target && options.size && options.pixels_per_voxel) return frame;
-    for (int level = frame.level;;) {
+    bool was_lost = false;
+    for (int level = frame.level; level >= 0;) {
+        const std::size_t reads_before = terrain.reads();
         const std::optional<PlaneRect> outline = outline_at(terrain, axes, level, progress);
-        if (outline) frame = frame_around(*outline, axes, options);
-        // What is too small to show at one level may fill the picture at a finer one.
-        const int next = outline || options.pixels_per_voxel ? frame.level : std::max(level - 2, 0);
-        if (next >= level) return frame;
-        level = next;
+        if (!outline && terrain.reads() - reads_before > most_empty_reads) break;
+        if (!outline) {
+            // What is too small or too thin for one level may show at a finer one.
+            was_lost = true;
+            --level;
+            continue;
+        }
+        frame = frame_for(*outline);
+        if (frame.level < level) {
+            level = frame.level;
+            continue;
+        }
+        if (was_lost) frame.level = std::max(level, level_for_scale(frame.scale) - most_finer_levels);
+        break;
     }
+    return frame;
 }
 
 }  // namespace karst::io

@@ -102,6 +102,7 @@ Chunk MapTerrain::read_one(ChunkKey key) {
 
 void MapTerrain::read(std::vector<ChunkPos> positions, int level,
                       const std::function<bool(ChunkPos, Chunk)>& take) {
+    reads_ += positions.size();
     // One thread takes a whole column, since the chunks of a column often come from the same records.
     std::ranges::sort(positions, {}, [](ChunkPos p) { return std::tuple(p.z, p.x, p.y); });
     std::vector<std::size_t> starts;

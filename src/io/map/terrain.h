@@ -25,6 +25,8 @@ public:
     /// Reads chunks in parallel, and calls `take(position, chunk)` for each on the thread that read it. The
     /// rest are skipped once that returns false. A damaged chunk is air.
     void read(std::vector<ChunkPos> positions, int level, const std::function<bool(ChunkPos, Chunk)>& take);
+    /// How many chunks it has been asked for.
+    [[nodiscard]] std::size_t reads() const { return reads_; }
     /// A line for each chunk that was damaged.
     [[nodiscard]] const std::set<std::string>& damage() const { return damage_; }
 
@@ -35,6 +37,7 @@ private:
     Box region_, bounds_;
     JobSystem* jobs_;
     std::vector<Box> parts_, models_;
+    std::size_t reads_ = 0;
     std::mutex damage_mutex_;
     std::set<std::string> damage_;
 };

@@ -15,6 +15,8 @@ constexpr double sky_margin_voxels = 64, sky_margin_cells = 24;
 constexpr double longest_shadow = 2048;
 /// Of air too, so that a tile's time is bounded as its memory is.
 constexpr std::size_t most_chunks_to_a_tile = 1 << 18;
+/// A snapshot of a coarse level has a dense table of chunks, which is a cube.
+constexpr int most_coarse_chunks_across = 256;
 
 /// A chunk's tree holds its ids again, and its nodes take about as much as they do.
 std::size_t bytes_with_tree(const Chunk& chunk) {
@@ -184,6 +186,10 @@ bool TileLoader::build_snapshot() {
                                        : Snapshot::build(cells, jobs));
     } else {
         const std::vector<ChunkPos> positions = cells.chunk_positions();
+        Box window;
+        for (const ChunkPos p : positions) window = enclosing(window, Box::cube(VoxelPos::from(p.vec()), 1));
+        if (std::max({window.size().x, window.size().y, window.size().z}) > most_coarse_chunks_across)
+            return false;
         const auto pool = std::make_shared<TreePool>(std::min(2 * cells.memory_bytes(), TreePool::max_bytes));
         std::vector<PooledTree> trees(positions.size());
         parallel_for(jobs, trees.size(), [&](std::size_t i) {
