@@ -8,6 +8,7 @@
 #include "liquid/wake_list.h"
 #include "voxel/section_masks.h"
 #include "world/change/transitions.h"
+#include "world/world_state.h"
 
 namespace karst {
 
@@ -93,7 +94,8 @@ private:
                     !(grid_.has_liquid(before) || grid_.may_be_near_liquid(whole.min)))
                     continue;
                 const auto displace = [&](MaterialId id, const Box& box) {
-                    if (grid_.traits().is_liquid(id)) displaced[id] = enclosing(displaced[id], box);
+                    const MaterialId kind = grid_.traits().kind_of(id);
+                    if (kind != air) displaced[kind] = enclosing(displaced[kind], box);
                 };
                 if (comparisons_left-- > 0) {
                     wake_list_.add(grid_, compare(before, after, whole.min, displace));
@@ -218,6 +220,7 @@ Result<Liquids> Liquids::create(World& world, const LiquidOptions& options) {
     if (const Result<> checked = ranges.result(); !checked) return pass_on(checked);
     Result<std::string> record = world.data(unsettled_key);
     if (!record) return pass_on(record);
+    WorldParts::store(world).let_liquids_flow();
     return Liquids(std::make_unique<State>(world, options, std::move(*record)));
 }
 
