@@ -78,7 +78,7 @@ protected:
         return must(io::write_map(folder / name, world, options, rule));
     }
 
-    Image read_pfm(const std::string& name, ImageSize size) const {
+    [[nodiscard]] Image read_pfm(const std::string& name, ImageSize size) const {
         const std::string file = folder.read(name);
         Image image(size.width, size.height, {0, 0, 0, 1});
         std::size_t at = file.size() - image.pixels().size() * sizeof(glm::vec3);
@@ -239,6 +239,16 @@ TEST_F(MapTest, ASmallScaleReadsOnlyACoarseLevel) {
     EXPECT_EQ(pixels_that_differ(read_pfm("a.pfm", report.size), expected, 0), 0);
 }
 
+TEST_F(MapTest, GroundThatIsFlatterThanAPixelStillShows) {
+    World world = make_world([](int, int) { return MapColumn{1, 6}; }, std::nullopt);
+    const io::MapReport report =
+        draw(world, "a.pfm",
+             {.region = Box{{}, {2048, 256, 1024}}, .size = ImageSize{32, 16}, .pass = SurfacePass::albedo});
+    EXPECT_EQ(
+        pixels_that_differ(read_pfm("a.pfm", report.size), Image(32, 16, {map_material(1).color, 1}), 0), 0);
+    EXPECT_EQ(report.level, 3);
+}
+
 TEST_F(MapTest, MaterialsThatTurnUpLateAreRestyled) {
     World world =
         make_world([](int x, int) { return MapColumn{x >= 400 && x < 410 ? 2 : 0, 4}; }, std::nullopt);
@@ -252,6 +262,28 @@ TEST_F(MapTest, MaterialsThatTurnUpLateAreRestyled) {
               .tile_side = 64});
     EXPECT_EQ(read_pfm("a.pfm", report.size).at(405, 3), glm::vec4(1, 0, 0, 1));
     EXPECT_EQ(report.warnings, std::vector<std::string>{"no material is 'gold'"});
+}
+
+TEST_F(MapTest, TheSeaBedShowsThroughMinecraftsWater) {
+    Scene scene;
+    const MaterialId sand = must(scene.materials.add({.name = "sand", .color = glm::vec3(0.8f)}));
+    const MaterialId coal = must(scene.materials.add({.name = "coal", .color = glm::vec3(0.02f)}));
+    const MaterialId water = must(scene.materials.add({.name = "water[tint=617b64]",
+                                                       .color = {0.06f, 0.28f, 0.63f},
+                                                       .opacity = Opacity::translucent,
+                                                       .transmission = 0.9f,
+                                                       .ior = 1.33f,
+                                                       .tint_depth = 3}));
+    Volume sea;
+    for_each_voxel({{}, {96, 13, 96}}, [&](VoxelPos p) {
+        const MaterialId bed = p.x < 48 ? sand : coal;
+        sea.set(p, p.y == 0 ? bed : water);
+    });
+    World world = must(World::create(sea, scene));
+    const Image map = read_pfm("a.pfm", draw(world, "a.pfm", {.pixels_per_voxel = 1}).size);
+    std::array<float, 2> green{};
+    for_each_voxel({{32, 32, 0}, {64, 64, 1}}, [&](VoxelPos p) { green.at(p.x / 48) += map.at(p.x, p.y).g; });
+    EXPECT_GT(green[0], 1.5f * green[1]);
 }
 
 TEST_F(MapTest, TheFileIsWholeOrUntouchedAndHasItsMark) {

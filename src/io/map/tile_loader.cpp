@@ -15,10 +15,27 @@ constexpr double sky_margin_voxels = 64, sky_margin_cells = 24;
 constexpr double longest_shadow = 2048;
 /// Of air too, so that a tile's time is bounded as its memory is.
 constexpr std::size_t most_chunks_to_a_tile = 1 << 18;
+/// A snapshot of a coarse level has a dense table of chunks, which is a cube.
+constexpr int most_coarse_chunks_across = 256;
 
 /// A chunk's tree holds its ids again, and its nodes take about as much as they do.
 std::size_t bytes_with_tree(const Chunk& chunk) {
     return chunk.memory_bytes() + 2 * chunk.ids.memory_bytes() + sizeof(Chunk);
+}
+
+/// Minecraft's water is made to be seen from its shore. From above it hides the sea bed, and few samples
+/// leave it speckled, since only one path in ten finds the colour of its surface, and fewer its reflection.
+void make_water_clear(MaterialTable& materials) {
+    for (std::size_t number = 1; number < materials.size(); ++number) {
+        const auto id = static_cast<MaterialId>(number);
+        if (!MaterialChange{"water", {}}.matches(materials[id], id)) continue;
+        Material water = materials[id];
+        if (water.opacity != Opacity::translucent || water.transmission == 1) continue;
+        water.transmission = 0.75f;
+        water.ior = 1.1f;
+        water.tint_depth = std::max(water.tint_depth, 56.0f);
+        must(materials.replace(id, std::move(water)));
+    }
 }
 
 /// Whether `moving` meets `still` anywhere on its way along `path`.
@@ -65,6 +82,7 @@ void TileLoader::update_materials() {
     world_.wait();
     if (scene_.materials.size() > 1 && scene_.materials.size() == world_.scene().materials.size()) return;
     scene_ = world_.scene();
+    make_water_clear(scene_.materials);
     must(restyle(scene_, {}, options_.restyling));
 }
 
@@ -168,6 +186,10 @@ bool TileLoader::build_snapshot() {
                                        : Snapshot::build(cells, jobs));
     } else {
         const std::vector<ChunkPos> positions = cells.chunk_positions();
+        Box window;
+        for (const ChunkPos p : positions) window = enclosing(window, Box::cube(VoxelPos::from(p.vec()), 1));
+        if (std::max({window.size().x, window.size().y, window.size().z}) > most_coarse_chunks_across)
+            return false;
         const auto pool = std::make_shared<TreePool>(std::min(2 * cells.memory_bytes(), TreePool::max_bytes));
         std::vector<PooledTree> trees(positions.size());
         parallel_for(jobs, trees.size(), [&](std::size_t i) {
