@@ -78,6 +78,14 @@ constexpr std::array<std::array<glm::vec3, 3>, 3> climate_corners{{
     {{{163, 95, 70}, {163, 128, 70}, {143, 122, 90}}},
 }};
 
+/// How far the colours bend away from a plain blend between each of those corners and the next. They are a
+/// least-squares fit to the colours of the game's biomes.
+constexpr std::array<std::array<glm::vec3, 3>, 3> climate_bends{{
+    {{{-5, 1, 0}, {1, 4, 3}, {97, -17, 23}}},
+    {{{0, 0, -1}, {3, 4, 10}, {120, -22, 32}}},
+    {{{-1, 8, 1}, {24, -18, -24}, {34, 8, -34}}},
+}};
+
 Srgb8 color_of_climate(const BiomeClimate& climate, TintKind kind, const Image* colormap) {
     const double warmth = std::clamp(climate.temperature, 0.0f, 1.0f);
     const double wetness = warmth * climate.downfall;
@@ -88,9 +96,12 @@ Srgb8 color_of_climate(const BiomeClimate& climate, TintKind kind, const Image* 
         };
         return to_srgb8(colormap->at(pixel(warmth, colormap->width()), pixel(wetness, colormap->height())));
     }
-    const auto& [wet, dry, cold] = climate_corners[static_cast<int>(kind)];
     const glm::vec3 share(wetness, warmth - wetness, 1 - warmth);
-    return color_of_bytes(glm::round(wet * share.x + dry * share.y + cold * share.z));
+    const auto row = static_cast<int>(kind);
+    glm::vec3 color(0);
+    for (int i = 0; i < 3; ++i)
+        color += share[i] * (climate_corners[row][i] + share[(i + 1) % 3] * climate_bends[row][i]);
+    return color_of_bytes(glm::round(color));
 }
 
 /// Each run of numbers starts with its first.
