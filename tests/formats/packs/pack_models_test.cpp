@@ -192,6 +192,15 @@ TEST(PackModels, AlphaDecidesTheOpacity) {
     EXPECT_EQ(blocks.texel("oak_slab"), red_texel);
 }
 
+TEST(PackModels, TheClearPixelsOfGlassDoNotBecomeBlack) {
+    const std::string glass =
+        drawn_png(16, 16, [](int, int y) { return y < 4 ? Texel(0) : Texel(9, 9, 200, 99); });
+    PackedBlocks blocks(PackBuilder::game().texture("glass", glass).cube("ice", "glass"));
+    EXPECT_EQ(blocks["ice"].opacity, Opacity::translucent);
+    EXPECT_EQ(blocks.texel("ice", Face::pos_y, 0, 3).a, 0);
+    EXPECT_EQ(blocks.texel("ice", Face::pos_y, 0, 4), Texel(255));
+}
+
 TEST(PackModels, AnAnimationShowsItsFirstFrameAndALargeTextureShrinks) {
     const std::string strip = drawn_png(4, 12, [](int, int y) { return grid_texel(0, y); });
     PackBuilder pack = PackBuilder::game();

@@ -105,11 +105,16 @@ void fill_holes(std::span<glm::u8vec4> pixels) {
     for (glm::u8vec4& pixel : pixels) pixel = {pixel.a < least_seen_alpha ? mean : glm::u8vec3(pixel), 255};
 }
 
-/// A material is equally clear all over, so the denser pixels are made the brighter ones.
+/// A material is equally clear all over, so the denser pixels are made the brighter ones. Clear ones stay
+/// clear.
 void divide_by_color(std::span<glm::u8vec4> pixels, glm::u8vec3 color) {
     float densest = 1;
     for (const glm::u8vec4 pixel : pixels) densest = std::max<float>(densest, pixel.a);
     for (glm::u8vec4& pixel : pixels) {
+        if (pixel.a < least_seen_alpha) {
+            pixel = glm::u8vec4(0);
+            continue;
+        }
         const glm::vec3 share = glm::min((glm::vec3(pixel) + 1.0f) / (glm::vec3(color) + 1.0f), 1.0f);
         pixel = {glm::u8vec3(glm::round(255.0f * share * std::sqrt(static_cast<float>(pixel.a) / densest))),
                  255};
