@@ -101,14 +101,11 @@ void BlockStateFile::complete(BlockState& state) const {
         if ((value == "low" || value == "tall") && named.contains("true")) value = "true";
         if (value == "none" && named.contains("false")) value = "false";
         if (!value.empty() || named.empty()) continue;
-        const auto is_named = [&all = named](std::string_view usual) { return all.contains(usual); };
-        const auto usual = std::ranges::find_if(usual_values, is_named);
-        // Parts need not name the value that adds nothing, but variants name them all.
-        if (usual != usual_values.end()) {
-            value = *usual;
-        } else if (!variants_.empty()) {
-            value = *named.begin();
+        for (const std::string_view usual : usual_values) {
+            if (value.empty() && named.contains(usual)) value = usual;
         }
+        // Parts need not name the value that adds nothing, but variants name them all.
+        if (value.empty() && !variants_.empty()) value = *named.begin();
     }
 }
 

@@ -183,20 +183,21 @@ SideLayers dominant_sides(std::span<const SeenQuad> quads) {
 }
 
 std::vector<ShapeBox> approximate_boxes(std::span<const ModelBox> boxes) {
-    std::vector<ModelBox> largest(boxes.begin(), boxes.end());
-    std::ranges::stable_sort(largest, std::greater(), &ModelBox::volume);
-    std::vector<ShapeBox> near;
-    for (const ModelBox& box : std::span(largest).first(std::min(largest.size(), max_approximate_boxes))) {
+    std::multimap<float, ModelBox, std::greater<>> by_volume;
+    for (const ModelBox& box : boxes) by_volume.emplace(box.volume, box);
+    std::vector<ShapeBox> kept;
+    for (const auto& [volume, box] : by_volume) {
+        if (kept.size() == max_approximate_boxes) break;
         glm::vec3 size = glm::max(box.bounds.max - box.bounds.min, thinnest_box);
         const int flattest = size.y <= std::min(size.x, size.z) ? 1 : 2 * static_cast<int>(size.z < size.x);
-        size[flattest] = std::max(size[flattest] * box.volume / (size.x * size.y * size.z), thinnest_box);
+        size[flattest] = std::max(size[flattest] * volume / (size.x * size.y * size.z), thinnest_box);
         const glm::vec3 middle = (box.bounds.min + box.bounds.max) / 2.0f;
         const glm::vec3 low = glm::clamp(without_noise(middle - size / 2.0f), 0.0f, 1 - thinnest_box);
         const ShapeBox cut{low,
                            glm::clamp(without_noise(middle + size / 2.0f), low + thinnest_box, glm::vec3(1))};
-        if (std::ranges::count(near, cut) == 0) near.push_back(cut);
+        if (std::ranges::count(kept, cut) == 0) kept.push_back(cut);
     }
-    return near;
+    return kept;
 }
 
 }  // namespace karst::minecraft
