@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <glm/common.hpp>
+#include <glm/geometric.hpp>
 
 #include "karst/voxel/summary.h"
 #include "mesh/blocks/box_faces.h"
@@ -53,14 +54,23 @@ std::optional<std::vector<BlockFace>> model_of(const Material& material) {
     return model;
 }
 
-/// The levels at which flood light is about as bright as what a white wall beside the block would give back.
-LightLevels glow_of(const Material& material) {
-    float area = material.shape == BlockShape::boxes ? 0 : 1;
+/// As a share of a cube's.
+float surface_share_of(const Material& material) {
+    if (material.shape != BlockShape::boxes) return 1;
+    float share = 0;
+    for (const ShapeFace& face : material.faces) share += glm::length(glm::cross(face.across, face.up)) / 6;
+    if (!material.faces.empty()) return share;
     for (const ShapeBox& box : material.boxes) {
         const glm::vec3 size = box.max - box.min;
-        if (material.shape == BlockShape::boxes)
-            area += (size.x * size.y + size.y * size.z + size.z * size.x) / 3;
+        share += (size.x * size.y + size.y * size.z + size.z * size.x) / 3;
     }
+    return share;
+}
+
+/// The levels at which flood light is about as bright as what a white wall beside the block would give back.
+LightLevels glow_of(const Material& material) {
+    if (material.emission == glm::vec3(0)) return {};
+    const float area = surface_share_of(material);
     int bits = 0;
     for (int i = 0; i < 3; ++i) {
         const float radiance = material.emission[i] * std::min(area, 1.0f);

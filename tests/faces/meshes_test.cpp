@@ -112,6 +112,17 @@ TEST(FaceMeshes, AModelOfABoxIsCulledAndShadedAsThatBoxIs) {
     EXPECT_EQ(corners_of(of_faces(turned(box_faces(box), 360, {1, 1, 0}))), corners_of(of_boxes({box})));
 }
 
+TEST(FaceMeshes, AModelGlowsByTheAreaOfItsFaces) {
+    const ShapeBox torch{{0.4f, 0, 0.4f}, {0.6f, 0.6f, 0.6f}};
+    MaterialTable materials;
+    must(materials.add(of_boxes({torch}, {.name = "box", .emission = glm::vec3(20)})));
+    must(materials.add(
+        of_faces(turned(box_faces(torch), 22.5f, {1, 0, 0}), {.name = "model", .emission = glm::vec3(20)})));
+    const BlockTypes types(materials);
+    EXPECT_GT(types[1].glow.bits, 0);
+    EXPECT_EQ(types[2].glow.bits, types[1].glow.bits);
+}
+
 TEST_F(FaceExport, WaterLeavesTheSidesThatAModelCoversToIt) {
     const MaterialId water =
         add({.name = "water", .opacity = Opacity::translucent, .state = MatterState::liquid});

@@ -64,13 +64,16 @@ TEST_F(GpuFaces, AreLitAsOnTheCpu) {
 }
 
 TEST_F(GpuFaces, LookInMeshesAsTheyDoToRays) {
-    Studio studio = jumbled_yard();
-    studio.lighting.sun.direction = glm::normalize(glm::vec3(1, 1, 0.5f));
-    Renderer renderer = make_renderer(small(RenderMethod::traced, DebugView::albedo));
+    const Studio studio = jumbled_yard();
+    RenderSettings settings = small(RenderMethod::traced, DebugView::albedo);
+    // Quads are drawn a little too large, which would show on faces that are smaller than a pixel.
+    settings.size = {320, 180};
+    Renderer renderer = make_renderer(settings);
     const Image traced = drawn(renderer, studio, 1);
-    must(renderer.configure(small(RenderMethod::meshes, DebugView::albedo)));
-    EXPECT_LT(share_apart(drawn(renderer, studio, 1), traced), 0.01);
-    EXPECT_GT(share_apart(traced, Image(64, 36, traced.at(1, 34))), 0.2);
+    settings.method = RenderMethod::meshes;
+    must(renderer.configure(settings));
+    EXPECT_LT(share_apart(drawn(renderer, studio, 1), traced), 0.005);
+    EXPECT_GT(share_apart(traced, Image(320, 180, traced.at(1, 178))), 0.2);
 }
 
 TEST_F(GpuFaces, TintWhatIsBehindThemInMeshes) {
@@ -110,7 +113,7 @@ TEST_F(GpuFaces, ATableGrowsToThousandsOfTexturesWithNoNewShaders) {
     Random random(4);
     Studio studio;
     studio.camera = {{0.5, 0.5, 3}, {0.5, 0.5, 0}, 5};
-    Renderer renderer = make_renderer(small(RenderMethod::traced, DebugView::albedo));
+    Renderer renderer = make_renderer(small(RenderMethod::meshes, DebugView::albedo));
     std::vector<glm::vec3> colors{glm::vec3(0)};
     std::optional<int> shaders;
     for (const int count : {1, 2, 3, 4, 300, 301, 2100, 2101, 2500}) {
@@ -122,10 +125,9 @@ TEST_F(GpuFaces, ATableGrowsToThousandsOfTexturesWithNoNewShaders) {
         }
         for (const int id : {count, count / 2 + 1}) {
             studio.volume.set({}, static_cast<MaterialId>(id));
-            const Image picture = radiance_after(renderer, shot_of(studio), 1);
+            const Image picture = drawn(renderer, studio, 1);
             EXPECT_LT(glm::distance(glm::vec3(picture.at(32, 18)), colors[id]), 0.02f)
                 << id << " of " << count;
-            renderer.cut();
         }
         EXPECT_EQ(renderer.stats().shaders, shaders.value_or(renderer.stats().shaders));
         shaders = renderer.stats().shaders;
