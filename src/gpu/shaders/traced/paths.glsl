@@ -240,9 +240,9 @@ int meet(inout Path path, Tree terrain, inout Hit hit, const int user, out Surfa
             // nothing.
             path.throughput *= exp(-into.absorption);
             path.ray.origin = contact.beyond;
-            return goes_on;
+        } else {
+            meet_glass(path, hit, contact, from, into, choice.y, user, reflection);
         }
-        meet_glass(path, hit, contact, from, into, choice.y, user, reflection);
         return path.throughput == vec3(0) ? ended : goes_on;
     }
     const float width = patch_width(path, hit, contact.normal, user);
