@@ -28,6 +28,11 @@ add_library(file_builders STATIC support/file_builders.cpp)
 target_link_libraries(file_builders PRIVATE test_support ZLIB::ZLIB)
 karst_configure(file_builders)
 
+add_library(anvil_builder STATIC support/anvil_builder.cpp)
+target_link_libraries(anvil_builder PUBLIC file_builders
+                      PRIVATE test_support ZLIB::ZLIB PkgConfig::karst_lz4 PkgConfig::karst_xxhash PkgConfig::karst_zip)
+karst_configure(anvil_builder)
+
 # What makes compressed glTF files for the tests.
 add_library(encoders INTERFACE)
 target_link_libraries(encoders INTERFACE nlohmann_json::nlohmann_json meshoptimizer::meshoptimizer PkgConfig::karst_webp
@@ -35,6 +40,10 @@ target_link_libraries(encoders INTERFACE nlohmann_json::nlohmann_json meshoptimi
 
 add_library(parsers STATIC fuzz/parsers.cpp fuzz/sample_files.cpp)
 target_link_libraries(parsers PRIVATE file_builders test_support karst::formats karst::world encoders ZLIB::ZLIB)
+target_sources(parsers PRIVATE fuzz/world_parsers.cpp)
+target_link_libraries(parsers PRIVATE anvil_builder)
+target_sources(parsers PRIVATE fuzz/pack_parsers.cpp)
+target_link_libraries(parsers PRIVATE PkgConfig::karst_zip)
 target_compile_definitions(parsers PRIVATE KARST_HAS_NET=$<BOOL:${KARST_NET}>)
 if(KARST_NET)
     target_sources(parsers PRIVATE fuzz/net_parsers.cpp)
@@ -75,7 +84,7 @@ karst_test(save SOURCES save/coarse_upgrade_test.cpp save/codec_test.cpp save/fa
            save/released_test.cpp save/sample_world.cpp save/save_test.cpp save/sharing_test.cpp save/upgrade_test.cpp
            LIBRARIES karst::world SQLite::SQLite3)
 target_compile_definitions(save_tests PRIVATE KARST_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/save/fixtures")
-karst_test(liquid SOURCES liquid/channel_test.cpp liquid/flow_test.cpp LIBRARIES karst::liquid)
+karst_test(liquid SOURCES liquid/channel_test.cpp liquid/flow_test.cpp liquid/undo_test.cpp LIBRARIES karst::liquid)
 karst_test(smooth SOURCES mesh/smooth_test.cpp LIBRARIES smooth_support)
 karst_test(scene SOURCES scene/scene_test.cpp LIBRARIES karst::scene)
 karst_test(mesh SOURCES mesh/blocks_test.cpp mesh/light_test.cpp mesh/remesh_test.cpp
@@ -103,10 +112,14 @@ karst_test(meshfiles SOURCES formats/meshfiles/glb_animation_test.cpp formats/me
            LIBRARIES mesh_reader karst::formats file_builders nlohmann_json::nlohmann_json)
 karst_test(blocks SOURCES formats/blocks/block_looks_test.cpp formats/blocks/minecraft_data_test.cpp
            LIBRARIES karst::formats file_builders nlohmann_json::nlohmann_json)
+karst_test(packs SOURCES formats/packs/pack_files_test.cpp formats/packs/pack_models_test.cpp formats/packs/tints_test.cpp
+           LIBRARIES karst::formats file_builders PkgConfig::karst_zip ZLIB::ZLIB)
 karst_test(builds SOURCES formats/builds/mcstructure_test.cpp formats/builds/mts_test.cpp
            formats/builds/old_blocks_data_test.cpp formats/builds/schematic_writer_test.cpp formats/builds/upgrade_test.cpp
            LIBRARIES karst::formats file_builders nlohmann_json::nlohmann_json ZLIB::ZLIB)
 karst_test(grids SOURCES formats/grids/gox_test.cpp formats/grids/ply_test.cpp LIBRARIES karst::formats file_builders)
+karst_test(minecraft SOURCES minecraft/chunks_test.cpp minecraft/coarse_test.cpp minecraft/layout_test.cpp minecraft/saves_test.cpp
+           LIBRARIES karst::io anvil_builder)
 karst_test(damage SOURCES fuzz/damage_test.cpp LIBRARIES parsers)
 karst_test(render SOURCES render/best_view_test.cpp render/denoise_test.cpp render/finish_test.cpp render/fog_test.cpp
            render/light_test.cpp render/liquid_light_test.cpp render/model_light_test.cpp render/outdoors_test.cpp render/picture_test.cpp
@@ -134,7 +147,7 @@ if(KARST_PHYSICS)
 endif()
 if(KARST_NET)
     karst_test(net SOURCES net/convergence_test.cpp net/editing_test.cpp net/following_test.cpp net/limits_test.cpp
-               net/recovery_test.cpp LIBRARIES karst::liquid karst::net)
+               net/recovery_test.cpp net/storage_test.cpp LIBRARIES karst::liquid karst::net)
     karst_test(transport SOURCES net/invitations_test.cpp net/raw_peer.cpp net/transport_test.cpp
                LIBRARIES karst::net OpenSSL::SSL)
 endif()
@@ -148,7 +161,7 @@ if(KARST_SCRIPT)
                LIBRARIES karst::script file_builders)
     target_compile_definitions(script_tests PRIVATE KARST_HAS_PHYSICS=$<BOOL:${KARST_PHYSICS}>)
     karst_test(io SOURCES io/authored_test.cpp io/errors_test.cpp io/files_test.cpp io/placed_assets_test.cpp
-               io/wet_builds_test.cpp
+               io/map_test.cpp io/wet_builds_test.cpp
                LIBRARIES karst::io karst::render file_builders mesh_reader)
 endif()
 # Sanitized builds run the CPU's tests alone.
@@ -171,8 +184,8 @@ if(KARST_GPU AND NOT KARST_SANITIZE)
 endif()
 if(KARST_APP AND KARST_SCRIPT)
     karst_test(app SOURCES app/export_test.cpp app/files_test.cpp app/memory_test.cpp app/look_test.cpp app/outputs_test.cpp
-               app/program_test.cpp app/saves_test.cpp app/sprite_test.cpp
-               LIBRARIES karst::formats karst::world file_builders mesh_reader nlohmann_json::nlohmann_json PkgConfig::karst_stb
+               app/program_test.cpp app/saves_test.cpp app/sprite_test.cpp app/minecraft_test.cpp app/world_pictures_test.cpp
+               LIBRARIES karst::formats karst::world anvil_builder mesh_reader nlohmann_json::nlohmann_json PkgConfig::karst_stb
                SQLite::SQLite3)
     # The sanitizers do not work in a program that strace holds.
     if(NOT KARST_SANITIZE)
@@ -206,7 +219,9 @@ if(KARST_APP AND KARST_SCRIPT)
     if(KARST_SANDBOX)
         target_sources(app_tests PRIVATE app/window_test.cpp)
         target_link_libraries(app_tests PRIVATE light_lab karst::karst)
-        target_compile_definitions(app_tests PRIVATE KARST_HAS_NET=$<BOOL:${KARST_NET}>)
+        if(KARST_NET)
+            target_sources(app_tests PRIVATE app/window_multiplayer_test.cpp)
+        endif()
         target_compile_definitions(app_tests PRIVATE KARST_HAS_PLAY=$<AND:$<BOOL:${KARST_PHYSICS}>,$<BOOL:${KARST_AUDIO}>>)
     endif()
 endif()

@@ -25,13 +25,6 @@ struct World::State {
         return store.contents().origin->generator;
     }
 
-    /// Boxes that hold all that is generated. Nothing if it may have no end.
-    [[nodiscard]] std::optional<std::vector<Box>> generated_extent() const {
-        if (generator()) return terrain().extent();
-        const std::optional<Box> bounds = store.scene().shape.bounds();
-        return bounds ? std::optional(std::vector{*bounds}) : std::nullopt;
-    }
-
     JobSystem* jobs;
     Store store;
     Streamer streamer;
@@ -42,6 +35,7 @@ class WorldParts {
 public:
     [[nodiscard]] static Store& store(World& world) { return world.state_->store; }
     [[nodiscard]] static Streamer& streamer(World& world) { return world.state_->streamer; }
+    [[nodiscard]] static JobSystem* jobs(const World& world) { return world.state_->jobs; }
     /// Whether some loader covers the chunk, loaded yet or not.
     [[nodiscard]] static bool is_wanted(const World& world, ChunkKey key) {
         return world.state_->streamer.residents().wanted(key);
