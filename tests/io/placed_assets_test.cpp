@@ -184,6 +184,32 @@ TEST_F(PlacedFiles, AMaterialThatIsSwappedInKeepsTheScenesTexture) {
     EXPECT_EQ(glm::vec3(albedo.at(1, 0)), pure_blue);
 }
 
+TEST_F(PlacedFiles, TheFacesOfASavedWorldKeepTheirTextures) {
+    Scene saved;
+    saved.textures["wall"] = one_pixel({1, 0, 0, 1});
+    const Material sign{.name = "sign",
+                        .color = glm::vec3(1),
+                        .shape = BlockShape::boxes,
+                        .boxes = {{}},
+                        .faces = {{.texture = "wall"}}};
+    Volume volume;
+    fill(volume, Box::cube({}, 4), must(saved.materials.add(sign)));
+    must(must(World::create(volume, saved)).save_as(folder / "w.karst"));
+    const std::string clash = "texture{ name = 'wall', pixel = function() return {0, 0, 1} end } ";
+    const Camera camera{{2.4, 2.4, 20}, {2.4, 2.4, 4}, 1};
+
+    World stamped = must(World::create(scene_from(clash + "return scene{ shape = stamp('w.karst') }")));
+    const Volume terrain = must(stamped.volume(Box::cube({-8, -8, -8}, 16)));
+    const Camera near_origin{{0.4, 0.4, 20}, {0.4, 0.4, 4}, 1};
+    EXPECT_EQ(glm::vec3(albedo_of(terrain, stamped.scene(), near_origin, {1, 1}).at(0, 0)), pure_red);
+
+    Scene placed = scene_from(clash + "return scene{ models = { { model = model('w.karst') } } }");
+    EXPECT_EQ(glm::vec3(albedo_of({}, placed, camera, {1, 1}).at(0, 0)), pure_red);
+    folder.write("p.hex", "00ff00\nff00ff\n");
+    must(io::restyle(placed, {}, {.palette = folder / "p.hex", .by_index = false}));
+    EXPECT_EQ(glm::vec3(albedo_of({}, placed, camera, {1, 1}).at(0, 0)), glm::vec3(1, 0, 1));
+}
+
 TEST_F(PlacedFiles, AVoxKeepsItsPaletteIndices) {
     // Index i has red i in one file, and blue i in the other.
     const auto palette = [](int shift) {
