@@ -108,6 +108,26 @@ TEST_F(GpuFaces, JoinedLiquidsLookAsOneDoes) {
     }
 }
 
+TEST_F(GpuFaces, AnEyeThatSwimsIntoAJoinedLiquidKeepsThePicture) {
+    Studio studio = yard();
+    const MaterialId first = add_sea_materials(studio.materials, {.ior = 1.33f});
+    fill(studio.volume, {{-4, 0, -4}, {0, 4, 4}}, first);
+    fill(studio.volume, {{0, 0, -4}, {4, 4, 4}}, first + 1);
+    const Meshes meshes = Meshes::build(studio.volume, studio.materials);
+    Shot shot = shot_of(studio);
+    Renderer renderer = make_renderer(small(RenderMethod::meshes));
+    const auto frames_at = [&](double x) {
+        shot.camera = {{x, 2, 0}, {9, 0, 0}, 45};
+        Frame frame = shot.frame();
+        frame.meshes = &meshes;
+        must(renderer.draw(frame));
+        return renderer.stats().frames;
+    };
+    EXPECT_EQ(frames_at(-0.5), 1);
+    EXPECT_EQ(frames_at(0.5), 2);
+    EXPECT_EQ(frames_at(4.5), 1);
+}
+
 // Most devices have 2,048 layers in an array texture.
 TEST_F(GpuFaces, ATableGrowsToThousandsOfTexturesWithNoNewShaders) {
     Random random(4);

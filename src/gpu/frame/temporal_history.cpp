@@ -7,6 +7,7 @@
 #include <glm/trigonometric.hpp>
 
 #include "render/shading/random.h"
+#include "voxel/has_level.h"
 
 namespace karst::gpu {
 namespace {
@@ -46,11 +47,18 @@ float far_plane_for(const Frame& frame) {
                                                   glm::distance(eye, frame.camera.target)));
 }
 
-/// What was seen on one side of a wall says nothing about the other.
-bool passes_a_wall(const Snapshot& voxels, glm::dvec3 from, glm::dvec3 to) {
-    const Hit hit = voxels.trace(
-        {from, to - from, static_cast<float>(glm::distance(from, to)), voxels.material_at(from)});
-    return hit && hit.face != Face::none;
+/// What was seen on one side of a wall says nothing about the other. Liquids that join have no wall.
+bool passes_a_wall(const Frame& frame, glm::dvec3 from) {
+    const Snapshot voxels = frame.voxels.smoothed();
+    const MaterialTable& materials = frame.scene.materials;
+    const glm::dvec3 step = frame.camera.eye - from;
+    const MaterialId medium = voxels.material_at(from);
+    const Hit hit = voxels.trace({from, step, static_cast<float>(glm::length(step)), medium});
+    const auto index_of = [&](MaterialId id) {
+        return id < materials.size() ? joining_index(materials[id]) : 0;
+    };
+    const bool joins = hit.model == 0 && index_of(medium) != 0 && index_of(medium) == index_of(hit.material);
+    return hit && hit.face != Face::none && !joins;
 }
 
 auto tied(const Camera& c) {
@@ -84,9 +92,7 @@ void TemporalHistory::follow(const Frame& frame, const RenderSettings& settings,
         tied(camera) != tied(camera_) || changes.light > 0 || !changes.edited.empty();
     const bool anything_changed =
         view_or_light_changed || changes.trees || changes.models || changes.materials;
-    if (settings.method == RenderMethod::path
-            ? anything_changed
-            : passes_a_wall(frame.voxels.smoothed(), camera_.eye, camera.eye))
+    if (settings.method == RenderMethod::path ? anything_changed : passes_a_wall(frame, camera_.eye))
         data.sample_index = 0;
     if (changes.light > tolerated_lag) {
         data.index += 2 * cache_lifetime;
