@@ -18,6 +18,8 @@ target_link_libraries(karst-bench PRIVATE karst::navigation karst_Detour karst_R
 target_sources(karst-bench PRIVATE anvil.cpp ../tests/support/anvil_builder.cpp ../tests/support/file_builders.cpp)
 target_link_libraries(karst-bench PRIVATE karst::io ZLIB::ZLIB PkgConfig::karst_deflate PkgConfig::karst_lz4 PkgConfig::karst_xxhash
                       PkgConfig::karst_zip)
+# It sets an option of zlib before it includes that.
+set_source_files_properties(../tests/support/file_builders.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 karst_configure(karst-bench)
 karst_shaders(karst-bench shaders dda.comp)
 add_dependencies(karst-bench karst)

@@ -41,7 +41,7 @@ TEST_F(GameLevels, TheSurfaceKeepsItsLookWhateverItsHeight) {
                                          {"kelp", "air", "water"}}};
     std::vector<GameChunk> chunks;
     for (int kind = 0; kind < std::ssize(grounds); ++kind) {
-        for (int height = 8; height < 16; ++height) {
+        for (int height = 16; height < 24; ++height) {
             GameChunk& chunk = chunks.emplace_back(slab(kind, height, "minecraft:stone", height));
             chunk.fill({0, height, 0}, {16, height + 1, 16}, grounds[kind].top);
             chunk.fill({0, height + 1, 0}, {16, height + 2, 16}, grounds[kind].over);
@@ -57,6 +57,7 @@ TEST_F(GameLevels, TheSurfaceKeepsItsLookWhateverItsHeight) {
                 EXPECT_EQ(cell_at(p, level), grounds[chunk.x].from_afar)
                     << "level " << level << ", height " << chunk.z;
                 EXPECT_LT(std::abs(p.y + (1 << level) - (chunk.z + 1)), 1 << level);
+                EXPECT_TRUE(cell_at(p, level) != "water" || p.y + (1 << level) <= chunk.z + 1);
             }
         }
         EXPECT_EQ(facts().coarse_made == 0, is_cached);
@@ -65,6 +66,7 @@ TEST_F(GameLevels, TheSurfaceKeepsItsLookWhateverItsHeight) {
 
 TEST_F(GameLevels, OnlyWhatLiesOverAChangedRegionIsMadeAgain) {
     write({slab(0, 0, "minecraft:stone", 8), slab(-1, -1, "minecraft:stone", 8)});
+    write_files(folder / "world", {{"level.dat", level_dat({})}});
     EXPECT_EQ(made_on_opening(), 2 * columns_over_region);
     EXPECT_EQ(made_on_opening(), 0);
     const fs::path region = folder / "world/region/r.0.0.mca";

@@ -21,6 +21,7 @@ protected:
         const Blocks blocks = blocks_of(open(name));
         EXPECT_EQ(blocks.size(), 1);
         EXPECT_EQ(blocks.begin()->first[0], -16);
+        EXPECT_EQ(world().scene().camera.value_or(Camera()).target.x, -15.5);
         return blocks.begin()->first[1];
     }
 

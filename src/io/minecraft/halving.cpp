@@ -64,13 +64,16 @@ private:
 
         Tops own{};
         int filled = 0;
+        bool has_liquid_above_middle = false;
         for (std::size_t quarter = 0; quarter < own.size(); ++quarter) {
             const BlockCatalog::FarLook& lower = catalog_.far_look(children[quarter_at[quarter]]);
             const BlockCatalog::FarLook& upper = catalog_.far_look(children[quarter_at[quarter] + up]);
             filled += static_cast<int>(lower.fills) + static_cast<int>(upper.fills);
+            has_liquid_above_middle = has_liquid_above_middle || upper.is_liquid;
             own[quarter] = upper.shown != air ? upper.shown : lower.shown;
         }
-        if (filled < 4) {
+        // A sea must not rise from one level to the next, since the step would face the viewer as a dark line.
+        if (filled < 4 || (!has_liquid_above_middle && catalog_.far_look(most_common(own)).is_liquid)) {
             above = own;
             return air;
         }

@@ -39,6 +39,18 @@ public:
         return std::nullopt;
     }
 
+    /// Some block of the highest section that has any, in the column around a place.
+    std::optional<VoxelPos> any_block(int x, int z) {
+        const Column& column = column_at(x, z);
+        if (column.chunks.empty()) return std::nullopt;
+        const auto& [y, chunk] = *column.chunks.rbegin();
+        std::optional<VoxelPos> found;
+        chunk.for_each_section({x >> chunk_shift, y, z >> chunk_shift}, [&](VoxelPos corner, const Section& section) {
+            section.for_each_nonzero([&](int index, MaterialId) { found = corner + Section::offset_of(index); });
+        });
+        return found;
+    }
+
     bool is_named(VoxelPos p, std::string_view name) {
         return at(p) != air && columns_.catalog().name_of(at(p)) == name;
     }
@@ -68,6 +80,11 @@ std::optional<VoxelPos> ground_in(Probe& probe, PlanPos corner, int side, std::o
             grounds.push_back({x, *top, z});
             sum += glm::dvec3(x, 0, z);
         }
+    }
+    // A small island in the void may lie between all those.
+    for (int i = 0; i < side / chunk_side * (side / chunk_side) && grounds.empty(); ++i) {
+        const int across = side / chunk_side;
+        if (const auto block = probe.any_block(corner.x + i % across * chunk_side, corner.z + i / across * chunk_side)) return block;
     }
     if (grounds.empty()) return std::nullopt;
     const glm::dvec3 aim = wanted.value_or(sum / static_cast<double>(grounds.size()));
@@ -128,7 +145,7 @@ std::vector<Camera> cameras_above(Probe& probe, VoxelPos ground) {
     constexpr double stand_off = 56, clearance = 10, rise_of_aim = 8;
     std::vector<Camera> cameras;
     const glm::dvec3 foot = glm::dvec3(ground.vec()) + 0.5;
-    for (const double pitch_deg : {16.0, 26.0}) {
+    for (const double pitch_deg : {12.0, 21.0}) {
         for (int turn = 0; turn < turns_tried; ++turn) {
             const glm::dvec3 target = foot + glm::dvec3(0, rise_of_aim, 0);
             // Off the axes, so that two sides of the blocks show.
