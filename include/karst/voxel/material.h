@@ -93,6 +93,9 @@ struct Material {
     /// If there are any, pictures and meshes show these in place of the boxes of `BlockShape::boxes`. The
     /// boxes still collide, and stand in wherever there is no room for detail, as at coarse levels.
     std::vector<ShapeFace> faces{};
+    /// Above 0, the eye sees an emitter glow with this multiple of its textured colour, in place of
+    /// `emission`, which still lights all else. So a bright lamp keeps its picture.
+    float texture_glow = 0;
 
     friend bool operator==(const Material&, const Material&) = default;
 };

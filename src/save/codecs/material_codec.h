@@ -30,11 +30,11 @@ void describe(auto& archive, ShapeFace& f) {
 
 void describe(auto& archive, Material& m) {
     archive.count_memory(1, sizeof m);
-    archive.template fields<22>(m.name, m.color, m.emission, m.metallic, m.roughness, m.opacity,
-                                m.transmission, m.ior, m.tint_depth, m.cloudiness, m.textures,
-                                m.hides_own_faces, m.state, m.shape, m.boxes, m.density, m.friction, m.tag,
-                                m.texture_span, m.variation, m.foliage.grass, m.foliage.flowers, m.ripples,
-                                m.ripple_length, m.backlight, m.viscosity, m.endless, m.strength, m.faces);
+    archive.template fields<22>(
+        m.name, m.color, m.emission, m.metallic, m.roughness, m.opacity, m.transmission, m.ior, m.tint_depth,
+        m.cloudiness, m.textures, m.hides_own_faces, m.state, m.shape, m.boxes, m.density, m.friction, m.tag,
+        m.texture_span, m.variation, m.foliage.grass, m.foliage.flowers, m.ripples, m.ripple_length,
+        m.backlight, m.viscosity, m.endless, m.strength, m.faces, m.texture_glow);
 }
 
 /// A table is stored as a list of its materials, without air.
