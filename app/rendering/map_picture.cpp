@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
 #include "karst/core/color.h"
 #include "karst/formats/image_file.h"
 #include "karst/io/map.h"
@@ -42,18 +44,25 @@ io::MapOptions map_options(const RenderOptions& options, const RenderInput& sour
                        .denoise = options.denoise,
                        .foliage = options.path.foliage,
                        .jobs = jobs};
-    if (options.samples_given) map.samples = options.path.samples;
+    const bool is_denoised =
+        options.denoise.value_or(image_format_of(options.input.output) == ImageFormat::png);
+    if (options.samples_given || !is_denoised) map.samples = options.path.samples;
     map.restyling.must_match = !source.input.minecraft;
     return map;
 }
 
 /// A file becomes a world, since only that has coarse levels.
-World& world_of(RenderInput& source, const RenderOptions& options, JobSystem* jobs) {
+World& world_of(RenderInput& source, const RenderOptions& options, io::Restyling& restyling,
+                JobSystem* jobs) {
     io::Input& input = source.input;
     if (input.world) return *input.world;
-    return input.world.emplace(
-        must(World::create(must(input.volume(options.input.region, options.input.frame)), source.scene,
-                           {.jobs = jobs, .memory_bytes = options.input.memory_bytes})));
+    Volume voxels = must(input.volume(options.input.region, options.input.frame));
+    // A palette goes by the materials in use, which are known only while the voxels are at hand.
+    Scene scene = source.scene;
+    std::ranges::for_each(or_usage_error(io::restyle(scene, {&voxels, 1}, std::exchange(restyling, {}))),
+                          warn);
+    return input.world.emplace(must(
+        World::create(voxels, std::move(scene), {.jobs = jobs, .memory_bytes = options.input.memory_bytes})));
 }
 
 Error with_map_advice(Error error) {
@@ -88,8 +97,12 @@ void render_map(const RenderOptions& options, const OutputRule& rule, RenderInpu
     const std::string prefix = options.input.path + ": ";
     if (options.light.floor_color || options.light.fog_distance > 0.0f)
         warn(prefix + "a picture in tiles has no floor and no fog");
+    if (options.view.view_distance != ViewOptions().view_distance)
+        warn(
+            prefix +
+            "a picture in tiles shows all the terrain, whatever --view-distance says; --region takes a part");
     io::MapOptions map = map_options(options, source, jobs);
-    World& world = world_of(source, options, jobs);
+    World& world = world_of(source, options, map.restyling, jobs);
     std::optional<ProgressLine> progress(std::in_place, "Framing");
     map.progress = [&, shown = io::MapStage::framing](io::MapStage stage, float done) mutable {
         if (std::exchange(shown, stage) != stage) progress.emplace("Rendering");

@@ -11,10 +11,10 @@ namespace karst {
 }
 
 /// Liquids for which this is equal and not 0 are drawn as one body, with no face between them. It is the
-/// index of refraction of a translucent liquid, so waters that differ in colour join.
+/// index of refraction of a translucent liquid that does not glow, so waters that differ in colour join.
 [[nodiscard]] inline float joining_index(const Material& material) {
-    const bool joins =
-        has_level(material) && material.opacity == Opacity::translucent && material.hides_own_faces;
+    const bool joins = has_level(material) && material.opacity == Opacity::translucent &&
+                       material.hides_own_faces && material.emission == glm::vec3(0);
     return joins ? material.ior : 0;
 }
 

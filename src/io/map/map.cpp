@@ -13,7 +13,6 @@
 #include "io/map/framing.h"
 #include "io/map/tile_loader.h"
 #include "karst/render/path_tracer.h"
-#include "world/world_state.h"
 
 namespace karst::io {
 namespace {
@@ -255,18 +254,12 @@ MapReport draw_map(const std::filesystem::path& path, World& world, const MapOpt
     Scene trial = world.scene();
     must(restyle(trial, {}, options.restyling));
 
-    const auto show_edits_at = [&](int level) {
-        WorldParts::store(world).terrain()->want_level(level);
-        world.wait();
-    };
-    show_edits_at(options.region ? 0 : max_level);
     MapTerrain terrain(world, options.region, options.frame, options.jobs);
     const MapFrame frame = frame_map(terrain, options, [&](float done) {
         if (options.progress && !options.progress(MapStage::framing, done))
             throw_error(ErrorCode::cancelled, "the picture was cancelled");
     });
     check_map_size({frame.size.x, frame.size.y}, format);
-    show_edits_at(frame.level);
 
     const CanvasOptions file{path, frame.size, options.background, rule};
     const bool for_screen = format == ImageFormat::png;

@@ -6,6 +6,7 @@
 
 #include "core/fail.h"
 #include "io/map/projection.h"
+#include "world/world_state.h"
 
 namespace karst::io {
 namespace {
@@ -79,6 +80,7 @@ Box cells_meeting(const Box& box, int level) {
 
 MapTerrain::MapTerrain(World& world, const std::optional<Box>& region, int frame, JobSystem* jobs)
     : reader_(world.reader()),
+      edited_(WorldParts::store(world).terrain()),
       region_(intersection(region.value_or(Box::world()), Box::world())),
       jobs_(jobs),
       parts_(parts_of(world, region)),
@@ -102,6 +104,9 @@ Chunk MapTerrain::read_one(ChunkKey key) {
 
 void MapTerrain::read(std::vector<ChunkPos> positions, int level,
                       const std::function<bool(ChunkPos, Chunk)>& take) {
+    // The edits are brought up to this level and no further, since that may read much of a slow source.
+    edited_->want_level(level);
+    edited_->reduce_all();
     reads_ += positions.size();
     // One thread takes a whole column, since the chunks of a column often come from the same records.
     std::ranges::sort(positions, {}, [](ChunkPos p) { return std::tuple(p.z, p.x, p.y); });

@@ -34,6 +34,7 @@ private:
     [[nodiscard]] Chunk read_one(ChunkKey key);
 
     ChunkReader reader_;
+    std::shared_ptr<Terrain> edited_;
     Box region_, bounds_;
     JobSystem* jobs_;
     std::vector<Box> parts_, models_;

@@ -30,7 +30,9 @@ void make_water_clear(MaterialTable& materials) {
         const auto id = static_cast<MaterialId>(number);
         if (!MaterialChange{"water", {}}.matches(materials[id], id)) continue;
         Material water = materials[id];
-        if (water.opacity != Opacity::translucent || water.transmission == 1) continue;
+        // The values of Karst's table tell it from a water that someone has chosen, also in a converted
+        // world.
+        if (water.transmission != 0.9f || water.tint_depth != 3 || water.ripples != 0.4f) continue;
         water.transmission = 0.75f;
         water.ior = 1.1f;
         water.tint_depth = std::max(water.tint_depth, 56.0f);

@@ -61,6 +61,31 @@ TEST(PackFiles, OverlaysFollowTheJarsVersion) {
     EXPECT_TRUE(says(damaged.warnings(), "is read without overlays: pack.mcmeta: it is not valid JSON"));
 }
 
+TEST(PackFiles, WithoutAJarAnOverlayForOlderVersionsIsLeftOut) {
+    for (const std::string own :
+         {R"("min_format":15,"max_format":75)", R"("pack_format":15,"supported_formats":[15,75])"}) {
+        PackBuilder pack = red_stone();
+        pack.file("pack.mcmeta",
+                  R"({"overlays":{"entries":[{"directory":"old","formats":[15,33]}]},"pack":{)" + own + "}}");
+        pack.file("old/assets/minecraft/textures/block/red.png", plain_png(blue_texel));
+        EXPECT_EQ(PackedBlocks(pack).texel("stone"), red_texel);
+    }
+}
+
+TEST(PackFiles, BlockStatesThatWouldGrowFarBeyondTheirSizeAreRefused) {
+    const auto warnings_for = [](const std::string& states) {
+        PackedBlocks blocks(red_stone().file("assets/minecraft/blockstates/stone.json", states));
+        std::ignore = blocks["stone"];
+        return blocks.warnings();
+    };
+    EXPECT_TRUE(says(
+        warnings_for(R"({"variants":{"a=)" + std::string(300'000, '|') + R"(":{"model":"block/stone"}}})"),
+        "terms and values"));
+    std::string parts = "{}";
+    for (int i = 0; i < 4096; ++i) parts += ",{}";
+    EXPECT_TRUE(says(warnings_for(R"({"multipart":[)" + parts + "]}"), "more than 4096 parts"));
+}
+
 TEST(PackFiles, WhatIsNoPackIsAnError) {
     const ScratchFolder folder;
     folder.write("notes.txt", "Some text that is no zip at all.");

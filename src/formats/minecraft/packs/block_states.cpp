@@ -29,6 +29,8 @@ ModelUse parse_model_use(const json::Json& choices) {
     return use;
 }
 
+constexpr std::size_t max_parts = 4096, max_state_file_size = 1 << 18;
+
 /// The usual defaults of the game's properties, the likeliest first.
 constexpr std::array<std::string_view, 17> usual_values{
     "false", "none",   "north",    "y",   "0",       "bottom", "lower",    "straight", "normal",
@@ -40,6 +42,7 @@ BlockStateFile::BlockStateFile(const json::Json& file) {
     const json::Json& variants = json::member(file, "variants");
     const json::Json& parts = json::member(file, "multipart");
     if (!variants.is_object() && !parts.is_array()) refuse("it has neither 'variants' nor 'multipart'");
+    if (parts.size() > max_parts) refuse("it has more than {} parts", max_parts);
     for (const auto& variant : variants.items())
         variants_.emplace_back(variant_condition(variant.key()), parse_model_use(variant.value()));
     for (const json::Json& part : parts)
@@ -54,6 +57,8 @@ BlockStateFile::Condition BlockStateFile::property_test(std::string_view propert
     while (!values.empty()) test.values.emplace_back(take_until(values, '|'));
     named_values_[test.property].insert(test.values.begin(), test.values.end());
     size_ += 1 + test.values.size();
+    if (size_ > max_state_file_size)
+        refuse("its conditions have more than {} terms and values", max_state_file_size);
     return test;
 }
 

@@ -41,14 +41,16 @@ double major_format(const json::Json& format) {
     return (format.is_array() ? format.at(0) : format).get<double>();
 }
 
-/// The first and the last format that an overlay is for.
-std::pair<double, double> formats_of(const json::Json& overlay) {
-    if (overlay.contains("min_format"))
-        return {major_format(overlay.at("min_format")), major_format(overlay.at("max_format"))};
-    const json::Json& range = overlay.at("formats");
+std::pair<double, double> range_of(const json::Json& range) {
     if (range.is_object())
         return {range.at("min_inclusive").get<double>(), range.at("max_inclusive").get<double>()};
     return {major_format(range), (range.is_array() ? range.back() : range).get<double>()};
+}
+
+/// The first and the last format that an overlay is for.
+std::pair<double, double> formats_of(const json::Json& overlay) {
+    if (!overlay.contains("min_format")) return range_of(overlay.at("formats"));
+    return {major_format(overlay.at("min_format")), major_format(overlay.at("max_format"))};
 }
 
 }  // namespace
@@ -103,13 +105,19 @@ void PackFiles::add_overlays(const Layer& pack) {
         const json::Json& overlays = json::member(json::member(description, "overlays"), "entries");
         if (overlays.size() > max_overlays) refuse("it lists more than {}", max_overlays);
         // Without a jar, the game counts as the newest that the pack knows of.
-        double newest = json::number(json::member(description, "pack"), "pack_format", 0);
+        const json::Json& own = json::member(description, "pack");
+        double newest = json::number(own, "pack_format", 0);
+        if (own.contains("max_format")) newest = std::max(newest, major_format(own.at("max_format")));
+        if (own.contains("supported_formats"))
+            newest = std::max(newest, range_of(own.at("supported_formats")).second);
         for (const json::Json& overlay : overlays) newest = std::max(newest, formats_of(overlay).first);
         const double format = game_format_.value_or(newest);
         std::vector<Layer> chosen;
         for (const json::Json& overlay : overlays) {
             const auto [first, last] = formats_of(overlay);
             const auto folder = overlay.at("directory").get<std::string>();
+            if (folder.size() > max_asset_name)
+                refuse("the name of one has more than {} letters", max_asset_name);
             if (format >= first && format <= last) chosen.push_back({pack.tree, pack.root + folder + '/'});
         }
         layers_.insert(layers_.end(), chosen.begin(), chosen.end());

@@ -114,6 +114,8 @@ void ResourcePacks::add_model(const ModelUse& use, BakedModel& baked) {
         if (family.size() > max_model_parents)
             refuse("the parents of '{}' form a circle, or are more than {}", excerpt(use.model),
                    max_model_parents);
+        constexpr std::size_t steps_a_parent = 200;
+        files_.work(steps_a_parent);
         family.push_back(&model_file(*name));
     }
     const auto shaped = std::ranges::find(family, false, &ModelFile::inherits_elements);
@@ -136,7 +138,10 @@ const BakedModel& ResourcePacks::described_model(const BlockState& state) {
     const std::string path = states_path(state.name);
     if (path.empty()) throw_error(ErrorCode::not_found, "no pack can have a block of that name");
     const BlockStateFile& file = made_once(states_, path, [&] {
-        return parse_pack_file(path, [&] { return BlockStateFile(files_.read_json(path)); });
+        constexpr std::size_t bytes_a_term = 128;
+        BlockStateFile parsed = parse_pack_file(path, [&] { return BlockStateFile(files_.read_json(path)); });
+        files_.keep(bytes_a_term * parsed.size());
+        return parsed;
     });
     constexpr std::size_t steps_a_test = 4;
     files_.work(steps_a_test * file.size());
