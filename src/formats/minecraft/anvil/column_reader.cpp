@@ -194,13 +194,14 @@ StateId ColumnReader::legacy_state_at(VoxelPos p) {
 void ColumnReader::fill_legacy_draft(const SavedChunk& chunk, const SavedSection& section, VoxelPos corner) {
     legacy_indices_.resize(legacy_codes);
     std::vector<unsigned> codes;
-    for (int cell = 0; cell < Section::voxel_count; ++cell) {
-        const unsigned code = section.legacy_code(cell);
-        if (legacy_indices_[code] == 0) {
-            codes.push_back(code);
-            legacy_indices_[code] = static_cast<std::uint16_t>(codes.size());
+    section.unpack_codes(draft_.indices);
+    for (std::uint16_t& value : draft_.indices) {
+        std::uint16_t& place = legacy_indices_[value];
+        if (place == 0) {
+            codes.push_back(value);
+            place = static_cast<std::uint16_t>(codes.size());
         }
-        draft_.indices[Section::index_of(cell, cell >> 8, cell >> 4)] = legacy_indices_[code] - 1;
+        value = place - 1;
     }
     for (const unsigned code : codes) legacy_indices_[code] = 0;
     draft_.states.clear();
@@ -229,10 +230,10 @@ void ColumnReader::fill_legacy_draft(const SavedChunk& chunk, const SavedSection
     });
 }
 
-BiomeId ColumnReader::legacy_biome(int id) {
-    const auto [entry, is_new] = legacy_biomes_.try_emplace(std::clamp(id, -1, 256));
-    if (is_new) entry->second = builder_.biome_named(legacy_biome_name(id));
-    return entry->second;
+BiomeId ColumnReader::legacy_biome(std::uint8_t id) {
+    std::optional<BiomeId>& known = legacy_biomes_[id];
+    if (!known) known = builder_.biome_named(legacy_biome_name(id));
+    return *known;
 }
 
 const std::vector<BiomeId>& ColumnReader::biomes_of_layer(int section_y) {
@@ -254,10 +255,8 @@ const std::vector<BiomeId>& ColumnReader::biomes_of_layer(int section_y) {
                     add(builder_.biome_named(name.type == nbt::Type::text ? name.text() : "")));
             continue;
         }
-        // Before 1.18 a biome is at least as high as a section's quarter.
-        std::optional<int> last;
-        for (int cell = 0; cell < 4 * section_side * section_side; ++cell) {
-            const int id = chunk.legacy_biome(cell, section_y * section_side + (cell >> 8) * 4, cell >> 4);
+        int last = -1;
+        for (const std::uint8_t id : chunk.legacy_biomes(section_y)) {
             if (std::exchange(last, id) != id) add(legacy_biome(id));
         }
     }

@@ -15,7 +15,11 @@ class ColumnReader {
 public:
     /// The first two must outlive it.
     ColumnReader(const Regions& regions, BlockCatalog& catalog, Heights heights, OnDamage on_damage)
-        : regions_(regions), catalog_(catalog), heights_(heights), on_damage_(std::move(on_damage)), builder_(catalog) {}
+        : regions_(regions),
+          catalog_(catalog),
+          heights_(heights),
+          on_damage_(std::move(on_damage)),
+          builder_(catalog) {}
 
     /// A column of the finest level. Chunks that are damaged or unfinished are holes.
     [[nodiscard]] Column read(PlanPos place, const MaterialSink& sink);
@@ -39,7 +43,7 @@ private:
     [[nodiscard]] StateId legacy_state_of(unsigned code);
     [[nodiscard]] const std::vector<BiomeId>& biomes_of_layer(int section_y);
     [[nodiscard]] BiomeId biome_at(VoxelPos p);
-    [[nodiscard]] BiomeId legacy_biome(int id);
+    [[nodiscard]] BiomeId legacy_biome(std::uint8_t id);
 
     const Regions& regions_;
     BlockCatalog& catalog_;
@@ -67,8 +71,8 @@ private:
     using StatesByBytes = std::unordered_map<std::string, StateId, HashText, std::equal_to<>>;
     std::map<DataVersion, StatesByBytes> states_;
     std::vector<std::optional<StateId>> legacy_states_;  // By code.
-    std::vector<std::uint16_t> legacy_indices_;          // By code: 1 more than its place in the draft's palette.
-    std::map<int, BiomeId> legacy_biomes_;
+    std::vector<std::uint16_t> legacy_indices_;  // By code: 1 more than its place in the draft's palette.
+    std::array<std::optional<BiomeId>, 256> legacy_biomes_{};
 };
 
 }  // namespace karst::minecraft

@@ -13,6 +13,8 @@ using nbt::Type;
 
 /// From this version on, an index never straddles two longs.
 constexpr DataVersion first_with_padding = 2529;
+constexpr std::uint8_t unknown_biome = 255;
+constexpr std::size_t biomes_in_plan = 256, biomes_in_section = 64;
 constexpr unsigned least_block_bits = 4, most_block_bits = 16;
 constexpr std::size_t max_sections = 256 + 2, max_palette_entries = 1 << 16;
 
@@ -37,12 +39,22 @@ private:
         if (name == "DataVersion") chunk_.version = tag.integer();
         if (name == "xPos") chunk_.place.x = static_cast<int>(tag.integer());
         if (name == "zPos") chunk_.place.z = static_cast<int>(tag.integer());
-        if (name == "Biomes") chunk_.biomes = tag;
+        if (name == "Biomes" && (type == Type::bytes || type == Type::int32s)) read_biomes(tag);
         if (name == "TileEntities" && type == Type::list) chunk_.block_entities = tag;
         if (name == "below_zero_retrogen" || name == "retrogen") chunk_.awaits_upgrade = true;
         if (name != "Status" && name != "status") return;
         const std::string_view status = tag.text().substr(tag.text().find(':') + 1);
         chunk_.is_finished = status == "full" || status == "fullchunk" || status == "postprocessed";
+    }
+
+    /// The game's own ids all fit in a byte.
+    void read_biomes(const nbt::Tag& tag) {
+        const nbt::Bytes ids = tag.array(tag.type);
+        if (tag.type == Type::bytes) return chunk_.biomes.assign(ids.begin(), ids.end());
+        chunk_.biomes.resize(ids.size() / 4);
+        for (std::size_t i = 0; i < chunk_.biomes.size(); ++i)
+            chunk_.biomes[i] =
+                (ids[4 * i] | ids[4 * i + 1] | ids[4 * i + 2]) == 0 ? ids[4 * i + 3] : unknown_biome;
     }
 
     void read_sections() {
@@ -101,7 +113,11 @@ private:
 };
 
 std::uint64_t long_at(nbt::Bytes data, std::size_t index) {
-    return nbt::number_in(data.subspan(8 * index).first<8>(), std::endian::big);
+    // Compilers know this form as one load and a swap of bytes.
+    const std::uint8_t* const b = data.subspan(8 * index, 8).data();
+    using Long = std::uint64_t;
+    return Long{b[0]} << 56 | Long{b[1]} << 48 | Long{b[2]} << 40 | Long{b[3]} << 32 | Long{b[4]} << 24 |
+           Long{b[5]} << 16 | Long{b[6]} << 8 | b[7];
 }
 
 constexpr std::size_t longs_for(std::size_t cells, unsigned bits, bool is_padded) {
@@ -110,6 +126,15 @@ constexpr std::size_t longs_for(std::size_t cells, unsigned bits, bool is_padded
 
 /// With room for the spare indices of the last long.
 using RowOrder = std::array<std::uint16_t, Section::voxel_count + 16>;
+
+void to_bricks(const RowOrder& rows, Section::Values& values) {
+    for (int row = 0; row < section_side * section_side; ++row) {
+        std::uint16_t* const first = &values[Section::index_of(0, row / section_side, row)];
+        for (int x = 0; x < section_side; x += brick_side)
+            std::memcpy(first + Section::index_of(x, 0, 0), &rows[row * section_side + x],
+                        brick_side * sizeof(std::uint16_t));
+    }
+}
 
 template <unsigned Bits>
 void unpack_padded(nbt::Bytes data, RowOrder& out) {
@@ -145,22 +170,39 @@ void unpack_any(nbt::Bytes data, unsigned bits, bool is_padded, RowOrder& out) {
 void unpack_nibbles(nbt::Bytes data, Section::Values& indices) {
     for (int row = 0; row < section_side * section_side; ++row) {
         const std::uint64_t word = long_at(data, row);
+        std::uint16_t* const first = &indices[Section::index_of(0, row / section_side, row)];
         for (int x = 0; x < section_side; x += brick_side) {
             std::uint64_t four = word >> 4 * x & 0xFFFF;
             four = (four | four << 24) & 0x000000FF000000FF;
             four = (four | four << 12) & 0x000F000F000F000F;
             static_assert(std::endian::native == std::endian::little);
-            std::memcpy(&indices[Section::index_of(x, row / section_side, row)], &four, sizeof four);
+            std::memcpy(first + Section::index_of(x, 0, 0), &four, sizeof four);
         }
     }
 }
 
 }  // namespace
 
+void SavedSection::unpack_codes(Section::Values& codes) const {
+    RowOrder rows;
+    for (int cell = 0; cell < Section::voxel_count; ++cell)
+        rows[cell] = static_cast<std::uint16_t>(ids[cell] << 4);
+    const auto add_halves = [&](nbt::Bytes bytes, int shift) {
+        for (std::size_t i = 0; i < bytes.size(); ++i) {
+            rows[2 * i] = static_cast<std::uint16_t>(rows[2 * i] | (bytes[i] & 15) << shift);
+            rows[2 * i + 1] = static_cast<std::uint16_t>(rows[2 * i + 1] | bytes[i] >> 4 << shift);
+        }
+    };
+    add_halves(variants, 0);
+    add_halves(high_bits, 12);
+    to_bricks(rows, codes);
+}
+
 void SavedChunk::parse(nbt::Bytes tags) {
     sections.clear();
     entries.clear();
-    *this = {.sections = std::move(sections), .entries = std::move(entries)};
+    biomes.clear();
+    *this = {.sections = std::move(sections), .entries = std::move(entries), .biomes = std::move(biomes)};
     ChunkParser(tags, *this).read_root();
 }
 
@@ -187,8 +229,7 @@ void SavedChunk::unpack_blocks(const SavedSection& section, Section::Values& ind
     } else {
         unpack_any(data, bits, is_padded, rows);
     }
-    for (int cell = 0; cell < Section::voxel_count; cell += brick_side)
-        std::copy_n(&rows[cell], brick_side, &indices[Section::index_of(cell, cell >> 8, cell >> 4)]);
+    to_bricks(rows, indices);
 }
 
 std::size_t SavedChunk::biome_index(const SavedSection& section, int x, int y, int z) {
@@ -207,18 +248,18 @@ std::size_t SavedChunk::biome_index(const SavedSection& section, int x, int y, i
     return index < section.biomes.count ? index : 0;
 }
 
-int SavedChunk::legacy_biome(int x, int y, int z) const {
-    constexpr std::size_t plan_cells = 256, layer_cells = 16;
-    if (biomes.type != Type::bytes && biomes.type != Type::int32s) return -1;
-    const std::size_t width = biomes.type == Type::bytes ? 1 : 4;
-    const nbt::Bytes ids = biomes.array(biomes.type);
-    const std::size_t count = ids.size() / width;
-    if (count < layer_cells) return -1;
-    // Up to 1.14 there is one for each block of the ground plan, and then one for each cube of 4x4x4.
-    const std::size_t layer = std::min<std::size_t>(std::max(y, 0) / 4, count / layer_cells - 1);
-    const std::size_t cell =
-        count == plan_cells ? (x & 15) + 16 * (z & 15) : child_index(x, 0, z, 2) + layer_cells * layer;
-    return static_cast<std::int32_t>(nbt::big_endian(ids.subspan(cell * width, width)));
+std::span<const std::uint8_t> SavedChunk::legacy_biomes(int section_y) const {
+    if (biomes.size() < biomes_in_section) return {&unknown_biome, 1};
+    if (biomes.size() == biomes_in_plan) return biomes;
+    const std::size_t section =
+        std::min<std::size_t>(std::max(section_y, 0), biomes.size() / biomes_in_section - 1);
+    return std::span(biomes).subspan(section * biomes_in_section, biomes_in_section);
+}
+
+std::uint8_t SavedChunk::legacy_biome(int x, int y, int z) const {
+    const std::span<const std::uint8_t> ids = legacy_biomes(y >> game_chunk_shift);
+    if (ids.size() == biomes_in_plan) return ids[(x & 15) + 16 * (z & 15)];
+    return ids.size() == biomes_in_section ? ids[child_index(x, y, z, 2)] : ids[0];
 }
 
 }  // namespace karst::minecraft

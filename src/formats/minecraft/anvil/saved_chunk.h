@@ -28,6 +28,8 @@ struct SavedSection {
         };
         return half_byte(high_bits) << 12 | unsigned{ids[cell]} << 4 | half_byte(variants);
     }
+    /// All of those, in the order of `Values`.
+    void unpack_codes(Section::Values& codes) const;
 };
 
 struct SavedChunk {
@@ -37,7 +39,9 @@ struct SavedChunk {
     PlanPos place{};              ///< Where it says that it is.
     std::vector<SavedSection> sections{};  ///< Those that have blocks, if only air.
     std::vector<nbt::Tag> entries{};
-    nbt::Tag biomes{};          ///< Before 1.18: numeric ids.
+    /// Before 1.18: numeric ids, for each block of the ground plan up to 1.14, and then for each cube of
+    /// 4x4x4.
+    std::vector<std::uint8_t> biomes{};
     nbt::Tag block_entities{};  ///< Before 1.18.
 
     /// Replaces all of this, and keeps its memory.
@@ -51,8 +55,10 @@ struct SavedChunk {
     /// The entry of a section's palette of biomes at a block. Only the low four bits of each coordinate
     /// count.
     [[nodiscard]] static std::size_t biome_index(const SavedSection& section, int x, int y, int z);
-    /// Before 1.18: the id of the biome at a block, or -1. Only the low four bits of x and z count.
-    [[nodiscard]] int legacy_biome(int x, int y, int z) const;
+    /// Before 1.18: the id of the biome at a block. Only the low four bits of x and z count.
+    [[nodiscard]] std::uint8_t legacy_biome(int x, int y, int z) const;
+    /// All that it gives within a section, and perhaps more.
+    [[nodiscard]] std::span<const std::uint8_t> legacy_biomes(int section_y) const;
 };
 
 }  // namespace karst::minecraft

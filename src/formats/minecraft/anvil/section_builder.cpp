@@ -1,5 +1,5 @@
-// As much as possible is done to the palette and not to the 4,096 blocks. Those are visited one by one only at
-// the border of two biomes.
+// As much as possible is done to the palette and not to the 4,096 blocks. Those are visited one by one only
+// at the border of two biomes.
 #include "formats/minecraft/anvil/section_builder.h"
 
 #include <algorithm>
@@ -16,6 +16,15 @@ std::uint16_t place_in(std::vector<T>& list, const T& value) {
     const auto place = static_cast<std::uint16_t>(std::ranges::find(list, value) - list.begin());
     if (place == list.size()) list.push_back(value);
     return place;
+}
+
+/// By way of signed numbers, whose maximum every x86 processor has a vector instruction for.
+std::size_t highest_of(const Section::Values& values) {
+    constexpr int offset = 1 << 15;
+    std::int16_t highest = -offset;
+    for (const std::uint16_t value : values)
+        highest = std::max(highest, static_cast<std::int16_t>(value - offset));
+    return highest + offset;
 }
 
 }  // namespace
@@ -69,14 +78,17 @@ void SectionBuilder::tint(DraftSection& draft, const SectionBiomes& biomes) {
     }
     if (varies.empty()) return;
     if (count == 1) draft.indices.fill(0);
-    std::map<std::pair<std::uint16_t, BiomeId>, std::uint16_t> in_biome;
+    // For each entry, the few biomes that it has been met in, and the entries that it is there.
+    std::vector<std::vector<std::pair<BiomeId, std::uint16_t>>> in_biomes(count);
     for (int index = 0; index < Section::voxel_count; ++index) {
         std::uint16_t& entry = draft.indices[index];
         if (varies[entry] == 0) continue;
         const BiomeId biome = biomes.at(Section::offset_of(index));
-        const auto [place, is_new] = in_biome.try_emplace({entry, biome});
-        if (is_new) place->second = place_in(entries_, tinted(entries_[entry], biome));
-        entry = place->second;
+        auto& met = in_biomes[entry];
+        auto found = std::ranges::find(met, biome, &std::pair<BiomeId, std::uint16_t>::first);
+        if (found == met.end())
+            found = met.emplace(found, biome, place_in(entries_, tinted(entries_[entry], biome)));
+        entry = found->second;
     }
 }
 
@@ -102,7 +114,7 @@ void SectionBuilder::find_cells(const DraftSection& draft, const MaterialSink& s
     }
 }
 
-Section SectionBuilder::channel(const DraftSection& draft, std::uint16_t LiquidCell::*part) {
+Section SectionBuilder::channel(const DraftSection& draft, std::uint16_t LiquidCell::* part) {
     constexpr std::size_t most_for_bytes = 128;
     values_.clear();
     value_indices_.clear();
@@ -110,24 +122,27 @@ Section SectionBuilder::channel(const DraftSection& draft, std::uint16_t LiquidC
     if (values_.size() == 1) return Section(values_[0]);
     if (values_.size() > most_for_bytes) {
         Section::Values values;
-        std::ranges::transform(draft.indices, values.begin(), [&](std::uint16_t index) { return cells_[index].*part; });
+        std::ranges::transform(draft.indices, values.begin(),
+                               [&](std::uint16_t index) { return cells_[index].*part; });
         return Section(values);
     }
     std::array<std::uint8_t, Section::voxel_count> indices;
     if (values_.size() == cells_.size()) {
-        std::ranges::transform(draft.indices, indices.begin(), [](std::uint16_t index) { return static_cast<std::uint8_t>(index); });
+        std::ranges::transform(draft.indices, indices.begin(),
+                               [](std::uint16_t index) { return static_cast<std::uint8_t>(index); });
     } else {
-        std::ranges::transform(draft.indices, indices.begin(), [table = value_indices_.data()](std::uint16_t index) {
-            return static_cast<std::uint8_t>(table[index]);
-        });
+        std::ranges::transform(draft.indices, indices.begin(),
+                               [table = value_indices_.data()](std::uint16_t index) {
+                                   return static_cast<std::uint8_t>(table[index]);
+                               });
     }
     return {indices, values_};
 }
 
-BuiltSection SectionBuilder::build(DraftSection& draft, const SectionBiomes& biomes, const MaterialSink& sink) {
+BuiltSection SectionBuilder::build(DraftSection& draft, const SectionBiomes& biomes,
+                                   const MaterialSink& sink) {
     if (draft.states.size() > 1) {
-        std::uint16_t highest = 0;
-        for (const std::uint16_t index : draft.indices) highest = std::max(highest, index);
+        const std::size_t highest = highest_of(draft.indices);
         if (highest >= draft.states.size())
             refuse("a block is entry {} of a palette that has only {}", highest, draft.states.size());
     }
@@ -135,7 +150,8 @@ BuiltSection SectionBuilder::build(DraftSection& draft, const SectionBiomes& bio
     for (const StateId state : draft.states) entries_.push_back({state, traits_of(state).water});
     tint(draft, biomes);
     find_cells(draft, sink);
-    return {channel(draft, &LiquidCell::id), channel(draft, &LiquidCell::liquid), channel(draft, &LiquidCell::fill)};
+    return {channel(draft, &LiquidCell::id), channel(draft, &LiquidCell::liquid),
+            channel(draft, &LiquidCell::fill)};
 }
 
 }  // namespace karst::minecraft
