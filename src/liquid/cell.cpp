@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "voxel/liquid_rules.h"
+
 namespace karst::liquid {
 namespace {
 
@@ -46,25 +48,16 @@ std::uint8_t slowness_of(const Material& material) {
     return static_cast<std::uint8_t>(std::lround(std::clamp(std::sqrt(std::sqrt(ratio)), 1.0, 128.0)));
 }
 
-Material without_looks(Material material) {
-    material.name.clear();
-    material.color = glm::vec3(0);
-    material.textures = {};
-    return material;
-}
-
 }  // namespace
 
 FlowTraits::FlowTraits(const MaterialTable& materials, bool smooth) {
-    std::vector<std::pair<Material, MaterialId>> kinds;
+    LiquidKinds kinds(materials);
     for (std::size_t id = 0; id < materials.size(); ++id) {
         const Material& material = materials[static_cast<MaterialId>(id)];
         Entry& entry = entries_.emplace_back(Entry{closed_faces(material, smooth)});
         if (material.state != MatterState::liquid) continue;
-        const Material plain = without_looks(material);
-        auto kind = std::ranges::find(kinds, plain, &std::pair<Material, MaterialId>::first);
-        if (kind == kinds.end()) kind = kinds.emplace(kind, plain, static_cast<MaterialId>(id));
-        entry = {0, slowness_of(material), true, material.endless, kind->second};
+        entry = {0, slowness_of(material), true, material.endless,
+                 kinds.kind_of(static_cast<MaterialId>(id))};
     }
     while (entries_.back() == Entry()) entries_.pop_back();
     entries_.emplace_back();

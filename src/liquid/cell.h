@@ -76,7 +76,7 @@ public:
                 .material = liquid};
     }
     [[nodiscard]] bool is_liquid(MaterialId id) const { return entry(id).is_liquid; }
-    /// Liquids that differ only in name, colour and textures flow as one. This is the first of them.
+    /// As `LiquidKinds::kind_of`.
     [[nodiscard]] MaterialId kind_of(MaterialId liquid) const { return entry(liquid).kind; }
     /// How many times as slowly as water it flows.
     [[nodiscard]] int slowness(MaterialId liquid) const { return entry(liquid).slowness; }

@@ -14,6 +14,21 @@ void set_as(AuthorId author, Tank& tank, const Box& box, MaterialId id) {
     must(tank.world.commit(edit, {.author = author}));
 }
 
+MaterialId add_green_water(Tank& tank) {
+    return must(
+        tank.world.add_material({.name = "green water", .color = {0, 1, 0}, .state = MatterState::liquid}));
+}
+
+/// Gives all liquid in a box this material, and keeps its amounts.
+void repaint(AuthorId author, Tank& tank, const Box& box, MaterialId id) {
+    Edit edit = tank.world.edit();
+    for_each_voxel(box, [&](VoxelPos p) {
+        if (const Liquid held = tank.world.liquid(p).value_or(Liquid()))
+            must(edit.set_liquid(p, {id, held.amount}));
+    });
+    must(tank.world.commit(edit, {.author = author}));
+}
+
 TEST(UndoAfterFlow, AFilledTrenchGivesItsWaterBackToThePond) {
     for (const bool smooth : {false, true}) {
         Tank tank(rock_with({open_air}, {pond}, water, smooth));
@@ -105,23 +120,52 @@ TEST(UndoAfterFlow, ALongChannelEmptiesIntoADeepLake) {
     EXPECT_EQ(tank.amount_in(lake), voxel * 60 * 50 * 120);
 }
 
-TEST(UndoAfterFlow, NoOrderOfDigsUndosAndRedosChangesTheAmount) {
+TEST(UndoAfterFlow, ARepaintedPondKeepsItsAmountThoughTheColoursHaveMixed) {
+    Tank tank(rock_with({open_air}, {pond}));
+    const MaterialId green = add_green_water(tank);
+    repaint({}, tank, {{0, -4, 5}, {10, 0, 10}}, green);
+    set_as({1}, tank, trench, air);
+    tank.settle();
+    ASSERT_TRUE(must(tank.world.undo()));
+    EXPECT_EQ(tank.amount_in(all_of_it) + tank.amount_in(all_of_it, green), 400 * voxel);
+    EXPECT_EQ(tank.amount_in(pond, green), 0);
+    tank.settle();
+    ASSERT_TRUE(must(tank.world.redo()));
+    EXPECT_EQ(tank.amount_in(all_of_it) + tank.amount_in(all_of_it, green), 400 * voxel);
+}
+
+TEST(UndoAfterFlow, WaterThatIsPushedBackKeepsItsColour) {
+    Tank tank(rock_with({open_air, pond}));
+    const MaterialId green = add_green_water(tank);
+    set_as({1}, tank, pond, green);
+    tank.set(trench, air);
+    tank.settle();
+    ASSERT_TRUE(must(tank.world.undo()));
+    EXPECT_EQ(tank.amount_in(pond, green), 400 * voxel);
+}
+
+TEST(UndoAfterFlow, NoOrderOfDigsRepaintsUndosAndRedosChangesTheAmount) {
+    constexpr Box around{{-6, -8, -6}, {16, 12, 16}};
     Tank tank(rock_with({{{-6, 0, -6}, {16, 12, 16}}}, {pond}));
+    const MaterialId green = add_green_water(tank);
     Random random(5);
-    for (int action = 0; action < 200; ++action) {
+    for (int action = 0; action < 300; ++action) {
         const AuthorId author{static_cast<std::uint32_t>(random.integer(1, 4))};
-        const int choice = random.integer(0, 3);
+        const int choice = random.integer(0, 4);
         if (choice == 0) {
             Edit edit = tank.world.edit();
             for_each_voxel(Box::cube(random.voxel({{-4, -7, -4}, {12, -1, 12}}), 3), [&](VoxelPos p) {
                 if (must(edit.get(p)) == stone) must(edit.set(p, air));
             });
             must(tank.world.commit(edit, {.author = author}));
+        } else if (choice == 2) {
+            const Box box = Box::cube(random.voxel({{-4, -7, -4}, {12, -1, 12}}), 5);
+            repaint(author, tank, box, action % 2 == 0 ? green : water);
         } else {
             must(choice == 1 ? tank.world.undo(author) : tank.world.redo(author));
         }
         tank.run(random.integer(0, 6));
-        ASSERT_EQ(tank.amount_in({{-6, -8, -6}, {16, 12, 16}}), 400 * voxel) << action;
+        ASSERT_EQ(tank.amount_in(around) + tank.amount_in(around, green), 400 * voxel) << action;
     }
 }
 

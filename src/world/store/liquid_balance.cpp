@@ -5,6 +5,7 @@
 #include <queue>
 
 #include "voxel/cells.h"
+#include "voxel/liquid_rules.h"
 
 namespace karst {
 namespace {
@@ -29,6 +30,10 @@ public:
     LiquidDraft(Store& store, ChunkEdits& chunks) : store_(store), chunks_(chunks) {}
 
     [[nodiscard]] LiquidCell get(VoxelPos p) { return tile(p).cells.get(index(p)); }
+    /// As the store has it, for a voxel that has been read.
+    [[nodiscard]] LiquidCell before(VoxelPos p) const {
+        return liquid_cell(chunks_.at(chunk_of(p)).before, local_of(p));
+    }
     [[nodiscard]] Marks& marks(VoxelPos p) { return tile(p).marks[index(p)]; }
     void set(VoxelPos p, LiquidCell cell) {
         tile(p).cells.set(index(p), cell);
@@ -37,7 +42,7 @@ public:
     /// Takes back all that the change does to a voxel.
     void restore(VoxelPos p) {
         ChunkEdit& edit = chunks_.at(chunk_of(p));
-        set(p, liquid_cell(edit.before, local_of(p)));
+        set(p, before(p));
         edit.after.nearness.set(local_of(p), edit.before.nearness.get(local_of(p)));
     }
     [[nodiscard]] std::int64_t chunks_read() const { return chunks_read_; }
@@ -112,31 +117,37 @@ private:
     std::int64_t added_ = 0;
 };
 
-/// What the voxels of a change have to do with one liquid.
+/// What a voxel is owed of one kind of liquid.
+struct LiquidDebt {
+    VoxelPos voxel;
+    std::int16_t amount;  ///< More than 0 where merging has left less than the change wanted.
+    MaterialId material;  ///< The one of that kind which it should have, or else had.
+};
+
+/// What the voxels of a change have to do with one kind of liquid.
 struct LiquidAccount {
-    Amounts owed;    ///< More than 0 where merging has left less than the change wanted.
+    std::vector<LiquidDebt> owed;
     Amounts merged;  ///< What merging has added to each.
 };
 
 class LiquidBalance {
 public:
-    LiquidBalance(Store& store, ChunkEdits& chunks)
-        : materials_(store.scene().materials), draft_(store, chunks) {}
+    LiquidBalance(Store& store, ChunkEdits& chunks, LiquidKinds& kinds)
+        : materials_(store.scene().materials), kinds_(kinds), draft_(store, chunks) {}
 
-    void settle(MaterialId liquid, LiquidAccount& account) {
-        liquid_ = liquid;
+    void settle(MaterialId kind, LiquidAccount& account) {
+        kind_ = kind;
         std::int64_t total = 0;
-        for (const auto& [p, amount] : account.owed) total += amount;
+        for (const LiquidDebt& debt : account.owed) total += debt.amount;
         if (total == 0) return;
         idle_steps_ += idle_steps_per_voxel * std::ssize(account.owed);
         const int sign = total > 0 ? 1 : -1;
         std::int64_t left = sign * total;
-        for (const auto& [p, amount] : account.owed) draft_.marks(p).owed = amount;
-        for (const auto& [start, amount] : account.owed) {
+        for (const LiquidDebt& debt : account.owed) draft_.marks(debt.voxel).owed = debt.amount;
+        for (const LiquidDebt& start : account.owed) {
             const Group group = take_group(start);
             const std::int64_t share = std::min(sign * group.owed, left);
-            if (share > 0)
-                left -= share - (sign > 0 ? pour(group.voxels, share) : drain(group.voxels, share));
+            if (share > 0) left -= share - (sign > 0 ? pour(group, share) : drain(group.voxels, share));
         }
         hold_back(account.merged, sign, left);
     }
@@ -147,6 +158,7 @@ private:
     struct Group {
         std::vector<VoxelPos> voxels;
         std::int64_t owed = 0;
+        MaterialId material = air;  ///< For the dry voxels that it fills.
     };
 
     template <class Visit>
@@ -158,14 +170,15 @@ private:
     }
 
     /// The voxels that are still owed something and are joined to this one by faces.
-    Group take_group(VoxelPos start) {
+    Group take_group(const LiquidDebt& start) {
         Group group;
+        group.material = start.material;
         const auto take = [&](VoxelPos p) {
             const int owed = std::exchange(draft_.marks(p).owed, 0);
             group.owed += owed;
             if (owed != 0) group.voxels.push_back(p);
         };
-        take(start);
+        take(start.voxel);
         // NOLINTNEXTLINE(modernize-loop-convert): the list grows meanwhile.
         for (std::size_t i = 0; i < group.voxels.size(); ++i) for_each_neighbour(group.voxels[i], take);
         return group;
@@ -186,38 +199,42 @@ private:
         return !Box::world().contains(beyond) || is_solid(beyond);
     }
 
-    int amount_at(VoxelPos p) {
-        const Liquid held = draft_.get(p).held(materials_);
-        return held.material == liquid_ ? held.amount : 0;
+    int amount_in(LiquidCell cell) {
+        const Liquid held = cell.held(materials_);
+        return kinds_.kind_of(held.material) == kind_ ? held.amount : 0;
     }
+    int amount_at(VoxelPos p) { return amount_in(draft_.get(p)); }
 
-    /// Adds up to so much to a voxel, or with a negative amount takes it. Returns how much that moved.
-    int change(VoxelPos p, std::int64_t amount) {
+    /// Adds up to so much to a voxel, or with a negative amount takes it. Returns how much that moved. As in
+    /// the flow, a voxel keeps its own material, and only a dry one takes the one that is given.
+    int change(VoxelPos p, std::int64_t amount, MaterialId material = air) {
         const LiquidCell cell = draft_.get(p);
         const Liquid held = cell.held(materials_);
-        if (held && held.material != liquid_) return 0;
+        if (held && kinds_.kind_of(held.material) != kind_) return 0;
         const auto now = static_cast<int>(std::clamp<std::int64_t>(held.amount + amount, 0, Liquid::full));
         if (now == held.amount) return 0;
-        draft_.set(p, LiquidCell::of(cell.id, now > 0 ? Liquid{liquid_, now} : Liquid(), materials_));
+        draft_.set(p,
+                   LiquidCell::of(cell.id, now > 0 ? Liquid{held ? held.material : material, now} : Liquid(),
+                                  materials_));
         return std::abs(now - held.amount);
     }
 
     /// Fills the lowest room that it finds, and returns what is left. It keeps to the surface for as long as
     /// that has room, so a deep lake costs little.
-    std::int64_t pour(std::span<const VoxelPos> sources, std::int64_t amount) {
+    std::int64_t pour(const Group& group, std::int64_t amount) {
         Frontier frontier;  // Detours rank last.
         ++search_;
         const auto add = [&](VoxelPos p, bool is_detour = false) {
             if (!is_reached(p) && !is_solid(p)) frontier.add(p, is_detour ? 1 : 0, p.y);
         };
-        for (const VoxelPos p : sources) {
+        for (const VoxelPos p : group.voxels) {
             add(p);
             if (is_solid(p)) for_each_neighbour(p, add);
         }
         while (amount > 0 && !frontier.empty() && may_search()) {
             const VoxelPos p = frontier.take().voxel;
             if (!reach(p)) continue;
-            const int poured = change(p, amount);
+            const int poured = change(p, amount, group.material);
             amount -= poured;
             if (poured == 0) --idle_steps_;
             const bool is_roofed = is_closed(p, Face::pos_y);
@@ -272,19 +289,21 @@ private:
                 draft_.restore(p);
                 change(p, -Liquid::full);
             }
-            left -= change(p, sign * part);
+            left -= change(p, sign * part, draft_.before(p).held(materials_).material);
         }
     }
 
     const MaterialTable& materials_;
+    LiquidKinds& kinds_;
     LiquidDraft draft_;
-    MaterialId liquid_ = air;
+    MaterialId kind_ = air;
     std::int32_t search_ = 0;
     std::int64_t idle_steps_ = least_idle_steps;
 };
 
 void add_to_accounts(const SectionChange& wanted, const ChunkEdit& edit, VoxelPos corner,
-                     const MaterialTable& materials, std::map<MaterialId, LiquidAccount>& accounts) {
+                     const MaterialTable& materials, LiquidKinds& kinds,
+                     std::map<MaterialId, LiquidAccount>& accounts) {
     const std::array sides{before_of(wanted).matter(), after_of(wanted).matter(),
                            LiquidCells(edit.before, wanted.index), LiquidCells(edit.after, wanted.index)};
     for (int i = 0; i < Section::voxel_count; ++i) {
@@ -292,18 +311,18 @@ void add_to_accounts(const SectionChange& wanted, const ChunkEdit& edit, VoxelPo
         std::array<Liquid, 4> held;
         std::ranges::transform(sides, held.begin(),
                                [&](const auto& side) { return side.get(i).held(materials); });
+        const auto kind_of = [&](const Liquid& liquid) { return kinds.kind_of(liquid.material); };
         for (const Liquid& next : held) {
-            const MaterialId liquid = next.material;
-            const bool is_counted = &*std::ranges::find(held, liquid, &Liquid::material) != &next;
-            if (!next || is_counted || materials[liquid].endless) continue;
-            const auto amount = [&](int side) {
-                return held[side].material == liquid ? held[side].amount : 0;
-            };
+            const MaterialId kind = kind_of(next);
+            const bool is_counted = &*std::ranges::find(held, kind, kind_of) != &next;
+            if (!next || is_counted || materials[kind].endless) continue;
+            const auto amount = [&](int side) { return kind_of(held[side]) == kind ? held[side].amount : 0; };
             const int merged = amount(3) - amount(2);
-            const int owed = amount(1) - amount(0) - merged;
+            const auto owed = static_cast<std::int16_t>(amount(1) - amount(0) - merged);
             const VoxelPos p = corner + Section::offset_of(i);
-            if (owed != 0) accounts[liquid].owed.emplace_back(p, owed);
-            if (merged != 0) accounts[liquid].merged.emplace_back(p, merged);
+            const Liquid& own = amount(2) > 0 ? held[2] : next;
+            if (owed != 0) accounts[kind].owed.push_back({p, owed, (amount(1) > 0 ? held[1] : own).material});
+            if (merged != 0) accounts[kind].merged.emplace_back(p, merged);
         }
     }
 }
@@ -319,15 +338,16 @@ void balance_liquids(const Change& wanted, Store& store, ChunkEdits& chunks) {
         });
     };
     if (std::ranges::all_of(wanted.voxels, is_as_wanted)) return;
+    LiquidKinds kinds(store.scene().materials);
     std::map<MaterialId, LiquidAccount> accounts;
     for (const auto& [position, sections] : wanted.voxels) {
         for (const SectionChange& section : sections) {
             add_to_accounts(section, chunks.at(position), section_box(position, section.index).min,
-                            store.scene().materials, accounts);
+                            store.scene().materials, kinds, accounts);
         }
     }
-    LiquidBalance balance(store, chunks);
-    for (auto& [liquid, account] : accounts) balance.settle(liquid, account);
+    LiquidBalance balance(store, chunks, kinds);
+    for (auto& [kind, account] : accounts) balance.settle(kind, account);
     balance.finish();
 }
 
