@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "voxel/liquid_cells.h"
+#include "voxel/liquid_rules.h"
 
 namespace karst::liquid {
 
@@ -11,7 +12,6 @@ inline constexpr int full = Liquid::full;
 /// Liquid spreads no thinner than this over a floor, so a puddle has an edge.
 inline constexpr int film = full / 32;
 
-inline constexpr std::uint8_t all_faces = 0x3F;
 inline constexpr std::array sides{Face::neg_x, Face::pos_x, Face::neg_z, Face::pos_z};
 
 [[nodiscard]] constexpr Face opposite(Face face) {

@@ -7,6 +7,12 @@
 
 namespace karst {
 
+inline constexpr std::uint8_t all_faces = 0x3F;
+
+/// A bit for each `Face` of a voxel that no liquid flows through. A face is closed if the shape covers it. A
+/// wall through the middle, such as a pane, closes both its sides. In a `smooth` world, no solid has a shape.
+[[nodiscard]] std::uint8_t closed_faces(const Material& material, bool smooth);
+
 /// Liquids that differ only in name, colour and textures flow as one, and are of one kind.
 class LiquidKinds {
 public:

@@ -169,5 +169,31 @@ TEST(UndoAfterFlow, NoOrderOfDigsRepaintsUndosAndRedosChangesTheAmount) {
     }
 }
 
+TEST(UndoAfterFlow, APourOnASlabFloorIsNotTakenFromTheCisternUnderIt) {
+    constexpr Box floor{{0, 0, 0}, {10, 1, 10}};
+    constexpr Box room{{0, 0, 0}, {10, 5, 10}};
+    Tank tank(rock_with({room}, {pond}));
+    set_as({1}, tank, floor, slab);
+    tank.set(Box::cube({4, 1, 4}, 2), water);
+    tank.settle();
+    ASSERT_TRUE(must(tank.world.undo()));
+    EXPECT_EQ(tank.amount_in(pond), 400 * voxel);
+    EXPECT_EQ(tank.amount_in(room), 0);
+}
+
+TEST(UndoAfterFlow, WaterIsPushedBackThroughAFence) {
+    constexpr Box gate{{0, -4, 9}, {10, 0, 10}};
+    Tank tank(rock_with({}, {pond}));
+    const MaterialId fence = must(tank.world.add_material(
+        {.name = "fence", .shape = BlockShape::boxes, .boxes = {{{0.4f, 0, 0.4f}, {0.6f, 1, 0.6f}}}}));
+    set_as({1}, tank, gate, fence);
+    tank.set(trench, air);
+    tank.settle();
+    EXPECT_GT(tank.amount_in(trench), 50 * voxel);
+    ASSERT_TRUE(must(tank.world.undo()));
+    EXPECT_EQ(tank.amount_in(trench), 0);
+    EXPECT_EQ(tank.amount_in(pond), 360 * voxel);
+}
+
 }  // namespace
 }  // namespace karst::test

@@ -133,7 +133,10 @@ struct LiquidAccount {
 class LiquidBalance {
 public:
     LiquidBalance(Store& store, ChunkEdits& chunks, LiquidKinds& kinds)
-        : materials_(store.scene().materials), kinds_(kinds), draft_(store, chunks) {}
+        : materials_(store.scene().materials),
+          smooth_(store.scene().smooth),
+          kinds_(kinds),
+          draft_(store, chunks) {}
 
     void settle(MaterialId kind, LiquidAccount& account) {
         kind_ = kind;
@@ -189,14 +192,40 @@ private:
     bool reach(VoxelPos p) { return std::exchange(draft_.marks(p).search, search_) != search_; }
     [[nodiscard]] bool may_search() const { return idle_steps_ > steps_per_chunk * draft_.chunks_read(); }
 
-    bool is_solid(VoxelPos p) {
-        const MaterialId id = draft_.get(p).id;
-        return id != air && (id >= materials_.size() || materials_[id].state == MatterState::solid);
+    bool has_room(VoxelPos p) { return has_room_for_liquid(draft_.get(p).id, materials_); }
+
+    bool is_open(MaterialId id, int face) {
+        if (id >= materials_.size()) return false;
+        closed_.resize(materials_.size(), -1);
+        if (closed_[id] < 0) closed_[id] = closed_faces(materials_[id], smooth_);
+        return (closed_[id] >> face & 1) == 0;
     }
 
-    bool is_closed(VoxelPos p, Face face) {
-        const VoxelPos beyond = p + normal_of(face);
-        return !Box::world().contains(beyond) || is_solid(beyond);
+    /// Whether the voxel beyond a face of this one lets liquid in from here.
+    bool can_enter(VoxelPos p, int face) {
+        const VoxelPos beyond = p + normal_of(static_cast<Face>(face));
+        return Box::world().contains(beyond) && is_open(draft_.get(beyond).id, face ^ 1);
+    }
+
+    bool can_pass(VoxelPos p, int face) { return is_open(draft_.get(p).id, face) && can_enter(p, face); }
+    bool is_closed(VoxelPos p, Face face) { return !can_pass(p, static_cast<int>(face)); }
+
+    /// The neighbours that liquid can flow to.
+    template <class Visit>
+    void for_each_joined(VoxelPos p, const Visit& visit) {
+        for (int face = 0; face < 6; ++face) {
+            if (can_pass(p, face)) visit(p + normal_of(static_cast<Face>(face)));
+        }
+    }
+
+    /// The neighbours that it could flow to until this voxel was filled, or the change closed a face of it.
+    template <class Visit>
+    void for_each_cut_off(VoxelPos p, const Visit& visit) {
+        for (int face = 0; face < 6; ++face) {
+            if (is_open(draft_.get(p).id, face)) continue;
+            if ((!has_room(p) || is_open(draft_.before(p).id, face)) && can_enter(p, face))
+                visit(p + normal_of(static_cast<Face>(face)));
+        }
     }
 
     int amount_in(LiquidCell cell) {
@@ -225,11 +254,11 @@ private:
         Frontier frontier;  // Detours rank last.
         ++search_;
         const auto add = [&](VoxelPos p, bool is_detour = false) {
-            if (!is_reached(p) && !is_solid(p)) frontier.add(p, is_detour ? 1 : 0, p.y);
+            if (!is_reached(p) && has_room(p)) frontier.add(p, is_detour ? 1 : 0, p.y);
         };
         for (const VoxelPos p : group.voxels) {
             add(p);
-            if (is_solid(p)) for_each_neighbour(p, add);
+            for_each_cut_off(p, add);
         }
         while (amount > 0 && !frontier.empty() && may_search()) {
             const VoxelPos p = frontier.take().voxel;
@@ -238,7 +267,7 @@ private:
             amount -= poured;
             if (poured == 0) --idle_steps_;
             const bool is_roofed = is_closed(p, Face::pos_y);
-            for_each_neighbour(p, [&](VoxelPos next) {
+            for_each_joined(p, [&](VoxelPos next) {
                 add(next, next.y < p.y || (next.y == p.y && poured == 0 && !is_roofed));
             });
         }
@@ -251,12 +280,11 @@ private:
         Frontier frontier;  // Ranked by the dry steps sideways since the last liquid.
         ++search_;
         const auto add = [&](VoxelPos p, int dry_steps) {
-            if (!is_reached(p) && has_room_for_liquid(draft_.get(p).id, materials_))
-                frontier.add(p, amount_at(p) > 0 ? 0 : dry_steps);
+            if (!is_reached(p) && has_room(p)) frontier.add(p, amount_at(p) > 0 ? 0 : dry_steps);
         };
         for (const VoxelPos p : sources) {
             add(p, 0);
-            if (is_solid(p)) for_each_neighbour(p, [&](VoxelPos next) { add(next, 1); });
+            for_each_cut_off(p, [&](VoxelPos next) { add(next, 1); });
         }
         while (amount > 0 && !frontier.empty() && may_search()) {
             const Frontier::Step step = frontier.take();
@@ -266,7 +294,7 @@ private:
             amount -= taken;
             if (taken == 0) --idle_steps_;
             const bool spreads = step.rank < most_dry_steps && (taken > 0 || is_closed(p, Face::neg_y));
-            for_each_neighbour(p, [&](VoxelPos next) {
+            for_each_joined(p, [&](VoxelPos next) {
                 if (next.y < p.y || amount_at(next) > 0) {
                     add(next, step.rank);
                 } else if (next.y == p.y && spreads) {
@@ -285,7 +313,7 @@ private:
         for (const auto& [p, amount] : merged) {
             const std::int64_t part = std::min(std::int64_t{-sign} * amount, left);
             if (part <= 0) continue;
-            if (sign > 0 && !has_room_for_liquid(draft_.get(p).id, materials_)) {
+            if (sign > 0 && !has_room(p)) {
                 draft_.restore(p);
                 change(p, -Liquid::full);
             }
@@ -294,6 +322,8 @@ private:
     }
 
     const MaterialTable& materials_;
+    bool smooth_;
+    std::vector<int> closed_;  // The `closed_faces` of each material, or -1 until they are needed.
     LiquidKinds& kinds_;
     LiquidDraft draft_;
     MaterialId kind_ = air;
