@@ -1,4 +1,6 @@
 // Undo and redo where the flow is in nobody's step, as on a server.
+#include <fstream>
+
 #include "liquid/tank.h"
 
 namespace karst::test {
@@ -193,6 +195,37 @@ TEST(UndoAfterFlow, WaterIsPushedBackThroughAFence) {
     ASSERT_TRUE(must(tank.world.undo()));
     EXPECT_EQ(tank.amount_in(trench), 0);
     EXPECT_EQ(tank.amount_in(pond), 360 * voxel);
+}
+
+/// The most memory that the process has had since its peak was last reset, in KiB. 0 if Linux does not say.
+std::int64_t peak_kib() {
+    std::ifstream status("/proc/self/status");
+    std::int64_t kib = 0;
+    for (std::string word; status >> word;) {
+        if (word == "VmHWM:") status >> kib;
+    }
+    return kib;
+}
+
+TEST(UndoAfterFlow, ALargeFillCostsLittleMemoryIfLittleOfItHasFlowed) {
+    constexpr Box cavern{{-256, 0, -256}, {0, 128, 0}};
+    constexpr Box niche = Box::cube({0, 0, -5}, 1);
+    Tank tank(rock_with({cavern, niche}));
+    add(tank.world, block(cavern, water));
+    // This is what the flow would do, without waking eight million voxels.
+    Edit edit = tank.world.edit();
+    must(edit.set({-1, 0, -5}, air));
+    must(edit.set(niche.min, water));
+    must(tank.world.commit(edit, {.undoable = false}));
+
+    const bool is_reset = static_cast<bool>(std::ofstream("/proc/self/clear_refs") << "5" << std::flush);
+    const std::int64_t before = peak_kib();
+    ASSERT_TRUE(must(tank.world.undo()));
+    const std::int64_t growth = peak_kib() - before;
+    EXPECT_EQ(tank.amount_in(Box::cube({-16, -16, -16}, 32)), 0);
+    if (!is_reset || before == 0) GTEST_SKIP() << "the peak of memory cannot be measured here";
+    // A list of the fill's voxels would take 128 MiB.
+    EXPECT_LT(growth, 48 << 10);
 }
 
 }  // namespace

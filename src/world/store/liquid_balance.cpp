@@ -2,10 +2,12 @@
 // Voxels that touch settle their sum together, so that each pond gets its own water back.
 #include "world/store/liquid_balance.h"
 
+#include <bitset>
 #include <queue>
 
 #include "voxel/cells.h"
 #include "voxel/liquid_rules.h"
+#include "voxel/section_masks.h"
 
 namespace karst {
 namespace {
@@ -16,28 +18,25 @@ constexpr std::int64_t least_idle_steps = 1 << 19, idle_steps_per_voxel = 32, st
 /// Liquid that has run off an edge leaves dry ground behind it. The search for it crosses so many voxels.
 constexpr int most_dry_steps = 8;
 
-using Amounts = std::vector<std::pair<VoxelPos, int>>;
-
-/// The voxels as the change leaves them, unpacked where they are needed.
+/// The voxels as the change leaves them. A section is unpacked only once it is written to.
 class LiquidDraft {
 public:
-    /// What the searches note of a voxel.
-    struct Marks {
-        std::int32_t search = 0;  ///< The last that has reached it.
-        std::int32_t owed = 0;
-    };
-
     LiquidDraft(Store& store, ChunkEdits& chunks) : store_(store), chunks_(chunks) {}
 
-    [[nodiscard]] LiquidCell get(VoxelPos p) { return tile(p).cells.get(index(p)); }
+    [[nodiscard]] LiquidCell get(VoxelPos p) {
+        const Tile& own = tile(p);
+        const int i = index(p);
+        if (own.changed) return own.changed->get(i);
+        return {own.merged.ids.get(i), own.merged.liquid.get(i), own.merged.fill.get(i)};
+    }
     /// As the store has it, for a voxel that has been read.
     [[nodiscard]] LiquidCell before(VoxelPos p) const {
         return liquid_cell(chunks_.at(chunk_of(p)).before, local_of(p));
     }
-    [[nodiscard]] Marks& marks(VoxelPos p) { return tile(p).marks[index(p)]; }
     void set(VoxelPos p, LiquidCell cell) {
-        tile(p).cells.set(index(p), cell);
-        tile(p).is_changed = true;
+        Tile& own = tile(p);
+        if (!own.changed) own.changed = std::make_unique<LiquidCells>(own.merged.matter());
+        own.changed->set(index(p), cell);
     }
     /// Takes back all that the change does to a voxel.
     void restore(VoxelPos p) {
@@ -47,14 +46,42 @@ public:
     }
     [[nodiscard]] std::int64_t chunks_read() const { return chunks_read_; }
 
+    void set_owed(VoxelPos p, std::int16_t amount) {
+        std::vector<std::int16_t>& owed = tile(p).owed;
+        owed.resize(Section::voxel_count);
+        owed[index(p)] = amount;
+    }
+    /// Leaves 0 in its place.
+    int take_owed(VoxelPos p) {
+        const auto found = tiles_.find(corner_of(p));
+        return found == tiles_.end() || found->second.owed.empty()
+                   ? 0
+                   : std::exchange(found->second.owed[index(p)], 0);
+    }
+
+    /// Forgets which voxels have been reached.
+    void begin_search() { ++search_; }
+    [[nodiscard]] bool is_reached(VoxelPos p) {
+        const Tile& own = tile(p);
+        return own.search == search_ && own.reached[index(p)];
+    }
+    /// True only the first time in each search.
+    bool reach(VoxelPos p) {
+        if (is_reached(p)) return false;
+        Tile& own = tile(p);
+        if (std::exchange(own.search, search_) != search_) own.reached.reset();
+        own.reached.set(index(p));
+        return true;
+    }
+
     void finish() {
-        for (const auto& [corner, unpacked] : tiles_) {
-            if (!unpacked.is_changed) continue;
+        for (const auto& [corner, own] : tiles_) {
+            if (!own.changed) continue;
             Chunk& chunk = chunks_.at(chunk_of(corner)).after;
             const int s = child_index(corner.x, corner.y, corner.z, 4);
             ChunkSections sections(chunk);
             ChunkSection section = sections.get(s);
-            section.set_matter(unpacked.cells);
+            section.set_matter(*own.changed);
             sections.set(s, std::move(section));
             chunk = sections.finish();
         }
@@ -62,28 +89,35 @@ public:
 
 private:
     struct Tile {
-        Tile(const Chunk& chunk, int s) : cells(chunk, s) {}
-
-        LiquidCells cells;
-        std::array<Marks, Section::voxel_count> marks{};
-        bool is_changed = false;
+        ChunkSection merged;
+        std::unique_ptr<LiquidCells> changed;
+        std::vector<std::int16_t> owed;  ///< Empty if no voxel has been owed anything.
+        std::int64_t search = 0;         ///< The one that `reached` is of.
+        std::bitset<Section::voxel_count> reached;
     };
 
     static int index(VoxelPos p) { return Section::index_of(p.x, p.y, p.z); }
+    static VoxelPos corner_of(VoxelPos p) { return VoxelPos::from(p.vec() & -section_side); }
 
     Tile& tile(VoxelPos p) {
-        const VoxelPos corner = VoxelPos::from(p.vec() & -section_side);
+        const VoxelPos corner = corner_of(p);
         if (last_ != nullptr && corner == last_corner_) return *last_;
-        const ChunkPos position = chunk_of(p);
+        const auto [entry, is_new] = tiles_.try_emplace(corner);
+        if (is_new) load(corner, entry->second);
+        last_corner_ = corner;
+        last_ = &entry->second;
+        return *last_;
+    }
+
+    void load(VoxelPos corner, Tile& own) {
+        const ChunkPos position = chunk_of(corner);
         if (!chunks_.contains(position)) {
+            ++chunks_read_;
             const Chunk chunk = store_.read({&position, 1})[0];
             chunks_[position] = {chunk, chunk};
-            ++chunks_read_;
         }
-        const int s = child_index(p.x, p.y, p.z, 4);
-        last_corner_ = corner;
-        last_ = &tiles_.try_emplace(corner, chunks_.at(position).after, s).first->second;
-        return *last_;
+        own.merged =
+            ChunkSection::of(chunks_.at(position).after, child_index(corner.x, corner.y, corner.z, 4));
     }
 
     Store& store_;
@@ -91,7 +125,7 @@ private:
     std::map<VoxelPos, Tile> tiles_;
     Tile* last_ = nullptr;
     VoxelPos last_corner_{};
-    std::int64_t chunks_read_ = 0;
+    std::int64_t chunks_read_ = 0, search_ = 0;
 };
 
 /// The voxels that a search has yet to visit: by rank, then by height if it gives one, then the oldest.
@@ -124,35 +158,31 @@ struct LiquidDebt {
     MaterialId material;  ///< The one of that kind which it should have, or else had.
 };
 
-/// What the voxels of a change have to do with one kind of liquid.
-struct LiquidAccount {
-    std::vector<LiquidDebt> owed;
-    Amounts merged;  ///< What merging has added to each.
-};
-
 class LiquidBalance {
 public:
-    LiquidBalance(Store& store, ChunkEdits& chunks, LiquidKinds& kinds)
-        : materials_(store.scene().materials),
+    LiquidBalance(const Change& wanted, Store& store, ChunkEdits& chunks, LiquidKinds& kinds)
+        : wanted_(wanted),
+          chunks_(chunks),
+          materials_(store.scene().materials),
           smooth_(store.scene().smooth),
           kinds_(kinds),
           draft_(store, chunks) {}
 
-    void settle(MaterialId kind, LiquidAccount& account) {
+    void settle(MaterialId kind, std::span<const LiquidDebt> debts) {
         kind_ = kind;
         std::int64_t total = 0;
-        for (const LiquidDebt& debt : account.owed) total += debt.amount;
+        for (const LiquidDebt& debt : debts) total += debt.amount;
         if (total == 0) return;
-        idle_steps_ += idle_steps_per_voxel * std::ssize(account.owed);
+        idle_steps_ += idle_steps_per_voxel * std::ssize(debts);
         const int sign = total > 0 ? 1 : -1;
         std::int64_t left = sign * total;
-        for (const LiquidDebt& debt : account.owed) draft_.marks(debt.voxel).owed = debt.amount;
-        for (const LiquidDebt& start : account.owed) {
+        for (const LiquidDebt& debt : debts) draft_.set_owed(debt.voxel, debt.amount);
+        for (const LiquidDebt& start : debts) {
             const Group group = take_group(start);
             const std::int64_t share = std::min(sign * group.owed, left);
             if (share > 0) left -= share - (sign > 0 ? pour(group, share) : drain(group.voxels, share));
         }
-        hold_back(account.merged, sign, left);
+        hold_back_anywhere(sign, left);
     }
 
     void finish() { draft_.finish(); }
@@ -177,7 +207,7 @@ private:
         Group group;
         group.material = start.material;
         const auto take = [&](VoxelPos p) {
-            const int owed = std::exchange(draft_.marks(p).owed, 0);
+            const int owed = draft_.take_owed(p);
             group.owed += owed;
             if (owed != 0) group.voxels.push_back(p);
         };
@@ -187,9 +217,6 @@ private:
         return group;
     }
 
-    bool is_reached(VoxelPos p) { return draft_.marks(p).search == search_; }
-    /// True only the first time in each search.
-    bool reach(VoxelPos p) { return std::exchange(draft_.marks(p).search, search_) != search_; }
     [[nodiscard]] bool may_search() const { return idle_steps_ > steps_per_chunk * draft_.chunks_read(); }
 
     bool has_room(VoxelPos p) { return has_room_for_liquid(draft_.get(p).id, materials_); }
@@ -252,9 +279,9 @@ private:
     /// that has room, so a deep lake costs little.
     std::int64_t pour(const Group& group, std::int64_t amount) {
         Frontier frontier;  // Detours rank last.
-        ++search_;
+        draft_.begin_search();
         const auto add = [&](VoxelPos p, bool is_detour = false) {
-            if (!is_reached(p) && has_room(p)) frontier.add(p, is_detour ? 1 : 0, p.y);
+            if (!draft_.is_reached(p) && has_room(p)) frontier.add(p, is_detour ? 1 : 0, p.y);
         };
         for (const VoxelPos p : group.voxels) {
             add(p);
@@ -262,7 +289,7 @@ private:
         }
         while (amount > 0 && !frontier.empty() && may_search()) {
             const VoxelPos p = frontier.take().voxel;
-            if (!reach(p)) continue;
+            if (!draft_.reach(p)) continue;
             const int poured = change(p, amount, group.material);
             amount -= poured;
             if (poured == 0) --idle_steps_;
@@ -278,9 +305,9 @@ private:
     /// through that liquid, down, and last a little way over dry ground.
     std::int64_t drain(std::span<const VoxelPos> sources, std::int64_t amount) {
         Frontier frontier;  // Ranked by the dry steps sideways since the last liquid.
-        ++search_;
+        draft_.begin_search();
         const auto add = [&](VoxelPos p, int dry_steps) {
-            if (!is_reached(p) && has_room(p)) frontier.add(p, amount_at(p) > 0 ? 0 : dry_steps);
+            if (!draft_.is_reached(p) && has_room(p)) frontier.add(p, amount_at(p) > 0 ? 0 : dry_steps);
         };
         for (const VoxelPos p : sources) {
             add(p, 0);
@@ -289,7 +316,7 @@ private:
         while (amount > 0 && !frontier.empty() && may_search()) {
             const Frontier::Step step = frontier.take();
             const VoxelPos p = step.voxel;
-            if (!reach(p)) continue;
+            if (!draft_.reach(p)) continue;
             const int taken = change(p, -amount);
             amount -= taken;
             if (taken == 0) --idle_steps_;
@@ -305,35 +332,69 @@ private:
         return amount;
     }
 
-    /// Settles the rest by doing less of what merging did: the lowest voxels keep their liquid, or the
-    /// highest get none.
-    void hold_back(Amounts& merged, int sign, std::int64_t left) {
-        if (left == 0) return;
-        std::ranges::stable_sort(merged, {}, [&](const auto& entry) { return sign * entry.first.y; });
-        for (const auto& [p, amount] : merged) {
-            const std::int64_t part = std::min(std::int64_t{-sign} * amount, left);
+    /// Settles a surplus (`sign` 1) or a deficit (-1) by doing less to these voxels: the lowest keep their
+    /// liquid, or the highest get none. Returns what is left.
+    std::int64_t hold_back(std::vector<VoxelPos> voxels, int sign, std::int64_t left) {
+        std::ranges::stable_sort(voxels, {}, [&](VoxelPos p) { return sign * p.y; });
+        for (const VoxelPos p : voxels) {
+            if (left == 0) break;
+            const LiquidCell before = draft_.before(p);
+            const std::int64_t part = std::min(std::int64_t{sign} * (amount_in(before) - amount_at(p)), left);
             if (part <= 0) continue;
             if (sign > 0 && !has_room(p)) {
                 draft_.restore(p);
                 change(p, -Liquid::full);
             }
-            left -= change(p, sign * part, draft_.before(p).held(materials_).material);
+            left -= change(p, sign * part, before.held(materials_).material);
+        }
+        return left;
+    }
+
+    /// The voxels of a section from which merging has taken liquid (`sign` 1), or to which it has added some.
+    std::vector<VoxelPos> merged_voxels(VoxelPos corner, int sign) {
+        const ChunkEdit& edit = chunks_.at(chunk_of(corner));
+        const int s = child_index(corner.x, corner.y, corner.z, 4);
+        const ChunkSection fuller = ChunkSection::of(sign > 0 ? edit.before : edit.after, s);
+        const auto is_of_kind = [&](MaterialId id) { return kinds_.kind_of(id) == kind_; };
+        if (!any_value(fuller.ids, is_of_kind) && !any_value(fuller.liquid, is_of_kind)) return {};
+        const LiquidCells more = fuller.matter();
+        const LiquidCells less(sign > 0 ? edit.after : edit.before, s);
+        std::vector<VoxelPos> voxels;
+        for (int i = 0; i < Section::voxel_count; ++i) {
+            if (amount_in(more.get(i)) > amount_in(less.get(i)))
+                voxels.push_back(corner + Section::offset_of(i));
+        }
+        return voxels;
+    }
+
+    /// As `hold_back`, for all of the change. It unpacks a section at a time, and no more than it needs.
+    void hold_back_anywhere(int sign, std::int64_t left) {
+        if (left == 0) return;
+        std::vector<VoxelPos> corners;
+        for (const auto& [position, sections] : wanted_.voxels) {
+            for (const SectionChange& section : sections)
+                corners.push_back(section_box(position, section.index).min);
+        }
+        std::ranges::stable_sort(corners, {}, [&](VoxelPos p) { return sign * p.y; });
+        for (const VoxelPos corner : corners) {
+            if (left > 0) left = hold_back(merged_voxels(corner, sign), sign, left);
         }
     }
 
+    const Change& wanted_;
+    const ChunkEdits& chunks_;
     const MaterialTable& materials_;
     bool smooth_;
     std::vector<int> closed_;  // The `closed_faces` of each material, or -1 until they are needed.
     LiquidKinds& kinds_;
     LiquidDraft draft_;
     MaterialId kind_ = air;
-    std::int32_t search_ = 0;
     std::int64_t idle_steps_ = least_idle_steps;
 };
 
 void add_to_accounts(const SectionChange& wanted, const ChunkEdit& edit, VoxelPos corner,
                      const MaterialTable& materials, LiquidKinds& kinds,
-                     std::map<MaterialId, LiquidAccount>& accounts) {
+                     std::map<MaterialId, std::vector<LiquidDebt>>& accounts) {
     const std::array sides{before_of(wanted).matter(), after_of(wanted).matter(),
                            LiquidCells(edit.before, wanted.index), LiquidCells(edit.after, wanted.index)};
     for (int i = 0; i < Section::voxel_count; ++i) {
@@ -351,33 +412,32 @@ void add_to_accounts(const SectionChange& wanted, const ChunkEdit& edit, VoxelPo
             const auto owed = static_cast<std::int16_t>(amount(1) - amount(0) - merged);
             const VoxelPos p = corner + Section::offset_of(i);
             const Liquid& own = amount(2) > 0 ? held[2] : next;
-            if (owed != 0) accounts[kind].owed.push_back({p, owed, (amount(1) > 0 ? held[1] : own).material});
-            if (merged != 0) accounts[kind].merged.emplace_back(p, merged);
+            if (owed != 0) accounts[kind].push_back({p, owed, (amount(1) > 0 ? held[1] : own).material});
         }
     }
+}
+
+/// If so, none of its voxels is owed anything.
+bool is_as_wanted(const SectionChange& wanted, const ChunkEdit& edit) {
+    return ChunkSection::of(edit.before, wanted.index).shares_matter(before_of(wanted)) &&
+           ChunkSection::of(edit.after, wanted.index).shares_matter(after_of(wanted));
 }
 
 }  // namespace
 
 void balance_liquids(const Change& wanted, Store& store, ChunkEdits& chunks) {
-    const auto is_as_wanted = [&](const auto& entry) {
-        const ChunkEdit& edit = chunks.at(entry.first);
-        return std::ranges::all_of(entry.second, [&](const SectionChange& section) {
-            return ChunkSection::of(edit.before, section.index).shares_matter(before_of(section)) &&
-                   ChunkSection::of(edit.after, section.index).shares_matter(after_of(section));
-        });
-    };
-    if (std::ranges::all_of(wanted.voxels, is_as_wanted)) return;
     LiquidKinds kinds(store.scene().materials);
-    std::map<MaterialId, LiquidAccount> accounts;
+    std::map<MaterialId, std::vector<LiquidDebt>> accounts;
     for (const auto& [position, sections] : wanted.voxels) {
+        const ChunkEdit& edit = chunks.at(position);
         for (const SectionChange& section : sections) {
-            add_to_accounts(section, chunks.at(position), section_box(position, section.index).min,
-                            store.scene().materials, kinds, accounts);
+            if (is_as_wanted(section, edit)) continue;
+            add_to_accounts(section, edit, section_box(position, section.index).min, store.scene().materials,
+                            kinds, accounts);
         }
     }
-    LiquidBalance balance(store, chunks, kinds);
-    for (auto& [kind, account] : accounts) balance.settle(kind, account);
+    LiquidBalance balance(wanted, store, chunks, kinds);
+    for (const auto& [kind, debts] : accounts) balance.settle(kind, debts);
     balance.finish();
 }
 
