@@ -16,7 +16,10 @@ int section_of(VoxelPos p) {
 }  // namespace
 
 Grid::Grid(World& world, const LiquidOptions& options)
-    : world_(world), options_(options), traits_(world.scene().materials, world.scene().smooth) {}
+    : world_(world),
+      options_(options),
+      traits_(world.scene().materials, world.scene().smooth),
+      known_materials_(world.scene().materials.size()) {}
 
 const Chunk* Grid::chunk(ChunkPos position) {
     const Chunk* const loaded = world_.current_chunk(position);
@@ -26,7 +29,9 @@ const Chunk* Grid::chunk(ChunkPos position) {
         // An edit, unlike a reader, also takes in the materials that the source adds.
         Edit reader = world_.edit();
         found = read_chunks_.emplace(position, buffer_of(reader).get(position)).first;
-        traits_ = FlowTraits(world_.scene().materials, world_.scene().smooth);
+        const MaterialTable& materials = world_.scene().materials;
+        if (std::exchange(known_materials_, materials.size()) != materials.size())
+            traits_ = FlowTraits(materials, world_.scene().smooth);
     }
     return &found->second;
 }
@@ -183,6 +188,7 @@ void Grid::refresh(ChunkPos position) {
 
 bool Grid::refresh_materials() {
     FlowTraits present(world_.scene().materials, world_.scene().smooth);
+    known_materials_ = world_.scene().materials.size();
     if (present == traits_) return false;
     traits_ = std::move(present);
     for (auto& [corner, tile] : tiles_) {

@@ -146,6 +146,7 @@ private:
     World& world_;
     LiquidOptions options_;
     FlowTraits traits_;
+    std::size_t known_materials_;  // The size of the table that the traits were made from.
     std::unordered_map<VoxelPos, Tile, HashVoxel> tiles_;
     std::array<Tile*, 1024> recent_tiles_{};  // By position, wrapping every 16 x 4 x 16 tiles.
     std::map<VoxelPos, Tile*> awake_;

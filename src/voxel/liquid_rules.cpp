@@ -31,6 +31,26 @@ Material without_looks(Material material) {
     return material;
 }
 
+/// A field that is left out here costs only time, since materials with one hash are then compared.
+std::size_t hash_of_kind(const Material& m) {
+    std::size_t hash = 0;
+    const auto mix = [&]<class... Values>(const Values&... values) {
+        ((hash = (hash ^ hash >> 29 ^ std::hash<Values>()(values)) * 0x100000001B3), ...);
+    };
+    mix(m.emission.x, m.emission.y, m.emission.z, m.metallic, m.roughness, m.opacity, m.transmission, m.ior,
+        m.tint_depth, m.cloudiness, m.texture_span, m.variation, m.foliage.grass, m.foliage.flowers,
+        m.hides_own_faces, m.shape, m.density, m.friction, m.tag, m.ripples, m.ripple_length, m.backlight,
+        m.viscosity, m.endless, m.strength, m.texture_glow);
+    for (int i = 0; i < 3; ++i) {
+        for (const ShapeBox& box : m.boxes) mix(box.min[i], box.max[i]);
+        for (const ShapeFace& face : m.faces) mix(face.corner[i], face.across[i], face.up[i]);
+    }
+    for (const ShapeFace& face : m.faces)
+        mix(face.uv.x, face.uv.y, face.uv_across.x, face.uv_across.y, face.uv_up.x, face.uv_up.y,
+            face.texture);
+    return hash;
+}
+
 }  // namespace
 
 std::uint8_t closed_faces(const Material& material, bool smooth) {
@@ -55,7 +75,7 @@ void LiquidKinds::add_next() {
         return;
     }
     const Material plain = without_looks((*materials_)[id]);
-    std::vector<MaterialId>& firsts = firsts_;
+    std::vector<MaterialId>& firsts = firsts_[hash_of_kind(plain)];
     const auto first = std::ranges::find_if(
         firsts, [&](MaterialId other) { return without_looks((*materials_)[other]) == plain; });
     kinds_.push_back(first != firsts.end() ? *first : firsts.emplace_back(id));

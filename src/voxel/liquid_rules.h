@@ -1,6 +1,7 @@
 // The rules that the flow of liquids shares with undo, which must move liquid only as the flow could.
 #pragma once
 
+#include <unordered_map>
 #include <vector>
 
 #include "karst/voxel/material.h"
@@ -29,8 +30,8 @@ private:
     void add_next();
 
     const MaterialTable* materials_;
-    std::vector<MaterialId> kinds_;  // By id, as far as it has been asked.
-    std::vector<MaterialId> firsts_;
+    std::vector<MaterialId> kinds_;                                    // By id, as far as it has been asked.
+    std::unordered_map<std::size_t, std::vector<MaterialId>> firsts_;  // Of each kind, by a hash.
 };
 
 }  // namespace karst

@@ -2,6 +2,7 @@
 #include <fstream>
 
 #include "liquid/tank.h"
+#include "voxel/liquid_rules.h"
 
 namespace karst::test {
 namespace {
@@ -226,6 +227,21 @@ TEST(UndoAfterFlow, ALargeFillCostsLittleMemoryIfLittleOfItHasFlowed) {
     if (!is_reset || before == 0) GTEST_SKIP() << "the peak of memory cannot be measured here";
     // A list of the fill's voxels would take 128 MiB.
     EXPECT_LT(growth, 48 << 10);
+}
+
+TEST(LiquidKinds, ThousandsOfLiquidsFindTheFirstOfTheirKindAsTheTableGrows) {
+    constexpr int kind_count = 10000;
+    MaterialTable materials;
+    LiquidKinds kinds(materials);
+    for (int i = 0; i < 2 * kind_count; ++i) {
+        const MaterialId id = must(materials.add({.name = std::to_string(i),
+                                                  .color = glm::vec3(i < kind_count ? 0.0f : 1.0f),
+                                                  .state = MatterState::liquid,
+                                                  .tag = static_cast<std::uint64_t>(i % kind_count)}));
+        ASSERT_EQ(kinds.kind_of(id), 1 + i % kind_count);
+    }
+    EXPECT_EQ(kinds.kind_of(must(materials.add({.name = "rock"}))), air);
+    EXPECT_EQ(kinds.kind_of(60000), air);
 }
 
 }  // namespace
