@@ -244,5 +244,38 @@ TEST(LiquidKinds, ThousandsOfLiquidsFindTheFirstOfTheirKindAsTheTableGrows) {
     EXPECT_EQ(kinds.kind_of(60000), air);
 }
 
+TEST(UndoAfterFlow, ADeficitInOnePondIsNotSetAgainstASurplusInAnother) {
+    constexpr Box other{{-30, -4, 0}, {-20, 0, 10}};
+    constexpr Box half{{-30, -4, 0}, {-20, -2, 10}};
+    Tank tank(rock_with({open_air, other}, {pond, half}));
+    // One step carries water from one pond to the other.
+    Edit edit = tank.world.edit();
+    for_each_voxel(Box::cube({4, -4, 4}, 2), [&](VoxelPos p) {
+        must(edit.set(p, air));
+        must(edit.set(p + glm::ivec3(-30, 9, 0), water));
+    });
+    must(tank.world.commit(edit));
+    tank.settle();
+    ASSERT_TRUE(must(tank.world.undo()));
+    EXPECT_EQ(tank.amount_in(pond), 400 * voxel);
+    EXPECT_EQ(tank.amount_in(other), 200 * voxel);
+}
+
+TEST(UndoAfterFlow, WaterThatWasCarriedOffAndIsGoneDoesNotComeBack) {
+    constexpr VoxelPos far_off{-30, 0, -30};
+    // The hole that it left stays open, or fills up.
+    for (const int steps : {0, 200}) {
+        Tank tank(rock_with({open_air}, {pond}));
+        Edit edit = tank.world.edit();
+        must(edit.set({4, -4, 4}, air));
+        must(edit.set(far_off, water));
+        must(tank.world.commit(edit));
+        set_as({1}, tank, Box::cube(far_off, 1), stone);
+        tank.run(steps);
+        ASSERT_TRUE(must(tank.world.undo()));
+        EXPECT_EQ(tank.amount_in(all_of_it), 399 * voxel) << steps;
+    }
+}
+
 }  // namespace
 }  // namespace karst::test

@@ -170,19 +170,34 @@ public:
 
     void settle(MaterialId kind, std::span<const LiquidDebt> debts) {
         kind_ = kind;
-        std::int64_t total = 0;
-        for (const LiquidDebt& debt : debts) total += debt.amount;
-        if (total == 0) return;
         idle_steps_ += idle_steps_per_voxel * std::ssize(debts);
-        const int sign = total > 0 ? 1 : -1;
-        std::int64_t left = sign * total;
         for (const LiquidDebt& debt : debts) draft_.set_owed(debt.voxel, debt.amount);
-        for (const LiquidDebt& start : debts) {
-            const Group group = take_group(start);
-            const std::int64_t share = std::min(sign * group.owed, left);
-            if (share > 0) left -= share - (sign > 0 ? pour(group, share) : drain(group.voxels, share));
+        std::vector<Group> deficits;
+        std::vector<Group> surpluses;
+        for (const LiquidDebt& debt : debts) {
+            Group group = take_group(debt);
+            if (group.owed != 0) (group.owed < 0 ? deficits : surpluses).push_back(std::move(group));
         }
-        hold_back_anywhere(sign, left);
+        // Draining comes first, since it makes room. Only what a group cannot settle by itself is set against
+        // the others, which keeps the total right.
+        std::int64_t missing = 0;
+        for (Group& group : deficits) {
+            const std::int64_t left = hold_back(group.voxels, -1, drain(group.voxels, -group.owed));
+            group.drained = -group.owed - left;
+            missing += left;
+        }
+        std::int64_t spare = 0;
+        for (const Group& group : surpluses) {
+            const std::int64_t withheld = std::min(missing, group.owed);
+            missing -= withheld;
+            spare += hold_back(group.voxels, 1, pour(group, group.owed - withheld));
+        }
+        for (const Group& group : deficits) {
+            const std::int64_t returned = std::min(spare, group.drained);
+            if (returned > 0) spare -= returned - pour(group, returned);
+        }
+        hold_back_anywhere(-1, missing);
+        hold_back_anywhere(1, spare);
     }
 
     void finish() { draft_.finish(); }
@@ -190,7 +205,7 @@ public:
 private:
     struct Group {
         std::vector<VoxelPos> voxels;
-        std::int64_t owed = 0;
+        std::int64_t owed = 0, drained = 0;
         MaterialId material = air;  ///< For the dry voxels that it fills.
     };
 
@@ -335,6 +350,7 @@ private:
     /// Settles a surplus (`sign` 1) or a deficit (-1) by doing less to these voxels: the lowest keep their
     /// liquid, or the highest get none. Returns what is left.
     std::int64_t hold_back(std::vector<VoxelPos> voxels, int sign, std::int64_t left) {
+        if (left == 0) return 0;
         std::ranges::stable_sort(voxels, {}, [&](VoxelPos p) { return sign * p.y; });
         for (const VoxelPos p : voxels) {
             if (left == 0) break;
