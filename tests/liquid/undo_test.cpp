@@ -1,6 +1,8 @@
 // Undo and redo where the flow is in nobody's step, as on a server.
 #include <fstream>
 
+#include "core/fail.h"
+#include "karst/field/generator.h"
 #include "liquid/tank.h"
 #include "voxel/liquid_rules.h"
 
@@ -275,6 +277,26 @@ TEST(UndoAfterFlow, WaterThatWasCarriedOffAndIsGoneDoesNotComeBack) {
         ASSERT_TRUE(must(tank.world.undo()));
         EXPECT_EQ(tank.amount_in(all_of_it), 399 * voxel) << steps;
     }
+}
+
+TEST(UndoAfterFlow, ADamagedChunkNearbyIsAWall) {
+    const Scene scene = rock_with({}, {pond});
+    const Generator generator = must(Generator::create(scene.shape, scene.materials));
+    const auto source = [&](const ChunkRequest& request) -> Chunk {
+        if (request.level == 0 && request.position.x < 0) throw_error(ErrorCode::damaged, "it is damaged");
+        return generator(request);
+    };
+    Tank tank(
+        must(World::create(CustomGenerator{.name = "damaged", .source = source, .materials = scene.materials},
+                           scene_of({}), {.trees = false})));
+    Edit edit = tank.world.edit();
+    for_each_voxel(trench, [&](VoxelPos p) { must(edit.set(p, air)); });
+    must(tank.world.commit(edit));
+    tank.run(100);
+    EXPECT_GT(tank.amount_in(trench), 50 * voxel);
+    ASSERT_TRUE(ok(tank.world.undo()));
+    EXPECT_EQ(tank.amount_in(trench), 0);
+    EXPECT_EQ(tank.amount_in(pond), 400 * voxel);
 }
 
 }  // namespace

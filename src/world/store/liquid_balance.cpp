@@ -4,6 +4,7 @@
 
 #include <bitset>
 #include <queue>
+#include <set>
 
 #include "voxel/cells.h"
 #include "voxel/liquid_rules.h"
@@ -29,6 +30,8 @@ public:
         if (own.changed) return own.changed->get(i);
         return {own.merged.ids.get(i), own.merged.liquid.get(i), own.merged.fill.get(i)};
     }
+    /// Whether it lies outside the world, or in a chunk that cannot be read. It must then be left alone.
+    [[nodiscard]] bool is_wall(VoxelPos p) { return !Box::world().contains(p) || tile(p).is_wall; }
     /// As the store has it, for a voxel that has been read.
     [[nodiscard]] LiquidCell before(VoxelPos p) const {
         return liquid_cell(chunks_.at(chunk_of(p)).before, local_of(p));
@@ -94,6 +97,7 @@ private:
         std::vector<std::int16_t> owed;  ///< Empty if no voxel has been owed anything.
         std::int64_t search = 0;         ///< The one that `reached` is of.
         std::bitset<Section::voxel_count> reached;
+        bool is_wall = false;
     };
 
     static int index(VoxelPos p) { return Section::index_of(p.x, p.y, p.z); }
@@ -111,11 +115,17 @@ private:
 
     void load(VoxelPos corner, Tile& own) {
         const ChunkPos position = chunk_of(corner);
-        if (!chunks_.contains(position)) {
+        if (!chunks_.contains(position) && !unreadable_.contains(position)) {
             ++chunks_read_;
-            const Chunk chunk = store_.read({&position, 1})[0];
-            chunks_[position] = {chunk, chunk};
+            const Result<Chunk> chunk = guarded([&]() -> Chunk { return store_.read({&position, 1})[0]; });
+            if (chunk) {
+                chunks_[position] = {*chunk, *chunk};
+            } else {
+                unreadable_.insert(position);
+            }
         }
+        own.is_wall = unreadable_.contains(position);
+        if (own.is_wall) return;
         own.merged =
             ChunkSection::of(chunks_.at(position).after, child_index(corner.x, corner.y, corner.z, 4));
     }
@@ -123,6 +133,7 @@ private:
     Store& store_;
     ChunkEdits& chunks_;
     std::map<VoxelPos, Tile> tiles_;
+    std::set<ChunkPos> unreadable_;
     Tile* last_ = nullptr;
     VoxelPos last_corner_{};
     std::int64_t chunks_read_ = 0, search_ = 0;
@@ -246,7 +257,7 @@ private:
     /// Whether the voxel beyond a face of this one lets liquid in from here.
     bool can_enter(VoxelPos p, int face) {
         const VoxelPos beyond = p + normal_of(static_cast<Face>(face));
-        return Box::world().contains(beyond) && is_open(draft_.get(beyond).id, face ^ 1);
+        return !draft_.is_wall(beyond) && is_open(draft_.get(beyond).id, face ^ 1);
     }
 
     bool can_pass(VoxelPos p, int face) { return is_open(draft_.get(p).id, face) && can_enter(p, face); }
