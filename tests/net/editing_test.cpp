@@ -1,4 +1,5 @@
 // A client's own changes: shown at once, judged by the server, taken back and undone.
+#include "karst/liquid/liquids.h"
 #include "net/shared_worlds.h"
 
 namespace karst::test {
@@ -278,6 +279,27 @@ TEST(SharedEditing, AMoveOfAnInstanceIsARequestToo) {
     must(ann.world().models().move(own, {{-5, 0, 0}}));
     party.settle();
     EXPECT_EQ(shown(), 30);
+}
+
+TEST(SharedEditing, TheHookSeesTheLiquidThatAnUndoMovesNearby) {
+    constexpr VoxelPos poured{3, 5, 3};
+    constexpr VoxelPos landed{3, 0, 3};
+    std::vector<Box> seen;
+    Party party(flat_world(), {.allow = [&](const net::Request& request) {
+                    if (request.kind == net::Request::Kind::undo) seen = request.change->boxes();
+                    return Result<>();
+                }});
+    const Liquids liquids = must(Liquids::create(party.world()));
+    const Guest& ann = party.join();
+    put(ann.world(), poured, water);
+    party.settle();
+    put(party.world(), poured, air);
+    put(party.world(), landed, water);
+    party.settle();
+    EXPECT_TRUE(must(ann.world().undo()));
+    party.settle();
+    EXPECT_EQ(read(party.world(), landed), air);
+    EXPECT_EQ(seen, std::vector{Box::cube(landed, 1)});
 }
 
 }  // namespace

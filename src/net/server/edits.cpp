@@ -57,6 +57,13 @@ void check_pieces(const Change& claimed, const Change& real, const Scene& scene)
         throw_error(ErrorCode::conflict, "someone else has changed what it breaks");
 }
 
+Change with_voxels_and_data(Change claimed, Change real) {
+    claimed.voxels = std::move(real.voxels);
+    claimed.voxel_data = std::move(real.voxel_data);
+    claimed.data = std::move(real.data);
+    return claimed;
+}
+
 }  // namespace
 
 void use_present_names(Change& change, const std::map<MaterialId, MaterialId>& ids,
@@ -101,10 +108,14 @@ Change judged_edit(const Change& requested, Store& store) {
     list_new_materials(claimed, store.scene().materials);
     merge_data(claimed, Merge::overwrite, merge_voxels(claimed, Merge::overwrite, store, real), store, real);
     check_pieces(claimed, real, store.scene());
-    claimed.voxels = std::move(real.voxels);
-    claimed.voxel_data = std::move(real.voxel_data);
-    claimed.data = std::move(real.data);
-    return claimed;
+    return with_voxels_and_data(std::move(claimed), std::move(real));
+}
+
+Change judged_travel(Change wanted, Store& store) {
+    constexpr Merge merge = Merge::where_unchanged;
+    Change real;
+    merge_data(wanted, merge, merge_voxels(wanted, merge, store, real), store, real);
+    return with_voxels_and_data(std::move(wanted), std::move(real));
 }
 
 }  // namespace karst::net

@@ -17,4 +17,8 @@ void check_global_ids(Change& change, const WorldContents& contents);
 /// off pieces of what someone else has broken meanwhile.
 [[nodiscard]] Change judged_edit(const Change& requested, Store& store);
 
+/// An undo or a redo with the voxels and data that it would really change now. That leaves out what others
+/// have changed since, and takes in the liquid that it moves nearby.
+[[nodiscard]] Change judged_travel(Change wanted, Store& store);
+
 }  // namespace karst::net

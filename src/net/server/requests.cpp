@@ -180,8 +180,12 @@ void Server::State::travel(Peer& peer, const RequestMessage& request) {
     const Change back = store_.history().next(author, direction)->inverse();
     session.edit_chunks.take(work_of(back, back.voxels.size()));
     hurry_chunks(back, peer);
-    ask({.kind = request.kind, .player = &session.player, .change = &back});
-    session.places.note(back, now_);
+    const Change judged = judged_travel(back, store_);
+    const auto is_beyond_step = [&](const auto& entry) { return !back.voxels.contains(entry.first); };
+    session.edit_chunks.take(static_cast<double>(std::ranges::count_if(judged.voxels, is_beyond_step)));
+    ask({.kind = request.kind, .player = &session.player, .change = &judged});
+    hurry_chunks(judged, peer);
+    session.places.note(judged, now_);
     store_.travel(author, direction, check_of_size());
     note_change(peer);
 }
