@@ -19,6 +19,14 @@ std::shared_ptr<const Image> large_picture() {
     return std::make_shared<Image>(250, 100, glm::vec4(1));
 }
 
+/// It takes about 150,000 bytes.
+Material detailed_block(std::string name) {
+    return {.name = std::move(name),
+            .shape = BlockShape::boxes,
+            .boxes = std::vector<ShapeBox>(200),
+            .faces = std::vector(max_shape_faces, ShapeFace{.texture = std::string(48, 't')})};
+}
+
 std::vector<std::pair<const char*, StoreLarge>> ways_to_store() {
     const auto in_model = [](const std::function<void(ModelSet&)>& fill_in) {
         return [fill_in](Edit& edit, int) {
@@ -124,6 +132,51 @@ TEST(Storage, TheLimitMustFitInAnUpdate) {
     World world = flat_world();
     EXPECT_FALSE(net::Server::create(world, {.limits = {.stored_bytes = 513 << 20}}));
     EXPECT_TRUE(net::Server::create(world, {.limits = {.stored_bytes = 512 << 20}}));
+}
+
+TEST(Storage, DetailedBlocksPassUntilTheirShapesFillTheWorld) {
+    World world = flat_world();
+    const MaterialId first = must(world.add_material(detailed_block("from a pack")));
+    Party party(std::move(world), {.limits = one_mib});
+    const Guest& ann = party.join();
+    Material red = detailed_block("from a pack");
+    red.color = {1, 0, 0};
+    must(ann.world().set_material(first, red));
+    EXPECT_EQ(refusals_of(party, ann), 0U);
+    EXPECT_TRUE(party.world().scene().materials[first] == red);
+
+    const std::size_t known = party.world().scene().materials.size();
+    for (int n = 0; n < 6; ++n) {
+        must(ann.world().add_material(detailed_block(std::to_string(n))));
+        EXPECT_EQ(refusals_of(party, ann), n < 5 ? 0U : 1U) << n;
+    }
+    EXPECT_EQ(party.world().scene().materials.size(), known + 5);
+    must(ann.world().set_material(clay, detailed_block("clay")));
+    EXPECT_EQ(refusals_of(party, ann), 2U);
+    EXPECT_TRUE(party.world().scene().materials[clay].faces.empty());
+}
+
+TEST(Storage, AShapeHasALimitOfItsOwn) {
+    Party party(flat_world());
+    const Guest& ann = party.join();
+    Material wordy = detailed_block("wordy");
+    wordy.faces[0].texture.resize(200'000, 't');
+    must(ann.world().add_material(wordy));
+    ASSERT_EQ(refusals_of(party, ann), 1U);
+    EXPECT_EQ(error_in(of_kind(ann.events, Kind::refused).at(0)).message,
+              "a material's shape has more than 1024 boxes or 262144 bytes");
+}
+
+TEST(Storage, TheMemoryOfAChangeCountsFaces) {
+    constexpr std::size_t least = max_shape_faces * (sizeof(ShapeFace) + 48);
+    Change of_material;
+    of_material.materials[clay].after = detailed_block("clay");
+    EXPECT_GT(of_material.memory_bytes(), least);
+    ModelSet model = ModelSet::of(Volume());
+    must(model.materials.add(detailed_block("clay")));
+    Change of_model;
+    of_model.models[{1}].after = std::make_shared<ModelSet>(std::move(model));
+    EXPECT_GT(of_model.memory_bytes(), least);
 }
 
 }  // namespace

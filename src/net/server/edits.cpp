@@ -2,6 +2,7 @@
 
 #include "net/protocol/messages.h"
 #include "save/codecs/material_codec.h"
+#include "voxel/material_bytes.h"
 #include "world/store/merge_terrain.h"
 
 namespace karst::net {
@@ -10,9 +11,22 @@ namespace {
 /// No material ever leaves the table, which is one record of a save. The last quarter of its ids is the
 /// host's.
 constexpr std::size_t max_clients_materials = 49152, max_material_bytes = 4096;
+/// A material's boxes and faces count apart from that. `StoredBytes` bounds their total.
+constexpr std::size_t max_shape_bytes = 256 << 10;
 /// The numbers above this one are the host's too.
 constexpr std::uint32_t last_clients_number = 0xE0000000;
 constexpr GlobalId nothing_named{1, 1};
+
+void check_material_size(Material material) {
+    if (material.boxes.size() > max_shape_faces || shape_bytes(material) > max_shape_bytes) {
+        throw_error(ErrorCode::too_large, "a material's shape has more than {} boxes or {} bytes",
+                    max_shape_faces, max_shape_bytes);
+    }
+    material.boxes.clear();
+    material.faces.clear();
+    if (save::encode(material).size() > max_material_bytes)
+        throw_error(ErrorCode::too_large, "a material is larger than {} bytes", max_material_bytes);
+}
 
 void list_new_materials(Change& change, const MaterialTable& present) {
     const MaterialTable& table = *change.legend.table;
@@ -21,8 +35,7 @@ void list_new_materials(Change& change, const MaterialTable& present) {
     if (table.size() > std::max(present.size(), max_clients_materials))
         throw_error(ErrorCode::too_large, "players may add materials only up to {}", max_clients_materials);
     for (const auto& [id, sides] : change.materials) {
-        if (sides.after && save::encode(*sides.after).size() > max_material_bytes)
-            throw_error(ErrorCode::too_large, "a material is larger than {} bytes", max_material_bytes);
+        if (sides.after) check_material_size(*sides.after);
     }
 }
 

@@ -161,10 +161,20 @@ void Server::State::edit(Peer& peer, const RequestMessage& request, bool joins_s
     check_global_ids(requested, store_.contents());
     Change judged = judged_edit(requested, store_);
     judged.author = author;
+    // New materials enter the table before the commit is checked, and never leave it.
+    Change added;
+    for (const auto& entry : judged.materials) {
+        if (entry.first >= store_.scene().materials.size()) added.materials.insert(entry);
+    }
+    const CheckChange check = check_of_size();
+    check(added);
     ask({.player = &session.player, .change = &judged});
     requested.undoable = request.step != 0;
     requested.joins_last = joins_step;
-    store_.commit(requested, author, check_of_size());
+    store_.commit(requested, author, [&](Change planned) {
+        planned.materials.merge(added.materials);
+        check(planned);
+    });
     session.places.note(judged, now_);
     note_change(peer);
 }

@@ -3,6 +3,7 @@
 #include "net/protocol/messages.h"
 #include "save/codecs/model_codec.h"
 #include "voxel/graph/posing.h"
+#include "voxel/material_bytes.h"
 
 namespace karst::net {
 namespace {
@@ -32,7 +33,7 @@ std::size_t stored_size(const std::optional<Instance>& instance) {
     if (!instance || instance->transient) return 0;
     std::size_t bytes = bytes_per_entry + 2 * (sizeof(Instance) + sizeof(Body)) + own_heap_bytes(*instance);
     if (instance->materials)
-        bytes += instance->materials->size() * sizeof(Material) + save::encode(*instance->materials).size();
+        bytes += table_bytes(*instance->materials) + save::encode(*instance->materials).size();
     if (instance->data) {
         for (const auto& [p, text] : *instance->data) bytes += bytes_per_entry + text.size();
     }
@@ -57,6 +58,10 @@ StoredBytes::StoredBytes(Store& store, std::size_t limit) : limit_(static_cast<s
     for (const auto& [id, instance] : scene.models.instances()) all.instances[id].after = instance;
     for (const auto& [id, joint] : store.contents().joints.all()) all.joints[id].after = joint;
     for (const auto& [name, picture] : scene.textures) all.textures[name].after = picture;
+    for (std::size_t i = 0; i < scene.materials.size(); ++i) {
+        const auto id = static_cast<MaterialId>(i);
+        if (shape_bytes(scene.materials[id]) > 0) all.materials[id].after = scene.materials[id];
+    }
     note(all);
     Records& records = store.terrain()->records();
     // Damaged data counts as none, as it does for a commit.
@@ -86,6 +91,10 @@ std::int64_t StoredBytes::measure(const Change& change, const Resize& resize) co
     replace_numbered(save::Key::model, change.models);
     replace_numbered(save::Key::instance, change.instances);
     replace_numbered(save::Key::joint, change.joints);
+    // The rest of a material is small, and their number has a limit of its own.
+    for (const auto& [id, sides] : change.materials) {
+        if (sides.after) replace({save::Key::materials, {id, 0, 0}}, shape_bytes(*sides.after));
+    }
     for (const auto& [name, sides] : change.textures)
         replace({save::Key::texture, {}, name}, stored_size(sides.after, name));
     for (const auto& [p, sides] : change.voxel_data) growth += growth_of(sides);

@@ -2,6 +2,7 @@
 
 #include "voxel/cells.h"
 #include "voxel/graph/posing.h"
+#include "voxel/material_bytes.h"
 #include "world/change/transitions.h"
 
 namespace karst {
@@ -91,7 +92,7 @@ std::size_t heap_bytes(const std::shared_ptr<const Image>& picture) {
 
 std::size_t heap_bytes(const std::shared_ptr<const ModelSet>& model) {
     if (!model) return 0;
-    std::size_t bytes = model->materials.size() * sizeof(Material);
+    std::size_t bytes = table_bytes(model->materials);
     for (const Volume& volume : model->models) bytes += volume.memory_bytes();
     for (const Instance& node : model->nodes) bytes += sizeof node + own_heap_bytes(node);
     for (const ForeignData& kept : model->foreign) bytes += sizeof kept + kept.bytes.size();
@@ -100,6 +101,10 @@ std::size_t heap_bytes(const std::shared_ptr<const ModelSet>& model) {
 
 std::size_t heap_bytes(const std::optional<Instance>& instance) {
     return instance ? own_heap_bytes(*instance) : 0;
+}
+
+std::size_t heap_bytes(const std::optional<Material>& material) {
+    return material ? material_heap_bytes(*material) : 0;
 }
 
 template <class T>

@@ -172,6 +172,7 @@ void merge_bodies(const Change& wanted, Merge merge, WorldContents& contents, Ch
 /// For a `CheckChange`, once the data and the models are merged.
 Change planned_change(const Change& wanted, Merge merge, const WorldContents& contents, const Change& done) {
     Change planned{.voxel_data = done.voxel_data, .data = done.data};
+    planned.materials = done.materials;
     note_models(planned, contents.log, contents.scene.models);
     note_textures(wanted, merge, contents.scene, planned);
     for (const auto& [id, joint] : wanted.joints) {
