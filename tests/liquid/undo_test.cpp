@@ -128,7 +128,7 @@ TEST(UndoAfterFlow, ALongChannelEmptiesIntoADeepLake) {
 TEST(UndoAfterFlow, ARepaintedPondKeepsItsAmountThoughTheColoursHaveMixed) {
     Tank tank(rock_with({open_air}, {pond}));
     const MaterialId green = add_green_water(tank);
-    repaint({}, tank, {{0, -4, 5}, {10, 0, 10}}, green);
+    repaint({}, tank, {{0, -4, 0}, {10, 0, 5}}, green);
     set_as({1}, tank, trench, air);
     tank.settle();
     ASSERT_TRUE(must(tank.world.undo()));
@@ -149,12 +149,12 @@ TEST(UndoAfterFlow, WaterThatIsPushedBackKeepsItsColour) {
     EXPECT_EQ(tank.amount_in(pond, green), 400 * voxel);
 }
 
-TEST(UndoAfterFlow, NoOrderOfDigsRepaintsUndosAndRedosChangesTheAmount) {
+void edit_at_random(int seed, int actions) {
     constexpr Box around{{-6, -8, -6}, {16, 12, 16}};
     Tank tank(rock_with({{{-6, 0, -6}, {16, 12, 16}}}, {pond}));
     const MaterialId green = add_green_water(tank);
-    Random random(5);
-    for (int action = 0; action < 300; ++action) {
+    Random random(seed);
+    for (int action = 0; action < actions; ++action) {
         const AuthorId author{static_cast<std::uint32_t>(random.integer(1, 4))};
         const int choice = random.integer(0, 4);
         if (choice == 0) {
@@ -170,8 +170,15 @@ TEST(UndoAfterFlow, NoOrderOfDigsRepaintsUndosAndRedosChangesTheAmount) {
             must(choice == 1 ? tank.world.undo(author) : tank.world.redo(author));
         }
         tank.run(random.integer(0, 6));
-        ASSERT_EQ(tank.amount_in(around) + tank.amount_in(around, green), 400 * voxel) << action;
+        ASSERT_EQ(tank.amount_in(around) + tank.amount_in(around, green), 400 * voxel)
+            << seed << ", " << action;
     }
+}
+
+TEST(UndoAfterFlow, NoOrderOfDigsRepaintsUndosAndRedosChangesTheAmount) {
+    edit_at_random(5, 300);
+    // Early on there is little green water, so it runs out if it is counted apart.
+    for (int seed = 10; seed < 30; ++seed) edit_at_random(seed, 40);
 }
 
 TEST(UndoAfterFlow, APourOnASlabFloorIsNotTakenFromTheCisternUnderIt) {
