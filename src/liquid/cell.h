@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "voxel/liquid_cells.h"
+#include "voxel/liquid_rules.h"
 
 namespace karst::liquid {
 
@@ -11,7 +12,6 @@ inline constexpr int full = Liquid::full;
 /// Liquid spreads no thinner than this over a floor, so a puddle has an edge.
 inline constexpr int film = full / 32;
 
-inline constexpr std::uint8_t all_faces = 0x3F;
 inline constexpr std::array sides{Face::neg_x, Face::pos_x, Face::neg_z, Face::pos_z};
 
 [[nodiscard]] constexpr Face opposite(Face face) {
@@ -76,7 +76,7 @@ public:
                 .material = liquid};
     }
     [[nodiscard]] bool is_liquid(MaterialId id) const { return entry(id).is_liquid; }
-    /// Liquids that differ only in name, colour and textures flow as one. This is the first of them.
+    /// As `LiquidKinds::kind_of`.
     [[nodiscard]] MaterialId kind_of(MaterialId liquid) const { return entry(liquid).kind; }
     /// How many times as slowly as water it flows.
     [[nodiscard]] int slowness(MaterialId liquid) const { return entry(liquid).slowness; }

@@ -161,10 +161,20 @@ void Server::State::edit(Peer& peer, const RequestMessage& request, bool joins_s
     check_global_ids(requested, store_.contents());
     Change judged = judged_edit(requested, store_);
     judged.author = author;
+    // New materials enter the table before the commit is checked, and never leave it.
+    Change added;
+    for (const auto& entry : judged.materials) {
+        if (entry.first >= store_.scene().materials.size()) added.materials.insert(entry);
+    }
+    const CheckChange check = check_of_size();
+    check(added);
     ask({.player = &session.player, .change = &judged});
     requested.undoable = request.step != 0;
     requested.joins_last = joins_step;
-    store_.commit(requested, author, check_of_size());
+    store_.commit(requested, author, [&](Change planned) {
+        planned.materials.merge(added.materials);
+        check(planned);
+    });
     session.places.note(judged, now_);
     note_change(peer);
 }
@@ -180,8 +190,12 @@ void Server::State::travel(Peer& peer, const RequestMessage& request) {
     const Change back = store_.history().next(author, direction)->inverse();
     session.edit_chunks.take(work_of(back, back.voxels.size()));
     hurry_chunks(back, peer);
-    ask({.kind = request.kind, .player = &session.player, .change = &back});
-    session.places.note(back, now_);
+    const Change judged = judged_travel(back, store_);
+    const auto is_beyond_step = [&](const auto& entry) { return !back.voxels.contains(entry.first); };
+    session.edit_chunks.take(static_cast<double>(std::ranges::count_if(judged.voxels, is_beyond_step)));
+    ask({.kind = request.kind, .player = &session.player, .change = &judged});
+    hurry_chunks(judged, peer);
+    session.places.note(judged, now_);
     store_.travel(author, direction, check_of_size());
     note_change(peer);
 }
