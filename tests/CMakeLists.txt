@@ -93,8 +93,8 @@ karst_test(levels SOURCES mesh/levels_test.cpp mesh/smooth_levels_test.cpp sprit
            LIBRARIES karst::sprite smooth_support)
 karst_test(liquid_files SOURCES formats/liquids/build_liquids_test.cpp formats/liquids/export_levels_test.cpp
            LIBRARIES karst::formats file_builders mesh_reader ZLIB::ZLIB)
-karst_test(faces SOURCES faces/light_test.cpp faces/meshes_test.cpp faces/rays_test.cpp
-           LIBRARIES karst::formats karst::render karst::sprite mesh_reader hwy::hwy)
+karst_test(faces SOURCES faces/glow_test.cpp faces/light_test.cpp faces/meshes_test.cpp faces/rays_test.cpp
+           LIBRARIES karst::formats karst::render karst::sprite mesh_reader hwy::hwy nlohmann_json::nlohmann_json)
 karst_test(floors SOURCES bench/floors_test.cpp ../bench/floors.cpp)
 target_include_directories(floors_tests PRIVATE ${PROJECT_SOURCE_DIR}/bench)
 karst_test(trace SOURCES trace/lanes_test.cpp trace/liquid_rays_test.cpp trace/live_models_test.cpp trace/models_test.cpp trace/shapes_test.cpp

@@ -20,6 +20,20 @@ MaterialEdit recolor_to(glm::vec3 color) {
     return [=](Material& m) { io::recolor(m, color); };
 }
 
+/// A lamp that shows its picture keeps the hue of its light, which is not in its colour. The picture dims
+/// with the light, but gets no brighter, or it would pale.
+void set_emit(Material& material, float multiple) {
+    const glm::vec3 wanted = plain_color(material, {}) * multiple;
+    const float before = glm::length(material.emission);
+    if (material.texture_glow == 0 || before == 0) {
+        material.emission = wanted;
+        return;
+    }
+    const float gain = glm::length(wanted) / before;
+    material.emission *= gain;
+    material.texture_glow *= std::min(gain, 1.0f);
+}
+
 MaterialEdit parse_setting(std::string_view setting) {
     const std::size_t equals = setting.find('=');
     const std::string_view key = setting.substr(0, equals);
@@ -42,7 +56,7 @@ MaterialEdit parse_setting(std::string_view setting) {
             m.transmission = m.ior = 1;
         };
     }
-    if (key == "emit") return [v = number(0, 1e6)](Material& m) { m.emission = plain_color(m, {}) * v; };
+    if (key == "emit") return [v = number(0, 1e6)](Material& m) { set_emit(m, v); };
     if (key == "glass") {
         return [v = number(0, 1)](Material& m) {
             m.opacity = v > 0 ? Opacity::translucent : Opacity::opaque;

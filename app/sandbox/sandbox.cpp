@@ -146,7 +146,7 @@ private:
         ImGui::EndDisabled();
         if (bench_.document->locked()) return;
         Outline outline;
-        bench_.tools.preview(bench_.document->voxels(), controls_.pointer(), outline);
+        bench_.tools.preview(*bench_.document, controls_.pointer(), outline);
         bench_.models.preview(*bench_.document, controls_.pointer(), outline);
         draw_outline(outline, {bench_.navigator.camera(), window_.size()});
     }

@@ -56,7 +56,8 @@ Optics optics_of(const Material& m, const Textures& textures, bool in_smooth_vol
             .shape = smooth ? nullptr : BlockGeometry::of(m, textures, earlier),
             .smooth = smooth,
             .has_level = has_level(m),
-            .joining_index = joining_index(m)};
+            .joining_index = joining_index(m),
+            .texture_glow = m.emission != glm::vec3(0) ? m.texture_glow : 0};
 }
 
 /// Rays do hit the holes of coarse cells. Those take their colour from a pixel nearby.

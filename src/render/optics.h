@@ -30,6 +30,7 @@ struct Optics {
     bool smooth;          ///< Whether it is under a smooth surface, which then takes the place of its shape.
     bool has_level;       ///< Otherwise the levels that wet voxels have for it do not count.
     float joining_index;  ///< As `karst::joining_index`.
+    float texture_glow;   ///< Zero unless it `emits`.
 
     [[nodiscard]] bool emits() const { return emission != glm::vec3(0); }
     /// Whether rays can come through it to the faces around it.

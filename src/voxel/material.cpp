@@ -40,6 +40,7 @@ Result<> check_values(const Material& m) {
     ranges("foliage", m.foliage.grass, 0, 1)("foliage", m.foliage.flowers, 0, 1);
     ranges("ripples", m.ripples, 0, 1)("ripple_length", m.ripple_length, 1, 4096);
     ranges("backlight", m.backlight, 0, 1);
+    ranges("texture_glow", m.texture_glow, 0, large);
     ranges("density", m.density, 0, large);
     ranges("friction", m.friction, 0, large);
     ranges("viscosity", m.viscosity, 0, large);

@@ -1,5 +1,6 @@
-// `Material::faces`, liquids that join, and tables that grow, on the GPU.
+// `Material::faces` and `texture_glow`, liquids that join, and tables that grow, on the GPU.
 #include "faces/face_models.h"
+#include "faces/glowing_lamps.h"
 #include "faces/mixed_sea.h"
 #include "gpu/gpu_test.h"
 #include "karst/mesh/meshes.h"
@@ -87,6 +88,31 @@ TEST_F(GpuFaces, TintWhatIsBehindThemInMeshes) {
                         {.color = {1, 0.5f, 0.25f}, .opacity = Opacity::translucent, .tint_depth = 1}));
     const glm::vec3 passed = glm::vec3(drawn(renderer, studio, 1).at(32, 18)) / bare;
     EXPECT_LT(glm::distance(passed, glm::vec3(1, 0.5f, 0.25f)), 0.03f);
+}
+
+TEST_F(GpuFaces, ALampShowsItsPictureAndLightsAsItDidWithoutThat) {
+    for (const RenderMethod method : {RenderMethod::traced, RenderMethod::path, RenderMethod::meshes}) {
+        SCOPED_TRACE(static_cast<int>(method));
+        const bool is_meshed = method == RenderMethod::meshes;
+        Renderer renderer = make_renderer(small(method));
+        for (const LampView& view : lamp_views()) {
+            if (is_meshed && view.needs_mirrors) continue;
+            glm::vec3 seen = drawn(renderer, view.studio, 1).at(32, 18);
+            // Flood light falls on the lamp that it comes from.
+            if (is_meshed && view.name != "no glow" && view.name != "no emission") {
+                Studio unseen = view.studio;
+                Material lamp = unseen.materials[1];
+                lamp.texture_glow = 1e-6f;
+                must(unseen.materials.replace(1, lamp));
+                seen -= glm::vec3(drawn(renderer, unseen, 1).at(32, 18));
+            }
+            EXPECT_LE(glm::distance(seen, view.expected), 0.01f + 0.03f * glm::length(view.expected))
+                << view.name;
+        }
+        EXPECT_NEAR(mean_luminance(drawn(renderer, floor_beside(pictured_lamp()), 4)) /
+                        mean_luminance(drawn(renderer, floor_beside(pictured_lamp(0)), 4)),
+                    1, 0.05);
+    }
 }
 
 TEST_F(GpuFaces, JoinedLiquidsLookAsOneDoes) {

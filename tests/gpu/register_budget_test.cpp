@@ -49,6 +49,10 @@ constexpr std::array register_budgets{
     RegisterBudget{"village+faces+wet",
                    village_features | gpu::faces_feature | gpu::joined_feature | gpu::wet_feature, 128, 128,
                    true},
+    RegisterBudget{
+        "village+pack",
+        village_features | gpu::faces_feature | gpu::joined_feature | gpu::wet_feature | gpu::glow_feature,
+        128, 128, true},
     RegisterBudget{"demo+models", demo_features | gpu::models_feature, 104, 80, false},
     RegisterBudget{"demo+smooth", demo_features | gpu::smooth_feature, 128, 112, false},
     RegisterBudget{"demo+smooth+wet", demo_features | gpu::smooth_feature | gpu::wet_feature, 136, 112,

@@ -27,7 +27,8 @@ InstanceId topmost(const Models& models, InstanceId id) {
 }
 
 std::optional<glm::dvec3> ground_under(const Document& document, const Ray& ray) {
-    const std::optional<Aim> aim = Tools().aim_past_models(document.voxels(), ray);
+    const std::optional<Aim> aim =
+        Tools().aim_past_models(document.voxels(), document.scene().materials, ray);
     return aim ? std::optional(glm::round(aim->point)) : std::nullopt;
 }
 

@@ -40,14 +40,31 @@ VoxelPos voxel_at(glm::dvec3 point) {
     return VoxelPos::from(glm::floor(point));
 }
 
+/// Whether two liquids are drawn as one body, with no surface between them, as the waters of two biomes are.
+bool liquids_join(const MaterialTable& materials, MaterialId a, MaterialId b) {
+    const auto can_join = [&](MaterialId id) {
+        if (id >= materials.size()) return false;
+        const Material& m = materials[id];
+        return m.state == MatterState::liquid && m.shape == BlockShape::cube &&
+               m.opacity == Opacity::translucent && m.hides_own_faces;
+    };
+    return can_join(a) && can_join(b) && materials[a].ior == materials[b].ior;
+}
+
 /// The first surface along a ray, not counting that of any water or glass that the eye is in.
-Hit first_surface(const Snapshot& voxels, const Ray& ray) {
-    Ray from_eye = ray;
-    from_eye.medium = voxels.material_at(ray.origin);
-    Hit hit = voxels.trace(from_eye);
-    if (hit && hit.material == air) {
-        const double left_at = hit.distance + 1e-3;
-        hit = voxels.trace({ray.at(left_at), ray.direction});
+Hit first_surface(const Snapshot& voxels, const MaterialTable& materials, const Ray& ray) {
+    constexpr int most_borders = 1024;
+    Ray onward = ray;
+    onward.medium = voxels.material_at(ray.origin);
+    Hit hit = voxels.trace(onward);
+    for (int borders = 0; hit && onward.medium != air && borders < most_borders; ++borders) {
+        const bool joins = hit.model == 0 && liquids_join(materials, onward.medium, hit.material);
+        if (hit.material != air && !joins) break;
+        // The step past the border grows with the distance, as a hit's rounding does.
+        const double left_at = hit.distance * (1 + 1e-6) + 1e-3;
+        onward = {ray.at(left_at), ray.direction};
+        onward.medium = hit.material;
+        hit = voxels.trace(onward);
         hit.distance += static_cast<float>(left_at);
     }
     return hit;
@@ -55,8 +72,8 @@ Hit first_surface(const Snapshot& voxels, const Ray& ray) {
 
 /// Whether a placed model lies before the point that is aimed at. One that the eye is inside does not count,
 /// or no tool would work there.
-bool hidden_by_model(const Snapshot& voxels, const Ray& ray, const Aim& aim) {
-    const Hit hit = first_surface(voxels, ray);
+bool hidden_by_model(const Snapshot& voxels, const MaterialTable& materials, const Ray& ray, const Aim& aim) {
+    const Hit hit = first_surface(voxels, materials, ray);
     return hit && hit.model != 0 && hit.distance > 0 && hit.distance <= glm::distance(ray.origin, aim.point);
 }
 
@@ -86,13 +103,14 @@ const ToolInfo& info_of(Tool tool) {
     return all[static_cast<int>(tool)];
 }
 
-std::optional<Aim> Tools::aim(const Snapshot& voxels, const Ray& ray) const {
-    const std::optional<Aim> behind = aim_past_models(voxels, ray);
-    return behind && !hidden_by_model(voxels, ray, *behind) ? behind : std::nullopt;
+std::optional<Aim> Tools::aim(const Snapshot& voxels, const MaterialTable& materials, const Ray& ray) const {
+    const std::optional<Aim> behind = aim_past_models(voxels, materials, ray);
+    return behind && !hidden_by_model(voxels, materials, ray, *behind) ? behind : std::nullopt;
 }
 
-std::optional<Aim> Tools::aim_past_models(const Snapshot& voxels, const Ray& ray) const {
-    const Hit hit = first_surface(must(voxels.with_models({})), ray);
+std::optional<Aim> Tools::aim_past_models(const Snapshot& voxels, const MaterialTable& materials,
+                                          const Ray& ray) const {
+    const Hit hit = first_surface(must(voxels.with_models({})), materials, ray);
     if (hit && hit.face != Face::none && !(options.draws() && options.only_on_plane)) {
         return Aim{ray.origin + glm::dvec3(ray.direction) * double{hit.distance}, hit.voxel,
                    hit.voxel + normal_of(hit.face), normal_of(hit.face), hit.material};
@@ -204,7 +222,8 @@ void Tools::flood(Edit& edit, const Aim& aim) const {
     }
 }
 
-void Tools::pick(const Snapshot& voxels, const Ray& ray) {
+void Tools::pick(const Document& document, const Ray& ray) {
+    const Snapshot& voxels = document.voxels();
     if (const Hit hit = voxels.trace(ray); hit && hit.model != 0 && hit.material != air) {
         if (voxels.model(hit.model).materials)
             throw std::runtime_error("That model has a palette of its own.");
@@ -212,15 +231,15 @@ void Tools::pick(const Snapshot& voxels, const Ray& ray) {
         return;
     }
     const Tools on_voxels;
-    const std::optional<Aim> found = on_voxels.aim(voxels, ray);
+    const std::optional<Aim> found = on_voxels.aim(voxels, document.scene().materials, ray);
     if (found && found->material != air) options.material = found->material;
 }
 
 void Tools::press(Document& document, const Ray& ray) {
-    if (options.tool == Tool::pick) pick(document.voxels(), ray);
-    const std::optional<Aim> found = aim(document.voxels(), ray);
+    if (options.tool == Tool::pick) pick(document, ray);
+    const std::optional<Aim> found = aim(document.voxels(), document.scene().materials, ray);
     if (options.tool == Tool::pick) return;
-    if (!found && aim_past_models(document.voxels(), ray))
+    if (!found && aim_past_models(document.voxels(), document.scene().materials, ray))
         throw std::runtime_error("That is a placed model. This tool works on the terrain; M moves models.");
     if (!found) return;
     document.begin_step();
@@ -242,8 +261,8 @@ void Tools::press(Document& document, const Ray& ray) {
 
 void Tools::drag(Document& document, const Ray& ray) {
     if (!stroke_) return;
-    const std::optional<Aim> found =
-        aim(works_while_held(options.tool) ? document.voxels() : stroke_->voxels, ray);
+    const std::optional<Aim> found = aim(works_while_held(options.tool) ? document.voxels() : stroke_->voxels,
+                                         document.scene().materials, ray);
     const bool was_lifted = std::exchange(stroke_->lifted, !found);
     if (!found) return;
     if (is_freehand(options.tool) && !works_while_held(options.tool)) {
@@ -341,10 +360,11 @@ void Tools::preview_guides(const Snapshot& voxels, Outline& outline) const {
     }
 }
 
-void Tools::preview(const Snapshot& voxels, const std::optional<Ray>& ray, Outline& outline) const {
+void Tools::preview(const Document& document, const std::optional<Ray>& ray, Outline& outline) const {
+    const Snapshot& voxels = document.voxels();
     preview_guides(voxels, outline);
     if (selection && !stroke_) outline.add_box(*selection, Pen::selection);
-    std::optional<Aim> found = ray ? aim(voxels, *ray) : std::nullopt;
+    std::optional<Aim> found = ray ? aim(voxels, document.scene().materials, *ray) : std::nullopt;
     if (stroke_) found = stroke_->last;
     if (!found || options.tool == Tool::model) return;
     if (found->material == air) outline.add_grid(glm::dvec3(found->voxel.vec()), options.plane_axis, 9);

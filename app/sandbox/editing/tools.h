@@ -77,10 +77,12 @@ public:
     [[nodiscard]] bool active() const { return stroke_.has_value(); }
 
     /// Nothing where a placed model is in the way, since these tools cannot change one.
-    [[nodiscard]] std::optional<Aim> aim(const Snapshot& voxels, const Ray& ray) const;
-    [[nodiscard]] std::optional<Aim> aim_past_models(const Snapshot& voxels, const Ray& ray) const;
-    void pick(const Snapshot& voxels, const Ray& ray);
-    void preview(const Snapshot& voxels, const std::optional<Ray>& ray, Outline& outline) const;
+    [[nodiscard]] std::optional<Aim> aim(const Snapshot& voxels, const MaterialTable& materials,
+                                         const Ray& ray) const;
+    [[nodiscard]] std::optional<Aim> aim_past_models(const Snapshot& voxels, const MaterialTable& materials,
+                                                     const Ray& ray) const;
+    void pick(const Document& document, const Ray& ray);
+    void preview(const Document& document, const std::optional<Ray>& ray, Outline& outline) const;
 
     // These need a selection.
     void copy(Document& document);

@@ -143,7 +143,7 @@ bool Controls::press(const SDL_MouseButtonEvent& event) {
     } else if (bench_.document->locked()) {
         bench_.say(bench_.document->lock_reason());
     } else if ((modifiers_ & KMOD_ALT) != 0) {
-        bench_.tools.pick(bench_.document->voxels(), ray());
+        bench_.tools.pick(*bench_.document, ray());
     } else if (bench_.tools.options.tool == Tool::model) {
         bench_.models.press(*bench_.document, ray());
     } else {

@@ -26,7 +26,7 @@ glm::vec3 mean_of(const Material& material, const Image& texture) {
 auto look_of(const Surface& surface) {
     const Material& m = *surface.material;
     return std::tuple(surface.texture, surface.opacity, m.color, m.emission, m.metallic, surface.roughness(),
-                      surface.alpha(), m.ior, m.texture_span);
+                      surface.alpha(), m.ior, m.texture_span, m.texture_glow);
 }
 
 }  // namespace

@@ -25,6 +25,10 @@ struct Surface {
 
     [[nodiscard]] bool glass() const { return opacity == Opacity::translucent; }
     [[nodiscard]] bool emits() const { return material->emission != glm::vec3(0); }
+    /// Whether its texture is also what it emits, times `Material::texture_glow`.
+    [[nodiscard]] bool emits_texture() const {
+        return emits() && texture != nullptr && material->texture_glow > 0;
+    }
     [[nodiscard]] bool cut_out() const { return texture != nullptr && opacity == Opacity::cut_out; }
     /// For OBJ and PLY.
     [[nodiscard]] float alpha() const {

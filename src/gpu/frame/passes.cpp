@@ -66,11 +66,11 @@ constexpr int lamp_light_features = lamps_feature | panorama_feature;
 constexpr int light_features = shadow_features | lamp_light_features;
 constexpr int outline_features =
     (shadow_features & ~(mirror_features | sky_detail_feature | joined_feature)) | fog_feature |
-    foliage_feature;
+    foliage_feature | glow_feature;
 /// Those that change which pixels share a plane, and what light the filters hold.
 constexpr int filter_features = models_feature | smooth_feature | lamp_light_features;
 constexpr int air_features = fog_feature | panorama_feature | sky_detail_feature;
-constexpr int surface_features = ripples_feature | backlight_feature;
+constexpr int surface_features = ripples_feature | backlight_feature | glow_feature;
 constexpr int mesh_light_features = models_feature | mirror_features | air_features | surface_features;
 
 constexpr Pass::Attachment depth_target{depth_slot, VK_FORMAT_D32_SFLOAT};
@@ -129,7 +129,7 @@ Passes make_passes() {
         .reproject = {"reproject", reproject_comp, filter_features},
         .soften = {"soften", soften_comp, models_feature | smooth_feature},
         .fog_blur = {"fog", fog_blur_comp},
-        .reflect = {"reflect", reflect_comp, light_features | fog_feature},
+        .reflect = {"reflect", reflect_comp, light_features | fog_feature | glow_feature},
         .reflect_sun = {"reflect", reflect_sun_comp, shadow_features},
         .cache_queue = {"cache_queue", cache_queue_comp, mirror_features},
         .gather = {"cache_trace", gather_comp, light_features},

@@ -20,6 +20,7 @@ int features_of(const Optics& optics) {
            (optics.ripples > 0 ? ripples_feature : 0) | (optics.metallic > 0 ? metal_feature : 0) |
            (optics.patterned ? patterns_feature : 0) | (optics.shape ? shapes_feature : 0) |
            (optics.shape && optics.shape->faces ? faces_feature : 0) |
+           (optics.texture_glow > 0 ? glow_feature : 0) |
            (optics.foliage.grass + optics.foliage.flowers > 0 ? foliage_feature : 0);
 }
 
@@ -62,14 +63,14 @@ MaterialStore::Tables MaterialStore::pack(const OpticsTable& optics) {
             o.variation,
             static_cast<float>(o.texture_span),
             {},
-            (o.translucent ? 1 : 0) | (o.cut_out ? 2 : 0),
+            (o.translucent ? 1 : 0) | (o.cut_out ? 2 : 0) | (o.backlit ? 4 : 0),
             o.foliage.grass,
             o.foliage.flowers,
             0,
             0,
             o.ripples,
             o.ripple_length,
-            static_cast<int>(o.backlit),
+            o.texture_glow,
             o.joining_index != 0 ? std::bit_cast<int>(o.joining_index) : static_cast<int>(o.has_level)});
         for (int face = 0; face < 6; ++face)
             record.layers[face] = static_cast<std::uint16_t>(atlas_.number_of({o.textures[face], o.cut_out}));

@@ -30,12 +30,13 @@ private:
         float transmission;
         float ior, cloudiness, variation, texture_span;
         std::array<std::uint16_t, 6> layers;
-        int opacity;
+        int flags;  ///< 1 if it is translucent, 2 if it is cut out, and 4 if it is backlit.
         float grass, flowers;
         int table_size;  ///< In the first record of a table.
         int shape;       ///< Its first texel, or 0.
         float ripples;
-        int ripple_length, backlit;
+        int ripple_length;
+        float texture_glow;
         int has_level;  ///< 0 or 1, or else the bits of its `joining_index`.
 
         bool operator==(const Record&) const = default;

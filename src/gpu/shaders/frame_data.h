@@ -37,12 +37,13 @@ const int wet_feature = 32768;  ///< Liquids that fill a part of a voxel, or sha
 /// `Material::faces`, and an atlas that has several pictures in each layer.
 const int faces_feature = 1 << 16;
 const int joined_feature = 1 << 17;  ///< Different liquids that have no surface between them.
+const int glow_feature = 1 << 18;    ///< `Material::texture_glow`.
 // Some also for what a pass uses them for.
-const int cut_out_variant = 1 << 18;
-const int peel_variant = 1 << 19;
-const int blend_variant = 1 << 20;
-const int opaque_variant = 1 << 21;  ///< It queues the rays that meet glass or mirrors...
-const int queued_variant = 1 << 22;  ///< ...for this one. See "traced/ray_pass.glsl".
+const int cut_out_variant = 1 << 19;
+const int peel_variant = 1 << 20;
+const int blend_variant = 1 << 21;
+const int opaque_variant = 1 << 22;  ///< It queues the rays that meet glass or mirrors...
+const int queued_variant = 1 << 23;  ///< ...for this one. See "traced/ray_pass.glsl".
 
 // Values of `DebugView` that shaders act on.
 const int levels_view = 1;

@@ -102,6 +102,10 @@ void Bounces::queue_lights(const PathScene& scene, PixelSums* sums, ShadowRays& 
     const bool ground_blocks = scene.ground_height && !to_emitters;
     for (const int lane : std::span(chosen).first(size)) {
         const Member& member = members_[lane];
+        // In a mirror the eye sees such a lamp's picture, which only the path itself can find.
+        if (to_emitters && member.path->from_eye &&
+            scene.optics.of(faces_[lane]->material, faces_[lane]->model).texture_glow > 0)
+            continue;
         const glm::vec3 light = credits_.light[lane] * (1 / credits_.chance[lane]);
         if (ground_blocks) {
             if (lights_.direction.y[lane] < 0) continue;

@@ -29,6 +29,7 @@ struct Path {
     bool receiver_in_air = true;
     bool transmitted_only = true;  ///< It still sees what is behind the voxels.
     bool from_ground = false;      ///< It lights the ground.
+    bool from_eye = true;          ///< It has met only clear glass and mirrors, so it sees `texture_glow`.
 
     /// Whether it takes Sobol points. After two bounces their even spread no longer shows, and independent
     /// ones do.

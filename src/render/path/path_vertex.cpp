@@ -164,6 +164,7 @@ private:
             return;
         }
         const bool sharp = surface.metallic == 1 && surface.roughness < sharp_roughness;
+        const bool from_eye = path_.from_eye;
         if (is_on_triangle(scene_.voxels, hit)) [[unlikely]] {
             bounce_off_triangle(hit, surface, sharp);
         } else {
@@ -173,8 +174,10 @@ private:
             bounce(scene_.voxels.normal(hit), color, sharp);
             if (surface.backlit && ray_.medium == air) bounces_.set_backlit(hit, 1);
         }
-        if (u.x - surface.transmission < surface.metallic * (1 - surface.transmission))
+        if (u.x - surface.transmission < surface.metallic * (1 - surface.transmission)) {
             bounces_.set_lobe({Lobe::Kind::metal, shading::ggx_alpha(surface.roughness), -ray_.direction});
+            path_.from_eye = from_eye && surface.roughness < sharp_roughness;
+        }
     }
 
     /// A leaf is not lifted, since the ray for its backlight must start just under the triangle.
@@ -186,6 +189,12 @@ private:
     }
 
     void find_emitter(const Hit& hit, const Optics& surface) {
+        if (surface.texture_glow > 0 && path_.from_eye) {
+            // It counts in full, since a mirror sends no shadow rays to such a lamp.
+            const glm::vec3 color = color_of_hit(scene_.optics, scene_.voxels, ray_, hit);
+            find_light(surface.texture_glow * color, FilmLayer::rest);
+            return;
+        }
         float density = 0;
         if (path_.density > 0) {
             Ray arrived = ray_;
@@ -226,6 +235,7 @@ private:
         if (eta != 1) {
             const float roughness = std::max(from.roughness, into.roughness);
             const glm::vec2 u = roughness > 0 ? path_.draw(Use::direction) : glm::vec2(0);
+            if (roughness >= sharp_roughness) path_.from_eye = false;
             if (roughness >= sharp_roughness && path_.bounces == 0)
                 count_bounce(glm::vec3(1), scene_.voxels.shading_normal(ray_, hit));
             const glm::vec3 scattered = shading::scatter_glass(eta, roughness, view, u, choice);
@@ -311,6 +321,7 @@ private:
     [[gnu::always_inline]] void bounce(glm::vec3 normal, glm::vec3 color, bool sharp) {
         bounces_.add(path_, ray_, normal, color, importance(sharp && path_.bounces == 0), goes_on_);
         if (!sharp) count_bounce(color, normal);
+        path_.from_eye = path_.from_eye && sharp;
         path_.transmitted_only = false;
         path_.receiver_in_air = scene_.optics[ray_].ior == 1;
     }

@@ -23,6 +23,7 @@ std::vector<std::string_view> overruled_keys(const Value& given, const Material&
     compare("variation", &Material::variation);
     compare("foliage", &Material::foliage);
     compare("emission", &Material::emission);
+    compare("texture_glow", &Material::texture_glow);
     compare("metallic", &Material::metallic);
     compare("roughness", &Material::roughness);
     compare("opacity", &Material::opacity);
@@ -85,6 +86,7 @@ int material(lua_State* lua) {
              value.read_keys({{"grass", into(m.foliage.grass)}, {"flowers", into(m.foliage.flowers)}});
          }},
         {"emission", into(m.emission)},
+        {"texture_glow", into(m.texture_glow)},
         {"metallic", into(m.metallic)},
         {"roughness", into(m.roughness)},
         {"opacity", choice_into(m.opacity, {"opaque", "cut_out", "translucent"})},

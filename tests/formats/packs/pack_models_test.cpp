@@ -49,6 +49,15 @@ TEST(PackModels, ACubeHasItsTextureOnEachSideAndSharesIt) {
     EXPECT_EQ(blocks.warnings(), "");
 }
 
+TEST(PackModels, AnEmitterShowsItsTextureAsBrightlyAsItShines) {
+    PackedBlocks blocks(
+        PackBuilder::game().cube("stone", "grid").cube("glowstone", "grid").cube("brown_mushroom", "grid"));
+    EXPECT_EQ(blocks["stone"].texture_glow, 0);
+    EXPECT_GT(blocks["brown_mushroom"].texture_glow, 0);
+    EXPECT_LT(blocks["brown_mushroom"].texture_glow, blocks["glowstone"].texture_glow / 5);
+    EXPECT_EQ(table_material("glowstone").texture_glow, 0);
+}
+
 TEST(PackModels, AStateTurnsItsModelClockwise) {
     const std::string marked =
         R"({"parent":"block/cube_all","textures":{"all":"block/grid","a":"block/red","b":"block/blue"},

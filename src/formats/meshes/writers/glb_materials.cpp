@@ -98,6 +98,15 @@ private:
 
     void add_emission(const Surface& first, json& material) {
         if (!first.emits()) return;
+        if (first.emits_texture()) {
+            const json pbr = material["pbrMetallicRoughness"];
+            const json& tint = pbr["baseColorFactor"];
+            material["emissiveFactor"] = {tint[0], tint[1], tint[2]};
+            material["emissiveTexture"] = pbr["baseColorTexture"];
+            extension(material, "KHR_materials_emissive_strength")["emissiveStrength"] =
+                first.material->texture_glow;
+            return;
+        }
         const bool mixed = varies([](const Surface& s) { return s.material->emission; });
         const float strength = mixed ? owner_.full_glow_of(first) : glow_of(first);
         const glm::vec3 factor = mixed ? glm::vec3(1) : first.material->emission / strength;

@@ -97,10 +97,11 @@ std::string mtl_statements_of(const Surface& surface, const std::string& picture
     const Material& material = *surface.material;
     std::string text = "Kd 1 1 1\nKs 0 0 0\nillum 1\n";
     const auto out = std::back_inserter(text);
-    const glm::vec3 glow = material.emission;
+    const glm::vec3 glow = surface.emits_texture() ? glm::vec3(material.texture_glow) : material.emission;
     if (surface.emits()) fmt::format_to(out, "Ke {:.6g} {:.6g} {:.6g}\n", glow.r, glow.g, glow.b);
     if (surface.glass()) fmt::format_to(out, "d {:.6g}\nNi {:.6g}\n", surface.alpha(), material.ior);
     fmt::format_to(out, "Pm {:.6g}\nPr {:.6g}\nmap_Kd {}\n", material.metallic, surface.roughness(), picture);
+    if (surface.emits_texture()) fmt::format_to(out, "map_Ke {}\n", picture);
     if (surface.cut_out()) fmt::format_to(out, "map_d {}\n", picture);
     return text;
 }

@@ -3,6 +3,7 @@
 #include "formats/minecraft/packs/resource_packs.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "formats/bad_file.h"
 #include "formats/color_table.h"
@@ -54,6 +55,14 @@ const std::string* texture_of_variable(std::span<const ModelFile* const> family,
     refuse("the texture variable '{}' leads back to itself", excerpt(variable));
 }
 
+/// The game shows a lamp's texture about as bright as daylight would. A weaker emitter shows a share of that.
+float texture_glow_for(glm::vec3 emission) {
+    constexpr float lamp_radiance = 2;
+    constexpr float lamp_glow = 1;
+    const float radiance = std::max({emission.r, emission.g, emission.b});
+    return lamp_glow * std::sqrt(std::min(radiance / lamp_radiance, 1.0f));
+}
+
 /// The tables keep their say on light, on physics, and on how glass bends light.
 void take_look(const Material& look, bool is_known, Material& material) {
     const bool was_glass = material.opacity == Opacity::translucent;
@@ -75,6 +84,7 @@ void take_look(const Material& look, bool is_known, Material& material) {
     material.textures = look.textures;
     material.faces = look.faces;
     material.variation = 0;
+    material.texture_glow = texture_glow_for(material.emission);
 }
 
 }  // namespace

@@ -25,6 +25,7 @@ struct Optics {
     float ripples;
     int ripple_length;
     bool backlit;
+    float texture_glow;
 };
 
 /// The first texel of a material's record.
@@ -46,12 +47,18 @@ Optics optics_at(int texel) {
     const ivec4 e = texelFetch(materials, texel + 4);
     const vec2 f = intBitsToFloat(texelFetch(materials, texel + 5).xy);
     const ivec3 g = texelFetch(materials, texel + 6).xyz;
-    return Optics(a.xyz, a.w, b.xyz, b.w, c.xyz, c.w, d.x, d.y, d.z, int(d.w), e.xyz, e.w == 1, e.w == 2, f.x,
-                  f.y, intBitsToFloat(g.x), g.y, g.z != 0);
+    return Optics(a.xyz, a.w, b.xyz, b.w, c.xyz, c.w, d.x, d.y, d.z, int(d.w), e.xyz, (e.w & 1) != 0,
+                  (e.w & 2) != 0, f.x, f.y, intBitsToFloat(g.x), g.y, (e.w & 4) != 0,
+                  with_glow ? intBitsToFloat(g.z) : 0.0);
 }
 
 Optics optics_of(int material, int model) {
     return optics_at(record_of(material, model));
+}
+
+/// What the eye sees a material emit, where its textured colour is `color`.
+vec3 seen_emission(Optics optics, vec3 color) {
+    return optics.texture_glow > 0.0 ? optics.texture_glow * color : optics.emission;
 }
 
 int layer_of(Optics optics, int face) {

@@ -29,6 +29,7 @@ const bool with_smooth = (features & smooth_feature) != 0;
 const bool with_wet = (features & wet_feature) != 0;
 const bool with_shapes = (features & shapes_feature) != 0;
 const bool with_faces = (features & faces_feature) != 0;
+const bool with_glow = (features & glow_feature) != 0;
 const bool with_joined = (features & joined_feature) != 0 && with_glass;
 
 // Fields are read in place, since a copy would hold registers for the whole shader.

@@ -33,7 +33,7 @@ void main() {
     if (shines_through)
         behind += frame.sun_gain * sun * sky_share(f.light.x) * away * f.color * exp(-optics.absorption) *
                   full_sunlight();
-    if (frame.view == 0) behind += optics.emission;
+    if (frame.view == 0) behind += seen_emission(optics, f.color);
     float clear = 0.0;
     if (!lands) {
         const vec3 sky =

@@ -91,7 +91,7 @@ void main() {
         const float clear = optics.transmission * (is_sheet ? 1.0 : exp(-2.0 * optics.cloudiness));
         transport.light +=
             transport.through * (frame.mirror_gain * clear * reflected * mirrored +
-                                 (frame.view == 0 ? optics.emission : vec3(0)) +
+                                 (frame.view == 0 ? seen_emission(optics, f.color) : vec3(0)) +
                                  (1.0 - clear) * radiance_of(f, optics, point, -eye.direction, 1.0, sun));
         transport.through *= clear * (1.0 - reflected);
         if (is_sheet) transport.through *= exp(-optics.absorption);

@@ -62,7 +62,13 @@ vec4 glow_along(Ray eye, float limit) {
     if (hit.material == missed || hit.material == blocked) return vec4(0);
     const Optics optics = optics_of(hit.material, hit.model);
     const vec3 kept = kept_by_fog(fog_before(eye.origin, eye.direction, 0.0, hit.distance));
-    return vec4(kept * optics.emission,
+    vec3 glow = optics.emission;
+    if (optics.texture_glow > 0.0 && hit.face != no_face) {
+        Path path = path_along(eye);
+        path.travelled = hit.distance;
+        glow = emission_found(path, hit, contact_of(frame.view_tree, eye, hit), optics, for_camera);
+    }
+    return vec4(kept * glow,
                 optics.translucent || hit.face == no_face || is_mirror(optics.metallic, optics.roughness));
 }
 

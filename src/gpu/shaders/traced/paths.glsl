@@ -37,7 +37,8 @@ struct Path {
     bool moved;      ///< It has met a moving model.
     bool scattered;  ///< It has met rough glass.
     float travelled;
-    bool parted;  ///< For the camera: it has parted from a reflection, which only the first may do.
+    bool parted;    ///< For the camera: it has parted from a reflection, which only the first may do.
+    bool from_eye;  ///< It has met only clear glass and mirrors, so it sees `texture_glow`.
 };
 
 /// A reflection that a camera's path has just parted from.
@@ -47,7 +48,7 @@ struct Reflection {
 };
 
 Path path_along(Ray ray) {
-    return Path(ray, vec3(1), vec3(0), 0.0, true, false, false, 0.0, false);
+    return Path(ray, vec3(1), vec3(0), 0.0, true, false, false, 0.0, false, true);
 }
 
 /// Turns +Z into a normal. Its transpose turns back.
@@ -91,6 +92,7 @@ Path leave(Surface surface, vec2 u) {
     path.throughput = scatter.weight;
     path.density = has_panorama() ? max(evaluate_bsdf(surface, path.ray.direction).density, 1e-9) : 1.0;
     path.from_air = surface.medium == 0;
+    path.from_eye = false;
     return path;
 }
 
@@ -136,6 +138,7 @@ void meet_glass(inout Path path, Hit hit, Contact contact, Optics from, Optics i
     const float reflected = glass_fresnel(view.z, eta);
     const vec2 u = user == for_camera ? draw_evenly() : draw();
     path.scattered = path.scattered || roughness > 0.0;
+    if (with_glow && eta != 1.0 && roughness >= sharp_roughness) path.from_eye = false;
     if (user == for_camera) {
         choice = 0.9999;
         if (path.ray.medium == 0 && !path.parted && eta != 1.0) {
@@ -203,6 +206,17 @@ void land_on_triangle(inout Surface surface, inout Hit hit, Contact contact, flo
     hit.part = whole_cube;
 }
 
+/// What a path finds a hit to emit.
+vec3 emission_found(Path path, Hit hit, Contact contact, Optics optics, const int user) {
+    if (!with_glow || !path.from_eye || optics.texture_glow == 0.0) return optics.emission;
+    const float width = patch_width(path, hit, contact.normal, user);
+    if (with_smooth && hit.part >= first_triangle)
+        return optics.texture_glow * smooth_color(hit.material, hit.model, contact, width);
+    return optics.texture_glow * (is_on_face(hit)
+                                      ? color_on_face(optics, contact.voxel, contact.within, -hit.part, width)
+                                      : color_at(optics, contact.voxel, contact.within, hit.face, width));
+}
+
 /// Takes a path to what its ray hit. If it has `landed`, its throughput leaves out the surface's colour.
 int meet(inout Path path, Tree terrain, inout Hit hit, const int user, out Surface surface,
          out Reflection reflection) {
@@ -232,7 +246,8 @@ int meet(inout Path path, Tree terrain, inout Hit hit, const int user, out Surfa
         return with_glass && into.translucent ? goes_on : ended;
     }
     const Contact contact = contact_of(terrain, path.ray, hit);
-    if (path.density == 0.0 || !among_lamps(hit)) path.light += path.throughput * into.emission;
+    if (path.density == 0.0 || !among_lamps(hit))
+        path.light += path.throughput * emission_found(path, hit, contact, into, user);
     const vec2 choice = user == for_camera ? draw_evenly() : draw();
     if (with_glass && choice.x < into.transmission) {
         if (is_on_face(hit)) {

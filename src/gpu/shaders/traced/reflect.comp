@@ -23,6 +23,7 @@ void main() {
     Path path = path_along(Ray(start.xyz, direction, 0, 0));
     path.travelled = start.w;
     path.scattered = heading.w != 0;
+    path.from_eye = heading.w != 2;
     Hit hit;
     Surface surface;
     const bool lands = follow(path, hit, surface) == landed;

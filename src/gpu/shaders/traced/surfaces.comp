@@ -16,7 +16,9 @@ ivec2 size_of_pass() {
 void set_aside(ivec2 pixel, Reflection reflection, Path path) {
     const ivec2 texel = pixel + ivec2(0, frame.mirror_row);
     imageStore(hit_positions, texel, floatBitsToUint(vec4(reflection.origin, path.travelled)));
-    imageStore(hit_weights, texel, uvec4(floatBitsToUint(reflection.direction), path.scattered));
+    // Only a path that is scattered can have stopped being the eye's.
+    const uint roughened = with_glow && !path.from_eye ? 2 : uint(path.scattered);
+    imageStore(hit_weights, texel, uvec4(floatBitsToUint(reflection.direction), roughened));
     imageStore(hit_light, texel, vec4(reflection.weight, 0));
 }
 
