@@ -56,10 +56,12 @@ inline std::vector<LampView> lamp_views() {
 
     Studio behind_glass = lamp_close_up(lamp, 0.25);
     behind_glass.add({{-2, -2, 2}, {3, 3, 3}}, clear_glass(1));
-    // The mirror is so far away that it sends next to none of the light back to the lamp.
-    Studio mirrored = lamp_close_up(lamp, 0.25);
-    mirrored.add({{-2, -2, 40}, {3, 3, 41}}, {.color = glm::vec3(1), .metallic = 1});
-    mirrored.camera = {{0.25, 0.5, 3.5}, {0.25, 0.5, 40}, 0.05};
+    // A bright lamp would be lit by its own image.
+    Material faint = lamp;
+    faint.emission = glm::vec3(0.01f);
+    Studio mirrored = lamp_close_up(faint, 0.25);
+    mirrored.add({{-2, -2, 2}, {3, 3, 3}}, {.color = glm::vec3(1), .metallic = 1});
+    mirrored.camera = {{0.25, 0.5, 1.5}, {0.25, 0.5, 2}, 1};
     return {{"left", lamp_close_up(lamp, 0.25), left},
             {"right", lamp_close_up(lamp, 0.75), right},
             {"faces", lamp_close_up(of_faces(box_faces({}, "halves"), model), 0.75), right},

@@ -46,7 +46,7 @@ bool liquids_join(const MaterialTable& materials, MaterialId a, MaterialId b) {
         if (id >= materials.size()) return false;
         const Material& m = materials[id];
         return m.state == MatterState::liquid && m.shape == BlockShape::cube &&
-               m.opacity == Opacity::translucent && m.hides_own_faces;
+               m.opacity == Opacity::translucent && m.hides_own_faces && m.emission == glm::vec3(0);
     };
     return can_join(a) && can_join(b) && materials[a].ior == materials[b].ior;
 }

@@ -58,7 +58,7 @@ const std::string* texture_of_variable(std::span<const ModelFile* const> family,
 /// The game shows a lamp's texture about as bright as daylight would. A weaker emitter shows a share of that.
 float texture_glow_for(glm::vec3 emission) {
     constexpr float lamp_radiance = 2;
-    constexpr float lamp_glow = 1;
+    constexpr float lamp_glow = 0.7f;
     const float radiance = std::max({emission.r, emission.g, emission.b});
     return lamp_glow * std::sqrt(std::min(radiance / lamp_radiance, 1.0f));
 }
