@@ -86,6 +86,11 @@ std::vector<std::string> idle_options_for_world(const InputOptions& options, boo
     return lines;
 }
 
+bool has_minecraft_blocks(io::Input& input) {
+    return input.minecraft ||
+           (input.world && !input.world->data(io::converted_minecraft_key).value_or("").empty());
+}
+
 VoxelFile read_file(const InputOptions& options, JobSystem* jobs) {
     ReadOptions reading = options.reading;
     reading.jobs = jobs;
@@ -120,10 +125,10 @@ io::Input load_input(const InputOptions& options, JobSystem* jobs) {
         if (const int last = input.file->content.frames().last; options.frame > last)
             warnings.push_back(fmt::format(
                 "the last frame is {}, so in frame {} only what loops has moved on", last, options.frame));
-    } else if (input.kind == io::InputKind::minecraft) {
+    } else if (input.kind == io::InputKind::minecraft || (!options.recover && has_minecraft_blocks(input))) {
         VoxelFile as_file{.kind = FileKind::minecraft};
         InputOptions others = options;
-        others.dimension.clear();
+        if (input.kind == io::InputKind::minecraft) others.dimension.clear();
         note_idle_options(as_file, others);
         warnings = as_file.warnings;
     } else if (input.world) {

@@ -71,6 +71,9 @@ inline constexpr const char* no_multiplayer = "this karst was built without mult
                                              const WorldOptions& world = {},
                                              const decltype(InputOptions::on_read)& on_read = {});
 
+/// Whether it is a Minecraft world, a save of edits of one, or was converted from one.
+[[nodiscard]] bool has_minecraft_blocks(io::Input& input);
+
 /// Nothing if the input is not a scene. It prints what the scene prints.
 [[nodiscard]] std::optional<Scene> load_scene(const InputOptions& options);
 

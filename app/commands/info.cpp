@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <cstdlib>
+#include <glm/common.hpp>
 #include <glm/geometric.hpp>
 #include <memory>
 #include <nlohmann/json.hpp>
@@ -164,6 +165,8 @@ Description describe_input(const InfoOptions& options) {
     Description description{{{"format", input.file ? input.file->format : kind_of_world}}};
     description.add_voxels(must(std::move(summary).map_error(with_advice)), scene.materials);
     if (input.minecraft) description.add_minecraft(input.minecraft());
+    if (input.minecraft && scene.camera)
+        description.fields.push_back(list_field("start", VoxelPos::from(glm::floor(scene.camera->target))));
     if (input.kind == io::InputKind::minecraft && !options.input.region)
         description.fields.emplace_back("block_types", input.minecraft().block_types);
     if (input.file) {

@@ -119,8 +119,9 @@ void load_region(World& world, const Box& region, const RenderOptions& options, 
         return;
     }
     // A Minecraft world's maps all look alike, whatever their size.
-    std::optional<Volume> voxels =
-        is_wide(region) || source.input.minecraft ? std::nullopt : volume_to_draw(world, region, mesher);
+    std::optional<Volume> voxels = is_wide(region) || has_minecraft_blocks(source.input)
+                                       ? std::nullopt
+                                       : volume_to_draw(world, region, mesher);
     source.tiled = !voxels;
     if (!voxels) return;
     warn_of_problems(world);
@@ -134,7 +135,9 @@ void load_world(World& world, const RenderOptions& options, RenderInput& source)
         load_region(world, *options.input.region, options, source);
         return;
     }
-    const bool small = !source.input.minecraft && is_small(world);
+    const bool is_minecraft_map =
+        has_minecraft_blocks(source.input) && is_map_view(options) && obstacle_to_tiles(options) == nullptr;
+    const bool small = !source.input.minecraft && !is_minecraft_map && is_small(world);
     if (small) {
         if (std::optional<Volume> whole =
                 volume_to_draw(world, Box::world(), costs_like(options, world.scene()))) {

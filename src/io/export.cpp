@@ -180,6 +180,7 @@ private:
         World part = must(World::create(voxels, std::move(scene)));
         if (streams) copy_terrain(world, region, part);
         Edit edit = part.edit();
+        if (streams) edit.set_data(converted_minecraft_key, "1");
         for (const std::string& key : must(world.data_keys())) edit.set_data(key, must(world.data(key)));
         for (auto& [position, bytes] : must(world.data_in(region)))
             must(edit.set_data_at(position, std::move(bytes)));

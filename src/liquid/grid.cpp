@@ -2,12 +2,15 @@
 
 #include "brush/edit_buffer.h"
 #include "voxel/section_masks.h"
+#include "world/world_state.h"
 
 namespace karst::liquid {
 namespace {
 
 /// What it costs to pack and commit a tile, in cells.
 constexpr int tile_cost = 256;
+/// An id that the table lacks is solid.
+constexpr MaterialId unknown_solid = 0xFFFF;
 
 int section_of(VoxelPos p) {
     return child_index(p.x, p.y, p.z, 4);
@@ -38,7 +41,12 @@ const Chunk* Grid::chunk(ChunkPos position) {
 
 std::optional<ChunkSection> Grid::section(VoxelPos p) {
     const Chunk* const found = Box::world().contains(p) ? chunk(chunk_of(p)) : nullptr;
-    return found != nullptr ? std::optional(ChunkSection::of(*found, section_of(p))) : std::nullopt;
+    if (found == nullptr) return std::nullopt;
+    const ChunkSection stored = ChunkSection::of(*found, section_of(p));
+    Terrain& terrain = *WorldParts::store(world_).terrain();
+    if (stored.ids.is(air) && terrain.is_unexplored && terrain.is_unexplored({{}, &terrain.materials()}, p))
+        return ChunkSection{Section(unknown_solid)};
+    return stored;
 }
 
 bool Grid::has_liquid(const ChunkSection& section) const {

@@ -32,9 +32,12 @@ struct Editor {
     }
     /// Gives the world the materials that the script has declared since the last call.
     [[nodiscard]] Result<> share(const MaterialTable& materials) const;
-    /// Has the world's source add the material of this name, if it knows one that it has not met yet. So a
-    /// block of a Minecraft world means the same whatever has been read.
-    [[nodiscard]] Result<> look_for(std::string_view name, MaterialTable& materials) const;
+    /// Whether the world is from Minecraft, and so has a material for any block that is named.
+    [[nodiscard]] bool knows_blocks() const;
+    /// The material of a name. In such a world it is added if it is a block's, so a name means the same
+    /// whatever has been read.
+    [[nodiscard]] Result<std::optional<MaterialId>> look_for(std::string_view name,
+                                                             MaterialTable& materials) const;
     /// Gives the script the materials that the world has gained from its server or its source. Their ids then
     /// agree again.
     void adopt_materials(MaterialTable& materials) const;

@@ -190,18 +190,24 @@ Result<> script::Editor::share(const MaterialTable& materials) const {
     return {};
 }
 
-Result<> script::Editor::look_for(std::string_view name, MaterialTable& materials) const {
-    Terrain& terrain = *WorldParts::store(world).terrain();
-    if (!terrain.add_named_material || materials.find(name)) return {};
+bool script::Editor::knows_blocks() const {
+    return WorldParts::store(world).terrain()->block_named != nullptr;
+}
+
+Result<std::optional<MaterialId>> script::Editor::look_for(std::string_view name,
+                                                           MaterialTable& materials) const {
+    if (materials.find(name) || !knows_blocks()) return materials.find(name);
     return guarded([&] {
         must(share(materials));
-        terrain.add_named_material({{}, &terrain.materials()}, name);
+        Terrain& terrain = *WorldParts::store(world).terrain();
+        const std::optional<MaterialId> id = terrain.block_named({{}, &terrain.materials()}, name);
         adopt_materials(materials);
+        return id;
     });
 }
 
 void script::Editor::adopt_materials(MaterialTable& materials) const {
-    if (Store& store = WorldParts::store(world); store.terrain()->add_named_material) {
+    if (Store& store = WorldParts::store(world); knows_blocks()) {
         // Upkeep would otherwise read on in the background, and take ids that the script is giving out.
         store.terrain()->reduce_all();
         store.take_new_materials();

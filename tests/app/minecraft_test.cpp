@@ -70,6 +70,42 @@ TEST_F(MinecraftCommands, AScriptNamesAnyBlockAndOneThatFailsLeavesNoFile) {
     EXPECT_EQ(materials[2]["color"], "#ff0000");
 }
 
+TEST_F(MinecraftCommands, ABareNameMeansAllStatesAlsoInAWorldThatStandsAlone) {
+    GameChunk logs{60, 0};
+    logs.fill({0, 0, 0}, {2, 1, 1}, "minecraft:birch_log[axis=x]");
+    logs.fill({2, 0, 0}, {5, 1, 1}, "minecraft:birch_log[axis=y]");
+    logs.blocks[{5, 0, 0}] = "minecraft:stone";
+    write_files(folder / "v1.2", region_files({logs}));
+    folder.write("gild.lua", R"(
+        print(world:replace(box(40, 9, 9):translate(960, 0, 0), "birch_log", "minecraft:gold_block").added.gold_block)
+        world:set(0, 70, 0, "oak_stairs[half=top,facing=east]")
+        print(world:get(0, 70, 0).name))");
+    EXPECT_EQ(run("convert v1.2 whole.karst"), 0);
+    for (const char* const command : {"edit v1.2 gild.lua -o edits.karst", "edit whole.karst gild.lua"}) {
+        EXPECT_EQ(run(command), 0) << folder.read("err");
+        EXPECT_EQ(folder.read("out"), "5\noak_stairs[facing=east,half=top]\n");
+    }
+    folder.write("blocks.txt", "gold_block|stone #102030");
+    for (const std::string save : {"edits.karst", "whole.karst"}) {
+        const nlohmann::json materials =
+            info(save + " --materials --blocks blocks.txt --region 960,0,0,970,1,1")["materials"];
+        ASSERT_EQ(materials.size(), 2);
+        for (const nlohmann::json& material : materials) EXPECT_EQ(material["color"], "#102030");
+    }
+}
+
+TEST_F(MinecraftCommands, WaterDoesNotRunOffTheEdgeOfWhatTheGameHasGenerated) {
+    GameChunk sea{40, 0};
+    sea.fill({0, 0, 0}, {16, 2, 16}, "minecraft:sand");
+    sea.fill({0, 2, 0}, {16, 4, 16}, "minecraft:water");
+    write_files(folder / "v1.2", region_files({sea}));
+    folder.write("hole.lua", "world:set(640, 1, 0, 'air') world:simulate(10) print(world:liquid(640, 1, 0))");
+    EXPECT_EQ(run("edit v1.2 hole.lua -o edits.karst"), 0) << folder.read("err");
+    EXPECT_EQ(std::stod(folder.read("out")), 1);
+    const nlohmann::json found = info("edits.karst --region 600,-900,-50,700,50,50");
+    EXPECT_EQ(found["size"], nlohmann::json({16, 4, 16}));
+}
+
 TEST_F(MinecraftCommands, RealWorldsGiveTheirAnswers) {
     const std::filesystem::path shared = std::filesystem::path(KARST_CORPUS).parent_path();
     if (!exists(shared / "worlds")) GTEST_SKIP() << "there is no " << shared / "worlds";

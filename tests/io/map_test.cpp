@@ -271,9 +271,10 @@ TEST_F(MapTest, TheSeaBedShowsThroughMinecraftsWater) {
     const MaterialId water = must(scene.materials.add({.name = "water[tint=617b64]",
                                                        .color = {0.06f, 0.28f, 0.63f},
                                                        .opacity = Opacity::translucent,
-                                                       .transmission = 0.9f,
+                                                       .transmission = 0.75f,
                                                        .ior = 1.33f,
-                                                       .tint_depth = 3}));
+                                                       .tint_depth = 3,
+                                                       .ripples = 0.4f}));
     Volume sea;
     for_each_voxel({{}, {96, 13, 96}}, [&](VoxelPos p) {
         const MaterialId bed = p.x < 48 ? sand : coal;

@@ -69,6 +69,7 @@ TEST_F(GameSaves, TheWorldIsFoundBesideTheSaveAndWithoutItTheEditsCanStillBeRead
     fs::rename(folder / "edits.karst", folder / "moved/edits.karst");
     fs::rename(folder / "world", folder / "moved/world");
     EXPECT_TRUE(blocks_of(open("moved/edits.karst")) == wanted);
+    EXPECT_EQ(world().take_problems().size(), 1);
 
     fs::remove_all(folder / "moved/world");
     EXPECT_EQ(blocks_of(open("moved/edits.karst")).size(), 2 * 256 - 1);

@@ -27,6 +27,9 @@ enum class InputKind : std::uint8_t {
 /// else is a `file`, even if there is none.
 [[nodiscard]] InputKind kind_of(const std::filesystem::path& path);
 
+/// A world that was converted from Minecraft has data under this key. Its scripts can name any block.
+inline constexpr const char* converted_minecraft_key = "karst.minecraft";
+
 /// For a Minecraft world. All but the dimension also apply to a save that holds edits of one.
 struct MinecraftOptions {
     /// "overworld", "nether", "end", or a data pack's "namespace:name". By default the overworld, or else the
@@ -53,7 +56,8 @@ struct MinecraftFacts {
 /// Each applies to some kinds of input, and the others ignore it.
 struct InputOptions {
     /// For a file. Its `jobs` and `on_read` are those of `world` and of this struct, unless they are set. Its
-    /// `blocks` and `resource_packs` are for a Minecraft world too.
+    /// `blocks` and `resource_packs` are for a Minecraft world too, and for a read-only save that came from
+    /// one.
     ReadOptions reading{};
     std::uint32_t seed = 0;  ///< For a scene.
     bool smooth = false;     ///< Makes a scene keep distances, whatever it says.

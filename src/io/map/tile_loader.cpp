@@ -23,8 +23,7 @@ std::size_t bytes_with_tree(const Chunk& chunk) {
     return chunk.memory_bytes() + 2 * chunk.ids.memory_bytes() + sizeof(Chunk);
 }
 
-/// Minecraft's water is made to be seen from its shore. From above it hides the sea bed, and few samples
-/// leave it speckled, since only one path in ten finds the colour of its surface, and fewer its reflection.
+/// Minecraft's water is made to be seen from its shore. From above it hides the sea bed.
 void make_water_clear(MaterialTable& materials) {
     for (std::size_t number = 1; number < materials.size(); ++number) {
         const auto id = static_cast<MaterialId>(number);
@@ -32,8 +31,7 @@ void make_water_clear(MaterialTable& materials) {
         Material water = materials[id];
         // The values of Karst's table tell it from a water that someone has chosen, also in a converted
         // world.
-        if (water.transmission != 0.9f || water.tint_depth != 3 || water.ripples != 0.4f) continue;
-        water.transmission = 0.75f;
+        if (water.transmission != 0.75f || water.tint_depth != 3 || water.ripples != 0.4f) continue;
         water.ior = 1.1f;
         water.tint_depth = std::max(water.tint_depth, 56.0f);
         must(materials.replace(id, std::move(water)));

@@ -66,6 +66,31 @@ bool lies_in(const fs::path& path, const fs::path& folder) {
     return std::mismatch(folder.begin(), folder.end(), real.begin(), real.end()).first == folder.end();
 }
 
+MaterialSink sink_of(const ChunkRequest& request) {
+    return [&request](const Material& material, const Textures& pictures) {
+        return must(request.material(material, pictures));
+    };
+}
+
+/// Gives the blocks that a save has already the looks of other packs or tables. Its own materials keep
+/// theirs.
+void restyle_blocks(World& world, const ReadOptions& looks) {
+    BlockCatalog catalog(looks);
+    Edit edit = world.edit();
+    const MaterialTable& saved = world.scene().materials;
+    for (std::size_t number = 1; number < saved.size(); ++number) {
+        const auto id = static_cast<MaterialId>(number);
+        std::ignore =
+            catalog.block_named(saved[id].name, [&](const Material& material, const Textures& pictures) {
+                for (const auto& [name, picture] : pictures) edit.set_texture(name, picture);
+                const std::optional<MaterialId> known = saved.find(material.name);
+                if (known) edit.set_material(*known, material);
+                return known.value_or(air);
+            });
+    }
+    must(world.commit(edit, {.undoable = false}));
+}
+
 /// One open dimension. The generator and the input share it.
 class MinecraftSource {
 public:
@@ -105,7 +130,7 @@ public:
         };
         if (level_.warning) warn(*level_.warning);
         if (!set_start_view(scene, *columns_, sink, facts_.dimension, level_.starts))
-            warn("no chunk that the game had finished was found to start at");
+            warn("no terrain was found in its largest regions, so the view starts at the origin");
         return scene;
     }
 
@@ -121,9 +146,15 @@ public:
     /// Tells the input, which has its world by now, what it cannot learn from the generator.
     static void join(const std::shared_ptr<MinecraftSource>& self, Input& input, World& world) {
         input.minecraft = std::bind_front(&MinecraftSource::facts, self);
-        WorldParts::store(world).terrain()->add_named_material = [self](const ChunkRequest& request,
-                                                                        std::string_view name) {
-            self->columns_->catalog().add_if_known(name, sink_of(request));
+        Terrain& terrain = *WorldParts::store(world).terrain();
+        terrain.block_named = [self](const ChunkRequest& request, std::string_view name) {
+            return self->columns_->catalog().block_named(name, sink_of(request));
+        };
+        terrain.is_unexplored = [self](const ChunkRequest& request, VoxelPos p) {
+            constexpr int low_bits = (1 << column_shift) - 1;
+            const PlanPos chunk = PlanPos{p.x, p.z} >> game_chunk_shift;
+            return !self->columns_->get({0, chunk >> column_shift}, sink_of(request))
+                        ->explored[(chunk.x & low_bits) | (chunk.z & low_bits) << column_shift];
         };
     }
 
@@ -140,12 +171,6 @@ public:
     }
 
 private:
-    static MaterialSink sink_of(const ChunkRequest& request) {
-        return [&request](const Material& material, const Textures& pictures) {
-            return must(request.material(material, pictures));
-        };
-    }
-
     static ColumnKey column_of(ChunkKey key) { return {key.level, {key.position.x, key.position.z}}; }
 
     [[nodiscard]] bool is_within_heights(ChunkKey key) const {
@@ -189,6 +214,18 @@ private:
     std::vector<Error> warnings_;
 };
 
+void set_looks(WorldAddress& address, const ReadOptions& looks) {
+    address.blocks = absolute_text(looks.blocks);
+    address.resource_packs.clear();
+    std::ranges::transform(looks.resource_packs, std::back_inserter(address.resource_packs), absolute_text);
+}
+
+/// A save that is open for writing keeps its looks, since it would otherwise store a mix of both.
+bool has_other_looks(const InputOptions& options) {
+    return options.save.read_only &&
+           (!options.reading.resource_packs.empty() || !options.reading.blocks.empty());
+}
+
 WorldAddress address_in(const std::string& settings) {
     const std::span bytes(reinterpret_cast<const std::uint8_t*>(settings.data()), settings.size());
     return save::Reader(bytes).read<WorldAddress>();
@@ -209,6 +246,8 @@ bool find_again(std::string& path, const fs::path& save) {
 CustomGenerator generator_for_save(const Input& input, const std::string& settings,
                                    const InputOptions& options, std::shared_ptr<MinecraftSource>& source) {
     WorldAddress address = address_in(settings);
+    const std::string saved_path = address.path;
+    if (has_other_looks(options)) set_looks(address, options.reading);
     if (!find_again(address.path, input.path)) {
         const Error missing{
             fmt::format(
@@ -237,19 +276,20 @@ CustomGenerator generator_for_save(const Input& input, const std::string& settin
         throw_error(ErrorCode::denied,
                     "it lies in the folder of its Minecraft world, where Karst never writes; move it out");
     source = std::make_shared<MinecraftSource>(address, std::move(layout), options);
+    if (address.path != saved_path)
+        source->warn(fmt::format("it stands in for {}, which is not there", saved_path));
     if (!missing.empty())
-        source->warn(
-            fmt::format("blocks that the save has not shown before look plain, since these are gone: {}",
-                        fmt::join(missing, ", ")));
+        source->warn(fmt::format(
+            "blocks that the save has not shown before look plain, until these are back, or beside it: {}",
+            fmt::join(missing, ", ")));
     return MinecraftSource::generator(source, address.path);
 }
 
 }  // namespace
 
 void open_minecraft_world(Input& input, const InputOptions& options) {
-    WorldAddress address{{}, options.minecraft.dimension, absolute_text(options.reading.blocks), {}};
-    std::ranges::transform(options.reading.resource_packs, std::back_inserter(address.resource_packs),
-                           absolute_text);
+    WorldAddress address{{}, options.minecraft.dimension, {}, {}};
+    set_looks(address, options.reading);
     WorldLayout layout = must(guarded([&] {
                                   return find_world(input.path, address.dimension);
                               }).map_error(std::bind_front(in_file, input.path)));
@@ -271,7 +311,21 @@ void open_save(Input& input, const InputOptions& options) {
         return options.save.find_generator ? options.save.find_generator(name, settings) : std::nullopt;
     };
     World& world = input.world.emplace(must(World::open(input.path, open, options.world)));
-    if (source) MinecraftSource::join(source, input, world);
+    if (source) {
+        MinecraftSource::join(source, input, world);
+    } else if (!world.data(converted_minecraft_key).value_or("").empty()) {
+        WorldParts::store(world).terrain()->block_named =
+            [catalog = std::make_shared<BlockCatalog>(ReadOptions())](const ChunkRequest& request,
+                                                                      std::string_view name) {
+                return catalog->block_named(name, sink_of(request));
+            };
+    } else {
+        return;
+    }
+    if (has_other_looks(options))
+        restyle_blocks(world, {.blocks = options.reading.blocks,
+                               .resource_packs = options.reading.resource_packs,
+                               .on_read = options.on_read});
 }
 
 std::optional<fs::path> minecraft_place_of(const fs::path& input) {

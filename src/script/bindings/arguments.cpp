@@ -158,10 +158,12 @@ field::Field Value::field() const {
 MaterialId Value::material() const {
     if (!is_text()) return object<MaterialHandle>().id;
     MaterialTable& materials = run_of(lua_).materials;
-    if (const Editor* const editor = run_of(lua_).editor) must(lua_, editor->look_for(text(), materials));
-    if (const std::optional<MaterialId> id = materials.find(text())) return *id;
+    const Editor* const editor = run_of(lua_).editor;
+    const std::optional<MaterialId> id =
+        editor != nullptr ? must(lua_, editor->look_for(text(), materials)) : materials.find(text());
+    if (id) return *id;
     std::vector<std::string> known(materials.size());
-    for (std::size_t id = 0; id < known.size(); ++id) known[id] = materials[static_cast<MaterialId>(id)].name;
+    for (std::size_t i = 0; i < known.size(); ++i) known[i] = materials[static_cast<MaterialId>(i)].name;
     raise(lua_, fmt::format("unknown material '{:.60}'{}", text(), suggestion(text(), known)));
 }
 

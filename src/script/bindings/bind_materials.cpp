@@ -49,9 +49,9 @@ std::vector<std::string_view> overruled_keys(const Value& given, const Material&
 /// In an edit script, a material whose name the world has is that material.
 MaterialId declare(lua_State* lua, const Value& given, Material material) {
     Run& run = run_of(lua);
-    if (run.editor != nullptr) must(lua, run.editor->look_for(material.name, run.materials));
-    const std::optional<MaterialId> known = run.materials.find(material.name);
-    if (!known || run.editor == nullptr) {
+    const std::optional<MaterialId> known =
+        run.editor != nullptr ? must(lua, run.editor->look_for(material.name, run.materials)) : std::nullopt;
+    if (!known) {
         hold_memory(lua, memory_of(material));
         return must(lua, run.materials.add(std::move(material)));
     }

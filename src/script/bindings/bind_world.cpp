@@ -1,5 +1,6 @@
 // Lua bindings for the `world` of an edit script: brushes, single voxels, models, data and undo. Changes
 // gather in one `Edit` until they are committed, and each call counts towards the limits on work and memory.
+#include "brush/edit_buffer.h"
 #include "script/bindings/world_methods.h"
 #include "voxel/cells.h"
 #include "voxel/graph/posing.h"
@@ -25,16 +26,35 @@ void touch(lua_State* lua, const Box& box) {
 
 field::Shape brush_shape(lua_State* lua) {
     field::Shape shape = argument(lua, 2).shape();
-    touch(lua, shape.bounds().value_or(Box()));
+    const Box box = shape.bounds().value_or(Box());
+    touch(lua, box);
+    // A block's name must stand for the states that the brush has yet to meet too.
+    if (Editor& editor = *run_of(lua).editor; editor.knows_blocks()) {
+        must(lua, guarded([&] { buffer_of(editor.edit).load(chunks_in(box)); }));
+        editor.adopt_materials(run_of(lua).materials);
+    }
     return shape;
+}
+
+/// In a world from Minecraft, the name of a block without a state stands for all its states.
+void add_materials(lua_State* lua, const Value& value, std::vector<MaterialId>& ids) {
+    ids.push_back(value.material());
+    const Run& run = run_of(lua);
+    if (!value.is_text() || !run.editor->knows_blocks()) return;
+    const std::string start = run.materials[ids.back()].name + '[';
+    spend(lua, static_cast<double>(run.materials.size()));
+    for (std::size_t id = 1; id < run.materials.size(); ++id) {
+        if (run.materials[static_cast<MaterialId>(id)].name.starts_with(start))
+            ids.push_back(static_cast<MaterialId>(id));
+    }
 }
 
 /// Reads the options at `index`, if there are any: a brush's, and `more`.
 Brush brush_at(lua_State* lua, int index, Value::Keys more = {}) {
     Brush brush;
-    const auto list_into = [](std::vector<MaterialId>& ids) {
-        return [&ids](const Value& value) {
-            const auto add = [&](const Value& item) { ids.push_back(item.material()); };
+    const auto list_into = [lua](std::vector<MaterialId>& ids) {
+        return [lua, &ids](const Value& value) {
+            const auto add = [&](const Value& item) { add_materials(lua, item, ids); };
             value.is_table() ? value.read_items(add) : add(value);
         };
     };
@@ -104,8 +124,16 @@ int paint(lua_State* lua, Editor& editor) {
 
 int replace(lua_State* lua, Editor& editor) {
     const field::Shape shape = brush_shape(lua);
-    const MaterialId from = argument(lua, 3).material();
-    return push_tally(lua, editor.edit.replace(shape, from, argument(lua, 4).material(), brush_at(lua, 5)));
+    std::vector<MaterialId> from;
+    add_materials(lua, argument(lua, 3), from);
+    const MaterialId to = argument(lua, 4).material();
+    Brush brush = brush_at(lua, 5);
+    if (from.size() == 1) return push_tally(lua, editor.edit.replace(shape, from[0], to, brush));
+    if (!brush.only.empty())
+        std::erase_if(from, [&](MaterialId id) { return std::ranges::count(brush.only, id) == 0; });
+    if (from.empty()) from = brush.except = {air};
+    brush.only = from;
+    return push_tally(lua, editor.edit.add(shape.as(to), brush));
 }
 
 int flatten(lua_State* lua, Editor& editor) {

@@ -474,7 +474,8 @@ void Terrain::close(bool discard_journal) {
     closed_ = true;
     source_.reset();
     prepare_ = {};
-    add_named_material = {};
+    block_named = {};
+    is_unexplored = {};
     take_source_problems_ = {};
     records_.with_file([&](save::SaveFile& file) {
         if (discard_journal) file.discard_journal();

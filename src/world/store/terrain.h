@@ -31,9 +31,12 @@ public:
     void set_source(RequestSource source, bool store_generated);
     /// Takes what a generator offers besides its source. Call it before any other thread has the terrain.
     void use(const CustomGenerator& generator);
-    /// For a source that knows materials by name before it has met them. It adds that one, if it knows it.
-    /// Set it as `use` is called.
-    std::function<void(const ChunkRequest&, std::string_view name)> add_named_material{};
+    // A world from Minecraft has these. They are set before any other thread has the terrain.
+    /// Adds the material of a block, if that is the name of one.
+    std::function<std::optional<MaterialId>(const ChunkRequest&, std::string_view name)> block_named{};
+    /// Whether the game has no chunk there. Liquids do not flow into such places.
+    std::function<bool(const ChunkRequest&, VoxelPos)> is_unexplored{};
+
     /// Boxes that hold all that such a generator makes. Nothing if it does not tell.
     [[nodiscard]] const std::optional<std::vector<Box>>& extent() const { return extent_; }
     /// As `CustomGenerator::prepare`. A failure is left for the reading of the chunk to meet.

@@ -124,10 +124,14 @@ MaterialId BlockCatalog::material_named(std::string_view name, const MaterialSin
     return material_of(BlockState::parse(name), sink);
 }
 
-void BlockCatalog::add_if_known(std::string_view name, const MaterialSink& sink) {
+std::optional<MaterialId> BlockCatalog::block_named(std::string_view name, const MaterialSink& sink) {
     const BlockState state = BlockState::parse(name);
+    if (state.is_empty_space()) return air;
     const std::scoped_lock lock(mutex_);
-    if (state.text() == name && palette_.knows(state)) std::ignore = material_of(state, sink);
+    if (!palette_.knows(state) ||
+        (!state["level"].empty() && is_liquid(palette_.id_of(state), file_.content.materials)))
+        return std::nullopt;
+    return material_of(state, sink);
 }
 
 std::string BlockCatalog::name_of(MaterialId id) const {

@@ -47,8 +47,9 @@ public:
     [[nodiscard]] LiquidCell cell_of(StateId id, const MaterialSink& sink);
     /// The material of a name from `name_of`, even one of an earlier run.
     [[nodiscard]] MaterialId material_named(std::string_view name, const MaterialSink& sink);
-    /// Gives the sink that material, if it is a block that the tables know.
-    void add_if_known(std::string_view name, const MaterialSink& sink);
+    /// For a name as a user would write it. Nothing unless the tables know the block. The level of a liquid
+    /// is no part of a material, so a name with one gives nothing too.
+    [[nodiscard]] std::optional<MaterialId> block_named(std::string_view name, const MaterialSink& sink);
     [[nodiscard]] std::string name_of(MaterialId id) const;
 
     /// What a material counts as from afar.

@@ -1,6 +1,7 @@
 // The unit in which a Minecraft world is read: all of Karst's chunks that lie above each other.
 #pragma once
 
+#include <bitset>
 #include <map>
 
 #include "formats/minecraft/anvil/regions.h"
@@ -17,6 +18,8 @@ struct Column {
     /// False if it has holes where chunks could not be read, or if its regions have changed since the world
     /// was opened. Another run may then find something else.
     bool is_whole = true;
+    /// At the finest level: which of the game's chunks are finished and could be read, with x fastest.
+    std::bitset<1 << 2 * column_shift> explored{};
     bool lacks_old_chunks =
         false;  ///< Whether some were left out as unfinished because they await their upgrade to 1.18.
 };

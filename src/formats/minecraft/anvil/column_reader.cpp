@@ -93,6 +93,7 @@ Column ColumnReader::read(PlanPos place, const MaterialSink& sink) {
     column.is_whole = column.is_whole && regions_.is_unchanged(region->second);
     Layers layers;
     for (int slot = 0; slot < std::ssize(slots_); ++slot) {
+        column.explored[slot] = slots_[slot].is_there;
         if (slots_[slot].is_there) attempt(slot, [&] { add_sections(slot, layers, sink); });
     }
     for (auto& [y, channels] : layers) {
