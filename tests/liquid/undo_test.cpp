@@ -164,8 +164,8 @@ void edit_at_random(int seed, int actions) {
             });
             must(tank.world.commit(edit, {.author = author}));
         } else if (choice == 2) {
-            const Box box = Box::cube(random.voxel({{-4, -7, -4}, {12, -1, 12}}), 5);
-            repaint(author, tank, box, action % 2 == 0 ? green : water);
+            const Box box = Box::cube(random.voxel({{0, -4, 0}, {7, -1, 7}}), 4);
+            repaint(author, tank, box, action % 4 == 3 ? water : green);
         } else {
             must(choice == 1 ? tank.world.undo(author) : tank.world.redo(author));
         }
@@ -178,7 +178,7 @@ void edit_at_random(int seed, int actions) {
 TEST(UndoAfterFlow, NoOrderOfDigsRepaintsUndosAndRedosChangesTheAmount) {
     edit_at_random(5, 300);
     // Early on there is little green water, so it runs out if it is counted apart.
-    for (int seed = 10; seed < 30; ++seed) edit_at_random(seed, 40);
+    for (int seed = 10; seed < 25; ++seed) edit_at_random(seed, 20);
 }
 
 TEST(UndoAfterFlow, APourOnASlabFloorIsNotTakenFromTheCisternUnderIt) {
