@@ -11,11 +11,15 @@ namespace karst {
 }
 
 /// Liquids for which this is equal and not 0 are drawn as one body, with no face between them. It is the
-/// index of refraction of a translucent liquid that does not glow, so waters that differ in colour join.
+/// index of refraction of a translucent liquid, so waters that differ in colour join. Its glow is added,
+/// since light is given off only at faces.
 [[nodiscard]] inline float joining_index(const Material& material) {
-    const bool joins = has_level(material) && material.opacity == Opacity::translucent &&
-                       material.hides_own_faces && material.emission == glm::vec3(0);
-    return joins ? material.ior : 0;
+    constexpr float highest_ior = 4;
+    const bool joins =
+        has_level(material) && material.opacity == Opacity::translucent && material.hides_own_faces;
+    return joins ? material.ior +
+                       highest_ior * (material.emission.r + material.emission.g + material.emission.b)
+                 : 0;
 }
 
 }  // namespace karst

@@ -8,6 +8,8 @@
 
 #include "input.h"
 
+#include "karst/sprite/look_map.h"
+
 namespace karst::app::sandbox {
 namespace {
 
@@ -42,13 +44,10 @@ VoxelPos voxel_at(glm::dvec3 point) {
 
 /// Whether two liquids are drawn as one body, with no surface between them, as the waters of two biomes are.
 bool liquids_join(const MaterialTable& materials, MaterialId a, MaterialId b) {
-    const auto can_join = [&](MaterialId id) {
-        if (id >= materials.size()) return false;
-        const Material& m = materials[id];
-        return m.state == MatterState::liquid && m.shape == BlockShape::cube &&
-               m.opacity == Opacity::translucent && m.hides_own_faces && m.emission == glm::vec3(0);
+    const auto index_of = [&](MaterialId id) {
+        return id < materials.size() ? VoxelLook::of(materials[id], {}).joining_index : 0;
     };
-    return can_join(a) && can_join(b) && materials[a].ior == materials[b].ior;
+    return index_of(a) > 0 && index_of(a) == index_of(b);
 }
 
 /// The first surface along a ray, not counting that of any water or glass that the eye is in.
