@@ -302,5 +302,19 @@ TEST(SharedEditing, TheHookSeesTheLiquidThatAnUndoMovesNearby) {
     EXPECT_EQ(seen, std::vector{Box::cube(landed, 1)});
 }
 
+TEST(SharedEditing, RemovingAPieceThatWasCutMeanwhileLeavesNoModel) {
+    Party party(flat_world());
+    const InstanceId crate = add_crate(party.world(), {5, 0, 5});
+    const Guest& ann = party.join();
+    Models& models = party.world().models();
+    Instance cut = models.instances().at(crate);
+    cut.model = must(models.add(ModelSet(*models.models().at(cut.model))));
+    must(models.set(crate, cut));
+    must(ann.world().models().remove(ann.world().find(party.world().global_id(crate))));
+    party.settle();
+    EXPECT_EQ(models.instances().size(), 0U);
+    EXPECT_EQ(models.models().size(), 0U);
+}
+
 }  // namespace
 }  // namespace karst::test

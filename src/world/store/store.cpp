@@ -25,6 +25,21 @@ void check_moves(const Change& change) {
     }
 }
 
+/// A change removes only the models that it lists. A client cannot list the disposable one that an instance
+/// has been given meanwhile, which would be left with no instance.
+void list_unseen_models(Change& change, const Models& models) {
+    for (const auto& [id, instance] : change.instances) {
+        const auto present = models.instances().find(id);
+        if (present == models.instances().end() || !instance.before ||
+            instance.before->model == present->second.model)
+            continue;
+        const std::shared_ptr<const ModelSet> model = find_model(models, present->second.model);
+        if (model && model->disposable)
+            change.models.try_emplace(present->second.model,
+                                      Transition<std::shared_ptr<const ModelSet>>{model, nullptr});
+    }
+}
+
 /// Checked moves are refused only for what has been removed meanwhile, or is no body.
 void make_moves(const Change& change, Store& store) {
     for (const auto& [id, state] : change.moved) {
@@ -309,6 +324,7 @@ void Store::commit(const Change& change, AuthorId author, const CheckChange& che
     Change wanted = translated(change, contents_, terrain_->materials());
     wanted.author = author;
     wanted.is_inverse = false;
+    list_unseen_models(wanted, models());
     const std::shared_ptr<const Change> done =
         install(wanted, Merge::overwrite, wanted.undoable && !wanted.joins_last, nullptr, check);
     if (wanted.undoable) history_.push(done);
