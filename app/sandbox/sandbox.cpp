@@ -22,6 +22,7 @@ constexpr double animation_frames_a_second = 10;
 constexpr Uint32 empty_frame_ms = 15;
 /// How long a hidden window waits for an event. With other players it must keep up with them.
 constexpr int hidden_wait_ms = 200, shared_hidden_wait_ms = 15;
+constexpr int first_view_distance = 160;
 constexpr auto scene_poll_interval = std::chrono::milliseconds(250);
 
 /// The frame loop.
@@ -92,7 +93,10 @@ private:
         if (!bench_.look.path_traced) played_seconds_ += seconds;
         Document& document = *bench_.document;
         const bool traces = bench_.look.path_traced || bench_.look.mesher == Mesher::none;
-        const Loader loader{bench_.navigator.focus(), status.view_distance, chunks_across(),
+        // Making a Minecraft world's far view would take the cores from the shaders of the first picture.
+        const bool is_starting = document.source().is_minecraft && status.render.frames == 0;
+        const Loader loader{bench_.navigator.focus(),
+                            is_starting ? first_view_distance : status.view_distance, chunks_across(),
                             bench_.look.mesher, traces && document.scene().smooth};
         bench_.attempt([&] { document.stream(loader, animation_frame()); });
         for (const Error& problem : document.take_problems()) bench_.say(problem.message, true);

@@ -79,7 +79,7 @@ TEST_F(MinecraftCommands, ABareNameMeansAllStatesAlsoInAWorldThatStandsAlone) {
     folder.write("gild.lua", R"(
         print(world:replace(box(40, 9, 9):translate(960, 0, 0), "birch_log", "minecraft:gold_block").added.gold_block)
         world:set(0, 70, 0, "oak_stairs[half=top,facing=east]")
-        print(world:get(0, 70, 0).name))");
+        print(tostring(world:get(0, 70, 0))))");
     EXPECT_EQ(run("convert v1.2 whole.karst"), 0);
     for (const char* const command : {"edit v1.2 gild.lua -o edits.karst", "edit whole.karst gild.lua"}) {
         EXPECT_EQ(run(command), 0) << folder.read("err");

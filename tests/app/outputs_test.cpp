@@ -107,7 +107,7 @@ TEST_F(Outputs, NotEvenForceReplacesWhatIsReadOrReadOnly) {
     create_directories(folder / "pack/assets/minecraft");
     folder.write("pack/pack.png", "An icon");
     expect_kept("pack/pack.png", "hut.nbt --resource-pack pack -o pack/pack.png --force",
-                "which is an input");
+                "nothing is written in the folder");
     ASSERT_EQ(render("knight.vox -o a.png"), 0);
     create_hard_link(folder / "a.png", folder / "link.png");
     expect_kept("link.png", "a.png -o link.png --force", "it is an input too");
