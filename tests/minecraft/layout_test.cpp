@@ -85,7 +85,7 @@ TEST_F(GameLayout, WhatIsNoAnvilWorldIsNamed) {
     EXPECT_TRUE(says(refusal_of("b.mcworld"), "Bedrock Edition"));
     write_files(folder / "beta", {{"level.dat", ""}, {"region/r.0.0.mcr", ""}});
     EXPECT_TRUE(says(refusal_of("beta"), "McRegion"));
-    write_files(folder / "bare", {{"level.dat", ""}});
+    write_files(folder / "bare", {{"level.dat", ""}, {"region/r.0.0.mca", ""}});
     EXPECT_TRUE(says(refusal_of("bare"), "has no regions"));
     EXPECT_TRUE(says(refusal_of("r.0.0.mca"), "No such file"));
 }

@@ -72,7 +72,8 @@ private:
             has_liquid_above_middle = has_liquid_above_middle || upper.is_liquid;
             own[quarter] = upper.shown != air ? upper.shown : lower.shown;
         }
-        // A sea must not rise from one level to the next, since the step would face the viewer as a dark line.
+        // A sea must not rise from one level to the next, since the step would face the viewer as a dark
+        // line.
         if (filled < 4 || (!has_liquid_above_middle && catalog_.far_look(most_common(own)).is_liquid)) {
             above = own;
             return air;

@@ -45,9 +45,11 @@ public:
         if (column.chunks.empty()) return std::nullopt;
         const auto& [y, chunk] = *column.chunks.rbegin();
         std::optional<VoxelPos> found;
-        chunk.for_each_section({x >> chunk_shift, y, z >> chunk_shift}, [&](VoxelPos corner, const Section& section) {
-            section.for_each_nonzero([&](int index, MaterialId) { found = corner + Section::offset_of(index); });
-        });
+        chunk.for_each_section(
+            {x >> chunk_shift, y, z >> chunk_shift}, [&](VoxelPos corner, const Section& section) {
+                section.for_each_nonzero(
+                    [&](int index, MaterialId) { found = corner + Section::offset_of(index); });
+            });
         return found;
     }
 
@@ -84,7 +86,9 @@ std::optional<VoxelPos> ground_in(Probe& probe, PlanPos corner, int side, std::o
     // A small island in the void may lie between all those.
     for (int i = 0; i < side / chunk_side * (side / chunk_side) && grounds.empty(); ++i) {
         const int across = side / chunk_side;
-        if (const auto block = probe.any_block(corner.x + i % across * chunk_side, corner.z + i / across * chunk_side)) return block;
+        if (const auto block =
+                probe.any_block(corner.x + i % across * chunk_side, corner.z + i / across * chunk_side))
+            return block;
     }
     if (grounds.empty()) return std::nullopt;
     const glm::dvec3 aim = wanted.value_or(sum / static_cast<double>(grounds.size()));
@@ -202,8 +206,10 @@ void set_light(Scene& scene, const Camera& camera, bool is_roofed, bool is_end) 
     scene.lighting = day.lighting;
     scene.finish = day.finish;
     if (is_roofed) {
-        // Only lava and glowstone light it.
-        scene.exposure = 1;
+        // Lava and glowstone light it. The sky shows only where the game has generated nothing.
+        scene.lighting.sun.irradiance = {};
+        scene.lighting.sky = UniformSky{{0.12f, 0.015f, 0.01f}};
+        scene.exposure = -0.3f;
         scene.finish.bloom = 0.05f;
     } else if (is_end) {
         scene.lighting.sun.irradiance = {0.9f, 0.8f, 1.1f};

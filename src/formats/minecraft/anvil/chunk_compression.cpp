@@ -40,7 +40,9 @@ std::size_t unpack_lz4_blocks(std::span<const std::uint8_t> packed, std::vector<
         bool is_whole = method == stored && packed_size == size;
         if (is_whole) std::ranges::copy(block, out);
         if (method == compressed)
-            is_whole = std::cmp_equal(size, LZ4_decompress_safe(block.data(), out, static_cast<int>(packed_size), static_cast<int>(size)));
+            is_whole =
+                std::cmp_equal(size, LZ4_decompress_safe(block.data(), out, static_cast<int>(packed_size),
+                                                         static_cast<int>(size)));
         if (!is_whole || (XXH32(out, size, checksum_seed) & checksum_bits) != checksum)
             refuse("its LZ4 data is damaged");
         total += size;
@@ -66,13 +68,15 @@ std::span<const std::uint8_t> ChunkUnpacker::unpack(int compression, std::span<c
         return std::span(room).first(size);
     }
     if (compression != with_gzip && compression != with_zlib)
-        throw_error(ErrorCode::unsupported, "its compression, of type {}, is not one of the game's", compression);
+        throw_error(ErrorCode::unsupported, "its compression, of type {}, is not one of the game's",
+                    compression);
     const auto inflate = compression == with_gzip ? libdeflate_gzip_decompress : libdeflate_zlib_decompress;
     for (std::size_t tried = std::max<std::size_t>(room.size(), 128 << 10);;
          tried = tried < max_chunk_bytes ? std::min(4 * tried, max_chunk_bytes) : tried + 1) {
         make_room(room, tried);
         std::size_t size = 0;
-        const libdeflate_result result = inflate(inflater_.get(), packed.data(), packed.size(), room.data(), tried, &size);
+        const libdeflate_result result =
+            inflate(inflater_.get(), packed.data(), packed.size(), room.data(), tried, &size);
         if (result == LIBDEFLATE_SUCCESS) return std::span(room).first(size);
         if (result != LIBDEFLATE_INSUFFICIENT_SPACE)
             refuse("its {} data is damaged or cut short", compression == with_gzip ? "gzip" : "zlib");

@@ -30,19 +30,24 @@ void add_player(LevelInfo& info, const nbt::Compound& player) {
     int axis = 0;
     player["Pos"].for_each([&](const nbt::Tag& part) { start.position[axis++] = part.float64(); });
     if (const nbt::Tag* const rotation = player.find("Rotation", nbt::Type::list))
-        rotation->for_each([&](const nbt::Tag& part) { start.yaw_deg = start.yaw_deg.value_or(part.float32()); });
+        rotation->for_each(
+            [&](const nbt::Tag& part) { start.yaw_deg = start.yaw_deg.value_or(part.float32()); });
     add_start(info, start);
 }
 
 /// Up to 1.21 the player is in `level.dat`. From 26.1 that only names the player's file.
 void find_player(LevelInfo& info, const nbt::Compound& data, const FileTree& tree, const std::string& root) {
-    if (const nbt::Tag* const player = data.find("Player", nbt::Type::compound)) add_player(info, nbt::Compound(*player));
+    if (const nbt::Tag* const player = data.find("Player", nbt::Type::compound))
+        add_player(info, nbt::Compound(*player));
     const nbt::Tag* const id = data.find("singleplayer_uuid", nbt::Type::int32s);
     if (id == nullptr || id->int32s().size() != 16) return;
-    const auto part = [&](std::size_t first, std::size_t count) { return nbt::big_endian(id->int32s().subspan(first, count)); };
+    const auto part = [&](std::size_t first, std::size_t count) {
+        return nbt::big_endian(id->int32s().subspan(first, count));
+    };
     const std::vector<std::uint8_t> bytes =
-        tree.read(fmt::format("{}players/data/{:08x}-{:04x}-{:04x}-{:04x}-{:012x}.dat", root, part(0, 4), part(4, 2), part(6, 2),
-                              part(8, 2), part(10, 6)), max_level_bytes);
+        tree.read(fmt::format("{}players/data/{:08x}-{:04x}-{:04x}-{:04x}-{:012x}.dat", root, part(0, 4),
+                              part(4, 2), part(6, 2), part(8, 2), part(10, 6)),
+                  max_level_bytes);
     const nbt::Document document(bytes);
     add_player(info, document.root());
 }
@@ -55,7 +60,8 @@ void find_spawn(LevelInfo& info, const nbt::Compound& data) {
         const nbt::Bytes position = spawn["pos"].int32s();
         if (position.size() != 12) return;
         for (int axis = 0; axis < 3; ++axis)
-            start.position[axis] = static_cast<std::int32_t>(nbt::big_endian(position.subspan(std::size_t{4} * axis, 4)));
+            start.position[axis] =
+                static_cast<std::int32_t>(nbt::big_endian(position.subspan(std::size_t{4} * axis, 4)));
         start.dimension = dimension_in(spawn.find("dimension"));
     } else {
         start.position = {data["SpawnX"].integer(), data["SpawnY"].integer(), data["SpawnZ"].integer()};
@@ -70,7 +76,8 @@ LevelInfo read_level_file(const FileTree& tree, const std::string& root, const c
     const nbt::Compound data(document.root()["Data"]);
     LevelInfo info;
     static_cast<void>(failure_of([&] { info.name = excerpt(data["LevelName"].text(), longest_name); }));
-    static_cast<void>(failure_of([&] { info.version = excerpt(nbt::Compound(data["Version"])["Name"].text()); }));
+    static_cast<void>(
+        failure_of([&] { info.version = excerpt(nbt::Compound(data["Version"])["Name"].text()); }));
     static_cast<void>(failure_of([&] { find_player(info, data, tree, root); }));
     static_cast<void>(failure_of([&] { find_spawn(info, data); }));
     return info;

@@ -11,7 +11,8 @@ namespace karst::minecraft {
 /// A section whose blocks are states, and not yet materials.
 struct DraftSection {
     std::vector<StateId> states;  ///< Some may be unused, or equal.
-    Section::Values indices;      ///< Into those. With only one state they mean nothing, unless `set` is to be called.
+    Section::Values
+        indices;  ///< Into those. With only one state they mean nothing, unless `set` is to be called.
 
     void set(int index, StateId state);
 };
@@ -34,7 +35,8 @@ public:
     explicit SectionBuilder(BlockCatalog& catalog) : catalog_(catalog) {}
 
     /// Throws if an index is outside the palette. It changes the draft.
-    [[nodiscard]] BuiltSection build(DraftSection& draft, const SectionBiomes& biomes, const MaterialSink& sink);
+    [[nodiscard]] BuiltSection build(DraftSection& draft, const SectionBiomes& biomes,
+                                     const MaterialSink& sink);
 
     [[nodiscard]] BiomeId biome_named(std::string_view name);
     [[nodiscard]] BlockCatalog::Traits traits_of(StateId id);
@@ -52,10 +54,12 @@ private:
 
     [[nodiscard]] Known& known(StateId id);
     [[nodiscard]] StateId tinted(StateId id, BiomeId biome);
-    [[nodiscard]] Entry tinted(Entry entry, BiomeId biome) { return {tinted(entry.block, biome), tinted(entry.water, biome)}; }
+    [[nodiscard]] Entry tinted(Entry entry, BiomeId biome) {
+        return {tinted(entry.block, biome), tinted(entry.water, biome)};
+    }
     void tint(DraftSection& draft, const SectionBiomes& biomes);
     void find_cells(const DraftSection& draft, const MaterialSink& sink);
-    [[nodiscard]] Section channel(const DraftSection& draft, std::uint16_t LiquidCell::*part);
+    [[nodiscard]] Section channel(const DraftSection& draft, std::uint16_t LiquidCell::* part);
 
     BlockCatalog& catalog_;
     std::vector<Known> known_;  // By state.

@@ -64,7 +64,10 @@ void add_dimensions(const FileTree& tree, const std::string& root, DimensionFold
         const std::vector<std::string> files = tree.list(folder);
         const bool is_new =
             std::ranges::count(found, dimension_named(name), &DimensionFolders::value_type::first) == 0;
-        if (is_new && std::ranges::any_of(files, is_region_name))
+        const auto is_region = [&](const std::string& file) {
+            return is_region_name(file) && tree.status(folder + file).value_or(FileTree::Status()).size > 0;
+        };
+        if (is_new && std::ranges::any_of(files, is_region))
             found.emplace_back(dimension_named(name), folder);
     };
     const std::string top = root + "dimensions/";

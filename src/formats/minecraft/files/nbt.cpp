@@ -19,7 +19,9 @@ constexpr std::size_t max_tags = 1 << 25, max_members = 1 << 20;
 constexpr std::array<std::size_t, 13> number_sizes{0, 1, 2, 4, 8, 4, 8};
 
 const char* description_of(Type type) {
-    constexpr std::array descriptions{"nothing", "a byte", "a short", "an int", "a long", "a float", "a double", "a byte array", "a string", "a list", "a compound", "an int array", "a long array"};
+    constexpr std::array descriptions{"nothing",    "a byte",       "a short",      "an int",   "a long",
+                                      "a float",    "a double",     "a byte array", "a string", "a list",
+                                      "a compound", "an int array", "a long array"};
     return descriptions[static_cast<std::size_t>(type)];
 }
 
