@@ -209,7 +209,7 @@ void set_light(Scene& scene, const Camera& camera, bool is_roofed, bool is_end) 
         // Lava and glowstone light it. The sky shows only where the game has generated nothing.
         scene.lighting.sun.irradiance = {};
         scene.lighting.sky = UniformSky{{0.12f, 0.015f, 0.01f}};
-        scene.exposure = -0.3f;
+        scene.exposure = 0.4f;
         scene.finish.bloom = 0.05f;
     } else if (is_end) {
         scene.lighting.sun.irradiance = {0.9f, 0.8f, 1.1f};
