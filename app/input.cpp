@@ -55,8 +55,10 @@ Result<World> open_saved_world(const std::filesystem::path& path, const OpenOpti
     if (io::kind_of(path) != io::InputKind::save)
         return World::open(path, open, world);  // It says what is wrong.
     Result<io::Input> input = io::open(path, {.save = open, .world = world, .on_read = on_read});
-    if (!input || !input->world) return tl::unexpected(input.error());
-    return std::move(*input->world);
+    if (!input) return tl::unexpected(input.error());
+    std::optional<World>& opened = input->world;
+    if (!opened) throw std::runtime_error(path.string() + ": it has changed while it was opened");
+    return std::move(*opened);
 }
 
 bool names_a_server(std::string_view word) {

@@ -159,9 +159,8 @@ Description describe_input(const InfoOptions& options) {
     Result<VolumeSummary> summary = input.summary(options.input.region, options.input.frame);
     if (input.world) warn_of_problems(*input.world);
     const Scene scene = input.scene();
-    const char* const kind_of_world = input.kind == io::InputKind::minecraft ? "Minecraft world"
-                                      : input.kind == io::InputKind::save    ? "Karst world"
-                                                                             : "Karst scene";
+    const char* kind_of_world = input.kind == io::InputKind::save ? "Karst world" : "Karst scene";
+    if (input.kind == io::InputKind::minecraft) kind_of_world = "Minecraft world";
     Description description{{{"format", input.file ? input.file->format : kind_of_world}}};
     description.add_voxels(must(std::move(summary).map_error(with_advice)), scene.materials);
     if (input.minecraft) description.add_minecraft(input.minecraft());

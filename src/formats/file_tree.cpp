@@ -17,7 +17,7 @@ namespace {
 bool stays_in_tree(const std::string& name) {
     const fs::path relative(name);
     return !relative.has_root_path() && name.find('\0') == std::string::npos &&
-           std::find(relative.begin(), relative.end(), "..") == relative.end();
+           std::ranges::find(relative, fs::path("..")) == relative.end();
 }
 
 }  // namespace
@@ -57,8 +57,7 @@ fs::path FileTree::on_disk(const std::string& name) const {
     if (links_ == Links::anywhere) return path_ / relative;
     std::error_code error;
     const fs::path real = fs::canonical(path_ / relative, error);
-    const bool is_inside =
-        std::mismatch(path_.begin(), path_.end(), real.begin(), real.end()).first == path_.end();
+    const bool is_inside = std::ranges::mismatch(path_, real).in1 == path_.end();
     return is_inside ? real : fs::path();
 }
 

@@ -62,8 +62,10 @@ VolumeSummary summary_of(World& world, const Box& region) {
         std::vector<VolumeSummary> parts(batch.size());
         parallel_for(WorldParts::jobs(world), batch.size(), [&](std::size_t i) {
             Result<Chunk> chunk = guarded([&] { return store.terrain()->read({batch[i]}); });
-            if (!chunk && chunk.error().code == ErrorCode::damaged)
-                return store.terrain()->report(chunk.error());
+            if (!chunk && chunk.error().code == ErrorCode::damaged) {
+                store.terrain()->report(chunk.error());
+                return;
+            }
             parts[i] = summarize(volume_of(batch[i], must(std::move(chunk))), no_materials, region);
         });
         for (const VolumeSummary& part : parts) add_part(whole, part);

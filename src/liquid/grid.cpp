@@ -42,7 +42,7 @@ const Chunk* Grid::chunk(ChunkPos position) {
 std::optional<ChunkSection> Grid::section(VoxelPos p) {
     const Chunk* const found = Box::world().contains(p) ? chunk(chunk_of(p)) : nullptr;
     if (found == nullptr) return std::nullopt;
-    const ChunkSection stored = ChunkSection::of(*found, section_of(p));
+    ChunkSection stored = ChunkSection::of(*found, section_of(p));
     Terrain& terrain = *WorldParts::store(world_).terrain();
     if (stored.ids.is(air) && terrain.is_unexplored && terrain.is_unexplored({{}, &terrain.materials()}, p))
         return ChunkSection{Section(unknown_solid)};

@@ -26,6 +26,20 @@ std::map<MaterialId, std::uint64_t> count_shared_liquids(const Volume& volume, c
     return counts;
 }
 
+/// Calls `visit(VoxelPos corner, int side)` for each full brick of a section's mask, and each voxel of the
+/// others.
+template <class Visit>
+void for_each_cube(const VoxelMask& filled, VoxelPos corner, const Visit& visit) {
+    for (int brick = 0; brick < 64; ++brick) {
+        const VoxelPos first = corner + child_offset(brick) * brick_side;
+        if (filled[brick] == all_bits) {
+            visit(first, brick_side);
+        } else {
+            for_each_bit(filled[brick], [&](int place) { visit(first + child_offset(place), 1); });
+        }
+    }
+}
+
 }  // namespace
 
 void sum_up_colors(VolumeSummary& summary, const MaterialTable& materials) {
@@ -66,14 +80,7 @@ VolumeSummary summarize(const Volume& volume, const MaterialTable& materials, co
             count_id(section.get(0), Section::voxel_count);
         } else if (is_inside && section.nonzero_count() > Section::voxel_count / 8) {
             const VoxelMask filled = section.nonzero_masks();
-            for (int brick = 0; brick < 64; ++brick) {
-                const VoxelPos first = corner + child_offset(brick) * brick_side;
-                if (filled[brick] == all_bits) {
-                    add_cube(first, brick_side);
-                } else {
-                    for_each_bit(filled[brick], [&](int place) { add_cube(first + child_offset(place), 1); });
-                }
-            }
+            for_each_cube(filled, corner, add_cube);
             count_under(section, filled, count_id);
         } else {
             section.for_each_nonzero([&](int index, MaterialId id) {

@@ -5,7 +5,7 @@ karst_module(world
             store/anchors.cpp store/coarse.cpp store/content_records.cpp store/drafts.cpp store/edit.cpp store/edit_mask.cpp store/material_registry.cpp
             store/liquid_balance.cpp
             store/merge.cpp store/merge_joints.cpp store/merge_terrain.cpp store/records.cpp store/sources.cpp
-            store/store.cpp store/terrain.cpp store/translate.cpp
+            store/store.cpp store/store_sharing.cpp store/terrain.cpp store/terrain_levels.cpp store/translate.cpp
             stream/chunk_cache.cpp stream/clipmap.cpp stream/detail_limit.cpp stream/pipeline.cpp stream/residents.cpp
             stream/stage_chunk.cpp
             view/mesh_estimate.cpp view/mesh_round.cpp view/mesh_stage.cpp view/smooth_jobs.cpp view/smooth_surface.cpp

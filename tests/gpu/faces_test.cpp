@@ -165,7 +165,7 @@ TEST_F(GpuFaces, ATableGrowsToThousandsOfTexturesWithNoNewShaders) {
     for (const int count : {1, 2, 3, 4, 300, 301, 2100, 2101, 2500}) {
         while (std::ssize(colors) <= count) {
             const std::string name = std::to_string(colors.size());
-            colors.push_back({random.real(), random.real(), random.real()});
+            colors.emplace_back() = {random.real(), random.real(), random.real()};
             studio.options.textures[name] = std::make_shared<Image>(2, 2, glm::vec4(colors.back(), 1));
             must(studio.materials.add(of_faces(box_faces({}, name), {.name = name, .color = glm::vec3(1)})));
         }

@@ -31,7 +31,7 @@ protected:
 
 TEST_F(GameSaves, ASaveHoldsTheEditsAndFollowsTheWorldElsewhere) {
     const FileMap before = read_files(folder / "world");
-    Blocks wanted = dig();
+    const Blocks wanted = dig();
     must(world().save_as(folder / "edits.karst"));
     EXPECT_TRUE(read_files(folder / "world") == before);
     options.minecraft.dimension.clear();
@@ -44,6 +44,24 @@ TEST_F(GameSaves, ASaveHoldsTheEditsAndFollowsTheWorldElsewhere) {
     EXPECT_EQ(cell_at({1, 1, 1}), "air");
     EXPECT_TRUE(says(World::open(folder / "edits.karst", {.read_only = true}).error().message,
                      "edits of a Minecraft world"));
+}
+
+TEST_F(GameSaves, WhatTheGameBuildsBesideAnEditShowsAndTheEditsStay) {
+    dig();
+    must(world().save_as(folder / "edits.karst"));
+    options.save = {};
+    for (const std::string block : {"bricks", "stone"}) {
+        write({slab(0, 0, block, 3)}, "DIM1/region/");
+        Edit edit = open("edits.karst").edit();
+        EXPECT_EQ(cell_at({2, 2, 2}), block);
+        EXPECT_EQ(cell_at({1, 1, 1}), "air");
+        EXPECT_EQ(cell_at({5, 0, 5}), block == "bricks" ? block : "air");
+        must(edit.set({5, 0, 5}, air));
+        must(world().commit(edit));
+        EXPECT_EQ(cell_at({5, 0, 5}), "air");
+        EXPECT_EQ(cell_at({2, 2, 2}), block);
+        must(world().save());
+    }
 }
 
 TEST_F(GameSaves, UnsavedWorkIsRecoveredWithTheMaterialsThatTurnedUp) {

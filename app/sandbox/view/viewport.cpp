@@ -23,14 +23,14 @@ Ray Viewport::ray_through(glm::dvec2 point) const {
 }
 
 std::optional<std::array<glm::vec2, 2>> Viewport::project(glm::dvec3 from, glm::dvec3 to) const {
-    constexpr double nearest = 0.2;
+    constexpr double near_plane = 0.2;
     const Camera::Axes axes = camera.axes();
     const glm::dmat3 turn(axes.right, -axes.up, axes.forward);
     glm::dvec3 a = (from - camera.eye) * turn;
     glm::dvec3 b = (to - camera.eye) * turn;
     if (a.z > b.z) std::swap(a, b);
-    if (b.z <= nearest) return std::nullopt;
-    if (a.z < nearest) a += (b - a) * ((nearest - a.z) / (b.z - a.z));
+    if (b.z <= near_plane) return std::nullopt;
+    if (a.z < near_plane) a += (b - a) * ((near_plane - a.z) / (b.z - a.z));
     const auto on_screen = [&](glm::dvec3 p) {
         return glm::vec2(glm::dvec2(p) / (p.z * pixel_slope(*this)) + size / 2.0);
     };

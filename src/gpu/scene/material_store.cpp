@@ -36,9 +36,9 @@ bool has_joined_liquids(std::span<const Optics> all, const auto& starts_table) {
 
 int flags_of(const Optics& optics) {
     const BlockGeometry& shape = *optics.shape;
-    return ((shape.faces ? optics.cut_out : shape.cut_out) ? shape_is_cut : 0) |
-           (shape.hides_own_faces ? shape_hides_own_faces : 0) | (shape.bulky ? shape_is_bulky : 0) |
-           (optics.translucent ? shape_is_clear : 0);
+    const bool is_cut = shape.faces ? optics.cut_out : shape.cut_out;
+    return (is_cut ? shape_is_cut : 0) | (shape.hides_own_faces ? shape_hides_own_faces : 0) |
+           (shape.bulky ? shape_is_bulky : 0) | (optics.translucent ? shape_is_clear : 0);
 }
 
 }  // namespace

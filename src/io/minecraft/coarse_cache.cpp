@@ -99,7 +99,8 @@ void CoarseCache::make_room(std::uint64_t bytes) {
         };
         std::vector<File> files;
         std::uint64_t total = 0;
-        std::error_code error, ignored;
+        std::error_code error;
+        std::error_code ignored;
         for (fs::recursive_directory_iterator entry(folder_, error), end; entry != end;
              entry.increment(error)) {
             if (entry.depth() != 1 || entry->path().extension() != column_extension) continue;

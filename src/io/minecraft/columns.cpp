@@ -21,7 +21,8 @@ ColumnKey quarter_of(ColumnKey key, int quarter) {
 /// From 1.18 a chunk has a section for each layer of its dimension, which a data pack may have made higher.
 /// So the chunks that were saved last tell how high that is.
 Heights heights_of(const Regions& regions) {
-    constexpr std::size_t sampled_regions = 2, sampled_chunks = 8;
+    constexpr std::size_t sampled_regions = 2;
+    constexpr std::size_t sampled_chunks = 8;
     std::vector<const Region*> newest;
     for (const auto& [place, region] : regions.all()) newest.push_back(&region);
     std::ranges::stable_sort(newest, std::greater(), [](const Region* region) {

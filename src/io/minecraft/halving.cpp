@@ -32,7 +32,10 @@ public:
 
     /// Fills the eighth of `parent` that starts at `first`.
     void add(const Section& ids, const Section& liquid, glm::ivec3 first, Section::Values& parent) {
-        if (ids.is(air)) return pass_air();
+        if (ids.is(air)) {
+            pass_air();
+            return;
+        }
         Section::Values values;
         ids.unpack(values);
         liquid.for_each_nonzero([&](int index, MaterialId water) {

@@ -63,7 +63,7 @@ std::uint64_t cache_key_of(const WorldAddress& address, const WorldLayout& layou
 
 bool lies_in(const fs::path& path, const fs::path& folder) {
     const fs::path real = real_path(path);
-    return std::mismatch(folder.begin(), folder.end(), real.begin(), real.end()).first == folder.end();
+    return std::ranges::mismatch(folder, real).in1 == folder.end();
 }
 
 MaterialSink sink_of(const ChunkRequest& request) {
@@ -147,6 +147,7 @@ public:
     static void join(const std::shared_ptr<MinecraftSource>& self, Input& input, World& world) {
         input.minecraft = std::bind_front(&MinecraftSource::facts, self);
         Terrain& terrain = *WorldParts::store(world).terrain();
+        terrain.source_moves_on = true;
         terrain.block_named = [self](const ChunkRequest& request, std::string_view name) {
             return self->columns_->catalog().block_named(name, sink_of(request));
         };

@@ -122,7 +122,8 @@ std::optional<VoxelPos> middle_of_terrain(Probe& probe, const Regions& regions) 
 
 double score_of(Probe& probe, const Camera& camera) {
     constexpr glm::ivec2 rays(9, 6);
-    constexpr double too_near = 16, far_enough = 80;
+    constexpr double too_near = 16;
+    constexpr double far_enough = 80;
     std::set<MaterialId> seen;
     double score = 0;
     for (int i = 0; i < rays.x * rays.y; ++i) {
@@ -146,7 +147,9 @@ double score_of(Probe& probe, const Camera& camera) {
 
 /// Cameras that look down at the ground from a little way off, with the horizon in view.
 std::vector<Camera> cameras_above(Probe& probe, VoxelPos ground) {
-    constexpr double stand_off = 56, clearance = 10, rise_of_aim = 8;
+    constexpr double stand_off = 56;
+    constexpr double clearance = 10;
+    constexpr double rise_of_aim = 8;
     std::vector<Camera> cameras;
     const glm::dvec3 foot = glm::dvec3(ground.vec()) + 0.5;
     for (const double pitch_deg : {12.0, 21.0}) {
@@ -165,7 +168,9 @@ std::vector<Camera> cameras_above(Probe& probe, VoxelPos ground) {
 
 /// Cameras in the highest caves near a place, which look around.
 std::vector<Camera> cameras_in_caves(Probe& probe, VoxelPos roof) {
-    constexpr int reach = 48, step = 12, depth = 128;
+    constexpr int reach = 48;
+    constexpr int step = 12;
+    constexpr int depth = 128;
     constexpr std::size_t caves_tried = 4;
     std::vector<std::pair<int, VoxelPos>> caves;
     for (int z = roof.z - reach; z <= roof.z + reach; z += step) {

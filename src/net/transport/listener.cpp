@@ -92,7 +92,7 @@ private:
         if (!revoked) revoked = std::make_shared<bool>(false);
         std::string address = to_text(stream->socket().peer());
         return {accepted_link(std::move(stream), revoked), grant.access, std::move(address), grant.number};
-    }
+    }  // NOLINT(clang-analyzer-cplusplus.NewDeleteLeaks): it loses track of a pointer in an aggregate.
 
     void change(const std::function<void(Keys&)>& edit) {
         if (path_.empty()) {

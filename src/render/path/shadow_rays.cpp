@@ -43,6 +43,17 @@ void ShadowRays::trace_for_any_hit(const PathScene& scene, PixelSums* sums) {
     shadows_.clear();
 }
 
+namespace {
+
+/// By the translucent surface that a ray has hit.
+glm::vec3 share_let_through(const PathScene& scene, const Ray& ray, const Hit& hit) {
+    const Optics& surface = scene.optics[hit];
+    if (surface.face_of(hit) != nullptr) return surface.transmission * glm::exp(-surface.absorption);
+    return glm::vec3(crossing(scene.optics[ray], surface, ray, scene.voxels.shading_normal(ray, hit)));
+}
+
+}  // namespace
+
 void ShadowRays::trace_to_next_surface(const PathScene& scene, PixelSums* sums) {
     hits_.resize(rays_.size());
     scene.voxels_for_light.trace(rays_, hits_);
@@ -56,17 +67,13 @@ void ShadowRays::trace_to_next_surface(const PathScene& scene, PixelSums* sums) 
         if (ray.medium != air && hit)
             shadow.light *= glm::exp(-(medium.absorption + medium.cloudiness) * hit.distance);
         if (shadow.emitter != nullptr ? shadow.emitter->is_met_by(hit) : !hit) {
-            if (hit && medium.joins(scene.optics[hit])) continue;
-            add_light(sums, shadow.target, shadow.light);
+            if (!hit || !medium.joins(scene.optics[hit])) add_light(sums, shadow.target, shadow.light);
         } else if (const Optics& surface = scene.optics[hit]; hit && surface.translucent) {
-            const bool is_sheet = surface.face_of(hit) != nullptr;
-            shadow.light *=
-                is_sheet ? surface.transmission * glm::exp(-surface.absorption)
-                         : glm::vec3(crossing(medium, surface, ray, scene.voxels.shading_normal(ray, hit)));
+            shadow.light *= share_let_through(scene, ray, hit);
             if (hit.face == Face::none) ++shadow.restarts;
             if (shadow.light == glm::vec3(0) || shadow.restarts > 2) continue;
             move_to_hit(scene.voxels, ray, hit, surface, Side::beyond);
-            if (!is_sheet) enter(ray, hit);
+            if (surface.face_of(hit) == nullptr) enter(ray, hit);  // A face is a sheet, with no inside.
             shadows_[kept] = shadow;
             rays_[kept++] = ray;
         }

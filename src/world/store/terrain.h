@@ -32,6 +32,9 @@ public:
     /// Takes what a generator offers besides its source. Call it before any other thread has the terrain.
     void use(const CustomGenerator& generator);
     // A world from Minecraft has these. They are set before any other thread has the terrain.
+    /// Whether the source may give other voxels than in an earlier run. Only the edited voxels of that run's
+    /// chunks then count, and the rest of those chunks follow the source.
+    bool source_moves_on = false;
     /// Adds the material of a block, if that is the name of one.
     std::function<std::optional<MaterialId>(const ChunkRequest&, std::string_view name)> block_named{};
     /// Whether the game has no chunk there. Liquids do not flow into such places.
@@ -118,9 +121,16 @@ private:
     using Clock = std::chrono::steady_clock;
     using Queue = std::set<std::pair<int, ChunkPos>>;  // By level.
 
+    /// This entry in the list of outdated chunks says that the coarse overlays are those of
+    /// "world/store/coarse.h". It names no chunk, so a program that reduces by the earlier rule ignores it,
+    /// and drops it when it writes.
+    static constexpr save::ChunkList::value_type present_rule{max_level + 1, {}};
+
     /// Has the levels above these chunks worked out again.
     void outdate(const save::ChunkList& chunks);
     [[nodiscard]] bool journal_due() const;
+    /// An edited chunk of the finest level, or the overlay of a coarser one, if there is a record of it.
+    [[nodiscard]] std::optional<Chunk> edited(ChunkKey key);
     void add_material_records(Records::Changes& changes, std::shared_ptr<const MaterialTable> table) const;
     // These need `upkeep_mutex_`.
     bool reduce_next(bool may_prepare = true);
@@ -151,6 +161,7 @@ private:
     std::shared_ptr<const MaterialTable> recorded_materials_;  // As the records have them.
     bool store_generated_ = false, closed_ = false, notes_reads_ = false;
     std::set<ChunkPos> reads_;
+    std::set<ChunkPos> committed_;  // In this run. They are noted only if the source moves on.
     std::map<ChunkPos, std::vector<ChunkEdit>> unmasked_;  // Edits that the masks do not show yet.
     std::vector<std::promise<Result<>>> save_requests_;
     Queue unreduced_;

@@ -23,8 +23,10 @@ void make_room(std::vector<std::uint8_t>& room, std::size_t bytes) {
 
 /// The game uses the stream of blocks of the library lz4-java, and not LZ4's own frames. Returns the size.
 std::size_t unpack_lz4_blocks(std::span<const std::uint8_t> packed, std::vector<std::uint8_t>& room) {
-    constexpr std::uint32_t checksum_seed = 0x9747B28C, checksum_bits = 0x0FFFFFFF;
-    constexpr int stored = 0x10, compressed = 0x20;
+    constexpr std::uint32_t checksum_seed = 0x9747B28C;
+    constexpr std::uint32_t checksum_bits = 0x0FFFFFFF;
+    constexpr int stored = 0x10;
+    constexpr int compressed = 0x20;
     std::size_t total = 0;
     for (ByteReader in(packed); in.remaining() > 0;) {
         const bool has_magic = in.text(8) == "LZ4Block";
@@ -32,7 +34,7 @@ std::size_t unpack_lz4_blocks(std::span<const std::uint8_t> packed, std::vector<
         const std::size_t packed_size = in.u32();
         const std::size_t size = in.u32();
         const std::uint32_t checksum = in.u32();
-        const std::string_view block = in.text(packed_size);
+        const std::span<const char> block = in.text(packed_size);
         if (!has_magic || in.overrun()) refuse("its LZ4 data is damaged or cut short");
         if (size == 0) break;
         make_room(room, total + size);

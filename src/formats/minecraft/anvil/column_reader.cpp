@@ -175,7 +175,7 @@ StateId ColumnReader::legacy_state_of(unsigned code) {
 StateId ColumnReader::legacy_state_at(VoxelPos p) {
     const PlanPos place{p.x >> game_chunk_shift, p.z >> game_chunk_shift};
     Slot* slot = &slots_[(place.x & (across - 1)) + (place.z & (across - 1)) * across];
-    if (place >> column_shift != first_chunk_ >> column_shift) {
+    if ((place >> column_shift) != (first_chunk_ >> column_shift)) {
         const auto [entry, is_new] = beyond_.try_emplace(place);
         slot = &entry->second;
         const auto region = regions_.all().find(place >> region_shift);

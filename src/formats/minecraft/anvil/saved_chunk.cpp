@@ -27,14 +27,20 @@ public:
         if (in_.type() != Type::compound) refuse("it is not NBT");
         in_.text();
         in_.members([&](Type type, std::string_view name) {
-            if (type != Type::compound || name != "Level") return read_member(type, name);
+            if (type != Type::compound || name != "Level") {
+                read_member(type, name);
+                return;
+            }
             in_.members([&](Type inner_type, std::string_view inner) { read_member(inner_type, inner); });
         });
     }
 
 private:
     void read_member(Type type, std::string_view name) {
-        if (type == Type::list && (name == "sections" || name == "Sections")) return read_sections();
+        if (type == Type::list && (name == "sections" || name == "Sections")) {
+            read_sections();
+            return;
+        }
         const nbt::Tag tag = in_.value(type, name);
         if (name == "DataVersion") chunk_.version = tag.integer();
         if (name == "xPos") chunk_.place.x = static_cast<int>(tag.integer());
@@ -50,7 +56,10 @@ private:
     /// The game's own ids all fit in a byte.
     void read_biomes(const nbt::Tag& tag) {
         const nbt::Bytes ids = tag.array(tag.type);
-        if (tag.type == Type::bytes) return chunk_.biomes.assign(ids.begin(), ids.end());
+        if (tag.type == Type::bytes) {
+            chunk_.biomes.assign(ids.begin(), ids.end());
+            return;
+        }
         chunk_.biomes.resize(ids.size() / 4);
         for (std::size_t i = 0; i < chunk_.biomes.size(); ++i)
             chunk_.biomes[i] =
@@ -71,10 +80,17 @@ private:
     }
 
     void read_section_member(Type type, std::string_view name, SavedSection& section) {
-        if (type == Type::compound && name == "block_states") return read_paletted(section.blocks);
-        if (type == Type::compound && name == "biomes") return read_paletted(section.biomes);
-        if (type == Type::list && name == "Palette") return read_palette(section.blocks);
-        const nbt::Tag tag = in_.value(type, name);
+        if (type == Type::compound && (name == "block_states" || name == "biomes")) {
+            read_paletted(name == "biomes" ? section.biomes : section.blocks);
+        } else if (type == Type::list && name == "Palette") {
+            read_palette(section.blocks);
+        } else {
+            take_section_value(in_.value(type, name), section);
+        }
+    }
+
+    static void take_section_value(const nbt::Tag& tag, SavedSection& section) {
+        const std::string_view name = tag.name;
         const auto array_of = [&](std::size_t size) {
             const nbt::Bytes bytes = tag.array(Type::bytes);
             if (bytes.size() != size)
@@ -90,7 +106,10 @@ private:
 
     void read_paletted(Paletted& cells) {
         in_.members([&](Type type, std::string_view name) {
-            if (type == Type::list && name == "palette") return read_palette(cells);
+            if (type == Type::list && name == "palette") {
+                read_palette(cells);
+                return;
+            }
             const nbt::Tag tag = in_.value(type, name);
             if (name == "data") cells.data = tag.array(Type::int64s);
         });
@@ -222,7 +241,10 @@ void SavedChunk::unpack_blocks(const SavedSection& section, Section::Values& ind
     if (bits > most_block_bits)
         refuse("a section has {} longs of blocks, which fits no palette of {}", data.size() / 8,
                section.blocks.count);
-    if (bits == 4) return unpack_nibbles(data, indices);
+    if (bits == 4) {
+        unpack_nibbles(data, indices);
+        return;
+    }
     RowOrder rows;
     if (is_padded && bits == 5) {
         unpack_padded<5>(data, rows);

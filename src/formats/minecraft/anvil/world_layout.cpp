@@ -166,15 +166,24 @@ WorldLayout find_in(const fs::path& top, DimensionFolders& dimensions) {
     return layout;
 }
 
+std::map<PlanPos, Region> regions_in(const FileTree& tree, const std::string& folder) {
+    std::map<PlanPos, Region> regions;
+    for (const std::string& name : tree.list(folder)) {
+        const std::optional<PlanPos> place = region_named(name);
+        const std::optional<FileTree::Status> status = place ? tree.status(folder + name) : std::nullopt;
+        if (place && status && status->size > 0) regions[*place] = {folder + name, *status};
+    }
+    return regions;
+}
+
 WorldLayout find_lone_region(const fs::path& file, std::string_view dimension) {
     const fs::path folder = file.parent_path();
     WorldLayout layout{std::make_shared<const FileTree>(folder, FileTree::Links::anywhere)};
     layout.own_place = world_around(folder).value_or(file);
     layout.address = file;
     const std::string above = dimension_named(folder.parent_path().filename().string());
-    layout.dimension = !dimension.empty()                    ? dimension_named(dimension)
-                       : above == "nether" || above == "end" ? above
-                                                             : "overworld";
+    layout.dimension = above == "nether" || above == "end" ? above : "overworld";
+    if (!dimension.empty()) layout.dimension = dimension_named(dimension);
     layout.dimensions = {layout.dimension};
     const std::string name = file.filename().string();
     const Region region{name, layout.tree->status(name).value_or(FileTree::Status())};
@@ -243,12 +252,7 @@ WorldLayout find_world(const fs::path& path, std::string_view dimension) {
         throw_error(ErrorCode::not_found, "it has no regions of the dimension '{}', only of: {}",
                     excerpt(wanted), listed(layout.dimensions));
     layout.dimension = wanted;
-    for (const std::string& name : layout.tree->list(chosen->second)) {
-        const std::optional<PlanPos> place = region_named(name);
-        const std::optional<FileTree::Status> status =
-            place ? layout.tree->status(chosen->second + name) : std::nullopt;
-        if (place && status && status->size > 0) layout.regions[*place] = {chosen->second + name, *status};
-    }
+    layout.regions = regions_in(*layout.tree, chosen->second);
     return layout;
 }
 

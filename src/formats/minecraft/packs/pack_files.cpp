@@ -41,6 +41,16 @@ double major_format(const json::Json& format) {
     return (format.is_array() ? format.at(0) : format).get<double>();
 }
 
+/// From the jar's `version.json`.
+std::optional<double> format_of_game(const json::Json& version) {
+    const json::Json& formats = json::member(version, "pack_version");
+    for (const json::Json* const format :
+         {&json::member(formats, "resource_major"), &json::member(formats, "resource"), &formats}) {
+        if (format->is_number()) return format->get<double>();
+    }
+    return std::nullopt;
+}
+
 std::pair<double, double> range_of(const json::Json& range) {
     if (range.is_object())
         return {range.at("min_inclusive").get<double>(), range.at("max_inclusive").get<double>()};
@@ -90,14 +100,8 @@ void PackFiles::add_pack(const std::filesystem::path& path) {
 
 void PackFiles::add_overlays(const Layer& pack) {
     if (!game_format_ && pack.tree->status(pack.root + "version.json")) {
-        parse_pack_file("version.json", [&] {
-            const json::Json version = read_json(pack, "version.json");
-            const json::Json& formats = json::member(version, "pack_version");
-            for (const json::Json* const format :
-                 {&formats, &json::member(formats, "resource"), &json::member(formats, "resource_major")}) {
-                if (format->is_number()) game_format_ = format->get<double>();
-            }
-        });
+        parse_pack_file("version.json",
+                        [&] { game_format_ = format_of_game(read_json(pack, "version.json")); });
     }
     if (!pack.tree->status(pack.root + "pack.mcmeta")) return;
     parse_pack_file("pack.mcmeta", [&] {
