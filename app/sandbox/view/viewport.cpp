@@ -38,10 +38,10 @@ std::optional<std::array<glm::vec2, 2>> Viewport::project(glm::dvec3 from, glm::
 }
 
 std::optional<glm::dvec3> meet_plane(const Ray& ray, int axis, double level) {
-    constexpr double furthest = 2000;
+    constexpr double plane_reach = 2000;
     if (ray.direction[axis] == 0) return std::nullopt;
     const double distance = (level - ray.origin[axis]) / ray.direction[axis];
-    if (distance <= 0 || distance > furthest) return std::nullopt;
+    if (distance <= 0 || distance > plane_reach) return std::nullopt;
     glm::dvec3 point = ray.origin + distance * glm::dvec3(ray.direction);
     point[axis] = level;
     return point;

@@ -52,6 +52,11 @@ glm::vec3 share_let_through(const PathScene& scene, const Ray& ray, const Hit& h
     return glm::vec3(crossing(scene.optics[ray], surface, ray, scene.voxels.shading_normal(ray, hit)));
 }
 
+/// No light is given off where two liquids join.
+bool is_unseen_border(const PathScene& scene, const Optics& medium, const Hit& hit) {
+    return hit && medium.joins(scene.optics[hit]);
+}
+
 }  // namespace
 
 void ShadowRays::trace_to_next_surface(const PathScene& scene, PixelSums* sums) {
@@ -67,7 +72,7 @@ void ShadowRays::trace_to_next_surface(const PathScene& scene, PixelSums* sums) 
         if (ray.medium != air && hit)
             shadow.light *= glm::exp(-(medium.absorption + medium.cloudiness) * hit.distance);
         if (shadow.emitter != nullptr ? shadow.emitter->is_met_by(hit) : !hit) {
-            if (!hit || !medium.joins(scene.optics[hit])) add_light(sums, shadow.target, shadow.light);
+            if (!is_unseen_border(scene, medium, hit)) add_light(sums, shadow.target, shadow.light);
         } else if (const Optics& surface = scene.optics[hit]; hit && surface.translucent) {
             shadow.light *= share_let_through(scene, ray, hit);
             if (hit.face == Face::none) ++shadow.restarts;
