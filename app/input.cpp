@@ -51,10 +51,10 @@ io::InputOptions for_library(const InputOptions& options, JobSystem* jobs) {
 }
 
 Result<World> open_saved_world(const std::filesystem::path& path, const OpenOptions& open,
-                               const WorldOptions& world, const decltype(InputOptions::on_read)& on_read) {
+                               const WorldOptions& world) {
     if (io::kind_of(path) != io::InputKind::save)
         return World::open(path, open, world);  // It says what is wrong.
-    Result<io::Input> input = io::open(path, {.save = open, .world = world, .on_read = on_read});
+    Result<io::Input> input = io::open(path, {.save = open, .world = world});
     if (!input) return tl::unexpected(input.error());
     std::optional<World>& opened = input->world;
     if (!opened) throw std::runtime_error(path.string() + ": it has changed while it was opened");

@@ -68,8 +68,7 @@ inline constexpr const char* no_multiplayer = "this karst was built without mult
 [[nodiscard]] io::InputOptions for_library(const InputOptions& options, JobSystem* jobs);
 /// As `World::open`, but it also opens a save that holds edits of a Minecraft world.
 [[nodiscard]] Result<World> open_saved_world(const std::filesystem::path& path, const OpenOptions& open = {},
-                                             const WorldOptions& world = {},
-                                             const decltype(InputOptions::on_read)& on_read = {});
+                                             const WorldOptions& world = {});
 
 /// Whether it is a Minecraft world, a save of edits of one, or was converted from one.
 [[nodiscard]] bool has_minecraft_blocks(io::Input& input);

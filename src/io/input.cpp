@@ -37,6 +37,11 @@ Result<Scene> run_lua(const std::filesystem::path& path, [[maybe_unused]] const 
 #endif
 }
 
+/// Stored voxels take no longer to go through than they took to store, while generated ones may.
+bool generates_nothing(World& world) {
+    return world.scene().shape.bounds().value_or(Box::world()).empty() && must(world.bounds());
+}
+
 Result<VoxelFile> read_asset(const std::filesystem::path& path, const InputOptions& options) {
     ReadOptions reading = options.reading;
     if (reading.jobs == nullptr) reading.jobs = options.world.jobs;
@@ -73,17 +78,12 @@ Result<Volume> Input::volume(const std::optional<Box>& region, int frame, const 
 }
 
 Result<VolumeSummary> Input::summary(const std::optional<Box>& region, int frame) {
-    return about(
-        path, guarded([&] {
-            // Voxels that are stored take no longer to go through than they took to store. Generated ones
-            // may.
-            if (world && (minecraft || (kind == InputKind::save &&
-                                        world->scene().shape.bounds().value_or(Box::world()).empty() &&
-                                        must(world->bounds()))))
-                return summary_of(*world, region.value_or(Box::world()));
-            const Volume voxels = must(volume(region, frame, {.skip_damaged = true}));
-            return summarize(voxels, scene().materials);
-        }));
+    return about(path, guarded([&] {
+                     if (world && (minecraft || (kind == InputKind::save && generates_nothing(*world))))
+                         return summary_of(*world, region.value_or(Box::world()));
+                     const Volume voxels = must(volume(region, frame, {.skip_damaged = true}));
+                     return summarize(voxels, scene().materials);
+                 }));
 }
 
 Result<Input> open(const std::filesystem::path& path, const InputOptions& options) {
