@@ -141,6 +141,15 @@ std::vector<ChunkPos> Volume::chunk_positions() const {
     return positions;
 }
 
+bool operator==(const Volume& a, const Volume& b) {
+    const auto agree_where_used = [](const Volume& one, const Volume& other) {
+        return std::ranges::all_of(one.chunks_.slots(), [&](const detail::ChunkMap::Slot& slot) {
+            return !slot.used || same_cells(slot.chunk, other.chunk(slot.position));
+        });
+    };
+    return agree_where_used(a, b) && agree_where_used(b, a);
+}
+
 std::size_t Volume::memory_bytes() const {
     std::size_t bytes = 0;
     for (const auto& slot : chunks_.slots()) {

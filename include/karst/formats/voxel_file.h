@@ -84,4 +84,9 @@ struct VoxFileOptions {
                                                          const ModelSet& content,
                                                          const VoxFileOptions& options = {});
 
+/// What `write_vox` would not keep of an asset, each as a phrase such as "the textures of its materials".
+/// With none, reading the file gives an asset that looks, is named and plays as this one does. Fails as
+/// `write_vox` does on the asset.
+[[nodiscard]] Result<std::vector<std::string>> vox_losses(const ModelSet& content);
+
 }  // namespace karst

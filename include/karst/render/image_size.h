@@ -10,6 +10,8 @@ struct ImageSize {
 
     /// Fails unless each side is from 1 to 32768, with at most 2^26 pixels in all.
     [[nodiscard]] Result<> check() const;
+
+    friend bool operator==(ImageSize, ImageSize) = default;
 };
 
 }  // namespace karst

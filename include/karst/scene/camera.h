@@ -35,6 +35,8 @@ struct Camera {
 
     /// Fails if no picture can be taken, as when the eye is at the target.
     [[nodiscard]] Result<> check() const;
+
+    friend bool operator==(const Camera&, const Camera&) = default;
 };
 
 /// A direction as seen from a model. Yaw 0 is +Z and 90 is +X. Pitch 90 is overhead.

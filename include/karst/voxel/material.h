@@ -120,6 +120,10 @@ public:
     /// The number of materials, counting air.
     [[nodiscard]] std::size_t size() const { return materials_.size(); }
 
+    friend bool operator==(const MaterialTable& a, const MaterialTable& b) {
+        return a.materials_ == b.materials_;
+    }
+
 private:
     std::vector<Material> materials_;
     std::map<std::string, MaterialId, std::less<>> ids_;

@@ -33,6 +33,24 @@ struct Pose {
 /// The pose that scales and turns a model about its point `pivot`, and puts that point at `pose.position`.
 [[nodiscard]] Pose about_pivot(Pose pose, glm::dvec3 pivot);
 
+/// An affine map: a point p goes to `axes * p + origin`.
+struct Placement {
+    glm::dmat3 axes{1};
+    glm::dvec3 origin{0};
+
+    [[nodiscard]] glm::dvec3 operator()(glm::dvec3 point) const { return axes * point + origin; }
+    /// Applies `inner` first.
+    Placement operator*(const Placement& inner) const { return {axes * inner.axes, (*this)(inner.origin)}; }
+    [[nodiscard]] Placement inverse() const;
+
+    friend bool operator==(const Placement&, const Placement&) = default;
+};
+
+/// Quarter turns are exact, so that voxels stay on the grid.
+[[nodiscard]] Placement placement_of(const Pose& pose);
+/// The reverse. A pose cannot shear, so axes that are not at right angles are made so.
+[[nodiscard]] Pose pose_of(const Placement& placement);
+
 // A default id is null. The number of one that was removed is never used again.
 struct ModelId {
     std::uint32_t number = 0;
@@ -97,7 +115,8 @@ struct Instance {
     /// instance of a `model` shows all that asset's nodes, and any other is a group.
     std::vector<Keyframe<std::uint32_t>> models{};
     Playback playback{};
-    int layer = -1;  ///< A key of its asset's `ModelSet::layers`, or -1 for none.
+    int layer = -1;       ///< A key of its asset's `ModelSet::layers`, or -1 for none.
+    bool locked = false;  ///< Asks editors to leave it and its children as they are.
 
     friend bool operator==(const Instance&, const Instance&) = default;
 };
@@ -112,6 +131,7 @@ struct PlacedVolume {
     glm::dvec3 origin{0};
     /// Its model's own, which `materials` names before the world's. Null if there are none.
     std::shared_ptr<const Textures> textures{};
+    InstanceId node{};  ///< Of the instance's model. Null if the instance shows a volume by itself.
 };
 
 /// Nodes that an artist shows and hides together.
@@ -119,6 +139,7 @@ struct Layer {
     std::string name{};
     bool hidden = false;
     std::optional<Srgb8> color{};  ///< Of its label in an editor.
+    bool locked = false;           ///< As `Instance::locked`, for all its nodes.
 
     friend bool operator==(const Layer&, const Layer&) = default;
 };
@@ -172,6 +193,9 @@ struct ModelSet {
     /// onto it. Also fails if one leaves the world, or if together they hold more than 2^31 voxels, 2^22
     /// sections or 4 GiB.
     [[nodiscard]] Result<Volume> flatten(int frame = 0) const;
+
+    /// Textures are equal only if they share their pictures.
+    friend bool operator==(const ModelSet&, const ModelSet&) = default;
 };
 
 /// The textures that a placed model's materials can name: its `own`, which may be null, and those of the

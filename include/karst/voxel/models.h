@@ -28,6 +28,9 @@ public:
     [[nodiscard]] Result<ModelId> add(ModelSet set);
     /// Changes one of a model's volumes for all its instances. To edit one, copy it from `models`.
     [[nodiscard]] Result<> replace(ModelId id, Volume volume, std::size_t index = 0);
+    /// Changes anything about a model, for all its instances. Also fails if one of them shows a volume that
+    /// the new one lacks.
+    [[nodiscard]] Result<> set(ModelId id, ModelSet model);
     /// Fails while it has instances.
     [[nodiscard]] Result<> remove(ModelId id);
 

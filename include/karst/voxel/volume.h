@@ -75,6 +75,9 @@ public:
     /// Heap bytes, those shared with copies included.
     [[nodiscard]] std::size_t memory_bytes() const;
 
+    /// By their voxels, distances and liquids. What they share costs almost nothing to compare.
+    friend bool operator==(const Volume& a, const Volume& b);
+
 private:
     detail::ChunkMap chunks_;
 };

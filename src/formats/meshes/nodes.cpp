@@ -105,7 +105,7 @@ private:
         const std::size_t index = add(splits ? "" : instance.name, parent, placement_at(keys, clock.at(0)));
         for (int i = 0; plays && i < clock.frames; ++i) {
             const Placement placement = placement_at(keys, clock.at(i));
-            nodes[index].tracks.add(i, pose_of(placement.axes, placement.origin));
+            nodes[index].tracks.add(i, pose_of(placement));
         }
         return index;
     }

@@ -1,7 +1,5 @@
-// Splits placements into translation, rotation and scale, and keeps the changes of each.
+// Keeps the changes of translation, rotation and scale, each by itself.
 #include "formats/meshes/tracks.h"
-
-#include <glm/gtc/quaternion.hpp>
 
 namespace karst::meshes {
 namespace {
@@ -17,14 +15,6 @@ void Tracks::add(int frame, const Pose& pose) {
     add_if_changed(translation, frame, pose.position);
     add_if_changed(rotation, frame, glm::vec4(pose.rotation));
     add_if_changed(scale, frame, glm::vec3(pose.scale));
-}
-
-Pose pose_of(glm::dmat3 axes, glm::dvec3 position) {
-    glm::dvec3 scale(glm::length(axes[0]), glm::length(axes[1]), glm::length(axes[2]));
-    if (glm::determinant(axes) < 0) scale.x = -scale.x;
-    for (int axis = 0; axis < 3; ++axis) axes[axis] /= scale[axis];
-    const glm::dquat q = glm::normalize(glm::quat_cast(axes));
-    return {position, {q.x, q.y, q.z, q.w}, scale};
 }
 
 }  // namespace karst::meshes

@@ -20,7 +20,4 @@ struct Tracks {
     void add(int frame, const Pose& pose);
 };
 
-/// The reverse of `placement_of`. The axes must be at right angles. A mirror becomes a negative scale of X.
-[[nodiscard]] Pose pose_of(glm::dmat3 axes, glm::dvec3 position);
-
 }  // namespace karst::meshes

@@ -16,7 +16,7 @@ void describe(auto& archive, Srgb8& color) {
 }
 
 void describe(auto& archive, Layer& layer) {
-    archive.fields(layer.name, layer.hidden, layer.color);
+    archive.fields(layer.name, layer.hidden, layer.color, layer.locked);
 }
 
 void describe(auto& archive, ForeignData& data) {

@@ -43,7 +43,7 @@ void describe(auto& archive, Playback& playback) {
 
 void describe(auto& archive, Instance& i) {
     archive.template fields<7>(i.model, i.parent, i.pose, i.frame, i.playing, i.hidden, i.name, i.materials,
-                               i.data, i.poses, i.models, i.playback, i.layer);
+                               i.data, i.poses, i.models, i.playback, i.layer, i.locked);
 }
 
 void describe(auto& archive, Solid& solid) {

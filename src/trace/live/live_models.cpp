@@ -102,7 +102,8 @@ bool LiveModels::put(ModelLayer::PartKey key, PlacedVolume placed,
     const std::uint32_t index = entry->second;
     if (!is_new && have_same_materials(placed, parts[index].placed)) {
         const PlacedVolume& before = parts[index].placed;
-        if (placed.volume == before.volume && placed.axes == before.axes && placed.origin == before.origin)
+        if (placed.volume == before.volume && placed.axes == before.axes && placed.origin == before.origin &&
+            placed.node == before.node)
             return true;
     } else if (placed.materials &&
                (with_new_materials_.empty() || !have_same_materials(placed, with_new_materials_.back()))) {

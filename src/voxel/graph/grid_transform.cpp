@@ -1,6 +1,7 @@
 #include "voxel/graph/grid_transform.h"
 
-#include <glm/gtc/quaternion.hpp>
+#include <glm/common.hpp>
+#include <glm/geometric.hpp>
 
 namespace karst {
 
@@ -27,11 +28,7 @@ std::optional<GridTransform> GridTransform::of(const Placement& placement) {
 Pose GridTransform::pose() const {
     glm::dmat3 axes(0);
     for (int a = 0; a < 3; ++a) axes[source_axis[a]][a] = negated[a] ? -1 : 1;
-    // A mirror is a rotation after X has been negated.
-    const double handedness = glm::determinant(axes);
-    axes[0] *= handedness;
-    const glm::dquat q = glm::quat_cast(axes);
-    return {shift, {q.x, q.y, q.z, q.w}, {handedness, 1, 1}};
+    return pose_of({axes, shift});
 }
 
 GridTransform operator*(const GridTransform& outer, const GridTransform& inner) {

@@ -70,7 +70,8 @@ Result<std::vector<PlacedVolume>> ModelSet::at_frame(int frame) const {
                           materials_of(self, node),
                           posed.in_asset.axes,
                           posed.in_asset.origin,
-                          textures_of(self, node)});
+                          textures_of(self, node),
+                          {posed.node + 1}});
     }
     return placed;
 }

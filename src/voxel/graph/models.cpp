@@ -112,6 +112,20 @@ Result<> Models::replace(ModelId id, Volume volume, std::size_t index) {
     return {};
 }
 
+Result<> Models::set(ModelId id, ModelSet model) {
+    const std::shared_ptr<const ModelSet> old = find_model(*this, id);
+    if (!old) return missing(id);
+    if (Result<> checked = model.check(); !checked) return checked;
+    if (model.models.size() < old->models.size()) {
+        for (const auto& [number, instance] : instances()) {
+            if (instance.model != id) continue;
+            if (Result<> checked = check_keys(instance, model.models.size()); !checked) return checked;
+        }
+    }
+    put(id, std::make_shared<ModelSet>(std::move(model)));
+    return {};
+}
+
 Result<> Models::remove(ModelId id) {
     if (!models().contains(id)) return missing(id);
     if (contents_.uses.contains(id)) return fail("model {} still has instances", id.number);
@@ -195,6 +209,7 @@ Result<std::vector<InstanceId>> Models::unpack(InstanceId id) {
     std::vector<InstanceId> ids;
     for (Instance node : set->nodes) {
         node.hidden = is_hidden(*set, node);
+        node.locked = is_locked(*set, node);
         node.parent = node.parent == InstanceId() ? id : ids[node.parent.number - 1];
         node.frame = group->frame;
         node.playing = group->playing;

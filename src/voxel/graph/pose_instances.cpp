@@ -46,6 +46,7 @@ public:
     struct Part {
         const Volume* volume;
         Placement in_asset;
+        InstanceId node;
     };
 
     const std::vector<Part>& of(const ModelSet& model, const Instance& instance, int frame) {
@@ -56,7 +57,8 @@ public:
         if (!is_new) return parts->second;
         posed_nodes += model.nodes.size();
         for (const PosedNode& node : pose_nodes(model, shown)) {
-            if (node.volume != nullptr) parts->second.push_back({node.volume, node.in_asset});
+            if (node.volume != nullptr)
+                parts->second.push_back({node.volume, node.in_asset, {node.node + 1}});
         }
         return parts->second;
     }
@@ -81,20 +83,21 @@ Result<std::vector<PlacedVolume>> pose_instances(const Models& models,
         const std::optional<Placement> outer = ancestry.in_world(instance);
         if (!outer || instance.model == ModelId()) continue;
         const std::shared_ptr<const ModelSet>& set = models.models().at(instance.model);
-        const auto show = [&](const Volume* volume, const Placement& whole) {
+        const auto show = [&](const Volume* volume, const Placement& whole, InstanceId node) {
             if (volume == nullptr) return;
             placed.push_back({entry->first,
                               {set, volume},
                               materials_of(set, instance),
                               whole.axes,
                               whole.origin,
-                              textures_of(set, instance)});
+                              textures_of(set, instance),
+                              node});
         };
         if (instance.models.empty()) {
-            for (const auto& [volume, in_asset] : posed.of(*set, instance, frame))
-                show(volume, *outer * in_asset);
+            for (const auto& [volume, in_asset, node] : posed.of(*set, instance, frame))
+                show(volume, *outer * in_asset, node);
         } else {
-            show(own_volume(*set, instance, frame), *outer);
+            show(own_volume(*set, instance, frame), *outer, {});
         }
         if (placed.size() > max_graph_nodes || posed.posed_nodes > 16 * max_graph_nodes)
             return fail(ErrorCode::too_large,

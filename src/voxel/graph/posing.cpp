@@ -115,6 +115,11 @@ bool is_hidden(const ModelSet& model, const Instance& node) {
     return node.hidden || (layer != model.layers.end() && layer->second.hidden);
 }
 
+bool is_locked(const ModelSet& model, const Instance& node) {
+    const auto layer = model.layers.find(node.layer);
+    return node.locked || (layer != model.layers.end() && layer->second.locked);
+}
+
 std::vector<PosedNode> pose_nodes(const ModelSet& model, int frame) {
     // By id, where 0 stands for the asset itself, and for none.
     struct Links {
@@ -194,6 +199,23 @@ Placement placement_of(const Pose& pose) {
         axes[a] *= pose.scale[a];
     }
     return {axes, pose.position};
+}
+
+Placement Placement::inverse() const {
+    const glm::dmat3 back = glm::inverse(axes);
+    return {back, back * -origin};
+}
+
+// A mirror is a rotation after X has been negated, as in a pose that a file gives.
+Pose pose_of(const Placement& placement) {
+    const glm::dmat3& axes = placement.axes;
+    const double handedness = std::copysign(1.0, glm::determinant(axes));
+    const glm::dvec3 x = glm::normalize(axes[0]) * handedness;
+    const glm::dvec3 z = glm::normalize(glm::cross(x, axes[1]));
+    const glm::dquat turn = glm::quat_cast(glm::dmat3(x, glm::cross(z, x), z));
+    return {placement.origin,
+            {turn.x, turn.y, turn.z, turn.w},
+            {glm::length(axes[0]) * handedness, glm::length(axes[1]), glm::length(axes[2])}};
 }
 
 }  // namespace karst

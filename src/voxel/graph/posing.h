@@ -8,18 +8,6 @@ namespace karst {
 /// The most nodes that an asset may have, and the most volumes that a scene graph may show.
 inline constexpr std::size_t max_graph_nodes = std::size_t{1} << 20;
 
-/// An affine map: a point p goes to `axes * p + origin`.
-struct Placement {
-    glm::dmat3 axes{1};
-    glm::dvec3 origin{0};
-
-    /// Applies `inner` first.
-    Placement operator*(const Placement& inner) const {
-        return {axes * inner.axes, axes * inner.origin + origin};
-    }
-    friend bool operator==(const Placement&, const Placement&) = default;
-};
-
 /// Fails on a value that is not a number, or is out of range. Positions may reach `reach` from the origin.
 [[nodiscard]] Result<> check_pose(const Pose& pose, double reach = world_limit);
 /// Fails on keys that are out of order, or that name a volume beyond the first `volumes`.
@@ -29,8 +17,6 @@ struct Placement {
 [[nodiscard]] glm::dmat3 rotation_axes(glm::dvec4 rotation);
 /// The reverse of `rotation_from_degrees`, for axes that only rotate.
 [[nodiscard]] glm::dvec3 degrees_of(const glm::dmat3& axes);
-/// Quarter turns are exact, so that voxels stay on the grid.
-[[nodiscard]] Placement placement_of(const Pose& pose);
 
 /// Where an instance stands in its parent when `frame` is asked for.
 [[nodiscard]] Placement placement_at(const Instance& instance, int frame);
@@ -41,6 +27,8 @@ struct Placement {
 
 /// Whether a node of an asset is hidden itself, or lies on a hidden layer. Its parents are not looked at.
 [[nodiscard]] bool is_hidden(const ModelSet& model, const Instance& node);
+/// The same for a lock.
+[[nodiscard]] bool is_locked(const ModelSet& model, const Instance& node);
 
 /// A visible node of an asset at some frame.
 struct PosedNode {

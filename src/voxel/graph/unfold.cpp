@@ -61,9 +61,10 @@ TreeSize unfolded_size(std::span<const SharedNode> graph) {
     return sizes[0];
 }
 
-/// Whether it has no name or layer, is visible, and does not move.
+/// Whether it has no name or layer, is visible and not locked, and does not move.
 bool is_bare(const Instance& node) {
-    return node.name.empty() && !node.hidden && node.layer == -1 && node.poses.empty() && node.pose == Pose();
+    return node.name.empty() && !node.hidden && !node.locked && node.layer == -1 && node.poses.empty() &&
+           node.pose == Pose();
 }
 
 }  // namespace

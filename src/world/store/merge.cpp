@@ -67,6 +67,7 @@ Instance merged_instance(Instance present, const Instance& before, const Instanc
     take(&Instance::models);
     take(&Instance::playback);
     take(&Instance::layer);
+    take(&Instance::locked);
     // Where a body has moved since is nobody's work, so an undo puts it back.
     if (is_body && merge == Merge::where_unchanged) present.pose = after.pose;
     return present;

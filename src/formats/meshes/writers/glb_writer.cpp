@@ -145,7 +145,7 @@ private:
             if (node.mesh) described["mesh"] = mesh_number(*node.mesh, node);
             glm::dvec3 translation = glm::dvec3(node.parent_from_node[3]) + anchor_of(node);
             if (!node.parent) translation -= assembly_.origin;
-            Pose pose = pose_of(glm::dmat3(node.parent_from_node), translation * assembly_.scale);
+            Pose pose = pose_of({glm::dmat3(node.parent_from_node), translation * assembly_.scale});
             if (node.hidden_at_first) pose.scale = glm::dvec3(0);
             describe_pose(pose, described);
             nodes.push_back(std::move(described));
