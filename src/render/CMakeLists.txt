@@ -1,10 +1,12 @@
-set(lane_sources denoise/filter_lanes.cpp lights/emitter_descent.cpp path/bounce_lanes.cpp path/sampler.cpp)
+set(lane_sources denoise/filter_lanes.cpp lights/emitter_descent.cpp modelling/backdrop.cpp path/bounce_lanes.cpp path/sampler.cpp)
 karst_module(render TUNED
     STANDS_ON scene trace
     SOURCES best_view.cpp camera_rays.cpp display.cpp glare.cpp metering.cpp optics.cpp passes.cpp smooth_color.cpp
             denoise/denoise.cpp denoise/light_balance.cpp denoise/lighting_filter.cpp denoise/oidn.cpp
             denoise/view_filter.cpp film/film.cpp
             lights/emitter_faces.cpp lights/emitter_tree.cpp lights/sky_lights.cpp
+            modelling/band.cpp modelling/face_shader.cpp modelling/modelling_view.cpp
+            modelling/outlines.cpp modelling/pixel_rays.cpp modelling/voxel_layer.cpp
             path/bounces.cpp path/face_frame.cpp path/fog_light.cpp path/meadow.cpp path/path_scene.cpp
             path/path_tracer.cpp path/path_vertex.cpp path/path_wave.cpp path/sample_plan.cpp path/shadow_rays.cpp
             sky/atmosphere.cpp sky/noise_table.cpp sky/sky_model.cpp
