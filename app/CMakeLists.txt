@@ -33,7 +33,7 @@ if(KARST_SANDBOX)
         panels/dialogs.cpp panels/menus.cpp panels/palette.cpp panels/sprite_panel.cpp panels/status.cpp
         panels/tool_panel.cpp panels/view_panel.cpp
         view/navigator.cpp view/sprite_preview.cpp view/view_overrides.cpp view/viewport.cpp
-        window/imgui_layer.cpp window/swapchain.cpp window/window.cpp)
+        window/imgui_layer.cpp window/picture_buffer.cpp window/swapchain.cpp window/window.cpp)
     if(KARST_PHYSICS AND KARST_AUDIO)
         list(APPEND sandbox play/creatures.cpp play/dust.cpp play/hud.cpp play/machines.cpp play/play_mode.cpp
              play/player.cpp play/props.cpp play/remote_effects.cpp play/soundscape.cpp)

@@ -1,7 +1,8 @@
 // Keeps two frames in flight, and rebuilds the swapchain when the window's size or vsync changes, or when
 // Vulkan calls it out of date or suboptimal. The renderer fills each image first, so the render pass here
 // loads it and draws only the panels. That pass needs no semaphore: the renderer's copy has waited for the
-// image, and ends with a barrier, on the same queue.
+// image, and ends with a barrier, on the same queue. A picture from the CPU is instead copied by the same
+// commands as draw the panels, which then wait for the image themselves.
 #include "sandbox/window/swapchain.h"
 
 #include <fmt/core.h>
@@ -76,7 +77,8 @@ Swapchain::~Swapchain() {
 
 void Swapchain::release() {
     destroy_images();
-    for (const FrameInFlight& frame : frames_) {
+    for (FrameInFlight& frame : frames_) {
+        frame.picture.reset();
         vkDestroySemaphore(vulkan_.device, frame.acquired, nullptr);
         vkDestroyFence(vulkan_.device, frame.done, nullptr);
     }
@@ -237,12 +239,23 @@ std::optional<VulkanTarget> Swapchain::acquire(VkExtent2D size, bool vsync) {
     return VulkanTarget{.image = images_[image_index_].image, .extent = extent_, .ready = frame.acquired};
 }
 
+void Swapchain::show(const std::shared_ptr<const Image>& picture) {
+    // `acquire` has waited for the last commands that read this frame's buffer.
+    std::unique_ptr<PictureBuffer>& buffer = frames_[frame_index_].picture;
+    if (!buffer || !same_extent(buffer->extent(), extent_))
+        buffer = std::make_unique<PictureBuffer>(vulkan_, extent_, format_.format);
+    buffer->fill(picture);
+    shows_picture_ = true;
+}
+
 void Swapchain::present(const std::function<void(VkCommandBuffer)>& draw) {
     const FrameInFlight& frame = frames_[std::exchange(frame_index_, 1 - frame_index_)];
     const SwapImage& target = images_[image_index_];
     const VkCommandBufferBeginInfo begin{.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
                                          .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
     check(vkBeginCommandBuffer(frame.commands, &begin), "record commands");
+    const bool copies = std::exchange(shows_picture_, false);
+    if (copies) frame.picture->copy_to(frame.commands, target.image);
     const VkRenderPassBeginInfo pass{.sType = VK_STRUCTURE_TYPE_RENDER_PASS_BEGIN_INFO,
                                      .renderPass = pass_,
                                      .framebuffer = target.framebuffer,
@@ -252,7 +265,11 @@ void Swapchain::present(const std::function<void(VkCommandBuffer)>& draw) {
     vkCmdEndRenderPass(frame.commands);
     check(vkEndCommandBuffer(frame.commands), "record commands");
     check(vkResetFences(vulkan_.device, 1, &frame.done), "reset a fence");
+    const VkPipelineStageFlags copying = VK_PIPELINE_STAGE_TRANSFER_BIT;
     const VkSubmitInfo submit{.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
+                              .waitSemaphoreCount = copies ? 1U : 0U,
+                              .pWaitSemaphores = &frame.acquired,
+                              .pWaitDstStageMask = &copying,
                               .commandBufferCount = 1,
                               .pCommandBuffers = &frame.commands,
                               .signalSemaphoreCount = 1,

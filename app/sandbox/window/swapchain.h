@@ -5,6 +5,7 @@
 #include <functional>
 
 #include "karst/gpu/vulkan.h"
+#include "sandbox/window/picture_buffer.h"
 
 namespace karst::app::sandbox {
 
@@ -20,8 +21,12 @@ public:
     Swapchain& operator=(const Swapchain&) = delete;
     ~Swapchain();
 
-    /// Nothing if the window cannot be drawn just now. Otherwise call `draw_to` with it, and then `present`.
+    /// Nothing if the window cannot be drawn just now. Otherwise call `draw_to` with it, or `show`, and then
+    /// `present`.
     [[nodiscard]] std::optional<VulkanTarget> acquire(VkExtent2D size, bool vsync);
+    /// Fills the acquired image with a picture that holds 8-bit sRGB. One of another size is stretched.
+    /// The picture must not change while it is shared, since one that is shown again is not read again.
+    void show(const std::shared_ptr<const Image>& picture);
     /// `draw` records commands inside `render_pass`, over the picture.
     void present(const std::function<void(VkCommandBuffer)>& draw);
 
@@ -38,6 +43,7 @@ private:
         VkCommandBuffer commands;
         VkSemaphore acquired;
         VkFence done;
+        std::unique_ptr<PictureBuffer> picture;  // Null until it is first needed.
     };
 
     void choose_format();
@@ -60,6 +66,7 @@ private:
     VkExtent2D asked_{}, extent_{};
     VkSurfaceTransformFlagBitsKHR transform_ = VK_SURFACE_TRANSFORM_IDENTITY_BIT_KHR;
     bool vsync_ = true, outdated_ = true, suboptimal_ = false;
+    bool shows_picture_ = false;  // Whether `show` was called for the acquired image.
     int frames_until_trusted_ = 0;
     std::vector<SwapImage> images_;
     std::array<FrameInFlight, 2> frames_{};
