@@ -125,6 +125,7 @@ karst_test(render SOURCES render/best_view_test.cpp render/denoise_test.cpp rend
            render/light_test.cpp render/liquid_light_test.cpp render/model_light_test.cpp render/outdoors_test.cpp render/picture_test.cpp
            render/refine_test.cpp render/sampling_test.cpp render/shape_light_test.cpp render/smooth_light_test.cpp render/smooth_model_light_test.cpp
            LIBRARIES karst::render hwy::hwy)
+karst_test(modelling SOURCES render/modelling_test.cpp LIBRARIES karst::render)
 karst_test(materials SOURCES render/material_extremes_test.cpp save/texture_test.cpp
            LIBRARIES karst::formats karst::render karst::sprite karst::world file_builders)
 # All that uses more than one thread, for ThreadSanitizer.

@@ -1,4 +1,5 @@
-set(lane_sources denoise/filter_lanes.cpp lights/emitter_descent.cpp modelling/backdrop.cpp path/bounce_lanes.cpp path/sampler.cpp)
+set(lane_sources denoise/filter_lanes.cpp lights/emitter_descent.cpp modelling/backdrop.cpp modelling/face_lanes.cpp
+    path/bounce_lanes.cpp path/sampler.cpp)
 karst_module(render TUNED
     STANDS_ON scene trace
     SOURCES best_view.cpp camera_rays.cpp display.cpp glare.cpp metering.cpp optics.cpp passes.cpp smooth_color.cpp
@@ -6,7 +7,7 @@ karst_module(render TUNED
             denoise/view_filter.cpp film/film.cpp
             lights/emitter_faces.cpp lights/emitter_tree.cpp lights/sky_lights.cpp
             modelling/band.cpp modelling/face_shader.cpp modelling/modelling_view.cpp
-            modelling/outlines.cpp modelling/pixel_rays.cpp modelling/voxel_layer.cpp
+            modelling/outlines.cpp modelling/paint.cpp modelling/pixel_rays.cpp modelling/voxel_layer.cpp
             path/bounces.cpp path/face_frame.cpp path/fog_light.cpp path/meadow.cpp path/path_scene.cpp
             path/path_tracer.cpp path/path_vertex.cpp path/path_wave.cpp path/sample_plan.cpp path/shadow_rays.cpp
             sky/atmosphere.cpp sky/noise_table.cpp sky/sky_model.cpp

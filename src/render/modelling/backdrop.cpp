@@ -1,34 +1,34 @@
 // The grid is worked out for each pixel from its distance to the nearest line, in pixels. Lines fade before
-// they come close enough together to make moire. The loop over a run has no branch, so that it vectorises.
+// they come close enough together to make moire. The loops are plain ones, which Highway compiles once for
+// each SIMD target.
 #include "render/modelling/backdrop.h"
 
 #include <algorithm>
+#include <cassert>
 #include <cmath>
 #include <glm/common.hpp>
 
-namespace karst::modelling {
+#include "render/modelling/lane_math.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "render/modelling/backdrop.cpp"
+#include <hwy/foreach_target.h>
+// After foreach_target.h, which compiles this file once for each target.
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace karst::modelling::HWY_NAMESPACE {
 namespace {
 
-constexpr std::array<glm::vec3, 3> colors_of_axes{{{226, 86, 86}, {118, 200, 88}, {82, 140, 240}}};
 constexpr float line_grey = 170;
-constexpr double widest_spacing = 64;
-
-inline float unit_clamp(float value) {
-    const float above = value > 0 ? value : 0;
-    return above < 1 ? above : 1;
-}
-
-inline float larger(float a, float b) {
-    return a > b ? a : b;
-}
 
 /// The length of (a, b), to within 6%.
-inline float rough_length(float a, float b) {
+HWY_INLINE float rough_length(float a, float b) {
     return larger(larger(std::abs(a), std::abs(b)), 0.73f * (std::abs(a) + std::abs(b)));
 }
 
 /// The alpha of the lines at multiples of `spacing`. `pixels` is how many of those a voxel spans.
-inline float lines_at(float place, float pixels, float spacing, float alpha) {
+HWY_INLINE float lines_at(float place, float pixels, float spacing, float alpha) {
     constexpr float rounder = 0x1.8p23f;  // Adding it leaves no bits for a fraction.
     const float cells = place * (1 / spacing);
     const float apart = pixels * spacing;
@@ -36,50 +36,22 @@ inline float lines_at(float place, float pixels, float spacing, float alpha) {
     return larger(1 - distance, 0) * unit_clamp((apart - 4) * (1.0f / 14)) * alpha;
 }
 
-inline float all_lines_at(float place, float pixels) {
+HWY_INLINE float all_lines_at(float place, float pixels) {
     return larger(larger(lines_at(place, pixels, 1, 0.12f), lines_at(place, pixels, 8, 0.27f)),
-                  lines_at(place, pixels, widest_spacing, 0.32f));
+                  lines_at(place, pixels, Grid::widest_spacing, 0.32f));
 }
 
-}  // namespace
-
-glm::vec3 background_color(int y, int height) {
-    return glm::mix(glm::vec3(58, 62, 69), glm::vec3(38, 41, 46),
-                    static_cast<float>(y) / static_cast<float>(height));
-}
-
-Grid::Grid(GridPlane plane, const Camera& camera, const PixelRays& rays)
-    : parallel_(camera.projection == Projection::orthographic) {
-    const int u = (plane.axis + 1) % 3;
-    const int v = (plane.axis + 2) % 3;
-    const auto turn = [&](glm::dvec3 p) { return glm::dvec3(p[u], p[v], p[plane.axis]); };
-    const glm::dvec3 target = turn(camera.target);
-    const glm::dvec3 base(glm::round(glm::dvec2(target) / widest_spacing) * widest_spacing, plane.level);
-    rays_ = {turn(rays.origin) - base, turn(rays.origin_dx),    turn(rays.origin_dy),
-             turn(rays.direction),     turn(rays.direction_dx), turn(rays.direction_dy)};
-    zero_ = -base;
-    target_ = target - base;
-    axis_colors_ = {colors_of_axes[v], colors_of_axes[u]};
-    const double height = camera.eye[plane.axis] - plane.level;
-    strength_ = plane.axis == 1 && height < 0 ? 0.5f : 1;
-    const double radius =
-        std::max({1.5 * glm::distance(camera.eye, camera.target), 3 * std::abs(height), 48.0});
-    inverse_radius_squared_ = static_cast<float>(1 / (radius * radius));
-}
-
-bool Grid::draw(glm::ivec2 first, Run& run) const {
-    const glm::vec3 origin = rays_.origin_at(first);
-    const glm::vec3 direction = rays_.direction_at(first);
-    const glm::vec3 origin_dx = rays_.origin_dx;
-    const glm::vec3 origin_dy = rays_.origin_dy;
-    const glm::vec3 dx = rays_.direction_dx;
-    const glm::vec3 dy = rays_.direction_dy;
-    const bool looks_away = origin.z * direction.z >= 0 && origin.z * (direction.z + dx.z * run_length) >= 0;
-    if (parallel_ ? std::abs(direction.z) < 1e-4f : looks_away) return false;
+HWY_FLATTEN void grid_lanes(const Grid::Setup& shared, glm::ivec2 first, Grid::Run& HWY_RESTRICT run) {
+    const Grid::Setup grid = shared;  // A copy that the stores cannot alias.
+    const glm::vec3 origin = grid.rays.origin_at(first);
+    const glm::vec3 direction = grid.rays.direction_at(first);
+    const glm::vec3 origin_dx = grid.rays.origin_dx;
+    const glm::vec3 origin_dy = grid.rays.origin_dy;
+    const glm::vec3 dx = grid.rays.direction_dx;
+    const glm::vec3 dy = grid.rays.direction_dy;
     // Parallel rays see the plane behind the camera too, or it would end at a line across the picture.
-    const float least_depth = parallel_ ? -1e12f : 0;
-    const Grid grid = *this;  // A copy cannot overlap `run`.
-    for (int i = 0; i < run_length; ++i) {
+    const float least_depth = grid.parallel ? -1e12f : 0;
+    for (int i = 0; i < Grid::run_length; ++i) {
         const auto x = static_cast<float>(i);
         const float inverse = 1 / (direction.z + x * dx.z);
         const float depth = -(origin.z + x * origin_dx.z) * inverse;
@@ -94,22 +66,83 @@ bool Grid::draw(glm::ivec2 first, Run& run) const {
         const float v_pixels = 1 / rough_length(origin_dx.y + depth * dx.y - dv * slide_x,
                                                 origin_dy.y + depth * dy.y - dv * slide_y);
         const float away =
-            (u - grid.target_.x) * (u - grid.target_.x) + (v - grid.target_.y) * (v - grid.target_.y);
-        const float near = unit_clamp(1 - away * grid.inverse_radius_squared_);
+            (u - grid.target.x) * (u - grid.target.x) + (v - grid.target.y) * (v - grid.target.y);
+        const float nearness = unit_clamp(1 - away * grid.inverse_radius_squared);
         // `unit_clamp` also turns what is not a number into 0, as at the horizon.
-        const float fade = depth > least_depth ? near * near * grid.strength_ : 0;
-        const float on_u = unit_clamp(1.2f - std::abs(u - grid.zero_.x) * u_pixels) * 0.85f * fade;
+        const float fade = depth > least_depth ? nearness * nearness * grid.strength : 0;
+        const float on_u = unit_clamp(1.2f - std::abs(u - grid.zero.x) * u_pixels) * 0.85f * fade;
         const float on_v =
-            unit_clamp(1.2f - std::abs(v - grid.zero_.y) * v_pixels) * 0.85f * fade * (1 - on_u);
+            unit_clamp(1.2f - std::abs(v - grid.zero.y) * v_pixels) * 0.85f * fade * (1 - on_u);
         const float grey = unit_clamp(larger(all_lines_at(u, u_pixels), all_lines_at(v, v_pixels))) * fade *
                            (1 - on_u - on_v);
-        run.red[i] = grey * line_grey + on_u * grid.axis_colors_[0].r + on_v * grid.axis_colors_[1].r;
-        run.green[i] = grey * line_grey + on_u * grid.axis_colors_[0].g + on_v * grid.axis_colors_[1].g;
-        run.blue[i] = grey * line_grey + on_u * grid.axis_colors_[0].b + on_v * grid.axis_colors_[1].b;
+        run.red[i] = grey * line_grey + on_u * grid.axis_colors[0].r + on_v * grid.axis_colors[1].r;
+        run.green[i] = grey * line_grey + on_u * grid.axis_colors[0].g + on_v * grid.axis_colors[1].g;
+        run.blue[i] = grey * line_grey + on_u * grid.axis_colors[0].b + on_v * grid.axis_colors[1].b;
         run.alpha[i] = grey + on_u + on_v;
-        run.depth[i] = depth + depth_tolerance(std::abs(depth)) * std::abs(inverse);
+        run.depth[i] = smaller(depth + depth_tolerance(std::abs(depth)) * std::abs(inverse), 1e30f);
     }
+}
+
+HWY_FLATTEN void blend_lanes(const Grid::Run& HWY_RESTRICT run, const float* HWY_RESTRICT depths, int count,
+                             glm::u8vec4* HWY_RESTRICT pixels) {
+    for (int i = 0; i < count; ++i) {
+        const float shown = run.depth[i] < depths[i] ? 1 : 0;
+        const float kept = 1 - shown * run.alpha[i];
+        const int pixel = word_of(pixels[i]);
+        set_bytes(pixels[i], word_of(byte_of(pixel, 0) * kept + shown * run.red[i],
+                                     byte_of(pixel, 1) * kept + shown * run.green[i],
+                                     byte_of(pixel, 2) * kept + shown * run.blue[i], 255));
+    }
+}
+
+}  // namespace
+}  // namespace karst::modelling::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace karst::modelling {
+
+HWY_EXPORT(grid_lanes);
+HWY_EXPORT(blend_lanes);
+
+glm::vec3 background_color(int y, int height) {
+    return glm::mix(glm::vec3(58, 62, 69), glm::vec3(38, 41, 46),
+                    static_cast<float>(y) / static_cast<float>(height));
+}
+
+Grid::Grid(GridPlane plane, const Camera& camera, const PixelRays& rays) {
+    setup_.parallel = camera.projection == Projection::orthographic;
+    constexpr std::array<glm::vec3, 3> colors_of_axes{{{226, 86, 86}, {118, 200, 88}, {82, 140, 240}}};
+    const int u = (plane.axis + 1) % 3;
+    const int v = (plane.axis + 2) % 3;
+    const auto turn = [&](glm::dvec3 p) { return glm::dvec3(p[u], p[v], p[plane.axis]); };
+    const glm::dvec3 target = turn(camera.target);
+    const glm::dvec3 base(glm::round(glm::dvec2(target) / widest_spacing) * widest_spacing, plane.level);
+    setup_.rays = {turn(rays.origin) - base, turn(rays.origin_dx),    turn(rays.origin_dy),
+                   turn(rays.direction),     turn(rays.direction_dx), turn(rays.direction_dy)};
+    setup_.zero = -base;
+    setup_.target = target - base;
+    setup_.axis_colors = {colors_of_axes[v], colors_of_axes[u]};
+    const double height = camera.eye[plane.axis] - plane.level;
+    setup_.strength = plane.axis == 1 && height < 0 ? 0.5f : 1;
+    const double radius =
+        std::max({1.5 * glm::distance(camera.eye, camera.target), 3 * std::abs(height), 48.0});
+    setup_.inverse_radius_squared = static_cast<float>(1 / (radius * radius));
+}
+
+bool Grid::draw(glm::ivec2 first, Run& run) const {
+    const double height = setup_.rays.origin.z;
+    const float start = setup_.rays.direction_at(first).z;
+    const float end = setup_.rays.direction_at(first + glm::ivec2(run_length, 0)).z;
+    if (setup_.parallel ? std::abs(start) < 1e-4f : height * start >= 0 && height * end >= 0) return false;
+    HWY_DYNAMIC_DISPATCH(grid_lanes)(setup_, first, run);
     return true;
 }
 
+void Grid::Run::blend(std::span<glm::u8vec4> pixels, std::span<const float> depths) const {
+    assert(pixels.size() == depths.size() && pixels.size() <= run_length);
+    HWY_DYNAMIC_DISPATCH(blend_lanes)(*this, depths.data(), static_cast<int>(pixels.size()), pixels.data());
+}
+
 }  // namespace karst::modelling
+#endif

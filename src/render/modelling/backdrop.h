@@ -8,12 +8,13 @@
 
 namespace karst::modelling {
 
-/// In sRGB from 0 to 255, as are all the colours of the modelling view.
+/// In sRGB from 0 to 255, as are the colours of the grid.
 [[nodiscard]] glm::vec3 background_color(int y, int height);
 
 class Grid {
 public:
     static constexpr int run_length = 64;
+    static constexpr double widest_spacing = 64;  ///< Of its lines, in voxels.
 
     /// The lines in some pixels of a row.
     struct Run {
@@ -21,6 +22,18 @@ public:
         std::array<float, run_length> alpha;
         /// The lines are in front of all that is deeper than this, which is a little behind their plane.
         std::array<float, run_length> depth;
+
+        /// Draws the lines over the pixels whose `depths` are greater.
+        void blend(std::span<glm::u8vec4> pixels, std::span<const float> depths) const;
+    };
+
+    /// Its lengths are in the plane, from a crossing of the strongest lines near the camera's target.
+    struct Setup {
+        PixelRays rays;  ///< With the plane's normal as Z.
+        glm::vec2 zero, target;
+        std::array<glm::vec3, 2> axis_colors;  ///< Of the lines on which X is 0, and Y is.
+        float strength, inverse_radius_squared;
+        bool parallel;
     };
 
     Grid(GridPlane plane, const Camera& camera, const PixelRays& rays);
@@ -30,12 +43,7 @@ public:
     bool draw(glm::ivec2 first, Run& run) const;
 
 private:
-    PixelRays
-        rays_;  // With the plane's normal as Z, and from a crossing of its strongest lines near the target.
-    glm::vec2 zero_, target_;
-    std::array<glm::vec3, 2> axis_colors_;  // Of the lines on which X is 0, and Y is.
-    float strength_, inverse_radius_squared_;
-    bool parallel_;
+    Setup setup_{};
 };
 
 }  // namespace karst::modelling

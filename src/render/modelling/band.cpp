@@ -19,8 +19,14 @@ constexpr std::size_t tile_pixels = std::size_t{tile_side} * tile_side;
 constexpr std::size_t rays_per_batch = 1024;
 /// A ray ends after so many faces of glass, by when nothing shows through them.
 constexpr int most_crossings = 32;
-/// How much the solid that the eye is in hides, and how bright it is.
-constexpr float buried_alpha = 0.6f, buried_shade = 0.45f;
+/// How much the solid that the eye is in hides.
+constexpr float buried_alpha = 0.6f;
+
+/// What becomes of a face that a ray meets.
+struct Meeting {
+    float alpha = 0;  // As `Band::Destination::alpha`. With 0 it is hidden.
+    bool goes_on = false;
+};
 
 glm::u8vec4 to_pixel(glm::vec3 color) {
     return {glm::ivec3(color + 0.5f), 255};
@@ -54,14 +60,10 @@ Band::Band(std::span<glm::u8vec4> picture, ImageSize size, int top, const FaceSt
       outlines_(pixels_.size()),
       rays_(rays_per_batch),
       starts_(rays_per_batch),
-      hits_(rays_per_batch) {
+      hits_(rays_per_batch),
+      destinations_(FaceColumns::capacity) {
     for (int y = 0; y < rows_; ++y)
-        std::ranges::fill(row(y).pixels, to_pixel(background_color(top + y, size.height)));
-}
-
-OutlinedRow Band::row(int index) const {
-    const std::size_t first = static_cast<std::size_t>(index) * width_;
-    return {pixels_.subspan(first, width_), std::span(outlines_).subspan(first, width_)};
+        std::ranges::fill(row(y), to_pixel(background_color(top + y, size.height)));
 }
 
 /// Adds a tile's rays, unless the volume is hidden in all its pixels. The tracer makes a beam of each 64
@@ -85,8 +87,23 @@ void Band::start_tile(const VolumeInView& volume, glm::ivec2 low) {
     if (may_show) ray_count_ = count;
 }
 
+void Band::finish_faces(FaceShader& shader) {
+    const int count = shader.finish();
+    for (int i = 0; i < count; ++i) {
+        const auto [index, alpha] = destinations_[i];
+        if (alpha == opaque) {
+            shader.read(i, pixels_[index], outlines_[index]);
+            continue;
+        }
+        Pane& pane = panes_.emplace_back();
+        shader.read(i, pane.color, pane.outline);
+        pane.alpha = alpha;
+        link_last_pane(index);
+    }
+}
+
 template <class Meet>
-void Band::follow_rays(const VoxelLayer& layer, const VolumeInView& volume, Meet& meet) {
+void Band::follow_rays(const VoxelLayer& layer, const VolumeInView& volume, FaceShader& shader, Meet& meet) {
     std::size_t count = std::exchange(ray_count_, 0);
     for (int crossing = 0; count > 0 && crossing < most_crossings; ++crossing) {
         layer.trace(volume, std::span(rays_).first(count), std::span(hits_).first(count));
@@ -96,8 +113,16 @@ void Band::follow_rays(const VoxelLayer& layer, const VolumeInView& volume, Meet
             if (!hit) continue;
             const Start start = starts_[i];
             const float depth_per_voxel = 1 / glm::length(rays_[i].direction);
-            if (hit.material != air && !meet(start.pixel, hit, start.depth + hit.distance * depth_per_voxel))
-                continue;
+            if (hit.material != air) {
+                const int index = index_of(start.pixel);
+                const float depth = start.depth + hit.distance * depth_per_voxel;
+                const Meeting meeting = meet(index, hit, depth);
+                if (meeting.alpha == 0) continue;
+                if (shader.full()) finish_faces(shader);
+                destinations_[shader.size()] = {index, meeting.alpha};
+                shader.add(start.pixel, hit, depth);
+                if (!meeting.goes_on) continue;
+            }
             rays_[kept] = rays_[i];
             starts_[kept] = {start.pixel, start.depth + pass_through(rays_[kept], hit) * depth_per_voxel};
             ++kept;
@@ -106,80 +131,59 @@ void Band::follow_rays(const VoxelLayer& layer, const VolumeInView& volume, Meet
     }
 }
 
-/// Calls `bool meet(pixel, hit, depth)` for each face that a pixel's ray meets, while that returns true.
+/// Draws the faces that each pixel's ray meets, as `Meeting meet(int index, Hit, float depth)` says.
 template <class Meet>
 void Band::trace(const VoxelLayer& layer, const VolumeInView& volume, Meet meet) {
-    const ScreenBox& box = volume.box;
-    const int bottom = std::min(box.high.y, top_ + rows_);
-    for (int x = box.low.x; x < box.high.x; x += tile_side) {
-        for (int y = std::max(box.low.y / tile_side * tile_side, top_); y < bottom; y += tile_side) {
-            if (ray_count_ + tile_pixels > rays_per_batch) follow_rays(layer, volume, meet);
+    if (!meets(volume.box)) return;
+    FaceShader shader(layer, volume, style_, *columns_);
+    const auto [left, right] = volume.box.columns_in(top_, top_ + rows_);
+    const int bottom = std::min(volume.box.high.y, top_ + rows_);
+    for (int x = left; x < right; x += tile_side) {
+        for (int y = std::max(volume.box.low.y / tile_side * tile_side, top_); y < bottom; y += tile_side) {
+            if (ray_count_ + tile_pixels > rays_per_batch) follow_rays(layer, volume, shader, meet);
             start_tile(volume, {x, y});
         }
     }
-    follow_rays(layer, volume, meet);
+    follow_rays(layer, volume, shader, meet);
+    finish_faces(shader);
 }
 
-void Band::add_pane(int index, const ShadedFace& face, float alpha) {
+void Band::link_last_pane(int index) {
     if (farthest_panes_.empty()) farthest_panes_.assign(pixels_.size(), no_pane);
-    panes_.push_back({face, alpha, no_pane});
+    const float depth = panes_.back().outline.depth;
     int* link = &farthest_panes_[index];
-    while (*link != no_pane && panes_[*link].face.outline.depth > face.outline.depth)
-        link = &panes_[*link].nearer;
+    while (*link != no_pane && panes_[*link].outline.depth > depth) link = &panes_[*link].nearer;
     panes_.back().nearer = std::exchange(*link, static_cast<int>(panes_.size()) - 1);
 }
 
 void Band::draw_voxels(const VoxelLayer& layer) {
     for (const VolumeInView& volume : layer.volumes()) {
-        if (!meets(volume.box)) continue;
-        FaceShader shader(layer, volume, style_, glm::vec4(0));
-        trace(layer, volume, [&](glm::ivec2 pixel, const Hit& hit, float depth) {
-            const int index = index_of(pixel);
+        trace(layer, volume, [&](int index, const Hit& hit, float depth) -> Meeting {
             // Where two volumes have a face in one plane, that of the later one shows.
             const float lead =
                 volume.model > models_[index] ? depth_tolerance(depth) : -depth_tolerance(depth);
-            if (depth - lead >= depths_[index]) return false;
+            if (depth - lead >= depths_[index]) return {};
             const Optics& optics = layer.optics()[hit];
-            ShadedFace face = shader.shade(pixel, hit, depth);
-            if (optics.translucent) {
-                add_pane(index, face, 1 - 0.6f * optics.transmission);
-                return true;
-            }
-            if (hit.face == Face::none && depth == 0) {
-                face.color *= buried_shade;
-                add_pane(index, face, buried_alpha);
-                return true;
-            }
-            pixels_[index] = to_pixel(face.color);
+            if (optics.translucent) return {1 - 0.65f * optics.transmission, true};
+            if (hit.face == Face::none && depth == 0) return {buried_alpha, true};
             depths_[index] = depth;
             models_[index] = volume.model;
-            outlines_[index] = face.outline;
-            return false;
+            return {opaque};
         });
     }
 }
 
 /// Blends a pixel's panes that are at least so deep, and takes them off its list.
-void Band::blend_panes(int index, float from_depth) {
+inline void Band::blend_panes(int index, float from_depth) {
     int& next = farthest_panes_[index];
-    for (; next != no_pane && panes_[next].face.outline.depth >= from_depth; next = panes_[next].nearer) {
+    for (; next != no_pane && panes_[next].outline.depth >= from_depth; next = panes_[next].nearer) {
         const Pane& pane = panes_[next];
-        if (pane.face.outline.depth > depths_[index]) continue;
+        if (pane.outline.depth > depths_[index]) continue;
         // Glass also filters what is behind it, by its hue.
-        const glm::vec3 color = pane.face.color;
+        const glm::vec3 color = pane.color;
         const glm::vec3 filter = 0.6f + color * (0.4f / std::max({color.r, color.g, color.b, 1.0f}));
         pixels_[index] = to_pixel(glm::mix(glm::vec3(pixels_[index]) * filter, color, pane.alpha));
-        if (pane.face.outline.depth > 0) outlines_[index].cover_with(pane.face.outline);
-    }
-}
-
-void Band::blend_grid(const Grid::Run& run, int first, int count) {
-    for (int i = 0; i < count; ++i) {
-        const int index = first + i;
-        if (run.alpha[i] == 0 || run.depth[i] >= depths_[index]) continue;
-        if (!panes_.empty()) blend_panes(index, run.depth[i]);
-        pixels_[index] = to_pixel(glm::vec3(pixels_[index]) * (1 - run.alpha[i]) +
-                                  glm::vec3(run.red[i], run.green[i], run.blue[i]));
+        if (pane.outline.depth > 0) outlines_[index].cover_with(pane.outline);
     }
 }
 
@@ -187,41 +191,50 @@ void Band::draw_glass_and_grid(const Grid* grid) {
     Grid::Run run{};
     for (int y = top_; grid != nullptr && y < top_ + rows_; ++y) {
         for (int x = 0; x < width_; x += Grid::run_length) {
-            if (grid->draw({x, y}, run))
-                blend_grid(run, index_of({x, y}), std::min(Grid::run_length, width_ - x));
+            if (!grid->draw({x, y}, run)) continue;
+            const int first = index_of({x, y});
+            const int count = std::min(Grid::run_length, width_ - x);
+            for (int i = 0; i < count && !panes_.empty(); ++i) blend_panes(first + i, run.depth[i]);
+            run.blend(pixels_.subspan(first, count), std::span(depths_).subspan(first, count));
         }
     }
     for (int index = 0; index < std::ssize(farthest_panes_); ++index) blend_panes(index, 0);
 }
 
-void Band::draw_ghost(const VoxelLayer& layer, const Ghost& ghost) {
-    // Only the nearest face of all its volumes shows, so a pixel has one pane at most.
+void Band::draw_ghost(const VoxelLayer& layer, float opacity) {
     panes_.clear();
     farthest_panes_.clear();
     for (const VolumeInView& volume : layer.volumes()) {
-        if (!meets(volume.box)) continue;
-        FaceShader shader(layer, volume, style_, ghost.tint);
-        trace(layer, volume, [&](glm::ivec2 pixel, const Hit& hit, float depth) {
-            const int index = index_of(pixel);
-            if (depth - depth_tolerance(depth) <= depths_[index])
-                add_pane(index, shader.shade(pixel, hit, depth), ghost.opacity);
-            return false;
+        trace(layer, volume, [&](int index, const Hit& /*hit*/, float depth) {
+            return Meeting{depth - depth_tolerance(depth) <= depths_[index] ? opacity : 0};
         });
     }
-    const float opacity = std::min(ghost.opacity, 1.0f);
+    // Only the nearest face of all its volumes shows.
     for (std::size_t index = 0; index < farthest_panes_.size(); ++index) {
         int nearest = farthest_panes_[index];
         if (nearest == no_pane) continue;
         while (panes_[nearest].nearer != no_pane) nearest = panes_[nearest].nearer;
-        const ShadedFace& face = panes_[nearest].face;
-        pixels_[index] = to_pixel(glm::mix(glm::vec3(pixels_[index]), face.color, opacity));
-        if (face.outline.depth > 0) outlines_[index].cover_with(face.outline);
+        const Pane& pane = panes_[nearest];
+        pixels_[index] = to_pixel(glm::mix(glm::vec3(pixels_[index]), glm::vec3(pane.color), opacity));
+        if (pane.outline.depth > 0) outlines_[index].cover_with(pane.outline);
     }
 }
 
-void Band::smooth() {
-    for (int y = 0; y < rows_; ++y) smooth_along(row(y));
-    for (int y = 1; y < rows_; ++y) smooth_between(row(y - 1), row(y));
+std::pair<SavedRow, SavedRow> Band::smooth() {
+    std::vector<glm::u8vec4> colors(pixels_.begin(), pixels_.end());
+    const auto outlined = [&](int y) {
+        const std::size_t first = static_cast<std::size_t>(y) * width_;
+        return OutlinedRow{std::span(colors).subspan(first, width_),
+                           std::span(outlines_).subspan(first, width_), row(y)};
+    };
+    for (int y = 0; y < rows_; ++y) smooth_along(outlined(y));
+    std::ranges::copy(pixels_, colors.begin());
+    for (int y = 1; y < rows_; ++y) smooth_between(outlined(y - 1), outlined(y));
+    const auto saved = [](OutlinedRow kept) {
+        return SavedRow{{kept.colors.begin(), kept.colors.end()},
+                        {kept.outlines.begin(), kept.outlines.end()}};
+    };
+    return {saved(outlined(0)), saved(outlined(rows_ - 1))};
 }
 
 }  // namespace karst::modelling

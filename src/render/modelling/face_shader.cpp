@@ -1,75 +1,34 @@
-// A face has one shade for its direction. It is darker near the voxels that stand beside it, and along its
-// edges if those are asked for. Both fade out as voxels get small in the picture, before they would make
-// moire.
+// Looks up what the lanes of "face_lanes.h" need to know of each hit: its colour, the shade for its
+// direction, and the voxels that stand beside its face.
 #include "render/modelling/face_shader.h"
 
 #include <algorithm>
+#include <bit>
+#include <cassert>
 #include <cmath>
 #include <glm/common.hpp>
 
-#include "karst/core/color.h"
 #include "render/smooth_color.h"
-#include "trace/models/model_layer.h"
 
 namespace karst::modelling {
 namespace {
 
-constexpr float underside_shade = 0.54f;
-// The shares of a face's brightness that these take.
-constexpr float contact_strength = 0.2f, edge_strength = 0.3f, crease_strength = 0.26f;
+/// For the solid that the eye is in.
+constexpr float buried_shade = 0.45f;
 
-/// Rises from 0 at `from` to 1 at `to`.
-inline float ramp(float value, float from, float to) {
-    return std::min(1.0f, std::max(0.0f, (value - from) * (1 / (to - from))));
+/// Which voxels of the brick around `p` are not air. It counts from the trees' origin.
+std::uint64_t solids_around(const Accel& accel, glm::ivec3 p) {
+    if (static_cast<unsigned>(p.x | p.y | p.z) >= static_cast<unsigned>(accel.side())) return 0;
+    const Accel::Cell cell = accel.find(p);
+    if (cell.level > 0) return 0;
+    if (cell.word < 0) return accel.leaf_bits(cell);
+    return cell.word >= solid_word ? ~std::uint64_t{0} : 0;
 }
-
-float brightest(glm::vec3 color) {
-    return std::max({color.r, color.g, color.b});
-}
-
-/// How one of a face's two coordinates lies in the picture.
-struct FaceCoordinate {
-    float within;  ///< From 0 to 1.
-    float dx, dy;  ///< From one pixel to the next.
-
-    /// Adds the two edges at which it ends to `reach`. Returns the pixels between them, along a row or
-    /// column.
-    float add_edges(glm::vec4& reach) const {
-        const bool along_row = std::abs(dx) >= std::abs(dy);
-        const float step = along_row ? dx : dy;
-        const float pixels = 1 / std::max(std::abs(step), 1e-9f);
-        const float back = (step > 0 ? within : 1 - within) * pixels;
-        const glm::vec4 found =
-            along_row ? glm::vec4(back, pixels - back, 1, 1) : glm::vec4(1, 1, back, pixels - back);
-        reach = glm::min(reach, found);
-        return pixels;
-    }
-
-    /// The share of the pixel that a line along the nearer edge covers.
-    [[nodiscard]] float line(float pixels) const {
-        return std::max(0.0f, 1 - std::min(within, 1 - within) * pixels) * ramp(pixels, 3, 9);
-    }
-};
 
 }  // namespace
 
-glm::vec3 encode_color(glm::vec3 linear) {
-    // Over the square root the curve is nearly straight, so a small table is enough.
-    constexpr int last = 1023;
-    static const auto table = [] {
-        std::array<std::uint8_t, last + 1> made{};
-        for (int i = 0; i <= last; ++i)
-            made[i] = to_srgb8(glm::vec3(static_cast<float>(i * i) / (last * last))).r;
-        return made;
-    }();
-    const auto encode = [](float value) {
-        return table[static_cast<int>(std::sqrt(ramp(value, 0, 1)) * (2 * last) + 1) / 2];
-    };
-    return {encode(linear.r), encode(linear.g), encode(linear.b)};
-}
-
 FaceStyle FaceStyle::of(const Camera& camera, bool edges) {
-    FaceStyle style{edges, {0.68f, 1, 0.84f}, underside_shade};
+    FaceStyle style{edges, {0.68f, 1, 0.84f}, 0.54f};
     if (camera.projection != Projection::orthographic) return style;
     // Seen along an axis, the only faces in sight trade shades with the top.
     const glm::dvec3 forward = camera.axes().forward;
@@ -81,171 +40,138 @@ FaceStyle FaceStyle::of(const Camera& camera, bool edges) {
 }
 
 FaceShader::FaceShader(const VoxelLayer& layer, const VolumeInView& volume, const FaceStyle& style,
-                       glm::vec4 tint)
+                       FaceColumns& columns)
     : layer_(layer),
       volume_(volume),
       style_(style),
-      tint_(tint),
-      tint_share_(ramp(tint.a, 0, 1)),
-      origin_dx_(volume.rays.origin_dx),
-      origin_dy_(volume.rays.origin_dy) {
+      columns_(columns),
+      looks_(layer.looks(volume)),
+      base_(VoxelPos::from(glm::clamp(volume.rays.origin, glm::dvec3(volume.accel->bounds().min.vec()),
+                                      glm::dvec3(volume.accel->bounds().max.vec())))),
+      setup_{.origin = volume.rays.origin - glm::dvec3(base_.vec()),
+             .origin_dx = volume.rays.origin_dx,
+             .origin_dy = volume.rays.origin_dy,
+             .direction = volume.rays.direction,
+             .direction_dx = volume.rays.direction_dx,
+             .direction_dy = volume.rays.direction_dy,
+             .thickness = volume.thickness,
+             .pixel_width = static_cast<float>(glm::length(volume.rays.origin_dx)),
+             .pixel_spread = glm::length(volume.rays.direction_dx),
+             .edges = style.edges,
+             .dimmed = volume.dimmed} {
     for (int face = 0; face < 6; ++face) {
         const glm::vec3 normal = volume.normals[face / 2] * (face % 2 == 0 ? -1.0f : 1.0f);
         const glm::ivec3 rounded(normal * 2.0f + 2.5f);
         shades_[face] = shade_of(normal);
         facings_[face] = static_cast<std::uint8_t>(1 + rounded.x + 5 * rounded.y + 25 * rounded.z);
     }
-}
-
-FaceShader::Paint FaceShader::paint_of(glm::vec3 linear) const {
-    glm::vec3 color = encode_color(glm::mix(linear, tint_, tint_share_));
-    // What is nearly black has no darker shades to tell apart, so it gets lighter ones.
-    Paint paint{color, brightest(color) < 36 ? glm::vec3(64) : -color};
-    if (!volume_.dimmed) return paint;
-    constexpr float kept = 0.4f;
-    return {glm::mix(glm::vec3(48, 51, 57), paint.lit, kept), paint.to_dark * kept};
+    shades_.back() = buried_shade;
 }
 
 float FaceShader::shade_of(glm::vec3 normal) const {
     const glm::vec3 shades(style_.shades.x, normal.y < 0 ? style_.underside : style_.shades.y,
                            style_.shades.z);
     // The last term tells apart the sides of a model that is turned by 45 degrees.
-    return glm::dot(normal * normal, shades) - 0.12f * normal.x * normal.z;
+    return std::min(glm::dot(normal * normal, shades) - 0.12f * normal.x * normal.z, 1.0f);
 }
 
-inline FaceShader::KnownFace& FaceShader::known_face(const Hit& hit) {
-    const glm::uvec3 at(hit.voxel.vec());
-    KnownFace& known =
-        known_[(at.x * 5 + at.y * 23 + at.z * 59 + static_cast<unsigned>(hit.face) * 37) % known_.size()];
-    if (known.voxel == hit.voxel && known.face == hit.face && known.material == hit.material) return known;
-    const Optics& optics = layer_.optics()[hit];
+/// As `FaceColumns::rim`. The nine cells lie in four bricks at most.
+template <int Axis>
+std::uint16_t FaceShader::rim_of(const Hit& hit) const {
+    constexpr int u_axis = (Axis + 1) % 3;
+    constexpr int v_axis = (Axis + 2) % 3;
     const Accel& accel = *volume_.accel;
-    const bool may_be_coarse = accel.has_levels && accel.bounds().contains(hit.voxel);
-    if (hit.material != last_material_) {
-        const glm::vec3 glowing = optics.color + optics.emission;
-        last_paint_ = paint_of(glowing / std::max(1.0f, brightest(glowing)));
-        last_material_ = hit.material;
-    }
-    known = {
-        .voxel = hit.voxel,
-        .material = hit.material,
-        .face = hit.face,
-        .level = static_cast<std::uint8_t>(may_be_coarse ? accel.find(hit.voxel - accel.origin).level : 0),
-        .paint = last_paint_,
-        .glows = optics.emits(),
-        .patterned = optics.patterned};
-    return known;
-}
-
-/// Which of the cells in front of a face are opaque cubes: bit 3v + u, along the two axes after the face's
-/// own.
-std::uint16_t FaceShader::rim_of(const KnownFace& known) const {
-    const int axis = static_cast<int>(known.face) / 2;
-    const int width = 1 << known.level;
-    glm::ivec3 along_u(0);
-    glm::ivec3 along_v(0);
-    along_u[(axis + 1) % 3] = along_v[(axis + 2) % 3] = width;
-    const VoxelPos front = known.voxel + normal_of(known.face);
+    const glm::ivec3 front = hit.voxel - accel.origin + normal_of(hit.face);
+    const auto cell = [&](int u, int v) {
+        glm::ivec3 p = front;
+        p[u_axis] += u - 1;
+        p[v_axis] += v - 1;
+        return p;
+    };
+    // How many of the three cells along an axis are in the first brick.
+    const int first_u = brick_side - ((front[u_axis] - 1) & 3);
+    const int first_v = brick_side - ((front[v_axis] - 1) & 3);
+    const std::array<std::uint64_t, 4> bricks{
+        solids_around(accel, cell(0, 0)), first_u < 3 ? solids_around(accel, cell(2, 0)) : 0,
+        first_v < 3 ? solids_around(accel, cell(0, 2)) : 0,
+        first_u < 3 && first_v < 3 ? solids_around(accel, cell(2, 2)) : 0};
     unsigned rim = 0;
-    for (const int bit : {0, 1, 2, 3, 5, 6, 7, 8}) {
-        const MaterialId id = volume_.accel->get(front + along_u * (bit % 3 - 1) + along_v * (bit / 3 - 1));
-        if (id != air && !layer_.optics().of(id, volume_.model).lets_light_by()) rim |= 1U << bit;
+    for (int bit = 0; bit < 9; ++bit) {
+        const glm::ivec3 p = cell(bit % 3, bit / 3);
+        const std::uint64_t brick = bricks[(bit % 3 >= first_u ? 1 : 0) + (bit / 3 >= first_v ? 2 : 0)];
+        rim |= static_cast<unsigned>(brick >> child_index(p.x, p.y, p.z, 0) & 1) << bit;
+    }
+    for (unsigned left = layer_.has_gaps() ? rim : 0; left != 0; left &= left - 1) {
+        const int bit = std::countr_zero(left);
+        if (layer_.optics().of(accel.get(accel.origin + cell(bit % 3, bit / 3)), hit.model).lets_light_by())
+            rim ^= 1U << bit;
     }
     return static_cast<std::uint16_t>(rim);
 }
 
-/// From 0 to 1. It is 0 in the middle of every face, which so keeps its colour.
-inline float FaceShader::contact_shade(KnownFace& known, glm::vec2 within) const {
-    if (!std::exchange(known.has_rim, true)) known.rim = rim_of(known);
-    if (known.rim == 0) return 0;
-    const int u = within.x < 0.5f ? 0 : 2;
-    const int v = within.y < 0.5f ? 0 : 6;
-    const auto solid = [&](int bit) { return static_cast<float>(known.rim >> bit & 1); };
-    const glm::vec2 out = glm::abs(2.0f * within - 1.0f);
-    const glm::vec2 near = out * out;
-    const float by_u = near.x * solid(3 + u);
-    const float by_v = near.y * solid(v + 1);
-    return std::max(by_u + by_v - by_u * by_v, near.x * near.y * solid(v + u));
+inline int FaceShader::known_rim(const Hit& hit) {
+    const glm::uvec3 at(hit.voxel.vec());
+    KnownRim& known =
+        rims_[(at.x * 5 + at.y * 23 + at.z * 59 + static_cast<unsigned>(hit.face) * 37) % rims_.size()];
+    if (known.voxel == hit.voxel && known.face == hit.face) return known.rim;
+    known = {hit.voxel, hit.face};
+    if (hit.face <= Face::pos_x) {
+        known.rim = rim_of<0>(hit);
+    } else {
+        known.rim = hit.face <= Face::pos_y ? rim_of<1>(hit) : rim_of<2>(hit);
+    }
+    return known.rim;
 }
 
-std::pair<Ray, Hit> FaceShader::in_world(glm::ivec2 pixel, Hit hit, float depth) const {
+/// For all that is not a plain cube of one colour.
+void FaceShader::refine(int lane, glm::ivec2 pixel, Hit hit, float depth) {
     const glm::vec3 direction = layer_.rays().direction_at(pixel);
     const float length = glm::length(direction);
+    const Ray ray{layer_.rays().origin_at(pixel), direction / length};
     hit.distance = depth * length;
-    return {{layer_.rays().origin_at(pixel), direction / length}, hit};
-}
-
-FaceShader::Paint FaceShader::patterned_paint(glm::ivec2 pixel, const Hit& hit, float depth) const {
-    const auto [ray, placed] = in_world(pixel, hit, depth);
-    return paint_of(color_of_hit(layer_.optics(), layer_.voxels(), ray, placed));
-}
-
-template <int Axis>
-ShadedFace FaceShader::shade_square(glm::ivec2 pixel, const Hit& hit, float depth) {
-    constexpr int u_axis = (Axis + 1) % 3;
-    constexpr int v_axis = (Axis + 2) % 3;
-    KnownFace& known = known_face(hit);
-    const PixelRays& rays = volume_.rays;
-    const glm::vec3 direction = rays.direction_at(pixel);
-    const glm::ivec3 corner = hit.voxel.vec() >> int{known.level} << int{known.level};
-    const float cells = known.level == 0 ? 1 : 1 / static_cast<float>(1 << known.level);
-    const glm::vec3 point(rays.origin_at(pixel) - glm::dvec3(corner) + glm::dvec3(direction) * double{depth});
-    // The next pixel's ray at this depth, slid along the ray into the face's plane.
-    const glm::vec3 slope =
-        direction * (1 / std::copysign(std::max(std::abs(direction[Axis]), 1e-12f), direction[Axis]));
-    const auto in_plane = [&](glm::vec3 step) { return (step - slope * step[Axis]) * cells; };
-    const glm::vec3 dx = in_plane(origin_dx_ + depth * rays.direction_dx);
-    const glm::vec3 dy = in_plane(origin_dy_ + depth * rays.direction_dy);
-    const FaceCoordinate u{ramp(point[u_axis] * cells, 0, 1), dx[u_axis], dy[u_axis]};
-    const FaceCoordinate v{ramp(point[v_axis] * cells, 0, 1), dx[v_axis], dy[v_axis]};
-    glm::vec4 reach(1);
-    const float u_pixels = u.add_edges(reach);
-    const float v_pixels = v.add_edges(reach);
-    const float pixels = std::max(u_pixels, v_pixels);
-
-    const auto face = static_cast<int>(hit.face);
-    float light = known.glows ? 1 : shades_[face];
-    const float contact = contact_strength * ramp(pixels, 1.5f, 5);
-    if (contact > 0 && !known.glows && hit.part == 0)
-        light *= 1 - contact * contact_shade(known, {u.within, v.within});
-    if (style_.edges && known.level == 0)
-        light *= 1 - edge_strength * std::max(u.line(u_pixels), v.line(v_pixels));
-    const Paint paint = known.patterned ? patterned_paint(pixel, hit, depth) : known.paint;
-    const glm::ivec4 bytes(reach * float{Outline::whole});
-    const auto byte = [](auto value) { return static_cast<std::uint8_t>(value); };
-    const float plane = glm::dot(layer_.rays().direction_at(pixel) * depth +
-                                     glm::vec3(layer_.rays().origin_at(pixel) - layer_.rays().origin),
-                                 volume_.normals[Axis]);
-    return {paint.lit + paint.to_dark * (1 - light),
-            {.depth = depth,
-             .plane = plane,
-             .reach = {byte(bytes.x), byte(bytes.y), byte(bytes.z), byte(bytes.w)},
-             .facing = facings_[face],
-             .crease = byte(255 * crease_strength * ramp(pixels, 1.5f, 6))}};
-}
-
-inline ShadedFace FaceShader::shade_square(glm::ivec2 pixel, const Hit& hit, float depth) {
-    if (hit.face <= Face::pos_x) return shade_square<0>(pixel, hit, depth);
-    return hit.face <= Face::pos_y ? shade_square<1>(pixel, hit, depth) : shade_square<2>(pixel, hit, depth);
-}
-
-/// For all but the sides of plain cubes.
-ShadedFace FaceShader::shade_part(glm::ivec2 pixel, const Hit& hit, float depth) {
-    if (hit.face == Face::none) return {known_face(hit).paint.lit, {.depth = depth}};
-    const auto [ray, placed] = in_world(pixel, hit, depth);
-    const glm::vec3 normal = layer_.voxels().shading_normal(ray, placed);
+    const Optics& optics = layer_.optics()[hit];
     const bool is_smooth = is_on_triangle(layer_.voxels(), hit);
-    if (!is_smooth && std::abs(glm::dot(normal, volume_.normals[static_cast<int>(hit.face) / 2])) > 0.999f)
-        return shade_square(pixel, hit, depth);
-    const KnownFace& known = known_face(hit);
-    const Paint paint =
-        known.patterned || (is_smooth && !known.glows) ? patterned_paint(pixel, hit, depth) : known.paint;
-    return {paint.lit + paint.to_dark * (known.glows ? 0 : 1 - shade_of(normal)), {.depth = depth}};
+    if (optics.patterned || (is_smooth && !optics.emits())) {
+        const Paint paint =
+            Paint::of(color_of_hit(layer_.optics(), layer_.voxels(), ray, hit), layer_.tint());
+        columns_.lit[lane] = paint.lit;
+        columns_.unlit[lane] = paint.unlit;
+    }
+    if (hit.part == 0) return;
+    const glm::vec3 normal = layer_.voxels().shading_normal(ray, hit);
+    if (!optics.emits()) columns_.light[lane] = shade_of(normal);
+    if (is_smooth || std::abs(glm::dot(normal, volume_.normals[columns_.axis[lane]])) < 0.999f) {
+        columns_.axis[lane] = FaceColumns::no_square;
+        batch_facings_[lane] = 0;
+    }
 }
 
-ShadedFace FaceShader::shade(glm::ivec2 pixel, const Hit& hit, float depth) {
-    return hit.part == 0 && hit.face != Face::none ? shade_square(pixel, hit, depth)
-                                                   : shade_part(pixel, hit, depth);
+void FaceShader::add(glm::ivec2 pixel, const Hit& hit, float depth) {
+    assert(!full());
+    static_assert(static_cast<int>(Face::none) / 2 == FaceColumns::no_square);
+    const int lane = size_++;
+    const auto face = static_cast<int>(hit.face);
+    const VoxelLayer::Look& look = looks_[std::min<std::size_t>(hit.material, looks_.size() - 1)];
+    const Accel& accel = *volume_.accel;
+    const int level = accel.has_levels && accel.bounds().contains(hit.voxel)
+                          ? accel.find(hit.voxel - accel.origin).level
+                          : 0;
+    const bool has_face = hit.face != Face::none;
+    const bool is_large =
+        (setup_.pixel_width + setup_.pixel_spread * depth) * FaceColumns::least_contact_pixels < 1;
+    FaceColumns& c = columns_;
+    c.x[lane] = static_cast<float>(pixel.x);
+    c.y[lane] = static_cast<float>(pixel.y);
+    c.depth[lane] = depth;
+    for (int a = 0; a < 3; ++a) c.corner[a][lane] = (hit.voxel.vec()[a] >> level << level) - base_.vec()[a];
+    c.width[lane] = 1 << level;
+    c.axis[lane] = face / 2;
+    c.rim[lane] = is_large && has_face && hit.part == 0 && level == 0 && !look.glows ? known_rim(hit) : 0;
+    c.light[lane] = look.glows ? 1 : shades_[face];
+    c.lit[lane] = look.paint.lit;
+    c.unlit[lane] = look.paint.unlit;
+    batch_facings_[lane] = facings_[face];
+    if (has_face && (hit.part != 0 || look.patterned)) refine(lane, pixel, hit, depth);
 }
 
 }  // namespace karst::modelling

@@ -1,14 +1,14 @@
-// The colour of a face in the modelling view. All of it is worked out in sRGB, from 0 to 255, so that shades
-// are evenly spaced to the eye and a pixel needs no conversion.
+// The colours of faces in the modelling view.
 #pragma once
 
+#include <utility>
+
+#include "render/modelling/face_lanes.h"
+#include "render/modelling/lane_math.h"
 #include "render/modelling/outlines.h"
 #include "render/modelling/voxel_layer.h"
 
 namespace karst::modelling {
-
-/// It is exact for a colour that came from 8-bit sRGB.
-[[nodiscard]] glm::vec3 encode_color(glm::vec3 linear);
 
 struct FaceStyle {
     bool edges = false;
@@ -18,60 +18,59 @@ struct FaceStyle {
     [[nodiscard]] static FaceStyle of(const Camera& camera, bool edges);
 };
 
-struct ShadedFace {
-    glm::vec3 color;
-    Outline outline;
-};
-
-/// Shades the hits on one volume. It is for one thread, and borrows its arguments.
+/// Shades the hits on one volume, in batches. It is for one thread, and borrows its arguments.
 class FaceShader {
 public:
-    /// `tint` is as `Ghost::tint`.
-    FaceShader(const VoxelLayer& layer, const VolumeInView& volume, const FaceStyle& style, glm::vec4 tint);
+    FaceShader(const VoxelLayer& layer, const VolumeInView& volume, const FaceStyle& style,
+               FaceColumns& columns);
+
+    [[nodiscard]] int size() const { return size_; }
+    [[nodiscard]] bool full() const { return size_ == FaceColumns::capacity; }
 
     /// `hit` is in the volume's space, on the pixel's ray at `depth`. Its own distance does not count.
-    [[nodiscard]] ShadedFace shade(glm::ivec2 pixel, const Hit& hit, float depth);
+    void add(glm::ivec2 pixel, const Hit& hit, float depth);
+
+    /// Shades the batch and returns its size. Its faces may be read until the next is added.
+    int finish() {
+        shade_faces(setup_, size_, columns_);
+        return std::exchange(size_, 0);
+    }
+    void read(int number, glm::u8vec4& color, Outline& outline) const {
+        set_bytes(color, columns_.color[number]);
+        set_bytes(outline.reach, columns_.reach[number]);
+        outline.depth = columns_.depth[number];
+        outline.plane = columns_.plane[number];
+        outline.facing = batch_facings_[number];
+        outline.crease = static_cast<std::uint8_t>(columns_.crease[number]);
+        outline.paint =
+            static_cast<std::uint16_t>(static_cast<std::uint32_t>(columns_.lit[number]) * 0x9E3779B1 >> 16);
+    }
 
 private:
-    /// A colour in full light, and what is added to it for none.
-    struct Paint {
-        glm::vec3 lit, to_dark;
-    };
-    /// What all the pixels of one face of a voxel have in common.
-    struct KnownFace {
+    struct KnownRim {
         VoxelPos voxel;
-        MaterialId material = air;
         Face face = Face::none;
-        std::uint8_t level = 0;  // Of detail.
-        Paint paint{};
-        bool glows = false, patterned = false, has_rim = false;
-        std::uint16_t rim = 0;  // As `rim_of` gives it.
+        std::uint16_t rim = 0;
     };
 
-    [[nodiscard]] Paint paint_of(glm::vec3 linear) const;
     [[nodiscard]] float shade_of(glm::vec3 normal) const;
-    [[nodiscard]] KnownFace& known_face(const Hit& hit);
-    [[nodiscard]] std::uint16_t rim_of(const KnownFace& known) const;
-    [[nodiscard]] float contact_shade(KnownFace& known, glm::vec2 within) const;
-    [[nodiscard]] std::pair<Ray, Hit> in_world(glm::ivec2 pixel, Hit hit, float depth) const;
-    [[nodiscard]] Paint patterned_paint(glm::ivec2 pixel, const Hit& hit, float depth) const;
-    [[nodiscard]] ShadedFace shade_part(glm::ivec2 pixel, const Hit& hit, float depth);
+    [[nodiscard]] int known_rim(const Hit& hit);
     template <int Axis>
-    [[nodiscard]] ShadedFace shade_square(glm::ivec2 pixel, const Hit& hit, float depth);
-    [[nodiscard]] ShadedFace shade_square(glm::ivec2 pixel, const Hit& hit, float depth);
+    [[nodiscard]] std::uint16_t rim_of(const Hit& hit) const;
+    void refine(int lane, glm::ivec2 pixel, Hit hit, float depth);
 
     const VoxelLayer& layer_;
     const VolumeInView& volume_;
-    FaceStyle style_;
-    glm::vec3 tint_;
-    float tint_share_;
-    glm::vec3 origin_dx_, origin_dy_;
-    // By `Face`.
-    std::array<float, 6> shades_{};
-    std::array<std::uint8_t, 6> facings_{};
-    std::array<KnownFace, 128> known_{};  // A direct-mapped cache.
-    MaterialId last_material_ = air;
-    Paint last_paint_{};
+    const FaceStyle& style_;
+    FaceColumns& columns_;
+    std::span<const VoxelLayer::Look> looks_;
+    VoxelPos base_;  // Near the camera, so that floats are exact enough.
+    FaceSetup setup_;
+    int size_ = 0;
+    std::array<float, 7> shades_{};          // By `Face`...
+    std::array<std::uint8_t, 7> facings_{};  // ...as is this.
+    FaceColumns::Column<std::uint8_t> batch_facings_{};
+    std::array<KnownRim, 128> rims_{};  // A direct-mapped cache.
 };
 
 }  // namespace karst::modelling

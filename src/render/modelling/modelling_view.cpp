@@ -21,40 +21,35 @@ Result<> check_options(const ModellingOptions& options) {
     return {};
 }
 
-/// The outlines of a band's first and last rows.
-struct BandEnds {
-    std::vector<Outline> top, bottom;
-};
-
 Image draw_bands(const Snapshot& voxels, const Scene& scene, const Camera& camera,
                  const ModellingOptions& options) {
     const ImageSize size = options.size;
-    const VoxelLayer solid(voxels, scene, camera, size, options.focus);
-    std::vector<std::pair<VoxelLayer, const Ghost*>> ghosts;
+    const VoxelLayer solid(voxels, scene, camera, size, options.focus, glm::vec4(0));
+    std::vector<std::pair<VoxelLayer, float>> ghosts;
     for (const Ghost& ghost : options.ghosts) {
         if (ghost.opacity > 0)
-            ghosts.emplace_back(VoxelLayer(ghost.voxels, scene, camera, size, nullptr), &ghost);
+            ghosts.emplace_back(VoxelLayer(ghost.voxels, scene, camera, size, nullptr, ghost.tint),
+                                std::min(ghost.opacity, 1.0f));
     }
     const FaceStyle style = FaceStyle::of(camera, options.edges);
     const Grid grid(options.grid.value_or(GridPlane()), camera, solid.rays());
 
     const auto width = static_cast<std::size_t>(size.width);
     std::vector<glm::u8vec4> pixels(width * size.height);
-    std::vector<BandEnds> ends((size.height + Band::most_rows - 1) / Band::most_rows);
+    std::vector<std::pair<SavedRow, SavedRow>> ends((size.height + Band::most_rows - 1) / Band::most_rows);
     parallel_for(options.jobs, ends.size(), [&](std::size_t index) {
         Band band(pixels, size, static_cast<int>(index) * Band::most_rows, style);
         band.draw_voxels(solid);
         band.draw_glass_and_grid(options.grid ? &grid : nullptr);
-        for (const auto& [layer, ghost] : ghosts) band.draw_ghost(layer, *ghost);
-        band.smooth();
-        const std::span<const Outline> top = band.row(0).outlines;
-        const std::span<const Outline> bottom = band.row(band.rows() - 1).outlines;
-        ends[index] = {{top.begin(), top.end()}, {bottom.begin(), bottom.end()}};
+        for (const auto& [layer, opacity] : ghosts) band.draw_ghost(layer, opacity);
+        ends[index] = band.smooth();
     });
-    const auto row = [&](std::size_t y) { return std::span(pixels).subspan(y * width, width); };
+    const auto row = [&](const SavedRow& saved, std::size_t y) {
+        return OutlinedRow{saved.colors, saved.outlines, std::span(pixels).subspan(y * width, width)};
+    };
     for (std::size_t index = 1; index < ends.size(); ++index) {
         const std::size_t y = index * Band::most_rows;
-        smooth_between({row(y - 1), ends[index - 1].bottom}, {row(y), ends[index].top});
+        smooth_between(row(ends[index - 1].second, y - 1), row(ends[index].first, y));
     }
     return Image::from_srgb8(size.width, size.height, std::move(pixels));
 }

@@ -5,70 +5,79 @@
 #include <algorithm>
 #include <cassert>
 #include <cmath>
-#include <cstring>
+#include <optional>
+#include <utility>
+
+#include "render/modelling/lane_math.h"
 
 namespace karst::modelling {
 namespace {
 
-constexpr int whole = Outline::whole;
+constexpr int no_edge = Outline::no_edge;
 
-std::uint32_t packed(const glm::u8vec4& pixel) {
-    std::uint32_t word = 0;
-    std::memcpy(&word, &pixel, sizeof word);
-    return word;
-}
-
-/// `share` is out of 256.
+/// `share` is out of 256. Red and blue go through one multiplication.
 void blend(glm::u8vec4& pixel, glm::u8vec4 other, int share) {
-    for (int c = 0; c < 3; ++c)
-        pixel[c] = static_cast<std::uint8_t>(pixel[c] + (((other[c] - pixel[c]) * share + 128) >> 8));
+    const auto mixed = [&](std::uint32_t mask) {
+        const std::uint32_t sum = (word_of(pixel) & mask) * (256 - share) + (word_of(other) & mask) * share;
+        return (sum + (0x808080 & mask)) >> 8 & mask;
+    };
+    set_bytes(pixel, static_cast<int>(mixed(0xFF00FF) | mixed(0xFF00) | 0xFF000000));
 }
 
-/// `back` is the index in `Outline::reach` that leads from the second pixel to the first.
-inline void smooth_pair(glm::u8vec4& first, glm::u8vec4& second, const Outline& a, const Outline& b,
-                        int back) {
-    const int from_first = a.reach[back + 1];
-    const int from_second = b.reach[back];
-    if ((from_first & from_second) == whole) return;
-    const bool is_step = a.facing == b.facing && std::abs(a.plane - b.plane) > 0.25f;
-    if (!is_step && packed(first) == packed(second)) return;
+/// Where the edge between two pixels is, in 256ths of the way from the first to the second. `back` is the
+/// index in `Outline::reach` that leads the other way.
+std::optional<int> edge_between(const Outline& a, const Outline& b, int back, bool is_step) {
+    const auto from = [&](bool first) {
+        const int reach = std::min<int>(first ? a.reach[back + 1] : b.reach[back], Outline::pixel);
+        return (first ? reach : Outline::pixel - reach) * 256 / Outline::pixel;
+    };
     const bool first_is_nearer = a.depth < b.depth;
-    const bool first_knows = first_is_nearer ? from_first != whole : from_second == whole;
-    // Where faces meet, either knows the edge. An edge of a face that is far behind is not the one between
-    // them.
-    if (first_knows != first_is_nearer && (is_step || std::abs(a.depth - b.depth) > 0.02f * a.depth)) return;
-    const int edge = first_knows ? from_first : whole - from_second;
-    if (edge < 128) {
-        blend(first, second, 128 - edge);
-    } else {
-        blend(second, first, edge - 127);
+    if ((first_is_nearer ? a.reach[back + 1] : b.reach[back]) != no_edge) return from(first_is_nearer);
+    // Where faces meet, either knows the edge. That of a face far behind is not the one between them.
+    const bool meet = !is_step && std::abs(a.depth - b.depth) < 0.02f * std::min(a.depth, b.depth);
+    if (meet && (first_is_nearer ? b.reach[back] : a.reach[back + 1]) < Outline::pixel)
+        return from(!first_is_nearer);
+    return std::nullopt;
+}
+
+void smooth_pairs(OutlinedRow first, OutlinedRow second, int back) {
+    assert(first.pixels.size() == second.pixels.size());
+    for (std::size_t i = 0; i < first.pixels.size(); ++i) {
+        const Outline& a = first.outlines[i];
+        const Outline& b = second.outlines[i];
+        const bool is_step = a.facing == b.facing && std::abs(a.plane - b.plane) > 0.25f;
+        if (a.facing == b.facing && a.paint == b.paint && !is_step) continue;
+        const std::optional<int> edge = edge_between(a, b, back, is_step);
+        if (!edge) continue;
+        blend(first.pixels[i], second.colors[i], std::max(128 - *edge, 0));
+        blend(second.pixels[i], first.colors[i], std::max(*edge - 128, 0));
+        if (!is_step) continue;
+        const int crease = std::min(a.crease, b.crease);
+        blend(first.pixels[i], glm::u8vec4(0), crease * (256 - *edge) >> 8);
+        blend(second.pixels[i], glm::u8vec4(0), crease * *edge >> 8);
     }
-    if (!is_step) return;
-    const int crease = std::min(a.crease, b.crease);
-    blend(first, glm::u8vec4(0), crease * (whole - edge) >> 8);
-    blend(second, glm::u8vec4(0), crease * edge >> 8);
 }
 
 }  // namespace
 
 void Outline::cover_with(const Outline& front) {
-    const std::array<std::uint8_t, 4> behind = reach;
-    *this = front;
+    const Outline behind = std::exchange(*this, front);
+    paint = static_cast<std::uint16_t>(paint * 3 + behind.paint + behind.facing);
     for (int i = 0; i < 4; ++i) {
-        if (reach[i] == whole) reach[i] = behind[i];
+        if (reach[i] == no_edge) reach[i] = behind.reach[i];
     }
 }
 
 void smooth_along(OutlinedRow row) {
-    assert(row.pixels.size() == row.outlines.size());
-    for (std::size_t x = 1; x < row.pixels.size(); ++x)
-        smooth_pair(row.pixels[x - 1], row.pixels[x], row.outlines[x - 1], row.outlines[x], 0);
+    const auto part = [&, count = row.pixels.size() - 1](std::size_t first) {
+        return OutlinedRow{row.colors.subspan(first, count), row.outlines.subspan(first, count),
+                           row.pixels.subspan(first, count)};
+    };
+    smooth_pairs(part(0), part(1), 0);
 }
 
 void smooth_between(OutlinedRow upper, OutlinedRow lower) {
-    assert(upper.pixels.size() == lower.pixels.size());
-    for (std::size_t x = 0; x < upper.pixels.size(); ++x)
-        smooth_pair(upper.pixels[x], lower.pixels[x], upper.outlines[x], lower.outlines[x], 2);
+    smooth_pairs(upper, lower, 2);
 }
 
 }  // namespace karst::modelling

@@ -2,6 +2,7 @@
 // pixels.
 #include "render/modelling/pixel_rays.h"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <glm/common.hpp>
@@ -55,11 +56,14 @@ ScreenBox ScreenBox::of(const Box& box, const Placement& placement, const Camera
     const double width = pixel_width(camera, size);
     glm::dvec3 low(std::numeric_limits<double>::infinity());
     glm::dvec3 high = -low;
+    const glm::dvec2 whole(size.width, size.height);
+    std::vector<glm::dvec2> seen;
     const auto include = [&](glm::dvec2 across, double depth) {
         const glm::dvec3 p(across / (camera.projection == Projection::perspective ? width * depth : width),
                            depth);
         low = glm::min(low, p);
         high = glm::max(high, p);
+        seen.push_back(glm::dvec2(p) + whole / 2.0);
     };
     // What is ahead of the eye is the hull of the corners there, and of the points where edges get there.
     for (int i = 0; i < 8; ++i) {
@@ -72,11 +76,29 @@ ScreenBox ScreenBox::of(const Box& box, const Placement& placement, const Camera
                 include(glm::mix(corner, other, (corner.z - nearest) / (corner.z - other.z)), nearest);
         }
     }
-    const glm::dvec2 whole(size.width, size.height);
     const auto pixel = [&](glm::dvec2 p) {
         return glm::ivec2(glm::clamp(p + whole / 2.0, glm::dvec2(0), whole));
     };
-    return {pixel(low), pixel(glm::dvec2(high) + 1.0), static_cast<float>(std::min(low.z, 1e30))};
+    return {pixel(low), pixel(glm::dvec2(high) + 1.0), static_cast<float>(std::min(low.z, 1e30)),
+            std::move(seen)};
+}
+
+std::pair<int, int> ScreenBox::columns_in(int top, int bottom) const {
+    double left = high.x;
+    double right = low.x;
+    // The hull's edges are among the lines between any two corners.
+    for (const glm::dvec2 a : corners) {
+        for (const glm::dvec2 b : corners) {
+            if (a.y >= b.y || a.y > bottom || b.y < top) continue;
+            const double slope = (b.x - a.x) / (b.y - a.y);
+            for (const double y : {std::max<double>(a.y, top), std::min<double>(b.y, bottom)}) {
+                left = std::min(left, a.x + slope * (y - a.y));
+                right = std::max(right, a.x + slope * (y - a.y));
+            }
+        }
+    }
+    return {static_cast<int>(std::max<double>(left, low.x)),
+            static_cast<int>(std::min<double>(right + 1, high.x))};
 }
 
 }  // namespace karst::modelling

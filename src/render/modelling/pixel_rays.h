@@ -1,6 +1,9 @@
 // A camera's rays as affine functions of the pixel, which they stay in the space of any model.
 #pragma once
 
+#include <utility>
+#include <vector>
+
 #include "karst/render/image_size.h"
 #include "karst/scene/camera.h"
 #include "karst/voxel/model.h"
@@ -30,11 +33,15 @@ struct PixelRays {
 struct ScreenBox {
     glm::ivec2 low{0}, high{0};
     float depth = 0;
+    /// In pixels. All that shows is within their convex hull.
+    std::vector<glm::dvec2> corners{};
 
     /// Holds all that the camera can see of a box of voxels, which `placement` takes into the world.
     [[nodiscard]] static ScreenBox of(const Box& box, const Placement& placement, const Camera& camera,
                                       ImageSize size);
     [[nodiscard]] bool empty() const { return low.x >= high.x || low.y >= high.y; }
+    /// The first column in which it may show between two rows, and the one after the last.
+    [[nodiscard]] std::pair<int, int> columns_in(int top, int bottom) const;
 };
 
 /// Two surfaces whose depths differ by less than this count as one.

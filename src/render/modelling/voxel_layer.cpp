@@ -10,15 +10,29 @@
 namespace karst::modelling {
 
 VoxelLayer::VoxelLayer(const Snapshot& voxels, const Scene& scene, const Camera& camera, ImageSize size,
-                       const Volume* focus)
+                       const Volume* focus, glm::vec4 tint)
     : voxels_(voxels.smoothed().with_shapes(scene.materials, scene.textures)),
       terrain_(with_models_of(voxels_, Snapshot())),
       optics_(scene.materials, scene.textures, voxels_),
+      tint_(tint),
+      has_gaps_(optics_.has_glass()),
       rays_(PixelRays::of(camera, size)) {
+    for (const Optics& optics : optics_.all()) {
+        const glm::vec3 color = optics.color + optics.emission;
+        looks_.push_back({Paint::of(color / std::max({color.r, color.g, color.b, 1.0f}), tint),
+                          optics.emits(), optics.patterned});
+        has_gaps_ = has_gaps_ || optics.shape != nullptr;
+    }
     const Accel& terrain = accel_of(voxels_);
     if (const ScreenBox box = ScreenBox::of(terrain.bounds(), {}, camera, size); !box.empty())
-        volumes_.push_back(
-            {0, &terrain, {}, rays_, box, {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}}, focus != nullptr});
+        volumes_.push_back({0,
+                            &terrain,
+                            {},
+                            rays_,
+                            box,
+                            {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}},
+                            glm::vec3(1),
+                            focus != nullptr});
     for (std::uint32_t model = 1; model <= voxels_.model_count(); ++model) {
         const ModelLayer::Part& part = model_layer_of(voxels_)->parts()[model - 1];
         const PlacedVolume& placed = part.placed;
@@ -32,6 +46,8 @@ VoxelLayer::VoxelLayer(const Snapshot& voxels, const Scene& scene, const Camera&
              .rays = rays_.in_model(placed, part.inverse_axes),
              .box = box,
              .normals = {glm::normalize(normals[0]), glm::normalize(normals[1]), glm::normalize(normals[2])},
+             .thickness =
+                 1.0 / glm::dvec3(glm::length(normals[0]), glm::length(normals[1]), glm::length(normals[2])),
              .dimmed = focus != nullptr && placed.volume.get() != focus});
     }
     std::ranges::stable_sort(volumes_, {}, [](const VolumeInView& volume) { return volume.box.depth; });
