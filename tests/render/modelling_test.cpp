@@ -10,6 +10,7 @@
 
 #include "karst/core/color.h"
 #include "karst/field/generator.h"
+#include "karst/voxel/edit_view.h"
 
 namespace karst {
 namespace {
@@ -151,8 +152,8 @@ TEST_F(Modelling, AModelIsShadedByTheAxesOfTheWorld) {
 }
 
 TEST_F(Modelling, PixelsShowWhatSingleRaysMeet) {
-    const glm::dvec3 far(1e8, -2e7, 3e8);
-    const VoxelPos corner = VoxelPos::from(far);
+    const glm::dvec3 remote(1e8, -2e7, 3e8);
+    const VoxelPos corner = VoxelPos::from(remote);
     const MaterialId slab =
         add({.color = linear(white), .shape = BlockShape::boxes, .boxes = {{{0, 0, 0}, {1, 0.5f, 1}}}});
     ModelSet set;
@@ -165,17 +166,17 @@ TEST_F(Modelling, PixelsShowWhatSingleRaysMeet) {
         const glm::dvec3 position{any(6), 2 + any(1), any(6)};
         must(scene.models.place(
             {model,
-             {far + position, rotation_from_degrees(37 * i, 61 * i, 0), {i % 2 == 0 ? 1 : -1.5, 1, 2}}}));
+             {remote + position, rotation_from_degrees(37 * i, 61 * i, 0), {i % 2 == 0 ? 1 : -1.5, 1, 2}}}));
     }
-    place(filled({{0, 0, 0}, {5, 3, 1}}, slab), {far + glm::dvec3(0, 1, 7)});
+    place(filled({{0, 0, 0}, {5, 3, 1}}, slab), {remote + glm::dvec3(0, 1, 7)});
     const Volume ground =
         filled({corner + glm::ivec3(-8, -1, -8), corner + glm::ivec3(8, 0, 8)}, add_color(blue));
     const Snapshot voxels = must(must(Snapshot::build(ground)).with_models(scene.models));
     for (const glm::dvec3 eye : {glm::dvec3(14, 17, 22), glm::dvec3(-3, 7, 1), glm::dvec3(-20, -9, 3)}) {
         for (const Projection projection : {Projection::perspective, Projection::orthographic}) {
             const bool parallel = projection == Projection::orthographic;
-            camera = {far + eye * (parallel ? 3.0 : 1.0), far + glm::dvec3(2, 0, 0), parallel ? 20.0 : 55.0,
-                      projection};
+            camera = {remote + eye * (parallel ? 3.0 : 1.0), remote + glm::dvec3(2, 0, 0),
+                      parallel ? 20.0 : 55.0, projection};
             expect_colors_of_rays(voxels, 300);
         }
     }
@@ -242,6 +243,23 @@ TEST_F(Modelling, GlassTintsWhatIsBehindItInAnyVolume) {
     place(pane);
     place(pane, {{0, 0, -10}});  // Hidden by the wall.
     EXPECT_EQ(difference(seen_at(draw(placed()), {1, 2, 0}), over_white), 0);
+}
+
+TEST_F(Modelling, WaterIsSeenThroughAndEndsAtItsLevel) {
+    const MaterialId water =
+        add({.color = linear(blue), .opacity = Opacity::translucent, .state = MatterState::liquid});
+    Volume pond = filled({{0, 0, -1}, {1, 1, 0}}, add_color(white));
+    EditView edit = pond.edit({{0, 0, 0}, {1, 1, 3}});
+    for (int z = 0; z < 3; ++z)
+        ASSERT_TRUE(edit.set_liquid({0, 0, z}, {water, Liquid::full / 2}, scene.materials));
+    pond.commit(edit);
+    place(pond, {.scale = glm::dvec3(4)});
+    look_along({0, 0, -1}, {2, 2, 2});
+    const Image picture = draw(placed());
+    EXPECT_EQ(difference(seen_at(picture, {2, 2.3, 0}), white), 0);
+    const glm::ivec3 under = seen_at(picture, {2, 1.7, 0});
+    EXPECT_GT(under.b, under.r + 60);
+    EXPECT_GT(under.r, blue.r + 40);
 }
 
 TEST_F(Modelling, EmittersAreFlatAndTexturesLieOnTheirFaces) {

@@ -39,8 +39,8 @@ struct ModellingOptions {
 };
 
 /// Gives a cube's top and its two sides three clear shades of its colour. The picture is opaque, and holds
-/// 8-bit sRGB. `scene` gives the materials and textures, and the camera's aperture is ignored. Fails on a bad
-/// camera, size or axis.
+/// 8-bit sRGB. `scene` gives the materials and textures, and the camera's aperture is ignored. It asks for
+/// `smoothed` and `with_shapes` by itself. Fails on a bad camera, size or grid.
 [[nodiscard]] Result<Image> draw_modelling_view(const Snapshot& voxels, const Scene& scene,
                                                 const Camera& camera, const ModellingOptions& options);
 

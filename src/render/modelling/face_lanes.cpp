@@ -24,33 +24,50 @@ constexpr float contact_strength = 0.2f, edge_strength = 0.3f, crease_strength =
 
 /// How one of a face's two coordinates lies in the picture.
 struct FaceCoordinate {
-    float within;       // From 0 to 1.
-    float pixels;       // From edge to edge...
-    bool along_row;     // ...along a row, or else a column: whichever is shorter.
-    float back, ahead;  // The pixels to those edges.
+    float within;  // From 0 to 1.
+    float dx, dy;  // From one pixel to the next.
+    float pixels;  // From edge to edge along a row or a column, whichever is shorter.
 
-    /// `dx` and `dy` are its steps from one pixel to the next.
-    FaceCoordinate(float place, float dx, float dy)
+    FaceCoordinate(float place, float x_step, float y_step)
         : within(unit_clamp(place)),
-          pixels(1 / larger(larger(std::abs(dx), std::abs(dy)), 1e-9f)),
-          along_row(std::abs(dx) >= std::abs(dy)),
-          back(((along_row ? dx : dy) > 0 ? within : 1 - within) * pixels),
-          ahead(pixels - back) {}
+          dx(x_step),
+          dy(y_step),
+          pixels(1 / larger(larger(std::abs(dx), std::abs(dy)), 1e-9f)) {}
 
+    /// How much of it is left in the direction of a step.
+    [[nodiscard]] float room(float step) const { return step > 0 ? 1 - within : within; }
+    /// Of its edges, against the nearer of a row and a column.
+    [[nodiscard]] float slope() const { return smaller(std::abs(dx), std::abs(dy)) * pixels; }
     /// The share of the pixel that a line along the nearer edge covers.
-    [[nodiscard]] float line() const { return larger(1 - smaller(back, ahead), 0) * ramp(pixels, 3, 9); }
+    [[nodiscard]] float line() const {
+        return larger(1 - smaller(within, 1 - within) * pixels, 0) * ramp(pixels, 3, 9);
+    }
 };
 
-/// As `Outline::reach`.
-HWY_INLINE int reach_of(const FaceCoordinate& u, const FaceCoordinate& v) {
+/// One byte of `Outline::reach`, for the neighbour on the side of `sign`.
+template <bool AlongRow>
+HWY_INLINE float reach_towards(const FaceCoordinate& u, const FaceCoordinate& v, float sign) {
     constexpr float none = Outline::no_edge;
-    const auto nearer = [&](bool along_row, float of_u, float of_v) HWY_ATTR {
-        const float pixels =
-            smaller(u.along_row == along_row ? of_u : none, v.along_row == along_row ? of_v : none);
-        return smaller(pixels * Outline::pixel, none);
+    const auto step = [&](const FaceCoordinate& c) HWY_ATTR { return sign * (AlongRow ? c.dx : c.dy); };
+    const auto crosses_squarely = [](const FaceCoordinate& c)
+                                      HWY_ATTR { return (std::abs(c.dx) >= std::abs(c.dy)) == AlongRow; };
+    const auto to_edge = [&](const FaceCoordinate& c) HWY_ATTR {
+        return crosses_squarely(c) ? smaller(c.room(step(c)) * c.pixels * Outline::pixel, none) : none;
     };
-    return word_of(nearer(true, u.back, v.back), nearer(true, u.ahead, v.ahead),
-                   nearer(false, u.back, v.back), nearer(false, u.ahead, v.ahead));
+    // Where both edges pass between the two pixels, one is most often only that to the next voxel of a flat
+    // side. The other is the one that matters, and the likelier for that is the one that runs closer to a row
+    // or column. In a large face, one that is crossed at a slant always is.
+    const auto takes_over = [&](const FaceCoordinate& c, const FaceCoordinate& other) HWY_ATTR {
+        const float if_slanted = c.pixels > 4 ? -1 : 2;
+        const float rank = crosses_squarely(c) ? c.slope() : if_slanted;
+        return c.room(step(c)) < (rank < other.slope() ? std::abs(step(c)) : 0);
+    };
+    return smaller(takes_over(v, u) ? none : to_edge(u), takes_over(u, v) ? none : to_edge(v));
+}
+
+HWY_INLINE int reach_of(const FaceCoordinate& u, const FaceCoordinate& v) {
+    return word_of(reach_towards<true>(u, v, -1), reach_towards<true>(u, v, 1),
+                   reach_towards<false>(u, v, -1), reach_towards<false>(u, v, 1));
 }
 
 /// From 0 to 1. It is 0 in the middle of every face, which so keeps its colour.
@@ -77,8 +94,8 @@ HWY_INLINE glm::vec3 turned(glm::vec3 v, int axis) {
 HWY_FLATTEN void face_lanes(const FaceSetup& shared, int count, FaceColumns& HWY_RESTRICT faces) {
     const FaceSetup setup = shared;  // A copy that the stores cannot alias.
     const float edges = setup.edges ? edge_strength : 0;
-    const float kept = setup.dimmed ? 0.4f : 1;
-    const glm::vec3 veil = glm::vec3(48, 51, 57) * (1 - kept);
+    const float kept = setup.dimmed ? 0.45f : 1;
+    const glm::vec3 veil = glm::vec3(72, 76, 84) * (1 - kept);
     for (int i = 0; i < in_whole_vectors(count); ++i) {
         const int axis = faces.axis[i];
         const float depth = faces.depth[i];

@@ -130,20 +130,26 @@ void FaceShader::refine(int lane, glm::ivec2 pixel, Hit hit, float depth) {
     const Ray ray{layer_.rays().origin_at(pixel), direction / length};
     hit.distance = depth * length;
     const Optics& optics = layer_.optics()[hit];
-    const bool is_smooth = is_on_triangle(layer_.voxels(), hit);
-    if (optics.patterned || (is_smooth && !optics.emits())) {
-        const Paint paint =
-            Paint::of(color_of_hit(layer_.optics(), layer_.voxels(), ray, hit), layer_.tint());
-        columns_.lit[lane] = paint.lit;
-        columns_.unlit[lane] = paint.unlit;
-    }
-    if (hit.part == 0) return;
-    const glm::vec3 normal = layer_.voxels().shading_normal(ray, hit);
-    if (!optics.emits()) columns_.light[lane] = shade_of(normal);
-    if (is_smooth || std::abs(glm::dot(normal, volume_.normals[columns_.axis[lane]])) < 0.999f) {
+    const auto paint = [&](glm::vec3 color) {
+        const Paint made = Paint::of(color, layer_.tint());
+        columns_.lit[lane] = made.lit;
+        columns_.unlit[lane] = made.unlit;
+    };
+    const auto turn_to = [&](glm::vec3 normal) {
+        if (!optics.emits()) columns_.light[lane] = shade_of(normal);
         columns_.axis[lane] = FaceColumns::no_square;
         batch_facings_[lane] = 0;
+    };
+    if (is_on_triangle(layer_.voxels(), hit)) {
+        const SmoothPoint at = smooth_point(layer_.voxels(), hit, ray.at(hit.distance));
+        if (optics.patterned || !optics.emits()) paint(smooth_color(layer_.optics(), hit, at));
+        turn_to(at.normal);
+        return;
     }
+    if (optics.patterned) paint(color_at(optics, layer_.voxels(), ray, hit));
+    if (hit.part == 0) return;
+    const glm::vec3 normal = layer_.voxels().normal(hit);
+    if (std::abs(glm::dot(normal, volume_.normals[columns_.axis[lane]])) < 0.999f) turn_to(normal);
 }
 
 void FaceShader::add(glm::ivec2 pixel, const Hit& hit, float depth) {
