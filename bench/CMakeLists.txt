@@ -1,5 +1,5 @@
 add_executable(karst-bench
-    blocks.cpp collapse.cpp cycles.cpp edits.cpp embree_race.cpp embree_scene.cpp equal_error.cpp first_lamp.cpp frames.cpp
+    blocks.cpp collapse.cpp cycles.cpp editor.cpp edits.cpp embree_race.cpp embree_scene.cpp equal_error.cpp first_lamp.cpp frames.cpp
     game_frame.cpp gpu.cpp jobs.cpp light.cpp liquids.cpp main.cpp measure.cpp net.cpp noise.cpp physics.cpp physics_frames.cpp pictures.cpp
     ray_sets.cpp rays.cpp real_rays.cpp sandbox.cpp scale.cpp smooth.cpp sprites.cpp store.cpp vdb_tree.cpp volumes.cpp worlds.cpp
     ../tests/support/scratch_folder.cpp)

@@ -60,6 +60,7 @@ Row gpu_primary(const Input& input);
 Row gpu_frame(const Input& input);
 Row gpu_models();
 Benchmarks light_benchmarks();
+Row editor_view();
 Row sandbox_first_lamp();
 Row sandbox_flight();
 

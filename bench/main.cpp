@@ -71,6 +71,7 @@ Benchmarks list_benchmarks(const std::vector<Terrain>& terrains, const Options& 
     add_pictures(all);
     add_denoising(all);
     std::ranges::move(light_benchmarks(), std::back_inserter(all));
+    all.emplace_back("editor/view", editor_view);
     all.emplace_back("sandbox/first-lamp", sandbox_first_lamp);
     // It takes ten minutes, so it runs only when asked for.
     if (options.filter.starts_with("sandbox")) all.emplace_back("sandbox/flight", sandbox_flight);
