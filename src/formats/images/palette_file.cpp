@@ -7,7 +7,9 @@
 #include <numeric>
 
 #include "core/file.h"
+#include "core/files/file_set.h"
 #include "formats/bad_file.h"
+#include "formats/images/encoders.h"
 #include "formats/numbers.h"
 #include "formats/pictures/picture_decoder.h"
 #include "formats/text.h"
@@ -103,7 +105,54 @@ Result<Palette> read_colors(const std::filesystem::path& path) {
     return parse_text(*text, path.string());
 }
 
+/// Clear pixels are no colours, so they pad the picture.
+BytePicture picture_of_palette(std::span<const Srgb8> colors) {
+    constexpr int widest = 4096;  // That `read_png` takes.
+    const auto count = static_cast<int>(colors.size());
+    const int across = count <= widest ? count : widest - 1;
+    // MagicaVoxel's strip has a 256th pixel, which stands for no colour.
+    BytePicture picture{count == 255 ? 256 : count, 1, {}};
+    // A clear last row and column keep a grid with repeats from being taken for an enlarged one.
+    if (count > widest) picture = {widest, (count + across - 1) / across + 1, {}};
+    picture.pixels.resize(static_cast<std::size_t>(picture.width) * picture.height, glm::u8vec4(0));
+    for (int i = 0; i < count; ++i)
+        picture.pixels[i / across * picture.width + i % across] = {colors[i].r, colors[i].g, colors[i].b,
+                                                                   255};
+    return picture;
+}
+
+FileBytes gimp_text_of(std::span<const Srgb8> colors, std::string name) {
+    std::ranges::replace_if(name, [](unsigned char c) { return c < ' '; }, ' ');
+    std::string text = fmt::format("GIMP Palette\nName: {}\nColumns: 8\n#\n", name);
+    for (const Srgb8 c : colors)
+        text += fmt::format("{0:3} {1:3} {2:3}\t{0:02x}{1:02x}{2:02x}\n", c.r, c.g, c.b);
+    return {text.begin(), text.end()};
+}
+
+FileBytes hex_text_of(std::span<const Srgb8> colors) {
+    std::string text;
+    for (const Srgb8 c : colors) text += fmt::format("{:02x}{:02x}{:02x}\n", c.r, c.g, c.b);
+    return {text.begin(), text.end()};
+}
+
 }  // namespace
+
+Result<> write_palette(const std::filesystem::path& path, std::span<const Srgb8> colors,
+                       const OutputRule& rule) {
+    const std::string extension = lower_case(path.extension().string());
+    if (extension != ".png" && extension != ".gpl" && extension != ".hex")
+        return fail_on(path, ErrorCode::wrong_format, "a palette's name must end in .png, .gpl or .hex");
+    if (colors.empty() || colors.size() > most_colors)
+        return fail_on(path, colors.empty() ? ErrorCode::invalid_argument : ErrorCode::too_large,
+                       "there are {} colours, but a palette has from 1 to {}", colors.size(), most_colors);
+    if (Result<> allowed = rule.check(path); !allowed) return allowed;
+    // It gets no mark, since a later render must not replace an artist's palette.
+    const FileBytes bytes = extension == ".png"   ? encode_png(picture_of_palette(colors))
+                            : extension == ".gpl" ? gimp_text_of(colors, path.stem().string())
+                                                  : hex_text_of(colors);
+    if (bytes.empty()) return fail_on(path, ErrorCode::out_of_memory, "the picture could not be encoded");
+    return write_file(path, bytes, std::bind_front(&OutputRule::check, &rule));
+}
 
 Result<Palette> read_palette(const std::filesystem::path& path) {
     Result<Palette> colors = read_colors(path);
