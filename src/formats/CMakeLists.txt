@@ -44,7 +44,7 @@ set(triangles
     gltf/primitive.cpp gltf/scene.cpp)
 list(TRANSFORM triangles PREPEND triangles/)
 set(vox
-    vox_graph.cpp vox_layout.cpp vox_materials.cpp vox_palette.cpp vox_reader.cpp vox_writer.cpp)
+    vox_graph.cpp vox_layout.cpp vox_losses.cpp vox_materials.cpp vox_palette.cpp vox_reader.cpp vox_writer.cpp)
 list(TRANSFORM vox PREPEND vox/)
 
 foreach(table defaults materials building furniture redstone plants lights)

@@ -17,6 +17,10 @@ inline constexpr std::string_view vox_kind_prefix = "vox/";
 /// An empty entry of this kind says that the file was of the reversed version.
 inline constexpr std::string_view vox_reversed_kind = "vox/version 200";
 
+/// An attribute of Karst's own, which other programs ignore. It marks what the writer added to express a node
+/// in the format, so that the reader can take that away again. docs/formats.md lists its values.
+inline constexpr std::string_view vox_hint = "_karst";
+
 inline constexpr int max_vox_side = 256;  ///< Of a model, since a coordinate is one byte.
 
 }  // namespace karst

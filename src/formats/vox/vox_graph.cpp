@@ -26,8 +26,7 @@ Result<int> frame_of(const VoxDictionary& key, std::uint32_t node) {
     return *frame;
 }
 
-Result<Keyframe<Pose>> read_keyframe(ByteReader& chunk, std::uint32_t node) {
-    const VoxDictionary key(chunk);
+Result<Keyframe<Pose>> read_keyframe(const VoxDictionary& key, std::uint32_t node) {
     auto transform = decode_rotation(parse_number<int>(key.get("_r", "4")));
     if (!transform) return fail(ErrorCode::damaged, "node {} has a rotation that is not one of the 48", node);
     const auto shift = parse_numbers<int, 3>(key.get("_t", "0 0 0"));
@@ -40,8 +39,71 @@ Result<Keyframe<Pose>> read_keyframe(ByteReader& chunk, std::uint32_t node) {
 }
 
 Instance node_with(const VoxDictionary& attributes) {
-    return {.hidden = attributes.get("_hidden") == "1", .name = std::string(attributes.get("_name"))};
+    return {.hidden = attributes.get("_hidden") == "1",
+            .name = std::string(attributes.get("_name")),
+            .locked = attributes.get("_locked") == "1"};
 }
+
+/// Whether it is a node of the file that only passes on to its children.
+bool only_holds(const Instance& node) {
+    return node.name.empty() && !node.hidden && !node.locked && node.pose == Pose();
+}
+
+/// Puts a node together again that the writer had to express as a group around its keys or its shape. A part
+/// that several nodes share, or that another program has changed, stays a node.
+class PartJoiner {
+public:
+    explicit PartJoiner(std::vector<SharedNode>& graph) : graph_(graph), parents_(graph.size()) {
+        for (const SharedNode& shared : graph) {
+            for (const std::uint32_t child : shared.children) ++parents_[child];
+        }
+    }
+
+    void join_keys(SharedNode& whole, const std::vector<bool>& holds_keys) {
+        SharedNode* const group = only_child(whole);
+        SharedNode* const part = first_part(whole, holds_keys);
+        if (part == nullptr || group->children.size() != 1 || whole.node.poses.size() != 1) return;
+        whole.node.pose = whole.node.poses[0].value;
+        whole.node.poses = std::exchange(part->node.poses, {});
+        whole.node.playback = part->node.playback;
+        whole.children = std::exchange(part->children, {});
+        whole.is_exact = true;
+    }
+
+    void join_shape(SharedNode& whole, const std::vector<bool>& holds_shape) {
+        SharedNode* const group = only_child(whole);
+        SharedNode* const part = first_part(whole, holds_shape);
+        if (part == nullptr || part->node.poses != std::vector<Keyframe<Pose>>(1)) return;
+        SharedNode* const shape = only_child(*part);
+        if (shape == nullptr || shape->node.models.empty()) return;
+        whole.node.models = std::exchange(shape->node.models, {});
+        whole.node.playback.loops_models = shape->node.playback.loops_models;
+        whole.children = std::exchange(group->children, {});
+        whole.children.erase(whole.children.begin());
+    }
+
+private:
+    /// The nGRP or nSHP under an nTRN, if it is that one's alone.
+    SharedNode* only_child(const SharedNode& shared) {
+        if (shared.children.size() != 1 || parents_[shared.children[0]] != 1) return nullptr;
+        SharedNode& child = graph_[shared.children[0]];
+        const bool is_plain = only_holds(child.node) && child.node.poses.empty() && child.node.layer == -1;
+        return is_plain && &child != &shared ? &child : nullptr;
+    }
+
+    SharedNode* first_part(const SharedNode& whole, const std::vector<bool>& is_part) {
+        const SharedNode* const group = only_child(whole);
+        if (group == nullptr || group->children.empty() || !whole.node.models.empty()) return nullptr;
+        const std::uint32_t index = group->children[0];
+        SharedNode& part = graph_[index];
+        const bool fits = is_part[index] && parents_[index] == 1 && &part != &whole &&
+                          only_holds(part.node) && part.node.layer == whole.node.layer;
+        return fits ? &part : nullptr;
+    }
+
+    std::vector<SharedNode>& graph_;
+    std::vector<std::size_t> parents_;
+};
 
 }  // namespace
 
@@ -52,12 +114,24 @@ Result<> VoxGraph::read_transform(ByteReader& chunk) {
     Instance& node = shared.node;
     chunk.u32();  // Reserved.
     node.layer = std::max(chunk.i32(), -1);
+    bool jumps = false;
     for (std::uint32_t left = chunk.count(4); left > 0; --left) {
-        const auto key = read_keyframe(chunk, id);
+        const VoxDictionary values(chunk);
+        const auto key = read_keyframe(values, id);
         if (!key) return pass_on(key);
-        node.poses.push_back(*key);
+        const std::string_view hint = values.get(vox_hint);
+        jumps = jumps || hint == "jump";
+        if (hint != "hold") node.poses.push_back(*key);
     }
-    node.playback = {.slides = node.poses.size() > 1, .loops_poses = attributes.get("_loop") == "1"};
+    node.playback = {.slides = node.poses.size() > 1 && !jumps,
+                     .loops_poses = attributes.get("_loop") == "1"};
+    const std::string_view hint = attributes.get(vox_hint);
+    if (hint == "keys") key_holders_.insert(id);
+    if (hint == "shape") shape_holders_.insert(id);
+    if (hint == "node" && node.poses == std::vector<Keyframe<Pose>>(1)) {
+        node.poses.clear();
+        shared.is_exact = true;
+    }
     return add(id, std::move(shared));
 }
 
@@ -86,7 +160,12 @@ void VoxGraph::read_layer(ByteReader& chunk) {
     const int id = chunk.i32();
     const VoxDictionary attributes(chunk);
     if (id < 0) return;
+    if (attributes.get(vox_hint) == "none" && attributes.get("_hidden") != "1") {
+        implied_layer_ = id;
+        return;
+    }
     Layer& layer = layers_[id] = {std::string(attributes.get("_name")), attributes.get("_hidden") == "1"};
+    layer.locked = attributes.get("_locked") == "1";
     if (const auto color = parse_numbers<int, 3>(attributes.get("_color"))) {
         const auto byte = [&](std::size_t i) {
             return static_cast<std::uint8_t>(std::clamp((*color)[i], 0, 255));
@@ -107,6 +186,8 @@ std::vector<Instance> VoxGraph::nodes(bool earlier_wins, const ReadOptions& opti
     ids.reserve(nodes_.size());
     for (const auto& entry : nodes_) ids.push_back(entry.first);
     std::vector<SharedNode> graph;
+    std::vector<bool> holds_keys;
+    std::vector<bool> holds_shape;
     for (const auto& [id, source] : nodes_) {
         std::vector<std::uint32_t>& children = graph.emplace_back(source).children;
         for (std::uint32_t& child : children) {
@@ -115,6 +196,14 @@ std::vector<Instance> VoxGraph::nodes(bool earlier_wins, const ReadOptions& opti
             child = static_cast<std::uint32_t>(std::ranges::lower_bound(ids, child) - ids.begin());
         }
         if (earlier_wins) std::ranges::reverse(children);
+        if (source.node.layer == implied_layer_) graph.back().node.layer = -1;
+        holds_keys.push_back(key_holders_.contains(id));
+        holds_shape.push_back(shape_holders_.contains(id));
+    }
+    PartJoiner joiner(graph);
+    for (SharedNode& shared : graph) {
+        joiner.join_keys(shared, holds_keys);
+        joiner.join_shape(shared, holds_shape);
     }
     return unfold(std::move(graph), [&](std::uint64_t bytes) { limits::request_memory(options, bytes); });
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "core/byte_reader.h"
 #include "karst/formats/voxel_file.h"
@@ -28,6 +29,8 @@ private:
 
     std::map<std::uint32_t, SharedNode> nodes_;  // Their children are the file's ids.
     std::map<int, Layer> layers_;
+    std::set<std::uint32_t> key_holders_, shape_holders_;  // The nTRNs that are a part of the node above.
+    std::optional<int> implied_layer_;                     // It stands for no layer.
 };
 
 }  // namespace karst

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "formats/vox/vox_losses.h"
 #include "karst/voxel/model.h"
 
 namespace karst {
@@ -19,6 +20,6 @@ struct VoxLayout {
 
 /// The set must have passed its check. With `earlier_wins`, children are reversed. Throws if a node is off
 /// the grid, or if there would be too many.
-[[nodiscard]] VoxLayout lay_out_vox(const ModelSet& set, bool earlier_wins);
+[[nodiscard]] VoxLayout lay_out_vox(const ModelSet& set, bool earlier_wins, VoxLosses& losses);
 
 }  // namespace karst

@@ -7,6 +7,7 @@
 
 #include "core/fail.h"
 #include "formats/numbers.h"
+#include "formats/vox/vox_chunk.h"
 #include "formats/vox/vox_dictionary.h"
 
 namespace karst {
@@ -119,8 +120,8 @@ void VoxMaterials::read_old_material(ByteReader& chunk) {
 
 Material VoxMaterials::material_of(Srgb8 color, const Settings& settings) {
     Material material{.color = to_linear(color)};
-    material.emission = material.color * limited(settings.emit, 0, 100) * vox_radiance_at_power_zero *
-                        std::exp2(limited(settings.power, 0, 10));
+    material.emission = material.color * limited(settings.emit, 0, vox_max_emit) *
+                        vox_radiance_at_power_zero * std::exp2(limited(settings.power, 0, 10));
     material.metallic = limited(settings.metal, 0, 1);
     material.roughness = limited(settings.roughness, 0, 1);
     if (settings.clear > 0) {
@@ -130,6 +131,12 @@ Material VoxMaterials::material_of(Srgb8 color, const Settings& settings) {
         material.cloudiness = limited(settings.density, 0, 1) * vox_cloudiness_per_density;
     }
     return material;
+}
+
+std::string VoxMaterials::palette_chunk() const {
+    VoxChunk chunk;
+    for (const Srgb8 c : std::span(colors_).subspan(1)) chunk.word(c.r | c.g << 8 | c.b << 16 | 0xFF000000);
+    return chunk.word(0xFFFFFFFF).named("RGBA");
 }
 
 Result<MaterialTable> VoxMaterials::table() const {

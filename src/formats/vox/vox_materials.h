@@ -14,6 +14,8 @@ inline constexpr float vox_cloudiness_per_density = 5;
 
 /// An emitting medium of the editor's usual density, 0.05, glows as `_emit` does at full strength.
 inline constexpr float vox_emit_per_density = 20;
+/// A larger `_emit` is read as this.
+inline constexpr float vox_max_emit = 100;
 
 /// Gathers the palette and materials of a .vox file from its chunks, which may come in any order.
 /// docs/formats.md gives the meaning of each setting.
@@ -29,6 +31,8 @@ public:
     /// two differ once an artist has dragged colours about in the palette.
     [[nodiscard]] const std::array<MaterialId, 256>& ids() const { return ids_; }
     [[nodiscard]] Result<MaterialTable> table() const;
+    /// The colours, as a whole RGBA chunk.
+    [[nodiscard]] std::string palette_chunk() const;
     /// The material of an index, with no name, if it had this colour.
     [[nodiscard]] Material material_at(std::size_t index, Srgb8 color) const {
         return material_of(color, settings_[index]);

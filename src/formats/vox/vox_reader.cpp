@@ -52,6 +52,9 @@ public:
     Result<VoxelFile> finish(int version) {
         if (size_) return fail(ErrorCode::damaged, "model {} has a size but no voxel list", models_.size());
         const bool reversed = version >= first_reversed_vox_version;
+        // The writer always gives the palette, and such a file must read as this one does.
+        if (std::ranges::count(foreign_, "vox/RGBA", &ForeignData::kind) == 0)
+            foreign_.insert(foreign_.begin(), {"vox/RGBA", materials_.palette_chunk()});
         if (reversed) foreign_.push_back({std::string(vox_reversed_kind)});
         for (Volume& model : models_) model = model.remapped(materials_.ids());
         auto materials = materials_.table();
@@ -64,7 +67,7 @@ public:
                         .layers = graph_.layers(),
                         .range = range_,
                         .foreign = std::move(foreign_)}};
-        file.left_out.assign(left_out_.begin(), left_out_.end());
+        file.left_out = unused_vox_parts(file.content);
         if (const Result<> checked = file.content.check(); !checked)
             return tl::unexpected(as_damage(checked.error()));
         if (version > newest_version) {
@@ -83,13 +86,6 @@ private:
             throw_error(ErrorCode::too_large, "it has more than {} chunks beside its models", limits::models);
         limits::request_memory(options_, 2 * sizeof(ForeignData) + whole.size());
         foreign_.push_back({fmt::format("{}{}", vox_kind_prefix, id), {whole.begin(), whole.end()}});
-        if (id == "rCAM") {
-            left_out_.emplace("cameras");
-        } else if (id == "NOTE") {
-            left_out_.emplace("the palette's notes");
-        } else if (id == "POST" || id.starts_with('r')) {
-            left_out_.emplace("render settings");
-        }
     }
 
     /// It reads from a copy, since a range that cannot be read is no reason to refuse the voxels.
@@ -196,7 +192,6 @@ private:
     std::vector<Volume> models_;
     std::vector<glm::ivec3> pivots_;
     std::vector<Box> canvases_;
-    std::set<std::string> left_out_;
     std::vector<ForeignData> foreign_;
     std::optional<FrameRange> range_;
     std::uint64_t strays_ = 0, unpacked_ = 0;
@@ -205,6 +200,20 @@ private:
 };
 
 }  // namespace
+
+std::vector<std::string> unused_vox_parts(const ModelSet& content) {
+    std::set<std::string> parts;
+    for (const auto& [kind, bytes] : content.foreign) {
+        if (kind == "vox/rCAM") {
+            parts.emplace("cameras");
+        } else if (kind == "vox/NOTE") {
+            parts.emplace("the palette's notes");
+        } else if (kind == "vox/POST" || kind.starts_with("vox/r")) {
+            parts.emplace("render settings");
+        }
+    }
+    return {parts.begin(), parts.end()};
+}
 
 Result<VoxelFile> decode_vox(std::span<const std::uint8_t> bytes, const ReadOptions& options) {
     ByteReader header(bytes.subspan(vox_magic.size()));

@@ -6,6 +6,7 @@
 #include "formats/vox/vox_palette.h"
 #include "formats/vox/vox_reader.h"
 #include "karst/voxel/summary.h"
+#include "voxel/has_distances.h"
 #include "voxel/liquid_rewrite.h"
 
 namespace karst {
@@ -47,7 +48,8 @@ std::string header_of(bool reversed, std::size_t children_size) {
 }
 
 /// MagicaVoxel would show barriers. A material of an artist's own palette stays, whatever it looks like.
-void drop_invisible(ModelSet& set) {
+/// Returns whether that drops any voxel.
+bool drop_invisible(ModelSet& set) {
     std::vector<MaterialId> ids(set.materials.size());
     for (std::size_t i = 1; i < ids.size(); ++i) {
         const Material& material = set.materials[static_cast<MaterialId>(i)];
@@ -55,7 +57,13 @@ void drop_invisible(ModelSet& set) {
                      ? air
                      : static_cast<MaterialId>(i);
     }
-    for (Volume& model : set.models) model = model.remapped(ids);
+    bool any = false;
+    for (Volume& model : set.models) {
+        Volume visible = model.remapped(ids);
+        any = any || visible != model;
+        model = std::move(visible);
+    }
+    return any;
 }
 
 /// A voxel has one material there, and is whole. Returns whether that changes any.
@@ -72,14 +80,31 @@ bool round_levels(ModelSet& set) {
     return any;
 }
 
-std::vector<std::string> write(StagedFile& file, ModelSet set) {
-    std::vector<std::string> warnings;
-    drop_invisible(set);
+/// All that is decided before a byte is written.
+struct VoxPlan {
+    ModelSet set;
+    bool reversed = false;
+    VoxPalette palette{};
+    VoxLayout layout{};
+    VoxLosses losses{};
+};
+
+VoxPlan plan_vox(const ModelSet& content) {
+    must(content.check());
+    VoxPlan plan{content, std::ranges::count(content.foreign, vox_reversed_kind, &ForeignData::kind) > 0};
+    ModelSet& set = plan.set;
+    VoxLosses& losses = plan.losses;
+    if (drop_invisible(set)) losses.add("invisible voxels");
     if (round_levels(set))
-        warnings.emplace_back(
+        losses.add(
+            "levels of liquid",
             "a .vox has no levels of liquid, so it keeps the voxels that are at least half full, and blocks "
             "that stood in a liquid are dry");
-    must(set.check());
+    if (std::ranges::any_of(set.models, has_distances)) losses.add("smooth surfaces");
+    if (!set.textures.empty()) losses.add("the textures of its materials");
+    if (std::ranges::any_of(set.foreign,
+                            [](const auto& data) { return !data.kind.starts_with(vox_kind_prefix); }))
+        losses.add("what it keeps of a file in another format");
     std::map<MaterialId, std::uint64_t> voxels_by_id;
     std::uint64_t voxels = 0;
     for (const Volume& model : set.models) {
@@ -88,17 +113,22 @@ std::vector<std::string> write(StagedFile& file, ModelSet set) {
         voxels += summary.voxels;
     }
     check_bytes(4 * voxels);
-    if (voxels == 0) warnings.emplace_back("there are no voxels");
-    const VoxPalette palette = make_vox_palette(set, voxels_by_id, warnings);
-    const bool reversed = std::ranges::count(set.foreign, vox_reversed_kind, &ForeignData::kind) > 0;
-    const VoxLayout layout = lay_out_vox(set, reversed);
+    if (voxels == 0) losses.warnings.emplace_back("there are no voxels");
+    plan.palette = make_vox_palette(set, voxels_by_id, losses);
+    plan.layout = lay_out_vox(set, plan.reversed, losses);
+    return plan;
+}
 
+std::vector<std::string> write(StagedFile& file, const VoxPlan& plan) {
+    const ModelSet& set = plan.set;
+    const VoxPalette& palette = plan.palette;
+    const VoxLayout& layout = plan.layout;
     std::uint64_t size = 0;
     const auto append = [&](const std::string& chunks) {
         check_bytes(size += chunks.size());
         file.write(chunks);
     };
-    file.write(header_of(reversed, 0));
+    file.write(header_of(plan.reversed, 0));
     if (set.range) {
         append(VoxChunk()
                    .dictionary({{"_anim_range", fmt::format("{} {}", set.range->first, set.range->last)}})
@@ -107,15 +137,16 @@ std::vector<std::string> write(StagedFile& file, ModelSet set) {
     for (const VoxLayout::Tile& tile : layout.tiles) append(chunks_of(tile, set, palette));
     append(layout.graph);
     append(palette.chunks);
-    for (const ForeignData& kept : set.foreign) {
-        if (kept.kind.starts_with(vox_kind_prefix) && !is_vox_palette_data(kept.kind)) append(kept.bytes);
-    }
     file.seek(0);
-    file.write(header_of(reversed, size));
-    return warnings;
+    file.write(header_of(plan.reversed, size));
+    return plan.losses.warnings;
 }
 
 }  // namespace
+
+Result<std::vector<std::string>> vox_losses(const ModelSet& content) {
+    return guarded([&] { return plan_vox(content).losses.phrases; });
+}
 
 Result<std::vector<std::string>> write_vox(const std::filesystem::path& path, const ModelSet& content,
                                            const VoxFileOptions& options) {
@@ -124,7 +155,7 @@ Result<std::vector<std::string>> write_vox(const std::filesystem::path& path, co
     if (!file) return pass_on(file);
     const FileSet::Check check = options.replace ? FileSet::Check() : refuse_replacing;
     if (check && file_id(path)) return pass_on(check(path));
-    auto warnings = guarded([&] { return write(*file, content); });
+    auto warnings = guarded([&] { return write(*file, plan_vox(content)); });
     if (!warnings) return tl::unexpected(in_file(path, warnings.error()));
     if (const Result<> done = file->close().and_then([&] { return files.commit(check); }); !done)
         return pass_on(done);

@@ -20,7 +20,7 @@ std::vector<Instance> read_nodes(Reader& in) {
     std::vector<SharedNode> graph;
     for (auto left = in.read<std::size_t>(); left > 0; --left) {
         in.count_memory(1, sizeof(SharedNode));
-        auto& [node, children] = graph.emplace_back();
+        auto& [node, children, is_exact] = graph.emplace_back();
         in(node.name, node.hidden);
         for (auto keys = in.read<std::size_t>(); keys > 0; --keys) {
             in.count_memory(1, sizeof(Keyframe<Pose>));

@@ -67,15 +67,19 @@ bool is_bare(const Instance& node) {
            node.pose == Pose();
 }
 
+bool can_merge(const SharedNode& child) {
+    return !child.is_exact && is_bare(child.node);
+}
+
 }  // namespace
 
 std::vector<Instance> unfold(std::vector<SharedNode> graph,
                              const std::function<void(std::uint64_t)>& on_allocate) {
     if (graph.empty()) return {};
-    for (auto& [node, children] : graph) {
+    for (auto& [node, children, is_exact] : graph) {
         sort_keys(node.poses);
         sort_keys(node.models);
-        if (node.poses.size() == 1 && node.poses[0].frame == 0)
+        if (!is_exact && node.poses.size() == 1 && node.poses[0].frame == 0)
             node.pose = std::exchange(node.poses, {})[0].value;
     }
     // A .vox has two nodes for each that is left.
@@ -93,7 +97,7 @@ std::vector<Instance> unfold(std::vector<SharedNode> graph,
         const SharedNode* last = &graph[index];
         Instance node = last->node;
         node.parent = parent;
-        while (node.models.empty() && last->children.size() == 1 && is_bare(graph[last->children[0]].node)) {
+        while (node.models.empty() && last->children.size() == 1 && can_merge(graph[last->children[0]])) {
             last = &graph[last->children[0]];
             node.models = last->node.models;
             node.playback.loops_models = last->node.playback.loops_models;

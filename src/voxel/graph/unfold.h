@@ -10,6 +10,8 @@ namespace karst {
 struct SharedNode {
     Instance node{};                        ///< With no parent. Its keys may be in any order.
     std::vector<std::uint32_t> children{};  ///< Indices into the same list.
+    /// Keeps it apart from its parent, and keeps a lone key from becoming its pose.
+    bool is_exact = false;
 };
 
 /// The tree under node 0, for `ModelSet::nodes`: a shared node is copied for each way that leads to it. An
