@@ -11,6 +11,7 @@
 
 #include "input.h"
 #include "karst/core/color.h"
+#include "karst/io/document.h"
 #include "karst/sprite/look_map.h"
 #include "karst/voxel/summary.h"
 #include "multiplayer/join_options.h"
@@ -155,6 +156,7 @@ Description describe_input(const InfoOptions& options) {
     options.joining.warn_if_given();
     const std::unique_ptr<JobSystem> jobs = make_thread_pool(options.input.threads);
     io::Input input = load_input(options.input, jobs.get());
+    if (input.kind == io::InputKind::save) must(io::unwrap_asset(input));
     check_that_it_ends(input, options.input);
     Result<VolumeSummary> summary = input.summary(options.input.region, options.input.frame);
     if (input.world) warn_of_problems(*input.world);

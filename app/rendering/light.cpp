@@ -1,5 +1,5 @@
-// The light starts from a preset, a scene or a file's own settings. Each option then replaces the part that
-// it names.
+// The light starts from a preset, a scene, a save's setup or a file's own settings. Each option then replaces
+// the part that it names.
 #include "rendering/light.h"
 
 namespace karst::app {
@@ -7,7 +7,7 @@ namespace {
 
 /// Whether the picture is left to Karst and to the file's author.
 bool is_default_light(const RenderOptions& options, const RenderInput& source) {
-    return source.input.file && !options.light.preset && !options.light.names_light();
+    return source.input.file && !source.setup && !options.light.preset && !options.light.names_light();
 }
 
 bool has_own_backdrop(const RenderOptions& options) {
@@ -50,11 +50,8 @@ LightSetup starting_light(const RenderOptions& options, const RenderInput& sourc
         setup.lighting.clouds = source.scene.lighting.clouds;
         return setup;
     }
-    if (is_default_light(options, source)) {
-        const io::Authored& authored = source.authored;
-        const float headroom = authored.sun || authored.sky || authored.floor || authored.exposure ? 1 : room;
-        return with_authored(light_setup(LightPreset::studio, view, headroom), authored);
-    }
+    if (source.setup) return {source.scene.lighting, source.setup->exposure, source.setup->finish};
+    if (is_default_light(options, source)) return light_of_file(source.authored, view, room);
     if (source.input.file) return {light_setup(LightPreset::day, view).lighting};
     if (source.input.minecraft && (options.input.region || source.tiled)) return minecraft_daylight(view);
     return {source.scene.lighting, source.scene.exposure, source.scene.finish};
@@ -83,6 +80,11 @@ void apply_options(const LightOptions& options, Lighting& lighting) {
 
 }  // namespace
 
+LightSetup light_of_file(const io::Authored& authored, Orbit view, float headroom) {
+    const bool is_lit = authored.sun || authored.sky || authored.floor || authored.exposure;
+    return with_authored(light_setup(LightPreset::studio, view, is_lit ? 1 : headroom), authored);
+}
+
 LightSetup make_light(const RenderOptions& options, const RenderInput& source, Orbit view,
                       const std::shared_ptr<const Image>& panorama) {
     LightSetup setup = starting_light(options, source, view);
@@ -107,7 +109,8 @@ std::optional<glm::vec3> floor_color(const RenderOptions& options, const RenderI
     if (options.light.floor_color) return options.light.floor_color;
     const bool staged = options.light.preset || is_default_light(options, source);
     const bool shows_surfaces = options.pass || options.motion.normal_map;
-    if (!staged || shows_surfaces || options.light.no_floor || has_own_backdrop(options)) return std::nullopt;
+    if (shows_surfaces || options.light.no_floor || has_own_backdrop(options)) return std::nullopt;
+    if (!staged) return source.setup ? source.setup->floor : std::nullopt;
     return starting_light(options, source, {}).floor_color;
 }
 

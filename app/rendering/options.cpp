@@ -186,7 +186,7 @@ OptionGroup camera_options(ViewOptions& o) {
             {"--orbit", "YAW[,PITCH]",
              "Frame the model from here. 0,0 is +Z. Default: 35,25, or a side that shows more",
              [&](Text text) { o.orbit = parse_orbit(text); }},
-            {"--camera", "N", "One of a .vox file's own cameras, from 0",
+            {"--camera", "N", "One of the cameras of a .vox file or a save, from 0",
              [&](Text text) { o.file_camera = static_cast<std::size_t>(parse_integer(text, 0, 1 << 20)); }},
             {"--zoom", "FACTOR", "Above 1 magnifies", set_number(o.zoom, 0.05, 1000)},
             {"--eye", "x,y,z", "Place the camera here, in place of framing the model",

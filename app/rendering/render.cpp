@@ -183,9 +183,22 @@ void render_lit(const RenderOptions& options, const OutputRule& rule, RenderInpu
         });
 }
 
-void render(const RenderOptions& options, Devices& devices, const OutputRule& rule) {
+/// Sets what the user left open from a save's setup. The options serve each input in turn, so an input with
+/// no setup puts the defaults back.
+void take_size_and_samples(RenderOptions& options, const RenderInput& source) {
+    PathOptions own;
+    if (source.setup && !source.tiled && options.method != Method::sprites) {
+        own.size = source.setup->size;
+        own.samples = source.setup->samples;
+    }
+    if (!options.size_given) options.path.size = own.size;
+    if (!options.samples_given) options.path.samples = own.samples;
+}
+
+void render(RenderOptions& options, Devices& devices, const OutputRule& rule) {
     const std::unique_ptr<JobSystem> jobs = make_thread_pool(options.input.threads);
     RenderInput source = load_render_input(options, jobs.get());
+    take_size_and_samples(options, source);
     if (source.tiled) {
         render_map(options, rule, source, jobs.get());
         return;
@@ -216,7 +229,7 @@ void run_render(const Batch& batch, RenderOptions options) {
                               .also_reads = files_named_by(options, batch),
                               .check_usage = check,
                               .check_outputs = std::bind_front(check_outputs, std::cref(options)),
-                              .work = std::bind_front(render, std::cref(options), std::ref(devices)),
+                              .work = std::bind_front(render, std::ref(options), std::ref(devices)),
                               .beside_suffix = options.motion.normal_map ? "-normal" : ""});
 }
 

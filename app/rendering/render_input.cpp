@@ -196,6 +196,32 @@ std::optional<Camera> camera_of_file(const io::Authored& authored, const RenderO
     return authored.cameras[*authored.camera];
 }
 
+/// Takes a save's picture setup, and has a save of an asset stand for that asset's file.
+void load_document(RenderInput& source, World& world) {
+    io::Input& input = source.input;
+    const Result<std::optional<io::PictureSetup>> setup = io::picture_setup_of(world);
+    if (!setup) warn(fmt::format("{}: {}", input.path.string(), setup.error().message));
+    source.setup = setup.value_or(std::nullopt);
+    if (!must(io::unwrap_asset(input))) return;
+    Scene of_file = input.scene();
+    source.scene.materials = std::move(of_file.materials);
+    source.scene.textures = std::move(of_file.textures);
+    source.scene.models = {};
+}
+
+/// The setup's camera that the options name, or else its last view. As with a scene's camera, each option
+/// changes only its own part.
+std::optional<Camera> camera_of_setup(const io::PictureSetup& setup, const io::Authored& of_file,
+                                      const RenderOptions& options) {
+    if (options.view.file_camera)
+        return camera_of_file({.cameras = setup.cameras.empty() ? of_file.cameras : setup.cameras}, options);
+    if (!setup.camera || options.method == Method::sprites) return std::nullopt;
+    Camera camera = *setup.camera;
+    // From another place, the author's distance would put nothing in focus.
+    if (options.view.given_orbit() || options.view.eye) camera.focus_distance = 0;
+    return camera;
+}
+
 }  // namespace
 
 Volume corners_of(const Box& box) {
@@ -215,11 +241,14 @@ RenderInput load_render_input(const RenderOptions& options, JobSystem* jobs) {
     RenderInput source{load_input(options.input, jobs), {}};
     io::Input& input = source.input;
     source.scene = input.scene();
+    if (input.world && input.kind == io::InputKind::save) load_document(source, *input.world);
     source.restyling = restyling_for(options, input);
     source.frames = frames_of(source, options);
     if (input.file) source.authored = io::authored_settings(*input.file);
-    if (const std::optional<Camera> camera = camera_of_file(source.authored, options))
-        source.scene.camera = camera;
+    const std::optional<Camera> camera = source.setup
+                                             ? camera_of_setup(*source.setup, source.authored, options)
+                                             : camera_of_file(source.authored, options);
+    if (camera) source.scene.camera = camera;
     if (demands_tiles(options)) {
         check_that_it_ends(input, options.input);
         source.tiled = true;

@@ -2,14 +2,15 @@
 #pragma once
 
 #include "karst/io/authored.h"
+#include "karst/io/document.h"
 #include "rendering/options.h"
 
 namespace karst::app {
 
 /// The input of `karst render`, restyled, at each frame that is asked for.
 struct RenderInput {
-    io::Input input;
-    Scene scene;  ///< The input's. If it is loaded whole, it has the materials that the options ask for.
+    io::Input input;  ///< A save that holds only an asset has that as its `file`.
+    Scene scene;      ///< The input's. If it is loaded whole, it has the materials that the options ask for.
     io::Restyling restyling{};
     std::vector<int> frames{};
     /// One volume for each frame, or one for all. For a `streamed` world it holds only what the camera is
@@ -19,7 +20,8 @@ struct RenderInput {
     bool tiled = false;     ///< Nothing is loaded, since `render_map` draws it.
     /// Whether --orbit takes the scene's camera around its target, in place of framing anything.
     bool circles_target = false;
-    io::Authored authored{};  ///< A file's own settings.
+    io::Authored authored{};                  ///< A file's own settings.
+    std::optional<io::PictureSetup> setup{};  ///< A save's own. It takes the place of `authored`.
     float headroom = 1;  ///< For a preset's light, once there is a camera. It holds for all frames and views.
 
     [[nodiscard]] const Volume& terrain_at(std::size_t step) const { return terrain[step % terrain.size()]; }

@@ -1,7 +1,7 @@
 karst_module(io
     STANDS_ON formats render sprite world
     WHERE_BUILT script
-    SOURCES authored.cpp authored_cameras.cpp export.cpp input.cpp region.cpp restyle.cpp shared_palette.cpp vox_export.cpp
+    SOURCES authored.cpp authored_cameras.cpp document.cpp export.cpp input.cpp region.cpp restyle.cpp shared_palette.cpp vox_export.cpp
             minecraft/coarse_cache.cpp minecraft/columns.cpp minecraft/damage_log.cpp minecraft/halving.cpp
             minecraft/minecraft_world.cpp minecraft/start_view.cpp large_worlds.cpp
             map/canvas.cpp map/framing.cpp map/map.cpp map/terrain.cpp map/tile_loader.cpp

@@ -5,11 +5,13 @@
 #include <algorithm>
 #include <numeric>
 
+#include "formats/vox/vox_reader.h"
 #include "io/large_worlds.h"
 #include "io/naming.h"
 #include "io/region.h"
 #include "io/vox_export.h"
 #include "karst/formats/schematic_file.h"
+#include "karst/io/document.h"
 #include "karst/save/check.h"
 #include "voxel/graph/posing.h"
 
@@ -32,6 +34,11 @@ public:
     }
 
     void write_world(World& world) {
+        const bool is_copy = kind_ == OutputKind::save && !options_.region;
+        if (const std::shared_ptr<const ModelSet> asset = is_copy ? nullptr : must(asset_of(world))) {
+            write_asset(world, *asset);
+            return;
+        }
         switch (kind_) {
             case OutputKind::mesh: world_as_mesh(world); break;
             case OutputKind::vox:
@@ -48,7 +55,8 @@ public:
 
     void write_input(Input& input) {
         if (input.file) {
-            write_file(input, *input.file);
+            write_file(input, *input.file,
+                       input.file->format.starts_with("MagicaVoxel") || input.kind != InputKind::file);
         } else if (input.kind == InputKind::scene && kind_ == OutputKind::save && options_.region &&
                    is_pristine(input)) {
             // Its shape can be cut, which costs nothing whatever the region's size.
@@ -159,13 +167,17 @@ private:
         if (world.scene().smooth)
             lost.push_back(fmt::format("a {} has no smooth surface; the terrain is kept as blocks", format));
         lost.push_back(fmt::format("a {} keeps no light, camera or generator", format));
+        warn_of_output(lost);
+        warn_of_lost_data(world, region);
+    }
+
+    void warn_of_lost_data(World& world, const Box& region) {
         if (!must(world.data_in(region)).empty() ||
             std::ranges::any_of(must(world.data_keys()), [](const std::string& key) {
                 return !key.starts_with("karst.") || key == "karst.bitmaps";
             }))
-            lost.push_back(
-                fmt::format("a {} keeps none of the data that a game or a script has stored", format));
-        warn_of_output(lost);
+            warn_of_output({fmt::format("a {} keeps none of the data that a game or a script has stored",
+                                        extension_of(path_))});
     }
 
     /// A world of its own, with the region's voxels in place of the generator.
@@ -206,9 +218,22 @@ private:
 
     // Files.
 
-    void write_file(Input& input, const VoxelFile& file) {
+    /// As the asset's own file would be written.
+    void write_asset(World& world, const ModelSet& asset) {
+        const Scene& scene = world.scene();
+        VoxelFile file{.content = asset, .left_out = unused_vox_parts(asset)};
+        file.content.textures = visible_textures(&asset.textures, scene.textures);
+        Input input{.path = path_, .file = file};
+        write_file(input, file, true);
+        if (scene.lighting != Lighting()) warn_of_output({"the world's light is left out"});
+        if (!must(world.data(picture_setup_key)).empty())
+            warn_of_output({"the picture setup, with its cameras, is left out"});
+        if (kind_ == OutputKind::vox) warn_of_lost_data(world, Box::world());
+    }
+
+    /// `from_vox` is for an artist's own work, which a .vox keeps whole and where it is.
+    void write_file(Input& input, const VoxelFile& file, bool from_vox) {
         const bool whole_vox = kind_ == OutputKind::vox && !options_.region && !options_.frame;
-        const bool from_vox = file.format.starts_with("MagicaVoxel");
         // What Karst does not use of a .vox travels with the asset, and goes back into one.
         if (!(whole_vox && from_vox)) report_left_out(input.path, file, whole_vox);
         if (kind_ == OutputKind::mesh) {

@@ -11,11 +11,16 @@
 
 namespace karst::io {
 
+struct Input;
+
 /// A scene that is nothing but this asset: it has no terrain, and one plain instance at the origin. A world
-/// of it gives the asset undo, a journal, a save and other players.
+/// of it gives the asset undo, a journal, a save and other players. An asset with no materials gets one.
 [[nodiscard]] Result<Scene> scene_of_asset(ModelSet asset);
-/// The asset of such a world, as it is now. Null for any other world.
+/// The asset of such a world, as it is now. Null for any other world. Transient instances do not count.
 [[nodiscard]] Result<std::shared_ptr<const ModelSet>> asset_of(World& world);
+/// If the input is such a world, this closes it, and gives the input the asset as its `file`. Returns whether
+/// it did.
+[[nodiscard]] Result<bool> unwrap_asset(Input& input);
 
 /// All that a picture of a world needs beside its `Lighting`. Where a world has one, it takes the place of
 /// the scene's exposure and finish.
@@ -31,6 +36,9 @@ struct PictureSetup {
 
     friend bool operator==(const PictureSetup&, const PictureSetup&) = default;
 };
+
+/// The key of its data. Unlike Karst's other keys, it is shared with a server's guests.
+inline constexpr const char* picture_setup_key = "karst.picture";
 
 /// Nothing if the world has none. Fails if it is damaged.
 [[nodiscard]] Result<std::optional<PictureSetup>> picture_setup_of(World& world);

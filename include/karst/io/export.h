@@ -48,7 +48,8 @@ struct ExportReport {
 
 /// Writes in the format that the extension names, whole or not at all. A `.karst` file keeps all of the
 /// world, or all that lies in the region, and no longer needs a Minecraft world that it came from. The world
-/// keeps its own file, and stays as unsaved as it was.
+/// keeps its own file, and stays as unsaved as it was. A world that has an `asset_of` is written as a file
+/// of that asset would be, except to a whole `.karst` file.
 [[nodiscard]] Result<ExportReport> write(const std::filesystem::path& path, World& world,
                                          const ExportOptions& options = {});
 

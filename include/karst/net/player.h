@@ -13,9 +13,9 @@ inline constexpr std::size_t max_name_bytes = 64, max_chat_bytes = 1024;
 /// For one of the host's own messages.
 inline constexpr std::size_t max_message_bytes = 1 << 20;
 
-/// Whether the data of a key stays in the world that has it.
+/// Whether the data of a key stays in the world that has it. The `io::PictureSetup` is shared.
 [[nodiscard]] inline bool is_private_key(std::string_view key) {
-    return key.starts_with("karst.") || key.starts_with("server.");
+    return (key.starts_with("karst.") && key != "karst.picture") || key.starts_with("server.");
 }
 
 /// Where a player is, as the others see them.

@@ -17,14 +17,6 @@ constexpr ToneCurve last_of(const auto& /*archive*/, ToneCurve /*unused*/) {
     return ToneCurve::linear;
 }
 
-void describe(auto& archive, Finish& f) {
-    archive.fields(f.bloom, f.vignette, f.contrast, f.curve);
-}
-
-void describe(auto& archive, Camera& c) {
-    archive.template fields<6>(c.eye, c.target, c.fov_deg, c.projection, c.aperture, c.focus_distance);
-}
-
 void describe(auto& archive, DaylightSky& sky) {
     archive.template fields<1>(sky.strength);
 }
@@ -74,7 +66,31 @@ void transfer_lighting(auto& archive, Lighting& l) {
                                l.fog.start, l.fog.height, l.fog.falloff, l.sky, l.fog.blueness, l.clouds);
 }
 
+void transfer_camera(auto& archive, Camera& c) {
+    archive.template fields<6>(c.eye, c.target, c.fov_deg, c.projection, c.aperture, c.focus_distance);
+}
+
+void transfer_finish(auto& archive, Finish& f) {
+    archive.fields(f.bloom, f.vignette, f.contrast, f.curve);
+}
+
 }  // namespace
+
+void describe(Writer& out, Camera& camera) {
+    transfer_camera(out, camera);
+}
+
+void describe(Reader& in, Camera& camera) {
+    transfer_camera(in, camera);
+}
+
+void describe(Writer& out, Finish& finish) {
+    transfer_finish(out, finish);
+}
+
+void describe(Reader& in, Finish& finish) {
+    transfer_finish(in, finish);
+}
 
 void describe(Writer& out, Lighting& lighting) {
     transfer_lighting(out, lighting);

@@ -28,6 +28,10 @@ struct Origin {
 
 void describe(Writer& out, Lighting& lighting);
 void describe(Reader& in, Lighting& lighting);
+void describe(Writer& out, Camera& camera);
+void describe(Reader& in, Camera& camera);
+void describe(Writer& out, Finish& finish);
+void describe(Reader& in, Finish& finish);
 
 /// These three stream the record, so that its textures are never held twice.
 [[nodiscard]] Record seal_origin(Key key, const Origin& origin);

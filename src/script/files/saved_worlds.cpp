@@ -8,6 +8,7 @@
 #include "script/limits/generating_work.h"
 #include "voxel/cells.h"
 #include "voxel/used_materials.h"
+#include "world/sole_asset.h"
 
 namespace karst::script {
 namespace {
@@ -98,6 +99,14 @@ ModelSet read_terrain(lua_State* lua, World& world, const FileRequest& request) 
     return terrain;
 }
 
+/// As the asset's own file would be read.
+FileContents read_asset(lua_State* lua, ModelSet asset, const Scene& scene, const FileRequest& request) {
+    for (const Volume& volume : asset.models)
+        spend(lua, loading_work * static_cast<double>(volume.memory_bytes()));
+    asset.textures = visible_textures(&asset.textures, scene.textures);
+    return {part_in_region(lua, std::move(asset), request)};
+}
+
 }  // namespace
 
 FileContents read_saved_world(lua_State* lua, const FileRequest& request) {
@@ -113,7 +122,9 @@ FileContents read_saved_world(lua_State* lua, const FileRequest& request) {
     const Scene& scene = world.scene();
     for (const auto& [name, picture] : scene.textures)
         spend(lua, picture ? loading_work * static_cast<double>(picture->memory_bytes()) : 0);
-    FileContents contents{read_terrain(lua, world, request), true, scene.models};
+    const std::shared_ptr<const ModelSet> asset = must(lua, guarded([&] { return sole_asset(world); }));
+    FileContents contents = asset ? read_asset(lua, *asset, scene, request)
+                                  : FileContents{read_terrain(lua, world, request), true, scene.models};
     print_problems();
     return contents;
 }

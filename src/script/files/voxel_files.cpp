@@ -38,16 +38,18 @@ FileContents read_foreign_file(lua_State* lua, const FileRequest& request) {
     // What a .vox has beside its voxels, such as cameras, is of no use to a scene.
     if (!file.left_out.empty() && !file.format.starts_with("MagicaVoxel"))
         warn(lua, fmt::format("{}: left out {}", request.name, fmt::join(file.left_out, "; ")));
-    if (request.region) {
-        Volume part = flatten_within_limits(lua, file.content).cropped(*request.region);
-        ModelSet cropped = ModelSet::of(std::move(part), std::move(file.content.materials));
-        cropped.textures = std::move(file.content.textures);
-        return {std::move(cropped)};
-    }
-    return {std::move(file.content)};
+    return {part_in_region(lua, std::move(file.content), request)};
 }
 
 }  // namespace
+
+ModelSet part_in_region(lua_State* lua, ModelSet set, const FileRequest& request) {
+    if (!request.region) return set;
+    Volume part = flatten_within_limits(lua, set).cropped(*request.region);
+    ModelSet cropped = ModelSet::of(std::move(part), std::move(set.materials));
+    cropped.textures = std::move(set.textures);
+    return cropped;
+}
 
 FileRequest file_request(lua_State* lua) {
     FileRequest request{argument(lua, 1).text()};

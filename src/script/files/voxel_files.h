@@ -30,8 +30,12 @@ struct FileContents {
 /// `ModelSet::flatten`, within the script's limits.
 [[nodiscard]] Volume flatten_within_limits(lua_State* lua, const ModelSet& set);
 
+/// The asset as it is, or if the request has a region, its voxels there as one volume.
+[[nodiscard]] ModelSet part_in_region(lua_State* lua, ModelSet set, const FileRequest& request);
+
 /// Reads the terrain of a `.karst` file as blocks, with the models that are placed on it, and changes
-/// nothing. The world that the script edits is read as it was last committed.
+/// nothing. The world that the script edits is read as it was last committed. Any other that is only an
+/// asset is read as that asset.
 [[nodiscard]] FileContents read_saved_world(lua_State* lua, const FileRequest& request);
 
 }  // namespace karst::script
