@@ -121,6 +121,30 @@ bool takes_only_its_own(InstanceId root, const Change& wanted, const WorldConten
     return true;
 }
 
+/// Instances name volumes by their index, so a model keeps those that an instance still shows.
+void keep_shown_volumes(ModelId id, const ModelSet& old, Merge merge, WorldContents& contents) {
+    const std::shared_ptr<const ModelSet> model = find_model(contents.scene.models, id);
+    if (!model || model->models.size() >= old.models.size()) return;
+    std::size_t needed = 0;
+    for (const auto& [number, instance] : contents.scene.models.instances()) {
+        if (instance.model != id) continue;
+        for (const auto& key : instance.models) needed = std::max<std::size_t>(needed, key.value + 1);
+    }
+    if (needed <= model->models.size()) return;
+    if (merge == Merge::overwrite) {
+        throw_error(ErrorCode::conflict,
+                    "the commit takes volume {} out of model {}, but an instance shows it", needed - 1,
+                    id.number);
+    }
+    assert(needed <= old.models.size());
+    const auto kept = std::make_shared<ModelSet>(*model);
+    for (std::size_t i = kept->models.size(); i < needed; ++i) {
+        kept->models.push_back(old.models[i]);
+        if (i == kept->canvases.size() && i < old.canvases.size()) kept->canvases.push_back(old.canvases[i]);
+    }
+    contents.log.put(id, *kept == old ? contents.log.models_before.at(id) : kept);
+}
+
 void merge_models(const Change& wanted, Merge merge, WorldContents& contents) {
     Models& models = contents.scene.models;
     for (const auto& [id, model] : wanted.models) {
@@ -128,15 +152,15 @@ void merge_models(const Change& wanted, Merge merge, WorldContents& contents) {
         if (!model.after || (present != nullptr) != (model.before != nullptr) ||
             !applies(model, present, merge))
             continue;
-        // Instances name volumes by their index, and no call takes one out.
-        if (present && model.after->models.size() < present->models.size())
-            throw_error(ErrorCode::conflict, "the commit takes volumes out of model {}", id.number);
         contents.log.put(id, model.after);
     }
     put_instances(wanted, merge, contents);
     for (const auto& [id, instance] : wanted.instances) {
         if (instance.after || !models.instances().contains(id)) continue;
         if (merge == Merge::overwrite || takes_only_its_own(id, wanted, contents)) must(models.remove(id));
+    }
+    for (const auto& [id, old] : contents.log.models_before) {
+        if (old) keep_shown_volumes(id, *old, merge, contents);
     }
     for (const auto& [id, instance] : contents.log.instances_before) {
         if (instance) contents.log.dispose_if_unused(instance->model);
