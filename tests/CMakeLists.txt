@@ -80,6 +80,7 @@ karst_test(field SOURCES field/generator_test.cpp field/shape_test.cpp field/tre
            LIBRARIES karst::field hwy::hwy)
 karst_test(world SOURCES world/budget_test.cpp world/change_test.cpp world/coarse_test.cpp world/edit_test.cpp world/reference_test.cpp
            world/smooth_test.cpp world/source_test.cpp world/view_test.cpp world/world_test.cpp LIBRARIES karst::world)
+karst_test(model_changes SOURCES world/model_change_test.cpp world/model_merge_test.cpp LIBRARIES karst::sprite karst::world)
 karst_test(save SOURCES save/coarse_upgrade_test.cpp save/codec_test.cpp save/fault_test.cpp save/faulty_disk.cpp
            save/released_test.cpp save/sample_world.cpp save/save_test.cpp save/sharing_test.cpp save/upgrade_test.cpp
            LIBRARIES karst::world SQLite::SQLite3)
@@ -148,6 +149,7 @@ endif()
 if(KARST_NET)
     karst_test(net SOURCES net/convergence_test.cpp net/editing_test.cpp net/following_test.cpp net/limits_test.cpp
                net/recovery_test.cpp net/storage_test.cpp LIBRARIES karst::liquid karst::net)
+    target_sources(net_tests PRIVATE net/models_test.cpp)
     karst_test(transport SOURCES net/invitations_test.cpp net/raw_peer.cpp net/transport_test.cpp
                LIBRARIES karst::net OpenSSL::SSL)
 endif()

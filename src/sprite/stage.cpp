@@ -7,6 +7,7 @@
 #include "core/fail.h"
 #include "karst/sprite/look_map.h"
 #include "voxel/used_materials.h"
+#include "voxel/volume_copies.h"
 
 namespace karst {
 namespace {
@@ -33,7 +34,7 @@ std::shared_ptr<const SpriteVoxels> SpriteStage::voxels_of(const std::shared_ptr
                                                            const LookMap& looks) {
     const auto [entry, is_new] = known_.try_emplace(volume.get());
     Known& known = entry->second;
-    if (is_new) known = {volume, indices_in(*volume), {}};
+    if (is_new) known = {volume, indices_in(*volume), {}, *volume};
     std::vector<std::pair<Cover, bool>> covers(known.indices.size());
     std::ranges::transform(known.indices, covers.begin(), [&](MaterialId index) {
         return std::pair(looks.cover(index), looks.has_level(index));
@@ -46,10 +47,25 @@ std::shared_ptr<const SpriteVoxels> SpriteStage::voxels_of(const std::shared_ptr
     return known.surfaces.back().voxels;
 }
 
-Result<std::vector<SpriteModel>> SpriteStage::at_frame(const Models& models, int frame) {
+void SpriteStage::follow_copies(const Models& models) {
+    std::map<VolumeCopyKey, Known> earlier;
+    for (const auto& [address, known] : known_) earlier.emplace(copy_key(known.voxels), known);
     std::erase_if(known_, [](const auto& entry) { return entry.second.volume.expired(); });
+    for (const auto& [id, set] : models.models()) {
+        for (const Volume& volume : set->models) {
+            const auto found = known_.contains(&volume) ? earlier.end() : earlier.find(copy_key(volume));
+            if (found == earlier.end()) continue;
+            (known_[&volume] = found->second).volume = std::shared_ptr<const Volume>(set, &volume);
+        }
+    }
+}
+
+Result<std::vector<SpriteModel>> SpriteStage::at_frame(const Models& models, int frame) {
     const auto placed = models.at_frame(frame);
     if (!placed) return pass_on(placed);
+    const auto is_gone = [](const auto& entry) { return entry.second.volume.expired(); };
+    const auto is_new = [&](const PlacedVolume& part) { return !known_.contains(part.volume.get()); };
+    if (std::ranges::any_of(known_, is_gone) || std::ranges::any_of(*placed, is_new)) follow_copies(models);
     std::vector<SpriteModel> shown;
     shown.reserve(placed->size());
     for (const PlacedVolume& part : *placed) {

@@ -1,6 +1,7 @@
 #include "voxel/overlay.h"
 
 #include "voxel/section_masks.h"
+#include "voxel/volume_copies.h"
 
 namespace karst {
 
@@ -16,6 +17,7 @@ void ChunkSection::set_matter(const LiquidCells& cells) {
 }
 
 bool share_sections(const Chunk& a, const Chunk& b) {
+    if (copy_key(a) == copy_key(b)) return true;
     for (int s = 0; s < 64; ++s) {
         if (!share_section(a, b, s)) return false;
     }
@@ -23,6 +25,7 @@ bool share_sections(const Chunk& a, const Chunk& b) {
 }
 
 bool same_cells(const Chunk& a, const Chunk& b) {
+    if (copy_key(a) == copy_key(b)) return true;
     for (int s = 0; s < 64; ++s) {
         if (share_section(a, b, s)) continue;
         if (SectionCells(a, s) != SectionCells(b, s)) return false;

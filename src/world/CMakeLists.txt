@@ -1,7 +1,7 @@
 karst_module(world
     STANDS_ON brush mesh save trace
     SOURCES change/change.cpp change/change_codec.cpp change/feed.cpp change/history.cpp change/outbox.cpp
-            change/transitions.cpp
+            change/model_difference.cpp change/model_merge.cpp change/node_merge.cpp change/transitions.cpp
             store/anchors.cpp store/coarse.cpp store/content_records.cpp store/drafts.cpp store/edit.cpp store/edit_mask.cpp store/material_registry.cpp
             store/liquid_balance.cpp
             store/merge.cpp store/merge_joints.cpp store/merge_terrain.cpp store/records.cpp store/sources.cpp

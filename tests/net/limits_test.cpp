@@ -54,7 +54,7 @@ TEST(Limits, AnotherVersionIsRefusedAtOnce) {
     RawClient client(party);
     client.send(net::Hello{.version = 7, .name = "a"});
     EXPECT_TRUE(
-        says(client.goodbye(), ErrorCode::unsupported, "version 1 of the protocol, and the client 7"));
+        says(client.goodbye(), ErrorCode::unsupported, "version 2 of the protocol, and the client 7"));
     EXPECT_EQ(of_kind(party.events, Kind::refused).size(), 1U);
 }
 

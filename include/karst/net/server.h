@@ -15,8 +15,9 @@ struct Request {
     enum class Kind : std::uint8_t { join, edit, undo, redo, character, chat, message };
     Kind kind = Kind::edit;
     const Player* player = nullptr;
-    /// In the server's ids. For an edit, its voxels and data have what the server holds now as their side
-    /// before. For an undo or a redo, it is the most that would change, but for liquid that it moves nearby.
+    /// In the server's ids. Its voxels, its data and the models that it replaces are what would really
+    /// change, with what the server holds now as their side before. Of all else, an undo or a redo may take
+    /// back less.
     const Change* change = nullptr;
     std::string_view text{};  ///< For chat or a message.
     glm::dvec3 position{0};   ///< Where a new character is to stand.
@@ -37,8 +38,9 @@ struct Limits {
     double bytes_per_second = 4 << 20;
     double edit_chunks_per_second = 1024;
     double chats_per_second = 2;
-    /// Of the whole world's models, instances, joints, textures and shared data, since a client may be sent
-    /// them all at once. A request that would add to them past this is refused. At most 512 MiB.
+    /// Of the whole world's models, instances, joints, textures, shapes of materials and shared data, since a
+    /// client may be sent them all at once. A request that would add to them past this is refused. At most
+    /// 512 MiB.
     std::size_t stored_bytes = 256 << 20;
 };
 

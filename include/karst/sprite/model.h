@@ -42,7 +42,7 @@ struct SpriteModel {
 [[nodiscard]] SpriteVoxels loose_voxels(const Volume& volume, const LookMap* looks = nullptr);
 
 /// Gives instances their look maps, and remembers the visible voxels of each volume for as long as that
-/// lives. One thread at a time may use it.
+/// or a copy of it lives. One thread at a time may use it.
 class SpriteStage {
 public:
     /// For an instance and all under it that have none of their own; with a null id, for all the rest.
@@ -63,8 +63,11 @@ private:
         std::weak_ptr<const Volume> volume;
         std::vector<MaterialId> indices;
         std::vector<Surface> surfaces;
+        Volume voxels;  // A copy, by which other copies are known.
     };
 
+    /// Hands the lists of volumes on to their copies among `models`, and forgets those that are gone.
+    void follow_copies(const Models& models);
     std::shared_ptr<const SpriteVoxels> voxels_of(const std::shared_ptr<const Volume>& volume,
                                                   const LookMap& looks);
 

@@ -27,16 +27,19 @@ bool shows_smooth_ground(const Frame& frame) {
 
 }  // namespace
 
-/// Instances that differ only in colour share a mesh.
-MeshStore::Model MeshStore::model_for(const ModelKey& key, const MaterialTable& materials) const {
-    const auto types = std::make_shared<const BlockTypes>(materials);
-    for (auto known = models_.lower_bound({key.first, nullptr});
-         known != models_.end() && known->first.first == key.first; ++known) {
-        if (*known->second.types == *types) return known->second;
+/// Instances that differ only in colour share a mesh, and a volume keeps its own when another of its model
+/// changes.
+MeshStore::Model MeshStore::model_for(const std::shared_ptr<const Volume>& voxels,
+                                      const MaterialTable& materials,
+                                      const std::shared_ptr<const BlockTypes>& types,
+                                      const std::multimap<const Volume*, const Model*>& known) const {
+    for (auto [next, end] = known.equal_range(voxels.get()); next != end; ++next) {
+        if (*next->second->types == *types) return *next->second;
     }
-    const bool with_distances = has_distances(*key.first);
+    const bool with_distances = has_distances(*voxels);
     const Mesher mesher = with_distances && smooths_models_ ? Mesher::smooth : Mesher::blocks;
-    return {types, Meshes::build(*key.first, materials, {.mesher = mesher, .light = false}), with_distances};
+    return {types, Meshes::build(*voxels, materials, {.mesher = mesher, .light = false}), with_distances,
+            voxels};
 }
 
 bool MeshStore::follow_models(const Frame& frame, bool new_materials) {
@@ -46,17 +49,26 @@ bool MeshStore::follow_models(const Frame& frame, bool new_materials) {
         std::erase_if(models_, [](const auto& entry) { return entry.second.has_distances; });
     }
     std::map<ModelKey, Model> used;
+    std::multimap<const Volume*, const Model*> known;  // Filled when the first model is missing.
+    std::map<const MaterialTable*, std::shared_ptr<const BlockTypes>> types;
     bool changed = false;
-    for (std::uint32_t number = 1; number <= frame.voxels.model_count(); ++number) {
-        const PlacedVolume& placed = frame.voxels.model(number);
+    for (std::uint32_t index = 0; index < frame.voxels.model_count(); ++index) {
+        const ModelLayer::Part& part = layer->parts()[index];
+        const PlacedVolume& placed = part.placed;
         const ModelKey key{placed.volume, placed.materials};
         if (used.contains(key)) continue;
-        if (!models_.contains(key) || (new_materials && !placed.materials)) {
-            models_.insert_or_assign(
-                key, model_for(key, placed.materials ? *placed.materials : frame.scene.materials));
-            changed = true;
+        if (models_.contains(key) && (!new_materials || placed.materials)) {
+            used.emplace(key, models_.at(key));
+            continue;
         }
-        used.emplace(key, models_.at(key));
+        if (!std::exchange(changed, true)) {
+            for (const auto& [old_key, model] : models_) known.emplace(model.voxels.get(), &model);
+        }
+        const MaterialTable& materials = placed.materials ? *placed.materials : frame.scene.materials;
+        std::shared_ptr<const BlockTypes>& own_types = types[&materials];
+        if (!own_types) own_types = std::make_shared<const BlockTypes>(materials);
+        const Model& model = used[key] = model_for(part.trees->volume, materials, own_types, known);
+        known.emplace(model.voxels.get(), &model);
     }
     changed = changed || used.size() != models_.size();
     models_ = std::move(used);

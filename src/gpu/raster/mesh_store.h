@@ -36,11 +36,15 @@ private:
         std::shared_ptr<const BlockTypes> types;
         Meshes meshes;
         bool has_distances = false;
+        std::shared_ptr<const Volume> voxels{};  // That of its trees, which copies of a volume share.
     };
     using ModelKey = std::pair<std::shared_ptr<const Volume>, std::shared_ptr<const MaterialTable>>;
 
     bool follow_models(const Frame& frame, bool new_materials);
-    [[nodiscard]] Model model_for(const ModelKey& key, const MaterialTable& materials) const;
+    /// `known` has the models that may be used again, by their `voxels`.
+    [[nodiscard]] Model model_for(const std::shared_ptr<const Volume>& voxels, const MaterialTable& materials,
+                                  const std::shared_ptr<const BlockTypes>& types,
+                                  const std::multimap<const Volume*, const Model*>& known) const;
     void await(const Meshes& meshes, glm::dvec3 eye);
     void release_unused();
     bool upload_awaited(Commands& commands, const RenderSettings& settings);

@@ -3,6 +3,7 @@
 #include "net/client/mirror_contents.h"
 #include "net/protocol/patch.h"
 #include "voxel/graph/posing.h"
+#include "world/change/model_merge.h"
 
 namespace karst::net {
 namespace {
@@ -48,6 +49,7 @@ Change Replica::predict(std::uint64_t request, Change shared) {
 void Replica::begin_connection(bool is_same_run) {
     awaits_all_ = true;
     instances_.clear();
+    sent_models_.clear();
     moving_.forget_tracks();
     if (is_same_run) return;
     materials_.reset();
@@ -139,6 +141,18 @@ void Replica::add_removals(Change& state) {
     predictions_.name_what_they_removed(state);
 }
 
+void Replica::complete_models(Change& state) {
+    for (auto& [id, sides] : state.models) {
+        const auto sent = sent_models_.extract(id);
+        if (sides.before && sides.after) {
+            if (!sent) save::damaged("an update changes a model that was not sent");
+            sides = {nullptr,
+                     save::valid(guarded([&] { return merged_model(sent.mapped(), sides, Fit::commit); }))};
+        }
+        if (sides.after) sent_models_.emplace(id, sides.after);
+    }
+}
+
 Change Replica::server_contents(const Update& update, double shown_time) {
     Change state;
     if (!update.contents.empty()) {
@@ -150,6 +164,7 @@ Change Replica::server_contents(const Update& update, double shown_time) {
         named.reserve(sent.instances.size());
         for (const auto& [id, sides] : sent.instances) named.emplace_back(id, sides.after.has_value());
         state = translated(std::move(sent), materials_.from_server(), store_.contents_to_mirror());
+        complete_models(state);
         for (const auto& [id, stays] : named) {
             const auto name = legend.global_ids.find(id.number);
             instances_.erase(id);

@@ -43,6 +43,8 @@ private:
     [[nodiscard]] std::map<ChunkKey, Chunk> updated_chunks(const Update& update,
                                                            std::vector<ChunkKey>& wrong);
     [[nodiscard]] Change server_contents(const Update& update, double shown_time);
+    /// Makes whole models of those that an update has as differences.
+    void complete_models(Change& state);
     /// Adds removals of all that is shared and that the first update of a connection does not name.
     void add_removals(Change& state);
     /// Returns the data on voxels that an update sets or removes.
@@ -54,9 +56,10 @@ private:
     Predictions predictions_;
     MovingInstances moving_;
     ChunkIndex held_index_;
-    std::map<ChunkKey, std::uint64_t> held_;           // The chunks that it has been sent, with their hashes.
-    std::map<InstanceId, InstanceId> instances_;       // By the server's ids.
-    std::set<ModelId> local_models_;                   // The server has not heard of them.
+    std::map<ChunkKey, std::uint64_t> held_;      // The chunks that it has been sent, with their hashes.
+    std::map<InstanceId, InstanceId> instances_;  // By the server's ids.
+    std::map<ModelId, std::shared_ptr<const ModelSet>> sent_models_;  // The server's, as of the last update.
+    std::set<ModelId> local_models_;                                  // The server has not heard of them.
     std::map<ModelId, std::uint64_t> offered_models_;  // They were local until this unanswered request.
     bool awaits_all_ = true;
 };

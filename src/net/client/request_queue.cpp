@@ -1,11 +1,17 @@
 #include "net/client/request_queue.h"
 
 #include "net/protocol/text.h"
+#include "world/change/model_difference.h"
 
 namespace karst::net {
 
 void RequestQueue::add(RequestMessage request, std::optional<Change> change, AuthorId author) {
     request.number = ++last_;
+    request.answered = applied_;
+    // The server compares the whole of a model that pieces are broken off with its own.
+    if (change && change->bodies.empty()) {
+        for (auto& [id, sides] : change->models) sides = trimmed(sides, Grain::cells);
+    }
     entries_.push_back({std::move(request), std::move(change), author});
 }
 
@@ -25,7 +31,7 @@ Connection::Packed RequestQueue::pack(Entry& entry, const MaterialMap& materials
     RequestMessage message = entry.request;
     // One that an earlier server has refused stays refused.
     if (entry.refused && !entry.change) message = {message.number};
-    message.answered = applied_;
+    message.answered = std::min(entry.request.answered, applied_);
     if (message.kind != Request::Kind::edit) return Connection::pack(encode_message(std::move(message)));
     const Change none;
     const Change& change = entry.change ? *entry.change : none;

@@ -20,7 +20,7 @@ namespace karst::net {
 using save::Bytes;
 
 /// It grows with any change to these messages, or to the voxels that a scene generates.
-inline constexpr std::uint32_t protocol_version = 1;
+inline constexpr std::uint32_t protocol_version = 2;
 
 inline constexpr double seconds_between_updates = 1.0 / 20;
 inline constexpr double seconds_between_heartbeats = 1;
@@ -63,7 +63,7 @@ struct RequestMessage {
     std::map<MaterialId, MaterialId> materials{};
     /// The client's label for the step of undo that this begins, joins, undoes or redoes. 0 for none.
     std::uint64_t step = 0;
-    std::uint64_t answered = 0;  ///< The last request whose answer the client has.
+    std::uint64_t answered = 0;  ///< The last request whose answer the client had when it made this one.
 };
 
 /// One call of `Physics::move`.
@@ -180,6 +180,7 @@ struct Update {
     std::map<MaterialId, Material> materials{};
     /// An encoded change with only sides after: the present state of instances, models, bodies, joints,
     /// textures, lighting and data by key. The first of a connection has all that the client is to keep.
+    /// A model that the client has may come as a `trimmed` change from the one that it was last sent.
     Bytes contents{};
     std::vector<ChunkUpdate> chunks{};
     std::vector<std::pair<ChunkPos, std::uint64_t>> hashes{};  ///< For the client to compare with its own.

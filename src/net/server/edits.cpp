@@ -3,6 +3,7 @@
 #include "net/protocol/messages.h"
 #include "save/codecs/material_codec.h"
 #include "voxel/material_bytes.h"
+#include "world/change/model_merge.h"
 #include "world/store/merge_terrain.h"
 
 namespace karst::net {
@@ -70,6 +71,25 @@ void check_pieces(const Change& claimed, const Change& real, const Scene& scene)
         throw_error(ErrorCode::conflict, "someone else has changed what it breaks");
 }
 
+/// A client sends only what differs in a model, and a step of undo keeps no more. The host is shown it whole.
+void show_whole_models(Change& change, Fit fit, const Models& models) {
+    std::map<ModelId, ModelChange> whole;
+    for (const auto& [id, sides] : change.models) {
+        if (!sides.before || !sides.after) {
+            whole.emplace(id, sides);
+        } else if (const SharedModel present = find_model(models, id)) {
+            whole[id] = {present, merged_model(present, sides, fit)};
+        }
+    }
+    change.models = std::move(whole);
+}
+
+/// The server's id for a model of a decoded change. Null if it has none.
+ModelId own_id(const Change& requested, ModelId id, const WorldContents& contents) {
+    const auto name = requested.legend.global_ids.find(id.number);
+    return {name == requested.legend.global_ids.end() ? 0 : contents.global_ids.number_of(name->second)};
+}
+
 Change with_voxels_and_data(Change claimed, Change real) {
     claimed.voxels = std::move(real.voxels);
     claimed.voxel_data = std::move(real.voxel_data);
@@ -113,6 +133,24 @@ void check_global_ids(Change& change, const WorldContents& contents) {
     }
 }
 
+void RefusedAdditions::note(const Change& requested, std::uint64_t request, const WorldContents& contents) {
+    for (const auto& [id, sides] : requested.models) {
+        const ModelId ours = own_id(requested, id, contents);
+        if (!sides.before || !sides.after || !contents.scene.models.models().contains(ours)) continue;
+        if (sides.after->models.size() > sides.before->models.size() ||
+            sides.after->materials.size() > sides.before->materials.size())
+            requests_[ours] = request;
+    }
+}
+
+void RefusedAdditions::check(const Change& requested, std::uint64_t answered, const WorldContents& contents) {
+    std::erase_if(requests_, [&](const auto& entry) { return entry.second <= answered; });
+    for (const auto& [id, sides] : requested.models) {
+        if (requests_.contains(own_id(requested, id, contents)))
+            throw_error(ErrorCode::conflict, "it builds on a change to the model that was refused");
+    }
+}
+
 Change judged_edit(const Change& requested, Store& store) {
     if (std::ranges::any_of(requested.data, [](const auto& entry) { return is_private_key(entry.first); }))
         throw_error(ErrorCode::denied, "the data of that key is the server's own");
@@ -121,6 +159,7 @@ Change judged_edit(const Change& requested, Store& store) {
     list_new_materials(claimed, store.scene().materials);
     merge_data(claimed, Merge::overwrite, merge_voxels(claimed, Merge::overwrite, store, real), store, real);
     check_pieces(claimed, real, store.scene());
+    show_whole_models(claimed, Fit::commit, store.scene().models);
     return with_voxels_and_data(std::move(claimed), std::move(real));
 }
 
@@ -128,6 +167,7 @@ Change judged_travel(Change wanted, Store& store) {
     constexpr Merge merge = Merge::where_unchanged;
     Change real;
     merge_data(wanted, merge, merge_voxels(wanted, merge, store, real), store, real);
+    show_whole_models(wanted, Fit::undo, store.scene().models);
     return with_voxels_and_data(std::move(wanted), std::move(real));
 }
 

@@ -12,13 +12,26 @@ void use_present_names(Change& change, const std::map<MaterialId, MaterialId>& i
 /// server lacks gets a name that nothing has, so that the server need not remember it.
 void check_global_ids(Change& change, const WorldContents& contents);
 
-/// The change as the server would make it, in its ids, with its own voxels and data as the side before, and
-/// with all the materials that it adds. Throws if those pass a limit, or it touches private data, or breaks
-/// off pieces of what someone else has broken meanwhile.
+/// The models to which a client has tried in vain to add a volume or a material. Until it hears of that, its
+/// commits use the index that it meant to take, which may be another player's. All changes are as decoded.
+class RefusedAdditions {
+public:
+    /// For a request that is refused.
+    void note(const Change& requested, std::uint64_t request, const WorldContents& contents);
+    /// Throws if the client changed such a model when it had the answers only up to `answered`.
+    void check(const Change& requested, std::uint64_t answered, const WorldContents& contents);
+
+private:
+    std::map<ModelId, std::uint64_t> requests_;
+};
+
+/// The change as the server would make it, in its ids, with its own voxels, data and models as the side
+/// before, and with all the materials that it adds. Throws if those pass a limit, or it touches private data,
+/// or breaks off pieces of what someone else has broken meanwhile.
 [[nodiscard]] Change judged_edit(const Change& requested, Store& store);
 
-/// An undo or a redo with the voxels and data that it would really change now. That leaves out what others
-/// have changed since, and takes in the liquid that it moves nearby.
+/// An undo or a redo with the voxels, data and models that it would really change now. That leaves out what
+/// others have changed since, and takes in the liquid that it moves nearby.
 [[nodiscard]] Change judged_travel(Change wanted, Store& store);
 
 }  // namespace karst::net

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "net/protocol/connection.h"
+#include "net/server/edits.h"
 #include "net/server/kept_places.h"
 #include "net/server/scene_feed.h"
 #include "net/server/terrain_feed.h"
@@ -48,6 +49,7 @@ struct Session {
     std::uint64_t last_move = 0, character_request = 0;
     std::optional<Presence> viewpoint;
     KeptPlaces places;
+    RefusedAdditions refused_additions;
 
     Allowance requests, bytes, edit_chunks, chats;
     /// Seconds of moves. A little more than real time allows for a clock that runs fast.

@@ -140,7 +140,6 @@ void Server::State::note_change(Peer& peer) {
 
 void Server::State::edit(Peer& peer, const RequestMessage& request, bool joins_step) {
     Session& session = *peer.session;
-    const AuthorId author = session.player.id;
     require_editor(session.player);
     DecodeBudget budget{options_.limits.request_bytes * request_growth,
                         static_cast<std::size_t>(options_.limits.edit_chunks)};
@@ -157,6 +156,19 @@ void Server::State::edit(Peer& peer, const RequestMessage& request, bool joins_s
             peer.scene.outdated.instances.insert(world_.find(name->second));
     }
     store_.settle();
+    try {
+        session.refused_additions.check(requested, request.answered, store_.contents());
+        commit(session, request, requested, joins_step);
+    } catch (...) {
+        session.refused_additions.note(requested, request.number, store_.contents());
+        throw;
+    }
+    note_change(peer);
+}
+
+void Server::State::commit(Session& session, const RequestMessage& request, Change& requested,
+                           bool joins_step) {
+    const AuthorId author = session.player.id;
     use_present_names(requested, request.materials, store_.scene().materials);
     check_global_ids(requested, store_.contents());
     Change judged = judged_edit(requested, store_);
@@ -176,7 +188,6 @@ void Server::State::edit(Peer& peer, const RequestMessage& request, bool joins_s
         check(planned);
     });
     session.places.note(judged, now_);
-    note_change(peer);
 }
 
 void Server::State::travel(Peer& peer, const RequestMessage& request) {

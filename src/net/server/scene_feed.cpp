@@ -1,6 +1,7 @@
 #include "net/server/scene_feed.h"
 
 #include "voxel/graph/posing.h"
+#include "world/change/model_difference.h"
 
 namespace karst::net {
 namespace {
@@ -11,6 +12,15 @@ constexpr double least_radius_in_cells = 4;
 template <class Set, class Map>
 void add_keys(Set& set, const Map& map) {
     for (const auto& [key, value] : map) set.insert(key);
+}
+
+/// The difference from the model that the client has, or else only a side after. A merge keeps materials
+/// that voxels still use, so a table that shrinks goes whole.
+ModelChange model_update(const SharedModel& sent, const SharedModel& model) {
+    if (!sent || model->materials.size() < sent->materials.size() ||
+        (sent->materials.size() == 1 && model->materials.size() > 1))
+        return {nullptr, model};
+    return trimmed({sent, model}, Grain::cells);
 }
 
 }  // namespace
@@ -254,10 +264,12 @@ void SceneFeed::write_models(const std::set<ModelId>& unsure, SceneSubscription&
         const bool is_shown = had != client.models.end() && had->second > 0;
         if (model && (!model->disposable || is_shown)) {
             client.models.try_emplace(id, 0);
-            if (client.outdated.models.contains(id)) state.models[id].after = model;
+            if (client.outdated.models.contains(id))
+                state.models[id] = model_update(std::exchange(client.sent_models[id], model), model);
         } else if (had != client.models.end()) {
             assert(!is_shown);
             client.models.erase(had);
+            client.sent_models.erase(id);
             state.models.try_emplace(id);
         }
     }

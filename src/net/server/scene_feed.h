@@ -11,6 +11,7 @@ namespace karst::net {
 struct SceneSubscription {
     std::unordered_map<std::uint32_t, ModelId> instances;  ///< By number, with the model that each shows.
     std::map<ModelId, int> models;                         ///< With the number of those that show each.
+    std::map<ModelId, std::shared_ptr<const ModelSet>> sent_models;  ///< As they were last sent.
     std::set<JointId> joints;
     std::size_t material_count = 1;
 

@@ -55,6 +55,8 @@ private:
     void handle(Peer& peer, const RequestMessage& request);
     void carry_out(Peer& peer, const RequestMessage& request, bool joins_step);
     void edit(Peer& peer, const RequestMessage& request, bool joins_step);
+    /// Judges and makes the change of an edit, as it was decoded.
+    void commit(Session& session, const RequestMessage& request, Change& requested, bool joins_step);
     void travel(Peer& peer, const RequestMessage& request);
     void set_character(Session& session, std::optional<glm::dvec3> position) const;
     /// Throws the host's refusal.

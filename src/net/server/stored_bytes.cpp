@@ -4,6 +4,7 @@
 #include "save/codecs/model_codec.h"
 #include "voxel/graph/posing.h"
 #include "voxel/material_bytes.h"
+#include "voxel/overlay.h"
 
 namespace karst::net {
 namespace {
@@ -19,13 +20,26 @@ std::size_t stored_size(const std::shared_ptr<const Image>& picture, std::string
     return picture ? bytes_per_entry + name.size() + picture->memory_bytes() : 0;
 }
 
-std::size_t stored_size(const std::shared_ptr<const ModelSet>& model) {
+/// Of the chunks that `other` has no copy of, with their positions and lengths.
+std::size_t own_encoded_bytes(const ModelSet& model, const ModelSet& other) {
+    constexpr std::size_t most_header_bytes = 20;
+    std::size_t bytes = 0;
+    for (std::size_t i = 0; i < model.models.size(); ++i) {
+        for (const ChunkPos position : model.models[i].chunk_positions()) {
+            const Chunk& chunk = model.models[i].chunk(position);
+            if (i >= other.models.size() || !share_sections(chunk, other.models[i].chunk(position)))
+                bytes += most_header_bytes + save::encode_chunk(chunk).size();
+        }
+    }
+    return bytes;
+}
+
+std::size_t stored_size(const std::shared_ptr<const ModelSet>& model, std::size_t encoded_voxels) {
     if (!model) return 0;
-    std::size_t memory = Change{.models = {{ModelId(), {nullptr, model}}}}.memory_bytes();
-    memory += model->models.size() * sizeof(Volume) + model->layers.size() * bytes_per_entry +
-              std::span(model->canvases).size_bytes();
-    for (const auto& [name, picture] : model->textures) memory += stored_size(picture, name);
-    return sizeof(ModelSet) + std::max(memory, save::encode_model(*model).size());
+    const std::size_t memory = Change{.models = {{ModelId(), {nullptr, model}}}}.memory_bytes();
+    ModelSet hollow = *model;
+    std::ranges::fill(hollow.models, Volume());
+    return std::max(memory, sizeof(ModelSet) + save::encode_model(hollow).size() + encoded_voxels);
 }
 
 /// With room for a body, so that making it one adds nothing.
@@ -75,8 +89,23 @@ StoredBytes::StoredBytes(Store& store, std::size_t limit) : limit_(static_cast<s
     for (const VoxelPos p : store.data_positions().in(Box::world())) count(save::Key::of_data(p));
 }
 
+StoredBytes::CountedModels StoredBytes::counted_models(const Change& change) const {
+    CountedModels counted;
+    for (const auto& [id, sides] : change.models) {
+        CountedModel& next = counted[id];
+        if (!sides.after) continue;
+        const auto found = models_.find(id);
+        const CountedModel last =
+            found != models_.end() ? found->second : CountedModel{std::make_shared<ModelSet>()};
+        next = {sides.after, last.encoded_voxels + own_encoded_bytes(*sides.after, *last.model) -
+                                 own_encoded_bytes(*last.model, *sides.after)};
+    }
+    return counted;
+}
+
 template <class Resize>
-std::int64_t StoredBytes::measure(const Change& change, const Resize& resize) const {
+std::int64_t StoredBytes::measure(const Change& change, const CountedModels& models,
+                                  const Resize& resize) const {
     std::int64_t growth = 0;
     const auto replace = [&](const save::Key& key, std::size_t size) {
         const auto bytes = static_cast<std::int64_t>(size);
@@ -88,7 +117,9 @@ std::int64_t StoredBytes::measure(const Change& change, const Resize& resize) co
         for (const auto& [id, sides] : entries)
             replace({kind, {static_cast<int>(id.number), 0, 0}}, stored_size(sides.after));
     };
-    replace_numbered(save::Key::model, change.models);
+    for (const auto& [id, counted] : models)
+        replace({save::Key::model, {static_cast<int>(id.number), 0, 0}},
+                stored_size(counted.model, counted.encoded_voxels));
     replace_numbered(save::Key::instance, change.instances);
     replace_numbered(save::Key::joint, change.joints);
     // The rest of a material is small, and their number has a limit of its own.
@@ -103,14 +134,20 @@ std::int64_t StoredBytes::measure(const Change& change, const Resize& resize) co
 }
 
 void StoredBytes::note(const Change& change) {
-    total_ += measure(change, [&](const save::Key& key, std::int64_t bytes) {
+    const CountedModels models = counted_models(change);
+    for (const auto& [id, counted] : models) {
+        models_.erase(id);
+        if (counted.model) models_.emplace(id, counted);
+    }
+    total_ += measure(change, models, [&](const save::Key& key, std::int64_t bytes) {
         sizes_.erase(key);
         if (bytes > 0) sizes_.emplace(key, bytes);
     });
 }
 
 void StoredBytes::check(const Change& change) const {
-    const std::int64_t growth = measure(change, [](const save::Key&, std::int64_t) {});
+    const std::int64_t growth =
+        measure(change, counted_models(change), [](const save::Key&, std::int64_t) {});
     if (growth <= 0 || total_ + growth <= limit_) return;
     throw_error(ErrorCode::too_large,
                 "the world is full: its models, textures and data may take {:g} MiB, so remove some first",

@@ -18,13 +18,22 @@ public:
     void check(const Change& change) const;
 
 private:
+    /// Encoding is slow, so the next version of a model is measured by the chunks that differ from this one.
+    struct CountedModel {
+        std::shared_ptr<const ModelSet> model{};
+        std::size_t encoded_voxels = 0;
+    };
+    using CountedModels = std::map<ModelId, CountedModel>;
+
+    [[nodiscard]] CountedModels counted_models(const Change& change) const;
     /// Returns by how much a change grows the world. It calls `resize(key, bytes)` for all but data.
     template <class Resize>
-    std::int64_t measure(const Change& change, const Resize& resize) const;
+    std::int64_t measure(const Change& change, const CountedModels& models, const Resize& resize) const;
 
     std::int64_t limit_, total_ = 0;
     /// Of all but data. They are kept because the memory of a volume or a picture changes as it is used.
     std::map<save::Key, std::int64_t> sizes_;
+    CountedModels models_;
 };
 
 }  // namespace karst::net

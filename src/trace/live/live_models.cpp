@@ -70,7 +70,7 @@ void LiveModels::note_removed(InstanceId id) {
 void LiveModels::note_removed(const ModelSet& model) {
     for (const Volume& volume : model.models) {
         if (const auto entry = trees_.extract(&volume))
-            tree_bytes_ -= entry.mapped()->accel.words.size_bytes();
+            tree_bytes_ -= entry.mapped().trees->accel.words.size_bytes();
     }
 }
 

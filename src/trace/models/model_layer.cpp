@@ -9,6 +9,7 @@
 #include <map>
 
 #include "core/fail.h"
+#include "trace/models/earlier_trees.h"
 #include "trace/models/smooth_build.h"
 #include "trace/shapes/block_shapes.h"
 #include "trace/walk.h"
@@ -46,13 +47,15 @@ Bounds bounds_in_world(const PlacedVolume& placed, const Accel& accel) {
 }
 
 Result<std::shared_ptr<const ModelLayer::Trees>> ModelLayer::trees_of(
-    TreesByVolume& all, std::size_t& bytes, const std::shared_ptr<const Volume>& volume, JobSystem* jobs) {
-    if (const auto found = all.find(volume.get()); found != all.end()) return found->second;
-    Result<Accel> accel = build_accel(*volume, jobs);
+    TreesByVolume& all, std::size_t& bytes, const std::shared_ptr<const Volume>& volume, JobSystem* jobs,
+    EarlierTrees* earlier) {
+    if (const auto found = all.find(volume.get()); found != all.end()) return found->second.trees;
+    Result<Accel> accel = earlier != nullptr ? earlier->build(*volume, jobs) : build_accel(*volume, jobs);
     if (!accel) return pass_on(accel);
     auto smooth = karst::has_distances(*volume) ? std::make_shared<SmoothBuilds>() : nullptr;
-    auto trees = std::make_shared<const Trees>(Trees{volume, std::move(*accel), std::move(smooth)});
-    all.emplace(volume.get(), trees);
+    auto trees = std::make_shared<const Trees>(
+        Trees{std::make_shared<Volume>(*volume), std::move(*accel), std::move(smooth)});
+    all.emplace(volume.get(), KnownTrees{volume, trees});
     bytes += trees->accel.words.size_bytes();
     return trees;
 }
@@ -74,9 +77,12 @@ Result<ModelLayer> ModelLayer::build(const Models& models, int frame, const Mode
     const bool borrows = replaced != nullptr && replaced->has_distances();
     if (!borrows && !last.trees_.empty()) return build(models, frame, last.trees_, last.bvh_, jobs);
     TreesByVolume known = last.trees_;
-    for (const Part& part : last.parts_) known.try_emplace(part.placed.volume.get(), part.trees);
+    const auto add = [&](const Part& part) {
+        known.try_emplace(part.placed.volume.get(), KnownTrees{part.placed.volume, part.trees});
+    };
+    for (const Part& part : last.parts_) add(part);
     for (const Part& part : (borrows ? *replaced : none).parts_) {
-        if (part.trees->smooth) known.try_emplace(part.placed.volume.get(), part.trees);
+        if (part.trees->smooth) add(part);
     }
     return build(models, frame, known, last.bvh_, jobs);
 }
@@ -87,19 +93,20 @@ Result<ModelLayer> ModelLayer::build(const Models& models, int frame, const Tree
     if (!all) return pass_on(all);
     ModelLayer layer;
     layer.bvh_ = std::move(hierarchy);
+    EarlierTrees earlier(known);
     // Frames that are not on show keep their trees too.
     for (const auto& [id, set] : models.models()) {
         for (const Volume& volume : set->models) {
-            const auto old = known.find(&volume);
-            if (old != known.end() && layer.trees_.insert(*old).second)
-                layer.tree_bytes_ += old->second->accel.words.size_bytes();
+            const std::shared_ptr<const Trees> old = earlier.of(volume);
+            if (old && layer.trees_.try_emplace(&volume, KnownTrees{{set, &volume}, old}).second)
+                layer.tree_bytes_ += old->accel.words.size_bytes();
         }
     }
     std::vector<Bounds> boxes;
     boxes.reserve(all->size());
     layer.parts_.reserve(all->size());
     for (PlacedVolume& placed : *all) {
-        auto trees = trees_of(layer.trees_, layer.tree_bytes_, placed.volume, jobs);
+        auto trees = trees_of(layer.trees_, layer.tree_bytes_, placed.volume, jobs, &earlier);
         if (!trees) return pass_on(trees);
         if ((*trees)->accel.bounds().empty()) continue;
         const bool follows_own =

@@ -13,6 +13,7 @@
 
 namespace karst {
 
+class EarlierTrees;
 class SmoothBuild;
 class SmoothBuilds;
 
@@ -27,11 +28,15 @@ public:
     using PartKey = std::pair<InstanceId, std::uint32_t>;
 
     struct Trees {
-        std::shared_ptr<const Volume> volume;  ///< Keeps its address from being used again.
+        std::shared_ptr<const Volume> volume;  ///< A copy, so that it keeps no whole model alive.
         Accel accel;
         std::shared_ptr<SmoothBuilds> smooth;  ///< Null unless the volume has distances.
     };
-    using TreesByVolume = std::unordered_map<const Volume*, std::shared_ptr<const Trees>>;
+    struct KnownTrees {
+        std::shared_ptr<const Volume> volume;  ///< Keeps its address from being used again.
+        std::shared_ptr<const Trees> trees;    ///< Copies of the volume share them.
+    };
+    using TreesByVolume = std::unordered_map<const Volume*, KnownTrees>;
 
     struct Part {
         PlacedVolume placed;
@@ -80,10 +85,11 @@ private:
     /// As the public one, with what can be used again.
     static Result<ModelLayer> build(const Models& models, int frame, const TreesByVolume& known,
                                     Bvh hierarchy, JobSystem* jobs);
-    /// Builds the volume's trees unless they are there, and then adds their size to `bytes`.
+    /// Builds the volume's trees unless they are there, and then adds their size to `bytes`. It takes what
+    /// chunks it can from `earlier`, unless that is null.
     static Result<std::shared_ptr<const Trees>> trees_of(TreesByVolume& all, std::size_t& bytes,
                                                          const std::shared_ptr<const Volume>& volume,
-                                                         JobSystem* jobs);
+                                                         JobSystem* jobs, EarlierTrees* earlier = nullptr);
     /// Fails if its scale is out of range.
     static Result<BoundedPart> make_part(PlacedVolume placed, std::uint32_t piece,
                                          std::shared_ptr<const Trees> trees);

@@ -104,7 +104,8 @@ std::shared_ptr<SmoothBuild> SmoothBuilds::of(const PlacedVolume& placed,
     const auto alike =
         std::ranges::find_if(entries_, [&](const Entry& entry) { return entry.build->types() == *types; });
     auto build = alike != entries_.end() ? alike->build
-                                         : std::make_shared<SmoothBuild>(placed.volume, std::move(types));
+                                         : std::make_shared<SmoothBuild>(
+                                               std::make_shared<Volume>(*placed.volume), std::move(types));
     std::erase_if(entries_, [](const Entry& entry) { return entry.materials.expired(); });
     entries_.push_back({materials, build});
     return build;

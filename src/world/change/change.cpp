@@ -3,6 +3,7 @@
 #include "voxel/cells.h"
 #include "voxel/graph/posing.h"
 #include "voxel/material_bytes.h"
+#include "world/change/model_merge.h"
 #include "world/change/transitions.h"
 
 namespace karst {
@@ -90,15 +91,6 @@ std::size_t heap_bytes(const std::shared_ptr<const Image>& picture) {
     return picture ? picture->memory_bytes() : 0;
 }
 
-std::size_t heap_bytes(const std::shared_ptr<const ModelSet>& model) {
-    if (!model) return 0;
-    std::size_t bytes = table_bytes(model->materials);
-    for (const Volume& volume : model->models) bytes += volume.memory_bytes();
-    for (const Instance& node : model->nodes) bytes += sizeof node + own_heap_bytes(node);
-    for (const ForeignData& kept : model->foreign) bytes += sizeof kept + kept.bytes.size();
-    return bytes;
-}
-
 std::size_t heap_bytes(const std::optional<Instance>& instance) {
     return instance ? own_heap_bytes(*instance) : 0;
 }
@@ -110,6 +102,24 @@ std::size_t heap_bytes(const std::optional<Material>& material) {
 template <class T>
 std::size_t heap_bytes(const std::optional<T>& /*small*/) {
     return 0;
+}
+
+template <class T>
+std::size_t bytes_of_sides(const Transition<T>& sides) {
+    return heap_bytes(sides.before) + heap_bytes(sides.after);
+}
+
+std::size_t bytes_of_sides(const ModelChange& sides) {
+    return model_change_bytes(sides);
+}
+
+template <class T>
+void join_sides(Transition<T>& sides, const Transition<T>& next) {
+    sides.after = next.after;
+}
+
+void join_sides(ModelChange& sides, const ModelChange& next) {
+    sides = joined_models(sides, next);
 }
 
 }  // namespace
@@ -162,8 +172,7 @@ std::size_t Change::memory_bytes() const {
         }
     }
     for_each_map(*this, *this, [&](const auto& entries, const auto&) {
-        for (const auto& entry : entries)
-            bytes += sizeof entry + heap_bytes(entry.second.before) + heap_bytes(entry.second.after);
+        for (const auto& entry : entries) bytes += sizeof entry + bytes_of_sides(entry.second);
     });
     for (const auto& [key, value] : data) bytes += key.size();
     return bytes;
@@ -194,8 +203,8 @@ void Change::join(const Change& later) {
     for (const auto& [position, sections] : later.voxels) join_sections(voxels[position], sections);
     for_each_map(*this, later, [](auto& entries, const auto& more) {
         for (const auto& [key, next] : more) {
-            const auto entry = entries.try_emplace(key, next).first;
-            entry->second.after = next.after;
+            const auto [entry, is_new] = entries.try_emplace(key, next);
+            if (!is_new) join_sides(entry->second, next);
             // What came and went leaves no trace.
             const decltype(next.after) nothing{};
             if (entry->second.before == nothing && next.after == nothing) entries.erase(entry);

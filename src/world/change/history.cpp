@@ -2,16 +2,45 @@
 
 #include <ranges>
 
+#include "world/change/model_difference.h"
+
 namespace karst {
+namespace {
+
+/// Null if it replaces no model.
+std::shared_ptr<const Change> with_trimmed_models(const Change& change) {
+    const auto replaces = [](const ModelChange& sides) { return sides.before && sides.after; };
+    if (std::ranges::none_of(std::views::values(change.models), replaces)) return nullptr;
+    const auto result = std::make_shared<Change>(change);
+    for (auto& [id, sides] : result->models) sides = trimmed(sides, Grain::sections);
+    return result;
+}
+
+}  // namespace
+
+void History::measure(Step& step) {
+    step.measured_bytes = step.bytes = sizeof(Step) + sizeof(Change) + step.change.get().memory_bytes();
+}
+
+void History::trim(Step& step) {
+    if (step.is_trimmed) return;
+    const std::shared_ptr<const Change> smaller = with_trimmed_models(step.change.get());
+    step.is_trimmed = true;
+    if (!smaller) return;
+    step.change = {};
+    step.change.add(smaller);
+    bytes_ -= step.bytes;
+    measure(step);
+    bytes_ += step.bytes;
+}
 
 void History::extend(Step& step, const std::shared_ptr<const Change>& change) {
-    constexpr std::size_t own_bytes = sizeof(Step) + sizeof(Change);
+    step.is_trimmed = step.is_trimmed && change->models.empty();
     bytes_ -= step.bytes;
     step.bytes += change->memory_bytes();
     step.change.add(change);
     // A flood changes the same sections again and again, and the step keeps only the first and the last.
-    if (step.bytes >= step.measured_bytes + step.measured_bytes / 4)
-        step.measured_bytes = step.bytes = own_bytes + step.change.get().memory_bytes();
+    if (step.bytes >= step.measured_bytes + step.measured_bytes / 4) measure(step);
     bytes_ += step.bytes;
 }
 
@@ -39,11 +68,14 @@ void History::push(const std::shared_ptr<const Change>& change) {
     for (; !change->empty() && !stacks.redo.empty(); stacks.redo.pop_back())
         bytes_ -= stacks.redo.back().bytes;
     if (!change->joins_last || stacks.last == Last::closed) {
+        if (!stacks.undo.empty()) trim(stacks.undo.back());
         ++serial_;
         stacks.undo.push_back({serial_, serial_});
     }
     extend(stacks.undo.back(), change);
     stacks.last = Last::open;
+    // Whole models may be too much for the budget where their difference is not.
+    if (stacks.undo.back().bytes > budget_ / 8) trim(stacks.undo.back());
     keep_to_budget();
 }
 
@@ -85,9 +117,11 @@ void History::turn(AuthorId author, Direction direction, const std::shared_ptr<c
     Stacks& stacks = authors_.at(author);
     std::deque<Step>& from = stacks.of(direction);
     assert(!from.empty());
+    trim(from.back());
     // It keeps its age and its size, so that undoing never makes the history forget.
     Step step{.serial = from.back().serial, .label = from.back().label, .bytes = from.back().bytes};
-    step.change.add(done);
+    const std::shared_ptr<const Change> smaller = with_trimmed_models(*done);
+    step.change.add(smaller ? smaller : done);
     from.pop_back();
     (direction == Direction::undo ? stacks.redo : stacks.undo).push_back(std::move(step));
     stacks.last = Last::closed;

@@ -50,6 +50,7 @@ private:
         JoinedChange change{};
         std::size_t bytes = 0;
         std::size_t measured_bytes = 0;  ///< What `bytes` was when it was last exact.
+        bool is_trimmed = true;          ///< Whether it is known to hold no whole model that it replaces.
     };
     /// A step that outgrew the budget is `forgotten` whole, with all that joins it later.
     enum class Last : std::uint8_t { open, closed, forgotten };
@@ -65,6 +66,10 @@ private:
         }
     };
 
+    static void measure(Step& step);
+    /// Leaves a step only what differs in the models that it replaces. An author's latest step has them
+    /// whole, since a commit joins those at no cost.
+    void trim(Step& step);
     void extend(Step& step, const std::shared_ptr<const Change>& change);
     static void note_broken(JointId id, std::deque<Step>& steps);
     void keep_to_budget();

@@ -1,5 +1,6 @@
 #include "world/store/merge.h"
 
+#include "world/change/model_merge.h"
 #include "world/store/merge_joints.h"
 
 namespace karst {
@@ -128,7 +129,7 @@ void keep_shown_volumes(ModelId id, const ModelSet& old, Merge merge, WorldConte
     std::size_t needed = 0;
     for (const auto& [number, instance] : contents.scene.models.instances()) {
         if (instance.model != id) continue;
-        for (const auto& key : instance.models) needed = std::max<std::size_t>(needed, key.value + 1);
+        for (const auto& key : instance.models) needed = std::max(needed, std::size_t{key.value} + 1);
     }
     if (needed <= model->models.size()) return;
     if (merge == Merge::overwrite) {
@@ -149,10 +150,9 @@ void merge_models(const Change& wanted, Merge merge, WorldContents& contents) {
     Models& models = contents.scene.models;
     for (const auto& [id, model] : wanted.models) {
         const std::shared_ptr<const ModelSet> present = find_model(models, id);
-        if (!model.after || (present != nullptr) != (model.before != nullptr) ||
-            !applies(model, present, merge))
-            continue;
-        contents.log.put(id, model.after);
+        if (!model.after || (present != nullptr) != (model.before != nullptr)) continue;
+        const Fit fit = merge == Merge::overwrite ? Fit::commit : Fit::undo;
+        contents.log.put(id, present ? merged_model(present, model, fit) : model.after);
     }
     put_instances(wanted, merge, contents);
     for (const auto& [id, instance] : wanted.instances) {
@@ -171,7 +171,8 @@ void merge_models(const Change& wanted, Merge merge, WorldContents& contents) {
     }
     // A model that has other instances by now stays.
     for (const auto& [id, model] : wanted.models) {
-        if (!model.after && applies(model, find_model(models, id), merge)) std::ignore = models.remove(id);
+        if (!model.after && (merge == Merge::overwrite || same_model(find_model(models, id), model.before)))
+            std::ignore = models.remove(id);
     }
 }
 

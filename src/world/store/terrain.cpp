@@ -14,6 +14,10 @@ using save::Key;
 constexpr std::size_t max_problems = 1000;
 constexpr std::chrono::seconds wait_after_failure{2};
 constexpr std::chrono::milliseconds between_journals_in_a_pass{250};
+// A model is one record, however little of it changes, and a brush changes it in each frame. After writing
+// one, the journal rests for so many times as long as that took, up to a limit.
+constexpr int rest_per_model_write = 20;
+constexpr std::chrono::milliseconds longest_rest{750};
 // A job then makes way for streaming.
 constexpr int steps_per_job = 64;
 constexpr std::size_t recent_chunk_bytes = 32 << 20;
@@ -280,7 +284,16 @@ bool Terrain::keep_up() {
     }
     lock.unlock();
     try {
-        records_.write(batch_to_write(false), &save::SaveFile::write_journal);
+        const Clock::time_point start = Clock::now();
+        const Records::Batch batch = batch_to_write(false);
+        records_.write(batch, &save::SaveFile::write_journal);
+        if (std::ranges::any_of(batch.changes,
+                                [](const auto& entry) { return entry.first.kind == Key::model; })) {
+            const Clock::time_point end = Clock::now();
+            const std::scoped_lock resting(mutex_);
+            next_journal_ =
+                end + std::min<Clock::duration>((end - start) * rest_per_model_write, longest_rest);
+        }
     } catch (const std::exception& error) {
         const auto* const failure = dynamic_cast<const Exception*>(&error);
         report(failure != nullptr ? failure->error : Error{error.what(), ErrorCode::out_of_memory});

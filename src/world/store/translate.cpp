@@ -35,10 +35,12 @@ void translate_voxels(Change& change, std::span<const MaterialId> ids) {
         }
     }
     for (auto& [id, sides] : change.models) {
-        if (!sides.after || !save::uses_world_ids(*sides.after)) continue;
-        const auto model = std::make_shared<ModelSet>(*sides.after);
-        for (Volume& volume : model->models) volume = volume.remapped(ids);
-        sides.after = model;
+        for (std::shared_ptr<const ModelSet>* side : {&sides.before, &sides.after}) {
+            if (!*side || !save::uses_world_ids(**side)) continue;
+            const auto model = std::make_shared<ModelSet>(**side);
+            for (Volume& volume : model->models) volume = volume.remapped(ids);
+            *side = model;
+        }
     }
 }
 
