@@ -164,6 +164,19 @@ TEST(ModelMerge, AnUndoLeavesWhatOthersHaveBuiltOn) {
     EXPECT_EQ(outline_of(asset_in(world)), "a b c d");
 }
 
+TEST(ModelMerge, ARedoDoesNotDrawInAVolumeThatHasTakenTheIndexOfItsOwn) {
+    World world = shared_asset(asset_of(1));
+    edit_asset(world, append("mine"), {.author = first_author});
+    edit_asset(world, dab(1, {}, 1), {.author = first_author});
+    edit_asset(world, dab(0, {}, 1), {.join_last = true, .author = first_author});
+    for (int i = 0; i < 2; ++i) must(world.undo(first_author));
+    edit_asset(world, append("b"), {.author = second_author});
+    for (int i = 0; i < 2; ++i) EXPECT_TRUE(must(world.redo(first_author)));
+    ModelSet expected = asset_of(2);
+    dab(0, {}, 1)(expected);
+    EXPECT_TRUE(asset_in(world) == expected);
+}
+
 TEST(ModelMerge, WorldsThatNumberTheirMaterialsDifferentlyMergeToo) {
     Scene other_scene;
     for (const char* const name : {"gold", "clay", "stone"}) must(other_scene.materials.add({.name = name}));

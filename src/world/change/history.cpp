@@ -61,7 +61,34 @@ void History::keep_to_budget() {
     }
 }
 
+void History::forget_volumes(Step& step, ModelId id, std::size_t first) {
+    const auto found = step.change.get().models.find(id);
+    if (found == step.change.get().models.end() || !found->second.before || !found->second.after) return;
+    const std::vector<Volume>& before = found->second.before->models;
+    const std::size_t common = std::min(before.size(), found->second.after->models.size());
+    if (first >= common) return;
+    ModelSet after = *found->second.after;
+    for (std::size_t i = first; i < common; ++i) after.models[i] = before[i];
+    const auto rest = std::make_shared<Change>(step.change.get());
+    rest->models[id].after = std::make_shared<ModelSet>(std::move(after));
+    step.change = {};
+    step.change.add(rest);
+}
+
+void History::note_new_volumes(const Change& change) {
+    for (const auto& [id, sides] : change.models) {
+        if (!sides.before || !sides.after || sides.after->models.size() <= sides.before->models.size())
+            continue;
+        for (auto& [author, stacks] : authors_) {
+            if (author == change.author) continue;
+            for (Step& step : stacks.undo) forget_volumes(step, id, sides.before->models.size());
+            for (Step& step : stacks.redo) forget_volumes(step, id, sides.before->models.size());
+        }
+    }
+}
+
 void History::push(const std::shared_ptr<const Change>& change) {
+    note_new_volumes(*change);
     Stacks& stacks = authors_[change->author];
     if (change->joins_last && stacks.last == Last::forgotten) return;
     // What was undone still fits the world after a step that changed nothing.

@@ -72,6 +72,10 @@ private:
     void trim(Step& step);
     void extend(Step& step, const std::shared_ptr<const Change>& change);
     static void note_broken(JointId id, std::deque<Step>& steps);
+    /// A new volume may take the index of one that has been removed. What the steps of other authors did to
+    /// that one must not be undone or redone in this one.
+    void note_new_volumes(const Change& change);
+    static void forget_volumes(Step& step, ModelId id, std::size_t first);
     void keep_to_budget();
 
     std::map<AuthorId, Stacks> authors_;
