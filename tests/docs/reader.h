@@ -18,6 +18,7 @@
 #include "karst/physics/collapse.h"
 #include "karst/physics/physics.h"
 #include "karst/render/display.h"
+#include "karst/render/modelling_view.h"
 #include "karst/render/path_tracer.h"
 #include "karst/scene/presets.h"
 #include "karst/sprite/framing.h"
