@@ -31,8 +31,9 @@ glm::vec3 encode_color(glm::vec3 linear) {
 
 Paint Paint::of(glm::vec3 linear, glm::vec4 tint) {
     const glm::vec3 lit = encode_color(glm::mix(linear, glm::vec3(tint), unit_clamp(tint.a)));
-    // What is nearly black has no darker shades to tell apart, so it gets lighter ones.
-    const glm::vec3 unlit = std::max({lit.r, lit.g, lit.b}) < 32 ? 2.0f * lit + 44.0f : glm::vec3(0);
+    // What is nearly black has no darker shades to tell apart, so it gets lighter ones of its hue.
+    const float brightest = std::max({lit.r, lit.g, lit.b});
+    const glm::vec3 unlit = brightest < 32 ? lit + 48.0f * (lit + 4.0f) / (brightest + 4) : glm::vec3(0);
     return {word_of(lit.r, lit.g, lit.b, 0), word_of(unlit.r, unlit.g, unlit.b, 0)};
 }
 
