@@ -26,13 +26,18 @@ endif()
 
 if(KARST_SANDBOX)
     set(sandbox
-        sandbox.cpp settings.cpp
-        editing/document.cpp editing/model_tool.cpp editing/tools.cpp
-        files/exports.cpp files/file_actions.cpp files/opening.cpp
-        input/commands.cpp input/controls.cpp
-        panels/dialogs.cpp panels/menus.cpp panels/palette.cpp panels/sprite_panel.cpp panels/status.cpp
-        panels/tool_panel.cpp panels/view_panel.cpp
-        view/navigator.cpp view/sprite_preview.cpp view/view_overrides.cpp view/viewport.cpp
+        frame_loop.cpp launch.cpp settings.cpp
+        editing/aim.cpp editing/autosave.cpp editing/document.cpp editing/draw_preview.cpp editing/draw_tool.cpp
+        editing/drawing.cpp editing/editor.cpp editing/gizmo.cpp editing/object_edits.cpp editing/object_tool.cpp
+        editing/objects.cpp editing/palette.cpp editing/select_tool.cpp editing/target.cpp editing/timeline.cpp
+        editing/tool_options.cpp
+        files/exports.cpp files/file_actions.cpp files/opening.cpp files/recent.cpp files/saving.cpp
+        input/commands.cpp input/controls.cpp input/edit_commands.cpp input/view_commands.cpp
+        panels/color_page.cpp panels/dialogs.cpp panels/export_dialog.cpp panels/icons.cpp panels/menus.cpp
+        panels/outliner.cpp panels/overlay.cpp panels/palette_panel.cpp panels/render_page.cpp panels/side_panel.cpp
+        panels/sprite_page.cpp panels/status.cpp panels/timeline_panel.cpp panels/tool_panel.cpp panels/view_page.cpp
+        view/extras.cpp view/lit_view.cpp view/navigator.cpp view/overlay.cpp view/plain_view.cpp view/refinement.cpp
+        view/sprite_preview.cpp view/view_overrides.cpp view/viewport.cpp
         window/imgui_layer.cpp window/picture_buffer.cpp window/swapchain.cpp window/window.cpp)
     if(KARST_PHYSICS AND KARST_AUDIO)
         list(APPEND sandbox play/creatures.cpp play/dust.cpp play/hud.cpp play/machines.cpp play/play_mode.cpp

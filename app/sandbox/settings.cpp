@@ -35,6 +35,9 @@ void for_each_field(auto& s, auto visit) {
     visit("bloom", s.bloom, 0, 1);
     visit("mouse_speed", s.mouse_speed, 0.1, 5);
     visit("volume", s.volume, 0, 1);
+    visit("edges", s.edges, 0, 1);
+    visit("grid", s.grid, 0, 1);
+    visit("dims_others", s.dims_others, 0, 1);
     visit("seen_hint", s.seen_hint, 0, 1);
 }
 

@@ -19,6 +19,7 @@ struct Settings {
     bool foliage = true, adapts_eye = true, bloom = true;
     float mouse_speed = 1, volume = 1;
     bool seen_hint = false;
+    bool edges = true, grid = true, dims_others = true;  ///< Of the modelling view.
 };
 
 /// A line that is not understood is left out, and described in `problems`.

@@ -5,46 +5,24 @@
 #include <fmt/core.h>
 
 #include <cassert>
-#include <fstream>
-#include <iterator>
-#include <random>
-#include <ranges>
 #include <sstream>
 
 #include "command.h"
 #include "input.h"
-#include "karst/core/files.h"
 
 namespace karst::app::sandbox {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::int64_t largest_drawing = 512;
 constexpr std::chrono::milliseconds time_to_remesh{10};
 constexpr const char* view_key = "karst.view";
-
-/// A path for a new autosave: the name to show, and a random number that makes it unique.
-fs::path new_autosave(const std::string& name) {
-    fs::create_directories(autosave_folder());
-    return autosave_folder() / fmt::format("{}.{:08x}.karst", fs::path(name).stem().string().substr(0, 100),
-                                           std::random_device()());
-}
-
-/// It lists the files that an autosave came from, so that they stay safe from exports after a recovery.
-fs::path source_list_of(fs::path autosave) {
-    return autosave += "-sources";
-}
-
-void write_source_list(const fs::path& autosave, const std::vector<fs::path>& files) {
-    std::ofstream list(source_list_of(autosave));
-    for (const fs::path& file : files) list << fs::absolute(file) << '\n';
-}
 
 /// Whether a change holds only the notes that a server or a simulation keeps for itself.
 bool is_bookkeeping(const Change& change) {
     const auto is_note = [](const auto& entry) {
-        return entry.first.starts_with("karst.") || entry.first.starts_with("server.");
+        return (entry.first.starts_with("karst.") && entry.first != io::picture_setup_key) ||
+               entry.first.starts_with("server.");
     };
     if (change.undoable || change.is_inverse || change.data.empty() || !change.voxels.empty() ||
         !std::ranges::all_of(change.data, is_note))
@@ -56,28 +34,25 @@ bool is_bookkeeping(const Change& change) {
 
 }  // namespace
 
-std::vector<fs::path> sources_of_autosave(const fs::path& autosave) {
-    std::ifstream list(source_list_of(autosave));
-    return {std::istream_iterator<fs::path>(list), std::istream_iterator<fs::path>()};
-}
-
-void remove_autosave(const fs::path& autosave) {
-    std::error_code ignored;
-    fs::remove(autosave, ignored);
-    fs::remove(source_list_of(autosave), ignored);
-}
-
-fs::path autosave_folder() {
-    return user_folder() / "autosave";
-}
-
 Document::Document(std::shared_ptr<World> world, Source source)
     : owner_(std::move(world)),
       world_(*owner_),
       changes_(world_.follow()),
       source_(std::move(source)),
       has_file_(!world_.path().empty() && !source_.is_autosave),
-      unsaved_(source_.is_autosave || (has_file_ && world_.unsaved())) {}
+      unsaved_(source_.is_autosave || (has_file_ && world_.unsaved())) {
+    read_contents();
+}
+
+void Document::read_contents() {
+    asset_ = source_.has_terrain ? nullptr : io::asset_of(world_).value_or(nullptr);
+    root_ = asset_ ? std::ranges::find(scene().models.instances(), false,
+                                       [](const auto& entry) { return entry.second.transient; })
+                         ->first
+                   : InstanceId();
+    // One that is damaged is as good as none, and the rest of the world must still open.
+    picture_ = io::picture_setup_of(world_).value_or(std::nullopt);
+}
 
 std::optional<Document::View> Document::stored_view(World& world) {
     std::istringstream numbers(world.data(view_key).value_or(""));
@@ -99,6 +74,7 @@ void Document::store_view() {
 
 std::string Document::name() const {
     if (joined()) return "Shared world";
+    if (source_.vox) return source_.vox->path.filename().string();
     const fs::path path = source_.input;
     return (source_.is_autosave ? path.stem().stem() : name_of_input(path)).string();
 }
@@ -110,11 +86,15 @@ OutputRule Document::output_rule(OutputRule::Replace replace) const {
 }
 
 Document::StreamedView Document::advance(int frame) {
-    world_.update({.time = time_to_remesh});
+    const bool has_new_chunks = !world_.update({.time = time_to_remesh}).empty();
     const LoaderId id = loader_.value_or(LoaderId());
     const Result<Snapshot> voxels = world_.snapshot(id, frame);
-    StreamedView shown{voxels.value_or(shown_.voxels), world_.meshes(id).value_or(Meshes()), world_.stats(),
-                       world_.take_problems()};
+    StreamedView shown{voxels.value_or(shown_.voxels),
+                       world_.meshes(id).value_or(Meshes()),
+                       world_.stats(),
+                       world_.take_problems(),
+                       frame,
+                       has_new_chunks};
     if (!voxels) shown.problems.push_back(voxels.error());
     return shown;
 }
@@ -122,6 +102,9 @@ Document::StreamedView Document::advance(int frame) {
 void Document::take(StreamedView shown) {
     problems_.insert(problems_.end(), shown.problems.begin(), shown.problems.end());
     meshed_ = shown.stats.awaited == 0 && !shown.meshes.chunks().empty() && (meshed_ || !shown.stats.meshing);
+    if (std::exchange(has_unshown_changes_, false) || !streamed_ || shown.has_new_chunks ||
+        shown.frame != shown_.frame)
+        ++version_;
     shown_ = std::move(shown);
     streamed_ = true;
 }
@@ -153,20 +136,18 @@ void Document::stream(const Loader& loader, int frame) {
     }
 }
 
-std::optional<Volume> Document::drawing() {
-    if (drawing_revision_ != revision_) drawing_ = gather_drawing();
-    drawing_revision_ = revision_;
-    return drawing_;
+void Document::show_frame(int frame) {
+    std::ignore = world();
+    frame_ = frame;
+    if (loader_ && shown_.frame != frame) take(advance(frame));
 }
 
-std::optional<Volume> Document::gather_drawing() {
-    const std::optional<Box> box = must(world().bounds());
-    if (!box || std::max({box->size().x, box->size().y, box->size().z}) > largest_drawing)
-        return std::nullopt;
+Volume Document::terrain_around(const Box& box) {
     Volume volume;
-    if (box->empty()) return volume;
+    if (box.empty()) return volume;
+    std::ignore = world();
     const auto as_chunk = [](VoxelPos p) { return VoxelPos::from(chunk_of(p).vec()); };
-    for_each_voxel({as_chunk(box->min), as_chunk(box->max - glm::ivec3(1)) + glm::ivec3(1)}, [&](VoxelPos p) {
+    for_each_voxel({as_chunk(box.min), as_chunk(box.max - glm::ivec3(1)) + glm::ivec3(1)}, [&](VoxelPos p) {
         const ChunkPos position = ChunkPos::from(p.vec());
         // One that is loaded costs no time, and shares its memory.
         const Chunk* const loaded = world_.current_chunk(position);
@@ -179,36 +160,29 @@ std::optional<Volume> Document::gather_drawing() {
     return volume;
 }
 
-std::vector<Volume> Document::history() {
-    std::optional<Volume> now = drawing();
-    if (!now) return {};
-    std::vector<Volume> stages{std::move(*now)};
-    for (const Change* const step : world().history() | std::views::reverse) {
-        if (step->voxels.empty()) continue;
-        Volume before = stages.back();
-        step->inverse().apply_to(before);
-        stages.push_back(std::move(before));
-    }
-    std::ranges::reverse(stages);
-    return stages;
-}
-
 bool Document::read_changes() {
     std::vector<std::shared_ptr<const Change>> changes = changes_.read();
     std::erase_if(changes, [](const auto& change) { return change->author == generator_author; });
     if (shared()) std::erase_if(changes, [](const auto& change) { return is_bookkeeping(*change); });
     if (changes.empty()) return false;
-    unsaved_ = !joined();
+    has_unshown_changes_ = true;
+    if (!std::exchange(unsaved_, !joined()) && source_.vox) note_autosave();
     has_new_step_ = has_new_step_ || std::ranges::any_of(changes, &Change::undoable);
     const auto is_commit = [](const std::shared_ptr<const Change>& change) { return change->moved.empty(); };
     if (!std::ranges::any_of(changes, is_commit)) return false;
     ++revision_;
+    read_contents();
     return true;
 }
 
 void Document::start_autosave() {
     must(world_.save_as(new_autosave(name())));
-    write_source_list(world_.path(), source_.files);
+    note_autosave();
+}
+
+void Document::note_autosave() {
+    assert(!has_file_);
+    if (!world_.path().empty()) write_notes(world_.path(), {source_.files, source_.vox, !unsaved_});
 }
 
 void Document::begin_hosting() {
@@ -259,6 +233,11 @@ void Document::commit(Edit& edit) {
         commit_step(edit);  // A click that changes nothing is not worth a step, nor unsaved work.
 }
 
+void Document::commit_aside(Edit& edit) {
+    must(world().commit(edit, {.undoable = false}));
+    show_change();
+}
+
 void Document::begin_play() {
     assert(!shared());
     begin_step();
@@ -279,29 +258,27 @@ void Document::play(const std::function<void(bool)>& act) {
     joins_ = joins_ || has_new_step_;
 }
 
-void Document::change_data(const std::string& key, std::string bytes) {
+void Document::change_picture(const io::PictureSetup& picture, const Lighting& lighting) {
     Edit edit = world().edit();
-    edit.set_data(key, std::move(bytes));
-    begin_step();
-    if (!joined()) {
-        commit_step(edit);
-        return;
-    }
-    // The window's own data stays on this computer, and the steps of undo are the server's.
-    must(world_.commit(edit, {.undoable = false}));
-    ++revision_;
+    must(io::set_picture_setup(edit, picture));
+    if (lighting != scene().lighting) edit.set_lighting(lighting);
+    commit_step(edit);
 }
 
 void Document::change_models(const std::function<void(Models&)>& change) {
     Edit edit = world().edit();
     change(edit.models());
-    must(Snapshot().with_models(edit.models(), frame_, shown_.voxels));
+    std::ignore = must(edit.models().at_frame(frame_));  // What cannot be shown is refused.
     commit(edit);
 }
 
-void Document::change_material(MaterialId id, Material material) {
+void Document::change_model(ModelId id, const std::function<void(ModelSet&)>& change) {
     Edit edit = world().edit();
-    edit.set_material(id, std::move(material));
+    const std::shared_ptr<const ModelSet> before = scene().models.models().at(id);
+    ModelSet model = *before;
+    change(model);
+    if (model == *before) return;
+    must(edit.models().set(id, std::move(model)));
     commit(edit);
 }
 
@@ -342,10 +319,31 @@ void Document::save_as(const fs::path& path, bool replace) {
     std::error_code ignored;
     if (!autosave.empty() && !fs::equivalent(autosave, path, ignored)) remove_autosave(autosave);
     source_.files.push_back(path);
-    source_ = {
-        .input = path.string(), .is_minecraft = source_.is_minecraft, .files = std::move(source_.files)};
+    source_ = {.input = path.string(),
+               .is_minecraft = source_.is_minecraft,
+               .files = std::move(source_.files),
+               .picture = std::move(source_.picture)};
     has_file_ = true;
     unsaved_ = false;
+}
+
+void Document::save_as_vox(const fs::path& path, bool replace) {
+    assert(asset_ && !joined());
+    if (hosted_ && has_file_)
+        throw std::runtime_error(
+            "Your guests' work goes to the .karst file. Export a .vox, or stop hosting.");
+    std::ignore = must(write_vox(path, *asset_, {.replace = replace}));
+    // Further work must not go to the journal of a file that it no longer belongs to.
+    if (has_file_) must(world().save_as(new_autosave(path.filename().string())));
+    if (std::ranges::count(source_.files, path) == 0) source_.files.push_back(path);
+    source_ = {.input = path.string(),
+               .is_voxel_file = true,
+               .files = std::move(source_.files),
+               .vox = VoxFile{path, fs::last_write_time(path)},
+               .picture = std::move(source_.picture)};
+    has_file_ = unsaved_ = false;
+    settle();
+    note_autosave();
 }
 
 void Document::discard() {

@@ -5,11 +5,13 @@
 #include <utility>
 
 #include "karst/formats/output_rule.h"
-#include "karst/world/world.h"
+#include "karst/io/document.h"
+#include "sandbox/editing/autosave.h"
 
 namespace karst::app::sandbox {
 
-/// A world that is being edited. Failures throw.
+/// A world that is being edited. An artist's file is a world too, which holds nothing but its asset. Failures
+/// throw.
 ///
 /// A world with a file keeps its unsaved work in its journal. One without gets an autosave when it first
 /// changes, which is an ordinary save in the user's folder. A joined world is the server's to save, so it has
@@ -27,6 +29,10 @@ public:
         std::string reading_words{};  ///< As in `InputOptions`.
         /// The files that the document was made from, or has been saved as. No export may replace one.
         std::vector<std::filesystem::path> files{};
+        std::optional<VoxFile> vox{};
+        bool has_terrain = false;  ///< For a joined world, whose terrain may not have arrived.
+        /// For as long as the world has no setup of its own.
+        io::PictureSetup picture{};
     };
 
     /// Where the user is. It is stored with each change and each save.
@@ -46,6 +52,7 @@ public:
     [[nodiscard]] std::string name() const;
     /// One that knows the files and folders of the source.
     [[nodiscard]] OutputRule output_rule(OutputRule::Replace replace) const;
+    /// Whether it has a `.karst` file.
     [[nodiscard]] bool has_file() const { return has_file_; }
     [[nodiscard]] bool unsaved() const { return unsaved_; }
 
@@ -74,6 +81,14 @@ public:
     /// next.
     void stream(const Loader& loader, int frame);
     [[nodiscard]] const Scene& scene() const { return world_.scene(); }
+    /// The instance that shows the asset, if the world is nothing else. Otherwise it is null, as is the next.
+    [[nodiscard]] InstanceId root() const { return root_; }
+    [[nodiscard]] const std::shared_ptr<const ModelSet>& asset() const { return asset_; }
+    [[nodiscard]] const io::PictureSetup& picture() const { return picture_ ? *picture_ : source_.picture; }
+    [[nodiscard]] bool has_own_picture() const { return picture_.has_value(); }
+    /// The frame that `voxels` shows, and a number that rises whenever those may have changed.
+    [[nodiscard]] int frame() const { return shown_.frame; }
+    [[nodiscard]] std::uint64_t version() const { return version_; }
     [[nodiscard]] const Snapshot& voxels() const { return shown_.voxels; }
     [[nodiscard]] const Meshes& meshes() const { return shown_.meshes; }
     [[nodiscard]] const WorldStats& stats() const { return shown_.stats; }
@@ -88,21 +103,23 @@ public:
     /// Only waits for that step, for something else that uses the world. It never throws.
     void settle() const;
 
+    /// Shows another frame at once.
+    void show_frame(int frame);
+
     /// A number that rises with each change to the world.
     [[nodiscard]] std::uint64_t revision() const { return revision_; }
-    /// All the terrain, if it is small enough to be a drawing.
-    [[nodiscard]] std::optional<Volume> drawing();
-    /// The drawing before each stroke that can be undone, and as it is now. Empty if it is too large.
-    [[nodiscard]] std::vector<Volume> history();
+    /// The terrain of the chunks that a box meets.
+    [[nodiscard]] Volume terrain_around(const Box& box);
 
     /// Changes from now until the next call are one step of undo.
     void begin_step() { joins_ = false; }
     void commit(Edit& edit);
+    /// As no step of undo.
+    void commit_aside(Edit& edit);
     void change_models(const std::function<void(Models&)>& change);
-    void change_material(MaterialId id, Material material);
+    void change_model(ModelId id, const std::function<void(ModelSet&)>& change);
     MaterialId add_material(Material material);
-    /// Sets an entry of `World::data`, as a step of undo of its own.
-    void change_data(const std::string& key, std::string bytes);
+    void change_picture(const io::PictureSetup& picture, const Lighting& lighting);
     /// All that happens from now on is one step of undo, which also puts the bodies back where they are now.
     void begin_play();
     /// `act` changes the world itself. It is told whether its commits must join the last step. In a shared
@@ -114,6 +131,8 @@ public:
 
     void save();
     void save_as(const std::filesystem::path& path, bool replace);
+    /// Writes the asset. From now on that is the document's file, in place of any `.karst` one.
+    void save_as_vox(const std::filesystem::path& path, bool replace);
     /// Drops any unsaved work, and the autosave. The document may then only be destroyed.
     void discard();
 
@@ -123,18 +142,22 @@ private:
         Meshes meshes;
         WorldStats stats;
         std::vector<Error> problems;
+        int frame = 0;
+        bool has_new_chunks = false;
     };
 
-    [[nodiscard]] std::optional<Volume> gather_drawing();
     StreamedView advance(int frame);
     void take(StreamedView shown);
     /// Commits as part of the present step.
     void commit_step(Edit& edit);
     /// Reads the world's feed, and returns whether there has been a commit, and not only moves.
     bool read_changes();
+    /// Reads what is kept at hand of the world: its asset and its picture's setup.
+    void read_contents();
     /// After a commit: starts the autosave if there is no file, and shows the change at once.
     void show_change();
     void start_autosave();
+    void note_autosave();
     void store_view();
 
     std::shared_ptr<World> owner_;
@@ -149,18 +172,14 @@ private:
     bool streamed_ = false, joins_ = false, autosave_failed_ = false;
     bool has_new_step_ = false;  // Whether the feed has had a step of undo since `play` began.
     int frame_ = 0;
-    std::uint64_t revision_ = 0;
-    std::optional<std::uint64_t> drawing_revision_;
-    std::optional<Volume> drawing_;
+    std::uint64_t revision_ = 0, version_ = 0;
+    bool has_unshown_changes_ = false;
+    InstanceId root_;
+    std::shared_ptr<const ModelSet> asset_;
+    std::optional<io::PictureSetup> picture_;
     StreamedView shown_;
     std::vector<Error> problems_;
     std::future<StreamedView> streaming_;  // Last, so that it ends before the rest goes.
 };
-
-[[nodiscard]] std::filesystem::path autosave_folder();
-/// The `Source::files` of the document that made it.
-[[nodiscard]] std::vector<std::filesystem::path> sources_of_autosave(const std::filesystem::path& autosave);
-/// Deletes an autosave, which must be closed, and its list of sources.
-void remove_autosave(const std::filesystem::path& autosave);
 
 }  // namespace karst::app::sandbox

@@ -1,30 +1,17 @@
-// Exports the voxels, the sprite or the replay of a drawing. An `OutputRule` protects the files that the
+// Writes copies: exports, the palette and the rendered picture. An `OutputRule` protects the files that the
 // document came from.
 #include "sandbox/files/file_actions.h"
 
 #include <fmt/format.h>
 
 #include "input.h"
-#include "karst/formats/animation_file.h"
-#include "karst/io/export.h"
+#include "karst/formats/image_file.h"
 
 namespace karst::app::sandbox {
 namespace {
 
 namespace fs = std::filesystem;
 using Replace = OutputRule::Replace;
-
-/// A kind of export. `check` asks the rule about its files. `write` returns its warnings.
-struct Exporter {
-    std::function<Result<>(const fs::path&, const OutputRule&)> check;
-    std::function<std::vector<std::string>(const fs::path&, const OutputRule&)> write;
-};
-
-OutputRule rule_for(Document& document, Replace replace) {
-    OutputRule rule = document.output_rule(replace);
-    for (const auto& [material, file] : bitmaps_of(document)) rule.add_input(file);
-    return rule;
-}
 
 fs::path unused_name(const fs::path& taken) {
     const std::string stem = taken.stem().string() + "-export";
@@ -34,9 +21,14 @@ fs::path unused_name(const fs::path& taken) {
     return path;
 }
 
-/// Asks before it replaces a file. An export holds less than what was opened, so that is never replaced.
+Result<> check_one_file(const fs::path& path, const OutputRule& rule) {
+    return rule.check(path);
+}
+
+}  // namespace
+
 void export_to(Workbench& bench, const fs::path& path, const Exporter& exporter) {
-    const OutputRule careful = rule_for(*bench.document, Replace::nothing);
+    const OutputRule careful = bench.document->output_rule(Replace::nothing);
     if (careful.is_input(path)) {
         const fs::path other = unused_name(path);
         bench.question = {
@@ -47,13 +39,13 @@ void export_to(Workbench& bench, const fs::path& path, const Exporter& exporter)
         return;
     }
     const auto write = [&bench, path, exporter](bool replace) {
-        const OutputRule rule = rule_for(*bench.document, replace ? Replace::anything : Replace::nothing);
+        const OutputRule rule = bench.document->output_rule(replace ? Replace::anything : Replace::nothing);
         const std::vector<std::string> warnings = exporter.write(path, rule);
-        bench.say("Exported " + path.string());
+        if (exporter.is_done_at_once) bench.say("Exported " + path.string());
         // As one notice, since only the last few show.
         if (!warnings.empty()) bench.say(fmt::to_string(fmt::join(warnings, "\n")));
     };
-    must(exporter.check(path, rule_for(*bench.document, Replace::anything)));
+    must(exporter.check(path, bench.document->output_rule(Replace::anything)));
     if (const Result<> free = exporter.check(path, careful); !free) {
         bench.question = {free.error().message + ".", {{"Replace", [write] { write(true); }, true}}};
         return;
@@ -61,74 +53,63 @@ void export_to(Workbench& bench, const fs::path& path, const Exporter& exporter)
     write(false);
 }
 
-}  // namespace
-
-void ask_to_export(Workbench& bench) {
-    const std::optional<Box> selection = bench.tools.selection;
-    const auto write = [&bench, selection](const fs::path& path, const OutputRule& rule) {
-        io::ExportReport report =
-            must(io::write(path, bench.document->world(),
-                           {.rule = &rule, .region = selection, .mesh = {.jobs = bench.jobs}}));
-        report.warnings.insert(report.warnings.end(), report.notes.begin(), report.notes.end());
-        if (bench.document->joined())
-            report.warnings.emplace_back(
-                "It has only the edits that you have come near enough to see in full.");
-        return report.warnings;
-    };
-    const auto accept = [&bench, selection, write](const fs::path& path) {
-        const io::OutputKind kind = must(io::output_kind_of(path));
-        if (!selection && kind != io::OutputKind::save && !must(bench.document->world().bounds()))
-            throw std::runtime_error("This world has no end. Select the part to export: press C, and drag.");
-        export_to(bench, path, {io::check_output, write});
-    };
-    bench.prompt = {
-        "Export",
-        fmt::format("{}, as {}", selection ? "The selection" : "All the voxels", io::output_formats),
-        folder_of(*bench.document),
-        suggested_name(*bench.document, "-export.karst"),
-        accept,
-        {".karst", ".vox", ".schem", ".glb", ".obj", ".ply", ".stl"}};
-}
-
-void ask_to_export_sprite(Workbench& bench) {
-    const auto check = [](const fs::path& path, const OutputRule& rule) { return rule.check(path); };
+void ask_to_export_palette(Workbench& bench) {
     const auto write = [&bench](const fs::path& path, const OutputRule& rule) {
-        write_sprite(*bench.document, bench.sprite.style, path, rule);
+        save_palette(bench.editor->objects.target(), path, rule);
         return std::vector<std::string>();
     };
-    const auto accept = [&bench, check, write](const fs::path& path) {
-        if (extension_of(path) != ".png") throw std::runtime_error("The sprite's name must end in .png.");
-        export_to(bench, path, {check, write});
+    bench.prompt = {
+        "Save",
+        "The palette, as .png, .gpl or .hex",
+        folder_of(*bench.document),
+        suggested_name(*bench.document, "-palette.png"),
+        [&bench, write](const fs::path& path) { export_to(bench, path, {check_one_file, write}); },
+        {".png", ".gpl", ".hex"}};
+}
+
+void keep_camera(Workbench& bench) {
+    Document& document = *bench.document;
+    io::PictureSetup setup = document.picture();
+    const Camera camera = with_lens(bench.navigator.camera(), setup);
+    if (bench.look.mode != ViewMode::render || !document.has_own_picture() || document.locked() ||
+        setup.camera == camera)
+        return;
+    setup.camera = camera;
+    document.begin_step();
+    document.change_picture(setup, document.scene().lighting);
+}
+
+void ask_to_save_picture(Workbench& bench) {
+    if (bench.still) throw std::runtime_error("The last picture is still being rendered.");
+    const auto start = [&bench](const fs::path& path, const OutputRule& rule) {
+        keep_camera(bench);
+        const Document& document = *bench.document;
+        bench.still = std::make_unique<Refinement>(
+            shot_of(document, bench.navigator.camera(), bench.look.lighting(document.scene())), false,
+            bench.jobs);
+        bench.write_still = [&bench, path, rule](const Image& picture) {
+            must(write_image(path, picture, rule));
+            bench.say("Saved " + path.string());
+        };
+        return std::vector<std::string>();
     };
-    bench.prompt = {"Export",
-                    "The sprite, as .png",
+    const auto accept = [&bench, start](fs::path path) {
+        if (extension_of(path) != ".png") path += ".png";
+        export_to(bench, path, {check_one_file, start, false});
+    };
+    const ImageSize size = bench.document->picture().size;
+    bench.prompt = {"Render",
+                    fmt::format("The picture at {}x{}, as .png", size.width, size.height),
                     folder_of(*bench.document),
-                    suggested_name(*bench.document, "-sprite.png"),
+                    suggested_name(*bench.document, ".png"),
                     accept,
                     {".png"}};
 }
 
-void ask_to_export_replay(Workbench& bench) {
-    const auto check = [](const fs::path& path, const OutputRule& rule) {
-        return AnimationWriter::create(path, {1, 1}, 1,
-                                       {.sheet = extension_of(path) == ".png", .rule = &rule})
-            .map([](const AnimationWriter& /*unused*/) {});
-    };
-    const auto write = [&bench](const fs::path& path, const OutputRule& rule) {
-        write_replay(*bench.document, bench.sprite.style, path, rule);
-        return std::vector<std::string>();
-    };
-    const auto accept = [&bench, check, write](const fs::path& path) {
-        if (extension_of(path) != ".png" && extension_of(path) != ".gif")
-            throw std::runtime_error("The replay's name must end in .gif or .png.");
-        export_to(bench, path, {check, write});
-    };
-    bench.prompt = {"Export",
-                    "The drawing stroke by stroke, as .gif or a .png sheet",
-                    folder_of(*bench.document),
-                    suggested_name(*bench.document, "-replay.gif"),
-                    accept,
-                    {".gif", ".png"}};
+void finish_saving_picture(Workbench& bench) {
+    if (!bench.still || !bench.still->ended()) return;
+    const std::unique_ptr<Refinement> ended = std::move(bench.still);
+    if (const std::optional<Image> picture = ended->take()) bench.write_still(*picture);
 }
 
 }  // namespace karst::app::sandbox

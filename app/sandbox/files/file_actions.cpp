@@ -1,5 +1,5 @@
-// Opens, reloads and saves documents. Dialogs do not block, so an action that must ask first stores the rest
-// of its work as a callback in the `Question` or the `FilePrompt`.
+// Opens and reloads documents, and the files that go into one. Dialogs do not block, so an action that must
+// ask first stores the rest of its work as a callback in the `Question` or the `FilePrompt`.
 #include "sandbox/files/file_actions.h"
 
 #include <fmt/core.h>
@@ -8,6 +8,8 @@
 
 #include "input.h"
 #include "karst/formats/image_file.h"
+#include "karst/voxel/summary.h"
+#include "sandbox/files/recent.h"
 
 namespace karst::app::sandbox {
 namespace {
@@ -39,38 +41,45 @@ Opened open_named(const Workbench& bench, const std::string& input) {
 void replace_document(Workbench& bench, std::unique_ptr<Document> document) {
     bench.end_session();
     if (bench.document) bench.document->discard();
+    bench.editor.reset();
     bench.document = std::move(document);
-    // Their ids and materials are those of the old world.
-    bench.tools.cancel();
-    bench.tools.clip.reset();
-    bench.models = {};
+    bench.editor = std::make_unique<Editor>(*bench.document, bench.tools, bench.copied);
+    bench.editor->follow();
+    // These hold ids of the old world.
+    if (bench.copied.objects) bench.copied.objects->instance.model = {};
+    bench.materials_in_use = {};
+    bench.toggled_rows.clear();
+    bench.accepted_losses.clear();
+    bench.timeline = {};
+    bench.timeline.plays = !bench.document->asset();
     bench.sprite.style = std::exchange(bench.sprite, {}).style;
-    if (bench.tools.options.material >= bench.document->scene().materials.size())
-        bench.tools.options.material = 1;
+    bench.wants_new_views = true;
     bench.scene_error.clear();
     bench.scene_time = time_of_scene(*bench.document);
+}
+
+MaterialId first_material(const Document& document) {
+    if (const std::shared_ptr<const ModelSet>& asset = document.asset()) {
+        for (const Volume& volume : asset->models) {
+            const auto counts = summarize(volume, {}).voxels_by_id;
+            if (!counts.empty())
+                return std::ranges::max_element(counts, {}, [](const auto& entry) { return entry.second; })
+                    ->first;
+        }
+        return asset->materials.size() > starter_color ? starter_color : 1;
+    }
+    const MaterialTable& materials = document.scene().materials;
+    const bool starts_with_default = materials.size() > 2 && materials[1].name == "default";
+    return materials.find("orange").value_or(starts_with_default ? 2 : 1);
 }
 
 void hold_model(Workbench& bench, const fs::path& path) {
     VoxelFile file = read_file({.path = path.string(), .reading = bench.input.reading}, bench.jobs);
     for (const std::string& warning : file.warnings) bench.say(warning);
     if (!file.left_out.empty()) bench.say(left_out_line(file));
-    bench.choose(Tool::model);
-    bench.models.hold(std::move(file.content), path.stem().string());
+    bench.choose(Tool::object);
+    bench.editor->hold(HeldModel::standing(std::move(file.content), path.stem().string()));
     bench.say("Click where it should stand.");
-}
-
-/// Calls `write(replace)`, after a question if the file exists.
-void before_writing(Workbench& bench, const fs::path& path, const std::function<void(bool)>& write) {
-    std::error_code ignored;
-    if (!fs::is_directory(path.parent_path(), ignored))
-        throw std::runtime_error("There is no folder " + path.parent_path().string());
-    if (!fs::exists(path, ignored)) {
-        write(false);
-        return;
-    }
-    bench.question = {fmt::format("{} already exists.", path.string()),
-                      {{"Replace", [write] { write(true); }, true}}};
 }
 
 }  // namespace
@@ -83,10 +92,10 @@ fs::path outside_inputs(const Document& document, fs::path folder) {
 
 fs::path folder_of(const Document& document) {
     std::error_code ignored;
-    const bool beside =
-        !document.source().is_autosave && fs::is_regular_file(document.source().input, ignored);
-    return outside_inputs(document,
-                          beside ? fs::absolute(document.source().input).parent_path() : fs::current_path());
+    const Document::Source& source = document.source();
+    const fs::path file = source.vox ? source.vox->path : fs::path(source.input);
+    const bool beside = (source.vox || !source.is_autosave) && fs::is_regular_file(file, ignored);
+    return outside_inputs(document, beside ? fs::absolute(file).parent_path() : fs::current_path());
 }
 
 std::string suggested_name(const Document& document, const char* ending) {
@@ -109,12 +118,18 @@ void show(Workbench& bench, Opened opened) {
     replace_document(bench, std::move(opened.document));
     bench.navigator.place(opened.camera);
     bench.navigator.orbits = opened.orbits;
-    bench.look = {bench.look.mesher, bench.look.path_traced};
-    bench.tools = {};
-    const MaterialTable& materials = bench.document->scene().materials;
-    const bool starts_with_default = materials.size() > 2 && materials[1].name == "default";
-    bench.tools.options.material = materials.find("orange").value_or(starts_with_default ? 2 : 1);
-    bench.choose(opened.orbits ? Tool::pencil : Tool::add);
+    const Document& document = *bench.document;
+    const bool is_asset = document.asset() != nullptr;
+    bench.look = {is_asset && bench.look.mesher == Mesher::none ? ViewMode::modelling : ViewMode::lit,
+                  bench.look.mesher, bench.look.path_traced};
+    bench.tools = {.shape = opened.orbits ? ToolShape::voxel : ToolShape::brush,
+                   .material = first_material(document)};
+    bench.tools.plane.level = std::min(opened.bounds.min.y, 0);
+    bench.plane_before.reset();
+    bench.ramp_end = air;
+    bench.tab = is_asset ? Tab::objects : Tab::view;
+    bench.editor->center_mirrors();
+    if (!document.source().is_autosave && !document.joined()) note_recent(document.source().input);
     bench.wants_cut = true;
     for (const std::string& remark : opened.remarks) bench.say(remark);
 }
@@ -150,6 +165,20 @@ void ask_to_open(Workbench& bench) {
                     [&bench](const fs::path& path) { open(bench, path.string()); }};
 }
 
+void open_empty_world(Workbench& bench) {
+    before_leaving(bench, [&bench] { show(bench, open_as_terrain(nullptr, bench.input, bench.jobs)); });
+}
+
+void make_world(Workbench& bench, const Action& then) {
+    if (!bench.document->asset()) throw std::runtime_error("This is a world already.");
+    before_leaving(bench, [&bench, then] {
+        const Camera camera = bench.navigator.perspective();
+        show(bench, open_as_terrain(bench.document.get(), bench.input, bench.jobs));
+        bench.navigator.place(camera);
+        then();
+    });
+}
+
 void ask_for_model(Workbench& bench) {
     bench.document->check_unlocked();
     bench.prompt = {"Place", "A voxel file, a mesh or a PNG", folder_of(*bench.document), "",
@@ -162,10 +191,9 @@ void take_dropped(Workbench& bench, const std::string& path) {
         open(bench, path);
         return;
     }
-    bench.question = {
-        fmt::format("Place {} in this world, or open it by itself?", fs::path(path).filename().string()),
-        {{"Place", [&bench, path] { hold_model(bench, path); }},
-         {"Open", [&bench, path] { open(bench, path); }}}};
+    bench.question = {fmt::format("Place {} here, or open it by itself?", fs::path(path).filename().string()),
+                      {{"Place", [&bench, path] { hold_model(bench, path); }},
+                       {"Open", [&bench, path] { open(bench, path); }}}};
 }
 
 void reload(Workbench& bench) {
@@ -177,7 +205,7 @@ void reload(Workbench& bench) {
 
 void reload_if_changed(Workbench& bench) {
     const auto time = time_of_scene(*bench.document);
-    if (!time || time == bench.scene_time || bench.asks() || bench.tools.active() || bench.session) return;
+    if (!time || time == bench.scene_time || bench.asks() || bench.editor->active() || bench.session) return;
     bench.scene_time = time;
     try {
         const auto opened = std::make_shared<Opened>(open_named(bench, bench.document->source().input));
@@ -196,49 +224,52 @@ void reload_if_changed(Workbench& bench) {
     }
 }
 
-void save(Workbench& bench, const Action& then) {
-    if (!bench.document->has_file()) {
-        save_as(bench, then);
-        return;
-    }
-    if (bench.play) bench.play->store();
-    bench.document->save();
-    bench.say("Saved " + bench.document->name());
-    then();
-}
-
-void save_as(Workbench& bench, const Action& then) {
-    if (bench.document->joined()) {
-        bench.say("The server saves this world as it changes. File > Export writes a copy.");
-        return;
-    }
-    const auto accept = [&bench, then](fs::path path) {
-        if (extension_of(path) != ".karst") path += ".karst";
-        before_writing(bench, path, [&bench, then, path](bool replace) {
-            bench.document->save_as(path, replace);
-            bench.scene_error.clear();
-            if (bench.session) bench.session->follow_file();
-            bench.say("Saved " + bench.document->name());
-            then();
-        });
-    };
-    bench.prompt = {"Save", "As a .karst world", folder_of(*bench.document),
-                    suggested_name(*bench.document, ".karst"), accept};
-}
-
-void ask_for_bitmap(Workbench& bench, MaterialId id) {
-    const auto accept = [&bench, id](const fs::path& path) {
-        const int width = must(read_png(path)).width();
-        set_bitmap(*bench.document, id, fs::absolute(path).string());
+void ask_for_bitmap(Workbench& bench) {
+    const auto accept = [&bench](const fs::path& path) {
+        const auto bitmap = std::make_shared<Image>(must(read_png(path)));
+        bench.document->begin_step();
+        set_bitmap(*bench.document, bench.editor->objects.target().materials()[bench.tools.material].name,
+                   bitmap);
         // At this scale its pixels are the sprite's.
-        bench.sprite.style.scale = std::clamp(width / 2, 1, 16);
+        bench.sprite.style.scale = std::clamp(bitmap->width() / 2, 1, 16);
     };
     bench.prompt = {"Use", "A PNG to stamp for each voxel", folder_of(*bench.document), "", accept, {".png"}};
 }
 
+void ask_for_palette(Workbench& bench) {
+    const auto accept = [&bench](const fs::path& path) {
+        bench.document->begin_step();
+        load_palette(bench.editor->objects.target(), path);
+    };
+    bench.prompt = {"Load",
+                    "A palette, whose colours replace these in order",
+                    folder_of(*bench.document),
+                    "",
+                    accept,
+                    {".png", ".gpl", ".hex", ".vox"}};
+}
+
+void ask_for_panorama(Workbench& bench) {
+    const auto accept = [&bench](const fs::path& path) {
+        Lighting lighting = bench.document->scene().lighting;
+        lighting.sky = EnvironmentSky{std::make_shared<Image>(must(read_hdr(path)))};
+        lighting.sun.irradiance = glm::vec3(0);
+        bench.document->begin_step();
+        bench.document->change_picture(bench.document->picture(), lighting);
+    };
+    bench.prompt = {"Use", "A panorama for the sky", folder_of(*bench.document), "", accept, {".hdr"}};
+}
+
 void quit(Workbench& bench) {
     bench.close_dialogs();
-    before_leaving(bench, [&bench] { bench.wants_to_quit = true; });
+    const Action leave = [&bench] { before_leaving(bench, [&bench] { bench.wants_to_quit = true; }); };
+    if (!bench.still) {
+        leave();
+        return;
+    }
+    bench.question = {"A picture is still being rendered. Karst quits once it is saved.",
+                      {{"Wait", [&bench] { quit(bench); }}, {"Drop it", leave, true}},
+                      [&bench] { return !bench.still; }};
 }
 
 }  // namespace karst::app::sandbox

@@ -5,8 +5,11 @@
 
 #include "karst/core/color.h"
 #include "karst/render/best_view.h"
+#include "karst/render/metering.h"
+#include "karst/voxel/asset_edit.h"
 #include "karst/voxel/summary.h"
-#include "rendering/render_input.h"
+#include "rendering/light.h"
+#include "sandbox/editing/palette.h"
 
 namespace karst::app::sandbox {
 namespace {
@@ -67,8 +70,65 @@ Opened framed(const std::shared_ptr<World>& world, const std::optional<Box>& bou
     return {std::make_unique<Document>(world, std::move(source)), *camera, orbits};
 }
 
+/// How an asset is first shown: as `karst render` would show its file.
+struct Staging {
+    Camera camera;
+    Box bounds;
+    Lighting lighting;
+    io::PictureSetup picture;
+};
+
+Staging staging_of(const ModelSet& asset) {
+    const Volume voxels = without_invisible(must(asset.flatten(asset.frames().first)), asset.materials);
+    const Camera camera = framing(voxels);
+    const io::Authored authored = io::authored_settings({.content = asset});
+    const float headroom = light_headroom(must(Snapshot::build(voxels)),
+                                          {.materials = asset.materials, .textures = asset.textures}, camera);
+    const LightSetup light = light_of_file(authored, Orbit::towards(camera.eye - camera.target), headroom);
+    return {camera,
+            voxels.bounds(),
+            light.lighting,
+            {light.exposure, light.finish, light.floor_color, authored.cameras}};
+}
+
+Opened open_asset(ModelSet asset, Document::Source source, const WorldOptions& options) {
+    const Staging staging = staging_of(asset);
+    Scene scene = must(io::scene_of_asset(std::move(asset)));
+    scene.lighting = staging.lighting;
+    source.picture = staging.picture;
+    const auto world =
+        std::make_shared<World>(must(World::create(std::move(scene), options), source.input + ": "));
+    return {std::make_unique<Document>(world, std::move(source)), staging.camera, true, {}, staging.bounds};
+}
+
+Opened open_terrain(const ModelSet& asset, int frame, Document::Source source, const WorldOptions& options) {
+    const Volume volume = must(asset.flatten(frame), source.input + ": ");
+    Scene scene{.shape = field::stamp(volume), .materials = asset.materials, .textures = asset.textures};
+    if (scene.materials.size() == 1) add_starter_colors(scene.materials);
+    const Camera camera = framing(without_invisible(volume, scene.materials));
+    // As `karst render` has it: the top and one side that the camera sees are lit.
+    scene.lighting.sun =
+        Sun::daylight(Orbit{Orbit::towards(camera.eye - camera.target).yaw_deg - 62, 46}.direction());
+    const auto world =
+        std::make_shared<World>(must(World::create(std::move(scene), options), source.input + ": "));
+    return {std::make_unique<Document>(world, std::move(source)), camera, true};
+}
+
 Opened opened(World own, Document::Source source) {
     const auto world = std::make_shared<World>(std::move(own));
+    source.picture = {world->scene().exposure, world->scene().finish, {}, {}, world->scene().camera};
+    if (const std::shared_ptr<const ModelSet> asset = must(io::asset_of(*world));
+        asset && !world->path().empty()) {
+        const Staging staging = staging_of(*asset);
+        const Document::View view =
+            Document::stored_view(*world).value_or(Document::View{staging.camera, true});
+        source.picture = staging.picture;
+        return {std::make_unique<Document>(world, std::move(source)),
+                view.camera,
+                view.orbits,
+                {},
+                staging.bounds};
+    }
     if (const std::optional<Document::View> view = Document::stored_view(*world))
         return {std::make_unique<Document>(world, std::move(source)), view->camera, view->orbits};
     return framed(world, must(world->bounds()), std::move(source));
@@ -94,10 +154,11 @@ Opened open_save(const InputOptions& input, JobSystem* jobs) {
     const fs::path path = input.path;
     std::error_code ignored;
     const bool is_autosave = fs::equivalent(fs::absolute(path).parent_path(), autosave_folder(), ignored);
-    std::vector<fs::path> files = is_autosave ? sources_of_autosave(path) : std::vector<fs::path>();
-    files.push_back(path);
+    AutosaveNotes notes = is_autosave ? notes_of(path) : AutosaveNotes();
+    notes.files.push_back(path);
     Opened result =
-        open_world(input, jobs, {.input = input.path, .is_autosave = is_autosave, .files = files});
+        open_world(input, jobs,
+                   {.input = input.path, .is_autosave = is_autosave, .files = notes.files, .vox = notes.vox});
     if (result.document->unsaved()) result.remarks.emplace_back("Your unsaved work was recovered.");
     return result;
 }
@@ -110,6 +171,13 @@ Opened open_input(InputOptions input, JobSystem* jobs) {
         return with_remarks(open_save(input, jobs), idle_options_for_world(input, true));
     if (io::kind_of(input.path) == io::InputKind::minecraft)
         return open_world(input, jobs, {.input = input.path, .reading_words = input.reading_words});
+    std::error_code ignored;
+    if (input.path == "empty" && !fs::exists(input.path, ignored)) {
+        ModelSet page = ModelSet::of({}, starter_palette());
+        page.nodes[0].name = "object 1";
+        return with_remarks(open_asset(std::move(page), {.input = input.path}, options),
+                            idle_options_for_world(input, false));
+    }
     std::vector<fs::path> files{input.path};
     input.on_read = [&](const fs::path& file) { files.push_back(file); };
     const std::string prefix = input.path + ": ";
@@ -119,30 +187,38 @@ Opened open_input(InputOptions input, JobSystem* jobs) {
                                    {.input = input.path, .seed = input.seed, .files = files}),
                             idle_options_for_world(input, false));
     }
-    io::Input loaded{input.path, io::InputKind::file, read_file(input, jobs)};
-    VoxelFile& file = *loaded.file;
-    const Volume volume = must(loaded.volume());
-    Scene scene = loaded.scene();
-    scene.shape = field::stamp(volume);
-    const Camera camera = framing(without_invisible(volume, scene.materials));
-    // As `karst render` has it: the top and one side that the camera sees are lit.
-    scene.lighting.sun =
-        Sun::daylight(Orbit{Orbit::towards(camera.eye - camera.target).yaw_deg - 62, 46}.direction());
-    if (!file.left_out.empty()) file.warnings.push_back(left_out_line(file));
-    if (must(file.content.at_frame()).size() > 1)
-        file.warnings.emplace_back("Its objects are one volume here, without their names or layers.");
-    if (file.content.frame_count() > 1)
-        file.warnings.emplace_back("This is its first frame. Placed as a model, it plays.");
-    const auto world = std::make_shared<World>(must(World::create(std::move(scene), options), prefix));
-    return {std::make_unique<Document>(world, Document::Source{.input = input.path,
-                                                               .is_voxel_file = true,
-                                                               .reading_words = input.reading_words,
-                                                               .files = files}),
-            camera, true, std::move(file.warnings)};
+    // The time comes first, so that a change during the reading counts as a change.
+    const fs::file_time_type time = fs::last_write_time(input.path, ignored);
+    VoxelFile file = read_file(input, jobs);
+    Document::Source source{
+        .input = input.path, .is_voxel_file = true, .reading_words = input.reading_words, .files = files};
+    if (file.format.starts_with("MagicaVoxel")) {
+        source.vox = {input.path, time};
+    } else if (!file.left_out.empty()) {
+        file.warnings.push_back(left_out_line(file));
+    }
+    // Builds and landscapes are for walking in.
+    const bool is_terrain = file.kind == FileKind::minecraft || file.kind == FileKind::height_map;
+    return with_remarks(is_terrain ? open_terrain(file.content, 0, std::move(source), options)
+                                   : open_asset(std::move(file.content), std::move(source), options),
+                        file.warnings);
+}
+
+Opened open_as_terrain(const Document* document, const InputOptions& input, JobSystem* jobs) {
+    const WorldOptions options{.jobs = jobs, .memory_bytes = input.memory_bytes};
+    if (document == nullptr) return open_terrain({}, 0, {.input = "empty"}, options);
+    const int frame = must(locate(document->scene().models, document->root(), {}, document->frame())).frame;
+    return open_terrain(
+        *document->asset(), frame,
+        {.input = fs::path(document->name()).stem().string() + "-world", .files = document->source().files},
+        options);
 }
 
 Opened open_joined(const std::shared_ptr<World>& world, const std::optional<Box>& bounds) {
-    return framed(world, bounds, {.is_joined = true});
+    return framed(world, bounds,
+                  {.is_joined = true,
+                   .has_terrain = !bounds || !bounds->empty(),
+                   .picture = {world->scene().exposure, world->scene().finish}});
 }
 
 // NOLINTEND(clang-analyzer-cplusplus.NewDeleteLeaks)
@@ -161,19 +237,15 @@ std::vector<fs::path> abandoned_autosaves() {
         if (entry.path().extension() == ".karst" && open_without_terrain(entry.path()))
             found.push_back(entry.path());
     }
+    std::erase_if(found, [](const fs::path& path) {
+        if (!notes_of(path).is_saved) return false;
+        if (Result<World> world = open_without_terrain(path)) world->discard_and_close();
+        remove_autosave(path);
+        return true;
+    });
     std::ranges::sort(found, std::greater(),
                       [&](const fs::path& path) { return fs::last_write_time(path, ignored); });
     return found;
-}
-
-ModelSet standing_model(ModelSet model) {
-    const Box box = must(model.flatten()).bounds();
-    if (box.empty()) throw std::runtime_error("The model has no voxels.");
-    const glm::dvec3 foot(box.min.x + box.size().x / 2, box.min.y, box.min.z + box.size().z / 2);
-    for (Instance& node : model.nodes) {
-        if (node.parent == InstanceId()) node.pose.position -= foot;
-    }
-    return model;
 }
 
 }  // namespace karst::app::sandbox

@@ -11,10 +11,14 @@ struct Opened {
     Camera camera;
     bool orbits = false;  ///< True for something small enough to be seen from outside.
     std::vector<std::string> remarks{};
+    Box bounds{};  ///< Of an asset's voxels.
 };
 
 /// `jobs` must outlive the document.
 [[nodiscard]] Opened open_input(InputOptions input, JobSystem* jobs);
+
+/// A world to walk and dig in, whose terrain is the document's asset. With no document it is empty.
+[[nodiscard]] Opened open_as_terrain(const Document* document, const InputOptions& input, JobSystem* jobs);
 
 /// For a client's world. `bounds` are those of the server's, and nothing if that has no end.
 [[nodiscard]] Opened open_joined(const std::shared_ptr<World>& world, const std::optional<Box>& bounds);
@@ -22,10 +26,8 @@ struct Opened {
 /// For writing, but with no need for a Minecraft world that it holds edits of. It is only good for
 /// discarding.
 [[nodiscard]] Result<World> open_without_terrain(const std::filesystem::path& save);
-/// The autosaves that no running sandbox has open, the newest first.
+/// The autosaves that no running sandbox has open, the newest first. It deletes those that hold no unsaved
+/// work.
 [[nodiscard]] std::vector<std::filesystem::path> abandoned_autosaves();
-
-/// Moves a model's origin under its middle, so that it stands where it is placed and turns on the spot.
-[[nodiscard]] ModelSet standing_model(ModelSet model);
 
 }  // namespace karst::app::sandbox

@@ -14,6 +14,8 @@ struct MenuCommand {
     const char* keys;  ///< Such as "Ctrl+Shift+S"; the last part is SDL's name. May be empty.
     void (*run)(Workbench&);
     bool (*is_on)(const Workbench&) = nullptr;
+    bool starts_group = false;
+    bool repeats = false;  ///< While its key is held.
 };
 
 /// In the order of the menus.

@@ -9,6 +9,7 @@
 
 #include "sandbox/files/file_actions.h"
 #include "sandbox/input/commands.h"
+#include "sandbox/panels/panels.h"
 
 namespace karst::app::sandbox {
 namespace {
@@ -23,6 +24,11 @@ bool menu_is_open() {
 bool moves(SDL_Scancode key) {
     constexpr std::array keys{SDL_SCANCODE_W, SDL_SCANCODE_A, SDL_SCANCODE_S,    SDL_SCANCODE_D,
                               SDL_SCANCODE_Q, SDL_SCANCODE_E, SDL_SCANCODE_SPACE};
+    return std::ranges::count(keys, key) > 0;
+}
+
+bool works_in_play(std::string_view key) {
+    constexpr std::array<std::string_view, 9> keys{"F1", "F2", "F5", "F11", "F12", "Return", "H", "N", "P"};
     return std::ranges::count(keys, key) > 0;
 }
 
@@ -47,9 +53,13 @@ bool Controls::on_panel() const {
     return bench_.asks() || menu_is_open() || std::ranges::any_of(bench_.panel_areas, holds);
 }
 
-std::optional<Ray> Controls::pointer() const {
+Pointer Controls::mouse() const {
+    return {viewport(), mouse_, (modifiers_ & KMOD_SHIFT) != 0, (modifiers_ & KMOD_ALT) != 0};
+}
+
+std::optional<Pointer> Controls::pointer() const {
     const bool aims = button_ == SDL_BUTTON_LEFT || (button_ == 0 && mouse_.x >= 0 && !on_panel());
-    return aims ? std::optional(ray()) : std::nullopt;
+    return aims ? std::optional(mouse()) : std::nullopt;
 }
 
 void Controls::answer(const std::string& keys) {
@@ -73,18 +83,22 @@ void Controls::escape() {
         bench_.shows_help = bench_.chats = false;
         return;
     }
-    bench_.stop_playing();
-    if (!bench_.tools.active()) bench_.tools.selection.reset();
-    bench_.tools.cancel();
-    bench_.models.let_go();
+    if (bench_.play || bench_.look.mode == ViewMode::render) {
+        bench_.stop_playing();
+        bench_.leave_render_view();
+    } else {
+        bench_.editor->escape();
+    }
 }
 
-bool Controls::run_command(const std::string& keys) {
+bool Controls::run_command(const std::string& keys, bool is_repeat) {
     const auto commands = menu_commands();
     const auto command = std::ranges::find(commands, keys, &MenuCommand::keys);
     if (keys.empty() || command == commands.end()) return false;
-    if (button_ == SDL_BUTTON_LEFT && (keys.starts_with("Ctrl+") || bench_.tools.options.tool == Tool::model))
-        release();
+    if (is_repeat && !command->repeats) return true;
+    if (bench_.play && !keys.starts_with("Ctrl+") && !works_in_play(keys)) return true;
+    const bool resizes_brush = (keys == "[" || keys == "]") && bench_.tools.tool == Tool::draw;
+    if (button_ == SDL_BUTTON_LEFT && !resizes_brush) release();
     if (keys.starts_with("Ctrl+") && keys != "Ctrl+S") bench_.stop_playing();
     command->run(bench_);
     if (bench_.play) {
@@ -95,11 +109,16 @@ bool Controls::run_command(const std::string& keys) {
 }
 
 void Controls::take_plain_key(const std::string& key) {
-    for (int tool = 0; tool <= static_cast<int>(Tool::model) && button_ != SDL_BUTTON_LEFT; ++tool) {
-        if (key == info_of(static_cast<Tool>(tool)).key) bench_.choose(static_cast<Tool>(tool));
+    for (const ToolChoice& choice : tool_keys()) {
+        if (key == choice.key && button_ != SDL_BUTTON_LEFT) bench_.choose(choice);
     }
-    if (const Hit hit = key == "F" ? bench_.document->voxels().trace(ray()) : Hit()) {
-        bench_.navigator.look_at(ray().origin + glm::dvec3(ray().direction) * double{hit.distance});
+    const Ray ray = mouse().ray();
+    if (const Hit hit = key == "F" ? bench_.document->voxels().trace(ray) : Hit()) {
+        // A parallel view keeps its direction, and moves sideways instead.
+        if (bench_.navigator.orthographic)
+            bench_.navigator.go_to(bench_.navigator.perspective().eye + ray.at(hit.distance) -
+                                   bench_.navigator.focus());
+        bench_.navigator.look_at(ray.at(hit.distance));
         bench_.navigator.orbits = true;
     }
 }
@@ -113,21 +132,21 @@ bool Controls::take_key(const SDL_KeyboardEvent& event) {
                                       name != "Ctrl+S" && name != "Ctrl+Q");
     modifiers_ = key.mod;
     if (!pressed) held_.erase(key.scancode);
-    if (pressed && key.sym == SDLK_ESCAPE && (bench_.asks() || bench_.chats || !typing)) escape();
+    if (pressed && event.repeat == 0 && key.sym == SDLK_ESCAPE && (bench_.asks() || bench_.chats || !typing))
+        escape();
     // Letters reach the panels as text, which is queued. Other keys are seen only if a frame finds them down.
     if (typing) return key.sym < ' ' || key.sym > '~' || (key.mod & KMOD_CTRL) != 0;
-    const bool repeats = name == "[" || name == "]" || name == "Ctrl+Z" || name == "Ctrl+Y" || name == "R";
-    if (!pressed || (event.repeat != 0 && !repeats)) return false;
+    if (!pressed) return false;
     if (bench_.question) {
-        answer(name);
+        if (event.repeat == 0) answer(name);
         return true;
     }
     if (bench_.play) {
-        run_command(name);
+        run_command(name, event.repeat != 0);
     } else if (moves(key.scancode) && !name.starts_with("Ctrl+")) {
         held_.insert(key.scancode);
         tapped_.insert(key.scancode);
-    } else if (!run_command(name)) {
+    } else if (!run_command(name, event.repeat != 0) && event.repeat == 0) {
         take_plain_key(name);
     }
     return bench_.asks() || bench_.chats;
@@ -140,14 +159,13 @@ bool Controls::press(const SDL_MouseButtonEvent& event) {
     button_ = event.button;
     if (button_ != SDL_BUTTON_LEFT) {
         SDL_SetRelativeMouseMode(SDL_TRUE);
-    } else if (bench_.document->locked()) {
-        bench_.say(bench_.document->lock_reason());
-    } else if ((modifiers_ & KMOD_ALT) != 0) {
-        bench_.tools.pick(*bench_.document, ray());
-    } else if (bench_.tools.options.tool == Tool::model) {
-        bench_.models.press(*bench_.document, ray());
+    } else if (bench_.look.mode == ViewMode::render) {
+        focus_at(bench_, mouse_);
     } else {
-        bench_.tools.press(*bench_.document, ray());
+        // The tools work on the frame that was clicked on.
+        if (bench_.editor->objects.model() != nullptr && bench_.timeline.plays)
+            bench_.timeline.step(bench_.editor->objects, 0);
+        bench_.editor->press(mouse(), (modifiers_ & (KMOD_CTRL | KMOD_GUI)) != 0);
     }
     return false;
 }
@@ -158,7 +176,7 @@ void Controls::move(const SDL_MouseMotionEvent& event) {
         button_ == SDL_BUTTON_MIDDLE || (bench_.navigator.orbits && (modifiers_ & KMOD_SHIFT) != 0);
     if (button_ == 0 || button_ == SDL_BUTTON_LEFT) {
         mouse_ = {event.x, event.y};
-        bench_.tools.drag(*bench_.document, ray());
+        if (bench_.editor->active()) bench_.editor->drag(mouse());
     } else if (pans) {
         bench_.navigator.pan(moved / window_.y);
     } else {
@@ -168,9 +186,7 @@ void Controls::move(const SDL_MouseMotionEvent& event) {
 
 void Controls::release() {
     if (std::exchange(button_, 0) == SDL_BUTTON_LEFT) {
-        bench_.models.drag(*bench_.document, ray());
-        bench_.models.release();
-        bench_.tools.release(*bench_.document, ray());
+        bench_.editor->release(mouse());
     } else if (SDL_GetRelativeMouseMode() == SDL_TRUE && !bench_.play) {
         SDL_SetRelativeMouseMode(SDL_FALSE);
         SDL_WarpMouseInWindow(nullptr, static_cast<int>(mouse_.x), static_cast<int>(mouse_.y));
@@ -187,8 +203,7 @@ void Controls::roll(int notches) {
     }
 }
 
-bool Controls::take(const SDL_Event& event, glm::dvec2 window) {
-    window_ = window;
+bool Controls::take(const SDL_Event& event) {
     bool for_panels = false;
     bench_.attempt([&] {
         if (bench_.play && bench_.play->take(event)) return;
@@ -224,10 +239,7 @@ void Controls::tick(double seconds) {
     tapped_.clear();
     bench_.navigator.move(wish, seconds * ((modifiers_ & KMOD_SHIFT) != 0 ? sprint_factor : 1));
     if (button_ != SDL_BUTTON_LEFT) return;
-    bench_.attempt([&] {
-        bench_.tools.tick(*bench_.document, ray(), seconds);
-        bench_.models.drag(*bench_.document, ray());
-    });
+    bench_.attempt([&] { bench_.editor->tick(mouse(), seconds); });
 }
 
 }  // namespace karst::app::sandbox

@@ -16,15 +16,28 @@ bool is_listed(const FilePrompt& prompt, const std::string& name) {
     return std::ranges::count(prompt.extensions, extension_of(name)) > 0;
 }
 
+/// Its top stays in one place, under the notices, whatever it holds.
 void begin_dialog(const char* id, float width) {
-    ImGui::GetBackgroundDrawList()->AddRectFilled({0, 0}, ImGui::GetIO().DisplaySize, IM_COL32(0, 0, 0, 110));
+    const ImVec2 screen = ImGui::GetIO().DisplaySize;
+    const float top = std::floor(std::clamp(screen.y - em(29), em(2), screen.y / 5));
+    width = std::min(width, screen.x);
+    ImGui::GetBackgroundDrawList()->AddRectFilled({0, 0}, screen, IM_COL32(0, 0, 0, 110));
     ImGui::SetNextWindowFocus();
     ImGui::SetNextWindowBgAlpha(1);
-    begin_panel(id, {0.5f, 0.4f}, width);
+    ImGui::SetNextWindowPos({std::floor((screen.x - width) / 2), top});
+    ImGui::SetNextWindowSizeConstraints({width, 0}, {width, screen.y - top});
+    ImGui::Begin(id, nullptr,
+                 ImGuiWindowFlags_NoTitleBar | ImGuiWindowFlags_NoMove | ImGuiWindowFlags_AlwaysAutoResize |
+                     ImGuiWindowFlags_NoNav);
+    const ImVec2 corner = ImGui::GetWindowPos();
+    ImGui::GetForegroundDrawList()->AddRectFilled(
+        corner, {corner.x + width, corner.y + em(0.3f)}, ImGui::GetColorU32(ImGuiCol_ButtonActive),
+        ImGui::GetStyle().WindowRounding, ImDrawFlags_RoundCornersTop);
+    ImGui::Spacing();
 }
 
 void draw_question(Workbench& bench, const Question& question) {
-    begin_dialog("question", em(31));
+    begin_dialog("question", em(33));
     paragraph(question.text);
     ImGui::Spacing();
     Action chosen;
@@ -63,10 +76,14 @@ std::vector<std::string> entries_of(const FilePrompt& prompt) {
     return names;
 }
 
+float list_height() {
+    return 12 * ImGui::GetTextLineHeightWithSpacing() + em(0.9f);
+}
+
 /// Returns whether a file was chosen for good, by a double click.
 bool draw_folder(FilePrompt& prompt) {
     bool chosen = false;
-    ImGui::BeginChild("entries", {0, em(14)}, true);
+    ImGui::BeginChild("entries", {0, list_height()}, true);
     for (const std::string& name : entries_of(prompt)) {
         // The name is drawn apart, since a label would hide all after "##".
         ImGui::PushID(static_cast<int>(std::hash<std::string>()(name)));
@@ -94,10 +111,17 @@ fs::path path_in(const FilePrompt& prompt) {
 }
 
 void draw_prompt(Workbench& bench, FilePrompt& prompt) {
-    begin_dialog("file", em(34));
+    begin_dialog("file", em(prompt.draw_beside ? 40 : 34));
     paragraph(prompt.verb + ": " + prompt.note);
     paragraph(prompt.folder.string(), true);
+    if (prompt.draw_beside) {
+        ImGui::BeginChild("beside", {em(12), list_height()}, true);
+        prompt.draw_beside(prompt);
+        ImGui::EndChild();
+        ImGui::SameLine();
+    }
     bool accepted = draw_folder(prompt);
+    if (prompt.draw_below) prompt.draw_below(prompt);
     keep_focus_on_next();
     ImGui::SetNextItemWidth(-1);
     accepted |= text_field("##name", "A name, or a whole path", prompt.name, longest_path);
@@ -109,7 +133,8 @@ void draw_prompt(Workbench& bench, FilePrompt& prompt) {
     std::error_code ignored;
     const fs::path path = path_in(prompt);
     if (accepted && fs::is_directory(path, ignored)) {
-        prompt = {prompt.verb, prompt.note, path, "", prompt.accept, prompt.extensions};
+        prompt.folder = path;
+        prompt.name.clear();
     } else if (accepted) {
         // The prompt reopens if `accept` refuses the name.
         FilePrompt again = std::move(prompt);
@@ -121,6 +146,20 @@ void draw_prompt(Workbench& bench, FilePrompt& prompt) {
 }
 
 }  // namespace
+
+void ask_for_new_name(Workbench& bench, std::string name, std::function<void(const std::string&)> rename) {
+    constexpr std::size_t longest_name = 1024;
+    bench.form = [&bench, text = std::make_shared<std::string>(std::move(name)), rename = std::move(rename)] {
+        paragraph("Name");
+        keep_focus_on_next();
+        ImGui::SetNextItemWidth(-1);
+        bool accepted = text_field("##name", "", *text, longest_name + text->size());
+        accepted |= ImGui::Button("Rename");
+        ImGui::SameLine();
+        if (ImGui::Button("Cancel") || accepted) bench.form = nullptr;
+        if (accepted) bench.defer_step([rename, text] { rename(*text); });
+    };
+}
 
 void draw_dialogs(Workbench& bench) {
     if (bench.question) {

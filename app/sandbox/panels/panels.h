@@ -4,31 +4,52 @@
 
 #include <imgui.h>
 
+#include "sandbox/panels/icons.h"
 #include "sandbox/workbench.h"
 
 namespace karst::app::sandbox {
 
-void draw_menus(Workbench& bench);
+/// `readout` is shown at the right of the bar.
+void draw_menus(Workbench& bench, const std::string& readout);
 void draw_help(Workbench& bench);
 void draw_tool_panel(Workbench& bench);
-/// Draws the material swatches inside the current ImGui window.
-void draw_palette(Workbench& bench);
-/// The sRGB colour that stands for a material, its texture included.
-[[nodiscard]] glm::vec3 swatch_of(const Material& material, const Textures& textures);
-/// Draws the controls for one material inside the current ImGui window.
-void edit_material(Workbench& bench, MaterialId id);
-void draw_sprite_panel(Workbench& bench);
-void draw_view_panel(Workbench& bench);
+void draw_side_panel(Workbench& bench);
+void draw_timeline(Workbench& bench);
 /// Draws the list of players by itself, for play mode, which has no other panels.
 void draw_players_panel(Workbench& bench);
 void draw_status(Workbench& bench);
 void draw_dialogs(Workbench& bench);
-void draw_outline(const Outline& outline, const Viewport& view);
+void draw_overlay(const Overlay& overlay, const Viewport& view);
+
+// These draw inside the current ImGui window. A `height` is the most that they may take.
+
+void draw_palette(Workbench& bench, float height);
+void draw_outliner(Workbench& bench, float height);
+void draw_color_page(Workbench& bench);
+void draw_render_page(Workbench& bench);
+void draw_sprite_page(Workbench& bench);
+void draw_view_page(Workbench& bench);
+/// Nothing is drawn if the document is too large to be a sprite.
+void draw_sprite(Workbench& bench, float height);
+
+/// The sRGB colour that stands for a material, its texture included.
+[[nodiscard]] glm::vec3 swatch_of(const Material& material, const Textures& textures);
+/// Returns the `Fog::distance` that the user has chosen, if they have.
+[[nodiscard]] std::optional<float> fog_slider(float distance);
+/// Asks for a new name, and gives it to `rename` as a step of undo.
+void ask_for_new_name(Workbench& bench, std::string name, std::function<void(const std::string&)> rename);
+void ask_to_rename_object(Workbench& bench);
+/// Focuses the render view on what is at a point of the window.
+void focus_at(Workbench& bench, glm::dvec2 point);
 
 /// Draws wrapped text in the colour of errors, unless it is empty.
 void draw_error(const std::string& text);
 
 inline const ImVec4 error_color(1, 0.55f, 0.48f, 1), warning_color(1, 0.82f, 0.4f, 1);
+
+inline constexpr ImGuiSliderFlags clamped = ImGuiSliderFlags_AlwaysClamp;
+/// In heights of the font: the widths of the two panels, and the gap around each.
+inline constexpr float tool_panel_width = 11, side_panel_width = 13.5f, panel_margin = 0.3f;
 
 /// A length in heights of the font.
 inline float em(float count) {
@@ -46,7 +67,7 @@ inline void register_panel_area(Workbench& bench) {
 /// width of 0 fits the contents too. End it with `ImGui::End`.
 inline void begin_panel(const char* id, ImVec2 anchor, float width, ImGuiWindowFlags flags = 0) {
     const ImGuiViewport& screen = *ImGui::GetMainViewport();
-    const float margin = em(0.4f);
+    const float margin = em(panel_margin);
     const ImVec2 room(screen.WorkSize.x - 2 * margin, screen.WorkSize.y - 2 * margin);
     ImGui::SetNextWindowPos(
         {screen.WorkPos.x + margin + anchor.x * room.x, screen.WorkPos.y + margin + anchor.y * room.y},
@@ -58,6 +79,42 @@ inline void begin_panel(const char* id, ImVec2 anchor, float width, ImGuiWindowF
                      ImGuiWindowFlags_AlwaysAutoResize | ImGuiWindowFlags_NoFocusOnAppearing |
                      ImGuiWindowFlags_NoNav);
 }
+
+/// From where the next widget would go to the bottom of the screen, less the panel's own margins.
+inline float room_below() {
+    const float cursor = ImGui::GetCursorScreenPos().y + ImGui::GetScrollY();
+    return ImGui::GetIO().DisplaySize.y - cursor - em(panel_margin) - ImGui::GetStyle().WindowPadding.y - 1;
+}
+
+/// The text is never taken as a format string.
+inline void tooltip(const std::string& text) {
+    if (!ImGui::IsItemHovered() || ImGui::IsAnyItemActive()) return;
+    ImGui::BeginTooltip();
+    ImGui::PushTextWrapPos(em(22));
+    ImGui::TextUnformatted(text.c_str());
+    ImGui::PopTextWrapPos();
+    ImGui::EndTooltip();
+}
+
+/// On the line of the last widget.
+template <class T>
+void radio_buttons(T& value, std::initializer_list<std::pair<const char*, T>> choices) {
+    for (const auto& [name, choice] : choices) {
+        ImGui::SameLine();
+        if (ImGui::RadioButton(name, value == choice)) value = choice;
+    }
+}
+
+template <class Enum, std::size_t Count>
+bool combo(const char* label, Enum& value, const std::array<const char*, Count>& names) {
+    int index = static_cast<int>(value);
+    const bool changed = ImGui::Combo(label, &index, names.data(), Count, Count);
+    value = static_cast<Enum>(index);
+    return changed;
+}
+
+/// A button for the menu command with these keys, whose name and keys are its tooltip.
+void command_button(Workbench& bench, Icon icon, std::string_view keys);
 
 /// Returns `changed`, and makes one drag of the last widget one step of undo.
 inline bool edited(Workbench& bench, bool changed) {

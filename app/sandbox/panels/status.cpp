@@ -1,4 +1,4 @@
-// The status line, the notices, the hint for new users, and the tools' outlines over the world.
+// The status line, the notices, and the hint for new users.
 #include "sandbox/panels/panels.h"
 
 #include <fmt/core.h>
@@ -8,6 +8,10 @@ namespace {
 
 std::string status_line(const Workbench& bench) {
     const Workbench::Status& status = bench.status;
+    if (bench.look.mode == ViewMode::render)
+        return status.refined < 1 ? fmt::format("Refining: {:.0f}%", 100 * status.refined) : "";
+    if (bench.look.mode == ViewMode::modelling)
+        return bench.document->loading() && !bench.document->asset() ? "Loading..." : "";
     if (status.lacks_shaders() || status.frame_seconds < 1e-4) return "Preparing shaders...";
     std::string line = fmt::format("{}x{}, {:.0f} frames/s", status.render.traced_size.width,
                                    status.render.traced_size.height, 1 / status.frame_seconds);
@@ -24,7 +28,9 @@ std::string status_line(const Workbench& bench) {
 void message(const std::string& text, bool is_error) {
     if (is_error) ImGui::PushStyleColor(ImGuiCol_Text, error_color);
     // It fits between the side panels, which would cover it.
-    paragraph(text, false, std::clamp(ImGui::GetMainViewport()->WorkSize.x - em(39), em(15), em(34)));
+    paragraph(
+        text, false,
+        std::clamp(ImGui::GetMainViewport()->WorkSize.x - em(2 * side_panel_width + 2.5f), em(12), em(34)));
     if (is_error) ImGui::PopStyleColor();
 }
 
@@ -38,9 +44,24 @@ void draw_error(const std::string& text) {
 }
 
 void draw_status(Workbench& bench) {
-    if (bench.shows_panels) {
-        begin_panel("status", bench.play ? ImVec2(0, 0) : ImVec2(0.5f, 1), 0, ImGuiWindowFlags_NoInputs);
-        ImGui::TextDisabled("%s", status_line(bench).c_str());
+    std::string line = status_line(bench);
+    if (bench.still && bench.tab != Tab::render)
+        line += fmt::format("{}Rendering the picture: {:.0f}%", line.empty() ? "" : "\n",
+                            100 * bench.still->progress());
+    if (bench.shows_panels && !line.empty()) {
+        const float above_timeline = 1 - em(2.6f) / ImGui::GetIO().DisplaySize.y;
+        begin_panel("status",
+                    bench.play ? ImVec2(0, 0)
+                               : ImVec2(0.5f, bench.editor->objects.model() != nullptr ? above_timeline : 1),
+                    0, ImGuiWindowFlags_NoInputs);
+        ImGui::TextDisabled("%s", line.c_str());
+        ImGui::End();
+    }
+    if (bench.status.is_buried && !bench.play && !bench.asks()) {
+        begin_panel("buried", {0.5f, 0.62f}, 0, ImGuiWindowFlags_NoInputs);
+        ImGui::TextColored(warning_color, "The camera is inside solid voxels.");
+        ImGui::TextUnformatted(bench.document->asset() ? "Home shows the whole model."
+                                                       : "E moves it up, and S back.");
         ImGui::End();
     }
     // A long frame counts for little, or a notice could vanish before it was read.
@@ -56,30 +77,16 @@ void draw_status(Workbench& bench) {
         ImGui::End();
     }
     if (bench.settings.seen_hint || bench.play || bench.document->locked()) return;
-    begin_panel("hint", {0.5f, 0.88f}, 0);
+    begin_panel("hint", {0.5f, 0.84f}, 0);
     register_panel_area(bench);
-    ImGui::TextUnformatted(
-        "W A S D moves, and the right button looks around.\nThe left button uses the tool. F2 plays. F1 "
-        "lists the keys.");
+    ImGui::TextUnformatted(bench.document->asset()
+                               ? "The left button draws, and the right one turns the view.\nTab shows real "
+                                 "light. F1 lists the keys."
+                               : "W A S D moves, and the right button looks around.\nThe left button uses "
+                                 "the tool. F2 plays. F1 lists the keys.");
     ImGui::SameLine(0, em(1));
     if (ImGui::Button("Got it", {0, em(2)})) bench.settings.seen_hint = true;
     ImGui::End();
-}
-
-void draw_outline(const Outline& outline, const Viewport& view) {
-    constexpr std::array<ImU32, 4> inks{IM_COL32(255, 255, 255, 230), IM_COL32(255, 120, 100, 240),
-                                        IM_COL32(255, 214, 90, 240), IM_COL32(20, 24, 30, 60)};
-    ImDrawList& canvas = *ImGui::GetBackgroundDrawList();
-    // A dark edge under each line shows it against snow and sky.
-    for (const bool edge : {true, false}) {
-        for (const Outline::Line& line : outline.lines) {
-            const auto ends = view.project(line.from, line.to);
-            if (!ends || (edge && line.pen == Outline::Pen::faint)) continue;
-            canvas.AddLine({(*ends)[0].x, (*ends)[0].y}, {(*ends)[1].x, (*ends)[1].y},
-                           edge ? IM_COL32(0, 0, 0, 70) : inks[static_cast<int>(line.pen)],
-                           em(edge ? 0.22f : 0.085f));
-        }
-    }
 }
 
 }  // namespace karst::app::sandbox

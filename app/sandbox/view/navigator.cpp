@@ -16,18 +16,37 @@ constexpr double steepest_deg = 89.5, nearest = 1, furthest = 1 << 17;
 }  // namespace
 
 void Navigator::place(const Camera& camera) {
-    eye_ = camera.eye;
     fov_deg = static_cast<float>(std::clamp(camera.fov_deg, 5.0, 120.0));
+    orthographic = camera.projection == Projection::orthographic;
+    // A parallel view shows as much as before, whatever angle it is given.
+    const double nearer =
+        std::tan(glm::radians(camera.fov_deg) / 2) / std::tan(glm::radians(double{fov_deg}) / 2);
+    eye_ = orthographic ? glm::mix(camera.target, camera.eye, nearer) : camera.eye;
     look_at(camera.target);
 }
 
 Camera Navigator::camera() const {
-    return {eye_, target(), fov_deg};
+    if (!orthographic || !orbits) return perspective();
+    const double half_height = distance_ * std::tan(glm::radians(double{fov_deg}) / 2);
+    return {eye_ + from_.direction() * clearance, target(),
+            glm::degrees(2 * std::atan(half_height / (distance_ + clearance))), Projection::orthographic};
+}
+
+void Navigator::look_from(Orbit side) {
+    const glm::dvec3 pivot = target();
+    from_ = side;
+    shift(pivot - target());
+}
+
+void Navigator::frame(glm::dvec3 middle, double radius) {
+    orbits = true;
+    distance_ = std::clamp(radius / std::sin(glm::radians(double{fov_deg}) / 2), nearest, furthest);
+    shift(middle - target());
 }
 
 void Navigator::look_at(glm::dvec3 point) {
     if (point != eye_) from_ = Orbit::towards(eye_ - point);
-    from_.pitch_deg = std::clamp(from_.pitch_deg, -steepest_deg, steepest_deg);
+    if (!orthographic) from_.pitch_deg = std::clamp(from_.pitch_deg, -steepest_deg, steepest_deg);
     distance_ = std::clamp(glm::distance(eye_, point), nearest, furthest);
     shift(glm::dvec3(0));
 }

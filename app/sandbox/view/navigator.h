@@ -12,6 +12,8 @@ class Navigator {
 public:
     void place(const Camera& camera);
     [[nodiscard]] Camera camera() const;
+    /// The same, as it would be in perspective.
+    [[nodiscard]] Camera perspective() const { return {eye_, target(), fov_deg}; }
     /// What the world should be loaded around.
     [[nodiscard]] glm::dvec3 focus() const { return orbits ? target() : eye_; }
 
@@ -26,8 +28,15 @@ public:
     void move(glm::dvec3 wish, double seconds);
     /// Turns to face a point without moving, and makes it the centre of any orbit.
     void look_at(glm::dvec3 point);
+    /// Looks at the same point from another side.
+    void look_from(Orbit side);
+    /// Orbits a ball, from where all of it is in view.
+    void frame(glm::dvec3 middle, double radius);
 
     bool orbits = false;
+    bool orthographic = false;  ///< It applies only in orbit.
+    /// An orthographic eye stands this much further back, so that zooming in cuts nothing off.
+    double clearance = 0;
     float fov_deg = 60;
     float speed = 30;  ///< Voxels a second.
 

@@ -2,9 +2,9 @@
 // voxels, so it can run in the background while the user draws.
 #include "sandbox/view/sprite_preview.h"
 
-#include <iomanip>
-#include <set>
-#include <sstream>
+#include <fmt/core.h>
+
+#include <numeric>
 
 #include "command.h"
 #include "input.h"
@@ -16,20 +16,20 @@
 namespace karst::app::sandbox {
 namespace {
 
-using Bitmaps = std::map<MaterialId, std::string>;
-
-constexpr const char* bitmaps_key = "karst.bitmaps";
 constexpr int strokes_a_second = 5;
 
 /// The stages of a drawing, with their looks and one framing for all. It does not refer to the document. With
 /// `room`, the scale shrinks to fit that many pixels.
 class FramedSprites {
 public:
-    FramedSprites(const Scene& scene, std::vector<Volume> stages, const SpriteStyle& style,
-                  const Bitmaps& bitmaps, std::optional<int> room = {})
-        : sequence_(scene.models, std::move(stages), {0}), options_{.shading = style.shading} {
+    FramedSprites(const Scene& scene, std::vector<Volume> stages, std::vector<int> frames,
+                  const SpriteStyle& style, const Bitmaps& bitmaps, int directions,
+                  std::optional<int> room = {})
+        : sequence_(scene.models, std::move(stages), std::move(frames)), options_{.shading = style.shading} {
         if (style.outline) options_.outline = outline_ink;
-        std::vector views{SpriteView::isometric(style.yaw_deg, 1)};
+        std::vector<SpriteView> views(directions);
+        for (int i = 0; i < directions; ++i)
+            views[i] = SpriteView::isometric(style.yaw_deg + 360.0 * i / directions, 1);
         double scale =
             style.look == LookKind::pixel && bitmaps.empty() ? scale_for_pixels(views) : style.scale;
         const auto apply_looks = [&](const Bitmaps& stamps) {
@@ -40,7 +40,8 @@ public:
                                 });
         };
         apply_looks({});
-        views[0].target = must(bounds_of(sequence_)).foot();
+        const glm::dvec3 foot = must(bounds_of(sequence_)).foot();
+        for (SpriteView& view : views) view.target = foot;
         const double fits = room ? must(fitting_scale(sequence_, views, glm::ivec2(*room - 2))) : scale;
         shrunk_ = fits < scale;
         if (shrunk_) scale = fits >= 1 ? std::floor(fits) : fits;
@@ -50,16 +51,16 @@ public:
 
     [[nodiscard]] const SpriteFraming& framing() const { return framing_; }
     [[nodiscard]] bool shrunk() const { return shrunk_; }
-    [[nodiscard]] Image draw(std::size_t stage) {
-        return must(draw_sprites(must(sequence_.at(stage)), framing_.views[0], framing_.size, options_));
+    [[nodiscard]] Image draw(std::size_t stage, std::size_t direction = 0) {
+        return must(
+            draw_sprites(must(sequence_.at(stage)), framing_.views[direction], framing_.size, options_));
     }
 
 private:
     static LookTable looks_for(const MaterialTable& materials, const Textures& textures,
                                const SpriteStyle& style, const Bitmaps& bitmaps, double width) {
         LookTable table(materials, style.look, textures);
-        for (const auto& [id, path] : bitmaps) {
-            const auto bitmap = std::make_shared<Image>(must(read_png(path)));
+        for (const auto& [id, bitmap] : bitmaps) {
             must(table.set(id, {.kind = LookKind::bitmap,
                                 .bitmap = bitmap,
                                 .bitmap_scale = static_cast<float>(width / bitmap->width())}));
@@ -90,14 +91,12 @@ std::vector<SpritePreview::Picture::Run> runs_of(const Image& image) {
     return runs;
 }
 
-SpritePreview::Picture preview(const Scene& scene, const Volume& drawing, const SpriteStyle& style,
+SpritePreview::Picture preview(const Drawing& drawing, int frame, const SpriteStyle& style,
                                const Bitmaps& bitmaps) {
-    std::set<MaterialId> used;
-    drawing.for_each_solid([&](VoxelPos, MaterialId id) { used.insert(id); });
-    for (const auto& [id, path] : bitmaps) used.insert(id);
-    SpritePreview::Picture picture{.materials = {used.begin(), used.end()}, .bitmaps = bitmaps};
+    SpritePreview::Picture picture{.has_bitmaps = !bitmaps.empty()};
     try {
-        FramedSprites sprites(scene, {drawing}, style, bitmaps, SpritePreview::largest_side);
+        FramedSprites sprites(drawing.scene, {drawing.voxels_at(frame)}, {frame}, style, bitmaps, 1,
+                              SpritePreview::largest_side);
         picture.runs = runs_of(sprites.draw(0));
         picture.size = sprites.framing().size;
         picture.shrunk = sprites.shrunk();
@@ -107,48 +106,37 @@ SpritePreview::Picture preview(const Scene& scene, const Volume& drawing, const 
     return picture;
 }
 
-std::vector<Volume> history_of(Document& document) {
-    std::vector<Volume> stages = document.history();
-    if (stages.empty()) throw std::runtime_error("This world is too large to be a sprite.");
-    return stages;
-}
-
-}  // namespace
-
-Bitmaps bitmaps_of(Document& document) {
-    std::istringstream lines(must(document.world().data(bitmaps_key)));
-    Bitmaps bitmaps;
-    MaterialId id = air;
-    for (std::string path; lines >> id >> std::quoted(path);) {
-        if (id != air && id < document.scene().materials.size()) bitmaps[id] = path;
+void write_animation(Document& document, const Drawing& drawing, const SpriteStyle& style,
+                     const SpriteExport& what, const std::filesystem::path& path, const OutputRule& rule) {
+    constexpr int most_frames = 1000;
+    if (drawing.frame_count() > most_frames)
+        throw std::runtime_error(fmt::format("It has {} frames, and the window exports up to {}.",
+                                             drawing.frame_count(), most_frames));
+    std::vector<int> frames(drawing.frame_count());
+    std::iota(frames.begin(), frames.end(), 0);
+    std::vector<Volume> stages(frames.size());
+    for (const int frame : frames) stages[frame] = drawing.voxels_at(frame);
+    FramedSprites sprites(drawing.scene, std::move(stages), frames, style, bitmaps_of(document),
+                          what.directions);
+    AnimationOptions options{.fps = what.frames_a_second,
+                             .sheet = extension_of(path) != ".gif",
+                             .pivot = sprites.framing().pivot,
+                             .rule = &rule};
+    for (int i = 0; i < what.directions; ++i)
+        options.tags.push_back(fmt::format("yaw-{}", (style.yaw_deg + 360 * i / what.directions) % 360));
+    AnimationWriter writer = must(AnimationWriter::create(path, sprites.framing().size,
+                                                          drawing.frame_count() * what.directions, options));
+    for (int direction = 0; direction < what.directions; ++direction) {
+        for (const int frame : frames) must(writer.add(sprites.draw(frame, direction)));
     }
-    return bitmaps;
 }
 
-void set_bitmap(Document& document, MaterialId id, const std::string& path) {
-    Bitmaps bitmaps = bitmaps_of(document);
-    bitmaps[id] = path;
-    std::ostringstream lines;
-    for (const auto& [material, file] : bitmaps) {
-        if (!file.empty()) lines << material << ' ' << std::quoted(file) << '\n';
-    }
-    document.change_data(bitmaps_key, lines.str());
-}
-
-void write_sprite(Document& document, const SpriteStyle& style, const std::filesystem::path& path,
-                  const OutputRule& rule) {
-    must(write_image(
-        path,
-        FramedSprites(document.scene(), {history_of(document).back()}, style, bitmaps_of(document)).draw(0),
-        rule));
-}
-
-void write_replay(Document& document, const SpriteStyle& style, const std::filesystem::path& path,
-                  const OutputRule& rule) {
-    std::vector<Volume> stages = history_of(document);
+void write_replay(Document& document, const Drawing& drawing, const SpriteStyle& style,
+                  const std::filesystem::path& path, const OutputRule& rule) {
+    std::vector<Volume> stages = stages_of(document, drawing);
     if (stages.size() > 1 && stages[0].bounds().empty()) stages.erase(stages.begin());
     const int count = static_cast<int>(stages.size());
-    FramedSprites sprites(document.scene(), std::move(stages), style, bitmaps_of(document));
+    FramedSprites sprites(drawing.scene, std::move(stages), {0}, style, bitmaps_of(document), 1);
     const bool sheet = extension_of(path) != ".gif";
     // A GIF rests on the finished drawing before it starts again.
     const int frames = count + (sheet ? 0 : strokes_a_second);
@@ -161,13 +149,36 @@ void write_replay(Document& document, const SpriteStyle& style, const std::files
     for (int frame = 0; frame < frames; ++frame) must(writer.add(sprites.draw(std::min(frame, count - 1))));
 }
 
+}  // namespace
+
+void write_sprites(Document& document, const SpriteStyle& style, const SpriteExport& what,
+                   const std::filesystem::path& path, const OutputRule& rule) {
+    const std::optional<Drawing> drawing = drawing_of(document);
+    if (!drawing)
+        throw std::runtime_error(
+            "This is too large to be a sprite here. Use karst render --renderer sprites.");
+    if (what.content == SpriteContent::animation)
+        write_animation(document, *drawing, style, what, path, rule);
+    if (what.content == SpriteContent::replay) write_replay(document, *drawing, style, path, rule);
+    if (what.content != SpriteContent::still) return;
+    const int frame = document.frame();
+    must(write_image(
+        path,
+        FramedSprites(drawing->scene, {drawing->voxels_at(frame)}, {frame}, style, bitmaps_of(document), 1)
+            .draw(0),
+        rule));
+}
+
 const SpritePreview::Picture* SpritePreview::update(Document& document) {
     if (next_.valid() && next_.wait_for(std::chrono::seconds(0)) == std::future_status::ready)
         picture_ = next_.get();
-    if (const std::pair now(document.revision(), style); !next_.valid() && begun_ != now) {
+    // An asset's size is known only once it shows.
+    const std::tuple now(document.revision(), document.frame(), document.asset() && document.version() > 0,
+                         style);
+    if (!next_.valid() && begun_ != now) {
         begun_ = now;
-        if (const std::optional<Volume> drawing = document.drawing()) {
-            next_ = std::async(std::launch::async, preview, document.scene(), *drawing, style,
+        if (const std::optional<Drawing> drawing = drawing_of(document)) {
+            next_ = std::async(std::launch::async, preview, *drawing, document.frame(), style,
                                bitmaps_of(document));
         } else {
             picture_.reset();

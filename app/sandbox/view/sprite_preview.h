@@ -5,7 +5,7 @@
 
 #include "karst/formats/output_rule.h"
 #include "karst/sprite/look_map.h"
-#include "sandbox/editing/document.h"
+#include "sandbox/editing/drawing.h"
 
 namespace karst::app::sandbox {
 
@@ -17,17 +17,21 @@ struct SpriteStyle {
     friend bool operator==(const SpriteStyle&, const SpriteStyle&) = default;
 };
 
-/// The PNG files that materials are stamped with. They are saved with the world, as paths.
-[[nodiscard]] std::map<MaterialId, std::string> bitmaps_of(Document& document);
-/// Gives a material a bitmap. An empty path takes it away.
-void set_bitmap(Document& document, MaterialId id, const std::string& path);
+enum class SpriteContent : std::uint8_t {
+    still,      ///< The frame that is on show.
+    animation,  ///< All frames, from each direction.
+    replay,     ///< The drawing's stages.
+};
 
-/// Writes the drawing as a `.png`. Like `write_replay`, it throws on failure.
-void write_sprite(Document& document, const SpriteStyle& style, const std::filesystem::path& path,
-                  const OutputRule& rule);
-/// Writes `Document::history` as a `.gif`, or as a `.png` sheet.
-void write_replay(Document& document, const SpriteStyle& style, const std::filesystem::path& path,
-                  const OutputRule& rule);
+struct SpriteExport {
+    SpriteContent content = SpriteContent::still;
+    int directions = 1;
+    float frames_a_second = 10;
+};
+
+/// Writes a `.png`, which for more than a still is a sheet with an atlas, or a `.gif`. It throws on failure.
+void write_sprites(Document& document, const SpriteStyle& style, const SpriteExport& what,
+                   const std::filesystem::path& path, const OutputRule& rule);
 
 /// The drawing as a sprite, redrawn on a thread of its own after each change.
 class SpritePreview {
@@ -41,9 +45,8 @@ public:
         };
         std::vector<Run> runs{};
         glm::ivec2 size{0};
-        bool shrunk = false;                  ///< Whether the scale was reduced to fit.
-        std::vector<MaterialId> materials{};  ///< Those that voxels have.
-        std::map<MaterialId, std::string> bitmaps{};
+        bool shrunk = false;  ///< Whether the scale was reduced to fit.
+        bool has_bitmaps = false;
         std::string error{};
     };
 
@@ -53,7 +56,7 @@ public:
     SpriteStyle style;
 
 private:
-    std::optional<std::pair<std::uint64_t, SpriteStyle>> begun_;
+    std::optional<std::tuple<std::uint64_t, int, bool, SpriteStyle>> begun_;
     std::optional<Picture> picture_;
     std::future<Picture> next_;
 };

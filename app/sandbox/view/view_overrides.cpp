@@ -51,9 +51,10 @@ std::string render_command_for(const Document& document, const ViewOverrides& lo
                                   : source.input;
     std::string line = fmt::format(
         "karst render {} -o picture.png --size {}x{} --eye {} --target {} --fov {:g} --view-distance {} "
-        "--perspective --aperture 0",
+        "--{} --aperture 0",
         shell_word(input), render.size.width, render.size.height, listed(camera.eye), listed(camera.target),
-        camera.fov_deg, view_distance);
+        camera.fov_deg, view_distance,
+        camera.projection == Projection::orthographic ? "ortho" : "perspective");
     line += source.reading_words;
     if (source.seed != 0) line += fmt::format(" --seed {}", source.seed);
     if (frame != 0) line += fmt::format(" --frame {}", frame);
@@ -62,7 +63,7 @@ std::string render_command_for(const Document& document, const ViewOverrides& lo
     if (look.fog_distance) line += fmt::format(" --fog {:.0f}", *look.fog_distance);
     if (look.exposure != 0) line += fmt::format(" --exposure {:.2f}", look.exposure);
     if (!render.foliage) line += " --no-foliage";
-    if (look.path_traced) return line;
+    if (look.path_traced || look.mode != ViewMode::lit) return line;
     line += fmt::format(" --renderer {} --quality {}", renderer_options[static_cast<int>(look.mesher)],
                         quality_names[static_cast<int>(render.quality)]);
     if (render.brighten_stops > 0) line += " --auto-exposure";

@@ -6,8 +6,15 @@
 
 namespace karst::app::sandbox {
 
+enum class ViewMode : std::uint8_t {
+    modelling,  ///< Plain shades, from the CPU.
+    lit,        ///< One of the GPU's renderers.
+    render,     ///< The picture that would be saved, from the CPU's path tracer.
+};
+
 /// How the user has changed the look of a scene. It is not part of the world, and is not saved.
 struct ViewOverrides {
+    ViewMode mode = ViewMode::lit;
     Mesher mesher = Mesher::none;  ///< None to trace rays.
     bool path_traced = false;      ///< Overrides `mesher`.
     DebugView view = DebugView::none;
@@ -19,6 +26,7 @@ struct ViewOverrides {
         return mesher == Mesher::none ? RenderMethod::traced : RenderMethod::meshes;
     }
     [[nodiscard]] Lighting lighting(const Scene& scene) const;
+    void reset_light() { *this = {mode, mesher, path_traced, view}; }
 };
 
 /// The time at which the sun stands where the scene has it. It rises at 6 and sets at 18.

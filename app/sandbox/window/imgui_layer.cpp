@@ -19,12 +19,15 @@ void set_style(float zoom) {
     style.WindowRounding = style.PopupRounding = 5;
     style.FrameRounding = style.GrabRounding = 3;
     style.WindowBorderSize = 0;
-    style.ItemSpacing = {6, 5};
+    style.ItemSpacing = {5, 4};
+    style.WindowPadding = {7, 7};
+    style.ScrollbarSize = 8;
     style.ScaleAllSizes(zoom);
     const auto paint = [&](std::initializer_list<int> parts, ImVec4 color) {
         for (const int part : parts) style.Colors[part] = color;
     };
-    paint({ImGuiCol_WindowBg, ImGuiCol_MenuBarBg}, {0.10f, 0.11f, 0.12f, 0.93f});
+    paint({ImGuiCol_WindowBg, ImGuiCol_MenuBarBg}, {0.10f, 0.11f, 0.12f, 0.97f});
+    paint({ImGuiCol_ScrollbarBg}, {0, 0, 0, 0});
     paint({ImGuiCol_PopupBg}, {0.12f, 0.13f, 0.14f, 1});
     paint({ImGuiCol_FrameBg, ImGuiCol_Button, ImGuiCol_Header, ImGuiCol_TitleBg, ImGuiCol_TitleBgActive},
           {0.21f, 0.23f, 0.25f, 1});
@@ -52,7 +55,7 @@ void load_font(float zoom, float density) {
          {"/usr/share/fonts/truetype/dejavu/DejaVuSans.ttf", "/usr/share/fonts/TTF/DejaVuSans.ttf",
           "/usr/share/fonts/dejavu-sans-fonts/DejaVuSans.ttf"}) {
         if (std::filesystem::is_regular_file(path, ignored) &&
-            io.Fonts->AddFontFromFileTTF(path, 15 * zoom, nullptr, letters.data()) != nullptr)
+            io.Fonts->AddFontFromFileTTF(path, 14 * zoom, nullptr, letters.data()) != nullptr)
             return;
     }
     ImFontConfig config;
@@ -144,6 +147,7 @@ ImGuiLayer::~ImGuiLayer() {
 
 void ImGuiLayer::take(const SDL_Event& event) {
     ImGui_ImplSDL2_ProcessEvent(&event);
+    if (event.type == SDL_KEYDOWN || event.type == SDL_KEYUP) modifiers_ = event.key.keysym.mod;
     if (event.type == SDL_MOUSEMOTION) mouse_ = {event.motion.x, event.motion.y};
     if (event.type != SDL_MOUSEBUTTONDOWN && event.type != SDL_MOUSEBUTTONUP) return;
     mouse_ = {event.button.x, event.button.y};
@@ -160,6 +164,8 @@ void ImGuiLayer::begin_frame(bool sees_mouse) const {
 #if IMGUI_VERSION_NUM < 18700
     io.MousePos = {mouse_.x, mouse_.y};
     io.MouseDown[0] = pressed_;
+    io.KeyShift = (modifiers_ & KMOD_SHIFT) != 0;
+    io.KeyCtrl = (modifiers_ & KMOD_CTRL) != 0;
 #else
     io.AddMousePosEvent(mouse_.x, mouse_.y);
 #endif

@@ -25,6 +25,7 @@ private:
     VkDescriptorPool descriptors_ = VK_NULL_HANDLE;
     glm::vec2 mouse_{-1};
     bool pressed_ = false;
+    int modifiers_ = 0;
 };
 
 }  // namespace karst::app::sandbox

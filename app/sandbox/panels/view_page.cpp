@@ -1,4 +1,5 @@
-// The right panel: players, light, renderer and camera settings, and statistics on time and memory.
+// The page of the right panel for the views: their light, renderer and camera settings, and statistics on
+// time and memory.
 #include "sandbox/panels/panels.h"
 
 #include <fmt/core.h>
@@ -8,14 +9,11 @@
 namespace karst::app::sandbox {
 namespace {
 
-constexpr ImGuiSliderFlags clamped = ImGuiSliderFlags_AlwaysClamp;
-
-template <class Enum, std::size_t Count>
-bool choice(const char* label, Enum& value, const std::array<const char*, Count>& names) {
-    int index = static_cast<int>(value);
-    const bool changed = ImGui::Combo(label, &index, names.data(), Count, Count);
-    value = static_cast<Enum>(index);
-    return changed;
+void modelling_section(Settings& settings) {
+    ImGui::Checkbox("Edges", &settings.edges);
+    ImGui::SameLine();
+    ImGui::Checkbox("Grid", &settings.grid);
+    ImGui::Checkbox("Dim other objects", &settings.dims_others);
 }
 
 void light_section(Workbench& bench) {
@@ -26,43 +24,37 @@ void light_section(Workbench& bench) {
     if (ImGui::SliderFloat("Time", &hour, 0, 24, fmt::format("{}:{:02}", minutes / 60, minutes % 60).c_str(),
                            clamped | ImGuiSliderFlags_NoInput))
         look.hour = hour;
-    // From 0, which is none, to fog that hides all beyond 50 voxels.
-    constexpr float thickest = 50;
-    constexpr float thinnest = 100'000;
-    const float distance = look.fog_distance.value_or(scene.lighting.fog.distance);
-    float fog = distance > 0 ? std::log(thinnest / distance) / std::log(thinnest / thickest) : 0;
-    const std::string label = distance > 0 ? fmt::format("{:.0f} voxels", distance) : "none";
-    if (ImGui::SliderFloat("Fog", &fog, 0, 1, label.c_str(), clamped | ImGuiSliderFlags_NoInput))
-        look.fog_distance = fog > 0 ? thinnest * std::pow(thickest / thinnest, fog) : 0;
+    if (const std::optional<float> distance =
+            fog_slider(look.fog_distance.value_or(scene.lighting.fog.distance)))
+        look.fog_distance = distance;
     ImGui::SliderFloat("Exposure", &look.exposure, -6, 6, "%+.1f stops", clamped);
     ImGui::Checkbox("Eye adapts", &bench.settings.adapts_eye);
     ImGui::SameLine();
-    if (ImGui::Button("Reset")) look = {look.mesher, look.path_traced, look.view};
+    if (ImGui::Button("Reset")) look.reset_light();
 }
 
 void picture_section(Workbench& bench) {
     Settings& settings = bench.settings;
-    if (choice("Renderer", bench.look.mesher,
-               std::array{"ray traced", "blocks", "smooth", "smooth, by the GPU"}))
+    if (combo("Renderer", bench.look.mesher,
+              std::array{"ray traced", "blocks", "smooth", "smooth, by the GPU"}))
         bench.look.path_traced = false;
     ImGui::Checkbox("Path traced", &bench.look.path_traced);
     const std::string automatic =
         settings.quality < 0 ? fmt::format("auto: {}", quality_names[static_cast<int>(bench.status.quality)])
                              : "auto";
     if (int entry = settings.quality + 1;
-        choice("Quality", entry,
-               std::array{automatic.c_str(), quality_names[0], quality_names[1], quality_names[2]}))
+        combo("Quality", entry,
+              std::array{automatic.c_str(), quality_names[0], quality_names[1], quality_names[2]}))
         settings.quality = entry - 1;
     int doublings = static_cast<int>(std::bit_width(static_cast<unsigned>(bench.status.view_distance))) - 1;
     if (ImGui::SliderInt("Distance", &doublings, 8, 18,
                          fmt::format("{} voxels", bench.status.view_distance).c_str(),
                          clamped | ImGuiSliderFlags_NoInput))
         settings.view_distance = 1 << doublings;
-    choice("Debug", bench.look.view, view_names);
+    combo("Debug", bench.look.view, view_names);
     ImGui::Checkbox("Foliage", &settings.foliage);
     ImGui::SameLine();
     ImGui::Checkbox("Bloom", &settings.bloom);
-    ImGui::SameLine();
     ImGui::Checkbox("Vsync", &settings.vsync);
     ImGui::Checkbox("Hold the frame rate", &settings.adapts_size);
     if (!settings.adapts_size) ImGui::SliderFloat("Scale", &settings.scale, 0.125f, 1, "%.2f", clamped);
@@ -112,28 +104,16 @@ void stats_section(const Workbench& bench) {
 
 }  // namespace
 
-void draw_players_panel(Workbench& bench) {
-    if (!bench.session) return;
-    begin_panel("players", {1, 0}, em(15), ImGuiWindowFlags_NoInputs);
-    bench.session->draw_players();
-    ImGui::End();
-}
-
-void draw_view_panel(Workbench& bench) {
-    begin_panel("view", {1, 0}, em(16.5f));
-    register_panel_area(bench);
-    ImGui::PushItemWidth(-em(4.8f));
-    // A copy, since a button there can end the session.
-    if (const std::shared_ptr<Session> session = bench.session;
-        session && ImGui::CollapsingHeader("Players", ImGuiTreeNodeFlags_DefaultOpen))
-        session->draw_players();
-    if (ImGui::CollapsingHeader("Light", bench.session ? 0 : ImGuiTreeNodeFlags_DefaultOpen))
+void draw_view_page(Workbench& bench) {
+    const bool is_lit = bench.look.mode == ViewMode::lit;
+    if (bench.look.mode == ViewMode::modelling) modelling_section(bench.settings);
+    // An asset's light is its own, which the Render page sets.
+    if (is_lit && !bench.document->asset() &&
+        ImGui::CollapsingHeader("Light", ImGuiTreeNodeFlags_DefaultOpen))
         light_section(bench);
-    if (ImGui::CollapsingHeader("Picture")) picture_section(bench);
+    if (is_lit && ImGui::CollapsingHeader("Picture")) picture_section(bench);
     if (ImGui::CollapsingHeader("Camera")) camera_section(bench);
     if (ImGui::CollapsingHeader("Times and memory")) stats_section(bench);
-    ImGui::PopItemWidth();
-    ImGui::End();
 }
 
 }  // namespace karst::app::sandbox
