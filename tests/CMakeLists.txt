@@ -153,6 +153,8 @@ if(KARST_NET)
     karst_test(net SOURCES net/convergence_test.cpp net/editing_test.cpp net/following_test.cpp net/limits_test.cpp
                net/recovery_test.cpp net/storage_test.cpp LIBRARIES karst::liquid karst::net)
     target_sources(net_tests PRIVATE net/models_test.cpp)
+    target_sources(documents_tests PRIVATE io/shared_document_test.cpp)
+    target_link_libraries(documents_tests PRIVATE karst::net)
     karst_test(transport SOURCES net/invitations_test.cpp net/raw_peer.cpp net/transport_test.cpp
                LIBRARIES karst::net OpenSSL::SSL)
 endif()
@@ -190,7 +192,8 @@ endif()
 if(KARST_APP AND KARST_SCRIPT)
     karst_test(app SOURCES app/export_test.cpp app/files_test.cpp app/memory_test.cpp app/look_test.cpp app/outputs_test.cpp
                app/program_test.cpp app/saves_test.cpp app/sprite_test.cpp app/minecraft_test.cpp app/world_pictures_test.cpp
-               LIBRARIES karst::formats karst::world anvil_builder mesh_reader nlohmann_json::nlohmann_json PkgConfig::karst_stb
+               app/assets_test.cpp
+               LIBRARIES karst::io anvil_builder mesh_reader nlohmann_json::nlohmann_json PkgConfig::karst_stb
                SQLite::SQLite3)
     # The sanitizers do not work in a program that strace holds.
     if(NOT KARST_SANITIZE)

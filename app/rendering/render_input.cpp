@@ -207,6 +207,7 @@ void load_document(RenderInput& source, World& world) {
     source.scene.materials = std::move(of_file.materials);
     source.scene.textures = std::move(of_file.textures);
     source.scene.models = {};
+    if (!source.setup) source.scene.lighting = of_file.lighting;
 }
 
 /// The setup's camera that the options name, or else its last view. As with a scene's camera, each option

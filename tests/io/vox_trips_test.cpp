@@ -227,6 +227,11 @@ TEST_F(VoxTrips, ADeletedObjectGoesButAnEmptyOneStays) {
     set.nodes[0].models[0].value = 0;
     set.nodes[1].models[0].value = 2;
     EXPECT_EQ(copy.nodes, set.nodes);
+
+    set.canvases.clear();
+    set.nodes[0].models.push_back({1, 1});
+    EXPECT_EQ(must(vox_losses(set)), Phrases());
+    EXPECT_EQ(written_and_read(set).nodes, set.nodes);
 }
 
 TEST_F(VoxTrips, ReplacingKeepsPermissionsAndLinksAndSparesAReadOnlyFile) {

@@ -164,17 +164,15 @@ private:
     /// A pivot that is not the model's origin goes into the node's transform. That cannot be done for a node
     /// that has children, several keys, or frames with different pivots, so their boxes grow instead.
     void move_pivots_to_origins(const std::vector<bool>& has_children) {
-        const auto pivot = [&](const Keyframe<std::uint32_t>& key) {
-            const Box& box = bounds_[key.value];
-            return box.empty() ? std::nullopt : std::optional(pivot_of(box));
-        };
         std::set<std::uint32_t> moved;
         // A model that moves may be a frame of another node too, which the second round finds.
         for (int round = 0; round < 2; ++round) {
             for (std::size_t i = 0; i < set_.nodes.size(); ++i) {
                 const Instance& node = set_.nodes[i];
-                const bool differ =
-                    std::ranges::adjacent_find(node.models, std::not_equal_to(), pivot) != node.models.end();
+                const bool differ = std::ranges::any_of(node.models, [&](const auto& key) {
+                    const Box& box = bounds_[key.value];
+                    return box.empty() || pivot_of(box) != pivot_of(bounds_[node.models[0].value]);
+                });
                 if (!differ && node.poses.size() < 2 && !has_children[i + 1]) continue;
                 for (const auto& key : node.models) moved.insert(key.value);
             }
