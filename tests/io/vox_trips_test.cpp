@@ -130,8 +130,10 @@ TEST_F(VoxTrips, OrdinaryAssetsLoseNothing) {
         EXPECT_EQ(copy.models.size(), set.models.size());
         EXPECT_EQ(nodes_without_poses(copy), nodes_without_poses(set));
         EXPECT_TRUE(!centred || (copy.nodes == set.nodes && copy.models == set.models));
-        for (MaterialId id = 1; id < set.materials.size(); ++id)
+        for (std::size_t i = 1; i < set.materials.size(); ++i) {
+            const auto id = static_cast<MaterialId>(i);
             EXPECT_EQ(look_of(copy.materials[id]), look_of(set.materials[id]));
+        }
         for (const int frame : {0, 1, 3, 6, 11}) EXPECT_EQ(names_of(copy, frame), names_of(set, frame));
         expect_same_parts(written_and_read(copy), copy);
     }
@@ -232,6 +234,27 @@ TEST_F(VoxTrips, ADeletedObjectGoesButAnEmptyOneStays) {
     set.nodes[0].models.push_back({1, 1});
     EXPECT_EQ(must(vox_losses(set)), Phrases());
     EXPECT_EQ(written_and_read(set).nodes, set.nodes);
+}
+
+TEST_F(VoxTrips, ADamagedGraphWithHintsIsRefusedOrCanBeWrittenAgain) {
+    int accepted = 0;
+    for (unsigned seed = 0; seed < 20; ++seed) {
+        Random random(seed);
+        written_and_read(random_asset(random, true));
+        const std::string whole = folder.read("a.vox");
+        const auto first = static_cast<int>(whole.find("nTRN"));
+        for (int trial = 0; trial < 40; ++trial) {
+            std::string bytes = whole;
+            bytes[random.integer(first, static_cast<int>(whole.find("RGBA")))] =
+                static_cast<char>(random.integer(0, 12));
+            const Result<VoxelFile> file = decode(bytes);
+            EXPECT_TRUE(file ? vox_losses(file->content).has_value()
+                             : file.error().code == ErrorCode::damaged)
+                << seed << " " << trial;
+            accepted += file ? 1 : 0;
+        }
+    }
+    EXPECT_GT(accepted, 0);
 }
 
 TEST_F(VoxTrips, ReplacingKeepsPermissionsAndLinksAndSparesAReadOnlyFile) {

@@ -105,7 +105,8 @@ private:
         note(lets_light_in(m) && m.tint_depth != Material().tint_depth, "the tint depth of glass");
         note(changes_color(written), "colours that 8 bits do not give");
         // Light follows the colour, so rounding a dark colour turns it a little.
-        constexpr float rounding = 1e-3f, visible = 0.2f;
+        constexpr float rounding = 1e-3f;
+        constexpr float visible = 0.2f;
         const char* const other_light = "light of another colour than their own";
         const bool is_plain_to_see = changes_hue(written, visible) && !has_textures(m);
         note(changes_hue(written, rounding), "glow of another colour than its material",
