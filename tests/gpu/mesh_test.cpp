@@ -5,6 +5,7 @@
 #include "gpu/gpu_test.h"
 #include "karst/mesh/meshes.h"
 #include "karst/world/world.h"
+#include "support/model_edits.h"
 #include "support/wet_volumes.h"
 
 namespace karst::test {
@@ -206,6 +207,35 @@ TEST_F(MeshesOnTheGpu, ARecolourRebuildsAndUploadsNothingInAnyRenderer) {
         EXPECT_EQ(&accel_of(must(world.snapshot(loader))), &accel_of(trees));
         EXPECT_TRUE(std::ranges::equal(world.meshes(loader).value_or(Meshes()).chunks(), meshes.chunks()));
         EXPECT_TRUE(world.current_chunk({})->ids.section(0).shares(voxels.ids.section(0)));
+    }
+}
+
+TEST_F(MeshesOnTheGpu, AnEditOfAModelUploadsOnlyItsVolumeInAnyRenderer) {
+    Random random(1);
+    ModelSet set = asset_of(2);
+    for (int i = 0; i < 3000; ++i) set.models[0].set(random.voxel({{0, 0, -40}, {40, 40, -10}}), 1);
+    set.models[1].set({}, 1);
+    must(set.materials.replace(2, {.name = "green", .color = {0, 0.8f, 0}}));
+    ModelSet edited = set;
+    fill(edited.models[1], Box::cube({-2, -2, -2}, 4), 2);
+    for (const RenderSettings& settings : {small(RenderMethod::traced), for_meshes()}) {
+        Scene scene;
+        const ModelId id = must(scene.models.add(set));
+        must(scene.models.place({.model = id}));
+        Renderer renderer = make_renderer(settings);
+        Snapshot voxels;
+        const auto middle = [&] {
+            voxels = must(Snapshot().with_models(scene.models, 0, voxels));
+            renderer.cut();
+            return middle_of(draw(renderer, {scene, voxels, {{7, 11, 13}, {0, 0, 0}, 45}}, Meshes(), 1));
+        };
+        middle();
+        const std::size_t whole = renderer.stats().uploaded_bytes;
+        must(scene.models.set(id, edited));
+        const glm::vec3 color = middle();
+        EXPECT_GT(color.g, 2 * color.r);
+        EXPECT_GT(renderer.stats().uploaded_bytes, 0);
+        EXPECT_LT(renderer.stats().uploaded_bytes, whole / 10);
     }
 }
 

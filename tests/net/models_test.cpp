@@ -8,7 +8,12 @@ namespace {
 void expect_one_asset(const Party& party) {
     for (const Guest& guest : party.guests) {
         EXPECT_EQ(guest.failure.message, "");
-        EXPECT_TRUE(asset_in(guest.world()) == asset_in(party.world()));
+        ModelSet copy = asset_in(guest.world());
+        // A picture that has been sent is another object.
+        for (const auto& [name, picture] : asset_in(party.world()).textures) {
+            EXPECT_EQ(std::exchange(copy.textures.at(name), picture)->width(), picture->width());
+        }
+        EXPECT_TRUE(copy == asset_in(party.world()));
     }
 }
 
@@ -96,6 +101,31 @@ TEST(SharedModels, ADabCostsFewBytesAndTheHostSeesWholeModels) {
     party.settle();
     EXPECT_EQ(judged, 2);
     expect_one_asset(party);
+}
+
+TEST(SharedModels, AnyEditsAtOnceEndInOneModel) {
+    for (unsigned seed = 0; seed < 4 && !HasFailure(); ++seed) {
+        SCOPED_TRACE(seed);
+        Random random(seed);
+        Party party(flat_world());
+        place_asset(party.world(), asset_of(2));
+        const std::array worlds{&party.world(), &party.join().world(), &party.join().world()};
+        for (int turn = 1; turn <= 150; ++turn) {
+            World& world = *worlds.at(random.integer(0, 3));
+            const int choice = random.integer(0, 8);
+            if (choice < 3) {
+                must(choice < 2 ? world.undo() : world.redo());
+            } else {
+                edit_asset(world, [&](ModelSet& set) { change_at_random(set, random); },
+                           {.join_last = choice > 5});
+            }
+            party.run(random.integer(0, 4) * Party::frame);
+            if (turn % 50 != 0) continue;
+            party.settle();
+            expect_one_asset(party);
+            EXPECT_TRUE(ok(asset_in(party.world()).check()));
+        }
+    }
 }
 
 TEST(SharedModels, AGuestThatComesBackGetsWhatItMissedAndKeepsItsOwn) {

@@ -33,21 +33,6 @@ std::string outline_after(const AssetEdit& first, const AssetEdit& second, Model
     return outline_of(result);
 }
 
-void insert_node(ModelSet& set, std::uint32_t index, Instance node) {
-    for (Instance& other : set.nodes) other.parent.number += other.parent.number > index ? 1 : 0;
-    set.nodes.insert(set.nodes.begin() + index, std::move(node));
-}
-
-/// Its children move up.
-void erase_node(ModelSet& set, std::uint32_t index) {
-    const InstanceId parent = set.nodes.at(index).parent;
-    set.nodes.erase(set.nodes.begin() + index);
-    for (Instance& other : set.nodes) {
-        if (other.parent.number == index + 1) other.parent = parent;
-        other.parent.number -= other.parent.number > index ? 1 : 0;
-    }
-}
-
 AssetEdit hide(std::size_t index) {
     return [=](ModelSet& set) { set.nodes.at(index).hidden = true; };
 }
@@ -297,38 +282,6 @@ void play_with_oracle(unsigned seed) {
 
 TEST(ModelMerge, StrokesOfSeveralAuthorsAgreeWithADenseArray) {
     for (unsigned seed = 0; seed < 30 && !HasFailure(); ++seed) play_with_oracle(seed);
-}
-
-/// Of any kind that an editor makes. The result is valid.
-void change_at_random(ModelSet& set, Random& random) {
-    const auto below = [&](std::size_t count) {
-        return static_cast<std::uint32_t>(random.integer(0, static_cast<int>(count)));
-    };
-    const std::uint32_t node = below(set.nodes.size());
-    const std::uint32_t volume = below(set.models.size());
-    const std::string name = std::to_string(below(1000000));
-    switch (below(14)) {
-        case 0: add_object(set, name, speckled_cube(random, 2)); break;
-        case 1:
-            insert_node(set, node, {.parent = {below(node + 1)}, .name = below(2) == 0 ? name : ""});
-            break;
-        case 2:
-            if (set.nodes.size() > 1) erase_node(set, node);
-            break;
-        case 3: set.nodes[node].parent = {below(node + 1)}; break;
-        case 4: set.nodes[node].pose.position.x += 1; break;
-        case 5: set.nodes[node].models = {{static_cast<int>(below(3)), volume}}; break;
-        case 6: set.layers[set.nodes[node].layer = static_cast<int>(below(3))].name = name; break;
-        case 7: set.layers.erase(static_cast<int>(below(3))); break;
-        case 8: set.models[volume].set({}, must(set.materials.add({.name = name}))); break;
-        case 9: must(set.materials.replace(static_cast<MaterialId>(1 + below(8)), {.name = name})); break;
-        case 10: set.canvases.resize(below(set.models.size() + 1), Box::cube({}, 9)); break;
-        case 11: set.textures[std::to_string(below(2))] = std::make_shared<Image>(1 + below(1000), 1); break;
-        case 12: set.models[volume] = {}; break;
-        default:
-            set.models[volume].set(random.voxel(Box::cube({-2, -2, -2}, 4)),
-                                   static_cast<MaterialId>(below(set.materials.size())));
-    }
 }
 
 TEST(ModelMerge, OneAuthorUndoesToEachEarlierModelAndRedoesToEachLater) {

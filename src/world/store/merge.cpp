@@ -134,8 +134,8 @@ void keep_shown_volumes(ModelId id, const ModelSet& old, Merge merge, WorldConte
     if (needed <= model->models.size()) return;
     if (merge == Merge::overwrite) {
         throw_error(ErrorCode::conflict,
-                    "the commit takes volume {} out of model {}, but an instance shows it", needed - 1,
-                    id.number);
+                    "the commit takes volumes out of model {}, but an instance shows volume {}", id.number,
+                    needed - 1);
     }
     assert(needed <= old.models.size());
     const auto kept = std::make_shared<ModelSet>(*model);
