@@ -217,7 +217,7 @@ TEST_F(MeshesOnTheGpu, AnEditOfAModelUploadsOnlyItsVolumeInAnyRenderer) {
     set.models[1].set({}, 1);
     must(set.materials.replace(2, {.name = "green", .color = {0, 0.8f, 0}}));
     ModelSet edited = set;
-    fill(edited.models[1], Box::cube({-2, -2, -2}, 4), 2);
+    fill(edited.models[1], Box::cube({}, 4), 2);
     for (const RenderSettings& settings : {small(RenderMethod::traced), for_meshes()}) {
         Scene scene;
         const ModelId id = must(scene.models.add(set));
@@ -227,7 +227,7 @@ TEST_F(MeshesOnTheGpu, AnEditOfAModelUploadsOnlyItsVolumeInAnyRenderer) {
         const auto middle = [&] {
             voxels = must(Snapshot().with_models(scene.models, 0, voxels));
             renderer.cut();
-            return middle_of(draw(renderer, {scene, voxels, {{7, 11, 13}, {0, 0, 0}, 45}}, Meshes(), 1));
+            return middle_of(draw(renderer, {scene, voxels, {{9, 13, 15}, {2, 2, 2}, 45}}, Meshes(), 1));
         };
         middle();
         const std::size_t whole = renderer.stats().uploaded_bytes;

@@ -47,10 +47,14 @@ public:
     }
 
 private:
-    /// Returns false, for the caller to pass over that part, unless the change is a commit.
-    bool clash(std::string_view what) const {
+    /// Unless the change is a commit, it returns, and the caller passes over that part.
+    void clash(std::string_view what) const {
         if (fit_ == Fit::commit) throw_error(ErrorCode::conflict, "someone else has {} meanwhile", what);
-        return false;
+    }
+    /// Returns `fits`. If that is false, it is a clash.
+    [[nodiscard]] bool expect(bool fits, std::string_view what) const {
+        if (!fits) clash(what);
+        return fits;
     }
 
     void merge_voxels() {
@@ -83,13 +87,14 @@ private:
         const bool is_done = present_.models.size() == after_.models.size() &&
                              present_.nodes == after_.nodes &&
                              std::ranges::equal(std::span(present_.models).subspan(first), added);
-        return is_done || clash("added or removed volumes of the model");
+        return expect(is_done, "added or removed volumes of the model");
     }
 
     [[nodiscard]] bool removed_volumes_are_untouched() const {
         for (std::size_t i = after_.models.size();
              i < std::min(before_.models.size(), present_.models.size()); ++i) {
-            if (present_.models[i] != before_.models[i]) return clash("changed a volume that it removes");
+            if (!expect(present_.models[i] == before_.models[i], "changed a volume that it removes"))
+                return false;
         }
         return true;
     }
@@ -117,7 +122,7 @@ private:
     }
 
     /// Adds to the list, or takes from it, as the change does. False if ids that it adds are taken.
-    bool resize_materials(std::vector<Material>& list) const {
+    [[nodiscard]] bool resize_materials(std::vector<Material>& list) const {
         const std::vector<Material> wanted = listed_materials(after_.materials);
         const std::size_t found = before_.materials.size();
         for (std::size_t id = found; id < wanted.size(); ++id) {
@@ -143,17 +148,18 @@ private:
                 const auto id = static_cast<MaterialId>(i);
                 fit_value(list[i], before_.materials[id], after_.materials[id], fit_);
             }
-            if (fit_ != Fit::values && !resize_materials(list))
-                return clash("added or removed materials of the model");
+            if (!expect(fit_ == Fit::values || resize_materials(list),
+                        "added or removed materials of the model"))
+                return false;
             MaterialTable table;
             const auto add = [&](const Material& material) { return table.add(material).has_value(); };
-            if (std::ranges::all_of(std::span(list).subspan(1), add) || clash("taken a material's name"))
+            if (expect(std::ranges::all_of(std::span(list).subspan(1), add), "taken a material's name"))
                 result_.materials = std::move(table);
         }
         if (fit_ == Fit::values || save::uses_world_ids(result_) || present_.materials == before_.materials)
             return true;
-        return !writes_materials_from(result_.materials.size(), before_, after_) ||
-               clash("removed a material that it uses");
+        return expect(!writes_materials_from(result_.materials.size(), before_, after_),
+                      "removed a material that it uses");
     }
 
     void merge_canvases() {
@@ -194,7 +200,7 @@ private:
             return std::ranges::find(model.nodes, key, &Instance::layer) != model.nodes.end();
         };
         const bool strands_nodes = !to && uses(result_) && !uses(after_);
-        if ((layer == from && !strands_nodes) || clash("changed that layer of the model")) layer = to;
+        if (expect(layer == from && !strands_nodes, "changed that layer of the model")) layer = to;
     }
 
     void merge_layers() {
