@@ -21,6 +21,8 @@ namespace karst {
 
 /// As `io::asset_of`, but it throws.
 [[nodiscard]] inline std::shared_ptr<const ModelSet> sole_asset(World& world) {
+    // A scene that merely places one model has materials of its own, and is lit and framed as its author said.
+    if (world.scene().materials.size() > 1 || world.scene().camera) return nullptr;
     const Models& models = world.scene().models;
     ModelId shown;
     for (const auto& [id, instance] : models.instances()) {
