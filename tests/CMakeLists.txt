@@ -76,6 +76,7 @@ endfunction()
 
 karst_test(core SOURCES core/core_test.cpp)
 karst_test(voxel SOURCES voxel/model_test.cpp voxel/volume_test.cpp)
+karst_test(editing SOURCES voxel/asset_edit_test.cpp world/selection_test.cpp LIBRARIES karst::brush)
 karst_test(field SOURCES field/generator_test.cpp field/shape_test.cpp field/tree_test.cpp field/variants_test.cpp
            LIBRARIES karst::field hwy::hwy)
 karst_test(world SOURCES world/budget_test.cpp world/change_test.cpp world/coarse_test.cpp world/edit_test.cpp world/reference_test.cpp
@@ -225,7 +226,8 @@ if(KARST_APP AND KARST_SCRIPT)
         target_sources(app_tests PRIVATE app/examples_test.cpp)
     endif()
     if(KARST_SANDBOX)
-        target_sources(app_tests PRIVATE app/window_test.cpp)
+        target_sources(app_tests PRIVATE app/editor_files_test.cpp app/editor_tools_test.cpp app/editor_undo_test.cpp
+                       app/window_test.cpp)
         target_link_libraries(app_tests PRIVATE light_lab karst::karst)
         if(KARST_NET)
             target_sources(app_tests PRIVATE app/window_multiplayer_test.cpp)

@@ -50,14 +50,20 @@ protected:
         });
     }
 
-    /// Types into the dialog that the keys open, once that has dimmed the picture.
-    void answer_prompt(const std::string& keys, const std::string& name) const {
-        constexpr glm::ivec2 in_dialog = middle - glm::ivec2(0, 30);
-        send("key " + keys);
-        desktop->wait_until("a dialog", [&] {
-            return glm::distance(desktop->color_at(in_dialog, 0), glm::vec3(26, 28, 31)) < 12;
+    /// A dialog has a green bar along its top.
+    void expect_dialog(bool is_open = true) const {
+        desktop->wait_until(is_open ? "a dialog" : "the end of a dialog", [&] {
+            return (glm::distance(desktop->color_at({middle.x, 122}, 0), glm::vec3(51, 133, 120)) < 12) ==
+                   is_open;
         });
-        send(fmt::format("type '{}'", name));
+    }
+
+    /// Types into the dialog that the keys open.
+    void answer_prompt(const std::string& keys, const std::string& name) const {
+        expect_dialog(false);
+        send("key " + keys);
+        expect_dialog();
+        send(fmt::format("sleep 0.2 type '{}'", name));
         send("key Return");
     }
 

@@ -102,7 +102,7 @@ TEST_F(WindowOnTheGpu, JoinsEditsUndoesChatsAndWaitsForTheServerBeforeItQuits) {
         click(middle);
         desktop->wait_for_title("Shared world*");
         send("key ctrl+q");
-        expect_hue(middle - glm::ivec2(0, 60), Hue::none);  // The question.
+        expect_dialog();
     }
     EXPECT_EQ(desktop->finish(), 0);
     EXPECT_EQ(folder.read("err"), "");

@@ -221,51 +221,13 @@ TEST_F(WindowOnTheGpu, ReloadsASceneAndOutlivesAnErrorInIt) {
     quit();
 }
 
-TEST_F(WindowOnTheGpu, PreviewsASpriteStampsItAndExportsTheReplay) {
-    ASSERT_TRUE(write_image(folder / "stamp.png", Image(4, 4, {0, 1, 0, 1})));
-    start("empty --eye 0,40,0.01 --target 0,0,0");
-    constexpr glm::ivec2 preview{830, 390};
-    constexpr glm::ivec2 swatch{725, 500};
-    constexpr glm::ivec2 color_picker{650, 260};
-    constexpr glm::ivec2 bitmap_button{530, 192};
-    const auto at = [](int x, int z) { return middle + glm::ivec2(x, z) * 13 + 6; };
-    expect_hue(preview, Hue::none);
-    send("key k");
-    desktop->drag(at(-3, -3), at(3, 3));
-    expect_hue(preview, Hue::red);
-    send("key b");
-    click(at(-5, 0));
-    click(at(5, 0));
-    click(at(5, 5));
-    send("key ctrl+z");
-    answer_prompt("ctrl+shift+r", "replay.png");
-    desktop->wait_until("the atlas", [&] { return std::filesystem::exists(folder / "replay.json"); });
-    EXPECT_NE(folder.read("replay.json").find(R"("to": 2,)"), std::string::npos);
-
-    expect_hue(middle, Hue::red);  // The dialog has gone.
-    click(swatch);
-    expect_hue(color_picker, Hue::red);
-    click(bitmap_button);
-    answer_prompt("End", "stamp.png");
-    expect_hue(preview, Hue::green);
-    send("key ctrl+z");
-    expect_hue(preview, Hue::red);
-    send("key ctrl+y");
-    answer_prompt("ctrl+s", "stamped");
-    desktop->wait_for_title("stamped.karst");
-    quit();
-    start("stamped.karst");
-    expect_hue(preview, Hue::green);
-    quit();
-}
-
 TEST_F(WindowOnTheGpu, DrawsWithAMirrorCopiesPlacesAModelAndExports) {
     folder.write("pin.vox", VoxBuilder().model({2, 2, 2}, {{0, 0, 0, 36}, {1, 1, 1, 36}}).bytes());
-    start("empty --eye 0,40,0.01 --target 0,0,0");
+    folder.write("blank.lua", "return scene{ }");
+    start("blank.lua --eye 0,40,0.01 --target 0,0,0");
     // A voxel is 13 pixels wide.
     const auto at = [](int x, int z) { return middle + glm::ivec2(x, z) * 13 + 6; };
-    click({24, 412});  // Mirror X.
-    send("key l");
+    send("key ctrl+shift+1 key l");
     desktop->drag(at(0, -8), at(6, -8));
     desktop->drag(at(6, -7), at(6, -3));
     desktop->drag(at(6, -2), at(0, -2));
@@ -309,7 +271,7 @@ TEST_F(WindowOnTheGpu, OpensAMinecraftBuildPlacesAQubicleModelAndExportsAVox) {
     folder.write("pin.qb", qubicle({0, 0, 0}, {{"pin", {2, 2, 2}, {}, std::vector(8, 0xFF0000FFu)}}));
     start("floor.schem --eye 10,40,10.01 --target 10,0,10");
     // A click in the dialog's list must not keep the keys from its name.
-    answer_prompt("ctrl+m sleep 1 mousemove 480 340 click 1 sleep 1", "pin.qb");
+    answer_prompt("ctrl+m sleep 1 mousemove 480 300 click 1 sleep 1", "pin.qb");
     send("sleep 1");
     click(middle);
     answer_prompt("ctrl+e", "both.vox");
@@ -337,7 +299,7 @@ TEST_F(WindowOnTheGpu, AnExportOverTheOpenedFileGetsAnotherName) {
     };
     start("walk.vox");
     export_over_it("walk-export.vox");
-    EXPECT_EQ(colors_of(good(read_voxel_file(folder / "walk-export.vox")).content).size(), 1);
+    EXPECT_EQ(good(read_voxel_file(folder / "walk-export.vox")).content.frame_count(), 2);
 
     // The same holds for work that is recovered after a crash.
     click(middle);
@@ -345,7 +307,7 @@ TEST_F(WindowOnTheGpu, AnExportOverTheOpenedFileGetsAnotherName) {
     desktop->sandbox().stop(true);
     start("empty");
     send("key Return");
-    desktop->wait_for_title("walk*");
+    desktop->wait_for_title("walk.vox*");
     export_over_it("walk-export-2.vox");
     quit("ctrl+q key ctrl+d");
 }

@@ -327,7 +327,7 @@ void Document::save_as(const fs::path& path, bool replace) {
     unsaved_ = false;
 }
 
-void Document::save_as_vox(const fs::path& path, bool replace) {
+void Document::save_as_vox(const fs::path& path, bool replace, bool holds_all) {
     assert(asset_ && !joined());
     if (hosted_ && has_file_)
         throw std::runtime_error(
@@ -341,9 +341,15 @@ void Document::save_as_vox(const fs::path& path, bool replace) {
                .files = std::move(source_.files),
                .vox = VoxFile{path, fs::last_write_time(path)},
                .picture = std::move(source_.picture)};
-    has_file_ = unsaved_ = false;
+    has_file_ = false;
+    unsaved_ = !holds_all;
     settle();
     note_autosave();
+}
+
+void Document::mark_unsaved() {
+    unsaved_ = true;
+    if (world().path().empty()) start_autosave();
 }
 
 void Document::discard() {

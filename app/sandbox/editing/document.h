@@ -131,8 +131,11 @@ public:
 
     void save();
     void save_as(const std::filesystem::path& path, bool replace);
-    /// Writes the asset. From now on that is the document's file, in place of any `.karst` one.
-    void save_as_vox(const std::filesystem::path& path, bool replace);
+    /// Writes the asset. From now on that is the document's file, in place of any `.karst` one. Unless the
+    /// file `holds_all`, the document stays unsaved, and can be recovered.
+    void save_as_vox(const std::filesystem::path& path, bool replace, bool holds_all);
+    /// For a document that starts with work which is in no file.
+    void mark_unsaved();
     /// Drops any unsaved work, and the autosave. The document may then only be destroyed.
     void discard();
 

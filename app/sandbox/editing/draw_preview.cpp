@@ -38,7 +38,7 @@ void DrawTool::preview_brush(glm::dvec3 spot, Mode mode, Overlay& overlay) const
 void DrawTool::preview_face(const Target& target, const Aim& aim, Mode mode, Overlay& overlay) {
     const int first_layer = mode == Mode::erase ? -1 : 1;
     const int layers = stroke_ ? stroke_->layers : first_layer;
-    const decltype(FacePreview::key) key{target.document().version(),
+    const decltype(FacePreview::key) key{target.is_terrain() ? 0 : target.document().version(),
                                          target.ref(),
                                          aim.face(),
                                          layers,
@@ -57,7 +57,7 @@ void DrawTool::preview_face(const Target& target, const Aim& aim, Mode mode, Ove
     }
     overlay.phantoms.push_back(face_preview_->phantom);
     overlay.add_box(face_preview_->phantom.model->models[0].bounds(), layers < 0 ? Pen::removal : Pen::tool);
-    if (stroke_ && mode != Mode::paint) overlay.readout = fmt::format("{:+} layers", layers);
+    if (stroke_ && mode != Mode::paint) overlay.readout = fmt::format("Depth {:+}", layers);
 }
 
 /// Each mirror is a rectangle around the object, or around where the mirrors meet.
@@ -76,6 +76,11 @@ void DrawTool::preview_mirrors(const Target& target, Overlay& overlay) const {
 void DrawTool::preview_shape(const Target& target, const Aim& aim, Mode mode, Overlay& overlay) {
     constexpr std::size_t most_outlined = 64;
     const Aim first = stroke_ ? stroke_->first : aim;
+    // Finding a face of the terrain reads millions of voxels, which only a click is worth.
+    if (options_.shape == ToolShape::face && target.is_terrain() && !stroke_) {
+        overlay.add_box(Box::cube(aim.voxel, 1), pen_for(mode));
+        return;
+    }
     if (options_.shape == ToolShape::face) {
         preview_face(target, first, mode, overlay);
         return;

@@ -231,6 +231,7 @@ void DrawTool::press(const Target& target, const Pointer& pointer) {
     stroke_ = {document.voxels(), mode, *found, *found, pointer.point};
     if (is_freehand(options_.shape)) stroke_->dabs.push_back(spot(*found, mode));
     if (options_.shape == ToolShape::face) stroke_->face = face_at(target, *found);
+    face_preview_.reset();
     drag(target, pointer);
 }
 

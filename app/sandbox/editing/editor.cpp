@@ -132,6 +132,11 @@ void Editor::escape() {
 
 void Editor::choose(const ToolChoice& choice) {
     cancel();
+    // A model of a world that was only placed or moved is let go, and the other tools work on the terrain
+    // again.
+    if (options_.tool == Tool::object && choice.tool != Tool::object && !document_.asset() &&
+        objects.active().node == InstanceId())
+        objects.choose({});
     choice.apply_to(options_);
 }
 

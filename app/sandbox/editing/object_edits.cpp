@@ -33,6 +33,13 @@ NodeIds children_in(const ModelSet& model, InstanceId parent) {
     return children;
 }
 
+/// The first on which a new object could be seen and edited, or else none.
+int open_layer_of(const ModelSet& model) {
+    const auto found = std::ranges::find_if(
+        model.layers, [](const auto& entry) { return !entry.second.hidden && !entry.second.locked; });
+    return found != model.layers.end() ? found->first : -1;
+}
+
 /// Puts a group's children in its place, and returns their ids.
 NodeIds dissolve(ModelSet& model, InstanceId group, int frame) {
     const Instance old = model.nodes.at(group.number - 1);
@@ -132,6 +139,22 @@ void Objects::change(ObjectRef ref, const std::function<void(Instance&)>& change
     document_->change_models([&](Models& models) { must(models.set(ref.instance, instance)); });
 }
 
+void Objects::change_all(const std::function<void(Instance&)>& change) const {
+    if (has_nodes()) {
+        change_model([&](ModelSet& model) {
+            for (const InstanceId node : chosen_nodes()) change(model.nodes[node.number - 1]);
+        });
+        return;
+    }
+    document_->change_models([&](Models& models) {
+        for (const ObjectRef ref : chosen_) {
+            Instance instance = models.instances().at(ref.instance);
+            change(instance);
+            must(models.set(ref.instance, std::move(instance)));
+        }
+    });
+}
+
 void Objects::add(glm::dvec3 position) {
     if (!has_nodes() && !document_->asset()) {
         rearrange_instances([&](Models& models) {
@@ -141,8 +164,7 @@ void Objects::add(glm::dvec3 position) {
         return;
     }
     rearrange([&](ModelSet& model, int) {
-        Instance node{.name = unused_name(model, "object"),
-                      .layer = model.layers.empty() ? -1 : model.layers.begin()->first};
+        Instance node{.name = unused_name(model, "object"), .layer = open_layer_of(model)};
         if (has_nodes() && !locked() && !target().place().hidden) {
             const Instance& beside = *find_object(*document_, active());
             node.parent = beside.models.empty() ? active().node : beside.parent;
@@ -171,7 +193,7 @@ void Objects::place(const ModelSet& model, Instance instance) {
         return;
     }
     rearrange([&](ModelSet& asset, int frame) {
-        const int layer = asset.layers.empty() ? -1 : asset.layers.begin()->first;
+        const int layer = open_layer_of(asset);
         const InstanceId group =
             must(add_asset(asset, {.pose = instance.pose, .name = instance.name, .layer = layer}, model));
         if (children_in(asset, group).size() != 1) return NodeIds{group};
@@ -246,6 +268,7 @@ void Objects::group() {
     rearrange_instances([&](Models& models) { return std::vector{must(models.place(group))}; });
     const ObjectRef made = active();
     chosen_ = members;
+    remember();
     move_into(made);
     choose(made);
 }
@@ -321,6 +344,7 @@ void Objects::transform(const Placement& map) {
 }
 
 void Objects::add_layer() const {
+    if (has_nodes()) check_changeable();
     int key = 0;
     change_model([&](ModelSet& model) {
         // Once there are layers, what was on none would be on the first in a .vox.
@@ -352,7 +376,7 @@ void Objects::remove_layer(int key) const {
     change_model([&](ModelSet& model) {
         model.layers.erase(key);
         for (Instance& node : model.nodes) {
-            if (node.layer == key) node.layer = model.layers.empty() ? -1 : model.layers.begin()->first;
+            if (node.layer == key) node.layer = open_layer_of(model);
         }
     });
 }

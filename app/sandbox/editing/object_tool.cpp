@@ -53,11 +53,16 @@ std::optional<HeldModel> HeldModel::copy_of(const Objects& objects) {
     if (objects.active().node != InstanceId())
         return standing(objects.extract(), label_of(document, objects.active()));
     Instance instance = *find_object(document, objects.active());
-    if (instance.model == ModelId())
-        throw std::runtime_error("A group of models cannot be copied, but Ctrl+D duplicates it.");
+    if (instance.model == ModelId() || objects.chosen().size() > 1)
+        throw std::runtime_error("Several models cannot be copied together, but Ctrl+D duplicates them.");
     instance.parent = {};
-    // With the model itself, which an undo may take out of the world.
-    return HeldModel{document.scene().models.models().at(instance.model), instance};
+    // With the model itself, which an undo may take out of the world, and with colours for any other world.
+    const auto model = std::make_shared<ModelSet>(*document.scene().models.models().at(instance.model));
+    if (model->materials.size() == 1) {
+        model->materials = document.scene().materials;
+        model->textures = document.scene().textures;
+    }
+    return HeldModel{model, instance};
 }
 
 void ObjectTool::cancel() {

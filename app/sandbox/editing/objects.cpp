@@ -18,11 +18,14 @@ InstanceId find_again(const ModelSet& before, InstanceId id, const ModelSet& now
         return node.name == old.name && first_volume(node) == first_volume(old);
     };
     if (id.number <= now.nodes.size() && is_same(now.nodes[id.number - 1])) return id;
+    const auto are_alike = [&](const Instance& a, const Instance& b) {
+        return &a == &old || (a.name == b.name && a.parent == b.parent);
+    };
+    if (std::ranges::equal(before.nodes, now.nodes, are_alike))
+        return id;  // Only it has changed, or only keys have.
     if (const auto found = std::ranges::find_if(now.nodes, is_same); found != now.nodes.end())
         return {static_cast<std::uint32_t>(found - now.nodes.begin() + 1)};
-    return before.nodes.size() == now.nodes.size()
-               ? id
-               : InstanceId();  // It has been renamed, or has lost a frame.
+    return {};
 }
 
 ObjectRef parent_of(const Document& document, ObjectRef ref) {
@@ -47,15 +50,22 @@ Box box_through(const Placement& map, const Box& box) {
 
 bool Objects::covers(ObjectRef ref) const {
     for (; ref != ObjectRef(); ref = parent_of(*document_, ref)) {
-        if (std::ranges::count(chosen_, ref) > 0) return true;
+        if (is_chosen(ref)) return true;
     }
     return false;
 }
 
 bool Objects::locked() const {
-    return std::ranges::any_of(chosen_, [&](ObjectRef ref) {
-        return must(locate(document_->scene().models, ref.instance, ref.node, document_->frame())).locked;
-    });
+    const ModelSet* const asset = model();
+    for (ObjectRef ref : chosen_) {
+        for (; ref != ObjectRef(); ref = parent_of(*document_, ref)) {
+            const Instance& object = *find_object(*document_, ref);
+            if (object.locked || (ref.node != InstanceId() && asset->layers.contains(object.layer) &&
+                                  asset->layers.at(object.layer).locked))
+                return true;
+        }
+    }
+    return false;
 }
 
 Box Objects::bounds_in(const Placement& space) const {
@@ -80,6 +90,8 @@ NodeIds Objects::chosen_nodes() const {
 }
 
 void Objects::remember() {
+    sorted_ = chosen_;
+    std::ranges::sort(sorted_);
     const Instance* const instance = find_object(*document_, {active().instance});
     seen_ = has_nodes() ? document_->scene().models.models().at(instance->model) : nullptr;
 }

@@ -1,6 +1,8 @@
 // The chosen objects, and what can be done to them.
 #pragma once
 
+#include <algorithm>
+
 #include "sandbox/editing/target.h"
 
 namespace karst::app::sandbox {
@@ -17,6 +19,7 @@ public:
         return chosen_.empty() ? ObjectRef{document_->root()} : chosen_.back();
     }
     [[nodiscard]] Target target() const { return {*document_, active()}; }
+    [[nodiscard]] bool is_chosen(ObjectRef ref) const { return std::ranges::binary_search(sorted_, ref); }
     /// Whether it, or something that it lies in, is chosen.
     [[nodiscard]] bool covers(ObjectRef ref) const;
     /// Whether one of the chosen is locked.
@@ -52,6 +55,7 @@ public:
     void transform(const Placement& map);
 
     void change(ObjectRef ref, const std::function<void(Instance&)>& change) const;
+    void change_all(const std::function<void(Instance&)>& change) const;
     /// The model whose layers and frames are on show, which is that of the active object. It may be null.
     [[nodiscard]] const ModelSet* model() const { return nodes_of(*document_, active().instance); }
     void change_model(const std::function<void(ModelSet&)>& change) const;
@@ -60,7 +64,7 @@ public:
     /// Moves the chosen nodes to it.
     void add_layer() const;
     void put_on_layer(int key) const;
-    /// Its nodes go to the first layer that is left.
+    /// Its nodes go to the first layer that is neither hidden nor locked.
     void remove_layer(int key) const;
     void swap_layers(int one, int other) const;
 
@@ -74,7 +78,7 @@ private:
     void remember();
 
     Document* document_;
-    std::vector<ObjectRef> chosen_;
+    std::vector<ObjectRef> chosen_, sorted_;
     std::shared_ptr<const ModelSet> seen_;  // The model that the chosen nodes are numbered by.
 };
 

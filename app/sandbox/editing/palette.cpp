@@ -72,7 +72,7 @@ MaterialTable starter_palette() {
     }
     for (const float hue :
          {2.0f, 26.0f, 48.0f, 82.0f, 128.0f, 166.0f, 194.0f, 218.0f, 256.0f, 292.0f, 334.0f})
-        append_shades(table, hue, 1);
+        append_shades(table, hue, hue > 60 ? 0.85f : 1);
     for (const float hue : {16.0f, 30.0f, 48.0f, 100.0f, 170.0f, 214.0f, 280.0f})
         append_shades(table, hue, 0.5f);
     append_shades(table, 32, 0.2f);
@@ -93,10 +93,10 @@ Material recolored(Material material, Srgb8 color) {
     return material;
 }
 
-const std::set<MaterialId>& MaterialsInUse::of(const Target& target) {
+void MaterialsInUse::update(const Target& target) {
     Document& document = target.document();
     const std::pair now(document.revision(), target.ref().instance);
-    if (std::exchange(counted_for_, now) == now) return ids_;
+    if ((target.is_terrain() && document.loading()) || std::exchange(counted_for_, now) == now) return;
     std::vector<Volume> volumes;
     if (const Instance* const instance = find_object(document, {now.second});
         instance != nullptr && instance->model != ModelId()) {
@@ -104,18 +104,18 @@ const std::set<MaterialId>& MaterialsInUse::of(const Target& target) {
     } else if (const std::optional<Drawing> drawing = drawing_of(document)) {
         volumes.push_back(drawing->terrain);
     }
-    volumes_.resize(volumes.size());
+    decltype(chunks_) old = std::exchange(chunks_, {});
     ids_.clear();
     for (std::size_t i = 0; i < volumes.size(); ++i) {
-        auto& [volume, ids] = volumes_[i];
-        if (volume != volumes[i]) {
-            volume = volumes[i];
-            ids.clear();
-            for (const auto& [id, count] : summarize(volume, {}).voxels_by_id) ids.push_back(id);
+        for (const ChunkPos position : volumes[i].chunk_positions()) {
+            Volume part;
+            part.set_chunk(position, {volumes[i].chunk(position).ids});
+            chunks_.insert(old.extract({i, position}));
+            auto& [counted, ids] = chunks_[{i, position}];
+            if (std::exchange(counted, part) != part) ids = summarize(part, {}).voxels_by_id;
+            for (const auto& [id, count] : ids) ids_.insert(id);
         }
-        ids_.insert(ids.begin(), ids.end());
     }
-    return ids_;
 }
 
 MaterialId add_swatch(const Target& target, MaterialId original, const std::set<MaterialId>& in_use) {

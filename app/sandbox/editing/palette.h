@@ -19,12 +19,14 @@ inline constexpr MaterialId starter_color = 28;
 /// The materials that a target's model has voxels of, or else a small terrain. It keeps what it has counted.
 class MaterialsInUse {
 public:
-    [[nodiscard]] const std::set<MaterialId>& of(const Target& target);
-    [[nodiscard]] const std::set<MaterialId>& last() const { return ids_; }
+    void update(const Target& target);
+    [[nodiscard]] const std::set<MaterialId>& ids() const { return ids_; }
 
 private:
     std::optional<std::pair<std::uint64_t, InstanceId>> counted_for_;
-    std::vector<std::pair<Volume, std::vector<MaterialId>>> volumes_;
+    /// By volume and position: each chunk as it was, and its voxels by material.
+    std::map<std::pair<std::size_t, ChunkPos>, std::pair<Volume, std::map<MaterialId, std::uint64_t>>>
+        chunks_;
     std::set<MaterialId> ids_;
 };
 

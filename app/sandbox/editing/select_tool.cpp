@@ -97,7 +97,9 @@ void SelectTool::transform(const Target& target, const std::function<Placement(c
     if (!is_small(to)) throw std::runtime_error("That would be too large.");
     const Clip reshaped = must(transformed(clip, map.axes));
     const Volume placed = shifted(reshaped.voxels, to.min.vec());
-    const Volume uncovered = covered_ && covered_->first == document.revision() ? covered_->second : Volume();
+    const Volume uncovered =
+        covered_ && covered_->first == std::pair(document.revision(), target.place().frame) ? covered_->second
+                                                                                            : Volume();
     const Volume covered =
         intersection(union_of(difference(target.voxels_in(to), lifted), uncovered), placed);
     document.begin_step();
@@ -107,7 +109,7 @@ void SelectTool::transform(const Target& target, const std::function<Placement(c
         must(edit.paste(reshaped, to.min));
     });
     select(target, placed);
-    covered_ = {document.revision(), covered};
+    covered_ = {{document.revision(), target.place().frame}, covered};
 }
 
 /// On the terrain it reaches up and down by the brush's size.
@@ -124,7 +126,7 @@ Box SelectTool::dragged_box(const Target& target, const Aim& first, const Aim& l
 }
 
 const std::shared_ptr<const ModelSet>& SelectTool::shown(const Target& target) {
-    const std::pair now(target.document().revision(), target.document().frame());
+    const std::pair now(target.document().revision(), target.place().frame);
     if (std::exchange(shown_for_, now) == now) return shown_;
     const Volume selected = box_ && (is_small(*box_) || !target.is_terrain()) ? voxels(target) : Volume();
     shown_bounds_ = selected.bounds();

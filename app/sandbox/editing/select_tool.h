@@ -63,8 +63,9 @@ private:
     const ToolOptions& options_;
     std::optional<Box> box_;
     std::optional<Volume> mask_;
-    /// What the selection has been put over, which comes back when it moves on. It holds for one revision.
-    std::optional<std::pair<std::uint64_t, Volume>> covered_;
+    /// What the selection has been put over, which comes back when it moves on. It holds for one revision and
+    /// frame.
+    std::optional<std::pair<std::pair<std::uint64_t, int>, Volume>> covered_;
     std::optional<std::pair<Aim, Aim>> corners_;  // Of the box that is being dragged.
     std::optional<GizmoDrag> handle_;
     std::optional<std::pair<std::uint64_t, int>> shown_for_;  // A revision and a frame.

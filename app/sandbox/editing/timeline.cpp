@@ -42,7 +42,9 @@ ModelSet moving_parts_of(ModelSet model) {
 }  // namespace
 
 int Timeline::advance(const Document& document, double seconds) {
-    if (plays && !document.scene().models.instances().empty()) position_ += seconds * frames_a_second;
+    if (std::exchange(counted_for_, document.revision()) != document.revision())
+        is_animated_ = document.scene().models.frame_count() > 1;
+    if (plays && is_animated_) position_ += seconds * frames_a_second;
     return static_cast<int>(std::floor(position_));
 }
 

@@ -36,6 +36,8 @@ public:
 
 private:
     double position_ = 0;  // In the world's frames.
+    std::optional<std::uint64_t> counted_for_;
+    bool is_animated_ = false;
     std::optional<std::tuple<std::uint64_t, InstanceId, int>> skins_for_;
     std::vector<Phantom> skins_;
 };

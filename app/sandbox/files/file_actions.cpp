@@ -27,6 +27,7 @@ void before_dropping_work(Workbench& bench, const Action& act) {
         act();
         return;
     }
+    bench.accepted_losses.clear();  // This is the last chance to keep them.
     bench.question = {fmt::format("{} has changes that are not saved{}.", bench.document->name(),
                                   bench.session ? ", with any that your guests made" : ""),
                       {{"Save", [&bench, act] { save(bench, act); }}, {"Discard", act, true}}};
@@ -129,6 +130,8 @@ void show(Workbench& bench, Opened opened) {
     bench.ramp_end = air;
     bench.tab = is_asset ? Tab::objects : Tab::view;
     bench.editor->center_mirrors();
+    const double yaw_deg = Orbit::towards(opened.camera.eye - opened.camera.target).yaw_deg;
+    if (is_asset) bench.sprite.style.yaw_deg = (static_cast<int>(std::floor(yaw_deg / 90)) * 90 + 405) % 360;
     if (!document.source().is_autosave && !document.joined()) note_recent(document.source().input);
     bench.wants_cut = true;
     for (const std::string& remark : opened.remarks) bench.say(remark);
@@ -155,8 +158,15 @@ void open(Workbench& bench, const std::string& input) {
         return;
     }
     // Opened first, so that a bad file costs nothing.
+    const fs::file_time_type time = fs::last_write_time(input, ignored);
     const auto opened = std::make_shared<Opened>(open_named(bench, input));
-    before_leaving(bench, [&bench, opened] { show(bench, std::move(*opened)); });
+    before_leaving(bench, [&bench, opened, input, time] {
+        // The answer may have been to save into this very file.
+        std::error_code missing;
+        if (io::kind_of(input) == io::InputKind::file && fs::last_write_time(input, missing) != time)
+            *opened = open_named(bench, input);
+        show(bench, std::move(*opened));
+    });
 }
 
 void ask_to_open(Workbench& bench) {
@@ -173,8 +183,10 @@ void make_world(Workbench& bench, const Action& then) {
     if (!bench.document->asset()) throw std::runtime_error("This is a world already.");
     before_leaving(bench, [&bench, then] {
         const Camera camera = bench.navigator.perspective();
+        const bool is_only_copy = bench.document->unsaved();
         show(bench, open_as_terrain(bench.document.get(), bench.input, bench.jobs));
         bench.navigator.place(camera);
+        if (is_only_copy) bench.document->mark_unsaved();
         then();
     });
 }

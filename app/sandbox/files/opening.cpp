@@ -79,10 +79,14 @@ struct Staging {
 };
 
 Staging staging_of(const ModelSet& asset) {
-    const Volume voxels = without_invisible(must(asset.flatten(asset.frames().first)), asset.materials);
+    // One that is too large to flatten can still be edited, so it must open.
+    Volume voxels =
+        without_invisible(asset.flatten(asset.frames().first).value_or(Volume()), asset.materials);
+    Result<Snapshot> snapshot = Snapshot::build(voxels);
+    if (!snapshot) voxels = {};
     const Camera camera = framing(voxels);
     const io::Authored authored = io::authored_settings({.content = asset});
-    const float headroom = light_headroom(must(Snapshot::build(voxels)),
+    const float headroom = light_headroom(snapshot.value_or(Snapshot()),
                                           {.materials = asset.materials, .textures = asset.textures}, camera);
     const LightSetup light = light_of_file(authored, Orbit::towards(camera.eye - camera.target), headroom);
     return {camera,

@@ -40,8 +40,10 @@ void complete(Workbench& bench) {
 
 void ask_for_name(Workbench& bench, const Action& then, bool offers_vox);
 
-/// Calls `write`, after a question if a `.vox` would lack something that the user has not yet agreed to.
-void before_losing(Workbench& bench, const Action& then, const Action& write) {
+/// Calls `write(losses)`, after a question if a `.vox` would lack something that the user has not yet agreed
+/// to.
+void before_losing(Workbench& bench, const Action& then,
+                   const std::function<void(const std::vector<std::string>&)>& write) {
     Document& document = *bench.document;
     const Question::Answer as_karst{"Save as .karst", [&bench, then] { ask_for_name(bench, then, false); }};
     Result<std::vector<std::string>> losses = document.asset()
@@ -59,12 +61,12 @@ void before_losing(Workbench& bench, const Action& then, const Action& write) {
     if (std::ranges::all_of(*losses, [&](const std::string& loss) {
             return std::ranges::count(bench.accepted_losses, loss) > 0;
         })) {
-        write();
+        write(*losses);
         return;
     }
     const Action anyway = [&bench, write, lost = *losses] {
         bench.accepted_losses = lost;
-        write();
+        write(lost);
     };
     bench.question = {fmt::format("A .vox cannot hold:\n  \u2022 {}\nA .karst file holds everything.",
                                   fmt::join(*losses, "\n  \u2022 ")),
@@ -72,8 +74,10 @@ void before_losing(Workbench& bench, const Action& then, const Action& write) {
 }
 
 void write_as_vox(Workbench& bench, const fs::path& path, bool replace, const Action& then) {
-    before_losing(bench, then, [&bench, path, replace, then] {
-        bench.document->save_as_vox(path, replace);
+    before_losing(bench, then, [&bench, path, replace, then](const std::vector<std::string>& losses) {
+        bench.document->save_as_vox(path, replace, losses.empty());
+        if (!losses.empty())
+            bench.say(fmt::format("Only a .karst file would keep {}.", fmt::join(losses, "; ")));
         report_saved(bench, then);
     });
 }

@@ -163,7 +163,8 @@ bool Controls::press(const SDL_MouseButtonEvent& event) {
         focus_at(bench_, mouse_);
     } else {
         // The tools work on the frame that was clicked on.
-        if (bench_.editor->objects.model() != nullptr && bench_.timeline.plays)
+        if (const FrameRange frames = Timeline::frames(bench_.editor->objects);
+            frames.first < frames.last && bench_.timeline.plays)
             bench_.timeline.step(bench_.editor->objects, 0);
         bench_.editor->press(mouse(), (modifiers_ & (KMOD_CTRL | KMOD_GUI)) != 0);
     }

@@ -42,10 +42,13 @@ void copy(Workbench& b) {
 }
 
 void erase(Workbench& b) {
-    if (b.editor->handles_objects()) {
+    // A key that is pressed once too often while drawing must not take the whole object.
+    if (b.tools.tool == Tool::object) {
         objects_for_step(b).remove();
         return;
     }
+    if (b.editor->handles_objects())
+        throw std::runtime_error("No voxels are selected. Ctrl+Shift+Delete removes the whole object.");
     b.editor->selection.fill(b.editor->objects.target(), air);
     if (!b.editor->selection.is_whole_box()) b.editor->selection.select(std::nullopt);
 }
@@ -133,11 +136,15 @@ void resize(Workbench& b, int step) {
 
 void nudge(Workbench& b, glm::ivec3 direction) {
     const Camera::Axes axes = b.navigator.camera().axes();
-    const ObjectPlace place = b.editor->objects.target().place();
-    const bool is_instance = b.editor->handles_objects() && b.editor->objects.active().node == InstanceId();
-    const glm::dmat3& space = b.editor->handles_objects() ? place.parent.axes : place.own.axes;
+    const ObjectRef active = b.editor->objects.active();
+    const bool moves_objects = b.editor->handles_objects() && !b.editor->objects.chosen().empty();
+    const glm::dmat3 space =
+        moves_objects
+            ? must(locate(b.document->scene().models, active.instance, active.node, b.document->frame()))
+                  .parent.axes
+            : b.editor->objects.target().place().own.axes;
     const auto nearest_axis = [&](glm::dvec3 way) {
-        if (!is_instance) way = glm::inverse(space) * way;
+        way = glm::inverse(space) * way;
         const glm::dvec3 sizes = glm::abs(way);
         int axis = sizes.y > sizes.x ? 1 : 0;
         if (sizes.z > sizes[axis]) axis = 2;
@@ -145,8 +152,7 @@ void nudge(Workbench& b, glm::ivec3 direction) {
     };
     const glm::dvec3 right = nearest_axis(axes.right);
     const glm::dvec3 up = nearest_axis(std::abs(axes.forward.y) > 0.95 ? axes.up : unit(1));
-    const glm::dvec3 forward =
-        glm::cross(up, right) * std::copysign(1.0, is_instance ? 1 : glm::determinant(space));
+    const glm::dvec3 forward = glm::cross(up, right) * std::copysign(1.0, glm::determinant(space));
     b.editor->transform([&](const Box&) {
         return Placement{.origin = glm::dmat3(right, up, forward) * glm::dvec3(direction)};
     });
@@ -165,8 +171,7 @@ void switch_flag(Workbench& b, bool Instance::* flag) {
     if (objects.chosen().empty())
         throw std::runtime_error("Choose an object first: Ctrl+click it, or click its name.");
     const bool value = !(find_object(*b.document, objects.active())->*flag);
-    for (const ObjectRef ref : objects.chosen())
-        objects.change(ref, [&](Instance& object) { object.*flag = value; });
+    objects.change_all([&](Instance& object) { object.*flag = value; });
 }
 
 }  // namespace karst::app::sandbox::edit_commands

@@ -168,11 +168,13 @@ void draw_help(Workbench& bench) {
     });
     ImGui::EndGroup();
     ImGui::SameLine(0, em(1.5f));
+    ImGui::BeginGroup();
     key_table("Tools", [] {
         for (const ToolChoice& choice : tool_keys()) key_row(choice.key, choice.name);
     });
-    ImGui::PopStyleVar();
     if (ImGui::Button("Close")) bench.shows_help = false;
+    ImGui::EndGroup();
+    ImGui::PopStyleVar();
     ImGui::End();
 }
 

@@ -170,8 +170,7 @@ void draw_object_row(Workbench& bench, const OutlineRow& row, int index) {
     Objects& objects = bench.editor->objects;
     const Document& document = *bench.document;
     const Instance* const object = find_object(document, row.ref);
-    const bool is_chosen =
-        object != nullptr ? std::ranges::count(objects.chosen(), row.ref) > 0 : objects.chosen().empty();
+    const bool is_chosen = object != nullptr ? objects.is_chosen(row.ref) : objects.chosen().empty();
     ListLine line(index, is_chosen);
     const float indent = em(0.7f) * static_cast<float>(std::min(row.depth, 7));
     if (row.has_children && line.mark(row.is_open ? Icon::open : Icon::closed, indent + em(0.4f), 0.7f) &&

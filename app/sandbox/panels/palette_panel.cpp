@@ -128,9 +128,8 @@ glm::vec3 swatch_of(const Material& material, const Textures& textures) {
 
 void draw_palette(Workbench& bench, float height) {
     const Target target = bench.editor->objects.target();
-    // Counting takes time in a large model, so it waits for the end of a stroke.
-    const std::set<MaterialId>& used =
-        bench.editor->active() ? bench.materials_in_use.last() : bench.materials_in_use.of(target);
+    if (!bench.editor->active()) bench.attempt([&] { bench.materials_in_use.update(target); });
+    const std::set<MaterialId>& used = bench.materials_in_use.ids();
     swatches(bench, target, used, height - ImGui::GetFrameHeightWithSpacing());
     ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {em(0.28f), ImGui::GetStyle().ItemSpacing.y});
     if (icon_button(Icon::color, "Edit this colour. A double click on a swatch does so too."))

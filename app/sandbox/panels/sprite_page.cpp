@@ -75,7 +75,8 @@ const Picture* picture_for(Workbench& bench) {
 
 void draw_sprite(Workbench& bench, float height) {
     const Picture* const picture = picture_for(bench);
-    if (picture == nullptr) return;
+    if (picture == nullptr || (picture->runs.empty() && picture->error.empty() && bench.tab != Tab::sprite))
+        return;
     if (picture->error.empty()) {
         draw_picture(*picture, height);
     } else {

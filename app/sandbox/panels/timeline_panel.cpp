@@ -12,6 +12,11 @@ bool is_keyed_at(const auto& keys, int frame) {
     return std::ranges::any_of(keys, [&](const auto& key) { return key.frame == frame; });
 }
 
+bool starts_a_drawing(const Instance& node, int frame) {
+    const auto key = std::ranges::find(node.models, frame, &Keyframe<std::uint32_t>::frame);
+    return key != node.models.end() && (key == node.models.begin() || key[-1].value != key->value);
+}
+
 /// A cell is filled where the object gets a new drawing, and has a diamond where it has a key for its pose.
 void draw_cell(Workbench& bench, const Instance* node, int frame, int first, ImVec2 size) {
     const Objects& objects = bench.editor->objects;
@@ -19,7 +24,7 @@ void draw_cell(Workbench& bench, const Instance* node, int frame, int first, ImV
     if (ImGui::InvisibleButton("cell", size))
         bench.deferred.emplace_back([&bench, &objects, frame] { bench.timeline.go_to(objects, frame); });
     ImGui::PopID();
-    const bool has_drawing = node != nullptr && is_keyed_at(node->models, frame);
+    const bool has_drawing = node != nullptr && starts_a_drawing(*node, frame);
     const bool has_pose = node != nullptr && is_keyed_at(node->poses, frame);
     if (has_drawing || has_pose) {
         tooltip(fmt::format("Frame {}, with {}. Drag it to move that, or Ctrl+drag to copy it.",

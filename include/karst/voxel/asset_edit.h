@@ -1,6 +1,6 @@
-// What an editor does to an asset: to its tree of objects, its frames and its palette. docs/models.md is the guide.
-// A call that fails, on an unknown node or a value out of range, changes nothing.
-// Any thread may call these, each on an asset of its own.
+// What an editor does to an asset: to its tree of objects, its frames and its palette. docs/models.md is the
+// guide. A call that fails, on an unknown node or a value out of range, changes nothing. Any thread may call
+// these, each on an asset of its own.
 #pragma once
 
 #include <span>
@@ -10,15 +10,16 @@
 namespace karst {
 
 // The tree. An object is a node that shows a volume. A node's id is its place in the list, so these calls
-// renumber the nodes, depth first, and return the ids that their own nodes have then. Of a node and its ancestor
-// in one list, only the ancestor counts. Volumes keep their numbers: one that loses its last node is emptied.
+// renumber the nodes, depth first, and return the ids that their own nodes have then. Of a node and its
+// ancestor in one list, only the ancestor counts. Volumes keep their numbers: one that loses its last node is
+// emptied.
 
 using NodeIds = std::vector<InstanceId>;
 
 /// Adds `node`, showing `volume`, as the last child of its parent.
 [[nodiscard]] Result<InstanceId> add_object(ModelSet& asset, Instance node, Volume volume);
-/// Adds all of another asset inside a new group. Its layers go by their names, and its materials as with
-/// `adopt_materials`.
+/// Adds the nodes of another asset inside a new group, with the volumes that they show. Its layers go by
+/// their names, and its materials as with `adopt_materials`.
 [[nodiscard]] Result<InstanceId> add_asset(ModelSet& asset, Instance group, const ModelSet& other);
 
 enum class Duplicate : std::uint8_t {
@@ -26,7 +27,8 @@ enum class Duplicate : std::uint8_t {
     instance,  ///< It shows the same volumes, so an edit of one shows in both.
 };
 /// Each duplicate, with all that is under it, comes right after its original.
-[[nodiscard]] Result<NodeIds> duplicate_nodes(ModelSet& asset, std::span<const InstanceId> nodes, Duplicate kind);
+[[nodiscard]] Result<NodeIds> duplicate_nodes(ModelSet& asset, std::span<const InstanceId> nodes,
+                                              Duplicate kind);
 /// With all that is under them.
 [[nodiscard]] Result<> remove_nodes(ModelSet& asset, std::span<const InstanceId> nodes);
 
@@ -34,29 +36,30 @@ enum class Duplicate : std::uint8_t {
 
 /// Makes them children of `parent`, which may be null, before its child `before` or else last. Fails if that
 /// would put a node inside itself.
-[[nodiscard]] Result<NodeIds> move_nodes(ModelSet& asset, std::span<const InstanceId> nodes, InstanceId parent,
-                                         InstanceId before = {}, int frame = 0);
+[[nodiscard]] Result<NodeIds> move_nodes(ModelSet& asset, std::span<const InstanceId> nodes,
+                                         InstanceId parent, InstanceId before = {}, int frame = 0);
 /// Puts them in a new group, which takes the place of the first.
-[[nodiscard]] Result<InstanceId> group_nodes(ModelSet& asset, std::span<const InstanceId> nodes, std::string name,
-                                             int frame = 0);
+[[nodiscard]] Result<InstanceId> group_nodes(ModelSet& asset, std::span<const InstanceId> nodes,
+                                             std::string name, int frame = 0);
 
 /// Moves, turns or mirrors nodes by a map of the asset's space. One that has keys for its pose gets a key at
 /// `frame`, and is as before at its other keys.
-[[nodiscard]] Result<> transform_nodes(ModelSet& asset, std::span<const InstanceId> nodes, const Placement& map,
-                                       int frame = 0);
+[[nodiscard]] Result<> transform_nodes(ModelSet& asset, std::span<const InstanceId> nodes,
+                                       const Placement& map, int frame = 0);
 
 // The frames, which must be among `ModelSet::frames`.
 
 enum class NewFrame : std::uint8_t { empty, copy };
-/// Adds a frame after `after`, and moves all later keys on. The objects among and under `nodes`, and their instances,
-/// get a volume of their own in it. All else goes on as it was.
-[[nodiscard]] Result<> insert_frame(ModelSet& asset, int after, std::span<const InstanceId> nodes, NewFrame kind);
+/// Adds a frame after `after`, and moves all later keys on. The objects among and under `nodes`, and their
+/// instances, get a volume of their own in it. All else goes on as it was.
+[[nodiscard]] Result<> insert_frame(ModelSet& asset, int after, std::span<const InstanceId> nodes,
+                                    NewFrame kind);
 /// Moves all later keys back. Fails on the only frame.
 [[nodiscard]] Result<> remove_frame(ModelSet& asset, int frame);
-/// Gives a node a key for the pose that it has at `frame`. With its first, it also gets one at the first frame.
+/// Gives a node a key for the pose that it has at `frame`. With its first, it also gets one at the first
+/// frame.
 [[nodiscard]] Result<> add_pose_key(ModelSet& asset, InstanceId node, int frame);
-/// Gives a node the pose and a copy of the volume that it has at `from`, as keys at `to`. A pose that has no keys
-/// stays without.
+/// Copies the keys that a node has at `from` to `to`. One for a volume gets a copy of that.
 [[nodiscard]] Result<> copy_keys(ModelSet& asset, InstanceId node, int from, int to);
 /// Removes a node's keys at a frame. It keeps its only pose and its only volume.
 [[nodiscard]] Result<> remove_keys(ModelSet& asset, InstanceId node, int frame);
@@ -64,8 +67,9 @@ enum class NewFrame : std::uint8_t { empty, copy };
 // The palette.
 
 /// Finds or adds each material that the voxels of `other` use, with its textures, and returns their ids for
-/// `Volume::remapped`. Materials match if they differ only in name. An asset that has volumes and exactly the 255
-/// materials of a `.vox` palette first gives up entries that no voxel uses, so that it still fits that format.
+/// `Volume::remapped`. Materials match if they differ only in name. An asset that has volumes and exactly the
+/// 255 materials of a `.vox` palette first gives up entries that no voxel uses, so that it still fits that
+/// format.
 [[nodiscard]] Result<std::vector<MaterialId>> adopt_materials(ModelSet& asset, const ModelSet& other);
 
 /// Where an object or a group stands in a world at some frame.
@@ -79,6 +83,7 @@ struct ObjectPlace {
 };
 
 /// For a node of an instance's model, or with a null `node` for the instance itself. Fails on an unknown id.
-[[nodiscard]] Result<ObjectPlace> locate(const Models& models, InstanceId instance, InstanceId node, int frame);
+[[nodiscard]] Result<ObjectPlace> locate(const Models& models, InstanceId instance, InstanceId node,
+                                         int frame);
 
 }  // namespace karst

@@ -12,8 +12,8 @@ using VolumeKeys = std::vector<Keyframe<std::uint32_t>>;
 FrameRange frames_holding(const ModelSet& asset, int frame) {
     const FrameRange frames = asset.frames();
     if (frame < frames.first || frame > frames.last)
-        throw_error(ErrorCode::invalid_argument, "there is no frame {}; they run from {} to {}", frame, frames.first,
-                    frames.last);
+        throw_error(ErrorCode::invalid_argument, "there is no frame {}; they run from {} to {}", frame,
+                    frames.first, frames.last);
     return frames;
 }
 
@@ -28,22 +28,13 @@ void shift_keys_after(auto& keys, int frame, int by) {
     }
 }
 
-/// A key that also holds for the next frame stays, since that frame takes its place.
+/// A key that also holds for the next frame stays, since that frame takes its place. So does a first key
+/// that holds for earlier frames.
 void close_up(auto& keys, int frame, FrameRange frames) {
+    if (!keys.empty() && keys[0].frame == frame && frame > frames.first) keys[0].frame = frames.first;
     if (keys.size() > 1 && (frame == frames.last || has_key_at(keys, frame + 1)))
         std::erase_if(keys, [&](const auto& key) { return key.frame == frame; });
     shift_keys_after(keys, frame, -1);
-}
-
-/// Sets the range. An asset plays that only if it has a key after frame 0, so one that repeats a value is added if
-/// need be.
-void set_frames(ModelSet& asset, FrameRange frames) {
-    if (asset.frames() == frames && !asset.range) return;
-    asset.range = frames;
-    if (asset.frames() == frames) return;
-    const auto object = std::ranges::find_if(asset.nodes, [](const Instance& node) { return !node.models.empty(); });
-    require(object != asset.nodes.end(), "an asset with no objects cannot have frames");
-    object->models.push_back({frames.last, object->models.back().value});
 }
 
 /// Gives `changed` to each node that has the keys `old`, so that instances go on showing the same.
@@ -51,6 +42,20 @@ void replace_volume_keys(ModelSet& asset, const VolumeKeys& old, const VolumeKey
     for (Instance& node : asset.nodes) {
         if (node.models == old) node.models = changed;
     }
+}
+
+/// Sets the range. An asset plays that only if it has a key after frame 0, so one that repeats a value is
+/// added if need be.
+void set_frames(ModelSet& asset, FrameRange frames) {
+    if (asset.frames() == frames && !asset.range) return;
+    asset.range = frames;
+    if (asset.frames() == frames) return;
+    const auto object =
+        std::ranges::find_if(asset.nodes, [](const Instance& node) { return !node.models.empty(); });
+    require(object != asset.nodes.end(), "an asset with no objects cannot have frames");
+    VolumeKeys keys = object->models;
+    keys.push_back({frames.last, keys.back().value});
+    replace_volume_keys(asset, VolumeKeys(object->models), keys);
 }
 
 /// The key that gives a node the pose which it has at `frame`.
@@ -71,14 +76,15 @@ Result<> insert_frame(ModelSet& asset, int after, std::span<const InstanceId> no
         for (std::size_t i = 0; i < set.nodes.size(); ++i) {
             const std::optional<std::uint32_t> held = volume_at(set.nodes[i], after);
             if (!inside[i + 1] || !held || new_volumes.contains(*held)) continue;
-            new_volumes[*held] =
-                append_volume(set, kind == NewFrame::copy ? set.models[*held] : Volume(), canvas_of(set, *held));
+            new_volumes[*held] = append_volume(set, kind == NewFrame::copy ? set.models[*held] : Volume(),
+                                               canvas_of(set, *held));
         }
         for (Instance& node : set.nodes) {
             const std::optional<std::uint32_t> held = volume_at(node, after);
             shift_keys_after(node.poses, after, 1);
             shift_keys_after(node.models, after, 1);
-            if (has_key_at(node.poses, after)) put_key(node.poses, after + 1, pose_key_at(node, after), frames.first);
+            if (has_key_at(node.poses, after))
+                put_key(node.poses, after + 1, pose_key_at(node, after), frames.first);
             if (!held || !new_volumes.contains(*held)) continue;
             put_key(node.models, after + 1, new_volumes.at(*held), frames.first);
             if (after < frames.last && !has_key_at(node.models, after + 2))
@@ -119,8 +125,9 @@ Result<> copy_keys(ModelSet& asset, InstanceId node, int from, int to) {
         const FrameRange frames = frames_holding(set, to);
         const std::vector<bool> shown = shown_volumes(set);
         Instance& keyed = node_of(set, node);
-        if (!keyed.poses.empty()) put_key(keyed.poses, to, pose_key_at(keyed, from), frames.first);
-        if (const std::optional<std::uint32_t> volume = volume_at(keyed, from)) {
+        if (has_key_at(keyed.poses, from)) put_key(keyed.poses, to, pose_key_at(keyed, from), frames.first);
+        if (const std::optional<std::uint32_t> volume = volume_at(keyed, from);
+            volume && has_key_at(keyed.models, from)) {
             VolumeKeys keys = keyed.models;
             put_key(keys, to, append_volume(set, set.models[*volume], canvas_of(set, *volume)), frames.first);
             replace_volume_keys(set, VolumeKeys(keyed.models), keys);

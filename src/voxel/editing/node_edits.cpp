@@ -26,7 +26,8 @@ public:
         return id;
     }
 
-    /// Takes nodes out of their parents' lists. Unless they are put into another, they go with all under them.
+    /// Takes nodes out of their parents' lists. Unless they are put into another, they go with all under
+    /// them.
     void detach(const NodeIds& ids) {
         const std::set<InstanceId> leaving(ids.begin(), ids.end());
         std::set<InstanceId> parents;
@@ -125,17 +126,22 @@ Result<InstanceId> add_asset(ModelSet& asset, Instance group, const ModelSet& ot
         must(other.check());
         const int last_frame = std::max(set.frames().last, other.frames().last);
         if (set.range) set.range = {set.frames().first, last_frame};
-        const std::vector<MaterialId> materials = must(adopt_materials(set, other));
+        const std::vector<bool> shown = shown_volumes(other);
+        ModelSet used = other;
+        empty_lost_volumes(used, std::vector(shown.size(), true));
+        const std::vector<MaterialId> materials = must(adopt_materials(set, used));
         const std::map<int, int> layers = adopt_layers(set, other);
-        const auto first_volume = static_cast<std::uint32_t>(set.models.size());
-        for (std::uint32_t i = 0; i < other.models.size(); ++i)
-            append_volume(set, other.models[i].remapped(materials), canvas_of(other, i));
+        std::vector<std::uint32_t> volumes(shown.size());
+        for (std::uint32_t i = 0; i < shown.size(); ++i) {
+            if (shown[i])
+                volumes[i] = append_volume(set, other.models[i].remapped(materials), canvas_of(other, i));
+        }
         NodeTree tree(set);
         NodeIds ids{tree.add(group)};  // By the other's ids.
         for (Instance node : other.nodes) {
             node.parent = ids[node.parent.number];
             node.layer = layers.contains(node.layer) ? layers.at(node.layer) : group.layer;
-            for (auto& key : node.models) key.value += first_volume;
+            for (auto& key : node.models) key.value = volumes[key.value];
             ids.push_back(tree.add(std::move(node)));
         }
         return tree.finish({ids[0]})[0];
@@ -160,7 +166,8 @@ Result<NodeIds> duplicate_nodes(ModelSet& asset, std::span<const InstanceId> nod
             Instance twin = set.nodes[id - 1];
             const InstanceId parent = twin.parent;
             if (inside[parent.number]) twin.parent = twins[parent.number];
-            for (auto& key : twin.models) key.value = kind == Duplicate::copy ? copy_of(key.value) : key.value;
+            for (auto& key : twin.models)
+                key.value = kind == Duplicate::copy ? copy_of(key.value) : key.value;
             twins[id] = tree.add(std::move(twin));
             if (inside[parent.number]) continue;
             NodeIds& siblings = tree.children(parent);
@@ -181,8 +188,8 @@ Result<> remove_nodes(ModelSet& asset, std::span<const InstanceId> nodes) {
     });
 }
 
-Result<NodeIds> move_nodes(ModelSet& asset, std::span<const InstanceId> nodes, InstanceId parent, InstanceId before,
-                           int frame) {
+Result<NodeIds> move_nodes(ModelSet& asset, std::span<const InstanceId> nodes, InstanceId parent,
+                           InstanceId before, int frame) {
     return edit_whole(asset, [&](ModelSet& set) {
         const NodeIds moved = topmost_of(set, nodes);
         const std::vector<bool> inside = subtrees_of(set, moved);
@@ -201,7 +208,8 @@ Result<NodeIds> move_nodes(ModelSet& asset, std::span<const InstanceId> nodes, I
     });
 }
 
-Result<InstanceId> group_nodes(ModelSet& asset, std::span<const InstanceId> nodes, std::string name, int frame) {
+Result<InstanceId> group_nodes(ModelSet& asset, std::span<const InstanceId> nodes, std::string name,
+                               int frame) {
     return edit_whole(asset, [&](ModelSet& set) {
         const NodeIds members = topmost_of(set, nodes);
         require(!members.empty(), "a group needs a node");
@@ -222,7 +230,8 @@ Result<InstanceId> group_nodes(ModelSet& asset, std::span<const InstanceId> node
     });
 }
 
-Result<> transform_nodes(ModelSet& asset, std::span<const InstanceId> nodes, const Placement& map, int frame) {
+Result<> transform_nodes(ModelSet& asset, std::span<const InstanceId> nodes, const Placement& map,
+                         int frame) {
     return edit_whole(asset, [&](ModelSet& set) {
         const int first_frame = set.frames().first;
         for (const InstanceId id : topmost_of(set, nodes)) {
@@ -232,7 +241,8 @@ Result<> transform_nodes(ModelSet& asset, std::span<const InstanceId> nodes, con
             if (node.poses.empty()) {
                 node.pose = snapped_pose(moved);
             } else {
-                put_key(node.poses, frame, snapped_pose(placement_of(node.pose).inverse() * moved), first_frame);
+                put_key(node.poses, frame, snapped_pose(placement_of(node.pose).inverse() * moved),
+                        first_frame);
             }
         }
     });
