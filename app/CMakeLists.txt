@@ -36,6 +36,7 @@ if(KARST_SANDBOX)
         panels/color_page.cpp panels/dialogs.cpp panels/export_dialog.cpp panels/icons.cpp panels/menus.cpp
         panels/outliner.cpp panels/overlay.cpp panels/palette_panel.cpp panels/render_page.cpp panels/side_panel.cpp
         panels/sprite_page.cpp panels/status.cpp panels/timeline_panel.cpp panels/tool_panel.cpp panels/view_page.cpp
+        panels/widgets.cpp
         view/extras.cpp view/lit_view.cpp view/navigator.cpp view/overlay.cpp view/plain_view.cpp view/refinement.cpp
         view/sprite_preview.cpp view/view_overrides.cpp view/viewport.cpp
         window/imgui_layer.cpp window/picture_buffer.cpp window/swapchain.cpp window/window.cpp)

@@ -86,6 +86,7 @@ private:
         controls_.tick(seconds);
         if (!bench_.document->loading() && std::exchange(bench_.plays_when_loaded, false))
             bench_.attempt([&] { view_commands::switch_play(bench_); });
+        if (bench_.awaits_asset) bench_.attempt([&] { show_arrived_asset(bench_); });
         if (bench_.still) bench_.attempt([&] { finish_saving_picture(bench_); });
         if (bench_.asks()) {
             bench_.stop_playing();
@@ -244,7 +245,7 @@ private:
 
     /// It may be null if it has failed.
     std::shared_ptr<const Image> picture_from_cpu() {
-        const bool is_plain = bench_.look.mode == ViewMode::modelling;
+        const bool is_plain = bench_.look.mode != ViewMode::render;
         bench_.attempt([&] {
             if (is_plain ? update_plain_view() : update_render_view()) still_frames_ = 0;
         });
@@ -264,7 +265,11 @@ private:
         if (bench_.look.mode != ViewMode::render) render_view_.pause();
         bench_.status.is_buried =
             is_buried(bench_.document->voxels(), bench_.document->scene(), bench_.navigator.camera());
-        const std::shared_ptr<const Image> picture = is_lit ? nullptr : picture_from_cpu();
+        // Someone who comes from the modelling view can go on working in it until the lit one is ready.
+        const bool stands_in = is_lit && plain_view_.picture() &&
+                               (bench_.status.lacks_shaders() || bench_.status.render.frames == 0);
+        if (stands_in) lit_view_.draw(nullptr, overlay_.phantoms, seconds);
+        const std::shared_ptr<const Image> picture = is_lit && !stands_in ? nullptr : picture_from_cpu();
         const glm::uvec2 pixels = window_.pixels();
         const std::optional<VulkanTarget> target =
             window_.swapchain().acquire({pixels.x, pixels.y}, bench_.settings.vsync);
@@ -272,8 +277,8 @@ private:
             SDL_WaitEventTimeout(nullptr, 20);
             return;
         }
-        if (is_lit) {
-            lit_view_.draw(*target, overlay_.phantoms, seconds);
+        if (is_lit && !stands_in) {
+            lit_view_.draw(&*target, overlay_.phantoms, seconds);
         } else {
             window_.swapchain().show(
                 picture ? picture : std::make_shared<Image>(Image::from_srgb8(1, 1, {{0, 0, 0, 255}})));

@@ -121,7 +121,9 @@ struct Workbench {
 
     // Requests that the frame loop carries out. A cut drops the renderer's temporal history.
     bool wants_cut = false, wants_screenshot = false, wants_command = false, wants_to_quit = false;
-    bool plays_when_loaded = false;
+    bool plays_when_loaded = false, awaits_asset = false;
+    bool returns_to_picture =
+        false;  ///< Whether the render view starts at the camera that the document has kept.
     bool wants_new_views = false;  ///< What the views have kept is of another document.
 
     /// What the frame knows, for the panels.
@@ -198,10 +200,17 @@ struct Workbench {
         session.reset();
     }
 
+    void look_through(const Camera& camera) {
+        navigator.place(camera);
+        navigator.orbits = navigator.orbits || navigator.orthographic;
+    }
+
     void show_view(ViewMode mode) {
         if (std::exchange(look.mode, mode) == mode) return;
         wants_cut = true;
         if (mode == ViewMode::render) editor->cancel();
+        const std::optional<Camera>& kept = document->picture().camera;
+        if (mode == ViewMode::render && std::exchange(returns_to_picture, false) && kept) look_through(*kept);
         if (mode == ViewMode::render || tab == Tab::render)
             tab = mode == ViewMode::render ? Tab::render : Tab::objects;
     }

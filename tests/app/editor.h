@@ -13,10 +13,10 @@ inline constexpr glm::ivec2 objects_tab{786, 43}, color_tab{822, 43}, sprite_tab
 inline constexpr glm::ivec2 new_color{45, 421}, ramp{69, 421}, load_palette{117, 421}, save_palette{141, 421};
 inline constexpr glm::ivec2 color_picker{850, 140}, glow{820, 252}, metal{820, 276}, glass{820, 300},
     variation{820, 324};
-inline constexpr glm::ivec2 sprite{860, 168}, bitmap{803, 342};
+inline constexpr glm::ivec2 sprite{860, 168}, bitmap{803, 366};
 inline constexpr glm::ivec2 dusk{874, 98}, sun_around{830, 145}, blur{830, 313}, keep_camera{782, 355},
     width{800, 427}, height{856, 427};
-inline constexpr glm::ivec2 by_box{20, 410}, by_color{68, 410}, by_connection{20, 434};
+inline constexpr glm::ivec2 by_box{20, 449}, by_color{68, 449}, by_connection{20, 473};
 
 constexpr glm::ivec2 swatch(int id) {
     return {19 + (id - 1) % 8 * 16, 153 + (id - 1) / 8 * 13};

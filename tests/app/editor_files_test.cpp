@@ -134,8 +134,7 @@ TEST_F(EditorFilesOnTheGpu, OffersAKarstFileForLightCamerasAndBitmapsAndRendersT
     expect_hue(on_the_dot, Hue::red);
     press(on_the_dot);
     for (const glm::ivec2 side : {widget::width, widget::height}) {
-        send(fmt::format("mousemove {} {} sleep 0.2 keydown ctrl click 1 keyup ctrl sleep 0.5 type 48",
-                         side.x, side.y));
+        send(fmt::format("mousemove {} {} sleep 0.2 click 1 sleep 0.5 type 48", side.x, side.y));
         send("key Return sleep 0.3");
     }
     answer_prompt("ctrl+F10", "window.png");

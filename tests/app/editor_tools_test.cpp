@@ -131,7 +131,9 @@ TEST_F(EditorOnTheGpu, SelectsMovesTurnsScalesAndPastes) {
     EXPECT_EQ(picture(), ".1... .1... 11..1 ");
     send("key bracketright");
     EXPECT_EQ(picture(), "..22.. ..22.. ..22.. ..22.. 2222.. 2222.1 ");
-    send("key ctrl+z key ctrl+z key ctrl+z");
+    send("key ctrl+z key ctrl+z key ctrl+z key Left");  // The selection goes back too.
+    EXPECT_EQ(picture(), "1....... 111....1 ");
+    send("key ctrl+z key Escape");
 
     press(widget::by_box);
     drag(at(-1, 2), at(1, -1));

@@ -52,9 +52,13 @@ protected:
     void stroke(const std::string& keys) {
         send("key " + keys);
         const glm::ivec2 from = spot();
+        if (random_.integer(0, 4) > 0)
+            send(fmt::format("mousemove {} {} keydown ctrl click 1 keyup ctrl", from.x, from.y));
         drag(from, spot());
     }
-    void choose_object() { press(widget::row(random_.integer(0, 4))); }
+    /// Each click is beside the last, since a double click would ask for a name.
+    glm::ivec2 some_row() { return widget::row(random_.integer(0, 3)) + glm::ivec2(++clicks_ % 3 * 14, 0); }
+    void choose_object() { press(some_row()); }
 
     /// Many do nothing where they fall, which is worth trying too.
     std::vector<std::function<void()>> operations() {
@@ -82,7 +86,7 @@ protected:
                                        "ctrl+Down",
                                        "m key r",
                                        "m key ctrl+3",
-                                       "ctrl+shift+h",
+                                       "ctrl+shift+h key ctrl+shift+h",
                                        "ctrl+l key ctrl+l",
                                        "ctrl+shift+l",
                                        "ctrl+shift+Delete",
@@ -114,7 +118,7 @@ protected:
                 send("key Tab");
             });
         }
-        all.emplace_back([this] { drag_in_panel(widget::row(random_.integer(1, 3)), widget::row(0)); });
+        all.emplace_back([this] { drag_in_panel(some_row(), widget::row(0)); });
         all.emplace_back([this] { drag_in_panel(widget::frame(0), widget::frame(1)); });
         all.emplace_back([this] {
             answer_prompt("ctrl+m", "pin.vox");
@@ -161,6 +165,7 @@ protected:
 
 private:
     Random random_{GetParam()};
+    int clicks_ = 0;
 };
 
 TEST_P(EditorUndoOnTheGpu, InAnAsset) {

@@ -87,7 +87,7 @@ TEST_F(WindowOnTheGpu, JoinsEditsUndoesChatsAndWaitsForTheServerBeforeItQuits) {
     EXPECT_EQ(served.at({8, 0, 0}), LawnServer::red);
 
     // None of these keys may choose a tool or move the camera.
-    constexpr glm::ivec2 in_chat_line{370, 525};
+    constexpr glm::ivec2 in_chat_line{500, 503};
     send("key Return");
     expect_hue(in_chat_line, Hue::none);
     send("sleep 1 type '1 %n##wave'");

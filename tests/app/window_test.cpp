@@ -224,7 +224,7 @@ TEST_F(WindowOnTheGpu, ReloadsASceneAndOutlivesAnErrorInIt) {
 TEST_F(WindowOnTheGpu, DrawsWithAMirrorCopiesPlacesAModelAndExports) {
     folder.write("pin.vox", VoxBuilder().model({2, 2, 2}, {{0, 0, 0, 36}, {1, 1, 1, 36}}).bytes());
     folder.write("blank.lua", "return scene{ }");
-    start("blank.lua --eye 0,40,0.01 --target 0,0,0");
+    start("blank.lua --eye 0,40,0.01 --target 0,0,0 --fov 60");
     // A voxel is 13 pixels wide.
     const auto at = [](int x, int z) { return middle + glm::ivec2(x, z) * 13 + 6; };
     send("key ctrl+shift+1 key l");

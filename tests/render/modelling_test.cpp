@@ -344,8 +344,8 @@ TEST_F(Modelling, FocusDimsAllOtherVolumes) {
     look_along({0, 0, -1}, {4, 1, 1});
     const Image picture = draw(voxels);
     EXPECT_EQ(seen_at(picture, {4, 1, 0}).r, white.r);
-    EXPECT_LT(seen_at(picture, {1, 1, 0}).r, 160);
-    EXPECT_LT(seen_at(picture, {7, 1, 0}).r, 160);
+    EXPECT_LT(seen_at(picture, {1, 1, 0}).r, white.r - 50);
+    EXPECT_LT(seen_at(picture, {7, 1, 0}).r, white.r - 50);
 }
 
 TEST_F(Modelling, OfTwoFacesInOnePlaneTheLaterModelsShows) {

@@ -211,6 +211,10 @@ TEST(AssetEdits, KeysSlideCopyAndGo) {
     asset.models.at(must(asset.at_frame(4))[0].volume.get() - asset.models.data()).set({0, 1, 0}, 1);
     EXPECT_EQ(shown_by(asset, 4).size(), 2);
     EXPECT_EQ(shown_by(asset, 0).size(), 1);
+    ModelSet shifted = asset;
+    must(transform_nodes(shifted, only, {.origin = {5, 0, 0}}, 1, Keying::all_frames));
+    for (int frame = 0; frame < 5; ++frame)
+        EXPECT_EQ(shown_by(shifted, frame).begin()->first.x, x_at(frame) + 5);
     // A key for the pose alone leaves the drawing that it is copied to.
     must(copy_keys(asset, only[0], 2, 4));
     EXPECT_EQ(shown_by(asset, 4), (Shown{{{18, 0, 0}, 1}, {{18, 1, 0}, 1}}));

@@ -85,6 +85,7 @@ public:
     [[nodiscard]] InstanceId root() const { return root_; }
     [[nodiscard]] const std::shared_ptr<const ModelSet>& asset() const { return asset_; }
     [[nodiscard]] const io::PictureSetup& picture() const { return picture_ ? *picture_ : source_.picture; }
+    void set_default_picture(io::PictureSetup picture) { source_.picture = std::move(picture); }
     [[nodiscard]] bool has_own_picture() const { return picture_.has_value(); }
     /// The frame that `voxels` shows, and a number that rises whenever those may have changed.
     [[nodiscard]] int frame() const { return shown_.frame; }

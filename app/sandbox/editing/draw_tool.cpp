@@ -34,6 +34,15 @@ field::Shape brush_shape(BrushShape shape, double width) {
     return shape == BrushShape::cube ? field::box(width, width, width) : field::cylinder(width / 2, width);
 }
 
+/// A click that merely misses an object must not leave a voxel of it far away, where nobody looks.
+bool is_far_from(const Target& target, glm::dvec3 point) {
+    constexpr double least_reach = 24;
+    const Box bounds = target.volume() != nullptr ? target.volume()->bounds() : Box();
+    if (bounds.empty()) return false;
+    const glm::dvec3 nearest = glm::clamp(point, glm::dvec3(bounds.min.vec()), glm::dvec3(bounds.max.vec()));
+    return glm::distance(point, nearest) > std::max(least_reach, glm::length(glm::dvec3(bounds.size())) / 2);
+}
+
 /// How many layers a drag has taken a face out, or in. It is never 0.
 int layers_for(Mode mode, double steps, const Volume& face) {
     const auto most =
@@ -75,6 +84,7 @@ std::optional<Aim> DrawTool::usable_aim(const Target& target, const Snapshot& vo
     plane.only = plane.only && !options_.sculpts() && options_.shape != ToolShape::face;
     const std::optional<Aim> aim = aim_at(target, voxels, pointer.ray(), plane);
     if (!aim || aim->on == Aim::On::target) return aim;
+    if (!stroke_ && is_far_from(target, aim->point)) return std::nullopt;
     const bool builds = mode == Mode::attach && !target.is_terrain() && !works_while_held(options_.shape);
     return options_.shape != ToolShape::face && (aim->on == Aim::On::plane || builds) ? aim : std::nullopt;
 }
@@ -181,7 +191,8 @@ void DrawTool::fill(const Target& target, const Aim& aim, Mode mode) const {
             const std::size_t most = target.is_terrain() ? 1'000'000 : most_extruded;
             if (!edit.flood(start, material,
                             {{start - reach, start + reach + glm::ivec3(1)}, found == air ? 200'000 : most}))
-                throw std::runtime_error(found == air ? "There is no closed outline around that."
+                throw std::runtime_error(found == air ? "That would fill air, and there is no closed outline "
+                                                        "around it. To recolour, fill with Paint."
                                                       : "That is too much to fill; try a brush.");
         }
     });
@@ -220,6 +231,10 @@ void DrawTool::press(const Target& target, const Pointer& pointer) {
     const std::optional<Aim> found = usable_aim(target, document.voxels(), pointer, mode);
     if (!found) {
         const Hit hit = first_surface(document.voxels(), document.scene().materials, pointer.ray());
+        const std::optional<Aim> aim = aim_at(target, document.voxels(), pointer.ray(), options_.plane);
+        if (aim && aim->on == Aim::On::plane && is_far_from(target, aim->point))
+            throw std::runtime_error(
+                "That is far from the object. Start nearer to it, or add another with Ctrl+Shift+N.");
         if (!hit || target.holds(document.voxels(), hit)) return;
         throw std::runtime_error(fmt::format("That is \"{}\". Ctrl+click it to work on it.",
                                              label_of(document, object_of(document.voxels(), hit))));

@@ -330,7 +330,7 @@ void Objects::transform(const Placement& map) {
         const ObjectPlace place = target().place();
         change_model([&](ModelSet& model) {
             must(transform_nodes(model, chosen_nodes(), place.asset.inverse() * map * place.asset,
-                                 place.frame));
+                                 place.frame, keying));
         });
         return;
     }

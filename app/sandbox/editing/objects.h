@@ -68,6 +68,8 @@ public:
     void remove_layer(int key) const;
     void swap_layers(int one, int other) const;
 
+    Keying keying = Keying::this_frame;  ///< For `transform`.
+
 private:
     void check_changeable() const;
     [[nodiscard]] bool has_nodes() const { return !chosen_.empty() && chosen_[0].node != InstanceId(); }

@@ -44,6 +44,13 @@ void SelectTool::select(const std::optional<Box>& box) {
     mask_.reset();
     covered_.reset();
     shown_for_.reset();
+    by_step_.clear();
+}
+
+void SelectTool::follow_history(const Document& document) {
+    if (const auto found = by_step_.find(document.stats().undo_steps); found != by_step_.end())
+        std::tie(box_, mask_) = found->second;
+    shown_for_.reset();
 }
 
 void SelectTool::select(const Target& target, Volume voxels, bool adds, bool removes) {
@@ -102,6 +109,8 @@ void SelectTool::transform(const Target& target, const std::function<Placement(c
                                                                                             : Volume();
     const Volume covered =
         intersection(union_of(difference(target.voxels_in(to), lifted), uncovered), placed);
+    decltype(by_step_) history = by_step_;
+    history[document.stats().undo_steps] = {box_, mask_};
     document.begin_step();
     target.change([&](VoxelEdit& edit) {
         must(edit.carve(field::stamp(lifted)));
@@ -109,6 +118,8 @@ void SelectTool::transform(const Target& target, const std::function<Placement(c
         must(edit.paste(reshaped, to.min));
     });
     select(target, placed);
+    by_step_ = std::move(history);
+    by_step_[document.stats().undo_steps] = {box_, mask_};
     covered_ = {{document.revision(), target.place().frame}, covered};
 }
 

@@ -31,6 +31,9 @@ public:
     /// With `adds` or `removes`, it changes the present selection.
     void select(const Target& target, Volume voxels, bool adds = false, bool removes = false);
 
+    /// After an undo or a redo: goes back to where it was at that step, if it has been moved since.
+    void follow_history(const Document& document);
+
     // These need a selection.
 
     /// The selected voxels, where they are.
@@ -63,6 +66,8 @@ private:
     const ToolOptions& options_;
     std::optional<Box> box_;
     std::optional<Volume> mask_;
+    std::map<std::size_t, std::pair<std::optional<Box>, std::optional<Volume>>>
+        by_step_;  // By the steps to undo.
     /// What the selection has been put over, which comes back when it moves on. It holds for one revision and
     /// frame.
     std::optional<std::pair<std::pair<std::uint64_t, int>, Volume>> covered_;

@@ -47,7 +47,8 @@ std::string label_of(const Document& document, ObjectRef ref) {
     if (object == nullptr) return "Terrain";
     if (!object->name.empty()) return object->name;
     if (!object->models.empty()) return fmt::format("object {}", object->models[0].value + 1);
-    return object->model == ModelId() ? "group" : "model";
+    return fmt::format("{} {}", object->model == ModelId() ? "group" : "model",
+                       (ref.node != InstanceId() ? ref.node : ref.instance).number);
 }
 
 Target::Target(Document& document, ObjectRef ref) : document_(&document) {

@@ -5,7 +5,10 @@ namespace karst::app::sandbox {
 void ToolChoice::apply_to(ToolOptions& options) const {
     options.tool = tool;
     if (tool != Tool::draw) return;
-    options.mode = mode.value_or(options.mode);
+    if (mode && !(suggests_mode && options.keeps_mode)) {
+        options.mode = *mode;
+        options.keeps_mode = !shape;
+    }
     options.shape = shape.value_or(options.shape);
     if (mode && shape) options.replaces = replaces;
     if (options.has_mode() && (options.shape != ToolShape::hill || options.mode != Mode::paint)) return;
@@ -19,19 +22,19 @@ std::span<const ToolChoice> tool_keys() {
     using S = ToolShape;
     constexpr Tool draw = Tool::draw;
     static constexpr std::array<ToolChoice, 21> all{{
-        {"Attach", "T", draw, attach},
-        {"Erase", "Y", draw, erase},
-        {"Paint", "U", draw, paint},
-        {"Pencil", "B", draw, attach, S::voxel},
+        {"Mode: attach", "T", draw, attach},
+        {"Mode: erase", "Y", draw, erase},
+        {"Mode: paint", "U", draw, paint},
+        {"Pencil", "B", draw, attach, S::voxel, false, true},
         {"Eraser", "X", draw, erase, S::voxel},
-        {"Line", "L", draw, attach, S::line},
-        {"Box", "K", draw, attach, S::box},
-        {"Face", "J", draw, attach, S::face},
-        {"Fill", "G", draw, paint, S::fill},
-        {"Add", "1", draw, attach, S::brush},
-        {"Carve", "2", draw, erase, S::brush},
-        {"Paint brush", "3", draw, paint, S::brush},
-        {"Replace", "4", draw, paint, S::brush, true},
+        {"Line", "L", draw, attach, S::line, false, true},
+        {"Box", "K", draw, attach, S::box, false, true},
+        {"Face", "J", draw, attach, S::face, false, true},
+        {"Fill", "G", draw, paint, S::fill, false, true},
+        {"Brush: add", "1", draw, attach, S::brush},
+        {"Brush: carve", "2", draw, erase, S::brush},
+        {"Brush: paint", "3", draw, paint, S::brush},
+        {"Brush: replace", "4", draw, paint, S::brush, true},
         {"Smooth", "5", draw, {}, S::smooth},
         {"Flatten", "6", draw, {}, S::flatten},
         {"Raise", "7", draw, attach, S::hill},

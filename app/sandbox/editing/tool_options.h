@@ -22,6 +22,8 @@ struct ToolOptions {
     Mode mode = Mode::attach;
     ToolShape shape = ToolShape::voxel;
     MaterialId material = 1;
+    bool keeps_mode =
+        false;  ///< Whether the mode was chosen by itself, so that the keys for shapes leave it.
 
     BrushShape brush = BrushShape::sphere;
     int brush_size = 8, pen_size = 1;  ///< Widths, in voxels.
@@ -52,6 +54,7 @@ struct ToolChoice {
     std::optional<Mode> mode{};
     std::optional<ToolShape> shape{};
     bool replaces = false;
+    bool suggests_mode = false;  ///< Whether its mode gives way to one that was chosen by itself.
 
     void apply_to(ToolOptions& options) const;
 };

@@ -2,7 +2,7 @@
 // ask first stores the rest of its work as a callback in the `Question` or the `FilePrompt`.
 #include "sandbox/files/file_actions.h"
 
-#include <fmt/core.h>
+#include <fmt/chrono.h>
 
 #include <utility>
 
@@ -52,11 +52,23 @@ void replace_document(Workbench& bench, std::unique_ptr<Document> document) {
     bench.toggled_rows.clear();
     bench.accepted_losses.clear();
     bench.timeline = {};
-    bench.timeline.plays = !bench.document->asset();
     bench.sprite.style = std::exchange(bench.sprite, {}).style;
     bench.wants_new_views = true;
     bench.scene_error.clear();
     bench.scene_time = time_of_scene(*bench.document);
+}
+
+std::string describe_autosave(const fs::path& path) {
+    const AutosaveNotes notes = notes_of(path);
+    std::error_code ignored;
+    const auto begun = std::chrono::file_clock::to_sys(fs::last_write_time(path, ignored));
+    std::string text = fmt::format("Work on {} from {:%e %B, %H:%M} was not saved.",
+                                   notes.vox ? notes.vox->path.string() : path.stem().stem().string(),
+                                   fmt::localtime(std::chrono::system_clock::to_time_t(
+                                       std::chrono::time_point_cast<std::chrono::seconds>(begun))));
+    if (notes.vox && fs::last_write_time(notes.vox->path, ignored) != notes.vox->time)
+        text += " That file has changed since.";
+    return text + " If you cancel, it is offered again next time.";
 }
 
 MaterialId first_material(const Document& document) {
@@ -72,6 +84,33 @@ MaterialId first_material(const Document& document) {
     const MaterialTable& materials = document.scene().materials;
     const bool starts_with_default = materials.size() > 2 && materials[1].name == "default";
     return materials.find("orange").value_or(starts_with_default ? 2 : 1);
+}
+
+/// Sets the camera, the view and the tools to suit the document.
+void start_work(Workbench& bench, const Opened& opened) {
+    const Document& document = *bench.document;
+    const bool is_asset = document.asset() != nullptr;
+    bench.navigator.place(opened.camera);
+    bench.navigator.orbits = opened.orbits;
+    bench.look = {is_asset && bench.look.mesher == Mesher::none ? ViewMode::modelling : ViewMode::lit,
+                  bench.look.mesher, bench.look.path_traced};
+    bench.tools = {.shape = opened.orbits ? ToolShape::voxel : ToolShape::brush,
+                   .material = first_material(document)};
+    bench.tools.plane.level = std::min(opened.bounds.min.y, 0);
+    bench.plane_before.reset();
+    bench.ramp_end = air;
+    bench.timeline.plays = !is_asset;
+    if (!bench.session) bench.tab = is_asset ? Tab::objects : Tab::view;
+    bench.editor->center_mirrors();
+    bench.awaits_asset = document.joined() && !is_asset;
+    bench.returns_to_picture = document.has_own_picture();
+    bench.wants_cut = true;
+    if (!is_asset) return;
+    bench.tools.brush_size =
+        std::clamp(static_cast<int>(glm::length(glm::dvec3(opened.bounds.size())) / 12), 3, 8);
+    const double yaw_deg = Orbit::towards(opened.camera.eye - opened.camera.target).yaw_deg;
+    if (bench.sprite.style.angle == SpriteAngle::isometric)
+        bench.sprite.style.yaw_deg = (static_cast<int>(std::floor(yaw_deg / 90)) * 90 + 405) % 360;
 }
 
 void hold_model(Workbench& bench, const fs::path& path) {
@@ -117,24 +156,16 @@ void before_leaving(Workbench& bench, const Action& act) {
 
 void show(Workbench& bench, Opened opened) {
     replace_document(bench, std::move(opened.document));
-    bench.navigator.place(opened.camera);
-    bench.navigator.orbits = opened.orbits;
+    start_work(bench, opened);
     const Document& document = *bench.document;
-    const bool is_asset = document.asset() != nullptr;
-    bench.look = {is_asset && bench.look.mesher == Mesher::none ? ViewMode::modelling : ViewMode::lit,
-                  bench.look.mesher, bench.look.path_traced};
-    bench.tools = {.shape = opened.orbits ? ToolShape::voxel : ToolShape::brush,
-                   .material = first_material(document)};
-    bench.tools.plane.level = std::min(opened.bounds.min.y, 0);
-    bench.plane_before.reset();
-    bench.ramp_end = air;
-    bench.tab = is_asset ? Tab::objects : Tab::view;
-    bench.editor->center_mirrors();
-    const double yaw_deg = Orbit::towards(opened.camera.eye - opened.camera.target).yaw_deg;
-    if (is_asset) bench.sprite.style.yaw_deg = (static_cast<int>(std::floor(yaw_deg / 90)) * 90 + 405) % 360;
     if (!document.source().is_autosave && !document.joined()) note_recent(document.source().input);
-    bench.wants_cut = true;
     for (const std::string& remark : opened.remarks) bench.say(remark);
+}
+
+void show_arrived_asset(Workbench& bench) {
+    Document& document = *bench.document;
+    if (!document.asset() || !std::exchange(bench.awaits_asset, false)) return;
+    start_work(bench, stage_joined_asset(document));
 }
 
 void offer_recovery(Workbench& bench) {
@@ -147,7 +178,7 @@ void offer_recovery(Workbench& bench) {
         offer_recovery(bench);
     };
     bench.question = {
-        fmt::format("Work on {} was not saved when Karst last ended.", path.stem().stem().string()),
+        describe_autosave(path),
         {{"Recover", [&bench, path] { open(bench, path.string()); }}, {"Delete", remove, true}}};
 }
 

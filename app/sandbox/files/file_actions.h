@@ -9,6 +9,9 @@ namespace karst::app::sandbox {
 
 /// Replaces the document with one that has been opened, without asking about unsaved work.
 void show(Workbench& bench, Opened opened);
+/// A server's models come a moment after its world. If they make it an asset, this shows it as one. The frame
+/// loop polls it.
+void show_arrived_asset(Workbench& bench);
 /// Asks whether to recover or delete the newest autosave that an earlier run left, if there is one.
 void offer_recovery(Workbench& bench);
 

@@ -105,10 +105,24 @@ Opened open_asset(ModelSet asset, Document::Source source, const WorldOptions& o
     return {std::make_unique<Document>(world, std::move(source)), staging.camera, true, {}, staging.bounds};
 }
 
-Opened open_terrain(const ModelSet& asset, int frame, Document::Source source, const WorldOptions& options) {
+/// Wide enough to reach under a camera that shows all of the model.
+void add_ground(Scene& scene, const Box& model) {
+    constexpr int depth = 4;
+    const int margin =
+        static_cast<int>(std::clamp(2.5 * glm::length(glm::dvec3(model.size())), 32.0, 2048.0));
+    Material ground{.name = "ground", .color = {0.16f, 0.22f, 0.1f}};
+    while (scene.materials.find(ground.name)) ground.name += '+';
+    const Box slab{model.min - glm::ivec3(margin, depth, margin),
+                   {model.max.x + margin, model.min.y, model.max.z + margin}};
+    scene.shape = field::union_of({field::box_of(slab).as(must(scene.materials.add(ground))), scene.shape});
+}
+
+Opened open_terrain(const ModelSet& asset, int frame, Document::Source source, const WorldOptions& options,
+                    bool has_ground = false) {
     const Volume volume = must(asset.flatten(frame), source.input + ": ");
     Scene scene{.shape = field::stamp(volume), .materials = asset.materials, .textures = asset.textures};
     if (scene.materials.size() == 1) add_starter_colors(scene.materials);
+    if (has_ground) add_ground(scene, volume.bounds());
     const Camera camera = framing(without_invisible(volume, scene.materials));
     // As `karst render` has it: the top and one side that the camera sees are lit.
     scene.lighting.sun =
@@ -215,7 +229,7 @@ Opened open_as_terrain(const Document* document, const InputOptions& input, JobS
     return open_terrain(
         *document->asset(), frame,
         {.input = fs::path(document->name()).stem().string() + "-world", .files = document->source().files},
-        options);
+        options, true);
 }
 
 Opened open_joined(const std::shared_ptr<World>& world, const std::optional<Box>& bounds) {
@@ -223,6 +237,12 @@ Opened open_joined(const std::shared_ptr<World>& world, const std::optional<Box>
                   {.is_joined = true,
                    .has_terrain = !bounds || !bounds->empty(),
                    .picture = {world->scene().exposure, world->scene().finish}});
+}
+
+Opened stage_joined_asset(Document& document) {
+    const Staging staging = staging_of(*document.asset());
+    document.set_default_picture(staging.picture);
+    return {nullptr, staging.camera, true, {}, staging.bounds};
 }
 
 // NOLINTEND(clang-analyzer-cplusplus.NewDeleteLeaks)

@@ -17,11 +17,14 @@ struct Opened {
 /// `jobs` must outlive the document.
 [[nodiscard]] Opened open_input(InputOptions input, JobSystem* jobs);
 
-/// A world to walk and dig in, whose terrain is the document's asset. With no document it is empty.
+/// A world to walk and dig in, whose terrain is the document's asset on a plain. With no document it is
+/// empty.
 [[nodiscard]] Opened open_as_terrain(const Document* document, const InputOptions& input, JobSystem* jobs);
 
 /// For a client's world. `bounds` are those of the server's, and nothing if that has no end.
 [[nodiscard]] Opened open_joined(const std::shared_ptr<World>& world, const std::optional<Box>& bounds);
+/// Gives it the picture that its file would have. The result has no document.
+[[nodiscard]] Opened stage_joined_asset(Document& document);
 
 /// For writing, but with no need for a Minecraft world that it holds edits of. It is only good for
 /// discarding.

@@ -84,6 +84,11 @@ void write_as_vox(Workbench& bench, const fs::path& path, bool replace, const Ac
 
 void save_vox(Workbench& bench, const VoxFile& file, const Action& then) {
     const Action write = [&bench, path = file.path, then] { write_as_vox(bench, path, true, then); };
+    if (const Result<> writable = OutputRule(OutputRule::Replace::anything).check(file.path); !writable) {
+        bench.question = {writable.error().message + ".",
+                          {{"Save as", [&bench, then] { save_as(bench, then); }}}};
+        return;
+    }
     std::error_code missing;
     if (fs::last_write_time(file.path, missing) == file.time || missing) {
         write();

@@ -157,6 +157,9 @@ bool Controls::press(const SDL_MouseButtonEvent& event) {
     mouse_ = {event.x, event.y};
     if (on_panel()) return true;
     button_ = event.button;
+    // What a notice asked for is most likely being done now.
+    if (button_ == SDL_BUTTON_LEFT)
+        std::erase_if(bench_.notices, [](const Notice& notice) { return notice.seconds_shown > 1; });
     if (button_ != SDL_BUTTON_LEFT) {
         SDL_SetRelativeMouseMode(SDL_TRUE);
     } else if (bench_.look.mode == ViewMode::render) {

@@ -8,11 +8,10 @@
 namespace karst::app::sandbox::edit_commands {
 namespace {
 
-/// Undo leaves a box where it is, but the voxels of any other selection may have moved.
 void travel(Workbench& b, bool (Document::*step)(), const char* otherwise) {
     b.editor->cancel();
-    if (!b.editor->selection.is_whole_box()) b.editor->selection.select(std::nullopt);
     if (!(*b.document.*step)()) b.say(otherwise);
+    b.editor->selection.follow_history(*b.document);
 }
 
 }  // namespace
@@ -156,6 +155,12 @@ void nudge(Workbench& b, glm::ivec3 direction) {
     b.editor->transform([&](const Box&) {
         return Placement{.origin = glm::dmat3(right, up, forward) * glm::dvec3(direction)};
     });
+}
+
+void duplicate(Workbench& b, Duplicate kind) {
+    objects_for_step(b).duplicate(kind);
+    b.choose(Tool::object);
+    b.say("It stands on its original. Drag it away.");
 }
 
 void add_object(Workbench& b) {

@@ -24,6 +24,7 @@ void nudge(Workbench& b, glm::ivec3 direction);
 /// Begins a step of undo, and returns the objects to change in it.
 Objects& objects_for_step(Workbench& b);
 void add_object(Workbench& b);
+void duplicate(Workbench& b, Duplicate kind);
 /// Switches a flag of all the chosen objects.
 void switch_flag(Workbench& b, bool Instance::* flag);
 

@@ -32,9 +32,12 @@ void Chat::draw(Workbench& bench, const std::function<void(const std::string&)>&
     const std::size_t shown = bench.chats ? lines_.size() : std::min(recent, recent_chat_lines);
     if (shown == 0 && !bench.chats) return;
 
-    // It stays clear of the hotbar, or of the status line.
-    const ImVec2 anchor(0, bench.play ? 0.78f : 0.9f);
-    begin_panel(bench.chats ? "chat" : "recent chat", anchor, em(bench.chats ? 26 : 18.5f),
+    // It stays clear of the hotbar, or of the tools and the status line.
+    const float width = em(bench.chats ? 26 : 18.5f);
+    const float past_tools = std::min(
+        em(tool_panel_width + panel_margin) / std::max(ImGui::GetIO().DisplaySize.x - width, 1.0f), 1.0f);
+    const ImVec2 anchor = bench.play ? ImVec2(0, 0.78f) : ImVec2(past_tools, 0.86f);
+    begin_panel(bench.chats ? "chat" : "recent chat", anchor, width,
                 bench.chats ? 0 : ImGuiWindowFlags_NoInputs | ImGuiWindowFlags_NoScrollbar);
     const bool scrolls = shown > 2 * recent_chat_lines;
     if (scrolls) ImGui::BeginChild("lines", {0, em(14)});

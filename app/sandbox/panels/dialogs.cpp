@@ -19,7 +19,7 @@ bool is_listed(const FilePrompt& prompt, const std::string& name) {
 /// Its top stays in one place, under the notices, whatever it holds.
 void begin_dialog(const char* id, float width) {
     const ImVec2 screen = ImGui::GetIO().DisplaySize;
-    const float top = std::floor(std::clamp(screen.y - em(29), em(2), screen.y / 5));
+    const float top = std::floor(std::clamp(screen.y - em(33), em(2), screen.y / 5));
     width = std::min(width, screen.x);
     ImGui::GetBackgroundDrawList()->AddRectFilled({0, 0}, screen, IM_COL32(0, 0, 0, 110));
     ImGui::SetNextWindowFocus();

@@ -149,7 +149,9 @@ io::ExportReport write_voxels(Workbench& bench, const fs::path& path, const Outp
     if (!keeps_frames && !document.asset() && extension_of(path) == ".glb") options.frame = document.frame();
     if (selection.box() && choice.only_selection && !(target.is_terrain() && selection.is_whole_box())) {
         World part = must(World::create(must(io::scene_of_asset(target.model_of(selection.voxels(target))))));
-        return must(io::write(path, part, options));
+        io::ExportReport report = must(io::write(path, part, options));
+        report.notes.emplace_back("It has only the selected voxels, as they are in this frame.");
+        return report;
     }
     if (choice.only_selection) options.region = selection.box();
     if (!options.region && extension_of(path) != ".karst" && !must(document.world().bounds()))
@@ -172,6 +174,8 @@ Exporter voxel_exporter(Workbench& bench) {
 
 void ask_to_export(Workbench& bench, std::optional<SpriteContent> content) {
     std::size_t& chosen = bench.export_choice.format;
+    // In an object, a selection is more often left over than meant.
+    bench.export_choice.only_selection = bench.editor->objects.target().is_terrain();
     if (content)
         chosen = std::ranges::find(export_formats, content, &ExportFormat::sprites) - export_formats.begin();
     const auto accept = [&bench, &chosen](fs::path path) {

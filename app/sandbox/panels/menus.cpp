@@ -144,7 +144,8 @@ void draw_help(Workbench& bench) {
         key_row("Left drag", "Use the tool");
         key_row("Alt+click", "Pick a material");
         key_row("Ctrl+click", "Choose an object");
-        key_row("Arrows, Page keys", "Move what is chosen");
+        key_row("Arrows", "Move what is chosen");
+        key_row("Page up, down", "Move it away, nearer");
         key_row("Escape", "Cancel, deselect or close");
     });
     key_table("View", [] { rows_of_menu("View"); });

@@ -211,22 +211,29 @@ void draw_object_row(Workbench& bench, const OutlineRow& row, int index) {
 
 void draw_objects(Workbench& bench, float height) {
     const std::vector<OutlineRow> rows = OutlineRows(*bench.document, bench.toggled_rows).rows;
-    const float lines =
-        std::clamp(static_cast<float>(rows.size()), 4.0f, std::max(std::floor(height / row_height()), 4.0f));
+    const float lines = std::clamp(static_cast<float>(rows.size() + 1), 4.0f,
+                                   std::max(std::floor(height / row_height()), 4.0f));
     ImGui::BeginChild("objects", {0, lines * row_height()}, false, ImGuiWindowFlags_NoNav);
-    // An object that is chosen in the picture comes into view.
-    const auto active = static_cast<int>(
-        std::ranges::find(rows, bench.editor->objects.active(), &OutlineRow::ref) - rows.begin());
-    if (int& shown = *ImGui::GetStateStorage()->GetIntRef(ImGui::GetID("shown"), -1);
-        std::exchange(shown, active) != active && active < std::ssize(rows)) {
-        const float top = static_cast<float>(active) * row_height();
-        ImGui::SetScrollY(std::clamp(ImGui::GetScrollY(), top - (lines - 1) * row_height(), top));
-    }
+    if (const auto active = std::ranges::find(rows, bench.editor->objects.active(), &OutlineRow::ref);
+        active != rows.end())
+        scroll_to_new_choice(static_cast<int>(active - rows.begin()), row_height());
     ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {0, 0});
     ImGuiListClipper clipper;
     clipper.Begin(static_cast<int>(rows.size()), row_height());
     while (clipper.Step()) {
         for (int i = clipper.DisplayStart; i < clipper.DisplayEnd; ++i) draw_object_row(bench, rows[i], i);
+    }
+    // What is dropped under the last row leaves its group.
+    if (const ImVec2 rest = ImGui::GetContentRegionAvail(); static_cast<float>(rows.size()) < lines) {
+        ImGui::Dummy(rest);
+        if (ImGui::BeginDragDropTarget()) {
+            if (ImGui::AcceptDragDropPayload("objects") != nullptr)
+                bench.defer_step([&objects = bench.editor->objects] {
+                    objects.move_into(
+                        {objects.chosen_nodes().empty() ? InstanceId() : objects.active().instance});
+                });
+            ImGui::EndDragDropTarget();
+        }
     }
     ImGui::PopStyleVar();
     ImGui::EndChild();

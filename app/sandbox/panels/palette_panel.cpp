@@ -91,18 +91,14 @@ void swatches(Workbench& bench, const Target& target, const std::set<MaterialId>
     const ImVec2 size(
         std::floor((ImGui::GetContentRegionAvail().x - ImGui::GetStyle().ScrollbarSize) / swatches_across),
         std::floor(em(0.95f)));
+    // Its height is that of the whole palette, so that no button moves when some are left out.
+    const std::size_t all_rows = (materials.size() + swatches_across - 2) / swatches_across;
     ImGui::BeginChild(
-        "swatches",
-        {0, std::min(static_cast<float>(std::max(rows, 1)), std::floor(height / size.y)) * size.y}, false,
-        ImGuiWindowFlags_NoNav);
-    // A colour that is picked from the model comes into view.
-    if (int& shown = *ImGui::GetStateStorage()->GetIntRef(ImGui::GetID("shown"));
-        std::exchange(shown, bench.tools.material) != bench.tools.material) {
-        const auto row = (std::ranges::find(ids, bench.tools.material) - ids.begin()) / swatches_across;
-        const float top = static_cast<float>(row) * size.y;
-        if (top < ImGui::GetScrollY() || top + size.y > ImGui::GetScrollY() + ImGui::GetWindowHeight())
-            ImGui::SetScrollY(top - ImGui::GetWindowHeight() / 2);
-    }
+        "swatches", {0, std::clamp(static_cast<float>(all_rows), 1.0f, std::floor(height / size.y)) * size.y},
+        false, ImGuiWindowFlags_NoNav);
+    scroll_to_new_choice(
+        static_cast<int>(std::ranges::find(ids, bench.tools.material) - ids.begin()) / swatches_across,
+        size.y);
     const Textures textures = target.textures();
     ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {0, 0});
     ImGuiListClipper clipper;

@@ -86,15 +86,10 @@ inline float room_below() {
     return ImGui::GetIO().DisplaySize.y - cursor - em(panel_margin) - ImGui::GetStyle().WindowPadding.y - 1;
 }
 
-/// The text is never taken as a format string.
-inline void tooltip(const std::string& text) {
-    if (!ImGui::IsItemHovered() || ImGui::IsAnyItemActive()) return;
-    ImGui::BeginTooltip();
-    ImGui::PushTextWrapPos(em(22));
-    ImGui::TextUnformatted(text.c_str());
-    ImGui::PopTextWrapPos();
-    ImGui::EndTooltip();
-}
+/// For the last widget, once the pointer has rested on it. The text is never taken as a format string.
+void tooltip(const std::string& text);
+/// Scrolls the current window to a row of its list, whenever that is another than before.
+void scroll_to_new_choice(int row, float row_height);
 
 /// On the line of the last widget.
 template <class T>

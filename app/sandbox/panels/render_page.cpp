@@ -148,6 +148,8 @@ private:
         if (slider("Blur", blur, 0, 1, "%.2f")) camera_.aperture = blur * distance / 10;
         paragraph("Click the picture to focus.", true);
         if (note(icon_button(Icon::add, "Keep this view as a camera"))) setup_.cameras.push_back(camera_);
+        ImGui::SameLine();
+        ImGui::TextDisabled("Cameras");
         for (std::size_t i = 0; i < setup_.cameras.size(); ++i) {
             ImGui::SameLine(0, em(0.2f));
             if (ImGui::GetContentRegionAvail().x < em(1.6f)) ImGui::NewLine();
@@ -162,8 +164,7 @@ private:
     }
 
     void use_camera(const Camera& camera) {
-        bench_.navigator.place(camera);
-        bench_.navigator.orbits = bench_.navigator.orbits || bench_.navigator.orthographic;
+        bench_.look_through(camera);
         // Only to look through one is no change to the document.
         if (camera.aperture == 0 && camera_.aperture == 0) return;
         bench_.document->begin_step();

@@ -49,7 +49,7 @@ void draw_side_panel(Workbench& bench) {
                             (bench.document->asset() || !bench.tools.sculpts());
     const float sprite_height = has_sprite ? std::floor(std::clamp(room_below() / 4, em(4), em(12))) : 0;
     switch (bench.tab) {
-        case Tab::objects: draw_outliner(bench, room_below() - sprite_height); break;
+        case Tab::objects: draw_outliner(bench, room_below() - sprite_height - em(0.4f)); break;
         case Tab::color: draw_color_page(bench); break;
         case Tab::render: draw_render_page(bench); break;
         case Tab::sprite: draw_sprite_page(bench); break;
@@ -59,7 +59,8 @@ void draw_side_panel(Workbench& bench) {
     }
     const bool goes_with_sprite =
         bench.tab != Tab::render && bench.tab != Tab::sprite && bench.tab != Tab::players;
-    if (has_sprite && goes_with_sprite && room_below() >= sprite_height) draw_sprite(bench, sprite_height);
+    if (has_sprite && goes_with_sprite && room_below() >= sprite_height + em(0.3f))
+        draw_sprite(bench, sprite_height);
     ImGui::PopItemWidth();
     ImGui::End();
 }

@@ -40,6 +40,9 @@ void edit_style(SpriteStyle& style, const Picture& picture) {
     ImGui::SetNextItemWidth(-FLT_MIN);
     ImGui::Combo("##look", &look, "Pixel\0Rect\0Cube\0");
     style.look = static_cast<LookKind>(look);
+    ImGui::SetNextItemWidth(-FLT_MIN);
+    if (combo("##angle", style.angle, std::array{"Isometric", "Level", "From above"}))
+        style.yaw_deg = style.yaw_deg / 90 * 90 + (style.angle == SpriteAngle::isometric ? 45 : 0);
     ImGui::BeginDisabled(style.look == LookKind::pixel && !picture.has_bitmaps);
     ImGui::SetNextItemWidth(-1);
     ImGui::SliderInt("##scale", &style.scale, 1, 16, "Scale %d", ImGuiSliderFlags_AlwaysClamp);
@@ -77,6 +80,7 @@ void draw_sprite(Workbench& bench, float height) {
     const Picture* const picture = picture_for(bench);
     if (picture == nullptr || (picture->runs.empty() && picture->error.empty() && bench.tab != Tab::sprite))
         return;
+    if (bench.tab != Tab::sprite) ImGui::Separator();
     if (picture->error.empty()) {
         draw_picture(*picture, height);
     } else {

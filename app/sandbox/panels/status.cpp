@@ -3,15 +3,31 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace karst::app::sandbox {
 namespace {
+
+/// Empty unless drawing now would change an earlier frame too.
+std::string held_drawing_line(const Workbench& bench) {
+    const Target target = bench.editor->objects.target();
+    if (bench.timeline.plays || bench.tools.tool == Tool::object || target.ref().node == InstanceId())
+        return "";
+    const auto& keys = find_object(*bench.document, target.ref())->models;
+    const int first = Timeline::frames(bench.editor->objects).first;
+    const auto key = std::ranges::find(keys, target.place().volume, &Keyframe<std::uint32_t>::value);
+    const int since = key == keys.end() || key == keys.begin() ? first : std::max(key->frame, first);
+    if (key == keys.end() || since >= target.place().frame) return "";
+    return fmt::format("This object has the same drawing here as in frame {}", since - first + 1);
+}
 
 std::string status_line(const Workbench& bench) {
     const Workbench::Status& status = bench.status;
     if (bench.look.mode == ViewMode::render)
         return status.refined < 1 ? fmt::format("Refining: {:.0f}%", 100 * status.refined) : "";
     if (bench.look.mode == ViewMode::modelling)
-        return bench.document->loading() && !bench.document->asset() ? "Loading..." : "";
+        return bench.document->loading() && !bench.document->asset() ? "Loading..."
+                                                                     : held_drawing_line(bench);
     if (status.lacks_shaders() || status.frame_seconds < 1e-4) return "Preparing shaders...";
     std::string line = fmt::format("{}x{}, {:.0f} frames/s", status.render.traced_size.width,
                                    status.render.traced_size.height, 1 / status.frame_seconds);

@@ -103,7 +103,12 @@ void draw_timeline(Workbench& bench) {
         if (icon != Icon::pause && icon != Icon::play) ImGui::SameLine(0, em(0.2f));
         command_button(bench, icon, keys);
     }
-    draw_cells(bench, screen.x - ImGui::GetItemRectMax().x - em(side_panel_width + 2 * panel_margin + 1));
+    draw_cells(bench, screen.x - ImGui::GetItemRectMax().x - em(side_panel_width + 2 * panel_margin + 5.2f));
+    if (const FrameRange frames = Timeline::frames(bench.editor->objects); frames.first < frames.last) {
+        ImGui::SameLine();
+        ImGui::SetNextItemWidth(em(3.8f));
+        ImGui::DragFloat("##rate", &bench.timeline.frames_a_second, 0.1f, 1, 50, "%.0f fps", clamped);
+    }
     ImGui::End();
 }
 

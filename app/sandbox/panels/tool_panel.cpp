@@ -193,6 +193,7 @@ void selection_options(Workbench& bench) {
         if (ImGui::Button(name, {half, 0}))
             bench.deferred.emplace_back([&bench, f = factor] { bench.editor->scale_selection(f); });
     }
+    if (!selection.is_whole_box()) return;
     constexpr int limit = world_limit / 2 - 1;  // The most that ImGui's ranges allow.
     glm::ivec3 low = box->min.vec();
     glm::ivec3 size(box->size());
@@ -201,6 +202,23 @@ void selection_options(Workbench& bench) {
     if (ImGui::DragInt3("##extent", &size.x, 0.2f, 1, 4096, "%d", clamped) || moved)
         selection.select(Box{VoxelPos::from(low), VoxelPos::from(low + size)});
     tooltip("Its size");
+}
+
+void object_options(Workbench& bench) {
+    Objects& objects = bench.editor->objects;
+    if (ImGui::Button("Place a file...", {-FLT_MIN, 0})) bench.attempt([&] { ask_for_model(bench); });
+    if (objects.chosen().empty()) {
+        paragraph(help_for(bench.tools), true);
+        return;
+    }
+    transform_buttons(bench);
+    const FrameRange frames = Timeline::frames(objects);
+    if (objects.active().node == InstanceId() || frames.first == frames.last) return;
+    if (find_object(*bench.document, objects.active())->poses.empty()) {
+        paragraph("It moves in all frames. To animate it, first key its pose with Ctrl+K.", true);
+    } else if (bool all = objects.keying == Keying::all_frames; ImGui::Checkbox("In all frames", &all)) {
+        objects.keying = all ? Keying::all_frames : Keying::this_frame;
+    }
 }
 
 void paste_options(PasteOptions& paste) {
@@ -225,17 +243,14 @@ void draw_tool_panel(Workbench& bench) {
     tool_buttons(bench);
     ImGui::Separator();
     // The palette keeps its place while the options under it come and go.
-    draw_palette(bench, std::max(room_below() - em(bench.tools.tool == Tool::select ? 14.2f : 11), em(7)));
+    draw_palette(bench, std::max(room_below() - em(11), em(7)));
     ImGui::Separator();
     const Tool tool = bench.tools.tool;
     if (tool == Tool::draw) drawing_options(bench);
     if (tool == Tool::select) selection_options(bench);
     if (tool == Tool::paste) paste_options(bench.tools.paste);
-    if (tool == Tool::object) {
-        if (ImGui::Button("Place a file...", {-FLT_MIN, 0})) bench.attempt([&] { ask_for_model(bench); });
-        if (!bench.editor->objects.chosen().empty()) transform_buttons(bench);
-    }
-    if (tool != Tool::draw && tool != Tool::select) paragraph(help_for(bench.tools), true);
+    if (tool == Tool::object) object_options(bench);
+    if (tool == Tool::paste || tool == Tool::pick) paragraph(help_for(bench.tools), true);
     ImGui::PopItemWidth();
     ImGui::End();
 }

@@ -59,7 +59,7 @@ const Scene& LitView::scene() {
     return *looks_;
 }
 
-void LitView::draw(const VulkanTarget& target, const std::vector<Phantom>& phantoms, double seconds) {
+void LitView::draw(const VulkanTarget* target, const std::vector<Phantom>& phantoms, double seconds) {
     const Document& document = *bench_.document;
     Workbench::Status& status = bench_.status;
     must(renderer_.configure(settings()));
@@ -73,11 +73,15 @@ void LitView::draw(const VulkanTarget& target, const std::vector<Phantom>& phant
         voxels = extras_.added_to(document, figures_of(bench_), phantoms,
                                   sees_floor ? document.picture().floor : std::nullopt);
     });
-    must(draw_to(renderer_,
-                 {voxels, scene(), camera, std::min(seconds, longest_lit_step),
-                  bench_.look.lighting(document.scene()), bench_.look.exposure, &document.meshes(),
-                  bench_.play ? bench_.play->particles() : std::span<const Particle>()},
-                 target));
+    const Frame frame{voxels,
+                      scene(),
+                      camera,
+                      std::min(seconds, longest_lit_step),
+                      bench_.look.lighting(document.scene()),
+                      bench_.look.exposure,
+                      &document.meshes(),
+                      bench_.play ? bench_.play->particles() : std::span<const Particle>()};
+    must(target != nullptr ? draw_to(renderer_, frame, *target) : renderer_.draw(frame));
     const RenderStats before = std::exchange(status.render, renderer_.stats());
     // A software driver finishes compiling a shader in the first frame that uses it.
     compiles_ = status.render.awaited_shaders > 0 ||

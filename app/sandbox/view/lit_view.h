@@ -13,8 +13,9 @@ class LitView {
 public:
     LitView(Window& window, Workbench& bench);
 
-    /// Fills the target, and sets the workbench's status. `seconds` is the length of the last frame.
-    void draw(const VulkanTarget& target, const std::vector<Phantom>& phantoms, double seconds);
+    /// Fills the target, and sets the workbench's status. `seconds` is the length of the last frame. With no
+    /// target it only goes on preparing its shaders.
+    void draw(const VulkanTarget* target, const std::vector<Phantom>& phantoms, double seconds);
     /// Drops what it has kept of a document.
     void forget();
 

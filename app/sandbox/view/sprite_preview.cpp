@@ -18,6 +18,11 @@ namespace {
 
 constexpr int strokes_a_second = 5;
 
+SpriteView view_for(SpriteAngle angle, double yaw_deg) {
+    if (angle == SpriteAngle::isometric) return SpriteView::isometric(yaw_deg, 1);
+    return SpriteView::orthographic(-Orbit{yaw_deg, angle == SpriteAngle::top ? 90.0 : 0.0}.direction());
+}
+
 /// The stages of a drawing, with their looks and one framing for all. It does not refer to the document. With
 /// `room`, the scale shrinks to fit that many pixels.
 class FramedSprites {
@@ -29,7 +34,7 @@ public:
         if (style.outline) options_.outline = outline_ink;
         std::vector<SpriteView> views(directions);
         for (int i = 0; i < directions; ++i)
-            views[i] = SpriteView::isometric(style.yaw_deg + 360.0 * i / directions, 1);
+            views[i] = view_for(style.angle, style.yaw_deg + 360.0 * i / directions);
         double scale =
             style.look == LookKind::pixel && bitmaps.empty() ? scale_for_pixels(views) : style.scale;
         const auto apply_looks = [&](const Bitmaps& stamps) {

@@ -9,9 +9,12 @@
 
 namespace karst::app::sandbox {
 
+enum class SpriteAngle : std::uint8_t { isometric, level, top };
+
 struct SpriteStyle {
     LookKind look = LookKind::cube;  ///< Of the materials that have no bitmap.
-    int yaw_deg = 45, scale = 2;
+    SpriteAngle angle = SpriteAngle::isometric;
+    int yaw_deg = 45, scale = 4;
     bool shading = true, outline = false;
 
     friend bool operator==(const SpriteStyle&, const SpriteStyle&) = default;

@@ -33,8 +33,9 @@ void set_style(float zoom) {
           {0.21f, 0.23f, 0.25f, 1});
     paint({ImGuiCol_FrameBgHovered, ImGuiCol_FrameBgActive, ImGuiCol_ButtonHovered, ImGuiCol_HeaderHovered},
           {0.29f, 0.33f, 0.35f, 1});
-    paint({ImGuiCol_ButtonActive, ImGuiCol_HeaderActive, ImGuiCol_SliderGrab, ImGuiCol_SliderGrabActive},
+    paint({ImGuiCol_ButtonActive, ImGuiCol_HeaderActive, ImGuiCol_SliderGrabActive},
           {0.20f, 0.52f, 0.47f, 1});
+    paint({ImGuiCol_SliderGrab}, {0.20f, 0.52f, 0.47f, 0.7f});
     paint({ImGuiCol_CheckMark}, {0.35f, 0.80f, 0.72f, 1});
     paint({ImGuiCol_TextDisabled}, {0.62f, 0.65f, 0.67f, 1});
     paint({ImGuiCol_ModalWindowDimBg}, {0, 0, 0, 0.4f});
@@ -117,6 +118,7 @@ ImGuiLayer::ImGuiLayer(Window& window) : vulkan_(handles_of(window.device())) {
     check(vkCreateDescriptorPool(vulkan_.device, &pool, nullptr, &descriptors_), "make a descriptor pool");
     ImGui::CreateContext();
     ImGui::GetIO().IniFilename = nullptr;
+    ImGui::GetIO().ConfigDragClickToInputText = true;
 #if IMGUI_VERSION_NUM >= 18700
     // The controls pace the events. If ImGui did too, clicks on the world would land in a later dialog.
     ImGui::GetIO().ConfigInputTrickleEventQueue = false;

@@ -42,10 +42,15 @@ enum class Duplicate : std::uint8_t {
 [[nodiscard]] Result<InstanceId> group_nodes(ModelSet& asset, std::span<const InstanceId> nodes,
                                              std::string name, int frame = 0);
 
-/// Moves, turns or mirrors nodes by a map of the asset's space. One that has keys for its pose gets a key at
-/// `frame`, and is as before at its other keys.
+/// What becomes of a node that has keys for its pose.
+enum class Keying : std::uint8_t {
+    this_frame,  ///< It gets a key at the frame, and is as before at its other keys.
+    all_frames,
+};
+/// Moves, turns or mirrors nodes by a map of the asset's space, as they stand at `frame`.
 [[nodiscard]] Result<> transform_nodes(ModelSet& asset, std::span<const InstanceId> nodes,
-                                       const Placement& map, int frame = 0);
+                                       const Placement& map, int frame = 0,
+                                       Keying keying = Keying::this_frame);
 
 // The frames, which must be among `ModelSet::frames`.
 

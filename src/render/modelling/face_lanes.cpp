@@ -94,7 +94,7 @@ HWY_INLINE glm::vec3 turned(glm::vec3 v, int axis) {
 HWY_FLATTEN void face_lanes(const FaceSetup& shared, int count, FaceColumns& HWY_RESTRICT faces) {
     const FaceSetup setup = shared;  // A copy that the stores cannot alias.
     const float edges = setup.edges ? edge_strength : 0;
-    const float kept = setup.dimmed ? 0.45f : 1;
+    const float kept = setup.dimmed ? 0.62f : 1;
     const glm::vec3 veil = glm::vec3(72, 76, 84) * (1 - kept);
     for (int i = 0; i < in_whole_vectors(count); ++i) {
         const int axis = faces.axis[i];

@@ -230,19 +230,20 @@ Result<InstanceId> group_nodes(ModelSet& asset, std::span<const InstanceId> node
     });
 }
 
-Result<> transform_nodes(ModelSet& asset, std::span<const InstanceId> nodes, const Placement& map,
-                         int frame) {
+Result<> transform_nodes(ModelSet& asset, std::span<const InstanceId> nodes, const Placement& map, int frame,
+                         Keying keying) {
     return edit_whole(asset, [&](ModelSet& set) {
         const int first_frame = set.frames().first;
         for (const InstanceId id : topmost_of(set, nodes)) {
             Instance& node = node_of(set, id);
             const Placement parent = in_asset(set, node.parent, frame);
-            const Placement moved = parent.inverse() * map * parent * placement_at(node, frame);
-            if (node.poses.empty()) {
-                node.pose = snapped_pose(moved);
+            const Placement in_parent = parent.inverse() * map * parent;
+            if (node.poses.empty() || keying == Keying::all_frames) {
+                remap_pose(node, in_parent);
             } else {
-                put_key(node.poses, frame, snapped_pose(placement_of(node.pose).inverse() * moved),
-                        first_frame);
+                const Placement key =
+                    placement_of(node.pose).inverse() * in_parent * placement_at(node, frame);
+                put_key(node.poses, frame, snapped_pose(key), first_frame);
             }
         }
     });
