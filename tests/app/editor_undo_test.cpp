@@ -1,4 +1,5 @@
 // Random sequences of every operation in the real window undo to the start and redo to the end.
+// --gtest_random_seed=N tries another.
 #include <algorithm>
 
 #include "app/editor.h"
@@ -16,7 +17,6 @@ struct DocumentState {
     std::vector<Material> materials;
     Lighting lighting;
     std::optional<io::PictureSetup> picture;
-    std::uint64_t revision;
 };
 
 void expect_same(const DocumentState& a, const DocumentState& b) {
@@ -29,38 +29,31 @@ void expect_same(const DocumentState& a, const DocumentState& b) {
     EXPECT_TRUE(a.picture == b.picture);
 }
 
-class EditorUndoOnTheGpu : public EditorOnTheGpu, public testing::WithParamInterface<unsigned> {
+class EditorUndoOnTheGpu : public EditorOnTheGpu {
 protected:
     [[nodiscard]] DocumentState state() const {
         save("work.karst");
         World world = saved("work.karst");
         const Scene& scene = world.scene();
-        DocumentState state{must(world.volume(Box::world())),
-                            {},
-                            scene.models.instances(),
-                            {},
-                            scene.lighting,
-                            must(io::picture_setup_of(world)),
-                            world.revision()};
+        DocumentState state{
+            must(world.volume(Box::world())), {}, scene.models.instances(), {}, scene.lighting,
+            must(io::picture_setup_of(world))};
         for (const auto& [id, model] : scene.models.models()) state.models[id] = *model;
         for (std::size_t id = 1; id < scene.materials.size(); ++id)
             state.materials.push_back(scene.materials[static_cast<MaterialId>(id)]);
         return state;
     }
 
-    glm::ivec2 spot() { return at(random_.integer(-5, 5), random_.integer(-3, 5)); }
+    glm::ivec2 spot() { return at(random_.integer(-5, 5), random_.integer(-3, 4)); }
     void stroke(const std::string& keys) {
-        send("key " + keys);
         const glm::ivec2 from = spot();
-        if (random_.integer(0, 4) > 0)
-            send(fmt::format("mousemove {} {} keydown ctrl click 1 keyup ctrl", from.x, from.y));
+        send(fmt::format("mousemove {} {} keydown ctrl click 1 keyup ctrl key {}", from.x, from.y, keys));
         drag(from, spot());
     }
     /// Each click is beside the last, since a double click would ask for a name.
-    glm::ivec2 some_row() { return widget::row(random_.integer(0, 3)) + glm::ivec2(++clicks_ % 3 * 14, 0); }
+    glm::ivec2 some_row() { return widget::row(random_.integer(0, 4)) + glm::ivec2(++clicks_ % 3 * 14, 0); }
     void choose_object() { press(some_row()); }
 
-    /// Many do nothing where they fall, which is worth trying too.
     std::vector<std::function<void()>> operations() {
         std::vector<std::function<void()>> all;
         for (const char* const mode : {"t", "y", "u"}) {
@@ -68,7 +61,7 @@ protected:
                 all.emplace_back([=, this] { stroke(fmt::format("{} key {}", shape, mode)); });
         }
         for (const char* const keys :
-             {"4", "5", "6", "7", "8", "c", "m", "k", "k", "ctrl+a key ctrl+c key ctrl+v key r",
+             {"4", "5", "6", "7", "8", "m", "k", "k", "ctrl+a key ctrl+c key ctrl+v key r",
               "m key ctrl+c key ctrl+v", "ctrl+a key ctrl+g", "ctrl+shift+n key k", "ctrl+shift+1 key l"})
             all.emplace_back([=, this] { stroke(keys); });
         for (const char* const keys : {"Left", "PageUp", "r", "ctrl+2", "bracketright", "bracketleft",
@@ -81,7 +74,7 @@ protected:
         for (const char* const keys : {"ctrl+d key Right",
                                        "ctrl+shift+d key Up",
                                        "ctrl+shift+g",
-                                       "ctrl+u",
+                                       "ctrl+shift+g key ctrl+u",
                                        "ctrl+Up",
                                        "ctrl+Down",
                                        "m key r",
@@ -89,12 +82,12 @@ protected:
                                        "ctrl+shift+h key ctrl+shift+h",
                                        "ctrl+l key ctrl+l",
                                        "ctrl+shift+l",
-                                       "ctrl+shift+Delete",
-                                       "ctrl+t",
+                                       "ctrl+d key ctrl+shift+Delete",
+                                       "ctrl+t key comma",
                                        "ctrl+shift+t",
                                        "ctrl+k key m key Up",
-                                       "ctrl+shift+k",
-                                       "ctrl+Delete",
+                                       "ctrl+k key ctrl+shift+k",
+                                       "ctrl+shift+t key ctrl+Delete",
                                        "period",
                                        "ctrl+z",
                                        "ctrl+z key ctrl+y"}) {
@@ -130,24 +123,37 @@ protected:
         return all;
     }
 
-    void try_every_operation() {
+    /// An operation may fall where it has nothing to do, so it gets a few tries.
+    bool changes_anything(const std::function<void()>& operation) const {
+        send("key ctrl+s");
+        for (int tries = 0; tries < 3; ++tries) {
+            operation();
+            settle();
+            if (desktop->title().starts_with("work.karst*")) return true;
+        }
+        return false;
+    }
+
+    void try_every_operation(bool is_asset) {
         folder.write("pin.vox", VoxBuilder().model({2, 2, 2}, {{0, 0, 0, 36}, {1, 1, 1, 9}}).bytes());
         const DocumentState first = state();
         press(widget::objects_tab);
+        if (!is_asset) press(widget::row(1) - glm::ivec2(72, 0));  // It opens the model's list of objects.
         std::vector<std::function<void()>> all = operations();
+        std::size_t idle = 0;
         for (std::size_t left = all.size(); left > 0; --left) {
             std::swap(all[left - 1], all[random_.integer(0, static_cast<int>(left))]);
-            all[left - 1]();
+            idle += changes_anything(all[left - 1]) ? 0 : 1;
         }
         send("key Escape key Escape key Escape key ctrl+shift+n");  // After a new step there is nothing to
                                                                     // redo.
         const DocumentState last = state();
-        EXPECT_GT(last.revision, first.revision + 60);
+        EXPECT_LT(idle, all.size() / 4);
         EXPECT_FALSE(last.models == first.models);
 
-        send("key --delay 2 --repeat 200 ctrl+z");
+        send("key --delay 2 --repeat 250 ctrl+z");
         expect_same(state(), first);
-        send("key --delay 2 --repeat 200 ctrl+y");
+        send("key --delay 2 --repeat 250 ctrl+y");
         expect_same(state(), last);
         quit();
     }
@@ -164,17 +170,17 @@ protected:
     }
 
 private:
-    Random random_{GetParam()};
+    Random random_{static_cast<unsigned>(1 + GTEST_FLAG_GET(random_seed))};
     int clicks_ = 0;
 };
 
-TEST_P(EditorUndoOnTheGpu, InAnAsset) {
+TEST_F(EditorUndoOnTheGpu, InAnAsset) {
     must(must(World::create(must(io::scene_of_asset(two_blocks())))).save_as(folder / "work.karst"));
     open("work.karst");
-    try_every_operation();
+    try_every_operation(true);
 }
 
-TEST_P(EditorUndoOnTheGpu, InAWorld) {
+TEST_F(EditorUndoOnTheGpu, InAWorld) {
     Scene scene;
     scene.shape = field::box_of({{-8, -5, -4}, {8, 0, 2}}).as(3);
     scene.materials = two_blocks().materials;
@@ -182,10 +188,8 @@ TEST_P(EditorUndoOnTheGpu, InAWorld) {
     must(must(World::create(scene)).save_as(folder / "work.karst"));
     open("work.karst");
     send("key Tab");
-    try_every_operation();
+    try_every_operation(false);
 }
-
-INSTANTIATE_TEST_SUITE_P(Seeds, EditorUndoOnTheGpu, testing::Values(1));
 
 }  // namespace
 }  // namespace karst::test

@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 
 #include "karst/audio/audio.h"
+#include "karst/brush/selection.h"
 #include "karst/formats/mesh_file.h"
 #include "karst/formats/voxel_file.h"
 #include "karst/gpu/renderer.h"
@@ -22,6 +23,7 @@
 #include "karst/render/path_tracer.h"
 #include "karst/scene/presets.h"
 #include "karst/sprite/framing.h"
+#include "karst/voxel/asset_edit.h"
 #include "karst/world/world.h"
 #include "support/scratch_folder.h"
 

@@ -114,7 +114,7 @@ void Timeline::show_onion_skins(const Objects& objects, Overlay& overlay) {
             const Volume skin = difference(moving.flatten(other).value_or(Volume()), present);
             if (skins_.empty() || later != earlier)
                 skins_.push_back(
-                    {std::make_shared<ModelSet>(target.model_of(skin)), target.place().asset, 0.35f, tint});
+                    {std::make_shared<ModelSet>(target.model_of(skin)), target.place().asset, 0.45f, tint});
         }
     }
     overlay.phantoms.insert(overlay.phantoms.begin(), skins_.begin(), skins_.end());
