@@ -152,6 +152,7 @@ private:
             draw_overlay(overlay_, controls_.viewport());
         }
         if (!bench_.shows_panels) return;
+        if (bench_.look.mode == ViewMode::modelling) draw_compass(controls_.viewport());
         ImGui::BeginDisabled(bench_.asks());
         draw_menus(bench_, overlay_.readout);
         draw_tool_panel(bench_);

@@ -1,10 +1,14 @@
 // Draws the tools' lines and handles over the picture.
+#include <glm/common.hpp>
 #include <glm/geometric.hpp>
 
 #include "sandbox/panels/panels.h"
 
 namespace karst::app::sandbox {
 namespace {
+
+constexpr std::array<ImU32, 3> axis_inks{IM_COL32(240, 84, 84, 255), IM_COL32(120, 208, 80, 255),
+                                         IM_COL32(84, 148, 255, 255)};
 
 ImVec2 to_imgui(glm::vec2 point) {
     return {point.x, point.y};
@@ -51,9 +55,21 @@ void draw_handle(ImDrawList& canvas, const Handle& handle, ImU32 ink, float grow
 
 }  // namespace
 
+void draw_compass(const Viewport& view) {
+    ImDrawList& canvas = *ImGui::GetBackgroundDrawList();
+    const Camera::Axes axes = view.camera.axes();
+    const glm::vec2 middle(em(tool_panel_width + 3.2f), view.size.y - em(5.2f));
+    for (int axis = 0; axis < 3; ++axis) {
+        const glm::vec2 way(axes.right[axis], -axes.up[axis]);
+        if (glm::length(way) < 0.1f) continue;
+        canvas.AddLine(to_imgui(middle), to_imgui(middle + way * em(1.5f)), axis_inks[axis], em(0.13f));
+        canvas.AddText(to_imgui(glm::round(middle + way * em(1.5f) + glm::normalize(way) * em(0.6f) -
+                                           glm::vec2(em(0.3f), em(0.5f)))),
+                       axis_inks[axis], std::array{"X", "Y", "Z"}[axis]);
+    }
+}
+
 void draw_overlay(const Overlay& overlay, const Viewport& view) {
-    constexpr std::array<ImU32, 3> axis_inks{IM_COL32(240, 84, 84, 255), IM_COL32(120, 208, 80, 255),
-                                             IM_COL32(84, 148, 255, 255)};
     ImDrawList& canvas = *ImGui::GetBackgroundDrawList();
     draw_lines(canvas, overlay, view);
     for (const Handle& handle : overlay.handles) draw_handle(canvas, handle, IM_COL32(0, 0, 0, 150), 1.2f);

@@ -20,6 +20,8 @@ void draw_players_panel(Workbench& bench);
 void draw_status(Workbench& bench);
 void draw_dialogs(Workbench& bench);
 void draw_overlay(const Overlay& overlay, const Viewport& view);
+/// Three short lines in a corner, which show where the axes point.
+void draw_compass(const Viewport& view);
 
 // These draw inside the current ImGui window. A `height` is the most that they may take.
 
