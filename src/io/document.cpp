@@ -64,7 +64,8 @@ Result<Scene> scene_of_asset(ModelSet asset) {
         if (asset.materials.size() == 1)
             must(asset.materials.add({.name = "palette-1", .color = to_linear({128, 128, 128})}));
         Scene scene;
-        must(scene.models.place({.model = must(scene.models.add(std::move(asset)))}));
+        must(scene.models.place(
+            {.model = must(scene.models.add(std::move(asset))), .name = asset_instance_name}));
         return scene;
     });
 }
@@ -78,9 +79,7 @@ Result<bool> unwrap_asset(Input& input) {
     const Result<std::shared_ptr<const ModelSet>> asset = about(input.path, asset_of(*input.world));
     if (!asset) return pass_on(asset);
     if (!*asset) return false;
-    ModelSet content = **asset;
-    content.textures = visible_textures(&content.textures, input.world->scene().textures);
-    input.file = VoxelFile{"Karst asset", std::move(content)};
+    input.file = VoxelFile{"Karst asset", with_named_textures(**asset, input.world->scene().textures)};
     input.world.reset();
     return true;
 }

@@ -14,6 +14,7 @@
 #include "karst/io/document.h"
 #include "karst/save/check.h"
 #include "voxel/graph/posing.h"
+#include "world/sole_asset.h"
 
 namespace karst::io {
 namespace {
@@ -180,6 +181,12 @@ private:
                                         extension_of(path_))});
     }
 
+    static void copy_data(World& world, const Box& region, Edit& edit) {
+        for (const std::string& key : must(world.data_keys())) edit.set_data(key, must(world.data(key)));
+        for (auto& [position, bytes] : must(world.data_in(region)))
+            must(edit.set_data_at(position, std::move(bytes)));
+    }
+
     /// A world of its own, with the region's voxels in place of the generator.
     World part_of(World& world, const Box& region) {
         const bool streams = is_from_minecraft(world);
@@ -193,9 +200,7 @@ private:
         if (streams) copy_terrain(world, region, part);
         Edit edit = part.edit();
         if (streams) edit.set_data(converted_minecraft_key, "1");
-        for (const std::string& key : must(world.data_keys())) edit.set_data(key, must(world.data(key)));
-        for (auto& [position, bytes] : must(world.data_in(region)))
-            must(edit.set_data_at(position, std::move(bytes)));
+        copy_data(world, region, edit);
         for (const auto& [id, body] : world.bodies()) {
             if (part.models().instances().contains(id)) edit.set_body(id, body);
         }
@@ -221,14 +226,34 @@ private:
     /// As the asset's own file would be written.
     void write_asset(World& world, const ModelSet& asset) {
         const Scene& scene = world.scene();
-        VoxelFile file{.content = asset, .left_out = unused_vox_parts(asset)};
-        file.content.textures = visible_textures(&asset.textures, scene.textures);
+        const VoxelFile file{.content = with_named_textures(asset, scene.textures),
+                             .left_out = unused_vox_parts(asset)};
         Input input{.path = path_, .file = file};
+        if (kind_ == OutputKind::save) {
+            save_part_of_asset(world, input, file);
+            return;
+        }
         write_file(input, file, true);
         if (scene.lighting != Lighting()) warn_of_output({"the world's light is left out"});
         if (!must(world.data(picture_setup_key)).empty())
             warn_of_output({"the picture setup, with its cameras, is left out"});
-        if (kind_ == OutputKind::vox) warn_of_lost_data(world, Box::world());
+        if (kind_ != OutputKind::mesh) warn_of_lost_data(world, Box::world());
+    }
+
+    /// The asset's voxels become terrain, and its world's light, textures and data go with them.
+    void save_part_of_asset(World& world, Input& input, const VoxelFile& file) {
+        report_left_out(input.path, file, false);
+        const Volume voxels = must(input.volume(options_.region, frame_));
+        report_flattening(input.path, file.content);
+        Scene scene = world.scene();
+        scene.models = {};
+        scene.materials = file.content.materials;
+        scene.textures = visible_textures(&file.content.textures, scene.textures);
+        World part = must(World::create(voxels, std::move(scene)));
+        Edit edit = part.edit();
+        copy_data(world, options_.region.value_or(Box::world()), edit);
+        must(part.commit(edit));
+        save(part);
     }
 
     /// `from_vox` is for an artist's own work, which a .vox keeps whole and where it is.

@@ -6,6 +6,7 @@
 #include "core/fail.h"
 #include "io/shared_palette.h"
 #include "karst/voxel/summary.h"
+#include "voxel/graph/asset_name.h"
 #include "voxel/graph/flatten.h"
 #include "voxel/graph/grid_transform.h"
 
@@ -66,7 +67,7 @@ ModelSet gather_for_vox(Volume terrain, const Scene& scene, const Box& region, i
     if (models.empty() || !terrain.bounds().empty())
         gatherer.add(std::move(terrain), models.empty() ? "" : "terrain");
     for (const PlacedVolume& placed : models)
-        gatherer.add(placed, scene.models.instances().at(placed.instance).name, region);
+        gatherer.add(placed, exported_name(scene.models.instances().at(placed.instance)), region);
 
     if (gatherer.resampled > 0)
         warnings.push_back(

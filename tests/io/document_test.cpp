@@ -66,6 +66,55 @@ TEST(Documents, AWorldIsAnAssetOnlyWhileItHoldsNothingElse) {
     EXPECT_TRUE(is_asset());
 }
 
+TEST(Documents, OnlyItsInstancesNameMakesAWorldAnAsset) {
+    World world = world_of_walker();
+    must(world.add_material({.name = "a guest's"}));
+    EXPECT_NE(must(io::asset_of(world)), nullptr);
+
+    Scene scene;
+    must(scene.models.place({.model = must(scene.models.add(walker_asset()))}));
+    world = must(World::create(scene));
+    EXPECT_EQ(must(io::asset_of(world)), nullptr);
+}
+
+TEST(Documents, ThatNameIsNotExported) {
+    const ScratchFolder folder;
+    World world = world_of_walker();
+    must(world.models().move(world.models().instances().begin()->first, {.position = {1, 0, 0}}));
+    for (const char* name : {"a.vox", "a.glb", "a.obj"}) {
+        must(io::write(folder / name, world));
+        EXPECT_EQ(folder.read(name).find("karst.asset"), std::string::npos) << name;
+    }
+}
+
+TEST(Documents, AnAssetTakesOnlyTheWorldsTexturesThatItNames) {
+    ModelSet asset = walker_asset();
+    must(asset.materials.add({.name = "mossy", .textures = {"moss"}}));
+    Scene scene = must(io::scene_of_asset(asset));
+    scene.textures["sprite"] = std::make_shared<Image>(1, 1);
+    asset.textures["moss"] = scene.textures["moss"] = std::make_shared<Image>(2, 2);
+    io::Input input{.path = {}, .world = must(World::create(scene))};
+    ASSERT_TRUE(must(io::unwrap_asset(input)));
+    EXPECT_TRUE(input.file.value_or(VoxelFile()).content == asset);
+}
+
+TEST(Documents, DataByKeyIsKeptOrWarnedOf) {
+    const ScratchFolder folder;
+    World world = world_of_walker();
+    Edit edit = world.edit();
+    edit.set_data("score", "7");
+    must(world.commit(edit));
+    const io::ExportOptions options{.region = Box::cube({}, 4), .frame = 0};
+    must(io::write(folder / "part.karst", world, options));
+    EXPECT_EQ(must(must(World::open(folder / "part.karst")).data("score")), "7");
+    for (const char* name : {"a.vox", "a.schem"}) {
+        const auto is_of_data = [](const std::string& line) { return line.ends_with("script has stored"); };
+        EXPECT_EQ(std::ranges::count_if(must(io::write(folder / name, world, options)).warnings, is_of_data),
+                  1)
+            << name;
+    }
+}
+
 TEST(Documents, ThePictureSetupIsSavedAndChecked) {
     const ScratchFolder folder;
     World world = world_of_walker();

@@ -9,6 +9,7 @@
 #include <ranges>
 
 #include "core/fail.h"
+#include "voxel/graph/asset_name.h"
 #include "voxel/graph/posing.h"
 
 namespace karst::meshes {
@@ -96,13 +97,15 @@ private:
         const bool plays = clock.frames > 1 && instance.poses.size() > 1;
         const glm::dvec3 size = glm::abs(instance.pose.scale);
         const bool stretched = !instance.poses.empty() && size != glm::dvec3(size.x);
-        if (!plays && !stretched) return add(instance.name, parent, placement_at(instance, clock.at(0)));
+        if (!plays && !stretched)
+            return add(exported_name(instance), parent, placement_at(instance, clock.at(0)));
 
         const bool splits = instance.pose != Pose();
-        if (splits) parent = add(instance.name, parent, placement_of(instance.pose));
+        if (splits) parent = add(exported_name(instance), parent, placement_of(instance.pose));
         const Instance unposed = splits ? keys_of(instance) : Instance();
         const Instance& keys = splits ? unposed : instance;
-        const std::size_t index = add(splits ? "" : instance.name, parent, placement_at(keys, clock.at(0)));
+        const std::size_t index =
+            add(splits ? "" : exported_name(instance), parent, placement_at(keys, clock.at(0)));
         for (int i = 0; plays && i < clock.frames; ++i) {
             const Placement placement = placement_at(keys, clock.at(i));
             nodes[index].tracks.add(i, pose_of(placement));

@@ -5,6 +5,7 @@
 #include "script/files/material_import.h"
 #include "script/limits/generating_work.h"
 #include "voxel/cells.h"
+#include "voxel/graph/asset_name.h"
 #include "voxel/graph/posing.h"
 
 namespace karst::script {
@@ -64,6 +65,7 @@ std::vector<ModelAsset::Part> parts_of(lua_State* lua, const Models& placed, con
             sets[instance.model] = held(lua, materials.for_model(*placed.models().at(instance.model)));
         if (!tables.contains(instance.materials))
             tables[instance.materials] = held(lua, materials.for_model(*instance.materials));
+        instance.name = exported_name(instance);
         part.set = sets[instance.model];
         instance.materials = tables[instance.materials];
         hold_memory(lua, sizeof part + own_heap_bytes(instance));

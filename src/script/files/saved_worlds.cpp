@@ -103,8 +103,7 @@ ModelSet read_terrain(lua_State* lua, World& world, const FileRequest& request) 
 FileContents read_asset(lua_State* lua, ModelSet asset, const Scene& scene, const FileRequest& request) {
     for (const Volume& volume : asset.models)
         spend(lua, loading_work * static_cast<double>(volume.memory_bytes()));
-    asset.textures = visible_textures(&asset.textures, scene.textures);
-    return {part_in_region(lua, std::move(asset), request)};
+    return {part_in_region(lua, with_named_textures(std::move(asset), scene.textures), request)};
 }
 
 }  // namespace
