@@ -70,6 +70,65 @@ TEST(SharedModels, TheSecondToAddAnObjectIsRefusedAndDoesNotDrawInTheFirsts) {
     expect_one_asset(party);
 }
 
+TEST(SharedModels, NoStrokeFollowsAnAdditionThatWasNotMade) {
+    Random random(1);
+    constexpr std::size_t request_bytes = 2 << 20;
+    for (const std::string_view fault : {"too large to send", "too large to decode", "a redo"}) {
+        SCOPED_TRACE(fault);
+        Party party(flat_world(), {.limits = {.request_bytes = request_bytes, .edit_chunks = 8}});
+        place_asset(party.world(), asset_of(1));
+        const Guest& bob = party.join();
+        edit_asset(bob.world(), [&](ModelSet& set) {
+            add_object(set, "bob's");
+            if (fault.ends_with("decode")) set.foreign = {{"vox/NOTE", std::string(9 * request_bytes, 'x')}};
+            if (!fault.ends_with("send")) return;
+            std::string noise(request_bytes + 4096, 0);
+            for (char& byte : noise) byte = static_cast<char>(random.integer(0, 256));
+            set.foreign = {{"vox/NOTE", noise}};
+        });
+        if (fault == "a redo") {
+            must(bob.world().undo());
+            party.settle();
+            must(bob.world().redo());
+        }
+        edit_asset(bob.world(), dab(1, {-1, 0, 0}, 2));
+        edit_asset(party.world(), [](ModelSet& set) { add_object(set, "b"); });
+        party.settle();
+        EXPECT_TRUE(asset_in(party.world()) == asset_of(2));
+        edit_asset(bob.world(), dab(1, {}, 3));
+        party.settle();
+        EXPECT_EQ(asset_in(party.world()).models[1].get({}), 3);
+        expect_one_asset(party);
+    }
+}
+
+TEST(SharedModels, AStrokeInAnObjectThatHasGoneIsRefused) {
+    Party party(flat_world());
+    place_asset(party.world(), asset_of(2));
+    const Guest& ann = party.join();
+    edit_asset(ann.world(), dab(1, {}, 2));
+    edit_asset(party.world(), [](ModelSet& set) { erase_node(set, 1); });
+    party.settle();
+    EXPECT_EQ(of_kind(ann.events, Kind::refused).size(), 1U);
+    EXPECT_EQ(asset_in(party.world()).models[1].get({}), air);
+    expect_one_asset(party);
+}
+
+TEST(SharedModels, DabsAreSlowedByTheSizeOfTheirModel) {
+    const auto dabs_made = [](std::size_t foreign_bytes) {
+        ModelSet start = asset_of(1);
+        start.foreign.push_back({"vox/NOTE", std::string(foreign_bytes, 'x')});
+        Party party(flat_world(), {.limits = {.edit_chunks_per_second = 100}});
+        place_asset(party.world(), start);
+        const Guest& ann = party.join();
+        for (int x = 0; x < 10; ++x) edit_asset(ann.world(), dab(0, {x, 0, 0}, 1), {.join_last = x > 0});
+        party.run(0.5);
+        return asset_in(party.world()).models[0].bounds().size().x;
+    };
+    EXPECT_EQ(dabs_made(1000), 10);
+    EXPECT_LT(dabs_made(8 << 20), 5);
+}
+
 TEST(SharedModels, ADabCostsFewBytesAndTheHostSeesWholeModels) {
     Random random(1);
     ModelSet start = asset_of(20, 255);

@@ -162,6 +162,142 @@ TEST(ModelMerge, ARedoDoesNotDrawInAVolumeThatHasTakenTheIndexOfItsOwn) {
     EXPECT_TRUE(asset_in(world) == expected);
 }
 
+/// The objects a and b, with a voxel each.
+ModelSet two_dabs() {
+    ModelSet set = asset_of(2);
+    for (Volume& volume : set.models) volume.set({}, 1);
+    return set;
+}
+
+/// As an editor removes the object b.
+void remove_b(ModelSet& set) {
+    erase_node(set, 1);
+    set.models[1] = {};
+    set.canvases[1] = {};
+}
+
+void copy_b(ModelSet& set) {
+    set.nodes.push_back({.name = "copy", .models = {{0, 1}}});
+}
+
+void show_volume(World& world, std::uint32_t volume) {
+    must(world.models().place({.model = world.models().models().begin()->first, .models = {{0, volume}}}));
+}
+
+/// The first author makes a step and undoes it, and the second then makes theirs.
+bool redo_is_passed_over(const AssetEdit& step, const AssetEdit& other) {
+    World world = shared_asset(two_dabs());
+    edit_asset(world, step, {.author = first_author});
+    must(world.undo(first_author));
+    edit_asset(world, other, {.author = second_author});
+    const ModelSet before = asset_in(world);
+    return must(world.redo(first_author)) && asset_in(world) == before;
+}
+
+TEST(ModelMerge, NoHalfOfAStepIsRedone) {
+    const AssetEdit split = [](ModelSet& set) { add_object(set, "part", std::exchange(set.models[0], {})); };
+    const AssetEdit move_to_b = [](ModelSet& set) {
+        set.models[0] = {};
+        set.models[1].set({5, 0, 0}, 1);
+    };
+    EXPECT_TRUE(redo_is_passed_over(split, append("c")));
+    EXPECT_TRUE(redo_is_passed_over(remove_b, hide(1)));
+    EXPECT_TRUE(redo_is_passed_over(move_to_b, remove_b));
+    EXPECT_FALSE(redo_is_passed_over(remove_b, hide(0)));
+}
+
+TEST(ModelMerge, AnObjectIsNotRemovedWithAnothersWork) {
+    for (const AssetEdit& work : {dab(1, {40, 0, 0}, 2), dab(1, {}, 2), AssetEdit(copy_b)}) {
+        EXPECT_EQ(outline_after(work, remove_b, two_dabs()), "conflict");
+        EXPECT_EQ(outline_after(remove_b, work, two_dabs()), "conflict");
+        EXPECT_TRUE(redo_is_passed_over(remove_b, work));
+        EXPECT_TRUE(redo_is_passed_over(work, remove_b));
+    }
+    EXPECT_EQ(outline_after(remove_b, remove_b, two_dabs()), "a");
+    EXPECT_EQ(outline_after(dab(0, {}, 2), remove_b, two_dabs()), "a");
+
+    World world = shared_asset(two_dabs());
+    Edit late = asset_edit(world, remove_b);
+    show_volume(world, 1);
+    EXPECT_TRUE(fails_with(world.commit(late), "an instance shows volume 1"));
+}
+
+TEST(ModelMerge, StrokesAreRedoneInAnEmptyVolumeThatNeverHadANode) {
+    ModelSet start = asset_of(1);
+    start.models.emplace_back();
+    World world = shared_asset(start);
+    edit_asset(world, dab(1, {}, 1));
+    must(world.undo());
+    must(world.redo());
+    EXPECT_EQ(asset_in(world).models[1].get({}), 1);
+}
+
+TEST(ModelMerge, ANodeIsNotTakenForTheOneWhosePlaceItHas) {
+    const AssetEdit replace_c = [](ModelSet& set) {
+        erase_node(set, 2);
+        add_object(set, "d");
+    };
+    EXPECT_EQ(outline_after(replace_c, hide(2)), "conflict");
+    EXPECT_EQ(outline_after(replace_c, hide(1)), "a b* d");
+
+    ModelSet start = asset_of(1);
+    insert_node(start, 0, {.name = "g"});
+    const AssetEdit rename = [](ModelSet& set) { set.nodes[0].name = "h"; };
+    EXPECT_EQ(outline_after(rename, hide(0), start), "conflict");
+    start.nodes[1].parent = {1};
+    EXPECT_EQ(outline_after(rename, hide(0), start), "h* h*/a");
+}
+
+/// The second author adds the volume 2, makes a step, and undoes both.
+void add_and_undo(World& world, const AssetEdit& step) {
+    edit_asset(world, append("theirs"), {.author = second_author});
+    edit_asset(world, step, {.author = second_author});
+    for (int i = 0; i < 2; ++i) must(world.undo(second_author));
+}
+
+TEST(ModelMerge, StepsLeaveAVolumeAloneHoweverItTookTheirIndex) {
+    const AssetEdit move_voxel = [](ModelSet& set) { std::swap(set.models[0], set.models[2]); };
+    ModelSet expected = two_dabs();
+    add_object(expected, "c");
+    for (const AssetEdit& step : {dab(2, {}, 1), hide(2), move_voxel}) {
+        World redone = shared_asset(two_dabs());
+        edit_asset(redone, append("c"), {.author = first_author});
+        must(redone.undo(first_author));
+        add_and_undo(redone, step);
+        must(redone.redo(first_author));
+
+        World stepless = shared_asset(two_dabs());
+        add_and_undo(stepless, step);
+        edit_asset(stepless, append("c"), {.author = second_author, .undoable = false});
+
+        for (World* const world : {&redone, &stepless}) {
+            for (int i = 0; i < 2; ++i) EXPECT_TRUE(must(world->redo(second_author)));
+            EXPECT_TRUE(asset_in(*world) == expected);
+        }
+    }
+}
+
+TEST(ModelMerge, StrokesAreRedoneInTheirOwnVolumeWhenItIsBack) {
+    World world = shared_asset(asset_of(1));
+    edit_asset(world, append("b"), {.author = first_author});
+    edit_asset(world, dab(1, {}, 1), {.author = second_author});
+    for (const AuthorId author : {second_author, first_author}) must(world.undo(author));
+    for (const AuthorId author : {first_author, second_author}) must(world.redo(author));
+    EXPECT_EQ(asset_in(world).models.at(1).get({}), 1);
+}
+
+TEST(ModelMerge, AVolumeThatAnInstanceShowsKeepsItsMaterials) {
+    World world = shared_asset(asset_of(1));
+    edit_asset(world, [](ModelSet& set) {
+        add_object(set, "b");
+        set.models[1].set({}, must(set.materials.add({.name = "new"})));
+    });
+    show_volume(world, 1);
+    must(world.undo());
+    EXPECT_EQ(asset_in(world).models.at(1).get({}), 9);
+    EXPECT_EQ(asset_in(world).materials.size(), 10U);
+}
+
 TEST(ModelMerge, WorldsThatNumberTheirMaterialsDifferentlyMergeToo) {
     Scene other_scene;
     for (const char* const name : {"gold", "clay", "stone"}) must(other_scene.materials.add({.name = name}));

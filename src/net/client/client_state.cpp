@@ -2,6 +2,7 @@
 
 #include "net/protocol/origin.h"
 #include "net/protocol/text.h"
+#include "world/change/model_difference.h"
 
 namespace karst::net {
 namespace {
@@ -247,11 +248,12 @@ void Client::State::on_change(const Change& change, std::optional<History::Direc
     Change asked = replica_->predict(requests.last() + 1, std::move(shared));
     const Direction lies_in = direction == Direction::undo ? Direction::redo : Direction::undo;
     const std::uint64_t step = is_step ? replica_->store().history().next_label(change.author, lies_in) : 0;
+    const std::uint64_t additions = additions_to_models(asked);
     if (direction) {
         const Request::Kind kind = direction == Direction::undo ? Request::Kind::undo : Request::Kind::redo;
-        requests.add({.kind = kind, .step = step}, {}, change.author);
+        requests.add({.kind = kind, .step = step, .additions = additions}, {}, change.author);
     } else {
-        requests.add({.step = step}, std::move(asked));
+        requests.add({.step = step, .additions = additions}, std::move(asked));
     }
 }
 

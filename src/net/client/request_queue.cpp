@@ -30,7 +30,7 @@ void RequestQueue::resume(const Welcome& welcome) {
 Connection::Packed RequestQueue::pack(Entry& entry, const MaterialMap& materials) const {
     RequestMessage message = entry.request;
     // One that an earlier server has refused stays refused.
-    if (entry.refused && !entry.change) message = {message.number};
+    if (entry.refused && !entry.change) message = {.number = message.number, .additions = message.additions};
     message.answered = std::min(entry.request.answered, applied_);
     if (message.kind != Request::Kind::edit) return Connection::pack(encode_message(std::move(message)));
     const Change none;

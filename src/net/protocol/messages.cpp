@@ -79,7 +79,7 @@ void describe(auto& archive, Hello& hello) {
 
 void describe(auto& archive, RequestMessage& request) {
     archive(request.number, request.kind, request.bytes, request.position, request.materials, request.step,
-            request.answered);
+            request.answered, request.additions);
 }
 
 void describe(auto& archive, Move& move) {

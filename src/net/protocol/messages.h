@@ -64,6 +64,9 @@ struct RequestMessage {
     /// The client's label for the step of undo that this begins, joins, undoes or redoes. 0 for none.
     std::uint64_t step = 0;
     std::uint64_t answered = 0;  ///< The last request whose answer the client had when it made this one.
+    /// The volumes and materials that it has added to models in the client's world. Later requests may use
+    /// their indices.
+    std::uint64_t additions = 0;
 };
 
 /// One call of `Physics::move`.

@@ -84,12 +84,6 @@ void show_whole_models(Change& change, Fit fit, const Models& models) {
     change.models = std::move(whole);
 }
 
-/// The server's id for a model of a decoded change. Null if it has none.
-ModelId own_id(const Change& requested, ModelId id, const WorldContents& contents) {
-    const auto name = requested.legend.global_ids.find(id.number);
-    return {name == requested.legend.global_ids.end() ? 0 : contents.global_ids.number_of(name->second)};
-}
-
 Change with_voxels_and_data(Change claimed, Change real) {
     claimed.voxels = std::move(real.voxels);
     claimed.voxel_data = std::move(real.voxel_data);
@@ -98,6 +92,11 @@ Change with_voxels_and_data(Change claimed, Change real) {
 }
 
 }  // namespace
+
+ModelId own_id(const Change& requested, ModelId id, const WorldContents& contents) {
+    const auto name = requested.legend.global_ids.find(id.number);
+    return {name == requested.legend.global_ids.end() ? 0 : contents.global_ids.number_of(name->second)};
+}
 
 void use_present_names(Change& change, const std::map<MaterialId, MaterialId>& ids,
                        const MaterialTable& table) {
@@ -146,7 +145,8 @@ void RefusedAdditions::note(const Change& requested, std::uint64_t request, cons
 void RefusedAdditions::check(const Change& requested, std::uint64_t answered, const WorldContents& contents) {
     std::erase_if(requests_, [&](const auto& entry) { return entry.second <= answered; });
     for (const auto& [id, sides] : requested.models) {
-        if (requests_.contains(own_id(requested, id, contents)))
+        const bool is_in_doubt = any_request_ > answered && sides.before && sides.after;
+        if (is_in_doubt || requests_.contains(own_id(requested, id, contents)))
             throw_error(ErrorCode::conflict, "it builds on a change to the model that was refused");
     }
 }

@@ -4,6 +4,9 @@
 
 namespace karst::net {
 
+/// The server's id for a model of a decoded change. Null if it has none.
+[[nodiscard]] ModelId own_id(const Change& requested, ModelId id, const WorldContents& contents);
+
 /// Has a decoded change name its materials as the server does now. `ids` has the server's id for each.
 void use_present_names(Change& change, const std::map<MaterialId, MaterialId>& ids,
                        const MaterialTable& table);
@@ -18,11 +21,14 @@ class RefusedAdditions {
 public:
     /// For a request that is refused.
     void note(const Change& requested, std::uint64_t request, const WorldContents& contents);
+    /// For a request whose additions the server cannot see or has not made. It stands for all models.
+    void note_any(std::uint64_t request) { any_request_ = request; }
     /// Throws if the client changed such a model when it had the answers only up to `answered`.
     void check(const Change& requested, std::uint64_t answered, const WorldContents& contents);
 
 private:
     std::map<ModelId, std::uint64_t> requests_;
+    std::uint64_t any_request_ = 0;
 };
 
 /// The change as the server would make it, in its ids, with its own voxels, data and models as the side

@@ -4,6 +4,7 @@
 #include "net/server/edits.h"
 #include "net/server/server_state.h"
 #include "world/change/change_codec.h"
+#include "world/change/model_difference.h"
 
 namespace karst::net {
 namespace {
@@ -12,10 +13,19 @@ namespace {
 constexpr double shortest_move = 0.001;
 /// An edit counts as one more chunk for so many bytes that it takes in memory.
 constexpr double bytes_per_chunk = 1 << 16;
+/// The limit on requests covers so much of a model. A .vox with a full palette and 100 objects has less.
+constexpr double free_model_bytes = 256 << 10;
 
 double work_of(const Change& change, std::size_t chunks, std::size_t decoded_bytes = 0) {
     return static_cast<double>(chunks) +
            static_cast<double>(change.memory_bytes() + decoded_bytes) / bytes_per_chunk;
+}
+
+/// However small a change to a model is, the server copies and compares all but its voxels and pixels.
+double work_of_model(ModelId id, const Store& store) {
+    const SharedModel model = find_model(store.scene().models, id);
+    const double bytes = static_cast<double>(model_change_bytes({model, model})) / 2;
+    return std::max(0.0, bytes - free_model_bytes) / bytes_per_chunk;
 }
 
 void require_editor(const Player& player) {
@@ -100,7 +110,12 @@ void Server::State::carry_out(Peer& peer, const RequestMessage& request, bool jo
         case Request::Kind::join: throw_error(ErrorCode::invalid_argument, "the client has joined already");
         case Request::Kind::edit: edit(peer, request, joins_step); break;
         case Request::Kind::undo:
-        case Request::Kind::redo: travel(peer, request); break;
+        case Request::Kind::redo: try { travel(peer, request);
+            } catch (...) {
+                if (request.additions > 0) session.refused_additions.note_any(request.number);
+                throw;
+            }
+            break;
         case Request::Kind::character:
             session.character_request = request.number;
             if (request.position) {
@@ -147,6 +162,9 @@ void Server::State::edit(Peer& peer, const RequestMessage& request, bool joins_s
     // One that cannot be decoded may have cost as much as the largest.
     session.edit_chunks.take(decoded ? work_of(*decoded, budget.chunks, budget.bytes)
                                      : options_.limits.edit_chunks);
+    // A client sends an empty commit in place of one that is too large.
+    if (request.additions > (decoded ? additions_to_models(*decoded) : 0))
+        session.refused_additions.note_any(request.number);
     Change requested = must(std::move(decoded));
     hurry_chunks(requested, peer);
     // A client does not take its moves back by itself.
@@ -156,6 +174,8 @@ void Server::State::edit(Peer& peer, const RequestMessage& request, bool joins_s
             peer.scene.outdated.instances.insert(world_.find(name->second));
     }
     store_.settle();
+    for (const auto& [id, sides] : requested.models)
+        session.edit_chunks.take(work_of_model(own_id(requested, id, store_.contents()), store_));
     try {
         session.refused_additions.check(requested, request.answered, store_.contents());
         commit(session, request, requested, joins_step);
@@ -200,6 +220,7 @@ void Server::State::travel(Peer& peer, const RequestMessage& request) {
         throw_error(ErrorCode::not_found, "the server no longer has that step");
     const Change back = store_.history().next(author, direction)->inverse();
     session.edit_chunks.take(work_of(back, back.voxels.size()));
+    for (const auto& [id, sides] : back.models) session.edit_chunks.take(work_of_model(id, store_));
     hurry_chunks(back, peer);
     const Change judged = judged_travel(back, store_);
     const auto is_beyond_step = [&](const auto& entry) { return !back.voxels.contains(entry.first); };
@@ -207,7 +228,11 @@ void Server::State::travel(Peer& peer, const RequestMessage& request) {
     ask({.kind = request.kind, .player = &session.player, .change = &judged});
     hurry_chunks(judged, peer);
     session.places.note(judged, now_);
-    store_.travel(author, direction, check_of_size());
+    store_.travel(author, direction, [&, check = check_of_size()](const Change& planned) {
+        check(planned);
+        if (request.additions > additions_to_models(planned))
+            session.refused_additions.note_any(request.number);
+    });
     note_change(peer);
 }
 

@@ -21,7 +21,7 @@ std::size_t stored_size(const std::shared_ptr<const Image>& picture, std::string
 }
 
 /// Of the chunks that `other` has no copy of, with their positions and lengths.
-std::size_t own_encoded_bytes(const ModelSet& model, const ModelSet& other) {
+std::size_t own_encoded_chunks(const ModelSet& model, const ModelSet& other) {
     constexpr std::size_t most_header_bytes = 20;
     std::size_t bytes = 0;
     for (std::size_t i = 0; i < model.models.size(); ++i) {
@@ -34,12 +34,35 @@ std::size_t own_encoded_bytes(const ModelSet& model, const ModelSet& other) {
     return bytes;
 }
 
-std::size_t stored_size(const std::shared_ptr<const ModelSet>& model, std::size_t encoded_voxels) {
+/// Of the textures that `other` does not share.
+std::size_t own_encoded_textures(const ModelSet& model, const ModelSet& other) {
+    std::size_t bytes = 0;
+    for (const auto& texture : model.textures) {
+        const auto found = other.textures.find(texture.first);
+        if (found != other.textures.end() && found->second == texture.second) continue;
+        ModelSet holder;
+        holder.textures.insert(texture);
+        bytes += save::encode_model(holder).size();
+    }
+    return bytes;
+}
+
+/// All but its voxels and textures.
+auto structure_of(const ModelSet& m) {
+    return std::tuple_cat(std::tuple(m.models.size()), std::tie(m.disposable, m.range, m.canvases, m.layers,
+                                                                m.nodes, m.materials, m.foreign));
+}
+
+std::size_t encoded_structure_bytes(ModelSet model) {
+    std::ranges::fill(model.models, Volume());
+    model.textures.clear();
+    return save::encode_model(model).size();
+}
+
+std::size_t stored_size(const std::shared_ptr<const ModelSet>& model, std::size_t encoded) {
     if (!model) return 0;
     const std::size_t memory = Change{.models = {{ModelId(), {nullptr, model}}}}.memory_bytes();
-    ModelSet hollow = *model;
-    std::ranges::fill(hollow.models, Volume());
-    return std::max(memory, sizeof(ModelSet) + save::encode_model(hollow).size() + encoded_voxels);
+    return std::max(memory, sizeof(ModelSet) + encoded);
 }
 
 /// With room for a body, so that making it one adds nothing.
@@ -97,8 +120,14 @@ StoredBytes::CountedModels StoredBytes::counted_models(const Change& change) con
         const auto found = models_.find(id);
         const CountedModel last =
             found != models_.end() ? found->second : CountedModel{std::make_shared<ModelSet>()};
-        next = {sides.after, last.encoded_voxels + own_encoded_bytes(*sides.after, *last.model) -
-                                 own_encoded_bytes(*last.model, *sides.after)};
+        const ModelSet& model = *sides.after;
+        const auto own_bytes = [](const ModelSet& a, const ModelSet& b) {
+            return own_encoded_chunks(a, b) + own_encoded_textures(a, b);
+        };
+        const bool is_known = found != models_.end() && structure_of(model) == structure_of(*last.model);
+        next = {sides.after,
+                last.encoded_contents + own_bytes(model, *last.model) - own_bytes(*last.model, model),
+                is_known ? last.encoded_structure : encoded_structure_bytes(model)};
     }
     return counted;
 }
@@ -119,7 +148,7 @@ std::int64_t StoredBytes::measure(const Change& change, const CountedModels& mod
     };
     for (const auto& [id, counted] : models)
         replace({save::Key::model, {static_cast<int>(id.number), 0, 0}},
-                stored_size(counted.model, counted.encoded_voxels));
+                stored_size(counted.model, counted.encoded_contents + counted.encoded_structure));
     replace_numbered(save::Key::instance, change.instances);
     replace_numbered(save::Key::joint, change.joints);
     // The rest of a material is small, and their number has a limit of its own.

@@ -18,10 +18,11 @@ public:
     void check(const Change& change) const;
 
 private:
-    /// Encoding is slow, so the next version of a model is measured by the chunks that differ from this one.
+    /// Encoding is slow, so the next version of a model is measured by the parts that differ from this one.
     struct CountedModel {
         std::shared_ptr<const ModelSet> model{};
-        std::size_t encoded_voxels = 0;
+        std::size_t encoded_contents = 0;   ///< Its chunks and textures.
+        std::size_t encoded_structure = 0;  ///< All else.
     };
     using CountedModels = std::map<ModelId, CountedModel>;
 

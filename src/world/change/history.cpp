@@ -16,6 +16,29 @@ std::shared_ptr<const Change> with_trimmed_models(const Change& change) {
     return result;
 }
 
+/// Whether the change does something to the nodes or the canvases of the volumes from `first` up.
+bool arranges_volumes_from(std::size_t first, const ModelSet& before, const ModelSet& after) {
+    const auto nodes = [&](const ModelSet& model) {
+        std::vector<Instance> found;
+        for (const Instance& node : model.nodes) {
+            if (std::ranges::any_of(node.models, [&](const auto& key) { return key.value >= first; }))
+                found.push_back(node);
+        }
+        return found;
+    };
+    const auto canvases = [&](const ModelSet& model) {
+        return std::span(model.canvases).subspan(std::min(first, model.canvases.size()));
+    };
+    return nodes(before) != nodes(after) || !std::ranges::equal(canvases(before), canvases(after));
+}
+
+/// Whether a step to redo adds the volume of that index, or one to undo brings it back.
+bool brings_back_volume(const Change& step, ModelId id, std::size_t index) {
+    const auto found = step.models.find(id);
+    if (found == step.models.end() || !found->second.before || !found->second.after) return false;
+    return found->second.before->models.size() > std::max(index, found->second.after->models.size());
+}
+
 }  // namespace
 
 void History::measure(Step& step) {
@@ -64,13 +87,20 @@ void History::keep_to_budget() {
 void History::forget_volumes(Step& step, ModelId id, std::size_t first) {
     const auto found = step.change.get().models.find(id);
     if (found == step.change.get().models.end() || !found->second.before || !found->second.after) return;
-    const std::vector<Volume>& before = found->second.before->models;
-    const std::size_t common = std::min(before.size(), found->second.after->models.size());
+    const ModelSet& before = *found->second.before;
+    const std::size_t common = std::min(before.models.size(), found->second.after->models.size());
     if (first >= common) return;
     ModelSet after = *found->second.after;
-    for (std::size_t i = first; i < common; ++i) after.models[i] = before[i];
+    bool loses_strokes = false;
+    for (std::size_t i = first; i < common; ++i) {
+        loses_strokes = loses_strokes || after.models[i] != before.models[i];
+        after.models[i] = before.models[i];
+    }
+    // What is left must not take away voxels that the step had moved to those volumes.
+    const bool is_void = arranges_volumes_from(first, before, after) ||
+                         (loses_strokes && writes_materials_from(1, before, after));
     const auto rest = std::make_shared<Change>(step.change.get());
-    rest->models[id].after = std::make_shared<ModelSet>(std::move(after));
+    rest->models[id].after = is_void ? found->second.before : std::make_shared<ModelSet>(std::move(after));
     step.change = {};
     step.change.add(rest);
 }
@@ -79,10 +109,15 @@ void History::note_new_volumes(const Change& change) {
     for (const auto& [id, sides] : change.models) {
         if (!sides.before || !sides.after || sides.after->models.size() <= sides.before->models.size())
             continue;
+        const std::size_t first = sides.before->models.size();
         for (auto& [author, stacks] : authors_) {
-            if (author == change.author) continue;
-            for (Step& step : stacks.undo) forget_volumes(step, id, sides.before->models.size());
-            for (Step& step : stacks.redo) forget_volumes(step, id, sides.before->models.size());
+            const auto note = [&](Step& step) {
+                step.has_lost_index = step.has_lost_index || brings_back_volume(step.change.get(), id, first);
+                // An author's own steps are taken in order, so they never meet the wrong volume.
+                if (author != change.author || !change.undoable) forget_volumes(step, id, first);
+            };
+            std::ranges::for_each(stacks.undo, note);
+            std::ranges::for_each(stacks.redo, note);
         }
     }
 }
@@ -144,6 +179,7 @@ void History::turn(AuthorId author, Direction direction, const std::shared_ptr<c
     Stacks& stacks = authors_.at(author);
     std::deque<Step>& from = stacks.of(direction);
     assert(!from.empty());
+    if (from.back().has_lost_index) note_new_volumes(*done);
     trim(from.back());
     // It keeps its age and its size, so that undoing never makes the history forget.
     Step step{.serial = from.back().serial, .label = from.back().label, .bytes = from.back().bytes};

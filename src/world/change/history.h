@@ -21,6 +21,9 @@ public:
     /// For a change that is no step, but a late effect of earlier ones. Each joint that it removes comes back
     /// with the next undo or redo, of any author, that puts the joint's bodies back.
     void note_broken_joints(const Change& change);
+    /// A new volume may take the index of one that has been removed. What other steps did to that one must
+    /// not be undone or redone in this one. Call it for each change that is no step.
+    void note_new_volumes(const Change& change);
     /// What the author does next starts a step of its own.
     void close_step(AuthorId author);
 
@@ -51,6 +54,8 @@ private:
         std::size_t bytes = 0;
         std::size_t measured_bytes = 0;  ///< What `bytes` was when it was last exact.
         bool is_trimmed = true;          ///< Whether it is known to hold no whole model that it replaces.
+        /// Whether another volume has had the index of one that this step brings back.
+        bool has_lost_index = false;
     };
     /// A step that outgrew the budget is `forgotten` whole, with all that joins it later.
     enum class Last : std::uint8_t { open, closed, forgotten };
@@ -72,9 +77,6 @@ private:
     void trim(Step& step);
     void extend(Step& step, const std::shared_ptr<const Change>& change);
     static void note_broken(JointId id, std::deque<Step>& steps);
-    /// A new volume may take the index of one that has been removed. What the steps of other authors did to
-    /// that one must not be undone or redone in this one.
-    void note_new_volumes(const Change& change);
     static void forget_volumes(Step& step, ModelId id, std::size_t first);
     void keep_to_budget();
 

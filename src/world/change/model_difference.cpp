@@ -37,7 +37,15 @@ void trim_volumes(const ModelSet& before, const ModelSet& after, Grain grain, Tr
     left.before.models.resize(before.models.size());
     left.after.models.resize(after.models.size());
     const std::size_t common = std::min(before.models.size(), after.models.size());
+    const std::vector<bool> shown_before = volumes_with_nodes(before, common);
+    const std::vector<bool> shown_after = volumes_with_nodes(after, common);
     for (std::size_t i = 0; i < common; ++i) {
+        // A volume that loses its last node counts as removed, so a merge compares the whole of it.
+        if (shown_before[i] != shown_after[i]) {
+            left.before.models[i] = before.models[i];
+            left.after.models[i] = after.models[i];
+            continue;
+        }
         for (const auto& [position, sections] : volume_change(before.models[i], after.models[i])) {
             ChunkSections from({});
             ChunkSections to({});
@@ -52,6 +60,19 @@ void trim_volumes(const ModelSet& before, const ModelSet& after, Grain grain, Tr
     }
     for (std::size_t i = common; i < before.models.size(); ++i) left.before.models[i] = before.models[i];
     for (std::size_t i = common; i < after.models.size(); ++i) left.after.models[i] = after.models[i];
+}
+
+/// Where the nodes are left out, one stands for them. It shows those of the changed volumes that they show,
+/// which lets a merge tell that someone has removed one since.
+void add_stand_in_node(const ModelSet& whole, Transition<ModelSet>& left) {
+    const std::vector<bool> shown =
+        volumes_with_nodes(whole, std::min(left.before.models.size(), left.after.models.size()));
+    Instance node;
+    for (std::uint32_t i = 0; i < shown.size(); ++i) {
+        if (shown[i] && left.before.models[i] != left.after.models[i])
+            node.models.push_back({static_cast<int>(node.models.size()), i});
+    }
+    if (!node.models.empty()) left.before.nodes = left.after.nodes = {node};
 }
 
 void trim_materials(const ModelSet& before, const ModelSet& after, Transition<ModelSet>& left) {
@@ -156,6 +177,16 @@ bool writes_materials_from(std::size_t first, const ModelSet& before, const Mode
     return false;
 }
 
+std::vector<bool> volumes_with_nodes(const ModelSet& model, std::size_t count) {
+    std::vector<bool> shown(count);
+    for (const Instance& node : model.nodes) {
+        for (const auto& key : node.models) {
+            if (key.value < count) shown[key.value] = true;
+        }
+    }
+    return shown;
+}
+
 ModelChange trimmed(const ModelChange& change, Grain grain) {
     if (!change.before || !change.after) return change;
     const ModelSet& before = *change.before;
@@ -172,6 +203,7 @@ ModelChange trimmed(const ModelChange& change, Grain grain) {
     // Whether a layer may go depends on the nodes that the change saw on it.
     keep(&ModelSet::nodes,
          !std::ranges::equal(std::views::keys(before.layers), std::views::keys(after.layers)));
+    if (left.before.nodes.empty() && left.after.nodes.empty()) add_stand_in_node(before, left);
     keep(&ModelSet::canvases);
     keep(&ModelSet::disposable);
     keep(&ModelSet::layers);
@@ -184,6 +216,17 @@ ModelChange trimmed(const ModelChange& change, Grain grain) {
     });
     return {std::make_shared<ModelSet>(std::move(left.before)),
             std::make_shared<ModelSet>(std::move(left.after))};
+}
+
+std::size_t additions_to_models(const Change& change) {
+    const auto growth = [](std::size_t from, std::size_t to) { return std::max(from, to) - from; };
+    std::size_t count = 0;
+    for (const auto& [id, sides] : change.models) {
+        if (!sides.before || !sides.after) continue;
+        count += growth(sides.before->models.size(), sides.after->models.size()) +
+                 growth(sides.before->materials.size(), sides.after->materials.size());
+    }
+    return count;
 }
 
 std::size_t model_change_bytes(const ModelChange& change) {

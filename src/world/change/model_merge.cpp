@@ -35,9 +35,11 @@ public:
     std::optional<ModelSet> run() && {
         merge_voxels();
         merge_structure();
-        if (!merge_materials()) return std::nullopt;
-        merge_canvases();
+        merge_materials();
         merge_layers();
+        // Half of a step may be only what it takes away.
+        if (has_clashed_ && fit_ != Fit::values) return std::nullopt;
+        merge_canvases();
         merge_textures();
         fit_value(result_.disposable, before_.disposable, after_.disposable, fit_);
         fit_value(result_.range, before_.range, after_.range, fit_);
@@ -47,12 +49,18 @@ public:
     }
 
 private:
-    /// Unless the change is a commit, it returns, and the caller passes over that part.
-    void clash(std::string_view what) const {
+    /// For a part that the change cannot take away. A commit fails. Any other change goes on and leaves that
+    /// part, which loses nothing.
+    void must_stay(std::string_view what) const {
         if (fit_ == Fit::commit) throw_error(ErrorCode::conflict, "someone else has {} meanwhile", what);
     }
+    /// A commit fails, and any other change is passed over whole.
+    void clash(std::string_view what) {
+        must_stay(what);
+        has_clashed_ = true;
+    }
     /// Returns `fits`. If that is false, it is a clash.
-    [[nodiscard]] bool expect(bool fits, std::string_view what) const {
+    [[nodiscard]] bool expect(bool fits, std::string_view what) {
         if (!fits) clash(what);
         return fits;
     }
@@ -90,7 +98,7 @@ private:
         return expect(is_done, "added or removed volumes of the model");
     }
 
-    [[nodiscard]] bool removed_volumes_are_untouched() const {
+    [[nodiscard]] bool removed_volumes_are_untouched() {
         for (std::size_t i = after_.models.size();
              i < std::min(before_.models.size(), present_.models.size()); ++i) {
             if (!expect(present_.models[i] == before_.models[i], "changed a volume that it removes"))
@@ -99,8 +107,23 @@ private:
         return true;
     }
 
-    /// The list of volumes and the nodes go together: a volume that has to stay keeps its nodes, and nodes
-    /// are not added without their volume.
+    /// A volume that loses its last node counts as removed, though it keeps its index. The other author must
+    /// not have changed it, or given it a new node.
+    void check_volumes_without_nodes() {
+        const std::size_t count = before_.models.size();
+        const std::vector<bool> at_first = volumes_with_nodes(before_, count);
+        const std::vector<bool> ours = volumes_with_nodes(after_, count);
+        const std::vector<bool> theirs = volumes_with_nodes(present_, count);
+        const std::vector<bool> merged = volumes_with_nodes(result_, count);
+        for (std::size_t i = 0; i < count; ++i) {
+            if (!at_first[i] || ours[i] == theirs[i]) continue;
+            const ModelSet& keeper = ours[i] ? after_ : present_;
+            if (merged[i] || keeper.models[i] != before_.models[i])
+                clash(ours[i] ? "removed that object of the model" : "worked on an object that it removes");
+        }
+    }
+
+    /// The list of volumes and the nodes go together: nodes are not added without their volume.
     void merge_structure() {
         const std::size_t count = after_.models.size();
         const bool resizes = count != before_.models.size();
@@ -113,9 +136,10 @@ private:
         } else {
             clash("changed the model's nodes");
         }
+        check_volumes_without_nodes();
         if (count >= before_.models.size() || count >= result_.models.size()) return;
         if (result_.models.size() > before_.models.size() || volumes_shown_by(result_.nodes) > count) {
-            clash("added to the model's volumes or nodes");
+            must_stay("added to the model's volumes or nodes");
         } else {
             result_.models.resize(count);
         }
@@ -138,8 +162,8 @@ private:
         return true;
     }
 
-    /// False if the change's voxels would not have the materials that it meant.
-    bool merge_materials() {
+    /// It is a clash if the change's voxels would not have the materials that it meant.
+    void merge_materials() {
         if (before_.materials != after_.materials) {
             std::vector<Material> list = listed_materials(present_.materials);
             const std::size_t common =
@@ -150,16 +174,16 @@ private:
             }
             if (!expect(fit_ == Fit::values || resize_materials(list),
                         "added or removed materials of the model"))
-                return false;
+                return;
             MaterialTable table;
             const auto add = [&](const Material& material) { return table.add(material).has_value(); };
             if (expect(std::ranges::all_of(std::span(list).subspan(1), add), "taken a material's name"))
                 result_.materials = std::move(table);
         }
         if (fit_ == Fit::values || save::uses_world_ids(result_) || present_.materials == before_.materials)
-            return true;
-        return expect(!writes_materials_from(result_.materials.size(), before_, after_),
-                      "removed a material that it uses");
+            return;
+        if (writes_materials_from(result_.materials.size(), before_, after_))
+            clash("removed a material that it uses");
     }
 
     void merge_canvases() {
@@ -187,7 +211,7 @@ private:
     }
 
     void merge_layer(int key, std::optional<Layer>& layer, const std::optional<Layer>& from,
-                     const std::optional<Layer>& to) const {
+                     const std::optional<Layer>& to) {
         if (from == to || layer == to) return;
         if (layer && from && to) {
             fit_value(layer->name, from->name, to->name, fit_);
@@ -200,7 +224,13 @@ private:
             return std::ranges::find(model.nodes, key, &Instance::layer) != model.nodes.end();
         };
         const bool strands_nodes = !to && uses(result_) && !uses(after_);
-        if (expect(layer == from && !strands_nodes, "changed that layer of the model")) layer = to;
+        if (layer == from && !strands_nodes) {
+            layer = to;
+        } else if (from) {
+            must_stay("changed that layer of the model");
+        } else {
+            clash("added that layer to the model");
+        }
     }
 
     void merge_layers() {
@@ -222,6 +252,7 @@ private:
     const ModelSet &present_, &before_, &after_;
     Fit fit_;
     ModelSet result_;
+    bool has_clashed_ = false;
 };
 
 }  // namespace

@@ -29,9 +29,31 @@ std::string contents_key(Instance node) {
     return {bytes.begin(), bytes.end()};
 }
 
+bool share_a_volume(const Instance& a, const Instance& b) {
+    std::set<std::uint32_t> volumes;
+    for (const auto& key : a.models) volumes.insert(key.value);
+    return std::ranges::any_of(b.models, [&](const auto& key) { return volumes.contains(key.value); });
+}
+
+/// Whether each node can be the one that was in its place: an object by a volume, and a group by its name or
+/// by having children, which are checked in their turn. The parents must be the same.
+bool keeps_identities(const NodeList& base, const NodeList& side) {
+    std::vector<bool> has_children(base.size() + 1);
+    for (const Instance& node : base) has_children[node.parent.number] = true;
+    for (std::size_t i = 0; i < base.size(); ++i) {
+        if (base[i].models != side[i].models) {
+            if (!share_a_volume(base[i], side[i])) return false;
+        } else if (base[i].models.empty() && base[i].name != side[i].name && !has_children[i + 1]) {
+            return false;
+        }
+    }
+    return true;
+}
+
 /// Whether the parents are the same, and no node has taken the place of another.
 bool keeps_structure(const NodeList& base, const NodeList& side) {
     if (!std::ranges::equal(base, side, {}, &Instance::parent, &Instance::parent)) return false;
+    if (!keeps_identities(base, side)) return false;
     std::set<std::string> replaced;
     for (std::size_t i = 0; i < base.size(); ++i) {
         if (base[i] != side[i]) replaced.insert(contents_key(base[i]));

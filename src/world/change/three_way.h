@@ -11,9 +11,9 @@ namespace karst {
 /// cannot be told apart or put together, as when both have added a volume at one index.
 enum class Fit : std::uint8_t {
     commit,  ///< The change wins. A clash throws `conflict`.
-    undo,    ///< The other wins. A part that clashes is passed over.
-    force,   ///< The change wins. A part that clashes is passed over.
-    values,  ///< As `force`, but no volume, node or material is added, removed or reordered.
+    undo,    ///< The other wins. On a clash the whole change is passed over.
+    force,   ///< The change wins. On a clash the whole change is passed over.
+    values,  ///< The change wins, but no volume, node or material is added, removed or reordered.
 };
 
 template <class T>

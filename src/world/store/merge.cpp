@@ -122,6 +122,42 @@ bool takes_only_its_own(InstanceId root, const Change& wanted, const WorldConten
     return true;
 }
 
+/// Gives `kept` the materials that `old` has beyond its own, with their textures. False if a name is taken.
+bool restore_materials(ModelSet& kept, const ModelSet& old) {
+    for (std::size_t id = kept.materials.size(); id < old.materials.size(); ++id) {
+        if (!kept.materials.add(old.materials[static_cast<MaterialId>(id)])) return false;
+    }
+    kept.textures.insert(old.textures.begin(), old.textures.end());
+    return true;
+}
+
+/// An editor removes an object by emptying its volume. A step must not do so to one that an instance shows.
+void keep_shown_objects(ModelId id, const ModelSet& old, Merge merge, WorldContents& contents) {
+    const std::shared_ptr<const ModelSet> model = find_model(contents.scene.models, id);
+    if (!model) return;
+    const std::size_t count = std::min(old.models.size(), model->models.size());
+    const std::vector<bool> before = volumes_with_nodes(old, count);
+    const std::vector<bool> after = volumes_with_nodes(*model, count);
+    if (before == after) return;
+    const auto is_emptied = [&](const Keyframe<std::uint32_t>& key) {
+        const std::size_t i = key.value;
+        return i < count && before[i] && !after[i] && model->models[i] == Volume() &&
+               old.models[i] != Volume();
+    };
+    for (const auto& [number, instance] : contents.scene.models.instances()) {
+        if (instance.model != id) continue;
+        const auto key = std::ranges::find_if(instance.models, is_emptied);
+        if (key == instance.models.end()) continue;
+        if (merge == Merge::overwrite) {
+            throw_error(ErrorCode::conflict,
+                        "the commit removes an object of model {}, but an instance shows volume {}",
+                        id.number, key->value);
+        }
+        contents.log.put(id, contents.log.models_before.at(id));
+        return;
+    }
+}
+
 /// Instances name volumes by their index, so a model keeps those that an instance still shows.
 void keep_shown_volumes(ModelId id, const ModelSet& old, Merge merge, WorldContents& contents) {
     const std::shared_ptr<const ModelSet> model = find_model(contents.scene.models, id);
@@ -143,7 +179,10 @@ void keep_shown_volumes(ModelId id, const ModelSet& old, Merge merge, WorldConte
         kept->models.push_back(old.models[i]);
         if (i == kept->canvases.size() && i < old.canvases.size()) kept->canvases.push_back(old.canvases[i]);
     }
-    contents.log.put(id, *kept == old ? contents.log.models_before.at(id) : kept);
+    const bool lacks_materials = kept->materials.size() < old.materials.size() &&
+                                 writes_materials_from(kept->materials.size(), *model, *kept);
+    const bool is_passed_over = lacks_materials && !restore_materials(*kept, old);
+    contents.log.put(id, is_passed_over || *kept == old ? contents.log.models_before.at(id) : kept);
 }
 
 void merge_models(const Change& wanted, Merge merge, WorldContents& contents) {
@@ -160,7 +199,9 @@ void merge_models(const Change& wanted, Merge merge, WorldContents& contents) {
         if (merge == Merge::overwrite || takes_only_its_own(id, wanted, contents)) must(models.remove(id));
     }
     for (const auto& [id, old] : contents.log.models_before) {
-        if (old) keep_shown_volumes(id, *old, merge, contents);
+        if (!old) continue;
+        if (wanted.undoable) keep_shown_objects(id, *old, merge, contents);
+        keep_shown_volumes(id, *old, merge, contents);
     }
     for (const auto& [id, instance] : contents.log.instances_before) {
         if (instance) contents.log.dispose_if_unused(instance->model);

@@ -359,6 +359,7 @@ std::shared_ptr<const Change> Store::publish(Change change, ChunkEdits chunks, b
         if (!bytes.after.empty()) data_positions_->insert(p);
     }
     if (!shared->undoable && shared->joins_last) history_.note_broken_joints(*shared);
+    if (!shared->undoable) history_.note_new_volumes(*shared);
     feed_.publish(shared);
     drafts_->note(*shared);
     outbox_.add(shared, !begins_step && !shared->undoable);
