@@ -186,13 +186,37 @@ void render_lit(const RenderOptions& options, const OutputRule& rule, RenderInpu
 /// Sets what the user left open from a save's setup. The options serve each input in turn, so an input with
 /// no setup puts the defaults back.
 void take_size_and_samples(RenderOptions& options, const RenderInput& source) {
+    // The window's own limits. A save may be anyone's, and must not keep a machine busy for days unasked.
+    constexpr int largest_side = 8192;
+    constexpr int most_samples = 4096;
     PathOptions own;
+    bool has_setup = false;
     if (source.setup && !source.tiled && options.method != Method::sprites) {
+        has_setup = true;
         own.size = source.setup->size;
         own.samples = source.setup->samples;
     }
     if (!options.size_given) options.path.size = own.size;
     if (!options.samples_given) options.path.samples = own.samples;
+    if (!has_setup || (options.size_given && options.samples_given)) return;
+
+    std::string taken;
+    std::string needed;
+    if (!options.size_given) {
+        taken = fmt::format(" --size {}x{}", own.size.width, own.size.height);
+        if (std::max(own.size.width, own.size.height) > largest_side) needed = "--size";
+    }
+    if (!options.samples_given) {
+        taken += fmt::format(" --samples {}", own.samples);
+        if (own.samples > most_samples) needed += needed.empty() ? "--samples" : " and --samples";
+    }
+    const std::string message = fmt::format("{}: its picture setup has{}", options.input.path, taken);
+    if (!needed.empty()) {
+        throw std::runtime_error(
+            fmt::format("{}, but a save may ask for at most {} pixels a side and {} samples; give {}",
+                        message, largest_side, most_samples, needed));
+    }
+    note(message);
 }
 
 void render(RenderOptions& options, Devices& devices, const OutputRule& rule) {

@@ -94,5 +94,19 @@ TEST_F(SavedAssets, APictureSetupGivesWhatItsOptionsWould) {
     EXPECT_TRUE(said("it has 2 cameras"));
 }
 
+TEST_F(SavedAssets, ASetupsSizeAndSamplesAreToldAndBounded) {
+    save("small.karst", io::PictureSetup{.size = {20, 10}, .samples = 3});
+    render("small.karst");
+    EXPECT_TRUE(said("--size 20x10 --samples 3"));
+    save("wide.karst", io::PictureSetup{.size = {8193, 1}, .samples = 1});
+    EXPECT_EQ(run("render wide.karst -o wide.png --device cpu"), 1);
+    EXPECT_TRUE(said("give --size"));
+    render("wide.karst --size 8x8");
+    save("slow.karst", io::PictureSetup{.size = {1, 1}, .samples = 4097});
+    EXPECT_EQ(run("render slow.karst -o slow.png --device cpu"), 1);
+    EXPECT_TRUE(said("give --samples"));
+    render("slow.karst --samples 1");
+}
+
 }  // namespace
 }  // namespace karst::test
