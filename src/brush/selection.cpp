@@ -70,7 +70,8 @@ Volume combined(Volume result, const Volume& where, const Volume& a, const Volum
 }  // namespace
 
 Volume select_material(const Volume& volume, MaterialId id) {
-    return combined({}, volume, volume, {}, [id](MaterialId own, MaterialId) { return own == id ? own : air; });
+    return combined({}, volume, volume, {},
+                    [id](MaterialId own, MaterialId) { return own == id ? own : air; });
 }
 
 Volume select_connected(const Volume& volume, VoxelPos start, Spread spread) {
@@ -82,15 +83,18 @@ Volume select_face(const Volume& volume, VoxelPos start, Face face, Spread sprea
 }
 
 Volume union_of(const Volume& bottom, const Volume& top) {
-    return combined(bottom, top, bottom, top, [](MaterialId under, MaterialId over) { return over != air ? over : under; });
+    return combined(bottom, top, bottom, top,
+                    [](MaterialId under, MaterialId over) { return over != air ? over : under; });
 }
 
 Volume intersection(const Volume& volume, const Volume& mask) {
-    return combined({}, mask, volume, mask, [](MaterialId id, MaterialId masked) { return masked != air ? id : air; });
+    return combined({}, mask, volume, mask,
+                    [](MaterialId id, MaterialId masked) { return masked != air ? id : air; });
 }
 
 Volume difference(const Volume& volume, const Volume& mask) {
-    return combined(volume, mask, volume, mask, [](MaterialId id, MaterialId masked) { return masked == air ? id : air; });
+    return combined(volume, mask, volume, mask,
+                    [](MaterialId id, MaterialId masked) { return masked == air ? id : air; });
 }
 
 Volume extruded(const Volume& part, Face face, int first, int last) {
@@ -109,7 +113,8 @@ Volume extruded(const Volume& part, Face face, int first, int last) {
 Result<Clip> transformed(const Clip& clip, const glm::dmat3& axes) {
     if (axes == glm::dmat3(1)) return clip;
     const glm::dvec3 half = glm::dvec3(clip.size) / 2.0;
-    const glm::dvec3 size = glm::round(glm::dmat3(glm::abs(axes[0]), glm::abs(axes[1]), glm::abs(axes[2])) * half * 2.0);
+    const glm::dvec3 size =
+        glm::round(glm::dmat3(glm::abs(axes[0]), glm::abs(axes[1]), glm::abs(axes[2])) * half * 2.0);
     const Placement placement{axes, size / 2.0 - axes * half};
     ModelSet set = ModelSet::of(clip.voxels);
     set.nodes[0].pose = pose_of(placement);

@@ -1,6 +1,6 @@
 // Parts of a volume, as an editor selects and reshapes them. docs/editing.md is the guide.
-// A part is a `Volume` with the ids of its voxels, in their places. `field::stamp` makes one a shape for any brush.
-// Any number of threads may call these at once. Nothing keeps a reference to an argument.
+// A part is a `Volume` with the ids of its voxels, in their places. `field::stamp` makes one a shape for any
+// brush. Any number of threads may call these at once. Nothing keeps a reference to an argument.
 #pragma once
 
 #include "karst/brush/voxel_edit.h"
@@ -29,8 +29,9 @@ struct Spread {
 /// Copies of a part, moved by `first` to `last` steps out of a face. What would leave the world is left out.
 [[nodiscard]] Volume extruded(const Volume& part, Face face, int first, int last);
 
-/// A clip that is turned, mirrored or scaled by `axes`, and starts at (0, 0, 0) again. Each voxel takes the old one
-/// at its middle. Data and liquids go along, but distances only if nothing changes. Fails as `ModelSet::flatten` does.
+/// A clip that is turned, mirrored or scaled by `axes`, and starts at (0, 0, 0) again. Each voxel takes the
+/// old one at its middle. Data and liquids go along, but distances only if nothing changes. Fails as
+/// `ModelSet::flatten` does.
 [[nodiscard]] Result<Clip> transformed(const Clip& clip, const glm::dmat3& axes);
 
 }  // namespace karst

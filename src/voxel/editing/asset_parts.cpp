@@ -90,7 +90,8 @@ Result<ObjectPlace> locate(const Models& models, InstanceId instance, InstanceId
         place.asset = place.own = place.parent * placement_at(outer, frame);
         const bool shows_nodes = outer.model != ModelId() && outer.models.empty();
         if (!shows_nodes && node != InstanceId())
-            throw_error(ErrorCode::not_found, "instance {} does not show the nodes of a model", instance.number);
+            throw_error(ErrorCode::not_found, "instance {} does not show the nodes of a model",
+                        instance.number);
         if (!shows_nodes) return place;
 
         const ModelSet& asset = *models.models().at(outer.model);

@@ -38,8 +38,8 @@ std::uint32_t append_volume(ModelSet& asset, Volume volume, const Box& canvas);
 /// Empties those that were shown, and are no more.
 void empty_lost_volumes(ModelSet& asset, const std::vector<bool>& shown_before);
 
-/// Sets the key at `frame`. A first key also holds before its frame, so a new first one would change the frames from
-/// `first_frame` on; they get a key that keeps them as they were.
+/// Sets the key at `frame`. A first key also holds before its frame, so a new first one would change the
+/// frames from `first_frame` on; they get a key that keeps them as they were.
 template <class T>
 void put_key(std::vector<Keyframe<T>>& keys, int frame, const T& value, int first_frame) {
     if (!keys.empty() && keys[0].frame >= frame && frame > first_frame)

@@ -29,15 +29,15 @@ bool look_alike(Material one, const Material& other) {
 class LookIndex {
 public:
     explicit LookIndex(const MaterialTable& table) : table_(table) {
-        for (std::size_t id = 1; id < table.size(); ++id) 
+        for (std::size_t id = 1; id < table.size(); ++id)
             ids_.emplace(key_of(table[static_cast<MaterialId>(id)]), id);
     }
 
     /// The first that looks like it, or else air.
     [[nodiscard]] MaterialId find(const Material& material) const {
         const auto [first, last] = ids_.equal_range(key_of(material));
-        const auto found =
-            std::find_if(first, last, [&](const auto& entry) { return look_alike(table_[entry.second], material); });
+        const auto found = std::find_if(
+            first, last, [&](const auto& entry) { return look_alike(table_[entry.second], material); });
         return found == last ? air : found->second;
     }
 
@@ -50,14 +50,16 @@ private:
 };
 
 /// The entries that a full palette can give up, the first to go last. Those that repeat another go first.
-std::vector<MaterialId> spare_entries(const ModelSet& asset, const LookIndex& index, std::set<MaterialId> kept) {
+std::vector<MaterialId> spare_entries(const ModelSet& asset, const LookIndex& index,
+                                      std::set<MaterialId> kept) {
     if (asset.models.empty() || asset.materials.size() != vox_table_size) return {};
     kept.merge(ids_in_use(asset));
     std::vector<MaterialId> spare;
     for (MaterialId id = 1; id < vox_table_size; ++id) {
         if (!kept.contains(id)) spare.push_back(id);
     }
-    std::ranges::stable_partition(spare, [&](MaterialId id) { return index.find(asset.materials[id]) == id; });
+    std::ranges::stable_partition(spare,
+                                  [&](MaterialId id) { return index.find(asset.materials[id]) == id; });
     return spare;
 }
 
@@ -88,7 +90,8 @@ Result<std::vector<MaterialId>> adopt_materials(ModelSet& asset, const ModelSet&
             matched.insert(ids[id]);
             if (ids[id] == air) missing[id] = std::move(material);
         }
-        std::vector<MaterialId> spare = missing.empty() ? std::vector<MaterialId>() : spare_entries(set, index, matched);
+        std::vector<MaterialId> spare =
+            missing.empty() ? std::vector<MaterialId>() : spare_entries(set, index, matched);
         for (auto& [id, material] : missing) {
             if (spare.empty()) {
                 while (table.find(material.name)) material.name += '+';
