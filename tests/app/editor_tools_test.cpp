@@ -154,7 +154,8 @@ TEST_F(EditorOnTheGpu, AnEditInsideATurnedObjectShowsInItsInstancesButNotThrough
     press(widget::row(0));
     send("key ctrl+l key x");
     click(at(0, 0));
-    press(widget::row(0));
+    // So soon on the same spot, it would be a double click.
+    press(widget::row(0) + glm::ivec2(15, 0));
     send("key ctrl+l keydown shift");
     click(widget::row(2));
     send("keyup shift");
