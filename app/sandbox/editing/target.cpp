@@ -45,7 +45,8 @@ const Instance* find_object(const Document& document, ObjectRef ref) {
 std::string label_of(const Document& document, ObjectRef ref) {
     const Instance* const object = find_object(document, ref);
     if (object == nullptr) return "Terrain";
-    if (!object->name.empty()) return object->name;
+    // That name is the mark which `scene_of_asset` leaves.
+    if (!object->name.empty() && object->name != "karst.asset") return object->name;
     if (!object->models.empty()) return fmt::format("object {}", object->models[0].value + 1);
     return fmt::format("{} {}", object->model == ModelId() ? "group" : "model",
                        (ref.node != InstanceId() ? ref.node : ref.instance).number);
