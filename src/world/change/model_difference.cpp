@@ -113,7 +113,7 @@ std::size_t own_model_bytes(const ModelSet& model, const ModelSet& other) {
     for (const auto& [key, layer] : model.layers) bytes += map_entry_bytes + sizeof layer + layer.name.size();
     for (const ForeignData& kept : model.foreign) bytes += sizeof kept + kept.bytes.size();
     for (const auto& [name, picture] : model.textures) {
-        bytes += map_entry_bytes + sizeof name + name.size();
+        bytes += map_entry_bytes + sizeof(std::string) + name.size();
         if (picture && value_at(other.textures, name) != picture) bytes += picture->memory_bytes();
     }
     return bytes;

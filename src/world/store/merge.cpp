@@ -185,6 +185,22 @@ void keep_shown_volumes(ModelId id, const ModelSet& old, Merge merge, WorldConte
     contents.log.put(id, is_passed_over || *kept == old ? contents.log.models_before.at(id) : kept);
 }
 
+void drop_unused_models(const Change& wanted, Merge merge, WorldContents& contents) {
+    Models& models = contents.scene.models;
+    for (const auto& [id, instance] : contents.log.instances_before) {
+        if (instance) contents.log.dispose_if_unused(instance->model);
+    }
+    // A change lists the models that went where it was made. Any other may still be needed there.
+    for (const auto& [id, model] : contents.log.models_before) {
+        if (merge == Merge::overwrite && !wanted.models.contains(id)) contents.log.put(id, model);
+    }
+    // A model that has other instances by now stays.
+    for (const auto& [id, model] : wanted.models) {
+        if (!model.after && (merge == Merge::overwrite || same_model(find_model(models, id), model.before)))
+            std::ignore = models.remove(id);
+    }
+}
+
 void merge_models(const Change& wanted, Merge merge, WorldContents& contents) {
     Models& models = contents.scene.models;
     for (const auto& [id, model] : wanted.models) {
@@ -203,18 +219,7 @@ void merge_models(const Change& wanted, Merge merge, WorldContents& contents) {
         if (wanted.undoable) keep_shown_objects(id, *old, merge, contents);
         keep_shown_volumes(id, *old, merge, contents);
     }
-    for (const auto& [id, instance] : contents.log.instances_before) {
-        if (instance) contents.log.dispose_if_unused(instance->model);
-    }
-    // A change lists the models that went where it was made. Any other may still be needed there.
-    for (const auto& [id, model] : contents.log.models_before) {
-        if (merge == Merge::overwrite && !wanted.models.contains(id)) contents.log.put(id, model);
-    }
-    // A model that has other instances by now stays.
-    for (const auto& [id, model] : wanted.models) {
-        if (!model.after && (merge == Merge::overwrite || same_model(find_model(models, id), model.before)))
-            std::ignore = models.remove(id);
-    }
+    drop_unused_models(wanted, merge, contents);
 }
 
 void merge_bodies(const Change& wanted, Merge merge, WorldContents& contents, Change& done) {
