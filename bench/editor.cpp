@@ -13,9 +13,9 @@ Row editor_view() {
     Scene scene;
     must(scene.models.place({must(scene.models.add(asset))}));
     const Snapshot voxels = must(Snapshot().with_models(scene.models));
-    std::vector<Camera> cameras;
-    for (int step = 0; step < 16; ++step)
-        cameras.push_back(frame_volume({}, whole, {.orbit = {35.0 + step, 25}}));
+    std::vector<Camera> cameras(16);
+    double angle = 35;
+    for (Camera& camera : cameras) camera = frame_volume({}, whole, {.orbit = {angle++, 25}});
 
     const std::unique_ptr<JobSystem> jobs = make_thread_pool(2);
     const ModellingOptions options{

@@ -208,7 +208,7 @@ TEST_F(Modelling, AnEdgeTakesItsShareOfAPixel) {
                 on_top ? glm::dvec2(61.5, pixel.y + 1 - share) : glm::dvec2(pixel.x + share, 41.5);
             look_along({0, 0, -1},
                        {4 + (80.5 - (on_top ? 100.5 : edge.x)) / 10, 4 - (61.5 - edge.y) / 10, 2});
-            const double expected = glm::mix<double>(color_at(draw({}), pixel).r, white.r, share);
+            const auto expected = glm::mix<double>(color_at(draw({}), pixel).r, white.r, share);
             EXPECT_NEAR(color_at(draw(placed()), pixel).r, expected, 2.5) << share;
         }
     }

@@ -45,7 +45,7 @@ inline std::set<std::string> contents_of(World& world, const Box& region) {
         std::string text =
             fmt::format("instance {} '{}' in {} at {} {}", name_of(id), instance.name,
                         name_of(instance.parent), text_of(instance.pose.position), instance.pose.rotation.x);
-        if (instance.locked) text += " locked";
+        text += fmt::format(" locked {}", instance.locked);
         if (instance.model != ModelId())
             text = add_volume(scene.models.models().at(instance.model)->flatten().value(), text);
         lines.insert(add_data(instance.data ? *instance.data : VoxelData(), text));

@@ -45,8 +45,8 @@ bool is_far_from(const Target& target, glm::dvec3 point) {
 
 /// How many layers a drag has taken a face out, or in. It is never 0.
 int layers_for(Mode mode, double steps, const Volume& face) {
-    const auto most =
-        static_cast<double>(most_extruded / std::max<std::uint64_t>(summarize(face, {}).voxels, 1));
+    const std::uint64_t most_layers = most_extruded / std::max<std::uint64_t>(summarize(face, {}).voxels, 1);
+    const auto most = static_cast<double>(most_layers);
     const int layers = static_cast<int>(std::clamp(std::round(steps), -most, most));
     if (mode == Mode::erase) return -std::max(std::abs(layers), 1);
     return layers != 0 && mode == Mode::attach ? layers : 1;
@@ -181,6 +181,7 @@ void DrawTool::fill(const Target& target, const Aim& aim, Mode mode) const {
     const bool fills_air = mode == Mode::attach || aim.on == Aim::On::plane;
     const MaterialId material = mode == Mode::erase ? air : options_.material;
     const glm::ivec3 reach = fills_air ? fill_reach * (1 - glm::abs(aim.normal)) : glm::ivec3(fill_reach / 2);
+    const std::size_t most = target.is_terrain() ? 1'000'000 : most_extruded;
     target.change([&](VoxelEdit& edit) {
         for (const Placement& image : mirror_images(options_)) {
             const VoxelPos start =
@@ -188,7 +189,6 @@ void DrawTool::fill(const Target& target, const Aim& aim, Mode mode) const {
             const MaterialId found = must(edit.get(start));
             if (found == material || (found == air && !fills_air) || (found != air && mode == Mode::attach))
                 continue;
-            const std::size_t most = target.is_terrain() ? 1'000'000 : most_extruded;
             if (!edit.flood(start, material,
                             {{start - reach, start + reach + glm::ivec3(1)}, found == air ? 200'000 : most}))
                 throw std::runtime_error(found == air ? "That would fill air, and there is no closed outline "

@@ -92,7 +92,8 @@ void ObjectTool::press(Objects& objects, const Pointer& pointer) {
         return;
     }
     if (const std::optional<GizmoSpace> space = space_of(objects); space && !pointer.shift) {
-        if (std::optional<GizmoDrag> handle = GizmoDrag::begin(*space, pointer)) drag_ = {*space, handle};
+        if (const std::optional<GizmoDrag> handle = GizmoDrag::begin(*space, pointer))
+            drag_ = {*space, handle};
     }
     if (drag_) return;
     const Hit hit = first_surface(document.voxels(), document.scene().materials, pointer.ray());

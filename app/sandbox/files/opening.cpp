@@ -82,7 +82,7 @@ Staging staging_of(const ModelSet& asset) {
     // One that is too large to flatten can still be edited, so it must open.
     Volume voxels =
         without_invisible(asset.flatten(asset.frames().first).value_or(Volume()), asset.materials);
-    Result<Snapshot> snapshot = Snapshot::build(voxels);
+    const Result<Snapshot> snapshot = Snapshot::build(voxels);
     if (!snapshot) voxels = {};
     const Camera camera = framing(voxels);
     const io::Authored authored = io::authored_settings({.content = asset});

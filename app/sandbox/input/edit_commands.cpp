@@ -31,7 +31,7 @@ void redo(Workbench& b) {
 }
 
 void copy(Workbench& b) {
-    Editor& editor = *b.editor;
+    const Editor& editor = *b.editor;
     if (editor.handles_objects() && !editor.objects.chosen().empty()) {
         b.copied.objects = HeldModel::copy_of(editor.objects);
     } else {

@@ -50,6 +50,35 @@ void message(const std::string& text, bool is_error) {
     if (is_error) ImGui::PopStyleColor();
 }
 
+void draw_notices(Workbench& bench) {
+    // A long frame counts for little, or a notice could vanish before it was read.
+    for (Notice& notice : bench.notices) notice.seconds_shown += std::min(ImGui::GetIO().DeltaTime, 0.2f);
+    std::erase_if(bench.notices,
+                  [](const Notice& notice) { return notice.seconds_shown > (notice.is_error ? 10 : 5); });
+    if (!bench.notices.empty() || !bench.scene_error.empty()) {
+        // In play mode they go under the status line, which a narrow window has no room beside.
+        begin_panel("notices", {0.5f, bench.play ? 0.12f : 0}, 0, ImGuiWindowFlags_NoInputs);
+        if (!bench.scene_error.empty())
+            message(bench.scene_error + "\nThe last good world is still shown.", true);
+        for (const Notice& notice : bench.notices) message(notice.text, notice.is_error);
+        ImGui::End();
+    }
+}
+
+void draw_hint(Workbench& bench) {
+    if (bench.settings.seen_hint || bench.play || bench.document->locked()) return;
+    begin_panel("hint", {0.5f, 0.84f}, 0);
+    register_panel_area(bench);
+    ImGui::TextUnformatted(bench.document->asset()
+                               ? "The left button draws, and the right one turns the view.\nTab shows real "
+                                 "light. F1 lists the keys."
+                               : "W A S D moves, and the right button looks around.\nThe left button uses "
+                                 "the tool. F2 plays. F1 lists the keys.");
+    ImGui::SameLine(0, em(1));
+    if (ImGui::Button("Got it", {0, em(2)})) bench.settings.seen_hint = true;
+    ImGui::End();
+}
+
 }  // namespace
 
 void draw_error(const std::string& text) {
@@ -80,29 +109,8 @@ void draw_status(Workbench& bench) {
                                                        : "E moves it up, and S back.");
         ImGui::End();
     }
-    // A long frame counts for little, or a notice could vanish before it was read.
-    for (Notice& notice : bench.notices) notice.seconds_shown += std::min(ImGui::GetIO().DeltaTime, 0.2f);
-    std::erase_if(bench.notices,
-                  [](const Notice& notice) { return notice.seconds_shown > (notice.is_error ? 10 : 5); });
-    if (!bench.notices.empty() || !bench.scene_error.empty()) {
-        // In play mode they go under the status line, which a narrow window has no room beside.
-        begin_panel("notices", {0.5f, bench.play ? 0.12f : 0}, 0, ImGuiWindowFlags_NoInputs);
-        if (!bench.scene_error.empty())
-            message(bench.scene_error + "\nThe last good world is still shown.", true);
-        for (const Notice& notice : bench.notices) message(notice.text, notice.is_error);
-        ImGui::End();
-    }
-    if (bench.settings.seen_hint || bench.play || bench.document->locked()) return;
-    begin_panel("hint", {0.5f, 0.84f}, 0);
-    register_panel_area(bench);
-    ImGui::TextUnformatted(bench.document->asset()
-                               ? "The left button draws, and the right one turns the view.\nTab shows real "
-                                 "light. F1 lists the keys."
-                               : "W A S D moves, and the right button looks around.\nThe left button uses "
-                                 "the tool. F2 plays. F1 lists the keys.");
-    ImGui::SameLine(0, em(1));
-    if (ImGui::Button("Got it", {0, em(2)})) bench.settings.seen_hint = true;
-    ImGui::End();
+    draw_notices(bench);
+    draw_hint(bench);
 }
 
 }  // namespace karst::app::sandbox
