@@ -52,14 +52,23 @@ endfunction()
 # It also stands on those in WHERE_BUILT that have been declared.
 # A TUNED module's sources are compiled one by one, since in a batch the compiler inlines less. Builds that
 # are only checked, with KARST_SANITIZE or KARST_LINT, batch them too.
+# A SHARED module holds the modules that it stands on, so its users link nothing else. karst::karst leaves it out.
 function(karst_module name)
-    cmake_parse_arguments(PARSE_ARGV 1 arg TUNED "" "STANDS_ON;WHERE_BUILT;SOURCES;PUBLIC;PRIVATE")
+    cmake_parse_arguments(PARSE_ARGV 1 arg "SHARED;TUNED" "" "STANDS_ON;WHERE_BUILT;SOURCES;PUBLIC;PRIVATE")
     foreach(optional IN LISTS arg_WHERE_BUILT)
         if(TARGET karst_${optional})
             list(APPEND arg_STANDS_ON ${optional})
         endif()
     endforeach()
-    add_library(karst_${name} STATIC ${arg_SOURCES})
+    if(arg_SHARED)
+        add_library(karst_${name} SHARED ${arg_SOURCES})
+        list(TRANSFORM arg_STANDS_ON PREPEND karst::)
+        list(APPEND arg_PRIVATE ${arg_STANDS_ON})
+        set(arg_STANDS_ON "")
+    else()
+        add_library(karst_${name} STATIC ${arg_SOURCES})
+        target_link_libraries(karst_all INTERFACE karst_${name})
+    endif()
     add_library(karst::${name} ALIAS karst_${name})
     set_target_properties(karst_${name} PROPERTIES
         POSITION_INDEPENDENT_CODE ON EXPORT_NAME ${name} KARST_STANDS_ON "${arg_STANDS_ON}")
@@ -68,7 +77,6 @@ function(karst_module name)
         PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
         PRIVATE ${PROJECT_SOURCE_DIR}/src)
     target_link_libraries(karst_${name} PUBLIC ${arg_STANDS_ON} ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
-    target_link_libraries(karst_all INTERFACE karst_${name})
     set_property(GLOBAL APPEND PROPERTY KARST_MODULES ${name})
     karst_configure(karst_${name})
     if(arg_TUNED AND NOT KARST_SANITIZE AND NOT KARST_LINT)

@@ -33,6 +33,22 @@ example(opengl-host SOURCES opengl_host.cpp LINKS karst::formats karst::world SD
 example(vulkan-host SOURCES vulkan_host.cpp LINKS karst::formats karst::gpu karst::world Vulkan::Vulkan)
 example(look-map SOURCES look_map.cpp LINKS karst::formats karst::sprite)
 
+# Looking for a C compiler takes time, so inside Karst only a build with tests does.
+if(TARGET karst::c AND (KARST_TESTS OR NOT COMMAND karst_configure))
+    enable_language(C)
+    add_executable(c-plugin c_plugin.c)
+    target_link_libraries(c-plugin PRIVATE karst::c)
+    set_target_properties(c-plugin PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
+    if(COMMAND karst_set_flags)
+        karst_set_flags(c-plugin)
+        target_compile_options(c-plugin PRIVATE $<$<C_COMPILER_ID:GNU,Clang>:-pedantic-errors -Wstrict-prototypes>)
+    endif()
+    if(KARST_SANITIZE)
+        # The compiler that built the library has the sanitizers that it needs.
+        set_target_properties(c-plugin PROPERTIES LINKER_LANGUAGE CXX)
+    endif()
+endif()
+
 set(game autopilot.cpp game.cpp level.cpp main.cpp miner.cpp window.cpp)
 list(TRANSFORM game PREPEND crystal_caves/)
 example(crystal-caves SOURCES ${game} LINKS karst::audio karst::gpu karst::physics SDL2::SDL2)

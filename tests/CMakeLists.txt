@@ -150,6 +150,16 @@ if(KARST_PHYSICS)
     karst_test(machines SOURCES physics/crowd_test.cpp physics/floating_test.cpp physics/follower_test.cpp physics/joint_records_test.cpp
                physics/joints_test.cpp physics/layers_test.cpp LIBRARIES karst::liquid karst::physics)
 endif()
+karst_test(c SOURCES c/boundary_test.cpp c/characters_test.cpp c/editing_test.cpp c/files_test.cpp c/streaming_test.cpp
+           LIBRARIES karst::c karst::io)
+target_compile_definitions(c_tests PRIVATE KARST_HAS_PHYSICS=$<BOOL:${KARST_PHYSICS}> KARST_HAS_SCRIPT=$<BOOL:${KARST_SCRIPT}>)
+if(CMAKE_EXECUTABLE_FORMAT STREQUAL ELF)
+    add_test(NAME c/ExportsJustWhatTheHeaderDeclares
+             COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/exports_test.sh ${CMAKE_NM} $<TARGET_FILE:karst_c>)
+endif()
+if(TARGET c-plugin)
+    add_test(NAME examples/ThePlugInInCStreamsAndDigs COMMAND c-plugin)
+endif()
 if(KARST_NET)
     karst_test(net SOURCES net/convergence_test.cpp net/editing_test.cpp net/following_test.cpp net/limits_test.cpp
                net/recovery_test.cpp net/storage_test.cpp LIBRARIES karst::liquid karst::net)

@@ -15,6 +15,8 @@ test -s room.png
 # One component needs only its own libraries.
 "$root/tools/consumer.sh" find_package server "${found[@]}" -DCMAKE_DISABLE_FIND_PACKAGE_{Vulkan,GIF}=ON
 
+"$root/tests/package/c_consumer_test.sh" "$PWD/prefix"
+
 # With all of them, the game links.
 cmake -S prefix/share/doc/libkarst-dev/examples -B examples -G Ninja "${found[@]}" -DCMAKE_UNITY_BUILD=ON
 cmake --build examples --target crystal-caves
