@@ -12,13 +12,16 @@ set_target_properties(karst_c PROPERTIES OUTPUT_NAME karst SOVERSION 0 UNITY_BUI
     INTERFACE_COMPILE_FEATURES "" INSTALL_RPATH_USE_LINK_PATH ${KARST_OIDN})
 if(PROJECT_IS_TOP_LEVEL)
     set_target_properties(karst_c PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+elseif(NOT KARST_INSTALL)
+    # A host builds it only by linking it, since the host's own copies of libraries may not suit a shared one.
+    set_target_properties(karst_c PROPERTIES EXCLUDE_FROM_ALL ON)
 endif()
 # A DLL exports only what the header marks.
 if(CMAKE_EXECUTABLE_FORMAT STREQUAL ELF)
     target_link_options(karst_c PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
     set_target_properties(karst_c PROPERTIES LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
     # Clang leaves the sanitizers' own symbols to the program.
-    if(NOT KARST_SANITIZE)
+    if(KARST_STRICT AND NOT KARST_SANITIZE)
         target_link_options(karst_c PRIVATE LINKER:--no-undefined)
     endif()
 endif()

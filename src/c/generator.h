@@ -8,8 +8,7 @@
 namespace karst::c {
 
 /// The host's callback as a generator, if the options have one. Throws if it is not described in full.
-/// `settings` are `smooth_settings` for a smooth world. A save keeps them, so the host need not say that
-/// again.
+/// `settings` are `smooth_settings` for a smooth world. A save keeps them, so it opens as it was made.
 [[nodiscard]] std::optional<CustomGenerator> generator_of(const karst_world_options& options,
                                                           const std::string& settings);
 

@@ -1,8 +1,7 @@
 // What handles stand for, and how a call gets from one to its object. Any thread may call these.
 //
 // A handle is a number that is never used again. One table for the process maps it to its snapshot, or to the
-// world that holds its object. A call keeps that alive and locked, so another thread may destroy it
-// meanwhile.
+// world that holds its object. A call keeps that alive, so another thread may destroy it at any time.
 #pragma once
 
 #include <map>

@@ -90,8 +90,7 @@ World open_world(const std::filesystem::path& path, Opening& opening) {
                                            .save = opening.open_options(),
                                            .world = opening.world_options(),
                                            .print = opening.printer()}));
-    // The editor's documents have no terrain. Meshes show only that, so a reader gets their voxels as
-    // terrain.
+    // Meshes show only terrain, so a reader gets the model in a document of the editor as terrain.
     if (opening.options.read_only) must(io::unwrap_asset(input));
     if (input.world) return std::move(*input.world);
     if (input.file) {

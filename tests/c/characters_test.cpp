@@ -27,7 +27,7 @@ TEST_F(CApi, ACharacterWaitsForGroundFallsAndWalksToAWall) {
     ASSERT_NE(load().id, 0);
     // In voxels, gravity is 9.81 / 0.5.
     EXPECT_NEAR(walk_for(walker, nullptr, 30).velocity.y, -9.81, 1e-6);
-    karst_character_state state = walk_for(walker, nullptr, 30);
+    const karst_character_state state = walk_for(walker, nullptr, 30);
     EXPECT_TRUE(state.on_ground);
     EXPECT_EQ(state.ground, stone);
     EXPECT_NEAR(state.position.y, 0, 0.05);

@@ -182,7 +182,7 @@ TEST_F(CApi, ASmoothWorldHasRoundMeshesAndRaysAlsoFromItsSave) {
 TEST_F(CApi, ARayMeetsTheWorldAsOfTheLastUpdate) {
     create(flat_ground);
     const karst_loader loader = load();
-    karst_ray ray{{0.5, 4, 2.5}, {3e-40, -4e-40, 0}, INFINITY};
+    const karst_ray ray{{0.5, 4, 2.5}, {3e-40, -4e-40, 0}, INFINITY};
     karst_hit hit{};
     ASSERT_OK(karst_loader_raycast(loader, &ray, &hit));
     EXPECT_TRUE(hit.hit);

@@ -1,20 +1,17 @@
-// Karst for C, and for any language that can call C. Link karst::c, the shared library. docs/c.md is the
-// guide.
+// Karst for C, and for any language that can call C. Link karst::c. docs/c.md is the guide.
 //
 // Space      It is right-handed with Y up, and its unit is one voxel. Colours are linear.
 // Errors     A call returns KARST_OK, or else a code, and karst_last_error then has a message. A call that
 //            fails changes nothing, and leaves a null handle or an empty list in its outputs.
-// Handles    They are values. One that is zeroed, was destroyed or whose world was destroyed gives
-//            KARST_BAD_HANDLE. No handle is ever used twice.
-// Options    Fill a struct that starts with `size` by its karst_default_* call, then set what you need. Such
-//            structs gain members at their ends, and programs built earlier keep working. Others never
-//            change.
+// Handles    They are values. One that is zeroed or was destroyed gives KARST_BAD_HANDLE. No handle is ever
+//            used twice.
+// Options    Fill a struct that starts with `size` by its karst_default_* call, then set what you need.
+//            Structs that go with a size may grow, and programs built earlier keep working. Others never do.
 // Pointers   Those that you pass are borrowed for the call, and may be null only where that is said. What
 //            Karst returns stays Karst's, for as long as the call says, and at most as long as its handle.
 // Text       It is UTF-8 and ends with a zero byte. So do paths.
 // Threads    Any thread may make any call. Calls on one world, or on its loaders, edits, feeds and
-// characters,
-//            take turns. Other worlds and all snapshots work at the same time.
+//            characters, take turns. Other worlds and all snapshots work at the same time.
 #ifndef KARST_C_KARST_H
 #define KARST_C_KARST_H
 // NOLINTBEGIN(modernize-*,performance-enum-size,readability-identifier-naming): this is C.
@@ -334,8 +331,8 @@ KARST_API karst_result karst_edit_brush(karst_edit edit, const karst_brush* brus
 KARST_API karst_result karst_edit_set(karst_edit edit, karst_voxel voxel, uint16_t id);
 /// `count` must be the number of voxels in the box. Air overwrites too.
 KARST_API karst_result karst_edit_write(karst_edit edit, karst_box box, const uint16_t* ids, size_t count);
-/// Bytes of your own, saved with the world. None removes the key. A commit of nothing else is no step of
-/// undo.
+/// Bytes of your own, saved with the world. A count of 0 removes the key. A commit that holds nothing else is
+/// no step of undo.
 KARST_API karst_result karst_edit_set_data(karst_edit edit, const char* key, const void* bytes, size_t count);
 /// Applies all of it or none, and empties it for further use. That is one step of the author's undo, or with
 /// `join_last` a part of their last. An author is any number of yours, such as 0 or a player's.
@@ -347,8 +344,7 @@ KARST_API karst_result karst_edit_destroy(karst_edit edit);
 KARST_API karst_result karst_world_undo(karst_world world, uint32_t author, bool* done);
 KARST_API karst_result karst_world_redo(karst_world world, uint32_t author, bool* done);
 
-// ---- The feed of changes. It has every commit, undo and redo since it was created, and keeps them until
-// read.
+// ---- The feed of changes. It keeps every commit, undo and redo since it was created, until you read it.
 
 /// The author of a change that came from another world, where its author was 0.
 #define KARST_REMOTE_AUTHOR 0xFFFFFFFFu
