@@ -151,7 +151,7 @@ if(KARST_PHYSICS)
                physics/joints_test.cpp physics/layers_test.cpp LIBRARIES karst::liquid karst::physics)
 endif()
 karst_test(c SOURCES c/boundary_test.cpp c/characters_test.cpp c/editing_test.cpp c/files_test.cpp c/streaming_test.cpp
-           LIBRARIES karst::c karst::io)
+           LIBRARIES karst::c karst::io anvil_builder)
 target_compile_definitions(c_tests PRIVATE KARST_HAS_PHYSICS=$<BOOL:${KARST_PHYSICS}> KARST_HAS_SCRIPT=$<BOOL:${KARST_SCRIPT}>)
 if(CMAKE_EXECUTABLE_FORMAT STREQUAL ELF)
     add_test(NAME c/ExportsJustWhatTheHeaderDeclares

@@ -1,9 +1,11 @@
 // Saves, scenes and other files.
 #include <algorithm>
+#include <cstdlib>
 
 #include "c/fixture.h"
 #include "karst/io/document.h"
 #include "karst/io/input.h"
+#include "support/anvil_builder.h"
 
 namespace karst::test {
 namespace {
@@ -101,6 +103,26 @@ TEST_F(CApi, ExportsARegionAndOpensItAsTerrain) {
     const std::vector<uint16_t> ids = read({{-8, -8, -8}, {8, 8, 8}});
     EXPECT_EQ(std::ranges::count_if(ids, [](uint16_t id) { return id != 0; }), 3 * 2 * 5);
     EXPECT_EQ(karst_world_save(world, false), KARST_INVALID_ARGUMENT);
+}
+
+TEST_F(CApi, AMinecraftWorldsBlocksHaveMaterialsAsSoonAsTheyAreRead) {
+    setenv("XDG_CACHE_HOME", utf8_of(folder / "cache").c_str(), 1);
+    GameChunk home;
+    home.fill({0, 0, 0}, {16, 2, 16}, "minecraft:bricks");
+    GameChunk remote{.x = 70};
+    remote.fill({0, 0, 0}, {1, 1, 1}, "minecraft:gold_block");
+    write_files(folder / "world", region_files({home, remote}));
+    ASSERT_OK(karst_world_open(utf8_of(folder / "world").c_str(), &options, &world));
+    karst_material material{};
+    ASSERT_OK(karst_material_get(world, at({70 * 16, 0, 0}), &material, sizeof material));
+    EXPECT_TRUE(std::string(material.name).ends_with("gold_block")) << material.name;
+
+    const karst_ray ray{{3, 9, 3}, {0, -1, 0}, 50};
+    karst_hit hit{};
+    ASSERT_OK(karst_loader_raycast(load(), &ray, &hit));
+    EXPECT_EQ(hit.distance, 7);
+    ASSERT_OK(karst_material_get(world, hit.material, &material, sizeof material));
+    EXPECT_TRUE(std::string(material.name).ends_with("bricks")) << material.name;
 }
 
 TEST_F(CApi, SaysWhyAFileDoesNotOpen) {
