@@ -12,15 +12,11 @@
 #include "karst/render/best_view.h"
 #include "karst/render/metering.h"
 #include "karst/voxel/edit_view.h"
-#include "karst/voxel/summary.h"
 #include "rendering/light.h"
 
 namespace karst::app {
 
 namespace {
-
-// The share of the picture that a model fills.
-constexpr double tight_fill = 0.92;
 
 Camera framed(Camera camera, const RenderOptions& render, const RenderInput& source, const Volume& volume,
               const Snapshot& voxels) {
@@ -28,8 +24,9 @@ Camera framed(Camera camera, const RenderOptions& render, const RenderInput& sou
     const Orbit usual = options.given_orbit().value_or(Orbit());
     Orbit orbit = options.orbit || options.top ? usual : best_orbit(voxels, usual);
     if (options.isometric) orbit.pitch_deg = Orbit::isometric().pitch_deg;
-    Framing framing{
-        .aspect = 1.0 * render.path.size.width / render.path.size.height, .orbit = orbit, .fill = tight_fill};
+    Framing framing{.aspect = 1.0 * render.path.size.width / render.path.size.height,
+                    .orbit = orbit,
+                    .fill = io::model_fill};
     const Sun sun = make_light(render, source, orbit, nullptr).lighting.sun;
     if (render.path.ground && sun.irradiance != glm::vec3(0) && orbit.pitch_deg > 0)
         framing.shadow_from = Orbit::towards(sun.direction);
@@ -42,28 +39,8 @@ void mark(EditView& view, glm::dvec3 point) {
     view.set(VoxelPos::from(glm::clamp(glm::floor(point), -1.0 * world_limit, world_limit - 1.0)), 1);
 }
 
-/// The terrain of every frame in one, with a voxel at each corner of each model.
 Volume union_of_frames(const RenderInput& source) {
-    Volume volume = source.terrain[0];
-    EditView view = volume.edit(Box::world());
-    for (const Volume& later : std::span(source.terrain).subspan(1))
-        later.for_each_solid([&](VoxelPos p, MaterialId id) { view.set(p, id); });
-    std::map<const Volume*, Box> bounds;
-    for (const int frame : source.frames) {
-        for (const PlacedVolume& model : must(source.scene.models.at_frame(frame))) {
-            const MaterialTable& materials = model.materials ? *model.materials : source.scene.materials;
-            if (!bounds.contains(model.volume.get()))
-                bounds[model.volume.get()] = without_invisible(*model.volume, materials).bounds();
-            const Box& box = bounds[model.volume.get()];
-            for_each_voxel(Box::cube({}, 2), [&](VoxelPos side) {
-                const glm::dvec3 corner =
-                    glm::dvec3(box.min.vec()) + glm::dvec3(side.vec()) * glm::dvec3(box.size());
-                mark(view, model.axes * corner + model.origin);
-            });
-        }
-    }
-    volume.commit(view);
-    return volume;
+    return must(io::union_of_frames(source.terrain, source.scene, source.frames));
 }
 
 /// Rings of voxels around the space that the volume sweeps out as it turns about the pivot.

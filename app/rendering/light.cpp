@@ -14,32 +14,11 @@ bool has_own_backdrop(const RenderOptions& options) {
     return options.path.transparent || options.background || options.path.ground;
 }
 
-LightSetup with_authored(LightSetup setup, const io::Authored& authored) {
-    setup.lighting.sun = authored.sun.value_or(setup.lighting.sun);
-    if (authored.sky) setup.lighting.sky = UniformSky{*authored.sky};
-    setup.floor_color = authored.floor.value_or(setup.floor_color);
-    setup.exposure += authored.exposure.value_or(0);
-    setup.finish.vignette = authored.vignette.value_or(setup.finish.vignette);
-    setup.finish.bloom = authored.bloom.value_or(setup.finish.bloom);
-    if (authored.aces) setup.finish.curve = *authored.aces ? ToneCurve::aces : ToneCurve::filmic;
-    return setup;
-}
-
 /// A picture that may be one of a set, such as an icon or a single frame, must be lit as the others are. More
 /// light would also wash out a floor of the user's own colour.
 bool adapts_to_palette(const RenderOptions& options) {
     return !has_own_backdrop(options) && !options.view.eye && !options.input.frame_given &&
            !options.light.floor_color && !options.light.names_light();
-}
-
-/// For a part or a map of a Minecraft world.
-LightSetup minecraft_daylight(Orbit view) {
-    LightSetup setup = light_setup(LightPreset::day, view);
-    setup.exposure = 0.4f;
-    // From above, hills look like hollows unless the light comes from the top left. A higher sun keeps each
-    // step of a slope from shading all of the next.
-    if (view.pitch_deg > 89.9) setup.lighting.sun = Sun::daylight(Orbit{view.yaw_deg - 125, 56}.direction());
-    return setup;
 }
 
 LightSetup starting_light(const RenderOptions& options, const RenderInput& source, Orbit view) {
@@ -51,9 +30,9 @@ LightSetup starting_light(const RenderOptions& options, const RenderInput& sourc
         return setup;
     }
     if (source.setup) return {source.scene.lighting, source.setup->exposure, source.setup->finish};
-    if (is_default_light(options, source)) return light_of_file(source.authored, view, room);
+    if (is_default_light(options, source)) return io::light_of_file(source.authored, view, room);
     if (source.input.file) return {light_setup(LightPreset::day, view).lighting};
-    if (source.input.minecraft && (options.input.region || source.tiled)) return minecraft_daylight(view);
+    if (source.input.minecraft && (options.input.region || source.tiled)) return io::minecraft_daylight(view);
     return {source.scene.lighting, source.scene.exposure, source.scene.finish};
 }
 
@@ -79,11 +58,6 @@ void apply_options(const LightOptions& options, Lighting& lighting) {
 }
 
 }  // namespace
-
-LightSetup light_of_file(const io::Authored& authored, Orbit view, float headroom) {
-    const bool is_lit = authored.sun || authored.sky || authored.floor || authored.exposure;
-    return with_authored(light_setup(LightPreset::studio, view, is_lit ? 1 : headroom), authored);
-}
 
 LightSetup make_light(const RenderOptions& options, const RenderInput& source, Orbit view,
                       const std::shared_ptr<const Image>& panorama) {

@@ -5,10 +5,6 @@
 
 namespace karst::app {
 
-/// How a file is lit unless the user says otherwise: the studio, with all that its author changed. `headroom`
-/// is as for `light_setup`, and counts only if the author left the light alone.
-[[nodiscard]] LightSetup light_of_file(const io::Authored& authored, Orbit view, float headroom);
-
 /// For a camera that looks from `view`. `panorama` is the picture of --environment, if that has been read.
 [[nodiscard]] LightSetup make_light(const RenderOptions& options, const RenderInput& source, Orbit view,
                                     const std::shared_ptr<const Image>& panorama);

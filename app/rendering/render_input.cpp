@@ -16,10 +16,7 @@
 namespace karst::app {
 namespace {
 
-constexpr std::int64_t largest_whole_side = 2048;
 constexpr int most_frames = 10000;
-// What an endless scene is framed by, if it has no camera.
-constexpr Box around_origin = Box::cube({-64, -64, -64}, 128);
 // Sprites have no levels of detail.
 constexpr int farthest_sprites = 256, nearest_sprites = 32;
 
@@ -35,19 +32,6 @@ std::optional<Volume> volume_to_draw(World& world, const Box& region, Mesher mes
 Mesher costs_like(const RenderOptions& options, const Scene& scene) {
     if (options.traces_smooth(scene)) return Mesher::smooth;
     return options.draws_sprites() ? Mesher::blocks : options.mesher();
-}
-
-bool is_wide(const Box& box) {
-    return std::max({box.size().x, box.size().y, box.size().z}) > largest_whole_side;
-}
-
-bool is_small(World& world) {
-    // With nothing generated it costs what its voxels do, however far apart they are.
-    if (const std::optional<Box> generated = world.scene().shape.bounds();
-        generated && generated->empty() && must(world.bounds()))
-        return true;
-    const std::optional<Box> bounds = must(world.bounds());
-    return bounds && !is_wide(*bounds);
 }
 
 std::vector<int> frames_of(const RenderInput& source, const RenderOptions& options) {
@@ -82,7 +66,7 @@ Volume part_for_sprites(World& world, RenderInput& source, const RenderOptions& 
     std::optional<Volume> voxels;
     Box box;
     int reach = std::min(options.view.view_distance, farthest_sprites);
-    if (needs_framing(options.view, source)) reach = around_origin.max.x;
+    if (needs_framing(options.view, source)) reach = io::around_origin.max.x;
     do {
         box = cube_around(middle_for_sprites(source, options), reach);
         voxels = volume_to_draw(world, box, costs_like(options, world.scene()));
@@ -119,7 +103,7 @@ void load_region(World& world, const Box& region, const RenderOptions& options, 
         return;
     }
     // A Minecraft world's maps all look alike, whatever their size.
-    std::optional<Volume> voxels = is_wide(region) || has_minecraft_blocks(source.input)
+    std::optional<Volume> voxels = io::is_wide(region) || has_minecraft_blocks(source.input)
                                        ? std::nullopt
                                        : volume_to_draw(world, region, mesher);
     source.tiled = !voxels;
@@ -137,7 +121,7 @@ void load_world(World& world, const RenderOptions& options, RenderInput& source)
     }
     const bool is_minecraft_map =
         has_minecraft_blocks(source.input) && is_map_view(options) && obstacle_to_tiles(options) == nullptr;
-    const bool small = !source.input.minecraft && !is_minecraft_map && is_small(world);
+    const bool small = !source.input.minecraft && !is_minecraft_map && must(io::is_small(world));
     if (small) {
         if (std::optional<Volume> whole =
                 volume_to_draw(world, Box::world(), costs_like(options, world.scene()))) {
@@ -153,19 +137,12 @@ void load_world(World& world, const RenderOptions& options, RenderInput& source)
         terrain = part_for_sprites(world, source, options);
     } else if (small) {
         warn(options.input.path + ": it does not fit the memory budget whole, so it is coarser further away");
-        terrain = corners_of(must(world.bounds()).value_or(around_origin));
+        terrain = io::corners_of(must(world.bounds()).value_or(io::around_origin));
     } else if (source.input.minecraft && source.scene.camera) {
         source.circles_target = true;
     } else if (needs_framing(options.view, source)) {
-        terrain = voxels_to_frame(world, around_origin);
+        terrain = voxels_to_frame(world, io::around_origin);
     }
-}
-
-/// A part or a map of a Minecraft world is shown as a model is: framed, and with no haze or clouds.
-void stage_cut_out(Scene& scene) {
-    scene.camera.reset();
-    scene.lighting.fog = {};
-    scene.lighting.clouds.cover = 0;
 }
 
 /// Restyles what is loaded whole. Any other world is restyled as it loads, but unless it may add materials,
@@ -225,17 +202,9 @@ std::optional<Camera> camera_of_setup(const io::PictureSetup& setup, const io::A
 
 }  // namespace
 
-Volume corners_of(const Box& box) {
-    Volume corners;
-    for_each_voxel(Box::cube({}, 2), [&](VoxelPos side) {
-        corners.set(VoxelPos::from(glm::mix(box.min.vec(), box.max.vec() - 1, glm::bvec3(side.vec()))), 1);
-    });
-    return corners;
-}
-
 Volume voxels_to_frame(World& world, const Box& region) {
     std::optional<Volume> voxels = volume_to_draw(world, region, Mesher::none);
-    return voxels ? without_invisible(*voxels, world.scene().materials) : corners_of(region);
+    return voxels ? without_invisible(*voxels, world.scene().materials) : io::corners_of(region);
 }
 
 RenderInput load_render_input(const RenderOptions& options, JobSystem* jobs) {
@@ -254,7 +223,7 @@ RenderInput load_render_input(const RenderOptions& options, JobSystem* jobs) {
         check_that_it_ends(input, options.input);
         source.tiled = true;
     } else if (input.world) {
-        if (input.minecraft && options.input.region) stage_cut_out(source.scene);
+        if (input.minecraft && options.input.region) io::stage_cut_out(source.scene);
         load_world(*input.world, options, source);
         // Reading may have added some.
         source.scene.materials = input.world->scene().materials;
@@ -263,7 +232,7 @@ RenderInput load_render_input(const RenderOptions& options, JobSystem* jobs) {
         for (const int frame : source.frames)
             source.terrain.push_back(must(input.volume(options.input.region, frame)));
     }
-    if (source.tiled && input.minecraft) stage_cut_out(source.scene);
+    if (source.tiled && input.minecraft) io::stage_cut_out(source.scene);
     apply_restyling(source);
     return source;
 }

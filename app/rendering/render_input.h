@@ -1,8 +1,8 @@
 // Loads the input of `karst render`, and applies the options that change its materials.
 #pragma once
 
-#include "karst/io/authored.h"
 #include "karst/io/document.h"
+#include "karst/io/staging.h"
 #include "rendering/options.h"
 
 namespace karst::app {
@@ -27,8 +27,6 @@ struct RenderInput {
     [[nodiscard]] const Volume& terrain_at(std::size_t step) const { return terrain[step % terrain.size()]; }
 };
 
-/// A voxel at each corner of the box, which is enough to frame a camera by.
-[[nodiscard]] Volume corners_of(const Box& box);
 /// A region's voxels, to frame a camera by. If they do not fit the world's memory budget, just its corners.
 [[nodiscard]] Volume voxels_to_frame(World& world, const Box& region);
 

@@ -4,11 +4,11 @@
 #include <glm/common.hpp>
 
 #include "karst/core/color.h"
+#include "karst/io/staging.h"
 #include "karst/render/best_view.h"
 #include "karst/render/metering.h"
 #include "karst/voxel/asset_edit.h"
 #include "karst/voxel/summary.h"
-#include "rendering/light.h"
 #include "sandbox/editing/palette.h"
 
 namespace karst::app::sandbox {
@@ -88,7 +88,8 @@ Staging staging_of(const ModelSet& asset) {
     const io::Authored authored = io::authored_settings({.content = asset});
     const float headroom = light_headroom(snapshot.value_or(Snapshot()),
                                           {.materials = asset.materials, .textures = asset.textures}, camera);
-    const LightSetup light = light_of_file(authored, Orbit::towards(camera.eye - camera.target), headroom);
+    const LightSetup light =
+        io::light_of_file(authored, Orbit::towards(camera.eye - camera.target), headroom);
     return {camera,
             voxels.bounds(),
             light.lighting,

@@ -25,6 +25,11 @@ enum class ImageFormat : std::uint8_t {
 [[nodiscard]] Result<> write_image(const std::filesystem::path& path, const Image& image,
                                    const OutputRule& rule);
 
+/// The pixels that a `.png` file of the picture has: rows of sRGB bytes with straight alpha, top row first.
+[[nodiscard]] std::vector<std::uint8_t> to_rgba8(const Image& image);
+/// That file itself, in memory. Fails unless the picture has from 1 to 2^26 pixels.
+[[nodiscard]] Result<std::vector<std::uint8_t>> png_bytes(const Image& image);
+
 /// Fails if `path` could not be written now. Call it before long work.
 [[nodiscard]] Result<> check_image_path(const std::filesystem::path& path);
 

@@ -151,6 +151,19 @@ BytePicture to_bytes(const Image& image) {
     return picture;
 }
 
+std::vector<std::uint8_t> to_rgba8(const Image& image) {
+    const BytePicture picture = to_bytes(image);
+    std::vector<std::uint8_t> bytes;
+    bytes.reserve(4 * picture.pixels.size());
+    for (const glm::u8vec4 pixel : picture.pixels)
+        bytes.insert(bytes.end(), {pixel.r, pixel.g, pixel.b, pixel.a});
+    return bytes;
+}
+
+Result<std::vector<std::uint8_t>> png_bytes(const Image& image) {
+    return encode_image("picture.png", image, Mark::none);
+}
+
 FileBytes encode_png(const Image& image) {
     return encode_png(to_bytes(image));
 }
