@@ -2,6 +2,7 @@
 
 doc_examples.py cpp OUTPUT   writes the C++ as tests, for tests/docs/reader.h
 doc_examples.py run KARST    runs the Lua and the karst commands
+doc_examples.py python KARST runs the Python, and mypy on it, with the package that is installed
 doc_examples.py links        checks that links lead somewhere, and that whole programs are those of examples/
 """
 import glob
@@ -85,8 +86,8 @@ def run_commands(block: Block) -> None:
                 run_karst(words, f"{block.page.name}:{number}")
 
 
-def run_page(page: pathlib.Path) -> None:
-    """In a folder that has the files which a reader is taken to have."""
+def make_readers_files() -> None:
+    """Those which a reader is taken to have."""
     pathlib.Path("builds").mkdir()
     pathlib.Path("ball.lua").write_text("return scene{ shape = sphere(5) }")
     pathlib.Path("dawn.hex").write_text("000000\nffffff\n")
@@ -94,6 +95,26 @@ def run_page(page: pathlib.Path) -> None:
         subprocess.run([sys.argv[2], "convert", "ball.lua", output], check=True, capture_output=True)
     for name in MODELS:
         shutil.copy("ball.vox", name)
+
+
+def run_python(page: pathlib.Path) -> None:
+    """A page's blocks are one program, whose lines have the numbers that they have on the page."""
+    program = ""
+    for block in blocks_in("python"):
+        if block.page == page:
+            program += "\n" * (block.line - 1 - program.count("\n")) + block.text
+    if not program:
+        return
+    make_readers_files()
+    script = pathlib.Path(f"{page.stem}_examples.py")
+    script.write_text(program)
+    subprocess.run([sys.executable, "-m", "mypy", "--strict", script], check=True)
+    subprocess.run([sys.executable, script], check=True, stdout=subprocess.DEVNULL)
+    print(f"{page.name}: ran")
+
+
+def run_page(page: pathlib.Path) -> None:
+    make_readers_files()
     for language, run in (("lua", run_lua), ("sh", run_commands)):
         for block in blocks_in(language):
             if block.page == page:
@@ -129,7 +150,7 @@ def main() -> None:
         for page in PAGES:
             with tempfile.TemporaryDirectory() as folder:
                 os.chdir(folder)
-                run_page(page)
+                (run_python if sys.argv[1] == "python" else run_page)(page)
                 os.chdir(ROOT)
 
 

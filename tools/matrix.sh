@@ -4,7 +4,7 @@
 set -euo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 folder=$1
-steps=(clang sources parts consumers portable vulkan net)
+steps=(clang sources parts consumers portable vulkan net python)
 common=(-DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_COMPILER_LAUNCHER=ccache -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON -DKARST_STRICT=ON)
 
 # try NAME [CMAKE_ARGS]
@@ -20,7 +20,7 @@ try() {
 # step NAME [ARGS]
 step() (
     echo "matrix: step $1"
-    if [[ $1 != portable ]]; then export CCACHE_BASEDIR=/ CCACHE_NOHASHDIR=1; fi
+    if [[ $1 != portable && $1 != python ]]; then export CCACHE_BASEDIR=/ CCACHE_NOHASHDIR=1; fi
     case $1 in
         clang) try clang -DCMAKE_CXX_COMPILER=clang++-19 ;;
         sources) "$root/dev" lint --each ;;
@@ -42,6 +42,7 @@ step() (
             cmake --build "$folder/net" -j "$(getconf _NPROCESSORS_ONLN)" --target karst karst-bot >&2
             "$root/tests/net/long/long_runs.py" "$folder/net" "${@:2}"
             ;;
+        python) "$root/tools/python.sh" check ;;
         *)
             echo "matrix: there is no step '$1'. The steps are: ${steps[*]}" >&2
             exit 2

@@ -1,0 +1,85 @@
+#!/usr/bin/env bash
+# Builds and checks the Python package. Debian 12 lacks nanobind, so Python and its tools come from conda-forge.
+# Usage: python.sh tools   makes their environment, and prints its interpreter
+#                  wheel   makes build/wheel/karst-*.whl
+#                  stub    writes python/karst/_native.pyi again
+#                  check   tests the wheel, and an install from git, each in a new environment
+set -euo pipefail
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+tools=$root/build-python-tools
+builders=(nanobind=2.12 scikit-build-core)
+checkers=(numpy distributed mypy pytest)
+
+# environment FOLDER PACKAGE...: one that has these packages already is kept.
+environment() {
+    if [[ -f $1/packages && $(<"$1/packages") == "${*:2}" ]]; then return; fi
+    if ! command -v micromamba >/dev/null; then
+        echo "dev: the Python package's tools come from conda-forge, and micromamba is missing. Install it first." >&2
+        exit 1
+    fi
+    rm -rf "$1"
+    micromamba create --quiet --yes --prefix "$1" --override-channels --channel conda-forge "${@:2}" >&2
+    echo "${*:2}" >"$1/packages"
+}
+
+need_tools() {
+    environment "$tools" python=3.12 python-build auditwheel patchelf "${builders[@]}" "${checkers[@]}"
+}
+
+# The build folder is as deep as build/, and has its flags, so that ccache shares their objects.
+wheel() {
+    local folder=$root/build-wheel settings=()
+    need_tools
+    if command -v ccache >/dev/null; then settings+=(-Ccmake.define.CMAKE_CXX_COMPILER_LAUNCHER=ccache); fi
+    if [[ -n ${CI:-} ]]; then settings+=(-Ccmake.define.KARST_STRICT=ON); fi
+    rm -rf "$folder/bare" "$root/build/wheel"
+    CMAKE_BUILD_PARALLEL_LEVEL=$(getconf _NPROCESSORS_ONLN) "$tools/bin/python" -I -m build --wheel --no-isolation \
+        --outdir "$folder/bare" "-Cbuild-dir=$folder" "${settings[@]}" "$root" | sed -u '/^\[[0-9]*\//d' >&2
+    PATH=$tools/bin:$PATH "$tools/bin/python" -I -m auditwheel repair --wheel-dir "$folder/repaired" "$folder"/bare/*.whl
+    mkdir -p "$root/build"
+    mv "$folder/repaired" "$root/build/wheel"
+    ls "$root"/build/wheel/karst-*.whl
+}
+
+# check_install ENVIRONMENT PIP_ARGS: no check runs in the checkout, so each sees only what was installed.
+check_install() {
+    local python=$1/bin/python
+    "$python" -I -m pip install --quiet --root-user-action ignore --no-index "${@:2}"
+    mkdir "$1-work"
+    cd "$1-work"
+    cp -r "$root/python/tests" "$root/pyproject.toml" .
+    KARST_PROGRAM=$root/build/karst "$python" -I -m pytest --quiet tests
+    "$python" -I "$root/tools/doc_examples.py" python "$root/build/karst"
+}
+
+check() {
+    "$root/dev" build
+    wheel
+    scratch=$(mktemp -d)
+    trap 'rm -rf "$scratch"' EXIT
+    # The newest Python shows that the wheel's stable ABI holds.
+    environment "$scratch/wheel" 'python>=3.13' pip "${checkers[@]}"
+    check_install "$scratch/wheel" "$root"/build/wheel/karst-*.whl
+    # This builds the last commit, for the oldest Python that the package allows.
+    environment "$scratch/git" python=3.11 pip "${builders[@]}" "${checkers[@]}"
+    CMAKE_BUILD_PARALLEL_LEVEL=$(getconf _NPROCESSORS_ONLN) check_install "$scratch/git" --no-build-isolation \
+        "git+file://$root@$(git -C "$root" rev-parse HEAD)"
+}
+
+case ${1:-} in
+    tools)
+        need_tools
+        echo "$tools/bin/python"
+        ;;
+    wheel) wheel ;;
+    stub)
+        wheel
+        "$tools/bin/python" -I -m nanobind.stubgen --import "$root/build-wheel/python" --module _native \
+            --output-file "$root/python/karst/_native.pyi"
+        ;;
+    check) check ;;
+    *)
+        sed -n '3,6s/^# //p' "${BASH_SOURCE[0]}" >&2
+        exit 2
+        ;;
+esac
