@@ -4,11 +4,11 @@
 #include <glm/common.hpp>
 
 #include "karst/core/color.h"
-#include "karst/io/staging.h"
 #include "karst/render/best_view.h"
 #include "karst/render/metering.h"
 #include "karst/voxel/asset_edit.h"
 #include "karst/voxel/summary.h"
+#include "rendering/render_input.h"
 #include "sandbox/editing/palette.h"
 
 namespace karst::app::sandbox {
@@ -62,7 +62,7 @@ Opened framed(const std::shared_ptr<World>& world, const std::optional<Box>& bou
     const Box region = small ? *bounds : Box::cube({-64, -64, -64}, 128);
     std::optional<Camera> camera = world->scene().camera;
     // The edits of a joined world have not arrived yet, so all that is known of a small one is its box.
-    if (!camera && source.is_joined && small && !region.empty()) camera = framing(corners_of(region));
+    if (!camera && source.is_joined && small && !region.empty()) camera = framing(io::corners_of(region));
     if (!camera) camera = framing(voxels_to_frame(*world, region));
     // A camera inside a room flies.
     const bool inside = bounds && bounds->contains(VoxelPos::from(glm::clamp(camera->eye, -1e9, 1e9)));
