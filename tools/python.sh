@@ -9,6 +9,9 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 tools=$root/build-python-tools
 builders=(nanobind=2.12 scikit-build-core)
 checkers=(numpy distributed mypy pytest)
+CMAKE_BUILD_PARALLEL_LEVEL=$(getconf _NPROCESSORS_ONLN)
+export CMAKE_BUILD_PARALLEL_LEVEL CXX=${CXX:-c++}
+if command -v ccache >/dev/null; then export CMAKE_CXX_COMPILER_LAUNCHER=ccache; fi
 
 # environment FOLDER PACKAGE...: one that has these packages already is kept.
 environment() {
@@ -26,15 +29,12 @@ need_tools() {
     environment "$tools" python=3.12 python-build auditwheel patchelf "${builders[@]}" "${checkers[@]}"
 }
 
-# The build folder is as deep as build/, and has its flags, so that ccache shares their objects.
 wheel() {
-    local folder=$root/build-wheel settings=()
+    local folder=$root/build-wheel
     need_tools
-    if command -v ccache >/dev/null; then settings+=(-Ccmake.define.CMAKE_CXX_COMPILER_LAUNCHER=ccache); fi
-    if [[ -n ${CI:-} ]]; then settings+=(-Ccmake.define.KARST_STRICT=ON); fi
-    rm -rf "$folder/bare" "$root/build/wheel"
-    CMAKE_BUILD_PARALLEL_LEVEL=$(getconf _NPROCESSORS_ONLN) "$tools/bin/python" -I -m build --wheel --no-isolation \
-        --outdir "$folder/bare" "-Cbuild-dir=$folder" "${settings[@]}" "$root" | sed -u '/^\[[0-9]*\//d' >&2
+    rm -rf "$folder/bare" "$folder/repaired" "$root/build/wheel"
+    "$tools/bin/python" -I -m build --wheel --no-isolation \
+        --outdir "$folder/bare" "-Cbuild-dir=$folder" "$root" | sed -u '/^\[[0-9]*\//d' >&2
     PATH=$tools/bin:$PATH "$tools/bin/python" -I -m auditwheel repair --wheel-dir "$folder/repaired" "$folder"/bare/*.whl
     mkdir -p "$root/build"
     mv "$folder/repaired" "$root/build/wheel"
@@ -54,6 +54,8 @@ check_install() {
 
 check() {
     "$root/dev" build
+    # With these, and build folders of one name, the second build finds the first one's objects in ccache.
+    export CCACHE_BASEDIR=/ CCACHE_NOHASHDIR=1 CMAKE_ARGS='-DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON -DKARST_STRICT=ON'
     wheel
     scratch=$(mktemp -d)
     trap 'rm -rf "$scratch"' EXIT
@@ -62,7 +64,7 @@ check() {
     check_install "$scratch/wheel" "$root"/build/wheel/karst-*.whl
     # This builds the last commit, for the oldest Python that the package allows.
     environment "$scratch/git" python=3.11 pip "${builders[@]}" "${checkers[@]}"
-    CMAKE_BUILD_PARALLEL_LEVEL=$(getconf _NPROCESSORS_ONLN) check_install "$scratch/git" --no-build-isolation \
+    check_install "$scratch/git" --no-build-isolation -Cbuild-dir=build-wheel \
         "git+file://$root@$(git -C "$root" rev-parse HEAD)"
 }
 

@@ -2,7 +2,6 @@
 #include <fmt/core.h>
 
 #include "bindings/arrays.h"
-#include "karst/field/generator.h"
 #include "karst/voxel/summary.h"
 
 namespace karst::python {
@@ -12,13 +11,8 @@ using RayVectors = nb::ndarray<const double, nb::shape<-1, 3>, nb::c_contig, nb:
 using RayLengths = nb::ndarray<const float, nb::shape<-1>, nb::c_contig, nb::device::cpu>;
 
 constexpr std::size_t rays_per_step = 1 << 16, rays_worth_threads = 1 << 12;
-
-/// Voxels as they were at one moment, with all that it takes to mesh and trace them.
-struct Frozen {
-    Volume volume;
-    Scene scene;
-    int frame = 0;
-};
+constexpr std::size_t most_chunks = 1 << 18;
+constexpr int step_shift = 2;  // A step reads up to 4x4x4 chunks.
 
 template <class Ids>
 Box box_at(VoxelPos corner, const Ids& ids) {
@@ -157,25 +151,54 @@ auto trace_rays(const Snapshot& snapshot, const RayVectors& origins, const RayVe
                       to_array(std::move(all.instances)));
 }
 
-Frozen freeze(Source& source, const std::optional<Box>& region, int frame) {
-    return run_long({}, [&](Task&) {
+/// The chunks of a world that may have terrain in a region, as boxes that are each quick to read. Nothing if
+/// there are so many that `World::volume` refuses them.
+std::optional<std::vector<Box>> steps_over(World& world, const Box& region) {
+    const Result<std::vector<ChunkPos>> chunks = world.terrain_chunks(region);
+    if (!chunks || chunks->size() > most_chunks) return std::nullopt;
+    std::map<ChunkPos, Box> groups;
+    for (const ChunkPos chunk : *chunks) {
+        Box& group = groups[ChunkPos::from(chunk.vec() >> step_shift)];
+        group = enclosing(group, intersection(Box::cube(voxel_at(chunk), chunk_side), region));
+    }
+    std::vector<Box> steps;
+    steps.reserve(groups.size());
+    for (const auto& [place, group] : groups) steps.push_back(group);
+    return steps;
+}
+
+Frozen freeze(Source& source, const std::optional<Box>& region, int frame, const Progress& progress) {
+    return run_long(progress, [&](Task& task) {
         // The scene comes second, since reading a world may add materials.
         return source.use([&](io::Input& input) {
-            return Frozen{must(input.volume(region, frame)), input.scene(), frame};
+            return Frozen{voxels_of(input, region, frame, task), input.scene(), frame};
         });
     });
 }
 
-std::shared_ptr<Source> voxelize(const field::Shape& shape, const std::vector<TexturedMaterial>& materials,
-                                 const Box& region, std::uint32_t seed) {
-    return run_long({}, [&](Task&) {
-        const Scene scene = scene_with(materials);
-        const Generator generator = must(Generator::create(shape, scene.materials, {.seed = seed}));
-        return source_of(must(generator.volume(region, make_thread_pool().get())), scene);
-    });
-}
-
 }  // namespace
+
+Volume voxels_of(io::Input& input, const std::optional<Box>& region, int frame, Task& task) {
+    if (!input.world || (!region && !must(input.world->bounds()))) return must(input.volume(region, frame));
+    const std::optional<std::vector<Box>> steps = steps_over(*input.world, region.value_or(Box::world()));
+    if (!steps || steps->size() < 2) return must(input.volume(region, frame));
+    const std::size_t budget = input.world->stats().memory_budget;
+    Volume whole;
+    std::size_t bytes = 0;
+    for (std::size_t i = 0; i < steps->size(); ++i) {
+        task.step(static_cast<double>(i) / static_cast<double>(steps->size()));
+        const Volume part = must(input.volume((*steps)[i]));
+        for (const ChunkPos chunk : part.chunk_positions()) whole.set_chunk(chunk, part.chunk(chunk));
+        bytes += part.memory_bytes();
+        if (bytes > budget) {
+            throw Exception(
+                ErrorCode::out_of_memory,
+                fmt::format("the voxels need more than the memory budget of {} MiB; give a smaller region",
+                            budget >> 20));
+        }
+    }
+    return whole;
+}
 
 Volume volume_of(const VoxelIds& ids, VoxelPos corner, std::size_t material_count, Task& task) {
     Volume volume;
@@ -207,8 +230,7 @@ void bind_arrays(nb::module_& module) {
         .def("read", read_ids, "corner"_a, "ids"_a.noconvert())
         .def("mesh", mesh_of, "smooth"_a.none(), "origin"_a)
         .def("snapshot", snapshot_of);
-    module.def("freeze", freeze, "source"_a, "region"_a.none(), "frame"_a);
-    module.def("voxelize", voxelize);
+    module.def("freeze", freeze, "source"_a, "region"_a.none(), "frame"_a, "progress"_a.none());
     module.def("from_ids",
                [](const VoxelIds& ids, VoxelPos corner, const std::vector<TexturedMaterial>& materials) {
                    return run_long({}, [&](Task& task) {

@@ -10,6 +10,16 @@ namespace karst::python {
 /// Indexed [x, y, z] with x fastest, as `Volume::write` takes them.
 using VoxelIds = nb::ndarray<const MaterialId, nb::ndim<3>, nb::f_contig, nb::device::cpu>;
 
+/// Voxels as they were at one moment, with all that it takes to mesh and trace them.
+struct Frozen {
+    Volume volume;
+    Scene scene;
+    int frame = 0;
+};
+
+/// As `io::Input::volume`, but it reads a world in steps, between which the task may be cancelled.
+Volume voxels_of(io::Input& input, const std::optional<Box>& region, int frame, Task& task);
+
 /// Throws if an id is not below `material_count`, or the array leaves the world.
 Volume volume_of(const VoxelIds& ids, VoxelPos corner, std::size_t material_count, Task& task);
 

@@ -1,5 +1,5 @@
 // Opens and writes assets and worlds, and answers what both can be asked.
-#include "bindings/binding.h"
+#include "bindings/arrays.h"
 #include "karst/io/document.h"
 #include "karst/io/export.h"
 
@@ -34,14 +34,14 @@ SourceAndLines open_source(const std::filesystem::path& path, io::InputOptions o
 
 /// A world's asset, if it is only that, or else its terrain. Also tells whether that left out any models.
 std::pair<std::shared_ptr<Source>, bool> asset_from(io::Input& input, const std::optional<Box>& region,
-                                                    int frame) {
+                                                    int frame, Task& task) {
     const std::shared_ptr<const ModelSet> whole = input.world ? must(io::asset_of(*input.world)) : nullptr;
     ModelSet content;
     if (whole) {
         content =
             region ? ModelSet::of(must(whole->flatten(frame)).cropped(*region), whole->materials) : *whole;
     } else {
-        Volume voxels = must(input.volume(region, frame));
+        Volume voxels = voxels_of(input, region, frame, task);
         content = ModelSet::of(std::move(voxels), input.scene().materials);
     }
     const Scene scene = input.scene();
@@ -113,12 +113,12 @@ void bind_files(nb::module_& module) {
              })
         .def(
             "to_asset",
-            [](Source& self, const std::optional<Box>& region, int frame) {
-                return run_long({}, [&](Task&) {
-                    return self.use([&](io::Input& input) { return asset_from(input, region, frame); });
+            [](Source& self, const std::optional<Box>& region, int frame, const Progress& progress) {
+                return run_long(progress, [&](Task& task) {
+                    return self.use([&](io::Input& input) { return asset_from(input, region, frame, task); });
                 });
             },
-            "region"_a.none(), "frame"_a)
+            "region"_a.none(), "frame"_a, "progress"_a.none())
         .def(
             "write",
             [](Source& self, Path path, bool replace, const std::optional<Box>& region,

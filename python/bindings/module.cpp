@@ -75,6 +75,20 @@ void without_lock(const std::function<void()>& work) {
     if (failure) std::rethrow_exception(failure);
 }
 
+/// Runs Python's signal handlers and the callback. Returns what they raised, if anything.
+std::exception_ptr attend(const Progress& progress, float done) {
+    std::exception_ptr raised;
+    StopOnUnwinding stop;
+    try {
+        if (PyErr_CheckSignals() != 0) throw nb::python_error();
+        if (progress) (*progress)(done);
+    } catch (const std::exception&) {
+        raised = std::current_exception();
+    }
+    stop.armed = false;
+    return raised;
+}
+
 void raise_error(const Error& error) {
     const nb::object exception =
         nb::module_::import_("karst._errors")
@@ -123,23 +137,21 @@ void run_unlocked(const std::function<void()>& work) {
 void run_task(const Progress& progress, const std::function<void(Task&)>& work) {
     Task task;
     std::future<void> ended = std::async(std::launch::async, [&] { run_listed(task, work); });
+    const auto is_ready = [&] {
+        bool ready = false;
+        without_lock([&] { ready = ended.wait_for(signal_interval) == std::future_status::ready; });
+        return ready;
+    };
     std::exception_ptr interruption;
-    for (bool is_ready = false; !is_ready;) {
-        without_lock([&] { is_ready = ended.wait_for(signal_interval) == std::future_status::ready; });
-        if (is_ready || interruption) continue;
-        StopOnUnwinding stop;
-        try {
-            if (PyErr_CheckSignals() != 0) throw nb::python_error();
-            if (progress) (*progress)(task.done);
-        } catch (const std::exception&) {
-            interruption = std::current_exception();
-            task.cancelled = true;
-        }
-        stop.armed = false;
+    while (!is_ready()) {
+        if (!interruption) interruption = attend(progress, task.done);
+        if (interruption) task.cancelled = true;
+    }
+    if (!interruption) {
+        ended.get();
+        interruption = attend(progress, 1);
     }
     if (interruption) std::rethrow_exception(interruption);
-    ended.get();
-    if (progress) (*progress)(1);
 }
 
 Source::Source(io::Input input, std::unique_ptr<JobSystem> jobs)

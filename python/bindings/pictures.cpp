@@ -6,6 +6,8 @@
 #include "karst/io/staging.h"
 #include "karst/render/display.h"
 #include "karst/render/path_tracer.h"
+#include "karst/sprite/framing.h"
+#include "karst/voxel/summary.h"
 
 namespace karst::python {
 namespace {
@@ -51,6 +53,24 @@ std::vector<std::uint8_t> render_stage(const io::Stage& stage, const Tracing& tr
     if (!tracing.transparent)
         image = over_background(std::move(image), tracing.background.value_or(glm::vec3(0)));
     return to_rgba8(image);
+}
+
+std::pair<SizePair, std::vector<std::uint8_t>> draw_sprite(const Frozen& voxels, double yaw_deg,
+                                                           std::optional<double> pitch_deg, double scale,
+                                                           const SpriteOptions& options) {
+    const Scene& scene = voxels.scene;
+    SpriteSequence sequence(scene.models, {without_invisible(voxels.volume, scene.materials)},
+                            {voxels.frame});
+    sequence.set_looks(scene.materials, scene.textures,
+                       [](const MaterialTable& materials, const Textures& textures, bool /*is_own*/) {
+                           return LookTable(materials, LookKind::cube, textures);
+                       });
+    SpriteView view = pitch_deg ? SpriteView::orthographic(-Orbit{yaw_deg, *pitch_deg}.direction())
+                                : SpriteView::isometric(yaw_deg, 1);
+    view.target = must(bounds_of(sequence)).foot();
+    const SpriteFraming framing = must(frame_sprites(sequence, {view}, scale, options));
+    return {{framing.size.x, framing.size.y},
+            to_rgba8(must(draw_sprites(must(sequence.at(0)), framing.views[0], framing.size, options)))};
 }
 
 void bind_cameras(nb::module_& module) {
@@ -128,6 +148,16 @@ void bind_stages(nb::module_& module) {
 void bind_pictures(nb::module_& module) {
     bind_cameras(module);
     bind_stages(module);
+    module.def(
+        "sprite",
+        [](const Frozen& voxels, double yaw_deg, std::optional<double> pitch_deg, double scale,
+           bool outline) {
+            const SpriteOptions options{.outline = outline ? std::optional(outline_ink) : std::nullopt};
+            auto [size, pixels] =
+                run_long({}, [&](Task&) { return draw_sprite(voxels, yaw_deg, pitch_deg, scale, options); });
+            return std::pair(size, to_array(std::move(pixels)));
+        },
+        nb::arg("voxels"), nb::arg("yaw"), nb::arg("pitch").none(), nb::arg("scale"), nb::arg("outline"));
     module.def("encode_png", [](const Rgba8& pixels) {
         const std::vector<std::uint8_t> file =
             run_long({}, [&](Task&) { return must(png_bytes(image_of(pixels))); });

@@ -65,11 +65,10 @@ std::shared_ptr<Source> world_of_shape(const field::Shape& shape,
     });
 }
 
-std::shared_ptr<Source> world_of_asset(Source& asset, int frame) {
+std::shared_ptr<Source> world_of_asset(Source& asset) {
     return new_world([&](const WorldOptions& options) {
-        return asset.use([&](io::Input& input) {
-            return World::create(must(input.volume({}, frame)), input.scene(), options);
-        });
+        return asset.use(
+            [&](io::Input& input) { return World::create(must(input.volume()), input.scene(), options); });
     });
 }
 

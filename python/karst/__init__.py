@@ -17,12 +17,12 @@ from ._files import open, read
 from ._materials import Color, Material, linear_color
 from ._picture import Picture
 from ._progress import Progress
-from ._render import Camera, framed_camera, render
+from ._render import Camera, framed_camera, render, sprite
 from ._shapes import (Field, Shape, X, Y, Z, box, capsule, cone, cylinder, heightfield, implicit, noise2,
                       noise3, plane, sphere, torus, union)
 from ._values import Box
-from ._voxels import Asset, Hits, Mesh, Voxels, from_numpy, from_shape
-from ._world import World
+from ._voxels import Asset, Hits, Mesh, Voxels, from_numpy
+from ._world import World, from_shape
 
 __version__: str = _native.version()
 __all__ = [
@@ -31,7 +31,7 @@ __all__ = [
     "NotFoundError", "OutOfMemoryError", "Picture", "Progress", "ScriptError", "Shape", "StorageError",
     "Voxels", "World", "X", "Y", "Z", "box", "capsule", "cone", "cylinder", "framed_camera", "from_numpy",
     "from_shape", "heightfield", "implicit", "linear_color", "noise2", "noise3", "open", "plane", "read",
-    "render", "sphere", "torus", "union",
+    "render", "sphere", "sprite", "torus", "union",
 ]
 
 if hasattr(_os, "register_at_fork"):

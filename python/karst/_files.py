@@ -42,7 +42,7 @@ def read(path: FilePath, *, region: Region | None = None, resolution: int = 128,
     if isinstance(found, World):
         with found:
             return found.to_asset(region)
-    return Asset(found._source if region is None else found._source.to_asset(box_of(region), 0)[0])
+    return Asset(found._source if region is None else found._source.to_asset(box_of(region), 0, None)[0])
 
 
 def open(path: FilePath, *, writable: bool = False, seed: int = 0, dimension: str = "",

@@ -1,10 +1,10 @@
-"""Pictures from the CPU path tracer."""
+"""Pictures from the CPU path tracer, and sprites."""
 import dataclasses
 from collections.abc import Callable
 from typing import Literal, TypeAlias
 
 from . import _native
-from ._errors import InvalidArgumentError, warn
+from ._errors import InvalidArgumentError
 from ._files import open_input
 from ._materials import Color, linear_color
 from ._picture import Picture
@@ -45,6 +45,12 @@ class Camera:
         return _native.Camera.create(*dataclasses.astuple(self))
 
 
+def _pitch(degrees: float) -> float:
+    if abs(finite(degrees, "pitch")) > 90:
+        raise InvalidArgumentError(f"pitch is {degrees}, but must be from -90 to 90")
+    return degrees
+
+
 def _stage(subject: Voxels | FilePath, *, size: tuple[int, int] | None = None, camera: Camera | None = None,
            orbit: tuple[float, float] | None = None, orthographic: bool = False, light: Light | None = None,
            floor: Color | bool = True, transparent: bool = False, region: Region | None = None,
@@ -59,10 +65,8 @@ def _stage(subject: Voxels | FilePath, *, size: tuple[int, int] | None = None, c
         width, height = (integer(side, "size") for side in parts(size, 2, "size"))
         size = width, height
     if orbit is not None:
-        yaw, pitch = (finite(angle, "orbit") for angle in parts(orbit, 2, "orbit"))
-        if abs(pitch) > 90:
-            raise InvalidArgumentError(f"the orbit's pitch is {pitch}, but must be from -90 to 90")
-        orbit = yaw, pitch
+        yaw, pitch = parts(orbit, 2, "orbit")
+        orbit = finite(yaw, "yaw"), _pitch(pitch)
     voxels = subject if isinstance(subject, Voxels) else open_input(subject, seed=seed, progress=False)
     stage = _native.stage(
         voxels._source, size, box_of(region), None if frame is None else frame_of(frame),
@@ -70,7 +74,7 @@ def _stage(subject: Voxels | FilePath, *, size: tuple[int, int] | None = None, c
         None if light is None else choice(_native.LightPreset, light, "light"), floor is not False,
         None if isinstance(floor, bool) else linear_color(floor), bool(transparent),
         integer(view_distance, "view_distance"), integer(threads, "threads", 0, _MOST_THREADS), progress)
-    warn(voxels._source.take_problems())
+    voxels._warn_of_problems()
     return stage
 
 
@@ -131,4 +135,20 @@ def render(subject: Voxels | FilePath, *, size: tuple[int, int] | None = None, s
         pixels = stage.render(paths, seed_of(seed), bool(denoise), bool(transparent), backdrop, exposure,
                               threads, _scaled(tell, 0.125, 1))
     width, height = stage.size()
+    return pixels.reshape(height, width, 4).view(Picture)
+
+
+def sprite(subject: Voxels, *, yaw: float = 45, pitch: float | None = None, scale: float = 2,
+           outline: bool = False, region: Region | None = None, frame: int = 0) -> Picture:
+    """Draws pixel art on a clear background, in a picture that is just large enough.
+
+    With no `pitch`, the view is the 2:1 isometric one. Angles are as for the `orbit` of `render`. `scale` is
+    the pixels to a voxel.
+    """
+    if not isinstance(subject, Voxels):
+        raise TypeError(f"expected an Asset or a World, not {subject!r}")
+    if finite(scale, "scale") <= 0:
+        raise InvalidArgumentError(f"scale is {scale}, but must be above 0")
+    (width, height), pixels = _native.sprite(subject._freeze(region, frame), finite(yaw, "yaw"),
+                                             None if pitch is None else _pitch(pitch), scale, bool(outline))
     return pixels.reshape(height, width, 4).view(Picture)

@@ -3,7 +3,6 @@ import enum
 import math
 import operator
 import os
-import pathlib
 from collections.abc import Sequence
 from typing import Any, NamedTuple, SupportsIndex, TypeAlias, TypeVar
 
@@ -87,11 +86,11 @@ def box_of(region: Region | None) -> Box | None:
     return result
 
 
-def file_path(path: FilePath) -> pathlib.Path:
+def file_path(path: FilePath) -> str:
     text = os.fsdecode(path)
     if not text or "\0" in text:
         raise InvalidArgumentError(f"{text!r} cannot be the name of a file")
-    return pathlib.Path(text)
+    return text
 
 
 def choice(kind: type[Choice], value: str, name: str) -> Choice:

@@ -1,4 +1,5 @@
 """What assets and worlds have in common, and assets themselves."""
+import contextlib
 import math
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -10,8 +11,7 @@ from . import _materials, _native
 from ._errors import InvalidArgumentError, OutOfMemoryError, warn
 from ._materials import Color, Material
 from ._progress import Progress, reporting
-from ._shapes import Shape, native_shape
-from ._values import Box, FilePath, Position, Region, box_of, file_path, frame_of, id_array, position, seed_of
+from ._values import Box, FilePath, Position, Region, box_of, file_path, frame_of, id_array, position
 
 
 class Mesh(NamedTuple):
@@ -59,9 +59,15 @@ class Voxels:
         return 0
 
     def _freeze(self, region: Region | None, frame: int) -> _native.Frozen:
-        frozen = _native.freeze(self._source, box_of(region), frame_of(frame))
-        warn(self._source.take_problems())
+        with reporting(None, "Loading") as tell:
+            frozen = _native.freeze(self._source, box_of(region), frame_of(frame), tell)
+        self._warn_of_problems()
         return frozen
+
+    def _warn_of_problems(self) -> None:
+        # Another thread may have closed the world since the call that met them.
+        with contextlib.suppress(InvalidArgumentError):
+            warn(self._source.take_problems())
 
     @property
     def materials(self) -> tuple[Material, ...]:
@@ -159,7 +165,8 @@ class Voxels:
             lines = self._source.write(
                 file_path(path), bool(replace), box_of(region), None if frame is None else frame_of(frame),
                 None if smooth is None else bool(smooth), bool(watertight), simplify, scale, tell)
-        warn([*lines, *self._source.take_problems()])
+        warn(lines)
+        self._warn_of_problems()
 
     def _repr_png_(self) -> bytes:
         from ._render import render
@@ -202,16 +209,3 @@ def from_numpy(ids: ArrayLike, materials: Iterable[Material | Color] = GREY, *,
     `asset.materials` does. `ids[0, 0, 0]` goes to `origin`.
     """
     return Asset(_native.from_ids(id_array(ids), position(origin, "origin"), _materials.table_of(materials)))
-
-
-def from_shape(shape: Shape, materials: Iterable[Material | Color] = GREY, *, region: Region | None = None,
-               seed: int = 0) -> Asset:
-    """An asset of a shape's voxels. One with no end needs a region.
-
-    `materials` are as for `from_numpy`, and `seed` varies all noise.
-    """
-    native = native_shape(shape)
-    box = box_of(region) or shape.bounds
-    if box is None:
-        raise InvalidArgumentError("the shape has no end, so it needs a region")
-    return Asset(_native.voxelize(native, _materials.table_of(materials), box, seed_of(seed)))

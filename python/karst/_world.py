@@ -6,6 +6,7 @@ from . import _materials, _native
 from ._edits import Edit, material_id
 from ._errors import InvalidArgumentError, warn
 from ._materials import Color, Material
+from ._progress import reporting
 from ._shapes import Shape, native_shape
 from ._values import FilePath, Position, Region, box_of, file_path, frame_of, position, seed_of
 from ._voxels import GREY, Asset, Voxels
@@ -27,7 +28,7 @@ class World(Voxels):
         if isinstance(terrain, Asset):
             if materials is not None or smooth or seed:
                 raise TypeError("a world of an asset takes no materials, smooth or seed")
-            self._source = _native.world_of_asset(terrain._source, 0)
+            self._source = _native.world_of_asset(terrain._source)
         else:
             self._source = _native.world_of_shape(
                 native_shape(Shape() if terrain is None else terrain),
@@ -75,8 +76,9 @@ class World(Voxels):
 
     def to_asset(self, region: Region | None = None, *, frame: int = 0) -> Asset:
         """The terrain as it is now. A world that the editor made of an asset gives that asset."""
-        source, lacks_models = self._source.to_asset(box_of(region), frame_of(frame))
-        warn(self._source.take_problems())
+        with reporting(None, "Loading") as tell:
+            source, lacks_models = self._source.to_asset(box_of(region), frame_of(frame), tell)
+        self._warn_of_problems()
         if lacks_models:
             warn(["the asset has the world's terrain, but not the models that are placed in it"])
         return Asset(source)
@@ -98,7 +100,7 @@ class World(Voxels):
         true. `write` makes a copy instead.
         """
         _native.save(self._source, None if path is None else file_path(path), bool(replace))
-        warn(self._source.take_problems())
+        self._warn_of_problems()
 
     def close(self, *, discard: bool = False) -> None:
         """Ends the world and its open edits. It is safe to call again.
@@ -108,3 +110,19 @@ class World(Voxels):
         """
         self._rays = None
         _native.close(self._source, bool(discard))
+
+
+def from_shape(shape: Shape, materials: Iterable[Material | Color] = GREY, *, region: Region | None = None,
+               seed: int = 0) -> Asset:
+    """An asset of a shape's voxels. One with no end needs a region.
+
+    `materials` are as for `from_numpy`, and `seed` varies all noise.
+    """
+    if native_shape(shape).bounds() is None and region is None:
+        raise InvalidArgumentError("the shape has no end, so it needs a region")
+    with World(shape, materials, seed=seed) as world:
+        asset = world.to_asset(region)
+    highest, last = max(asset.counts(), default=0), len(asset.materials) - 1
+    if highest > last:
+        raise InvalidArgumentError(f"the shape is made of the id {highest}, but the materials end at {last}")
+    return asset

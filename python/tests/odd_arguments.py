@@ -17,13 +17,15 @@ ODD = [None, -1, 0, 2**31 - 1, 2**70, 1e300, float("nan"), "", "a\0", "\udcff", 
 ball = karst.sphere(2)
 asset = karst.from_shape(ball)
 asset.write("in.vox")
-USUAL = dict(shape=ball, other=ball, shapes=[ball], subject=asset, terrain=ball, ids=[[[1]]], size=(2, 2),
+USUAL = dict(shape=ball, other=ball, shapes=[ball], subject=asset, terrain=ball, ids=[[[1]]],
              samples=1, origins=(0, 9, 0), directions=(0, -1, 0), material=1, start=(0, 0, 0), name="a",
-             voxel=(0, 0, 0), color="#ffffff", eye=(0, 0, 9), target=(0, 0, 0), distance=karst.Y, replace=True)
+             voxel=(0, 0, 0), color="#ffffff", eye=(0, 0, 9), target=(0, 0, 0), distance=karst.Y,
+             replace=True)
 
 
 def try_odd_values(make_call, **usual):
-    parameters = inspect.signature(make_call()).parameters
+    parameters = {name: parameter for name, parameter in inspect.signature(make_call()).parameters.items()
+                  if name[0] != "_"}
     usual = {**USUAL, **usual}
     base = {name: usual.get(name, 1) for name, parameter in parameters.items()
             if name in usual or parameter.default is parameter.empty}
@@ -38,21 +40,24 @@ def try_odd_values(make_call, **usual):
             except (karst.KarstError, TypeError, OverflowError):
                 pass
             except ValueError:
-                assert name in ("origins", "directions", "max_distance", "ids"), name  # NumPy's own refusal.
+                # NumPy's own refusals.
+                assert isinstance(value, np.ndarray) or name in ("origins", "directions", "max_distance")
     return len(parameters) * len(ODD)
 
 
-def methods_of(make, extra=()):
+def methods_of(make):
     kind = type(make())
     return [lambda name=name: getattr(make(), name) for name in dir(kind)
-            if (name[0] != "_" or name in extra) and inspect.isfunction(getattr(kind, name))]
+            if (name[0] != "_" or name.endswith("item__")) and inspect.isfunction(getattr(kind, name))]
 
 
 warnings.simplefilter("ignore")
 functions = [item for item in map(vars(karst).get, karst.__all__)
              if inspect.isfunction(item) and item.__module__.startswith("karst._")]
-count = sum(try_odd_values(lambda: function, path="in.vox", **({"size": 9} if "noise" in function.__name__ else {}))
-            for function in (*functions, karst.World, karst.Material, karst.Camera, karst.Field))
+count = 0
+for function in (*functions, karst.World, karst.Material, karst.Camera, karst.Field):
+    size = 9 if "noise" in function.__name__ else (2, 2)
+    count += try_odd_values(lambda: function, path="in.vox", size=size)
 for make in (lambda: asset, lambda: karst.World(ball), lambda: ball, lambda: karst.World(ball).edit()):
-    count += sum(try_odd_values(method, path="out.stl") for method in methods_of(make, ("__getitem__", "__setitem__")))
+    count += sum(try_odd_values(method, path="out.stl") for method in methods_of(make))
 print(count)

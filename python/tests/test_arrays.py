@@ -99,7 +99,8 @@ def test_bad_materials(make, words):
 def test_a_material_keeps_the_texture_of_its_file(tmp_path):
     np.full((2, 2, 4), (255, 0, 0, 255), np.uint8).view(karst.Picture).save("red.png")
     (tmp_path / "scene.lua").write_text(
-        'return scene{ shape = box(4, 4, 4):as(material{ name = "a", color = "#ffffff", texture = "red.png" }) }')
+        'return scene{ shape = box(4, 4, 4):as(material{ name = "a", color = "#ffffff", '
+        'texture = "red.png" }) }')
     source = karst.read("scene.lua")
     changed = [dataclasses.replace(material, density=5) for material in source.materials]
     pixels = karst.render(karst.from_numpy(source.to_numpy(), changed), size=(9, 9), samples=4)

@@ -13,7 +13,7 @@ import pytest
 import karst
 
 # It would take hours, so a test that uses it ends only if the render is stopped.
-ENDLESS_RENDER = "karst.render(karst.from_shape(karst.sphere(9)), size=(512, 512), samples=2**20, progress={})"
+ENDLESS_RENDER = "karst.render(karst.from_shape(karst.sphere(9)), size=(99, 99), samples=2**20, progress={})"
 
 
 def test_progress_rises_to_one_on_the_callers_thread(asset):
@@ -32,13 +32,17 @@ def test_progress_is_shown_on_request(asset, capsys):
     assert "Rendering 100%" in capsys.readouterr().err
 
 
-def test_ctrl_c_from_another_thread_stops_a_render(run_python):
-    # The other thread can only send it if the render has released the interpreter's lock.
+@pytest.mark.parametrize("call", [
+    ENDLESS_RENDER.format(None),
+    "karst.from_shape(karst.implicit(sum(karst.noise3(2, octaves=8, seed=i) for i in range(4)) + 2),"
+    " region=((0, 0, 0), (4096, 4096, 4096)))"])
+def test_ctrl_c_from_another_thread_stops_a_call(run_python, call):
+    # The other thread can only send it if the call has released the interpreter's lock.
     assert run_python(f"""
 import signal, threading
 signal.signal(signal.SIGINT, signal.default_int_handler)
 threading.Timer(0.5, signal.raise_signal, [signal.SIGINT]).start()
-try: {ENDLESS_RENDER.format(None)}
+try: {call}
 except KeyboardInterrupt: print("stopped")""") == "stopped\n"
 
 
@@ -49,7 +53,8 @@ def test_a_callback_may_stop_a_load_and_use_its_world():
         raise ZeroDivisionError
     with pytest.raises(ZeroDivisionError):
         karst.render(world, size=(8, 8), progress=stop)
-    pixels = karst.render(world, size=(8, 8), samples=1, view_distance=64, progress=lambda done: world.close())
+    pixels = karst.render(world, size=(8, 8), samples=1, view_distance=64,
+                          progress=lambda done: done > 0 and world.close())
     assert pixels.shape == (8, 8, 4)
 
 
@@ -95,8 +100,9 @@ else:
     world.save()""") == "(1, 2, 4) 1\nTrue\n"
 
 
-@pytest.mark.parametrize("start, step", [("karst.X", "it + karst.Y"), ("karst.sphere(2)", "it | karst.box(1, 2, 3)"),
-                                         ("karst.sphere(2)", "it.translate(x=1).paint(1, above=0)")])
+@pytest.mark.parametrize("start, step", [
+    ("karst.X", "it + karst.Y"), ("karst.sphere(2)", "it | karst.box(1, 2, 3)"),
+    ("karst.sphere(2)", "it.translate(x=1).paint(1, above=0)")])
 def test_very_deep_shapes_are_refused(run_python, start, step):
     assert run_python(f"""
 it = {start}

@@ -15,7 +15,7 @@ def inputs(tmp_path):
     dark = karst.sphere(6) - karst.box(4, 4, 30) | karst.box(14, 2, 3).made_of(2)
     karst.from_shape(dark, ["#402010", "#102040"]).write("a.vox")
     (tmp_path / "smooth.lua").write_text("return scene{ shape = sphere(9), smooth = true }")
-    (tmp_path / "endless.lua").write_text("return scene{ shape = plane(0) + sphere(9) }")
+    (tmp_path / "endless.lua").write_text("return scene{ shape = union(plane(0), sphere(9)) }")
     karst.open("room").write("room.karst")
 
 
@@ -28,15 +28,25 @@ def inputs(tmp_path):
     ("a.vox", {"floor": "#a02020"}, "--floor #a02020"),
     ("a.vox", {"floor": False, "frame": 0}, "--no-floor --frame 0"),
     ("a.vox", {"region": ((0, 0, 0), (5, 9, 9))}, "--region 0,0,0,5,9,9"),
-    ("a.vox", {"camera": karst.Camera((20, 30, 40), (1, 2, 3), fov=45)}, "--eye 20,30,40 --target 1,2,3 --fov 45"),
+    ("a.vox", {"camera": karst.Camera((20, 30, 40), (1, 2, 3), fov=45)},
+     "--eye 20,30,40 --target 1,2,3 --fov 45"),
     ("room.karst", {}, ""),
     ("spheres", {"orbit": (10, 50), "light": "night"}, "--orbit 10,50 --preset night"),
     ("smooth.lua", {}, ""),
     ("endless.lua", {"view_distance": 128}, "--view-distance 128"),
     ("demo", {"view_distance": 64}, "--view-distance 64")])
 def test_pixels_are_those_of_the_command(inputs, command, decode_png, tmp_path, name, options, words):
-    command("render", name, "-o", "a.png", "--size", "40x24", "--samples", "2", "--device", "cpu", *words.split())
+    command("render", name, "-o", "a.png", "--size", "40x24", "--samples", "2", "--device", "cpu",
+            *words.split())
     assert_array_equal(karst.render(name, **QUICK, **options), decode_png((tmp_path / "a.png").read_bytes()))
+
+
+@pytest.mark.parametrize("options, words", [
+    ({}, ""), ({"yaw": 100, "pitch": 40, "scale": 3, "outline": True}, "--orbit 100,40 --scale 3 --outline")])
+def test_sprites_are_those_of_the_command(inputs, command, decode_png, tmp_path, options, words):
+    command("render", "a.vox", "-o", "a.png", "--renderer", "sprites", *words.split())
+    pixels = karst.sprite(karst.read("a.vox"), **options)
+    assert_array_equal(pixels, decode_png((tmp_path / "a.png").read_bytes()))
 
 
 def test_rows_columns_and_channels():

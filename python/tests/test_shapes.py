@@ -43,11 +43,13 @@ in_brick = (abs(x) < 10) & (abs(y) < 2) & (abs(z) < 4)
      2 * np.sin(x) + np.cos(z) < 0.3 - np.floor(y)),
     (karst.implicit(1 + -(3 / X)), (x > 0) & (x < 3))])
 def test_closed_forms(shape, expected):
-    assert_array_equal(karst.from_shape(shape, ["#ff0000", "#00ff00"], region=REGION).to_numpy(REGION), expected)
+    asset = karst.from_shape(shape, ["#ff0000", "#00ff00"], region=REGION)
+    assert_array_equal(asset.to_numpy(REGION), expected)
 
 
 def test_a_blend_fills_the_seam():
-    plain, blended = (karst.from_shape(shape).to_numpy(REGION) for shape in (ball | brick, ball.blend(brick, 4)))
+    plain, blended = (karst.from_shape(shape).to_numpy(REGION)
+                      for shape in (ball | brick, ball.blend(brick, 4)))
     assert np.all(blended >= plain) and blended.sum() > plain.sum()
 
 

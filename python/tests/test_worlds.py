@@ -41,6 +41,12 @@ def test_brushes_and_undo(world, brush, expected):
     assert_array_equal(world.to_numpy(REGION), expected)
 
 
+def test_a_region_that_takes_several_steps():
+    ids = karst.World(karst.heightfield(karst.X / 64 + 0.1)).to_numpy(((-300, -6, -3), (290, 6, 2)))
+    xs, ys, _ = np.indices(ids.shape) + 0.5
+    assert_array_equal(ids, ys - 6 < (xs - 300) / 64 + 0.1)
+
+
 def test_smoothing_takes_a_spike(world):
     with world.edit() as edit:
         edit[0, 0, 0] = edit[0, 1, 0] = 1
