@@ -108,7 +108,7 @@ karst_test(formats SOURCES formats/image_file_test.cpp formats/mesh_file_test.cp
                      ZLIB::ZLIB)
 karst_test(import SOURCES formats/import_test.cpp formats/minecraft_test.cpp formats/vox_writer_test.cpp
            formats/voxelize_test.cpp LIBRARIES karst::formats file_builders nlohmann_json::nlohmann_json)
-karst_test(documents SOURCES io/document_test.cpp io/vox_trips_test.cpp LIBRARIES karst::io)
+karst_test(documents SOURCES io/document_test.cpp io/staging_test.cpp io/vox_trips_test.cpp LIBRARIES karst::io)
 target_compile_definitions(documents_tests PRIVATE KARST_CORPUS="${PROJECT_SOURCE_DIR}/../shared/corpus")
 karst_test(gltf SOURCES formats/gltf/gltf_compression_test.cpp formats/gltf/gltf_material_test.cpp
            formats/gltf/gltf_scene_test.cpp formats/gltf/texture_test.cpp LIBRARIES karst::formats file_builders encoders)

@@ -4,6 +4,7 @@
 #                  wheel   makes build/wheel/karst-*.whl
 #                  stub    writes python/karst/_native.pyi again
 #                  check   tests the wheel, and an install from git, each in a new environment
+# The tests compare with build/karst, or with the program whose full path is in KARST_PROGRAM.
 set -euo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 tools=$root/build-python-tools
@@ -48,12 +49,13 @@ check_install() {
     mkdir "$1-work"
     cd "$1-work"
     cp -r "$root/python/tests" "$root/pyproject.toml" .
-    KARST_PROGRAM=$root/build/karst "$python" -I -m pytest --quiet tests
-    "$python" -I "$root/tools/doc_examples.py" python "$root/build/karst"
+    "$python" -I -m pytest --quiet tests
+    "$python" -I "$root/tools/doc_examples.py" python "$KARST_PROGRAM"
 }
 
 check() {
-    "$root/dev" build
+    if [[ -z ${KARST_PROGRAM:-} ]]; then "$root/dev" build; fi
+    export KARST_PROGRAM=${KARST_PROGRAM:-$root/build/karst}
     # With these, and build folders of one name, the second build finds the first one's objects in ccache.
     export CCACHE_BASEDIR=/ CCACHE_NOHASHDIR=1 CMAKE_ARGS='-DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON -DKARST_STRICT=ON'
     wheel
