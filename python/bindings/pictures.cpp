@@ -37,18 +37,18 @@ struct Tracing {
 std::vector<std::uint8_t> render_stage(const io::Stage& stage, const Tracing& tracing, Task& task) {
     const std::unique_ptr<JobSystem> jobs = make_thread_pool(tracing.threads);
     const Scene& scene = stage.scene;
-    Image image =
-        must(path_trace(stage.voxels, scene.materials, scene.lighting, stage.camera,
-                        {.size = stage.size,
-                         .samples = tracing.samples.value_or(stage.samples.value_or(PathOptions().samples)),
-                         .seed = tracing.seed,
-                         .denoise = tracing.denoise,
-                         .transparent = tracing.transparent || tracing.background,
-                         .jobs = jobs.get(),
-                         .progress = task.reporter(),
-                         .textures = scene.textures,
-                         .floor = stage.floor,
-                         .voxel_size = scene.voxel_size}));
+    const PathOptions options{
+        .size = stage.size,
+        .samples = tracing.samples.value_or(stage.samples.value_or(PathOptions().samples)),
+        .seed = tracing.seed,
+        .denoise = tracing.denoise,
+        .transparent = tracing.transparent || tracing.background,
+        .jobs = jobs.get(),
+        .progress = task.reporter(),
+        .textures = scene.textures,
+        .floor = stage.floor,
+        .voxel_size = scene.voxel_size};
+    Image image = must(path_trace(stage.voxels, scene.materials, scene.lighting, stage.camera, options));
     image = must(finish_picture(std::move(image), scene.finish, scene.exposure + tracing.exposure));
     if (!tracing.transparent)
         image = over_background(std::move(image), tracing.background.value_or(glm::vec3(0)));

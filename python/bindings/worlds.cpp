@@ -14,7 +14,7 @@ struct EditHandle {
 
     /// Calls `work(Edit&, World&)`, as `Source::ask` does.
     template <class Work>
-    auto ask(Work work) const {
+    [[nodiscard]] auto ask(Work work) const {
         return source->ask([&](io::Input& input) {
             const auto found = source->edits().find(number);
             if (found == source->edits().end())
@@ -110,13 +110,13 @@ void bind_edits(nb::module_& module) {
         .def("paste", paste_ids)
         .def("commit",
              [](const EditHandle& self) {
-                 self.ask([&](Edit& edit, World& world) {
+                 static_cast<void>(self.ask([&](Edit& edit, World& world) {
                      must(world.commit(edit));
                      // With no loader, only this keeps the journal going and moves edited chunks out of
                      // memory.
                      world.update();
                      return self.source->edits().erase(self.number);
-                 });
+                 }));
              })
         .def("discard", [](const EditHandle& self) {
             self.source->ask([&](io::Input&) { return self.source->edits().erase(self.number); });

@@ -168,7 +168,7 @@ class Voxels:
         warn(lines)
         self._warn_of_problems()
 
-    def _repr_png_(self) -> bytes:
+    def _repr_png_(self) -> bytes | None:
         from ._render import render
         return render(self, size=(480, 320), samples=8, view_distance=512).to_png()
 

@@ -50,6 +50,12 @@ class World(Voxels):
             return "<karst.World, closed>"
         return "<karst.World>" if path is None else f"<karst.World {str(path)!r}>"
 
+    def _repr_png_(self) -> bytes | None:
+        try:
+            return super()._repr_png_()
+        except InvalidArgumentError:  # It is closed.
+            return None
+
     def __getitem__(self, voxel: Position) -> int:
         """The id at [x, y, z]. For many voxels, `to_numpy` is much faster."""
         return _native.get(self._source, position(voxel, "a voxel"))

@@ -134,7 +134,7 @@ def test_a_closed_world_refuses_calls(world):
                  lambda: world.raycast((0, 1, 0), (0, -1, 0), region=REGION)):
         with pytest.raises(ValueError, match="closed"):
             call()
-    assert "closed" in repr(world)
+    assert "closed" in repr(world) and world._repr_png_() is None
 
 
 def test_an_edit_keeps_its_world():

@@ -44,7 +44,9 @@ TEST(Staging, ASavesOwnSetupHolds) {
 }
 
 TEST(Staging, AnEndlessWorldIsLoadedAroundTheCameraAndLeftAsItWas) {
-    Scene scene{.shape = field::plane(0), .camera = Camera{.eye = {5000, 10, 0}, .target = {5000, 0, -10}}};
+    Scene scene;
+    scene.shape = field::plane(0);
+    scene.camera = Camera{.eye = {5000, 10, 0}, .target = {5000, 0, -10}};
     must(scene.materials.add({.name = "stone"}));
     io::Input input{.path = "plain", .kind = io::InputKind::scene};
     World& world = input.world.emplace(must(World::create(scene)));
