@@ -36,7 +36,9 @@ struct Task {
             throw Exception(ErrorCode::cancelled, "the call was cancelled");
     }
     /// For the library's `progress` options.
-    std::function<bool(float)> reporter() { return std::bind_front(&Task::report, this); }
+    std::function<bool(float)> reporter() {
+        return [this](float share) { return report(share); };
+    }
 };
 
 using Progress = std::optional<std::function<void(float)>>;
