@@ -28,11 +28,18 @@ class CameraRays {
 public:
     CameraRays(const Camera& camera, ImageSize size);
 
+    /// The same rays, for points that count from another corner than the picture's.
+    [[nodiscard]] CameraRays from_corner(glm::ivec2 corner) const {
+        CameraRays rays = *this;
+        rays.center_ -= glm::dvec2(corner);
+        return rays;
+    }
+
     /// The ray, of unit length, through a point in pixels from the top left and a point of the unit disc
     /// on the lens.
     [[nodiscard]] Ray through(glm::dvec2 point, glm::vec2 lens = glm::vec2(0)) const;
 
-    /// The rays through the centres of all the pixels, in rows. It is for small pictures.
+    /// The rays through the centres of all the pixels, in rows. It is for small, whole pictures.
     [[nodiscard]] std::vector<Ray> through_pixels() const;
 
     [[nodiscard]] bool has_lens() const { return lens_radius_ > 0; }

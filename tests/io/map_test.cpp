@@ -9,6 +9,7 @@
 #include <glm/geometric.hpp>
 
 #include "karst/formats/image_file.h"
+#include "karst/io/tiles.h"
 #include "karst/render/display.h"
 #include "karst/render/path_tracer.h"
 #include "support/scratch_folder.h"
@@ -101,6 +102,33 @@ protected:
     std::unique_ptr<JobSystem> jobs = make_thread_pool(2);
     std::array<std::atomic<int>, max_level + 1> reads{};
 };
+
+TEST_F(MapTest, TilesDrawnApartAndOutOfOrderGiveTheSameFile) {
+    const io::MapOptions options{
+        .orbit = Orbit::isometric(), .pixels_per_voxel = 0.6, .samples = 2, .tile_side = 48};
+    World world = make_world(map_island, {{map_island_extent}});
+    draw(world, "whole.png", options);
+    io::MapTiles framed = must(io::MapTiles::create(world, options, ImageFormat::png));
+    const std::vector<int> numbers = framed.tiles_to_draw();
+    ASSERT_GT(numbers.size(), 4u);
+
+    // Another world meets the materials in another order.
+    World other = make_world(map_island, {{map_island_extent}});
+    io::MapTiles tiles = must(io::MapTiles::create(other, options, ImageFormat::png, framed.layout()));
+    std::map<int, std::vector<io::TilePatch>> drawn;
+    for (auto number = numbers.rbegin(); number != numbers.rend(); ++number)
+        drawn[*number] = must(tiles.draw(*number));
+    io::TileWriter writer = must(
+        io::TileWriter::create(folder / "joined.png", framed.layout().grid, {.light = LightSetup()}, rule));
+    for (const auto& [number, patches] : drawn) must(writer.add(number, patches));
+    must(writer.commit());
+    EXPECT_TRUE(folder.read("joined.png") == folder.read("whole.png"));
+
+    EXPECT_FALSE(tiles.draw(framed.layout().grid.count()));
+    EXPECT_FALSE(io::MapTiles::create(other, options, ImageFormat::png, io::MapLayout{.level = -1}));
+    EXPECT_FALSE(
+        io::MapTiles::create(other, options, ImageFormat::png, io::MapLayout{.pixels_per_voxel = 0}));
+}
 
 TEST_F(MapTest, FromAboveEachPixelIsItsColumnAndTheFrameIsTight) {
     World world = make_world(map_island, {{map_island_extent}});

@@ -18,6 +18,12 @@
 
 namespace karst {
 
+/// The place of a picture within a larger one.
+struct PictureWindow {
+    ImageSize whole{};     ///< Up to 65,536 pixels on a side, however many that makes in all.
+    glm::ivec2 corner{0};  ///< The window's top left pixel.
+};
+
 struct PathOptions {
     ImageSize size{};
     /// The picture costs what this many paths for each pixel would, up to 2^20. Noisy pixels get up to eight
@@ -43,6 +49,8 @@ struct PathOptions {
     bool foliage = true;
     /// ...and the metres to a voxel, which set their size. This is `Scene::voxel_size`.
     double voxel_size = 1;
+    /// Traces only `size` pixels of a larger picture, which is what the camera sees.
+    std::optional<PictureWindow> window{};
 };
 
 /// A picture of linear radiance; `tone_map` readies it for a screen. Ids that `materials` lacks are grey.

@@ -9,108 +9,120 @@
 #include "core/ranges.h"
 #include "field/gather.h"
 #include "formats/images/encoders.h"
-#include "io/map/canvas.h"
 #include "io/map/framing.h"
 #include "io/map/tile_loader.h"
-#include "karst/render/path_tracer.h"
+#include "io/map/tiling.h"
 
 namespace karst::io {
 namespace {
 
 // In pixels, to each side of a tile's edge.
-constexpr int traced_border = 16, faded_border = 8;
-constexpr int smallest_tile = 32;
+constexpr int traced_border = 16;
 constexpr std::size_t most_damage_lines = 10;
-
-void check_map_size(ImageSize size, ImageFormat format) {
-    require(std::min(size.width, size.height) >= 1, "a map must have at least one pixel");
-    if (std::max(size.width, size.height) > max_map_side) {
-        throw_error(ErrorCode::too_large, "the map would be {}x{}, but a side may have at most {} pixels",
-                    size.width, size.height, max_map_side);
-    }
-    if (format == ImageFormat::png) return;
-    if (const Result<> fits = size.check(); !fits)
-        throw_error(ErrorCode::too_large, "{}; only a .png may be larger", fits.error().message);
-}
 
 void check_map_options(const MapOptions& options, const LightSetup& light, ImageFormat format) {
     must(check_range("a map's pitch", options.orbit.pitch_deg, 1, 90));
     must(check_range("a map's yaw", options.orbit.yaw_deg, -1e6, 1e6));
     must(check_range("the scale", options.pixels_per_voxel.value_or(1), 1.0 / (1 << max_level), 1024));
     must(check_range("the zoom", options.zoom, 1e-3, 1e3));
-    must(check_range("the side of a tile", options.tile_side.value_or(smallest_tile), smallest_tile, 4096));
+    must(check_range("the side of a tile", options.tile_side.value_or(smallest_tile), smallest_tile,
+                     largest_tile));
     must(check_range("the number of samples", options.samples, 1, 1 << 20));
     must(check_range("the target's distance from the origin",
                      glm::length(options.target.value_or(glm::dvec3(0))), 0, 4.0 * world_limit));
     must(light.lighting.check());
     must(light.finish.check());
-    if (options.size) check_map_size(*options.size, format);
+    if (options.size) check_tiled_size("map", *options.size, format);
 }
 
-/// The weight of a pixel in a tile, along one axis. The weights of all tiles add up to exactly 1.
-float weight_along(int pixel, int low, int high, int picture_side) {
-    const auto past = [&](int edge) {
-        return std::clamp((static_cast<float>(pixel - edge) + 0.5f) / (2 * faded_border) + 0.5f, 0.0f, 1.0f);
-    };
-    return (low == 0 ? 1 : past(low)) - (high == picture_side ? 0 : past(high));
+LightSetup light_for_map(const Scene& scene, const MapOptions& options) {
+    LightSetup light = options.light.value_or(LightSetup{scene.lighting, scene.exposure, scene.finish});
+    light.lighting.fog = {};
+    return light;
 }
+
+void check_map(const Scene& scene, const MapOptions& options, ImageFormat format) {
+    check_map_options(options, light_for_map(scene, options), format);
+    Scene trial = scene;
+    must(restyle(trial, {}, options.restyling));
+}
+
+MapLayout lay_out_map(MapTerrain& terrain, const MapOptions& options, ImageFormat format) {
+    const MapFrame frame = frame_map(terrain, options, [&](float done) {
+        if (options.progress && !options.progress(MapStage::framing, done))
+            throw_error(ErrorCode::cancelled, "the picture was cancelled");
+    });
+    const ImageSize size{frame.size.x, frame.size.y};
+    check_tiled_size("map", size, format);
+    // Where cells are smaller than pixels, smaller tiles keep the number of chunks down.
+    const int side = options.tile_side.value_or(frame.scale * (1 << frame.level) < 0.75 ? 384 : 512);
+    return {{size, side}, frame.corner, frame.scale, frame.level};
+}
+
+const MapLayout& checked_layout(const MapLayout& layout) {
+    must(layout.grid.check());
+    must(check_range("the layout's level", layout.level, 0, max_level));
+    must(check_range("the layout's scale", layout.pixels_per_voxel, 1e-15, 1e9));
+    must(check_range("the layout's distance from the origin", glm::length(layout.corner), 0, 1e15));
+    return layout;
+}
+
+double area_of(const PixelRect& rect) {
+    return 1.0 * rect.size().x * rect.size().y;
+}
+
+}  // namespace
 
 class MapPainter {
 public:
-    MapPainter(World& world, MapTerrain& terrain, const MapFrame& frame, const MapOptions& options,
-               const LightSetup& light, bool for_screen)
-        : frame_(frame),
+    MapPainter(World& world, MapTerrain& terrain, const MapLayout& layout, const MapOptions& options,
+               ImageFormat format)
+        : grid_(layout.grid),
+          frame_{MapAxes::from(options.orbit), layout.corner, layout.pixels_per_voxel,
+                 pixels_of(grid_).size(), layout.level},
           options_(options),
-          light_(light),
-          for_screen_(for_screen),
+          light_(light_for_map(world.scene(), options)),
+          for_screen_(format == ImageFormat::png),
           border_(options.pass ? 0 : traced_border),
-          bounds_(in_whole_cells(terrain.bounds(), frame.level)),
-          camera_(frame.camera_for(frame.whole(), bounds_)),
-          loader_(world, terrain, frame, options,
-                  options.pass ? std::nullopt : std::optional(light.lighting.sun)) {}
+          bounds_(in_whole_cells(terrain.bounds(), frame_.level)),
+          camera_(frame_.camera_for(frame_.whole(), bounds_)),
+          loader_(world, terrain, frame_, options,
+                  options.pass ? std::nullopt : std::optional(light_.lighting.sun)) {}
 
-    MapReport paint(MapCanvas& canvas) {
-        const std::vector<PixelRect> bands = cut_bands();
-        std::vector<std::vector<PixelRect>> tiles;
-        double total = 0;
-        for (const PixelRect& band : bands) {
-            tiles.push_back(tiles_to_draw(band));
-            for (const PixelRect& tile : tiles.back()) total += area_of(tile);
+    std::vector<int> tiles_to_draw() {
+        std::vector<int> numbers;
+        for (int number = 0; number < grid_.count(); ++number) {
+            const PixelRect tile = pixels_of(grid_, number);
+            enter_row_of(tile);
+            if (loader_.may_show_any(tile.grown(border_).within(frame_.whole()))) numbers.push_back(number);
         }
-        total_area_ = total;
-        for (std::size_t i = 0; i < bands.size(); ++i) {
-            loader_.narrow_to(bands[i].grown(border_));
-            for (const PixelRect& tile : tiles[i]) draw(tile, canvas);
-            canvas.end_rows(bands[i].high.y - faded_border);
-            report_progress({}, 0);
-        }
-        return {{frame_.size.x, frame_.size.y}, frame_.scale, frame_.level, camera_, traced_,
-                loader_.most_chunks()};
+        return numbers;
+    }
+
+    /// Progress runs from 0 to 1 over these tiles.
+    void expect(std::span<const int> numbers) {
+        done_area_ = total_area_ = 0;
+        for (const int number : numbers) total_area_ += area_of(pixels_of(grid_, number));
+    }
+
+    std::vector<TilePatch> paint(int number) {
+        const PixelRect tile = pixels_of(grid_, number);
+        enter_row_of(tile);
+        std::vector<TilePatch> patches;
+        draw(tile, patches);
+        report_progress({}, 0);
+        return patches;
+    }
+
+    [[nodiscard]] MapReport report() const {
+        return {grid_.size, frame_.scale, frame_.level, camera_, traced_, loader_.most_chunks()};
     }
 
 private:
-    static double area_of(const PixelRect& rect) { return 1.0 * rect.size().x * rect.size().y; }
-
-    /// Where cells are smaller than pixels, smaller tiles keep the number of chunks down.
-    [[nodiscard]] int tile_side() const {
-        return options_.tile_side.value_or(frame_.scale * (1 << frame_.level) < 0.75 ? 384 : 512);
-    }
-
-    [[nodiscard]] std::vector<PixelRect> cut_bands() const {
-        std::vector<PixelRect> bands;
-        for (int y = 0; y < frame_.size.y; y += tile_side())
-            bands.push_back(PixelRect{{0, y}, {frame_.size.x, y + tile_side()}}.within(frame_.whole()));
-        return bands;
-    }
-
-    std::vector<PixelRect> tiles_to_draw(const PixelRect& band) {
-        loader_.narrow_to(band.grown(border_));
-        std::vector<PixelRect> tiles;
-        for (int x = 0; x < frame_.size.x; x += tile_side()) {
-            const PixelRect tile = PixelRect{{x, 0}, {x + tile_side(), band.high.y}}.within(band);
-            if (loader_.may_show_any(tile.grown(border_).within(frame_.whole()))) tiles.push_back(tile);
-        }
-        return tiles;
+    void enter_row_of(const PixelRect& tile) {
+        if (row_top_ == tile.low.y) return;
+        loader_.narrow_to(PixelRect{{0, tile.low.y}, {frame_.size.x, tile.high.y}}.grown(border_));
+        row_top_ = tile.low.y;
     }
 
     [[nodiscard]] bool goes_on(const PixelRect& tile, float share) const {
@@ -122,28 +134,27 @@ private:
         if (!goes_on(tile, share)) throw_error(ErrorCode::cancelled, "the picture was cancelled");
     }
 
-    void draw(const PixelRect& tile, MapCanvas& canvas) {
+    void draw(const PixelRect& tile, std::vector<TilePatch>& patches) {
         const PixelRect traced = tile.grown(border_).within(frame_.whole());
         const TileLoader::Outcome outcome =
             loader_.load(traced, [&](float share) { report_progress(tile, share / 2); });
         if (outcome == TileLoader::Outcome::too_large) {
-            draw_in_halves(tile, canvas);
+            draw_in_halves(tile, patches);
             return;
         }
         if (outcome == TileLoader::Outcome::loaded && !loader_.voxels().bounds().empty()) {
             ++traced_;
             const Camera camera = frame_.camera_for(traced, loader_.voxels().bounds());
             if (options_.pass) {
-                canvas.add(pass_of(*options_.pass, tile, camera), tile.low);
+                patches.push_back({tile.low, pass_of(*options_.pass, tile, camera)});
             } else {
-                const PixelRect faded = tile.grown(faded_border).within(frame_.whole());
-                canvas.add(weighted(light_of(tile, traced, camera), traced, tile, faded), faded.low);
+                patches.push_back(faded_patch(light_of(tile, traced, camera), traced, tile, frame_.size));
             }
         }
         done_area_ += area_of(tile);
     }
 
-    void draw_in_halves(const PixelRect& tile, MapCanvas& canvas) {
+    void draw_in_halves(const PixelRect& tile, std::vector<TilePatch>& patches) {
         const int axis = tile.size().x >= tile.size().y ? 0 : 1;
         if (tile.size()[axis] < 2 * smallest_tile) {
             throw_error(ErrorCode::out_of_memory,
@@ -153,8 +164,8 @@ private:
         PixelRect first = tile;
         PixelRect second = tile;
         first.high[axis] = second.low[axis] = tile.low[axis] + tile.size()[axis] / 2;
-        draw(first, canvas);
-        draw(second, canvas);
+        draw(first, patches);
+        draw(second, patches);
     }
 
     [[nodiscard]] Image light_of(const PixelRect& tile, const PixelRect& traced, const Camera& camera) const {
@@ -172,20 +183,6 @@ private:
                                 .textures = scene.textures,
                                 .foliage = options_.foliage,
                                 .voxel_size = scene.voxel_size}));
-    }
-
-    [[nodiscard]] Image weighted(const Image& light, const PixelRect& traced, const PixelRect& tile,
-                                 const PixelRect& faded) const {
-        Image part(faded.size().x, faded.size().y);
-        for (int y = faded.low.y; y < faded.high.y; ++y) {
-            const float down = weight_along(y, tile.low.y, tile.high.y, frame_.size.y);
-            for (int x = faded.low.x; x < faded.high.x; ++x) {
-                part.at(x - faded.low.x, y - faded.low.y) =
-                    light.at(x - traced.low.x, y - traced.low.y) *
-                    (down * weight_along(x, tile.low.x, tile.high.x, frame_.size.x));
-            }
-        }
-        return part;
     }
 
     [[nodiscard]] Image pass_of(SurfacePass pass, const PixelRect& tile, const Camera& camera) const {
@@ -219,17 +216,21 @@ private:
         }
     }
 
-    const MapFrame& frame_;
+    TileGrid grid_;
+    MapFrame frame_;
     const MapOptions& options_;
-    const LightSetup& light_;
+    LightSetup light_;
     bool for_screen_;
     int border_;
     Box bounds_;
     Camera camera_;  // Of the whole picture.
     TileLoader loader_;
+    int row_top_ = -1;  // Of the tiles that the loader is narrowed to.
     std::size_t traced_ = 0;
     double done_area_ = 0, total_area_ = 0;
 };
+
+namespace {
 
 /// What `restyle` says of the materials that the world has by now. Each change that matches none gets a line.
 std::vector<std::string> restyling_remarks(const Scene& given, const Restyling& restyling) {
@@ -246,27 +247,19 @@ std::vector<std::string> restyling_remarks(const Scene& given, const Restyling& 
 MapReport draw_map(const std::filesystem::path& path, World& world, const MapOptions& options,
                    const OutputRule& rule) {
     const ImageFormat format = must(image_format_of(path));
-    LightSetup light = options.light.value_or(
-        LightSetup{world.scene().lighting, world.scene().exposure, world.scene().finish});
-    light.lighting.fog = {};
-    check_map_options(options, light, format);
+    check_map(world.scene(), options, format);
     must(rule.check(path));
-    Scene trial = world.scene();
-    must(restyle(trial, {}, options.restyling));
-
     MapTerrain terrain(world, options.region, options.frame, options.jobs);
-    const MapFrame frame = frame_map(terrain, options, [&](float done) {
-        if (options.progress && !options.progress(MapStage::framing, done))
-            throw_error(ErrorCode::cancelled, "the picture was cancelled");
-    });
-    check_map_size({frame.size.x, frame.size.y}, format);
+    const MapLayout layout = lay_out_map(terrain, options, format);
 
-    const CanvasOptions file{path, frame.size, options.background, rule};
-    const bool for_screen = format == ImageFormat::png;
-    const std::unique_ptr<MapCanvas> canvas =
-        for_screen ? make_png_canvas(file, options.pass ? std::nullopt : std::optional(light), options.jobs)
-                   : make_whole_canvas(file);
-    MapReport report = MapPainter(world, terrain, frame, options, light, for_screen).paint(*canvas);
+    TileWriterOptions file{.background = options.background, .jobs = options.jobs};
+    if (!options.pass) file.light = light_for_map(world.scene(), options);
+    TileWriter writer = must(TileWriter::create(path, layout.grid, file, rule));
+    MapPainter painter(world, terrain, layout, options, format);
+    const std::vector<int> tiles = painter.tiles_to_draw();
+    painter.expect(tiles);
+    for (const int tile : tiles) must(writer.add(tile, painter.paint(tile)));
+    MapReport report = painter.report();
     report.warnings = restyling_remarks(world.scene(), options.restyling);
     const std::set<std::string>& damage = terrain.damage();
     std::copy_n(damage.begin(), std::min(damage.size(), most_damage_lines),
@@ -274,7 +267,7 @@ MapReport draw_map(const std::filesystem::path& path, World& world, const MapOpt
     if (damage.size() > most_damage_lines)
         report.warnings.push_back(
             fmt::format("{} more chunks are damaged", damage.size() - most_damage_lines));
-    canvas->commit();
+    must(writer.commit());
     return report;
 }
 
@@ -283,6 +276,51 @@ MapReport draw_map(const std::filesystem::path& path, World& world, const MapOpt
 Result<MapReport> write_map(const std::filesystem::path& path, World& world, const MapOptions& options,
                             const OutputRule& rule) {
     return guarded([&] { return draw_map(path, world, options, rule); });
+}
+
+struct MapTiles::State {
+    State(World& world, MapOptions map_options, ImageFormat format, const std::optional<MapLayout>& given)
+        : options(std::move(map_options)),
+          terrain(world, options.region, options.frame, options.jobs),
+          layout(given ? checked_layout(*given) : lay_out_map(terrain, options, format)),
+          painter(world, terrain, layout, options, format) {}
+
+    MapOptions options;
+    MapTerrain terrain;
+    MapLayout layout;
+    MapPainter painter;
+};
+
+Result<MapTiles> MapTiles::create(World& world, MapOptions options, ImageFormat format,
+                                  const std::optional<MapLayout>& layout) {
+    return guarded([&] {
+        check_map(world.scene(), options, format);
+        return MapTiles(std::make_unique<State>(world, std::move(options), format, layout));
+    });
+}
+
+MapTiles::MapTiles(std::unique_ptr<State> state) : state_(std::move(state)) {}
+MapTiles::MapTiles(MapTiles&&) noexcept = default;
+MapTiles& MapTiles::operator=(MapTiles&&) noexcept = default;
+MapTiles::~MapTiles() = default;
+
+MapLayout MapTiles::layout() const {
+    return state_->layout;
+}
+
+std::vector<int> MapTiles::tiles_to_draw() {
+    return state_->painter.tiles_to_draw();
+}
+
+Result<std::vector<TilePatch>> MapTiles::draw(int tile) {
+    return guarded([&] {
+        state_->painter.expect({&tile, 1});
+        return state_->painter.paint(tile);
+    });
+}
+
+std::vector<std::string> MapTiles::damage() const {
+    return {state_->terrain.damage().begin(), state_->terrain.damage().end()};
 }
 
 }  // namespace karst::io

@@ -31,7 +31,9 @@ public:
         const Camera::Axes axes = camera.axes();
         const double half_height = std::tan(glm::radians(camera.fov_deg) / 2) *
                                    (parallel ? glm::distance(camera.eye, camera.target) : 1);
-        const double half_width = half_height * options.size.width / options.size.height;
+        // All windows on one picture must plant the same tufts.
+        const ImageSize size = options.window ? options.window->whole : options.size;
+        const double half_width = half_height * size.width / size.height;
         const auto side = [&](glm::dvec3 inward, double half) {
             if (!parallel) inward = glm::normalize(inward + half * axes.forward);
             return glm::dvec4(
@@ -40,8 +42,7 @@ public:
         sides_ = {side(axes.right, half_width), side(-axes.right, half_width), side(axes.up, half_height),
                   side(-axes.up, half_height)};
 
-        const double pixels_tall =
-            double{height_} * options.size.height / (2 * half_height);  // At a distance of 1.
+        const double pixels_tall = double{height_} * size.height / (2 * half_height);  // At a distance of 1.
         const Box bounds = voxels.bounds();
         const glm::dvec3 extent = glm::dvec3(bounds.max.vec()) - glm::dvec3(bounds.min.vec());
         const double seen = parallel ? glm::step(1.0, pixels_tall) * 1e14 : pixels_tall;

@@ -13,7 +13,8 @@ PathScene::PathScene(const Snapshot& snapshot, const MaterialTable& materials, c
       fog(bounded_fog(lighting.fog)),
       clouds(lighting.clouds),
       options(std::move(path_options)),
-      camera(view, options.size),
+      window(options.window.value_or(PictureWindow{options.size})),
+      camera(view, window.whole),
       optics(materials, options.textures, voxels),
       emitters(voxels, optics, view.eye),
       sun(lighting.sun),
@@ -23,7 +24,7 @@ PathScene::PathScene(const Snapshot& snapshot, const MaterialTable& materials, c
 }
 
 void PathScene::look_through(const Camera& view) {
-    camera = CameraRays(view, options.size);
+    camera = CameraRays(view, window.whole).from_corner(window.corner);
     if (options.foliage) meadow = Meadow(voxels, optics, view, options);
     ground_height.reset();
     const double height = options.floor ? options.floor->height : voxels.bounds().min.y;

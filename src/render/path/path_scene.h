@@ -35,6 +35,7 @@ struct PathScene {
     Fog fog;
     Clouds clouds;
     PathOptions options;
+    PictureWindow window;  ///< The whole picture, if the options name no part.
     CameraRays camera;
     OpticsTable optics;
     EmitterTree emitters;

@@ -20,6 +20,22 @@ constexpr int max_samples = 1 << 20;
 // Enough that the last, thin batches are a small part of a job, and few enough for a step to end on time.
 constexpr int paths_per_job = 8192;
 
+Result<> check_window(const PictureWindow& window, ImageSize size) {
+    // A pixel's seed has 16 bits for each of its coordinates.
+    constexpr int max_side = 1 << 16;
+    const auto fits = [](int first, int count, int whole) {
+        return first >= 0 && std::int64_t{first} + count <= whole && whole <= max_side;
+    };
+    if (fits(window.corner.x, size.width, window.whole.width) &&
+        fits(window.corner.y, size.height, window.whole.height))
+        return {};
+    return fail(
+        "a window of {}x{} at {},{} must lie in the whole picture, which is {}x{} and may be up to {} on a "
+        "side",
+        size.width, size.height, window.corner.x, window.corner.y, window.whole.width, window.whole.height,
+        max_side);
+}
+
 Result<> check(const Lighting& lighting, const Camera& camera, const PathOptions& options) {
     if (options.samples < 1 || options.samples > max_samples) {
         return fail("the number of samples is {}, but must be from 1 to {}", options.samples, max_samples);
@@ -31,6 +47,9 @@ Result<> check(const Lighting& lighting, const Camera& camera, const PathOptions
     }
     if (Result<> checked = check_range("the voxel size", options.voxel_size, 1e-300, 1e300); !checked)
         return checked;
+    if (options.window) {
+        if (Result<> checked = check_window(*options.window, options.size); !checked) return checked;
+    }
     return options.size.check().and_then([&] { return camera.check(); }).and_then([&] {
         return lighting.check();
     });

@@ -23,8 +23,8 @@ std::size_t PathWave::start(const PathScene& scene, std::span<const SampleRun> r
     std::size_t end = first;
     for (; end < runs.size() && count + runs[end].count <= batch_capacity; ++end) {
         const SampleRun& run = runs[end];
-        const std::uint32_t seed =
-            shading::mix_bits(picture_seed ^ static_cast<std::uint32_t>(run.pixel.y << 16 | run.pixel.x));
+        const glm::uvec2 in_whole(run.pixel + scene.window.corner);
+        const std::uint32_t seed = shading::mix_bits(picture_seed ^ (in_whole.y << 16 | in_whole.x));
         for (int n = 0; n < run.count; ++n, ++count) {
             Path& path = paths_[size_ + count] = {};
             path.seed = sampler_.seed[count] = seed;
