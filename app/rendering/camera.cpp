@@ -35,29 +35,8 @@ Camera framed(Camera camera, const RenderOptions& render, const RenderInput& sou
     return camera;
 }
 
-void mark(EditView& view, glm::dvec3 point) {
-    view.set(VoxelPos::from(glm::clamp(glm::floor(point), -1.0 * world_limit, world_limit - 1.0)), 1);
-}
-
 Volume union_of_frames(const RenderInput& source) {
     return must(io::union_of_frames(source.terrain, source.scene, source.frames));
-}
-
-/// Rings of voxels around the space that the volume sweeps out as it turns about the pivot.
-Volume swept(const Volume& volume, glm::dvec3 pivot) {
-    std::map<int, double> radius_by_height;
-    volume.for_each_solid([&](VoxelPos p, MaterialId) {
-        double& radius = radius_by_height[p.y];
-        radius = std::max(radius, std::hypot(p.x + 0.5 - pivot.x, p.z + 0.5 - pivot.z));
-    });
-    Volume rings;
-    EditView view = rings.edit(Box::world());
-    for (const auto& [y, radius] : radius_by_height) {
-        for (int degrees = 0; degrees < 360; degrees += 10)
-            mark(view, glm::dvec3(pivot.x, y, pivot.z) + Orbit{1.0 * degrees, 0}.direction() * radius);
-    }
-    rings.commit(view);
-    return rings;
 }
 
 }  // namespace
@@ -121,7 +100,7 @@ CameraRig make_rig(const RenderOptions& options, const RenderInput& source, JobS
     const Box box = shown.bounds();
     const glm::dvec3 foot = glm::dvec3(box.min.vec()) + glm::dvec3(box.size()) * glm::dvec3(0.5, 0, 0.5);
     const Camera camera =
-        make_camera(options, source, options.turns() > 1 ? swept(shown, foot) : shown, voxels);
+        make_camera(options, source, options.turns() > 1 ? io::swept_around(shown, foot) : shown, voxels);
     return {camera, options.view.target.value_or(foot), light_headroom(voxels, source.scene, camera), box};
 }
 

@@ -110,7 +110,7 @@ def from_native(code: _native.ErrorCode, message: str, path: pathlib.Path | None
 def warn(lines: Iterable[str]) -> None:
     """Warns of each line, as from the nearest caller outside this package."""
     frame, level = sys._getframe(), 1
-    while frame.f_back is not None and frame.f_globals.get("__package__") == __package__:
+    while frame.f_back is not None and str(frame.f_globals.get("__package__")).split(".")[0] == __package__:
         frame, level = frame.f_back, level + 1
     for line in lines:
         warnings.warn(line, KarstWarning, stacklevel=level)

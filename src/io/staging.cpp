@@ -31,7 +31,10 @@ public:
         const Volume outline = must(union_of_frames({&terrain_, 1}, scene_, {&frame_, 1}));
         stage.camera = camera_for(outline, blocks, stage.size);
         must(stage.camera.check());
-        const LightSetup light = light_for(stage.camera, blocks);
+        stage.outline = outline;
+        stage.framed = needs_framing();
+        stage.headroom = headroom_for(stage.camera, blocks);
+        const LightSetup light = light_for(stage.camera, stage.headroom);
         stage.floor = floor_under(outline.bounds(), stage.camera, light);
         if (streamed_ != nullptr) {
             stage.voxels = load_around(*streamed_, stage.camera.eye);
@@ -152,12 +155,16 @@ private:
         return camera;
     }
 
-    [[nodiscard]] LightSetup light_for(const Camera& camera, const Snapshot& blocks) const {
-        const Orbit view = Orbit::towards(camera.eye - camera.target);
+    [[nodiscard]] float headroom_for(const Camera& camera, const Snapshot& blocks) const {
+        if (options_.headroom) return *options_.headroom;
         // A picture that may be one of a set must be lit as the others are.
         const bool adapts = !options_.transparent && !options_.camera && !options_.frame &&
                             !options_.floor_color && (streamed_ == nullptr || needs_framing());
-        const float headroom = adapts ? light_headroom(blocks, scene_, camera) : 1;
+        return adapts ? light_headroom(blocks, scene_, camera) : 1;
+    }
+
+    [[nodiscard]] LightSetup light_for(const Camera& camera, float headroom) const {
+        const Orbit view = options_.light_view.value_or(Orbit::towards(camera.eye - camera.target));
         if (options_.preset) {
             LightSetup light = light_setup(*options_.preset, view, headroom);
             light.lighting.fog = scene_.lighting.fog;

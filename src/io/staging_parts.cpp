@@ -98,4 +98,20 @@ Result<Volume> union_of_frames(std::span<const Volume> terrain, const Scene& sce
     return guarded([&] { return merged_frames(terrain, scene, frames); });
 }
 
+Volume swept_around(const Volume& volume, glm::dvec3 pivot) {
+    std::map<int, double> radius_by_height;
+    volume.for_each_solid([&](VoxelPos p, MaterialId) {
+        double& radius = radius_by_height[p.y];
+        radius = std::max(radius, std::hypot(p.x + 0.5 - pivot.x, p.z + 0.5 - pivot.z));
+    });
+    Volume rings;
+    EditView view = rings.edit(Box::world());
+    for (const auto& [y, radius] : radius_by_height) {
+        for (int degrees = 0; degrees < 360; degrees += 10)
+            mark_point(view, glm::dvec3(pivot.x, y, pivot.z) + Orbit{1.0 * degrees, 0}.direction() * radius);
+    }
+    rings.commit(view);
+    return rings;
+}
+
 }  // namespace karst::io

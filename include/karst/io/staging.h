@@ -24,7 +24,10 @@ struct StageOptions {
     std::optional<Orbit> orbit{};    ///< Frames the voxels from this side.
     bool orthographic = false;
     std::optional<LightPreset> preset{};
-    bool floor = true;  ///< False leaves out the floor that a model or a preset would get.
+    std::optional<Orbit>
+        light_view{};  ///< The view that a preset's sun is placed for. By default the camera's.
+    std::optional<float> headroom{};  ///< For `light_setup`. By default it is measured, where that suits.
+    bool floor = true;                ///< False leaves out the floor that a model or a preset would get.
     std::optional<glm::vec3> floor_color{};      ///< Linear. It gives a floor to all that is loaded whole.
     bool transparent = false;                    ///< Whether the picture will be cut out from its backdrop.
     int view_distance = Loader().view_distance;  ///< For a world that is too large to load whole.
@@ -41,6 +44,9 @@ struct Stage {
     std::optional<Floor> floor{};
     ImageSize size{};
     std::optional<int> samples{};  ///< If the author chose them.
+    float headroom = 1;            ///< That the light was made with.
+    Volume outline{};              ///< What the floor lies under, as from `union_of_frames`.
+    bool framed = false;           ///< Whether the camera was placed to show the outline.
 };
 
 /// A world that has no end, or is too large, is loaded around the camera, in levels. Fails on a value out of
@@ -73,5 +79,7 @@ void stage_cut_out(Scene& scene);
 /// corner of each of the scene's models at each frame. Fails as `Models::at_frame` does.
 [[nodiscard]] Result<Volume> union_of_frames(std::span<const Volume> terrain, const Scene& scene,
                                              std::span<const int> frames);
+/// Rings of voxels around the space that a volume sweeps out as it turns about an upright axis.
+[[nodiscard]] Volume swept_around(const Volume& volume, glm::dvec3 pivot);
 
 }  // namespace karst::io
