@@ -169,7 +169,7 @@ if(KARST_SCRIPT)
                LIBRARIES karst::script file_builders)
     target_compile_definitions(script_tests PRIVATE KARST_HAS_PHYSICS=$<BOOL:${KARST_PHYSICS}>)
     karst_test(io SOURCES io/authored_test.cpp io/errors_test.cpp io/files_test.cpp io/placed_assets_test.cpp
-               io/map_test.cpp io/poster_test.cpp io/wet_builds_test.cpp
+               io/map_test.cpp io/poster_test.cpp io/series_test.cpp io/wet_builds_test.cpp
                LIBRARIES karst::io karst::render file_builders mesh_reader)
 endif()
 # Sanitized builds run the CPU's tests alone.

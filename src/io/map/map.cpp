@@ -59,7 +59,7 @@ MapLayout lay_out_map(MapTerrain& terrain, const MapOptions& options, ImageForma
     return {{size, side}, frame.corner, frame.scale, frame.level};
 }
 
-const MapLayout& checked_layout(const MapLayout& layout) {
+MapLayout checked_layout(const MapLayout& layout) {
     must(layout.grid.check());
     must(check_range("the layout's level", layout.level, 0, max_level));
     must(check_range("the layout's scale", layout.pixels_per_voxel, 1e-15, 1e9));
