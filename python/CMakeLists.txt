@@ -14,6 +14,7 @@ find_package(nanobind 2.12 CONFIG REQUIRED)
 
 nanobind_add_module(karst_python STABLE_ABI NB_SUPPRESS_WARNINGS NB_DOMAIN karst
     bindings/arrays.cpp
+    bindings/farm.cpp
     bindings/files.cpp
     bindings/materials.cpp
     bindings/module.cpp

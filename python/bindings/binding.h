@@ -124,5 +124,6 @@ void bind_files(nb::module_& module);
 void bind_arrays(nb::module_& module);
 void bind_worlds(nb::module_& module);
 void bind_pictures(nb::module_& module);
+void bind_farm(nb::module_& module);
 
 }  // namespace karst::python

@@ -223,4 +223,5 @@ NB_MODULE(_native, module) {
     bind_arrays(module);
     bind_worlds(module);
     bind_pictures(module);
+    bind_farm(module);
 }
