@@ -108,7 +108,7 @@ karst_test(formats SOURCES formats/image_file_test.cpp formats/mesh_file_test.cp
                      ZLIB::ZLIB)
 karst_test(import SOURCES formats/import_test.cpp formats/minecraft_test.cpp formats/vox_writer_test.cpp
            formats/voxelize_test.cpp LIBRARIES karst::formats file_builders nlohmann_json::nlohmann_json)
-karst_test(documents SOURCES io/document_test.cpp io/vox_trips_test.cpp LIBRARIES karst::io)
+karst_test(documents SOURCES io/document_test.cpp io/staging_test.cpp io/vox_trips_test.cpp LIBRARIES karst::io)
 target_compile_definitions(documents_tests PRIVATE KARST_CORPUS="${PROJECT_SOURCE_DIR}/../shared/corpus")
 karst_test(gltf SOURCES formats/gltf/gltf_compression_test.cpp formats/gltf/gltf_material_test.cpp
            formats/gltf/gltf_scene_test.cpp formats/gltf/texture_test.cpp LIBRARIES karst::formats file_builders encoders)
@@ -179,7 +179,7 @@ if(KARST_SCRIPT)
                LIBRARIES karst::script file_builders)
     target_compile_definitions(script_tests PRIVATE KARST_HAS_PHYSICS=$<BOOL:${KARST_PHYSICS}>)
     karst_test(io SOURCES io/authored_test.cpp io/errors_test.cpp io/files_test.cpp io/placed_assets_test.cpp
-               io/map_test.cpp io/wet_builds_test.cpp
+               io/map_test.cpp io/poster_test.cpp io/series_test.cpp io/wet_builds_test.cpp
                LIBRARIES karst::io karst::render file_builders mesh_reader)
 endif()
 # Sanitized builds run the CPU's tests alone.

@@ -8,7 +8,7 @@
 #include "karst/render/metering.h"
 #include "karst/voxel/asset_edit.h"
 #include "karst/voxel/summary.h"
-#include "rendering/light.h"
+#include "rendering/render_input.h"
 #include "sandbox/editing/palette.h"
 
 namespace karst::app::sandbox {
@@ -62,7 +62,7 @@ Opened framed(const std::shared_ptr<World>& world, const std::optional<Box>& bou
     const Box region = small ? *bounds : Box::cube({-64, -64, -64}, 128);
     std::optional<Camera> camera = world->scene().camera;
     // The edits of a joined world have not arrived yet, so all that is known of a small one is its box.
-    if (!camera && source.is_joined && small && !region.empty()) camera = framing(corners_of(region));
+    if (!camera && source.is_joined && small && !region.empty()) camera = framing(io::corners_of(region));
     if (!camera) camera = framing(voxels_to_frame(*world, region));
     // A camera inside a room flies.
     const bool inside = bounds && bounds->contains(VoxelPos::from(glm::clamp(camera->eye, -1e9, 1e9)));
@@ -88,7 +88,8 @@ Staging staging_of(const ModelSet& asset) {
     const io::Authored authored = io::authored_settings({.content = asset});
     const float headroom = light_headroom(snapshot.value_or(Snapshot()),
                                           {.materials = asset.materials, .textures = asset.textures}, camera);
-    const LightSetup light = light_of_file(authored, Orbit::towards(camera.eye - camera.target), headroom);
+    const LightSetup light =
+        io::light_of_file(authored, Orbit::towards(camera.eye - camera.target), headroom);
     return {camera,
             voxels.bounds(),
             light.lighting,
