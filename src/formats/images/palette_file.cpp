@@ -147,9 +147,10 @@ Result<> write_palette(const std::filesystem::path& path, std::span<const Srgb8>
                        "there are {} colours, but a palette has from 1 to {}", colors.size(), most_colors);
     if (Result<> allowed = rule.check(path); !allowed) return allowed;
     // It gets no mark, since a later render must not replace an artist's palette.
-    const FileBytes bytes = extension == ".png"   ? encode_png(picture_of_palette(colors))
-                            : extension == ".gpl" ? gimp_text_of(colors, path.stem().string())
-                                                  : hex_text_of(colors);
+    FileBytes bytes;
+    if (extension == ".png") bytes = encode_png(picture_of_palette(colors));
+    if (extension == ".gpl") bytes = gimp_text_of(colors, path.stem().string());
+    if (extension == ".hex") bytes = hex_text_of(colors);
     if (bytes.empty()) return fail_on(path, ErrorCode::out_of_memory, "the picture could not be encoded");
     return write_file(path, bytes, std::bind_front(&OutputRule::check, &rule));
 }

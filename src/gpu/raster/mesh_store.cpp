@@ -52,7 +52,7 @@ bool MeshStore::follow_models(const Frame& frame, bool new_materials) {
     std::multimap<const Volume*, const Model*> known;  // Filled when the first model is missing.
     std::map<const MaterialTable*, std::shared_ptr<const BlockTypes>> types;
     bool changed = false;
-    for (std::uint32_t index = 0; index < frame.voxels.model_count(); ++index) {
+    for (std::uint32_t index = 0; layer != nullptr && index < frame.voxels.model_count(); ++index) {
         const ModelLayer::Part& part = layer->parts()[index];
         const PlacedVolume& placed = part.placed;
         const ModelKey key{placed.volume, placed.materials};
