@@ -27,7 +27,23 @@ environment() {
 }
 
 need_tools() {
-    environment "$tools" python=3.12 python-build auditwheel patchelf "${builders[@]}" "${checkers[@]}"
+    environment "$tools" python=3.12 python-build wheel auditwheel patchelf "${builders[@]}" "${checkers[@]}"
+}
+
+# add_notices WHEEL FOLDER: writes the wheel there, with the copyright notices of the libraries that it carries.
+add_notices() {
+    local unpacked=${1%.whl} package carried
+    "$tools/bin/python" -I -m wheel unpack --dest "$unpacked" "$1" >/dev/null
+    local info=("$unpacked"/*/*.dist-info)
+    mapfile -t carried < <(grep -oP 'pkg:deb/[^/]+/\K[^@]+' "${info[0]}/sboms/auditwheel.cdx.json" | sed 's/%2B/+/g' | sort -u)
+    # auditwheel lists neither the libraries that are only headers, nor bzip2, which Debian keeps in /lib.
+    for package in "${carried[@]}" libbz2-1.0 libexpected-dev libglm-dev nlohmann-json3-dev; do
+        cp "/usr/share/doc/$package/copyright" "${info[0]}/licenses/$package" ||
+            echo "dev: the wheel lacks the notice of $package" >&2
+    done
+    cp "$tools"/lib/python3.12/site-packages/nanobind-*.dist-info/licenses/LICENSE "${info[0]}/licenses/nanobind"
+    mkdir -p "$2"
+    "$tools/bin/python" -I -m wheel pack --dest-dir "$2" "$unpacked"/* >/dev/null
 }
 
 wheel() {
@@ -37,8 +53,7 @@ wheel() {
     "$tools/bin/python" -I -m build --wheel --no-isolation \
         --outdir "$folder/bare" "-Cbuild-dir=$folder" "$root" | sed -u '/^\[[0-9]*\//d' >&2
     PATH=$tools/bin:$PATH "$tools/bin/python" -I -m auditwheel repair --wheel-dir "$folder/repaired" "$folder"/bare/*.whl
-    mkdir -p "$root/build"
-    mv "$folder/repaired" "$root/build/wheel"
+    add_notices "$folder"/repaired/*.whl "$root/build/wheel"
     ls "$root"/build/wheel/karst-*.whl
 }
 
