@@ -109,15 +109,15 @@ TEST_F(MapTest, TilesDrawnApartAndOutOfOrderGiveTheSameFile) {
     World world = make_world(map_island, {{map_island_extent}});
     draw(world, "whole.png", options);
     io::MapTiles framed = must(io::MapTiles::create(world, options, ImageFormat::png));
-    const std::vector<int> numbers = framed.tiles_to_draw();
+    std::vector<int> numbers = framed.tiles_to_draw();
     ASSERT_GT(numbers.size(), 4u);
 
     // Another world meets the materials in another order.
     World other = make_world(map_island, {{map_island_extent}});
     io::MapTiles tiles = must(io::MapTiles::create(other, options, ImageFormat::png, framed.layout()));
     std::map<int, std::vector<io::TilePatch>> drawn;
-    for (auto number = numbers.rbegin(); number != numbers.rend(); ++number)
-        drawn[*number] = must(tiles.draw(*number));
+    std::ranges::reverse(numbers);
+    for (const int number : numbers) drawn[number] = must(tiles.draw(number));
     io::TileWriter writer = must(
         io::TileWriter::create(folder / "joined.png", framed.layout().grid, {.light = LightSetup()}, rule));
     for (const auto& [number, patches] : drawn) must(writer.add(number, patches));
