@@ -240,7 +240,8 @@ TEST_F(EditorOnTheGpu, SaysWhenTheCameraIsInsideVoxels) {
     desktop->wait_for_title("ball.karst");
     quit();
     const auto shows_the_notice = [&] {
-        return glm::distance(desktop->color_at({middle.x, 357}, 0), glm::vec3(26, 28, 31)) < 12;
+        // In the very middle, the cursor's outline shines through.
+        return glm::distance(desktop->color_at({middle.x - 30, 357}, 0), glm::vec3(26, 28, 31)) < 12;
     };
     start("ball.karst --eye 0,0,1 --target 0,0,-9");
     desktop->wait_until("the notice", shows_the_notice);
